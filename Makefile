@@ -1,0 +1,71 @@
+PYTHON ?= python3
+BIN := .venv/bin
+FOLDERS := config native protocol components systems server
+C_SOURCES := $(wildcard native/src/*.c)
+C_HEADERS := $(wildcard native/src/*.h)
+C_TESTS := $(wildcard tests/native/*.c)
+C_FILES := $(C_SOURCES) $(C_HEADERS) $(C_TESTS) $(wildcard tests/native/*.h)
+C_FLAGS := -std=c11 -g -ffp-contract=off -iquote native/src \
+	-Werror -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion
+SANITIZERS := -O1 -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all
+PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt
+
+.PHONY: help install demo test lint test-native test-python test-wheel format bench docs clean
+
+help: ## List these targets
+	@sed -n 's/^\([a-z-]*\):.*## /\1\t/p' Makefile | expand -t 14
+
+install: .venv/built ## Create .venv, and build and install into it
+
+demo: install ## Serve the default scenario
+	$(BIN)/garrison serve
+
+test: lint test-native test-python ## Run the linters, the type checks and the tests
+
+lint: .venv/tools ## Run ruff, clang-format, mypy and import-linter
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/clang-format --dry-run --Werror $(C_FILES)
+	mkdir -p build/typing/garrison
+	for folder in $(FOLDERS); do ln -sfn ../../../$$folder build/typing/garrison/$$folder; done
+	$(BIN)/mypy
+	PYTHONPATH=build/typing $(BIN)/lint-imports --no-cache
+
+test-native: build/native-tests ## Run the C tests under the sanitizers
+	build/native-tests
+
+test-python: .venv/tools ## Run the Python tests
+	$(BIN)/pytest -n auto
+
+test-wheel: .venv/tools ## Build an sdist and its wheel, and run that from another directory
+	.ci/try-wheel
+
+format: .venv/tools ## Reformat all code
+	$(BIN)/ruff check --fix-only --quiet .
+	$(BIN)/ruff format --quiet .
+	$(BIN)/clang-format -i $(C_FILES)
+
+bench: install ## Time skirmish with 10,000 NPCs
+	$(BIN)/garrison bench
+
+docs: install ## Write docs/reference.md from the declarations
+	$(BIN)/python -m garrison.server.reference > docs/reference.md
+
+clean: ## Remove all that is built
+	rm -rf .venv build dist *.egg-info native/*.so
+
+$(BIN)/python:
+	$(PYTHON) -m venv .venv
+
+.venv/built: pyproject.toml constraints.txt native/build.py $(C_SOURCES) $(C_HEADERS) | $(BIN)/python
+	$(PIP) --editable .
+	touch $@
+
+.venv/tools: pyproject.toml constraints.txt | .venv/built
+	$(PIP) $$($(BIN)/python -c "import tomllib; \
+		print(*tomllib.load(open('pyproject.toml', 'rb'))['project']['optional-dependencies']['dev'])")
+	touch $@
+
+build/native-tests: $(C_FILES)
+	mkdir -p build
+	$(CC) $(C_FLAGS) $(SANITIZERS) $(C_SOURCES) $(C_TESTS) -lm -o $@

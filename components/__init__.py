@@ -1,0 +1,19 @@
+"""Plain data on entities. What C needs on every tick is in its columns instead, never in both."""
+
+from .npc import Alertness, Band, Frame, Job, Planner, ServiceSet, TargetTracker
+from .places import Area, Node
+from .world import Agenda, Roster
+
+__all__ = [
+    "Agenda",
+    "Alertness",
+    "Area",
+    "Band",
+    "Frame",
+    "Job",
+    "Node",
+    "Planner",
+    "Roster",
+    "ServiceSet",
+    "TargetTracker",
+]

@@ -1,0 +1,28 @@
+"""The components of what belongs to no one actor."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+
+@dataclass(slots=True)
+class Roster:
+    """A band: its members' handles, with the leader first."""
+
+    id: int
+    members: list[int]
+    # Someone has died, and the rest have yet to close ranks.
+    shaken: bool = False
+
+
+@dataclass(slots=True)
+class Agenda:
+    """What the world has yet to do, and its own counters."""
+
+    script_done: int = 0
+    # A tick and a handle for each corpse, oldest first.
+    corpses: list[Sequence[int]] = field(default_factory=list)
+    # A tick, an entry of [[actors]] and a name for each replacement, soonest first.
+    replacements: list[Sequence[Any]] = field(default_factory=list)
+    streams: dict[str, int] = field(default_factory=dict)
+    last_band_id: int = 0

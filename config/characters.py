@@ -1,0 +1,137 @@
+"""Character types, and the named parts that they are put together from."""
+
+from typing import Any, Literal, Self
+
+from pydantic import Field, model_validator
+
+from .values import Amount, Angle, Metres, Name, Rank, Record, Seconds, Share, Speed, Weight
+
+
+class Body(Record):
+    radius: Metres = Field(0.3, ge=0.05, description="Of the circle that it stands on.")
+    height: Metres = Field(1.8, gt=0, description="What a shot can hit.")
+    eye: Metres = Field(1.6, gt=0, description="The height that it sees from, and is seen at.")
+    turn_rate: float = Field(360.0, ge=1, le=100_000, description="Degrees a second.")
+    look_rate: float = Field(540.0, ge=1, le=100_000, description="The same for its head.")
+    look_limit: Angle = Field(80.0, le=180, description="How far its head turns to either side.")
+    climbs: bool = Field(True, description="Whether it can use ladders.")
+
+
+class Speeds(Record):
+    creep: Speed = Field(0.7, description="Metres a second.")
+    walk: Speed = Field(1.5, description="Metres a second.")
+    run: Speed = Field(4.5, description="Metres a second.")
+    aimed: Share = Field(0.6, gt=0, description="The share of those left with a weapon aimed.")
+    acceleration: Speed = Field(12.0, description="In metres a second, each second.")
+
+
+class Sight(Record):
+    range: Metres = Field(20.0, description="How far it sees.")
+    angle: Angle = Field(120.0, description="The whole width of its view.")
+    hidden_range: Metres = Field(2.0, description="How far it sees into a hiding place.")
+
+
+class Memory(Record):
+    definite: Seconds = Field(3.0, description="How long awareness stays definite, unrefreshed.")
+    strong: Seconds = Field(10.0, description="How long it then stays strong.")
+    weak: Seconds = Field(20.0, description="How long it then stays weak.")
+
+
+class ThreatWeights(Record):
+    player: Weight = Field(1.5, ge=0, description="For a player, whatever its rank.")
+    grunt: Weight = Field(1.0, ge=0, description="For that rank.")
+    named: Weight = Field(1.2, ge=0, description="For that rank.")
+    beast: Weight = Field(1.1, ge=0, description="For that rank.")
+    giant: Weight = Field(1.3, ge=0, description="For that rank.")
+    flyer: Weight = Field(0.8, ge=0, description="For that rank.")
+
+
+class FirstThreat(Record):
+    sight: Weight = Field(10.0, description="For an enemy first seen.")
+    hit: Weight = Field(14.0, description="For one first felt.")
+    told: Weight = Field(8.0, description="For one first heard of.")
+
+
+class Threat(Record):
+    weights: ThreatWeights = Field(ThreatWeights(), description="Multiply the sum of the rest.")
+    first: FirstThreat = Field(FirstThreat(), description="What a score starts from.")
+    damage: Weight = Field(0.3, description="For each point of damage taken from the enemy.")
+    distance: Weight = Field(40.0, description="Added at no distance, and fading to nothing...")
+    range: Metres = Field(20.0, gt=0, description="...at this one.")
+    allies_near: Weight = Field(-0.5, description="For each ally by the enemy, up to four.")
+    opponents_near: Weight = Field(-0.5, description="For each other enemy by it, up to four.")
+    out_of_reach: Share = Field(0.25, gt=0, description="Scales one that it found no way to.")
+    max: Weight = Field(150.0, gt=0, description="The highest score.")
+    threshold: Weight = Field(1.0, gt=0, description="A score under this is no threat.")
+    lapse: Seconds = Field(10.0, description="After it was last sensed, an enemy is no threat.")
+    rival_in_reach: Share = Field(0.1, description="By which a rival must beat a target in reach.")
+    rival_beyond: Share = Field(0.3, description="The same for a target beyond reach.")
+
+
+class Targeting(Record):
+    selects: list[str] = Field(
+        ["scripted", "combat_threat"], description="The target selects that it uses."
+    )
+
+
+class AlertnessProfile(Record):
+    calm_after: Seconds = Field(4.0, description="With no target and no enemy sensed, it calms.")
+    strikes_back: bool = Field(True, description="Whether a surprise hit makes it `provoked`.")
+
+
+class Weapon(Record):
+    kind: Literal["melee", "ranged"] = Field("melee", description="Blows, or shots that fly.")
+    damage: Amount = Field(25.0, description="Of one hit.")
+    reach: Metres = Field(1.7, gt=0, description="From its centre to the target's edge.")
+    arc: Angle = Field(120.0, description="Melee: the whole angle that a blow sweeps.")
+    wind_up: Seconds = Field(0.3, description="From the start until the blow lands or shot leaves.")
+    duration: Seconds = Field(0.6, description="How long the attack holds the attacker.")
+    interval: Seconds = Field(1.0, description="From the start of one attack to the next.")
+    speed: Speed = Field(40.0, description="Ranged: of the shot, in metres a second.")
+    preferred_range: Metres = Field(12.0, description="Ranged: where it takes up its position.")
+    least_range: Metres = Field(0.0, description="Ranged: any nearer, it backs away when it can.")
+    ranks: list[Rank] | None = Field(None, description="Who can use it; by default, all.")
+
+    @model_validator(mode="after")
+    def _in_order(self) -> Self:
+        if not self.wind_up <= self.duration <= self.interval:
+            raise ValueError("wind_up, duration and interval must each be at least the one before")
+        if self.kind == "ranged" and not self.least_range <= self.preferred_range <= self.reach:
+            raise ValueError(
+                "least_range, preferred_range and reach must each be at least the one before"
+            )
+        return self
+
+
+class CharacterType(Record):
+    summary: str = Field("", description="One line for `garrison list types`.")
+    player: bool = Field(False, description="It has no brain, and does only what it is told.")
+    rank: Rank = Field("grunt", description="What kind of target it is.")
+    health: Amount = Field(100.0, ge=0.001, description="At spawn.")
+    may_retreat: bool = Field(False, description="Whether wounds can make it `afraid`...")
+    retreat_below: Share = Field(0.3, description="...under this share of its health.")
+    tree: Name | None = Field(None, description="Its plan tree. A player has none.")
+    body: Body = Field(Body(), description="A part.")
+    speed: Speeds = Field(Speeds(), description="A part.")
+    sight: Sight = Field(Sight(), description="A part.")
+    memory: Memory = Field(Memory(), description="A part.")
+    threat: Threat = Field(Threat(), description="A part.")
+    targeting: Targeting = Field(Targeting(), description="A part.")
+    alertness: AlertnessProfile = Field(AlertnessProfile(), description="A part.")
+    weapon: Weapon | None = Field(None, description="A part; `false` takes an inherited one away.")
+    services: dict[str, dict[str, Any]] = Field(
+        {}, description="A part: each service's tuning, or `false` to take it away."
+    )
+
+
+PARTS: dict[str, type[Record] | None] = {
+    "body": Body,
+    "speed": Speeds,
+    "sight": Sight,
+    "memory": Memory,
+    "threat": Threat,
+    "targeting": Targeting,
+    "alertness": AlertnessProfile,
+    "weapon": Weapon,
+    "services": None,  # its keys are the declared services
+}

@@ -1,0 +1,188 @@
+"""Checks that a scenario's parts agree with each other: its names, its types and its script."""
+
+import math
+from collections.abc import Collection, Iterator
+from typing import Any
+
+from pydantic import Field
+
+from .characters import CharacterType
+from .faults import Complaint, Key, quote, unknown
+from .inheritance import validate
+from .maps import WHOLE_MAP
+from .scenario import ActorSpec, Scenario
+from .trees import PLAYER_TREE, walk
+from .values import LONGEST_NAME, Record, Seconds
+from .vocabulary import Vocabulary
+
+WIDEST_BODY_CELLS = 16
+MOST_SIDES = 256
+MOST_LINK_RULES = 64
+# A blow must carry this far beyond the attacker's own body.
+LEAST_REACH = 0.2
+
+
+class Cue(Record):
+    time: Seconds = Field(description="When the command runs.")
+
+
+class Checks:
+    """`types` and `trees` have every name written, even those left out for their own faults."""
+
+    def __init__(
+        self,
+        scenario: Scenario,
+        vocabulary: Vocabulary,
+        types: Collection[str],
+        trees: Collection[str],
+    ) -> None:
+        self.scenario, self.vocabulary, self.types, self.trees = scenario, vocabulary, types, trees
+        self.areas = [WHOLE_MAP, *scenario.map.areas]
+        self.named: dict[str, ActorSpec] = {}
+
+    def all(self) -> Iterator[Complaint]:
+        scenario = self.scenario
+        for name, character in scenario.types.items():
+            yield from self._type(character, ("types", name))
+        yield from self._steps()
+        yield from self._sides()
+        yield from self._links()
+        total = sum(actor.count for actor in scenario.actors)
+        if total > scenario.limits.actors:
+            yield (
+                ("actors",),
+                f"{total:,} actors is past limits.actors ({scenario.limits.actors:,})",
+            )
+            return
+        yield from self._names()
+        for index, actor in enumerate(scenario.actors):
+            yield from self._actor(actor, ("actors", index))
+        yield from self._script()
+
+    def _type(self, character: CharacterType, key: Key) -> Iterator[Complaint]:
+        if character.player and character.tree:
+            yield (*key, "player"), 'a player has no tree (extend "player", or leave this out)'
+        elif not character.player and not character.tree:
+            yield key, 'has no tree (give it one, or extend a type such as "soldier")'
+        elif character.tree and character.tree not in self.trees:
+            yield (*key, "tree"), unknown("tree", character.tree, self.trees)
+        tree = self.scenario.trees.get(character.tree or PLAYER_TREE)
+        for _, entry in walk(tree.entries if tree and not character.player else [], ()):
+            if reason := self.vocabulary.steps[entry.step].unfit(character):
+                yield key, f'cannot run "{entry.label}" in the tree "{character.tree}": {reason}'
+                break
+        for index, name in enumerate(character.targeting.selects):
+            if name not in self.vocabulary.selects:
+                where = (*key, "targeting", "selects", index)
+                yield where, unknown("target select", name, self.vocabulary.selects)
+        weapon, radius = character.weapon, character.body.radius
+        if weapon and weapon.ranks is not None and character.rank not in weapon.ranks:
+            ranks = ", ".join(weapon.ranks)
+            yield (*key, "weapon"), f"a {character.rank} cannot use it (it is for: {ranks})"
+        if weapon and weapon.reach < radius + LEAST_REACH:
+            least = radius + LEAST_REACH
+            yield (*key, "weapon"), f"does not reach past its body (make reach {least:g} or more)"
+        if math.ceil(2 * radius / self.scenario.map.cell) > WIDEST_BODY_CELLS:
+            yield (*key, "body"), f"is over {WIDEST_BODY_CELLS} cells wide (make map.cell larger)"
+
+    def _steps(self) -> Iterator[Complaint]:
+        complaints: list[Complaint] = []
+        for name, tuning in self.scenario.steps.items():
+            if step := self.vocabulary.steps.get(name):
+                validate(step.tuning, tuning, ("steps", name), complaints)
+            else:
+                yield ("steps", name), unknown("step", name, self.vocabulary.steps)
+        yield from complaints
+
+    def _sides(self) -> Iterator[Complaint]:
+        if len(self.scenario.side_names()) > MOST_SIDES:
+            yield ("sides",), f"there is room for {MOST_SIDES} sides"
+        relations: dict[frozenset[str], str] = {}
+        for name, side in self.scenario.sides.items():
+            for relation in ("allied", "neutral"):
+                for index, other in enumerate(getattr(side, relation)):
+                    key = ("sides", name, relation, index)
+                    if other == name:
+                        yield key, "a side is always allied with itself (leave it out)"
+                    elif relations.setdefault(frozenset((name, other)), relation) != relation:
+                        yield key, f"{name} and {other} cannot be both allied and neutral"
+
+    def _links(self) -> Iterator[Complaint]:
+        links = self.scenario.map.links
+        for name, link in links.items():
+            for index, user in enumerate(link.types or []):
+                if user not in self.types:
+                    yield ("map", "links", name, "types", index), unknown("type", user, self.types)
+        if len({link.rule for link in links.values()}) > MOST_LINK_RULES:
+            yield ("map", "links"), f"at most {MOST_LINK_RULES} different sets of users are allowed"
+
+    def _names(self) -> Iterator[Complaint]:
+        for index, actor in enumerate(self.scenario.actors):
+            for name in filter(None, actor.names() if actor.name else []):
+                if name in self.named:
+                    yield ("actors", index, "name"), f"{quote(name)} is taken (names are unique)"
+                    break
+                if len(name.encode()) > LONGEST_NAME:
+                    yield ("actors", index, "name"), "is too long to take a number after it"
+                    break
+                self.named[name] = actor
+
+    def _actor(self, actor: ActorSpec, key: Key) -> Iterator[Complaint]:
+        if actor.type not in self.types:
+            yield (*key, "type"), unknown("type", actor.type, self.types)
+        if (actor.at is None) == (actor.within is None):
+            yield (*key, "at"), "give either at = [x, y], or within = an area"
+        for field in ("within", "patrol"):
+            if (area := getattr(actor, field)) is not None and area not in self.areas:
+                yield (*key, field), unknown("area", area, self.areas)
+        if actor.band not in self.scenario.formations:
+            yield (*key, "band"), unknown("formation", actor.band, self.scenario.formations)
+        jobs = [job for job in ("route", "patrol", "wander", "leader") if getattr(actor, job)]
+        character = self.scenario.types.get(actor.type)
+        if jobs and character and character.player:
+            yield (*key, jobs[0]), "a player does only what it is told (use [[script]])"
+        elif len(jobs) > 1:
+            yield (*key, jobs[1]), f"cannot go with {jobs[0]} (give one job)"
+        if actor.leader is None:
+            return
+        leader = self.named.get(actor.leader)
+        if leader is None:
+            yield (*key, "leader"), unknown("actor", actor.leader, self.named)
+        elif leader.leader is not None:
+            yield (*key, "leader"), "a leader cannot itself follow (name the head of the band)"
+        elif leader.side != actor.side:
+            yield (*key, "leader"), f"is on the side {quote(leader.side)}, and a band has one side"
+
+    def _script(self) -> Iterator[Complaint]:
+        script, commands = self.scenario.script, self.vocabulary.commands
+        spawned = [entry.get("name") for entry in script if entry.get("do") == "spawn"]
+        actors = [*self.named, *(name for name in spawned if isinstance(name, str))]
+        known: dict[str, Collection[str]] = {
+            "actor": dict.fromkeys(actors),
+            "node": self.scenario.map.nodes,
+            "type": self.types,
+            "door": self.scenario.map.doors,
+            "glyph": self.scenario.map.legend,
+        }
+        complaints: list[Complaint] = []
+        for index, entry in enumerate(script):
+            key: Key = ("script", index)
+            validate(Cue, {"time": entry["time"]} if "time" in entry else {}, key, complaints)
+            verb = entry.get("do")
+            if not isinstance(verb, str) or verb not in commands:
+                yield (*key, "do"), unknown("command", verb, commands) if verb else "is required"
+                continue
+            fields = {name: entry[name] for name in entry if name not in ("do", "time")}
+            if validate(commands[verb], fields, key, complaints):
+                yield from _references(commands[verb], fields, known, key)
+        yield from complaints
+
+
+def _references(
+    command: type[Record], fields: dict[str, Any], known: dict[str, Collection[str]], key: Key
+) -> Iterator[Complaint]:
+    for name, value in fields.items():
+        extra = command.model_fields[name].json_schema_extra
+        what = extra.get("names") if isinstance(extra, dict) else None
+        if isinstance(what, str) and isinstance(value, str) and value not in known[what]:
+            yield (*key, name), unknown(what, value, known[what])

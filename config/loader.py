@@ -1,0 +1,115 @@
+"""From a name or a path to a scenario that has been merged, resolved and checked."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from .checks import Checks
+from .faults import Complaint, ScenarioError, suggest
+from .grid import Grid
+from .ground import MAP_SUFFIXES, make_ground
+from .inheritance import Inheritance, validate
+from .layers import (
+    Layer,
+    Table,
+    blame,
+    find_scenario,
+    gather,
+    layer_of,
+    merge,
+    no_such_scenario,
+    read_layer,
+    shipped_scenarios,
+)
+from .placement import Placement
+from .scaling import resize
+from .scenario import Scenario
+from .settings import Limits
+from .text import refuse_file
+from .vocabulary import Vocabulary
+
+__all__ = ["Loaded", "load_scenario", "shipped_scenarios"]
+
+
+@dataclass(frozen=True)
+class Loaded:
+    scenario: Scenario
+    grid: Grid
+    # Traces faults that only show once the world is built back to their files.
+    blame: Callable[[list[Complaint]], ScenarioError]
+
+
+def _top_layer(source: str | Path) -> Layer:
+    path = find_scenario(str(source), Path())
+    if path is None:
+        raise refuse_file(source, no_such_scenario(str(source), Path()))
+    if path.suffix.lower() in MAP_SUFFIXES:
+        return Layer(path, "", {"map": {"file": path.name}})
+    return read_layer(path, Limits().file_bytes)
+
+
+def _reading_limits(top: Layer) -> Limits:
+    """The limits on reading must come from the first file, since they govern the others."""
+    return validate(Limits, top.table.get("limits", {}), (), []) or Limits()
+
+
+def _without(table: Any, key: tuple[str | int, ...]) -> Any:
+    """A copy that lacks whatever holds the key, so that the rest can still be checked."""
+    if not isinstance(table, dict) or not key:
+        return table
+    inner = table.get(key[0])
+    if len(key) > 1 and isinstance(inner, dict) and key[1] in inner:
+        return table | {key[0]: _without(inner, key[1:])}
+    if len(key) > 2 and isinstance(inner, list) and isinstance(key[1], int):
+        item = _without(inner[key[1]], key[2:])
+        return table | {key[0]: [*inner[: key[1]], item, *inner[key[1] + 1 :]]}
+    return {name: value for name, value in table.items() if name != key[0]}
+
+
+def _validate(table: Table, complaints: list[Complaint]) -> Scenario | None:
+    """Unknown keys do not stop the later checks: they are reported and left out."""
+    found: list[Complaint] = []
+    scenario = validate(Scenario, table, (), found)
+    for index, (key, message) in enumerate(found):
+        if len(key) == 1 and message.startswith("unknown key"):
+            found[index] = key, "unknown key" + suggest(key[0], ["extends", *Scenario.model_fields])
+    complaints += found
+    if scenario is None and all(message.startswith("unknown key") for _, message in found):
+        for key, _ in found:
+            table = _without(table, key)
+        return validate(Scenario, table, (), [])
+    return scenario
+
+
+def load_scenario(source: str | Path, vocabulary: Vocabulary, npcs: int | None = None) -> Loaded:
+    """Raises ScenarioError with every fault that can be found."""
+    top = _top_layer(source)
+    layers = gather(top, _reading_limits(top))
+    complaints: list[Complaint] = []
+    try:
+        merged = merge(layers)
+        families = Inheritance(merged, vocabulary, complaints)
+        resolved = {"parts": {}, "types": families.types.all(), "trees": families.trees.all()}
+    except RecursionError:
+        raise refuse_file(top.path, "is nested too deeply") from None
+    scenario = _validate(merged | resolved, complaints)
+    if scenario is None:
+        raise blame(layers, complaints)
+    if npcs is not None:
+        scenario = resize(scenario, npcs, complaints)
+
+    folder = layer_of(layers, ("map", "file")).path.parent
+    in_map_file = []
+    try:
+        ground = make_ground(scenario.map, folder, scenario.limits, complaints)
+    except ScenarioError as error:
+        ground, in_map_file = None, error.faults
+    if ground:
+        scenario = scenario.model_copy(update={"map": ground[0]})
+        complaints += Placement(scenario, ground[1]).all()
+    complaints += Checks(scenario, vocabulary, families.types.tables, families.trees.tables).all()
+    if complaints or ground is None:
+        raise ScenarioError(blame(layers, complaints).faults + in_map_file)
+    return Loaded(scenario, ground[1], partial(blame, layers))

@@ -1,0 +1,93 @@
+"""The kinds of value that scenarios and commands hold, each strict, finite and bounded."""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
+
+FARTHEST = 1_000_000
+LONGEST_NAME = 63
+
+
+class Record(BaseModel):
+    model_config = ConfigDict(
+        strict=True, extra="forbid", frozen=True, allow_inf_nan=False, defer_build=True
+    )
+
+
+def _whole(value: object) -> object:
+    return int(value) if isinstance(value, float) and value.is_integer() else value
+
+
+def _name(text: str) -> str:
+    if not text or "\0" in text:
+        raise ValueError("a name cannot be empty or hold a zero byte")
+    if len(text.encode("utf-8", "replace")) > LONGEST_NAME:
+        raise ValueError(f"a name is at most {LONGEST_NAME} bytes of UTF-8")
+    return text
+
+
+def _numbers(count: int, shape: str) -> BeforeValidator:
+    def as_tuple(value: object) -> tuple[object, ...]:
+        if not isinstance(value, list | tuple) or len(value) != count:
+            raise ValueError(f"should be {shape}")
+        return tuple(value)
+
+    return BeforeValidator(as_tuple)
+
+
+def _ordered(box: tuple[float, ...]) -> tuple[float, ...]:
+    half = len(box) // 2
+    if any(low > high for low, high in zip(box[:half], box[half:], strict=True)):
+        raise ValueError("the lower bound must come first")
+    return box
+
+
+def _actor(value: object) -> str | int:
+    value = _whole(value)
+    if isinstance(value, str) or (isinstance(value, int) and not isinstance(value, bool)):
+        return value
+    raise ValueError("should be an actor's name or id")
+
+
+def _place(value: Any) -> Any:
+    if isinstance(value, str):
+        return value
+    if not isinstance(value, list | tuple) or len(value) != 2:
+        raise ValueError("should be [x, y] or a node's name")
+    if any(isinstance(number, bool) or not isinstance(number, int | float) for number in value):
+        raise ValueError("should be two numbers, [x, y]")
+    if not all(abs(number) <= FARTHEST for number in value):
+        raise ValueError(f"x and y must be finite, and within {FARTHEST:,} of 0")
+    return float(value[0]), float(value[1])
+
+
+Whole = Annotated[int, BeforeValidator(_whole)]
+Name = Annotated[str, Field(min_length=0), AfterValidator(_name)]
+Coordinate = Annotated[float, Field(ge=-FARTHEST, le=FARTHEST)]
+Metres = Annotated[float, Field(ge=0, le=10_000)]
+Speed = Annotated[float, Field(gt=0, le=1000)]
+Seconds = Annotated[float, Field(ge=0, le=1_000_000)]
+Heading = Annotated[float, Field(ge=-1_000_000, le=1_000_000)]
+Angle = Annotated[float, Field(ge=0, le=360)]
+Share = Annotated[float, Field(ge=0, le=1)]
+Amount = Annotated[float, Field(ge=0, le=1_000_000_000)]
+Weight = Annotated[float, Field(ge=-10_000, le=10_000)]
+Level = Annotated[Whole, Field(ge=0, le=1_000_000)]
+Point = Annotated[tuple[Coordinate, Coordinate], _numbers(2, "two numbers, [x, y]")]
+Box = Annotated[
+    tuple[Coordinate, Coordinate, Coordinate, Coordinate],
+    _numbers(4, "four numbers, [x0, y0, x1, y1]"),
+    AfterValidator(_ordered),
+]
+Span = Annotated[
+    tuple[Seconds, Seconds], _numbers(2, "two numbers, [least, most]"), AfterValidator(_ordered)
+]
+Size = Annotated[
+    tuple[Annotated[Whole, Field(ge=1)], Annotated[Whole, Field(ge=1)]],
+    _numbers(2, "two whole numbers, [columns, rows]"),
+]
+Place = Annotated[tuple[float, float] | str, BeforeValidator(_place)]
+ActorRef = Annotated[str | int, BeforeValidator(_actor)]
+Gait = Literal["creep", "walk", "run"]
+Rank = Literal["grunt", "named", "beast", "giant", "flyer"]
+DoorState = Literal["open", "closed", "locked"]

@@ -1,0 +1,23 @@
+"""The C library, behind thin typed handles. The contract of each call is in its header."""
+
+from .constants import NEVER, SLOT_BITS, SLOT_MASK, Cell, Limit, Wake, enumeration
+from .core import Core
+from .geometry import Point, heading_of, separation, unit_vector
+from .stream import Parts, View
+
+__all__ = [
+    "NEVER",
+    "SLOT_BITS",
+    "SLOT_MASK",
+    "Cell",
+    "Core",
+    "Limit",
+    "Parts",
+    "Point",
+    "View",
+    "Wake",
+    "enumeration",
+    "heading_of",
+    "separation",
+    "unit_vector",
+]

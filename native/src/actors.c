@@ -1,0 +1,156 @@
+#include "actors.h"
+
+#include <string.h>
+
+#include "angle.h"
+#include "orders.h"
+#include "random.h"
+#include "senses.h"
+#include "threat.h"
+#include "world.h"
+
+static bool is_standing_room(const World *w, Vec at) {
+    return is_sane_vec(at) && !(map_flags(&w->map, map_cell(&w->map, at)) & CELL_SOLID);
+}
+
+Handle gar_spawn(World *w, u32 type, u8 side, f64 x, f64 y, f64 heading, const char *name) {
+    Vec at = vec(x, y);
+    if (type >= MAX_TYPES || !w->types[type].cells || !is_standing_room(w, at)) return 0;
+    u32 slot = w->first_free;
+    while (slot < actor_slots(w) && w->identities[slot].handle) slot++;
+    if (slot == w->capacity) return 0;
+    w->first_free = slot + 1;
+    if (slot == actor_slots(w)) w->used[SHEET_ACTORS]++;
+
+    u64 id = ++w->clock.last_actor_id;
+    Handle handle = id << SLOT_BITS | slot;
+    Vec facing = angle_vector(heading);
+    w->identities[slot] =
+        (Identity){.handle = handle, .type = (u16)type, .side = side, .alive = true};
+    w->bodies[slot] = (Body){.at = at,
+                             .heading = facing,
+                             .look = facing,
+                             .z = (f32)map_ground(&w->map, at),
+                             .gait = GAIT_WALK};
+    w->orders[slot] = (Order){.goal = at, .next = at, .asked_gait = GAIT_AUTO};
+    w->trips[slot] = (Trip){0};
+    w->focuses[slot] = (Focus){0};
+    w->acts[slot] = (Act){.action_tick = w->clock.tick};
+    w->signals[slot] = (Signal){0};
+    w->minds[slot] = (Mind){.random = random_mix(random_mix(w->clock.seed) + id),
+                            .health = (f32)w->types[type].is.health};
+    w->labels[slot] = (Label){.level = 1};
+    strncpy(w->labels[slot].name.text, name, NAME_BYTES - 1);
+    grid_add_newcomer(w, slot);
+    return handle;
+}
+
+bool gar_remove(World *w, Handle actor) {
+    if (!is_present(w, actor)) return false;
+    u32 slot = slot_of(actor);
+    senses_forget_all(w, slot);
+    if (w->identities[slot].alive) grid_spoil(&w->grid);
+    w->identities[slot] = (Identity){0};
+    if (slot < w->first_free) w->first_free = slot;
+    return true;
+}
+
+u32 gar_sweep_knowledge(World *w, Handle actor) {
+    w->listed = 0;
+    for (u32 slot = 0; slot < actor_slots(w); slot++) {
+        if (!w->identities[slot].alive) continue;
+        Mind *mind = &w->minds[slot];
+        bool concerned = w->identities[slot].handle == actor || w->focuses[slot].target == actor ||
+                         mind->told_of == actor || senses_fact(w, slot, actor);
+        if (!concerned) continue;
+        senses_drop_void_facts(w, slot);
+        threat_choose(w, slot);
+        list_actor(w, slot, 0);
+    }
+    return w->listed;
+}
+
+void actor_break_trail(World *w, u32 slot) {
+    if (slot < w->footprints.count) w->footprints.items[slot].actor = 0;
+}
+
+bool gar_place(World *w, Handle actor, f64 x, f64 y, f64 heading, f64 vx, f64 vy, bool placed) {
+    Vec at = vec(x, y), velocity = vec(vx, vy);
+    if (!is_present(w, actor) || !is_standing_room(w, at) || !is_sane_vec(velocity)) return false;
+    u32 slot = slot_of(actor);
+    Body *body = &w->bodies[slot];
+    body->at = w->orders[slot].next = at;
+    actor_break_trail(w, slot);
+    body->z = (f32)map_ground(&w->map, at);
+    body->velocity = velocity;
+    body->wish = vec(0, 0);
+    body->placed = placed;
+    if (is_sane(heading)) body->heading = body->look = angle_vector(heading);
+    if (w->identities[slot].mode != MODE_GROUND) gar_act(w, actor, ACTION_IDLE, 0, false);
+    w->identities[slot].mode = MODE_GROUND;
+    w->orders[slot].route = ROUTE_NONE;
+    grid_spoil(&w->grid);
+    wake(w, slot, WAKE_DISPLACED);
+    return true;
+}
+
+bool gar_set_side(World *w, Handle actor, u8 side) {
+    if (!is_present(w, actor)) return false;
+    w->identities[slot_of(actor)].side = side;
+    w->orders[slot_of(actor)].route = ROUTE_NONE; // other links may be open to it now
+    grid_spoil(&w->grid);
+    return true;
+}
+
+void actor_set_health(World *w, u32 slot, f64 health) {
+    w->minds[slot].health = (f32)clamp(health, 0, 1e9);
+    set_condition(w, slot, IS_AFRAID, health < type_of(w, slot)->is.afraid_below);
+    if (w->minds[slot].health <= 0) LIST_PUSH(w, w->dying, w->identities[slot].handle);
+}
+
+bool gar_set_health(World *w, Handle actor, f64 health) {
+    if (!is_present(w, actor) || !is_sane(health)) return false;
+    u32 slot = slot_of(actor);
+    w->minds[slot].hurt_by = 0;
+    actor_set_health(w, slot, health);
+    if (w->minds[slot].health > 0 && !w->identities[slot].alive) {
+        w->identities[slot].alive = true;
+        grid_spoil(&w->grid);
+        actor_act(w, slot, ACTION_IDLE, 0);
+        order_stand(w, slot);
+    }
+    return true;
+}
+
+void actor_act(World *w, u32 slot, u16 action, u32 ticks) {
+    Act *act = &w->acts[slot];
+    *act = (Act){
+        .action = action, .action_tick = w->clock.tick, .action_ticks = ticks, .step = act->step};
+    w->bodies[slot].held_until = 0;
+}
+
+bool gar_act(World *w, Handle actor, u16 action, u32 ticks, bool hold) {
+    if (!is_alive(w, actor)) return false;
+    u32 slot = slot_of(actor);
+    actor_act(w, slot, action, ticks);
+    if (hold) {
+        w->bodies[slot].held_until = w->clock.tick + ticks;
+        w->bodies[slot].wish = vec(0, 0);
+    }
+    return true;
+}
+
+f64 gar_random(World *w, Handle actor) {
+    return is_present(w, actor) ? random_next(&w->minds[slot_of(actor)].random) : 0;
+}
+
+f64 gar_random_from(u64 *stream) { return random_next(stream); }
+
+bool gar_has_room(World *w, f64 x, f64 y, f64 radius) {
+    Vec at = vec(x, y);
+    Footing footing = {.radius = radius, .barriers = CELL_SOLID | CELL_BARRED};
+    if (!is_sane_vec(at) || !(radius > 0) || body_cells(&w->map, radius) > MAX_BODY_CELLS) {
+        return false;
+    }
+    return walls_walk_cost(&w->map, at, at, &footing) >= 0 && !grid_anyone_touches(w, at, radius);
+}

@@ -1,0 +1,48 @@
+#include "aim.h"
+
+#include "angle.h"
+#include "senses.h"
+#include "world.h"
+
+// Nearer than this, in metres, a place that it only remembers gives no direction worth turning to.
+static const f64 UNDERFOOT = 1;
+
+// Returns false if there is nothing in particular to look at.
+static bool wanted_way(World *w, u32 slot, Vec *way) {
+    Focus *focus = &w->focuses[slot];
+    const Body *body = &w->bodies[slot];
+    if (focus->aim && w->clock.tick >= focus->aim_until) focus->aim = AIM_NONE;
+    Vec toward;
+    switch (focus->aim) {
+    case AIM_DIRECTION: toward = focus->aim_at; break;
+    case AIM_POINT: toward = sub(focus->aim_at, body->at); break;
+    default:
+        toward = sub(focus->quarry, body->at);
+        if (!focus->target) return false;
+        // On the trail of one that it has lost, it looks where it is going.
+        if (!focus->tracking && (body->travelling || dot(toward, toward) < square(UNDERFOOT))) {
+            return false;
+        }
+    }
+    *way = unit_or(toward, body->look);
+    return true;
+}
+
+void gar_turn_heads(World *w) {
+    for (u32 slot = 0; slot < actor_slots(w); slot++) {
+        if (!w->identities[slot].alive) continue;
+        Body *body = &w->bodies[slot];
+        const Focus *focus = &w->focuses[slot];
+        const ActorType *type = type_of(w, slot);
+        Vec way = body->heading;
+        if (wanted_way(w, slot, &way)) {
+            bool free_to_turn = !body->travelling || w->orders[slot].aimed;
+            if (free_to_turn && !(focus->aim && focus->glance)) {
+                body->heading = angle_turn(body->heading, way, type->turn);
+            }
+            way = angle_turn(body->heading, way, type->look_limit);
+        }
+        body->look = angle_turn(body->look, way, type->look_turn);
+        body->look = angle_turn(body->heading, body->look, type->look_limit);
+    }
+}

@@ -1,0 +1,8 @@
+// Turns every head toward what it attends to, and the bodies of those who are not walking.
+#pragma once
+
+#include "base.h"
+
+// [python]
+void gar_turn_heads(World *w);
+// [/python]

@@ -1,0 +1,25 @@
+// Checks of what must always hold in the tables. They change nothing.
+#pragma once
+
+#include "base.h"
+
+// [python]
+enum Fault {
+    FAULT_NOT_A_NUMBER,
+    FAULT_INSIDE_A_WALL,
+    FAULT_OFF_THE_GROUND,
+    FAULT_STALE_TARGET,
+    FAULT_STALE_FACT,
+    FAULT_ALIVE_WITHOUT_HEALTH,
+    FAULT_THROUGH_A_WALL,
+    FAULTS
+};
+
+// Call before a tick, so that the audit after it can tell how each body moved.
+void gar_audit_begin(World *w);
+// Lists those with a fault, with the fault as the reason.
+u32 gar_audit(World *w);
+// How many are alive, and how many of those have a target.
+u32 gar_count_living(const World *w);
+u32 gar_count_engaged(const World *w);
+// [/python]

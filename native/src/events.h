@@ -1,0 +1,34 @@
+// The events that C notices, queued flat until Python takes them.
+#pragma once
+
+#include "base.h"
+
+// [python]
+enum EventKind {
+    EVENT_SPOTTED,
+    EVENT_LOST,
+    EVENT_ATTACK,
+    EVENT_HIT,
+    EVENT_PUSHED,
+    EVENT_LANDED,
+    EVENT_KINDS
+};
+
+typedef struct {
+    u64 kind, actor, other; // ids, or 0
+    f64 amount;
+} Event;
+
+// Where the two whom an event concerns were.
+typedef struct {
+    f32 x, y, other_x, other_y;
+} Whereabouts;
+
+// Empties the queue, and returns how many events the next two then point to.
+u32 gar_events_take(World *w);
+const Event *gar_events(const World *w);
+const Whereabouts *gar_whereabouts(const World *w);
+// [/python]
+
+// Either handle may be stale, or 0, but not both.
+void event_emit(World *w, enum EventKind kind, Handle actor, Handle other, f64 amount);

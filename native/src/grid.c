@@ -1,0 +1,77 @@
+#include "grid.h"
+
+#include <string.h>
+
+#include "world.h"
+
+static u32 bucket_of(const Grid *grid, const Neighbour *entry) {
+    int column = grid_bucket(entry->x, BUCKET_WIDTH) & ((1 << grid->across_bits) - 1);
+    int row = grid_bucket(entry->y, BUCKET_DEPTH) & ((1 << grid->down_bits) - 1);
+    return (u32)(row << grid->across_bits | column);
+}
+
+// Doubles whichever side covers less of the map, until there are buckets enough or all is covered.
+static void choose_size(Grid *grid, const Map *map, u32 actors) {
+    f64 across = map->width * map->cell / BUCKET_WIDTH,
+        down = map->height * map->cell / BUCKET_DEPTH;
+    grid->across_bits = grid->down_bits = 0;
+    for (u32 buckets = 1; buckets < actors * BUCKETS_PER_ACTOR + 16; buckets *= 2) {
+        if (across <= 1 && down <= 1) break;
+        if (across > down) grid->across_bits++, across /= 2;
+        else grid->down_bits++, down /= 2;
+    }
+}
+
+void grid_refresh(World *w) {
+    Grid *grid = &w->grid;
+    if (grid->sorted && !grid->newcomer_count) return;
+    grid->sorted = grid->nearly_sorted = true;
+ w->longest_stride = 0;
+    grid->newcomer_count = 0;
+    choose_size(grid, &w->map, actor_slots(w));
+    size_t buckets = (size_t)1 << (grid->across_bits + grid->down_bits);
+    memset(grid->starts, 0, (buckets + 2) * sizeof *grid->starts);
+
+    u32 count = 0;
+    w->widest_radius = 0;
+    for (u32 slot = 0; slot < actor_slots(w); slot++) {
+        if (!w->identities[slot].alive) continue;
+        Vec at = sub(w->bodies[slot].at, w->map.origin);
+        Neighbour entry = {(f32)at.x, (f32)at.y, slot, w->identities[slot].side};
+        grid->unsorted[count++] = entry;
+        w->widest_radius = greater(w->widest_radius, type_of(w, slot)->is.radius);
+    }
+    grid->count = count;
+// Counted two places on and filled one place on, each start ends up where it belongs.
+    for (u32 i = 0; i < count; i++) grid->starts[bucket_of(grid, &grid->unsorted[i]) + 2]++;
+    u32 total = 0;
+    for (size_t i = 2; i < buckets + 2; i++) grid->starts[i] = total += grid->starts[i];
+    for (u32 i = 0; i < count; i++) {
+        grid->entries[grid->starts[bucket_of(grid, &grid->unsorted[i]) + 1]++] = grid->unsorted[i];
+    }
+}
+
+void grid_add_newcomer(World *w, u32 slot) {
+    Grid *grid = &w->grid;
+    if (grid->newcomer_count == MOST_NEWCOMERS) grid_spoil(grid);
+    else grid->newcomers[grid->newcomer_count++] = slot;
+}
+
+static bool touches(const World *w, u32 slot, Vec at, f64 radius) {
+    return w->identities[slot].alive && distance2(w->bodies[slot].at, at) < square(radius + type_of(w, slot)->is.radius);
+}
+
+bool grid_anyone_touches(World *w, Vec at, f64 radius) {
+    Grid *grid = &w->grid;
+    if (!grid->nearly_sorted) grid_refresh(w);
+    for (u32 i = 0; i < grid->newcomer_count; i++) {
+        if (touches(w, grid->newcomers[i], at, radius)) return true;
+    }
+    // The margin covers the rounding of the entries' places.
+    f64 range = radius + w->widest_radius + w->longest_stride + 0.1;
+Sweep sweep = grid_sweep_round(grid, sub(at, w->map.origin), range);
+    FOR_NEIGHBOURS(near, sweep) {
+        if (touches(w, near->slot, at, radius)) return true;
+    }
+    return false;
+}

@@ -1,0 +1,106 @@
+// Neighbour search: the living, sorted into square buckets.
+//
+// The buckets wrap round, so their number follows the actors and not the map. A search can
+// therefore meet someone far away, and must test the distance itself.
+#pragma once
+
+#include "base.h"
+
+typedef struct {
+    f32 x, y; // from the map's origin
+    u32 slot;
+    u8 side;
+ bool travelling; // kept up by avoidance alone
+} Neighbour;
+
+enum { MOST_NEWCOMERS = 512 };
+
+typedef struct {
+    Neighbour *entries, *unsorted;
+    u32 *starts;
+    int across_bits, down_bits;
+    // Spawns since the last sort are listed apart, so that finding room for many stays cheap.
+    u32 newcomers[MOST_NEWCOMERS], newcomer_count;
+    u32 count;
+    // Once it is no longer sorted, it may still be that nobody has done more than walk or die.
+    bool sorted, nearly_sorted;
+} Grid;
+
+// Hands out the entries of a box as a few runs.
+typedef struct {
+    const Grid *grid;
+    int row, last_row, first, count;
+    bool wrapped;
+} Sweep;
+
+enum { BUCKETS_PER_ACTOR = 2, GRID_OVERRUN = 4 };
+static const f64 BUCKET_WIDTH = 4, BUCKET_DEPTH = 8;
+
+static inline size_t grid_most_buckets(u32 capacity) {
+    return (size_t)capacity * BUCKETS_PER_ACTOR * 2 + 64;
+}
+
+// Sorts the living again if anyone has come, gone, moved or changed side.
+void grid_refresh(World *w);
+void grid_add_newcomer(World *w, u32 slot);
+bool grid_anyone_touches(World *w, Vec at, f64 radius);
+
+static inline void grid_spoil(Grid *grid) { grid->sorted = grid->nearly_sorted = false; }
+// After deaths, or one pass of moves no longer than the world's `longest_stride`.
+static inline void grid_blur(Grid *grid) { grid->sorted = false; }
+
+// Nothing stands before the origin, so a negative coordinate can share the first bucket.
+static inline int grid_bucket(f64 coordinate, f64 size) {
+    return (int)clamp(coordinate * (1 / size), 0, 1e9);
+}
+
+// The corners are measured from the map's origin.
+static inline Sweep grid_sweep(const Grid *grid, Vec low, Vec high) {
+    int first = grid_bucket(low.x, BUCKET_WIDTH), row = grid_bucket(low.y, BUCKET_DEPTH);
+    int across = 1 << grid->across_bits, down = 1 << grid->down_bits;
+    return (Sweep){
+        .grid = grid,
+        .row = row,
+        .last_row = lesser_int(grid_bucket(high.y, BUCKET_DEPTH), row + down - 1),
+        .first = first & (across - 1),
+        .count = lesser_int(grid_bucket(high.x, BUCKET_WIDTH) - first + 1, across),
+    };
+}
+
+static inline Sweep grid_sweep_round(const Grid *grid, Vec centre, f64 radius) {
+    return grid_sweep(grid, sub(centre, vec(radius, radius)), add(centre, vec(radius, radius)));
+}
+
+static inline bool sweep_next(Sweep *sweep, const Neighbour **begin, const Neighbour **end) {
+    if (sweep->row > sweep->last_row) return false;
+    const Grid *grid = sweep->grid;
+    int across = 1 << grid->across_bits, from = sweep->first, to = from + sweep->count;
+    const u32 *starts = grid->starts + (sweep->row & ((1 << grid->down_bits) - 1)) * across;
+    if (to > across) {
+        if (sweep->wrapped) from = 0, to -= across;
+        else to = across;
+        sweep->wrapped = !sweep->wrapped;
+    }
+    sweep->row += !sweep->wrapped;
+    *begin = grid->entries + starts[from];
+    *end = grid->entries + starts[to];
+    return true;
+}
+
+// `break` ends only the present run.
+#define FOR_NEIGHBOURS(near, sweep)                                                                \
+    for (const Neighbour *near, *near##_end; sweep_next(&(sweep), &near, &near##_end);)            \
+        for (; near < near##_end; near++)
+
+// The same, four at a time, for a body without branches: a run is usually no longer than that, so
+// the processor guesses every jump. The last four may reach past the run; `real` is then false.
+#define FOR_NEIGHBOURS_IN_FOURS(near, real, sweep, ...) \
+    for (const Neighbour *run, *run_end; sweep_next(&(sweep), &run, &run_end);) { \
+        do { \
+            for (int i = 0; i < GRID_OVERRUN; i++) { \
+                const Neighbour *near = run + i; \
+                bool real = near < run_end; \
+                __VA_ARGS__ \
+            } \
+        } while ((run += GRID_OVERRUN) < run_end); \
+    }

@@ -1,0 +1,8 @@
+// Jump point search over rows of bits: the fast search, for level ground of one cost.
+#pragma once
+
+#include "search.h"
+
+// Treats every open node as level and of cost 1, and knows nothing of links. From a node, the way
+// to the one that it points to runs straight first and then diagonally.
+bool search_jumping(World *w, Layer *layer, Cell goal, const Cell *starts, u32 count);

@@ -1,0 +1,226 @@
+#include "layer.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "world.h"
+
+static size_t bit_rows_bytes(const BitRows *bits) {
+    return (size_t)bits->stride * (size_t)(bits->rows + 2) * sizeof(u64);
+}
+
+static bool bit_rows_make(BitRows *bits, int length, int rows) {
+    *bits = (BitRows){NULL, length / 64 + 3, rows};
+    bits->words = memory_reserve(bit_rows_bytes(bits));
+    return bits->words != NULL;
+}
+
+static void layer_free(Layer *layer) {
+    if (!layer) return;
+    BitRows *all[] = {&layer->open_rows, &layer->open_columns, &layer->sought_rows,
+                      &layer->sought_columns, &layer->link_exits};
+    for (size_t i = 0; i < COUNT_OF(all); i++)
+        memory_release(all[i]->words, bit_rows_bytes(all[i]));
+    free(layer->row_runs);
+    free(layer->runs.items);
+    free(layer->reached.items);
+    free(layer);
+}
+
+void layers_free(World *w) {
+    for (int cells = 0; cells <= MAX_BODY_CELLS; cells++) layer_free(w->layers[cells]);
+}
+
+static bool body_fits(const Map *map, Cell node, int cells) {
+    if (!plane_any(&map->hinders_feet, node.x, node.y, node.x + cells - 1, node.y + cells - 1)) {
+        return true;
+    }
+    for (int y = node.y; y < node.y + cells; y++) {
+        for (int x = node.x; x < node.x + cells; x++) {
+            Cell c = {x, y};
+            if (map_flags(map, c) & CELL_BARRED) return false;
+            if (x > node.x && !map_steps(map, c, (Cell){x - 1, y})) return false;
+            if (y > node.y && !map_steps(map, c, (Cell){x, y - 1})) return false;
+        }
+    }
+    return true;
+}
+
+static void layer_refresh(World *w, Layer *layer, int x0, int y0, int x1, int y1) {
+    const Map *map = &w->map;
+    for (int y = greater_int(y0 - layer->cells + 1, 0); y < y1; y++) {
+        for (int x = greater_int(x0 - layer->cells + 1, 0); x < x1; x++) {
+            bool open = body_fits(map, (Cell){x, y}, layer->cells);
+            bit_set(&layer->open_rows, x, y, open);
+            bit_set(&layer->open_columns, y, x, open);
+        }
+    }
+    for (u32 link = 0; link < w->used[SHEET_LINKS]; link++) {
+        Cell exit = layer_node(map, layer, w->links[link].exit);
+        if (map_holds(map, exit)) bit_set(&layer->link_exits, exit.x, exit.y, true);
+    }
+    layer->regions_fresh = false;
+}
+
+void layers_refresh(World *w, int x0, int y0, int x1, int y1) {
+    for (int cells = 1; cells <= MAX_BODY_CELLS; cells++) {
+        if (w->layers[cells]) layer_refresh(w, w->layers[cells], x0, y0, x1, y1);
+    }
+}
+
+Layer *layer_for(World *w, int cells) {
+    if (cells < 1 || cells > MAX_BODY_CELLS) return NULL;
+    if (w->layers[cells]) return w->layers[cells];
+    int width = w->map.width, height = w->map.height;
+    Layer *layer = calloc(1, sizeof *layer);
+    if (!layer || !(layer->row_runs = calloc((size_t)height + 1, sizeof(u32))) ||
+        !bit_rows_make(&layer->open_rows, width, height) ||
+        !bit_rows_make(&layer->open_columns, height, width) ||
+        !bit_rows_make(&layer->sought_rows, width, height) ||
+        !bit_rows_make(&layer->sought_columns, height, width) ||
+        !bit_rows_make(&layer->link_exits, width, height)) {
+        layer_free(layer);
+        w->starved = true;
+        return NULL;
+    }
+    layer->cells = cells;
+    layer_refresh(w, layer, 0, 0, width, height);
+    return w->layers[cells] = layer;
+}
+
+// The first place from `x` on whose bit is `wanted`, or `limit`.
+static int next_bit(const u64 *row, int x, int limit, bool wanted) {
+    for (; x < limit; x = (x | 63) + 1) {
+        u64 word = (wanted ? row[x >> 6] : ~row[x >> 6]) >> (x & 63);
+        if (word) return lesser_int(x + __builtin_ctzll(word), limit);
+    }
+    return limit;
+}
+
+static u32 find_root(Run *runs, u32 run) {
+    while (runs[run].region != run) run = runs[run].region = runs[runs[run].region].region;
+    return run;
+}
+
+// A wide node is open only if it is level within, so only single cells can meet at a cliff.
+static bool has_cliffs(const Map *map, const Layer *layer) {
+    return map->has_heights && layer->cells == 1;
+}
+
+static void add_runs(World *w, Layer *layer, int y) {
+    const Map *map = &w->map;
+    const u64 *row = bit_row(&layer->open_rows, y);
+    for (int x = next_bit(row, 0, map->width, true); x < map->width;) {
+        int end = next_bit(row, x, map->width, false);
+        for (int cut = x + 1; has_cliffs(map, layer) && cut < end; cut++) {
+            if (!map_steps(map, (Cell){cut - 1, y}, (Cell){cut, y})) end = cut;
+        }
+        u32 own = (u32)layer->runs.count;
+        LIST_PUSH(w, layer->runs, (Run){x, end - 1, own});
+        x = next_bit(row, end, map->width, true);
+    }
+}
+
+static bool runs_meet(const Map *map, const Layer *layer, const Run *above, const Run *below,
+                      int y) {
+    for (int x = greater_int(above->x0, below->x0); x <= lesser_int(above->x1, below->x1); x++) {
+        if (!has_cliffs(map, layer) || map_steps(map, (Cell){x, y - 1}, (Cell){x, y})) return true;
+    }
+    return false;
+}
+
+// Since no corner is ever cut, regions joined across sides alone are the true ones.
+static void find_regions(World *w, Layer *layer) {
+    if (layer->regions_fresh) return;
+    layer->regions_fresh = true;
+    layer->runs.count = 0;
+    for (int y = 0; y < w->map.height; y++) {
+        add_runs(w, layer, y);
+        layer->row_runs[y + 1] = (u32)layer->runs.count;
+        if (y == 0) continue;
+        Run *runs = layer->runs.items;
+        u32 above = layer->row_runs[y - 1], below = layer->row_runs[y];
+        while (above < layer->row_runs[y] && below < layer->row_runs[y + 1]) {
+            if (runs_meet(&w->map, layer, &runs[above], &runs[below], y)) {
+                u32 kept = find_root(runs, above);
+                runs[find_root(runs, below)].region = kept;
+            }
+            if (runs[above].x1 < runs[below].x1) above++;
+            else below++;
+        }
+    }
+    for (u32 run = 0; run < layer->runs.count; run++) {
+        u32 root = find_root(layer->runs.items, run);
+        layer->runs.items[run].region = root;
+    }
+}
+
+static u32 region_of(const Layer *layer, Cell node) {
+    u32 low = layer->row_runs[node.y], high = layer->row_runs[node.y + 1];
+    while (high - low > 1) {
+        u32 middle = (low + high) / 2;
+        if (layer->runs.items[middle].x0 <= node.x) low = middle;
+        else high = middle;
+    }
+    return layer->runs.items[low].region;
+}
+
+bool layer_link_serves(const World *w, const Walker *walker, const Link *link) {
+    const Map *map = &w->map;
+    return walker->link_rules >> link->rule & 1 &&
+           layer_holds(map, walker->layer, layer_node(map, walker->layer, link->entry)) &&
+           layer_holds(map, walker->layer, layer_node(map, walker->layer, link->exit));
+}
+
+static bool mark_reached(World *w, const Walker *walker, Cell from) {
+    Layer *layer = walker->layer;
+    if (w->starved || !LIST_FIT(w, layer->reached, layer->runs.count)) return false;
+    u8 *reached = layer->reached.items;
+    memset(reached, 0, layer->runs.count);
+    reached[region_of(layer, from)] = true;
+    for (bool grew = true; grew;) {
+        grew = false;
+        for (u32 i = 0; i < w->used[SHEET_LINKS]; i++) {
+            const Link *link = &w->links[i];
+            if (!layer_link_serves(w, walker, link)) continue;
+            u32 entry = region_of(layer, layer_node(&w->map, layer, link->entry));
+            u32 exit = region_of(layer, layer_node(&w->map, layer, link->exit));
+            if (reached[entry] && !reached[exit]) reached[exit] = grew = true;
+        }
+    }
+    return true;
+}
+
+bool layer_same_region(World *w, Layer *layer, Cell a, Cell b) {
+    find_regions(w, layer);
+    return !w->starved && region_of(layer, a) == region_of(layer, b);
+}
+
+bool layer_reaches(World *w, const Walker *walker, Cell from, Cell to) {
+    if (layer_same_region(w, walker->layer, from, to)) return true;
+    return w->used[SHEET_LINKS] && mark_reached(w, walker, from) &&
+           walker->layer->reached.items[region_of(walker->layer, to)];
+}
+
+bool layer_nearest(World *w, const Walker *walker, const Cell *from, Vec at, Cell *found) {
+    const Map *map = &w->map;
+    Layer *layer = walker->layer;
+    find_regions(w, layer);
+    if (from && !mark_reached(w, walker, *from)) return false;
+    Vec wanted = sub(map_local(map, at), vec(layer->cells / 2.0, layer->cells / 2.0));
+    int middle = (int)clamp(wanted.y + 0.5, 0, map->height - 1);
+    f64 nearest2 = INFINITY;
+    for (int away = 0; away < map->height && square(away - 1) <= nearest2; away++) {
+        for (int y = middle - away; y <= middle + away; y += greater_int(2 * away, 1)) {
+            if (y < 0 || y >= map->height) continue;
+            for (u32 i = layer->row_runs[y]; i < layer->row_runs[y + 1]; i++) {
+                const Run *run = &layer->runs.items[i];
+                if (from && !layer->reached.items[run->region]) continue;
+                Cell node = {(int)clamp(wanted.x + 0.5, run->x0, run->x1), y};
+                f64 away2 = distance2(wanted, vec(node.x, node.y));
+                if (away2 < nearest2) nearest2 = away2, *found = node;
+            }
+        }
+    }
+    return nearest2 < INFINITY;
+}

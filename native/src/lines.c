@@ -1,0 +1,51 @@
+#include "lines.h"
+
+#include "ray.h"
+#include "world.h"
+
+static const f64 UNSTOPPED = 2;
+
+static bool stops(const Map *map, Cell c, f64 z, enum Stopper stopper) {
+    if (!map_holds(map, c)) return true;
+    f64 ground = map_height(map, c);
+    if (z < ground) return true;
+    if (!plane_get(&map->hinders_sight, c.x, c.y)) return false;
+    u8 flags = map_flags(map, c);
+    if ((flags & stopper) != stopper) return false;
+    return flags & CELL_SHUT || z < ground + map_terrain(map, c)->tall;
+}
+
+f64 line_reach(const Map *map, Vec a, f64 a_z, Vec b, f64 b_z, enum Stopper stopper) {
+    Vec from = map_local(map, a), to = map_local(map, b);
+    if (!plane_any_near(&map->hinders_sight, from, to, 0) &&
+        lesser(a_z, b_z) >= map_ground(map, a)) {
+        return UNSTOPPED;
+    }
+    f64 rise = b_z - a_z;
+    Ray ray = ray_start(from, to);
+    do {
+        f64 leaves = ray_leaves(&ray);
+        f64 entry_z = a_z + rise * ray.entered, exit_z = a_z + rise * leaves;
+        if (stops(map, ray.cell, entry_z, stopper)) return ray.entered;
+        if (exit_z < entry_z && stops(map, ray.cell, exit_z, stopper)) return leaves;
+        if (ray_at_corner(&ray) &&
+            (stops(map, (Cell){ray.cell.x + ray.step_x, ray.cell.y}, exit_z, stopper) ||
+             stops(map, (Cell){ray.cell.x, ray.cell.y + ray.step_y}, exit_z, stopper))) {
+            return leaves;
+        }
+    } while (ray_advance(&ray));
+    return UNSTOPPED;
+}
+
+bool line_clear(const Map *map, Vec a, f64 a_z, Vec b, f64 b_z, enum Stopper stopper) {
+    // Always walking from the same end makes rounding agree in both directions.
+    bool swap = a.x > b.x || (a.x == b.x && a.y > b.y);
+    return (swap ? line_reach(map, b, b_z, a, a_z, stopper)
+                 : line_reach(map, a, a_z, b, b_z, stopper)) > 1;
+}
+
+bool gar_sight_line(const World *w, f64 x0, f64 y0, f64 x1, f64 y1, f64 eye) {
+    const Map *map = &w->map;
+    Vec a = vec(x0, y0), b = vec(x1, y1);
+    return line_clear(map, a, map_ground(map, a) + eye, b, map_ground(map, b) + eye, STOPS_SIGHT);
+}

@@ -1,0 +1,223 @@
+#include "motion.h"
+
+#include "actors.h"
+#include "angle.h"
+#include "combat.h"
+#include "travel.h"
+
+// Distances are in metres and times in seconds.
+static const f64 PROGRESS_SPAN = 0.25, LEAST_PROGRESS = 0.02, MOST_LOST = 1, PAST_THE_BLOCK = 2;
+static const f64 JAMMED_SHARE = 0.6, SQUEEZE_SPAN = 0.7, HARM_SPAN = 0.5, ROOM_TO_MOVE = 0.5;
+static const f64 STILL = 1e-4;
+
+static Footing own_footing(const World *w, u32 slot, bool by_path) {
+    const Map *map = &w->map;
+    const Body *body = &w->bodies[slot];
+    const ActorType *type = type_of(w, slot);
+    Footing footing = {.radius = type->is.radius, .barriers = CELL_SOLID | CELL_HARMFUL};
+    if (!by_path) footing.barriers |= CELL_EDGE;
+    if (w->clock.tick < body->squeeze_until && type->cells == 1)
+        footing.radius *= w->settings.squeeze;
+    // What it already stands on cannot be what keeps it from leaving.
+    Cell c = map_cell(map, body->at);
+    if (map_holds(map, c) && plane_get(&map->hinders_feet, c.x, c.y)) {
+        footing.barriers &= (u8) ~(map_flags(map, c) & (CELL_HARMFUL | CELL_EDGE));
+    }
+    return footing;
+}
+
+static void note_progress(World *w, u32 slot, const Stride *stride, Vec moved, Vec from) {
+    Order *order = &w->orders[slot];
+    Body *body = &w->bodies[slot];
+    f64 won = stride->jostled || order->back_off_until >= w->clock.tick || order->pace == 0
+                  ? dot(moved, unit_or(sub(order->next, from), vec(0, 0)))
+                  : dot(moved, body->wish) / order->pace;
+    if (stride->squeeze &&
+        (won < JAMMED_SHARE * order->pace * w->dt || w->clock.tick < body->squeeze_until)) {
+        body->squeeze_until = w->clock.tick + ticks_in(w, SQUEEZE_SPAN);
+    }
+    order->crowded_out = stride->crowded_out;
+    order->jostled |= stride->jostled;
+    order->gain = (f32)greater(order->gain + won, -MOST_LOST);
+    order->stalled = stride->stalled;
+    if (order->gain < greater(order->pace * PROGRESS_SPAN, LEAST_PROGRESS)) {
+        if (!is_zero(body->wish) && order->stalled < UINT16_MAX) order->stalled++;
+        return;
+    }
+    order->gain = 0;
+    order->stalled = 0;
+    if (order->tries && distance(body->at, w->trips[slot].blocked_at) > PAST_THE_BLOCK)
+        order->tries = 0;
+}
+
+void motion_stride(World *w, u32 slot, const Stride *stride) {
+    Body *body = &w->bodies[slot];
+    Order *order = &w->orders[slot];
+    Vec from = body->at, moved = vec(0, 0);
+    if (!is_zero(stride->velocity)) {
+        Footing footing = own_footing(w, slot, body->travelling && order->order != ORDER_DESIRE);
+        Vec to = walls_slide(&w->map, from, scale(stride->velocity, w->dt), &footing);
+        if (distance2(from, to) > STILL * STILL) {
+            body->at = to;
+            moved = sub(to, from);
+            if (w->map.has_heights) body->z = (f32)map_ground(&w->map, to);
+            w->longest_stride = greater(w->longest_stride, fabs(moved.x) + fabs(moved.y));
+        }
+    }
+    body->velocity = scale(moved, w->settings.rate);
+    if (body->travelling) {
+        note_progress(w, slot, stride, moved, from);
+        return;
+    }
+    if (stride->squeeze) body->squeeze_until = w->clock.tick + ticks_in(w, SQUEEZE_SPAN);
+    if (stride->drifting && order->order == ORDER_STAND) order->next = body->at;
+}
+
+static void touch_down(World *w, u32 slot, Vec at) {
+    Body *body = &w->bodies[slot];
+    if (!path_nearest_free(w, at, type_of(w, slot)->is.radius, &body->at)) body->at = at;
+    actor_break_trail(w, slot);
+grid_spoil(&w->grid);
+    body->z = (f32)map_ground(&w->map, body->at);
+    body->velocity = vec(0, 0);
+    w->identities[slot].mode = MODE_GROUND;
+    w->orders[slot].route = ROUTE_NONE;
+    w->orders[slot].next = body->at;
+    w->orders[slot].at_link = false;
+}
+
+void motion_take_link(World *w, u32 slot) {
+    static const u16 ACTION_OF[LINK_KINDS] = {ACTION_CLIMB, ACTION_JUMP, ACTION_TELEPORT};
+    Trip *trip = &w->trips[slot];
+    u16 number = w->waypoints[slot * WAYPOINTS_PER_ACTOR + trip->waypoint].link;
+    if (!number || number > w->used[SHEET_LINKS]) return;
+    Link *link = &w->links[number - 1];
+    if (w->clock.tick < link->free_at) return;
+    link->free_at = w->clock.tick + w->settings.link_spacing_ticks;
+    trip->link = number - 1;
+    trip->blocked_at = w->bodies[slot].at;
+    trip->mode_since = w->clock.tick;
+    trip->mode_until = w->clock.tick + link->ticks;
+    w->identities[slot].mode = MODE_LINK;
+    actor_act(w, slot, ACTION_OF[link->kind], link->ticks);
+}
+
+static void cross_link(World *w, u32 slot) {
+    const Trip *trip = &w->trips[slot];
+    const Link *link = &w->links[trip->link];
+    Body *body = &w->bodies[slot];
+    if (w->clock.tick >= trip->mode_until || trip->mode_until <= trip->mode_since) {
+        touch_down(w, slot, link->exit);
+        return;
+    }
+    if (link->kind == LINK_TELEPORTER) return;
+    f64 share = (f64)(w->clock.tick - trip->mode_since) / (trip->mode_until - trip->mode_since);
+    Vec span = sub(link->exit, trip->blocked_at), at = along(trip->blocked_at, span, share);
+    f64 low = map_ground(&w->map, link->entry), high = map_ground(&w->map, link->exit);
+    body->velocity = scale(sub(at, body->at), w->settings.rate);
+w->longest_stride = greater(w->longest_stride, distance(at, body->at));
+    body->at = at;
+    body->z = (f32)(low + (high - low) * share);
+    body->heading = angle_turn(body->heading, unit_or(span, body->heading), type_of(w, slot)->turn);
+}
+
+bool gar_push(World *w, Handle actor, f64 x, f64 y, u32 ticks) {
+    if (!is_alive(w, actor) || !is_sane_vec(vec(x, y)) || !ticks) return false;
+    u32 slot = slot_of(actor);
+    Body *body = &w->bodies[slot];
+    Trip *trip = &w->trips[slot];
+    if (body->placed) return true;
+    if (w->identities[slot].mode == MODE_LINK) motion_set_down(w, slot);
+    if (w->identities[slot].mode == MODE_GROUND) trip->fell_from = body->z, trip->rise = 0;
+    w->identities[slot].mode = MODE_AIRBORNE;
+    trip->mode_until = w->clock.tick + ticks;
+    body->velocity = scale(vec(x, y), w->settings.rate / ticks);
+    body->wish = vec(0, 0);
+    body->travelling = false;
+    actor_act(w, slot, ACTION_FALL, 0);
+    return true;
+}
+
+static void fly(World *w, u32 slot) {
+    Body *body = &w->bodies[slot];
+    Trip *trip = &w->trips[slot];
+    Footing footing = {type_of(w, slot)->is.radius, CELL_SOLID, true, body->z};
+    if (w->clock.tick > trip->mode_until) body->velocity = vec(0, 0);
+    Vec to = walls_slide(&w->map, body->at, scale(body->velocity, w->dt), &footing);
+    w->longest_stride = greater(w->longest_stride, distance(to, body->at));
+    body->at = to;
+    f64 ground = map_ground(&w->map, body->at);
+    trip->rise -= (f32)(w->settings.gravity * w->dt);
+    body->z += (f32)(trip->rise * w->dt);
+    if (body->z > ground) return;
+
+    f64 drop = trip->fell_from - ground;
+    body->z = trip->fell_from = (f32)ground;
+    trip->rise = 0;
+    if (drop > w->map.max_step) event_emit(w, EVENT_LANDED, w->identities[slot].handle, 0, drop);
+    f64 damage = (drop - w->settings.safe_fall) * w->settings.fall_damage;
+    if (damage > 0) combat_queue_hit(w, 0, w->identities[slot].handle, damage);
+    if (w->clock.tick < trip->mode_until) return;
+    touch_down(w, slot, body->at);
+    wake(w, slot, WAKE_DISPLACED);
+}
+
+void motion_off_ground(World *w, u32 slot) {
+    if (w->identities[slot].mode == MODE_LINK) cross_link(w, slot);
+    else if (w->identities[slot].mode == MODE_AIRBORNE) fly(w, slot);
+}
+
+void motion_set_down(World *w, u32 slot) {
+    if (w->identities[slot].mode == MODE_GROUND) return;
+    bool on_link = w->identities[slot].mode == MODE_LINK;
+    touch_down(w, slot, on_link ? w->trips[slot].blocked_at : w->bodies[slot].at);
+}
+
+void motion_feel_ground(World *w, u32 slot) {
+    Cell c = map_cell(&w->map, w->bodies[slot].at);
+    if (w->identities[slot].mode != MODE_GROUND || !(map_flags(&w->map, c) & CELL_HARMFUL)) return;
+    set_condition(w, slot, IS_OBSTRUCTED, true);
+    u32 every = ticks_in(w, HARM_SPAN);
+    if (!is_due(w, slot, every)) return;
+    f64 damage = map_terrain(&w->map, c)->harm * every * w->dt;
+    combat_queue_hit(w, 0, w->identities[slot].handle, damage);
+}
+
+void motion_evict(World *w, int x0, int y0, int x1, int y1) {
+    const Map *map = &w->map;
+    for (u32 slot = 0; slot < actor_slots(w); slot++) {
+        const Identity *identity = &w->identities[slot];
+        Body *body = &w->bodies[slot];
+        Cell c = map_cell(map, body->at);
+        if (!identity->handle || c.x < x0 || c.x >= x1 || c.y < y0 || c.y >= y1) continue;
+        if (identity->mode == MODE_LINK) continue;
+        if (map_flags(map, c) & CELL_SOLID) {
+            touch_down(w, slot, body->at);
+            set_condition(w, slot, IS_OBSTRUCTED, identity->alive);
+            event_emit(w, EVENT_PUSHED, identity->handle, 0, 0);
+        } else if (identity->alive && !body->placed &&
+                   body->z - map_height(map, c) > map->max_step) {
+            gar_push(w, identity->handle, 0, 0, 1); // the ground has gone from under it
+        } else if (identity->mode == MODE_GROUND) {
+            body->z = (f32)map_height(map, c);
+        }
+    }
+}
+
+bool gar_clear_place(World *w, Handle actor) {
+    if (!is_alive(w, actor)) return false;
+    Walker walker = travel_walker(w, slot_of(actor));
+    Vec at = w->bodies[slot_of(actor)].at;
+    if (map_flags(&w->map, map_cell(&w->map, at)) & CELL_HARMFUL) {
+        if (!path_escape(w, &walker, at) || !w->paths.points.count) return false;
+        at = w->paths.points.items[w->paths.points.count - 1].point;
+    }
+    Footing roomy = path_footing(walker.radius + ROOM_TO_MOVE);
+    return answer_point(w, walls_clear_of(&w->map, at, &roomy));
+}
+
+bool gar_probe(World *w, Handle actor, f64 x, f64 y) {
+    if (!is_alive(w, actor) || !is_sane_vec(vec(x, y))) return false;
+    Footing footing = own_footing(w, slot_of(actor), false);
+    return answer_point(w, walls_slide(&w->map, w->bodies[slot_of(actor)].at, vec(x, y), &footing));
+}

@@ -1,0 +1,24 @@
+// Moving bodies: over the ground, along links, through the air, and out of new walls.
+#pragma once
+
+#include "world.h"
+
+// [python]
+// Throws a body by (x, y) over so many ticks. Walls stop it; a drop does not.
+bool gar_push(World *w, Handle actor, f64 x, f64 y, u32 ticks);
+// Makes the answer a place near by that is safe and leaves room to move.
+bool gar_clear_place(World *w, Handle actor);
+// Makes the answer where a desire would take it, at most (x, y) away.
+bool gar_probe(World *w, Handle actor, f64 x, f64 y);
+// [/python]
+
+void motion_stride(World *w, u32 slot, const Stride *stride);
+void motion_off_ground(World *w, u32 slot);
+// Hurts one who stands on harmful ground.
+void motion_feel_ground(World *w, u32 slot);
+// Steps on to the link at the end of the present leg, if it is free.
+void motion_take_link(World *w, u32 slot);
+// Sets a body down at once, wherever it is on its way.
+void motion_set_down(World *w, u32 slot);
+// Moves everyone out of the cells in a rectangle that are now solid, and on to the new heights.
+void motion_evict(World *w, int x0, int y0, int x1, int y1);

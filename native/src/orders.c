@@ -1,0 +1,91 @@
+#include "orders.h"
+
+#include "actors.h"
+#include "world.h"
+
+static Order *begin(World *w, u32 slot, u8 kind, u8 gait, bool aimed) {
+    Order *order = &w->orders[slot];
+    *order = (Order){.order = kind,
+                     .goal = order->goal,
+                     .next = w->bodies[slot].at,
+                     .pace = order->pace,
+                     .asked_gait = gait < GAITS ? gait : GAIT_AUTO,
+                     .aimed = aimed};
+    w->signals[slot].pending &= (u16) ~(WAKE_ARRIVED | WAKE_STUCK | WAKE_TRAIL_ENDS);
+    return order;
+}
+
+// The goal is kept: those still on their way to it need to know who has settled there.
+void order_stand(World *w, u32 slot) {
+    Order *order = &w->orders[slot];
+    order->order = ORDER_STAND;
+    order->route = ROUTE_NONE;
+    order->next = w->bodies[slot].at;
+    order->aimed = false;
+}
+
+bool gar_stand(World *w, Handle actor) {
+    if (!is_alive(w, actor)) return false;
+    if (w->orders[slot_of(actor)].order != ORDER_STAND) order_stand(w, slot_of(actor));
+    return true;
+}
+
+bool gar_relax(World *w, Handle actor, bool interrupted) {
+    if (!gar_stand(w, actor)) return false;
+    u32 slot = slot_of(actor);
+    w->focuses[slot].aim = AIM_NONE;
+    if (interrupted && w->clock.tick < w->bodies[slot].held_until)
+        actor_act(w, slot, ACTION_IDLE, 0);
+    return true;
+}
+
+bool gar_go(World *w, Handle actor, f64 x, f64 y, f64 within, u8 gait, bool aimed) {
+    if (!is_alive(w, actor) || !is_sane_vec(vec(x, y)) || !is_sane(within)) return false;
+    Order *order = begin(w, slot_of(actor), ORDER_GO, gait, aimed);
+    order->goal = vec(x, y);
+    order->within = (f32)within;
+    return true;
+}
+
+bool gar_approach(World *w, Handle actor, Handle other, f64 within, u8 gait, bool aimed) {
+    if (!is_alive(w, actor) || !is_present(w, other) || !is_sane(within)) return false;
+    begin(w, slot_of(actor), ORDER_APPROACH, gait, aimed)->within = (f32)within;
+    w->trips[slot_of(actor)].other = other;
+    return true;
+}
+
+bool gar_engage(World *w, Handle actor, u8 gait) {
+    if (!is_alive(w, actor)) return false;
+    begin(w, slot_of(actor), ORDER_ENGAGE, gait, false);
+    return true;
+}
+
+bool gar_follow(World *w, Handle actor, Handle leader, f64 behind, f64 right) {
+    if (!is_alive(w, actor) || !is_alive(w, leader) || !is_sane_vec(vec(behind, right)))
+        return false;
+    begin(w, slot_of(actor), ORDER_FOLLOW, GAIT_AUTO, false);
+    Trip *trip = &w->trips[slot_of(actor)];
+    trip->other = leader;
+    trip->offset = vec(-behind, right);
+    trip->facing = w->bodies[slot_of(leader)].heading;
+    return true;
+}
+
+bool gar_desire(World *w, Handle actor, f64 x, f64 y, u8 gait, bool aimed) {
+    if (!is_alive(w, actor) || !is_sane_vec(vec(x, y))) return false;
+    u32 slot = slot_of(actor);
+    Vec earlier = w->orders[slot].order == ORDER_DESIRE ? w->trips[slot].offset : vec(0, 0);
+    begin(w, slot, ORDER_DESIRE, gait, aimed);
+    w->trips[slot].offset = at_most(add(earlier, vec(x, y)), 1e6);
+    return true;
+}
+
+bool gar_aim(World *w, Handle actor, u8 kind, f64 x, f64 y, u32 ticks, bool glance) {
+    if (!is_alive(w, actor) || kind >= AIMS || !is_sane_vec(vec(x, y))) return false;
+    Focus *focus = &w->focuses[slot_of(actor)];
+    focus->aim = kind;
+    focus->aim_at = vec(x, y);
+    focus->aim_until = ticks ? w->clock.tick + ticks : NEVER;
+    focus->glance = glance;
+    return true;
+}

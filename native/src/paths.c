@@ -1,0 +1,264 @@
+#include "paths.h"
+
+#include "jump.h"
+#include "world.h"
+
+static const f64 ROOT_TWO = 1.4142135623730951;
+// Smoothing looks past this many turns that it cannot reach for one that it can.
+enum { SMOOTHING_PATIENCE = 2 };
+
+void paths_free(Paths *paths) {
+    free(paths->turns.items);
+    free(paths->points.items);
+    free(paths->starts.items);
+    free(paths->requests.items);
+    free(paths->journeys.items);
+}
+
+// A wide body beside a wall stands off the nearest node, but never on the far side of the wall.
+static bool node_beside(World *w, const Walker *walker, Vec at, Cell *found) {
+    const Map *map = &w->map;
+    const Layer *layer = walker->layer;
+    Cell own = layer_node(map, layer, at);
+    *found = own;
+    if (layer_holds(map, layer, own)) return true;
+    int reach = layer->cells - 1;
+    Footing thin = path_footing(map->cell / 100);
+    f64 nearest2 = INFINITY;
+    for (int y = own.y - reach; y <= own.y + reach; y++) {
+        for (int x = own.x - reach; x <= own.x + reach; x++) {
+            if (!layer_holds(map, layer, (Cell){x, y})) continue;
+            Vec centre = layer_centre(map, layer, (Cell){x, y});
+            if (distance2(centre, at) >= nearest2) continue;
+            if (walls_walk_cost(map, walls_clear_of(map, at, &thin), centre, &thin) < 0) continue;
+            nearest2 = distance2(centre, at);
+            *found = (Cell){x, y};
+        }
+    }
+    return nearest2 < INFINITY;
+}
+
+// The point nearest to `to` that the body can walk to from the centre of the goal node.
+static Vec end_near(const Map *map, const Journey *journey, Vec to) {
+    const Walker *walker = &journey->walker;
+    Footing footing = path_footing(walker->radius);
+    Vec centre = layer_centre(map, walker->layer, journey->goal);
+    if (walls_walk_cost(map, centre, to, &footing) >= 0) return to;
+    f64 half = map->cell * 0.499;
+    Vec step = vec(clamp(to.x - centre.x, -half, half), clamp(to.y - centre.y, -half, half));
+    return walls_slide(map, centre, step, &footing);
+}
+
+bool path_choose_ends(World *w, Journey *journey, Vec to, bool settle) {
+    const Map *map = &w->map;
+    const Walker *walker = &journey->walker;
+    if (!walker->layer || !node_beside(w, walker, journey->from, &journey->start)) return false;
+    bool in_wall = map_flags(map, map_cell(map, to)) & CELL_BARRED;
+    bool reached = !in_wall && node_beside(w, walker, to, &journey->goal) &&
+                   layer_reaches(w, walker, journey->start, journey->goal);
+    if (!reached) {
+        if (!in_wall && !settle) return false;
+        if (!layer_nearest(w, walker, &journey->start, to, &journey->goal)) return false;
+    }
+    journey->falls_short = !reached;
+    journey->end = end_near(map, journey, to);
+    return true;
+}
+
+// Where the way from a node to the next one turns from straight to diagonal.
+static Cell elbow(Cell from, Cell to) {
+    int diagonal = lesser_int(abs(to.x - from.x), abs(to.y - from.y));
+    return (Cell){to.x - sign_int(to.x - from.x) * diagonal,
+                  to.y - sign_int(to.y - from.y) * diagonal};
+}
+
+static bool is_plain_run(const Map *map, const Layer *layer, Cell from, Cell to) {
+    while (!same_cell(from, to)) {
+        Cell next = {from.x + sign_int(to.x - from.x), from.y + sign_int(to.y - from.y)};
+        i64 level = octile(next.x - from.x, next.y - from.y);
+        if (search_step_cost(map, layer, from, next) != level) return false;
+        from = next;
+    }
+    return true;
+}
+
+// The fast search sees a map that is never harder than the real one, so a way that it finds is
+// the best there is if it proves level and plain, and no link could beat it.
+static bool jumped_way_holds(World *w, const Journey *journey) {
+    const Map *map = &w->map;
+    const Layer *layer = journey->walker.layer;
+    i64 cost = search_node(&w->search, journey->start)->cost;
+    if (cost > search_least_by_link(w, &journey->walker, journey->start, journey->goal))
+        return false;
+    if (!map->has_heights && !map->has_rough) return true;
+    for (Cell c = journey->start; !same_cell(c, journey->goal);) {
+        const Node *node = search_node(&w->search, c);
+        Cell on = {node->on_x, node->on_y}, turn = elbow(c, on);
+        if (!is_plain_run(map, layer, c, turn) || !is_plain_run(map, layer, turn, on)) return false;
+        c = on;
+    }
+    return true;
+}
+
+bool path_search(World *w, const Journey *journeys, u32 count) {
+    const Walker *walker = &journeys[0].walker;
+    Cell goal = journeys[0].goal;
+    if (!LIST_FIT(w, w->paths.starts, count)) return false;
+    Cell *starts = w->paths.starts.items;
+    bool level = true;
+    for (u32 i = 0; i < count; i++) {
+        starts[i] = journeys[i].start;
+        level = level && layer_same_region(w, walker->layer, starts[i], goal);
+    }
+    level = level && search_jumping(w, walker->layer, goal, starts, count);
+    for (u32 i = 0; level && i < count; i++) level = jumped_way_holds(w, &journeys[i]);
+    return level || search_general(w, walker, goal, starts, count);
+}
+
+// Adds a point, and lets it replace the last if that lies on the way to it.
+static void add_turn(World *w, Vec point, u16 link) {
+    Paths *paths = &w->paths;
+    size_t count = paths->turns.count;
+    Waypoint *last = count ? &paths->turns.items[count - 1] : NULL;
+    if (last && !last->link) {
+        bool in_line = count > 1 && !last[-1].link &&
+                       distance2_to_segment(last->point, last[-1].point, point) < 1e-12;
+        if (in_line || (count > 1 && !last[-1].link && same(last->point, point)))
+            paths->turns.count--;
+    }
+    LIST_PUSH(w, paths->turns, (Waypoint){point, link});
+}
+
+static f64 cost_between(const Map *map, Vec a, Vec b, const Footing *footing) {
+    return map->has_rough ? greater(walls_walk_cost(map, a, b, footing), distance(a, b))
+                          : distance(a, b);
+}
+
+// Joins turns by the longest straight runs that fit and cost no more.
+static void smooth(World *w, const Footing *footing) {
+    const Map *map = &w->map;
+    Paths *paths = &w->paths;
+    const Waypoint *turns = paths->turns.items;
+    paths->points.count = 0;
+    for (size_t from = 0; from < paths->turns.count;) {
+        LIST_PUSH(w, paths->points, turns[from]);
+        size_t best = from + 1;
+        f64 by_turns = 0;
+        for (size_t to = from + 1; to < paths->turns.count && !turns[to - 1].link; to++) {
+            if (to > best + SMOOTHING_PATIENCE) break;
+            by_turns += cost_between(map, turns[to - 1].point, turns[to].point, footing);
+            if (to == from + 1) continue;
+            f64 straight = walls_walk_cost(map, turns[from].point, turns[to].point, footing);
+            if (straight >= 0 && straight <= by_turns + 1e-9) best = to;
+        }
+        from = best;
+    }
+}
+
+static void trace_link(World *w, const Journey *journey, u16 number) {
+    const Link *link = &w->links[number - 1];
+    Footing footing = path_footing(journey->walker.radius);
+    add_turn(w, walls_clear_of(&w->map, link->entry, &footing), number);
+    add_turn(w, walls_clear_of(&w->map, link->exit, &footing), 0);
+    w->paths.grid_length += distance(link->entry, link->exit);
+}
+
+void path_trace(World *w, const Journey *journey) {
+    const Map *map = &w->map;
+    const Layer *layer = journey->walker.layer;
+    Paths *paths = &w->paths;
+    paths->turns.count = 0;
+    paths->grid_length = 0;
+    add_turn(w, journey->from, 0);
+    add_turn(w, layer_centre(map, layer, journey->start), 0);
+    for (Cell c = journey->start; !same_cell(c, journey->goal);) {
+        const Node *node = search_node(&w->search, c);
+        Cell on = {node->on_x, node->on_y}, turn = elbow(c, on);
+        if (node->link) {
+            trace_link(w, journey, node->link);
+        } else {
+            add_turn(w, layer_centre(map, layer, turn), 0);
+            int straight = abs(turn.x - c.x) + abs(turn.y - c.y);
+            paths->grid_length += (straight + abs(on.x - turn.x) * ROOT_TWO) * map->cell;
+        }
+        add_turn(w, layer_centre(map, layer, on), 0);
+        c = on;
+    }
+    add_turn(w, journey->end, 0);
+    Footing footing = path_footing(journey->walker.radius);
+    smooth(w, &footing);
+}
+
+bool path_escape(World *w, const Walker *walker, Vec from) {
+    const Map *map = &w->map;
+    Paths *paths = &w->paths;
+    Cell start = map_cell(map, from), c;
+    if (!walker->layer || !search_escape(w, walker->layer, start, &c)) return false;
+    paths->turns.count = 0;
+    while (!same_cell(c, start)) {
+        add_turn(w, map_metres(map, vec(c.x + 0.5, c.y + 0.5)), 0);
+        const Node *node = search_node(&w->search, c);
+        c = (Cell){node->on_x, node->on_y};
+    }
+    add_turn(w, map_metres(map, vec(c.x + 0.5, c.y + 0.5)), 0);
+    add_turn(w, from, 0);
+    Waypoint *turns = paths->turns.items;
+    for (size_t i = 0; i < paths->turns.count / 2; i++) {
+        Waypoint kept = turns[i];
+        turns[i] = turns[paths->turns.count - 1 - i];
+        turns[paths->turns.count - 1 - i] = kept;
+    }
+    smooth(w, &(Footing){.radius = walker->radius, .barriers = CELL_SOLID});
+    return true;
+}
+
+bool path_nearest_free(World *w, Vec at, f64 radius, Vec *found) {
+    const Map *map = &w->map;
+    int cells = body_cells(map, radius);
+    bool free = !(map_flags(map, map_cell(map, at)) & CELL_SOLID);
+    *found = at;
+    if (cells > 1) {
+        Walker walker = {layer_for(w, cells), radius, 0};
+        Cell node;
+        if (!walker.layer || (free && node_beside(w, &walker, at, &node))) return free;
+        if (layer_nearest(w, &walker, NULL, at, &node))
+            *found = layer_centre(map, walker.layer, node);
+        free = !(map_flags(map, map_cell(map, *found)) & CELL_SOLID);
+    }
+    return free || walls_nearest_free(map, *found, radius, CELL_SOLID, found);
+}
+
+bool gar_nearest_free(World *w, f64 x, f64 y, f64 radius) {
+    Vec found;
+    return is_sane_vec(vec(x, y)) && path_nearest_free(w, vec(x, y), radius, &found) &&
+           answer_point(w, found);
+}
+
+static bool begin_journey(World *w, Journey *journey, Vec from, Vec to, f64 radius, u64 rules) {
+    if (!is_sane_vec(from) || !is_sane_vec(to) || !(radius > 0)) return false;
+    *journey = (Journey){.walker = {layer_for(w, body_cells(&w->map, radius)), radius, rules},
+                         .from = from};
+    return path_choose_ends(w, journey, to, false);
+}
+
+bool gar_reaches(World *w, f64 x0, f64 y0, f64 x1, f64 y1, f64 radius, u64 link_rules) {
+    Journey journey;
+    return begin_journey(w, &journey, vec(x0, y0), vec(x1, y1), radius, link_rules) &&
+           !journey.falls_short;
+}
+
+u32 gar_path(World *w, f64 x0, f64 y0, f64 x1, f64 y1, f64 radius, u64 link_rules) {
+    Journey journey;
+    w->paths.points.count = 0;
+    if (!begin_journey(w, &journey, vec(x0, y0), vec(x1, y1), radius, link_rules)) return 0;
+    if (!path_search(w, &journey, 1)) return 0;
+    path_trace(w, &journey);
+    w->answer[0] = w->paths.grid_length;
+    return (u32)w->paths.points.count;
+}
+
+bool gar_path_point(World *w, u32 index) {
+    return index < w->paths.points.count && answer_point(w, w->paths.points.items[index].point);
+}
+
+u64 gar_search_count(const World *w) { return w->search.searches; }

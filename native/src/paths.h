@@ -1,0 +1,60 @@
+// Paths between two points: choosing their ends and the search, and smoothing what it finds.
+#pragma once
+
+#include "layer.h"
+#include "walls.h"
+
+// [python]
+// Finds the way that a body of this radius would walk, and changes nothing. Returns the number of
+// points, or 0 if there is no way. The answer is the length before smoothing.
+u32 gar_path(World *w, f64 x0, f64 y0, f64 x1, f64 y1, f64 radius, u64 link_rules);
+// Makes a point of the last path the answer.
+bool gar_path_point(World *w, u32 index);
+// How many searches have been made, for those who want to see them shared.
+u64 gar_search_count(const World *w);
+// Makes the answer the nearest point where a body of this radius can stand.
+bool gar_nearest_free(World *w, f64 x, f64 y, f64 radius);
+// Whether such a body could walk from one point to the other. Makes no search.
+bool gar_reaches(World *w, f64 x0, f64 y0, f64 x1, f64 y1, f64 radius, u64 link_rules);
+// [/python]
+
+// One walker's wish, brought down to two nodes.
+typedef struct {
+    Walker walker;
+    Vec from, end;
+    Cell start, goal;
+    u32 slot;
+    bool falls_short; // the end is only as near as the walker can get
+} Journey;
+
+typedef struct {
+    u32 asked_at, slot;
+} Request;
+
+typedef struct {
+    LIST(Waypoint) turns;  // the path on the grid
+    LIST(Waypoint) points; // the same, smoothed
+    LIST(Cell) starts;
+    LIST(Request) requests;
+    LIST(Journey) journeys;
+    f64 grid_length;
+} Paths;
+
+static inline Footing path_footing(f64 radius) {
+    return (Footing){.radius = radius, .barriers = CELL_BARRED};
+}
+
+// Fills in the rest of a journey whose walker and `from` are set, without a search. A goal in a
+// wall becomes the nearest place that can be reached; so does any other, if `settle` is set.
+bool path_choose_ends(World *w, Journey *journey, Vec to, bool settle);
+
+// One search for journeys with the same goal and kind of walker. Then path_trace gives each
+// one's way in `points`, starting with where it stands.
+bool path_search(World *w, const Journey *journeys, u32 count);
+void path_trace(World *w, const Journey *journey);
+
+// Leaves the shortest way off harmful ground in `points`.
+bool path_escape(World *w, const Walker *walker, Vec from);
+
+bool path_nearest_free(World *w, Vec at, f64 radius, Vec *found);
+void paths_free(Paths *paths);

@@ -1,0 +1,255 @@
+// The saved state: every table's columns, each declared once.
+//
+// Columns that one pass reads together share a row, so that they share cache lines. Each is given
+// as X(type, name, bound): a snapshot must hold values under a bound that is not 0.
+#pragma once
+
+#include "base.h"
+
+// [python]
+enum { FACTS_PER_ACTOR = 16, WAYPOINTS_PER_ACTOR = 24 };
+enum { MAX_TYPES = 1024, MAX_SIDES = 256, MAX_DOORS = 65536, MAX_LINKS = 8192 };
+
+// Steering and avoidance move only bodies on the ground.
+enum Mode { MODE_GROUND, MODE_LINK, MODE_ATTACHED, MODE_AIRBORNE, MODE_SQUARES, MODES };
+enum Gait { GAIT_CREEP, GAIT_WALK, GAIT_RUN, GAIT_AUTO, GAITS };
+enum Alert { ALERT_LULL, ALERT_LOW, ALERT_MEDIUM, ALERT_HIGH, ALERT_COMBAT, ALERTS };
+enum Awareness {
+    AWARENESS_FORGOTTEN,
+    AWARENESS_WEAK,
+    AWARENESS_STRONG,
+    AWARENESS_DEFINITE,
+    AWARENESSES
+};
+enum Sense { SENSE_SIGHT, SENSE_HIT, SENSE_TOLD, SENSES };
+enum OrderKind {
+    ORDER_STAND,
+    ORDER_GO,
+    ORDER_APPROACH,
+    ORDER_ENGAGE,
+    ORDER_FOLLOW,
+    ORDER_DESIRE,
+    ORDERS
+};
+enum RouteState { ROUTE_NONE, ROUTE_WAITING, ROUTE_DIRECT, ROUTE_PATH, ROUTE_FAILED, ROUTES };
+enum AimKind { AIM_NONE, AIM_DIRECTION, AIM_POINT, AIMS };
+enum DoorState { DOOR_OPEN, DOOR_CLOSED, DOOR_LOCKED, DOOR_STATES };
+enum LinkKind { LINK_LADDER, LINK_JUMP, LINK_TELEPORTER, LINK_KINDS };
+
+// The actions that C starts. Python adds words of its own after these.
+enum Action {
+    ACTION_IDLE,
+    ACTION_MOVE,
+    ACTION_STRIKE,
+    ACTION_SHOOT,
+    ACTION_DIE,
+    ACTION_CLIMB,
+    ACTION_JUMP,
+    ACTION_TELEPORT,
+    ACTION_FALL,
+    ACTIONS
+};
+
+// Why a planner is woken.
+enum Wake {
+    WAKE_TIME = 1,
+    WAKE_CONDITIONS = 2,
+    WAKE_ARRIVED = 4,
+    WAKE_STUCK = 8,
+    WAKE_IN_REACH = 16,
+    WAKE_NO_LINE = 32,
+    WAKE_TRAIL_ENDS = 64,
+    WAKE_SIGHTED = 128,
+    WAKE_TARGET = 256,
+    WAKE_HURT = 512,
+    WAKE_DISPLACED = 1024,
+    WAKE_ORDERS = 2048
+};
+
+// The condition bits that C sets. Python owns the rest.
+enum Condition { IS_HAS_TARGET = 1, IS_AFRAID = 2, IS_OBSTRUCTED = 4 };
+// [/python]
+
+// clang-format off
+#define CLOCK_COLUMNS(X)                                                                           \
+    X(u64, seed, 0)                                                                                \
+    X(u64, last_actor_id, 0)                                                                       \
+    X(u64, last_thing_id, 0)                                                                       \
+    X(u32, tick, 0)
+
+// What others need to know of an actor, kept small because it is read out of order.
+#define IDENTITY_COLUMNS(X)                                                                        \
+    X(u64, handle, 0)            /* 0 in a free slot */                                            \
+    X(u16, type, MAX_TYPES)                                                                        \
+    X(u8, side, 0)                                                                                 \
+    X(u8, alive, 2)                                                                                \
+    X(u8, mode, MODES)                                                                             \
+    X(u8, stirred, 2)            /* think again on the next tick, due or not */                    \
+    X(u8, friends_near, 0)                                                                         \
+    X(u8, foes_near, 0)
+
+#define BODY_COLUMNS(X)                                                                            \
+    X(Vec, at, 0)                                                                                  \
+    X(Vec, velocity, 0)                                                                            \
+    X(Vec, wish, 0)              /* the velocity that steering asks for */                         \
+    X(Vec, heading, 0)                                                                             \
+    X(Vec, look, 0)                                                                                \
+    X(f32, z, 0)                                                                                   \
+    X(u32, squeeze_until, 0)     /* turned sideways to get past someone */                         \
+    X(u32, held_until, 0)        /* an action keeps it in place */                                 \
+    X(u8, placed, 2)             /* the game moves it, and we do not */                            \
+    X(u8, gait, GAIT_AUTO)                                                                         \
+    X(u8, travelling, 2)
+
+#define ORDER_COLUMNS(X)                                                                           \
+    X(Vec, goal, 0)              /* as asked, when the way was last planned */                     \
+    X(Vec, next, 0)              /* the point being walked to; when standing, the spot to keep */  \
+    X(f32, within, 0)                                                                              \
+    X(f32, pace, 0)              /* the speed reached so far */                                    \
+    X(f32, corner, 0)            /* the share of full speed to keep at `next` */                   \
+    X(f32, gain, 0)              /* metres won since the last sign of progress */                  \
+    X(u32, back_off_until, 0)                                                                      \
+    X(u16, stalled, 0)           /* ticks without progress */                                      \
+    X(u8, order, ORDERS)                                                                           \
+    X(u8, route, ROUTES)                                                                           \
+    X(u8, asked_gait, GAITS)                                                                       \
+    X(u8, aimed, 2)                                                                                \
+    X(u8, tries, 0)                                                                                \
+    X(u8, last_leg, 2)           /* `next` is the end of the way */                                \
+    X(u8, crowded_out, 2)        /* others stand between it and its goal */                        \
+    X(u8, jostled, 2)            /* others have moved it off its line */                           \
+    X(u8, at_link, 2)            /* `next` is the foot of a link */
+
+// The parts of a journey that are seldom read.
+#define TRIP_COLUMNS(X)                                                                            \
+    X(Vec, offset, 0)            /* a place in a formation, or a desire */                         \
+    X(Vec, facing, 0)            /* the way that the formation faces */                            \
+    X(Vec, blocked_at, 0)                                                                          \
+    X(u64, other, 0)             /* who is approached, followed or fled */                         \
+    X(f32, rise, 0)              /* upward speed in the air */                                     \
+    X(f32, fell_from, 0)                                                                           \
+    X(u32, asked_at, 0)          /* its turn in the path queue */                                  \
+    X(u32, mode_since, 0)                                                                          \
+    X(u32, mode_until, 0)                                                                          \
+    X(u16, link, MAX_LINKS)                                                                        \
+    X(u8, waypoint, WAYPOINTS_PER_ACTOR)                                                           \
+    X(u8, waypoints, WAYPOINTS_PER_ACTOR + 1)                                                      \
+    X(u8, partial, 2)            /* the way goes on beyond the last waypoint */
+
+#define WAYPOINT_COLUMNS(X)                                                                        \
+    X(Vec, point, 0)                                                                               \
+    X(u16, link, MAX_LINKS + 1)  /* the link to take from here, counted from 1 */
+
+#define FOCUS_COLUMNS(X)                                                                           \
+    X(u64, target, 0)                                                                              \
+    X(Vec, quarry, 0)            /* where it believes the target to be */                          \
+    X(Vec, aim_at, 0)                                                                              \
+    X(u32, aim_until, 0)                                                                           \
+    X(u32, ready_at, 0)          /* when the weapon can next be used */                            \
+    X(u8, aim, AIMS)                                                                               \
+    X(u8, glance, 2)                                                                               \
+    X(u8, tracking, 2)           /* the target is in sight now */
+
+#define ACT_COLUMNS(X)                                                                             \
+    X(u32, action_tick, 0)                                                                         \
+    X(u32, action_ticks, 0)      /* 0 for an action with no set end */                             \
+    X(u32, blow_at, 0)           /* when the blow lands or the shot leaves; 0 for none */          \
+    X(u16, action, 0)                                                                              \
+    X(u16, step, 0)
+
+#define SIGNAL_COLUMNS(X)                                                                          \
+    X(u32, wake_at, 0)                                                                             \
+    X(u32, conditions, 0)                                                                          \
+    X(u32, conditions_seen, 0)                                                                     \
+    X(u16, pending, 0)                                                                             \
+    X(u16, waits, 0)
+
+#define MIND_COLUMNS(X)                                                                            \
+    X(u64, top_threat, 0)                                                                          \
+    X(u64, told_of, 0)           /* someone whose place it is kept told of */                      \
+    X(u64, blow_target, 0)                                                                         \
+    X(u64, hurt_by, 0)                                                                             \
+    X(u64, random, 0)                                                                              \
+    X(f32, health, 0)                                                                              \
+    X(u32, danger_at, 0)         /* when it last sensed an enemy */                                \
+    X(u32, help_at, 0)           /* when the call for help is next tested */                       \
+    X(u8, facts, FACTS_PER_ACTOR + 1)                                                              \
+    X(u8, alert, ALERTS)                                                                           \
+    X(u8, alertness, 0)                                                                            \
+    X(u8, alarmed, 2)            /* it has sensed an enemy since its alert was last tested */
+
+#define LABEL_COLUMNS(X)                                                                           \
+    X(Name, name, 0)                                                                               \
+    X(u32, band, 0)                                                                                \
+    X(u32, level, 0)
+
+// What one actor knows of another. Its place is measured from the map's origin.
+#define FACT_COLUMNS(X)                                                                            \
+    X(u64, who, 0)                                                                                 \
+    X(f32, x, 0)                                                                                   \
+    X(f32, y, 0)                                                                                   \
+    X(u32, sensed_at, 0)                                                                           \
+    X(f32, damage, 0)                                                                              \
+    X(i8, drift_x, 0)            /* its velocity when last seen, in quarters of m/s */             \
+    X(i8, drift_y, 0)                                                                              \
+    X(u8, awareness, AWARENESSES)                                                                  \
+    X(u8, visible, 2)                                                                              \
+    X(u8, sense, SENSES)                                                                           \
+    X(u8, first_sense, SENSES)                                                                     \
+    X(u8, out_of_reach, 2)       /* the last way planned to it fell short */                       \
+    X(u8, player, 2)
+
+#define DOOR_COLUMNS(X)                                                                            \
+    X(u64, handle, 0)                                                                              \
+    X(Vec, at, 0)                                                                                  \
+    X(Vec, size, 0)                                                                                \
+    X(Name, name, 0)                                                                               \
+    X(u16, column, 0)                                                                              \
+    X(u16, row, 0)                                                                                 \
+    X(u16, columns, 0)                                                                             \
+    X(u16, rows, 0)                                                                                \
+    X(u8, state, DOOR_STATES)
+
+// One direction of a link.
+#define LINK_COLUMNS(X)                                                                            \
+    X(Vec, entry, 0)                                                                               \
+    X(Vec, exit, 0)                                                                                \
+    X(f32, cost, 0)              /* as metres of level ground */                                   \
+    X(u32, ticks, 0)                                                                               \
+    X(u32, free_at, 0)                                                                             \
+    X(u8, kind, LINK_KINDS)                                                                        \
+    X(u8, rule, 64)              /* the bit that a user's type and side must both have */
+
+#define PROJECTILE_COLUMNS(X)                                                                      \
+    X(u64, handle, 0)                                                                              \
+    X(u64, shooter, 0)                                                                             \
+    X(Vec, at, 0)                                                                                  \
+    X(Vec, velocity, 0)                                                                            \
+    X(f32, z, 0)                                                                                   \
+    X(f32, rise, 0)                                                                                \
+    X(f32, damage, 0)                                                                              \
+    X(u32, spent_at, 0)                                                                            \
+    X(u8, side, 0)
+
+// X(row type, member of World, columns, rows for each actor)
+#define ACTOR_TABLES(X)                                                                            \
+    X(Identity, identities, IDENTITY_COLUMNS, 1)                                                   \
+    X(Body, bodies, BODY_COLUMNS, 1)                                                               \
+    X(Order, orders, ORDER_COLUMNS, 1)                                                             \
+    X(Trip, trips, TRIP_COLUMNS, 1)                                                                \
+    X(Waypoint, waypoints, WAYPOINT_COLUMNS, WAYPOINTS_PER_ACTOR)                                  \
+    X(Focus, focuses, FOCUS_COLUMNS, 1)                                                            \
+    X(Act, acts, ACT_COLUMNS, 1)                                                                   \
+    X(Signal, signals, SIGNAL_COLUMNS, 1)                                                          \
+    X(Mind, minds, MIND_COLUMNS, 1)                                                                \
+    X(Label, labels, LABEL_COLUMNS, 1)                                                             \
+    X(Fact, facts, FACT_COLUMNS, FACTS_PER_ACTOR)
+
+#define AS_MEMBER(type, name, bound) type name;
+#define AS_ROW(Row, member, COLUMNS, each) typedef struct { COLUMNS(AS_MEMBER) } Row;
+ACTOR_TABLES(AS_ROW)
+typedef struct { CLOCK_COLUMNS(AS_MEMBER) } Clock;
+typedef struct { DOOR_COLUMNS(AS_MEMBER) } Door;
+typedef struct { LINK_COLUMNS(AS_MEMBER) } Link;
+typedef struct { PROJECTILE_COLUMNS(AS_MEMBER) } Projectile;
+// clang-format on

@@ -1,0 +1,322 @@
+#include "steering.h"
+
+#include "actors.h"
+#include "angle.h"
+#include "combat.h"
+#include "lines.h"
+#include "motion.h"
+#include "orders.h"
+#include "ray.h"
+#include "travel.h"
+#include "world.h"
+
+// Distances are in metres and times in seconds.
+static const f64 ON_THE_SPOT = 0.02;
+static const f64 AT_A_WAYPOINT = 0.05;
+static const f64 DOOR_REACH = 0.6;
+static const f64 LINK_REACH = 0.5;
+static const f64 TRAIL_END = 0.3;
+// A follower aims this far ahead of a moving place, and makes up its lag at this rate.
+static const f64 FOLLOW_LEAD = 0.6, CATCH_UP_RATE = 1.2, HURRY_SHARE = 1.35;
+static const f64 IN_PLACE = 0.15, OUT_OF_PLACE = 0.8, STRAGGLING = 5;
+static const f64 FORMATION_TURN_RATE = 1.2;
+// It moves off once it faces within about 70 degrees of its way, at full speed within 25.
+static const f64 FACING_LEAST = 0.3, FACING_FULL = 0.9;
+
+typedef enum { WALKING, WAITING, ENDED, FAILED } Progress;
+
+typedef struct {
+    World *w;
+    u32 slot;
+    Body *body;
+    Order *order;
+    const ActorType *type;
+} Mover;
+
+static f64 top_speed(const Mover *m) {
+    u8 gait = m->order->asked_gait;
+    if (gait == GAIT_AUTO) gait = m->w->minds[m->slot].alert >= ALERT_MEDIUM ? GAIT_RUN : GAIT_WALK;
+    m->body->gait = gait;
+    return m->type->is.speeds[gait] * (m->order->aimed ? m->type->is.aimed_share : 1);
+}
+
+static void ask_for_door(const Mover *m, Vec way, f64 reach) {
+    const Map *map = &m->w->map;
+    Vec from = map_local(map, m->body->at), to = map_local(map, along(m->body->at, way, reach));
+    if (!plane_any_near(&map->hinders_feet, from, to, 0)) return;
+    Ray ray = ray_start(from, to);
+    while (ray_advance(&ray) && !(map_flags(map, ray.cell) & CELL_BARRED)) {
+        if (!(map_flags(map, ray.cell) & CELL_SHUT)) continue;
+        Vec centre = map_metres(map, vec(ray.cell.x + 0.5, ray.cell.y + 0.5));
+        int door = gar_door_at(m->w, centre.x, centre.y);
+        if (door >= 0) list_actor(m->w, m->slot, (u32)door);
+        return;
+    }
+}
+
+// A body may be stopped by a door that its centre would miss, so a stalled one feels about.
+static void open_doors(const Mover *m, Vec way, f64 left) {
+    f64 radius = m->type->is.radius;
+    u32 listed = m->w->listed;
+    ask_for_door(m, way, radius + lesser(left, DOOR_REACH));
+    if (m->order->stalled < m->w->settings.blocked_ticks / 4) return;
+    for (int side = -1; side <= 1 && m->w->listed == listed; side += 2) {
+        ask_for_door(m, unit_or(along(way, right_of(way), side), way), radius + DOOR_REACH);
+    }
+}
+
+static void drive(const Mover *m, Vec way, f64 speed, f64 limit) {
+    const World *w = m->w;
+    Body *body = m->body;
+    const Focus *focus = &w->focuses[m->slot];
+    if (w->map.has_rough) speed /= map_cost(&w->map, map_cell(&w->map, body->at));
+    if (!m->order->aimed || !(focus->target || focus->aim)) {
+        body->heading = angle_turn(body->heading, way, m->type->turn);
+        speed *=
+            clamp((dot(body->heading, way) - FACING_LEAST) / (FACING_FULL - FACING_LEAST), 0, 1);
+    }
+    f64 pace = lesser(lesser(speed, limit), m->order->pace + m->type->is.acceleration * w->dt);
+    m->order->pace = (f32)pace;
+    body->wish = scale(way, pace);
+}
+
+// Returns true while it is busy with being blocked.
+static bool handle_blockage(const Mover *m, Progress *progress) {
+    World *w = m->w;
+    Order *order = m->order;
+    if (order->stalled >= w->settings.blocked_ticks) {
+        order->stalled = 0;
+        w->trips[m->slot].blocked_at = m->body->at;
+        if (++order->tries >= w->settings.tries) {
+            order->tries = 0;
+            *progress = FAILED;
+            return true;
+        }
+        order->back_off_until = w->clock.tick + w->settings.back_off_ticks;
+    }
+    if (w->clock.tick > order->back_off_until || !order->back_off_until) return false;
+    Vec ahead = unit_or(sub(order->next, m->body->at), m->body->heading);
+    Vec aside = scale(right_of(ahead), order->tries % 2 ? 1 : -1);
+    m->body->heading =
+        angle_turn(m->body->heading, unit_or(add(ahead, aside), ahead), m->type->turn);
+    m->body->wish = scale(sub(aside, ahead), m->type->is.speeds[GAIT_WALK] / 2);
+    order->pace = 0;
+    if (w->clock.tick == order->back_off_until) travel_plan(w, m->slot, order->goal);
+    *progress = WALKING;
+    return true;
+}
+
+// Walks the planned way. `brakes` is false in a chase, which does not end where the way does.
+static Progress walk(const Mover *m, f64 speed, bool brakes) {
+    World *w = m->w;
+    Order *order = m->order;
+    Progress progress;
+    if (order->route == ROUTE_FAILED) return WAITING;
+    if (handle_blockage(m, &progress)) return progress;
+    if (order->jostled && is_due(w, m->slot, w->settings.look_ticks)) travel_review(w, m->slot);
+
+    f64 left = distance(m->body->at, order->next);
+    if (order->at_link && left <= LINK_REACH + m->type->is.radius) {
+        motion_take_link(w, m->slot);
+        order->stalled = 0;
+        return WAITING;
+    }
+    while (left <= (order->last_leg ? ON_THE_SPOT : AT_A_WAYPOINT)) {
+        if (order->route == ROUTE_WAITING || order->at_link) return WAITING;
+        if (!travel_advance(w, m->slot)) return ENDED;
+        left = distance(m->body->at, order->next);
+    }
+
+    Vec way = scale(sub(order->next, m->body->at), 1 / left);
+    f64 limit = left * w->settings.rate;
+    f64 braking2 = square(order->corner * speed) + 2 * m->type->is.acceleration * left;
+    if ((brakes || !order->last_leg) && braking2 < speed * speed)
+        limit = lesser(limit, sqrt(braking2));
+    drive(m, way, speed, limit);
+    if (w->used[SHEET_DOORS]) open_doors(m, way, left);
+    return WALKING;
+}
+
+static bool finish(const Mover *m, u16 signal) {
+    order_stand(m->w, m->slot);
+    wake(m->w, m->slot, signal);
+    return false;
+}
+
+// Each order's function returns whether the body is under way.
+
+static bool steer_go(const Mover *m) {
+    Order *order = m->order;
+    Vec at = m->body->at;
+    if (order->route == ROUTE_NONE) travel_plan(m->w, m->slot, order->goal);
+    if (order->route == ROUTE_FAILED) return finish(m, WAKE_STUCK);
+    bool near = order->last_leg && distance2(at, order->goal) <= square(order->within);
+    if (order->crowded_out || (near && !m->body->travelling)) return finish(m, WAKE_ARRIVED);
+    // One who is merely near takes this last step too, so that a route is walked without a hitch.
+    Progress progress = walk(m, top_speed(m), true);
+    if (progress == ENDED || near) {
+        finish(m, WAKE_ARRIVED);
+        order->next = along(at, m->body->wish, m->w->dt);
+    } else if (progress == FAILED) {
+        finish(m, WAKE_STUCK);
+    }
+    return progress == WALKING;
+}
+
+static bool steer_approach(const Mover *m) {
+    World *w = m->w;
+    Handle other = w->trips[m->slot].other;
+    if (!is_present(w, other)) return finish(m, WAKE_STUCK);
+    const Body *goal = &w->bodies[slot_of(other)];
+    f64 near = m->order->within + m->type->is.radius + type_of(w, slot_of(other))->is.radius;
+    travel_pursue(w, m->slot, goal->at);
+    if (m->order->route == ROUTE_FAILED) return finish(m, WAKE_STUCK);
+    if ((m->order->last_leg && distance2(m->body->at, goal->at) <= near * near) ||
+        m->order->crowded_out) {
+        return finish(m, WAKE_ARRIVED);
+    }
+    Progress progress = walk(m, top_speed(m), true);
+    if (progress == FAILED) return finish(m, WAKE_STUCK);
+    if (progress == ENDED) {
+        if (same(goal->at, m->order->goal)) return finish(m, WAKE_ARRIVED);
+        m->order->route = ROUTE_NONE;
+    }
+    return progress == WALKING;
+}
+
+// The order stands, and it sets out again when its goal moves.
+static bool halt(const Mover *m, u16 signal) {
+    m->order->route = ROUTE_FAILED;
+    m->order->crowded_out = false;
+    wake(m->w, m->slot, signal);
+    return false;
+}
+
+static bool steer_engage(const Mover *m) {
+    World *w = m->w;
+    Order *order = m->order;
+    const Focus *focus = &w->focuses[m->slot];
+    if (!focus->target) return false;
+    f64 speed = top_speed(m);
+    if (focus->tracking && combat_take_stand(w, m->slot)) {
+        order->route = ROUTE_NONE;
+        order->stalled = order->tries = 0;
+        order->back_off_until = 0;
+        return false;
+    }
+    if (m->body->placed) return false;
+    travel_pursue(w, m->slot, focus->quarry);
+    if (order->route == ROUTE_FAILED) return false;
+    if (!focus->tracking &&
+        (order->crowded_out || distance2(m->body->at, focus->quarry) < square(TRAIL_END))) {
+        return halt(m, WAKE_TRAIL_ENDS);
+    }
+    Progress progress = walk(m, speed, !focus->tracking);
+    if (progress == ENDED && !same(order->goal, focus->quarry))
+        travel_plan(w, m->slot, focus->quarry);
+    else if (progress == ENDED) return halt(m, focus->tracking ? WAKE_STUCK : WAKE_TRAIL_ENDS);
+    else if (progress == FAILED) return halt(m, WAKE_STUCK);
+    return progress == WALKING;
+}
+
+// Sliding the place out from the leader is what narrows a formation in a gap.
+static Vec formation_place(const Mover *m, const Body *leader, f64 leader_speed) {
+    const World *w = m->w;
+    Trip *trip = &w->trips[m->slot];
+    if (leader_speed > 0) {
+        f64 turn = lesser(FORMATION_TURN_RATE * w->dt, 0.5);
+        Vec course = unit_or(leader->velocity, leader->heading);
+        trip->facing = angle_turn(trip->facing, course, vec(sqrt(1 - turn * turn), turn));
+    }
+    Footing footing = path_footing(m->type->is.radius);
+    Vec offset = rotate(add(trip->offset, vec(leader_speed * FOLLOW_LEAD, 0)), trip->facing);
+    return walls_slide(&w->map, leader->at, offset, &footing);
+}
+
+static bool steer_follow(const Mover *m) {
+    World *w = m->w;
+    Order *order = m->order;
+    Handle other = w->trips[m->slot].other;
+    if (!is_alive(w, other)) return finish(m, WAKE_STUCK);
+    const Body *leader = &w->bodies[slot_of(other)];
+    // A leader who slows for a corner is still on the march.
+    bool marching = leader->placed ? !is_zero(leader->velocity) : leader->travelling;
+    f64 leader_speed = leader->placed ? length(leader->velocity) : marching * type_of(w, slot_of(other))->is.speeds[leader->gait];
+    Vec place = formation_place(m, leader, leader_speed), to_place = sub(place, m->body->at);
+    f64 lag = length(to_place);
+    bool early = marching && lag < STRAGGLING && dot(to_place, w->trips[m->slot].facing) < -lag / 2;
+    if (early || (!marching && lag < (m->body->travelling ? IN_PLACE : OUT_OF_PLACE))) {
+        order->route = ROUTE_NONE;
+        return false;
+    }
+    travel_pursue(w, m->slot, place);
+    if (order->crowded_out && !marching) return halt(m, 0);
+
+    const f64 *speeds = m->type->is.speeds;
+    f64 most = HURRY_SHARE * greater(leader_speed, speeds[GAIT_WALK]);
+    if (lag > (m->body->gait == GAIT_RUN ? STRAGGLING / 2 : STRAGGLING)) most = speeds[GAIT_RUN];
+    f64 speed = leader_speed + (lag - leader_speed * FOLLOW_LEAD) * CATCH_UP_RATE;
+    speed = clamp(speed, speeds[GAIT_CREEP] / 2, lesser(most, speeds[GAIT_RUN]));
+    m->body->gait = most >= speeds[GAIT_RUN] ? GAIT_RUN : GAIT_WALK;
+    Progress progress = walk(m, speed, !marching);
+    if (progress == FAILED) return halt(m, WAKE_STUCK);
+    if (progress == ENDED) return halt(m, 0);
+    return progress == WALKING;
+}
+
+static bool steer_desire(const Mover *m) {
+    Vec desire = m->w->trips[m->slot].offset;
+    f64 strength = length(desire);
+    if (strength < 1e-6) return false;
+    if (m->order->stalled >= m->w->settings.blocked_ticks) return finish(m, WAKE_STUCK);
+    Vec way = scale(desire, 1 / strength);
+    m->order->next = add(m->body->at, scale(way, 1e3));
+    drive(m, way, top_speed(m) * lesser(strength, 1), INFINITY);
+    return true;
+}
+
+static bool steer(const Mover *m) {
+    if (m->order->order == ORDER_ENGAGE) return steer_engage(m);
+    if (m->body->placed) return false;
+    switch (m->order->order) {
+    case ORDER_GO: return steer_go(m);
+    case ORDER_APPROACH: return steer_approach(m);
+    case ORDER_FOLLOW: return steer_follow(m);
+    case ORDER_DESIRE: return steer_desire(m);
+    default: return false;
+    }
+}
+
+// Shows standing or moving, unless an action is playing. One that does not hold the body ends when
+// it moves.
+static void show_motion(World *w, u32 slot, bool moving) {
+    const Act *act = &w->acts[slot];
+    if (w->clock.tick < w->bodies[slot].held_until) return;
+    if (!moving && w->clock.tick < act->action_tick + act->action_ticks) return;
+    u16 action = moving ? ACTION_MOVE : ACTION_IDLE;
+    if (act->action != action || act->action_ticks) actor_act(w, slot, action, 0);
+}
+
+u32 gar_steer(World *w) {
+    w->listed = 0;
+    w->paths.requests.count = 0;
+    for (u32 slot = 0; slot < actor_slots(w); slot++) {
+        if (!w->identities[slot].alive || w->identities[slot].mode != MODE_GROUND) continue;
+        Body *body = &w->bodies[slot];
+        Order *order = &w->orders[slot];
+        bool was_travelling = body->travelling;
+        body->wish = vec(0, 0);
+        body->travelling = w->clock.tick >= body->held_until &&
+                           steer(&(Mover){w, slot, body, order, type_of(w, slot)});
+        if (w->identities[slot].mode != MODE_GROUND) continue;
+        if (!body->travelling && !was_travelling) order->pace = 0;
+        if (order->route == ROUTE_WAITING) {
+            LIST_PUSH(w, w->paths.requests, (Request){w->trips[slot].asked_at, slot});
+        }
+        // A single tick between two legs of a walk is no reason to change the animation.
+        show_motion(w, slot,
+                    body->placed ? !is_zero(body->velocity) : body->travelling || was_travelling);
+    }
+    travel_serve_requests(w);
+    return w->listed;
+}

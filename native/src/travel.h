@@ -1,0 +1,25 @@
+// An actor's way to its goal: planning it, queueing for a path, and going from point to point.
+#pragma once
+
+#include "layer.h"
+
+// [python]
+// Makes the answer a point still to be walked to, counting from 0. False past the last.
+bool gar_way_point(World *w, Handle actor, u32 index);
+// [/python]
+
+Walker travel_walker(World *w, u32 slot);
+
+// Sets out straight for the goal if nothing could be better, and otherwise asks for a path.
+void travel_plan(World *w, u32 slot, Vec goal);
+// For a goal that moves: plans again once the old way has gone stale.
+void travel_pursue(World *w, u32 slot, Vec goal);
+// Takes the waypoint after `next`. Returns false at the end of the way.
+bool travel_advance(World *w, u32 slot);
+// Skips a waypoint that is no longer needed, or plans again if `next` is out of reach.
+void travel_review(World *w, u32 slot);
+
+// Answers the oldest of the requests in w->paths.requests, as far as the budget goes.
+void travel_serve_requests(World *w);
+// Has everyone plan again, since the map has changed.
+void travel_forget_routes(World *w);

@@ -1,0 +1,166 @@
+#include "walls.h"
+
+#include "ray.h"
+
+// A body that rests against a wall must still count as fitting beside it.
+static const f64 FIT_SHARE = 0.97;
+static const f64 SLACK_CELLS = 1e-6;
+enum { PUSH_ROUNDS = 3, MOST_SUBSTEPS = 4096 };
+
+static bool is_barrier(const Map *map, Cell standing, Cell c, const Footing *footing) {
+    if (!map_holds(map, c) || map_flags(map, c) & footing->barriers) return true;
+    if (!map->has_heights) return false;
+    if (footing->airborne) return map_height(map, c) > footing->z + map->max_step;
+    int steps = abs(c.x - standing.x) + abs(c.y - standing.y);
+    return fabs(map_height(map, c) - map_height(map, standing)) > map->max_step * steps;
+}
+
+static Vec nearest_in_cell(Vec point, Cell c, f64 inset) {
+    return vec(clamp(point.x, c.x + inset, c.x + 1 - inset),
+               clamp(point.y, c.y + inset, c.y + 1 - inset));
+}
+
+// How far a circle reaches into the barrier that it overlaps most, and the way out. All in cells.
+static f64 overlap(const Map *map, Cell standing, Vec centre, f64 radius, const Footing *footing,
+                   Vec *out) {
+    Cell low = cell_of(sub(centre, vec(radius, radius)));
+    Cell high = cell_of(add(centre, vec(radius, radius)));
+    f64 nearest2 = radius * radius;
+    bool found = false;
+    for (int y = low.y; y <= high.y; y++) {
+        for (int x = low.x; x <= high.x; x++) {
+            Cell c = {x, y};
+            if (same_cell(c, standing) || !is_barrier(map, standing, c, footing)) continue;
+            Vec away = sub(centre, nearest_in_cell(centre, c, 0));
+            if (dot(away, away) >= nearest2) continue;
+            nearest2 = dot(away, away);
+            *out = unit_or(away, unit_or(vec(standing.x - x, standing.y - y), vec(1, 0)));
+            found = true;
+        }
+    }
+    return found ? radius - sqrt(nearest2) : 0;
+}
+
+// Returns how much overlap is left.
+static f64 push_out(const Map *map, Cell standing, Vec *centre, f64 radius,
+                    const Footing *footing) {
+    for (int round = 0;; round++) {
+        Vec out = vec(0, 0);
+        f64 depth = overlap(map, standing, *centre, radius, footing, &out);
+        if (depth <= SLACK_CELLS || round == PUSH_ROUNDS) return depth;
+        *centre = along(*centre, out, depth);
+    }
+}
+
+static bool can_cross(const Map *map, Cell from, Cell to, const Footing *footing) {
+    if (same_cell(from, to)) return true;
+    if (abs(from.x - to.x) > 1 || abs(from.y - to.y) > 1) return false;
+    if (from.x == to.x || from.y == to.y) return !is_barrier(map, from, to, footing);
+    Cell across = {to.x, from.y}, down = {from.x, to.y};
+    return (!is_barrier(map, from, across, footing) && !is_barrier(map, across, to, footing)) &&
+           (!is_barrier(map, from, down, footing) && !is_barrier(map, down, to, footing));
+}
+
+Vec walls_slide(const Map *map, Vec from, Vec step, const Footing *footing) {
+    f64 radius = footing->radius * map->per_metre;
+    Vec here = map_local(map, from), end = add(from, step);
+    if (!plane_any_near(&map->hinders_feet, here, map_local(map, end), radius)) return end;
+
+    f64 longest = lesser(radius, 1) / 2;
+    Vec local_step = scale(step, map->per_metre);
+    int substeps = (int)clamp(length(local_step) / longest + 1, 1, MOST_SUBSTEPS);
+    Vec substep = at_most(scale(local_step, 1.0 / substeps), longest), at = from;
+    for (int i = 0; i < substeps; i++) {
+        Cell standing = cell_of(here);
+        Vec there = add(here, substep), out;
+        f64 left = push_out(map, standing, &there, radius, footing);
+        if (left > radius * (1 - FIT_SHARE) &&
+            left > overlap(map, standing, here, radius, footing, &out) + SLACK_CELLS) {
+            break;
+        }
+        // Judge the very number that will be stored.
+        Vec moved = map_metres(map, there);
+        there = map_local(map, moved);
+        if (!can_cross(map, standing, cell_of(there), footing)) break;
+        here = there;
+        at = moved;
+    }
+    return at;
+}
+
+Vec walls_clear_of(const Map *map, Vec at, const Footing *footing) {
+    return walls_slide(map, at, vec(0, 0), footing);
+}
+
+// For a segment that does not pass through the cell.
+static f64 distance2_to_cell(Vec a, Vec b, Cell c) {
+    f64 nearest2 =
+        lesser(distance2(a, nearest_in_cell(a, c, 0)), distance2(b, nearest_in_cell(b, c, 0)));
+    for (int corner = 0; corner < 4; corner++) {
+        Vec point = vec(c.x + (corner & 1), c.y + (corner >> 1));
+        nearest2 = lesser(nearest2, distance2_to_segment(point, a, b));
+    }
+    return nearest2;
+}
+
+// Whether the part of the walk from a to b, which lies in one cell, clears the cells round it.
+static bool fits_through(const Map *map, Cell standing, Vec a, Vec b, f64 radius,
+                         const Footing *footing) {
+    if (!plane_any_near(&map->hinders_feet, a, b, radius)) return true;
+    Cell low = cell_of(vec(lesser(a.x, b.x) - radius, lesser(a.y, b.y) - radius));
+    Cell high = cell_of(vec(greater(a.x, b.x) + radius, greater(a.y, b.y) + radius));
+    for (int y = low.y; y <= high.y; y++) {
+        for (int x = low.x; x <= high.x; x++) {
+            Cell c = {x, y};
+            if (is_barrier(map, standing, c, footing) &&
+                distance2_to_cell(a, b, c) < radius * radius) {
+                return false;
+            }
+        }
+    }
+    return true;
+}
+
+f64 walls_walk_cost(const Map *map, Vec a, Vec b, const Footing *footing) {
+    f64 radius = footing->radius * map->per_metre * FIT_SHARE;
+    Vec from = map_local(map, a), to = map_local(map, b), run = sub(to, from);
+    if (!plane_any_near(&map->hinders_feet, from, to, radius)) return distance(a, b);
+
+    f64 extra = 0;
+    Ray ray = ray_start(from, to);
+    Cell before = ray.cell;
+    do {
+        Cell c = ray.cell;
+        if (is_barrier(map, before, c, footing)) return -1;
+        f64 leaves = ray_leaves(&ray);
+        Vec enters_at = along(from, run, ray.entered), leaves_at = along(from, run, leaves);
+        if (!fits_through(map, c, enters_at, leaves_at, radius, footing)) return -1;
+        extra += (map_cost(map, c) - 1) * (leaves - ray.entered);
+        before = c;
+    } while (ray_advance(&ray));
+    return distance(a, b) * (1 + extra);
+}
+
+bool walls_nearest_free(const Map *map, Vec at, f64 radius, u8 barriers, Vec *found) {
+    Vec local = map_local(map, at);
+    local = vec(clamp(local.x, 0, map->width - SLACK_CELLS),
+                clamp(local.y, 0, map->height - SLACK_CELLS));
+    Cell centre = cell_of(local);
+    f64 inset = clamp(radius * map->per_metre, 0.05, 0.5), nearest = INFINITY;
+    int rings = greater_int(map->width, map->height);
+    for (int ring = 0; ring <= rings && ring - 1 < nearest; ring++) {
+        for (int y = greater_int(centre.y - ring, 0);
+             y <= lesser_int(centre.y + ring, map->height - 1); y++) {
+            int stride = abs(y - centre.y) == ring ? 1 : 2 * ring;
+            for (int x = centre.x - ring; x <= centre.x + ring; x += stride) {
+                Cell c = {x, y};
+                if (!map_holds(map, c) || map_flags(map, c) & barriers) continue;
+                Vec point = nearest_in_cell(local, c, inset);
+                if (distance(point, local) >= nearest) continue;
+                nearest = distance(point, local);
+                *found = map_metres(map, point);
+            }
+        }
+    }
+    return nearest < INFINITY;
+}

@@ -1,0 +1,123 @@
+#include "world.h"
+
+#include <stdlib.h>
+
+#include "angle.h"
+
+typedef void *(*Visit)(void *memory, size_t bytes, bool *failed);
+
+// The one list of a world's fixed memory serves both to reserve it and to release it.
+static bool visit_memory(World *w, Visit visit) {
+    bool failed = false;
+    Map *map = &w->map;
+    size_t actors = w->capacity, cells = (size_t)map->width * (size_t)map->height;
+#define VISIT(pointer, count) (pointer) = visit((pointer), (count) * sizeof *(pointer), &failed);
+#define VISIT_TABLE(Row, member, COLUMNS, each) VISIT(w->member, actors *(each))
+    ACTOR_TABLES(VISIT_TABLE)
+    VISIT(w->doors, MAX_DOORS)
+    VISIT(w->links, MAX_LINKS)
+    VISIT(w->projectiles, actors)
+    VISIT(w->types, MAX_TYPES)
+    VISIT(w->strides, actors)
+    VISIT(w->listed_slots, actors)
+    VISIT(w->listed_reasons, actors)
+    VISIT(w->grid.entries, actors + GRID_OVERRUN)
+ VISIT(w->found, actors + GRID_OVERRUN)
+ VISIT(w->marks, actors)
+    VISIT(w->grid.unsorted, actors)
+    VISIT(w->grid.starts, grid_most_buckets(w->capacity) + 2)
+    VISIT(map->terrain, cells)
+    VISIT(map->flags, cells)
+    VISIT(map->heights, cells)
+    VISIT(map->hinders_sight.tiles, plane_bytes(map->width, map->height) / sizeof(u64))
+    VISIT(map->hinders_feet.tiles, plane_bytes(map->width, map->height) / sizeof(u64))
+    VISIT(w->search.pages, search_pages(map))
+    VISIT(w->search.nodes, search_pages(map) * PAGE_NODES)
+    VISIT(w->stream.words, (size_t)WORD_LISTS * MAX_WORDS)
+    return !failed;
+}
+
+static void *reserve(void *memory, size_t bytes, bool *failed) {
+    memory = memory_reserve(bytes);
+    *failed |= !memory;
+    return memory;
+}
+
+static void *release(void *memory, size_t bytes, bool *failed) {
+    (void)failed;
+    memory_release(memory, bytes);
+    return NULL;
+}
+
+World *gar_world_new(u32 capacity, int width, int height, f64 cell, f64 origin_x, f64 origin_y,
+                     f64 max_step, const Settings *settings) {
+    if (capacity < 1 || capacity > 1u << SLOT_BITS) return NULL;
+    if (width < 1 || height < 1 || width > MAX_MAP_SIDE || height > MAX_MAP_SIDE) return NULL;
+    if (!(cell >= 0.01 && cell <= 1000 && settings->rate >= 1) || !settings->look_ticks)
+        return NULL;
+    World *w = calloc(1, sizeof *w);
+    if (!w) return NULL;
+    w->capacity = capacity;
+    w->used[SHEET_CLOCK] = 1;
+    w->settings = *settings;
+    w->dt = 1 / settings->rate;
+    Map *map = &w->map;
+    map->width = width;
+    map->height = height;
+    map->cell = cell;
+    map->per_metre = 1 / cell;
+    map->origin = vec(origin_x, origin_y);
+    map->max_step = max_step + 1e-4; // heights are stored less exactly than they are written
+    map->hinders_sight = map->hinders_feet = (Plane){NULL, (width + 7) / 8, width, height};
+    for (int i = 0; i < MAX_TERRAINS; i++) map->terrains[i].cost = 1;
+    for (int side = 0; side < MAX_SIDES; side++) w->relations[side][side] = RELATION_ALLIED;
+    if (visit_memory(w, reserve)) return w;
+    gar_world_free(w);
+    return NULL;
+}
+
+void gar_world_free(World *w) {
+    if (!w) return;
+    stream_free(w);
+    layers_free(w);
+    paths_free(&w->paths);
+    visit_memory(w, release);
+    free(w->search.heap.items);
+    free(w->events.items);
+free(w->whereabouts.items);
+    free(w->hits.items);
+    free(w->lookers.items);
+    free(w->dying.items);
+free(w->pairs.items);
+    free(w->footprints.items);
+    free(w);
+}
+
+bool gar_world_starved(const World *w) { return w->starved; }
+
+bool gar_type_set(World *w, u32 index, const TypeTuning *tuning) {
+    int cells = body_cells(&w->map, tuning->radius);
+    if (index >= MAX_TYPES || cells > MAX_BODY_CELLS || !(tuning->radius > 0)) return false;
+    if (tuning->rank >= RANKS) return false;
+    w->types[index] = (ActorType){
+        .is = *tuning,
+        .turn = angle_vector(lesser(tuning->turn_degrees, 180)),
+        .look_turn = angle_vector(lesser(tuning->look_degrees, 180)),
+        .look_limit = angle_vector(tuning->look_limit_degrees),
+        .half_sight = angle_vector(tuning->sight_degrees / 2),
+        .half_arc = angle_vector(tuning->arc_degrees / 2),
+        .per_threat_metre = 1 / greater(tuning->threat_range, 1e-6),
+.cells = cells,
+    };
+    return true;
+}
+
+void gar_sides_relate(World *w, u8 a, u8 b, u8 relation) {
+    w->relations[a][b] = w->relations[b][a] = relation;
+}
+
+void gar_side_set_link_rules(World *w, u8 side, u64 rules) { w->side_link_rules[side] = rules; }
+
+const u32 *gar_listed_slots(const World *w) { return w->listed_slots; }
+const u32 *gar_listed_reasons(const World *w) { return w->listed_reasons; }
+const f64 *gar_answer(const World *w) { return w->answer; }

@@ -1,0 +1,138 @@
+// One world: every table and all scratch memory. The library keeps nothing outside of it.
+#pragma once
+
+#include "events.h"
+#include "grid.h"
+#include "layer.h"
+#include "map.h"
+#include "memory.h"
+#include "paths.h"
+#include "search.h"
+#include "stream.h"
+
+// [python]
+// Tables whose rows go together.
+enum Sheet { SHEET_ACTORS, SHEET_DOORS, SHEET_PROJECTILES, SHEET_LINKS, SHEET_CLOCK, SHEETS };
+
+// NULL for a size out of range, or if memory runs out. The map starts as level floor.
+World *gar_world_new(u32 capacity, int width, int height, f64 cell, f64 origin_x, f64 origin_y,
+                     f64 max_step, const Settings *settings);
+void gar_world_free(World *w);
+// Whether a list has ever failed to grow. The world is then no longer to be trusted.
+bool gar_world_starved(const World *w);
+
+bool gar_type_set(World *w, u32 index, const TypeTuning *tuning);
+void gar_sides_relate(World *w, u8 a, u8 b, u8 relation);
+void gar_side_set_link_rules(World *w, u8 side, u64 rules);
+
+// Where a pass leaves its list of who needs a decision, and why. The next pass overwrites both.
+const u32 *gar_listed_slots(const World *w);
+const u32 *gar_listed_reasons(const World *w);
+// Where a function leaves a result of up to 8 numbers.
+const f64 *gar_answer(const World *w);
+// [/python]
+
+typedef struct {
+    Handle attacker, victim;
+    f64 damage;
+} Hit;
+
+typedef struct {
+    Handle actor;
+    Vec at;
+} Footprint;
+
+// What avoidance decides for one body, held back until all have decided.
+typedef struct {
+    Vec velocity;
+    u16 stalled;
+    bool squeeze, crowded_out, jostled, drifting;
+} Stride;
+
+struct World {
+    Clock clock;
+    u32 capacity;
+    u32 used[SHEETS]; // one more than the highest row ever used
+#define AS_TABLE(Row, member, COLUMNS, each) Row *member;
+    ACTOR_TABLES(AS_TABLE)
+#undef AS_TABLE
+    Door *doors;
+    Link *links;
+    Projectile *projectiles;
+
+    Settings settings;
+    f64 dt, widest_radius, longest_stride;
+    ActorType *types;
+    u64 side_link_rules[MAX_SIDES];
+    u8 relations[MAX_SIDES][MAX_SIDES];
+    Map map;
+
+    // Nothing below is saved, and none of it can change a result.
+    u32 first_free, first_free_projectile;
+    Grid grid;
+    Layer *layers[MAX_BODY_CELLS + 1];
+    Search search;
+    Paths paths;
+    Stream stream;
+    LIST(Event) events;
+LIST(Whereabouts) whereabouts;
+    LIST(Hit) hits;
+    LIST(u32) lookers; // those whose senses were refreshed in this tick
+    LIST(Handle) dying;
+    LIST(Footprint) footprints;
+    LIST(u32) pairs;
+ Stride *strides;
+ u32 *found; // what one search of the grid has found
+ u8 *marks; // by slot, for one pass
+    u32 *listed_slots, *listed_reasons;
+    u32 listed;
+    f64 answer[8];
+    bool starved;
+};
+
+static inline u32 actor_slots(const World *w) { return w->used[SHEET_ACTORS]; }
+
+static inline bool is_present(const World *w, Handle handle) {
+    return handle && slot_of(handle) < actor_slots(w) &&
+           w->identities[slot_of(handle)].handle == handle;
+}
+
+static inline bool is_alive(const World *w, Handle handle) {
+    return is_present(w, handle) && w->identities[slot_of(handle)].alive;
+}
+
+static inline const ActorType *type_of(const World *w, u32 slot) {
+    return &w->types[w->identities[slot].type];
+}
+
+static inline u8 relation_of(const World *w, u32 a, u32 b) {
+    return w->relations[w->identities[a].side][w->identities[b].side];
+}
+
+static inline u32 ticks_in(const World *w, f64 seconds) {
+    return (u32)clamp(seconds * w->settings.rate + 0.5, 1, 1e9);
+}
+
+// Spreads work that is done every so many ticks evenly over them.
+static inline bool is_due(const World *w, u32 slot, u32 every) {
+    return (w->clock.tick + slot) % every == 0;
+}
+
+static inline void wake(World *w, u32 slot, u16 reason) { w->signals[slot].pending |= reason; }
+
+static inline void set_condition(World *w, u32 slot, u32 condition, bool on) {
+    u32 *conditions = &w->signals[slot].conditions;
+    *conditions = on ? *conditions | condition : *conditions & ~condition;
+}
+
+// A pass lists each actor at most once.
+static inline void list_actor(World *w, u32 slot, u32 reason) {
+    w->listed_slots[w->listed] = slot;
+    w->listed_reasons[w->listed++] = reason;
+}
+
+static inline bool answer_point(World *w, Vec point) {
+    w->answer[0] = point.x;
+    w->answer[1] = point.y;
+    return true;
+}

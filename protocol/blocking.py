@@ -1,0 +1,82 @@
+"""The network client, for programs with no event loop."""
+
+import asyncio
+from collections.abc import Coroutine, Iterator, Mapping
+from types import TracebackType
+from typing import Any, Self, TypeVar
+
+from .client import DEFAULT_HOST, DEFAULT_PORT, Client
+from .framing import Message
+
+T = TypeVar("T")
+
+
+class BlockingClient:
+    """The twin of `Client`. It connects when made, and a call that outlasts `timeout` seconds
+    raises TimeoutError."""
+
+    def __init__(
+        self, address: str = f"{DEFAULT_HOST}:{DEFAULT_PORT}", timeout: float | None = 30.0
+    ) -> None:
+        self.timeout = timeout
+        self._loop = asyncio.new_event_loop()
+        self._client = Client(address)
+        self.mirror = self._client.mirror
+        try:
+            self.welcome = self._run(self._client.connect()).welcome
+        except BaseException:
+            self._loop.close()
+            raise
+
+    def _run(self, call: Coroutine[Any, Any, T]) -> T:
+        task = self._loop.create_task(asyncio.wait_for(call, self.timeout))
+        try:
+            return self._loop.run_until_complete(task)
+        except KeyboardInterrupt:
+            task.cancel()
+            self._loop.run_until_complete(asyncio.gather(task, return_exceptions=True))
+            raise
+
+    def close(self) -> None:
+        if not self._loop.is_closed():
+            self._run(self._client.close())
+            self._loop.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(
+        self,
+        kind: type[BaseException] | None,
+        error: BaseException | None,
+        traceback: TracebackType | None,
+    ) -> None:
+        self.close()
+
+    def command(self, command: Mapping[str, Any]) -> Any:
+        return self._run(self._client.command(command))
+
+    def query(self, what: str, **fields: Any) -> Any:
+        return self._run(self._client.query(what, **fields))
+
+    def pause(self) -> Any:
+        return self._run(self._client.pause())
+
+    def resume(self) -> Any:
+        return self._run(self._client.resume())
+
+    def step(self, ticks: int = 1) -> Any:
+        return self._run(self._client.step(ticks))
+
+    def request(self, request: Message) -> Any:
+        return self._run(self._client.request(request))
+
+    def subscribe(self, **options: Any) -> None:
+        self._run(self._client.subscribe(**options))
+
+    def frame(self) -> Message:
+        return self._run(self._client.frame())
+
+    def frames(self) -> Iterator[Message]:
+        while True:
+            yield self.frame()

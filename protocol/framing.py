@@ -1,0 +1,87 @@
+"""Messages on a byte stream: a 4-byte big-endian length, and then one msgpack map."""
+
+from typing import Any
+
+import msgpack
+
+Message = dict[str, Any]
+PREFIX = 4
+
+
+class BrokenFrameError(ValueError):
+    """What follows cannot be trusted to be a message, so the connection must close."""
+
+    def __init__(self, message: str, code: str = "bad_frame") -> None:
+        super().__init__(message)
+        self.code = code
+
+
+def pack(message: object) -> bytes:
+    packed: bytes = msgpack.packb(message)
+    return packed
+
+
+def with_length(payload: bytes) -> bytes:
+    return len(payload).to_bytes(PREFIX, "big") + payload
+
+
+def check_shape(message: object, nesting: int) -> Message:
+    if not isinstance(message, dict):
+        raise BrokenFrameError("a message is a map")
+    level: list[Any] = [message]
+    for _ in range(nesting):
+        maps = [holder for holder in level if isinstance(holder, dict)]
+        if not all(isinstance(key, str) for holder in maps for key in holder):
+            raise BrokenFrameError("the keys of a map are strings")
+        level = [
+            value
+            for holder in level
+            for value in (holder.values() if isinstance(holder, dict) else holder)
+            if isinstance(value, dict | list)
+        ]
+        if not level:
+            return message
+    raise BrokenFrameError(f"nested deeper than limits.nesting ({nesting})", "too_deep")
+
+
+def unpack(payload: bytes, nesting: int | None) -> Message:
+    """With no limit on nesting, the sender is trusted for the shape."""
+    try:
+        message: Message = msgpack.unpackb(payload)
+    except (ValueError, TypeError, OverflowError, msgpack.UnpackException) as error:
+        reason = str(error) or type(error).__name__
+        raise BrokenFrameError(f"not one msgpack map with string keys ({reason})") from None
+    return message if nesting is None else check_shape(message, nesting)
+
+
+def too_large(size: int, most_bytes: int) -> BrokenFrameError:
+    message = f"a message of {size:,} bytes is past limits.message_bytes ({most_bytes:,})"
+    return BrokenFrameError(message, "too_large")
+
+
+class Decoder:
+    """Takes bytes as they come, however they are split."""
+
+    def __init__(self, most_bytes: int | None = None, nesting: int | None = None) -> None:
+        self._most_bytes, self._nesting = most_bytes, nesting
+        self._buffer = bytearray()
+
+    @property
+    def backlog(self) -> int:
+        return len(self._buffer)
+
+    def feed(self, data: bytes) -> None:
+        self._buffer += data
+
+    def next(self) -> Message | None:
+        """None until a whole message has come. One too large is refused on its length alone."""
+        if len(self._buffer) < PREFIX:
+            return None
+        size = int.from_bytes(self._buffer[:PREFIX], "big")
+        if self._most_bytes is not None and size > self._most_bytes:
+            raise too_large(size, self._most_bytes)
+        if len(self._buffer) < PREFIX + size:
+            return None
+        payload = bytes(self._buffer[PREFIX : PREFIX + size])
+        del self._buffer[: PREFIX + size]
+        return unpack(payload, self._nesting)

@@ -1,0 +1,93 @@
+"""What a client may send. Each model's docstring is its summary."""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+
+VERSION = 1
+MOST_FOLLOWED = 64
+
+
+def _whole(value: object) -> object:
+    return int(value) if isinstance(value, float) and value.is_integer() else value
+
+
+def _followed(value: object) -> list[object]:
+    followed = [_whole(item) for item in (value if isinstance(value, list) else [value])]
+    if any(isinstance(item, bool) or not isinstance(item, str | int) for item in followed):
+        raise ValueError("should be an actor's name or id, or a list of them")
+    return followed
+
+
+Whole = Annotated[int, BeforeValidator(_whole)]
+Coordinate = Annotated[float, Field(ge=-1e9, le=1e9)]
+
+
+class Request(BaseModel):
+    model_config = ConfigDict(strict=True, extra="forbid", frozen=True, allow_inf_nan=False)
+
+
+class Hello(Request):
+    """Must come first. Answered by `welcome`."""
+
+    version: Whole = Field(description="1.")
+    token: str | None = Field(None, description="Ignored by a server that has no tokens.")
+
+
+class Subscribe(Request):
+    """Starts frames, in place of any earlier subscription. With no area, all is in view."""
+
+    area: list[Coordinate] | None = Field(
+        None, min_length=4, max_length=4, description="What to see: x0, y0, x1, y1."
+    )
+    follow: Annotated[list[str | int], BeforeValidator(_followed)] | None = Field(
+        None, max_length=MOST_FOLLOWED, description="An actor, or a list, to see round."
+    )
+    radius: float = Field(50.0, ge=0, le=1e9, description="How far round them.")
+    rate: float | None = Field(None, gt=0, description="Frames a second; by default, every tick.")
+    encoding: Literal["plain"] = Field("plain", description="How frames are written.")
+    since: Whole | None = Field(None, ge=0, description="Send the events after this `seq`.")
+
+    @model_validator(mode="after")
+    def _corners_in_order(self) -> "Subscribe":
+        if self.area and (self.area[0] > self.area[2] or self.area[1] > self.area[3]):
+            raise ValueError("area: should be [x0, y0, x1, y1], with the lower bounds first")
+        return self
+
+
+class Command(Request):
+    """Carries out a command."""
+
+    command: dict[str, Any] = Field(description="`do`, and that command's fields.")
+
+
+class Query(Request):
+    """Asks about the world, and changes nothing."""
+
+    model_config = ConfigDict(extra="allow")
+    what: str = Field(description="Which query. Its fields stand beside this one.")
+
+
+class Pause(Request):
+    """Stops the clock."""
+
+
+class Resume(Request):
+    """Starts the clock again."""
+
+
+class Step(Request):
+    """Runs ticks as fast as it can. Answered once they are done."""
+
+    ticks: Whole = Field(1, ge=0, description="How many.")
+
+
+REQUESTS: dict[str, type[Request]] = {
+    "hello": Hello,
+    "subscribe": Subscribe,
+    "command": Command,
+    "query": Query,
+    "pause": Pause,
+    "resume": Resume,
+    "step": Step,
+}

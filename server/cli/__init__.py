@@ -1,0 +1,46 @@
+"""The `garrison` command."""
+
+import os
+import sys
+
+import click
+
+from ...config import ScenarioError
+from ..logs import configure_logs
+from ..plugins import PluginError
+from .authoring import check, list_, new, schema
+from .common import BAD_INPUT, FAILED, complain
+from .remote import send, watch
+from .running import bench, run, serve
+
+INTERRUPTED = 130
+
+
+@click.group(
+    commands=[serve, run, watch, send, check, new, list_, schema, bench],
+    context_settings={"help_option_names": ["-h", "--help"], "show_default": True},
+)
+@click.version_option(package_name="garrison")
+def garrison() -> None:
+    """Runs a game's NPCs.
+
+    SCENARIO is a shipped name or a path, and ADDRESS is host:port. The exit status is 0 when done,
+    1 when a check fails or the server cannot be reached, and 2 for bad input.
+    """
+
+
+def main() -> None:
+    configure_logs()
+    try:
+        sys.exit(garrison.main(prog_name="garrison", standalone_mode=False))
+    except click.ClickException as error:
+        error.show()
+        sys.exit(error.exit_code)
+    except (ScenarioError, PluginError) as error:
+        complain(str(error), BAD_INPUT)
+    except MemoryError as error:
+        complain(f"out of memory: {error}", FAILED)
+    except click.Abort:
+        sys.exit(INTERRUPTED)
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

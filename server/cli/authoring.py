@@ -1,0 +1,88 @@
+"""The commands for writing scenarios: check, new, list and schema."""
+
+import dataclasses
+import sys
+from importlib.resources import files
+from pathlib import Path
+from typing import Any
+
+import click
+
+from ...config import Grid, ScenarioError
+from ..catalogue import CATALOGUES, editor_schema
+from ..picture import printable
+from ..world import World
+from . import common
+from .common import BAD_INPUT, complain, print_json
+
+
+def _check_one(path: str) -> dict[str, Any]:
+    try:
+        world = World.load(path)
+    except ScenarioError as error:
+        click.echo("\n".join(printable(str(fault)) for fault in error.faults), err=True)
+        return {"path": path, "ok": False, "faults": list(map(dataclasses.asdict, error.faults))}
+    stage = world._stage
+    grid = Grid(*stage.size, stage.core.map.terrains(), None)
+    return {
+        "path": path,
+        "ok": True,
+        "faults": [],
+        "width": grid.width,
+        "height": grid.height,
+        "blocked": grid.blocked(stage.scenario.map.legend),
+        "actors": len(stage.by_id),
+    }
+
+
+@click.command()
+@click.argument("paths", metavar="PATH...", nargs=-1, required=True)
+@common.plugin
+@common.as_json
+def check(paths: tuple[str, ...], as_json: bool) -> None:
+    """Validate scenarios or maps, and report every fault at once."""
+    reports = [_check_one(path) for path in paths]
+    if as_json:
+        print_json(reports[0] if len(reports) == 1 else reports)
+    for report in reports:
+        if report["ok"] and not as_json:
+            line = "{path}: ok ({width} by {height} cells, {blocked} blocked; {actors} actors)"
+            click.echo(printable(line.format_map(report)))
+    sys.exit(0 if all(report["ok"] for report in reports) else BAD_INPUT)
+
+
+@click.command()
+@click.argument("folder", metavar="DIR", type=click.Path(path_type=Path))
+def new(folder: Path) -> None:
+    """Write a small commented scenario.toml that runs."""
+    path = folder / "scenario.toml"
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        with path.open("xb") as file:
+            file.write((files("garrison.config") / "starter.toml").read_bytes())
+    except OSError as error:
+        reason = "is there already, and was left alone" if path.exists() else error.strerror
+        complain(f"{path}: {reason}", BAD_INPUT)
+    click.echo(f"Wrote {path}. Try: garrison run {path} --picture run.svg")
+
+
+@click.command("list")
+@click.argument("what", type=click.Choice(list(CATALOGUES)))
+@common.plugin
+@common.as_json
+def list_(what: str, as_json: bool) -> None:
+    """List what is shipped or declared."""
+    summaries = CATALOGUES[what]()
+    if as_json:
+        print_json([{"name": name, "summary": summary} for name, summary in summaries.items()])
+        return
+    width = max(map(len, summaries)) + 2
+    for name, summary in summaries.items():
+        click.echo(f"{name:<{width}}{summary}")
+
+
+@click.command()
+@common.plugin
+def schema() -> None:
+    """Print a JSON Schema of scenario files, for an editor to complete and check them."""
+    print_json(editor_schema())

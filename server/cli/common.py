@@ -1,0 +1,80 @@
+"""The options, exits and output that several commands share."""
+
+import json
+import math
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, NoReturn, TextIO
+
+import click
+
+from ..picture import printable
+from ..plugins import load_plugin
+
+FAILED, BAD_INPUT = 1, 2
+
+
+class Finite(click.FloatRange):
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        number = super().convert(value, param, ctx)
+        if not math.isfinite(number):
+            self.fail(f"{value} is not a finite number.", param, ctx)
+        return number
+
+
+def _load_plugins(_context: click.Context, _option: click.Parameter, plugins: list[str]) -> None:
+    for plugin in plugins:
+        load_plugin(plugin)
+
+
+as_json = click.option("--json", "as_json", is_flag=True, help="Print only JSON.")
+seed = click.option("--seed", type=click.IntRange(0, 2**63 - 1), help="In place of the scenario's.")
+npcs = click.option(
+    "--npcs", type=click.IntRange(1, 1 << 20), help="Resize a scenario that has a [scale] table."
+)
+plugin = click.option(
+    "--plugin",
+    multiple=True,
+    metavar="FILE|MODULE",
+    callback=_load_plugins,
+    expose_value=False,
+    help="Python that declares steps of your own.",
+)
+
+
+def complain(message: str, status: int) -> NoReturn:
+    click.echo("\n".join(map(printable, message.splitlines())), err=True)
+    sys.exit(status)
+
+
+def print_json(value: object) -> None:
+    click.echo(json.dumps(value))
+
+
+def open_for_writing(path: Path) -> TextIO:
+    try:
+        return path.open("w", encoding="utf-8")
+    except OSError as error:
+        complain(f"{path}: cannot be written: {error.strerror}", BAD_INPUT)
+
+
+@contextmanager
+def progress_bar(label: str) -> Iterator[Callable[[int, int], None]]:
+    """Gives a function of the work done and the whole. Shows only on a terminal."""
+    if not sys.stderr.isatty():
+        yield lambda done, total: None
+        return
+    from rich.console import Console
+    from rich.progress import Progress
+
+    # Drawn from this thread: another would stall every call into C.
+    with Progress(console=Console(stderr=True), transient=True, auto_refresh=False) as progress:
+        task = progress.add_task(printable(label).replace("[", r"\["), total=None)
+
+        def report(done: int, total: int) -> None:
+            if done * 100 // total != (done - 1) * 100 // total:
+                progress.update(task, completed=done, total=total, refresh=True)
+
+        yield report

@@ -1,0 +1,27 @@
+"""Garbage collection for a process that runs a world for a long time."""
+
+import gc
+import sys
+
+YOUNG_OBJECTS = 20_000
+# A full collection takes longer than a tick in a large world, so it waits for this much growth.
+GROWTH = 1.5
+
+
+class Collector:
+    """Takes over from the automatic collector. A world makes no cycles, but connections do."""
+
+    def __init__(self) -> None:
+        gc.disable()
+        self._collect_all()
+
+    def _collect_all(self) -> None:
+        gc.collect()
+        self._blocks = sys.getallocatedblocks()
+
+    def between_ticks(self) -> None:
+        if gc.get_count()[0] < YOUNG_OBJECTS:
+            return
+        gc.collect(1)
+        if sys.getallocatedblocks() > self._blocks * GROWTH:
+            self._collect_all()

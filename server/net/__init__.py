@@ -1,0 +1,1 @@
+"""A world on a socket: its clock, its connections and their subscriptions."""

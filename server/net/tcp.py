@@ -1,0 +1,91 @@
+"""Carries a session over TCP."""
+
+import asyncio
+import socket
+from typing import cast
+
+from ...protocol.framing import PREFIX, BrokenFrameError, Decoder, Message, with_length
+from .host import Host
+from .session import Session
+
+# Seconds: idle before the first probe, and between probes. Then the number of probes.
+KEEPALIVE = {"TCP_KEEPIDLE": 15, "TCP_KEEPINTVL": 5, "TCP_KEEPCNT": 3}
+
+
+def keep_alive(transport: asyncio.BaseTransport) -> None:
+    connection = transport.get_extra_info("socket")
+    connection.setsockopt(socket.SOL_SOCKET, socket.SO_KEEPALIVE, 1)
+    for option, value in KEEPALIVE.items():
+        if hasattr(socket, option):
+            connection.setsockopt(socket.IPPROTO_TCP, getattr(socket, option), value)
+
+
+class TcpLink(asyncio.Protocol):
+    def __init__(self, host: Host) -> None:
+        self._host = host
+        self._decoder = Decoder(host.limits.message_bytes, host.limits.nesting)
+        self._most_waiting = host.limits.message_bytes + PREFIX
+        self._reading = True
+        self._heard_all = self._closing = False
+
+    def connection_made(self, transport: asyncio.BaseTransport) -> None:
+        self._transport = cast(asyncio.Transport, transport)
+        self._transport.set_write_buffer_limits(high=self._host.limits.buffer_bytes)
+        keep_alive(transport)
+        self._session = Session(self._host, self)
+
+    def data_received(self, data: bytes) -> None:
+        if self._closing:
+            return
+        self._decoder.feed(data)
+        if self._decoder.backlog > self._most_waiting:
+            self._reading = False
+            self._transport.pause_reading()
+        self._session.readable()
+
+    def eof_received(self) -> bool:
+        """A client that has only finished sending still gets its answers."""
+        self._heard_all = True
+        self._session.readable()
+        return not self._closing
+
+    def pause_writing(self) -> None:
+        self._session.congested()
+
+    def resume_writing(self) -> None:
+        self._session.drained()
+
+    def connection_lost(self, error: Exception | None) -> None:
+        self._closing = True
+        self._session.closed()
+
+    def receive(self) -> Message | None:
+        message = self._decoder.next()
+        if not self._reading and self._decoder.backlog <= self._most_waiting:
+            self._reading = True
+            self._transport.resume_reading()
+        if message is None and self._heard_all:
+            if self._decoder.backlog:
+                raise BrokenFrameError("the connection ended in the middle of a message")
+            self._session.drop()
+        return message
+
+    def send(self, payload: bytes) -> None:
+        if not self._closing and not self._transport.is_closing():
+            self._transport.write(with_length(payload))
+
+    def close(self) -> None:
+        """Goes on reading for now: closing on unread data would reset the connection, and the
+        client could lose the error that explains it."""
+        if self._closing or self._transport.is_closing():
+            return
+        self._closing = True
+        if self._heard_all:
+            self._transport.close()
+            return
+        self._transport.write_eof()
+        if not self._reading:
+            self._transport.resume_reading()
+
+    def abort(self) -> None:
+        self._transport.abort()

@@ -1,0 +1,147 @@
+"""The table of queries, which the Python API and the socket both go through."""
+
+from abc import abstractmethod
+from typing import Any
+
+import msgpack
+from pydantic import AliasChoices, Field
+
+from ..config import Grid
+from ..config.values import ActorRef, Place, Record
+from ..native.map import ALL_LINKS
+from ..protocol.frames import array
+from ..systems.combat import threats
+from ..systems.planner import Planning, why
+from ..systems.senses import knows
+from ..systems.stage import CommandError, Stage
+from ..systems.stage.commands import parse
+from ..systems.stage.fields import THING_SHEETS
+from . import snapshot
+
+# The radius, in cells, of the body that a path is for when no type is named.
+PLAIN_BODY = 0.3
+
+
+def _records(*runs: tuple[int, bytes]) -> list[dict[str, Any]]:
+    records: list[dict[str, Any]] = msgpack.unpackb(array(*runs))
+    return sorted(records, key=lambda record: record["id"])
+
+
+def _rounded(points: list[tuple[float, float]]) -> list[list[float]]:
+    return [[round(x, 3), round(y, 3)] for x, y in points]
+
+
+class Query(Record):
+    """The docstring of a query is its summary."""
+
+    @abstractmethod
+    def answer(self, stage: Stage) -> Any: ...
+
+
+class Actor(Query):
+    """One actor, with the fields that frames have."""
+
+    actor: ActorRef = Field(description="A name or an id.")
+
+    def answer(self, stage: Stage) -> Any:
+        return _records(stage.core.stream.rows("actors", stage.find(self.actor).slot))[0]
+
+
+class Actors(Query):
+    """A list of all actors, corpses too, by id."""
+
+    def answer(self, stage: Stage) -> Any:
+        return _records(stage.core.stream.rows("actors"))
+
+
+class Things(Query):
+    """A list of all doors and projectiles, by id."""
+
+    def answer(self, stage: Stage) -> Any:
+        return _records(*(stage.core.stream.rows(sheet) for sheet in THING_SHEETS))
+
+
+class Why(Query):
+    """An NPC's `stack` of steps, each higher entry that `refused` and why, its `threats`, its last
+    transitions (`history`), its `tree` and `entry`, the target `select` in force, and its `path`."""
+
+    actor: ActorRef = Field(description="A name or an id.")
+
+    def answer(self, stage: Stage) -> Any:
+        npc = stage.find(self.actor)
+        return why(Planning.current(), npc) | {
+            "select": npc.tracker.select,
+            "threats": threats(npc),
+            "path": _rounded(stage.core.orders.way(npc.handle)),
+        }
+
+
+class Knows(Query):
+    """What one actor knows of an enemy: `awareness`, `visible`, `at`, `age` in seconds and `sense`;
+    nil if nothing."""
+
+    actor: ActorRef = Field(description="Who knows.")
+    target: ActorRef = Field(description="Of whom.")
+
+    def answer(self, stage: Stage) -> Any:
+        return knows(stage.find(self.actor), stage.find(self.target, "target"))
+
+
+class Path(Query):
+    """The `points` of a way, and its `grid_length` in metres before smoothing; nil if there is
+    none."""
+
+    start: Place = Field(
+        validation_alias=AliasChoices("from", "start"),
+        serialization_alias="from",
+        description="A point or a node.",
+    )
+    to: Place = Field(description="The same. In a wall, it means the nearest place within reach.")
+    type: str | None = Field(None, description="Whose way; by default, any body one cell wide.")
+
+    def answer(self, stage: Stage) -> Any:
+        radius, links = PLAIN_BODY * stage.scenario.map.cell, ALL_LINKS
+        if self.type is not None:
+            breed = stage.breed_named(self.type)
+            radius, links = breed.spec.body.radius, breed.link_rules
+        start, goal = stage.locate(self.start, "from"), stage.locate(self.to, "to")
+        length = stage.core.map.path_length(start, goal, radius, links)
+        if length is None:
+            return None
+        return {"points": _rounded(stage.core.map.path_points()), "grid_length": length}
+
+
+class Map(Query):
+    """The map as it is now: `width`, `height`, `cell`, `origin`, `rows` of glyphs, their `legend`,
+    `heights` or nil, and its `links`, `nodes` and `areas` by name."""
+
+    def answer(self, stage: Stage) -> Any:
+        ground = stage.scenario.map
+        grid = Grid(*stage.size, stage.core.map.terrains(), stage.core.map.heights())
+        named = {"cell", "origin", "legend", "links", "nodes", "areas"}
+        return ground.model_dump(mode="json", include=named) | {
+            "width": grid.width,
+            "height": grid.height,
+            "rows": grid.rows(ground.legend),
+            "heights": grid.height_rows(),
+        }
+
+
+class Digest(Query):
+    """A hex string that covers the whole state of the world."""
+
+    def answer(self, stage: Stage) -> Any:
+        try:
+            return snapshot.digest(stage)
+        except snapshot.SnapshotError as error:
+            raise CommandError(str(error), "refused") from None
+
+
+QUERIES: dict[str, type[Query]] = {
+    query.__name__.lower(): query
+    for query in (Actor, Actors, Things, Why, Knows, Path, Map, Digest)
+}
+
+
+def answer(stage: Stage, message: object) -> Any:
+    return parse(QUERIES, "what", message, "query").answer(stage)

@@ -1,0 +1,78 @@
+"""Carries a snapshot's numbered columns over by name, should the numbers have changed."""
+
+from array import array
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from ..native import enumeration
+from ..systems.stage import Stage
+from ..systems.stage.conditions import CONDITIONS
+
+Numbering = dict[str, int]
+
+# The columns whose numbers stand for names, and whose names those are.
+NAMED_COLUMNS = {
+    "identities.type": "type",
+    "identities.side": "side",
+    "identities.mode": "mode",
+    "bodies.gait": "gait",
+    "orders.asked_gait": "gait",
+    "orders.order": "order",
+    "orders.route": "route",
+    "focuses.aim": "aim",
+    "acts.action": "action",
+    "acts.step": "step",
+    "signals.conditions": "condition",
+    "signals.conditions_seen": "condition",
+    "signals.pending": "wake",
+    "signals.waits": "wake",
+    "minds.alert": "alert",
+    "minds.alertness": "alertness",
+    "facts.awareness": "awareness",
+    "facts.sense": "sense",
+    "facts.first_sense": "sense",
+    "doors.state": "door_state",
+    "links.kind": "link",
+    "projectiles.side": "side",
+}
+BITS = ("condition", "wake")
+# The lists that grow while a world runs.
+OPEN_LISTS = ("step", "action")
+
+
+def numberings(stage: Stage) -> dict[str, Numbering]:
+    found = {"condition": {name: condition.bit for name, condition in CONDITIONS.items()}}
+    for kind in NAMED_COLUMNS.values():
+        if kind not in found:
+            words = stage.words.get(kind)
+            found[kind] = words.indexes if words else enumeration(kind.upper())
+    return found
+
+
+def _translator(kind: str, old: Numbering, new: Numbering) -> Callable[[int], int] | None:
+    pairs = {number: new[name] for name, number in old.items()}
+    if all(before == after for before, after in pairs.items()):
+        return None
+    if kind in BITS:
+        return lambda bits: sum(after for before, after in pairs.items() if bits & before)
+    return pairs.__getitem__
+
+
+def translators(stage: Stage, saved: Mapping[str, Numbering]) -> dict[str, Callable[[int], int]]:
+    """Teaches the stage the words that it lacks. Only numberings that differ get a translator."""
+    for side in saved["side"]:
+        stage.side_index(side)
+    for kind in OPEN_LISTS:
+        for word in saved[kind]:
+            stage.words[kind].index(word)
+    now = numberings(stage)
+    made = {kind: _translator(kind, old, now[kind]) for kind, old in saved.items()}
+    return {kind: translate for kind, translate in made.items() if translate}
+
+
+def renumber_columns(columns: dict[str, Any], by_kind: Mapping[str, Callable[[int], int]]) -> None:
+    for name, kind in NAMED_COLUMNS.items():
+        if kind in by_kind and name in columns:
+            code = columns[name]["format"]
+            old = array(code, columns[name]["values"])
+            columns[name]["values"] = array(code, map(by_kind[kind], old)).tobytes()

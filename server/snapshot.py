@@ -1,0 +1,173 @@
+"""A whole world as versioned msgpack, and the digest of one."""
+
+import dataclasses
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
+from operator import attrgetter
+from typing import Any
+
+import msgpack
+import xxhash
+
+from ..components import Alertness, Band, Frame, Job, Planner, Roster, ServiceSet, TargetTracker
+from ..config import Grid, Scenario
+from ..config.trees import walk
+from ..systems.bands import Bands
+from ..systems.planner import STEPS
+from ..systems.stage import Actor, Stage
+from .renumbering import numberings, renumber_columns, translators
+
+FORMAT, VERSION = "garrison snapshot", 1
+# In the order that an actor takes them.
+COMPONENTS: dict[str, type[Any]] = {
+    "planner": Planner,
+    "tracker": TargetTracker,
+    "alertness": Alertness,
+    "services": ServiceSet,
+    "band": Band,
+    "job": Job,
+}
+
+
+class SnapshotError(ValueError):
+    """A world that cannot be saved, or a snapshot that cannot be restored."""
+
+
+def _field_names(component: Any) -> list[str]:
+    return [field.name for field in dataclasses.fields(component)]
+
+
+def _as_map(value: object) -> dict[str, object]:
+    if not isinstance(value, Frame | Roster):
+        raise TypeError(f"{type(value).__name__} is not plain data")
+    return {name: getattr(value, name) for name in _field_names(value)}
+
+
+def _plugin_steps(stage: Stage) -> list[str]:
+    trees = stage.scenario.trees.values()
+    used = {entry.step for tree in trees for _, entry in walk(tree.entries, ())}
+    used |= {frame.step for actor in stage.present() for frame in actor.planner.stack}
+    return sorted(name for name in used if not STEPS[name].__module__.startswith("garrison."))
+
+
+def _components(actors: list[Actor]) -> dict[str, dict[str, list[object]]]:
+    return {
+        name: {
+            field: list(map(attrgetter(f"{name}.{field}"), actors))
+            for field in _field_names(component)
+        }
+        for name, component in COMPONENTS.items()
+    }
+
+
+def _pack_state(stage: Stage) -> bytes:
+    width, height = stage.size
+    state = {
+        "plugin_steps": _plugin_steps(stage),
+        "scenario": stage.scenario.model_dump(mode="json"),
+        "cells": {
+            "width": width,
+            "height": height,
+            "terrains": stage.core.map.terrains(),
+            "heights": stage.core.map.heights(),
+        },
+        "numberings": numberings(stage),
+        "tables": stage.tables.pack(),
+        "components": _components(list(stage.present())),
+        "agenda": {name: getattr(stage.agenda, name) for name in _field_names(stage.agenda)},
+        "bands": list(Bands.current().rosters.values()),
+        "node_holders": {name: node.holder for name, node in stage.nodes.items() if node.holder},
+        "last_seq": stage.events.last_seq,
+    }
+    try:
+        packed: bytes = msgpack.packb(state, default=_as_map)
+    except (TypeError, ValueError, OverflowError) as error:
+        raise SnapshotError(f"a step keeps state that cannot be saved: {error}") from None
+    return packed
+
+
+def digest(stage: Stage) -> str:
+    """Leaves out events yet to be handed over: who has read them must not change it."""
+    return xxhash.xxh3_128_hexdigest(_pack_state(stage))
+
+
+def save(stage: Stage) -> bytes:
+    state = _pack_state(stage)
+    events = msgpack.packb([stage.events.waiting, stage.events.whereabouts.tobytes()])
+    saved: bytes = msgpack.packb(
+        {
+            "format": FORMAT,
+            "version": VERSION,
+            "checksums": [xxhash.xxh3_128_hexdigest(part) for part in (state, events)],
+            "state": state,
+            "events": events,
+        }
+    )
+    return saved
+
+
+def _read(saved: bytes) -> tuple[dict[str, Any], list[Any]]:
+    envelope = msgpack.unpackb(saved)
+    if not isinstance(envelope, dict) or envelope.get("format") != FORMAT:
+        raise SnapshotError("this is not a Garrison snapshot")
+    if envelope["version"] != VERSION:
+        raise SnapshotError(
+            f"this snapshot has version {envelope['version']}, and needs a newer Garrison:"
+            f" this one reads version {VERSION}"
+        )
+    parts = envelope["state"], envelope["events"]
+    if [xxhash.xxh3_128_hexdigest(part) for part in parts] != envelope["checksums"]:
+        raise SnapshotError("this snapshot is damaged: its checksum is wrong")
+    state, events = (msgpack.unpackb(part, strict_map_key=False) for part in parts)
+    if missing := [name for name in state["plugin_steps"] if name not in STEPS]:
+        raise SnapshotError(f"this snapshot needs the plugin with the step {', '.join(missing)}")
+    return state, events
+
+
+def _fill_actors(stage: Stage, saved: dict[str, Any], wakes: Callable[[int], int] | None) -> None:
+    tables, breeds = stage.tables, list(stage.breeds.values())
+    types, slots = tables.whole("identities.type"), range(tables.used("actors"))
+    stage.actors = [None] * len(slots)
+    for number, slot in enumerate(slot for slot in slots if tables.handle[slot]):
+        components: Any = tuple(
+            component(**{field: values[number] for field, values in saved[name].items()})
+            for name, component in COMPONENTS.items()
+        )
+        name = tables.text("labels.name", slot)
+        planner = stage.enrol(tables.handle[slot], breeds[types[slot]], name, components).planner
+        planner.stack = [Frame(**frame) for frame in components[0].stack]
+        if wakes:
+            planner.asks_on = wakes(planner.asks_on)
+            for frame in planner.stack:
+                frame.waits = wakes(frame.waits)
+
+
+def _fill(state: dict[str, Any], events: list[Any], stage: Stage) -> None:
+    by_kind = translators(stage, state["numberings"])
+    renumber_columns(state["tables"]["columns"], by_kind)
+    stage.tables.unpack(**state["tables"])
+    stage.tick = stage.tables.tick[0]
+    _fill_actors(stage, state["components"], by_kind.get("wake"))
+    for name, value in state["agenda"].items():
+        setattr(stage.agenda, name, value)
+    for roster in state["bands"]:
+        Bands.current().enrol(Roster(**roster))
+    for name, holder in state["node_holders"].items():
+        stage.nodes[name].holder = holder
+    stage.events.last_seq = state["last_seq"]
+    stage.events.waiting = events[0]
+    stage.events.whereabouts.frombytes(events[1])
+
+
+@contextmanager
+def opening(saved: bytes) -> Iterator[tuple[Scenario, Grid, Callable[[Stage], None]]]:
+    """Gives what a stage is made from, and a function that fills that stage with the rest."""
+    try:
+        state, events = _read(saved)
+        scenario = Scenario.model_validate(state["scenario"])
+        yield scenario, Grid(**state["cells"]), partial(_fill, state, events)
+    except SnapshotError:
+        raise
+    except (ValueError, TypeError, LookupError, OverflowError, msgpack.UnpackException) as error:
+        raise SnapshotError(f"this snapshot is damaged, or is not one: {error!r:.200}") from None

@@ -1,0 +1,181 @@
+"""One world: load it, command it, step it, ask about it, save it."""
+
+import gc
+import itertools
+import weakref
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from time import perf_counter
+from typing import Any
+
+import esper
+
+from ..config import Grid, Scenario, load_scenario
+from ..config.inheritance import validate
+from ..config.settings import WorldSettings
+from ..systems.audit import Audit
+from ..systems.population import Spawning
+from ..systems.schedule import assemble
+from ..systems.stage import Stage
+from ..systems.stage.commands import carry_out
+from ..systems.stage.events import Event, Whereabouts
+from ..systems.terrain import furnish
+from ..systems.vocabulary import vocabulary
+from . import snapshot
+from .queries import answer
+
+Who = str | int
+_numbers = itertools.count(1)
+
+
+def _dispose(context: str, stages: list[Stage]) -> None:
+    esper.delete_world(context)
+    for stage in stages:
+        # Actors and their stage refer to each other, and hold a great deal of memory.
+        stage.actors, stage.by_id, stage.by_name = [], {}, {}
+
+
+class World:
+    """Make one with `load` or `restore`. Use all worlds of a process from one thread."""
+
+    def __init__(self, scenario: Scenario, grid: Grid, audit: bool) -> None:
+        self._context = f"garrison-{next(_numbers)}"
+        stages: list[Stage] = []
+        with self._entered():
+            weakref.finalize(self, _dispose, self._context, stages).atexit = False
+            self._stage, self._systems = assemble(scenario, grid)
+        stages.append(self._stage)
+        self._audit = Audit(self._stage) if audit else None
+        # By system, since the world was made.
+        self._seconds_spent = dict.fromkeys([*self._systems, "events"], 0.0)
+
+    @classmethod
+    def load(
+        cls,
+        scenario: str | Path,
+        seed: int | None = None,
+        audit: bool = False,
+        npcs: int | None = None,
+    ) -> "World":
+        """Takes a shipped name or a path. Raises ScenarioError, which lists every fault."""
+        if npcs is not None and (type(npcs) is not int or npcs < 1):
+            raise ValueError(f"npcs should be a whole number above 0, not {npcs!r}")
+        loaded = load_scenario(scenario, vocabulary(), npcs)
+        spec = loaded.scenario
+        if seed is not None:
+            settings = validate(WorldSettings, spec.world.model_dump() | {"seed": seed}, (), [])
+            if settings is None:
+                raise ValueError(f"seed should be a whole number from 0 to 2**63 - 1, not {seed!r}")
+            spec = spec.model_copy(update={"world": settings})
+        world = cls(spec, loaded.grid, audit)
+        with world._entered():
+            furnish(world._stage, loaded.grid)
+            if complaints := Spawning.current().populate():
+                raise loaded.blame(complaints)
+        return world
+
+    @classmethod
+    def restore(cls, saved: bytes, audit: bool = False) -> "World":
+        """Takes what `save` gave. Raises SnapshotError."""
+        with snapshot.opening(saved) as (scenario, grid, fill):
+            world = cls(scenario, grid, audit)
+            with world._entered():
+                fill(world._stage)
+        return world
+
+    @contextmanager
+    def _entered(self) -> Iterator[None]:
+        """The one place that touches esper's current world, and keeps collection out of a tick."""
+        outer, collecting = esper.current_world, gc.isenabled()
+        gc.disable()
+        esper.switch_world(self._context)
+        try:
+            yield
+        finally:
+            esper.switch_world(outer)
+            if collecting:
+                gc.enable()
+
+    @property
+    def tick(self) -> int:
+        return self._stage.tick
+
+    @property
+    def rate(self) -> int:
+        """Ticks a second."""
+        return self._stage.rate
+
+    def command(self, command: Mapping[str, Any]) -> dict[str, Any]:
+        """Applies at once, or raises CommandError. Its events come with the next `step`."""
+        with self._entered():
+            return carry_out(self._stage, command)
+
+    def step(self, ticks: int = 1) -> list[Event]:
+        """Runs ticks, and returns their events. Under audit, raises AuditError at a fault."""
+        return self._step(ticks)[0]
+
+    def _step(self, ticks: int) -> tuple[list[Event], Whereabouts]:
+        if isinstance(ticks, bool) or not isinstance(ticks, int | float) or ticks % 1 or ticks < 0:
+            raise ValueError(f"ticks should be a whole number, 0 or more, not {ticks!r}")
+        with self._entered():
+            for _ in range(int(ticks)):
+                self._tick()
+        return self._stage.events.hand_over()
+
+    def _tick(self) -> None:
+        stage, spent = self._stage, self._seconds_spent
+        if self._audit:
+            self._audit.before_tick()
+        stage.advance()
+        began = perf_counter()
+        for name, system in self._systems.items():
+            system.process()
+            ended = perf_counter()
+            spent[name] += ended - began
+            began = ended
+        stage.events.gather()
+        spent["events"] += perf_counter() - began
+        if stage.core.starved():
+            raise MemoryError("the world ran out of memory")
+        if self._audit:
+            self._audit.after_tick()
+
+    def query(self, query: Mapping[str, Any]) -> Any:
+        """Takes `what` and its fields, as on the wire. Raises CommandError."""
+        with self._entered():
+            return answer(self._stage, query)
+
+    def actor(self, actor: Who) -> dict[str, Any]:
+        record: dict[str, Any] = self.query({"what": "actor", "actor": actor})
+        return record
+
+    def actors(self) -> list[dict[str, Any]]:
+        """Everyone, corpses too, by id."""
+        records: list[dict[str, Any]] = self.query({"what": "actors"})
+        return records
+
+    def knows(self, actor: Who, target: Who) -> dict[str, Any] | None:
+        fact: dict[str, Any] | None = self.query(
+            {"what": "knows", "actor": actor, "target": target}
+        )
+        return fact
+
+    def why(self, actor: Who) -> dict[str, Any]:
+        reasons: dict[str, Any] = self.query({"what": "why", "actor": actor})
+        return reasons
+
+    def path(self, start: Any, goal: Any, type: str | None = None) -> dict[str, Any] | None:
+        """The way that one of this type would walk; by default, any body one cell wide."""
+        way: dict[str, Any] | None = self.query(
+            {"what": "path", "from": start, "to": goal, "type": type}
+        )
+        return way
+
+    def digest(self) -> str:
+        digest: str = self.query({"what": "digest"})
+        return digest
+
+    def save(self) -> bytes:
+        with self._entered():
+            return snapshot.save(self._stage)

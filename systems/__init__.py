@@ -1,0 +1,1 @@
+"""All behaviour. Start at schedule.py, which says what a tick does."""

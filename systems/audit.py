@@ -1,0 +1,92 @@
+"""The slow, suspicious check of a world after each tick. It changes nothing."""
+
+from collections.abc import Iterator
+
+import esper
+
+from ..components import Planner
+from ..native import enumeration
+from .bands import Bands
+from .planner import Planning, first_able
+from .stage import Actor, Is, Stage
+
+FAULTS = [name.replace("_", " ") for name in enumeration("FAULT")]
+LONGEST_MISSED_WAKE = 0.25
+
+
+class AuditError(AssertionError):
+    """Something that must never happen has happened."""
+
+
+def _who(actor: Actor) -> str:
+    return f"actor {actor.id} ({actor.name or actor.breed.name})"
+
+
+class Audit:
+    def __init__(self, stage: Stage) -> None:
+        self.stage = stage
+        # By handle: an entry that could start and has not, and since when.
+        self._passed_over: dict[int, tuple[str, int]] = {}
+
+    def before_tick(self) -> None:
+        self.stage.core.passes.audit_begin()
+
+    def after_tick(self) -> None:
+        faults = [*self._columns(), *self._counts(), *self._nodes(), *self._bands(), *self._minds()]
+        if faults:
+            raise AuditError(f"tick {self.stage.tick}: " + "; ".join(faults[:10]))
+
+    def _columns(self) -> Iterator[str]:
+        for slot, fault in self.stage.core.passes.audit():
+            actor = self.stage.at(slot)
+            yield f"{_who(actor)} at {actor.position}: {FAULTS[fault]}"
+
+    def _counts(self) -> Iterator[str]:
+        stage = self.stage
+        handles = stage.tables.handle[: stage.tables.used("actors")].tolist()
+        if handles != [actor.handle if actor else 0 for actor in stage.actors]:
+            yield "the actors in C are not those in Python"
+        present = len(handles) - handles.count(0)
+        if not present == len(stage.by_id) == len(esper.get_component(Planner)):
+            yield "the count of actors differs from a recount"
+        if any(stage.holder_of(actor.handle) is None for actor in stage.by_name.values()):
+            yield "a name is kept for an actor that has gone"
+
+    def _nodes(self) -> Iterator[str]:
+        held = [node for node in self.stage.nodes.values() if node.holder]
+        if len({node.cluster for node in held}) < len(held):
+            yield "two nodes of one cluster are held"
+        for node in held:
+            holder = self.stage.holder_of(node.holder)
+            if not holder or not any(frame.node == node.name for frame in holder.planner.stack):
+                yield f"the node {node.name} is held by no running step"
+
+    def _bands(self) -> Iterator[str]:
+        stage = self.stage
+        for roster in Bands.current().rosters.values():
+            members = [stage.holder_of(handle) for handle in roster.members]
+            if not all(member and (member.alive or roster.shaken) for member in members):
+                yield f"band {roster.id} has a member that is dead or gone"
+            elif len({member.side for member in members if member}) > 1:
+                yield f"band {roster.id} has members of two sides"
+
+    def _minds(self) -> Iterator[str]:
+        stage, planning = self.stage, Planning.current()
+        tables, passed_over = stage.tables, {}
+        for actor in stage.present():
+            if not tables.alive[actor.slot]:
+                if actor.planner.stack:
+                    yield f"{_who(actor)} is dead, and still runs a step"
+                continue
+            if bool(tables.target[actor.slot]) != actor.has(Is.HAS_TARGET):
+                yield f"{_who(actor)} has a target that its conditions deny"
+            for handle in (actor.tracker.scripted, actor.band.leader):
+                if handle and stage.holder_of(handle) is None:
+                    yield f"{_who(actor)} keeps a handle to an actor that has gone"
+            if entry := first_able(planning, actor):
+                earlier, since = self._passed_over.get(actor.handle, (entry, stage.tick))
+                since = since if earlier == entry else stage.tick
+                passed_over[actor.handle] = entry, since
+                if stage.tick - since > LONGEST_MISSED_WAKE * stage.rate:
+                    yield f"{_who(actor)} missed a wake-up: {entry} could start since tick {since}"
+        self._passed_over = passed_over

@@ -1,0 +1,157 @@
+"""The commands that tell an actor what to do, or move its body outright."""
+
+import math
+from typing import Self
+
+from pydantic import Field, model_validator
+
+from ...config.faults import quote
+from ...config.values import ActorRef, Gait, Heading, Name, Place, Point, Seconds
+from ...native import Limit, enumeration, separation
+from ..bands import Bands
+from ..combat import Targeting
+from ..planner import Planning
+from ..stage import Actor, Command, CommandError, Is, Stage, command, names
+
+FASTEST = 1000.0
+
+
+def _check_heeded(npc: Actor, condition: int, what: str) -> None:
+    if not Planning.current().heeds(npc, condition):
+        tree = quote(npc.breed.tree)
+        raise CommandError(f"actor: its tree, {tree}, has no entry that would {what}", "refused")
+
+
+def _drop_errand(npc: Actor) -> None:
+    npc.job.errand = None
+    npc.set_condition(Is.HAS_ERRAND, False)
+
+
+def _free_point(stage: Stage, actor: Actor, point: tuple[float, float]) -> tuple[float, float]:
+    free = stage.core.map.nearest_free(*point, actor.type.body.radius)
+    if free is None:
+        raise CommandError("at: the map has no room for this body", "refused")
+    return free
+
+
+@command("move")
+class Move(Command):
+    """Sends an actor somewhere. It replaces the job, and ends in one `arrived` or `stuck`."""
+
+    actor: ActorRef = names("actor", "Who.")
+    to: Place | None = names("node", "A point or a node, which becomes the post.", None)
+    target: ActorRef | None = names("actor", "Or an actor to go to, wherever it moves.", None)
+    gait: Gait | None = Field(None, description="By default it walks when calm, and else runs.")
+    aimed: bool = Field(False, description="Keep facing the same way, or the target, more slowly.")
+
+    @model_validator(mode="after")
+    def _one_goal(self) -> Self:
+        if (self.to is None) == (self.target is None):
+            raise ValueError("to: is required" if self.to is None else "give either to or target")
+        return self
+
+    def apply(self, stage: Stage) -> None:
+        npc = stage.find(self.actor, alive=True)
+        _check_heeded(npc, Is.HAS_ERRAND, "move it")
+        errand: dict[str, object] = {"gait": self.gait, "aimed": self.aimed}
+        if self.to is not None:
+            post = errand["to"] = stage.locate(self.to, "to")
+        else:
+            other = stage.find(self.target or 0, "target")
+            if other is npc:
+                raise CommandError("target: is the actor itself")
+            post, errand["actor"] = other.position, other.handle
+        if npc.band.leader:
+            Bands.current().leave(npc)
+        Targeting.current().script(npc, None)
+        job = npc.job
+        job.post, job.spot, job.errand = post, None, errand
+        job.route, job.patrol, job.wander = (), None, 0.0
+        npc.set_condition(Is.HAS_ROUTE | Is.HAS_PATROL, False)
+        npc.set_condition(Is.HAS_ERRAND, True)
+        stage.tables.placed[npc.slot] = False
+        Planning.current().give_orders(npc)
+
+
+@command("attack")
+class Attack(Command):
+    """Sets an actor on another, of any side, until that one dies or another order comes."""
+
+    actor: ActorRef = names("actor", "Who.")
+    target: ActorRef = names("actor", "Whom. The attacker is kept told of where it is.")
+
+    def apply(self, stage: Stage) -> None:
+        npc = stage.find(self.actor, alive=True)
+        target = stage.find(self.target, "target", alive=True)
+        if target is npc:
+            raise CommandError("target: is the actor itself")
+        if npc.type.weapon is None:
+            raise CommandError("actor: has no weapon", "refused")
+        if "scripted" not in npc.type.targeting.selects:
+            raise CommandError('actor: its type lacks the "scripted" target select', "refused")
+        _check_heeded(npc, Is.SCRIPTED_TARGET | Is.HAS_TARGET, "attack")
+        _drop_errand(npc)
+        Targeting.current().script(npc, target)
+        Planning.current().give_orders(npc)
+
+
+@command("animate")
+class Animate(Command):
+    """Has an actor stand and play an action to its end."""
+
+    actor: ActorRef = names("actor", "Who.")
+    action: Name = Field(description="Any name: it is streamed as `action`.")
+    seconds: Seconds = Field(1.0, gt=0, description="How long it lasts.")
+
+    def apply(self, stage: Stage) -> None:
+        npc = stage.find(self.actor, alive=True)
+        _check_heeded(npc, Is.ANIMATING, "play an action")
+        if not stage.words["action"].has_room_for(self.action):
+            raise CommandError(f"action: there is room for only {Limit.WORDS} names", "limit")
+        stage.words["action"].index(self.action)
+        Targeting.current().script(npc, None)
+        npc.job.animation = self.action, self.seconds
+        npc.set_condition(Is.ANIMATING, True)
+        Planning.current().give_orders(npc)
+
+
+@command("place")
+class PlaceActor(Command):
+    """Puts an actor somewhere at once. A player then stays there until told to `move`."""
+
+    actor: ActorRef = names("actor", "Who.")
+    at: Place = names("node", "Where. A blocked point means the nearest free one.")
+    heading: Heading | None = Field(None, description="By default, as it was.")
+    gait: Gait | None = Field(None, description="To stream. By default, as it was.")
+    velocity: Point = Field((0.0, 0.0), description="Of a player, for NPCs to reckon with.")
+
+    def apply(self, stage: Stage) -> dict[str, object]:
+        actor = stage.find(self.actor)
+        if separation(self.velocity, (0, 0)) > FASTEST:
+            raise CommandError(f"velocity: is over {FASTEST:g} metres a second")
+        at = _free_point(stage, actor, stage.locate(self.at))
+        heading = math.nan if self.heading is None else self.heading
+        player = actor.type.player
+        stage.core.actors.place(actor.handle, *at, heading, *self.velocity, player)
+        if self.gait is not None:
+            stage.tables.gait[actor.slot] = enumeration("GAIT")[self.gait]
+        if player:
+            _drop_errand(actor)
+        return {"at": list(at)}
+
+
+@command("push")
+class Shove(Command):
+    """Shoves an actor. Walls stop it, and a drop does not. A placed player only gets the event."""
+
+    actor: ActorRef = names("actor", "Who.")
+    by: Point = Field(description="How far, as [x, y] in metres.")
+    seconds: Seconds = Field(0.3, gt=0, le=60, description="How long the shove takes.")
+
+    def apply(self, stage: Stage) -> None:
+        actor = stage.find(self.actor, alive=True)
+        if separation(self.by, (0, 0)) > FASTEST * self.seconds:
+            raise CommandError(f"by: is over {FASTEST:g} metres a second")
+        x, y = actor.position
+        actor.emit("pushed", to=[round(x + self.by[0], 3), round(y + self.by[1], 3)])
+        stage.core.actors.push(actor.handle, *self.by, stage.ticks(self.seconds))

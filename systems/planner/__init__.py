@@ -1,0 +1,22 @@
+"""The plan tree: how steps are declared, chosen, run and explained. It knows no step itself."""
+
+from . import commands
+from .explain import first_able, why
+from .planning import Planning
+from .step import STEPS, Done, Outcome, Push, Refusal, Step, StepTuning, Wait, step
+
+__all__ = [
+    "STEPS",
+    "Done",
+    "Outcome",
+    "Planning",
+    "Push",
+    "Refusal",
+    "Step",
+    "StepTuning",
+    "Wait",
+    "commands",
+    "first_able",
+    "step",
+    "why",
+]

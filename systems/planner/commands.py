@@ -1,0 +1,71 @@
+"""The commands that act on an NPC's planner."""
+
+from pydantic import Field
+
+from ...config.faults import unknown
+from ...config.values import ActorRef
+from ...native import Wake
+from ..stage import Command, CommandError, Is, Stage, command, names
+from .planning import Planning
+
+
+@command("replan")
+class Replan(Command):
+    """Ticks an NPC's tree at once."""
+
+    actor: ActorRef = names("actor", "Who.")
+    reset: bool = Field(False, description="Stop everything that is running first.")
+
+    def apply(self, stage: Stage) -> dict[str, object]:
+        npc, planning = stage.find(self.actor, alive=True), Planning.current()
+        if self.reset:
+            planning.reset(npc, "the tree was reset")
+        planning.think(npc, Wake.CONDITIONS, forced=True)
+        return {"entry": npc.planner.entry}
+
+
+@command("suspend")
+class Suspend(Command):
+    """Stops an NPC's tree, or starts it again. Meanwhile it stands, and still sees."""
+
+    actor: ActorRef = names("actor", "Who.")
+    suspended: bool = Field(True, description="False to start it again.")
+
+    def apply(self, stage: Stage) -> None:
+        npc = stage.find(self.actor, alive=True)
+        if self.suspended != npc.planner.suspended:
+            Planning.current().reset(npc, "the planner was suspended")
+            npc.planner.suspended = self.suspended
+
+
+@command("switch")
+class Switch(Command):
+    """Switches one entry of an NPC's tree off, or on again."""
+
+    actor: ActorRef = names("actor", "Who.")
+    entry: str = Field(description="The entry's name. A `priority` takes its children with it.")
+    on: bool = Field(description="Whether it may run.")
+
+    def apply(self, stage: Stage) -> None:
+        npc = stage.find(self.actor)
+        labels = Planning.current().trees[npc.breed.tree].labels
+        if self.entry not in labels:
+            raise CommandError(f"entry: {unknown('entry', self.entry, labels)}", "not_found")
+        off = dict(npc.planner.switched_off or {})
+        if self.on:
+            off.pop(self.entry, None)
+        else:
+            off[self.entry] = "by command"
+        npc.planner.switched_off = off or None
+        npc.planner.asks_at = stage.tables.wake_at[npc.slot] = 0
+
+
+@command("present")
+class Present(Command):
+    """Begins or ends a scripted scene, in which only entries marked `presentation` may run."""
+
+    actor: ActorRef = names("actor", "Who.")
+    on: bool = Field(True, description="False to end the scene.")
+
+    def apply(self, stage: Stage) -> None:
+        stage.find(self.actor, alive=True).set_condition(Is.PRESENTING, self.on)

@@ -1,0 +1,64 @@
+"""Says why an NPC is doing what it is. Asking changes nothing."""
+
+from typing import Any
+
+from ..stage import Actor
+from .planning import Planning, held_back
+from .tree import Entry
+
+
+def _refusal(npc: Actor, entry: Entry) -> str | None:
+    stage, planner = npc.stage, npc.planner
+    if shut := entry.shut_because(stage.tables.conditions[npc.slot]):
+        return shut
+    if held := held_back(planner, entry, stage.tick):
+        return held[0]
+    try:
+        refusal = entry.step.refuse(npc)
+        return None if refusal is None else str(refusal.reason)
+    except Exception as error:
+        return f"it raises {type(error).__name__}: {error}"
+
+
+def _not_choosing(npc: Actor) -> str | None:
+    if not npc.alive:
+        return "is dead"
+    if npc.planner.suspended:
+        return "the planner is suspended"
+    if npc.planner.stack and npc.stage.tick < npc.planner.steady_until:
+        return "the running step cannot be interrupted yet"
+    return None
+
+
+def first_able(planning: Planning, npc: Actor) -> str | None:
+    """The name of an entry above the running one that could start now."""
+    if _not_choosing(npc):
+        return None
+    for entry in planning.trees[npc.breed.tree].open_entries(npc.stage.tables.conditions[npc.slot]):
+        if entry.name == npc.planner.entry:
+            break
+        if _refusal(npc, entry) is None:
+            return entry.name
+    return None
+
+
+def why(planning: Planning, npc: Actor) -> dict[str, Any]:
+    planner, tree = npc.planner, planning.trees[npc.breed.tree]
+    refused = []
+    for entry in tree.entries.values():
+        if entry.name == planner.entry:
+            break
+        reason = _refusal(npc, entry) if npc.alive else None
+        reason = reason or _not_choosing(npc) or "can start, and will on the next tick"
+        refused.append({"step": entry.step.name, "entry": entry.name, "reason": reason})
+    parents = () if planner.entry is None else tree.entries[planner.entry].parents
+    return {
+        "tree": npc.breed.tree,
+        "entry": planner.entry,
+        "stack": ["priority"] * len(parents) + [frame.step for frame in planner.stack],
+        "refused": refused,
+        "history": [
+            {"tick": tick, "from": old, "to": new, "reason": reason}
+            for tick, old, new, reason in planner.history
+        ],
+    }

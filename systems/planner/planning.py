@@ -1,0 +1,205 @@
+"""One tick of a plan tree: reset, presentation, select, update and unwind."""
+
+from ...components import Planner
+from ...native import NEVER, Wake
+from ..stage import Actor, Is, Stage, System
+from .stack import Stacks
+from .step import Done, Refusal, Wait
+from .tree import Entry, Tree
+
+ALWAYS_ASKS = Wake.CONDITIONS | Wake.ORDERS
+TIME = Wake.TIME
+PRESENTING = Is.PRESENTING
+FIRST_ABLE = "the first entry that could start"
+
+
+def held_back(planner: Planner, entry: Entry, now: int) -> tuple[str, int] | None:
+    """Why this NPC may not start an entry whose gates are open, and until when."""
+    if planner.switched_off:
+        for name in (*entry.parents, entry.name):
+            if name in planner.switched_off:
+                return f"switched off: {planner.switched_off[name]}", NEVER
+    if planner.cooling and planner.cooling.get(entry.name, 0) > now:
+        return "is cooling down", planner.cooling[entry.name]
+    return None
+
+
+class Planning(System):
+    """Ticks the tree of each NPC that has a reason to wake."""
+
+    def __init__(self, stage: Stage) -> None:
+        super().__init__(stage)
+        self.stacks = Stacks(stage)
+        self.trees = self.stacks.trees
+        self._conditions = stage.tables.conditions
+        self._waits, self._wake_at = stage.tables.waits, stage.tables.wake_at
+        self._retry = stage.ticks(stage.scenario.world.retry_interval)
+        self._failure_pause = stage.ticks(stage.scenario.world.failure_pause)
+        for breed in stage.breeds.values():
+            stage.tune(breed, watched_conditions=self.trees[breed.tree].watched)
+
+    def process(self) -> None:
+        actors, think = self.stage.actors, self.think
+        for slot, woke in self.stage.core.passes.collect_wakes():
+            npc = actors[slot]
+            if npc is not None:
+                think(npc, woke)
+
+    def think(self, npc: Actor, woke: int, forced: bool = False) -> None:
+        planner = npc.planner
+        if planner.suspended:
+            self._waits[npc.slot], self._wake_at[npc.slot] = 0, NEVER
+            return
+        tree = self.trees[npc.breed.tree]
+        now = self.stage.tick
+        asks = woke & (planner.asks_on | ALWAYS_ASKS) or now >= planner.asks_at
+        if not (asks and self._select(npc, tree, forced)) and planner.entry is not None:
+            self._update(npc, tree, tree.entries[planner.entry], woke, forced)
+
+        waits, wake_at = planner.asks_on, planner.asks_at
+        for frame in planner.stack:
+            waits |= frame.waits
+            if frame.until < wake_at:
+                wake_at = frame.until
+        self._waits[npc.slot] = waits
+        self._wake_at[npc.slot] = wake_at
+
+    def _update(self, npc: Actor, tree: Tree, entry: Entry, woke: int, forced: bool) -> None:
+        stacks, now = self.stacks, self.stage.tick
+        depth = 0
+        try:
+            for frame in npc.planner.stack:
+                reasons = woke & frame.waits
+                if now >= frame.until:
+                    reasons |= TIME
+                if reasons:
+                    npc.frame = frame
+                    step = stacks.child(frame.step) if depth else entry.step
+                    outcome = Done(*frame.parked) if frame.parked else step.resume(npc, reasons)
+                    if not isinstance(outcome, Wait):
+                        done = stacks.settle(npc, entry, depth, outcome)
+                        if done is not None or not frame.parked:
+                            break
+                    else:
+                        stacks.wait(frame, outcome)
+                depth += 1
+            else:
+                return
+        except Exception as error:
+            done = self._fail(npc, entry, error)
+        if done is not None:
+            self._cool(npc.planner, entry, done, least=0)
+            self._select(npc, tree, forced, entry.name, done.reason)
+
+    def _fail(self, npc: Actor, entry: Entry, error: Exception) -> Done:
+        reason = self.stacks.switch_off(npc, entry, error)
+        self.stacks.unwind(npc, entry, 0, reason)
+        return Done(reason, False)
+
+    def _cool(self, planner: Planner, entry: Entry, done: Done, least: int) -> None:
+        ticks = max(
+            least if done.succeeded else self._failure_pause,
+            self.stage.ticks(entry.cooldown) if entry.cooldown else 0,
+        )
+        if ticks:
+            now = self.stage.tick
+            cooling = {name: end for name, end in (planner.cooling or {}).items() if end > now}
+            planner.cooling = cooling | {entry.name: now + ticks}
+
+    def _select(
+        self, npc: Actor, tree: Tree, forced: bool, old: str | None = None, reason: str = FIRST_ABLE
+    ) -> bool:
+        """Returns whether what was running has been replaced or stopped."""
+        planner, stacks, now = npc.planner, self.stacks, self.stage.tick
+        bits = self._conditions[npc.slot]
+        running = None if planner.entry is None else tree.entries[planner.entry]
+        stopped = None
+        if bool(bits & PRESENTING) != planner.in_scene:
+            planner.in_scene = not planner.in_scene
+            stopped = "a scripted scene began" if planner.in_scene else None
+        if running is not None and stopped is None:
+            if now < planner.steady_until:
+                planner.asks_on, planner.asks_at = 0, planner.steady_until
+                return False
+            if running.needs & ~bits or running.forbids & bits:
+                stopped = running.shut_because(bits)
+            elif planner.switched_off and (held := held_back(planner, running, NEVER)):
+                stopped = held[0]
+        if running is not None and stopped is not None:
+            self._interrupt(npc, running, stopped)
+            old, reason, running = running.name, stopped, None
+
+        while (entry := self._choose(npc, tree, running, forced)) is not None:
+            if running is not None:
+                self._interrupt(npc, running, entry.outranks)
+                old, reason, running = running.name, entry.outranks, None
+            stacks.note(npc, old, entry.name, reason)
+            try:
+                done = stacks.begin(npc, entry)
+            except Exception as error:
+                done = self._fail(npc, entry, error)
+            if done is None:
+                return True
+            # One that ends as it starts must rest, or it would start again for ever.
+            self._cool(planner, entry, done, least=self._retry)
+            old, reason = entry.name, done.reason
+        if old is not None:
+            stacks.note(npc, old, None, reason)
+        return old is not None
+
+    def _interrupt(self, npc: Actor, entry: Entry, reason: str) -> None:
+        self.stacks.unwind(npc, entry, 0, reason)
+        if entry.cooldown:
+            self._cool(npc.planner, entry, Done(reason), least=0)
+
+    def _choose(self, npc: Actor, tree: Tree, running: Entry | None, forced: bool) -> Entry | None:
+        """The first entry above the running one that can start. Notes what the others wait for."""
+        planner, now = npc.planner, self.stage.tick
+        asks_on, asks_at, chosen = 0, NEVER, None
+        for entry in tree.open_entries(self._conditions[npc.slot]):
+            if entry is running:
+                break
+            if (planner.cooling or planner.switched_off) and (
+                held := held_back(planner, entry, now)
+            ):
+                asks_at = min(asks_at, held[1])
+            elif forced and not entry.forced:
+                asks_at = now + 1
+            elif entry.may_refuse and (waits := self._ask(npc, entry)):
+                asks_on, asks_at = asks_on | waits[0], min(asks_at, waits[1])
+            else:
+                chosen = entry
+                break
+        planner.asks_on, planner.asks_at = asks_on, asks_at
+        return chosen
+
+    def _ask(self, npc: Actor, entry: Entry) -> tuple[int, int] | None:
+        """None if the step is willing, and otherwise the wakes and the tick that it waits for."""
+        try:
+            refusal: Refusal | None = entry.step.refuse(npc)
+            if refusal is None:
+                return None
+            until = refusal.until & 0xFFFF & ~TIME
+            if refusal.seconds is not None:
+                return until, self.stage.tick + max(self.stage.ticks(refusal.seconds), 1)
+            return until, NEVER if until else self.stage.tick + self._retry
+        except Exception as error:
+            self.stacks.switch_off(npc, entry, error)
+            return 0, NEVER
+
+    def reset(self, npc: Actor, reason: str) -> None:
+        """Stops everything that is running. The tree chooses afresh on the NPC's next tick."""
+        planner = npc.planner
+        if planner.entry is not None:
+            self.stacks.note(npc, planner.entry, None, reason)
+            self.stacks.unwind(npc, self.trees[npc.breed.tree].entries[planner.entry], 0, reason)
+        planner.asks_at = self._wake_at[npc.slot] = 0
+
+    def give_orders(self, npc: Actor) -> None:
+        """Tells the tree that the job has changed. A new order does not wait out a cooldown."""
+        npc.planner.cooling = None
+        npc.signal(Wake.ORDERS)
+
+    def heeds(self, npc: Actor, condition: int) -> bool:
+        """Whether any entry of the NPC's tree is there for this condition."""
+        return bool(self.trees[npc.breed.tree].needed & condition)

@@ -1,0 +1,131 @@
+"""The stack of active steps: starting, resuming and unwinding them."""
+
+from typing import Any
+
+import structlog
+
+from ...components import Frame
+from ...native import NEVER, Wake
+from ..stage import Actor, Stage, event
+from .step import STEPS, Done, Outcome, Push, Step, Wait
+from .tree import Entry, Tree, make_step
+
+DEEPEST = 16
+MOST_ANSWERS_IN_A_TICK = 64
+STEP_FAILED = event(
+    "step_failed",
+    "A step raised, and its entry has been switched off for this NPC.",
+    entry="The entry's name.",
+    error="What it raised.",
+)
+log = structlog.get_logger()
+
+
+class Stacks:
+    def __init__(self, stage: Stage) -> None:
+        self.stage = stage
+        self.trees = {name: Tree(stage, spec) for name, spec in stage.scenario.trees.items()}
+        self._children: dict[str, Step[Any]] = {}
+        self._logged: set[str] = set()
+        self._step_words = stage.words["step"].indexes
+        self._history = stage.scenario.world.history
+        self._relax = stage.core.orders.relax
+
+    def child(self, name: str) -> Step[Any]:
+        if name not in self._children:
+            if name not in STEPS:
+                raise LookupError(f'there is no step "{name}" to push')
+            self._children[name] = make_step(self.stage, name, {})
+        return self._children[name]
+
+    def note(self, npc: Actor, old: str | None, new: str | None, reason: str) -> None:
+        history = npc.planner.history
+        history.append((self.stage.tick, old, new, reason))
+        if len(history) > self._history:
+            del history[0]
+
+    def wait(self, frame: Frame, wait: Wait) -> None:
+        frame.waits = wait.until & 0xFFFF & ~Wake.TIME
+        if wait.seconds is None:
+            frame.until = NEVER
+        else:
+            frame.until = min(self.stage.tick + max(self.stage.ticks(wait.seconds), 1), NEVER)
+
+    def _push(self, npc: Actor, step: Step[Any], state: dict[str, Any]) -> Outcome:
+        npc.frame = Frame(step.name, state)
+        npc.planner.stack.append(npc.frame)
+        self.stage.tables.step[npc.slot] = self._step_words[step.name]
+        return step.start(npc)
+
+    def begin(self, npc: Actor, entry: Entry) -> Done | None:
+        """Returns the entry's result if it ends at once."""
+        npc.planner.entry = entry.name
+        return self.settle(npc, entry, 0, self._push(npc, entry.step, {}))
+
+    def settle(self, npc: Actor, entry: Entry, depth: int, outcome: Outcome) -> Done | None:
+        """Acts on what a step has answered, until all are asleep or the entry has ended."""
+        stack = npc.planner.stack
+        for _ in range(MOST_ANSWERS_IN_A_TICK):
+            frame = stack[depth]
+            if isinstance(outcome, Wait):
+                self.wait(frame, outcome)
+                return None
+            if not isinstance(outcome, Done | Push):
+                raise TypeError(f"{frame.step} answered {outcome!r}, and not Wait, Done or Push")
+            if len(stack) > depth + 1:
+                if isinstance(outcome, Done) and self.stage.tick < npc.planner.steady_until:
+                    frame.parked = outcome.reason, outcome.succeeded
+                    frame.waits, frame.until = 0, npc.planner.steady_until
+                    return None
+                self.note(npc, stack[-1].step, frame.step, "its parent moved on")
+                self.unwind(npc, entry, depth + 1, "its parent moved on")
+            if isinstance(outcome, Push):
+                depth += 1
+                if depth == DEEPEST:
+                    raise RecursionError(f"{frame.step} pushed more than {DEEPEST} steps deep")
+                self.wait(frame, outcome.meanwhile)
+                child = self.child(outcome.step)
+                self.note(npc, frame.step, child.name, "pushed by its parent")
+                outcome = self._push(npc, child, dict(outcome.state))
+                continue
+            self.unwind(npc, entry, depth, outcome.reason, interrupted=False)
+            if depth == 0:
+                return outcome
+            depth -= 1
+            npc.frame = stack[depth]
+            self.note(npc, frame.step, npc.frame.step, outcome.reason)
+            parent = self.child(npc.frame.step) if depth else entry.step
+            parked = npc.frame.parked
+            outcome = Done(*parked) if parked else parent.child_ended(npc, outcome)
+        raise RuntimeError(f"{entry.name} kept pushing and ending steps within one tick")
+
+    def unwind(
+        self, npc: Actor, entry: Entry, depth: int, reason: str, interrupted: bool = True
+    ) -> None:
+        """Stops the steps from a depth down, children first, and takes back what they held."""
+        planner = npc.planner
+        stack = planner.stack
+        while len(stack) > depth:
+            frame = npc.frame = stack.pop()
+            try:
+                (self.child(frame.step) if stack else entry.step).stop(npc, reason)
+            except Exception as error:
+                self.switch_off(npc, entry, error)
+            if frame.node is not None:
+                self.stage.nodes[frame.node].holder = 0
+        self._relax(npc.handle, interrupted)
+        self.stage.tables.step[npc.slot] = self._step_words[stack[-1].step] if stack else 0
+        if interrupted:
+            planner.steady_until = 0
+        if not stack:
+            planner.entry = None
+
+    def switch_off(self, npc: Actor, entry: Entry, error: Exception) -> str:
+        text = f"{type(error).__name__}: {error}"
+        if entry.step.name not in self._logged:
+            self._logged.add(entry.step.name)
+            log.error("a step raised", step=entry.step.name, actor=npc.id, exc_info=error)
+        planner = npc.planner
+        planner.switched_off = (planner.switched_off or {}) | {entry.name: f"it raised {text}"}
+        npc.emit(STEP_FAILED, entry=entry.name, error=text)
+        return f"it raised {text}"

@@ -1,0 +1,112 @@
+"""What a step is, what it can answer, and the table that all steps are declared in."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any, ClassVar, Generic, TypeVar, get_args
+
+from ...config.characters import CharacterType
+from ...config.values import LONGEST_NAME, Record
+
+
+class StepTuning(Record):
+    """Extend this with a step's settings, each with a default and a description."""
+
+
+@dataclass(slots=True)
+class Wait:
+    """Sleep until one of these wakes comes, or so many seconds have passed."""
+
+    until: int = 0
+    seconds: float | None = None
+
+
+@dataclass(slots=True)
+class Done:
+    reason: str
+    succeeded: bool = True
+
+
+@dataclass(slots=True)
+class Push:
+    """Run another step as a child. The parent is still woken by what `meanwhile` names."""
+
+    step: str
+    state: dict[str, Any] = field(default_factory=dict)
+    meanwhile: Wait = field(default_factory=Wait)
+
+
+@dataclass(slots=True)
+class Refusal:
+    """Why a step cannot start. It is asked again at one of these wakes, or after so many seconds;
+    with neither, after the world's retry interval."""
+
+    reason: str
+    until: int = 0
+    seconds: float | None = None
+
+
+Outcome = Wait | Done | Push
+T = TypeVar("T", bound=StepTuning)
+
+
+class Step(Generic[T]):
+    """One object serves every NPC of a type, so it keeps nothing: use `npc.state` for plain data.
+
+    The first line of a step's docstring is its summary.
+    """
+
+    name: ClassVar[str]
+    needs: ClassVar[int]
+    forbids: ClassVar[int]
+    tuning_model: ClassVar[type[StepTuning]] = StepTuning
+
+    def __init__(self, tuning: T) -> None:
+        self.tuning = tuning
+
+    def __init_subclass__(cls) -> None:
+        super().__init_subclass__()
+        for base in getattr(cls, "__orig_bases__", ()):
+            for model in get_args(base):
+                if isinstance(model, type) and issubclass(model, StepTuning):
+                    cls.tuning_model = model
+
+    @classmethod
+    def unfit(cls, character: CharacterType) -> str | None:
+        """Why a type could never run this step. Such a type is refused at load."""
+        return None
+
+    def refuse(self, npc: Any) -> Refusal | None:
+        """Must change nothing and draw no random number: `why` and the audit ask too."""
+        return None
+
+    def start(self, npc: Any) -> Outcome:
+        return Done("has nothing to do")
+
+    def resume(self, npc: Any, woke: int) -> Outcome:
+        return Done("finished waiting")
+
+    def child_ended(self, npc: Any, done: Done) -> Outcome:
+        return done
+
+    def stop(self, npc: Any, reason: str) -> None:
+        """Called however it ends. Its order, its aim and its node are given back for it."""
+
+
+S = TypeVar("S", bound=type[Step[Any]])
+STEPS: dict[str, type[Step[Any]]] = {}
+
+
+def step(name: str, needs: int = 0, forbids: int = 0) -> Callable[[S], S]:
+    """Declares a step, with the conditions that every entry of it needs and forbids."""
+
+    def declare(cls: S) -> S:
+        if not 0 < len(name.encode()) <= LONGEST_NAME:
+            raise ValueError(f"a step's name is 1 to {LONGEST_NAME} bytes")
+        earlier = STEPS.get(name)
+        if earlier and earlier.__module__ != cls.__module__:
+            raise ValueError(f'the step "{name}" is already declared by {earlier.__module__}')
+        cls.name, cls.needs, cls.forbids = name, needs, forbids
+        STEPS[name] = cls
+        return cls
+
+    return declare

@@ -1,0 +1,90 @@
+"""A tree made ready to run: its leaves in order of priority, with their gates added up."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from ...config import trees as written
+from ...config.layers import merge_tables
+from ..stage import Is, Stage
+from ..stage.conditions import bits_of, shut_because
+from .step import STEPS, Step, StepTuning, step
+
+
+@step(written.PRIORITY)
+class Priority(Step[StepTuning]):
+    """Runs the first of its children that can.
+
+    A nested list is laid out flat when its tree is built, so choosing among its children costs
+    no more than choosing at the top.
+    """
+
+
+@dataclass(slots=True, frozen=True)
+class Entry:
+    name: str
+    step: Step[Any]
+    # The priority entries that it lies within, outermost first.
+    parents: tuple[str, ...]
+    needs: int
+    forbids: int
+    forced: bool
+    cooldown: float
+    may_refuse: bool
+    outranks: str
+
+    def shut_because(self, bits: int) -> str | None:
+        return shut_because(bits, self.needs, self.forbids)
+
+
+def make_step(stage: Stage, name: str, tuning: Mapping[str, Any]) -> Step[Any]:
+    cls = STEPS[name]
+    stage.words["step"].index(name)
+    merged = merge_tables(stage.scenario.steps.get(name, {}), dict(tuning))
+    return cls(cls.tuning_model.model_validate(merged))
+
+
+def _leaves(stage: Stage, spec: written.Entry, above: tuple[written.Entry, ...]) -> Iterator[Entry]:
+    chain = (*above, spec)
+    for child in spec.entries:
+        yield from _leaves(stage, child, chain)
+    if spec.entries:
+        return
+    made = make_step(stage, spec.step, spec.tuning)
+    needs = made.needs | bits_of([name for link in chain for name in link.needs])
+    forbids = made.forbids | bits_of([name for link in chain for name in link.forbids])
+    if not needs & Is.PRESENTING and not any(link.presentation for link in chain):
+        forbids |= Is.PRESENTING
+    yield Entry(
+        name=spec.label,
+        step=made,
+        parents=tuple(link.label for link in above),
+        needs=needs,
+        forbids=forbids,
+        forced=all(link.forced for link in chain),
+        cooldown=max(link.cooldown for link in chain),
+        may_refuse=type(made).refuse is not Step.refuse,
+        outranks=f"gave way to {spec.label}",
+    )
+
+
+class Tree:
+    def __init__(self, stage: Stage, spec: written.Tree) -> None:
+        self.entries = {
+            entry.name: entry for top in spec.entries for entry in _leaves(stage, top, ())
+        }
+        self.labels = [entry.label for _, entry in written.walk(spec.entries, ())]
+        self.needed = self.watched = 0
+        for entry in self.entries.values():
+            self.needed |= entry.needs
+            self.watched |= entry.needs | entry.forbids | Is.PRESENTING
+        self._open: dict[int, tuple[Entry, ...]] = {}
+
+    def open_entries(self, bits: int) -> tuple[Entry, ...]:
+        """Those whose gates these conditions pass."""
+        entries = self._open.get(bits)
+        if entries is None:
+            entries = self._open[bits] = tuple(
+                entry for entry in self.entries.values() if not entry.shut_because(bits)
+            )
+        return entries

@@ -1,0 +1,89 @@
+"""The commands that add, hurt, change and remove actors."""
+
+from pydantic import Field
+
+from ...config.faults import quote
+from ...config.values import ActorRef, Amount, Heading, Level, Name, Place
+from ...native import Cell
+from ..bands import Bands
+from ..combat import Targeting
+from ..stage import Command, CommandError, Stage, command, names
+from .deaths import Deaths
+from .spawning import spawn
+
+
+@command("spawn")
+class Spawn(Command):
+    """Adds an actor. The result has its `id`."""
+
+    type: str = names("type", "Its character type.")
+    side: Name = Field(description="A new name makes a new side, hostile to all others.")
+    at: Place = names("node", "A point or a node, on open ground. It becomes the post.")
+    name: Name | None = Field(None, description="Unique among those present.")
+    heading: Heading = Field(0.0, description="The way that it faces.")
+    level: Level = Field(1, description="Streamed for the game's use.")
+
+    def apply(self, stage: Stage) -> dict[str, object]:
+        breed, point = stage.breed_named(self.type), stage.locate(self.at)
+        if self.name in stage.by_name:
+            raise CommandError(f"name: {quote(self.name)} is taken", "refused")
+        if len(stage.by_id) >= (most := stage.scenario.limits.actors):
+            raise CommandError(f"the world is full: limits.actors is {most}", "limit")
+        stage.check_side(self.side)
+        at = stage.core.map.nearest_free(*point, breed.spec.body.radius)
+        if at is None or stage.core.map.flags(*point) & Cell.SOLID:
+            hint = f" (the nearest open ground is [{at[0]:g}, {at[1]:g}])" if at else ""
+            where = f"[{point[0]:g}, {point[1]:g}]"
+            raise CommandError(f"at: {where} is in a wall or off the map{hint}", "refused")
+        actor = spawn(stage, breed, self.side, at, self.heading, self.name)
+        stage.tables.level[actor.slot] = self.level
+        return {"id": actor.id}
+
+
+@command("remove")
+class Remove(Command):
+    """Takes an actor or a corpse out of the world."""
+
+    actor: ActorRef = names("actor", "Who.")
+
+    def apply(self, stage: Stage) -> None:
+        Deaths.current().remove(stage.find(self.actor))
+
+
+@command("set")
+class Set(Command):
+    """Changes an actor's health or side."""
+
+    actor: ActorRef = names("actor", "Who.")
+    health: Amount | None = Field(None, description="0 kills, and above 0 revives.")
+    side: Name | None = Field(None, description="Targets and bands follow at once.")
+
+    def apply(self, stage: Stage) -> None:
+        actor = stage.find(self.actor)
+        if self.side is not None and self.side != actor.side:
+            stage.check_side(self.side)
+            Bands.current().leave(actor)
+            stage.core.actors.set_side(actor.handle, stage.side_index(self.side))
+            Targeting.current().reconsider(actor.handle, changed_side=True)
+        if self.health is not None:
+            was_alive = actor.alive
+            stage.core.actors.set_health(actor.handle, self.health)
+            if actor.alive and not was_alive:
+                Deaths.current().revive(actor)
+            Deaths.current().lay_down()
+
+
+@command("damage")
+class Damage(Command):
+    """Hurts an actor, as a blow would. The result has the `health` that is left."""
+
+    target: ActorRef = names("actor", "Who.")
+    amount: Amount = Field(description="How much.")
+    by: ActorRef | None = names("actor", "The attacker, whom the target then knows of.", None)
+
+    def apply(self, stage: Stage) -> dict[str, object]:
+        target = stage.find(self.target, "target", alive=True)
+        attacker = 0 if self.by is None else stage.find(self.by, "by").handle
+        stage.core.minds.damage(target.handle, attacker, self.amount)
+        Deaths.current().lay_down()
+        return {"health": round(target.health, 3)}

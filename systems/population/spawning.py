@@ -1,0 +1,156 @@
+"""Brings actors into the world: those that a scenario lists, and those that replace its dead."""
+
+import math
+from collections.abc import Iterator
+from functools import partial
+from itertools import count, islice
+
+from ...components import Alertness, Band, Job, Planner, ServiceSet, TargetTracker
+from ...config.faults import Complaint
+from ...config.scenario import ActorSpec
+from ...native import Point, unit_vector
+from ..bands import Bands
+from ..stage import Actor, Breed, Is, Stage, System, event
+from ..terrain import random_point
+
+SPAWNED = event("spawned", "An actor has come into the world.")
+# Each place round a point is this many degrees on from the last, as seeds lie in a sunflower.
+GOLDEN_ANGLE = 137.50776405003785
+# With that angle, the nth place lies at this share of the spacing, times the root of n.
+SUNFLOWER_SPREAD = 0.66
+MOST_TRIES = 400
+RETRY_SECONDS = 1.0
+
+
+def spawn(
+    stage: Stage, breed: Breed, side: str, at: Point, heading: float, name: str | None
+) -> Actor:
+    """The caller has checked that there is room, that the name is free and the ground open."""
+    text = name.encode() if name else b""
+    handle = stage.core.actors.spawn(breed.index, stage.side_index(side), *at, heading, text)
+    assert handle
+    components = Planner(), TargetTracker(), Alertness(), ServiceSet(), Band(), Job(at, heading)
+    actor = stage.enrol(handle, breed, name, components)
+    actor.emit(SPAWNED)
+    return actor
+
+
+class Spawning(System):
+    """Replaces the dead whose entry of [[actors]] has `respawn`."""
+
+    def __init__(self, stage: Stage) -> None:
+        super().__init__(stage)
+        self._draw = partial(stage.draw, "spawning")
+        self._routes = [self._route(spec) for spec in stage.scenario.actors]
+
+    def _route(self, spec: ActorSpec) -> list[tuple[object, ...]]:
+        route: list[tuple[object, ...]] = []
+        for waypoint in spec.route:
+            node = self.stage.nodes[waypoint.at] if isinstance(waypoint.at, str) else None
+            heading = node.heading if node and waypoint.heading is None else waypoint.heading
+            route.append((*self.stage.locate(waypoint.at), waypoint.wait, heading, waypoint.gait))
+        return route
+
+    def populate(self) -> list[Complaint]:
+        """Spawns the scenario's actors, and says for which there was no room."""
+        stage, complaints, followers = self.stage, [], []
+        # Those with a point of their own go first, so that no crowd takes it.
+        entries = list(enumerate(stage.scenario.actors))
+        for index, spec in sorted(
+            entries, key=lambda entry: entry[1].count != 1 or not entry[1].at
+        ):
+            places = self._places(spec, exact=spec.count == 1)
+            for number, name in enumerate(spec.names()):
+                at = next(places, None)
+                if at is None:
+                    key: tuple[str | int, ...] = ("actors", index, "count" if number else "type")
+                    complaints.append((key, f"there is room for only {number} of them there"))
+                    break
+                actor = self._spawn(index, at, name)
+                if spec.leader:
+                    followers.append((index, actor))
+        for index, actor in sorted(followers, key=lambda follower: follower[0]):
+            self._join(actor, stage.scenario.actors[index])
+        return complaints
+
+    def process(self) -> None:
+        stage, waiting = self.stage, self.stage.agenda.replacements
+        due = 0
+        while due < len(waiting) and waiting[due][0] <= stage.tick:
+            due += 1
+        ready, waiting[:due] = waiting[:due], []
+        for _, index, name in ready:
+            spec = stage.scenario.actors[index]
+            if name in stage.by_name:
+                continue  # revived, or the name has been given to another
+            full = len(stage.by_id) >= stage.scenario.limits.actors
+            at = None if full else next(self._places(spec, exact=False), None)
+            if at is None:
+                self.replace_at(stage.tick + stage.ticks(RETRY_SECONDS), index, name)
+            else:
+                self._join(self._spawn(index, at, name), spec)
+
+    def replace_at(self, tick: int, index: int, name: str | None) -> None:
+        waiting = self.stage.agenda.replacements
+        place = len(waiting)
+        while place and waiting[place - 1][0] > tick:
+            place -= 1
+        waiting.insert(place, (tick, index, name))
+
+    def _places(self, spec: ActorSpec, exact: bool) -> Iterator[Point]:
+        """Free places, one for each spawn, until there seem to be no more."""
+        stage = self.stage
+        radius = stage.breeds[spec.type].spec.body.radius
+        if spec.at is None:
+            area = stage.areas[spec.within or ""]
+            tries: Iterator[Point | None] = (random_point(area, self._draw) for _ in count())
+        else:
+            centre = stage.locate(spec.at)
+            if exact:
+                yield stage.core.map.nearest_free(*centre, radius) or centre
+            tries = self._round(centre, radius)
+        has_room = stage.core.actors.has_room
+        while True:
+            for at in islice(tries, MOST_TRIES):
+                if at and has_room(at[0], at[1], radius):
+                    yield at
+                    break
+            else:
+                return
+
+    def _round(self, centre: Point, radius: float) -> Iterator[Point | None]:
+        """A spiral of points, with None for those that lie behind a wall from the centre."""
+        ground = self.stage.core.map
+        spacing = 2 * radius + self.stage.scenario.movement.personal_space
+        for number in count():
+            away = spacing * SUNFLOWER_SPREAD * math.sqrt(number + 1.3) if number else 0.0
+            x, y = unit_vector(number * GOLDEN_ANGLE)
+            at = centre[0] + x * away, centre[1] + y * away
+            yield at if ground.reaches(*centre, *at, radius, 0) else None
+
+    def _spawn(self, index: int, at: Point, name: str | None) -> Actor:
+        stage = self.stage
+        spec = stage.scenario.actors[index]
+        heading = spec.heading
+        if heading is None and isinstance(spec.at, str):
+            heading = stage.nodes[spec.at].heading
+        if heading is None:
+            heading = 360 * self._draw() if spec.at is None else 0.0
+        actor = spawn(stage, stage.breeds[spec.type], spec.side, at, heading, name)
+        stage.tables.level[actor.slot] = spec.level
+        job = actor.job
+        job.wander = spec.wander
+        if spec.respawn is not None:
+            job.origin = index
+        if spec.route:
+            job.route, job.direction = self._routes[index], int(spec.route_style == "to_and_fro")
+            actor.set_condition(Is.HAS_ROUTE, True)
+        if spec.patrol:
+            job.patrol = spec.patrol
+            actor.set_condition(Is.HAS_PATROL, True)
+        return actor
+
+    def _join(self, actor: Actor, spec: ActorSpec) -> None:
+        leader = self.stage.by_name.get(spec.leader) if spec.leader else None
+        if leader and leader.alive and leader.side == spec.side:
+            Bands.current().join(actor, leader, spec.band)

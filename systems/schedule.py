@@ -1,0 +1,44 @@
+"""What a tick does, in order."""
+
+import esper
+
+from ..config import Grid, Scenario
+from . import steps  # noqa: F401 (declares the shipped steps)
+from .bands import Bands
+from .combat import Combat, Targeting
+from .movement import Aim, Avoidance, Movement
+from .npc import Npc
+from .planner import Planning
+from .population import Deaths, Script, Spawning
+from .senses import Alerting, Senses
+from .services import Services
+from .stage import Stage, System
+from .terrain import lay_out
+
+SCHEDULE: dict[str, type[System]] = {
+    "script": Script,
+    "spawning": Spawning,
+    "senses": Senses,
+    "alertness": Alerting,
+    # The NPC update
+    "targeting": Targeting,
+    "aim": Aim,
+    "movement": Movement,
+    "plan_tree": Planning,
+    "avoidance": Avoidance,
+    "services": Services,
+    # What comes of it
+    "combat": Combat,
+    "bands": Bands,
+    "deaths": Deaths,
+}
+
+
+def assemble(scenario: Scenario, grid: Grid) -> tuple[Stage, dict[str, System]]:
+    """Sets up the current esper world, with its map and systems and nobody in it."""
+    stage = Stage(scenario, grid, Npc)
+    lay_out(stage, grid)
+    systems = {name: system(stage) for name, system in SCHEDULE.items()}
+    for place, system in enumerate(systems.values()):
+        esper.add_processor(system, priority=-place)
+    return stage, systems

@@ -1,0 +1,66 @@
+"""The table of services, and the system that runs them."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from typing import Any, ClassVar, Generic, TypeVar
+
+from ...config.values import Record
+from ..stage import Actor, Breed, Stage, System
+
+T = TypeVar("T", bound=Record)
+
+
+class Service(ABC, Generic[T]):
+    """A test in C, and what to do for those who pass it. The docstring is its summary."""
+
+    tuning_model: ClassVar[type[Record]]
+
+    def __init__(self, stage: Stage) -> None:
+        self.stage = stage
+
+    @abstractmethod
+    def prepare(self, breed: Breed, tuning: T) -> None:
+        """Gives C what its test needs for a type that has the service."""
+
+    @abstractmethod
+    def wanted(self) -> list[int]:
+        """The slots of those who have passed the test in this tick."""
+
+    @abstractmethod
+    def serve(self, npc: Actor, tuning: T, state: dict[str, Any]) -> None: ...
+
+
+S = TypeVar("S", bound=type[Service[Any]])
+SERVICES: dict[str, type[Service[Any]]] = {}
+
+
+def service(name: str, tuning: type[Record]) -> Callable[[S], S]:
+    def declare(cls: S) -> S:
+        cls.tuning_model = tuning
+        SERVICES[name] = cls
+        return cls
+
+    return declare
+
+
+class Services(System):
+    """Runs each service for those whose test has passed."""
+
+    def __init__(self, stage: Stage) -> None:
+        super().__init__(stage)
+        self._services = []
+        for name, cls in SERVICES.items():
+            made, tunings = cls(stage), {}
+            for breed in stage.breeds.values():
+                if name in breed.spec.services and not breed.spec.player:
+                    tunings[breed.name] = cls.tuning_model.model_validate(breed.spec.services[name])
+                    made.prepare(breed, tunings[breed.name])
+            self._services.append((name, made, tunings))
+
+    def process(self) -> None:
+        for name, made, tunings in self._services:
+            for slot in made.wanted():
+                npc = self.stage.at(slot)
+                if npc.services.states is None:
+                    npc.services.states = {}
+                made.serve(npc, tunings[npc.breed.name], npc.services.states.setdefault(name, {}))

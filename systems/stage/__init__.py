@@ -1,0 +1,22 @@
+"""What every system stands on: the actors, the tables of words, and the C world."""
+
+from .actor import Actor, Breed
+from .commands import COMMANDS, Command, CommandError, command, names
+from .conditions import Is
+from .events import EVENTS, NOWHERE, event
+from .stage import Stage, System
+
+__all__ = [
+    "COMMANDS",
+    "EVENTS", "NOWHERE",
+    "Actor",
+    "Breed",
+    "Command",
+    "CommandError",
+    "Is",
+    "Stage",
+    "System",
+    "command",
+    "event",
+    "names",
+]

@@ -1,0 +1,101 @@
+"""An actor as Python holds it: its handle, its type, and its entity's components."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import esper
+
+from ...components import Alertness, Band, Frame, Job, Planner, ServiceSet, TargetTracker
+from ...config.characters import CharacterType
+from ...native import SLOT_BITS, SLOT_MASK, Point
+
+if TYPE_CHECKING:
+    from .stage import Stage
+
+Components = tuple[Planner, TargetTracker, Alertness, ServiceSet, Band, Job]
+
+
+@dataclass(slots=True, frozen=True)
+class Breed:
+    """A character type in one world."""
+
+    name: str
+    index: int
+    spec: CharacterType
+    tree: str
+    link_rules: int
+
+
+class Actor:
+    """Holds no state of its own: it only saves looking the components up at every wake."""
+
+    __slots__ = (
+        "alertness",
+        "band",
+        "breed",
+        "entity",
+        "frame",
+        "handle",
+        "job",
+        "planner",
+        "services",
+        "slot",
+        "stage",
+        "tracker",
+    )
+    # That of the step being called.
+    frame: Frame
+
+    def __init__(self, stage: "Stage", handle: int, breed: Breed, components: Components) -> None:
+        self.stage = stage
+        self.handle = handle
+        self.slot = handle & SLOT_MASK
+        self.breed = breed
+        self.planner, self.tracker, self.alertness, self.services, self.band, self.job = components
+        self.entity = esper.create_entity(*components)
+
+    @property
+    def id(self) -> int:
+        return self.handle >> SLOT_BITS
+
+    @property
+    def name(self) -> str | None:
+        return self.stage.tables.text("labels.name", self.slot) or None
+
+    @property
+    def type(self) -> CharacterType:
+        return self.breed.spec
+
+    @property
+    def side(self) -> str:
+        return self.stage.words["side"].words[self.stage.tables.side[self.slot]]
+
+    @property
+    def alive(self) -> bool:
+        return bool(self.stage.tables.alive[self.slot])
+
+    @property
+    def health(self) -> float:
+        return self.stage.tables.health[self.slot]
+
+    @property
+    def position(self) -> Point:
+        tables = self.stage.tables
+        return tables.x[self.slot], tables.y[self.slot]
+
+    def has(self, condition: int) -> bool:
+        return bool(self.stage.tables.conditions[self.slot] & condition)
+
+    def set_condition(self, condition: int, on: bool) -> None:
+        conditions = self.stage.tables.conditions
+        bits = conditions[self.slot]
+        conditions[self.slot] = bits | condition if on else bits & ~condition
+
+    def signal(self, wake: int) -> None:
+        self.stage.tables.pending[self.slot] |= wake
+
+    def emit(self, kind: str, /, **fields: object) -> None:
+        """Raises a declared event about this actor."""
+        stage, slot = self.stage, self.slot
+        at = stage.tables.x[slot], stage.tables.y[slot]
+        stage.events.emit(kind, at, {"actor": self.handle >> SLOT_BITS, **fields})

@@ -1,0 +1,77 @@
+"""The table of commands, which scripts, the Python API and the socket all go through."""
+
+from abc import abstractmethod
+from collections.abc import Callable, Mapping
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from pydantic import Field, ValidationError
+from pydantic_core import PydanticUndefined
+
+from ...config.faults import explain_briefly, unknown
+from ...config.values import Record
+
+if TYPE_CHECKING:
+    from .stage import Stage
+
+Result = dict[str, Any]
+R = TypeVar("R", bound=Record)
+
+
+class CommandError(ValueError):
+    """A command or query that was refused, and changed nothing."""
+
+    def __init__(self, message: str, code: str = "invalid") -> None:
+        super().__init__(message)
+        self.message = message
+        self.code = code
+
+
+class Command(Record):
+    """The first line of a command's docstring is its summary."""
+
+    @abstractmethod
+    def apply(self, stage: "Stage") -> Result | None:
+        """Checks all that it must before it changes anything."""
+
+
+C = TypeVar("C", bound=type[Command])
+COMMANDS: dict[str, type[Command]] = {}
+
+
+def command(name: str) -> Callable[[C], C]:
+    def declare(model: C) -> C:
+        COMMANDS[name] = model
+        return model
+
+    return declare
+
+
+def names(what: str, description: str, default: Any = PydanticUndefined) -> Any:
+    """A field that may name an actor, node, type, door or glyph, so that a script's is checked."""
+    return Field(default, description=description, json_schema_extra={"names": what})
+
+
+def parse(table: Mapping[str, type[R]], key: str, message: object, what: str) -> R:
+    """Picks a model from a table by one of the message's keys, and fills it from the rest."""
+    if not isinstance(message, Mapping):
+        raise CommandError(f'a {what} is a map with "{key}" in it')
+    verb = message.get(key)
+    if verb is None:
+        raise CommandError(f"{key}: is required")
+    if not isinstance(verb, str) or verb not in table:
+        raise CommandError(f"{key}: {unknown(what, verb, table)}", f"unknown_{what}")
+    try:
+        return table[verb].model_validate({name: message[name] for name in message if name != key})
+    except ValidationError as failure:
+        raise CommandError(f"{verb}: {explain_briefly(table[verb], failure)}") from None
+
+
+def carry_out(stage: "Stage", message: object) -> Result:
+    parsed = parse(COMMANDS, "do", message, "command")
+    try:
+        result = parsed.apply(stage)
+    except CommandError as error:
+        assert isinstance(message, Mapping)
+        raise CommandError(f"{message['do']}: {error.message}", error.code) from None
+    stage.events.gather()
+    return result or {}

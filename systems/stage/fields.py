@@ -1,0 +1,91 @@
+"""The streamed fields of actors and things. Frames, queries and the docs all come from these."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from ...native import Core
+from .words import WordList
+
+
+class Field(NamedTuple):
+    name: str
+    kind: str
+    # The column to read, or for a constant its word.
+    source: str
+    summary: str
+    words: str = "constant"
+
+
+FIELDS: dict[str, list[Field]] = {
+    "actors": [
+        Field("id", "id", "identities.handle", "Never reused."),
+        Field("name", "name", "labels.name", "Unique among those present, or nil."),
+        Field("type", "word", "identities.type", "Its character type.", "type"),
+        Field("side", "word", "identities.side", "Its side.", "side"),
+        Field("x", "x", "bodies.at", "Metres to the right."),
+        Field("y", "y", "bodies.at", "Metres down."),
+        Field("z", "number", "bodies.z", "The height of its feet."),
+        Field("heading", "angle", "bodies.heading", "Where its body faces: 0 is +x, 90 is +y."),
+        Field("look", "angle", "bodies.look", "Where it looks and aims."),
+        Field("health", "number", "minds.health", "0 when dead."),
+        Field("alive", "flag", "identities.alive", "False for a corpse."),
+        Field("step", "word", "acts.step", "The running leaf of its tree, or nil.", "step"),
+        Field("gait", "word", "bodies.gait", "`creep`, `walk` or `run`.", "gait"),
+        Field("aimed", "flag", "orders.aimed", "Whether it moves with its weapon aimed."),
+        Field(
+            "mode",
+            "word",
+            "identities.mode",
+            "`ground`, `link` or `airborne`: what carries it.",
+            "mode",
+        ),
+        Field(
+            "action",
+            "word",
+            "acts.action",
+            "What to animate: `idle`, `move`, `strike`, `shoot`, `die`, `climb`, `jump`,"
+            " `teleport`, `fall`, or a name from a step or from `animate`.",
+            "action",
+        ),
+        Field("action_tick", "whole", "acts.action_tick", "When that began."),
+        Field("action_seconds", "seconds", "acts.action_ticks", "Its length; 0 if it has none."),
+        Field("target", "id", "focuses.target", "Whom it is fighting, or nil."),
+        Field("alert", "word", "minds.alert", "How roused it is: `lull` or `combat`.", "alert"),
+        Field("alertness", "word", "minds.alertness", "`inactive` or `alert`.", "alertness"),
+        Field("band", "optional", "labels.band", "The id that its band shares, or nil."),
+        Field("group", "constant", "", "Its battle group: nil, since there are no armies."),
+        Field("level", "whole", "labels.level", "As given at spawn."),
+    ],
+    "doors": [
+        Field("id", "id", "doors.handle", "Unique among things."),
+        Field("kind", "constant", "door", "`door`."),
+        Field("name", "name", "doors.name", "What commands call it."),
+        Field("x", "x", "doors.at", "Of its centre."),
+        Field("y", "y", "doors.at", "Of its centre."),
+        Field("width", "x", "doors.size", "Metres along x."),
+        Field("height", "y", "doors.size", "Metres along y."),
+        Field("state", "word", "doors.state", "`open`, `closed` or `locked`.", "door_state"),
+    ],
+    "projectiles": [
+        Field("id", "id", "projectiles.handle", "Unique among things."),
+        Field("kind", "constant", "projectile", "`projectile`."),
+        Field("x", "x", "projectiles.at", "Metres to the right."),
+        Field("y", "y", "projectiles.at", "Metres down."),
+        Field("z", "number", "projectiles.z", "Metres up."),
+        Field("heading", "angle", "projectiles.velocity", "The way that it flies."),
+        Field("by", "id", "projectiles.shooter", "The actor who shot it."),
+        Field("side", "word", "projectiles.side", "That actor's side.", "side"),
+    ],
+}
+THING_SHEETS = ("doors", "projectiles")
+
+
+def declare_fields(core: Core, lists: Mapping[str, WordList]) -> None:
+    for sheet, fields in FIELDS.items():
+        for field in fields:
+            words = lists[field.words]
+            if field.kind == "constant":
+                column, word = None, words.index(field.source)
+            else:
+                column, word = field.source, 0
+            core.stream.add_field(sheet, field.name, field.kind, column, words.number, word)

@@ -1,0 +1,195 @@
+"""One world's shared state, and how a system finds an actor in it."""
+
+import itertools
+from collections.abc import Iterator
+from typing import Self, cast
+
+import esper
+import xxhash
+
+from ...components import Agenda, Area, Node
+from ...config import Grid, Scenario
+from ...config.faults import quote, unknown
+from ...config.trees import PLAYER_TREE
+from ...native import SLOT_BITS, SLOT_MASK, Core, Limit, Point, enumeration
+from .actor import Actor, Breed, Components
+from .commands import CommandError
+from .events import Events
+from .fields import declare_fields
+from .tuning import type_tuning, world_settings
+from .words import word_lists
+
+RELATIONS = enumeration("RELATION")
+MOST_NAMES_SUGGESTED = 500
+
+
+class Stage:
+    """Make it, and use it, only while its esper world is the current one."""
+
+    def __init__(self, scenario: Scenario, grid: Grid, actor_class: type[Actor]) -> None:
+        self.scenario = scenario
+        self.rate = scenario.world.rate
+        self.size = grid.width, grid.height
+        self._actor_class = actor_class
+        ground = scenario.map
+        self.core = Core(
+            scenario.limits.actors,
+            self.size,
+            ground.cell,
+            ground.origin,
+            ground.max_step,
+            world_settings(scenario, self.ticks),
+        )
+        self.tables = self.core.tables
+        self.tables.whole("clock.seed")[0] = scenario.world.seed
+        self.tick = 0  # as in the clock's column, which is slower to read
+        self.events = Events(self.core)
+        self.words = word_lists(self.core)
+        declare_fields(self.core, self.words)
+
+        self.actors: list[Actor | None] = []
+        self.by_id: dict[int, Actor] = {}
+        self.by_name: dict[str, Actor] = {}
+        self.nodes: dict[str, Node] = {}
+        self.areas: dict[str, Area] = {}
+        self.agenda = Agenda()
+        esper.create_entity(self.agenda)
+
+        self.link_rules = list(dict.fromkeys(link.rule for link in ground.links.values()))
+        self.side_link_rules: list[int] = []
+        self.breeds = {name: self._breed(name) for name in scenario.types}
+        self._tunings = {
+            name: type_tuning(breed.spec, self.rate, self.ticks) | {"link_rules": breed.link_rules}
+            for name, breed in self.breeds.items()
+        }
+        for breed in self.breeds.values():
+            self.tune(breed)
+        self._relate_sides()
+
+    def ticks(self, seconds: float) -> int:
+        """At least one."""
+        return int(seconds * self.rate + 0.5) or 1
+
+    def advance(self) -> None:
+        self.tick = self.tables.tick[0] = self.tick + 1
+
+    def draw(self, stream: str) -> float:
+        """From 0 up to 1, from a system's own stream."""
+        streams = self.agenda.streams
+        state = streams.get(stream)
+        if state is None:
+            state = xxhash.xxh64_intdigest(stream.encode(), self.scenario.world.seed)
+        number, streams[stream] = self.core.actors.draw(state)
+        return number
+
+    def _breed(self, name: str) -> Breed:
+        spec = self.scenario.types[name]
+        rules = sum(
+            1 << bit
+            for bit, (ladder, types, _) in enumerate(self.link_rules)
+            if (spec.body.climbs or not ladder) and (types is None or name in types)
+        )
+        return Breed(name, self.words["type"].index(name), spec, spec.tree or PLAYER_TREE, rules)
+
+    def tune(self, breed: Breed, **tuning: object) -> None:
+        """Lets a system add its own numbers to those that C has for a type."""
+        self._tunings[breed.name] |= tuning
+        self.core.set_type(breed.index, self._tunings[breed.name])
+
+    def _relate_sides(self) -> None:
+        for name in self.scenario.side_names():
+            self.side_index(name)
+        self._allies = set()
+        for name, side in self.scenario.sides.items():
+            for relation in ("allied", "neutral"):
+                for other in getattr(side, relation):
+                    self.core.relate(
+                        self.side_index(name), self.side_index(other), RELATIONS[relation]
+                    )
+            self._allies |= {frozenset((name, other)) for other in side.allied}
+
+    def allied(self, side: str, other: str) -> bool:
+        return side == other or frozenset((side, other)) in self._allies
+
+    def check_side(self, name: str) -> None:
+        sides = self.words["side"]
+        if name not in sides.indexes and len(sides.words) >= Limit.SIDES:
+            raise CommandError(f"side: there is room for only {Limit.SIDES} sides", "limit")
+
+    def side_index(self, name: str) -> int:
+        """A new name makes a new side, which is hostile to all others."""
+        index = self.words["side"].index(name)
+        if index == len(self.side_link_rules):
+            rules = enumerate(self.link_rules)
+            allowed = sum(1 << bit for bit, (*_, sides) in rules if sides is None or name in sides)
+            self.side_link_rules.append(allowed)
+            self.core.set_link_rules(index, allowed)
+        return index
+
+    def links_open_to(self, actor: Actor) -> int:
+        return actor.breed.link_rules & self.side_link_rules[self.tables.side[actor.slot]]
+
+    def enrol(self, handle: int, breed: Breed, name: str | None, components: Components) -> Actor:
+        actor = self._actor_class(self, handle, breed, components)
+        while len(self.actors) <= actor.slot:
+            self.actors.append(None)
+        self.actors[actor.slot] = self.by_id[handle >> SLOT_BITS] = actor
+        if name:
+            self.by_name[name] = actor
+        return actor
+
+    def strike_off(self, actor: Actor) -> None:
+        if self.by_name and (name := actor.name):
+            del self.by_name[name]
+        del self.by_id[actor.handle >> SLOT_BITS]
+        self.actors[actor.slot] = None
+        esper.delete_entity(actor.entity, immediate=True)
+        self.core.actors.remove(actor.handle)
+
+    def at(self, slot: int) -> Actor:
+        """For a slot that a pass has just listed."""
+        actor = self.actors[slot]
+        assert actor is not None
+        return actor
+
+    def holder_of(self, handle: int) -> Actor | None:
+        """None for nobody, and for one who has been removed."""
+        actor = self.actors[handle & SLOT_MASK] if handle else None
+        return actor if actor is not None and actor.handle == handle else None
+
+    def present(self) -> Iterator[Actor]:
+        """Everyone, by slot. Never for use in a tick."""
+        return (actor for actor in self.actors if actor is not None)
+
+    def find(self, who: str | int, field: str = "actor", alive: bool = False) -> Actor:
+        actor = self.by_name.get(who) if isinstance(who, str) else self.by_id.get(who)
+        if actor is None:
+            known = itertools.islice(self.by_name, MOST_NAMES_SUGGESTED * isinstance(who, str))
+            raise CommandError(f"{field}: {unknown('actor', who, known)}", "not_found")
+        if alive and not actor.alive:
+            raise CommandError(f"{field}: {quote(who)} is dead", "refused")
+        return actor
+
+    def breed_named(self, name: str) -> Breed:
+        if name not in self.breeds:
+            raise CommandError(f"type: {unknown('type', name, self.breeds)}", "not_found")
+        return self.breeds[name]
+
+    def locate(self, place: Point | str, field: str = "at") -> Point:
+        if not isinstance(place, str):
+            return place
+        if place not in self.nodes:
+            raise CommandError(f"{field}: {unknown('node', place, self.nodes)}", "not_found")
+        return self.nodes[place].at
+
+
+class System(esper.Processor):
+    """One line of the schedule."""
+
+    def __init__(self, stage: Stage) -> None:
+        self.stage = stage
+
+    @classmethod
+    def current(cls) -> Self:
+        """This system in the current world."""
+        return cast(Self, esper.get_processor(cls))

@@ -1,0 +1,48 @@
+"""Interned text: a column holds a number, and C writes the word that it stands for."""
+
+from collections.abc import Iterable
+
+from ...native import Core, Limit, enumeration
+
+# Each list starts with the words that C or the rules fix. The empty word is None on the wire.
+FIRST_WORDS: dict[str, list[str]] = {
+    "type": [],
+    "side": [],
+    "step": [""],
+    "action": list(enumeration("ACTION")),
+    "gait": list(enumeration("GAIT")),
+    "alert": list(enumeration("ALERT")),
+    "alertness": ["inactive", "alert"],
+    "mode": list(enumeration("MODE")),
+    "door_state": list(enumeration("DOOR")),
+    "constant": ["", "door", "projectile"],
+}
+
+
+class WordList:
+    def __init__(self, core: Core, number: int, words: Iterable[str]) -> None:
+        self._core = core
+        self.number = number
+        self.words: list[str] = []
+        self.indexes: dict[str, int] = {}
+        for word in words:
+            self.index(word)
+
+    def has_room_for(self, word: str) -> bool:
+        return word in self.indexes or len(self.words) < Limit.WORDS
+
+    def index(self, word: str) -> int:
+        """Adds the word if it is new."""
+        index = self.indexes.get(word)
+        if index is None:
+            self._core.stream.set_word(self.number, len(self.words), word)
+            index = self.indexes[word] = len(self.words)
+            self.words.append(word)
+        return index
+
+
+def word_lists(core: Core) -> dict[str, WordList]:
+    return {
+        name: WordList(core, number, words)
+        for number, (name, words) in enumerate(FIRST_WORDS.items())
+    }

@@ -1,0 +1,24 @@
+"""The step that carries out `animate`."""
+
+from ..npc import Npc
+from ..planner import Done, Outcome, Step, StepTuning, step
+from ..stage import Is
+
+
+@step("animate", needs=Is.ANIMATING)
+class Animate(Step[StepTuning]):
+    """Plays a commanded action to its end."""
+
+    def start(self, npc: Npc) -> Outcome:
+        if npc.job.animation is None:
+            npc.set_condition(Is.ANIMATING, False)
+            return Done("played to its end")
+        (action, seconds), npc.job.animation = npc.job.animation, None
+        npc.keep_steady(seconds)
+        return npc.act(action, seconds)
+
+    def resume(self, npc: Npc, woke: int) -> Outcome:
+        return self.start(npc)
+
+    def stop(self, npc: Npc, reason: str) -> None:
+        npc.set_condition(Is.ANIMATING, npc.job.animation is not None)

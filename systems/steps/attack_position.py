@@ -1,0 +1,52 @@
+"""The step that an attacker pushes when it is badly placed."""
+
+from pydantic import Field
+
+from ...config.characters import CharacterType
+from ...config.values import Gait, Seconds, Share
+from ...native import Wake
+from ..npc import JOURNEY_ENDS, Npc
+from ..planner import Done, Outcome, Refusal, Step, StepTuning, Wait, step
+from ..stage import Is
+from .attack import Attack
+
+
+class Tuning(StepTuning):
+    gait: Gait = Field("run", description="At which it goes.")
+    longest: Seconds = Field(2.5, description="After which it fights from wherever it has got to.")
+    melee_share: Share = Field(0.8, description="Of its reach, at which one who strikes stands.")
+    slack: Share = Field(0.25, description="As an entry: by which its range may be off.")
+
+
+@step("go_to_preferred_attack_position", needs=Is.HAS_TARGET)
+class GoToPreferredAttackPosition(Step[Tuning]):
+    """Moves to its preferred range, with a clear line."""
+
+    @classmethod
+    def unfit(cls, character: CharacterType) -> str | None:
+        return Attack.unfit(character)
+
+    def _preferred(self, npc: Npc) -> float:
+        weapon = npc.type.weapon
+        assert weapon is not None
+        ranged = weapon.kind == "ranged"
+        return weapon.preferred_range if ranged else weapon.reach * self.tuning.melee_share
+
+    def refuse(self, npc: Npc) -> Refusal | None:
+        preferred = self._preferred(npc)
+        if abs(npc.distance_to(npc.target_at) - preferred) <= preferred * self.tuning.slack:
+            return Refusal("is at its preferred range")
+        return None
+
+    def start(self, npc: Npc) -> Outcome:
+        preferred = self._preferred(npc)
+        place = npc.attack_position(preferred) or npc.attack_position(preferred / 2)
+        if place is None:
+            return Done("found no place with a clear line", False)
+        npc.go_to(place, self.tuning.gait)
+        return Wait(JOURNEY_ENDS, self.tuning.longest)
+
+    def resume(self, npc: Npc, woke: int) -> Outcome:
+        if woke & Wake.STUCK:
+            return Done("found the way blocked", False)
+        return Done("is in position" if woke & Wake.ARRIVED else "has moved for long enough")

@@ -1,0 +1,8 @@
+"""The map while the world runs: its cells, doors and links, and the places named on it."""
+
+from . import commands
+from .doors import set_door
+from .laying import furnish, lay_out
+from .places import free_nodes, inside, random_point
+
+__all__ = ["commands", "free_nodes", "furnish", "inside", "lay_out", "random_point", "set_door"]

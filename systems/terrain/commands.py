@@ -1,0 +1,107 @@
+"""The commands that change the map while the world runs."""
+
+import math
+from typing import Self
+
+from pydantic import Field, model_validator
+
+from ...config.faults import unknown
+from ...config.maps import Height
+from ...config.values import Box, DoorState, Point
+from ...native import Cell
+from ..stage import NOWHERE, Command, CommandError, Stage, command, event, names
+from .doors import set_door
+
+CELLS = event(
+    "cells",
+    "A rectangle of the map has changed. Every subscriber gets it.",
+    cells="The first column and row, and how many of each.",
+    glyph="The new glyph, or nil.",
+    height="The new height, or nil.",
+)
+
+
+def _check_ground_left(stage: Stage, column: int, row: int, columns: int, rows: int) -> None:
+    width, height = stage.size
+    count = stage.core.map.count
+    # A look just round the rectangle nearly always settles it, without counting the whole map.
+    for margin in (1, max(width, height)):
+        left, top = max(column - margin, 0), max(row - margin, 0)
+        across = min(column + columns + margin, width) - left
+        down = min(row + rows + margin, height) - top
+        solid = count(left, top, across, down, Cell.SOLID)
+        if across * down - columns * rows > solid - count(column, row, columns, rows, Cell.SOLID):
+            return
+    raise CommandError("that would leave no ground to stand on", "refused")
+
+
+@command("door")
+class WorkDoor(Command):
+    """Opens, closes or locks a door. Whoever stands in one that shuts is moved aside."""
+
+    door: str | None = names("door", "Its name.", None)
+    at: Point | None = Field(None, description="Or a point in it.")
+    state: DoorState = Field(description="What it becomes.")
+
+    @model_validator(mode="after")
+    def _one_door(self) -> Self:
+        if (self.door is None) == (self.at is None):
+            raise ValueError("give either door or at")
+        return self
+
+    def apply(self, stage: Stage) -> dict[str, object]:
+        ground = stage.scenario.map
+        if self.door is not None and self.door not in ground.doors:
+            raise CommandError(f"door: {unknown('door', self.door, ground.doors)}", "not_found")
+        index = stage.core.map.door_at(*(self.at or ground.doors[self.door or ""].at))
+        if index < 0:
+            raise CommandError("at: there is no door there", "not_found")
+        name = stage.tables.text("doors.name", index)
+        if self.state != "open":
+            door = ground.doors[name]
+            _check_ground_left(stage, *ground.cell_of(door.at), *door.size)
+        set_door(stage, index, self.state)
+        return {"door": name}
+
+
+@command("set_cells")
+class SetCells(Command):
+    """Changes the cells whose centres lie in a rectangle. Paths being walked follow at once."""
+
+    rect: Box = Field(description="As x0, y0, x1, y1, in metres.")
+    glyph: str | None = names("glyph", "From the map's legend.", None)
+    height: Height | None = Field(None, description="By default, each keeps its own.")
+
+    @model_validator(mode="after")
+    def _some_change(self) -> Self:
+        if self.glyph is None and self.height is None:
+            raise ValueError("give glyph, height or both")
+        return self
+
+    def _cells(self, stage: Stage) -> tuple[int, int, int, int]:
+        ground, spans = stage.scenario.map, []
+        for axis in (0, 1):
+            low, high = (
+                (self.rect[at] - ground.origin[axis]) / ground.cell for at in (axis, axis + 2)
+            )
+            first = max(math.ceil(low - 0.5), 0)
+            spans.append((first, min(math.floor(high - 0.5) + 1, stage.size[axis]) - first))
+        (column, columns), (row, rows) = spans
+        if columns < 1 or rows < 1:
+            raise CommandError("rect: holds the centre of no cell")
+        return column, row, columns, rows
+
+    def apply(self, stage: Stage) -> dict[str, object]:
+        legend, cells, code = stage.scenario.map.legend, self._cells(stage), -1
+        if self.glyph is not None:
+            if self.glyph not in legend:
+                raise CommandError(f"glyph: {unknown('glyph', self.glyph, legend)}", "not_found")
+            if legend[self.glyph].door:
+                raise CommandError("glyph: doors cannot be added while the world runs", "refused")
+            if legend[self.glyph].blocked:
+                _check_ground_left(stage, *cells)
+            code = list(legend).index(self.glyph)
+        fields = {"cells": list(cells), "glyph": self.glyph, "height": self.height}
+        stage.events.emit(CELLS, NOWHERE, fields)
+        stage.core.map.paint(*cells, code, math.nan if self.height is None else self.height)
+        return {"cells": list(cells)}

@@ -1,0 +1,77 @@
+"""Nodes and areas: the named places of a map."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping
+
+import esper
+
+from ...components import Area, Node
+from ...config.maps import WHOLE_MAP
+from ...native import Point, separation
+from ..stage import Stage
+
+# Nodes this near each other, in metres, are one place to stand.
+CLUSTER = 1.2
+
+
+def _clusters(places: Mapping[str, Point]) -> dict[str, str]:
+    squares: dict[tuple[float, float], list[str]] = defaultdict(list)
+    for name, (x, y) in places.items():
+        squares[x // CLUSTER, y // CLUSTER].append(name)
+    found: dict[str, str] = {}
+    for first in sorted(places):
+        reached = [] if first in found else [first]
+        found.setdefault(first, first)
+        for name in reached:
+            column, row = (along // CLUSTER for along in places[name])
+            near = [(column + x, row + y) for x in (-1, 0, 1) for y in (-1, 0, 1)]
+            for other in (other for square in near for other in squares.get(square, ())):
+                if other not in found and separation(places[name], places[other]) <= CLUSTER:
+                    found[other] = first
+                    reached.append(other)
+    return found
+
+
+def _add_area(stage: Stage, name: str, corners: list[Point]) -> None:
+    xs, ys = zip(*corners, strict=True)
+    stage.areas[name] = Area(name, corners, (min(xs), min(ys), max(xs), max(ys)))
+    esper.create_entity(stage.areas[name])
+
+
+def _corners(x0: float, y0: float, x1: float, y1: float) -> list[Point]:
+    return [(x0, y0), (x1, y0), (x1, y1), (x0, y1)]
+
+
+def add_places(stage: Stage) -> None:
+    ground = stage.scenario.map
+    clusters = _clusters({name: node.at for name, node in ground.nodes.items()})
+    for name, node in ground.nodes.items():
+        stage.nodes[name] = Node(name, node.at, node.tags, node.heading, clusters[name])
+        esper.create_entity(stage.nodes[name])
+    (x, y), (width, height) = ground.origin, stage.size
+    _add_area(stage, WHOLE_MAP, _corners(x, y, x + width * ground.cell, y + height * ground.cell))
+    for name, area in ground.areas.items():
+        _add_area(stage, name, _corners(*area.rect) if area.rect else area.polygon or [])
+
+
+def inside(area: Area, point: Point) -> bool:
+    x, y = point
+    within, (x0, y0) = False, area.corners[-1]
+    for x1, y1 in area.corners:
+        if (y0 > y) != (y1 > y) and x < x0 + (y - y0) * (x1 - x0) / (y1 - y0):
+            within = not within
+        x0, y0 = x1, y1
+    return within
+
+
+def random_point(area: Area, draw: Callable[[], float]) -> Point | None:
+    """One try: None if it falls outside a polygon."""
+    x0, y0, x1, y1 = area.box
+    point = x0 + (x1 - x0) * draw(), y0 + (y1 - y0) * draw()
+    return point if inside(area, point) else None
+
+
+def free_nodes(stage: Stage, tag: str) -> Iterator[Node]:
+    """Those with the tag in whose cluster no node is held."""
+    taken = {node.cluster for node in stage.nodes.values() if node.holder}
+    return (node for node in stage.nodes.values() if tag in node.tags and node.cluster not in taken)

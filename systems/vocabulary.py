@@ -1,0 +1,20 @@
+"""Gathers what the systems declare, for the loader to check a scenario against."""
+
+from ..config.vocabulary import StepWord, Vocabulary
+from . import movement, population, steps  # noqa: F401 (they declare commands and steps)
+from .combat import SELECTS
+from .planner import STEPS
+from .services import SERVICES
+from .stage import COMMANDS
+from .stage.conditions import CONDITIONS
+
+
+def vocabulary() -> Vocabulary:
+    """As it is now: a plugin may add to it."""
+    return Vocabulary(
+        steps={name: StepWord(step.tuning_model, step.unfit) for name, step in STEPS.items()},
+        conditions=CONDITIONS,
+        selects=SELECTS,
+        services={name: service.tuning_model for name, service in SERVICES.items()},
+        commands=COMMANDS,
+    )
