@@ -58,7 +58,7 @@ $(BIN)/python:
 	$(PYTHON) -m venv .venv
 
 .venv/built: pyproject.toml constraints.txt native/build.py $(C_SOURCES) $(C_HEADERS) | $(BIN)/python
-	$(PIP) --editable .
+	PYTHONWARNINGS=ignore $(PIP) --editable .
 	touch $@
 
 .venv/tools: pyproject.toml constraints.txt | .venv/built

@@ -26,8 +26,9 @@ class Frame:
 @dataclass(slots=True)
 class Planner:
     stack: list[Frame] = field(default_factory=list)
-    # The tick, the old leaf, the new one and the reason, for each of the last few transitions.
-    history: list[Sequence[Any]] = field(default_factory=list)
+    # For each of the last few transitions, four items in a row: the tick, the old leaf, the new
+    # one and the reason. A tuple for each would take more than twice the memory.
+    history: list[Any] = field(default_factory=list)
     entry: str | None = None
     # What the entries above the running one are waiting for.
     asks_on: int = 0
@@ -74,7 +75,7 @@ class Job:
 
     post: Sequence[float]
     heading: float
-    # Where it last settled, if that is not quite the post.
+    # Where it last settled, which a crowd or a wall may keep from being quite the post.
     spot: Sequence[float] | None = None
     wander: float = 0.0
     patrol: str | None = None

@@ -22,3 +22,4 @@ class Area:
     name: str
     corners: Sequence[Point]
     box: tuple[float, float, float, float]
+    fills_box: bool

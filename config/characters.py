@@ -8,12 +8,14 @@ from .values import Amount, Angle, Metres, Name, Rank, Record, Seconds, Share, S
 
 
 class Body(Record):
-    radius: Metres = Field(0.3, ge=0.05, description="Of the circle that it stands on.")
+    radius: float = Field(0.3, ge=0.05, le=10_000, description="Of the circle that it stands on.")
     height: Metres = Field(1.8, gt=0, description="What a shot can hit.")
     eye: Metres = Field(1.6, gt=0, description="The height that it sees from, and is seen at.")
     turn_rate: float = Field(360.0, ge=1, le=100_000, description="Degrees a second.")
     look_rate: float = Field(540.0, ge=1, le=100_000, description="The same for its head.")
-    look_limit: Angle = Field(80.0, le=180, description="How far its head turns to either side.")
+    look_limit: float = Field(
+        80.0, ge=0, le=180, description="How far its head turns to either side."
+    )
     climbs: bool = Field(True, description="Whether it can use ladders.")
 
 
@@ -38,12 +40,12 @@ class Memory(Record):
 
 
 class ThreatWeights(Record):
-    player: Weight = Field(1.5, ge=0, description="For a player, whatever its rank.")
-    grunt: Weight = Field(1.0, ge=0, description="For that rank.")
-    named: Weight = Field(1.2, ge=0, description="For that rank.")
-    beast: Weight = Field(1.1, ge=0, description="For that rank.")
-    giant: Weight = Field(1.3, ge=0, description="For that rank.")
-    flyer: Weight = Field(0.8, ge=0, description="For that rank.")
+    player: float = Field(1.5, ge=0, le=10_000, description="For a player, whatever its rank.")
+    grunt: float = Field(1.0, ge=0, le=10_000, description="For that rank.")
+    named: float = Field(1.2, ge=0, le=10_000, description="For that rank.")
+    beast: float = Field(1.1, ge=0, le=10_000, description="For that rank.")
+    giant: float = Field(1.3, ge=0, le=10_000, description="For that rank.")
+    flyer: float = Field(0.8, ge=0, le=10_000, description="For that rank.")
 
 
 class FirstThreat(Record):
@@ -107,7 +109,7 @@ class CharacterType(Record):
     summary: str = Field("", description="One line for `garrison list types`.")
     player: bool = Field(False, description="It has no brain, and does only what it is told.")
     rank: Rank = Field("grunt", description="What kind of target it is.")
-    health: Amount = Field(100.0, ge=0.001, description="At spawn.")
+    health: float = Field(100.0, ge=0.001, le=1e9, description="At spawn.")
     may_retreat: bool = Field(False, description="Whether wounds can make it `afraid`...")
     retreat_below: Share = Field(0.3, description="...under this share of its health.")
     tree: Name | None = Field(None, description="Its plan tree. A player has none.")

@@ -11,7 +11,7 @@ from .faults import Complaint, Key, quote, unknown
 from .inheritance import validate
 from .maps import WHOLE_MAP
 from .scenario import ActorSpec, Scenario
-from .trees import PLAYER_TREE, walk
+from .trees import walk
 from .values import LONGEST_NAME, Record, Seconds
 from .vocabulary import Vocabulary
 
@@ -66,7 +66,7 @@ class Checks:
             yield key, 'has no tree (give it one, or extend a type such as "soldier")'
         elif character.tree and character.tree not in self.trees:
             yield (*key, "tree"), unknown("tree", character.tree, self.trees)
-        tree = self.scenario.trees.get(character.tree or PLAYER_TREE)
+        tree = self.scenario.trees.get(character.tree or "")
         for _, entry in walk(tree.entries if tree and not character.player else [], ()):
             if reason := self.vocabulary.steps[entry.step].unfit(character):
                 yield key, f'cannot run "{entry.label}" in the tree "{character.tree}": {reason}'

@@ -36,10 +36,11 @@ class Layer:
         listed = False
         for depth, part in enumerate(key):
             listed |= isinstance(found, list)
-            try:
-                found = found[part] if isinstance(found, dict | list) else {}[part]
-            except (KeyError, IndexError, TypeError):
+            if isinstance(found, list):
+                found = dict(enumerate(found))
+            if not isinstance(found, dict) or part not in found:
                 return depth, listed
+            found = found[part]
         return len(key), listed
 
     def fault(self, key: Key, message: str) -> Fault:

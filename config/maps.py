@@ -18,7 +18,17 @@ from .values import (
     Whole,
 )
 
-NodeTag = Literal["lookout", "work", "menace", "attack", "archer", "battle", "rally", "confinement", "alarm_console"]
+NodeTag = Literal[
+    "lookout",
+    "work",
+    "menace",
+    "attack",
+    "archer",
+    "battle",
+    "rally",
+    "confinement",
+    "alarm_console",
+]
 Height = Annotated[float, Field(ge=-10_000, le=10_000)]
 # The area that every map has.
 WHOLE_MAP = "map"

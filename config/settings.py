@@ -2,7 +2,7 @@
 
 from pydantic import Field
 
-from .values import Amount, Metres, Record, Seconds, Share, Whole
+from .values import Amount, Metres, Record, Seconds, Whole
 
 MEGABYTE = 1 << 20
 
@@ -10,11 +10,11 @@ MEGABYTE = 1 << 20
 class WorldSettings(Record):
     seed: Whole = Field(0, ge=0, lt=1 << 63, description="Where every random stream starts.")
     rate: Whole = Field(30, ge=5, le=120, description="Ticks a second.")
-    look_interval: Seconds = Field(0.1, le=1, description="Between two looks of one NPC.")
-    near_distance: Metres = Field(
-        4.0, le=50, description="Within which allies and opponents count toward threat."
+    look_interval: float = Field(0.1, ge=0, le=1, description="Between two looks of one NPC.")
+    near_distance: float = Field(
+        4.0, ge=0, le=50, description="Within which allies and opponents count toward threat."
     )
-    corpse_seconds: Seconds = Field(60.0, ge=1, description="How long a dead NPC lies.")
+    corpse_seconds: float = Field(60.0, ge=1, le=1_000_000, description="How long a dead NPC lies.")
     retry_interval: Seconds = Field(
         0.2, description="Before an entry is asked again, if its refusal names nothing to wait for."
     )
@@ -23,22 +23,24 @@ class WorldSettings(Record):
 
 
 class MovementSettings(Record):
-    personal_space: Metres = Field(
-        0.5, le=5, description="Kept between bodies where there is room."
+    personal_space: float = Field(
+        0.5, ge=0, le=5, description="Kept between bodies where there is room."
     )
-    squeeze: Share = Field(
+    squeeze: float = Field(
         0.7,
         ge=0.3,
+        le=1,
         description="The share of its width that a body takes when edging past another.",
     )
-    blocked_after: Seconds = Field(
-        2.0, ge=0.5, le=60, description="Without progress, it backs off."
-    )
-    back_off: Seconds = Field(0.4, le=10, description="How long it backs off.")
+    blocked_after: float = Field(2.0, ge=0.5, le=60, description="Without progress, it backs off.")
+    back_off: float = Field(0.4, ge=0, le=10, description="How long it backs off.")
     tries: Whole = Field(4, ge=1, le=100, description="Times blocked before it is `stuck`.")
     link_spacing: Seconds = Field(0.7, description="Between two who take the same link.")
-    path_budget: Amount = Field(
-        8000.0, ge=1, description="Cells of straight distance that one tick's paths may add up to."
+    path_budget: float = Field(
+        8000.0,
+        ge=1,
+        le=1e9,
+        description="Cells of straight distance that one tick's paths may add up to.",
     )
     gravity: float = Field(9.8, ge=0.1, le=1000, description="In metres a second, each second.")
     safe_fall: Metres = Field(2.5, description="The highest fall that does no harm.")

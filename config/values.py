@@ -63,6 +63,7 @@ def _place(value: Any) -> Any:
 
 Whole = Annotated[int, BeforeValidator(_whole)]
 Name = Annotated[str, Field(min_length=0), AfterValidator(_name)]
+# A field cannot tighten a bound that one of these has: it would be ignored. Use `float` for that.
 Coordinate = Annotated[float, Field(ge=-FARTHEST, le=FARTHEST)]
 Metres = Annotated[float, Field(ge=0, le=10_000)]
 Speed = Annotated[float, Field(gt=0, le=1000)]

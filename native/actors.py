@@ -19,6 +19,7 @@ class Actors:
         self.act: Callable[[int, int, int, bool], bool] = call("act")
         self.random: Callable[[int], float] = call("random")
         self.has_room: Callable[[float, float, float], bool] = call("has_room")
+        self.is_vacant: Callable[[float, float, float], bool] = call("is_vacant")
         self.push: Callable[[int, float, float, int], bool] = call("push")
         self.clear_place: Callable[[int], Point | None] = binding.pointing("clear_place")
         self.probe: Callable[[int, float, float], Point | None] = binding.pointing("probe")

@@ -24,16 +24,17 @@ class Fact(NamedTuple):
 class Minds:
     def __init__(self, binding: Binding, tables: Tables, origin: Point) -> None:
         call = binding.call
-        self.tell: Callable[[int, int, int], bool] = call("tell")
+
         self.keep_told: Callable[[int, int], bool] = call("keep_told")
         self.threat_score: Callable[[int, int], float] = call("threat_score")
         self.set_target: Callable[[int, int], bool] = call("set_target")
-        self.allies_in_call: Callable[[int], list[int]] = binding.listing("allies_in_call")
+        self.tell_allies: Callable[[int, int], list[int]] = binding.listing("tell_allies")
         self.strike: Callable[[int], int] = call("strike")
         self.damage: Callable[[int, int, float], bool] = call("damage")
         self.attack_position: Callable[[int, float], Point | None]
         self.attack_position = binding.pointing("attack_position")
         self._fact_row = call("fact_row")
+        self._latest_row = call("latest_fact_row")
         self._origin = origin
         self._counts = tables.facts
         self._x, self._y = tables.number("facts.x"), tables.number("facts.y")
@@ -61,6 +62,5 @@ class Minds:
         return [self._fact(slot * Limit.FACTS + index) for index in range(self._counts[slot])]
 
     def latest_fact(self, slot: int) -> Fact | None:
-        first = slot * Limit.FACTS
-        rows = range(first, first + self._counts[slot])
-        return self._fact(max(rows, key=self._sensed_at.__getitem__)) if rows else None
+        row = self._latest_row(slot)
+        return self._fact(row) if row >= 0 else None

@@ -79,9 +79,10 @@ class Picture:
         sides = dict.fromkeys(track.last["side"] for track in self._tracks.values())
         colours = dict(zip(sides, itertools.cycle(SIDE_COLOURS), strict=False))
         caption = 30 * unit
+        box = f"{x} {y} {width} {height + caption}"
         parts = [
             f'<svg xmlns="http://www.w3.org/2000/svg" width="{width / unit:.0f}"'
-            f' height="{(height + caption) / unit:.0f}" viewBox="{x} {y} {width} {height + caption}"'
+            f' height="{(height + caption) / unit:.0f}" viewBox="{box}"'
             f' font-family="sans-serif" stroke-linejoin="round" stroke-linecap="round">',
             f'<rect x="{x}" y="{y}" width="{width}" height="{height + caption}" fill="{FLOOR}"/>',
             f'<g transform="translate({x} {y}) scale({cell})" shape-rendering="crispEdges">',
@@ -105,10 +106,10 @@ class Picture:
     def _furniture(self, ground: dict[str, Any], unit: float) -> Iterator[str]:
         for door in self._world.query({"what": "things"}):
             if door["kind"] == "door":
+                width, height = door["width"], door["height"]
                 yield (
-                    f'<rect x="{door["x"] - door["width"] / 2}" y="{door["y"] - door["height"] / 2}"'
-                    f' width="{door["width"]}" height="{door["height"]}"'
-                    f' fill="{DOOR_COLOURS[door["state"]]}"/>'
+                    f'<rect x="{door["x"] - width / 2}" y="{door["y"] - height / 2}"'
+                    f' width="{width}" height="{height}" fill="{DOOR_COLOURS[door["state"]]}"/>'
                 )
         for link in ground["links"].values():
             (x0, y0), (x1, y1) = link["start"], link["end"]
@@ -130,18 +131,19 @@ class Picture:
             yield f'<circle cx="{x}" cy="{y}" r="{radius / 2:g}" fill="none" {line}/>'
             x, y, angle = actor["x"], actor["y"], math.radians(actor["heading"])
             if actor["alive"]:
-                nose = f"M{x} {y}l{1.8 * radius * math.cos(angle):g} {1.8 * radius * math.sin(angle):g}"
+                ahead = 1.8 * radius
+                nose = f"M{x} {y}l{ahead * math.cos(angle):g} {ahead * math.sin(angle):g}"
                 yield f'<circle cx="{x}" cy="{y}" r="{radius:g}" fill="{colour}"/>'
                 yield f'<path d="{nose}" {line}/>'
             if actor["name"] and labels:
                 labels -= 1
                 yield _text(x + radius * 1.5, y - radius, unit, escape(printable(actor["name"])))
         for dead in self._deaths:
-            arm = max(0.35, 2.5 * unit)
-            x, y, colour = dead["x"] - arm, dead["y"] - arm, colours.get(dead["side"], "#000")
+            size = max(0.7, 5 * unit)
+            x, y = dead["x"] - size / 2, dead["y"] - size / 2
             yield (
-                f'<path d="M{x:g} {y:g}l{2 * arm:g} {2 * arm:g}m0 {-2 * arm:g}l{-2 * arm:g} {2 * arm:g}"'
-                f' stroke="{colour}" stroke-width="{2 * unit:g}"/>'
+                f'<path d="M{x:g} {y:g}l{size:g} {size:g}m0 {-size:g}l{-size:g} {size:g}"'
+                f' stroke="{colours.get(dead["side"], "#000")}" stroke-width="{2 * unit:g}"/>'
             )
 
 

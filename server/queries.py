@@ -63,7 +63,8 @@ class Things(Query):
 
 class Why(Query):
     """An NPC's `stack` of steps, each higher entry that `refused` and why, its `threats`, its last
-    transitions (`history`), its `tree` and `entry`, the target `select` in force, and its `path`."""
+    transitions (`history`), its `tree` and `entry`, the target `select` in force, and the `path`
+    that it has yet to walk."""
 
     actor: ActorRef = Field(description="A name or an id.")
 

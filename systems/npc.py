@@ -10,7 +10,7 @@ from .planner import Wait
 from .stage import Actor
 from .terrain import free_nodes, inside, random_point
 
-GAITS: dict[str | None, int] = {None: enumeration("GAIT")["auto"], **enumeration("GAIT")}
+GAITS = {None if name == "auto" else name: gait for name, gait in enumeration("GAIT").items()}
 AIMS = enumeration("AIM")
 JOURNEY_ENDS = Wake.ARRIVED | Wake.STUCK
 PLACE_TRIES = 12
@@ -69,6 +69,16 @@ class Npc(Actor):
         stage, radius = self.stage, self.breed.spec.body.radius
         links = stage.links_open_to(self)
         return stage.core.map.reaches(*self.position, point[0], point[1], radius, links)
+
+    def is_vacant(self, point: Sequence[float]) -> bool:
+        """Whether it would have room there, as far as other bodies go."""
+        room = self.breed.spec.body.radius + self.stage.scenario.movement.personal_space / 2
+        return self.stage.core.actors.is_vacant(point[0], point[1], room)
+
+    def line_of_sight(self, start: Sequence[float], end: Sequence[float]) -> bool:
+        """For eyes at the height of its own."""
+        eye = self.breed.spec.body.eye
+        return self.stage.core.map.sight_line(start[0], start[1], end[0], end[1], eye)
 
     def would_reach(self, heading: float, distance: float) -> Point:
         """Where a desire in that direction would take it, sliding along walls."""

@@ -25,8 +25,8 @@ Handle gar_spawn(World *w, u32 type, u8 side, f64 x, f64 y, f64 heading, const c
     u64 id = ++w->clock.last_actor_id;
     Handle handle = id << SLOT_BITS | slot;
     Vec facing = angle_vector(heading);
-    w->identities[slot] =
-        (Identity){.handle = handle, .type = (u16)type, .side = side, .alive = true};
+    w->identities[slot] = (Identity){
+        .handle = handle, .type = (u16)type, .side = side, .alive = true, .stirred = true};
     w->bodies[slot] = (Body){.at = at,
                              .heading = facing,
                              .look = facing,
@@ -71,7 +71,7 @@ u32 gar_sweep_knowledge(World *w, Handle actor) {
 }
 
 void actor_break_trail(World *w, u32 slot) {
-    if (slot < w->footprints.count) w->footprints.items[slot].actor = 0;
+    if (slot < w->footprints.count) w->footprints.items[slot].walks = false;
 }
 
 bool gar_place(World *w, Handle actor, f64 x, f64 y, f64 heading, f64 vx, f64 vy, bool placed) {
@@ -82,7 +82,7 @@ bool gar_place(World *w, Handle actor, f64 x, f64 y, f64 heading, f64 vx, f64 vy
     body->at = w->orders[slot].next = at;
     actor_break_trail(w, slot);
     body->z = (f32)map_ground(&w->map, at);
-    body->velocity = velocity;
+    body->velocity = at_most(velocity, FASTEST);
     body->wish = vec(0, 0);
     body->placed = placed;
     if (is_sane(heading)) body->heading = body->look = angle_vector(heading);
@@ -146,11 +146,17 @@ f64 gar_random(World *w, Handle actor) {
 
 f64 gar_random_from(u64 *stream) { return random_next(stream); }
 
+bool gar_is_vacant(World *w, f64 x, f64 y, f64 radius) {
+    bool on_map = map_holds(&w->map, map_cell(&w->map, vec(x, y)));
+    return on_map && radius >= 0 && radius <= FARTHEST_SEARCH &&
+           !grid_anyone_touches(w, vec(x, y), radius);
+}
+
 bool gar_has_room(World *w, f64 x, f64 y, f64 radius) {
     Vec at = vec(x, y);
     Footing footing = {.radius = radius, .barriers = CELL_SOLID | CELL_BARRED};
     if (!is_sane_vec(at) || !(radius > 0) || body_cells(&w->map, radius) > MAX_BODY_CELLS) {
         return false;
     }
-    return walls_walk_cost(&w->map, at, at, &footing) >= 0 && !grid_anyone_touches(w, at, radius);
+    return walls_walk_cost(&w->map, at, at, &footing) >= 0 && gar_is_vacant(w, x, y, radius);
 }

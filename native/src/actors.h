@@ -26,6 +26,8 @@ f64 gar_random(World *w, Handle actor);
 f64 gar_random_from(u64 *stream);
 // Whether a body fits at a point: on safe ground, clear of walls, and touching nobody.
 bool gar_has_room(World *w, f64 x, f64 y, f64 radius);
+// The same for bodies alone.
+bool gar_is_vacant(World *w, f64 x, f64 y, f64 radius);
 // [/python]
 
 void actor_act(World *w, u32 slot, u16 action, u32 ticks);

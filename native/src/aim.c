@@ -42,6 +42,7 @@ void gar_turn_heads(World *w) {
             }
             way = angle_turn(body->heading, way, type->look_limit);
         }
+        if (same(body->look, way)) continue;
         body->look = angle_turn(body->look, way, type->look_turn);
         body->look = angle_turn(body->heading, body->look, type->look_limit);
     }

@@ -8,7 +8,7 @@ void gar_audit_begin(World *w) {
     for (u32 slot = 0; slot < actor_slots(w); slot++) {
         bool walks = w->identities[slot].mode == MODE_GROUND;
         LIST_PUSH(w, w->footprints,
-                  (Footprint){walks ? w->identities[slot].handle : 0, w->bodies[slot].at});
+                  (Footprint){w->identities[slot].handle, w->bodies[slot].at, walks});
     }
 }
 
@@ -25,6 +25,13 @@ static bool went_through_wall(const Map *map, Vec from, Vec to) {
         if (map_flags(map, ray.cell) & CELL_SOLID) return true;
     }
     return false;
+}
+
+// NULL for one who was not there when the tick began.
+static const Footprint *footprint_of(const World *w, Handle actor) {
+    u32 slot = slot_of(actor);
+    bool was_there = slot < w->footprints.count && w->footprints.items[slot].actor == actor;
+    return was_there ? &w->footprints.items[slot] : NULL;
 }
 
 static int fault_of(World *w, u32 slot) {
@@ -47,12 +54,12 @@ static int fault_of(World *w, u32 slot) {
     if (target && !is_present(w, target)) return FAULT_STALE_TARGET;
     // A fact about a corpse that has been cleared away goes at its holder's next look.
     for (int i = 0; i < mind->facts && is_due(w, slot, w->settings.look_ticks); i++) {
-        if (!is_present(w, w->facts[(size_t)slot * FACTS_PER_ACTOR + (size_t)i].who))
-            return FAULT_STALE_FACT;
+        Handle who = w->facts[(size_t)slot * FACTS_PER_ACTOR + (size_t)i].who;
+        if (!is_present(w, who) && !footprint_of(w, who)) return FAULT_STALE_FACT;
     }
-    if (slot < w->footprints.count && w->footprints.items[slot].actor == identity->handle &&
-        identity->mode == MODE_GROUND &&
-        went_through_wall(&w->map, w->footprints.items[slot].at, body->at)) {
+    const Footprint *footprint = footprint_of(w, identity->handle);
+    if (footprint && footprint->walks && identity->mode == MODE_GROUND &&
+        went_through_wall(&w->map, footprint->at, body->at)) {
         return FAULT_THROUGH_A_WALL;
     }
     return FAULTS;

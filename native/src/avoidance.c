@@ -11,9 +11,22 @@ static const f64 DEAD_AHEAD = 0.2;   // nearer to head-on than this, both keep r
 static const f64 MAKE_WAY_RANGE = 1.2, TOUCHING = 0.2;
 static const f64 SAME_GOAL = 0.75, SAME_FLOOR = 1.5, GATHERING = 3;
 static const f64 SPACING_RATE = 1.5, SPACING_STARTS = 0.16, SPACING_ENDS = 0.04;
+static const f64 COURTESY = 0.1, JAM_COURTESY = 0.4;
+static const f64 GOLDEN_ANGLE = 137.508;
+static const f64 PARTING_RATE = 4, DEEP_SHARE = 0.55, CREEP = 0.03, GIVE_SHARE = 0.95;
 static const f64 PARTING_SPEED = 2, RETURN_SPEED = 0.7, OFF_THE_SPOT = 0.02;
-static const f64 SETTLING = 0.45;
+static const f64 STANDING_REVIEW = 0.2, JAMMED = 0.5;
+// So many who keep their distance fill a circle of this many spacings, times the root of their
+// number.
+static const f64 PACKING = 0.55, LARGEST_GATHERING = 100;
 enum { MOST_CONTACTS = 16, CONTACT_ROUNDS = 4, BATCH = 192 };
+
+enum Mark { TRAVELLING = 1, MOVING = 2, STIRRED = 4, CROWDED = 8, FIGHTING = 16 };
+
+// Between centres: how far off another body can matter, for each reason.
+typedef struct {
+    f32 touching, spacing, make_way, look_ahead;
+} Ranges;
 
 typedef struct {
     u32 slot;
@@ -21,6 +34,7 @@ typedef struct {
     Vec offset, normal;
     f64 distance;
     f64 touching; // the distance at which the two bodies meet
+    f64 courtesy; // room that it leaves the other beyond that
 } Contact;
 
 typedef struct {
@@ -37,12 +51,15 @@ static bool is_squeezing(const World *w, const Body *body) {
     return w->clock.tick < body->squeeze_until;
 }
 
-// Two on the very same spot part along a line that both agree on.
+// Those on the very same spot each have a way of their own to leave it.
 static Vec parting_line(u32 slot, u32 other) {
-    Vec line = angle_vector(137.5 * (slot + other));
-    return slot < other ? line : scale(line, -1);
+    Vec line = sub(angle_vector(GOLDEN_ANGLE * other), angle_vector(GOLDEN_ANGLE * slot));
+    return unit_or(line, vec(slot < other ? 1 : -1, 0));
 }
 
+static f64 gap_to(const Contact *other) { return other->distance - other->touching; }
+
+// Only the nearest are kept.
 static void add_contact(Crowd *crowd, u32 other) {
     const World *w = crowd->w;
     const Body *body = &w->bodies[other];
@@ -56,34 +73,52 @@ static void add_contact(Crowd *crowd, u32 other) {
     if (is_squeezing(w, body) || is_squeezing(w, crowd->body))
         contact.touching *= w->settings.squeeze;
 
-    // The nearest are kept, in order.
-    f64 gap = contact.distance - contact.touching;
-    int at = crowd->count;
-    for (; at > 0 && crowd->contacts[at - 1].distance - crowd->contacts[at - 1].touching > gap;
-         at--) {
-        if (at < MOST_CONTACTS) crowd->contacts[at] = crowd->contacts[at - 1];
+    if (crowd->count < MOST_CONTACTS) {
+        crowd->contacts[crowd->count++] = contact;
+        return;
     }
-    if (at == MOST_CONTACTS) return;
-    crowd->contacts[at] = contact;
-    crowd->count += crowd->count < MOST_CONTACTS;
+    Contact *farthest = crowd->contacts;
+    for (Contact *kept = farthest; kept < crowd->contacts + MOST_CONTACTS; kept++) {
+        if (gap_to(kept) > gap_to(farthest)) farthest = kept;
+    }
+    if (gap_to(&contact) < gap_to(farthest)) *farthest = contact;
 }
 
 static bool share_goal(const Order *a, const Order *b) {
     return distance2(a->goal, b->goal) < square(SAME_GOAL);
 }
 
-// Whether one who stands has got where the mover wants to be, and so is no mere obstacle.
+// Whether one who stands is on the mover's very goal, or is fighting there, and so stays put.
 static bool holds_goal(const World *w, u32 stander, u32 mover, f64 touching) {
-    const Order *order = &w->orders[mover];
-    if (order->order == ORDER_DESIRE) return false;
-    if (w->orders[stander].order == ORDER_ENGAGE &&
-        type_of(w, stander)->is.weapon == WEAPON_RANGED &&
-        type_of(w, mover)->is.weapon == WEAPON_MELEE) {
+    const Order *order = &w->orders[mover], *theirs = &w->orders[stander];
+    if (order->order == ORDER_DESIRE || theirs->route == ROUTE_WAITING || theirs->at_link)
         return false;
-    }
-    if (w->orders[stander].route == ROUTE_WAITING || w->orders[stander].at_link) return false;
-    return share_goal(&w->orders[stander], order) ||
-           distance2(w->bodies[stander].at, order->goal) < touching * touching;
+    if (distance2(w->bodies[stander].at, order->goal) < touching * touching) return true;
+    bool shoots_from_behind = type_of(w, stander)->is.weapon == WEAPON_RANGED &&
+                              type_of(w, mover)->is.weapon == WEAPON_MELEE;
+    return theirs->order == ORDER_ENGAGE && !shoots_from_behind && share_goal(theirs, order);
+}
+
+static bool has_settled_at_goal(const World *w, u32 other, const Order *order) {
+    const Order *theirs = &w->orders[other];
+    bool on_its_way = theirs->order == ORDER_GO || theirs->order == ORDER_APPROACH ||
+                      theirs->route == ROUTE_WAITING || theirs->at_link;
+    return !w->bodies[other].travelling && !on_its_way && share_goal(theirs, order);
+}
+
+// Whether those who have settled nearer to the goal leave no room there for one more.
+static bool goal_is_full(const Crowd *crowd) {
+    const World *w = crowd->w;
+    f64 away = distance(crowd->body->at, crowd->order->goal);
+    if (away > LARGEST_GATHERING) return false;
+    Vec goal = sub(crowd->order->goal, w->map.origin);
+    Neighbour centre = {.x = (f32)goal.x, .y = (f32)goal.y};
+    Sweep sweep = grid_sweep_round(&w->grid, goal, away);
+    int settled = 0;
+    FOR_NEIGHBOURS_WHERE(near, sweep, &centre, x * x + y * y < (f32)(away * away),
+                         { settled += has_settled_at_goal(w, near->slot, crowd->order); })
+    f64 spacing = 2 * crowd->type->is.radius + w->settings.personal_space;
+    return away <= spacing * (0.5 + PACKING * sqrt(settled));
 }
 
 // +1 to pass with the other on the left, -1 with it on the right.
@@ -101,14 +136,14 @@ static Vec sidestep(const Crowd *crowd, const Contact *other, Vec way, f64 left)
         return vec(0, 0);
     }
     Vec closing = sub(crowd->body->wish, other->body->wish);
-    f64 speed = length(closing);
-    if (speed < 1e-3) return vec(0, 0);
-    closing = scale(closing, 1 / speed);
-    f64 when = (dot(other->offset, closing) - other->touching) / speed;
-    f64 to_the_right = cross(closing, other->offset), clear = other->touching + PASSING_GAP;
-    if (dot(other->offset, closing) <= 0 || when > HORIZON || fabs(to_the_right) >= clear) {
+    f64 speed2 = dot(closing, closing), nearing = dot(other->offset, closing);
+    f64 clear = other->touching + PASSING_GAP, missing = cross(closing, other->offset);
+    if ((speed2 < 1e-6) | (nearing <= 0) | (missing * missing >= clear * clear * speed2))
         return vec(0, 0);
-    }
+    f64 speed = sqrt(speed2), to_the_right = missing / speed;
+    f64 when = (nearing / speed - other->touching) / speed;
+    if (when > HORIZON) return vec(0, 0);
+    closing = scale(closing, 1 / speed);
     bool oncoming = moving && dot(other->body->wish, way) < 0;
     f64 side = passing_side(to_the_right, oncoming);
     // In a press, lanes form only if everyone keeps to the same side.
@@ -129,73 +164,106 @@ static f64 share_of_gap(const Crowd *crowd, const Contact *other) {
     return other->body->placed || crowd->w->clock.tick < other->body->held_until ? 1 : 0.5;
 }
 
+// How fast it may near another. Those deep in each other are left free to part.
+static f64 allowed_approach(const Crowd *crowd, const Contact *other) {
+    if (other->distance < other->touching * DEEP_SHARE) return INFINITY;
+    return greater(gap_to(other) - other->courtesy, 0) * share_of_gap(crowd, other) *
+           crowd->w->settings.rate;
+}
+
 // Takes from a velocity whatever would carry the body into another, and parts any that overlap.
 static Vec respect_bodies(const Crowd *crowd, Vec velocity) {
-    f64 rate = crowd->w->settings.rate;
-    for (int round = 0; round < CONTACT_ROUNDS; round++) {
-        bool bent = false;
-        for (int i = crowd->count - 1; i >= 0; i--) {
-            const Contact *other = &crowd->contacts[i];
-            f64 gap = (other->distance - other->touching) * share_of_gap(crowd, other);
-            f64 allowed = gap > 0 ? gap * rate : greater(gap * rate / 2, -PARTING_SPEED);
-            f64 excess = dot(velocity, other->normal) - allowed;
-            if (excess <= 1e-6) continue;
-            velocity = along(velocity, other->normal, -excess);
-            bent = true;
-        }
-        if (!bent) return velocity;
+    const World *w = crowd->w;
+    Vec parting = vec(0, 0);
+    for (const Contact *other = crowd->contacts; other < crowd->contacts + crowd->count; other++) {
+        f64 overlap = other->courtesy - gap_to(other);
+        if (overlap > 0) parting = along(parting, other->normal, -overlap * PARTING_RATE);
     }
-    // Hemmed in: going less far is always safe, unless it is already deep in another.
+    velocity = add(velocity, at_most(parting, PARTING_SPEED));
     f64 share = 1;
-    for (int i = 0; i < crowd->count; i++) {
-        const Contact *other = &crowd->contacts[i];
-        f64 gap = other->distance - crowd->contacts[0].distance + crowd->contacts[0].touching -
-                  other->touching;
-        gap = greater(gap, other->distance - other->touching);
-        f64 approach = dot(velocity, other->normal), allowed = greater(gap, 0) * rate / 2;
-        if (approach > allowed + 1e-6) share = lesser(share, allowed / approach);
+    for (int round = 0; round < CONTACT_ROUNDS; round++) {
+        for (const Contact *other = crowd->contacts; other < crowd->contacts + crowd->count;
+             other++) {
+            f64 excess = dot(velocity, other->normal) - allowed_approach(crowd, other);
+            if (excess > 0) velocity = along(velocity, other->normal, -excess);
+        }
+        // A wall bends it too, and perhaps back toward someone.
+        velocity = motion_along_walls(w, crowd->slot, velocity);
+        share = 1;
+        for (const Contact *other = crowd->contacts; other < crowd->contacts + crowd->count;
+             other++) {
+            f64 approach = dot(velocity, other->normal), allowed = allowed_approach(crowd, other);
+            // Some give, or the least rounding would stop it dead.
+            allowed += other->distance > other->touching * GIVE_SHARE ? CREEP : CREEP / 1000;
+            if (approach > allowed) share = lesser(share, allowed / approach);
+        }
+        if (share == 1) break;
     }
+    // Hemmed in, it can always go less far.
     return scale(velocity, share);
 }
 
 static void read_the_press(const Crowd *crowd, Vec way, Stride *stride) {
     const World *w = crowd->w;
     const Order *order = crowd->order;
-    f64 to_goal = distance(crowd->body->at, order->goal);
-    for (int i = 0; i < crowd->count; i++) {
-        const Contact *other = &crowd->contacts[i];
+    bool meets_settlers = false;
+    for (const Contact *other = crowd->contacts; other < crowd->contacts + crowd->count; other++) {
         const Order *theirs = &w->orders[other->slot];
-        f64 gap = other->distance - other->touching;
-        if (gap > w->settings.personal_space + TOUCHING || dot(other->normal, way) <= 0) continue;
-        if (!other->body->travelling && holds_goal(w, other->slot, crowd->slot, other->touching)) {
-            f64 their_distance = distance(other->body->at, order->goal);
-            bool covers = order->last_leg && their_distance < other->touching &&
-                          gap <= w->settings.personal_space;
-            bool settles = their_distance < to_goal && order->stalled * w->dt > SETTLING;
-            stride->crowded_out |= covers || settles;
-        } else if (gap > TOUCHING) {
-            continue;
-        } else if (other->body->travelling && dot(other->body->wish, way) >= 0) {
-            // Waiting in a queue that moves is not being blocked.
-            if (theirs->stalled < stride->stalled) stride->stalled = (u16)(theirs->stalled + 1);
-        } else if (relation_of(w, crowd->slot, other->slot) != RELATION_HOSTILE) {
-            stride->squeeze = true;
+        f64 gap = gap_to(other);
+        if (gap > greater(w->settings.personal_space, TOUCHING)) continue;
+        bool moving = other->body->travelling;
+        // Waiting in a crowd that moves is not being blocked.
+        if (moving && theirs->stalled < stride->stalled)
+            stride->stalled = (u16)(theirs->stalled + 1);
+        if (dot(other->normal, way) <= 0) continue;
+        if (!moving && order->order != ORDER_DESIRE) {
+            meets_settlers |= has_settled_at_goal(w, other->slot, order);
+            stride->crowded_out |= order->last_leg && distance2(other->body->at, order->goal) <
+                                                          square(other->touching);
         }
+        if (gap > TOUCHING) continue;
+        bool in_queue = moving && (dot(other->body->wish, way) >= 0 || share_goal(order, theirs));
+        bool hostile = relation_of(w, crowd->slot, other->slot) == RELATION_HOSTILE;
+        stride->squeeze |= in_queue ? order->stalled * w->dt > JAMMED : !hostile;
     }
+    // One with its target in sight presses on, however many are there before it.
+    if (!meets_settlers || (order->order == ORDER_ENGAGE && w->focuses[crowd->slot].tracking))
+        return;
+    stride->crowded_out |=
+        order->tries ||
+        (order->last_leg && is_due(w, crowd->slot, w->settings.look_ticks) && goal_is_full(crowd));
 }
 
-static void move_through(const Crowd *crowd, Stride *stride) {
+// Of two who press toward one point, the one behind leaves room. Or they would lock in an arch.
+static bool gives_precedence(const Crowd *crowd, const Contact *other, Vec way, f64 left) {
+    const Order *theirs = &crowd->w->orders[other->slot];
+    if (!other->body->travelling || gap_to(other) > JAM_COURTESY) return false;
+    if (dot(other->body->wish, way) < 0 && !share_goal(crowd->order, theirs)) return false;
+    bool ahead_of_me = distance2(other->body->at, crowd->order->next) < left * left;
+    bool i_am_ahead =
+        distance2(crowd->body->at, theirs->next) < distance2(other->body->at, theirs->next);
+    return ahead_of_me == i_am_ahead ? ahead_of_me && other->slot < crowd->slot : ahead_of_me;
+}
+
+static void move_through(Crowd *crowd, Stride *stride) {
     Vec wish = crowd->body->wish, bend = vec(0, 0);
     f64 speed = length(wish), left = distance(crowd->body->at, crowd->order->next);
     Vec way = unit_or(wish, crowd->body->heading);
+    // A jam loosens from the back, which is what lets those in front get past each other.
+    f64 courtesy = crowd->order->stalled * crowd->w->dt > JAMMED ? JAM_COURTESY : COURTESY;
+    if (speed > crowd->type->is.speeds[GAIT_WALK] && is_squeezing(crowd->w, crowd->body)) {
+        speed = crowd->type->is.speeds[GAIT_WALK];
+        wish = scale(way, speed);
+    }
     for (int i = 0; i < crowd->count; i++) {
-        const Contact *other = &crowd->contacts[i];
+        Contact *other = &crowd->contacts[i];
+        if (gives_precedence(crowd, other, way, left)) other->courtesy = courtesy;
         bend = add(bend, sidestep(crowd, other, way, left));
         if (other->body->travelling) bend = along(bend, keep_space(crowd, other), lesser(left, 1));
     }
     Vec bent = at_most(add(wish, at_most(bend, speed)), speed);
     stride->velocity = at_most(respect_bodies(crowd, bent), greater(speed, PARTING_SPEED));
-    stride->jostled = !same(stride->velocity, wish);
+    stride->jostled = !same(stride->velocity, crowd->body->wish);
     read_the_press(crowd, way, stride);
 }
 
@@ -264,25 +332,37 @@ static void decide(const World *w, u32 slot, const u32 *others, u32 count, Strid
     for (u32 i = 0; i < count; i++) add_contact(&crowd, others[i]);
     if (crowd.body->travelling) move_through(&crowd, stride);
     else stand_among(&crowd, stride);
+    // It does not square up again until there is room to.
+    for (int i = 0; i < crowd.count && is_squeezing(w, crowd.body); i++) {
+        stride->squeeze |=
+            crowd.contacts[i].distance * w->settings.squeeze < crowd.contacts[i].touching;
+    }
 }
 
 static bool is_ours_to_move(const World *w, u32 slot) {
     return w->identities[slot].mode == MODE_GROUND && !w->bodies[slot].placed;
 }
 
-// Leaves in w->found whoever could matter to one body. It reads nothing but the grid.
-static u32 find_company(const World *w, const Neighbour *self) {
-    const u8 *relations = w->relations[self->side];
-    f64 touching = 2 * w->widest_radius, close = touching + w->settings.personal_space + TOUCHING;
-    f64 far = greater(touching + (self->travelling ? LOOK_AHEAD : MAKE_WAY_RANGE), close);
-    f32 close2 = (f32)(close * close), far2 = (f32)(far * far);
-    u32 count = 0, *found = w->found;
+// Writes out whoever could matter to one body, and stirs them.
+static u32 find_company(World *w, const Neighbour *self, const Ranges *ranges, u32 *found) {
+    bool travelling = w->marks[self->slot] & TRAVELLING;
+    f32 far = travelling ? ranges->look_ahead : ranges->make_way, far2 = far * far;
+    u32 count = 0;
     Sweep sweep = grid_sweep_round(&w->grid, vec(self->x, self->y), far);
-    FOR_NEIGHBOURS_IN_FOURS(near, real, sweep, {
-        f32 x = near->x - self->x, y = near->y - self->y, away2 = x * x + y * y;
-        bool heeded = self->travelling | (near->travelling & (relations[near->side] != RELATION_HOSTILE));
+    FOR_NEIGHBOURS_WHERE(near, sweep, self, x * x + y * y < far2, {
+        if (near == self) continue;
+        f32 reach = far;
+        if (w->relations[self->side][near->side] == RELATION_HOSTILE) {
+            // Nobody makes way for an enemy, and in a fight nobody gives one a wide berth.
+            if (!travelling) reach = ranges->touching;
+            else if (w->marks[self->slot] & FIGHTING) reach = ranges->spacing;
+        } else if (!travelling && !(w->marks[near->slot] & TRAVELLING)) {
+            reach = ranges->spacing;
+        }
         found[count] = near->slot;
-        count += real & (near != self) & ((away2 < close2) | (heeded & (away2 < far2)));
+        bool matters = square(near->x - self->x) + square(near->y - self->y) < reach * reach;
+        w->marks[near->slot] |= (u8)(matters * STIRRED);
+        count += matters;
     })
     return count;
 }
@@ -299,46 +379,66 @@ static void decide_for_listed(World *w) {
     const u32 *item = w->pairs.items;
     for (size_t at = 0; at < w->pairs.count; at += 2 + item[at + 1]) {
         u32 slot = item[at];
-        if (is_ours_to_move(w, slot)) decide(w, slot, &item[at + 2], item[at + 1], &w->strides[slot]);
+        if (is_ours_to_move(w, slot))
+            decide(w, slot, &item[at + 2], item[at + 1], &w->strides[slot]);
     }
     w->pairs.count = 0;
 }
 
-// Marks, and decides for, those who have company. They are taken in batches, so that their rows
-// are on the way from memory while the next are being found.
-static void decide_for_crowded(World *w) {
-    Grid *grid = &w->grid;
-    for (u32 slot = 0; slot < actor_slots(w); slot++) w->marks[slot] = w->bodies[slot].travelling;
-    for (u32 i = 0; i < grid->count; i++) grid->entries[i].travelling = w->marks[grid->entries[i].slot];
-    for (const Neighbour *self = grid->entries; self < grid->entries + grid->count; self++) {
-        u32 count = find_company(w, self);
-        w->marks[self->slot] = count != 0;
-        if (!count || !LIST_FIT(w, w->pairs, w->pairs.count + 2 + count)) continue;
+// Marks, and decides for, those of a list of entries who have company. They are taken in batches,
+// so that their rows are on the way from memory while the next are being found.
+static void decide_for_crowded(World *w, const u32 *entries, u32 total) {
+    f64 touching = 2 * w->widest_radius, spacing = touching + w->settings.personal_space + TOUCHING;
+    Ranges ranges = {(f32)(touching + TOUCHING), (f32)spacing,
+                     (f32)greater(touching + MAKE_WAY_RANGE, spacing),
+                     (f32)greater(touching + LOOK_AHEAD, spacing)};
+    if (!LIST_FIT(w, w->pairs, BATCH + w->grid.count + 3)) return;
+    for (u32 i = 0; i < total; i++) {
+        const Neighbour *self = &w->grid.entries[entries[i]];
         u32 *item = &w->pairs.items[w->pairs.count];
+        u32 count = find_company(w, self, &ranges, item + 2);
+        if (!count) continue;
+        w->marks[self->slot] |= CROWDED;
         item[0] = self->slot;
         item[1] = count;
-        for (u32 i = 0; i < count; i++) item[2 + i] = w->found[i];
         w->pairs.count += 2 + count;
         fetch_rows(w, self->slot);
-        fetch_rows(w, w->found[0]);
+        fetch_rows(w, item[2]);
         if (w->pairs.count > BATCH) decide_for_listed(w);
     }
     decide_for_listed(w);
 }
 
+// One who stands still, with nobody moving near it, has only to look round now and then.
+static void decide_for_all(World *w) {
+    u32 every = ticks_in(w, STANDING_REVIEW), phase = w->clock.tick % every;
+    for (u32 slot = 0; slot < actor_slots(w); slot++) {
+        const Body *body = &w->bodies[slot];
+        bool moves = body->travelling | (body->velocity.x != 0) | (body->velocity.y != 0);
+        w->marks[slot] =
+            (u8)(body->travelling * TRAVELLING | moves * MOVING | (phase == 0) * STIRRED |
+                 (w->signals[slot].conditions & IS_HAS_TARGET ? FIGHTING : 0));
+        if (++phase == every) phase = 0;
+    }
+    decide_for_crowded(w, w->listed_slots, grid_marked(w, MOVING, MOVING, w->listed_slots));
+    decide_for_crowded(w, w->listed_slots,
+                       grid_marked(w, MOVING | STIRRED, STIRRED, w->listed_slots));
+}
+
 void gar_avoid(World *w) {
     grid_refresh(w);
-    decide_for_crowded(w);
+    decide_for_all(w);
     for (u32 slot = 0; slot < actor_slots(w); slot++) {
         if (!w->identities[slot].alive) continue;
         const Body *body = &w->bodies[slot];
         if (!is_ours_to_move(w, slot)) {
             motion_off_ground(w, slot);
-        } else if (w->marks[slot]) {
+        } else if (w->marks[slot] & CROWDED) {
             motion_stride(w, slot, &w->strides[slot]);
-        } else {
+        } else if (w->marks[slot] & (MOVING | STIRRED)) {
             Vec velocity = body->travelling ? body->wish : return_to_spot(w, slot);
-            motion_stride(w, slot, &(Stride){.velocity = velocity, .stalled = w->orders[slot].stalled});
+            motion_stride(w, slot,
+                          &(Stride){.velocity = velocity, .stalled = w->orders[slot].stalled});
         }
         if (w->map.has_harm) motion_feel_ground(w, slot);
     }

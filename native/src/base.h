@@ -26,6 +26,7 @@ enum { SLOT_BITS = 20, NAME_BYTES = 64 };
 typedef struct World World;
 // [/python]
 
+#define FASTEST 1000.0 // metres a second
 #define NEVER UINT32_MAX
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 

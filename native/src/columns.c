@@ -107,6 +107,11 @@ bool gar_restore_finish(World *w) {
         if (!identity->handle && !identity->alive) continue;
         if (!identity->handle || slot_of(identity->handle) != slot) return false;
         if (!type_of(w, slot)->cells) return false;
+        for (size_t i = 0; i < w->minds[slot].facts; i++) {
+            if (slot_of(w->facts[(size_t)slot * FACTS_PER_ACTOR + i].who) >= actor_slots(w))
+                return false;
+        }
+        if (!map_holds(&w->map, map_cell(&w->map, w->bodies[slot].at))) return false;
     }
     w->first_free = w->first_free_projectile = 0;
     grid_spoil(&w->grid);

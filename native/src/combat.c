@@ -182,7 +182,8 @@ static void die(World *w, u32 slot) {
     body->travelling = false;
     w->focuses[slot] = (Focus){0};
     set_condition(w, slot, IS_HAS_TARGET | IS_OBSTRUCTED, false);
-    w->identities[slot].alive = false; grid_blur(&w->grid);
+    w->identities[slot].alive = false;
+    grid_blur(&w->grid);
 }
 
 u32 gar_deaths(World *w) {

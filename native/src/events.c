@@ -6,7 +6,8 @@ void event_emit(World *w, enum EventKind kind, Handle actor, Handle other, f64 a
     Vec at = w->bodies[slot_of(is_present(w, actor) ? actor : other)].at;
     Vec other_at = is_present(w, other) ? w->bodies[slot_of(other)].at : at;
     if (!LIST_FIT(w, w->whereabouts, w->events.count + 1)) return;
-    w->whereabouts.items[w->events.count] = (Whereabouts){(f32)at.x, (f32)at.y, (f32)other_at.x, (f32)other_at.y};
+    w->whereabouts.items[w->events.count] =
+        (Whereabouts){(f32)at.x, (f32)at.y, (f32)other_at.x, (f32)other_at.y};
     LIST_PUSH(w, w->events, (Event){kind, id_of(actor), id_of(other), amount});
 }
 

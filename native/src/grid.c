@@ -26,29 +26,44 @@ void grid_refresh(World *w) {
     Grid *grid = &w->grid;
     if (grid->sorted && !grid->newcomer_count) return;
     grid->sorted = grid->nearly_sorted = true;
- w->longest_stride = 0;
+    w->longest_stride = 0;
     grid->newcomer_count = 0;
     choose_size(grid, &w->map, actor_slots(w));
     size_t buckets = (size_t)1 << (grid->across_bits + grid->down_bits);
     memset(grid->starts, 0, (buckets + 2) * sizeof *grid->starts);
 
     u32 count = 0;
-    w->widest_radius = 0;
+    f64 widest = 0;
     for (u32 slot = 0; slot < actor_slots(w); slot++) {
         if (!w->identities[slot].alive) continue;
         Vec at = sub(w->bodies[slot].at, w->map.origin);
-        Neighbour entry = {(f32)at.x, (f32)at.y, slot, w->identities[slot].side};
+        Neighbour entry = {(f32)at.x, (f32)at.y, slot, w->identities[slot].side, 0};
+        entry.bucket = bucket_of(grid, &entry) & 0xFFFFFF;
         grid->unsorted[count++] = entry;
-        w->widest_radius = greater(w->widest_radius, type_of(w, slot)->is.radius);
+        widest = greater(widest, type_of(w, slot)->is.radius);
     }
     grid->count = count;
-// Counted two places on and filled one place on, each start ends up where it belongs.
-    for (u32 i = 0; i < count; i++) grid->starts[bucket_of(grid, &grid->unsorted[i]) + 2]++;
-    u32 total = 0;
-    for (size_t i = 2; i < buckets + 2; i++) grid->starts[i] = total += grid->starts[i];
+    w->widest_radius = widest;
+    // Counted two places on and filled one place on, each start ends up where it belongs.
+    u32 *starts = grid->starts, total = 0;
+    for (u32 i = 0; i < count; i++) starts[grid->unsorted[i].bucket + 2]++;
+    for (size_t i = 2; i < buckets + 2; i++) starts[i] = total += starts[i];
     for (u32 i = 0; i < count; i++) {
-        grid->entries[grid->starts[bucket_of(grid, &grid->unsorted[i]) + 1]++] = grid->unsorted[i];
+        Neighbour entry = grid->unsorted[i];
+        u32 place = starts[entry.bucket + 1]++;
+        grid->entries[place] = entry;
+        grid->xs[place] = entry.x;
+        grid->ys[place] = entry.y;
     }
+}
+
+u32 grid_marked(const World *w, u8 mask, u8 bits, u32 *entries) {
+    u32 count = 0;
+    for (u32 i = 0, total = w->grid.count; i < total; i++) {
+        entries[count] = i;
+        count += (w->marks[w->grid.entries[i].slot] & mask) == bits;
+    }
+    return count;
 }
 
 void grid_add_newcomer(World *w, u32 slot) {
@@ -58,7 +73,8 @@ void grid_add_newcomer(World *w, u32 slot) {
 }
 
 static bool touches(const World *w, u32 slot, Vec at, f64 radius) {
-    return w->identities[slot].alive && distance2(w->bodies[slot].at, at) < square(radius + type_of(w, slot)->is.radius);
+    return w->identities[slot].alive &&
+           distance2(w->bodies[slot].at, at) < square(radius + type_of(w, slot)->is.radius);
 }
 
 bool grid_anyone_touches(World *w, Vec at, f64 radius) {
@@ -69,7 +85,7 @@ bool grid_anyone_touches(World *w, Vec at, f64 radius) {
     }
     // The margin covers the rounding of the entries' places.
     f64 range = radius + w->widest_radius + w->longest_stride + 0.1;
-Sweep sweep = grid_sweep_round(grid, sub(at, w->map.origin), range);
+    Sweep sweep = grid_sweep_round(grid, sub(at, w->map.origin), range);
     FOR_NEIGHBOURS(near, sweep) {
         if (touches(w, near->slot, at, radius)) return true;
     }

@@ -1,22 +1,23 @@
-// Neighbour search: the living, sorted into square buckets.
+// Neighbour search: the living, sorted into buckets. These are deep and narrow, since a search
+// pays for each row of them, and for no column.
 //
 // The buckets wrap round, so their number follows the actors and not the map. A search can
 // therefore meet someone far away, and must test the distance itself.
 #pragma once
 
-#include "base.h"
+#include "lanes.h"
 
 typedef struct {
     f32 x, y; // from the map's origin
     u32 slot;
-    u8 side;
- bool travelling; // kept up by avoidance alone
+    u32 side : 8, bucket : 24;
 } Neighbour;
 
 enum { MOST_NEWCOMERS = 512 };
 
 typedef struct {
     Neighbour *entries, *unsorted;
+    f32 *xs, *ys; // of the entries, for testing several at once
     u32 *starts;
     int across_bits, down_bits;
     // Spawns since the last sort are listed apart, so that finding room for many stays cheap.
@@ -33,8 +34,9 @@ typedef struct {
     bool wrapped;
 } Sweep;
 
-enum { BUCKETS_PER_ACTOR = 2, GRID_OVERRUN = 4 };
-static const f64 BUCKET_WIDTH = 4, BUCKET_DEPTH = 8;
+enum { BUCKETS_PER_ACTOR = 2, GRID_OVERRUN = 2 * LANES };
+static const f64 FARTHEST_SEARCH = 1e5;
+static const f64 BUCKET_WIDTH = 2, BUCKET_DEPTH = 16;
 
 static inline size_t grid_most_buckets(u32 capacity) {
     return (size_t)capacity * BUCKETS_PER_ACTOR * 2 + 64;
@@ -42,6 +44,8 @@ static inline size_t grid_most_buckets(u32 capacity) {
 
 // Sorts the living again if anyone has come, gone, moved or changed side.
 void grid_refresh(World *w);
+// Lists, in the grid's order, the entries whose marks have these bits of `mask` and no others.
+u32 grid_marked(const World *w, u8 mask, u8 bits, u32 *entries);
 void grid_add_newcomer(World *w, u32 slot);
 bool grid_anyone_touches(World *w, Vec at, f64 radius);
 
@@ -50,8 +54,9 @@ static inline void grid_spoil(Grid *grid) { grid->sorted = grid->nearly_sorted =
 static inline void grid_blur(Grid *grid) { grid->sorted = false; }
 
 // Nothing stands before the origin, so a negative coordinate can share the first bucket.
+// Every coordinate is within a map, and every range within FARTHEST_SEARCH.
 static inline int grid_bucket(f64 coordinate, f64 size) {
-    return (int)clamp(coordinate * (1 / size), 0, 1e9);
+    return greater_int((int)(coordinate * (1 / size)), 0);
 }
 
 // The corners are measured from the map's origin.
@@ -92,15 +97,23 @@ static inline bool sweep_next(Sweep *sweep, const Neighbour **begin, const Neigh
     for (const Neighbour *near, *near##_end; sweep_next(&(sweep), &near, &near##_end);)            \
         for (; near < near##_end; near++)
 
-// The same, four at a time, for a body without branches: a run is usually no longer than that, so
-// the processor guesses every jump. The last four may reach past the run; `real` is then false.
-#define FOR_NEIGHBOURS_IN_FOURS(near, real, sweep, ...) \
-    for (const Neighbour *run, *run_end; sweep_next(&(sweep), &run, &run_end);) { \
-        do { \
-            for (int i = 0; i < GRID_OVERRUN; i++) { \
-                const Neighbour *near = run + i; \
-                bool real = near < run_end; \
-                __VA_ARGS__ \
-            } \
-        } while ((run += GRID_OVERRUN) < run_end); \
+// Runs the body only for those that pass a test, which is made on several at once. The test sees
+// their offsets from `centre` as `x` and `y`.
+#define FOR_NEIGHBOURS_WHERE(near, sweep, centre, test, ...)                                       \
+    for (const Neighbour *run, *run_end; sweep_next(&(sweep), &run, &run_end);) {                  \
+        const Grid *grid_ = (sweep).grid;                                                          \
+        for (size_t first = (size_t)(run - grid_->entries); run < run_end;                         \
+             run += 2 * LANES, first += 2 * LANES) {                                               \
+            u32 passed = 0;                                                                        \
+            for (size_t half = 0; half < 2 * LANES; half += LANES) {                               \
+                Floats x = floats_at(grid_->xs + first + half) - (centre)->x;                      \
+                Floats y = floats_at(grid_->ys + first + half) - (centre)->y;                      \
+                passed |= lanes_true(test) << half;                                                \
+            }                                                                                      \
+            passed &= (1u << lesser_int((int)(run_end - run), 2 * LANES)) - 1;                     \
+            for (; passed; passed &= passed - 1) {                                                 \
+                const Neighbour *near = run + __builtin_ctz(passed);                               \
+                __VA_ARGS__                                                                        \
+            }                                                                                      \
+        }                                                                                          \
     }

@@ -15,14 +15,14 @@ static bool stops(const Map *map, Cell c, f64 z, enum Stopper stopper) {
     return flags & CELL_SHUT || z < ground + map_terrain(map, c)->tall;
 }
 
-f64 line_reach(const Map *map, Vec a, f64 a_z, Vec b, f64 b_z, enum Stopper stopper) {
-    Vec from = map_local(map, a), to = map_local(map, b);
-    if (!plane_any_near(&map->hinders_sight, from, to, 0) &&
-        lesser(a_z, b_z) >= map_ground(map, a)) {
-        return UNSTOPPED;
-    }
+static inline bool over_open_ground(const Map *map, Vec a, f64 a_z, Vec b, f64 b_z) {
+    return !plane_any_near(&map->hinders_sight, map_local(map, a), map_local(map, b), 0) &&
+           lesser(a_z, b_z) >= map_ground(map, a);
+}
+
+static f64 trace(const Map *map, Vec a, f64 a_z, Vec b, f64 b_z, enum Stopper stopper) {
     f64 rise = b_z - a_z;
-    Ray ray = ray_start(from, to);
+    Ray ray = ray_start(map_local(map, a), map_local(map, b));
     do {
         f64 leaves = ray_leaves(&ray);
         f64 entry_z = a_z + rise * ray.entered, exit_z = a_z + rise * leaves;
@@ -37,11 +37,15 @@ f64 line_reach(const Map *map, Vec a, f64 a_z, Vec b, f64 b_z, enum Stopper stop
     return UNSTOPPED;
 }
 
+f64 line_reach(const Map *map, Vec a, f64 a_z, Vec b, f64 b_z, enum Stopper stopper) {
+    return over_open_ground(map, a, a_z, b, b_z) ? UNSTOPPED : trace(map, a, a_z, b, b_z, stopper);
+}
+
 bool line_clear(const Map *map, Vec a, f64 a_z, Vec b, f64 b_z, enum Stopper stopper) {
+    if (over_open_ground(map, a, a_z, b, b_z)) return true;
     // Always walking from the same end makes rounding agree in both directions.
     bool swap = a.x > b.x || (a.x == b.x && a.y > b.y);
-    return (swap ? line_reach(map, b, b_z, a, a_z, stopper)
-                 : line_reach(map, a, a_z, b, b_z, stopper)) > 1;
+    return (swap ? trace(map, b, b_z, a, a_z, stopper) : trace(map, a, a_z, b, b_z, stopper)) > 1;
 }
 
 bool gar_sight_line(const World *w, f64 x0, f64 y0, f64 x1, f64 y1, f64 eye) {

@@ -6,7 +6,8 @@
 #include "travel.h"
 
 // Distances are in metres and times in seconds.
-static const f64 PROGRESS_SPAN = 0.25, LEAST_PROGRESS = 0.02, MOST_LOST = 1, PAST_THE_BLOCK = 2;
+static const f64 PROGRESS_SPAN = 0.25, LEAST_PROGRESS = 0.02, SURE_PROGRESS = 0.35, MOST_LOST = 1,
+                 PAST_THE_BLOCK = 2;
 static const f64 JAMMED_SHARE = 0.6, SQUEEZE_SPAN = 0.7, HARM_SPAN = 0.5, ROOM_TO_MOVE = 0.5;
 static const f64 STILL = 1e-4;
 
@@ -20,7 +21,7 @@ static Footing own_footing(const World *w, u32 slot, bool by_path) {
         footing.radius *= w->settings.squeeze;
     // What it already stands on cannot be what keeps it from leaving.
     Cell c = map_cell(map, body->at);
-    if (map_holds(map, c) && plane_get(&map->hinders_feet, c.x, c.y)) {
+    if (map_holds(map, c)) {
         footing.barriers &= (u8) ~(map_flags(map, c) & (CELL_HARMFUL | CELL_EDGE));
     }
     return footing;
@@ -40,7 +41,7 @@ static void note_progress(World *w, u32 slot, const Stride *stride, Vec moved, V
     order->jostled |= stride->jostled;
     order->gain = (f32)greater(order->gain + won, -MOST_LOST);
     order->stalled = stride->stalled;
-    if (order->gain < greater(order->pace * PROGRESS_SPAN, LEAST_PROGRESS)) {
+    if (order->gain < clamp(order->pace * PROGRESS_SPAN, LEAST_PROGRESS, SURE_PROGRESS)) {
         if (!is_zero(body->wish) && order->stalled < UINT16_MAX) order->stalled++;
         return;
     }
@@ -50,13 +51,30 @@ static void note_progress(World *w, u32 slot, const Stride *stride, Vec moved, V
         order->tries = 0;
 }
 
+static inline bool slide(const World *w, u32 slot, Vec velocity, Vec *to) {
+    const Body *body = &w->bodies[slot];
+    Vec step = scale(velocity, w->dt);
+    *to = add(body->at, step);
+    if (walls_far_from(&w->map, body->at, *to, type_of(w, slot)->is.radius)) return false;
+    Footing footing =
+        own_footing(w, slot, body->travelling && w->orders[slot].order != ORDER_DESIRE);
+    *to = walls_slide(&w->map, body->at, step, &footing);
+    return true;
+}
+
+Vec motion_along_walls(const World *w, u32 slot, Vec velocity) {
+    Vec to;
+    if (is_zero(velocity) || !slide(w, slot, velocity, &to)) return velocity;
+    Vec left = scale(sub(to, w->bodies[slot].at), w->settings.rate);
+    return distance2(left, velocity) > STILL * STILL ? left : velocity;
+}
+
 void motion_stride(World *w, u32 slot, const Stride *stride) {
     Body *body = &w->bodies[slot];
     Order *order = &w->orders[slot];
-    Vec from = body->at, moved = vec(0, 0);
+    Vec from = body->at, moved = vec(0, 0), to;
     if (!is_zero(stride->velocity)) {
-        Footing footing = own_footing(w, slot, body->travelling && order->order != ORDER_DESIRE);
-        Vec to = walls_slide(&w->map, from, scale(stride->velocity, w->dt), &footing);
+        slide(w, slot, stride->velocity, &to);
         if (distance2(from, to) > STILL * STILL) {
             body->at = to;
             moved = sub(to, from);
@@ -77,7 +95,7 @@ static void touch_down(World *w, u32 slot, Vec at) {
     Body *body = &w->bodies[slot];
     if (!path_nearest_free(w, at, type_of(w, slot)->is.radius, &body->at)) body->at = at;
     actor_break_trail(w, slot);
-grid_spoil(&w->grid);
+    grid_spoil(&w->grid);
     body->z = (f32)map_ground(&w->map, body->at);
     body->velocity = vec(0, 0);
     w->identities[slot].mode = MODE_GROUND;
@@ -115,7 +133,7 @@ static void cross_link(World *w, u32 slot) {
     Vec span = sub(link->exit, trip->blocked_at), at = along(trip->blocked_at, span, share);
     f64 low = map_ground(&w->map, link->entry), high = map_ground(&w->map, link->exit);
     body->velocity = scale(sub(at, body->at), w->settings.rate);
-w->longest_stride = greater(w->longest_stride, distance(at, body->at));
+    w->longest_stride = greater(w->longest_stride, distance(at, body->at));
     body->at = at;
     body->z = (f32)(low + (high - low) * share);
     body->heading = angle_turn(body->heading, unit_or(span, body->heading), type_of(w, slot)->turn);
@@ -131,7 +149,7 @@ bool gar_push(World *w, Handle actor, f64 x, f64 y, u32 ticks) {
     if (w->identities[slot].mode == MODE_GROUND) trip->fell_from = body->z, trip->rise = 0;
     w->identities[slot].mode = MODE_AIRBORNE;
     trip->mode_until = w->clock.tick + ticks;
-    body->velocity = scale(vec(x, y), w->settings.rate / ticks);
+    body->velocity = at_most(scale(vec(x, y), w->settings.rate / ticks), FASTEST);
     body->wish = vec(0, 0);
     body->travelling = false;
     actor_act(w, slot, ACTION_FALL, 0);

@@ -12,6 +12,8 @@ bool gar_clear_place(World *w, Handle actor);
 bool gar_probe(World *w, Handle actor, f64 x, f64 y);
 // [/python]
 
+// What the walls leave of a velocity in this tick.
+Vec motion_along_walls(const World *w, u32 slot, Vec velocity);
 void motion_stride(World *w, u32 slot, const Stride *stride);
 void motion_off_ground(World *w, u32 slot);
 // Hurts one who stands on harmful ground.

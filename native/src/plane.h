@@ -26,21 +26,36 @@ static inline bool plane_get(const Plane *plane, int x, int y) {
 // Whether any cell from (x0, y0) to (x1, y1), both included, is set or off the map.
 static inline bool plane_any(const Plane *plane, int x0, int y0, int x1, int y1) {
     if (x0 < 0 || y0 < 0 || x1 >= plane->width || y1 >= plane->height) return true;
-    for (int ty = y0 >> 3; ty <= y1 >> 3; ty++) {
-        for (int tx = x0 >> 3; tx <= x1 >> 3; tx++) {
-            u64 tile = plane->tiles[ty * plane->across + tx];
-            if (!tile) continue;
-            int left = greater_int(x0 - tx * 8, 0), right = lesser_int(x1 - tx * 8, 7);
-            int top = greater_int(y0 - ty * 8, 0), bottom = lesser_int(y1 - ty * 8, 7);
-            u64 columns = (u64)((0xFF << left) & (0xFF >> (7 - right))) * 0x0101010101010101u;
-            u64 rows = (~0ull << (top * 8)) & (~0ull >> ((7 - bottom) * 8));
-            if (tile & columns & rows) return true;
-        }
+    const u64 EACH_ROW = 0x0101010101010101u;
+    int left = x0 >> 3, right = x1 >> 3, top = y0 >> 3, bottom = y1 >> 3;
+    const u64 *row = plane->tiles + top * plane->across;
+
+    u64 first = (u8)(0xFF << (x0 & 7)) * EACH_ROW, last = (u8)(0xFF >> (7 - (x1 & 7))) * EACH_ROW;
+    u64 apart = left == right ? 0 : ~0ull;
+    first &= last | apart;
+    last &= apart;
+    u64 lower = ~0ull >> ((7 - (y1 & 7)) * 8);
+    u64 found = 0, rows = ~0ull << ((y0 & 7) * 8);
+    for (int y = top;; y++, row += plane->across, rows = ~0ull) {
+        u64 set = (row[left] & first) | (row[right] & last);
+        for (int x = left + 1; x < right; x++) set |= row[x];
+        if (y == bottom) return (found | (set & rows & lower)) != 0;
+        found |= set & rows;
     }
-    return false;
 }
 
-// The same for the box round a segment, in cells, widened by `margin`.
+// A quicker, rougher test for a box that is a few cells wide: false if all of its tiles are empty.
+static inline bool plane_maybe_any(const Plane *plane, Vec centre, f64 reach) {
+    f64 x0 = centre.x - reach, x1 = centre.x + reach, y0 = centre.y - reach, y1 = centre.y + reach;
+    if (!((x0 >= 0) & (y0 >= 0) & (x1 < plane->width) & (y1 < plane->height) & (reach < 4)))
+        return true;
+    const u64 *top = plane->tiles + ((int)y0 >> 3) * plane->across;
+    const u64 *bottom = plane->tiles + ((int)y1 >> 3) * plane->across;
+    int left = (int)x0 >> 3, right = (int)x1 >> 3;
+    return (top[left] | top[right] | bottom[left] | bottom[right]) != 0;
+}
+
+// As plane_any, for the box round a segment, in cells, widened by `margin`.
 static inline bool plane_any_near(const Plane *plane, Vec a, Vec b, f64 margin) {
     f64 x0 = lesser(a.x, b.x) - margin, x1 = greater(a.x, b.x) + margin;
     f64 y0 = lesser(a.y, b.y) - margin, y1 = greater(a.y, b.y) + margin;

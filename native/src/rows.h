@@ -7,7 +7,7 @@
 #include "base.h"
 
 // [python]
-enum { FACTS_PER_ACTOR = 16, WAYPOINTS_PER_ACTOR = 24 };
+enum { FACTS_PER_ACTOR = 16, WAYPOINTS_PER_ACTOR = 12 };
 enum { MAX_TYPES = 1024, MAX_SIDES = 256, MAX_DOORS = 65536, MAX_LINKS = 8192 };
 
 // Steering and avoidance move only bodies on the ground.

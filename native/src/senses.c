@@ -13,21 +13,22 @@ static const f64 GRADE_WORTH = 1e9, SPARED_WORTH = 1e11;
 // A newcomer pushes out one as well known only if it is at most half as far.
 static const f64 NEWCOMER_HANDICAP = 4;
 
-enum { BATCH = 8 };
+enum { BATCH = 8, FACTS_FETCHED = 6 };
 
 static Fact *row_of(World *w, u32 slot) { return &w->facts[(size_t)slot * FACTS_PER_ACTOR]; }
 
 void senses_fetch_row(World *w, u32 slot) {
     __builtin_prefetch(&w->focuses[slot]);
-    for (int i = 0; i <= w->minds[slot].facts && i < FACTS_PER_ACTOR; i += 2) __builtin_prefetch(row_of(w, slot) + i);
+    for (int i = 0; i < FACTS_FETCHED; i += 2) __builtin_prefetch(row_of(w, slot) + i);
 }
 
 Fact *senses_fact(World *w, u32 slot, Handle about) {
+    // Looking at every one is quicker than guessing wrong where the search will stop.
     Fact *row = row_of(w, slot);
-    for (int i = 0; i < w->minds[slot].facts; i++) {
-        if (row[i].who == about) return &row[i];
-    }
-    return NULL;
+    int found = 0;
+    for (int i = 0, count = w->minds[slot].facts; i < count; i++)
+        found |= (row[i].who == about) << i;
+    return found ? row + __builtin_ctz((u32)found) : NULL;
 }
 
 Vec senses_place(const World *w, const Fact *fact) {
@@ -106,13 +107,6 @@ void senses_learn(World *w, u32 slot, Handle about, enum Sense sense, Vec at, f6
     w->identities[slot].stirred = true;
 }
 
-bool gar_tell(World *w, Handle listener, Handle teller, Handle about) {
-    if (!is_alive(w, listener) || !is_alive(w, teller)) return false;
-    const Fact *known = senses_fact(w, slot_of(teller), about);
-    if (known) senses_learn(w, slot_of(listener), about, SENSE_TOLD, senses_place(w, known), 0);
-    return known != NULL;
-}
-
 bool gar_keep_told(World *w, Handle actor, Handle about) {
     if (!is_alive(w, actor) || about == actor || (about && !is_alive(w, about))) return false;
     w->minds[slot_of(actor)].told_of = about;
@@ -125,6 +119,15 @@ i64 gar_fact_row(World *w, Handle actor, Handle about) {
     if (!is_present(w, actor) || !is_present(w, about)) return -1;
     const Fact *fact = senses_fact(w, slot_of(actor), about);
     return fact ? fact - w->facts : -1;
+}
+
+i64 gar_latest_fact_row(World *w, u32 slot) {
+    if (slot >= actor_slots(w) || !w->minds[slot].facts) return -1;
+    const Fact *row = row_of(w, slot), *latest = row;
+    for (const Fact *fact = row; fact < row + w->minds[slot].facts; fact++) {
+        if (fact->sensed_at > latest->sensed_at) latest = fact;
+    }
+    return latest - w->facts;
 }
 
 static bool is_void(const World *w, u32 slot, const Fact *fact) {
@@ -162,14 +165,15 @@ static bool is_in_view(const World *w, u32 slot, u32 other, f64 away2) {
                       away2 < square(SEEN_IN_SMOKE) ? STOPS_SHOTS : STOPS_SIGHT);
 }
 
-static void try_to_see(World *w, u32 slot, u32 other) {
-f64 away2 = distance2(w->bodies[slot].at, w->bodies[other].at);
+// Returns the bit of the fact that it has refreshed, or 0.
+static u32 try_to_see(World *w, u32 slot, u32 other) {
+    f64 away2 = distance2(w->bodies[slot].at, w->bodies[other].at);
     Handle who = w->identities[other].handle;
     Fact *fact = senses_fact(w, slot, who), *room = fact ? fact : room_for(w, slot, who, away2);
-    if (!room || !is_in_view(w, slot, other, away2)) return;
+    if (!room || !is_in_view(w, slot, other, away2)) return 0;
     if (!fact) begin_fact(w, slot, room, who);
     refresh_fact(w, slot, room, SENSE_SIGHT, w->bodies[other].at, w->bodies[other].velocity);
-    room->visible = true;
+    return 1u << (room - row_of(w, slot));
 }
 
 // The box round a cone, from its tip.
@@ -183,8 +187,18 @@ static void cone_box(Vec look, Vec half, f64 range, Vec *low, Vec *high) {
     *high = scale(*high, range);
 }
 
-// Leaves the enemies within its cone in w->found, and counts those near it.
-static u32 find_enemies_ahead(World *w, const Neighbour *self) {
+typedef struct {
+    f32 look_x, look_y, range2;
+    f32 edge; // the cosine of half its angle, squared with its sign kept
+} Cone;
+
+static inline Ints in_cone(const Cone *cone, Floats x, Floats y) {
+    Floats away2 = x * x + y * y, ahead = x * cone->look_x + y * cone->look_y;
+    return (away2 <= cone->range2) & (ahead * floats_abs(ahead) >= cone->edge * away2);
+}
+
+// Writes out the enemies within its cone, and counts those near it.
+static u32 find_enemies_ahead(World *w, const Neighbour *self, u32 *found) {
     const ActorType *type = type_of(w, self->slot);
     const u8 *relations = w->relations[self->side];
     Vec at = vec(self->x, self->y), look = w->bodies[self->slot].look, low, high;
@@ -192,38 +206,38 @@ static u32 find_enemies_ahead(World *w, const Neighbour *self) {
     cone_box(look, type->half_sight, type->is.sight_range, &low, &high);
     low = vec(lesser(low.x, -near), lesser(low.y, -near));
     high = vec(greater(high.x, near), greater(high.y, near));
-    f32 near2 = (f32)(near * near), range2 = (f32)square(type->is.sight_range);
-    f32 cone = (f32)(type->half_sight.x * fabs(type->half_sight.x) - 1e-6);
-    f32 look_x = (f32)look.x, look_y = (f32)look.y;
+    f32 near2 = (f32)(near * near);
+    Cone cone = {(f32)look.x, (f32)look.y, (f32)square(type->is.sight_range),
+                 (f32)(type->half_sight.x * fabs(type->half_sight.x) - 1e-6)};
 
     int friends = 0, foes = 0;
-    u32 count = 0, *found = w->found;
+    u32 count = 0;
     Sweep sweep = grid_sweep(&w->grid, add(at, low), add(at, high));
-    FOR_NEIGHBOURS_IN_FOURS(other, real, sweep, {
-        f32 x = other->x - self->x, y = other->y - self->y;
-        f32 away2 = x * x + y * y, ahead = x * look_x + y * look_y;
+    FOR_NEIGHBOURS_WHERE(other, sweep, self, (x * x + y * y < near2) | in_cone(&cone, x, y), {
         u8 relation = relations[other->side];
-        bool hostile = real & (relation == RELATION_HOSTILE), close = real & (away2 < near2);
+        Floats x = {other->x - self->x}, y = {other->y - self->y};
+        bool close = x[0] * x[0] + y[0] * y[0] < near2;
         friends += close & (relation == RELATION_ALLIED);
-        foes += close & hostile;
+        foes += close & (relation == RELATION_HOSTILE);
         found[count] = other->slot;
-        count += hostile & (away2 <= range2) & (ahead * fabsf(ahead) >= cone * away2);
+        count += (relation == RELATION_HOSTILE) & (!close || in_cone(&cone, x, y)[0]);
     })
     w->identities[self->slot].friends_near = (u8)clamp(friends - 1, 0, UINT8_MAX);
     w->identities[self->slot].foes_near = (u8)lesser_int(foes, UINT8_MAX);
     return type->is.player ? 0 : count;
 }
 
-static void age_facts(World *w, u32 slot) {
+// `seen` has a bit for each fact whose subject is in sight now.
+static void age_facts(World *w, u32 slot, u32 seen) {
     const u32 *runs_out = type_of(w, slot)->is.memory_ticks;
     Fact *row = row_of(w, slot);
     for (int i = w->minds[slot].facts - 1; i >= 0; i--) {
         Fact *fact = &row[i];
-        if (fact->visible) continue;
-        if (!is_present(w, fact->who)) {
+        fact->visible = seen >> i & 1;
+        if (w->identities[slot_of(fact->who)].handle != fact->who) {
             drop_fact(w, slot, fact);
-        } else if (fact->awareness &&
-                   w->clock.tick - fact->sensed_at >= runs_out[fact->awareness]) {
+        } else if ((fact->awareness != 0) &
+                   (w->clock.tick - fact->sensed_at >= runs_out[fact->awareness])) {
             set_awareness(w, slot, fact, fact->awareness - 1);
         }
     }
@@ -245,13 +259,12 @@ void senses_track_target(World *w, u32 slot) {
 
 static void refresh(World *w, u32 slot, const u32 *enemies, u32 count) {
     Mind *mind = &w->minds[slot];
-    Fact *row = row_of(w, slot);
-    for (int i = 0; i < mind->facts; i++) row[i].visible = false;
-    for (u32 i = 0; i < count; i++) try_to_see(w, slot, enemies[i]);
+    u32 seen = 0;
+    for (u32 i = 0; i < count; i++) seen |= try_to_see(w, slot, enemies[i]);
+    age_facts(w, slot, seen);
     if (mind->told_of && is_alive(w, mind->told_of)) {
         learn(w, slot, mind->told_of, SENSE_TOLD, w->bodies[slot_of(mind->told_of)].at);
     }
-    age_facts(w, slot);
     senses_track_target(w, slot);
 }
 
@@ -275,10 +288,10 @@ static void look_in_batch(World *w, const u32 *lookers, u32 count) {
     for (u32 i = 0; i < count; i++) {
         const Neighbour *self = &w->grid.entries[lookers[i]];
         senses_fetch_row(w, self->slot);
-        u32 found = find_enemies_ahead(w, self);
-        if (!LIST_FIT(w, w->pairs, ends[i] + found + 1)) return;
+        if (!LIST_FIT(w, w->pairs, ends[i] + w->grid.count + 1)) return;
+        u32 found = find_enemies_ahead(w, self, w->pairs.items + ends[i]);
         for (u32 n = 0; n < found; n++) {
-            u32 enemy = w->pairs.items[ends[i] + n] = w->found[n];
+            u32 enemy = w->pairs.items[ends[i] + n];
             __builtin_prefetch(&w->identities[enemy]);
             __builtin_prefetch(&w->bodies[enemy].at);
             __builtin_prefetch(&w->bodies[enemy].z);
@@ -297,11 +310,7 @@ void gar_sense(World *w) {
     if (!LIST_FIT(w, w->lookers, actor_slots(w))) return;
     choose_lookers(w);
     // In the grid's order, each looks at much the same neighbours as the one before.
-    u32 *entries = w->listed_slots, count = 0;
-    for (u32 i = 0; i < w->grid.count; i++) {
-        entries[count] = i;
-        count += w->marks[w->grid.entries[i].slot];
-    }
+    u32 *entries = w->listed_slots, count = grid_marked(w, 1, 1, entries);
     for (u32 first = 0; first < count; first += BATCH) {
         for (u32 i = first + BATCH; i < first + 2 * BATCH && i < count; i++) {
             u32 slot = w->grid.entries[entries[i]].slot;

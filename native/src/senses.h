@@ -7,12 +7,12 @@
 // Refreshes those who are due, and those whom something has stirred. The passes for alert, threat
 // and help then look at these alone.
 void gar_sense(World *w);
-// Tells an actor all that another knows of a third. False if there was nothing to tell.
-bool gar_tell(World *w, Handle listener, Handle teller, Handle about);
 // Keeps an actor told where another is, until told of someone else or of nobody.
 bool gar_keep_told(World *w, Handle actor, Handle about);
 // The row in the table of facts that holds what one knows of another, or -1.
 i64 gar_fact_row(World *w, Handle actor, Handle about);
+// The same for whoever it sensed last.
+i64 gar_latest_fact_row(World *w, u32 slot);
 // [/python]
 
 // NULL if it knows nothing of the other.

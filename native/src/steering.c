@@ -139,6 +139,8 @@ static Progress walk(const Mover *m, f64 speed, bool brakes) {
 
 static bool finish(const Mover *m, u16 signal) {
     order_stand(m->w, m->slot);
+    // One who has given up must not be taken for one who has settled at its goal.
+    if (signal == WAKE_STUCK) m->order->goal = m->body->at;
     wake(m->w, m->slot, signal);
     return false;
 }
@@ -241,7 +243,9 @@ static bool steer_follow(const Mover *m) {
     const Body *leader = &w->bodies[slot_of(other)];
     // A leader who slows for a corner is still on the march.
     bool marching = leader->placed ? !is_zero(leader->velocity) : leader->travelling;
-    f64 leader_speed = leader->placed ? length(leader->velocity) : marching * type_of(w, slot_of(other))->is.speeds[leader->gait];
+    f64 leader_speed = leader->placed
+                           ? length(leader->velocity)
+                           : marching * type_of(w, slot_of(other))->is.speeds[leader->gait];
     Vec place = formation_place(m, leader, leader_speed), to_place = sub(place, m->body->at);
     f64 lag = length(to_place);
     bool early = marching && lag < STRAGGLING && dot(to_place, w->trips[m->slot].facing) < -lag / 2;

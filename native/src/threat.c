@@ -50,7 +50,8 @@ u32 gar_rank_threats(World *w) {
     w->listed = 0;
     for (size_t i = 0; i < w->lookers.count; i++) {
         u32 slot = w->lookers.items[i];
- if (i + FETCH_AHEAD < w->lookers.count) senses_fetch_row(w, w->lookers.items[i + FETCH_AHEAD]);
+        if (i + FETCH_AHEAD < w->lookers.count)
+            senses_fetch_row(w, w->lookers.items[i + FETCH_AHEAD]);
         if (!w->identities[slot].alive) continue;
         Handle target = w->focuses[slot].target;
         if (threat_choose(w, slot) || (target && !is_alive(w, target))) list_actor(w, slot, 0);
@@ -66,8 +67,10 @@ f64 gar_threat_score(World *w, Handle actor, u32 index) {
 }
 
 bool gar_set_target(World *w, Handle actor, Handle target) {
-    if (!is_present(w, actor) || target == actor || (target && !is_alive(w, target))) return false;
+    if (!is_alive(w, actor)) return false;
+    if (target == actor || !is_alive(w, target)) target = 0;
     u32 slot = slot_of(actor);
+    if (target == w->focuses[slot].target) return true;
     Order *order = &w->orders[slot];
     w->focuses[slot].target = target;
     senses_track_target(w, slot);

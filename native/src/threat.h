@@ -9,7 +9,7 @@
 u32 gar_rank_threats(World *w);
 // The score of an actor's nth fact; 0 if that is no threat.
 f64 gar_threat_score(World *w, Handle actor, u32 index);
-// 0 is no target.
+// 0 is no target, and so is one who is not alive.
 bool gar_set_target(World *w, Handle actor, Handle target);
 // [/python]
 

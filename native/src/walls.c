@@ -64,7 +64,7 @@ static bool can_cross(const Map *map, Cell from, Cell to, const Footing *footing
 Vec walls_slide(const Map *map, Vec from, Vec step, const Footing *footing) {
     f64 radius = footing->radius * map->per_metre;
     Vec here = map_local(map, from), end = add(from, step);
-    if (!plane_any_near(&map->hinders_feet, here, map_local(map, end), radius)) return end;
+    if (walls_far_from(map, from, end, footing->radius)) return end;
 
     f64 longest = lesser(radius, 1) / 2;
     Vec local_step = scale(step, map->per_metre);

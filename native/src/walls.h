@@ -10,6 +10,14 @@ typedef struct {
     f64 z;
 } Footing;
 
+// Whether there is only plain, level ground about the way from a to b.
+static inline bool walls_far_from(const Map *map, Vec a, Vec b, f64 radius) {
+    f64 reach = (radius + fabs(b.x - a.x) + fabs(b.y - a.y)) * map->per_metre;
+    return !plane_maybe_any(&map->hinders_feet, map_local(map, a), reach) ||
+           !plane_any_near(&map->hinders_feet, map_local(map, a), map_local(map, b),
+                           radius * map->per_metre);
+}
+
 // Where a body ends up that tries to move by `step`. At no speed does its centre enter a barrier
 // or pass between two that meet at a corner, and it never gets into a gap that it does not fit.
 Vec walls_slide(const Map *map, Vec from, Vec step, const Footing *footing);

@@ -1,5 +1,6 @@
 #include "watches.h"
 
+#include "senses.h"
 #include "world.h"
 
 u32 gar_alert_changes(World *w) {
@@ -24,16 +25,15 @@ static bool find_idle_allies(World *w, u32 slot, bool all) {
     f64 radius = type_of(w, slot)->is.help_radius;
     const u8 *relations = w->relations[w->identities[slot].side];
     Vec at = sub(w->bodies[slot].at, w->map.origin);
+    Neighbour self = {.x = (f32)at.x, .y = (f32)at.y};
     Sweep sweep = grid_sweep_round(&w->grid, at, radius);
-    FOR_NEIGHBOURS(near, sweep) {
-        bool in_call = distance2(at, vec(near->x, near->y)) <= radius * radius;
-        if (!(in_call & (relations[near->side] == RELATION_ALLIED) & (near->slot != slot)))
-            continue;
-        if (w->signals[near->slot].conditions & IS_HAS_TARGET) continue;
-        if (type_of(w, near->slot)->is.player) continue;
+    FOR_NEIGHBOURS_WHERE(near, sweep, &self, x * x + y * y <= (f32)(radius * radius), {
+        bool idle = !(w->signals[near->slot].conditions & IS_HAS_TARGET);
+        if (!(idle & (relations[near->side] == RELATION_ALLIED) & (near->slot != slot))) continue;
+        if (!w->identities[near->slot].alive || type_of(w, near->slot)->is.player) continue;
         if (!all) return true;
         list_actor(w, near->slot, 0);
-    }
+    })
     return false;
 }
 
@@ -55,9 +55,14 @@ u32 gar_help_wanted(World *w) {
     return w->listed;
 }
 
-u32 gar_allies_in_call(World *w, Handle actor) {
+u32 gar_tell_allies(World *w, Handle actor, Handle about) {
     w->listed = 0;
-    if (is_alive(w, actor)) find_idle_allies(w, slot_of(actor), true);
+    const Fact *known = is_alive(w, actor) ? senses_fact(w, slot_of(actor), about) : NULL;
+    if (!known) return 0;
+    find_idle_allies(w, slot_of(actor), true);
+    for (u32 i = 0; i < w->listed; i++) {
+        senses_learn(w, w->listed_slots[i], about, SENSE_TOLD, senses_place(w, known), 0);
+    }
     return w->listed;
 }
 

@@ -9,8 +9,9 @@
 u32 gar_alert_changes(World *w);
 // Of those who have just looked: who sees its target while an idle ally is within call.
 u32 gar_help_wanted(World *w);
-// Lists the allies without a target who are within an actor's call.
-u32 gar_allies_in_call(World *w, Handle actor);
+// Tells the allies within an actor's call who have no target where it knows another to be.
+// Lists them.
+u32 gar_tell_allies(World *w, Handle actor, Handle about);
 // Lists the planners that have a reason to wake, with their reasons, and clears all signals.
 u32 gar_collect_wakes(World *w);
 // [/python]

@@ -22,8 +22,9 @@ static bool visit_memory(World *w, Visit visit) {
     VISIT(w->listed_slots, actors)
     VISIT(w->listed_reasons, actors)
     VISIT(w->grid.entries, actors + GRID_OVERRUN)
- VISIT(w->found, actors + GRID_OVERRUN)
- VISIT(w->marks, actors)
+    VISIT(w->grid.xs, actors + GRID_OVERRUN)
+    VISIT(w->grid.ys, actors + GRID_OVERRUN)
+    VISIT(w->marks, actors)
     VISIT(w->grid.unsorted, actors)
     VISIT(w->grid.starts, grid_most_buckets(w->capacity) + 2)
     VISIT(map->terrain, cells)
@@ -84,11 +85,11 @@ void gar_world_free(World *w) {
     visit_memory(w, release);
     free(w->search.heap.items);
     free(w->events.items);
-free(w->whereabouts.items);
+    free(w->whereabouts.items);
     free(w->hits.items);
     free(w->lookers.items);
     free(w->dying.items);
-free(w->pairs.items);
+    free(w->pairs.items);
     free(w->footprints.items);
     free(w);
 }
@@ -99,6 +100,10 @@ bool gar_type_set(World *w, u32 index, const TypeTuning *tuning) {
     int cells = body_cells(&w->map, tuning->radius);
     if (index >= MAX_TYPES || cells > MAX_BODY_CELLS || !(tuning->radius > 0)) return false;
     if (tuning->rank >= RANKS) return false;
+    f64 ranges[] = {tuning->sight_range, tuning->help_radius, tuning->reach, tuning->shot_speed};
+    for (size_t i = 0; i < COUNT_OF(ranges); i++) {
+        if (!(ranges[i] >= 0 && ranges[i] <= FARTHEST_SEARCH)) return false;
+    }
     w->types[index] = (ActorType){
         .is = *tuning,
         .turn = angle_vector(lesser(tuning->turn_degrees, 180)),
@@ -107,7 +112,7 @@ bool gar_type_set(World *w, u32 index, const TypeTuning *tuning) {
         .half_sight = angle_vector(tuning->sight_degrees / 2),
         .half_arc = angle_vector(tuning->arc_degrees / 2),
         .per_threat_metre = 1 / greater(tuning->threat_range, 1e-6),
-.cells = cells,
+        .cells = cells,
     };
     return true;
 }

@@ -40,6 +40,7 @@ typedef struct {
 typedef struct {
     Handle actor;
     Vec at;
+    bool walks;
 } Footprint;
 
 // What avoidance decides for one body, held back until all have decided.
@@ -75,15 +76,15 @@ struct World {
     Paths paths;
     Stream stream;
     LIST(Event) events;
-LIST(Whereabouts) whereabouts;
+    LIST(Whereabouts) whereabouts;
     LIST(Hit) hits;
     LIST(u32) lookers; // those whose senses were refreshed in this tick
     LIST(Handle) dying;
     LIST(Footprint) footprints;
     LIST(u32) pairs;
- Stride *strides;
- u32 *found; // what one search of the grid has found
- u8 *marks; // by slot, for one pass
+    Stride *strides;
+
+    u8 *marks; // by slot, for one pass
     u32 *listed_slots, *listed_reasons;
     u32 listed;
     f64 answer[8];

@@ -18,29 +18,27 @@ class Targeting(System):
         ]
 
     def process(self) -> None:
-        at, choose = self.stage.at, self.choose
+        actors, choose = self.stage.actors, self.choose
         for slot in self.stage.core.passes.rank_threats():
-            choose(at(slot))
+            if (npc := actors[slot]) is not None:
+                choose(npc)
 
     def choose(self, npc: Actor) -> None:
         tracker = npc.tracker
-        if tracker.scripted and not self._may_attack(npc, tracker.scripted):
+        if tracker.scripted and not self._may_attack(tracker.scripted):
             self._script(npc, 0)
-        target, in_force = 0, None
         for name, pick in self._selects[npc.breed.index]:
             if target := pick(npc):
-                in_force = name
+                tracker.select = name
                 break
-        tracker.select = in_force
-        if target != self.stage.tables.target[npc.slot] and not self._set_target(
-            npc.handle, target
-        ):
-            self._set_target(npc.handle, 0)
+        else:
+            target, tracker.select = 0, None
+        self._set_target(npc.handle, target)
         if provoker := npc.alertness.provoked_by:
             npc.set_condition(Is.PROVOKED, target == provoker)
             npc.alertness.provoked_by = provoker if target == provoker else 0
 
-    def _may_attack(self, npc: Actor, handle: int) -> bool:
+    def _may_attack(self, handle: int) -> bool:
         target = self.stage.holder_of(handle)
         return target is not None and target.alive
 

@@ -146,7 +146,7 @@ class Shove(Command):
 
     actor: ActorRef = names("actor", "Who.")
     by: Point = Field(description="How far, as [x, y] in metres.")
-    seconds: Seconds = Field(0.3, gt=0, le=60, description="How long the shove takes.")
+    seconds: float = Field(0.3, gt=0, le=60, description="How long the shove takes.")
 
     def apply(self, stage: Stage) -> None:
         actor = stage.find(self.actor, alive=True)

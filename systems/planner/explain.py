@@ -4,6 +4,7 @@ from typing import Any
 
 from ..stage import Actor
 from .planning import Planning, held_back
+from .stack import TRANSITION
 from .tree import Entry
 
 
@@ -58,7 +59,7 @@ def why(planning: Planning, npc: Actor) -> dict[str, Any]:
         "stack": ["priority"] * len(parents) + [frame.step for frame in planner.stack],
         "refused": refused,
         "history": [
-            {"tick": tick, "from": old, "to": new, "reason": reason}
-            for tick, old, new, reason in planner.history
+            dict(zip(TRANSITION, planner.history[at:], strict=False))
+            for at in range(0, len(planner.history), len(TRANSITION))
         ],
     }

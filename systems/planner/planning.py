@@ -3,7 +3,7 @@
 from ...components import Planner
 from ...native import NEVER, Wake
 from ..stage import Actor, Is, Stage, System
-from .stack import Stacks
+from .stack import WAKES, Stacks
 from .step import Done, Refusal, Wait
 from .tree import Entry, Tree
 
@@ -46,50 +46,51 @@ class Planning(System):
                 think(npc, woke)
 
     def think(self, npc: Actor, woke: int, forced: bool = False) -> None:
-        planner = npc.planner
+        planner, now = npc.planner, self.stage.tick
         if planner.suspended:
             self._waits[npc.slot], self._wake_at[npc.slot] = 0, NEVER
             return
         tree = self.trees[npc.breed.tree]
-        now = self.stage.tick
         asks = woke & (planner.asks_on | ALWAYS_ASKS) or now >= planner.asks_at
         if not (asks and self._select(npc, tree, forced)) and planner.entry is not None:
-            self._update(npc, tree, tree.entries[planner.entry], woke, forced)
+            entry = tree.entries[planner.entry]
+            done = self._update(npc, entry, woke, now)
+            if done is not None:
+                self._cool(planner, entry, done, least=0)
+                self._select(npc, tree, forced, entry.name, done.reason)
 
         waits, wake_at = planner.asks_on, planner.asks_at
         for frame in planner.stack:
             waits |= frame.waits
             if frame.until < wake_at:
                 wake_at = frame.until
-        self._waits[npc.slot] = waits
-        self._wake_at[npc.slot] = wake_at
+        slot = npc.slot
+        self._waits[slot] = waits
+        self._wake_at[slot] = wake_at
 
-    def _update(self, npc: Actor, tree: Tree, entry: Entry, woke: int, forced: bool) -> None:
-        stacks, now = self.stacks, self.stage.tick
-        depth = 0
+    def _update(self, npc: Actor, entry: Entry, woke: int, now: int) -> Done | None:
+        """Resumes the steps that were waiting for this, parents first."""
+        stack = npc.planner.stack
         try:
-            for frame in npc.planner.stack:
-                reasons = woke & frame.waits
-                if now >= frame.until:
-                    reasons |= TIME
-                if reasons:
-                    npc.frame = frame
-                    step = stacks.child(frame.step) if depth else entry.step
-                    outcome = Done(*frame.parked) if frame.parked else step.resume(npc, reasons)
-                    if not isinstance(outcome, Wait):
-                        done = stacks.settle(npc, entry, depth, outcome)
-                        if done is not None or not frame.parked:
-                            break
-                    else:
-                        stacks.wait(frame, outcome)
-                depth += 1
-            else:
-                return
+            for frame in stack:
+                reasons = woke & frame.waits if now < frame.until else woke & frame.waits | TIME
+                if not reasons:
+                    continue
+                npc.frame = frame
+                step = entry.step if frame is stack[0] else self.stacks.child(frame.step)
+                outcome = Done(*frame.parked) if frame.parked else step.resume(npc, reasons)
+                if type(outcome) is not Wait:
+                    depth = [active is frame for active in stack].index(True)
+                    done = self.stacks.settle(npc, entry, depth, outcome)
+                    if done is not None or not frame.parked:
+                        return done
+                elif outcome.seconds is None:
+                    frame.waits, frame.until = outcome.until & WAKES, NEVER
+                else:
+                    self.stacks.wait(frame, outcome)
         except Exception as error:
-            done = self._fail(npc, entry, error)
-        if done is not None:
-            self._cool(npc.planner, entry, done, least=0)
-            self._select(npc, tree, forced, entry.name, done.reason)
+            return self._fail(npc, entry, error)
+        return None
 
     def _fail(self, npc: Actor, entry: Entry, error: Exception) -> Done:
         reason = self.stacks.switch_off(npc, entry, error)
@@ -114,7 +115,7 @@ class Planning(System):
         bits = self._conditions[npc.slot]
         running = None if planner.entry is None else tree.entries[planner.entry]
         stopped = None
-        if bool(bits & PRESENTING) != planner.in_scene:
+        if (bits & PRESENTING != 0) is not planner.in_scene:
             planner.in_scene = not planner.in_scene
             stopped = "a scripted scene began" if planner.in_scene else None
         if running is not None and stopped is None:
@@ -179,7 +180,7 @@ class Planning(System):
             refusal: Refusal | None = entry.step.refuse(npc)
             if refusal is None:
                 return None
-            until = refusal.until & 0xFFFF & ~TIME
+            until = refusal.until & WAKES
             if refusal.seconds is not None:
                 return until, self.stage.tick + max(self.stage.ticks(refusal.seconds), 1)
             return until, NEVER if until else self.stage.tick + self._retry

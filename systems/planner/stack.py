@@ -10,6 +10,9 @@ from ..stage import Actor, Stage, event
 from .step import STEPS, Done, Outcome, Push, Step, Wait
 from .tree import Entry, Tree, make_step
 
+# What can be waited for by name. Time is waited for in seconds.
+WAKES = 0xFFFF & ~Wake.TIME
+TRANSITION = ("tick", "from", "to", "reason")
 DEEPEST = 16
 MOST_ANSWERS_IN_A_TICK = 64
 STEP_FAILED = event(
@@ -28,7 +31,7 @@ class Stacks:
         self._children: dict[str, Step[Any]] = {}
         self._logged: set[str] = set()
         self._step_words = stage.words["step"].indexes
-        self._history = stage.scenario.world.history
+        self._history = stage.scenario.world.history * len(TRANSITION)
         self._relax = stage.core.orders.relax
 
     def child(self, name: str) -> Step[Any]:
@@ -40,12 +43,12 @@ class Stacks:
 
     def note(self, npc: Actor, old: str | None, new: str | None, reason: str) -> None:
         history = npc.planner.history
-        history.append((self.stage.tick, old, new, reason))
+        history += self.stage.tick, old, new, reason
         if len(history) > self._history:
-            del history[0]
+            del history[: len(TRANSITION)]
 
     def wait(self, frame: Frame, wait: Wait) -> None:
-        frame.waits = wait.until & 0xFFFF & ~Wake.TIME
+        frame.waits = wait.until & WAKES
         if wait.seconds is None:
             frame.until = NEVER
         else:
@@ -60,7 +63,11 @@ class Stacks:
     def begin(self, npc: Actor, entry: Entry) -> Done | None:
         """Returns the entry's result if it ends at once."""
         npc.planner.entry = entry.name
-        return self.settle(npc, entry, 0, self._push(npc, entry.step, {}))
+        outcome = self._push(npc, entry.step, {})
+        if type(outcome) is not Wait:
+            return self.settle(npc, entry, 0, outcome)
+        self.wait(npc.frame, outcome)
+        return None
 
     def settle(self, npc: Actor, entry: Entry, depth: int, outcome: Outcome) -> Done | None:
         """Acts on what a step has answered, until all are asleep or the entry has ended."""

@@ -1,9 +1,9 @@
 """Brings actors into the world: those that a scenario lists, and those that replace its dead."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
-from itertools import count, islice
+from itertools import count
 
 from ...components import Alertness, Band, Job, Planner, ServiceSet, TargetTracker
 from ...config.faults import Complaint
@@ -59,9 +59,9 @@ class Spawning(System):
         for index, spec in sorted(
             entries, key=lambda entry: entry[1].count != 1 or not entry[1].at
         ):
-            places = self._places(spec, exact=spec.count == 1)
+            tries = self._tries(spec)
             for number, name in enumerate(spec.names()):
-                at = next(places, None)
+                at = self._own_point(spec) or self._find_room(spec, tries)
                 if at is None:
                     key: tuple[str | int, ...] = ("actors", index, "count" if number else "type")
                     complaints.append((key, f"there is room for only {number} of them there"))
@@ -84,11 +84,13 @@ class Spawning(System):
             if name in stage.by_name:
                 continue  # revived, or the name has been given to another
             full = len(stage.by_id) >= stage.scenario.limits.actors
-            at = None if full else next(self._places(spec, exact=False), None)
+            at = None if full else self._find_room(spec, self._tries(spec))
             if at is None:
                 self.replace_at(stage.tick + stage.ticks(RETRY_SECONDS), index, name)
             else:
-                self._join(self._spawn(index, at, name), spec)
+                actor = self._spawn(index, at, name)
+                if spec.leader:
+                    self._join(actor, spec)
 
     def replace_at(self, tick: int, index: int, name: str | None) -> None:
         waiting = self.stage.agenda.replacements
@@ -97,26 +99,27 @@ class Spawning(System):
             place -= 1
         waiting.insert(place, (tick, index, name))
 
-    def _places(self, spec: ActorSpec, exact: bool) -> Iterator[Point]:
-        """Free places, one for each spawn, until there seem to be no more."""
+    def _tries(self, spec: ActorSpec) -> Callable[[], Point | None]:
+        """Gives another place to try each time, or None for a miss."""
         stage = self.stage
-        radius = stage.breeds[spec.type].spec.body.radius
         if spec.at is None:
-            area = stage.areas[spec.within or ""]
-            tries: Iterator[Point | None] = (random_point(area, self._draw) for _ in count())
-        else:
-            centre = stage.locate(spec.at)
-            if exact:
-                yield stage.core.map.nearest_free(*centre, radius) or centre
-            tries = self._round(centre, radius)
-        has_room = stage.core.actors.has_room
-        while True:
-            for at in islice(tries, MOST_TRIES):
-                if at and has_room(at[0], at[1], radius):
-                    yield at
-                    break
-            else:
-                return
+            return partial(random_point, stage.areas[spec.within or ""], self._draw)
+        return self._round(stage.locate(spec.at), stage.breeds[spec.type].spec.body.radius).__next__
+
+    def _find_room(self, spec: ActorSpec, tries: Callable[[], Point | None]) -> Point | None:
+        radius = self.stage.breeds[spec.type].spec.body.radius
+        for _ in range(MOST_TRIES):
+            at = tries()
+            if at and self.stage.core.actors.has_room(at[0], at[1], radius):
+                return at
+        return None
+
+    def _own_point(self, spec: ActorSpec) -> Point | None:
+        """For one alone at a point: that very point, unless its body does not fit there."""
+        if spec.count != 1 or spec.at is None:
+            return None
+        radius = self.stage.breeds[spec.type].spec.body.radius
+        return self.stage.core.map.nearest_free(*self.stage.locate(spec.at), radius)
 
     def _round(self, centre: Point, radius: float) -> Iterator[Point | None]:
         """A spiral of points, with None for those that lie behind a wall from the centre."""
@@ -151,6 +154,6 @@ class Spawning(System):
         return actor
 
     def _join(self, actor: Actor, spec: ActorSpec) -> None:
-        leader = self.stage.by_name.get(spec.leader) if spec.leader else None
+        leader = self.stage.by_name.get(spec.leader or "")
         if leader and leader.alive and leader.side == spec.side:
             Bands.current().join(actor, leader, spec.band)

@@ -18,7 +18,7 @@ CALLED = event(
 
 
 class Tuning(Record):
-    interval: Seconds = Field(0.5, description="Between two tests of whether to call.")
+    interval: Seconds = Field(1.0, description="Between two tests of whether to call.")
     radius: Metres = Field(12.0, description="How far the call carries.")
     cooldown: Seconds = Field(5.0, description="Before it calls again about the same enemy.")
 
@@ -41,6 +41,7 @@ class CallForHelp(Service[Tuning]):
         if state.get("about") == enemy and stage.tick < state["quiet_until"]:
             return
         state["about"], state["quiet_until"] = enemy, stage.tick + stage.ticks(tuning.cooldown)
-        allies = [stage.tables.handle[slot] for slot in minds.allies_in_call(npc.handle)]
-        told = [ally >> SLOT_BITS for ally in allies if minds.tell(ally, npc.handle, target)]
-        npc.emit(CALLED, target=enemy, told=sorted(told))
+        told = minds.tell_allies(npc.handle, target)
+        npc.emit(
+            CALLED, target=enemy, told=[stage.tables.handle[ally] >> SLOT_BITS for ally in told]
+        )

@@ -8,7 +8,8 @@ from .stage import Stage, System
 
 __all__ = [
     "COMMANDS",
-    "EVENTS", "NOWHERE",
+    "EVENTS",
+    "NOWHERE",
     "Actor",
     "Breed",
     "Command",

@@ -60,7 +60,8 @@ class Actor:
 
     @property
     def name(self) -> str | None:
-        return self.stage.tables.text("labels.name", self.slot) or None
+        stage = self.stage
+        return (stage.by_name and stage.tables.text("labels.name", self.slot)) or None
 
     @property
     def type(self) -> CharacterType:
@@ -98,4 +99,4 @@ class Actor:
         """Raises a declared event about this actor."""
         stage, slot = self.stage, self.slot
         at = stage.tables.x[slot], stage.tables.y[slot]
-        stage.events.emit(kind, at, {"actor": self.handle >> SLOT_BITS, **fields})
+        stage.events.emit(kind, at, fields, self.handle >> SLOT_BITS)

@@ -50,35 +50,44 @@ class Events:
     def _gather(self, count: int) -> None:
         rows, whereabouts = self._read(count)
         self.whereabouts.frombytes(whereabouts)
-        tick, seq, add, kinds = self._tick[0], self.last_seq, self.waiting.append, NATIVE_KINDS
-        last_seq = self.last_seq = seq + count
-        for kind, actor, other, amount in rows:
-            seq += 1
-            if kind < HIT:
-                add({"seq": seq, "tick": tick, "kind": kinds[kind], "actor": actor, "target": other})
-                continue
-            made: Event = {"seq": seq, "tick": tick, "kind": kinds[kind], "actor": actor or None}
-            if kind == HIT:
-                made["target"], made["damage"] = other, amount
-            elif kind == PUSHED:
-                at = (seq - last_seq - 1) * NUMBERS_EACH
-                made["to"] = [round(along, 3) for along in self.whereabouts[at : at + 2]]
-            else:
-                made["drop"] = round(amount, 3)
-            add(made)
+        tick, kinds, first = self._tick[0], NATIVE_KINDS, self.last_seq + 1
+        self.last_seq += count
+        self.waiting += [
+            {"seq": seq, "tick": tick, "kind": kinds[kind], "actor": actor, "target": other}
+            if kind < HIT
+            else self._with_amount(seq, kind, actor, other, amount)
+            for seq, (kind, actor, other, amount) in enumerate(rows, first)
+        ]
+
+    def _with_amount(self, seq: int, kind: int, actor: int, other: int, amount: float) -> Event:
+        made: Event = {
+            "seq": seq,
+            "tick": self._tick[0],
+            "kind": NATIVE_KINDS[kind],
+            "actor": actor or None,
+        }
+        if kind == HIT:
+            made["target"], made["damage"] = other, amount
+        elif kind == PUSHED:
+            at = (seq - self.last_seq - 1) * NUMBERS_EACH
+            made["to"] = [round(along, 3) for along in self.whereabouts[at : at + 2]]
+        else:
+            made["drop"] = round(amount, 3)
+        return made
 
     def gather(self) -> None:
         """Takes over what C has raised, so that the order stays that in which things happened."""
         if count := self._count():
             self._gather(count)
 
-    def emit(self, kind: str, at: Point, fields: Event) -> None:
+    def emit(self, kind: str, at: Point, fields: Event, actor: int | None = None) -> None:
         if kind not in EVENTS:
             raise ValueError(f"the event {kind!r} has not been declared")
         if count := self._count():
             self._gather(count)
         self.last_seq += 1
-        self.waiting.append({"seq": self.last_seq, "tick": self._tick[0], "kind": kind, **fields})
+        made: Event = {"seq": self.last_seq, "tick": self._tick[0], "kind": kind, "actor": actor}
+        self.waiting.append(made | fields if fields else made)
         self.whereabouts.extend(at + at)
 
     def hand_over(self) -> tuple[list[Event], Whereabouts]:

@@ -18,7 +18,7 @@ class Tuning(StepTuning):
     safe: Metres = Field(15.0, description="...until it is this far.")
     longest: Seconds = Field(6.0, description="After which it gives up running.")
     look_ahead: Metres = Field(5.0, gt=0, description="How far ahead it judges each way.")
-    rethink: Seconds = Field(0.5, description="Between two such judgements.")
+    rethink: Seconds = Field(0.8, description="Between two such judgements.")
     shun: Share = Field(0.2, description="Its desire to be straight away, beside the best way's 1.")
 
 

@@ -48,19 +48,31 @@ class Idle(Step[Tuning]):
             npc.job.spot = npc.position
         if woke & JOURNEY_ENDS:
             return self._rest(npc)
-        if self.tuning.actions and self._at_post(npc):
-            actions = self.tuning.actions
-            npc.act(
-                actions[int(npc.random(0, len(actions)))], self.tuning.action_seconds, hold=False
-            )
-        return self._keep_post(npc)
+        if self._should_go_back(npc):
+            return self._go_home(npc)
+        if actions := self.tuning.actions:
+            action = actions[int(npc.random(0, len(actions)))]
+            npc.act(action, self.tuning.action_seconds, hold=False)
+        return self._rest(npc)
 
-    def _at_post(self, npc: Npc) -> bool:
-        return npc.distance_to(npc.job.spot or npc.job.post) <= self.tuning.slack
+    def _should_go_back(self, npc: Npc) -> bool:
+        """Others may have edged it off its post. While they stand there, it stays where it is."""
+        job = npc.job
+        if npc.distance_to(job.post) <= self.tuning.slack:
+            return False
+        if job.spot is not None:
+            job.spot = npc.position
+        return npc.can_reach(job.post) and (job.spot is None or npc.is_vacant(job.post))
 
     def _keep_post(self, npc: Npc) -> Outcome:
-        if self._at_post(npc):
-            return self._rest(npc)
+        job = npc.job
+        if npc.distance_to(job.spot or job.post) > self.tuning.slack:
+            return self._go_home(npc)
+        job.spot = job.spot or job.post
+        return self._rest(npc)
+
+    def _go_home(self, npc: Npc) -> Outcome:
+        npc.job.spot = None
         npc.look_ahead()
         npc.go_to(npc.job.post)
         return WALKING

@@ -18,10 +18,11 @@ def set_door(stage: Stage, door: int, state: str, by: Actor | None = None) -> No
     if tables.door_state[door] == STATES[state]:
         return
     fields = {
-        "actor": by and by.id,
         "door": tables.text("doors.name", door),
         "thing": tables.door_handle[door] >> SLOT_BITS,
         "state": state,
     }
-    stage.events.emit(DOOR, (tables.door_x[door], tables.door_y[door]), fields)
+    stage.events.emit(
+        DOOR, (tables.door_x[door], tables.door_y[door]), fields, by.id if by else None
+    )
     stage.core.map.set_door(door, STATES[state])

@@ -34,7 +34,8 @@ def _clusters(places: Mapping[str, Point]) -> dict[str, str]:
 
 def _add_area(stage: Stage, name: str, corners: list[Point]) -> None:
     xs, ys = zip(*corners, strict=True)
-    stage.areas[name] = Area(name, corners, (min(xs), min(ys), max(xs), max(ys)))
+    box = min(xs), min(ys), max(xs), max(ys)
+    stage.areas[name] = Area(name, corners, box, corners == _corners(*box))
     esper.create_entity(stage.areas[name])
 
 
@@ -68,7 +69,7 @@ def random_point(area: Area, draw: Callable[[], float]) -> Point | None:
     """One try: None if it falls outside a polygon."""
     x0, y0, x1, y1 = area.box
     point = x0 + (x1 - x0) * draw(), y0 + (y1 - y0) * draw()
-    return point if inside(area, point) else None
+    return point if area.fills_box or inside(area, point) else None
 
 
 def free_nodes(stage: Stage, tag: str) -> Iterator[Node]:

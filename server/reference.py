@@ -1,0 +1,108 @@
+"""Writes docs/reference.md from the declarations, so that it cannot drift from the code."""
+
+import json
+from collections.abc import Iterable, Iterator, Mapping
+
+from pydantic import BaseModel
+from pydantic_core import to_jsonable_python
+
+from ..config import characters, maps, scenario, settings, trees
+from ..protocol.messages import REQUESTS
+from ..systems.planner import STEPS
+from ..systems.services import SERVICES
+from ..systems.stage import COMMANDS, EVENTS
+from ..systems.stage.conditions import CONDITIONS
+from ..systems.stage.fields import FIELDS
+from .catalogue import CATALOGUES, summary
+from .queries import QUERIES
+
+TABLES: dict[str, type[BaseModel]] = {
+    "the top of a file": scenario.Scenario,
+    "`[world]`": settings.WorldSettings,
+    "`[movement]`": settings.MovementSettings,
+    "`[limits]`": settings.Limits,
+    "`[map]`": maps.MapSpec,
+    "`[map.blocks]`": maps.Blocks,
+    "`[map.legend.GLYPH]`": maps.Terrain,
+    "`[map.doors.NAME]`": maps.Door,
+    "`[map.links.NAME]`": maps.Link,
+    "`[map.nodes.NAME]`": maps.Node,
+    "`[map.areas.NAME]`": maps.Area,
+    "`[sides.NAME]`": scenario.Side,
+    "`[[actors]]`": scenario.ActorSpec,
+    "a waypoint": scenario.Waypoint,
+    "`[formations.NAME]`": scenario.Formation,
+    "`[scale]`": scenario.Scale,
+    "`[types.NAME]`": characters.CharacterType,
+    **{f"the part `{kind}`": model for kind, model in characters.PARTS.items() if model},
+    "`threat.weights`": characters.ThreatWeights,
+    "`threat.first`": characters.FirstThreat,
+    "`[trees.NAME]`": trees.Tree,
+    "an entry (`before` only in `add`)": trees.Addition,
+}
+
+
+def _table(heads: Iterable[str], rows: Iterable[Iterable[str]]) -> Iterator[str]:
+    lines = [list(heads), *map(list, rows)]
+    if len(lines) > 1:
+        lines.insert(1, ["---"] * len(lines[0]))
+        yield "\n".join(f"| {' | '.join(line)} |" for line in lines)
+
+
+def _keys(model: type[BaseModel]) -> Iterator[str]:
+    rows = []
+    for name, field in model.model_fields.items():
+        if field.is_required():
+            default = "required"
+        elif isinstance(field.default, BaseModel) or field.default in (None, [], {}, ""):
+            default = ""
+        else:
+            default = f"`{json.dumps(to_jsonable_python(field.default))}`"
+        rows.append((f"`{field.serialization_alias or name}`", default, field.description or ""))
+    return _table(("key", "default", "meaning"), rows)
+
+
+def _models(title: str, table: Mapping[str, type[BaseModel]]) -> Iterator[str]:
+    yield f"## {title}"
+    for name, model in table.items():
+        yield from (f"### `{name}`", summary(model), *_keys(model))
+
+
+def _sections() -> Iterator[str]:
+    yield "# Reference"
+    yield "Written by `make docs` from the declarations in the code. Metres, seconds and degrees."
+    yield "## Scenario keys"
+    for title, model in TABLES.items():
+        yield from (f"### In {title}", *_keys(model))
+    yield "## Steps"
+    for name, step in sorted(STEPS.items()):
+        needs = [
+            f"`{word}`" for word, condition in CONDITIONS.items() if step.needs & condition.bit
+        ]
+        line = summary(step) + (f" Needs {' and '.join(needs)}." if needs else "")
+        yield from (f"### `{name}`", line, *_keys(step.tuning_model))
+    for title, what in (("Conditions", "conditions"), ("Target selects", "selects")):
+        yield f"## {title}"
+        yield from _table(
+            ("name", "meaning"), ((f"`{a}`", b) for a, b in CATALOGUES[what]().items())
+        )
+    yield "## Services"
+    for name, service in SERVICES.items():
+        yield from (f"### `{name}`", summary(service), *_keys(service.tuning_model))
+    yield from _models("Commands", dict(sorted(COMMANDS.items())))
+    yield from _models("Queries", QUERIES)
+    yield from _models("Messages from a client", REQUESTS)
+    yield "## Events"
+    yield "Each has `seq`, `tick`, `kind` and `actor`, which is nil if it concerns nobody."
+    rows = (
+        (f"`{kind}`", event.summary, " ".join(f"`{a}`: {b}" for a, b in event.fields.items()))
+        for kind, event in sorted(EVENTS.items())
+    )
+    yield from _table(("kind", "when", "other fields"), rows)
+    for sheet, fields in FIELDS.items():
+        yield f"## Fields of {sheet}"
+        yield from _table(("field", "meaning"), ((f"`{f.name}`", f.summary) for f in fields))
+
+
+if __name__ == "__main__":
+    print("\n\n".join(_sections()))

@@ -1,0 +1,128 @@
+// No input may crash the library: wild calls and damaged snapshots, between real ticks.
+#include "harness.h"
+
+#include <string.h>
+
+#include "audit.h"
+#include "combat.h"
+#include "lines.h"
+#include "motion.h"
+#include "orders.h"
+#include "senses.h"
+#include "threat.h"
+#include "travel.h"
+#include "watches.h"
+
+enum { SIDE = 24, CAPACITY = 40 };
+
+static f64 number(u64 *stream) {
+    const f64 odd[] = {NAN, INFINITY, -INFINITY, 1e300, -1e11, 1e11, 0, SIDE, 1e-300, 5};
+    return below(stream, 6) ? random_next(stream) * SIDE : odd[below(stream, COUNT_OF(odd))];
+}
+
+static Handle someone(const World *w, u64 *stream) {
+    if (!below(stream, 12)) return random_mix(*stream);
+    return w->identities[below(stream, CAPACITY)].handle;
+}
+
+static void call_at_random(World *w, u64 *stream) {
+    Handle a = someone(w, stream), b = someone(w, stream);
+    f64 x = number(stream), y = number(stream), p = number(stream), q = number(stream);
+    u8 small = (u8)below(stream, 5);
+    int column = below(stream, SIDE + 6) - 3, row = below(stream, SIDE + 6) - 3;
+    switch (below(stream, 22)) {
+    case 0:
+    case 1: gar_spawn(w, small, (u8)below(stream, 3), x, y, p, "name"); break;
+    case 2: gar_remove(w, a); break;
+    case 3: gar_go(w, a, x, y, p / SIDE, small, false); break;
+    case 4: gar_approach(w, a, b, p, small, true); break;
+    case 5: gar_follow(w, a, b, x, y); break;
+    case 6: gar_desire(w, a, x, y, small, false); break;
+    case 7: gar_aim(w, a, small, x, y, 9, true); break;
+    case 8: gar_place(w, a, x, y, p, q, q, small == 0); break;
+    case 9: gar_push(w, a, x, y, small); break;
+    case 10: gar_damage(w, a, b, x); break;
+    case 11: gar_set_health(w, a, x); break;
+    case 12:
+        gar_map_paint(w, column + 4, row, small, 3, below(stream, TERRAINS), small ? NAN : p / 4);
+        break;
+    case 13: gar_door_set(w, small, (u8)below(stream, 4)); break;
+    case 14: gar_path(w, x, y, p, q, number(stream) / SIDE, ~0ull); break;
+    case 15: gar_sight_line(w, x, y, p, q, number(stream)); break;
+    case 16: gar_attack_position(w, a, x), gar_probe(w, a, x, y), gar_clear_place(w, a); break;
+    case 17: gar_nearest_free(w, x, y, p), gar_has_room(w, x, y, q); break;
+    case 18: gar_keep_told(w, a, b), gar_set_target(w, a, b), gar_engage(w, a, small); break;
+    case 19: gar_set_side(w, a, small), gar_tell_allies(w, a, b), gar_way_point(w, a, small); break;
+    case 20: gar_link_add(w, x, y, p, q, small, small, number(stream), 9); break;
+    default: gar_threat_score(w, a, small), gar_strike(w, a), gar_relax(w, b, true);
+    }
+    // What Python does after any command.
+    gar_deaths(w);
+    for (u32 i = 0, count = gar_sweep_knowledge(w, a); i < count; i++) {
+        u32 slot = w->listed_slots[i];
+        gar_set_target(w, w->identities[slot].handle, w->minds[slot].top_threat);
+    }
+}
+
+static World *busy_world(u64 *stream, int ticks, bool audited) {
+    World *w = test_world(CAPACITY, SIDE, SIDE, 0.1, stream);
+    for (int door = 0; door < 4; door++) gar_door_add(w, "door", 5 * door, 9, 2, 1, DOOR_CLOSED);
+    for (u32 i = 0; gar_column(i); i++) {
+        const Column *column = gar_column(i);
+        if (!strcmp(column->name, "at")) gar_stream_set_places(w, column->sheet, column);
+        for (u8 kind = 0; kind < FIELD_KINDS; kind++)
+            gar_field_add(w, column->sheet, column->name, kind, column, 0, 0);
+    }
+    View *view = gar_view_new(w);
+    for (int tick = 0; tick < ticks; tick++) {
+        call_at_random(w, stream);
+        gar_audit_begin(w);
+        test_tick(w);
+        u32 faults = gar_audit(w);
+        if (faults) fprintf(stderr, "fault %u at tick %d\n", w->listed_reasons[0], tick);
+        CHECK(!audited || !faults);
+        if (tick % 50) continue;
+        gar_stream_scan(w);
+        CHECK(gar_view_set_shapes(view, (f64[]){0, 0, number(stream), SIDE, 1}, 1, 1));
+        for (u8 sheet = 0; sheet < SHEETS; sheet++) gar_stream_frame(w, view, sheet);
+    }
+    gar_view_free(view);
+    return w;
+}
+
+void test_wild_calls_break_nothing(void) {
+    for (u64 seed = 0; seed < 12; seed++) {
+        u64 stream = seed;
+        World *w = busy_world(&stream, 1500, true);
+        CHECK(w->clock.last_actor_id > 20);
+        gar_world_free(w);
+    }
+}
+
+void test_damaged_columns_break_nothing(void) {
+    u64 stream = 5;
+    World *source = busy_world(&stream, 600, true);
+    int accepted = 0, refused = 0;
+    for (int round = 0; round < 400; round++) {
+        World *w = test_world(CAPACITY, SIDE, SIDE, 0, &stream);
+        bool whole = true;
+        for (u8 sheet = 0; sheet < SHEETS; sheet++) gar_sheet_resize(w, sheet, source->used[sheet]);
+        for (u32 i = 0; gar_column(i); i++) {
+            const Column *column = gar_column(i);
+            size_t bytes = (size_t)source->used[column->sheet] * column->each * column->size;
+            char *values = malloc(bytes + 1);
+            gar_column_read(source, column, values);
+            if (!below(&stream, 25))
+                values[below(&stream, (int)bytes)] ^= (char)(1 << below(&stream, 7));
+            whole &= gar_column_write(w, column, values, bytes);
+            free(values);
+        }
+        whole = whole && gar_restore_finish(w);
+        for (int tick = 0; whole && tick < 12; tick++) test_tick(w);
+        accepted += whole;
+        refused += !whole;
+        gar_world_free(w);
+    }
+    CHECK(accepted > 50 && refused > 50);
+    gar_world_free(source);
+}

@@ -1,0 +1,115 @@
+// Runs the native tests. The sanitizers are half of each.
+#include "harness.h"
+
+#include "aim.h"
+#include "avoidance.h"
+#include "combat.h"
+#include "orders.h"
+#include "senses.h"
+#include "steering.h"
+#include "threat.h"
+#include "watches.h"
+
+World *test_world(u32 capacity, int width, int height, f64 walls, u64 *stream) {
+    Settings settings = {.rate = 30,
+                         .personal_space = 0.5,
+                         .squeeze = 0.7,
+                         .near_distance = 4,
+                         .path_budget = 200,
+                         .gravity = 9.8,
+                         .safe_fall = 2,
+                         .fall_damage = 5,
+                         .look_ticks = 3,
+                         .blocked_ticks = 30,
+                         .back_off_ticks = 9,
+                         .link_spacing_ticks = 9,
+                         .tries = 3};
+    World *w = gar_world_new(capacity, width, height, 1, 0, 0, 1, &settings);
+    CHECK(w);
+    gar_map_set_terrain(w, WALL, &(Terrain){.blocked = true, .opaque = true, .tall = INFINITY});
+    gar_map_set_terrain(w, ROUGH, &(Terrain){.cost = 3});
+    gar_map_set_terrain(w, FIRE, &(Terrain){.harm = 5});
+    gar_map_set_terrain(w, SMOKE, &(Terrain){.opaque = true, .hiding = true, .tall = 3});
+    u8 *cells = malloc((size_t)(width * height));
+    for (int i = 0; i < width * height; i++) cells[i] = random_next(stream) < walls ? WALL : FLOOR;
+    gar_map_load(w, cells, NULL);
+    free(cells);
+
+    TypeTuning type = {.radius = 0.3,
+                       .height = 1.8,
+                       .eye = 1.6,
+                       .speeds = {0.7, 1.5, 4.5},
+                       .aimed_share = 0.5,
+                       .acceleration = 12,
+                       .turn_degrees = 12,
+                       .look_degrees = 18,
+                       .look_limit_degrees = 80,
+                       .sight_range = 20,
+                       .sight_degrees = 120,
+                       .memory_ticks = {0, 90, 60, 30},
+                       .threat_weights = {1},
+                       .threat_first = {9, 9, 9},
+                       .threat_range = 20,
+                       .threat_max = 99,
+                       .threat_threshold = 1,
+                       .threat_out_of_reach = 0.5,
+                       .lapse_ticks = 60,
+                       .reach = 1.7,
+                       .arc_degrees = 120,
+                       .damage = 25,
+                       .wind_up_ticks = 9,
+                       .attack_ticks = 18,
+                       .interval_ticks = 30,
+                       .help_radius = 9,
+                       .help_ticks = 9,
+                       .health = 100,
+                       .link_rules = ~0ull,
+                       .weapon = WEAPON_MELEE};
+    CHECK(gar_type_set(w, SWORD, &type));
+    type.radius = 1.2;
+    CHECK(gar_type_set(w, WIDE, &type));
+    type.radius = 0.3, type.weapon = WEAPON_RANGED, type.reach = 15, type.shot_speed = 40;
+    CHECK(gar_type_set(w, BOW, &type));
+    for (u8 side = 0; side < 3; side++) gar_side_set_link_rules(w, side, ~0ull);
+    return w;
+}
+
+void test_tick(World *w) {
+    w->clock.tick++;
+    gar_sense(w);
+    gar_alert_changes(w);
+    for (u32 i = 0, count = gar_rank_threats(w); i < count; i++) {
+        u32 slot = w->listed_slots[i];
+        gar_set_target(w, w->identities[slot].handle, w->minds[slot].top_threat);
+        gar_engage(w, w->identities[slot].handle, GAIT_RUN);
+        w->signals[slot].waits = WAKE_IN_REACH;
+    }
+    gar_turn_heads(w);
+    for (u32 i = 0, count = gar_steer(w); i < count; i++)
+        gar_door_set(w, w->listed_reasons[i], DOOR_OPEN);
+    for (u32 i = 0, count = gar_collect_wakes(w); i < count; i++) {
+        if (w->listed_reasons[i] & WAKE_IN_REACH)
+            gar_strike(w, w->identities[w->listed_slots[i]].handle);
+    }
+    gar_avoid(w);
+    gar_help_wanted(w);
+    gar_resolve_combat(w);
+    gar_deaths(w);
+    gar_events_take(w);
+}
+
+int main(void) {
+    void (*tests[])(void) = {
+        test_stale_handles_are_refused,
+        test_a_full_world_refuses,
+        test_trigonometry,
+        test_both_searches_agree,
+        test_the_grid_finds_everyone,
+        test_bodies_off_the_ground_are_left_alone,
+        test_wild_calls_break_nothing,
+        test_damaged_columns_break_nothing,
+    };
+    for (size_t i = 0; i < COUNT_OF(tests); i++) tests[i]();
+    printf("native: %zu passed, 0 failed\n", COUNT_OF(tests));
+    return 0;
+}

@@ -1,0 +1,36 @@
+// What the native tests share: a check, a random stream, and a small world.
+#pragma once
+
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "actors.h"
+#include "random.h"
+#include "world.h"
+
+#define CHECK(condition)                                                                           \
+    do {                                                                                           \
+        if (!(condition)) {                                                                        \
+            fprintf(stderr, "%s:%d: failed: %s\n", __FILE__, __LINE__, #condition);                \
+            exit(1);                                                                               \
+        }                                                                                          \
+    } while (0)
+
+enum { FLOOR, WALL, ROUGH, FIRE, SMOKE, TERRAINS };
+enum { SWORD, BOW, WIDE, TYPES };
+
+static inline int below(u64 *stream, int limit) { return (int)(random_next(stream) * limit); }
+
+// Level floor, with walls on this share of the cells.
+World *test_world(u32 capacity, int width, int height, f64 walls, u64 *stream);
+// The passes of a tick, with the simplest of brains in place of Python.
+void test_tick(World *w);
+
+void test_stale_handles_are_refused(void);
+void test_a_full_world_refuses(void);
+void test_trigonometry(void);
+void test_both_searches_agree(void);
+void test_the_grid_finds_everyone(void);
+void test_bodies_off_the_ground_are_left_alone(void);
+void test_wild_calls_break_nothing(void);
+void test_damaged_columns_break_nothing(void);

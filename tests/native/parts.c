@@ -1,0 +1,100 @@
+// Single parts of the library, each against a plainer way to the same answer.
+#include "harness.h"
+
+#include "angle.h"
+#include "audit.h"
+#include "combat.h"
+#include "jump.h"
+#include "orders.h"
+
+void test_stale_handles_are_refused(void) {
+    u64 stream = 1;
+    World *w = test_world(4, 8, 8, 0, &stream);
+    Handle old = gar_spawn(w, SWORD, 0, 1, 1, 0, "old");
+    CHECK(gar_remove(w, old));
+    Handle heir = gar_spawn(w, SWORD, 0, 1, 1, 0, "");
+    CHECK(slot_of(heir) == slot_of(old) && id_of(heir) > id_of(old));
+    CHECK(!gar_go(w, old, 2, 2, 0, GAIT_RUN, false) && !gar_damage(w, old, 0, 5) &&
+          !gar_remove(w, old));
+    CHECK(gar_go(w, heir, 2, 2, 0, GAIT_RUN, false) && gar_damage(w, heir, old, 5));
+    gar_world_free(w);
+}
+
+void test_a_full_world_refuses(void) {
+    u64 stream = 1;
+    World *w = test_world(1, 8, 8, 0, &stream);
+    CHECK(!gar_spawn(w, SWORD, 0, -1, 1, 0, "") && !gar_spawn(w, TYPES, 0, 1, 1, 0, ""));
+    CHECK(gar_spawn(w, SWORD, 0, 1, 1, 0, "") && !gar_spawn(w, SWORD, 0, 2, 2, 0, ""));
+    gar_world_free(w);
+}
+
+void test_trigonometry(void) {
+    for (f64 degrees = -720; degrees < 720; degrees += 0.37) {
+        Vec way = angle_vector(degrees);
+        f64 radians = degrees * acos(-1) / 180;
+        CHECK(distance(way, vec(cos(radians), sin(radians))) < 1e-12);
+        CHECK(fabs(remainder(gar_angle_of(way.x, way.y) - degrees, 360)) < 1e-6);
+    }
+}
+
+void test_both_searches_agree(void) {
+    u64 stream = 2;
+    int compared = 0;
+    for (int round = 0; round < 150; round++) {
+        int width = 60 + below(&stream, 80), height = 1 + below(&stream, 70);
+        World *w = test_world(1, width, height, 0.3 * square(random_next(&stream)), &stream);
+        Walker walker = {layer_for(w, 1 + round % 2), 0.3, 0};
+        Cell places[6];
+        u32 count = 0;
+        for (int tries = 0; tries < 30 && count < COUNT_OF(places); tries++) {
+            Cell c = {below(&stream, width), below(&stream, height)};
+            if (!layer_open(walker.layer, c)) continue;
+            if (!count || layer_same_region(w, walker.layer, places[0], c)) places[count++] = c;
+        }
+        CHECK(!count || search_jumping(w, walker.layer, places[0], places, count));
+        i64 costs[COUNT_OF(places)];
+        for (u32 i = 0; i < count; i++) costs[i] = search_node(&w->search, places[i])->cost;
+        for (u32 i = 0; i < count; i++, compared++) {
+            CHECK(search_general(w, &walker, places[0], &places[i], 1));
+            CHECK(search_node(&w->search, places[i])->cost == costs[i]);
+        }
+        gar_world_free(w);
+    }
+    CHECK(compared > 500);
+}
+
+void test_the_grid_finds_everyone(void) {
+    u64 stream = 3;
+    World *w = test_world(60, 700, 500, 0, &stream);
+    for (int i = 0; i < 60; i++) {
+        gar_spawn(w, SWORD, 0, 700 * random_next(&stream), 500 * random_next(&stream), 0, "");
+    }
+    grid_refresh(w);
+    for (int round = 0; round < 500; round++) {
+        Neighbour centre = {.x = (f32)below(&stream, 700), .y = (f32)below(&stream, 500)};
+        f32 range = (f32)below(&stream, 300);
+        int found = 0, expected = 0;
+        Sweep sweep = grid_sweep_round(&w->grid, vec(centre.x, centre.y), range);
+        FOR_NEIGHBOURS_WHERE(near, sweep, &centre, x * x + y * y < range * range,
+                             { found += near->slot < 60; })
+        for (u32 slot = 0; slot < 60; slot++)
+            expected += distance(w->bodies[slot].at, vec(centre.x, centre.y)) < range;
+        CHECK(found == expected);
+    }
+    gar_world_free(w);
+}
+
+void test_bodies_off_the_ground_are_left_alone(void) {
+    const u8 modes[] = {MODE_GROUND, MODE_ATTACHED, MODE_SQUARES};
+    for (size_t i = 0; i < COUNT_OF(modes); i++) {
+        u64 stream = 4;
+        World *w = test_world(2, 8, 8, 0, &stream);
+        gar_go(w, gar_spawn(w, SWORD, 0, 4, 4, 0, ""), 7, 7, 0, GAIT_RUN, false);
+        gar_spawn(w, SWORD, 0, 4.1, 4, 0, "");
+        w->identities[0].mode = modes[i];
+        for (int tick = 0; tick < 30; tick++) test_tick(w);
+        CHECK(same(w->bodies[0].at, vec(4, 4)) == (modes[i] != MODE_GROUND));
+        CHECK(gar_audit(w) == 0);
+        gar_world_free(w);
+    }
+}

@@ -1,0 +1,305 @@
+"""The same run every time, saving and restoring, and commands of every kind."""
+
+import gc
+import math
+import os
+import random
+import subprocess
+import sys
+from pathlib import Path
+
+import esper
+import msgpack
+import pytest
+import xxhash
+
+from garrison.config import shipped_scenarios
+from garrison.server import CommandError, SnapshotError, World
+from garrison.systems.planner import STEPS
+from garrison.systems.stage import COMMANDS
+from garrison.systems.steps import Step, StepTuning, Wait, step
+from scenes import scene
+
+SCENARIOS = list(shipped_scenarios())
+
+
+def stirred(name, **options):
+    """With a player who walks into the middle of it."""
+    world = World.load(name, **options)
+    free = world.path([0.5, 0.5], [35, 21])["points"][-1]
+    world.command(
+        {"do": "spawn", "type": "player", "side": "players", "name": "p", "at": [0.5, 0.5]}
+    )
+    world.command({"do": "move", "actor": "p", "to": free, "gait": "run"})
+    return world
+
+
+@pytest.mark.parametrize("name", SCENARIOS)
+def test_five_minutes_pass_the_audit(name):
+    world = stirred(name, audit=True)
+    events = world.step(300 * world.rate)
+    assert [event["seq"] for event in events] == list(range(1, len(events) + 1))
+    assert any(event["kind"] == "died" for event in events)
+    assert not any(event["kind"] == "step_failed" for event in events)
+
+
+@pytest.mark.parametrize("name", SCENARIOS)
+def test_a_restored_world_goes_on_as_if_it_had_never_stopped(name):
+    steady, hopping = stirred(name), stirred(name, audit=True)
+    for ticks in (0, 1, 2, 40, 97, 31, 150, 7, 300):
+        hopping = World.restore(hopping.save(), audit=ticks % 2 == 0)
+        assert hopping.digest() == steady.digest()
+        assert hopping.step(ticks) == steady.step(ticks)
+    assert hopping.actors() == steady.actors()
+    assert hopping.save() == steady.save()
+
+
+@pytest.mark.parametrize("name", SCENARIOS)
+def test_digests_agree_across_processes_and_follow_the_seed(name):
+    def digest(hash_seed, seed):
+        command = [
+            sys.executable,
+            "-m",
+            "garrison.server",
+            "run",
+            name,
+            "--seconds=20",
+            f"--seed={seed}",
+        ]
+        return subprocess.check_output(
+            command, env=os.environ | {"PYTHONHASHSEED": hash_seed}, text=True
+        )
+
+    world = World.load(name, seed=7)
+    world.step(600)
+    assert world.digest() in digest("1", 7) == digest("2", 7)
+    assert world.digest() not in digest("1", 8)
+
+
+def test_asking_changes_nothing():
+    asked, alone = stirred("outpost"), stirred("outpost")
+    for _ in range(300):
+        asked.step()
+        for actor in asked.actors():
+            asked.why(actor["id"])
+            asked.path([actor["x"], actor["y"]], [50, 12])
+    alone.step(300)
+    assert asked.digest() == alone.digest()
+
+
+def test_worlds_leave_each_other_and_esper_alone():
+    before = esper.current_world, esper.list_worlds()
+    first, second, lone = (World.load("skirmish", npcs=30) for _ in range(3))
+    for _ in range(100):
+        first.step(), second.step(2)
+    lone.step(100)
+    assert first.digest() == lone.digest() != second.digest()
+    del first, second, lone
+    gc.collect()
+    assert esper.current_world == before[0] and set(esper.list_worlds()) <= set(before[1])
+
+
+def test_a_running_world_makes_no_garbage_cycles():
+    world = World.load("skirmish", npcs=60)
+    world.step(30)
+    gc.collect()
+    world.step(600)
+    assert gc.collect() == 0
+
+
+def rewritten(saved, change):
+    envelope = msgpack.unpackb(saved)
+    state = msgpack.unpackb(envelope["state"])
+    change(state)
+    envelope["state"] = msgpack.packb(state)
+    envelope["checksums"][0] = xxhash.xxh3_128_hexdigest(envelope["state"])
+    return msgpack.packb(envelope)
+
+
+def test_a_snapshot_goes_by_names_and_not_by_numbers():
+    def renumber(state):
+        gaits, bits = state["numberings"]["gait"], state["numberings"]["condition"]
+        gaits["walk"], gaits["run"] = gaits["run"], gaits["walk"]
+        bits["has_route"], bits["has_patrol"] = bits["has_patrol"], bits["has_route"]
+
+    world = World.load("outpost")
+    world.step(10)
+    twin = World.restore(rewritten(world.save(), renumber))
+    assert (world.actor("rounds")["gait"], twin.actor("rounds")["gait"]) == ("walk", "run")
+    assert {
+        "step": "follow_route",
+        "entry": "follow_route",
+        "reason": "has no route",
+    } not in twin.why("yardman")["refused"]
+
+
+@pytest.mark.parametrize(
+    ("spoil", "reason"),
+    [
+        (lambda saved: b"", "not one"),
+        (lambda saved: msgpack.packb({"a": 1}), "not a Garrison snapshot"),
+        (lambda saved: saved[:-100], "damaged"),
+        (lambda saved: saved[:9000] + bytes([saved[9000] ^ 1]) + saved[9001:], "checksum"),
+        (lambda saved: msgpack.packb(msgpack.unpackb(saved) | {"version": 99}), "version 99"),
+    ],
+)
+def test_a_bad_snapshot_is_refused(spoil, reason):
+    with pytest.raises(SnapshotError, match=reason):
+        World.restore(spoil(World.load("outpost").save()))
+
+
+@step("test_hoard")
+class Hoard(Step[StepTuning]):
+    """Keeps something in its state."""
+
+    keeps = 1
+
+    def start(self, npc):
+        npc.state["kept"] = self.keeps
+        return Wait()
+
+
+def test_a_snapshot_names_the_plugin_that_it_lacks_and_the_state_that_it_cannot_hold(monkeypatch):
+    trees = '[trees.t]\nentries = [{ step = "test_hoard" }]\n[types.soldier]\ntree = "t"'
+    saved = scene("S", trees).save()
+    monkeypatch.setattr(Hoard, "keeps", {1})
+    world = scene("S", trees)
+    world.run(0.1)
+    with pytest.raises(SnapshotError, match="set is not plain data"):
+        world.save()
+    monkeypatch.delitem(STEPS, "test_hoard")
+    with pytest.raises(SnapshotError, match="needs the plugin with the step test_hoard"):
+        World.restore(saved)
+
+
+@pytest.mark.parametrize(
+    ("command", "message"),
+    [
+        ([], 'a command is a map with "do"'),
+        ({}, "do: is required"),
+        ({"do": "mvoe"}, 'do: unknown command "mvoe" (did you mean "move"?)'),
+        ({"do": "move", "actor": "sentry"}, "move: to: is required"),
+        (
+            {"do": "move", "actor": "snetry", "to": [1, 1]},
+            'move: actor: unknown actor "snetry" (did you mean "sentry"?)',
+        ),
+        (
+            {"do": "move", "actor": "sentry", "to": [1, math.nan]},
+            "move: to: x and y must be finite",
+        ),
+        (
+            {"do": "move", "actor": True, "to": [1, 1]},
+            "move: actor: should be an actor's name or id",
+        ),
+        (
+            {"do": "move", "actor": 1, "to": [1, 1], "giat": "run"},
+            'move: giat: unknown key (did you mean "gait"?)',
+        ),
+        (
+            {"do": "spawn", "type": "player", "side": "new", "at": [24.5, 12.5]},
+            "spawn: at: [24.5, 12.5] is in a wall",
+        ),
+        (
+            {"do": "spawn", "type": "player", "side": "new", "at": [1, 1], "name": "sentry"},
+            'spawn: name: "sentry" is taken',
+        ),
+        ({"do": "spawn", "type": "player", "side": "\ud800", "at": [1, 1]}, "spawn: side: "),
+        (
+            {"do": "damage", "target": "sentry", "amount": -1},
+            "damage: amount: should be greater than or equal to 0",
+        ),
+        (
+            {"do": "damage", "target": "sentry", "amount": 5, "by": 999},
+            "damage: by: unknown actor 999",
+        ),
+        (
+            {"do": "set", "actor": "sentry", "side": "new", "health": "5"},
+            "set: health: should be a number",
+        ),
+    ],
+)
+def test_a_bad_command_is_explained_and_changes_nothing(command, message):
+    world = World.load("outpost")
+    before = world.save()
+    with pytest.raises(CommandError) as caught:
+        world.command(command)
+    assert str(caught.value).startswith(message)
+    assert world.save() == before
+
+
+def test_whole_floats_and_tuples_are_taken():
+    world = scene("S..")
+    world.do("move", actor=1.0, to=(2, 0.5))
+    world.run(2)
+    assert world.events("arrived")
+
+
+def test_a_full_world_refuses_a_spawn():
+    with pytest.raises(CommandError, match=r"limits\.actors is 1"):
+        scene("S..", "[limits]\nactors = 1").do("spawn", type="player", side="a", at=[1, 0.5])
+
+
+def random_command(rng, world):
+    ids = [actor["id"] for actor in world.actors()] or [1]
+    point = lambda: [rng.uniform(18, 62), rng.uniform(-1, 38)]  # noqa: E731
+    x, y = point()
+    values = {
+        "actor": rng.choice(ids),
+        "target": rng.choice(ids),
+        "at": point(),
+        "to": point(),
+        "type": rng.choice(["soldier", "archer", "player"]),
+        "side": rng.choice(["watch", "a", "b"]),
+        "name": rng.choice("abcdefgh"),
+        "heading": rng.uniform(-720, 720),
+        "level": 3,
+        "health": rng.choice([0, 20, 100]),
+        "amount": rng.uniform(0, 60),
+        "gait": rng.choice(["creep", "run"]),
+        "seconds": rng.uniform(0.01, 2),
+        "action": rng.choice("xyz"),
+        "velocity": [1, -2],
+        "entry": rng.choice(["combat", "idle", "errand"]),
+        "door": rng.choice(["postern", "storeroom"]),
+        "state": rng.choice(["open", "closed", "locked"]),
+        "glyph": rng.choice("..#=%~*!^"),
+        "rect": [x, y, x + rng.uniform(0, 5), y + rng.uniform(0, 5)],
+        "height": rng.choice([0, 0.5, 6]),
+    }
+    verb = rng.choice([*COMMANDS, "move", "spawn", "spawn"])
+    values["by"] = [rng.uniform(-5, 5), rng.uniform(-5, 5)] if verb == "push" else rng.choice(ids)
+    fields = COMMANDS[verb].model_fields.items()
+    chosen = [name for name, field in fields if field.is_required() or rng.random() < 0.5]
+    return {"do": verb} | {name: values.get(name, rng.random() < 0.5) for name in chosen}
+
+
+@pytest.mark.parametrize("seed", range(int(os.environ.get("CHAOS_SEEDS", "4"))))
+def test_random_commands_break_nothing_and_survive_saving(seed):
+    rng = random.Random(seed)
+    steady, hopping = World.load("outpost", audit=True), World.load("outpost")
+    for number in range(400):
+        command = random_command(rng, steady)
+        try:
+            result = steady.command(command)
+        except CommandError:
+            continue
+        assert hopping.command(command) == result
+        if number % 20 == 0:
+            hopping = World.restore(hopping.save())
+        ticks = rng.choice([0, 0, 1, 3, 20])
+        events = steady.step(ticks)
+        assert events == hopping.step(ticks)
+        assert not [event for event in events if event["kind"] == "step_failed"]
+    assert steady.digest() == hopping.digest()
+
+
+def test_only_the_native_folder_touches_cffi():
+    root = Path(__file__).parents[2]
+    folders = ("config", "protocol", "components", "systems", "server")
+    sources = [path for folder in folders for path in (root / folder).rglob("*.py")]
+    assert sources
+    assert [
+        path
+        for path in sources
+        if "._core import" in path.read_text() or "cffi" in path.read_text()
+    ] == []
