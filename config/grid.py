@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from .faults import Complaint, Key, quote
 from .maps import Blocks, Door, MapSpec, Terrain
 
-FLOOR = "."
+FLOOR, WALL = ".", "#"
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,7 @@
 """Makes a map's cells from whichever source it names."""
 
+import os
+from dataclasses import dataclass
 from pathlib import Path
 
 from . import movingai
@@ -16,30 +18,46 @@ from .grid import (
     strew,
 )
 from .maps import MapSpec
-from .settings import Limits
+from .scenario import Scenario
+from .tiled import TiledMap, read_tiled
 
-MAP_SUFFIXES = (".map",)
+MAP_SUFFIXES = (".map", ".tmx", ".tmj", ".json")
 MOST_ROW_FAULTS = 20
 MOST_DOORS = 65_536
 
 
+@dataclass(frozen=True)
+class Ground:
+    # Without what the cells came from.
+    spec: MapSpec
+    grid: Grid
+    tiled: TiledMap | None
+
+
+def map_path(spec: MapSpec, folder: Path) -> Path:
+    return folder / (spec.file or "").replace("\\", "/")
+
+
 def _cells(
-    spec: MapSpec, folder: Path, limits: Limits, complaints: list[Complaint]
-) -> tuple[int, int, bytearray] | None:
+    scenario: Scenario, folder: Path, complaints: list[Complaint]
+) -> tuple[int, int, bytearray] | TiledMap | None:
+    spec, limits = scenario.map, scenario.limits
     codes = {glyph: code for code, glyph in enumerate(spec.legend)}
     sources = [name for name in ("rows", "file", "size") if getattr(spec, name) is not None]
     if len(sources) != 1:
         complaints.append((("map", *sources[1:2]), "give one of rows, file and size"))
         return None
     if spec.file is not None:
-        path = folder / spec.file.replace("\\", "/")
+        path = map_path(spec, folder)
         if path.suffix.lower() not in MAP_SUFFIXES:
-            message = f"{quote(spec.file)} should end in {' or '.join(MAP_SUFFIXES)}"
-        elif "\0" in spec.file or not path.exists():
+            message = f"{quote(spec.file)} should end in one of {', '.join(MAP_SUFFIXES)}"
+        elif not os.path.exists(path):  # noqa: PTH110 (Path.exists raises for some bad names)
             beside = [file.name for file in sorted(folder.glob(f"*{path.suffix}"))]
             message = unknown("file", spec.file, beside)
-        else:
+        elif path.suffix.lower() == ".map":
             return movingai.read_map(path, codes, limits)
+        else:
+            return read_tiled(path, spec, limits, scenario.types)
         complaints.append((("map", "file"), message))
         return None
 
@@ -56,14 +74,14 @@ def _cells(
     return None if faults else (width, height, encode_rows(rows, codes))
 
 
-def make_ground(
-    spec: MapSpec, folder: Path, limits: Limits, complaints: list[Complaint]
-) -> tuple[MapSpec, Grid] | None:
-    """Returns the cells, and the map without what they came from."""
-    made = _cells(spec, folder, limits, complaints)
+def make_ground(scenario: Scenario, folder: Path, complaints: list[Complaint]) -> Ground | None:
+    made = _cells(scenario, folder, complaints)
     if made is None:
         return None
-    width, height, cells = made
+    if isinstance(made, TiledMap):
+        tiled, spec, width, height, cells = made, made.spec, made.width, made.height, made.cells
+    else:
+        tiled, spec, (width, height, cells) = None, scenario.map, made
     faults = list(height_faults(spec, width, height))[:MOST_ROW_FAULTS]
     if spec.blocks and spec.blocks.glyph not in spec.legend:
         faults.append(
@@ -80,4 +98,4 @@ def make_ground(
         complaints.append((("map",), f"has {len(doors):,} doors; the most is {MOST_DOORS:,}"))
         return None
     sources = dict.fromkeys(("rows", "file", "size", "blocks", "heights"))
-    return spec.model_copy(update=sources | {"doors": doors}), grid
+    return Ground(spec.model_copy(update=sources | {"doors": doors}), grid, tiled)

@@ -17,7 +17,7 @@ SHIPPED = Path(__file__).parent / "scenarios"
 CORE_PACK = Path(__file__).parent / "packs" / "core"
 MAP_SOURCES = ("rows", "file", "size")
 # What is laid out on one map means nothing on another.
-MAP_CONTENTS = (*MAP_SOURCES, "blocks", "heights", "doors", "links", "nodes", "areas")
+MAP_CONTENTS = (*MAP_SOURCES, "blocks", "heights", "doors", "links", "nodes", "areas", "routes")
 
 
 @dataclass(frozen=True)
@@ -172,9 +172,9 @@ def merge(layers: list[Layer]) -> Table:
 
 
 def layer_of(layers: list[Layer], key: Key) -> Layer:
-    """The file whose value is in force for a key, or else the one that comes nearest to it."""
+    """The user's file whose value is in force for a key, or else the one that comes nearest."""
     best, deepest = layers[-1], 0
-    for layer in reversed(layers):
+    for layer in reversed(layers[len(core_layers()) :]):
         depth, listed = layer.depth(key)
         if depth == len(key) or listed:
             return layer

@@ -2,14 +2,13 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 from typing import Any
 
 from .checks import Checks
-from .faults import Complaint, ScenarioError, suggest
+from .faults import Complaint, Fault, ScenarioError, key_text, suggest
 from .grid import Grid
-from .ground import MAP_SUFFIXES, make_ground
+from .ground import MAP_SUFFIXES, make_ground, map_path
 from .inheritance import Inheritance, validate
 from .layers import (
     Layer,
@@ -23,9 +22,10 @@ from .layers import (
     read_layer,
     shipped_scenarios,
 )
+from .maps import MapSpec
 from .placement import Placement
 from .scaling import resize
-from .scenario import Scenario
+from .scenario import ActorSpec, Scenario
 from .settings import Limits
 from .text import refuse_file
 from .vocabulary import Vocabulary
@@ -39,6 +39,8 @@ class Loaded:
     grid: Grid
     # Traces faults that only show once the world is built back to their files.
     blame: Callable[[list[Complaint]], ScenarioError]
+    # For a Tiled map: how many cells each rule has blocked.
+    blocked_by: dict[str, int] | None
 
 
 def _top_layer(source: str | Path) -> Layer:
@@ -83,6 +85,20 @@ def _validate(table: Table, complaints: list[Complaint]) -> Scenario | None:
     return scenario
 
 
+def _with_route(actor: ActorSpec, ground: MapSpec) -> ActorSpec:
+    """A waypoint that names one of the map's routes stands for all of its points."""
+    route = [
+        stop
+        for waypoint in actor.route
+        for stop in (
+            [waypoint.model_copy(update={"at": at}) for at in ground.routes[waypoint.at]]
+            if isinstance(waypoint.at, str) and waypoint.at in ground.routes
+            else [waypoint]
+        )
+    ]
+    return actor.model_copy(update={"route": route})
+
+
 def load_scenario(source: str | Path, vocabulary: Vocabulary, npcs: int | None = None) -> Loaded:
     """Raises ScenarioError with every fault that can be found."""
     top = _top_layer(source)
@@ -101,15 +117,36 @@ def load_scenario(source: str | Path, vocabulary: Vocabulary, npcs: int | None =
         scenario = resize(scenario, npcs, complaints)
 
     folder = layer_of(layers, ("map", "file")).path.parent
-    in_map_file = []
+    path, in_map_file = map_path(scenario.map, folder), []
     try:
-        ground = make_ground(scenario.map, folder, scenario.limits, complaints)
+        ground = make_ground(scenario, folder, complaints)
     except ScenarioError as error:
         ground, in_map_file = None, error.faults
+    tiled, own_actors = ground.tiled if ground else None, len(scenario.actors)
+
+    def trace(found: list[Complaint]) -> ScenarioError:
+        """To a scenario's line, or to the object in a Tiled map."""
+        written, drawn = [], list(in_map_file)
+        for key, message in found:
+            index = key[1] if key[0] == "actors" and len(key) > 1 else None
+            source = ("actors", index - own_actors) if isinstance(index, int) else key[:3]
+            if tiled and source in tiled.origins:
+                where = f"{tiled.origins[source]}: {key_text(key[len(source) :])}".removesuffix(
+                    ": "
+                )
+                drawn.append(Fault(str(path), None, where, message))
+            else:
+                written.append((key, message))
+        return ScenarioError(blame(layers, written).faults + drawn)
+
     if ground:
-        scenario = scenario.model_copy(update={"map": ground[0]})
-        complaints += Placement(scenario, ground[1]).all()
+        actors = [
+            _with_route(actor, ground.spec)
+            for actor in scenario.actors + (tiled.actors if tiled else [])
+        ]
+        scenario = scenario.model_copy(update={"map": ground.spec, "actors": actors})
+        complaints += Placement(scenario, ground.grid).all()
     complaints += Checks(scenario, vocabulary, families.types.tables, families.trees.tables).all()
     if complaints or ground is None:
-        raise ScenarioError(blame(layers, complaints).faults + in_map_file)
-    return Loaded(scenario, ground[1], partial(blame, layers))
+        raise trace(complaints)
+    return Loaded(scenario, ground.grid, trace, tiled.blocked_by if tiled else None)

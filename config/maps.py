@@ -112,6 +112,19 @@ class MapSpec(Record):
     legend: dict[Annotated[str, AfterValidator(_glyph)], Terrain] = Field(
         {}, max_length=256, description="What each glyph means."
     )
+    collision_layers: list[str] = Field(
+        ["collision", "collisions"], description="Tiled: the layers that block, in any case."
+    )
+    collision_properties: list[str] = Field(
+        ["collides"], description="Tiled: the properties that block when true."
+    )
+    collision_shapes: bool = Field(
+        True, description="Tiled: whether tiles' collision shapes block."
+    )
+    objects: bool = Field(True, description="Tiled: whether objects become actors and places.")
+    routes: dict[Name, list[Point]] = Field(
+        {}, description="By name: points for an actor's `route`."
+    )
     doors: dict[Name, Door] = Field({}, description="By name.")
     links: dict[Name, Link] = Field({}, max_length=4096, description="By name.")
     nodes: dict[Name, Node] = Field({}, description="By name.")

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from .faults import Complaint, Key, unknown
 from .grid import Grid
+from .maps import Area
 from .scenario import Scenario
 
 SUGGESTION_CELLS = 12
@@ -21,8 +22,12 @@ class Placement:
             yield from self._on_open_ground(link.start, ("map", "links", name, "start"))
             yield from self._on_open_ground(link.end, ("map", "links", name, "end"))
         for name, node in self.map.nodes.items():
-            yield from self._on_open_ground(node.at, ("map", "nodes", name, "at"))
+            # One with no tags is only a name for a point, which may well be in a wall.
+            if node.tags:
+                yield from self._on_open_ground(node.at, ("map", "nodes", name, "at"))
         for index, actor in enumerate(self.scenario.actors):
+            if (area := self.map.areas.get(actor.patrol or "")) and self._is_off_the_map(area):
+                yield ("actors", index, "patrol"), f"that area is off the map ({self._extent()})"
             if actor.at is not None:
                 yield from self._on_open_ground(actor.at, ("actors", index, "at"))
             for number, waypoint in enumerate(actor.route):
@@ -42,6 +47,13 @@ class Placement:
                 yield key, f'overlaps the door "{other}"'
             self.doors |= dict.fromkeys(cells, name)
 
+    def _is_off_the_map(self, area: Area) -> bool:
+        corners = [area.rect[:2], area.rect[2:]] if area.rect else area.polygon or []
+        cells = [self.map.cell_of(corner) for corner in corners]
+        columns, rows = [cell[0] for cell in cells], [cell[1] for cell in cells]
+        width, height = self.grid.width, self.grid.height
+        return min(max(columns), max(rows)) < 0 or min(columns) >= width or min(rows) >= height
+
     def _extent(self) -> str:
         (x, y), cell = self.map.origin, self.map.cell
         right, bottom = x + self.grid.width * cell, y + self.grid.height * cell
@@ -58,11 +70,13 @@ class Placement:
     def _on_the_map(self, place: tuple[float, float] | str, key: Key) -> Iterator[Complaint]:
         if isinstance(place, str):
             if place not in self.map.nodes:
-                yield key, unknown("node", place, self.map.nodes)
+                yield key, unknown("node", place, [*self.map.nodes, *self.map.routes])
         elif not self.grid.holds(*self.map.cell_of(place)):
             yield key, f"[{place[0]:g}, {place[1]:g}] is off the map ({self._extent()})"
 
     def _on_open_ground(self, place: tuple[float, float] | str, key: Key) -> Iterator[Complaint]:
+        if isinstance(place, str) and place in self.map.nodes:
+            place = self.map.nodes[place].at
         yield from self._on_the_map(place, key)
         if isinstance(place, str):
             return

@@ -22,6 +22,10 @@ def _as_waypoint(value: object) -> object:
     return value if isinstance(value, dict) else {"at": value}
 
 
+def _as_route(value: object) -> object:
+    return [value] if isinstance(value, str) else value
+
+
 class ActorSpec(Record):
     type: str = Field(description="A character type.")
     side: Name = Field(description="Any name.")
@@ -31,8 +35,10 @@ class ActorSpec(Record):
     heading: Heading | None = Field(None, description="By default 0, or at random if scattered.")
     count: Whole = Field(1, ge=0, description="How many, spread round the point.")
     level: Level = Field(1, description="Streamed for the game's use.")
-    route: list[Annotated[Waypoint, BeforeValidator(_as_waypoint)]] = Field(
-        [], description="Points to walk between, each alone or as a table."
+    route: Annotated[
+        list[Annotated[Waypoint, BeforeValidator(_as_waypoint)]], BeforeValidator(_as_route)
+    ] = Field(
+        [], description="Points, each alone or as a table; or the name of one of the map's routes."
     )
     route_style: Literal["loop", "to_and_fro"] = Field("loop", description="At the route's end.")
     patrol: str | None = Field(None, description="An area to roam.")

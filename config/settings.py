@@ -51,6 +51,9 @@ class Limits(Record):
     actors: Whole = Field(200_000, ge=1, le=1 << 20, description="Actors at once, with corpses.")
     map_side: Whole = Field(4096, ge=1, le=16_384, description="Cells along either side of a map.")
     file_bytes: Whole = Field(64 * MEGABYTE, ge=1, le=1 << 32, description="The size of a file.")
+    decompressed_bytes: Whole = Field(
+        256 * MEGABYTE, ge=1, le=1 << 34, description="The tiles of one Tiled map, at 4 bytes each."
+    )
     extends_depth: Whole = Field(16, ge=0, le=100, description="Files in a chain of `extends`.")
     message_bytes: Whole = Field(MEGABYTE, ge=256, le=1 << 30, description="A client's message.")
     nesting: Whole = Field(16, ge=4, le=100, description="Maps and arrays within each other.")

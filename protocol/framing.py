@@ -1,5 +1,6 @@
 """Messages on a byte stream: a 4-byte big-endian length, and then one msgpack map."""
 
+import json
 from typing import Any
 
 import msgpack
@@ -52,6 +53,15 @@ def unpack(payload: bytes, nesting: int | None) -> Message:
         reason = str(error) or type(error).__name__
         raise BrokenFrameError(f"not one msgpack map with string keys ({reason})") from None
     return message if nesting is None else check_shape(message, nesting)
+
+
+def unpack_json(payload: bytes, nesting: int | None) -> Message:
+    """Takes only what msgpack could have carried, so that all can be answered in either form."""
+    try:
+        packed = pack(json.loads(payload))
+    except (ValueError, OverflowError, RecursionError) as error:
+        raise BrokenFrameError(f"not one JSON object ({error})") from None
+    return unpack(packed, nesting)
 
 
 def too_large(size: int, most_bytes: int) -> BrokenFrameError:

@@ -45,6 +45,9 @@ class Subscribe(Request):
     )
     radius: float = Field(50.0, ge=0, le=1e9, description="How far round them.")
     rate: float | None = Field(None, gt=0, description="Frames a second; by default, every tick.")
+    events: list[str] | None = Field(
+        None, max_length=256, description="The kinds of event to send; by default, all."
+    )
     encoding: Literal["plain"] = Field("plain", description="How frames are written.")
     since: Whole | None = Field(None, ge=0, description="Send the events after this `seq`.")
 
@@ -82,6 +85,25 @@ class Step(Request):
     ticks: Whole = Field(1, ge=0, description="How many.")
 
 
+class Speed(Request):
+    """Sets how fast the clock runs."""
+
+    speed: float = Field(ge=0.001, le=1000, description="Times real time.")
+
+
+class Break(Request):
+    """Pauses the world in the tick in which an actor's step changes, until sent with no actor."""
+
+    actor: Annotated[str | int, BeforeValidator(lambda value: _followed([value])[0])] | None = (
+        Field(None, description="A name or an id. Each connection has one.")
+    )
+
+
+class Status(Request):
+    """Asks about the server: `paused`, `speed`, `actors`, `clients`, and `tick_ms`, the mean time
+    of each system, and of writing `frames`, over the last simulated second."""
+
+
 REQUESTS: dict[str, type[Request]] = {
     "hello": Hello,
     "subscribe": Subscribe,
@@ -90,4 +112,7 @@ REQUESTS: dict[str, type[Request]] = {
     "pause": Pause,
     "resume": Resume,
     "step": Step,
+    "speed": Speed,
+    "break": Break,
+    "status": Status,
 }

@@ -65,6 +65,7 @@ def editor_schema() -> dict[str, Any]:
             models[model.__name__]["properties"]["extends"] = name
     route = models["ActorSpec"]["properties"]["route"]
     route["items"] = {"anyOf": [route["items"], models["Waypoint"]["properties"]["at"]]}
+    route["type"] = ["array", "string"]
     for entry in (models["Entry"]["properties"], models["Addition"]["properties"]):
         entry["step"] = {"enum": sorted(STEPS)}
         entry["needs"]["items"] = entry["forbids"]["items"] = {"enum": list(CONDITIONS)}

@@ -111,12 +111,19 @@ class Picture:
                     f'<rect x="{door["x"] - width / 2}" y="{door["y"] - height / 2}"'
                     f' width="{width}" height="{height}" fill="{DOOR_COLOURS[door["state"]]}"/>'
                 )
+        for area in ground["areas"].values():
+            x0, y0, x1, y1 = area["rect"] or (0, 0, 0, 0)
+            corners = area["polygon"] or [(x0, y0), (x1, y0), (x1, y1), (x0, y1)]
+            yield _dashed(corners + corners[:1], "#4d9a8c", unit)
+        for route in ground["routes"].values():
+            yield _dashed(route, "#b0569b", unit)
+        for name, node in itertools.islice(ground["nodes"].items(), MOST_LABELS):
+            x, y = node["at"]
+            yield f'<circle cx="{x}" cy="{y}" r="{3 * unit:g}" fill="#4d9a8c"/>'
+            label = f'<tspan fill="#2f7468">{escape(printable(name))}</tspan>'
+            yield _text(x + 5 * unit, y + 14 * unit, unit, label)
         for link in ground["links"].values():
-            (x0, y0), (x1, y1) = link["start"], link["end"]
-            yield (
-                f'<path d="M{x0} {y0}L{x1} {y1}" stroke="#555" stroke-width="{3 * unit:g}"'
-                f' stroke-dasharray="{unit:g} {5 * unit:g}"/>'
-            )
+            yield _dashed([link["start"], link["end"]], "#555", unit)
 
     def _people(self, colours: dict[str, str], unit: float) -> Iterator[str]:
         types = self._world._stage.scenario.types
@@ -145,6 +152,12 @@ class Picture:
                 f'<path d="M{x:g} {y:g}l{size:g} {size:g}m0 {-size:g}l{-size:g} {size:g}"'
                 f' stroke="{colours.get(dead["side"], "#000")}" stroke-width="{2 * unit:g}"/>'
             )
+
+
+def _dashed(points: list[Any], colour: str, unit: float) -> str:
+    way = "L".join(f"{x} {y}" for x, y in points)
+    dashes = f'stroke-width="{1.5 * unit:g}" stroke-dasharray="{4 * unit:g}"'
+    return f'<path d="M{way}" fill="none" stroke="{colour}" {dashes}/>'
 
 
 def _text(x: float, y: float, unit: float, markup: str) -> str:

@@ -63,8 +63,8 @@ class Things(Query):
 
 class Why(Query):
     """An NPC's `stack` of steps, each higher entry that `refused` and why, its `threats`, its last
-    transitions (`history`), its `tree` and `entry`, the target `select` in force, and the `path`
-    that it has yet to walk."""
+    transitions (`history`), its `tree` and `entry`, all of the tree's `entries`, the target
+    `select` in force, all that it knows (`facts`), and the `path` that it has yet to walk."""
 
     actor: ActorRef = Field(description="A name or an id.")
 
@@ -73,6 +73,11 @@ class Why(Query):
         return why(Planning.current(), npc) | {
             "select": npc.tracker.select,
             "threats": threats(npc),
+            "facts": [
+                {"actor": other.id, "name": other.name} | (knows(npc, other) or {})
+                for fact in stage.core.minds.facts(npc.slot)
+                if (other := stage.holder_of(fact.who))
+            ],
             "path": _rounded(stage.core.orders.way(npc.handle)),
         }
 
@@ -114,18 +119,25 @@ class Path(Query):
 
 class Map(Query):
     """The map as it is now: `width`, `height`, `cell`, `origin`, `rows` of glyphs, their `legend`,
-    `heights` or nil, and its `links`, `nodes` and `areas` by name."""
+    `heights` or nil, and its `links`, `nodes`, `areas` and `routes` by name."""
 
     def answer(self, stage: Stage) -> Any:
         ground = stage.scenario.map
         grid = Grid(*stage.size, stage.core.map.terrains(), stage.core.map.heights())
-        named = {"cell", "origin", "legend", "links", "nodes", "areas"}
+        named = {"cell", "origin", "legend", "links", "nodes", "areas", "routes"}
         return ground.model_dump(mode="json", include=named) | {
             "width": grid.width,
             "height": grid.height,
             "rows": grid.rows(ground.legend),
             "heights": grid.height_rows(),
         }
+
+
+class Types(Query):
+    """Each character type by name, with its parts filled in."""
+
+    def answer(self, stage: Stage) -> Any:
+        return stage.scenario.model_dump(mode="json", include={"types"})["types"]
 
 
 class Digest(Query):
@@ -140,7 +152,7 @@ class Digest(Query):
 
 QUERIES: dict[str, type[Query]] = {
     query.__name__.lower(): query
-    for query in (Actor, Actors, Things, Why, Knows, Path, Map, Digest)
+    for query in (Actor, Actors, Things, Why, Knows, Path, Map, Types, Digest)
 }
 
 

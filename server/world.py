@@ -47,6 +47,7 @@ class World:
             self._stage, self._systems = assemble(scenario, grid)
         stages.append(self._stage)
         self._audit = Audit(self._stage) if audit else None
+        self._blocked_by: dict[str, int] | None = None
         # By system, since the world was made.
         self._seconds_spent = dict.fromkeys([*self._systems, "events"], 0.0)
 
@@ -69,6 +70,7 @@ class World:
                 raise ValueError(f"seed should be a whole number from 0 to 2**63 - 1, not {seed!r}")
             spec = spec.model_copy(update={"world": settings})
         world = cls(spec, loaded.grid, audit)
+        world._blocked_by = loaded.blocked_by
         with world._entered():
             furnish(world._stage, loaded.grid)
             if complaints := Spawning.current().populate():

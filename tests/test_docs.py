@@ -15,7 +15,7 @@ ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 BLOCK = re.compile(r"^```(\w+)\n(.*?)^```", re.DOTALL | re.MULTILINE)
 # A block that starts with a file's name in a comment is saved under it.
-NAMED = re.compile(r"(?:#|//) (\S+\.(?:py|toml|mjs))\n")
+NAMED = re.compile(r"(?:#|//|<!--) (\S+\.(?:py|toml|mjs|tmx))( -->)?\n")
 # What a reader runs by hand: these install, wait for ever or measure.
 BY_HAND = re.compile(r"^(make |pip |source |garrison (serve|bench|watch$)).*", re.MULTILINE)
 RUNNERS = {"python": [sys.executable, "-c"], "sh": ["bash", "-euc"]}
@@ -24,10 +24,11 @@ RUNNERS = {"python": [sys.executable, "-c"], "sh": ["bash", "-euc"]}
 @pytest.mark.parametrize("page", [p for p in PAGES if "```" in p.read_text()], ids=lambda p: p.name)
 def test_examples_run(page, tmp_path):
     tools = {"PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}"}
+    (tmp_path / "protocol").symlink_to(ROOT / "protocol")
     with serving("--speed=10") as server:
         for language, code in BLOCK.findall(page.read_text()):
             if named := NAMED.match(code):
-                (tmp_path / named[1]).write_text(code)
+                (tmp_path / named[1]).write_text(code.replace("7700", str(server.port)))
             elif language == "toml":
                 (tmp_path / "block.toml").write_text(code)
                 World.load(tmp_path / "block.toml", audit=True).step(90)

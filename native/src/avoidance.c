@@ -71,7 +71,7 @@ static void add_contact(Crowd *crowd, u32 other) {
                                              : parting_line(crowd->slot, other);
     contact.touching = crowd->type->is.radius + type_of(w, other)->is.radius;
     if (is_squeezing(w, body) || is_squeezing(w, crowd->body))
-        contact.touching *= w->settings.squeeze;
+        contact.touching = crowd->type->squeezed_radius + type_of(w, other)->squeezed_radius;
 
     if (crowd->count < MOST_CONTACTS) {
         crowd->contacts[crowd->count++] = contact;
@@ -334,8 +334,8 @@ static void decide(const World *w, u32 slot, const u32 *others, u32 count, Strid
     else stand_among(&crowd, stride);
     // It does not square up again until there is room to.
     for (int i = 0; i < crowd.count && is_squeezing(w, crowd.body); i++) {
-        stride->squeeze |=
-            crowd.contacts[i].distance * w->settings.squeeze < crowd.contacts[i].touching;
+        stride->squeeze |= crowd.contacts[i].distance <
+                           crowd.type->is.radius + type_of(w, crowd.contacts[i].slot)->is.radius;
     }
 }
 

@@ -34,10 +34,10 @@ static bool can_hit_from(const World *w, u32 slot, Vec at, f64 z, u32 other) {
                       STOPS_SHOTS);
 }
 
-static bool friend_in_line(World *w, u32 slot, Vec from, u32 other) {
+static bool friend_in_line(World *w, u32 slot, Vec from, Vec to, u32 other) {
     grid_refresh(w);
     const u8 *relations = w->relations[w->identities[slot].side];
-    Vec a = sub(from, w->map.origin), b = sub(w->bodies[other].at, w->map.origin), line = sub(b, a);
+    Vec a = sub(from, w->map.origin), b = sub(to, w->map.origin), line = sub(b, a);
     f64 margin = w->widest_radius + SHOT_CLEARANCE;
     Sweep sweep = grid_sweep(&w->grid, vec(lesser(a.x, b.x) - margin, lesser(a.y, b.y) - margin),
                              vec(greater(a.x, b.x) + margin, greater(a.y, b.y) + margin));
@@ -71,6 +71,8 @@ bool combat_take_stand(World *w, u32 slot) {
     f64 nearest = is->radius + type_of(w, other)->is.radius + ELBOW_ROOM;
     f64 close_to = is->weapon == WEAPON_RANGED ? is->preferred_range : reach * CLOSE_TO;
     f64 within = body->travelling ? close_to : reach * STRIKE_WITHIN;
+    // One that has just missed a runner gets right up to it before the next blow.
+    if (focus->outrun) within = nearest + (body->travelling ? ELBOW_ROOM : 3 * ELBOW_ROOM);
     if (is->weapon == WEAPON_MELEE && !target->placed && !body->placed) {
         // No use swinging at one who will have left by the time the blow lands.
         Vec then = along(target->at, target->velocity, is->wind_up_ticks * w->dt);
@@ -81,12 +83,13 @@ bool combat_take_stand(World *w, u32 slot) {
         w->orders[slot].route == ROUTE_FAILED) {
         within = reach;
     }
-    if (away2 > square(greater(within, nearest))) return false;
+    if (away2 > square(greater(lesser(within, reach), nearest))) return false;
     if (!can_hit_from(w, slot, body->at, body->z, other)) return false;
 
     if (w->clock.tick < focus->ready_at) return true;
     if (dot(body->heading, sub(target->at, body->at)) < LINED_UP * sqrt(away2)) return true;
-    bool obstructed = is->weapon == WEAPON_RANGED && friend_in_line(w, slot, body->at, other);
+    bool obstructed =
+        is->weapon == WEAPON_RANGED && friend_in_line(w, slot, body->at, target->at, other);
     wake(w, slot, obstructed ? WAKE_NO_LINE : WAKE_IN_REACH);
     return true;
 }
@@ -116,7 +119,10 @@ static void land_blow(World *w, u32 slot, u32 other) {
     const ActorType *type = type_of(w, slot);
     Vec offset = sub(w->bodies[other].at, body->at);
     f64 away = length(offset);
-    if (away > reach_to(w, slot, other)) return;
+    if (away > reach_to(w, slot, other)) {
+        w->focuses[slot].outrun = true;
+        return;
+    }
     if (dot(offset, body->heading) < type->half_arc.x * away - 1e-9) return;
     if (!can_hit_from(w, slot, body->at, body->z, other)) return;
     combat_queue_hit(w, w->identities[slot].handle, w->identities[other].handle, type->is.damage);
@@ -131,7 +137,7 @@ static void loose_shot(World *w, u32 slot, u32 other) {
     Vec mark = senses_place(w, fact);
     if (fact->visible || (focus->tracking && focus->target == fact->who)) {
         f64 flight = distance(body->at, target->at) / type_of(w, slot)->is.shot_speed;
-        mark = target->placed ? target->at : along(target->at, target->velocity, flight);
+        mark = along(target->at, target->velocity, flight);
     }
     projectile_launch(w, slot, chest_of(w, slot), mark, chest_of(w, other));
 }
@@ -219,8 +225,10 @@ bool gar_attack_position(World *w, Handle actor, f64 range) {
         f64 turn = BEARING_STEP * ((i + 1) / 2) * (((u32)i + slot) % 2 ? 1 : -1);
         Vec place = along(quarry, rotate(bearing, angle_vector(turn)), range);
         if (walls_walk_cost(map, place, place, &footing) < 0) continue;
-        if (!can_hit_from(w, slot, place, map_ground(map, place), other)) continue;
-        if (friend_in_line(w, slot, place, other)) continue;
+        f64 z = map_ground(map, place) + type_of(w, slot)->is.height * CHEST;
+        f64 mark_z = map_ground(map, quarry) + type_of(w, other)->is.height * CHEST;
+        if (!line_clear(map, place, z, quarry, mark_z, STOPS_SIGHT)) continue;
+        if (friend_in_line(w, slot, place, quarry, other)) continue;
         if (gar_reaches(w, at.x, at.y, place.x, place.y, walker.radius, walker.link_rules)) {
             return answer_point(w, place);
         }

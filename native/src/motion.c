@@ -17,8 +17,7 @@ static Footing own_footing(const World *w, u32 slot, bool by_path) {
     const ActorType *type = type_of(w, slot);
     Footing footing = {.radius = type->is.radius, .barriers = CELL_SOLID | CELL_HARMFUL};
     if (!by_path) footing.barriers |= CELL_EDGE;
-    if (w->clock.tick < body->squeeze_until && type->cells == 1)
-        footing.radius *= w->settings.squeeze;
+    if (w->clock.tick < body->squeeze_until) footing.radius = type->squeezed_clearance;
     // What it already stands on cannot be what keeps it from leaving.
     Cell c = map_cell(map, body->at);
     if (map_holds(map, c)) {

@@ -109,6 +109,7 @@ enum Condition { IS_HAS_TARGET = 1, IS_AFRAID = 2, IS_OBSTRUCTED = 4 };
     X(f32, corner, 0)            /* the share of full speed to keep at `next` */                   \
     X(f32, gain, 0)              /* metres won since the last sign of progress */                  \
     X(u32, back_off_until, 0)                                                                      \
+    X(u32, milestone_at, 0)                                                                        \
     X(u16, stalled, 0)           /* ticks without progress */                                      \
     X(u8, order, ORDERS)                                                                           \
     X(u8, route, ROUTES)                                                                           \
@@ -125,6 +126,7 @@ enum Condition { IS_HAS_TARGET = 1, IS_AFRAID = 2, IS_OBSTRUCTED = 4 };
     X(Vec, offset, 0)            /* a place in a formation, or a desire */                         \
     X(Vec, facing, 0)            /* the way that the formation faces */                            \
     X(Vec, blocked_at, 0)                                                                          \
+    X(Vec, milestone, 0)         /* where it was when it last got well on */                       \
     X(u64, other, 0)             /* who is approached, followed or fled */                         \
     X(f32, rise, 0)              /* upward speed in the air */                                     \
     X(f32, fell_from, 0)                                                                           \
@@ -148,6 +150,7 @@ enum Condition { IS_HAS_TARGET = 1, IS_AFRAID = 2, IS_OBSTRUCTED = 4 };
     X(u32, ready_at, 0)          /* when the weapon can next be used */                            \
     X(u8, aim, AIMS)                                                                               \
     X(u8, glance, 2)                                                                               \
+    X(u8, outrun, 2)             /* the target has slipped out of a blow's reach */                \
     X(u8, tracking, 2)           /* the target is in sight now */
 
 #define ACT_COLUMNS(X)                                                                             \

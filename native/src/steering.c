@@ -15,6 +15,7 @@ static const f64 ON_THE_SPOT = 0.02;
 static const f64 AT_A_WAYPOINT = 0.05;
 static const f64 DOOR_REACH = 0.6;
 static const f64 LINK_REACH = 0.5;
+static const f64 WELL_ON = 4, PATIENCE = 180;
 static const f64 TRAIL_END = 0.3;
 // A follower aims this far ahead of a moving place, and makes up its lag at this rate.
 static const f64 FOLLOW_LEAD = 0.6, CATCH_UP_RATE = 1.2, HURRY_SHARE = 1.35;
@@ -80,6 +81,19 @@ static void drive(const Mover *m, Vec way, f64 speed, f64 limit) {
     body->wish = scale(way, pace);
 }
 
+// Shuffling about in a crowd passes for progress, but must not go on for ever.
+static bool has_lost_patience(const Mover *m) {
+    World *w = m->w;
+    Vec *milestone = &w->trips[m->slot].milestone;
+    if (!m->order->milestone_at || distance(m->body->at, *milestone) > WELL_ON) {
+        *milestone = m->body->at;
+        m->order->milestone_at = w->clock.tick;
+    }
+    if (w->clock.tick - m->order->milestone_at < ticks_in(w, PATIENCE)) return false;
+    m->order->milestone_at = 0;
+    return true;
+}
+
 // Returns true while it is busy with being blocked.
 static bool handle_blockage(const Mover *m, Progress *progress) {
     World *w = m->w;
@@ -113,7 +127,10 @@ static Progress walk(const Mover *m, f64 speed, bool brakes) {
     Progress progress;
     if (order->route == ROUTE_FAILED) return WAITING;
     if (handle_blockage(m, &progress)) return progress;
-    if (order->jostled && is_due(w, m->slot, w->settings.look_ticks)) travel_review(w, m->slot);
+    if (order->jostled && is_due(w, m->slot, w->settings.look_ticks)) {
+        if (has_lost_patience(m)) return FAILED;
+        travel_review(w, m->slot);
+    }
 
     f64 left = distance(m->body->at, order->next);
     if (order->at_link && left <= LINK_REACH + m->type->is.radius) {
@@ -203,6 +220,7 @@ static bool steer_engage(const Mover *m) {
     if (focus->tracking && combat_take_stand(w, m->slot)) {
         order->route = ROUTE_NONE;
         order->stalled = order->tries = 0;
+        order->milestone_at = 0;
         order->back_off_until = 0;
         return false;
     }
@@ -276,6 +294,7 @@ static bool steer_desire(const Mover *m) {
     Vec way = scale(desire, 1 / strength);
     m->order->next = add(m->body->at, scale(way, 1e3));
     drive(m, way, top_speed(m) * lesser(strength, 1), INFINITY);
+    if (m->w->used[SHEET_DOORS]) open_doors(m, way, DOOR_REACH);
     return true;
 }
 

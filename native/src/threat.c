@@ -7,9 +7,18 @@
 enum { MOST_COUNTED = 4 };
 enum { FETCH_AHEAD = 4 };
 
+// A long way round is walked to its end. Turning back halfway, it would only see the enemy again
+// from where it began, and so on for ever.
+static bool is_on_its_way(const World *w, u32 slot, const Fact *fact) {
+    const Order *order = &w->orders[slot];
+    return fact->who == w->focuses[slot].target && order->order == ORDER_ENGAGE &&
+           (order->route == ROUTE_PATH || order->route == ROUTE_WAITING);
+}
+
 static f64 score(const World *w, u32 slot, const Fact *fact, f64 *away) {
     const TypeTuning *is = &type_of(w, slot)->is;
-    if (!fact->awareness || w->clock.tick - fact->sensed_at >= is->lapse_ticks) return 0;
+    bool lapsed = !fact->awareness || w->clock.tick - fact->sensed_at >= is->lapse_ticks;
+    if (lapsed && !is_on_its_way(w, slot, fact)) return 0;
     u32 other = slot_of(fact->who);
     if (!is_alive(w, fact->who) || relation_of(w, slot, other) != RELATION_HOSTILE) return 0;
     *away = distance(w->bodies[slot].at, senses_place(w, fact));
@@ -73,6 +82,7 @@ bool gar_set_target(World *w, Handle actor, Handle target) {
     if (target == w->focuses[slot].target) return true;
     Order *order = &w->orders[slot];
     w->focuses[slot].target = target;
+    w->focuses[slot].outrun = false;
     senses_track_target(w, slot);
     set_condition(w, slot, IS_HAS_TARGET, target != 0);
     wake(w, slot, WAKE_TARGET);

@@ -11,7 +11,7 @@ static const f64 LEAST_CHARGE = 8;
 static const f64 SHARED_CELLS_EACH = 4096;
 // A goal is planned for again when it has moved this far, or by this share of the way to it.
 static const f64 STALE_METRES = 0.75, STALE_SHARE = 0.2;
-// A body slides round a corner that it would only brush.
+// A body slides round a corner that it would only brush. A wide one must still fit its gaps.
 static const f64 BRUSH_SHARE = 0.5;
 
 Walker travel_walker(World *w, u32 slot) {
@@ -22,7 +22,8 @@ Walker travel_walker(World *w, u32 slot) {
 
 static Footing brushing(const World *w, u32 slot) {
     const ActorType *type = type_of(w, slot);
-    return path_footing(type->is.radius * (type->cells == 1 ? BRUSH_SHARE : 1));
+    return path_footing(type->cells == 1 ? type->is.radius * BRUSH_SHARE
+                                         : type->squeezed_clearance);
 }
 
 static void head_for_waypoint(World *w, u32 slot, u8 index) {
@@ -91,7 +92,8 @@ void travel_plan(World *w, u32 slot, Vec goal) {
     const Map *map = &w->map;
     Order *order = &w->orders[slot];
     Vec at = w->bodies[slot].at;
-    Footing footing = path_footing(type_of(w, slot)->is.radius);
+    bool squeezing = w->clock.tick < w->bodies[slot].squeeze_until;
+    Footing footing = squeezing ? brushing(w, slot) : path_footing(type_of(w, slot)->is.radius);
     order->goal = goal;
     if (distance2(at, goal) <= square(LONGEST_DIRECT_WALK * map->cell) &&
         walls_plain_walk(map, at, goal, &footing) && !link_may_be_better(w, slot, goal)) {

@@ -48,5 +48,6 @@ typedef struct {
     TypeTuning is;
     Vec turn, look_turn, look_limit, half_sight, half_arc;
     f64 per_threat_metre;
-    int cells; // how many cells wide its body is
+    f64 squeezed_radius, squeezed_clearance; // against other bodies, and against walls
+    int cells;                               // how many cells wide its body is
 } ActorType;

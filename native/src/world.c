@@ -104,7 +104,14 @@ bool gar_type_set(World *w, u32 index, const TypeTuning *tuning) {
     for (size_t i = 0; i < COUNT_OF(ranges); i++) {
         if (!(ranges[i] >= 0 && ranges[i] <= FARTHEST_SEARCH)) return false;
     }
+    // Two must be able to edge past each other in the narrowest gap that either fits, and neither
+    // may become thin enough for a narrower one.
+    f64 gap = cells * w->map.cell, squeezed = tuning->radius * w->settings.squeeze;
+    f64 clearance =
+        clamp(lesser(squeezed, 0.235 * gap), 0.53 * (gap - w->map.cell), tuning->radius);
     w->types[index] = (ActorType){
+        .squeezed_radius = lesser(squeezed, 0.475 * (gap - 2 * clearance)),
+        .squeezed_clearance = clearance,
         .is = *tuning,
         .turn = angle_vector(lesser(tuning->turn_degrees, 180)),
         .look_turn = angle_vector(lesser(tuning->look_degrees, 180)),

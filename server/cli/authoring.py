@@ -10,18 +10,21 @@ import click
 
 from ...config import Grid, ScenarioError
 from ..catalogue import CATALOGUES, editor_schema
-from ..picture import printable
+from ..picture import Picture, printable
 from ..world import World
 from . import common
-from .common import BAD_INPUT, complain, print_json
+from .common import BAD_INPUT, complain, open_for_writing, print_json
 
 
-def _check_one(path: str) -> dict[str, Any]:
+def _check_one(path: str, picture: Path | None) -> dict[str, Any]:
     try:
         world = World.load(path)
     except ScenarioError as error:
         click.echo("\n".join(printable(str(fault)) for fault in error.faults), err=True)
         return {"path": path, "ok": False, "faults": list(map(dataclasses.asdict, error.faults))}
+    if picture:
+        with open_for_writing(picture) as canvas:
+            canvas.write(Picture(world, 0).svg())
     stage = world._stage
     grid = Grid(*stage.size, stage.core.map.terrains(), None)
     return {
@@ -32,27 +35,34 @@ def _check_one(path: str) -> dict[str, Any]:
         "height": grid.height,
         "blocked": grid.blocked(stage.scenario.map.legend),
         "actors": len(stage.by_id),
-    }
+    } | ({} if world._blocked_by is None else {"blocked_by": world._blocked_by})
 
 
 @click.command()
 @click.argument("paths", metavar="PATH...", nargs=-1, required=True)
+@common.picture
 @common.plugin
 @common.as_json
-def check(paths: tuple[str, ...], as_json: bool) -> None:
+def check(paths: tuple[str, ...], picture_file: Path | None, as_json: bool) -> None:
     """Validate scenarios or maps, and report every fault at once."""
-    reports = [_check_one(path) for path in paths]
+    if picture_file and len(paths) > 1:
+        raise click.UsageError("--picture draws one map: give one PATH.")
+    reports = [_check_one(path, picture_file) for path in paths]
     if as_json:
         print_json(reports[0] if len(reports) == 1 else reports)
     for report in reports:
         if report["ok"] and not as_json:
             line = "{path}: ok ({width} by {height} cells, {blocked} blocked; {actors} actors)"
             click.echo(printable(line.format_map(report)))
+            for rule, cells in report.get("blocked_by", {}).items():
+                click.echo(printable(f"  {cells} blocked by {rule}"))
+            if report.get("blocked_by") == {}:
+                click.echo("  no collision layer, property or shape blocks anything")
     sys.exit(0 if all(report["ok"] for report in reports) else BAD_INPUT)
 
 
 @click.command()
-@click.argument("folder", metavar="DIR", type=click.Path(path_type=Path))
+@click.argument("folder", metavar="DIR", type=click.Path(file_okay=False, path_type=Path))
 def new(folder: Path) -> None:
     """Write a small commented scenario.toml that runs."""
     path = folder / "scenario.toml"

@@ -44,6 +44,21 @@ plugin = click.option(
 )
 
 
+def _svg(_context: click.Context, _option: click.Parameter, path: Path | None) -> Path | None:
+    if path and path.suffix.lower() != ".svg":
+        raise click.BadParameter("a picture is SVG, so its name should end in .svg")
+    return path
+
+
+picture = click.option(
+    "--picture",
+    "picture_file",
+    type=click.Path(dir_okay=False, path_type=Path),
+    callback=_svg,
+    help="Draw it as SVG.",
+)
+
+
 def complain(message: str, status: int) -> NoReturn:
     click.echo("\n".join(map(printable, message.splitlines())), err=True)
     sys.exit(status)

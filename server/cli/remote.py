@@ -8,12 +8,13 @@ from contextlib import contextmanager, suppress
 from typing import Any
 
 import click
+from pydantic import BaseModel
 
 from ...config.faults import unknown
 from ...protocol import BlockingClient, ServerError
 from ...protocol.client import DEFAULT_HOST, DEFAULT_PORT, split_address
 from ...protocol.framing import BrokenFrameError
-from ...protocol.messages import Step
+from ...protocol.messages import REQUESTS
 from ...systems.stage import COMMANDS
 from ..queries import QUERIES
 from . import common
@@ -21,7 +22,7 @@ from .common import BAD_INPUT, FAILED, complain, print_json
 
 DEFAULT_ADDRESS = f"{DEFAULT_HOST}:{DEFAULT_PORT}"
 CONNECT_SECONDS = 10.0
-CLOCK_OPS = ("pause", "resume", "step")
+CLOCK_OPS = ("pause", "resume", "step", "speed", "status")
 
 
 @contextmanager
@@ -52,7 +53,7 @@ def connection(address: str) -> Iterator[BlockingClient]:
 
 def _is_text(verb: str, key: str) -> bool:
     """Whether a field takes only text, so that `name=007` stays as it was typed."""
-    model = COMMANDS.get(verb) or QUERIES.get(verb) or Step
+    model: type[BaseModel] = COMMANDS.get(verb) or QUERIES.get(verb) or REQUESTS[verb]
     shape = model.model_json_schema()["properties"].get(key, {})
     return {choice.get("type") for choice in shape.get("anyOf", [shape])} <= {"string", "null"}
 
@@ -87,7 +88,7 @@ def _fields(verb: str, pairs: tuple[str, ...]) -> dict[str, Any]:
 def send(verb: str, pairs: tuple[str, ...], address: str) -> None:
     """Send one command, and print its result as JSON.
 
-    COMMAND may also be a query, or pause, resume or step. A point is x,y.
+    COMMAND may also be a query, or pause, resume, step, speed or status. A point is x,y.
 
     \b
     garrison send spawn type=player side=raiders name=hero at=12,20

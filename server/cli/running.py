@@ -12,8 +12,6 @@ import click
 from ...systems.audit import AuditError
 from ..bench import bench_paths, bench_world
 from ..collector import Collector
-from ..net.serve import ListenError, Options
-from ..net.serve import serve as serve_world
 from ..picture import Picture, printable
 from ..world import World
 from . import common
@@ -21,6 +19,7 @@ from .common import BAD_INPUT, FAILED, Finite, complain, open_for_writing, print
 
 FILE = click.Path(dir_okay=False, path_type=Path)
 SECONDS = Finite(0, 1e7)
+HTTP_PORT = 7701
 STANDARD_CROWD = 10_000
 
 
@@ -28,6 +27,14 @@ STANDARD_CROWD = 10_000
 @click.argument("scenario", default="outpost")
 @click.option("--host", default="127.0.0.1", help="The address to listen on.")
 @click.option("--port", default=7700, type=click.IntRange(0, 65535), help="0 picks a free one.")
+@click.option(
+    "--http-port",
+    type=click.IntRange(0, 65535),
+    help="For the viewer. [default: 7701; free if --port is 0]",
+)
+@click.option(
+    "--allow-origin", multiple=True, metavar="URL", help="A site whose pages may connect."
+)
 @click.option("--open", is_flag=True, help="Allow an address that is not loopback.")
 @click.option("--paused", is_flag=True, help="Wait for a client to step or resume.")
 @click.option("--speed", default=1.0, type=Finite(0.001, 1000), help="Times real time.")
@@ -40,7 +47,12 @@ def serve(scenario: str, seed: int | None, npcs: int | None, as_json: bool, **op
 
     Every option also reads GARRISON_<NAME>, such as GARRISON_PORT.
     """
-    world, settings = World.load(scenario, seed, npcs=npcs), Options(**options)
+    # Imported here, since aiohttp alone would double the time that every other command takes.
+    from ..net import serve as network
+
+    if options["http_port"] is None:
+        options["http_port"] = HTTP_PORT if options["port"] else 0
+    world, settings = World.load(scenario, seed, npcs=npcs), network.Options(**options)
 
     def ready(ports: dict[str, int]) -> None:
         if as_json:
@@ -50,11 +62,12 @@ def serve(scenario: str, seed: int | None, npcs: int | None, as_json: bool, **op
         address = f"{host}:{ports['port']}"
         count = len(world._stage.by_id)
         click.echo(f"Serving {printable(scenario)} ({count} actors) on {address}. Ctrl-C stops it.")
-        click.echo(f"Watch it with: garrison watch {address}")
+        click.echo(f"Viewer: http://{host}:{ports['http_port']}/")
+        click.echo(f"Or in a terminal: garrison watch {address}")
 
     try:
-        sys.exit(serve_world(world, settings, ready))
-    except ListenError as error:
+        sys.exit(network.serve(world, settings, ready))
+    except network.ListenError as error:
         complain(str(error), BAD_INPUT)
 
 
@@ -71,7 +84,7 @@ def _counts(counts: dict[str, int]) -> str:
 @click.option("--seconds", default=60.0, type=SECONDS, help="Simulated seconds.")
 @click.option("--audit", is_flag=True, help="Check every invariant after each tick.")
 @click.option("--events", "events_file", type=FILE, help="Write the events as JSON lines.")
-@click.option("--picture", "picture_file", type=FILE, help="Draw the run as SVG.")
+@common.picture
 @common.seed
 @common.npcs
 @common.plugin
@@ -87,8 +100,6 @@ def run(
     as_json: bool,
 ) -> None:
     """Run a scenario flat out, with no sockets."""
-    if picture_file and picture_file.suffix.lower() != ".svg":
-        complain(f"{picture_file}: a picture is SVG, so its name should end in .svg", BAD_INPUT)
     world, kinds, fault = World.load(scenario, seed, audit, npcs), Counter[str](), None
     ticks, collector = round(seconds * world.rate), Collector()
     with ExitStack() as stack:

@@ -2,7 +2,9 @@
 
 import asyncio
 import secrets
+from collections import deque
 from collections.abc import Coroutine
+from time import perf_counter
 from typing import Any, Protocol
 
 import structlog
@@ -14,6 +16,8 @@ from .event_log import EventLog
 # It runs at most this many ticks back to back to make up for lost time.
 MOST_CATCH_UP = 3
 WARN_EVERY = 10.0
+# A very slow clock still notices a change of speed this soon, in seconds.
+LONGEST_SLEEP = 0.1
 log = structlog.get_logger()
 
 
@@ -31,6 +35,10 @@ class Host:
         most_ticks = self.stage.ticks(self.limits.event_seconds)
         self.log = EventLog(most_ticks, self.limits.event_count, self.stage.events.last_seq)
         self._running = asyncio.Event()
+        self.breaks: dict[Guest, int] = {}
+        self._publishing = 0.0
+        # After each recent tick: the seconds spent so far in each system, and in publishing.
+        self._spent = deque([[*world._seconds_spent.values(), 0.0]], maxlen=world.rate + 1)
         self._scanned = False
         self._collector = Collector()
         # Its result is the exit status: set by a signal, or by a tick that raises.
@@ -77,11 +85,37 @@ class Host:
     def publish(self, forced: bool = False) -> None:
         for guest in list(self.guests):
             guest.offer_frame(forced)
-        self._collector.between_ticks()
 
-    def tick(self, forced: bool = False) -> None:
+    def tick(self, forced: bool = False) -> bool:
+        """Returns whether a break has paused the world."""
+        watched = [(actor, self._step_of(actor)) for actor in self.breaks.values()]
         self._advance(1)
-        self.publish(forced)
+        broke = any(self._step_of(actor) != step for actor, step in watched)
+        if broke:
+            self.paused = True
+        began = perf_counter()
+        self.publish(forced or broke)
+        self._publishing += perf_counter() - began
+        self._spent.append([*self.world._seconds_spent.values(), self._publishing])
+        self._collector.between_ticks()
+        return broke
+
+    def _step_of(self, handle: int) -> int | None:
+        actor = self.stage.holder_of(handle)
+        return None if actor is None else self.stage.tables.step[actor.slot]
+
+    def status(self) -> dict[str, Any]:
+        names, ticks = [*self.world._seconds_spent, "frames"], max(len(self._spent) - 1, 1)
+        spans = zip(names, self._spent[0], self._spent[-1], strict=True)
+        return {
+            "paused": self.paused,
+            "speed": self.speed,
+            "actors": len(self.stage.by_id),
+            "clients": len(self.guests),
+            "tick_ms": {
+                name: round((last - first) * 1000 / ticks, 4) for name, first, last in spans
+            },
+        }
 
     def command(self, command: dict[str, Any]) -> dict[str, Any]:
         result = self.world.command(command)
@@ -89,6 +123,7 @@ class Host:
         if self.paused:
             self._advance(0)
             self.publish(forced=True)
+            self._collector.between_ticks()
         return result
 
     async def keep_time(self) -> None:
@@ -102,7 +137,14 @@ class Host:
             period = 1 / (self.world.rate * self.speed)
             deadline += period
             # Clients are served at this await even when there is no time to sleep.
-            await asyncio.sleep(max(deadline - clock(), 0))
+            speed = self.speed
+            await asyncio.sleep(min(max(deadline - clock(), 0), LONGEST_SLEEP))
+            while (
+                clock() < deadline - LONGEST_SLEEP / 10 and self.speed == speed and not self.paused
+            ):
+                await asyncio.sleep(min(deadline - clock(), LONGEST_SLEEP))
+            if self.speed != speed:
+                deadline = min(deadline, clock())
             if self.paused:
                 continue
             self.tick()

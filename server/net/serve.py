@@ -3,17 +3,23 @@
 import asyncio
 import errno
 import ipaddress
+import logging
 import os
 import signal
 import socket
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+
+from aiohttp import web
+from aiohttp.http import HttpProcessingError
 
 from ..world import World
 from .host import Host
 from .tcp import TcpLink
+from .web import make_app
 
 BACKLOG = 1024
+SHUTDOWN_SECONDS = 0.5
 
 
 class ListenError(Exception):
@@ -24,6 +30,8 @@ class ListenError(Exception):
 class Options:
     host: str
     port: int
+    http_port: int
+    allow_origin: Sequence[str]
     open: bool
     paused: bool
     speed: float
@@ -49,13 +57,31 @@ def listen(options: Options, port: int, flag: str) -> socket.socket:
         raise ListenError(message) from None
 
 
+def _quiet() -> logging.Logger:
+    """aiohttp's log, without a traceback for each stranger who does not speak HTTP."""
+    logger = logging.getLogger("garrison.http")
+    logger.addFilter(
+        lambda record: not (record.exc_info and isinstance(record.exc_info[1], HttpProcessingError))
+    )
+    return logger
+
+
 async def _serve(world: World, options: Options, ready: Callable[[dict[str, int]], None]) -> int:
     loop = asyncio.get_running_loop()
-    with listen(options, options.port, "--port") as listener:
+    with (
+        listen(options, options.port, "--port") as listener,
+        listen(options, options.http_port, "--http-port") as http_listener,
+    ):
         host = Host(world, options.paused, options.speed)
         for stop in (signal.SIGINT, signal.SIGTERM):
             loop.add_signal_handler(stop, host.finish, 0)
-        ports = {"port": listener.getsockname()[1]}
+        ports = {"port": listener.getsockname()[1], "http_port": http_listener.getsockname()[1]}
+        app = make_app(host, options.host, options.allow_origin)
+        site = web.AppRunner(
+            app, access_log=None, shutdown_timeout=SHUTDOWN_SECONDS, logger=_quiet()
+        )
+        await site.setup()
+        await web.SockSite(site, http_listener, backlog=BACKLOG).start()
         server = await loop.create_server(lambda: TcpLink(host), sock=listener, backlog=BACKLOG)
         ready(ports)
         clock = host.start(host.keep_time())
@@ -64,6 +90,7 @@ async def _serve(world: World, options: Options, ready: Callable[[dict[str, int]
         server.close()
         for guest in list(host.guests):
             guest.drop()
+        await site.cleanup()
     return status
 
 

@@ -83,6 +83,7 @@ class Session:
     def closed(self) -> None:
         self._ended, self._subscription = True, None
         self._host.guests.pop(self, None)
+        self._host.breaks.pop(self, None)
         self._set_timer(None)
         if self._stepping:
             self._stepping.cancel()
@@ -200,6 +201,17 @@ class Session:
                 host.paused = isinstance(request, messages.Pause)
                 host.publish(forced=True)
                 self._send_result(ref, {"paused": host.paused})
+            case messages.Speed():
+                host.speed = request.speed
+                self._send_result(ref, {"speed": host.speed})
+            case messages.Break():
+                if request.actor is None:
+                    host.breaks.pop(self, None)
+                else:
+                    host.breaks[self] = host.stage.find(request.actor).handle
+                self._send_result(ref, {})
+            case messages.Status():
+                self._send_result(ref, host.status())
             case messages.Hello():
                 self._greet(ref, request)
 
@@ -234,7 +246,8 @@ class Session:
     async def _step(self, ref: object, ticks: int) -> None:
         host, until = self._host, monotonic() + SLICE
         for left in range(ticks, 0, -1):
-            host.tick(forced=left == 1)
+            if host.tick(forced=left == 1):
+                break
             if left > 1 and monotonic() > until:
                 await asyncio.sleep(0)
                 until = monotonic() + SLICE

@@ -2,9 +2,10 @@
 
 import math
 
+from ...config.faults import unknown
 from ...protocol.frames import encode_frame
 from ...protocol.messages import Subscribe
-from ...systems.stage import Stage
+from ...systems.stage import EVENTS, CommandError, Stage
 from ...systems.stage.fields import THING_SHEETS
 from .event_log import PLACES, EventLog
 
@@ -26,8 +27,12 @@ def _concerns(shapes: list[Shape], where: tuple[float, ...]) -> bool:
 
 class Subscription:
     def __init__(self, stage: Stage, request: Subscribe, seq: int) -> None:
-        """Raises CommandError if it is to follow someone who is not there."""
+        """Raises CommandError if it names an actor or an event that there is not."""
         self._stage, self._request = stage, request
+        for kind in request.events or []:
+            if kind not in EVENTS:
+                raise CommandError(f"events: {unknown('event', kind, EVENTS)}", "not_found")
+        self._kinds = None if request.events is None else frozenset(request.events)
         followed = (stage.find(who, "follow") for who in request.follow or [])
         # Each is watched round where it last was, even once it has gone.
         self._followed = {actor.handle: actor.position for actor in followed}
@@ -59,13 +64,27 @@ class Subscription:
         """The stream must have been scanned since the world last changed."""
         tick = self._stage.tick
         events, whereabouts, missed = log.after(self.seq)
+        kinds = self._kinds
         if (shapes := self._shapes()) is not None:
             self._view.limit(shapes, EDGE_SLACK)
-            pairs = zip(events, PLACES.iter_unpack(whereabouts), strict=True)
-            events = [event for event, where in pairs if _concerns(shapes, where)]
+            events = [
+                event
+                for index, event in enumerate(events)
+                if (kinds is None or event["kind"] in kinds)
+                and _concerns(shapes, PLACES.unpack_from(whereabouts, index * PLACES.size))
+            ]
+        elif kinds is not None:
+            events = [event for event in events if event["kind"] in kinds]
         if self.full:
             self._view.reset()
-        fields = {"op": "frame", "tick": tick, "full": self.full, "events": events, **extra}
+        fields = {
+            "op": "frame",
+            "tick": tick,
+            "seq": log.last_seq,
+            "full": self.full,
+            "events": events,
+            **extra,
+        }
         if missed:
             fields["missed"] = missed
         if self.due:

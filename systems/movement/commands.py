@@ -24,7 +24,7 @@ def _check_heeded(npc: Actor, condition: int, what: str) -> None:
 
 def _drop_errand(npc: Actor) -> None:
     npc.job.errand = None
-    npc.set_condition(Is.HAS_ERRAND, False)
+    npc.set_condition(Is.HAS_ERRAND | Is.STEERED, False)
 
 
 def _free_point(stage: Stage, actor: Actor, point: tuple[float, float]) -> tuple[float, float]:
@@ -67,10 +67,35 @@ class Move(Command):
         job = npc.job
         job.post, job.spot, job.errand = post, None, errand
         job.route, job.patrol, job.wander = (), None, 0.0
-        npc.set_condition(Is.HAS_ROUTE | Is.HAS_PATROL, False)
+        npc.set_condition(Is.HAS_ROUTE | Is.HAS_PATROL | Is.STEERED, False)
         npc.set_condition(Is.HAS_ERRAND, True)
         stage.tables.placed[npc.slot] = False
         Planning.current().give_orders(npc)
+
+
+@command("steer")
+class Steer(Command):
+    """Moves a player in a direction, until the time is up or another order comes."""
+
+    actor: ActorRef = names("actor", "Who.")
+    heading: Heading | None = Field(None, description="Which way. With none, it stops.")
+    gait: Gait = Field("walk", description="How fast.")
+    seconds: Seconds = Field(1.0, description="Send it again sooner than this to keep going.")
+
+    def apply(self, stage: Stage) -> None:
+        player = stage.find(self.actor, alive=True)
+        _check_heeded(player, Is.STEERED, "steer it")
+        Targeting.current().script(player, None)
+        _drop_errand(player)
+        if self.heading is not None:
+            player.job.errand = {
+                "heading": self.heading,
+                "gait": self.gait,
+                "seconds": self.seconds,
+            }
+            player.set_condition(Is.STEERED, True)
+            stage.tables.placed[player.slot] = False
+        Planning.current().give_orders(player)
 
 
 @command("attack")
@@ -90,7 +115,8 @@ class Attack(Command):
         if "scripted" not in npc.type.targeting.selects:
             raise CommandError('actor: its type lacks the "scripted" target select', "refused")
         _check_heeded(npc, Is.SCRIPTED_TARGET | Is.HAS_TARGET, "attack")
-        _drop_errand(npc)
+        if npc.type.player:
+            _drop_errand(npc)
         Targeting.current().script(npc, target)
         Planning.current().give_orders(npc)
 

@@ -45,19 +45,23 @@ def first_able(planning: Planning, npc: Actor) -> str | None:
 
 def why(planning: Planning, npc: Actor) -> dict[str, Any]:
     planner, tree = npc.planner, planning.trees[npc.breed.tree]
-    refused = []
+    entries, above = [], True
     for entry in tree.entries.values():
-        if entry.name == planner.entry:
-            break
-        reason = _refusal(npc, entry) if npc.alive else None
-        reason = reason or _not_choosing(npc) or "can start, and will on the next tick"
-        refused.append({"step": entry.step.name, "entry": entry.name, "reason": reason})
+        running = entry.name == planner.entry
+        above &= not running
+        reason = None if running else _refusal(npc, entry) if npc.alive else "is dead"
+        if reason is None and not running:
+            waiting = _not_choosing(npc) or "can start, and will on the next tick"
+            reason = waiting if above else f"waits behind {planner.entry}"
+        named = {"step": entry.step.name, "entry": entry.name, "reason": reason}
+        entries.append((above, named, entry.parents))
     parents = () if planner.entry is None else tree.entries[planner.entry].parents
     return {
         "tree": npc.breed.tree,
         "entry": planner.entry,
         "stack": ["priority"] * len(parents) + [frame.step for frame in planner.stack],
-        "refused": refused,
+        "refused": [named for above, named, _ in entries if above],
+        "entries": [named | {"within": list(within)} for _, named, within in entries],
         "history": [
             dict(zip(TRANSITION, planner.history[at:], strict=False))
             for at in range(0, len(planner.history), len(TRANSITION))

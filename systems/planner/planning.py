@@ -32,6 +32,7 @@ class Planning(System):
         self.stacks = Stacks(stage)
         self.trees = self.stacks.trees
         self._conditions = stage.tables.conditions
+        self._conditions_seen = stage.tables.whole("signals.conditions_seen")
         self._waits, self._wake_at = stage.tables.waits, stage.tables.wake_at
         self._retry = stage.ticks(stage.scenario.world.retry_interval)
         self._failure_pause = stage.ticks(stage.scenario.world.failure_pause)
@@ -157,7 +158,9 @@ class Planning(System):
         """The first entry above the running one that can start. Notes what the others wait for."""
         planner, now = npc.planner, self.stage.tick
         asks_on, asks_at, chosen = 0, NEVER, None
-        for entry in tree.open_entries(self._conditions[npc.slot]):
+        # Any change from these very bits is a reason to wake, even a change back to the old.
+        bits = self._conditions_seen[npc.slot] = self._conditions[npc.slot]
+        for entry in tree.open_entries(bits):
             if entry is running:
                 break
             if (planner.cooling or planner.switched_off) and (

@@ -10,7 +10,7 @@ from .spawning import Spawning
 
 DIED = event("died", "An actor has died, and lies as a corpse.", by="Who killed it, or nil.")
 REMOVED = event("removed", "An actor or its corpse has left the world.")
-ORDERS = Is.SCRIPTED_TARGET | Is.HAS_ERRAND | Is.ANIMATING
+ORDERS = Is.SCRIPTED_TARGET | Is.HAS_ERRAND | Is.STEERED | Is.ANIMATING
 
 
 class Deaths(System):

@@ -63,7 +63,8 @@ class Spawning(System):
             for number, name in enumerate(spec.names()):
                 at = self._own_point(spec) or self._find_room(spec, tries)
                 if at is None:
-                    key: tuple[str | int, ...] = ("actors", index, "count" if number else "type")
+                    field = "count" if spec.count > 1 else "at" if spec.at else "within"
+                    key: tuple[str | int, ...] = ("actors", index, field)
                     complaints.append((key, f"there is room for only {number} of them there"))
                     break
                 actor = self._spawn(index, at, name)

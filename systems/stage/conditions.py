@@ -44,6 +44,7 @@ class Is:
     HAS_ROUTE: Final = _declare("has_route", "has no route", "has a route")
     HAS_PATROL: Final = _declare("has_patrol", "has no area to patrol", "has an area to patrol")
     IN_BAND: Final = _declare("in_band", "follows no leader", "follows a leader")
+    STEERED: Final = _declare("steered", "is not being steered", "is being steered")
 
 
 def bits_of(names: list[str]) -> int:

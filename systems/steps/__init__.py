@@ -15,6 +15,7 @@ from . import (  # noqa: F401 (each declares its step)
     idle,
     leave_obstacle,
     patrol,
+    steer,
 )
 
 __all__ = [

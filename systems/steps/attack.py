@@ -10,6 +10,7 @@ from ..planner import Done, Outcome, Push, Step, StepTuning, Wait, step
 from ..stage import Is
 
 CHASE = Wake.IN_REACH | Wake.NO_LINE | Wake.TRAIL_ENDS | Wake.STUCK
+DEAD_END = Wake.STUCK | Wake.TRAIL_ENDS
 CHASING = Wait(CHASE)
 NEWS = Wake.SIGHTED | Wake.TARGET | Wake.HURT
 TURNS = (0, 45, -45, 90, -90, 135, -135)
@@ -46,7 +47,7 @@ class Attack(Step[Tuning]):
                 return Push("go_to_preferred_attack_position")
             npc.strike()
             return CHASING
-        if woke & Wake.NO_LINE:
+        if woke & Wake.NO_LINE or (woke & DEAD_END and self._can_only_shoot(npc)):
             return Push("go_to_preferred_attack_position")
         if woke & NEWS or (npc.sees_target and woke != Wake.STUCK):
             npc.state.pop("corners", None)
@@ -83,6 +84,11 @@ class Attack(Step[Tuning]):
         npc.engage(self.tuning.gait)
         # With nowhere better to stand, it waits for the line to clear.
         return CHASING if done.succeeded else Wait(Wake.IN_REACH, self.tuning.blocked_pause)
+
+    def _can_only_shoot(self, npc: Npc) -> bool:
+        """Whether it has walked as near as it can to one whom it might hit from farther off."""
+        weapon = npc.breed.spec.weapon
+        return weapon is not None and weapon.kind == "ranged" and not npc.can_reach(npc.target_at)
 
     def _should_back_away(self, npc: Npc, weapon: Weapon) -> bool:
         """Only after a shot, so that one who is chased still fights."""

@@ -10,10 +10,13 @@ from ..planner import Done, Outcome, Refusal, Step, StepTuning, Wait, step
 from ..stage import Is
 from .attack import Attack
 
+# Of its preferred range, in the order that they are tried.
+RANGE_SHARES = (1.0, 0.5, 1.35, 0.25)
+
 
 class Tuning(StepTuning):
     gait: Gait = Field("run", description="At which it goes.")
-    longest: Seconds = Field(2.5, description="After which it fights from wherever it has got to.")
+    longest: Seconds = Field(4.0, description="After which it fights from wherever it has got to.")
     melee_share: Share = Field(0.8, description="Of its reach, at which one who strikes stands.")
     slack: Share = Field(0.25, description="As an entry: by which its range may be off.")
 
@@ -40,7 +43,8 @@ class GoToPreferredAttackPosition(Step[Tuning]):
 
     def start(self, npc: Npc) -> Outcome:
         preferred = self._preferred(npc)
-        place = npc.attack_position(preferred) or npc.attack_position(preferred / 2)
+        places = (npc.attack_position(preferred * share) for share in RANGE_SHARES)
+        place = next(filter(None, places), None)
         if place is None:
             return Done("found no place with a clear line", False)
         npc.go_to(place, self.tuning.gait)

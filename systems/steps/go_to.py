@@ -27,7 +27,7 @@ class GoTo(Step[Tuning]):
     """
 
     def refuse(self, npc: Npc) -> Refusal | None:
-        return None if npc.job.errand else NO_ERRAND
+        return None if npc.has(Is.HAS_ERRAND) else NO_ERRAND
 
     def start(self, npc: Npc) -> Outcome:
         errand = npc.state or npc.job.errand

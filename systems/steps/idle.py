@@ -16,6 +16,7 @@ class Tuning(StepTuning):
     actions: list[Name] = Field(["shift_weight", "stretch"], description="Those small actions.")
     action_seconds: Seconds = Field(1.5, description="How long each lasts.")
     stroll_pause: Span = Field((0.5, 2.0), description="Seconds between two strolls.")
+    blocked_pause: Seconds = Field(20.0, description="Before it tries again to get to its post.")
     slack: Metres = Field(0.7, description="How far from its post it may be left standing.")
     wary: bool = Field(False, description="Stay where it is and look about, rather than go home.")
     sweep: Angle = Field(110.0, description="If wary: how far it turns each time.")
@@ -44,9 +45,11 @@ class Idle(Step[Tuning]):
             if woke & Wake.TIME:
                 return self._stroll(npc)
             return Wait(DISTURBED, npc.random(*self.tuning.stroll_pause))
+
+        if woke & Wake.STUCK:
+            return Wait(DISTURBED, self.tuning.blocked_pause)
         if woke & Wake.ARRIVED:
             npc.job.spot = npc.position
-        if woke & JOURNEY_ENDS:
             return self._rest(npc)
         if self._should_go_back(npc):
             return self._go_home(npc)

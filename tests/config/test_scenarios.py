@@ -127,6 +127,10 @@ GUARD = '[types.guard]\nextends = "soldier"\n'
             "14: trees.t.entries[0].needs[0]: unknown condition",
         ),
         ("[steps.flee]\nsave = 3", '14: steps.flee.save: unknown key (did you mean "safe"?)'),
+        (
+            'patrol = "z"\n[map.areas.z]\nrect = [20, 20, 30, 30]',
+            "13: actors[0].patrol: that area is off the map",
+        ),
         ('leader = "sentry"', "13: actors[0].leader: a leader cannot itself follow"),
         ('route = ["wel"]', '13: actors[0].route[0]: unknown node "wel"'),
         ("count = 50", "13: actors[0].count: there is room for only"),
@@ -324,3 +328,9 @@ def test_any_one_wrong_value_either_runs_or_is_explained(key, value):
     else:
         world.step(5)
         assert World.restore(world.save()).digest() == world.digest()
+
+
+def test_a_file_with_no_map_is_the_one_that_is_named(tmp_path):
+    assert faults_of(write(tmp_path, empty="")) == [
+        "empty.toml:1: map: give one of rows, file and size"
+    ]

@@ -127,3 +127,14 @@ def test_a_count_is_spread_on_its_own_side_of_a_wall():
     world = scene("......#..... " * 8, actors=[crowd("a", [5.5, 4], 14)])
     assert max(x for x, _ in world.places()) < 6
     assert world.closest_pair() > 0.9
+
+
+@pytest.mark.parametrize(("radius", "width"), [(0.4, 1), (0.45, 1), (0.5, 1), (0.9, 2)])
+def test_bodies_that_barely_fit_a_corridor_still_get_past_each_other(radius, width):
+    rows = ["." * 12 + ("." if 5 <= y < 5 + width else "#") * 8 + "." * 12 for y in range(12)]
+    body = f"[types.soldier]\nbody = {{ radius = {radius} }}"
+    world = scene("\n".join(rows), body, actors=[crowd("a", [5, 6], 6), crowd("b", [27, 6], 6)])
+    send(world, "a", 6, [27, 6])
+    send(world, "b", 6, [5, 6])
+    world.run_until(lambda: len(world.events("arrived")) == 12, 120)
+    assert all((actor["x"] > 20) == actor["name"].startswith("a") for actor in world.actors())

@@ -111,7 +111,7 @@ def test_an_archer_shoots_down_from_a_wall_that_a_soldier_cannot_strike_up():
 
 def test_an_archer_backs_away_from_one_too_close():
     world = scene("." * 14 + "S.p", TOUGH, S=ARCHER)
-    world.run(6)
+    world.run(8)
     assert world.off("S", "p") > 8
     assert len(world.events("hit")) >= 2
 
@@ -302,3 +302,50 @@ def test_many_attackers_surround_a_target_without_overlapping():
     world.do("spawn", type="player", side="players", name="p", at=[18, 10])
     assert min(world.closest_pair() for _ in world.ticks(12)) > 0.4
     assert len({event["actor"] for event in world.events("hit")}) == 10
+
+
+@pytest.mark.parametrize("speed", [2.0, 3.0])
+@pytest.mark.parametrize("reports_velocity", [False, True])
+def test_a_placed_player_who_jogs_away_is_run_down(speed, reports_velocity):
+    world = scene("S.....p" + "." * 130)
+    for tick in world.ticks(40):
+        if world.actor("p")["alive"]:
+            world.do(
+                "place",
+                actor="p",
+                at=[6.5 + speed * tick / 30, 0.5],
+                velocity=[speed * reports_velocity, 0],
+            )
+    assert not world.actor("p")["alive"]
+
+
+@pytest.mark.parametrize(
+    "order",
+    [
+        {"do": "attack", "actor": "S", "target": "p"},
+        {"do": "damage", "target": "S", "amount": 1, "by": "p"},
+    ],
+)
+def test_an_archer_under_a_wall_top_backs_off_until_it_has_a_line(order):
+    world = scene(
+        ".p....S" + "." * 16,
+        ground={"heights": [[3] * 3 + [0] * 20]},
+        S=ARCHER | {"at": [3.6, 0.5]},
+    )
+    world.command(order)
+    world.run(20)
+    assert not world.actor("p")["alive"]
+
+
+def test_a_chase_by_a_long_way_round_is_seen_through():
+    world = scene("S.===..p " + "..===... " * 50 + "........")
+    world.run(40)
+    assert not world.actor("p")["alive"]
+
+
+def test_a_move_still_ends_after_an_ordered_attack():
+    world = scene("S.......... .p.........", p={"side": "watch"})
+    world.do("move", actor="S", to=[10.5, 0.5])
+    world.do("attack", actor="S", target="p")
+    world.run(15)
+    assert (len(world.events("died")), len(world.events("arrived"))) == (1, 1)

@@ -297,3 +297,15 @@ def test_a_placed_player_stays_put_until_told_to_move():
     world.do("move", actor="p", to=[7.5, 1.5])
     world.run(6)
     assert world.events("arrived", "p")
+
+
+def test_a_player_is_steered_through_a_door_until_its_time_is_up_or_it_is_stopped():
+    world = scene("p.+.........")
+    world.do("steer", actor="p", heading=0, seconds=3)
+    world.run(5)
+    assert world.at("p")[0] == pytest.approx(4.9, abs=0.2)
+    world.do("steer", actor="p", heading=0, gait="run", seconds=9)
+    world.run(0.5)
+    world.do("steer", actor="p")
+    world.run(0.1)
+    assert walked(world.track("p", 2)) == 0 and 6 < world.at("p")[0] < 8

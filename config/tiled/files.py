@@ -1,0 +1,137 @@
+"""Opens a Tiled map, and the tilesets and templates that it names, in either format."""
+
+import json
+import math
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+from xml.etree.ElementTree import ParseError
+
+from defusedxml import DefusedXmlException
+
+from ..faults import Fault, ScenarioError, quote
+from ..settings import Limits
+from ..text import read_text, refuse_file
+from . import xml_form
+from .xml_form import Record
+
+# The top four bits of a tile's number flip it.
+FLIP_X, FLIP_Y, FLIP_DIAGONAL, FLIPS = 1 << 31, 1 << 30, 1 << 29, 0xF << 28
+LARGEST = 1e9
+
+
+@contextmanager
+def reading(path: Path, what: str) -> Iterator[None]:
+    """Whatever is malformed within becomes a fault that names the file and the part."""
+    try:
+        yield
+    except ScenarioError:
+        raise
+    except KeyError as error:
+        raise ScenarioError([Fault(str(path), None, what, f"lacks {error}")]) from None
+    except (ValueError, TypeError, AttributeError, IndexError, OverflowError) as error:
+        raise ScenarioError([Fault(str(path), None, what, str(error))]) from None
+    except RecursionError:
+        raise refuse_file(path, "is nested too deeply") from None
+
+
+def number(record: Record, key: str, default: float | None = 0.0) -> float:
+    written = record[key] if default is None else record.get(key, default)
+    try:
+        value = float(written)
+    except (TypeError, ValueError):
+        value = math.nan
+    if not abs(value) <= LARGEST:
+        raise ValueError(f"{key} should be a number, not {quote(written)}")
+    return value
+
+
+def properties(record: Record) -> dict[str, Any]:
+    written = record.get("properties") or []
+    # Before version 1.2, JSON had them as one table.
+    return written if isinstance(written, dict) else {p["name"]: p.get("value") for p in written}
+
+
+def class_of(record: Record) -> str:
+    return str(record.get("class") or record.get("type") or "")
+
+
+@dataclass
+class Tileset:
+    record: Record
+    tiles: dict[int, Record]
+
+
+@dataclass
+class Files:
+    limits: Limits
+    _read: dict[Path, Record] = field(default_factory=dict)
+    _tilesets: dict[Path, Tileset] = field(default_factory=dict)
+
+    def document(self, path: Path, kind: str) -> Record:
+        if path not in self._read:
+            self._read[path] = self._parse(path)
+        record = self._read[path]
+        needs = {"map": "layers", "tileset": "tilewidth", "template": "object"}[kind]
+        if not isinstance(record, dict) or record.get("type", kind) != kind or needs not in record:
+            raise refuse_file(path, f"is not a Tiled {kind}")
+        return record
+
+    def _parse(self, path: Path) -> Any:
+        text = read_text(path, self.limits.file_bytes).lstrip()
+        with reading(path, ""):
+            try:
+                return xml_form.parse(text) if text.startswith("<") else json.loads(text)
+            except DefusedXmlException:
+                raise refuse_file(path, "declares XML entities, which are not allowed") from None
+            except ParseError as error:
+                raise refuse_file(path, f"is not valid XML: {error}", error.position[0]) from None
+            except json.JSONDecodeError as error:
+                raise refuse_file(path, f"is not valid JSON: {error.msg}", error.lineno) from None
+
+    def beside(self, path: Path, name: str, what: str) -> Path:
+        found = path.parent / name.replace("\\", "/")
+        if not found.is_file():
+            raise refuse_file(path, f"the {what} {quote(name)} is missing (looked for {found})")
+        return found
+
+    def tileset(self, path: Path, record: Record) -> Tileset:
+        """Takes a tileset as a map or template has it: whole, or as the name of its file."""
+        if "source" not in record:
+            return self._tileset(path, record)
+        source = self.beside(path, record["source"], "tileset")
+        if source not in self._tilesets:
+            self._tilesets[source] = self._tileset(source, self.document(source, "tileset"))
+        return self._tilesets[source]
+
+    def _tileset(self, path: Path, record: Record) -> Tileset:
+        with reading(path, f"tileset {quote(record.get('name', ''))}"):
+            written = record.get("tiles") or []
+            # Before version 1.2, JSON had tiles by number, and their properties apart.
+            pairs = (
+                written.items() if isinstance(written, dict) else ((t["id"], t) for t in written)
+            )
+            tiles = {int(index): dict(tile) for index, tile in pairs}
+            for index, table in (record.get("tileproperties") or {}).items():
+                tiles.setdefault(int(index), {})["properties"] = table
+            for tile in tiles.values():
+                shapes = (tile.get("objectgroup") or {}).get("objects", [])
+                tile["shapes"] = [self.with_template(path, shape) for shape in shapes]
+        return Tileset(record, tiles)
+
+    def with_template(self, path: Path, record: Record) -> Record:
+        """An object laid over its template. If its tile is the template's, so is its `tileset`."""
+        if not record.get("template"):
+            return record
+        source = self.beside(path, record["template"], "template")
+        template = self.document(source, "template")
+        with reading(source, "object"):
+            under = template["object"]
+            merged: Record = under | record | {"properties": properties(under) | properties(record)}
+            merged["class"] = class_of(record) or class_of(under)
+            if "gid" in under and "gid" not in record:
+                tileset = template["tileset"]
+                merged["tileset"] = int(tileset["firstgid"]), self.tileset(source, tileset)
+        return merged

@@ -1,0 +1,159 @@
+"""From a Tiled map to cells, and from its objects to actors, routes, nodes, doors and areas."""
+
+from collections.abc import Collection
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from ..faults import Complaint, Fault, Key, ScenarioError, key_text, unknown
+from ..grid import FLOOR
+from ..inheritance import validate
+from ..maps import MapSpec
+from ..scenario import ActorSpec
+from ..settings import Limits
+from ..values import FARTHEST, LONGEST_NAME
+from .document import Document, Thing
+from .files import reading
+from .painting import Painter
+from .shapes import Point, covered
+
+# The keys of [[actors]] that an object's properties may give.
+ACTOR_KEYS = set(ActorSpec.model_fields) - {"name", "at", "within"}
+
+
+@dataclass
+class TiledMap:
+    width: int
+    height: int
+    cells: bytearray
+    blocked_by: dict[str, int]
+    # The scenario's map, with the origin moved to the first cell and the objects added.
+    spec: MapSpec
+    actors: list[ActorSpec] = field(default_factory=list)
+    # Which object each actor, door, node and area came from.
+    origins: dict[Key, str] = field(default_factory=dict)
+
+
+class _Objects:
+    def __init__(self, document: Document, made: TiledMap, types: Collection[str]) -> None:
+        self._document, self._made, self._types = document, made, types
+        self._origin, self._cell = made.spec.origin, made.spec.cell
+        self._things = [thing for layer in document.layers for thing in layer.things]
+        self._by_id = {thing.id: thing for thing in self._things}
+        self._first_named = {thing.name: thing for thing in reversed(self._things)}
+        self.tables: dict[str, dict[str, Any]] = {
+            name: {} for name in ("doors", "nodes", "areas", "routes")
+        }
+        self.actors: list[tuple[Thing, dict[str, Any]]] = []
+        for thing in self._things:
+            with reading(document.path, thing.label):
+                self._take(thing)
+
+    def _metres(self, point: Point) -> list[float]:
+        return [round(self._origin[axis] + point[axis] * self._cell, 4) for axis in (0, 1)]
+
+    def _name(self, thing: Thing) -> str:
+        """The first to have a name keeps it, and the others have their ids after it."""
+        name = thing.name or thing.kind.casefold()
+        if not thing.name or self._first_named[name] is not thing:
+            name += f"#{thing.id}"
+        return name if len(name.encode()) <= LONGEST_NAME else f"object#{thing.id}"
+
+    def _add(self, table: str, thing: Thing, record: object) -> None:
+        self.tables[table][self._name(thing)] = record
+        self._made.origins["map", table, self._name(thing)] = thing.label
+
+    def _take(self, thing: Thing) -> None:
+        kind, has = thing.kind.casefold(), thing.properties
+        at, outline = self._metres(thing.centre), [self._metres(point) for point in thing.outline]
+        if kind == "actor" or thing.kind in self._types:
+            self._actor(thing, at)
+        elif kind == "route":
+            self._add("routes", thing, outline)
+        elif kind == "door":
+            self._door(thing)
+        elif kind == "node":
+            tags = str(has.get("tags", "")).replace(",", " ").split()
+            self._add("nodes", thing, {"at": at, "tags": tags, "heading": has.get("heading")})
+        elif kind == "area" or thing.name:
+            if kind == "area" or thing.solid:
+                self._add("areas", thing, {"polygon": outline})
+            if max(map(abs, at)) <= FARTHEST:
+                self._add("nodes", thing, {"at": at})
+
+    def _actor(self, thing: Thing, at: list[float]) -> None:
+        record = {key: value for key, value in thing.properties.items() if key in ACTOR_KEYS}
+        for key in ("route", "patrol", "leader"):
+            # A property of Tiled's object type holds an id, with 0 for none.
+            if isinstance(record.get(key), int | float) and (wanted := record.pop(key)):
+                if wanted not in self._by_id:
+                    raise ValueError(f"{key}: there is no object {wanted:g}")
+                record[key] = self._name(self._by_id[wanted])
+        record.setdefault("type", thing.kind if thing.kind in self._types else "soldier")
+        record.setdefault("side", "players" if record["type"] == "player" else "npcs")
+        record.setdefault("heading", thing.rotation)
+        self.actors.append(
+            (thing, record | {"at": at, "name": self._name(thing) if thing.name else None})
+        )
+
+    def _door(self, thing: Thing) -> None:
+        document, made = self._document, self._made
+        runs = [run for run in covered(thing.outline, document.rows) if run[2] > run[1]]
+        column, row = (int(along // 1) for along in thing.centre)
+        rows, lefts, rights = zip(*runs or [(row, column, column + 1)], strict=True)
+        left, right = (
+            max(min(lefts), document.columns.start),
+            min(max(rights), document.columns.stop),
+        )
+        if left >= right or rows[0] not in document.rows:
+            return
+        # A door is usually drawn over its wall.
+        floor = bytes([list(made.spec.legend).index(FLOOR)]) * (right - left)
+        for row in range(rows[0], rows[-1] + 1):
+            start = (row - document.rows.start) * made.width + left - document.columns.start
+            made.cells[start : start + len(floor)] = floor
+        record = {
+            "at": self._metres((left + 0.5, rows[0] + 0.5)),
+            "size": [right - left, rows[-1] + 1 - rows[0]],
+        }
+        self._add("doors", thing, record | {"state": thing.properties.get("state", "closed")})
+
+
+def read_tiled(path: Path, spec: MapSpec, limits: Limits, types: Collection[str]) -> TiledMap:
+    document = Document(path, limits)
+    layers = dict.fromkeys(name for layer in document.layers for name in layer.names)
+    if "collision_layers" in spec.model_fields_set:
+        for name in spec.collision_layers:
+            if name.casefold() not in (layer.strip().casefold() for layer in layers):
+                message = unknown("layer", name, layers)
+                raise ScenarioError([Fault(str(path), None, "map.collision_layers", message)])
+    painter = Painter(document, spec)
+    columns, rows = document.columns, document.rows
+    made = TiledMap(len(columns), len(rows), painter.cells, dict(painter.rules), spec)
+    origin = spec.origin[0] + columns.start * spec.cell, spec.origin[1] + rows.start * spec.cell
+    update: dict[str, Any] = {"origin": origin}
+    if spec.objects:
+        objects, faults = _Objects(document, made, types), []
+        complaints: list[Complaint] = []
+        placed = validate(MapSpec, objects.tables, ("map",), complaints)
+        for key, message in complaints:
+            faults.append(
+                Fault(str(path), None, f"{made.origins[key[:3]]}: {key_text(key[3:])}", message)
+            )
+        for thing, record in objects.actors:
+            complaints = []
+            if actor := validate(ActorSpec, record, (), complaints):
+                made.origins["actors", len(made.actors)] = thing.label
+                made.actors.append(actor)
+            faults += [
+                Fault(str(path), None, f"{thing.label}: {key_text(key)}", text)
+                for key, text in complaints
+            ]
+        if faults:
+            raise ScenarioError(faults)
+        for table in objects.tables:
+            update[table] = getattr(placed, table) | getattr(spec, table)
+            for name in getattr(spec, table):
+                made.origins.pop(("map", table, name), None)
+    made.spec = spec.model_copy(update=update)
+    return made

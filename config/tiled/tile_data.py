@@ -1,0 +1,57 @@
+"""Decodes the tiles of a layer, in every encoding and compression."""
+
+import base64
+import binascii
+import sys
+import zlib
+from array import array
+
+import zstandard
+
+from ..faults import quote
+
+BYTES_EACH = 4
+# With this, zlib tells its own header from gzip's.
+EITHER_HEADER = 32 + zlib.MAX_WBITS
+
+
+def _inflate(packed: bytes, compression: str, most: int) -> bytes:
+    """Never gives more than `most` bytes, however many there would be."""
+    try:
+        if compression in ("zlib", "gzip"):
+            return zlib.decompressobj(EITHER_HEADER).decompress(packed, most)
+        if compression == "zstd":
+            return zstandard.ZstdDecompressor().stream_reader(packed).read(most)
+    except (zlib.error, zstandard.ZstdError) as error:
+        raise ValueError(f"its {compression} data is damaged ({error})") from None
+    if compression:
+        raise ValueError(f"unknown compression {quote(compression)} (known: zlib, gzip, zstd)")
+    return packed
+
+
+def decode(data: object, encoding: str | None, compression: str, count: int) -> "array[int]":
+    tiles = array("I")
+    if isinstance(data, list):
+        try:
+            tiles.fromlist(list(map(int, data)) if data and isinstance(data[0], str) else data)
+        except (ValueError, TypeError, OverflowError):
+            raise ValueError("its data holds something that is not a tile's number") from None
+    elif encoding == "base64" and isinstance(data, str):
+        try:
+            packed = base64.b64decode(data)
+        except (binascii.Error, ValueError):
+            raise ValueError("its base64 data is truncated or damaged") from None
+        raw = _inflate(packed, compression, count * BYTES_EACH + 1)
+        if compression and len(raw) > count * BYTES_EACH:
+            raise ValueError(f"its data inflates past the {count:,} tiles that it should hold")
+        tiles.frombytes(raw[: len(raw) - len(raw) % BYTES_EACH])
+        if sys.byteorder == "big":
+            tiles.byteswap()
+    else:
+        raise ValueError(f"unknown encoding {quote(encoding)} (known: csv, base64)")
+    if len(tiles) != count:
+        problem = "is truncated" if len(tiles) < count else "is too long"
+        raise ValueError(
+            f"its data {problem}: it has {len(tiles):,} tiles, and should have {count:,}"
+        )
+    return tiles

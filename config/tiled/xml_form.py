@@ -1,0 +1,109 @@
+"""Turns Tiled's XML into the form of its JSON, so that there is one form to read."""
+
+import json
+from typing import Any
+from xml.etree import ElementTree
+from xml.etree.ElementTree import Element
+
+import defusedxml.ElementTree
+
+Record = dict[str, Any]
+LAYER_KINDS = {
+    "layer": "tilelayer",
+    "objectgroup": "objectgroup",
+    "imagelayer": "imagelayer",
+    "group": "group",
+}
+
+
+def parse(text: str) -> Record:
+    # Entities can only be declared in a DOCTYPE, and the guarded parser is many times slower.
+    guarded = "<!DOCTYPE" in text
+    root = (defusedxml.ElementTree if guarded else ElementTree).fromstring(text)
+    return {"map": _map, "tileset": _tileset, "template": _template}.get(root.tag, _plain)(root) | {
+        "type": root.tag
+    }
+
+
+def _property(element: Element) -> Record:
+    kind, value = element.get("type", "string"), element.get("value", element.text or "")
+    read: Any = {"bool": "true".__eq__, "int": float, "float": float, "object": float}.get(
+        kind, str
+    )
+    return {"name": element.get("name", ""), "type": kind, "value": read(value)}
+
+
+def _plain(element: Element) -> Record:
+    """Attributes stay text: whoever wants a number converts it."""
+    properties = [_property(found) for found in element.iterfind("properties/property")]
+    return {**element.attrib, "properties": properties}
+
+
+def _object(element: Element) -> Record:
+    record = _plain(element)
+    for child in element:
+        if child.tag in ("polygon", "polyline"):
+            pairs = (pair.split(",") for pair in child.get("points", "").split())
+            record[child.tag] = [{"x": x, "y": y} for x, y in pairs]
+        elif child.tag in ("ellipse", "capsule", "point", "text"):
+            record[child.tag] = True
+    return record
+
+
+def _tiles(element: Element, encoding: str | None) -> object:
+    if encoding is None:
+        return [tile.get("gid", "0") for tile in element.iterfind("tile")]
+    text = (element.text or "").strip()
+    if encoding == "csv":
+        try:
+            return json.loads(f"[{text}]")  # much the quickest way, for what Tiled itself writes
+        except ValueError:
+            return text.replace(",", " ").split()
+    return text
+
+
+def _layer(element: Element) -> Record:
+    record = _plain(element) | {"type": LAYER_KINDS[element.tag]}
+    record["layers"] = [_layer(child) for child in element if child.tag in LAYER_KINDS]
+    record["objects"] = [_object(child) for child in element.iterfind("object")]
+    if (data := element.find("data")) is not None:
+        encoding = data.get("encoding")
+        record |= data.attrib
+        if chunks := data.findall("chunk"):
+            record["chunks"] = [
+                chunk.attrib | {"data": _tiles(chunk, encoding)} for chunk in chunks
+            ]
+        else:
+            record["data"] = _tiles(data, encoding)
+    return record
+
+
+def _tile(element: Element) -> Record:
+    record = _plain(element)
+    if (image := element.find("image")) is not None:
+        record |= {f"image{name}": value for name, value in image.attrib.items()}
+    if (shapes := element.find("objectgroup")) is not None:
+        record["objectgroup"] = _layer(shapes)
+    return record
+
+
+def _tileset(element: Element) -> Record:
+    offset = element.find("tileoffset")
+    return _plain(element) | {
+        "tiles": [_tile(tile) for tile in element.iterfind("tile")],
+        "tileoffset": {} if offset is None else offset.attrib,
+    }
+
+
+def _map(element: Element) -> Record:
+    return _plain(element) | {
+        "tilesets": [_tileset(tileset) for tileset in element.iterfind("tileset")],
+        "layers": [_layer(child) for child in element if child.tag in LAYER_KINDS],
+    }
+
+
+def _template(element: Element) -> Record:
+    record: Record = {"object": _object(next(element.iter("object"), Element("object")))}
+    if (tileset := element.find("tileset")) is not None:
+        record["tileset"] = tileset.attrib
+    return record

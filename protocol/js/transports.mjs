@@ -1,0 +1,51 @@
+// The two ways to reach a server. Each takes handlers, and gives something to send with and close.
+
+const PREFIX = 4;
+
+function overWebSocket(url, { opened, received, closed }) {
+  const socket = new WebSocket(url);
+  socket.binaryType = "arraybuffer";
+  socket.onopen = opened;
+  socket.onmessage = ({ data }) => received(new Uint8Array(data));
+  socket.onclose = socket.onerror = closed;
+  // What is sent while it is closing is answered by `closed`.
+  const send = (bytes) => socket.readyState === WebSocket.OPEN && socket.send(bytes);
+  return { send, close: () => socket.close() };
+}
+
+async function overTcp(url, { opened, received, closed }) {
+  const { connect } = await import("node:net");
+  const host = url.hostname.replace(/^\[|\]$/g, "");
+  const socket = connect({ host, port: Number(url.port || 7700), noDelay: true, keepAlive: true }, opened);
+  let chunks = [];
+  let held = 0;
+  let wanted = PREFIX;
+  socket.on("data", (chunk) => {
+    chunks.push(chunk);
+    held += chunk.length;
+    if (held < wanted) return;
+    let bytes = Buffer.concat(chunks);
+    for (;;) {
+      wanted = PREFIX + (bytes.length < PREFIX ? 0 : bytes.readUInt32BE(0));
+      if (bytes.length < wanted) break;
+      received(bytes.subarray(PREFIX, wanted));
+      bytes = bytes.subarray(wanted);
+    }
+    chunks = [bytes];
+    held = bytes.length;
+  });
+  socket.on("error", closed).on("close", closed);
+  return {
+    send(bytes) {
+      const prefix = Buffer.alloc(PREFIX);
+      prefix.writeUInt32BE(bytes.length);
+      socket.write(Buffer.concat([prefix, bytes]));
+    },
+    close: () => socket.destroy(),
+  };
+}
+
+export async function open(url, handlers) {
+  const parsed = new URL(url);
+  return (parsed.protocol === "tcp:" ? overTcp : overWebSocket)(parsed, handlers);
+}

@@ -1,0 +1,128 @@
+"""HTTP: the viewer, the health checks, and sessions over WebSocket."""
+
+import ipaddress
+from collections.abc import Awaitable, Callable, Sequence
+from importlib.resources import files
+from urllib.parse import urlsplit
+
+from aiohttp import web
+
+from .host import Host
+from .websocket import WebSocketLink
+
+TYPES = {
+    "html": "text/html",
+    "css": "text/css",
+    "js": "text/javascript",
+    "mjs": "text/javascript",
+    "svg": "image/svg+xml",
+}
+HEADERS = {
+    "Cache-Control": "no-cache",
+    "X-Content-Type-Options": "nosniff",
+    "Content-Security-Policy": "default-src 'self'; frame-ancestors 'none'",
+}
+# Seconds between pings. A peer that misses one is dropped.
+HEARTBEAT = 20.0
+Handler = Callable[[web.Request], Awaitable[web.StreamResponse]]
+
+
+def _host_name(authority: str) -> str:
+    try:
+        return urlsplit(f"//{authority}").hostname or ""
+    except ValueError:
+        return ""
+
+
+def _is_address(name: str) -> bool:
+    try:
+        return bool(ipaddress.ip_address(name))
+    except ValueError:
+        return False
+
+
+def refusal(request: web.Request, own_name: str, origins: Sequence[str]) -> str | None:
+    """Why a request may have come from a page elsewhere.
+
+    Such a page can point a name of its own at this machine, so the Host must be a bare address or
+    a name that we know. It cannot hide its Origin; a client that sends none is not a page.
+    """
+    allowed = [origin.lower().rstrip("/") for origin in origins]
+    authority = request.headers.get("Host", "").lower()
+    known = (
+        "localhost",
+        own_name.lower(),
+        *(_host_name(origin.partition("://")[2]) for origin in allowed),
+    )
+    if not (name := _host_name(authority)) or not (_is_address(name) or name in known):
+        return "This Host is not allowed: name it in an --allow-origin."
+    origin = request.headers.get("Origin")
+    if origin is None or origin.lower() in (
+        f"http://{authority}",
+        f"https://{authority}",
+        *allowed,
+    ):
+        return None
+    return "This Origin is not allowed: add it with --allow-origin."
+
+
+def pages() -> dict[str, tuple[bytes, str]]:
+    folders = files("garrison.server") / "viewer", files("garrison.protocol") / "js"
+    found = {
+        file.name: (file.read_bytes(), TYPES[suffix])
+        for folder in folders
+        for file in folder.iterdir()
+        if (suffix := file.name.rpartition(".")[2]) in TYPES
+    }
+    return found | {"": found["index.html"]}
+
+
+def make_app(host: Host, own_name: str, origins: Sequence[str]) -> web.Application:
+    served = pages()
+
+    def guarded(handler: Handler) -> Handler:
+        async def check(request: web.Request) -> web.StreamResponse:
+            if reason := refusal(request, own_name, origins):
+                raise web.HTTPForbidden(text=reason + "\n")
+            return await handler(request)
+
+        return check
+
+    async def page(request: web.Request) -> web.Response:
+        if request.match_info["name"] not in served:
+            raise web.HTTPNotFound
+        body, kind = served[request.match_info["name"]]
+        # The guard has passed the Origin, so a page there may import the client.
+        origin = {
+            "Access-Control-Allow-Origin": request.headers.get("Origin", ""),
+            "Vary": "Origin",
+        }
+        return web.Response(body=body, content_type=kind, charset="utf-8", headers=HEADERS | origin)
+
+    async def socket(request: web.Request) -> web.StreamResponse:
+        # aiohttp refuses a message far past the limit, and the link explains a nearer miss.
+        most = 2 * host.limits.message_bytes
+        stream = web.WebSocketResponse(compress=False, heartbeat=HEARTBEAT, max_msg_size=most)
+        await stream.prepare(request)
+        await WebSocketLink(host, stream, request.transport).run()
+        return stream
+
+    async def healthy(_request: web.Request) -> web.Response:
+        return web.Response(text="ok\n")
+
+    async def ready(_request: web.Request) -> web.Response:
+        if host.finished.done():
+            raise web.HTTPServiceUnavailable(text="stopping\n")
+        if len(host.guests) >= host.limits.connections:
+            raise web.HTTPServiceUnavailable(text="full\n")
+        return web.Response(text="ok\n")
+
+    app = web.Application()
+    routes = {
+        "/healthz": healthy,
+        "/readyz": ready,
+        "/ws": guarded(socket),
+        "/{name:.*}": guarded(page),
+    }
+    app.add_routes(web.get(path, handler) for path, handler in routes.items())
+    return app

@@ -1,0 +1,106 @@
+"""Carries a session over a WebSocket, as msgpack or as JSON."""
+
+import asyncio
+import contextlib
+import json
+from collections import deque
+
+import msgpack
+from aiohttp import WSMsgType, web
+
+from ...protocol.framing import BrokenFrameError, Message, too_large, unpack, unpack_json
+from .host import Host
+from .session import Session
+
+
+class WebSocketLink:
+    def __init__(
+        self, host: Host, stream: web.WebSocketResponse, transport: asyncio.Transport | None
+    ) -> None:
+        self._limits, self._stream, self._transport = host.limits, stream, transport
+        self._arrived: bytes | str | None = None
+        self._taken, self._to_write = asyncio.Event(), asyncio.Event()
+        self._outbox: deque[bytes] = deque()
+        self._unsent = 0
+        # None until the first message shows which form the client speaks.
+        self._as_text: bool | None = None
+        self._congested = self._closing = False
+        self._session = Session(host, self)
+
+    async def run(self) -> None:
+        """Returns once the connection has ended."""
+        halves = [asyncio.create_task(half) for half in (self._read(), self._write())]
+        try:
+            done, _ = await asyncio.wait(halves, return_when=asyncio.FIRST_COMPLETED)
+            with contextlib.suppress(ConnectionError):
+                done.pop().result()
+        finally:
+            self._closing = True
+            self._session.closed()
+            for half in halves:
+                half.cancel()
+            if self._outbox:
+                self.abort()  # closing politely would wait for ever on a peer that does not read
+
+    async def _read(self) -> None:
+        async for message in self._stream:
+            if message.type not in (WSMsgType.TEXT, WSMsgType.BINARY):
+                return
+            if self._as_text is None:
+                self._as_text = message.type == WSMsgType.TEXT
+            # One at a time, so that a client whose requests must wait is held back by TCP.
+            self._arrived = message.data
+            self._taken.clear()
+            self._session.readable()
+            await self._taken.wait()
+            await asyncio.sleep(0)
+
+    async def _write(self) -> None:
+        while self._outbox or not self._closing:
+            if not self._outbox:
+                self._to_write.clear()
+                await self._to_write.wait()
+                continue
+            payload = self._outbox[0]
+            if self._as_text:
+                await self._stream.send_str(
+                    json.dumps(msgpack.unpackb(payload), separators=(",", ":"))
+                )
+            else:
+                await self._stream.send_bytes(payload)
+            self._unsent -= len(self._outbox.popleft())
+            if self._congested and not self._outbox:
+                self._congested = False
+                self._session.drained()
+
+    def receive(self) -> Message | None:
+        data, self._arrived = self._arrived, None
+        self._taken.set()
+        if data is None:
+            return None
+        try:
+            payload = data.encode() if isinstance(data, str) else data
+        except UnicodeEncodeError:
+            raise BrokenFrameError("a text message is UTF-8") from None
+        if len(payload) > self._limits.message_bytes:
+            raise too_large(len(payload), self._limits.message_bytes)
+        return (unpack_json if isinstance(data, str) else unpack)(payload, self._limits.nesting)
+
+    def send(self, payload: bytes) -> None:
+        if self._closing:
+            return
+        lagging = bool(self._outbox)
+        self._outbox.append(payload)
+        self._unsent += len(payload)
+        self._to_write.set()
+        if lagging and self._unsent > self._limits.buffer_bytes and not self._congested:
+            self._congested = True
+            self._session.congested()
+
+    def close(self) -> None:
+        self._closing = True
+        self._to_write.set()
+
+    def abort(self) -> None:
+        if self._transport:
+            self._transport.abort()

@@ -1,0 +1,89 @@
+// What part of the world the canvas shows, and the gestures that change that.
+
+const LEAST_SCALE = 0.05;
+const MOST_SCALE = 120;
+const CLICK_SLOP = 5;
+
+export class Camera {
+  x = 0;
+  y = 0;
+  scale = 20; // pixels to a metre
+
+  constructor(canvas) {
+    this.canvas = canvas;
+  }
+
+  // As x0, y0, x1, y1, widened on each side by a share of itself.
+  area(margin = 0) {
+    const across = (this.canvas.clientWidth / this.scale) * (0.5 + margin);
+    const down = (this.canvas.clientHeight / this.scale) * (0.5 + margin);
+    return [this.x - across, this.y - down, this.x + across, this.y + down];
+  }
+
+  toWorld({ offsetX, offsetY }) {
+    const [x0, y0] = this.area();
+    return [x0 + offsetX / this.scale, y0 + offsetY / this.scale];
+  }
+
+  fit([x0, y0, x1, y1]) {
+    const { clientWidth, clientHeight } = this.canvas;
+    [this.x, this.y] = [(x0 + x1) / 2, (y0 + y1) / 2];
+    this.scale = Math.max(LEAST_SCALE, Math.min(clientWidth / (x1 - x0), clientHeight / (y1 - y0), 64) * 0.94);
+  }
+
+  zoom(factor, [x, y] = [this.x, this.y]) {
+    const scale = Math.min(Math.max(this.scale * factor, LEAST_SCALE), MOST_SCALE);
+    this.x = x + ((this.x - x) * this.scale) / scale;
+    this.y = y + ((this.y - y) * this.scale) / scale;
+    this.scale = scale;
+  }
+
+  // Sizes the canvas to its box, and sets its context to draw in metres.
+  begin(context) {
+    const { canvas } = this;
+    const [width, height] = [canvas.clientWidth, canvas.clientHeight].map((side) => Math.round(side * devicePixelRatio));
+    if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
+    context.resetTransform();
+    context.clearRect(0, 0, width, height);
+    const [x0, y0] = this.area();
+    const scale = this.scale * devicePixelRatio;
+    context.setTransform(scale, 0, 0, scale, -x0 * scale, -y0 * scale);
+  }
+
+  listen({ clicked, panned }) {
+    const { canvas } = this;
+    const pointers = new Map();
+    let travelled = 0;
+    canvas.onpointerdown = (event) => {
+      if (event.button) return;
+      travelled = pointers.size ? Infinity : 0;
+      pointers.set(event.pointerId, event);
+      canvas.setPointerCapture(event.pointerId);
+    };
+    canvas.onpointermove = (event) => {
+      const last = pointers.get(event.pointerId);
+      if (!last) return;
+      pointers.set(event.pointerId, event);
+      const apart = (a, b) => Math.hypot(a.clientX - b.clientX, a.clientY - b.clientY);
+      travelled += apart(event, last);
+      const other = [...pointers.values()].find((pointer) => pointer !== event);
+      if (other) {
+        this.zoom(apart(event, other) / (apart(last, other) || 1));
+      } else if (travelled > CLICK_SLOP) {
+        this.x -= (event.clientX - last.clientX) / this.scale;
+        this.y -= (event.clientY - last.clientY) / this.scale;
+        panned();
+      }
+    };
+    canvas.onpointerup = (event) => {
+      if (pointers.delete(event.pointerId) && travelled <= CLICK_SLOP) clicked(this.toWorld(event));
+    };
+    canvas.onpointercancel = (event) => pointers.delete(event.pointerId);
+    const wheel = (event) => {
+      event.preventDefault();
+      const pixels = event.deltaY * (event.deltaMode ? 30 : 1);
+      this.zoom(Math.exp(-pixels / 500), this.toWorld(event));
+    };
+    canvas.addEventListener("wheel", wheel, { passive: false });
+  }
+}

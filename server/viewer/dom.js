@@ -1,0 +1,31 @@
+// Builds elements. Text only ever goes in as text, so that no name can be markup.
+
+export const byId = (id) => document.getElementById(id);
+
+export function make(tag, properties = {}, ...children) {
+  const element = Object.assign(document.createElement(tag), properties);
+  element.append(...children);
+  return element;
+}
+
+export function row(left, right, className = "") {
+  const cell = (content) => (content instanceof Node ? content : make("span", {}, content));
+  return make("div", { className: `row ${className}` }, cell(left), cell(right));
+}
+
+export function bar(text, share) {
+  const element = make("span", { className: "bar" }, text);
+  element.style.setProperty("--share", `${Math.round(share * 100)}%`);
+  return element;
+}
+
+// Rebuilds only when what it shows has changed, so that text can be selected and lists clicked.
+export function show(element, content, build) {
+  const key = JSON.stringify(content);
+  if (element.shown === key) return;
+  element.shown = key;
+  element.replaceChildren(...build(content));
+}
+
+export const options = (values) => values.map((value) => make("option", { value }, value));
+export const words = (name) => name.replaceAll("_", " ");

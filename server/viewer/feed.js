@@ -1,0 +1,62 @@
+// The list of recent events. Each remembers where it happened, so that a click can go there.
+
+import { byId, make, show, words } from "./dom.js";
+
+const MOST_KEPT = 2000;
+const MOST_SHOWN = 80;
+const UNSAID = ["seq", "tick", "kind", "actor", "thing", "target", "by"];
+
+export class Feed {
+  #entries = [];
+  #known = new Map();
+  #hovered = false;
+
+  constructor(jump) {
+    this.jump = jump;
+    // A list that moves under the pointer cannot be clicked.
+    byId("feed").onpointerenter = () => (this.#hovered = true);
+    byId("feed").onpointerleave = () => (this.#hovered = false);
+  }
+
+  clear() {
+    this.#entries = [];
+    this.#known.clear();
+  }
+
+  hear(frame, mirror) {
+    const find = (id) => mirror.actors.get(id) ?? this.#known.get(id);
+    const name = (id) => find(id)?.name ?? `${find(id)?.type ?? "actor"} #${id}`;
+    for (const event of frame.events.slice(-MOST_KEPT)) {
+      const parts = [event.actor && name(event.actor), words(event.kind)];
+      if (event.target) parts.push(name(event.target));
+      if (event.by) parts.push(`by ${name(event.by)}`);
+      for (const [key, value] of Object.entries(event)) {
+        if (UNSAID.includes(key) || value === null) continue;
+        parts.push(`(${key} ${key === "told" ? value.map(name).join(", ") : value})`);
+      }
+      const place = mirror.things.get(event.thing) ?? find(event.actor) ?? find(event.target);
+      const text = parts.filter(Boolean).join(" ");
+      this.#entries.push({ event, text, at: place && [place.x, place.y] });
+    }
+    this.#entries = this.#entries.slice(-MOST_KEPT);
+    // One who has left is still known for the events of the frame that it left in.
+    if (frame.full) this.#known.clear();
+    for (const id of frame.left) this.#known.delete(id);
+    for (const actor of frame.entered) this.#known.set(actor.id, actor);
+  }
+
+  show(selected, rate) {
+    if (this.#hovered) return;
+    const wanted = words(byId("filter").value).toLowerCase().split(/\s+/);
+    const concerns = ({ actor, target, by }) => !byId("only-selected").checked || (selected && [actor, target, by].includes(selected));
+    const matches = ({ event, text }) => concerns(event) && wanted.every((word) => text.toLowerCase().includes(word));
+    const entries = this.#entries.filter(matches).slice(-MOST_SHOWN).reverse();
+    show(byId("feed"), entries.map(({ event }) => event.seq), () =>
+      entries.map(({ event, text, at }) => {
+        const onclick = () => this.jump(at, event.actor ?? event.target);
+        const time = make("time", {}, `${(event.tick / rate).toFixed(1)} s`);
+        return make("button", { onclick, className: event.kind === "died" ? "died" : "" }, time, make("span", {}, text));
+      }),
+    );
+  }
+}

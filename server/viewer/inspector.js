@@ -1,0 +1,71 @@
+// The panel that says why the selected actor is doing what it is.
+
+import { bar, byId, make, row, show, words } from "./dom.js";
+
+const label = ({ actor, name }) => name ?? `#${actor}`;
+const heading = (text) => make("h3", {}, text);
+const orNone = (rows, text) => (rows.length ? rows : [make("p", { className: "faint" }, text)]);
+
+function treeRows({ entries, entry: running }) {
+  const rows = [];
+  let open = [];
+  let below = false;
+  const add = (name, depth, reason, className) => {
+    const left = make("span", {}, name);
+    left.style.paddingLeft = `${depth * 14}px`;
+    rows.push(row(left, reason, className));
+  };
+  for (const { entry, step, reason, within } of entries) {
+    within.forEach((name, depth) => open[depth] !== name && add(name, depth, "", below ? "below" : ""));
+    open = within;
+    const isRunning = entry === running;
+    add(entry, within.length, reason ?? `running ${step}`, isRunning ? "running" : below ? "below" : "");
+    below ||= isRunning;
+  }
+  return rows;
+}
+
+function mind(why, rate) {
+  const highest = why.threats[0]?.score;
+  const facts = why.facts.map((fact) => {
+    const when = fact.visible ? "in sight" : `${fact.sense}, ${fact.age.toFixed(0)} s ago`;
+    return row(label(fact), `${fact.awareness}; ${when}`);
+  });
+  const history = why.history.toReversed().map(({ tick, from, to, reason }) => {
+    return row(`${(tick / rate).toFixed(1)} s  ${from ?? "nothing"} → ${to ?? "nothing"}`, reason);
+  });
+  return [
+    heading("Plan stack"),
+    make("p", { id: "stack" }, why.stack.join(" › ") || "nothing"),
+    heading(`Tree: ${why.tree}`),
+    make("div", { id: "tree" }, ...treeRows(why)),
+    heading(why.select ? `Threats (target by ${words(why.select)})` : "Threats"),
+    ...orNone(why.threats.map((threat) => row(label(threat), bar(threat.score.toFixed(0), threat.score / highest))), "None."),
+    heading("Knows"),
+    ...orNone(facts, "Of no enemy."),
+    heading("Last transitions"),
+    make("div", { id: "history" }, ...orNone(history, "None yet.")),
+  ];
+}
+
+export function showSubject(subject, sides, rate) {
+  byId("nobody").hidden = Boolean(subject);
+  byId("somebody").hidden = !subject;
+  if (!subject) return;
+  const { actor, why } = subject;
+  const title = actor.name ?? `${actor.type} #${actor.id}`;
+  const state = actor.alive ? `health ${Math.ceil(actor.health)} · alert ${actor.alert} · ${actor.action}` : "dead";
+  show(byId("who"), [title, actor.type, actor.side, state], () => [
+    make("h2", {}, sides.icon(actor.side), title),
+    make("p", { className: "faint" }, `${actor.type} of ${actor.side} · ${state}`),
+  ]);
+  show(byId("mind"), { ...why, path: null }, () => mind(why, rate));
+}
+
+export function showTimings(tickMs) {
+  const total = Object.values(tickMs).reduce((sum, part) => sum + part, 0);
+  byId("tick-total").textContent = `${total.toFixed(2)} ms`;
+  show(byId("timings"), tickMs, () =>
+    Object.entries(tickMs).map(([name, ms]) => row(words(name), bar(`${ms.toFixed(3)} ms`, ms / total || 0))),
+  );
+}

@@ -1,0 +1,232 @@
+// The viewer: its connection, its selection, its controls and its drawing loop.
+
+import { Camera } from "./camera.js";
+import { byId, make, options, show } from "./dom.js";
+import { Feed } from "./feed.js";
+import { drawFigures } from "./figures.js";
+import { Client, ServerError } from "./garrison.mjs";
+import { Ground } from "./ground.js";
+import { showSubject, showTimings } from "./inspector.js";
+import { Interest } from "./interest.js";
+import { OVERLAYS } from "./overlays.js";
+import { Pen, Sides } from "./pen.js";
+import { Tools } from "./tools.js";
+
+const SPEEDS = [0.1, 0.25, 0.5, 1, 2, 4, 8];
+const POLL_MS = 120;
+const RETRY_MS = 1000;
+const NOTICE_MS = 4000;
+const MOST_NAMES = 300;
+const CLOSE_UP = 14; // pixels to a metre
+// A player who is being steered is kept within this share of the view.
+const PLAYER_ROOM = 0.3;
+
+class Viewer {
+  client = new Client(new URL("ws", location.href.replace(/^http/, "ws")));
+  camera = new Camera(byId("map"));
+  pen = new Pen(byId("map").getContext("2d"), this.camera);
+  sides = new Sides();
+  interest = new Interest();
+  feed = new Feed((at, actor) => this.jump(at, actor));
+  tools = new Tools(this);
+  status = { paused: false, speed: 1 };
+  ground = null;
+  types = {};
+  selected = null;
+  subject = null;
+  player = null;
+  drawMs = 0;
+  #groundStale = true;
+  #noticeTimer;
+
+  start() {
+    const { client } = this;
+    client.on("connected", (_, sameWorld) => this.#arrive(sameWorld));
+    client.on("disconnected", () => (byId("lost").hidden = false));
+    client.on("frame", (frame) => {
+      this.feed.hear(frame, client.mirror);
+      if (frame.missed || frame.events.some(({ kind }) => kind === "cells")) this.#groundStale = true;
+    });
+    this.#bindControls();
+    this.camera.listen({
+      clicked: (at) => this.ground && this.tools.click(at),
+      panned: () => (byId("follow").checked = false),
+    });
+    const connect = () => client.connect().catch(() => ((byId("lost").hidden = false), setTimeout(connect, RETRY_MS)));
+    connect();
+    const poll = () => this.attempt(() => client.connected && this.#refresh()).then(() => setTimeout(poll, POLL_MS));
+    poll();
+    const draw = () => (requestAnimationFrame(draw), this.#draw());
+    draw();
+  }
+
+  #arrive(sameWorld) {
+    byId("lost").hidden = true;
+    this.interest.forget();
+    this.#groundStale = true;
+    if (!sameWorld) {
+      this.player = this.selected = this.subject = this.types = null;
+      this.feed.clear();
+    }
+    this.#setBreak();
+  }
+
+  // Shows a refusal to the user. A lost connection has a banner of its own.
+  async attempt(work) {
+    try {
+      return await work();
+    } catch (error) {
+      if (!(error instanceof ServerError)) console.error(error);
+      else if (error.code !== "disconnected") this.notify(error.message);
+      return undefined;
+    }
+  }
+
+  notify(text) {
+    Object.assign(byId("notice"), { textContent: text, hidden: false });
+    clearTimeout(this.#noticeTimer);
+    this.#noticeTimer = setTimeout(() => (byId("notice").hidden = true), NOTICE_MS);
+  }
+
+  command(command) {
+    return this.attempt(() => this.client.command(command));
+  }
+
+  select(id) {
+    this.selected = id;
+    this.subject = null;
+    this.#setBreak();
+  }
+
+  jump(at, actor) {
+    byId("follow").checked = false;
+    if (at) [this.camera.x, this.camera.y] = at;
+    this.camera.scale = Math.max(this.camera.scale, CLOSE_UP);
+    if (actor) this.select(actor);
+  }
+
+  #setBreak() {
+    const actor = byId("break").checked ? this.selected : null;
+    // If it has gone, the next refresh says so.
+    this.client.request({ op: "break", actor }).catch(() => {});
+  }
+
+  async #refresh() {
+    const { client } = this;
+    if (this.#groundStale) {
+      this.#groundStale = false;
+      const [map, types] = await Promise.all([client.query("map"), client.query("types")]);
+      const before = this.ground;
+      [this.ground, this.types] = [new Ground(map), types];
+      if (String(before?.box) !== String(this.ground.box)) this.camera.fit(this.ground.box);
+      show(byId("spawn-type"), Object.keys(types).sort((a, b) => types[a].player - types[b].player), options);
+    }
+    this.status = await client.request({ op: "status" });
+    await this.interest.keepUp(this);
+    await this.#askAboutSelected();
+    this.tools.steer();
+    this.#showPanels();
+  }
+
+  async #askAboutSelected() {
+    const id = this.selected;
+    if (id === null) return;
+    try {
+      const [actor, why] = await Promise.all(["actor", "why"].map((what) => this.client.query(what, { actor: id })));
+      if (id === this.selected) this.subject = { actor, why };
+    } catch (error) {
+      if (error.code !== "not_found") throw error;
+      if (id === this.selected) this.select(null);
+    }
+  }
+
+  #showPanels() {
+    const { client, status, sides } = this;
+    const { mirror, welcome } = client;
+    byId("pause").textContent = status.paused ? "Resume" : "Pause";
+    show(byId("speed"), status.speed, (speed) =>
+      [...new Set([...SPEEDS, speed])].sort((a, b) => a - b).map((value) => make("option", { value, selected: value === speed }, `${value}×`)),
+    );
+    byId("clock").textContent = `${(mirror.tick / welcome.rate).toFixed(1)} s · tick ${mirror.tick}`;
+    byId("hint").textContent = this.tools.hint;
+    byId("thinned").hidden = !this.interest.thinned;
+    const counts = new Map();
+    const names = [];
+    for (const { side, alive, name } of mirror.actors.values()) {
+      counts.set(side, (counts.get(side) ?? 0) + alive);
+      if (name && names.length < MOST_NAMES) names.push(name);
+    }
+    show(byId("legend"), [...counts].sort(), (rows) => rows.map(([side, count]) => make("span", {}, sides.icon(side), `${side} ${count}`)));
+    show(byId("names"), names.sort(), options);
+    show(byId("sides"), sides.names, options);
+    showSubject(this.subject, sides, welcome.rate);
+    showTimings(status.tick_ms);
+    this.feed.show(this.selected, welcome.rate);
+  }
+
+  #bindControls() {
+    const { client, camera } = this;
+    const toggle = () => this.attempt(async () => Object.assign(this.status, await (this.status.paused ? client.resume() : client.pause())));
+    const step = () => this.attempt(() => Promise.all([client.pause(), client.step()]));
+    byId("pause").onclick = toggle;
+    byId("step").onclick = step;
+    byId("speed").onchange = ({ target }) => this.attempt(() => client.request({ op: "speed", speed: Number(target.value) }));
+    byId("break").onchange = () => this.#setBreak();
+    byId("remove").onclick = () => this.command({ do: "remove", actor: this.selected });
+    byId("find").onsubmit = async (event) => {
+      event.preventDefault();
+      const name = byId("name").value;
+      const actor = await this.attempt(() => client.query("actor", { actor: /^#\d+$/.test(name) ? Number(name.slice(1)) : name }));
+      if (actor) this.jump([actor.x, actor.y], actor.id), byId("name").blur();
+    };
+    for (const overlay of OVERLAYS) {
+      const box = make("input", { type: "checkbox", checked: overlay.on, onchange: () => (overlay.on = box.checked) });
+      byId("overlays").append(make("label", {}, box, ` ${overlay.name}`));
+    }
+    const keys = {
+      " ": toggle,
+      ".": step,
+      "+": () => camera.zoom(1.3),
+      "-": () => camera.zoom(1 / 1.3),
+      0: () => camera.fit(this.ground.box),
+      Escape: () => this.select(null),
+    };
+    addEventListener("keydown", (event) => {
+      const typing = event.target.matches("select, input:not([type=checkbox])");
+      const pressing = event.key === " " && event.target.matches("button, input, summary");
+      if (typing || pressing || event.ctrlKey || event.metaKey || event.altKey || !this.ground) return;
+      if (this.tools.press(event) || (keys[event.key]?.(), event.key in keys)) event.preventDefault();
+    });
+  }
+
+  #moveCamera(subject, now) {
+    const { camera, client: { mirror } } = this;
+    if (subject && byId("follow").checked) {
+      [camera.x, camera.y] = [subject.pose.x, subject.pose.y];
+    } else if (this.tools.steering && mirror.actors.has(this.player)) {
+      const { x, y } = mirror.pose(mirror.actors.get(this.player), now);
+      const [x0, y0, x1, y1] = camera.area(PLAYER_ROOM - 0.5);
+      camera.x += Math.min(x - x0, 0) + Math.max(x - x1, 0);
+      camera.y += Math.min(y - y0, 0) + Math.max(y - y1, 0);
+    }
+  }
+
+  #draw() {
+    const { client: { mirror, welcome }, pen, ground, types, sides, selected, player } = this;
+    if (!ground || !types) return;
+    const now = performance.now();
+    const actor = this.subject && (mirror.actors.get(selected) ?? this.subject.actor);
+    const subject = actor && { actor, pose: mirror.pose(actor, now), type: types[actor.type], why: this.subject.why };
+    this.#moveCamera(subject, now);
+    const scene = { pen, ground, mirror, types, sides, selected, player, subject, now, rate: welcome.rate };
+    this.camera.begin(pen.context);
+    ground.draw(pen);
+    for (const overlay of OVERLAYS) if (overlay.on && (subject || !overlay.ofSelected)) overlay.draw(scene);
+    drawFigures(scene);
+    this.drawMs = performance.now() - now;
+  }
+}
+
+// Named, for use from the browser's console.
+globalThis.viewer = new Viewer();
+globalThis.viewer.start();

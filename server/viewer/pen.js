@@ -1,0 +1,97 @@
+// Draws in metres, with lines and text sized in pixels.
+
+import { make } from "./dom.js";
+
+export const RADIANS = Math.PI / 180;
+const COLOURS = ["#5ab0ff", "#ff7d6e", "#7fd6a0", "#d99bff", "#ffd166", "#5fe0dc", "#ff9ecb"];
+// Each side has a shape as well as a colour: its corners, and where the first lies in degrees.
+const SHAPES = [[0, 0], [4, 0], [3, -90], [4, 45], [5, -90], [3, 90]];
+
+export class Sides {
+  #styles = new Map();
+
+  style(side) {
+    if (!this.#styles.has(side)) {
+      const index = this.#styles.size;
+      const [count, first] = SHAPES[index % SHAPES.length];
+      const reach = 1 + 1.2 / count;
+      const corners = Array.from({ length: count }, (_, corner) => {
+        const angle = (first + (360 * corner) / count) * RADIANS;
+        return [reach * Math.cos(angle), reach * Math.sin(angle)];
+      });
+      this.#styles.set(side, { colour: COLOURS[index % COLOURS.length], corners });
+    }
+    return this.#styles.get(side);
+  }
+
+  get names() {
+    return [...this.#styles.keys()];
+  }
+
+  icon(side) {
+    const canvas = make("canvas", { width: 28, height: 28 });
+    const context = canvas.getContext("2d");
+    trace(context, this.style(side), 14, 14, 10);
+    context.fillStyle = this.style(side).colour;
+    context.fill();
+    return canvas;
+  }
+}
+
+export function trace(context, { corners }, x, y, radius) {
+  const [first, last] = [corners[0], corners.length];
+  context.moveTo(x + (first?.[0] ?? 1) * radius, y + (first?.[1] ?? 0) * radius);
+  if (!first) context.arc(x, y, radius, 0, 2 * Math.PI);
+  // Going back to the first corner by a line is far quicker than closePath in a long path.
+  for (let i = 1; i <= last; i++) {
+    context.lineTo(x + corners[i % last][0] * radius, y + corners[i % last][1] * radius);
+  }
+}
+
+export class Pen {
+  constructor(context, camera) {
+    this.context = context;
+    this.camera = camera;
+  }
+
+  pixels(count) {
+    return count / this.camera.scale;
+  }
+
+  // Runs `build` on a new path, and then fills it, strokes it or both.
+  paint({ fill, stroke, width = 1.5, dash = [] }, build) {
+    const { context } = this;
+    context.beginPath();
+    build(context);
+    if (fill) {
+      context.fillStyle = fill;
+      context.fill();
+    }
+    if (stroke) {
+      context.strokeStyle = stroke;
+      context.lineWidth = this.pixels(width);
+      context.setLineDash(dash.map((length) => this.pixels(length)));
+      context.stroke();
+    }
+  }
+
+  line(points, style) {
+    this.paint(style, (path) => points.forEach(([x, y]) => path.lineTo(x, y)));
+  }
+
+  circle([x, y], radius, style) {
+    this.paint(style, (path) => path.arc(x, y, radius, 0, 2 * Math.PI));
+  }
+
+  text(text, [x, y], colour, down = 0) {
+    const { context } = this;
+    context.save();
+    context.translate(x, y);
+    context.scale(this.pixels(1), this.pixels(1));
+    Object.assign(context, { font: "11px system-ui, sans-serif", textAlign: "center", lineWidth: 3, lineJoin: "round", strokeStyle: "#12161cd0", fillStyle: colour });
+    context.setLineDash([]);
+    context.strokeText(text, 0, down);
+    context.fillText(text, 0, down);
+    context.restore();
+  }
+}

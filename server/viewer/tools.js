@@ -1,0 +1,148 @@
+// What a click on the map does, and the keys that move a player.
+
+import { byId, make } from "./dom.js";
+import { holds } from "./ground.js";
+
+const PICK_PIXELS = 14;
+const KEYS = {
+  KeyW: [0, -1], KeyA: [-1, 0], KeyS: [0, 1], KeyD: [1, 0],
+  ArrowUp: [0, -1], ArrowLeft: [-1, 0], ArrowDown: [0, 1], ArrowRight: [1, 0],
+};
+const STEER_SECONDS = 1;
+const STEER_AGAIN_MS = 300;
+const PLAYER_SIDE = "players";
+const DOOR_AFTER = { closed: "open", open: "locked", locked: "closed" };
+
+export class Tools {
+  #held = new Set();
+  #shift = false;
+  #creeping = false;
+  #steered = null;
+  #steeredAt = 0;
+  current = "Inspect";
+
+  constructor(viewer) {
+    this.viewer = viewer;
+    this.all = {
+      Inspect: {
+        hint: () => "Click an NPC. Drag to pan, scroll to zoom, 0 to see it all.",
+        click: (at) => viewer.select(this.#nearest(at)?.id ?? null),
+      },
+      Play: {
+        hint: () =>
+          this.#player
+            ? `WASD or click to move (${this.#gait}); Shift runs, C creeps. Click an NPC, or F, to attack.`
+            : "Click to drop in as a player.",
+        click: (at) => this.#play(at),
+      },
+      Spawn: {
+        hint: () => "Click to spawn one of this type and side.",
+        click: (at) => viewer.command({ do: "spawn", type: byId("spawn-type").value, side: byId("spawn-side").value, at }),
+      },
+      Remove: {
+        hint: () => "Click an actor to remove it.",
+        click: (at) => this.#nearest(at) && viewer.command({ do: "remove", actor: this.#nearest(at).id }),
+      },
+      Doors: {
+        hint: () => "Click a door: closed, open, locked.",
+        click: (at) => {
+          const door = [...viewer.client.mirror.things.values()].find((thing) => thing.kind === "door" && holds(thing, ...at));
+          return door && viewer.command({ do: "door", door: door.name, state: DOOR_AFTER[door.state] });
+        },
+      },
+    };
+    for (const name of Object.keys(this.all)) {
+      byId("tools").append(make("button", { role: "radio", onclick: () => this.choose(name) }, name));
+    }
+    this.choose(this.current);
+    addEventListener("keyup", (event) => this.#release(event));
+    addEventListener("blur", () => this.#held.clear());
+  }
+
+  choose(name) {
+    this.current = name;
+    for (const button of byId("tools").children) button.ariaChecked = button.textContent === name;
+    byId("recruit").hidden = name !== "Spawn";
+  }
+
+  get hint() {
+    return this.all[this.current].hint();
+  }
+
+  click(at) {
+    this.all[this.current].click(at);
+  }
+
+  get #player() {
+    const actor = this.viewer.client.mirror.actors.get(this.viewer.player);
+    return actor?.alive ? actor : null;
+  }
+
+  get #gait() {
+    return this.#shift ? "run" : this.#creeping ? "creep" : "walk";
+  }
+
+  #nearest([x, y], wanted = () => true, within = PICK_PIXELS / this.viewer.camera.scale) {
+    const { client, types } = this.viewer;
+    let best = null;
+    for (const actor of client.mirror.actors.values()) {
+      const pose = client.mirror.pose(actor);
+      // The living are picked before the corpses that they stand on.
+      const away = Math.hypot(pose.x - x, pose.y - y) - (actor.alive ? types[actor.type].body.radius : 0);
+      if (away < within && wanted(actor)) [best, within] = [actor, away];
+    }
+    return best;
+  }
+
+  #isFoe = (actor) => actor.alive && actor.side !== this.#player.side;
+
+  async #play(at) {
+    const { viewer } = this;
+    if (!this.#player) {
+      if (viewer.client.mirror.actors.has(viewer.player)) viewer.command({ do: "remove", actor: viewer.player });
+      viewer.player = (await viewer.command({ do: "spawn", type: "player", side: PLAYER_SIDE, at }))?.id ?? null;
+      return;
+    }
+    const foe = this.#nearest(at, this.#isFoe);
+    const order = foe ? { do: "attack", target: foe.id } : { do: "move", to: at, gait: this.#gait };
+    viewer.command({ ...order, actor: viewer.player });
+  }
+
+  // Returns whether the key was one of the player's.
+  press(event) {
+    const player = this.#player;
+    this.#shift = event.shiftKey;
+    if (!player) return false;
+    if (event.code in KEYS) this.#held.add(event.code);
+    else if (event.code === "KeyC") this.#creeping = event.repeat === this.#creeping;
+    else if (event.code === "KeyF") {
+      const foe = this.#nearest([player.x, player.y], this.#isFoe, Infinity);
+      if (foe) this.viewer.command({ do: "attack", actor: player.id, target: foe.id });
+    } else return false;
+    this.steer();
+    return true;
+  }
+
+  #release(event) {
+    this.#shift = event.shiftKey;
+    this.#held.delete(event.code);
+    this.steer();
+  }
+
+  get steering() {
+    return this.#steered !== null;
+  }
+
+  // An order to steer runs out by itself, so that a page that is closed leaves nobody running.
+  steer() {
+    const [x, y] = [0, 1].map((axis) => [...this.#held].reduce((sum, code) => sum + KEYS[code][axis], 0));
+    const heading = x || y ? (Math.atan2(y, x) * 180) / Math.PI : null;
+    const order = this.#player && heading !== null ? `${heading} ${this.#gait}` : null;
+    const stale = order && performance.now() - this.#steeredAt > STEER_AGAIN_MS;
+    if (order === this.#steered && !stale) return;
+    [this.#steered, this.#steeredAt] = [order, performance.now()];
+    if (this.#player) {
+      this.viewer.command({ do: "steer", actor: this.viewer.player, heading, gait: this.#gait, seconds: STEER_SECONDS });
+    }
+  }
+}

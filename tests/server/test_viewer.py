@@ -1,0 +1,160 @@
+"""The real page, in Chromium."""
+
+import shutil
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from wire import Wire, serving
+
+expect.set_options(timeout=20_000)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    path = (
+        shutil.which("chromium")
+        or shutil.which("chromium-browser")
+        or shutil.which("google-chrome")
+    )
+    assert path, "these tests need Chromium on PATH"
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path)
+
+
+@pytest.fixture
+def page(browser):
+    page = browser.new_page(viewport={"width": 1100, "height": 700})
+    errors = []
+    page.on("console", lambda message: message.type == "error" and errors.append(message.text))
+    page.on("pageerror", lambda error: errors.append(str(error)))
+    yield page
+    page.close()
+    # The browser itself logs each try at a server that is down.
+    assert [error for error in errors if "WebSocket connection to" not in error] == []
+
+
+def open_viewer(page, server):
+    hosts = set()
+    page.on("request", lambda request: hosts.add(request.url.split("/")[2]))
+    page.goto(f"http://127.0.0.1:{server.ports['http_port']}/")
+    expect(page.locator("#legend")).not_to_be_empty()
+    assert hosts == {f"127.0.0.1:{server.ports['http_port']}"}
+    return Wire(server)
+
+
+def click_at(page, x, y):
+    to_pixels = """([x, y]) => {
+        const [left, top] = viewer.camera.area(), { scale } = viewer.camera;
+        return { x: (x - left) * scale, y: (y - top) * scale };
+    }"""
+    page.locator("#map").click(position=page.evaluate(to_pixels, [x, y]))
+
+
+def until(page, done):
+    for _ in range(400):
+        if found := done():
+            return found
+        page.wait_for_timeout(50)
+    raise AssertionError("it never happened")
+
+
+def test_select_read_a_reason_pause_step_and_break(page):
+    with serving() as server:
+        wire = open_viewer(page, server)
+        click_at(page, 26.5, 18.5)
+        expect(page.locator("#who")).to_contain_text("sentry")
+        expect(page.locator("#stack")).to_have_text("priority › idle")  # noqa: RUF001
+        expect(page.locator("#tree .row", has_text="follow_route")).to_contain_text("has no route")
+        page.get_by_text("Overlays").click()
+        for box in page.locator("#overlays input").all():
+            box.check()
+
+        page.click("#pause")
+        expect(page.locator("#pause")).to_have_text("Resume")
+        tick = wire.ask(op="status")["tick"]
+        page.click("#step")
+        expect(page.locator("#clock")).to_contain_text(f"tick {tick + 1}")
+        page.select_option("#speed", "4")
+        until(page, lambda: wire.ask(op="status")["result"]["speed"] == 4)
+
+        page.check("#break")
+        page.click("#pause")
+        expect(page.locator("#pause")).to_have_text("Pause")
+        wire.do("spawn", type="player", side="raiders", name="hero", at=[14, 21])
+        expect(page.locator("#pause")).to_have_text("Resume")
+        expect(page.locator("#history .row").first).to_contain_text("idle → attack")
+        expect(page.locator("#mind")).to_contain_text("hero")
+
+        page.fill("#filter", "spawned")
+        page.get_by_role("button", name="hero spawned").click()
+        expect(page.locator("#who")).to_contain_text("hero")
+        assert page.evaluate("[viewer.camera.x, viewer.camera.y]") == [14, 21]
+
+
+def test_play_spawn_remove_and_work_a_door(page):
+    with serving("--speed=2") as server:
+        wire = open_viewer(page, server)
+        for actor in wire.query("actors"):
+            wire.do("suspend", actor=actor["id"])
+        page.get_by_role("radio", name="Doors").click()
+        click_at(page, 34.5, 26.5)
+        until(page, lambda: "locked" not in [thing["state"] for thing in wire.query("things")])
+
+        page.get_by_role("radio", name="Play").click()
+        click_at(page, 8, 14)
+        expect(page.locator("#hint")).to_contain_text("WASD")
+        me = wire.query("actors")[-1]["id"]
+        page.keyboard.press("c")
+        page.keyboard.down("s")
+        until(page, lambda: wire.query("actor", actor=me)["y"] > 15)
+        assert wire.query("actor", actor=me)["gait"] == "creep"
+        page.keyboard.up("s")
+        until(page, lambda: wire.query("actor", actor=me)["step"] is None)
+        page.keyboard.press("c")
+        click_at(page, 9, 19)
+        until(page, lambda: wire.query("actor", actor=me)["y"] > 18.5)
+        click_at(page, 26.5, 18.5)
+        expect(page.locator("#feed")).to_contain_text("hit sentry")
+
+        page.get_by_role("radio", name="Spawn").click()
+        click_at(page, 39.5, 19.5)
+        expect(page.locator("#notice")).to_contain_text("is in a wall")
+        page.select_option("#spawn-type", "player")
+        click_at(page, 3, 12)
+        expect(page.locator("#legend")).to_contain_text("raiders 1")
+        page.get_by_role("radio", name="Remove").click()
+        click_at(page, 3, 12)
+        expect(page.locator("#legend")).not_to_contain_text("raiders")
+
+
+def test_a_name_is_only_ever_text(page):
+    name = "<img src=x onerror=alert(1)>"
+    with serving("--paused") as server:
+        open_viewer(page, server).do("spawn", type="soldier", side=name, name=name, at=[3, 12])
+        page.fill("#name", name)
+        page.press("#name", "Enter")
+        for panel in ("#who h2", "#feed", "#legend"):
+            expect(page.locator(panel)).to_contain_text(name)
+        assert page.locator("img").count() == 1
+
+
+def test_it_subscribes_only_to_what_is_in_view(page):
+    with serving("skirmish", "--paused") as server:
+        open_viewer(page, server)
+        until(page, lambda: page.evaluate("viewer.client.mirror.actors.size") == 400)
+        page.mouse.move(300, 300)
+        page.mouse.wheel(0, -900)
+        until(page, lambda: 0 < page.evaluate("viewer.client.mirror.actors.size") < 100)
+
+
+def test_it_says_when_the_server_has_gone_and_recovers(page):
+    with serving() as server:
+        open_viewer(page, server)
+        click_at(page, 26.5, 18.5)
+        expect(page.locator("#who")).to_contain_text("sentry")
+    expect(page.locator("#lost")).to_be_visible()
+    with serving("skirmish", f"--http-port={server.ports['http_port']}"):
+        expect(page.locator("#lost")).to_be_hidden()
+        expect(page.locator("#legend")).to_contain_text("blue")
+        expect(page.locator("#nobody")).to_be_visible()
