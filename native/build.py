@@ -9,7 +9,17 @@ SOURCE = Path("native/src")
 BOUND = re.compile(r"// \[python\]\n(.*?)// \[/python\]", re.DOTALL)
 # These declare types that the other headers use.
 FIRST = ["base.h", "rows.h", "tuning.h", "columns.h"]
-FLAGS = ["-std=c11", "-O3", "-ffp-contract=off", "-fno-math-errno", "-fvisibility=hidden", "-flto"]
+# Arithmetic is never fused or reordered, so that every platform gets the same bits.
+FLAGS = [
+    "-std=c11",
+    "-O3",
+    "-flto",
+    "-fvisibility=hidden",
+    "-fno-wrapv",
+    "-ffp-contract=off",
+    "-fno-math-errno",
+    "-fno-trapping-math",
+]
 
 headers = FIRST + sorted(path.name for path in SOURCE.glob("*.h") if path.name not in FIRST)
 

@@ -1,15 +1,16 @@
 """The bulk passes of a tick. Most return who needs a decision, by slot."""
 
 import struct
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 
 from ._core import ffi
 from .binding import Binding
 
 # The kind, the actor's id, the other's id, and an amount.
-EventRow = tuple[int, int, int, float]
 EVENT = struct.Struct("QQQd")
-assert EVENT.size == ffi.sizeof("Event")
+# The x and y of the actor, and of the other.
+WHEREABOUTS = struct.Struct("4f")
+assert (EVENT.size, WHEREABOUTS.size) == (ffi.sizeof("Event"), ffi.sizeof("Whereabouts"))
 
 Listing = Callable[[], list[int]]
 ListingWithReasons = Callable[[], list[tuple[int, int]]]
@@ -33,7 +34,7 @@ class Passes:
         self.count_events: Callable[[], int] = call("events_take")
         self._events, self._whereabouts = call("events"), call("whereabouts")
 
-    def events(self, count: int) -> tuple[Iterator[EventRow], bytes]:
-        """Those that `count_events` has just taken, and four floats of whereabouts for each."""
-        rows = EVENT.iter_unpack(ffi.buffer(self._events(), count * EVENT.size))
-        return rows, ffi.buffer(self._whereabouts(), count * ffi.sizeof("Whereabouts"))[:]
+    def events(self, count: int) -> tuple[bytes, bytes]:
+        """Those that `count_events` has just taken, as EVENT and as WHEREABOUTS."""
+        rows = ffi.buffer(self._events(), count * EVENT.size)
+        return rows[:], ffi.buffer(self._whereabouts(), count * WHEREABOUTS.size)[:]

@@ -29,7 +29,7 @@ def percentile(ordered: list[float], share: float) -> float:
 def bench_world(
     load: Callable[[], World], seconds: float, progress: Callable[[int, int], None]
 ) -> dict[str, Any]:
-    """A tick is timed as a server pays for it: with its events, and collection after it."""
+    """A tick is timed as a server with no subscriber pays for it, with collection after it."""
     World.load("skirmish", npcs=4).step(1)  # what any world costs once is not the NPCs' memory
     before = peak_megabytes()
     world = load()
@@ -38,17 +38,17 @@ def bench_world(
     npcs = len(stage.by_id) - len(players)
     warm_up, ticks = WARM_UP_SECONDS * world.rate, stage.ticks(seconds)
     for tick in range(warm_up):
-        world.step()
+        world._step(1)
         progress(tick + 1, warm_up + ticks)
 
     spent_before = dict(world._seconds_spent)
     times, kinds, engaged = [], Counter[str](), 0
     for tick in range(ticks):
         began = perf_counter()
-        events = world.step()
+        batch = world._step(1)
         collector.between_ticks()
         times.append(perf_counter() - began)
-        kinds.update([event["kind"] for event in events])
+        kinds.update([event["kind"] for event in batch.events(("hit", "died"))])
         engaged += stage.core.actors.count_engaged()
         engaged -= sum(bool(stage.tables.target[player.slot]) for player in players)
         progress(warm_up + tick + 1, warm_up + ticks)

@@ -16,6 +16,7 @@ from ..config.trees import walk
 from ..systems.bands import Bands
 from ..systems.planner import STEPS
 from ..systems.stage import Actor, Stage
+from ..systems.stage.events import Batch
 from .renumbering import numberings, renumber_columns, translators
 
 FORMAT, VERSION = "garrison snapshot", 1
@@ -94,7 +95,7 @@ def digest(stage: Stage) -> str:
 
 def save(stage: Stage) -> bytes:
     state = _pack_state(stage)
-    events = msgpack.packb([stage.events.waiting, stage.events.whereabouts.tobytes()])
+    events = msgpack.packb([stage.events.waiting.events(), stage.events.waiting.whereabouts])
     saved: bytes = msgpack.packb(
         {
             "format": FORMAT,
@@ -156,8 +157,9 @@ def _fill(state: dict[str, Any], events: list[Any], stage: Stage) -> None:
     for name, holder in state["node_holders"].items():
         stage.nodes[name].holder = holder
     stage.events.last_seq = state["last_seq"]
-    stage.events.waiting = events[0]
-    stage.events.whereabouts.frombytes(events[1])
+    stage.events.waiting = Batch(
+        state["last_seq"] + 1 - len(events[0]), events[0], bytearray(events[1])
+    )
 
 
 @contextmanager

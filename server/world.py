@@ -19,7 +19,7 @@ from ..systems.population import Spawning
 from ..systems.schedule import assemble
 from ..systems.stage import Stage
 from ..systems.stage.commands import carry_out
-from ..systems.stage.events import Event, Whereabouts
+from ..systems.stage.events import Batch, Event
 from ..systems.terrain import furnish
 from ..systems.vocabulary import vocabulary
 from . import snapshot
@@ -49,7 +49,7 @@ class World:
         self._audit = Audit(self._stage) if audit else None
         self._blocked_by: dict[str, int] | None = None
         # By system, since the world was made.
-        self._seconds_spent = dict.fromkeys([*self._systems, "events"], 0.0)
+        self._seconds_spent = dict.fromkeys(self._systems, 0.0)
 
     @classmethod
     def load(
@@ -115,9 +115,9 @@ class World:
 
     def step(self, ticks: int = 1) -> list[Event]:
         """Runs ticks, and returns their events. Under audit, raises AuditError at a fault."""
-        return self._step(ticks)[0]
+        return self._step(ticks).events()
 
-    def _step(self, ticks: int) -> tuple[list[Event], Whereabouts]:
+    def _step(self, ticks: int) -> Batch:
         if isinstance(ticks, bool) or not isinstance(ticks, int | float) or ticks % 1 or ticks < 0:
             raise ValueError(f"ticks should be a whole number, 0 or more, not {ticks!r}")
         with self._entered():
@@ -137,7 +137,7 @@ class World:
             spent[name] += ended - began
             began = ended
         stage.events.gather()
-        spent["events"] += perf_counter() - began
+
         if stage.core.starved():
             raise MemoryError("the world ran out of memory")
         if self._audit:

@@ -31,7 +31,10 @@ def reading(path: Path, what: str) -> Iterator[None]:
         raise
     except KeyError as error:
         raise ScenarioError([Fault(str(path), None, what, f"lacks {error}")]) from None
-    except (ValueError, TypeError, AttributeError, IndexError, OverflowError) as error:
+    except (TypeError, AttributeError, IndexError) as error:
+        message = f"is not laid out as Tiled writes it ({error})"
+        raise ScenarioError([Fault(str(path), None, what, message)]) from None
+    except (ValueError, OverflowError) as error:
         raise ScenarioError([Fault(str(path), None, what, str(error))]) from None
     except RecursionError:
         raise refuse_file(path, "is nested too deeply") from None
@@ -81,6 +84,8 @@ class Files:
 
     def _parse(self, path: Path) -> Any:
         text = read_text(path, self.limits.file_bytes).lstrip()
+        if not text:
+            raise refuse_file(path, "is empty")
         with reading(path, ""):
             try:
                 return xml_form.parse(text) if text.startswith("<") else json.loads(text)
@@ -101,6 +106,8 @@ class Files:
         """Takes a tileset as a map or template has it: whole, or as the name of its file."""
         if "source" not in record:
             return self._tileset(path, record)
+        if record["source"].startswith(":/"):
+            return Tileset({}, {})  # one that is built into Tiled
         source = self.beside(path, record["source"], "tileset")
         if source not in self._tilesets:
             self._tilesets[source] = self._tileset(source, self.document(source, "tileset"))

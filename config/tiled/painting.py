@@ -108,7 +108,10 @@ class Painter:
 
     def _paint_things(self, layer: Layer) -> None:
         for thing in layer.things:
-            rule = self._rule(layer, thing.properties) if thing.solid else None
+            rule = self._rule(layer, thing.properties)
+            if rule and not thing.solid:
+                self.rules[f"points and lines in {rule[0]}, which cover no cell"] = 0
+                continue
             shapes: list[Outline] = thing.collision_shapes * self._spec.collision_shapes
             for outline in [thing.outline] if rule else shapes:
                 self._fill(*(rule or (SHAPES, WALL)), covered(outline, self._document.rows))

@@ -13,12 +13,14 @@ from ..scenario import ActorSpec
 from ..settings import Limits
 from ..values import FARTHEST, LONGEST_NAME
 from .document import Document, Thing
-from .files import reading
+from .files import number, reading
 from .painting import Painter
 from .shapes import Point, covered
 
 # The keys of [[actors]] that an object's properties may give.
 ACTOR_KEYS = set(ActorSpec.model_fields) - {"name", "at", "within"}
+DOORS = "doors"
+NUMBER_KEYS = {"heading", "count", "level", "wander", "respawn"}
 
 
 @dataclass
@@ -26,6 +28,7 @@ class TiledMap:
     width: int
     height: int
     cells: bytearray
+    # The cells that each rule has blocked; below 0 for those that doors have opened.
     blocked_by: dict[str, int]
     # The scenario's map, with the origin moved to the first cell and the objects added.
     spec: MapSpec
@@ -34,13 +37,25 @@ class TiledMap:
     origins: dict[Key, str] = field(default_factory=dict)
 
 
+def _settings(thing: Thing) -> dict[str, Any]:
+    """Tiled makes each new property an empty string, so text may be a number, or mean nothing."""
+    found = {key.casefold(): value for key, value in thing.properties.items() if value != ""}
+    for key in NUMBER_KEYS & found.keys():
+        if isinstance(found[key], str):
+            found[key] = number(found, key)
+    return found
+
+
 class _Objects:
     def __init__(self, document: Document, made: TiledMap, types: Collection[str]) -> None:
-        self._document, self._made, self._types = document, made, types
+        self._document, self._made = document, made
+        self._types = {name.casefold(): name for name in types}
         self._origin, self._cell = made.spec.origin, made.spec.cell
         self._things = [thing for layer in document.layers for thing in layer.things]
         self._by_id = {thing.id: thing for thing in self._things}
-        self._first_named = {thing.name: thing for thing in reversed(self._things)}
+        self._first_named = {
+            (self._role(thing), thing.name): thing for thing in reversed(self._things)
+        }
         self.tables: dict[str, dict[str, Any]] = {
             name: {} for name in ("doors", "nodes", "areas", "routes")
         }
@@ -52,10 +67,20 @@ class _Objects:
     def _metres(self, point: Point) -> list[float]:
         return [round(self._origin[axis] + point[axis] * self._cell, 4) for axis in (0, 1)]
 
+    def _role(self, thing: Thing) -> str:
+        kind = thing.kind.casefold()
+        return (
+            "actor"
+            if kind in self._types
+            else kind
+            if kind in ("actor", "route", "door")
+            else "place"
+        )
+
     def _name(self, thing: Thing) -> str:
-        """The first to have a name keeps it, and the others have their ids after it."""
+        """The first of a role to have a name keeps it, and the others have their ids after it."""
         name = thing.name or thing.kind.casefold()
-        if not thing.name or self._first_named[name] is not thing:
+        if not thing.name or self._first_named[self._role(thing), name] is not thing:
             name += f"#{thing.id}"
         return name if len(name.encode()) <= LONGEST_NAME else f"object#{thing.id}"
 
@@ -64,9 +89,9 @@ class _Objects:
         self._made.origins["map", table, self._name(thing)] = thing.label
 
     def _take(self, thing: Thing) -> None:
-        kind, has = thing.kind.casefold(), thing.properties
+        kind, has = thing.kind.casefold(), _settings(thing)
         at, outline = self._metres(thing.centre), [self._metres(point) for point in thing.outline]
-        if kind == "actor" or thing.kind in self._types:
+        if self._role(thing) == "actor":
             self._actor(thing, at)
         elif kind == "route":
             self._add("routes", thing, outline)
@@ -82,14 +107,14 @@ class _Objects:
                 self._add("nodes", thing, {"at": at})
 
     def _actor(self, thing: Thing, at: list[float]) -> None:
-        record = {key: value for key, value in thing.properties.items() if key in ACTOR_KEYS}
+        record = {key: value for key, value in _settings(thing).items() if key in ACTOR_KEYS}
         for key in ("route", "patrol", "leader"):
             # A property of Tiled's object type holds an id, with 0 for none.
             if isinstance(record.get(key), int | float) and (wanted := record.pop(key)):
                 if wanted not in self._by_id:
                     raise ValueError(f"{key}: there is no object {wanted:g}")
                 record[key] = self._name(self._by_id[wanted])
-        record.setdefault("type", thing.kind if thing.kind in self._types else "soldier")
+        record.setdefault("type", self._types.get(thing.kind.casefold(), "soldier"))
         record.setdefault("side", "players" if record["type"] == "player" else "npcs")
         record.setdefault("heading", thing.rotation)
         self.actors.append(
@@ -106,17 +131,24 @@ class _Objects:
             min(max(rights), document.columns.stop),
         )
         if left >= right or rows[0] not in document.rows:
-            return
+            raise ValueError("is a door that lies off the map")
+        if len(set(lefts)) > 1 or len(set(rights)) > 1:
+            raise ValueError("is a door, so the cells that it covers should make a rectangle")
         # A door is usually drawn over its wall.
+        terrains = list(made.spec.legend.values())
         floor = bytes([list(made.spec.legend).index(FLOOR)]) * (right - left)
         for row in range(rows[0], rows[-1] + 1):
             start = (row - document.rows.start) * made.width + left - document.columns.start
+            if opened := sum(
+                terrains[code].blocked for code in made.cells[start : start + len(floor)]
+            ):
+                made.blocked_by[DOORS] = made.blocked_by.get(DOORS, 0) - opened
             made.cells[start : start + len(floor)] = floor
         record = {
             "at": self._metres((left + 0.5, rows[0] + 0.5)),
             "size": [right - left, rows[-1] + 1 - rows[0]],
         }
-        self._add("doors", thing, record | {"state": thing.properties.get("state", "closed")})
+        self._add("doors", thing, record | {"state": _settings(thing).get("state", "closed")})
 
 
 def read_tiled(path: Path, spec: MapSpec, limits: Limits, types: Collection[str]) -> TiledMap:

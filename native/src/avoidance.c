@@ -15,13 +15,21 @@ static const f64 COURTESY = 0.1, JAM_COURTESY = 0.4;
 static const f64 GOLDEN_ANGLE = 137.508;
 static const f64 PARTING_RATE = 4, DEEP_SHARE = 0.55, CREEP = 0.03, GIVE_SHARE = 0.95;
 static const f64 PARTING_SPEED = 2, RETURN_SPEED = 0.7, OFF_THE_SPOT = 0.02;
-static const f64 STANDING_REVIEW = 0.2, JAMMED = 0.5;
+static const f64 ALONE_REVIEW = 0.1, HEEDLESS_SPEED = 6, JAMMED = 0.5;
 // So many who keep their distance fill a circle of this many spacings, times the root of their
 // number.
 static const f64 PACKING = 0.55, LARGEST_GATHERING = 100;
 enum { MOST_CONTACTS = 16, CONTACT_ROUNDS = 4, BATCH = 192 };
 
-enum Mark { TRAVELLING = 1, MOVING = 2, STIRRED = 4, CROWDED = 8, FIGHTING = 16 };
+enum Mark {
+    TRAVELLING = 1,
+    MOVING = 2,
+    STIRRED = 4,
+    CROWDED = 8,
+    FIGHTING = 16,
+    ALONE = 32,
+    LOOKING = 64
+};
 
 // Between centres: how far off another body can matter, for each reason.
 typedef struct {
@@ -175,10 +183,15 @@ static f64 allowed_approach(const Crowd *crowd, const Contact *other) {
 static Vec respect_bodies(const Crowd *crowd, Vec velocity) {
     const World *w = crowd->w;
     Vec parting = vec(0, 0);
+    f64 least_room = INFINITY;
     for (const Contact *other = crowd->contacts; other < crowd->contacts + crowd->count; other++) {
         f64 overlap = other->courtesy - gap_to(other);
+        least_room = lesser(least_room, -overlap);
         if (overlap > 0) parting = along(parting, other->normal, -overlap * PARTING_RATE);
     }
+    // Mostly, nobody is near enough to be reached in one tick.
+    if (least_room > 0 && square(least_room * w->settings.rate / 2) > dot(velocity, velocity))
+        return velocity;
     velocity = add(velocity, at_most(parting, PARTING_SPEED));
     f64 share = 1;
     for (int round = 0; round < CONTACT_ROUNDS; round++) {
@@ -346,24 +359,29 @@ static bool is_ours_to_move(const World *w, u32 slot) {
 // Writes out whoever could matter to one body, and stirs them.
 static u32 find_company(World *w, const Neighbour *self, const Ranges *ranges, u32 *found) {
     bool travelling = w->marks[self->slot] & TRAVELLING;
-    f32 far = travelling ? ranges->look_ahead : ranges->make_way, far2 = far * far;
+    bool fighting = w->marks[self->slot] & FIGHTING;
+    f32 far = travelling && !fighting ? ranges->look_ahead : ranges->make_way, far2 = far * far;
     u32 count = 0;
+    bool alone = true;
     Sweep sweep = grid_sweep_round(&w->grid, vec(self->x, self->y), far);
     FOR_NEIGHBOURS_WHERE(near, sweep, self, x * x + y * y < far2, {
         if (near == self) continue;
-        f32 reach = far;
-        if (w->relations[self->side][near->side] == RELATION_HOSTILE) {
-            // Nobody makes way for an enemy, and in a fight nobody gives one a wide berth.
-            if (!travelling) reach = ranges->touching;
-            else if (w->marks[self->slot] & FIGHTING) reach = ranges->spacing;
-        } else if (!travelling && !(w->marks[near->slot] & TRAVELLING)) {
-            reach = ranges->spacing;
-        }
+        alone = false;
+        // Nobody makes way for an enemy, and those who run in a fight give each other no wide
+        // berth.
+        u8 theirs = w->marks[near->slot];
+        bool hostile = w->relations[self->side][near->side] == RELATION_HOSTILE;
+        bool passing =
+            travelling ? !fighting | (!hostile & !(theirs & TRAVELLING)) : theirs & TRAVELLING;
+        f32 reach = hostile & (!travelling | fighting) ? ranges->touching
+                    : passing                          ? far
+                                                       : ranges->spacing;
         found[count] = near->slot;
         bool matters = square(near->x - self->x) + square(near->y - self->y) < reach * reach;
         w->marks[near->slot] |= (u8)(matters * STIRRED);
         count += matters;
     })
+    w->marks[self->slot] = (u8)((w->marks[self->slot] & ~ALONE) | alone * ALONE);
     return count;
 }
 
@@ -389,7 +407,7 @@ static void decide_for_listed(World *w) {
 // so that their rows are on the way from memory while the next are being found.
 static void decide_for_crowded(World *w, const u32 *entries, u32 total) {
     f64 touching = 2 * w->widest_radius, spacing = touching + w->settings.personal_space + TOUCHING;
-    Ranges ranges = {(f32)(touching + TOUCHING), (f32)spacing,
+    Ranges ranges = {(f32)(touching + 2 * TOUCHING), (f32)spacing,
                      (f32)greater(touching + MAKE_WAY_RANGE, spacing),
                      (f32)greater(touching + LOOK_AHEAD, spacing)};
     if (!LIST_FIT(w, w->pairs, BATCH + w->grid.count + 3)) return;
@@ -409,20 +427,24 @@ static void decide_for_crowded(World *w, const u32 *entries, u32 total) {
     decide_for_listed(w);
 }
 
-// One who stands still, with nobody moving near it, has only to look round now and then.
+// One who stands still, or who was alone and is not fast, has only to look round now and then, or
+// when another who is looking comes upon it.
 static void decide_for_all(World *w) {
-    u32 every = ticks_in(w, STANDING_REVIEW), phase = w->clock.tick % every;
+    u32 every = ticks_in(w, ALONE_REVIEW), phase = w->clock.tick % (2 * every);
     for (u32 slot = 0; slot < actor_slots(w); slot++) {
         const Body *body = &w->bodies[slot];
-        bool moves = body->travelling | (body->velocity.x != 0) | (body->velocity.y != 0);
+        f64 speed2 = dot(body->velocity, body->velocity);
+        bool moves = body->travelling | (speed2 > 0), due = (phase == 0) | (phase == every);
+        bool looks = moves & (!body->alone | due | (speed2 > square(HEEDLESS_SPEED)));
+        bool fighting = w->signals[slot].conditions & IS_HAS_TARGET;
         w->marks[slot] =
-            (u8)(body->travelling * TRAVELLING | moves * MOVING | (phase == 0) * STIRRED |
-                 (w->signals[slot].conditions & IS_HAS_TARGET ? FIGHTING : 0));
-        if (++phase == every) phase = 0;
+            (u8)(body->travelling * TRAVELLING | moves * MOVING | looks * LOOKING |
+                 (phase == 0) * STIRRED | fighting * FIGHTING | (body->alone & moves) * ALONE);
+        if (++phase == 2 * every) phase = 0;
     }
-    decide_for_crowded(w, w->listed_slots, grid_marked(w, MOVING, MOVING, w->listed_slots));
-    decide_for_crowded(w, w->listed_slots,
-                       grid_marked(w, MOVING | STIRRED, STIRRED, w->listed_slots));
+    u32 *entries = w->listed_slots;
+    decide_for_crowded(w, entries, grid_marked(w, LOOKING, LOOKING, entries));
+    decide_for_crowded(w, entries, grid_marked(w, LOOKING | STIRRED, STIRRED, entries));
 }
 
 void gar_avoid(World *w) {
@@ -430,7 +452,8 @@ void gar_avoid(World *w) {
     decide_for_all(w);
     for (u32 slot = 0; slot < actor_slots(w); slot++) {
         if (!w->identities[slot].alive) continue;
-        const Body *body = &w->bodies[slot];
+        Body *body = &w->bodies[slot];
+        body->alone = (w->marks[slot] & ALONE) != 0;
         if (!is_ours_to_move(w, slot)) {
             motion_off_ground(w, slot);
         } else if (w->marks[slot] & CROWDED) {

@@ -99,6 +99,7 @@ enum Condition { IS_HAS_TARGET = 1, IS_AFRAID = 2, IS_OBSTRUCTED = 4 };
     X(u32, held_until, 0)        /* an action keeps it in place */                                 \
     X(u8, placed, 2)             /* the game moves it, and we do not */                            \
     X(u8, gait, GAIT_AUTO)                                                                         \
+    X(u8, alone, 2)              /* nobody was near when it last looked round */                   \
     X(u8, travelling, 2)
 
 #define ORDER_COLUMNS(X)                                                                           \

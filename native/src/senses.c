@@ -166,11 +166,11 @@ static bool is_in_view(const World *w, u32 slot, u32 other, f64 away2) {
 }
 
 // Returns the bit of the fact that it has refreshed, or 0.
-static u32 try_to_see(World *w, u32 slot, u32 other) {
+static u32 try_to_see(World *w, u32 slot, u32 other, bool in_the_open) {
     f64 away2 = distance2(w->bodies[slot].at, w->bodies[other].at);
     Handle who = w->identities[other].handle;
     Fact *fact = senses_fact(w, slot, who), *room = fact ? fact : room_for(w, slot, who, away2);
-    if (!room || !is_in_view(w, slot, other, away2)) return 0;
+    if (!room || !(in_the_open || is_in_view(w, slot, other, away2))) return 0;
     if (!fact) begin_fact(w, slot, room, who);
     refresh_fact(w, slot, room, SENSE_SIGHT, w->bodies[other].at, w->bodies[other].velocity);
     return 1u << (room - row_of(w, slot));
@@ -257,10 +257,24 @@ void senses_track_target(World *w, u32 slot) {
     focus->quarry = walls_slide(&w->map, focus->quarry, guess, &footing);
 }
 
+// Whether nothing at all stands among an actor and these others. That one test spares a line each.
+static bool all_in_the_open(const World *w, u32 slot, const u32 *others, u32 count) {
+    Vec low = w->bodies[slot].at, high = low;
+    for (u32 i = 0; i < count; i++) {
+        Vec at = w->bodies[others[i]].at;
+        low = vec(lesser(low.x, at.x), lesser(low.y, at.y));
+        high = vec(greater(high.x, at.x), greater(high.y, at.y));
+    }
+    const Map *map = &w->map;
+    return !map->has_hiding && !map->has_heights &&
+           !plane_any_near(&map->hinders_sight, map_local(map, low), map_local(map, high), 0);
+}
+
 static void refresh(World *w, u32 slot, const u32 *enemies, u32 count) {
     Mind *mind = &w->minds[slot];
     u32 seen = 0;
-    for (u32 i = 0; i < count; i++) seen |= try_to_see(w, slot, enemies[i]);
+    bool in_the_open = count > 1 && all_in_the_open(w, slot, enemies, count);
+    for (u32 i = 0; i < count; i++) seen |= try_to_see(w, slot, enemies[i], in_the_open);
     age_facts(w, slot, seen);
     if (mind->told_of && is_alive(w, mind->told_of)) {
         learn(w, slot, mind->told_of, SENSE_TOLD, w->bodies[slot_of(mind->told_of)].at);

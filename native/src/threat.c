@@ -17,19 +17,18 @@ static bool is_on_its_way(const World *w, u32 slot, const Fact *fact) {
 
 static f64 score(const World *w, u32 slot, const Fact *fact, f64 *away) {
     const TypeTuning *is = &type_of(w, slot)->is;
-    bool lapsed = !fact->awareness || w->clock.tick - fact->sensed_at >= is->lapse_ticks;
+    bool lapsed = !fact->awareness | (w->clock.tick - fact->sensed_at >= is->lapse_ticks);
     if (lapsed && !is_on_its_way(w, slot, fact)) return 0;
     u32 other = slot_of(fact->who);
     if (!is_alive(w, fact->who) || relation_of(w, slot, other) != RELATION_HOSTILE) return 0;
     *away = distance(w->bodies[slot].at, senses_place(w, fact));
     f64 sum = is->threat_first[fact->first_sense] + is->threat_damage * fact->damage +
               is->threat_distance * greater(1 - *away * type_of(w, slot)->per_threat_metre, 0);
-    if (fact->visible) {
-        const Identity *enemy = &w->identities[other];
-        int allies = greater_int(enemy->foes_near - (*away < w->settings.near_distance), 0);
-        sum += is->threat_allies * lesser_int(allies, MOST_COUNTED) +
-               is->threat_opponents * lesser_int(enemy->friends_near, MOST_COUNTED);
-    }
+    // Who stands by an enemy is known only while it is in sight.
+    const Identity *enemy = &w->identities[other];
+    int allies = greater_int(enemy->foes_near - (*away < w->settings.near_distance), 0);
+    sum += fact->visible * (is->threat_allies * lesser_int(allies, MOST_COUNTED) +
+                            is->threat_opponents * lesser_int(enemy->friends_near, MOST_COUNTED));
     sum = lesser(sum * is->threat_weights[type_of(w, other)->is.rank], is->threat_max);
     if (!(sum >= is->threat_threshold)) return 0;
     // Scaled after the threshold, so that an enemy out of reach is still watched if there is no
@@ -45,10 +44,10 @@ bool threat_choose(World *w, u32 slot) {
     f64 highest = 0;
     for (int i = 0; i < mind->facts; i++) {
         f64 away = 0, own = score(w, slot, &row[i], &away);
-        if (row[i].who == mind->top_threat) {
-            own *= 1 + (away <= is->reach + is->radius ? is->rival_in_reach : is->rival_beyond);
-        }
-        if (own > highest) highest = own, best = row[i].who;
+        f64 margin = away <= is->reach + is->radius ? is->rival_in_reach : is->rival_beyond;
+        own *= 1 + margin * (row[i].who == mind->top_threat);
+        best = own > highest ? row[i].who : best;
+        highest = greater(own, highest);
     }
     bool changed = best != mind->top_threat;
     mind->top_threat = best;

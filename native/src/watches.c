@@ -46,7 +46,7 @@ u32 gar_help_wanted(World *w) {
         const Focus *focus = &w->focuses[slot];
         Mind *mind = &w->minds[slot];
         const TypeTuning *is = &type_of(w, slot)->is;
-        if (!w->identities[slot].alive || !is->help_ticks || w->clock.tick < mind->help_at)
+        if (w->clock.tick < mind->help_at || !w->identities[slot].alive || !is->help_ticks)
             continue;
         if (!focus->tracking || focus->target == mind->told_of) continue;
         mind->help_at = w->clock.tick + is->help_ticks;

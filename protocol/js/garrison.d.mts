@@ -70,6 +70,7 @@ export interface Welcome {
   rate: number;
   paused: boolean;
   seq: number;
+  sides: string[];
 }
 
 export interface Subscription {
@@ -107,14 +108,18 @@ export interface Listeners {
 }
 
 export class Client {
-  /** `url` is ws://host:7701/ws, or in Node tcp://host:7700. */
-  constructor(url: string | URL, options?: { reconnect?: boolean });
+  /**
+   * `url` is ws://host:7701/ws, or in Node tcp://host:7700. With `patience`, the connection counts
+   * as lost once a request has waited so many seconds without a word from the server.
+   */
+  constructor(url: string | URL, options?: { reconnect?: boolean; patience?: number });
   mirror: Mirror;
   welcome: Welcome | null;
   connected: boolean;
   /**
    * Rejects if there is no server. Once it has succeeded, a lost connection is made again with
    * backoff, and the subscription resumes after the last event seen. Requests are never sent twice.
+   * It stops following those who are no longer there, and all ids if the world is another.
    */
   connect(): Promise<this>;
   close(): void;

@@ -31,10 +31,13 @@ export class Client {
   #subscription = null;
   #seq = 0;
   #retryTimer;
+  #patience;
+  #silenceTimer;
   #closed = false;
 
-  constructor(url, { reconnect = true } = {}) {
+  constructor(url, { reconnect = true, patience = Infinity } = {}) {
     this.#url = url;
+    this.#patience = patience;
     this.#reconnect = reconnect;
   }
 
@@ -45,7 +48,14 @@ export class Client {
   }
 
   #emit(name, ...details) {
-    for (const listener of this.#listeners.get(name) ?? []) listener(...details);
+    for (const listener of this.#listeners.get(name) ?? []) {
+      try {
+        listener(...details);
+      } catch (error) {
+        // Thrown later, so that the messages behind this one are still read.
+        queueMicrotask(() => { throw error; });
+      }
+    }
   }
 
   async connect() {
@@ -70,12 +80,25 @@ export class Client {
       this.#seq = welcome.seq;
       this.mirror = new Mirror();
     }
-    if (this.#subscription) {
-      // Whoever it followed may have gone meanwhile.
-      this.#exchange({ op: "subscribe", ...this.#subscription, since: this.#seq }).catch((error) => this.#emit("error", error));
-    }
+    if (this.#subscription) this.#subscribeAgain(sameWorld).catch((error) => this.#emit("error", error));
     this.#emit("connected", welcome, sameWorld);
     return this;
+  }
+
+  // An id means nothing in another world, and whoever it followed may have gone from this one.
+  async #subscribeAgain(sameWorld) {
+    const options = this.#subscription;
+    const send = () => this.#exchange({ op: "subscribe", ...options, since: this.#seq });
+    if (!sameWorld && options.follow) {
+      options.follow = [options.follow].flat().filter((who) => typeof who === "string");
+    }
+    try {
+      await send();
+    } catch (error) {
+      if (error.code !== "not_found" || options !== this.#subscription) throw error;
+      options.follow = [];
+      await send();
+    }
   }
 
   close() {
@@ -93,6 +116,7 @@ export class Client {
       reject(new ServerError("disconnected", "the connection was lost"));
     }
     this.#waiting.clear();
+    this.#mindSilence();
     if (!was || this.#closed) return;
     this.#emit("disconnected");
     if (this.#reconnect) this.#retry(FIRST_RETRY_MS);
@@ -105,6 +129,14 @@ export class Client {
     }, delay * (0.75 + Math.random() / 2));
   }
 
+  // Starts the wait for the server afresh, if anything is waiting for it.
+  #mindSilence() {
+    clearTimeout(this.#silenceTimer);
+    if (this.#waiting.size && this.#patience < Infinity) {
+      this.#silenceTimer = setTimeout(() => this.#lose(), this.#patience * 1000);
+    }
+  }
+
   #receive(message) {
     if (message.op === "frame") {
       this.mirror.apply(message, this.welcome.rate);
@@ -115,6 +147,7 @@ export class Client {
     const error = message.op === "error" && new ServerError(message.code, message.message);
     const waiter = this.#waiting.get(message.ref);
     this.#waiting.delete(message.ref);
+    this.#mindSilence();
     if (error && !waiter) this.#emit("error", error);
     else if (error) waiter.reject(error);
     else waiter?.resolve(message);
@@ -127,13 +160,13 @@ export class Client {
       }
       const ref = ++this.#lastRef;
       this.#link.send(encode({ ...message, ref }));
-      this.#waiting.set(ref, { resolve, reject });
+      if (this.#waiting.set(ref, { resolve, reject }).size === 1) this.#mindSilence();
     });
   }
 
   async subscribe(options = {}) {
     await this.#exchange({ op: "subscribe", ...options });
-    this.#subscription = options;
+    this.#subscription = { ...options };
   }
 
   async request(message) {

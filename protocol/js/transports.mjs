@@ -46,6 +46,11 @@ async function overTcp(url, { opened, received, closed }) {
 }
 
 export async function open(url, handlers) {
+  if (!/^(tcp|wss?):\/\//.test(url)) {
+    throw new TypeError(`"${url}" should be ws://host:port/ws, or in Node tcp://host:port`);
+  }
   const parsed = new URL(url);
-  return (parsed.protocol === "tcp:" ? overTcp : overWebSocket)(parsed, handlers);
+  if (parsed.protocol === "tcp:") return overTcp(parsed, handlers);
+  if (!globalThis.WebSocket) throw new TypeError("there is no WebSocket here: use tcp://, or Node 22");
+  return overWebSocket(parsed, handlers);
 }

@@ -55,7 +55,9 @@ def check(paths: tuple[str, ...], picture_file: Path | None, as_json: bool) -> N
             line = "{path}: ok ({width} by {height} cells, {blocked} blocked; {actors} actors)"
             click.echo(printable(line.format_map(report)))
             for rule, cells in report.get("blocked_by", {}).items():
-                click.echo(printable(f"  {cells} blocked by {rule}"))
+                click.echo(
+                    printable(f"  {abs(cells)} {'opened' if cells < 0 else 'blocked'} by {rule}")
+                )
             if report.get("blocked_by") == {}:
                 click.echo("  no collision layer, property or shape blocks anything")
     sys.exit(0 if all(report["ok"] for report in reports) else BAD_INPUT)

@@ -1,37 +1,51 @@
 """The recent events, from which each frame takes those that its client has yet to get."""
 
-import struct
-from bisect import bisect_left
-from operator import itemgetter
+from collections import deque
+from collections.abc import Iterator
+from itertools import takewhile
 
-from ...systems.stage.events import NUMBERS_EACH, Event, Whereabouts
+from ...systems.stage.events import Batch, Event
 
-# Old events are cut off in batches, since each cut moves all the rest.
-SLACK = 8
-PLACES = struct.Struct(f"{NUMBERS_EACH}f")
+Kinds = frozenset[str] | None
+# Most clients want the same few batches, so that many are kept unpacked.
+MOST_UNPACKED = 64
 
 
 class EventLog:
     def __init__(self, most_ticks: int, most_events: int, last_seq: int) -> None:
         self._most_ticks, self._most_events = most_ticks, most_events
-        self._events: list[Event] = []
-        self._whereabouts = bytearray()
-        self._expired = 0
+        self._batches: deque[tuple[int, Batch]] = deque()
+        self._unpacked: dict[tuple[int, Kinds], list[Event]] = {}
         self.last_seq = last_seq
 
-    def add(self, tick: int, events: list[Event], whereabouts: Whereabouts) -> None:
-        self._events += events
-        self._whereabouts += whereabouts
-        if events:
-            self.last_seq = events[-1]["seq"]
-        too_old = bisect_left(self._events, tick - self._most_ticks, key=itemgetter("tick"))
-        self._expired = max(too_old, len(self._events) - self._most_events, self._expired)
-        if self._expired * SLACK > len(self._events):
-            del self._events[: self._expired], self._whereabouts[: self._expired * PLACES.size]
-            self._expired = 0
+    @property
+    def _first_seq(self) -> int:
+        return self._batches[0][1].first_seq if self._batches else self.last_seq + 1
 
-    def after(self, seq: int) -> tuple[list[Event], Whereabouts, int]:
-        """Also says how many later than `seq` are no longer kept."""
-        wanted = len(self._events) - max(self.last_seq - seq, 0)
-        first = max(wanted, self._expired)
-        return self._events[first:], bytes(self._whereabouts[first * PLACES.size :]), first - wanted
+    def add(self, tick: int, batch: Batch) -> None:
+        """The latest batch is kept, however large."""
+        batches = self._batches
+        if len(batch):
+            batches.append((tick, batch))
+            self.last_seq = batch.first_seq + len(batch) - 1
+        while batches and batches[0][0] < tick - self._most_ticks:
+            batches.popleft()
+        while len(batches) > 1 and self.last_seq - self._first_seq >= self._most_events:
+            batches.popleft()
+
+    def missed_after(self, seq: int) -> int:
+        """How many events later than `seq` are no longer kept."""
+        return max(self._first_seq - seq - 1, 0)
+
+    def after(self, seq: int, kinds: Kinds) -> Iterator[tuple[Batch, list[Event]]]:
+        newest_first = (batch for _, batch in reversed(self._batches))
+        wanted = takewhile(lambda batch: batch.first_seq + len(batch) > seq + 1, newest_first)
+        for batch in reversed(list(wanted)):
+            events = self._unpacked.get((batch.first_seq, kinds))
+            if events is None:
+                if len(self._unpacked) == MOST_UNPACKED:
+                    del self._unpacked[next(iter(self._unpacked))]
+                events = self._unpacked[batch.first_seq, kinds] = batch.events(kinds)
+            if batch.first_seq <= seq:
+                events = [event for event in events if event["seq"] > seq]
+            yield batch, events

@@ -71,8 +71,8 @@ class Host:
         (self._running.clear if paused else self._running.set)()
 
     def _advance(self, ticks: int) -> None:
-        events, whereabouts = self.world._step(ticks)
-        self.log.add(self.world.tick, events, whereabouts)
+        batch = self.world._step(ticks)
+        self.log.add(self.world.tick, batch)
         self._scanned = False
 
     def ready_for_frames(self) -> None:

@@ -231,6 +231,7 @@ class Session:
             "rate": host.world.rate,
             "paused": host.paused,
             "seq": host.log.last_seq,
+            "sides": host.stage.words["side"].words,
             "fields": [field.name for field in FIELDS["actors"]],
         }
         self._link.send(pack(welcome))

@@ -7,7 +7,7 @@ from ...protocol.frames import encode_frame
 from ...protocol.messages import Subscribe
 from ...systems.stage import EVENTS, CommandError, Stage
 from ...systems.stage.fields import THING_SHEETS
-from .event_log import PLACES, EventLog
+from .event_log import EventLog
 
 # Metres beyond its edge that an actor in view must go to leave it, so that none flickers.
 EDGE_SLACK = 1.0
@@ -63,18 +63,15 @@ class Subscription:
     def frame(self, log: EventLog, extra: dict[str, object]) -> bytes:
         """The stream must have been scanned since the world last changed."""
         tick = self._stage.tick
-        events, whereabouts, missed = log.after(self.seq)
-        kinds = self._kinds
-        if (shapes := self._shapes()) is not None:
+        missed, events, shapes = log.missed_after(self.seq), [], self._shapes()
+        for batch, found in log.after(self.seq, self._kinds):
+            events += (
+                found
+                if shapes is None
+                else [event for event in found if _concerns(shapes, batch.places(event["seq"]))]
+            )
+        if shapes is not None:
             self._view.limit(shapes, EDGE_SLACK)
-            events = [
-                event
-                for index, event in enumerate(events)
-                if (kinds is None or event["kind"] in kinds)
-                and _concerns(shapes, PLACES.unpack_from(whereabouts, index * PLACES.size))
-            ]
-        elif kinds is not None:
-            events = [event for event in events if event["kind"] in kinds]
         if self.full:
             self._view.reset()
         fields = {

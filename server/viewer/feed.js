@@ -4,7 +4,12 @@ import { byId, make, show, words } from "./dom.js";
 
 const MOST_KEPT = 2000;
 const MOST_SHOWN = 80;
-const UNSAID = ["seq", "tick", "kind", "actor", "thing", "target", "by"];
+const UNSAID = ["seq", "tick", "kind", "actor", "thing", "target", "by", "door", "state"];
+const VERBS = {
+  attack: () => "attacked",
+  called_for_help: () => "called for help against",
+  door: ({ door, state }) => `${state === "open" ? "opened" : state} ${door}`,
+};
 
 export class Feed {
   #entries = [];
@@ -27,7 +32,7 @@ export class Feed {
     const find = (id) => mirror.actors.get(id) ?? this.#known.get(id);
     const name = (id) => find(id)?.name ?? `${find(id)?.type ?? "actor"} #${id}`;
     for (const event of frame.events.slice(-MOST_KEPT)) {
-      const parts = [event.actor && name(event.actor), words(event.kind)];
+      const parts = [event.actor && name(event.actor), VERBS[event.kind]?.(event) ?? words(event.kind)];
       if (event.target) parts.push(name(event.target));
       if (event.by) parts.push(`by ${name(event.by)}`);
       for (const [key, value] of Object.entries(event)) {

@@ -13,6 +13,7 @@ import { Pen, Sides } from "./pen.js";
 import { Tools } from "./tools.js";
 
 const SPEEDS = [0.1, 0.25, 0.5, 1, 2, 4, 8];
+const PATIENCE_SECONDS = 5;
 const POLL_MS = 120;
 const RETRY_MS = 1000;
 const NOTICE_MS = 4000;
@@ -22,7 +23,7 @@ const CLOSE_UP = 14; // pixels to a metre
 const PLAYER_ROOM = 0.3;
 
 class Viewer {
-  client = new Client(new URL("ws", location.href.replace(/^http/, "ws")));
+  client = new Client(new URL("ws", location.href.replace(/^http/, "ws")), { patience: PATIENCE_SECONDS });
   camera = new Camera(byId("map"));
   pen = new Pen(byId("map").getContext("2d"), this.camera);
   sides = new Sides();
@@ -65,9 +66,13 @@ class Viewer {
     this.interest.forget();
     this.#groundStale = true;
     if (!sameWorld) {
-      this.player = this.selected = this.subject = this.types = null;
+      this.selected = this.subject = this.types = null;
       this.feed.clear();
+      this.sides = new Sides();
+      // A reload takes its player back.
+      this.player = Number(sessionStorage.getItem(this.client.welcome.world)) || null;
     }
+    for (const side of this.client.welcome.sides) this.sides.style(side);
     this.#setBreak();
   }
 
@@ -164,6 +169,15 @@ class Viewer {
     this.feed.show(this.selected, welcome.rate);
   }
 
+  // Any case and any beginning will do for one in view. The server knows the rest by exact name.
+  #find(typed) {
+    const text = typed.trim();
+    if (!text) return undefined;
+    const named = [...this.client.mirror.actors.values()].filter(({ name }) => name?.toLowerCase().startsWith(text.toLowerCase()));
+    const exact = this.client.query("actor", { actor: /^#\d+$/.test(text) ? Number(text.slice(1)) : text });
+    return this.attempt(() => exact.catch((error) => named.sort((a, b) => a.name.length - b.name.length)[0] ?? Promise.reject(error)));
+  }
+
   #bindControls() {
     const { client, camera } = this;
     const toggle = () => this.attempt(async () => Object.assign(this.status, await (this.status.paused ? client.resume() : client.pause())));
@@ -175,10 +189,18 @@ class Viewer {
     byId("remove").onclick = () => this.command({ do: "remove", actor: this.selected });
     byId("find").onsubmit = async (event) => {
       event.preventDefault();
-      const name = byId("name").value;
-      const actor = await this.attempt(() => client.query("actor", { actor: /^#\d+$/.test(name) ? Number(name.slice(1)) : name }));
-      if (actor) this.jump([actor.x, actor.y], actor.id), byId("name").blur();
+      const actor = await this.#find(byId("name").value);
+      if (!actor) return;
+      byId("notice").hidden = true;
+      byId("name").blur();
+      this.jump([actor.x, actor.y], actor.id);
     };
+    // A control that was worked with the pointer hands the keys back to the map.
+    let byPointer = false;
+    addEventListener("pointerdown", () => (byPointer = true));
+    addEventListener("keydown", () => (byPointer = false), { capture: true });
+    addEventListener("change", ({ target }) => byPointer && target.matches("select") && target.blur());
+    addEventListener("click", ({ target }) => byPointer && target.closest("button, summary, [type=checkbox]")?.blur());
     for (const overlay of OVERLAYS) {
       const box = make("input", { type: "checkbox", checked: overlay.on, onchange: () => (overlay.on = box.checked) });
       byId("overlays").append(make("label", {}, box, ` ${overlay.name}`));

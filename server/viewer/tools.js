@@ -19,6 +19,7 @@ export class Tools {
   #creeping = false;
   #steered = null;
   #steeredAt = 0;
+  #droppingIn = false;
   current = "Inspect";
 
   constructor(viewer) {
@@ -96,11 +97,23 @@ export class Tools {
 
   #isFoe = (actor) => actor.alive && actor.side !== this.#player.side;
 
+  async #dropIn(at) {
+    const { viewer, viewer: { client } } = this;
+    // The last one may be alive, and only out of view or not yet in a frame.
+    const last = viewer.player && (await client.query("actor", { actor: viewer.player }).catch(() => null));
+    if (last?.alive) return client.command({ do: "move", actor: last.id, to: at, gait: this.#gait });
+    if (last) await client.command({ do: "remove", actor: last.id });
+    viewer.player = (await client.command({ do: "spawn", type: "player", side: PLAYER_SIDE, at })).id;
+    sessionStorage.setItem(client.welcome.world, viewer.player);
+  }
+
   async #play(at) {
     const { viewer } = this;
+    if (this.#droppingIn) return;
     if (!this.#player) {
-      if (viewer.client.mirror.actors.has(viewer.player)) viewer.command({ do: "remove", actor: viewer.player });
-      viewer.player = (await viewer.command({ do: "spawn", type: "player", side: PLAYER_SIDE, at }))?.id ?? null;
+      this.#droppingIn = true;
+      await viewer.attempt(() => this.#dropIn(at));
+      this.#droppingIn = false;
       return;
     }
     const foe = this.#nearest(at, this.#isFoe);

@@ -32,7 +32,8 @@ class Deaths(System):
                 corpse.emit(REMOVED)
                 stage.strike_off(corpse)
         del corpses[:due]
-        self._make_way_for_namesakes()
+        if stage.by_name:
+            self._make_way_for_namesakes()
 
     def _make_way_for_namesakes(self) -> None:
         """A name is unique, so a corpse must go before its replacement comes."""

@@ -1,16 +1,15 @@
 """The table of events, and the queue that they wait in until the world hands them over."""
 
 import math
-from array import array
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from ...native import Core, Point, enumeration
+from ...native.passes import EVENT, WHEREABOUTS
 
 Event = dict[str, Any]
-# For each event, the x and y of the two whom it concerns. All are NaN for one with no place.
-Whereabouts = bytes
-NUMBERS_EACH = 4
+# The place of an event that has none.
 NOWHERE = math.nan, math.nan
 HIT, PUSHED = enumeration("EVENT")["hit"], enumeration("EVENT")["pushed"]
 NATIVE_KINDS = list(enumeration("EVENT"))
@@ -39,41 +38,65 @@ event("pushed", "A shove, a new wall or a closing door moves an actor.", to="Whe
 event("landed", "A fall has ended.", drop="In metres.")
 
 
+@dataclass(slots=True)
+class Batch:
+    """Events in order. Those from C stay packed until someone reads them: a server's log mostly
+    holds events that nobody has subscribed to."""
+
+    first_seq: int
+    # Each is an event, or a tick, a first `seq` and the rows that C wrote.
+    items: list[Event | tuple[int, int, bytes]] = field(default_factory=list)
+    whereabouts: bytearray = field(default_factory=bytearray)
+
+    def __len__(self) -> int:
+        return len(self.whereabouts) // WHEREABOUTS.size
+
+    def places(self, seq: int) -> tuple[float, ...]:
+        """The x and y of each of the two whom an event concerns."""
+        return WHEREABOUTS.unpack_from(self.whereabouts, (seq - self.first_seq) * WHEREABOUTS.size)
+
+    def events(self, kinds: Collection[str] | None = None) -> list[Event]:
+        wanted = [kinds is None or kind in kinds for kind in NATIVE_KINDS]
+        events: list[Event] = []
+        for item in self.items:
+            if isinstance(item, dict):
+                if kinds is None or item["kind"] in kinds:
+                    events.append(item)
+            elif any(wanted):
+                events += self._unpack(*item, wanted)
+        return events
+
+    def _unpack(self, tick: int, first: int, rows: bytes, wanted: list[bool]) -> list[Event]:
+        kinds = NATIVE_KINDS
+        return [
+            {"seq": seq, "tick": tick, "kind": kinds[kind], "actor": actor, "target": other}
+            if kind < HIT
+            else {"seq": seq, "tick": tick, "kind": kinds[kind], "actor": actor or None}
+            | self._details(seq, kind, other, amount)
+            for seq, (kind, actor, other, amount) in enumerate(EVENT.iter_unpack(rows), first)
+            if wanted[kind]
+        ]
+
+    def _details(self, seq: int, kind: int, other: int, amount: float) -> Event:
+        if kind == HIT:
+            return {"target": other, "damage": amount}
+        if kind == PUSHED:
+            return {"to": [round(along, 3) for along in self.places(seq)[:2]]}
+        return {"drop": round(amount, 3)}
+
+
 class Events:
     def __init__(self, core: Core) -> None:
         self._count, self._read = core.passes.count_events, core.passes.events
         self._tick = core.tables.tick
         self.last_seq = 0
-        self.waiting: list[Event] = []
-        self.whereabouts = array("f")
+        self.waiting = Batch(1)
 
     def _gather(self, count: int) -> None:
         rows, whereabouts = self._read(count)
-        self.whereabouts.frombytes(whereabouts)
-        tick, kinds, first = self._tick[0], NATIVE_KINDS, self.last_seq + 1
+        self.waiting.items.append((self._tick[0], self.last_seq + 1, rows))
+        self.waiting.whereabouts += whereabouts
         self.last_seq += count
-        self.waiting += [
-            {"seq": seq, "tick": tick, "kind": kinds[kind], "actor": actor, "target": other}
-            if kind < HIT
-            else self._with_amount(seq, kind, actor, other, amount)
-            for seq, (kind, actor, other, amount) in enumerate(rows, first)
-        ]
-
-    def _with_amount(self, seq: int, kind: int, actor: int, other: int, amount: float) -> Event:
-        made: Event = {
-            "seq": seq,
-            "tick": self._tick[0],
-            "kind": NATIVE_KINDS[kind],
-            "actor": actor or None,
-        }
-        if kind == HIT:
-            made["target"], made["damage"] = other, amount
-        elif kind == PUSHED:
-            at = (seq - self.last_seq - 1) * NUMBERS_EACH
-            made["to"] = [round(along, 3) for along in self.whereabouts[at : at + 2]]
-        else:
-            made["drop"] = round(amount, 3)
-        return made
 
     def gather(self) -> None:
         """Takes over what C has raised, so that the order stays that in which things happened."""
@@ -87,11 +110,10 @@ class Events:
             self._gather(count)
         self.last_seq += 1
         made: Event = {"seq": self.last_seq, "tick": self._tick[0], "kind": kind, "actor": actor}
-        self.waiting.append(made | fields if fields else made)
-        self.whereabouts.extend(at + at)
+        self.waiting.items.append(made | fields if fields else made)
+        self.waiting.whereabouts += WHEREABOUTS.pack(*at, *at)
 
-    def hand_over(self) -> tuple[list[Event], Whereabouts]:
+    def hand_over(self) -> Batch:
         self.gather()
-        handed = self.waiting, self.whereabouts.tobytes()
-        self.waiting, self.whereabouts = [], array("f")
+        handed, self.waiting = self.waiting, Batch(self.last_seq + 1)
         return handed

@@ -118,12 +118,14 @@ class Stage:
 
     def side_index(self, name: str) -> int:
         """A new name makes a new side, which is hostile to all others."""
-        index = self.words["side"].index(name)
-        if index == len(self.side_link_rules):
-            rules = enumerate(self.link_rules)
-            allowed = sum(1 << bit for bit, (*_, sides) in rules if sides is None or name in sides)
-            self.side_link_rules.append(allowed)
-            self.core.set_link_rules(index, allowed)
+        sides = self.words["side"]
+        if name in sides.indexes:
+            return sides.indexes[name]
+        index = sides.index(name)
+        rules = enumerate(self.link_rules)
+        allowed = sum(1 << bit for bit, (*_, users) in rules if users is None or name in users)
+        self.side_link_rules.append(allowed)
+        self.core.set_link_rules(index, allowed)
         return index
 
     def links_open_to(self, actor: Actor) -> int:

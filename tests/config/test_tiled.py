@@ -276,3 +276,24 @@ def test_check_says_which_rule_it_used_and_draws_the_map(tmp_path):
     done = garrison("check", "a.tmx", "--picture=a.svg", cwd=tmp_path)
     assert 'blocked by the layer "Collision"' in done.stdout
     assert "Spawn Point" in (tmp_path / "a.svg").read_text()
+
+
+def test_objects_are_read_as_designers_type_them(load):
+    typed = props(Side="watch", Heading="90", route="guard", patrol="")
+    objects = f'<object id="1" name="guard" type="Archer" x="5" y="5">{typed}</object><object id="2" name="guard" type="ROUTE" x="5" y="5"><polyline points="0,0 9,0"/></object>'
+    built_in = '<tileset firstgid="9" source=":/automap-tiles.tsx"/>'
+    guard = load(tmx(f"{built_in}<objectgroup>{objects}</objectgroup>")).actor("guard")
+    assert (guard["type"], guard["side"], guard["heading"]) == ("archer", "watch", 90)
+
+
+@pytest.mark.parametrize(
+    ("where", "fault"),
+    [('x="0" y="0" rotation="40"', "make a rectangle"), ('x="90" y="0"', "off the map")],
+)
+def test_a_door_that_cannot_be_made_is_refused(load, where, fault):
+    with pytest.raises(ScenarioError, match=fault):
+        load(
+            tmx(
+                f'<objectgroup><object id="1" type="door" width="40" height="10" {where}/></objectgroup>'
+            )
+        )

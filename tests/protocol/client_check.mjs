@@ -48,6 +48,16 @@ assert.deepEqual(mirrored, await driver.query("actors"));
 assert.ok(seqs.length > 200);
 assert.deepEqual(seqs, seqs.map((_, index) => index + 1));
 
+// It goes on getting frames when the one that it followed has gone meanwhile.
+const { id } = mirrored.find(({ alive }) => alive);
+await client.subscribe({ follow: id });
+const again = next("connected");
+cut();
+await driver.command({ do: "remove", actor: id });
+await again;
+assert.equal((await next("frame")).full, true);
+await assert.rejects(new Client("127.0.0.1:1").connect(), /should be ws:/);
+
 client.close();
 driver.close();
 relay.close();

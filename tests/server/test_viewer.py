@@ -1,6 +1,7 @@
 """The real page, in Chromium."""
 
 import shutil
+import signal
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
@@ -79,7 +80,7 @@ def test_select_read_a_reason_pause_step_and_break(page):
         until(page, lambda: wire.ask(op="status")["result"]["speed"] == 4)
 
         page.check("#break")
-        page.click("#pause")
+        page.keyboard.press(" ")
         expect(page.locator("#pause")).to_have_text("Pause")
         wire.do("spawn", type="player", side="raiders", name="hero", at=[14, 21])
         expect(page.locator("#pause")).to_have_text("Resume")
@@ -103,8 +104,13 @@ def test_play_spawn_remove_and_work_a_door(page):
 
         page.get_by_role("radio", name="Play").click()
         click_at(page, 8, 14)
+        click_at(page, 8, 14)
         expect(page.locator("#hint")).to_contain_text("WASD")
-        me = wire.query("actors")[-1]["id"]
+        page.reload()
+        expect(page.locator("#legend")).to_contain_text("players 1")
+        page.get_by_role("radio", name="Play").click()
+        expect(page.locator("#hint")).to_contain_text("WASD")
+        (me,) = [actor["id"] for actor in wire.query("actors") if actor["type"] == "player"]
         page.keyboard.press("c")
         page.keyboard.down("s")
         until(page, lambda: wire.query("actor", actor=me)["y"] > 15)
@@ -158,3 +164,17 @@ def test_it_says_when_the_server_has_gone_and_recovers(page):
         expect(page.locator("#lost")).to_be_hidden()
         expect(page.locator("#legend")).to_contain_text("blue")
         expect(page.locator("#nobody")).to_be_visible()
+
+
+def test_it_notices_a_server_that_has_gone_silent_and_finds_by_any_beginning(page):
+    with serving() as server:
+        open_viewer(page, server)
+        server.send_signal(signal.SIGSTOP)
+        try:
+            expect(page.locator("#lost")).to_be_visible()
+        finally:
+            server.send_signal(signal.SIGCONT)
+        expect(page.locator("#lost")).to_be_hidden()
+        page.fill("#name", " Sent")
+        page.press("#name", "Enter")
+        expect(page.locator("#who")).to_contain_text("sentry")
