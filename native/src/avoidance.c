@@ -372,10 +372,10 @@ static u32 find_company(World *w, const Neighbour *self, const Ranges *ranges, u
         u8 theirs = w->marks[near->slot];
         bool hostile = w->relations[self->side][near->side] == RELATION_HOSTILE;
         bool passing =
-            travelling ? !fighting | (!hostile & !(theirs & TRAVELLING)) : theirs & TRAVELLING;
-        f32 reach = hostile & (!travelling | fighting) ? ranges->touching
-                    : passing                          ? far
-                                                       : ranges->spacing;
+            travelling ? !fighting || !(hostile || theirs & TRAVELLING) : theirs & TRAVELLING;
+        f32 reach = hostile && (!travelling || fighting) ? ranges->touching
+                    : passing                            ? far
+                                                         : ranges->spacing;
         found[count] = near->slot;
         bool matters = square(near->x - self->x) + square(near->y - self->y) < reach * reach;
         w->marks[near->slot] |= (u8)(matters * STIRRED);

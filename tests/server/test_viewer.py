@@ -1,5 +1,6 @@
 """The real page, in Chromium."""
 
+import os
 import shutil
 import signal
 
@@ -18,7 +19,8 @@ def browser():
         or shutil.which("chromium-browser")
         or shutil.which("google-chrome")
     )
-    assert path, "these tests need Chromium on PATH"
+    if path is None:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("these tests need Chromium on PATH")
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=path)
 
