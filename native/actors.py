@@ -23,7 +23,6 @@ class Actors:
         self.push: Callable[[int, float, float, int], bool] = call("push")
         self.clear_place: Callable[[int], Point | None] = binding.pointing("clear_place")
         self.probe: Callable[[int, float, float], Point | None] = binding.pointing("probe")
-        self.count_living: Callable[[], int] = call("count_living")
         self.count_engaged: Callable[[], int] = call("count_engaged")
         self._stream = ffi.new("u64 *")
 

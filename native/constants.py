@@ -43,7 +43,6 @@ class Cell:
     """The flags of a map's cell."""
 
     SOLID: Final[int] = lib.CELL_SOLID
-    BARRED: Final[int] = lib.CELL_BARRED
 
 
 class Limit:

@@ -50,7 +50,6 @@ class Tables:
         self.top_threat = self.whole("minds.top_threat")
         self.hurt_by = self.whole("minds.hurt_by")
         self.health = self.number("minds.health")
-        self.help_at = self.whole("minds.help_at")
         self.facts = self.whole("minds.facts")
         self.alert = self.whole("minds.alert")
         self.alertness = self.whole("minds.alertness")

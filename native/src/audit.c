@@ -74,12 +74,6 @@ u32 gar_audit(World *w) {
     return w->listed;
 }
 
-u32 gar_count_living(const World *w) {
-    u32 count = 0;
-    for (u32 slot = 0; slot < actor_slots(w); slot++) count += w->identities[slot].alive;
-    return count;
-}
-
 u32 gar_count_engaged(const World *w) {
     u32 count = 0;
     for (u32 slot = 0; slot < actor_slots(w); slot++) {

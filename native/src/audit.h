@@ -19,7 +19,6 @@ enum Fault {
 void gar_audit_begin(World *w);
 // Lists those with a fault, with the fault as the reason.
 u32 gar_audit(World *w);
-// How many are alive, and how many of those have a target.
-u32 gar_count_living(const World *w);
+// How many of the living have a target.
 u32 gar_count_engaged(const World *w);
 // [/python]
