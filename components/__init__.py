@@ -1,6 +1,6 @@
 """Plain data on entities. What C needs on every tick is in its columns instead, never in both."""
 
-from .npc import Alertness, Band, Frame, Job, Planner, ServiceSet, TargetTracker
+from .npc import Alertness, Band, Disturbance, Frame, Job, Planner, ServiceSet, TargetTracker
 from .places import Area, Node
 from .world import Agenda, Roster
 
@@ -9,6 +9,7 @@ __all__ = [
     "Alertness",
     "Area",
     "Band",
+    "Disturbance",
     "Frame",
     "Job",
     "Node",

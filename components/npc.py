@@ -42,22 +42,56 @@ class Planner:
 
 
 @dataclass(slots=True)
+class Disturbance:
+    """Something to look into."""
+
+    cause: str
+    at: Sequence[float]
+    # Whom it is about, if that is known.
+    who: int = 0
+    # When it first happened to anyone, and how many allies it has come through.
+    origin: int = 0
+    chain: int = 0
+    # When it may be taken up, and when it is stale.
+    due: int = 0
+    expires: int = 0
+    # An alarm or an order is followed up however far off it is.
+    ordered: bool = False
+    # The id of a lure or bait, the seconds of a distraction, or the console to report it at.
+    detail: Any = None
+
+
+@dataclass(slots=True)
 class TargetTracker:
     select: str | None = None
     scripted: int = 0
+    # When it may take up the threat that it has just learnt of.
+    acquires_at: int = 0
+    # By select: what waits for a delay to pass, or for a higher select to end.
+    pending: dict[str, Disturbance] | None = None
 
 
 @dataclass(slots=True)
 class Alertness:
-    # Where the enemy that roused it was, and who it was if it came as a blow.
-    disturbance: Sequence[float] | None = None
+    # What it is following up.
+    disturbance: Disturbance | None = None
+    # What it is running to a console about.
+    to_report: Disturbance | None = None
     provoked_by: int = 0
+    # A level that it keeps for a while after a search or a fight.
+    lingering: str | None = None
+    lingers_until: int = 0
+    menaced_until: int = 0
+    # The alarm that it has learnt of.
+    area: str | None = None
+    alarm: str = "empty"
 
 
 @dataclass(slots=True)
 class ServiceSet:
-    # By service; None until one of them has something to keep.
-    states: dict[str, dict[str, Any]] | None = None
+    # The enemy that it last called for help against, and when it may do so again.
+    called_about: int = 0
+    calls_again_at: int = 0
 
 
 @dataclass(slots=True)
@@ -86,6 +120,9 @@ class Job:
     direction: int = 0
     errand: dict[str, Any] | None = None
     animation: Sequence[Any] | None = None
-    # The entry of [[actors]] that replaces it when it dies.
+    # The node or console that it has been told to use, and the like.
+    task: dict[str, Any] | None = None
+    # The entry of [[actors]] that it came from, and whether another replaces it when it dies.
     origin: int | None = None
+    respawns: bool = False
     died_at: int | None = None

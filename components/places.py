@@ -2,7 +2,9 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
+from ..config.maps import Node as NodeSpec
 from ..native import Point
 
 
@@ -14,6 +16,9 @@ class Node:
     heading: float | None
     # The first by name of the nodes that count as one with it.
     cluster: str
+    spec: NodeSpec
+    # Of a console.
+    state: str
     holder: int = 0
 
 
@@ -23,3 +28,9 @@ class Area:
     corners: Sequence[Point]
     box: tuple[float, float, float, float]
     fills_box: bool
+    # Its row in C's table, which has its alarm level.
+    zone: int
+    # When that level last changed.
+    changed_at: int = 0
+    # The tick, the enemy and the place that the last alarm told of.
+    news: Sequence[Any] | None = None

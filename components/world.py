@@ -26,3 +26,11 @@ class Agenda:
     replacements: list[Sequence[Any]] = field(default_factory=list)
     streams: dict[str, int] = field(default_factory=dict)
     last_band_id: int = 0
+    # A tick, an entry of the script and its command, for each that an event has cued; soonest
+    # first.
+    cued: list[Sequence[Any]] = field(default_factory=list)
+    cues_spent: list[int] = field(default_factory=list)
+    weather: str = ""
+    # Lures and bait that lie on the ground.
+    lures: list[dict[str, Any]] = field(default_factory=list)
+    last_lure_id: int = 0

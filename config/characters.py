@@ -4,7 +4,9 @@ from typing import Any, Literal, Self
 
 from pydantic import Field, model_validator
 
+from .perception import Factor, Hearing, Memory, Sensors, Sight, Smell, SoundClass, Stimuli
 from .values import Amount, Angle, Metres, Name, Rank, Record, Seconds, Share, Speed, Weight
+from .vigilance import AlarmRunning, AlertnessProfile, Context, Pursuit, Talk, Targeting
 
 
 class Body(Record):
@@ -25,18 +27,6 @@ class Speeds(Record):
     run: Speed = Field(4.5, description="Metres a second.")
     aimed: Share = Field(0.6, gt=0, description="The share of those left with a weapon aimed.")
     acceleration: Speed = Field(12.0, description="In metres a second, each second.")
-
-
-class Sight(Record):
-    range: Metres = Field(20.0, description="How far it sees.")
-    angle: Angle = Field(120.0, description="The whole width of its view.")
-    hidden_range: Metres = Field(2.0, description="How far it sees into a hiding place.")
-
-
-class Memory(Record):
-    definite: Seconds = Field(3.0, description="How long awareness stays definite, unrefreshed.")
-    strong: Seconds = Field(10.0, description="How long it then stays strong.")
-    weak: Seconds = Field(20.0, description="How long it then stays weak.")
 
 
 class ThreatWeights(Record):
@@ -63,22 +53,12 @@ class Threat(Record):
     allies_near: Weight = Field(-0.5, description="For each ally by the enemy, up to four.")
     opponents_near: Weight = Field(-0.5, description="For each other enemy by it, up to four.")
     out_of_reach: Share = Field(0.25, gt=0, description="Scales one that it found no way to.")
+    unsure: Share = Field(0.3, gt=0, description="Scales one that it has lost.")
     max: Weight = Field(150.0, gt=0, description="The highest score.")
     threshold: Weight = Field(1.0, gt=0, description="A score under this is no threat.")
     lapse: Seconds = Field(10.0, description="After it was last sensed, an enemy is no threat.")
     rival_in_reach: Share = Field(0.1, description="By which a rival must beat a target in reach.")
     rival_beyond: Share = Field(0.3, description="The same for a target beyond reach.")
-
-
-class Targeting(Record):
-    selects: list[str] = Field(
-        ["scripted", "combat_threat"], description="The target selects that it uses."
-    )
-
-
-class AlertnessProfile(Record):
-    calm_after: Seconds = Field(4.0, description="With no target and no enemy sensed, it calms.")
-    strikes_back: bool = Field(True, description="Whether a surprise hit makes it `provoked`.")
 
 
 class Weapon(Record):
@@ -92,6 +72,11 @@ class Weapon(Record):
     speed: Speed = Field(40.0, description="Ranged: of the shot, in metres a second.")
     preferred_range: Metres = Field(12.0, description="Ranged: where it takes up its position.")
     least_range: Metres = Field(0.0, description="Ranged: any nearer, it backs away when it can.")
+    sound: SoundClass = Field("melee", description="The class of the sound that it makes.")
+    loudness: Factor = Field(1.0, description="Multiplies its user's `stimuli.fight`.")
+    impact: Metres = Field(
+        6.0, description="Ranged: the radius of a shot striking a wall, a `danger`."
+    )
     ranks: list[Rank] | None = Field(None, description="Who can use it; by default, all.")
 
     @model_validator(mode="after")
@@ -116,10 +101,18 @@ class CharacterType(Record):
     body: Body = Field(Body(), description="A part.")
     speed: Speeds = Field(Speeds(), description="A part.")
     sight: Sight = Field(Sight(), description="A part.")
+    hearing: Hearing = Field(Hearing(), description="A part.")
+    smell: Smell = Field(Smell(), description="A part.")
+    sensors: Sensors = Field(Sensors(), description="A part.")
+    stimuli: Stimuli = Field(Stimuli(), description="A part.")
     memory: Memory = Field(Memory(), description="A part.")
     threat: Threat = Field(Threat(), description="A part.")
     targeting: Targeting = Field(Targeting(), description="A part.")
     alertness: AlertnessProfile = Field(AlertnessProfile(), description="A part.")
+    pursuit: Pursuit = Field(Pursuit(), description="A part.")
+    alarm: AlarmRunning = Field(AlarmRunning(), description="A part.")
+    talk: Talk = Field(Talk(), description="A part.")
+    context: Context = Field(Context(), description="A part.")
     weapon: Weapon | None = Field(None, description="A part; `false` takes an inherited one away.")
     services: dict[str, dict[str, Any]] = Field(
         {}, description="A part: each service's tuning, or `false` to take it away."
@@ -130,10 +123,18 @@ PARTS: dict[str, type[Record] | None] = {
     "body": Body,
     "speed": Speeds,
     "sight": Sight,
+    "hearing": Hearing,
+    "smell": Smell,
+    "sensors": Sensors,
+    "stimuli": Stimuli,
     "memory": Memory,
     "threat": Threat,
     "targeting": Targeting,
     "alertness": AlertnessProfile,
+    "pursuit": Pursuit,
+    "alarm": AlarmRunning,
+    "talk": Talk,
+    "context": Context,
     "weapon": Weapon,
     "services": None,  # its keys are the declared services
 }

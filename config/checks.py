@@ -2,17 +2,15 @@
 
 import math
 from collections.abc import Collection, Iterator
-from typing import Any
-
-from pydantic import Field
 
 from .characters import CharacterType
 from .faults import Complaint, Key, quote, unknown
 from .inheritance import validate
 from .maps import WHOLE_MAP
 from .scenario import ActorSpec, Scenario
+from .script_checks import check_script
 from .trees import walk
-from .values import LONGEST_NAME, Record, Seconds
+from .values import LONGEST_NAME
 from .vocabulary import Vocabulary
 
 WIDEST_BODY_CELLS = 16
@@ -20,10 +18,6 @@ MOST_SIDES = 256
 MOST_LINK_RULES = 64
 # A blow must carry this far beyond the attacker's own body.
 LEAST_REACH = 0.2
-
-
-class Cue(Record):
-    time: Seconds = Field(description="When the command runs.")
 
 
 class Checks:
@@ -47,6 +41,7 @@ class Checks:
         yield from self._steps()
         yield from self._sides()
         yield from self._links()
+        yield from self._places()
         total = sum(actor.count for actor in scenario.actors)
         if total > scenario.limits.actors:
             yield (
@@ -57,7 +52,7 @@ class Checks:
         yield from self._names()
         for index, actor in enumerate(scenario.actors):
             yield from self._actor(actor, ("actors", index))
-        yield from self._script()
+        yield from check_script(scenario, self.vocabulary, self.named, self.types)
 
     def _type(self, character: CharacterType, key: Key) -> Iterator[Complaint]:
         if character.player and character.tree:
@@ -75,6 +70,12 @@ class Checks:
             if name not in self.vocabulary.selects:
                 where = (*key, "targeting", "selects", index)
                 yield where, unknown("target select", name, self.vocabulary.selects)
+        for name in character.targeting.tuning:
+            if name not in self.vocabulary.selects:
+                yield (
+                    (*key, "targeting", "tuning", name),
+                    unknown("target select", name, self.vocabulary.selects),
+                )
         weapon, radius = character.weapon, character.body.radius
         if weapon and weapon.ranks is not None and character.rank not in weapon.ranks:
             ranks = ", ".join(weapon.ranks)
@@ -116,6 +117,21 @@ class Checks:
         if len({link.rule for link in links.values()}) > MOST_LINK_RULES:
             yield ("map", "links"), f"at most {MOST_LINK_RULES} different sets of users are allowed"
 
+    def _places(self) -> Iterator[Complaint]:
+        scenario = self.scenario
+        if scenario.senses.weather not in scenario.weathers:
+            yield (
+                ("senses", "weather"),
+                unknown("weather", scenario.senses.weather, scenario.weathers),
+            )
+        alarmed = [name for name, area in scenario.map.areas.items() if area.alarm]
+        for name, node in scenario.map.nodes.items():
+            if node.area is not None and node.area not in alarmed:
+                yield (
+                    ("map", "nodes", name, "area"),
+                    unknown("area with an alarm", node.area, alarmed),
+                )
+
     def _names(self) -> Iterator[Complaint]:
         for index, actor in enumerate(self.scenario.actors):
             for name in filter(None, actor.names() if actor.name else []):
@@ -132,12 +148,24 @@ class Checks:
             yield (*key, "type"), unknown("type", actor.type, self.types)
         if (actor.at is None) == (actor.within is None):
             yield (*key, "at"), "give either at = [x, y], or within = an area"
-        for field in ("within", "patrol"):
+        nodes = self.scenario.map.nodes
+        cells = (
+            [name for name in nodes if "confinement" in nodes[name].tags]
+            if actor.confinement
+            else []
+        )
+        if actor.confinement is not None and actor.confinement not in cells:
+            yield (*key, "confinement"), unknown("confinement node", actor.confinement, cells)
+        for field in ("within", "patrol", "work", "menace", "pursuit_area"):
             if (area := getattr(actor, field)) is not None and area not in self.areas:
                 yield (*key, field), unknown("area", area, self.areas)
         if actor.band not in self.scenario.formations:
             yield (*key, "band"), unknown("formation", actor.band, self.scenario.formations)
-        jobs = [job for job in ("route", "patrol", "wander", "leader") if getattr(actor, job)]
+        jobs = [
+            job
+            for job in ("route", "patrol", "wander", "leader", "work", "confinement")
+            if getattr(actor, job)
+        ]
         character = self.scenario.types.get(actor.type)
         if jobs and character and character.player:
             yield (*key, jobs[0]), "a player does only what it is told (use [[script]])"
@@ -152,37 +180,3 @@ class Checks:
             yield (*key, "leader"), "a leader cannot itself follow (name the head of the band)"
         elif leader.side != actor.side:
             yield (*key, "leader"), f"is on the side {quote(leader.side)}, and a band has one side"
-
-    def _script(self) -> Iterator[Complaint]:
-        script, commands = self.scenario.script, self.vocabulary.commands
-        spawned = [entry.get("name") for entry in script if entry.get("do") == "spawn"]
-        actors = [*self.named, *(name for name in spawned if isinstance(name, str))]
-        known: dict[str, Collection[str]] = {
-            "actor": dict.fromkeys(actors),
-            "node": self.scenario.map.nodes,
-            "type": self.types,
-            "door": self.scenario.map.doors,
-            "glyph": self.scenario.map.legend,
-        }
-        complaints: list[Complaint] = []
-        for index, entry in enumerate(script):
-            key: Key = ("script", index)
-            validate(Cue, {"time": entry["time"]} if "time" in entry else {}, key, complaints)
-            verb = entry.get("do")
-            if not isinstance(verb, str) or verb not in commands:
-                yield (*key, "do"), unknown("command", verb, commands) if verb else "is required"
-                continue
-            fields = {name: entry[name] for name in entry if name not in ("do", "time")}
-            if validate(commands[verb], fields, key, complaints):
-                yield from _references(commands[verb], fields, known, key)
-        yield from complaints
-
-
-def _references(
-    command: type[Record], fields: dict[str, Any], known: dict[str, Collection[str]], key: Key
-) -> Iterator[Complaint]:
-    for name, value in fields.items():
-        extra = command.model_fields[name].json_schema_extra
-        what = extra.get("names") if isinstance(extra, dict) else None
-        if isinstance(what, str) and isinstance(value, str) and value not in known[what]:
-            yield (*key, name), unknown(what, value, known[what])

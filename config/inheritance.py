@@ -14,6 +14,8 @@ from .vocabulary import Vocabulary
 
 R = TypeVar("R", bound=Record)
 LONGEST_CHAIN = 64
+# Those of an NPC type that names none.
+DEFAULT_SENSORS = "person"
 
 
 def validate(model: type[R], table: object, key: Key, complaints: list[Complaint]) -> R | None:
@@ -105,17 +107,36 @@ class Inheritance:
                 services[name] = found and found.model_dump()
         return services if len(self.complaints) == before else None
 
+    def _include(self, table: Table, key: Key) -> Table | None:
+        names = enumerate(table.get("includes", []))
+        sets = [
+            self.parts["sensors"].named(name, (*key, "includes", index)) for index, name in names
+        ]
+        if None in sets:
+            return None
+        return {
+            field: list(
+                dict.fromkeys(name for one in (*sets, table) if one for name in one.get(field, []))
+            )
+            for field in ("observers", "interpreters")
+        }
+
     def _part(self, kind: str) -> Callable[[Table, Table, Key], Table | None]:
         def finish(parent: Table, own: Table, key: Key) -> Table | None:
             table, model = merge_tables(parent, own), PARTS[kind]
             if model is None:
                 return self._services(table, key)
-            return table if validate(model, table, key, self.complaints) else None
+            if not validate(model, table, key, self.complaints):
+                return None
+            return self._include(table, key) if kind == "sensors" else table
 
         return finish
 
     def _type(self, parent: Table, own: Table, key: Key) -> Table | None:
         table = merge_type({name: parent[name] for name in parent if name != "summary"}, own)
+        if "sensors" not in table and not table.get("player"):
+            own = own | {"sensors": DEFAULT_SENSORS}
+            table["sensors"] = DEFAULT_SENSORS
         sound = True
         for kind, family in self.parts.items():
             if kind not in own:
@@ -140,6 +161,10 @@ class Inheritance:
             self._check_entry(entry, where)
         inherited = Tree.model_validate(parent).entries
         entries = [entry.model_dump() for entry in tree.entries or inherited]
+        for index, name in enumerate(tree.remove):
+            if not _remove(entries, name):
+                labels = [entry.label for _, entry in walk(tree.entries or inherited, ())]
+                self.complaints.append(((*key, "remove", index), unknown("entry", name, labels)))
         for index, addition in enumerate(tree.add):
             if not _insert(entries, addition.model_dump(exclude={"before"}), addition.before):
                 labels = [entry.label for _, entry in walk(tree.entries or inherited, ())]
@@ -178,5 +203,16 @@ def _insert(entries: list[dict[str, Any]], addition: dict[str, Any], before: str
             entries.insert(index, addition)
             return True
         if _insert(entry["entries"], addition, before):
+            return True
+    return False
+
+
+def _remove(entries: list[dict[str, Any]], name: str) -> bool:
+    """A nested list that is left empty goes too."""
+    for index, entry in enumerate(entries):
+        named = (entry["name"] or entry["step"]) == name
+        if named or _remove(entry["entries"], name):
+            if named or not entry["entries"]:
+                del entries[index]
             return True
     return False

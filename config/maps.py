@@ -28,7 +28,12 @@ NodeTag = Literal[
     "rally",
     "confinement",
     "alarm_console",
+    "console",
+    "alarm_post",
 ]
+CONSOLE_TAGS = ("alarm_console", "console")
+ConsoleState = Literal["active", "off", "used"]
+AlarmLevel = Literal["empty", "low", "high", "high_wave_2", "high_wave_3"]
 Height = Annotated[float, Field(ge=-10_000, le=10_000)]
 # The area that every map has.
 WHOLE_MAP = "map"
@@ -87,11 +92,42 @@ class Node(Record):
     at: Point = Field(description="Where it is.")
     tags: list[NodeTag] = Field([], description="What it is for.")
     heading: Heading | None = Field(None, description="The way that its holder faces.")
+    action: Name | None = Field(
+        None, description="What its holder plays there; by default, as its tag has it."
+    )
+    seconds: Seconds | None = Field(
+        None, description="For how long; by default, as the step has it."
+    )
+    restricted: bool = Field(False, description="Only for levels of alertness that allow it.")
+    state: ConsoleState = Field("active", description="A console: at the start.")
+    area: str | None = Field(
+        None,
+        description="An alarm console: whose alarm it raises; by default, of those that it is in.",
+    )
+    radius: Metres | None = Field(
+        None,
+        description="Confinement: how far from it one may be (1.5). An alarm console with no area:"
+        " how far it is heard (40).",
+    )
+
+
+class Alarm(Record):
+    side: Name = Field(description="Whose alarm it is. Its allies heed it too.")
+    automatic: bool = Field(
+        False, description="Whether trouble alone takes it to `high`, with no console."
+    )
+    climb_after: Seconds = Field(20.0, description="Of trouble, for each level that it climbs.")
+    fall_after: Seconds = Field(20.0, description="Of quiet, for each level that it falls.")
+    highest: AlarmLevel = Field("high_wave_3", description="It climbs no higher by itself.")
 
 
 class Area(Record):
     rect: Box | None = Field(None, description="A rectangle, as x0, y0, x1, y1.")
     polygon: list[Point] | None = Field(None, min_length=3, description="Or its corners.")
+    alarm: Alarm | None = Field(None, description="Gives it an alarm level.")
+    forgets: list[Name] = Field(
+        [], description="Sides whose members are forgotten in it, and cannot be sensed."
+    )
 
     @model_validator(mode="after")
     def _one_shape(self) -> Self:
@@ -128,7 +164,7 @@ class MapSpec(Record):
     doors: dict[Name, Door] = Field({}, description="By name.")
     links: dict[Name, Link] = Field({}, max_length=4096, description="By name.")
     nodes: dict[Name, Node] = Field({}, description="By name.")
-    areas: dict[Name, Area] = Field({}, description="By name.")
+    areas: dict[Name, Area] = Field({}, max_length=65_000, description="By name.")
 
     def cell_of(self, point: tuple[float, float]) -> tuple[int, int]:
         per_metre = 1 / self.cell

@@ -30,6 +30,8 @@ class Placement:
                 yield ("actors", index, "patrol"), f"that area is off the map ({self._extent()})"
             if actor.at is not None:
                 yield from self._on_open_ground(actor.at, ("actors", index, "at"))
+            if actor.alarm_post is not None:
+                yield from self._on_open_ground(actor.alarm_post, ("actors", index, "alarm_post"))
             for number, waypoint in enumerate(actor.route):
                 yield from self._on_the_map(waypoint.at, ("actors", index, "route", number))
 

@@ -1,14 +1,17 @@
 """A whole scenario: the tables at the top of a file, and who is in the world at the start."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, Field
+from pydantic import BeforeValidator, Field, model_validator
 
 from .characters import CharacterType
 from .maps import MapSpec
+from .perception import Acuity, SenseSettings
 from .settings import Limits, MovementSettings, WorldSettings
 from .trees import Tree
 from .values import Gait, Heading, Level, Metres, Name, Place, Point, Record, Seconds, Whole
+from .vigilance import Level as AlertnessLevel
+from .vigilance import LevelName
 
 
 class Waypoint(Record):
@@ -43,6 +46,13 @@ class ActorSpec(Record):
     route_style: Literal["loop", "to_and_fro"] = Field("loop", description="At the route's end.")
     patrol: str | None = Field(None, description="An area to roam.")
     wander: Metres = Field(0.0, description="How far from its post it strolls when idle.")
+    work: str | None = Field(None, description="An area whose work nodes it uses.")
+    confinement: str | None = Field(None, description="The node where it is kept.")
+    menace: str | None = Field(
+        None, description="Beside its job: an area whose menace nodes it visits."
+    )
+    pursuit_area: str | None = Field(None, description="An area that it does not leave in pursuit.")
+    alarm_post: Place | None = Field(None, description="Where it goes while an alarm is elevated.")
     leader: str | None = Field(None, description="The actor whose band it joins.")
     band: str = Field("mob", description="That band's formation.")
     respawn: Seconds | None = Field(None, description="After which one who dies is replaced.")
@@ -56,11 +66,45 @@ class ActorSpec(Record):
 class Side(Record):
     allied: list[Name] = Field([], description="The sides that it helps.")
     neutral: list[Name] = Field([], description="The sides that it leaves alone.")
+    senses: Acuity = Field(Acuity(), description="What multiplies its members' senses.")
 
 
 class Formation(Record):
     places: list[Point] = Field(min_length=1, description="Metres behind and right of the leader.")
     repeat: Metres = Field(gt=0, description="How much farther back each further set of them is.")
+
+
+class Cue(Record):
+    time: Seconds | None = Field(None, description="When the command runs.")
+    event: str | None = Field(
+        None, description="Or the kind of event that it runs on, at the start of the next tick."
+    )
+    when: dict[str, str | float | bool] = Field(
+        {},
+        description="Fields that the event must have. Actors go by name; `side` and `type` are"
+        " those of its actor.",
+    )
+    after: Seconds = Field(0.0, description="How long after the event.")
+    once: bool = Field(False, description="Whether only the first such event counts.")
+
+    @model_validator(mode="after")
+    def _one_cue(self) -> Self:
+        if (self.time is None) == (self.event is None):
+            raise ValueError("give either time or event")
+        if self.event is None and (self.when or self.after or self.once):
+            raise ValueError("when, after and once go with event, and not with time")
+        return self
+
+
+def split_cue(entry: dict[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
+    """An entry of the script as its cue and its command."""
+    cue = {key: value for key, value in entry.items() if key in Cue.model_fields}
+    return cue, {key: value for key, value in entry.items() if key not in cue}
+
+
+def borrowed(value: object) -> str | None:
+    """For a value such as "$actor": the field of the event that it stands for."""
+    return value[1:] if isinstance(value, str) and value.startswith("$") else None
 
 
 class Scale(Record):
@@ -74,6 +118,9 @@ class Scenario(Record):
     summary: str = Field("", description="One line for `garrison list scenarios`.")
     world: WorldSettings = Field(WorldSettings(), description="The clock and the like.")
     movement: MovementSettings = Field(MovementSettings(), description="How bodies get about.")
+    senses: SenseSettings = Field(SenseSettings(), description="How sights and sounds carry.")
+    weathers: dict[Name, Acuity] = Field({}, description="By name: what each does to the senses.")
+    levels: dict[LevelName, AlertnessLevel] = Field({}, description="The levels of alertness.")
     limits: Limits = Field(Limits(), description="What is refused.")
     map: MapSpec = Field(description="The ground.")
     sides: dict[Name, Side] = Field({}, description="Sides that are not hostile to all others.")
@@ -85,11 +132,15 @@ class Scenario(Record):
     steps: dict[str, dict[str, Any]] = Field({}, description="Each step's tuning in every tree.")
     formations: dict[Name, Formation] = Field({}, description="By name.")
     actors: list[ActorSpec] = Field([], description="Who is there at the start.")
-    script: list[dict[str, Any]] = Field([], description="Commands, each with its `time`.")
+    script: list[dict[str, Any]] = Field(
+        [], description="Commands, each with its `time` or `event`."
+    )
     scale: Scale | None = Field(None, description="Lets `--npcs` resize the scenario.")
 
     def side_names(self) -> list[str]:
         named = [actor.side for actor in self.actors]
         for name, side in self.sides.items():
             named += [name, *side.allied, *side.neutral]
+        for area in self.map.areas.values():
+            named += [*area.forgets, *([area.alarm.side] if area.alarm else [])]
         return list(dict.fromkeys(named))

@@ -38,6 +38,7 @@ class Tree(Record):
     entries: list[Entry] = Field([], description="From the highest priority to the lowest.")
     extends: Name | None = Field(None, description="A tree to take the entries of.")
     add: list[Addition] = Field([], description="Entries to put among those.")
+    remove: list[Name] = Field([], description="Entries of those to leave out.")
 
 
 def walk(entries: list[Entry], under: Key) -> Iterator[tuple[Key, Entry]]:

@@ -21,3 +21,5 @@ class Vocabulary:
     selects: Collection[str]
     services: Mapping[str, type[Record]]
     commands: Mapping[str, type[Record]]
+    # The fields of each kind of event, beside those that all have.
+    events: Mapping[str, Collection[str]]

@@ -12,7 +12,6 @@ class Actors:
         call = binding.call
         self.spawn: Callable[[int, int, float, float, float, bytes], int] = call("spawn")
         self.remove: Callable[[int], bool] = call("remove")
-        self.sweep_knowledge: Callable[[int], list[int]] = binding.listing("sweep_knowledge")
         self.place: Callable[[int, float, float, float, float, float, bool], bool] = call("place")
         self.set_side: Callable[[int, int], bool] = call("set_side")
         self.set_health: Callable[[int, float], bool] = call("set_health")

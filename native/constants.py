@@ -37,6 +37,7 @@ class Wake:
     HURT: Final[int] = lib.WAKE_HURT
     DISPLACED: Final[int] = lib.WAKE_DISPLACED
     ORDERS: Final[int] = lib.WAKE_ORDERS
+    DISTURBED: Final[int] = lib.WAKE_DISTURBED
 
 
 class Cell:

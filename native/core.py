@@ -9,6 +9,7 @@ from .geometry import Point
 from .map import Map
 from .minds import Minds
 from .passes import Passes
+from .senses import Senses
 from .stream import Stream
 from .tables import Tables
 
@@ -35,6 +36,7 @@ class Core:
         self.actors = Actors(binding)
         self.orders = Orders(binding)
         self.minds = Minds(binding, self.tables, origin)
+        self.senses = Senses(binding)
         self.passes = Passes(binding)
         self.stream = Stream(binding)
         self.relate: Callable[[int, int, int], None] = binding.call("sides_relate")

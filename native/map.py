@@ -25,6 +25,7 @@ class Map:
         self.add_link: Callable[[float, float, float, float, int, int, float, int], int]
         self.add_link = call("link_add")
         self.sight_line: Callable[[float, float, float, float, float], bool] = call("sight_line")
+        self.unwalled: Callable[[float, float, float, float, float], bool] = call("unwalled")
         self.reaches: Callable[[float, float, float, float, float, int], bool] = call("reaches")
         self.nearest_free: Callable[[float, float, float], Point | None]
         self.nearest_free = binding.pointing("nearest_free")

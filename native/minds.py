@@ -1,4 +1,4 @@
-"""The handle for senses.h, threat.h and combat.h: what actors know, and whom they fight."""
+"""The handle for facts.h, threat.h and combat.h: what actors know, and whom they fight."""
 
 from collections.abc import Callable
 from typing import NamedTuple
@@ -10,6 +10,8 @@ from .tables import Tables
 
 AWARENESS = list(enumeration("AWARENESS"))
 SENSES = list(enumeration("SENSE"))
+STANDINGS = list(enumeration("STANDING"))
+FULL_DETECTION = 0xFFFF
 
 
 class Fact(NamedTuple):
@@ -18,30 +20,44 @@ class Fact(NamedTuple):
     sensed_at: int
     awareness: str
     sense: str
+    standing: str
     visible: bool
+    startled: bool
+    detection: float
+    # The way that it was going when last seen.
+    drift: tuple[int, int]
 
 
 class Minds:
     def __init__(self, binding: Binding, tables: Tables, origin: Point) -> None:
         call = binding.call
-
         self.keep_told: Callable[[int, int], bool] = call("keep_told")
+        self.tell: Callable[[int, int, float, float, int], bool] = call("tell")
+        self.let_go: Callable[[int, int], bool] = call("let_go")
+        self.wipe: Callable[[int], bool] = call("wipe_facts")
+        self.sweep_knowledge: Callable[[int, bool], list[int]] = binding.listing("sweep_knowledge")
         self.threat_score: Callable[[int, int], float] = call("threat_score")
         self.set_target: Callable[[int, int], bool] = call("set_target")
+        self.set_standing: Callable[[int, int, int, int], bool] = call("set_standing")
         self.tell_allies: Callable[[int, int], list[int]] = binding.listing("tell_allies")
         self.strike: Callable[[int], int] = call("strike")
         self.damage: Callable[[int, int, float], bool] = call("damage")
         self.attack_position: Callable[[int, float], Point | None]
         self.attack_position = binding.pointing("attack_position")
         self._fact_row = call("fact_row")
-        self._latest_row = call("latest_fact_row")
+        self._latest_enemy_row = call("latest_enemy_row")
         self._origin = origin
-        self._counts = tables.facts
+        self._enemies, self._friends = tables.whole("minds.enemies"), tables.whole("minds.friends")
         self._x, self._y = tables.number("facts.x"), tables.number("facts.y")
-        self._who, self._sensed_at, self._awareness, self._sense, self._visible = (
-            tables.whole(f"facts.{name}")
-            for name in ("who", "sensed_at", "awareness", "sense", "visible")
+        self._who, self._sensed_at = tables.whole("facts.who"), tables.whole("facts.sensed_at")
+        self._awareness, self._sense = tables.whole("facts.awareness"), tables.whole("facts.sense")
+        self._standing, self._visible = (
+            tables.whole("facts.standing"),
+            tables.whole("facts.visible"),
         )
+        self._startled = tables.whole("facts.startled")
+        self._detection = tables.whole("facts.detection")
+        self._drift = tables.whole("facts.drift_x"), tables.whole("facts.drift_y")
 
     def _fact(self, row: int) -> Fact:
         return Fact(
@@ -50,17 +66,29 @@ class Minds:
             self._sensed_at[row],
             AWARENESS[self._awareness[row]],
             SENSES[self._sense[row]],
+            STANDINGS[self._standing[row]],
             bool(self._visible[row]),
+            bool(self._startled[row]),
+            self._detection[row] / FULL_DETECTION,
+            (self._drift[0][row], self._drift[1][row]),
         )
 
     def fact(self, actor: int, about: int) -> Fact | None:
         row = self._fact_row(actor, about)
         return self._fact(row) if row >= 0 else None
 
-    def facts(self, slot: int) -> list[Fact]:
-        """An actor's whole row, which may still name someone just removed."""
-        return [self._fact(slot * Limit.FACTS + index) for index in range(self._counts[slot])]
-
-    def latest_fact(self, slot: int) -> Fact | None:
-        row = self._latest_row(slot)
+    def latest_enemy(self, actor: int) -> Fact | None:
+        row = self._latest_enemy_row(actor)
         return self._fact(row) if row >= 0 else None
+
+    def enemies(self, slot: int) -> list[Fact]:
+        """They may still name someone just removed, and so may `friends`."""
+        return [self._fact(slot * Limit.FACTS + index) for index in range(self._enemies[slot])]
+
+    def friends(self, slot: int) -> list[Fact]:
+        last = (slot + 1) * Limit.FACTS - 1
+        return [self._fact(last - index) for index in range(self._friends[slot])]
+
+    def mark_startled(self, actor: int, about: int) -> None:
+        if (row := self._fact_row(actor, about)) >= 0:
+            self._startled[row] = True

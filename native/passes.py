@@ -21,6 +21,9 @@ class Passes:
         call, with_reasons = binding.call, binding.listing_with_reasons
         self.sense: Callable[[], None] = call("sense")
         self.alert_changes: ListingWithReasons = with_reasons("alert_changes")
+        self.shelter_changes: ListingWithReasons = with_reasons("shelter_changes")
+        self.alarm_news: Listing = binding.listing("alarm_news")
+        self.offer_context: Callable[[], None] = call("offer_context")
         self.rank_threats: Listing = binding.listing("rank_threats")
         self.turn_heads: Callable[[], None] = call("turn_heads")
         self.steer: ListingWithReasons = with_reasons("steer")

@@ -7,12 +7,13 @@ from typing import Any
 from ..config import Scenario, shipped_scenarios
 from ..config.characters import PARTS
 from ..config.layers import core_layers, merge, read_layer
+from ..config.scenario import Cue
 from ..config.settings import Limits
-from ..systems.combat import SELECTS
 from ..systems.planner import STEPS
 from ..systems.services import SERVICES
 from ..systems.stage import COMMANDS, EVENTS
 from ..systems.stage.conditions import CONDITIONS
+from ..systems.targeting import SELECTS
 from .queries import QUERIES
 
 
@@ -45,7 +46,7 @@ CATALOGUES: dict[str, Callable[[], dict[str, str]]] = {
     "events": lambda: {kind: EVENTS[kind].summary for kind in sorted(EVENTS)},
     "queries": lambda: _summaries(QUERIES),
     "conditions": lambda: {name: f"It {bit.holding}." for name, bit in CONDITIONS.items()},
-    "selects": lambda: _summaries(SELECTS),
+    "selects": lambda: {name: select.summary for name, select in SELECTS.items()},
     "services": lambda: _summaries(SERVICES),
 }
 
@@ -70,5 +71,6 @@ def editor_schema() -> dict[str, Any]:
         entry["step"] = {"enum": sorted(STEPS)}
         entry["needs"]["items"] = entry["forbids"]["items"] = {"enum": list(CONDITIONS)}
     script = schema["properties"]["script"]
-    script["items"] = {"properties": {"do": {"enum": sorted(COMMANDS)}}, "required": ["do", "time"]}
+    cue = Cue.model_json_schema()["properties"] | {"event": {"enum": sorted(EVENTS)}}
+    script["items"] = {"properties": cue | {"do": {"enum": sorted(COMMANDS)}}, "required": ["do"]}
     return schema

@@ -1,25 +1,31 @@
 """The table of queries, which the Python API and the socket both go through."""
 
 from abc import abstractmethod
+from collections.abc import Iterable, Sequence
+from itertools import islice, takewhile
 from typing import Any
 
 import msgpack
 from pydantic import AliasChoices, Field
 
 from ..config import Grid
-from ..config.values import ActorRef, Place, Record
+from ..config.maps import CONSOLE_TAGS
+from ..config.values import ActorRef, Box, Place, Record, Seconds
+from ..native import SLOT_BITS, enumeration
 from ..native.map import ALL_LINKS
 from ..protocol.frames import array
-from ..systems.combat import threats
+from ..systems.alarms import Alarms
 from ..systems.planner import Planning, why
 from ..systems.senses import knows
 from ..systems.stage import CommandError, Stage
 from ..systems.stage.commands import parse
 from ..systems.stage.fields import THING_SHEETS
+from ..systems.targeting import threats
 from . import snapshot
 
 # The radius, in cells, of the body that a path is for when no type is named.
 PLAIN_BODY = 0.3
+MOST_MARKS = 2000
 
 
 def _records(*runs: tuple[int, bytes]) -> list[dict[str, Any]]:
@@ -27,7 +33,7 @@ def _records(*runs: tuple[int, bytes]) -> list[dict[str, Any]]:
     return sorted(records, key=lambda record: record["id"])
 
 
-def _rounded(points: list[tuple[float, float]]) -> list[list[float]]:
+def _rounded(points: Iterable[Sequence[float]]) -> list[list[float]]:
     return [[round(x, 3), round(y, 3)] for x, y in points]
 
 
@@ -64,18 +70,29 @@ class Things(Query):
 class Why(Query):
     """An NPC's `stack` of steps, each higher entry that `refused` and why, its `threats`, its last
     transitions (`history`), its `tree` and `entry`, all of the tree's `entries`, the target
-    `select` in force, all that it knows (`facts`), and the `path` that it has yet to walk."""
+    `select` in force and those `waiting`, the `disturbance` that it is following up, the `alarm`
+    level that it knows of, all that it knows (`facts`), and the `path` that it has yet to walk."""
 
     actor: ActorRef = Field(description="A name or an id.")
 
     def answer(self, stage: Stage) -> Any:
         npc = stage.find(self.actor)
+        lead = npc.alertness.disturbance
         return why(Planning.current(), npc) | {
             "select": npc.tracker.select,
+            "disturbance": lead
+            and {
+                "cause": lead.cause,
+                "at": _rounded([lead.at])[0],
+                "target": lead.who >> SLOT_BITS or None,
+                "chain": lead.chain,
+            },
+            "waiting": sorted(npc.tracker.pending or ()),
+            "alarm": npc.alertness.alarm,
             "threats": threats(npc),
             "facts": [
                 {"actor": other.id, "name": other.name} | (knows(npc, other) or {})
-                for fact in stage.core.minds.facts(npc.slot)
+                for fact in stage.core.minds.enemies(npc.slot) + stage.core.minds.friends(npc.slot)
                 if (other := stage.holder_of(fact.who))
             ],
             "path": _rounded(stage.core.orders.way(npc.handle)),
@@ -83,8 +100,9 @@ class Why(Query):
 
 
 class Knows(Query):
-    """What one actor knows of an enemy: `awareness`, `visible`, `at`, `age` in seconds and `sense`;
-    nil if nothing."""
+    """What one actor knows of another: `awareness`, `visible`, `at`, `age` in seconds, `sense`,
+    `relation`, `detection`, and whether it has been `startled` by it or has `given_up` on it; nil
+    if nothing."""
 
     actor: ActorRef = Field(description="Who knows.")
     target: ActorRef = Field(description="Of whom.")
@@ -140,6 +158,73 @@ class Types(Query):
         return stage.scenario.model_dump(mode="json", include={"types"})["types"]
 
 
+class Security(Query):
+    """The `weather`, each area's level under `alarms`, each console's state under `consoles`, the
+    `lures` and bait that are lying about, and the scenario's `weathers`, `levels` and `sides`."""
+
+    def answer(self, stage: Stage) -> Any:
+        alarms = Alarms.current()
+        return stage.scenario.model_dump(mode="json", include={"weathers", "levels", "sides"}) | {
+            "weather": stage.agenda.weather,
+            "alarms": {name: alarms.level(stage.areas[name]) for name in alarms.specs},
+            "consoles": {
+                node.name: node.state
+                for tag in CONSOLE_TAGS
+                for node in stage.nodes_tagged.get(tag, ())
+            },
+            "lures": [
+                {key: lure[key] for key in ("id", "what", "radius")} | {"at": list(lure["at"])}
+                for lure in stage.agenda.lures
+            ],
+        }
+
+
+class Traces(Query):
+    """For drawing: the latest `sounds`, each with `at`, `radius`, `class` and `tick`; the marks of
+    `trails`, each as x, y and a freshness up to 1; and the `disturbances` that NPCs are following
+    up. Sounds are not kept in a snapshot."""
+
+    area: Box | None = Field(None, description="As x0, y0, x1, y1; by default, everywhere.")
+    seconds: Seconds = Field(1.0, description="How far back the sounds go.")
+
+    def _holds(self, x: float, y: float) -> bool:
+        return self.area is None or (
+            self.area[0] <= x <= self.area[2] and self.area[1] <= y <= self.area[3]
+        )
+
+    def answer(self, stage: Stage) -> Any:
+        senses, classes, since = (
+            stage.core.senses,
+            list(enumeration("SOUND")),
+            stage.tick - stage.ticks(self.seconds),
+        )
+        sounds = [
+            {
+                "at": [round(x, 3), round(y, 3)],
+                "radius": round(radius, 3),
+                "class": classes[int(kind)],
+                "tick": int(tick),
+            }
+            for x, y, radius, kind, tick in takewhile(lambda echo: echo[4] > since, senses.echoes())
+            if self._holds(x, y)
+        ]
+        marks = (
+            [round(number, 2) for number in mark]
+            for mark in senses.scents()
+            if self._holds(*mark[:2])
+        )
+        leads = (
+            {"actor": npc.id, "cause": lead.cause, "at": _rounded([lead.at])[0]}
+            for npc in stage.present()
+            if (lead := npc.alertness.disturbance) and self._holds(*lead.at)
+        )
+        return {
+            "sounds": sounds,
+            "trails": list(islice(marks, MOST_MARKS)),
+            "disturbances": list(islice(leads, MOST_MARKS)),
+        }
+
+
 class Digest(Query):
     """A hex string that covers the whole state of the world."""
 
@@ -152,7 +237,7 @@ class Digest(Query):
 
 QUERIES: dict[str, type[Query]] = {
     query.__name__.lower(): query
-    for query in (Actor, Actors, Things, Why, Knows, Path, Map, Types, Digest)
+    for query in (Actor, Actors, Things, Why, Knows, Path, Map, Types, Security, Traces, Digest)
 }
 
 

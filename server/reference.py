@@ -6,13 +6,14 @@ from collections.abc import Iterable, Iterator, Mapping
 from pydantic import BaseModel
 from pydantic_core import to_jsonable_python
 
-from ..config import characters, maps, scenario, settings, trees
+from ..config import characters, maps, perception, scenario, settings, trees, vigilance
 from ..protocol.messages import REQUESTS
 from ..systems.planner import STEPS
 from ..systems.services import SERVICES
 from ..systems.stage import COMMANDS, EVENTS
 from ..systems.stage.conditions import CONDITIONS
 from ..systems.stage.fields import FIELDS
+from ..systems.targeting import SELECTS
 from .catalogue import CATALOGUES, summary
 from .queries import QUERIES
 
@@ -20,6 +21,10 @@ TABLES: dict[str, type[BaseModel]] = {
     "the top of a file": scenario.Scenario,
     "`[world]`": settings.WorldSettings,
     "`[movement]`": settings.MovementSettings,
+    "`[senses]`": perception.SenseSettings,
+    "`[senses.alert_delays]`": perception.AlertDelays,
+    "`[weathers.NAME]`, and the `senses` of a side or a level": perception.Acuity,
+    "`[levels.NAME]`": vigilance.Level,
     "`[limits]`": settings.Limits,
     "`[map]`": maps.MapSpec,
     "`[map.blocks]`": maps.Blocks,
@@ -28,13 +33,18 @@ TABLES: dict[str, type[BaseModel]] = {
     "`[map.links.NAME]`": maps.Link,
     "`[map.nodes.NAME]`": maps.Node,
     "`[map.areas.NAME]`": maps.Area,
+    "an area's `alarm`": maps.Alarm,
     "`[sides.NAME]`": scenario.Side,
     "`[[actors]]`": scenario.ActorSpec,
     "a waypoint": scenario.Waypoint,
     "`[formations.NAME]`": scenario.Formation,
+    "`[[script]]`, beside a command's own keys": scenario.Cue,
     "`[scale]`": scenario.Scale,
     "`[types.NAME]`": characters.CharacterType,
     **{f"the part `{kind}`": model for kind, model in characters.PARTS.items() if model},
+    "`memory.allies`": perception.Timers,
+    "`alertness.sinks`": vigilance.Sinking,
+    "`targeting.tuning.SELECT`": vigilance.SelectTuning,
     "`threat.weights`": characters.ThreatWeights,
     "`threat.first`": characters.FirstThreat,
     "`[trees.NAME]`": trees.Tree,
@@ -81,11 +91,31 @@ def _sections() -> Iterator[str]:
         ]
         line = summary(step) + (f" Needs {' and '.join(needs)}." if needs else "")
         yield from (f"### `{name}`", line, *_keys(step.tuning_model))
-    for title, what in (("Conditions", "conditions"), ("Target selects", "selects")):
-        yield f"## {title}"
-        yield from _table(
-            ("name", "meaning"), ((f"`{a}`", b) for a, b in CATALOGUES[what]().items())
-        )
+    yield "## Conditions"
+    yield from _table(
+        ("name", "meaning"), ((f"`{a}`", b) for a, b in CATALOGUES["conditions"]().items())
+    )
+    yield "## Target selects"
+    yield from _table(
+        ("name", "meaning", "stimuli", "delay", "chain_delay", "chain_limit", "keeps"),
+        (
+            (
+                f"`{name}`",
+                select.summary,
+                " ".join(f"`{cause}`" for cause in select.stimuli),
+                *(
+                    f"`{json.dumps(value)}`"
+                    for value in (
+                        select.delay,
+                        select.chain_delay,
+                        select.chain_limit,
+                        select.keeps,
+                    )
+                ),
+            )
+            for name, select in SELECTS.items()
+        ),
+    )
     yield "## Services"
     for name, service in SERVICES.items():
         yield from (f"### `{name}`", summary(service), *_keys(service.tuning_model))

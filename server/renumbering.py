@@ -28,6 +28,18 @@ NAMED_COLUMNS = {
     "signals.waits": "wake",
     "minds.alert": "alert",
     "minds.alertness": "alertness",
+    "minds.least_alert": "alert",
+    "minds.icon": "icon",
+    "minds.context": "context",
+    "minds.rousings": "rousing",
+    "identities.veils": "veil",
+    "orders.forced_gait": "gait",
+    "heeds.stimulus": "stimulus",
+    "ledgers.said": "line",
+    "sounds.kind": "sound",
+    "sounds.side": "side",
+    "zones.level": "alarm",
+    "facts.standing": "standing",
     "facts.awareness": "awareness",
     "facts.sense": "sense",
     "facts.first_sense": "sense",
@@ -35,9 +47,9 @@ NAMED_COLUMNS = {
     "links.kind": "link",
     "projectiles.side": "side",
 }
-BITS = ("condition", "wake")
+BITS = ("condition", "wake", "context", "rousing", "veil")
 # The lists that grow while a world runs.
-OPEN_LISTS = ("step", "action")
+OPEN_LISTS = ("step", "action", "line")
 
 
 def numberings(stage: Stage) -> dict[str, Numbering]:
@@ -45,7 +57,7 @@ def numberings(stage: Stage) -> dict[str, Numbering]:
     for kind in NAMED_COLUMNS.values():
         if kind not in found:
             words = stage.words.get(kind)
-            found[kind] = words.indexes if words else enumeration(kind.upper())
+            found[kind] = words.indexes if words and kind not in BITS else enumeration(kind.upper())
     return found
 
 

@@ -10,7 +10,17 @@ from typing import Any
 import msgpack
 import xxhash
 
-from ..components import Alertness, Band, Frame, Job, Planner, Roster, ServiceSet, TargetTracker
+from ..components import (
+    Alertness,
+    Band,
+    Disturbance,
+    Frame,
+    Job,
+    Planner,
+    Roster,
+    ServiceSet,
+    TargetTracker,
+)
 from ..config import Grid, Scenario
 from ..config.trees import walk
 from ..systems.bands import Bands
@@ -40,7 +50,7 @@ def _field_names(component: Any) -> list[str]:
 
 
 def _as_map(value: object) -> dict[str, object]:
-    if not isinstance(value, Frame | Roster):
+    if not isinstance(value, Disturbance | Frame | Roster):
         raise TypeError(f"{type(value).__name__} is not plain data")
     return {name: getattr(value, name) for name in _field_names(value)}
 
@@ -79,6 +89,14 @@ def _pack_state(stage: Stage) -> bytes:
         "agenda": {name: getattr(stage.agenda, name) for name in _field_names(stage.agenda)},
         "bands": list(Bands.current().rosters.values()),
         "node_holders": {name: node.holder for name, node in stage.nodes.items() if node.holder},
+        "consoles": {
+            name: node.state for name, node in stage.nodes.items() if node.state != node.spec.state
+        },
+        "alarms": {
+            name: [area.changed_at, area.news]
+            for name, area in stage.areas.items()
+            if area.changed_at or area.news
+        },
         "last_seq": stage.events.last_seq,
     }
     try:
@@ -138,6 +156,12 @@ def _fill_actors(stage: Stage, saved: dict[str, Any], wakes: Callable[[int], int
         name = tables.text("labels.name", slot)
         planner = stage.enrol(tables.handle[slot], breeds[types[slot]], name, components).planner
         planner.stack = [Frame(**frame) for frame in components[0].stack]
+        tracker, alertness = components[1:3]
+        tracker.pending = tracker.pending and {
+            name: Disturbance(**lead) for name, lead in tracker.pending.items()
+        }
+        alertness.disturbance = alertness.disturbance and Disturbance(**alertness.disturbance)
+        alertness.to_report = alertness.to_report and Disturbance(**alertness.to_report)
         if wakes:
             planner.asks_on = wakes(planner.asks_on)
             for frame in planner.stack:
@@ -156,9 +180,16 @@ def _fill(state: dict[str, Any], events: list[Any], stage: Stage) -> None:
         Bands.current().enrol(Roster(**roster))
     for name, holder in state["node_holders"].items():
         stage.nodes[name].holder = holder
+    for name, console in state["consoles"].items():
+        stage.nodes[name].state = console
+    for name, alarm in state["alarms"].items():
+        stage.areas[name].changed_at, stage.areas[name].news = alarm
     stage.events.last_seq = state["last_seq"]
     stage.events.waiting = Batch(
-        state["last_seq"] + 1 - len(events[0]), events[0], bytearray(events[1])
+        state["last_seq"] + 1 - len(events[0]),
+        stage.words["line"].words,
+        events[0],
+        bytearray(events[1]),
     )
 
 

@@ -3,7 +3,7 @@
 import gc
 import itertools
 import weakref
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from time import perf_counter
@@ -11,10 +11,12 @@ from typing import Any
 
 import esper
 
-from ..config import Grid, Scenario, load_scenario
+from ..config import Grid, Scenario, ScenarioError, load_scenario
+from ..config.faults import Complaint, Fault
 from ..config.inheritance import validate
 from ..config.settings import WorldSettings
 from ..systems.audit import Audit
+from ..systems.doubts import doubts
 from ..systems.population import Spawning
 from ..systems.schedule import assemble
 from ..systems.stage import Stage
@@ -48,6 +50,7 @@ class World:
         stages.append(self._stage)
         self._audit = Audit(self._stage) if audit else None
         self._blocked_by: dict[str, int] | None = None
+        self._blame: Callable[[list[Complaint]], ScenarioError] | None = None
         # By system, since the world was made.
         self._seconds_spent = dict.fromkeys(self._systems, 0.0)
 
@@ -75,6 +78,8 @@ class World:
             furnish(world._stage, loaded.grid)
             if complaints := Spawning.current().populate():
                 raise loaded.blame(complaints)
+            world._stage.events.gather()
+            world._blame = loaded.blame
         return world
 
     @classmethod
@@ -84,7 +89,14 @@ class World:
             world = cls(scenario, grid, audit)
             with world._entered():
                 fill(world._stage)
+                for system in world._systems.values():
+                    system.restored()
         return world
+
+    def _warnings(self) -> list[Fault]:
+        """For one that has just been loaded."""
+        with self._entered():
+            return self._blame(list(doubts(self._stage))).faults if self._blame else []
 
     @contextmanager
     def _entered(self) -> Iterator[None]:

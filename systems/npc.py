@@ -3,12 +3,16 @@
 from collections.abc import Sequence
 from typing import Any
 
-from ..components import Area, Node
+from ..components import Area, Disturbance, Node
 from ..config.values import Gait
+from ..config.vigilance import ALERTS, LEVELS
 from ..native import Point, Wake, enumeration, heading_of, separation, unit_vector
+from ..native.minds import Fact
 from .planner import Wait
+from .senses import Alerting, say
 from .stage import Actor
-from .terrain import free_nodes, inside, random_point
+from .targeting import Targeting
+from .terrain import free_nodes, inside, is_free, random_point
 
 GAITS = {None if name == "auto" else name: gait for name, gait in enumeration("GAIT").items()}
 AIMS = enumeration("AIM")
@@ -58,6 +62,29 @@ class Npc(Actor):
     def sees_target(self) -> bool:
         return bool(self.stage.tables.tracking[self.slot])
 
+    @property
+    def alert(self) -> str:
+        return ALERTS[self.stage.tables.alert[self.slot]]
+
+    @property
+    def level(self) -> str:
+        """Of alertness."""
+        return LEVELS[self.stage.tables.alertness[self.slot]]
+
+    @property
+    def disturbance(self) -> Disturbance:
+        """What it is following up. Only for a step that needs a condition which says that it is."""
+        lead = self.alertness.disturbance
+        assert lead is not None
+        return lead
+
+    def fact(self, about: int) -> Fact | None:
+        return self.stage.core.minds.fact(self.handle, about)
+
+    def latest_enemy(self) -> Fact | None:
+        """Of the living one that it sensed last, and has not given up on."""
+        return self.stage.core.minds.latest_enemy(self.handle)
+
     def distance_to(self, point: Sequence[float]) -> float:
         return separation(self.position, point)
 
@@ -66,9 +93,7 @@ class Npc(Actor):
         return heading_of(point[0] - x, point[1] - y)
 
     def can_reach(self, point: Sequence[float]) -> bool:
-        stage, radius = self.stage, self.breed.spec.body.radius
-        links = stage.links_open_to(self)
-        return stage.core.map.reaches(*self.position, point[0], point[1], radius, links)
+        return self.stage.can_reach(self, point)
 
     def is_vacant(self, point: Sequence[float]) -> bool:
         """Whether it would have room there, as far as other bodies go."""
@@ -98,6 +123,48 @@ class Npc(Actor):
     def area(self, name: str) -> Area:
         return self.stage.areas[name]
 
+    # Following things up
+
+    def pursues(self) -> bool:
+        """Whether its disturbance is near enough, and its alert high enough, to go there."""
+        return Targeting.current().leads.pursues(self)
+
+    def keep_at_it(self, seconds: float) -> None:
+        """Keeps its disturbance from going stale for so long."""
+        self.disturbance.expires = self.stage.tick + self.stage.ticks(seconds + 1)
+
+    def dismiss(self, calm: bool = False) -> None:
+        """It has done with its disturbance. With `calm` it stands down, as after a search."""
+        Targeting.current().dismiss(self, calm)
+
+    def lose_target(self) -> None:
+        """Its target is not where it was, however lately it was sensed."""
+        Targeting.current().restand(self, "lost")
+
+    def give_up(self, seconds: float) -> None:
+        Targeting.current().restand(self, "shunned", seconds)
+
+    def run_for_alarm(self, enemy: int, at: Sequence[float]) -> bool:
+        return Targeting.current().report(self, Disturbance("told", at, enemy, self.stage.tick))
+
+    def nearest_way(self, place: Sequence[float]) -> Point:
+        """The place itself, or as near to it as it can walk."""
+        return self.stage.core.senses.nearest_way(self.handle, place[0], place[1]) or self.position
+
+    def spot_near(self, place: Sequence[float], radius: float) -> Point | None:
+        """The nearest place that it can reach and that no other searcher is bound for."""
+        return self.stage.core.senses.search_spot(self.handle, place, radius, False, (0, 0), ())
+
+    def hiding_spot(
+        self,
+        centre: Sequence[float],
+        radius: float,
+        ahead: Sequence[float],
+        seen: Sequence[Sequence[float]],
+    ) -> Point | None:
+        """Where someone is likeliest to be who went `ahead` from the centre."""
+        return self.stage.core.senses.search_spot(self.handle, centre, radius, True, ahead, seen)
+
     # Chance, from its own stream
 
     def random(self, least: float = 0.0, most: float = 1.0) -> float:
@@ -113,19 +180,31 @@ class Npc(Actor):
 
     # Nodes
 
-    def take_node(self, tag: str, area: Area | None = None) -> Node | None:
-        """Holds a random free node that it can reach, until the step ends or takes another."""
-        self.leave_node()
-        nodes = [
+    def free_nodes(self, tag: str, area: Area | None = None) -> list[Node]:
+        """Those that it can reach, and that its level of alertness allows."""
+        unrestricted = Alerting.current().level_of(self).restricted_nodes
+        return [
             node
             for node in free_nodes(self.stage, tag)
-            if (area is None or inside(area, node.at)) and self.can_reach(node.at)
+            if (unrestricted or not node.spec.restricted)
+            and (area is None or inside(area, node.at))
+            and self.can_reach(node.at)
         ]
-        if not nodes:
-            return None
-        node = nodes[int(self.random(0, len(nodes)))]
+
+    def take_node(self, tag: str, area: Area | None = None) -> Node | None:
+        """Holds a random one of those."""
+        self.leave_node()
+        nodes = self.free_nodes(tag, area)
+        node = nodes[int(self.random(0, len(nodes)))] if nodes else None
+        return node if node and self.hold_node(node) else None
+
+    def hold_node(self, node: Node) -> bool:
+        """Until the step ends or takes another. False if it is not free."""
+        self.leave_node()
+        if not is_free(self.stage, node):
+            return False
         node.holder, self.frame.node = self.handle, node.name
-        return node
+        return True
 
     def leave_node(self) -> None:
         if self.frame.node is not None:
@@ -177,6 +256,16 @@ class Npc(Actor):
         """Turns only the head."""
         self._aim("direction", unit_vector(heading), seconds, glance=True)
 
+    def peer_at(self, point: Sequence[float]) -> None:
+        """Turns only the head if that will do, and otherwise the body."""
+        off = abs((self.bearing_to(point) - self.heading + 180) % 360 - 180)
+        self._aim(
+            "point",
+            point,
+            None,
+            glance=off <= self.type.body.look_limit + self.type.sight.angle / 4,
+        )
+
     def look_ahead(self) -> None:
         """Or at its target, if it has one."""
         self.stage.core.orders.aim(self.handle, AIMS["none"], 0, 0, 0, False)
@@ -194,6 +283,10 @@ class Npc(Actor):
         word = stage.words["action"].index(action)
         stage.core.actors.act(self.handle, word, stage.ticks(seconds), hold)
         return Wait(0, seconds)
+
+    def say(self, line: str) -> bool:
+        """Unless it, or an ally near by, has spoken too lately."""
+        return say(self, line)
 
     def keep_steady(self, seconds: float) -> None:
         """No other entry may take over for this long."""

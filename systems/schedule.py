@@ -4,15 +4,17 @@ import esper
 
 from ..config import Grid, Scenario
 from . import steps  # noqa: F401 (declares the shipped steps)
+from .alarms import Alarms
 from .bands import Bands
-from .combat import Combat, Targeting
+from .combat import Combat
 from .movement import Aim, Avoidance, Movement
 from .npc import Npc
 from .planner import Planning
 from .population import Deaths, Script, Spawning
-from .senses import Alerting, Senses
+from .senses import Alerting, Markers, Senses
 from .services import Services
 from .stage import Stage, System
+from .targeting import Lures, Targeting
 from .terrain import lay_out
 
 SCHEDULE: dict[str, type[System]] = {
@@ -27,8 +29,11 @@ SCHEDULE: dict[str, type[System]] = {
     "plan_tree": Planning,
     "avoidance": Avoidance,
     "services": Services,
+    "markers": Markers,
     # What comes of it
     "combat": Combat,
+    "alarms": Alarms,
+    "lures": Lures,
     "bands": Bands,
     "deaths": Deaths,
 }
@@ -41,4 +46,6 @@ def assemble(scenario: Scenario, grid: Grid) -> tuple[Stage, dict[str, System]]:
     systems = {name: system(stage) for name, system in SCHEDULE.items()}
     for place, system in enumerate(systems.values()):
         esper.add_processor(system, priority=-place)
+    for system in systems.values():
+        system.connect()
     return stage, systems

@@ -2,11 +2,11 @@
 
 from ..config.vocabulary import StepWord, Vocabulary
 from . import movement, population, steps  # noqa: F401 (they declare commands and steps)
-from .combat import SELECTS
 from .planner import STEPS
 from .services import SERVICES
-from .stage import COMMANDS
+from .stage import COMMANDS, EVENTS
 from .stage.conditions import CONDITIONS
+from .targeting import SELECTS
 
 
 def vocabulary() -> Vocabulary:
@@ -17,4 +17,5 @@ def vocabulary() -> Vocabulary:
         selects=SELECTS,
         services={name: service.tuning_model for name, service in SERVICES.items()},
         commands=COMMANDS,
+        events={kind: list(declared.fields) for kind, declared in EVENTS.items()},
     )

@@ -90,6 +90,11 @@ class Scene:
     def track(self, who, seconds):
         return [self.at(who) for _ in self.ticks(seconds)]
 
+    def story(self, who, seconds, field="step"):
+        """The values that a field takes, without repeats."""
+        values = (self.world.actor(who)[field] for _ in self.ticks(seconds))
+        return [value for value, _ in itertools.groupby(values)]
+
     def places(self):
         return [(actor["x"], actor["y"]) for actor in self.world.actors() if actor["alive"]]
 

@@ -8,7 +8,7 @@ from typing import Any
 from ..faults import Complaint, Fault, Key, ScenarioError, key_text, unknown
 from ..grid import FLOOR
 from ..inheritance import validate
-from ..maps import MapSpec
+from ..maps import MapSpec, Node
 from ..scenario import ActorSpec
 from ..settings import Limits
 from ..values import FARTHEST, LONGEST_NAME
@@ -99,7 +99,8 @@ class _Objects:
             self._door(thing)
         elif kind == "node":
             tags = str(has.get("tags", "")).replace(",", " ").split()
-            self._add("nodes", thing, {"at": at, "tags": tags, "heading": has.get("heading")})
+            given = {key: has[key] for key in Node.model_fields if key in has}
+            self._add("nodes", thing, given | {"at": at, "tags": tags})
         elif kind == "area" or thing.name:
             if kind == "area" or thing.solid:
                 self._add("areas", thing, {"polygon": outline})

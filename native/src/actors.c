@@ -3,10 +3,9 @@
 #include <string.h>
 
 #include "angle.h"
+#include "facts.h"
 #include "orders.h"
 #include "random.h"
-#include "senses.h"
-#include "threat.h"
 #include "world.h"
 
 static bool is_standing_room(const World *w, Vec at) {
@@ -25,49 +24,42 @@ Handle gar_spawn(World *w, u32 type, u8 side, f64 x, f64 y, f64 heading, const c
     u64 id = ++w->clock.last_actor_id;
     Handle handle = id << SLOT_BITS | slot;
     Vec facing = angle_vector(heading);
-    w->identities[slot] = (Identity){
-        .handle = handle, .type = (u16)type, .side = side, .alive = true, .stirred = true};
+    w->identities[slot] =
+        (Identity){.handle = handle, .type = (u16)type, .side = side, .alive = true};
+    stir(w, slot);
     w->bodies[slot] = (Body){.at = at,
                              .heading = facing,
                              .look = facing,
                              .z = (f32)map_ground(&w->map, at),
                              .gait = GAIT_WALK};
-    w->orders[slot] = (Order){.goal = at, .next = at, .asked_gait = GAIT_AUTO};
+    w->orders[slot] =
+        (Order){.goal = at, .next = at, .asked_gait = GAIT_AUTO, .forced_gait = GAIT_AUTO};
     w->trips[slot] = (Trip){0};
     w->focuses[slot] = (Focus){0};
     w->acts[slot] = (Act){.action_tick = w->clock.tick};
     w->signals[slot] = (Signal){0};
-    w->minds[slot] = (Mind){.random = random_mix(random_mix(w->clock.seed) + id),
-                            .health = (f32)w->types[type].is.health};
+    const TypeTuning *is = &w->types[type].is;
+    w->minds[slot] = (Mind){.health = (f32)is->health};
+    w->heeds[slot] = (Heed){0};
+    w->ledgers[slot] = (Ledger){.random = random_mix(random_mix(w->clock.seed) + id)};
+    w->clock.most_visible = (f32)greater(w->clock.most_visible, is->visibility);
+    w->clock.keenest_ear = (f32)greater(w->clock.keenest_ear, is->keenness);
     w->labels[slot] = (Label){.level = 1};
     strncpy(w->labels[slot].name.text, name, NAME_BYTES - 1);
     grid_add_newcomer(w, slot);
+    event_emit(w, EVENT_SPAWNED, handle, 0, 0);
     return handle;
 }
 
 bool gar_remove(World *w, Handle actor) {
     if (!is_present(w, actor)) return false;
     u32 slot = slot_of(actor);
-    senses_forget_all(w, slot);
+    event_emit(w, EVENT_REMOVED, actor, 0, 0);
+    facts_forget_all(w, slot);
     if (w->identities[slot].alive) grid_spoil(&w->grid);
-    w->identities[slot] = (Identity){0};
+    w->identities[slot] = (Identity){.side = w->identities[slot].side};
     if (slot < w->first_free) w->first_free = slot;
     return true;
-}
-
-u32 gar_sweep_knowledge(World *w, Handle actor) {
-    w->listed = 0;
-    for (u32 slot = 0; slot < actor_slots(w); slot++) {
-        if (!w->identities[slot].alive) continue;
-        Mind *mind = &w->minds[slot];
-        bool concerned = w->identities[slot].handle == actor || w->focuses[slot].target == actor ||
-                         mind->told_of == actor || senses_fact(w, slot, actor);
-        if (!concerned) continue;
-        senses_drop_void_facts(w, slot);
-        threat_choose(w, slot);
-        list_actor(w, slot, 0);
-    }
-    return w->listed;
 }
 
 void actor_break_trail(World *w, u32 slot) {
@@ -111,10 +103,11 @@ void actor_set_health(World *w, u32 slot, f64 health) {
 bool gar_set_health(World *w, Handle actor, f64 health) {
     if (!is_present(w, actor) || !is_sane(health)) return false;
     u32 slot = slot_of(actor);
-    w->minds[slot].hurt_by = 0;
+    w->ledgers[slot].hurt_by = 0;
     actor_set_health(w, slot, health);
     if (w->minds[slot].health > 0 && !w->identities[slot].alive) {
         w->identities[slot].alive = true;
+        w->ledgers[slot].examined = false;
         grid_spoil(&w->grid);
         actor_act(w, slot, ACTION_IDLE, 0);
         order_stand(w, slot);
@@ -141,7 +134,7 @@ bool gar_act(World *w, Handle actor, u16 action, u32 ticks, bool hold) {
 }
 
 f64 gar_random(World *w, Handle actor) {
-    return is_present(w, actor) ? random_next(&w->minds[slot_of(actor)].random) : 0;
+    return is_present(w, actor) ? random_next(&w->ledgers[slot_of(actor)].random) : 0;
 }
 
 f64 gar_random_from(u64 *stream) { return random_next(stream); }

@@ -7,10 +7,6 @@
 // Takes the lowest free slot. Returns 0 if the world is full, the type unset or the place solid.
 Handle gar_spawn(World *w, u32 type, u8 side, f64 x, f64 y, f64 heading, const char *name);
 bool gar_remove(World *w, Handle actor);
-// After a removal or a change of side: drops every fact that no longer holds.
-// Lists those who must choose a target again.
-u32 gar_sweep_knowledge(World *w, Handle actor);
-
 // Puts a body at a free point at once. A placed one stays there whatever happens round it.
 // A NaN heading keeps the old one.
 bool gar_place(World *w, Handle actor, f64 x, f64 y, f64 heading, f64 vx, f64 vy, bool placed);

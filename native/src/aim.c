@@ -1,7 +1,7 @@
 #include "aim.h"
 
 #include "angle.h"
-#include "senses.h"
+#include "facts.h"
 #include "world.h"
 
 // Nearer than this, in metres, a place that it only remembers gives no direction worth turning to.
@@ -28,6 +28,15 @@ static bool wanted_way(World *w, u32 slot, Vec *way) {
     return true;
 }
 
+// One who attends to another watches it for as long as it is in sight.
+static bool attended_way(World *w, u32 slot, Vec *way) {
+    if (w->focuses[slot].target || !w->minds[slot].attending) return false;
+    const Fact *fact = fact_about(w, slot, w->heeds[slot].attends);
+    if (!fact || !fact->visible) return false;
+    *way = unit_or(sub(w->bodies[slot_of(fact->who)].at, w->bodies[slot].at), *way);
+    return true;
+}
+
 void gar_turn_heads(World *w) {
     for (u32 slot = 0; slot < actor_slots(w); slot++) {
         if (!w->identities[slot].alive) continue;
@@ -35,7 +44,7 @@ void gar_turn_heads(World *w) {
         const Focus *focus = &w->focuses[slot];
         const ActorType *type = type_of(w, slot);
         Vec way = body->heading;
-        if (wanted_way(w, slot, &way)) {
+        if (attended_way(w, slot, &way) || wanted_way(w, slot, &way)) {
             bool free_to_turn = !body->travelling || w->orders[slot].aimed;
             if (free_to_turn && !(focus->aim && focus->glance)) {
                 body->heading = angle_turn(body->heading, way, type->turn);

@@ -1,5 +1,6 @@
 #include "audit.h"
 
+#include "facts.h"
 #include "ray.h"
 #include "world.h"
 
@@ -52,10 +53,11 @@ static int fault_of(World *w, u32 slot) {
     if (identity->alive != (mind->health > 0)) return FAULT_ALIVE_WITHOUT_HEALTH;
     Handle target = w->focuses[slot].target;
     if (target && !is_present(w, target)) return FAULT_STALE_TARGET;
-    // A fact about a corpse that has been cleared away goes at its holder's next look.
-    for (int i = 0; i < mind->facts && is_due(w, slot, w->settings.look_ticks); i++) {
-        Handle who = w->facts[(size_t)slot * FACTS_PER_ACTOR + (size_t)i].who;
+    // A fact about a corpse that has been cleared away goes when its holder next tidies its row.
+    for (int i = 0; i < mind->enemies && is_due(w, slot, w->settings.friend_ticks); i++) {
+        Handle who = facts_of(w, slot)[i].who;
         if (!is_present(w, who) && !footprint_of(w, who)) return FAULT_STALE_FACT;
+        if (is_present(w, who) && w->identities[slot_of(who)].veils) return FAULT_KNOWS_THE_HIDDEN;
     }
     const Footprint *footprint = footprint_of(w, identity->handle);
     if (footprint && footprint->walks && identity->mode == MODE_GROUND &&

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "world.h"
+#include "facts.h"
 
 // clang-format off
 #define FORMAT(type) _Generic(*(type *)0, u8: 'B', i8: 'b', u16: 'H', u32: 'I', u64: 'Q', \
@@ -21,6 +21,12 @@
 #define ACT(...) DESCRIBE(Act, acts, SHEET_ACTORS, 1, __VA_ARGS__)
 #define SIGNAL(...) DESCRIBE(Signal, signals, SHEET_ACTORS, 1, __VA_ARGS__)
 #define MIND(...) DESCRIBE(Mind, minds, SHEET_ACTORS, 1, __VA_ARGS__)
+#define STIR(...) DESCRIBE(Stir, stirs, SHEET_ACTORS, 1, __VA_ARGS__)
+#define HEED(...) DESCRIBE(Heed, heeds, SHEET_ACTORS, 1, __VA_ARGS__)
+#define LEDGER(...) DESCRIBE(Ledger, ledgers, SHEET_ACTORS, 1, __VA_ARGS__)
+#define SOUND(...) DESCRIBE(Sound, sounds, SHEET_SOUNDS, 1, __VA_ARGS__)
+#define SCENT(...) DESCRIBE(Scent, scents, SHEET_SCENTS, 1, __VA_ARGS__)
+#define ZONE(...) DESCRIBE(Zone, zones, SHEET_ZONES, 1, __VA_ARGS__)
 #define LABEL(...) DESCRIBE(Label, labels, SHEET_ACTORS, 1, __VA_ARGS__)
 #define FACT(...) DESCRIBE(Fact, facts, SHEET_ACTORS, FACTS_PER_ACTOR, __VA_ARGS__)
 #define DOOR(...) DESCRIBE(Door, doors, SHEET_DOORS, 1, __VA_ARGS__)
@@ -31,7 +37,9 @@ static const Column COLUMNS[] = {
     CLOCK_COLUMNS(CLOCK) IDENTITY_COLUMNS(IDENTITY) BODY_COLUMNS(BODY) ORDER_COLUMNS(ORDER)
     TRIP_COLUMNS(TRIP) WAYPOINT_COLUMNS(WAYPOINT) FOCUS_COLUMNS(FOCUS) ACT_COLUMNS(ACT)
     SIGNAL_COLUMNS(SIGNAL) MIND_COLUMNS(MIND) LABEL_COLUMNS(LABEL) FACT_COLUMNS(FACT)
-    DOOR_COLUMNS(DOOR) LINK_COLUMNS(LINK) PROJECTILE_COLUMNS(PROJECTILE)
+    DOOR_COLUMNS(DOOR) LINK_COLUMNS(LINK) PROJECTILE_COLUMNS(PROJECTILE) STIR_COLUMNS(STIR)
+    HEED_COLUMNS(HEED) LEDGER_COLUMNS(LEDGER) SOUND_COLUMNS(SOUND) SCENT_COLUMNS(SCENT)
+    ZONE_COLUMNS(ZONE)
 };
 // clang-format on
 
@@ -52,6 +60,9 @@ u32 gar_sheet_capacity(const World *w, u8 sheet) {
     case SHEET_PROJECTILES: return w->capacity;
     case SHEET_DOORS: return MAX_DOORS;
     case SHEET_LINKS: return MAX_LINKS;
+    case SHEET_SOUNDS: return MAX_SOUNDS;
+    case SHEET_SCENTS: return MAX_SCENTS;
+    case SHEET_ZONES: return MAX_ZONES;
     case SHEET_CLOCK: return 1;
     default: return 0;
     }
@@ -107,9 +118,12 @@ bool gar_restore_finish(World *w) {
         if (!identity->handle && !identity->alive) continue;
         if (!identity->handle || slot_of(identity->handle) != slot) return false;
         if (!type_of(w, slot)->cells) return false;
-        for (size_t i = 0; i < w->minds[slot].facts; i++) {
-            if (slot_of(w->facts[(size_t)slot * FACTS_PER_ACTOR + i].who) >= actor_slots(w))
-                return false;
+        const Mind *mind = &w->minds[slot];
+        if (mind->enemies + mind->friends > FACTS_PER_ACTOR) return false;
+        if (mind->bounds > w->shapes.count || w->ledgers[slot].alarm_zone > w->shapes.count)
+            return false;
+        FOR_FACTS(fact, w, slot) {
+            if (slot_of(fact->who) >= actor_slots(w)) return false;
         }
         if (!map_holds(&w->map, map_cell(&w->map, w->bodies[slot].at))) return false;
     }

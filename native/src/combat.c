@@ -2,11 +2,12 @@
 
 #include "actors.h"
 #include "angle.h"
+#include "facts.h"
+#include "hearing.h"
 #include "lines.h"
 #include "motion.h"
 #include "orders.h"
 #include "projectiles.h"
-#include "senses.h"
 #include "travel.h"
 #include "world.h"
 
@@ -104,8 +105,9 @@ u32 gar_strike(World *w, Handle actor) {
     gar_act(w, actor, is->weapon == WEAPON_MELEE ? ACTION_STRIKE : ACTION_SHOOT, is->attack_ticks,
             true);
     w->acts[slot].blow_at = w->clock.tick + is->wind_up_ticks;
-    w->minds[slot].blow_target = focus->target;
+    w->ledgers[slot].blow_target = focus->target;
     focus->ready_at = w->clock.tick + is->interval_ticks;
+    focus->chase_since = w->clock.tick;
     event_emit(w, EVENT_ATTACK, actor, focus->target, 0);
     return is->attack_ticks;
 }
@@ -132,9 +134,9 @@ static void land_blow(World *w, u32 slot, u32 other) {
 static void loose_shot(World *w, u32 slot, u32 other) {
     const Focus *focus = &w->focuses[slot];
     const Body *body = &w->bodies[slot], *target = &w->bodies[other];
-    const Fact *fact = senses_fact(w, slot, w->identities[other].handle);
+    const Fact *fact = fact_about(w, slot, w->identities[other].handle);
     if (!fact) return;
-    Vec mark = senses_place(w, fact);
+    Vec mark = fact_place(w, fact);
     if (fact->visible || (focus->tracking && focus->target == fact->who)) {
         f64 flight = distance(body->at, target->at) / type_of(w, slot)->is.shot_speed;
         mark = along(target->at, target->velocity, flight);
@@ -148,12 +150,12 @@ static void apply_hit(World *w, const Hit *hit) {
     Mind *mind = &w->minds[slot];
     event_emit(w, EVENT_HIT, hit->attacker, hit->victim, hit->damage);
     if (mind->health <= 0) return;
-    mind->hurt_by = hit->attacker;
+    w->ledgers[slot].hurt_by = hit->attacker;
+    w->ledgers[slot].hurt_at = w->clock.tick + !w->clock.tick; // 0 is never
     actor_set_health(w, slot, mind->health - hit->damage);
     wake(w, slot, WAKE_HURT);
     if (mind->health > 0 && is_alive(w, hit->attacker)) {
-        senses_learn(w, slot, hit->attacker, SENSE_HIT, w->bodies[slot_of(hit->attacker)].at,
-                     hit->damage);
+        facts_feel_blow(w, slot, hit->attacker, hit->damage);
     }
 }
 
@@ -162,9 +164,11 @@ void gar_resolve_combat(World *w) {
         Act *act = &w->acts[slot];
         if (!act->blow_at || act->blow_at > w->clock.tick) continue;
         act->blow_at = 0;
-        Handle target = w->minds[slot].blow_target;
+        Handle target = w->ledgers[slot].blow_target;
         if (!w->identities[slot].alive || !is_alive(w, target)) continue;
-        if (type_of(w, slot)->is.weapon == WEAPON_MELEE) land_blow(w, slot, slot_of(target));
+        const TypeTuning *is = &type_of(w, slot)->is;
+        sound_from(w, slot, is->weapon_sound, is->fight_radius, false);
+        if (is->weapon == WEAPON_MELEE) land_blow(w, slot, slot_of(target));
         else loose_shot(w, slot, slot_of(target));
     }
     projectiles_fly(w);
@@ -183,11 +187,15 @@ static void die(World *w, u32 slot) {
     motion_set_down(w, slot);
     order_stand(w, slot);
     actor_act(w, slot, ACTION_DIE, 0);
-    senses_forget_all(w, slot);
+    facts_forget_all(w, slot);
     body->velocity = body->wish = vec(0, 0);
     body->travelling = false;
     w->focuses[slot] = (Focus){0};
-    set_condition(w, slot, IS_HAS_TARGET | IS_OBSTRUCTED, false);
+    set_condition(w, slot, IS_HAS_TARGET | IS_TARGET_LOST | IS_HOPELESS | IS_OBSTRUCTED, false);
+    Mind *mind = &w->minds[slot];
+    mind->alert = mind->least_alert = mind->alertness = mind->weapon_ready = 0;
+    mind->icon = 0;
+    w->heeds[slot].news_at = 0;
     w->identities[slot].alive = false;
     grid_blur(&w->grid);
 }
@@ -198,14 +206,17 @@ u32 gar_deaths(World *w) {
         Handle actor = w->dying.items[i];
         if (!is_alive(w, actor) || w->minds[slot_of(actor)].health > 0) continue;
         die(w, slot_of(actor));
+        event_emit(w, EVENT_DIED, actor, w->ledgers[slot_of(actor)].hurt_by, 0);
         list_actor(w, slot_of(actor), 0);
     }
     w->dying.count = 0;
     // Whoever was fighting them chooses again before it next acts.
     for (u32 slot = 0; w->listed && slot < actor_slots(w); slot++) {
         Handle target = w->focuses[slot].target;
-        if (target && w->identities[slot].alive && !is_alive(w, target))
-            w->identities[slot].stirred = true;
+        if (target && w->identities[slot].alive && !is_alive(w, target)) {
+            stir(w, slot);
+            w->minds[slot].rerank = true;
+        }
     }
     return w->listed;
 }

@@ -11,12 +11,17 @@ enum EventKind {
     EVENT_HIT,
     EVENT_PUSHED,
     EVENT_LANDED,
+    EVENT_SPAWNED,
+    EVENT_DIED,
+    EVENT_REMOVED,
+    EVENT_ALERTNESS,
+    EVENT_TALK,
     EVENT_KINDS
 };
 
 typedef struct {
     u64 kind, actor, other; // ids, or 0
-    f64 amount;
+    f64 amount;             // or the index of a word
 } Event;
 
 // Where the two whom an event concerns were.

@@ -1,5 +1,6 @@
 #include "grid.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #include "world.h"
@@ -90,4 +91,39 @@ bool grid_anyone_touches(World *w, Vec at, f64 radius) {
         if (touches(w, near->slot, at, radius)) return true;
     }
     return false;
+}
+
+static int by_slot(const void *a, const void *b) {
+    return (*(const u32 *)a > *(const u32 *)b) - (*(const u32 *)a < *(const u32 *)b);
+}
+
+static void gather(World *w, u32 slot, Vec at, f64 radius) {
+    if (w->identities[slot].alive && distance2(w->bodies[slot].at, at) <= radius * radius) {
+        LIST_PUSH(w, w->gathered, slot);
+    }
+}
+
+void grid_gather(World *w, Vec at, f64 radius) {
+    Grid *grid = &w->grid;
+    w->gathered.count = 0;
+    if (!map_holds(&w->map, map_cell(&w->map, at)) || !(radius >= 0)) return;
+    radius = lesser(radius, FARTHEST_SEARCH);
+    if (!grid->nearly_sorted) grid_refresh(w);
+    for (u32 i = 0; i < grid->newcomer_count; i++) gather(w, grid->newcomers[i], at, radius);
+    Vec centre = sub(at, w->map.origin);
+    f64 range = radius + w->longest_stride + 0.1;
+    Sweep sweep = grid_sweep_round(grid, centre, range);
+    FOR_NEIGHBOURS(near, sweep) {
+        if (distance2(vec(near->x, near->y), centre) <= range * range)
+            gather(w, near->slot, at, radius);
+    }
+    if (w->gathered.count < 2) return;
+    u32 *slots = w->gathered.items;
+    qsort(slots, w->gathered.count, sizeof *slots, by_slot);
+    // A newcomer may have the slot of one who died since the sort.
+    size_t kept = 1;
+    for (size_t i = 1; i < w->gathered.count; i++) {
+        if (slots[i] != slots[kept - 1]) slots[kept++] = slots[i];
+    }
+    w->gathered.count = kept;
 }

@@ -49,6 +49,9 @@ u32 grid_marked(const World *w, u8 mask, u8 bits, u32 *entries);
 void grid_add_newcomer(World *w, u32 slot);
 bool grid_anyone_touches(World *w, Vec at, f64 radius);
 
+// Leaves in w->gathered, by slot, the living within a radius. Good at any point of a tick.
+void grid_gather(World *w, Vec at, f64 radius);
+
 static inline void grid_spoil(Grid *grid) { grid->sorted = grid->nearly_sorted = false; }
 // After deaths, or one pass of moves no longer than the world's `longest_stride`.
 static inline void grid_blur(Grid *grid) { grid->sorted = false; }
@@ -91,6 +94,23 @@ static inline bool sweep_next(Sweep *sweep, const Neighbour **begin, const Neigh
     *end = grid->entries + starts[to];
     return true;
 }
+
+static inline u32 sweep_size(Sweep sweep) {
+    u32 size = 0;
+    for (const Neighbour *begin, *end; sweep_next(&sweep, &begin, &end);)
+        size += (u32)(end - begin);
+    return size;
+}
+
+// Visits one entry in every `stride`. Which ones goes round with `turn`.
+#define FOR_SAMPLE(near, sweep, stride, turn, ...)                                                 \
+    for (size_t skip_ = (turn) % (stride), once_ = 1; once_; once_ = 0)                            \
+        for (const Neighbour *run, *run_end; sweep_next(&(sweep), &run, &run_end);                 \
+             skip_ -= (size_t)(run_end - run))                                                     \
+            for (; skip_ < (size_t)(run_end - run); skip_ += (stride)) {                           \
+                const Neighbour *near = run + skip_;                                               \
+                __VA_ARGS__                                                                        \
+            }
 
 // `break` ends only the present run.
 #define FOR_NEIGHBOURS(near, sweep)                                                                \

@@ -48,8 +48,27 @@ bool line_clear(const Map *map, Vec a, f64 a_z, Vec b, f64 b_z, enum Stopper sto
     return (swap ? trace(map, b, b_z, a, a_z, stopper) : trace(map, a, a_z, b, b_z, stopper)) > 1;
 }
 
+f64 line_muffling(const Map *map, Vec a, f64 a_z, Vec b, f64 b_z, f64 wall, f64 door) {
+    if (over_open_ground(map, a, a_z, b, b_z)) return 1;
+    Ray ray = ray_start(map_local(map, a), map_local(map, b));
+    bool within = stops(map, ray.cell, a_z, STOPS_SHOTS);
+    f64 left = 1;
+    while (ray_advance(&ray)) {
+        bool stopped = stops(map, ray.cell, a_z + (b_z - a_z) * ray.entered, STOPS_SHOTS);
+        if (stopped && !within) left *= map_flags(map, ray.cell) & CELL_SHUT ? door : wall;
+        within = stopped;
+    }
+    return left;
+}
+
+static bool level_line(const Map *map, Vec a, Vec b, f64 eye, enum Stopper stopper) {
+    return line_clear(map, a, map_ground(map, a) + eye, b, map_ground(map, b) + eye, stopper);
+}
+
 bool gar_sight_line(const World *w, f64 x0, f64 y0, f64 x1, f64 y1, f64 eye) {
-    const Map *map = &w->map;
-    Vec a = vec(x0, y0), b = vec(x1, y1);
-    return line_clear(map, a, map_ground(map, a) + eye, b, map_ground(map, b) + eye, STOPS_SIGHT);
+    return level_line(&w->map, vec(x0, y0), vec(x1, y1), eye, STOPS_SIGHT);
+}
+
+bool gar_unwalled(const World *w, f64 x0, f64 y0, f64 x1, f64 y1, f64 eye) {
+    return level_line(&w->map, vec(x0, y0), vec(x1, y1), eye, STOPS_SHOTS);
 }

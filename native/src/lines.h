@@ -12,7 +12,13 @@ f64 line_reach(const Map *map, Vec a, f64 a_z, Vec b, f64 b_z, enum Stopper stop
 // Gives the same answer from either end, and never slips between two cells that meet at a corner.
 bool line_clear(const Map *map, Vec a, f64 a_z, Vec b, f64 b_z, enum Stopper stopper);
 
+// The share of a sound's radius that is left after the walls and shut doors on the way. Whatever
+// the sound starts in does not count.
+f64 line_muffling(const Map *map, Vec a, f64 a_z, Vec b, f64 b_z, f64 wall, f64 door);
+
 // [python]
 // For eyes at the same height above the ground at both ends.
 bool gar_sight_line(const World *w, f64 x0, f64 y0, f64 x1, f64 y1, f64 eye);
+// The same, with smoke left out.
+bool gar_unwalled(const World *w, f64 x0, f64 y0, f64 x1, f64 y1, f64 eye);
 // [/python]

@@ -9,6 +9,7 @@ static Order *begin(World *w, u32 slot, u8 kind, u8 gait, bool aimed) {
                      .goal = order->goal,
                      .next = w->bodies[slot].at,
                      .pace = order->pace,
+                     .forced_gait = order->forced_gait,
                      .asked_gait = gait < GAITS ? gait : GAIT_AUTO,
                      .aimed = aimed};
     w->signals[slot].pending &= (u16) ~(WAKE_ARRIVED | WAKE_STUCK | WAKE_TRAIL_ENDS);

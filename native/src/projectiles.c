@@ -1,11 +1,14 @@
 #include "projectiles.h"
 
 #include "combat.h"
+#include "hearing.h"
 #include "lines.h"
 #include "world.h"
 
 // A shot that misses flies on to this multiple of the weapon's reach.
 static const f64 OVERSHOOT = 1.5;
+// An impact sounds on the side of the wall that was struck.
+static const f64 SHORT_OF_THE_WALL = 0.99;
 
 void projectile_launch(World *w, u32 shooter, f64 z, Vec mark, f64 mark_z) {
     u32 *used = &w->used[SHEET_PROJECTILES], row = w->first_free_projectile;
@@ -63,6 +66,11 @@ static bool fly(World *w, Projectile *shot) {
         if (share <= 1 && share < first) first = share, victim = identity->handle;
     }
     if (victim) combat_queue_hit(w, shot->shooter, victim, shot->damage);
+    else if (first <= 1 && is_present(w, shot->shooter)) {
+        Vec at = along(shot->at, step, first * SHORT_OF_THE_WALL);
+        f64 radius = type_of(w, slot_of(shot->shooter))->is.impact_radius;
+        gar_sound(w, SOUND_DANGER, at.x, at.y, radius, shot->shooter, false);
+    }
     shot->at = end;
     shot->z += (f32)climb;
     return first > 1 && w->clock.tick < shot->spent_at;

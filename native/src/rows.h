@@ -4,77 +4,17 @@
 // as X(type, name, bound): a snapshot must hold values under a bound that is not 0.
 #pragma once
 
-#include "base.h"
-
-// [python]
-enum { FACTS_PER_ACTOR = 16, WAYPOINTS_PER_ACTOR = 12 };
-enum { MAX_TYPES = 1024, MAX_SIDES = 256, MAX_DOORS = 65536, MAX_LINKS = 8192 };
-
-// Steering and avoidance move only bodies on the ground.
-enum Mode { MODE_GROUND, MODE_LINK, MODE_ATTACHED, MODE_AIRBORNE, MODE_SQUARES, MODES };
-enum Gait { GAIT_CREEP, GAIT_WALK, GAIT_RUN, GAIT_AUTO, GAITS };
-enum Alert { ALERT_LULL, ALERT_LOW, ALERT_MEDIUM, ALERT_HIGH, ALERT_COMBAT, ALERTS };
-enum Awareness {
-    AWARENESS_FORGOTTEN,
-    AWARENESS_WEAK,
-    AWARENESS_STRONG,
-    AWARENESS_DEFINITE,
-    AWARENESSES
-};
-enum Sense { SENSE_SIGHT, SENSE_HIT, SENSE_TOLD, SENSES };
-enum OrderKind {
-    ORDER_STAND,
-    ORDER_GO,
-    ORDER_APPROACH,
-    ORDER_ENGAGE,
-    ORDER_FOLLOW,
-    ORDER_DESIRE,
-    ORDERS
-};
-enum RouteState { ROUTE_NONE, ROUTE_WAITING, ROUTE_DIRECT, ROUTE_PATH, ROUTE_FAILED, ROUTES };
-enum AimKind { AIM_NONE, AIM_DIRECTION, AIM_POINT, AIMS };
-enum DoorState { DOOR_OPEN, DOOR_CLOSED, DOOR_LOCKED, DOOR_STATES };
-enum LinkKind { LINK_LADDER, LINK_JUMP, LINK_TELEPORTER, LINK_KINDS };
-
-// The actions that C starts. Python adds words of its own after these.
-enum Action {
-    ACTION_IDLE,
-    ACTION_MOVE,
-    ACTION_STRIKE,
-    ACTION_SHOOT,
-    ACTION_DIE,
-    ACTION_CLIMB,
-    ACTION_JUMP,
-    ACTION_TELEPORT,
-    ACTION_FALL,
-    ACTIONS
-};
-
-// Why a planner is woken.
-enum Wake {
-    WAKE_TIME = 1,
-    WAKE_CONDITIONS = 2,
-    WAKE_ARRIVED = 4,
-    WAKE_STUCK = 8,
-    WAKE_IN_REACH = 16,
-    WAKE_NO_LINE = 32,
-    WAKE_TRAIL_ENDS = 64,
-    WAKE_SIGHTED = 128,
-    WAKE_TARGET = 256,
-    WAKE_HURT = 512,
-    WAKE_DISPLACED = 1024,
-    WAKE_ORDERS = 2048
-};
-
-// The condition bits that C sets. Python owns the rest.
-enum Condition { IS_HAS_TARGET = 1, IS_AFRAID = 2, IS_OBSTRUCTED = 4 };
-// [/python]
+#include "words.h"
 
 // clang-format off
 #define CLOCK_COLUMNS(X)                                                                           \
     X(u64, seed, 0)                                                                                \
     X(u64, last_actor_id, 0)                                                                       \
     X(u64, last_thing_id, 0)                                                                       \
+    X(f32, most_visible, 0)      /* of any type yet spawned, which searches must allow for */      \
+    X(f32, keenest_ear, 0)                                                                         \
+    X(u32, alarm_stamp, 0)                                                                         \
+    X(u16, nose_side, MAX_SIDES + 2) /* of those who smell, from 1; past the last for several */   \
     X(u32, tick, 0)
 
 // What others need to know of an actor, kept small because it is read out of order.
@@ -84,7 +24,7 @@ enum Condition { IS_HAS_TARGET = 1, IS_AFRAID = 2, IS_OBSTRUCTED = 4 };
     X(u8, side, 0)                                                                                 \
     X(u8, alive, 2)                                                                                \
     X(u8, mode, MODES)                                                                             \
-    X(u8, stirred, 2)            /* think again on the next tick, due or not */                    \
+    X(u8, veils, 0)                                                                                \
     X(u8, friends_near, 0)                                                                         \
     X(u8, foes_near, 0)
 
@@ -115,6 +55,7 @@ enum Condition { IS_HAS_TARGET = 1, IS_AFRAID = 2, IS_OBSTRUCTED = 4 };
     X(u8, order, ORDERS)                                                                           \
     X(u8, route, ROUTES)                                                                           \
     X(u8, asked_gait, GAITS)                                                                       \
+    X(u8, forced_gait, GAITS)                                                                      \
     X(u8, aimed, 2)                                                                                \
     X(u8, tries, 0)                                                                                \
     X(u8, last_leg, 2)           /* `next` is the end of the way */                                \
@@ -149,6 +90,7 @@ enum Condition { IS_HAS_TARGET = 1, IS_AFRAID = 2, IS_OBSTRUCTED = 4 };
     X(Vec, aim_at, 0)                                                                              \
     X(u32, aim_until, 0)                                                                           \
     X(u32, ready_at, 0)          /* when the weapon can next be used */                            \
+    X(u32, chase_since, 0)       /* when it took this target, or last attacked */                  \
     X(u8, aim, AIMS)                                                                               \
     X(u8, glance, 2)                                                                               \
     X(u8, outrun, 2)             /* the target has slipped out of a blow's reach */                \
@@ -162,25 +104,69 @@ enum Condition { IS_HAS_TARGET = 1, IS_AFRAID = 2, IS_OBSTRUCTED = 4 };
     X(u16, step, 0)
 
 #define SIGNAL_COLUMNS(X)                                                                          \
+    X(u64, conditions, 0)                                                                          \
+    X(u64, conditions_seen, 0)                                                                     \
     X(u32, wake_at, 0)                                                                             \
-    X(u32, conditions, 0)                                                                          \
-    X(u32, conditions_seen, 0)                                                                     \
     X(u16, pending, 0)                                                                             \
     X(u16, waits, 0)
+
+#define STIR_COLUMNS(X)                                                                            \
+    X(u8, stirred, 2)            /* look again on the next tick, due or not */
 
 #define MIND_COLUMNS(X)                                                                            \
     X(u64, top_threat, 0)                                                                          \
     X(u64, told_of, 0)           /* someone whose place it is kept told of */                      \
+    X(f32, health, 0)                                                                              \
+    X(f32, detection, 0)                                                                           \
+    X(f32, ignores_beyond, 0)    /* enemies farther off are no threat; 0 for no limit */           \
+    X(u32, sinks_at, 0)          /* when its alert may fall a grade */                             \
+    X(u32, review_at, 0)         /* when Python wants to look at its alertness; 0 for never */     \
+    X(u32, help_at, 0)           /* when the call for help is next tested */                       \
+    X(u32, shuns_until, 0)                                                                         \
+    X(u16, bounds, 0)            /* the zone that it pursues within, from 1 */                     \
+    X(u8, enemies, FACTS_PER_ACTOR + 1) /* facts at the start of its row */                        \
+    X(u8, friends, FACTS_PER_ACTOR + 1) /* and at the end */                                       \
+    X(u8, alert, ALERTS)                                                                           \
+    X(u8, least_alert, ALERTS)                                                                     \
+    X(u8, alertness, LEVELS)                                                                       \
+    X(u8, rousings, 0)           /* since its alert was last tested */                             \
+    X(u8, target_changed, 2)     /* lost or found again, since threats were last ranked */         \
+    X(u8, rerank, 2)             /* its threats are due to be ranked */                            \
+    X(u8, blind, 2)                                                                                \
+    X(u8, deaf, 2)                                                                                 \
+    X(u8, attending, 2)                                                                            \
+    X(u8, weapon_ready, 2)                                                                         \
+    X(u8, context, 0)                                                                              \
+    X(u16, icon, 0)
+
+// What has caught its attention. Places are measured from the map's origin.
+#define HEED_COLUMNS(X)                                                                            \
+    X(u64, who, 0)                                                                                 \
+    X(u64, attends, 0)           /* whom a perception override names */                            \
+    X(f32, x, 0)                                                                                   \
+    X(f32, y, 0)                                                                                   \
+    X(f32, stepped_x, 0)         /* where a placed body was when last listened to */               \
+    X(f32, stepped_y, 0)                                                                           \
+    X(u32, noticed_at, 0)                                                                          \
+    X(u32, faint_since, 0)       /* the first and the last of a run of faint signs */              \
+    X(u32, faint_at, 0)                                                                            \
+    X(u32, news_at, 0)           /* when what it is following up first happened to anyone */       \
+    X(u32, heeded_at, 0)         /* the same for the latest news that it has had */                \
+    X(u32, trail_at, 0)          /* when the freshest scent that it has found was laid */          \
+    X(u32, attends_until, 0)                                                                       \
+    X(u8, stimulus, STIMULI)
+
+// What is seldom read.
+#define LEDGER_COLUMNS(X)                                                                          \
     X(u64, blow_target, 0)                                                                         \
     X(u64, hurt_by, 0)                                                                             \
     X(u64, random, 0)                                                                              \
-    X(f32, health, 0)                                                                              \
-    X(u32, danger_at, 0)         /* when it last sensed an enemy */                                \
-    X(u32, help_at, 0)           /* when the call for help is next tested */                       \
-    X(u8, facts, FACTS_PER_ACTOR + 1)                                                              \
-    X(u8, alert, ALERTS)                                                                           \
-    X(u8, alertness, 0)                                                                            \
-    X(u8, alarmed, 2)            /* it has sensed an enemy since its alert was last tested */
+    X(u32, hurt_at, 0)                                                                             \
+    X(u32, said_at, 0)                                                                             \
+    X(u32, alarm_stamp, 0)       /* of the last change of alarm that it has learnt of */           \
+    X(u16, alarm_zone, 0)        /* where that was, from 1 */                                      \
+    X(u16, said, 0)              /* the line */                                                    \
+    X(u8, examined, 2)           /* as a corpse */
 
 #define LABEL_COLUMNS(X)                                                                           \
     X(Name, name, 0)                                                                               \
@@ -193,15 +179,41 @@ enum Condition { IS_HAS_TARGET = 1, IS_AFRAID = 2, IS_OBSTRUCTED = 4 };
     X(f32, x, 0)                                                                                   \
     X(f32, y, 0)                                                                                   \
     X(u32, sensed_at, 0)                                                                           \
+    X(u32, fades_at, 0)          /* when its awareness falls a grade */                            \
     X(f32, damage, 0)                                                                              \
+    X(u16, detection, 0)         /* recognised when full */                                        \
     X(i8, drift_x, 0)            /* its velocity when last seen, in quarters of m/s */             \
     X(i8, drift_y, 0)                                                                              \
     X(u8, awareness, AWARENESSES)                                                                  \
+    X(u8, standing, STANDINGS)                                                                     \
     X(u8, visible, 2)                                                                              \
     X(u8, sense, SENSES)                                                                           \
-    X(u8, first_sense, SENSES)                                                                     \
+    X(u8, first_sense, SENSES)   /* by which it was recognised */                                  \
+    X(u8, startled, 2)           /* by this enemy, or by this friend's body */                     \
     X(u8, out_of_reach, 2)       /* the last way planned to it fell short */                       \
     X(u8, player, 2)
+
+// One that has been made and is yet to be heard.
+#define SOUND_COLUMNS(X)                                                                           \
+    X(u64, maker, 0)                                                                               \
+    X(Vec, at, 0)                                                                                  \
+    X(f32, radius, 0)                                                                              \
+    X(u8, kind, SOUNDS)                                                                            \
+    X(u8, side, 0)               /* the maker's */                                                 \
+    X(u8, routine, 2)            /* a footstep or a door, which is no news from a friend */
+
+// The freshest mark in one square of the ground.
+#define SCENT_COLUMNS(X)                                                                           \
+    X(u64, who, 0)                                                                                 \
+    X(f32, x, 0)                                                                                   \
+    X(f32, y, 0)                                                                                   \
+    X(u32, laid_at, 0)
+
+// The alarm of one area.
+#define ZONE_COLUMNS(X)                                                                            \
+    X(u32, stamp, 0)             /* changes whenever there is something to learn */                \
+    X(u32, trouble_at, 0)                                                                          \
+    X(u8, level, ALARMS)
 
 #define DOOR_COLUMNS(X)                                                                            \
     X(u64, handle, 0)                                                                              \
@@ -245,6 +257,9 @@ enum Condition { IS_HAS_TARGET = 1, IS_AFRAID = 2, IS_OBSTRUCTED = 4 };
     X(Focus, focuses, FOCUS_COLUMNS, 1)                                                            \
     X(Act, acts, ACT_COLUMNS, 1)                                                                   \
     X(Signal, signals, SIGNAL_COLUMNS, 1)                                                          \
+    X(Stir, stirs, STIR_COLUMNS, 1)                                                                \
+    X(Heed, heeds, HEED_COLUMNS, 1)                                                                \
+    X(Ledger, ledgers, LEDGER_COLUMNS, 1)                                                          \
     X(Mind, minds, MIND_COLUMNS, 1)                                                                \
     X(Label, labels, LABEL_COLUMNS, 1)                                                             \
     X(Fact, facts, FACT_COLUMNS, FACTS_PER_ACTOR)
@@ -256,4 +271,7 @@ typedef struct { CLOCK_COLUMNS(AS_MEMBER) } Clock;
 typedef struct { DOOR_COLUMNS(AS_MEMBER) } Door;
 typedef struct { LINK_COLUMNS(AS_MEMBER) } Link;
 typedef struct { PROJECTILE_COLUMNS(AS_MEMBER) } Projectile;
+typedef struct { SOUND_COLUMNS(AS_MEMBER) } Sound;
+typedef struct { SCENT_COLUMNS(AS_MEMBER) } Scent;
+typedef struct { ZONE_COLUMNS(AS_MEMBER) } Zone;
 // clang-format on

@@ -35,7 +35,7 @@ typedef struct {
 } Mover;
 
 static f64 top_speed(const Mover *m) {
-    u8 gait = m->order->asked_gait;
+    u8 gait = m->order->forced_gait == GAIT_AUTO ? m->order->asked_gait : m->order->forced_gait;
     if (gait == GAIT_AUTO) gait = m->w->minds[m->slot].alert >= ALERT_MEDIUM ? GAIT_RUN : GAIT_WALK;
     m->body->gait = gait;
     return m->type->is.speeds[gait] * (m->order->aimed ? m->type->is.aimed_share : 1);
@@ -280,6 +280,7 @@ static bool steer_follow(const Mover *m) {
     f64 speed = leader_speed + (lag - leader_speed * FOLLOW_LEAD) * CATCH_UP_RATE;
     speed = clamp(speed, speeds[GAIT_CREEP] / 2, lesser(most, speeds[GAIT_RUN]));
     m->body->gait = most >= speeds[GAIT_RUN] ? GAIT_RUN : GAIT_WALK;
+    if (order->forced_gait != GAIT_AUTO) speed = lesser(speed, top_speed(m));
     Progress progress = walk(m, speed, !marching);
     if (progress == FAILED) return halt(m, WAKE_STUCK);
     if (progress == ENDED) return halt(m, 0);

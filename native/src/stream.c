@@ -103,6 +103,13 @@ static u8 *write_field(const World *w, u8 *out, const Field *field, u32 row, i64
     case FIELD_FLAG: return pack_bool(out, value);
     case FIELD_SECONDS: return pack_number(out, (f64)rounded((f64)value * w->dt, 1000) / 1000);
     case FIELD_NAME: return pack_name(out, cell_at(field, row));
+    case FIELD_WORDS:
+        out = pack_big_endian(out, (u8)(0x90 + __builtin_popcount((u8)value)), 0, 0);
+        for (u32 bit = 0; bit < WORDS_IN_A_SET; bit++) {
+            if (value >> bit & 1)
+                out = pack_name(out, &w->stream.words[field->list * MAX_WORDS + bit]);
+        }
+        return out;
     case FIELD_CONSTANT:
     case FIELD_WORD:
         if (value >= MAX_WORDS) return pack_nil(out);
@@ -191,7 +198,8 @@ static bool takes_in(const View *view, Vec at, f64 slack) {
 // Makes room for one more item, and returns where it starts.
 static u8 *begin_item(World *w, u8 part, u32 fields) {
     size_t size = w->stream.parts[part].count;
-    if (!LIST_FIT(w, w->stream.parts[part], size + (2 * fields + 1) * LONGEST_PACKED_VALUE))
+    if (!LIST_FIT(w, w->stream.parts[part],
+                  size + ((WORDS_IN_A_SET + 1) * fields + 1) * LONGEST_PACKED_VALUE))
         return NULL;
     return w->stream.parts[part].items + size;
 }

@@ -7,7 +7,7 @@
 #include "memory.h"
 
 // [python]
-enum { WORD_LISTS = 16, MAX_WORDS = 4096, MAX_FIELDS = 48, STREAMED_SHEETS = 3 };
+enum { WORD_LISTS = 24, MAX_WORDS = 4096, MAX_FIELDS = 48, STREAMED_SHEETS = 3 };
 
 enum FieldKind {
     FIELD_ID, // of a handle, or nil
@@ -20,6 +20,7 @@ enum FieldKind {
     FIELD_FLAG,
     FIELD_SECONDS,  // from ticks
     FIELD_WORD,     // from a list
+    FIELD_WORDS,    // an array of them, one for each bit
     FIELD_NAME,     // never changes
     FIELD_CONSTANT, // the same word for every row; reads no column
     FIELD_KINDS
@@ -57,6 +58,8 @@ const u8 *gar_part_bytes(const World *w, u8 part);
 size_t gar_part_size(const World *w, u8 part);
 u32 gar_part_items(const World *w, u8 part);
 // [/python]
+
+enum { WORDS_IN_A_SET = 8 };
 
 typedef struct {
     Name name;

@@ -1,27 +1,37 @@
 #include "threat.h"
 
-#include "senses.h"
-#include "world.h"
+#include "facts.h"
+#include "zones.h"
 
 // Nobody counts a crowd beyond this.
 enum { MOST_COUNTED = 4 };
 enum { FETCH_AHEAD = 4 };
 
-// A long way round is walked to its end. Turning back halfway, it would only see the enemy again
-// from where it began, and so on for ever.
-static bool is_on_its_way(const World *w, u32 slot, const Fact *fact) {
-    const Order *order = &w->orders[slot];
-    return fact->who == w->focuses[slot].target && order->order == ORDER_ENGAGE &&
-           (order->route == ROUTE_PATH || order->route == ROUTE_WAITING);
+// One who has gone out of sight is looked for this many seconds further along its way.
+static const f64 GUESS_AHEAD = 0.7;
+
+// It takes up no enemy beyond its bounds, and keeps one only until it has reached them itself.
+static bool is_off_limits(const World *w, u32 slot, const Fact *fact, f64 away) {
+    const Mind *mind = &w->minds[slot];
+    const TypeTuning *is = &type_of(w, slot)->is;
+    if (mind->ignores_beyond > 0 && away > mind->ignores_beyond) return true;
+    if (!mind->bounds || !is->keeps_to_bounds ||
+        zone_holds(w, mind->bounds - 1u, fact_place(w, fact)))
+        return false;
+    bool strayed = w->signals[slot].conditions & IS_OUT_OF_BOUNDS;
+    if (fact->who == mind->top_threat && !strayed) return false;
+    return strayed || away > is->reach || !fact->visible;
 }
 
 static f64 score(const World *w, u32 slot, const Fact *fact, f64 *away) {
     const TypeTuning *is = &type_of(w, slot)->is;
-    bool lapsed = !fact->awareness | (w->clock.tick - fact->sensed_at >= is->lapse_ticks);
-    if (lapsed && !is_on_its_way(w, slot, fact)) return 0;
+    if (fact->standing != STANDING_THREAT && fact->standing != STANDING_LOST) return 0;
     u32 other = slot_of(fact->who);
     if (!is_alive(w, fact->who) || relation_of(w, slot, other) != RELATION_HOSTILE) return 0;
-    *away = distance(w->bodies[slot].at, senses_place(w, fact));
+    *away = distance(w->bodies[slot].at, fact_place(w, fact));
+    if ((w->minds[slot].bounds || w->minds[slot].ignores_beyond > 0) &&
+        is_off_limits(w, slot, fact, *away))
+        return 0;
     f64 sum = is->threat_first[fact->first_sense] + is->threat_damage * fact->damage +
               is->threat_distance * greater(1 - *away * type_of(w, slot)->per_threat_metre, 0);
     // Who stands by an enemy is known only while it is in sight.
@@ -31,18 +41,33 @@ static f64 score(const World *w, u32 slot, const Fact *fact, f64 *away) {
                             is->threat_opponents * lesser_int(enemy->friends_near, MOST_COUNTED));
     sum = lesser(sum * is->threat_weights[type_of(w, other)->is.rank], is->threat_max);
     if (!(sum >= is->threat_threshold)) return 0;
-    // Scaled after the threshold, so that an enemy out of reach is still watched if there is no
+    // Scaled after the threshold, so that one lost or out of reach still counts if there is no
     // other.
+    sum *= fact->standing == STANDING_LOST ? is->threat_unsure : 1;
     return fact->out_of_reach && is->weapon != WEAPON_RANGED ? sum * is->threat_out_of_reach : sum;
+}
+
+static void review_standing(World *w, u32 slot, Fact *fact) {
+    const TypeTuning *is = &type_of(w, slot)->is;
+    if (fact->standing != STANDING_SHUNNED) {
+        bool lapsed = !fact->awareness | (w->clock.tick - fact->sensed_at >= is->lapse_ticks);
+        fact->standing = lapsed ? STANDING_NONE : fact->standing;
+        return;
+    }
+    bool at_hand =
+        fact->visible && !fact->out_of_reach &&
+        distance2(w->bodies[slot].at, fact_place(w, fact)) <= square(is->reach + is->radius);
+    if (at_hand || w->clock.tick >= w->minds[slot].shuns_until) fact->standing = STANDING_NONE;
 }
 
 bool threat_choose(World *w, u32 slot) {
     Mind *mind = &w->minds[slot];
     const TypeTuning *is = &type_of(w, slot)->is;
-    const Fact *row = &w->facts[(size_t)slot * FACTS_PER_ACTOR];
+    Fact *row = facts_of(w, slot);
     Handle best = 0;
     f64 highest = 0;
-    for (int i = 0; i < mind->facts; i++) {
+    for (int i = 0; i < mind->enemies; i++) {
+        review_standing(w, slot, &row[i]);
         f64 away = 0, own = score(w, slot, &row[i], &away);
         f64 margin = away <= is->reach + is->radius ? is->rival_in_reach : is->rival_beyond;
         own *= 1 + margin * (row[i].who == mind->top_threat);
@@ -54,24 +79,69 @@ bool threat_choose(World *w, u32 slot) {
     return changed;
 }
 
+void threat_track_target(World *w, u32 slot) {
+    Focus *focus = &w->focuses[slot];
+    Mind *mind = &w->minds[slot];
+    const TypeTuning *is = &type_of(w, slot)->is;
+    const Fact *fact = is_alive(w, focus->target) ? fact_about_enemy(w, slot, focus->target) : NULL;
+    bool was_tracking = focus->tracking, ordered = focus->target == mind->told_of;
+    bool sure = fact && (ordered || fact->standing == STANDING_THREAT), lost = fact && !sure;
+    focus->tracking = sure && (fact->visible || ordered);
+    u32 patience = sure && fact->out_of_reach ? is->out_of_reach_ticks : is->chase_ticks;
+    bool hopeless = sure && !ordered && patience && w->clock.tick - focus->chase_since >= patience;
+    u64 *conditions = &w->signals[slot].conditions;
+    mind->target_changed |= lost != !!(*conditions & IS_TARGET_LOST);
+    *conditions = (*conditions & ~(u64)(IS_TARGET_LOST | IS_HOPELESS)) | lost * IS_TARGET_LOST |
+                  hopeless * IS_HOPELESS;
+    if (!fact) return;
+    if (focus->tracking && !was_tracking) wake(w, slot, WAKE_SIGHTED);
+    if (lost) focus->chase_since = w->clock.tick;
+    focus->quarry = fact_place(w, fact);
+    if (focus->tracking || (!fact->drift_x && !fact->drift_y)) return;
+    Footing footing = {.radius = is->radius, .barriers = CELL_BARRED};
+    Vec guess = scale(vec(fact->drift_x, fact->drift_y), GUESS_AHEAD / DRIFT_UNITS);
+    focus->quarry = walls_slide(&w->map, focus->quarry, guess, &footing);
+}
+
 u32 gar_rank_threats(World *w) {
     w->listed = 0;
+    u32 *due = w->listed_slots, count = 0;
     for (size_t i = 0; i < w->lookers.count; i++) {
-        u32 slot = w->lookers.items[i];
-        if (i + FETCH_AHEAD < w->lookers.count)
-            senses_fetch_row(w, w->lookers.items[i + FETCH_AHEAD]);
-        if (!w->identities[slot].alive) continue;
+        u32 slot = due[count] = w->lookers.items[i];
+        count +=
+            w->identities[slot].alive & (w->minds[slot].rerank | w->minds[slot].target_changed);
+    }
+    for (u32 i = 0; i < count; i++) {
+        u32 slot = due[i];
+        if (i + FETCH_AHEAD < count) facts_fetch(w, due[i + FETCH_AHEAD]);
+        Mind *mind = &w->minds[slot];
+        if (mind->bounds)
+            set_condition(w, slot, IS_OUT_OF_BOUNDS,
+                          !zone_holds(w, mind->bounds - 1u, w->bodies[slot].at));
         Handle target = w->focuses[slot].target;
-        if (threat_choose(w, slot) || (target && !is_alive(w, target))) list_actor(w, slot, 0);
+        if (threat_choose(w, slot) || mind->target_changed || (target && !is_alive(w, target)))
+            list_actor(w, slot, 0);
+        mind->target_changed = mind->rerank = false;
     }
     return w->listed;
 }
 
+bool gar_set_standing(World *w, Handle actor, Handle about, u8 standing, u32 ticks) {
+    u32 slot = slot_of(actor);
+    Fact *fact = is_alive(w, actor) ? fact_about_enemy(w, slot, about) : NULL;
+    if (!fact || standing >= STANDINGS) return false;
+    fact->standing = standing;
+    if (standing == STANDING_SHUNNED) w->minds[slot].shuns_until = w->clock.tick + ticks;
+    threat_choose(w, slot);
+    threat_track_target(w, slot);
+    return true;
+}
+
 f64 gar_threat_score(World *w, Handle actor, u32 index) {
     u32 slot = slot_of(actor);
-    if (!is_alive(w, actor) || index >= w->minds[slot].facts) return 0;
+    if (!is_alive(w, actor) || index >= w->minds[slot].enemies) return 0;
     f64 away;
-    return score(w, slot, &w->facts[(size_t)slot * FACTS_PER_ACTOR + index], &away);
+    return score(w, slot, facts_of(w, slot) + index, &away);
 }
 
 bool gar_set_target(World *w, Handle actor, Handle target) {
@@ -82,7 +152,9 @@ bool gar_set_target(World *w, Handle actor, Handle target) {
     Order *order = &w->orders[slot];
     w->focuses[slot].target = target;
     w->focuses[slot].outrun = false;
-    senses_track_target(w, slot);
+    w->focuses[slot].chase_since = w->clock.tick;
+    threat_track_target(w, slot);
+    w->minds[slot].target_changed = false;
     set_condition(w, slot, IS_HAS_TARGET, target != 0);
     wake(w, slot, WAKE_TARGET);
     if (order->order == ORDER_ENGAGE) {

@@ -1,6 +1,6 @@
 #include "travel.h"
 
-#include "senses.h"
+#include "facts.h"
 #include "world.h"
 
 // Beyond this, in cells, even a straight walk waits its turn in the queue.
@@ -84,7 +84,7 @@ static bool link_may_be_better(World *w, u32 slot, Vec goal) {
 
 static void note_reach(World *w, u32 slot, bool falls_short) {
     if (w->orders[slot].order != ORDER_ENGAGE) return;
-    Fact *fact = senses_fact(w, slot, w->focuses[slot].target);
+    Fact *fact = fact_about(w, slot, w->focuses[slot].target);
     if (fact) fact->out_of_reach = falls_short;
 }
 

@@ -1,21 +1,36 @@
 #include "watches.h"
 
-#include "senses.h"
-#include "world.h"
+#include "facts.h"
+#include "hearing.h"
+#include "notice.h"
+
+// One who has just heard a fight, or seen a friend in one, is not startled to see the enemy.
+static bool expects_a_fight(const World *w, u32 slot) {
+    static const f64 JUST_NOW = 5;
+    const Heed *heed = &w->heeds[slot];
+    return heed->stimulus >= STIMULUS_MELEE &&
+           w->clock.tick - heed->noticed_at < ticks_in(w, JUST_NOW);
+}
 
 u32 gar_alert_changes(World *w) {
     w->listed = 0;
     for (size_t i = 0; i < w->lookers.count; i++) {
         u32 slot = w->lookers.items[i];
         Mind *mind = &w->minds[slot];
-        const TypeTuning *is = &type_of(w, slot)->is;
-        bool alarmed = mind->alarmed, roused = mind->alert == ALERT_COMBAT;
-        mind->alarmed = false;
-        if (!w->identities[slot].alive || is->player || alarmed == roused) continue;
-        if (alarmed) list_actor(w, slot, 1);
-        else if (!w->focuses[slot].target && w->clock.tick - mind->danger_at >= is->calm_ticks) {
-            list_actor(w, slot, 0);
+        u32 now = w->clock.tick, reasons = mind->rousings;
+        mind->rousings = 0;
+        if (reasons & ROUSING_ENEMY) {
+            mind->sinks_at = now + type_of(w, slot)->is.calm_ticks;
+            if (mind->alert == ALERT_COMBAT) reasons &= is_absorbed(w, slot) ? 0 : ROUSING_NOTICED;
+            else if (expects_a_fight(w, slot)) reasons &= ~(u32)ROUSING_STARTLED;
+        } else if (reasons & ROUSING_DAWNING) {
+            mind->rousings = reasons & ROUSING_NOTICED;
+            reasons = 0;
         }
+        reasons |= ((mind->alert > mind->least_alert) & (now >= mind->sinks_at)) * ROUSING_SINKS;
+        reasons |= ((mind->review_at != 0) & (now >= mind->review_at)) * ROUSING_REVIEW;
+        if (reasons && w->identities[slot].alive && !type_of(w, slot)->is.player)
+            list_actor(w, slot, reasons);
     }
     return w->listed;
 }
@@ -28,9 +43,17 @@ static bool find_idle_allies(World *w, u32 slot, bool all) {
     Neighbour self = {.x = (f32)at.x, .y = (f32)at.y};
     Sweep sweep = grid_sweep_round(&w->grid, at, radius);
     FOR_NEIGHBOURS_WHERE(near, sweep, &self, x * x + y * y <= (f32)(radius * radius), {
-        bool idle = !(w->signals[near->slot].conditions & IS_HAS_TARGET);
-        if (!(idle & (relations[near->side] == RELATION_ALLIED) & (near->slot != slot))) continue;
-        if (!w->identities[near->slot].alive || type_of(w, near->slot)->is.player) continue;
+        if (!(!is_absorbed(w, near->slot) & (relations[near->side] == RELATION_ALLIED) &
+              (near->slot != slot)))
+            continue;
+        if (!w->identities[near->slot].alive ||
+            !hearing_reaches(w, near->slot, w->bodies[slot].at, radius))
+            continue;
+        // One who has given up on this enemy, or may not go after it, knows all that it needs to.
+        const Fact *fact = fact_about_enemy(w, near->slot, w->focuses[slot].target);
+        if (fact && (fact->standing == STANDING_SHUNNED ||
+                     (fact->standing == STANDING_THREAT && fact->visible)))
+            continue;
         if (!all) return true;
         list_actor(w, near->slot, 0);
     })
@@ -57,13 +80,65 @@ u32 gar_help_wanted(World *w) {
 
 u32 gar_tell_allies(World *w, Handle actor, Handle about) {
     w->listed = 0;
-    const Fact *known = is_alive(w, actor) ? senses_fact(w, slot_of(actor), about) : NULL;
-    if (!known) return 0;
+    const Fact *known = is_alive(w, actor) ? fact_about(w, slot_of(actor), about) : NULL;
+    if (!known || !is_alive(w, about)) return 0;
     find_idle_allies(w, slot_of(actor), true);
+    Vec at = fact_place(w, known);
     for (u32 i = 0; i < w->listed; i++) {
-        senses_learn(w, w->listed_slots[i], about, SENSE_TOLD, senses_place(w, known), 0);
+        gar_tell(w, w->identities[w->listed_slots[i]].handle, about, at.x, at.y,
+                 AWARENESS_DEFINITE);
     }
     return w->listed;
+}
+
+static u8 context_of(const World *w, u32 slot) {
+    const Mind *mind = &w->minds[slot];
+    const TypeTuning *is = &type_of(w, slot)->is;
+    int open = !is_absorbed(w, slot) * CONTEXT_STEALTH_KILL |
+               (mind->health < is->execute_below) * CONTEXT_EXECUTE |
+               (mind->alert <= ALERT_LOW) * CONTEXT_TALK;
+    return (u8)(open & is->context * w->identities[slot].alive);
+}
+
+void gar_offer_context(World *w) {
+    for (size_t i = 0; i < w->lookers.count; i++)
+        w->minds[w->lookers.items[i]].context = context_of(w, w->lookers.items[i]);
+}
+
+u8 gar_context(World *w, Handle actor) {
+    return is_alive(w, actor) ? context_of(w, slot_of(actor)) : 0;
+}
+
+bool gar_show_level(World *w, Handle actor, u8 level, u8 least_alert, u16 icon, bool weapon_ready) {
+    if (!is_alive(w, actor) || level >= LEVELS || least_alert >= ALERTS) return false;
+    Mind *mind = &w->minds[slot_of(actor)];
+    if (level != mind->alertness) event_emit(w, EVENT_ALERTNESS, actor, 0, level);
+    mind->alertness = level;
+    mind->least_alert = least_alert;
+    mind->icon = icon;
+    mind->weapon_ready = weapon_ready;
+    return mind->alert < least_alert;
+}
+
+bool gar_speak(World *w, Handle actor, u16 line) {
+    if (!is_alive(w, actor) || type_of(w, slot_of(actor))->is.silent) return false;
+    u32 slot = slot_of(actor), now = w->clock.tick + 1; // 0 is never
+    const TypeTuning *is = &type_of(w, slot)->is;
+    Ledger *ledger = &w->ledgers[slot];
+    if (ledger->said_at && now - ledger->said_at < is->talk_ticks) return false;
+    grid_gather(w, w->bodies[slot].at, is->talk_radius);
+    for (size_t i = 0; i < w->gathered.count; i++) {
+        const Ledger *theirs = &w->ledgers[w->gathered.items[i]];
+        if (!theirs->said_at || relation_of(w, slot, w->gathered.items[i]) != RELATION_ALLIED)
+            continue;
+        if (now - theirs->said_at <
+            (theirs->said == line ? is->same_line_ticks : is->any_line_ticks))
+            return false;
+    }
+    ledger->said_at = now;
+    ledger->said = line;
+    event_emit(w, EVENT_TALK, actor, 0, line);
+    return true;
 }
 
 u32 gar_collect_wakes(World *w) {
@@ -71,7 +146,7 @@ u32 gar_collect_wakes(World *w) {
     for (u32 slot = 0; slot < actor_slots(w); slot++) {
         Signal *signal = &w->signals[slot];
         u32 reasons = signal->pending & (signal->waits | WAKE_ORDERS);
-        u32 changed = signal->conditions ^ signal->conditions_seen;
+        u64 changed = signal->conditions ^ signal->conditions_seen;
         if (w->clock.tick >= signal->wake_at) reasons |= WAKE_TIME;
         signal->pending = 0;
         if (!(reasons | changed)) continue;

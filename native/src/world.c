@@ -17,6 +17,9 @@ static bool visit_memory(World *w, Visit visit) {
     VISIT(w->doors, MAX_DOORS)
     VISIT(w->links, MAX_LINKS)
     VISIT(w->projectiles, actors)
+    VISIT(w->sounds, MAX_SOUNDS)
+    VISIT(w->scents, MAX_SCENTS)
+    VISIT(w->zones, MAX_ZONES)
     VISIT(w->types, MAX_TYPES)
     VISIT(w->strides, actors)
     VISIT(w->listed_slots, actors)
@@ -56,6 +59,8 @@ World *gar_world_new(u32 capacity, int width, int height, f64 cell, f64 origin_x
     if (width < 1 || height < 1 || width > MAX_MAP_SIDE || height > MAX_MAP_SIDE) return NULL;
     if (!(cell >= 0.01 && cell <= 1000 && settings->rate >= 1) || !settings->look_ticks)
         return NULL;
+    if (!settings->footstep_ticks || !settings->friend_ticks || !settings->body_ticks) return NULL;
+    if (!settings->crowd) return NULL;
     World *w = calloc(1, sizeof *w);
     if (!w) return NULL;
     w->capacity = capacity;
@@ -72,6 +77,11 @@ World *gar_world_new(u32 capacity, int width, int height, f64 cell, f64 origin_x
     map->hinders_sight = map->hinders_feet = (Plane){NULL, (width + 7) / 8, width, height};
     for (int i = 0; i < MAX_TERRAINS; i++) map->terrains[i].cost = 1;
     for (int side = 0; side < MAX_SIDES; side++) w->relations[side][side] = RELATION_ALLIED;
+    w->weather = (Acuity){1, 1, 1, 1};
+    w->best_level_hearing = w->best_side_hearing = 1;
+    for (int side = 0; side < MAX_SIDES; side++) w->side_acuities[side] = w->weather;
+    for (int level = 0; level < LEVELS; level++)
+        w->levels[level] = (Level){w->weather, true, false, true};
     if (visit_memory(w, reserve)) return w;
     gar_world_free(w);
     return NULL;
@@ -88,7 +98,14 @@ void gar_world_free(World *w) {
     free(w->whereabouts.items);
     free(w->hits.items);
     free(w->lookers.items);
+    free(w->players.items);
+    free(w->gathered.items);
+    free(w->shapes.items);
+    free(w->corners.items);
+    free(w->alarm_zones.items);
+    free(w->shelters.items);
     free(w->dying.items);
+
     free(w->pairs.items);
     free(w->footprints.items);
     free(w);
@@ -99,8 +116,11 @@ bool gar_world_starved(const World *w) { return w->starved; }
 bool gar_type_set(World *w, u32 index, const TypeTuning *tuning) {
     int cells = body_cells(&w->map, tuning->radius);
     if (index >= MAX_TYPES || cells > MAX_BODY_CELLS || !(tuning->radius > 0)) return false;
-    if (tuning->rank >= RANKS) return false;
-    f64 ranges[] = {tuning->sight_range, tuning->help_radius, tuning->reach, tuning->shot_speed};
+    if (tuning->rank >= RANKS || tuning->weapon_sound >= SOUNDS) return false;
+    f64 ranges[] = {tuning->sight_range, tuning->help_radius,      tuning->reach,
+                    tuning->shot_speed,  tuning->peripheral_range, tuning->close_range,
+                    tuning->smell_range, tuning->trail_range,      tuning->visibility,
+                    tuning->keenness};
     for (size_t i = 0; i < COUNT_OF(ranges); i++) {
         if (!(ranges[i] >= 0 && ranges[i] <= FARTHEST_SEARCH)) return false;
     }
@@ -109,6 +129,7 @@ bool gar_type_set(World *w, u32 index, const TypeTuning *tuning) {
     f64 gap = cells * w->map.cell, squeezed = tuning->radius * w->settings.squeeze;
     f64 clearance =
         clamp(lesser(squeezed, 0.235 * gap), 0.53 * (gap - w->map.cell), tuning->radius);
+    bool all_round = !(tuning->observers & OBSERVER_FIELD_OF_VIEW);
     w->types[index] = (ActorType){
         .squeezed_radius = lesser(squeezed, 0.475 * (gap - 2 * clearance)),
         .squeezed_clearance = clearance,
@@ -116,9 +137,12 @@ bool gar_type_set(World *w, u32 index, const TypeTuning *tuning) {
         .turn = angle_vector(lesser(tuning->turn_degrees, 180)),
         .look_turn = angle_vector(lesser(tuning->look_degrees, 180)),
         .look_limit = angle_vector(tuning->look_limit_degrees),
-        .half_sight = angle_vector(tuning->sight_degrees / 2),
+        .half_sight = angle_vector(all_round ? 180 : tuning->sight_degrees / 2),
+        .half_peripheral = angle_vector(all_round ? 180 : tuning->peripheral_degrees / 2),
+        .half_vertical = angle_vector(all_round ? 90 : tuning->vertical_degrees / 2),
         .half_arc = angle_vector(tuning->arc_degrees / 2),
         .per_threat_metre = 1 / greater(tuning->threat_range, 1e-6),
+        .detection_fade = (int)clamp(tuning->detection_fade * UINT16_MAX, 1, UINT16_MAX),
         .cells = cells,
     };
     return true;

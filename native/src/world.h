@@ -2,6 +2,7 @@
 #pragma once
 
 #include "events.h"
+#include "flood.h"
 #include "grid.h"
 #include "layer.h"
 #include "map.h"
@@ -12,7 +13,17 @@
 
 // [python]
 // Tables whose rows go together.
-enum Sheet { SHEET_ACTORS, SHEET_DOORS, SHEET_PROJECTILES, SHEET_LINKS, SHEET_CLOCK, SHEETS };
+enum Sheet {
+    SHEET_ACTORS,
+    SHEET_DOORS,
+    SHEET_PROJECTILES,
+    SHEET_LINKS,
+    SHEET_SOUNDS,
+    SHEET_SCENTS,
+    SHEET_ZONES,
+    SHEET_CLOCK,
+    SHEETS
+};
 
 // NULL for a size out of range, or if memory runs out. The map starts as level floor.
 World *gar_world_new(u32 capacity, int width, int height, f64 cell, f64 origin_x, f64 origin_y,
@@ -50,6 +61,30 @@ typedef struct {
     bool squeeze, crowded_out, jostled, drifting;
 } Stride;
 
+typedef struct {
+    Acuity acuity;
+    bool sneaking_works, keeps_facts, peripheral;
+} Level;
+
+// The outline of a zone, and whom it concerns.
+typedef struct {
+    Vec low, high;
+    u32 first_corner, corners;
+    int alarm_side; // -1 if it has no alarm
+} Shape;
+
+typedef struct {
+    u32 zone;
+    u8 side;
+} Shelter;
+
+typedef struct {
+    Sound sound;
+    u32 tick;
+} Echo;
+
+enum { ECHOES = 512 };
+
 struct World {
     Clock clock;
     u32 capacity;
@@ -60,12 +95,22 @@ struct World {
     Door *doors;
     Link *links;
     Projectile *projectiles;
+    Sound *sounds;
+    Scent *scents;
+    Zone *zones;
 
     Settings settings;
     f64 dt, widest_radius, longest_stride;
     ActorType *types;
     u64 side_link_rules[MAX_SIDES];
     u8 relations[MAX_SIDES][MAX_SIDES];
+    Level levels[LEVELS];
+    Acuity side_acuities[MAX_SIDES], weather;
+    f64 best_level_hearing, best_side_hearing;
+    LIST(Shape) shapes;
+    LIST(Vec) corners;
+    LIST(u32) alarm_zones;
+    LIST(Shelter) shelters;
     Map map;
 
     // Nothing below is saved, and none of it can change a result.
@@ -79,6 +124,11 @@ struct World {
     LIST(Whereabouts) whereabouts;
     LIST(Hit) hits;
     LIST(u32) lookers; // those whose senses were refreshed in this tick
+    LIST(u32) players, gathered;
+    bool players_listed;
+    Flood flood;
+    Echo echoes[ECHOES]; // the last sounds, for those who want to draw them
+    u32 echo_count;
     LIST(Handle) dying;
     LIST(Footprint) footprints;
     LIST(u32) pairs;
@@ -121,8 +171,10 @@ static inline bool is_due(const World *w, u32 slot, u32 every) {
 
 static inline void wake(World *w, u32 slot, u16 reason) { w->signals[slot].pending |= reason; }
 
-static inline void set_condition(World *w, u32 slot, u32 condition, bool on) {
-    u32 *conditions = &w->signals[slot].conditions;
+static inline void stir(World *w, u32 slot) { w->stirs[slot].stirred = true; }
+
+static inline void set_condition(World *w, u32 slot, u64 condition, bool on) {
+    u64 *conditions = &w->signals[slot].conditions;
     *conditions = on ? *conditions | condition : *conditions & ~condition;
 }
 

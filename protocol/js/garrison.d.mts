@@ -27,6 +27,11 @@ export interface Actor extends Pose {
   target: number | null;
   alert: string;
   alertness: string;
+  weapon_ready: boolean;
+  icon: string | null;
+  detection: number;
+  context: string[];
+  hidden: boolean;
   band: number | null;
   group: number | null;
   level: number;

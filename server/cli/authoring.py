@@ -25,12 +25,19 @@ def _check_one(path: str, picture: Path | None) -> dict[str, Any]:
     if picture:
         with open_for_writing(picture) as canvas:
             canvas.write(Picture(world, 0).svg())
+    warnings = world._warnings()
+    for warning in warnings:
+        click.echo(
+            printable(str(dataclasses.replace(warning, message=f"warning: {warning.message}"))),
+            err=True,
+        )
     stage = world._stage
     grid = Grid(*stage.size, stage.core.map.terrains(), None)
     return {
         "path": path,
         "ok": True,
         "faults": [],
+        "warnings": list(map(dataclasses.asdict, warnings)),
         "width": grid.width,
         "height": grid.height,
         "blocked": grid.blocked(stage.scenario.map.legend),
@@ -44,7 +51,7 @@ def _check_one(path: str, picture: Path | None) -> dict[str, Any]:
 @common.plugin
 @common.as_json
 def check(paths: tuple[str, ...], picture_file: Path | None, as_json: bool) -> None:
-    """Validate scenarios or maps, and report every fault at once."""
+    """Validate scenarios or maps, and report every fault and warning at once."""
     if picture_file and len(paths) > 1:
         raise click.UsageError("--picture draws one map: give one PATH.")
     reports = [_check_one(path, picture_file) for path in paths]

@@ -4,8 +4,16 @@ import { byId, make, show, words } from "./dom.js";
 
 const MOST_KEPT = 2000;
 const MOST_SHOWN = 80;
-const UNSAID = ["seq", "tick", "kind", "actor", "thing", "target", "by", "door", "state"];
+const UNSAID = ["seq", "tick", "kind", "actor", "thing", "target", "by", "door", "state", "at", "line", "level", "cause", "console", "area", "elevated", "what", "lure", "action"];
 const VERBS = {
+  alarm: ({ area }) => `raised the alarm${area ? ` in ${area}` : ""}:`,
+  alarm_level: ({ area, level }) => `alarm in ${area}: ${words(level)}`,
+  alertness: ({ level }) => `is now ${words(level)}`,
+  console: ({ console, state }) => `${console}: ${state}`,
+  context_action: ({ action }) => words(action),
+  disturbed: ({ cause }) => `disturbed (${words(cause)})`,
+  lure: ({ what, state }) => `${what} ${state}`,
+  talk: ({ line }) => `says “${line}”`,
   attack: () => "attacked",
   called_for_help: () => "called for help against",
   door: ({ door, state }) => `${state === "open" ? "opened" : state} ${door}`,

@@ -66,7 +66,7 @@ function drawLabels({ pen, selected }, figures) {
   const taken = [];
   for (const { actor, pose, radius } of figures.toSorted((a, b) => (b.actor.id === selected) - (a.actor.id === selected))) {
     const action = PLAIN_ACTIONS.includes(actor.action) ? "" : actor.action;
-    const label = [actor.name, action].filter(Boolean).join(" · ");
+    const label = [actor.name, actor.hidden && "hidden", action].filter(Boolean).join(" · ");
     const [x, y, half] = [pose.x, pose.y - radius * 1.6, pen.pixels(label.length * 3.2)];
     const covers = ([atX, atY, reach]) => Math.abs(atX - x) < reach + half && Math.abs(atY - y) < pen.pixels(12);
     if (!label || taken.some(covers)) continue;

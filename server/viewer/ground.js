@@ -77,3 +77,5 @@ export class Ground {
 }
 
 export const holds = (door, x, y) => 2 * Math.abs(x - door.x) <= door.width && 2 * Math.abs(y - door.y) <= door.height;
+
+export const outline = ({ rect, polygon }) => polygon ?? [[0, 1], [2, 1], [2, 3], [0, 3]].map((axes) => axes.map((axis) => rect[axis]));

@@ -11,7 +11,7 @@ function treeRows({ entries, entry: running }) {
   let open = [];
   let below = false;
   const add = (name, depth, reason, className) => {
-    const left = make("span", {}, name);
+    const left = make("span", {}, ...name.split(/(?<=_)/).flatMap((part) => [part, make("wbr", {})]));
     left.style.paddingLeft = `${depth * 14}px`;
     rows.push(row(left, reason, className));
   };
@@ -19,7 +19,7 @@ function treeRows({ entries, entry: running }) {
     within.forEach((name, depth) => open[depth] !== name && add(name, depth, "", below ? "below" : ""));
     open = within;
     const isRunning = entry === running;
-    add(entry, within.length, reason ?? `running ${step}`, isRunning ? "running" : below ? "below" : "");
+    add(entry, within.length, reason ?? (step === entry ? "running" : `running ${step}`), isRunning ? "running" : below ? "below" : "");
     below ||= isRunning;
   }
   return rows;
@@ -27,9 +27,9 @@ function treeRows({ entries, entry: running }) {
 
 function mind(why, rate) {
   const highest = why.threats[0]?.score;
-  const facts = why.facts.map((fact) => {
+  const facts = why.facts.filter(({ awareness, relation }) => relation === "hostile" || awareness !== "forgotten").map((fact) => {
     const when = fact.visible ? "in sight" : `${fact.sense}, ${fact.age.toFixed(0)} s ago`;
-    return row(label(fact), `${fact.awareness}; ${when}`);
+    return row(label(fact), `${fact.relation}; ${fact.awareness}${fact.given_up ? ", given up" : ""}; ${when}`);
   });
   const history = why.history.toReversed().map(({ tick, from, to, reason }) => {
     return row(`${(tick / rate).toFixed(1)} s  ${from ?? "nothing"} → ${to ?? "nothing"}`, reason);
@@ -37,14 +37,16 @@ function mind(why, rate) {
   return [
     heading("Plan stack"),
     make("p", { id: "stack" }, why.stack.join(" › ") || "nothing"),
-    heading(`Tree: ${why.tree}`),
-    make("div", { id: "tree" }, ...treeRows(why)),
+    ...(why.disturbance ? [row("Following up", `${words(why.disturbance.cause)} at ${why.disturbance.at.map(Math.round).join(", ")}`)] : []),
+    ...(why.waiting.length ? [row("Waiting its turn", words(why.waiting.join(", ")))] : []),
     heading(why.select ? `Threats (target by ${words(why.select)})` : "Threats"),
     ...orNone(why.threats.map((threat) => row(label(threat), bar(threat.score.toFixed(0), threat.score / highest))), "None."),
     heading("Knows"),
-    ...orNone(facts, "Of no enemy."),
+    ...orNone(facts, "Of nobody."),
     heading("Last transitions"),
     make("div", { id: "history" }, ...orNone(history, "None yet.")),
+    heading(`Tree: ${why.tree}`),
+    make("div", { id: "tree" }, ...treeRows(why)),
   ];
 }
 
@@ -54,7 +56,7 @@ export function showSubject(subject, sides, rate) {
   if (!subject) return;
   const { actor, why } = subject;
   const title = actor.name ?? `${actor.type} #${actor.id}`;
-  const state = actor.alive ? `health ${Math.ceil(actor.health)} · alert ${actor.alert} · ${actor.action}` : "dead";
+  const state = actor.alive ? `health ${Math.ceil(actor.health)} · alert ${actor.alert} · ${words(actor.alertness)} · ${actor.action}` : "dead";
   show(byId("who"), [title, actor.type, actor.side, state], () => [
     make("h2", {}, sides.icon(actor.side), title),
     make("p", { className: "faint" }, `${actor.type} of ${actor.side} · ${state}`),

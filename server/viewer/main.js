@@ -22,6 +22,8 @@ const CLOSE_UP = 14; // pixels to a metre
 // A player who is being steered is kept within this share of the view.
 const PLAYER_ROOM = 0.3;
 
+const NO_TRACES = { sounds: [], trails: [], disturbances: [] };
+
 class Viewer {
   client = new Client(new URL("ws", location.href.replace(/^http/, "ws")), { patience: PATIENCE_SECONDS });
   camera = new Camera(byId("map"));
@@ -36,6 +38,10 @@ class Viewer {
   selected = null;
   subject = null;
   player = null;
+  security = null;
+  traces = NO_TRACES;
+  // By actor: its last talk event.
+  said = new Map();
   drawMs = 0;
   #groundStale = true;
   #noticeTimer;
@@ -46,6 +52,9 @@ class Viewer {
     client.on("disconnected", () => (byId("lost").hidden = false));
     client.on("frame", (frame) => {
       this.feed.hear(frame, client.mirror);
+      if (frame.full) this.said.clear();
+      for (const event of frame.events) if (event.kind === "talk") this.said.set(event.actor, event);
+      for (const id of frame.left) this.said.delete(id);
       if (frame.missed || frame.events.some(({ kind }) => kind === "cells")) this.#groundStale = true;
     });
     this.#bindControls();
@@ -66,7 +75,7 @@ class Viewer {
     this.interest.forget();
     this.#groundStale = true;
     if (!sameWorld) {
-      this.selected = this.subject = this.types = null;
+      this.selected = this.subject = this.types = this.security = null;
       this.feed.clear();
       this.sides = new Sides();
       // A reload takes its player back.
@@ -127,6 +136,8 @@ class Viewer {
       show(byId("spawn-type"), Object.keys(types).sort((a, b) => types[a].player - types[b].player), options);
     }
     this.status = await client.request({ op: "status" });
+    this.security = await client.query("security");
+    this.traces = this.interest.thinned ? NO_TRACES : await client.query("traces", { area: this.camera.area(0.2) });
     await this.interest.keepUp(this);
     await this.#askAboutSelected();
     this.tools.steer();
@@ -152,6 +163,8 @@ class Viewer {
     show(byId("speed"), status.speed, (speed) =>
       [...new Set([...SPEEDS, speed])].sort((a, b) => a - b).map((value) => make("option", { value, selected: value === speed }, `${value}×`)),
     );
+    const { weather, weathers } = this.security;
+    show(byId("weather"), [weather, weathers], () => Object.keys(weathers).map((value) => make("option", { value, selected: value === weather }, value)));
     byId("clock").textContent = `${(mirror.tick / welcome.rate).toFixed(1)} s · tick ${mirror.tick}`;
     byId("hint").textContent = this.tools.hint;
     byId("thinned").hidden = !this.interest.thinned;
@@ -185,6 +198,7 @@ class Viewer {
     byId("pause").onclick = toggle;
     byId("step").onclick = step;
     byId("speed").onchange = ({ target }) => this.attempt(() => client.request({ op: "speed", speed: Number(target.value) }));
+    byId("weather").onchange = ({ target }) => this.command({ do: "weather", weather: target.value });
     byId("break").onchange = () => this.#setBreak();
     byId("remove").onclick = () => this.command({ do: "remove", actor: this.selected });
     byId("find").onsubmit = async (event) => {
@@ -234,17 +248,19 @@ class Viewer {
   }
 
   #draw() {
-    const { client: { mirror, welcome }, pen, ground, types, sides, selected, player } = this;
-    if (!ground || !types) return;
+    const { client: { mirror, welcome }, pen, ground, types, sides, selected, player, security, traces, said } = this;
+    if (!ground || !types || !security) return;
     const now = performance.now();
     const actor = this.subject && (mirror.actors.get(selected) ?? this.subject.actor);
     const subject = actor && { actor, pose: mirror.pose(actor, now), type: types[actor.type], why: this.subject.why };
     this.#moveCamera(subject, now);
-    const scene = { pen, ground, mirror, types, sides, selected, player, subject, now, rate: welcome.rate };
+    const scene = { pen, ground, mirror, types, sides, selected, player, subject, security, traces, said, now, rate: welcome.rate };
     this.camera.begin(pen.context);
     ground.draw(pen);
-    for (const overlay of OVERLAYS) if (overlay.on && (subject || !overlay.ofSelected)) overlay.draw(scene);
+    const overlays = OVERLAYS.filter(({ on, ofSelected }) => on && (subject || !ofSelected));
+    for (const overlay of overlays) if (!overlay.above) overlay.draw(scene);
     drawFigures(scene);
+    for (const overlay of overlays) if (overlay.above) overlay.draw(scene);
     this.drawMs = performance.now() - now;
   }
 }

@@ -1,27 +1,16 @@
 // What can be drawn over the map. To add an overlay, add an entry: it gets a checkbox of its own.
 //
 // `draw` gets the scene that main.js makes. With `ofSelected`, it is called only while an actor is
-// selected, and the scene's `subject` has that actor's record, pose, type and `why`.
+// selected, and the scene's `subject` has that actor's record, pose, type and `why`. With `above`,
+// it is drawn over the actors.
 
-import { RADIANS } from "./pen.js";
+import { outline } from "./ground.js";
+import { STEALTH_OVERLAYS, drawCones } from "./stealth.js";
 
 const PLACE = "#6fc2b0";
 const NAMES_FROM = 13; // pixels to a metre
 const AWARENESS_COLOURS = { definite: "#ff7d6e", strong: "#ffb066", weak: "#ffe08a", forgotten: "#93a0b4" };
 const MOST_CONES = 60;
-
-function drawCone({ pen, ground, mirror }, pose, type, style, degreesApart) {
-  const { range, angle } = type.sight;
-  const near = (door) => Math.hypot(door.x - pose.x, door.y - pose.y) < range + door.width + door.height;
-  const shut = [...mirror.things.values()].filter((thing) => thing.kind === "door" && thing.state !== "open" && near(thing));
-  const rays = Math.ceil(angle / degreesApart);
-  const rim = Array.from({ length: rays + 1 }, (_, ray) => {
-    const way = (pose.look + angle * (ray / rays - 0.5)) * RADIANS;
-    const away = ground.sees([pose.x, pose.y], pose.z + type.body.eye, way, range, shut);
-    return [pose.x + Math.cos(way) * away, pose.y + Math.sin(way) * away];
-  });
-  pen.line([[pose.x, pose.y], ...rim, [pose.x, pose.y]], style);
-}
 
 export const OVERLAYS = [
   {
@@ -41,8 +30,8 @@ export const OVERLAYS = [
     name: "Areas and routes",
     on: false,
     draw({ pen, ground }) {
-      for (const [name, { rect, polygon }] of Object.entries(ground.areas)) {
-        const corners = polygon ?? [[0, 1], [2, 1], [2, 3], [0, 3]].map((axes) => axes.map((axis) => rect[axis]));
+      for (const [name, area] of Object.entries(ground.areas)) {
+        const corners = outline(area);
         pen.line([...corners, corners[0]], { fill: `${PLACE}14`, stroke: PLACE, width: 1, dash: [5, 4] });
         pen.text(name, corners[0], PLACE, -4);
       }
@@ -56,7 +45,7 @@ export const OVERLAYS = [
       const { mirror, types, sides, now } = scene;
       const watchers = [...mirror.actors.values()].filter((actor) => actor.alive && !types[actor.type].player);
       for (const actor of watchers.slice(0, MOST_CONES)) {
-        drawCone(scene, mirror.pose(actor, now), types[actor.type], { fill: `${sides.style(actor.side).colour}14` }, 4);
+        drawCones(scene, actor, mirror.pose(actor, now), sides.style(actor.side).colour, 3);
       }
     },
   },
@@ -80,7 +69,7 @@ export const OVERLAYS = [
     ofSelected: true,
     draw(scene) {
       const { actor, pose, type } = scene.subject;
-      if (actor.alive && !type.player) drawCone(scene, pose, type, { fill: "#e8b04b22", stroke: "#e8b04b55", width: 1 }, 0.75);
+      if (actor.alive && !type.player) drawCones(scene, actor, pose, "#e8b04b", 0.75, true);
     },
   },
   {
@@ -97,11 +86,12 @@ export const OVERLAYS = [
     on: true,
     ofSelected: true,
     draw({ pen, subject: { why } }) {
-      for (const { at, awareness, visible } of why.facts) {
+      for (const { at, awareness, visible } of why.facts.filter(({ relation }) => relation === "hostile")) {
         const stroke = AWARENESS_COLOURS[awareness];
         pen.circle(at, Math.max(0.7, pen.pixels(9)), { stroke, dash: visible ? [] : [3, 3] });
         if (!visible) pen.text("?", at, stroke, 4);
       }
     },
   },
+  ...STEALTH_OVERLAYS,
 ];

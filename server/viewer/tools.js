@@ -8,6 +8,8 @@ const KEYS = {
   KeyW: [0, -1], KeyA: [-1, 0], KeyS: [0, 1], KeyD: [1, 0],
   ArrowUp: [0, -1], ArrowLeft: [-1, 0], ArrowDown: [0, 1], ArrowRight: [1, 0],
 };
+const THROWN = { KeyQ: "lure", KeyB: "bait" };
+const AT_HAND = 2; // metres
 const STEER_SECONDS = 1;
 const STEER_AGAIN_MS = 300;
 const PLAYER_SIDE = "players";
@@ -20,6 +22,7 @@ export class Tools {
   #steered = null;
   #steeredAt = 0;
   #droppingIn = false;
+  #pointer = null;
   current = "Inspect";
 
   constructor(viewer) {
@@ -32,7 +35,7 @@ export class Tools {
       Play: {
         hint: () =>
           this.#player
-            ? `WASD or click to move (${this.#gait}); Shift runs, C creeps. Click an NPC, or F, to attack.`
+            ? `WASD or click to move (${this.#gait}); Shift runs, C creeps. Click an NPC, or F, to attack. Q throws a lure, B bait; H hides; E uses.`
             : "Click to drop in as a player.",
         click: (at) => this.#play(at),
       },
@@ -57,6 +60,7 @@ export class Tools {
     }
     this.choose(this.current);
     addEventListener("keyup", (event) => this.#release(event));
+    byId("map").addEventListener("pointermove", (event) => (this.#pointer = viewer.camera.toWorld(event)));
     addEventListener("blur", () => this.#held.clear());
   }
 
@@ -131,9 +135,32 @@ export class Tools {
     else if (event.code === "KeyF") {
       const foe = this.#nearest([player.x, player.y], this.#isFoe, Infinity);
       if (foe) this.viewer.command({ do: "attack", actor: player.id, target: foe.id });
+    } else if (event.code in THROWN) {
+      if (!event.repeat) this.viewer.command({ do: THROWN[event.code], at: this.#pointer ?? [player.x, player.y] });
+    } else if (event.code === "KeyH") {
+      if (!event.repeat) this.viewer.command({ do: "hide", actor: player.id, hidden: !player.hidden });
+    } else if (event.code === "KeyE") {
+      if (!event.repeat) this.#use(player);
     } else return false;
     this.steer();
     return true;
+  }
+
+  // Whatever is at hand: an NPC's context action, or else a console.
+  #use(player) {
+    const { viewer } = this;
+    const at = [player.x, player.y];
+    const npc = this.#nearest(at, (actor) => actor.context.length > 0, AT_HAND);
+    if (npc) {
+      const { sides } = viewer.security;
+      const atPeace = (one, other) => one === other || [...(sides[one]?.allied ?? []), ...(sides[one]?.neutral ?? [])].includes(other);
+      const friendly = atPeace(npc.side, player.side) || atPeace(player.side, npc.side);
+      const action = friendly ? "talk" : (npc.context.find((offered) => offered !== "talk") ?? "stealth_kill");
+      return viewer.command({ do: "context_action", actor: player.id, target: npc.id, action });
+    }
+    const near = (name) => Math.hypot(...viewer.ground.nodes[name].at.map((along, axis) => along - at[axis])) < AT_HAND;
+    const console = Object.keys(viewer.security.consoles).find(near);
+    return console ? viewer.command({ do: "use_console", actor: player.id, console }) : viewer.notify("There is nothing here to use.");
   }
 
   #release(event) {

@@ -6,6 +6,7 @@ import esper
 
 from ...components import Roster
 from ..planner import Planning
+from ..senses import Alerting
 from ..stage import Actor, Is, Stage, System
 
 
@@ -57,6 +58,8 @@ class Bands(System):
             band.leader, band.place = leader, place
             npc.set_condition(Is.IN_BAND, bool(leader))
             Planning.current().give_orders(npc)
+            if npc.alive:
+                Alerting.current().settle(npc)
         if not leader:
             band.type = None
 

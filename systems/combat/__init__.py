@@ -1,7 +1,5 @@
-"""Choosing a target, and landing blows and shots on it."""
+"""Landing blows and shots."""
 
 from .resolution import Combat
-from .selects import SELECTS
-from .targeting import Targeting, threats
 
-__all__ = ["SELECTS", "Combat", "Targeting", "threats"]
+__all__ = ["Combat"]

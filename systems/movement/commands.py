@@ -7,11 +7,11 @@ from pydantic import Field, model_validator
 
 from ...config.faults import quote
 from ...config.values import ActorRef, Gait, Heading, Name, Place, Point, Seconds
-from ...native import Limit, enumeration, separation
+from ...native import enumeration, separation
 from ..bands import Bands
-from ..combat import Targeting
 from ..planner import Planning
 from ..stage import Actor, Command, CommandError, Is, Stage, command, names
+from ..targeting import Targeting
 
 FASTEST = 1000.0
 
@@ -20,6 +20,16 @@ def _check_heeded(npc: Actor, condition: int, what: str) -> None:
     if not Planning.current().heeds(npc, condition):
         tree = quote(npc.breed.tree)
         raise CommandError(f"actor: its tree, {tree}, has no entry that would {what}", "refused")
+
+
+def _drop_tasks(npc: Actor) -> None:
+    """A new order ends one to use a node or a console."""
+    news = npc.alertness.to_report
+    if news and news.ordered:
+        npc.alertness.to_report = None
+        npc.set_condition(Is.RAISING_ALARM, False)
+    npc.job.task = None
+    npc.set_condition(Is.HAS_NODE, False)
 
 
 def _drop_errand(npc: Actor) -> None:
@@ -67,7 +77,11 @@ class Move(Command):
         job = npc.job
         job.post, job.spot, job.errand = post, None, errand
         job.route, job.patrol, job.wander = (), None, 0.0
-        npc.set_condition(Is.HAS_ROUTE | Is.HAS_PATROL | Is.STEERED, False)
+        npc.set_condition(
+            Is.HAS_ROUTE | Is.HAS_PATROL | Is.HAS_WORK | Is.CONFINED | Is.STEERED, False
+        )
+        _drop_tasks(npc)
+        Targeting.current().alerting.start_job(npc)
         npc.set_condition(Is.HAS_ERRAND, True)
         stage.tables.placed[npc.slot] = False
         Planning.current().give_orders(npc)
@@ -87,6 +101,7 @@ class Steer(Command):
         _check_heeded(player, Is.STEERED, "steer it")
         Targeting.current().script(player, None)
         _drop_errand(player)
+        _drop_tasks(player)
         if self.heading is not None:
             player.job.errand = {
                 "heading": self.heading,
@@ -110,6 +125,8 @@ class Attack(Command):
         target = stage.find(self.target, "target", alive=True)
         if target is npc:
             raise CommandError("target: is the actor itself")
+        if stage.tables.veils[target.slot]:
+            raise CommandError("target: is hidden", "refused")
         if npc.type.weapon is None:
             raise CommandError("actor: has no weapon", "refused")
         if "scripted" not in npc.type.targeting.selects:
@@ -133,11 +150,36 @@ class Animate(Command):
         npc = stage.find(self.actor, alive=True)
         _check_heeded(npc, Is.ANIMATING, "play an action")
         if not stage.words["action"].has_room_for(self.action):
-            raise CommandError(f"action: there is room for only {Limit.WORDS} names", "limit")
+            raise CommandError("action: there is no room for more names", "limit")
         stage.words["action"].index(self.action)
         Targeting.current().script(npc, None)
         npc.job.animation = self.action, self.seconds
         npc.set_condition(Is.ANIMATING, True)
+        Planning.current().give_orders(npc)
+
+
+@command("use_node")
+class UseNode(Command):
+    """Sends an actor to a node, to play its action there, facing its way."""
+
+    actor: ActorRef = names("actor", "Who.")
+    node: str = names("node", "Its name.")
+    seconds: Seconds | None = Field(None, description="By default, the node's own.")
+
+    def apply(self, stage: Stage) -> None:
+        npc = stage.find(self.actor, alive=True)
+        _check_heeded(npc, Is.HAS_NODE, "use a node")
+        if not stage.can_reach(npc, stage.locate(self.node, "node")):
+            raise CommandError(f"node: there is no way to {quote(self.node)}", "refused")
+        if any(
+            node.holder not in (0, npc.handle)
+            for node in stage.clusters[stage.nodes[self.node].cluster]
+        ):
+            raise CommandError(f"node: {quote(self.node)} is taken", "refused")
+        Targeting.current().script(npc, None)
+        npc.job.task = {"node": self.node, "seconds": self.seconds}
+        npc.set_condition(Is.HAS_NODE, True)
+        stage.tables.placed[npc.slot] = False
         Planning.current().give_orders(npc)
 
 

@@ -3,7 +3,7 @@
 from . import commands
 from .explain import first_able, why
 from .planning import Planning
-from .step import STEPS, Done, Outcome, Push, Refusal, Step, StepTuning, Wait, step
+from .step import STEPS, Done, Outcome, Push, Recall, Refusal, Step, StepTuning, Wait, step
 
 __all__ = [
     "STEPS",
@@ -11,6 +11,7 @@ __all__ = [
     "Outcome",
     "Planning",
     "Push",
+    "Recall",
     "Refusal",
     "Step",
     "StepTuning",

@@ -7,7 +7,7 @@ import structlog
 from ...components import Frame
 from ...native import NEVER, Wake
 from ..stage import Actor, Stage, event
-from .step import STEPS, Done, Outcome, Push, Step, Wait
+from .step import STEPS, Done, Outcome, Push, Recall, Step, Wait
 from .tree import Entry, Tree, make_step
 
 # What can be waited for by name. Time is waited for in seconds.
@@ -77,6 +77,17 @@ class Stacks:
             if isinstance(outcome, Wait):
                 self.wait(frame, outcome)
                 return None
+            if isinstance(outcome, Recall) and len(stack) > depth + 1:
+                if self.stage.tick < npc.planner.steady_until:
+                    frame.waits, frame.until = 0, npc.planner.steady_until
+                    return None
+                self.note(npc, stack[-1].step, frame.step, outcome.reason)
+                self.unwind(npc, entry, depth + 1, outcome.reason)
+                npc.frame = frame
+                outcome = (self.child(frame.step) if depth else entry.step).child_ended(
+                    npc, Done(outcome.reason)
+                )
+                continue
             if not isinstance(outcome, Done | Push):
                 raise TypeError(f"{frame.step} answered {outcome!r}, and not Wait, Done or Push")
             if len(stack) > depth + 1:

@@ -36,6 +36,13 @@ class Push:
 
 
 @dataclass(slots=True)
+class Recall:
+    """Stop the child, once it can be interrupted, and hear of that in `child_ended`."""
+
+    reason: str
+
+
+@dataclass(slots=True)
 class Refusal:
     """Why a step cannot start. It is asked again at one of these wakes, or after so many seconds;
     with neither, after the world's retry interval."""
@@ -45,7 +52,7 @@ class Refusal:
     seconds: float | None = None
 
 
-Outcome = Wait | Done | Push
+Outcome = Wait | Done | Push | Recall
 T = TypeVar("T", bound=StepTuning)
 
 
@@ -65,7 +72,7 @@ class Step(Generic[T]):
 
     def __init_subclass__(cls) -> None:
         super().__init_subclass__()
-        for base in getattr(cls, "__orig_bases__", ()):
+        for base in vars(cls).get("__orig_bases__", ()):
             for model in get_args(base):
                 if isinstance(model, type) and issubclass(model, StepTuning):
                     cls.tuning_model = model

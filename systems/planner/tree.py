@@ -82,6 +82,7 @@ class Tree:
 
     def open_entries(self, bits: int) -> tuple[Entry, ...]:
         """Those whose gates these conditions pass."""
+        bits &= self.watched
         entries = self._open.get(bits)
         if entries is None:
             entries = self._open[bits] = tuple(

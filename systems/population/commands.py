@@ -6,8 +6,8 @@ from ...config.faults import quote
 from ...config.values import ActorRef, Amount, Heading, Level, Name, Place
 from ...native import Cell
 from ..bands import Bands
-from ..combat import Targeting
 from ..stage import Command, CommandError, Stage, command, names
+from ..targeting import Targeting
 from .deaths import Deaths
 from .spawning import spawn
 

@@ -1,16 +1,25 @@
 """Death, corpses, revival and removal."""
 
-from ...native import SLOT_BITS
 from ..bands import Bands
-from ..combat import Targeting
 from ..planner import Planning
 from ..senses import Alerting
 from ..stage import Actor, Is, Stage, System, event
+from ..targeting import Targeting
 from .spawning import Spawning
 
-DIED = event("died", "An actor has died, and lies as a corpse.", by="Who killed it, or nil.")
-REMOVED = event("removed", "An actor or its corpse has left the world.")
-ORDERS = Is.SCRIPTED_TARGET | Is.HAS_ERRAND | Is.STEERED | Is.ANIMATING
+event("died", "An actor has died, and lies as a corpse.", by="Who killed it, or nil.")
+event("removed", "An actor or its corpse has left the world.")
+# All that death leaves of its conditions.
+LASTING = (
+    Is.HAS_ROUTE
+    | Is.HAS_PATROL
+    | Is.HAS_WORK
+    | Is.CONFINED
+    | Is.MENACES
+    | Is.IN_BAND
+    | Is.PRESENTING
+    | Is.AFRAID
+)
 
 
 class Deaths(System):
@@ -29,7 +38,6 @@ class Deaths(System):
             due += 1
             corpse = stage.holder_of(handle)
             if corpse is not None and corpse.job.died_at == died_at:
-                corpse.emit(REMOVED)
                 stage.strike_off(corpse)
         del corpses[:due]
         if stage.by_name:
@@ -49,33 +57,36 @@ class Deaths(System):
         slots = stage.core.passes.deaths()
         if not slots:
             return
-        planning, alerting, bands = Planning.current(), Alerting.current(), Bands.current()
+        planning, bands = Planning.current(), Bands.current()
         for slot in slots:
             actor = stage.at(slot)
             job = actor.job
-            actor.emit(DIED, by=stage.tables.hurt_by[slot] >> SLOT_BITS or None)
             planning.reset(actor, "died")
-            alerting.calm(actor)
             bands.mourn(actor)
-            stage.tables.conditions[slot] &= ~ORDERS
-            actor.tracker.select, actor.tracker.scripted = None, 0
-            job.errand, job.animation, job.died_at = None, None, stage.tick
+            stage.tables.conditions[slot] &= LASTING
+            tracker, alertness = actor.tracker, actor.alertness
+            alertness.lingering = tracker.select = tracker.pending = alertness.disturbance = (
+                alertness.to_report
+            ) = None
+            tracker.scripted = tracker.acquires_at = alertness.provoked_by = 0
+            job.errand, job.animation, job.task, job.died_at = None, None, None, stage.tick
             if not actor.breed.spec.player:
                 stage.agenda.corpses.append((stage.tick, actor.handle))
-            if job.origin is not None:
+            if job.respawns and job.origin is not None:
                 delay = stage.ticks(stage.scenario.actors[job.origin].respawn or 0)
                 Spawning.current().replace_at(stage.tick + delay, job.origin, actor.name)
 
     def revive(self, actor: Actor) -> None:
         """For one whose health has just been set above 0."""
-        if actor.job.origin is not None and actor.name is None:
-            actor.job.origin = None  # its replacement is on the way already
-        actor.job.died_at = None
+        if actor.name is None:
+            actor.job.respawns = False  # its replacement is on the way already
+        actor.job.died_at = actor.job.task = None
+        Alerting.current().begin(actor)
+        Alerting.current().settle(actor)
         Planning.current().reset(actor, "revived")
 
     def remove(self, actor: Actor) -> None:
         Planning.current().reset(actor, "removed")
         Bands.current().leave(actor)
-        actor.emit(REMOVED)
         self.stage.strike_off(actor)
         Targeting.current().reconsider(actor.handle, changed_side=False)

@@ -10,10 +10,11 @@ from ...config.faults import Complaint
 from ...config.scenario import ActorSpec
 from ...native import Point, unit_vector
 from ..bands import Bands
+from ..senses import Alerting
 from ..stage import Actor, Breed, Is, Stage, System, event
 from ..terrain import random_point
 
-SPAWNED = event("spawned", "An actor has come into the world.")
+event("spawned", "An actor has come into the world.")
 # Each place round a point is this many degrees on from the last, as seeds lie in a sunflower.
 GOLDEN_ANGLE = 137.50776405003785
 # With that angle, the nth place lies at this share of the spacing, times the root of n.
@@ -31,7 +32,7 @@ def spawn(
     assert handle
     components = Planner(), TargetTracker(), Alertness(), ServiceSet(), Band(), Job(at, heading)
     actor = stage.enrol(handle, breed, name, components)
-    actor.emit(SPAWNED)
+    Alerting.current().begin(actor)
     return actor
 
 
@@ -144,8 +145,16 @@ class Spawning(System):
         stage.tables.level[actor.slot] = spec.level
         job = actor.job
         job.wander = spec.wander
-        if spec.respawn is not None:
-            job.origin = index
+        job.origin, job.respawns = index, spec.respawn is not None
+        if spec.work or spec.confinement or spec.menace:
+            duties = (
+                (spec.work, Is.HAS_WORK),
+                (spec.confinement, Is.CONFINED),
+                (spec.menace, Is.MENACES),
+            )
+            actor.set_condition(sum(condition for given, condition in duties if given), True)
+        if spec.pursuit_area:
+            stage.tables.bounds[actor.slot] = stage.areas[spec.pursuit_area].zone + 1
         if spec.route:
             job.route, job.direction = self._routes[index], int(spec.route_style == "to_and_fro")
             actor.set_condition(Is.HAS_ROUTE, True)

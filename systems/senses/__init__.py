@@ -1,6 +1,9 @@
 """What NPCs sense and remember, and how roused it leaves them."""
 
+from . import commands
 from .alerting import Alerting
-from .sight import Senses, knows
+from .markers import Markers
+from .sensing import Senses, knows
+from .talk import say
 
-__all__ = ["Alerting", "Senses", "knows"]
+__all__ = ["Alerting", "Markers", "Senses", "commands", "knows", "say"]

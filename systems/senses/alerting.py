@@ -1,40 +1,215 @@
-"""Calm and combat alert."""
+"""Alert, which is how roused an NPC is, and alertness, which is what it is doing about it."""
 
-from ...native import enumeration
-from ..stage import Actor, Is, Stage, System
+from typing import NamedTuple
 
-LULL, COMBAT = enumeration("ALERT")["lull"], enumeration("ALERT")["combat"]
+from ...components import Disturbance
+from ...config.vigilance import ALERTS, LEVELS, Level
+from ...native import Wake, enumeration
+from ..stage import Actor, Breed, Is, Stage, System, event
+from .noticing import Noticing
+
+event("alertness", "An NPC's level of alertness has changed.", level="The new one.")
+LULL, LOW, MEDIUM, HIGH, COMBAT = range(len(ALERTS))
+ENEMY, STARTLED, HIT, NOTICED, SINKS, REVIEW, *_ = enumeration("ROUSING").values()
+ALERT_OF_CAUSE = {"danger": MEDIUM, "melee": MEDIUM, "gunfire": HIGH, "ally_damaged": HIGH}
+LEVEL_OF_CAUSE = {
+    "lost": "lost_player",
+    "told": "acquiring_target",
+    "ally_threatened": "acquiring_target",
+    "ally_damaged": "acquiring_target",
+    "distraction": None,
+}
+ELEVATED = ("high", "high_wave_2", "high_wave_3")
+FIGHT_BITS = Is.HAS_TARGET | Is.TARGET_LOST
+
+
+class Temper(NamedTuple):
+    """A type's profile in ticks and numbers."""
+
+    least: int
+    sinks: list[int]
+    icons: list[int]
+    # Whether a newcomer is anything but calm.
+    keyed_up: bool
 
 
 class Alerting(System):
-    """Rouses those who have sensed an enemy, and calms those who have sensed none for a while."""
+    """Raises and lowers the alert of those whom C lists, and leaves them for Targeting to
+    review."""
 
     def __init__(self, stage: Stage) -> None:
         super().__init__(stage)
-        levels = stage.words["alertness"].indexes
-        self._inactive, self._alert = levels["inactive"], levels["alert"]
+        tables = stage.tables
+        self.levels = {name: stage.scenario.levels.get(name, Level()) for name in LEVELS}
+        self._shown: dict[str, tuple[int, int, bool]] = {
+            name: (index, ALERTS.index(level.floor), level.weapon_ready)
+            for index, (name, level) in enumerate(self.levels.items())
+        }
+        self._tempers = [self._temper(breed) for breed in stage.breeds.values()]
+        self._noticing = Noticing(stage)
+        self._alert, self._show_level = tables.alert, stage.core.senses.show_level
+        self._sinks_at, self._review_at = (
+            tables.whole("minds.sinks_at"),
+            tables.whole("minds.review_at"),
+        )
+        self._conditions = tables.conditions
+        # Emptied in every tick by Targeting.
+        self.to_review: list[tuple[Actor, Disturbance | None]] = []
+
+    def _temper(self, breed: Breed) -> Temper:
+        stage, profile = self.stage, breed.spec.alertness
+        sinks = [0, *(stage.ticks(getattr(profile.sinks, grade)) for grade in ALERTS[1:])]
+        icons = [stage.words["icon"].index(profile.icons.get(level, "")) for level in LEVELS]
+        grades = {profile.initial, profile.least, profile.job_start, self.levels["inactive"].floor}
+        keyed_up = bool(
+            grades != {"lull"}
+            or profile.default != "inactive"
+            or icons[0]
+            or self.levels["inactive"].weapon_ready
+        )
+        return Temper(ALERTS.index(profile.least), sinks, icons, keyed_up and not breed.spec.player)
 
     def process(self) -> None:
         stage = self.stage
-        for slot, alarmed in stage.core.passes.alert_changes():
-            if alarmed:
-                self.rouse(stage.at(slot))
+        for slot, reasons in stage.core.passes.alert_changes():
+            npc, noticed = stage.at(slot), None
+            if reasons & ENEMY:
+                self._meet_enemy(npc, reasons)
+            elif reasons & SINKS:
+                self._sink(npc)
+            if (
+                reasons & NOTICED
+                and not reasons & ENEMY
+                and (noticed := self._noticing.interpret(npc))
+            ):
+                self.raise_to(npc, ALERT_OF_CAUSE.get(noticed.cause, LOW))
+            if reasons & REVIEW:
+                self._review_at[slot] = 0
+            self.to_review.append((npc, noticed))
+
+    def _meet_enemy(self, npc: Actor, reasons: int) -> None:
+        stage, profile = self.stage, npc.breed.spec.alertness
+        if reasons & HIT:
+            if profile.strikes_back:
+                npc.alertness.provoked_by = stage.tables.hurt_by[npc.slot]
+        elif reasons & STARTLED and profile.startle and self._alert[npc.slot] < HIGH:
+            self.linger(npc, "surprised", profile.startle, shown=True)
+            npc.signal(Wake.DISTURBED)
+            # It has no breath to call for help yet, which is a player's chance.
+            stage.tables.help_at[npc.slot] = npc.alertness.lingers_until
+        self.raise_to(npc, COMBAT)
+
+    def _sink(self, npc: Actor) -> None:
+        grade, alertness = self._alert[npc.slot], npc.alertness
+        self.set_alert(npc, grade - 1)
+        if grade == COMBAT and alertness.disturbance is None and not npc.has(Is.HAS_TARGET):
+            self.stand_down(npc, shown=False)
+
+    def set_alert(self, npc: Actor, grade: int) -> None:
+        slot = npc.slot
+        self._alert[slot] = grade
+        self._sinks_at[slot] = self.stage.tick + self._tempers[npc.breed.index].sinks[grade]
+        if grade == COMBAT:
+            self._conditions[slot] |= Is.ROUSED
+        else:
+            self._conditions[slot] &= ~(Is.ROUSED | Is.PROVOKED)
+            npc.alertness.provoked_by = 0
+
+    def raise_to(self, npc: Actor, grade: int) -> None:
+        if grade >= self._alert[npc.slot]:
+            self.set_alert(npc, grade)
+
+    def review_by(self, npc: Actor, tick: int) -> None:
+        """Has the NPC reviewed at its first look from this tick on."""
+        if not 0 < self._review_at[npc.slot] <= tick:
+            self._review_at[npc.slot] = max(tick, 1)
+
+    def linger(
+        self, npc: Actor, level: str | None, seconds: float = 0, shown: bool = False
+    ) -> None:
+        """Keeps a level for a while. If it is `shown`, the tree may play a reaction."""
+        alertness = npc.alertness
+        alertness.lingering = level
+        alertness.lingers_until = self.stage.tick + self.stage.ticks(seconds) if level else 0
+        npc.set_condition(Is.ALERTNESS_CHANGED, shown)
+
+    def stand_down(self, npc: Actor, shown: bool) -> None:
+        profile = npc.breed.spec.alertness
+        self.linger(npc, profile.exit, profile.exit_seconds, shown)
+        self.start_job(npc)
+
+    def start_job(self, npc: Actor) -> None:
+        if (grade := npc.breed.spec.alertness.job_start) != "lull":
+            self.raise_to(npc, ALERTS.index(grade))
+
+    def begin(self, npc: Actor) -> None:
+        """For one who has just spawned, or been revived."""
+        if self._tempers[npc.breed.index].keyed_up:
+            self.raise_to(npc, ALERTS.index(npc.breed.spec.alertness.initial))
+            self.start_job(npc)
+            self.settle(npc)
+
+    def level_of(self, npc: Actor) -> Level:
+        return self.levels[LEVELS[self.stage.tables.alertness[npc.slot]]]
+
+    def _is_cowed(self, npc: Actor) -> bool:
+        alertness = npc.alertness
+        if alertness.menaced_until:
+            if self.stage.tick < alertness.menaced_until:
+                self.review_by(npc, alertness.menaced_until)
+                return True
+            alertness.menaced_until = 0
+        if not npc.breed.spec.alertness.cowers:
+            return False
+        nowhere_to_go = alertness.alarm in ELEVATED and not (npc.origin and npc.origin.alarm_post)
+        return nowhere_to_go or self._alert[npc.slot] >= HIGH
+
+    def _level(self, npc: Actor, bits: int) -> str:
+        alertness = npc.alertness
+        if alertness.lingering == "surprised":
+            return "surprised"
+        if bits & Is.COWERING:
+            return "cower"
+        if bits & FIGHT_BITS == Is.HAS_TARGET:
+            return "alert"
+        if alertness.disturbance and (
+            level := LEVEL_OF_CAUSE.get(alertness.disturbance.cause, "suspicious")
+        ):
+            return level
+        if bits & Is.TARGET_LOST:
+            return "lost_player"
+        if bits & Is.ROUSED and alertness.lingering != "target_dead":
+            return "acquiring_target"
+        if alertness.alarm in ELEVATED and alertness.lingering != "target_dead":
+            return "base_high_alarm"
+        if alertness.lingering:
+            return alertness.lingering
+        if alertness.alarm == "low":
+            return "base_low_alarm"
+        leader = self.stage.holder_of(npc.band.leader)
+        return "active_buddy" if leader and leader.type.player else npc.breed.spec.alertness.default
+
+    def settle(self, npc: Actor) -> None:
+        """Brings its level, and all that follows from that, into line with its state."""
+        alertness, slot, spec = npc.alertness, npc.slot, npc.breed.spec
+        if spec.player:
+            return
+        if alertness.lingering:
+            if self.stage.tick < alertness.lingers_until:
+                self.review_by(npc, alertness.lingers_until + 1)  # a step may end it first
             else:
-                self.calm(stage.at(slot))
-
-    def rouse(self, npc: Actor) -> None:
-        stage, alertness = self.stage, npc.alertness
-        tables, slot = stage.tables, npc.slot
-        tables.alert[slot], tables.alertness[slot] = COMBAT, self._alert
-        tables.conditions[slot] |= Is.ROUSED
-        cause = stage.core.minds.latest_fact(slot)
-        if cause is not None:
-            alertness.disturbance = cause.at
-            if cause.sense == "hit" and npc.breed.spec.alertness.strikes_back:
-                alertness.provoked_by = cause.who
-
-    def calm(self, npc: Actor) -> None:
-        tables, slot = self.stage.tables, npc.slot
-        tables.alert[slot], tables.alertness[slot] = LULL, self._inactive
-        tables.conditions[slot] &= ~(Is.ROUSED | Is.PROVOKED)
-        npc.alertness.disturbance, npc.alertness.provoked_by = None, 0
+                self.linger(npc, None)
+        if spec.alertness.cowers or alertness.menaced_until:
+            npc.set_condition(Is.COWERING, self._is_cowed(npc))
+        level = self._level(npc, self._conditions[slot])
+        index, least, ready = self._shown[level]
+        temper = self._tempers[npc.breed.index]
+        if alertness.alarm != "empty":
+            least = max(
+                least,
+                self._shown["base_low_alarm" if alertness.alarm == "low" else "base_high_alarm"][1],
+            )
+        if temper.least > least:
+            least = temper.least
+        if self._show_level(npc.handle, index, least, temper.icons[index], ready):
+            self.set_alert(npc, least)

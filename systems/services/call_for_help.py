@@ -1,7 +1,5 @@
 """The call for help."""
 
-from typing import Any
-
 from pydantic import Field
 
 from ...config.values import Metres, Record, Seconds
@@ -19,7 +17,7 @@ CALLED = event(
 
 class Tuning(Record):
     interval: Seconds = Field(1.0, description="Between two tests of whether to call.")
-    radius: Metres = Field(12.0, description="How far the call carries.")
+    radius: Metres = Field(12.0, description="How far the call carries, as a sound would.")
     cooldown: Seconds = Field(5.0, description="Before it calls again about the same enemy.")
 
 
@@ -34,13 +32,14 @@ class CallForHelp(Service[Tuning]):
     def wanted(self) -> list[int]:
         return self.stage.core.passes.help_wanted()
 
-    def serve(self, npc: Actor, tuning: Tuning, state: dict[str, Any]) -> None:
+    def serve(self, npc: Actor, tuning: Tuning) -> None:
         stage, minds = self.stage, self.stage.core.minds
         target = stage.tables.target[npc.slot]
         enemy = target >> SLOT_BITS
-        if state.get("about") == enemy and stage.tick < state["quiet_until"]:
+        state = npc.services
+        if state.called_about == target and stage.tick < state.calls_again_at:
             return
-        state["about"], state["quiet_until"] = enemy, stage.tick + stage.ticks(tuning.cooldown)
+        state.called_about, state.calls_again_at = target, stage.tick + stage.ticks(tuning.cooldown)
         told = minds.tell_allies(npc.handle, target)
         npc.emit(
             CALLED, target=enemy, told=[stage.tables.handle[ally] >> SLOT_BITS for ally in told]

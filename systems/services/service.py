@@ -27,7 +27,7 @@ class Service(ABC, Generic[T]):
         """The slots of those who have passed the test in this tick."""
 
     @abstractmethod
-    def serve(self, npc: Actor, tuning: T, state: dict[str, Any]) -> None: ...
+    def serve(self, npc: Actor, tuning: T) -> None: ...
 
 
 S = TypeVar("S", bound=type[Service[Any]])
@@ -55,12 +55,10 @@ class Services(System):
                 if name in breed.spec.services and not breed.spec.player:
                     tunings[breed.name] = cls.tuning_model.model_validate(breed.spec.services[name])
                     made.prepare(breed, tunings[breed.name])
-            self._services.append((name, made, tunings))
+            self._services.append((made, tunings))
 
     def process(self) -> None:
-        for name, made, tunings in self._services:
+        for made, tunings in self._services:
             for slot in made.wanted():
                 npc = self.stage.at(slot)
-                if npc.services.states is None:
-                    npc.services.states = {}
-                made.serve(npc, tunings[npc.breed.name], npc.services.states.setdefault(name, {}))
+                made.serve(npc, tunings[npc.breed.name])

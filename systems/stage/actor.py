@@ -7,6 +7,7 @@ import esper
 
 from ...components import Alertness, Band, Frame, Job, Planner, ServiceSet, TargetTracker
 from ...config.characters import CharacterType
+from ...config.scenario import ActorSpec
 from ...native import SLOT_BITS, SLOT_MASK, Point
 
 if TYPE_CHECKING:
@@ -66,6 +67,12 @@ class Actor:
     @property
     def type(self) -> CharacterType:
         return self.breed.spec
+
+    @property
+    def origin(self) -> ActorSpec | None:
+        """The entry of [[actors]] that it came from."""
+        index = self.job.origin
+        return None if index is None else self.stage.scenario.actors[index]
 
     @property
     def side(self) -> str:

@@ -45,16 +45,51 @@ class Is:
     HAS_PATROL: Final = _declare("has_patrol", "has no area to patrol", "has an area to patrol")
     IN_BAND: Final = _declare("in_band", "follows no leader", "follows a leader")
     STEERED: Final = _declare("steered", "is not being steered", "is being steered")
+    TARGET_LOST: Final = _declare("target_lost", "has not lost a target", "has lost its target")
+    HOPELESS: Final = _declare(
+        "hopeless", "is in no hopeless chase", "has chased its target for too long"
+    )
+    OUT_OF_BOUNDS: Final = _declare(
+        "out_of_bounds", "is within its pursuit area", "is outside its pursuit area"
+    )
+    ALERTNESS_CHANGED: Final = _declare(
+        "alertness_changed", "is neither startled nor calming down", "is startled, or calming down"
+    )
+    HUNTING: Final = _declare("hunting", "has lost no enemy", "is after an enemy that it has lost")
+    ALERTED: Final = _declare(
+        "alerted", "has had no alarm from an ally", "has been alarmed by an ally"
+    )
+    GLIMPSED: Final = _declare("glimpsed", "has noticed nothing new", "has just noticed something")
+    DISTURBED: Final = _declare(
+        "disturbed", "has nothing to look into", "has something to look into"
+    )
+    FOUND_BODY: Final = _declare("found_body", "has found no new body", "has found a body")
+    PASSING_BODY: Final = _declare(
+        "passing_body", "sees no body that is known of", "sees a body that is known of"
+    )
+    LURED: Final = _declare("lured", "has heard no lure", "has heard a lure")
+    BAITED: Final = _declare("baited", "has found no bait", "has found bait")
+    RAISING_ALARM: Final = _declare(
+        "raising_alarm", "has no alarm to raise", "has an alarm to raise"
+    )
+    ALARM_POST: Final = _declare(
+        "alarm_post", "has no alarm post to take or leave", "has an alarm post to take or leave"
+    )
+    COWERING: Final = _declare("cowering", "is not cowed", "is cowed")
+    CONFINED: Final = _declare("confined", "is not confined", "is confined")
+    HAS_WORK: Final = _declare("has_work", "has no work", "has work")
+    MENACES: Final = _declare("menaces", "has nobody to menace", "has prisoners to menace")
+    HAS_NODE: Final = _declare("has_node", "has no node to use", "has a node to use")
 
 
 def bits_of(names: list[str]) -> int:
     return sum(CONDITIONS[name].bit for name in set(names))
 
 
+BY_BIT = {condition.bit: condition for condition in CONDITIONS.values()}
+
+
 def shut_because(bits: int, needs: int, forbids: int) -> str | None:
-    for condition in CONDITIONS.values():
-        if needs & ~bits & condition.bit:
-            return condition.lacking
-        if forbids & bits & condition.bit:
-            return condition.holding
-    return None
+    wrong = needs & ~bits | forbids & bits
+    first = wrong & -wrong
+    return None if not wrong else BY_BIT[first].holding if first & bits else BY_BIT[first].lacking

@@ -1,17 +1,18 @@
 """The table of events, and the queue that they wait in until the world hands them over."""
 
 import math
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+from ...config.vigilance import LEVELS
 from ...native import Core, Point, enumeration
 from ...native.passes import EVENT, WHEREABOUTS
 
 Event = dict[str, Any]
 # The place of an event that has none.
 NOWHERE = math.nan, math.nan
-HIT, PUSHED = enumeration("EVENT")["hit"], enumeration("EVENT")["pushed"]
+HIT = enumeration("EVENT")["hit"]
 NATIVE_KINDS = list(enumeration("EVENT"))
 
 
@@ -44,6 +45,8 @@ class Batch:
     holds events that nobody has subscribed to."""
 
     first_seq: int
+    # The keys of talk, by number. The list only ever grows.
+    lines: Sequence[str]
     # Each is an event, or a tick, a first `seq` and the rows that C wrote.
     items: list[Event | tuple[int, int, bytes]] = field(default_factory=list)
     whereabouts: bytearray = field(default_factory=bytearray)
@@ -78,25 +81,51 @@ class Batch:
         ]
 
     def _details(self, seq: int, kind: int, other: int, amount: float) -> Event:
-        if kind == HIT:
-            return {"target": other, "damage": amount}
-        if kind == PUSHED:
-            return {"to": [round(along, 3) for along in self.places(seq)[:2]]}
-        return {"drop": round(amount, 3)}
+        match NATIVE_KINDS[kind]:
+            case "hit":
+                return {"target": other, "damage": amount}
+            case "alertness":
+                return {"level": LEVELS[int(amount)]}
+            case "talk":
+                return {"line": self.lines[int(amount)]}
+            case "died":
+                return {"by": other or None}
+            case "pushed":
+                return {"to": [round(along, 3) for along in self.places(seq)[:2]]}
+            case "landed":
+                return {"drop": round(amount, 3)}
+        return {}
 
 
 class Events:
-    def __init__(self, core: Core) -> None:
+    def __init__(self, core: Core, lines: Sequence[str]) -> None:
+        self._lines = lines
         self._count, self._read = core.passes.count_events, core.passes.events
         self._tick = core.tables.tick
         self.last_seq = 0
-        self.waiting = Batch(1)
+        self.waiting = Batch(1, lines)
+        # By kind: who is told of each event as it happens, and of where.
+        self._watchers: dict[str, Callable[[Event, Sequence[float]], None]] = {}
+        self.watches_native = False
+
+    def watch(self, kind: str, watcher: Callable[[Event, Sequence[float]], None]) -> None:
+        self._watchers[kind] = watcher
+        self.watches_native |= kind in NATIVE_KINDS
 
     def _gather(self, count: int) -> None:
         rows, whereabouts = self._read(count)
         self.waiting.items.append((self._tick[0], self.last_seq + 1, rows))
         self.waiting.whereabouts += whereabouts
         self.last_seq += count
+        if self.watches_native:
+            batch = Batch(
+                self.last_seq + 1 - count,
+                self._lines,
+                self.waiting.items[-1:],
+                bytearray(whereabouts),
+            )
+            for made in batch.events(self._watchers):
+                self._watchers[made["kind"]](made, batch.places(made["seq"])[:2])
 
     def gather(self) -> None:
         """Takes over what C has raised, so that the order stays that in which things happened."""
@@ -112,8 +141,10 @@ class Events:
         made: Event = {"seq": self.last_seq, "tick": self._tick[0], "kind": kind, "actor": actor}
         self.waiting.items.append(made | fields if fields else made)
         self.waiting.whereabouts += WHEREABOUTS.pack(*at, *at)
+        if kind in self._watchers:
+            self._watchers[kind](made | fields, at)
 
     def hand_over(self) -> Batch:
         self.gather()
-        handed, self.waiting = self.waiting, Batch(self.last_seq + 1)
+        handed, self.waiting = self.waiting, Batch(self.last_seq + 1, self._lines)
         return handed

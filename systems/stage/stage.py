@@ -1,7 +1,7 @@
 """One world's shared state, and how a system finds an actor in it."""
 
 import itertools
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Self, cast
 
 import esper
@@ -43,14 +43,16 @@ class Stage:
         self.tables = self.core.tables
         self.tables.whole("clock.seed")[0] = scenario.world.seed
         self.tick = 0  # as in the clock's column, which is slower to read
-        self.events = Events(self.core)
         self.words = word_lists(self.core)
+        self.events = Events(self.core, self.words["line"].words)
         declare_fields(self.core, self.words)
 
         self.actors: list[Actor | None] = []
         self.by_id: dict[int, Actor] = {}
         self.by_name: dict[str, Actor] = {}
         self.nodes: dict[str, Node] = {}
+        self.nodes_tagged: dict[str, list[Node]] = {}
+        self.clusters: dict[str, list[Node]] = {}
         self.areas: dict[str, Area] = {}
         self.agenda = Agenda()
         esper.create_entity(self.agenda)
@@ -59,7 +61,8 @@ class Stage:
         self.side_link_rules: list[int] = []
         self.breeds = {name: self._breed(name) for name in scenario.types}
         self._tunings = {
-            name: type_tuning(breed.spec, self.rate, self.ticks) | {"link_rules": breed.link_rules}
+            name: type_tuning(breed.spec, scenario.world, self.ticks)
+            | {"link_rules": breed.link_rules}
             for name, breed in self.breeds.items()
         }
         for breed in self.breeds.values():
@@ -100,6 +103,7 @@ class Stage:
         for name in self.scenario.side_names():
             self.side_index(name)
         self._allies = set()
+        self._neutrals = set()
         for name, side in self.scenario.sides.items():
             for relation in ("allied", "neutral"):
                 for other in getattr(side, relation):
@@ -107,9 +111,21 @@ class Stage:
                         self.side_index(name), self.side_index(other), RELATIONS[relation]
                     )
             self._allies |= {frozenset((name, other)) for other in side.allied}
+            self._neutrals |= {frozenset((name, other)) for other in side.neutral}
+            self.core.senses.set_side_acuity(self.side_index(name), side.senses.model_dump())
 
     def allied(self, side: str, other: str) -> bool:
         return side == other or frozenset((side, other)) in self._allies
+
+    def relation(self, one: Actor, other: Actor) -> str:
+        sides = one.side, other.side
+        return (
+            "allied"
+            if self.allied(*sides)
+            else "neutral"
+            if frozenset(sides) in self._neutrals
+            else "hostile"
+        )
 
     def check_side(self, name: str) -> None:
         sides = self.words["side"]
@@ -131,6 +147,10 @@ class Stage:
     def links_open_to(self, actor: Actor) -> int:
         return actor.breed.link_rules & self.side_link_rules[self.tables.side[actor.slot]]
 
+    def can_reach(self, actor: Actor, point: Sequence[float]) -> bool:
+        radius, links = actor.breed.spec.body.radius, self.links_open_to(actor)
+        return self.core.map.reaches(*actor.position, point[0], point[1], radius, links)
+
     def enrol(self, handle: int, breed: Breed, name: str | None, components: Components) -> Actor:
         actor = self._actor_class(self, handle, breed, components)
         while len(self.actors) <= actor.slot:
@@ -141,12 +161,15 @@ class Stage:
         return actor
 
     def strike_off(self, actor: Actor) -> None:
-        if self.by_name and (name := actor.name):
+        name = self.by_name and actor.name
+        self.core.actors.remove(actor.handle)
+        if self.events.watches_native:
+            self.events.gather()  # while a script can still tell who it was
+        if name:
             del self.by_name[name]
         del self.by_id[actor.handle >> SLOT_BITS]
         self.actors[actor.slot] = None
         esper.delete_entity(actor.entity, immediate=True)
-        self.core.actors.remove(actor.handle)
 
     def at(self, slot: int) -> Actor:
         """For a slot that a pass has just listed."""
@@ -177,6 +200,20 @@ class Stage:
             raise CommandError(f"type: {unknown('type', name, self.breeds)}", "not_found")
         return self.breeds[name]
 
+    def find_npc(self, who: str | int, field: str = "actor") -> Actor:
+        """One who is alive, and has a brain."""
+        npc = self.find(who, field, alive=True)
+        if npc.type.player:
+            raise CommandError(f"{field}: {quote(who)} is a player, and has no brain", "refused")
+        return npc
+
+    def on_the_map(self, place: Point | str, field: str = "at") -> Point:
+        point = self.locate(place, field)
+        column, row = self.scenario.map.cell_of(point)
+        if not (0 <= column < self.size[0] and 0 <= row < self.size[1]):
+            raise CommandError(f"{field}: [{point[0]:g}, {point[1]:g}] is off the map", "refused")
+        return point
+
     def locate(self, place: Point | str, field: str = "at") -> Point:
         if not isinstance(place, str):
             return place
@@ -190,6 +227,12 @@ class System(esper.Processor):
 
     def __init__(self, stage: Stage) -> None:
         self.stage = stage
+
+    def connect(self) -> None:
+        """Called once every system has been made."""
+
+    def restored(self) -> None:
+        """Called once a snapshot has filled the world."""
 
     @classmethod
     def current(cls) -> Self:

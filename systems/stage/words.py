@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from ...config.vigilance import LEVELS
 from ...native import Core, Limit, enumeration
 
 # Each list starts with the words that C or the rules fix. The empty word is None on the wire.
@@ -12,11 +13,18 @@ FIRST_WORDS: dict[str, list[str]] = {
     "action": list(enumeration("ACTION")),
     "gait": list(enumeration("GAIT")),
     "alert": list(enumeration("ALERT")),
-    "alertness": ["inactive", "alert"],
+    "alertness": list(LEVELS),
+    "icon": [""],
+    "line": [""],
+    "context": list(enumeration("CONTEXT")),
     "mode": list(enumeration("MODE")),
     "door_state": list(enumeration("DOOR")),
     "constant": ["", "door", "projectile"],
 }
+
+
+# Commands may not fill a list: steps bring words of their own as they first run.
+KEPT_FOR_STEPS = 512
 
 
 class WordList:
@@ -29,7 +37,7 @@ class WordList:
             self.index(word)
 
     def has_room_for(self, word: str) -> bool:
-        return word in self.indexes or len(self.words) < Limit.WORDS
+        return word in self.indexes or len(self.words) < Limit.WORDS - KEPT_FOR_STEPS
 
     def index(self, word: str) -> int:
         """Adds the word if it is new."""

@@ -2,19 +2,29 @@
 
 from ...native import Wake
 from ..npc import Npc
-from ..planner import Done, Outcome, Push, Refusal, Step, StepTuning, Wait, step
+from ..planner import Done, Outcome, Push, Recall, Refusal, Step, StepTuning, Wait, step
 from ..stage import Is, event
 from . import (  # noqa: F401 (each declares its step)
+    alarm_post,
+    alarm_run,
     animate,
     attack,
     attack_position,
+    attraction,
+    bodies,
+    breaking_off,
+    captivity,
     flee,
     follow_leader,
     follow_route,
     go_to,
     idle,
+    investigate,
+    investigating,
     leave_obstacle,
+    nodes,
     patrol,
+    reactions,
     steer,
 )
 
@@ -24,6 +34,7 @@ __all__ = [
     "Npc",
     "Outcome",
     "Push",
+    "Recall",
     "Refusal",
     "Step",
     "StepTuning",

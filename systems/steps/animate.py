@@ -1,7 +1,7 @@
-"""The step that carries out `animate`."""
+"""The steps that carry out `animate` and `present`."""
 
 from ..npc import Npc
-from ..planner import Done, Outcome, Step, StepTuning, step
+from ..planner import Done, Outcome, Step, StepTuning, Wait, step
 from ..stage import Is
 
 
@@ -22,3 +22,12 @@ class Animate(Step[StepTuning]):
 
     def stop(self, npc: Npc, reason: str) -> None:
         npc.set_condition(Is.ANIMATING, npc.job.animation is not None)
+
+
+@step("presentation_idle", needs=Is.PRESENTING)
+class PresentationIdle(Step[StepTuning]):
+    """Holds still for a scripted scene."""
+
+    def start(self, npc: Npc) -> Outcome:
+        npc.face(npc.heading)
+        return Wait()

@@ -3,32 +3,24 @@
 from pydantic import Field
 
 from ...config.characters import CharacterType, Weapon
-from ...config.values import Angle, Gait, Metres, Seconds, Whole
-from ...native import Point, Wake, separation
-from ..npc import JOURNEY_ENDS, Npc
+from ...config.values import Gait, Seconds
+from ...native import Wake
+from ..npc import Npc
 from ..planner import Done, Outcome, Push, Step, StepTuning, Wait, step
 from ..stage import Is
 
 CHASE = Wake.IN_REACH | Wake.NO_LINE | Wake.TRAIL_ENDS | Wake.STUCK
 DEAD_END = Wake.STUCK | Wake.TRAIL_ENDS
 CHASING = Wait(CHASE)
-NEWS = Wake.SIGHTED | Wake.TARGET | Wake.HURT
-TURNS = (0, 45, -45, 90, -90, 135, -135)
 
 
 class Tuning(StepTuning):
     gait: Gait = Field("run", description="At which it closes.")
     blocked_pause: Seconds = Field(1.0, description="Before it tries again to get to the target.")
-    sweep: Angle = Field(100.0, description="How far it turns each time, where it lost the target.")
-    sweep_seconds: Seconds = Field(0.6, description="How long it looks each way.")
-    corners: Whole = Field(
-        2, ge=0, description="How many it tries round, where it lost the target."
-    )
-    corner_reach: Metres = Field(5.0, description="How far it goes for each.")
     back_away_every: Seconds = Field(6.0, description="A shooter backs away at most this often.")
 
 
-@step("attack", needs=Is.HAS_TARGET)
+@step("attack", needs=Is.HAS_TARGET, forbids=Is.TARGET_LOST)
 class Attack(Step[Tuning]):
     """Closes with the target and strikes or shoots."""
 
@@ -49,36 +41,12 @@ class Attack(Step[Tuning]):
             return CHASING
         if woke & Wake.NO_LINE or (woke & DEAD_END and self._can_only_shoot(npc)):
             return Push("go_to_preferred_attack_position")
-        if woke & NEWS or (npc.sees_target and woke != Wake.STUCK):
-            npc.state.pop("corners", None)
-            npc.look_ahead()
-            return self.start(npc)
-        if woke & Wake.STUCK and npc.sees_target:
+        if woke & Wake.TRAIL_ENDS and not npc.sees_target:
+            npc.lose_target()
+            return Done("the trail has ended")
+        if woke == Wake.STUCK:
             return Wait(CHASE | Wake.TARGET, self.tuning.blocked_pause)
-        return self._seek(npc, woke)
-
-    def _seek(self, npc: Npc, woke: int) -> Outcome:
-        """Where the trail ends, it tries round the next corner or two, and then looks about."""
-        tuning, state = self.tuning, npc.state
-        if woke & Wake.TRAIL_ENDS:
-            state["corners"], state["trail_end"] = tuning.corners, npc.target_at
-        elif "corners" not in state or separation(state["trail_end"], npc.target_at) > 1:
-            return self.start(npc)  # it was only held up, or has been told of a newer place
-        if woke & (Wake.TRAIL_ENDS | Wake.ARRIVED) and state["corners"]:
-            state["corners"] -= 1
-            if corner := self._blind_corner(npc):
-                npc.go_to(corner, tuning.gait)
-                return Wait(JOURNEY_ENDS | NEWS)
-        npc.face(npc.heading + tuning.sweep, tuning.sweep_seconds)
-        return Wait(CHASE | NEWS, tuning.sweep_seconds)
-
-    def _blind_corner(self, npc: Npc) -> Point | None:
-        """The farthest place close by that it could not see on its way here."""
-        reach, heading = self.tuning.corner_reach, npc.heading
-        behind = npc.would_reach(heading + 180, reach)
-        ahead = (npc.would_reach(heading + turn, reach) for turn in TURNS)
-        hidden = [place for place in ahead if not npc.line_of_sight(behind, place)]
-        return max(hidden, key=npc.distance_to, default=None)
+        return self.start(npc)
 
     def child_ended(self, npc: Npc, done: Done) -> Outcome:
         npc.engage(self.tuning.gait)

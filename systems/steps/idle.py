@@ -30,14 +30,17 @@ class Idle(Step[Tuning]):
     def start(self, npc: Npc) -> Outcome:
         if self.tuning.wary:
             npc.state["turn"] = self.tuning.sweep if npc.random() < 0.5 else -self.tuning.sweep
-            if npc.alertness.disturbance is not None:
-                npc.look_at(npc.alertness.disturbance)
+            if enemy := npc.latest_enemy():
+                npc.look_at(enemy.at)
             return Wait(0, self.tuning.sweep_seconds)
         return self._stroll(npc) if npc.job.wander else self._keep_post(npc)
 
     def resume(self, npc: Npc, woke: int) -> Outcome:
         if self.tuning.wary:
-            npc.face(npc.heading + npc.state["turn"])
+            if (enemy := npc.latest_enemy()) and enemy.visible:
+                npc.look_at(enemy.at)
+            else:
+                npc.face(npc.heading + npc.state["turn"])
             return Wait(0, self.tuning.sweep_seconds)
         if woke & DISTURBED:
             return self.start(npc)

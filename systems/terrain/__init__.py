@@ -3,6 +3,15 @@
 from . import commands
 from .doors import set_door
 from .laying import furnish, lay_out
-from .places import free_nodes, inside, random_point
+from .places import free_nodes, inside, is_free, random_point
 
-__all__ = ["commands", "free_nodes", "furnish", "inside", "lay_out", "random_point", "set_door"]
+__all__ = [
+    "commands",
+    "free_nodes",
+    "furnish",
+    "inside",
+    "is_free",
+    "lay_out",
+    "random_point",
+    "set_door",
+]

@@ -7,7 +7,7 @@ from pydantic import Field, model_validator
 
 from ...config.faults import unknown
 from ...config.maps import Height
-from ...config.values import Box, DoorState, Point
+from ...config.values import ActorRef, Box, DoorState, Point
 from ...native import Cell
 from ..stage import NOWHERE, Command, CommandError, Stage, command, event, names
 from .doors import set_door
@@ -42,6 +42,7 @@ class WorkDoor(Command):
     door: str | None = names("door", "Its name.", None)
     at: Point | None = Field(None, description="Or a point in it.")
     state: DoorState = Field(description="What it becomes.")
+    by: ActorRef | None = names("actor", "Who works it. With nobody, it makes no sound.", None)
 
     @model_validator(mode="after")
     def _one_door(self) -> Self:
@@ -60,7 +61,7 @@ class WorkDoor(Command):
         if self.state != "open":
             door = ground.doors[name]
             _check_ground_left(stage, *ground.cell_of(door.at), *door.size)
-        set_door(stage, index, self.state)
+        set_door(stage, index, self.state, None if self.by is None else stage.find(self.by, "by"))
         return {"door": name}
 
 

@@ -3,7 +3,8 @@
 from ...native import SLOT_BITS, enumeration
 from ..stage import Actor, Stage, event
 
-STATES = enumeration("DOOR")
+STATES, SOUNDS = enumeration("DOOR"), enumeration("SOUND")
+CREEP = enumeration("GAIT")["creep"]
 DOOR = event(
     "door",
     "A door has changed; `actor` is who opened it, or nil.",
@@ -26,3 +27,7 @@ def set_door(stage: Stage, door: int, state: str, by: Actor | None = None) -> No
         DOOR, (tables.door_x[door], tables.door_y[door]), fields, by.id if by else None
     )
     stage.core.map.set_door(door, STATES[state])
+    if by is not None:
+        kind = SOUNDS["unimportant" if tables.gait[by.slot] == CREEP else "interesting"]
+        at = tables.door_x[door], tables.door_y[door]
+        stage.core.senses.sound(kind, *at, by.type.stimuli.door, by.handle, True)

@@ -1,7 +1,7 @@
 """Nodes and areas: the named places of a map."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 
 import esper
 
@@ -35,7 +35,13 @@ def _clusters(places: Mapping[str, Point]) -> dict[str, str]:
 def _add_area(stage: Stage, name: str, corners: list[Point]) -> None:
     xs, ys = zip(*corners, strict=True)
     box = min(xs), min(ys), max(xs), max(ys)
-    stage.areas[name] = Area(name, corners, box, corners == _corners(*box))
+    spec = stage.scenario.map.areas.get(name)
+    zone = stage.core.senses.add_zone(
+        corners, stage.side_index(spec.alarm.side) if spec and spec.alarm else -1
+    )
+    for side in spec.forgets if spec else ():
+        stage.core.senses.shelter(zone, stage.side_index(side))
+    stage.areas[name] = Area(name, corners, box, corners == _corners(*box), zone)
     esper.create_entity(stage.areas[name])
 
 
@@ -47,7 +53,12 @@ def add_places(stage: Stage) -> None:
     ground = stage.scenario.map
     clusters = _clusters({name: node.at for name, node in ground.nodes.items()})
     for name, node in ground.nodes.items():
-        stage.nodes[name] = Node(name, node.at, node.tags, node.heading, clusters[name])
+        stage.nodes[name] = Node(
+            name, node.at, node.tags, node.heading, clusters[name], node, node.state
+        )
+        for tag in dict.fromkeys(node.tags):
+            stage.nodes_tagged.setdefault(tag, []).append(stage.nodes[name])
+        stage.clusters.setdefault(clusters[name], []).append(stage.nodes[name])
         esper.create_entity(stage.nodes[name])
     (x, y), (width, height) = ground.origin, stage.size
     _add_area(stage, WHOLE_MAP, _corners(x, y, x + width * ground.cell, y + height * ground.cell))
@@ -55,7 +66,7 @@ def add_places(stage: Stage) -> None:
         _add_area(stage, name, _corners(*area.rect) if area.rect else area.polygon or [])
 
 
-def inside(area: Area, point: Point) -> bool:
+def inside(area: Area, point: Sequence[float]) -> bool:
     x, y = point
     within, (x0, y0) = False, area.corners[-1]
     for x1, y1 in area.corners:
@@ -72,7 +83,10 @@ def random_point(area: Area, draw: Callable[[], float]) -> Point | None:
     return point if area.fills_box or inside(area, point) else None
 
 
+def is_free(stage: Stage, node: Node) -> bool:
+    return not any(near.holder for near in stage.clusters[node.cluster])
+
+
 def free_nodes(stage: Stage, tag: str) -> Iterator[Node]:
     """Those with the tag in whose cluster no node is held."""
-    taken = {node.cluster for node in stage.nodes.values() if node.holder}
-    return (node for node in stage.nodes.values() if tag in node.tags and node.cluster not in taken)
+    return (node for node in stage.nodes_tagged.get(tag, ()) if is_free(stage, node))

@@ -142,7 +142,7 @@ GUARD = '[types.guard]\nextends = "soldier"\n'
             '[[script]]\ntime = 1\ndo = "remove"\nactor = "sentyr"',
             '16: script[0].actor: unknown actor "sentyr" (did you mean "sentry"?)',
         ),
-        ('[[script]]\ndo = "remove"\nactor = "sentry"', "13: script[0].time: is required"),
+        ('[[script]]\ndo = "remove"\nactor = "sentry"', "13: script[0]: give either time or event"),
         (
             '[sides.a]\nallied = ["b"]\nneutral = ["b"]',
             "15: sides.a.neutral[0]: a and b cannot be both",

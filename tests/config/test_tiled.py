@@ -194,7 +194,8 @@ def test_objects_become_actors_routes_doors_nodes_and_areas(load):
     ]
     (door,) = world.query({"what": "things"})
     assert (door["name"], door["state"], door["x"]) == ("gate", "locked", 3)
-    assert world.query({"what": "map"})["nodes"]["post"] == {
+    post = world.query({"what": "map"})["nodes"]["post"]
+    assert {key: post[key] for key in ("at", "tags", "heading")} == {
         "at": [7, 1],
         "tags": ["lookout", "rally"],
         "heading": 90,

@@ -5,13 +5,18 @@
 
 #include "audit.h"
 #include "combat.h"
+#include "facts.h"
+#include "hearing.h"
 #include "lines.h"
 #include "motion.h"
 #include "orders.h"
 #include "senses.h"
+#include "smell.h"
+#include "spots.h"
 #include "threat.h"
 #include "travel.h"
 #include "watches.h"
+#include "zones.h"
 
 enum { SIDE = 24, CAPACITY = 40 };
 
@@ -30,7 +35,7 @@ static void call_at_random(World *w, u64 *stream) {
     f64 x = number(stream), y = number(stream), p = number(stream), q = number(stream);
     u8 small = (u8)below(stream, 5);
     int column = below(stream, SIDE + 6) - 3, row = below(stream, SIDE + 6) - 3;
-    switch (below(stream, 22)) {
+    switch (below(stream, 30)) {
     case 0:
     case 1: gar_spawn(w, small, (u8)below(stream, 3), x, y, p, "name"); break;
     case 2: gar_remove(w, a); break;
@@ -54,11 +59,23 @@ static void call_at_random(World *w, u64 *stream) {
     case 18: gar_keep_told(w, a, b), gar_set_target(w, a, b), gar_engage(w, a, small); break;
     case 19: gar_set_side(w, a, small), gar_tell_allies(w, a, b), gar_way_point(w, a, small); break;
     case 20: gar_link_add(w, x, y, p, q, small, small, number(stream), 9); break;
+    case 21:
+        gar_sound(w, small, x, y, p, a, small % 2), gar_echo(w, small), gar_next_scent(w, small);
+        break;
+    case 22: gar_earshot(w, x, y, p, small, a), gar_speak(w, a, small); break;
+    case 23: gar_tell(w, a, b, x, y, small), gar_attend(w, a, b, 40); break;
+    case 24:
+        gar_search_spot(w, a, x, y, p, small % 2, q, q, (f64[]){x, p}, 1),
+            gar_nearest_way(w, a, x, y);
+        break;
+    case 25: gar_set_standing(w, a, b, small, 30), gar_let_go(w, b, a); break;
+    case 26: gar_zone_announce(w, small, small), gar_show_level(w, a, small, small, 0, true); break;
+    case 27: gar_wipe_facts(w, a), gar_latest_enemy_row(w, b), gar_context(w, b); break;
     default: gar_threat_score(w, a, small), gar_strike(w, a), gar_relax(w, b, true);
     }
     // What Python does after any command.
     gar_deaths(w);
-    for (u32 i = 0, count = gar_sweep_knowledge(w, a); i < count; i++) {
+    for (u32 i = 0, count = gar_sweep_knowledge(w, a, a % 2); i < count; i++) {
         u32 slot = w->listed_slots[i];
         gar_set_target(w, w->identities[slot].handle, w->minds[slot].top_threat);
     }
@@ -73,6 +90,7 @@ static World *busy_world(u64 *stream, int ticks, bool audited) {
         for (u8 kind = 0; kind < FIELD_KINDS; kind++)
             gar_field_add(w, column->sheet, column->name, kind, column, 0, 0);
     }
+    gar_zone_add(w, (f64[]){0, 0, SIDE, 0, 9, SIDE}, 3, 0);
     View *view = gar_view_new(w);
     for (int tick = 0; tick < ticks; tick++) {
         call_at_random(w, stream);

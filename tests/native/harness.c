@@ -9,6 +9,7 @@
 #include "steering.h"
 #include "threat.h"
 #include "watches.h"
+#include "zones.h"
 
 World *test_world(u32 capacity, int width, int height, f64 walls, u64 *stream) {
     Settings settings = {.rate = 30,
@@ -20,6 +21,15 @@ World *test_world(u32 capacity, int width, int height, f64 walls, u64 *stream) {
                          .safe_fall = 2,
                          .fall_damage = 5,
                          .look_ticks = 3,
+                         .footstep_ticks = 6,
+                         .friend_ticks = 6,
+                         .body_ticks = 6,
+                         .body_range = 15,
+                         .crowd = 8,
+                         .scent_ticks = 200,
+                         .wall_muffling = 0.4,
+                         .door_muffling = 0.6,
+                         .alert_delays = {1, 1, 1, 0.5, 0.2},
                          .blocked_ticks = 30,
                          .back_off_ticks = 9,
                          .link_spacing_ticks = 9,
@@ -46,7 +56,28 @@ World *test_world(u32 capacity, int width, int height, f64 walls, u64 *stream) {
                        .look_limit_degrees = 80,
                        .sight_range = 20,
                        .sight_degrees = 120,
-                       .memory_ticks = {0, 90, 60, 30},
+                       .peripheral_range = 9,
+                       .peripheral_degrees = 200,
+                       .vertical_degrees = 100,
+                       .recognise_range = 18,
+                       .close_range = 1.5,
+                       .leader_range = 3,
+                       .ally_range = 9,
+                       .delay = 0.2,
+                       .keenness = 1,
+                       .smell_range = 5,
+                       .trail_range = 3,
+                       .visibility = 1,
+                       .footsteps = {0, 4, 9},
+                       .fight_radius = 9,
+                       .impact_radius = 5,
+                       .observers = ~0u,
+                       .interpreters = ~0u,
+                       .scented = true,
+                       .alarm_ticks = 6,
+                       .talk_radius = 9,
+                       .threat_unsure = 0.5,
+                       .memory_ticks = {{0, 90, 60, 30}, {0, 9, 9, 9}},
                        .threat_weights = {1},
                        .threat_first = {9, 9, 9},
                        .threat_range = 20,
@@ -93,6 +124,9 @@ void test_tick(World *w) {
     }
     gar_avoid(w);
     gar_help_wanted(w);
+    gar_alarm_news(w);
+    gar_shelter_changes(w);
+    gar_offer_context(w);
     gar_resolve_combat(w);
     gar_deaths(w);
     gar_events_take(w);

@@ -86,7 +86,7 @@ def test_select_read_a_reason_pause_step_and_break(page):
         expect(page.locator("#pause")).to_have_text("Pause")
         wire.do("spawn", type="player", side="raiders", name="hero", at=[14, 21])
         expect(page.locator("#pause")).to_have_text("Resume")
-        expect(page.locator("#history .row").first).to_contain_text("idle → attack")
+        expect(page.locator("#history .row").first).to_contain_text("idle → react_to")
         expect(page.locator("#mind")).to_contain_text("hero")
 
         page.fill("#filter", "spawned")
@@ -134,6 +134,23 @@ def test_play_spawn_remove_and_work_a_door(page):
         page.get_by_role("radio", name="Remove").click()
         click_at(page, 3, 12)
         expect(page.locator("#legend")).not_to_contain_text("raiders")
+
+
+def test_a_player_throws_a_lure_hides_and_changes_the_weather(page):
+    with serving("stealth") as server:
+        wire = open_viewer(page, server)
+        page.get_by_role("radio", name="Play").click()
+        click_at(page, 3, 20)
+        expect(page.locator("#hint")).to_contain_text("Q throws a lure")
+        me = wire.query("actors")[-1]["id"]
+        page.keyboard.press("h")
+        until(page, lambda: wire.query("actor", actor=me)["hidden"])
+        click_at(page, 4, 15)
+        page.keyboard.press("q")
+        until(page, lambda: wire.query("actor", actor="sentry")["step"] == "attract")
+        expect(page.locator("#feed")).to_contain_text("sentry says “lured”")
+        page.select_option("#weather", "fog")
+        until(page, lambda: wire.query("security")["weather"] == "fog")
 
 
 def test_a_name_is_only_ever_text(page):

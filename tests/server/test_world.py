@@ -39,7 +39,7 @@ def test_five_minutes_pass_the_audit(name):
     world = stirred(name, audit=True)
     events = world.step(300 * world.rate)
     assert [event["seq"] for event in events] == list(range(1, len(events) + 1))
-    assert any(event["kind"] == "died" for event in events)
+    assert any(event["kind"] == "spotted" for event in events)
     assert not any(event["kind"] == "step_failed" for event in events)
 
 
@@ -248,7 +248,7 @@ def random_command(rng, world):
         "target": rng.choice(ids),
         "at": point(),
         "to": point(),
-        "type": rng.choice(["soldier", "archer", "player"]),
+        "type": rng.choice(list(world.query({"what": "types"}))),
         "side": rng.choice(["watch", "a", "b"]),
         "name": rng.choice("abcdefgh"),
         "heading": rng.uniform(-720, 720),
@@ -264,12 +264,28 @@ def random_command(rng, world):
         "state": rng.choice(["open", "closed", "locked"]),
         "glyph": rng.choice("..#=%~*!^"),
         "rect": [x, y, x + rng.uniform(0, 5), y + rng.uniform(0, 5)],
+        "class": rng.choice(["unimportant", "interesting", "danger", "melee", "gunfire"]),
+        "radius": rng.uniform(0, 30),
+        "weather": rng.choice(["clear", "fog", "rain"]),
+        "line": rng.choice("xyz"),
+        "awareness": rng.choice(["definite", "strong", "weak"]),
+        "alert": rng.choice(["lull", "medium", "combat"]),
+        "console": "bell",
+        "area": "post",
+        "node": rng.choice(["well", "pens", "bell"]),
         "height": rng.choice([0, 0.5, 6]),
     }
     verb = rng.choice([*COMMANDS, "move", "spawn", "spawn"])
     values["by"] = [rng.uniform(-5, 5), rng.uniform(-5, 5)] if verb == "push" else rng.choice(ids)
+    values |= {
+        "console": {"state": rng.choice(["active", "off", "used"])},
+        "set_alarm": {"level": rng.choice(["empty", "low", "high_wave_3"])},
+        "context_action": {"action": rng.choice(["stealth_kill", "execute", "talk"])},
+    }.get(verb, {})
     fields = COMMANDS[verb].model_fields.items()
-    chosen = [name for name, field in fields if field.is_required() or rng.random() < 0.5]
+    chosen = [
+        field.alias or name for name, field in fields if field.is_required() or rng.random() < 0.5
+    ]
     return {"do": verb} | {name: values.get(name, rng.random() < 0.5) for name in chosen}
 
 

@@ -15,7 +15,11 @@ TOUGH = "[types.player]\nhealth = 100000\n"
 def test_a_soldier_sees_chases_and_kills_and_then_goes_home():
     world = scene("S...........p")
     world.run(30)
-    kinds = [event["kind"] for event in world.log if event["kind"] != "spawned"]
+    kinds = [
+        event["kind"]
+        for event in world.log
+        if event["kind"] in ("spotted", "attack", "hit", "died")
+    ]
     assert kinds[:10] == ["spotted", *["attack", "hit"] * 4, "died"]
     assert world.events("died")[0]["by"] == world.id("S")
     hits = [event["tick"] for event in world.events("hit")]
@@ -38,7 +42,7 @@ def test_an_npc_goes_only_where_it_last_sensed_its_enemy_and_then_gives_up():
     world = scene("S.......p....... ###############. ................")
     world.run(0.3)
     world.do("place", actor="p", at=[0.5, 2.5])
-    assert max(x for x, _ in world.track("S", 25)) < 9
+    assert all(y < 1 or x > 12 for x, y in world.track("S", 35))
     assert world.actor("S")["target"] is None
     assert world.off("S", (0.5, 0.5)) < 0.03
 
@@ -139,7 +143,7 @@ def test_two_can_kill_each_other_in_one_tick():
 
 
 def test_a_blow_from_behind_is_answered_at_once():
-    world = scene("pS...")
+    world = scene("pS...", p={"at": [0.3, 0.5]}, S={"at": [1.9, 0.5]})
     world.run(1)
     assert world.knows("S", "p") is None
     world.do("attack", actor="p", target="S")
@@ -161,7 +165,7 @@ def test_those_who_fight_in_smoke_see_each_other():
 
 def test_the_target_does_not_flip_between_equal_enemies():
     world = scene("....=..p S...=... ....=..q", TOUGH)
-    for tick in world.ticks(0.5):
+    for tick in world.ticks(3):
         world.do("place", actor="p", at=[7.5 + tick % 2 * 0.4, 0.5])
     targets = set()
     for tick in world.ticks(10):
@@ -188,7 +192,7 @@ def test_an_enemy_within_reach_is_preferred_to_one_behind_a_fence():
 
 def test_it_does_not_go_home_between_two_enemies_of_one_fight():
     world = scene("S......p..... ...........q.")
-    world.run(0.2)
+    world.run(1)
     entries = set()
     while world.actor("p")["alive"] or world.actor("q")["alive"]:
         entries.add(world.why("S")["entry"])
@@ -291,7 +295,7 @@ def test_the_dead_are_replaced_under_the_same_name():
 @pytest.mark.parametrize(("x", "comes"), [(8.5, True), (0.5, False)])
 def test_a_call_for_help_brings_allies_within_earshot(x, comes):
     world = scene("T" + "." * 15 + "S......=p", T={"heading": 180, "at": [x, 0.5]})
-    world.run(0.3)
+    world.run(1)
     assert (world.knows("T", "p") is not None) == comes
     assert [event["told"] for event in world.events("called_for_help")] == [[world.id("T")]] * comes
 

@@ -146,7 +146,7 @@ def test_a_band_that_loses_its_leader_goes_on_under_another(loss):
     if "side" in loss:
         assert world.actor("C")["band"] is None
         world.do("remove", actor="C")
-    assert max(x for x, _ in world.track("m-1", 25)) > 36
+    assert max(x for x, _ in world.track("m-1", 50)) > 36
     assert (world.doing("m-1"), world.doing("m-2")) == ("follow_route", "follow_leader")
 
 

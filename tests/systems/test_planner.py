@@ -76,16 +76,17 @@ def probe(gates="", **tuning):
 
 def test_why_gives_the_stack_and_a_reason_for_each_higher_entry():
     world = scene("S.......p")
-    world.run(0.5)
+    world.run(1)
     why = world.why("S")
     assert why["stack"] == ["priority", "attack"]
-    assert [(entry["step"], entry["reason"]) for entry in why["refused"]] == [
-        ("attack", "has no order to attack"),
-        ("attack", "was not struck by surprise"),
-        ("animate", "has no action to play"),
-        ("leave_obstacle", "stands on safe ground"),
-        ("flee", "is not afraid"),
-    ]
+    assert {entry["entry"]: entry["reason"] for entry in why["refused"]}.items() >= {
+        "forced_attack": "has no order to attack",
+        "strike_back": "was not struck by surprise",
+        "animate": "has no action to play",
+        "leave_obstacle": "stands on safe ground",
+        "flee": "is not afraid",
+    }.items()
+    assert "idle" not in [entry["step"] for entry in why["refused"]]
     world.do("remove", actor="p")
     world.run(0.2)
     last = world.why("S")["history"][-1]
@@ -211,10 +212,10 @@ def test_a_reset_stops_even_a_steady_step():
 
 def test_a_scene_unwinds_what_was_running_and_allows_only_its_own_entries():
     world = scene("S" + "." * 18 + "p")
-    world.run(0.5)
+    world.run(1.2)
     world.do("present", actor="S")
     world.run(1)
-    assert world.doing("S") is None
+    assert world.doing("S") == "presentation_idle"
     assert world.why("S")["history"][-1]["reason"] == "a scripted scene began"
     world.do("animate", actor="S", action="orate")
     world.run(0.5)

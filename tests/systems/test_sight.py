@@ -1,5 +1,6 @@
 """What NPCs see and remember."""
 
+import itertools
 import random
 
 import pytest
@@ -22,7 +23,7 @@ def test_what_stops_sight(between, seen):
 
 @pytest.mark.parametrize(
     ("at", "seen"),
-    [((39.5, 20.5), True), ((41.5, 20.5), False), ((25.5, 28.5), True), ((25.5, 30), False)],
+    [((39.5, 20.5), True), ((41.5, 20.5), False), ((25.5, 28.5), True), ((25.5, 33), False)],
 )
 def test_sight_has_a_range_and_a_cone(at, seen):
     sentry = {"name": "S", "type": "still", "side": "watch", "at": [20.5, 20.5]}
@@ -96,6 +97,10 @@ def test_memory_fades_and_keeps_the_last_place_seen():
         "at": [5.5, 0.5],
         "age": 0,
         "sense": "sight",
+        "relation": "hostile",
+        "detection": 1,
+        "startled": True,
+        "given_up": False,
     }
     world.do("place", actor="p", at=[8.5, 0.5])
     for seconds, awareness in [(2.5, "definite"), (1, "strong"), (10, "weak"), (20, "forgotten")]:
@@ -108,13 +113,16 @@ def test_memory_fades_and_keeps_the_last_place_seen():
 def test_an_enemy_rouses_and_quiet_calms():
     world = scene("S....p", STILL, S=WATCHER)
     assert world.actor("S")["alert"] == "lull"
-    world.run(0.5)
+    world.run(1)
     assert (world.actor("S")["alert"], world.actor("S")["alertness"]) == ("combat", "alert")
     world.do("remove", actor="p")
     world.run(3)
     assert world.actor("S")["alert"] == "combat"
-    world.run(2)
-    assert (world.actor("S")["alert"], world.actor("S")["alertness"]) == ("lull", "inactive")
+    grades = [
+        grade for grade, _ in itertools.groupby(world.actor("S")["alert"] for _ in world.ticks(30))
+    ]
+    assert grades == ["combat", "high", "medium", "low", "lull"]
+    assert world.actor("S")["alertness"] == "inactive"
 
 
 def test_a_crowd_of_enemies_does_not_push_a_player_out_of_mind():

@@ -1,0 +1,94 @@
+"""Checks a scenario's script: its cues, its commands, and the names that they use."""
+
+from collections.abc import Collection, Iterator
+from typing import Any
+
+from .faults import Complaint, Key, unknown
+from .inheritance import validate
+from .maps import WHOLE_MAP
+from .scenario import Cue, Scenario, borrowed, split_cue
+from .values import Record
+from .vocabulary import Vocabulary
+
+Known = dict[str, Collection[str]]
+ACTOR_FIELDS = ("actor", "target", "by")
+
+
+def check_script(
+    scenario: Scenario, vocabulary: Vocabulary, actors: Collection[str], types: Collection[str]
+) -> Iterator[Complaint]:
+    ground = scenario.map
+    spawned = [entry.get("name") for entry in scenario.script if entry.get("do") == "spawn"]
+    known: Known = {
+        "actor": dict.fromkeys([*actors, *(name for name in spawned if isinstance(name, str))]),
+        "node": ground.nodes,
+        "area": [WHOLE_MAP, *ground.areas],
+        "type": types,
+        "door": ground.doors,
+        "glyph": ground.legend,
+        "weather": scenario.weathers,
+    }
+    for index, entry in enumerate(scenario.script):
+        yield from _entry(entry, ("script", index), vocabulary, known)
+
+
+def _entry(
+    entry: dict[str, Any], key: Key, vocabulary: Vocabulary, known: Known
+) -> Iterator[Complaint]:
+    complaints: list[Complaint] = []
+    written, fields = split_cue(entry)
+    cue, verb = validate(Cue, written, key, complaints), fields.pop("do", None)
+    lent: list[str] = []
+    if cue and cue.event is not None:
+        lent = [name for name, value in fields.items() if borrowed(value)]
+        yield from _trigger(cue, {name: fields[name] for name in lent}, key, vocabulary, known)
+    if not isinstance(verb, str) or verb not in vocabulary.commands:
+        yield (*key, "do"), unknown("command", verb, vocabulary.commands) if verb else "is required"
+    else:
+        model, found = vocabulary.commands[verb], list[Complaint]()
+        validate(model, fields, key, found)
+        # What an event will lend cannot be checked until it comes.
+        complaints += [
+            (where, message)
+            for where, message in found
+            if where[len(key) :][:1] not in [(name,) for name in lent]
+            or message.startswith("unknown key")
+        ]
+        yield from _references(
+            model, {name: fields[name] for name in fields if name not in lent}, known, key
+        )
+    yield from complaints
+
+
+def _trigger(
+    cue: Cue, lent: dict[str, str], key: Key, vocabulary: Vocabulary, known: Known
+) -> Iterator[Complaint]:
+    if cue.event is None or cue.event not in vocabulary.events:
+        yield (*key, "event"), unknown("event", cue.event, vocabulary.events)
+        return
+    fields = ["actor", *vocabulary.events[cue.event]]
+    for name, value in cue.when.items():
+        what = "actor" if name in ACTOR_FIELDS else "node" if name == "console" else name
+        if name not in (*fields, "side", "type"):
+            yield (*key, "when", name), unknown("field", name, [*fields, "side", "type"])
+        # An actor that a game spawns may have any name.
+        elif (
+            what in known
+            and what != "actor"
+            and isinstance(value, str)
+            and value not in known[what]
+        ):
+            yield (*key, "when", name), unknown(what, value, known[what])
+    for name, value in lent.items():
+        if borrowed(value) not in (*fields, "at"):
+            yield (*key, name), unknown("field of the event", borrowed(value), [*fields, "at"])
+
+
+def _references(
+    command: type[Record], fields: dict[str, Any], known: Known, key: Key
+) -> Iterator[Complaint]:
+    for name, field in command.model_fields.items():
+        extra, value = field.json_schema_extra, fields.get(field.alias or name)
+        what = extra.get("names") if isinstance(extra, dict) else None
+        if isinstance(what, str) and isinstance(value, str) and value not in known[what]:
+            yield (*key, name), unknown(what, value, known[what])

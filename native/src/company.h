@@ -1,0 +1,8 @@
+// What an NPC makes of its friends: those who are roused or hurt, and those who lie dead.
+#pragma once
+
+#include "sight.h"
+
+void company_watch(World *w, const Eyes *eyes, u32 other);
+// The dead are not in the grid, so each looks for those who can see it.
+void company_show_corpse(World *w, u32 corpse);

@@ -1,0 +1,169 @@
+#include "hearing.h"
+
+#include "acuity.h"
+#include "facts.h"
+#include "lines.h"
+#include "notice.h"
+#include "random.h"
+
+static const u8 STIMULUS_OF[SOUNDS] = {STIMULUS_UNIMPORTANT, STIMULUS_INTERESTING, STIMULUS_DANGER,
+                                       STIMULUS_MELEE, STIMULUS_GUNFIRE};
+// Metres above the ground.
+static const f64 SOUND_HEIGHT = 1.2;
+// A throng is more than so many others near by.
+enum { THRONG = 4 };
+// Slower than this, in metres a second, a body is only shifting its feet.
+static const f64 TREADING = 0.3;
+// A placed body that has gone further than this multiple of a run was put there.
+static const f64 LEAP = 1.6;
+
+bool gar_sound(World *w, u8 kind, f64 x, f64 y, f64 radius, Handle maker, bool routine) {
+    if (kind >= SOUNDS || !is_sane_vec(vec(x, y)) ||
+        !map_holds(&w->map, map_cell(&w->map, vec(x, y))))
+        return false;
+    if (w->used[SHEET_SOUNDS] == MAX_SOUNDS || !is_sane(radius)) return false;
+    if (!is_present(w, maker)) maker = 0;
+    if (!(radius > 0) || (maker && w->identities[slot_of(maker)].veils)) return true;
+    w->sounds[w->used[SHEET_SOUNDS]++] =
+        (Sound){.maker = maker,
+                .at = vec(x, y),
+                .radius = (f32)radius,
+                .kind = kind,
+                .side = maker ? w->identities[slot_of(maker)].side : 0,
+                .routine = routine};
+    return true;
+}
+
+void sound_from(World *w, u32 slot, u8 kind, f64 radius, bool routine) {
+    const Identity *maker = &w->identities[slot];
+    u32 near = (u32)maker->friends_near + maker->foes_near;
+    if (near > THRONG && !type_of(w, slot)->is.player &&
+        random_mix(maker->handle ^ (u64)w->clock.tick << 32) % (near * near) >= THRONG * THRONG)
+        return;
+    gar_sound(w, kind, w->bodies[slot].at.x, w->bodies[slot].at.y, radius, maker->handle, routine);
+}
+
+// A game may report a player's places and never its velocity.
+static bool has_been_walked(World *w, u32 slot) {
+    Heed *heed = &w->heeds[slot];
+    Vec at = sub(w->bodies[slot].at, w->map.origin);
+    f64 speed =
+        distance(at, vec(heed->stepped_x, heed->stepped_y)) / (w->settings.footstep_ticks * w->dt);
+    heed->stepped_x = (f32)at.x;
+    heed->stepped_y = (f32)at.y;
+    return speed >= TREADING && speed <= LEAP * type_of(w, slot)->is.speeds[GAIT_RUN];
+}
+
+void hearing_footstep(World *w, u32 slot) {
+    const Body *body = &w->bodies[slot];
+    bool moving = dot(body->velocity, body->velocity) >= square(TREADING);
+    if (body->placed ? !(has_been_walked(w, slot) || moving) : !(moving && body->travelling))
+        return;
+    u8 kind = body->gait == GAIT_RUN ? SOUND_INTERESTING : SOUND_UNIMPORTANT;
+    sound_from(w, slot, kind, type_of(w, slot)->is.footsteps[body->gait], true);
+}
+
+bool hearing_reaches(const World *w, u32 listener, Vec at, f64 radius) {
+    const TypeTuning *is = &type_of(w, listener)->is;
+    const Body *body = &w->bodies[listener];
+    if (!(is->observers & OBSERVER_AUDIBLE) || w->minds[listener].deaf) return false;
+    f64 away2 = distance2(body->at, at),
+        reach = radius * is->keenness * acuity_of(w, listener).hearing;
+    if (away2 > reach * reach || !(reach > 0)) return false;
+    reach *= line_muffling(&w->map, at, map_ground(&w->map, at) + SOUND_HEIGHT, body->at,
+                           body->z + is->eye, w->settings.wall_muffling, w->settings.door_muffling);
+    return away2 <= reach * reach;
+}
+
+static f64 farthest_heard(const World *w, f64 radius) {
+    f64 best =
+        w->clock.keenest_ear * w->best_level_hearing * w->best_side_hearing * w->weather.hearing;
+    return lesser(radius * best, FARTHEST_SEARCH);
+}
+
+static bool hear_friend(World *w, u32 slot, const Sound *sound) {
+    if (sound->kind == SOUND_UNIMPORTANT) return false;
+    if (sound->routine) {
+        // Those who are roused, or in a hurry or a band with it, expect its noise.
+        u32 band = w->labels[slot].band;
+        if (w->minds[slot].alert > ALERT_LOW ||
+            (w->bodies[slot].travelling && w->bodies[slot].gait == GAIT_RUN))
+            return false;
+        if (band && band == w->labels[slot_of(sound->maker)].band) return false;
+    }
+    if (!hearing_reaches(w, slot, sound->at, sound->radius)) return false;
+    const Fact *fact = is_alive(w, sound->maker) ? facts_learn(w, slot, sound->maker, SENSE_HEARING,
+                                                               AWARENESS_STRONG, sound->at)
+                                                 : NULL;
+    if (sound->routine && fact && fact->awareness == AWARENESS_DEFINITE) return false;
+    return notice(w, slot, sound->routine ? STIMULUS_ALLY_NOISE : STIMULUS_OF[sound->kind],
+                  sound->maker, sound->at);
+}
+
+static bool hear_stranger(World *w, u32 slot, const Sound *sound) {
+    if (!hearing_reaches(w, slot, sound->at, sound->radius)) return false;
+    bool faint = sound->kind == SOUND_UNIMPORTANT;
+    if (faint && !notice_keeps_up(w, slot)) return false;
+    const Fact *fact = is_alive(w, sound->maker) ? facts_learn(w, slot, sound->maker, SENSE_HEARING,
+                                                               AWARENESS_STRONG, sound->at)
+                                                 : NULL;
+    if (fact && fact->standing == STANDING_SHUNNED) return false;
+    return (faint ? notice : notice_enemy)(w, slot, STIMULUS_OF[sound->kind], sound->maker,
+                                           sound->at);
+}
+
+static void spread(World *w, const Sound *sound) {
+    f64 reach = farthest_heard(w, sound->radius);
+    Vec at = sub(sound->at, w->map.origin);
+    Neighbour centre = {.x = (f32)at.x, .y = (f32)at.y};
+    const u8 *relations = w->relations[sound->side];
+    Sweep sweep = grid_sweep_round(&w->grid, at, reach);
+    f32 reach2 = (f32)square(reach + 0.01);
+    u32 maker = sound->maker ? slot_of(sound->maker) : NEVER;
+    FOR_NEIGHBOURS_WHERE(near, sweep, &centre, x * x + y * y <= reach2, {
+        if (w->marks[near->slot]) continue;
+        if (near->slot == maker && w->identities[maker].handle == sound->maker) continue;
+        bool friendly = sound->maker && relations[near->side] != RELATION_HOSTILE;
+        bool noticed =
+            friendly ? hear_friend(w, near->slot, sound) : hear_stranger(w, near->slot, sound);
+        if (noticed) stir(w, near->slot);
+    })
+}
+
+void hearing_spread_sounds(World *w) {
+    if (!w->used[SHEET_SOUNDS]) return;
+    // One who is fighting hears nothing above its own din.
+    for (u32 slot = 0; slot < actor_slots(w); slot++) w->marks[slot] = is_absorbed(w, slot);
+    for (u32 i = 0; i < w->used[SHEET_SOUNDS]; i++) {
+        const Sound *sound = &w->sounds[i];
+        if (!(sound->radius > 0) || !map_holds(&w->map, map_cell(&w->map, sound->at))) continue;
+        w->echoes[w->echo_count++ % ECHOES] = (Echo){*sound, w->clock.tick};
+        spread(w, sound);
+    }
+    w->used[SHEET_SOUNDS] = 0;
+}
+
+u32 gar_earshot(World *w, f64 x, f64 y, f64 radius, u32 interpreters, Handle friend) {
+    w->listed = 0;
+    if (!is_sane_vec(vec(x, y)) || !is_sane(radius) || (friend && !is_present(w, friend))) return 0;
+    grid_gather(w, vec(x, y), farthest_heard(w, radius));
+    for (size_t i = 0; i < w->gathered.count; i++) {
+        u32 slot = w->gathered.items[i];
+        if (interpreters && !(type_of(w, slot)->is.interpreters & interpreters)) continue;
+        if (friend &&
+            (slot == slot_of(friend) || relation_of(w, slot, slot_of(friend)) != RELATION_ALLIED))
+            continue;
+        if (!is_absorbed(w, slot) && hearing_reaches(w, slot, vec(x, y), radius))
+            list_actor(w, slot, 0);
+    }
+    return w->listed;
+}
+
+bool gar_echo(World *w, u32 index) {
+    if (index >= ECHOES || index >= w->echo_count) return false;
+    const Echo *echo = &w->echoes[(w->echo_count - 1 - index) % ECHOES];
+    w->answer[2] = echo->sound.radius;
+    w->answer[3] = echo->sound.kind;
+    w->answer[4] = echo->tick;
+    return answer_point(w, echo->sound.at);
+}

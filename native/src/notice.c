@@ -1,0 +1,39 @@
+#include "notice.h"
+
+// Seconds for which nothing less pressing than the last notice is worth another.
+static const f64 QUIET = 0.45, QUIET_AFTER_A_FRIEND = 5;
+// Faint signs further apart than this, and than its patience, have not kept up.
+static const f64 LONGEST_GAP = 1.5;
+
+bool notice(World *w, u32 slot, enum Stimulus stimulus, Handle who, Vec at) {
+    if (is_absorbed(w, slot)) return false;
+    Heed *heed = &w->heeds[slot];
+    f64 quiet = stimulus == STIMULUS_ALLY_NOISE ? QUIET_AFTER_A_FRIEND : QUIET;
+    bool fresh = w->minds[slot].rousings & ROUSING_NOTICED ||
+                 w->clock.tick - heed->noticed_at < ticks_in(w, quiet);
+    if (fresh && stimulus <= heed->stimulus) return false;
+    heed->stimulus = (u8)stimulus;
+    heed->who = who;
+    heed->x = (f32)(at.x - w->map.origin.x);
+    heed->y = (f32)(at.y - w->map.origin.y);
+    heed->noticed_at = w->clock.tick;
+    w->minds[slot].rousings |= ROUSING_NOTICED;
+    return true;
+}
+
+bool notice_keeps_up(World *w, u32 slot) {
+    const TypeTuning *is = &type_of(w, slot)->is;
+    if (!(is->interpreters & INTERPRETER_DELAYED_DISTURBANCE)) return false;
+    Heed *heed = &w->heeds[slot];
+    u32 now = w->clock.tick, gap = now - heed->faint_at;
+    if (!heed->faint_at || (gap > is->patience_ticks && gap > ticks_in(w, LONGEST_GAP)))
+        heed->faint_since = now;
+    heed->faint_at = now;
+    return now - heed->faint_since >= is->patience_ticks;
+}
+
+bool notice_enemy(World *w, u32 slot, enum Stimulus stimulus, Handle who, Vec at) {
+    if (is_absorbed(w, slot)) return false;
+    bool at_once = type_of(w, slot)->is.interpreters & INTERPRETER_ENEMY_DISTURBANCE;
+    return (at_once || notice_keeps_up(w, slot)) && notice(w, slot, stimulus, who, at);
+}

@@ -1,0 +1,16 @@
+// The interpreters: which of the things that an NPC senses are worth Python's attention.
+#pragma once
+
+#include "world.h"
+
+// Whether it is fighting one whom it is sure of, and so past being disturbed.
+static inline bool is_absorbed(const World *w, u32 slot) {
+    return (w->signals[slot].conditions & (IS_HAS_TARGET | IS_TARGET_LOST)) == IS_HAS_TARGET;
+}
+
+// Keeps the most pressing until its alert is next tested. Returns whether this is it.
+bool notice(World *w, u32 slot, enum Stimulus stimulus, Handle who, Vec at);
+// Counts a faint sign, and returns whether such signs have kept up for long enough.
+bool notice_keeps_up(World *w, u32 slot);
+// For a sign of an enemy, or of nobody known: at once or when it keeps up, as its sensors have it.
+bool notice_enemy(World *w, u32 slot, enum Stimulus stimulus, Handle who, Vec at);

@@ -1,0 +1,130 @@
+#include "smell.h"
+
+#include "acuity.h"
+#include "facts.h"
+#include "lines.h"
+#include "notice.h"
+
+static const f64 SQUARE = 2; // metres
+enum { MOST_SQUARES = 256, SEVERAL_SIDES = MAX_SIDES + 1, MOST_SNIFFED = 8 };
+static const f64 NOSE_HEIGHT = 0.5;
+
+static int squares_along(const World *w, int cells) {
+    return lesser_int(floor_int(cells * w->map.cell / SQUARE) + 1, MOST_SQUARES);
+}
+
+static u32 row_at(const World *w, int column, int row) {
+    int across = squares_along(w, w->map.width);
+    return (u32)(row % squares_along(w, w->map.height) * across + column % across);
+}
+
+void smell_leave_mark(World *w, u32 slot) {
+    const Identity *identity = &w->identities[slot];
+    const TypeTuning *is = &type_of(w, slot)->is;
+    u16 nose = w->clock.nose_side;
+    bool sought = nose == SEVERAL_SIDES ||
+                  (nose && w->relations[nose - 1][identity->side] == RELATION_HOSTILE);
+    if (!(is->player | sought) || !is->scented || identity->veils || identity->mode != MODE_GROUND)
+        return;
+    Vec at = sub(w->bodies[slot].at, w->map.origin);
+    u32 row = row_at(w, grid_bucket(at.x, SQUARE), grid_bucket(at.y, SQUARE));
+    if (row >= w->used[SHEET_SCENTS]) w->used[SHEET_SCENTS] = row + 1;
+    w->scents[row] = (Scent){identity->handle, (f32)at.x, (f32)at.y, w->clock.tick};
+}
+
+static f64 freshness(const World *w, const Scent *scent) {
+    if (!is_alive(w, scent->who) || w->identities[slot_of(scent->who)].veils) return 0;
+    return 1 - (w->clock.tick - scent->laid_at) /
+                   greater(w->settings.scent_ticks * w->weather.smell, 1e-6);
+}
+
+static Vec mark_of(const World *w, const Scent *scent) {
+    return add(w->map.origin, vec(scent->x, scent->y));
+}
+
+i64 gar_next_scent(World *w, u32 row) {
+    for (; row < w->used[SHEET_SCENTS]; row++) {
+        w->answer[2] = freshness(w, &w->scents[row]);
+        if (w->answer[2] > 0 && answer_point(w, mark_of(w, &w->scents[row]))) return row;
+    }
+    return -1;
+}
+
+typedef struct {
+    u32 slot;
+    f64 farthest;
+    bool flooded;
+} Nose;
+
+static bool drifts_to(World *w, Nose *nose, Vec from, f64 range) {
+    const Map *map = &w->map;
+    const Body *body = &w->bodies[nose->slot];
+    if (distance2(body->at, from) > range * range) return false;
+    if (line_clear(map, body->at, body->z + NOSE_HEIGHT, from, map_ground(map, from) + NOSE_HEIGHT,
+                   STOPS_SHOTS))
+        return true;
+    if (!nose->flooded) flood_fill(&w->flood, map, body->at, nose->farthest, FLOOD_AIR);
+    nose->flooded = true;
+    return flood_metres(&w->flood, map, map_cell(map, from)) <= range;
+}
+
+static void smell(World *w, u32 slot, Handle who, u8 awareness, enum Stimulus stimulus, Vec at) {
+    const Fact *fact = facts_learn(w, slot, who, SENSE_SMELL, awareness, at);
+    if (fact && fact->standing != STANDING_SHUNNED) notice_enemy(w, slot, stimulus, who, at);
+}
+
+static bool smell_bodies(World *w, const Neighbour *self, Nose *nose, f64 range) {
+    const u8 *relations = w->relations[self->side];
+    Sweep sweep = grid_sweep_round(&w->grid, vec(self->x, self->y), range);
+    int smelt = 0;
+    FOR_NEIGHBOURS_WHERE(near, sweep, self, x * x + y * y <= (f32)(range * range), {
+        if (relations[near->side] != RELATION_HOSTILE || smelt == MOST_SNIFFED) continue;
+        Vec at = w->bodies[near->slot].at;
+        if (!type_of(w, near->slot)->is.scented || w->identities[near->slot].veils) continue;
+        if (!drifts_to(w, nose, at, range)) continue;
+        smell(w, self->slot, w->identities[near->slot].handle, AWARENESS_STRONG, STIMULUS_SMELL,
+              at);
+        smelt++;
+    })
+    return smelt;
+}
+
+// It heeds only a mark fresher than any that it has found, which is what leads it along a trail.
+static void smell_trail(World *w, const Neighbour *self, Nose *nose, f64 range) {
+    Heed *heed = &w->heeds[self->slot];
+    const Scent *freshest = NULL;
+    int left = grid_bucket(self->x - range, SQUARE), top = grid_bucket(self->y - range, SQUARE);
+    int right = lesser_int(grid_bucket(self->x + range, SQUARE), left + MOST_SQUARES);
+    int bottom = lesser_int(grid_bucket(self->y + range, SQUARE), top + MOST_SQUARES);
+    for (int y = top; y <= bottom; y++) {
+        for (int x = left; x <= right; x++) {
+            const Scent *scent = &w->scents[row_at(w, x, y)];
+            if (scent->laid_at <= (freshest ? freshest->laid_at : heed->trail_at) ||
+                freshness(w, scent) <= 0)
+                continue;
+            if (relation_of(w, self->slot, slot_of(scent->who)) != RELATION_HOSTILE) continue;
+            if (drifts_to(w, nose, mark_of(w, scent), range)) freshest = scent;
+        }
+    }
+    if (!freshest) return;
+    // An old mark must not move a place that it knows better.
+    const Fact *fact = fact_about(w, self->slot, freshest->who);
+    if (fact && fact->sense != SENSE_SMELL && fact->sensed_at >= freshest->laid_at) return;
+    smell(w, self->slot, freshest->who, AWARENESS_WEAK, STIMULUS_TRAIL, mark_of(w, freshest));
+    if (heed->noticed_at == w->clock.tick) heed->trail_at = freshest->laid_at;
+}
+
+void smell_sniff(World *w, const Neighbour *self) {
+    const TypeTuning *is = &type_of(w, self->slot)->is;
+    u16 *nose_side = &w->clock.nose_side;
+    *nose_side = *nose_side && *nose_side != self->side + 1 ? SEVERAL_SIDES : (u16)(self->side + 1);
+    if (is_absorbed(w, self->slot)) return;
+    f64 acuity = acuity_of(w, self->slot).smell,
+        range = lesser(is->smell_range * acuity, FARTHEST_SEARCH);
+    // The weather fades a trail, and does not widen the gaps in it.
+    f64 trail_range = acuity > 0 ? is->trail_range : 0;
+    Nose nose = {self->slot, greater(range, trail_range), false};
+    if (range > 0 && smell_bodies(w, self, &nose, range))
+        w->heeds[self->slot].trail_at = w->clock.tick;
+    else if (trail_range > 0) smell_trail(w, self, &nose, trail_range);
+}

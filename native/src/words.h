@@ -1,0 +1,136 @@
+// The sizes of the tables, and the named values that their columns hold.
+#pragma once
+
+#include "base.h"
+
+// [python]
+enum { FACTS_PER_ACTOR = 16, WAYPOINTS_PER_ACTOR = 12 };
+enum { MAX_TYPES = 1024, MAX_SIDES = 256, MAX_DOORS = 65536, MAX_LINKS = 8192 };
+enum { MAX_SOUNDS = 65536, MAX_SCENTS = 65536, MAX_ZONES = 65535, LEVELS = 11 };
+
+// Steering and avoidance move only bodies on the ground.
+enum Mode { MODE_GROUND, MODE_LINK, MODE_ATTACHED, MODE_AIRBORNE, MODE_SQUARES, MODES };
+enum Gait { GAIT_CREEP, GAIT_WALK, GAIT_RUN, GAIT_AUTO, GAITS };
+enum Alert { ALERT_LULL, ALERT_LOW, ALERT_MEDIUM, ALERT_HIGH, ALERT_COMBAT, ALERTS };
+enum Awareness {
+    AWARENESS_FORGOTTEN,
+    AWARENESS_WEAK,
+    AWARENESS_STRONG,
+    AWARENESS_DEFINITE,
+    AWARENESSES
+};
+enum Sense {
+    SENSE_SIGHT,
+    SENSE_HIT,
+    SENSE_TOLD,
+    SENSE_GLIMPSE,
+    SENSE_HEARING,
+    SENSE_SMELL,
+    SENSES
+};
+// Whether an enemy counts as a threat: never recognised, or too long ago; known for sure; no longer
+// where it was; given up on.
+enum Standing { STANDING_NONE, STANDING_THREAT, STANDING_LOST, STANDING_SHUNNED, STANDINGS };
+// What can disturb one who is not fighting, from the least pressing to the most.
+enum Stimulus {
+    STIMULUS_NONE,
+    STIMULUS_ALLY_NOISE,
+    STIMULUS_ALLY_DISTURBED,
+    STIMULUS_BODY,
+    STIMULUS_TRAIL,
+    STIMULUS_UNIMPORTANT,
+    STIMULUS_INTERESTING,
+    STIMULUS_SMELL,
+    STIMULUS_GLIMPSE,
+    STIMULUS_DANGER,
+    STIMULUS_MELEE,
+    STIMULUS_ALLY_THREATENED,
+    STIMULUS_ALLY_DAMAGED,
+    STIMULUS_GUNFIRE,
+    STIMULI
+};
+enum Loudness {
+    SOUND_UNIMPORTANT,
+    SOUND_INTERESTING,
+    SOUND_DANGER,
+    SOUND_MELEE,
+    SOUND_GUNFIRE,
+    SOUNDS
+};
+enum AlarmLevel {
+    ALARM_EMPTY,
+    ALARM_LOW,
+    ALARM_HIGH,
+    ALARM_HIGH_WAVE_2,
+    ALARM_HIGH_WAVE_3,
+    ALARMS
+};
+// Why nobody can sense an actor.
+enum Veil { VEIL_HIDDEN = 1, VEIL_SHELTERED = 2 };
+// What a player could do to an NPC.
+enum Context { CONTEXT_STEALTH_KILL = 1, CONTEXT_EXECUTE = 2, CONTEXT_TALK = 4 };
+// Why an NPC's alert needs a decision.
+enum Rousing {
+    ROUSING_ENEMY = 1,
+    ROUSING_STARTLED = 2,
+    ROUSING_HIT = 4,
+    ROUSING_NOTICED = 8,
+    ROUSING_SINKS = 16,
+    ROUSING_REVIEW = 32,
+    ROUSING_DAWNING = 64 // it is about to recognise an enemy, so all else can wait
+};
+enum OrderKind {
+    ORDER_STAND,
+    ORDER_GO,
+    ORDER_APPROACH,
+    ORDER_ENGAGE,
+    ORDER_FOLLOW,
+    ORDER_DESIRE,
+    ORDERS
+};
+enum RouteState { ROUTE_NONE, ROUTE_WAITING, ROUTE_DIRECT, ROUTE_PATH, ROUTE_FAILED, ROUTES };
+enum AimKind { AIM_NONE, AIM_DIRECTION, AIM_POINT, AIMS };
+enum DoorState { DOOR_OPEN, DOOR_CLOSED, DOOR_LOCKED, DOOR_STATES };
+enum LinkKind { LINK_LADDER, LINK_JUMP, LINK_TELEPORTER, LINK_KINDS };
+
+// The actions that C starts. Python adds words of its own after these.
+enum Action {
+    ACTION_IDLE,
+    ACTION_MOVE,
+    ACTION_STRIKE,
+    ACTION_SHOOT,
+    ACTION_DIE,
+    ACTION_CLIMB,
+    ACTION_JUMP,
+    ACTION_TELEPORT,
+    ACTION_FALL,
+    ACTIONS
+};
+
+// Why a planner is woken.
+enum Wake {
+    WAKE_TIME = 1,
+    WAKE_CONDITIONS = 2,
+    WAKE_ARRIVED = 4,
+    WAKE_STUCK = 8,
+    WAKE_IN_REACH = 16,
+    WAKE_NO_LINE = 32,
+    WAKE_TRAIL_ENDS = 64,
+    WAKE_SIGHTED = 128,
+    WAKE_TARGET = 256,
+    WAKE_HURT = 512,
+    WAKE_DISPLACED = 1024,
+    WAKE_ORDERS = 2048,
+    WAKE_DISTURBED = 4096
+};
+
+// The condition bits that C sets. Python owns the rest.
+enum Condition {
+    IS_HAS_TARGET = 1,
+    IS_AFRAID = 2,
+    IS_OBSTRUCTED = 4,
+    IS_TARGET_LOST = 8,
+    IS_HOPELESS = 16,
+    IS_OUT_OF_BOUNDS = 32
+};
+// [/python]

@@ -1,0 +1,127 @@
+"""The commands for consoles and alarms."""
+
+from pydantic import Field
+
+from ...components import Area, Disturbance, Node
+from ...config.faults import quote, unknown
+from ...config.maps import CONSOLE_TAGS, AlarmLevel, ConsoleState
+from ...config.values import ActorRef, Place
+from ...native import separation
+from ..planner import Planning
+from ..stage import Command, CommandError, Is, Stage, command, names
+from .alarms import LEVELS, Alarms
+
+# In metres: from how far off a console can be used.
+CONSOLE_REACH = 1.5
+
+
+def _console(stage: Stage, name: str) -> Node:
+    consoles = {node.name: node for tag in CONSOLE_TAGS for node in stage.nodes_tagged.get(tag, ())}
+    if name not in consoles:
+        raise CommandError(f"console: {unknown('console', name, consoles)}", "not_found")
+    return consoles[name]
+
+
+def _area(stage: Stage, name: str) -> Area:
+    specs = Alarms.current().specs
+    if name not in specs:
+        raise CommandError(f"area: {unknown('area with an alarm', name, specs)}", "not_found")
+    return stage.areas[name]
+
+
+@command("console")
+class SetConsole(Command):
+    """Sets a console's state. It raises no alarm."""
+
+    console: str = names("node", "A node tagged `alarm_console` or `console`.")
+    state: ConsoleState = Field(description="`active`, `off` or `used`.")
+
+    def apply(self, stage: Stage) -> None:
+        Alarms.current().set_console(_console(stage, self.console), self.state)
+
+
+@command("use_console")
+class UseConsole(Command):
+    """Sends an actor to use a console. An alarm console raises the alarm, if it is that of the
+    user's side."""
+
+    actor: ActorRef = names("actor", "Who. A placed player must be within reach of it.")
+    console: str | None = names(
+        "node", "Any console; by default, the nearest alarm console that it can use.", None
+    )
+
+    def apply(self, stage: Stage) -> None:
+        actor = stage.find(self.actor, alive=True)
+        if not Planning.current().heeds(actor, Is.RAISING_ALARM):
+            raise CommandError(
+                f"actor: its tree, {quote(actor.breed.tree)}, has no entry that would use one",
+                "refused",
+            )
+        console = (
+            Alarms.current().nearest_console(actor)
+            if self.console is None
+            else _console(stage, self.console)
+        )
+        if console is None:
+            raise CommandError("console: it can use none within its search distance", "refused")
+        if console.state != "active":
+            raise CommandError(f"console: {quote(console.name)} is {console.state}", "refused")
+        in_reach = separation(actor.position, console.at) <= CONSOLE_REACH
+        if stage.tables.placed[actor.slot] and not in_reach:
+            raise CommandError(
+                f"actor: is more than {CONSOLE_REACH:g} m from {quote(console.name)}", "refused"
+            )
+        if not stage.can_reach(actor, console.at):
+            raise CommandError(f"console: there is no way to {quote(console.name)}", "refused")
+        if any(node.holder not in (0, actor.handle) for node in stage.clusters[console.cluster]):
+            raise CommandError(
+                f"console: someone else is at {quote(console.name)}, or on the way", "refused"
+            )
+        enemy = stage.tables.target[actor.slot]
+        actor.alertness.to_report = Disturbance(
+            "told", console.at, enemy, stage.tick, ordered=True, detail=console.name
+        )
+        actor.set_condition(Is.RAISING_ALARM, True)
+        Planning.current().give_orders(actor)
+
+
+@command("trip_alarm")
+class TripAlarm(Command):
+    """Raises an area's alarm to `high`, as a console would."""
+
+    area: str = names("area", "One with an `alarm`.")
+    target: ActorRef | None = names("actor", "The enemy, of whom those who answer are told.", None)
+    at: Place | None = names(
+        "node",
+        "Where they go; by default where that enemy is, or else the middle of the area.",
+        None,
+    )
+
+    def apply(self, stage: Stage) -> None:
+        area = _area(stage, self.area)
+        enemy = None if self.target is None else stage.find(self.target, "target", alive=True)
+        if enemy and stage.tables.veils[enemy.slot]:
+            raise CommandError("target: is hidden", "refused")
+        x0, y0, x1, y1 = area.box
+        at = (
+            stage.on_the_map(self.at)
+            if self.at
+            else enemy.position
+            if enemy
+            else ((x0 + x1) / 2, (y0 + y1) / 2)
+        )
+        Alarms.current().trip(area, None, enemy.handle if enemy else 0, at)
+
+
+@command("set_alarm")
+class SetAlarm(Command):
+    """Sets an area's alarm level, which then climbs and falls as usual. It sends nobody
+    anywhere."""
+
+    area: str = names("area", "One with an `alarm`.")
+    level: AlarmLevel = Field(description="`empty`, `low`, `high`, `high_wave_2` or `high_wave_3`.")
+
+    def apply(self, stage: Stage) -> None:
+        area = _area(stage, self.area)
+        area.news = None
+        Alarms.current().set_level(area, LEVELS.index(self.level))

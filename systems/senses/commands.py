@@ -1,0 +1,127 @@
+"""The commands that make a sound, or change how NPCs sense and move."""
+
+from typing import Any
+
+from pydantic import Field
+
+from ...config.faults import unknown
+from ...config.perception import SoundClass
+from ...config.values import ActorRef, Gait, Metres, Name, Place, Seconds
+from ...native import enumeration
+from ..stage import NOWHERE, Command, CommandError, Stage, command, event, names
+from .sensing import Senses
+from .talk import say
+
+SOUND = event(
+    "sound",
+    "The `sound` command has made one; `actor` is its maker, or nil.",
+    **{"class": "Its class.", "at": "As [x, y].", "radius": "In metres."},
+)
+WEATHER = event(
+    "weather", "The weather has changed. Every subscriber gets it.", weather="Its name."
+)
+
+
+@command("sound")
+class MakeSound(Command):
+    """Makes a sound, which NPCs hear in the next tick. Walls and shut doors muffle it."""
+
+    kind: SoundClass = Field(
+        alias="class", description="`unimportant`, `interesting`, `danger`, `melee` or `gunfire`."
+    )
+    at: Place = names("node", "A point or a node.")
+    radius: Metres = Field(description="How far it carries in the open.")
+    by: ActorRef | None = names(
+        "actor", "Its maker, of whom they become aware. One who is hidden makes none.", None
+    )
+
+    def apply(self, stage: Stage) -> None:
+        at = stage.on_the_map(self.at)
+        maker = None if self.by is None else stage.find(self.by, "by")
+        kind = enumeration("SOUND")[self.kind]
+        if not stage.core.senses.sound(kind, *at, self.radius, maker.handle if maker else 0, False):
+            raise CommandError("too many sounds are waiting for the next tick", "limit")
+        fields: dict[str, Any] = {"class": self.kind, "at": list(at), "radius": self.radius}
+        stage.events.emit(SOUND, at, fields, maker.id if maker else None)
+
+
+@command("weather")
+class Weather(Command):
+    """Changes the weather."""
+
+    weather: str = names("weather", "One of `[weathers]`.")
+
+    def apply(self, stage: Stage) -> None:
+        if self.weather not in stage.scenario.weathers:
+            raise CommandError(
+                f"weather: {unknown('weather', self.weather, stage.scenario.weathers)}", "not_found"
+            )
+        if self.weather != stage.agenda.weather:
+            Senses.current().set_weather(self.weather)
+            stage.events.emit(WEATHER, NOWHERE, {"weather": self.weather})
+
+
+@command("blind")
+class Blind(Command):
+    """Takes away an NPC's sight, or gives it back."""
+
+    actor: ActorRef = names("actor", "Who.")
+    blind: bool = Field(True, description="False to give it back.")
+    deaf: bool | None = Field(None, description="The same for its hearing; by default, as it was.")
+
+    def apply(self, stage: Stage) -> None:
+        npc = stage.find_npc(self.actor)
+        stage.tables.whole("minds.blind")[npc.slot] = self.blind
+        if self.deaf is not None:
+            stage.tables.whole("minds.deaf")[npc.slot] = self.deaf
+        stage.tables.stirred[npc.slot] = True
+
+
+@command("force_gait")
+class ForceGait(Command):
+    """Has an actor keep to one gait, whatever it is doing."""
+
+    actor: ActorRef = names("actor", "Who.")
+    gait: Gait | None = Field(None, description="With none, it chooses again.")
+
+    def apply(self, stage: Stage) -> None:
+        slot, gait = (
+            stage.find(self.actor, alive=True).slot,
+            enumeration("GAIT")[self.gait or "auto"],
+        )
+        stage.tables.whole("orders.forced_gait")[slot] = gait
+        if self.gait:
+            stage.tables.gait[slot] = gait
+
+
+@command("attend")
+class Attend(Command):
+    """Overrides an NPC's perception: it sees an actor from any side, and watches it while it
+    can."""
+
+    actor: ActorRef = names("actor", "Who.")
+    target: ActorRef | None = names("actor", "Whom. With nobody, the override ends.", None)
+    seconds: Seconds = Field(10.0, description="How long it lasts.")
+
+    def apply(self, stage: Stage) -> None:
+        npc = stage.find_npc(self.actor)
+        other = None if self.target is None else stage.find(self.target, "target", alive=True)
+        if other is npc:
+            raise CommandError("target: is the actor itself")
+        stage.core.senses.attend(
+            npc.handle, other.handle if other else 0, stage.ticks(self.seconds)
+        )
+
+
+@command("say")
+class Say(Command):
+    """Has an NPC say a line, if its cooldowns allow. The result has whether it was `said`."""
+
+    actor: ActorRef = names("actor", "Who.")
+    line: Name = Field(description="Any key.")
+
+    def apply(self, stage: Stage) -> dict[str, object]:
+        npc = stage.find_npc(self.actor)
+        if not stage.words["line"].has_room_for(self.line):
+            raise CommandError("line: there is no room for more keys", "limit")
+        return {"said": say(npc, self.line)}

@@ -1,0 +1,17 @@
+"""Lines of speech, spaced so that a crowd does not say them all at once."""
+
+from ..stage import Actor, event
+
+event(
+    "talk",
+    "An NPC says something.",
+    line="Its key: `glimpsed`, `heard`, `smelt`, `spotted`, `lost_target`, `coming`, `give_up`,"
+    " `all_clear`,"
+    " `found_body`, `raise_alarm`, `lured`, `menace`, `plead`, or one from a step or from `say`.",
+)
+
+
+def say(npc: Actor, line: str) -> bool:
+    """Returns whether it was said."""
+    stage = npc.stage
+    return stage.core.senses.speak(npc.handle, stage.words["line"].index(line))

@@ -1,0 +1,132 @@
+"""The step of one who runs for a console."""
+
+from pydantic import Field
+
+from ...components import Node
+from ...config.values import Seconds
+from ...native import Wake
+from ..alarms import Alarms
+from ..alarms.commands import CONSOLE_REACH
+from ..npc import JOURNEY_ENDS, Npc
+from ..planner import Done, Outcome, Push, Recall, Step, StepTuning, Wait, step
+from ..stage import Is
+
+# Seconds between two looks at the console and at its enemies.
+CHECK = 0.2
+
+
+class Tuning(StepTuning):
+    use_seconds: Seconds = Field(2.0, description="To use a console that does not say.")
+    longest: Seconds = Field(90.0, description="After which it gives up.")
+
+
+@step("elevate_transient_alarm", needs=Is.RAISING_ALARM)
+class RaiseAlarm(Step[Tuning]):
+    """Runs to a console and raises the alarm."""
+
+    def start(self, npc: Npc) -> Outcome:
+        news = npc.alertness.to_report
+        assert news is not None
+        npc.leave_node()
+        console = (
+            npc.stage.nodes[news.detail] if news.detail else Alarms.current().nearest_console(npc)
+        )
+        if console is None or not npc.hold_node(console):
+            return self._end(npc, "there is no console for it")
+        npc.state.clear()
+        npc.state.update(console=console.name, until=npc.now + self.tuning.longest, runs_until=0.0)
+        if not npc.type.player:
+            npc.say("raise_alarm")
+            npc.stage.tables.ignores_beyond[npc.slot] = max(npc.type.alarm.ignore_distance, 1e-3)
+            npc.stage.tables.news_at[npc.slot] = news.origin
+        return self._run(npc, console)
+
+    def _run(self, npc: Npc, console: Node) -> Outcome:
+        if npc.stage.tables.placed[npc.slot]:
+            return self._use(npc, console)
+        npc.go_to(console.at, None if npc.type.player else "run", within=0.2)
+        return self._fight(npc) or Wait(JOURNEY_ENDS | Wake.ORDERS, CHECK)
+
+    def _use(self, npc: Npc, console: Node) -> Outcome:
+        if npc.distance_to(console.at) > CONSOLE_REACH:
+            return self._end(npc, "could not get to the console")
+        seconds = self.tuning.use_seconds if console.spec.seconds is None else console.spec.seconds
+        npc.state["used_at"] = npc.now + seconds
+        if console.heading is not None:
+            npc.face(console.heading)
+        npc.act(console.spec.action or "use_console", seconds)
+        return Wait(Wake.ORDERS, seconds)
+
+    def _fight(self, npc: Npc) -> Push | None:
+        """It keeps to a fight, and then to its run, for set times: so it cannot dither."""
+        alarm, stage, slot = npc.type.alarm, npc.stage, npc.slot
+        if (
+            not npc.type.weapon
+            or npc.now < npc.state["runs_until"]
+            or not npc.has(Is.HAS_TARGET)
+            or npc.has(Is.TARGET_LOST)
+        ):
+            return None
+        lately = stage.tick - stage.tables.hurt_at[slot] <= stage.ticks(alarm.hurt_seconds)
+        hurt = lately and stage.tables.hurt_by[slot] == stage.tables.target[slot]
+        if not (npc.sees_target or hurt) or npc.distance_to(npc.target_at) > alarm.attack_distance:
+            return None
+        npc.state["fights_until"] = npc.now + alarm.fight_seconds
+        return Push("attack", meanwhile=Wait(Wake.TARGET, alarm.fight_seconds))
+
+    def resume(self, npc: Npc, woke: int) -> Outcome:
+        state, news = npc.state, npc.alertness.to_report
+        assert news is not None
+        console = npc.stage.nodes[state["console"]]
+        if "fights_until" in state:
+            if not woke & Wake.TIME and npc.has(Is.HAS_TARGET):
+                return Wait(Wake.TARGET, state["fights_until"] - npc.now)
+            return Recall("has fought for long enough")
+        if news.detail and news.detail != console.name:
+            return self.start(npc)
+        if console.state != "active" or not (
+            news.ordered or Alarms.current().would_help(console, npc)
+        ):
+            return (
+                self._end(npc, "the console is of no use now")
+                if news.ordered
+                else Done("will try another console")
+            )
+        if "used_at" in state:
+            return (
+                self._finish(npc, console)
+                if woke & Wake.TIME
+                else Wait(Wake.ORDERS, state["used_at"] - npc.now)
+            )
+        if woke & Wake.ARRIVED:
+            return self._use(npc, console)
+        if woke & Wake.STUCK or npc.now >= state["until"]:
+            return self._end(npc, "could not get to the console")
+        return self._fight(npc) or Wait(JOURNEY_ENDS | Wake.ORDERS, CHECK)
+
+    def child_ended(self, npc: Npc, done: Done) -> Outcome:
+        del npc.state["fights_until"]
+        npc.state["runs_until"] = npc.now + npc.type.alarm.run_seconds
+        return self._run(npc, npc.stage.nodes[npc.state["console"]])
+
+    def _finish(self, npc: Npc, console: Node) -> Outcome:
+        news = npc.alertness.to_report
+        assert news is not None
+        if npc.distance_to(console.at) > CONSOLE_REACH:
+            return self._end(npc, "has left the console")
+        fact = npc.fact(news.who)
+        x, y = fact.at if fact else news.at
+        self._end(npc, "")
+        Alarms.current().use(console, npc, news.who if fact else 0, (x, y))
+        return Done("has used the console")
+
+    def _end(self, npc: Npc, reason: str) -> Done:
+        npc.alertness.to_report = None
+        npc.set_condition(Is.RAISING_ALARM, False)
+        return Done(reason)
+
+    def stop(self, npc: Npc, reason: str) -> None:
+        tables = npc.stage.tables
+        tables.ignores_beyond[npc.slot] = 0
+        if npc.alertness.disturbance is None:
+            tables.news_at[npc.slot] = 0

@@ -1,0 +1,140 @@
+"""The commands that change what NPCs know, how roused they are, and what draws them."""
+
+from typing import ClassVar, Literal
+
+from pydantic import Field
+
+from ...components import Disturbance
+from ...config.values import ActorRef, Metres, Place, Seconds
+from ...config.vigilance import ALERTS, Alert
+from ...native import Cell, enumeration
+from ..stage import Command, CommandError, Stage, command, names
+from .lures import MOST_LURES, Lures
+from .targeting import Targeting
+
+HIDDEN = enumeration("VEIL")["hidden"]
+
+
+@command("forget")
+class Forget(Command):
+    """Has every enemy forget an actor. One that can still sense it will notice it afresh."""
+
+    actor: ActorRef = names("actor", "Who is forgotten.")
+
+    def apply(self, stage: Stage) -> None:
+        Targeting.current().forget(stage.find(self.actor))
+
+
+@command("hide")
+class Hide(Command):
+    """Has an actor forgotten, and keeps it from being seen, heard, smelt or felt until undone."""
+
+    actor: ActorRef = names("actor", "Who.")
+    hidden: bool = Field(True, description="False to undo it.")
+
+    def apply(self, stage: Stage) -> None:
+        actor, veils = stage.find(self.actor), stage.tables.veils
+        if not self.hidden:
+            veils[actor.slot] &= ~HIDDEN
+        elif not veils[actor.slot] & HIDDEN:
+            veils[actor.slot] |= HIDDEN
+            Targeting.current().forget(actor)
+
+
+@command("make_aware")
+class MakeAware(Command):
+    """Tells an NPC, once, where another actor is."""
+
+    actor: ActorRef = names("actor", "Who is told.")
+    target: ActorRef = names("actor", "Of whom.")
+    awareness: Literal["definite", "strong", "weak"] = Field(
+        "definite", description="At `definite` it attacks an enemy, and otherwise goes to look."
+    )
+
+    def apply(self, stage: Stage) -> None:
+        npc, other = stage.find_npc(self.actor), stage.find(self.target, "target", alive=True)
+        if other is npc:
+            raise CommandError("target: is the actor itself")
+        grade = enumeration("AWARENESS")[self.awareness]
+        if stage.tables.veils[other.slot]:
+            raise CommandError("target: is hidden", "refused")
+        if not stage.core.minds.tell(npc.handle, other.handle, *other.position, grade):
+            raise CommandError("actor: all that it has in mind matters more", "refused")
+        if self.awareness != "definite" and stage.relation(npc, other) == "hostile":
+            targeting, cause = (
+                Targeting.current(),
+                "interesting" if self.awareness == "strong" else "glimpse",
+            )
+            targeting.alerting.raise_to(npc, ALERTS.index("low"))
+            targeting.offer(npc, Disturbance(cause, other.position, other.handle, stage.tick))
+
+
+@command("wipe_memory")
+class WipeMemory(Command):
+    """Has one NPC forget everyone, and drop what it was following up. Its alert stays."""
+
+    actor: ActorRef = names("actor", "Who.")
+
+    def apply(self, stage: Stage) -> None:
+        Targeting.current().wipe(stage.find_npc(self.actor))
+
+
+@command("set_alert")
+class SetAlert(Command):
+    """Sets an NPC's alert, which then sinks as usual. The result has the `alert`, which its level
+    may hold up."""
+
+    actor: ActorRef = names("actor", "Who.")
+    alert: Alert = Field(description="`lull`, `low`, `medium`, `high` or `combat`.")
+
+    def apply(self, stage: Stage) -> dict[str, object]:
+        npc, targeting = stage.find_npc(self.actor), Targeting.current()
+        targeting.alerting.set_alert(npc, ALERTS.index(self.alert))
+        targeting.alerting.linger(npc, None)
+        targeting.review(npc)
+        return {"alert": ALERTS[stage.tables.alert[npc.slot]]}
+
+
+class Laying(Command):
+    what: ClassVar[str]
+    at: Place = names("node", "A point or a node. A blocked one means the nearest free one.")
+    radius: Metres = Field(12.0, description="How far it carries, as a sound would.")
+    seconds: Seconds = Field(20.0, description="How long it keeps calling.")
+
+    def apply(self, stage: Stage) -> dict[str, object]:
+        at = stage.on_the_map(self.at)
+        if stage.core.map.flags(*at) & Cell.SOLID:
+            at = stage.core.map.nearest_free(*at, stage.scenario.map.cell / 4) or at
+        if len(stage.agenda.lures) >= MOST_LURES:
+            raise CommandError(f"there is room for only {MOST_LURES} lures and baits", "limit")
+        return {"lure": Lures.current().lay(self.what, at, self.radius, self.seconds)}
+
+
+@command("lure")
+class Lure(Laying):
+    """Throws a lure. The nearest NPC who is free goes to it, alone. The result has its id as
+    `lure`."""
+
+    what = "lure"
+
+
+@command("bait")
+class Bait(Laying):
+    """Lays bait, to which beasts go and feed. The result has its id as `lure`."""
+
+    what = "bait"
+
+
+@command("distract")
+class Distract(Command):
+    """Has the NPCs who hear it turn and stare, without being roused."""
+
+    at: Place = names("node", "A point or a node.")
+    radius: Metres = Field(12.0, description="How far it carries, as a sound would.")
+    seconds: Seconds = Field(4.0, description="How long they stare.")
+
+    def apply(self, stage: Stage) -> None:
+        at, wanted = stage.on_the_map(self.at), enumeration("INTERPRETER")["distraction"]
+        for slot in stage.core.senses.earshot(*at, self.radius, wanted, 0):
+            lead = Disturbance("distraction", at, 0, stage.tick, detail=self.seconds)
+            Targeting.current().offer(stage.at(slot), lead)
