@@ -84,7 +84,7 @@ def test_select_read_a_reason_pause_step_and_break(page):
         page.check("#break")
         page.keyboard.press(" ")
         expect(page.locator("#pause")).to_have_text("Pause")
-        wire.do("spawn", type="player", side="raiders", name="hero", at=[14, 21])
+        wire.do("spawn", type="player", side="raiders", name="hero", at=[17, 24])
         expect(page.locator("#pause")).to_have_text("Resume")
         expect(page.locator("#history .row").first).to_contain_text("idle → react_to")
         expect(page.locator("#mind")).to_contain_text("hero")
@@ -92,7 +92,7 @@ def test_select_read_a_reason_pause_step_and_break(page):
         page.fill("#filter", "spawned")
         page.get_by_role("button", name="hero spawned").click()
         expect(page.locator("#who")).to_contain_text("hero")
-        assert page.evaluate("[viewer.camera.x, viewer.camera.y]") == [14, 21]
+        assert page.evaluate("[viewer.camera.x, viewer.camera.y]") == [17, 24]
 
 
 def test_play_spawn_remove_and_work_a_door(page):
