@@ -1,6 +1,6 @@
 """Plain data on entities. What C needs on every tick is in its columns instead, never in both."""
 
-from .npc import Alertness, Band, Disturbance, Frame, Job, Planner, ServiceSet, TargetTracker
+from .npc import Alertness, Band, Disturbance, Frame, Job, Kit, Planner, ServiceSet, TargetTracker
 from .places import Area, Node
 from .world import Agenda, Roster
 
@@ -12,6 +12,7 @@ __all__ = [
     "Disturbance",
     "Frame",
     "Job",
+    "Kit",
     "Node",
     "Planner",
     "Roster",

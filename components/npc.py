@@ -33,7 +33,6 @@ class Planner:
     # What the entries above the running one are waiting for.
     asks_on: int = 0
     asks_at: int = 0
-    steady_until: int = 0
     # By entry: why it is switched off, and when its cooldown ends.
     switched_off: dict[str, str] | None = None
     cooling: dict[str, int] | None = None
@@ -69,6 +68,8 @@ class TargetTracker:
     acquires_at: int = 0
     # By select: what waits for a delay to pass, or for a higher select to end.
     pending: dict[str, Disturbance] | None = None
+    # The ally that it is guarding, the body that it has won over, or the weapon that it is after.
+    ward: int = 0
 
 
 @dataclass(slots=True)
@@ -126,3 +127,20 @@ class Job:
     origin: int | None = None
     respawns: bool = False
     died_at: int | None = None
+
+
+@dataclass(slots=True)
+class Kit:
+    """What few actors have, so that it is added only when first needed."""
+
+    traits: list[str] = field(default_factory=list)
+    items: dict[str, int] = field(default_factory=dict)
+    # By buff: when each of its stacks ends.
+    buffs: dict[str, list[int]] = field(default_factory=dict)
+    # By name: when an ability can be used again, or a node, or a passing state ends.
+    timers: dict[str, int] = field(default_factory=dict)
+    attacks: int = 0
+    # What it is about to react to.
+    catalyst: str | None = None
+    # Unless None, this overrides its type.
+    combatant: bool | None = None

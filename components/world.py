@@ -34,3 +34,5 @@ class Agenda:
     # Lures and bait that lie on the ground.
     lures: list[dict[str, Any]] = field(default_factory=list)
     last_lure_id: int = 0
+    # A tick and a handle for each buff or cloak that will end, soonest first.
+    buff_ends: list[Sequence[int]] = field(default_factory=list)

@@ -1,12 +1,15 @@
 """Character types, and the named parts that they are put together from."""
 
-from typing import Any, Literal, Self
+from typing import Any
 
-from pydantic import Field, model_validator
+from pydantic import Field
 
-from .perception import Factor, Hearing, Memory, Sensors, Sight, Smell, SoundClass, Stimuli
-from .values import Amount, Angle, Metres, Name, Rank, Record, Seconds, Share, Speed, Weight
+from .fighting import Abilities, CombatProfile, Greeting, Morale
+from .melee import Melee
+from .perception import Hearing, Memory, Sensors, Sight, Smell, Stimuli
+from .values import Metres, Name, Rank, Record, Seconds, Share, Speed, Weight
 from .vigilance import AlarmRunning, AlertnessProfile, Context, Pursuit, Talk, Targeting
+from .weapons import FISTS, Dodge, Skill, Weapon
 
 
 class Body(Record):
@@ -53,6 +56,9 @@ class Threat(Record):
     allies_near: Weight = Field(-0.5, description="For each ally by the enemy, up to four.")
     opponents_near: Weight = Field(-0.5, description="For each other enemy by it, up to four.")
     out_of_reach: Share = Field(0.25, gt=0, description="Scales one that it found no way to.")
+    crowding: Weight = Field(
+        -12.0, description="For one that has all the attackers that it may have."
+    )
     unsure: Share = Field(0.3, gt=0, description="Scales one that it has lost.")
     max: Weight = Field(150.0, gt=0, description="The highest score.")
     threshold: Weight = Field(1.0, gt=0, description="A score under this is no threat.")
@@ -61,42 +67,18 @@ class Threat(Record):
     rival_beyond: Share = Field(0.3, description="The same for a target beyond reach.")
 
 
-class Weapon(Record):
-    kind: Literal["melee", "ranged"] = Field("melee", description="Blows, or shots that fly.")
-    damage: Amount = Field(25.0, description="Of one hit.")
-    reach: Metres = Field(1.7, gt=0, description="From its centre to the target's edge.")
-    arc: Angle = Field(120.0, description="Melee: the whole angle that a blow sweeps.")
-    wind_up: Seconds = Field(0.3, description="From the start until the blow lands or shot leaves.")
-    duration: Seconds = Field(0.6, description="How long the attack holds the attacker.")
-    interval: Seconds = Field(1.0, description="From the start of one attack to the next.")
-    speed: Speed = Field(40.0, description="Ranged: of the shot, in metres a second.")
-    preferred_range: Metres = Field(12.0, description="Ranged: where it takes up its position.")
-    least_range: Metres = Field(0.0, description="Ranged: any nearer, it backs away when it can.")
-    sound: SoundClass = Field("melee", description="The class of the sound that it makes.")
-    loudness: Factor = Field(1.0, description="Multiplies its user's `stimuli.fight`.")
-    impact: Metres = Field(
-        6.0, description="Ranged: the radius of a shot striking a wall, a `danger`."
-    )
-    ranks: list[Rank] | None = Field(None, description="Who can use it; by default, all.")
-
-    @model_validator(mode="after")
-    def _in_order(self) -> Self:
-        if not self.wind_up <= self.duration <= self.interval:
-            raise ValueError("wind_up, duration and interval must each be at least the one before")
-        if self.kind == "ranged" and not self.least_range <= self.preferred_range <= self.reach:
-            raise ValueError(
-                "least_range, preferred_range and reach must each be at least the one before"
-            )
-        return self
-
-
 class CharacterType(Record):
     summary: str = Field("", description="One line for `garrison list types`.")
     player: bool = Field(False, description="It has no brain, and does only what it is told.")
     rank: Rank = Field("grunt", description="What kind of target it is.")
     health: float = Field(100.0, ge=0.001, le=1e9, description="At spawn.")
-    may_retreat: bool = Field(False, description="Whether wounds can make it `afraid`...")
-    retreat_below: Share = Field(0.3, description="...under this share of its health.")
+    may_retreat: bool = Field(False, description="Whether low morale makes it retreat and flee.")
+    combatant: bool = Field(True, description="If not, it cowers in place of fighting.")
+    traits: list[Name] = Field([], description="Of `[traits]`.")
+    items: list[Name] = Field([], description="Of `[items]`: what it carries.")
+    greeting: Greeting | None = Field(
+        None, description="What it does on meeting a friendly player."
+    )
     tree: Name | None = Field(None, description="Its plan tree. A player has none.")
     body: Body = Field(Body(), description="A part.")
     speed: Speeds = Field(Speeds(), description="A part.")
@@ -114,6 +96,17 @@ class CharacterType(Record):
     talk: Talk = Field(Talk(), description="A part.")
     context: Context = Field(Context(), description="A part.")
     weapon: Weapon | None = Field(None, description="A part; `false` takes an inherited one away.")
+    sidearm: Weapon = Field(
+        FISTS,
+        description="A weapon part: what it fights by hand with, if its weapon shoots or is gone."
+        " By default, fists.",
+    )
+    combat: CombatProfile = Field(CombatProfile(), description="A part.")
+    melee: Melee = Field(Melee(), description="A part.")
+    skill: Skill = Field(Skill(), description="A part.")
+    dodge: Dodge = Field(Dodge(), description="A part.")
+    abilities: Abilities = Field(Abilities(), description="A part.")
+    morale: Morale = Field(Morale(), description="A part.")
     services: dict[str, dict[str, Any]] = Field(
         {}, description="A part: each service's tuning, or `false` to take it away."
     )
@@ -136,5 +129,11 @@ PARTS: dict[str, type[Record] | None] = {
     "talk": Talk,
     "context": Context,
     "weapon": Weapon,
+    "combat": CombatProfile,
+    "melee": Melee,
+    "skill": Skill,
+    "dodge": Dodge,
+    "abilities": Abilities,
+    "morale": Morale,
     "services": None,  # its keys are the declared services
 }

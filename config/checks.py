@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterator
 
 from .characters import CharacterType
 from .faults import Complaint, Key, quote, unknown
+from .fighter_checks import check_fighter, check_kits, known
 from .inheritance import validate
 from .maps import WHOLE_MAP
 from .scenario import ActorSpec, Scenario
@@ -16,8 +17,6 @@ from .vocabulary import Vocabulary
 WIDEST_BODY_CELLS = 16
 MOST_SIDES = 256
 MOST_LINK_RULES = 64
-# A blow must carry this far beyond the attacker's own body.
-LEAST_REACH = 0.2
 
 
 class Checks:
@@ -42,6 +41,7 @@ class Checks:
         yield from self._sides()
         yield from self._links()
         yield from self._places()
+        yield from check_kits(scenario)
         total = sum(actor.count for actor in scenario.actors)
         if total > scenario.limits.actors:
             yield (
@@ -76,13 +76,8 @@ class Checks:
                     (*key, "targeting", "tuning", name),
                     unknown("target select", name, self.vocabulary.selects),
                 )
-        weapon, radius = character.weapon, character.body.radius
-        if weapon and weapon.ranks is not None and character.rank not in weapon.ranks:
-            ranks = ", ".join(weapon.ranks)
-            yield (*key, "weapon"), f"a {character.rank} cannot use it (it is for: {ranks})"
-        if weapon and weapon.reach < radius + LEAST_REACH:
-            least = radius + LEAST_REACH
-            yield (*key, "weapon"), f"does not reach past its body (make reach {least:g} or more)"
+        radius = character.body.radius
+        yield from check_fighter(self.scenario, character, key)
         if math.ceil(2 * radius / self.scenario.map.cell) > WIDEST_BODY_CELLS:
             yield (*key, "body"), f"is over {WIDEST_BODY_CELLS} cells wide (make map.cell larger)"
 
@@ -156,6 +151,13 @@ class Checks:
         )
         if actor.confinement is not None and actor.confinement not in cells:
             yield (*key, "confinement"), unknown("confinement node", actor.confinement, cells)
+        posts = (
+            [name for name in nodes if "archer" in nodes[name].tags] if actor.archer_post else []
+        )
+        if actor.archer_post is not None and actor.archer_post not in posts:
+            yield (*key, "archer_post"), unknown("archer node", actor.archer_post, posts)
+        yield from known("trait", actor.traits, self.scenario.traits, (*key, "traits"))
+        yield from known("item", actor.items, self.scenario.items, (*key, "items"))
         for field in ("within", "patrol", "work", "menace", "pursuit_area"):
             if (area := getattr(actor, field)) is not None and area not in self.areas:
                 yield (*key, field), unknown("area", area, self.areas)

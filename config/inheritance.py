@@ -124,6 +124,10 @@ class Inheritance:
     def _part(self, kind: str) -> Callable[[Table, Table, Key], Table | None]:
         def finish(parent: Table, own: Table, key: Key) -> Table | None:
             table, model = merge_tables(parent, own), PARTS[kind]
+            if kind == "weapon" and key[0] == "parts":
+                table["name"] = own.get("name", key[-1])
+            if kind == "melee" and isinstance(known := table.get("techniques"), dict):
+                table["techniques"] = {name: own for name, own in known.items() if own is not False}
             if model is None:
                 return self._services(table, key)
             if not validate(model, table, key, self.complaints):
@@ -138,7 +142,7 @@ class Inheritance:
             own = own | {"sensors": DEFAULT_SENSORS}
             table["sensors"] = DEFAULT_SENSORS
         sound = True
-        for kind, family in self.parts.items():
+        for kind, family in (self.parts | {"sidearm": self.parts["weapon"]}).items():
             if kind not in own:
                 continue
             value, where = table.pop(kind), (*key, kind)

@@ -107,7 +107,8 @@ def load_scenario(source: str | Path, vocabulary: Vocabulary, npcs: int | None =
     try:
         merged = merge(layers)
         families = Inheritance(merged, vocabulary, complaints)
-        resolved = {"parts": {}, "types": families.types.all(), "trees": families.trees.all()}
+        weapons = {"weapon": families.parts["weapon"].all()}  # commands can name these
+        resolved = {"parts": weapons, "types": families.types.all(), "trees": families.trees.all()}
     except RecursionError:
         raise refuse_file(top.path, "is nested too deeply") from None
     scenario = _validate(merged | resolved, complaints)

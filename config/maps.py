@@ -6,6 +6,7 @@ from pydantic import AfterValidator, Field, model_validator
 
 from .values import (
     Amount,
+    Angle,
     Box,
     DoorState,
     Heading,
@@ -97,6 +98,10 @@ class Node(Record):
     )
     seconds: Seconds | None = Field(
         None, description="For how long; by default, as the step has it."
+    )
+    arc: Angle = Field(
+        120.0,
+        description="An archer's post: the whole angle about its heading that can be shot into.",
     )
     restricted: bool = Field(False, description="Only for levels of alertness that allow it.")
     state: ConsoleState = Field("active", description="A console: at the start.")

@@ -32,6 +32,7 @@ Interpreter = Literal[
     "lure",
     "distraction",
     "bait",
+    "morale",
 ]
 PERIPHERAL_SHARE = 0.6
 

@@ -5,6 +5,8 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BeforeValidator, Field, model_validator
 
 from .characters import CharacterType
+from .fighting import CombatSettings
+from .kit import Buff, Item, Trait
 from .maps import MapSpec
 from .perception import Acuity, SenseSettings
 from .settings import Limits, MovementSettings, WorldSettings
@@ -53,6 +55,11 @@ class ActorSpec(Record):
     )
     pursuit_area: str | None = Field(None, description="An area that it does not leave in pursuit.")
     alarm_post: Place | None = Field(None, description="Where it goes while an alarm is elevated.")
+    archer_post: str | None = Field(
+        None, description="An `archer` node that it holds, and shoots from."
+    )
+    traits: list[Name] = Field([], description="Beside those of its type.")
+    items: list[Name] = Field([], description="The same.")
     leader: str | None = Field(None, description="The actor whose band it joins.")
     band: str = Field("mob", description="That band's formation.")
     respawn: Seconds | None = Field(None, description="After which one who dies is replaced.")
@@ -121,6 +128,10 @@ class Scenario(Record):
     senses: SenseSettings = Field(SenseSettings(), description="How sights and sounds carry.")
     weathers: dict[Name, Acuity] = Field({}, description="By name: what each does to the senses.")
     levels: dict[LevelName, AlertnessLevel] = Field({}, description="The levels of alertness.")
+    combat: CombatSettings = Field(CombatSettings(), description="Turns, rings and crowds.")
+    traits: dict[Name, Trait] = Field({}, description="By name.")
+    buffs: dict[Name, Buff] = Field({}, description="By name.")
+    items: dict[Name, Item] = Field({}, max_length=2048, description="By name.")
     limits: Limits = Field(Limits(), description="What is refused.")
     map: MapSpec = Field(description="The ground.")
     sides: dict[Name, Side] = Field({}, description="Sides that are not hostile to all others.")

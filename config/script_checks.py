@@ -1,16 +1,22 @@
 """Checks a scenario's script: its cues, its commands, and the names that they use."""
 
 from collections.abc import Collection, Iterator
-from typing import Any
+from typing import Any, get_args
 
 from .faults import Complaint, Key, unknown
 from .inheritance import validate
-from .maps import WHOLE_MAP
+from .maps import CONSOLE_TAGS, WHOLE_MAP, AlarmLevel, ConsoleState
 from .scenario import Cue, Scenario, borrowed, split_cue
 from .values import Record
+from .vigilance import LEVELS
 from .vocabulary import Vocabulary
 
 Known = dict[str, Collection[str]]
+CHOICES: dict[tuple[str, str], Collection[str]] = {
+    ("alarm_level", "level"): get_args(AlarmLevel),
+    ("alertness", "level"): LEVELS,
+    ("console", "state"): get_args(ConsoleState),
+}
 ACTOR_FIELDS = ("actor", "target", "by")
 
 
@@ -23,6 +29,14 @@ def check_script(
         "actor": dict.fromkeys([*actors, *(name for name in spawned if isinstance(name, str))]),
         "node": ground.nodes,
         "area": [WHOLE_MAP, *ground.areas],
+        "area with an alarm": [name for name, area in ground.areas.items() if area.alarm],
+        "console": [
+            name for name, node in ground.nodes.items() if set(node.tags) & set(CONSOLE_TAGS)
+        ],
+        "item": scenario.items,
+        "buff": scenario.buffs,
+        "trait": scenario.traits,
+        "weapon": scenario.parts.get("weapon", {}),
         "type": types,
         "door": ground.doors,
         "glyph": ground.legend,
@@ -68,7 +82,10 @@ def _trigger(
         return
     fields = ["actor", *vocabulary.events[cue.event]]
     for name, value in cue.when.items():
-        what = "actor" if name in ACTOR_FIELDS else "node" if name == "console" else name
+        what = "actor" if name in ACTOR_FIELDS else name
+        choices = CHOICES.get((cue.event, name))
+        if choices and value not in choices:
+            yield (*key, "when", name), unknown(name, value, choices)
         if name not in (*fields, "side", "type"):
             yield (*key, "when", name), unknown("field", name, [*fields, "side", "type"])
         # An actor that a game spawns may have any name.

@@ -14,7 +14,9 @@ class WorldSettings(Record):
     near_distance: float = Field(
         4.0, ge=0, le=50, description="Within which allies and opponents count toward threat."
     )
-    corpse_seconds: float = Field(60.0, ge=1, le=1_000_000, description="How long a dead NPC lies.")
+    corpse_seconds: float = Field(
+        60.0, ge=1, le=1_000_000, description="How long a dead NPC, or a dropped weapon, lies."
+    )
     retry_interval: Seconds = Field(
         0.2, description="Before an entry is asked again, if its refusal names nothing to wait for."
     )

@@ -18,6 +18,7 @@ class Entry(Record):
     name: Name | None = Field(None, description="Unique in its tree; by default, the step's name.")
     needs: list[str] = Field([], description="Conditions that must hold, beside the step's own.")
     forbids: list[str] = Field([], description="Conditions that must not.")
+    traits: list[Name] = Field([], description="Traits that the NPC must have.")
     presentation: bool = Field(False, description="Whether it may run in a scripted scene.")
     forced: bool = Field(True, description="Whether `replan` may start it.")
     cooldown: Seconds = Field(0.0, description="After it ends, before it may start again.")

@@ -41,7 +41,7 @@ Cause = Literal[
     "distraction",
 ]
 Behaviour = Literal["none", "forget", "go_to", "wait", "look", "glance", "move", "hunt"]
-ContextAction = Literal["stealth_kill", "execute", "talk"]
+ContextAction = Literal["stealth_kill", "execute", "talk", "counter"]
 ALERTS: tuple[Alert, ...] = get_args(Alert)
 LEVELS: tuple[LevelName, ...] = get_args(LevelName)
 
@@ -107,7 +107,7 @@ class Pursuit(Record):
         60.0, description="Of chasing with no chance to attack; 0 for never."
     )
     give_up_out_of_reach: Seconds = Field(
-        25.0, description="The same when there is no way to the target."
+        45.0, description="The same when there is no way to the target."
     )
     ignore_seconds: Seconds = Field(20.0, description="How long it then ignores that target.")
 
@@ -145,7 +145,8 @@ class Talk(Record):
 
 class Context(Record):
     actions: list[ContextAction] = Field(
-        ["stealth_kill", "execute", "talk"], description="What a player can ever do to it."
+        ["stealth_kill", "execute", "talk", "counter"],
+        description="What a player can ever do to it.",
     )
     reach: Metres = Field(1.5, description="The widest gap between the two.")
     execute_below: Share = Field(

@@ -38,12 +38,15 @@ class Wake:
     DISPLACED: Final[int] = lib.WAKE_DISPLACED
     ORDERS: Final[int] = lib.WAKE_ORDERS
     DISTURBED: Final[int] = lib.WAKE_DISTURBED
+    TACTICS: Final[int] = lib.WAKE_TACTICS
+    RISING: Final[int] = lib.WAKE_RISING
 
 
 class Cell:
     """The flags of a map's cell."""
 
     SOLID: Final[int] = lib.CELL_SOLID
+    HIDING: Final[int] = lib.CELL_HIDING
 
 
 class Limit:
@@ -51,5 +54,7 @@ class Limit:
 
     SIDES: Final[int] = lib.MAX_SIDES
     WORDS: Final[int] = lib.MAX_WORDS
+    ENDLESS_CLIPS: Final[int] = lib.ENDLESS_CLIPS
+    UNHASTENED: Final[int] = lib.UNHASTENED
     FACTS: Final[int] = lib.FACTS_PER_ACTOR
     NAME_BYTES: Final[int] = lib.NAME_BYTES

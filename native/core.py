@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping
 from ._core import lib
 from .actors import Actors, Orders
 from .binding import Binding, new_struct
+from .fighting import Fighting
 from .geometry import Point
 from .map import Map
 from .minds import Minds
@@ -37,6 +38,7 @@ class Core:
         self.orders = Orders(binding)
         self.minds = Minds(binding, self.tables, origin)
         self.senses = Senses(binding)
+        self.fighting = Fighting(binding)
         self.passes = Passes(binding)
         self.stream = Stream(binding)
         self.relate: Callable[[int, int, int], None] = binding.call("sides_relate")

@@ -40,8 +40,6 @@ class Minds:
         self.set_target: Callable[[int, int], bool] = call("set_target")
         self.set_standing: Callable[[int, int, int, int], bool] = call("set_standing")
         self.tell_allies: Callable[[int, int], list[int]] = binding.listing("tell_allies")
-        self.strike: Callable[[int], int] = call("strike")
-        self.damage: Callable[[int, int, float], bool] = call("damage")
         self.attack_position: Callable[[int, float], Point | None]
         self.attack_position = binding.pointing("attack_position")
         self._fact_row = call("fact_row")

@@ -64,6 +64,7 @@ def editor_schema() -> dict[str, Any]:
         character[kind] = {"anyOf": [name, shape, {"const": False}]}
         if model is not None:
             models[model.__name__]["properties"]["extends"] = name
+    character["sidearm"] = character["weapon"]
     route = models["ActorSpec"]["properties"]["route"]
     route["items"] = {"anyOf": [route["items"], models["Waypoint"]["properties"]["at"]]}
     route["type"] = ["array", "string"]

@@ -15,6 +15,7 @@ from ..native import SLOT_BITS, enumeration
 from ..native.map import ALL_LINKS
 from ..protocol.frames import array
 from ..systems.alarms import Alarms
+from ..systems.combat import fighting
 from ..systems.planner import Planning, why
 from ..systems.senses import knows
 from ..systems.stage import CommandError, Stage
@@ -61,7 +62,7 @@ class Actors(Query):
 
 
 class Things(Query):
-    """A list of all doors and projectiles, by id."""
+    """A list of all doors, projectiles and drops, by id."""
 
     def answer(self, stage: Stage) -> Any:
         return _records(*(stage.core.stream.rows(sheet) for sheet in THING_SHEETS))
@@ -71,32 +72,39 @@ class Why(Query):
     """An NPC's `stack` of steps, each higher entry that `refused` and why, its `threats`, its last
     transitions (`history`), its `tree` and `entry`, all of the tree's `entries`, the target
     `select` in force and those `waiting`, the `disturbance` that it is following up, the `alarm`
-    level that it knows of, all that it knows (`facts`), and the `path` that it has yet to walk."""
+    level that it knows of, all that it knows (`facts`), and the `path` that it has yet to walk.
+    Of its fight: the `range` case, the `behaviour`, its `ring_place` and the weights of its
+    `techniques`. Also its `traits`, `items` and `buffs`."""
 
     actor: ActorRef = Field(description="A name or an id.")
 
     def answer(self, stage: Stage) -> Any:
         npc = stage.find(self.actor)
         lead = npc.alertness.disturbance
-        return why(Planning.current(), npc) | {
-            "select": npc.tracker.select,
-            "disturbance": lead
-            and {
-                "cause": lead.cause,
-                "at": _rounded([lead.at])[0],
-                "target": lead.who >> SLOT_BITS or None,
-                "chain": lead.chain,
-            },
-            "waiting": sorted(npc.tracker.pending or ()),
-            "alarm": npc.alertness.alarm,
-            "threats": threats(npc),
-            "facts": [
-                {"actor": other.id, "name": other.name} | (knows(npc, other) or {})
-                for fact in stage.core.minds.enemies(npc.slot) + stage.core.minds.friends(npc.slot)
-                if (other := stage.holder_of(fact.who))
-            ],
-            "path": _rounded(stage.core.orders.way(npc.handle)),
-        }
+        return (
+            why(Planning.current(), npc)
+            | fighting(npc)
+            | {
+                "select": npc.tracker.select,
+                "disturbance": lead
+                and {
+                    "cause": lead.cause,
+                    "at": _rounded([lead.at])[0],
+                    "target": lead.who >> SLOT_BITS or None,
+                    "chain": lead.chain,
+                },
+                "waiting": sorted(npc.tracker.pending or ()),
+                "alarm": npc.alertness.alarm,
+                "threats": threats(npc),
+                "facts": [
+                    {"actor": other.id, "name": other.name} | (knows(npc, other) or {})
+                    for fact in stage.core.minds.enemies(npc.slot)
+                    + stage.core.minds.friends(npc.slot)
+                    if (other := stage.holder_of(fact.who))
+                ],
+                "path": _rounded(stage.core.orders.way(npc.handle)),
+            }
+        )
 
 
 class Knows(Query):
@@ -160,11 +168,14 @@ class Types(Query):
 
 class Security(Query):
     """The `weather`, each area's level under `alarms`, each console's state under `consoles`, the
-    `lures` and bait that are lying about, and the scenario's `weathers`, `levels` and `sides`."""
+    `lures` and bait that are lying about, and the scenario's `weathers`, `levels`, `sides` and
+    `combat`."""
 
     def answer(self, stage: Stage) -> Any:
         alarms = Alarms.current()
-        return stage.scenario.model_dump(mode="json", include={"weathers", "levels", "sides"}) | {
+        return stage.scenario.model_dump(
+            mode="json", include={"weathers", "levels", "sides", "combat"}
+        ) | {
             "weather": stage.agenda.weather,
             "alarms": {name: alarms.level(stage.areas[name]) for name in alarms.specs},
             "consoles": {

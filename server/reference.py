@@ -6,7 +6,18 @@ from collections.abc import Iterable, Iterator, Mapping
 from pydantic import BaseModel
 from pydantic_core import to_jsonable_python
 
-from ..config import characters, maps, perception, scenario, settings, trees, vigilance
+from ..config import (
+    characters,
+    fighting,
+    kit,
+    maps,
+    melee,
+    perception,
+    scenario,
+    settings,
+    trees,
+    vigilance,
+)
 from ..protocol.messages import REQUESTS
 from ..systems.planner import STEPS
 from ..systems.services import SERVICES
@@ -25,6 +36,11 @@ TABLES: dict[str, type[BaseModel]] = {
     "`[senses.alert_delays]`": perception.AlertDelays,
     "`[weathers.NAME]`, and the `senses` of a side or a level": perception.Acuity,
     "`[levels.NAME]`": vigilance.Level,
+    "`[combat]`": fighting.CombatSettings,
+    "`[combat.crowd.RANK]`": fighting.CrowdLimit,
+    "`[traits.NAME]`": kit.Trait,
+    "`[buffs.NAME]`": kit.Buff,
+    "`[items.NAME]`": kit.Item,
     "`[limits]`": settings.Limits,
     "`[map]`": maps.MapSpec,
     "`[map.blocks]`": maps.Blocks,
@@ -45,6 +61,21 @@ TABLES: dict[str, type[BaseModel]] = {
     "`memory.allies`": perception.Timers,
     "`alertness.sinks`": vigilance.Sinking,
     "`targeting.tuning.SELECT`": vigilance.SelectTuning,
+    "a technique": melee.Technique,
+    "a move": melee.Move,
+    "`melee.prospects`": melee.Prospects,
+    "`greeting`": fighting.Greeting,
+    **{
+        f"`abilities.{model.__name__.lower()}`": model
+        for model in (
+            fighting.Cloak,
+            fighting.Teleport,
+            fighting.Shield,
+            fighting.Regenerate,
+            fighting.Beam,
+            fighting.Volley,
+        )
+    },
     "`threat.weights`": characters.ThreatWeights,
     "`threat.first`": characters.FirstThreat,
     "`[trees.NAME]`": trees.Tree,
@@ -64,7 +95,11 @@ def _keys(model: type[BaseModel]) -> Iterator[str]:
     for name, field in model.model_fields.items():
         if field.is_required():
             default = "required"
-        elif isinstance(field.default, BaseModel) or field.default in (None, [], {}, ""):
+        elif (
+            isinstance(field.default, BaseModel)
+            or field.default in (None, [], {}, "")
+            or name in ("techniques", "moves")
+        ):
             default = ""
         else:
             default = f"`{json.dumps(to_jsonable_python(field.default))}`"

@@ -40,6 +40,14 @@ NAMED_COLUMNS = {
     "sounds.side": "side",
     "zones.level": "alarm",
     "facts.standing": "standing",
+    "focuses.role": "role",
+    "focuses.style": "style",
+    "focuses.reel": "reel",
+    "orders.footwork": "footwork",
+    "arms.stance": "stance",
+    "vigours.range": "range",
+    "vigours.catalysts": "catalyst",
+    "drops.item": "item",
     "facts.awareness": "awareness",
     "facts.sense": "sense",
     "facts.first_sense": "sense",
@@ -47,7 +55,7 @@ NAMED_COLUMNS = {
     "links.kind": "link",
     "projectiles.side": "side",
 }
-BITS = ("condition", "wake", "context", "rousing", "veil")
+BITS = ("condition", "wake", "context", "rousing", "veil", "footwork", "catalyst")
 # The lists that grow while a world runs.
 OPEN_LISTS = ("step", "action", "line")
 

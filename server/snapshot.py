@@ -16,6 +16,7 @@ from ..components import (
     Disturbance,
     Frame,
     Job,
+    Kit,
     Planner,
     Roster,
     ServiceSet,
@@ -50,7 +51,7 @@ def _field_names(component: Any) -> list[str]:
 
 
 def _as_map(value: object) -> dict[str, object]:
-    if not isinstance(value, Disturbance | Frame | Roster):
+    if not isinstance(value, Disturbance | Frame | Kit | Roster):
         raise TypeError(f"{type(value).__name__} is not plain data")
     return {name: getattr(value, name) for name in _field_names(value)}
 
@@ -86,6 +87,7 @@ def _pack_state(stage: Stage) -> bytes:
         "numberings": numberings(stage),
         "tables": stage.tables.pack(),
         "components": _components(list(stage.present())),
+        "kits": [[actor.slot, actor.own_kit] for actor in stage.present() if actor.own_kit],
         "agenda": {name: getattr(stage.agenda, name) for name in _field_names(stage.agenda)},
         "bands": list(Bands.current().rosters.values()),
         "node_holders": {name: node.holder for name, node in stage.nodes.items() if node.holder},
@@ -174,6 +176,9 @@ def _fill(state: dict[str, Any], events: list[Any], stage: Stage) -> None:
     stage.tables.unpack(**state["tables"])
     stage.tick = stage.tables.tick[0]
     _fill_actors(stage, state["components"], by_kind.get("wake"))
+    for slot, kit in state["kits"]:
+        for name, value in kit.items():
+            setattr(stage.at(slot).kit, name, value)
     for name, value in state["agenda"].items():
         setattr(stage.agenda, name, value)
     for roster in state["bands"]:

@@ -1,16 +1,18 @@
 """The slow, suspicious check of a world after each tick. It changes nothing."""
 
+from collections import Counter
 from collections.abc import Iterator
 
 import esper
 
 from ..components import Planner
-from ..native import enumeration
+from ..native import SLOT_BITS, enumeration
 from .bands import Bands
 from .planner import Planning, first_able
 from .stage import Actor, Is, Stage
 
 FAULTS = [name.replace("_", " ") for name in enumeration("FAULT")]
+TURN = enumeration("ROLE")["turn"]
 LONGEST_MISSED_WAKE = 0.25
 
 
@@ -32,7 +34,14 @@ class Audit:
         self.stage.core.passes.audit_begin()
 
     def after_tick(self) -> None:
-        faults = [*self._columns(), *self._counts(), *self._nodes(), *self._bands(), *self._minds()]
+        faults = [
+            *self._columns(),
+            *self._counts(),
+            *self._nodes(),
+            *self._bands(),
+            *self._turns(),
+            *self._minds(),
+        ]
         if faults:
             raise AuditError(f"tick {self.stage.tick}: " + "; ".join(faults[:10]))
 
@@ -69,6 +78,21 @@ class Audit:
                 yield f"band {roster.id} has a member that is dead or gone"
             elif len({member.side for member in members if member}) > 1:
                 yield f"band {roster.id} has members of two sides"
+
+    def _turns(self) -> Iterator[str]:
+        stage, combat = self.stage, self.stage.scenario.combat
+        roles = stage.tables.role[: len(stage.actors)].tolist()
+        holders = Counter(
+            (stage.tables.target[slot], stage.at(slot).in_hand.kind)
+            for slot, role in enumerate(roles)
+            if role == TURN
+        )
+        # One who has changed weapons in this tick is counted again in the next.
+        for (target, kind), count in (
+            holders.items() if not stage.tables.whole("clock.circles_stirred")[0] else ()
+        ):
+            if count > (combat.turns if kind == "melee" else combat.shot_turns):
+                yield f"{count} hold a turn against actor {target >> SLOT_BITS}"
 
     def _minds(self) -> Iterator[str]:
         stage, planning = self.stage, Planning.current()

@@ -1,8 +1,9 @@
 """Warnings about a scenario that runs, but not as its writer can have meant."""
 
 from collections.abc import Iterator
+from difflib import get_close_matches
 
-from ..config.faults import Complaint, Key, quote
+from ..config.faults import Complaint, Key, quote, suggest
 from ..config.scenario import ActorSpec
 from ..config.vigilance import ALERTS
 from .stage import Actor, Stage
@@ -11,6 +12,7 @@ from .terrain import inside
 
 def doubts(stage: Stage) -> Iterator[Complaint]:
     """For a world that has just been filled. They concern only the types that it has in it."""
+    yield from _sides(stage)
     firsts: dict[int, Actor] = {}
     for actor in stage.present():
         if actor.job.origin is not None:
@@ -39,6 +41,25 @@ def doubts(stage: Stage) -> Iterator[Complaint]:
             )
 
 
+def _sides(stage: Stage) -> Iterator[Complaint]:
+    """A game may bring in a side of any name, so only one that looks like a slip is doubted."""
+    scenario = stage.scenario
+    present = list(dict.fromkeys(actor.side for actor in scenario.actors))
+    named: list[tuple[Key, object]] = [
+        (("script", index, "when", "side"), entry.get("when", {}).get("side"))
+        for index, entry in enumerate(scenario.script)
+    ]
+    for name, area in scenario.map.areas.items():
+        named += [
+            (("map", "areas", name, "forgets", index), side)
+            for index, side in enumerate(area.forgets)
+        ]
+        named.append((("map", "areas", name, "alarm", "side"), area.alarm and area.alarm.side))
+    for key, side in named:
+        if isinstance(side, str) and side not in present and get_close_matches(side, present):
+            yield key, f"nobody is on the side {quote(side)}{suggest(side, present)}"
+
+
 def _ways(stage: Stage, actor: Actor, spec: ActorSpec, key: Key) -> Iterator[Complaint]:
     places = [((*key, "route", number), waypoint.at) for number, waypoint in enumerate(spec.route)]
     places += [
@@ -64,7 +85,12 @@ def _ways(stage: Stage, actor: Actor, spec: ActorSpec, key: Key) -> Iterator[Com
 
 def _duties(stage: Stage, actor: Actor, spec: ActorSpec, key: Key) -> Iterator[Complaint]:
     character = actor.type
-    if character.alarm.when or character.pursuit.lost == "find_alarm":
+    combat = character.combat
+    if (
+        character.alarm.when
+        or character.pursuit.lost == "find_alarm"
+        or "run_for_alarm" in (*combat.behaviours, combat.no_weapon)
+    ):
         consoles = stage.nodes_tagged.get("alarm_console", [])
         if not any(stage.can_reach(actor, console.at) for console in consoles):
             lack = (

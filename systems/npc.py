@@ -4,9 +4,10 @@ from collections.abc import Sequence
 from typing import Any
 
 from ..components import Area, Disturbance, Node
+from ..config.fighting import CASES
 from ..config.values import Gait
 from ..config.vigilance import ALERTS, LEVELS
-from ..native import Point, Wake, enumeration, heading_of, separation, unit_vector
+from ..native import Cell, Point, Wake, enumeration, heading_of, separation, unit_vector
 from ..native.minds import Fact
 from .planner import Wait
 from .senses import Alerting, say
@@ -15,7 +16,7 @@ from .targeting import Targeting
 from .terrain import free_nodes, inside, is_free, random_point
 
 GAITS = {None if name == "auto" else name: gait for name, gait in enumeration("GAIT").items()}
-AIMS = enumeration("AIM")
+AIMS, STYLES = enumeration("AIM"), enumeration("STYLE")
 JOURNEY_ENDS = Wake.ARRIVED | Wake.STUCK
 PLACE_TRIES = 12
 
@@ -57,6 +58,19 @@ class Npc(Actor):
         """Where it believes its target to be. Only meaningful while it has one."""
         tables = self.stage.tables
         return tables.quarry_x[self.slot], tables.quarry_y[self.slot]
+
+    @property
+    def target(self) -> Actor | None:
+        """Look at it only while `sees_target`, or the NPC acts on what it has not sensed."""
+        return self.stage.holder_of(self.stage.tables.target[self.slot])
+
+    @property
+    def target_is_hiding(self) -> bool:
+        return bool(self.stage.core.map.flags(*self.target_at) & Cell.HIDING)
+
+    @property
+    def range_case(self) -> str:
+        return CASES[self.stage.tables.range[self.slot]]
 
     @property
     def sees_target(self) -> bool:
@@ -290,16 +304,41 @@ class Npc(Actor):
 
     def keep_steady(self, seconds: float) -> None:
         """No other entry may take over for this long."""
-        self.planner.steady_until = self.stage.tick + self.stage.ticks(seconds)
+        self.stage.tables.steady_until[self.slot] = self.stage.tick + self.stage.ticks(seconds)
 
-    def engage(self, gait: Gait | None = None) -> None:
-        """Closes with its target, whoever that comes to be, and stays within weapon's reach."""
-        self.stage.core.orders.engage(self.handle, GAITS[gait])
+    # Fighting
 
-    def strike(self) -> bool:
-        """Begins a blow or a shot at its target, if its weapon is ready."""
-        stage = self.stage
-        ticks = stage.core.minds.strike(self.handle)
-        if ticks:
-            self.planner.steady_until = stage.tick + ticks
-        return ticks > 0
+    def engage(self, gait: Gait | None = None, style: str = "hold") -> None:
+        """Closes with its target, whoever that comes to be, and stays within weapon's reach.
+
+        The other styles are `charge`, `close`, `run_down` and `stay`: see words.h.
+        """
+        self.stage.core.orders.engage(self.handle, GAITS[gait], STYLES[style])
+
+    def circle(self, orbit: bool = False) -> None:
+        """Keeps its place on the ring round its target, or goes round and round."""
+        self.stage.core.orders.circle(self.handle, orbit)
+
+    def strike(self, second: bool = False) -> bool:
+        """Begins a shot at its target, or a technique drawn by weight, if it is ready."""
+        return self.stage.core.fighting.strike(self.handle, second)
+
+    def perform(self, branch: str) -> bool:
+        """Begins a technique of another branch, if one is offered."""
+        fighting, target = self.stage.core.fighting, self.stage.tables.target[self.slot]
+        index = fighting.draw_technique(self.handle, target, enumeration("BRANCH")[branch])
+        return index >= 0 and fighting.perform(self.handle, target, index)
+
+    def back_toward(self, heading: float, distance: float) -> Point | None:
+        """The place about so far off that takes it farthest that way, if any takes it far
+        enough."""
+        (x, y), (way_x, way_y) = self.position, unit_vector(heading)
+        best, most = None, distance / 4
+        for turn in (0, 35, -35, 70, -70):
+            place = self.would_reach(heading + turn, distance)
+            gain = (place[0] - x) * way_x + (place[1] - y) * way_y
+            if gain > most:
+                best, most = place, gain
+            if most > distance * 0.8:
+                break
+        return best

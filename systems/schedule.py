@@ -6,13 +6,14 @@ from ..config import Grid, Scenario
 from . import steps  # noqa: F401 (declares the shipped steps)
 from .alarms import Alarms
 from .bands import Bands
-from .combat import Combat
+from .combat import Circles, Combat, Morale
+from .kits import Kits
 from .movement import Aim, Avoidance, Movement
 from .npc import Npc
 from .planner import Planning
 from .population import Deaths, Script, Spawning
 from .senses import Alerting, Markers, Senses
-from .services import Services
+from .services import Greetings, Services
 from .stage import Stage, System
 from .targeting import Lures, Targeting
 from .terrain import lay_out
@@ -24,14 +25,18 @@ SCHEDULE: dict[str, type[System]] = {
     "alertness": Alerting,
     # The NPC update
     "targeting": Targeting,
+    "circles": Circles,
     "aim": Aim,
     "movement": Movement,
     "plan_tree": Planning,
     "avoidance": Avoidance,
     "services": Services,
+    "morale": Morale,
+    "greetings": Greetings,
     "markers": Markers,
     # What comes of it
     "combat": Combat,
+    "buffs": Kits,
     "alarms": Alarms,
     "lures": Lures,
     "bands": Bands,

@@ -3,9 +3,11 @@
 #include <string.h>
 
 #include "angle.h"
+#include "arms.h"
 #include "facts.h"
 #include "orders.h"
 #include "random.h"
+#include "reeling.h"
 #include "world.h"
 
 static bool is_standing_room(const World *w, Vec at) {
@@ -32,8 +34,11 @@ Handle gar_spawn(World *w, u32 type, u8 side, f64 x, f64 y, f64 heading, const c
                              .look = facing,
                              .z = (f32)map_ground(&w->map, at),
                              .gait = GAIT_WALK};
-    w->orders[slot] =
-        (Order){.goal = at, .next = at, .asked_gait = GAIT_AUTO, .forced_gait = GAIT_AUTO};
+    w->orders[slot] = (Order){.goal = at,
+                              .next = at,
+                              .asked_gait = GAIT_AUTO,
+                              .forced_gait = GAIT_AUTO,
+                              .haste = UNHASTENED};
     w->trips[slot] = (Trip){0};
     w->focuses[slot] = (Focus){0};
     w->acts[slot] = (Act){.action_tick = w->clock.tick};
@@ -41,6 +46,9 @@ Handle gar_spawn(World *w, u32 type, u8 side, f64 x, f64 y, f64 heading, const c
     const TypeTuning *is = &w->types[type].is;
     w->minds[slot] = (Mind){.health = (f32)is->health};
     w->heeds[slot] = (Heed){0};
+    w->vigours[slot] =
+        (Vigour){.morale = (f32)is->morale, .damage = 1, .harm = 1, .interval = 1, .visibility = 1};
+    arms_issue(w, slot);
     w->ledgers[slot] = (Ledger){.random = random_mix(random_mix(w->clock.seed) + id)};
     w->clock.most_visible = (f32)greater(w->clock.most_visible, is->visibility);
     w->clock.keenest_ear = (f32)greater(w->clock.keenest_ear, is->keenness);
@@ -57,6 +65,8 @@ bool gar_remove(World *w, Handle actor) {
     event_emit(w, EVENT_REMOVED, actor, 0, 0);
     facts_forget_all(w, slot);
     if (w->identities[slot].alive) grid_spoil(&w->grid);
+    w->clock.circles_stirred |= w->focuses[slot].role == ROLE_TURN;
+    w->focuses[slot] = (Focus){0};
     w->identities[slot] = (Identity){.side = w->identities[slot].side};
     if (slot < w->first_free) w->first_free = slot;
     return true;
@@ -80,6 +90,7 @@ bool gar_place(World *w, Handle actor, f64 x, f64 y, f64 heading, f64 vx, f64 vy
     if (is_sane(heading)) body->heading = body->look = angle_vector(heading);
     if (w->identities[slot].mode != MODE_GROUND) gar_act(w, actor, ACTION_IDLE, 0, false);
     w->identities[slot].mode = MODE_GROUND;
+    reeling_land(w, slot);
     w->orders[slot].route = ROUTE_NONE;
     grid_spoil(&w->grid);
     wake(w, slot, WAKE_DISPLACED);
@@ -96,7 +107,6 @@ bool gar_set_side(World *w, Handle actor, u8 side) {
 
 void actor_set_health(World *w, u32 slot, f64 health) {
     w->minds[slot].health = (f32)clamp(health, 0, 1e9);
-    set_condition(w, slot, IS_AFRAID, health < type_of(w, slot)->is.afraid_below);
     if (w->minds[slot].health <= 0) LIST_PUSH(w, w->dying, w->identities[slot].handle);
 }
 
@@ -108,6 +118,8 @@ bool gar_set_health(World *w, Handle actor, f64 health) {
     if (w->minds[slot].health > 0 && !w->identities[slot].alive) {
         w->identities[slot].alive = true;
         w->ledgers[slot].examined = false;
+        w->vigours[slot].morale = (f32)type_of(w, slot)->is.morale;
+        arms_issue(w, slot);
         grid_spoil(&w->grid);
         actor_act(w, slot, ACTION_IDLE, 0);
         order_stand(w, slot);
@@ -117,13 +129,15 @@ bool gar_set_health(World *w, Handle actor, f64 health) {
 
 void actor_act(World *w, u32 slot, u16 action, u32 ticks) {
     Act *act = &w->acts[slot];
+    if (act->ends_at) w->arms[slot].technique = 0;
     *act = (Act){
         .action = action, .action_tick = w->clock.tick, .action_ticks = ticks, .step = act->step};
     w->bodies[slot].held_until = 0;
+    w->orders[slot].footwork &= FOOTWORK_DODGING;
 }
 
 bool gar_act(World *w, Handle actor, u16 action, u32 ticks, bool hold) {
-    if (!is_alive(w, actor)) return false;
+    if (!is_alive(w, actor) || w->focuses[slot_of(actor)].reel) return false;
     u32 slot = slot_of(actor);
     actor_act(w, slot, action, ticks);
     if (hold) {
@@ -152,4 +166,11 @@ bool gar_has_room(World *w, f64 x, f64 y, f64 radius) {
         return false;
     }
     return walls_walk_cost(&w->map, at, at, &footing) >= 0 && gar_is_vacant(w, x, y, radius);
+}
+
+u32 gar_near(World *w, f64 x, f64 y, f64 radius) {
+    w->listed = 0;
+    grid_gather(w, vec(x, y), radius);
+    for (size_t i = 0; i < w->gathered.count; i++) list_actor(w, w->gathered.items[i], 0);
+    return w->listed;
 }

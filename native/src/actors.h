@@ -24,6 +24,8 @@ f64 gar_random_from(u64 *stream);
 bool gar_has_room(World *w, f64 x, f64 y, f64 radius);
 // The same for bodies alone.
 bool gar_is_vacant(World *w, f64 x, f64 y, f64 radius);
+// Lists the living within a radius, by slot.
+u32 gar_near(World *w, f64 x, f64 y, f64 radius);
 // [/python]
 
 void actor_act(World *w, u32 slot, u16 action, u32 ticks);

@@ -45,7 +45,9 @@ void gar_turn_heads(World *w) {
         const ActorType *type = type_of(w, slot);
         Vec way = body->heading;
         if (attended_way(w, slot, &way) || wanted_way(w, slot, &way)) {
-            bool free_to_turn = !body->travelling || w->orders[slot].aimed;
+            const Order *order = &w->orders[slot];
+            bool free_to_turn = (!body->travelling || order->aimed || order->footwork) &&
+                                !(order->footwork & FOOTWORK_COMMITTED) && !focus->reel;
             if (free_to_turn && !(focus->aim && focus->glance)) {
                 body->heading = angle_turn(body->heading, way, type->turn);
             }

@@ -53,6 +53,10 @@ static int fault_of(World *w, u32 slot) {
     if (identity->alive != (mind->health > 0)) return FAULT_ALIVE_WITHOUT_HEALTH;
     Handle target = w->focuses[slot].target;
     if (target && !is_present(w, target)) return FAULT_STALE_TARGET;
+    const Focus *focus = &w->focuses[slot];
+    if (focus->role && !identity->alive) return FAULT_TURN_KEPT_BY_THE_DEAD;
+    if (focus->reel && !w->acts[slot].ends_at) return FAULT_REELING_FOR_EVER;
+    if (focus->role >= ROLE_WAITING && w->acts[slot].blow_at) return FAULT_ATTACKING_OUT_OF_TURN;
     // A fact about a corpse that has been cleared away goes when its holder next tidies its row.
     for (int i = 0; i < mind->enemies && is_due(w, slot, w->settings.friend_ticks); i++) {
         Handle who = facts_of(w, slot)[i].who;

@@ -102,8 +102,8 @@ static bool holds_goal(const World *w, u32 stander, u32 mover, f64 touching) {
     if (order->order == ORDER_DESIRE || theirs->route == ROUTE_WAITING || theirs->at_link)
         return false;
     if (distance2(w->bodies[stander].at, order->goal) < touching * touching) return true;
-    bool shoots_from_behind = type_of(w, stander)->is.weapon == WEAPON_RANGED &&
-                              type_of(w, mover)->is.weapon == WEAPON_MELEE;
+    bool shoots_from_behind = weapon_of(w, stander)->is.kind == WEAPON_RANGED &&
+                              weapon_of(w, mover)->is.kind == WEAPON_MELEE;
     return theirs->order == ORDER_ENGAGE && !shoots_from_behind && share_goal(theirs, order);
 }
 
@@ -240,7 +240,8 @@ static void read_the_press(const Crowd *crowd, Vec way, Stride *stride) {
         stride->squeeze |= in_queue ? order->stalled * w->dt > JAMMED : !hostile;
     }
     // One with its target in sight presses on, however many are there before it.
-    if (!meets_settlers || (order->order == ORDER_ENGAGE && w->focuses[crowd->slot].tracking))
+    if (!meets_settlers || order->footwork ||
+        (order->order == ORDER_ENGAGE && w->focuses[crowd->slot].tracking))
         return;
     stride->crowded_out |=
         order->tries ||

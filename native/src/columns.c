@@ -27,6 +27,10 @@
 #define SOUND(...) DESCRIBE(Sound, sounds, SHEET_SOUNDS, 1, __VA_ARGS__)
 #define SCENT(...) DESCRIBE(Scent, scents, SHEET_SCENTS, 1, __VA_ARGS__)
 #define ZONE(...) DESCRIBE(Zone, zones, SHEET_ZONES, 1, __VA_ARGS__)
+#define ARMS(...) DESCRIBE(Arms, arms, SHEET_ACTORS, 1, __VA_ARGS__)
+#define COOLING(...) DESCRIBE(Cooling, coolings, SHEET_ACTORS, TECHNIQUES_PER_ACTOR, __VA_ARGS__)
+#define VIGOUR(...) DESCRIBE(Vigour, vigours, SHEET_ACTORS, 1, __VA_ARGS__)
+#define DROP(...) DESCRIBE(Drop, drops, SHEET_DROPS, 1, __VA_ARGS__)
 #define LABEL(...) DESCRIBE(Label, labels, SHEET_ACTORS, 1, __VA_ARGS__)
 #define FACT(...) DESCRIBE(Fact, facts, SHEET_ACTORS, FACTS_PER_ACTOR, __VA_ARGS__)
 #define DOOR(...) DESCRIBE(Door, doors, SHEET_DOORS, 1, __VA_ARGS__)
@@ -39,7 +43,8 @@ static const Column COLUMNS[] = {
     SIGNAL_COLUMNS(SIGNAL) MIND_COLUMNS(MIND) LABEL_COLUMNS(LABEL) FACT_COLUMNS(FACT)
     DOOR_COLUMNS(DOOR) LINK_COLUMNS(LINK) PROJECTILE_COLUMNS(PROJECTILE) STIR_COLUMNS(STIR)
     HEED_COLUMNS(HEED) LEDGER_COLUMNS(LEDGER) SOUND_COLUMNS(SOUND) SCENT_COLUMNS(SCENT)
-    ZONE_COLUMNS(ZONE)
+    ZONE_COLUMNS(ZONE) ARMS_COLUMNS(ARMS) COOLING_COLUMNS(COOLING) VIGOUR_COLUMNS(VIGOUR)
+    DROP_COLUMNS(DROP)
 };
 // clang-format on
 
@@ -57,6 +62,7 @@ u32 gar_sheet_used(const World *w, u8 sheet) { return sheet < SHEETS ? w->used[s
 u32 gar_sheet_capacity(const World *w, u8 sheet) {
     switch (sheet) {
     case SHEET_ACTORS:
+    case SHEET_DROPS:
     case SHEET_PROJECTILES: return w->capacity;
     case SHEET_DOORS: return MAX_DOORS;
     case SHEET_LINKS: return MAX_LINKS;
@@ -127,7 +133,7 @@ bool gar_restore_finish(World *w) {
         }
         if (!map_holds(&w->map, map_cell(&w->map, w->bodies[slot].at))) return false;
     }
-    w->first_free = w->first_free_projectile = 0;
+    w->first_free = w->first_free_projectile = w->first_free_drop = 0;
     grid_spoil(&w->grid);
     map_rebuild(w);
     return true;

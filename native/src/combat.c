@@ -2,196 +2,266 @@
 
 #include "actors.h"
 #include "angle.h"
+#include "arms.h"
+#include "dodging.h"
 #include "facts.h"
-#include "hearing.h"
 #include "lines.h"
+#include "melee.h"
+#include "morale.h"
 #include "motion.h"
 #include "orders.h"
 #include "projectiles.h"
+#include "reeling.h"
+#include "shooting.h"
 #include "travel.h"
-#include "world.h"
 
 // A fighter closes to the first share of its reach, and moves again only beyond the second.
 static const f64 CLOSE_TO = 0.75, STRIKE_WITHIN = 0.92;
 // How far, in metres, a target can have moved since it was last looked at.
 static const f64 STALE_SIGHTING = 1.5;
-static const f64 ELBOW_ROOM = 0.1, SHOT_CLEARANCE = 0.2;
-static const f64 LINED_UP = 0.95; // the cosine of about 18 degrees
+static const f64 ELBOW_ROOM = 0.1;
+// One who charges stops this many metres short.
+static const f64 POINT_BLANK = 2;
 enum { BEARINGS = 12 };
 static const f64 BEARING_STEP = 15;
+
+static void apply_hit(World *w, const Hit *hit);
 
 static f64 chest_of(const World *w, u32 slot) {
     return w->bodies[slot].z + type_of(w, slot)->is.height * CHEST;
 }
 
-static f64 reach_to(const World *w, u32 slot, u32 other) {
-    return type_of(w, slot)->is.reach + type_of(w, other)->is.radius;
-}
-
-static bool can_hit_from(const World *w, u32 slot, Vec at, f64 z, u32 other) {
-    const TypeTuning *is = &type_of(w, slot)->is;
-    if (is->weapon == WEAPON_MELEE && fabs(z - w->bodies[other].z) > is->reach) return false;
-    return line_clear(&w->map, at, z + is->height * CHEST, w->bodies[other].at, chest_of(w, other),
+bool combat_has_line(const World *w, u32 slot, u32 other) {
+    const WeaponTuning *weapon = &weapon_of(w, slot)->is;
+    const Body *body = &w->bodies[slot], *theirs = &w->bodies[other];
+    if (weapon->kind == WEAPON_MELEE && fabs(body->z - theirs->z) > weapon->reach) return false;
+    return line_clear(&w->map, body->at, chest_of(w, slot), theirs->at, chest_of(w, other),
                       STOPS_SHOTS);
 }
 
-static bool friend_in_line(World *w, u32 slot, Vec from, Vec to, u32 other) {
-    grid_refresh(w);
-    const u8 *relations = w->relations[w->identities[slot].side];
-    Vec a = sub(from, w->map.origin), b = sub(to, w->map.origin), line = sub(b, a);
-    f64 margin = w->widest_radius + SHOT_CLEARANCE;
-    Sweep sweep = grid_sweep(&w->grid, vec(lesser(a.x, b.x) - margin, lesser(a.y, b.y) - margin),
-                             vec(greater(a.x, b.x) + margin, greater(a.y, b.y) + margin));
-    FOR_NEIGHBOURS(near, sweep) {
-        if (relations[near->side] == RELATION_HOSTILE || near->slot == slot ||
-            near->slot == other) {
-            continue;
-        }
-        Vec at = vec(near->x, near->y);
-        f64 share = dot(sub(at, a), line) / greater(dot(line, line), 1e-9);
-        const TypeTuning *is = &type_of(w, near->slot)->is;
-        if (share <= 0 || share >= 1) continue;
-        if (distance2(at, along(a, line, share)) > square(is->radius + SHOT_CLEARANCE)) continue;
-        f64 z = chest_of(w, slot) + (chest_of(w, other) - chest_of(w, slot)) * share;
-        if (z >= w->bodies[near->slot].z && z <= w->bodies[near->slot].z + is->height) return true;
-    }
-    return false;
+static bool is_ready(const World *w, u32 slot) {
+    const Focus *focus = &w->focuses[slot];
+    bool attacks = focus->style != STYLE_CLOSE && focus->style != STYLE_RUN_DOWN;
+    // One whose turn is over waits to hear whether it has another.
+    return attacks && w->clock.tick >= focus->ready_at && focus->role <= ROLE_TURN &&
+           !w->acts[slot].ends_at && !(focus->role == ROLE_TURN && focus->turn_spent);
+}
+
+// As against standing, or stepping about where it stands.
+static bool is_closing(const World *w, u32 slot) {
+    return w->bodies[slot].travelling && w->orders[slot].route != ROUTE_NONE;
+}
+
+static bool cannot_get_closer(const World *w, u32 slot) {
+    return w->orders[slot].stalled * 4u > w->settings.blocked_ticks || w->bodies[slot].placed ||
+           w->orders[slot].route == ROUTE_FAILED || w->focuses[slot].style == STYLE_STAY;
+}
+
+static bool stand_to_strike(World *w, u32 slot, u32 other) {
+    const Body *body = &w->bodies[slot], *target = &w->bodies[other];
+    const ActorType *type = type_of(w, slot);
+    const WeaponTuning *weapon = &weapon_of(w, slot)->is;
+    f64 their_radius = type_of(w, other)->is.radius, reach = weapon->reach + their_radius;
+    f64 away2 = distance2(body->at, target->at),
+        nearest = type->is.radius + their_radius + ELBOW_ROOM;
+    f64 within = reach * (is_closing(w, slot) ? CLOSE_TO : STRIKE_WITHIN);
+    // One that has just missed a runner gets right up to it before the next blow.
+    if (w->focuses[slot].outrun)
+        within = nearest + (body->travelling ? ELBOW_ROOM : 3 * ELBOW_ROOM);
+    if (cannot_get_closer(w, slot)) within = reach;
+    f64 wind_up = weapon->modes[0].wind_up_ticks * w->dt;
+    f64 then2 = target->placed || body->placed
+                    ? away2
+                    : distance2(body->at, along(target->at, target->velocity, wind_up));
+    // No use swinging at one who will have left by the time the blow lands.
+    bool there = then2 <= reach * reach && away2 <= square(greater(lesser(within, reach), nearest));
+    bool may_lunge =
+        type->longest_closing > 0 && away2 > reach * reach && then2 <= away2 &&
+        is_due(w, slot, w->settings.look_ticks) &&
+        away2 <= square(weapon->reach * type->longest_reach + their_radius + type->longest_closing);
+    if (!there && !(may_lunge && w->orders[slot].route == ROUTE_DIRECT)) return false;
+    if (!combat_has_line(w, slot, other)) return false;
+    if (is_ready(w, slot) && melee_can_attack(w, slot, other)) wake(w, slot, WAKE_IN_REACH);
+    return there;
+}
+
+static bool stand_to_shoot(World *w, u32 slot, u32 other) {
+    const Body *body = &w->bodies[slot], *target = &w->bodies[other];
+    const Weapon *weapon = weapon_of(w, slot);
+    u8 style = w->focuses[slot].style;
+    f64 away = distance(body->at, target->at),
+        reach = weapon->is.reach + type_of(w, other)->is.radius;
+    f64 within = is_closing(w, slot) ? weapon->is.preferred_range : reach * STRIKE_WITHIN;
+    if (style != STYLE_HOLD) within = lesser(POINT_BLANK + !body->travelling, reach);
+    bool there = away <= (cannot_get_closer(w, slot) ? reach : within),
+         lobs = weapon->is.modes[0].gravity > 0;
+    if (!(there || (style == STYLE_CHARGE && away <= reach)) ||
+        !(lobs || combat_has_line(w, slot, other)))
+        return false;
+    w->orders[slot].aimed = style == STYLE_CHARGE;
+    bool lined_up = dot(body->heading, sub(target->at, body->at)) >= weapon->aim.x * away - 1e-9;
+    if (!lined_up || !is_ready(w, slot) || !arms_loaded(w, slot) || dodging_holds_fire(w, slot))
+        return there;
+    bool obstructed = shooting_friend_in_line(w, slot, body->at, target->at,
+                                              shooting_mark_height(w, slot, other));
+    if (!obstructed || there) wake(w, slot, obstructed ? WAKE_NO_LINE : WAKE_IN_REACH);
+    return there;
 }
 
 bool combat_take_stand(World *w, u32 slot) {
     const Focus *focus = &w->focuses[slot];
-    const Body *body = &w->bodies[slot];
-    const TypeTuning *is = &type_of(w, slot)->is;
-    f64 farthest = is->reach + w->widest_radius + STALE_SIGHTING;
-    if (distance2(body->at, focus->quarry) > farthest * farthest) return false;
-    if (!is_alive(w, focus->target) || is->weapon == WEAPON_NONE) return false;
+    const WeaponTuning *weapon = &weapon_of(w, slot)->is;
+    const ActorType *type = type_of(w, slot);
+    f64 farthest = weapon->reach * greater(type->longest_reach, 1) + type->longest_closing +
+                   w->widest_radius + STALE_SIGHTING;
+    if (distance2(w->bodies[slot].at, focus->quarry) > farthest * farthest) return false;
+    if (!is_alive(w, focus->target) || weapon->kind == WEAPON_NONE) return false;
+    return (weapon->kind == WEAPON_MELEE ? stand_to_strike
+                                         : stand_to_shoot)(w, slot, slot_of(focus->target));
+}
 
-    u32 other = slot_of(focus->target);
-    const Body *target = &w->bodies[other];
-    f64 away2 = distance2(body->at, target->at), reach = reach_to(w, slot, other);
-    f64 nearest = is->radius + type_of(w, other)->is.radius + ELBOW_ROOM;
-    f64 close_to = is->weapon == WEAPON_RANGED ? is->preferred_range : reach * CLOSE_TO;
-    f64 within = body->travelling ? close_to : reach * STRIKE_WITHIN;
-    // One that has just missed a runner gets right up to it before the next blow.
-    if (focus->outrun) within = nearest + (body->travelling ? ELBOW_ROOM : 3 * ELBOW_ROOM);
-    if (is->weapon == WEAPON_MELEE && !target->placed && !body->placed) {
-        // No use swinging at one who will have left by the time the blow lands.
-        Vec then = along(target->at, target->velocity, is->wind_up_ticks * w->dt);
-        if (distance2(body->at, then) > reach * reach) return false;
-    }
-    // One that cannot get closer attacks from where it is.
-    if (w->orders[slot].stalled * 4u > w->settings.blocked_ticks || body->placed ||
-        w->orders[slot].route == ROUTE_FAILED) {
-        within = reach;
-    }
-    if (away2 > square(greater(lesser(within, reach), nearest))) return false;
-    if (!can_hit_from(w, slot, body->at, body->z, other)) return false;
+bool gar_strike(World *w, Handle actor, u8 fire_mode) {
+    if (!is_alive(w, actor)) return false;
+    Handle target = w->focuses[slot_of(actor)].target;
+    if (!is_alive(w, target)) return false;
+    if (weapon_of(w, slot_of(actor))->is.kind == WEAPON_RANGED)
+        return gar_shoot(w, actor, target, 0, 0, fire_mode);
+    int index = gar_draw_technique(w, actor, target, BRANCH_ATTACK);
+    return index >= 0 && gar_perform(w, actor, target, (u32)index);
+}
 
-    if (w->clock.tick < focus->ready_at) return true;
-    if (dot(body->heading, sub(target->at, body->at)) < LINED_UP * sqrt(away2)) return true;
-    bool obstructed =
-        is->weapon == WEAPON_RANGED && friend_in_line(w, slot, body->at, target->at, other);
-    wake(w, slot, obstructed ? WAKE_NO_LINE : WAKE_IN_REACH);
+bool gar_beam(World *w, Handle actor, Handle enemy, f64 range, f64 damage) {
+    if (!is_alive(w, actor) || !is_alive(w, enemy) || !is_sane(damage) || damage < 0) return false;
+    u32 slot = slot_of(actor), other = slot_of(enemy);
+    Vec from = w->bodies[slot].at, to = w->bodies[other].at;
+    if (!(distance(from, to) <= range) ||
+        shooting_friend_in_line(w, slot, from, to, chest_of(w, other)))
+        return false;
+    if (!line_clear(&w->map, from, chest_of(w, slot), to, chest_of(w, other), STOPS_SHOTS))
+        return false;
+    w->focuses[slot].chase_since = w->clock.tick;
+    apply_hit(
+        w, &(Hit){.attacker = actor, .victim = enemy, .damage = damage * w->vigours[slot].damage});
     return true;
 }
 
-u32 gar_strike(World *w, Handle actor) {
-    if (!is_alive(w, actor)) return 0;
-    u32 slot = slot_of(actor);
-    const TypeTuning *is = &type_of(w, slot)->is;
-    Focus *focus = &w->focuses[slot];
-    if (is->weapon == WEAPON_NONE || !is_alive(w, focus->target)) return 0;
-    if (w->clock.tick < focus->ready_at || w->identities[slot].mode != MODE_GROUND) return 0;
-    gar_act(w, actor, is->weapon == WEAPON_MELEE ? ACTION_STRIKE : ACTION_SHOOT, is->attack_ticks,
-            true);
-    w->acts[slot].blow_at = w->clock.tick + is->wind_up_ticks;
-    w->ledgers[slot].blow_target = focus->target;
-    focus->ready_at = w->clock.tick + is->interval_ticks;
-    focus->chase_since = w->clock.tick;
-    event_emit(w, EVENT_ATTACK, actor, focus->target, 0);
-    return is->attack_ticks;
+void combat_queue_hit(World *w, Hit hit) { LIST_PUSH(w, w->hits, hit); }
+
+static void note_quick_damage(World *w, u32 slot, f64 damage) {
+    Arms *arms = &w->arms[slot];
+    bool quick = w->clock.tick - w->ledgers[slot].hurt_at <= w->settings.quick_ticks;
+    arms->quick_damage = (f32)lesser(arms->quick_damage * quick + damage, 1e9);
+    if (arms->quick_damage < w->settings.quick_damage) return;
+    arms->quick_damage = 0;
+    arms->punished = true;
 }
 
-void combat_queue_hit(World *w, Handle attacker, Handle victim, f64 damage) {
-    LIST_PUSH(w, w->hits, (Hit){attacker, victim, damage});
-}
-
-static void land_blow(World *w, u32 slot, u32 other) {
-    const Body *body = &w->bodies[slot];
-    const ActorType *type = type_of(w, slot);
-    Vec offset = sub(w->bodies[other].at, body->at);
-    f64 away = length(offset);
-    if (away > reach_to(w, slot, other)) {
-        w->focuses[slot].outrun = true;
-        return;
+static void reel_from(World *w, u32 slot, const Hit *hit, f64 damage) {
+    if (hit->by_hand && w->focuses[slot].reel == REEL_DOWN &&
+        w->acts[slot].action_tick != w->clock.tick) {
+        reeling_end(w, slot);
+    } else if (hit->effect && (damage >= type_of(w, slot)->is.poise || hit->damage == BLOCKED ||
+                               hit->unshielded)) {
+        gar_afflict(w, hit->victim, hit->effect);
     }
-    if (dot(offset, body->heading) < type->half_arc.x * away - 1e-9) return;
-    if (!can_hit_from(w, slot, body->at, body->z, other)) return;
-    combat_queue_hit(w, w->identities[slot].handle, w->identities[other].handle, type->is.damage);
-}
-
-// It shoots at where it believes the target will be.
-static void loose_shot(World *w, u32 slot, u32 other) {
-    const Focus *focus = &w->focuses[slot];
-    const Body *body = &w->bodies[slot], *target = &w->bodies[other];
-    const Fact *fact = fact_about(w, slot, w->identities[other].handle);
-    if (!fact) return;
-    Vec mark = fact_place(w, fact);
-    if (fact->visible || (focus->tracking && focus->target == fact->who)) {
-        f64 flight = distance(body->at, target->at) / type_of(w, slot)->is.shot_speed;
-        mark = along(target->at, target->velocity, flight);
-    }
-    projectile_launch(w, slot, chest_of(w, slot), mark, chest_of(w, other));
+    if (w->focuses[slot].role != ROLE_TURN || hit->damage == BLOCKED || !hit->attacker) return;
+    w->focuses[slot].turn_spent = w->clock.circles_stirred = true;
 }
 
 static void apply_hit(World *w, const Hit *hit) {
     if (!is_alive(w, hit->victim)) return;
-    u32 slot = slot_of(hit->victim);
+    u32 slot = slot_of(hit->victim), now = w->clock.tick + !w->clock.tick; // 0 is never
+    const TypeTuning *is = &type_of(w, slot)->is;
+    const Vigour *vigour = &w->vigours[slot];
     Mind *mind = &w->minds[slot];
-    event_emit(w, EVENT_HIT, hit->attacker, hit->victim, hit->damage);
+    f64 full = greater(hit->damage, 0) * vigour->harm;
+    f64 damage = full * (vigour->shielded && !hit->unshielded ? 1 - is->shield : 1);
+    if (hit->damage != BLOCKED) event_emit(w, EVENT_HIT, hit->attacker, hit->victim, damage);
+    if (mind->health <= 0 || (is->player && w->settings.game_resolves_players && !hit->commanded))
+        return;
+    if (hit->by_hand) w->arms[slot].punched_at = now;
+    if (hit->damage != BLOCKED) {
+        note_quick_damage(w, slot, full);
+        w->ledgers[slot].hurt_by = hit->attacker;
+        w->ledgers[slot].hurt_at = now;
+        actor_set_health(w, slot, mind->health - damage);
+        morale_shift(w, slot, -is->wound_morale * damage / is->health, false);
+        wake(w, slot, WAKE_HURT);
+    } else if (!w->acts[slot].ends_at && !w->bodies[slot].travelling) {
+        actor_act(w, slot, ACTION_BLOCK, is->recoil_ticks);
+    }
     if (mind->health <= 0) return;
-    w->ledgers[slot].hurt_by = hit->attacker;
-    w->ledgers[slot].hurt_at = w->clock.tick + !w->clock.tick; // 0 is never
-    actor_set_health(w, slot, mind->health - hit->damage);
-    wake(w, slot, WAKE_HURT);
-    if (mind->health > 0 && is_alive(w, hit->attacker)) {
-        facts_feel_blow(w, slot, hit->attacker, hit->damage);
+    reel_from(w, slot, hit, damage);
+    if (is_alive(w, hit->attacker) && !w->identities[slot_of(hit->attacker)].veils) {
+        facts_feel_blow(w, slot, hit->attacker, damage);
+    } else if (!is->player && (hit->attacker || hit->commanded)) {
+        mind->rousings |= ROUSING_ENEMY; // though it cannot tell who
+        stir(w, slot);
     }
 }
 
 void gar_resolve_combat(World *w) {
+    u32 now = w->clock.tick;
+    // All blows land before any move ends, so that nobody's slot gives it the start.
+    u32 *due = w->listed_slots, count = 0;
     for (u32 slot = 0; slot < actor_slots(w); slot++) {
-        Act *act = &w->acts[slot];
-        if (!act->blow_at || act->blow_at > w->clock.tick) continue;
-        act->blow_at = 0;
-        Handle target = w->ledgers[slot].blow_target;
-        if (!w->identities[slot].alive || !is_alive(w, target)) continue;
-        const TypeTuning *is = &type_of(w, slot)->is;
-        sound_from(w, slot, is->weapon_sound, is->fight_radius, false);
-        if (is->weapon == WEAPON_MELEE) land_blow(w, slot, slot_of(target));
-        else loose_shot(w, slot, slot_of(target));
+        const Act *act = &w->acts[slot];
+        due[count] = slot;
+        count += (act->blow_at - 1 < now) | (act->ends_at - 1 < now);
+    }
+    for (u32 i = 0; i < count; i++) {
+        u32 slot = due[i];
+        if (w->acts[slot].blow_at - 1 >= now) continue;
+        w->acts[slot].blow_at = 0;
+        if (!w->identities[slot].alive) continue;
+        if (w->arms[slot].technique) melee_land(w, slot);
+        else if (weapon_of(w, slot)->is.kind == WEAPON_RANGED) shooting_loose(w, slot);
+    }
+    for (u32 i = 0; i < count; i++) {
+        u32 slot = due[i];
+        u8 reel = w->focuses[slot].reel;
+        if (w->acts[slot].ends_at - 1 >= now) continue;
+        if (!w->identities[slot].alive) w->acts[slot].ends_at = 0;
+        else if (reel && reel != REEL_THROWING) reeling_end(w, slot);
+        else if (reel || w->arms[slot].technique) melee_next_move(w, slot);
+        else shooting_finish(w, slot);
+        w->clock.circles_stirred |= w->focuses[slot].role == ROLE_TURN;
     }
     projectiles_fly(w);
     for (size_t i = 0; i < w->hits.count; i++) apply_hit(w, &w->hits.items[i]);
     w->hits.count = 0;
+    arms_clear_drops(w);
 }
 
-bool gar_damage(World *w, Handle victim, Handle attacker, f64 amount) {
+bool gar_damage(World *w, Handle victim, Handle attacker, f64 amount, u8 effect, bool unshielded) {
     if (!is_alive(w, victim) || !is_sane(amount) || amount < 0) return false;
-    apply_hit(w, &(Hit){attacker, victim, amount});
+    apply_hit(w, &(Hit){.attacker = attacker,
+                        .victim = victim,
+                        .damage = amount,
+                        .effect = effect,
+                        .unshielded = unshielded,
+                        .commanded = true});
     return true;
 }
 
 static void die(World *w, u32 slot) {
     Body *body = &w->bodies[slot];
     motion_set_down(w, slot);
+    if (!type_of(w, slot)->is.player) gar_drop_weapon(w, w->identities[slot].handle);
+    w->clock.circles_stirred |= w->focuses[slot].role == ROLE_TURN;
+    w->vigours[slot].shielded = false;
+    w->vigours[slot].duel = 0;
+    w->arms[slot].stance = STANCE_NONE;
     order_stand(w, slot);
     actor_act(w, slot, ACTION_DIE, 0);
     facts_forget_all(w, slot);
     body->velocity = body->wish = vec(0, 0);
     body->travelling = false;
     w->focuses[slot] = (Focus){0};
-    set_condition(w, slot, IS_HAS_TARGET | IS_TARGET_LOST | IS_HOPELESS | IS_OBSTRUCTED, false);
+    set_condition(w, slot,
+                  IS_HAS_TARGET | IS_TARGET_LOST | IS_HOPELESS | IS_OBSTRUCTED | IS_WAITING |
+                      IS_STANDING_OFF,
+                  false);
     Mind *mind = &w->minds[slot];
     mind->alert = mind->least_alert = mind->alertness = mind->weapon_ready = 0;
     mind->icon = 0;
@@ -207,6 +277,7 @@ u32 gar_deaths(World *w) {
         if (!is_alive(w, actor) || w->minds[slot_of(actor)].health > 0) continue;
         die(w, slot_of(actor));
         event_emit(w, EVENT_DIED, actor, w->ledgers[slot_of(actor)].hurt_by, 0);
+        morale_mourn(w, slot_of(actor));
         list_actor(w, slot_of(actor), 0);
     }
     w->dying.count = 0;
@@ -239,7 +310,7 @@ bool gar_attack_position(World *w, Handle actor, f64 range) {
         f64 z = map_ground(map, place) + type_of(w, slot)->is.height * CHEST;
         f64 mark_z = map_ground(map, quarry) + type_of(w, other)->is.height * CHEST;
         if (!line_clear(map, place, z, quarry, mark_z, STOPS_SIGHT)) continue;
-        if (friend_in_line(w, slot, place, quarry, other)) continue;
+        if (shooting_friend_in_line(w, slot, place, quarry, mark_z)) continue;
         if (gar_reaches(w, at.x, at.y, place.x, place.y, walker.radius, walker.link_rules)) {
             return answer_point(w, place);
         }

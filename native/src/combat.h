@@ -1,16 +1,17 @@
 // Blows and shots: reach, wind-up, damage and death.
 #pragma once
 
-#include "rows.h"
+#include "world.h"
 
 // [python]
-// Begins a blow or a shot at the target, and holds the body while it lasts.
-// Returns for how many ticks that is; 0 if it cannot.
-u32 gar_strike(World *w, Handle actor);
+// Attacks its target with what it has in hand: a shot in this mode, or a technique drawn by weight.
+bool gar_strike(World *w, Handle actor, u8 fire_mode);
+// Hurts another at once, if there is a clear line to it within this range and no ally in the way.
+bool gar_beam(World *w, Handle actor, Handle enemy, f64 range, f64 damage);
 // Lands the blows that are due, moves projectiles, and then applies all damage together.
 void gar_resolve_combat(World *w);
 // Hurts an actor at once. The attacker may be 0.
-bool gar_damage(World *w, Handle victim, Handle attacker, f64 amount);
+bool gar_damage(World *w, Handle victim, Handle attacker, f64 amount, u8 effect, bool unshielded);
 // Marks as dead, and lists, those who have no health left.
 u32 gar_deaths(World *w);
 // Makes the answer a place at about this range from the target, with a clear line to it, that
@@ -24,4 +25,8 @@ static const f64 CHEST = 0.7;
 // Whether it is where it can attack the target that it sees. If its weapon is ready too, signals
 // WAKE_IN_REACH, or WAKE_NO_LINE when an ally is in the way.
 bool combat_take_stand(World *w, u32 slot);
-void combat_queue_hit(World *w, Handle attacker, Handle victim, f64 damage);
+// Whether a blow or a shot from one could reach the other, as far as walls and heights go.
+bool combat_has_line(const World *w, u32 slot, u32 other);
+// The damage of a hit that was blocked, and has only its effect.
+static const f64 BLOCKED = -1;
+void combat_queue_hit(World *w, Hit hit);

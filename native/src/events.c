@@ -19,3 +19,9 @@ u32 gar_events_take(World *w) {
 
 const Event *gar_events(const World *w) { return w->events.items; }
 const Whereabouts *gar_whereabouts(const World *w) { return w->whereabouts.items; }
+
+void event_place_last(World *w, Vec at) {
+    if (w->starved) return;
+    w->whereabouts.items[w->events.count - 1].x = (f32)at.x;
+    w->whereabouts.items[w->events.count - 1].y = (f32)at.y;
+}

@@ -16,6 +16,10 @@ enum EventKind {
     EVENT_REMOVED,
     EVENT_ALERTNESS,
     EVENT_TALK,
+    EVENT_TECHNIQUE,
+    EVENT_BLOCKED,
+    EVENT_DODGED,
+    EVENT_THROWN,
     EVENT_KINDS
 };
 
@@ -37,3 +41,5 @@ const Whereabouts *gar_whereabouts(const World *w);
 
 // Either handle may be stale, or 0, but not both.
 void event_emit(World *w, enum EventKind kind, Handle actor, Handle other, f64 amount);
+// Gives the event that has just been raised a place other than its actor's.
+void event_place_last(World *w, Vec at);

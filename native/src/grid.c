@@ -97,25 +97,37 @@ static int by_slot(const void *a, const void *b) {
     return (*(const u32 *)a > *(const u32 *)b) - (*(const u32 *)a < *(const u32 *)b);
 }
 
-static void gather(World *w, u32 slot, Vec at, f64 radius) {
-    if (w->identities[slot].alive && distance2(w->bodies[slot].at, at) <= radius * radius) {
+typedef struct {
+    Vec from, to;
+    f64 margin;
+    bool bodies;
+} Reach;
+
+static void gather(World *w, u32 slot, const Reach *reach) {
+    f64 radius = reach->margin + (reach->bodies ? type_of(w, slot)->is.radius : 0);
+    if (w->identities[slot].alive &&
+        distance2_to_segment(w->bodies[slot].at, reach->from, reach->to) <= radius * radius) {
         LIST_PUSH(w, w->gathered, slot);
     }
 }
 
-void grid_gather(World *w, Vec at, f64 radius) {
+static void gather_all(World *w, const Reach *reach) {
     Grid *grid = &w->grid;
     w->gathered.count = 0;
-    if (!map_holds(&w->map, map_cell(&w->map, at)) || !(radius >= 0)) return;
-    radius = lesser(radius, FARTHEST_SEARCH);
+    if (!map_holds(&w->map, map_cell(&w->map, reach->from)) || !(reach->margin >= 0) ||
+        !is_sane_vec(reach->to))
+        return;
     if (!grid->nearly_sorted) grid_refresh(w);
-    for (u32 i = 0; i < grid->newcomer_count; i++) gather(w, grid->newcomers[i], at, radius);
-    Vec centre = sub(at, w->map.origin);
-    f64 range = radius + w->longest_stride + 0.1;
-    Sweep sweep = grid_sweep_round(grid, centre, range);
+    for (u32 i = 0; i < grid->newcomer_count; i++) gather(w, grid->newcomers[i], reach);
+    Vec a = sub(reach->from, w->map.origin),
+        b = add(a, at_most(sub(reach->to, reach->from), FARTHEST_SEARCH));
+    f64 range = lesser(reach->margin, FARTHEST_SEARCH) + reach->bodies * w->widest_radius +
+                w->longest_stride + 0.1;
+    Sweep sweep = grid_sweep(grid, vec(lesser(a.x, b.x) - range, lesser(a.y, b.y) - range),
+                             vec(greater(a.x, b.x) + range, greater(a.y, b.y) + range));
     FOR_NEIGHBOURS(near, sweep) {
-        if (distance2(vec(near->x, near->y), centre) <= range * range)
-            gather(w, near->slot, at, radius);
+        if (distance2_to_segment(vec(near->x, near->y), a, b) <= range * range)
+            gather(w, near->slot, reach);
     }
     if (w->gathered.count < 2) return;
     u32 *slots = w->gathered.items;
@@ -126,4 +138,10 @@ void grid_gather(World *w, Vec at, f64 radius) {
         if (slots[i] != slots[kept - 1]) slots[kept++] = slots[i];
     }
     w->gathered.count = kept;
+}
+
+void grid_gather(World *w, Vec at, f64 radius) { gather_all(w, &(Reach){at, at, radius, false}); }
+
+void grid_gather_along(World *w, Vec from, Vec to, f64 margin) {
+    gather_all(w, &(Reach){from, to, margin, true});
 }

@@ -52,6 +52,9 @@ bool grid_anyone_touches(World *w, Vec at, f64 radius);
 // Leaves in w->gathered, by slot, the living within a radius. Good at any point of a tick.
 void grid_gather(World *w, Vec at, f64 radius);
 
+// The same for those whose bodies come within a margin of a segment.
+void grid_gather_along(World *w, Vec from, Vec to, f64 margin);
+
 static inline void grid_spoil(Grid *grid) { grid->sorted = grid->nearly_sorted = false; }
 // After deaths, or one pass of moves no longer than the world's `longest_stride`.
 static inline void grid_blur(Grid *grid) { grid->sorted = false; }

@@ -47,6 +47,7 @@ static void set_flags(Map *map, Cell c, u8 flags) {
     map->has_rough |= rough;
     map->has_harm |= (flags & CELL_HARMFUL) != 0;
     map->has_hiding |= (flags & CELL_HIDING) != 0;
+    map->has_edges |= (flags & CELL_EDGE) != 0;
 }
 
 static void shut_door(Map *map, const Door *door, Patch within) {

@@ -57,7 +57,7 @@ typedef struct {
     Plane hinders_feet;  // anything but plain, level ground
     Terrain terrains[MAX_TERRAINS];
     // Each stays true once any such cell has been seen; they only save looking.
-    bool has_heights, has_rough, has_harm, has_hiding;
+    bool has_heights, has_rough, has_harm, has_hiding, has_edges;
 } Map;
 
 // Works out the flags again after the doors' table has been loaded.

@@ -3,6 +3,7 @@
 #include "actors.h"
 #include "angle.h"
 #include "combat.h"
+#include "reeling.h"
 #include "travel.h"
 
 // Distances are in metres and times in seconds.
@@ -55,8 +56,9 @@ static inline bool slide(const World *w, u32 slot, Vec velocity, Vec *to) {
     Vec step = scale(velocity, w->dt);
     *to = add(body->at, step);
     if (walls_far_from(&w->map, body->at, *to, type_of(w, slot)->is.radius)) return false;
-    Footing footing =
-        own_footing(w, slot, body->travelling && w->orders[slot].order != ORDER_DESIRE);
+    Footing footing = own_footing(w, slot,
+                                  body->travelling && w->orders[slot].order != ORDER_DESIRE &&
+                                      !w->orders[slot].footwork);
     *to = walls_slide(&w->map, body->at, step, &footing);
     return true;
 }
@@ -101,6 +103,7 @@ static void touch_down(World *w, u32 slot, Vec at) {
     w->orders[slot].route = ROUTE_NONE;
     w->orders[slot].next = body->at;
     w->orders[slot].at_link = false;
+    reeling_land(w, slot);
 }
 
 void motion_take_link(World *w, u32 slot) {
@@ -151,7 +154,7 @@ bool gar_push(World *w, Handle actor, f64 x, f64 y, u32 ticks) {
     body->velocity = at_most(scale(vec(x, y), w->settings.rate / ticks), FASTEST);
     body->wish = vec(0, 0);
     body->travelling = false;
-    actor_act(w, slot, ACTION_FALL, 0);
+    reeling_take_off(w, slot);
     return true;
 }
 
@@ -173,7 +176,9 @@ static void fly(World *w, u32 slot) {
     trip->rise = 0;
     if (drop > w->map.max_step) event_emit(w, EVENT_LANDED, w->identities[slot].handle, 0, drop);
     f64 damage = (drop - w->settings.safe_fall) * w->settings.fall_damage;
-    if (damage > 0) combat_queue_hit(w, 0, w->identities[slot].handle, damage);
+    if (damage > 0)
+        combat_queue_hit(
+            w, (Hit){.victim = w->identities[slot].handle, .damage = damage, .unshielded = true});
     if (w->clock.tick < trip->mode_until) return;
     touch_down(w, slot, body->at);
     wake(w, slot, WAKE_DISPLACED);
@@ -197,7 +202,8 @@ void motion_feel_ground(World *w, u32 slot) {
     u32 every = ticks_in(w, HARM_SPAN);
     if (!is_due(w, slot, every)) return;
     f64 damage = map_terrain(&w->map, c)->harm * every * w->dt;
-    combat_queue_hit(w, 0, w->identities[slot].handle, damage);
+    combat_queue_hit(
+        w, (Hit){.victim = w->identities[slot].handle, .damage = damage, .unshielded = true});
 }
 
 void motion_evict(World *w, int x0, int y0, int x1, int y1) {

@@ -10,9 +10,11 @@ static Order *begin(World *w, u32 slot, u8 kind, u8 gait, bool aimed) {
                      .next = w->bodies[slot].at,
                      .pace = order->pace,
                      .forced_gait = order->forced_gait,
+                     .haste = order->haste,
+                     .footwork = order->footwork,
                      .asked_gait = gait < GAITS ? gait : GAIT_AUTO,
                      .aimed = aimed};
-    w->signals[slot].pending &= (u16) ~(WAKE_ARRIVED | WAKE_STUCK | WAKE_TRAIL_ENDS);
+    w->signals[slot].pending &= (u32) ~(WAKE_ARRIVED | WAKE_STUCK | WAKE_TRAIL_ENDS);
     return order;
 }
 
@@ -35,8 +37,8 @@ bool gar_relax(World *w, Handle actor, bool interrupted) {
     if (!gar_stand(w, actor)) return false;
     u32 slot = slot_of(actor);
     w->focuses[slot].aim = AIM_NONE;
-    if (interrupted && w->clock.tick < w->bodies[slot].held_until)
-        actor_act(w, slot, ACTION_IDLE, 0);
+    bool acting = w->clock.tick < w->bodies[slot].held_until || w->acts[slot].ends_at;
+    if (interrupted && acting && !w->focuses[slot].reel) actor_act(w, slot, ACTION_IDLE, 0);
     return true;
 }
 
@@ -55,9 +57,17 @@ bool gar_approach(World *w, Handle actor, Handle other, f64 within, u8 gait, boo
     return true;
 }
 
-bool gar_engage(World *w, Handle actor, u8 gait) {
-    if (!is_alive(w, actor)) return false;
+bool gar_engage(World *w, Handle actor, u8 gait, u8 style) {
+    if (!is_alive(w, actor) || style >= STYLES) return false;
     begin(w, slot_of(actor), ORDER_ENGAGE, gait, false);
+    w->focuses[slot_of(actor)].style = style;
+    return true;
+}
+
+bool gar_circle(World *w, Handle actor, bool orbit) {
+    if (!is_alive(w, actor)) return false;
+    begin(w, slot_of(actor), ORDER_CIRCLE, GAIT_RUN, false);
+    w->focuses[slot_of(actor)].style = orbit ? STYLE_ORBIT : STYLE_HOLD;
     return true;
 }
 

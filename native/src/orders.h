@@ -11,7 +11,10 @@ bool gar_go(World *w, Handle actor, f64 x, f64 y, f64 within, u8 gait, bool aime
 bool gar_approach(World *w, Handle actor, Handle other, f64 within, u8 gait, bool aimed);
 // Keeps within weapon's reach of whoever is the target. Signals WAKE_IN_REACH or WAKE_NO_LINE
 // while the weapon is ready, WAKE_TRAIL_ENDS where a lost target was, and WAKE_STUCK.
-bool gar_engage(World *w, Handle actor, u8 gait);
+bool gar_engage(World *w, Handle actor, u8 gait, u8 style);
+// Keeps its place on a ring round its target, or goes round and round. Signals WAKE_ARRIVED while
+// it is there, and WAKE_TRAIL_ENDS.
+bool gar_circle(World *w, Handle actor, bool orbit);
 // Keeps a place so far behind and to the right of a leader. Signals WAKE_STUCK.
 bool gar_follow(World *w, Handle actor, Handle leader, f64 behind, f64 right);
 // Adds to the desires that it is moving by; a sum of length 1 is full speed. Signals WAKE_STUCK.

@@ -1,6 +1,8 @@
 #include "projectiles.h"
 
+#include "angle.h"
 #include "combat.h"
+#include "dodging.h"
 #include "hearing.h"
 #include "lines.h"
 #include "world.h"
@@ -10,29 +12,37 @@ static const f64 OVERSHOOT = 1.5;
 // An impact sounds on the side of the wall that was struck.
 static const f64 SHORT_OF_THE_WALL = 0.99;
 
-void projectile_launch(World *w, u32 shooter, f64 z, Vec mark, f64 mark_z) {
+// It is looked at for whom it might hit at these intervals, this many metres to either side.
+static const f64 WARNS_EVERY = 0.1, NEAR_MISS = 0.4;
+
+static const FireMode *mode_of(const World *w, const Projectile *shot) {
+    return &w->weapons[shot->weapon].is.modes[shot->fire_mode];
+}
+
+void projectile_launch(World *w, Projectile shot) {
     u32 *used = &w->used[SHEET_PROJECTILES], row = w->first_free_projectile;
     while (row < *used && w->projectiles[row].handle) row++;
     if (row == w->capacity) return;
     w->first_free_projectile = row + 1;
     *used += row == *used;
+    f64 flight = OVERSHOOT * w->weapons[shot.weapon].is.reach / mode_of(w, &shot)->speed;
+    shot.handle = ++w->clock.last_thing_id << SLOT_BITS | row;
+    shot.spent_at =
+        w->clock.tick +
+        ticks_in(w, shot.quarry || mode_of(w, &shot)->gravity > 0 ? 2 * flight : flight);
+    w->projectiles[row] = shot;
+}
 
-    const Body *body = &w->bodies[shooter];
-    const TypeTuning *is = &type_of(w, shooter)->is;
-    Vec offset = sub(mark, body->at);
-    f64 rise = mark_z - z, flight = sqrt(dot(offset, offset) + rise * rise) / is->shot_speed;
-    w->projectiles[row] = (Projectile){
-        .handle = ++w->clock.last_thing_id << SLOT_BITS | row,
-        .shooter = w->identities[shooter].handle,
-        .at = body->at,
-        .velocity =
-            flight > 1e-6 ? scale(offset, 1 / flight) : scale(body->heading, is->shot_speed),
-        .z = (f32)z,
-        .rise = (f32)(flight > 1e-6 ? rise / flight : 0),
-        .damage = (f32)is->damage,
-        .spent_at = w->clock.tick + ticks_in(w, OVERSHOOT * is->reach / is->shot_speed),
-        .side = w->identities[shooter].side,
-    };
+static void home(World *w, Projectile *shot) {
+    u32 slot = slot_of(shot->quarry);
+    if (!is_alive(w, shot->quarry) || w->identities[slot].veils) return;
+    f64 speed = length(shot->velocity), away = distance(w->bodies[slot].at, shot->at);
+    Vec way = unit_or(shot->velocity, vec(1, 0)),
+        turn = angle_vector(lesser(mode_of(w, shot)->homing_degrees, 180));
+    shot->velocity =
+        scale(angle_turn(way, unit_or(sub(w->bodies[slot].at, shot->at), way), turn), speed);
+    f64 climb = w->bodies[slot].z + type_of(w, slot)->is.height * CHEST - shot->z;
+    shot->rise = (f32)clamp(climb * speed / greater(away, 1), -speed, speed);
 }
 
 // The share of the step at which the shot enters a body; more than 1 if it does not.
@@ -51,24 +61,33 @@ static f64 meets(const World *w, const Projectile *shot, Vec step, f64 climb, u3
 
 // Returns whether it flies on.
 static bool fly(World *w, Projectile *shot) {
-    Vec step = scale(shot->velocity, w->dt), end = add(shot->at, step);
-    f64 climb = shot->rise * w->dt;
+    const FireMode *fire = mode_of(w, shot);
+    if (shot->quarry) home(w, shot);
+    Vec step = at_most(scale(shot->velocity, w->dt), FASTEST), end = add(shot->at, step);
+    f64 climb = (shot->rise - fire->gravity * w->dt / 2) * w->dt;
+    shot->rise -= (f32)(fire->gravity * w->dt);
+    if (!map_holds(&w->map, map_cell(&w->map, shot->at))) return false;
+    if (fire->dodge_radius > 0 && is_present(w, shot->shooter) &&
+        (shot->spent_at - w->clock.tick) % ticks_in(w, WARNS_EVERY) == 0) {
+        dodging_warn(w, slot_of(shot->shooter), shot->at,
+                     along(shot->at, unit_or(step, vec(1, 0)), fire->dodge_radius), NEAR_MISS);
+    }
     f64 first = line_reach(&w->map, shot->at, shot->z, end, shot->z + climb, STOPS_SHOTS);
     Handle victim = 0;
-    f64 margin = w->widest_radius + w->longest_stride + length(step) / 2;
-    Vec middle = sub(along(shot->at, step, 0.5), w->map.origin);
-    Sweep sweep = grid_sweep_round(&w->grid, middle, margin);
-    FOR_NEIGHBOURS(near, sweep) {
-        if (distance2(middle, vec(near->x, near->y)) > margin * margin) continue;
-        const Identity *identity = &w->identities[near->slot];
-        if (!identity->alive || identity->handle == shot->shooter) continue;
-        f64 share = meets(w, shot, step, climb, near->slot);
-        if (share <= 1 && share < first) first = share, victim = identity->handle;
+    grid_gather_along(w, shot->at, end, 0);
+    for (size_t i = 0; i < w->gathered.count; i++) {
+        Handle near = w->identities[w->gathered.items[i]].handle;
+        f64 share = near == shot->shooter ? 2 : meets(w, shot, step, climb, w->gathered.items[i]);
+        if (share <= 1 && share < first) first = share, victim = near;
     }
-    if (victim) combat_queue_hit(w, shot->shooter, victim, shot->damage);
+    if (victim)
+        combat_queue_hit(w, (Hit){.attacker = shot->shooter,
+                                  .victim = victim,
+                                  .damage = shot->damage,
+                                  .effect = fire->effect});
     else if (first <= 1 && is_present(w, shot->shooter)) {
         Vec at = along(shot->at, step, first * SHORT_OF_THE_WALL);
-        f64 radius = type_of(w, slot_of(shot->shooter))->is.impact_radius;
+        f64 radius = w->weapons[shot->weapon].is.impact_radius;
         gar_sound(w, SOUND_DANGER, at.x, at.y, radius, shot->shooter, false);
     }
     shot->at = end;

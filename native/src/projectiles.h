@@ -1,9 +1,9 @@
-// Shots in flight. Each hits the first body or wall on its way, however fast it goes.
+// Shots in flight. Each hits the first body or wall in its way, however fast it flies.
 #pragma once
 
-#include "base.h"
+#include "rows.h"
 
-// Does nothing if as many are in flight as the world has room for actors.
-void projectile_launch(World *w, u32 shooter, f64 z, Vec mark, f64 mark_z);
-// Call after avoidance, whose grid it uses. Queues the hits.
+// Gives it a handle and a time to live. It is lost if the table is full.
+void projectile_launch(World *w, Projectile shot);
+// Moves each one on, and queues the hits.
 void projectiles_fly(World *w);

@@ -14,6 +14,8 @@
     X(f32, most_visible, 0)      /* of any type yet spawned, which searches must allow for */      \
     X(f32, keenest_ear, 0)                                                                         \
     X(u32, alarm_stamp, 0)                                                                         \
+    X(u32, veiled_until, 0)      /* till when anyone may be less visible than its type */          \
+    X(u8, circles_stirred, 2)    /* turns are to be handed out in this tick */                     \
     X(u16, nose_side, MAX_SIDES + 2) /* of those who smell, from 1; past the last for several */   \
     X(u32, tick, 0)
 
@@ -52,6 +54,8 @@
     X(u32, back_off_until, 0)                                                                      \
     X(u32, milestone_at, 0)                                                                        \
     X(u16, stalled, 0)           /* ticks without progress */                                      \
+    X(u16, haste, 0)             /* multiplies its speed, in 256ths */                             \
+    X(u8, footwork, 0)                                                                             \
     X(u8, order, ORDERS)                                                                           \
     X(u8, route, ROUTES)                                                                           \
     X(u8, asked_gait, GAITS)                                                                       \
@@ -91,6 +95,13 @@
     X(u32, aim_until, 0)                                                                           \
     X(u32, ready_at, 0)          /* when the weapon can next be used */                            \
     X(u32, chase_since, 0)       /* when it took this target, or last attacked */                  \
+    X(u16, in_hand, MAX_WEAPONS)                                                                   \
+    X(u8, role, ROLES)                                                                             \
+    X(u8, ring_bearing, 0)       /* of its place from its target, in 256ths of a circle */         \
+    X(u8, ring_radius, 0)        /* in eighths of a metre; 0 for no place */                       \
+    X(u8, style, STYLES)                                                                           \
+    X(u8, reel, REELS)                                                                             \
+    X(u8, turn_spent, 2)                                                                           \
     X(u8, aim, AIMS)                                                                               \
     X(u8, glance, 2)                                                                               \
     X(u8, outrun, 2)             /* the target has slipped out of a blow's reach */                \
@@ -100,6 +111,7 @@
     X(u32, action_tick, 0)                                                                         \
     X(u32, action_ticks, 0)      /* 0 for an action with no set end */                             \
     X(u32, blow_at, 0)           /* when the blow lands or the shot leaves; 0 for none */          \
+    X(u32, ends_at, 0)           /* when the move, shot or reel ends; 0 for none */                \
     X(u16, action, 0)                                                                              \
     X(u16, step, 0)
 
@@ -107,8 +119,9 @@
     X(u64, conditions, 0)                                                                          \
     X(u64, conditions_seen, 0)                                                                     \
     X(u32, wake_at, 0)                                                                             \
-    X(u16, pending, 0)                                                                             \
-    X(u16, waits, 0)
+    X(u32, steady_until, 0)      /* no other entry may take over */                                \
+    X(u32, pending, 0)                                                                             \
+    X(u32, waits, 0)
 
 #define STIR_COLUMNS(X)                                                                            \
     X(u8, stirred, 2)            /* look again on the next tick, due or not */
@@ -155,6 +168,67 @@
     X(u32, trail_at, 0)          /* when the freshest scent that it has found was laid */          \
     X(u32, attends_until, 0)                                                                       \
     X(u8, stimulus, STIMULI)
+
+// How it fights.
+#define ARMS_COLUMNS(X)                                                                            \
+    X(u64, partner, 0)           /* in a throw */                                                  \
+    X(f32, way_x, 0)             /* of the present move: the way to the enemy as it began */       \
+    X(f32, way_y, 0)                                                                               \
+    X(f32, slide_x, 0)           /* and its velocity */                                            \
+    X(f32, slide_y, 0)                                                                             \
+    X(f32, dodge_x, 0)                                                                             \
+    X(f32, dodge_y, 0)                                                                             \
+    X(f32, sample_x, 0)          /* where its target was, from the map's origin */                 \
+    X(f32, sample_y, 0)                                                                            \
+    X(f32, lead_x, 0)            /* and the velocity that it takes that one to have */             \
+    X(f32, lead_y, 0)                                                                              \
+    X(f32, recoil, 0)            /* degrees */                                                     \
+    X(f32, stray, 0)             /* of the centre of its group of shots, the same */               \
+    X(f32, quick_damage, 0)                                                                        \
+    X(u32, sampled_at, 0)                                                                          \
+    X(u32, guard_until, 0)                                                                         \
+    X(u32, dodge_from, 0)                                                                          \
+    X(u32, dodge_until, 0)                                                                         \
+    X(u32, shield_down_until, 0)                                                                   \
+    X(u32, role_since, 0)                                                                          \
+    X(u32, manoeuvre_at, 0)                                                                        \
+    X(u32, telegraph_until, 0)                                                                     \
+    X(u32, punched_at, 0)                                                                          \
+    X(u16, weapon, MAX_WEAPONS)  /* carried beside its sidearm; 0 for none */                      \
+    X(u16, skill, MAX_SKILLS)                                                                      \
+    X(u16, rounds, 0)                                                                              \
+    X(u16, clips, 0)                                                                               \
+    X(u8, technique, TECHNIQUES_PER_ACTOR + 1) /* being performed, from 1 */                       \
+    X(u8, last_technique, TECHNIQUES_PER_ACTOR + 1)                                                \
+    X(u8, repeats, 0)                                                                              \
+    X(u8, move, 0)                                                                                 \
+    X(u8, stance, STANCES)       /* of its guard, while that is up */                              \
+    X(u8, fire_mode, 2)                                                                            \
+    X(u8, wild_shots, 0)                                                                           \
+    X(u8, punished, 2)           /* by quick damage or a throw */                                  \
+    X(u8, reloads, 2)            /* when this shot is over */                                      \
+    X(u8, drawn, 2)
+
+// When each technique can next be used.
+#define COOLING_COLUMNS(X)                                                                         \
+    X(u32, until, 0)
+
+// How it stands in a fight.
+#define VIGOUR_COLUMNS(X)                                                                          \
+    X(u64, duel, 0)              /* with whom */                                                   \
+    X(f32, morale, 0)                                                                              \
+    X(f32, damage, 0)            /* what buffs multiply: the damage that it deals, */              \
+    X(f32, harm, 0)              /* that which it takes, */                                        \
+    X(f32, interval, 0)          /* the time between its attacks, */                               \
+    X(f32, visibility, 0)                                                                          \
+    X(u8, range, RANGES)                                                                           \
+    X(u8, attackers, 0)          /* how many want it, hand to hand */                              \
+    X(u8, emboldened, 2)         /* the last jump in its morale was upward */                      \
+    X(u8, shielded, 2)                                                                             \
+    X(u8, cloaked, 2)                                                                              \
+    X(u8, fearless, 2)                                                                             \
+    X(u8, catalysts, 0)          /* that it would react to */                                      \
+    X(u8, greets, 2)             /* it has yet to greet a player */
 
 // What is seldom read.
 #define LEDGER_COLUMNS(X)                                                                          \
@@ -243,9 +317,22 @@
     X(Vec, velocity, 0)                                                                            \
     X(f32, z, 0)                                                                                   \
     X(f32, rise, 0)                                                                                \
+    X(u64, quarry, 0)            /* whom it homes on */                                            \
+    X(u16, weapon, MAX_WEAPONS)                                                                    \
+    X(u8, fire_mode, 2)                                                                            \
     X(f32, damage, 0)                                                                              \
     X(u32, spent_at, 0)                                                                            \
     X(u8, side, 0)
+
+// What lies on the ground.
+#define DROP_COLUMNS(X)                                                                            \
+    X(u64, handle, 0)                                                                              \
+    X(Vec, at, 0)                                                                                  \
+    X(u32, gone_at, 0)                                                                             \
+    X(u16, weapon, MAX_WEAPONS)  /* or 0, for an item */                                           \
+    X(u16, item, 0)                                                                                \
+    X(u16, rounds, 0)                                                                              \
+    X(u16, clips, 0)
 
 // X(row type, member of World, columns, rows for each actor)
 #define ACTOR_TABLES(X)                                                                            \
@@ -260,6 +347,9 @@
     X(Stir, stirs, STIR_COLUMNS, 1)                                                                \
     X(Heed, heeds, HEED_COLUMNS, 1)                                                                \
     X(Ledger, ledgers, LEDGER_COLUMNS, 1)                                                          \
+    X(Arms, arms, ARMS_COLUMNS, 1)                                                                 \
+    X(Cooling, coolings, COOLING_COLUMNS, TECHNIQUES_PER_ACTOR)                                    \
+    X(Vigour, vigours, VIGOUR_COLUMNS, 1)                                                          \
     X(Mind, minds, MIND_COLUMNS, 1)                                                                \
     X(Label, labels, LABEL_COLUMNS, 1)                                                             \
     X(Fact, facts, FACT_COLUMNS, FACTS_PER_ACTOR)
@@ -274,4 +364,5 @@ typedef struct { PROJECTILE_COLUMNS(AS_MEMBER) } Projectile;
 typedef struct { SOUND_COLUMNS(AS_MEMBER) } Sound;
 typedef struct { SCENT_COLUMNS(AS_MEMBER) } Scent;
 typedef struct { ZONE_COLUMNS(AS_MEMBER) } Zone;
+typedef struct { DROP_COLUMNS(AS_MEMBER) } Drop;
 // clang-format on

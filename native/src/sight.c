@@ -202,6 +202,7 @@ static inline Vantage vantage(const World *w, const Eyes *eyes, u32 other, f64 a
     const Body *theirs = &w->bodies[other];
     f64 reach = type_of(w, other)->is.visibility,
         ahead = signed_square(dot(sub(theirs->at, eyes->at), eyes->look));
+    if (w->clock.tick < w->clock.veiled_until) reach *= w->vigours[other].visibility;
     if (!sure & is_sneaking(w, eyes, other)) reach *= eyes->type->is.sneaking_range;
     bool central =
         (away2 <= square(eyes->range * reach)) & (any_side | (ahead >= eyes->edge * away2));

@@ -2,11 +2,16 @@
 
 #include "actors.h"
 #include "angle.h"
+#include "chance.h"
+#include "circle.h"
 #include "combat.h"
+#include "dodging.h"
 #include "lines.h"
+#include "melee.h"
 #include "motion.h"
 #include "orders.h"
 #include "ray.h"
+#include "ring.h"
 #include "travel.h"
 #include "world.h"
 
@@ -24,6 +29,12 @@ static const f64 FORMATION_TURN_RATE = 1.2;
 // It moves off once it faces within about 70 degrees of its way, at full speed within 25.
 static const f64 FACING_LEAST = 0.3, FACING_FULL = 0.9;
 
+// It is near its ring within this, and goes round by at most about 40 degrees at a time. It is near
+// enough to its own side within about 30. A place under this share of the radius is too cramped.
+static const f64 NEAR_THE_RING = 2.5, NEAR_ENOUGH = 0.86, CRAMPED = 0.6;
+static const Vec ROUND_BY = {0.766044443118978, 0.642787609686539};
+static const f64 WIDE_TURN = 0.3; // of its turning rate
+
 typedef enum { WALKING, WAITING, ENDED, FAILED } Progress;
 
 typedef struct {
@@ -38,7 +49,8 @@ static f64 top_speed(const Mover *m) {
     u8 gait = m->order->forced_gait == GAIT_AUTO ? m->order->asked_gait : m->order->forced_gait;
     if (gait == GAIT_AUTO) gait = m->w->minds[m->slot].alert >= ALERT_MEDIUM ? GAIT_RUN : GAIT_WALK;
     m->body->gait = gait;
-    return m->type->is.speeds[gait] * (m->order->aimed ? m->type->is.aimed_share : 1);
+    return m->type->is.speeds[gait] * m->order->haste / UNHASTENED *
+           (m->order->aimed ? m->type->is.aimed_share : 1);
 }
 
 static void ask_for_door(const Mover *m, Vec way, f64 reach) {
@@ -154,7 +166,7 @@ static Progress walk(const Mover *m, f64 speed, bool brakes) {
     return WALKING;
 }
 
-static bool finish(const Mover *m, u16 signal) {
+static bool finish(const Mover *m, u32 signal) {
     order_stand(m->w, m->slot);
     // One who has given up must not be taken for one who has settled at its goal.
     if (signal == WAKE_STUCK) m->order->goal = m->body->at;
@@ -204,11 +216,38 @@ static bool steer_approach(const Mover *m) {
 }
 
 // The order stands, and it sets out again when its goal moves.
-static bool halt(const Mover *m, u16 signal) {
+static bool halt(const Mover *m, u32 signal) {
     m->order->route = ROUTE_FAILED;
     m->order->crowded_out = false;
     wake(m->w, m->slot, signal);
     return false;
+}
+
+// Between two blows it works its way round toward its own side of the target.
+static bool sidle(const Mover *m) {
+    World *w = m->w;
+    const Focus *focus = &w->focuses[m->slot];
+    if (!focus->ring_radius || w->clock.tick >= focus->ready_at || m->body->placed ||
+        focus->style != STYLE_HOLD)
+        return false;
+    Vec offset = sub(m->body->at, w->bodies[slot_of(focus->target)].at),
+        own = unit_or(offset, m->body->heading);
+    Vec wanted = w->bearings[focus->ring_bearing];
+    if (dot(own, wanted) >= NEAR_ENOUGH || weapon_of(w, m->slot)->is.kind != WEAPON_MELEE)
+        return false;
+    m->body->wish =
+        scale(right_of(own), (cross(own, wanted) < 0 ? -1 : 1) * m->type->is.speeds[GAIT_WALK]);
+    m->body->gait = GAIT_WALK;
+    m->order->footwork |= FOOTWORK_SIDLING;
+    return true;
+}
+
+// At full tilt it cannot turn as it could standing, so it swings wide.
+static void run_down(const Mover *m, f64 speed) {
+    Vec way = unit_or(sub(m->order->next, m->body->at), m->body->heading);
+    m->body->heading = angle_turn(m->body->heading, way,
+                                  angle_vector(lesser(m->type->is.turn_degrees, 180) * WIDE_TURN));
+    drive(m, m->body->heading, speed, INFINITY);
 }
 
 static bool steer_engage(const Mover *m) {
@@ -222,20 +261,88 @@ static bool steer_engage(const Mover *m) {
         order->stalled = order->tries = 0;
         order->milestone_at = 0;
         order->back_off_until = 0;
-        return false;
+        return sidle(m);
     }
-    if (m->body->placed) return false;
+    if (m->body->placed || focus->style == STYLE_STAY) return false;
     travel_pursue(w, m->slot, focus->quarry);
     if (order->route == ROUTE_FAILED) return false;
     if (!focus->tracking &&
         (order->crowded_out || distance2(m->body->at, focus->quarry) < square(TRAIL_END))) {
         return halt(m, WAKE_TRAIL_ENDS);
     }
+    if (focus->style == STYLE_RUN_DOWN && order->route == ROUTE_DIRECT && order->pace > speed / 2 &&
+        !order->stalled) {
+        run_down(m, speed);
+        return true;
+    }
     Progress progress = walk(m, speed, !focus->tracking);
     if (progress == ENDED && !same(order->goal, focus->quarry))
         travel_plan(w, m->slot, focus->quarry);
     else if (progress == ENDED) return halt(m, focus->tracking ? WAKE_STUCK : WAKE_TRAIL_ENDS);
     else if (progress == FAILED) return halt(m, WAKE_STUCK);
+    return progress == WALKING;
+}
+
+static void pass_the_time(const Mover *m) {
+    World *w = m->w;
+    const TypeTuning *is = &m->type->is;
+    const Focus *focus = &w->focuses[m->slot];
+    u32 *due = &w->arms[m->slot].manoeuvre_at, now = w->clock.tick;
+    wake(w, m->slot, WAKE_ARRIVED);
+    if (now < *due || focus->role != ROLE_WAITING) return;
+    bool overdue = !*due || now - *due > is->most_manoeuvre_ticks;
+    *due = now + draw_ticks(w, m->slot, is->least_manoeuvre_ticks, is->most_manoeuvre_ticks);
+    if (overdue) return; // it has only just got there
+    Handle self = w->identities[m->slot].handle;
+    int index = gar_draw_technique(w, self, focus->target, BRANCH_MANOEUVRE);
+    if (is_centre(w, slot_of(focus->target)) && by_chance(w, m->slot, is->taunt_chance))
+        set_condition(w, m->slot, IS_TAUNTING, true);
+    else if (index >= 0) gar_perform(w, self, focus->target, (u32)index);
+}
+
+// It goes round to its place, and not across, so as not to pass through the fight.
+static bool steer_circle(const Mover *m) {
+    World *w = m->w;
+    Order *order = m->order;
+    const Focus *focus = &w->focuses[m->slot];
+    if (!is_alive(w, focus->target)) return false;
+    const Weapon *weapon = weapon_of(w, m->slot);
+    const Body *target = &w->bodies[slot_of(focus->target)];
+    Vec centre = focus->tracking ? target->at : focus->quarry, offset = sub(m->body->at, centre);
+    Vec own = unit_or(offset, scale(m->body->heading, -1)),
+        wanted = focus->ring_radius ? w->bearings[focus->ring_bearing] : own;
+    f64 away = length(offset), radius = (f64)focus->ring_radius / RING_UNITS;
+    if (!focus->ring_radius) radius = ring_radius(w, slot_of(focus->target));
+    if (focus->role == ROLE_STANDING_OFF)
+        radius = greater(radius, w->settings.ring_radius + w->settings.stand_off);
+    if (weapon->is.kind == WEAPON_RANGED)
+        wanted = own, radius = clamp(away, radius, greater(weapon->is.preferred_range, radius));
+    if (focus->style == STYLE_ORBIT) wanted = scale(right_of(own), m->slot % 2 ? 1 : -1);
+
+    bool near = focus->tracking && away < radius + NEAR_THE_RING;
+    Footing footing = path_footing(m->type->is.radius);
+    Vec place = centre;
+    if (near)
+        place = walls_slide(&w->map, centre, scale(angle_turn(own, wanted, ROUND_BY), radius),
+                            &footing);
+    f64 lag = distance(m->body->at, place);
+    // One that a wall would put on top of its target, or that has come as near as it may, stays.
+    bool cramped = near && away >= radius * CRAMPED && distance(place, centre) < radius * CRAMPED;
+    if (cramped || lag < (m->body->travelling ? IN_PLACE * 2 : OUT_OF_PLACE) ||
+        (order->crowded_out && near)) {
+        order->route = ROUTE_NONE;
+        order->stalled = order->tries = 0;
+        if (!focus->tracking) wake(w, m->slot, WAKE_TRAIL_ENDS);
+        else pass_the_time(m);
+        if (is_due(w, m->slot, ticks_in(w, 1))) order->crowded_out = false;
+        return false;
+    }
+    order->aimed =
+        near && length(target->velocity) < m->type->is.speeds[GAIT_RUN] * m->type->is.aimed_share;
+    travel_pursue(w, m->slot, place);
+    Progress progress = walk(m, top_speed(m), near && focus->style != STYLE_ORBIT);
+    if (progress == FAILED || progress == ENDED)
+        return halt(m, focus->tracking ? WAKE_ARRIVED : WAKE_TRAIL_ENDS);
     return progress == WALKING;
 }
 
@@ -306,6 +413,7 @@ static bool steer(const Mover *m) {
     case ORDER_GO: return steer_go(m);
     case ORDER_APPROACH: return steer_approach(m);
     case ORDER_FOLLOW: return steer_follow(m);
+    case ORDER_CIRCLE: return steer_circle(m);
     case ORDER_DESIRE: return steer_desire(m);
     default: return false;
     }
@@ -315,10 +423,24 @@ static bool steer(const Mover *m) {
 // it moves.
 static void show_motion(World *w, u32 slot, bool moving) {
     const Act *act = &w->acts[slot];
-    if (w->clock.tick < w->bodies[slot].held_until) return;
+    if (w->clock.tick < w->bodies[slot].held_until || act->ends_at) return;
     if (!moving && w->clock.tick < act->action_tick + act->action_ticks) return;
     u16 action = moving ? ACTION_MOVE : ACTION_IDLE;
     if (act->action != action || act->action_ticks) actor_act(w, slot, action, 0);
+}
+
+// Returns whether a move or a dodge is carrying it.
+static bool add_footwork(World *w, u32 slot) {
+    Order *order = &w->orders[slot];
+    Body *body = &w->bodies[slot];
+    if (body->placed) return false;
+    bool dodging = order->footwork & FOOTWORK_DODGING && dodging_steer(w, slot);
+    if (order->footwork & FOOTWORK_SLIDING)
+        body->wish = vec(w->arms[slot].slide_x, w->arms[slot].slide_y);
+    else if (!dodging) return false;
+    order->stalled = 0;
+    if (order->route == ROUTE_NONE) order->next = along(body->at, body->wish, w->dt);
+    return true;
 }
 
 u32 gar_steer(World *w) {
@@ -330,9 +452,12 @@ u32 gar_steer(World *w) {
         Order *order = &w->orders[slot];
         bool was_travelling = body->travelling;
         body->wish = vec(0, 0);
+        order->footwork &= (u8)~FOOTWORK_SIDLING;
         body->travelling = w->clock.tick >= body->held_until &&
+                           !(w->clock.tick == body->held_until && w->acts[slot].ends_at) &&
                            steer(&(Mover){w, slot, body, order, type_of(w, slot)});
         if (w->identities[slot].mode != MODE_GROUND) continue;
+        if (order->footwork) body->travelling |= add_footwork(w, slot);
         if (!body->travelling && !was_travelling) order->pace = 0;
         if (order->route == ROUTE_WAITING) {
             LIST_PUSH(w, w->paths.requests, (Request){w->trips[slot].asked_at, slot});

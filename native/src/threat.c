@@ -1,6 +1,8 @@
 #include "threat.h"
 
+#include "circle.h"
 #include "facts.h"
+#include "morale.h"
 #include "zones.h"
 
 // Nobody counts a crowd beyond this.
@@ -20,7 +22,7 @@ static bool is_off_limits(const World *w, u32 slot, const Fact *fact, f64 away) 
         return false;
     bool strayed = w->signals[slot].conditions & IS_OUT_OF_BOUNDS;
     if (fact->who == mind->top_threat && !strayed) return false;
-    return strayed || away > is->reach || !fact->visible;
+    return strayed || away > weapon_of(w, slot)->is.reach || !fact->visible;
 }
 
 static f64 score(const World *w, u32 slot, const Fact *fact, f64 *away) {
@@ -39,12 +41,15 @@ static f64 score(const World *w, u32 slot, const Fact *fact, f64 *away) {
     int allies = greater_int(enemy->foes_near - (*away < w->settings.near_distance), 0);
     sum += fact->visible * (is->threat_allies * lesser_int(allies, MOST_COUNTED) +
                             is->threat_opponents * lesser_int(enemy->friends_near, MOST_COUNTED));
+    sum += fact->visible * is->threat_crowding * circle_crowding(w, slot, other);
     sum = lesser(sum * is->threat_weights[type_of(w, other)->is.rank], is->threat_max);
     if (!(sum >= is->threat_threshold)) return 0;
     // Scaled after the threshold, so that one lost or out of reach still counts if there is no
     // other.
     sum *= fact->standing == STANDING_LOST ? is->threat_unsure : 1;
-    return fact->out_of_reach && is->weapon != WEAPON_RANGED ? sum * is->threat_out_of_reach : sum;
+    return fact->out_of_reach && weapon_of(w, slot)->is.kind != WEAPON_RANGED
+               ? sum * is->threat_out_of_reach
+               : sum;
 }
 
 static void review_standing(World *w, u32 slot, Fact *fact) {
@@ -54,9 +59,9 @@ static void review_standing(World *w, u32 slot, Fact *fact) {
         fact->standing = lapsed ? STANDING_NONE : fact->standing;
         return;
     }
-    bool at_hand =
-        fact->visible && !fact->out_of_reach &&
-        distance2(w->bodies[slot].at, fact_place(w, fact)) <= square(is->reach + is->radius);
+    bool at_hand = fact->visible && !fact->out_of_reach &&
+                   distance2(w->bodies[slot].at, fact_place(w, fact)) <=
+                       square(weapon_of(w, slot)->is.reach + is->radius);
     if (at_hand || w->clock.tick >= w->minds[slot].shuns_until) fact->standing = STANDING_NONE;
 }
 
@@ -69,7 +74,8 @@ bool threat_choose(World *w, u32 slot) {
     for (int i = 0; i < mind->enemies; i++) {
         review_standing(w, slot, &row[i]);
         f64 away = 0, own = score(w, slot, &row[i], &away);
-        f64 margin = away <= is->reach + is->radius ? is->rival_in_reach : is->rival_beyond;
+        f64 margin = away <= weapon_of(w, slot)->is.reach + is->radius ? is->rival_in_reach
+                                                                       : is->rival_beyond;
         own *= 1 + margin * (row[i].who == mind->top_threat);
         best = own > highest ? row[i].who : best;
         highest = greater(own, highest);
@@ -95,7 +101,9 @@ void threat_track_target(World *w, u32 slot) {
                   hopeless * IS_HOPELESS;
     if (!fact) return;
     if (focus->tracking && !was_tracking) wake(w, slot, WAKE_SIGHTED);
-    if (lost) focus->chase_since = w->clock.tick;
+    // Waiting for a turn is no chase.
+    if (lost || (focus->role >= ROLE_WAITING && !w->bodies[slot].travelling && !fact->out_of_reach))
+        focus->chase_since = w->clock.tick;
     focus->quarry = fact_place(w, fact);
     if (focus->tracking || (!fact->drift_x && !fact->drift_y)) return;
     Footing footing = {.radius = is->radius, .barriers = CELL_BARRED};
@@ -157,7 +165,9 @@ bool gar_set_target(World *w, Handle actor, Handle target) {
     w->minds[slot].target_changed = false;
     set_condition(w, slot, IS_HAS_TARGET, target != 0);
     wake(w, slot, WAKE_TARGET);
-    if (order->order == ORDER_ENGAGE) {
+    morale_review_range(w, slot);
+    circle_join(w, slot);
+    if (order->order == ORDER_ENGAGE || order->order == ORDER_CIRCLE) {
         order->route = ROUTE_NONE;
         order->crowded_out = false;
     }

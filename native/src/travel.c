@@ -83,7 +83,7 @@ static bool link_may_be_better(World *w, u32 slot, Vec goal) {
 }
 
 static void note_reach(World *w, u32 slot, bool falls_short) {
-    if (w->orders[slot].order != ORDER_ENGAGE) return;
+    if (w->orders[slot].order != ORDER_ENGAGE && w->orders[slot].order != ORDER_CIRCLE) return;
     Fact *fact = fact_about(w, slot, w->focuses[slot].target);
     if (fact) fact->out_of_reach = falls_short;
 }
@@ -174,7 +174,8 @@ static f64 admit(World *w, u32 slot) {
     const Map *map = &w->map;
     const Order *order = &w->orders[slot];
     Journey journey = {.walker = travel_walker(w, slot), .from = w->bodies[slot].at, .slot = slot};
-    bool settle = order->order == ORDER_ENGAGE || order->order == ORDER_FOLLOW;
+    bool settle = order->order == ORDER_ENGAGE || order->order == ORDER_FOLLOW ||
+                  order->order == ORDER_CIRCLE;
     if (map_flags(map, map_cell(map, journey.from)) & CELL_HARMFUL) {
         if (path_escape(w, &journey.walker, journey.from)) adopt(w, slot, true);
         else fail(w, slot);

@@ -2,6 +2,7 @@
 
 #include "facts.h"
 #include "hearing.h"
+#include "melee.h"
 #include "notice.h"
 
 // One who has just heard a fight, or seen a friend in one, is not startled to see the enemy.
@@ -97,6 +98,9 @@ static u8 context_of(const World *w, u32 slot) {
     int open = !is_absorbed(w, slot) * CONTEXT_STEALTH_KILL |
                (mind->health < is->execute_below) * CONTEXT_EXECUTE |
                (mind->alert <= ALERT_LOW) * CONTEXT_TALK;
+    if (w->focuses[slot].role == ROLE_TURN && melee_can_be_countered(w, slot))
+        open |= CONTEXT_COUNTER;
+
     return (u8)(open & is->context * w->identities[slot].alive);
 }
 
@@ -116,6 +120,7 @@ bool gar_show_level(World *w, Handle actor, u8 level, u8 least_alert, u16 icon, 
     mind->alertness = level;
     mind->least_alert = least_alert;
     mind->icon = icon;
+    if (mind->weapon_ready && !weapon_ready) w->arms[slot_of(actor)].drawn = false;
     mind->weapon_ready = weapon_ready;
     return mind->alert < least_alert;
 }

@@ -4,7 +4,8 @@
 #include "base.h"
 
 // [python]
-enum { FACTS_PER_ACTOR = 16, WAYPOINTS_PER_ACTOR = 12 };
+enum { FACTS_PER_ACTOR = 16, WAYPOINTS_PER_ACTOR = 8, TECHNIQUES_PER_ACTOR = 16 };
+enum { MAX_WEAPONS = 4096, MAX_SKILLS = 16384, ENDLESS_CLIPS = 65535, UNHASTENED = 256 };
 enum { MAX_TYPES = 1024, MAX_SIDES = 256, MAX_DOORS = 65536, MAX_LINKS = 8192 };
 enum { MAX_SOUNDS = 65536, MAX_SCENTS = 65536, MAX_ZONES = 65535, LEVELS = 11 };
 
@@ -66,9 +67,55 @@ enum AlarmLevel {
     ALARMS
 };
 // Why nobody can sense an actor.
-enum Veil { VEIL_HIDDEN = 1, VEIL_SHELTERED = 2 };
+enum Veil { VEIL_HIDDEN = 1, VEIL_SHELTERED = 2, VEIL_BUFFED = 4 };
 // What a player could do to an NPC.
-enum Context { CONTEXT_STEALTH_KILL = 1, CONTEXT_EXECUTE = 2, CONTEXT_TALK = 4 };
+enum Context {
+    CONTEXT_STEALTH_KILL = 1,
+    CONTEXT_EXECUTE = 2,
+    CONTEXT_TALK = 4,
+    CONTEXT_COUNTER = 8
+};
+// Its part among those who want its target.
+enum Role { ROLE_NONE, ROLE_TURN, ROLE_WAITING, ROLE_STANDING_OFF, ROLES };
+// How one who engages moves: to its weapon's range; right up, shooting as it goes; right up, and
+// never attacking; the same with a wide turn; not at all.
+enum Style {
+    STYLE_HOLD,
+    STYLE_CHARGE,
+    STYLE_CLOSE,
+    STYLE_RUN_DOWN,
+    STYLE_STAY,
+    STYLE_ORBIT,
+    STYLES
+};
+// What keeps a body from doing as it is told.
+enum Reel {
+    REEL_NONE,
+    REEL_RECOIL,
+    REEL_STUNNED,
+    REEL_DOWN,
+    REEL_RISING,
+    REEL_THROWN,
+    REEL_THROWING,
+    REELS
+};
+enum Stance { STANCE_NONE, STANCE_HIGH, STANCE_LOW, STANCES };
+enum RangeCase {
+    RANGE_LONG,
+    RANGE_MEDIUM,
+    RANGE_SHORT,
+    RANGE_MEDIUM_RETREAT,
+    RANGE_LONG_RETREAT,
+    RANGES
+};
+// What moves a body beside its order. It never leads on to a dangerous edge.
+enum Footwork {
+    FOOTWORK_SLIDING = 1,
+    FOOTWORK_DODGING = 2,
+    FOOTWORK_SIDLING = 4,
+    FOOTWORK_COMMITTED = 8
+};
+enum Catalyst { CATALYST_FIRE = 1, CATALYST_BEASTS = 2 };
 // Why an NPC's alert needs a decision.
 enum Rousing {
     ROUSING_ENEMY = 1,
@@ -86,6 +133,7 @@ enum OrderKind {
     ORDER_ENGAGE,
     ORDER_FOLLOW,
     ORDER_DESIRE,
+    ORDER_CIRCLE,
     ORDERS
 };
 enum RouteState { ROUTE_NONE, ROUTE_WAITING, ROUTE_DIRECT, ROUTE_PATH, ROUTE_FAILED, ROUTES };
@@ -104,6 +152,13 @@ enum Action {
     ACTION_JUMP,
     ACTION_TELEPORT,
     ACTION_FALL,
+    ACTION_RELOAD,
+    ACTION_BLOCK,
+    ACTION_RECOIL,
+    ACTION_STUNNED,
+    ACTION_DOWN,
+    ACTION_GET_UP,
+    ACTION_THROWN,
     ACTIONS
 };
 
@@ -121,7 +176,9 @@ enum Wake {
     WAKE_HURT = 512,
     WAKE_DISPLACED = 1024,
     WAKE_ORDERS = 2048,
-    WAKE_DISTURBED = 4096
+    WAKE_DISTURBED = 4096,
+    WAKE_TACTICS = 8192,
+    WAKE_RISING = 16384
 };
 
 // The condition bits that C sets. Python owns the rest.
@@ -131,6 +188,16 @@ enum Condition {
     IS_OBSTRUCTED = 4,
     IS_TARGET_LOST = 8,
     IS_HOPELESS = 16,
-    IS_OUT_OF_BOUNDS = 32
+    IS_OUT_OF_BOUNDS = 32,
+    IS_WAITING = 64,
+    IS_STANDING_OFF = 128,
+    IS_RECOILING = 256,
+    IS_FLOORED = 512,
+    IS_GRAPPLING = 1024,
+    IS_FALLING = 2048,
+    IS_SHAKEN = 4096,
+    IS_JOLTED = 8192,
+    IS_TAUNTING = 16384,
+    IS_FAR = 32768
 };
 // [/python]

@@ -21,6 +21,12 @@ static bool visit_memory(World *w, Visit visit) {
     VISIT(w->scents, MAX_SCENTS)
     VISIT(w->zones, MAX_ZONES)
     VISIT(w->types, MAX_TYPES)
+    VISIT(w->drops, actors)
+    VISIT(w->weapons, MAX_WEAPONS)
+    VISIT(w->skills, MAX_SKILLS)
+    VISIT(w->techniques, (size_t)MAX_TYPES * TECHNIQUES_PER_ACTOR)
+    VISIT(w->first_member, actors)
+    VISIT(w->next_member, actors)
     VISIT(w->strides, actors)
     VISIT(w->listed_slots, actors)
     VISIT(w->listed_reasons, actors)
@@ -77,6 +83,7 @@ World *gar_world_new(u32 capacity, int width, int height, f64 cell, f64 origin_x
     map->hinders_sight = map->hinders_feet = (Plane){NULL, (width + 7) / 8, width, height};
     for (int i = 0; i < MAX_TERRAINS; i++) map->terrains[i].cost = 1;
     for (int side = 0; side < MAX_SIDES; side++) w->relations[side][side] = RELATION_ALLIED;
+    for (int i = 0; i < 256; i++) w->bearings[i] = angle_vector(i * 360.0 / 256);
     w->weather = (Acuity){1, 1, 1, 1};
     w->best_level_hearing = w->best_side_hearing = 1;
     for (int side = 0; side < MAX_SIDES; side++) w->side_acuities[side] = w->weather;
@@ -104,6 +111,7 @@ void gar_world_free(World *w) {
     free(w->corners.items);
     free(w->alarm_zones.items);
     free(w->shelters.items);
+    free(w->members.items);
     free(w->dying.items);
 
     free(w->pairs.items);
@@ -116,11 +124,11 @@ bool gar_world_starved(const World *w) { return w->starved; }
 bool gar_type_set(World *w, u32 index, const TypeTuning *tuning) {
     int cells = body_cells(&w->map, tuning->radius);
     if (index >= MAX_TYPES || cells > MAX_BODY_CELLS || !(tuning->radius > 0)) return false;
-    if (tuning->rank >= RANKS || tuning->weapon_sound >= SOUNDS) return false;
-    f64 ranges[] = {tuning->sight_range, tuning->help_radius,      tuning->reach,
-                    tuning->shot_speed,  tuning->peripheral_range, tuning->close_range,
-                    tuning->smell_range, tuning->trail_range,      tuning->visibility,
-                    tuning->keenness};
+    if (tuning->rank >= RANKS || tuning->skill >= MAX_SKILLS) return false;
+    if (tuning->weapon >= MAX_WEAPONS || tuning->sidearm >= MAX_WEAPONS) return false;
+    f64 ranges[] = {tuning->sight_range, tuning->help_radius, tuning->peripheral_range,
+                    tuning->close_range, tuning->smell_range, tuning->trail_range,
+                    tuning->visibility,  tuning->keenness};
     for (size_t i = 0; i < COUNT_OF(ranges); i++) {
         if (!(ranges[i] >= 0 && ranges[i] <= FARTHEST_SEARCH)) return false;
     }
@@ -130,6 +138,7 @@ bool gar_type_set(World *w, u32 index, const TypeTuning *tuning) {
     f64 clearance =
         clamp(lesser(squeezed, 0.235 * gap), 0.53 * (gap - w->map.cell), tuning->radius);
     bool all_round = !(tuning->observers & OBSERVER_FIELD_OF_VIEW);
+    ActorType old = w->types[index];
     w->types[index] = (ActorType){
         .squeezed_radius = lesser(squeezed, 0.475 * (gap - 2 * clearance)),
         .squeezed_clearance = clearance,
@@ -140,7 +149,9 @@ bool gar_type_set(World *w, u32 index, const TypeTuning *tuning) {
         .half_sight = angle_vector(all_round ? 180 : tuning->sight_degrees / 2),
         .half_peripheral = angle_vector(all_round ? 180 : tuning->peripheral_degrees / 2),
         .half_vertical = angle_vector(all_round ? 90 : tuning->vertical_degrees / 2),
-        .half_arc = angle_vector(tuning->arc_degrees / 2),
+        .technique_count = old.technique_count,
+        .longest_reach = old.longest_reach,
+        .longest_closing = old.longest_closing,
         .per_threat_metre = 1 / greater(tuning->threat_range, 1e-6),
         .detection_fade = (int)clamp(tuning->detection_fade * UINT16_MAX, 1, UINT16_MAX),
         .cells = cells,

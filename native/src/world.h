@@ -17,6 +17,7 @@ enum Sheet {
     SHEET_ACTORS,
     SHEET_DOORS,
     SHEET_PROJECTILES,
+    SHEET_DROPS,
     SHEET_LINKS,
     SHEET_SOUNDS,
     SHEET_SCENTS,
@@ -46,6 +47,8 @@ const f64 *gar_answer(const World *w);
 typedef struct {
     Handle attacker, victim;
     f64 damage;
+    u8 effect;
+    bool by_hand, unshielded, commanded;
 } Hit;
 
 typedef struct {
@@ -83,6 +86,11 @@ typedef struct {
     u32 tick;
 } Echo;
 
+typedef struct {
+    f64 key;
+    u32 slot;
+} Member;
+
 enum { ECHOES = 512 };
 
 struct World {
@@ -98,10 +106,15 @@ struct World {
     Sound *sounds;
     Scent *scents;
     Zone *zones;
+    Drop *drops;
 
     Settings settings;
     f64 dt, widest_radius, longest_stride;
     ActorType *types;
+    Weapon *weapons;
+    Skill *skills;
+    Technique *techniques; // a full set for each type
+    Vec bearings[256];
     u64 side_link_rules[MAX_SIDES];
     u8 relations[MAX_SIDES][MAX_SIDES];
     Level levels[LEVELS];
@@ -114,7 +127,7 @@ struct World {
     Map map;
 
     // Nothing below is saved, and none of it can change a result.
-    u32 first_free, first_free_projectile;
+    u32 first_free, first_free_projectile, first_free_drop;
     Grid grid;
     Layer *layers[MAX_BODY_CELLS + 1];
     Search search;
@@ -132,6 +145,8 @@ struct World {
     LIST(Handle) dying;
     LIST(Footprint) footprints;
     LIST(u32) pairs;
+    u32 *first_member, *next_member; // by slot, from 1: those who want one target
+    LIST(Member) members;
     Stride *strides;
 
     u8 *marks; // by slot, for one pass
@@ -156,6 +171,15 @@ static inline const ActorType *type_of(const World *w, u32 slot) {
     return &w->types[w->identities[slot].type];
 }
 
+static inline const Weapon *weapon_of(const World *w, u32 slot) {
+    return &w->weapons[w->focuses[slot].in_hand];
+}
+
+// Whether the fight circle round it hands out turns.
+static inline bool is_centre(const World *w, u32 slot) {
+    return type_of(w, slot)->is.player || type_of(w, slot)->is.champion || w->vigours[slot].duel;
+}
+
 static inline u8 relation_of(const World *w, u32 a, u32 b) {
     return w->relations[w->identities[a].side][w->identities[b].side];
 }
@@ -169,7 +193,7 @@ static inline bool is_due(const World *w, u32 slot, u32 every) {
     return (w->clock.tick + slot) % every == 0;
 }
 
-static inline void wake(World *w, u32 slot, u16 reason) { w->signals[slot].pending |= reason; }
+static inline void wake(World *w, u32 slot, u32 reason) { w->signals[slot].pending |= reason; }
 
 static inline void stir(World *w, u32 slot) { w->stirs[slot].stirred = true; }
 

@@ -32,6 +32,13 @@ export interface Actor extends Pose {
   detection: number;
   context: string[];
   hidden: boolean;
+  weapon: string | null;
+  rounds: number;
+  role: "turn" | "waiting" | "standing_off" | null;
+  guard: "high" | "low" | null;
+  shielded: boolean;
+  cloaked: boolean;
+  morale: number;
   band: number | null;
   group: number | null;
   level: number;

@@ -33,7 +33,7 @@ def _area(stage: Stage, name: str) -> Area:
 class SetConsole(Command):
     """Sets a console's state. It raises no alarm."""
 
-    console: str = names("node", "A node tagged `alarm_console` or `console`.")
+    console: str = names("console", "A node tagged `alarm_console` or `console`.")
     state: ConsoleState = Field(description="`active`, `off` or `used`.")
 
     def apply(self, stage: Stage) -> None:
@@ -47,7 +47,7 @@ class UseConsole(Command):
 
     actor: ActorRef = names("actor", "Who. A placed player must be within reach of it.")
     console: str | None = names(
-        "node", "Any console; by default, the nearest alarm console that it can use.", None
+        "console", "Any console; by default, the nearest alarm console that it can use.", None
     )
 
     def apply(self, stage: Stage) -> None:
@@ -89,7 +89,7 @@ class UseConsole(Command):
 class TripAlarm(Command):
     """Raises an area's alarm to `high`, as a console would."""
 
-    area: str = names("area", "One with an `alarm`.")
+    area: str = names("area with an alarm", "One with an `alarm`.")
     target: ActorRef | None = names("actor", "The enemy, of whom those who answer are told.", None)
     at: Place | None = names(
         "node",
@@ -118,7 +118,7 @@ class SetAlarm(Command):
     """Sets an area's alarm level, which then climbs and falls as usual. It sends nobody
     anywhere."""
 
-    area: str = names("area", "One with an `alarm`.")
+    area: str = names("area with an alarm", "One with an `alarm`.")
     level: AlarmLevel = Field(description="`empty`, `low`, `high`, `high_wave_2` or `high_wave_3`.")
 
     def apply(self, stage: Stage) -> None:

@@ -1,5 +1,7 @@
-"""Landing blows and shots."""
+"""Fight circles, morale, and the landing of blows and shots."""
 
-from .resolution import Combat
+from . import commands
+from .explain import fighting
+from .systems import Circles, Combat, Morale
 
-__all__ = ["Combat"]
+__all__ = ["Circles", "Combat", "Morale", "commands", "fighting"]

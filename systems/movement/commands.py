@@ -78,7 +78,13 @@ class Move(Command):
         job.post, job.spot, job.errand = post, None, errand
         job.route, job.patrol, job.wander = (), None, 0.0
         npc.set_condition(
-            Is.HAS_ROUTE | Is.HAS_PATROL | Is.HAS_WORK | Is.CONFINED | Is.STEERED, False
+            Is.HAS_ROUTE
+            | Is.HAS_PATROL
+            | Is.HAS_WORK
+            | Is.CONFINED
+            | Is.HAS_ARCHER_POST
+            | Is.STEERED,
+            False,
         )
         _drop_tasks(npc)
         Targeting.current().alerting.start_job(npc)
@@ -127,11 +133,13 @@ class Attack(Command):
             raise CommandError("target: is the actor itself")
         if stage.tables.veils[target.slot]:
             raise CommandError("target: is hidden", "refused")
-        if npc.type.weapon is None:
-            raise CommandError("actor: has no weapon", "refused")
         if "scripted" not in npc.type.targeting.selects:
             raise CommandError('actor: its type lacks the "scripted" target select', "refused")
-        _check_heeded(npc, Is.SCRIPTED_TARGET | Is.HAS_TARGET, "attack")
+        if not Planning.current().runs(npc, "attack"):
+            raise CommandError(
+                f"actor: its tree, {quote(npc.breed.tree)}, has no entry that would attack",
+                "refused",
+            )
         if npc.type.player:
             _drop_errand(npc)
         Targeting.current().script(npc, target)

@@ -15,7 +15,7 @@ def _refusal(npc: Actor, entry: Entry) -> str | None:
     if held := held_back(planner, entry, stage.tick):
         return held[0]
     try:
-        refusal = entry.step.refuse(npc)
+        refusal = entry.refuse(npc)
         return None if refusal is None else str(refusal.reason)
     except Exception as error:
         return f"it raises {type(error).__name__}: {error}"
@@ -26,7 +26,7 @@ def _not_choosing(npc: Actor) -> str | None:
         return "is dead"
     if npc.planner.suspended:
         return "the planner is suspended"
-    if npc.planner.stack and npc.stage.tick < npc.planner.steady_until:
+    if npc.planner.stack and npc.stage.tick < npc.stage.tables.steady_until[npc.slot]:
         return "the running step cannot be interrupted yet"
     return None
 

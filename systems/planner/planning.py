@@ -34,6 +34,7 @@ class Planning(System):
         self._conditions = stage.tables.conditions
         self._conditions_seen = stage.tables.whole("signals.conditions_seen")
         self._waits, self._wake_at = stage.tables.waits, stage.tables.wake_at
+        self._steady_until = stage.tables.steady_until
         self._retry = stage.ticks(stage.scenario.world.retry_interval)
         self._failure_pause = stage.ticks(stage.scenario.world.failure_pause)
         for breed in stage.breeds.values():
@@ -120,8 +121,8 @@ class Planning(System):
             planner.in_scene = not planner.in_scene
             stopped = "a scripted scene began" if planner.in_scene else None
         if running is not None and stopped is None:
-            if now < planner.steady_until:
-                planner.asks_on, planner.asks_at = 0, planner.steady_until
+            if now < self._steady_until[npc.slot]:
+                planner.asks_on, planner.asks_at = 0, self._steady_until[npc.slot]
                 return False
             if running.needs & ~bits or running.forbids & bits:
                 stopped = running.shut_because(bits)
@@ -180,7 +181,7 @@ class Planning(System):
     def _ask(self, npc: Actor, entry: Entry) -> tuple[int, int] | None:
         """None if the step is willing, and otherwise the wakes and the tick that it waits for."""
         try:
-            refusal: Refusal | None = entry.step.refuse(npc)
+            refusal: Refusal | None = entry.refuse(npc)
             if refusal is None:
                 return None
             until = refusal.until & WAKES
@@ -207,3 +208,7 @@ class Planning(System):
     def heeds(self, npc: Actor, condition: int) -> bool:
         """Whether any entry of the NPC's tree is there for this condition."""
         return bool(self.trees[npc.breed.tree].needed & condition)
+
+    def runs(self, npc: Actor, step: str) -> bool:
+        """Whether any entry of the NPC's tree is of this step."""
+        return any(entry.step.name == step for entry in self.trees[npc.breed.tree].entries.values())

@@ -11,7 +11,7 @@ from .step import STEPS, Done, Outcome, Push, Recall, Step, Wait
 from .tree import Entry, Tree, make_step
 
 # What can be waited for by name. Time is waited for in seconds.
-WAKES = 0xFFFF & ~Wake.TIME
+WAKES = 0xFFFFFF & ~Wake.TIME
 TRANSITION = ("tick", "from", "to", "reason")
 DEEPEST = 16
 MOST_ANSWERS_IN_A_TICK = 64
@@ -32,6 +32,7 @@ class Stacks:
         self._logged: set[str] = set()
         self._step_words = stage.words["step"].indexes
         self._history = stage.scenario.world.history * len(TRANSITION)
+        self._steady_until = stage.tables.steady_until
         self._relax = stage.core.orders.relax
 
     def child(self, name: str) -> Step[Any]:
@@ -78,8 +79,8 @@ class Stacks:
                 self.wait(frame, outcome)
                 return None
             if isinstance(outcome, Recall) and len(stack) > depth + 1:
-                if self.stage.tick < npc.planner.steady_until:
-                    frame.waits, frame.until = 0, npc.planner.steady_until
+                if self.stage.tick < self._steady_until[npc.slot]:
+                    frame.waits, frame.until = 0, self._steady_until[npc.slot]
                     return None
                 self.note(npc, stack[-1].step, frame.step, outcome.reason)
                 self.unwind(npc, entry, depth + 1, outcome.reason)
@@ -91,9 +92,9 @@ class Stacks:
             if not isinstance(outcome, Done | Push):
                 raise TypeError(f"{frame.step} answered {outcome!r}, and not Wait, Done or Push")
             if len(stack) > depth + 1:
-                if isinstance(outcome, Done) and self.stage.tick < npc.planner.steady_until:
+                if isinstance(outcome, Done) and self.stage.tick < self._steady_until[npc.slot]:
                     frame.parked = outcome.reason, outcome.succeeded
-                    frame.waits, frame.until = 0, npc.planner.steady_until
+                    frame.waits, frame.until = 0, self._steady_until[npc.slot]
                     return None
                 self.note(npc, stack[-1].step, frame.step, "its parent moved on")
                 self.unwind(npc, entry, depth + 1, "its parent moved on")
@@ -134,7 +135,7 @@ class Stacks:
         self._relax(npc.handle, interrupted)
         self.stage.tables.step[npc.slot] = self._step_words[stack[-1].step] if stack else 0
         if interrupted:
-            planner.steady_until = 0
+            self._steady_until[npc.slot] = 0
         if not stack:
             planner.entry = None
 

@@ -6,9 +6,10 @@ from typing import Any
 
 from ...config import trees as written
 from ...config.layers import merge_tables
-from ..stage import Is, Stage
+from ...native import Wake
+from ..stage import Actor, Is, Stage
 from ..stage.conditions import bits_of, shut_because
-from .step import STEPS, Step, StepTuning, step
+from .step import STEPS, Refusal, Step, StepTuning, step
 
 
 @step(written.PRIORITY)
@@ -28,10 +29,17 @@ class Entry:
     parents: tuple[str, ...]
     needs: int
     forbids: int
+    traits: tuple[str, ...]
     forced: bool
     cooldown: float
     may_refuse: bool
     outranks: str
+
+    def refuse(self, npc: Actor) -> Refusal | None:
+        for trait in self.traits:
+            if not npc.has_trait(trait):
+                return Refusal(f'lacks the trait "{trait}"', until=Wake.ORDERS)
+        return self.step.refuse(npc)
 
     def shut_because(self, bits: int) -> str | None:
         return shut_because(bits, self.needs, self.forbids)
@@ -55,15 +63,17 @@ def _leaves(stage: Stage, spec: written.Entry, above: tuple[written.Entry, ...])
     forbids = made.forbids | bits_of([name for link in chain for name in link.forbids])
     if not needs & Is.PRESENTING and not any(link.presentation for link in chain):
         forbids |= Is.PRESENTING
+    traits = tuple(trait for link in chain for trait in link.traits)
     yield Entry(
         name=spec.label,
         step=made,
         parents=tuple(link.label for link in above),
         needs=needs,
         forbids=forbids,
+        traits=traits,
         forced=all(link.forced for link in chain),
         cooldown=max(link.cooldown for link in chain),
-        may_refuse=type(made).refuse is not Step.refuse,
+        may_refuse=bool(traits) or type(made).refuse is not Step.refuse,
         outranks=f"gave way to {spec.label}",
     )
 

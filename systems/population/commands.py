@@ -4,7 +4,8 @@ from pydantic import Field
 
 from ...config.faults import quote
 from ...config.values import ActorRef, Amount, Heading, Level, Name, Place
-from ...native import Cell
+from ...config.weapons import Effect
+from ...native import Cell, enumeration
 from ..bands import Bands
 from ..stage import Command, CommandError, Stage, command, names
 from ..targeting import Targeting
@@ -80,10 +81,15 @@ class Damage(Command):
     target: ActorRef = names("actor", "Who.")
     amount: Amount = Field(description="How much.")
     by: ActorRef | None = names("actor", "The attacker, whom the target then knows of.", None)
+    effect: Effect = Field(
+        "none", description="`stagger`, `stun` or `knockdown`, beside the damage."
+    )
 
     def apply(self, stage: Stage) -> dict[str, object]:
         target = stage.find(self.target, "target", alive=True)
         attacker = 0 if self.by is None else stage.find(self.by, "by").handle
-        stage.core.minds.damage(target.handle, attacker, self.amount)
+        stage.core.fighting.damage(
+            target.handle, attacker, self.amount, enumeration("EFFECT")[self.effect], False
+        )
         Deaths.current().lay_down()
         return {"health": round(target.health, 3)}

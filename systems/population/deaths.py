@@ -1,6 +1,7 @@
 """Death, corpses, revival and removal."""
 
 from ..bands import Bands
+from ..kits import Kits
 from ..planner import Planning
 from ..senses import Alerting
 from ..stage import Actor, Is, Stage, System, event
@@ -18,7 +19,7 @@ LASTING = (
     | Is.MENACES
     | Is.IN_BAND
     | Is.PRESENTING
-    | Is.AFRAID
+    | Is.HAS_ARCHER_POST
 )
 
 
@@ -62,6 +63,10 @@ class Deaths(System):
             actor = stage.at(slot)
             job = actor.job
             planning.reset(actor, "died")
+            if stage.tables.band[slot] and not actor.band.leader:
+                self._dismay_followers(actor)
+            if actor.own_kit:
+                Kits.current().strip(actor)
             bands.mourn(actor)
             stage.tables.conditions[slot] &= LASTING
             tracker, alertness = actor.tracker, actor.alertness
@@ -75,6 +80,13 @@ class Deaths(System):
             if job.respawns and job.origin is not None:
                 delay = stage.ticks(stage.scenario.actors[job.origin].respawn or 0)
                 Spawning.current().replace_at(stage.tick + delay, job.origin, actor.name)
+
+    def _dismay_followers(self, leader: Actor) -> None:
+        stage = self.stage
+        for handle in Bands.current().rosters[stage.tables.band[leader.slot]].members:
+            if (follower := stage.holder_of(handle)) and follower.alive:
+                stage.core.fighting.shift_morale(handle, -follower.type.morale.leader_loss)
+                Kits.current().meet_catalyst(follower, "leader_death", 0)
 
     def revive(self, actor: Actor) -> None:
         """For one whose health has just been set above 0."""

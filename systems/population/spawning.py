@@ -10,6 +10,7 @@ from ...config.faults import Complaint
 from ...config.scenario import ActorSpec
 from ...native import Point, unit_vector
 from ..bands import Bands
+from ..kits import Kits
 from ..senses import Alerting
 from ..stage import Actor, Breed, Is, Stage, System, event
 from ..terrain import random_point
@@ -33,6 +34,10 @@ def spawn(
     components = Planner(), TargetTracker(), Alertness(), ServiceSet(), Band(), Job(at, heading)
     actor = stage.enrol(handle, breed, name, components)
     Alerting.current().begin(actor)
+    if breed.spec.traits or breed.spec.items:
+        Kits.current().issue(actor, breed.spec.traits, breed.spec.items)
+    if breed.spec.greeting:
+        Kits.current().set_greets(actor, True)
     return actor
 
 
@@ -153,6 +158,10 @@ class Spawning(System):
                 (spec.menace, Is.MENACES),
             )
             actor.set_condition(sum(condition for given, condition in duties if given), True)
+        if spec.traits or spec.items:
+            Kits.current().issue(actor, spec.traits, spec.items)
+        if spec.archer_post:
+            actor.set_condition(Is.HAS_ARCHER_POST, True)
         if spec.pursuit_area:
             stage.tables.bounds[actor.slot] = stage.areas[spec.pursuit_area].zone + 1
         if spec.route:

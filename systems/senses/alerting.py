@@ -11,7 +11,13 @@ from .noticing import Noticing
 event("alertness", "An NPC's level of alertness has changed.", level="The new one.")
 LULL, LOW, MEDIUM, HIGH, COMBAT = range(len(ALERTS))
 ENEMY, STARTLED, HIT, NOTICED, SINKS, REVIEW, *_ = enumeration("ROUSING").values()
-ALERT_OF_CAUSE = {"danger": MEDIUM, "melee": MEDIUM, "gunfire": HIGH, "ally_damaged": HIGH}
+ALERT_OF_CAUSE = {
+    "smell": MEDIUM,
+    "danger": MEDIUM,
+    "melee": MEDIUM,
+    "gunfire": HIGH,
+    "ally_damaged": HIGH,
+}
 LEVEL_OF_CAUSE = {
     "lost": "lost_player",
     "told": "acquiring_target",
@@ -95,6 +101,9 @@ class Alerting(System):
         elif reasons & STARTLED and profile.startle and self._alert[npc.slot] < HIGH:
             self.linger(npc, "surprised", profile.startle, shown=True)
             npc.signal(Wake.DISTURBED)
+            stage.tables.wild_shots[npc.slot] = npc.type.skill.with_weapon(
+                npc.in_hand.name
+            ).wild_shots
             # It has no breath to call for help yet, which is a player's chance.
             stage.tables.help_at[npc.slot] = npc.alertness.lingers_until
         self.raise_to(npc, COMBAT)
@@ -159,7 +168,7 @@ class Alerting(System):
                 self.review_by(npc, alertness.menaced_until)
                 return True
             alertness.menaced_until = 0
-        if not npc.breed.spec.alertness.cowers:
+        if npc.combatant and not npc.breed.spec.alertness.cowers:
             return False
         nowhere_to_go = alertness.alarm in ELEVATED and not (npc.origin and npc.origin.alarm_post)
         return nowhere_to_go or self._alert[npc.slot] >= HIGH
@@ -199,7 +208,7 @@ class Alerting(System):
                 self.review_by(npc, alertness.lingers_until + 1)  # a step may end it first
             else:
                 self.linger(npc, None)
-        if spec.alertness.cowers or alertness.menaced_until:
+        if spec.alertness.cowers or alertness.menaced_until or npc.own_kit or not spec.combatant:
             npc.set_condition(Is.COWERING, self._is_cowed(npc))
         level = self._level(npc, self._conditions[slot])
         index, least, ready = self._shown[level]

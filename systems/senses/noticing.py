@@ -1,12 +1,21 @@
 """Turns what C has noticed for an NPC into a disturbance."""
 
+from collections.abc import Sequence
+
 from ...components import Disturbance
 from ...native import enumeration
 from ..stage import Actor, Is, Stage
 
 STIMULI = list(enumeration("STIMULUS"))
-# How long it turns its head to the noise of an ally that it cannot see.
-ALLY_NOISE_GLANCE = 1.2
+# How long it turns its head to a noise that it will not stop for.
+GLANCE = 1.2
+
+
+def glance(npc: Actor, at: Sequence[float]) -> None:
+    stage = npc.stage
+    stage.core.orders.aim(
+        npc.handle, enumeration("AIM")["point"], at[0], at[1], stage.ticks(GLANCE), True
+    )
 
 
 class Noticing:
@@ -23,8 +32,7 @@ class Noticing:
         at = left + self._x[slot], top + self._y[slot]
         if cause == "ally_noise":
             if npc.alertness.disturbance is None and not npc.planner.suspended:
-                ticks = stage.ticks(ALLY_NOISE_GLANCE)
-                stage.core.orders.aim(npc.handle, enumeration("AIM")["point"], *at, ticks, True)
+                glance(npc, at)
             return None
         if not cause.startswith("ally_"):
             return Disturbance(cause, at, who, stage.tick)

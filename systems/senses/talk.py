@@ -7,7 +7,9 @@ event(
     "An NPC says something.",
     line="Its key: `glimpsed`, `heard`, `smelt`, `spotted`, `lost_target`, `coming`, `give_up`,"
     " `all_clear`,"
-    " `found_body`, `raise_alarm`, `lured`, `menace`, `plead`, or one from a step or from `say`.",
+    " `found_body`, `raise_alarm`, `lured`, `menace`, `plead`, `taunt`, `jeer`, `cheer`,"
+    " `retreat`, `fear`, `fury`, `enraged`, `terrified`, `falling`, or one from a step or from"
+    " `say`.",
 )
 
 

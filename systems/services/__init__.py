@@ -1,6 +1,7 @@
 """Services: what an NPC does at its own interval, whatever its tree is running."""
 
-from . import area_alarm, call_for_help
+from . import area_alarm, call_for_help, fighting
+from .greeting import Greetings
 from .service import SERVICES, Services
 
-__all__ = ["SERVICES", "Services", "area_alarm", "call_for_help"]
+__all__ = ["SERVICES", "Greetings", "Services", "area_alarm", "call_for_help", "fighting"]

@@ -2,7 +2,7 @@
 
 from .actor import Actor, Breed
 from .commands import COMMANDS, Command, CommandError, command, names
-from .conditions import Is
+from .conditions import REELING, Is
 from .events import EVENTS, NOWHERE, event
 from .stage import Stage, System
 
@@ -10,6 +10,7 @@ __all__ = [
     "COMMANDS",
     "EVENTS",
     "NOWHERE",
+    "REELING",
     "Actor",
     "Breed",
     "Command",

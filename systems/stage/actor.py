@@ -5,9 +5,10 @@ from typing import TYPE_CHECKING
 
 import esper
 
-from ...components import Alertness, Band, Frame, Job, Planner, ServiceSet, TargetTracker
+from ...components import Alertness, Band, Frame, Job, Kit, Planner, ServiceSet, TargetTracker
 from ...config.characters import CharacterType
 from ...config.scenario import ActorSpec
+from ...config.weapons import Weapon
 from ...native import SLOT_BITS, SLOT_MASK, Point
 
 if TYPE_CHECKING:
@@ -38,6 +39,7 @@ class Actor:
         "frame",
         "handle",
         "job",
+        "own_kit",
         "planner",
         "services",
         "slot",
@@ -52,6 +54,7 @@ class Actor:
         self.handle = handle
         self.slot = handle & SLOT_MASK
         self.breed = breed
+        self.own_kit: Kit | None = None
         self.planner, self.tracker, self.alertness, self.services, self.band, self.job = components
         self.entity = esper.create_entity(*components)
 
@@ -73,6 +76,48 @@ class Actor:
         """The entry of [[actors]] that it came from."""
         index = self.job.origin
         return None if index is None else self.stage.scenario.actors[index]
+
+    @property
+    def kit(self) -> Kit:
+        """Adds one if it has none, so whatever must change nothing reads `own_kit`."""
+        if self.own_kit is None:
+            self.own_kit = Kit()
+            esper.add_component(self.entity, self.own_kit)
+        return self.own_kit
+
+    def has_trait(self, name: str) -> bool:
+        return self.own_kit is not None and name in self.own_kit.traits
+
+    def is_waiting_on(self, timer: str) -> bool:
+        return self.own_kit is not None and self.stage.tick < self.own_kit.timers.get(timer, 0)
+
+    def set_timer(self, timer: str, seconds: float) -> None:
+        self.kit.timers[timer] = self.stage.tick + self.stage.ticks(seconds)
+
+    @property
+    def combatant(self) -> bool:
+        own = self.own_kit.combatant if self.own_kit else None
+        return self.breed.spec.combatant if own is None else own
+
+    @property
+    def weapon(self) -> Weapon | None:
+        """The one that it carries beside its sidearm."""
+        return self.stage.armoury.weapons[self.stage.tables.weapon[self.slot]]
+
+    @property
+    def in_hand(self) -> Weapon:
+        return (
+            self.stage.armoury.weapons[self.stage.tables.in_hand[self.slot]]
+            or self.breed.spec.sidearm
+        )
+
+    @property
+    def loaded(self) -> bool:
+        """Whether it has a weapon beside its sidearm that it can use."""
+        weapon, tables = self.weapon, self.stage.tables
+        return weapon is not None and bool(
+            not weapon.clip or tables.rounds[self.slot] or tables.clips[self.slot]
+        )
 
     @property
     def side(self) -> str:

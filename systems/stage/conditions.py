@@ -27,7 +27,7 @@ class Is:
     """Plain bits: join them with `|`. A data file names them in lower case."""
 
     HAS_TARGET: Final = _declare("has_target", "has no target", "has a target")
-    AFRAID: Final = _declare("afraid", "is not afraid", "is badly hurt, and may retreat")
+    AFRAID: Final = _declare("afraid", "is not afraid", "is afraid")
     OBSTRUCTED: Final = _declare(
         "obstructed", "stands on safe ground", "stands where it is blocked or harmed"
     )
@@ -80,6 +80,30 @@ class Is:
     HAS_WORK: Final = _declare("has_work", "has no work", "has work")
     MENACES: Final = _declare("menaces", "has nobody to menace", "has prisoners to menace")
     HAS_NODE: Final = _declare("has_node", "has no node to use", "has a node to use")
+    WAITING: Final = _declare(
+        "waiting", "need not wait to attack", "is waiting for a turn, or for room"
+    )
+    STANDING_OFF: Final = _declare(
+        "standing_off", "has a place in the fight", "must keep out of the fight"
+    )
+    RECOILING: Final = _declare("recoiling", "is not staggering", "is staggering")
+    FLOORED: Final = _declare("floored", "is on its feet", "is stunned or knocked down")
+    GRAPPLING: Final = _declare("grappling", "is in no throw", "is in a throw")
+    FALLING: Final = _declare("falling", "is not falling", "is falling")
+    SHAKEN: Final = _declare("shaken", "has its nerve", "has lost its nerve")
+    JOLTED: Final = _declare("jolted", "has had no jump in morale", "has had a jump in morale")
+    TAUNTING: Final = _declare("taunting", "has nobody to taunt", "has someone to taunt")
+    FAR: Final = _declare("far", "has no target at long range", "has its target at long range")
+    FETCHING: Final = _declare("fetching", "is after no weapon", "is after a weapon")
+    GUARDING: Final = _declare("guarding", "has no ally to guard", "has an ally to guard")
+    CATALYSED: Final = _declare("catalysed", "has met no catalyst", "has met a catalyst")
+    HAS_ARCHER_POST: Final = _declare(
+        "has_archer_post", "has no archer's post", "has an archer's post"
+    )
+
+
+# Any of these, and its body is not its own.
+REELING = Is.RECOILING | Is.FLOORED | Is.GRAPPLING | Is.FALLING
 
 
 def bits_of(names: list[str]) -> int:

@@ -33,9 +33,15 @@ def event(kind: str, summary: str, /, **fields: str) -> str:
 # C raises these.
 event("spotted", "An NPC has become definitely aware of an enemy.", target="The enemy.")
 event("lost", "That awareness has stopped being definite.", target="The enemy.")
-event("attack", "A blow or a shot begins.", target="Whom it is meant for.")
+event("attack", "A blow or a shot begins.", target="Whom it is meant for, or nil.")
 event("hit", "Someone is hurt; `actor` is the attacker, or nil.", target="Who.", damage="How much.")
 event("pushed", "A shove, a new wall or a closing door moves an actor.", to="Where to, as [x, y].")
+event(
+    "technique", "A melee technique begins.", target="Against whom, or nil.", technique="Its name."
+)
+event("blocked", "An actor has blocked a blow.", target="The attacker.")
+event("dodged", "An NPC has begun to evade a blow.", target="The attacker.")
+event("thrown", "An actor has taken hold of another.", target="Who is being thrown.")
 event("landed", "A fall has ended.", drop="In metres.")
 
 
@@ -45,7 +51,7 @@ class Batch:
     holds events that nobody has subscribed to."""
 
     first_seq: int
-    # The keys of talk, by number. The list only ever grows.
+    # The keys of talk and the names of techniques, by number. The list only ever grows.
     lines: Sequence[str]
     # Each is an event, or a tick, a first `seq` and the rows that C wrote.
     items: list[Event | tuple[int, int, bytes]] = field(default_factory=list)
@@ -72,7 +78,7 @@ class Batch:
     def _unpack(self, tick: int, first: int, rows: bytes, wanted: list[bool]) -> list[Event]:
         kinds = NATIVE_KINDS
         return [
-            {"seq": seq, "tick": tick, "kind": kinds[kind], "actor": actor, "target": other}
+            {"seq": seq, "tick": tick, "kind": kinds[kind], "actor": actor, "target": other or None}
             if kind < HIT
             else {"seq": seq, "tick": tick, "kind": kinds[kind], "actor": actor or None}
             | self._details(seq, kind, other, amount)
@@ -83,11 +89,15 @@ class Batch:
     def _details(self, seq: int, kind: int, other: int, amount: float) -> Event:
         match NATIVE_KINDS[kind]:
             case "hit":
-                return {"target": other, "damage": amount}
+                return {"target": other, "damage": round(amount, 4)}
             case "alertness":
                 return {"level": LEVELS[int(amount)]}
             case "talk":
                 return {"line": self.lines[int(amount)]}
+            case "technique":
+                return {"target": other or None, "technique": self.lines[int(amount)]}
+            case "blocked" | "dodged" | "thrown":
+                return {"target": other}
             case "died":
                 return {"by": other or None}
             case "pushed":

@@ -44,7 +44,8 @@ FIELDS: dict[str, list[Field]] = {
             "word",
             "acts.action",
             "What to animate: `idle`, `move`, `strike`, `shoot`, `die`, `climb`, `jump`,"
-            " `teleport`, `fall`, or a name from a step or from `animate`.",
+            " `teleport`, `fall`, `reload`, `block`, `recoil`, `stunned`, `down`, `get_up`,"
+            " `thrown`, or a name from a move, a step or from `animate`.",
             "action",
         ),
         Field("action_tick", "whole", "acts.action_tick", "When that began."),
@@ -91,6 +92,25 @@ FIELDS: dict[str, list[Field]] = {
             "identities.veils",
             "Whether `hide` or an area keeps it from being sensed.",
         ),
+        Field("weapon", "word", "focuses.in_hand", "The name of what it has in hand.", "weapon"),
+        Field("rounds", "whole", "arms.rounds", "Left in its weapon's clip; 0 if that has none."),
+        Field(
+            "role",
+            "word",
+            "focuses.role",
+            "In a fight circle: `turn`, `waiting`, `standing_off` or nil.",
+            "role",
+        ),
+        Field(
+            "guard",
+            "word",
+            "arms.stance",
+            "While it blocks: `high` or `low`; otherwise nil.",
+            "stance",
+        ),
+        Field("shielded", "flag", "vigours.shielded", "Whether its shield is up."),
+        Field("cloaked", "flag", "vigours.cloaked", "Whether it is."),
+        Field("morale", "number", "vigours.morale", "From 0 to 1."),
         Field("band", "optional", "labels.band", "The id that its band shares, or nil."),
         Field("group", "constant", "", "Its battle group: nil, since there are no armies."),
         Field("level", "whole", "labels.level", "As given at spawn."),
@@ -114,9 +134,18 @@ FIELDS: dict[str, list[Field]] = {
         Field("heading", "angle", "projectiles.velocity", "The way that it flies."),
         Field("by", "id", "projectiles.shooter", "The actor who shot it."),
         Field("side", "word", "projectiles.side", "That actor's side.", "side"),
+        Field("weapon", "word", "projectiles.weapon", "What it came from.", "weapon"),
+    ],
+    "drops": [
+        Field("id", "id", "drops.handle", "Unique among things."),
+        Field("kind", "constant", "drop", "`drop`."),
+        Field("x", "x", "drops.at", "Metres to the right."),
+        Field("y", "y", "drops.at", "Metres down."),
+        Field("weapon", "word", "drops.weapon", "Its name, or nil for an item.", "weapon"),
+        Field("item", "word", "drops.item", "Its name, or nil for a weapon.", "item"),
     ],
 }
-THING_SHEETS = ("doors", "projectiles")
+THING_SHEETS = ("doors", "projectiles", "drops")
 
 
 def declare_fields(core: Core, lists: Mapping[str, WordList]) -> None:

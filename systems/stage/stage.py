@@ -13,6 +13,7 @@ from ...config.faults import quote, unknown
 from ...config.trees import PLAYER_TREE
 from ...native import SLOT_BITS, SLOT_MASK, Core, Limit, Point, enumeration
 from .actor import Actor, Breed, Components
+from .armoury import Armoury
 from .commands import CommandError
 from .events import Events
 from .fields import declare_fields
@@ -67,6 +68,7 @@ class Stage:
         }
         for breed in self.breeds.values():
             self.tune(breed)
+        self.armoury = Armoury(self)
         self._relate_sides()
 
     def ticks(self, seconds: float) -> int:

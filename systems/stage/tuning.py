@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable
 
 from ...config.characters import CharacterType, FirstThreat, ThreatWeights
+from ...config.fighting import CrowdLimit
 from ...config.scenario import Scenario
 from ...config.settings import WorldSettings
 from ...native import enumeration
@@ -23,6 +24,9 @@ def bits(kind: str, names: Iterable[str]) -> int:
 
 def world_settings(scenario: Scenario, ticks: Ticks) -> dict[str, object]:
     world, movement, senses = scenario.world, scenario.movement, scenario.senses
+    combat = scenario.combat
+    by_rank: dict[str, CrowdLimit] = {str(rank): limit for rank, limit in combat.crowd.items()}
+    limits = [by_rank.get(rank, CrowdLimit()) for rank in RANKS]
     shared = {"personal_space", "squeeze", "path_budget", "gravity", "safe_fall", "fall_damage"}
     return movement.model_dump(include=shared | {"tries"}) | {
         "rate": world.rate,
@@ -34,6 +38,25 @@ def world_settings(scenario: Scenario, ticks: Ticks) -> dict[str, object]:
         "scent_ticks": ticks(senses.trail_seconds),
         "alert_delays": list(senses.alert_delays.model_dump().values()),
         **senses.model_dump(include={"wall_muffling", "door_muffling", "body_range", "crowd"}),
+        **combat.model_dump(
+            include={
+                "turns",
+                "shot_turns",
+                "space_opponents",
+                "space_allies",
+                "ring_radius",
+                "ring_spacing",
+                "stand_off",
+                "death_radius",
+                "quick_damage",
+                "game_resolves_players",
+            }
+        ),
+        "turn_ticks": ticks(combat.turn_seconds),
+        "quick_ticks": ticks(combat.quick_seconds),
+        "drop_ticks": ticks(world.corpse_seconds),
+        "capacities": [limit.capacity for limit in limits],
+        "weights": [limit.weight for limit in limits],
         "blocked_ticks": ticks(movement.blocked_after),
         "back_off_ticks": ticks(movement.back_off),
         "link_spacing_ticks": ticks(movement.link_spacing),
@@ -67,6 +90,7 @@ def _senses(spec: CharacterType, look_interval: float, ticks: Ticks) -> dict[str
         "trail_range": spec.smell.trail_range,
         "visibility": stimuli.visibility,
         "footsteps": [stimuli.creep, stimuli.walk, stimuli.run],
+        "fight_radius": stimuli.fight,
         "scented": stimuli.scent,
         "memory_ticks": [
             [0, ticks(timers.weak), ticks(timers.strong), ticks(timers.definite)]
@@ -88,6 +112,7 @@ def _threat(spec: CharacterType, ticks: Ticks) -> dict[str, object]:
     return {
         "threat_weights": [getattr(threat.weights, rank) for rank in RANKS],
         "threat_first": [getattr(threat.first, sense) for sense in FirstThreat.model_fields],
+        "threat_crowding": threat.crowding,
         "threat_unsure": threat.unsure,
         "threat_damage": threat.damage,
         "threat_distance": threat.distance,
@@ -103,33 +128,12 @@ def _threat(spec: CharacterType, ticks: Ticks) -> dict[str, object]:
     }
 
 
-def _weapon(spec: CharacterType, ticks: Ticks) -> dict[str, object]:
-    weapon = spec.weapon
-    if weapon is None:
-        return {}
-    return {
-        "weapon": enumeration("WEAPON")[weapon.kind],
-        "reach": weapon.reach,
-        "preferred_range": weapon.preferred_range,
-        "arc_degrees": weapon.arc,
-        "damage": weapon.damage,
-        "weapon_sound": enumeration("SOUND")[weapon.sound],
-        "fight_radius": spec.stimuli.fight * weapon.loudness,
-        "impact_radius": weapon.impact,
-        "shot_speed": weapon.speed,
-        "wind_up_ticks": ticks(weapon.wind_up),
-        "attack_ticks": ticks(weapon.duration),
-        "interval_ticks": ticks(weapon.interval),
-    }
-
-
 def type_tuning(spec: CharacterType, world: WorldSettings, ticks: Ticks) -> dict[str, object]:
     body, speed, rate = spec.body, spec.speed, world.rate
     return {
         "player": spec.player,
         "rank": RANKS.index("player" if spec.player else spec.rank),
         "health": spec.health,
-        "afraid_below": spec.health * spec.retreat_below if spec.may_retreat else 0,
         "radius": body.radius,
         "height": body.height,
         "eye": body.eye,
@@ -141,5 +145,4 @@ def type_tuning(spec: CharacterType, world: WorldSettings, ticks: Ticks) -> dict
         "acceleration": speed.acceleration,
         **_senses(spec, ticks(world.look_interval) / rate, ticks),
         **_threat(spec, ticks),
-        **_weapon(spec, ticks),
     }

@@ -16,10 +16,14 @@ FIRST_WORDS: dict[str, list[str]] = {
     "alertness": list(LEVELS),
     "icon": [""],
     "line": [""],
+    "weapon": [""],
+    "item": [""],
+    "role": ["", *list(enumeration("ROLE"))[1:]],
+    "stance": ["", *list(enumeration("STANCE"))[1:]],
     "context": list(enumeration("CONTEXT")),
     "mode": list(enumeration("MODE")),
     "door_state": list(enumeration("DOOR")),
-    "constant": ["", "door", "projectile"],
+    "constant": ["", "door", "projectile", "drop"],
 }
 
 

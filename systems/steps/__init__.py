@@ -23,9 +23,16 @@ from . import (  # noqa: F401 (each declares its step)
     investigating,
     leave_obstacle,
     nodes,
+    outbursts,
     patrol,
     reactions,
+    reeling,
+    retreat,
+    ring,
     steer,
+    taunts,
+    vantage,
+    weapon_change,
 )
 
 __all__ = [

@@ -10,6 +10,7 @@ from ..alarms.commands import CONSOLE_REACH
 from ..npc import JOURNEY_ENDS, Npc
 from ..planner import Done, Outcome, Push, Recall, Step, StepTuning, Wait, step
 from ..stage import Is
+from .tactics import melee_overrides
 
 # Seconds between two looks at the console and at its enemies.
 CHECK = 0.2
@@ -55,24 +56,25 @@ class RaiseAlarm(Step[Tuning]):
         if console.heading is not None:
             npc.face(console.heading)
         npc.act(console.spec.action or "use_console", seconds)
-        return Wait(Wake.ORDERS, seconds)
+        return Wait(Wake.ORDERS, min(seconds, CHECK))
 
     def _fight(self, npc: Npc) -> Push | None:
         """It keeps to a fight, and then to its run, for set times: so it cannot dither."""
         alarm, stage, slot = npc.type.alarm, npc.stage, npc.slot
-        if (
-            not npc.type.weapon
-            or npc.now < npc.state["runs_until"]
-            or not npc.has(Is.HAS_TARGET)
-            or npc.has(Is.TARGET_LOST)
-        ):
+        if not npc.has(Is.HAS_TARGET) or npc.has(Is.TARGET_LOST | Is.WAITING) or npc.type.player:
+            return None
+        forced = melee_overrides(npc)
+        if not forced and (npc.now < npc.state["runs_until"] or not npc.loaded):
             return None
         lately = stage.tick - stage.tables.hurt_at[slot] <= stage.ticks(alarm.hurt_seconds)
         hurt = lately and stage.tables.hurt_by[slot] == stage.tables.target[slot]
-        if not (npc.sees_target or hurt) or npc.distance_to(npc.target_at) > alarm.attack_distance:
+        at_hand = (npc.sees_target or hurt) and npc.distance_to(
+            npc.target_at
+        ) <= alarm.attack_distance
+        if not (forced or at_hand):
             return None
         npc.state["fights_until"] = npc.now + alarm.fight_seconds
-        return Push("attack", meanwhile=Wait(Wake.TARGET, alarm.fight_seconds))
+        return Push("attack", {"cornered": True}, Wait(Wake.TARGET, alarm.fight_seconds))
 
     def resume(self, npc: Npc, woke: int) -> Outcome:
         state, news = npc.state, npc.alertness.to_report
@@ -93,11 +95,10 @@ class RaiseAlarm(Step[Tuning]):
                 else Done("will try another console")
             )
         if "used_at" in state:
-            return (
-                self._finish(npc, console)
-                if woke & Wake.TIME
-                else Wait(Wake.ORDERS, state["used_at"] - npc.now)
-            )
+            left = state["used_at"] - npc.now
+            if left < 0.5 / npc.stage.rate or npc.distance_to(console.at) > CONSOLE_REACH:
+                return self._finish(npc, console)
+            return Wait(Wake.ORDERS, min(left, CHECK))
         if woke & Wake.ARRIVED:
             return self._use(npc, console)
         if woke & Wake.STUCK or npc.now >= state["until"]:

@@ -1,69 +1,190 @@
-"""The step of one who has a target."""
+"""The step of one who has a target, and may attack it."""
 
 from pydantic import Field
 
-from ...config.characters import CharacterType, Weapon
-from ...config.values import Gait, Seconds
-from ...native import Wake
+from ...config.values import Gait, Metres, Seconds
+from ...config.weapons import Weapon
+from ...native import Wake, enumeration
+from ..alarms import Alarms
+from ..kits import Kits
 from ..npc import Npc
 from ..planner import Done, Outcome, Push, Step, StepTuning, Wait, step
-from ..stage import Is
+from ..stage import REELING, Is
+from .abilities import channel, use_ability
+from .tactics import Tactic, behaviour_of, choose_tactic
 
-CHASE = Wake.IN_REACH | Wake.NO_LINE | Wake.TRAIL_ENDS | Wake.STUCK
+CHASE = Wake.IN_REACH | Wake.NO_LINE | Wake.TRAIL_ENDS | Wake.STUCK | Wake.TACTICS
 DEAD_END = Wake.STUCK | Wake.TRAIL_ENDS
 CHASING = Wait(CHASE)
+# One with tactics to think about does so four times a second.
+WATCHING = Wait(CHASE | Wake.HURT, 0.25)
+STYLES = {"melee": "hold", "shoot": "hold", "charge": "charge", "close": "close", "beam": "close"}
+TURN = enumeration("ROLE")["turn"]
+# Seconds for which a telegraph is good.
+TELEGRAPH_HOLDS = 1.5
 
 
 class Tuning(StepTuning):
     gait: Gait = Field("run", description="At which it closes.")
     blocked_pause: Seconds = Field(1.0, description="Before it tries again to get to the target.")
-    back_away_every: Seconds = Field(6.0, description="A shooter backs away at most this often.")
+    back_away_every: Seconds = Field(4.0, description="A shooter backs away at most this often.")
+    keep_away: Metres = Field(
+        12.0, description="How far off one stays who retreats for want of a weapon."
+    )
+    stalks: bool = Field(
+        False, description="Whether it runs `beast_circle_target` between two attacks."
+    )
 
 
-@step("attack", needs=Is.HAS_TARGET, forbids=Is.TARGET_LOST)
+@step("attack", needs=Is.HAS_TARGET, forbids=Is.TARGET_LOST | Is.WAITING | REELING)
 class Attack(Step[Tuning]):
-    """Closes with the target and strikes or shoots."""
+    """Closes with the target and strikes or shoots, as its combat profile has it.
 
-    @classmethod
-    def unfit(cls, character: CharacterType) -> str | None:
-        return None if character.weapon else "it has no weapon"
+    As a child, `cornered` in its state has it fight whatever it would rather do.
+    """
 
     def start(self, npc: Npc) -> Outcome:
-        npc.engage(self.tuning.gait)
-        return CHASING
+        stage = npc.stage
+        if (
+            stage.armoury.plain[npc.breed.index]
+            == stage.tables.weapon[npc.slot]
+            == stage.tables.in_hand[npc.slot]
+            or npc.breed.spec.player
+        ):
+            npc.engage(self.tuning.gait)
+            return CHASING
+        npc.state["tactic"] = None
+        return self._think(npc)
+
+    def _think(self, npc: Npc) -> Outcome:
+        state, tables = npc.state, npc.stage.tables
+        if npc.stage.tick < tables.steady_until[npc.slot] and state["tactic"]:
+            return WATCHING
+        tactic = choose_tactic(npc, "cornered" in state or npc.is_waiting_on("cornered"))
+        if channel(npc, tactic == "beam") or use_ability(npc):
+            state["tactic"] = None
+            npc.stand()
+            return WATCHING
+        if tactic == "alarm":
+            target = tables.target[npc.slot]
+            if Alarms.current().nearest_console(npc) and npc.run_for_alarm(target, npc.target_at):
+                return Done("will raise the alarm")
+            tactic = choose_tactic(npc, True)
+        if tactic == "retreat" and npc.distance_to(npc.target_at) < self.tuning.keep_away * 0.75:
+            return Push("retreat_to_distance", {"distance": self.tuning.keep_away, "runs": True})
+        return self._change_hands(npc, tactic) or self._take_up(npc, tactic)
+
+    def _change_hands(self, npc: Npc, tactic: Tactic) -> Push | None:
+        weapon, tables = npc.weapon, npc.stage.tables
+        if weapon is None or tactic not in ("melee", "shoot", "charge"):
+            return None
+        sidearm = tactic == "melee" and weapon.kind == "ranged"
+        holds_it = tables.in_hand[npc.slot] == tables.weapon[npc.slot]
+        if sidearm == holds_it or (not sidearm and weapon.draw and not tables.drawn[npc.slot]):
+            return Push("combat_weapon_change", {"sidearm": sidearm})
+        return None
+
+    def _take_up(self, npc: Npc, tactic: Tactic) -> Outcome:
+        if tactic != npc.state["tactic"]:
+            npc.state["tactic"] = tactic
+            npc.look_ahead()
+            if tactic in STYLES:
+                npc.engage(self.tuning.gait, STYLES[tactic])
+            else:
+                npc.stand()
+                if tactic == "none":
+                    npc.face(npc.heading)
+        return WATCHING
 
     def resume(self, npc: Npc, woke: int) -> Outcome:
-        if woke & Wake.IN_REACH:
-            weapon = npc.breed.spec.weapon
-            if weapon and weapon.least_range and self._should_back_away(npc, weapon):
-                return Push("go_to_preferred_attack_position")
-            npc.strike()
-            return CHASING
+        if woke & Wake.IN_REACH and not woke & Wake.TACTICS:
+            return self._attack(npc)
         if woke & Wake.NO_LINE or (woke & DEAD_END and self._can_only_shoot(npc)):
             return Push("go_to_preferred_attack_position")
         if woke & Wake.TRAIL_ENDS and not npc.sees_target:
             npc.lose_target()
             return Done("the trail has ended")
-        if woke == Wake.STUCK:
+        if woke & Wake.STUCK:
+            if npc.sees_target and not npc.type.player and not npc.can_reach(npc.target_at):
+                return Push("taunt_opponent_non_attackable")
+            npc.state["blocked"] = True
             return Wait(CHASE | Wake.TARGET, self.tuning.blocked_pause)
-        return self.start(npc)
+        if npc.state.pop("stalks", False):
+            return Push("beast_circle_target")
+        return (
+            self.start(npc)
+            if npc.state.pop("blocked", False) or "tactic" not in npc.state
+            else self._think(npc)
+        )
+
+    def _attack(self, npc: Npc) -> Outcome:
+        state, spec, stage = npc.state, npc.breed.spec, npc.stage
+        weapon = npc.in_hand
+        if weapon.kind == "ranged":
+            if weapon.least_range and self._should_back_away(npc, weapon):
+                return Push("retreat_to_distance")
+        elif (
+            stage.tables.role[npc.slot] == TURN
+            and spec.melee.telegraph
+            and npc.now > state.pop("telegraphed", -1)
+        ):
+            state["telegraphed"] = npc.now + spec.melee.telegraph + TELEGRAPH_HOLDS
+            return Push("attack_preview")
+        behaviour = behaviour_of(npc) if "tactic" in state else None
+        if not npc.strike(behaviour == "heavy_advance"):
+            return CHASING if behaviour is None else WATCHING
+        if spec.combat.tires_after:
+            _tire(npc)
+        if behaviour == "slow_fire" and weapon.kind == "ranged":
+            stage.tables.ready_at[npc.slot] = stage.tick + stage.ticks(
+                spec.combat.slow_fire_interval
+            )
+        if self.tuning.stalks:
+            state["stalks"] = True
+            return Wait(0, weapon.interval)
+        return CHASING if behaviour is None else WATCHING
 
     def child_ended(self, npc: Npc, done: Done) -> Outcome:
+        if done.succeeded:
+            return self.start(npc)
+        # With nowhere better to be, it fights from where it is, or waits for the line to clear.
+        if "tactic" in npc.state:
+            npc.set_timer("cornered", self.tuning.back_away_every)
         npc.engage(self.tuning.gait)
-        # With nowhere better to stand, it waits for the line to clear.
-        return CHASING if done.succeeded else Wait(Wake.IN_REACH, self.tuning.blocked_pause)
+        npc.state["blocked"] = True
+        return Wait(Wake.IN_REACH, self.tuning.blocked_pause)
 
     def _can_only_shoot(self, npc: Npc) -> bool:
         """Whether it has walked as near as it can to one whom it might hit from farther off."""
-        weapon = npc.breed.spec.weapon
-        return weapon is not None and weapon.kind == "ranged" and not npc.can_reach(npc.target_at)
+        return npc.in_hand.kind == "ranged" and not npc.can_reach(npc.target_at)
 
     def _should_back_away(self, npc: Npc, weapon: Weapon) -> bool:
-        """Only after a shot, so that one who is chased still fights."""
+        """Only now and then, so that one who is chased still fights."""
         state, now = npc.state, npc.now
-        if now < state.setdefault("stays_until", now + weapon.wind_up):
-            return False
-        if npc.distance_to(npc.target_at) >= weapon.least_range:
+        if (
+            now < state.get("stays_until", 0)
+            or npc.distance_to(npc.target_at) >= weapon.least_range
+        ):
             return False
         state["stays_until"] = now + self.tuning.back_away_every
-        return True
+        # Any farther off, it would lose sight of one in a hiding place.
+        return state.get("tactic") != "charge" and not npc.target_is_hiding
+
+
+def _tire(npc: Npc) -> None:
+    npc.kit.attacks += 1
+    if npc.kit.attacks >= npc.type.combat.tires_after:
+        npc.kit.attacks = 0
+        Kits.current().add_buff(npc, "fatigue")
+
+
+@step("attack_preview", needs=Is.HAS_TARGET, forbids=Is.WAITING | REELING)
+class AttackPreview(Step[StepTuning]):
+    """Telegraphs a blow, so that it can be countered."""
+
+    def start(self, npc: Npc) -> Outcome:
+        stage, seconds = npc.stage, npc.type.melee.telegraph
+        # Until a little after, so that the window does not shut before the blow itself begins.
+        stage.tables.telegraph_until[npc.slot] = stage.tick + stage.ticks(seconds) + 2
+        npc.engage("run", "close")
+        return npc.act("telegraph", seconds, hold=False)

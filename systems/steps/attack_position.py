@@ -2,13 +2,11 @@
 
 from pydantic import Field
 
-from ...config.characters import CharacterType
 from ...config.values import Gait, Seconds, Share
 from ...native import Wake
 from ..npc import JOURNEY_ENDS, Npc
 from ..planner import Done, Outcome, Refusal, Step, StepTuning, Wait, step
 from ..stage import Is
-from .attack import Attack
 
 # Of its preferred range, in the order that they are tried.
 RANGE_SHARES = (1.0, 0.5, 1.35, 0.25)
@@ -25,15 +23,16 @@ class Tuning(StepTuning):
 class GoToPreferredAttackPosition(Step[Tuning]):
     """Moves to its preferred range, with a clear line."""
 
-    @classmethod
-    def unfit(cls, character: CharacterType) -> str | None:
-        return Attack.unfit(character)
-
     def _preferred(self, npc: Npc) -> float:
-        weapon = npc.type.weapon
-        assert weapon is not None
-        ranged = weapon.kind == "ranged"
-        return weapon.preferred_range if ranged else weapon.reach * self.tuning.melee_share
+        weapon = npc.in_hand
+        if weapon.kind != "ranged":
+            return weapon.reach * self.tuning.melee_share
+        seen_from = npc.type.sight.hidden_range * self.tuning.melee_share
+        return (
+            min(weapon.preferred_range, seen_from)
+            if npc.target_is_hiding
+            else weapon.preferred_range
+        )
 
     def refuse(self, npc: Npc) -> Refusal | None:
         preferred = self._preferred(npc)

@@ -69,7 +69,7 @@ class Menace(Step[MenaceTuning]):
 
     def _victim(self, npc: Npc, node: Node) -> Actor | None:
         stage = npc.stage
-        near = map(stage.at, stage.core.senses.earshot(*node.at, self.tuning.reach, 0, 0))
+        near = map(stage.at, stage.core.actors.near(*node.at, self.tuning.reach))
         return next((other for other in near if other is not npc and other.has(Is.CONFINED)), None)
 
     def _nodes(self, npc: Npc) -> list[Node]:

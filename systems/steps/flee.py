@@ -1,4 +1,4 @@
-"""The step of one who is badly hurt and may retreat."""
+"""The step of one who is afraid."""
 
 from pydantic import Field
 

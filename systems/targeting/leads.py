@@ -8,6 +8,7 @@ from ...native import SLOT_BITS, Wake, enumeration, separation
 from ..planner import Planning
 from ..senses import Alerting
 from ..senses.alerting import FIGHT_BITS, HIGH
+from ..senses.noticing import glance
 from ..stage import Actor, Is, Stage, event
 from ..terrain import inside
 from .selects import SELECTS, Select
@@ -29,7 +30,9 @@ FIGHT_SOUNDS = ("melee", "gunfire")
 URGENCY = enumeration("STIMULUS")
 # In seconds: how long a disturbance lasts that no step takes up, and how long one holds off
 # a less pressing one.
-UNATTENDED, HOLDS_OFF = 15.0, 3.0
+UNATTENDED, HOLDS_OFF = 15.0, 15.0
+# A sign of the enemy itself is never put off.
+AT_FIRST_HAND = ("glimpse", "smell")
 # In metres: a sign that has moved less than this is the same sign.
 SAME_PLACE = 1.0
 
@@ -71,7 +74,7 @@ class Leads:
         free = current is None or _rank(npc.tracker.select or "", current) > _rank(
             select.name, lead
         )
-        return free and self._within_bounds(npc, select, lead.at)
+        return free and self._pursues(npc, select, lead)
 
     def offer(self, npc: Actor, lead: Disturbance) -> None:
         """Call `review` afterwards."""
@@ -110,13 +113,17 @@ class Leads:
         self, npc: Actor, select: Select, current: Disturbance, lead: Disturbance
     ) -> None:
         stage, pursued = self.stage, self._pursues(npc, select, lead)
+        if not pursued and lead.cause not in ONLY_LOOKED_AT and not npc.has(Is.GLIMPSED):
+            glance(npc, lead.at)
         if npc.tracker.select != "disturbance":
             if not pursued:
                 return
             lead.cause, lead.ordered = current.cause, current.ordered
             lead.who = current.who or lead.who
         elif npc.has(Is.DISTURBED):
-            less_pressing = URGENCY.get(lead.cause, 0) < URGENCY.get(current.cause, 0)
+            less_pressing = lead.cause not in AT_FIRST_HAND and URGENCY.get(
+                lead.cause, 0
+            ) < URGENCY.get(current.cause, 0)
             if not pursued or (
                 less_pressing and stage.tick < current.origin + stage.ticks(HOLDS_OFF)
             ):
@@ -145,7 +152,11 @@ class Leads:
         if separation(npc.position, lead.at) > spec.pursuit.range:
             return False
         maker = stage.holder_of(lead.who)
-        if maker and lead.cause not in FIGHT_SOUNDS and stage.relation(npc, maker) != "hostile":
+        if (
+            maker
+            and lead.cause not in (*FIGHT_SOUNDS, "body")
+            and stage.relation(npc, maker) != "hostile"
+        ):
             return False
         return select.name != "disturbance" or stage.tables.alert[npc.slot] >= ALERTS.index(
             spec.alertness.investigate
@@ -188,7 +199,7 @@ class Leads:
         elif select.name == "dead_body":
             examines = (
                 heeded & Is.FOUND_BODY
-                and self._within_bounds(npc, select, lead.at)
+                and self._pursues(npc, select, lead)
                 and not self._is_claimed(npc, lead.who)
             )
             conditions = Is.FOUND_BODY if examines else Is.PASSING_BODY

@@ -4,7 +4,7 @@ from typing import Any
 
 from ...components import Disturbance
 from ...config.vigilance import LEVELS
-from ...native import enumeration
+from ...native import SLOT_MASK, enumeration
 from ..bands import Bands
 from ..planner import Planning
 from ..senses import Alerting, say
@@ -121,6 +121,7 @@ class Targeting(System):
         if alertness.disturbance or tracker.pending:
             self.leads.drop_all(npc)
         tracker.select, tracker.acquires_at = select, 0
+        self._conditions[npc.slot] &= ~Is.TAUNTING
         if alertness.lingering and alertness.lingering != "surprised":
             self.alerting.linger(npc, None)
         self.alerting.settle(npc)
@@ -132,7 +133,7 @@ class Targeting(System):
             say(npc, "spotted")
             if tables.band[slot]:
                 self._tell_band(npc, target, at)
-        if when and ("spotted" in when or ("unarmed" in when and spec.weapon is None)):
+        if when and ("spotted" in when or ("unarmed" in when and not npc.loaded)):
             # Whoever told it has had that thought already.
             fact = self.stage.core.minds.fact(npc.handle, target)
             if fact and fact.sense != "told":
@@ -167,6 +168,9 @@ class Targeting(System):
             self.leads.drop_all(npc, about=old)
             if not target and stage.holder_of(old):
                 self.alerting.linger(npc, "target_dead", npc.breed.spec.alertness.sinks.combat)
+                if stage.tables.hurt_by[old & SLOT_MASK] == npc.handle:
+                    npc.tracker.ward = old
+                    npc.set_condition(Is.TAUNTING, True)
         searching = alertness.disturbance and npc.tracker.select in (
             "combat_threat",
             "alertness_source",

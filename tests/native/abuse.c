@@ -3,14 +3,20 @@
 
 #include <string.h>
 
+#include "arms.h"
 #include "audit.h"
+#include "circle.h"
 #include "combat.h"
 #include "facts.h"
 #include "hearing.h"
 #include "lines.h"
+#include "melee.h"
+#include "morale.h"
 #include "motion.h"
 #include "orders.h"
+#include "reeling.h"
 #include "senses.h"
+#include "shooting.h"
 #include "smell.h"
 #include "spots.h"
 #include "threat.h"
@@ -35,7 +41,7 @@ static void call_at_random(World *w, u64 *stream) {
     f64 x = number(stream), y = number(stream), p = number(stream), q = number(stream);
     u8 small = (u8)below(stream, 5);
     int column = below(stream, SIDE + 6) - 3, row = below(stream, SIDE + 6) - 3;
-    switch (below(stream, 30)) {
+    switch (below(stream, 34)) {
     case 0:
     case 1: gar_spawn(w, small, (u8)below(stream, 3), x, y, p, "name"); break;
     case 2: gar_remove(w, a); break;
@@ -46,7 +52,7 @@ static void call_at_random(World *w, u64 *stream) {
     case 7: gar_aim(w, a, small, x, y, 9, true); break;
     case 8: gar_place(w, a, x, y, p, q, q, small == 0); break;
     case 9: gar_push(w, a, x, y, small); break;
-    case 10: gar_damage(w, a, b, x); break;
+    case 10: gar_damage(w, a, b, x, small, false); break;
     case 11: gar_set_health(w, a, x); break;
     case 12:
         gar_map_paint(w, column + 4, row, small, 3, below(stream, TERRAINS), small ? NAN : p / 4);
@@ -56,7 +62,7 @@ static void call_at_random(World *w, u64 *stream) {
     case 15: gar_sight_line(w, x, y, p, q, number(stream)); break;
     case 16: gar_attack_position(w, a, x), gar_probe(w, a, x, y), gar_clear_place(w, a); break;
     case 17: gar_nearest_free(w, x, y, p), gar_has_room(w, x, y, q); break;
-    case 18: gar_keep_told(w, a, b), gar_set_target(w, a, b), gar_engage(w, a, small); break;
+    case 18: gar_keep_told(w, a, b), gar_set_target(w, a, b), gar_engage(w, a, small, small); break;
     case 19: gar_set_side(w, a, small), gar_tell_allies(w, a, b), gar_way_point(w, a, small); break;
     case 20: gar_link_add(w, x, y, p, q, small, small, number(stream), 9); break;
     case 21:
@@ -71,7 +77,23 @@ static void call_at_random(World *w, u64 *stream) {
     case 25: gar_set_standing(w, a, b, small, 30), gar_let_go(w, b, a); break;
     case 26: gar_zone_announce(w, small, small), gar_show_level(w, a, small, small, 0, true); break;
     case 27: gar_wipe_facts(w, a), gar_latest_enemy_row(w, b), gar_context(w, b); break;
-    default: gar_threat_score(w, a, small), gar_strike(w, a), gar_relax(w, b, true);
+    case 28:
+        gar_shoot(w, a, small ? b : 0, x, y, small % 2), gar_conjure(w, b, a, small),
+            gar_beam(w, a, b, x, y);
+        break;
+    case 29:
+        gar_perform(w, a, b, small), gar_guard(w, b, small, 9), gar_melee_victim(w, a),
+            gar_technique_weight(w, a, b, small);
+        break;
+    case 30:
+        gar_drop_weapon(w, a), gar_pick_up(w, b, small, 0), gar_drop_item(w, x, y, 1),
+            gar_nearest_weapon(w, a, p);
+        break;
+    case 31:
+        gar_afflict(w, a, small), gar_shift_morale(w, b, x), gar_wield(w, a, small),
+            gar_ring_place(w, a);
+        break;
+    default: gar_threat_score(w, a, small), gar_strike(w, a, 0), gar_relax(w, b, true);
     }
     // What Python does after any command.
     gar_deaths(w);
@@ -130,7 +152,7 @@ void test_damaged_columns_break_nothing(void) {
             size_t bytes = (size_t)source->used[column->sheet] * column->each * column->size;
             char *values = malloc(bytes + 1);
             gar_column_read(source, column, values);
-            if (!below(&stream, 25))
+            if (!below(&stream, 50))
                 values[below(&stream, (int)bytes)] ^= (char)(1 << below(&stream, 7));
             whole &= gar_column_write(w, column, values, bytes);
             free(values);

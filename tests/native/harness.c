@@ -2,8 +2,12 @@
 #include "harness.h"
 
 #include "aim.h"
+#include "arms.h"
 #include "avoidance.h"
+#include "circle.h"
 #include "combat.h"
+#include "melee.h"
+#include "morale.h"
 #include "orders.h"
 #include "senses.h"
 #include "steering.h"
@@ -20,6 +24,18 @@ World *test_world(u32 capacity, int width, int height, f64 walls, u64 *stream) {
                          .gravity = 9.8,
                          .safe_fall = 2,
                          .fall_damage = 5,
+                         .ring_radius = 2.5,
+                         .ring_spacing = 1.3,
+                         .stand_off = 3,
+                         .death_radius = 9,
+                         .turns = 2,
+                         .shot_turns = 1,
+                         .turn_ticks = 90,
+                         .space_allies = 1,
+                         .space_opponents = 3,
+                         .drop_ticks = 200,
+                         .capacities = {2, 2},
+                         .weights = {1, 1},
                          .look_ticks = 3,
                          .footstep_ticks = 6,
                          .friend_ticks = 6,
@@ -70,7 +86,7 @@ World *test_world(u32 capacity, int width, int height, f64 walls, u64 *stream) {
                        .visibility = 1,
                        .footsteps = {0, 4, 9},
                        .fight_radius = 9,
-                       .impact_radius = 5,
+
                        .observers = ~0u,
                        .interpreters = ~0u,
                        .scented = true,
@@ -85,21 +101,75 @@ World *test_world(u32 capacity, int width, int height, f64 walls, u64 *stream) {
                        .threat_threshold = 1,
                        .threat_out_of_reach = 0.5,
                        .lapse_ticks = 60,
-                       .reach = 1.7,
-                       .arc_degrees = 120,
-                       .damage = 25,
-                       .wind_up_ticks = 9,
-                       .attack_ticks = 18,
-                       .interval_ticks = 30,
+
                        .help_radius = 9,
                        .help_ticks = 9,
                        .health = 100,
                        .link_rules = ~0ull,
-                       .weapon = WEAPON_MELEE};
+                       .radii = {2, 6, 20},
+                       .prospects = {1, 1, 1, 1, 1, 1},
+                       .repeat_penalty = 0.5,
+                       .notice = 1,
+                       .evade = 0.2,
+                       .block = 0.3,
+                       .dodge_weight = 1,
+                       .dodge_ticks = 9,
+                       .dodges_closing = true,
+                       .dodges_shooting = DODGING_STOPS,
+                       .recoil_ticks = 9,
+                       .stun_ticks = 20,
+                       .most_down_ticks = 30,
+                       .morale = 1,
+                       .wound_morale = 1,
+                       .pickup_ticks = 3,
+                       .pickup_range = 6,
+                       .rank = RANK_GRUNT,
+                       .weapon = 1,
+                       .sidearm = 1};
+    WeaponTuning weapon = {.modes = {{.damage = 25,
+                                      .speed = 20,
+                                      .gravity = 3,
+                                      .homing_degrees = 2,
+                                      .dodge_radius = 4,
+                                      .spread = 1,
+                                      .wind_up_ticks = 9,
+                                      .attack_ticks = 18,
+                                      .interval_ticks = 30,
+                                      .pellets = 2}},
+                           .reach = 1.7,
+                           .arc_degrees = 120,
+                           .aim_degrees = 20,
+                           .aim_point = 0.7,
+                           .kind = WEAPON_MELEE,
+                           .drops = true,
+                           .picked_up = true,
+                           .ranks = 0xFF};
+    CHECK(gar_weapon_set(w, 1, &weapon));
+    weapon.kind = WEAPON_RANGED, weapon.reach = 15, weapon.clip = 2, weapon.clips = 2;
+    CHECK(gar_weapon_set(w, 2, &weapon));
+    for (u8 index = 0; index < 12; index++) {
+        Move move = {.damage = 1,
+                     .reach = 1,
+                     .distance = 1,
+                     .degrees = index % 2 * 90,
+                     .kind = index % 4 + 1,
+                     .effect = index % 4};
+        u8 branch = move.kind == MOVE_EVADE       ? BRANCH_EVADE
+                    : move.kind == MOVE_MANOEUVRE ? BRANCH_MANOEUVRE
+                                                  : BRANCH_ATTACK;
+        Technique technique = {.moves = {move, move},
+                               .move_count = 2,
+                               .weight = 1,
+                               .reach = 1,
+                               .closing = 1,
+                               .branch = branch,
+                               .generous = true};
+        CHECK(gar_technique_set(w, index / 4, index % 4, &technique));
+    }
     CHECK(gar_type_set(w, SWORD, &type));
-    type.radius = 1.2;
+    type.radius = 1.2, type.champion = true;
     CHECK(gar_type_set(w, WIDE, &type));
-    type.radius = 0.3, type.weapon = WEAPON_RANGED, type.reach = 15, type.shot_speed = 40;
+    type.radius = 0.3, type.champion = false, type.weapon = 2;
     CHECK(gar_type_set(w, BOW, &type));
     for (u8 side = 0; side < 3; side++) gar_side_set_link_rules(w, side, ~0ull);
     return w;
@@ -112,15 +182,19 @@ void test_tick(World *w) {
     for (u32 i = 0, count = gar_rank_threats(w); i < count; i++) {
         u32 slot = w->listed_slots[i];
         gar_set_target(w, w->identities[slot].handle, w->minds[slot].top_threat);
-        gar_engage(w, w->identities[slot].handle, GAIT_RUN);
+        gar_engage(w, w->identities[slot].handle, GAIT_RUN, (u8)(slot % 3));
+        if (slot % 4 == 0) gar_circle(w, w->identities[slot].handle, slot % 8);
         w->signals[slot].waits = WAKE_IN_REACH;
     }
+    gar_review_fighters(w);
+    gar_arrange_circles(w);
+    gar_weapons_wanted(w);
     gar_turn_heads(w);
     for (u32 i = 0, count = gar_steer(w); i < count; i++)
         gar_door_set(w, w->listed_reasons[i], DOOR_OPEN);
     for (u32 i = 0, count = gar_collect_wakes(w); i < count; i++) {
         if (w->listed_reasons[i] & WAKE_IN_REACH)
-            gar_strike(w, w->identities[w->listed_slots[i]].handle);
+            gar_strike(w, w->identities[w->listed_slots[i]].handle, 0);
     }
     gar_avoid(w);
     gar_help_wanted(w);

@@ -14,9 +14,9 @@ void test_stale_handles_are_refused(void) {
     CHECK(gar_remove(w, old));
     Handle heir = gar_spawn(w, SWORD, 0, 1, 1, 0, "");
     CHECK(slot_of(heir) == slot_of(old) && id_of(heir) > id_of(old));
-    CHECK(!gar_go(w, old, 2, 2, 0, GAIT_RUN, false) && !gar_damage(w, old, 0, 5) &&
+    CHECK(!gar_go(w, old, 2, 2, 0, GAIT_RUN, false) && !gar_damage(w, old, 0, 5, 0, false) &&
           !gar_remove(w, old));
-    CHECK(gar_go(w, heir, 2, 2, 0, GAIT_RUN, false) && gar_damage(w, heir, old, 5));
+    CHECK(gar_go(w, heir, 2, 2, 0, GAIT_RUN, false) && gar_damage(w, heir, old, 5, 0, false));
     gar_world_free(w);
 }
 

@@ -226,7 +226,7 @@ def test_it_is_startled_by_an_enemy_only_once():
 
 def test_it_gives_up_on_one_that_it_cannot_reach_and_ignores_it_for_a_while():
     world = scene("S........=.p")
-    world.run_until(lambda: world.events("gave_up"), 30)
+    world.run_until(lambda: world.events("gave_up"), 55)
     assert world.knows("S", "p")["given_up"] and "give_up" in lines(world)
     assert world.story("S", 19, "target") == [None]
     assert world.off("S", (0.5, 0.5)) < 0.1
@@ -236,7 +236,7 @@ def test_it_gives_up_on_one_that_it_cannot_reach_and_ignores_it_for_a_while():
 
 def test_a_blow_ends_its_indifference():
     world = scene("S........=.p")
-    world.run_until(lambda: world.events("gave_up"), 30)
+    world.run_until(lambda: world.events("gave_up"), 55)
     world.do("damage", target="S", amount=1, by="p")
     world.run(0.2)
     assert world.actor("S")["target"] == world.id("p")

@@ -1,0 +1,166 @@
+#include "arms.h"
+
+#include <string.h>
+
+#include "angle.h"
+#include "lines.h"
+#include "notice.h"
+
+// A weapon falls this many metres to the side of whoever held it.
+static const f64 FALLS_ASIDE = 0.5;
+static const f64 CLEAR_EVERY = 0.5;
+
+bool gar_weapon_set(World *w, u32 index, const WeaponTuning *tuning) {
+    if (!index || index >= MAX_WEAPONS || tuning->sound >= SOUNDS ||
+        !(tuning->reach <= FARTHEST_SEARCH))
+        return false;
+    w->weapons[index] =
+        (Weapon){*tuning, angle_vector(tuning->arc_degrees / 2), angle_vector(tuning->aim_degrees)};
+    return true;
+}
+
+bool gar_skill_set(World *w, u32 index, const Skill *skill) {
+    if (index >= MAX_SKILLS) return false;
+    w->skills[index] = *skill;
+    return true;
+}
+
+bool gar_wield(World *w, Handle actor, bool sidearm) {
+    if (!is_alive(w, actor)) return false;
+    u32 slot = slot_of(actor);
+    u16 weapon = w->arms[slot].weapon;
+    w->focuses[slot].in_hand = sidearm || !weapon ? type_of(w, slot)->is.sidearm : weapon;
+    // A blow that was begun with another weapon comes to nothing.
+    w->acts[slot].blow_at = 0;
+    w->clock.circles_stirred |= w->focuses[slot].role != ROLE_NONE;
+    return true;
+}
+
+bool gar_arm(World *w, Handle actor, u32 weapon, u32 skill) {
+    if (!is_alive(w, actor) || weapon >= MAX_WEAPONS || skill >= MAX_SKILLS) return false;
+    Arms *arms = &w->arms[slot_of(actor)];
+    arms->weapon = (u16)weapon;
+    arms->skill = (u16)skill;
+    arms->rounds = w->weapons[weapon].is.clip;
+    arms->clips = w->weapons[weapon].is.clips;
+    wake(w, slot_of(actor), WAKE_TACTICS);
+    return gar_wield(w, actor, false);
+}
+
+void arms_issue(World *w, u32 slot) {
+    const TypeTuning *is = &type_of(w, slot)->is;
+    w->arms[slot] = (Arms){0};
+    memset(&w->coolings[(size_t)slot * TECHNIQUES_PER_ACTOR], 0,
+           TECHNIQUES_PER_ACTOR * sizeof(Cooling));
+    gar_arm(w, w->identities[slot].handle, is->weapon, is->skill);
+}
+
+bool arms_loaded(const World *w, u32 slot) {
+    const Arms *arms = &w->arms[slot];
+    return arms->weapon && (!w->weapons[arms->weapon].is.clip || arms->rounds || arms->clips);
+}
+
+static i64 lay_down(World *w, Drop drop) {
+    u32 *used = &w->used[SHEET_DROPS], row = w->first_free_drop;
+    while (row < *used && w->drops[row].handle) row++;
+    if (row == w->capacity) return -1;
+    w->first_free_drop = row + 1;
+    *used += row == *used;
+    drop.handle = ++w->clock.last_thing_id << SLOT_BITS | row;
+    w->drops[row] = drop;
+    return row;
+}
+
+static void take_up(World *w, u32 row) {
+    w->drops[row] = (Drop){0};
+    if (row < w->first_free_drop) w->first_free_drop = row;
+}
+
+i64 gar_drop_weapon(World *w, Handle actor) {
+    if (!is_alive(w, actor)) return -1;
+    u32 slot = slot_of(actor);
+    const Arms *arms = &w->arms[slot];
+    const Body *body = &w->bodies[slot];
+    if (!w->weapons[arms->weapon].is.drops) return -1;
+    Footing footing = path_footing(type_of(w, slot)->is.radius);
+    Vec at = walls_slide(&w->map, body->at, scale(right_of(body->heading), FALLS_ASIDE), &footing);
+    i64 row = lay_down(w, (Drop){.at = at,
+                                 .gone_at = w->clock.tick + w->settings.drop_ticks,
+                                 .weapon = arms->weapon,
+                                 .rounds = arms->rounds,
+                                 .clips = arms->clips});
+    gar_arm(w, actor, 0, 0);
+    return row;
+}
+
+i64 gar_drop_item(World *w, f64 x, f64 y, u16 item) {
+    return is_sane_vec(vec(x, y))
+               ? lay_down(w, (Drop){.at = vec(x, y), .gone_at = NEVER, .item = item})
+               : -1;
+}
+
+i64 gar_drop_row(World *w, u64 id) {
+    for (u32 row = 0; id && row < w->used[SHEET_DROPS]; row++) {
+        if (id_of(w->drops[row].handle) == id) return row;
+    }
+    return -1;
+}
+
+bool gar_pick_up(World *w, Handle actor, u32 row, u32 skill) {
+    if (!is_alive(w, actor) || row >= w->used[SHEET_DROPS] || !w->drops[row].handle ||
+        skill >= MAX_SKILLS)
+        return false;
+    Drop drop = w->drops[row];
+    take_up(w, row);
+    if (!drop.weapon) return true;
+    gar_drop_weapon(w, actor);
+    gar_arm(w, actor, drop.weapon, skill);
+    Arms *arms = &w->arms[slot_of(actor)];
+    arms->rounds = drop.rounds;
+    arms->clips = drop.clips;
+    arms->drawn = true;
+    return true;
+}
+
+i64 gar_nearest_weapon(World *w, Handle actor, f64 range) {
+    if (!is_alive(w, actor)) return -1;
+    const Body *body = &w->bodies[slot_of(actor)];
+    const TypeTuning *is = &type_of(w, slot_of(actor))->is;
+    f64 nearest2 = range * range;
+    i64 found = -1;
+    for (u32 row = 0; row < w->used[SHEET_DROPS]; row++) {
+        const Drop *drop = &w->drops[row];
+        const WeaponTuning *weapon = &w->weapons[drop->weapon].is;
+        if (!(distance2(body->at, drop->at) <= nearest2) || !weapon->picked_up ||
+            !(weapon->ranks >> is->rank & 1))
+            continue;
+        if (weapon->clip && !drop->rounds && !drop->clips) continue;
+        if (!line_clear(&w->map, body->at, body->z + is->eye, drop->at,
+                        map_ground(&w->map, drop->at) + is->radius, STOPS_SIGHT))
+            continue;
+        nearest2 = distance2(body->at, drop->at);
+        found = row;
+    }
+    return found;
+}
+
+u32 gar_weapons_wanted(World *w) {
+    w->listed = 0;
+    for (size_t i = 0; w->used[SHEET_DROPS] && i < w->lookers.count; i++) {
+        u32 slot = w->lookers.items[i];
+        const TypeTuning *is = &type_of(w, slot)->is;
+        if (!is->pickup_ticks || !is_due(w, slot, is->pickup_ticks) || !is_absorbed(w, slot) ||
+            arms_loaded(w, slot))
+            continue;
+        if (gar_nearest_weapon(w, w->identities[slot].handle, is->pickup_range) >= 0)
+            list_actor(w, slot, 0);
+    }
+    return w->listed;
+}
+
+void arms_clear_drops(World *w) {
+    if (w->clock.tick % ticks_in(w, CLEAR_EVERY)) return;
+    for (u32 row = 0; row < w->used[SHEET_DROPS]; row++) {
+        if (w->drops[row].handle && w->clock.tick >= w->drops[row].gone_at) take_up(w, row);
+    }
+}

@@ -1,0 +1,266 @@
+#include "circle.h"
+
+#include "notice.h"
+#include "reeling.h"
+#include "ring.h"
+
+// In metres: how much nearer a newcomer must be to take a place, and how far beyond the ring one
+// may be and still count as at hand.
+static const f64 INCUMBENCY = 3, AT_HAND = 2.5;
+static const f64 PASSING_ROOM = 0.7;
+// Sorts those who are not at hand after all who are.
+static const f64 LATER = 1e10;
+enum { PASSES_BETWEEN_PLACES = 5 };
+
+static void set_role(World *w, u32 slot, u8 role) {
+    Focus *focus = &w->focuses[slot];
+    if (role != focus->role || focus->turn_spent) w->arms[slot].role_since = w->clock.tick;
+    focus->turn_spent = false;
+    if (role == focus->role) return;
+    if ((role == ROLE_STANDING_OFF) != (focus->role == ROLE_STANDING_OFF)) focus->ring_radius = 0;
+    if (role >= ROLE_WAITING && focus->role < ROLE_WAITING &&
+        (w->orders[slot].order == ORDER_ENGAGE || w->acts[slot].blow_at))
+        reeling_interrupt(w, slot);
+    focus->role = role;
+    set_condition(w, slot, IS_WAITING, role >= ROLE_WAITING);
+    set_condition(w, slot, IS_STANDING_OFF, role == ROLE_STANDING_OFF);
+}
+
+static bool claims(const World *w, u32 slot) {
+    const TypeTuning *is = &type_of(w, slot)->is;
+    return is_absorbed(w, slot) && !is->player &&
+           !(is->conducts[w->vigours[slot].range] & CONDUCT_ABSTAINS);
+}
+
+void circle_join(World *w, u32 slot) {
+    Focus *focus = &w->focuses[slot];
+    bool waits = focus->target && claims(w, slot) && is_centre(w, slot_of(focus->target));
+    w->clock.circles_stirred |= waits || focus->role == ROLE_TURN;
+    focus->ring_radius = 0;
+    w->arms[slot].sampled_at = 0;
+    if (waits || focus->role) set_role(w, slot, waits ? ROLE_WAITING : ROLE_NONE);
+}
+
+f64 circle_crowding(const World *w, u32 slot, u32 other) {
+    u32 others = w->vigours[other].attackers;
+    if (others < 2 || weapon_of(w, slot)->is.kind == WEAPON_RANGED) return 0;
+    const Settings *s = &w->settings;
+    bool own = w->focuses[slot].target == w->identities[other].handle;
+    if (own)
+        return w->focuses[slot].role == ROLE_STANDING_OFF ||
+               (w->focuses[slot].role == ROLE_WAITING && !is_centre(w, other));
+    if (is_centre(w, other)) return others >= s->space_opponents;
+    return (others + 1) * s->weights[type_of(w, slot)->is.rank] >
+           s->capacities[type_of(w, other)->is.rank];
+}
+
+static f64 away_from(const World *w, u32 slot, u32 other) {
+    return distance(w->bodies[slot].at, w->bodies[other].at);
+}
+
+static bool is_fighting(const World *w, u32 slot) {
+    return w->orders[slot].order == ORDER_ENGAGE || w->orders[slot].order == ORDER_CIRCLE;
+}
+
+// Those who hold a place keep it against any who are not much nearer. Those who are doing something
+// else, such as running away, come last.
+static void sort_by_claim(World *w, Member *members, u32 count, u32 target, u8 outside) {
+    for (Member *m = members; m < members + count; m++) {
+        bool busy =
+            !is_fighting(w, m->slot) && w->signals[m->slot].conditions & (IS_AFRAID | IS_SHAKEN);
+        m->key = away_from(w, m->slot, target) +
+                 (w->focuses[m->slot].role >= outside) * INCUMBENCY + busy * LATER;
+    }
+    members_sort(members, count);
+}
+
+static void limit_crowd(World *w, Member *members, u32 count, u32 target) {
+    const Settings *s = &w->settings;
+    u32 capacity = s->capacities[type_of(w, target)->is.rank], weight = 0;
+    for (u32 i = 0; i < count; i++) weight += s->weights[type_of(w, members[i].slot)->is.rank];
+    if (weight > capacity) sort_by_claim(w, members, count, target, ROLE_WAITING);
+    weight = 0;
+    for (u32 i = 0; i < count; i++) {
+        u32 own = s->weights[type_of(w, members[i].slot)->is.rank];
+        bool fits = !i || weight + own <= capacity;
+        weight += fits * own;
+        u8 role = w->focuses[members[i].slot].role;
+        // One who has been kept out of an ally's combat space stays out, until that is looked at.
+        if (role != ROLE_STANDING_OFF && role != (fits ? ROLE_NONE : ROLE_WAITING))
+            set_role(w, members[i].slot, fits ? ROLE_NONE : ROLE_WAITING);
+    }
+}
+
+// Has all but `most` grunts stand off, and in a duel all but the other duellist. Moves those who
+// stay in to the front, and returns how many they are.
+static u32 limit_space(World *w, Member *members, u32 count, u32 centre, u32 most, u8 inside) {
+    Handle rival = w->vigours[centre].duel;
+    u32 kept = 0, grunts = 0;
+    if (count > most) sort_by_claim(w, members, count, centre, ROLE_STANDING_OFF);
+    for (u32 i = 0; i < count; i++) {
+        u32 slot = members[i].slot;
+        bool grunt = type_of(w, slot)->is.rank == RANK_GRUNT;
+        if (rival ? w->identities[slot].handle != rival : grunt && ++grunts > most) {
+            set_role(w, slot, ROLE_STANDING_OFF);
+            continue;
+        }
+        if (w->focuses[slot].role == ROLE_STANDING_OFF) set_role(w, slot, inside);
+        Member own = members[i];
+        members[i] = members[kept];
+        members[kept++] = own;
+    }
+    return kept;
+}
+
+// Among walls there may be no way round an ally.
+static bool is_hemmed_in(World *w, u32 slot, u32 centre) {
+    Vec at = w->bodies[slot].at, local = map_local(&w->map, at);
+    if (!plane_any_near(&w->map.hinders_feet, local, local, PASSING_ROOM * w->map.per_metre))
+        return false;
+    f64 away = away_from(w, slot, centre);
+    grid_gather_along(w, at, w->bodies[centre].at, type_of(w, slot)->is.radius);
+    for (size_t i = 0; i < w->gathered.count; i++) {
+        u32 other = w->gathered.items[i];
+        if (other != centre && away_from(w, other, centre) < away - type_of(w, slot)->is.radius)
+            return true;
+    }
+    return false;
+}
+
+static bool is_at_hand(World *w, u32 slot, u32 centre) {
+    const WeaponTuning *weapon = &weapon_of(w, slot)->is;
+    const Focus *focus = &w->focuses[slot];
+    f64 ring = greater(ring_radius(w, centre), (f64)focus->ring_radius / RING_UNITS);
+    if (!is_fighting(w, slot) || !focus->tracking || focus->reel) return false;
+    if (weapon->kind == WEAPON_RANGED) return away_from(w, slot, centre) <= weapon->reach;
+    return away_from(w, slot, centre) <= ring + AT_HAND && !is_hemmed_in(w, slot, centre);
+}
+
+// A turn goes to whoever is at hand and has waited longest, and failing that to the nearest.
+static void hand_out_turns(World *w, Member *members, u32 count, u32 centre, u32 turns) {
+    u32 now = w->clock.tick, taken = 0, eager = 0;
+    for (Member *m = members; m < members + count; m++)
+        eager += w->focuses[m->slot].role != ROLE_TURN && is_at_hand(w, m->slot, centre);
+    for (Member *m = members; m < members + count; m++) {
+        u32 slot = m->slot;
+        const Focus *focus = &w->focuses[slot];
+        const Arms *arms = &w->arms[slot];
+        bool attacking = w->acts[slot].ends_at || now < arms->telegraph_until;
+        bool dawdles = !attacking && (now - arms->role_since >= w->settings.turn_ticks ||
+                                      (eager && !is_at_hand(w, slot, centre) &&
+                                       now - arms->role_since >= w->settings.turn_ticks / 4));
+        if (focus->role == ROLE_TURN && !focus->turn_spent && !dawdles && taken < turns) {
+            m->key = -1;
+            taken++;
+        } else if (is_at_hand(w, slot, centre)) {
+            m->key = focus->role == ROLE_TURN ? now + 1.0
+                                              : arms->role_since + (focus->ready_at > now) * 1.0;
+        } else {
+            m->key = LATER * (1 + !is_fighting(w, slot)) + away_from(w, slot, centre) -
+                     (focus->role == ROLE_TURN) * INCUMBENCY;
+        }
+    }
+    members_sort(members, count);
+    for (u32 i = 0; i < count; i++) {
+        u32 slot = members[i].slot;
+        set_role(w, slot, i < turns ? ROLE_TURN : ROLE_WAITING);
+        if (i < turns && members[i].key >= 0) w->arms[slot].role_since = now;
+    }
+}
+
+static u32 list_members(World *w, u32 target, bool shooters) {
+    u32 count = 0;
+    for (u32 next = w->first_member[target]; next; next = w->next_member[next - 1]) {
+        w->members.items[count].slot = next - 1;
+        count += (weapon_of(w, next - 1)->is.kind == WEAPON_RANGED) == shooters;
+    }
+    return count;
+}
+
+// Its allies are in its combat space while they fight those who want it.
+static void limit_allies(World *w, u32 centre) {
+    Member *members = w->members.items;
+    u32 count = 0;
+    for (u32 foe = w->first_member[centre]; foe; foe = w->next_member[foe - 1]) {
+        for (u32 next = w->first_member[foe - 1]; next && !is_centre(w, foe - 1);
+             next = w->next_member[next - 1]) {
+            u32 slot = next - 1;
+            if (slot == centre || relation_of(w, slot, centre) != RELATION_ALLIED ||
+                weapon_of(w, slot)->is.kind == WEAPON_RANGED)
+                continue;
+            members[count++].slot = slot;
+            w->marks[slot] = true;
+        }
+    }
+    limit_space(w, members, count, centre, w->settings.space_allies, ROLE_NONE);
+}
+
+static void arrange_centre(World *w, u32 centre, bool places_due) {
+    Member *members = w->members.items;
+    u32 count = list_members(w, centre, true);
+    u32 inside = limit_space(w, members, count, centre, NEVER, ROLE_WAITING);
+    hand_out_turns(w, members, inside, centre, w->settings.shot_turns);
+    limit_allies(w, centre);
+
+    count = list_members(w, centre, false);
+    w->vigours[centre].attackers = (u8)lesser(count, UINT8_MAX);
+    inside = limit_space(w, members, count, centre, w->settings.space_opponents, ROLE_WAITING);
+    hand_out_turns(w, members, inside, centre, w->settings.turns);
+    ring_spread(w, members, inside, centre, ring_radius(w, centre), places_due);
+    ring_spread(w, members + inside, count - inside, centre,
+                ring_radius(w, centre) + w->settings.stand_off, places_due);
+}
+
+static void arrange_crowd(World *w, u32 target, bool places_due) {
+    Member *members = w->members.items;
+    u32 count = 0;
+    for (u32 next = w->first_member[target]; next; next = w->next_member[next - 1]) {
+        u32 slot = next - 1;
+        bool shoots = weapon_of(w, slot)->is.kind == WEAPON_RANGED;
+        u8 role = w->focuses[slot].role;
+        if (role && (shoots || role == ROLE_TURN || (role == ROLE_STANDING_OFF && !w->marks[slot])))
+            set_role(w, slot, ROLE_NONE);
+        members[count].slot = slot;
+        count += !shoots;
+    }
+    w->vigours[target].attackers = (u8)lesser(count, UINT8_MAX);
+    limit_crowd(w, members, count, target);
+    if (places_due) ring_spread(w, members, count, target, ring_radius(w, target), true);
+}
+
+void gar_arrange_circles(World *w) {
+    u32 every = w->settings.look_ticks, pass = w->clock.tick / every;
+    bool due = w->clock.tick % every == 0;
+    if (!(due || w->clock.circles_stirred) || !LIST_FIT(w, w->members, actor_slots(w) + 1)) return;
+    w->clock.circles_stirred = false;
+    for (u32 slot = 0; slot < actor_slots(w); slot++) w->first_member[slot] = w->marks[slot] = 0;
+    for (u32 slot = actor_slots(w); slot-- > 0;) {
+        const Focus *focus = &w->focuses[slot];
+        if (!w->identities[slot].alive) continue;
+        if (claims(w, slot) && is_alive(w, focus->target)) {
+            w->next_member[slot] = w->first_member[slot_of(focus->target)];
+            w->first_member[slot_of(focus->target)] = slot + 1;
+        } else if (focus->role) {
+            // One who has only lost sight of a player must still ask for a turn when it finds it.
+            bool waits = is_alive(w, focus->target) && !is_absorbed(w, slot) &&
+                         is_centre(w, slot_of(focus->target));
+            set_role(w, slot, waits ? ROLE_WAITING : ROLE_NONE);
+        }
+    }
+    u32 *crowded = w->listed_slots, crowds = 0;
+    for (u32 slot = 0; slot < actor_slots(w); slot++) {
+        if (!w->first_member[slot]) w->vigours[slot].attackers = 0;
+        else if (is_centre(w, slot))
+            arrange_centre(w, slot, due && (pass + slot) % PASSES_BETWEEN_PLACES == 0);
+        else crowded[crowds++] = slot;
+    }
+    for (u32 i = 0; due && i < crowds; i++)
+        arrange_crowd(w, crowded[i], (pass + crowded[i]) % PASSES_BETWEEN_PLACES == 0);
+}
+
+bool gar_ring_place(World *w, Handle actor) {
+    const Focus *focus = is_alive(w, actor) ? &w->focuses[slot_of(actor)] : NULL;
+    if (!focus || !focus->target || !focus->ring_radius) return false;
+    return answer_point(w, along(focus->quarry, w->bearings[focus->ring_bearing],
+                                 (f64)focus->ring_radius / RING_UNITS));
+}

@@ -1,0 +1,18 @@
+// The fight circle: among those who want one target, who may attack, and where the rest stand.
+#pragma once
+
+#include "world.h"
+
+// [python]
+// Hands out turns and places, and sets each member's conditions to suit.
+void gar_arrange_circles(World *w);
+// Makes the answer its place on a ring. False if it has none.
+bool gar_ring_place(World *w, Handle actor);
+// [/python]
+
+enum { RING_UNITS = 8 }; // to a metre
+
+// For one whose target has changed. Round a player or a champion it starts by waiting.
+void circle_join(World *w, u32 slot);
+// How far over its limit an enemy would be with this one too, from 0 to 1.
+f64 circle_crowding(const World *w, u32 slot, u32 other);

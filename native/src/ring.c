@@ -1,0 +1,123 @@
+#include "ring.h"
+
+#include <stdlib.h>
+
+#include "angle.h"
+#include "circle.h"
+
+// The ring is tried for walls at so many bearings.
+enum { SPOKES = 32, SPOKE = 256 / SPOKES, FEW = 12 };
+static const f64 TAU = 6.283185307179586;
+
+static int by_key(const void *first, const void *second) {
+    const Member *a = first, *b = second;
+    return a->key != b->key ? (a->key > b->key) - (a->key < b->key)
+                            : (a->slot > b->slot) - (a->slot < b->slot);
+}
+
+void members_sort(Member *members, u32 count) {
+    if (count > FEW) {
+        qsort(members, count, sizeof *members, by_key);
+        return;
+    }
+    for (u32 i = 1; i < count; i++) {
+        Member own = members[i];
+        u32 place = i;
+        for (; place && by_key(&own, &members[place - 1]) < 0; place--)
+            members[place] = members[place - 1];
+        members[place] = own;
+    }
+}
+
+f64 ring_radius(const World *w, u32 centre) {
+    return w->settings.ring_radius + type_of(w, centre)->is.radius;
+}
+
+static void give_place(World *w, u32 slot, f64 bearing, f64 radius) {
+    w->focuses[slot].ring_bearing = (u8)(floor_int(bearing + 0.5) & 255);
+    w->focuses[slot].ring_radius = (u8)clamp(radius * RING_UNITS, 1, UINT8_MAX);
+}
+
+// A bit for each spoke along which a body can walk out to the ring.
+static u32 open_spokes(const World *w, u32 centre, f64 radius, f64 body) {
+    Vec at = w->bodies[centre].at, local = map_local(&w->map, at);
+    if (!plane_any_near(&w->map.hinders_feet, local, local, (radius + body) * w->map.per_metre))
+        return ~0u;
+    Footing footing = {.radius = body / 2, .barriers = CELL_BARRED | CELL_SOLID | CELL_EDGE};
+    u32 open = 0;
+    for (u32 spoke = 0; spoke < SPOKES; spoke++) {
+        open |= (u32)(walls_walk_cost(&w->map, at, along(at, w->bearings[spoke * SPOKE], radius),
+                                      &footing) >= 0)
+                << spoke;
+    }
+    return open;
+}
+
+static u32 room_on(const World *w, f64 width, f64 radius) {
+    return (u32)clamp(width / 256 * TAU * radius / w->settings.ring_spacing, 1, 256);
+}
+
+static void spread_round(World *w, const Member *members, u32 count, f64 radius) {
+    // The turn of the whole ring that moves them least.
+    f64 step = 256.0 / count, turn = 0;
+    for (u32 i = 0; i < count; i++) turn += (members[i].key - i * step) / count;
+    u32 room = room_on(w, 256, radius), rings = (count + room - 1) / room;
+    for (u32 i = 0; i < count; i++)
+        give_place(w, members[i].slot, turn + i * step,
+                   radius + i % rings * w->settings.ring_spacing);
+}
+
+static void spread_over_arc(World *w, const Member *members, u32 count, f64 first, f64 width,
+                            f64 radius) {
+    u32 room = room_on(w, width, radius), rings = (count + room - 1) / room;
+    for (u32 i = 0; i < count; i++)
+        give_place(w, members[i].slot, first + width * (i + 0.5) / count,
+                   radius + i % rings * w->settings.ring_spacing);
+}
+
+static bool is_open(u32 open, int spoke) { return open >> (spoke & (SPOKES - 1)) & 1; }
+
+// Each stays in the open arc that it is nearest to, since it may have no way round to another.
+static void spread_among_walls(World *w, Member *members, u32 count, u32 open, f64 radius) {
+    int start = 0;
+    while (is_open(open, start)) start++;
+    for (Member *m = members; m < members + count; m++) {
+        int own = floor_int(m->key / SPOKE + 0.5), off = 0;
+        while (!is_open(open, own + off)) off = off > 0 ? -off : 1 - off;
+        m->key = ((own + off - start) & (SPOKES - 1)) + (m->key / SPOKE - own - off) / (2 * SPOKES);
+    }
+    members_sort(members, count);
+    u32 done = 0;
+    for (int first = 1, last; first < SPOKES; first = last + 1) {
+        for (last = first; is_open(open, start + last);) last++;
+        u32 end = done;
+        while (end < count && last > first && members[end].key < last - 0.5) end++;
+        spread_over_arc(w, members + done, end - done, (start + first - 0.5) * SPOKE,
+                        (last - first) * SPOKE, radius);
+        done = end;
+    }
+}
+
+void ring_spread(World *w, Member *members, u32 count, u32 centre, f64 radius, bool afresh) {
+    for (u32 i = 0; i < count; i++) afresh |= !w->focuses[members[i].slot].ring_radius;
+    if (!afresh || !count) return;
+    if (count == 1 && w->focuses[members->slot].role < ROLE_WAITING) {
+        w->focuses[members->slot].ring_radius = 0;
+        return;
+    }
+    f64 body = 0;
+    for (Member *m = members; m < members + count; m++) {
+        Vec offset = sub(w->bodies[m->slot].at, w->bodies[centre].at);
+        m->key = gar_angle_of(offset.x, offset.y) * 256 / 360;
+        body = greater(body, type_of(w, m->slot)->is.radius);
+    }
+    u32 open = open_spokes(w, centre, radius, body);
+    if (!open) {
+        for (u32 i = 0; i < count; i++) give_place(w, members[i].slot, members[i].key, radius);
+    } else if (open != ~0u) {
+        spread_among_walls(w, members, count, open, radius);
+    } else {
+        members_sort(members, count);
+        spread_round(w, members, count, radius);
+    }
+}

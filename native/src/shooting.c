@@ -1,0 +1,207 @@
+#include "shooting.h"
+
+#include "actors.h"
+#include "angle.h"
+#include "arms.h"
+#include "chance.h"
+#include "combat.h"
+#include "dodging.h"
+#include "facts.h"
+#include "hearing.h"
+#include "projectiles.h"
+
+static const f64 SHOT_CLEARANCE = 0.2; // metres
+// After so many seconds without a shot, the recoil has settled and a new group begins; and after
+// so many, a burst is over.
+static const f64 SETTLES = 1, BURST_GAP = 0.7;
+// An estimate older than so many samples is no estimate.
+enum { STALE_SAMPLES = 3, LEAD_ROUNDS = 3 };
+
+f64 shooting_mark_height(const World *w, u32 slot, u32 other) {
+    return w->bodies[other].z + type_of(w, other)->is.height * weapon_of(w, slot)->is.aim_point;
+}
+
+bool shooting_friend_in_line(World *w, u32 slot, Vec from, Vec to, f64 to_z) {
+    const u8 *relations = w->relations[w->identities[slot].side];
+    Vec line = sub(to, from);
+    f64 from_z = map_ground(&w->map, from) + type_of(w, slot)->is.height * CHEST;
+    grid_gather_along(w, from, to, SHOT_CLEARANCE);
+    for (size_t i = 0; i < w->gathered.count; i++) {
+        u32 near = w->gathered.items[i];
+        Handle handle = w->identities[near].handle;
+        if (relations[w->identities[near].side] == RELATION_HOSTILE || near == slot) continue;
+        if (handle == w->focuses[slot].target || handle == w->ledgers[slot].blow_target) continue;
+        const Body *body = &w->bodies[near];
+        f64 share = dot(sub(body->at, from), line) / greater(dot(line, line), 1e-9);
+        f64 z = from_z + (to_z - from_z) * share;
+        if (share > 0 && share < 1 && z >= body->z && z <= body->z + type_of(w, near)->is.height)
+            return true;
+    }
+    return false;
+}
+
+void shooting_sample(World *w, u32 slot) {
+    Arms *arms = &w->arms[slot];
+    const Body *target = &w->bodies[slot_of(w->focuses[slot].target)];
+    u32 every = w->skills[arms->skill].sample_ticks, since = w->clock.tick - arms->sampled_at;
+    if (arms->sampled_at && since < every) return;
+    Vec at = sub(target->at, w->map.origin), lead = target->velocity;
+    if (arms->sampled_at && since && since <= STALE_SAMPLES * (every + w->settings.look_ticks)) {
+        lead = scale(sub(at, vec(arms->sample_x, arms->sample_y)), 1 / (since * w->dt));
+    }
+    lead = at_most(lead, FASTEST);
+    arms->lead_x = (f32)lead.x, arms->lead_y = (f32)lead.y;
+    arms->sample_x = (f32)at.x, arms->sample_y = (f32)at.y;
+    arms->sampled_at = w->clock.tick;
+}
+
+bool gar_shoot(World *w, Handle actor, Handle enemy, f64 x, f64 y, u8 mode) {
+    if (!is_alive(w, actor) || mode > 1 || enemy == actor ||
+        !(enemy ? is_alive(w, enemy) : is_sane_vec(vec(x, y))))
+        return false;
+    u32 slot = slot_of(actor), now = w->clock.tick;
+    const WeaponTuning *weapon = &weapon_of(w, slot)->is;
+    const FireMode *fire = &weapon->modes[mode];
+    Focus *focus = &w->focuses[slot];
+    Arms *arms = &w->arms[slot];
+    if (weapon->kind != WEAPON_RANGED || (weapon->clip && !arms->rounds) ||
+        focus->role >= ROLE_WAITING)
+        return false;
+    if (now < focus->ready_at || focus->reel || w->identities[slot].mode != MODE_GROUND)
+        return false;
+    bool settled = now - focus->ready_at + fire->interval_ticks >= ticks_in(w, SETTLES);
+    if (settled || !focus->ready_at || (weapon->clip && arms->rounds == weapon->clip)) {
+        arms->recoil = 0;
+        arms->stray = (f32)(draw_error(w, slot) * w->skills[arms->skill].centre_degrees);
+    }
+    bool on_the_move = w->orders[slot].order == ORDER_ENGAGE ? focus->style == STYLE_CHARGE
+                                                             : type_of(w, slot)->is.player;
+    gar_act(w, actor, ACTION_SHOOT, fire->attack_ticks, !on_the_move);
+    w->acts[slot].blow_at = now + fire->wind_up_ticks;
+    w->acts[slot].ends_at = w->signals[slot].steady_until = now + fire->attack_ticks;
+    w->ledgers[slot].blow_target = enemy;
+    focus->ready_at =
+        now + (u32)clamp(fire->interval_ticks * (f64)w->vigours[slot].interval + 0.5, 1, 1e9);
+    focus->chase_since = now;
+    Vec mark = enemy ? w->bodies[slot_of(enemy)].at : vec(x, y);
+    arms->fire_mode = mode;
+    arms->way_x = (f32)(mark.x - w->map.origin.x);
+    arms->way_y = (f32)(mark.y - w->map.origin.y);
+    event_emit(w, EVENT_ATTACK, actor, enemy, 0);
+    if (fire->spread > 0) {
+        Vec from = w->bodies[slot].at;
+        dodging_warn(w, slot, from,
+                     along(from, unit_or(sub(mark, from), w->bodies[slot].heading), weapon->reach),
+                     fire->spread / 2);
+    }
+    return true;
+}
+
+// The quicker of the two arcs that reach a mark, as a slope; at 45 degrees if neither does.
+static f64 slope_to(const FireMode *fire, f64 away, f64 rise) {
+    if (away < 1e-6) return 0;
+    if (!(fire->gravity > 0)) return rise / away;
+    f64 speed2 = square(fire->speed),
+        room = square(speed2) - fire->gravity * (fire->gravity * square(away) + 2 * rise * speed2);
+    return room < 0 ? 1 : (speed2 - sqrt(room)) / (fire->gravity * away);
+}
+
+static Vec lead(const FireMode *fire, Vec from, Vec at, Vec velocity, f64 rise) {
+    Vec mark = at;
+    for (int round = 0; round < LEAD_ROUNDS; round++) {
+        f64 away = distance(from, mark),
+            flight = away * sqrt(1 + square(slope_to(fire, away, rise))) / fire->speed;
+        mark = along(at, velocity, lesser(flight, 60));
+    }
+    return mark;
+}
+
+static void launch(World *w, u32 slot, u16 weapon, u8 mode, Handle enemy, Vec mark, f64 mark_z,
+                   f64 yaw, f64 pitch) {
+    const FireMode *fire = &w->weapons[weapon].is.modes[mode];
+    const Body *body = &w->bodies[slot];
+    f64 z = body->z + type_of(w, slot)->is.height * CHEST;
+    Vec way = rotate(unit_or(sub(mark, body->at), body->heading), angle_vector(yaw));
+    Vec climb =
+        rotate(unit_or(vec(1, slope_to(fire, distance(mark, body->at), mark_z - z)), vec(1, 0)),
+               angle_vector(pitch));
+    projectile_launch(w, (Projectile){.shooter = w->identities[slot].handle,
+                                      .at = body->at,
+                                      .velocity = scale(way, climb.x * fire->speed),
+                                      .z = (f32)z,
+                                      .rise = (f32)(climb.y * fire->speed),
+                                      .damage = (f32)(fire->damage * w->vigours[slot].damage),
+                                      .quarry = fire->homing_degrees > 0 ? enemy : 0,
+                                      .weapon = weapon,
+                                      .fire_mode = mode,
+                                      .side = w->identities[slot].side});
+}
+
+bool gar_conjure(World *w, Handle actor, Handle enemy, u32 weapon) {
+    if (!is_alive(w, actor) || !is_alive(w, enemy) || weapon >= MAX_WEAPONS ||
+        w->weapons[weapon].is.kind != WEAPON_RANGED)
+        return false;
+    u32 slot = slot_of(actor), other = slot_of(enemy);
+    f64 z = w->bodies[other].z + type_of(w, other)->is.height * CHEST;
+    if (shooting_friend_in_line(w, slot, w->bodies[slot].at, w->bodies[other].at, z)) return false;
+    event_emit(w, EVENT_ATTACK, actor, enemy, 0);
+    launch(w, slot, (u16)weapon, 0, enemy, w->bodies[other].at, z, 0, 0);
+    return true;
+}
+
+// It shoots at where it believes the target will be.
+void shooting_loose(World *w, u32 slot) {
+    Arms *arms = &w->arms[slot];
+    const Focus *focus = &w->focuses[slot];
+    const TypeTuning *is = &type_of(w, slot)->is;
+    const WeaponTuning *weapon = &weapon_of(w, slot)->is;
+    const FireMode *fire = &weapon->modes[arms->fire_mode];
+    const Skill *skill = &w->skills[arms->skill];
+    Handle enemy = w->ledgers[slot].blow_target;
+    Vec from = w->bodies[slot].at, mark = add(w->map.origin, vec(arms->way_x, arms->way_y));
+    f64 mark_z = map_ground(&w->map, mark) + is->height * (is->player ? CHEST : 0);
+    if (is_alive(w, enemy)) {
+        mark_z = shooting_mark_height(w, slot, slot_of(enemy));
+        if (focus->tracking && focus->target == enemy) {
+            Vec velocity = scale(vec(arms->lead_x, arms->lead_y), skill->prediction);
+            mark = lead(fire, from, w->bodies[slot_of(enemy)].at, velocity,
+                        mark_z - w->bodies[slot].z - is->height * CHEST);
+        } else if (is->player) {
+            mark = w->bodies[slot_of(enemy)].at;
+        }
+    }
+    if (!is->player && shooting_friend_in_line(w, slot, from, mark, mark_z)) return;
+
+    f64 error = skill->group_degrees + (arms->wild_shots ? skill->wild_degrees : 0);
+    for (u32 pellet = 0; pellet < fire->pellets; pellet++) {
+        f64 scatter =
+            pellet ? greater(error, gar_angle_of(weapon->reach, fire->spread / 2)) : error;
+        f64 yaw = arms->stray + draw_error(w, slot) * scatter;
+        launch(w, slot, focus->in_hand, arms->fire_mode, enemy, mark, mark_z, yaw,
+               arms->recoil + draw_error(w, slot) * scatter / 2);
+    }
+    arms->recoil = (f32)lesser(arms->recoil + fire->recoil * (1 - skill->compensation), 45);
+    if (arms->wild_shots) arms->wild_shots--;
+    if (arms->rounds) arms->rounds--;
+    sound_from(w, slot, weapon->sound, is->fight_radius * weapon->loudness, false);
+    if (!weapon->clip || arms->rounds || !arms->clips) return;
+    // The next clip counts as in from now, so that nothing can leave it with a reload half done.
+    arms->rounds = weapon->clip;
+    if (arms->clips != ENDLESS_CLIPS) arms->clips--;
+    arms->reloads = true;
+    u32 pause = draw_ticks(w, slot, skill->least_pause_ticks, skill->most_pause_ticks);
+    u32 ready_at = w->acts[slot].ends_at + weapon->reload_ticks + pause;
+    if (ready_at > focus->ready_at) w->focuses[slot].ready_at = ready_at;
+}
+
+void shooting_finish(World *w, u32 slot) {
+    Arms *arms = &w->arms[slot];
+    bool reloads = arms->reloads && weapon_of(w, slot)->is.clip;
+    w->acts[slot].ends_at = 0;
+    arms->reloads = false;
+    // A weapon with a clip keeps its turn for a burst.
+    w->focuses[slot].turn_spent |=
+        reloads || w->focuses[slot].ready_at > w->clock.tick + ticks_in(w, BURST_GAP);
+    if (reloads) actor_act(w, slot, ACTION_RELOAD, weapon_of(w, slot)->is.reload_ticks);
+    if (!arms_loaded(w, slot)) wake(w, slot, WAKE_TACTICS);
+}

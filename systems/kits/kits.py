@@ -1,0 +1,207 @@
+"""What actors have about them, and what it does to their numbers."""
+
+from bisect import insort
+from collections.abc import Iterable
+from operator import itemgetter
+
+from ...native import SLOT_BITS, Limit, enumeration
+from ..planner import Planning
+from ..stage import Actor, Is, Stage, System, event
+from ..targeting import Targeting
+
+BUFF = event(
+    "buff", "A buff has gained or lost a stack.", buff="Its name.", stacks="How many there are now."
+)
+ITEM = event(
+    "item",
+    "An item or a weapon has changed hands; `actor` has it now, or is nil.",
+    item="Its name.",
+    how="`given`, `stolen`, `dropped` or `picked_up`.",
+    target="Who had it, or nil.",
+)
+CATALYSTS, BUFFED = enumeration("CATALYST"), enumeration("VEIL")["buffed"]
+MULTIPLIED = ("damage", "harm", "interval", "visibility")
+LARGEST_FACTOR = 100.0
+
+
+class Kits(System):
+    """Ends the buffs and cloaks whose time is up."""
+
+    def __init__(self, stage: Stage) -> None:
+        super().__init__(stage)
+        tables = stage.tables
+        self._factors = {name: tables.number(f"vigours.{name}") for name in MULTIPLIED}
+        self._haste, self._veiled_until = (
+            tables.whole("orders.haste"),
+            tables.whole("clock.veiled_until"),
+        )
+        self._fearless, self._cloaked = (
+            tables.whole("vigours.fearless"),
+            tables.whole("vigours.cloaked"),
+        )
+        self._catalysts, self._greets = (
+            tables.whole("vigours.catalysts"),
+            tables.whole("vigours.greets"),
+        )
+
+    def process(self) -> None:
+        stage, ends = self.stage, self.stage.agenda.buff_ends
+        while ends and ends[0][0] <= stage.tick:
+            if actor := stage.holder_of(ends.pop(0)[1]):
+                self._refresh(actor)
+
+    def issue(self, actor: Actor, traits: Iterable[str], items: Iterable[str]) -> None:
+        """For one who has just spawned."""
+        for item in items:
+            self._count(actor, item, 1)
+        for trait in traits:
+            self.set_trait(actor, trait, True)
+
+    def set_greets(self, npc: Actor, on: bool) -> None:
+        self._greets[npc.slot] = on
+
+    def set_trait(self, actor: Actor, name: str, on: bool) -> None:
+        specs, traits = self.stage.scenario.traits, actor.kit.traits
+        if on == (name in traits):
+            return
+        if on:
+            traits.append(name)
+            for item in specs[name].items:
+                self._count(actor, item, 1)
+        else:
+            traits.remove(name)
+        minded = {
+            cause
+            for trait in traits
+            for cause in (*specs[trait].enraged_by, *specs[trait].terrified_by)
+        }
+        self._catalysts[actor.slot] = sum(CATALYSTS.get(cause, 0) for cause in minded)
+        Planning.current().give_orders(actor)
+
+    def meet_catalyst(self, npc: Actor, cause: str, cooldown: float) -> None:
+        specs = self.stage.scenario.traits
+        traits = [specs[name] for name in npc.own_kit.traits] if npc.own_kit else []
+        if npc.is_waiting_on(f"catalyst {cause}"):
+            return
+        if any(cause in trait.terrified_by for trait in traits):
+            npc.kit.catalyst = "terrified"
+            self.stage.core.fighting.shift_morale(npc.handle, -1)
+        elif any(cause in trait.enraged_by for trait in traits):
+            npc.kit.catalyst = "enraged"
+            self.stage.core.fighting.shift_morale(npc.handle, 1)
+            self.add_buff(npc, "enraged")
+        else:
+            return
+        npc.set_timer(f"catalyst {cause}", cooldown)
+        npc.set_condition(Is.JOLTED, False)
+        npc.set_condition(Is.CATALYSED, True)
+
+    def add_buff(self, actor: Actor, name: str, seconds: float | None = None) -> int:
+        """Returns how many stacks it has."""
+        stage, spec = self.stage, self.stage.scenario.buffs[name]
+        end = stage.tick + stage.ticks(spec.seconds if seconds is None else seconds)
+        ends = actor.kit.buffs[name] = sorted([*actor.kit.buffs.get(name, ()), end])[-spec.stacks :]
+        actor.emit(BUFF, buff=name, stacks=len(ends))
+        self._review_at(actor, end)
+        return len(ends)
+
+    def end_buff(self, actor: Actor, name: str) -> None:
+        if actor.own_kit and name in actor.own_kit.buffs:
+            actor.own_kit.buffs[name] = [0]
+            self._refresh(actor)
+
+    def cloak(self, actor: Actor, seconds: float) -> None:
+        actor.set_timer("cloaked", seconds)
+        self._review_at(actor, actor.kit.timers["cloaked"])
+
+    def _review_at(self, actor: Actor, tick: int) -> None:
+        insort(self.stage.agenda.buff_ends, (tick, actor.handle), key=itemgetter(0))
+        self._refresh(actor)
+        if self._factors["visibility"][actor.slot] < 1:
+            self._veiled_until[0] = max(self._veiled_until[0], tick)
+
+    def _refresh(self, actor: Actor) -> None:
+        stage, kit, slot = self.stage, actor.kit, actor.slot
+        factors = dict.fromkeys((*MULTIPLIED, "speed"), 1.0)
+        for name in sorted(kit.buffs):
+            left = [end for end in kit.buffs[name] if end > stage.tick]
+            if len(left) < len(kit.buffs[name]):
+                actor.emit(BUFF, buff=name, stacks=len(left))
+            kit.buffs[name] = left
+            for factor in factors:
+                for _ in left:
+                    factors[factor] = min(
+                        factors[factor] * getattr(stage.scenario.buffs[name], factor),
+                        LARGEST_FACTOR,
+                    )
+        kit.buffs = {name: ends for name, ends in kit.buffs.items() if ends}
+        specs, cloak = (
+            [stage.scenario.buffs[name] for name in kit.buffs],
+            actor.type.abilities.cloak,
+        )
+        self._cloaked[slot] = cloaked = actor.is_waiting_on("cloaked")
+        factors["visibility"] *= cloak.visibility if cloak and cloaked else 1
+        for name, column in self._factors.items():
+            column[slot] = factors[name]
+        self._haste[slot] = round(factors["speed"] * Limit.UNHASTENED)
+        self._fearless[slot] = any(spec.fearless for spec in specs)
+        veils, forgets = stage.tables.veils, any(spec.forgets for spec in specs)
+        if forgets != bool(veils[slot] & BUFFED):
+            veils[slot] ^= BUFFED
+            if forgets:
+                Targeting.current().forget(actor)
+
+    def _count(self, actor: Actor, item: str, more: int) -> None:
+        items = actor.kit.items
+        items[item] = items.get(item, 0) + more
+        if not items[item]:
+            del items[item]
+
+    def hand_over(self, item: str, giver: Actor | None, taker: Actor, how: str) -> None:
+        if giver:
+            self._count(giver, item, -1)
+        self._count(taker, item, 1)
+        taker.emit(ITEM, item=item, how=how, target=giver and giver.id)
+        if buff := self.stage.scenario.items[item].buff:
+            self.add_buff(taker, buff)
+
+    def drop(self, actor: Actor, item: str | None) -> int | None:
+        """An item, or else its weapon. Returns the id of the thing, unless there is no room for
+        it."""
+        stage, fighting, weapon = self.stage, self.stage.core.fighting, actor.weapon
+        row = (
+            fighting.drop_item(*actor.position, stage.words["item"].index(item))
+            if item
+            else fighting.drop_weapon(actor.handle)
+        )
+        if row < 0:
+            return None
+        if item:
+            self._count(actor, item, -1)
+        stage.events.emit(
+            ITEM,
+            actor.position,
+            {"item": item or (weapon and weapon.name), "how": "dropped", "target": actor.id},
+        )
+        return stage.tables.drop_handle[row] >> SLOT_BITS
+
+    def pick_up(self, actor: Actor, row: int) -> None:
+        stage = self.stage
+        weapon, item = (
+            stage.armoury.weapons[stage.tables.drop_weapon[row]],
+            stage.tables.whole("drops.item")[row],
+        )
+        stage.core.fighting.pick_up(actor.handle, row, stage.armoury.skill(actor.breed, weapon))
+        if weapon:
+            actor.emit(ITEM, item=weapon.name, how="picked_up", target=None)
+        else:
+            self.hand_over(stage.words["item"].words[item], None, actor, "picked_up")
+
+    def strip(self, corpse: Actor) -> None:
+        """The dead drop their items, and lose their buffs. A player keeps its items."""
+        kit = corpse.kit
+        for item, count in list(kit.items.items()) if not corpse.type.player else ():
+            for _ in range(count):
+                self.drop(corpse, item)
+        kit.buffs, kit.timers = {name: [0] for name in kit.buffs}, {}
+        self._refresh(corpse)

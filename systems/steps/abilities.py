@@ -1,0 +1,131 @@
+"""The abilities that an attacker uses beside its weapon."""
+
+from ...native import Point, heading_of, separation, unit_vector
+from ..kits import Kits
+from ..npc import Npc
+from ..stage import event
+from .tactics import behaviour_of
+
+ABILITY = event(
+    "ability", "An NPC has used one.", ability="`cloak`, `teleport`, `volley`, `beam` or `leap`."
+)
+# Seconds that each holds its user.
+CAST_SECONDS, BLINK_SECONDS = 0.6, 0.4
+BEHIND = 1.3  # metres
+TURNS = (0, 40, -40, 80, -80, 120, -120, 160, -160)
+CALLED_FOR_BY = {
+    "volley": ("phantom_volley",),
+    "cloak": ("phantom_volley", "phantom_advance"),
+    "approach": ("phantom_volley",),
+    "escape": ("phantom_melee",),
+}
+
+
+def _may(npc: Npc, use: str) -> bool:
+    """An ability that none of its behaviours calls for is used at any range."""
+    callers = CALLED_FOR_BY[use]
+    timer = "teleport" if use in ("approach", "escape") else use
+    phantom = any(behaviour.startswith("phantom") for behaviour in npc.type.combat.behaviours)
+    return (behaviour_of(npc) in callers or not phantom) and not npc.is_waiting_on(timer)
+
+
+def _used(npc: Npc, ability: str, cooldown: float, seconds: float) -> bool:
+    npc.set_timer(ability, cooldown)
+    npc.emit(ABILITY, ability=ability)
+    npc.act(ability, seconds)
+    return True
+
+
+def _landing(npc: Npc, heading: float, distance: float) -> Point | None:
+    """A free place so far from its target, in sight of it, that it could have walked to."""
+    at, radius = npc.target_at, npc.type.body.radius
+    for share in (1, 0.6) if distance > 2 * BEHIND else (1,):
+        for turn in TURNS:
+            x, y = unit_vector(heading + turn)
+            place = at[0] + x * distance * share, at[1] + y * distance * share
+            if (
+                npc.stage.core.actors.has_room(*place, radius)
+                and npc.line_of_sight(place, at)
+                and npc.can_reach(place)
+            ):
+                return place
+    return None
+
+
+def _teleport(npc: Npc, place: Point | None, cooldown: float) -> bool:
+    if place is None:
+        return False
+    x, y = npc.target_at
+    npc.stage.core.actors.place(
+        npc.handle, *place, heading_of(x - place[0], y - place[1]), 0, 0, False
+    )
+    return _used(npc, "teleport", cooldown, BLINK_SECONDS)
+
+
+def use_ability(npc: Npc) -> bool:
+    """Uses the first that is called for, and returns whether there was one."""
+    abilities, tables, target = npc.type.abilities, npc.stage.tables, npc.target
+    if target is None or npc.stage.tick < tables.steady_until[npc.slot]:
+        return False
+    away, teleport = separation(npc.position, npc.target_at), abilities.teleport
+    if tables.punished[npc.slot]:
+        tables.punished[npc.slot] = False
+        if teleport and _may(npc, "escape"):
+            return _teleport(
+                npc,
+                _landing(npc, npc.bearing_to(npc.target_at) + 180, teleport.distance),
+                teleport.cooldown,
+            )
+        if behaviour_of(npc) == "shielded_melee" and npc.perform("evade"):
+            npc.emit(ABILITY, ability="leap")
+            return True
+    if not npc.sees_target:
+        return False
+    volley, conjure = abilities.volley, npc.stage.core.fighting.conjure
+    if (
+        volley
+        and _may(npc, "volley")
+        and away <= volley.shot.reach
+        and conjure(npc.handle, target.handle, npc.stage.armoury.index(volley.shot))
+    ):
+        return _used(npc, "volley", volley.cooldown, CAST_SECONDS)
+    if (cloak := abilities.cloak) and _may(npc, "cloak") and away > cloak.beyond:
+        Kits.current().cloak(npc, cloak.seconds)
+        return _used(npc, "cloak", cloak.cooldown, CAST_SECONDS)
+    if teleport and _may(npc, "approach") and away > teleport.distance:
+        facing = heading_of(tables.heading_x[target.slot], tables.heading_y[target.slot])
+        return _teleport(
+            npc, _landing(npc, facing + 180, BEHIND + target.type.body.radius), teleport.cooldown
+        )
+    return False
+
+
+def channel(npc: Npc, called_for: bool) -> bool:
+    """Starts a beam or keeps it up, and returns whether it is channelling."""
+    beam, state, target = npc.type.abilities.beam, npc.state, npc.target
+    if beam is None or target is None:
+        return False
+    if "beam_until" in state:
+        if npc.sees_target:
+            npc.stage.core.fighting.beam(
+                npc.handle, target.handle, beam.range, beam.damage * (npc.now - state["beam_at"])
+            )
+        state["beam_at"] = npc.now
+        if npc.now < state["beam_until"] and npc.range_case != "short":
+            return True
+        del state["beam_until"]
+        npc.set_timer("beam", beam.rest)
+        npc.act("idle", 0, hold=False)
+        return False
+    wanted = called_for or (
+        "channel_beam" not in npc.type.combat.behaviours and npc.range_case != "short"
+    )
+    if (
+        not wanted
+        or npc.is_waiting_on("beam")
+        or not npc.sees_target
+        or npc.distance_to(npc.target_at) > beam.range
+    ):
+        return False
+    state["beam_until"], state["beam_at"] = npc.now + beam.seconds, npc.now
+    return _used(npc, "beam", beam.rest, beam.seconds)
