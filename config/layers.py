@@ -165,6 +165,11 @@ def merge(layers: list[Layer]) -> Table:
             for name, table in _table(over, "types").items()
             if isinstance(table, dict)
         }
+        # A tree that is written out afresh owes nothing to the one that it replaces.
+        fresh = [name for name in _table(over, "trees") if "entries" in _table(over["trees"], name)]
+        merged["trees"] = {
+            name: tree for name, tree in _table(merged, "trees").items() if name not in fresh
+        }
         merged = merge_tables(merged, over)
         if types:
             merged["types"] = merged["types"] | types

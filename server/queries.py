@@ -168,8 +168,9 @@ class Types(Query):
 
 class Security(Query):
     """The `weather`, each area's level under `alarms`, each console's state under `consoles`, the
-    `lures` and bait that are lying about, and the scenario's `weathers`, `levels`, `sides` and
-    `combat`."""
+    `lures` and bait that are lying about, and the scenario's `weathers`, `levels`, `sides`,
+    `combat`
+    and the shapes of its `weapons`."""
 
     def answer(self, stage: Stage) -> Any:
         alarms = Alarms.current()
@@ -177,6 +178,11 @@ class Security(Query):
             mode="json", include={"weathers", "levels", "sides", "combat"}
         ) | {
             "weather": stage.agenda.weather,
+            "weapons": {
+                weapon.name: weapon.model_dump(include={"reach", "arc", "wind_up", "spread"})
+                for weapon in reversed(stage.armoury.weapons)
+                if weapon
+            },
             "alarms": {name: alarms.level(stage.areas[name]) for name in alarms.specs},
             "consoles": {
                 node.name: node.state

@@ -30,6 +30,9 @@ bool gar_wield(World *w, Handle actor, bool sidearm) {
     u32 slot = slot_of(actor);
     u16 weapon = w->arms[slot].weapon;
     w->focuses[slot].in_hand = sidearm || !weapon ? type_of(w, slot)->is.sidearm : weapon;
+    // The wait for a gun is no reason to keep a knife back.
+    if (sidearm && w->focuses[slot].ready_at > w->clock.tick)
+        w->focuses[slot].ready_at = w->clock.tick;
     // A blow that was begun with another weapon comes to nothing.
     w->acts[slot].blow_at = 0;
     w->clock.circles_stirred |= w->focuses[slot].role != ROLE_NONE;

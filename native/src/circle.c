@@ -32,10 +32,20 @@ static bool claims(const World *w, u32 slot) {
            !(is->conducts[w->vigours[slot].range] & CONDUCT_ABSTAINS);
 }
 
+static bool is_full(const World *w, u32 slot, u32 other) {
+    const Settings *s = &w->settings;
+    u32 others = w->vigours[other].attackers;
+    return others && (others + 1) * s->weights[type_of(w, slot)->is.rank] >
+                         s->capacities[type_of(w, other)->is.rank];
+}
+
 void circle_join(World *w, u32 slot) {
     Focus *focus = &w->focuses[slot];
-    bool waits = focus->target && claims(w, slot) && is_centre(w, slot_of(focus->target));
-    w->clock.circles_stirred |= waits || focus->role == ROLE_TURN;
+    u32 other = slot_of(focus->target);
+    bool claiming = focus->target && claims(w, slot), centre = claiming && is_centre(w, other);
+    bool waits = centre || (claiming && weapon_of(w, slot)->is.kind != WEAPON_RANGED &&
+                            w->vigours[other].attackers > 1 && is_full(w, slot, other));
+    w->clock.circles_stirred |= centre || focus->role == ROLE_TURN;
     focus->ring_radius = 0;
     w->arms[slot].sampled_at = 0;
     if (waits || focus->role) set_role(w, slot, waits ? ROLE_WAITING : ROLE_NONE);
@@ -50,8 +60,7 @@ f64 circle_crowding(const World *w, u32 slot, u32 other) {
         return w->focuses[slot].role == ROLE_STANDING_OFF ||
                (w->focuses[slot].role == ROLE_WAITING && !is_centre(w, other));
     if (is_centre(w, other)) return others >= s->space_opponents;
-    return (others + 1) * s->weights[type_of(w, slot)->is.rank] >
-           s->capacities[type_of(w, other)->is.rank];
+    return is_full(w, slot, other);
 }
 
 static f64 away_from(const World *w, u32 slot, u32 other) {

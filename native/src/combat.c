@@ -66,8 +66,7 @@ static bool stand_to_strike(World *w, u32 slot, u32 other) {
         nearest = type->is.radius + their_radius + ELBOW_ROOM;
     f64 within = reach * (is_closing(w, slot) ? CLOSE_TO : STRIKE_WITHIN);
     // One that has just missed a runner gets right up to it before the next blow.
-    if (w->focuses[slot].outrun)
-        within = nearest + (body->travelling ? ELBOW_ROOM : 3 * ELBOW_ROOM);
+    if (w->focuses[slot].outrun) within = nearest + (body->travelling ? 2 : 4) * ELBOW_ROOM;
     if (cannot_get_closer(w, slot)) within = reach;
     f64 wind_up = weapon->modes[0].wind_up_ticks * w->dt;
     f64 then2 = target->placed || body->placed

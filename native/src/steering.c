@@ -328,7 +328,10 @@ static bool steer_circle(const Mover *m) {
     f64 lag = distance(m->body->at, place);
     // One that a wall would put on top of its target, or that has come as near as it may, stays.
     bool cramped = near && away >= radius * CRAMPED && distance(place, centre) < radius * CRAMPED;
-    if (cramped || lag < (m->body->travelling ? IN_PLACE * 2 : OUT_OF_PLACE) ||
+    // Nor does one back away from a target that is coming for it, or the fight would drift.
+    bool sought =
+        away < radius && w->focuses[slot_of(focus->target)].target == w->identities[m->slot].handle;
+    if (cramped || sought || lag < (m->body->travelling ? IN_PLACE * 2 : OUT_OF_PLACE) ||
         (order->crowded_out && near)) {
         order->route = ROUTE_NONE;
         order->stalled = order->tries = 0;

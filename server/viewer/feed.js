@@ -4,7 +4,7 @@ import { byId, make, show, words } from "./dom.js";
 
 const MOST_KEPT = 2000;
 const MOST_SHOWN = 80;
-const UNSAID = ["seq", "tick", "kind", "actor", "thing", "target", "by", "door", "state", "at", "line", "level", "cause", "console", "area", "elevated", "what", "lure", "action"];
+const UNSAID = ["seq", "tick", "kind", "actor", "thing", "target", "by", "door", "state", "at", "line", "level", "cause", "console", "area", "elevated", "what", "lure", "action", "technique", "ability", "buff", "item", "how"];
 const VERBS = {
   alarm: ({ area }) => `raised the alarm${area ? ` in ${area}` : ""}:`,
   alarm_level: ({ area, level }) => `alarm in ${area}: ${words(level)}`,
@@ -14,6 +14,11 @@ const VERBS = {
   disturbed: ({ cause }) => `disturbed (${words(cause)})`,
   lure: ({ what, state }) => `${what} ${state}`,
   talk: ({ line }) => `says “${line}”`,
+  technique: ({ technique }) => `${words(technique)} at`,
+  ability: ({ ability }) => `used ${ability}`,
+  buff: ({ buff }) => buff,
+  item: ({ item, how }) => `${item} ${words(how)}`,
+  thrown: () => "seized",
   attack: () => "attacked",
   called_for_help: () => "called for help against",
   door: ({ door, state }) => `${state === "open" ? "opened" : state} ${door}`,

@@ -12,9 +12,10 @@ const MANY = 500;
 const PLAIN_ACTIONS = ["idle", "move"];
 
 function drawThings({ pen, mirror, now }) {
-  const arrows = [];
+  const [arrows, drops] = [[], []];
   for (const thing of mirror.things.values()) {
     if (thing.kind === "projectile") arrows.push(mirror.pose(thing, now));
+    if (thing.kind === "drop" && pen.camera.scale >= DETAIL_FROM) drops.push(thing);
     if (thing.kind !== "door") continue;
     const { x, y, width, height, state } = thing;
     pen.paint({ fill: DOOR_COLOURS[state], stroke: "#c9954a", width: 1 }, (path) => {
@@ -22,6 +23,12 @@ function drawThings({ pen, mirror, now }) {
     });
     if (state === "locked") pen.circle([x, y], Math.min(width, height) / 6, { fill: "#12161c" });
   }
+  pen.paint({ stroke: "#c9954a", width: 2 }, (path) => {
+    for (const { x, y, item } of drops) {
+      if (item) path.rect(x - 0.12, y - 0.12, 0.24, 0.24);
+      else path.moveTo(x - 0.25, y + 0.12), path.lineTo(x + 0.25, y - 0.12);
+    }
+  });
   const length = Math.max(0.8, pen.pixels(4));
   pen.paint({ stroke: "#fff3cf" }, (path) => {
     for (const { x, y, heading } of arrows) {
@@ -31,7 +38,14 @@ function drawThings({ pen, mirror, now }) {
   });
 }
 
-function drawDetail({ pen, mirror, rate }, figures) {
+// A type's attacking moves, by the action that each is streamed as.
+function blowsOf(type) {
+  const moves = () => Object.values(type.melee.techniques).flatMap((technique) => technique.moves);
+  type.blows ??= new Map(moves().filter(({ kind }) => kind === "attack").map((move) => [move.action ?? "strike", move]));
+  return type.blows;
+}
+
+function drawDetail({ pen, mirror, security, rate }, figures) {
   pen.paint({ stroke: "#f4f7fb", width: 2 }, (path) => {
     for (const { pose, radius } of figures) {
       const [across, down] = [Math.cos(pose.heading * RADIANS), Math.sin(pose.heading * RADIANS)];
@@ -41,12 +55,13 @@ function drawDetail({ pen, mirror, rate }, figures) {
   });
   pen.paint({ stroke: "#fff3cfd0", width: 2.5 }, (path) => {
     for (const { actor, pose, type } of figures) {
-      if (actor.action !== "strike" || !type.weapon) continue;
-      const swung = Math.min((mirror.tick - actor.action_tick + 1) / rate / type.weapon.wind_up, 1);
-      const from = (pose.heading - type.weapon.arc / 2) * RADIANS;
-      const reach = type.weapon.reach * 0.8;
+      const [weapon, move] = [security.weapons[actor.weapon], blowsOf(type).get(actor.action)];
+      if (!weapon || !move) continue;
+      const swung = Math.min((mirror.tick - actor.action_tick + 1) / rate / (move.wind_up ?? weapon.wind_up), 1);
+      const from = (pose.heading - weapon.arc / 2) * RADIANS;
+      const reach = weapon.reach * 0.8;
       path.moveTo(pose.x + Math.cos(from) * reach, pose.y + Math.sin(from) * reach);
-      path.arc(pose.x, pose.y, reach, from, from + type.weapon.arc * RADIANS * swung);
+      path.arc(pose.x, pose.y, reach, from, from + weapon.arc * RADIANS * swung);
     }
   });
   const hurt = figures.filter(({ actor, type }) => actor.health < type.health);

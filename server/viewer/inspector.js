@@ -25,6 +25,18 @@ function treeRows({ entries, entry: running }) {
   return rows;
 }
 
+function fight({ range, behaviour, techniques, traits, items, buffs }) {
+  const counted = (table) => Object.entries(table).map(([name, count]) => (count > 1 ? `${name} ×${count}` : name));
+  const has = [...traits, ...counted(items), ...counted(buffs)];
+  const highest = Math.max(...techniques.map(({ final }) => final));
+  const weight = ({ final, weight }) => (final ? bar(`${final.toFixed(1)} of ${weight}`, final / highest) : "not offered");
+  return [
+    ...(has.length ? [row("Has", has.join(", "))] : []),
+    ...(range ? [heading(`Fight: ${words(range)}, ${words(behaviour)}`)] : []),
+    make("div", { id: "techniques" }, ...techniques.map((technique) => row(`${technique.name} (${technique.branch})`, weight(technique)))),
+  ];
+}
+
 function mind(why, rate) {
   const highest = why.threats[0]?.score;
   const facts = why.facts.filter(({ awareness, relation }) => relation === "hostile" || awareness !== "forgotten").map((fact) => {
@@ -41,6 +53,7 @@ function mind(why, rate) {
     ...(why.waiting.length ? [row("Waiting its turn", words(why.waiting.join(", ")))] : []),
     heading(why.select ? `Threats (target by ${words(why.select)})` : "Threats"),
     ...orNone(why.threats.map((threat) => row(label(threat), bar(threat.score.toFixed(0), threat.score / highest))), "None."),
+    ...fight(why),
     heading("Knows"),
     ...orNone(facts, "Of nobody."),
     heading("Last transitions"),
@@ -56,12 +69,12 @@ export function showSubject(subject, sides, rate) {
   if (!subject) return;
   const { actor, why } = subject;
   const title = actor.name ?? `${actor.type} #${actor.id}`;
-  const state = actor.alive ? `health ${Math.ceil(actor.health)} · alert ${actor.alert} · ${words(actor.alertness)} · ${actor.action}` : "dead";
+  const state = actor.alive ? `health ${Math.ceil(actor.health)} · morale ${actor.morale.toFixed(2)} · ${actor.weapon} · alert ${actor.alert} · ${words(actor.alertness)} · ${actor.action}` : "dead";
   show(byId("who"), [title, actor.type, actor.side, state], () => [
     make("h2", {}, sides.icon(actor.side), title),
     make("p", { className: "faint" }, `${actor.type} of ${actor.side} · ${state}`),
   ]);
-  show(byId("mind"), { ...why, path: null }, () => mind(why, rate));
+  show(byId("mind"), { ...why, path: null, ring_place: null }, () => mind(why, rate));
 }
 
 export function showTimings(tickMs) {

@@ -4,6 +4,7 @@
 // selected, and the scene's `subject` has that actor's record, pose, type and `why`. With `above`,
 // it is drawn over the actors.
 
+import { COMBAT_OVERLAYS } from "./combat.js";
 import { outline } from "./ground.js";
 import { STEALTH_OVERLAYS, drawCones } from "./stealth.js";
 
@@ -94,4 +95,5 @@ export const OVERLAYS = [
     },
   },
   ...STEALTH_OVERLAYS,
+  ...COMBAT_OVERLAYS,
 ];

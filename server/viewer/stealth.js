@@ -42,7 +42,7 @@ export function drawCones(scene, actor, pose, colour, degreesApart, edged = fals
   drawCone(scene, pose, body.eye, sight.range * reach, sight.angle, { fill: `${colour}1c`, ...edge }, degreesApart);
 }
 
-function* marked({ pen, mirror, now }, wanted) {
+export function* marked({ pen, mirror, now }, wanted) {
   if (pen.camera.scale < MARKERS_FROM) return;
   let left = MOST_MARKERS;
   for (const actor of mirror.actors.values()) {

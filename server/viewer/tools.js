@@ -9,6 +9,7 @@ const KEYS = {
   ArrowUp: [0, -1], ArrowLeft: [-1, 0], ArrowDown: [0, 1], ArrowRight: [1, 0],
 };
 const THROWN = { KeyQ: "lure", KeyB: "bait" };
+const BLOCKS = { KeyG: "high", KeyV: "low" };
 const AT_HAND = 2; // metres
 const STEER_SECONDS = 1;
 const STEER_AGAIN_MS = 300;
@@ -35,7 +36,7 @@ export class Tools {
       Play: {
         hint: () =>
           this.#player
-            ? `WASD or click to move (${this.#gait}); Shift runs, C creeps. Click an NPC, or F, to attack. Q throws a lure, B bait; H hides; E uses.`
+            ? `WASD or click to move (${this.#gait}); Shift runs, C creeps. Click an NPC, or F, to attack. 1–4 strike, R shoots, G and V block high and low, X counters. Q throws a lure, B bait; H hides; E uses or picks up.`
             : "Click to drop in as a player.",
         click: (at) => this.#play(at),
       },
@@ -141,12 +142,24 @@ export class Tools {
       if (!event.repeat) this.viewer.command({ do: "hide", actor: player.id, hidden: !player.hidden });
     } else if (event.code === "KeyE") {
       if (!event.repeat) this.#use(player);
-    } else return false;
+    } else if (!this.#fight(player, event)) return false;
     this.steer();
     return true;
   }
 
-  // Whatever is at hand: an NPC's context action, or else a console.
+  #fight({ id: actor, type, x, y }, { code, repeat }) {
+    const { viewer } = this;
+    const technique = Object.keys(viewer.types[type].melee.techniques)[code.match(/^Digit([1-9])$/)?.[1] - 1];
+    let command;
+    if (code in BLOCKS) command = { do: "block", stance: BLOCKS[code], seconds: 0.7 };
+    else if (code === "KeyX") command = { do: "counter" };
+    else if (code === "KeyR") command = { do: "shoot", at: this.#pointer ?? [x + 1, y] };
+    else if (technique) command = { do: "strike", technique, target: this.#nearest([x, y], this.#isFoe, AT_HAND)?.id };
+    if (command && (!repeat || code in BLOCKS)) viewer.command({ ...command, actor });
+    return Boolean(command);
+  }
+
+  // Whatever is at hand: an NPC's context action, or else what lies there, or else a console.
   #use(player) {
     const { viewer } = this;
     const at = [player.x, player.y];
@@ -158,6 +171,8 @@ export class Tools {
       const action = friendly ? "talk" : (npc.context.find((offered) => offered !== "talk") ?? "stealth_kill");
       return viewer.command({ do: "context_action", actor: player.id, target: npc.id, action });
     }
+    const drop = [...viewer.client.mirror.things.values()].find(({ kind, x, y }) => kind === "drop" && Math.hypot(x - at[0], y - at[1]) < AT_HAND);
+    if (drop) return viewer.command({ do: "pick_up", actor: player.id, thing: drop.id });
     const near = (name) => Math.hypot(...viewer.ground.nodes[name].at.map((along, axis) => along - at[axis])) < AT_HAND;
     const console = Object.keys(viewer.security.consoles).find(near);
     return console ? viewer.command({ do: "use_console", actor: player.id, console }) : viewer.notify("There is nothing here to use.");

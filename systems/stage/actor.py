@@ -29,7 +29,7 @@ class Breed:
 
 
 class Actor:
-    """Holds no state of its own: it only saves looking the components up at every wake."""
+    """Holds its job, and saves looking the other components up at every wake."""
 
     __slots__ = (
         "alertness",
@@ -56,7 +56,8 @@ class Actor:
         self.breed = breed
         self.own_kit: Kit | None = None
         self.planner, self.tracker, self.alertness, self.services, self.band, self.job = components
-        self.entity = esper.create_entity(*components)
+        # Nothing looks jobs up by type, and a sixth entry would add 200 bytes to every entity.
+        self.entity = esper.create_entity(*components[:-1])
 
     @property
     def id(self) -> int:

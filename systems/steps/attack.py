@@ -186,5 +186,10 @@ class AttackPreview(Step[StepTuning]):
         stage, seconds = npc.stage, npc.type.melee.telegraph
         # Until a little after, so that the window does not shut before the blow itself begins.
         stage.tables.telegraph_until[npc.slot] = stage.tick + stage.ticks(seconds) + 2
-        npc.engage("run", "close")
+        # From where it is, so that it can lunge; but it keeps up with one who is on the move.
+        target = npc.target
+        if target and (stage.tables.travelling[target.slot] or stage.tables.placed[target.slot]):
+            npc.engage("run", "close")
+        else:
+            npc.stand()
         return npc.act("telegraph", seconds, hold=False)

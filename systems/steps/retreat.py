@@ -56,6 +56,7 @@ class RetreatTuning(StepTuning):
     distance: Metres = Field(8.0, description="How far it falls back, facing the enemy.")
     longest: Seconds = Field(4.0, description="After which it stops wherever it has got to.")
     rally_range: Metres = Field(40.0, description="How far off a rally node may be.")
+    at_bay: Seconds = Field(5.0, description="How long it fights, once it is caught or cornered.")
 
 
 def _rally_node(npc: Npc, within: float) -> Node | None:
@@ -75,22 +76,29 @@ def _rally_node(npc: Npc, within: float) -> Node | None:
 class Retreat(Step[RetreatTuning]):
     """Falls back, facing the enemy, when its side is losing; and then rallies, and waits."""
 
+    def refuse(self, npc: Npc) -> Refusal | None:
+        return Refusal("is at bay") if npc.is_waiting_on("at bay") else None
+
+    def _turn_at_bay(self, npc: Npc, reason: str) -> Done:
+        npc.set_timer("at bay", self.tuning.at_bay)
+        return Done(reason)
+
     def start(self, npc: Npc) -> Outcome:
         if npc.has(Is.HAS_TARGET) and melee_overrides(npc):
-            return Done("would rather fight", False)
+            return self._turn_at_bay(npc, "would rather fight")
         enemy, tuning = npc.latest_enemy(), self.tuning
         if enemy is None or npc.distance_to(enemy.at) > 1.5 * tuning.distance:
             return self._regroup(npc)
         place = npc.back_toward(npc.bearing_to(enemy.at) + 180, tuning.distance)
         if place is None:
-            return Done("is cornered", False)
+            return self._turn_at_bay(npc, "is cornered")
         npc.say("retreat")
         npc.go_to(place, "run", within=0.5, aimed=True)
         return Wait(JOURNEY_ENDS | Wake.HURT, tuning.longest)
 
     def resume(self, npc: Npc, woke: int) -> Outcome:
         return (
-            Done("has been caught", False)
+            self._turn_at_bay(npc, "has been caught")
             if woke & (Wake.HURT | Wake.STUCK)
             else self._regroup(npc)
         )
@@ -102,7 +110,7 @@ class Retreat(Step[RetreatTuning]):
         return Push("go_to_rally_point", {"node": node.name})
 
     def child_ended(self, npc: Npc, done: Done) -> Outcome:
-        return Push("retreat_idle") if done.succeeded else done
+        return Push("retreat_idle") if done.succeeded else self._turn_at_bay(npc, done.reason)
 
 
 @step("go_to_rally_point", needs=Is.SHAKEN)

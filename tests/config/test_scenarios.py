@@ -104,8 +104,8 @@ GUARD = '[types.guard]\nextends = "soldier"\n'
             '15: types.guard.weapon: unknown weapon "bwo" (did you mean "bow"?)',
         ),
         (
-            GUARD + "weapon = false",
-            '13: types.guard: cannot run "forced_attack" in the tree "fighter": it has no weapon',
+            GUARD + 'weapon = "maul"',
+            "15: types.guard.weapon: a grunt cannot use it",
         ),
         (GUARD + 'weapon = { ranks = ["giant"] }', "15: types.guard.weapon: a grunt cannot use it"),
         (GUARD + 'tree = "fihgter"', '15: types.guard.tree: unknown tree "fihgter"'),

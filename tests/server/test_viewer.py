@@ -197,3 +197,21 @@ def test_it_notices_a_server_that_has_gone_silent_and_finds_by_any_beginning(pag
         page.fill("#name", " Sent")
         page.press("#name", "Enter")
         expect(page.locator("#who")).to_contain_text("sentry")
+
+
+def test_a_fight_shows_its_weights_and_the_player_blocks_and_strikes(page):
+    with serving("brawl") as server:
+        wire = open_viewer(page, server)
+        page.fill("#name", "hero")
+        page.press("#name", "Enter")
+        expect(page.locator("#techniques")).to_contain_text("flurry")
+        page.keyboard.press("0")
+        page.get_by_role("radio", name="Play").click()
+        click_at(page, 5, 23)
+        player = until(
+            page, lambda: page.evaluate("viewer.client.mirror.actors.get(viewer.player)?.id")
+        )
+        page.keyboard.press("v")
+        until(page, lambda: wire.query("actor", actor=player)["guard"] == "low")
+        page.keyboard.press("3")
+        until(page, lambda: wire.query("actor", actor=player)["action"] == "overhead")

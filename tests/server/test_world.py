@@ -274,6 +274,15 @@ def random_command(rng, world):
         "area": "post",
         "node": rng.choice(["well", "pens", "bell"]),
         "height": rng.choice([0, 0.5, 6]),
+        "technique": rng.choice(["cut", "sweep", "throw"]),
+        "stance": rng.choice(["high", "low", "none"]),
+        "add": rng.uniform(-1, 1),
+        "weapon": rng.choice(["sword", "rifle", "mortar", "jolt_gun"]),
+        "item": rng.choice(["key", "tonic", "smoke"]),
+        "thing": rng.choice([thing["id"] for thing in world.query({"what": "things"})]),
+        "buff": rng.choice(["fatigue", "enraged", "vanished"]),
+        "trait": rng.choice(["ambusher", "fears_fire", "keyholder"]),
+        "effect": rng.choice(["stagger", "stun", "knockdown"]),
     }
     verb = rng.choice([*COMMANDS, "move", "spawn", "spawn"])
     values["by"] = [rng.uniform(-5, 5), rng.uniform(-5, 5)] if verb == "push" else rng.choice(ids)

@@ -90,6 +90,7 @@ def test_a_runner_that_is_hounded_fights_and_runs_by_turns_and_gets_there():
     )
     world.do("attack", actor="p", target="S")
     steps = [world.doing("S") for _ in world.ticks(30) if not world.events("alarm")]
+    steps = [step.removesuffix("_preview") for step in steps]
     spells = [(step, len(list(run)) / 30) for step, run in itertools.groupby(steps)]
     fights = [seconds for step, seconds in spells if step == "attack"]
     assert (

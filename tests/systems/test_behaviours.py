@@ -2,6 +2,7 @@
 
 import pytest
 from fights import arena, foe, gaps, put, said, things
+
 from scenes import walked
 
 CONSOLE = {"nodes": {"bell": {"at": [2.5, 8.5], "tags": ["alarm_console"]}}}
@@ -48,7 +49,9 @@ def test_hold_and_fire_shoots_standing():
 
 def test_firing_charge_shoots_while_it_closes():
     fight = arena(always("firing_charge"), away=20)
-    shot_from = [fight.off("A", "p") for _ in fight.ticks(10) if fight.actor("A")["action"] == "shoot"]
+    shot_from = [
+        fight.off("A", "p") for _ in fight.ticks(10) if fight.actor("A")["action"] == "shoot"
+    ]
     assert max(shot_from) > 17
     assert len({round(away) for away in shot_from}) > 8
     assert fight.off("A", "p") < 3.5
@@ -108,7 +111,11 @@ def test_phantom_volley_shoots_cloaks_and_is_suddenly_behind():
 
 def test_the_volley_homes_and_comes_only_every_twenty_seconds():
     rooted = {"teleport": {"distance": 100}}
-    own = {"extends": "phantom", "abilities": rooted, "speed": {"creep": 0.01, "walk": 0.01, "run": 0.01}}
+    own = {
+        "extends": "phantom",
+        "abilities": rooted,
+        "speed": {"creep": 0.01, "walk": 0.01, "run": 0.01},
+    }
     fight = arena(own, away=18)
     fight.run_until(lambda: things(fight, "projectile"), 3)
     put(fight, "p", 23.5, 19.5)
@@ -136,7 +143,9 @@ def test_one_who_is_cloaked_is_seen_only_from_near_by():
 
 def punish(fight, how):
     if how == "throw":
-        fight.run_until(lambda: fight.off("A", "p") < 1.9 and fight.actor("A")["action"] == "idle", 9)
+        fight.run_until(
+            lambda: fight.off("A", "p") < 1.9 and fight.actor("A")["action"] == "idle", 9
+        )
         put(fight, "p", fight.at("A")[0] + 1.2, fight.at("A")[1], heading=180)
         fight.do("set", actor="p", health=1e6)
         fight.do("strike", actor="p", target="A", technique="throw")
@@ -151,7 +160,9 @@ HARMLESS = {"extends": "bare", "techniques": {"poke": {"generous_direction": Tru
 
 @pytest.mark.parametrize(("how", "breaks_off"), [("quick", True), ("throw", True), ("slow", False)])
 def test_phantom_melee_teleports_away_when_punished(how, breaks_off):
-    own = always("phantom_melee", weapon={"interval": 3}, melee=HARMLESS, abilities={"teleport": {}})
+    own = always(
+        "phantom_melee", weapon={"interval": 3}, melee=HARMLESS, abilities={"teleport": {}}
+    )
     fight = arena(own, away=3)
     fight.run(2)
     punish(fight, how)

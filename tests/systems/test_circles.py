@@ -6,6 +6,7 @@ from collections import Counter
 
 import pytest
 from fights import ENDLESS, arena, foe, mob, npcs, said
+
 from scenes import open_ground, scene, walked
 
 ATTACKING = ("attack", "attack_preview")
@@ -128,6 +129,16 @@ def test_in_a_passage_nobody_waits_for_ever_while_the_turns_go_unused():
     fight = arena(others=[mob(6)], drawing=rows)
     fight.run(30)
     assert len(fight.events("hit")) > 10
+
+
+def test_a_champion_does_not_drive_the_ring_across_the_map():
+    hero = foe("champion", (25.5, 15.5), "H", side="other", heading=180)
+    fight = scene(
+        open_ground(50, 31),
+        f"types.champion.health = {ENDLESS}",
+        actors=[hero, mob(12, at=(18, 15))],
+    )
+    assert max(math.dist(at, (22, 15)) for at in fight.track("H", 20)) < 9
 
 
 def test_the_ring_keeps_up_with_a_player_who_walks():

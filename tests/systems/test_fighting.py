@@ -23,7 +23,9 @@ def test_a_soldier_sees_chases_and_kills_and_then_goes_home():
     assert kinds[:10] == ["spotted", *["attack", "hit"] * 4, "died"]
     assert world.events("died")[0]["by"] == world.id("S")
     hits = [event["tick"] for event in world.events("hit")]
-    assert [after - before for before, after in itertools.pairwise(hits)] == [30] * 3
+    assert [after - before for before, after in itertools.pairwise(hits)] == [
+        42
+    ] * 3  # with the telegraph
     dead = world.actor("p")
     assert (dead["alive"], dead["health"], dead["action"]) == (False, 0, "die")
     assert (world.doing("S"), world.actor("S")["heading"]) == ("idle", 0)
@@ -76,7 +78,7 @@ def test_no_blow_or_shot_passes_a_wall(kind, between, hit):
 def test_a_walker_is_run_down():
     world = scene("S.....p" + "." * 50)
     world.do("move", actor="p", to=[56.5, 0.5])
-    world.run(12)
+    world.run(15)
     assert not world.actor("p")["alive"]
 
 
@@ -84,7 +86,8 @@ def test_an_arrow_flies_and_is_streamed():
     world = scene("S..............p", S=ARCHER)
     world.run_until(lambda: world.query({"what": "things"}), 2)
     (arrow,) = world.query({"what": "things"})
-    assert (arrow["kind"], arrow["by"], arrow["heading"]) == ("projectile", world.id("S"), 0)
+    assert (arrow["kind"], arrow["by"], arrow["weapon"]) == ("projectile", world.id("S"), "bow")
+    assert (arrow["heading"] + 1) % 360 < 2
     loosed = world.tick
     world.run_until(lambda: world.events("hit"), 1)
     assert world.tick - loosed in (9, 10, 11)
@@ -116,7 +119,7 @@ def test_an_archer_shoots_down_from_a_wall_that_a_soldier_cannot_strike_up():
 def test_an_archer_backs_away_from_one_too_close():
     world = scene("." * 14 + "S.p", TOUGH, S=ARCHER)
     world.run(8)
-    assert world.off("S", "p") > 8
+    assert world.off("S", "p") > 4
     assert len(world.events("hit")) >= 2
 
 
@@ -278,7 +281,7 @@ def test_a_revived_npc_thinks_again_and_is_not_cleared_away():
     world.do("set", actor="S", health=0)
     world.run(1)
     world.do("set", actor="S", health=50)
-    world.run(6)
+    world.run(8)
     assert not world.actor("p")["alive"]
 
 

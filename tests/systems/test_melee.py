@@ -4,10 +4,10 @@ from collections import Counter
 
 import pytest
 from fights import ENDLESS, arena, foe, mob, put, said, things
-from scenes import Scene, open_ground, scene
 
 from garrison.config import ScenarioError
 from garrison.server import CommandError, World
+from scenes import Scene, open_ground, scene
 
 QUICK = {"wind_up": 0.1, "duration": 0.15, "interval": 0.2}
 STARING = dict.fromkeys(("short", "medium", "long"), "stare")
@@ -19,7 +19,10 @@ def technique(**move):
 
 def knowing(techniques, stares=False, **melee):
     plain = {"plain": {}} | techniques
-    own = {"melee": {"extends": "bare", "techniques": plain, "telegraph": 0} | melee, "health": ENDLESS}
+    own = {
+        "melee": {"extends": "bare", "techniques": plain, "telegraph": 0} | melee,
+        "health": ENDLESS,
+    }
     return own | ({"combat": STARING} if stares else {})
 
 
@@ -51,7 +54,13 @@ def test_a_weight_is_multiplied_by_what_would_happen():
     fight.run(1)
     assert set(weights(fight).values()) == {10}
     fight.do("block", actor="p")
-    assert weights(fight) == {"plain": 4, "low": 20, "crusher": 25, "staggering": 15, "stunning": 18}
+    assert weights(fight) == {
+        "plain": 4,
+        "low": 20,
+        "crusher": 25,
+        "staggering": 15,
+        "stunning": 18,
+    }
 
 
 def test_repeating_is_penalised_and_a_repeat_delay_is_kept():
@@ -66,7 +75,9 @@ def test_repeating_is_penalised_and_a_repeat_delay_is_kept():
 
 def test_ending_over_an_edge_is_penalised():
     rows = "\n".join(("!" if row == 17 else ".") * 30 for row in range(31))
-    sidestep = lambda angle: {"branch": "manoeuvre"} | technique(kind="manoeuvre", distance=2, angle=angle)  # noqa: E731
+    sidestep = lambda angle: (
+        {"branch": "manoeuvre"} | technique(kind="manoeuvre", distance=2, angle=angle)
+    )
     own = knowing({"right": sidestep(90), "left": sidestep(-90)}, stares=True)
     fight = arena(own, away=1.3, drawing=rows)
     fight.run(1)
@@ -125,8 +136,18 @@ def test_a_block_needs_the_matching_stance(move, stance, heading, outcome):
 
 def defences(damage=10, others=(), technique="cut", **melee):
     """How 100 blows by the player end."""
-    hop = {"branch": "evade", "generous_direction": True, "moves": [{"kind": "evade", "distance": 2, "angle": 180, "seconds": 0.3}]}
-    fight = arena(knowing({"hop": hop}, True, **melee), 1.3, player={"weapon": {"damage": damage}}, others=others, drawing=open_ground(260, 31))
+    hop = {
+        "branch": "evade",
+        "generous_direction": True,
+        "moves": [{"kind": "evade", "distance": 2, "angle": 180, "seconds": 0.3}],
+    }
+    fight = arena(
+        knowing({"hop": hop}, True, **melee),
+        1.3,
+        player={"weapon": {"damage": damage}},
+        others=others,
+        drawing=open_ground(260, 31),
+    )
     fight.do("remove", actor="A")
     fight.do("spawn", type="foe", side="watch", at=[250, 15.5], name="A")
     for _ in range(100):
@@ -184,7 +205,10 @@ def test_a_stagger_spoils_a_blow_unless_it_has_the_poise():
 
 def test_one_knocked_down_stays_down_unless_struck_and_may_rise_with_an_attack():
     def floored(rise_attack):
-        own = {"combat": {"down_seconds": [2, 3]}, "melee": {"extends": "swordsman", "rise_attack": rise_attack}}
+        own = {
+            "combat": {"down_seconds": [2, 3]},
+            "melee": {"extends": "swordsman", "rise_attack": rise_attack},
+        }
         fight = arena(own, away=1.3)
         fight.run(0.5)
         fight.do("damage", target="A", amount=1, effect="knockdown")
@@ -208,7 +232,7 @@ def test_a_throw_holds_both_and_then_flings_and_floors_the_enemy():
     fight.run(0.1)
     assert fight.doing("A") == fight.doing("V") == "perform_sync_action"
     assert fight.story("V", 1.6) == ["perform_sync_action", "fall", "combat_state"]
-    assert fight.off("A", "V") > 3.5
+    assert fight.at("V")[0] > 10
     assert fight.actor("V")["health"] == 75
 
 
@@ -234,7 +258,9 @@ def test_one_thrown_off_a_ledge_falls_and_is_hurt_by_it():
 def test_a_restored_world_goes_on_the_same_with_arrows_in_the_air_and_a_throw_half_done():
     archers = mob(3, "archer", (6.5, 3.5)) | {"heading": 90}
     fight = arena(THROWER, away=1.3, others=[archers])
-    fight.run_until(lambda: things(fight, "projectile") and fight.actor("p")["action"] == "thrown", 60)
+    fight.run_until(
+        lambda: things(fight, "projectile") and fight.actor("p")["action"] == "thrown", 60
+    )
     copy = Scene(World.restore(fight.save(), audit=True))
     assert copy.step(150) == fight.step(150)
     assert copy.digest() == fight.digest()

@@ -2,9 +2,9 @@
 
 import pytest
 from fights import arena, foe, gaps, put, said, things
-from scenes import Scene, scene, walked
 
 from garrison.server import CommandError, World
+from scenes import Scene, scene, walked
 
 RALLY = {"nodes": {"flag": {"at": [2.5, 2.5], "tags": ["rally"]}}}
 
@@ -22,7 +22,9 @@ def test_morale_falls_with_wounds_and_recovers():
 
 
 def test_a_death_tells_on_those_who_see_or_hear_it():
-    fight = scene("A.B..#C\n.....##\nD......", A={"heading": 0}, C={"heading": 0}, D={"heading": 180})
+    fight = scene(
+        "A.B..#C\n.....##\nD......", A={"heading": 0}, C={"heading": 0}, D={"heading": 180}
+    )
     fight.run(1)
     fight.do("set_alert", actor="D", alert="high")
     fight.do("set", actor="B", health=0)

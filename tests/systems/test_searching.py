@@ -251,7 +251,8 @@ def test_it_breaks_off_at_the_edge_of_its_area(area, farthest):
     world.do("move", actor="p", to=[26, 0.5], gait="run")
     seen = [world.actor("S") for _ in world.ticks(25)]
     assert (max(actor["x"] for actor in seen) < 16) == (farthest == 16)
-    steps = [step for step, _ in itertools.groupby(actor["step"] for actor in seen)]
+    named = (actor["step"].removesuffix("_preview") for actor in seen)
+    steps = [step for step, _ in itertools.groupby(named)]
     assert steps.count("return_to_pursuit_constraint") == bool(area) and len(steps) < 6
 
 

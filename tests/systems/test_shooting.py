@@ -4,6 +4,7 @@ import math
 
 import pytest
 from fights import ENDLESS, arena, foe, gaps, put, said, things
+
 from scenes import open_ground, scene, walked
 
 GUN = {"kind": "ranged", "reach": 30, "preferred_range": 25, "damage": 10, "speed": 60}
@@ -40,7 +41,9 @@ def test_a_skilled_shooter_leads_a_steady_runner_but_not_a_jinking_one():
 
 def test_a_clip_is_reloaded_with_a_pause_until_none_is_left():
     skill = EXACT | {"pause": [0.5, 0.5]}
-    own = shooter(skill, clip=3, clips=1, reload=2, interval=0.6) | {"combat": {"no_weapon": "retreat"}}
+    own = shooter(skill, clip=3, clips=1, reload=2, interval=0.6) | {
+        "combat": {"no_weapon": "retreat"}
+    }
     fight = arena(own, away=15)
     assert "reload" in fight.story("A", 12, "action")
     assert gaps(fight, "attack") == pytest.approx([0.6, 0.6, 3.1, 0.6, 0.6], abs=0.15)
@@ -176,10 +179,10 @@ def test_an_archer_holds_its_post_and_shoots_only_within_its_arc():
 SLOW = GUN | {"speed": 12, "dodge_radius": 8, "interval": 1.5}
 
 
-def under_fire(dodge, weapon=SLOW, drawing=None, seconds=30, **own):
+def under_fire(dodge, gun=SLOW, drawing=None, seconds=30, **own):
     watcher = {"health": ENDLESS, "dodge": dodge, "sight": {"range": 40}}
     staring = {"combat": dict.fromkeys(("short", "medium", "long"), "stare")}
-    fight = arena(watcher | (own or staring), 12, drawing=drawing, player={"weapon": weapon})
+    fight = arena(watcher | (own or staring), 12, drawing=drawing, player={"weapon": gun})
     fight.run(1)
     fight.track = []
     for _ in range(int(seconds / 2)):
