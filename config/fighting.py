@@ -74,6 +74,11 @@ class CombatProfile(Record):
     stun_seconds: Seconds = Field(1.5, description="How long a stun does.")
     down_seconds: Span = Field((1.2, 2.2), description="How long it stays down.")
     get_up_seconds: Seconds = Field(0.6, description="How long it takes to get up.")
+    grace: Seconds = Field(
+        2.5,
+        description="Once it is over a stun or a fall, for which no hit has an effect, and it"
+        " cannot be thrown or countered.",
+    )
     ring_taunt: Share = Field(
         0.2, description="The chance that it taunts from the ring, in place of a manoeuvre."
     )

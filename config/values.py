@@ -1,6 +1,6 @@
 """The kinds of value that scenarios and commands hold, each strict, finite and bounded."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
 
@@ -12,6 +12,10 @@ class Record(BaseModel):
     model_config = ConfigDict(
         strict=True, extra="forbid", frozen=True, allow_inf_nan=False, defer_build=True
     )
+
+    def __deepcopy__(self, memo: dict[int, Any] | None = None) -> Self:
+        """It is never changed, so a default need not be copied for each use."""
+        return self
 
 
 def _whole(value: object) -> object:

@@ -158,6 +158,7 @@ class Dodge(Record):
     )
     delay: Seconds = Field(0.15, description="Before it reacts.")
     seconds: Seconds = Field(0.35, description="How long the desire lasts.")
+    rest: Seconds = Field(0.9, description="After that, before it dodges again.")
     closing: bool = Field(True, description="Whether it dodges while closing, or fighting by hand.")
     shooting: Literal["never", "stops", "shoots"] = Field(
         "stops", description="Whether it dodges while shooting, and if it shoots meanwhile."

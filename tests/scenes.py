@@ -15,7 +15,13 @@ from garrison.server import World
 
 def toml_value(value):
     if isinstance(value, dict):
-        return "{" + ", ".join(f'"{key}" = {toml_value(item)}' for key, item in value.items()) + "}"
+        return (
+            "{"
+            + ", ".join(
+                f'"{key.strip(chr(34))}" = {toml_value(item)}' for key, item in value.items()
+            )
+            + "}"
+        )
     if isinstance(value, list | tuple):
         return "[" + ", ".join(map(toml_value, value)) + "]"
     return json.dumps(value)

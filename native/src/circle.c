@@ -43,8 +43,13 @@ void circle_join(World *w, u32 slot) {
     Focus *focus = &w->focuses[slot];
     u32 other = slot_of(focus->target);
     bool claiming = focus->target && claims(w, slot), centre = claiming && is_centre(w, other);
-    bool waits = centre || (claiming && weapon_of(w, slot)->is.kind != WEAPON_RANGED &&
-                            w->vigours[other].attackers > 1 && is_full(w, slot, other));
+    bool waits =
+        centre || (claiming && focus->tracking && weapon_of(w, slot)->is.kind != WEAPON_RANGED &&
+                   w->vigours[other].attackers > 1 && is_full(w, slot, other));
+    // Counted at once, or all who choose in this tick would take it to have room.
+    if (claiming && weapon_of(w, slot)->is.kind != WEAPON_RANGED &&
+        w->vigours[other].attackers < UINT8_MAX)
+        w->vigours[other].attackers++;
     w->clock.circles_stirred |= centre || focus->role == ROLE_TURN;
     focus->ring_radius = 0;
     w->arms[slot].sampled_at = 0;
@@ -225,12 +230,14 @@ static void arrange_crowd(World *w, u32 target, bool places_due) {
     u32 count = 0;
     for (u32 next = w->first_member[target]; next; next = w->next_member[next - 1]) {
         u32 slot = next - 1;
-        bool shoots = weapon_of(w, slot)->is.kind == WEAPON_RANGED;
         u8 role = w->focuses[slot].role;
-        if (role && (shoots || role == ROLE_TURN || (role == ROLE_STANDING_OFF && !w->marks[slot])))
+        // One who has yet to see its target cannot know that there is no room.
+        bool apart =
+            weapon_of(w, slot)->is.kind == WEAPON_RANGED || !(role || w->focuses[slot].tracking);
+        if (role && (apart || role == ROLE_TURN || (role == ROLE_STANDING_OFF && !w->marks[slot])))
             set_role(w, slot, ROLE_NONE);
         members[count].slot = slot;
-        count += !shoots;
+        count += !apart;
     }
     w->vigours[target].attackers = (u8)lesser(count, UINT8_MAX);
     limit_crowd(w, members, count, target);

@@ -69,9 +69,8 @@ static bool stand_to_strike(World *w, u32 slot, u32 other) {
     if (w->focuses[slot].outrun) within = nearest + (body->travelling ? 2 : 4) * ELBOW_ROOM;
     if (cannot_get_closer(w, slot)) within = reach;
     f64 wind_up = weapon->modes[0].wind_up_ticks * w->dt;
-    f64 then2 = target->placed || body->placed
-                    ? away2
-                    : distance2(body->at, along(target->at, target->velocity, wind_up));
+    f64 then2 =
+        body->placed ? away2 : distance2(body->at, along(target->at, target->velocity, wind_up));
     // No use swinging at one who will have left by the time the blow lands.
     bool there = then2 <= reach * reach && away2 <= square(greater(lesser(within, reach), nearest));
     bool may_lunge =
@@ -161,7 +160,10 @@ static void reel_from(World *w, u32 slot, const Hit *hit, f64 damage) {
         reeling_end(w, slot);
     } else if (hit->effect && (damage >= type_of(w, slot)->is.poise || hit->damage == BLOCKED ||
                                hit->unshielded)) {
-        gar_afflict(w, hit->victim, hit->effect);
+        bool thrown = hit->unshielded && !hit->commanded;
+        if (hit->commanded || thrown || w->clock.tick >= w->arms[slot].spared_until)
+            gar_afflict(w, hit->victim, hit->effect);
+        w->arms[slot].was_thrown |= thrown;
     }
     if (w->focuses[slot].role != ROLE_TURN || hit->damage == BLOCKED || !hit->attacker) return;
     w->focuses[slot].turn_spent = w->clock.circles_stirred = true;

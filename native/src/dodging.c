@@ -23,7 +23,7 @@ static void warn(World *w, u32 slot, Vec from, Vec way, f64 width) {
     const TypeTuning *is = &type_of(w, slot)->is;
     Arms *arms = &w->arms[slot];
     if (!(is->dodge_weight > 0) || !is_absorbed(w, slot) || w->focuses[slot].reel ||
-        w->clock.tick < arms->dodge_until)
+        (arms->dodge_until && w->clock.tick < arms->dodge_until + is->dodge_rest_ticks))
         return;
     if (is_shooter(w, slot) ? is->dodges_shooting == DODGING_NEVER : !is->dodges_closing) return;
     f64 off = cross(way, sub(w->bodies[slot].at, from));

@@ -101,6 +101,9 @@ static bool ends_over_edge(const World *w, const Bout *bout, const Technique *te
 }
 
 static bool can_be_thrown(const World *w, u32 other) {
+    const Arms *arms = &w->arms[other];
+    bool lies_open = w->focuses[other].reel && !arms->was_thrown;
+    if (w->clock.tick < arms->spared_until && !lies_open) return false;
     return type_of(w, other)->is.rank != RANK_GIANT && w->focuses[other].reel < REEL_THROWN &&
            w->identities[other].mode == MODE_GROUND;
 }
@@ -297,6 +300,7 @@ static const Move *present_move(const World *w, u32 slot) {
 
 bool melee_can_be_countered(const World *w, u32 slot) {
     const Move *move = w->acts[slot].blow_at ? present_move(w, slot) : NULL;
+    if (w->clock.tick < w->arms[slot].spared_until) return false;
     return move ? !move->unblockable : w->clock.tick < w->arms[slot].telegraph_until;
 }
 
@@ -350,6 +354,11 @@ static void finish_throw(World *w, u32 slot, const Move *move) {
         w->arms[other].partner != self)
         return;
     reeling_set(w, other, REEL_NONE, 0);
+    // A game may have put its player somewhere else meanwhile.
+    if (size_up(w, slot, other).gap >
+            weapon_of(w, slot)->is.reach * move->reach + 2 * LEFT_BEHIND ||
+        !combat_has_line(w, slot, other))
+        return;
     w->arms[other].punished = true;
     if (move->distance > 0) {
         Vec way =

@@ -48,6 +48,9 @@ bool gar_afflict(World *w, Handle actor, u8 effect) {
                     ? is->stun_ticks
                     : draw_ticks(w, slot, is->least_down_ticks, is->most_down_ticks);
     reeling_set(w, slot, effect, ticks);
+    if (effect == EFFECT_STAGGER) return true;
+    w->arms[slot].spared_until = w->clock.tick + ticks + is->get_up_ticks + is->grace_ticks;
+    w->arms[slot].was_thrown = false;
     return true;
 }
 

@@ -193,6 +193,7 @@
     X(u32, role_since, 0)                                                                          \
     X(u32, manoeuvre_at, 0)                                                                        \
     X(u32, telegraph_until, 0)                                                                     \
+    X(u32, spared_until, 0)      /* it cannot be stunned, floored or thrown again */               \
     X(u32, punched_at, 0)                                                                          \
     X(u16, weapon, MAX_WEAPONS)  /* carried beside its sidearm; 0 for none */                      \
     X(u16, skill, MAX_SKILLS)                                                                      \
@@ -207,6 +208,7 @@
     X(u8, wild_shots, 0)                                                                           \
     X(u8, punished, 2)           /* by quick damage or a throw */                                  \
     X(u8, reloads, 2)            /* when this shot is over */                                      \
+    X(u8, was_thrown, 2)         /* that is how it was last floored */                             \
     X(u8, drawn, 2)
 
 // When each technique can next be used.

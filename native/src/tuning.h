@@ -137,9 +137,9 @@ typedef struct {
     f64 taunt_chance, poise, shield, regeneration, regenerates_to, pickup_range, greeting_range;
     u32 least_manoeuvre_ticks, most_manoeuvre_ticks, least_down_ticks, most_down_ticks;
     u32 recoil_ticks, stun_ticks, get_up_ticks, shield_down_ticks, regenerate_ticks;
-    u32 pickup_ticks, catalyst_ticks;
+    u32 pickup_ticks, catalyst_ticks, grace_ticks;
     f64 dodge_weight;
-    u32 dodge_delay_ticks, dodge_ticks;
+    u32 dodge_delay_ticks, dodge_ticks, dodge_rest_ticks;
     u8 dodges_closing, dodges_shooting, champion, retreats;
     f64 morale, wound_morale, ally_morale, enemy_morale, recovery, jump;
     f64 shaken_below, afraid_below, steady_above;

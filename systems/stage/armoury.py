@@ -194,6 +194,8 @@ class Armoury:
             ),
             dodge_weight=0 if spec.player else dodge.weight,
             dodge_delay_ticks=ticks(dodge.delay),
+            dodge_rest_ticks=ticks(dodge.rest),
+            grace_ticks=ticks(spec.combat.grace),
             dodge_ticks=ticks(dodge.seconds),
             dodges_closing=dodge.closing,
             dodges_shooting=enumeration("DODGING")[dodge.shooting],

@@ -62,8 +62,9 @@ def _teleport(npc: Npc, place: Point | None, cooldown: float) -> bool:
     return _used(npc, "teleport", cooldown, BLINK_SECONDS)
 
 
-def use_ability(npc: Npc) -> bool:
-    """Uses the first that is called for, and returns whether there was one."""
+def use_ability(npc: Npc, stymied: bool = False) -> bool:
+    """Uses the first that is called for, and returns whether there was one. One who is `stymied`
+    cannot walk to its target."""
     abilities, tables, target = npc.type.abilities, npc.stage.tables, npc.target
     if target is None or npc.stage.tick < tables.steady_until[npc.slot]:
         return False
@@ -84,7 +85,7 @@ def use_ability(npc: Npc) -> bool:
     volley, conjure = abilities.volley, npc.stage.core.fighting.conjure
     if (
         volley
-        and _may(npc, "volley")
+        and (_may(npc, "volley") or (stymied and not npc.is_waiting_on("volley")))
         and away <= volley.shot.reach
         and conjure(npc.handle, target.handle, npc.stage.armoury.index(volley.shot))
     ):
@@ -100,7 +101,7 @@ def use_ability(npc: Npc) -> bool:
     return False
 
 
-def channel(npc: Npc, called_for: bool) -> bool:
+def channel(npc: Npc, called_for: bool, stymied: bool = False) -> bool:
     """Starts a beam or keeps it up, and returns whether it is channelling."""
     beam, state, target = npc.type.abilities.beam, npc.state, npc.target
     if beam is None or target is None:
@@ -111,7 +112,7 @@ def channel(npc: Npc, called_for: bool) -> bool:
                 npc.handle, target.handle, beam.range, beam.damage * (npc.now - state["beam_at"])
             )
         state["beam_at"] = npc.now
-        if npc.now < state["beam_until"] and npc.range_case != "short":
+        if npc.now < state["beam_until"] and (stymied or npc.range_case != "short"):
             return True
         del state["beam_until"]
         npc.set_timer("beam", beam.rest)

@@ -7,6 +7,7 @@ from ...native import separation
 from ..npc import JOURNEY_ENDS, Npc
 from ..planner import Done, Outcome, Step, StepTuning, Wait, step
 from ..stage import Is
+from .abilities import channel, use_ability
 
 
 class Tuning(StepTuning):
@@ -100,6 +101,8 @@ class Jeer(Step[JeerTuning]):
         moved = separation(at, state["at"]) > tuning.roam / 2
         if moved or state["about"] != npc.stage.tables.target[npc.slot] or npc.can_reach(at):
             return Done("may have a way now")
+        if channel(npc, True, stymied=True) or use_ability(npc, stymied=True):
+            return Wait(0, CHECK)
         if woke & JOURNEY_ENDS and state.pop("promising", False):
             return Done("can strike from here")
         place = npc.attack_position(npc.in_hand.reach)

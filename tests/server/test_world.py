@@ -21,11 +21,12 @@ from garrison.systems.steps import Step, StepTuning, Wait, step
 from scenes import scene
 
 SCENARIOS = list(shipped_scenarios())
+SMALLER = {"skirmish": 100}
 
 
 def stirred(name, **options):
     """With a player who walks into the middle of it."""
-    world = World.load(name, **options)
+    world = World.load(name, **options, npcs=SMALLER.get(name))
     free = world.path([0.5, 0.5], [35, 21])["points"][-1]
     world.command(
         {"do": "spawn", "type": "player", "side": "players", "name": "p", "at": [0.5, 0.5]}

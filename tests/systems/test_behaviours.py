@@ -213,6 +213,21 @@ def test_channel_beam_channels_for_ten_seconds_and_advances_for_five():
     assert fight.actor("A")["action"] != "beam"
 
 
+@pytest.mark.parametrize("boss", ["warder", "phantom"])
+def test_a_boss_uses_its_abilities_on_one_out_of_reach(boss):
+    rows = "\n".join(["." * 8 + "_" * 20] * 31)
+    fight = arena({"extends": boss}, 5, drawing=rows, ground={"legend": {"_": {"height": 1.2}}})
+    fight.run(6)
+    assert fight.events("hit")
+
+
+def test_a_wolf_catches_one_who_jogs():
+    fight = arena({"extends": "wolf"}, away=4)
+    for tick in fight.ticks(12):
+        put(fight, "p", 9.5 + tick / 10, velocity=[3, 0])
+    assert len(fight.events("hit")) >= 2
+
+
 def test_any_type_can_be_given_an_ability():
     fight = arena({"abilities": {"cloak": {}, "shield": {"absorbs": 0.5}}})
     fight.run(2)

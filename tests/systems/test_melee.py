@@ -1,5 +1,7 @@
 """Techniques and their weights, blocking, evading, throws, and what a player can do."""
 
+import contextlib
+import itertools
 from collections import Counter
 
 import pytest
@@ -75,9 +77,10 @@ def test_repeating_is_penalised_and_a_repeat_delay_is_kept():
 
 def test_ending_over_an_edge_is_penalised():
     rows = "\n".join(("!" if row == 17 else ".") * 30 for row in range(31))
-    sidestep = lambda angle: (
-        {"branch": "manoeuvre"} | technique(kind="manoeuvre", distance=2, angle=angle)
-    )
+
+    def sidestep(angle):
+        return {"branch": "manoeuvre"} | technique(kind="manoeuvre", distance=2, angle=angle)
+
     own = knowing({"right": sidestep(90), "left": sidestep(-90)}, stares=True)
     fight = arena(own, away=1.3, drawing=rows)
     fight.run(1)
@@ -245,6 +248,33 @@ def test_a_throw_lets_go_when_either_is_gone(who, mishap):
     fight.run(1.2)
     assert fight.actor("p" if who == "A" else "A")["action"] not in ("thrown", "throw")
     assert not fight.events("hit")
+
+
+def test_a_throw_comes_to_nothing_if_the_game_moves_its_player():
+    fight = arena(THROWER, away=1.3)
+    fight.run_until(lambda: fight.events("thrown"), 4)
+    put(fight, "p", 25)
+    fight.run(1.2)
+    assert not fight.events("hit")
+
+
+@pytest.mark.parametrize("kind", ["bruiser", "bombardier"])
+def test_a_player_cannot_be_kept_down(kind):
+    fight = arena(others=[mob(3, kind)], player={"combat": {"down_seconds": [1.5, 1.5]}})
+    held = [
+        fight.actor("p")["action"] in ("down", "get_up", "thrown", "stunned", "fall")
+        for _ in fight.ticks(40)
+    ]
+    assert 30 < max(len(list(run)) for is_held, run in itertools.groupby(held) if is_held) < 7 * 30
+    assert sum(held) < 0.6 * len(held)
+
+
+def test_countering_every_blow_does_not_keep_an_enemy_helpless():
+    fight = arena({"extends": "champion"}, away=2)
+    for _ in fight.ticks(15):
+        with contextlib.suppress(CommandError):
+            fight.do("counter", actor="p")
+    assert len(fight.events("context_action")) >= 2 <= len(fight.events("hit"))
 
 
 def test_one_thrown_off_a_ledge_falls_and_is_hurt_by_it():

@@ -198,6 +198,15 @@ def test_dodging_at_least_halves_the_hits_from_slow_shots():
     assert under_fire({"delay": 0.9}).taken > 10
 
 
+def test_quick_fire_tells_on_a_dodger():
+    fight = arena({"health": ENDLESS, "combat": {"long": "stare"}}, 12, player={"weapon": "rifle"})
+    fight.run(1)
+    for _ in range(6):
+        fight.do("shoot", actor="p", target="A")
+        fight.run(0.9)
+    assert 2 <= len(fight.events("hit", "p")) <= 4
+
+
 def test_it_leaves_the_spread_of_a_gun_that_is_aimed_at_it():
     aimed = GUN | {"spread": 1, "wind_up": 0.6}
     assert walked(under_fire({}, aimed, seconds=2).track) > 0.8
