@@ -2,6 +2,7 @@
 
 from .npc import Alertness, Band, Disturbance, Frame, Job, Kit, Planner, ServiceSet, TargetTracker
 from .places import Area, Node
+from .population import Census, Contest, Request, SetRun
 from .world import Agenda, Roster
 
 __all__ = [
@@ -9,13 +10,17 @@ __all__ = [
     "Alertness",
     "Area",
     "Band",
+    "Census",
+    "Contest",
     "Disturbance",
     "Frame",
     "Job",
     "Kit",
     "Node",
     "Planner",
+    "Request",
     "Roster",
     "ServiceSet",
+    "SetRun",
     "TargetTracker",
 ]

@@ -70,6 +70,9 @@ class TargetTracker:
     pending: dict[str, Disturbance] | None = None
     # The ally that it is guarding, the body that it has won over, or the weapon that it is after.
     ward: int = 0
+    # Whom it is after on its player's behalf: unbidden, and by a buddy's order.
+    avenges: int = 0
+    bidden: int = 0
 
 
 @dataclass(slots=True)
@@ -123,7 +126,10 @@ class Job:
     animation: Sequence[Any] | None = None
     # The node or console that it has been told to use, and the like.
     task: dict[str, Any] | None = None
-    # The entry of [[actors]] that it came from, and whether another replaces it when it dies.
+    # Of an ambient NPC: `spawner` and its row, `set` and its run's id, or `summon` and 0.
+    source: Sequence[Any] | None = None
+    # The entry of `Scenario.duties` that it came from, and whether another replaces it when it
+    # dies.
     origin: int | None = None
     respawns: bool = False
     died_at: int | None = None
@@ -144,3 +150,8 @@ class Kit:
     catalyst: str | None = None
     # Unless None, this overrides its type.
     combatant: bool | None = None
+    # The share that a pit has added to its damage.
+    frenzy: float = 0.0
+    tags: list[str] = field(default_factory=list)
+    # The player whose brand it bears, while that is dormant.
+    branded_by: int = 0

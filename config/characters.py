@@ -29,6 +29,7 @@ class Speeds(Record):
     walk: Speed = Field(1.5, description="Metres a second.")
     run: Speed = Field(4.5, description="Metres a second.")
     aimed: Share = Field(0.6, gt=0, description="The share of those left with a weapon aimed.")
+    laden: Share = Field(0.6, gt=0, description="The same while it carries another.")
     acceleration: Speed = Field(12.0, description="In metres a second, each second.")
 
 
@@ -78,6 +79,15 @@ class CharacterType(Record):
     items: list[Name] = Field([], description="Of `[items]`: what it carries.")
     greeting: Greeting | None = Field(
         None, description="What it does on meeting a friendly player."
+    )
+    follower_side: Name | None = Field(
+        None, description="That it takes when dominated. With none, it cannot be."
+    )
+    rideable: bool = Field(False, description="Whether it is a mount.")
+    rides: list[str] = Field(
+        [],
+        description="The types of mount that it gets on by itself. A captain in flight may summon"
+        " the first.",
     )
     tree: Name | None = Field(None, description="Its plan tree. A player has none.")
     body: Body = Field(Body(), description="A part.")

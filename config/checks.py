@@ -4,10 +4,12 @@ import math
 from collections.abc import Collection, Iterator
 
 from .characters import CharacterType
+from .duties import Duties
 from .faults import Complaint, Key, quote, unknown
 from .fighter_checks import check_fighter, check_kits, known
 from .inheritance import validate
 from .maps import WHOLE_MAP
+from .population_checks import PopulationChecks
 from .scenario import ActorSpec, Scenario
 from .script_checks import check_script
 from .trees import walk
@@ -52,6 +54,9 @@ class Checks:
         yield from self._names()
         for index, actor in enumerate(scenario.actors):
             yield from self._actor(actor, ("actors", index))
+        for key, duties in scenario.duties():
+            yield from self._duties(duties, key)
+        yield from PopulationChecks(scenario, self.types).all()
         yield from check_script(scenario, self.vocabulary, self.named, self.types)
 
     def _type(self, character: CharacterType, key: Key) -> Iterator[Complaint]:
@@ -138,11 +143,7 @@ class Checks:
                     break
                 self.named[name] = actor
 
-    def _actor(self, actor: ActorSpec, key: Key) -> Iterator[Complaint]:
-        if actor.type not in self.types:
-            yield (*key, "type"), unknown("type", actor.type, self.types)
-        if (actor.at is None) == (actor.within is None):
-            yield (*key, "at"), "give either at = [x, y], or within = an area"
+    def _duties(self, actor: Duties, key: Key) -> Iterator[Complaint]:
         nodes = self.scenario.map.nodes
         cells = (
             [name for name in nodes if "confinement" in nodes[name].tags]
@@ -158,26 +159,37 @@ class Checks:
             yield (*key, "archer_post"), unknown("archer node", actor.archer_post, posts)
         yield from known("trait", actor.traits, self.scenario.traits, (*key, "traits"))
         yield from known("item", actor.items, self.scenario.items, (*key, "items"))
-        for field in ("within", "patrol", "work", "menace", "pursuit_area"):
-            if (area := getattr(actor, field)) is not None and area not in self.areas:
-                yield (*key, field), unknown("area", area, self.areas)
-        if actor.band not in self.scenario.formations:
-            yield (*key, "band"), unknown("formation", actor.band, self.scenario.formations)
+        for field in ("patrol", "work", "menace", "pursuit_area"):
+            yield from known("area", [getattr(actor, field)], self.areas, (*key, field))
         jobs = [
             job
             for job in ("route", "patrol", "wander", "leader", "work", "confinement")
-            if getattr(actor, job)
+            if getattr(actor, job, None)
         ]
-        character = self.scenario.types.get(actor.type)
+        character = self.scenario.types.get(getattr(actor, "type", None) or "")
         if jobs and character and character.player:
             yield (*key, jobs[0]), "a player does only what it is told (use [[script]])"
         elif len(jobs) > 1:
             yield (*key, jobs[1]), f"cannot go with {jobs[0]} (give one job)"
+
+    def _actor(self, actor: ActorSpec, key: Key) -> Iterator[Complaint]:
+        if actor.type not in self.types:
+            yield (*key, "type"), unknown("type", actor.type, self.types)
+        if (actor.at is None) == (actor.within is None):
+            yield (*key, "at"), "give either at = [x, y], or within = an area"
+        yield from known("area", [actor.within], self.areas, (*key, "within"))
+        if actor.band not in self.scenario.formations:
+            yield (*key, "band"), unknown("formation", actor.band, self.scenario.formations)
         if actor.leader is None:
             return
         leader = self.named.get(actor.leader)
         if leader is None:
             yield (*key, "leader"), unknown("actor", actor.leader, self.named)
+        elif leader is actor:
+            yield (
+                (*key, "leader"),
+                "a band cannot lead itself (give its leader an entry of its own)",
+            )
         elif leader.leader is not None:
             yield (*key, "leader"), "a leader cannot itself follow (name the head of the band)"
         elif leader.side != actor.side:

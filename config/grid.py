@@ -6,7 +6,7 @@ from array import array
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
-from .faults import Complaint, Key, quote
+from .faults import Complaint, Key, quote, unknown
 from .maps import Blocks, Door, MapSpec, Terrain
 
 FLOOR, WALL = ".", "#"
@@ -124,3 +124,24 @@ def glyph_doors(spec: MapSpec, grid: Grid) -> dict[str, Door]:
                 state=terrain.door,
             )
     return doors
+
+
+def lay_patches(cells: bytearray, width: int, height: int, spec: MapSpec) -> Iterator[Complaint]:
+    codes = {glyph: code for code, glyph in enumerate(spec.legend)}
+    for index, patch in enumerate(spec.patches):
+        key = ("map", "patches", index)
+        left, top = (int(along) for along in (patch.rect or patch.at)[:2])
+        wide = int(patch.rect[2]) - left if patch.rect else max(map(len, patch.rows), default=0)
+        deep = int(patch.rect[3]) - top if patch.rect else len(patch.rows)
+        strange = ({patch.glyph} if patch.rect else set("".join(patch.rows))) - {*codes, " "}
+        if bool(patch.rect) == bool(patch.rows):
+            yield key, "give either rect or rows"
+        elif strange:
+            yield key, unknown("glyph", min(strange), codes)
+        elif min(left, top) < 0 or left + wide > width or top + deep > height:
+            yield key, f"goes off the map, which is {width} by {height} cells"
+        else:
+            for down, row in enumerate(patch.rows or [patch.glyph * wide] * deep):
+                for across, glyph in enumerate(row):
+                    if glyph in codes:
+                        cells[(top + down) * width + left + across] = codes[glyph]

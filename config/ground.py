@@ -13,6 +13,7 @@ from .grid import (
     encode_rows,
     glyph_doors,
     height_faults,
+    lay_patches,
     row_faults,
     size_fault,
     strew,
@@ -92,10 +93,14 @@ def make_ground(scenario: Scenario, folder: Path, complaints: list[Complaint]) -
         return None
     if spec.blocks:
         strew(cells, width, height, spec.blocks, list(spec.legend).index(spec.blocks.glyph))
+    if faults := list(lay_patches(cells, width, height, spec)):
+        complaints += faults
+        return None
     grid = Grid(width, height, bytes(cells), encode_heights(spec, cells))
     doors = spec.doors | glyph_doors(spec, grid)
     if len(doors) > MOST_DOORS:
         complaints.append((("map",), f"has {len(doors):,} doors; the most is {MOST_DOORS:,}"))
         return None
     sources = dict.fromkeys(("rows", "file", "size", "blocks", "heights"))
+    spec = spec.model_copy(update={"patches": []})
     return Ground(spec.model_copy(update=sources | {"doors": doors}), grid, tiled)

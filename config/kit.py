@@ -10,11 +10,19 @@ from .values import Name, Record, Seconds, Share, Whole
 Catalyst = Literal["fire", "beasts", "leader_death"]
 
 
+class Gang(Record):
+    channel: str = Field(description="That it is drawn from.")
+    count: Whole = Field(4, ge=1, le=1000, description="How many.")
+    summon: str = Field("gang", description="One of `[summons]`.")
+
+
 class Trait(Record):
     summary: str = Field("", description="One line.")
     enraged_by: list[Catalyst] = Field([], description="These give it the buff `enraged`.")
     terrified_by: list[Catalyst] = Field([], description="These take all its morale, and it flees.")
     items: list[Name] = Field([], description="That come with it.")
+    gang: Gang | None = Field(None, description="Summoned when it spawns.")
+    mount: str | None = Field(None, description="A type that it spawns riding.")
 
 
 class Buff(Record):

@@ -17,7 +17,17 @@ SHIPPED = Path(__file__).parent / "scenarios"
 CORE_PACK = Path(__file__).parent / "packs" / "core"
 MAP_SOURCES = ("rows", "file", "size")
 # What is laid out on one map means nothing on another.
-MAP_CONTENTS = (*MAP_SOURCES, "blocks", "heights", "doors", "links", "nodes", "areas", "routes")
+MAP_CONTENTS = (
+    *MAP_SOURCES,
+    "blocks",
+    "patches",
+    "heights",
+    "doors",
+    "links",
+    "nodes",
+    "areas",
+    "routes",
+)
 
 
 @dataclass(frozen=True)

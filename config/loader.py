@@ -3,9 +3,10 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from .checks import Checks
+from .duties import Duties
 from .faults import Complaint, Fault, ScenarioError, key_text, suggest
 from .grid import Grid
 from .ground import MAP_SUFFIXES, make_ground, map_path
@@ -25,12 +26,13 @@ from .layers import (
 from .maps import MapSpec
 from .placement import Placement
 from .scaling import resize
-from .scenario import ActorSpec, Scenario
+from .scenario import Scenario
 from .settings import Limits
 from .text import refuse_file
 from .vocabulary import Vocabulary
 
 __all__ = ["Loaded", "load_scenario", "shipped_scenarios"]
+D = TypeVar("D", bound=Duties)
 
 
 @dataclass(frozen=True)
@@ -85,7 +87,7 @@ def _validate(table: Table, complaints: list[Complaint]) -> Scenario | None:
     return scenario
 
 
-def _with_route(actor: ActorSpec, ground: MapSpec) -> ActorSpec:
+def _with_route(actor: D, ground: MapSpec) -> D:
     """A waypoint that names one of the map's routes stands for all of its points."""
     route = [
         stop
@@ -145,7 +147,16 @@ def load_scenario(source: str | Path, vocabulary: Vocabulary, npcs: int | None =
             _with_route(actor, ground.spec)
             for actor in scenario.actors + (tiled.actors if tiled else [])
         ]
-        scenario = scenario.model_copy(update={"map": ground.spec, "actors": actors})
+        spawners = [_with_route(spawner, ground.spec) for spawner in scenario.spawners]
+        sets = {
+            name: spec.model_copy(
+                update={"roles": [_with_route(role, ground.spec) for role in spec.roles]}
+            )
+            for name, spec in scenario.sets.items()
+        }
+        scenario = scenario.model_copy(
+            update={"map": ground.spec, "actors": actors, "spawners": spawners, "sets": sets}
+        )
         complaints += Placement(scenario, ground.grid).all()
     complaints += Checks(scenario, vocabulary, families.types.tables, families.trees.tables).all()
     if complaints or ground is None:

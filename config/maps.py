@@ -31,6 +31,7 @@ NodeTag = Literal[
     "alarm_console",
     "console",
     "alarm_post",
+    "entrance",
 ]
 CONSOLE_TAGS = ("alarm_console", "console")
 ConsoleState = Literal["active", "off", "used"]
@@ -63,6 +64,13 @@ class Blocks(Record):
     size: Whole = Field(4, ge=1, le=1000, description="Of each, in cells.")
     glyph: str = Field("#", description="What they are made of.")
     seed: Whole = Field(0, ge=0, lt=1 << 63, description="Chooses where they fall.")
+
+
+class Patch(Record):
+    rect: Box | None = Field(None, description="Columns and rows, as x0, y0, x1, y1, to fill...")
+    glyph: str = Field("#", description="...with this.")
+    at: Point = Field((0.0, 0.0), description="Or the column and row of the top left corner...")
+    rows: list[str] = Field([], description="...of these. A space leaves a cell as it is.")
 
 
 class Door(Record):
@@ -146,6 +154,7 @@ class MapSpec(Record):
     file: str | None = Field(None, description="Or a map file, relative to this one.")
     size: Size | None = Field(None, description="Or open ground of so many columns and rows.")
     blocks: Blocks | None = Field(None, description="Squares strewn at random over any of those.")
+    patches: list[Patch] = Field([], description="Laid over all that, in order.")
     cell: float = Field(1.0, ge=0.05, le=100, description="The side of a cell, in metres.")
     origin: Point = Field((0.0, 0.0), description="Where the top left corner is.")
     heights: list[list[Height]] | None = Field(None, description="The height of each cell.")

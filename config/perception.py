@@ -19,6 +19,7 @@ Observer = Literal[
     "smell",
     "band_mate",
     "near_leader",
+    "mounted",
     "gathering",
     "suspects_target",
 ]
@@ -33,6 +34,7 @@ Interpreter = Literal[
     "distraction",
     "bait",
     "morale",
+    "defend_player",
 ]
 PERIPHERAL_SHARE = 0.6
 

@@ -25,15 +25,19 @@ class Placement:
             # One with no tags is only a name for a point, which may well be in a wall.
             if node.tags:
                 yield from self._on_open_ground(node.at, ("map", "nodes", name, "at"))
-        for index, actor in enumerate(self.scenario.actors):
-            if (area := self.map.areas.get(actor.patrol or "")) and self._is_off_the_map(area):
-                yield ("actors", index, "patrol"), f"that area is off the map ({self._extent()})"
-            if actor.at is not None:
-                yield from self._on_open_ground(actor.at, ("actors", index, "at"))
-            if actor.alarm_post is not None:
-                yield from self._on_open_ground(actor.alarm_post, ("actors", index, "alarm_post"))
-            for number, waypoint in enumerate(actor.route):
-                yield from self._on_the_map(waypoint.at, ("actors", index, "route", number))
+        scenario = self.scenario
+        for key, duties in scenario.duties():
+            if (area := self.map.areas.get(duties.patrol or "")) and self._is_off_the_map(area):
+                yield (*key, "patrol"), f"that area is off the map ({self._extent()})"
+            for field in ("at", "post", "alarm_post"):
+                if (place := getattr(duties, field, None)) is not None:
+                    yield from self._on_open_ground(place, (*key, field))
+            for number, waypoint in enumerate(duties.route):
+                yield from self._on_the_map(waypoint.at, (*key, "route", number))
+        for table in ("sets", "sim_events", "pits"):
+            for name, spec in getattr(scenario, table).items():
+                if spec.at is not None:
+                    yield from self._on_open_ground(spec.at, (table, name, "at"))
 
     def _doors(self) -> Iterator[Complaint]:
         for name, door in self.map.doors.items():

@@ -1,9 +1,13 @@
 """Resizes a scenario to a number of NPCs, as its [scale] table says."""
 
 import math
+from typing import TypeVar
 
 from .faults import Complaint
-from .scenario import Scenario
+from .population import SpawnerSpec
+from .scenario import ActorSpec, Scenario
+
+S = TypeVar("S", ActorSpec, SpawnerSpec)
 
 
 def _shares(counts: list[int], total: int) -> list[int]:
@@ -16,29 +20,53 @@ def _shares(counts: list[int], total: int) -> list[int]:
     return shares
 
 
+def _scaled(spec: S, factor: float) -> S:
+    counted = "count" in spec.model_fields_set
+    return (
+        spec.model_copy(update={"count": max(round(spec.count * factor), 1)}) if counted else spec
+    )
+
+
 def resize(scenario: Scenario, npcs: int, complaints: list[Complaint]) -> Scenario:
     if scenario.scale is None:
         complaints.append((("scale",), 'is needed by --npcs (add [scale] with grows = ["actors"])'))
         return scenario
-    actors = list(scenario.actors)
+    actors, grows = list(scenario.actors), scenario.scale.grows
+    players = [
+        at
+        for at, actor in enumerate(actors)
+        if actor.type in scenario.types and scenario.types[actor.type].player
+    ]
     brains = [
-        index
-        for index, actor in enumerate(actors)
-        if actor.type in scenario.types and not scenario.types[actor.type].player
+        at for at, actor in enumerate(actors) if actor.type in scenario.types and at not in players
     ]
     growing = [index for index in brains if "count" in actors[index].model_fields_set]
-    counts = [actors[index].count for index in growing]
+    counts = [actors[index].count for index in growing] + [scenario.budget.ambient] * (
+        "spawners" in grows
+    )
     fixed = len(brains) - len(growing)
+    if "actors" not in grows and "spawners" in grows:
+        fixed, growing, counts = fixed + sum(counts[:-1]), [], counts[-1:]
     if not sum(counts) or npcs < fixed:
         reason = f"{fixed} NPCs have no count" if sum(counts) else "no [[actors]] entry has a count"
         complaints.append((("scale",), f"cannot make {npcs} NPCs: {reason}"))
         return scenario
-    if "actors" in scenario.scale.grows:
-        for index, count in zip(growing, _shares(counts, npcs - fixed), strict=True):
-            actors[index] = actors[index].model_copy(update={"count": count})
-
+    shares = _shares(counts, npcs - fixed)
     ground, factor = scenario.map, npcs / (sum(counts) + fixed)
-    if "map" in scenario.scale.grows:
+    if "actors" in grows:
+        for index, count in zip(growing, shares, strict=False):
+            actors[index] = actors[index].model_copy(update={"count": count})
+    if "players" in grows:
+        for index in players:
+            actors[index] = _scaled(actors[index], factor)
+    if "spawners" in grows:
+        budget = scenario.budget.model_copy(
+            update={"ambient": shares[-1], "corpses": round(scenario.budget.corpses * factor)}
+        )
+        spawners = [_scaled(spawner, factor) for spawner in scenario.spawners]
+        scenario = scenario.model_copy(update={"budget": budget, "spawners": spawners})
+
+    if "map" in grows:
         if ground.size is None:
             complaints.append((("scale", "grows"), "only a map that is given by its size can grow"))
             return scenario

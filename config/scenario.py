@@ -2,64 +2,45 @@
 
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import Field, model_validator
 
 from .characters import CharacterType
+from .contests import Pit, SimEvent
+from .duties import Duties
+from .faults import Key
 from .fighting import CombatSettings
 from .kit import Buff, Item, Trait
 from .maps import MapSpec
 from .perception import Acuity, SenseSettings
+from .population import (
+    Budget,
+    Category,
+    Channel,
+    DistanceBand,
+    Override,
+    Population,
+    Removal,
+    SetSpec,
+    SpawnerSpec,
+    SpawnScenario,
+    SummonData,
+    Template,
+    Variables,
+)
 from .settings import Limits, MovementSettings, WorldSettings
 from .trees import Tree
-from .values import Gait, Heading, Level, Metres, Name, Place, Point, Record, Seconds, Whole
+from .values import Metres, Name, Place, Point, Record, Seconds, Whole
 from .vigilance import Level as AlertnessLevel
 from .vigilance import LevelName
 
 
-class Waypoint(Record):
-    at: Place = Field(description="A point, or a node's name.")
-    wait: Seconds = Field(0.0, description="How long to stand there.")
-    heading: Heading | None = Field(None, description="The way to face meanwhile.")
-    gait: Gait | None = Field(None, description="On the way there.")
-
-
-def _as_waypoint(value: object) -> object:
-    return value if isinstance(value, dict) else {"at": value}
-
-
-def _as_route(value: object) -> object:
-    return [value] if isinstance(value, str) else value
-
-
-class ActorSpec(Record):
+class ActorSpec(Duties):
     type: str = Field(description="A character type.")
     side: Name = Field(description="Any name.")
     name: Name | None = Field(None, description="Unique. Several get `-1`, `-2` ... after it.")
     at: Place | None = Field(None, description="Where it starts, which is also its post.")
     within: str | None = Field(None, description="Or an area, such as `map`, to scatter over.")
-    heading: Heading | None = Field(None, description="By default 0, or at random if scattered.")
     count: Whole = Field(1, ge=0, description="How many, spread round the point.")
-    level: Level = Field(1, description="Streamed for the game's use.")
-    route: Annotated[
-        list[Annotated[Waypoint, BeforeValidator(_as_waypoint)]], BeforeValidator(_as_route)
-    ] = Field(
-        [], description="Points, each alone or as a table; or the name of one of the map's routes."
-    )
-    route_style: Literal["loop", "to_and_fro"] = Field("loop", description="At the route's end.")
-    patrol: str | None = Field(None, description="An area to roam.")
-    wander: Metres = Field(0.0, description="How far from its post it strolls when idle.")
-    work: str | None = Field(None, description="An area whose work nodes it uses.")
-    confinement: str | None = Field(None, description="The node where it is kept.")
-    menace: str | None = Field(
-        None, description="Beside its job: an area whose menace nodes it visits."
-    )
-    pursuit_area: str | None = Field(None, description="An area that it does not leave in pursuit.")
-    alarm_post: Place | None = Field(None, description="Where it goes while an alarm is elevated.")
-    archer_post: str | None = Field(
-        None, description="An `archer` node that it holds, and shoots from."
-    )
-    traits: list[Name] = Field([], description="Beside those of its type.")
-    items: list[Name] = Field([], description="The same.")
     leader: str | None = Field(None, description="The actor whose band it joins.")
     band: str = Field("mob", description="That band's formation.")
     respawn: Seconds | None = Field(None, description="After which one who dies is replaced.")
@@ -79,6 +60,14 @@ class Side(Record):
 class Formation(Record):
     places: list[Point] = Field(min_length=1, description="Metres behind and right of the leader.")
     repeat: Metres = Field(gt=0, description="How much farther back each further set of them is.")
+    delay: Seconds = Field(0.3, description="Before members follow a leader who sets off.")
+    slack: Metres = Field(
+        6.0, description="One this much farther off than its place is a straggler."
+    )
+    waits: bool = Field(True, description="Whether the leader waits for stragglers.")
+    succession: Literal["promote", "disband"] = Field(
+        "promote", description="When the leader is lost."
+    )
 
 
 class Cue(Record):
@@ -115,9 +104,10 @@ def borrowed(value: object) -> str | None:
 
 
 class Scale(Record):
-    grows: list[Literal["actors", "map"]] = Field(
+    grows: list[Literal["actors", "map", "players", "spawners"]] = Field(
         min_length=1,
-        description="What `--npcs` resizes: every `count` of NPCs, and a map's `size` and blocks.",
+        description="What `--npcs` resizes: every `count` of NPCs, of players, or of spawners and"
+        " with that the budget; and a map's `size` and blocks.",
     )
 
 
@@ -143,13 +133,52 @@ class Scenario(Record):
     steps: dict[str, dict[str, Any]] = Field({}, description="Each step's tuning in every tree.")
     formations: dict[Name, Formation] = Field({}, description="By name.")
     actors: list[ActorSpec] = Field([], description="Who is there at the start.")
+    population: Population = Field(Population(), description="The spawn manager, and views.")
+    variables: Variables = Field({}, description="By name: what each is at the start.")
+    budget: Budget = Field(Budget(), description="The one in force at the start.")
+    budgets: dict[Name, Budget] = Field({}, description="By name: others to switch to.")
+    templates: dict[Name, Template] = Field({}, description="By name.")
+    channels: dict[Name, Channel] = Field({}, description="By name.")
+    predicates: dict[Name, Annotated[list[DistanceBand], Field(min_length=1, max_length=8)]] = (
+        Field({}, max_length=4000, description="By name: a list of distance bands.")
+    )
+    removals: dict[Name, Removal] = Field({}, description="By name.")
+    spawners: list[SpawnerSpec] = Field([], description="Places that keep sending NPCs.")
+    categories: dict[Name, Category] = Field({}, description="By name.")
+    spawn_scenarios: dict[Name, SpawnScenario] = Field({}, description="By name.")
+    overrides: list[Override] = Field([], description="Of those, while a player is in an area.")
+    sets: dict[Name, SetSpec] = Field({}, description="By name.")
+    summons: dict[Name, SummonData] = Field({}, description="By name.")
+    sim_events: dict[Name, SimEvent] = Field({}, description="By name.")
+    pits: dict[Name, Pit] = Field({}, description="By name.")
     script: list[dict[str, Any]] = Field(
         [], description="Commands, each with its `time` or `event`."
     )
     scale: Scale | None = Field(None, description="Lets `--npcs` resize the scenario.")
 
+    def duties(self) -> list[tuple[Key, Duties]]:
+        """Every entry that an NPC may come from, and where it is written."""
+        return [
+            *((("actors", index), spec) for index, spec in enumerate(self.actors)),
+            *((("spawners", index), spec) for index, spec in enumerate(self.spawners)),
+            *(
+                (("sets", name, "roles", index), role)
+                for name, spec in self.sets.items()
+                for index, role in enumerate(spec.roles)
+            ),
+        ]
+
     def side_names(self) -> list[str]:
-        named = [actor.side for actor in self.actors]
+        sided = [
+            *(spec for _, spec in self.duties()),
+            *self.templates.values(),
+            *self.channels.values(),
+            *self.summons.values(),
+            *(pit.spectators for pit in self.pits.values()),
+        ]
+        named = [side for spec in sided if (side := getattr(spec, "side", None))]
+        named += [side for contest in self.sim_events.values() for side in contest.sides]
+        named += [pit.third_side for pit in self.pits.values()]
         for name, side in self.sides.items():
             named += [name, *side.allied, *side.neutral]
         for area in self.map.areas.values():

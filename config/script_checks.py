@@ -6,6 +6,7 @@ from typing import Any, get_args
 from .faults import Complaint, Key, unknown
 from .inheritance import validate
 from .maps import CONSOLE_TAGS, WHOLE_MAP, AlarmLevel, ConsoleState
+from .population_checks import spawner_names
 from .scenario import Cue, Scenario, borrowed, split_cue
 from .values import Record
 from .vigilance import LEVELS
@@ -41,7 +42,33 @@ def check_script(
         "door": ground.doors,
         "glyph": ground.legend,
         "weather": scenario.weathers,
+        "channel": scenario.channels,
+        "spawner": dict.fromkeys(spawner_names(scenario)),
+        "template": scenario.templates,
+        "summon": scenario.summons,
+        "set": scenario.sets,
+        "formation": scenario.formations,
+        "variable": scenario.variables,
+        "sim event": scenario.sim_events,
+        "pit": scenario.pits,
+        "budget": scenario.budgets,
     }
+    consequences: dict[Key, list[dict[str, Any]]] = {}
+    for name, contest in scenario.sim_events.items():
+        consequences |= {
+            ("sim_events", name, "results", outcome): listed
+            for outcome, listed in contest.results.items()
+        }
+    for name, pit in scenario.pits.items():
+        consequences |= {
+            ("pits", name, "tiers", at, "rewards"): tier.rewards
+            for at, tier in enumerate(pit.tiers)
+        }
+    for key, commands in consequences.items():
+        for index, entry in enumerate(commands):
+            if cue := split_cue(entry)[0]:
+                yield (*key, index, min(cue)), "belongs in [[script]]"
+            yield from _entry(entry | {"time": 0}, (*key, index), vocabulary, known)
     for index, entry in enumerate(scenario.script):
         yield from _entry(entry, ("script", index), vocabulary, known)
 

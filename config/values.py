@@ -46,6 +46,21 @@ def _ordered(box: tuple[float, ...]) -> tuple[float, ...]:
     return box
 
 
+def pair(ordered: bool = True) -> BeforeValidator:
+    def as_pair(value: Any) -> Any:
+        if not isinstance(value, list | tuple) or len(value) != 2:
+            raise ValueError("should be a list of two")
+        comparable = all(isinstance(number, int | float) for number in value)
+        return _ordered(tuple(value)) if ordered and comparable else tuple(value)
+
+    return BeforeValidator(as_pair)
+
+
+def named(key: str) -> BeforeValidator:
+    """Lets a bare name stand for a table with only this key."""
+    return BeforeValidator(lambda value: {key: value} if isinstance(value, str) else value)
+
+
 def _actor(value: object) -> str | int:
     value = _whole(value)
     if isinstance(value, str) or (isinstance(value, int) and not isinstance(value, bool)):

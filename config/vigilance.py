@@ -39,9 +39,10 @@ Cause = Literal[
     "lure",
     "bait",
     "distraction",
+    "straggler",
 ]
 Behaviour = Literal["none", "forget", "go_to", "wait", "look", "glance", "move", "hunt"]
-ContextAction = Literal["stealth_kill", "execute", "talk", "counter"]
+ContextAction = Literal["stealth_kill", "execute", "talk", "counter", "dominate", "mount"]
 ALERTS: tuple[Alert, ...] = get_args(Alert)
 LEVELS: tuple[LevelName, ...] = get_args(LevelName)
 
@@ -145,8 +146,9 @@ class Talk(Record):
 
 class Context(Record):
     actions: list[ContextAction] = Field(
-        ["stealth_kill", "execute", "talk", "counter"],
-        description="What a player can ever do to it.",
+        ["stealth_kill", "execute", "talk", "counter", "dominate", "mount"],
+        description="What a player can ever do to it. The last two need `follower_side` and"
+        " `rideable`.",
     )
     reach: Metres = Field(1.5, description="The widest gap between the two.")
     execute_below: Share = Field(
@@ -178,11 +180,14 @@ class Targeting(Record):
         [
             "scripted",
             "combat_threat",
+            "defend_player",
+            "buddy_command",
             "alertness_source",
             "disturbance",
             "dead_body",
             "lure",
             "bait",
+            "wait_for_band_member",
         ],
         description="The target selects that it uses.",
     )

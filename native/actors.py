@@ -41,7 +41,7 @@ class Orders:
         self.approach: Callable[[int, int, float, int, bool], bool] = call("approach")
         self.engage: Callable[[int, int, int], bool] = call("engage")
         self.circle: Callable[[int, bool], bool] = call("circle")
-        self.follow: Callable[[int, int, float, float], bool] = call("follow")
+        self.follow: Callable[[int, int, float, float, float, float], bool] = call("follow")
         self.desire: Callable[[int, float, float, int, bool], bool] = call("desire")
         self.aim: Callable[[int, int, float, float, int, bool], bool] = call("aim")
         self._way_point = binding.pointing("way_point")

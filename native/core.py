@@ -7,6 +7,7 @@ from .actors import Actors, Orders
 from .binding import Binding, new_struct
 from .fighting import Fighting
 from .geometry import Point
+from .living import Living
 from .map import Map
 from .minds import Minds
 from .passes import Passes
@@ -39,6 +40,7 @@ class Core:
         self.minds = Minds(binding, self.tables, origin)
         self.senses = Senses(binding)
         self.fighting = Fighting(binding)
+        self.living = Living(binding)
         self.passes = Passes(binding)
         self.stream = Stream(binding)
         self.relate: Callable[[int, int, int], None] = binding.call("sides_relate")

@@ -26,6 +26,7 @@ class Fighting:
         self.melee_victim: Callable[[int], int] = call("melee_victim")
         self.shoot: Callable[[int, int, float, float, int], bool] = call("shoot")
         self.conjure: Callable[[int, int, int], bool] = call("conjure")
+        self.rain: Callable[[float, float, int], bool] = call("rain")
         self.beam: Callable[[int, int, float, float], bool] = call("beam")
         self.damage: Callable[[int, int, float, int, bool], bool] = call("damage")
         self.afflict: Callable[[int, int], bool] = call("afflict")

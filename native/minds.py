@@ -35,6 +35,7 @@ class Minds:
         self.tell: Callable[[int, int, float, float, int], bool] = call("tell")
         self.let_go: Callable[[int, int], bool] = call("let_go")
         self.wipe: Callable[[int], bool] = call("wipe_facts")
+        self.sweep_pursuers: Callable[[int], list[int]] = binding.listing("sweep_pursuers")
         self.sweep_knowledge: Callable[[int, bool], list[int]] = binding.listing("sweep_knowledge")
         self.threat_score: Callable[[int, int], float] = call("threat_score")
         self.set_target: Callable[[int, int], bool] = call("set_target")

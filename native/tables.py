@@ -71,6 +71,19 @@ class Tables:
         self.range, self.morale = self.whole("vigours.range"), self.number("vigours.morale")
         self.drop_handle, self.drop_weapon = self.whole("drops.handle"), self.whole("drops.weapon")
         self.drop_x, self.drop_y = self.pair("drops.at")
+        self.partner, self.bond = self.whole("attachments.partner"), self.whole("attachments.bond")
+        self.removed_beyond, self.leash = (
+            self.number("presences.removed_beyond"),
+            self.number("presences.leash"),
+        )
+        self.unseen_ticks, self.leaves_at = (
+            self.whole("presences.unseen_ticks"),
+            self.whole("presences.leaves_at"),
+        )
+        self.filled, self.due_at = self.whole("spawners.filled"), self.whole("spawners.due_at")
+        self.spawner_kind = self.whole("spawners.kind")
+        self.spawner_x, self.spawner_y = self.pair("spawners.at")
+        self.mode = self.whole("identities.mode")
         self.band = self.whole("labels.band")
         self.level = self.whole("labels.level")
         self.door_handle = self.whole("doors.handle")

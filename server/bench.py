@@ -3,7 +3,7 @@
 import resource
 import sys
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from time import perf_counter
 from typing import Any
@@ -15,6 +15,11 @@ from .world import World
 
 WARM_UP_SECONDS = 2
 TOLERANCE = 0.01
+LONGEST_WAIT = 120  # seconds
+
+
+class NothingSpawnsError(ValueError):
+    pass
 
 
 def peak_megabytes() -> float:
@@ -27,35 +32,53 @@ def percentile(ordered: list[float], share: float) -> float:
 
 
 def bench_world(
-    load: Callable[[], World], seconds: float, progress: Callable[[int, int], None]
+    load: Callable[[], World],
+    seconds: float,
+    progress: Callable[[int, int], None],
+    commands: Sequence[Mapping[str, Any]] = (),
 ) -> dict[str, Any]:
-    """A tick is timed as a server with no subscriber pays for it, with collection after it."""
+    """A tick is timed as a server with no subscriber pays for it, with collection after it.
+
+    The commands are given half way through, and count as part of the next tick.
+    """
     World.load("skirmish", npcs=4).step(1)  # what any world costs once is not the NPCs' memory
     before = peak_megabytes()
     world = load()
     stage, collector = world._stage, Collector()
     players = [actor for actor in stage.present() if actor.type.player]
-    npcs = len(stage.by_id) - len(players)
+    refilled = any(spec.respawn == 0 for spec in stage.scenario.actors)
     warm_up, ticks = WARM_UP_SECONDS * world.rate, stage.ticks(seconds)
     for tick in range(warm_up):
         world._step(1)
         progress(tick + 1, warm_up + ticks)
 
     spent_before = dict(world._seconds_spent)
-    times, kinds, engaged = [], Counter[str](), 0
+    times, kinds, engaged, living = [], Counter[str](), 0, 0
     for tick in range(ticks):
         began = perf_counter()
+        for command in commands if tick == ticks // 2 else ():
+            world.command(command)
         batch = world._step(1)
         collector.between_ticks()
         times.append(perf_counter() - began)
         kinds.update([event["kind"] for event in batch.events(("hit", "died"))])
+        living += len(stage.by_id) - len(stage.agenda.corpses) - len(players)
         engaged += stage.core.actors.count_engaged()
         engaged -= sum(bool(stage.tables.target[player.slot]) for player in players)
         progress(warm_up + tick + 1, warm_up + ticks)
 
+    # Where the dead are replaced at once, they are only ever missing between two ticks.
+    npcs = round((living + kinds["died"] * refilled) / ticks)
     total, ordered, each = sum(times), sorted(times), max(npcs, 1)
     spent = {name: after - spent_before[name] for name, after in world._seconds_spent.items()}
-    return {
+    burst = {}
+    if commands and ticks > 1:
+        usual, after = percentile(sorted(times[: ticks // 2]), 0.5), sorted(times[ticks // 2 :])
+        burst["after_commands"] = {
+            "p50": round(percentile(after, 0.5) / usual, 2),
+            "max": round(after[-1] / usual, 2),
+        }
+    return burst | {
         "npcs": npcs,
         "ticks": ticks,
         "us_per_npc_tick": round(total * 1e6 / ticks / each, 3),
@@ -70,6 +93,31 @@ def bench_world(
         "deaths": kinds["died"],
         "engaged_share": round(engaged / ticks / each, 3),
     }
+
+
+def bench_churn(world: World, deaths: int, progress: Callable[[int, int], None]) -> dict[str, Any]:
+    """Kills ambient NPCs as fast as they can be replaced, and notes the memory at each tenth."""
+    stage, collector, killed, idle, sizes = world._stage, Collector(), 0, 0, list[float]()
+    while killed < deaths:
+        batch = world._step(1)
+        collector.between_ticks()
+        newcomers = [
+            stage.by_id[event["actor"]]
+            for event in batch.events(("spawned",))
+            if event["actor"] in stage.by_id
+        ]
+        victims = [actor.id for actor in newcomers if actor.job.source]
+        idle = 0 if victims else idle + 1
+        if idle > LONGEST_WAIT * world.rate:
+            raise NothingSpawnsError("--churn needs a scenario whose spawners keep spawning")
+        for victim in victims:
+            world.command({"do": "set", "actor": victim, "health": 0})
+        killed += len(victims)
+        if killed >= deaths * (len(sizes) + 1) / 10:
+            sizes.append(round(peak_megabytes(), 1))
+        progress(min(killed, deaths), deaths)
+    World.restore(world.save(), audit=True).step()  # which recounts, and raises at a difference
+    return {"deaths": killed, "ticks": world.tick, "rss_mb": sizes}
 
 
 def bench_paths(map_file: Path, problem_file: Path, limit: int | None) -> dict[str, Any]:

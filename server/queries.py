@@ -10,15 +10,17 @@ from pydantic import AliasChoices, Field
 
 from ..config import Grid
 from ..config.maps import CONSOLE_TAGS
-from ..config.values import ActorRef, Box, Place, Record, Seconds
+from ..config.values import ActorRef, Box, Place, Record, Seconds, Whole
 from ..native import SLOT_BITS, enumeration
 from ..native.map import ALL_LINKS
 from ..protocol.frames import array
+from ..systems import ambient, bands
 from ..systems.alarms import Alarms
+from ..systems.ambient import explain
 from ..systems.combat import fighting
 from ..systems.planner import Planning, why
 from ..systems.senses import knows
-from ..systems.stage import CommandError, Stage
+from ..systems.stage import CommandError, Stage, look_up
 from ..systems.stage.commands import parse
 from ..systems.stage.fields import THING_SHEETS
 from ..systems.targeting import threats
@@ -36,6 +38,10 @@ def _records(*runs: tuple[int, bytes]) -> list[dict[str, Any]]:
 
 def _rounded(points: Iterable[Sequence[float]]) -> list[list[float]]:
     return [[round(x, 3), round(y, 3)] for x, y in points]
+
+
+def _holds(area: Box | None, x: float, y: float) -> bool:
+    return area is None or (area[0] <= x <= area[2] and area[1] <= y <= area[3])
 
 
 class Query(Record):
@@ -74,7 +80,7 @@ class Why(Query):
     `select` in force and those `waiting`, the `disturbance` that it is following up, the `alarm`
     level that it knows of, all that it knows (`facts`), and the `path` that it has yet to walk.
     Of its fight: the `range` case, the `behaviour`, its `ring_place` and the weights of its
-    `techniques`. Also its `traits`, `items` and `buffs`."""
+    `techniques`. Also its `traits`, `tags`, `items` and `buffs`."""
 
     actor: ActorRef = Field(description="A name or an id.")
 
@@ -204,11 +210,6 @@ class Traces(Query):
     area: Box | None = Field(None, description="As x0, y0, x1, y1; by default, everywhere.")
     seconds: Seconds = Field(1.0, description="How far back the sounds go.")
 
-    def _holds(self, x: float, y: float) -> bool:
-        return self.area is None or (
-            self.area[0] <= x <= self.area[2] and self.area[1] <= y <= self.area[3]
-        )
-
     def answer(self, stage: Stage) -> Any:
         senses, classes, since = (
             stage.core.senses,
@@ -223,23 +224,71 @@ class Traces(Query):
                 "tick": int(tick),
             }
             for x, y, radius, kind, tick in takewhile(lambda echo: echo[4] > since, senses.echoes())
-            if self._holds(x, y)
+            if _holds(self.area, x, y)
         ]
         marks = (
             [round(number, 2) for number in mark]
             for mark in senses.scents()
-            if self._holds(*mark[:2])
+            if _holds(self.area, *mark[:2])
         )
         leads = (
             {"actor": npc.id, "cause": lead.cause, "at": _rounded([lead.at])[0]}
             for npc in stage.present()
-            if (lead := npc.alertness.disturbance) and self._holds(*lead.at)
+            if (lead := npc.alertness.disturbance) and _holds(self.area, *lead.at)
         )
         return {
             "sounds": sounds,
             "trails": list(islice(marks, MOST_MARKS)),
             "disturbances": list(islice(leads, MOST_MARKS)),
         }
+
+
+class Population(Query):
+    """The `budget` in force, how many are `ambient`, `requested` and `corpses`, the `hour`,
+    `difficulty` and `variables`, the players' `view` and the `cameras`, the `sim_events` under way,
+    each of the `pits`, and each of the `sets` with the `refusal` that holds it back and its
+    `reason` in words."""
+
+    def answer(self, stage: Stage) -> Any:
+        return explain.population(stage)
+
+
+class Spawners(Query):
+    """A list of spawners, each with its `name`, `at`, how many places are `filled`, its `max`, and
+    the `refusal` that keeps it from spawning with its `reason` in words."""
+
+    spawner: str | None = Field(None, description="Only this one.")
+    area: Box | None = Field(None, description="Or only those in this, as x0, y0, x1, y1.")
+    limit: Whole = Field(1000, ge=1, description="The most that are listed.")
+
+    def answer(self, stage: Stage) -> Any:
+        own = ambient.Spawners.current()
+        if self.spawner is not None:
+            return explain.spawners(stage, [look_up(own.rows, self.spawner, "spawner")])
+        rows = (row for row in range(len(own.names)) if _holds(self.area, *own.place(row)))
+        return explain.spawners(stage, islice(rows, self.limit))
+
+
+class Bands(Query):
+    """A list of bands, each with its `id`, `leader`, and `members` with their `formation` and
+    `place` behind and to the right."""
+
+    def answer(self, stage: Stage) -> Any:
+        return [
+            {
+                "id": roster.id,
+                "leader": roster.members[0] >> SLOT_BITS,
+                "members": [
+                    {
+                        "actor": member.id,
+                        "formation": member.band.type,
+                        "place": list(bands.place_of(member)),
+                    }
+                    for member in filter(None, map(stage.holder_of, roster.members[1:]))
+                ],
+            }
+            for roster in bands.Bands.current().rosters.values()
+        ]
 
 
 class Digest(Query):
@@ -254,7 +303,22 @@ class Digest(Query):
 
 QUERIES: dict[str, type[Query]] = {
     query.__name__.lower(): query
-    for query in (Actor, Actors, Things, Why, Knows, Path, Map, Types, Security, Traces, Digest)
+    for query in (
+        Actor,
+        Actors,
+        Things,
+        Why,
+        Knows,
+        Path,
+        Map,
+        Types,
+        Security,
+        Traces,
+        Population,
+        Spawners,
+        Bands,
+        Digest,
+    )
 }
 
 

@@ -13,13 +13,17 @@ import xxhash
 from ..components import (
     Alertness,
     Band,
+    Census,
+    Contest,
     Disturbance,
     Frame,
     Job,
     Kit,
     Planner,
+    Request,
     Roster,
     ServiceSet,
+    SetRun,
     TargetTracker,
 )
 from ..config import Grid, Scenario
@@ -51,7 +55,9 @@ def _field_names(component: Any) -> list[str]:
 
 
 def _as_map(value: object) -> dict[str, object]:
-    if not isinstance(value, Disturbance | Frame | Kit | Roster):
+    if not isinstance(
+        value, Census | Contest | Disturbance | Frame | Kit | Request | Roster | SetRun
+    ):
         raise TypeError(f"{type(value).__name__} is not plain data")
     return {name: getattr(value, name) for name in _field_names(value)}
 
@@ -89,6 +95,7 @@ def _pack_state(stage: Stage) -> bytes:
         "components": _components(list(stage.present())),
         "kits": [[actor.slot, actor.own_kit] for actor in stage.present() if actor.own_kit],
         "agenda": {name: getattr(stage.agenda, name) for name in _field_names(stage.agenda)},
+        "census": stage.census,
         "bands": list(Bands.current().rosters.values()),
         "node_holders": {name: node.holder for name, node in stage.nodes.items() if node.holder},
         "consoles": {
@@ -170,6 +177,14 @@ def _fill_actors(stage: Stage, saved: dict[str, Any], wakes: Callable[[int], int
                 frame.waits = wakes(frame.waits)
 
 
+def _fill_census(census: Census, saved: dict[str, Any]) -> None:
+    for name, value in saved.items():
+        setattr(census, name, value)
+    census.queue = [Request(**request) for request in saved["queue"]]
+    census.runs = {number: SetRun(**run) for number, run in saved["runs"].items()}
+    census.contests = {name: Contest(**contest) for name, contest in saved["contests"].items()}
+
+
 def _fill(state: dict[str, Any], events: list[Any], stage: Stage) -> None:
     by_kind = translators(stage, state["numberings"])
     renumber_columns(state["tables"]["columns"], by_kind)
@@ -181,6 +196,7 @@ def _fill(state: dict[str, Any], events: list[Any], stage: Stage) -> None:
             setattr(stage.at(slot).kit, name, value)
     for name, value in state["agenda"].items():
         setattr(stage.agenda, name, value)
+    _fill_census(stage.census, state["census"])
     for roster in state["bands"]:
         Bands.current().enrol(Roster(**roster))
     for name, holder in state["node_holders"].items():
@@ -192,7 +208,7 @@ def _fill(state: dict[str, Any], events: list[Any], stage: Stage) -> None:
     stage.events.last_seq = state["last_seq"]
     stage.events.waiting = Batch(
         state["last_seq"] + 1 - len(events[0]),
-        stage.words["line"].words,
+        stage.events.names,
         events[0],
         bytearray(events[1]),
     )

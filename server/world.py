@@ -15,6 +15,7 @@ from ..config import Grid, Scenario, ScenarioError, load_scenario
 from ..config.faults import Complaint, Fault
 from ..config.inheritance import validate
 from ..config.settings import WorldSettings
+from ..systems.ambient import Spawners
 from ..systems.audit import Audit
 from ..systems.doubts import doubts
 from ..systems.population import Spawning
@@ -76,8 +77,10 @@ class World:
         world._blocked_by = loaded.blocked_by
         with world._entered():
             furnish(world._stage, loaded.grid)
-            if complaints := Spawning.current().populate():
+            if complaints := Spawning.current().populate() + Spawners.current().lay_out():
                 raise loaded.blame(complaints)
+            if spec.population.prefill:
+                Spawners.current().prefill()
             world._stage.events.gather()
             world._blame = loaded.blame
         return world

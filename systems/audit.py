@@ -40,6 +40,7 @@ class Audit:
             *self._nodes(),
             *self._bands(),
             *self._turns(),
+            *self._ambient(),
             *self._minds(),
         ]
         if faults:
@@ -76,8 +77,26 @@ class Audit:
             members = [stage.holder_of(handle) for handle in roster.members]
             if not all(member and (member.alive or roster.shaken) for member in members):
                 yield f"band {roster.id} has a member that is dead or gone"
-            elif len({member.side for member in members if member}) > 1:
-                yield f"band {roster.id} has members of two sides"
+            elif not all(
+                stage.allied(member.side, members[0].side)
+                for member in members
+                if member and members[0]
+            ):
+                yield f"band {roster.id} has a member who is no ally of its leader"
+
+    def _ambient(self) -> Iterator[str]:
+        stage, census = self.stage, self.stage.census
+        ambient = [actor for actor in stage.actors if actor and actor.job.source]
+        if len(ambient) != census.living or not all(actor.alive for actor in ambient):
+            yield "the count of ambient NPCs differs from a recount"
+        if census.requested != sum(request.count for request in census.queue):
+            yield "the count of requests differs from a recount"
+        filled = Counter(tuple(actor.job.source or ()) for actor in ambient)
+        for request in census.queue:
+            filled[tuple(request.source)] += request.count
+        counts = stage.tables.whole("spawners.filled")[: stage.tables.used("spawners")]
+        if any(count != filled["spawner", row] for row, count in enumerate(counts)):
+            yield "a spawner's count differs from a recount"
 
     def _turns(self) -> Iterator[str]:
         stage, combat = self.stage, self.stage.scenario.combat
@@ -102,6 +121,9 @@ class Audit:
                 if actor.planner.stack:
                     yield f"{_who(actor)} is dead, and still runs a step"
                 continue
+            partner = actor.partner
+            if tables.partner[actor.slot] and not (partner and partner.partner is actor):
+                yield f"{_who(actor)} is attached to one who is not attached to it"
             if bool(tables.target[actor.slot]) != actor.has(Is.HAS_TARGET):
                 yield f"{_who(actor)} has a target that its conditions deny"
             for handle in (actor.tracker.scripted, actor.band.leader):

@@ -15,7 +15,7 @@ def doubts(stage: Stage) -> Iterator[Complaint]:
     yield from _sides(stage)
     firsts: dict[int, Actor] = {}
     for actor in stage.present():
-        if actor.job.origin is not None:
+        if actor.job.origin is not None and not actor.job.source:
             firsts.setdefault(actor.job.origin, actor)
     for index, actor in sorted(firsts.items()):
         spec, key = stage.scenario.actors[index], ("actors", index)
@@ -44,7 +44,17 @@ def doubts(stage: Stage) -> Iterator[Complaint]:
 def _sides(stage: Stage) -> Iterator[Complaint]:
     """A game may bring in a side of any name, so only one that looks like a slip is doubted."""
     scenario = stage.scenario
-    present = list(dict.fromkeys(actor.side for actor in scenario.actors))
+    present = list(
+        dict.fromkeys(
+            filter(
+                None,
+                (
+                    getattr(spec, "side", None)
+                    for spec in (*scenario.actors, *scenario.spawners, *scenario.channels.values())
+                ),
+            )
+        )
+    )
     named: list[tuple[Key, object]] = [
         (("script", index, "when", "side"), entry.get("when", {}).get("side"))
         for index, entry in enumerate(scenario.script)

@@ -255,8 +255,10 @@ class Npc(Actor):
         desire = self.stage.core.orders.desire
         _checked(desire(self.handle, x * strength, y * strength, GAITS[gait], aimed), "desire")
 
-    def follow(self, leader: int, behind: float, right: float) -> bool:
-        return self.stage.core.orders.follow(self.handle, leader, behind, right)
+    def follow(
+        self, leader: int, behind: float, right: float, delay: float = 0.0, slack: float = 6.0
+    ) -> bool:
+        return self.stage.core.orders.follow(self.handle, leader, behind, right, delay, slack)
 
     # Looking. With no seconds it lasts until the next look, or the end of the step.
 

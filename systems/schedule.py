@@ -5,13 +5,15 @@ import esper
 from ..config import Grid, Scenario
 from . import steps  # noqa: F401 (declares the shipped steps)
 from .alarms import Alarms
+from .ambient import Contests, Sets, Spawners, SpawnManager
 from .bands import Bands
 from .combat import Circles, Combat, Morale
 from .kits import Kits
+from .mounts import Mounts
 from .movement import Aim, Avoidance, Movement
 from .npc import Npc
 from .planner import Planning
-from .population import Deaths, Script, Spawning
+from .population import Buddies, Deaths, Script, Spawning
 from .senses import Alerting, Markers, Senses
 from .services import Greetings, Services
 from .stage import Stage, System
@@ -21,6 +23,10 @@ from .terrain import lay_out
 SCHEDULE: dict[str, type[System]] = {
     "script": Script,
     "spawning": Spawning,
+    "spawn_queue": SpawnManager,
+    "spawners": Spawners,
+    "sets": Sets,
+    "sim_events": Contests,
     "senses": Senses,
     "alertness": Alerting,
     # The NPC update
@@ -30,6 +36,7 @@ SCHEDULE: dict[str, type[System]] = {
     "movement": Movement,
     "plan_tree": Planning,
     "avoidance": Avoidance,
+    "mounts": Mounts,
     "services": Services,
     "morale": Morale,
     "greetings": Greetings,
@@ -40,6 +47,7 @@ SCHEDULE: dict[str, type[System]] = {
     "alarms": Alarms,
     "lures": Lures,
     "bands": Bands,
+    "buddies": Buddies,
     "deaths": Deaths,
 }
 

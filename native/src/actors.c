@@ -38,7 +38,11 @@ Handle gar_spawn(World *w, u32 type, u8 side, f64 x, f64 y, f64 heading, const c
                               .next = at,
                               .asked_gait = GAIT_AUTO,
                               .forced_gait = GAIT_AUTO,
-                              .haste = UNHASTENED};
+                              .haste = UNHASTENED,
+                              .gear = (u16)type};
+    w->attachments[slot] = (Attachment){0};
+    w->presences[slot] = (Presence){.seen_at = w->clock.tick};
+    w->roll_taken &= !w->types[type].is.player;
     w->trips[slot] = (Trip){0};
     w->focuses[slot] = (Focus){0};
     w->acts[slot] = (Act){.action_tick = w->clock.tick};
@@ -67,6 +71,7 @@ bool gar_remove(World *w, Handle actor) {
     if (w->identities[slot].alive) grid_spoil(&w->grid);
     w->clock.circles_stirred |= w->focuses[slot].role == ROLE_TURN;
     w->focuses[slot] = (Focus){0};
+    w->roll_taken &= !type_of(w, slot)->is.player;
     w->identities[slot] = (Identity){.side = w->identities[slot].side};
     if (slot < w->first_free) w->first_free = slot;
     return true;

@@ -77,13 +77,14 @@ static bool is_fighting(const World *w, u32 slot) {
 }
 
 // Those who hold a place keep it against any who are not much nearer. Those who are doing something
-// else, such as running away, come last.
+// else, such as running away, come last; and those under orders first.
 static void sort_by_claim(World *w, Member *members, u32 count, u32 target, u8 outside) {
     for (Member *m = members; m < members + count; m++) {
         bool busy =
             !is_fighting(w, m->slot) && w->signals[m->slot].conditions & (IS_AFRAID | IS_SHAKEN);
+        bool ordered = w->minds[m->slot].told_of == w->identities[target].handle;
         m->key = away_from(w, m->slot, target) +
-                 (w->focuses[m->slot].role >= outside) * INCUMBENCY + busy * LATER;
+                 (w->focuses[m->slot].role >= outside) * INCUMBENCY + (busy - ordered) * LATER;
     }
     members_sort(members, count);
 }

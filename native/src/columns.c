@@ -31,6 +31,10 @@
 #define COOLING(...) DESCRIBE(Cooling, coolings, SHEET_ACTORS, TECHNIQUES_PER_ACTOR, __VA_ARGS__)
 #define VIGOUR(...) DESCRIBE(Vigour, vigours, SHEET_ACTORS, 1, __VA_ARGS__)
 #define DROP(...) DESCRIBE(Drop, drops, SHEET_DROPS, 1, __VA_ARGS__)
+#define ATTACHMENT(...) DESCRIBE(Attachment, attachments, SHEET_ACTORS, 1, __VA_ARGS__)
+#define PRESENCE(...) DESCRIBE(Presence, presences, SHEET_ACTORS, 1, __VA_ARGS__)
+#define SPAWNER(...) DESCRIBE(Spawner, spawners, SHEET_SPAWNERS, 1, __VA_ARGS__)
+#define CAMERA(...) DESCRIBE(Camera, cameras, SHEET_CAMERAS, 1, __VA_ARGS__)
 #define LABEL(...) DESCRIBE(Label, labels, SHEET_ACTORS, 1, __VA_ARGS__)
 #define FACT(...) DESCRIBE(Fact, facts, SHEET_ACTORS, FACTS_PER_ACTOR, __VA_ARGS__)
 #define DOOR(...) DESCRIBE(Door, doors, SHEET_DOORS, 1, __VA_ARGS__)
@@ -44,7 +48,8 @@ static const Column COLUMNS[] = {
     DOOR_COLUMNS(DOOR) LINK_COLUMNS(LINK) PROJECTILE_COLUMNS(PROJECTILE) STIR_COLUMNS(STIR)
     HEED_COLUMNS(HEED) LEDGER_COLUMNS(LEDGER) SOUND_COLUMNS(SOUND) SCENT_COLUMNS(SCENT)
     ZONE_COLUMNS(ZONE) ARMS_COLUMNS(ARMS) COOLING_COLUMNS(COOLING) VIGOUR_COLUMNS(VIGOUR)
-    DROP_COLUMNS(DROP)
+    DROP_COLUMNS(DROP) ATTACHMENT_COLUMNS(ATTACHMENT) PRESENCE_COLUMNS(PRESENCE)
+    SPAWNER_COLUMNS(SPAWNER) CAMERA_COLUMNS(CAMERA)
 };
 // clang-format on
 
@@ -69,6 +74,8 @@ u32 gar_sheet_capacity(const World *w, u8 sheet) {
     case SHEET_SOUNDS: return MAX_SOUNDS;
     case SHEET_SCENTS: return MAX_SCENTS;
     case SHEET_ZONES: return MAX_ZONES;
+    case SHEET_SPAWNERS: return MAX_SPAWNERS;
+    case SHEET_CAMERAS: return MAX_CAMERAS;
     case SHEET_CLOCK: return 1;
     default: return 0;
     }
@@ -133,6 +140,7 @@ bool gar_restore_finish(World *w) {
         }
         if (!map_holds(&w->map, map_cell(&w->map, w->bodies[slot].at))) return false;
     }
+    w->roll_taken = false;
     w->first_free = w->first_free_projectile = w->first_free_drop = 0;
     grid_spoil(&w->grid);
     map_rebuild(w);

@@ -3,6 +3,7 @@
 #include "actors.h"
 #include "angle.h"
 #include "arms.h"
+#include "attachment.h"
 #include "dodging.h"
 #include "facts.h"
 #include "lines.h"
@@ -171,6 +172,15 @@ static void reel_from(World *w, u32 slot, const Hit *hit, f64 damage) {
 
 static void apply_hit(World *w, const Hit *hit) {
     if (!is_alive(w, hit->victim)) return;
+    Handle shield = hit->commanded ? 0 : attachment_shield(w, slot_of(hit->victim), hit->attacker);
+    if (shield) {
+        event_emit(w, EVENT_BLOCKED, hit->victim, hit->attacker, 0);
+        apply_hit(w, &(Hit){.attacker = hit->attacker,
+                            .victim = shield,
+                            .damage = hit->damage,
+                            .commanded = true});
+        return;
+    }
     u32 slot = slot_of(hit->victim), now = w->clock.tick + !w->clock.tick; // 0 is never
     const TypeTuning *is = &type_of(w, slot)->is;
     const Vigour *vigour = &w->vigours[slot];

@@ -25,3 +25,7 @@ void event_place_last(World *w, Vec at) {
     w->whereabouts.items[w->events.count - 1].x = (f32)at.x;
     w->whereabouts.items[w->events.count - 1].y = (f32)at.y;
 }
+
+void gar_event_from_spawner(World *w, u32 row) {
+    if (w->events.count) w->events.items[w->events.count - 1].amount = row + 1.0;
+}

@@ -37,6 +37,8 @@ typedef struct {
 u32 gar_events_take(World *w);
 const Event *gar_events(const World *w);
 const Whereabouts *gar_whereabouts(const World *w);
+// Has the event that has just been raised name a spawner.
+void gar_event_from_spawner(World *w, u32 row);
 // [/python]
 
 // Either handle may be stale, or 0, but not both.

@@ -257,6 +257,20 @@ u32 gar_sweep_knowledge(World *w, Handle actor, bool forget) {
     return w->listed;
 }
 
+u32 gar_sweep_pursuers(World *w, Handle actor) {
+    w->listed = 0;
+    for (u32 slot = 0; slot < actor_slots(w); slot++) {
+        const Mind *mind = &w->minds[slot];
+        bool concerned = (w->focuses[slot].target == actor) | (mind->top_threat == actor) |
+                         (mind->told_of == actor);
+        if (!concerned || !w->identities[slot].alive) continue;
+        drop_void_facts(w, slot);
+        threat_choose(w, slot);
+        list_actor(w, slot, 0);
+    }
+    return w->listed;
+}
+
 static inline void age(World *w, u32 slot, Fact *fact, bool friend) {
     u32 now = w->clock.tick;
     bool fresh = fact->sensed_at == now, seen = fresh & (fact->sense == SENSE_SIGHT);

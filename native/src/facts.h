@@ -21,6 +21,9 @@ bool gar_wipe_facts(World *w, Handle actor);
 // After a removal or a change of side: drops every fact that no longer holds. With `forget`, so
 // goes all that its enemies know of the actor. Lists those who must choose a target again.
 u32 gar_sweep_knowledge(World *w, Handle actor, bool forget);
+// The same for one who has been removed, but only of those who were after it, which is far quicker.
+// The rest drop their facts when they next tidy their rows.
+u32 gar_sweep_pursuers(World *w, Handle actor);
 // [/python]
 
 enum { FULL_DETECTION = UINT16_MAX };

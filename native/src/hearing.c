@@ -51,7 +51,7 @@ static bool has_been_walked(World *w, u32 slot) {
         distance(at, vec(heed->stepped_x, heed->stepped_y)) / (w->settings.footstep_ticks * w->dt);
     heed->stepped_x = (f32)at.x;
     heed->stepped_y = (f32)at.y;
-    return speed >= TREADING && speed <= LEAP * type_of(w, slot)->is.speeds[GAIT_RUN];
+    return speed >= TREADING && speed <= LEAP * speeds_of(w, slot)[GAIT_RUN];
 }
 
 void hearing_footstep(World *w, u32 slot) {

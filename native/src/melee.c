@@ -267,7 +267,7 @@ bool gar_perform(World *w, Handle actor, Handle enemy, u32 index) {
     Focus *focus = &w->focuses[slot];
     Arms *arms = &w->arms[slot];
     bool rising = technique->branch == BRANCH_RISING && focus->reel == REEL_RISING;
-    if ((focus->reel && !rising) || w->identities[slot].mode != MODE_GROUND) return false;
+    if ((focus->reel && !rising) || !has_footing(w, slot)) return false;
     if (attacks(technique) &&
         (weapon_of(w, slot)->is.kind != WEAPON_MELEE || focus->role >= ROLE_WAITING))
         return false;

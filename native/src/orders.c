@@ -11,6 +11,7 @@ static Order *begin(World *w, u32 slot, u8 kind, u8 gait, bool aimed) {
                      .pace = order->pace,
                      .forced_gait = order->forced_gait,
                      .haste = order->haste,
+                     .gear = order->gear,
                      .footwork = order->footwork,
                      .asked_gait = gait < GAITS ? gait : GAIT_AUTO,
                      .aimed = aimed};
@@ -71,11 +72,14 @@ bool gar_circle(World *w, Handle actor, bool orbit) {
     return true;
 }
 
-bool gar_follow(World *w, Handle actor, Handle leader, f64 behind, f64 right) {
+bool gar_follow(World *w, Handle actor, Handle leader, f64 behind, f64 right, f64 delay,
+                f64 slack) {
     if (!is_alive(w, actor) || !is_alive(w, leader) || !is_sane_vec(vec(behind, right)))
         return false;
-    begin(w, slot_of(actor), ORDER_FOLLOW, GAIT_AUTO, false);
+    begin(w, slot_of(actor), ORDER_FOLLOW, GAIT_AUTO, false)->within = (f32)clamp(slack, 0, 1e6);
     Trip *trip = &w->trips[slot_of(actor)];
+    trip->delay = (f32)clamp(delay, 0, 1e6);
+    trip->sets_off_at = 0;
     trip->other = leader;
     trip->offset = vec(-behind, right);
     trip->facing = w->bodies[slot_of(leader)].heading;

@@ -77,7 +77,9 @@ static bool fly(World *w, Projectile *shot) {
     grid_gather_along(w, shot->at, end, 0);
     for (size_t i = 0; i < w->gathered.count; i++) {
         Handle near = w->identities[w->gathered.items[i]].handle;
-        f64 share = near == shot->shooter ? 2 : meets(w, shot, step, climb, w->gathered.items[i]);
+        bool own = near == shot->shooter ||
+                   (shot->shooter && w->attachments[slot_of(near)].partner == shot->shooter);
+        f64 share = own ? 2 : meets(w, shot, step, climb, w->gathered.items[i]);
         if (share <= 1 && share < first) first = share, victim = near;
     }
     if (victim)

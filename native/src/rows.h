@@ -17,6 +17,9 @@
     X(u32, veiled_until, 0)      /* till when anyone may be less visible than its type */          \
     X(u8, circles_stirred, 2)    /* turns are to be handed out in this tick */                     \
     X(u16, nose_side, MAX_SIDES + 2) /* of those who smell, from 1; past the last for several */   \
+    X(u64, spawner_random, 0)                                                                      \
+    X(u32, spawner_cursor, 0)    /* the next to be looked at */                                    \
+    X(u32, bonds_made, 0)                                                                          \
     X(u32, tick, 0)
 
 // What others need to know of an actor, kept small because it is read out of order.
@@ -55,6 +58,7 @@
     X(u32, milestone_at, 0)                                                                        \
     X(u16, stalled, 0)           /* ticks without progress */                                      \
     X(u16, haste, 0)             /* multiplies its speed, in 256ths */                             \
+    X(u16, gear, MAX_TYPES)      /* the type at whose speeds it goes: its own, or its mount's */   \
     X(u8, footwork, 0)                                                                             \
     X(u8, order, ORDERS)                                                                           \
     X(u8, route, ROUTES)                                                                           \
@@ -79,6 +83,8 @@
     X(u32, asked_at, 0)          /* its turn in the path queue */                                  \
     X(u32, mode_since, 0)                                                                          \
     X(u32, mode_until, 0)                                                                          \
+    X(f32, delay, 0)             /* seconds, before it follows a leader who has stood */           \
+    X(u32, sets_off_at, 0)       /* after its leader */                                            \
     X(u16, link, MAX_LINKS)                                                                        \
     X(u8, waypoint, WAYPOINTS_PER_ACTOR)                                                           \
     X(u8, waypoints, WAYPOINTS_PER_ACTOR + 1)                                                      \
@@ -232,6 +238,24 @@
     X(u8, catalysts, 0)          /* that it would react to */                                      \
     X(u8, greets, 2)             /* it has yet to greet a player */
 
+#define ATTACHMENT_COLUMNS(X)                                                                      \
+    X(u64, partner, 0)                                                                             \
+    X(u8, bond, BONDS)
+
+// How it stands to those who might be watching.
+#define PRESENCE_COLUMNS(X)                                                                        \
+    X(f32, player_distance, 0)   /* to the nearest */                                              \
+    X(f32, removed_beyond, 0)    /* from every player; 0 for never, as with the next two */        \
+    X(u32, unseen_ticks, 0)      /* after which it is removed */                                   \
+    X(u32, leaves_at, 0)                                                                           \
+    X(u32, seen_at, 0)                                                                             \
+    X(f32, home_x, 0)            /* its spawner's place, from the map's origin */                  \
+    X(f32, home_y, 0)                                                                              \
+    X(f32, leash, 0)             /* 0 for none */                                                  \
+    X(u8, on_screen, 2)                                                                            \
+    X(u8, priority, PRIORITIES)                                                                    \
+    X(u8, going, 2)              /* it is waiting to be removed */
+
 // What is seldom read.
 #define LEDGER_COLUMNS(X)                                                                          \
     X(u64, blow_target, 0)                                                                         \
@@ -246,6 +270,7 @@
 
 #define LABEL_COLUMNS(X)                                                                           \
     X(Name, name, 0)                                                                               \
+    X(u16, model, 0)                                                                               \
     X(u32, band, 0)                                                                                \
     X(u32, level, 0)
 
@@ -336,6 +361,24 @@
     X(u16, rounds, 0)                                                                              \
     X(u16, clips, 0)
 
+#define SPAWNER_COLUMNS(X)                                                                         \
+    X(Vec, at, 0)                                                                                  \
+    X(u32, due_at, 0)                                                                              \
+    X(u32, kind, 0)              /* its entry of [[spawners]] */                                   \
+    X(u32, filled, 0)            /* by the living, and by requests */                              \
+    X(u32, most, 0)                                                                                \
+    X(u16, predicate, MAX_PREDICATES) /* from 1 */                                                 \
+    X(u8, enabled, 2)                                                                              \
+    X(u8, evaluated, 2)
+
+#define CAMERA_COLUMNS(X)                                                                          \
+    X(Name, name, 0)             /* empty in a free row */                                         \
+    X(Vec, at, 0)                                                                                  \
+    X(Vec, facing, 0)                                                                              \
+    X(f32, z, 0)                                                                                   \
+    X(f32, range, 0)                                                                               \
+    X(f32, cosine, 0)            /* of half its angle */
+
 // X(row type, member of World, columns, rows for each actor)
 #define ACTOR_TABLES(X)                                                                            \
     X(Identity, identities, IDENTITY_COLUMNS, 1)                                                   \
@@ -352,6 +395,8 @@
     X(Arms, arms, ARMS_COLUMNS, 1)                                                                 \
     X(Cooling, coolings, COOLING_COLUMNS, TECHNIQUES_PER_ACTOR)                                    \
     X(Vigour, vigours, VIGOUR_COLUMNS, 1)                                                          \
+    X(Attachment, attachments, ATTACHMENT_COLUMNS, 1)                                              \
+    X(Presence, presences, PRESENCE_COLUMNS, 1)                                                    \
     X(Mind, minds, MIND_COLUMNS, 1)                                                                \
     X(Label, labels, LABEL_COLUMNS, 1)                                                             \
     X(Fact, facts, FACT_COLUMNS, FACTS_PER_ACTOR)
@@ -367,4 +412,6 @@ typedef struct { SOUND_COLUMNS(AS_MEMBER) } Sound;
 typedef struct { SCENT_COLUMNS(AS_MEMBER) } Scent;
 typedef struct { ZONE_COLUMNS(AS_MEMBER) } Zone;
 typedef struct { DROP_COLUMNS(AS_MEMBER) } Drop;
+typedef struct { SPAWNER_COLUMNS(AS_MEMBER) } Spawner;
+typedef struct { CAMERA_COLUMNS(AS_MEMBER) } Camera;
 // clang-format on

@@ -31,6 +31,7 @@ bool shooting_friend_in_line(World *w, u32 slot, Vec from, Vec to, f64 to_z) {
         Handle handle = w->identities[near].handle;
         if (relations[w->identities[near].side] == RELATION_HOSTILE || near == slot) continue;
         if (handle == w->focuses[slot].target || handle == w->ledgers[slot].blow_target) continue;
+        if (handle == w->attachments[slot].partner) continue;
         const Body *body = &w->bodies[near];
         f64 share = dot(sub(body->at, from), line) / greater(dot(line, line), 1e-9);
         f64 z = from_z + (to_z - from_z) * share;
@@ -146,6 +147,21 @@ bool gar_conjure(World *w, Handle actor, Handle enemy, u32 weapon) {
     if (shooting_friend_in_line(w, slot, w->bodies[slot].at, w->bodies[other].at, z)) return false;
     event_emit(w, EVENT_ATTACK, actor, enemy, 0);
     launch(w, slot, (u16)weapon, 0, enemy, w->bodies[other].at, z, 0, 0);
+    return true;
+}
+
+bool gar_rain(World *w, f64 x, f64 y, u32 weapon) {
+    static const f64 HEIGHT = 8, SLANT = 0.1;
+    if (!is_sane_vec(vec(x, y)) || weapon >= MAX_WEAPONS ||
+        w->weapons[weapon].is.kind != WEAPON_RANGED)
+        return false;
+    const FireMode *fire = &w->weapons[weapon].is.modes[0];
+    projectile_launch(w, (Projectile){.at = vec(x - HEIGHT * SLANT, y),
+                                      .velocity = vec(fire->speed * SLANT, 0),
+                                      .z = (f32)(map_ground(&w->map, vec(x, y)) + HEIGHT + CHEST),
+                                      .rise = (f32)-fire->speed,
+                                      .damage = (f32)fire->damage,
+                                      .weapon = (u16)weapon});
     return true;
 }
 

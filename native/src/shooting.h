@@ -8,6 +8,8 @@
 bool gar_shoot(World *w, Handle actor, Handle enemy, f64 x, f64 y, u8 mode);
 // Looses a shot at once from a weapon that it does not hold, and that never runs out.
 bool gar_conjure(World *w, Handle actor, Handle enemy, u32 weapon);
+// Has a shot fall on a point from the sky.
+bool gar_rain(World *w, f64 x, f64 y, u32 weapon);
 // [/python]
 
 bool shooting_friend_in_line(World *w, u32 slot, Vec from, Vec to, f64 to_z);

@@ -49,7 +49,7 @@ static f64 top_speed(const Mover *m) {
     u8 gait = m->order->forced_gait == GAIT_AUTO ? m->order->asked_gait : m->order->forced_gait;
     if (gait == GAIT_AUTO) gait = m->w->minds[m->slot].alert >= ALERT_MEDIUM ? GAIT_RUN : GAIT_WALK;
     m->body->gait = gait;
-    return m->type->is.speeds[gait] * m->order->haste / UNHASTENED *
+    return speeds_of(m->w, m->slot)[gait] * m->order->haste / UNHASTENED *
            (m->order->aimed ? m->type->is.aimed_share : 1);
 }
 
@@ -371,12 +371,15 @@ static bool steer_follow(const Mover *m) {
     const Body *leader = &w->bodies[slot_of(other)];
     // A leader who slows for a corner is still on the march.
     bool marching = leader->placed ? !is_zero(leader->velocity) : leader->travelling;
-    f64 leader_speed = leader->placed
-                           ? length(leader->velocity)
-                           : marching * type_of(w, slot_of(other))->is.speeds[leader->gait];
+    f64 leader_speed = leader->placed ? length(leader->velocity)
+                                      : marching * speeds_of(w, slot_of(other))[leader->gait];
     Vec place = formation_place(m, leader, leader_speed), to_place = sub(place, m->body->at);
     f64 lag = length(to_place);
     bool early = marching && lag < STRAGGLING && dot(to_place, w->trips[m->slot].facing) < -lag / 2;
+    Trip *trip = &w->trips[m->slot];
+    if (!marching)
+        trip->sets_off_at = w->clock.tick + (u32)clamp(trip->delay * w->settings.rate, 0, 1e9);
+    early |= marching && !m->body->travelling && w->clock.tick < trip->sets_off_at;
     if (early || (!marching && lag < (m->body->travelling ? IN_PLACE : OUT_OF_PLACE))) {
         order->route = ROUTE_NONE;
         return false;
@@ -384,7 +387,7 @@ static bool steer_follow(const Mover *m) {
     travel_pursue(w, m->slot, place);
     if (order->crowded_out && !marching) return halt(m, 0);
 
-    const f64 *speeds = m->type->is.speeds;
+    const f64 *speeds = speeds_of(w, m->slot);
     f64 most = HURRY_SHARE * greater(leader_speed, speeds[GAIT_WALK]);
     if (lag > (m->body->gait == GAIT_RUN ? STRAGGLING / 2 : STRAGGLING)) most = speeds[GAIT_RUN];
     f64 speed = leader_speed + (lag - leader_speed * FOLLOW_LEAD) * CATCH_UP_RATE;
@@ -446,11 +449,21 @@ static bool add_footwork(World *w, u32 slot) {
     return true;
 }
 
+static void fight_under_rider(World *w, u32 slot) {
+    if (w->orders[slot].order == ORDER_ENGAGE && w->focuses[slot].tracking)
+        combat_take_stand(w, slot);
+    show_motion(w, slot, !is_zero(w->bodies[slot].velocity));
+}
+
 u32 gar_steer(World *w) {
     w->listed = 0;
     w->paths.requests.count = 0;
     for (u32 slot = 0; slot < actor_slots(w); slot++) {
-        if (!w->identities[slot].alive || w->identities[slot].mode != MODE_GROUND) continue;
+        if (!w->identities[slot].alive) continue;
+        if (w->identities[slot].mode != MODE_GROUND) {
+            if (w->attachments[slot].bond == BOND_RIDDEN) fight_under_rider(w, slot);
+            continue;
+        }
         Body *body = &w->bodies[slot];
         Order *order = &w->orders[slot];
         bool was_travelling = body->travelling;

@@ -17,7 +17,8 @@ static const f64 BRUSH_SHARE = 0.5;
 Walker travel_walker(World *w, u32 slot) {
     const ActorType *type = type_of(w, slot);
     return (Walker){layer_for(w, type->cells), type->is.radius,
-                    type->is.link_rules & w->side_link_rules[w->identities[slot].side]};
+                    type->is.link_rules & w->types[w->orders[slot].gear].is.link_rules &
+                        w->side_link_rules[w->identities[slot].side]};
 }
 
 static Footing brushing(const World *w, u32 slot) {

@@ -19,7 +19,8 @@ enum Observer {
     OBSERVER_BAND_MATE = 256,
     OBSERVER_NEAR_LEADER = 512,
     OBSERVER_GATHERING = 1024,
-    OBSERVER_SUSPECTS_TARGET = 2048
+    OBSERVER_SUSPECTS_TARGET = 2048,
+    OBSERVER_MOUNTED = 4096
 };
 enum Interpreter {
     INTERPRETER_ENEMY_DISTURBANCE = 1,
@@ -31,7 +32,8 @@ enum Interpreter {
     INTERPRETER_LURE = 64,
     INTERPRETER_DISTRACTION = 128,
     INTERPRETER_BAIT = 256,
-    INTERPRETER_MORALE = 512
+    INTERPRETER_MORALE = 512,
+    INTERPRETER_DEFEND_PLAYER = 1024
 };
 enum Rank { RANK_PLAYER, RANK_GRUNT, RANK_NAMED, RANK_BEAST, RANK_GIANT, RANK_FLYER };
 enum Effect { EFFECT_NONE, EFFECT_STAGGER, EFFECT_STUN, EFFECT_KNOCKDOWN };
@@ -65,6 +67,7 @@ typedef struct {
     u32 turns, shot_turns, turn_ticks, space_allies, space_opponents, drop_ticks, quick_ticks;
     u32 capacities[6], weights[6];
     bool game_resolves_players;
+    f64 view_range, view_degrees;
     u32 crowd, scent_ticks;
     u32 footstep_ticks, friend_ticks, body_ticks; // each a whole number of looks
     u32 look_ticks, blocked_ticks, back_off_ticks, link_spacing_ticks, tries;
@@ -145,7 +148,7 @@ typedef struct {
     f64 shaken_below, afraid_below, steady_above;
     f64 help_radius, talk_radius;
     u32 talk_ticks, same_line_ticks, any_line_ticks;
-    u32 help_ticks, alarm_ticks;
+    u32 help_ticks, alarm_ticks, screen_ticks, removal_ticks, upkeep_ticks;
     f64 health, execute_below;
     u64 link_rules, watched_conditions;
     u8 rank, player, scented, silent, context, keeps_to_bounds;
@@ -155,6 +158,16 @@ typedef struct {
     f64 cost, harm, tall;
     bool blocked, opaque, edge, hiding;
 } Terrain;
+
+typedef struct {
+    f64 least, most, weight;
+    bool off_screen, in_sight;
+} DistanceBand;
+
+typedef struct {
+    DistanceBand bands[8];
+    u8 count;
+} Predicate;
 // [/python]
 
 typedef struct {

@@ -100,7 +100,8 @@ static u8 context_of(const World *w, u32 slot) {
                (mind->alert <= ALERT_LOW) * CONTEXT_TALK;
     if (w->focuses[slot].role == ROLE_TURN && melee_can_be_countered(w, slot))
         open |= CONTEXT_COUNTER;
-
+    if (open & (CONTEXT_STEALTH_KILL | CONTEXT_EXECUTE)) open |= CONTEXT_DOMINATE;
+    if (is->context & CONTEXT_MOUNT && !w->attachments[slot].bond) open |= CONTEXT_MOUNT;
     return (u8)(open & is->context * w->identities[slot].alive);
 }
 

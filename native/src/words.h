@@ -7,6 +7,7 @@
 enum { FACTS_PER_ACTOR = 16, WAYPOINTS_PER_ACTOR = 8, TECHNIQUES_PER_ACTOR = 16 };
 enum { MAX_WEAPONS = 4096, MAX_SKILLS = 16384, ENDLESS_CLIPS = 65535, UNHASTENED = 256 };
 enum { MAX_TYPES = 1024, MAX_SIDES = 256, MAX_DOORS = 65536, MAX_LINKS = 8192 };
+enum { MAX_SPAWNERS = 262144, MAX_CAMERAS = 1024, MAX_PREDICATES = 4096, MOST_BANDS = 8 };
 enum { MAX_SOUNDS = 65536, MAX_SCENTS = 65536, MAX_ZONES = 65535, LEVELS = 11 };
 
 // Steering and avoidance move only bodies on the ground.
@@ -73,7 +74,9 @@ enum Context {
     CONTEXT_STEALTH_KILL = 1,
     CONTEXT_EXECUTE = 2,
     CONTEXT_TALK = 4,
-    CONTEXT_COUNTER = 8
+    CONTEXT_COUNTER = 8,
+    CONTEXT_DOMINATE = 16,
+    CONTEXT_MOUNT = 32
 };
 // Its part among those who want its target.
 enum Role { ROLE_NONE, ROLE_TURN, ROLE_WAITING, ROLE_STANDING_OFF, ROLES };
@@ -115,6 +118,9 @@ enum Footwork {
     FOOTWORK_SIDLING = 4,
     FOOTWORK_COMMITTED = 8
 };
+// Its part in an attachment. One that is `borne` or `ridden` is moved by the other.
+enum Bond { BOND_NONE, BOND_RIDING, BOND_RIDDEN, BOND_CARRYING, BOND_SHIELDED, BOND_BORNE, BONDS };
+enum Priority { PRIORITY_NONE, PRIORITY_LOW, PRIORITY_MEDIUM, PRIORITY_HIGH, PRIORITIES };
 enum Catalyst { CATALYST_FIRE = 1, CATALYST_BEASTS = 2 };
 // Why an NPC's alert needs a decision.
 enum Rousing {
@@ -198,6 +204,7 @@ enum Condition {
     IS_SHAKEN = 4096,
     IS_JOLTED = 8192,
     IS_TAUNTING = 16384,
-    IS_FAR = 32768
+    IS_FAR = 32768,
+    IS_STRAYED = 65536
 };
 // [/python]

@@ -22,6 +22,9 @@ static bool visit_memory(World *w, Visit visit) {
     VISIT(w->zones, MAX_ZONES)
     VISIT(w->types, MAX_TYPES)
     VISIT(w->drops, actors)
+    VISIT(w->spawners, MAX_SPAWNERS)
+    VISIT(w->cameras, MAX_CAMERAS)
+    VISIT(w->predicates, MAX_PREDICATES)
     VISIT(w->weapons, MAX_WEAPONS)
     VISIT(w->skills, MAX_SKILLS)
     VISIT(w->techniques, (size_t)MAX_TYPES * TECHNIQUES_PER_ACTOR)
@@ -84,6 +87,7 @@ World *gar_world_new(u32 capacity, int width, int height, f64 cell, f64 origin_x
     for (int i = 0; i < MAX_TERRAINS; i++) map->terrains[i].cost = 1;
     for (int side = 0; side < MAX_SIDES; side++) w->relations[side][side] = RELATION_ALLIED;
     for (int i = 0; i < 256; i++) w->bearings[i] = angle_vector(i * 360.0 / 256);
+    w->half_view = angle_vector(settings->view_degrees / 2);
     w->weather = (Acuity){1, 1, 1, 1};
     w->best_level_hearing = w->best_side_hearing = 1;
     for (int side = 0; side < MAX_SIDES; side++) w->side_acuities[side] = w->weather;
@@ -106,6 +110,8 @@ void gar_world_free(World *w) {
     free(w->hits.items);
     free(w->lookers.items);
     free(w->players.items);
+    free(w->roll.items);
+    free(w->player_places.items);
     free(w->gathered.items);
     free(w->shapes.items);
     free(w->corners.items);

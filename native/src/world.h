@@ -22,6 +22,8 @@ enum Sheet {
     SHEET_SOUNDS,
     SHEET_SCENTS,
     SHEET_ZONES,
+    SHEET_SPAWNERS,
+    SHEET_CAMERAS,
     SHEET_CLOCK,
     SHEETS
 };
@@ -107,14 +109,17 @@ struct World {
     Scent *scents;
     Zone *zones;
     Drop *drops;
+    Spawner *spawners;
+    Camera *cameras;
 
     Settings settings;
     f64 dt, widest_radius, longest_stride;
     ActorType *types;
     Weapon *weapons;
     Skill *skills;
+    Predicate *predicates;
     Technique *techniques; // a full set for each type
-    Vec bearings[256];
+    Vec bearings[256], half_view;
     u64 side_link_rules[MAX_SIDES];
     u8 relations[MAX_SIDES][MAX_SIDES];
     Level levels[LEVELS];
@@ -139,6 +144,9 @@ struct World {
     LIST(u32) lookers; // those whose senses were refreshed in this tick
     LIST(u32) players, gathered;
     bool players_listed;
+    LIST(u32) roll; // of all players, living or dead
+    bool roll_taken;
+    LIST(f32) player_places;
     Flood flood;
     Echo echoes[ECHOES]; // the last sounds, for those who want to draw them
     u32 echo_count;
@@ -173,6 +181,15 @@ static inline const ActorType *type_of(const World *w, u32 slot) {
 
 static inline const Weapon *weapon_of(const World *w, u32 slot) {
     return &w->weapons[w->focuses[slot].in_hand];
+}
+
+static inline const f64 *speeds_of(const World *w, u32 slot) {
+    return w->types[w->orders[slot].gear].is.speeds;
+}
+
+// Whether it is placed to fight: on its own feet, or under a rider.
+static inline bool has_footing(const World *w, u32 slot) {
+    return w->identities[slot].mode == MODE_GROUND || w->attachments[slot].bond == BOND_RIDDEN;
 }
 
 // Whether the fight circle round it hands out turns.

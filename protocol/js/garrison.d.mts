@@ -39,6 +39,11 @@ export interface Actor extends Pose {
   shielded: boolean;
   cloaked: boolean;
   morale: number;
+  attachment: "riding" | "ridden" | "carrying" | "shielded" | "borne" | null;
+  attached_to: number | null;
+  model: string | null;
+  on_screen: boolean;
+  priority: "high" | "medium" | "low" | null;
   band: number | null;
   group: number | null;
   level: number;

@@ -4,13 +4,15 @@ import json
 import sys
 from collections import Counter
 from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import click
 
 from ...systems.audit import AuditError
-from ..bench import bench_paths, bench_world
+from ...systems.stage import CommandError
+from ..bench import NothingSpawnsError, bench_churn, bench_paths, bench_world
 from ..collector import Collector
 from ..picture import Picture, printable
 from ..world import World
@@ -143,6 +145,19 @@ def run(
 @click.option("--map", "map_file", type=FILE, help="For paths: a Moving AI map.")
 @click.option("--scen", type=FILE, help="For paths: its problems. [default: the map's, with .scen]")
 @click.option("--limit", type=click.IntRange(1), help="For paths: solve only so many.")
+@click.option(
+    "--command",
+    "commands",
+    multiple=True,
+    metavar="JSON",
+    help="Given half way through, to see how the ticks after it compare.",
+)
+@click.option(
+    "--churn",
+    type=click.IntRange(10),
+    help="In place of timing: kill so many ambient NPCs as they spawn, report the memory at each"
+    " tenth, and recount.",
+)
 @common.seed
 @common.npcs
 @common.plugin
@@ -153,6 +168,8 @@ def bench(
     map_file: Path | None,
     scen: Path | None,
     limit: int | None,
+    commands: tuple[str, ...],
+    churn: int | None,
     seed: int | None,
     npcs: int | None,
     as_json: bool,
@@ -168,7 +185,16 @@ def bench(
     else:
         name, crowd = workload or "skirmish", npcs or (None if workload else STANDARD_CROWD)
         with progress_bar(name) as report:
-            figures = bench_world(lambda: World.load(name, seed, npcs=crowd), seconds, report)
+            load = partial(World.load, name, seed, npcs=crowd)
+            try:
+                given = [json.loads(command) for command in commands]
+                figures = (
+                    bench_churn(load(), churn, report)
+                    if churn
+                    else bench_world(load, seconds, report, given)
+                )
+            except (CommandError, json.JSONDecodeError, NothingSpawnsError) as error:
+                raise click.UsageError(str(error)) from None
     if as_json:
         print_json(figures)
         return

@@ -4,7 +4,7 @@ import { byId, make, show, words } from "./dom.js";
 
 const MOST_KEPT = 2000;
 const MOST_SHOWN = 80;
-const UNSAID = ["seq", "tick", "kind", "actor", "thing", "target", "by", "door", "state", "at", "line", "level", "cause", "console", "area", "elevated", "what", "lure", "action", "technique", "ability", "buff", "item", "how"];
+const UNSAID = ["seq", "tick", "kind", "actor", "thing", "target", "by", "door", "state", "at", "line", "level", "cause", "console", "area", "elevated", "what", "lure", "action", "technique", "ability", "buff", "item", "how", "set", "sim_event"];
 const VERBS = {
   alarm: ({ area }) => `raised the alarm${area ? ` in ${area}` : ""}:`,
   alarm_level: ({ area, level }) => `alarm in ${area}: ${words(level)}`,
@@ -18,6 +18,11 @@ const VERBS = {
   ability: ({ ability }) => `used ${ability}`,
   buff: ({ buff }) => buff,
   item: ({ item, how }) => `${item} ${words(how)}`,
+  attached: ({ how }) => (how === "riding" ? "mounted" : "took up"),
+  detached: () => "parted from",
+  set: ({ set, state }) => `set ${set} ${state}`,
+  sim_event: ({ sim_event: name, state }) => `${name} ${state}`,
+  guide: ({ state }) => `is ${state}:`,
   thrown: () => "seized",
   attack: () => "attacked",
   called_for_help: () => "called for help against",

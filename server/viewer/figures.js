@@ -96,6 +96,7 @@ export function drawFigures(scene) {
   const least = pen.pixels(pen.camera.scale >= DETAIL_FROM ? 2.2 * LEAST_RADIUS : LEAST_RADIUS);
   const living = new Map();
   const corpses = [];
+  const mounts = [];
   const figures = [];
   for (const actor of mirror.actors.values()) {
     if (actor.x < x0 || actor.x > x1 || actor.y < y0 || actor.y > y1) continue;
@@ -105,9 +106,10 @@ export function drawFigures(scene) {
       const stroke = actor.id === selected ? "#e8b04b" : "#f4f7fb";
       pen.circle([figure.pose.x, figure.pose.y], figure.radius * 1.4 + pen.pixels(4), { stroke, width: 2 });
     }
+    if (actor.attachment === "ridden") mounts.push(figure);
     if (!living.has(actor.side)) living.set(actor.side, []);
-    if (actor.alive) living.get(actor.side).push(figure), figures.push(figure);
-    else corpses.push(figure);
+    if (!actor.alive) corpses.push(figure);
+    else if (actor.attachment !== "ridden") living.get(actor.side).push(figure), figures.push(figure);
   }
 
   pen.paint({ stroke: "#93a0b4a0" }, (path) => {
@@ -116,6 +118,12 @@ export function drawFigures(scene) {
     }
   });
   drawThings(scene);
+  pen.paint({ fill: "#8a6a48" }, (path) => {
+    for (const { pose: { x, y, heading }, radius } of mounts) {
+      path.moveTo(x, y);
+      path.ellipse(x, y, radius * 2.2, radius, heading * RADIANS, 0, 2 * Math.PI);
+    }
+  });
   for (const [side, members] of living) {
     const style = sides.style(side);
     pen.paint({ fill: style.colour }, (path) => {

@@ -10,11 +10,15 @@ import { showSubject, showTimings } from "./inspector.js";
 import { Interest } from "./interest.js";
 import { OVERLAYS } from "./overlays.js";
 import { Pen, Sides } from "./pen.js";
+import { showPopulation } from "./population.js";
 import { Tools } from "./tools.js";
 
 const SPEEDS = [0.1, 0.25, 0.5, 1, 2, 4, 8];
 const PATIENCE_SECONDS = 5;
 const POLL_MS = 120;
+// What changes slowly is asked for only once in so many polls.
+const SLOW_POLLS = 4;
+const MOST_SPAWNERS = 200;
 const RETRY_MS = 1000;
 const NOTICE_MS = 4000;
 const MOST_NAMES = 300;
@@ -40,6 +44,8 @@ class Viewer {
   player = null;
   security = null;
   traces = NO_TRACES;
+  living = { population: null, spawners: [], bands: [] };
+  #polls = 0;
   // By actor: its last talk event.
   said = new Map();
   drawMs = 0;
@@ -138,10 +144,22 @@ class Viewer {
     this.status = await client.request({ op: "status" });
     this.security = await client.query("security");
     this.traces = this.interest.thinned ? NO_TRACES : await client.query("traces", { area: this.camera.area(0.2) });
+    if (this.#polls++ % SLOW_POLLS === 0) await this.#askAboutPopulation();
     await this.interest.keepUp(this);
     await this.#askAboutSelected();
     this.tools.steer();
     this.#showPanels();
+  }
+
+  async #askAboutPopulation() {
+    const { client, interest } = this;
+    const [population, spawners, bands] = await Promise.all([
+      client.query("population"),
+      interest.thinned ? [] : client.query("spawners", { area: this.camera.area(0.2), limit: MOST_SPAWNERS }),
+      interest.thinned ? [] : client.query("bands"),
+    ]);
+    this.living = { population, spawners, bands };
+    showPopulation(population);
   }
 
   async #askAboutSelected() {
@@ -248,13 +266,13 @@ class Viewer {
   }
 
   #draw() {
-    const { client: { mirror, welcome }, pen, ground, types, sides, selected, player, security, traces, said } = this;
+    const { client: { mirror, welcome }, pen, ground, types, sides, selected, player, security, traces, living, said } = this;
     if (!ground || !types || !security) return;
     const now = performance.now();
     const actor = this.subject && (mirror.actors.get(selected) ?? this.subject.actor);
     const subject = actor && { actor, pose: mirror.pose(actor, now), type: types[actor.type], why: this.subject.why };
     this.#moveCamera(subject, now);
-    const scene = { pen, ground, mirror, types, sides, selected, player, subject, security, traces, said, now, rate: welcome.rate };
+    const scene = { pen, ground, mirror, types, sides, selected, player, subject, security, traces, living, said, now, rate: welcome.rate };
     this.camera.begin(pen.context);
     ground.draw(pen);
     const overlays = OVERLAYS.filter(({ on, ofSelected }) => on && (subject || !ofSelected));

@@ -6,6 +6,7 @@
 
 import { COMBAT_OVERLAYS } from "./combat.js";
 import { outline } from "./ground.js";
+import { POPULATION_OVERLAYS } from "./population.js";
 import { STEALTH_OVERLAYS, drawCones } from "./stealth.js";
 
 const PLACE = "#6fc2b0";
@@ -96,4 +97,5 @@ export const OVERLAYS = [
   },
   ...STEALTH_OVERLAYS,
   ...COMBAT_OVERLAYS,
+  ...POPULATION_OVERLAYS,
 ];

@@ -153,6 +153,7 @@ export class Tools {
     let command;
     if (code in BLOCKS) command = { do: "block", stance: BLOCKS[code], seconds: 0.7 };
     else if (code === "KeyX") command = { do: "counter" };
+    else if (code === "KeyZ") command = { do: "context_action", action: "dominate", target: this.#nearest([x, y], this.#isFoe, Infinity)?.id };
     else if (code === "KeyR") command = { do: "shoot", at: this.#pointer ?? [x + 1, y] };
     else if (technique) command = { do: "strike", technique, target: this.#nearest([x, y], this.#isFoe, AT_HAND)?.id };
     if (command && (!repeat || code in BLOCKS)) viewer.command({ ...command, actor });
@@ -163,12 +164,13 @@ export class Tools {
   #use(player) {
     const { viewer } = this;
     const at = [player.x, player.y];
+    if (player.attachment) return viewer.command({ do: "detach", actor: player.id });
     const npc = this.#nearest(at, (actor) => actor.context.length > 0, AT_HAND);
     if (npc) {
       const { sides } = viewer.security;
       const atPeace = (one, other) => one === other || [...(sides[one]?.allied ?? []), ...(sides[one]?.neutral ?? [])].includes(other);
       const friendly = atPeace(npc.side, player.side) || atPeace(player.side, npc.side);
-      const action = friendly ? "talk" : (npc.context.find((offered) => offered !== "talk") ?? "stealth_kill");
+      const action = npc.context.includes("mount") ? "mount" : friendly ? "talk" : (npc.context.find((offered) => offered !== "talk") ?? "stealth_kill");
       return viewer.command({ do: "context_action", actor: player.id, target: npc.id, action });
     }
     const drop = [...viewer.client.mirror.things.values()].find(({ kind, x, y }) => kind === "drop" && Math.hypot(x - at[0], y - at[1]) < AT_HAND);

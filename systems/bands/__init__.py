@@ -1,5 +1,5 @@
 """Bands that follow a leader."""
 
-from .bands import Bands
+from .bands import Bands, place_of
 
-__all__ = ["Bands"]
+__all__ = ["Bands", "place_of"]

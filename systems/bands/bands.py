@@ -7,7 +7,14 @@ import esper
 from ...components import Roster
 from ..planner import Planning
 from ..senses import Alerting
-from ..stage import Actor, Is, Stage, System
+from ..stage import Actor, Is, Stage, System, event
+
+BAND = event(
+    "band",
+    "A band has lost its leader; `actor` was next in line.",
+    band="Its id.",
+    change="`promoted` or `disbanded`.",
+)
 
 
 class Bands(System):
@@ -70,7 +77,15 @@ class Bands(System):
         members = [member for handle in roster.members if (member := stage.holder_of(handle))]
         staying = [member for member in members if member.alive and member not in leaving]
         if staying and staying[0] is not members[0]:
-            _take_over(staying[0], members[0])
+            heir = staying[0]
+            promotes = stage.scenario.formations[heir.band.type or ""].succession == "promote"
+            heir.emit(BAND, band=roster.id, change="promoted" if promotes else "disbanded")
+            for member in staying:
+                member.job.post, member.job.spot = member.position, None
+            if promotes:
+                _take_over(heir, members[0])
+            else:
+                staying = []
         if len(staying) < 2:
             staying = []
             del self.rosters[roster.id]
@@ -95,3 +110,11 @@ def _take_over(heir: Actor, leader: Actor) -> None:
     job.patrol = old.patrol
     heir.set_condition(Is.HAS_ROUTE, bool(job.route))
     heir.set_condition(Is.HAS_PATROL, job.patrol is not None)
+
+
+def place_of(follower: Actor) -> tuple[float, float]:
+    """Metres behind and to the right of its leader."""
+    formation = follower.stage.scenario.formations[follower.band.type or ""]
+    rank, place = divmod(follower.band.place, len(formation.places))
+    behind, right = formation.places[place]
+    return behind + rank * formation.repeat, right

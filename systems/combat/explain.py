@@ -23,6 +23,7 @@ def fighting(npc: Actor) -> dict[str, Any]:
         "ring_place": place and [round(along, 3) for along in place],
         "techniques": techniques,
         "traits": list(kit.traits) if kit else [],
+        "tags": list(kit.tags) if kit else [],
         "items": dict(kit.items) if kit else {},
         "buffs": {name: len(ends) for name, ends in kit.buffs.items()} if kit else {},
     }

@@ -21,6 +21,7 @@ ITEM = event(
 )
 CATALYSTS, BUFFED = enumeration("CATALYST"), enumeration("VEIL")["buffed"]
 MULTIPLIED = ("damage", "harm", "interval", "visibility")
+LADEN = enumeration("BOND")["carrying"], enumeration("BOND")["shielded"]
 LARGEST_FACTOR = 100.0
 
 
@@ -48,7 +49,7 @@ class Kits(System):
         stage, ends = self.stage, self.stage.agenda.buff_ends
         while ends and ends[0][0] <= stage.tick:
             if actor := stage.holder_of(ends.pop(0)[1]):
-                self._refresh(actor)
+                self.refresh(actor)
 
     def issue(self, actor: Actor, traits: Iterable[str], items: Iterable[str]) -> None:
         """For one who has just spawned."""
@@ -108,7 +109,11 @@ class Kits(System):
     def end_buff(self, actor: Actor, name: str) -> None:
         if actor.own_kit and name in actor.own_kit.buffs:
             actor.own_kit.buffs[name] = [0]
-            self._refresh(actor)
+            self.refresh(actor)
+
+    def set_frenzy(self, actor: Actor, share: float) -> None:
+        actor.kit.frenzy = share
+        self.refresh(actor)
 
     def cloak(self, actor: Actor, seconds: float) -> None:
         actor.set_timer("cloaked", seconds)
@@ -116,13 +121,13 @@ class Kits(System):
 
     def _review_at(self, actor: Actor, tick: int) -> None:
         insort(self.stage.agenda.buff_ends, (tick, actor.handle), key=itemgetter(0))
-        self._refresh(actor)
+        self.refresh(actor)
         if self._factors["visibility"][actor.slot] < 1:
             self._veiled_until[0] = max(self._veiled_until[0], tick)
 
-    def _refresh(self, actor: Actor) -> None:
+    def refresh(self, actor: Actor) -> None:
         stage, kit, slot = self.stage, actor.kit, actor.slot
-        factors = dict.fromkeys((*MULTIPLIED, "speed"), 1.0)
+        factors = dict.fromkeys((*MULTIPLIED, "speed"), 1.0) | {"damage": 1 + kit.frenzy}
         for name in sorted(kit.buffs):
             left = [end for end in kit.buffs[name] if end > stage.tick]
             if len(left) < len(kit.buffs[name]):
@@ -143,6 +148,8 @@ class Kits(System):
         factors["visibility"] *= cloak.visibility if cloak and cloaked else 1
         for name, column in self._factors.items():
             column[slot] = factors[name]
+        if stage.tables.bond[slot] in LADEN:
+            factors["speed"] *= actor.type.speed.laden
         self._haste[slot] = round(factors["speed"] * Limit.UNHASTENED)
         self._fearless[slot] = any(spec.fearless for spec in specs)
         veils, forgets = stage.tables.veils, any(spec.forgets for spec in specs)
@@ -204,4 +211,4 @@ class Kits(System):
             for _ in range(count):
                 self.drop(corpse, item)
         kit.buffs, kit.timers = {name: [0] for name in kit.buffs}, {}
-        self._refresh(corpse)
+        self.refresh(corpse)

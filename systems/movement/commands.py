@@ -1,6 +1,7 @@
 """The commands that tell an actor what to do, or move its body outright."""
 
 import math
+from functools import partial
 from typing import Self
 
 from pydantic import Field, model_validator
@@ -10,10 +11,12 @@ from ...config.values import ActorRef, Gait, Heading, Name, Place, Point, Second
 from ...native import enumeration, separation
 from ..bands import Bands
 from ..planner import Planning
-from ..stage import Actor, Command, CommandError, Is, Stage, command, names
+from ..stage import Actor, Command, CommandError, Is, Stage, command, look_up, names
 from ..targeting import Targeting
+from ..terrain import random_point
 
 FASTEST = 1000.0
+PLACE_TRIES = 50
 
 
 def _check_heeded(npc: Actor, condition: int, what: str) -> None:
@@ -29,7 +32,7 @@ def _drop_tasks(npc: Actor) -> None:
         npc.alertness.to_report = None
         npc.set_condition(Is.RAISING_ALARM, False)
     npc.job.task = None
-    npc.set_condition(Is.HAS_NODE, False)
+    npc.set_condition(Is.HAS_NODE | Is.GUIDING | Is.ASSEMBLING, False)
 
 
 def _drop_errand(npc: Actor) -> None:
@@ -51,13 +54,19 @@ class Move(Command):
     actor: ActorRef = names("actor", "Who.")
     to: Place | None = names("node", "A point or a node, which becomes the post.", None)
     target: ActorRef | None = names("actor", "Or an actor to go to, wherever it moves.", None)
+    within: str | None = names(
+        "area", "Or an area, for a random place in it that can be reached.", None
+    )
     gait: Gait | None = Field(None, description="By default it walks when calm, and else runs.")
     aimed: bool = Field(False, description="Keep facing the same way, or the target, more slowly.")
 
     @model_validator(mode="after")
     def _one_goal(self) -> Self:
-        if (self.to is None) == (self.target is None):
-            raise ValueError("to: is required" if self.to is None else "give either to or target")
+        given = sum(goal is not None for goal in (self.to, self.target, self.within))
+        if given != 1:
+            raise ValueError(
+                "give only one of to, target and within" if given else "to: is required"
+            )
         return self
 
     def apply(self, stage: Stage) -> None:
@@ -66,6 +75,15 @@ class Move(Command):
         errand: dict[str, object] = {"gait": self.gait, "aimed": self.aimed}
         if self.to is not None:
             post = errand["to"] = stage.locate(self.to, "to")
+        elif self.within is not None:
+            area, draw = (
+                look_up(stage.areas, self.within, "within", "area"),
+                partial(stage.draw, "moving"),
+            )
+            places = (random_point(area, draw) for _ in range(PLACE_TRIES))
+            post = errand["to"] = next(
+                (at for at in places if at and stage.can_reach(npc, at)), npc.position
+            )
         else:
             other = stage.find(self.target or 0, "target")
             if other is npc:
@@ -83,9 +101,11 @@ class Move(Command):
             | Is.HAS_WORK
             | Is.CONFINED
             | Is.HAS_ARCHER_POST
+            | Is.STRAYED
             | Is.STEERED,
             False,
         )
+        stage.tables.leash[npc.slot] = 0
         _drop_tasks(npc)
         Targeting.current().alerting.start_job(npc)
         npc.set_condition(Is.HAS_ERRAND, True)
@@ -186,6 +206,7 @@ class UseNode(Command):
             raise CommandError(f"node: {quote(self.node)} is taken", "refused")
         Targeting.current().script(npc, None)
         npc.job.task = {"node": self.node, "seconds": self.seconds}
+        npc.set_condition(Is.GUIDING | Is.ASSEMBLING, False)
         npc.set_condition(Is.HAS_NODE, True)
         stage.tables.placed[npc.slot] = False
         Planning.current().give_orders(npc)

@@ -6,10 +6,8 @@ from ...config.faults import quote
 from ...config.values import ActorRef, Amount, Heading, Level, Name, Place
 from ...config.weapons import Effect
 from ...native import Cell, enumeration
-from ..bands import Bands
 from ..stage import Command, CommandError, Stage, command, names
-from ..targeting import Targeting
-from .deaths import Deaths
+from .deaths import Deaths, change_side
 from .spawning import spawn
 
 
@@ -63,9 +61,7 @@ class Set(Command):
         actor = stage.find(self.actor)
         if self.side is not None and self.side != actor.side:
             stage.check_side(self.side)
-            Bands.current().leave(actor)
-            stage.core.actors.set_side(actor.handle, stage.side_index(self.side))
-            Targeting.current().reconsider(actor.handle, changed_side=True)
+            change_side(actor, self.side)
         if self.health is not None:
             was_alive = actor.alive
             stage.core.actors.set_health(actor.handle, self.health)

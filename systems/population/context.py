@@ -6,9 +6,11 @@ from ...config.values import ActorRef
 from ...config.vigilance import ContextAction
 from ...native import enumeration, separation
 from ..combat.commands import able_player
+from ..mounts.commands import take_up
 from ..planner import Planning
 from ..stage import Actor, Command, CommandError, Is, Stage, command, event, names
 from .deaths import Deaths
+from .followers import check_dominable, dominate
 
 CONTEXT_ACTION = event(
     "context_action", "A player has done one.", target="To whom.", action="Which."
@@ -37,16 +39,15 @@ class DoContextAction(Command):
     actor: ActorRef = names("actor", "The player.")
     target: ActorRef = names("actor", "The NPC, which must be within reach.")
     action: ContextAction = Field(
-        description="`stealth_kill`, `execute` or `counter` for one who is no ally, and `talk` for"
-        " one who is"
-        " no enemy."
+        description="`stealth_kill`, `execute`, `counter` or `dominate` for one who is no ally;"
+        " `talk` for one who is no enemy; or `mount`."
     )
 
     def apply(self, stage: Stage) -> None:
         player, npc = able_player(stage, self.actor), stage.find_npc(self.target, "target")
         if not stage.core.senses.context(npc.handle) & enumeration("CONTEXT")[self.action]:
             raise CommandError(f"action: the target is not open to {self.action} now", "refused")
-        if (relation := stage.relation(player, npc)) == (
+        if self.action != "mount" and (relation := stage.relation(player, npc)) == (
             "hostile" if self.action == "talk" else "allied"
         ):
             raise CommandError(f"target: is {relation}", "refused")
@@ -54,6 +55,10 @@ class DoContextAction(Command):
             raise CommandError("target: is attacking someone else", "refused")
         if not _within_reach(stage, player, npc, COUNTER_REACH * (self.action == "counter")):
             raise CommandError("target: is out of reach", "refused")
+        if self.action == "dominate":
+            check_dominable(stage, npc, "target")
+        elif self.action == "mount":
+            take_up(stage, player, npc, "riding")
         player.emit(CONTEXT_ACTION, target=npc.id, action=self.action)
         player.job.animation = (
             self.action,
@@ -65,7 +70,9 @@ class DoContextAction(Command):
             stage.core.senses.attend(npc.handle, player.handle, stage.ticks(ATTENTION_SECONDS))
         elif self.action == "counter":
             stage.core.fighting.afflict(npc.handle, enumeration("EFFECT")["stun"])
-        else:
+        elif self.action == "dominate":
+            dominate(npc, player, dormant=False)
+        elif self.action != "mount":
             stage.core.fighting.damage(npc.handle, player.handle, npc.health, 0, True)
             if npc.health > 0:  # a buff has softened it
                 stage.core.actors.set_health(npc.handle, 0)

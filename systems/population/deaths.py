@@ -1,15 +1,21 @@
 """Death, corpses, revival and removal."""
 
+from itertools import islice
+
+from ...native import SLOT_MASK
 from ..bands import Bands
 from ..kits import Kits
+from ..mounts import Mounts
 from ..planner import Planning
 from ..senses import Alerting
 from ..stage import Actor, Is, Stage, System, event
 from ..targeting import Targeting
+from .census import release
 from .spawning import Spawning
 
 event("died", "An actor has died, and lies as a corpse.", by="Who killed it, or nil.")
 event("removed", "An actor or its corpse has left the world.")
+MOST_LOOKED_AT = 64
 # All that death leaves of its conditions.
 LASTING = (
     Is.HAS_ROUTE
@@ -35,14 +41,37 @@ class Deaths(System):
         stage, corpses = self.stage, self.stage.agenda.corpses
         due = 0
         while due < len(corpses) and corpses[due][0] + self._lies_for <= stage.tick:
-            died_at, handle = corpses[due]
+            corpse = stage.at(corpses[due][1] & SLOT_MASK)
             due += 1
-            corpse = stage.holder_of(handle)
-            if corpse is not None and corpse.job.died_at == died_at:
-                stage.strike_off(corpse)
+            if stage.tables.bond[corpse.slot]:
+                Mounts.current().part(corpse)
+            stage.strike_off(corpse)
         del corpses[:due]
+        self._cull()
         if stage.by_name:
             self._make_way_for_namesakes()
+
+    def _cull(self) -> None:
+        """Corpses past the budget go: the oldest that is off screen, and else the oldest."""
+        stage, corpses, most = self.stage, self.stage.agenda.corpses, self.stage.budget.corpses
+        for _ in range(len(corpses) - most):
+            oldest = (stage.at(handle & SLOT_MASK) for _, handle in islice(corpses, MOST_LOOKED_AT))
+            unseen = (
+                at for at, corpse in enumerate(oldest) if not (corpse.on_screen or corpse.partner)
+            )
+            died_at, handle = corpses.pop(next(unseen, 0))
+            corpse = stage.at(handle & SLOT_MASK)
+            corpse.job.died_at = None
+            # Others may not yet have taken in that it is dead.
+            if stage.tick - died_at < stage.rate or corpse.partner:
+                self.remove(corpse)
+            else:
+                stage.strike_off(corpse)
+
+    def _forget_corpse(self, actor: Actor) -> None:
+        corpses = self.stage.agenda.corpses
+        if actor.job.died_at is not None:
+            corpses[:] = [entry for entry in corpses if entry[1] != actor.handle]
 
     def _make_way_for_namesakes(self) -> None:
         """A name is unique, so a corpse must go before its replacement comes."""
@@ -63,6 +92,10 @@ class Deaths(System):
             actor = stage.at(slot)
             job = actor.job
             planning.reset(actor, "died")
+            if job.source:
+                release(actor)
+            if stage.tables.bond[slot]:
+                Mounts.current().part(actor)
             if stage.tables.band[slot] and not actor.band.leader:
                 self._dismay_followers(actor)
             if actor.own_kit:
@@ -73,7 +106,9 @@ class Deaths(System):
             alertness.lingering = tracker.select = tracker.pending = alertness.disturbance = (
                 alertness.to_report
             ) = None
-            tracker.scripted = tracker.acquires_at = alertness.provoked_by = 0
+            tracker.avenges = tracker.bidden = tracker.scripted = tracker.acquires_at = (
+                alertness.provoked_by
+            ) = 0
             job.errand, job.animation, job.task, job.died_at = None, None, None, stage.tick
             if not actor.breed.spec.player:
                 stage.agenda.corpses.append((stage.tick, actor.handle))
@@ -92,13 +127,35 @@ class Deaths(System):
         """For one whose health has just been set above 0."""
         if actor.name is None:
             actor.job.respawns = False  # its replacement is on the way already
+        self._forget_corpse(actor)
+        Mounts.current().part(actor)
         actor.job.died_at = actor.job.task = None
         Alerting.current().begin(actor)
         Alerting.current().settle(actor)
         Planning.current().reset(actor, "revived")
 
-    def remove(self, actor: Actor) -> None:
+    def remove(self, actor: Actor, before_senses: bool = False) -> None:
         Planning.current().reset(actor, "removed")
         Bands.current().leave(actor)
+        release(actor)
+        Mounts.current().part(actor)
+        self._forget_corpse(actor)
         self.stage.strike_off(actor)
-        Targeting.current().reconsider(actor.handle, changed_side=False)
+        if before_senses:
+            Targeting.current().lose_track(actor.handle)
+        else:
+            Targeting.current().reconsider(actor.handle, changed_side=False)
+
+
+def change_side(actor: Actor, side: str, stays_ambient: bool = False) -> None:
+    stage = actor.stage
+    if side == actor.side:
+        return
+    Bands.current().leave(actor)
+    stage.core.actors.set_side(actor.handle, stage.side_index(side))
+    Mounts.current().share_side(actor)
+    if not stays_ambient:
+        release(actor)
+        if actor.partner and actor.has(Is.RIDING):
+            release(actor.partner)
+    Targeting.current().reconsider(actor.handle, changed_side=True)

@@ -1,21 +1,24 @@
 """Brings actors into the world: those that a scenario lists, and those that replace its dead."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Sequence
 from functools import partial
 from itertools import count
 
 from ...components import Alertness, Band, Job, Planner, ServiceSet, TargetTracker
+from ...config.duties import Duties
 from ...config.faults import Complaint
 from ...config.scenario import ActorSpec
 from ...native import Point, unit_vector
 from ..bands import Bands
 from ..kits import Kits
+from ..mounts import Mounts
 from ..senses import Alerting
 from ..stage import Actor, Breed, Is, Stage, System, event
 from ..terrain import random_point
+from .census import make_ambient
 
-event("spawned", "An actor has come into the world.")
+event("spawned", "An actor has come into the world.", spawner="Its spawner's name, if one made it.")
 # Each place round a point is this many degrees on from the last, as seeds lie in a sunflower.
 GOLDEN_ANGLE = 137.50776405003785
 # With that angle, the nth place lies at this share of the spacing, times the root of n.
@@ -25,20 +28,57 @@ RETRY_SECONDS = 1.0
 
 
 def spawn(
-    stage: Stage, breed: Breed, side: str, at: Point, heading: float, name: str | None
+    stage: Stage,
+    breed: Breed,
+    side: str,
+    at: Point,
+    heading: float,
+    name: str | None,
+    spawner: int | None = None,
 ) -> Actor:
     """The caller has checked that there is room, that the name is free and the ground open."""
     text = name.encode() if name else b""
     handle = stage.core.actors.spawn(breed.index, stage.side_index(side), *at, heading, text)
     assert handle
+    if spawner is not None:
+        stage.core.living.credit_spawner(spawner)
     components = Planner(), TargetTracker(), Alertness(), ServiceSet(), Band(), Job(at, heading)
     actor = stage.enrol(handle, breed, name, components)
     Alerting.current().begin(actor)
     if breed.spec.traits or breed.spec.items:
-        Kits.current().issue(actor, breed.spec.traits, breed.spec.items)
+        issue(actor, breed.spec.traits, breed.spec.items)
     if breed.spec.greeting:
         Kits.current().set_greets(actor, True)
     return actor
+
+
+def issue(actor: Actor, traits: Sequence[str], items: Sequence[str]) -> None:
+    """Gives one who has just spawned its traits, and all that they bring."""
+    stage = actor.stage
+    Kits.current().issue(actor, traits, items)
+    specs = [stage.scenario.traits[name] for name in traits]
+    if any(spec.gang or spec.mount for spec in specs) and actor.handle not in stage.census.captains:
+        stage.census.captains.append(actor.handle)
+
+
+def give_mount(rider: Actor, kind: str) -> Actor | None:
+    """Spawns one under it, if the world and the ground have room."""
+    stage, breed = rider.stage, rider.stage.breeds[kind]
+    at = stage.core.map.nearest_free(*rider.position, breed.spec.body.radius)
+    if at is None or stage.is_full or not Mounts.current().is_free(rider):
+        return None
+    mount = spawn(stage, breed, rider.side, at, rider.job.heading, None)
+    Mounts.current().join(rider, mount, "riding")
+    return mount
+
+
+def spiral(stage: Stage, centre: Sequence[float], radius: float, number: int) -> Point | None:
+    """One of ever farther places round a point; None if it lies behind a wall from there."""
+    spacing = 2 * radius + stage.scenario.movement.personal_space
+    away = spacing * SUNFLOWER_SPREAD * math.sqrt(number + 1.3) if number else 0.0
+    x, y = unit_vector(number * GOLDEN_ANGLE)
+    at = centre[0] + x * away, centre[1] + y * away
+    return at if stage.core.map.reaches(centre[0], centre[1], *at, radius, 0) else None
 
 
 class Spawning(System):
@@ -47,9 +87,9 @@ class Spawning(System):
     def __init__(self, stage: Stage) -> None:
         super().__init__(stage)
         self._draw = partial(stage.draw, "spawning")
-        self._routes = [self._route(spec) for spec in stage.scenario.actors]
+        self._routes = [self._route(spec) for spec in stage.origins]
 
-    def _route(self, spec: ActorSpec) -> list[tuple[object, ...]]:
+    def _route(self, spec: Duties) -> list[tuple[object, ...]]:
         route: list[tuple[object, ...]] = []
         for waypoint in spec.route:
             node = self.stage.nodes[waypoint.at] if isinstance(waypoint.at, str) else None
@@ -90,8 +130,7 @@ class Spawning(System):
             spec = stage.scenario.actors[index]
             if name in stage.by_name:
                 continue  # revived, or the name has been given to another
-            full = len(stage.by_id) >= stage.scenario.limits.actors
-            at = None if full else self._find_room(spec, self._tries(spec))
+            at = None if stage.is_full else self._find_room(spec, self._tries(spec))
             if at is None:
                 self.replace_at(stage.tick + stage.ticks(RETRY_SECONDS), index, name)
             else:
@@ -111,7 +150,10 @@ class Spawning(System):
         stage = self.stage
         if spec.at is None:
             return partial(random_point, stage.areas[spec.within or ""], self._draw)
-        return self._round(stage.locate(spec.at), stage.breeds[spec.type].spec.body.radius).__next__
+        place = partial(
+            spiral, stage, stage.locate(spec.at), stage.breeds[spec.type].spec.body.radius
+        )
+        return map(place, count()).__next__
 
     def _find_room(self, spec: ActorSpec, tries: Callable[[], Point | None]) -> Point | None:
         radius = self.stage.breeds[spec.type].spec.body.radius
@@ -128,16 +170,6 @@ class Spawning(System):
         radius = self.stage.breeds[spec.type].spec.body.radius
         return self.stage.core.map.nearest_free(*self.stage.locate(spec.at), radius)
 
-    def _round(self, centre: Point, radius: float) -> Iterator[Point | None]:
-        """A spiral of points, with None for those that lie behind a wall from the centre."""
-        ground = self.stage.core.map
-        spacing = 2 * radius + self.stage.scenario.movement.personal_space
-        for number in count():
-            away = spacing * SUNFLOWER_SPREAD * math.sqrt(number + 1.3) if number else 0.0
-            x, y = unit_vector(number * GOLDEN_ANGLE)
-            at = centre[0] + x * away, centre[1] + y * away
-            yield at if ground.reaches(*centre, *at, radius, 0) else None
-
     def _spawn(self, index: int, at: Point, name: str | None) -> Actor:
         stage = self.stage
         spec = stage.scenario.actors[index]
@@ -147,10 +179,22 @@ class Spawning(System):
         if heading is None:
             heading = 360 * self._draw() if spec.at is None else 0.0
         actor = spawn(stage, stage.breeds[spec.type], spec.side, at, heading, name)
+        actor.job.respawns = spec.respawn is not None
+        self.assign(actor, index)
+        if spec.mount and (mount := give_mount(actor, spec.mount)) and spec.respawn is not None:
+            # Or each replacement would leave another horse behind.
+            make_ambient(mount, ("summon", 0), "off_screen")
+        return actor
+
+    def assign(self, actor: Actor, index: int) -> None:
+        """Gives a newcomer the duties of an entry."""
+        stage, spec, job = self.stage, self.stage.origins[index], actor.job
         stage.tables.level[actor.slot] = spec.level
-        job = actor.job
-        job.wander = spec.wander
-        job.origin, job.respawns = index, spec.respawn is not None
+        job.wander, job.origin = spec.wander, index
+        if spec.tags:
+            actor.kit.tags += spec.tags
+        if spec.finds_mount:
+            actor.set_condition(Is.WANTS_MOUNT, True)
         if spec.work or spec.confinement or spec.menace:
             duties = (
                 (spec.work, Is.HAS_WORK),
@@ -159,7 +203,7 @@ class Spawning(System):
             )
             actor.set_condition(sum(condition for given, condition in duties if given), True)
         if spec.traits or spec.items:
-            Kits.current().issue(actor, spec.traits, spec.items)
+            issue(actor, spec.traits, spec.items)
         if spec.archer_post:
             actor.set_condition(Is.HAS_ARCHER_POST, True)
         if spec.pursuit_area:
@@ -170,7 +214,6 @@ class Spawning(System):
         if spec.patrol:
             job.patrol = spec.patrol
             actor.set_condition(Is.HAS_PATROL, True)
-        return actor
 
     def _join(self, actor: Actor, spec: ActorSpec) -> None:
         leader = self.stage.by_name.get(spec.leader or "")

@@ -24,6 +24,7 @@ LEVEL_OF_CAUSE = {
     "ally_threatened": "acquiring_target",
     "ally_damaged": "acquiring_target",
     "distraction": None,
+    "straggler": None,
 }
 ELEVATED = ("high", "high_wave_2", "high_wave_3")
 FIGHT_BITS = Is.HAS_TARGET | Is.TARGET_LOST

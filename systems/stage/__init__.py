@@ -1,7 +1,7 @@
 """What every system stands on: the actors, the tables of words, and the C world."""
 
 from .actor import Actor, Breed
-from .commands import COMMANDS, Command, CommandError, command, names
+from .commands import COMMANDS, Command, CommandError, command, look_up, names
 from .conditions import REELING, Is
 from .events import EVENTS, NOWHERE, event
 from .stage import Stage, System
@@ -20,5 +20,6 @@ __all__ = [
     "System",
     "command",
     "event",
+    "look_up",
     "names",
 ]

@@ -7,7 +7,7 @@ import esper
 
 from ...components import Alertness, Band, Frame, Job, Kit, Planner, ServiceSet, TargetTracker
 from ...config.characters import CharacterType
-from ...config.scenario import ActorSpec
+from ...config.duties import Duties
 from ...config.weapons import Weapon
 from ...native import SLOT_BITS, SLOT_MASK, Point
 
@@ -73,10 +73,10 @@ class Actor:
         return self.breed.spec
 
     @property
-    def origin(self) -> ActorSpec | None:
-        """The entry of [[actors]] that it came from."""
+    def origin(self) -> Duties | None:
+        """The entry of the scenario that it came from."""
         index = self.job.origin
-        return None if index is None else self.stage.scenario.actors[index]
+        return None if index is None else self.stage.origins[index]
 
     @property
     def kit(self) -> Kit:
@@ -85,6 +85,15 @@ class Actor:
             self.own_kit = Kit()
             esper.add_component(self.entity, self.own_kit)
         return self.own_kit
+
+    @property
+    def partner(self) -> "Actor | None":
+        """Whom it rides, carries, or is ridden or carried by."""
+        return self.stage.holder_of(self.stage.tables.partner[self.slot])
+
+    @property
+    def on_screen(self) -> bool:
+        return self.stage.core.living.on_screen(*self.position, self.breed.spec.body.radius)
 
     def has_trait(self, name: str) -> bool:
         return self.own_kit is not None and name in self.own_kit.traits

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from .stage import Stage
 
 Result = dict[str, Any]
+T = TypeVar("T")
 R = TypeVar("R", bound=Record)
 
 
@@ -75,3 +76,9 @@ def carry_out(stage: "Stage", message: object) -> Result:
         raise CommandError(f"{message['do']}: {error.message}", error.code) from None
     stage.events.gather()
     return result or {}
+
+
+def look_up(table: Mapping[str, T], name: str, field: str, what: str | None = None) -> T:
+    if name not in table:
+        raise CommandError(f"{field}: {unknown(what or field, name, table)}", "not_found")
+    return table[name]

@@ -100,6 +100,14 @@ class Is:
     HAS_ARCHER_POST: Final = _declare(
         "has_archer_post", "has no archer's post", "has an archer's post"
     )
+    STRAYED: Final = _declare("strayed", "is near enough to its spawner", "is far from its spawner")
+    LEAVING: Final = _declare("leaving", "has time left", "is due to leave the world")
+    RIDING: Final = _declare("riding", "is on foot", "is riding")
+    ATTACHED: Final = _declare("attached", "is neither ridden nor carried", "is ridden or carried")
+    WANTS_MOUNT: Final = _declare("wants_mount", "wants no mount", "wants a mount")
+    ASSEMBLING: Final = _declare("assembling", "has no muster to go to", "has a muster to go to")
+    GUIDING: Final = _declare("guiding", "has nobody to lead", "has a player to lead")
+    AWAITING_BAND: Final = _declare("awaiting_band", "knows of no straggler", "has a straggler")
 
 
 # Any of these, and its body is not its own.

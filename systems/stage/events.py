@@ -45,14 +45,21 @@ event("thrown", "An actor has taken hold of another.", target="Who is being thro
 event("landed", "A fall has ended.", drop="In metres.")
 
 
+class Names(NamedTuple):
+    """What the numbers in C's events stand for. The lists only ever grow."""
+
+    # The keys of talk, and the names of techniques.
+    lines: Sequence[str]
+    spawners: Sequence[str]
+
+
 @dataclass(slots=True)
 class Batch:
     """Events in order. Those from C stay packed until someone reads them: a server's log mostly
     holds events that nobody has subscribed to."""
 
     first_seq: int
-    # The keys of talk and the names of techniques, by number. The list only ever grows.
-    lines: Sequence[str]
+    names: Names
     # Each is an event, or a tick, a first `seq` and the rows that C wrote.
     items: list[Event | tuple[int, int, bytes]] = field(default_factory=list)
     whereabouts: bytearray = field(default_factory=bytearray)
@@ -93,11 +100,13 @@ class Batch:
             case "alertness":
                 return {"level": LEVELS[int(amount)]}
             case "talk":
-                return {"line": self.lines[int(amount)]}
+                return {"line": self.names.lines[int(amount)]}
             case "technique":
-                return {"target": other or None, "technique": self.lines[int(amount)]}
+                return {"target": other or None, "technique": self.names.lines[int(amount)]}
             case "blocked" | "dodged" | "thrown":
                 return {"target": other}
+            case "spawned" if amount:
+                return {"spawner": self.names.spawners[int(amount) - 1]}
             case "died":
                 return {"by": other or None}
             case "pushed":
@@ -108,12 +117,12 @@ class Batch:
 
 
 class Events:
-    def __init__(self, core: Core, lines: Sequence[str]) -> None:
-        self._lines = lines
+    def __init__(self, core: Core, names: Names) -> None:
+        self.names = names
         self._count, self._read = core.passes.count_events, core.passes.events
         self._tick = core.tables.tick
         self.last_seq = 0
-        self.waiting = Batch(1, lines)
+        self.waiting = Batch(1, names)
         # By kind: who is told of each event as it happens, and of where.
         self._watchers: dict[str, Callable[[Event, Sequence[float]], None]] = {}
         self.watches_native = False
@@ -130,7 +139,7 @@ class Events:
         if self.watches_native:
             batch = Batch(
                 self.last_seq + 1 - count,
-                self._lines,
+                self.names,
                 self.waiting.items[-1:],
                 bytearray(whereabouts),
             )
@@ -156,5 +165,5 @@ class Events:
 
     def hand_over(self) -> Batch:
         self.gather()
-        handed, self.waiting = self.waiting, Batch(self.last_seq + 1, self._lines)
+        handed, self.waiting = self.waiting, Batch(self.last_seq + 1, self.names)
         return handed

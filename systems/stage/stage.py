@@ -7,15 +7,18 @@ from typing import Self, cast
 import esper
 import xxhash
 
-from ...components import Agenda, Area, Node
+from ...components import Agenda, Area, Census, Node
 from ...config import Grid, Scenario
 from ...config.faults import quote, unknown
+from ...config.population import Budget
+from ...config.population_checks import spawner_names
 from ...config.trees import PLAYER_TREE
-from ...native import SLOT_BITS, SLOT_MASK, Core, Limit, Point, enumeration
+from ...native import SLOT_BITS, SLOT_MASK, Cell, Core, Limit, Point, enumeration
 from .actor import Actor, Breed, Components
 from .armoury import Armoury
 from .commands import CommandError
-from .events import Events
+from .conditions import Is
+from .events import Events, Names
 from .fields import declare_fields
 from .tuning import type_tuning, world_settings
 from .words import word_lists
@@ -45,7 +48,7 @@ class Stage:
         self.tables.whole("clock.seed")[0] = scenario.world.seed
         self.tick = 0  # as in the clock's column, which is slower to read
         self.words = word_lists(self.core)
-        self.events = Events(self.core, self.words["line"].words)
+        self.events = Events(self.core, Names(self.words["line"].words, spawner_names(scenario)))
         declare_fields(self.core, self.words)
 
         self.actors: list[Actor | None] = []
@@ -56,7 +59,15 @@ class Stage:
         self.clusters: dict[str, list[Node]] = {}
         self.areas: dict[str, Area] = {}
         self.agenda = Agenda()
-        esper.create_entity(self.agenda)
+        population = scenario.population
+        self.census = Census(
+            population.enabled,
+            variables=dict(scenario.variables),
+            first_hour=population.hour,
+            difficulty=population.difficulty,
+        )
+        esper.create_entity(self.agenda, self.census)
+        self.origins = [duties for _, duties in scenario.duties()]
 
         self.link_rules = list(dict.fromkeys(link.rule for link in ground.links.values()))
         self.side_link_rules: list[int] = []
@@ -74,6 +85,14 @@ class Stage:
     def ticks(self, seconds: float) -> int:
         """At least one."""
         return int(seconds * self.rate + 0.5) or 1
+
+    @property
+    def budget(self) -> Budget:
+        return self.scenario.budgets.get(self.census.budget or "", self.scenario.budget)
+
+    @property
+    def is_full(self) -> bool:
+        return len(self.by_id) >= self.scenario.limits.actors
 
     def advance(self) -> None:
         self.tick = self.tables.tick[0] = self.tick + 1
@@ -147,7 +166,9 @@ class Stage:
         return index
 
     def links_open_to(self, actor: Actor) -> int:
-        return actor.breed.link_rules & self.side_link_rules[self.tables.side[actor.slot]]
+        rules = actor.breed.link_rules & self.side_link_rules[self.tables.side[actor.slot]]
+        mount = actor.partner if actor.has(Is.RIDING) else None
+        return rules & mount.breed.link_rules if mount else rules
 
     def can_reach(self, actor: Actor, point: Sequence[float]) -> bool:
         radius, links = actor.breed.spec.body.radius, self.links_open_to(actor)
@@ -197,6 +218,12 @@ class Stage:
             raise CommandError(f"{field}: {quote(who)} is dead", "refused")
         return actor
 
+    def find_player(self, who: str | int, field: str) -> Actor:
+        player = self.find(who, field, alive=True)
+        if not player.type.player:
+            raise CommandError(f"{field}: {quote(who)} is not a player", "refused")
+        return player
+
     def breed_named(self, name: str) -> Breed:
         if name not in self.breeds:
             raise CommandError(f"type: {unknown('type', name, self.breeds)}", "not_found")
@@ -208,6 +235,9 @@ class Stage:
         if npc.type.player:
             raise CommandError(f"{field}: {quote(who)} is a player, and has no brain", "refused")
         return npc
+
+    def is_open(self, at: Sequence[float]) -> bool:
+        return not self.core.map.flags(at[0], at[1]) & Cell.SOLID
 
     def on_the_map(self, place: Point | str, field: str = "at") -> Point:
         point = self.locate(place, field)

@@ -52,6 +52,8 @@ def world_settings(scenario: Scenario, ticks: Ticks) -> dict[str, object]:
                 "game_resolves_players",
             }
         ),
+        "view_range": scenario.population.view_range,
+        "view_degrees": scenario.population.view_angle,
         "turn_ticks": ticks(combat.turn_seconds),
         "quick_ticks": ticks(combat.quick_seconds),
         "drop_ticks": ticks(world.corpse_seconds),
@@ -65,6 +67,11 @@ def world_settings(scenario: Scenario, ticks: Ticks) -> dict[str, object]:
 
 def _senses(spec: CharacterType, look_interval: float, ticks: Ticks) -> dict[str, object]:
     sight, stimuli, memory = spec.sight, spec.stimuli, spec.memory
+    closed = {
+        action
+        for action, given in (("dominate", spec.follower_side), ("mount", spec.rideable))
+        if not given
+    }
     same = {
         "close_range",
         "hidden_range",
@@ -102,7 +109,7 @@ def _senses(spec: CharacterType, look_interval: float, ticks: Ticks) -> dict[str
         "same_line_ticks": ticks(spec.talk.same_line),
         "any_line_ticks": ticks(spec.talk.any_line),
         "calm_ticks": ticks(spec.alertness.sinks.combat),
-        "context": 0 if spec.player else bits("CONTEXT", spec.context.actions),
+        "context": 0 if spec.player else bits("CONTEXT", set(spec.context.actions) - closed),
         "execute_below": spec.health * spec.context.execute_below,
     }
 

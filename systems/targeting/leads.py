@@ -217,6 +217,8 @@ class Leads:
         npc.alertness.disturbance, npc.tracker.select = lead, select.name
         npc.set_condition(conditions & heeded, True)
         npc.signal(Wake.DISTURBED)
+        if lead.cause == "straggler":
+            return  # nothing that an observer would call a disturbance
         if npc.alertness.lingering != "surprised":
             self._alerting.linger(npc, None)
         self._give_away(npc, lead, pursued)

@@ -44,6 +44,16 @@ _SELECTS = (
         stimuli=("lost",),
     ),
     Select(
+        "defend_player",
+        "Whoever has hurt the player that it follows.",
+        pick=lambda npc: npc.tracker.avenges,
+    ),
+    Select(
+        "buddy_command",
+        "Whoever a buddy has been told to attack.",
+        pick=lambda npc: npc.tracker.bidden,
+    ),
+    Select(
         "alertness_source",
         "What has alarmed an ally, or what it has been told of.",
         conditions=Is.ALERTED,
@@ -86,5 +96,12 @@ _SELECTS = (
         delay=(0.2, 0.5),
     ),
     Select("bait", "Bait.", conditions=Is.BAITED, stimuli=("bait",), delay=(0.2, 0.8)),
+    Select(
+        "wait_for_band_member",
+        "A member of its band who has fallen behind.",
+        conditions=Is.AWAITING_BAND,
+        stimuli=("straggler",),
+        keeps=1.0,
+    ),
 )
 SELECTS = {select.name: select for select in _SELECTS}

@@ -105,6 +105,8 @@ class Targeting(System):
         tracker, slot = npc.tracker, npc.slot
         if tracker.scripted and not self._is_alive(tracker.scripted):
             self._script(npc, 0)
+        if tracker.avenges or tracker.bidden:
+            self._drop_dead_errands(npc)
         old = self._targets[slot]
         target, select = self._pick(npc)
         self._set_target(npc.handle, target)
@@ -235,7 +237,33 @@ class Targeting(System):
     def _script(self, npc: Actor, handle: int) -> None:
         npc.tracker.scripted = handle
         npc.set_condition(Is.SCRIPTED_TARGET, bool(handle))
-        self.stage.core.minds.keep_told(npc.handle, handle)
+        self._keep_told(npc)
+
+    def _keep_told(self, npc: Actor) -> None:
+        tracker = npc.tracker
+        self.stage.core.minds.keep_told(
+            npc.handle, tracker.scripted or tracker.avenges or tracker.bidden
+        )
+
+    def _drop_dead_errands(self, npc: Actor) -> None:
+        tracker, stage = npc.tracker, self.stage
+        tracker.avenges, tracker.bidden = (
+            other.handle
+            if other
+            and other.alive
+            and npc.band.leader
+            and not stage.tables.veils[other.slot]
+            and stage.relation(npc, other) != "allied"
+            else 0
+            for other in map(stage.holder_of, (tracker.avenges, tracker.bidden))
+        )
+        self._keep_told(npc)
+
+    def set_on(self, npc: Actor, avenges: int, bidden: int) -> None:
+        """Names those whom a player's follower is after."""
+        npc.tracker.avenges, npc.tracker.bidden = avenges, bidden
+        self._keep_told(npc)
+        self.choose(npc)
 
     def script(self, npc: Actor, target: Actor | None) -> None:
         """Gives an order to attack, or withdraws it."""
@@ -255,6 +283,11 @@ class Targeting(System):
             if changed_side:
                 self._let_drop(npc, 0 if npc.handle == handle else handle)
             self.choose(npc)
+
+    def lose_track(self, handle: int) -> None:
+        """For one who has been removed in a tick, before the senses."""
+        for slot in self.stage.core.minds.sweep_pursuers(handle):
+            self.choose(self.stage.at(slot))
 
     def _let_drop(self, npc: Actor, about: int) -> None:
         self.leads.drop_all(npc, about)

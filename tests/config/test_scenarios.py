@@ -131,7 +131,7 @@ GUARD = '[types.guard]\nextends = "soldier"\n'
             'patrol = "z"\n[map.areas.z]\nrect = [20, 20, 30, 30]',
             "13: actors[0].patrol: that area is off the map",
         ),
-        ('leader = "sentry"', "13: actors[0].leader: a leader cannot itself follow"),
+        ('leader = "sentry"', "13: actors[0].leader: a band cannot lead itself"),
         ('route = ["wel"]', '13: actors[0].route[0]: unknown node "wel"'),
         ("count = 50", "13: actors[0].count: there is room for only"),
         (

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "arms.h"
+#include "attachment.h"
 #include "audit.h"
 #include "circle.h"
 #include "combat.h"
@@ -18,9 +19,11 @@
 #include "senses.h"
 #include "shooting.h"
 #include "smell.h"
+#include "spawners.h"
 #include "spots.h"
 #include "threat.h"
 #include "travel.h"
+#include "views.h"
 #include "watches.h"
 #include "zones.h"
 
@@ -41,13 +44,13 @@ static void call_at_random(World *w, u64 *stream) {
     f64 x = number(stream), y = number(stream), p = number(stream), q = number(stream);
     u8 small = (u8)below(stream, 5);
     int column = below(stream, SIDE + 6) - 3, row = below(stream, SIDE + 6) - 3;
-    switch (below(stream, 34)) {
+    switch (below(stream, 37)) {
     case 0:
     case 1: gar_spawn(w, small, (u8)below(stream, 3), x, y, p, "name"); break;
     case 2: gar_remove(w, a); break;
     case 3: gar_go(w, a, x, y, p / SIDE, small, false); break;
     case 4: gar_approach(w, a, b, p, small, true); break;
-    case 5: gar_follow(w, a, b, x, y); break;
+    case 5: gar_follow(w, a, b, x, y, p, q); break;
     case 6: gar_desire(w, a, x, y, small, false); break;
     case 7: gar_aim(w, a, small, x, y, 9, true); break;
     case 8: gar_place(w, a, x, y, p, q, q, small == 0); break;
@@ -92,6 +95,15 @@ static void call_at_random(World *w, u64 *stream) {
     case 31:
         gar_afflict(w, a, small), gar_shift_morale(w, b, x), gar_wield(w, a, small),
             gar_ring_place(w, a);
+        break;
+    case 32: gar_attach(w, a, b, small); break;
+    case 33:
+        gar_camera_set(w, small % 2 ? "a" : "b", x, y, p, q, p, q), gar_on_screen(w, x, y, p),
+            gar_rain(w, x, y, small);
+        break;
+    case 34:
+        gar_predicate_set(w, small, &(Predicate){{{x, y, p, true, true}}, 1}),
+            gar_spawner_add(w, x, y, 0, 1, small, true), gar_predicate_verdict(w, small, p, q);
         break;
     default: gar_threat_score(w, a, small), gar_strike(w, a, 0), gar_relax(w, b, true);
     }

@@ -3,6 +3,7 @@
 
 #include "aim.h"
 #include "arms.h"
+#include "attachment.h"
 #include "avoidance.h"
 #include "circle.h"
 #include "combat.h"
@@ -10,8 +11,10 @@
 #include "morale.h"
 #include "orders.h"
 #include "senses.h"
+#include "spawners.h"
 #include "steering.h"
 #include "threat.h"
+#include "views.h"
 #include "watches.h"
 #include "zones.h"
 
@@ -104,6 +107,9 @@ World *test_world(u32 capacity, int width, int height, f64 walls, u64 *stream) {
 
                        .help_radius = 9,
                        .help_ticks = 9,
+                       .screen_ticks = 3,
+                       .removal_ticks = 6,
+                       .upkeep_ticks = 6,
                        .health = 100,
                        .link_rules = ~0ull,
                        .radii = {2, 6, 20},
@@ -197,6 +203,15 @@ void test_tick(World *w) {
             gar_strike(w, w->identities[w->listed_slots[i]].handle, 0);
     }
     gar_avoid(w);
+    for (u32 i = 0, count = gar_carry(w); i < count; i++) {
+        gar_detach(w, w->attachments[w->listed_slots[i]].partner);
+        gar_detach(w, w->identities[w->listed_slots[i]].handle);
+    }
+    gar_check_screens(w);
+    gar_removals_due(w);
+    gar_stragglers(w);
+    gar_rank_priorities(w, 2, 2, 3);
+    gar_spawners_due(w, 9, 9, 3, false);
     gar_help_wanted(w);
     gar_alarm_news(w);
     gar_shelter_changes(w);

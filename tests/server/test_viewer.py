@@ -148,7 +148,7 @@ def test_a_player_throws_a_lure_hides_and_changes_the_weather(page):
         click_at(page, 4, 15)
         page.keyboard.press("q")
         until(page, lambda: wire.query("actor", actor="sentry")["step"] == "attract")
-        expect(page.locator("#feed")).to_contain_text("sentry says “lured”")
+        expect(page.locator("#feed")).to_contain_text("sentry disturbed (lure)")
         page.select_option("#weather", "fog")
         until(page, lambda: wire.query("security")["weather"] == "fog")
 

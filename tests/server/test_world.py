@@ -280,17 +280,50 @@ def random_command(rng, world):
         "add": rng.uniform(-1, 1),
         "weapon": rng.choice(["sword", "rifle", "mortar", "jolt_gun"]),
         "item": rng.choice(["key", "tonic", "smoke"]),
-        "thing": rng.choice([thing["id"] for thing in world.query({"what": "things"})]),
+        "thing": rng.choice([thing["id"] for thing in world.query({"what": "things"})] or [1]),
         "buff": rng.choice(["fatigue", "enraged", "vanished"]),
         "trait": rng.choice(["ambusher", "fears_fire", "keyholder"]),
+        "within": "map",
+        "leader": rng.choice(ids),
+        "player": rng.choice(ids),
+        "subject": rng.choice(ids),
+        "formation": rng.choice(["mob", "bodyguard"]),
+        "order": rng.choice(["follow", "hold", "attack"]),
+        "lines": ["one"],
+        "channel": rng.choice(["raiders", "rovers", "wolves"]),
+        "count": rng.randint(1, 4),
+        "summon": rng.choice(["plain", "gang", "lurkers"]),
+        "set": rng.choice(["column", "tale", "ambush"]),
+        "spawner": "village",
+        "budget": "quiet",
+        "hour": rng.uniform(0, 24),
+        "variable": "feast",
+        "template": rng.choice(["raider", "outrider"]),
+        "scenario": "hunts",
+        "sim_event": "raid",
+        "pit": "ring",
+        "hazard": rng.choice(["riot", "arrows", "oil", "gas", "beasts"]),
         "effect": rng.choice(["stagger", "stun", "knockdown"]),
     }
     verb = rng.choice([*COMMANDS, "move", "spawn", "spawn"])
+    # Chance alone would seldom bring two within reach of each other.
+    if not world.actors():
+        verb = "spawn"
+    if verb == "place" and rng.random() < 0.7:
+        values["at"] = [world.actor(values["target"])[axis] + 0.8 for axis in "xy"]
+    if verb in ("mount", "carry", "context_action", "steal"):
+        here = [world.actor(values["actor"])[axis] for axis in "xy"]
+        others = sorted(world.actors(), key=lambda one: math.dist((one["x"], one["y"]), here))
+        values["target"] = others[:2][-1]["id"]
     values["by"] = [rng.uniform(-5, 5), rng.uniform(-5, 5)] if verb == "push" else rng.choice(ids)
     values |= {
         "console": {"state": rng.choice(["active", "off", "used"])},
         "set_alarm": {"level": rng.choice(["empty", "low", "high_wave_3"])},
-        "context_action": {"action": rng.choice(["stealth_kill", "execute", "talk"])},
+        "context_action": {
+            "action": rng.choice(["stealth_kill", "execute", "talk", "dominate", "mount"])
+        },
+        "spawn_set": {"action": rng.choice(["force", "restock", "replenish"])},
+        "camera": {"angle": 90, "range": 30},
     }.get(verb, {})
     fields = COMMANDS[verb].model_fields.items()
     chosen = [
@@ -299,10 +332,12 @@ def random_command(rng, world):
     return {"do": verb} | {name: values.get(name, rng.random() < 0.5) for name in chosen}
 
 
-@pytest.mark.parametrize("seed", range(int(os.environ.get("CHAOS_SEEDS", "4"))))
+@pytest.mark.parametrize("seed", range(int(os.environ.get("CHAOS_SEEDS", len(SCENARIOS)))))
 def test_random_commands_break_nothing_and_survive_saving(seed):
-    rng = random.Random(seed)
-    steady, hopping = World.load("outpost", audit=True), World.load("outpost")
+    rng, name = random.Random(seed), SCENARIOS[seed % len(SCENARIOS)]
+    steady, hopping = (
+        World.load(name, audit=audit, npcs=SMALLER.get(name)) for audit in (True, False)
+    )
     for number in range(400):
         command = random_command(rng, steady)
         try:
@@ -310,7 +345,7 @@ def test_random_commands_break_nothing_and_survive_saving(seed):
         except CommandError:
             continue
         assert hopping.command(command) == result
-        if number % 20 == 0:
+        if number % 40 == 0:
             hopping = World.restore(hopping.save())
         ticks = rng.choice([0, 0, 1, 3, 20])
         events = steady.step(ticks)

@@ -475,7 +475,7 @@ def test_a_stealth_kill_is_for_one_who_has_not_noticed():
     world = scene("p...S...T", p={"at": [3.4, 0.5]})
     world.do("place", actor="p", at=[3.4, 0.5], gait="creep")
     world.run(1)
-    assert world.actor("S")["context"] == ["stealth_kill", "talk"]
+    assert world.actor("S")["context"] == ["stealth_kill", "talk", "dominate"]
     for target, action, why in [
         ("T", "stealth_kill", "out of reach"),
         ("S", "execute", "not open"),

@@ -1,0 +1,108 @@
+"""The state of the spawn manager, of sets, and of sim events."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+
+@dataclass(slots=True)
+class Request:
+    """For one NPC, or for several that are spawned one after another."""
+
+    source: Sequence[Any]
+    at: Sequence[float]
+    count: int = 1
+    type: str | None = None
+    channel: str | None = None
+    side: str | None = None
+    origin: int | None = None
+    # Whose alarm level picks the table.
+    area: str | None = None
+    removal: str | None = None
+    off_screen: bool = False
+    forced: bool = False
+    # One of [summons], and whom they follow.
+    summon: str | None = None
+    leader: int = 0
+    # How many places round `at` have been tried.
+    tried: int = 0
+
+
+@dataclass(slots=True)
+class SetRun:
+    set: str
+    ends_at: int | None
+    members: list[int] = field(default_factory=list)
+    borrowed: list[int] = field(default_factory=list)
+    # Members that have been requested, and have yet to come.
+    awaited: int = 0
+    # The role of each member, as an entry of `Scenario.duties`.
+    roles: list[int] = field(default_factory=list)
+
+
+@dataclass(slots=True)
+class Contest:
+    """A sim event under way."""
+
+    began_at: int
+    # A participant's index and its handle, which is 0 until it has come, for each place filled.
+    cast: list[list[int]]
+    score: float = 0.0
+    # The actor whom the game gave as the subject.
+    guest: int = 0
+    fought_since: int | None = None
+    # The champions' sides, as the fight began.
+    sides: Sequence[str] = ()
+    pit: str | None = None
+    tier: int = 0
+    frenzy: int = 0
+    hazards_done: int = 0
+    # By hazard: when it ends.
+    hazards: dict[str, int] = field(default_factory=dict)
+    # The column, row and glyph's code of each cell that oil has covered.
+    burning: list[Sequence[int]] = field(default_factory=list)
+    # Spectators and beasts.
+    extras: list[int] = field(default_factory=list)
+
+
+@dataclass(slots=True)
+class Census:
+    enabled: bool = True
+    # With none, [budget] is in force.
+    budget: str | None = None
+    living: int = 0
+    requested: int = 0
+    queue: list[Request] = field(default_factory=list)
+    # Those who wait to be removed: the ones that were cleared go even in view.
+    going: list[int] = field(default_factory=list)
+    cleared: list[int] = field(default_factory=list)
+    # Those who have yet to get the gang that a trait brings.
+    captains: list[int] = field(default_factory=list)
+    variables: dict[str, Any] = field(default_factory=dict)
+    # The hour that it would have been at tick 0.
+    first_hour: float = 0.0
+    difficulty: Sequence[int] = (1, 1)
+    locks: dict[str, bool] = field(default_factory=dict)
+    # By spawner's row: why its last request came to nothing.
+    setbacks: dict[int, str] = field(default_factory=dict)
+
+    runs: dict[int, SetRun] = field(default_factory=dict)
+    last_run_id: int = 0
+    # By set.
+    switched: dict[str, bool] = field(default_factory=dict)
+    used: dict[str, int] = field(default_factory=dict)
+    ended_at: dict[str, int] = field(default_factory=dict)
+    # By scenario: the ticks of its recent starts.
+    starts: dict[str, list[int]] = field(default_factory=dict)
+    next_scenario: str | None = None
+    # By "scenario NAME" or "category NAME": what commands have changed.
+    overrides: dict[str, dict[str, Any]] = field(default_factory=dict)
+    lull_until: int = 0
+
+    # By sim event.
+    contests: dict[str, Contest] = field(default_factory=dict)
+    rests_until: dict[str, int] = field(default_factory=dict)
+    # By sim event and then party: the levels that its champion has won.
+    levels_won: dict[str, dict[str, int]] = field(default_factory=dict)
+    # By pit: the subject's wins in each tier.
+    completions: dict[str, list[int]] = field(default_factory=dict)

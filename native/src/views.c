@@ -1,0 +1,226 @@
+#include "views.h"
+
+#include <string.h>
+
+#include "angle.h"
+#include "lines.h"
+#include "ring.h"
+#include "world.h"
+
+// In metres: the height at which one who stands at a point is looked for; and within how far of a
+// player one is on screen whichever way that one faces, since a camera trails it.
+static const f64 HEAD = 1.6, ALL_ROUND = 4;
+static const f64 OFF_SCREEN_LAST = 1e6;
+// Of the view's range: beyond this, all players count as equally far.
+static const f64 RANKED_WITHIN = 1.5;
+// Of its leash, within which one who strayed is home again.
+static const f64 HOME_SHARE = 0.3;
+
+void views_take_roll(World *w) {
+    if (w->roll_taken) return;
+    w->roll_taken = true;
+    w->roll.count = 0;
+    for (u32 slot = 0; slot < actor_slots(w); slot++) {
+        if (w->identities[slot].handle && type_of(w, slot)->is.player) LIST_PUSH(w, w->roll, slot);
+    }
+}
+
+bool gar_camera_set(World *w, const char *name, f64 x, f64 y, f64 height, f64 heading, f64 degrees,
+                    f64 range) {
+    u32 *used = &w->used[SHEET_CAMERAS], row = 0;
+    if (!*name || !is_sane_vec(vec(x, y)) || !is_sane_vec(vec(height, heading)) ||
+        !is_sane_vec(vec(degrees, range)))
+        return false;
+    while (row < *used && strncmp(w->cameras[row].name.text, name, NAME_BYTES - 1)) row++;
+    if (!(range > 0)) {
+        if (row < *used) w->cameras[row] = (Camera){0};
+        return row < *used;
+    }
+    if (row == *used) {
+        for (row = 0; row < *used && w->cameras[row].range > 0;) row++;
+    }
+    if (row == MAX_CAMERAS) return false;
+    *used += row == *used;
+    w->cameras[row] = (Camera){.at = vec(x, y),
+                               .facing = angle_vector(heading),
+                               .z = (f32)(map_ground(&w->map, vec(x, y)) + height),
+                               .range = (f32)range,
+                               .cosine = (f32)angle_vector(degrees / 2).x};
+    strncpy(w->cameras[row].name.text, name, NAME_BYTES - 1);
+    return true;
+}
+
+static bool has_line(const World *w, Vec from, f64 z, Vec at) {
+    return line_clear(&w->map, from, z, at, map_ground(&w->map, at) + HEAD, STOPS_SIGHT);
+}
+
+bool views_have_line(const World *w, u32 player, Vec at) {
+    const Body *body = &w->bodies[player];
+    return has_line(w, body->at, body->z + type_of(w, player)->is.eye, at);
+}
+
+static bool in_cone(Vec offset, Vec facing, f64 cosine, f64 radius) {
+    return dot(offset, facing) + radius >= cosine * length(offset);
+}
+
+static bool player_sees(const World *w, u32 player, Vec at, f64 radius) {
+    const Body *body = &w->bodies[player];
+    f64 away2 = distance2(at, body->at);
+    return away2 <= square(w->settings.view_range + radius) &&
+           (away2 <= square(ALL_ROUND) ||
+            in_cone(sub(at, body->at), body->look, w->half_view.x, radius)) &&
+           views_have_line(w, player, at);
+}
+
+static bool camera_sees(const World *w, Vec at, f64 radius) {
+    for (const Camera *camera = w->cameras; camera < w->cameras + w->used[SHEET_CAMERAS];
+         camera++) {
+        if (camera->range > 0 && distance(at, camera->at) <= camera->range + radius &&
+            in_cone(sub(at, camera->at), camera->facing, camera->cosine, radius) &&
+            has_line(w, camera->at, camera->z, at))
+            return true;
+    }
+    return false;
+}
+
+bool gar_on_screen(World *w, f64 x, f64 y, f64 radius) {
+    if (!is_sane_vec(vec(x, y))) return false;
+    views_take_roll(w);
+    for (size_t i = 0; i < w->roll.count; i++) {
+        if (player_sees(w, w->roll.items[i], vec(x, y), radius)) return true;
+    }
+    return camera_sees(w, vec(x, y), radius);
+}
+
+f64 gar_player_distance(World *w, f64 x, f64 y) {
+    f64 nearest2 = INFINITY;
+    views_take_roll(w);
+    for (size_t i = 0; i < w->roll.count; i++)
+        nearest2 = lesser(nearest2, distance2(vec(x, y), w->bodies[w->roll.items[i]].at));
+    return sqrt(nearest2);
+}
+
+u32 gar_players(World *w) {
+    views_take_roll(w);
+    w->listed = 0;
+    for (size_t i = 0; i < w->roll.count; i++) list_actor(w, w->roll.items[i], 0);
+    return w->listed;
+}
+
+static bool nobody_watches(World *w) {
+    views_take_roll(w);
+    return !w->roll.count && !w->used[SHEET_CAMERAS];
+}
+
+// Lays the players' places out for testing several at once. Returns how many lanes each axis has.
+static size_t line_up_players(World *w) {
+    size_t lanes = (w->roll.count + LANES - 1) / LANES * LANES;
+    if (!LIST_FIT(w, w->player_places, 2 * lanes + 1)) return 0;
+    for (size_t i = 0; i < lanes; i++) {
+        Vec at =
+            i < w->roll.count ? sub(w->bodies[w->roll.items[i]].at, w->map.origin) : vec(1e9, 1e9);
+        w->player_places.items[i] = (f32)at.x;
+        w->player_places.items[lanes + i] = (f32)at.y;
+    }
+    return lanes;
+}
+
+void gar_check_screens(World *w) {
+    if (nobody_watches(w)) return;
+    size_t lanes = line_up_players(w);
+    const f32 *places = w->player_places.items;
+    f32 far2 = (f32)square(RANKED_WITHIN * w->settings.view_range + 1);
+    for (size_t i = 0; i < w->lookers.count; i++) {
+        u32 slot = w->lookers.items[i];
+        const TypeTuning *is = &type_of(w, slot)->is;
+        if (!is->screen_ticks || !is_due(w, slot, is->screen_ticks) || !w->identities[slot].alive)
+            continue;
+        Vec at = w->bodies[slot].at, local = sub(at, w->map.origin);
+        f64 nearest2 = far2;
+        bool seen = false;
+        for (size_t first = 0; first < lanes; first += LANES) {
+            Floats x = floats_at(places + first) - (f32)local.x,
+                   y = floats_at(places + lanes + first) - (f32)local.y;
+            for (u32 near = lanes_true(x * x + y * y < far2); near; near &= near - 1) {
+                u32 player = w->roll.items[first + (size_t)__builtin_ctz(near)];
+                nearest2 = lesser(nearest2, distance2(at, w->bodies[player].at));
+                seen = seen || player_sees(w, player, at, is->radius);
+            }
+        }
+        Presence *presence = &w->presences[slot];
+        presence->on_screen = seen || camera_sees(w, at, is->radius);
+        presence->player_distance = (f32)sqrt(nearest2);
+        if (presence->on_screen) presence->seen_at = w->clock.tick;
+    }
+}
+
+static void mind_leash(World *w, u32 slot) {
+    const Presence *presence = &w->presences[slot];
+    Vec home = add(w->map.origin, vec(presence->home_x, presence->home_y));
+    f64 leash = presence->leash * (w->signals[slot].conditions & IS_STRAYED ? HOME_SHARE : 1);
+    set_condition(w, slot, IS_STRAYED, distance(w->bodies[slot].at, home) > leash);
+}
+
+u32 gar_removals_due(World *w) {
+    u32 now = w->clock.tick;
+    w->listed = 0;
+    for (size_t i = 0; i < w->lookers.count; i++) {
+        u32 slot = w->lookers.items[i], every = type_of(w, slot)->is.removal_ticks;
+        if (!every || !is_due(w, slot, every) || !w->identities[slot].alive) continue;
+        const Presence *presence = &w->presences[slot];
+        if (presence->leash > 0) mind_leash(w, slot);
+        if (presence->going || w->focuses[slot].target) continue;
+        Vec at = w->bodies[slot].at;
+        bool expired = presence->leaves_at && now >= presence->leaves_at;
+        bool unseen = presence->unseen_ticks && now - presence->seen_at >= presence->unseen_ticks;
+        bool far = presence->removed_beyond > 0 &&
+                   gar_player_distance(w, at.x, at.y) > presence->removed_beyond;
+        if (!expired && !unseen && !far) continue;
+        bool seen = gar_on_screen(w, at.x, at.y, type_of(w, slot)->is.radius);
+        if (!seen || expired) list_actor(w, slot, seen);
+    }
+    return w->listed;
+}
+
+void gar_rank_priorities(World *w, u32 high, u32 medium, u32 low) {
+    bool unwatched = nobody_watches(w);
+    if (!LIST_FIT(w, w->members, actor_slots(w) + 1)) return;
+    Member *members = w->members.items;
+    u32 count = 0, wanted = (u32)lesser((f64)high + medium + low, actor_slots(w));
+    f64 cut = INFINITY;
+    for (u32 slot = 0; slot < actor_slots(w); slot++) {
+        Presence *presence = &w->presences[slot];
+        presence->priority = PRIORITY_NONE;
+        presence->on_screen &= !unwatched && w->identities[slot].alive;
+        if (unwatched || !wanted || !w->identities[slot].alive ||
+            !type_of(w, slot)->is.screen_ticks)
+            continue;
+        f64 key = presence->player_distance + !presence->on_screen * OFF_SCREEN_LAST;
+        if (key < cut) members[count++] = (Member){key, slot};
+        if (count < 2 * wanted) continue;
+        members_sort(members, count);
+        count = wanted;
+        cut = members[count - 1].key;
+    }
+    members_sort(members, count);
+    for (u32 i = 0; i < count && i < wanted; i++)
+        w->presences[members[i].slot].priority = i < high            ? PRIORITY_HIGH
+                                                 : i - high < medium ? PRIORITY_MEDIUM
+                                                                     : PRIORITY_LOW;
+}
+
+u32 gar_stragglers(World *w) {
+    w->listed = 0;
+    for (size_t i = 0; i < w->lookers.count; i++) {
+        u32 slot = w->lookers.items[i];
+        const Order *order = &w->orders[slot];
+        if (order->order != ORDER_FOLLOW || !w->identities[slot].alive) continue;
+        const Trip *trip = &w->trips[slot];
+        u32 every = type_of(w, slot)->is.upkeep_ticks;
+        if (every && is_due(w, slot, every) && is_alive(w, trip->other) &&
+            distance(w->bodies[slot].at, w->bodies[slot_of(trip->other)].at) >
+                length(trip->offset) + order->within)
+            list_actor(w, slot, 0);
+    }
+    return w->listed;
+}

@@ -1,0 +1,227 @@
+"""The commands for the spawn manager, spawners, sets, summons, variables, time and cameras."""
+
+from typing import Literal, Self
+
+from pydantic import Field, model_validator
+
+from ...components import Request
+from ...config.population import Adjustment, Hour, Levels, Variable
+from ...config.population_checks import past_capacity
+from ...config.values import ActorRef, Angle, Heading, Metres, Name, Place, Point, Whole
+from ..stage import Command, CommandError, Stage, command, look_up, names
+from .channels import hour
+from .manager import SpawnManager
+from .sets import Sets
+from .spawners import Spawners
+
+
+@command("spawning")
+class SwitchSpawning(Command):
+    """Enables or disables the spawn manager, or one spawner. Requests wait meanwhile."""
+
+    enabled: bool = Field(description="Which.")
+    spawner: str | None = names("spawner", "By default, the manager.", None)
+
+    def apply(self, stage: Stage) -> None:
+        if self.spawner is None:
+            stage.census.enabled = self.enabled
+        else:
+            spawners = Spawners.current()
+            spawners.enabled[look_up(spawners.rows, self.spawner, "spawner")] = self.enabled
+
+
+@command("clear_ambient")
+class ClearAmbient(Command):
+    """Drops all requests, and removes every ambient NPC, a few in each tick. The result has their
+    `count`."""
+
+    def apply(self, stage: Stage) -> dict[str, object]:
+        return {"count": SpawnManager.current().clear()}
+
+
+@command("budget")
+class SwitchBudget(Command):
+    """Switches to another budget. Those over it stay until they leave."""
+
+    budget: str | None = names("budget", "One of `[budgets]`; by default, `[budget]`.", None)
+
+    def apply(self, stage: Stage) -> None:
+        scenario = stage.scenario
+        budget = (
+            scenario.budget
+            if self.budget is None
+            else look_up(scenario.budgets, self.budget, "budget")
+        )
+        others = len(stage.by_id) - stage.census.living - len(stage.agenda.corpses)
+        if fault := past_capacity(budget, scenario, others):
+            raise CommandError(f"budget: {fault}", "limit")
+        stage.census.budget = self.budget
+
+
+@command("set_variable")
+class SetVariable(Command):
+    """Changes a world variable."""
+
+    variable: str = names("variable", "One of `[variables]`.")
+    value: Variable = Field(description="True or false, a number, or text.")
+
+    def apply(self, stage: Stage) -> None:
+        look_up(stage.census.variables, self.variable, "variable")
+        stage.census.variables[self.variable] = self.value
+
+
+@command("set_hour")
+class SetHour(Command):
+    """Changes the time of day."""
+
+    hour: Hour = Field(description="From 0 to 24.")
+
+    def apply(self, stage: Stage) -> None:
+        stage.census.first_hour += self.hour - hour(stage)
+
+
+@command("difficulty")
+class SetDifficulty(Command):
+    """Changes the range that picks channels' tables, and from which levels are drawn."""
+
+    range: Levels = Field(description="As [least, most].")
+
+    def apply(self, stage: Stage) -> None:
+        stage.census.difficulty = self.range
+
+
+@command("lock_template")
+class LockTemplate(Command):
+    """Keeps a template from being drawn, or lets it be."""
+
+    template: str = names("template", "One of `[templates]`.")
+    locked: bool = Field(True, description="False to unlock it.")
+
+    def apply(self, stage: Stage) -> None:
+        look_up(stage.scenario.templates, self.template, "template")
+        stage.census.locks[self.template] = self.locked
+
+
+@command("camera")
+class SetCamera(Command):
+    """Declares, moves or takes away a view that counts as on screen, beside the players' own."""
+
+    name: Name = Field(description="Any.")
+    at: Point | None = Field(None, description="With none, it is taken away.")
+    heading: Heading = Field(0.0, description="The way that it looks.")
+    angle: Angle = Field(90.0, description="The whole of it.")
+    range: Metres = Field(50.0, gt=0, description="How far it sees.")
+    height: Metres = Field(2.0, description="Above the ground.")
+
+    def apply(self, stage: Stage) -> None:
+        at, reach = (stage.on_the_map(self.at), self.range) if self.at else ((0.0, 0.0), 0.0)
+        if not stage.core.living.set_camera(
+            self.name.encode(), *at, self.height, self.heading, self.angle, reach
+        ):
+            if self.at:
+                raise CommandError("there is no room for more cameras", "limit")
+            raise CommandError("name: there is no such camera", "not_found")
+
+
+@command("spawn_set")
+class OrderSet(Command):
+    """Does something to a set."""
+
+    set: str = names("set", "One of `[sets]`.")
+    action: Literal["force", "enable", "disable", "restock", "replenish"] = Field(
+        "force",
+        description="`force` starts it whatever holds it back, but for the supply; `enable`;"
+        " `disable`; `restock`; or `replenish`, which replaces the lost members of one that is"
+        " running.",
+    )
+
+    def apply(self, stage: Stage) -> None:
+        sets, census = Sets.current(), stage.census
+        spec = look_up(sets.specs, self.set, "set")
+        running = next((number for number, run in census.runs.items() if run.set == self.set), None)
+        if self.action == "restock":
+            census.used.pop(self.set, None)
+        elif self.action in ("enable", "disable"):
+            census.switched[self.set] = self.action == "enable"
+        elif self.action == "force":
+            if reason := ("", "it is running already") if running else sets.in_supply(spec):
+                raise CommandError(f"set: {reason[1]}", "refused")
+            sets.start(self.set)
+        else:
+            if running is None or census.runs[running].awaited:
+                raise CommandError("set: is not running, or has yet to fill", "refused")
+            short = sum(count for *_, count in sets.missing(running))
+            if (
+                short > max(SpawnManager.current().room, 0)
+                and not stage.scenario.spawn_scenarios[spec.scenario].forces_places
+            ):
+                raise CommandError("set: there is no room in the budget", "limit")
+            sets.fill(running)
+
+
+@command("override")
+class Override(Adjustment, Command):
+    """Overrides a spawn scenario or a category. What is left out goes back to how it was
+    written."""
+
+    def apply(self, stage: Stage) -> None:
+        if self.scenario is not None:
+            look_up(stage.scenario.spawn_scenarios, self.scenario, "scenario")
+        else:
+            look_up(stage.scenario.categories, self.category or "", "category")
+        key = f"category {self.category}" if self.scenario is None else f"scenario {self.scenario}"
+        stage.census.overrides[key] = self.model_dump(include={"enabled", "priority", "frequency"})
+
+
+@command("quest_finished")
+class QuestFinished(Command):
+    """Holds all sets back for the `quest_lull`."""
+
+    def apply(self, stage: Stage) -> None:
+        stage.census.lull_until = stage.tick + stage.ticks(stage.scenario.population.quest_lull)
+
+
+@command("summon")
+class Summon(Command):
+    """Requests NPCs. The result has how many are `queued`, and the `ambush` that took their place,
+    or nil."""
+
+    channel: str = names("channel", "That they are drawn from.")
+    count: Whole = Field(1, ge=1, le=1 << 20, description="How many.")
+    summon: str = names("summon", "One of `[summons]`.", "plain")
+    by: ActorRef | None = names("actor", "The summoner.", None)
+    at: Place | None = names("node", "By default, where the summoner is.", None)
+
+    @model_validator(mode="after")
+    def _somewhere(self) -> Self:
+        if self.by is None and self.at is None:
+            raise ValueError("give by, at or both")
+        return self
+
+    def apply(self, stage: Stage) -> dict[str, object]:
+        look_up(stage.scenario.channels, self.channel, "channel")
+        data, sets = look_up(stage.scenario.summons, self.summon, "summon"), Sets.current()
+        summoner = None if self.by is None else stage.find(self.by, "by", alive=True)
+        at = summoner.position if summoner and self.at is None else stage.on_the_map(self.at or "")
+        streams = dict(stage.agenda.streams)
+        if (
+            data.ambush
+            and sets.refusal(data.ambush) is None
+            and stage.draw("sets") < data.ambush_chance
+        ):
+            sets.start(data.ambush)
+            return {"queued": 0, "ambush": data.ambush}
+        request = Request(
+            ("summon", 0),
+            at,
+            self.count,
+            channel=self.channel,
+            summon=self.summon,
+            leader=summoner.handle if summoner else 0,
+        )
+        try:
+            SpawnManager.current().summon(request)
+        except CommandError:
+            stage.agenda.streams = streams  # a refused command changes nothing
+            raise
+        return {"queued": self.count, "ambush": None}

@@ -1,0 +1,303 @@
+"""Sim events: fought out while a player watches, and otherwise decided by chance."""
+
+from ...components import Contest, Request
+from ...config.contests import Outcome, Participant, Party, SimEvent
+from ...native import Point, heading_of
+from ..bands import Bands
+from ..population import Deaths
+from ..population.census import set_removal
+from ..population.followers import set_against
+from ..population.spawning import issue
+from ..stage import NOWHERE, Actor, CommandError, Stage, System, event
+from ..stage.commands import carry_out
+from ..targeting import Targeting
+from . import pits
+from .manager import SpawnManager
+
+SIM_EVENT = event(
+    "sim_event",
+    "A sim event has moved on. Every subscriber gets it.",
+    sim_event="Its name.",
+    state="`started`, `fighting` or `ended`.",
+    pit="Where it is staged, or nil.",
+    tier="Of that pit, from 1, or nil.",
+    at="Its centre, as [x, y].",
+    subject="The id of that champion, or nil while it is not in the world.",
+    other="The same.",
+    outcome="`subject_wins`, `other_wins`, `draw`, `both_dead`, `subject_dominated`,"
+    " `other_dominated`, or nil.",
+    simulated="Whether chance decided it.",
+)
+RESULT_FAILED = event(
+    "result_failed",
+    "A command among the results or rewards of a sim event was refused.",
+    sim_event="Its name.",
+    error="Why.",
+)
+PARTIES: tuple[Party, Party] = "subject", "other"
+WINNERS: dict[str, Party] = {"subject_wins": "subject", "other_wins": "other"}
+# A watcher has walked away at this multiple of the radius.
+WALKED_AWAY = 1.25
+APART = 5.0  # metres from the centre, outside a pit
+
+
+class Contests(System):
+    """Stages the sim events that are being watched, and settles all of them."""
+
+    def __init__(self, stage: Stage) -> None:
+        super().__init__(stage)
+        self.specs = stage.scenario.sim_events
+        self._names = list(self.specs)
+        self._every = stage.ticks(pits.EVERY)
+
+    def connect(self) -> None:
+        self._manager = SpawnManager.current()
+        self._manager.on_arrival["sim_event"] = self._arrived
+
+    def process(self) -> None:
+        stage, census = self.stage, self.stage.census
+        if not self.specs or stage.tick % self._every:
+            return
+        for name, spec in self.specs.items():
+            if name in census.contests:
+                self._advance(name, census.contests[name])
+            elif (
+                spec.automatic and census.enabled and stage.tick >= census.rests_until.get(name, 0)
+            ):
+                self.start(name)
+
+    def start(
+        self, name: str, score: float = 0.0, guest: int = 0, pit: str | None = None, tier: int = 0
+    ) -> None:
+        stage = self.stage
+        cast = [
+            [index, guest if (one.party, one.role) == ("subject", "champion") else 0]
+            for index, one in enumerate(self.specs[name].participants)
+            for _ in range(one.count)
+            if stage.draw("contests") < one.chance
+        ]
+        stage.census.contests[name] = Contest(stage.tick, cast, score, guest, pit=pit, tier=tier)
+        self._tell(name, "started")
+
+    def centre(self, name: str) -> Point:
+        pit = self.stage.scenario.pits.get(self.stage.census.contests[name].pit or "")
+        return self.stage.locate(pit.at if pit else self.specs[name].at or "")
+
+    def _members(self, name: str, party: str, role: str) -> list[tuple[Participant, Actor | None]]:
+        participants, cast = self.specs[name].participants, self.stage.census.contests[name].cast
+        return [
+            (participants[index], self.stage.holder_of(handle))
+            for index, handle in cast
+            if (participants[index].party, participants[index].role) == (party, role)
+        ]
+
+    def champion(self, name: str, party: str) -> Actor | None:
+        return self._members(name, party, "champion")[0][1]
+
+    def _level(self, name: str, party: str) -> int:
+        spec, actor = self._members(name, party, "champion")[0]
+        won = self.stage.census.levels_won.get(name, {}).get(party, 0)
+        return self.stage.tables.level[actor.slot] if actor else spec.level + won
+
+    def _traits(self, name: str, party: str) -> list[str]:
+        spec, actor = self._members(name, party, "champion")[0]
+        if actor:
+            return list(actor.own_kit.traits) if actor.own_kit else []
+        return list(dict.fromkeys([*self.stage.scenario.types[spec.type].traits, *spec.traits]))
+
+    def chance(self, name: str) -> float:
+        """That the subject wins, were it decided now. Those who have fallen do not count."""
+        rule, contest = self.specs[name].chance, self.stage.census.contests[name]
+        total = rule.start + rule.score * contest.score
+        for sign, own, other in ((1, *PARTIES), (-1, *PARTIES[::-1])):
+            henchmen, supporters = (
+                sum(
+                    actor.alive if actor else contest.fought_since is None
+                    for _, actor in self._members(name, own, role)
+                )
+                for role in ("henchman", "supporter")
+            )
+            edge = sum(
+                rule.traits.get(mine, {}).get(theirs, 0)
+                for mine in self._traits(name, own)
+                for theirs in self._traits(name, other)
+            )
+            total += sign * (
+                rule.level * self._level(name, own)
+                + rule.henchmen * henchmen
+                + rule.supporters * supporters
+                + edge
+            )
+        return min(max(total, rule.range[0]), rule.range[1])
+
+    def _advance(self, name: str, contest: Contest) -> None:
+        stage, spec = self.stage, self.specs[name]
+        away = stage.core.living.player_distance(*self.centre(name))
+        if any(
+            request.source[0] == "sim_event" and self._names[request.source[1]] == name
+            for request in stage.census.queue
+        ):
+            return
+        if contest.fought_since is not None:
+            if outcome := self._outcome(name, contest):
+                self._end(name, outcome, simulated=False)
+            elif away > spec.watch_radius * WALKED_AWAY:
+                self.simulate(name)
+            elif contest.pit:
+                pits.run(
+                    stage,
+                    self._names.index(name),
+                    contest,
+                    [champion for party in PARTIES if (champion := self.champion(name, party))],
+                )
+        elif contest.sides:
+            self._begin_fight(name, contest)
+        elif away <= spec.watch_radius and stage.census.enabled:
+            self._call_cast(name, contest, spec)
+        elif stage.tick - contest.began_at >= stage.ticks(spec.life):
+            self.simulate(name)
+
+    def _corner(self, name: str, party: str) -> Point:
+        stage, (x, y) = self.stage, self.centre(name)
+        pit = stage.scenario.pits.get(stage.census.contests[name].pit or "")
+        away = (pit.radius / 2 if pit else APART) * (-1 if party == "subject" else 1)
+        return (x + away, y) if stage.is_open((x + away, y)) else (x, y)
+
+    def _call_cast(self, name: str, contest: Contest, spec: SimEvent) -> None:
+        stage, number = self.stage, self._names.index(name)
+        guest = stage.holder_of(contest.guest)
+        contest.sides = list(spec.sides)
+        if (
+            guest
+            and guest.alive
+            and (
+                at := stage.core.map.nearest_free(
+                    *self._corner(name, "subject"), guest.type.body.radius
+                )
+            )
+        ):
+            contest.sides = [guest.side, spec.sides[1]]
+            Bands.current().leave(guest)
+            stage.core.actors.place(guest.handle, *at, 0, 0, 0, False)
+            guest.job.post, guest.job.spot = at, None
+        for place, (index, handle) in enumerate(contest.cast):
+            one = spec.participants[index]
+            if not handle:
+                side = contest.sides[PARTIES.index(one.party)]
+                self._manager.request(
+                    Request(
+                        ("sim_event", number, place),
+                        self._corner(name, one.party),
+                        type=one.type,
+                        side=side,
+                        forced=True,
+                    )
+                )
+        if contest.pit:
+            pits.call_spectators(stage, number, contest)
+
+    def _arrived(self, request: Request, npc: Actor) -> None:
+        stage, name = self.stage, self._names[request.source[1]]
+        contest, place = stage.census.contests[name], request.source[2]
+        (x, y), (to_x, to_y) = npc.position, self.centre(name)
+        npc.job.heading = heading_of(to_x - x, to_y - y)
+        stage.core.actors.place(npc.handle, x, y, npc.job.heading, 0, 0, False)
+        if place is None:
+            contest.extras.append(npc.handle)
+            return
+        one = self.specs[name].participants[contest.cast[place][0]]
+        stage.tables.level[npc.slot] = (
+            self._level(name, one.party) if one.role == "champion" else one.level
+        )
+        issue(npc, one.traits, ())
+        contest.cast[place][1] = npc.handle
+
+    def _begin_fight(self, name: str, contest: Contest) -> None:
+        subject, other = (self.champion(name, party) for party in PARTIES)
+        if not (subject and other and subject.alive and other.alive):
+            self.simulate(name)
+            return
+        contest.fought_since = self.stage.tick
+        set_against(subject, other)
+        for party, champion in zip(PARTIES, (subject, other), strict=True):
+            for _, henchman in self._members(name, party, "henchman"):
+                if (
+                    henchman
+                    and henchman.alive
+                    and henchman.side == champion.side
+                    and not self.stage.tables.band[henchman.slot]
+                ):
+                    Bands.current().join(henchman, champion, "mob")
+        self._tell(name, "fighting")
+
+    def _outcome(self, name: str, contest: Contest) -> Outcome | None:
+        subject, other = (self.champion(name, party) for party in PARTIES)
+        if not (subject and subject.alive):
+            return "other_wins" if other and other.alive else "both_dead"
+        if not (other and other.alive):
+            return "subject_wins"
+        if [subject.side, other.side] != list(contest.sides):
+            return "subject_dominated" if subject.side != contest.sides[0] else "other_dominated"
+        pit = self.stage.scenario.pits.get(contest.pit or "")
+        return (
+            "draw"
+            if pit
+            and self.stage.tick - (contest.fought_since or 0) >= self.stage.ticks(pit.seconds)
+            else None
+        )
+
+    def simulate(self, name: str) -> None:
+        won = self.stage.draw("contests") < self.chance(name)
+        if (loser := self.champion(name, "other" if won else "subject")) and loser.alive:
+            self.stage.core.actors.set_health(loser.handle, 0)
+            Deaths.current().lay_down()
+        self._end(name, "subject_wins" if won else "other_wins", simulated=True)
+
+    def _end(self, name: str, outcome: Outcome, simulated: bool) -> None:
+        stage, census, spec = self.stage, self.stage.census, self.specs[name]
+        contest, commands = census.contests[name], list(spec.results.get(outcome, ()))
+        if party := WINNERS.get(outcome):
+            if winner := self.champion(name, party):
+                stage.tables.level[winner.slot] += 1
+            if not (party == "subject" and contest.guest):
+                won = census.levels_won.setdefault(name, {})
+                won[party] = won.get(party, 0) + 1
+        champions = [champion for party in PARTIES if (champion := self.champion(name, party))]
+        if contest.pit:
+            commands += pits.close(stage, contest, champions, outcome == "subject_wins")
+        for champion in champions:
+            if champion.alive:
+                Targeting.current().script(champion, None)
+        for npc in filter(
+            None, map(stage.holder_of, [*(handle for _, handle in contest.cast), *contest.extras])
+        ):
+            if npc.job.source and npc.job.source[0] == "sim_event":
+                set_removal(npc, spec.removal)
+        self._tell(name, "ended", outcome, simulated)
+        at = self.centre(name)
+        del census.contests[name]
+        census.rests_until[name] = stage.tick + round(spec.cooldown * stage.rate)
+        for command in commands:
+            try:
+                carry_out(stage, command)
+            except CommandError as error:
+                stage.events.emit(RESULT_FAILED, at, {"sim_event": name, "error": error.message})
+
+    def _tell(
+        self, name: str, state: str, outcome: str | None = None, simulated: bool = False
+    ) -> None:
+        contest = self.stage.census.contests[name]
+        fields = {
+            "sim_event": name,
+            "state": state,
+            "pit": contest.pit,
+            "tier": contest.tier + 1 if contest.pit else None,
+            "at": list(self.centre(name)),
+        }
+        ids: dict[str, int | None] = {
+            party: champion.id if (champion := self.champion(name, party)) else None
+            for party in PARTIES
+        }
+        self.stage.events.emit(
+            SIM_EVENT, NOWHERE, {**fields, **ids, "outcome": outcome, "simulated": simulated}
+        )

@@ -1,0 +1,293 @@
+"""The spawn manager: it serves requests in order and within the budget, and removes NPCs."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from ...components import Request
+from ...config.population import Template
+from ...native import Point, unit_vector
+from ..bands import Bands
+from ..kits import Kits
+from ..population import Deaths, Spawning
+from ..population.census import make_ambient
+from ..population.spawning import give_mount, spawn, spiral
+from ..stage import Actor, Breed, CommandError, Is, Stage, System, event
+from .channels import alarm_area, candidates, model_of
+
+SPAWN_REFUSED = event(
+    "spawn_refused",
+    "A request could not be met; `actor` is the summoner, or nil.",
+    source="`spawner`, `set` or `summon`.",
+    count="How many did not come.",
+    reason="Why.",
+)
+NO_TEMPLATE, NO_BUDGET = "its channel gives no template", "there is no room in the budget"
+# Places tried for each NPC, and directions tried for a summon.
+MOST_TRIES, DIRECTIONS = 60, 12
+RANK_EVERY = 0.5  # seconds
+
+
+class SpawnManager(System):
+    """Spawns a few of the requested in each tick, and removes a few of those who are due."""
+
+    def __init__(self, stage: Stage) -> None:
+        super().__init__(stage)
+        self._per_tick = stage.scenario.population.per_tick
+        self._going, self._models = (
+            stage.tables.whole("presences.going"),
+            stage.tables.whole("labels.model"),
+        )
+        for template in stage.scenario.templates.values():
+            for model in (template.model, *(option.model for option in template.models)):
+                stage.words["model"].index(model or "")
+        # By kind of source: who is told of each NPC that comes, and of those that never will.
+        self.on_arrival: dict[str, Callable[[Request, Actor], None]] = {"summon": self._summoned}
+        self.on_refusal: dict[str, Callable[[Request, str], None]] = {}
+
+    @property
+    def room(self) -> int:
+        census = self.stage.census
+        return self.stage.budget.ambient - census.living - census.requested
+
+    def request(self, request: Request) -> None:
+        """The caller has checked the budget."""
+        self.stage.census.queue.append(request)
+        self.stage.census.requested += request.count
+
+    def process(self) -> None:
+        stage, census = self.stage, self.stage.census
+        while census.captains:
+            self._bring_retinue(stage.holder_of(census.captains.pop(0)))
+        if census.enabled and census.queue:
+            self.serve(self._per_tick)
+        if census.going or census.cleared:
+            self._remove_some()
+        if stage.tick % stage.ticks(RANK_EVERY) == 0:
+            budget = stage.budget
+            stage.core.living.rank_priorities(budget.high, budget.medium, budget.low)
+
+    def serve(self, most: int, unseen: bool = False) -> None:
+        queue = self.stage.census.queue
+        for _ in range(most):
+            if not queue:
+                return
+            if reason := self._serve_one(queue[0], unseen):
+                self._refuse(queue.pop(0), reason)
+            elif not queue[0].count:
+                del queue[0]
+
+    def _refuse(self, request: Request, reason: str) -> None:
+        self.stage.census.requested -= request.count
+        if tell := self.on_refusal.get(request.source[0]):
+            tell(request, reason)
+        self._report(request, reason)
+
+    def _report(self, request: Request, reason: str) -> None:
+        leader = self.stage.holder_of(request.leader)
+        fields = {"source": request.source[0], "count": request.count, "reason": reason}
+        self.stage.events.emit(
+            SPAWN_REFUSED, (request.at[0], request.at[1]), fields, leader.id if leader else None
+        )
+
+    def _find_place(self, request: Request, breed: Breed, unseen: bool) -> Point | None:
+        stage, radius = self.stage, breed.spec.body.radius
+        for _ in range(MOST_TRIES):
+            at = spiral(stage, request.at, radius, request.tried)
+            request.tried += 1
+            if (
+                at
+                and stage.core.actors.has_room(*at, radius)
+                and not (
+                    request.off_screen and not unseen and stage.core.living.on_screen(*at, radius)
+                )
+            ):
+                return at
+        return None
+
+    def _serve_one(self, request: Request, unseen: bool) -> str | None:
+        """Returns why it cannot."""
+        stage, channel = self.stage, self.stage.scenario.channels.get(request.channel or "")
+        options = (
+            candidates(stage, request.channel, request.area)
+            if request.channel
+            else [Template(type=request.type or "")]
+        )
+        if not options or stage.is_full:
+            return "the world is full" if options else NO_TEMPLATE
+        template = options[int(stage.draw("templates") * len(options))]
+        breed, side = (
+            stage.breeds[template.type],
+            request.side or (channel and channel.side) or template.side,
+        )
+        if not side:
+            return "nothing gives it a side"
+        at = self._find_place(request, breed, unseen)
+        if at is None:
+            return "there is no free place near by" + " that is off screen" * request.off_screen
+        duties = None if request.origin is None else stage.origins[request.origin]
+        heading = (
+            360 * stage.draw("templates")
+            if duties is None or duties.heading is None
+            else duties.heading
+        )
+        npc = spawn(
+            stage,
+            breed,
+            side,
+            at,
+            heading,
+            None,
+            request.source[1] if request.source[0] == "spawner" else None,
+        )
+        request.count -= 1
+        stage.census.requested -= 1
+        make_ambient(npc, request.source, request.removal)
+        if request.origin is not None:
+            Spawning.current().assign(npc, request.origin)
+        self._fit_out(npc, template, request)
+        self.on_arrival[request.source[0]](request, npc)
+        if mount := template.mount or (duties and duties.mount):
+            self._seat(npc, mount, request.removal, request.forced)
+        return None
+
+    def _fit_out(self, npc: Actor, template: Template, request: Request) -> None:
+        stage, armoury = self.stage, self.stage.armoury
+        self._models[npc.slot] = stage.words["model"].index(model_of(stage, template))
+        if template.weapon:
+            index = armoury.named[template.weapon]
+            stage.core.fighting.arm(
+                npc.handle, index, armoury.skill(npc.breed, armoury.weapons[index])
+            )
+        if channel := stage.scenario.channels.get(request.channel or ""):
+            if channel.tables:
+                least, most = stage.census.difficulty
+                stage.tables.level[npc.slot] = least + int(
+                    stage.draw("templates") * (most - least + 1)
+                )
+            Kits.current().issue(npc, (), channel.items)
+            for buff in channel.buffs:
+                Kits.current().add_buff(npc, buff)
+
+    def _seat(self, rider: Actor, kind: str, removal: str | None, forced: bool) -> None:
+        """A mount takes a place in the budget. With none left, the rider walks."""
+        if (forced or self.room > 0) and (mount := give_mount(rider, kind)):
+            make_ambient(mount, ("summon", 0), removal or "off_screen")
+
+    def _bring_retinue(self, captain: Actor | None) -> None:
+        if captain is None or not captain.alive:
+            return
+        for trait in map(self.stage.scenario.traits.__getitem__, captain.kit.traits):
+            if trait.mount:
+                self._seat(captain, trait.mount, "far", forced=captain.job.source is None)
+            if gang := trait.gang:
+                request = Request(
+                    ("summon", 0),
+                    captain.position,
+                    gang.count,
+                    channel=gang.channel,
+                    summon=gang.summon,
+                    leader=captain.handle,
+                )
+                try:
+                    self.summon(request)
+                except CommandError as error:
+                    self._report(request, error.message)
+
+    def summon(self, request: Request) -> None:
+        """Completes a request from its summon data and queues it, or says why it cannot be met."""
+        stage, data = self.stage, self.stage.scenario.summons[request.summon or ""]
+        summoner, area = stage.holder_of(request.leader), alarm_area(stage, None, request.at)
+        side = data.side or (summoner.side if summoner else None)
+        if not stage.census.enabled:
+            raise CommandError("the spawn manager is disabled", "refused")
+        if request.count > self.room:
+            raise CommandError(
+                f"count: the budget has room for only {max(self.room, 0)} more", "limit"
+            )
+        if request.channel:
+            options = candidates(stage, request.channel, area)
+            if not options:
+                raise CommandError("channel: gives no template now", "refused")
+            if not (
+                side
+                or stage.scenario.channels[request.channel].side
+                or all(option.side for option in options)
+            ):
+                raise CommandError("channel: has no side, and there is no summoner", "refused")
+        at = self._entrance(request, data.node_tag, data.distance, data.off_screen)
+        if at is None:
+            where = f"node tagged {data.node_tag}" if data.node_tag else "open ground"
+            raise CommandError(
+                f"there is no {where} to appear at{' off screen' * data.off_screen}", "refused"
+            )
+        self.request(
+            replace(
+                request,
+                at=at,
+                side=side,
+                area=area,
+                removal=data.removal,
+                off_screen=data.off_screen,
+            )
+        )
+
+    def _entrance(
+        self, request: Request, tag: str | None, distance: float, off_screen: bool
+    ) -> Point | None:
+        stage, (x, y) = self.stage, request.at
+        if tag:
+            nodes = stage.nodes_tagged.get(tag, ())
+            places = sorted(
+                (node.at for node in nodes), key=lambda at: (at[0] - x) ** 2 + (at[1] - y) ** 2
+            )
+        else:
+            ways = (unit_vector(360 * turn / DIRECTIONS) for turn in range(DIRECTIONS))
+            places = [(x + way[0] * distance, y + way[1] * distance) for way in ways] + [(x, y)]
+        for at in places:
+            if (
+                stage.core.map.reaches(x, y, *at, 0.3 * stage.scenario.map.cell, 0)
+                and stage.is_open(at)
+                and not (off_screen and stage.core.living.on_screen(*at, 1))
+            ):
+                return at
+        return None
+
+    def _summoned(self, request: Request, npc: Actor) -> None:
+        stage, data = self.stage, self.stage.scenario.summons[request.summon or ""]
+        leader = stage.holder_of(request.leader)
+        Kits.current().issue(npc, (), data.items)
+        if data.tags:
+            npc.kit.tags += data.tags
+        npc.set_condition(Is.WANTS_MOUNT, data.finds_mount)
+        roster = Bands.current().rosters.get(stage.tables.band[leader.slot]) if leader else None
+        head = leader and (stage.holder_of(leader.band.leader) or leader)
+        has_room = roster is None or len(roster.members) < data.band_size
+        if not (head and head.alive and has_room and stage.allied(head.side, npc.side)):
+            request.leader = npc.handle
+        elif data.band:
+            Bands.current().join(npc, head, data.band)
+
+    def clear(self) -> int:
+        """Drops every request, and has every ambient NPC removed. Returns how many those are."""
+        stage, census = self.stage, self.stage.census
+        while census.queue:
+            self._refuse(census.queue.pop(0), "the ambient NPCs were cleared")
+        census.cleared = [actor.handle for actor in stage.present() if actor.job.source]
+        return len(census.cleared)
+
+    def _remove_some(self) -> None:
+        stage, census = self.stage, self.stage.census
+        for _ in range(self._per_tick):
+            cleared = bool(census.cleared)
+            if not (cleared or census.going):
+                return
+            npc = stage.holder_of(census.cleared.pop() if cleared else census.going.pop(0))
+            if npc is None:
+                continue
+            self._going[npc.slot] = False
+            partner = npc.partner
+            needed = npc.has(Is.HAS_TARGET) or (
+                partner and (partner.job.source is None or partner.has(Is.HAS_TARGET))
+            )
+            if npc.job.source and (cleared or not (needed or npc.on_screen)):
+                Deaths.current().remove(npc, before_senses=True)

@@ -1,0 +1,6 @@
+"""Riding, and carrying others."""
+
+from . import commands
+from .mounts import Mounts
+
+__all__ = ["Mounts", "commands"]

@@ -1,0 +1,258 @@
+"""Those who follow a player, or lead one: bands by command, buddies, the dominated and guides."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from ...config.values import ActorRef, Name, Place
+from ...native import separation
+from ..bands import Bands
+from ..planner import Planning
+from ..stage import Actor, Command, CommandError, Is, Stage, System, command, event, look_up, names
+from ..targeting import Targeting
+from .deaths import change_side
+
+DOMINATED = event(
+    "dominated",
+    "A player has branded an NPC, or woken its brand.",
+    by="The player.",
+    dormant="Whether the brand has yet to be woken.",
+)
+# In seconds: how often players are looked at, and for how long an attack on one is answered.
+EVERY, FRESH = 0.25, 5.0
+LEAST_DEFENDED = 5.0  # metres
+
+
+def enlist(npc: Actor, leader: Actor, formation: str) -> None:
+    if npc.band.leader != leader.handle or npc.band.type != formation:
+        Bands.current().leave(npc)
+        Bands.current().join(npc, leader, formation)
+
+
+def dominate(npc: Actor, player: Actor, dormant: bool) -> None:
+    stage = npc.stage
+    npc.emit(DOMINATED, by=player.id, dormant=dormant)
+    npc.kit.branded_by = player.handle if dormant else 0
+    if dormant:
+        return
+    Targeting.current().script(npc, None)
+    change_side(npc, npc.type.follower_side or npc.side)
+    job = npc.job
+    job.post, job.spot, job.route, job.patrol, job.task = npc.position, None, (), None, None
+    job.origin, job.respawns = None, False
+    npc.set_condition(
+        Is.HAS_ROUTE
+        | Is.HAS_PATROL
+        | Is.HAS_WORK
+        | Is.CONFINED
+        | Is.MENACES
+        | Is.HAS_ARCHER_POST
+        | Is.HAS_NODE
+        | Is.ASSEMBLING
+        | Is.GUIDING
+        | Is.OUT_OF_BOUNDS,
+        False,
+    )
+    stage.tables.bounds[npc.slot] = 0
+    stage.core.fighting.shift_morale(npc.handle, 1)
+    Planning.current().reset(npc, "was dominated")
+    if stage.allied(npc.side, player.side):
+        enlist(npc, player, "buddy")
+
+
+def check_dominable(stage: Stage, npc: Actor, field: str) -> None:
+    if npc.type.follower_side is None:
+        raise CommandError(f"{field}: its type names no follower_side", "refused")
+    stage.check_side(npc.type.follower_side)
+
+
+class Buddies(System):
+    """Sets a player's followers on whoever has just hurt it."""
+
+    def __init__(self, stage: Stage) -> None:
+        super().__init__(stage)
+        self._every = stage.ticks(EVERY)
+
+    def process(self) -> None:
+        stage, tables = self.stage, self.stage.tables
+        if stage.tick % self._every:
+            return
+        for slot in stage.core.living.players():
+            if tables.band[slot]:
+                player, fresh = (
+                    stage.at(slot),
+                    stage.tick - tables.hurt_at[slot] <= stage.ticks(FRESH),
+                )
+                self._defend(player, stage.holder_of(tables.hurt_by[slot]) if fresh else None)
+
+    def _defend(self, player: Actor, attacker: Actor | None) -> None:
+        stage = self.stage
+        away = (
+            separation(player.position, attacker.position) if attacker and attacker.alive else None
+        )
+        for handle in Bands.current().rosters[stage.tables.band[player.slot]].members[1:]:
+            npc = stage.holder_of(handle)
+            if not npc or not npc.alive or "defend_player" not in npc.type.sensors.interpreters:
+                continue
+            near = away is not None and away <= max(npc.type.sight.leader_range, LEAST_DEFENDED)
+            wanted = (
+                attacker.handle
+                if attacker and near and stage.relation(npc, attacker) != "allied"
+                else 0
+            )
+            if wanted != npc.tracker.avenges:
+                Targeting.current().set_on(npc, wanted, npc.tracker.bidden)
+
+
+def _check_leader(stage: Stage, npc: Actor, leader: Actor) -> None:
+    if leader is npc or leader.band.leader == npc.handle:
+        raise CommandError("leader: a band cannot lead itself", "refused")
+    head = stage.holder_of(leader.band.leader) or leader
+    if not stage.allied(npc.side, head.side):
+        raise CommandError("leader: is no ally", "refused")
+    if not Planning.current().heeds(npc, Is.IN_BAND):
+        raise CommandError("actor: its tree has no entry that would follow", "refused")
+
+
+@command("band")
+class JoinBand(Command):
+    """Has an NPC join another's band, or leave its own."""
+
+    actor: ActorRef = names("actor", "Who.")
+    leader: ActorRef | None = names(
+        "actor", "An ally. With none, it leaves, and stays where it is.", None
+    )
+    formation: str = names("formation", "One of `[formations]`.", "mob")
+
+    def apply(self, stage: Stage) -> None:
+        npc = stage.find_npc(self.actor)
+        look_up(stage.scenario.formations, self.formation, "formation")
+        if self.leader is None:
+            Bands.current().leave(npc)
+            npc.job.post, npc.job.spot = npc.position, None
+            Targeting.current().set_on(npc, 0, 0)
+            return
+        leader = stage.find(self.leader, "leader", alive=True)
+        _check_leader(stage, npc, leader)
+        enlist(npc, leader, self.formation)
+
+
+@command("buddy")
+class Buddy(Command):
+    """Makes an NPC a player's buddy, if it is not yet, and gives it an order."""
+
+    actor: ActorRef = names("actor", "The NPC.")
+    leader: ActorRef = names("actor", "The player, an ally.")
+    order: Literal["follow", "hold", "attack"] = Field(
+        "follow", description="`follow`, `hold` where it is, or `attack`."
+    )
+    target: ActorRef | None = names(
+        "actor", "Whom to attack, once nothing else threatens it.", None
+    )
+
+    def apply(self, stage: Stage) -> None:
+        npc, player = stage.find_npc(self.actor), stage.find_player(self.leader, "leader")
+        _check_leader(stage, npc, player)
+        if (self.order == "attack") != (self.target is not None):
+            raise CommandError("target: goes with the order attack, and with no other")
+        target = None if self.target is None else stage.find(self.target, "target", alive=True)
+        if target and stage.relation(npc, target) == "allied":
+            raise CommandError("target: is an ally", "refused")
+        enlist(npc, player, "buddy")
+        npc.job.post, npc.job.spot = npc.position, None
+        npc.job.route, npc.job.patrol, npc.job.wander = (), None, 0.0
+        npc.set_condition(Is.HAS_ROUTE | Is.HAS_PATROL | Is.HAS_WORK | Is.CONFINED, False)
+        npc.set_condition(Is.IN_BAND, self.order != "hold")
+        Planning.current().give_orders(npc)
+        Targeting.current().set_on(npc, npc.tracker.avenges, target.handle if target else 0)
+
+
+@command("dominate")
+class Dominate(Command):
+    """Has an NPC take its type's `follower_side`, and follow and defend a player."""
+
+    actor: ActorRef = names("actor", "The NPC.")
+    by: ActorRef = names("actor", "The player.")
+    dormant: bool = Field(False, description="It goes on as before, until `wake_brands`.")
+
+    def apply(self, stage: Stage) -> None:
+        npc, player = stage.find_npc(self.actor), stage.find_player(self.by, "by")
+        check_dominable(stage, npc, "actor")
+        dominate(npc, player, self.dormant)
+
+
+@command("wake_brands")
+class WakeBrands(Command):
+    """Turns all who bear a player's dormant brand. The result has their `ids`."""
+
+    actor: ActorRef = names("actor", "The player.")
+
+    def apply(self, stage: Stage) -> dict[str, object]:
+        player = stage.find_player(self.actor, "actor")
+        branded = [
+            npc
+            for npc in stage.present()
+            if npc.alive and npc.own_kit and npc.own_kit.branded_by == player.handle
+        ]
+        for npc in branded:
+            check_dominable(stage, npc, "actor")
+        for npc in branded:
+            dominate(npc, player, dormant=False)
+        return {"ids": [npc.id for npc in branded]}
+
+
+@command("lead")
+class Lead(Command):
+    """Has an NPC guide a player to a place, which becomes its post."""
+
+    actor: ActorRef = names("actor", "The guide.")
+    player: ActorRef = names("actor", "Whom it leads.")
+    to: Place = names("node", "A point or a node.")
+    lines: list[Name] = Field(
+        [],
+        max_length=200,
+        description="What it says on the way, in order, while the player keeps up.",
+    )
+
+    def apply(self, stage: Stage) -> None:
+        npc, player = stage.find_npc(self.actor), stage.find_player(self.player, "player")
+        to = stage.on_the_map(self.to, "to")
+        if not Planning.current().heeds(npc, Is.GUIDING):
+            raise CommandError("actor: its tree has no entry that would lead", "refused")
+        if not stage.can_reach(npc, to):
+            raise CommandError("to: there is no way there", "refused")
+        if not all(map(stage.words["line"].has_room_for, self.lines)):
+            raise CommandError("lines: there is no room for more", "limit")
+        if npc.band.leader:
+            Bands.current().leave(npc)
+        npc.job.task = {"player": player.handle, "to": list(to), "lines": list(self.lines)}
+        npc.set_condition(Is.HAS_NODE | Is.ASSEMBLING, False)
+        npc.set_condition(Is.GUIDING, True)
+        Planning.current().reset(npc, "has a player to lead")
+
+
+@command("infight")
+class Infight(Command):
+    """Sets two NPCs of any sides on each other, until one dies."""
+
+    actor: ActorRef = names("actor", "One.")
+    target: ActorRef = names("actor", "The other.")
+
+    def apply(self, stage: Stage) -> None:
+        pair = stage.find_npc(self.actor), stage.find_npc(self.target, "target")
+        if pair[0] is pair[1]:
+            raise CommandError("target: is the actor itself")
+        for field, npc in zip(("actor", "target"), pair, strict=True):
+            if (
+                stage.tables.veils[npc.slot]
+                or "scripted" not in npc.type.targeting.selects
+                or not Planning.current().runs(npc, "attack")
+            ):
+                raise CommandError(f"{field}: is hidden, or does not fight", "refused")
+        set_against(*pair)
+
+
+def set_against(one: Actor, other: Actor) -> None:
+    for npc, enemy in ((one, other), (other, one)):
+        Targeting.current().script(npc, enemy)
+        Planning.current().give_orders(npc)

@@ -1,0 +1,46 @@
+"""The service that keeps a band together."""
+
+from pydantic import Field
+
+from ...components import Disturbance
+from ...config.values import Record
+from ...native import Wake
+from ..stage import Actor, Breed, Is
+from ..stage.tuning import whole_looks
+from ..targeting import Targeting
+from .service import Service, service
+
+
+class UpkeepTuning(Record):
+    interval: float = Field(0.5, ge=0, le=60, description="Between two tests.")
+
+
+@service("band_upkeep", UpkeepTuning)
+class BandUpkeep(Service[UpkeepTuning]):
+    """When it has fallen far behind its place, hurries back, and has its leader wait."""
+
+    def prepare(self, breed: Breed, tuning: UpkeepTuning) -> None:
+        stage = self.stage
+        stage.tune(breed, upkeep_ticks=whole_looks(stage.scenario, tuning.interval, stage.ticks))
+
+    def wanted(self) -> list[int]:
+        return self.stage.core.living.stragglers()
+
+    def serve(self, npc: Actor, tuning: UpkeepTuning) -> None:
+        npc.signal(Wake.DISPLACED)
+        ask_leader_to_wait(npc)
+
+
+def ask_leader_to_wait(npc: Actor) -> None:
+    stage, leader = npc.stage, npc.stage.holder_of(npc.band.leader)
+    if (
+        leader
+        and leader.alive
+        and not leader.type.player
+        and not leader.has(Is.AWAITING_BAND | Is.ROUSED)
+        and stage.scenario.formations[npc.band.type or ""].waits
+        and not leader.is_waiting_on("waited")
+    ):
+        Targeting.current().offer(
+            leader, Disturbance("straggler", npc.position, npc.handle, stage.tick)
+        )

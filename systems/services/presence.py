@@ -1,0 +1,59 @@
+"""The services that know what is on screen, and who is due to be removed."""
+
+from pydantic import Field
+
+from ...config.values import Record
+from ..stage import Actor, Breed, Is, Stage
+from ..stage.tuning import whole_looks
+from .service import Service, service
+
+
+class ScreenTuning(Record):
+    interval: float = Field(0.1, ge=0, le=60, description="Between two checks.")
+
+
+@service("on_screen", ScreenTuning)
+class OnScreen(Service[ScreenTuning]):
+    """Keeps its `on_screen` field, from which its `priority` and its time out of view follow."""
+
+    def prepare(self, breed: Breed, tuning: ScreenTuning) -> None:
+        stage = self.stage
+        stage.tune(breed, screen_ticks=whole_looks(stage.scenario, tuning.interval, stage.ticks))
+
+    def wanted(self) -> list[int]:
+        self.stage.core.living.check_screens()
+        return []
+
+    def serve(self, npc: Actor, tuning: ScreenTuning) -> None:
+        """C has done all that there is to do."""
+
+
+class RemovalTuning(Record):
+    interval: float = Field(0.5, ge=0, le=60, description="Between two tests.")
+
+
+@service("removal", RemovalTuning)
+class RemovalCheck(Service[RemovalTuning]):
+    """Has an ambient NPC removed once its rule is met, and notices when it has strayed."""
+
+    def __init__(self, stage: Stage) -> None:
+        super().__init__(stage)
+        self._going = stage.tables.whole("presences.going")
+        self._in_view: dict[int, int] = {}
+
+    def prepare(self, breed: Breed, tuning: RemovalTuning) -> None:
+        stage = self.stage
+        stage.tune(breed, removal_ticks=whole_looks(stage.scenario, tuning.interval, stage.ticks))
+
+    def wanted(self) -> list[int]:
+        self._in_view = (
+            dict(self.stage.core.living.removals_due()) if self.stage.census.living else {}
+        )
+        return list(self._in_view)
+
+    def serve(self, npc: Actor, tuning: RemovalTuning) -> None:
+        if self._in_view[npc.slot]:
+            npc.set_condition(Is.LEAVING, True)
+        else:
+            self._going[npc.slot] = True
+            self.stage.census.going.append(npc.handle)
