@@ -18,7 +18,6 @@ from ..components import (
     Disturbance,
     Frame,
     Job,
-    Kit,
     Planner,
     Request,
     Roster,
@@ -55,9 +54,7 @@ def _field_names(component: Any) -> list[str]:
 
 
 def _as_map(value: object) -> dict[str, object]:
-    if not isinstance(
-        value, Census | Contest | Disturbance | Frame | Kit | Request | Roster | SetRun
-    ):
+    if not type(value).__module__.startswith("garrison.components."):
         raise TypeError(f"{type(value).__name__} is not plain data")
     return {name: getattr(value, name) for name in _field_names(value)}
 
@@ -105,6 +102,11 @@ def _pack_state(stage: Stage) -> bytes:
             name: [area.changed_at, area.news]
             for name, area in stage.areas.items()
             if area.changed_at or area.news
+        },
+        "systems": {
+            name: saved
+            for name, system in stage.systems.items()
+            if (saved := system.saved()) is not None
         },
         "last_seq": stage.events.last_seq,
     }
@@ -205,6 +207,8 @@ def _fill(state: dict[str, Any], events: list[Any], stage: Stage) -> None:
         stage.nodes[name].state = console
     for name, alarm in state["alarms"].items():
         stage.areas[name].changed_at, stage.areas[name].news = alarm
+    for name, saved in state["systems"].items():
+        stage.systems[name].fill(saved)
     stage.events.last_seq = state["last_seq"]
     stage.events.waiting = Batch(
         state["last_seq"] + 1 - len(events[0]),

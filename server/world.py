@@ -18,7 +18,6 @@ from ..config.settings import WorldSettings
 from ..systems.ambient import Spawners
 from ..systems.audit import Audit
 from ..systems.doubts import doubts
-from ..systems.population import Spawning
 from ..systems.schedule import assemble
 from ..systems.stage import Stage
 from ..systems.stage.commands import carry_out
@@ -36,7 +35,7 @@ def _dispose(context: str, stages: list[Stage]) -> None:
     esper.delete_world(context)
     for stage in stages:
         # Actors and their stage refer to each other, and hold a great deal of memory.
-        stage.actors, stage.by_id, stage.by_name = [], {}, {}
+        stage.actors, stage.by_id, stage.by_name, stage.systems = [], {}, {}, {}
 
 
 class World:
@@ -77,7 +76,8 @@ class World:
         world._blocked_by = loaded.blocked_by
         with world._entered():
             furnish(world._stage, loaded.grid)
-            if complaints := Spawning.current().populate() + Spawners.current().lay_out():
+            systems = world._systems.values()
+            if complaints := [found for system in systems for found in system.populate()]:
                 raise loaded.blame(complaints)
             if spec.population.prefill:
                 Spawners.current().prefill()

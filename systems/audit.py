@@ -42,6 +42,7 @@ class Audit:
             *self._turns(),
             *self._ambient(),
             *self._minds(),
+            *(fault for system in self.stage.systems.values() for fault in system.faults()),
         ]
         if faults:
             raise AuditError(f"tick {self.stage.tick}: " + "; ".join(faults[:10]))

@@ -56,7 +56,7 @@ def assemble(scenario: Scenario, grid: Grid) -> tuple[Stage, dict[str, System]]:
     """Sets up the current esper world, with its map and systems and nobody in it."""
     stage = Stage(scenario, grid, Npc)
     lay_out(stage, grid)
-    systems = {name: system(stage) for name, system in SCHEDULE.items()}
+    systems = stage.systems = {name: system(stage) for name, system in SCHEDULE.items()}
     for place, system in enumerate(systems.values()):
         esper.add_processor(system, priority=-place)
     for system in systems.values():

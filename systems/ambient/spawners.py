@@ -59,7 +59,7 @@ class Spawners(System):
             self._refused,
         )
 
-    def lay_out(self) -> list[Complaint]:
+    def populate(self) -> list[Complaint]:
         """Puts them on the map of a new world, and says for which there was no ground."""
         stage, complaints = self.stage, list[Complaint]()
         for kind, spec in enumerate(stage.scenario.spawners):

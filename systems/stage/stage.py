@@ -1,15 +1,15 @@
 """One world's shared state, and how a system finds an actor in it."""
 
 import itertools
-from collections.abc import Iterator, Sequence
-from typing import Self, cast
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any, Self, cast
 
 import esper
 import xxhash
 
 from ...components import Agenda, Area, Census, Node
 from ...config import Grid, Scenario
-from ...config.faults import quote, unknown
+from ...config.faults import Complaint, quote, unknown
 from ...config.population import Budget
 from ...config.population_checks import spawner_names
 from ...config.trees import PLAYER_TREE
@@ -51,6 +51,7 @@ class Stage:
         self.events = Events(self.core, Names(self.words["line"].words, spawner_names(scenario)))
         declare_fields(self.core, self.words)
 
+        self.systems: dict[str, System] = {}
         self.actors: list[Actor | None] = []
         self.by_id: dict[int, Actor] = {}
         self.by_name: dict[str, Actor] = {}
@@ -262,6 +263,20 @@ class System(esper.Processor):
 
     def connect(self) -> None:
         """Called once every system has been made."""
+
+    def populate(self) -> list[Complaint]:
+        """Brings in what the scenario starts with, and says what there was no room for."""
+        return []
+
+    def saved(self) -> Any:
+        """Its own part of a snapshot: plain data and components. None if it has none."""
+
+    def fill(self, saved: Any) -> None:
+        """Takes that back, with each component as a map of its fields."""
+
+    def faults(self) -> Iterable[str]:
+        """For the audit, after each tick. It must change nothing."""
+        return ()
 
     def restored(self) -> None:
         """Called once a snapshot has filled the world."""
