@@ -1,7 +1,8 @@
 """Resolves `extends` in types, parts and trees, checking each where it was written."""
 
+from collections import Counter
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from pydantic import ValidationError
 
@@ -163,22 +164,26 @@ class Inheritance:
             self._check_entry(entry, where)
         for where, entry in walk(list(tree.add), (*key, "add")):
             self._check_entry(entry, where)
-        inherited = Tree.model_validate(parent).entries
-        entries = [entry.model_dump() for entry in tree.entries or inherited]
+        # Entries never change, so a tree shares those that it inherits, and none is checked twice.
+        entries = first = tree.entries or parent.get("entries", [])
         for index, name in enumerate(tree.remove):
-            if not _remove(entries, name):
-                labels = [entry.label for _, entry in walk(tree.entries or inherited, ())]
-                self.complaints.append(((*key, "remove", index), unknown("entry", name, labels)))
+            if (fewer := _spliced(entries, name, None)) is None:
+                self.complaints.append(
+                    ((*key, "remove", index), unknown("entry", name, _labels(first)))
+                )
+            else:
+                entries = fewer
         for index, addition in enumerate(tree.add):
-            if not _insert(entries, addition.model_dump(exclude={"before"}), addition.before):
-                labels = [entry.label for _, entry in walk(tree.entries or inherited, ())]
+            added = Entry.model_validate(addition.model_dump(exclude={"before"}))
+            if (more := _spliced(entries, addition.before, added)) is None:
                 where = (*key, "add", index, "before")
-                self.complaints.append((where, unknown("entry", addition.before, labels)))
-        table = {"summary": tree.summary, "entries": entries}
-        labels = [entry.label for _, entry in walk(Tree.model_validate(table).entries, ())]
+                self.complaints.append((where, unknown("entry", addition.before, _labels(first))))
+            else:
+                entries = more
+        table, labels = {"summary": tree.summary, "entries": entries}, _labels(entries)
         if not labels:
             self.complaints.append((key, "has no entries"))
-        for label in sorted({label for label in labels if labels.count(label) > 1}):
+        for label in sorted(label for label, count in Counter(labels).items() if count > 1):
             self.complaints.append((key, f'has two entries named "{label}" (give one a name)'))
         return table if len(self.complaints) == before else None
 
@@ -201,22 +206,19 @@ class Inheritance:
         validate(steps[entry.step].tuning, entry.tuning, (*key, "tuning"), self.complaints)
 
 
-def _insert(entries: list[dict[str, Any]], addition: dict[str, Any], before: str) -> bool:
-    for index, entry in enumerate(entries):
-        if (entry["name"] or entry["step"]) == before:
-            entries.insert(index, addition)
-            return True
-        if _insert(entry["entries"], addition, before):
-            return True
-    return False
+def _labels(entries: list[Entry]) -> list[str]:
+    return [entry.label for _, entry in walk(entries, ())]
 
 
-def _remove(entries: list[dict[str, Any]], name: str) -> bool:
-    """A nested list that is left empty goes too."""
+def _spliced(entries: list[Entry], label: str, added: Entry | None) -> list[Entry] | None:
+    """A copy with an entry added above the one so labelled, or else without that one and any
+    nested list that it leaves empty. None if there is no such label."""
     for index, entry in enumerate(entries):
-        named = (entry["name"] or entry["step"]) == name
-        if named or _remove(entry["entries"], name):
-            if named or not entry["entries"]:
-                del entries[index]
-            return True
-    return False
+        if entry.label == label:
+            middle = [added, entry] if added else []
+        elif (inner := _spliced(entry.entries, label, added)) is not None:
+            middle = [entry.model_copy(update={"entries": inner})] if inner else []
+        else:
+            continue
+        return [*entries[:index], *middle, *entries[index + 1 :]]
+    return None

@@ -8,7 +8,7 @@ from ...components import Frame
 from ...native import NEVER, Wake
 from ..stage import Actor, Stage, event
 from .step import STEPS, Done, Outcome, Push, Recall, Step, Wait
-from .tree import Entry, Tree, make_step
+from .tree import Entry, build_trees, make_step
 
 # What can be waited for by name. Time is waited for in seconds.
 WAKES = 0xFFFFFF & ~Wake.TIME
@@ -27,7 +27,7 @@ log = structlog.get_logger()
 class Stacks:
     def __init__(self, stage: Stage) -> None:
         self.stage = stage
-        self.trees = {name: Tree(stage, spec) for name, spec in stage.scenario.trees.items()}
+        self.trees = build_trees(stage)
         self._children: dict[str, Step[Any]] = {}
         self._logged: set[str] = set()
         self._step_words = stage.words["step"].indexes

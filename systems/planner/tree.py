@@ -1,6 +1,6 @@
 """A tree made ready to run: its leaves in order of priority, with their gates added up."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -79,10 +79,8 @@ def _leaves(stage: Stage, spec: written.Entry, above: tuple[written.Entry, ...])
 
 
 class Tree:
-    def __init__(self, stage: Stage, spec: written.Tree) -> None:
-        self.entries = {
-            entry.name: entry for top in spec.entries for entry in _leaves(stage, top, ())
-        }
+    def __init__(self, spec: written.Tree, leaves: Iterable[Entry]) -> None:
+        self.entries = {entry.name: entry for entry in leaves}
         self.labels = [entry.label for _, entry in written.walk(spec.entries, ())]
         self.needed = self.watched = 0
         for entry in self.entries.values():
@@ -99,3 +97,14 @@ class Tree:
                 entry for entry in self.entries.values() if not entry.shut_because(bits)
             )
         return entries
+
+
+def build_trees(stage: Stage) -> dict[str, Tree]:
+    """What trees inherit from one another is built once."""
+    specs = stage.scenario.trees
+    tops = {id(top): top for spec in specs.values() for top in spec.entries}
+    built = {key: list(_leaves(stage, top, ())) for key, top in tops.items()}
+    return {
+        name: Tree(spec, (leaf for top in spec.entries for leaf in built[id(top)]))
+        for name, spec in specs.items()
+    }
