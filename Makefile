@@ -10,6 +10,9 @@ C_FLAGS := -std=c11 -g -ffp-contract=off -iquote native/src \
 SANITIZERS := -O1 -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt
 
+# The tests start Python over a hundred times, and each would compile all of the package again.
+unexport PYTHONDONTWRITEBYTECODE
+
 .PHONY: help install demo test lint test-native test-python test-wheel format bench docs clean
 
 help: ## List these targets
@@ -35,7 +38,7 @@ test-native: build/native-tests ## Run the C tests under the sanitizers
 	build/native-tests
 
 test-python: .venv/tools ## Run the Python tests
-	$(BIN)/pytest -n auto
+	$(BIN)/pytest -n auto --dist worksteal
 
 test-wheel: .venv/tools ## Build an sdist and its wheel, and run that from another directory
 	.ci/try-wheel

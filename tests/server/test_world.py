@@ -55,26 +55,33 @@ def test_a_restored_world_goes_on_as_if_it_had_never_stopped(name):
     assert hopping.save() == steady.save()
 
 
-@pytest.mark.parametrize("name", SCENARIOS)
-def test_digests_agree_across_processes_and_follow_the_seed(name):
-    def digest(hash_seed, seed):
-        command = [
-            sys.executable,
-            "-m",
-            "garrison.server",
-            "run",
-            name,
-            "--seconds=20",
-            f"--seed={seed}",
-        ]
-        return subprocess.check_output(
-            command, env=os.environ | {"PYTHONHASHSEED": hash_seed}, text=True
-        )
+RUN_EACH = """
+import sys
+from garrison.server.cli import garrison
 
-    world = World.load(name, seed=7)
-    world.step(600)
-    assert world.digest() in digest("1", 7) == digest("2", 7)
-    assert world.digest() not in digest("1", 8)
+for name in sys.argv[1:]:
+    garrison(["run", name, "--seconds=20", "--seed=7"], standalone_mode=False)
+"""
+
+
+def test_digests_agree_across_processes_and_follow_the_seed():
+    def digests(seed):
+        for name in SCENARIOS:
+            world = World.load(name, seed=seed)
+            world.step(20 * world.rate)
+            yield world.digest()
+
+    first, second = (
+        subprocess.check_output(
+            [sys.executable, "-c", RUN_EACH, *SCENARIOS],
+            env=os.environ | {"PYTHONHASHSEED": hash_seed},
+            text=True,
+        )
+        for hash_seed in "12"
+    )
+    assert first == second
+    assert [digest in first for digest in digests(7)] == [True] * len(SCENARIOS)
+    assert not any(digest in first for digest in digests(8))
 
 
 def test_asking_changes_nothing():
