@@ -24,8 +24,10 @@ class Request:
     # One of [summons], and whom they follow.
     summon: str | None = None
     leader: int = 0
-    # How many places round `at` have been tried.
+    leader_summoned: bool = False
+    # How many places round `at` have been tried, for one NPC and for a whole band.
     tried: int = 0
+    bands_tried: int = 0
 
 
 @dataclass(slots=True)

@@ -1,6 +1,6 @@
 """The spawn manager: it serves requests in order and within the budget, and removes NPCs."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 from ...components import Request
@@ -89,11 +89,32 @@ class SpawnManager(System):
             SPAWN_REFUSED, (request.at[0], request.at[1]), fields, leader.id if leader else None
         )
 
+    def _places(self, request: Request, radius: float) -> Iterator[Point | None]:
+        """One who will follow another of its own summon appears beside that one, if it can: from
+        the far side of a crowd it would have to run through all the rest."""
+        stage, leader = self.stage, self.stage.holder_of(request.leader)
+        if leader and request.leader_summoned:
+            data = stage.scenario.summons[request.summon or ""]
+            size = self._band_size(leader)
+            if data.band and size < data.band_size:
+                for number in range(size, size + MOST_TRIES):
+                    yield spiral(stage, leader.position, radius, number)
+            elif data.band:
+                # The next band's leader, with room round it for the others.
+                for _ in range(MOST_TRIES):
+                    request.bands_tried += 1
+                    yield spiral(stage, request.at, radius, request.bands_tried, data.band_size * 2)
+        for _ in range(MOST_TRIES):
+            request.tried += 1
+            yield spiral(stage, request.at, radius, request.tried - 1)
+
+    def _band_size(self, member: Actor) -> int:
+        roster = Bands.current().rosters.get(self.stage.tables.band[member.slot])
+        return len(roster.members) if roster else 1
+
     def _find_place(self, request: Request, breed: Breed, unseen: bool) -> Point | None:
         stage, radius = self.stage, breed.spec.body.radius
-        for _ in range(MOST_TRIES):
-            at = spiral(stage, request.at, radius, request.tried)
-            request.tried += 1
+        for at in self._places(request, radius):
             if (
                 at
                 and stage.core.actors.has_room(*at, radius)
@@ -259,11 +280,10 @@ class SpawnManager(System):
         if data.tags:
             npc.kit.tags += data.tags
         npc.set_condition(Is.WANTS_MOUNT, data.finds_mount)
-        roster = Bands.current().rosters.get(stage.tables.band[leader.slot]) if leader else None
         head = leader and (stage.holder_of(leader.band.leader) or leader)
-        has_room = roster is None or len(roster.members) < data.band_size
+        has_room = leader and self._band_size(leader) < data.band_size
         if not (head and head.alive and has_room and stage.allied(head.side, npc.side)):
-            request.leader = npc.handle
+            request.leader, request.leader_summoned = npc.handle, True
         elif data.band:
             Bands.current().join(npc, head, data.band)
 

@@ -72,10 +72,13 @@ def give_mount(rider: Actor, kind: str) -> Actor | None:
     return mount
 
 
-def spiral(stage: Stage, centre: Sequence[float], radius: float, number: int) -> Point | None:
-    """One of ever farther places round a point; None if it lies behind a wall from there."""
+def spiral(
+    stage: Stage, centre: Sequence[float], radius: float, number: int, bodies: int = 1
+) -> Point | None:
+    """One of ever farther places round a point, each with room for so many bodies; None if it lies
+    behind a wall from there."""
     spacing = 2 * radius + stage.scenario.movement.personal_space
-    away = spacing * SUNFLOWER_SPREAD * math.sqrt(number + 1.3) if number else 0.0
+    away = spacing * SUNFLOWER_SPREAD * math.sqrt((number + 1.3) * bodies) if number else 0.0
     x, y = unit_vector(number * GOLDEN_ANGLE)
     at = centre[0] + x * away, centre[1] + y * away
     return at if stage.core.map.reaches(centre[0], centre[1], *at, radius, 0) else None

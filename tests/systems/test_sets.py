@@ -1,5 +1,7 @@
 """Sets and their scenarios, summons and gangs."""
 
+import math
+
 import pytest
 from fights import said
 
@@ -215,6 +217,12 @@ def test_a_band_assembles_before_it_sets_out():
     assert all(actor["x"] < 10 for actor in living(world))
 
 
+RAIDERS = """
+templates.raider.type = "soldier"
+channels.raiders = { side = "raiders", templates = ["raider"] }
+"""
+
+
 def summoning(data=None, toml="", **details):
     chief = {"name": "C", "type": "soldier", "side": "a", "at": [10.5, 10.5]}
     own = {"frequency": 0}
@@ -281,6 +289,24 @@ def test_a_large_summon_is_served_a_few_at_a_time_in_order_and_survives_saving()
     assert copy.step(10) == world.step(10)
     assert [actor["side"] for actor in living(copy)[-5:]] == ["a", "b", "b", "b", "b"]
     assert copy.closest_pair() > 0.55
+
+
+def test_a_large_summon_appears_band_by_band():
+    world = scene(open_ground(60, 60), "budget.ambient = 240" + RAIDERS)
+    world.do("summon", channel="raiders", count=240, at=[30, 30])
+    world.run(1)
+    bands = {}
+    for actor in world.actors():
+        bands.setdefault(actor["band"], []).append((actor["x"], actor["y"]))
+    assert [len(band) for band in bands.values()] == [12] * 20
+    assert max(math.dist(band[0], at) for band in bands.values() for at in band) < 6
+
+
+def test_a_large_summon_still_fills_a_small_room():
+    world = scene(open_ground(12, 12), RAIDERS)
+    world.do("summon", channel="raiders", count=60, at=[6, 6])
+    world.run(1)
+    assert len(world.actors()) == 60
 
 
 def test_a_captain_s_traits_bring_its_gang_and_its_mount():
