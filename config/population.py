@@ -55,6 +55,10 @@ class Population(Record):
 
 class Budget(Record):
     ambient: Count = Field(100, description="The most NPCs from spawners, sets and summons.")
+    reserved: Count = Field(
+        0,
+        description="Of those, how many are kept for sets, summons and spawners that are `urgent`.",
+    )
     corpses: Count = Field(10, description="The most that lie at once.")
     high: Count = Field(10, description="How many have this `priority`.")
     medium: Count = Field(10, description="The same.")
@@ -146,6 +150,7 @@ class SpawnerSpec(Supply, Duties):
     post: Place | None = Field(None, description="Where its NPCs go; by default, they stay.")
     max: Count = Field(1, description="Of its NPCs alive at once.")
     delay: Seconds = Field(2.0, description="Between two spawns.")
+    urgent: bool = Field(False, description="Whether it may take the budget's `reserved` places.")
     predicate: str | None = Field(None, description="With none, it needs no player.")
     removal: str | None = Field(None, description="With none, its NPCs stay.")
     alarm_area: str | None = Field(

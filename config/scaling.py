@@ -1,9 +1,11 @@
 """Resizes a scenario to a number of NPCs, as its [scale] table says."""
 
 import math
+from collections.abc import Sequence
 from typing import TypeVar
 
 from .faults import Complaint
+from .maps import Area, MapSpec
 from .population import SpawnerSpec
 from .scenario import ActorSpec, Scenario
 
@@ -27,6 +29,17 @@ def _scaled(spec: S, factor: float) -> S:
     )
 
 
+def _stretched(area: Area, ground: MapSpec, size: Sequence[int]) -> Area:
+    """A rectangle that reaches the right or the bottom edge goes on doing so."""
+    if area.rect is None or ground.size is None:
+        return area
+    rect = list(area.rect)
+    for axis, origin in enumerate(ground.origin):
+        if rect[axis + 2] >= origin + ground.size[axis] * ground.cell:
+            rect[axis + 2] = max(origin + size[axis] * ground.cell, rect[axis])
+    return area.model_copy(update={"rect": tuple(rect)})
+
+
 def resize(scenario: Scenario, npcs: int, complaints: list[Complaint]) -> Scenario:
     if scenario.scale is None:
         complaints.append((("scale",), 'is needed by --npcs (add [scale] with grows = ["actors"])'))
@@ -41,9 +54,9 @@ def resize(scenario: Scenario, npcs: int, complaints: list[Complaint]) -> Scenar
         at for at, actor in enumerate(actors) if actor.type in scenario.types and at not in players
     ]
     growing = [index for index in brains if "count" in actors[index].model_fields_set]
-    counts = [actors[index].count for index in growing] + [scenario.budget.ambient] * (
-        "spawners" in grows
-    )
+    reserved = min(scenario.budget.reserved, scenario.budget.ambient)
+    unreserved = [scenario.budget.ambient - reserved] if "spawners" in grows else []
+    counts = [actors[index].count for index in growing] + unreserved
     fixed = len(brains) - len(growing)
     if "actors" not in grows and "spawners" in grows:
         fixed, growing, counts = fixed + sum(counts[:-1]), [], counts[-1:]
@@ -60,9 +73,8 @@ def resize(scenario: Scenario, npcs: int, complaints: list[Complaint]) -> Scenar
         for index in players:
             actors[index] = _scaled(actors[index], factor)
     if "spawners" in grows:
-        budget = scenario.budget.model_copy(
-            update={"ambient": shares[-1], "corpses": round(scenario.budget.corpses * factor)}
-        )
+        ambient, corpses = shares[-1] + reserved, round(scenario.budget.corpses * factor)
+        budget = scenario.budget.model_copy(update={"ambient": ambient, "corpses": corpses})
         spawners = [_scaled(spawner, factor) for spawner in scenario.spawners]
         scenario = scenario.model_copy(update={"budget": budget, "spawners": spawners})
 
@@ -73,5 +85,6 @@ def resize(scenario: Scenario, npcs: int, complaints: list[Complaint]) -> Scenar
         size = tuple(max(round(side * math.sqrt(factor)), 1) for side in ground.size)
         blocks = ground.blocks
         blocks = blocks and blocks.model_copy(update={"count": round(blocks.count * factor)})
-        ground = ground.model_copy(update={"size": size, "blocks": blocks})
+        areas = {name: _stretched(area, ground, size) for name, area in ground.areas.items()}
+        ground = ground.model_copy(update={"size": size, "blocks": blocks, "areas": areas})
     return scenario.model_copy(update={"actors": actors, "map": ground})

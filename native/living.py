@@ -23,6 +23,7 @@ class Living:
         self.rank_priorities: Callable[[int, int, int], None] = call("rank_priorities")
         self.stragglers: Callable[[], list[int]] = binding.listing("stragglers")
         self.add_spawner: Callable[[float, float, int, int, int, bool], bool] = call("spawner_add")
+        self.spawner_due: Callable[[int, int, bool], bool] = call("spawner_due")
         self.spawners_due: Callable[[int, int, int, bool], list[int]] = binding.listing(
             "spawners_due"
         )

@@ -53,22 +53,26 @@ bool gar_spawner_add(World *w, f64 x, f64 y, u32 kind, u32 most, u32 predicate, 
     return true;
 }
 
+bool gar_spawner_due(World *w, u32 row, u32 ticks, bool unseen) {
+    if (row >= w->used[SHEET_SPAWNERS]) return false;
+    Spawner *spawner = &w->spawners[row];
+    if (!spawner->enabled || w->clock.tick < spawner->due_at || spawner->filled >= spawner->most)
+        return false;
+    spawner->evaluated = true;
+    spawner->due_at = w->clock.tick + ticks;
+    f64 weight = 1;
+    if (spawner->predicate)
+        judge(w, &w->predicates[spawner->predicate], spawner->at, unseen, &weight);
+    return weight > 0 && random_next(&w->clock.spawner_random) < weight;
+}
+
 u32 gar_spawners_due(World *w, u32 count, u32 room, u32 ticks, bool unseen) {
     u32 total = w->used[SHEET_SPAWNERS], *cursor = &w->clock.spawner_cursor;
     w->listed = 0;
     for (u32 i = 0; i < count && i < total && w->listed < room && w->listed < w->capacity; i++) {
         u32 row = *cursor % total;
-        Spawner *spawner = &w->spawners[row];
         *cursor = row + 1;
-        if (!spawner->enabled || w->clock.tick < spawner->due_at ||
-            spawner->filled >= spawner->most)
-            continue;
-        spawner->evaluated = true;
-        spawner->due_at = w->clock.tick + ticks;
-        f64 weight = 1;
-        if (spawner->predicate)
-            judge(w, &w->predicates[spawner->predicate], spawner->at, unseen, &weight);
-        if (weight > 0 && random_next(&w->clock.spawner_random) < weight) list_actor(w, row, 0);
+        if (gar_spawner_due(w, row, ticks, unseen)) list_actor(w, row, 0);
     }
     return w->listed;
 }

@@ -11,7 +11,8 @@ bool gar_predicate_set(World *w, u32 index, const Predicate *predicate);
 // Makes the answer the weight of the best band that passes.
 u8 gar_predicate_verdict(World *w, u32 index, f64 x, f64 y);
 bool gar_spawner_add(World *w, f64 x, f64 y, u32 kind, u32 most, u32 predicate, bool enabled);
-// Looks at the next so many, going round, and stops once it has listed `room`. Each that it looks
-// at is not due again for `ticks`. While `unseen`, nothing counts as on screen.
+// Looks at one, which is then not due again for `ticks`. While `unseen`, nothing is on screen.
+bool gar_spawner_due(World *w, u32 row, u32 ticks, bool unseen);
+// Looks at the next so many, going round, and stops once it has listed `room`.
 u32 gar_spawners_due(World *w, u32 count, u32 room, u32 ticks, bool unseen);
 // [/python]

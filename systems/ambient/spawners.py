@@ -51,6 +51,8 @@ class Spawners(System):
             stage.core.living.set_predicate(self.predicates[name], rows)
         self._interval = stage.ticks(scenario.population.interval)
         self._each_tick = max(math.ceil(len(self.names) / self._interval), FEW)
+        specs = (spec for spec in scenario.spawners for _ in range(spec.count))
+        self._urgent = [row for row, spec in enumerate(specs) if spec.urgent]
 
     def connect(self) -> None:
         self._manager = SpawnManager.current()
@@ -88,44 +90,58 @@ class Spawners(System):
             for row in range(len(self.names)):
                 stage.tables.due_at[row] = 0
             self._look(len(self.names), unseen=True)
+            self._look_at_urgent(unseen=True)
             manager.serve(stage.census.requested, unseen=True)
             if stage.census.living == before:
                 return
 
     def process(self) -> None:
-        if self.names and self.stage.census.enabled:
-            self._look(self._each_tick, unseen=False)
+        stage = self.stage
+        if not self.names or not stage.census.enabled or stage.census.cleared:
+            return
+        self._look(self._each_tick, unseen=False)
+        if stage.tick % self._interval == 0:
+            self._look_at_urgent(unseen=False)
+
+    def _room(self, urgent: bool) -> int:
+        return self._manager.room - (0 if urgent else self.stage.budget.reserved)
 
     def _look(self, count: int, unseen: bool) -> None:
-        stage, room = self.stage, self._manager.room
-        if room <= 0 or stage.census.cleared:
+        if (room := self._room(urgent=False)) > 0:
+            for row in self.stage.core.living.spawners_due(count, room, self._interval, unseen):
+                self._request(row)
+
+    def _look_at_urgent(self, unseen: bool) -> None:
+        """Those that have waited longest go first."""
+        stage = self.stage
+        for row in sorted(self._urgent, key=stage.tables.due_at.__getitem__):
+            if self._room(urgent=True) <= 0:
+                return
+            if stage.core.living.spawner_due(row, self._interval, unseen):
+                self._request(row)
+
+    def _request(self, row: int) -> None:
+        stage, spec, at = self.stage, self.spec(row), self.place(row)
+        area = alarm_area(stage, spec.alarm_area, at)
+        if not stage.is_open(at) or self._supply_fault(spec, area):
             return
-        for row in stage.core.living.spawners_due(count, room, self._interval, unseen):
-            spec, at = self.spec(row), self.place(row)
-            area = alarm_area(stage, spec.alarm_area, at)
-            if not stage.is_open(at) or self._supply_fault(spec, area):
-                continue
-            bands = stage.scenario.predicates.get(spec.predicate or "", ())
-            hidden = any(band.off_screen for band in bands) and not stage.core.living.on_screen(
-                *at, 1
+        bands = stage.scenario.predicates.get(spec.predicate or "", ())
+        hidden = any(band.off_screen for band in bands) and not stage.core.living.on_screen(*at, 1)
+        self._manager.request(
+            Request(
+                ("spawner", row),
+                at,
+                type=spec.type,
+                channel=spec.channel,
+                side=spec.side,
+                origin=len(stage.scenario.actors) + stage.tables.spawner_kind[row],
+                area=area,
+                removal=spec.removal,
+                off_screen=hidden and not spec.closet,
             )
-            origin = len(stage.scenario.actors) + stage.tables.spawner_kind[row]
-            self._manager.request(
-                Request(
-                    ("spawner", row),
-                    at,
-                    1,
-                    spec.type,
-                    spec.channel,
-                    spec.side,
-                    origin,
-                    area,
-                    spec.removal,
-                    hidden and not spec.closet,
-                )
-            )
-            stage.tables.filled[row] += 1
-            stage.tables.due_at[row] = stage.tick + stage.ticks(spec.delay)
+        )
+        stage.tables.filled[row] += 1
+        stage.tables.due_at[row] = stage.tick + stage.ticks(spec.delay)
 
     def spec(self, row: int) -> SpawnerSpec:
         return self.stage.scenario.spawners[self.stage.tables.spawner_kind[row]]
@@ -157,7 +173,8 @@ class Spawners(System):
             return "no_player", "there is no player"
         if not stage.is_open(at):
             return "blocked", "it does not stand on walkable ground"
-        if not self._evaluated[row] and self._manager.room > 0:
+        room = self._room(spec.urgent)
+        if not self._evaluated[row] and room > 0:
             return "unevaluated", "it has yet to be evaluated"
         if fault := VERDICTS[living.verdict(self.predicates.get(spec.predicate or "", 0), at)[0]]:
             return "predicate", fault
@@ -165,7 +182,7 @@ class Spawners(System):
             return "full", f"it has all its {spec.max}"
         if supply := self._supply_fault(spec, alarm_area(stage, spec.alarm_area, at)):
             return supply
-        if self._manager.room <= 0:
+        if room <= 0:
             return "budget", NO_BUDGET
         if row in stage.census.setbacks:
             return "setback", stage.census.setbacks[row]

@@ -218,6 +218,14 @@ def test_frontier_shows_every_step_of_bands_and_population():
     world.do("spawn", type="player", side="players", at=[12, 16], name="p")
     unseen = set(STEPS.split())
     for tick in world.ticks(240):
+        if tick == 30:
+            villager = next(e for e in world.events("spawned") if e.get("spawner") == "village")
+            world.do("place", actor=villager["actor"], at=[5, 55])
+        if tick == 450:
+            marcher = next(
+                one for one in world.actors() if one["step"] == "follow_leader" and one["y"] < 28
+            )
+            world.do("place", actor=marcher["id"], at=[93, 26])
         if tick == 900:
             world.do("spawn", type="soldier", side="settlers", at=[50, 19])
         if tick == 4500:

@@ -338,6 +338,34 @@ def test_reinforcements_come_out_of_a_closet_while_the_alarm_is_up():
     assert [round(actor["x"]) < 43 for actor in ambient(world)] == [True, True]
 
 
+@pytest.mark.parametrize(("urgent", "filled"), [(False, 2), (True, 5)])
+def test_reserved_places_are_for_urgent_spawners_and_summons(urgent, filled):
+    world = land("budget = { ambient = 5, reserved = 3 }" + CHANNELS, max=9, urgent=urgent)
+    world.run(10)
+    assert (len(ambient(world)), refusal(world)) == (filled, "budget")
+    if not urgent:
+        assert world.do("summon", channel="foot", count=3, at=[5, 5])["queued"] == 3
+
+
+def test_frontier_s_alarm_brings_tougher_waves_though_the_wilds_have_all_they_may():
+    world, models = Scene(World.load("frontier")), []
+    for level in ("high", "high_wave_2", "high_wave_3"):
+        world.do("set_alarm", area="fort", level=level)
+        world.log.clear()
+        world.run(4)
+        came = [e["actor"] for e in world.events("spawned") if e.get("spawner") == "barracks"]
+        models.append(world.actor(came[-1])["model"])
+    assert models == ["raider", "raider_gun", "raider_huge"]
+
+
+def test_a_larger_frontier_has_wider_wilds_and_the_same_village():
+    world = World.load("frontier", npcs=400)
+    spawners = world.query({"what": "spawners"})
+    wild = [spawner["at"] for spawner in spawners if "-" in spawner["name"]]
+    assert (len(wild), census(world)["budget"]["ambient"]) == (400, 395 + 35)
+    assert min(y for _, y in wild) >= 75 and max(map(min, wild)) > 300
+
+
 def test_the_day_goes_round():
     world = scene("S", "population = { hour = 23, day_seconds = 48 }")
     world.run(4)
