@@ -9,6 +9,7 @@ from time import perf_counter
 from typing import Any
 
 from ..config.movingai import read_problems
+from ..systems.stage.events import Batch
 from .collector import Collector
 from .queries import PLAIN_BODY
 from .world import World
@@ -31,15 +32,28 @@ def percentile(ordered: list[float], share: float) -> float:
     return ordered[min(int(len(ordered) * share), len(ordered) - 1)]
 
 
+def _timed_tick(
+    world: World, collector: Collector, commands: Sequence[Mapping[str, Any]]
+) -> tuple[Batch, float]:
+    began = perf_counter()
+    for command in commands:
+        world.command(command)
+    batch = world._step(1)
+    collector.between_ticks()
+    return batch, perf_counter() - began
+
+
 def bench_world(
     load: Callable[[], World],
     seconds: float,
     progress: Callable[[int, int], None],
     commands: Sequence[Mapping[str, Any]] = (),
+    runs: int = 1,
 ) -> dict[str, Any]:
     """A tick is timed as a server with no subscriber pays for it, with collection after it.
 
-    The commands are given half way through, and count as part of the next tick.
+    The commands are given half way through, and count as part of the next tick. Every run is
+    the same, so the least that a tick takes in any of them leaves out the machine's noise.
     """
     World.load("skirmish", npcs=4).step(1)  # what any world costs once is not the NPCs' memory
     before = peak_megabytes()
@@ -55,17 +69,21 @@ def bench_world(
     spent_before = dict(world._seconds_spent)
     times, kinds, engaged, living = [], Counter[str](), 0, 0
     for tick in range(ticks):
-        began = perf_counter()
-        for command in commands if tick == ticks // 2 else ():
-            world.command(command)
-        batch = world._step(1)
-        collector.between_ticks()
-        times.append(perf_counter() - began)
+        batch, taken = _timed_tick(world, collector, commands if tick == ticks // 2 else ())
+        times.append(taken)
         kinds.update([event["kind"] for event in batch.events(("hit", "died"))])
         living += len(stage.by_id) - len(stage.agenda.corpses) - len(players)
         engaged += stage.core.actors.count_engaged()
         engaged -= sum(bool(stage.tables.target[player.slot]) for player in players)
         progress(warm_up + tick + 1, warm_up + ticks)
+
+    peak = peak_megabytes()
+    for _ in range(runs - 1):
+        again = load()
+        again._step(warm_up)
+        for tick in range(ticks):
+            _, taken = _timed_tick(again, collector, commands if tick == ticks // 2 else ())
+            times[tick] = min(times[tick], taken)
 
     # Where the dead are replaced at once, they are only ever missing between two ticks.
     npcs = round((living + kinds["died"] * refilled) / ticks)
@@ -87,8 +105,8 @@ def bench_world(
             for name, share in (("p50", 0.5), ("p99", 0.99), ("max", 1.0))
         },
         "phases": {name: round(part / sum(spent.values()), 4) for name, part in spent.items()},
-        "rss_mb": round(peak_megabytes(), 1),
-        "kb_per_npc": round((peak_megabytes() - before) * 1024 / each, 2),
+        "rss_mb": round(peak, 1),
+        "kb_per_npc": round((peak - before) * 1024 / each, 2),
         "hits": kinds["hit"],
         "deaths": kinds["died"],
         "engaged_share": round(engaged / ticks / each, 3),

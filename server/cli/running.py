@@ -153,6 +153,12 @@ def run(
     help="Given half way through, to see how the ticks after it compare.",
 )
 @click.option(
+    "--runs",
+    type=click.IntRange(1, 100),
+    default=1,
+    help="Run it so many times, and take the least time of each tick.",
+)
+@click.option(
     "--churn",
     type=click.IntRange(10),
     help="In place of timing: kill so many ambient NPCs as they spawn, report the memory at each"
@@ -169,6 +175,7 @@ def bench(
     scen: Path | None,
     limit: int | None,
     commands: tuple[str, ...],
+    runs: int,
     churn: int | None,
     seed: int | None,
     npcs: int | None,
@@ -191,7 +198,7 @@ def bench(
                 figures = (
                     bench_churn(load(), churn, report)
                     if churn
-                    else bench_world(load, seconds, report, given)
+                    else bench_world(load, seconds, report, given, runs)
                 )
             except (CommandError, json.JSONDecodeError, NothingSpawnsError) as error:
                 raise click.UsageError(str(error)) from None

@@ -138,7 +138,7 @@ def test_the_schema_describes_a_file_as_it_is_written():
 
 
 def test_bench_counts_what_happened():
-    figures = output("bench", "skirmish", "--npcs=200", "--seconds=3", "--json")
+    figures = output("bench", "skirmish", "--npcs=200", "--seconds=3", "--runs=2", "--json")
     assert (figures["npcs"], figures["ticks"]) == (200, 90)
     assert figures["hits"] > figures["deaths"] > 0 and 0.8 < figures["engaged_share"] <= 1
     assert sum(figures["phases"].values()) == pytest.approx(1, abs=0.01)
