@@ -1,5 +1,6 @@
 """Plain data on entities. What C needs on every tick is in its columns instead, never in both."""
 
+from .armies import Alliance, Army, Battle, Unit
 from .npc import Alertness, Band, Disturbance, Frame, Job, Kit, Planner, ServiceSet, TargetTracker
 from .places import Area, Node
 from .population import Census, Contest, Request, SetRun
@@ -8,8 +9,11 @@ from .world import Agenda, Roster
 __all__ = [
     "Agenda",
     "Alertness",
+    "Alliance",
     "Area",
+    "Army",
     "Band",
+    "Battle",
     "Census",
     "Contest",
     "Disturbance",
@@ -23,4 +27,5 @@ __all__ = [
     "ServiceSet",
     "SetRun",
     "TargetTracker",
+    "Unit",
 ]

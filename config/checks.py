@@ -3,6 +3,7 @@
 import math
 from collections.abc import Collection, Iterator
 
+from .army_checks import check_armies
 from .characters import CharacterType
 from .duties import Duties
 from .faults import Complaint, Key, quote, unknown
@@ -44,7 +45,9 @@ class Checks:
         yield from self._links()
         yield from self._places()
         yield from check_kits(scenario)
+        yield from check_armies(scenario, self.types)
         total = sum(actor.count for actor in scenario.actors)
+        total += sum(group.count for army in scenario.armies for group in army.groups)
         if total > scenario.limits.actors:
             yield (
                 ("actors",),

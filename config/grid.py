@@ -64,12 +64,21 @@ def encode_rows(rows: Sequence[str], codes: Mapping[str, int]) -> bytearray:
     return bytearray("".join(rows).translate(table), "latin-1")
 
 
-def strew(cells: bytearray, width: int, height: int, blocks: Blocks, code: int) -> None:
+def strew(
+    cells: bytearray,
+    width: int,
+    height: int,
+    blocks: Blocks,
+    code: int,
+    spared: Sequence[tuple[int, int]],
+) -> None:
     # Python promises the same numbers from `random` in every version.
     draw = random.Random(blocks.seed).random
     across, down = min(blocks.size, width), min(blocks.size, height)
     for _ in range(blocks.count):
         column, row = int(draw() * (width - across + 1)), int(draw() * (height - down + 1))
+        if any(0 <= x - column < across and 0 <= y - row < down for x, y in spared):
+            continue
         for start in range(row * width + column, (row + down) * width, width):
             cells[start : start + across] = bytes([code]) * across
 

@@ -92,7 +92,8 @@ def make_ground(scenario: Scenario, folder: Path, complaints: list[Complaint]) -
     if faults:
         return None
     if spec.blocks:
-        strew(cells, width, height, spec.blocks, list(spec.legend).index(spec.blocks.glyph))
+        nodes = [spec.cell_of(node.at) for node in spec.nodes.values() if node.tags]
+        strew(cells, width, height, spec.blocks, list(spec.legend).index(spec.blocks.glyph), nodes)
     if faults := list(lay_patches(cells, width, height, spec)):
         complaints += faults
         return None

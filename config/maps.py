@@ -60,7 +60,9 @@ class Terrain(Record):
 
 
 class Blocks(Record):
-    count: Whole = Field(ge=0, le=1_000_000, description="How many squares to strew.")
+    count: Whole = Field(
+        ge=0, le=1_000_000, description="How many squares to strew. None falls on a tagged node."
+    )
     size: Whole = Field(4, ge=1, le=1000, description="Of each, in cells.")
     glyph: str = Field("#", description="What they are made of.")
     seed: Whole = Field(0, ge=0, lt=1 << 63, description="Chooses where they fall.")

@@ -1,15 +1,18 @@
 """Resizes a scenario to a number of NPCs, as its [scale] table says."""
 
 import math
-from collections.abc import Sequence
-from typing import TypeVar
+from collections.abc import Iterator, Sequence
+from functools import partial
+from typing import TypeVar, cast
 
+from .armies import ArmySpec
 from .faults import Complaint
 from .maps import Area, MapSpec
 from .population import SpawnerSpec
 from .scenario import ActorSpec, Scenario
 
 S = TypeVar("S", ActorSpec, SpawnerSpec)
+P = TypeVar("P")
 
 
 def _shares(counts: list[int], total: int) -> list[int]:
@@ -40,6 +43,31 @@ def _stretched(area: Area, ground: MapSpec, size: Sequence[int]) -> Area:
     return area.model_copy(update={"rect": tuple(rect)})
 
 
+def _moved(at: P, origin: tuple[float, float], spread: float) -> P:
+    if not isinstance(at, tuple):
+        return at
+    x, y = (low + (along - low) * spread for along, low in zip(at, origin, strict=True))
+    return cast(P, (x, y))
+
+
+def _grown(
+    army: ArmySpec, counts: Iterator[int], origin: tuple[float, float], spread: float
+) -> ArmySpec:
+    moved = partial(_moved, origin=origin, spread=spread)
+    groups = [
+        group.model_copy(
+            update={
+                "count": count,
+                "at": moved(group.at),
+                "width": group.width and max(round(group.width * spread), 1),
+            }
+        )
+        for group in army.groups
+        if (count := next(counts))
+    ]
+    return army.model_copy(update={"groups": groups or army.groups[:1], "at": moved(army.at)})
+
+
 def resize(scenario: Scenario, npcs: int, complaints: list[Complaint]) -> Scenario:
     if scenario.scale is None:
         complaints.append((("scale",), 'is needed by --npcs (add [scale] with grows = ["actors"])'))
@@ -54,12 +82,16 @@ def resize(scenario: Scenario, npcs: int, complaints: list[Complaint]) -> Scenar
         at for at, actor in enumerate(actors) if actor.type in scenario.types and at not in players
     ]
     growing = [index for index in brains if "count" in actors[index].model_fields_set]
+    figures = [group.count for army in scenario.armies for group in army.groups]
+    if "actors" not in grows and {"spawners", "armies"} & set(grows):
+        growing = []
+    fixed = sum(actors[index].count for index in set(brains) - set(growing))
+    fixed += sum(figures) * ("armies" not in grows)
+    counts = [actors[index].count for index in growing]
     reserved = min(scenario.budget.reserved, scenario.budget.ambient)
-    unreserved = [scenario.budget.ambient - reserved] if "spawners" in grows else []
-    counts = [actors[index].count for index in growing] + unreserved
-    fixed = len(brains) - len(growing)
-    if "actors" not in grows and "spawners" in grows:
-        fixed, growing, counts = fixed + sum(counts[:-1]), [], counts[-1:]
+    counts += figures * ("armies" in grows) + [scenario.budget.ambient - reserved] * (
+        "spawners" in grows
+    )
     if not sum(counts) or npcs < fixed:
         reason = f"{fixed} NPCs have no count" if sum(counts) else "no [[actors]] entry has a count"
         complaints.append((("scale",), f"cannot make {npcs} NPCs: {reason}"))
@@ -69,6 +101,16 @@ def resize(scenario: Scenario, npcs: int, complaints: list[Complaint]) -> Scenar
     if "actors" in grows:
         for index, count in zip(growing, shares, strict=False):
             actors[index] = actors[index].model_copy(update={"count": count})
+    if "armies" in grows:
+        spread = math.sqrt(factor) if "map" in grows else 1.0
+        left = iter(shares[len(growing) :])
+        armies = [_grown(army, left, ground.origin, spread) for army in scenario.armies]
+        nodes = {
+            name: node.model_copy(update={"at": _moved(node.at, ground.origin, spread)})
+            for name, node in ground.nodes.items()
+        }
+        ground = ground.model_copy(update={"nodes": nodes})
+        scenario = scenario.model_copy(update={"armies": armies})
     if "players" in grows:
         for index in players:
             actors[index] = _scaled(actors[index], factor)

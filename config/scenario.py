@@ -4,6 +4,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, model_validator
 
+from .armies import ArmySpec, BattleSettings
 from .characters import CharacterType
 from .contests import Pit, SimEvent
 from .duties import Duties
@@ -29,7 +30,7 @@ from .population import (
 )
 from .settings import Limits, MovementSettings, WorldSettings
 from .trees import Tree
-from .values import Metres, Name, Place, Point, Record, Seconds, Whole
+from .values import Metres, Name, Place, Point, Record, Seconds, Share, Whole
 from .vigilance import Level as AlertnessLevel
 from .vigilance import LevelName
 
@@ -104,10 +105,14 @@ def borrowed(value: object) -> str | None:
 
 
 class Scale(Record):
-    grows: list[Literal["actors", "map", "players", "spawners"]] = Field(
+    grows: list[Literal["actors", "armies", "map", "players", "spawners"]] = Field(
         min_length=1,
-        description="What `--npcs` resizes: every `count` of NPCs, of players, or of spawners and"
-        " with that the budget; and a map's `size` and blocks.",
+        description="What `--npcs` resizes: every `count` of NPCs, of figures, of players, or of"
+        " spawners and with that the budget; and a map's `size` and blocks, and with that the"
+        " places of armies and nodes.",
+    )
+    engaged: Share = Field(
+        0.0, description="`bench` runs on until this share of the NPCs is in melee, and then times."
     )
 
 
@@ -133,6 +138,8 @@ class Scenario(Record):
     steps: dict[str, dict[str, Any]] = Field({}, description="Each step's tuning in every tree.")
     formations: dict[Name, Formation] = Field({}, description="By name.")
     actors: list[ActorSpec] = Field([], description="Who is there at the start.")
+    armies: list[ArmySpec] = Field([], description="Those that are there at the start.")
+    battles: BattleSettings = Field(BattleSettings(), description="Groups, morale and commanders.")
     population: Population = Field(Population(), description="The spawn manager, and views.")
     variables: Variables = Field({}, description="By name: what each is at the start.")
     budget: Budget = Field(Budget(), description="The one in force at the start.")
@@ -171,6 +178,7 @@ class Scenario(Record):
     def side_names(self) -> list[str]:
         sided = [
             *(spec for _, spec in self.duties()),
+            *self.armies,
             *self.templates.values(),
             *self.channels.values(),
             *self.summons.values(),

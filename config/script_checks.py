@@ -21,6 +21,14 @@ CHOICES: dict[tuple[str, str], Collection[str]] = {
 ACTOR_FIELDS = ("actor", "target", "by")
 
 
+def _names_given(entries: object) -> Iterator[str]:
+    """To groups, by commands that make them."""
+    for entry in entries if isinstance(entries, list) else ():
+        if isinstance(entry, dict) and entry.get("do", "regroup") in ("regroup", "raise_army"):
+            yield from [entry["name"]] if isinstance(entry.get("name"), str) else ()
+            yield from _names_given(entry.get("groups"))
+
+
 def check_script(
     scenario: Scenario, vocabulary: Vocabulary, actors: Collection[str], types: Collection[str]
 ) -> Iterator[Complaint]:
@@ -51,6 +59,10 @@ def check_script(
         "variable": scenario.variables,
         "sim event": scenario.sim_events,
         "pit": scenario.pits,
+        "group": [
+            *(group.name for army in scenario.armies for group in army.groups if group.name),
+            *_names_given(scenario.script),
+        ],
         "budget": scenario.budgets,
     }
     consequences: dict[Key, list[dict[str, Any]]] = {}

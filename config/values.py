@@ -68,6 +68,13 @@ def _actor(value: object) -> str | int:
     raise ValueError("should be an actor's name or id")
 
 
+def _group(value: object) -> str | int:
+    try:
+        return _actor(value)
+    except ValueError:
+        raise ValueError("should be a group's name or number") from None
+
+
 def _place(value: Any) -> Any:
     if isinstance(value, str):
         return value
@@ -108,6 +115,7 @@ Size = Annotated[
 ]
 Place = Annotated[tuple[float, float] | str, BeforeValidator(_place)]
 ActorRef = Annotated[str | int, BeforeValidator(_actor)]
+GroupRef = Annotated[str | int, BeforeValidator(_group)]
 Gait = Literal["creep", "walk", "run"]
 Rank = Literal["grunt", "named", "beast", "giant", "flyer"]
 DoorState = Literal["open", "closed", "locked"]

@@ -17,6 +17,13 @@ class FireMode(Record):
     interval: Seconds = Field(1.0, description="From the start of one attack to the next.")
     speed: Speed = Field(40.0, description="Ranged: of the shot, in metres a second.")
     gravity: float = Field(0.0, ge=0, le=1000, description="Ranged: with any, the shot is lobbed.")
+    loft: float = Field(
+        0.0,
+        ge=0,
+        le=80,
+        description="Ranged, with gravity: it always leaves at this angle, as fast as it needs to,"
+        " and so passes over friends.",
+    )
     homing: float = Field(
         0.0,
         ge=0,
@@ -77,6 +84,9 @@ class Weapon(FireMode):
     impact: Metres = Field(
         6.0, description="Ranged: the radius of a shot striking a wall, a `danger`."
     )
+    in_ranks: Name | None = Field(
+        None, description="The weapon part that a figure in a battle group has in its place."
+    )
     drops: bool = Field(True, description="Whether the dead drop it.")
     picked_up: bool = Field(True, description="Whether NPCs pick it up.")
     ranks: list[Rank] | None = Field(None, description="Who can use it; by default, all.")
@@ -90,6 +100,8 @@ class Weapon(FireMode):
                 "least_range, preferred_range and reach must each be at least the one before"
             )
         for mode in (self, self.second or self):
+            if mode.loft and not mode.gravity:
+                raise ValueError("loft needs gravity")
             if mode.gravity and (carry := mode.speed**2 / mode.gravity) < self.reach:
                 raise ValueError(
                     f"at a speed of {mode.speed:g} a shot carries only {carry:.1f} m, and reach is"

@@ -42,6 +42,7 @@ class Orders:
         self.engage: Callable[[int, int, int], bool] = call("engage")
         self.circle: Callable[[int, bool], bool] = call("circle")
         self.follow: Callable[[int, int, float, float, float, float], bool] = call("follow")
+        self.keep_rank: Callable[[int], bool] = call("keep_rank")
         self.desire: Callable[[int, float, float, int, bool], bool] = call("desire")
         self.aim: Callable[[int, int, float, float, int, bool], bool] = call("aim")
         self._way_point = binding.pointing("way_point")

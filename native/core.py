@@ -7,6 +7,7 @@ from .actors import Actors, Orders
 from .binding import Binding, new_struct
 from .fighting import Fighting
 from .geometry import Point
+from .groups import GroupTable
 from .living import Living
 from .map import Map
 from .minds import Minds
@@ -41,6 +42,7 @@ class Core:
         self.senses = Senses(binding)
         self.fighting = Fighting(binding)
         self.living = Living(binding)
+        self.groups = GroupTable(binding)
         self.passes = Passes(binding)
         self.stream = Stream(binding)
         self.relate: Callable[[int, int, int], None] = binding.call("sides_relate")

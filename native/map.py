@@ -19,6 +19,7 @@ class Map:
         self.paint: Callable[[int, int, int, int, int, float], None] = call("map_paint")
         self.count: Callable[[int, int, int, int, int], int] = call("map_count")
         self.flags: Callable[[float, float], int] = call("map_flags")
+        self.ground: Callable[[float, float], float] = call("map_ground")
         self.add_door: Callable[[bytes, int, int, int, int, int], int] = call("door_add")
         self.set_door: Callable[[int, int], bool] = call("door_set")
         self.door_at: Callable[[float, float], int] = call("door_at")

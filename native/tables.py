@@ -85,6 +85,7 @@ class Tables:
         self.spawner_x, self.spawner_y = self.pair("spawners.at")
         self.mode = self.whole("identities.mode")
         self.band = self.whole("labels.band")
+        self.group = self.whole("figures.group")
         self.level = self.whole("labels.level")
         self.door_handle = self.whole("doors.handle")
         self.door_state = self.whole("doors.state")

@@ -9,6 +9,7 @@ from time import perf_counter
 from typing import Any
 
 from ..config.movingai import read_problems
+from ..systems.armies.battles import DECISIONS_A_SECOND
 from ..systems.stage.events import Batch
 from .collector import Collector
 from .queries import PLAIN_BODY
@@ -16,7 +17,7 @@ from .world import World
 
 WARM_UP_SECONDS = 2
 TOLERANCE = 0.01
-LONGEST_WAIT = 120  # seconds
+LONGEST_WAIT, LONGEST_LEAD_IN = 120, 600  # seconds
 
 
 class NothingSpawnsError(ValueError):
@@ -43,6 +44,18 @@ def _timed_tick(
     return batch, perf_counter() - began
 
 
+def _lead_in(world: World) -> None:
+    """Runs on until the lines have met, in a scenario that says how to tell."""
+    stage, scale = world._stage, world._stage.scenario.scale
+    fighting = stage.tables.whole("groups.fighting")
+    for _ in range(LONGEST_LEAD_IN * world.rate if scale else 0):
+        if not scale or sum(fighting[: stage.tables.used("groups")]) >= scale.engaged * len(
+            stage.by_id
+        ):
+            return
+        world._step(1)
+
+
 def bench_world(
     load: Callable[[], World],
     seconds: float,
@@ -66,6 +79,7 @@ def bench_world(
         world._step(1)
         progress(tick + 1, warm_up + ticks)
 
+    _lead_in(world)
     spent_before = dict(world._seconds_spent)
     times, kinds, engaged, living = [], Counter[str](), 0, 0
     for tick in range(ticks):
@@ -81,6 +95,7 @@ def bench_world(
     for _ in range(runs - 1):
         again = load()
         again._step(warm_up)
+        _lead_in(again)
         for tick in range(ticks):
             _, taken = _timed_tick(again, collector, commands if tick == ticks // 2 else ())
             times[tick] = min(times[tick], taken)
@@ -89,13 +104,17 @@ def bench_world(
     npcs = round((living + kinds["died"] * refilled) / ticks)
     total, ordered, each = sum(times), sorted(times), max(npcs, 1)
     spent = {name: after - spent_before[name] for name, after in world._seconds_spent.items()}
-    burst = {}
+    burst: dict[str, Any] = {}
     if commands and ticks > 1:
         usual, after = percentile(sorted(times[: ticks // 2]), 0.5), sorted(times[ticks // 2 :])
         burst["after_commands"] = {
             "p50": round(percentile(after, 0.5) / usual, 2),
             "max": round(after[-1] / usual, 2),
         }
+    if stage.scenario.armies:
+        burst["mind_ms"] = round(
+            spent["armies"] * 1000 * stage.ticks(1 / DECISIONS_A_SECOND) / ticks, 3
+        )
     return burst | {
         "npcs": npcs,
         "ticks": ticks,

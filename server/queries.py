@@ -10,13 +10,14 @@ from pydantic import AliasChoices, Field
 
 from ..config import Grid
 from ..config.maps import CONSOLE_TAGS
-from ..config.values import ActorRef, Box, Place, Record, Seconds, Whole
+from ..config.values import ActorRef, Box, GroupRef, Place, Record, Seconds, Whole
 from ..native import SLOT_BITS, enumeration
 from ..native.map import ALL_LINKS
 from ..protocol.frames import array
-from ..systems import ambient, bands
+from ..systems import ambient, armies, bands
 from ..systems.alarms import Alarms
 from ..systems.ambient import explain
+from ..systems.armies.explain import battles, why_group
 from ..systems.combat import fighting
 from ..systems.planner import Planning, why
 from ..systems.senses import knows
@@ -68,7 +69,7 @@ class Actors(Query):
 
 
 class Things(Query):
-    """A list of all doors, projectiles and drops, by id."""
+    """A list of all doors, projectiles, drops and groups, by id."""
 
     def answer(self, stage: Stage) -> Any:
         return _records(*(stage.core.stream.rows(sheet) for sheet in THING_SHEETS))
@@ -80,11 +81,20 @@ class Why(Query):
     `select` in force and those `waiting`, the `disturbance` that it is following up, the `alarm`
     level that it knows of, all that it knows (`facts`), and the `path` that it has yet to walk.
     Of its fight: the `range` case, the `behaviour`, its `ring_place` and the weights of its
-    `techniques`. Also its `traits`, `tags`, `items` and `buffs`."""
+    `techniques`. Also its `traits`, `tags`, `items` and `buffs`.
 
-    actor: ActorRef = Field(description="A name or an id.")
+    For a group: who it is `led_by`, its `objective`, its `tactic` with that one's `state`, every
+    tactic's `bids`, its `order` and the `reason`, its `target`, the predicted `outcomes`, its
+    `usage`, `spawn_row`, `timers` and `members`."""
+
+    actor: ActorRef | None = Field(None, description="A name or an id.")
+    group: GroupRef | None = Field(None, description="Or a group's name or number.")
 
     def answer(self, stage: Stage) -> Any:
+        if self.group is not None and self.actor is None:
+            return why_group(armies.Groups.current().find(self.group))
+        if self.actor is None or self.group is not None:
+            raise CommandError("give either actor or group")
         npc = stage.find(self.actor)
         lead = npc.alertness.disturbance
         return (
@@ -291,6 +301,22 @@ class Bands(Query):
         ]
 
 
+class Groups(Query):
+    """A list of battle groups, with the fields that frames have, by number."""
+
+    def answer(self, stage: Stage) -> Any:
+        return sorted(_records(stage.core.stream.rows("groups")), key=lambda group: group["group"])
+
+
+class Battles(Query):
+    """Who owns each of the battle `nodes`, and the `battles`: each one's `name`, whether it is
+    `over`, its `winner`, and its `alliances` with their `sides`, `stance`, `strength`, what they
+    `mustered`, and the groups on each of their `objectives`."""
+
+    def answer(self, stage: Stage) -> Any:
+        return battles(stage)
+
+
 class Digest(Query):
     """A hex string that covers the whole state of the world."""
 
@@ -317,6 +343,8 @@ QUERIES: dict[str, type[Query]] = {
         Population,
         Spawners,
         Bands,
+        Groups,
+        Battles,
         Digest,
     )
 }

@@ -7,8 +7,10 @@ from pydantic import BaseModel
 from pydantic_core import to_jsonable_python
 
 from ..config import (
+    armies,
     characters,
     contests,
+    drill,
     duties,
     fighting,
     kit,
@@ -82,6 +84,11 @@ TABLES: dict[str, type[BaseModel]] = {
     "a pit's `spectators`": contests.Spectators,
     "a pit's `tiers`": contests.Tier,
     "a tier's `hazards`": contests.TimedHazard,
+    "`[[armies]]`": armies.ArmySpec,
+    "an army's `groups`": armies.GroupSpec,
+    "`[battles]`": armies.BattleSettings,
+    "`battles.shocks`": armies.Shocks,
+    "`drill.ability`": drill.GroupAbility,
     "`[[script]]`, beside a command's own keys": scenario.Cue,
     "`[scale]`": scenario.Scale,
     "`[types.NAME]`": characters.CharacterType,

@@ -58,10 +58,21 @@ NAMED_COLUMNS = {
     "doors.state": "door_state",
     "links.kind": "link",
     "projectiles.side": "side",
+    "figures.way": "way",
+    "groups.type": "type",
+    "groups.side": "side",
+    "groups.tactic": "tactic",
+    "groups.order_type": "drill",
+    "groups.order": "bidden",
+    "groups.move_mode": "gait",
+    "groups.gait": "gait",
+    "groups.formation": "formation",
+    "groups.route": "route",
+    "groups.notices": "notice",
 }
-BITS = ("condition", "wake", "context", "rousing", "veil", "footwork", "catalyst")
+BITS = ("condition", "wake", "context", "rousing", "veil", "footwork", "catalyst", "notice")
 # The lists that grow while a world runs.
-OPEN_LISTS = ("step", "action", "line")
+OPEN_LISTS = ("step", "action", "line", "tactic")
 
 
 def numberings(stage: Stage) -> dict[str, Numbering]:

@@ -6,6 +6,7 @@ from ..config import Grid, Scenario
 from . import steps  # noqa: F401 (declares the shipped steps)
 from .alarms import Alarms
 from .ambient import Contests, Sets, Spawners, SpawnManager
+from .armies import BattleNodes, Battles, Dispatch, Groups
 from .bands import Bands
 from .combat import Circles, Combat, Morale
 from .kits import Kits
@@ -27,6 +28,10 @@ SCHEDULE: dict[str, type[System]] = {
     "spawners": Spawners,
     "sets": Sets,
     "sim_events": Contests,
+    "armies": Battles,
+    "group_sync": Groups,
+    "group_dispatch": Dispatch,
+    "battle_nodes": BattleNodes,
     "senses": Senses,
     "alertness": Alerting,
     # The NPC update

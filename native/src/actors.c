@@ -5,6 +5,7 @@
 #include "angle.h"
 #include "arms.h"
 #include "facts.h"
+#include "groups.h"
 #include "orders.h"
 #include "random.h"
 #include "reeling.h"
@@ -71,6 +72,7 @@ bool gar_remove(World *w, Handle actor) {
     if (w->identities[slot].alive) grid_spoil(&w->grid);
     w->clock.circles_stirred |= w->focuses[slot].role == ROLE_TURN;
     w->focuses[slot] = (Focus){0};
+    gar_discharge(w, actor);
     w->roll_taken &= !type_of(w, slot)->is.player;
     w->identities[slot] = (Identity){.side = w->identities[slot].side};
     if (slot < w->first_free) w->first_free = slot;

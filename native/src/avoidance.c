@@ -1,6 +1,7 @@
 #include "avoidance.h"
 
 #include "angle.h"
+#include "groups.h"
 #include "motion.h"
 #include "world.h"
 
@@ -8,7 +9,7 @@
 static const f64 LOOK_AHEAD = 2, HORIZON = 1.2, SOONEST = 0.3;
 static const f64 PASSING_GAP = 0.25; // left between two who pass each other
 static const f64 DEAD_AHEAD = 0.2;   // nearer to head-on than this, both keep right
-static const f64 MAKE_WAY_RANGE = 1.2, TOUCHING = 0.2;
+static const f64 MAKE_WAY_RANGE = 1.2, TOUCHING = 0.2, ELBOW_ROOM = 0.4;
 static const f64 SAME_GOAL = 0.75, SAME_FLOOR = 1.5, GATHERING = 3;
 static const f64 SPACING_RATE = 1.5, SPACING_STARTS = 0.16, SPACING_ENDS = 0.04;
 static const f64 COURTESY = 0.1, JAM_COURTESY = 0.4;
@@ -28,7 +29,8 @@ enum Mark {
     CROWDED = 8,
     FIGHTING = 16,
     ALONE = 32,
-    LOOKING = 64
+    LOOKING = 64,
+    IN_RANKS = 128
 };
 
 // Between centres: how far off another body can matter, for each reason.
@@ -163,7 +165,8 @@ static Vec sidestep(const Crowd *crowd, const Contact *other, Vec way, f64 left)
 static Vec keep_space(const Crowd *crowd, const Contact *other) {
     const World *w = crowd->w;
     f64 lacking = other->touching + w->settings.personal_space - other->distance;
-    if (lacking <= 0 || relation_of(w, crowd->slot, other->slot) == RELATION_HOSTILE)
+    if (lacking <= 0 || relation_of(w, crowd->slot, other->slot) == RELATION_HOSTILE ||
+        is_figure(w, crowd->slot))
         return vec(0, 0);
     return scale(other->normal, -lacking * SPACING_RATE);
 }
@@ -357,6 +360,24 @@ static bool is_ours_to_move(const World *w, u32 slot) {
     return w->identities[slot].mode == MODE_GROUND && !w->bodies[slot].placed;
 }
 
+// Those in the ranks are used to close order, and mind only whom they might touch.
+static u32 find_elbows(World *w, const Neighbour *self, u32 *found) {
+    f32 margin = (f32)(ELBOW_ROOM + self->girth * (1.0 / GIRTH_UNITS)),
+        far = margin + (f32)w->widest_radius;
+    u32 count = 0;
+    Sweep sweep = grid_sweep_round(&w->grid, vec(self->x, self->y), far);
+    FOR_NEIGHBOURS_WHERE(near, sweep, self, x * x + y * y < far * far, {
+        f32 x = near->x - self->x, y = near->y - self->y,
+            reach = margin + (f32)near->girth * (1.0f / GIRTH_UNITS);
+        bool matters = (near != self) & (x * x + y * y < reach * reach);
+        found[count] = near->slot;
+        w->marks[near->slot] |= (u8)(matters * STIRRED);
+        count += matters;
+    })
+    w->marks[self->slot] &= (u8)~ALONE;
+    return count;
+}
+
 // Writes out whoever could matter to one body, and stirs them.
 static u32 find_company(World *w, const Neighbour *self, const Ranges *ranges, u32 *found) {
     bool travelling = w->marks[self->slot] & TRAVELLING;
@@ -415,7 +436,8 @@ static void decide_for_crowded(World *w, const u32 *entries, u32 total) {
     for (u32 i = 0; i < total; i++) {
         const Neighbour *self = &w->grid.entries[entries[i]];
         u32 *item = &w->pairs.items[w->pairs.count];
-        u32 count = find_company(w, self, &ranges, item + 2);
+        u32 count = w->marks[self->slot] & IN_RANKS ? find_elbows(w, self, item + 2)
+                                                    : find_company(w, self, &ranges, item + 2);
         if (!count) continue;
         w->marks[self->slot] |= CROWDED;
         item[0] = self->slot;
@@ -438,9 +460,9 @@ static void decide_for_all(World *w) {
         bool moves = body->travelling | (speed2 > 0), due = (phase == 0) | (phase == every);
         bool looks = moves & (!body->alone | due | (speed2 > square(HEEDLESS_SPEED)));
         bool fighting = w->signals[slot].conditions & IS_HAS_TARGET;
-        w->marks[slot] =
-            (u8)(body->travelling * TRAVELLING | moves * MOVING | looks * LOOKING |
-                 (phase == 0) * STIRRED | fighting * FIGHTING | (body->alone & moves) * ALONE);
+        w->marks[slot] = (u8)(body->travelling * TRAVELLING | moves * MOVING | looks * LOOKING |
+                              (phase == 0) * STIRRED | fighting * FIGHTING |
+                              (body->alone & moves) * ALONE | is_figure(w, slot) * IN_RANKS);
         if (++phase == 2 * every) phase = 0;
     }
     u32 *entries = w->listed_slots;

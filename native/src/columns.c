@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "facts.h"
+#include "groups.h"
 
 // clang-format off
 #define FORMAT(type) _Generic(*(type *)0, u8: 'B', i8: 'b', u16: 'H', u32: 'I', u64: 'Q', \
@@ -35,6 +36,10 @@
 #define PRESENCE(...) DESCRIBE(Presence, presences, SHEET_ACTORS, 1, __VA_ARGS__)
 #define SPAWNER(...) DESCRIBE(Spawner, spawners, SHEET_SPAWNERS, 1, __VA_ARGS__)
 #define CAMERA(...) DESCRIBE(Camera, cameras, SHEET_CAMERAS, 1, __VA_ARGS__)
+#define FIGURE(...) DESCRIBE(Figure, figures, SHEET_ACTORS, 1, __VA_ARGS__)
+#define GROUP(...) DESCRIBE(Group, groups, SHEET_GROUPS, 1, __VA_ARGS__)
+#define LEG(...) DESCRIBE(Waypoint, legs, SHEET_GROUPS, LEGS_PER_GROUP, __VA_ARGS__)
+#define CRUMB(...) DESCRIBE(Waypoint, crumbs, SHEET_GROUPS, CRUMBS_PER_GROUP, __VA_ARGS__)
 #define LABEL(...) DESCRIBE(Label, labels, SHEET_ACTORS, 1, __VA_ARGS__)
 #define FACT(...) DESCRIBE(Fact, facts, SHEET_ACTORS, FACTS_PER_ACTOR, __VA_ARGS__)
 #define DOOR(...) DESCRIBE(Door, doors, SHEET_DOORS, 1, __VA_ARGS__)
@@ -49,7 +54,8 @@ static const Column COLUMNS[] = {
     HEED_COLUMNS(HEED) LEDGER_COLUMNS(LEDGER) SOUND_COLUMNS(SOUND) SCENT_COLUMNS(SCENT)
     ZONE_COLUMNS(ZONE) ARMS_COLUMNS(ARMS) COOLING_COLUMNS(COOLING) VIGOUR_COLUMNS(VIGOUR)
     DROP_COLUMNS(DROP) ATTACHMENT_COLUMNS(ATTACHMENT) PRESENCE_COLUMNS(PRESENCE)
-    SPAWNER_COLUMNS(SPAWNER) CAMERA_COLUMNS(CAMERA)
+    SPAWNER_COLUMNS(SPAWNER) CAMERA_COLUMNS(CAMERA) FIGURE_COLUMNS(FIGURE) GROUP_COLUMNS(GROUP)
+    WAYPOINT_COLUMNS(LEG) WAYPOINT_COLUMNS(CRUMB)
 };
 // clang-format on
 
@@ -76,6 +82,7 @@ u32 gar_sheet_capacity(const World *w, u8 sheet) {
     case SHEET_ZONES: return MAX_ZONES;
     case SHEET_SPAWNERS: return MAX_SPAWNERS;
     case SHEET_CAMERAS: return MAX_CAMERAS;
+    case SHEET_GROUPS: return MAX_GROUPS + 1;
     case SHEET_CLOCK: return 1;
     default: return 0;
     }
@@ -131,6 +138,7 @@ bool gar_restore_finish(World *w) {
         if (!identity->handle && !identity->alive) continue;
         if (!identity->handle || slot_of(identity->handle) != slot) return false;
         if (!type_of(w, slot)->cells) return false;
+        if (w->figures[slot].group && !group_numbered(w, w->figures[slot].group)) return false;
         const Mind *mind = &w->minds[slot];
         if (mind->enemies + mind->friends > FACTS_PER_ACTOR) return false;
         if (mind->bounds > w->shapes.count || w->ledgers[slot].alarm_zone > w->shapes.count)
@@ -139,6 +147,10 @@ bool gar_restore_finish(World *w) {
             if (slot_of(fact->who) >= actor_slots(w)) return false;
         }
         if (!map_holds(&w->map, map_cell(&w->map, w->bodies[slot].at))) return false;
+    }
+    for (u32 row = 0; row < w->used[SHEET_GROUPS]; row++) {
+        const Group *group = &w->groups[row];
+        if (group->handle && (slot_of(group->handle) != row || group->number != row)) return false;
     }
     w->roll_taken = false;
     w->first_free = w->first_free_projectile = w->first_free_drop = 0;

@@ -6,6 +6,7 @@
 #include "attachment.h"
 #include "dodging.h"
 #include "facts.h"
+#include "fray.h"
 #include "lines.h"
 #include "melee.h"
 #include "morale.h"
@@ -186,6 +187,7 @@ static void apply_hit(World *w, const Hit *hit) {
     const Vigour *vigour = &w->vigours[slot];
     Mind *mind = &w->minds[slot];
     f64 full = greater(hit->damage, 0) * vigour->harm;
+    if (w->used[SHEET_GROUPS] && hit->damage != BLOCKED) full = fray_take_hit(w, hit, full);
     f64 damage = full * (vigour->shielded && !hit->unshielded ? 1 - is->shield : 1);
     if (hit->damage != BLOCKED) event_emit(w, EVENT_HIT, hit->attacker, hit->victim, damage);
     if (mind->health <= 0 || (is->player && w->settings.game_resolves_players && !hit->commanded))
@@ -266,6 +268,7 @@ static void die(World *w, u32 slot) {
     order_stand(w, slot);
     actor_act(w, slot, ACTION_DIE, 0);
     facts_forget_all(w, slot);
+    gar_discharge(w, w->identities[slot].handle);
     body->velocity = body->wish = vec(0, 0);
     body->travelling = false;
     w->focuses[slot] = (Focus){0};

@@ -47,7 +47,7 @@ void company_watch(World *w, const Eyes *eyes, u32 other) {
 
 static void show(World *w, u32 corpse, u32 slot) {
     Ledger *dead = &w->ledgers[corpse];
-    if (is_absorbed(w, slot)) {
+    if (is_preoccupied(w, slot)) {
         // One who falls beside a friend in a fight is no mystery.
         if (dead->examined || w->clock.tick - w->acts[corpse].action_tick > ticks_in(w, JUST_DIED))
             return;

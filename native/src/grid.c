@@ -38,7 +38,13 @@ void grid_refresh(World *w) {
     for (u32 slot = 0; slot < actor_slots(w); slot++) {
         if (!w->identities[slot].alive) continue;
         Vec at = sub(w->bodies[slot].at, w->map.origin);
-        Neighbour entry = {(f32)at.x, (f32)at.y, slot, w->identities[slot].side, 0};
+        Neighbour entry = {(f32)at.x,
+                           (f32)at.y,
+                           slot & 0xFFFFF,
+                           w->figures[slot].group != 0,
+                           type_of(w, slot)->girth & MOST_GIRTH,
+                           w->identities[slot].side,
+                           0};
         entry.bucket = bucket_of(grid, &entry) & 0xFFFFFF;
         grid->unsorted[count++] = entry;
         widest = greater(widest, type_of(w, slot)->is.radius);

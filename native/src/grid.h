@@ -8,12 +8,12 @@
 #include "lanes.h"
 
 typedef struct {
-    f32 x, y; // from the map's origin
-    u32 slot;
+    f32 x, y;                                     // from the map's origin
+    u32 slot : SLOT_BITS, figure : 1, girth : 11; // its radius in GIRTH_UNITS, rounded up
     u32 side : 8, bucket : 24;
 } Neighbour;
 
-enum { MOST_NEWCOMERS = 512 };
+enum { MOST_NEWCOMERS = 512, GIRTH_UNITS = 64, MOST_GIRTH = 2047 };
 
 typedef struct {
     Neighbour *entries, *unsorted;

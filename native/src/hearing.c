@@ -82,7 +82,7 @@ static f64 farthest_heard(const World *w, f64 radius) {
 }
 
 static bool hear_friend(World *w, u32 slot, const Sound *sound) {
-    if (sound->kind == SOUND_UNIMPORTANT) return false;
+    if (sound->kind == SOUND_UNIMPORTANT || is_preoccupied(w, slot)) return false;
     if (sound->routine) {
         // Those who are roused, or in a hurry or a band with it, expect its noise.
         u32 band = w->labels[slot].band;
@@ -120,8 +120,10 @@ static void spread(World *w, const Sound *sound) {
     Sweep sweep = grid_sweep_round(&w->grid, at, reach);
     f32 reach2 = (f32)square(reach + 0.01);
     u32 maker = sound->maker ? slot_of(sound->maker) : NEVER;
+    // To a figure, whatever noise other figures make is the din of battle.
+    bool din = is_present(w, sound->maker) && w->figures[maker].group;
     FOR_NEIGHBOURS_WHERE(near, sweep, &centre, x * x + y * y <= reach2, {
-        if (w->marks[near->slot]) continue;
+        if (w->marks[near->slot] || (near->figure && din)) continue;
         if (near->slot == maker && w->identities[maker].handle == sound->maker) continue;
         bool friendly = sound->maker && relations[near->side] != RELATION_HOSTILE;
         bool noticed =
@@ -153,7 +155,7 @@ u32 gar_earshot(World *w, f64 x, f64 y, f64 radius, u32 interpreters, Handle fri
         if (friend &&
             (slot == slot_of(friend) || relation_of(w, slot, slot_of(friend)) != RELATION_ALLIED))
             continue;
-        if (!is_absorbed(w, slot) && hearing_reaches(w, slot, vec(x, y), radius))
+        if (!is_preoccupied(w, slot) && hearing_reaches(w, slot, vec(x, y), radius))
             list_actor(w, slot, 0);
     }
     return w->listed;

@@ -135,6 +135,8 @@ u8 gar_map_flags(const World *w, f64 x, f64 y) {
     return map_flags(&w->map, map_cell(&w->map, vec(x, y)));
 }
 
+f64 gar_map_ground(const World *w, f64 x, f64 y) { return map_ground(&w->map, vec(x, y)); }
+
 int gar_door_add(World *w, const char *name, int column, int row, int columns, int rows, u8 state) {
     Patch patch = clip(&w->map, column, row, columns, rows);
     u32 index = w->used[SHEET_DOORS];

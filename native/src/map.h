@@ -33,6 +33,8 @@ u32 gar_map_count(const World *w, int column, int row, int columns, int rows, u8
 // Off the map, everything is wall.
 u8 gar_map_flags(const World *w, f64 x, f64 y);
 
+f64 gar_map_ground(const World *w, f64 x, f64 y);
+
 // These return the new index, or -1 for a full table or a place off the map.
 int gar_door_add(World *w, const char *name, int column, int row, int columns, int rows, u8 state);
 int gar_link_add(World *w, f64 x0, f64 y0, f64 x1, f64 y1, u8 kind, u8 rule, f64 cost, u32 ticks);

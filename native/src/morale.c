@@ -2,6 +2,7 @@
 
 #include "actors.h"
 #include "facts.h"
+#include "groups.h"
 #include "hearing.h"
 #include "lines.h"
 #include "notice.h"
@@ -31,7 +32,7 @@ static void take_stock(World *w, u32 slot) {
 void morale_shift(World *w, u32 slot, f64 by, bool may_jolt) {
     Vigour *vigour = &w->vigours[slot];
     const TypeTuning *is = &type_of(w, slot)->is;
-    if (is->player || (by < 0 && vigour->fearless)) return;
+    if (is->player || is_figure(w, slot) || (by < 0 && vigour->fearless)) return;
     vigour->morale = (f32)clamp(vigour->morale + by, 0, 1);
     if (may_jolt && fabs(by) >= is->jump) {
         vigour->emboldened = by > 0;
@@ -53,7 +54,9 @@ void morale_mourn(World *w, u32 dead) {
         u32 slot = w->gathered.items[i];
         const TypeTuning *is = &type_of(w, slot)->is;
         u8 relation = relation_of(w, slot, dead);
-        if (!(is->interpreters & INTERPRETER_MORALE) || relation == RELATION_NEUTRAL) continue;
+        if (!(is->interpreters & INTERPRETER_MORALE) || relation == RELATION_NEUTRAL ||
+            is_figure(w, slot))
+            continue;
         // A death is heard only if there was a fight.
         const Fact *fact = fact_about(w, slot, w->identities[dead].handle);
         if (!(fact && fact->visible) && !(w->minds[slot].alert >= ALERT_MEDIUM &&

@@ -6,7 +6,7 @@ static const f64 QUIET = 0.45, QUIET_AFTER_A_FRIEND = 5;
 static const f64 LONGEST_GAP = 1.5;
 
 bool notice(World *w, u32 slot, enum Stimulus stimulus, Handle who, Vec at) {
-    if (is_absorbed(w, slot)) return false;
+    if (is_preoccupied(w, slot)) return false;
     Heed *heed = &w->heeds[slot];
     f64 quiet = stimulus == STIMULUS_ALLY_NOISE ? QUIET_AFTER_A_FRIEND : QUIET;
     bool fresh = w->minds[slot].rousings & ROUSING_NOTICED ||
@@ -33,7 +33,7 @@ bool notice_keeps_up(World *w, u32 slot) {
 }
 
 bool notice_enemy(World *w, u32 slot, enum Stimulus stimulus, Handle who, Vec at) {
-    if (is_absorbed(w, slot)) return false;
+    if (is_preoccupied(w, slot)) return false;
     bool at_once = type_of(w, slot)->is.interpreters & INTERPRETER_ENEMY_DISTURBANCE;
     return (at_once || notice_keeps_up(w, slot)) && notice(w, slot, stimulus, who, at);
 }

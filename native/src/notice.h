@@ -8,6 +8,11 @@ static inline bool is_absorbed(const World *w, u32 slot) {
     return (w->signals[slot].conditions & (IS_HAS_TARGET | IS_TARGET_LOST)) == IS_HAS_TARGET;
 }
 
+// The same, or it has a place in the ranks to keep.
+static inline bool is_preoccupied(const World *w, u32 slot) {
+    return is_absorbed(w, slot) | ((w->signals[slot].conditions & IS_IN_GROUP) != 0);
+}
+
 // Keeps the most pressing until its alert is next tested. Returns whether this is it.
 bool notice(World *w, u32 slot, enum Stimulus stimulus, Handle who, Vec at);
 // Counts a faint sign, and returns whether such signs have kept up for long enough.

@@ -86,6 +86,12 @@ bool gar_follow(World *w, Handle actor, Handle leader, f64 behind, f64 right, f6
     return true;
 }
 
+bool gar_keep_rank(World *w, Handle actor) {
+    if (!is_alive(w, actor)) return false;
+    begin(w, slot_of(actor), ORDER_RANK, GAIT_AUTO, false);
+    return true;
+}
+
 bool gar_desire(World *w, Handle actor, f64 x, f64 y, u8 gait, bool aimed) {
     if (!is_alive(w, actor) || !is_sane_vec(vec(x, y))) return false;
     u32 slot = slot_of(actor);

@@ -379,6 +379,97 @@
     X(f32, range, 0)                                                                               \
     X(f32, cosine, 0)            /* of half its angle */
 
+// An actor's part in a battle group.
+#define FIGURE_COLUMNS(X)                                                                          \
+    X(u64, mark, 0)              /* the enemy that its group has named for it to shoot at */       \
+    X(f32, ahead, 0)             /* of its place, from the group's anchor */                       \
+    X(f32, aside, 0)                                                                               \
+    X(f32, way_x, 0)             /* for WAY_PLACE, what walls have moved that by; else a point */  \
+    X(f32, way_y, 0)                                                                               \
+    X(u32, place, 0)             /* counted by ranks, each from its middle outward */              \
+    X(u32, charged_until, 0)     /* its next blow has the weight of a charge */                    \
+    X(u32, rests_until, 0)       /* it has come as near to its place as others let it */           \
+    X(u16, group, MAX_GROUPS + 1)                                                                  \
+    X(u16, rank, 0)                                                                                \
+    X(u8, way, WAYS)
+
+// One slot of the group table. Its row is its number, so row 0 is never used.
+#define GROUP_COLUMNS(X)                                                                           \
+    X(u64, handle, 0)            /* 0 in a free slot */                                            \
+    X(u64, locked, 0)            /* the enemy group that one of its figures last took on */        \
+    X(u64, foe, 0)               /* the one that it is ordered to attack */                        \
+    X(u64, nearest, 0)           /* of the hostile ones that are not routing */                    \
+    X(u64, struck_by, 0)                                                                           \
+    X(Name, name, 0)                                                                               \
+    X(Vec, centroid, 0)                                                                            \
+    X(Vec, heart, 0)             /* its centroid, or a figure if nobody is near that */            \
+    X(Vec, goal, 0)                                                                                \
+    X(Vec, goal_facing, 0)                                                                         \
+    X(Vec, anchor, 0)            /* what the places are measured from */                           \
+    X(Vec, facing, 0)                                                                              \
+    X(Vec, velocity, 0)          /* of the anchor */                                               \
+    X(Vec, size, 0)              /* its depth and its width */                                     \
+    X(Vec, planned_for, 0)       /* the goal, when the way was last found */                       \
+    X(Vec, low, 0)               /* the box round its figures and their places */                  \
+    X(Vec, high, 0)                                                                                \
+    X(Vec, foes_low, 0)          /* and that round the hostile figures in and about it */          \
+    X(Vec, foes_high, 0)                                                                           \
+    X(f32, morale, 0)                                                                              \
+    X(f32, health, 0)            /* of all its figures */                                          \
+    X(f32, gap, 0)               /* to `nearest` */                                                \
+    X(f32, lag, 0)               /* how far its figures are from their places, on average */       \
+    X(f32, pace, 0)                                                                                \
+    X(f32, front, 0)             /* how far its first rank is ahead of the anchor */               \
+    X(f32, might, 0)             /* multiplies the damage that it deals, and divides that taken */ \
+    X(f32, boost_damage, 0)                                                                        \
+    X(f32, boost_harm, 0)                                                                          \
+    X(f32, top_speed, 0)         /* 0 for that of its figures */                                   \
+    X(u32, boost_until, 0)                                                                         \
+    X(u32, number, MAX_GROUPS + 1)                                                                 \
+    X(u32, count, 0)                                                                               \
+    X(u32, mustered, 0)          /* its count before any losses */                                 \
+    X(u32, fighting, 0)          /* how many are in melee */                                       \
+    X(u32, cut_off, 0)           /* how many have to find a way of their own */                    \
+    X(u32, struck_at, 0)                                                                           \
+    X(u32, shot_at, 0)                                                                             \
+    X(u32, sorted_at, 0)                                                                           \
+    X(u32, melee_ticks, 0)                                                                         \
+    X(u32, lock_timer, 0)                                                                          \
+    X(u32, retreat_timer, 0)                                                                       \
+    X(u32, stalk_timer, 0)                                                                         \
+    X(u32, lane_timer, 0)                                                                          \
+    X(u32, replan_timer, 0)                                                                        \
+    X(u32, decision_timer, 0)                                                                      \
+    X(u32, kill_counter, 0)                                                                        \
+    X(u32, notices, 0)                                                                             \
+    X(u32, crumbs, 0)            /* how many it has ever dropped */                                \
+    X(u16, owner, 0)             /* its army */                                                    \
+    X(u16, type, MAX_TYPES)                                                                        \
+    X(u16, files, 0)                                                                               \
+    X(u16, asked_files, 0)       /* 0 to leave it to the formation */                              \
+    X(u16, tactic, 0)                                                                              \
+    X(u8, side, 0)                                                                                 \
+    X(u8, controlled, 2)         /* by a player */                                                 \
+    X(u8, spawn_row, 0)                                                                            \
+    X(u8, order_type, ORDER_TYPES)                                                                 \
+    X(u8, order, GROUP_ORDERS)                                                                     \
+    X(u8, move_mode, GAITS)                                                                        \
+    X(u8, gait, GAIT_AUTO)                                                                         \
+    X(u8, formation, FORMATIONS)                                                                   \
+    X(u8, phase, 0)                                                                                \
+    X(u8, busy, 2)                                                                                 \
+    X(u8, blocked, 2)            /* it cannot form up where it was sent */                         \
+    X(u8, wavering, 2)           /* its retreat timer has been started */                          \
+    X(u8, routing, 2)                                                                              \
+    X(u8, steadied, 2)           /* by a battle node of its side */                                \
+    X(u8, in_open, 2)            /* nothing but level ground is among its figures and places */    \
+    X(u8, unsorted, 2)                                                                             \
+    X(u8, strangers, 2)          /* an enemy who is no figure may be in sight of it */             \
+    X(u8, route, ROUTES)                                                                           \
+    X(u8, leg, LEGS_PER_GROUP)                                                                     \
+    X(u8, legs, LEGS_PER_GROUP + 1)                                                                \
+    X(u8, partial, 2)
+
 // X(row type, member of World, columns, rows for each actor)
 #define ACTOR_TABLES(X)                                                                            \
     X(Identity, identities, IDENTITY_COLUMNS, 1)                                                   \
@@ -396,6 +487,7 @@
     X(Cooling, coolings, COOLING_COLUMNS, TECHNIQUES_PER_ACTOR)                                    \
     X(Vigour, vigours, VIGOUR_COLUMNS, 1)                                                          \
     X(Attachment, attachments, ATTACHMENT_COLUMNS, 1)                                              \
+    X(Figure, figures, FIGURE_COLUMNS, 1)                                                          \
     X(Presence, presences, PRESENCE_COLUMNS, 1)                                                    \
     X(Mind, minds, MIND_COLUMNS, 1)                                                                \
     X(Label, labels, LABEL_COLUMNS, 1)                                                             \
@@ -413,5 +505,6 @@ typedef struct { SCENT_COLUMNS(AS_MEMBER) } Scent;
 typedef struct { ZONE_COLUMNS(AS_MEMBER) } Zone;
 typedef struct { DROP_COLUMNS(AS_MEMBER) } Drop;
 typedef struct { SPAWNER_COLUMNS(AS_MEMBER) } Spawner;
+typedef struct { GROUP_COLUMNS(AS_MEMBER) } Group;
 typedef struct { CAMERA_COLUMNS(AS_MEMBER) } Camera;
 // clang-format on

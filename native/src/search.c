@@ -4,7 +4,7 @@
 
 #include "world.h"
 
-static const Cell WAYS[8] = {{1, 0}, {0, 1}, {-1, 0}, {0, -1}, {1, 1}, {-1, 1}, {-1, -1}, {1, -1}};
+static const Cell STEPS[8] = {{1, 0}, {0, 1}, {-1, 0}, {0, -1}, {1, 1}, {-1, 1}, {-1, -1}, {1, -1}};
 
 static bool before(const Lead *a, const Lead *b) {
     return a->estimate < b->estimate || (a->estimate == b->estimate && a->left < b->left);
@@ -157,8 +157,8 @@ bool search_general(World *w, const Walker *walker, Cell goal, const Cell *start
     Cell c;
     for (const Node *node; sought && (node = search_take(&w->search, &c));) {
         sought -= bit_get(&layer->sought_rows, c.x, c.y);
-        for (size_t way = 0; way < COUNT_OF(WAYS); way++) {
-            Cell near = {c.x + WAYS[way].x, c.y + WAYS[way].y};
+        for (size_t way = 0; way < COUNT_OF(STEPS); way++) {
+            Cell near = {c.x + STEPS[way].x, c.y + STEPS[way].y};
             if (!layer_open(layer, near) || search_node(&w->search, near)->closed) continue;
             i64 step = search_step_cost(&w->map, layer, c, near);
             if (!step) continue;
@@ -178,7 +178,7 @@ bool search_escape(World *w, Layer *layer, Cell from, Cell *found) {
     for (const Node *node; (node = search_take(&w->search, found));) {
         if (!(map_flags(map, *found) & CELL_BARRED)) return true;
         for (int way = 0; way < 4; way++) {
-            Cell near = {found->x + WAYS[way].x, found->y + WAYS[way].y};
+            Cell near = {found->x + STEPS[way].x, found->y + STEPS[way].y};
             u8 flags = map_flags(map, near);
             if ((flags & CELL_SOLID && flags & CELL_BARRED) || !map_steps(map, *found, near))
                 continue;

@@ -3,6 +3,7 @@
 #include "company.h"
 #include "hearing.h"
 #include "notice.h"
+#include "outlook.h"
 #include "smell.h"
 #include "threat.h"
 
@@ -68,7 +69,8 @@ static void look(World *w, Eyes *eyes, const Neighbour *self, const u32 *others,
         facts_learn(w, slot, mind->told_of, SENSE_TOLD, AWARENESS_DEFINITE,
                     w->bodies[slot_of(mind->told_of)].at);
     }
-    mind->rerank |= at_friends;
+    // Whom a figure may fight changes with every step that either takes.
+    mind->rerank |= at_friends | (is_figure(w, slot) & (mind->enemies > 0));
     threat_track_target(w, slot);
 }
 
@@ -83,8 +85,11 @@ static void look_in_batch(World *w, const u32 *lookers, u32 count) {
         if (!LIST_FIT(w, w->pairs, ends[i] + 3 * (size_t)w->grid.count + FACTS_PER_ACTOR + 1))
             return;
         eyes[i] = sight_eyes(w, self->slot);
-        bool friends_too = w->marks[self->slot] & AT_FRIENDS && !is_absorbed(w, self->slot);
-        u32 found = sight_find(w, &eyes[i], self, friends_too, w->pairs.items + ends[i]);
+        bool friends_too = w->marks[self->slot] & AT_FRIENDS && !is_preoccupied(w, self->slot);
+        u32 *others = w->pairs.items + ends[i];
+        u32 found = self->figure && !group_of(w, self->slot)->strangers
+                        ? outlook_find(w, self, others)
+                        : sight_find(w, &eyes[i], self, friends_too, others);
         for (u32 n = 0; n < found; n++) {
             u32 other = w->pairs.items[ends[i] + n];
             __builtin_prefetch(&w->identities[other]);
@@ -143,6 +148,7 @@ void gar_sense(World *w) {
         if (w->identities[slot].alive) hearing_footstep(w, slot);
     }
     hearing_spread_sounds(w);
+    outlook_survey(w);
     choose_lookers(w);
     for (size_t i = 0; i < w->lookers.count; i++) smell_leave_mark(w, w->lookers.items[i]);
     look_all(w);

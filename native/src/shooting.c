@@ -10,7 +10,7 @@
 #include "hearing.h"
 #include "projectiles.h"
 
-static const f64 SHOT_CLEARANCE = 0.2; // metres
+static const f64 SHOT_CLEARANCE = 0.2, FALL_OF_SHOT = 2; // metres
 // After so many seconds without a shot, the recoil has settled and a new group begins; and after
 // so many, a burst is over.
 static const f64 SETTLES = 1, BURST_GAP = 0.7;
@@ -25,13 +25,17 @@ bool shooting_friend_in_line(World *w, u32 slot, Vec from, Vec to, f64 to_z) {
     const u8 *relations = w->relations[w->identities[slot].side];
     Vec line = sub(to, from);
     f64 from_z = map_ground(&w->map, from) + type_of(w, slot)->is.height * CHEST;
-    grid_gather_along(w, from, to, SHOT_CLEARANCE);
+    // A lofted shot passes over all but those where it comes down.
+    bool lofted = weapon_of(w, slot)->is.modes[0].loft > 0;
+    if (lofted) grid_gather(w, to, FALL_OF_SHOT);
+    else grid_gather_along(w, from, to, SHOT_CLEARANCE);
     for (size_t i = 0; i < w->gathered.count; i++) {
         u32 near = w->gathered.items[i];
         Handle handle = w->identities[near].handle;
         if (relations[w->identities[near].side] == RELATION_HOSTILE || near == slot) continue;
         if (handle == w->focuses[slot].target || handle == w->ledgers[slot].blow_target) continue;
         if (handle == w->attachments[slot].partner) continue;
+        if (lofted) return true;
         const Body *body = &w->bodies[near];
         f64 share = dot(sub(body->at, from), line) / greater(dot(line, line), 1e-9);
         f64 z = from_z + (to_z - from_z) * share;
@@ -102,16 +106,25 @@ bool gar_shoot(World *w, Handle actor, Handle enemy, f64 x, f64 y, u8 mode) {
 static f64 slope_to(const FireMode *fire, f64 away, f64 rise) {
     if (away < 1e-6) return 0;
     if (!(fire->gravity > 0)) return rise / away;
+    if (fire->loft > 0) return fire->loft + 2 * greater(rise / away, 0);
     f64 speed2 = square(fire->speed),
         room = square(speed2) - fire->gravity * (fire->gravity * square(away) + 2 * rise * speed2);
     return room < 0 ? 1 : (speed2 - sqrt(room)) / (fire->gravity * away);
+}
+
+static f64 speed_to(const FireMode *fire, f64 away, f64 rise) {
+    if (!(fire->loft > 0 && fire->gravity > 0) || away < 1e-6) return fire->speed;
+    f64 slope = slope_to(fire, away, rise);
+    return clamp(away * sqrt(fire->gravity * (1 + square(slope)) / (2 * (away * slope - rise))),
+                 1e-3, FASTEST);
 }
 
 static Vec lead(const FireMode *fire, Vec from, Vec at, Vec velocity, f64 rise) {
     Vec mark = at;
     for (int round = 0; round < LEAD_ROUNDS; round++) {
         f64 away = distance(from, mark),
-            flight = away * sqrt(1 + square(slope_to(fire, away, rise))) / fire->speed;
+            flight =
+                away * sqrt(1 + square(slope_to(fire, away, rise))) / speed_to(fire, away, rise);
         mark = along(at, velocity, lesser(flight, 60));
     }
     return mark;
@@ -126,11 +139,12 @@ static void launch(World *w, u32 slot, u16 weapon, u8 mode, Handle enemy, Vec ma
     Vec climb =
         rotate(unit_or(vec(1, slope_to(fire, distance(mark, body->at), mark_z - z)), vec(1, 0)),
                angle_vector(pitch));
+    f64 speed = speed_to(fire, distance(mark, body->at), mark_z - z);
     projectile_launch(w, (Projectile){.shooter = w->identities[slot].handle,
                                       .at = body->at,
-                                      .velocity = scale(way, climb.x * fire->speed),
+                                      .velocity = scale(way, climb.x * speed),
                                       .z = (f32)z,
-                                      .rise = (f32)(climb.y * fire->speed),
+                                      .rise = (f32)(climb.y * speed),
                                       .damage = (f32)(fire->damage * w->vigours[slot].damage),
                                       .quarry = fire->homing_degrees > 0 ? enemy : 0,
                                       .weapon = weapon,

@@ -8,163 +8,25 @@
 #include "dodging.h"
 #include "lines.h"
 #include "melee.h"
-#include "motion.h"
+#include "mover.h"
 #include "orders.h"
-#include "ray.h"
+#include "ranks.h"
 #include "ring.h"
 #include "travel.h"
 #include "world.h"
 
 // Distances are in metres and times in seconds.
-static const f64 ON_THE_SPOT = 0.02;
-static const f64 AT_A_WAYPOINT = 0.05;
-static const f64 DOOR_REACH = 0.6;
-static const f64 LINK_REACH = 0.5;
-static const f64 WELL_ON = 4, PATIENCE = 180;
 static const f64 TRAIL_END = 0.3;
 // A follower aims this far ahead of a moving place, and makes up its lag at this rate.
 static const f64 FOLLOW_LEAD = 0.6, CATCH_UP_RATE = 1.2, HURRY_SHARE = 1.35;
 static const f64 IN_PLACE = 0.15, OUT_OF_PLACE = 0.8, STRAGGLING = 5;
 static const f64 FORMATION_TURN_RATE = 1.2;
-// It moves off once it faces within about 70 degrees of its way, at full speed within 25.
-static const f64 FACING_LEAST = 0.3, FACING_FULL = 0.9;
 
 // It is near its ring within this, and goes round by at most about 40 degrees at a time. It is near
 // enough to its own side within about 30. A place under this share of the radius is too cramped.
 static const f64 NEAR_THE_RING = 2.5, NEAR_ENOUGH = 0.86, CRAMPED = 0.6;
 static const Vec ROUND_BY = {0.766044443118978, 0.642787609686539};
 static const f64 WIDE_TURN = 0.3; // of its turning rate
-
-typedef enum { WALKING, WAITING, ENDED, FAILED } Progress;
-
-typedef struct {
-    World *w;
-    u32 slot;
-    Body *body;
-    Order *order;
-    const ActorType *type;
-} Mover;
-
-static f64 top_speed(const Mover *m) {
-    u8 gait = m->order->forced_gait == GAIT_AUTO ? m->order->asked_gait : m->order->forced_gait;
-    if (gait == GAIT_AUTO) gait = m->w->minds[m->slot].alert >= ALERT_MEDIUM ? GAIT_RUN : GAIT_WALK;
-    m->body->gait = gait;
-    return speeds_of(m->w, m->slot)[gait] * m->order->haste / UNHASTENED *
-           (m->order->aimed ? m->type->is.aimed_share : 1);
-}
-
-static void ask_for_door(const Mover *m, Vec way, f64 reach) {
-    const Map *map = &m->w->map;
-    Vec from = map_local(map, m->body->at), to = map_local(map, along(m->body->at, way, reach));
-    if (!plane_any_near(&map->hinders_feet, from, to, 0)) return;
-    Ray ray = ray_start(from, to);
-    while (ray_advance(&ray) && !(map_flags(map, ray.cell) & CELL_BARRED)) {
-        if (!(map_flags(map, ray.cell) & CELL_SHUT)) continue;
-        Vec centre = map_metres(map, vec(ray.cell.x + 0.5, ray.cell.y + 0.5));
-        int door = gar_door_at(m->w, centre.x, centre.y);
-        if (door >= 0) list_actor(m->w, m->slot, (u32)door);
-        return;
-    }
-}
-
-// A body may be stopped by a door that its centre would miss, so a stalled one feels about.
-static void open_doors(const Mover *m, Vec way, f64 left) {
-    f64 radius = m->type->is.radius;
-    u32 listed = m->w->listed;
-    ask_for_door(m, way, radius + lesser(left, DOOR_REACH));
-    if (m->order->stalled < m->w->settings.blocked_ticks / 4) return;
-    for (int side = -1; side <= 1 && m->w->listed == listed; side += 2) {
-        ask_for_door(m, unit_or(along(way, right_of(way), side), way), radius + DOOR_REACH);
-    }
-}
-
-static void drive(const Mover *m, Vec way, f64 speed, f64 limit) {
-    const World *w = m->w;
-    Body *body = m->body;
-    const Focus *focus = &w->focuses[m->slot];
-    if (w->map.has_rough) speed /= map_cost(&w->map, map_cell(&w->map, body->at));
-    if (!m->order->aimed || !(focus->target || focus->aim)) {
-        body->heading = angle_turn(body->heading, way, m->type->turn);
-        speed *=
-            clamp((dot(body->heading, way) - FACING_LEAST) / (FACING_FULL - FACING_LEAST), 0, 1);
-    }
-    f64 pace = lesser(lesser(speed, limit), m->order->pace + m->type->is.acceleration * w->dt);
-    m->order->pace = (f32)pace;
-    body->wish = scale(way, pace);
-}
-
-// Shuffling about in a crowd passes for progress, but must not go on for ever.
-static bool has_lost_patience(const Mover *m) {
-    World *w = m->w;
-    Vec *milestone = &w->trips[m->slot].milestone;
-    if (!m->order->milestone_at || distance(m->body->at, *milestone) > WELL_ON) {
-        *milestone = m->body->at;
-        m->order->milestone_at = w->clock.tick;
-    }
-    if (w->clock.tick - m->order->milestone_at < ticks_in(w, PATIENCE)) return false;
-    m->order->milestone_at = 0;
-    return true;
-}
-
-// Returns true while it is busy with being blocked.
-static bool handle_blockage(const Mover *m, Progress *progress) {
-    World *w = m->w;
-    Order *order = m->order;
-    if (order->stalled >= w->settings.blocked_ticks) {
-        order->stalled = 0;
-        w->trips[m->slot].blocked_at = m->body->at;
-        if (++order->tries >= w->settings.tries) {
-            order->tries = 0;
-            *progress = FAILED;
-            return true;
-        }
-        order->back_off_until = w->clock.tick + w->settings.back_off_ticks;
-    }
-    if (w->clock.tick > order->back_off_until || !order->back_off_until) return false;
-    Vec ahead = unit_or(sub(order->next, m->body->at), m->body->heading);
-    Vec aside = scale(right_of(ahead), order->tries % 2 ? 1 : -1);
-    m->body->heading =
-        angle_turn(m->body->heading, unit_or(add(ahead, aside), ahead), m->type->turn);
-    m->body->wish = scale(sub(aside, ahead), m->type->is.speeds[GAIT_WALK] / 2);
-    order->pace = 0;
-    if (w->clock.tick == order->back_off_until) travel_plan(w, m->slot, order->goal);
-    *progress = WALKING;
-    return true;
-}
-
-// Walks the planned way. `brakes` is false in a chase, which does not end where the way does.
-static Progress walk(const Mover *m, f64 speed, bool brakes) {
-    World *w = m->w;
-    Order *order = m->order;
-    Progress progress;
-    if (order->route == ROUTE_FAILED) return WAITING;
-    if (handle_blockage(m, &progress)) return progress;
-    if (order->jostled && is_due(w, m->slot, w->settings.look_ticks)) {
-        if (has_lost_patience(m)) return FAILED;
-        travel_review(w, m->slot);
-    }
-
-    f64 left = distance(m->body->at, order->next);
-    if (order->at_link && left <= LINK_REACH + m->type->is.radius) {
-        motion_take_link(w, m->slot);
-        order->stalled = 0;
-        return WAITING;
-    }
-    while (left <= (order->last_leg ? ON_THE_SPOT : AT_A_WAYPOINT)) {
-        if (order->route == ROUTE_WAITING || order->at_link) return WAITING;
-        if (!travel_advance(w, m->slot)) return ENDED;
-        left = distance(m->body->at, order->next);
-    }
-
-    Vec way = scale(sub(order->next, m->body->at), 1 / left);
-    f64 limit = left * w->settings.rate;
-    f64 braking2 = square(order->corner * speed) + 2 * m->type->is.acceleration * left;
-    if ((brakes || !order->last_leg) && braking2 < speed * speed)
-        limit = lesser(limit, sqrt(braking2));
-    drive(m, way, speed, limit);
-    if (w->used[SHEET_DOORS]) open_doors(m, way, left);
-    return WALKING;
-}
 
 static bool finish(const Mover *m, u32 signal) {
     order_stand(m->w, m->slot);
@@ -184,7 +46,7 @@ static bool steer_go(const Mover *m) {
     bool near = order->last_leg && distance2(at, order->goal) <= square(order->within);
     if (order->crowded_out || (near && !m->body->travelling)) return finish(m, WAKE_ARRIVED);
     // One who is merely near takes this last step too, so that a route is walked without a hitch.
-    Progress progress = walk(m, top_speed(m), true);
+    Progress progress = mover_walk(m, mover_top_speed(m), true);
     if (progress == ENDED || near) {
         finish(m, WAKE_ARRIVED);
         order->next = along(at, m->body->wish, m->w->dt);
@@ -206,21 +68,13 @@ static bool steer_approach(const Mover *m) {
         m->order->crowded_out) {
         return finish(m, WAKE_ARRIVED);
     }
-    Progress progress = walk(m, top_speed(m), true);
+    Progress progress = mover_walk(m, mover_top_speed(m), true);
     if (progress == FAILED) return finish(m, WAKE_STUCK);
     if (progress == ENDED) {
         if (same(goal->at, m->order->goal)) return finish(m, WAKE_ARRIVED);
         m->order->route = ROUTE_NONE;
     }
     return progress == WALKING;
-}
-
-// The order stands, and it sets out again when its goal moves.
-static bool halt(const Mover *m, u32 signal) {
-    m->order->route = ROUTE_FAILED;
-    m->order->crowded_out = false;
-    wake(m->w, m->slot, signal);
-    return false;
 }
 
 // Between two blows it works its way round toward its own side of the target.
@@ -247,7 +101,7 @@ static void run_down(const Mover *m, f64 speed) {
     Vec way = unit_or(sub(m->order->next, m->body->at), m->body->heading);
     m->body->heading = angle_turn(m->body->heading, way,
                                   angle_vector(lesser(m->type->is.turn_degrees, 180) * WIDE_TURN));
-    drive(m, m->body->heading, speed, INFINITY);
+    mover_drive(m, m->body->heading, speed, INFINITY);
 }
 
 static bool steer_engage(const Mover *m) {
@@ -255,7 +109,7 @@ static bool steer_engage(const Mover *m) {
     Order *order = m->order;
     const Focus *focus = &w->focuses[m->slot];
     if (!focus->target) return false;
-    f64 speed = top_speed(m);
+    f64 speed = mover_top_speed(m);
     if (focus->tracking && combat_take_stand(w, m->slot)) {
         order->route = ROUTE_NONE;
         order->stalled = order->tries = 0;
@@ -268,18 +122,19 @@ static bool steer_engage(const Mover *m) {
     if (order->route == ROUTE_FAILED) return false;
     if (!focus->tracking &&
         (order->crowded_out || distance2(m->body->at, focus->quarry) < square(TRAIL_END))) {
-        return halt(m, WAKE_TRAIL_ENDS);
+        return mover_halt(m, WAKE_TRAIL_ENDS);
     }
     if (focus->style == STYLE_RUN_DOWN && order->route == ROUTE_DIRECT && order->pace > speed / 2 &&
         !order->stalled) {
         run_down(m, speed);
         return true;
     }
-    Progress progress = walk(m, speed, !focus->tracking);
+    Progress progress = mover_walk(m, speed, !focus->tracking);
     if (progress == ENDED && !same(order->goal, focus->quarry))
         travel_plan(w, m->slot, focus->quarry);
-    else if (progress == ENDED) return halt(m, focus->tracking ? WAKE_STUCK : WAKE_TRAIL_ENDS);
-    else if (progress == FAILED) return halt(m, WAKE_STUCK);
+    else if (progress == ENDED)
+        return mover_halt(m, focus->tracking ? WAKE_STUCK : WAKE_TRAIL_ENDS);
+    else if (progress == FAILED) return mover_halt(m, WAKE_STUCK);
     return progress == WALKING;
 }
 
@@ -343,9 +198,9 @@ static bool steer_circle(const Mover *m) {
     order->aimed =
         near && length(target->velocity) < m->type->is.speeds[GAIT_RUN] * m->type->is.aimed_share;
     travel_pursue(w, m->slot, place);
-    Progress progress = walk(m, top_speed(m), near && focus->style != STYLE_ORBIT);
+    Progress progress = mover_walk(m, mover_top_speed(m), near && focus->style != STYLE_ORBIT);
     if (progress == FAILED || progress == ENDED)
-        return halt(m, focus->tracking ? WAKE_ARRIVED : WAKE_TRAIL_ENDS);
+        return mover_halt(m, focus->tracking ? WAKE_ARRIVED : WAKE_TRAIL_ENDS);
     return progress == WALKING;
 }
 
@@ -385,7 +240,7 @@ static bool steer_follow(const Mover *m) {
         return false;
     }
     travel_pursue(w, m->slot, place);
-    if (order->crowded_out && !marching) return halt(m, 0);
+    if (order->crowded_out && !marching) return mover_halt(m, 0);
 
     const f64 *speeds = speeds_of(w, m->slot);
     f64 most = HURRY_SHARE * greater(leader_speed, speeds[GAIT_WALK]);
@@ -393,10 +248,10 @@ static bool steer_follow(const Mover *m) {
     f64 speed = leader_speed + (lag - leader_speed * FOLLOW_LEAD) * CATCH_UP_RATE;
     speed = clamp(speed, speeds[GAIT_CREEP] / 2, lesser(most, speeds[GAIT_RUN]));
     m->body->gait = most >= speeds[GAIT_RUN] ? GAIT_RUN : GAIT_WALK;
-    if (order->forced_gait != GAIT_AUTO) speed = lesser(speed, top_speed(m));
-    Progress progress = walk(m, speed, !marching);
-    if (progress == FAILED) return halt(m, WAKE_STUCK);
-    if (progress == ENDED) return halt(m, 0);
+    if (order->forced_gait != GAIT_AUTO) speed = lesser(speed, mover_top_speed(m));
+    Progress progress = mover_walk(m, speed, !marching);
+    if (progress == FAILED) return mover_halt(m, WAKE_STUCK);
+    if (progress == ENDED) return mover_halt(m, 0);
     return progress == WALKING;
 }
 
@@ -407,8 +262,8 @@ static bool steer_desire(const Mover *m) {
     if (m->order->stalled >= m->w->settings.blocked_ticks) return finish(m, WAKE_STUCK);
     Vec way = scale(desire, 1 / strength);
     m->order->next = add(m->body->at, scale(way, 1e3));
-    drive(m, way, top_speed(m) * lesser(strength, 1), INFINITY);
-    if (m->w->used[SHEET_DOORS]) open_doors(m, way, DOOR_REACH);
+    mover_drive(m, way, mover_top_speed(m) * lesser(strength, 1), INFINITY);
+    if (m->w->used[SHEET_DOORS]) mover_open_doors(m, way, INFINITY);
     return true;
 }
 
@@ -420,6 +275,7 @@ static bool steer(const Mover *m) {
     case ORDER_APPROACH: return steer_approach(m);
     case ORDER_FOLLOW: return steer_follow(m);
     case ORDER_CIRCLE: return steer_circle(m);
+    case ORDER_RANK: return ranks_steer(m);
     case ORDER_DESIRE: return steer_desire(m);
     default: return false;
     }

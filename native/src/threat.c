@@ -2,6 +2,7 @@
 
 #include "circle.h"
 #include "facts.h"
+#include "fray.h"
 #include "morale.h"
 #include "zones.h"
 
@@ -34,6 +35,7 @@ static f64 score(const World *w, u32 slot, const Fact *fact, f64 *away) {
     if ((w->minds[slot].bounds || w->minds[slot].ignores_beyond > 0) &&
         is_off_limits(w, slot, fact, *away))
         return 0;
+    if (is_figure(w, slot) && fray_forbid(w, slot, fact, *away)) return 0;
     f64 sum = is->threat_first[fact->first_sense] + is->threat_damage * fact->damage +
               is->threat_distance * greater(1 - *away * type_of(w, slot)->per_threat_metre, 0);
     // Who stands by an enemy is known only while it is in sight.
@@ -94,7 +96,8 @@ void threat_track_target(World *w, u32 slot) {
     bool sure = fact && (ordered || fact->standing == STANDING_THREAT), lost = fact && !sure;
     focus->tracking = sure && (fact->visible || ordered);
     u32 patience = sure && fact->out_of_reach ? is->out_of_reach_ticks : is->chase_ticks;
-    bool hopeless = sure && !ordered && patience && w->clock.tick - focus->chase_since >= patience;
+    bool hopeless = sure && !ordered && !is_figure(w, slot) && patience &&
+                    w->clock.tick - focus->chase_since >= patience;
     u64 *conditions = &w->signals[slot].conditions;
     mind->target_changed |= lost != !!(*conditions & IS_TARGET_LOST);
     *conditions = (*conditions & ~(u64)(IS_TARGET_LOST | IS_HOPELESS)) | lost * IS_TARGET_LOST |
@@ -167,6 +170,7 @@ bool gar_set_target(World *w, Handle actor, Handle target) {
     wake(w, slot, WAKE_TARGET);
     morale_review_range(w, slot);
     circle_join(w, slot);
+    if (target && is_figure(w, slot)) fray_note_target(w, slot);
     if (order->order == ORDER_ENGAGE || order->order == ORDER_CIRCLE) {
         order->route = ROUTE_NONE;
         order->crowded_out = false;

@@ -21,7 +21,7 @@ Walker travel_walker(World *w, u32 slot) {
                         w->side_link_rules[w->identities[slot].side]};
 }
 
-static Footing brushing(const World *w, u32 slot) {
+Footing travel_brushing(const World *w, u32 slot) {
     const ActorType *type = type_of(w, slot);
     return path_footing(type->cells == 1 ? type->is.radius * BRUSH_SHARE
                                          : type->squeezed_clearance);
@@ -65,7 +65,7 @@ static void adopt(World *w, u32 slot, bool partial) {
     }
     w->orders[slot].route = ROUTE_PATH;
     head_for_waypoint(w, slot, 0);
-    Footing footing = brushing(w, slot);
+    Footing footing = travel_brushing(w, slot);
     bool hugs_wall = distance(w->bodies[slot].at, w->orders[slot].next) < w->map.cell;
     if (hugs_wall && can_skip_waypoint(w, slot, &footing)) head_for_waypoint(w, slot, 1);
 }
@@ -94,7 +94,8 @@ void travel_plan(World *w, u32 slot, Vec goal) {
     Order *order = &w->orders[slot];
     Vec at = w->bodies[slot].at;
     bool squeezing = w->clock.tick < w->bodies[slot].squeeze_until;
-    Footing footing = squeezing ? brushing(w, slot) : path_footing(type_of(w, slot)->is.radius);
+    Footing footing =
+        squeezing ? travel_brushing(w, slot) : path_footing(type_of(w, slot)->is.radius);
     order->goal = goal;
     if (distance2(at, goal) <= square(LONGEST_DIRECT_WALK * map->cell) &&
         walls_plain_walk(map, at, goal, &footing) && !link_may_be_better(w, slot, goal)) {
@@ -141,7 +142,7 @@ void travel_review(World *w, u32 slot) {
     order->jostled = false;
     const Map *map = &w->map;
     Vec at = w->bodies[slot].at;
-    Footing footing = brushing(w, slot);
+    Footing footing = travel_brushing(w, slot);
     if (order->route == ROUTE_PATH && can_skip_waypoint(w, slot, &footing)) {
         travel_advance(w, slot);
     } else if (!(map_flags(map, map_cell(map, at)) & CELL_HARMFUL) &&
@@ -176,7 +177,7 @@ static f64 admit(World *w, u32 slot) {
     const Order *order = &w->orders[slot];
     Journey journey = {.walker = travel_walker(w, slot), .from = w->bodies[slot].at, .slot = slot};
     bool settle = order->order == ORDER_ENGAGE || order->order == ORDER_FOLLOW ||
-                  order->order == ORDER_CIRCLE;
+                  order->order == ORDER_CIRCLE || order->order == ORDER_RANK;
     if (map_flags(map, map_cell(map, journey.from)) & CELL_HARMFUL) {
         if (path_escape(w, &journey.walker, journey.from)) adopt(w, slot, true);
         else fail(w, slot);
@@ -232,9 +233,12 @@ void travel_forget_routes(World *w) {
     for (u32 slot = 0; slot < actor_slots(w); slot++) {
         Order *order = &w->orders[slot];
         if (!w->identities[slot].alive || order->route == ROUTE_NONE) continue;
-        if (order->route == ROUTE_FAILED) order->route = ROUTE_NONE;
+        // A figure's way is its group's, and it looks at that again soon enough.
+        if (order->route == ROUTE_FAILED || order->order == ORDER_RANK)
+            order->route = ROUTE_NONE, order->at_link = false;
         else travel_plan(w, slot, order->goal);
     }
+    for (u32 row = 0; row < w->used[SHEET_GROUPS]; row++) w->groups[row].route = ROUTE_NONE;
 }
 
 bool gar_way_point(World *w, Handle actor, u32 index) {

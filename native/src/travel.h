@@ -2,6 +2,7 @@
 #pragma once
 
 #include "layer.h"
+#include "walls.h"
 
 // [python]
 // Makes the answer a point still to be walked to, counting from 0. False past the last.
@@ -9,6 +10,8 @@ bool gar_way_point(World *w, Handle actor, u32 index);
 // [/python]
 
 Walker travel_walker(World *w, u32 slot);
+// Thinner than its body, since that slides round a corner that it would only brush.
+Footing travel_brushing(const World *w, u32 slot);
 
 // Sets out straight for the goal if nothing could be better, and otherwise asks for a path.
 void travel_plan(World *w, u32 slot, Vec goal);

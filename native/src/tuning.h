@@ -74,6 +74,13 @@ typedef struct {
 } Settings;
 
 typedef struct {
+    f64 shocks[4]; // morale lost with all health: to the front, a flank, the rear, and to shots
+    f64 breaks_below, recovery, steadied;
+    u32 slots, lock_ticks, decision_ticks, replan_ticks, retreat_ticks, bogged_ticks;
+} BattleRules;
+
+typedef struct {
+    f64 loft; // the slope at which it always leaves, or 0
     f64 damage, speed, gravity, recoil, homing_degrees, dodge_radius, spread;
     u32 wind_up_ticks, attack_ticks, interval_ticks, pellets;
     u8 effect;
@@ -132,7 +139,7 @@ typedef struct {
         rival_beyond;
     u32 lapse_ticks, calm_ticks, chase_ticks, out_of_reach_ticks;
     f64 threat_crowding;
-    u16 weapon, sidearm, skill;
+    u16 weapon, sidearm, skill, ranks_weapon;
     f64 radii[3], slack;
     u8 behaviours[5], conducts[5]; // by range; the first only to tell whether it has changed
     f64 prospects[6], repeat_penalty, edge_penalty;
@@ -149,6 +156,7 @@ typedef struct {
     f64 help_radius, talk_radius;
     u32 talk_ticks, same_line_ticks, any_line_ticks;
     u32 help_ticks, alarm_ticks, screen_ticks, removal_ticks, upkeep_ticks;
+    f64 spacing, charge, charge_range, brace, nerve; // in a battle group
     f64 health, execute_below;
     u64 link_rules, watched_conditions;
     u8 rank, player, scented, silent, context, keeps_to_bounds;
@@ -182,6 +190,7 @@ typedef struct {
     Vec half_sight, half_peripheral, half_vertical;
     f64 per_threat_metre;
     int detection_fade, technique_count;
+    u32 girth;
     f64 longest_reach, longest_closing;      // of its attacks
     f64 squeezed_radius, squeezed_clearance; // against other bodies, and against walls
     int cells;                               // how many cells wide its body is

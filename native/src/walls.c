@@ -141,6 +141,19 @@ f64 walls_walk_cost(const Map *map, Vec a, Vec b, const Footing *footing) {
     return distance(a, b) * (1 + extra);
 }
 
+Vec walls_reach(const Map *map, Vec a, Vec b, f64 margin) {
+    Vec from = map_local(map, a), to = map_local(map, b);
+    if (!plane_any_near(&map->hinders_feet, from, to, 0)) return b;
+    Footing footing = {.barriers = CELL_BARRED};
+    Ray ray = ray_start(from, to);
+    for (Cell before = ray.cell; ray_advance(&ray); before = ray.cell) {
+        if (is_barrier(map, before, ray.cell, &footing))
+            return along(a, sub(b, a),
+                         greater(ray.entered - margin / greater(distance(a, b), 1e-9), 0));
+    }
+    return b;
+}
+
 bool walls_nearest_free(const Map *map, Vec at, f64 radius, u8 barriers, Vec *found) {
     Vec local = map_local(map, at);
     local = vec(clamp(local.x, 0, map->width - SLACK_CELLS),

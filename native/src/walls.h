@@ -34,5 +34,9 @@ static inline bool walls_plain_walk(const Map *map, Vec a, Vec b, const Footing 
     return cost >= 0 && (!map->has_rough || cost <= distance(a, b) * (1 + 1e-9));
 }
 
+// How far a point can go straight from a toward b: b itself, or a margin short of the first
+// barrier.
+Vec walls_reach(const Map *map, Vec a, Vec b, f64 margin);
+
 // The nearest point in a cell without these flags. False if the map has none.
 bool walls_nearest_free(const Map *map, Vec at, f64 radius, u8 barriers, Vec *found);

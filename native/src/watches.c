@@ -1,6 +1,7 @@
 #include "watches.h"
 
 #include "facts.h"
+#include "groups.h"
 #include "hearing.h"
 #include "melee.h"
 #include "notice.h"
@@ -44,7 +45,7 @@ static bool find_idle_allies(World *w, u32 slot, bool all) {
     Neighbour self = {.x = (f32)at.x, .y = (f32)at.y};
     Sweep sweep = grid_sweep_round(&w->grid, at, radius);
     FOR_NEIGHBOURS_WHERE(near, sweep, &self, x * x + y * y <= (f32)(radius * radius), {
-        if (!(!is_absorbed(w, near->slot) & (relations[near->side] == RELATION_ALLIED) &
+        if (!(!is_preoccupied(w, near->slot) & (relations[near->side] == RELATION_ALLIED) &
               (near->slot != slot)))
             continue;
         if (!w->identities[near->slot].alive ||
@@ -72,7 +73,7 @@ u32 gar_help_wanted(World *w) {
         const TypeTuning *is = &type_of(w, slot)->is;
         if (w->clock.tick < mind->help_at || !w->identities[slot].alive || !is->help_ticks)
             continue;
-        if (!focus->tracking || focus->target == mind->told_of) continue;
+        if (!focus->tracking || focus->target == mind->told_of || is_figure(w, slot)) continue;
         mind->help_at = w->clock.tick + is->help_ticks;
         if (find_idle_allies(w, slot, false)) list_actor(w, slot, 0);
     }

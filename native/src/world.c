@@ -24,6 +24,11 @@ static bool visit_memory(World *w, Visit visit) {
     VISIT(w->drops, actors)
     VISIT(w->spawners, MAX_SPAWNERS)
     VISIT(w->cameras, MAX_CAMERAS)
+    VISIT(w->groups, MAX_GROUPS + 1)
+    VISIT(w->legs, (size_t)(MAX_GROUPS + 1) * LEGS_PER_GROUP)
+    VISIT(w->crumbs, (size_t)(MAX_GROUPS + 1) * CRUMBS_PER_GROUP)
+    VISIT(w->ranked, actors)
+    VISIT(w->first_ranked, MAX_GROUPS + 3)
     VISIT(w->predicates, MAX_PREDICATES)
     VISIT(w->weapons, MAX_WEAPONS)
     VISIT(w->skills, MAX_SKILLS)
@@ -119,7 +124,7 @@ void gar_world_free(World *w) {
     free(w->shelters.items);
     free(w->members.items);
     free(w->dying.items);
-
+    free(w->occupants.items);
     free(w->pairs.items);
     free(w->footprints.items);
     free(w);
@@ -131,7 +136,9 @@ bool gar_type_set(World *w, u32 index, const TypeTuning *tuning) {
     int cells = body_cells(&w->map, tuning->radius);
     if (index >= MAX_TYPES || cells > MAX_BODY_CELLS || !(tuning->radius > 0)) return false;
     if (tuning->rank >= RANKS || tuning->skill >= MAX_SKILLS) return false;
-    if (tuning->weapon >= MAX_WEAPONS || tuning->sidearm >= MAX_WEAPONS) return false;
+    if (tuning->weapon >= MAX_WEAPONS || tuning->sidearm >= MAX_WEAPONS ||
+        tuning->ranks_weapon >= MAX_WEAPONS)
+        return false;
     f64 ranges[] = {tuning->sight_range, tuning->help_radius, tuning->peripheral_range,
                     tuning->close_range, tuning->smell_range, tuning->trail_range,
                     tuning->visibility,  tuning->keenness};
@@ -160,6 +167,7 @@ bool gar_type_set(World *w, u32 index, const TypeTuning *tuning) {
         .longest_closing = old.longest_closing,
         .per_threat_metre = 1 / greater(tuning->threat_range, 1e-6),
         .detection_fade = (int)clamp(tuning->detection_fade * UINT16_MAX, 1, UINT16_MAX),
+        .girth = (u32)lesser(tuning->radius * GIRTH_UNITS + 1, MOST_GIRTH),
         .cells = cells,
     };
     return true;

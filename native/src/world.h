@@ -18,6 +18,7 @@ enum Sheet {
     SHEET_DOORS,
     SHEET_PROJECTILES,
     SHEET_DROPS,
+    SHEET_GROUPS,
     SHEET_LINKS,
     SHEET_SOUNDS,
     SHEET_SCENTS,
@@ -111,8 +112,11 @@ struct World {
     Drop *drops;
     Spawner *spawners;
     Camera *cameras;
+    Group *groups;
+    Waypoint *legs, *crumbs; // for each group: its way ahead, and a ring of where it has been
 
     Settings settings;
+    BattleRules battle;
     f64 dt, widest_radius, longest_stride;
     ActorType *types;
     Weapon *weapons;
@@ -156,6 +160,8 @@ struct World {
     u32 *first_member, *next_member; // by slot, from 1: those who want one target
     LIST(Member) members;
     Stride *strides;
+    u32 *ranked, *first_ranked; // all figures by group, as of the last sync
+    LIST(u32) occupants;
 
     u8 *marks; // by slot, for one pass
     u32 *listed_slots, *listed_reasons;

@@ -81,7 +81,8 @@ class Screen:
                 letters[y][x] = glyph, style
 
         for thing in self._mirror.things.values():
-            put(thing, DOOR_GLYPHS.get(thing.get("state", ""), "·"), "yellow")
+            if thing["kind"] != "group":
+                put(thing, DOOR_GLYPHS.get(thing.get("state", ""), "·"), "yellow")
         for actor in sorted(self._mirror.actors.values(), key=lambda actor: actor["alive"]):
             glyph = "@" if actor["type"] == "player" else printable(actor["type"][0]).upper()
             style = self._style(actor["side"]) + (" reverse" if actor["target"] else " bold")

@@ -6,7 +6,7 @@ const LEAST_MARGIN = 0.03;
 // Frames a second for up to so many actors. Interpolation hides the slower ones.
 const RATES = [[200, 30], [800, 10], [Infinity, 3]];
 const MOST_FOR_ALL_EVENTS = 800;
-const RARE_EVENTS = ["died", "door", "cells", "alarm_level", "sim_event", "step_failed", "script_failed"];
+const RARE_EVENTS = ["died", "door", "cells", "alarm_level", "sim_event", "routed", "rallied", "battle_over", "step_failed", "script_failed"];
 
 const within = (inner, outer) => inner.every((edge, i) => (i < 2 ? edge >= outer[i] : edge <= outer[i]));
 const size = ([x0, y0, x1, y1]) => (x1 - x0) * (y1 - y0);

@@ -1,5 +1,6 @@
 // The viewer: its connection, its selection, its controls and its drawing loop.
 
+import { showGroup } from "./battles.js";
 import { Camera } from "./camera.js";
 import { byId, make, options, show } from "./dom.js";
 import { Feed } from "./feed.js";
@@ -42,6 +43,8 @@ class Viewer {
   selected = null;
   subject = null;
   player = null;
+  // The number of the chosen battle group.
+  group = null;
   security = null;
   traces = NO_TRACES;
   living = { population: null, spawners: [], bands: [] };
@@ -81,7 +84,7 @@ class Viewer {
     this.interest.forget();
     this.#groundStale = true;
     if (!sameWorld) {
-      this.selected = this.subject = this.types = this.security = null;
+      this.selected = this.subject = this.group = this.types = this.security = null;
       this.feed.clear();
       this.sides = new Sides();
       // A reload takes its player back.
@@ -147,6 +150,7 @@ class Viewer {
     if (this.#polls++ % SLOW_POLLS === 0) await this.#askAboutPopulation();
     await this.interest.keepUp(this);
     await this.#askAboutSelected();
+    await this.#askAboutGroup();
     this.tools.steer();
     this.#showPanels();
   }
@@ -172,6 +176,12 @@ class Viewer {
       if (error.code !== "not_found") throw error;
       if (id === this.selected) this.select(null);
     }
+  }
+
+  async #askAboutGroup() {
+    const group = this.group ?? this.subject?.actor.group;
+    const gone = (error) => (error.code === "disconnected" ? Promise.reject(error) : (this.group = null));
+    showGroup(group && (await this.client.query("why", { group }).catch(gone)));
   }
 
   #showPanels() {
@@ -243,7 +253,7 @@ class Viewer {
       "+": () => camera.zoom(1.3),
       "-": () => camera.zoom(1 / 1.3),
       0: () => camera.fit(this.ground.box),
-      Escape: () => this.select(null),
+      Escape: () => ((this.group = null), this.select(null)),
     };
     addEventListener("keydown", (event) => {
       const typing = event.target.matches("select, input:not([type=checkbox])");
@@ -272,7 +282,7 @@ class Viewer {
     const actor = this.subject && (mirror.actors.get(selected) ?? this.subject.actor);
     const subject = actor && { actor, pose: mirror.pose(actor, now), type: types[actor.type], why: this.subject.why };
     this.#moveCamera(subject, now);
-    const scene = { pen, ground, mirror, types, sides, selected, player, subject, security, traces, living, said, now, rate: welcome.rate };
+    const scene = { pen, ground, mirror, types, sides, selected, player, subject, security, traces, living, said, now, group: this.group, rate: welcome.rate };
     this.camera.begin(pen.context);
     ground.draw(pen);
     const overlays = OVERLAYS.filter(({ on, ofSelected }) => on && (subject || !ofSelected));

@@ -4,6 +4,7 @@
 // selected, and the scene's `subject` has that actor's record, pose, type and `why`. With `above`,
 // it is drawn over the actors.
 
+import { BATTLE_OVERLAYS } from "./battles.js";
 import { COMBAT_OVERLAYS } from "./combat.js";
 import { outline } from "./ground.js";
 import { POPULATION_OVERLAYS } from "./population.js";
@@ -98,4 +99,5 @@ export const OVERLAYS = [
   ...STEALTH_OVERLAYS,
   ...COMBAT_OVERLAYS,
   ...POPULATION_OVERLAYS,
+  ...BATTLE_OVERLAYS,
 ];

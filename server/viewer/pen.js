@@ -4,6 +4,7 @@ import { make } from "./dom.js";
 
 export const RADIANS = Math.PI / 180;
 const COLOURS = ["#5ab0ff", "#ff7d6e", "#7fd6a0", "#d99bff", "#ffd166", "#5fe0dc", "#ff9ecb"];
+const NAMED_COLOURS = ["blue", "red"];
 // Each side has a shape as well as a colour: its corners, and where the first lies in degrees.
 const SHAPES = [[0, 0], [4, 0], [3, -90], [4, 45], [5, -90], [3, 90]];
 
@@ -19,7 +20,7 @@ export class Sides {
         const angle = (first + (360 * corner) / count) * RADIANS;
         return [reach * Math.cos(angle), reach * Math.sin(angle)];
       });
-      this.#styles.set(side, { colour: COLOURS[index % COLOURS.length], corners });
+      this.#styles.set(side, { colour: COLOURS[NAMED_COLOURS.includes(side) ? NAMED_COLOURS.indexOf(side) : index % COLOURS.length], corners });
     }
     return this.#styles.get(side);
   }

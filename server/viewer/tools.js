@@ -1,5 +1,6 @@
 // What a click on the map does, and the keys that move a player.
 
+import { Commanding } from "./battles.js";
 import { byId, make } from "./dom.js";
 import { holds } from "./ground.js";
 
@@ -28,6 +29,7 @@ export class Tools {
 
   constructor(viewer) {
     this.viewer = viewer;
+    this.commanding = new Commanding(viewer);
     this.all = {
       Inspect: {
         hint: () => "Click an NPC. Drag to pan, scroll to zoom, 0 to see it all.",
@@ -40,6 +42,7 @@ export class Tools {
             : "Click to drop in as a player.",
         click: (at) => this.#play(at),
       },
+      Command: { hint: this.commanding.hint, click: (at) => this.commanding.click(at, this.#shift) },
       Spawn: {
         hint: () => "Click to spawn one of this type and side.",
         click: (at) => viewer.command({ do: "spawn", type: byId("spawn-type").value, side: byId("spawn-side").value, at }),
@@ -130,6 +133,7 @@ export class Tools {
   press(event) {
     const player = this.#player;
     this.#shift = event.shiftKey;
+    if (this.current === "Command" && this.commanding.press(event)) return true;
     if (!player) return false;
     if (event.code in KEYS) this.#held.add(event.code);
     else if (event.code === "KeyC") this.#creeping = event.repeat === this.#creeping;

@@ -40,6 +40,7 @@ class Bands(System):
     def join(self, npc: Actor, leader: Actor, formation: str) -> None:
         """Joins the band that `leader` is in, or makes one behind it."""
         stage = self.stage
+        npc.leave_group()
         roster = self.rosters.get(stage.tables.band[leader.slot])
         if roster is None:
             stage.agenda.last_band_id += 1

@@ -89,6 +89,7 @@ class Move(Command):
             if other is npc:
                 raise CommandError("target: is the actor itself")
             post, errand["actor"] = other.position, other.handle
+        npc.leave_group()
         if npc.band.leader:
             Bands.current().leave(npc)
         Targeting.current().script(npc, None)

@@ -152,6 +152,7 @@ def change_side(actor: Actor, side: str, stays_ambient: bool = False) -> None:
     if side == actor.side:
         return
     Bands.current().leave(actor)
+    actor.leave_group()
     stage.core.actors.set_side(actor.handle, stage.side_index(side))
     Mounts.current().share_side(actor)
     if not stays_ambient:

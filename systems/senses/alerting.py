@@ -221,5 +221,8 @@ class Alerting(System):
             )
         if temper.least > least:
             least = temper.least
-        if self._show_level(npc.handle, index, least, temper.icons[index], ready):
+        icon = temper.icons[index]
+        if self._conditions[slot] & Is.IN_GROUP:
+            least, icon, ready = max(least, HIGH), 0, True
+        if self._show_level(npc.handle, index, least, icon, ready):
             self.set_alert(npc, least)

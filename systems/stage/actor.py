@@ -146,6 +146,16 @@ class Actor:
         tables = self.stage.tables
         return tables.x[self.slot], tables.y[self.slot]
 
+    def leave_group(self) -> None:
+        """Where it stands becomes its post, and it has its own weapon back."""
+        stage, own = self.stage, self.breed.spec.weapon
+        if not stage.core.groups.discharge(self.handle):
+            return
+        self.job.post, self.job.spot = self.position, None
+        if own and own.in_ranks and self.weapon:
+            armoury = stage.armoury
+            stage.core.fighting.arm(self.handle, armoury.index(own), armoury.skill(self.breed, own))
+
     def has(self, condition: int) -> bool:
         return bool(self.stage.tables.conditions[self.slot] & condition)
 

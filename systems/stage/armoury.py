@@ -6,7 +6,7 @@ from ...config.characters import CharacterType
 from ...config.fighting import REGENERATING
 from ...config.melee import Move, Technique
 from ...config.weapons import FireMode, Marksmanship, Weapon
-from ...native import Limit, enumeration
+from ...native import Limit, enumeration, unit_vector
 from .actor import Breed
 from .tuning import RANKS, bits
 
@@ -67,10 +67,11 @@ class Armoury:
         return self._skills[key]
 
     def _mode(self, mode: FireMode) -> dict[str, object]:
-        ticks = self.stage.ticks
+        ticks, (along, up) = self.stage.ticks, unit_vector(mode.loft)
         return mode.model_dump(
             include={"damage", "speed", "gravity", "recoil", "dodge_radius", "spread", "pellets"}
         ) | {
+            "loft": up / along,
             "homing_degrees": mode.homing / self.stage.rate,
             "wind_up_ticks": ticks(mode.wind_up),
             "attack_ticks": ticks(mode.duration),

@@ -108,6 +108,8 @@ class Is:
     ASSEMBLING: Final = _declare("assembling", "has no muster to go to", "has a muster to go to")
     GUIDING: Final = _declare("guiding", "has nobody to lead", "has a player to lead")
     AWAITING_BAND: Final = _declare("awaiting_band", "knows of no straggler", "has a straggler")
+    IN_GROUP: Final = _declare("in_group", "is in no battle group", "is in a battle group")
+    BEARER: Final = _declare("bearer", "has no battle node to hold", "has a battle node to hold")
 
 
 # Any of these, and its body is not its own.

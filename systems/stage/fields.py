@@ -134,7 +134,7 @@ FIELDS: dict[str, list[Field]] = {
             "priority",
         ),
         Field("band", "optional", "labels.band", "The id that its band shares, or nil."),
-        Field("group", "constant", "", "Its battle group: nil, since there are no armies."),
+        Field("group", "optional", "figures.group", "The number of its battle group, or nil."),
         Field("level", "whole", "labels.level", "As given at spawn, with any that it has won."),
     ],
     "doors": [
@@ -166,8 +166,59 @@ FIELDS: dict[str, list[Field]] = {
         Field("weapon", "word", "drops.weapon", "Its name, or nil for an item.", "weapon"),
         Field("item", "word", "drops.item", "Its name, or nil for a weapon.", "item"),
     ],
+    "groups": [
+        Field("id", "id", "groups.handle", "Unique among things, and never reused."),
+        Field("kind", "constant", "group", "`group`."),
+        Field(
+            "group", "whole", "groups.number", "Its slot: what figures, commands and events use."
+        ),
+        Field("name", "name", "groups.name", "Unique among groups, or nil."),
+        Field("side", "word", "groups.side", "Its side.", "side"),
+        Field("type", "word", "groups.type", "Of its figures.", "type"),
+        Field("x", "x", "groups.centroid", "Of the middle of its figures."),
+        Field("y", "y", "groups.centroid", "The same."),
+        Field("heading", "angle", "groups.facing", "The way that its formation faces."),
+        Field("depth", "x", "groups.size", "Of its formation."),
+        Field("width", "y", "groups.size", "The same."),
+        Field(
+            "formation",
+            "word",
+            "groups.formation",
+            "`line`, `column`, `square` or `wedge`.",
+            "formation",
+        ),
+        Field("count", "whole", "groups.count", "Its living figures."),
+        Field("cut_off", "whole", "groups.cut_off", "Those of them that terrain has split off."),
+        Field(
+            "order_type", "word", "groups.order_type", "What it does when left to itself.", "drill"
+        ),
+        Field(
+            "order",
+            "word",
+            "groups.order",
+            "`hold`, `move`, `attack`, `fall_back` or `flee`.",
+            "bidden",
+        ),
+        Field("goal_x", "x", "groups.goal", "Where it is bound."),
+        Field("goal_y", "y", "groups.goal", "The same."),
+        Field("target", "id", "groups.foe", "The `id` of the group that it is attacking, or nil."),
+        Field(
+            "locked",
+            "id",
+            "groups.locked",
+            "That of the one that its figures last took on, or nil.",
+        ),
+        Field(
+            "tactic", "word", "groups.tactic", "What its commander has it doing, or nil.", "tactic"
+        ),
+        Field("morale", "number", "groups.morale", "From 0 to 1."),
+        Field("busy", "flag", "groups.busy", "Whether any figure is in melee."),
+        Field("blocked", "flag", "groups.blocked", "Whether it cannot form up where it was sent."),
+        Field("routing", "flag", "groups.routing", "Whether it is."),
+        Field("controlled", "flag", "groups.controlled", "Whether a player has it."),
+    ],
 }
-THING_SHEETS = ("doors", "projectiles", "drops")
+THING_SHEETS = tuple(FIELDS)[1:]
 
 
 def declare_fields(core: Core, lists: Mapping[str, WordList]) -> None:

@@ -139,6 +139,9 @@ class Stage:
     def allied(self, side: str, other: str) -> bool:
         return side == other or frozenset((side, other)) in self._allies
 
+    def hostile(self, side: str, other: str) -> bool:
+        return not self.allied(side, other) and frozenset((side, other)) not in self._neutrals
+
     def relation(self, one: Actor, other: Actor) -> str:
         sides = one.side, other.side
         return (

@@ -26,7 +26,11 @@ FIRST_WORDS: dict[str, list[str]] = {
     "context": list(enumeration("CONTEXT")),
     "mode": list(enumeration("MODE")),
     "door_state": list(enumeration("DOOR")),
-    "constant": ["", "door", "projectile", "drop"],
+    "drill": list(enumeration("DRILL")),
+    "bidden": list(enumeration("BIDDEN")),
+    "formation": list(enumeration("FORMATION")),
+    "tactic": [""],
+    "constant": ["", "door", "projectile", "drop", "group"],
 }
 
 

@@ -27,6 +27,7 @@ from . import (  # noqa: F401 (each declares its step)
     nodes,
     outbursts,
     patrol,
+    ranks,
     reactions,
     reeling,
     retreat,

@@ -128,7 +128,7 @@ class Targeting(System):
             self.alerting.linger(npc, None)
         self.alerting.settle(npc)
         tables, slot = self.stage.tables, npc.slot
-        if select != "combat_threat":
+        if select != "combat_threat" or tables.group[slot]:
             return
         at, when = (tables.quarry_x[slot], tables.quarry_y[slot]), spec.alarm.when
         if tables.tracking[slot]:
@@ -166,6 +166,9 @@ class Targeting(System):
         stage, alertness, slot = self.stage, npc.alertness, npc.slot
         if alertness.disturbance is None:
             npc.tracker.select = None
+        if stage.tables.group[slot]:
+            self._settle(npc)  # it neither gloats nor searches: it has a place to keep
+            return
         if old and not self._is_alive(old):
             self.leads.drop_all(npc, about=old)
             if not target and stage.holder_of(old):

@@ -215,3 +215,18 @@ def test_a_fight_shows_its_weights_and_the_player_blocks_and_strikes(page):
         until(page, lambda: wire.query("actor", actor=player)["guard"] == "low")
         page.keyboard.press("3")
         until(page, lambda: wire.query("actor", actor=player)["action"] == "overhead")
+
+
+def test_a_group_is_read_ordered_and_handed_back(page):
+    with serving("field-battle", "--npcs=200", "--paused") as server:
+        wire = open_viewer(page, server)
+        wire.ask(op="step", ticks=6)
+        own = wire.query("groups")[0]
+        page.get_by_role("radio", name="Command").click()
+        click_at(page, own["x"], own["y"])
+        expect(page.locator("#group")).to_contain_text("bid of hold")
+        click_at(page, 2, 40)
+        expect(page.locator("#group")).to_contain_text("was told to by a player")
+        assert wire.query("groups")[0]["goal_x"] == pytest.approx(2, abs=1)
+        page.keyboard.press("a")
+        until(page, lambda: not wire.query("groups")[0]["controlled"])

@@ -21,7 +21,7 @@ from garrison.systems.steps import Step, StepTuning, Wait, step
 from scenes import scene
 
 SCENARIOS = list(shipped_scenarios())
-SMALLER = {"skirmish": 100}
+SMALLER = {"skirmish": 100, "field-battle": 320}
 
 
 def stirred(name, **options):
@@ -59,21 +59,22 @@ RUN_EACH = """
 import sys
 from garrison.server.cli import garrison
 
-for name in sys.argv[1:]:
-    garrison(["run", name, "--seconds=20", "--seed=7"], standalone_mode=False)
+for words in sys.argv[1:]:
+    garrison(["run", *words.split(), "--seconds=20", "--seed=7"], standalone_mode=False)
 """
 
 
 def test_digests_agree_across_processes_and_follow_the_seed():
     def digests(seed):
         for name in SCENARIOS:
-            world = World.load(name, seed=seed)
+            world = World.load(name, seed=seed, npcs=SMALLER.get(name))
             world.step(20 * world.rate)
             yield world.digest()
 
+    runs = [f"{name} --npcs={SMALLER[name]}" if name in SMALLER else name for name in SCENARIOS]
     first, second = (
         subprocess.check_output(
-            [sys.executable, "-c", RUN_EACH, *SCENARIOS],
+            [sys.executable, "-c", RUN_EACH, *runs],
             env=os.environ | {"PYTHONHASHSEED": hash_seed},
             text=True,
         )
@@ -250,6 +251,7 @@ def test_a_full_world_refuses_a_spawn():
 def random_command(rng, world):
     ids = [actor["id"] for actor in world.actors()] or [1]
     point = lambda: [rng.uniform(18, 62), rng.uniform(-1, 38)]  # noqa: E731
+    numbers = [group["group"] for group in world.query({"what": "groups"})] or [1]
     x, y = point()
     values = {
         "actor": rng.choice(ids),
@@ -309,6 +311,17 @@ def random_command(rng, world):
         "scenario": "hunts",
         "sim_event": "raid",
         "pit": "ring",
+        "group": rng.choice(numbers),
+        "into": rng.choice(numbers),
+        "actors": rng.sample(ids, min(len(ids), rng.randint(1, 2))),
+        "width": rng.randint(1, 9),
+        "groups": [
+            {"type": rng.choice(["soldier", "archer", "knight"]), "count": 4, "at": point()}
+        ],
+        "role": rng.choice(["attacker", "defender"]),
+        "commander": rng.choice(["ai", "player", "none"]),
+        "battle": rng.choice(["battle", "other"]),
+        "difficulty": 2,
         "hazard": rng.choice(["riot", "arrows", "oil", "gas", "beasts"]),
         "effect": rng.choice(["stagger", "stun", "knockdown"]),
     }
@@ -331,6 +344,9 @@ def random_command(rng, world):
         },
         "spawn_set": {"action": rng.choice(["force", "restock", "replenish"])},
         "camera": {"angle": 90, "range": 30},
+        "group_attack": {"target": rng.choice(numbers)},
+        "group_form": {"formation": rng.choice(["line", "column", "square", "wedge"])},
+        "group_control": {"player": rng.random() < 0.5},
     }.get(verb, {})
     fields = COMMANDS[verb].model_fields.items()
     chosen = [

@@ -1,0 +1,61 @@
+"""The components of battles. What C needs of a group on every tick is in its slot instead."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+
+@dataclass(slots=True)
+class Unit:
+    """What a commander has in mind for the group in one slot."""
+
+    number: int
+    objective: str | None = None
+    # By tactic, at the last bidding.
+    bids: dict[str, float] = field(default_factory=dict)
+    # The running tactic's own, emptied when the group passes to another.
+    state: dict[str, Any] = field(default_factory=dict)
+    # Whether the melee manager has it, and by group number what it predicted of each target.
+    in_melee: bool = False
+    outcomes: dict[int, float] = field(default_factory=dict)
+    committed_until: int = 0
+    # For its last order, and until when no tactic replaces that.
+    reason: str = "has had no order"
+    stands_until: int = 0
+    ability_at: int = 0
+    rallies: int = 0
+
+
+@dataclass(slots=True)
+class Army:
+    side: str
+    battle: str
+    role: str | None
+    commander: str
+    heading: float
+
+
+@dataclass(slots=True)
+class Alliance:
+    """The armies, by index, that fight on one side of a battle."""
+
+    armies: list[int]
+    # The strength that they brought.
+    mustered: float = 0.0
+    balance: float = 1.0
+    attacks: bool = False
+    # It has waited or been shot at for long enough, and will not go back to defence.
+    provoked: bool = False
+    broken: bool = False
+    # By name: the numbers of the enemy groups that each is about.
+    objectives: dict[str, list[int]] = field(default_factory=dict)
+
+
+@dataclass(slots=True)
+class Battle:
+    name: str
+    last_blow: int
+    alliances: list[Alliance] = field(default_factory=list)
+    # Whether two hostile alliances have been in it.
+    joined: bool = False
+    over: bool = False
+    winner: str | None = None

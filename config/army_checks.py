@@ -1,0 +1,51 @@
+"""Checks that a scenario's armies can be raised."""
+
+from collections.abc import Collection, Iterator
+
+from .armies import ArmySpec
+from .faults import Complaint, Key, quote
+from .fighter_checks import known
+from .scenario import Scenario
+from .trees import walk
+
+RANKS_STEP = "keep_formation"
+
+
+def unfit_for_ranks(scenario: Scenario, name: str) -> str | None:
+    character = scenario.types.get(name)
+    tree = scenario.trees.get(character.tree or "") if character else None
+    if character and character.player:
+        return "a player cannot be a figure"
+    if tree and all(entry.step != RANKS_STEP for _, entry in walk(tree.entries, ())):
+        return f"the tree of {quote(name)} has no {RANKS_STEP}, so it cannot be a figure"
+    return None
+
+
+def check_army(
+    scenario: Scenario, army: ArmySpec, key: Key, types: Collection[str], taken: set[str]
+) -> Iterator[Complaint]:
+    """Adds the names of its groups to `taken`."""
+    for index, group in enumerate(army.groups):
+        where = (*key, "groups", index)
+        yield from known("type", [group.type], types, (*where, "type"))
+        if reason := unfit_for_ranks(scenario, group.type):
+            yield (*where, "type"), reason
+        if isinstance(group.at, str):
+            yield from known("node", [group.at], scenario.map.nodes, (*where, "at"))
+        if group.name in taken:
+            yield (*where, "name"), f"{quote(group.name)} is taken (names are unique)"
+        elif group.name:
+            taken.add(group.name)
+
+
+def check_armies(scenario: Scenario, types: Collection[str]) -> Iterator[Complaint]:
+    groups, slots = sum(len(army.groups) for army in scenario.armies), scenario.battles.slots
+    if groups > slots:
+        yield ("armies",), f"{groups} groups is past battles.slots ({slots})"
+    taken: set[str] = set()
+    for index, army in enumerate(scenario.armies):
+        yield from check_army(scenario, army, ("armies", index), types, taken)
+    for name, character in scenario.types.items():
+        issued = character.weapon.in_ranks if character.weapon else None
+        weapons = scenario.parts.get("weapon", {})
+        yield from known("weapon", [issued], weapons, ("types", name, "weapon", "in_ranks"))

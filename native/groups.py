@@ -1,0 +1,32 @@
+"""The handle for groups.h, formation.h and march.h: the group-slot table."""
+
+from collections.abc import Callable, Mapping
+
+from .binding import Binding, new_struct
+from .geometry import Point
+
+
+class GroupTable:
+    def __init__(self, binding: Binding) -> None:
+        call = self._call = binding.call
+        self._answer = binding.answer
+        self.new: Callable[[int, int, float, float, float, bytes], int] = call("group_new")
+        self.enlist: Callable[[int, int], bool] = call("enlist")
+        self.discharge: Callable[[int], bool] = call("discharge")
+        self.recount: Callable[[int], None] = call("group_recount")
+        self.members: Callable[[int], list[int]] = binding.listing("group_members")
+        self.sync = binding.listing_with_reasons("sync_groups")
+        self.gap: Callable[[int, int], float] = call("group_gap")
+        self.near: Callable[[int, float], list[int]] = binding.listing("groups_near")
+        self.in_way: Callable[[int, int, float, float], int] = call("group_in_way")
+        self.order: Callable[[int, int, float, float, float, int, int], bool] = call("group_order")
+        self.place: Callable[[int, int, int, int, int], Point | None]
+        self.place = binding.pointing("formation_place")
+
+    def set_rules(self, rules: Mapping[str, object]) -> None:
+        self._call("battle_rules")(new_struct("BattleRules", rules))
+
+    def block(self, breed: int, formation: int, files: int, count: int) -> Point:
+        """The depth and the width of so many."""
+        self.place(breed, formation, files, count, 0)
+        return self._answer[2], self._answer[3]

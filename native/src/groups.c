@@ -1,0 +1,293 @@
+#include "groups.h"
+
+#include <string.h>
+
+#include "angle.h"
+#include "facts.h"
+#include "formation.h"
+#include "fray.h"
+#include "march.h"
+#include "ranks.h"
+
+// In metres: a target this far beyond a weapon's reach is still in melee with it; a figure's lag
+// counts up to so much; and a centroid with nobody this near is empty ground.
+static const f64 NEARLY_IN_REACH = 1.5, MOST_LAG = 8, HOLLOW = 2.5;
+// Seconds after a blow or a shot before morale comes back.
+static const f64 RESPITE = 3;
+// The most morale that a group with nobody left could recover to.
+static const f64 LEAST_CEILING = 0.2;
+enum { SEARCHES_PER_TICK = 3 };
+
+void gar_battle_rules(World *w, const BattleRules *rules) {
+    w->battle = *rules;
+    if (rules->slots > MAX_GROUPS) w->battle.slots = MAX_GROUPS;
+}
+
+u32 gar_group_new(World *w, u32 type, u8 side, f64 x, f64 y, f64 heading, const char *name) {
+    u32 number = 1;
+    while (group_numbered(w, number)) number++;
+    Vec at = vec(x, y), facing = angle_vector(heading);
+    if (number > w->battle.slots || type >= MAX_TYPES || !is_sane_vec(at)) return 0;
+    if (number >= w->used[SHEET_GROUPS]) w->used[SHEET_GROUPS] = number + 1;
+    w->groups[number] = (Group){.handle = ++w->clock.last_thing_id << SLOT_BITS | number,
+                                .number = number,
+                                .type = (u16)type,
+                                .side = side,
+                                .centroid = at,
+                                .heart = at,
+                                .goal = at,
+                                .anchor = at,
+                                .facing = facing,
+                                .goal_facing = facing,
+                                .morale = 1,
+                                .might = 1,
+                                .files = 1,
+                                .gait = GAIT_WALK,
+                                .replan_timer = w->battle.replan_ticks};
+    strncpy(w->groups[number].name.text, name, NAME_BYTES - 1);
+    return number;
+}
+
+bool gar_discharge(World *w, Handle actor) {
+    u32 slot = slot_of(actor);
+    if (!is_present(w, actor) || !w->figures[slot].group) return false;
+    if (w->figures[slot].mark == w->minds[slot].told_of) gar_keep_told(w, actor, 0);
+    w->figures[slot] = (Figure){0};
+    grid_blur(&w->grid);
+    w->minds[slot].rerank = true;
+    set_condition(w, slot, IS_IN_GROUP, false);
+    return true;
+}
+
+bool gar_enlist(World *w, u32 number, Handle actor) {
+    Group *group = group_numbered(w, number);
+    u32 slot = slot_of(actor);
+    if (!group || !is_alive(w, actor) || w->identities[slot].type != group->type ||
+        w->identities[slot].side != group->side)
+        return false;
+    if (w->figures[slot].group == number) return true;
+    Group *old = group_numbered(w, w->figures[slot].group);
+    if (old && old->mustered) old->mustered--;
+    gar_discharge(w, actor);
+    w->figures[slot].group = (u16)number;
+    grid_blur(&w->grid);
+    set_condition(w, slot, IS_IN_GROUP, true);
+    group->mustered++;
+    group->unsorted = true;
+    return true;
+}
+
+u32 gar_group_members(World *w, u32 number) {
+    w->listed = 0;
+    for (u32 slot = 0; number && slot < actor_slots(w); slot++) {
+        if (w->figures[slot].group == number) list_actor(w, slot, 0);
+    }
+    return w->listed;
+}
+
+// Counted two places on and filled one place on, each start ends up where it belongs.
+static void call_the_roll(World *w) {
+    u32 *starts = w->first_ranked, rows = w->used[SHEET_GROUPS], total = 0;
+    memset(starts, 0, (rows + 2) * sizeof *starts);
+    for (u32 slot = 0; slot < actor_slots(w); slot++) {
+        if (w->figures[slot].group) starts[w->figures[slot].group + 2]++;
+    }
+    for (u32 row = 2; row < rows + 2; row++) starts[row] = total += starts[row];
+    for (u32 slot = 0; slot < actor_slots(w); slot++) {
+        if (w->figures[slot].group) w->ranked[starts[w->figures[slot].group + 1]++] = slot;
+    }
+}
+
+static bool is_in_melee(const World *w, u32 slot) {
+    const Focus *focus = &w->focuses[slot];
+    const WeaponTuning *weapon = &weapon_of(w, slot)->is;
+    return focus->target && weapon->kind == WEAPON_MELEE &&
+           distance2(w->bodies[slot].at, focus->quarry) < square(weapon->reach + NEARLY_IN_REACH);
+}
+
+static void recount(World *w, Group *group) {
+    u32 count = w->first_ranked[group->number + 1] - w->first_ranked[group->number];
+    const u32 *members = members_of(w, group);
+    bool thinned = count < group->count;
+    group->count = count;
+    if (!count) return;
+    if (group->unsorted) formation_sort(w, group);
+    else if (thinned) formation_close_ranks(w, group);
+
+    Vec sum = vec(0, 0), low = group->anchor, high = low, heart = low;
+    f64 health = 0, lag = 0, nearest2 = INFINITY;
+    u32 fighting = 0, cut_off = 0;
+    for (const u32 *member = members; member < members + count; member++) {
+        u32 slot = *member;
+        Vec at = w->bodies[slot].at, place = ranks_place(w, slot);
+        sum = add(sum, at);
+        health += w->minds[slot].health;
+        low = vec(lesser(low.x, lesser(at.x, place.x)), lesser(low.y, lesser(at.y, place.y)));
+        high =
+            vec(greater(high.x, greater(at.x, place.x)), greater(high.y, greater(at.y, place.y)));
+        f64 away2 = distance2(at, group->centroid);
+        if (away2 < nearest2) nearest2 = away2, heart = at;
+        cut_off += w->figures[slot].way == WAY_PATH;
+        fighting += is_in_melee(w, slot);
+        lag += lesser(distance(at, place), MOST_LAG);
+    }
+    const Map *map = &w->map;
+    group->low = low, group->high = high;
+    group->centroid = scale(sum, 1.0 / count);
+    group->in_open = !plane_any_near(&map->hinders_feet, map_local(map, low), map_local(map, high),
+                                     (drill_of(w, group)->radius + 1) * map->per_metre);
+    bool solid = group->in_open && nearest2 < square(HOLLOW);
+    group->heart = solid ? group->centroid : heart;
+    group->health = (f32)lesser(health, 1e12);
+    group->lag = (f32)(lag / count);
+    group->fighting = fighting;
+    group->cut_off = cut_off;
+    group->busy = fighting > 0;
+}
+
+void gar_group_recount(World *w, u32 number) {
+    Group *group = group_numbered(w, number);
+    if (!group) return;
+    call_the_roll(w);
+    recount(w, group);
+}
+
+static f64 distance_from_block(const Group *group, Vec point) {
+    Vec offset = sub(point, group->centroid);
+    return length(vec(greater(fabs(dot(offset, group->facing)) - group->size.x / 2, 0),
+                      greater(fabs(cross(group->facing, offset)) - group->size.y / 2, 0)));
+}
+
+// From the middle of its front, back and sides, which is near enough and far cheaper than exact.
+static f64 distance_from_edges(const Group *from, const Group *to) {
+    Vec ahead = scale(from->facing, from->size.x / 2);
+    Vec aside = scale(right_of(from->facing), from->size.y / 2);
+    return lesser(lesser(distance_from_block(to, add(from->centroid, ahead)),
+                         distance_from_block(to, sub(from->centroid, ahead))),
+                  lesser(distance_from_block(to, add(from->centroid, aside)),
+                         distance_from_block(to, sub(from->centroid, aside))));
+}
+
+f64 group_gap(const Group *a, const Group *b) {
+    return lesser(distance_from_edges(a, b), distance_from_edges(b, a));
+}
+
+f64 gar_group_gap(World *w, u32 number, u32 other) {
+    const Group *a = group_numbered(w, number), *b = group_numbered(w, other);
+    return a && b ? group_gap(a, b) : 0;
+}
+
+static bool is_foe_within(const World *w, const Group *group, const Group *other, f64 gap) {
+    f64 spread = (group->size.x + group->size.y + other->size.x + other->size.y) / 2;
+    return other->count && !other->routing &&
+           w->relations[group->side][other->side] == RELATION_HOSTILE &&
+           distance2(group->centroid, other->centroid) < square(gap + spread) &&
+           group_gap(group, other) < gap;
+}
+
+u32 gar_groups_near(World *w, u32 number, f64 gap) {
+    const Group *group = group_numbered(w, number);
+    w->listed = 0;
+    FOR_GROUPS(other, w) {
+        if (group && w->listed < w->capacity && is_foe_within(w, group, other, gap))
+            list_actor(w, other->number, 0);
+    }
+    return w->listed;
+}
+
+u32 gar_group_in_way(World *w, u32 number, u32 ignored, f64 x, f64 y) {
+    const Group *group = group_numbered(w, number);
+    if (!group || !is_sane_vec(vec(x, y))) return 0;
+    Vec run = sub(vec(x, y), group->centroid), way = unit_or(run, group->facing);
+    f64 nearest = length(run);
+    u32 found = 0;
+    FOR_GROUPS(other, w) {
+        f64 ahead = dot(sub(other->centroid, group->centroid), way);
+        if (other == group || other->number == ignored || other->routing || ahead < 1 ||
+            ahead >= nearest)
+            continue;
+        if (distance_from_block(other, along(group->centroid, way, ahead)) < group->size.y / 4)
+            nearest = ahead, found = other->number;
+    }
+    return found;
+}
+
+static void find_nearest(World *w, Group *group) {
+    f64 gap = FARTHEST_SEARCH;
+    group->nearest = 0;
+    FOR_GROUPS(other, w) {
+        if (is_foe_within(w, group, other, gap))
+            gap = group_gap(group, other), group->nearest = other->handle;
+    }
+    group->gap = (f32)gap;
+}
+
+static bool runs_out(u32 *timer) { return *timer && !--*timer; }
+
+static void run_timers(World *w, Group *group) {
+    const BattleRules *rules = &w->battle;
+    if (runs_out(&group->lock_timer) || !group_held(w, group->locked))
+        group->locked = group->lock_timer = 0;
+    if (!group_held(w, group->struck_by)) group->struck_by = 0;
+    if (!group_held(w, group->nearest)) group->nearest = 0;
+    runs_out(&group->kill_counter);
+    runs_out(&group->retreat_timer);
+    runs_out(&group->stalk_timer);
+    if (runs_out(&group->lane_timer)) group->stalk_timer = 0;
+    group->melee_ticks = group->busy ? group->melee_ticks + 1 : 0;
+    if (group->controlled || group->routing) return;
+    if (group->melee_ticks >= rules->bogged_ticks && !group->kill_counter) {
+        group->melee_ticks = 0;
+        group->notices |= NOTICE_BOGGED;
+    }
+    if (++group->decision_timer >= rules->decision_ticks && !group->busy) {
+        group->decision_timer = 0;
+        group->notices |= NOTICE_DECIDE;
+    }
+    if (runs_out(&group->replan_timer)) {
+        group->replan_timer = rules->replan_ticks;
+        group->blocked = false;
+        group->notices |= NOTICE_REPLAN;
+    }
+}
+
+static void take_heart(World *w, Group *group) {
+    const BattleRules *rules = &w->battle;
+    u32 hurt_at = group->struck_at > group->shot_at ? group->struck_at : group->shot_at;
+    f64 left = lesser(group->count / greater(group->mustered, 1), 1);
+    f64 ceiling = LEAST_CEILING + (1 - LEAST_CEILING) * left;
+    f64 gain = w->clock.tick - hurt_at >= ticks_in(w, RESPITE) ? rules->recovery * w->dt : 0;
+    group->morale = (f32)lesser(group->morale + gain, ceiling);
+    bool low = group->morale < rules->breaks_below && !group->routing;
+    if (low && !group->wavering) group->retreat_timer = rules->retreat_ticks;
+    group->wavering = low;
+    if (low && !group->retreat_timer) group->notices |= NOTICE_BROKEN;
+}
+
+u32 gar_sync_groups(World *w) {
+    w->listed = 0;
+    if (!w->used[SHEET_GROUPS]) return 0;
+    call_the_roll(w);
+    FOR_GROUPS(group, w) {
+        recount(w, group);
+        if (group->count) continue;
+        if (w->listed == w->capacity) continue;
+        list_actor(w, group->number, NOTICE_EMPTY);
+        *group = (Group){0};
+    }
+    // Each reads only what the recount has left of the others, so that no slot has the start.
+    FOR_GROUPS(group, w) {
+        if (w->clock.tick % w->settings.look_ticks == 0) find_nearest(w, group);
+        run_timers(w, group);
+        take_heart(w, group);
+    }
+    int searches = SEARCHES_PER_TICK;
+    FOR_GROUPS(group, w) {
+        march_on(w, group, &searches);
+        if (group_bow(w, group)) fray_name_marks(w, group);
+        if (!group->notices || w->listed == w->capacity) continue;
+        list_actor(w, group->number, group->notices);
+        group->notices = 0;
+    }
+    return w->listed;
+}

@@ -1,0 +1,22 @@
+// What every standing order steers with: a pace, a planned way, and the doors on it.
+#pragma once
+
+#include "world.h"
+
+typedef enum { WALKING, WAITING, ENDED, FAILED } Progress;
+
+typedef struct {
+    World *w;
+    u32 slot;
+    Body *body;
+    Order *order;
+    const ActorType *type;
+} Mover;
+
+f64 mover_top_speed(const Mover *m);
+void mover_drive(const Mover *m, Vec way, f64 speed, f64 limit);
+void mover_open_doors(const Mover *m, Vec way, f64 left);
+// Walks the planned way. `brakes` is false in a chase, which does not end where the way does.
+Progress mover_walk(const Mover *m, f64 speed, bool brakes);
+// The order stands, and it sets out again when its goal moves. Returns false.
+bool mover_halt(const Mover *m, u32 signal);

@@ -1,0 +1,10 @@
+// What a figure can see from the ranks. Of a hostile group it makes out only the few who are
+// nearest; anyone else it sees as any NPC would.
+#pragma once
+
+#include "groups.h"
+
+// Notes, for each group, which enemies are about. The grid must be sorted.
+void outlook_survey(World *w);
+// In place of sight_find, for one whose group has no strangers about.
+u32 outlook_find(World *w, const Neighbour *self, u32 *found);

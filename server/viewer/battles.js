@@ -1,0 +1,105 @@
+// Battle groups: their overlays, their panel, and the tool that orders them.
+
+import { bar, byId, make, row, show, words } from "./dom.js";
+import { RADIANS } from "./pen.js";
+
+const LABELS_FROM = 1.6; // pixels to a metre
+const PICK_MARGIN = 2; // metres
+const FORMATIONS = { Digit1: "line", Digit2: "column", Digit3: "square", Digit4: "wedge" };
+const ORDER_KEYS = { KeyH: "group_hold", KeyB: "group_fall_back", KeyE: "group_ability" };
+
+export const groupsOf = (mirror) => [...mirror.things.values()].filter(({ kind }) => kind === "group");
+
+// A point so far ahead of and right of a group's middle.
+function beside({ x, y, heading }, ahead, right) {
+  const [across, down] = [Math.cos(heading * RADIANS), Math.sin(heading * RADIANS)];
+  return [x + across * ahead - down * right, y + down * ahead + across * right];
+}
+
+function drawGroup({ pen, sides, group: chosen }, group) {
+  const { colour } = sides.style(group.side);
+  const [front, wing] = [group.depth / 2 + 0.5, group.width / 2 + 0.5];
+  const outline = [[front, 0.8], [front, wing], [-front, wing], [-front, -wing], [front, -wing], [front, -0.8], [front + 1.8, 0], [front, 0.8]];
+  const stroke = group.group === chosen ? "#f4f7fb" : `${colour}90`;
+  if (!group.routing) pen.line(outline.map((corner) => beside(group, ...corner)), { stroke, width: group.controlled ? 2.5 : 1 });
+  if (pen.camera.scale < LABELS_FROM) return;
+  const [half, y] = [pen.pixels(14), group.y + pen.pixels(5)];
+  pen.line([[group.x - half, y], [group.x + half, y]], { stroke: "#12161c", width: 4 });
+  pen.line([[group.x - half, y], [group.x + half * (2 * group.morale - 1), y]], { stroke: group.morale < 0.4 ? "#ff7d6e" : "#7fd6a0", width: 3 });
+  pen.text(group.routing ? "routing" : words(group.tactic ?? (group.controlled ? "yours" : "")), [group.x, group.y], "#f4f7fb");
+  if (!group.routing) pen.text(words(group.order), [group.x, group.y], colour, 19);
+}
+
+export const BATTLE_OVERLAYS = [
+  {
+    name: "Groups' goals",
+    on: true,
+    draw({ pen, mirror, sides }) {
+      for (const group of groupsOf(mirror).filter(({ order }) => order !== "hold" && order !== "flee")) {
+        const [stroke, goal] = [`${sides.style(group.side).colour}70`, [group.goal_x, group.goal_y]];
+        pen.line([[group.x, group.y], goal], { stroke, dash: group.order === "attack" ? [] : [4, 4] });
+        pen.circle(goal, pen.pixels(3), { fill: stroke });
+      }
+    },
+  },
+  {
+    name: "Groups",
+    on: true,
+    above: true,
+    draw: (scene) => groupsOf(scene.mirror).forEach((group) => drawGroup(scene, group)),
+  },
+];
+
+export function showGroup(why) {
+  byId("group").hidden = !why;
+  if (!why) return;
+  const scored = (entries, label) => entries.sort((a, b) => b[1] - a[1]).map(([name, score]) => row(label(name), bar(score.toFixed(2), Math.min(Math.max(score, 0), 1))));
+  show(byId("group"), { ...why, timers: null }, () => [
+    make("h2", {}, `Group ${why.name ?? why.group}`),
+    row("Figures", String(why.members.length)),
+    row("Led by", words(why.led_by)),
+    row("Objective", why.objective ?? "none"),
+    row("Tactic", words([why.tactic ?? "none", why.state.phase].filter(Boolean).join(", "))),
+    row(`Order: ${words(why.order)}${why.target ? ` group ${why.target}` : ""}`, why.reason),
+    ...scored(Object.entries(why.bids), (tactic) => `bid of ${words(tactic)}`),
+    ...scored(why.outcomes.map(({ group, outcome }) => [group, outcome]), (group) => `against group ${group}`),
+  ]);
+}
+
+export class Commanding {
+  constructor(viewer) {
+    this.viewer = viewer;
+  }
+
+  get #own() {
+    return groupsOf(this.viewer.client.mirror).find(({ group }) => group === this.viewer.group);
+  }
+
+  hint = () =>
+    this.#own
+      ? "Click the ground to move, or an enemy group to attack; with Shift, at a run. H holds, B falls back, E uses its ability, 1–4 change formation, A hands it to the AI."
+      : "Click a group to read its mind. Your first order takes it over.";
+
+  #groupAt([x, y]) {
+    const holds = (group) => {
+      const [ahead, right] = beside({ x: 0, y: 0, heading: -group.heading }, x - group.x, y - group.y);
+      return Math.abs(ahead) < group.depth / 2 + PICK_MARGIN && Math.abs(right) < group.width / 2 + PICK_MARGIN;
+    };
+    return groupsOf(this.viewer.client.mirror).find(holds);
+  }
+
+  click(at, hurry) {
+    const [{ viewer }, own, other] = [this, this.#own, this.#groupAt(at)];
+    const gait = hurry ? "run" : undefined;
+    if (!own || other?.side === own.side) viewer.group = other?.group ?? null;
+    else if (other) viewer.command({ do: "group_attack", group: own.group, target: other.group, gait });
+    else viewer.command({ do: "group_move", group: own.group, to: at, gait });
+  }
+
+  // Returns whether the key was an order.
+  press({ code }) {
+    const order = code in FORMATIONS ? { do: "group_form", formation: FORMATIONS[code] } : code === "KeyA" ? { do: "group_control", player: false } : code in ORDER_KEYS && { do: ORDER_KEYS[code] };
+    if (order && this.#own) this.viewer.command({ ...order, group: this.#own.group });
+    return Boolean(order && this.#own);
+  }
+}

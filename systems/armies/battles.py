@@ -1,0 +1,188 @@
+"""Raises armies, has each alliance think ten times a second, and says when a battle is over."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import esper
+
+from ...components import Alliance, Army, Battle
+from ...config.armies import ArmySpec
+from ...config.faults import Complaint
+from ..stage import NOWHERE, Stage, System, event
+from . import orders
+from .analyser import Situation, analyse
+from .group import Group
+from .mustering import Muster, field_posts, heading_for
+from .plane import total
+from .routs import keep_running, rout
+from .table import Groups
+
+OVER = event(
+    "battle_over",
+    "A battle has ended.",
+    battle="Its name.",
+    winner="The side of the winning alliance's first army, or nil for a draw.",
+    reason="In words.",
+)
+DECISIONS_A_SECOND = 10
+
+
+class Battles(System):
+    """The armies' minds."""
+
+    def __init__(self, stage: Stage) -> None:
+        super().__init__(stage)
+        self.settings = stage.scenario.battles
+        self.battles: dict[str, Battle] = {}
+        self.every = stage.ticks(1 / DECISIONS_A_SECOND)
+
+    def connect(self) -> None:
+        self.table = Groups.current()
+
+    def populate(self) -> list[Complaint]:
+        complaints: list[Complaint] = []
+        for index, spec in enumerate(self.stage.scenario.armies):
+            muster = self.muster(spec)
+            complaints += [(("armies", index, *key), text) for key, text in muster.complaints]
+            if not muster.complaints:
+                self.raise_army(spec, muster)
+        return complaints
+
+    def _alliance_for(self, name: str, side: str) -> int:
+        """One past the last, if it has no ally there."""
+        battle = self.battles.get(name)
+        alliances = battle.alliances if battle and not battle.over else []
+        allied = (self.stage.allied(side, self.side_of(alliance)) for alliance in alliances)
+        return next((index for index, found in enumerate(allied) if found), len(alliances))
+
+    def side_of(self, alliance: Alliance) -> str:
+        return self.table.armies[alliance.armies[0]].side
+
+    def muster(self, spec: ArmySpec) -> Muster:
+        heading = heading_for(self.stage, spec, self._alliance_for(spec.battle, spec.side))
+        return Muster(self.table, spec, heading, field_posts(self.table, spec, heading))
+
+    def enter(self, army: Army) -> int:
+        """Adds an army to its battle. After one that is over, that begins another."""
+        place, battle = self._alliance_for(army.battle, army.side), self.battles.get(army.battle)
+        index = self.table.add_army(army)
+        if battle is None:
+            battle = self.battles[army.battle] = Battle(army.battle, self.stage.tick)
+            esper.create_entity(battle)
+        elif battle.over:
+            standing = {group.owner for group in self.table.by_number.values() if not group.routing}
+            left = [at for old in battle.alliances for at in old.armies if at in standing]
+            battle.alliances, battle.over, battle.joined, battle.winner = [], False, False, None
+            for veteran in left:
+                self._ally(battle, veteran)
+            for situation in self.situations(battle):
+                situation.alliance.mustered = situation.strength
+            place = self._alliance_for(army.battle, army.side)
+        battle.last_blow = self.stage.tick
+        self._ally(battle, index, place)
+        return index
+
+    def _ally(self, battle: Battle, army: int, place: int | None = None) -> None:
+        if place is None:
+            place = self._alliance_for(battle.name, self.table.armies[army].side)
+        if place == len(battle.alliances):
+            battle.alliances.append(Alliance([]))
+        battle.alliances[place].armies.append(army)
+        battle.alliances[place].broken = False
+
+    def alliance_of(self, army: int) -> Alliance | None:
+        alliances = self.battles[self.table.armies[army].battle].alliances
+        return next((alliance for alliance in alliances if army in alliance.armies), None)
+
+    def raise_army(self, spec: ArmySpec, muster: Muster) -> list[Group]:
+        army = self.enter(Army(spec.side, spec.battle, spec.role, spec.commander, muster.heading))
+        groups = muster.spawn(army)
+        if alliance := self.alliance_of(army):
+            alliance.mustered += total(group.strength for group in groups)
+        return groups
+
+    def situations(self, battle: Battle) -> list[Situation]:
+        places = {army: at for at, own in enumerate(battle.alliances) for army in own.armies}
+        standing: list[list[Group]] = [[] for _ in battle.alliances]
+        for group in self.table.by_number.values():
+            if group.owner in places and group.count and not group.routing:
+                standing[places[group.owner]].append(group)
+        sides = [self.side_of(alliance) for alliance in battle.alliances]
+        strengths = [total(group.strength for group in groups) for groups in standing]
+        made = []
+        for at, alliance in enumerate(battle.alliances):
+            hostile = [
+                other for other, side in enumerate(sides) if self.stage.hostile(sides[at], side)
+            ]
+            foes = [group for other in hostile for group in standing[other]]
+            against = total(strengths[other] for other in hostile)
+            made.append(
+                Situation(self.table, battle, alliance, standing[at], foes, strengths[at], against)
+            )
+        return made
+
+    def process(self) -> None:
+        if self.stage.tick % self.every or not self.battles:
+            return
+        for group in list(self.table.by_number.values()):
+            if group.routing and group.count:
+                alliance = self.alliance_of(group.owner)
+                keep_running(group, may_rally=alliance is not None and not alliance.broken)
+        for battle in self.battles.values():
+            if not battle.over:
+                self._fight(battle)
+
+    def _fight(self, battle: Battle) -> None:
+        stage, situations = self.stage, self.situations(battle)
+        battle.joined |= any(one.groups and one.foes for one in situations)
+        for one in situations:
+            for group in one.groups:
+                battle.last_blow = max(battle.last_blow, group.struck_at, group.shot_at)
+        collapsed = [
+            one
+            for one in situations
+            if battle.joined
+            and not one.alliance.broken
+            and one.strength <= self.settings.collapse * min(one.alliance.mustered, one.against)
+        ]
+        for one in collapsed:
+            self.break_alliance(one)
+        left = [one for one in situations if not one.alliance.broken]
+        pressing = any(one.alliance.attacks and one.led for one in left)
+        if collapsed and not any(one.groups and one.foes for one in self.situations(battle)):
+            self.end(battle, left[0].alliance if left else None, "an army has broken")
+        elif pressing and stage.tick - battle.last_blow >= stage.ticks(self.settings.stalemate):
+            self.end(battle, None, "neither can get at the other")
+        elif not collapsed:
+            for one in left:
+                analyse(one)
+
+    def break_alliance(self, situation: Situation) -> None:
+        situation.alliance.broken = True
+        for group in situation.groups:
+            rout(group, "its side has routed")
+
+    def end(self, battle: Battle, winner: Alliance | None, reason: str) -> None:
+        battle.over, battle.winner = True, self.side_of(winner) if winner else None
+        for situation in self.situations(battle):
+            situation.alliance.objectives = {}
+            for group in situation.led:
+                group.hand_to("")
+                group.unit.objective, group.unit.in_melee = None, False
+                orders.hold(group, "the battle is over")
+        fields = {"battle": battle.name, "winner": battle.winner, "reason": reason}
+        self.stage.events.emit(OVER, NOWHERE, fields)
+
+    def saved(self) -> Any:
+        return list(self.battles.values()) or None
+
+    def fill(self, saved: Any) -> None:
+        for fields in saved:
+            alliances = [Alliance(**alliance) for alliance in fields["alliances"]]
+            battle = self.battles[fields["name"]] = Battle(**fields | {"alliances": alliances})
+            esper.create_entity(battle)
+
+    def faults(self) -> Iterator[str]:
+        for group in self.table.by_number.values():
+            if group.routing and (group.tactic or group.order != "flee"):
+                yield f"group {group.number} is routing, and has been given an order"

@@ -1,0 +1,211 @@
+"""The commands that raise armies and order their groups."""
+
+from abc import abstractmethod
+from typing import Any
+
+from pydantic import Field
+
+from ...components import Army
+from ...config.armies import ArmySpec, FormationName
+from ...config.army_checks import check_army, unfit_for_ranks
+from ...config.faults import key_text, quote
+from ...config.values import ActorRef, Gait, GroupRef, Heading, Name, Place, Whole
+from ...native import heading_of
+from ..stage import Actor, Command, CommandError, Stage, command, names
+from . import orders
+from .battles import Battles
+from .group import Group
+from .plane import middle
+from .table import Groups
+
+TOLD = "was told to by a player"
+
+
+def set_control(group: Group, player: bool) -> None:
+    group.controlled = player
+    group.hand_to("")
+    unit = group.unit
+    unit.stands_until = unit.committed_until = 0
+    unit.objective, unit.bids, unit.outcomes, unit.in_melee = None, {}, {}, False
+
+
+class GroupOrder(Command):
+    group: GroupRef = names("group", "Its number or name. An order puts it under player control.")
+
+    def apply(self, stage: Stage) -> None:
+        group = Groups.current().find(self.group)
+        orders.check_obedient(group)
+        self.give(stage, group)
+        set_control(group, True)
+
+    @abstractmethod
+    def give(self, stage: Stage, group: Group) -> None: ...
+
+
+@command("group_move")
+class GroupMove(GroupOrder):
+    """Marches a group somewhere in formation. It ends in `group_arrived`."""
+
+    to: Place = names("node", "For its middle.")
+    heading: Heading | None = Field(None, description="To face there; by default, as it arrives.")
+    gait: Gait = Field("walk", description="How fast.")
+
+    def give(self, stage: Stage, group: Group) -> None:
+        orders.move(group, stage.on_the_map(self.to, "to"), TOLD, self.heading, self.gait)
+
+
+@command("group_attack")
+class GroupAttack(GroupOrder):
+    """Sets a group on another, until that one is gone. Shooters stop once it is in range."""
+
+    target: GroupRef = names("group", "A hostile group.")
+    gait: Gait | None = Field(None, description="By default it walks, and charges when near.")
+
+    def give(self, stage: Stage, group: Group) -> None:
+        foe = Groups.current().find(self.target, "target")
+        if not stage.hostile(group.army.side, foe.army.side):
+            raise CommandError(f"target: group {foe.number} is not hostile to it", "refused")
+        orders.attack(group, foe, TOLD, self.gait)
+
+
+@command("group_hold")
+class GroupHold(GroupOrder):
+    """Has a group stand its ground. Shooters shoot at the nearest enemy in range."""
+
+    heading: Heading | None = Field(None, description="To face; by default, as it does.")
+
+    def give(self, stage: Stage, group: Group) -> None:
+        orders.hold(group, TOLD, self.heading)
+
+
+@command("group_fall_back")
+class GroupFallBack(GroupOrder):
+    """Has a group break off any fight and withdraw, keeping its facing."""
+
+    to: Place | None = names("node", "By default, 25 m straight back.", None)
+    gait: Gait = Field("run", description="How fast.")
+
+    def give(self, stage: Stage, group: Group) -> None:
+        to = None if self.to is None else stage.on_the_map(self.to, "to")
+        orders.fall_back(group, TOLD, to, self.gait)
+
+
+@command("group_form")
+class GroupForm(GroupOrder):
+    """Changes a group's formation or width. Its order stands."""
+
+    formation: FormationName | None = Field(None, description="By default, as it is.")
+    width: Whole | None = Field(
+        None, ge=1, le=10_000, description="Figures abreast; by default, as suits the formation."
+    )
+
+    def give(self, stage: Stage, group: Group) -> None:
+        orders.form(group, self.formation, self.width)
+
+
+@command("group_ability")
+class GroupAbility(GroupOrder):
+    """Has a group use its type's ability. Its order stands."""
+
+    def give(self, stage: Stage, group: Group) -> None:
+        if refusal := orders.ability_refusal(group):
+            raise CommandError(f"group: {refusal}", "refused")
+        orders.use_ability(group)
+
+
+@command("group_control")
+class GroupControl(Command):
+    """Takes a group for a player, or hands it to its army's commander."""
+
+    group: GroupRef = names("group", "Its number or name.")
+    player: bool = Field(description="False hands it to the AI.")
+
+    def apply(self, stage: Stage) -> None:
+        group = Groups.current().find(self.group)
+        if self.player and not group.controlled and not group.routing:
+            orders.hold(group, "has been taken over by a player")
+        set_control(group, self.player)
+
+
+@command("regroup")
+class Regroup(Command):
+    """Puts NPCs of one type and side into a group, new or old. The result has its `group`."""
+
+    actors: list[ActorRef] = Field(min_length=1, max_length=10_000, description="Who.")
+    into: GroupRef | None = names("group", "By default a new one, under player control.", None)
+    name: Name | None = Field(None, description="For a new one.")
+
+    def _check(self, stage: Stage, table: Groups, figures: list[Actor], into: Group | None) -> None:
+        breed, side = (
+            (into.troops.breed, into.army.side) if into else (figures[0].breed, figures[0].side)
+        )
+        for figure in figures:
+            own = table.by_number.get(stage.tables.group[figure.slot])
+            if figure.breed is not breed or figure.side != side:
+                message = (
+                    f"a group has one type and side, and {figure.id} is no {breed.name} of {side}"
+                )
+                raise CommandError(f"actors: {message}", "refused")
+            if own and own.routing:
+                raise CommandError(f"actors: {figure.id} is routing", "refused")
+        if reason := unfit_for_ranks(stage.scenario, breed.name):
+            raise CommandError(f"actors: {reason}", "refused")
+        if self.name is not None and (into or self.name in table.names()):
+            reason = "is only for a new group" if into else f"{quote(self.name)} is taken"
+            raise CommandError(f"name: {reason}", "refused")
+
+    def apply(self, stage: Stage) -> dict[str, Any]:
+        table = Groups.current()
+        figures = list(dict.fromkeys(stage.find_npc(who, "actors") for who in self.actors))
+        group = None if self.into is None else table.find(self.into, "into")
+        self._check(stage, table, figures, group)
+        if group is None:
+            table.check_room(1)
+            group = self._form(stage, table, figures)
+        orders.check_obedient(group)
+        table.enlist(group, figures)
+        return {"group": group.number}
+
+    def _form(self, stage: Stage, table: Groups, figures: list[Actor]) -> Group:
+        """In the army that the first was in; or else its side's latest, or a new one."""
+        first, tables = figures[0], stage.tables
+        old = table.by_number.get(tables.group[first.slot])
+        heading = heading_of(
+            *(old.facing if old else (tables.heading_x[first.slot], tables.heading_y[first.slot]))
+        )
+        kin = [at for at, army in enumerate(table.armies) if army.side == first.side]
+        if old or kin:
+            army = old.owner if old else kin[-1]
+        else:
+            army = Battles.current().enter(Army(first.side, "battle", None, "ai", heading))
+        at = middle(figure.position for figure in figures)
+        at = stage.core.map.nearest_free(*at, first.type.body.radius) or first.position
+        group = table.form(army, first.breed, at, heading, self.name)
+        group.controlled = True
+        if old:
+            group.morale, group.might, group.unit.ability_at = (
+                old.morale,
+                old.might,
+                old.unit.ability_at,
+            )
+        return group
+
+
+@command("raise_army")
+class RaiseArmy(ArmySpec, Command):
+    """Adds an army, as an entry of `[[armies]]` would. The result has its `groups`, by number."""
+
+    def apply(self, stage: Stage) -> dict[str, Any]:
+        table, battles, scenario = Groups.current(), Battles.current(), stage.scenario
+        for key, message in check_army(scenario, self, (), stage.breeds, set(table.names())):
+            raise CommandError(f"{key_text(key)}: {message}", "refused")
+        table.check_room(len(self.groups))
+        if len(stage.by_id) + sum(group.count for group in self.groups) > scenario.limits.actors:
+            raise CommandError(
+                f"the world is full: limits.actors is {scenario.limits.actors}", "limit"
+            )
+        stage.check_side(self.side)
+        muster = battles.muster(self)
+        for key, message in muster.complaints:
+            raise CommandError(f"{key_text(key)}: {message}", "refused")
+        return {"groups": [group.number for group in battles.raise_army(self, muster)]}

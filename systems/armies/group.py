@@ -1,0 +1,178 @@
+"""A battle group as Python holds it: its slot in C, and its entity."""
+
+from typing import TYPE_CHECKING, Generic, TypeVar
+
+import esper
+
+from ...components import Army, Unit
+from ...native import SLOT_MASK, Point, enumeration, heading_of
+from ..stage import Actor, Stage
+from .troops import Troops
+
+if TYPE_CHECKING:
+    from .table import Groups
+
+T = TypeVar("T", int, float)
+ORDERS = list(enumeration("BIDDEN"))
+
+
+class Slots:
+    """Views of the table's columns, by group number."""
+
+    def __init__(self, stage: Stage) -> None:
+        tables = stage.tables
+        self.by_name = {
+            name: (tables.number if column.fractional else tables.whole)(f"groups.{name}")
+            for name, column in vars(Group).items()
+            if isinstance(column, Column)
+        }
+        self.x, self.y = tables.pair("groups.centroid")
+        self.goal_x, self.goal_y = tables.pair("groups.goal")
+        self.facing_x, self.facing_y = tables.pair("groups.facing")
+        self.wanted_x, self.wanted_y = tables.pair("groups.goal_facing")
+        self.depth, self.width = tables.pair("groups.size")
+        self.order, self.tactic = tables.whole("groups.order"), tables.whole("groups.tactic")
+
+
+class Column(Generic[T]):
+    """Reads and writes the slot's column of the same name."""
+
+    def __init__(self, kind: type[T]) -> None:
+        self.fractional = kind is float
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        self.name = name
+
+    def __get__(self, group: "Group", owner: type) -> T:
+        return group.columns[self.name][group.number]  # type: ignore[return-value]
+
+    def __set__(self, group: "Group", value: T) -> None:
+        group.columns[self.name][group.number] = value  # type: ignore[call-overload]
+
+
+class Group:
+    """Good until its slot is freed. native/src/rows.h says what each column holds."""
+
+    __slots__ = ("army", "columns", "entity", "number", "slots", "stage", "table", "troops", "unit")
+
+    handle = Column(int)
+    foe = Column(int)
+    locked = Column(int)
+    nearest = Column(int)
+    struck_by = Column(int)
+    owner = Column(int)
+    count = Column(int)
+    mustered = Column(int)
+    files = Column(int)
+    asked_files = Column(int)
+    formation = Column(int)
+    unsorted = Column(int)
+    order_type = Column(int)
+    move_mode = Column(int)
+    spawn_row = Column(int)
+    phase = Column(int)
+    controlled = Column(int)
+    busy = Column(int)
+    blocked = Column(int)
+    routing = Column(int)
+    steadied = Column(int)
+    struck_at = Column(int)
+    shot_at = Column(int)
+    stalk_timer = Column(int)
+    lane_timer = Column(int)
+    boost_until = Column(int)
+    boost_damage = Column(float)
+    boost_harm = Column(float)
+    morale = Column(float)
+    health = Column(float)
+    might = Column(float)
+    gap = Column(float)
+
+    def __init__(self, table: "Groups", unit: Unit, army: Army, troops: Troops) -> None:
+        self.table, self.stage, self.slots = table, table.stage, table.slots
+        self.columns = table.slots.by_name
+        self.number, self.unit, self.army, self.troops = unit.number, unit, army, troops
+        self.entity = esper.create_entity(unit)
+
+    @property
+    def name(self) -> str | None:
+        return self.stage.tables.text("groups.name", self.number) or None
+
+    @property
+    def at(self) -> Point:
+        return self.slots.x[self.number], self.slots.y[self.number]
+
+    @property
+    def goal(self) -> Point:
+        return self.slots.goal_x[self.number], self.slots.goal_y[self.number]
+
+    @property
+    def facing(self) -> Point:
+        return self.slots.facing_x[self.number], self.slots.facing_y[self.number]
+
+    @property
+    def wanted_heading(self) -> float:
+        return heading_of(self.slots.wanted_x[self.number], self.slots.wanted_y[self.number])
+
+    @property
+    def depth(self) -> float:
+        return self.slots.depth[self.number]
+
+    @property
+    def width(self) -> float:
+        return self.slots.width[self.number]
+
+    @property
+    def order(self) -> str:
+        return ORDERS[self.slots.order[self.number]]
+
+    @property
+    def tactic(self) -> str:
+        """Empty while it is left to itself."""
+        return self.stage.words["tactic"].words[self.slots.tactic[self.number]]
+
+    def hand_to(self, tactic: str) -> None:
+        index = self.stage.words["tactic"].index(tactic)
+        if index != self.slots.tactic[self.number]:
+            self.slots.tactic[self.number] = index
+            self.unit.state = {}
+
+    @property
+    def strength(self) -> float:
+        return self.health * self.might * self.troops.worth
+
+    @property
+    def is_free(self) -> bool:
+        """Whether its tactic may give it another order."""
+        return not self.unit.in_melee and self.stage.tick >= self.unit.stands_until
+
+    def can(self, usage: str) -> bool:
+        return usage in self.troops.usage
+
+    def other(self, handle: int) -> "Group | None":
+        """The group that one of its columns names, unless that one is gone."""
+        group = self.table.by_number.get(handle & SLOT_MASK)
+        return group if group and group.count and group.handle == handle else None
+
+    def gap_to(self, other: "Group") -> float:
+        return self.stage.core.groups.gap(self.number, other.number)
+
+    def foes_within(self, gap: float) -> list["Group"]:
+        """Those that are not routing."""
+        by_number = self.table.by_number
+        return [by_number[number] for number in self.stage.core.groups.near(self.number, gap)]
+
+    def in_way_to(self, point: Point, ignored: "Group | None" = None) -> "Group | None":
+        number = self.stage.core.groups.in_way(
+            self.number, ignored.number if ignored else 0, *point
+        )
+        return self.table.by_number.get(number)
+
+    def members(self) -> list[Actor]:
+        """It looks at every actor, so it is not for each tick."""
+        return [self.stage.at(slot) for slot in self.stage.core.groups.members(self.number)]
+
+    def emit(self, kind: str, /, **fields: object) -> None:
+        self.stage.events.emit(
+            kind, self.at, {"group": self.number, "side": self.army.side} | fields
+        )

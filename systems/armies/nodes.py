@@ -1,0 +1,87 @@
+"""Battle nodes: who owns each, and which figure is sent to take it."""
+
+from typing import Any
+
+from ...components import Node
+from ...native import separation
+from ..planner import Planning
+from ..stage import Actor, Is, Stage, System, event
+from .table import Groups
+
+CAPTURED = event(
+    "battle_node", "A figure has captured a battle node.", node="Its name.", side="Its new owner."
+)
+# Metres beyond its own ranks within which a group that holds sends a figure.
+AT_HAND = 8.0
+
+
+class BattleNodes(System):
+    """Once a second, has the nearest group that is holding by each node keep a bearer on it."""
+
+    def __init__(self, stage: Stage) -> None:
+        super().__init__(stage)
+        # By node: a side, and a handle.
+        self.owners: dict[str, str] = {}
+        self.bearers: dict[str, int] = {}
+
+    def process(self) -> None:
+        stage = self.stage
+        if stage.tick % stage.rate or not (nodes := stage.nodes_tagged.get("battle")):
+            return
+        table = Groups.current()
+        for node in nodes:
+            self._man(table, node)
+        for group in table.by_number.values():
+            group.steadied = any(
+                stage.allied(side, group.army.side)
+                and separation(stage.nodes[name].at, group.at)
+                < table.settings.neighbourhood + group.width / 2
+                for name, side in self.owners.items()
+            )
+
+    def _man(self, table: Groups, node: Node) -> None:
+        stage, bearer = self.stage, self.stage.holder_of(self.bearers.get(node.name, 0))
+        near = [
+            (away, group.number)
+            for group in table.by_number.values()
+            if group.count
+            and not group.routing
+            and (group.order == "hold" or group.busy)
+            and (away := separation(group.at, node.at)) < AT_HAND + group.width / 2
+        ]
+        if (
+            bearer
+            and bearer.has(Is.BEARER)
+            and any(number == stage.tables.group[bearer.slot] for _, number in near)
+        ):
+            return
+        if bearer:
+            bearer.set_condition(Is.BEARER, False)
+        self.bearers.pop(node.name, None)
+        free = (
+            [one for one in table.by_number[min(near)[1]].members() if not one.has(Is.BEARER)]
+            if near
+            else []
+        )
+        if free:
+            bearer = min(free, key=lambda figure: separation(figure.position, node.at))
+            self.bearers[node.name] = bearer.handle
+            bearer.set_condition(Is.BEARER, True)
+            Planning.current().give_orders(bearer)
+
+    def node_of(self, bearer: Actor) -> Node | None:
+        names = (name for name, handle in self.bearers.items() if handle == bearer.handle)
+        return self.stage.nodes.get(next(names, ""))
+
+    def is_ours(self, node: Node, figure: Actor) -> bool:
+        return node.name in self.owners and self.stage.allied(self.owners[node.name], figure.side)
+
+    def capture(self, node: Node, figure: Actor) -> None:
+        self.owners[node.name] = figure.side
+        figure.emit(CAPTURED, node=node.name, side=figure.side)
+
+    def saved(self) -> Any:
+        return [self.owners, self.bearers] if self.owners or self.bearers else None
+
+    def fill(self, saved: Any) -> None:
+        self.owners, self.bearers = saved

@@ -1,0 +1,66 @@
+"""Breaking, running for the edge of the map, and rallying."""
+
+from ...native import heading_of, unit_vector
+from ..population import Deaths
+from ..stage import event
+from . import orders
+from .group import Group
+from .plane import along, bearing
+from .table import ABOUT
+
+ROUTED = event("routed", "A group has broken, and runs for its edge of the map.", **ABOUT)
+RALLIED = event("rallied", "A routing group has stopped, and takes orders again.", **ABOUT)
+# Metres from the edge at which a figure has got away, and how many do at a time.
+AT_THE_EDGE, MOST_GONE_AT_ONCE = 9.0, 12
+
+
+def _to_the_edge(group: Group, at: tuple[float, float]) -> float:
+    """Straight back, the way that its army came."""
+    ground, way = group.stage.scenario.map, unit_vector(group.army.heading + 180)
+    return min(
+        (low + cells * ground.cell * (way[axis] > 0) - at[axis]) / way[axis]
+        for axis, (low, cells) in enumerate(zip(ground.origin, group.stage.size, strict=True))
+        if abs(way[axis]) > 1e-6
+    )
+
+
+def rout(group: Group, reason: str) -> None:
+    if group.routing:
+        return
+    table = group.table
+    group.routing, group.unit.in_melee, group.unit.objective = True, False, None
+    group.morale = min(group.morale, table.settings.breaks_below)
+    group.hand_to("")
+    group.unsorted = True
+    edge = along(group.at, unit_vector(group.army.heading + 180), _to_the_edge(group, group.at))
+    group.emit(ROUTED)
+    orders.give(group, "flee", reason, edge, gait="run")
+    for other in table.by_number.values():
+        if (
+            not other.routing
+            and group.stage.allied(other.army.side, group.army.side)
+            and group.gap_to(other) < table.settings.neighbourhood
+        ):
+            other.morale = max(other.morale - table.settings.panic / other.troops.drill.nerve, 0)
+
+
+def keep_running(group: Group, may_rally: bool) -> None:
+    """For a routing group, ten times a second."""
+    settings = group.table.settings
+    if (
+        may_rally
+        and group.morale >= settings.rallies_above
+        and group.unit.rallies < settings.rallies
+        and group.gap > settings.neighbourhood
+    ):
+        group.routing, group.unsorted = False, True
+        group.unit.rallies += 1
+        foe = group.other(group.nearest)
+        group.emit(RALLIED)
+        heading = bearing(group.at, foe.at) if foe else heading_of(*group.facing)
+        orders.hold(group, "has rallied", heading)
+    elif _to_the_edge(group, group.at) < AT_THE_EDGE + group.depth + group.width / 2:
+        near = AT_THE_EDGE + group.depth / 2
+        gone = [one for one in group.members() if _to_the_edge(group, one.position) < near]
+        for figure in gone[:MOST_GONE_AT_ONCE]:
+            Deaths.current().remove(figure, before_senses=True)

@@ -1,0 +1,145 @@
+"""The groups of a world: making them, finding them, and the sync pass."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+import esper
+
+from ...components import Army, Unit
+from ...config.faults import unknown
+from ...native import SLOT_MASK, Point, enumeration
+from ..bands import Bands
+from ..senses import Alerting
+from ..stage import NOWHERE, Actor, Breed, CommandError, Is, Stage, System, event
+from ..targeting import Targeting
+from .group import Group, Slots
+from .troops import troops_of
+
+ABOUT = {"group": "Its number.", "side": "Its side."}
+FORMED = event("group_formed", "A battle group has taken a slot.", **ABOUT)
+GONE = event("group_gone", "A group has no figure left, and its slot is free.", **ABOUT)
+EMPTY, DRILLS = enumeration("NOTICE")["empty"], enumeration("DRILL")
+
+
+class Groups(System):
+    """Syncs the slots with their figures, and leaves the notices for Dispatch."""
+
+    def __init__(self, stage: Stage) -> None:
+        super().__init__(stage)
+        self.settings = settings = stage.scenario.battles
+        self.slots = Slots(stage)
+        self.troops = {name: troops_of(stage, breed) for name, breed in stage.breeds.items()}
+        self.armies: list[Army] = []
+        self.by_number: dict[int, Group] = {}
+        # Emptied in every tick by Dispatch.
+        self.noticed: list[tuple[Group, int]] = []
+        timers = {f"{name}_ticks" for name in ("lock", "decision", "replan", "retreat", "bogged")}
+        stage.core.groups.set_rules(
+            settings.model_dump(include={"slots", "breaks_below", "recovery", "steadied", *timers})
+            | {"shocks": list(settings.shocks.model_dump().values())}
+        )
+
+    def process(self) -> None:
+        if not self.by_number:
+            return
+        for number, notices in self.stage.core.groups.sync():
+            if notices & EMPTY:
+                gone = self.by_number.pop(number)
+                esper.delete_entity(gone.entity, immediate=True)
+                self.stage.events.emit(GONE, NOWHERE, {"group": number, "side": gone.army.side})
+            else:
+                self.noticed.append((self.by_number[number], notices))
+
+    def add_army(self, army: Army) -> int:
+        self.armies.append(army)
+        esper.create_entity(army)
+        return len(self.armies) - 1
+
+    def check_room(self, more: int) -> None:
+        if len(self.by_number) + more > self.settings.slots:
+            free = self.settings.slots - len(self.by_number)
+            raise CommandError(
+                f"there is room for {free} more groups: battles.slots is {self.settings.slots}",
+                "limit",
+            )
+
+    def form(self, army: int, breed: Breed, at: Point, heading: float, name: str | None) -> Group:
+        """The caller has checked that there is a slot, and will `enlist` its figures."""
+        stage, own = self.stage, self.armies[army]
+        side, text = stage.side_index(own.side), (name or "").encode()
+        number = stage.core.groups.new(breed.index, side, *at, heading, text)
+        assert number
+        group = Group(self, Unit(number), own, self.troops[breed.name])
+        self.by_number = dict(sorted((self.by_number | {number: group}).items()))
+        group.owner, group.order_type = army, DRILLS[group.troops.order_type]
+        group.controlled = own.commander == "player"
+        group.emit(FORMED)
+        return group
+
+    def enlist(self, group: Group, figures: Iterable[Actor]) -> None:
+        stage, troops, changed = self.stage, group.troops, {group.number}
+        skill = stage.armoury.skill(troops.breed, stage.armoury.weapons[troops.weapon])
+        alerting, own = Alerting.current(), troops.breed.spec.weapon
+        for figure in figures:
+            changed.add(stage.tables.group[figure.slot])
+            if stage.tables.band[figure.slot]:
+                Bands.current().leave(figure)
+            if figure.alertness.disturbance or figure.tracker.pending:
+                Targeting.current().leads.drop_all(figure)
+            stage.core.groups.enlist(group.number, figure.handle)
+            figure.job.errand = None
+            figure.set_condition(Is.HAS_ERRAND | Is.BEARER, False)
+            if own and own.in_ranks:
+                stage.core.fighting.arm(figure.handle, troops.weapon, skill)
+            alerting.settle(figure)
+        for number in sorted(changed):
+            stage.core.groups.recount(number)
+
+    def names(self) -> dict[str, Group]:
+        return {name: group for group in self.by_number.values() if (name := group.name)}
+
+    def find(self, who: str | int, field: str = "group") -> Group:
+        names = self.names() if isinstance(who, str) else {}
+        group = names.get(who) if isinstance(who, str) else self.by_number.get(who)
+        if group is None:
+            raise CommandError(f"{field}: {unknown('group', who, names)}", "not_found")
+        if not self.stage.core.groups.members(group.number):
+            raise CommandError(f"{field}: group {group.number} has no figure left", "refused")
+        return group
+
+    def saved(self) -> Any:
+        units = [group.unit for group in self.by_number.values()]
+        return {"armies": self.armies, "units": units} if self.armies else None
+
+    def fill(self, saved: Any) -> None:
+        for army in saved["armies"]:
+            self.add_army(Army(**army))
+        tables, troops = self.stage.tables, list(self.troops.values())
+        owners, types = tables.whole("groups.owner"), tables.whole("groups.type")
+        for unit in (Unit(**fields) for fields in saved["units"]):
+            army = self.armies[owners[unit.number]]
+            self.by_number[unit.number] = Group(self, unit, army, troops[types[unit.number]])
+
+    def faults(self) -> Iterator[str]:
+        stage = self.stage
+        handles = self.slots.by_name["handle"][: stage.tables.used("groups")]
+        if [number for number, handle in enumerate(handles) if handle] != list(self.by_number):
+            yield "the groups in C are not those in Python"
+        counts: Counter[int] = Counter()
+        for slot, number in enumerate(stage.tables.group[: len(stage.actors)] if handles else ()):
+            if not number:
+                continue
+            figure, group = stage.actors[slot], self.by_number.get(number)
+            counts[number] += 1
+            if not (figure and group and figure.alive and figure.side == group.army.side):
+                yield f"group {number} has a figure that is dead, gone or of another side"
+        for number, group in self.by_number.items():
+            # Those who have died since the sync are counted out at the next.
+            if not counts[number] <= group.count > 0:
+                yield f"the count of group {number} differs from a recount"
+            for held in (group.locked, group.foe):
+                if held and handles[held & SLOT_MASK] != held:
+                    yield f"group {number} is locked on a slot that has been freed or reused"
+            if group.controlled and group.tactic:
+                yield f"group {number} belongs to both a player and a tactic"

@@ -1,0 +1,68 @@
+"""What a commander knows of a character type: how it can be used, and what it is worth."""
+
+import math
+from dataclasses import dataclass
+
+from ...config.drill import Drill
+from ..stage import Breed, Stage
+
+# A shooter gets in this many times the blows that one who has to close does.
+WORTH_OF_RANGE = 2.5
+HEAVY_CHARGE = 2.0
+
+
+@dataclass(slots=True, frozen=True)
+class Troops:
+    breed: Breed
+    drill: Drill
+    order_type: str
+    usage: frozenset[str]
+    weapon: int
+    # Of its shots, or 0.
+    range: float
+    # Damage a second, hand to hand, and how many ranks can strike.
+    blows: float
+    ranks: int
+    spacing: float
+    # Strength for each point of health.
+    worth: float
+
+    @property
+    def charges(self) -> bool:
+        return self.drill.charge >= HEAVY_CHARGE
+
+
+def troops_of(stage: Stage, breed: Breed) -> Troops:
+    spec, drill, armoury = breed.spec, breed.spec.drill, stage.armoury
+    own = spec.weapon or spec.sidearm
+    index = armoury.named[own.in_ranks] if own.in_ranks else armoury.index(own)
+    weapon = armoury.weapons[index] or own
+    shoots = weapon.kind == "ranged"
+    by_hand = spec.sidearm if shoots else weapon
+    usage = drill.usage
+    if usage is None:
+        usage = ["climber"] * spec.body.climbs
+        if shoots:
+            usage += ["avoids_melee", "indirect_fire" if weapon.gravity else "direct_fire"]
+        else:
+            usage += ["good_in_melee"]
+    spacing = 2 * spec.body.radius + drill.spacing
+    harm = weapon.damage / max(weapon.interval, 0.1) * (WORTH_OF_RANGE if shoots else 1)
+    stage.tune(
+        breed,
+        ranks_weapon=index,
+        spacing=spacing,
+        **drill.model_dump(include={"charge", "charge_range", "brace", "nerve"}),
+    )
+    return Troops(
+        breed=breed,
+        drill=drill,
+        order_type=drill.order_type or ("missile" if shoots else "sword"),
+        usage=frozenset(usage),
+        weapon=index,
+        range=weapon.reach if shoots else 0.0,
+        blows=by_hand.damage / max(by_hand.interval, 0.1),
+        ranks=max(int(by_hand.reach / spacing), 1),
+        spacing=spacing,
+        worth=math.sqrt(max(harm, 0.1) / spec.health),
+    )
