@@ -4,6 +4,7 @@ from .armies import Alliance, Army, Battle, Unit
 from .npc import Alertness, Band, Disturbance, Frame, Job, Kit, Planner, ServiceSet, TargetTracker
 from .places import Area, Node
 from .population import Census, Contest, Request, SetRun
+from .siege import Assault, Dock, EntryPoint, Lane, Siege
 from .world import Agenda, Roster
 
 __all__ = [
@@ -12,20 +13,25 @@ __all__ = [
     "Alliance",
     "Area",
     "Army",
+    "Assault",
     "Band",
     "Battle",
     "Census",
     "Contest",
     "Disturbance",
+    "Dock",
+    "EntryPoint",
     "Frame",
     "Job",
     "Kit",
+    "Lane",
     "Node",
     "Planner",
     "Request",
     "Roster",
     "ServiceSet",
     "SetRun",
+    "Siege",
     "TargetTracker",
     "Unit",
 ]

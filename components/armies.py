@@ -1,5 +1,6 @@
 """The components of battles. What C needs of a group on every tick is in its slot instead."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -21,6 +22,9 @@ class Unit:
     # For its last order, and until when no tactic replaces that.
     reason: str = "has had no order"
     stands_until: int = 0
+    # What it is to do at the end of its order, in a siege. Any new order ends it.
+    task: dict[str, Any] | None = None
+    pours_at: int = 0
     ability_at: int = 0
     rallies: int = 0
 
@@ -32,6 +36,8 @@ class Army:
     role: str | None
     commander: str
     heading: float
+    # Where its routed run to, if not to its edge of the map.
+    refuge: Sequence[float] | None = None
 
 
 @dataclass(slots=True)

@@ -9,6 +9,7 @@ from .values import Heading, Metres, Name, Place, Point, Record, Seconds, Share,
 
 FormationName = Literal["line", "column", "square", "wedge"]
 MOST_SLOTS = 4096
+DEFAULT_BATTLE = "battle"
 
 
 class GroupSpec(Record):
@@ -17,6 +18,9 @@ class GroupSpec(Record):
     name: Name | None = Field(None, description="For commands. Unique among groups.")
     at: Place | None = Field(None, description="Its middle. With none, it deploys itself.")
     heading: Heading | None = Field(None, description="By default, its army's.")
+    equipment: Literal["ram", "tower"] | None = Field(
+        None, description="That it pushes, in a siege."
+    )
     formation: FormationName = Field("line", description="Or `column`, `square` or `wedge`.")
     width: Whole | None = Field(
         None, ge=1, le=10_000, description="Figures abreast, in a line or a column."
@@ -27,12 +31,16 @@ class ArmySpec(Record):
     side: Name = Field(description="Armies of allied sides make one alliance.")
     groups: list[GroupSpec] = Field(min_length=1, description="Its groups.")
     role: Literal["attacker", "defender"] | None = Field(
-        None, description="An attacker always attacks, and a defender waits to be attacked."
+        None,
+        description="On a map with a city, either makes it a siege. In the field an attacker"
+        " always attacks, and a defender waits for one.",
     )
     commander: Literal["ai", "player", "none"] = Field(
         "ai", description="Who orders its groups. With `none`, each is left to itself."
     )
-    battle: Name = Field("battle", description="Armies with the same name here fight one battle.")
+    battle: Name = Field(
+        DEFAULT_BATTLE, description="Armies with the same name here fight one battle."
+    )
     at: Point | None = Field(
         None,
         description="The middle of its front. By default, a third of the way in from its edge.",
@@ -42,6 +50,7 @@ class ArmySpec(Record):
         description="The way that it faces; its edge of the map is behind it. By default that of"
         " its first group, or toward the middle of the map.",
     )
+    arrives: Seconds = Field(0.0, description="If later than the start, it comes on at its edge.")
     difficulty: float = Field(
         1.0,
         ge=0.01,

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterator
 
-from .armies import ArmySpec
+from .armies import ArmySpec, GroupSpec
 from .faults import Complaint, Key, quote
 from .fighter_checks import known
 from .scenario import Scenario
@@ -21,8 +21,33 @@ def unfit_for_ranks(scenario: Scenario, name: str) -> str | None:
     return None
 
 
+def unfit_to_push(scenario: Scenario, name: str) -> str | None:
+    character = scenario.types.get(name)
+    usage = (character.drill.usage or []) if character else []
+    if character and (not character.body.climbs or "flyer" in usage):
+        return f"{quote(name)} cannot carry equipment: only foot that climbs can"
+    return None
+
+
+def _equipment_fault(
+    scenario: Scenario, army: ArmySpec, group: GroupSpec, late: bool
+) -> str | None:
+    if army.role != "attacker" or scenario.city_of(army) is None:
+        return "is only for the attacker of a city"
+    if late:
+        return "an army that comes in mid-battle brings no equipment"
+    crew = (scenario.sieges.ram if group.equipment == "ram" else scenario.sieges.tower).crew
+    few = f"a {group.equipment} needs a crew of {crew}" if group.count < crew else None
+    return unfit_to_push(scenario, group.type) or few
+
+
 def check_army(
-    scenario: Scenario, army: ArmySpec, key: Key, types: Collection[str], taken: set[str]
+    scenario: Scenario,
+    army: ArmySpec,
+    key: Key,
+    types: Collection[str],
+    taken: set[str],
+    late: bool,
 ) -> Iterator[Complaint]:
     """Adds the names of its groups to `taken`."""
     for index, group in enumerate(army.groups):
@@ -30,6 +55,8 @@ def check_army(
         yield from known("type", [group.type], types, (*where, "type"))
         if reason := unfit_for_ranks(scenario, group.type):
             yield (*where, "type"), reason
+        if group.equipment and (reason := _equipment_fault(scenario, army, group, late)):
+            yield (*where, "equipment"), reason
         if isinstance(group.at, str):
             yield from known("node", [group.at], scenario.map.nodes, (*where, "at"))
         if group.name in taken:
@@ -44,7 +71,7 @@ def check_armies(scenario: Scenario, types: Collection[str]) -> Iterator[Complai
         yield ("armies",), f"{groups} groups is past battles.slots ({slots})"
     taken: set[str] = set()
     for index, army in enumerate(scenario.armies):
-        yield from check_army(scenario, army, ("armies", index), types, taken)
+        yield from check_army(scenario, army, ("armies", index), types, taken, army.arrives > 0)
     for name, character in scenario.types.items():
         issued = character.weapon.in_ranks if character.weapon else None
         weapons = scenario.parts.get("weapon", {})

@@ -9,7 +9,7 @@ from .duties import Duties
 from .faults import Complaint, Key, quote, unknown
 from .fighter_checks import check_fighter, check_kits, known
 from .inheritance import validate
-from .maps import WHOLE_MAP
+from .maps import ANY_CLIMBER, WHOLE_MAP
 from .population_checks import PopulationChecks
 from .scenario import ActorSpec, Scenario
 from .script_checks import check_script
@@ -117,7 +117,7 @@ class Checks:
             for index, user in enumerate(link.types or []):
                 if user not in self.types:
                     yield ("map", "links", name, "types", index), unknown("type", user, self.types)
-        if len({link.rule for link in links.values()}) > MOST_LINK_RULES:
+        if len({ANY_CLIMBER, *(link.rule for link in links.values())}) > MOST_LINK_RULES:
             yield ("map", "links"), f"at most {MOST_LINK_RULES} different sets of users are allowed"
 
     def _places(self) -> Iterator[Complaint]:

@@ -5,9 +5,9 @@ from typing import Literal
 from pydantic import Field
 
 from .perception import Factor
-from .values import Metres, Name, Record, Seconds, Share
+from .values import Amount, Metres, Name, Record, Seconds, Share
 
-OrderType = Literal["sword", "pike", "missile", "knight"]
+OrderType = Literal["sword", "pike", "missile", "knight", "artillery"]
 Usage = Literal[
     "good_in_melee",
     "avoids_melee",
@@ -57,4 +57,8 @@ class Drill(Record):
         " heavy chargers there.",
     )
     nerve: float = Field(1.0, ge=0.01, le=1000, description="Divides its group's losses of morale.")
+    battering: Amount = Field(1.5, description="Damage to a gate each second, by hand.")
+    altitude: Metres = Field(
+        0.0, description="Above 0, its group flies at this height to get about."
+    )
     ability: GroupAbility | None = Field(None, description="What `group_ability` sets off.")

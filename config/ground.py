@@ -19,6 +19,7 @@ from .grid import (
     strew,
 )
 from .maps import MapSpec
+from .ramparts import build_cities
 from .scenario import Scenario
 from .tiled import TiledMap, read_tiled
 
@@ -97,8 +98,16 @@ def make_ground(scenario: Scenario, folder: Path, complaints: list[Complaint]) -
     if faults := list(lay_patches(cells, width, height, spec)):
         complaints += faults
         return None
-    grid = Grid(width, height, bytes(cells), encode_heights(spec, cells))
-    doors = spec.doors | glyph_doors(spec, grid)
+    heights, gates = encode_heights(spec, cells), {}
+    if spec.cities:
+        raised, found = bytearray(heights or 4 * len(cells)), list[Complaint]()
+        gates = build_cities(spec, (width, height), cells, memoryview(raised).cast("f"), found)
+        heights = bytes(raised)
+        complaints += found
+        if found:
+            return None
+    grid = Grid(width, height, bytes(cells), heights)
+    doors = spec.doors | gates | glyph_doors(spec, grid)
     if len(doors) > MOST_DOORS:
         complaints.append((("map",), f"has {len(doors):,} doors; the most is {MOST_DOORS:,}"))
         return None

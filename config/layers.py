@@ -26,6 +26,7 @@ MAP_CONTENTS = (
     "links",
     "nodes",
     "areas",
+    "cities",
     "routes",
 )
 

@@ -25,6 +25,7 @@ from .layers import (
 )
 from .maps import MapSpec
 from .placement import Placement
+from .ramparts import placed
 from .scaling import resize
 from .scenario import Scenario
 from .settings import Limits
@@ -116,6 +117,13 @@ def load_scenario(source: str | Path, vocabulary: Vocabulary, npcs: int | None =
     scenario = _validate(merged | resolved, complaints)
     if scenario is None:
         raise blame(layers, complaints)
+    cities = {
+        name: placed(city, scenario.prefabs, ("map", "cities", name), complaints)
+        for name, city in scenario.map.cities.items()
+    }
+    scenario = scenario.model_copy(
+        update={"map": scenario.map.model_copy(update={"cities": cities})}
+    )
     if npcs is not None:
         scenario = resize(scenario, npcs, complaints)
 

@@ -4,6 +4,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, Field, model_validator
 
+from .cities import City
 from .values import (
     Amount,
     Angle,
@@ -39,6 +40,8 @@ AlarmLevel = Literal["empty", "low", "high", "high_wave_2", "high_wave_3"]
 Height = Annotated[float, Field(ge=-10_000, le=10_000)]
 # The area that every map has.
 WHOLE_MAP = "map"
+# The rule of the links that towers and ladders make.
+ANY_CLIMBER = (True, None, None)
 
 
 def _glyph(text: str) -> str:
@@ -181,6 +184,7 @@ class MapSpec(Record):
     links: dict[Name, Link] = Field({}, max_length=4096, description="By name.")
     nodes: dict[Name, Node] = Field({}, description="By name.")
     areas: dict[Name, Area] = Field({}, max_length=65_000, description="By name.")
+    cities: dict[Name, City] = Field({}, max_length=16, description="By name.")
 
     def cell_of(self, point: tuple[float, float]) -> tuple[int, int]:
         per_metre = 1 / self.cell

@@ -9,6 +9,7 @@ from .armies import ArmySpec
 from .faults import Complaint
 from .maps import Area, MapSpec
 from .population import SpawnerSpec
+from .ramparts import mapped
 from .scenario import ActorSpec, Scenario
 
 S = TypeVar("S", ActorSpec, SpawnerSpec)
@@ -109,7 +110,9 @@ def resize(scenario: Scenario, npcs: int, complaints: list[Complaint]) -> Scenar
             name: node.model_copy(update={"at": _moved(node.at, ground.origin, spread)})
             for name, node in ground.nodes.items()
         }
-        ground = ground.model_copy(update={"nodes": nodes})
+        move = partial(_moved, origin=ground.origin, spread=spread)
+        cities = {name: mapped(city, move) for name, city in ground.cities.items()}
+        ground = ground.model_copy(update={"nodes": nodes, "cities": cities})
         scenario = scenario.model_copy(update={"armies": armies})
     if "players" in grows:
         for index in players:

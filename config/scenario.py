@@ -4,8 +4,9 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, model_validator
 
-from .armies import ArmySpec, BattleSettings
+from .armies import DEFAULT_BATTLE, ArmySpec, BattleSettings
 from .characters import CharacterType
+from .cities import City, SiegeSettings
 from .contests import Pit, SimEvent
 from .duties import Duties
 from .faults import Key
@@ -109,7 +110,7 @@ class Scale(Record):
         min_length=1,
         description="What `--npcs` resizes: every `count` of NPCs, of figures, of players, or of"
         " spawners and with that the budget; and a map's `size` and blocks, and with that the"
-        " places of armies and nodes.",
+        " places of armies, cities and nodes.",
     )
     engaged: Share = Field(
         0.0, description="`bench` runs on until this share of the NPCs is in melee, and then times."
@@ -140,6 +141,8 @@ class Scenario(Record):
     actors: list[ActorSpec] = Field([], description="Who is there at the start.")
     armies: list[ArmySpec] = Field([], description="Those that are there at the start.")
     battles: BattleSettings = Field(BattleSettings(), description="Groups, morale and commanders.")
+    sieges: SiegeSettings = Field(SiegeSettings(), description="Engines, oil and the clock.")
+    prefabs: dict[Name, City] = Field({}, description="By name: layouts for `map.cities`.")
     population: Population = Field(Population(), description="The spawn manager, and views.")
     variables: Variables = Field({}, description="By name: what each is at the start.")
     budget: Budget = Field(Budget(), description="The one in force at the start.")
@@ -174,6 +177,12 @@ class Scenario(Record):
                 for index, role in enumerate(spec.roles)
             ),
         ]
+
+    def city_of(self, army: ArmySpec) -> str | None:
+        """That it besieges or defends: the one with its battle's name, or else the only one."""
+        cities = self.map.cities
+        lone = next(iter(cities)) if len(cities) == 1 and army.battle == DEFAULT_BATTLE else None
+        return None if army.role is None else army.battle if army.battle in cities else lone
 
     def side_names(self) -> list[str]:
         sided = [

@@ -84,6 +84,15 @@ class Weapon(FireMode):
     impact: Metres = Field(
         6.0, description="Ranged: the radius of a shot striking a wall, a `danger`."
     )
+    breaks: Amount = Field(
+        0.0, description="Ranged: damage to a wall, gate or engine that it hits."
+    )
+    blast: float = Field(
+        0.0,
+        ge=0,
+        le=50,
+        description="Ranged: its damage fades to nothing this far from where it lands.",
+    )
     in_ranks: Name | None = Field(
         None, description="The weapon part that a figure in a battle group has in its place."
     )

@@ -1,4 +1,4 @@
-"""The handle for groups.h, formation.h and march.h: the group-slot table."""
+"""The handle for groups.h, formation.h, march.h and pieces.h: groups, and what they besiege."""
 
 from collections.abc import Callable, Mapping
 
@@ -22,6 +22,11 @@ class GroupTable:
         self.order: Callable[[int, int, float, float, float, int, int], bool] = call("group_order")
         self.place: Callable[[int, int, int, int, int], Point | None]
         self.place = binding.pointing("formation_place")
+        self.add_piece: Callable[[int, float, float, float, float, float], int] = call("piece_add")
+        self.remove_piece: Callable[[int], None] = call("piece_remove")
+        self.work_pieces: Callable[[], list[int]] = binding.listing("work_pieces")
+        self.head_count: Callable[[int, float, float, float, float], Point | None]
+        self.head_count = binding.pointing("head_count")
 
     def set_rules(self, rules: Mapping[str, object]) -> None:
         self._call("battle_rules")(new_struct("BattleRules", rules))

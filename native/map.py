@@ -25,6 +25,10 @@ class Map:
         self.door_at: Callable[[float, float], int] = call("door_at")
         self.add_link: Callable[[float, float, float, float, int, int, float, int], int]
         self.add_link = call("link_add")
+        self.close_link: Callable[[int], None] = call("link_close")
+        self.walks_straight: Callable[[float, float, float, float, float], bool] = call(
+            "walks_straight"
+        )
         self.sight_line: Callable[[float, float, float, float, float], bool] = call("sight_line")
         self.unwalled: Callable[[float, float, float, float, float], bool] = call("unwalled")
         self.reaches: Callable[[float, float, float, float, float, int], bool] = call("reaches")

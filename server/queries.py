@@ -21,6 +21,7 @@ from ..systems.armies.explain import battles, why_group
 from ..systems.combat import fighting
 from ..systems.planner import Planning, why
 from ..systems.senses import knows
+from ..systems.siege.explain import sieges
 from ..systems.stage import CommandError, Stage, look_up
 from ..systems.stage.commands import parse
 from ..systems.stage.fields import THING_SHEETS
@@ -69,7 +70,7 @@ class Actors(Query):
 
 
 class Things(Query):
-    """A list of all doors, projectiles, drops and groups, by id."""
+    """A list of all doors, projectiles, drops, groups, wall pieces and siege engines, by id."""
 
     def answer(self, stage: Stage) -> Any:
         return _records(*(stage.core.stream.rows(sheet) for sheet in THING_SHEETS))
@@ -317,6 +318,16 @@ class Battles(Query):
         return battles(stage)
 
 
+class Sieges(Query):
+    """A list with each `city`: its `perimeter`, `victory` point with its `hold_radius` and the
+    share `held`, `seconds_left`, `lanes` with their scores, the `nodes` and `edges` of its
+    settlement graph and each `influence` over them, its `entries`, and the `assaults` that are
+    making those."""
+
+    def answer(self, stage: Stage) -> Any:
+        return sieges()
+
+
 class Digest(Query):
     """A hex string that covers the whole state of the world."""
 
@@ -345,6 +356,7 @@ QUERIES: dict[str, type[Query]] = {
         Bands,
         Groups,
         Battles,
+        Sieges,
         Digest,
     )
 }

@@ -59,6 +59,8 @@ NAMED_COLUMNS = {
     "links.kind": "link",
     "projectiles.side": "side",
     "figures.way": "way",
+    "pieces.kind": "piece",
+    "pieces.state": "repair",
     "groups.type": "type",
     "groups.side": "side",
     "groups.tactic": "tactic",

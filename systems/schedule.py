@@ -17,6 +17,7 @@ from .planner import Planning
 from .population import Buddies, Deaths, Script, Spawning
 from .senses import Alerting, Markers, Senses
 from .services import Greetings, Services
+from .siege import Sieges, Works
 from .stage import Stage, System
 from .targeting import Lures, Targeting
 from .terrain import lay_out
@@ -28,7 +29,9 @@ SCHEDULE: dict[str, type[System]] = {
     "spawners": Spawners,
     "sets": Sets,
     "sim_events": Contests,
+    "siege_works": Works,
     "armies": Battles,
+    "sieges": Sieges,
     "group_sync": Groups,
     "group_dispatch": Dispatch,
     "battle_nodes": BattleNodes,

@@ -1,7 +1,7 @@
 """Gathers what the systems declare, for the loader to check a scenario against."""
 
 from ..config.vocabulary import StepWord, Vocabulary
-from . import movement, population, steps  # noqa: F401 (they declare commands and steps)
+from . import movement, population, siege, steps  # noqa: F401 (they declare commands and steps)
 from .planner import STEPS
 from .services import SERVICES
 from .stage import COMMANDS, EVENTS

@@ -20,6 +20,15 @@ from .shapes import Point, covered
 # The keys of [[actors]] that an object's properties may give.
 ACTOR_KEYS = set(ActorSpec.model_fields) - {"name", "at", "within"}
 DOORS = "doors"
+# By an object's class: the key of a city that it gives.
+CITY_CLASSES = {
+    "city_wall": "walls",
+    "city_gate": "gates",
+    "perimeter": "perimeter",
+    "deployment_line": "lines",
+    "victory_point": "victory",
+    "street": "streets",
+}
 NUMBER_KEYS = {"heading", "count", "level", "wander", "respawn"}
 
 
@@ -57,7 +66,7 @@ class _Objects:
             (self._role(thing), thing.name): thing for thing in reversed(self._things)
         }
         self.tables: dict[str, dict[str, Any]] = {
-            name: {} for name in ("doors", "nodes", "areas", "routes")
+            name: {} for name in ("doors", "nodes", "areas", "routes", "cities")
         }
         self.actors: list[tuple[Thing, dict[str, Any]]] = []
         for thing in self._things:
@@ -97,6 +106,8 @@ class _Objects:
             self._add("routes", thing, outline)
         elif kind == "door":
             self._door(thing)
+        elif kind in CITY_CLASSES:
+            self._city(thing, kind, at, outline)
         elif kind == "node":
             tags = str(has.get("tags", "")).replace(",", " ").split()
             given = {key: has[key] for key in Node.model_fields if key in has}
@@ -106,6 +117,20 @@ class _Objects:
                 self._add("areas", thing, {"polygon": outline})
             if max(map(abs, at)) <= FARTHEST:
                 self._add("nodes", thing, {"at": at})
+
+    def _city(self, thing: Thing, kind: str, at: list[float], outline: list[list[float]]) -> None:
+        has = _settings(thing)
+        name = str(has.get("city", "city"))
+        self._made.origins.setdefault(("map", "cities", name), thing.label)
+        city, ring = self.tables["cities"].setdefault(name, {}), outline + outline[:1] * thing.solid
+        if kind == "perimeter" and ring[0] != ring[-1]:
+            raise ValueError("is an open perimeter (draw it as a polygon)")
+        if kind in ("perimeter", "victory_point"):
+            city[CITY_CLASSES[kind]] = ring[:-1] if kind == "perimeter" else at
+            return
+        keys = {"city_gate": ("width", "health"), "deployment_line": ("heading",)}.get(kind)
+        record = {"at": at} | {key: number(has, key) for key in keys or () if key in has}
+        city.setdefault(CITY_CLASSES[kind], []).append(record if keys else ring)
 
     def _actor(self, thing: Thing, at: list[float]) -> None:
         record = {key: value for key, value in _settings(thing).items() if key in ACTOR_KEYS}
@@ -188,5 +213,14 @@ def read_tiled(path: Path, spec: MapSpec, limits: Limits, types: Collection[str]
             update[table] = getattr(placed, table) | getattr(spec, table)
             for name in getattr(spec, table):
                 made.origins.pop(("map", table, name), None)
+        for name, drawn in placed.cities.items() if placed else ():
+            if name not in spec.cities:
+                continue
+            own = {
+                key: getattr(drawn, key)
+                for key in drawn.model_fields_set
+                if not getattr(spec.cities[name], key)
+            }
+            update["cities"][name] = spec.cities[name].model_copy(update=own)
     made.spec = spec.model_copy(update=update)
     return made

@@ -43,7 +43,8 @@ static int fault_of(World *w, u32 slot) {
         !is_sane_vec(body->look) || !is_sane(body->z)) {
         return FAULT_NOT_A_NUMBER;
     }
-    bool free_standing = identity->mode != MODE_LINK && identity->mode != MODE_ATTACHED;
+    bool free_standing = identity->mode != MODE_LINK && identity->mode != MODE_ATTACHED &&
+                         identity->mode != MODE_FLYING;
     if (free_standing && map_flags(&w->map, map_cell(&w->map, body->at)) & CELL_SOLID) {
         return FAULT_INSIDE_A_WALL;
     }

@@ -92,6 +92,12 @@ static inline Vec rotate(Vec a, Vec by) {
     return vec(a.x * by.x - a.y * by.y, a.x * by.y + a.y * by.x);
 }
 
+// From a point, given from the middle of a box of this depth and width.
+static inline f64 distance_to_box(Vec offset, Vec facing, Vec size) {
+    return length(vec(greater(fabs(dot(offset, facing)) - size.x / 2, 0),
+                      greater(fabs(cross(facing, offset)) - size.y / 2, 0)));
+}
+
 static inline f64 distance2_to_segment(Vec point, Vec a, Vec b) {
     Vec run = sub(b, a);
     f64 run2 = dot(run, run);

@@ -21,7 +21,7 @@ bool fray_forbid(const World *w, u32 slot, const Fact *fact, f64 away) {
     const Group *group = group_of(w, slot);
     const Figure *figure = &w->figures[slot];
     const WeaponTuning *weapon = &weapon_of(w, slot)->is;
-    if (group->order == BIDDEN_FALL_BACK || group->order == BIDDEN_FLEE) return true;
+    if (group->order >= BIDDEN_FALL_BACK || w->identities[slot].mode != MODE_GROUND) return true;
     if (fact->standing != STANDING_THREAT || w->clock.tick - fact->sensed_at > ticks_in(w, LATELY))
         return true;
     u32 other = slot_of(fact->who);
@@ -36,13 +36,15 @@ bool fray_forbid(const World *w, u32 slot, const Fact *fact, f64 away) {
     }
     if (shoots) {
         bool settled = own || !w->bodies[slot].travelling;
-        return !is_halted(group) || !settled || away > weapon->reach ||
+        return !is_halted(group) || !settled || group->piece || away > weapon->reach ||
                (figure->mark && fact->who != figure->mark && !fact->player);
     }
     if (!level || fact->out_of_reach || group->order == BIDDEN_MOVE) return true;
     if (figure->way != WAY_PLACE) return away > LEASH;
     bool leads = figure->rank < FRONT_RANKS || !group->in_open;
-    bool free = group->order == BIDDEN_ATTACK ? leads : !is_figure(w, other);
+    bool free = group->order == BIDDEN_ATTACK
+                    ? leads
+                    : !is_figure(w, other) || group->order_type >= DRILL_OIL;
     Vec place = add(ranks_place(w, slot), vec(figure->way_x, figure->way_y));
     return !free || away > LEASH + own * KEEPS_AT_IT ||
            distance(fact_place(w, fact), place) > LEASH + own * KEEPS_AT_IT;
@@ -56,7 +58,7 @@ static bool is_fair_mark(const World *w, u32 slot, u32 other, f64 reach) {
 void fray_name_marks(World *w, Group *group) {
     const Group *foe = group_held(w, group->foe ? group->foe : group->nearest);
     f64 reach = group_bow(w, group)->reach;
-    if (!is_halted(group) || group->routing ||
+    if (!is_halted(group) || group->routing || group->piece ||
         (foe && (!foe->count || group_gap(group, foe) > reach)))
         foe = NULL;
     u32 every = ticks_in(w, MARK_REVIEW), turn = w->clock.tick / every;
@@ -109,6 +111,7 @@ static f64 weight_of_blow(World *w, u32 slot, u32 victim, bool by_hand) {
     const TypeTuning *is = &type_of(w, slot)->is;
     f64 weight = group->might * (w->clock.tick < group->boost_until ? group->boost_damage : 1);
     if (!by_hand) return weight;
+    if (w->clock.tick < w->figures[slot].tired_until) weight *= w->battle.tired;
     if (w->clock.tick < w->figures[slot].charged_until && !is_braced_against(w, victim, slot))
         weight *= is->charge;
     w->figures[slot].charged_until = 0;
@@ -128,6 +131,11 @@ f64 fray_take_hit(World *w, const Hit *hit, f64 damage) {
     if (!hit->commanded)
         damage *= (now < group->boost_until ? group->boost_harm : 1) / greater(group->might, 1e-3);
     bool by_hand = known && (hit->by_hand || hit->commanded);
+    if (!by_hand && !hit->commanded && !hit->unshielded) {
+        bool climbing = w->identities[slot].mode == MODE_LINK &&
+                        w->links[w->trips[slot].link].kind == LINK_LADDER;
+        damage *= climbing ? w->battle.exposed : 1 - group->cover;
+    }
     f64 shock = w->battle.shocks[by_hand ? side_struck(w, slot, attacker) : 3];
     shock *= (group->steadied ? w->battle.steadied : 1) / greater(is->nerve, 1e-3);
     f64 share = lesser(damage, w->minds[slot].health) / (is->health * greater(group->mustered, 1));

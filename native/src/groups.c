@@ -7,6 +7,7 @@
 #include "formation.h"
 #include "fray.h"
 #include "march.h"
+#include "pieces.h"
 #include "ranks.h"
 
 // In metres: a target this far beyond a weapon's reach is still in melee with it; a figure's lag
@@ -16,7 +17,7 @@ static const f64 NEARLY_IN_REACH = 1.5, MOST_LAG = 8, HOLLOW = 2.5;
 static const f64 RESPITE = 3;
 // The most morale that a group with nobody left could recover to.
 static const f64 LEAST_CEILING = 0.2;
-enum { SEARCHES_PER_TICK = 3 };
+enum { SEARCHES_PER_TICK = 2 };
 
 void gar_battle_rules(World *w, const BattleRules *rules) {
     w->battle = *rules;
@@ -153,9 +154,7 @@ void gar_group_recount(World *w, u32 number) {
 }
 
 static f64 distance_from_block(const Group *group, Vec point) {
-    Vec offset = sub(point, group->centroid);
-    return length(vec(greater(fabs(dot(offset, group->facing)) - group->size.x / 2, 0),
-                      greater(fabs(cross(group->facing, offset)) - group->size.y / 2, 0)));
+    return distance_to_box(sub(point, group->centroid), group->facing, group->size);
 }
 
 // From the middle of its front, back and sides, which is near enough and far cheaper than exact.
@@ -240,7 +239,9 @@ static void run_timers(World *w, Group *group) {
         group->melee_ticks = 0;
         group->notices |= NOTICE_BOGGED;
     }
-    if (++group->decision_timer >= rules->decision_ticks && !group->busy) {
+    u32 every =
+        group->order_type == DRILL_DEFEND_WALL ? rules->wall_decision_ticks : rules->decision_ticks;
+    if (++group->decision_timer >= every && !group->busy && !group->siege_engaged) {
         group->decision_timer = 0;
         group->notices |= NOTICE_DECIDE;
     }
@@ -284,6 +285,9 @@ u32 gar_sync_groups(World *w) {
     int searches = SEARCHES_PER_TICK;
     FOR_GROUPS(group, w) {
         march_on(w, group, &searches);
+        Piece *piece = piece_held(w, group->piece);
+        group->siege_engaged = false;
+        if (piece) pieces_batter(w, group, piece);
         if (group_bow(w, group)) fray_name_marks(w, group);
         if (!group->notices || w->listed == w->capacity) continue;
         list_actor(w, group->number, group->notices);

@@ -166,6 +166,7 @@ static u32 region_of(const Layer *layer, Cell node) {
 }
 
 bool layer_link_serves(const World *w, const Walker *walker, const Link *link) {
+    if (link->closed) return false;
     const Map *map = &w->map;
     return walker->link_rules >> link->rule & 1 &&
            layer_holds(map, walker->layer, layer_node(map, walker->layer, link->entry)) &&

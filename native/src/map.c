@@ -186,7 +186,8 @@ int gar_door_at(const World *w, f64 x, f64 y) {
 
 int gar_link_add(World *w, f64 x0, f64 y0, f64 x1, f64 y1, u8 kind, u8 rule, f64 cost, u32 ticks) {
     const Map *map = &w->map;
-    u32 index = w->used[SHEET_LINKS];
+    u32 index = 0;
+    while (index < w->used[SHEET_LINKS] && !w->links[index].closed) index++;
     if (index == MAX_LINKS || kind >= LINK_KINDS || rule >= 64) return -1;
     if (!map_holds(map, map_cell(map, vec(x0, y0)))) return -1;
     if (!map_holds(map, map_cell(map, vec(x1, y1)))) return -1;
@@ -196,7 +197,14 @@ int gar_link_add(World *w, f64 x0, f64 y0, f64 x1, f64 y1, u8 kind, u8 rule, f64
                              .ticks = ticks,
                              .kind = kind,
                              .rule = rule};
-    w->used[SHEET_LINKS]++;
+    w->used[SHEET_LINKS] += index == w->used[SHEET_LINKS];
     ways_changed(w, (Patch){0, 0, 0, 0});
     return (int)index;
+}
+
+void gar_link_close(World *w, u32 index) {
+    if (index >= w->used[SHEET_LINKS]) return;
+    w->links[index].closed = true;
+    motion_drop_from_link(w, index);
+    ways_changed(w, (Patch){0, 0, 0, 0});
 }

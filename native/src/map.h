@@ -38,6 +38,8 @@ f64 gar_map_ground(const World *w, f64 x, f64 y);
 // These return the new index, or -1 for a full table or a place off the map.
 int gar_door_add(World *w, const char *name, int column, int row, int columns, int rows, u8 state);
 int gar_link_add(World *w, f64 x0, f64 y0, f64 x1, f64 y1, u8 kind, u8 rule, f64 cost, u32 ticks);
+// For good: its row may be used again.
+void gar_link_close(World *w, u32 link);
 bool gar_door_set(World *w, u32 door, u8 state);
 // -1 where there is no door.
 int gar_door_at(const World *w, f64 x, f64 y);

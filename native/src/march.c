@@ -1,6 +1,7 @@
 #include "march.h"
 
 #include "angle.h"
+#include "pieces.h"
 #include "travel.h"
 
 // Distances are in metres and times in seconds.
@@ -10,12 +11,13 @@ static const f64 REVIEW_EVERY = 0.5, STALE_METRES = 3, STALE_SHARE = 0.2;
 static const f64 LAG_ALLOWED = 1, LAG_MOST = 4, SLOWEST = 0.1, SLOWEST_IN_A_GAP = 0.35;
 static const f64 ACCELERATION = 3, RUN_SHARE = 0.85, SQUARE_SHARE = 0.6, WHEEL_SHARE = 0.6;
 // Past this cosine it turns about where it stands, and does not wheel.
-static const f64 ABOUT_FACE = -0.25;
+static const f64 ABOUT_FACE = -0.25, SQUARED_UP = 0.95;
 static const f64 SHORT_MOVE = 12, SORTED_FOR = 4, MUDDLED = 3;
 // It stops pressing on once this share of its front is fighting.
 static const f64 FULL_CONTACT = 0.45;
 // Shooters stop at the first share of their reach, and move again beyond the second.
 static const f64 WELL_IN_RANGE = 0.75, IN_RANGE = 0.9;
+static const f64 ARM_S_LENGTH = 0.3;
 static const f64 WIDEST_BERTH = 6, NARROWEST_BERTH = 0.7;
 // A place is no good for forming up if less than this share of the ground is open.
 static const f64 ROOM_ENOUGH = 0.7;
@@ -35,19 +37,26 @@ bool gar_group_order(World *w, u32 number, u8 order, f64 x, f64 y, f64 heading, 
     Group *group = group_numbered(w, number), *enemy = group_numbered(w, foe);
     if (!group || order >= GROUP_ORDERS || gait >= GAITS || !is_sane_vec(vec(x, y))) return false;
     if (order == BIDDEN_ATTACK && (!enemy || enemy == group)) return false;
-    // An anchor that has run on ahead, or over a wall, is no place to start from.
+    const Piece *piece =
+        order == BIDDEN_BATTER && foe < w->used[SHEET_PIECES] ? &w->pieces[foe] : NULL;
+    if (order == BIDDEN_BATTER && !(piece && piece_held(w, piece->handle))) return false;
+    if (order != BIDDEN_ATTACK && order != BIDDEN_HOLD) enemy = NULL;
+    Vec goal = order == BIDDEN_ATTACK ? enemy->heart : vec(x, y);
+    // An anchor that has run on ahead is no place to start from, unless its trail is the way there.
     Footing footing = path_footing(drill_of(w, group)->radius);
-    if (group->lag > MUDDLED &&
-        (order != group->order || is_halted(group) ||
-         walls_walk_cost(&w->map, group->heart, group->anchor, &footing) < 0)) {
+    bool onward = (order == BIDDEN_MOVE || order == BIDDEN_ATTACK) &&
+                  group->cut_off * 2 < group->count &&
+                  walls_walk_cost(&w->map, group->heart, goal, &footing) < 0;
+    if (group->lag > MUDDLED && !onward && !group->aloft) {
         group->anchor = group->heart;
         group->crumbs = 0;
         group->unsorted = true;
     }
     group->order = order;
+    group->piece = piece ? piece->handle : 0;
     group->move_mode = gait;
-    group->foe = order == BIDDEN_ATTACK ? enemy->handle : 0;
-    group->goal = order == BIDDEN_HOLD ? group->anchor : group->foe ? enemy->heart : vec(x, y);
+    group->foe = enemy ? enemy->handle : 0;
+    group->goal = order == BIDDEN_HOLD ? group->anchor : goal;
     group->goal_facing = is_sane(heading)       ? angle_vector(heading)
                          : order == BIDDEN_HOLD ? group->facing
                                                 : vec(0, 0);
@@ -99,7 +108,13 @@ static void review_route(World *w, Group *group, int *searches) {
     f64 moved = distance(group->goal, group->planned_for);
     if (!lacks_one && moved == 0) return;
     Footing footing = path_footing(drill_of(w, group)->radius);
-    if (walls_plain_walk(&w->map, group->anchor, group->goal, &footing)) {
+    bool plain = walls_plain_walk(&w->map, group->anchor, group->goal, &footing);
+    if (drill_of(w, group)->altitude > 0 &&
+        (!plain || distance(group->anchor, group->goal) > SHORT_MOVE)) {
+        group->aloft = true;
+        path_nearest_free(w, group->goal, footing.radius, &group->goal);
+    }
+    if (plain || group->aloft) {
         legs_of(w, group)[0] = (Waypoint){group->goal, 0};
         group->leg = group->partial = 0;
         group->legs = 1;
@@ -159,7 +174,7 @@ static bool has_room_to_form(const World *w, const Group *group) {
 
 static void halt(Group *group) {
     group->order = BIDDEN_HOLD;
-    group->foe = 0;
+    group->foe = group->piece = 0;
     group->goal = group->anchor;
     if (is_zero(group->goal_facing)) group->goal_facing = group->facing;
 }
@@ -167,7 +182,7 @@ static void halt(Group *group) {
 static void end_march(World *w, Group *group) {
     bool short_of_it =
         group->route == ROUTE_FAILED || distance(group->anchor, group->goal) > STALE_METRES;
-    if (group->order == BIDDEN_ATTACK) {
+    if (group->order == BIDDEN_ATTACK || group->order == BIDDEN_BATTER) {
         // The order stands, and it sets out again when its enemy moves.
         bool thwarted = short_of_it && (group->route == ROUTE_FAILED ||
                                         distance(group->anchor, group->planned_for) > STALE_METRES);
@@ -195,12 +210,30 @@ static bool close_with(World *w, Group *group, const Group *foe, u8 *gait) {
     return !engaged;
 }
 
+// The same for a wall or a gate, from whichever side it is on.
+static bool close_on(const World *w, Group *group, const Piece *piece) {
+    const WeaponTuning *gun = group_bow(w, group);
+    Vec offset = sub(group->anchor, piece->at),
+        out = scale(piece->facing, dot(offset, piece->facing) < 0 ? -1 : 1);
+    if (gun && gun->breaks > 0) {
+        group->goal = along(piece->at, out, gun->reach / 2);
+        group->goal_facing = unit_or(scale(offset, -1), group->facing);
+        return length(offset) + length(group->size) / 2 >
+               greater(gun->reach * (is_halted(group) ? 1 : IN_RANGE), gun->reach / 2);
+    }
+    group->goal =
+        along(piece->at, out,
+              piece->size.x / 2 + group->front + drill_of(w, group)->radius + ARM_S_LENGTH);
+    group->goal_facing = scale(out, -1);
+    return true;
+}
+
 static f64 wanted_speed(const World *w, const Group *group) {
     const TypeTuning *is = drill_of(w, group);
     f64 speed = is->speeds[group->gait] * (group->gait == GAIT_RUN ? RUN_SHARE : 1);
     if (group->top_speed > 0) speed = lesser(speed, group->top_speed);
     if (group->formation == FORMATION_SQUARE && !group->routing) speed *= SQUARE_SHARE;
-    f64 slowest = group->in_open && !group->routing ? SLOWEST : SLOWEST_IN_A_GAP;
+    f64 slowest = group->in_open && !group->routing && !group->aloft ? SLOWEST : SLOWEST_IN_A_GAP;
     return speed * clamp((LAG_MOST - group->lag) / (LAG_MOST - LAG_ALLOWED), slowest, 1) /
            map_cost(&w->map, map_cell(&w->map, group->anchor));
 }
@@ -208,7 +241,11 @@ static f64 wanted_speed(const World *w, const Group *group) {
 static void wheel(World *w, Group *group) {
     Vec wanted = is_zero(group->goal_facing) ? group->facing : group->goal_facing;
     bool far = distance(group->anchor, group->goal) > SHORT_MOVE + group->size.y / 2;
-    if (!is_halted(group) && group->order != BIDDEN_FALL_BACK &&
+    // Along a wall it goes sideways.
+    bool sidles = map_ground(&w->map, group->anchor) > w->map.max_step &&
+                  map_ground(&w->map, group->goal) > w->map.max_step &&
+                  dot(group->goal_facing, group->facing) > SQUARED_UP;
+    if (!is_halted(group) && group->order != BIDDEN_FALL_BACK && !sidles &&
         (far || is_zero(group->goal_facing)))
         wanted = unit_or(group->velocity, wanted);
     if (same(wanted, group->facing)) return;
@@ -225,13 +262,19 @@ static void wheel(World *w, Group *group) {
 void march_on(World *w, Group *group, int *searches) {
     const Group *foe = group_held(w, group->foe);
     if (!group->count) return;
-    if (group->order == BIDDEN_ATTACK && !foe) {
+    const Piece *piece = piece_held(w, group->piece);
+    if (!foe) group->foe = 0;
+    if ((group->order == BIDDEN_ATTACK && !foe) || (group->order == BIDDEN_BATTER && !piece)) {
         halt(group);
         group->notices |= NOTICE_DECIDE * !group->controlled;
     }
     u8 gait = group->move_mode;
-    bool goes = foe ? close_with(w, group, foe, &gait) : group->order != BIDDEN_HOLD;
-    group->gait = gait == GAIT_AUTO ? GAIT_WALK : gait;
+    bool goes = group->order == BIDDEN_ATTACK ? close_with(w, group, foe, &gait)
+                : piece                       ? close_on(w, group, piece)
+                                              : group->order != BIDDEN_HOLD;
+    group->gait = gait == GAIT_AUTO && !group->aloft ? GAIT_WALK
+                  : gait == GAIT_AUTO                ? GAIT_RUN
+                                                     : gait;
     group->velocity = vec(0, 0);
     if (goes) review_route(w, group, searches);
     if (goes && group->route != ROUTE_WAITING) {
@@ -242,6 +285,10 @@ void march_on(World *w, Group *group, int *searches) {
         }
     }
     if (is_halted(group) && group->route != ROUTE_WAITING) group->pace = 0;
+    if (group->aloft && is_halted(group)) {
+        group->aloft = false;
+        path_nearest_free(w, group->anchor, drill_of(w, group)->radius, &group->anchor);
+    }
     wheel(w, group);
     group->unsorted |= group->lag > MUDDLED / 2 && !group->busy &&
                        w->clock.tick - group->sorted_at > ticks_in(w, SORTED_FOR) &&

@@ -3,6 +3,8 @@
 #include "actors.h"
 #include "angle.h"
 #include "combat.h"
+#include "flight.h"
+#include "groups.h"
 #include "reeling.h"
 #include "travel.h"
 
@@ -10,7 +12,8 @@
 static const f64 PROGRESS_SPAN = 0.25, LEAST_PROGRESS = 0.02, SURE_PROGRESS = 0.35, MOST_LOST = 1,
                  PAST_THE_BLOCK = 2;
 static const f64 JAMMED_SHARE = 0.6, SQUEEZE_SPAN = 0.7, HARM_SPAN = 0.5, ROOM_TO_MOVE = 0.5;
-static const f64 STILL = 1e-4;
+static const f64 STILL = 1e-4, CROWDED_TOP = 0.9;
+enum { MOST_AT_THE_TOP = 2 };
 
 static Footing own_footing(const World *w, u32 slot, bool by_path) {
     const Map *map = &w->map;
@@ -107,12 +110,23 @@ static void touch_down(World *w, u32 slot, Vec at) {
 }
 
 void motion_take_link(World *w, u32 slot) {
-    static const u16 ACTION_OF[LINK_KINDS] = {ACTION_CLIMB, ACTION_JUMP, ACTION_TELEPORT};
+    static const u16 ACTION_OF[LINK_KINDS] = {ACTION_CLIMB, ACTION_JUMP, ACTION_TELEPORT,
+                                              ACTION_CLIMB};
     Trip *trip = &w->trips[slot];
     u16 number = w->waypoints[slot * WAYPOINTS_PER_ACTOR + trip->waypoint].link;
     if (!number || number > w->used[SHEET_LINKS]) return;
     Link *link = &w->links[number - 1];
-    if (w->clock.tick < link->free_at) return;
+    if (w->clock.tick < link->free_at || link->closed) return;
+    if (is_figure(w, slot)) {
+        // A file of figures would otherwise pile up at a top that enemies keep them from leaving.
+        grid_gather(w, link->exit, CROWDED_TOP);
+        if (w->gathered.count > MOST_AT_THE_TOP) {
+            link->free_at = w->clock.tick + w->settings.look_ticks;
+            return;
+        }
+        if (link->kind == LINK_LADDER)
+            w->figures[slot].tired_until = w->clock.tick + link->ticks + w->battle.tired_ticks;
+    }
     link->free_at = w->clock.tick + w->settings.link_spacing_ticks;
     trip->link = number - 1;
     trip->blocked_at = w->bodies[slot].at;
@@ -148,7 +162,10 @@ bool gar_push(World *w, Handle actor, f64 x, f64 y, u32 ticks) {
     Trip *trip = &w->trips[slot];
     if (body->placed) return true;
     if (w->identities[slot].mode == MODE_LINK) motion_set_down(w, slot);
-    if (w->identities[slot].mode == MODE_GROUND) trip->fell_from = body->z, trip->rise = 0;
+    if (w->identities[slot].mode == MODE_FLYING &&
+        map_flags(&w->map, map_cell(&w->map, body->at)) & CELL_SOLID)
+        motion_set_down(w, slot);
+    if (w->identities[slot].mode != MODE_AIRBORNE) trip->fell_from = body->z, trip->rise = 0;
     w->identities[slot].mode = MODE_AIRBORNE;
     trip->mode_until = w->clock.tick + ticks;
     body->velocity = at_most(scale(vec(x, y), w->settings.rate / ticks), FASTEST);
@@ -187,12 +204,23 @@ static void fly(World *w, u32 slot) {
 void motion_off_ground(World *w, u32 slot) {
     if (w->identities[slot].mode == MODE_LINK) cross_link(w, slot);
     else if (w->identities[slot].mode == MODE_AIRBORNE) fly(w, slot);
+    else if (w->identities[slot].mode == MODE_FLYING) flight_go_on(w, slot);
 }
 
 void motion_set_down(World *w, u32 slot) {
     if (w->identities[slot].mode == MODE_GROUND) return;
     bool on_link = w->identities[slot].mode == MODE_LINK;
     touch_down(w, slot, on_link ? w->trips[slot].blocked_at : w->bodies[slot].at);
+}
+
+void motion_drop_from_link(World *w, u32 link) {
+    for (u32 slot = 0; slot < actor_slots(w); slot++) {
+        if (w->identities[slot].mode != MODE_LINK || w->trips[slot].link != link) continue;
+        f32 z = w->bodies[slot].z;
+        motion_set_down(w, slot);
+        w->bodies[slot].z = (f32)greater(z, w->bodies[slot].z);
+        gar_push(w, w->identities[slot].handle, 0, 0, 1);
+    }
 }
 
 void motion_feel_ground(World *w, u32 slot) {
@@ -213,7 +241,7 @@ void motion_evict(World *w, int x0, int y0, int x1, int y1) {
         Body *body = &w->bodies[slot];
         Cell c = map_cell(map, body->at);
         if (!identity->handle || c.x < x0 || c.x >= x1 || c.y < y0 || c.y >= y1) continue;
-        if (identity->mode == MODE_LINK) continue;
+        if (identity->mode == MODE_LINK || identity->mode == MODE_FLYING) continue;
         if (map_flags(map, c) & CELL_SOLID) {
             touch_down(w, slot, body->at);
             set_condition(w, slot, IS_OBSTRUCTED, identity->alive);

@@ -22,5 +22,7 @@ void motion_feel_ground(World *w, u32 slot);
 void motion_take_link(World *w, u32 slot);
 // Sets a body down at once, wherever it is on its way.
 void motion_set_down(World *w, u32 slot);
+// Whoever is on it falls to its foot.
+void motion_drop_from_link(World *w, u32 link);
 // Moves everyone out of the cells in a rectangle that are now solid, and on to the new heights.
 void motion_evict(World *w, int x0, int y0, int x1, int y1);

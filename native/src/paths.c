@@ -247,6 +247,12 @@ bool gar_reaches(World *w, f64 x0, f64 y0, f64 x1, f64 y1, f64 radius, u64 link_
            !journey.falls_short;
 }
 
+bool gar_walks_straight(const World *w, f64 x0, f64 y0, f64 x1, f64 y1, f64 radius) {
+    Footing footing = path_footing(clamp(radius, 0, MAX_BODY_CELLS * w->map.cell));
+    return is_sane_vec(vec(x0, y0)) && is_sane_vec(vec(x1, y1)) &&
+           walls_walk_cost(&w->map, vec(x0, y0), vec(x1, y1), &footing) >= 0;
+}
+
 u32 gar_path(World *w, f64 x0, f64 y0, f64 x1, f64 y1, f64 radius, u64 link_rules) {
     Journey journey;
     w->paths.points.count = 0;

@@ -16,6 +16,8 @@ u64 gar_search_count(const World *w);
 bool gar_nearest_free(World *w, f64 x, f64 y, f64 radius);
 // Whether such a body could walk from one point to the other. Makes no search.
 bool gar_reaches(World *w, f64 x0, f64 y0, f64 x1, f64 y1, f64 radius, u64 link_rules);
+// The same for a straight walk.
+bool gar_walks_straight(const World *w, f64 x0, f64 y0, f64 x1, f64 y1, f64 radius);
 // [/python]
 
 // One walker's wish, brought down to two nodes.

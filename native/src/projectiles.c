@@ -5,6 +5,7 @@
 #include "dodging.h"
 #include "hearing.h"
 #include "lines.h"
+#include "pieces.h"
 #include "world.h"
 
 // A shot that misses flies on to this multiple of the weapon's reach.
@@ -59,6 +60,25 @@ static f64 meets(const World *w, const Projectile *shot, Vec step, f64 climb, u3
     return greater(z0, z1) >= body->z && lesser(z0, z1) <= body->z + is->height ? enters : 2;
 }
 
+static void burst(World *w, const Projectile *shot, Vec at, f64 z, Handle victim) {
+    const WeaponTuning *weapon = &w->weapons[shot->weapon].is;
+    if (weapon->breaks > 0)
+        pieces_take_shot(w, at,
+                         weapon->breaks * shot->damage / greater(mode_of(w, shot)->damage, 1e-6));
+    if (!(weapon->blast > 0)) return;
+    grid_gather(w, at, weapon->blast);
+    for (size_t i = 0; i < w->gathered.count; i++) {
+        u32 slot = w->gathered.items[i];
+        f64 share = 1 - distance(w->bodies[slot].at, at) / weapon->blast;
+        if (w->identities[slot].handle == victim ||
+            fabs(w->bodies[slot].z - z) > weapon->blast + CHEST)
+            continue;
+        combat_queue_hit(w, (Hit){.attacker = shot->shooter,
+                                  .victim = w->identities[slot].handle,
+                                  .damage = shot->damage * share});
+    }
+}
+
 // Returns whether it flies on.
 static bool fly(World *w, Projectile *shot) {
     const FireMode *fire = mode_of(w, shot);
@@ -92,6 +112,7 @@ static bool fly(World *w, Projectile *shot) {
         f64 radius = w->weapons[shot->weapon].is.impact_radius;
         gar_sound(w, SOUND_DANGER, at.x, at.y, radius, shot->shooter, false);
     }
+    if (first <= 1) burst(w, shot, along(shot->at, step, first), shot->z + climb * first, victim);
     shot->at = end;
     shot->z += (f32)climb;
     return first > 1 && w->clock.tick < shot->spent_at;

@@ -1,14 +1,16 @@
 #include "ranks.h"
 
 #include "angle.h"
+#include "flight.h"
 #include "march.h"
+#include "random.h"
 #include "travel.h"
 
 // Distances are in metres and times in seconds.
 static const f64 IN_PLACE = 0.08, OUT_OF_PLACE = 0.45, CATCH_UP_RATE = 2, HURRY = 1.7,
                  STRAGGLING = 3;
 static const f64 SHUFFLE = 1.5, REST = 2.5, JAMMED = 0.6, WAY_REVIEW = 0.3;
-static const f64 FARTHEST_CRUMB = 40, ROUND_A_ROCK = 8, WALL_MARGIN = 0.6;
+static const f64 FARTHEST_CRUMB = 40, ROUND_A_ROCK = 8, WALL_MARGIN = 0.6, SIDE_BY_SIDE = 5;
 static const f64 CHARGE_SPEED = 0.6, CHARGE_LASTS = 2;
 
 static bool can_walk(const World *w, Vec from, Vec to, const Footing *footing) {
@@ -26,8 +28,7 @@ static bool is_in_touch(const World *w, const Group *group, Vec place, const Foo
     return false;
 }
 
-// The part of a formation that a wall cuts off folds back along it.
-static Vec place_among_walls(const World *w, u32 slot, const Footing *footing) {
+Vec ranks_open_place(const World *w, u32 slot, const Footing *footing) {
     const Group *group = group_of(w, slot);
     Vec place = ranks_place(w, slot),
         edge = walls_reach(&w->map, group->anchor, place, WALL_MARGIN);
@@ -45,6 +46,22 @@ static void set_way(const Mover *m, u8 way, Vec point) {
     figure->way = way;
     figure->way_x = (f32)point.x;
     figure->way_y = (f32)point.y;
+}
+
+// Those side by side count as one, and each figure has its own of them. Returns 0 for none.
+static u16 link_at(World *w, u32 slot, Vec foot) {
+    Walker walker = travel_walker(w, slot);
+    u16 found = 0;
+    u32 count = 0;
+    for (u32 row = 0; walker.layer && row < w->used[SHEET_LINKS]; row++) {
+        const Link *link = &w->links[row];
+        bool beside = distance(link->entry, foot) < SIDE_BY_SIDE &&
+                      map_steps(&w->map, map_cell(&w->map, foot), map_cell(&w->map, link->entry));
+        if (beside && layer_link_serves(w, &walker, link) &&
+            random_mix((u64)slot << 16 | row) % ++count == 0)
+            found = (u16)(row + 1);
+    }
+    return found;
 }
 
 static void queue_at_link(const Mover *m, u16 link) {
@@ -65,7 +82,7 @@ static void find_way(const Mover *m) {
     const Group *group = group_of(w, m->slot);
     Footing footing = travel_brushing(w, m->slot);
     Vec at = m->body->at, ideal = ranks_place(w, m->slot),
-        place = place_among_walls(w, m->slot, &footing);
+        place = ranks_open_place(w, m->slot, &footing);
     if (can_walk(w, at, place, &footing)) {
         set_way(m, WAY_PLACE, sub(place, ideal));
         return;
@@ -81,10 +98,9 @@ static void find_way(const Mover *m) {
     for (u32 age = 0; (crumb = march_crumb(w, group, age)); age++) {
         f64 away = distance(at, crumb->point);
         if (away > FARTHEST_CRUMB || !can_walk(w, at, crumb->point, &footing)) continue;
-        Walker walker = travel_walker(w, m->slot);
-        if (crumb->link && crumb->link <= w->used[SHEET_LINKS] && walker.layer &&
-            layer_link_serves(w, &walker, &w->links[crumb->link - 1]))
-            queue_at_link(m, crumb->link);
+        u16 link = crumb->link ? link_at(w, m->slot, crumb->point) : 0;
+        if (link) queue_at_link(m, link);
+        else if (crumb->link) break;
         else if (away < OUT_OF_PLACE) break; // the trail has been cut
         else set_way(m, WAY_CRUMB, sub(crumb->point, w->map.origin));
         return;
@@ -157,6 +173,7 @@ bool ranks_steer(const Mover *m) {
     Figure *figure = &w->figures[m->slot];
     if (!figure->group) return false;
     const Group *group = group_of(w, m->slot);
+    if (group->aloft) return flight_take_off(w, m->slot);
     if (group->in_open) {
         figure->way = WAY_PLACE;
         figure->way_x = figure->way_y = 0;

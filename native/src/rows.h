@@ -335,6 +335,7 @@
     X(u32, ticks, 0)                                                                               \
     X(u32, free_at, 0)                                                                             \
     X(u8, kind, LINK_KINDS)                                                                        \
+    X(u8, closed, 2)                                                                               \
     X(u8, rule, 64)              /* the bit that a user's type and side must both have */
 
 #define PROJECTILE_COLUMNS(X)                                                                      \
@@ -389,6 +390,7 @@
     X(u32, place, 0)             /* counted by ranks, each from its middle outward */              \
     X(u32, charged_until, 0)     /* its next blow has the weight of a charge */                    \
     X(u32, rests_until, 0)       /* it has come as near to its place as others let it */           \
+    X(u32, tired_until, 0)       /* after a ladder */                                              \
     X(u16, group, MAX_GROUPS + 1)                                                                  \
     X(u16, rank, 0)                                                                                \
     X(u8, way, WAYS)
@@ -400,6 +402,8 @@
     X(u64, foe, 0)               /* the one that it is ordered to attack */                        \
     X(u64, nearest, 0)           /* of the hostile ones that are not routing */                    \
     X(u64, struck_by, 0)                                                                           \
+    X(u64, piece, 0)             /* the wall or gate that it is ordered to batter */               \
+    X(u64, engine, 0)            /* the ram or tower that it pushes */                             \
     X(Name, name, 0)                                                                               \
     X(Vec, centroid, 0)                                                                            \
     X(Vec, heart, 0)             /* its centroid, or a figure if nobody is near that */            \
@@ -424,6 +428,7 @@
     X(f32, boost_damage, 0)                                                                        \
     X(f32, boost_harm, 0)                                                                          \
     X(f32, top_speed, 0)         /* 0 for that of its figures */                                   \
+    X(f32, cover, 0)             /* the share of a shot's damage that is kept off it */            \
     X(u32, boost_until, 0)                                                                         \
     X(u32, number, MAX_GROUPS + 1)                                                                 \
     X(u32, count, 0)                                                                               \
@@ -458,6 +463,9 @@
     X(u8, formation, FORMATIONS)                                                                   \
     X(u8, phase, 0)                                                                                \
     X(u8, busy, 2)                                                                                 \
+    X(u8, siege_engaged, 2)      /* it is battering or bombarding */                               \
+    X(u8, lane_flag, 2)          /* it may shift to another lane */                                \
+    X(u8, aloft, 2)                                                                                \
     X(u8, blocked, 2)            /* it cannot form up where it was sent */                         \
     X(u8, wavering, 2)           /* its retreat timer has been started */                          \
     X(u8, routing, 2)                                                                              \
@@ -469,6 +477,23 @@
     X(u8, leg, LEGS_PER_GROUP)                                                                     \
     X(u8, legs, LEGS_PER_GROUP + 1)                                                                \
     X(u8, partial, 2)
+
+// A length of city wall, a gate, or a siege engine.
+#define PIECE_COLUMNS(X)                                                                           \
+    X(u64, handle, 0)            /* 0 in a free row */                                             \
+    X(Vec, at, 0)                                                                                  \
+    X(Vec, facing, 0)            /* outward, for a wall or a gate */                               \
+    X(Vec, size, 0)              /* its depth and its width */                                     \
+    X(f32, height, 0)                                                                              \
+    X(f32, health, 0)                                                                              \
+    X(f32, full_health, 0)                                                                         \
+    X(f32, battering, 0)         /* a ram's damage each second */                                  \
+    X(u16, group, MAX_GROUPS + 1) /* that pushes it */                                             \
+    X(u8, kind, PIECE_KINDS)                                                                       \
+    X(u8, state, REPAIRS)                                                                          \
+    X(u8, dockable, 2)                                                                             \
+    X(u8, destroyable, 2)                                                                          \
+    X(u8, oil, 0)                /* pots left */
 
 // X(row type, member of World, columns, rows for each actor)
 #define ACTOR_TABLES(X)                                                                            \
@@ -506,5 +531,6 @@ typedef struct { ZONE_COLUMNS(AS_MEMBER) } Zone;
 typedef struct { DROP_COLUMNS(AS_MEMBER) } Drop;
 typedef struct { SPAWNER_COLUMNS(AS_MEMBER) } Spawner;
 typedef struct { GROUP_COLUMNS(AS_MEMBER) } Group;
+typedef struct { PIECE_COLUMNS(AS_MEMBER) } Piece;
 typedef struct { CAMERA_COLUMNS(AS_MEMBER) } Camera;
 // clang-format on

@@ -7,7 +7,7 @@
 #include "memory.h"
 
 // [python]
-enum { WORD_LISTS = 32, MAX_WORDS = 4096, MAX_FIELDS = 48, STREAMED_SHEETS = 5 };
+enum { WORD_LISTS = 32, MAX_WORDS = 4096, MAX_FIELDS = 48, STREAMED_SHEETS = 6 };
 
 enum FieldKind {
     FIELD_ID, // of a handle, or nil

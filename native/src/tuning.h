@@ -76,6 +76,8 @@ typedef struct {
 typedef struct {
     f64 shocks[4]; // morale lost with all health: to the front, a flank, the rear, and to shots
     f64 breaks_below, recovery, steadied;
+    f64 exposed, tired; // multiply the shots taken on a ladder, and the blows struck after one
+    u32 tired_ticks, wall_decision_ticks;
     u32 slots, lock_ticks, decision_ticks, replan_ticks, retreat_ticks, bogged_ticks;
 } BattleRules;
 
@@ -90,6 +92,7 @@ typedef struct {
 typedef struct {
     FireMode modes[2];
     f64 reach, preferred_range, arc_degrees, aim_degrees, aim_point, loudness, impact_radius;
+    f64 breaks, blast;
     u32 reload_ticks;
     u16 clip, clips; // a clip of 0 never runs out
     u8 kind, sound, drops, picked_up;
@@ -156,7 +159,7 @@ typedef struct {
     f64 help_radius, talk_radius;
     u32 talk_ticks, same_line_ticks, any_line_ticks;
     u32 help_ticks, alarm_ticks, screen_ticks, removal_ticks, upkeep_ticks;
-    f64 spacing, charge, charge_range, brace, nerve; // in a battle group
+    f64 spacing, charge, charge_range, brace, nerve, battering, altitude; // in a battle group
     f64 health, execute_below;
     u64 link_rules, watched_conditions;
     u8 rank, player, scented, silent, context, keeps_to_bounds;

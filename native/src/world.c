@@ -24,6 +24,7 @@ static bool visit_memory(World *w, Visit visit) {
     VISIT(w->drops, actors)
     VISIT(w->spawners, MAX_SPAWNERS)
     VISIT(w->cameras, MAX_CAMERAS)
+    VISIT(w->pieces, MAX_PIECES)
     VISIT(w->groups, MAX_GROUPS + 1)
     VISIT(w->legs, (size_t)(MAX_GROUPS + 1) * LEGS_PER_GROUP)
     VISIT(w->crumbs, (size_t)(MAX_GROUPS + 1) * CRUMBS_PER_GROUP)

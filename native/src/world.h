@@ -19,6 +19,7 @@ enum Sheet {
     SHEET_PROJECTILES,
     SHEET_DROPS,
     SHEET_GROUPS,
+    SHEET_PIECES,
     SHEET_LINKS,
     SHEET_SOUNDS,
     SHEET_SCENTS,
@@ -112,6 +113,7 @@ struct World {
     Drop *drops;
     Spawner *spawners;
     Camera *cameras;
+    Piece *pieces;
     Group *groups;
     Waypoint *legs, *crumbs; // for each group: its way ahead, and a ring of where it has been
 

@@ -81,7 +81,7 @@ class Screen:
                 letters[y][x] = glyph, style
 
         for thing in self._mirror.things.values():
-            if thing["kind"] != "group":
+            if thing["kind"] not in ("group", "wall", "gate"):
                 put(thing, DOOR_GLYPHS.get(thing.get("state", ""), "·"), "yellow")
         for actor in sorted(self._mirror.actors.values(), key=lambda actor: actor["alive"]):
             glyph = "@" if actor["type"] == "player" else printable(actor["type"][0]).upper()

@@ -1,18 +1,18 @@
 """Raises armies, has each alliance think ten times a second, and says when a battle is over."""
 
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, Protocol
 
 import esper
 
 from ...components import Alliance, Army, Battle
-from ...config.armies import ArmySpec
+from ...config.armies import ArmySpec, GroupSpec
 from ...config.faults import Complaint
 from ..stage import NOWHERE, Stage, System, event
 from . import orders
 from .analyser import Situation, analyse
 from .group import Group
-from .mustering import Muster, field_posts, heading_for
+from .mustering import Muster, Post, heading_for, posts_behind
 from .plane import total
 from .routs import keep_running, rout
 from .table import Groups
@@ -27,6 +27,21 @@ OVER = event(
 DECISIONS_A_SECOND = 10
 
 
+class Theatre(Protocol):
+    """Takes over the deployment and the thinking of the battles in one place."""
+
+    def deploy(
+        self, army: ArmySpec, unplaced: list[GroupSpec], late: bool
+    ) -> tuple[float, list[Post]]:
+        """The army's heading, and a post for each. It must change nothing."""
+
+    def take_in(self, army: ArmySpec, groups: list[Group], posts: list[Post]) -> None: ...
+
+    def hosts(self, battle: Battle) -> bool: ...
+
+    def think(self, battle: Battle, situations: list[Situation]) -> None: ...
+
+
 class Battles(System):
     """The armies' minds."""
 
@@ -34,6 +49,10 @@ class Battles(System):
         super().__init__(stage)
         self.settings = stage.scenario.battles
         self.battles: dict[str, Battle] = {}
+        # The entries of [[armies]] that have yet to arrive.
+        self.awaited: list[int] = []
+        # By city.
+        self.theatres: dict[str, Theatre] = {}
         self.every = stage.ticks(1 / DECISIONS_A_SECOND)
 
     def connect(self) -> None:
@@ -42,11 +61,34 @@ class Battles(System):
     def populate(self) -> list[Complaint]:
         complaints: list[Complaint] = []
         for index, spec in enumerate(self.stage.scenario.armies):
-            muster = self.muster(spec)
+            if spec.arrives:
+                self.awaited.append(index)
+                continue
+            muster = self.muster(spec, late=False)
             complaints += [(("armies", index, *key), text) for key, text in muster.complaints]
             if not muster.complaints:
                 self.raise_army(spec, muster)
         return complaints
+
+    def _bring_on(self) -> None:
+        """One that finds no room, or whose names have been taken, tries again."""
+        stage, table = self.stage, self.table
+        for index in list(self.awaited):
+            spec = stage.scenario.armies[index]
+            if (
+                stage.tick >= stage.ticks(spec.arrives)
+                and len(table.by_number) + len(spec.groups) <= self.settings.slots
+                and len(stage.by_id) + sum(one.count for one in spec.groups)
+                <= stage.scenario.limits.actors
+                and not any(one.name in table.names() for one in spec.groups)
+                and not (muster := self.muster(spec, late=True)).complaints
+            ):
+                self.awaited.remove(index)
+                self.raise_army(spec, muster)
+
+    def is_under_way(self, name: str) -> bool:
+        battle = self.battles.get(name)
+        return battle is not None and battle.joined and not battle.over
 
     def _alliance_for(self, name: str, side: str) -> int:
         """One past the last, if it has no ally there."""
@@ -58,9 +100,14 @@ class Battles(System):
     def side_of(self, alliance: Alliance) -> str:
         return self.table.armies[alliance.armies[0]].side
 
-    def muster(self, spec: ArmySpec) -> Muster:
+    def muster(self, spec: ArmySpec, late: bool) -> Muster:
+        unplaced = [group for group in spec.groups if group.at is None]
+        if theatre := self.theatres.get(self.stage.scenario.city_of(spec) or ""):
+            return Muster(self.table, spec, *theatre.deploy(spec, unplaced, late))
         heading = heading_for(self.stage, spec, self._alliance_for(spec.battle, spec.side))
-        return Muster(self.table, spec, heading, field_posts(self.table, spec, heading))
+        return Muster(
+            self.table, spec, heading, posts_behind(self.table, unplaced, spec.at, heading, late)
+        )
 
     def enter(self, army: Army) -> int:
         """Adds an army to its battle. After one that is over, that begins another."""
@@ -97,6 +144,8 @@ class Battles(System):
     def raise_army(self, spec: ArmySpec, muster: Muster) -> list[Group]:
         army = self.enter(Army(spec.side, spec.battle, spec.role, spec.commander, muster.heading))
         groups = muster.spawn(army)
+        if theatre := self.theatres.get(self.stage.scenario.city_of(spec) or ""):
+            theatre.take_in(spec, groups, muster.posts)
         if alliance := self.alliance_of(army):
             alliance.mustered += total(group.strength for group in groups)
         return groups
@@ -122,6 +171,8 @@ class Battles(System):
         return made
 
     def process(self) -> None:
+        if self.awaited and self.stage.tick % self.stage.rate == 0:
+            self._bring_on()
         if self.stage.tick % self.every or not self.battles:
             return
         for group in list(self.table.by_number.values()):
@@ -151,6 +202,8 @@ class Battles(System):
         pressing = any(one.alliance.attacks and one.led for one in left)
         if collapsed and not any(one.groups and one.foes for one in self.situations(battle)):
             self.end(battle, left[0].alliance if left else None, "an army has broken")
+        elif theatre := next((one for one in self.theatres.values() if one.hosts(battle)), None):
+            theatre.think(battle, [] if collapsed else left)
         elif pressing and stage.tick - battle.last_blow >= stage.ticks(self.settings.stalemate):
             self.end(battle, None, "neither can get at the other")
         elif not collapsed:
@@ -174,10 +227,11 @@ class Battles(System):
         self.stage.events.emit(OVER, NOWHERE, fields)
 
     def saved(self) -> Any:
-        return list(self.battles.values()) or None
+        return [list(self.battles.values()), self.awaited] if self.battles or self.awaited else None
 
     def fill(self, saved: Any) -> None:
-        for fields in saved:
+        battles, self.awaited = saved
+        for fields in battles:
             alliances = [Alliance(**alliance) for alliance in fields["alliances"]]
             battle = self.battles[fields["name"]] = Battle(**fields | {"alliances": alliances})
             esper.create_entity(battle)

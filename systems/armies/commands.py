@@ -29,6 +29,13 @@ def set_control(group: Group, player: bool) -> None:
     unit.objective, unit.bids, unit.outcomes, unit.in_melee = None, {}, {}, False
 
 
+def _foe(group: Group, who: str | int) -> Group:
+    foe = group.table.find(who, "target")
+    if not group.stage.hostile(group.army.side, foe.army.side):
+        raise CommandError(f"target: group {foe.number} is not hostile to it", "refused")
+    return foe
+
+
 class GroupOrder(Command):
     group: GroupRef = names("group", "Its number or name. An order puts it under player control.")
 
@@ -62,10 +69,7 @@ class GroupAttack(GroupOrder):
     gait: Gait | None = Field(None, description="By default it walks, and charges when near.")
 
     def give(self, stage: Stage, group: Group) -> None:
-        foe = Groups.current().find(self.target, "target")
-        if not stage.hostile(group.army.side, foe.army.side):
-            raise CommandError(f"target: group {foe.number} is not hostile to it", "refused")
-        orders.attack(group, foe, TOLD, self.gait)
+        orders.attack(group, _foe(group, self.target), TOLD, self.gait)
 
 
 @command("group_hold")
@@ -74,8 +78,14 @@ class GroupHold(GroupOrder):
 
     heading: Heading | None = Field(None, description="To face; by default, as it does.")
 
+    target: GroupRef | None = names(
+        "group", "A hostile group for shooters to aim at instead.", None
+    )
+
     def give(self, stage: Stage, group: Group) -> None:
-        orders.hold(group, TOLD, self.heading)
+        orders.hold(
+            group, TOLD, self.heading, None if self.target is None else _foe(group, self.target)
+        )
 
 
 @command("group_fall_back")
@@ -197,7 +207,10 @@ class RaiseArmy(ArmySpec, Command):
 
     def apply(self, stage: Stage) -> dict[str, Any]:
         table, battles, scenario = Groups.current(), Battles.current(), stage.scenario
-        for key, message in check_army(scenario, self, (), stage.breeds, set(table.names())):
+        if self.arrives:
+            raise CommandError("arrives: is for a scenario; this army comes at once")
+        late = battles.is_under_way(self.battle)
+        for key, message in check_army(scenario, self, (), stage.breeds, set(table.names()), late):
             raise CommandError(f"{key_text(key)}: {message}", "refused")
         table.check_room(len(self.groups))
         if len(stage.by_id) + sum(group.count for group in self.groups) > scenario.limits.actors:
@@ -205,7 +218,7 @@ class RaiseArmy(ArmySpec, Command):
                 f"the world is full: limits.actors is {scenario.limits.actors}", "limit"
             )
         stage.check_side(self.side)
-        muster = battles.muster(self)
+        muster = battles.muster(self, late)
         for key, message in muster.complaints:
             raise CommandError(f"{key_text(key)}: {message}", "refused")
         return {"groups": [group.number for group in battles.raise_army(self, muster)]}

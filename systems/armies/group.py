@@ -1,18 +1,18 @@
 """A battle group as Python holds it: its slot in C, and its entity."""
 
-from typing import TYPE_CHECKING, Generic, TypeVar
+from typing import TYPE_CHECKING
 
 import esper
 
 from ...components import Army, Unit
 from ...native import SLOT_MASK, Point, enumeration, heading_of
 from ..stage import Actor, Stage
+from .rows import Column, Row
 from .troops import Troops
 
 if TYPE_CHECKING:
     from .table import Groups
 
-T = TypeVar("T", int, float)
 ORDERS = list(enumeration("BIDDEN"))
 
 
@@ -21,11 +21,7 @@ class Slots:
 
     def __init__(self, stage: Stage) -> None:
         tables = stage.tables
-        self.by_name = {
-            name: (tables.number if column.fractional else tables.whole)(f"groups.{name}")
-            for name, column in vars(Group).items()
-            if isinstance(column, Column)
-        }
+        self.by_name = Group.columns_of(stage, "groups")
         self.x, self.y = tables.pair("groups.centroid")
         self.goal_x, self.goal_y = tables.pair("groups.goal")
         self.facing_x, self.facing_y = tables.pair("groups.facing")
@@ -34,26 +30,10 @@ class Slots:
         self.order, self.tactic = tables.whole("groups.order"), tables.whole("groups.tactic")
 
 
-class Column(Generic[T]):
-    """Reads and writes the slot's column of the same name."""
-
-    def __init__(self, kind: type[T]) -> None:
-        self.fractional = kind is float
-
-    def __set_name__(self, owner: type, name: str) -> None:
-        self.name = name
-
-    def __get__(self, group: "Group", owner: type) -> T:
-        return group.columns[self.name][group.number]  # type: ignore[return-value]
-
-    def __set__(self, group: "Group", value: T) -> None:
-        group.columns[self.name][group.number] = value  # type: ignore[call-overload]
-
-
-class Group:
+class Group(Row):
     """Good until its slot is freed. native/src/rows.h says what each column holds."""
 
-    __slots__ = ("army", "columns", "entity", "number", "slots", "stage", "table", "troops", "unit")
+    __slots__ = ("army", "entity", "slots", "stage", "table", "troops", "unit")
 
     handle = Column(int)
     foe = Column(int)
@@ -87,6 +67,13 @@ class Group:
     health = Column(float)
     might = Column(float)
     gap = Column(float)
+    front = Column(float)
+    cover = Column(float)
+    top_speed = Column(float)
+    piece = Column(int)
+    engine = Column(int)
+    siege_engaged = Column(int)
+    lane_flag = Column(int)
 
     def __init__(self, table: "Groups", unit: Unit, army: Army, troops: Troops) -> None:
         self.table, self.stage, self.slots = table, table.stage, table.slots

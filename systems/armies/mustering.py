@@ -11,7 +11,7 @@ from ..population.spawning import spawn
 from ..stage import Stage
 from .group import Group
 from .orders import FORMATIONS
-from .plane import along, bearing, middle, right_of, total
+from .plane import along, bearing, dot, middle, right_of, total
 from .table import Groups
 
 # In metres: between two groups of a line, and between two lines.
@@ -32,6 +32,7 @@ class Post:
     at: Point
     heading: float
     row: int = 0
+    on_wall: bool = False
 
 
 def extent(stage: Stage) -> tuple[Point, Point]:
@@ -95,14 +96,25 @@ def draw_up(
     return [posts[index] for index in range(len(specs))]
 
 
-def field_posts(table: Groups, spec: ArmySpec, heading: float) -> list[Post]:
-    """For those of its groups that have no place of their own."""
+def posts_behind(
+    table: Groups, specs: Sequence[GroupSpec], front: Point | None, heading: float, late: bool
+) -> list[Post]:
+    """Across the map. One that is `late` comes on at its edge, unless it is given a front."""
     (centre, size), way = extent(table.stage), unit_vector(heading)
     length = abs(way[0]) * size[0] + abs(way[1]) * size[1]
     breadth = abs(way[1]) * size[0] + abs(way[0]) * size[1]
-    front = spec.at or along(centre, way, -length * (0.5 - BEHIND))
-    unplaced = [group for group in spec.groups if group.at is None]
-    return draw_up(table, unplaced, front, heading, breadth * FRONTAGE)
+    posts = draw_up(
+        table,
+        specs,
+        front or along(centre, way, -length * (0.5 - BEHIND)),
+        heading,
+        breadth * FRONTAGE,
+    )
+    if late and posts and not front:
+        back = min(dot(post.at, way) - block_of(table, post.spec)[0] for post in posts)
+        for post in posts:
+            post.at = along(post.at, way, dot(centre, way) - length / 2 - back)
+    return posts
 
 
 class Muster:

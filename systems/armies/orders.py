@@ -44,6 +44,7 @@ def give(
     heading: float | None = None,
     gait: Gait | None = None,
     foe: Group | None = None,
+    piece: int = 0,
 ) -> None:
     new = order != group.order or reason != group.unit.reason or (foe and foe.handle != group.foe)
     group.stage.core.groups.order(
@@ -52,9 +53,9 @@ def give(
         *within_map(group, to),
         math.nan if heading is None else heading,
         GAITS[gait or "auto"],
-        foe.number if foe else 0,
+        foe.number if foe else piece,
     )
-    group.unit.reason = reason
+    group.unit.reason, group.unit.task = reason, None
     group.unit.stands_until = group.stage.tick + group.stage.ticks(STANDS)
     if new:
         group.emit(ORDERED, order=order, reason=reason)
@@ -71,13 +72,15 @@ def move(
     give(group, "move", reason, to, heading, gait)
 
 
-def hold(group: Group, reason: str, heading: float | None = None) -> None:
-    give(group, "hold", reason, heading=heading)
+def hold(
+    group: Group, reason: str, heading: float | None = None, mark: Group | None = None
+) -> None:
+    give(group, "hold", reason, heading=heading, foe=mark)
 
 
 def attack(group: Group, foe: Group, reason: str, gait: Gait | None = None) -> None:
     """The same order again changes nothing."""
-    if group.foe != foe.handle or group.move_mode != GAITS[gait or "auto"]:
+    if (group.order, group.foe, group.move_mode) != ("attack", foe.handle, GAITS[gait or "auto"]):
         give(group, "attack", reason, gait=gait, foe=foe)
 
 

@@ -34,7 +34,8 @@ def rout(group: Group, reason: str) -> None:
     group.unsorted = True
     edge = along(group.at, unit_vector(group.army.heading + 180), _to_the_edge(group, group.at))
     group.emit(ROUTED)
-    orders.give(group, "flee", reason, edge, gait="run")
+    x, y = group.army.refuge or edge
+    orders.give(group, "flee", reason, (x, y), gait="run")
     for other in table.by_number.values():
         if (
             not other.routing
@@ -59,7 +60,10 @@ def keep_running(group: Group, may_rally: bool) -> None:
         group.emit(RALLIED)
         heading = bearing(group.at, foe.at) if foe else heading_of(*group.facing)
         orders.hold(group, "has rallied", heading)
-    elif _to_the_edge(group, group.at) < AT_THE_EDGE + group.depth + group.width / 2:
+    elif (
+        not group.army.refuge
+        and _to_the_edge(group, group.at) < AT_THE_EDGE + group.depth + group.width / 2
+    ):
         near = AT_THE_EDGE + group.depth / 2
         gone = [one for one in group.members() if _to_the_edge(group, one.position) < near]
         for figure in gone[:MOST_GONE_AT_ONCE]:

@@ -37,7 +37,11 @@ class Groups(System):
         timers = {f"{name}_ticks" for name in ("lock", "decision", "replan", "retreat", "bogged")}
         stage.core.groups.set_rules(
             settings.model_dump(include={"slots", "breaks_below", "recovery", "steadied", *timers})
-            | {"shocks": list(settings.shocks.model_dump().values())}
+            | stage.scenario.sieges.model_dump(include={"exposed", "tired", "wall_decision_ticks"})
+            | {
+                "shocks": list(settings.shocks.model_dump().values()),
+                "tired_ticks": stage.ticks(stage.scenario.sieges.tired_seconds),
+            }
         )
 
     def process(self) -> None:

@@ -26,6 +26,8 @@ class Troops:
     spacing: float
     # Strength for each point of health.
     worth: float
+    # Damage to a wall each second, from afar.
+    breaks: float
 
     @property
     def charges(self) -> bool:
@@ -52,7 +54,9 @@ def troops_of(stage: Stage, breed: Breed) -> Troops:
         breed,
         ranks_weapon=index,
         spacing=spacing,
-        **drill.model_dump(include={"charge", "charge_range", "brace", "nerve"}),
+        **drill.model_dump(
+            include={"charge", "charge_range", "brace", "nerve", "battering", "altitude"}
+        ),
     )
     return Troops(
         breed=breed,
@@ -64,5 +68,6 @@ def troops_of(stage: Stage, breed: Breed) -> Troops:
         blows=by_hand.damage / max(by_hand.interval, 0.1),
         ranks=max(int(by_hand.reach / spacing), 1),
         spacing=spacing,
+        breaks=weapon.breaks / max(weapon.interval, 0.1) * shoots,
         worth=math.sqrt(max(harm, 0.1) / spec.health),
     )

@@ -36,7 +36,7 @@ FIELDS: dict[str, list[Field]] = {
             "mode",
             "word",
             "identities.mode",
-            "`ground`, `link`, `attached` or `airborne`: what carries it.",
+            "`ground`, `link`, `attached`, `airborne` or `flying`: what carries it.",
             "mode",
         ),
         Field(
@@ -45,7 +45,7 @@ FIELDS: dict[str, list[Field]] = {
             "acts.action",
             "What to animate: `idle`, `move`, `strike`, `shoot`, `die`, `climb`, `jump`,"
             " `teleport`, `fall`, `reload`, `block`, `recoil`, `stunned`, `down`, `get_up`,"
-            " `thrown`, or a name from a move, a step or from `animate`.",
+            " `thrown`, `fly`, or a name from a move, a step or from `animate`.",
             "action",
         ),
         Field("action_tick", "whole", "acts.action_tick", "When that began."),
@@ -196,7 +196,7 @@ FIELDS: dict[str, list[Field]] = {
             "order",
             "word",
             "groups.order",
-            "`hold`, `move`, `attack`, `fall_back` or `flee`.",
+            "`hold`, `move`, `attack`, `batter`, `fall_back` or `flee`.",
             "bidden",
         ),
         Field("goal_x", "x", "groups.goal", "Where it is bound."),
@@ -213,9 +213,40 @@ FIELDS: dict[str, list[Field]] = {
         ),
         Field("morale", "number", "groups.morale", "From 0 to 1."),
         Field("busy", "flag", "groups.busy", "Whether any figure is in melee."),
+        Field("siege_engaged", "flag", "groups.siege_engaged", "Whether it is battering."),
+        Field("engine", "id", "groups.engine", "The ram or tower that it pushes, or nil."),
         Field("blocked", "flag", "groups.blocked", "Whether it cannot form up where it was sent."),
         Field("routing", "flag", "groups.routing", "Whether it is."),
         Field("controlled", "flag", "groups.controlled", "Whether a player has it."),
+    ],
+    "pieces": [
+        Field("id", "id", "pieces.handle", "Unique among things."),
+        Field(
+            "kind", "word", "pieces.kind", "`wall`, `gate`, `ram`, `tower` or `ladder`.", "piece"
+        ),
+        Field("x", "x", "pieces.at", "Of its middle."),
+        Field("y", "y", "pieces.at", "The same."),
+        Field("heading", "angle", "pieces.facing", "Outward for a wall or gate; else forward."),
+        Field("depth", "x", "pieces.size", "Along that."),
+        Field("width", "y", "pieces.size", "Across it."),
+        Field("height", "number", "pieces.height", "Of its top."),
+        Field("health", "number", "pieces.health", "What is left."),
+        Field("full_health", "number", "pieces.full_health", "What it began with."),
+        Field(
+            "state",
+            "word",
+            "pieces.state",
+            "`standing`, `destroyed`, `captured` or `docked`.",
+            "repair",
+        ),
+        Field(
+            "dockable", "flag", "pieces.dockable", "Whether towers and ladders can be put to it."
+        ),
+        Field("destroyable", "flag", "pieces.destroyable", "Whether it takes damage."),
+        Field("oil", "whole", "pieces.oil", "Pots left on it."),
+        Field(
+            "group", "optional", "pieces.group", "The number of the group that pushes it, or nil."
+        ),
     ],
 }
 THING_SHEETS = tuple(FIELDS)[1:]

@@ -10,6 +10,7 @@ import xxhash
 from ...components import Agenda, Area, Census, Node
 from ...config import Grid, Scenario
 from ...config.faults import Complaint, quote, unknown
+from ...config.maps import ANY_CLIMBER
 from ...config.population import Budget
 from ...config.population_checks import spawner_names
 from ...config.trees import PLAYER_TREE
@@ -70,7 +71,8 @@ class Stage:
         esper.create_entity(self.agenda, self.census)
         self.origins = [duties for _, duties in scenario.duties()]
 
-        self.link_rules = list(dict.fromkeys(link.rule for link in ground.links.values()))
+        rules = [link.rule for link in ground.links.values()] + [ANY_CLIMBER] * bool(ground.cities)
+        self.link_rules = list(dict.fromkeys(rules))
         self.side_link_rules: list[int] = []
         self.breeds = {name: self._breed(name) for name in scenario.types}
         self._tunings = {

@@ -30,6 +30,8 @@ FIRST_WORDS: dict[str, list[str]] = {
     "bidden": list(enumeration("BIDDEN")),
     "formation": list(enumeration("FORMATION")),
     "tactic": [""],
+    "piece": list(enumeration("PIECE")),
+    "repair": list(enumeration("REPAIR")),
     "constant": ["", "door", "projectile", "drop", "group"],
 }
 

@@ -21,6 +21,14 @@ CELLS = event(
 )
 
 
+def paint(
+    stage: Stage, cells: tuple[int, int, int, int], glyph: str | None, height: float | None
+) -> None:
+    code = -1 if glyph is None else list(stage.scenario.map.legend).index(glyph)
+    stage.events.emit(CELLS, NOWHERE, {"cells": list(cells), "glyph": glyph, "height": height})
+    stage.core.map.paint(*cells, code, math.nan if height is None else height)
+
+
 def _check_ground_left(stage: Stage, column: int, row: int, columns: int, rows: int) -> None:
     width, height = stage.size
     count = stage.core.map.count
@@ -93,7 +101,7 @@ class SetCells(Command):
         return column, row, columns, rows
 
     def apply(self, stage: Stage) -> dict[str, object]:
-        legend, cells, code = stage.scenario.map.legend, self._cells(stage), -1
+        legend, cells = stage.scenario.map.legend, self._cells(stage)
         if self.glyph is not None:
             if self.glyph not in legend:
                 raise CommandError(f"glyph: {unknown('glyph', self.glyph, legend)}", "not_found")
@@ -101,8 +109,5 @@ class SetCells(Command):
                 raise CommandError("glyph: doors cannot be added while the world runs", "refused")
             if legend[self.glyph].blocked:
                 _check_ground_left(stage, *cells)
-            code = list(legend).index(self.glyph)
-        fields = {"cells": list(cells), "glyph": self.glyph, "height": self.height}
-        stage.events.emit(CELLS, NOWHERE, fields)
-        stage.core.map.paint(*cells, code, math.nan if self.height is None else self.height)
+        paint(stage, cells, self.glyph, self.height)
         return {"cells": list(cells)}

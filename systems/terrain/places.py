@@ -7,6 +7,7 @@ import esper
 
 from ...components import Area, Node
 from ...config.maps import WHOLE_MAP
+from ...config.ramparts import encloses
 from ...native import Point, separation
 from ..stage import Stage
 
@@ -67,13 +68,7 @@ def add_places(stage: Stage) -> None:
 
 
 def inside(area: Area, point: Sequence[float]) -> bool:
-    x, y = point
-    within, (x0, y0) = False, area.corners[-1]
-    for x1, y1 in area.corners:
-        if (y0 > y) != (y1 > y) and x < x0 + (y - y0) * (x1 - x0) / (y1 - y0):
-            within = not within
-        x0, y0 = x1, y1
-    return within
+    return encloses(area.corners, point)
 
 
 def random_point(area: Area, draw: Callable[[], float]) -> Point | None:

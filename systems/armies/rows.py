@@ -1,0 +1,39 @@
+"""Attributes that stand for the columns of one row of a C table."""
+
+from typing import Any, Generic, TypeVar
+
+from ..stage import Stage
+
+T = TypeVar("T", int, float)
+
+
+class Row:
+    __slots__ = ("columns", "number")
+    columns: dict[str, Any]
+    number: int
+
+    @classmethod
+    def columns_of(cls, stage: Stage, table: str) -> dict[str, Any]:
+        tables = stage.tables
+        return {
+            name: (tables.number if column.fractional else tables.whole)(f"{table}.{name}")
+            for name, column in vars(cls).items()
+            if isinstance(column, Column)
+        }
+
+
+class Column(Generic[T]):
+    """Reads and writes the row's column of the same name."""
+
+    def __init__(self, kind: type[T]) -> None:
+        self.fractional = kind is float
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        self.name = name
+
+    def __get__(self, row: Row, owner: type) -> T:
+        value: T = row.columns[self.name][row.number]
+        return value
+
+    def __set__(self, row: Row, value: T) -> None:
+        row.columns[self.name][row.number] = value

@@ -1,0 +1,290 @@
+"""The defender's deployment and its detachment."""
+
+from ...config.armies import GroupSpec
+from ...native import Point, enumeration, separation
+from ..armies import Group, Groups, orders
+from ..armies.analyser import Situation
+from ..armies.melee import predict
+from ..armies.mustering import Post, posts_behind
+from ..armies.plane import bearing, total
+from ..armies.tactics import shoot_at_will
+from ..terrain import set_door
+from .battlements import Span, go_to_wall, man_wall, wall_post
+from .entries import CLIMBED
+from .site import Site, Wall
+
+OBJECTIVE, DRILLS = "hold the city", enumeration("DRILL")
+# In metres: behind an entry point where it is plugged, within which an enemy inside is attacked,
+# within which artillery is guarded, how far a sally goes, and how near it has the gate open.
+PLUGS_AT, COUNTERS, GUARDED, SALLIES, AT_THE_GATE = 3.0, 14.0, 35.0, 130.0, 22.0
+# It falls back when those inside have this share of its strength.
+OVERRUN = 0.8
+STREET_FILES = 12
+
+
+def _can_man(table: Groups, spec_type: str) -> bool:
+    return "climber" in table.troops[spec_type].usage
+
+
+def deploy(
+    site: Site, table: Groups, specs: list[GroupSpec], late: bool
+) -> tuple[float, list[Post]]:
+    """Shooters and up to half the foot on the walls facing the lanes; the rest in the streets."""
+    siege = site.siege
+    if late:
+        return siege.lanes[0].heading + 180, posts_behind(
+            table, specs, None, siege.lanes[0].heading + 180, late
+        )
+    able = [at for at, spec in enumerate(specs) if _can_man(table, spec.type)]
+    shooters = [at for at in able if table.troops[specs[at].type].range]
+    foot = sorted(
+        (at for at in able if at not in shooters),
+        key=lambda at: table.troops[specs[at].type].drill.brace,
+    )
+    posts, taken = dict[int, Post](), list[Span]()
+    for wave in (foot[: len(foot) // 2], shooters):
+        for turn, index in enumerate(wave):
+            spec, lane = specs[index], siege.lanes[turn % len(siege.lanes)]
+            if found := wall_post(
+                site, lane.focus, spec.count, table.troops[spec.type].spacing, taken
+            ):
+                taken.append(found[0])
+                shaped = spec.model_copy(update={"formation": "line", "width": found[2]})
+                posts[index] = Post(shaped, found[0][0], found[1].inward + 180, on_wall=True)
+    front = siege.lanes[0].focus
+    places = sorted(
+        siege.nodes, key=lambda node: separation(node, front) + separation(node, siege.victory) / 2
+    )
+    for row, index in enumerate(at for at in range(len(specs)) if at not in posts):
+        spec, (x, y) = specs[index], places[row % len(places)]
+        shaped = spec.model_copy(update={"width": spec.width or min(spec.count, STREET_FILES)})
+        posts[index] = Post(shaped, (x, y), siege.lanes[0].heading + 180, row + 1)
+    return siege.lanes[0].heading + 180, [posts[at] for at in range(len(specs))]
+
+
+def post_on_wall(site: Site, group: Group) -> None:
+    over_gate = any(
+        separation(gate.at, group.at) < group.width / 2 + AT_THE_GATE / 2 for gate in site.gates
+    )
+    group.order_type = DRILLS["oil" if over_gate and not group.troops.range else "defend_wall"]
+
+
+def _assign(group: Group, tactic: str, **state: object) -> None:
+    if group.tactic != tactic or any(
+        group.unit.state.get(key) != value for key, value in state.items()
+    ):
+        group.hand_to(tactic)
+        group.unit.state = dict(state)
+        if tactic != "man_walls":
+            group.order_type = DRILLS[group.troops.order_type]
+
+
+def _fight_or_stand(site: Site, group: Group, post: Point, heading: float, reason: str) -> None:
+    """It takes on those inside who come near its post, and goes no farther."""
+    if group.busy:
+        orders.use_ability(group)
+    near = [
+        foe
+        for foe in group.foes_within(COUNTERS)
+        if site.encloses(foe) or foe.handle == group.locked
+    ]
+    old = group.other(group.foe)
+    if group.troops.range and separation(group.at, post) < COUNTERS and shoot_at_will(group):
+        return
+    if (
+        near
+        and not group.troops.range
+        and (group.busy or separation(group.at, post) < 2 * COUNTERS)
+    ):
+        if old not in near:
+            orders.attack(
+                group,
+                max(near, key=lambda foe: predict(group, foe) - group.gap_to(foe) / COUNTERS),
+                reason,
+            )
+    elif group.is_free:
+        if group.files > STREET_FILES:
+            orders.form(group, "line", STREET_FILES)
+        orders.station(group, post, heading, reason, "run")
+
+
+def _plug(site: Site, free: list[Group]) -> None:
+    """Takes those who plug out of `free`. A way in on the ground is first, and gets two."""
+    ways = [
+        entry for entry in site.siege.entries if entry.open and entry.piece not in site.siege.opened
+    ]
+    ways += [
+        entry
+        for entry in site.siege.entries
+        if not entry.open and entry.kind not in CLIMBED and entry.progress > 0.7
+    ]
+    ways.sort(key=lambda entry: entry.kind in CLIMBED)
+    for second, entry in [(False, way) for way in ways] + [
+        (True, way) for way in ways if way.kind not in CLIMBED
+    ]:
+        wall, climbed = site.pieces[entry.piece], entry.kind in CLIMBED
+        able = [
+            group
+            for group in free
+            if not group.troops.range
+            and not (group.busy and group.unit.state.get("entry", entry.id) != entry.id)
+        ]
+        group = min(
+            able,
+            key=lambda one: (
+                one.unit.state.get("entry") != entry.id,
+                separation(one.at, wall.at) + 30 * (bool(one.cover) != climbed),
+            ),
+            default=None,
+        )
+        if group is None:
+            return
+        free.remove(group)
+        _assign(group, "plug", entry=entry.id)
+        if (
+            climbed
+            and group.cover
+            and separation(group.at, wall.at) < group.width / 2 + COUNTERS / 2
+        ):
+            post_on_wall(site, group)
+            man_wall(site, group, ())
+        elif not (
+            climbed
+            and group.can("climber")
+            and (
+                group.order == "move"
+                or (not group.busy and go_to_wall(site, group, wall.at, (), "plugs an entry point"))
+            )
+        ):
+            post = wall.inside(PLUGS_AT + group.depth * (0.5 + 1.2 * second) + COUNTERS * climbed)
+            _fight_or_stand(site, group, post, wall.inward + 180, "plugs an entry point")
+
+
+def _sally(site: Site, situation: Situation, free: list[Group]) -> None:
+    """Takes those who are out, or are to go, out of `free`."""
+    foes, outside = situation.foes, [foe for foe in situation.foes if not site.encloses(foe)]
+    guards = [foe for foe in foes if foe.can("good_in_melee")]
+    prey = [
+        gun
+        for gun in outside
+        if gun.troops.breaks and all(gun.gap_to(guard) > GUARDED for guard in guards)
+    ]
+    routs_them = situation.strength > site.settings.sally * situation.against
+    prey = outside if routs_them else prey
+    out = [group for group in free if group.tactic == "sally"]
+    able = [
+        group for group in free if group not in out and not group.troops.range and not group.busy
+    ]
+    if prey and (routs_them or not out):
+        able.sort(key=lambda one: (not one.can("flanker"), bool(one.cover), one.gap_to(prey[0])))
+        out += [
+            group
+            for group in able[: None if routs_them else 1]
+            if routs_them or group.gap_to(prey[0]) < SALLIES
+        ]
+    wanted: list[Wall] = []
+    for group in out:
+        gate, inside = site.nearest(site.gates, group.at), site.encloses(group)
+        if not prey and inside and (gate is None or separation(group.at, gate.at) > group.depth):
+            _assign(group, "guard")
+            continue
+        free.remove(group)
+        _assign(group, "sally")
+        if (
+            gate
+            and (bool(prey) == inside or separation(group.at, gate.at) < group.depth + PLUGS_AT)
+            and (prey or separation(group.at, gate.at) < AT_THE_GATE + group.depth)
+        ):
+            wanted.append(gate)
+        if prey:
+            orders.attack(group, min(prey, key=group.gap_to), "sallies out", "run")
+        elif gate:
+            post = (
+                gate.inside(COUNTERS + group.depth)
+                if gate in wanted
+                else gate.outside(COUNTERS / 2)
+            )
+            orders.station(group, post, None, "comes back in", "run")
+    for gate in site.gates:
+        was = gate.index in site.siege.opened
+        if gate.stands and (gate in wanted) != was:
+            set_door(site.stage, gate.door, "locked" if was else "open")
+        site.siege.opened = [at for at in site.siege.opened if at != gate.index] + [gate.index] * (
+            gate.stands and gate in wanted
+        )
+
+
+def _post_in_street(site: Site, group: Group, comrades: list[Group]) -> Point:
+    """The node most worth defending that no other has."""
+    siege = site.siege
+    taken = [other.goal for other in comrades if other is not group]
+    worth = siege.influence["defend"]
+    ranked = sorted(
+        range(len(worth)),
+        key=lambda node: -worth[node] - 0.2 * (separation(siege.nodes[node], group.goal) < 5),
+    )
+    node = next(
+        (at for at in ranked if all(separation(siege.nodes[at], other) > 8 for other in taken)), 0
+    )
+    return siege.nodes[node][0], siege.nodes[node][1]
+
+
+def defend(site: Site, situation: Situation) -> None:
+    siege, free = site.siege, list(situation.led)
+    situation.alliance.objectives = {OBJECTIVE: []}
+    for group in situation.led:
+        group.unit.objective = OBJECTIVE
+        if group.tactic == "relief" or (
+            not group.tactic
+            and not group.cover
+            and not site.encloses(group)
+            and separation(group.at, site.victory)
+            > max(separation(corner, site.victory) for corner in site.outline)
+        ):
+            free.remove(group)
+            group.hand_to("relief")
+            if not group.busy and (foe := group.other(group.nearest)):
+                orders.attack(group, foe, "comes to the city's relief", "run")
+    inside = total(foe.strength for foe in situation.foes if site.encloses(foe))
+    overrun = (
+        siege.held > 0
+        or inside > OVERRUN * situation.strength
+        or any(group.tactic == "last_stand" for group in free) * inside > 0
+    )
+    _sally(site, situation, free)
+    if not overrun:
+        _plug(site, free)
+    heading = bearing(site.victory, siege.lanes[0].focus)
+    manned = [
+        group
+        for group in free
+        if group.cover
+        or (group.tactic == "man_walls" and group.order == "move")
+        or (not group.tactic and group.order_type >= DRILLS["oil"])
+    ]
+    for group in free:
+        if overrun and not (group.busy and group in manned):
+            _assign(group, "last_stand")
+            _fight_or_stand(site, group, site.victory, heading, "falls back on the victory point")
+        elif group in manned:
+            _assign(group, "man_walls")
+            post_on_wall(site, group)
+            man_wall(site, group, manned)
+        elif (
+            group.troops.range
+            and group.can("climber")
+            and group.is_free
+            and not inside
+            and go_to_wall(site, group, siege.lanes[0].focus, manned, "mans the wall")
+        ):
+            _assign(group, "man_walls")
+            manned.append(group)
+        else:
+            if group.tactic != "guard":
+                _assign(
+                    group,
+                    "guard",
+                    post=list(_post_in_street(site, group, free) if group.tactic else group.goal),
+                )
+            x, y = group.unit.state.setdefault("post", list(group.goal))
+            _fight_or_stand(site, group, (x, y), heading, "guards the streets")

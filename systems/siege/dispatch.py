@@ -1,0 +1,69 @@
+"""What a group with a siege order type does when it is left to itself."""
+
+from ...native import separation
+from ..armies import Group
+from ..armies import orders as field
+from ..armies.dispatch import STRUCK, order_type
+from . import orders
+from .battlements import man_wall
+from .site import Site
+from .works import Works
+
+
+def _site_of(group: Group) -> Site | None:
+    sites = Works.current().sites.values()
+    return next((site for site in sites if site.siege.battle == group.army.battle), None)
+
+
+@order_type("artillery")
+def _artillery(group: Group, notices: int) -> None:
+    site, foe = _site_of(group), group.other(group.nearest)
+    walls = [wall for wall in site.pieces if not orders.batter_refusal(group, wall)] if site else []
+    if (
+        site
+        and group.army.role == "attacker"
+        and not group.piece
+        and not any(entry.open for entry in site.siege.entries)
+        and (wall := site.nearest(walls, group.at))
+    ):
+        orders.batter(group, wall, "bombards the nearest wall")
+    elif foe and not group.piece and not notices & STRUCK:
+        field.attack(group, foe, "shoots at the nearest enemy")
+
+
+@order_type("ram")
+def _ram(group: Group, notices: int) -> None:
+    site = _site_of(group)
+    if site and (gate := site.nearest([gate for gate in site.gates if gate.stands], group.at)):
+        orders.batter(group, gate, "takes its ram to the nearest gate")
+    else:
+        Works.current().leave_engine(group)
+
+
+@order_type("tower")
+def _tower(group: Group, notices: int) -> None:
+    if (site := _site_of(group)) and not group.unit.task:
+        walls = [wall for wall in site.walls if not orders.dock_refusal(group, wall)]
+        if wall := site.nearest(walls, group.at):
+            orders.dock(group, wall, "takes its tower to the nearest wall")
+
+
+@order_type("defend_wall")
+def _defend_wall(group: Group, notices: int) -> None:
+    if site := _site_of(group):
+        man_wall(
+            site,
+            group,
+            [one for one in group.table.by_number.values() if one.cover and not one.engine],
+        )
+
+
+@order_type("oil")
+def _oil(group: Group, notices: int) -> None:
+    """It stays by its gate, for as long as that stands."""
+    site = _site_of(group)
+    gate = site.nearest(site.gates, group.at) if site else None
+    if gate and gate.stands and gate.oil and separation(gate.at, group.at) < group.width + 20:
+        orders.pour(group)
+    else:
+        _defend_wall(group, notices)

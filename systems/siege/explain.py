@@ -1,0 +1,77 @@
+"""How each city and its siege stand, for those who want to see why."""
+
+from dataclasses import asdict
+from typing import Any
+
+from ..armies import Groups
+from .entries import CAPACITY, given_to
+from .site import Site
+from .works import Works
+
+
+def _siege(site: Site) -> dict[str, Any]:
+    siege, stage = site.siege, site.stage
+    groups = [
+        group for group in Groups.current().by_number.values() if group.army.battle == siege.battle
+    ]
+    attackers = [group for group in groups if group.army.role == "attacker"]
+    by_id = {entry.id: entry for entry in siege.entries}
+    return {
+        "city": siege.city,
+        "perimeter": [list(corner) for corner in siege.perimeter],
+        "victory": list(siege.victory),
+        "hold_radius": site.settings.hold_radius,
+        "held": round(siege.held / site.settings.hold, 3),
+        "seconds_left": round(
+            max(site.settings.time_limit - (stage.tick - siege.began_at) / stage.rate, 0), 1
+        )
+        if siege.battle
+        else None,
+        "lanes": [
+            asdict(lane) | {"at": list(lane.at), "focus": list(lane.focus)} for lane in siege.lanes
+        ],
+        "nodes": [list(node) for node in siege.nodes],
+        "edges": [
+            [one, other] for one, near in enumerate(siege.edges) for other in near if one < other
+        ],
+        "influence": {
+            name: [round(value, 3) for value in values] for name, values in siege.influence.items()
+        },
+        "entries": [
+            {
+                "id": entry.id,
+                "entry": entry.kind,
+                "state": "open" if entry.open else "started",
+                "at": list(site.pieces[entry.piece].at),
+                "thing": site.pieces[entry.piece].id,
+                "maker": entry.maker or None,
+                "progress": entry.progress,
+                "due_in": round(max(entry.due_at - stage.tick, 0) / stage.rate, 1),
+                "groups": [
+                    group.number
+                    for group in sorted(
+                        given_to(entry, attackers), key=lambda one: one.unit.state.get("turn", 0)
+                    )
+                ],
+                "capacity": CAPACITY[entry.kind],
+            }
+            for entry in siege.entries
+        ],
+        "assaults": [
+            {
+                "id": assault.id,
+                "tactic": assault.tactic,
+                "state": assault.state,
+                "lane": assault.lane,
+                "groups": [group.number for group in given_to(by_id[assault.entry], attackers)],
+                "leader": next(
+                    (group.number for group in attackers if group.handle == assault.sent), None
+                ),
+            }
+            for assault in siege.assaults
+        ],
+    }
+
+
+def sieges() -> list[dict[str, Any]]:
+    return [_siege(site) for site in Works.current().sites.values()]

@@ -1,0 +1,228 @@
+"""Derives the hints that a designer has left out, and says which cannot work."""
+
+import math
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+
+from ...components import Lane
+from ...config.cities import DeploymentLine
+from ...config.faults import Complaint
+from ...config.ramparts import encloses
+from ...native import Cell, Point, separation, unit_vector
+from ..armies.plane import along, bearing, dot, middle, right_of, toward
+from .site import Site
+
+# In metres: how far from the walls a derived perimeter and derived lines lie, how far apart the
+# lines are, and how near a focus its pieces and its gate are.
+SKIRT, STAND_OFF, BETWEEN_LANES, NEAR_FOCUS, GATE_RANGE = 2.0, 70.0, 32.0, 18.0, 30.0
+MOST_LANES, MOST_NODES, LEAST_NODE_GAP = 5, 90, 10.0
+# So many pieces near a focus score 1.
+PLENTY = 3
+WALKER, SAME_POINT = 0.3, 1.0
+
+
+def _shown(at: Sequence[float]) -> str:
+    return f"[{at[0]:.0f}, {at[1]:.0f}]"
+
+
+def _perimeter(site: Site) -> list[Point]:
+    corners, made = site.outline, []
+    for before, at, after in zip(
+        corners[-1:] + corners, corners, corners[1:] + corners[:1], strict=False
+    ):
+        one, other = right_of(toward(before, at)), right_of(toward(at, after))
+        out = toward((0, 0), along(one, other, 1))
+        by = (site.city.thickness / 2 + SKIRT) / max(dot(out, one), 0.5)
+        made.append(along(at, out, -by if encloses(corners, along(at, out, 0.1)) else by))
+    return made
+
+
+def _on_map(site: Site, at: Point) -> bool:
+    return not site.stage.core.map.flags(*at) & Cell.SOLID
+
+
+def _lines(site: Site) -> list[DeploymentLine]:
+    """Side by side, facing the first gate's side of the city."""
+    first, centre = (site.gates or site.walls)[0], middle(site.outline)
+    out, across = first.shape.out, right_of(first.shape.out)
+    spread = [dot(corner, across) - dot(first.shape.at, across) for corner in site.outline]
+    depth = max(dot(corner, out) for corner in site.outline) - dot(first.shape.at, out)
+    gap = max(BETWEEN_LANES, (max(spread) - min(spread)) / (MOST_LANES + 1))
+    lines = []
+    for step in sorted(range(-MOST_LANES, MOST_LANES + 1), key=abs):
+        if min(spread) + NEAR_FOCUS / 2 <= step * gap <= max(spread) - NEAR_FOCUS / 2 or not step:
+            start = along(first.shape.at, across, step * gap)
+            places = (
+                along(start, out, depth + STAND_OFF * share / 10) for share in range(10, 1, -1)
+            )
+            if at := next((at for at in places if _on_map(site, at)), None):
+                lines.append(DeploymentLine(at=at, heading=first.inward))
+    return lines[:MOST_LANES] or [
+        DeploymentLine(at=first.outside(SKIRT * 2), heading=bearing(first.shape.at, centre))
+    ]
+
+
+def _trace(start: Point, heading: float, corners: Sequence[Sequence[float]]) -> Point | None:
+    way, hits = unit_vector(heading), []
+    for one, other in pairwise([*corners, corners[0]]):
+        normal = right_of((other[0] - one[0], other[1] - one[1]))
+        if abs(closing := dot(way, normal)) > 1e-9:
+            far = (dot(one, normal) - dot(start, normal)) / closing
+            hit = along(start, way, far)
+            if (
+                far > 0
+                and separation(one, hit) + separation(hit, other) <= separation(one, other) + 1e-6
+            ):
+                hits.append((far, hit))
+    return min(hits)[1] if hits else None
+
+
+def score_lanes(site: Site) -> None:
+    for lane in site.siege.lanes:
+        near = [
+            wall
+            for wall in site.walls
+            if wall.stands and separation(wall.shape.at, lane.focus) < NEAR_FOCUS
+        ]
+        gate = site.nearest([gate for gate in site.gates if gate.stands], lane.focus)
+        lane.scores = {
+            "walls": round(min(sum(wall.shape.dockable for wall in near) / PLENTY, 1), 3),
+            "gate": round(max(1 - separation(gate.shape.at, lane.focus) / GATE_RANGE, 0), 3)
+            if gate
+            else 0.0,
+            "breach": round(min(sum(wall.shape.destroyable for wall in near) / PLENTY, 1), 3),
+        }
+
+
+def _lattice(site: Site) -> tuple[list[Point], list[tuple[int, int]]]:
+    ground, (xs, ys) = site.stage.core.map, zip(*site.outline, strict=True)
+    gap = max(LEAST_NODE_GAP, math.sqrt((max(xs) - min(xs)) * (max(ys) - min(ys)) / MOST_NODES))
+    steps = int(max(max(xs) - min(xs), max(ys) - min(ys)) / gap) + 1
+    span = range(-steps, steps + 1)
+    nodes, level = [site.victory], ground.ground(*site.victory)
+    for point in (along(site.victory, (x, y), gap) for y in span for x in span if x or y):
+        at = ground.nearest_free(*point, 1.0) if encloses(site.outline, point) else None
+        if (
+            at
+            and encloses(site.outline, at)
+            and abs(ground.ground(*at) - level) < site.city.height / 4
+            and all(separation(at, other) > gap / 2 for other in nodes)
+        ):
+            nodes.append(at)
+    edges = [
+        (one, other)
+        for one in range(len(nodes))
+        for other in range(one)
+        if (away := separation(nodes[one], nodes[other])) < gap * 1.5
+        and (ground.path_length(nodes[one], nodes[other], WALKER, 0) or 1e9) < away * 1.5 + 2
+    ]
+    return nodes, edges
+
+
+def _streets(site: Site) -> tuple[list[Point], list[tuple[int, int]]]:
+    nodes = [site.victory]
+
+    def node_at(at: Point) -> int:
+        index = next(
+            (index for index, node in enumerate(nodes) if separation(node, at) < SAME_POINT),
+            len(nodes),
+        )
+        nodes[index : index + 1] = nodes[index : index + 1] or [at]
+        return index
+
+    edges = [
+        (node_at(one), node_at(other))
+        for street in site.city.streets
+        for one, other in pairwise(street)
+    ]
+    if len(nodes) > 1 and not any(0 in edge for edge in edges):
+        edges.append(
+            (0, min(range(1, len(nodes)), key=lambda index: separation(nodes[index], nodes[0])))
+        )
+    return nodes, edges
+
+
+def _graph(site: Site) -> Iterator[Complaint]:
+    """Node 0 is the victory point."""
+    drawn, ground = bool(site.city.streets), site.stage.core.map
+    nodes, edges = _streets(site) if drawn else _lattice(site)
+    near: list[set[int]] = [set() for _ in nodes]
+    for one, other in edges:
+        if one != other:
+            near[one].add(other)
+            near[other].add(one)
+    joined = [0]
+    for index in joined:
+        joined += sorted(near[index] - set(joined))
+    if drawn and (apart := [node for index, node in enumerate(nodes) if index not in joined]):
+        yield (
+            ("streets",),
+            f"the graph is in pieces: nothing joins {_shown(apart[0])} to the victory point",
+        )
+    elif drawn and (
+        shut := [node for node in nodes if not ground.reaches(*nodes[0], *node, WALKER, 0)]
+    ):
+        yield ("streets",), f"{_shown(shut[0])} cannot be walked to from the victory point"
+    site.siege.nodes = [nodes[index] for index in joined]
+    site.siege.edges = [sorted(joined.index(other) for other in near[index]) for index in joined]
+
+
+def _ways_in(site: Site) -> Iterator[Complaint]:
+    ground, lanes = site.stage.core.map, site.siege.lanes
+    if (
+        lanes
+        and ground.path_length((lanes[0].at[0], lanes[0].at[1]), site.victory, WALKER, 0)
+        is not None
+    ):
+        points = ground.path_points()
+        legs = ((start, end) for start, end in pairwise(points) if encloses(site.outline, end))
+        start, end = next(legs, (points[0], points[-1]))
+        gap = _trace(start, bearing(start, end), site.outline) or end
+        if ground.reaches(*points[0], *site.victory, WALKER, 0):
+            yield ("walls",), f"the perimeter is open: one can walk in at {_shown(gap)}"
+            return
+    reached = (ground.reaches(*piece.inside(1), *site.victory, WALKER, 0) for piece in site.pieces)
+    if (
+        not _on_map(site, site.victory)
+        or not encloses(site.outline, site.victory)
+        or not any(reached)
+    ):
+        yield (
+            ("victory",),
+            f"the victory point {_shown(site.victory)} cannot be reached from inside the walls",
+        )
+
+
+def survey(site: Site) -> Iterator[Complaint]:
+    """Fills in the site's hints. The keys are from its city's."""
+    city, siege = site.city, site.siege
+    if not site.walls:
+        yield ("walls",), "are too short to make a wall piece"
+        return
+    siege.perimeter = list(city.perimeter or _perimeter(site))
+    if (
+        left_out := [corner for corner in site.outline if not encloses(siege.perimeter, corner)]
+        if city.perimeter
+        else []
+    ):
+        yield ("perimeter",), f"is open: it leaves out the wall at {_shown(left_out[0])}"
+    centre = middle(site.outline)
+    siege.victory = city.victory or site.stage.core.map.nearest_free(*centre, 1.0) or centre
+    for index, line in enumerate(city.lines or _lines(site)):
+        wall = site.nearest(site.walls, line.at) or site.walls[0]
+        heading = wall.inward if line.heading is None else line.heading
+        focus = _trace(line.at, heading, siege.perimeter)
+        if focus and _on_map(site, line.at) and not encloses(siege.perimeter, line.at):
+            siege.lanes.append(Lane(line.at, heading, focus))
+        elif city.lines:
+            yield (
+                ("lines", index),
+                "should be on open ground outside the city"
+                if focus
+                else "its lane misses the city",
+            )
+    if not siege.lanes and not city.lines:
+        yield ("lines",), "there is no room outside the walls to deploy in"
+    score_lanes(site)
+    complaints = list(_ways_in(site))
+    yield from complaints or _graph(site)

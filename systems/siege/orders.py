@@ -1,0 +1,114 @@
+"""The orders of a siege, which are the same from a commander and from a client."""
+
+from ...config.army_checks import unfit_to_push
+from ...native import enumeration, separation
+from ..armies import Group, orders
+from ..armies.plane import along, bearing, toward
+from ..armies.table import ABOUT
+from ..stage import event
+from .site import Piece, Wall
+from .works import AT_HAND, SIZES, Works
+
+POURED = event("oil", "A group has poured oil from a wall.", **ABOUT, at="Where it lands.")
+NO_EFFECT = enumeration("EFFECT")["none"]
+# Oil does this many times its damage to an engine.
+BURNS = 10
+
+
+def batter_refusal(group: Group, piece: Wall) -> str | None:
+    if not piece.stands or not piece.destroyable:
+        return "is down already" if not piece.stands else "cannot be destroyed"
+    return None if piece.shape.door or group.troops.breaks else "only artillery can break a wall"
+
+
+def batter(group: Group, piece: Wall, reason: str) -> None:
+    if group.piece != piece.handle:
+        orders.give(group, "batter", reason, piece=piece.number)
+
+
+def dock_refusal(group: Group, piece: Wall) -> str | None:
+    works = Works.current()
+    if not (piece.stands and piece.dockable) or works.dock_at(piece):
+        return "nothing more can be put to it"
+    if (engine := works.engine_of(group)) and engine.what != "tower":
+        return "the group is pushing a ram"
+    return None if engine or group.can("climber") else "the group cannot climb"
+
+
+def _set_task(group: Group, what: str, piece: Piece) -> None:
+    group.unit.task = {"do": what, "piece": piece.handle, "seconds": 0.0}
+
+
+def is_on(group: Group, what: str, piece: Piece) -> bool:
+    task = group.unit.task
+    return task is not None and (task["do"], task["piece"]) == (what, piece.handle)
+
+
+def dock(group: Group, piece: Wall, reason: str) -> None:
+    if not is_on(group, "dock", piece):
+        foot = piece.outside(group.depth / 2 + SIZES["tower" if group.engine else "ladder"][0] / 2)
+        orders.move(group, foot, reason, piece.inward, None if group.engine else "run")
+        _set_task(group, "dock", piece)
+
+
+def pick_up_refusal(group: Group, engine: Piece) -> str | None:
+    if engine.what not in ("ram", "tower") or not engine.stands or engine.group:
+        return "is no ram or tower that is lying free"
+    if group.count < (crew := Works.current().crew_for(engine)):
+        return f"needs a crew of {crew}"
+    return unfit_to_push(group.stage.scenario, group.troops.breed.name)
+
+
+def pick_up(group: Group, engine: Piece, reason: str) -> None:
+    if not is_on(group, "pick_up", engine):
+        to = along(engine.at, toward(engine.at, group.at), group.depth / 2)
+        orders.move(group, to, reason, bearing(group.at, engine.at), "run")
+        _set_task(group, "pick_up", engine)
+
+
+def is_beside(group: Group, piece: Piece) -> bool:
+    return separation(group.at, piece.at) < AT_HAND + group.width / 2
+
+
+def throw_down(group: Group, ladder: Piece, wall: Wall, reason: str) -> None:
+    if is_on(group, "throw_down", ladder):
+        return
+    if separation(group.at, wall.shape.at) > max(group.width / 2 - 2, 2):
+        orders.move(group, wall.shape.at, reason, wall.inward + 180, "run")
+    else:
+        orders.hold(group, reason)
+    _set_task(group, "throw_down", ladder)
+
+
+def pour(group: Group) -> str | None:
+    """Returns why it could not."""
+    stage, works = group.stage, Works.current()
+    oil, side = works.settings.oil, stage.side_index(group.army.side)
+    if stage.tick < group.unit.pours_at:
+        return "its next pot is not hot yet"
+    if stage.core.map.ground(*group.goal) <= 2 * stage.scenario.map.max_step:
+        return "it is not on a wall"
+    (x, y), reach = group.at, AT_HAND * 2 + group.width / 2
+    near = [
+        wall
+        for wall in works.walls
+        if abs(wall.shape.at[0] - x) + abs(wall.shape.at[1] - y) < reach
+    ]
+    for wall in (wall for wall in near if wall.oil and wall.stands):
+        foot = wall.shape.point(wall.shape.depth / 2 + oil.radius / 2)
+        own, foes = stage.core.groups.head_count(side, *foot, 0, oil.radius) or (0, 0)
+        if foes < oil.least or own:
+            continue
+        wall.oil -= 1
+        group.unit.pours_at = stage.tick + stage.ticks(oil.cooldown)
+        group.emit(POURED, at=[round(along, 3) for along in foot])
+        for victim in map(stage.at, stage.core.actors.near(*foot, oil.radius)):
+            if stage.hostile(victim.side, group.army.side) and not stage.core.map.ground(
+                *victim.position
+            ):
+                stage.core.fighting.damage(victim.handle, 0, oil.damage, NO_EFFECT, True)
+        for engine in works.engines():
+            if engine.destroyable and separation(engine.at, foot) < oil.radius + 2:
+                engine.health = max(engine.health - oil.damage * BURNS, 0)
+        return None
+    return f"it has no oil over {oil.least} enemies or more"

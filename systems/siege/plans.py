@@ -1,0 +1,169 @@
+"""Which assaults an attacker's groups can lead, on which lanes, and where they deploy for that."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field
+
+from ...config.armies import GroupSpec
+from ...native import separation, unit_vector
+from ..armies import Groups
+from ..armies.mustering import BETWEEN_LINES, Post, block_of, draw_up, posts_behind
+from ..armies.plane import along, dot, middle
+from ..armies.troops import Troops
+from .hints import BETWEEN_LANES
+from .site import Site
+
+SCORED_BY = {"gate_assault": "gate", "wall_assault": "walls", "wall_breach": "breach"}
+# How many ways over the wall it wants at once, how many parties share a lane, and how many ways in
+# at ground level are enough.
+CLIMBS_WANTED, PARTIES_A_LANE, ENOUGH_GAPS = 3, 2, 2
+
+
+@dataclass(slots=True)
+class Card:
+    """All that planning knows of a group, so that it can be done before the group exists."""
+
+    troops: Troops
+    equipment: str | None
+
+
+@dataclass(slots=True)
+class Job:
+    tactic: str
+    lane: int
+    # By their places among the cards.
+    leaders: list[int]
+    supports: list[int] = field(default_factory=list)
+
+
+def _best_lane(
+    site: Site, tactic: str, claims: Sequence[tuple[str, int]], shares: bool
+) -> int | None:
+    def crowd(lane: int) -> list[str]:
+        return [other for other, claimed in claims if claimed == lane]
+
+    scores = [
+        (lane.scores[SCORED_BY[tactic]] / (1 + len(crowd(at))), -at)
+        for at, lane in enumerate(site.siege.lanes)
+        if not crowd(at)
+        or (shares and len(crowd(at)) < PARTIES_A_LANE and "wall_breach" not in crowd(at))
+    ]
+    score, lane = max(scores, default=(0, 0))
+    return -lane if score > 0 else None
+
+
+def plan(site: Site, cards: Sequence[Card]) -> list[Job]:
+    """Beside the assaults that are under way. Whoever is in no job is a reserve."""
+    siege, jobs, free = site.siege, list[Job](), list(range(len(cards)))
+    claims = [(assault.tactic, assault.lane) for assault in siege.assaults]
+    gaps = sum(entry.kind in ("gate", "breach") for entry in siege.entries)
+    climbs = len(siege.entries) - gaps
+
+    def able(usage: str, without: Collection[str] = ("flyer",)) -> list[int]:
+        return [
+            at
+            for at in free
+            if usage in cards[at].troops.usage and not cards[at].troops.usage.intersection(without)
+        ]
+
+    def begin(tactic: str, leaders: list[int], lane: int | None) -> bool:
+        if leaders and lane is not None:
+            jobs.append(Job(tactic, lane, leaders))
+            claims.append((tactic, lane))
+            free[:] = [at for at in free if at not in leaders]
+        return bool(leaders) and lane is not None
+
+    def gate_lane() -> int | None:
+        """Any lane will do for a gate, if none is near one."""
+        if "gate_assault" in dict(claims) or not any(gate.stands for gate in site.gates):
+            return None
+        lane = _best_lane(site, "gate_assault", claims, shares=True)
+        return 0 if lane is None else lane
+
+    crushers = [at for at in free if cards[at].equipment == "ram" or at in able("gate_crusher")]
+    if gaps < ENOUGH_GAPS:
+        gaps += begin("gate_assault", crushers, gate_lane())
+    if gaps < ENOUGH_GAPS:
+        gaps += begin(
+            "wall_breach",
+            able("wall_breaker"),
+            _best_lane(site, "wall_breach", claims, shares=False),
+        )
+    for tower in [at for at in free if cards[at].equipment == "tower"]:
+        climbs += begin(
+            "wall_assault", [tower], _best_lane(site, "wall_assault", claims, shares=True)
+        )
+    if not gaps:
+        anyone = sorted(
+            able("good_in_melee")
+            or able("climber")
+            or [at for at in free if "flyer" not in cards[at].troops.usage],
+            key=lambda at: "climber" in cards[at].troops.usage,
+        )
+        begin("gate_assault", anyone[:1], gate_lane())
+    open_gaps = any(entry.open and entry.kind in ("gate", "breach") for entry in siege.entries)
+    while climbs < CLIMBS_WANTED and not open_gaps:
+        foot = [at for at in able("climber", ("avoids_melee",)) if not cards[at].equipment]
+        if not begin(
+            "wall_assault",
+            foot[: len(foot) > 1 or not jobs],
+            _best_lane(site, "wall_assault", claims, shares=False),
+        ):
+            break
+        climbs += 1
+    for kind in (("good_in_melee", ("flyer", "flanker")), ("avoids_melee", ("wall_breaker",))):
+        for job in sorted(jobs, key=lambda job: job.tactic != "wall_breach"):
+            if helpers := [at for at in able(*kind) if not cards[at].equipment]:
+                job.supports.append(helpers[0])
+                free.remove(helpers[0])
+    return jobs
+
+
+def deploy(
+    site: Site, table: Groups, specs: list[GroupSpec], late: bool
+) -> tuple[float, list[Post]]:
+    """Blind: each job's groups behind its line, and the reserves behind them all."""
+    lanes = site.siege.lanes
+    heading = lanes[0].heading
+    if late:
+        return heading, posts_behind(table, specs, None, heading, late)
+    jobs = plan(site, [Card(table.troops[spec.type], spec.equipment) for spec in specs])
+    posts, way = dict[int, Post](), unit_vector(heading)
+    for number, lane in enumerate(lanes):
+        own = [job for job in jobs if job.lane == number]
+        gaps = [separation(lane.at, other.at) for other in lanes if other is not lane]
+        front, forward = (lane.at[0], lane.at[1]), unit_vector(lane.heading)
+        leaders = [at for job in own for at in job.leaders]
+        direct = [at for at in leaders if "indirect_fire" not in table.troops[specs[at].type].usage]
+        for line in (
+            direct,
+            [at for at in leaders if at not in direct],
+            [at for job in own for at in job.supports],
+        ):
+            drawn = draw_up(
+                table,
+                [specs[at] for at in line],
+                front,
+                lane.heading,
+                min(gaps, default=BETWEEN_LANES),
+            )
+            posts |= zip(line, drawn, strict=True)
+            if drawn:
+                back = min(
+                    dot(post.at, forward) - block_of(table, post.spec)[0] / 2 for post in drawn
+                )
+                front = along(front, forward, back - dot(front, forward) - BETWEEN_LINES / 2)
+    centre, rest = (
+        middle(lane.at for lane in lanes),
+        [at for at in range(len(specs)) if at not in posts],
+    )
+    backs = [
+        dot(post.at, way) - block_of(table, post.spec)[0] / 2 - BETWEEN_LINES
+        for post in posts.values()
+    ]
+    front = along(centre, way, min(backs, default=dot(centre, way)) - dot(centre, way))
+    posts |= zip(
+        rest,
+        posts_behind(table, [specs[at] for at in rest], front, heading, late=False),
+        strict=True,
+    )
+    return heading, [posts[at] for at in range(len(specs))]

@@ -1,0 +1,116 @@
+"""Gives each city's battle to the siege minds, and says who has won it."""
+
+from collections.abc import Iterator
+
+from ...components import Battle
+from ...config.armies import ArmySpec, GroupSpec
+from ..armies import Battles, Group, Groups
+from ..armies.analyser import Situation
+from ..armies.mustering import Post, heading_for, posts_behind
+from ..stage import System
+from . import attacker, defender, entries, influence, plans
+from .site import Site
+from .works import Works
+
+# The attacker holds the victory point with this many to one.
+ODDS = 3
+BEATS = 10
+
+
+class CityTheatre:
+    def __init__(self, site: Site) -> None:
+        self.site, self.stage = site, site.stage
+
+    def deploy(
+        self, army: ArmySpec, unplaced: list[GroupSpec], late: bool
+    ) -> tuple[float, list[Post]]:
+        table = Groups.current()
+        if army.at is not None or army.heading is not None or not self.site.siege.nodes:
+            heading = heading_for(self.stage, army, 0)
+            return heading, posts_behind(table, unplaced, army.at, heading, late)
+        return (plans.deploy if army.role == "attacker" else defender.deploy)(
+            self.site, table, unplaced, late
+        )
+
+    def take_in(self, army: ArmySpec, groups: list[Group], posts: list[Post]) -> None:
+        site, works, siege = self.site, Works.current(), self.site.siege
+        if not Battles.current().is_under_way(army.battle):
+            siege.battle, siege.began_at, siege.held = army.battle, self.stage.tick, 0.0
+            siege.sides[army.role or ""] = army.side
+        for group, post in zip(groups, posts, strict=True):
+            if post.spec.equipment and (
+                engine := works.build(post.spec.equipment, post.at, post.heading)
+            ):
+                works.take_up(group, engine)
+            if army.role == "defender":
+                group.army.refuge = siege.victory
+                if self.stage.core.map.ground(*post.at) >= site.city.height - 0.01:
+                    defender.post_on_wall(site, group)
+
+    def hosts(self, battle: Battle) -> bool:
+        return self.site.siege.battle == battle.name and "attacker" in self.site.siege.sides
+
+    def think(self, battle: Battle, situations: list[Situation]) -> None:
+        site, battles = self.site, Battles.current()
+        beat, siege = (self.stage.tick - site.siege.began_at) // battles.every, site.siege
+        by_role = {one.role: one for one in situations}
+        if (attackers := by_role.get("attacker")) is None:
+            return
+        defenders = by_role.get("defender")
+        if beat % BEATS == 7 or not siege.onward:
+            influence.weigh_forces(site, attackers.groups, attackers.foes)
+        if beat % BEATS == 9 or not siege.onward:
+            influence.find_ways(site)
+        attacker.attack(site, attackers, beat)
+        if defenders and defenders.led and beat % 5 == 3:
+            defender.defend(site, defenders)
+        if beat % BEATS:
+            return
+        own, foes = site.heads(
+            "attacker",
+            siege.victory,
+            self.stage.core.map.ground(*site.victory),
+            site.settings.hold_radius,
+        )
+        second = BEATS * battles.every / self.stage.rate
+        siege.held = (
+            siege.held + second if own and own >= ODDS * foes else max(siege.held - second, 0.0)
+        )
+        if siege.held >= site.settings.hold:
+            if defenders:
+                battles.break_alliance(defenders)
+            battles.end(battle, attackers.alliance, "the victory point has been held")
+        elif self.stage.tick - siege.began_at >= self.stage.ticks(site.settings.time_limit):
+            battles.break_alliance(attackers)
+            battles.end(battle, defenders.alliance if defenders else None, "time has run out")
+
+
+class Sieges(System):
+    """Their thinking is done in the armies' turn. This clears up after one that is over."""
+
+    def connect(self) -> None:
+        self.sites, self.battles = Works.current().sites, Battles.current()
+        self.battles.theatres |= {name: CityTheatre(site) for name, site in self.sites.items()}
+
+    def process(self) -> None:
+        for site in self.sites.values():
+            battle = self.battles.battles.get(site.siege.battle or "")
+            if site.siege.assaults and battle and battle.over:
+                for entry in [entry for entry in site.siege.entries if not entry.open]:
+                    entries.close(site, entry)
+                site.siege.assaults = []
+
+    def faults(self) -> Iterator[str]:
+        groups = Groups.current().by_number.values()
+        for site in self.sites.values():
+            ways = {entry.id: entry for entry in site.siege.entries}
+            for group in (
+                one
+                for one in groups
+                if one.army.battle == site.siege.battle and one.army.role == "attacker"
+            ):
+                entry = ways.get(group.unit.state.get("entry", 0))
+                if "entry" in group.unit.state and entry is None:
+                    yield f"group {group.number} is waiting on a closed entry point"
+                elif entry and group.tactic == "storm" and not entries.can_use(group, entry):
+                    yield f"group {group.number} is queued at a {entry.kind} that it cannot use"

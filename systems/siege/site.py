@@ -1,0 +1,142 @@
+"""One city in a running world: its wall pieces and gates, and the state of its siege."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from ...components import Siege
+from ...config.cities import City
+from ...config.ramparts import Rampart, encloses, outline, ramparts
+from ...native import SLOT_BITS, Point, enumeration, heading_of, separation
+from ..armies import Group
+from ..armies.rows import Column, Row
+from ..stage import Stage, event
+
+CHANGED = event(
+    "piece",
+    "A wall piece, gate or siege engine has changed.",
+    thing="Its id among things.",
+    what="Its `kind`.",
+    state="As streamed; a thrown ladder is `destroyed`.",
+)
+KINDS, REPAIRS = list(enumeration("PIECE")), enumeration("REPAIR")
+STANDING = REPAIRS["standing"]
+# Metres behind the middle of a wall from which one is in the city.
+WELL_INSIDE = 6.0
+
+
+class Piece(Row):
+    """A row of the table of pieces."""
+
+    __slots__ = ("stage",)
+
+    handle = Column(int)
+    kind = Column(int)
+    state = Column(int)
+    group = Column(int)
+    oil = Column(int)
+    dockable = Column(int)
+    destroyable = Column(int)
+    height = Column(float)
+    health = Column(float)
+    full_health = Column(float)
+    battering = Column(float)
+
+    def __init__(self, stage: Stage, columns: dict[str, Any], number: int) -> None:
+        self.stage, self.columns, self.number = stage, columns, number
+
+    @property
+    def id(self) -> int:
+        return self.handle >> SLOT_BITS
+
+    @property
+    def at(self) -> Point:
+        return self.columns["x"][self.number], self.columns["y"][self.number]
+
+    @property
+    def what(self) -> str:
+        return KINDS[self.kind]
+
+    @property
+    def stands(self) -> bool:
+        return self.state == STANDING
+
+    def become(self, state: str) -> None:
+        self.state = REPAIRS[state]
+        self.stage.events.emit(
+            CHANGED, self.at, {"thing": self.id, "what": self.what, "state": state}
+        )
+
+
+class Wall(Piece):
+    """A wall piece or a gate, with its shape."""
+
+    __slots__ = ("index", "shape", "site")
+
+    def __init__(self, site: "Site", index: int, shape: Rampart) -> None:
+        super().__init__(site.stage, site.columns, site.first_row + index)
+        self.site, self.index, self.shape = site, index, shape
+
+    @property
+    def inward(self) -> float:
+        return heading_of(-self.shape.out[0], -self.shape.out[1])
+
+    @property
+    def door(self) -> int:
+        return self.stage.core.map.door_at(*self.stage.scenario.map.doors[self.shape.door or ""].at)
+
+    def outside(self, by: float, across: float = 0.0) -> Point:
+        """So far from its outer face."""
+        return self.shape.point(self.site.city.thickness / 2 + by, across)
+
+    def inside(self, by: float) -> Point:
+        """The open ground nearest to so far from its inner face."""
+        at = self.shape.point(-self.site.city.thickness / 2 - by)
+        return self.stage.core.map.nearest_free(*at, 1.0) or at
+
+
+class Site:
+    def __init__(
+        self, stage: Stage, name: str, city: City, columns: dict[str, Any], first_row: int
+    ) -> None:
+        self.stage, self.city, self.columns, self.first_row = stage, city, columns, first_row
+        self.settings, self.siege = stage.scenario.sieges, Siege(name)
+        self.outline = outline(city)
+        shapes = ramparts(name, city, stage.scenario.map).pieces
+        self.pieces = [Wall(self, index, shape) for index, shape in enumerate(shapes)]
+        self.walls = [piece for piece in self.pieces if not piece.shape.door]
+        self.gates = [piece for piece in self.pieces if piece.shape.door]
+
+    @property
+    def victory(self) -> Point:
+        return self.siege.victory[0], self.siege.victory[1]
+
+    def next_id(self) -> int:
+        self.siege.last_id += 1
+        return self.siege.last_id
+
+    def nearest(self, pieces: Sequence[Wall], at: Sequence[float]) -> Wall | None:
+        x, y = at[0], at[1]
+
+        def away2(piece: Wall) -> float:
+            across, down = piece.shape.at[0] - x, piece.shape.at[1] - y
+            return across * across + down * down
+
+        return min(pieces, key=away2, default=None)
+
+    def encloses(self, group: Group) -> bool:
+        return encloses(self.outline, group.at)
+
+    def has_entered(self, group: Group) -> bool:
+        """Whether it has reached the settlement graph."""
+        wall = self.nearest(self.pieces, group.at) if self.encloses(group) else None
+        return wall is not None and separation(wall.shape.at, group.at) > WELL_INSIDE + 1
+
+    def leads_in(self, piece: Wall) -> bool:
+        return self.stage.core.map.reaches(
+            *piece.shape.at, *self.victory, self.stage.scenario.map.cell * 0.3, 0
+        )
+
+    def heads(self, role: str, at: Sequence[float], z: float, radius: float) -> Point:
+        """How many of one role's friends, and of its foes, stand there."""
+        side = self.stage.side_index(self.siege.sides[role])
+        return self.stage.core.groups.head_count(side, at[0], at[1], z, radius) or (0.0, 0.0)

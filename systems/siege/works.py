@@ -1,0 +1,279 @@
+"""What happens to walls, gates and engines: falling, capture, docking, and being thrown down."""
+
+from collections.abc import Iterator
+from itertools import groupby
+from typing import Any
+
+import esper
+
+from ...components import Assault, Dock, EntryPoint, Lane, Siege
+from ...config.faults import Complaint
+from ...config.maps import ANY_CLIMBER
+from ...native import SLOT_MASK, Point, enumeration, separation
+from ..armies import Group, Groups
+from ..stage import Stage, System
+from ..terrain import set_door
+from ..terrain.commands import paint
+from . import entries
+from .hints import score_lanes, survey
+from .influence import add_breach, weigh_ground
+from .site import KINDS, Piece, Site, Wall
+
+LINKS, DRILLS = enumeration("LINK"), enumeration("DRILL")
+# Depth, width and height; a tower and ladders are as high as the wall that they are put to.
+SIZES = {"ram": (5.0, 2.0, 2.5), "tower": (4.0, 4.0, 6.0), "ladder": (1.0, 5.0, 5.0)}
+# In metres: between the three ways up of one dock, and how near a group must be to work.
+ABREAST, AT_HAND, GATE_GUARD = 1.5, 7.0, 5.0
+# Metres a second, and seconds between two looks at the tasks.
+CLIMBS = {"tower": 2.0, "ladder": 1.2}
+LOOKS = 0.2
+LEAST_CAPTORS = 3
+
+
+def _rectangles(cells: list[tuple[int, int]]) -> list[tuple[int, int, int, int]]:
+    """Few of them, that cover just these."""
+    runs = []
+    ordered = sorted(cells, key=lambda cell: (cell[1], cell[0]))
+    for (row, _), run in groupby(enumerate(ordered), lambda one: (one[1][1], one[1][0] - one[0])):
+        columns = [cell[0] for _, cell in run]
+        runs.append((columns[0], len(columns), row))
+    made = []
+    for (left, wide, _), same in groupby(
+        enumerate(sorted(runs)), lambda one: (*one[1][:2], one[1][2] - one[0])
+    ):
+        rows = [run[2] for _, run in same]
+        made.append((left, rows[0], wide, len(rows)))
+    return made
+
+
+class Works(System):
+    """Brings down what has no health left, and carries out the groups' tasks."""
+
+    def __init__(self, stage: Stage) -> None:
+        super().__init__(stage)
+        self.settings = stage.scenario.sieges
+        self.columns = Piece.columns_of(stage, "pieces")
+        self.columns["x"], self.columns["y"] = stage.tables.pair("pieces.at")
+        self.sites: dict[str, Site] = {}
+        self.walls: list[Wall] = []
+        for name, city in stage.scenario.map.cities.items():
+            site = self.sites[name] = Site(stage, name, city, self.columns, len(self.walls))
+            self.walls += site.pieces
+            esper.create_entity(site.siege)
+
+    def connect(self) -> None:
+        self.table = Groups.current()
+
+    def populate(self) -> list[Complaint]:
+        complaints: list[Complaint] = []
+        for wall in self.walls:
+            shape, city = wall.shape, wall.site.city
+            kind = KINDS.index("gate" if shape.door else "wall")
+            if (
+                self.stage.core.groups.add_piece(
+                    kind, *shape.at, wall.inward + 180, shape.depth, shape.width
+                )
+                < 0
+            ):
+                return [(("map", "cities"), "there are too many wall pieces (make `piece` longer)")]
+            wall.health = wall.full_health = shape.health
+            wall.height, wall.oil = city.height, city.oil
+            wall.dockable, wall.destroyable = shape.dockable, shape.destroyable
+        for name, site in self.sites.items():
+            found = [(("map", "cities", name, *key), text) for key, text in survey(site)]
+            complaints += found
+            if not found:
+                weigh_ground(site)
+        return complaints
+
+    def piece(self, row: int) -> Piece:
+        return self.walls[row] if row < len(self.walls) else Piece(self.stage, self.columns, row)
+
+    def engines(self) -> list[Piece]:
+        rows = range(len(self.walls), self.stage.tables.used("pieces"))
+        return [piece for piece in map(self.piece, rows) if piece.handle]
+
+    def engine_of(self, group: Group) -> Piece | None:
+        return self.piece(group.engine & SLOT_MASK) if group.engine else None
+
+    def build(self, kind: str, at: Point, heading: float) -> Piece | None:
+        depth, width, height = SIZES[kind]
+        row = self.stage.core.groups.add_piece(KINDS.index(kind), *at, heading, depth, width)
+        if row < 0:
+            return None
+        engine = self.piece(row)
+        engine.health = engine.full_health = (
+            self.settings.tower if kind == "tower" else self.settings.ram
+        ).health
+        engine.height, engine.destroyable = height, kind != "ladder"
+        engine.battering = self.settings.ram_damage * (kind == "ram")
+        return engine
+
+    def crew_for(self, engine: Piece) -> int:
+        return (self.settings.tower if engine.what == "tower" else self.settings.ram).crew
+
+    def take_up(self, group: Group, engine: Piece) -> None:
+        self.leave_engine(group)
+        spec = self.settings.tower if engine.what == "tower" else self.settings.ram
+        group.engine, engine.group, group.order_type = (
+            engine.handle,
+            group.number,
+            DRILLS[engine.what],
+        )
+        group.cover, group.top_speed = spec.cover, spec.speed
+
+    def leave_engine(self, group: Group) -> None:
+        if engine := self.engine_of(group):
+            engine.group = group.engine = 0
+            group.cover = group.top_speed = 0.0
+            group.order_type = DRILLS[group.troops.order_type]
+
+    def process(self) -> None:
+        stage = self.stage
+        if not self.walls:
+            return
+        for row in stage.core.groups.work_pieces():
+            self.destroy(self.piece(row))
+        if stage.tick % stage.ticks(LOOKS):
+            return
+        for group in self.table.by_number.values():
+            if (engine := self.engine_of(group)) and (
+                group.routing or group.count < self.crew_for(engine)
+            ):
+                self.leave_engine(group)
+            if not group.engine:
+                high = stage.core.map.ground(*group.goal) > 2 * stage.scenario.map.max_step
+                group.cover = self.settings.parapet * (
+                    high and group.order == "hold" and group.army.role == "defender"
+                )
+            if group.unit.task and group.order == "hold" and group.count:
+                self._work(group, group.unit.task)
+        for site in self.sites.values():
+            if "attacker" in site.siege.sides:
+                self._take_gates(site)
+            entries.scan(site)
+
+    def _work(self, group: Group, task: dict[str, Any]) -> None:
+        piece = self.piece(task["piece"] & SLOT_MASK)
+        near = separation(group.at, piece.at) < AT_HAND + max(group.depth, group.width) / 2
+        if piece.handle != task["piece"] or (task["do"] != "throw_down" and not piece.stands):
+            group.unit.task = None
+        elif not near:
+            return
+        elif task["do"] == "pick_up":
+            group.unit.task = None
+            if not piece.group and group.count >= self.crew_for(piece):
+                self.take_up(group, piece)
+        elif task["do"] == "dock":
+            task["seconds"] += LOOKS
+            if task["seconds"] >= self.settings.dock and isinstance(piece, Wall):
+                group.unit.task = None
+                self._dock(group, piece)
+        else:
+            side = self.stage.side_index(group.army.side)
+            own, foes = self.stage.core.groups.head_count(
+                side, *piece.at, piece.height, GATE_GUARD
+            ) or (0, 0)
+            task["seconds"] += LOOKS * (own > foes)
+            if task["seconds"] >= self.settings.throw_down:
+                self.destroy(piece)
+
+    def dock_at(self, wall: Wall) -> Dock | None:
+        return next((dock for dock in wall.site.siege.docks if dock.piece == wall.index), None)
+
+    def _dock(self, group: Group, wall: Wall) -> None:
+        stage, site, tower = self.stage, wall.site, self.engine_of(group)
+        if self.dock_at(wall) or (tower and tower.what != "tower"):
+            return
+        kind = "tower" if tower else "ladder"
+        self.leave_engine(group)
+        engine = tower or self.build(kind, wall.shape.at, wall.inward)
+        if engine is None:
+            return
+        at, row = wall.outside(SIZES[kind][0] / 2), engine.number
+        self.columns["x"][row], self.columns["y"][row], engine.height = *at, wall.height
+        seconds, rule = wall.height / CLIMBS[kind], stage.link_rules.index(ANY_CLIMBER)
+        foot, top = (
+            1.2 * stage.scenario.map.cell,
+            -min(1.2 * stage.scenario.map.cell, site.city.thickness / 2),
+        )
+        links = [
+            stage.core.map.add_link(
+                *wall.outside(foot, across),
+                *wall.outside(top, across),
+                LINKS[kind],
+                rule,
+                2 * seconds,
+                stage.ticks(seconds),
+            )
+            for across in (-ABREAST, 0, ABREAST)
+        ]
+        site.siege.docks.append(
+            Dock(wall.index, kind, row, [link for link in links if link >= 0], site.leads_in(wall))
+        )
+        engine.become("docked")
+        entries.scan(site)
+
+    def _take_gates(self, site: Site) -> None:
+        for gate in site.gates:
+            own, foes = (
+                site.heads("attacker", gate.shape.point(-GATE_GUARD - 1), 0, GATE_GUARD)
+                if gate.stands
+                else (0, 0)
+            )
+            held = site.siege.capturing.pop(gate.index, 0.0) + LOOKS
+            if own >= LEAST_CAPTORS and not foes and held < self.settings.capture:
+                site.siege.capturing[gate.index] = held
+            elif own >= LEAST_CAPTORS and not foes:
+                gate.become("captured")
+                set_door(self.stage, gate.door, "open")
+                score_lanes(site)
+
+    def destroy(self, piece: Piece) -> None:
+        stage = self.stage
+        piece.health = 0.0
+        piece.become("destroyed")
+        if not isinstance(piece, Wall):
+            if crew := self.table.by_number.get(piece.group):
+                self.leave_engine(crew)
+            for site in self.sites.values():
+                for dock in [dock for dock in site.siege.docks if dock.row == piece.number]:
+                    site.siege.docks.remove(dock)
+                    for link in dock.links:
+                        stage.core.map.close_link(link)
+                    entries.scan(site)
+            stage.core.groups.remove_piece(piece.number)
+            return
+        site, (width, height) = piece.site, stage.size
+        if docked := self.dock_at(piece):
+            self.destroy(self.piece(docked.row))
+        if piece.shape.door:
+            set_door(stage, piece.door, "open")
+        else:
+            cells = [(x, y) for x, y in piece.shape.cells if 0 <= x < width and 0 <= y < height]
+            for rectangle in _rectangles(cells):
+                paint(stage, rectangle, None, 0.0)
+            piece.height = 0.0
+            add_breach(site, piece)
+        for other in site.siege.docks:
+            other.leads_in = site.leads_in(site.pieces[other.piece])
+        score_lanes(site)
+        entries.scan(site)
+
+    def saved(self) -> Any:
+        return [site.siege for site in self.sites.values()] or None
+
+    def fill(self, saved: Any) -> None:
+        lists = {"lanes": Lane, "docks": Dock, "entries": EntryPoint, "assaults": Assault}
+        for fields in saved:
+            siege: Siege = self.sites[fields["city"]].siege
+            for name, value in fields.items():
+                setattr(
+                    siege, name, [lists[name](**item) for item in value] if name in lists else value
+                )
+
+    def faults(self) -> Iterator[str]:
+        for engine in self.engines():
+            crew = self.table.by_number.get(engine.group)
+            if crew and crew.engine != engine.handle:
+                yield f"the {engine.what} {engine.id} has a crew that does not push it"
