@@ -4,6 +4,7 @@ from typing import Any
 
 from pydantic import Field
 
+from .dungeon import Creature
 from .fighting import Abilities, CombatProfile, Greeting, Morale
 from .melee import Melee
 from .perception import Hearing, Memory, Sensors, Sight, Smell, Stimuli
@@ -117,6 +118,7 @@ class CharacterType(Record):
     dodge: Dodge = Field(Dodge(), description="A part.")
     abilities: Abilities = Field(Abilities(), description="A part.")
     morale: Morale = Field(Morale(), description="A part.")
+    creature: Creature | None = Field(None, description="A part, for one that goes in packs.")
     services: dict[str, dict[str, Any]] = Field(
         {}, description="A part: each service's tuning, or `false` to take it away."
     )
@@ -145,5 +147,6 @@ PARTS: dict[str, type[Record] | None] = {
     "dodge": Dodge,
     "abilities": Abilities,
     "morale": Morale,
+    "creature": Creature,
     "services": None,  # its keys are the declared services
 }

@@ -4,6 +4,7 @@ import math
 from collections.abc import Collection, Iterator
 
 from .characters import CharacterType
+from .dungeon import check_spells
 from .duties import Duties
 from .faults import Complaint, Key, quote, unknown
 from .fighter_checks import check_fighter, check_kits, known
@@ -83,6 +84,7 @@ class Checks:
                 )
         radius = character.body.radius
         yield from check_fighter(self.scenario, character, key)
+        yield from check_spells(character.creature, self.scenario.parts.get("weapon", {}), key)
         if math.ceil(2 * radius / self.scenario.map.cell) > WIDEST_BODY_CELLS:
             yield (*key, "body"), f"is over {WIDEST_BODY_CELLS} cells wide (make map.cell larger)"
 

@@ -6,6 +6,7 @@ from pydantic import Field, model_validator
 
 from .characters import CharacterType
 from .contests import Pit, SimEvent
+from .dungeon import DungeonSettings, PackSpec
 from .duties import Duties
 from .faults import Key
 from .fighting import CombatSettings
@@ -133,6 +134,8 @@ class Scenario(Record):
     steps: dict[str, dict[str, Any]] = Field({}, description="Each step's tuning in every tree.")
     formations: dict[Name, Formation] = Field({}, description="By name.")
     actors: list[ActorSpec] = Field([], description="Who is there at the start.")
+    dungeon: DungeonSettings = Field(DungeonSettings(), description="How packs get about.")
+    packs: list[PackSpec] = Field([], description="The dungeon packs that are there at the start.")
     population: Population = Field(Population(), description="The spawn manager, and views.")
     variables: Variables = Field({}, description="By name: what each is at the start.")
     budget: Budget = Field(Budget(), description="The one in force at the start.")
@@ -171,6 +174,7 @@ class Scenario(Record):
     def side_names(self) -> list[str]:
         sided = [
             *(spec for _, spec in self.duties()),
+            *self.packs,
             *self.templates.values(),
             *self.channels.values(),
             *self.summons.values(),

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterator
 from typing import Any, get_args
 
+from .dungeon import named_packs
 from .faults import Complaint, Key, unknown
 from .inheritance import validate
 from .maps import CONSOLE_TAGS, WHOLE_MAP, AlarmLevel, ConsoleState
@@ -26,7 +27,10 @@ def check_script(
 ) -> Iterator[Complaint]:
     ground = scenario.map
     spawned = [entry.get("name") for entry in scenario.script if entry.get("do") == "spawn"]
+    packs = named_packs(scenario.packs, scenario.script)
+    spawned += [name for pack in packs.values() for name in pack.member_names()]
     known: Known = {
+        "pack": packs,
         "actor": dict.fromkeys([*actors, *(name for name in spawned if isinstance(name, str))]),
         "node": ground.nodes,
         "area": [WHOLE_MAP, *ground.areas],

@@ -12,6 +12,7 @@ AWARENESS = list(enumeration("AWARENESS"))
 SENSES = list(enumeration("SENSE"))
 STANDINGS = list(enumeration("STANDING"))
 FULL_DETECTION = 0xFFFF
+DEFINITE, SMELL = AWARENESS.index("definite"), SENSES.index("smell")
 
 
 class Fact(NamedTuple):
@@ -87,6 +88,24 @@ class Minds:
     def friends(self, slot: int) -> list[Fact]:
         last = (slot + 1) * Limit.FACTS - 1
         return [self._fact(last - index) for index in range(self._friends[slot])]
+
+    def in_sight(self, slot: int) -> list[tuple[int, Point]]:
+        """The enemies that it sees and has recognised, and where. Quicker than `enemies`."""
+        (left, top), first = self._origin, slot * Limit.FACTS
+        return [
+            (self._who[row], (left + self._x[row], top + self._y[row]))
+            for row in range(first, first + self._enemies[slot])
+            if self._visible[row] and self._awareness[row] == DEFINITE
+        ]
+
+    def scents(self, slot: int, since: int) -> list[Point]:
+        """Where it has smelt enemies, from that tick on."""
+        (left, top), first = self._origin, slot * Limit.FACTS
+        return [
+            (left + self._x[row], top + self._y[row])
+            for row in range(first, first + self._enemies[slot])
+            if self._sense[row] == SMELL and self._sensed_at[row] >= since
+        ]
 
     def mark_startled(self, actor: int, about: int) -> None:
         if (row := self._fact_row(actor, about)) >= 0:

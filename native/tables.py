@@ -38,6 +38,7 @@ class Tables:
         self.heading_x, self.heading_y = self.pair("bodies.heading")
         self.placed = self.whole("bodies.placed")
         self.travelling = self.whole("bodies.travelling")
+        self.gear = self.whole("orders.gear")
         self.gait = self.whole("bodies.gait")
         self.target = self.whole("focuses.target")
         self.quarry_x, self.quarry_y = self.pair("focuses.quarry")

@@ -14,7 +14,7 @@ from ..config.values import ActorRef, Box, Place, Record, Seconds, Whole
 from ..native import SLOT_BITS, enumeration
 from ..native.map import ALL_LINKS
 from ..protocol.frames import array
-from ..systems import ambient, bands
+from ..systems import ambient, bands, packs
 from ..systems.alarms import Alarms
 from ..systems.ambient import explain
 from ..systems.combat import fighting
@@ -80,7 +80,8 @@ class Why(Query):
     `select` in force and those `waiting`, the `disturbance` that it is following up, the `alarm`
     level that it knows of, all that it knows (`facts`), and the `path` that it has yet to walk.
     Of its fight: the `range` case, the `behaviour`, its `ring_place` and the weights of its
-    `techniques`. Also its `traits`, `tags`, `items` and `buffs`."""
+    `techniques`. Also its `traits`, `tags`, `items` and `buffs`, and its `pack` as `packs`
+    gives it."""
 
     actor: ActorRef = Field(description="A name or an id.")
 
@@ -91,6 +92,7 @@ class Why(Query):
             why(Planning.current(), npc)
             | fighting(npc)
             | {
+                "pack": packs.pack_of(npc),
                 "select": npc.tracker.select,
                 "disturbance": lead
                 and {
@@ -291,6 +293,23 @@ class Bands(Query):
         ]
 
 
+class Packs(Query):
+    """A list of dungeon packs, each with its `name`, `side`, `square` (column and row), that
+    square's centre `at` and `width`, its `heading`, `behaviour` and the `reason` for it, where it
+    takes the `party` to be, whether it is `frozen`, the ticks to its `next_event`, and its
+    `creatures` with their `quarters` and their own `next_event`."""
+
+    area: Box | None = Field(None, description="Only those in this, as x0, y0, x1, y1.")
+
+    def answer(self, stage: Stage) -> Any:
+        dungeon = packs.Packs.current().dungeon
+        return [
+            packs.describe(pack)
+            for pack in dungeon.packs.values()
+            if _holds(self.area, *dungeon.squares.centre(pack.square))
+        ]
+
+
 class Digest(Query):
     """A hex string that covers the whole state of the world."""
 
@@ -317,6 +336,7 @@ QUERIES: dict[str, type[Query]] = {
         Population,
         Spawners,
         Bands,
+        Packs,
         Digest,
     )
 }

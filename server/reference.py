@@ -9,6 +9,7 @@ from pydantic_core import to_jsonable_python
 from ..config import (
     characters,
     contests,
+    dungeon,
     duties,
     fighting,
     kit,
@@ -58,6 +59,8 @@ TABLES: dict[str, type[BaseModel]] = {
     "`[[actors]]`": scenario.ActorSpec,
     "a waypoint": duties.Waypoint,
     "`[formations.NAME]`": scenario.Formation,
+    "`[dungeon]`": dungeon.DungeonSettings,
+    "`[[packs]]`": dungeon.PackSpec,
     "`[population]`": population.Population,
     "`[budget]` and `[budgets.NAME]`": population.Budget,
     "`[templates.NAME]`": population.Template,

@@ -12,6 +12,7 @@ from .kits import Kits
 from .mounts import Mounts
 from .movement import Aim, Avoidance, Movement
 from .npc import Npc
+from .packs import Packs
 from .planner import Planning
 from .population import Buddies, Deaths, Script, Spawning
 from .senses import Alerting, Markers, Senses
@@ -29,6 +30,7 @@ SCHEDULE: dict[str, type[System]] = {
     "sim_events": Contests,
     "senses": Senses,
     "alertness": Alerting,
+    "packs": Packs,
     # The NPC update
     "targeting": Targeting,
     "circles": Circles,

@@ -165,6 +165,7 @@ static Vec keep_space(const Crowd *crowd, const Contact *other) {
     f64 lacking = other->touching + w->settings.personal_space - other->distance;
     if (lacking <= 0 || relation_of(w, crowd->slot, other->slot) == RELATION_HOSTILE)
         return vec(0, 0);
+    if (w->focuses[crowd->slot].pack) return vec(0, 0); // its quarter is all the room it needs
     return scale(other->normal, -lacking * SPACING_RATE);
 }
 

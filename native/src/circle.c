@@ -28,7 +28,8 @@ static void set_role(World *w, u32 slot, u8 role) {
 
 static bool claims(const World *w, u32 slot) {
     const TypeTuning *is = &type_of(w, slot)->is;
-    return is_absorbed(w, slot) && !is->player &&
+    // Those in a pack strike on timers of their own, and take no turns.
+    return is_absorbed(w, slot) && !is->player && !w->focuses[slot].pack &&
            !(is->conducts[w->vigours[slot].range] & CONDUCT_ABSTAINS);
 }
 

@@ -5,6 +5,7 @@
 #include "dodging.h"
 #include "hearing.h"
 #include "lines.h"
+#include "shooting.h"
 #include "world.h"
 
 // A shot that misses flies on to this multiple of the weapon's reach.
@@ -79,6 +80,8 @@ static bool fly(World *w, Projectile *shot) {
         Handle near = w->identities[w->gathered.items[i]].handle;
         bool own = near == shot->shooter ||
                    (shot->shooter && w->attachments[slot_of(near)].partner == shot->shooter);
+        own |=
+            is_alive(w, shot->shooter) && shooting_passes(w, slot_of(shot->shooter), slot_of(near));
         f64 share = own ? 2 : meets(w, shot, step, climb, w->gathered.items[i]);
         if (share <= 1 && share < first) first = share, victim = near;
     }

@@ -101,6 +101,7 @@
     X(u32, aim_until, 0)                                                                           \
     X(u32, ready_at, 0)          /* when the weapon can next be used */                            \
     X(u32, chase_since, 0)       /* when it took this target, or last attacked */                  \
+    X(u32, pack, 0)              /* the id of its dungeon pack, or 0 */                            \
     X(u16, in_hand, MAX_WEAPONS)                                                                   \
     X(u8, role, ROLES)                                                                             \
     X(u8, ring_bearing, 0)       /* of its place from its target, in 256ths of a circle */         \

@@ -21,6 +21,10 @@ f64 shooting_mark_height(const World *w, u32 slot, u32 other) {
     return w->bodies[other].z + type_of(w, other)->is.height * weapon_of(w, slot)->is.aim_point;
 }
 
+bool shooting_passes(const World *w, u32 slot, u32 other) {
+    return w->focuses[slot].pack && w->focuses[slot].pack == w->focuses[other].pack;
+}
+
 bool shooting_friend_in_line(World *w, u32 slot, Vec from, Vec to, f64 to_z) {
     const u8 *relations = w->relations[w->identities[slot].side];
     Vec line = sub(to, from);
@@ -31,7 +35,7 @@ bool shooting_friend_in_line(World *w, u32 slot, Vec from, Vec to, f64 to_z) {
         Handle handle = w->identities[near].handle;
         if (relations[w->identities[near].side] == RELATION_HOSTILE || near == slot) continue;
         if (handle == w->focuses[slot].target || handle == w->ledgers[slot].blow_target) continue;
-        if (handle == w->attachments[slot].partner) continue;
+        if (handle == w->attachments[slot].partner || shooting_passes(w, slot, near)) continue;
         const Body *body = &w->bodies[near];
         f64 share = dot(sub(body->at, from), line) / greater(dot(line, line), 1e-9);
         f64 z = from_z + (to_z - from_z) * share;

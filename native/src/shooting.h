@@ -19,3 +19,5 @@ void shooting_sample(World *w, u32 slot);
 // When its `blow_at`, and its `ends_at`, have come.
 void shooting_loose(World *w, u32 slot);
 void shooting_finish(World *w, u32 slot);
+// A shot passes the shooter's own pack, or its back row could never shoot.
+bool shooting_passes(const World *w, u32 slot, u32 other);

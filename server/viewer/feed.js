@@ -4,7 +4,7 @@ import { byId, make, show, words } from "./dom.js";
 
 const MOST_KEPT = 2000;
 const MOST_SHOWN = 80;
-const UNSAID = ["seq", "tick", "kind", "actor", "thing", "target", "by", "door", "state", "at", "line", "level", "cause", "console", "area", "elevated", "what", "lure", "action", "technique", "ability", "buff", "item", "how", "set", "sim_event"];
+const UNSAID = ["seq", "tick", "kind", "actor", "thing", "target", "by", "door", "state", "at", "line", "level", "cause", "console", "area", "elevated", "what", "lure", "action", "technique", "ability", "buff", "item", "how", "set", "sim_event", "pack", "behaviour", "reaction", "spell"];
 const VERBS = {
   alarm: ({ area }) => `raised the alarm${area ? ` in ${area}` : ""}:`,
   alarm_level: ({ area, level }) => `alarm in ${area}: ${words(level)}`,
@@ -13,6 +13,10 @@ const VERBS = {
   context_action: ({ action }) => words(action),
   disturbed: ({ cause }) => `disturbed (${words(cause)})`,
   lure: ({ what, state }) => `${what} ${state}`,
+  pack: ({ pack, state }) => `pack ${pack} ${state}`,
+  pack_behaviour: ({ pack, behaviour }) => `pack ${pack}: ${behaviour}`,
+  pack_reaction: ({ pack, reaction }) => `pack ${pack} reacts: ${reaction}`,
+  cast: ({ spell }) => `cast ${spell} at`,
   talk: ({ line }) => `says “${line}”`,
   technique: ({ technique }) => `${words(technique)} at`,
   ability: ({ ability }) => `used ${ability}`,

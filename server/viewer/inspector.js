@@ -49,6 +49,7 @@ function mind(why, rate) {
   return [
     heading("Plan stack"),
     make("p", { id: "stack" }, why.stack.join(" › ") || "nothing"),
+    ...(why.pack ? [row(`Pack ${why.pack.name}`, why.pack.frozen ? "frozen" : `${why.pack.behaviour}: ${why.pack.reason}`)] : []),
     ...(why.disturbance ? [row("Following up", `${words(why.disturbance.cause)} at ${why.disturbance.at.map(Math.round).join(", ")}`)] : []),
     ...(why.waiting.length ? [row("Waiting its turn", words(why.waiting.join(", ")))] : []),
     heading(why.select ? `Threats (target by ${words(why.select)})` : "Threats"),

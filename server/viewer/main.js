@@ -45,6 +45,7 @@ class Viewer {
   security = null;
   traces = NO_TRACES;
   living = { population: null, spawners: [], bands: [] };
+  packs = [];
   #polls = 0;
   // By actor: its last talk event.
   said = new Map();
@@ -144,6 +145,7 @@ class Viewer {
     this.status = await client.request({ op: "status" });
     this.security = await client.query("security");
     this.traces = this.interest.thinned ? NO_TRACES : await client.query("traces", { area: this.camera.area(0.2) });
+    this.packs = this.interest.thinned ? [] : await client.query("packs", { area: this.camera.area(0.2) });
     if (this.#polls++ % SLOW_POLLS === 0) await this.#askAboutPopulation();
     await this.interest.keepUp(this);
     await this.#askAboutSelected();
@@ -272,7 +274,7 @@ class Viewer {
     const actor = this.subject && (mirror.actors.get(selected) ?? this.subject.actor);
     const subject = actor && { actor, pose: mirror.pose(actor, now), type: types[actor.type], why: this.subject.why };
     this.#moveCamera(subject, now);
-    const scene = { pen, ground, mirror, types, sides, selected, player, subject, security, traces, living, said, now, rate: welcome.rate };
+    const scene = { pen, ground, mirror, types, sides, selected, player, subject, security, traces, living, said, now, packs: this.packs, rate: welcome.rate };
     this.camera.begin(pen.context);
     ground.draw(pen);
     const overlays = OVERLAYS.filter(({ on, ofSelected }) => on && (subject || !ofSelected));

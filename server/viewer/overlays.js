@@ -6,6 +6,7 @@
 
 import { COMBAT_OVERLAYS } from "./combat.js";
 import { outline } from "./ground.js";
+import { PACK_OVERLAYS } from "./packs.js";
 import { POPULATION_OVERLAYS } from "./population.js";
 import { STEALTH_OVERLAYS, drawCones } from "./stealth.js";
 
@@ -98,4 +99,5 @@ export const OVERLAYS = [
   ...STEALTH_OVERLAYS,
   ...COMBAT_OVERLAYS,
   ...POPULATION_OVERLAYS,
+  ...PACK_OVERLAYS,
 ];

@@ -101,6 +101,7 @@ class Deaths(System):
             if actor.own_kit:
                 Kits.current().strip(actor)
             bands.mourn(actor)
+            stage.report_loss(actor)
             stage.tables.conditions[slot] &= LASTING
             tracker, alertness = actor.tracker, actor.alertness
             alertness.lingering = tracker.select = tracker.pending = alertness.disturbance = (
@@ -137,6 +138,7 @@ class Deaths(System):
     def remove(self, actor: Actor, before_senses: bool = False) -> None:
         Planning.current().reset(actor, "removed")
         Bands.current().leave(actor)
+        self.stage.report_loss(actor)
         release(actor)
         Mounts.current().part(actor)
         self._forget_corpse(actor)
@@ -152,6 +154,7 @@ def change_side(actor: Actor, side: str, stays_ambient: bool = False) -> None:
     if side == actor.side:
         return
     Bands.current().leave(actor)
+    stage.report_loss(actor)
     stage.core.actors.set_side(actor.handle, stage.side_index(side))
     Mounts.current().share_side(actor)
     if not stays_ambient:

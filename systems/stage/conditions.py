@@ -43,6 +43,7 @@ class Is:
     HAS_ERRAND: Final = _declare("has_errand", "has no order to move", "has an order to move")
     HAS_ROUTE: Final = _declare("has_route", "has no route", "has a route")
     HAS_PATROL: Final = _declare("has_patrol", "has no area to patrol", "has an area to patrol")
+    IN_PACK: Final = _declare("in_pack", "is in no pack", "is in a pack")
     IN_BAND: Final = _declare("in_band", "follows no leader", "follows a leader")
     STEERED: Final = _declare("steered", "is not being steered", "is being steered")
     TARGET_LOST: Final = _declare("target_lost", "has not lost a target", "has lost its target")

@@ -195,6 +195,10 @@ class Stage:
         self.actors[actor.slot] = None
         esper.delete_entity(actor.entity, immediate=True)
 
+    def report_loss(self, actor: Actor) -> None:
+        for system in self.systems.values():
+            system.lose(actor)
+
     def at(self, slot: int) -> Actor:
         """For a slot that a pass has just listed."""
         actor = self.actors[slot]
@@ -267,6 +271,9 @@ class System(esper.Processor):
     def populate(self) -> list[Complaint]:
         """Brings in what the scenario starts with, and says what there was no room for."""
         return []
+
+    def lose(self, actor: Actor) -> None:
+        """Called when an actor has died, and before one is removed or changes side."""
 
     def saved(self) -> Any:
         """Its own part of a snapshot: plain data and components. None if it has none."""

@@ -26,6 +26,7 @@ from . import (  # noqa: F401 (each declares its step)
     leave_obstacle,
     nodes,
     outbursts,
+    pack_quarter,
     patrol,
     reactions,
     reeling,

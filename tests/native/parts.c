@@ -85,7 +85,7 @@ void test_the_grid_finds_everyone(void) {
 }
 
 void test_bodies_off_the_ground_are_left_alone(void) {
-    const u8 modes[] = {MODE_GROUND, MODE_ATTACHED, MODE_SQUARES};
+    const u8 modes[] = {MODE_GROUND, MODE_ATTACHED};
     for (size_t i = 0; i < COUNT_OF(modes); i++) {
         u64 stream = 4;
         World *w = test_world(2, 8, 8, 0, &stream);

@@ -290,6 +290,8 @@ def random_command(rng, world):
         "formation": rng.choice(["mob", "bodyguard"]),
         "order": rng.choice(["follow", "hold", "attack"]),
         "lines": ["one"],
+        "pack": rng.choice([pack["name"] for pack in world.query({"what": "packs"})] or ["a"]),
+        "creatures": rng.choices(["gnawer", "shellback", "filcher", "gloom_cantor"], k=3),
         "channel": rng.choice(["raiders", "rovers", "wolves"]),
         "count": rng.randint(1, 4),
         "summon": rng.choice(["plain", "gang", "lurkers"]),

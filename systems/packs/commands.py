@@ -1,0 +1,74 @@
+"""The commands that bring packs in, freeze them and bump them."""
+
+from pydantic import Field
+
+from ...components.packs import Pack
+from ...config.dungeon import PackSpec
+from ...config.faults import quote
+from ...config.values import ActorRef, Seconds
+from ..stage import Command, CommandError, Stage, command, look_up, names
+from . import reactions
+from .forming import form, objection
+from .packs import Packs
+from .squares import distance
+
+
+def _chosen(name: str | None) -> list[Pack]:
+    dungeon = Packs.current().dungeon
+    return list(dungeon.packs.values()) if name is None else [look_up(dungeon.named, name, "pack")]
+
+
+@command("spawn_pack")
+class SpawnPack(PackSpec, Command):
+    """Adds a pack on a free square. The result has its name as `pack`, and its creatures' `ids`."""
+
+    def apply(self, stage: Stage) -> dict[str, object]:
+        dungeon = Packs.current().dungeon
+        if found := objection(dungeon, self):
+            raise CommandError(f"{found[0]}: {found[1]}", found[2])
+        stage.check_side(self.side)
+        pack = form(dungeon, self)
+        return {"pack": pack.name, "ids": [npc.id for npc in dungeon.bodies(pack)]}
+
+
+@command("freeze_pack")
+class FreezePack(Command):
+    """Holds a pack's events. Its creatures stand still, and can be hurt."""
+
+    pack: str | None = names("pack", "Its name. By default, every pack.", None)
+    seconds: Seconds | None = Field(None, description="By default, until `thaw_pack`.")
+
+    def apply(self, stage: Stage) -> None:
+        ticks = None if self.seconds is None else stage.ticks(self.seconds)
+        for pack in _chosen(self.pack):
+            Packs.current().freeze(pack, ticks)
+
+
+@command("thaw_pack")
+class ThawPack(Command):
+    """Lets a frozen pack go on, each event with the time that it had left."""
+
+    pack: str | None = names("pack", "Its name. By default, every pack.", None)
+
+    def apply(self, stage: Stage) -> None:
+        for pack in _chosen(self.pack):
+            if pack.frozen:
+                Packs.current().thaw(pack)
+
+
+@command("bump_pack")
+class BumpPack(Command):
+    """Says that an enemy has walked into a pack. The result says whether that has `provoked` it."""
+
+    pack: str = names("pack", "Its name.")
+    by: ActorRef = names("actor", "Who, on its square or the next.")
+
+    def apply(self, stage: Stage) -> dict[str, object]:
+        dungeon, by = Packs.current().dungeon, stage.find(self.by, "by", alive=True)
+        pack = look_up(dungeon.named, self.pack, "pack")
+        if stage.relation(dungeon.body(pack.members[0]), by) != "hostile":
+            raise CommandError(f"by: {quote(self.by)} is no enemy of the pack", "refused")
+        square = dungeon.squares.of(by.position)
+        if all(distance(square, held) > 1 for held in (pack.square, pack.leaving) if held):
+            raise CommandError(f"by: {quote(self.by)} is not next to the pack", "refused")
+        return {"provoked": not pack.frozen and reactions.bump(dungeon, pack, by)}

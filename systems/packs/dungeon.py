@@ -1,0 +1,255 @@
+"""Every pack of a world, the squares that they hold, and the moves that a pack can make."""
+
+import math
+from typing import NamedTuple
+
+import esper
+
+from ...components.packs import Member, Pack, Square
+from ...config.dungeon import Creature
+from ...config.values import Gait
+from ...native import SLOT_MASK, Point, Wake, separation
+from ..stage import Actor, Is, Stage, event
+from .quarters import OFFSETS
+from .squares import Squares, beside
+from .timeline import Timeline
+
+PACK = event(
+    "pack",
+    "Something has become of a pack.",
+    pack="Its name.",
+    state="`formed`, `frozen`, `thawed`, `teleported` or `ended`.",
+)
+BEHAVIOUR = event(
+    "pack_behaviour",
+    "A pack has taken up another behaviour.",
+    pack="Its name.",
+    behaviour="`wander`, `approach`, `attack` or `flee`.",
+    reason="Why, in words.",
+)
+# As shares of a square's side: within this a member is at its post, and this covers the square.
+AT_ITS_POST, HALF_DIAGONAL = 0.2, 0.71
+# Seconds over which the first blows of an attack are spread.
+OPENING = 0.4
+
+
+class Nature(NamedTuple):
+    """What its members make of a pack."""
+
+    move_ticks: int
+    # The type at whose speeds they all go, and the gait that takes them a square in that time.
+    gear: int
+    gait: Gait
+    wary: bool
+    all_sides: bool
+
+
+def creature_of(npc: Actor) -> Creature:
+    creature = npc.breed.spec.creature
+    assert creature is not None
+    return creature
+
+
+def has_all_sides(npc: Actor) -> bool:
+    return npc.breed.spec.sight.angle >= 360
+
+
+class Dungeon:
+    def __init__(self, stage: Stage) -> None:
+        self.stage, self.settings = stage, stage.scenario.dungeon
+        self.squares, self.timeline = Squares(stage), Timeline()
+        self.patience = stage.ticks(self.settings.patience)
+        self.packs: dict[int, Pack] = {}
+        self.last_id = 0
+        # These all follow from the packs.
+        self.named: dict[str, Pack] = {}
+        self.holders: dict[Square, Pack] = {}
+        self.places: dict[int, tuple[Pack, Member]] = {}
+        self.natures: dict[int, Nature] = {}
+        self._entities: dict[int, int] = {}
+        self.pack_ids = stage.tables.whole("focuses.pack")
+
+    def draw(self) -> float:
+        return self.stage.draw("packs")
+
+    def body(self, member: Member) -> Actor:
+        return self.stage.at(member.handle & SLOT_MASK)
+
+    def bodies(self, pack: Pack) -> list[Actor]:
+        return [self.stage.at(member.handle & SLOT_MASK) for member in pack.members]
+
+    def emit(self, pack: Pack, kind: str, /, **fields: object) -> None:
+        self.stage.events.emit(kind, self.squares.centre(pack.square), {"pack": pack.name} | fields)
+
+    # Who is in which
+
+    def enrol(self, pack: Pack) -> None:
+        self.packs[pack.id] = self.named[pack.name] = self.holders[pack.square] = pack
+        if pack.leaving:
+            self.holders[pack.leaving] = pack
+        self._entities[pack.id] = esper.create_entity(pack)
+        self.timeline.set(pack, None, pack.due)
+        for member in pack.members:
+            self.places[member.handle] = pack, member
+            self.pack_ids[member.handle & SLOT_MASK] = pack.id
+            self.body(member).set_condition(Is.IN_PACK, True)
+            self.timeline.set(pack, member, member.due)
+        self._size_up(pack)
+
+    def _size_up(self, pack: Pack) -> None:
+        bodies = self.bodies(pack)
+        slowest = max(bodies, key=lambda npc: creature_of(npc).move_ticks)
+        ticks = creature_of(slowest).move_ticks
+        walks = slowest.type.speed.walk * ticks / self.stage.rate >= self.squares.side
+        self.natures[pack.id] = Nature(
+            ticks,
+            slowest.breed.index,
+            "walk" if walks else "run",
+            any(creature_of(npc).wariness >= self.settings.wary_from for npc in bodies),
+            all(map(has_all_sides, bodies)),
+        )
+
+    def dismiss(self, npc: Actor) -> None:
+        """It goes on as an ordinary NPC, with its post where it is."""
+        pack, member = self.places.pop(npc.handle)
+        self.timeline.set(pack, member, 0)
+        pack.members.remove(member)
+        self.pack_ids[npc.slot] = 0
+        npc.set_condition(Is.IN_PACK, False)
+        if not npc.job.errand:
+            npc.job.post, npc.job.spot = npc.position, None
+        if pack.members:
+            self._size_up(pack)
+            return
+        self.emit(pack, PACK, state="ended")
+        self.timeline.set(pack, None, 0)
+        self.release(pack)
+        del self.packs[pack.id], self.named[pack.name], self.holders[pack.square]
+        del self.natures[pack.id]
+        esper.delete_entity(self._entities.pop(pack.id), immediate=True)
+
+    # Where they stand
+
+    def quarter_point(self, square: Square, quarters: int) -> Point:
+        (x, y), (across, down) = self.squares.centre(square), OFFSETS[quarters]
+        return x + across * self.squares.side, y + down * self.squares.side
+
+    def post(self, pack: Pack, member: Member) -> Point:
+        lean = member.lean
+        return (lean[0], lean[1]) if lean else self.quarter_point(pack.square, member.quarters)
+
+    def is_settled(self, pack: Pack, member: Member) -> bool:
+        away = separation(self.body(member).position, self.post(pack, member))
+        return away <= AT_ITS_POST * self.squares.side
+
+    def strangers(self, square: Square, pack: Pack | None, margin: float = 0.0) -> list[Actor]:
+        """The living who are not of the pack, on a square or within a margin of it."""
+        stage, (x, y) = self.stage, self.squares.centre(square)
+        own, half = pack.id if pack else -1, self.squares.side / 2 + margin
+        return [
+            stage.at(slot)
+            for slot in stage.core.actors.near(x, y, 2 * half * HALF_DIAGONAL)
+            if self.pack_ids[slot] != own
+            and -half <= stage.tables.x[slot] - x < half
+            and -half <= stage.tables.y[slot] - y < half
+        ]
+
+    def is_vacant(self, square: Square, pack: Pack | None) -> bool:
+        return self.holders.get(square, pack) is pack and not self.strangers(square, pack)
+
+    def shuns(self, pack: Pack, square: Square) -> bool:
+        return square in self.squares.teleporters and self.natures[pack.id].wary
+
+    def can_step(self, pack: Pack, direction: int) -> bool:
+        ahead = beside(pack.square, direction)
+        return (
+            self.squares.leads(pack.square, ahead)
+            and not self.shuns(pack, ahead)
+            and self.is_vacant(ahead, pack)
+        )
+
+    def any_step(self, pack: Pack, choices: tuple[int, ...] = (0, 1, 2, 3)) -> int | None:
+        """One of those that it can take, at random."""
+        left = list(choices)
+        while left:
+            if self.can_step(pack, direction := left.pop(int(self.draw() * len(left)))):
+                return direction
+        return None
+
+    # What a pack can do
+
+    def wait(self, pack: Pack, ticks: int, member: Member | None = None) -> None:
+        self.timeline.set(pack, member, self.stage.tick + max(ticks, 1))
+
+    def rest(self, pack: Pack) -> None:
+        self.wait(pack, self.natures[pack.id].move_ticks)
+
+    def hurry(self, pack: Pack) -> None:
+        """Brings its event forward, unless that would cut a step short."""
+        if pack.leaving is None:
+            self.wait(pack, 1)
+
+    def call(self, pack: Pack) -> None:
+        """Tells its members that their posts have changed."""
+        pending = self.stage.tables.pending
+        for member in pack.members:
+            member.lean = None
+            pending[member.handle & SLOT_MASK] |= Wake.ORDERS
+
+    def turn(self, pack: Pack, direction: int) -> None:
+        pack.facing = direction
+        self.call(pack)
+        self.wait(pack, self.stage.ticks(self.settings.turn_seconds))
+
+    def release(self, pack: Pack) -> None:
+        if pack.leaving:
+            del self.holders[pack.leaving]
+        pack.leaving, pack.waited = None, 0
+
+    def step(self, pack: Pack, direction: int) -> None:
+        self.release(pack)
+        pack.leaving, pack.square = pack.square, beside(pack.square, direction)
+        self.holders[pack.square], pack.facing = pack, direction
+        if pack.way and pack.way.pop() != pack.square:
+            pack.way = []
+        self.call(pack)
+        self.rest(pack)
+
+    def move_to(self, pack: Pack, square: Square) -> None:
+        """For one whose members are there already."""
+        self.release(pack)
+        del self.holders[pack.square]
+        pack.square, pack.way, self.holders[square] = square, [], pack
+        self.call(pack)
+
+    def teleport(self, pack: Pack) -> bool:
+        """If it is on a teleporter that takes them all, and there is room at the other end."""
+        if pack.square not in self.squares.teleporters:
+            return False
+        end, rule = self.squares.teleporters[pack.square]
+        allowed = all(self.stage.links_open_to(npc) & rule for npc in self.bodies(pack))
+        if not (allowed and self.squares.is_open(end) and self.is_vacant(end, pack)):
+            return False
+        self.move_to(pack, end)
+        for member in pack.members:
+            at = self.post(pack, member)
+            self.stage.core.actors.place(member.handle, *at, math.nan, 0, 0, False)
+        self.emit(pack, PACK, state="teleported")
+        self.rest(pack)
+        return True
+
+    def become(self, pack: Pack, behaviour: str, reason: str) -> None:
+        pack.reason = reason
+        if behaviour == pack.behaviour:
+            return
+        if pack.behaviour == "attack":
+            self.call(pack)
+        pack.behaviour, pack.way, pack.fled, pack.baffled = behaviour, [], [], 0
+        self.emit(pack, BEHAVIOUR, behaviour=behaviour, reason=reason)
+        for member in pack.members:
+            member.victim = 0
+            if behaviour == "attack":
+                # Not all in the same tick.
+                self.wait(pack, 1 + int(self.draw() * self.stage.ticks(OPENING)), member)
+            else:
+                self.timeline.set(pack, member, 0)

@@ -1,0 +1,88 @@
+"""Brings a pack into the world, or says why it cannot come."""
+
+from ...components.packs import Member, Pack
+from ...config.dungeon import SIZES, PackSpec
+from ...config.faults import quote, unknown
+from ...config.values import LONGEST_NAME
+from ..planner import Planning
+from ..population.spawning import spawn
+from ..stage import Is
+from .dungeon import PACK, Dungeon
+from .quarters import arrange
+
+# A field, what is wrong with it, and the code of the error.
+Objection = tuple[str, str, str]
+
+
+def objection(dungeon: Dungeon, spec: PackSpec) -> Objection | None:
+    return _to_creatures(dungeon, spec) or _to_place(dungeon, spec) or _to_name(dungeon, spec)
+
+
+def _to_creatures(dungeon: Dungeon, spec: PackSpec) -> Objection | None:
+    stage, quarters = dungeon.stage, 0
+    for name in spec.creatures:
+        if name not in stage.breeds:
+            return "creatures", unknown("type", name, stage.breeds), "not_found"
+        breed = stage.breeds[name]
+        if breed.spec.creature is None or not (
+            Planning.current().trees[breed.tree].needed & Is.IN_PACK
+        ):
+            needs = 'a creature part, and "keep_quarter" in its tree: extend "creature"'
+            return "creatures", f"{quote(name)} cannot be in a pack (it needs {needs})", "refused"
+        size = breed.spec.creature.size
+        widest = dungeon.squares.side / (2 if size == "whole" else 4)
+        if breed.spec.body.radius > widest:
+            hint = f"its radius may be {widest:g} at most"
+            return "creatures", f"{quote(name)} is too wide for a {size} square ({hint})", "refused"
+        quarters += SIZES[size]
+    if quarters > SIZES["whole"]:
+        problem = f"the pack is too large for its square: it takes {quarters} quarters of 4"
+        return "creatures", problem, "refused"
+    if len(stage.by_id) + len(spec.creatures) > (most := stage.scenario.limits.actors):
+        return "creatures", f"the world is full: limits.actors is {most}", "limit"
+    return None
+
+
+def _to_place(dungeon: Dungeon, spec: PackSpec) -> Objection | None:
+    stage = dungeon.stage
+    if isinstance(spec.at, str) and spec.at not in stage.nodes:
+        return "at", unknown("node", spec.at, stage.nodes), "not_found"
+    square = dungeon.squares.of(stage.locate(spec.at))
+    where = "the square round [{:g}, {:g}]".format(*dungeon.squares.centre(square))
+    if not dungeon.squares.is_open(square):
+        return "at", f"{where} is off the map, or has a wall, a shut door or a hazard", "refused"
+    return None if dungeon.is_vacant(square, None) else ("at", f"{where} is taken", "refused")
+
+
+def _to_name(dungeon: Dungeon, spec: PackSpec) -> Objection | None:
+    if spec.name in dungeon.named:
+        return "name", f"{quote(spec.name)} is taken", "refused"
+    for name in spec.member_names():
+        if name in dungeon.stage.by_name:
+            return "name", f"{quote(name)}, for one of its creatures, is taken", "refused"
+        if len(name.encode()) > LONGEST_NAME:
+            return "name", "is too long to take a number after it", "invalid"
+    return None
+
+
+def form(dungeon: Dungeon, spec: PackSpec) -> Pack:
+    """For one to which there is no objection."""
+    stage, facing = dungeon.stage, round(spec.heading / 90) % 4
+    square = dungeon.squares.of(stage.locate(spec.at))
+    breeds, names = [stage.breeds[name] for name in spec.creatures], iter(spec.member_names())
+    places = arrange([breed.spec.creature for breed in breeds if breed.spec.creature], facing)
+    members = []
+    for breed, place in zip(breeds, places, strict=True):
+        at = dungeon.quarter_point(square, place)
+        npc = spawn(stage, breed, spec.side, at, 90.0 * facing, next(names, None))
+        members.append(Member(npc.handle, place))
+    dungeon.last_id += 1
+    while spec.name is None and f"pack-{dungeon.last_id}" in dungeon.named:
+        dungeon.last_id += 1
+    pack = Pack(dungeon.last_id, spec.name or f"pack-{dungeon.last_id}", square, facing, members)
+    dungeon.enrol(pack)
+    dungeon.emit(pack, PACK, state="formed")
+    # It has a look round first, and packs that form together do not step together.
+    spread = int(dungeon.draw() * dungeon.natures[pack.id].move_ticks)
+    dungeon.wait(pack, stage.ticks(dungeon.settings.turn_seconds) + spread)
+    return pack

@@ -1,0 +1,109 @@
+"""The step of a creature in a pack."""
+
+from ...components.packs import Member, Pack
+from ...native import Wake, enumeration
+from ..npc import Npc
+from ..packs import Packs
+from ..packs.dungeon import creature_of
+from ..packs.packs import CALLED_AWAY
+from ..planner import Done, Outcome, Step, StepTuning, Wait, step
+from ..stage import Actor, Is, event
+
+CAST = event("cast", "A creature has cast a spell.", target="At whom.", spell="Its name.")
+NEWS = Wake.HURT | Wake.TARGET | Wake.SIGHTED
+MOVES_IT = Wake.ORDERS | Wake.DISPLACED | Wake.TIME
+WAITING = Wait(NEWS | Wake.ORDERS | Wake.DISPLACED)
+HARMFUL, ATTACK = enumeration("CELL")["harmful"], enumeration("BRANCH")["attack"]
+# In metres: nearer to its post than this, it stays where it is.
+NEAR_ENOUGH = 0.1
+# Seconds between two looks at whether it is out of the fire.
+BURNING = 0.1
+
+
+@step("keep_quarter", needs=Is.IN_PACK, forbids=CALLED_AWAY)
+class KeepQuarter(Step[StepTuning]):
+    """Keeps its quarter of its pack's square, and attacks when its timer says so."""
+
+    def start(self, npc: Npc) -> Outcome:
+        if place := Packs.current().dungeon.places.get(npc.handle):
+            place[1].victim = 0  # picked before it was interrupted
+        return self.resume(npc, Wake.HURT | Wake.ORDERS)
+
+    def resume(self, npc: Npc, woke: int) -> Outcome:
+        packs = Packs.current()
+        if npc.handle not in packs.dungeon.places:
+            return Done("has left its pack")
+        pack, member = packs.dungeon.places[npc.handle]
+        if woke & NEWS:
+            packs.heed(pack, woke)
+        if pack.frozen:
+            npc.state.clear()
+            npc.stand()
+            npc.face(npc.heading)
+            return WAITING
+        if "spell" in npc.state:
+            if npc.now < npc.state["at"]:
+                return Wait(WAITING.until, npc.state["at"] - npc.now)
+            self._loose(npc, npc.state.pop("spell"), npc.state.pop("victim"))
+        victim, member.victim = npc.stage.holder_of(member.victim), 0
+        if victim and victim.alive:
+            return self._attack(npc, pack, member, victim)
+        if woke & MOVES_IT or npc.has(Is.OBSTRUCTED):
+            return self._take_post(npc, pack, member)
+        return WAITING
+
+    def stop(self, npc: Npc, reason: str) -> None:
+        if not npc.has(Is.RIDING):
+            npc.stage.tables.gear[npc.slot] = npc.breed.index
+        if npc.has(CALLED_AWAY):
+            Packs.current().lose(npc)
+
+    def _take_post(self, npc: Npc, pack: Pack, member: Member) -> Outcome:
+        dungeon = Packs.current().dungeon
+        post, nature = dungeon.post(pack, member), dungeon.natures[pack.id]
+        npc.stage.tables.gear[npc.slot] = nature.gear
+        npc.face(90 * pack.facing)
+        away = npc.distance_to(post)
+        if npc.has(Is.OBSTRUCTED):
+            if npc.stage.core.map.flags(*npc.position) & HARMFUL and away > NEAR_ENOUGH:
+                # A path would take each to its own nearest way out, and part the pack.
+                npc.stand()
+                npc.desire(npc.bearing_to(post), gait="run")
+                return Wait(WAITING.until, BURNING)
+            npc.set_condition(Is.OBSTRUCTED, False)
+        if away > NEAR_ENOUGH:
+            # Within its square it sidles, so as not to take its eyes off the party.
+            sidles = pack.leaving is None and away < dungeon.squares.side
+            npc.go_to(post, nature.gait, aimed=sidles)
+        else:
+            npc.stand()
+        return WAITING
+
+    def _attack(self, npc: Npc, pack: Pack, member: Member, victim: Actor) -> Outcome:
+        stage, fighting = npc.stage, npc.stage.core.fighting
+        if member.spell and (spell := stage.armoury.weapons[stage.armoury.named[member.spell]]):
+            self._spend(npc, "cast", spell.duration, spell.interval)
+            npc.state.update(spell=member.spell, victim=victim.handle, at=npc.now + spell.wind_up)
+            return Wait(WAITING.until, spell.wind_up)
+        weapon = npc.in_hand
+        if weapon.kind == "ranged":
+            fighting.shoot(npc.handle, victim.handle, 0, 0, 0)
+        elif creature_of(npc).steals and Packs.current().steal(pack, npc, victim):
+            self._spend(npc, "steal", weapon.duration, weapon.interval)
+        elif (technique := fighting.draw_technique(npc.handle, victim.handle, ATTACK)) >= 0:
+            fighting.perform(npc.handle, victim.handle, technique)
+        else:
+            npc.look_at(victim.position)  # none of its techniques goes that way
+            return WAITING
+        # A technique may carry it out of its quarter.
+        return Wait(WAITING.until, weapon.duration)
+
+    def _spend(self, npc: Npc, action: str, seconds: float, interval: float) -> None:
+        npc.act(action, seconds)
+        npc.stage.tables.ready_at[npc.slot] = npc.stage.tick + npc.stage.ticks(interval)
+
+    def _loose(self, npc: Npc, spell: str, victim: int) -> None:
+        stage = npc.stage
+        target = stage.holder_of(victim)
+        if target and stage.core.fighting.conjure(npc.handle, victim, stage.armoury.named[spell]):
+            npc.emit(CAST, target=target.id, spell=spell)
