@@ -40,6 +40,8 @@ class Pack:
     frozen: bool = False
     # The square that it keeps until all have left it.
     leaving: Square | None = None
+    # When its members begin that step.
+    sets_off: int = 0
     # Ticks that it has waited for a member, or for room.
     waited: int = 0
     # Where the party last was, and who was seen there.

@@ -4,7 +4,7 @@ import { byId, make, show, words } from "./dom.js";
 
 const MOST_KEPT = 2000;
 const MOST_SHOWN = 80;
-const UNSAID = ["seq", "tick", "kind", "actor", "thing", "target", "by", "door", "state", "at", "line", "level", "cause", "console", "area", "elevated", "what", "lure", "action", "technique", "ability", "buff", "item", "how", "set", "sim_event", "pack", "behaviour", "reaction", "spell"];
+const UNSAID = ["seq", "tick", "kind", "actor", "thing", "target", "by", "door", "state", "at", "line", "level", "cause", "console", "area", "elevated", "what", "lure", "action", "technique", "ability", "buff", "item", "how", "set", "sim_event", "pack", "reaction", "spell"];
 const VERBS = {
   alarm: ({ area }) => `raised the alarm${area ? ` in ${area}` : ""}:`,
   alarm_level: ({ area, level }) => `alarm in ${area}: ${words(level)}`,
@@ -14,7 +14,7 @@ const VERBS = {
   disturbed: ({ cause }) => `disturbed (${words(cause)})`,
   lure: ({ what, state }) => `${what} ${state}`,
   pack: ({ pack, state }) => `pack ${pack} ${state}`,
-  pack_behaviour: ({ pack, behaviour }) => `pack ${pack}: ${behaviour}`,
+  pack_behaviour: ({ pack, behaviour, reason }) => `pack ${pack} ${reason}: ${behaviour}`,
   pack_reaction: ({ pack, reaction }) => `pack ${pack} reacts: ${reaction}`,
   cast: ({ spell }) => `cast ${spell} at`,
   talk: ({ line }) => `says “${line}”`,
@@ -58,7 +58,7 @@ export class Feed {
       if (event.target) parts.push(name(event.target));
       if (event.by) parts.push(`by ${name(event.by)}`);
       for (const [key, value] of Object.entries(event)) {
-        if (UNSAID.includes(key) || value === null) continue;
+        if (UNSAID.includes(key) || value === null || event.kind === "pack_behaviour") continue;
         parts.push(`(${key} ${key === "told" ? value.map(name).join(", ") : value})`);
       }
       const place = mirror.things.get(event.thing) ?? find(event.actor) ?? find(event.target);

@@ -78,9 +78,13 @@ def wander(dungeon: Dungeon, pack: Pack) -> None:
 
 def approach(dungeon: Dungeon, pack: Pack) -> None:
     seen = look(dungeon, pack)
-    if seen and _in_range(dungeon, pack):
+    if not _in_range(dungeon, pack):
+        _close_in(dungeon, pack, seen)
+    elif seen:
         dungeon.become(pack, "attack", "has the party in range")
         _press(dungeon, pack)
+    elif (direction := toward_party(dungeon, pack)) != pack.facing:
+        dungeon.turn(pack, direction)  # its last step has left it looking another way
     else:
         _close_in(dungeon, pack, seen)
 
@@ -98,16 +102,17 @@ def _close_in(dungeon: Dungeon, pack: Pack, seen: bool) -> None:
             return dungeon.turn(pack, facing)
         return dungeon.rest(pack)
     dungeon.become(pack, "wander", "found nobody there" if there else "has lost the way")
-    pack.baffled, pack.waited = 0 if there else dungeon.patience, 0
+    pack.baffled = 0 if there else dungeon.patience
     return dungeon.rest(pack)
 
 
 def attack(dungeon: Dungeon, pack: Pack) -> None:
     seen = look(dungeon, pack)
-    if seen and _in_range(dungeon, pack):
-        assert pack.party is not None
+    assert pack.party is not None
+    ranges = _ranges(dungeon, pack)
+    if seen and reaches(pack, pack.party, max(ranges)):
         # Those who can only bite are taken closer, with a pause for the others' shots.
-        outranged = not reaches(pack, pack.party, min(_ranges(dungeon, pack)))
+        outranged = not reaches(pack, pack.party, min(ranges))
         pause = pack.waited < 2 * dungeon.natures[pack.id].move_ticks
         if not outranged or pause or not _step_toward(dungeon, pack, pack.party):
             _press(dungeon, pack)
@@ -115,7 +120,6 @@ def attack(dungeon: Dungeon, pack: Pack) -> None:
         dungeon.turn(pack, direction)
     else:
         dungeon.become(pack, "approach", "is out of range" if seen else "has lost sight of it")
-        pack.waited = 0
         _close_in(dungeon, pack, seen)
 
 

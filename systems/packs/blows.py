@@ -5,22 +5,25 @@ from ...native import Wake, separation
 from ..stage import REELING, Actor
 from .behaviours import toward_party
 from .dungeon import Dungeon, creature_of, has_all_sides
-from .party import attack_range, is_ranged, reaches, sees, spell_range
+from .party import attack_range, is_ranged, reaches, spell_range, spell_weapon
 from .quarters import ROWS, free_place, wheeled
 from .squares import distance
 
 STAY_BACK_CHANCE = 3 / 4
-# In seconds: before one who could do nothing tries again, and the most that is added to a timer.
-RETRY, RAGGED = 0.2, 0.25
+# Seconds before it tries again: if it was not yet in place, and if the party was too far off.
+RETRY, OUT_OF_RANGE = 0.2, 0.5
+# Up to this many seconds are added to its timer, so that a pack does not strike in unison.
+RAGGED = 0.25
 # One who must lean out of its quarter comes to within this share of its reach.
 LEANS_TO = 0.8
 
 
 def act(dungeon: Dungeon, pack: Pack, member: Member) -> None:
     stage, npc = dungeon.stage, dungeon.body(member)
-    busy = stage.tables.travelling[npc.slot] or npc.has(REELING)
+    called = stage.tables.pending[npc.slot] & Wake.ORDERS or stage.tick <= pack.sets_off
+    busy = called or stage.tables.travelling[npc.slot] or npc.has(REELING)
     if (unready := stage.tables.ready_at[npc.slot] - stage.tick) > 0:
-        dungeon.wait(pack, unready + int(dungeon.draw() * stage.ticks(RAGGED)), member)
+        dungeon.wait(pack, unready, member)
     else:
         dungeon.wait(pack, stage.ticks(RETRY if busy else _try(dungeon, pack, member, npc)), member)
 
@@ -28,7 +31,7 @@ def act(dungeon: Dungeon, pack: Pack, member: Member) -> None:
 def _try(dungeon: Dungeon, pack: Pack, member: Member, npc: Actor) -> float:
     """Returns the seconds until its next event."""
     if pack.party is None or not reaches(pack, pack.party, attack_range(dungeon, npc)):
-        return RETRY
+        return OUT_OF_RANGE
     creature, front, ranged = creature_of(npc), toward_party(dungeon, pack), is_ranged(npc)
     # Against one who has pushed in among them, there are no rows.
     if pack.party != pack.square:
@@ -48,7 +51,8 @@ def _try(dungeon: Dungeon, pack: Pack, member: Member, npc: Actor) -> float:
         return RETRY
     member.victim, member.spell = victim.handle, _pick_spell(dungeon, pack, npc)
     npc.signal(Wake.ORDERS)
-    return RETRY
+    weapon = spell_weapon(dungeon, member.spell) if member.spell else npc.in_hand
+    return weapon.interval + dungeon.draw() * RAGGED
 
 
 def _shift(dungeon: Dungeon, pack: Pack, member: Member, front: int, back: bool) -> bool:
@@ -61,27 +65,29 @@ def _shift(dungeon: Dungeon, pack: Pack, member: Member, front: int, back: bool)
 
 
 def _wheel(dungeon: Dungeon, pack: Pack, front: int) -> bool:
-    """With no quarter free, they all move round by one, if that brings more blows to bear."""
+    """With no quarter free, they all move round by one, if that brings more blows to bear.
+    They must set off together, so it may have to be asked again."""
     biters = [member.quarters for member in pack.members if not is_ranged(dungeon.body(member))]
     turns = max(
         (0, 1, 3), key=lambda by: sum(bool(wheeled(place, by) & ROWS[front]) for place in biters)
     )
-    if not turns or not all(dungeon.is_settled(pack, member) for member in pack.members):
-        return False
-    for member in pack.members:
-        member.quarters = wheeled(member.quarters, turns)
-    dungeon.call(pack)
-    return True
+    if turns and all(dungeon.is_at_ease(pack, member) for member in pack.members):
+        for member in pack.members:
+            member.quarters = wheeled(member.quarters, turns)
+        dungeon.call(pack)
+    return bool(turns)
 
 
 def _pick_victim(dungeon: Dungeon, pack: Pack, npc: Actor) -> Actor | None:
+    """From those whom the pack saw at its last event, and who are still there."""
     foes = [
         foe
         for foe in map(dungeon.stage.holder_of, pack.foes)
         if foe
         and foe.alive
-        and sees(dungeon, pack, foe.handle)
+        and not dungeon.stage.tables.veils[foe.slot]
         and dungeon.squares.of(foe.position) == pack.party
+        and dungeon.stage.relation(npc, foe) == "hostile"
     ]
     if foes and creature_of(npc).strikes == "any":
         return foes[int(dungeon.draw() * len(foes))]

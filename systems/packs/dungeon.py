@@ -68,6 +68,7 @@ class Dungeon:
         self.natures: dict[int, Nature] = {}
         self._entities: dict[int, int] = {}
         self.pack_ids = stage.tables.whole("focuses.pack")
+        self._held_until = stage.tables.whole("bodies.held_until")
 
     def draw(self) -> float:
         return self.stage.draw("packs")
@@ -142,6 +143,12 @@ class Dungeon:
         away = separation(self.body(member).position, self.post(pack, member))
         return away <= AT_ITS_POST * self.squares.side
 
+    def is_at_ease(self, pack: Pack, member: Member) -> bool:
+        """At its post, and neither in an attack nor about to begin one."""
+        held = self._held_until[member.handle & SLOT_MASK] >= self.stage.tick
+        moving = self.stage.tables.travelling[member.handle & SLOT_MASK]
+        return not (held or moving or member.victim) and self.is_settled(pack, member)
+
     def strangers(self, square: Square, pack: Pack | None, margin: float = 0.0) -> list[Actor]:
         """The living who are not of the pack, on a square or within a margin of it."""
         stage, (x, y) = self.stage, self.squares.centre(square)
@@ -206,14 +213,18 @@ class Dungeon:
             del self.holders[pack.leaving]
         pack.leaving, pack.waited = None, 0
 
-    def step(self, pack: Pack, direction: int) -> None:
+    def step(self, pack: Pack, direction: int, urgent: bool = False) -> None:
+        """Unless it is urgent, all wait for one who is finishing a blow, or they would collide."""
+        now = self.stage.tick
+        held = max(self._held_until[member.handle & SLOT_MASK] for member in pack.members)
+        pack.sets_off = now if urgent else min(max(held, now), now + self.patience)
         self.release(pack)
         pack.leaving, pack.square = pack.square, beside(pack.square, direction)
         self.holders[pack.square], pack.facing = pack, direction
         if pack.way and pack.way.pop() != pack.square:
             pack.way = []
         self.call(pack)
-        self.rest(pack)
+        self.wait(pack, pack.sets_off - now + self.natures[pack.id].move_ticks)
 
     def move_to(self, pack: Pack, square: Square) -> None:
         """For one whose members are there already."""
@@ -244,7 +255,8 @@ class Dungeon:
             return
         if pack.behaviour == "attack":
             self.call(pack)
-        pack.behaviour, pack.way, pack.fled, pack.baffled = behaviour, [], [], 0
+        pack.behaviour, pack.way, pack.fled = behaviour, [], []
+        pack.baffled = pack.waited = 0
         self.emit(pack, BEHAVIOUR, behaviour=behaviour, reason=reason)
         for member in pack.members:
             member.victim = 0

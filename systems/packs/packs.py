@@ -144,9 +144,10 @@ class Packs(System):
     def freeze(self, pack: Pack, ticks: int | None) -> None:
         dungeon, now = self.dungeon, self.stage.tick
         if not pack.frozen:
-            pack.frozen, pack.held = True, pack.due - now
+            # A script runs before the events of its tick, which must not be lost.
+            pack.frozen, pack.held = True, max(pack.due - now, 1)
             for member in pack.members:
-                member.held, member.victim = member.due and member.due - now, 0
+                member.held, member.victim = member.due and max(member.due - now, 1), 0
                 dungeon.timeline.set(pack, member, 0)
                 dungeon.body(member).signal(Wake.ORDERS)
             dungeon.emit(pack, PACK, state="frozen")

@@ -1,6 +1,7 @@
 """What a pack knows of the party, from its members' sighting facts, and what it can reach."""
 
 from ...components.packs import Pack, Square
+from ...config.weapons import Weapon
 from ..stage import Actor
 from .dungeon import Dungeon, creature_of
 from .squares import distance, in_line
@@ -39,14 +40,11 @@ def sniff(dungeon: Dungeon, pack: Pack) -> Square | None:
     """The nearest square from which it smells an enemy."""
     stage, squares = dungeon.stage, dungeon.squares
     since = stage.tick - stage.ticks(SCENT_LASTS)
-    scents = [
-        (away, square)
-        for npc in dungeon.bodies(pack)
-        for at in stage.core.minds.scents(npc.slot, since)
-        if 0
-        < (away := distance(pack.square, square := squares.of(at)))
-        <= squares.within(npc.type.smell.range)
-    ]
+    scents = []
+    for npc in dungeon.bodies(pack):
+        for square in map(squares.of, stage.core.minds.scents(npc.slot, since)):
+            if 0 < (away := distance(pack.square, square)) <= squares.within(npc.type.smell.range):
+                scents.append((away, square))
     return min(scents)[1] if scents else None
 
 
@@ -54,11 +52,15 @@ def is_ranged(npc: Actor) -> bool:
     return bool(creature_of(npc).spells) or (npc.in_hand.kind == "ranged" and npc.loaded)
 
 
-def spell_range(dungeon: Dungeon, spell: str) -> int:
+def spell_weapon(dungeon: Dungeon, spell: str) -> Weapon:
     armoury = dungeon.stage.armoury
     weapon = armoury.weapons[armoury.named[spell]]
     assert weapon is not None
-    return max(dungeon.squares.within(weapon.reach), 1)
+    return weapon
+
+
+def spell_range(dungeon: Dungeon, spell: str) -> int:
+    return max(dungeon.squares.within(spell_weapon(dungeon, spell).reach), 1)
 
 
 def attack_range(dungeon: Dungeon, npc: Actor) -> int:

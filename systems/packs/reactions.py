@@ -82,7 +82,7 @@ def shun_danger(dungeon: Dungeon, pack: Pack) -> None:
     dungeon.emit(pack, REACTION, reaction="danger")
     if pack.behaviour == "attack":
         dungeon.become(pack, "approach", "is in danger where it stands")
-    dungeon.step(pack, direction)
+    dungeon.step(pack, direction, urgent=True)
 
 
 def _answer_shot(dungeon: Dungeon, pack: Pack, shooter: Actor) -> None:
@@ -94,7 +94,8 @@ def _answer_shot(dungeon: Dungeon, pack: Pack, shooter: Actor) -> None:
         pack.party = source
         dungeon.emit(pack, REACTION, reaction="search")
         dungeon.become(pack, "approach", "was shot by someone unseen")
-        if pack.leaving is None:
+        # Only once, or quick fire from beyond its sight would pin it down.
+        if pack.leaving is None and direction != pack.facing:
             dungeon.turn(pack, direction)
     else:
         pack.sidestep = direction

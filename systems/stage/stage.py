@@ -218,7 +218,7 @@ class Stage:
         actor = self.by_name.get(who) if isinstance(who, str) else self.by_id.get(who)
         if actor is None:
             known = itertools.islice(self.by_name, MOST_NAMES_SUGGESTED * isinstance(who, str))
-            raise CommandError(f"{field}: {unknown('actor', who, known)}", "not_found")
+            raise CommandError(f"{field}: {unknown('actor', who, sorted(known))}", "not_found")
         if alive and not actor.alive:
             raise CommandError(f"{field}: {quote(who)} is dead", "refused")
         return actor

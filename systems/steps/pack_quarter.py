@@ -6,12 +6,12 @@ from ..npc import Npc
 from ..packs import Packs
 from ..packs.dungeon import creature_of
 from ..packs.packs import CALLED_AWAY
+from ..packs.party import spell_weapon
 from ..planner import Done, Outcome, Step, StepTuning, Wait, step
 from ..stage import Actor, Is, event
 
 CAST = event("cast", "A creature has cast a spell.", target="At whom.", spell="Its name.")
 NEWS = Wake.HURT | Wake.TARGET | Wake.SIGHTED
-MOVES_IT = Wake.ORDERS | Wake.DISPLACED | Wake.TIME
 WAITING = Wait(NEWS | Wake.ORDERS | Wake.DISPLACED)
 HARMFUL, ATTACK = enumeration("CELL")["harmful"], enumeration("BRANCH")["attack"]
 # In metres: nearer to its post than this, it stays where it is.
@@ -27,7 +27,7 @@ class KeepQuarter(Step[StepTuning]):
     def start(self, npc: Npc) -> Outcome:
         if place := Packs.current().dungeon.places.get(npc.handle):
             place[1].victim = 0  # picked before it was interrupted
-        return self.resume(npc, Wake.HURT | Wake.ORDERS)
+        return self.resume(npc, Wake.HURT | Wake.SIGHTED * npc.sees_target)
 
     def resume(self, npc: Npc, woke: int) -> Outcome:
         packs = Packs.current()
@@ -48,9 +48,7 @@ class KeepQuarter(Step[StepTuning]):
         victim, member.victim = npc.stage.holder_of(member.victim), 0
         if victim and victim.alive:
             return self._attack(npc, pack, member, victim)
-        if woke & MOVES_IT or npc.has(Is.OBSTRUCTED):
-            return self._take_post(npc, pack, member)
-        return WAITING
+        return self._take_post(npc, pack, member)
 
     def stop(self, npc: Npc, reason: str) -> None:
         if not npc.has(Is.RIDING):
@@ -61,6 +59,9 @@ class KeepQuarter(Step[StepTuning]):
     def _take_post(self, npc: Npc, pack: Pack, member: Member) -> Outcome:
         dungeon = Packs.current().dungeon
         post, nature = dungeon.post(pack, member), dungeon.natures[pack.id]
+        if (early := pack.sets_off - npc.stage.tick) > 0:
+            npc.stand()
+            return Wait(WAITING.until, early / npc.stage.rate)
         npc.stage.tables.gear[npc.slot] = nature.gear
         npc.face(90 * pack.facing)
         away = npc.distance_to(post)
@@ -80,8 +81,9 @@ class KeepQuarter(Step[StepTuning]):
         return WAITING
 
     def _attack(self, npc: Npc, pack: Pack, member: Member, victim: Actor) -> Outcome:
-        stage, fighting = npc.stage, npc.stage.core.fighting
-        if member.spell and (spell := stage.armoury.weapons[stage.armoury.named[member.spell]]):
+        fighting = npc.stage.core.fighting
+        if member.spell:
+            spell = spell_weapon(Packs.current().dungeon, member.spell)
             self._spend(npc, "cast", spell.duration, spell.interval)
             npc.state.update(spell=member.spell, victim=victim.handle, at=npc.now + spell.wind_up)
             return Wait(WAITING.until, spell.wind_up)
