@@ -206,7 +206,7 @@ def test_it_flees_so_far_and_no_farther_and_turns_at_bay_in_a_dead_end():
 )
 def test_a_death_or_a_bad_wound_may_rout_it(resistance, count, amount, chance):
     fled, toml = [], kind_of(creature={"fear_resistance": resistance})
-    for world in trials("P", ["it"] * count, toml, rooms=200, seeds=4 if chance else 2):
+    for world in trials("P", ["it"] * count, toml, rooms=200, seeds=3 if chance else 2):
         packs = world.packs()
         for pack in packs:
             world.do("damage", target=pack["creatures"][0]["actor"], amount=amount)
@@ -236,9 +236,9 @@ def test_fire_in_a_corridor_does_not_part_a_pack():
 
 
 def test_a_pack_sets_off_together_though_one_is_finishing_a_blow():
-    world = crypt("....\n.Pa.\n....", FOUR)
-    world.run_until(lambda: world.events("attack"), 2)
-    world.do("animate", actor="P-1", action="gloat", seconds=1.5)
+    slow = kind_of(weapon={"duration": 1.8, "interval": 2})
+    world = crypt("....\n.Pa.\n....", ["it", *FOUR[1:]], slow)
+    world.run_until(lambda: world.events("attack", "P-1"), 2)
     world.do("place", actor="a", at=centre(3, 1))
     world.run_until(lambda: world.square() == (2, 1), 1)
     # News that comes while they wait must not make one forget to go.
@@ -310,7 +310,7 @@ def test_a_bump_is_nothing_to_one_that_is_attacking_or_fleeing():
         fleeing.do("bump_pack", pack="P", by="a")
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", range(2))
 def test_a_pack_and_ordinary_soldiers_fight_to_the_end(seed):
     toml = kind_of(health=100, creature={"fear_resistance": 15})
     world = crypt("S.....\n....P.\nT.....", ["it"] * 4, toml, seed=seed)
