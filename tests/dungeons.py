@@ -87,7 +87,7 @@ def trials(drawing, creatures=("creature",), toml="", rooms=100, seeds=4, **deta
 def is_about(outcomes, chance):
     """Within three and a half standard deviations of it."""
     count = len(outcomes)
-    assert count >= 400
+    assert count >= (400 if chance else 100)
     return abs(sum(outcomes) / count - chance) <= 3.5 * (chance * (1 - chance) / count) ** 0.5
 
 

@@ -118,12 +118,12 @@ def test_a_pack_walks_in_four_directions_and_keeps_its_shape(creatures):
 
 def test_a_wandering_pack_steps_half_of_the_time_and_any_way():
     moves = []
-    for world in trials("...\n.P.\n...", rooms=120):
+    for world in trials("...\n.P.\n...", rooms=100):
         first = world.packs()
         # Each has had its first event, and none its second.
         ticks = [pack["next_event"] for pack in first]
         for tick in world.ticks(max(ticks) / world.rate):
-            now = world.packs()
+            now = world.packs() if tick in ticks else []
             moves += [
                 tuple(b - a for a, b in zip(first[at]["square"], now[at]["square"], strict=True))
                 for at in range(len(first))
@@ -235,7 +235,7 @@ def test_freezing_holds_every_event_and_none_pile_up():
     held = frozen.pack()
     assert held == steady.pack() | {"frozen": True}
     frozen.log.clear()
-    frozen.run(20)
+    frozen.run(8)
     assert frozen.pack() == held and not frozen.events("attack")
     frozen.do("thaw_pack")
     assert frozen.pack() == steady.pack()

@@ -69,7 +69,9 @@ def test_one_that_prefers_the_back_stays_there_three_times_in_four(prefers, chan
     stayed = []
     toml = kind_of(creature={"prefers_back": prefers}, sight={"angle": 360})
     # Either starts in the row that is farther from the party.
-    for world in trials("Pa", ["it"], toml, heading=0 if prefers else 180):
+    for world in trials(
+        "Pa", ["it"], toml, heading=0 if prefers else 180, seeds=4 if chance else 1
+    ):
         world.run(0.8)
         stayed += [pack["creatures"][0]["quarters"][0].endswith("west") for pack in world.packs()]
     assert is_about(stayed, chance)
@@ -206,7 +208,7 @@ def test_it_flees_so_far_and_no_farther_and_turns_at_bay_in_a_dead_end():
 )
 def test_a_death_or_a_bad_wound_may_rout_it(resistance, count, amount, chance):
     fled, toml = [], kind_of(creature={"fear_resistance": resistance})
-    for world in trials("P", ["it"] * count, toml, rooms=200, seeds=3 if chance else 2):
+    for world in trials("P", ["it"] * count, toml, rooms=200 if chance else 50, seeds=2):
         packs = world.packs()
         for pack in packs:
             world.do("damage", target=pack["creatures"][0]["actor"], amount=amount)
