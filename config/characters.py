@@ -5,6 +5,7 @@ from typing import Any
 from pydantic import Field
 
 from .drill import Drill
+from .dungeon import Creature
 from .fighting import Abilities, CombatProfile, Greeting, Morale
 from .melee import Melee
 from .perception import Hearing, Memory, Sensors, Sight, Smell, Stimuli
@@ -119,6 +120,7 @@ class CharacterType(Record):
     abilities: Abilities = Field(Abilities(), description="A part.")
     morale: Morale = Field(Morale(), description="A part.")
     drill: Drill = Field(Drill(), description="A part.")
+    creature: Creature | None = Field(None, description="A part, for one that goes in packs.")
     services: dict[str, dict[str, Any]] = Field(
         {}, description="A part: each service's tuning, or `false` to take it away."
     )
@@ -148,5 +150,6 @@ PARTS: dict[str, type[Record] | None] = {
     "abilities": Abilities,
     "morale": Morale,
     "drill": Drill,
+    "creature": Creature,
     "services": None,  # its keys are the declared services
 }

@@ -8,6 +8,7 @@ from .armies import DEFAULT_BATTLE, ArmySpec, BattleSettings
 from .characters import CharacterType
 from .cities import City, SiegeSettings
 from .contests import Pit, SimEvent
+from .dungeon import DungeonSettings, PackSpec
 from .duties import Duties
 from .faults import Key
 from .fighting import CombatSettings
@@ -143,6 +144,8 @@ class Scenario(Record):
     battles: BattleSettings = Field(BattleSettings(), description="Groups, morale and commanders.")
     sieges: SiegeSettings = Field(SiegeSettings(), description="Engines, oil and the clock.")
     prefabs: dict[Name, City] = Field({}, description="By name: layouts for `map.cities`.")
+    dungeon: DungeonSettings = Field(DungeonSettings(), description="How packs get about.")
+    packs: list[PackSpec] = Field([], description="The dungeon packs that are there at the start.")
     population: Population = Field(Population(), description="The spawn manager, and views.")
     variables: Variables = Field({}, description="By name: what each is at the start.")
     budget: Budget = Field(Budget(), description="The one in force at the start.")
@@ -188,6 +191,7 @@ class Scenario(Record):
         sided = [
             *(spec for _, spec in self.duties()),
             *self.armies,
+            *self.packs,
             *self.templates.values(),
             *self.channels.values(),
             *self.summons.values(),

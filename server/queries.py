@@ -14,7 +14,7 @@ from ..config.values import ActorRef, Box, GroupRef, Place, Record, Seconds, Who
 from ..native import SLOT_BITS, enumeration
 from ..native.map import ALL_LINKS
 from ..protocol.frames import array
-from ..systems import ambient, armies, bands
+from ..systems import ambient, armies, bands, packs
 from ..systems.alarms import Alarms
 from ..systems.ambient import explain
 from ..systems.armies.explain import battles, why_group
@@ -82,7 +82,8 @@ class Why(Query):
     `select` in force and those `waiting`, the `disturbance` that it is following up, the `alarm`
     level that it knows of, all that it knows (`facts`), and the `path` that it has yet to walk.
     Of its fight: the `range` case, the `behaviour`, its `ring_place` and the weights of its
-    `techniques`. Also its `traits`, `tags`, `items` and `buffs`.
+    `techniques`. Also its `traits`, `tags`, `items` and `buffs`, and its `pack` as `packs`
+    gives it.
 
     For a group: who it is `led_by`, its `objective`, its `tactic` with that one's `state`, every
     tactic's `bids`, its `order` and the `reason`, its `target`, the predicted `outcomes`, its
@@ -102,6 +103,7 @@ class Why(Query):
             why(Planning.current(), npc)
             | fighting(npc)
             | {
+                "pack": packs.pack_of(npc),
                 "select": npc.tracker.select,
                 "disturbance": lead
                 and {
@@ -319,13 +321,30 @@ class Battles(Query):
 
 
 class Sieges(Query):
-    """A list with each `city`: its `perimeter`, `victory` point with its `hold_radius` and the
-    share `held`, `seconds_left`, `lanes` with their scores, the `nodes` and `edges` of its
+    """A list with each `city`: its `sides`, `perimeter`, `victory` point with its `hold_radius`,
+    the share `held`, `seconds_left`, `lanes` with their scores, the `nodes` and `edges` of its
     settlement graph and each `influence` over them, its `entries`, and the `assaults` that are
     making those."""
 
     def answer(self, stage: Stage) -> Any:
         return sieges()
+
+
+class Packs(Query):
+    """A list of dungeon packs, each with its `name`, `side`, `square` (column and row), that
+    square's centre `at` and `width`, its `heading`, `behaviour` and the `reason` for it, where it
+    takes the `party` to be, whether it is `frozen`, the ticks to its `next_event`, and its
+    `creatures` with their `quarters` and their own `next_event`."""
+
+    area: Box | None = Field(None, description="Only those in this, as x0, y0, x1, y1.")
+
+    def answer(self, stage: Stage) -> Any:
+        dungeon = packs.Packs.current().dungeon
+        return [
+            packs.describe(pack)
+            for pack in dungeon.packs.values()
+            if _holds(self.area, *dungeon.squares.centre(pack.square))
+        ]
 
 
 class Digest(Query):
@@ -357,6 +376,7 @@ QUERIES: dict[str, type[Query]] = {
         Groups,
         Battles,
         Sieges,
+        Packs,
         Digest,
     )
 }

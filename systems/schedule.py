@@ -13,6 +13,7 @@ from .kits import Kits
 from .mounts import Mounts
 from .movement import Aim, Avoidance, Movement
 from .npc import Npc
+from .packs import Packs
 from .planner import Planning
 from .population import Buddies, Deaths, Script, Spawning
 from .senses import Alerting, Markers, Senses
@@ -37,6 +38,7 @@ SCHEDULE: dict[str, type[System]] = {
     "battle_nodes": BattleNodes,
     "senses": Senses,
     "alertness": Alerting,
+    "packs": Packs,
     # The NPC update
     "targeting": Targeting,
     "circles": Circles,

@@ -6,12 +6,14 @@ import { RADIANS } from "./pen.js";
 const LABELS_FROM = 1.6; // pixels to a metre
 const PICK_MARGIN = 2; // metres
 const FORMATIONS = { Digit1: "line", Digit2: "column", Digit3: "square", Digit4: "wedge" };
-const ORDER_KEYS = { KeyH: "group_hold", KeyB: "group_fall_back", KeyE: "group_ability" };
+const ORDER_KEYS = { KeyH: "group_hold", KeyB: "group_fall_back", KeyE: "group_ability", KeyO: "group_pour", KeyD: "group_drop" };
+// What a click on each kind of piece orders.
+const PIECE_ORDERS = { gate: "group_batter", wall: "group_dock", ram: "group_pick_up", tower: "group_pick_up", ladder: "group_throw_down" };
 
 export const groupsOf = (mirror) => [...mirror.things.values()].filter(({ kind }) => kind === "group");
 
 // A point so far ahead of and right of a group's middle.
-function beside({ x, y, heading }, ahead, right) {
+export function beside({ x, y, heading }, ahead, right) {
   const [across, down] = [Math.cos(heading * RADIANS), Math.sin(heading * RADIANS)];
   return [x + across * ahead - down * right, y + down * ahead + across * right];
 }
@@ -61,7 +63,7 @@ export function showGroup(why) {
     row("Objective", why.objective ?? "none"),
     row("Tactic", words([why.tactic ?? "none", why.state.phase].filter(Boolean).join(", "))),
     row(`Order: ${words(why.order)}${why.target ? ` group ${why.target}` : ""}`, why.reason),
-    ...scored(Object.entries(why.bids), (tactic) => `bid of ${words(tactic)}`),
+    ...scored(Object.entries(why.bids), (tactic) => (why.tactic === "reserves" ? `priority of ${tactic}` : `bid of ${words(tactic)}`)),
     ...scored(why.outcomes.map(({ group, outcome }) => [group, outcome]), (group) => `against group ${group}`),
   ]);
 }
@@ -77,21 +79,29 @@ export class Commanding {
 
   hint = () =>
     this.#own
-      ? "Click the ground to move, or an enemy group to attack; with Shift, at a run. H holds, B falls back, E uses its ability, 1–4 change formation, A hands it to the AI."
+      ? "Click the ground to move, or an enemy group to attack; with Shift, at a run. H holds, B falls back, E uses its ability, 1–4 change formation, A hands it to the AI. In a siege, click a gate, a wall or an engine; O pours oil, and D drops an engine."
       : "Click a group to read its mind. Your first order takes it over.";
 
-  #groupAt([x, y]) {
-    const holds = (group) => {
-      const [ahead, right] = beside({ x: 0, y: 0, heading: -group.heading }, x - group.x, y - group.y);
-      return Math.abs(ahead) < group.depth / 2 + PICK_MARGIN && Math.abs(right) < group.width / 2 + PICK_MARGIN;
-    };
-    return groupsOf(this.viewer.client.mirror).find(holds);
+  #thingAt(things, [x, y], margin) {
+    return things.find((thing) => {
+      const [ahead, right] = beside({ x: 0, y: 0, heading: -thing.heading }, x - thing.x, y - thing.y);
+      return Math.abs(ahead) < thing.depth / 2 + margin && Math.abs(right) < thing.width / 2 + margin;
+    });
+  }
+
+  #orderFor(own, piece) {
+    const defends = this.viewer.sieges.some(({ sides }) => sides.defender === own.side);
+    if (!piece || (piece.state !== "standing" && piece.kind !== "ladder") || defends !== (piece.kind === "ladder")) return null;
+    return own.order_type === "artillery" ? "group_batter" : PIECE_ORDERS[piece.kind];
   }
 
   click(at, hurry) {
-    const [{ viewer }, own, other] = [this, this.#own, this.#groupAt(at)];
-    const gait = hurry ? "run" : undefined;
-    if (!own || other?.side === own.side) viewer.group = other?.group ?? null;
+    const [{ viewer }, own, { mirror }] = [this, this.#own, this.viewer.client];
+    const other = this.#thingAt(groupsOf(mirror), at, PICK_MARGIN);
+    const piece = this.#thingAt([...mirror.things.values()].filter(({ kind }) => kind in PIECE_ORDERS).reverse(), at, 0.5);
+    const [gait, works] = [hurry ? "run" : undefined, own && this.#orderFor(own, piece)];
+    if (works) viewer.command({ do: works, group: own.group, thing: piece.id });
+    else if (!own || other?.side === own.side) viewer.group = other?.group ?? null;
     else if (other) viewer.command({ do: "group_attack", group: own.group, target: other.group, gait });
     else viewer.command({ do: "group_move", group: own.group, to: at, gait });
   }

@@ -45,9 +45,11 @@ class Viewer {
   player = null;
   // The number of the chosen battle group.
   group = null;
+  sieges = [];
   security = null;
   traces = NO_TRACES;
   living = { population: null, spawners: [], bands: [] };
+  packs = [];
   #polls = 0;
   // By actor: its last talk event.
   said = new Map();
@@ -147,6 +149,7 @@ class Viewer {
     this.status = await client.request({ op: "status" });
     this.security = await client.query("security");
     this.traces = this.interest.thinned ? NO_TRACES : await client.query("traces", { area: this.camera.area(0.2) });
+    this.packs = this.interest.thinned ? [] : await client.query("packs", { area: this.camera.area(0.2) });
     if (this.#polls++ % SLOW_POLLS === 0) await this.#askAboutPopulation();
     await this.interest.keepUp(this);
     await this.#askAboutSelected();
@@ -164,6 +167,7 @@ class Viewer {
     ]);
     this.living = { population, spawners, bands };
     showPopulation(population);
+    this.sieges = await client.query("sieges");
   }
 
   async #askAboutSelected() {
@@ -282,7 +286,8 @@ class Viewer {
     const actor = this.subject && (mirror.actors.get(selected) ?? this.subject.actor);
     const subject = actor && { actor, pose: mirror.pose(actor, now), type: types[actor.type], why: this.subject.why };
     this.#moveCamera(subject, now);
-    const scene = { pen, ground, mirror, types, sides, selected, player, subject, security, traces, living, said, now, group: this.group, rate: welcome.rate };
+    const { group, packs, sieges } = this;
+    const scene = { pen, ground, mirror, types, sides, selected, player, subject, security, traces, living, said, now, group, packs, sieges, rate: welcome.rate };
     this.camera.begin(pen.context);
     ground.draw(pen);
     const overlays = OVERLAYS.filter(({ on, ofSelected }) => on && (subject || !ofSelected));

@@ -7,7 +7,9 @@
 import { BATTLE_OVERLAYS } from "./battles.js";
 import { COMBAT_OVERLAYS } from "./combat.js";
 import { outline } from "./ground.js";
+import { PACK_OVERLAYS } from "./packs.js";
 import { POPULATION_OVERLAYS } from "./population.js";
+import { SIEGE_OVERLAYS } from "./siege.js";
 import { STEALTH_OVERLAYS, drawCones } from "./stealth.js";
 
 const PLACE = "#6fc2b0";
@@ -99,5 +101,7 @@ export const OVERLAYS = [
   ...STEALTH_OVERLAYS,
   ...COMBAT_OVERLAYS,
   ...POPULATION_OVERLAYS,
+  ...SIEGE_OVERLAYS,
   ...BATTLE_OVERLAYS,
+  ...PACK_OVERLAYS,
 ];

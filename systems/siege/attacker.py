@@ -118,7 +118,8 @@ def _run_assaults(site: Site, groups: list[Group]) -> None:
 def _run_reserves(site: Site, groups: list[Group]) -> None:
     works, waiting = Works.current(), [group for group in groups if group.tactic == "reserves"]
     cards = [
-        Card(group.troops, engine.what if (engine := works.engine_of(group)) else None) for group in waiting
+        Card(group.troops, engine.what if (engine := works.engine_of(group)) else None)
+        for group in waiting
     ]
     for job in plan(site, cards) if waiting else ():
         _start(site, job.tactic, job.lane, [waiting[at] for at in job.leaders + job.supports])

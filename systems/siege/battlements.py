@@ -67,7 +67,7 @@ def go_to_wall(
     ):
         return False
     (at, _), wall, files = post
-    if separation(at, group.goal) > WORTH_A_SHIFT or not group.cover:
+    if separation(near, group.goal) - separation(near, at) > WORTH_A_SHIFT or not group.cover:
         field.form(group, "line", files)
         field.move(group, at, reason, wall.inward + 180, "run")
     return True

@@ -18,6 +18,7 @@ def _siege(site: Site) -> dict[str, Any]:
     by_id = {entry.id: entry for entry in siege.entries}
     return {
         "city": siege.city,
+        "sides": dict(siege.sides),
         "perimeter": [list(corner) for corner in siege.perimeter],
         "victory": list(siege.victory),
         "hold_radius": site.settings.hold_radius,

@@ -200,6 +200,10 @@ class Stage:
         self.actors[actor.slot] = None
         esper.delete_entity(actor.entity, immediate=True)
 
+    def report_loss(self, actor: Actor) -> None:
+        for system in self.systems.values():
+            system.lose(actor)
+
     def at(self, slot: int) -> Actor:
         """For a slot that a pass has just listed."""
         actor = self.actors[slot]
@@ -219,7 +223,7 @@ class Stage:
         actor = self.by_name.get(who) if isinstance(who, str) else self.by_id.get(who)
         if actor is None:
             known = itertools.islice(self.by_name, MOST_NAMES_SUGGESTED * isinstance(who, str))
-            raise CommandError(f"{field}: {unknown('actor', who, known)}", "not_found")
+            raise CommandError(f"{field}: {unknown('actor', who, sorted(known))}", "not_found")
         if alive and not actor.alive:
             raise CommandError(f"{field}: {quote(who)} is dead", "refused")
         return actor
@@ -272,6 +276,9 @@ class System(esper.Processor):
     def populate(self) -> list[Complaint]:
         """Brings in what the scenario starts with, and says what there was no room for."""
         return []
+
+    def lose(self, actor: Actor) -> None:
+        """Called when an actor has died, and before one is removed or changes side."""
 
     def saved(self) -> Any:
         """Its own part of a snapshot: plain data and components. None if it has none."""

@@ -21,7 +21,7 @@ from garrison.systems.steps import Step, StepTuning, Wait, step
 from scenes import scene
 
 SCENARIOS = list(shipped_scenarios())
-SMALLER = {"skirmish": 100, "field-battle": 320}
+SMALLER = {"skirmish": 100, "field-battle": 320, "siege": 360, "hill-fort": 360}
 
 
 def stirred(name, **options):
@@ -299,6 +299,8 @@ def random_command(rng, world):
         "formation": rng.choice(["mob", "bodyguard"]),
         "order": rng.choice(["follow", "hold", "attack"]),
         "lines": ["one"],
+        "pack": rng.choice([pack["name"] for pack in world.query({"what": "packs"})] or ["a"]),
+        "creatures": rng.choices(["gnawer", "shellback", "filcher", "gloom_cantor"], k=3),
         "channel": rng.choice(["raiders", "rovers", "wolves"]),
         "count": rng.randint(1, 4),
         "summon": rng.choice(["plain", "gang", "lurkers"]),
@@ -322,6 +324,7 @@ def random_command(rng, world):
         "commander": rng.choice(["ai", "player", "none"]),
         "battle": rng.choice(["battle", "other"]),
         "difficulty": 2,
+        "arrives": 0,
         "hazard": rng.choice(["riot", "arrows", "oil", "gas", "beasts"]),
         "effect": rng.choice(["stagger", "stun", "knockdown"]),
     }
