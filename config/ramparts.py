@@ -14,6 +14,8 @@ Point = tuple[float, float]
 Cell = tuple[int, int]
 # In metres: the width of a ramp, and of the block on either side of a gate.
 RAMP, GATEHOUSE = 4.0, 3.0
+# What a gatehouse leaves of a piece is a mere stub if it is narrower than this.
+NARROWEST = 5.0
 # The share of the highest step by which a ramp rises with each cell, so that diagonals hold too.
 RAMP_RISE = 0.68
 
@@ -119,7 +121,7 @@ def _wall_pieces(city: City) -> list[Rampart]:
         for number in range(count):
             share, out = (number + 0.5) / count, ((y1 - y0) / length, (x0 - x1) / length)
             at = x0 + (x1 - x0) * share, y0 + (y1 - y0) * share
-            piece = Rampart(at, out, city.thickness, length / count, city.health, run * 1000)
+            piece = Rampart(at, out, city.thickness, length / count, city.health, run)
             if encloses(ring, piece.point(0.1)):
                 piece.out = -out[0], -out[1]
             for stretch in city.stretches:
@@ -142,10 +144,31 @@ class Ramparts:
     doors: dict[str, Door]
 
 
+def _make_way(walls: list[Rampart], cut: Rampart, gate: Rampart) -> list[Rampart]:
+    """Shortens or leaves out the pieces that a gatehouse stands in, and ends their run there."""
+    left, half, run = [], gate.width / 2 + GATEHOUSE, cut.run
+    fresh = max(wall.run for wall in walls) + 1
+    for wall in walls:
+        if wall.run != run:
+            left.append(wall)
+            continue
+        x, y = wall.at[0] - gate.at[0], wall.at[1] - gate.at[1]
+        across = y * wall.out[0] - x * wall.out[1]
+        lost = max(half - abs(across) + wall.width / 2, 0)
+        wall.run = fresh + (across > 0)
+        wall.at, wall.width = wall.point(0, math.copysign(lost / 2, across)), wall.width - lost
+        if lost and wall.width < NARROWEST:
+            wall.dockable = wall.destroyable = False
+        left += [wall] * (wall.width > 0)
+    return left
+
+
 def _cut_gates(name: str, city: City, ground: MapSpec, made: Ramparts) -> None:
     """A door is a rectangle of cells, so a gate faces along x or y, whatever its wall does."""
-    walls, cell = made.pieces, ground.cell
-    for number, gate in enumerate(city.gates if walls else (), 1):
+    walls, gates, cell = made.pieces, [], ground.cell
+    for number, gate in enumerate(city.gates, 1):
+        if not walls:
+            break
         wall = min(walls, key=lambda piece: _away2(piece.at, gate.at))
         (out_x, out_y), x, y = wall.out, gate.at[0] - wall.at[0], gate.at[1] - wall.at[1]
         at = wall.point(0, min(max(y * out_x - x * out_y, -wall.width / 2), wall.width / 2))
@@ -171,14 +194,9 @@ def _cut_gates(name: str, city: City, ground: MapSpec, made: Ramparts) -> None:
         )
         made.fixed |= {spot: 0.0 for spot, _ in way}
         made.doors[door] = Door(at=corner, size=size, state="locked")
-        beyond = False
-        for other in (one for one in walls if one.run // 1000 == wall.run // 1000):
-            beyond |= other is wall
-            other.run += beyond
-            if _away2(other.at, at) < (piece.width / 2 + GATEHOUSE + other.width / 4) ** 2:
-                other.dockable = other.destroyable = False
-                other.run = -1000
-        made.pieces = [*made.pieces, piece]
+        walls = _make_way(walls, wall, piece)
+        gates.append(piece)
+    made.pieces = walls + gates
 
 
 def ramparts(name: str, city: City, ground: MapSpec) -> Ramparts:
@@ -199,7 +217,7 @@ def ramparts(name: str, city: City, ground: MapSpec) -> Ramparts:
     runs: dict[int, list[Rampart]] = {}
     for piece in walls:
         runs.setdefault(piece.run, []).append(piece)
-    for row in (row for run, row in runs.items() if run >= 0):
+    for row in runs.values():
         for piece in row[1:-1:2] or row[:1]:
             ramp = _covered(ground, piece, (-half - city.height / max(slope, 0.1), 0), RAMP / 2)
             piece.cells |= {

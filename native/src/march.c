@@ -272,9 +272,7 @@ void march_on(World *w, Group *group, int *searches) {
     bool goes = group->order == BIDDEN_ATTACK ? close_with(w, group, foe, &gait)
                 : piece                       ? close_on(w, group, piece)
                                               : group->order != BIDDEN_HOLD;
-    group->gait = gait == GAIT_AUTO && !group->aloft ? GAIT_WALK
-                  : gait == GAIT_AUTO                ? GAIT_RUN
-                                                     : gait;
+    group->gait = group->aloft ? GAIT_RUN : gait == GAIT_AUTO ? GAIT_WALK : gait;
     group->velocity = vec(0, 0);
     if (goes) review_route(w, group, searches);
     if (goes && group->route != ROUTE_WAITING) {

@@ -77,7 +77,9 @@ void pieces_take_shot(World *w, Vec at, f64 damage) {
     Piece *struck = NULL;
     f64 nearest = NEAR_MISS;
     for (Piece *piece = w->pieces; piece < w->pieces + w->used[SHEET_PIECES]; piece++) {
-        f64 away = piece->handle && piece->health > 0 ? distance_from(piece, at) : INFINITY;
+        f64 away = piece->handle && piece->destroyable && piece->health > 0
+                       ? distance_from(piece, at)
+                       : INFINITY;
         if (away < nearest) nearest = away, struck = piece;
     }
     if (struck) wear(struck, damage);

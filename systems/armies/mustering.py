@@ -32,7 +32,6 @@ class Post:
     at: Point
     heading: float
     row: int = 0
-    on_wall: bool = False
 
 
 def extent(stage: Stage) -> tuple[Point, Point]:

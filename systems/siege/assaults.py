@@ -112,7 +112,8 @@ def gate_assault(work: Work) -> bool:
     if fetch and ram and not sent.siege_engaged:
         orders.pick_up(sent, ram, "fetches the ram")
     elif assault.state == "marching":
-        field.station(sent, staging, gate.inward, "marches to the staging place")
+        if field.station(sent, staging, gate.inward, "marches to the staging place"):
+            assault.state = "battering"
     else:
         if sent.piece != gate.handle:
             field.form(sent, "line", max(int(gate.shape.width / sent.troops.spacing), 1))
@@ -158,7 +159,8 @@ def wall_assault(work: Work) -> bool:
     work.assault.state = "docking" if leader.order == "hold" else "marching"
     pace = leader.top_speed or leader.troops.breed.spec.speed.run
     work.expect(
-        1 - away / max(separation(lane.at, wall.at), 1), away / pace + work.site.settings.dock
+        1 - away / max(separation(lane.at, wall.at), 1),
+        separation(leader.at, leader.goal) / pace + work.site.settings.dock,
     )
     _support(
         work, [group for group in work.groups if group is not leader], max(away + ELBOWS, STAGING)

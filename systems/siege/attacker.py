@@ -118,7 +118,7 @@ def _run_assaults(site: Site, groups: list[Group]) -> None:
 def _run_reserves(site: Site, groups: list[Group]) -> None:
     works, waiting = Works.current(), [group for group in groups if group.tactic == "reserves"]
     cards = [
-        Card(group.troops, engine.what if (engine := works.engine_of(group)) else None)
+        Card(group.troops, engine.what if (engine := works.engine_of(group)) else None, group.at)
         for group in waiting
     ]
     for job in plan(site, cards) if waiting else ():

@@ -1,5 +1,7 @@
 """The defender's deployment and its detachment."""
 
+from collections.abc import Sequence
+
 from ...config.armies import GroupSpec
 from ...native import Point, enumeration, separation
 from ..armies import Group, Groups, orders
@@ -50,13 +52,17 @@ def deploy(
             ):
                 taken.append(found[0])
                 shaped = spec.model_copy(update={"formation": "line", "width": found[2]})
-                posts[index] = Post(shaped, found[0][0], found[1].inward + 180, on_wall=True)
+                posts[index] = Post(shaped, found[0][0], found[1].inward + 180)
     front = siege.lanes[0].focus
     places = sorted(
         siege.nodes, key=lambda node: separation(node, front) + separation(node, siege.victory) / 2
     )
+    room = STREET_FILES * max((table.troops[spec.type].spacing for spec in specs), default=0)
+    roomy: list[Sequence[float]] = []
+    for place in places:
+        roomy += [place] * all(separation(place, other) > room * 0.8 for other in roomy)
     for row, index in enumerate(at for at in range(len(specs)) if at not in posts):
-        spec, (x, y) = specs[index], places[row % len(places)]
+        spec, (x, y) = specs[index], roomy[row % len(roomy)]
         shaped = spec.model_copy(update={"width": spec.width or min(spec.count, STREET_FILES)})
         posts[index] = Post(shaped, (x, y), siege.lanes[0].heading + 180, row + 1)
     return siege.lanes[0].heading + 180, [posts[at] for at in range(len(specs))]
@@ -234,13 +240,8 @@ def defend(site: Site, situation: Situation) -> None:
     situation.alliance.objectives = {OBJECTIVE: []}
     for group in situation.led:
         group.unit.objective = OBJECTIVE
-        if group.tactic == "relief" or (
-            not group.tactic
-            and not group.cover
-            and not site.encloses(group)
-            and separation(group.at, site.victory)
-            > max(separation(corner, site.victory) for corner in site.outline)
-        ):
+        outside = not group.tactic and not site.encloses(group)
+        if group.tactic == "relief" or (outside and not site.stage.core.map.ground(*group.goal)):
             free.remove(group)
             group.hand_to("relief")
             if not group.busy and (foe := group.other(group.nearest)):

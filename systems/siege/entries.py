@@ -19,6 +19,8 @@ CHANGED = event(
 # How many groups each kind can use at once.
 CAPACITY = {"gate": 3, "breach": 3, "tower": 2, "ladder": 2}
 CLIMBED = ("tower", "ladder")
+# Seconds, until its makers have a better idea.
+UNKNOWN_WAIT = 120.0
 OPEN_DOOR = enumeration("DOOR")["open"]
 
 
@@ -38,7 +40,13 @@ def given_to(entry: EntryPoint, groups: list[Group]) -> list[Group]:
 
 
 def start(site: Site, kind: str, piece: int, maker: int) -> EntryPoint:
-    entry = EntryPoint(site.next_id(), kind, piece, maker=maker)
+    entry = EntryPoint(
+        site.next_id(),
+        kind,
+        piece,
+        maker=maker,
+        due_at=site.stage.tick + site.stage.ticks(UNKNOWN_WAIT),
+    )
     site.siege.entries.append(entry)
     _announce(site, entry, "started")
     return entry

@@ -169,6 +169,17 @@ def _graph(site: Site) -> Iterator[Complaint]:
 
 def _ways_in(site: Site) -> Iterator[Complaint]:
     ground, lanes = site.stage.core.map, site.siege.lanes
+    reached = (ground.reaches(*piece.inside(1), *site.victory, WALKER, 0) for piece in site.pieces)
+    if (
+        not _on_map(site, site.victory)
+        or not encloses(site.outline, site.victory)
+        or not any(reached)
+    ):
+        yield (
+            ("victory",),
+            f"the victory point {_shown(site.victory)} cannot be reached from inside the walls",
+        )
+        return
     if (
         lanes
         and ground.path_length((lanes[0].at[0], lanes[0].at[1]), site.victory, WALKER, 0)
@@ -180,17 +191,6 @@ def _ways_in(site: Site) -> Iterator[Complaint]:
         gap = _trace(start, bearing(start, end), site.outline) or end
         if ground.reaches(*points[0], *site.victory, WALKER, 0):
             yield ("walls",), f"the perimeter is open: one can walk in at {_shown(gap)}"
-            return
-    reached = (ground.reaches(*piece.inside(1), *site.victory, WALKER, 0) for piece in site.pieces)
-    if (
-        not _on_map(site, site.victory)
-        or not encloses(site.outline, site.victory)
-        or not any(reached)
-    ):
-        yield (
-            ("victory",),
-            f"the victory point {_shown(site.victory)} cannot be reached from inside the walls",
-        )
 
 
 def survey(site: Site) -> Iterator[Complaint]:

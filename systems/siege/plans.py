@@ -24,6 +24,7 @@ class Card:
 
     troops: Troops
     equipment: str | None
+    at: Sequence[float] | None = None
 
 
 @dataclass(slots=True)
@@ -36,18 +37,22 @@ class Job:
 
 
 def _best_lane(
-    site: Site, tactic: str, claims: Sequence[tuple[str, int]], shares: bool
+    site: Site, tactic: str, claims: Sequence[tuple[str, int]], near: Card | None, shares: bool
 ) -> int | None:
     def crowd(lane: int) -> list[str]:
         return [other for other, claimed in claims if claimed == lane]
 
     scores = [
-        (lane.scores[SCORED_BY[tactic]] / (1 + len(crowd(at))), -at)
+        (
+            lane.scores[SCORED_BY[tactic]] / (1 + len(crowd(at))),
+            -separation(lane.at, near.at) if near and near.at else 0,
+            -at,
+        )
         for at, lane in enumerate(site.siege.lanes)
         if not crowd(at)
         or (shares and len(crowd(at)) < PARTIES_A_LANE and "wall_breach" not in crowd(at))
     ]
-    score, lane = max(scores, default=(0, 0))
+    score, _, lane = max(scores, default=(0, 0, 0))
     return -lane if score > 0 else None
 
 
@@ -72,25 +77,31 @@ def plan(site: Site, cards: Sequence[Card]) -> list[Job]:
             free[:] = [at for at in free if at not in leaders]
         return bool(leaders) and lane is not None
 
+    def support(kind: tuple[str, Collection[str]], which: list[Job]) -> None:
+        for job in sorted(which, key=lambda job: job.tactic != "wall_breach"):
+            if helpers := [at for at in able(*kind) if not cards[at].equipment]:
+                job.supports.append(helpers[0])
+                free.remove(helpers[0])
+
     def gate_lane() -> int | None:
         """Any lane will do for a gate, if none is near one."""
         if "gate_assault" in dict(claims) or not any(gate.stands for gate in site.gates):
             return None
-        lane = _best_lane(site, "gate_assault", claims, shares=True)
+        lane = _best_lane(site, "gate_assault", claims, None, shares=True)
         return 0 if lane is None else lane
 
     crushers = [at for at in free if cards[at].equipment == "ram" or at in able("gate_crusher")]
     if gaps < ENOUGH_GAPS:
         gaps += begin("gate_assault", crushers, gate_lane())
     if gaps < ENOUGH_GAPS:
-        gaps += begin(
-            "wall_breach",
-            able("wall_breaker"),
-            _best_lane(site, "wall_breach", claims, shares=False),
-        )
+        guns = able("wall_breaker")
+        lane = _best_lane(site, "wall_breach", claims, cards[guns[0]] if guns else None, False)
+        gaps += begin("wall_breach", guns, lane)
     for tower in [at for at in free if cards[at].equipment == "tower"]:
         climbs += begin(
-            "wall_assault", [tower], _best_lane(site, "wall_assault", claims, shares=True)
+            "wall_assault",
+            [tower],
+            _best_lane(site, "wall_assault", claims, cards[tower], shares=True),
         )
     if not gaps:
         anyone = sorted(
@@ -100,21 +111,22 @@ def plan(site: Site, cards: Sequence[Card]) -> list[Job]:
             key=lambda at: "climber" in cards[at].troops.usage,
         )
         begin("gate_assault", anyone[:1], gate_lane())
+    led = len(jobs)
+    support(("good_in_melee", ("flyer", "flanker")), jobs)
     open_gaps = any(entry.open and entry.kind in ("gate", "breach") for entry in siege.entries)
     while climbs < CLIMBS_WANTED and not open_gaps:
         foot = [at for at in able("climber", ("avoids_melee",)) if not cards[at].equipment]
         if not begin(
             "wall_assault",
             foot[: len(foot) > 1 or not jobs],
-            _best_lane(site, "wall_assault", claims, shares=False),
+            _best_lane(
+                site, "wall_assault", claims, cards[foot[0]] if foot else None, shares=False
+            ),
         ):
             break
         climbs += 1
-    for kind in (("good_in_melee", ("flyer", "flanker")), ("avoids_melee", ("wall_breaker",))):
-        for job in sorted(jobs, key=lambda job: job.tactic != "wall_breach"):
-            if helpers := [at for at in able(*kind) if not cards[at].equipment]:
-                job.supports.append(helpers[0])
-                free.remove(helpers[0])
+    support(("good_in_melee", ("flyer", "flanker")), jobs[led:])
+    support(("avoids_melee", ("wall_breaker",)), jobs)
     return jobs
 
 

@@ -25,7 +25,11 @@ class CityTheatre:
         self, army: ArmySpec, unplaced: list[GroupSpec], late: bool
     ) -> tuple[float, list[Post]]:
         table = Groups.current()
-        if army.at is not None or army.heading is not None or not self.site.siege.nodes:
+        if (
+            army.at is not None
+            or army.heading is not None
+            or not (self.site.siege.nodes and self.site.siege.lanes)
+        ):
             heading = heading_for(self.stage, army, 0)
             return heading, posts_behind(table, unplaced, army.at, heading, late)
         return (plans.deploy if army.role == "attacker" else defender.deploy)(

@@ -1,9 +1,9 @@
 """The tactics that use entry points: the reserves choose one, and the storm goes through."""
 
 from ...components import EntryPoint
-from ...native import separation
+from ...native import separation, unit_vector
 from ..armies import Group, orders
-from ..armies.plane import dot
+from ..armies.plane import along, dot
 from ..armies.tactics import shoot_at_will
 from .entries import CAPACITY, CLIMBED, can_use, given_to
 from .site import Site
@@ -71,8 +71,13 @@ def _hold_back(site: Site, group: Group) -> None:
         orders.attack(group, foe, "turns on a sally")
     elif group.order != "move":
         exposed = separation(group.at, lane.focus) < separation(lane.at, lane.focus) * 0.7
+        way = unit_vector(lane.heading)
+        behind = dot(lane.at, way) - dot(group.at, way)
+        ahead = along(group.at, way, behind - group.depth)
         if exposed and not group.troops.range and not group.blocked:
             orders.move(group, (lane.at[0], lane.at[1]), "waits out of bowshot", lane.heading)
+        elif behind > 2 * HEAD + group.depth and not group.blocked and not group.in_way_to(ahead):
+            orders.move(group, ahead, "closes up to the deployment line", lane.heading)
         else:
             orders.face(group, lane.heading, "waits for an entry point")
 
@@ -122,9 +127,7 @@ def flyers(site: Site, groups: list[Group], foes: list[Group], alone: bool) -> l
     """Strikes the wall as an entry point is about to open. Returns those who have done."""
     stage, done = site.stage, []
     due = [
-        entry
-        for entry in site.siege.entries
-        if entry.due_at and (entry.due_at - stage.tick) / stage.rate < STRIKES
+        entry for entry in site.siege.entries if (entry.due_at - stage.tick) / stage.rate < STRIKES
     ]
     on_walls = [foe for foe in foes if foe.cover]
     for group in groups:
