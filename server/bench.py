@@ -91,14 +91,16 @@ def bench_world(
         engaged -= sum(bool(stage.tables.target[player.slot]) for player in players)
         progress(warm_up + tick + 1, warm_up + ticks)
 
-    peak = peak_megabytes()
+    peak, minds = peak_megabytes(), list[float]()
     for _ in range(runs - 1):
         again = load()
         again._step(warm_up)
         _lead_in(again)
+        thought = again._seconds_spent["armies"]
         for tick in range(ticks):
             _, taken = _timed_tick(again, collector, commands if tick == ticks // 2 else ())
             times[tick] = min(times[tick], taken)
+        minds.append(again._seconds_spent["armies"] - thought)
 
     # Where the dead are replaced at once, they are only ever missing between two ticks.
     npcs = round((living + kinds["died"] * refilled) / ticks)
@@ -113,7 +115,7 @@ def bench_world(
         }
     if stage.scenario.armies:
         burst["mind_ms"] = round(
-            spent["armies"] * 1000 * stage.ticks(1 / DECISIONS_A_SECOND) / ticks, 3
+            min([spent["armies"], *minds]) * 1000 * stage.ticks(1 / DECISIONS_A_SECOND) / ticks, 3
         )
     return burst | {
         "npcs": npcs,

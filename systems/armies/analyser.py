@@ -52,7 +52,7 @@ def _choose_stance(situation: Situation) -> None:
     roles = [situation.table.armies[foe.owner].role for foe in situation.foes[:1]]
     awaits = situation.role == "defender" and roles == ["attacker"]
     bored = stage.tick - situation.battle.last_blow >= stage.ticks(settings.patience)
-    outshot = any(group.shot_at and group.morale < 0.9 for group in situation.led)
+    outshot = alliance.provoked or any(one.shot_at and one.morale < 0.9 for one in situation.led)
     alliance.provoked |= (bored and not awaits) or outshot or situation.role == "attacker"
     enough = settings.advantage * (RELENTS if alliance.attacks else 1)
     alliance.attacks = alliance.provoked or (alliance.balance > enough and not awaits)
@@ -60,19 +60,22 @@ def _choose_stance(situation: Situation) -> None:
 
 def _bodies(foes: list[Group], split: float) -> list[list[Group]]:
     """Cuts the enemy wherever a strip of open ground runs right through it."""
-    bodies = [foes]
-    for axis in (0, 1):
+    bodies, slots = [foes], foes[0].slots
+    for places in (slots.x, slots.y):
         cut: list[list[Group]] = []
         for body in bodies:
             edge = -float("inf")
-            for low, high, _, foe in sorted(
-                (foe.at[axis] - foe.width / 2, foe.at[axis] + foe.width / 2, foe.number, foe)
-                for foe in body
+            for low, number, foe in sorted(
+                [
+                    (places[foe.number] - slots.width[foe.number] / 2, foe.number, foe)
+                    for foe in body
+                ]
             ):
                 if low - edge > split:
                     cut.append([])
                 cut[-1].append(foe)
-                edge = max(edge, high)
+                if (high := low + slots.width[number]) > edge:
+                    edge = high
         bodies = cut
     return bodies
 
@@ -82,18 +85,15 @@ def _node_objectives(situation: Situation, free: list[Group]) -> list[Objective]
     stage, owners, made = situation.table.stage, BattleNodes.current().owners, []
     for node in stage.nodes_tagged.get("battle", ()):
         name, owner = f"hold {node.name}", owners.get(node.name)
+        if situation.alliance.attacks and owner and stage.allied(owner, situation.led[0].army.side):
+            continue
         able = [group for group in free if group.can("good_in_melee") and not group.can("flanker")]
         if len(able) < 3:
             break
-        group = min(able, key=lambda one: (one.unit.objective != name, separation(one.at, node.at)))
+        sent = [group for group in able if group.unit.objective == name]
+        group = min(sent or able, key=lambda one: separation(one.at, node.at))
         threat = min(separation(foe.at, node.at) for foe in situation.foes)
-        ours = owner is not None and stage.allied(owner, group.army.side)
-        wanted = not ours or not situation.alliance.attacks
-        if (
-            wanted
-            and separation(group.at, node.at)
-            < threat + LOYALTY * (group.unit.objective == name) - 1
-        ):
+        if separation(group.at, node.at) < threat + LOYALTY * (group.unit.objective == name) - 1:
             free.remove(group)
             made.append(Objective(name, False, situation.foes, node.at, [group], node.at))
     return made

@@ -8,20 +8,29 @@ INCUMBENCY = 0.15
 
 
 def run_detachment(objective: Objective) -> None:
-    front, bids = Front(objective), []
+    front, incumbents = Front(objective), {}
     for group in objective.groups:
         group.unit.objective, group.unit.bids = objective.name, {}
+        incumbents[group.number] = group.tactic
+    bids = []
     for priority, (name, tactic) in enumerate(TACTICS.items()):
         for group, bid in tactic.bid(front):
-            own = group.unit.bids[name] = round(bid + INCUMBENCY * (group.tactic == name), 3)
-            bids.append((-own, priority, group.number, name, group))
+            if incumbents[group.number] == name:
+                bid += INCUMBENCY
+            group.unit.bids[name] = bid
+            bids.append((-bid, priority, group.number, name, group))
+    bids.sort()
+    wanted = {name: tactic.wants(front) for name, tactic in TACTICS.items()}
     won: dict[str, list[Group]] = {name: [] for name in TACTICS}
-    sold = set()
-    for *_, number, name, group in sorted(bids):
-        if number not in sold and len(won[name]) < TACTICS[name].wants(front):
-            sold.add(number)
-            won[name].append(group)
-            group.hand_to(name)
+    for _, _, number, name, group in bids:
+        if number in incumbents and wanted[name]:
+            wanted[name] -= 1
+            if incumbents.pop(number) != name:
+                group.hand_to(name)
+            if group.is_free:
+                won[name].append(group)
+            if not incumbents:
+                break
     for name, groups in won.items():
-        if free := [group for group in groups if group.is_free]:
-            TACTICS[name].run(front, free)
+        if groups:
+            TACTICS[name].run(front, groups)

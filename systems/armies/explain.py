@@ -24,7 +24,7 @@ def why_group(group: Group) -> dict[str, Any]:
         "objective": unit.objective,
         "tactic": group.tactic or None,
         "state": {key: value for key, value in unit.state.items() if key != "sent"},
-        "bids": dict(unit.bids),
+        "bids": {tactic: round(bid, 3) for tactic, bid in unit.bids.items()},
         "order": group.order,
         "reason": unit.reason,
         "target": foe and foe.number,

@@ -107,7 +107,7 @@ def manage(led: list[Group], allies: list[Group], joined: bool) -> None:
         if group.can("avoids_melee"):
             continue
         old = group.other(group.foe)
-        if group.busy:
+        if stage.tick >= unit.ability_at and group.busy:
             orders.use_ability(group)
         lapsed = old is not None and old.routing
         if not lapsed and (

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from ...native import Point, heading_of, separation
 from . import orders
@@ -39,19 +40,29 @@ class Front:
             if not (group.can("avoids_melee") or group.can("flanker"))
         ]
         line = self.foot or self.groups
-        their_foot = [foe for foe in self.foes if not foe.can("flanker")] or self.foes
+        self.their_foot = [foe for foe in self.foes if not foe.can("flanker")] or self.foes
         self.at = middle(group.at for group in line)
-        self.way = toward(self.at, middle(foe.at for foe in their_foot))
         # Lines that have met are too near each other to give a bearing.
         if any(group.busy for group in line):
             self.way = toward((0, 0), middle(group.facing for group in line))
+        else:
+            self.way = toward(self.at, middle(foe.at for foe in self.their_foot))
         self.right, self.heading = right_of(self.way), heading_of(*self.way)
         self.depth = dot(self.at, self.way)
-        self.their_depths = [dot(foe.at, self.way) for foe in their_foot]
-        self.their_wings = (
-            min(dot(foe.at, self.right) - foe.width / 2 for foe in their_foot),
-            max(dot(foe.at, self.right) + foe.width / 2 for foe in their_foot),
-        )
+
+    @cached_property
+    def their_depths(self) -> list[float]:
+        return [dot(foe.at, self.way) for foe in self.their_foot]
+
+    def their_wing(self, wing: int) -> float:
+        """How far across the enemy's line ends, on the right for 1 and on the left for -1."""
+        return wing * max(wing * dot(foe.at, self.right) + foe.width / 2 for foe in self.their_foot)
+
+    @cached_property
+    def wards(self) -> list[Group]:
+        """Those who must not be ridden down."""
+        prized = [group for group in self.groups if group.can("high_value")]
+        return prized or (self.shooters if any(foe.can("flanker") for foe in self.foes) else [])
 
     def point(self, depth: float, across: float) -> Point:
         return along(along((0, 0), self.way, depth), self.right, across)
@@ -78,13 +89,8 @@ class Tactic:
 class Protect(Tactic):
     """Keeps foot beside whoever must not be ridden down."""
 
-    def _wards(self, front: Front) -> list[Group]:
-        prized = [group for group in front.groups if group.can("high_value")]
-        raided = any(foe.can("flanker") for foe in front.foes)
-        return prized or (front.shooters if raided else [])
-
     def bid(self, front: Front) -> Bids:
-        wards = self._wards(front)
+        wards = front.wards
         centre = dot(front.at, front.right)
         for group in front.foot if wards else ():
             if group not in wards:
@@ -95,7 +101,7 @@ class Protect(Tactic):
         return min(len(front.foot) // 5, 2)
 
     def run(self, front: Front, groups: list[Group]) -> None:
-        wards = self._wards(front)
+        wards = front.wards
         for group in groups:
             wing = group.unit.state.setdefault("wing", front.wing_of(group))
             ward = max(wards, key=lambda one: wing * dot(one.at, front.right))
@@ -119,13 +125,13 @@ class Outflank(Tactic):
             state = group.unit.state
             wing = state.setdefault("wing", front.wing_of(group))
             out = WIDE_OF_THE_WING + group.width / 2
-            across = front.their_wings[wing > 0] + wing * out
             if state.setdefault("phase", "waiting") == "waiting" and near:
                 state["phase"] = "riding"
             if state["phase"] == "waiting":
                 post = front.point(front.depth - KEEPS_BACK, dot(group.at, front.right))
                 orders.station(group, post, front.heading, "waits on the wing")
                 continue
+            across = front.their_wing(wing) + wing * out
             post = front.point(max(front.their_depths) + BEHIND_THE_ENEMY, across)
             orders.station(group, post, None, "rides round the wing", "run")
 
