@@ -69,8 +69,8 @@ static void give_place(World *w, const Group *group, const Block *shape, u32 slo
     figure->aside = (f32)offset.y;
     if (group->routing) {
         u64 whim = random_mix(w->identities[slot].handle);
-        figure->ahead += (f32)(((whim & 255) / 255.0 - 0.5) * SCATTER * 2);
-        figure->aside += (f32)(((whim >> 8 & 255) / 255.0 - 0.5) * SCATTER);
+        figure->ahead += (f32)(((f64)(whim & 255) / 255.0 - 0.5) * SCATTER * 2);
+        figure->aside += (f32)(((f64)(whim >> 8 & 255) / 255.0 - 0.5) * SCATTER);
     }
     figure->rests_until = 0;
 }

@@ -229,6 +229,8 @@ int main(void) {
         test_both_searches_agree,
         test_the_grid_finds_everyone,
         test_bodies_off_the_ground_are_left_alone,
+        test_group_slots_are_freed_and_taken_blank,
+        test_groups_under_wild_orders_keep_their_counts,
         test_wild_calls_break_nothing,
         test_damaged_columns_break_nothing,
     };
