@@ -103,5 +103,5 @@ class BattleSettings(Record):
         240.0, gt=0, description="With no blow struck while a commander attacks: a draw."
     )
     split: Metres = Field(50.0, gt=0, description="Enemies farther apart are separate objectives.")
-    engage: Metres = Field(30.0, description="Within which the melee manager takes a group.")
+    engage: Metres = Field(20.0, description="Within which the melee manager takes foot.")
     crowding: Factor = Field(0.35, description="Its penalty for each group already on a target.")

@@ -4,6 +4,7 @@
 """
 
 import math
+import random
 import sys
 from collections import Counter
 
@@ -77,6 +78,12 @@ def pitched(seed, chargers=(), troops=MIXED):
     return fight_out(field(*armies, size=(200, 200), seed=seed, audit=False), chargers)
 
 
+def varied(seed):
+    """A seed changes little before the lines meet, so one army shows only one opening."""
+    dice = random.Random(seed)
+    return [(kind, round(count * dice.uniform(0.6, 1.2))) for kind, count in MIXED]
+
+
 def duel(seed, red, blue, away=60):
     """Red stands, and blue charges it from the front."""
     scene = field(
@@ -106,11 +113,12 @@ def seconds_to_rout(seed, heading):
 
 if __name__ == "__main__":
     seeds = range(int(sys.argv[1]))
-    mirrored = [pitched(seed) for seed in seeds]
-    print("mirrored", Counter(over["winner"] for over in mirrored), end=" ")
-    print("longest", max(over["tick"] for over in mirrored) // 30, "s")
-    for charger in ("red", "blue"):
-        print(charger, "charges", Counter(pitched(seed, [charger])["winner"] for seed in seeds))
+    for name, armies in (("fixed", [MIXED] * len(seeds)), ("varied", [*map(varied, seeds)])):
+        for chargers in ((), ("red",), ("blue",)):
+            overs = [pitched(seed, chargers, armies[seed]) for seed in seeds]
+            title = f"{chargers[0]} charges" if chargers else "mirrored"
+            print(name, title, Counter(over["winner"] for over in overs), end=" ")
+            print("longest", max(over["tick"] for over in overs) // 30, "s", flush=True)
     for stander in ("pikeman", "archer"):
         print("knights on", stander, Counter(duel(seed, stander, "knight") for seed in seeds))
     for name, heading in (("front", 0), ("rear", 180)):

@@ -34,6 +34,9 @@ class Situation:
     led: list[Group] = field(init=False)
 
     def __post_init__(self) -> None:
+        # Or whichever alliance decides last would answer orders that were given in the same tick.
+        for foe in self.foes:
+            foe.seen_foe = foe.foe
         self.led = [
             group
             for group in self.groups

@@ -149,6 +149,10 @@ class Battles(System):
             self.break_alliance(one)
         left = [one for one in situations if not one.alliance.broken]
         pressing = any(one.alliance.attacks and one.led for one in left)
+        # Groups left to themselves may never close, and no player is there to make them.
+        pressing |= any(one.groups and one.foes for one in left) and not any(
+            group.controlled for one in left for group in one.groups
+        )
         if collapsed and not any(one.groups and one.foes for one in self.situations(battle)):
             self.end(battle, left[0].alliance if left else None, "an army has broken")
         elif pressing and stage.tick - battle.last_blow >= stage.ticks(self.settings.stalemate):

@@ -70,7 +70,9 @@ def _missile(group: Group, notices: int) -> None:
         return
     if notices & STRUCK or (group.gap < TOO_NEAR and not foe.troops.range):
         away = along(group.at, toward(foe.at, group.at), orders.FALLS_BACK)
-        orders.fall_back(group, "falls back from melee", away)
+        # With its back to a wall or the edge of the map, it stands until its next decision.
+        if notices != THERE:
+            orders.fall_back(group, "falls back from melee", away)
     elif shooter := _assailant(group, notices):
         group.lane_timer = settings.lane_ticks
         orders.attack(group, shooter, "returns fire")

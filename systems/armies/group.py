@@ -53,7 +53,18 @@ class Column(Generic[T]):
 class Group:
     """Good until its slot is freed. native/src/rows.h says what each column holds."""
 
-    __slots__ = ("army", "columns", "entity", "number", "slots", "stage", "table", "troops", "unit")
+    __slots__ = (
+        "army",
+        "columns",
+        "entity",
+        "number",
+        "seen_foe",
+        "slots",
+        "stage",
+        "table",
+        "troops",
+        "unit",
+    )
 
     handle = Column(int)
     foe = Column(int)
@@ -93,6 +104,8 @@ class Group:
         self.columns = table.slots.by_name
         self.number, self.unit, self.army, self.troops = unit.number, unit, army, troops
         self.entity = esper.create_entity(unit)
+        # Its `foe` as the decision in hand began, which is all that an enemy's commander may know.
+        self.seen_foe = 0
 
     @property
     def name(self) -> str | None:

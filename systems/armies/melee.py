@@ -18,7 +18,13 @@ BEARABLE, WORTH_RIDING_FOR = -0.75, 0.1
 # How much of its strength one who is fighting another has left to answer with.
 DISTRACTED = 0.35
 # In metres.
-AT_ONE_S_THROAT, FLANKERS_RANGE, ROUND_THE_FLANK = 6.0, 1.6, 8.0
+AT_ONE_S_THROAT, ROUND_THE_FLANK = 6.0, 8.0
+# Multiply `battles.engage`: for a flanker, and for one that has a target already.
+FLANKERS_RANGE, HOLDS_ON = 2.4, 1.6
+# The share of it that it looks beyond the nearest enemy, once the battle is under way.
+PAST_THE_NEAREST = 0.75
+# Taken off an outcome for a quarter turn, in which foot bares its flank.
+WHEELING = 0.5
 
 
 def quarter(attacker: Group, foe: Group) -> int:
@@ -55,21 +61,26 @@ def predict(group: Group, foe: Group) -> float:
 
 def _choose(group: Group, joined: bool, crowds: Counter[tuple[int, int]]) -> Group | None:
     settings, old, flanker = group.table.settings, group.other(group.foe), group.can("flanker")
-    reach = settings.engage * (FLANKERS_RANGE if flanker else 1)
+    reach = settings.engage * (FLANKERS_RANGE if flanker else HOLDS_ON if old else 1)
     if joined and group.tactic not in ("protect", "outflank"):
-        reach = max(reach, group.gap + settings.engage / 2)
+        reach = max(reach, group.gap + settings.engage * PAST_THE_NEAREST)
     outcomes, best, highest = {}, None, WORTH_RIDING_FOR if group.tactic == "outflank" else BEARABLE
     for foe in group.foes_within(reach) if group.gap < reach else ():
         gap = group.gap_to(foe)
         if gap > AT_ONE_S_THROAT and group.in_way_to(foe.at, foe):
             continue
-        others = crowds[foe.number, quarter(group, foe)] - (foe is old)
+        side = quarter(group, foe)
+        others = crowds[foe.number, side] - (foe is old)
         score = predict(group, foe) - PER_METRE * gap - settings.crowding * max(others, 0)
         score += LOYALTY * (foe is old) + PRIZE * (foe.can("high_value") or foe.can("avoids_melee"))
+        if not flanker:
+            score -= WHEELING * (1 - dot(group.facing, toward(group.at, foe.at)))
         outcomes[foe.number] = round(score, 3)
+        if group.tactic == "outflank" and foe.troops.drill.brace > 1 and side == FRONT:
+            continue
         # There is no declining a fight with one who is upon it.
         score += 2 * (
-            gap < AT_ONE_S_THROAT and (foe.foe == group.handle or foe.handle == group.locked)
+            gap < AT_ONE_S_THROAT and (foe.seen_foe == group.handle or foe.handle == group.locked)
         )
         if score > highest:
             best, highest = foe, score
@@ -78,7 +89,7 @@ def _choose(group: Group, joined: bool, crowds: Counter[tuple[int, int]]) -> Gro
 
 
 def _commit(group: Group, foe: Group) -> None:
-    charged = foe.troops.charges and foe.foe == group.handle and not group.busy
+    charged = foe.troops.charges and foe.seen_foe == group.handle and not group.busy
     if group.troops.drill.brace > 1 and charged:
         orders.face(group, bearing(group.at, foe.at), "sets its pikes")
         return

@@ -113,6 +113,9 @@ class Muster:
         self._taken: dict[tuple[int, int], list[tuple[Point, float]]] = {}
         self._bucket = 2 * max(table.troops[g.type].breed.spec.body.radius for g in spec.groups)
         self.complaints: list[Complaint] = []
+        centre, size = extent(self.stage)
+        if spec.at and any(abs(spec.at[axis] - centre[axis]) > size[axis] / 2 for axis in (0, 1)):
+            self.complaints.append((("at",), f"[{spec.at[0]:g}, {spec.at[1]:g}] is off the map"))
         own = iter(drawn)
         self.posts = [
             next(own) if group.at is None else Post(group, self.stage.locate(group.at), heading)

@@ -14,6 +14,12 @@ STRIDE, KEEPS_BACK, BEHIND_THE_LINE = 20.0, 8.0, 12.0
 THREATENED, BACKS_OFF = 16.0, 25.0
 RIDES_AT, WIDE_OF_THE_WING, BEHIND_THE_ENEMY = 45.0, 18.0, 12.0
 GUARDS_FROM = 6.0
+# Shares of a weapon's range.
+OPENS_FIRE, KEEPS_SHOOTING = 0.82, 0.88
+# Seconds for which a group that a friend has stopped lets that one get ahead.
+GIVES_WAY = 3.0
+# Seconds without a hit after which shooters with no line go nearer, and for how many.
+IN_VAIN, CLOSES = 12.0, 20.0
 Bids = Iterable[tuple[Group, float]]
 
 
@@ -160,8 +166,21 @@ class Skirmish(Tactic):
                 group.unit.state["gives_ground_at"] = stage.tick + stage.ticks(15)
                 away = along(group.at, toward(threat.at, group.at), BACKS_OFF)
                 orders.fall_back(group, "gives ground", away)
+            elif threat and not front.foot and front.objective.attacks and self._in_vain(group):
+                orders.station(group, threat.at, None, "looks for a clear shot")
             elif not shoot_at_will(group):
                 self._keep_up(front, group)
+
+    def _in_vain(self, group: Group) -> bool:
+        """True for a while after it has long stood in range of a target, and never hit it."""
+        state, stage, foe = group.unit.state, group.stage, group.other(group.foe)
+        if foe is None or foe.busy or group.gap_to(foe) > group.troops.range:
+            state["aims_since"] = stage.tick
+        elif stage.tick - max(
+            state.setdefault("aims_since", stage.tick), foe.shot_at
+        ) > stage.ticks(IN_VAIN):
+            state["closes_until"] = stage.tick + stage.ticks(CLOSES)
+        return bool(stage.tick < state.get("closes_until", 0))
 
     def _keep_up(self, front: Front, group: Group) -> None:
         foe = group.other(group.nearest)
@@ -180,7 +199,7 @@ class Skirmish(Tactic):
 def shoot_at_will(group: Group) -> bool:
     """Has it shoot at the best target in range. False if there is none."""
     stage, unit, old = group.stage, group.unit, group.other(group.foe)
-    reach = group.troops.range * (0.85 if old else 0.7)
+    reach = group.troops.range * (KEEPS_SHOOTING if old else OPENS_FIRE)
     if old and not old.routing and stage.tick < unit.committed_until:
         return True
     if group.gap > reach:
@@ -214,7 +233,10 @@ class Advance(Tactic):
         for group in groups:
             own, foe = dot(group.at, front.way), group.other(group.nearest)
             ahead = group.in_way_to(along(group.at, front.way, KEEPS_BACK + group.depth))
+            state, stage = group.unit.state, group.stage
             if ahead and ahead.army is group.army and (ahead.busy or ahead.order == "hold"):
+                state["waits_until"] = stage.tick + stage.ticks(GIVES_WAY)
+            if stage.tick < state.get("waits_until", 0):
                 orders.face(group, front.heading, "waits in the second line")
             elif foe and own > max(front.their_depths) - STRIDE:
                 orders.station(group, foe.at, None, "makes for the enemy")

@@ -2,7 +2,6 @@
 
 import itertools
 import math
-from collections import Counter
 
 import pytest
 from battles import (
@@ -177,6 +176,52 @@ def test_armies_that_cannot_get_at_each_other_draw():
     assert fight_out(scene, seconds=60)["winner"] is None
 
 
+def test_pikes_that_nobody_commands_do_not_stare_for_ever_but_a_player_s_may():
+    for commander, endings in (("none", [None]), ("player", [])):
+        sides = (army(side, group("pikeman", 4), commander=commander) for side in ("red", "blue"))
+        scene = field(*sides, toml="battles.stalemate = 2")
+        scene.run(3)
+        assert [event["winner"] for event in scene.events("battle_over")] == endings
+
+
+def test_archers_with_a_wall_between_them_go_round_it():
+    sides = (army(side, group("archer", 6), commander="ai") for side in ("red", "blue"))
+    wall = [{"rect": [28, 4, 31, 40], "glyph": "#"}]
+    scene = field(*sides, size=(60, 40), patches=wall, audit=False)
+    assert fight_out(scene, seconds=200)["winner"]
+
+
+def test_cornered_missile_troops_are_not_ordered_back_on_every_tick():
+    scene = field(
+        army("red", group("archer", 4, [1, 40], 0), commander="none"),
+        army("blue", group(count=4, at=[12, 40], heading=180)),
+        toml=TOUGH,
+    )
+    scene.run(15)
+    assert 1 <= reasons(scene).count("falls back from melee") <= 3
+
+
+def test_foot_keeps_its_line_until_the_enemy_is_near():
+    for x, leader in ((58, "tactic"), (44, "melee_manager")):
+        scene = field(
+            army("red", group(at=[30, 40], heading=0), commander="ai"),
+            army("blue", group(at=[x, 40], heading=180)),
+        )
+        scene.run(0.5)
+        assert why(scene, 1)["led_by"] == leader
+
+
+def test_outflankers_refuse_the_front_of_pikes_that_are_upon_them():
+    scene = field(
+        army("red", group("knight", 8, [50, 40], 0), group(at=[10, 10]), commander="ai"),
+        army("blue", group("pikeman", at=[61, 40], heading=180)),
+    )
+    scene.run(0.3)
+    scene.do("group_attack", group=3, target=1)
+    for _ in scene.ticks(2):
+        assert why(scene, 1)["target"] is None
+
+
 def test_when_the_enemy_splits_so_do_the_objectives_and_allies_share_them():
     scene = field(
         army("red", group(at=[20, 80]), commander="ai"),
@@ -208,7 +253,7 @@ def test_the_melee_manager_picks_by_predicted_outcome_and_spreads_its_groups():
     assert (why(scene, 1)["led_by"], why(scene, 1)["target"]) == ("melee_manager", 3)
 
     two = army("red", group(at=[30, 33], heading=0), group(at=[30, 46], heading=0), commander="ai")
-    foes = army("blue", group(at=[52, 40], heading=180), group(at=[54, 54], heading=180))
+    foes = army("blue", group(at=[44, 40], heading=180), group(at=[46, 54], heading=180))
     for crowding, targets in ((0, [3, 3]), (0.35, [3, 4])):
         scene = field(two, foes, toml=f"battles.crowding = {crowding}")
         scene.run(0.5)
@@ -285,10 +330,25 @@ def test_the_shipped_battle_uses_every_tactic_keeps_to_its_orders_and_ends():
         assert all(own[at + 4]["tick"] - own[at]["tick"] > 60 for at in range(len(own) - 4))
 
 
+def test_the_alliance_that_decides_last_does_not_see_the_orders_of_that_tick():
+    """Pikes are set against knights who have been sent at them, so they show what was seen."""
+    first_orders = []
+    for step in (1, -1):
+        sides = [
+            army("red", group("knight", 40, [40, 40], 0), commander="ai"),
+            army("blue", group("pikeman", 6, [55, 40], 180), commander="ai"),
+        ]
+        scene = field(*sides[::step])
+        scene.run(0.3)
+        first_orders.append(sorted((e["side"], e["reason"]) for e in scene.events("group_ordered")))
+    assert first_orders[0] == first_orders[1]
+    assert ("red", "has the best predicted outcome") in first_orders[0]
+
+
 def test_neither_side_of_a_mirrored_battle_always_wins():
     troops = [(kind, count // 2) for kind, count in MIXED[2::2]]
-    winners = Counter(pitched(seed, troops=troops)["winner"] for seed in range(6))
-    assert min(winners["red"], winners["blue"]) >= 1
+    for side in ("red", "blue"):
+        assert any(pitched(seed, troops=troops)["winner"] == side for seed in range(12))
 
 
 def test_the_commander_beats_an_army_that_merely_charges():

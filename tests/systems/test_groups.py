@@ -72,6 +72,12 @@ def test_a_group_that_cannot_stand_is_refused_and_changes_nothing(spec, message)
     assert scene.save() == before
 
 
+def test_an_army_cannot_deploy_off_the_map():
+    scene = field(army("red", group()))
+    with pytest.raises(CommandError, match=r"at: \[-500, 4\] is off the map"):
+        scene.do("raise_army", side="blue", at=[-500, 4], groups=[group()])
+
+
 def test_orders_to_the_dead_the_routing_and_the_unknown_are_refused():
     scene = field(
         RED, army("blue", group(at=[100, 20]), group(at=[100, 60])), toml="battles.slots = 3"
