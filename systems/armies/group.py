@@ -33,7 +33,7 @@ class Slots:
 class Group(Row):
     """Good until its slot is freed. native/src/rows.h says what each column holds."""
 
-    __slots__ = ("army", "entity", "slots", "stage", "table", "troops", "unit")
+    __slots__ = ("army", "entity", "seen_foe", "slots", "stage", "table", "troops", "unit")
 
     handle = Column(int)
     foe = Column(int)
@@ -80,6 +80,8 @@ class Group(Row):
         self.columns = table.slots.by_name
         self.number, self.unit, self.army, self.troops = unit.number, unit, army, troops
         self.entity = esper.create_entity(unit)
+        # Its `foe` as the decision in hand began, which is all that an enemy's commander may know.
+        self.seen_foe = 0
 
     @property
     def name(self) -> str | None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from ...native import Point, heading_of, separation
 from . import orders
@@ -13,6 +14,12 @@ STRIDE, KEEPS_BACK, BEHIND_THE_LINE = 20.0, 8.0, 12.0
 THREATENED, BACKS_OFF = 16.0, 25.0
 RIDES_AT, WIDE_OF_THE_WING, BEHIND_THE_ENEMY = 45.0, 18.0, 12.0
 GUARDS_FROM = 6.0
+# Shares of a weapon's range.
+OPENS_FIRE, KEEPS_SHOOTING = 0.82, 0.88
+# Seconds for which a group that a friend has stopped lets that one get ahead.
+GIVES_WAY = 3.0
+# Seconds without a hit after which shooters with no line go nearer, and for how many.
+IN_VAIN, CLOSES = 12.0, 20.0
 Bids = Iterable[tuple[Group, float]]
 
 
@@ -39,19 +46,29 @@ class Front:
             if not (group.can("avoids_melee") or group.can("flanker"))
         ]
         line = self.foot or self.groups
-        their_foot = [foe for foe in self.foes if not foe.can("flanker")] or self.foes
+        self.their_foot = [foe for foe in self.foes if not foe.can("flanker")] or self.foes
         self.at = middle(group.at for group in line)
-        self.way = toward(self.at, middle(foe.at for foe in their_foot))
         # Lines that have met are too near each other to give a bearing.
         if any(group.busy for group in line):
             self.way = toward((0, 0), middle(group.facing for group in line))
+        else:
+            self.way = toward(self.at, middle(foe.at for foe in self.their_foot))
         self.right, self.heading = right_of(self.way), heading_of(*self.way)
         self.depth = dot(self.at, self.way)
-        self.their_depths = [dot(foe.at, self.way) for foe in their_foot]
-        self.their_wings = (
-            min(dot(foe.at, self.right) - foe.width / 2 for foe in their_foot),
-            max(dot(foe.at, self.right) + foe.width / 2 for foe in their_foot),
-        )
+
+    @cached_property
+    def their_depths(self) -> list[float]:
+        return [dot(foe.at, self.way) for foe in self.their_foot]
+
+    def their_wing(self, wing: int) -> float:
+        """How far across the enemy's line ends, on the right for 1 and on the left for -1."""
+        return wing * max(wing * dot(foe.at, self.right) + foe.width / 2 for foe in self.their_foot)
+
+    @cached_property
+    def wards(self) -> list[Group]:
+        """Those who must not be ridden down."""
+        prized = [group for group in self.groups if group.can("high_value")]
+        return prized or (self.shooters if any(foe.can("flanker") for foe in self.foes) else [])
 
     def point(self, depth: float, across: float) -> Point:
         return along(along((0, 0), self.way, depth), self.right, across)
@@ -78,13 +95,8 @@ class Tactic:
 class Protect(Tactic):
     """Keeps foot beside whoever must not be ridden down."""
 
-    def _wards(self, front: Front) -> list[Group]:
-        prized = [group for group in front.groups if group.can("high_value")]
-        raided = any(foe.can("flanker") for foe in front.foes)
-        return prized or (front.shooters if raided else [])
-
     def bid(self, front: Front) -> Bids:
-        wards = self._wards(front)
+        wards = front.wards
         centre = dot(front.at, front.right)
         for group in front.foot if wards else ():
             if group not in wards:
@@ -95,7 +107,7 @@ class Protect(Tactic):
         return min(len(front.foot) // 5, 2)
 
     def run(self, front: Front, groups: list[Group]) -> None:
-        wards = self._wards(front)
+        wards = front.wards
         for group in groups:
             wing = group.unit.state.setdefault("wing", front.wing_of(group))
             ward = max(wards, key=lambda one: wing * dot(one.at, front.right))
@@ -119,13 +131,13 @@ class Outflank(Tactic):
             state = group.unit.state
             wing = state.setdefault("wing", front.wing_of(group))
             out = WIDE_OF_THE_WING + group.width / 2
-            across = front.their_wings[wing > 0] + wing * out
             if state.setdefault("phase", "waiting") == "waiting" and near:
                 state["phase"] = "riding"
             if state["phase"] == "waiting":
                 post = front.point(front.depth - KEEPS_BACK, dot(group.at, front.right))
                 orders.station(group, post, front.heading, "waits on the wing")
                 continue
+            across = front.their_wing(wing) + wing * out
             post = front.point(max(front.their_depths) + BEHIND_THE_ENEMY, across)
             orders.station(group, post, None, "rides round the wing", "run")
 
@@ -154,8 +166,21 @@ class Skirmish(Tactic):
                 group.unit.state["gives_ground_at"] = stage.tick + stage.ticks(15)
                 away = along(group.at, toward(threat.at, group.at), BACKS_OFF)
                 orders.fall_back(group, "gives ground", away)
+            elif threat and not front.foot and front.objective.attacks and self._in_vain(group):
+                orders.station(group, threat.at, None, "looks for a clear shot")
             elif not shoot_at_will(group):
                 self._keep_up(front, group)
+
+    def _in_vain(self, group: Group) -> bool:
+        """True for a while after it has long stood in range of a target, and never hit it."""
+        state, stage, foe = group.unit.state, group.stage, group.other(group.foe)
+        if foe is None or foe.busy or group.gap_to(foe) > group.troops.range:
+            state["aims_since"] = stage.tick
+        elif stage.tick - max(
+            state.setdefault("aims_since", stage.tick), foe.shot_at
+        ) > stage.ticks(IN_VAIN):
+            state["closes_until"] = stage.tick + stage.ticks(CLOSES)
+        return bool(stage.tick < state.get("closes_until", 0))
 
     def _keep_up(self, front: Front, group: Group) -> None:
         foe = group.other(group.nearest)
@@ -174,7 +199,7 @@ class Skirmish(Tactic):
 def shoot_at_will(group: Group) -> bool:
     """Has it shoot at the best target in range. False if there is none."""
     stage, unit, old = group.stage, group.unit, group.other(group.foe)
-    reach = group.troops.range * (0.85 if old else 0.7)
+    reach = group.troops.range * (KEEPS_SHOOTING if old else OPENS_FIRE)
     if old and not old.routing and stage.tick < unit.committed_until:
         return True
     if group.gap > reach:
@@ -208,7 +233,10 @@ class Advance(Tactic):
         for group in groups:
             own, foe = dot(group.at, front.way), group.other(group.nearest)
             ahead = group.in_way_to(along(group.at, front.way, KEEPS_BACK + group.depth))
+            state, stage = group.unit.state, group.stage
             if ahead and ahead.army is group.army and (ahead.busy or ahead.order == "hold"):
+                state["waits_until"] = stage.tick + stage.ticks(GIVES_WAY)
+            if stage.tick < state.get("waits_until", 0):
                 orders.face(group, front.heading, "waits in the second line")
             elif foe and own > max(front.their_depths) - STRIDE:
                 orders.station(group, foe.at, None, "makes for the enemy")
