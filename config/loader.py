@@ -44,6 +44,7 @@ class Loaded:
     blame: Callable[[list[Complaint]], ScenarioError]
     # For a Tiled map: how many cells each rule has blocked.
     blocked_by: dict[str, int] | None
+    files: list[Path]
 
 
 def _top_layer(source: str | Path) -> Layer:
@@ -169,4 +170,5 @@ def load_scenario(source: str | Path, vocabulary: Vocabulary, npcs: int | None =
     complaints += Checks(scenario, vocabulary, families.types.tables, families.trees.tables).all()
     if complaints or ground is None:
         raise trace(complaints)
-    return Loaded(scenario, ground.grid, trace, tiled.blocked_by if tiled else None)
+    files = [layer.path.resolve() for layer in layers]
+    return Loaded(scenario, ground.grid, trace, tiled.blocked_by if tiled else None, files)

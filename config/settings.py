@@ -74,3 +74,7 @@ class Limits(Record):
     stall_seconds: Seconds = Field(30.0, gt=0, description="Before such a client is dropped.")
     event_seconds: Seconds = Field(60.0, gt=0, description="How long the log keeps an event.")
     event_count: Whole = Field(100_000, ge=1, le=1 << 30, description="Events in that log.")
+    batch_commands: Whole = Field(4096, ge=1, le=1 << 30, description="Commands in one `batch`.")
+    keys: Whole = Field(
+        50_000, ge=1, le=1 << 30, description="The latest keyed commands, whose answers are kept."
+    )

@@ -3,7 +3,7 @@
 from .constants import NEVER, SLOT_BITS, SLOT_MASK, Cell, Limit, Wake, enumeration
 from .core import Core
 from .geometry import Point, heading_of, separation, unit_vector
-from .stream import Parts, View
+from .stream import EventRun, View
 
 __all__ = [
     "NEVER",
@@ -11,8 +11,8 @@ __all__ = [
     "SLOT_MASK",
     "Cell",
     "Core",
+    "EventRun",
     "Limit",
-    "Parts",
     "Point",
     "View",
     "Wake",

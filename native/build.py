@@ -8,7 +8,7 @@ from cffi import FFI
 SOURCE = Path("native/src")
 BOUND = re.compile(r"// \[python\]\n(.*?)// \[/python\]", re.DOTALL)
 # These declare types that the other headers use.
-FIRST = ["base.h", "words.h", "tuning.h", "columns.h"]
+FIRST = ["base.h", "words.h", "tuning.h", "columns.h", "interest.h"]
 # Arithmetic is never fused or reordered, so that every platform gets the same bits.
 FLAGS = [
     "-std=c11",

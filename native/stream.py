@@ -1,47 +1,70 @@
-"""The handle for stream.h: declared fields, the changes in them, and each client's view."""
+"""The handle for stream.h, interest.h and frames.h: declared fields, and each client's frames."""
 
+import struct
 from collections.abc import Callable, Sequence
+from typing import Any
 
 from ._core import ffi, lib
 from .binding import Binding
 from .constants import enumeration
 from .tables import COLUMNS, SHEETS
 
-# For each of entered, changed and left: how many items, and their msgpack one after another.
-Parts = list[tuple[int, bytes]]
 FIELD_KINDS = enumeration("FIELD")
+# A LoggedEvent.
+LOGGED = struct.Struct("4f2I")
 
 
-def _part(binding: Binding, part: int) -> tuple[int, bytes]:
-    world = binding.pointer
-    items = lib.gar_part_items(world, part)
-    if not items:
-        return 0, b""
-    return items, ffi.buffer(lib.gar_part_bytes(world, part), lib.gar_part_size(world, part))[:]
+class EventRun:
+    """Events in a row, ready for any number of frames to pick from."""
+
+    __slots__ = ("bytes", "count", "index")
+
+    def __init__(self, index: bytes, packed: bytes) -> None:
+        self.count = len(index) // LOGGED.size
+        self.index: Any = ffi.from_buffer("LoggedEvent[]", index)
+        self.bytes = packed
 
 
 class View:
     """What one subscriber has been shown. It starts with the whole world, and nothing seen."""
 
-    def __init__(self, binding: Binding) -> None:
-        self._binding = binding
-        pointer = lib.gar_view_new(binding.pointer)
+    def __init__(self, binding: Binding, packed: bool, fields: int, kinds: bytes | None) -> None:
+        pointer = lib.gar_view_new(packed, fields)
         if not pointer:
             raise MemoryError
-        self._view = ffi.gc(pointer, lib.gar_view_free)
+        self._view, self._world = ffi.gc(pointer, lib.gar_view_free), binding.pointer
+        self._kinds = ffi.NULL if kinds is None else kinds
 
     def reset(self) -> None:
         lib.gar_view_reset(self._view)
 
-    def limit(self, shapes: Sequence[Sequence[float]], slack: float) -> None:
-        """Each shape is x0, y0, x1, y1 and a radius round that box."""
-        numbers = ffi.new("f64[][5]", [list(shape) for shape in shapes])
-        if not lib.gar_view_set_shapes(self._view, ffi.cast("f64 *", numbers), len(shapes), slack):
-            raise MemoryError
+    def limit(self, area: Sequence[float] | None) -> None:
+        lib.gar_view_limit(self._view)
+        if area:
+            lib.gar_view_add_area(self._view, *area)
 
-    def frame(self, sheet: str) -> Parts:
-        lib.gar_stream_frame(self._binding.pointer, self._view, SHEETS[sheet])
-        return [_part(self._binding, part) for part in range(lib.PARTS)]
+    def follow(self, actor: int, at: Sequence[float], radius: float) -> None:
+        lib.gar_view_follow(self._view, actor, at[0], at[1], radius)
+
+    def frame(self, seq: int, events: EventRun, extra: bytes, keys: int) -> bytes:
+        """With its length before it."""
+        world = self._world
+        size = lib.gar_write_frame(
+            world,
+            self._view,
+            seq,
+            events.index,
+            events.count,
+            events.bytes,
+            self._kinds,
+            extra,
+            len(extra),
+            keys,
+        )
+        if not size:
+            raise MemoryError
+        frame: bytes = ffi.buffer(lib.gar_stream_bytes(world), size)[:]
+        return frame
 
 
 class Stream:
@@ -54,20 +77,30 @@ class Stream:
             raise ValueError(f"no room for the word {word!r}")
 
     def add_field(
-        self, sheet: str, name: str, kind: str, column: str | None, word_list: int, word: int
+        self,
+        sheet: str,
+        name: str,
+        kind: str,
+        column: str | None,
+        word_list: int,
+        word: int,
+        bit: int,
     ) -> None:
         world, source = self._binding.pointer, COLUMNS[column] if column else ffi.NULL
         if not lib.gar_field_add(
-            world, SHEETS[sheet], name.encode(), FIELD_KINDS[kind], source, word_list, word
+            world, SHEETS[sheet], name.encode(), FIELD_KINDS[kind], source, word_list, word, bit
         ):
             raise ValueError(f"the field {name} cannot be read from {column}")
         if name == "x":
             lib.gar_stream_set_places(world, SHEETS[sheet], source)
 
     def rows(self, sheet: str, row: int = -1) -> tuple[int, bytes]:
-        """Whole records as msgpack: one row's, or every row's."""
-        lib.gar_stream_rows(self._binding.pointer, SHEETS[sheet], row)
-        return _part(self._binding, lib.PART_ENTERED)
+        """How many whole records, and their msgpack: one row's, or every row's."""
+        world = self._binding.pointer
+        count = lib.gar_stream_rows(world, SHEETS[sheet], row)
+        return count, ffi.buffer(lib.gar_stream_bytes(world), lib.gar_stream_size(world))[
+            :
+        ] if count else b""
 
-    def view(self) -> View:
-        return View(self._binding)
+    def view(self, packed: bool, fields: int, kinds: bytes | None) -> View:
+        return View(self._binding, packed, fields, kinds)

@@ -1,7 +1,8 @@
 """The network client, for programs with no event loop."""
 
 import asyncio
-from collections.abc import Coroutine, Iterator, Mapping
+import ssl
+from collections.abc import Coroutine, Iterable, Iterator, Mapping
 from types import TracebackType
 from typing import Any, Self, TypeVar
 
@@ -16,11 +17,16 @@ class BlockingClient:
     raises TimeoutError."""
 
     def __init__(
-        self, address: str = f"{DEFAULT_HOST}:{DEFAULT_PORT}", timeout: float | None = 30.0
+        self,
+        address: str = f"{DEFAULT_HOST}:{DEFAULT_PORT}",
+        timeout: float | None = 30.0,
+        token: str | None = None,
+        reconnect: float = 30.0,
+        tls: ssl.SSLContext | None = None,
     ) -> None:
         self.timeout = timeout
         self._loop = asyncio.new_event_loop()
-        self._client = Client(address)
+        self._client = Client(address, token, reconnect, tls)
         self.mirror = self._client.mirror
         try:
             self.welcome = self._run(self._client.connect()).welcome
@@ -53,8 +59,14 @@ class BlockingClient:
     ) -> None:
         self.close()
 
-    def command(self, command: Mapping[str, Any]) -> Any:
-        return self._run(self._client.command(command))
+    def command(self, command: Mapping[str, Any], own: Mapping[str, Any] | None = None) -> Any:
+        return self._run(self._client.command(command, own))
+
+    def batch(self, commands: Iterable[Mapping[str, Any]]) -> Any:
+        return self._run(self._client.batch(commands))
+
+    def own(self, actor: int | str, **terms: Any) -> None:
+        self._run(self._client.own(actor, **terms))
 
     def query(self, what: str, **fields: Any) -> Any:
         return self._run(self._client.query(what, **fields))

@@ -3,18 +3,25 @@
 import asyncio
 import contextlib
 import itertools
+import random
+import secrets
+import ssl
 from collections import deque
-from collections.abc import AsyncIterator, Mapping
+from collections.abc import AsyncIterator, Iterable, Mapping
 from types import TracebackType
 from typing import Any, Self
 
 from .frames import Mirror
 from .framing import Decoder, Message, pack, with_length
 from .messages import VERSION
+from .packed import Unpacker
 
 DEFAULT_HOST, DEFAULT_PORT = "127.0.0.1", 7700
 READ_BYTES = 1 << 18
 MOST_WAITING_FRAMES = 4096
+TLS = "tls://"
+# Seconds between two tries to reconnect.
+FIRST_RETRY, LAST_RETRY = 0.1, 3.0
 
 
 class ServerError(Exception):
@@ -26,7 +33,8 @@ class ServerError(Exception):
 
 
 def split_address(address: str) -> tuple[str, int]:
-    """Takes `host:port`, with either half left out for its default."""
+    """Takes `host:port`, with either half left out for its default, and perhaps `tls://` first."""
+    address = address.removeprefix(TLS)
     bare_host = address.endswith("]") or (":" not in address and not address.isdigit())
     host, _, port = (address, "", "") if bare_host else address.rpartition(":")
     if port and not (port.isascii() and port.isdigit() and 0 < int(port) < 1 << 16):
@@ -38,29 +46,79 @@ class Client:
     """Reads from the server only while something is awaited.
 
     `mirror` follows every frame read. Frames that come while a request is awaited are kept for
-    `frame`, up to the last few thousand. A lost connection raises ConnectionError.
+    `frame`, up to the last few thousand.
+
+    If the connection is lost it tries for `reconnect` seconds to get another. It then subscribes
+    again, owns what it owned, and sends the commands and queries that had no answer: each command
+    is applied once. If that fails, or the world is another, a call raises ConnectionError.
     """
 
-    def __init__(self, address: str = f"{DEFAULT_HOST}:{DEFAULT_PORT}") -> None:
+    def __init__(
+        self,
+        address: str = f"{DEFAULT_HOST}:{DEFAULT_PORT}",
+        token: str | None = None,
+        reconnect: float = 30.0,
+        tls: ssl.SSLContext | None = None,
+    ) -> None:
+        """`tls` is needed only to trust a certificate that the system does not."""
         self.address = address
         self.welcome: Message = {}
         self.mirror = Mirror()
+        self._token, self._reconnect = token, reconnect
+        self._tls = tls or (ssl.create_default_context() if address.startswith(TLS) else None)
         self._stream: tuple[asyncio.StreamReader, asyncio.StreamWriter] | None = None
         self._decoder = Decoder()
-        self._refs = itertools.count(1)
+        self._refs, self._name = itertools.count(1), secrets.token_urlsafe(12)
         self._answers: dict[int | None, Message | None] = {}
+        self._unanswered: dict[int, Message] = {}
         self._frames: deque[Message] = deque(maxlen=MOST_WAITING_FRAMES)
         self._reading = asyncio.Lock()
+        self._subscription: Message | None = None
+        self._owned: dict[int | str, Message] = {}
+        self._seq = 0
 
     async def connect(self) -> Self:
-        self._stream = await asyncio.open_connection(*split_address(self.address))
+        await self._greet()
+        self._seq, self._subscription, self._owned = self.welcome["seq"], None, {}
+        return self
+
+    async def _greet(self) -> None:
+        self._stream = await asyncio.open_connection(*split_address(self.address), ssl=self._tls)
         self._decoder = Decoder()
         try:
-            self.welcome = await self._exchange({"op": "hello", "version": VERSION})
+            self._send({"op": "hello", "version": VERSION, "token": self._token})
+            answer = await self._next()
+            if answer["op"] == "error":
+                raise ServerError(answer["code"], answer["message"])
+            self.welcome, self._unpacker = answer, Unpacker(answer)
         except BaseException:
             await self.close()
             raise
-        return self
+
+    async def _resume(self, lost: OSError) -> None:
+        loop, pause, world = asyncio.get_running_loop(), FIRST_RETRY, self.welcome["world"]
+        deadline = loop.time() + self._reconnect
+        await self.close()
+        while self._stream is None:
+            if loop.time() + pause > deadline:
+                raise ConnectionError(str(lost))
+            # Spread out, so that a restart is not met by every client at once.
+            await asyncio.sleep(pause * random.uniform(0.75, 1.25))
+            pause = min(2 * pause, LAST_RETRY)
+            with contextlib.suppress(OSError):
+                await asyncio.wait_for(self._greet(), max(deadline - loop.time(), LAST_RETRY))
+        if self.welcome["world"] != world:
+            await self.close()
+            raise ConnectionError("the server now has another world")
+        for actor, terms in self._owned.items():
+            self._send({**terms, "op": "own", "actor": actor, "ref": next(self._refs)})
+        if self._subscription:
+            self._send(self._subscription | {"since": self._seq, "ref": "again"})
+        for ref, request in self._unanswered.items():
+            if request["op"] == "step":  # there is no telling how much of it was done
+                self._answers[ref] = {"op": "lost"}
+            else:
+                self._send(request)
 
     async def close(self) -> None:
         if self._stream is not None:
@@ -80,8 +138,21 @@ class Client:
     ) -> None:
         await self.close()
 
-    async def command(self, command: Mapping[str, Any]) -> Any:
-        return await self.request({"op": "command", "command": dict(command)})
+    async def command(
+        self, command: Mapping[str, Any], own: Mapping[str, Any] | None = None
+    ) -> Any:
+        """`own` is for a `spawn`, and has the keys of the message `own`."""
+        terms = {} if own is None else {"own": dict(own)}
+        result = await self.request({"op": "command", "command": dict(command), **terms})
+        if own is not None:
+            self._owned[result["id"]] = dict(own)
+        return result
+
+    async def batch(self, commands: Iterable[Mapping[str, Any]]) -> Any:
+        return await self.request({"op": "batch", "commands": list(map(dict, commands))})
+
+    async def own(self, actor: int | str, **terms: Any) -> None:
+        self._owned[(await self.request({"op": "own", "actor": actor, **terms}))["id"]] = terms
 
     async def query(self, what: str, **fields: Any) -> Any:
         return await self.request({"op": "query", "what": what, **fields})
@@ -97,7 +168,8 @@ class Client:
 
     async def subscribe(self, **options: Any) -> None:
         """Returns once the first frame is in `mirror`. The options are those of the message."""
-        await self._exchange({"op": "subscribe", **options})
+        await self._exchange(request := {"op": "subscribe", **options})
+        self._subscription = request
 
     async def frame(self) -> Message:
         while not self._frames:
@@ -116,8 +188,12 @@ class Client:
 
     async def _exchange(self, request: Message) -> Message:
         ref = next(self._refs)
-        self._streams()[1].write(with_length(pack({**request, "ref": ref})))
-        self._answers[ref] = None
+        keyed = self._reconnect and request.get("op") in ("command", "batch")
+        request = ({"key": f"{self._name}{ref}"} if keyed else {}) | request | {"ref": ref}
+        # While it reconnects there is no stream, and the request goes with the unanswered.
+        if self._stream or not self._reading.locked():
+            self._send(request)
+        self._answers[ref], self._unanswered[ref] = None, request
         try:
             while (answer := self._answers[ref]) is None:
                 async with self._reading:
@@ -125,6 +201,9 @@ class Client:
                         await self._read_one()
         finally:
             del self._answers[ref]
+            self._unanswered.pop(ref, None)
+        if answer["op"] == "lost":
+            raise ConnectionError("the connection was lost during a step")
         if answer["op"] == "error":
             raise ServerError(answer["code"], answer["message"])
         return answer
@@ -134,16 +213,34 @@ class Client:
             raise ConnectionError("the client is not connected")
         return self._stream
 
-    async def _read_one(self) -> None:
+    def _send(self, message: Message) -> None:
+        writer = self._streams()[1]
+        if not writer.is_closing():
+            writer.write(with_length(pack(message)))
+
+    async def _next(self) -> Message:
         while (message := self._decoder.next()) is None:
             data = await self._streams()[0].read(READ_BYTES)
             if not data:
                 raise ConnectionError("the server closed the connection")
             self._decoder.feed(data)
+        return message
+
+    async def _read_one(self) -> None:
+        try:
+            message = await self._next()
+        except OSError as lost:
+            if self._stream is None:
+                raise
+            await self._resume(lost)
+            return
+        ref = message.get("ref")
         if message["op"] == "frame":
-            self.mirror.apply(message)
+            self.mirror.apply(self._unpacker.expand(message))
             self._frames.append(message)
-        if message.get("ref") in self._answers:
-            self._answers[message["ref"]] = message
-        elif message["op"] == "error" and message["ref"] is None:
+            self._seq = message["seq"]
+        if ref in self._answers:
+            self._answers[ref] = message
+            self._unanswered.pop(ref or 0, None)
+        elif message["op"] == "error" and ref in (None, "again"):
             raise ServerError(message["code"], message["message"])

@@ -31,15 +31,16 @@ def check_shape(message: object, nesting: int) -> Message:
         raise BrokenFrameError("a message is a map")
     level: list[Any] = [message]
     for _ in range(nesting):
-        maps = [holder for holder in level if isinstance(holder, dict)]
-        if not all(isinstance(key, str) for holder in maps for key in holder):
-            raise BrokenFrameError("the keys of a map are strings")
-        level = [
-            value
-            for holder in level
-            for value in (holder.values() if isinstance(holder, dict) else holder)
-            if isinstance(value, dict | list)
-        ]
+        below = []
+        for holder in level:
+            if type(holder) is dict:
+                for key in holder:
+                    if type(key) is not str:
+                        raise BrokenFrameError("the keys of a map are strings")
+            for value in holder.values() if type(holder) is dict else holder:
+                if type(value) is dict or type(value) is list:
+                    below.append(value)
+        level = below
         if not level:
             return message
     raise BrokenFrameError(f"nested deeper than limits.nesting ({nesting})", "too_deep")

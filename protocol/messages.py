@@ -6,6 +6,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_valida
 
 VERSION = 1
 MOST_FOLLOWED = 64
+LONGEST_KEY = 64
 
 
 def _whole(value: object) -> object:
@@ -20,6 +21,7 @@ def _followed(value: object) -> list[object]:
 
 
 Whole = Annotated[int, BeforeValidator(_whole)]
+Who = Annotated[str | int, BeforeValidator(lambda value: _followed([value])[0])]
 Coordinate = Annotated[float, Field(ge=-1e9, le=1e9)]
 
 
@@ -31,7 +33,9 @@ class Hello(Request):
     """Must come first. Answered by `welcome`."""
 
     version: Whole = Field(description="1.")
-    token: str | None = Field(None, description="Ignored by a server that has no tokens.")
+    token: str | None = Field(
+        None, max_length=1024, description="Ignored by a server that has no tokens."
+    )
 
 
 class Subscribe(Request):
@@ -48,7 +52,10 @@ class Subscribe(Request):
     events: list[str] | None = Field(
         None, max_length=256, description="The kinds of event to send; by default, all."
     )
-    encoding: Literal["plain"] = Field("plain", description="How frames are written.")
+    fields: list[str] | None = Field(
+        None, max_length=256, description="Those of an actor to send, beside `id`; by default, all."
+    )
+    encoding: Literal["plain", "packed"] = Field("plain", description="Or `packed`.")
     since: Whole | None = Field(None, ge=0, description="Send the events after this `seq`.")
 
     @model_validator(mode="after")
@@ -58,10 +65,51 @@ class Subscribe(Request):
         return self
 
 
-class Command(Request):
+class Keyed(Request):
+    key: str | None = Field(
+        None,
+        min_length=1,
+        max_length=LONGEST_KEY,
+        description="Unique among all clients. If it has been seen, the first answer comes again"
+        " and nothing is applied.",
+    )
+
+
+class Ownership(Request):
+    on_close: Literal["remove", "stay"] = Field(
+        "remove", description="What becomes of it when this connection ends."
+    )
+    grace: float = Field(
+        0.0, ge=0, le=1e6, description="Seconds before it goes, in which another may `own` it."
+    )
+
+
+class Command(Keyed):
     """Carries out a command."""
 
     command: dict[str, Any] = Field(description="`do`, and that command's fields.")
+    own: Ownership | None = Field(
+        None, description="For `spawn`: the keys of `own`, so that it is never without an owner."
+    )
+
+    @model_validator(mode="after")
+    def _owns_a_spawn(self) -> "Command":
+        if self.own and self.command.get("do") != "spawn":
+            raise ValueError("own: goes only with spawn")
+        return self
+
+
+class Batch(Keyed):
+    """Carries out commands in order, between the same two ticks. The result is a list with
+    `{result}` or `{code, message}` for each."""
+
+    commands: list[dict[str, Any]] = Field(description="Each has `do` and its fields.")
+
+
+class Own(Ownership):
+    """Makes this connection an actor's owner, in place of any other."""
+
+    actor: Who = Field(description="A name or an id.")
 
 
 class Query(Request):
@@ -69,6 +117,9 @@ class Query(Request):
 
     model_config = ConfigDict(extra="allow")
     what: str = Field(description="Which query. Its fields stand beside this one.")
+    after_frame: bool = Field(
+        False, description="Send a frame first, so that a mirror can be compared with the answer."
+    )
 
 
 class Pause(Request):
@@ -94,20 +145,36 @@ class Speed(Request):
 class Break(Request):
     """Pauses the world in the tick in which an actor's step changes, until sent with no actor."""
 
-    actor: Annotated[str | int, BeforeValidator(lambda value: _followed([value])[0])] | None = (
-        Field(None, description="A name or an id. Each connection has one.")
-    )
+    actor: Who | None = Field(None, description="A name or an id. Each connection has one.")
 
 
 class Status(Request):
     """Asks about the server: `paused`, `speed`, `actors`, `clients`, and `tick_ms`, the mean time
-    of each system, and of writing `frames`, over the last simulated second."""
+    of each system, and of writing `frames`, over the last simulated second. For a recording, also
+    `recording`, with its `first` and `last` tick and whether it is replayed `exactly`."""
+
+
+class Save(Request):
+    """Takes a snapshot now. Answered with its `tick`, once it is stored."""
+
+
+class Reload(Request):
+    """Reads the scenario's files again. The result names the tables that have `changed`, and those
+    whose edits are `ignored` until a new world is made."""
+
+
+class Seek(Request):
+    """Goes to any tick of a recording."""
+
+    tick: Whole = Field(ge=0, description="Which.")
 
 
 REQUESTS: dict[str, type[Request]] = {
     "hello": Hello,
     "subscribe": Subscribe,
     "command": Command,
+    "batch": Batch,
+    "own": Own,
     "query": Query,
     "pause": Pause,
     "resume": Resume,
@@ -115,4 +182,7 @@ REQUESTS: dict[str, type[Request]] = {
     "speed": Speed,
     "break": Break,
     "status": Status,
+    "save": Save,
+    "reload": Reload,
+    "seek": Seek,
 }

@@ -65,8 +65,14 @@ class Actor(Query):
 class Actors(Query):
     """A list of all actors, corpses too, by id."""
 
+    area: Box | None = Field(None, description="Only those in this, as x0, y0, x1, y1.")
+
     def answer(self, stage: Stage) -> Any:
-        return _records(stage.core.stream.rows("actors"))
+        rows, (xs, ys) = stage.core.stream.rows, (stage.tables.x, stage.tables.y)
+        if self.area is None:
+            return _records(rows("actors"))
+        slots = (slot for slot in range(len(stage.actors)) if _holds(self.area, xs[slot], ys[slot]))
+        return _records(*(rows("actors", slot) for slot in slots))
 
 
 class Things(Query):

@@ -73,6 +73,7 @@ NAMED_COLUMNS = {
     "groups.notices": "notice",
 }
 BITS = ("condition", "wake", "context", "rousing", "veil", "footwork", "catalyst", "notice")
+EDITED = ("type", "icon", "model")
 # The lists that grow while a world runs.
 OPEN_LISTS = ("step", "action", "line", "tactic")
 
@@ -87,7 +88,10 @@ def numberings(stage: Stage) -> dict[str, Numbering]:
 
 
 def _translator(kind: str, old: Numbering, new: Numbering) -> Callable[[int], int] | None:
-    pairs = {number: new[name] for name, number in old.items()}
+    # A reload may take away a type or an icon that nothing has any more.
+    pairs = {
+        number: new.get(name, 0) if kind in EDITED else new[name] for name, number in old.items()
+    }
     if all(before == after for before, after in pairs.items()):
         return None
     if kind in BITS:

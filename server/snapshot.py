@@ -219,13 +219,33 @@ def _fill(state: dict[str, Any], events: list[Any], stage: Stage) -> None:
 
 
 @contextmanager
-def opening(saved: bytes) -> Iterator[tuple[Scenario, Grid, Callable[[Stage], None]]]:
+def opening(
+    saved: bytes, edited: Scenario | None = None
+) -> Iterator[tuple[Scenario, Grid, Callable[[Stage], None]]]:
     """Gives what a stage is made from, and a function that fills that stage with the rest."""
     try:
         state, events = _read(saved)
-        scenario = Scenario.model_validate(state["scenario"])
+        scenario = edited or Scenario.model_validate(state["scenario"])
         yield scenario, Grid(**state["cells"]), partial(_fill, state, events)
     except SnapshotError:
         raise
     except (ValueError, TypeError, LookupError, OverflowError, msgpack.UnpackException) as error:
         raise SnapshotError(f"this snapshot is damaged, or is not one: {error!r:.200}") from None
+
+
+def _parts(value: object, name: str, depth: int) -> Iterator[tuple[str, object]]:
+    if not isinstance(value, dict) or not depth:
+        yield name, value
+        return
+    for key, inner in value.items():
+        yield from _parts(inner, f"{name}.{key}".lstrip("."), depth - 1)
+
+
+def differences(one: bytes, other: bytes) -> list[str]:
+    """The parts of the state in which two snapshots differ, such as `tables.columns.bodies.at`."""
+    first, second = (dict(_parts(_read(saved)[0], "", 3)) for saved in (one, other))
+    return sorted(
+        name
+        for name in first | second
+        if msgpack.packb(first.get(name)) != msgpack.packb(second.get(name))
+    )

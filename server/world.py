@@ -1,5 +1,6 @@
 """One world: load it, command it, step it, ask about it, save it."""
 
+import dataclasses
 import gc
 import itertools
 import weakref
@@ -14,6 +15,7 @@ import esper
 from ..config import Grid, Scenario, ScenarioError, load_scenario
 from ..config.faults import Complaint, Fault
 from ..config.inheritance import validate
+from ..config.loader import Loaded
 from ..config.settings import WorldSettings
 from ..systems.ambient import Spawners
 from ..systems.audit import Audit
@@ -63,6 +65,10 @@ class World:
         npcs: int | None = None,
     ) -> "World":
         """Takes a shipped name or a path. Raises ScenarioError, which lists every fault."""
+        return cls._build(cls._read(scenario, seed, npcs), audit)
+
+    @staticmethod
+    def _read(scenario: str | Path, seed: int | None, npcs: int | None) -> Loaded:
         if npcs is not None and (type(npcs) is not int or npcs < 1):
             raise ValueError(f"npcs should be a whole number above 0, not {npcs!r}")
         loaded = load_scenario(scenario, vocabulary(), npcs)
@@ -72,6 +78,11 @@ class World:
             if settings is None:
                 raise ValueError(f"seed should be a whole number from 0 to 2**63 - 1, not {seed!r}")
             spec = spec.model_copy(update={"world": settings})
+        return dataclasses.replace(loaded, scenario=spec)
+
+    @classmethod
+    def _build(cls, loaded: Loaded, audit: bool) -> "World":
+        spec = loaded.scenario
         world = cls(spec, loaded.grid, audit)
         world._blocked_by = loaded.blocked_by
         with world._entered():
@@ -88,7 +99,11 @@ class World:
     @classmethod
     def restore(cls, saved: bytes, audit: bool = False) -> "World":
         """Takes what `save` gave. Raises SnapshotError."""
-        with snapshot.opening(saved) as (scenario, grid, fill):
+        return cls._restore(saved, audit, None)
+
+    @classmethod
+    def _restore(cls, saved: bytes, audit: bool, edited: Scenario | None) -> "World":
+        with snapshot.opening(saved, edited) as (scenario, grid, fill):
             world = cls(scenario, grid, audit)
             with world._entered():
                 fill(world._stage)
@@ -103,7 +118,7 @@ class World:
 
     @contextmanager
     def _entered(self) -> Iterator[None]:
-        """The one place that touches esper's current world, and keeps collection out of a tick."""
+        """Makes this esper's current world, and keeps collection out of a tick."""
         outer, collecting = esper.current_world, gc.isenabled()
         gc.disable()
         esper.switch_world(self._context)
@@ -125,8 +140,13 @@ class World:
 
     def command(self, command: Mapping[str, Any]) -> dict[str, Any]:
         """Applies at once, or raises CommandError. Its events come with the next `step`."""
-        with self._entered():
+        # As `_entered`, without the cost of a generator: a server does this many times a tick.
+        outer = esper.current_world
+        esper.switch_world(self._context)
+        try:
             return carry_out(self._stage, command)
+        finally:
+            esper.switch_world(outer)
 
     def step(self, ticks: int = 1) -> list[Event]:
         """Runs ticks, and returns their events. Under audit, raises AuditError at a fault."""

@@ -43,3 +43,20 @@ static inline u8 *pack_name(u8 *out, const Name *name) {
     memcpy(out, name->text, size);
     return out + size;
 }
+
+// The rest are for the packed encoding. Seven bits to a byte, the lowest first.
+static inline u8 *pack_varint(u8 *out, u64 value) {
+    for (; value > 127; value >>= 7) *out++ = (u8)(value | 128);
+    *out++ = (u8)value;
+    return out;
+}
+
+static inline u8 *pack_signed(u8 *out, i64 value) {
+    return pack_varint(out, value < 0 ? ~((u64)value << 1) : (u64)value << 1);
+}
+
+static inline u8 *pack_text(u8 *out, const Name *name) {
+    size_t size = strlen(name->text);
+    memcpy(out = pack_varint(out, size), name->text, size);
+    return out + size;
+}

@@ -4,31 +4,32 @@
 #include "packing.h"
 #include "world.h"
 
-enum { SHAPE_NUMBERS = 5 };
-
-struct View {
-    Handle *seen[STREAMED_SHEETS];
-    u32 rows[STREAMED_SHEETS], touched[STREAMED_SHEETS];
-    u64 scan[STREAMED_SHEETS];
-    f64 *shapes, slack;
-    u32 shape_count;
-    bool limited;
-};
-
 static size_t shown_bytes(const World *w, u8 sheet) {
     size_t each = w->stream.sources[sheet].count + 1;
     return gar_sheet_capacity(w, sheet) * each * sizeof(Shown);
 }
 
+static size_t recent_bytes(const World *w, u8 sheet) {
+    return (size_t)gar_sheet_capacity(w, sheet) * RECENT_SCANS * sizeof(u64);
+}
+
 void stream_free(World *w) {
     for (u8 sheet = 0; sheet < STREAMED_SHEETS; sheet++) {
-        memory_release(w->stream.sources[sheet].shown, shown_bytes(w, sheet));
+        Source *source = &w->stream.sources[sheet];
+        memory_release(source->shown, shown_bytes(w, sheet));
+        memory_release(source->recent, recent_bytes(w, sheet));
+        free(source->spots.items);
+        free(source->starts.items);
     }
-    for (int part = 0; part < PARTS; part++) free(w->stream.parts[part].items);
+    for (int part = 0; part < 2 * PARTS; part++) free(w->stream.parts[part].bytes.items);
+    free(w->stream.out.items);
+    free(w->stream.marks.items);
+    free(w->stream.kept.items);
 }
 
 bool gar_word_set(World *w, u32 list, u32 index, const char *word) {
     if (list >= WORD_LISTS || index >= MAX_WORDS || strlen(word) >= NAME_BYTES) return false;
+    if (index >= w->stream.word_counts[list]) w->stream.word_counts[list] = index + 1;
     strcpy(w->stream.words[list * MAX_WORDS + index].text, word);
     return true;
 }
@@ -48,14 +49,16 @@ static bool suits(u8 kind, const Column *column) {
 }
 
 bool gar_field_add(World *w, u8 sheet, const char *name, u8 kind, const Column *column, u32 list,
-                   u32 word) {
-    if (sheet >= STREAMED_SHEETS || !suits(kind, column) || list >= WORD_LISTS) return false;
+                   u32 word, u8 bit) {
+    if (sheet >= STREAMED_SHEETS || !suits(kind, column) || list >= WORD_LISTS || bit >= MAX_FIELDS)
+        return false;
     Source *source = &w->stream.sources[sheet];
     if (source->shown || source->count == MAX_FIELDS || (column && column->sheet != sheet))
         return false;
     if (!source->count && kind != FIELD_ID) return false;
     Field *field = &source->fields[source->count++];
-    *field = (Field){.column = column, .list = list, .word = word, .kind = kind};
+    *field = (Field){.column = column, .list = list, .word = word, .kind = kind, .bit = bit};
+    source->by_bit[bit] = (u8)(source->count - 1);
     if (column) field->data = gar_column_data(w, column);
     strncpy(field->name.text, name, NAME_BYTES - 1);
     return true;
@@ -98,6 +101,7 @@ static u8 *write_field(const World *w, u8 *out, const Field *field, u32 row, i64
     switch (field->kind) {
     case FIELD_ID:
     case FIELD_OPTIONAL: return value ? pack_whole(out, (u64)value) : pack_nil(out);
+    case FIELD_TICK:
     case FIELD_WHOLE: return pack_whole(out, (u64)value);
     case FIELD_ANGLE: return pack_number(out, (f64)value / 100);
     case FIELD_FLAG: return pack_bool(out, value);
@@ -118,159 +122,68 @@ static u8 *write_field(const World *w, u8 *out, const Field *field, u32 row, i64
     }
 }
 
-static Handle handle_at(const Source *source, u32 row) {
-    return *(const Handle *)cell_at(&source->fields[0], row);
+static void scan_row(Source *source, u32 row, u32 scan) {
+    Shown *summary = stream_shown(source, row), *shown = summary + 1;
+    u64 coarse = 0;
+    for (u32 i = 0; i < source->count; i++) {
+        const Field *field = &source->fields[i];
+        i64 value = read_field(field, row);
+        if (value == shown[i].value) continue;
+        if (stream_coarse(field, value) != stream_coarse(field, shown[i].value))
+            shown[i].coarse_in = summary->coarse_in = scan, coarse |= 1ull << field->bit;
+        shown[i].value = value;
+        shown[i].changed_in = summary->changed_in = scan;
+    }
+    source->recent[(size_t)row * RECENT_SCANS + scan % RECENT_SCANS] = coarse;
 }
 
 void gar_stream_scan(World *w) {
-    u64 scan = ++w->stream.scans;
+    u32 scan = ++w->stream.scans;
     for (u8 sheet = 0; sheet < STREAMED_SHEETS; sheet++) {
         Source *source = &w->stream.sources[sheet];
         if (!source->count) continue;
-        if (!source->shown && !(source->shown = memory_reserve(shown_bytes(w, sheet)))) {
-            w->starved = true;
-            continue;
-        }
-        for (u32 row = 0; row < w->used[sheet]; row++) {
-            if (!handle_at(source, row)) continue;
-            Shown *summary = &source->shown[(size_t)row * (source->count + 1)],
-                  *shown = summary + 1;
-            for (u32 i = 0; i < source->count; i++) {
-                i64 value = read_field(&source->fields[i], row);
-                if (value == shown[i].value) continue;
-                shown[i] = (Shown){value, scan};
-                summary->changed_in = scan;
-            }
+        if (!source->shown) source->shown = memory_reserve(shown_bytes(w, sheet));
+        if (!source->recent) source->recent = memory_reserve(recent_bytes(w, sheet));
+        w->starved |= !source->shown || !source->recent;
+        for (u32 row = 0; row < w->used[sheet] && !w->starved; row++) {
+            if (stream_handle(source, row)) scan_row(source, row, scan);
         }
     }
 }
 
-View *gar_view_new(const World *w) {
-    View *view = calloc(1, sizeof *view);
-    for (u8 sheet = 0; view && sheet < STREAMED_SHEETS; sheet++) {
-        view->rows[sheet] = gar_sheet_capacity(w, sheet);
-        view->seen[sheet] = memory_reserve(view->rows[sheet] * sizeof(Handle));
-        if (view->seen[sheet]) continue;
-        gar_view_free(view);
-        return NULL;
+u8 *stream_room(World *w, Bytes *bytes, u32 fields) {
+    size_t most = ((WORDS_IN_A_SET + 1) * fields + 2) * LONGEST_PACKED_VALUE;
+    return LIST_FIT(w, *bytes, bytes->count + most) ? bytes->items + bytes->count : NULL;
+}
+
+u8 *stream_write_plain(const World *w, u8 *out, const Source *source, u32 row, u64 mask,
+                       bool scanned) {
+    const Shown *shown = scanned ? stream_shown(source, row) + 1 : NULL;
+    out = pack_map(out, (u32)__builtin_popcountll(mask));
+    for (; mask; mask &= mask - 1) {
+        int index = __builtin_ctzll(mask);
+        const Field *field = &source->fields[index];
+        out = write_field(w, out, field, row, shown ? shown[index].value : read_field(field, row));
     }
-    return view;
+    return out;
 }
 
-void gar_view_free(View *view) {
-    if (!view) return;
-    for (int sheet = 0; sheet < STREAMED_SHEETS; sheet++) {
-        memory_release(view->seen[sheet], view->rows[sheet] * sizeof(Handle));
-    }
-    free(view->shapes);
-    free(view);
-}
-
-void gar_view_reset(View *view) {
-    for (int sheet = 0; sheet < STREAMED_SHEETS; sheet++) {
-        memset(view->seen[sheet], 0, view->touched[sheet] * sizeof(Handle));
-    }
-}
-
-bool gar_view_set_shapes(View *view, const f64 *shapes, u32 count, f64 slack) {
-    size_t bytes = (size_t)count * SHAPE_NUMBERS * sizeof(f64);
-    if (count > view->shape_count) {
-        f64 *larger = realloc(view->shapes, bytes);
-        if (!larger) return false;
-        view->shapes = larger;
-    }
-    if (count) memcpy(view->shapes, shapes, bytes);
-    view->shape_count = count;
-    view->slack = slack;
-    view->limited = true;
-    return true;
-}
-
-static bool takes_in(const View *view, Vec at, f64 slack) {
-    for (u32 i = 0; i < view->shape_count; i++) {
-        const f64 *shape = &view->shapes[i * SHAPE_NUMBERS];
-        Vec nearest = vec(clamp(at.x, shape[0], shape[2]), clamp(at.y, shape[1], shape[3]));
-        if (distance2(at, nearest) <= square(shape[4] + slack)) return true;
-    }
-    return !view->limited;
-}
-
-// Makes room for one more item, and returns where it starts.
-static u8 *begin_item(World *w, u8 part, u32 fields) {
-    size_t size = w->stream.parts[part].count;
-    if (!LIST_FIT(w, w->stream.parts[part],
-                  size + ((WORDS_IN_A_SET + 1) * fields + 1) * LONGEST_PACKED_VALUE))
-        return NULL;
-    return w->stream.parts[part].items + size;
-}
-
-static void end_item(World *w, u8 part, const u8 *end) {
-    w->stream.parts[part].count = (size_t)(end - w->stream.parts[part].items);
-    w->stream.items[part]++;
-}
-
-static void clear_parts(World *w) {
-    for (int part = 0; part < PARTS; part++)
-        w->stream.parts[part].count = w->stream.items[part] = 0;
-}
-
-static void write_whole(World *w, const Source *source, u32 row) {
-    u8 *out = begin_item(w, PART_ENTERED, source->count);
-    if (!out) return;
-    out = pack_map(out, source->count);
-    for (const Field *field = source->fields; field < source->fields + source->count; field++) {
-        out = write_field(w, out, field, row, read_field(field, row));
-    }
-    end_item(w, PART_ENTERED, out);
-}
-
-static void write_changes(World *w, const Source *source, u32 row, u64 since) {
-    const Shown *summary = &source->shown[(size_t)row * (source->count + 1)], *shown = summary + 1;
-    if (summary->changed_in <= since) return;
-    u8 *out = begin_item(w, PART_CHANGED, source->count);
-    if (!out) return;
-    u32 count = 1;
-    for (u32 i = 1; i < source->count; i++) count += shown[i].changed_in > since;
-    out = pack_map(out, count);
-    for (u32 i = 0; i < source->count; i++) {
-        if (i && shown[i].changed_in <= since) continue;
-        out = write_field(w, out, &source->fields[i], row, shown[i].value);
-    }
-    end_item(w, PART_CHANGED, out);
-}
-
-void gar_stream_frame(World *w, View *view, u8 sheet) {
-    clear_parts(w);
-    if (sheet >= STREAMED_SHEETS || w->used[sheet] > view->rows[sheet]) return;
-    const Source *source = &w->stream.sources[sheet];
-    if (!source->shown || !source->places) return;
-    const char *places = gar_column_data(w, source->places);
-    for (u32 row = 0; row < w->used[sheet]; row++) {
-        Handle now = handle_at(source, row), *seen = &view->seen[sheet][row];
-        const Vec *at = (const Vec *)(const void *)(places + (size_t)row * source->places->stride);
-        if (now && !takes_in(view, *at, now == *seen ? view->slack : 0)) now = 0;
-        if (now == *seen) {
-            if (now) write_changes(w, source, row, view->scan[sheet]);
-            continue;
-        }
-        u8 *out = *seen ? begin_item(w, PART_LEFT, 0) : NULL;
-        if (out) end_item(w, PART_LEFT, pack_whole(out, id_of(*seen)));
-        if (now) write_whole(w, source, row);
-        *seen = now;
-    }
-    view->touched[sheet] = w->used[sheet];
-    view->scan[sheet] = w->stream.scans;
-}
-
-void gar_stream_rows(World *w, u8 sheet, i64 row) {
-    clear_parts(w);
-    if (sheet >= STREAMED_SHEETS || !w->stream.sources[sheet].count) return;
+u32 gar_stream_rows(World *w, u8 sheet, i64 row) {
+    Bytes *bytes = &w->stream.out;
+    u32 count = 0;
+    bytes->count = 0;
+    if (sheet >= STREAMED_SHEETS || !w->stream.sources[sheet].count) return 0;
     const Source *source = &w->stream.sources[sheet];
     for (i64 at = row < 0 ? 0 : row; at < w->used[sheet] && (row < 0 || at == row); at++) {
-        if (handle_at(source, (u32)at)) write_whole(w, source, (u32)at);
+        u8 *out = stream_handle(source, (u32)at) ? stream_room(w, bytes, source->count) : NULL;
+        if (!out) continue;
+        bytes->count =
+            (size_t)(stream_write_plain(w, out, source, (u32)at, stream_all(source), false) -
+                     bytes->items);
+        count++;
     }
+    return count;
 }
 
-const u8 *gar_part_bytes(const World *w, u8 part) { return w->stream.parts[part % PARTS].items; }
-size_t gar_part_size(const World *w, u8 part) { return w->stream.parts[part % PARTS].count; }
-u32 gar_part_items(const World *w, u8 part) { return w->stream.items[part % PARTS]; }
+const u8 *gar_stream_bytes(const World *w) { return w->stream.out.items; }
+size_t gar_stream_size(const World *w) { return w->stream.out.count; }

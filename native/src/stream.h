@@ -1,4 +1,4 @@
-// Finds what has changed, and writes it as msgpack for each view.
+// The streamed fields of each sheet: their values, and which have changed.
 //
 // Python declares the fields. Each value is rounded once, so a frame and a query always agree.
 #pragma once
@@ -16,6 +16,7 @@ enum FieldKind {
     FIELD_NUMBER, // to a thousandth
     FIELD_ANGLE,  // of a pair, to a hundredth of a degree
     FIELD_WHOLE,
+    FIELD_TICK,     // one that has passed
     FIELD_OPTIONAL, // a whole number, with 0 as nil
     FIELD_FLAG,
     FIELD_SECONDS,  // from ticks
@@ -26,67 +27,104 @@ enum FieldKind {
     FIELD_KINDS
 };
 
-enum Part { PART_ENTERED, PART_CHANGED, PART_LEFT, PARTS };
-
-typedef struct View View;
-
 // The empty word is nil.
 bool gar_word_set(World *w, u32 list, u32 index, const char *word);
-// A sheet's first field must be the id of its handle.
+// A sheet's first field must be the id of its handle. `bit` is its place in a packed mask.
 bool gar_field_add(World *w, u8 sheet, const char *name, u8 kind, const Column *column, u32 list,
-                   u32 word);
+                   u32 word, u8 bit);
 // Names the column that says where a sheet's rows are.
 bool gar_stream_set_places(World *w, u8 sheet, const Column *column);
 
 // Compares every field with what it was. Call once before writing any number of frames.
 void gar_stream_scan(World *w);
 
-// A view of the whole world, which has seen nothing yet. Free it before or after its world.
-View *gar_view_new(const World *w);
-void gar_view_free(View *view);
-// Makes the next frame a full one.
-void gar_view_reset(View *view);
-// Limits a view to boxes with rounded corners, five numbers each: x0, y0, x1, y1 and a radius.
-// What is already in view stays until it is `slack` beyond them.
-bool gar_view_set_shapes(View *view, const f64 *shapes, u32 count, f64 slack);
-
-// Writes what a view has yet to see of a sheet, as the items of three arrays.
-void gar_stream_frame(World *w, View *view, u8 sheet);
-// Writes rows whole as PART_ENTERED: one row, or all if `row` is negative.
-void gar_stream_rows(World *w, u8 sheet, i64 row);
-const u8 *gar_part_bytes(const World *w, u8 part);
-size_t gar_part_size(const World *w, u8 part);
-u32 gar_part_items(const World *w, u8 part);
+// Writes rows whole, as msgpack maps one after another: one row, or all if `row` is negative.
+// Returns how many.
+u32 gar_stream_rows(World *w, u8 sheet, i64 row);
+// What was last written: rows, or a frame.
+const u8 *gar_stream_bytes(const World *w);
+size_t gar_stream_size(const World *w);
 // [/python]
 
-enum { WORDS_IN_A_SET = 8 };
+enum { WORDS_IN_A_SET = 8, RECENT_SCANS = 8 };
+enum Part { PART_LEFT, PART_ENTERED, PART_CHANGED, PARTS };
+
+typedef LIST(u8) Bytes;
 
 typedef struct {
     Name name;
     const Column *column;
     const char *data;
     u32 list, word;
-    u8 kind;
+    u8 kind, bit;
 } Field;
 
 typedef struct {
     i64 value;
-    u64 changed_in; // a scan's number
+    u32 changed_in, coarse_in; // scans' numbers; the second for a change that `packed` would show
 } Shown;
 
 typedef struct {
+    Vec at;
+    u32 row;
+} Spot;
+
+typedef struct {
     Field fields[MAX_FIELDS];
+    u8 by_bit[MAX_FIELDS];
     u32 count;
     const Column *places;
-    Shown *shown; // for each row, a summary and then its fields
+    Shown *shown;     // for each row, a summary and then its fields
+    u64 *recent;      // for each row, the packed mask of what each of the last scans found changed
+    LIST(Spot) spots; // the rows by where they are, as of the scan `sorted_in`
+    LIST(u32) starts;
+    u32 sorted_in;
 } Source;
+
+// A row that a view has been shown, and where it was told that it is, in centimetres.
+typedef struct {
+    Handle handle;
+    u32 row;
+    int x, y;
+} Seen;
+
+typedef struct {
+    Bytes bytes;
+    u32 items, last_row;
+} Section;
 
 typedef struct {
     Name *words;
+    u32 word_counts[WORD_LISTS];
     Source sources[STREAMED_SHEETS];
-    u64 scans;
-    LIST(u8) parts[PARTS];
-    u32 items[PARTS];
+    u32 scans;
+    Bytes out;
+    Section parts[2 * PARTS]; // of actors, and of things
+    LIST(u64) marks;
+    LIST(Seen) kept;
 } Stream;
 
+static inline Handle stream_handle(const Source *source, u32 row) {
+    const Field *id = &source->fields[0];
+    return *(const Handle *)(const void *)(id->data + (size_t)row * id->column->stride);
+}
+
+static inline Shown *stream_shown(const Source *source, u32 row) {
+    return &source->shown[(size_t)row * (source->count + 1)];
+}
+
+static inline u64 stream_all(const Source *source) { return (1ull << source->count) - 1; }
+
+// A value as `packed` has it: in hundredths, or 256ths of a circle.
+static inline i64 stream_coarse(const Field *field, i64 value) {
+    if (field->kind == FIELD_ANGLE) return (value * 256 + 18000) / 36000 % 256;
+    if (field->kind < FIELD_X || field->kind > FIELD_NUMBER) return value;
+    return (value + (value < 0 ? -5 : 5)) / 10;
+}
+
+// Makes room for one more record, and returns where it starts; NULL if there is none.
+u8 *stream_room(World *w, Bytes *bytes, u32 fields);
+// The fields whose indexes are in the mask, as of the last scan or else as they are now.
+u8 *stream_write_plain(const World *w, u8 *out, const Source *source, u32 row, u64 mask,
+                       bool scanned);
 void stream_free(World *w);

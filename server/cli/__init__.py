@@ -8,16 +8,18 @@ import click
 from ...config import ScenarioError
 from ..logs import configure_logs
 from ..plugins import PluginError
+from ..storage.store import StorageError
 from .authoring import check, list_, new, schema
 from .common import BAD_INPUT, FAILED, complain
-from .remote import send, watch
-from .running import bench, run, serve
+from .remote import loadtest, send, watch
+from .running import bench, run, verify
+from .serving import serve, view
 
 INTERRUPTED = 130
 
 
 @click.group(
-    commands=[serve, run, watch, send, check, new, list_, schema, bench],
+    commands=[serve, run, watch, send, check, new, list_, schema, view, verify, bench, loadtest],
     context_settings={"help_option_names": ["-h", "--help"], "show_default": True},
 )
 @click.version_option(package_name="garrison")
@@ -36,7 +38,7 @@ def main() -> None:
     except click.ClickException as error:
         error.show()
         sys.exit(error.exit_code)
-    except (ScenarioError, PluginError) as error:
+    except (ScenarioError, PluginError, StorageError) as error:
         complain(str(error), BAD_INPUT)
     except MemoryError as error:
         complain(f"out of memory: {error}", FAILED)

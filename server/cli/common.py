@@ -14,6 +14,7 @@ from ..picture import printable
 from ..plugins import load_plugin
 
 FAILED, BAD_INPUT = 1, 2
+FILE = click.Path(dir_okay=False, path_type=Path)
 
 
 class Finite(click.FloatRange):
@@ -33,6 +34,16 @@ as_json = click.option("--json", "as_json", is_flag=True, help="Print only JSON.
 seed = click.option("--seed", type=click.IntRange(0, 2**63 - 1), help="In place of the scenario's.")
 npcs = click.option(
     "--npcs", type=click.IntRange(1, 1 << 20), help="Resize a scenario that has a [scale] table."
+)
+record = click.option("--record", type=FILE, help="Write a recording, for `view` and `verify`.")
+token = click.option(
+    "--token", envvar="GARRISON_TOKEN", show_envvar=True, help="For a server that has tokens."
+)
+ca = click.option(
+    "--ca",
+    type=FILE,
+    envvar="GARRISON_CA",
+    help="A certificate to trust, for an address with tls://.",
 )
 plugin = click.option(
     "--plugin",

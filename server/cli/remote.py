@@ -1,10 +1,12 @@
-"""The commands that talk to a running server: watch and send."""
+"""The commands that talk to a running server: watch, send and loadtest."""
 
 import itertools
 import json
 import os
+import ssl
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from pathlib import Path
 from typing import Any
 
 import click
@@ -18,24 +20,37 @@ from ...protocol.messages import REQUESTS
 from ...systems.stage import COMMANDS
 from ..queries import QUERIES
 from . import common
-from .common import BAD_INPUT, FAILED, complain, print_json
+from .common import BAD_INPUT, FAILED, Finite, complain, print_json
 
 DEFAULT_ADDRESS = f"{DEFAULT_HOST}:{DEFAULT_PORT}"
 CONNECT_SECONDS = 10.0
-CLOCK_OPS = ("pause", "resume", "step", "speed", "status")
+CLOCK_OPS = ("pause", "resume", "step", "speed", "status", "save", "reload", "seek")
+
+
+def _trusting(ca: Path | None) -> ssl.SSLContext | None:
+    try:
+        return ssl.create_default_context(cafile=ca) if ca else None
+    except OSError as error:
+        complain(f"{ca}: is no certificate that can be read: {error.strerror}", BAD_INPUT)
 
 
 @contextmanager
-def connection(address: str) -> Iterator[BlockingClient]:
+def connection(address: str, token: str | None, ca: Path | None) -> Iterator[BlockingClient]:
     try:
         split_address(address)
     except ValueError as error:
         complain(str(error), BAD_INPUT)
     try:
-        client = BlockingClient(address, CONNECT_SECONDS)
-    except (OSError, UnicodeError, ServerError, BrokenFrameError, KeyError, TypeError) as error:
+        client = BlockingClient(address, CONNECT_SECONDS, token, 0, _trusting(ca))
+    except ServerError as error:
+        complain(f"the server at {address} refused: {error.message}", FAILED)
+    except (OSError, UnicodeError, BrokenFrameError, KeyError, TypeError) as error:
         code = getattr(error, "errno", None) or 0
-        reason = os.strerror(code) if code > 0 else str(error) or "no answer"
+        reason = (
+            os.strerror(code)
+            if code > 0 and not isinstance(error, ssl.SSLError)
+            else str(error) or "no answer"
+        )
         complain(
             f"cannot reach a server at {address}: {reason}; is `garrison serve` running?", FAILED
         )
@@ -85,10 +100,15 @@ def _fields(verb: str, pairs: tuple[str, ...]) -> dict[str, Any]:
 @click.argument("pairs", metavar="[KEY=VALUE]...", nargs=-1)
 @click.option("--to", "address", default=DEFAULT_ADDRESS, metavar="ADDRESS", help="The server.")
 @click.option("--json", is_flag=True, expose_value=False, hidden=True)
-def send(verb: str, pairs: tuple[str, ...], address: str) -> None:
+@common.token
+@common.ca
+def send(
+    verb: str, pairs: tuple[str, ...], address: str, token: str | None, ca: Path | None
+) -> None:
     """Send one command, and print its result as JSON.
 
-    COMMAND may also be a query, or pause, resume, step, speed or status. A point is x,y.
+    COMMAND may also be a query, or pause, resume, step, speed, status, save, reload or seek.
+    A point is x,y.
 
     \b
     garrison send spawn type=player side=raiders name=hero at=12,20
@@ -99,7 +119,7 @@ def send(verb: str, pairs: tuple[str, ...], address: str) -> None:
         complain(unknown("command", verb, known), BAD_INPUT)
     fields = _fields(verb, pairs)
     request = {"op": verb} if verb in CLOCK_OPS else {"op": "query", "what": verb}
-    with connection(address) as client:
+    with connection(address, token, ca) as client:
         if verb in COMMANDS:
             print_json(client.command(fields | {"do": verb}))
         else:
@@ -110,9 +130,13 @@ def send(verb: str, pairs: tuple[str, ...], address: str) -> None:
 @click.argument("address", default=DEFAULT_ADDRESS)
 @click.option("--frames", "count", type=click.IntRange(1), help="Stop after so many frames.")
 @common.as_json
-def watch(address: str, count: int | None, as_json: bool) -> None:
+@common.token
+@common.ca
+def watch(
+    address: str, count: int | None, as_json: bool, token: str | None, ca: Path | None
+) -> None:
     """Show a live map and event feed, or print frames as JSON lines."""
-    with connection(address) as client, suppress(KeyboardInterrupt):
+    with connection(address, token, ca) as client, suppress(KeyboardInterrupt):
         if not as_json:
             from .screen import show
 
@@ -122,3 +146,73 @@ def watch(address: str, count: int | None, as_json: bool) -> None:
         for frame in itertools.islice(client.frames(), count):
             frame.pop("ref", None)
             print_json(frame)
+
+
+@click.command()
+@click.argument("address", default=DEFAULT_ADDRESS)
+@click.option("--clients", default=100, type=click.IntRange(1, 100_000), help="Each with a player.")
+@click.option("--seconds", default=10.0, type=Finite(0.5, 86_400), help="To measure for.")
+@click.option("--rate", default=10.0, type=Finite(0.1, 1000), help="Frames a second, for each.")
+@click.option("--commands", default=10.0, type=Finite(0, 1000), help="A second, from each.")
+@click.option(
+    "--radius", default=50.0, type=Finite(0, 1e6), help="That each sees round its player."
+)
+@click.option("--encoding", default="packed", type=click.Choice(["packed", "plain"]))
+@click.option(
+    "--mirrors", default=4, type=click.IntRange(0), help="So many keep a mirror, and check it."
+)
+@click.option(
+    "--stalled",
+    default=0,
+    type=click.IntRange(0, 100_000),
+    help="More, that see all and never read.",
+)
+@click.option(
+    "--churn",
+    default=0.0,
+    type=Finite(0, 1000),
+    help="Clients that drop and come back, each second.",
+)
+@click.option("--max-p99", type=Finite(0, 1e9), help="Fail if a command takes more milliseconds.")
+@click.option("--min-frames", type=Finite(0, 1e9), help="Fail on fewer frames a second for each.")
+@common.token
+@common.ca
+@common.as_json
+def loadtest(
+    address: str,
+    token: str | None,
+    ca: Path | None,
+    max_p99: float | None,
+    min_frames: float | None,
+    as_json: bool,
+    **load: Any,
+) -> None:
+    """Play many clients against a server, and report how it kept up.
+
+    It fails on a wrong mirror, a dropped client or a missed threshold.
+    """
+    from ..loadtest import Load, run_load
+    from ..net.serve import run
+
+    with connection(address, token, ca) as client:
+        if client.welcome["role"] == "viewer":
+            complain(
+                "the load test moves players, so it needs a token with the role game", BAD_INPUT
+            )
+        ground = client.query("map")
+    figures = run(run_load(Load(address, token, _trusting(ca), **load), ground))
+    if as_json:
+        print_json(figures)
+    else:
+        for name, figure in figures.items():
+            click.echo(f"{name:<26}{json.dumps(figure)}")
+    failures = {
+        "a mirror differed from the server's view": figures["wrong_mirrors"],
+        "clients were dropped, or never got in": figures["dropped"],
+        "commands took longer than --max-p99": max_p99 is not None
+        and figures["command_ms"]["p99"] > max_p99,
+        "there were fewer frames than --min-frames": min_frames is not None
+        and figures["frames_per_client_s"] < min_frames,
+    }
+    if any(failures.values()):
+        complain("; ".join(reason for reason, failed in failures.items() if failed), FAILED)

@@ -1,12 +1,10 @@
-"""The commands that run a world: serve, run and bench."""
+"""The commands that run a world: run, verify and bench."""
 
 import json
-import sys
 from collections import Counter
 from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 import click
 
@@ -15,66 +13,24 @@ from ...systems.stage import CommandError
 from ..bench import NothingSpawnsError, bench_churn, bench_paths, bench_world
 from ..collector import Collector
 from ..picture import Picture, printable
+from ..storage import replay
+from ..storage.replay import recorder
+from ..storage.store import Store
 from ..world import World
 from . import common
-from .common import BAD_INPUT, FAILED, Finite, complain, open_for_writing, print_json, progress_bar
+from .common import (
+    FAILED,
+    FILE,
+    Finite,
+    complain,
+    open_for_writing,
+    print_json,
+    progress_bar,
+)
 
-FILE = click.Path(dir_okay=False, path_type=Path)
 SECONDS = Finite(0, 1e7)
-HTTP_PORT = 7701
 STANDARD_CROWD = 10_000
-
-
-@click.command()
-@click.argument("scenario", default="outpost")
-@click.option("--host", default="127.0.0.1", help="The address to listen on.")
-@click.option("--port", default=7700, type=click.IntRange(0, 65535), help="0 picks a free one.")
-@click.option(
-    "--http-port",
-    type=click.IntRange(0, 65535),
-    help="For the viewer. [default: 7701; free if --port is 0]",
-)
-@click.option(
-    "--allow-origin", multiple=True, metavar="URL", help="A site whose pages may connect."
-)
-@click.option("--open", is_flag=True, help="Allow an address that is not loopback.")
-@click.option("--paused", is_flag=True, help="Wait for a client to step or resume.")
-@click.option("--speed", default=1.0, type=Finite(0.001, 1000), help="Times real time.")
-@common.seed
-@common.npcs
-@common.plugin
-@common.as_json
-def serve(scenario: str, seed: int | None, npcs: int | None, as_json: bool, **options: Any) -> None:
-    """Run a scenario in real time, until SIGINT or SIGTERM.
-
-    Every option also reads GARRISON_<NAME>, such as GARRISON_PORT.
-    """
-    # Imported here, since aiohttp alone would double the time that every other command takes.
-    from ..net import serve as network
-
-    if options["http_port"] is None:
-        options["http_port"] = HTTP_PORT if options["port"] else 0
-    world, settings = World.load(scenario, seed, npcs=npcs), network.Options(**options)
-
-    def ready(ports: dict[str, int]) -> None:
-        if as_json:
-            print_json(ports)
-            return
-        host = f"[{settings.host}]" if ":" in settings.host else settings.host
-        address = f"{host}:{ports['port']}"
-        count = len(world._stage.by_id)
-        click.echo(f"Serving {printable(scenario)} ({count} actors) on {address}. Ctrl-C stops it.")
-        click.echo(f"Viewer: http://{host}:{ports['http_port']}/")
-        click.echo(f"Or in a terminal: garrison watch {address}")
-
-    try:
-        sys.exit(network.serve(world, settings, ready))
-    except network.ListenError as error:
-        complain(str(error), BAD_INPUT)
-
-
-for option in serve.params:
-    option.envvar = "GARRISON_" + option.opts[0].lstrip("-").replace("-", "_").upper()
+MOST_PARTS = 8
 
 
 def _counts(counts: dict[str, int]) -> str:
@@ -86,6 +42,7 @@ def _counts(counts: dict[str, int]) -> str:
 @click.option("--seconds", default=60.0, type=SECONDS, help="Simulated seconds.")
 @click.option("--audit", is_flag=True, help="Check every invariant after each tick.")
 @click.option("--events", "events_file", type=FILE, help="Write the events as JSON lines.")
+@common.record
 @common.picture
 @common.seed
 @common.npcs
@@ -96,6 +53,7 @@ def run(
     seconds: float,
     audit: bool,
     events_file: Path | None,
+    record: Path | None,
     picture_file: Path | None,
     seed: int | None,
     npcs: int | None,
@@ -107,6 +65,7 @@ def run(
     with ExitStack() as stack:
         lines = events_file and stack.enter_context(open_for_writing(events_file))
         canvas = picture_file and stack.enter_context(open_for_writing(picture_file))
+        note = stack.enter_context(recorder(record, world)) if record else None
         picture = Picture(world, ticks) if canvas else None
         report = stack.enter_context(progress_bar(scenario))
         for tick in range(ticks + 1):
@@ -121,6 +80,8 @@ def run(
                 picture.watch(events)
             if fault:
                 break
+            if note:
+                note()
             collector.between_ticks()
             report(tick + 1, ticks + 1)
         if picture and canvas:
@@ -137,6 +98,30 @@ def run(
     else:
         click.echo(f"ticks   {world.tick}\ndigest  {digest}")
         click.echo(f"alive   {_counts(alive)}\nevents  {_counts(counted)}")
+
+
+@click.command()
+@click.argument("file", type=FILE)
+@common.plugin
+@common.as_json
+def verify(file: Path, as_json: bool) -> None:
+    """Replay a recording, and compare each of its snapshots with what that gives."""
+    with progress_bar(str(file)) as report:
+        found = replay.verify(Store(file), report)
+    differs = found["differs"]
+    if as_json:
+        print_json(found)
+    elif not differs:
+        click.echo(f"{found['ticks']} ticks replay to the same {found['snapshots']} snapshots.")
+    if differs:
+        parts = ", ".join(differs["parts"][:MOST_PARTS])
+        message = f"snapshot {differs['snapshot']}, at tick {differs['tick']}, differs in {parts}"
+        if found["recorded_by"] != found["replayed_by"]:
+            message += (
+                f"\nIt was recorded by {found['recorded_by']}, and this is {found['replayed_by']},"
+                " which simulates differently. `garrison view` still shows its snapshots."
+            )
+        complain(message, FAILED)
 
 
 @click.command()

@@ -1,26 +1,32 @@
 """The recent events, from which each frame takes those that its client has yet to get."""
 
 from collections import deque
-from collections.abc import Iterator
-from itertools import takewhile
+from itertools import accumulate, takewhile
 
-from ...systems.stage.events import Batch, Event
+import msgpack
 
-Kinds = frozenset[str] | None
-# Most clients want the same few batches, so that many are kept unpacked.
-MOST_UNPACKED = 64
+from ...native import EventRun
+from ...native.passes import WHEREABOUTS
+from ...native.stream import LOGGED
+from ...systems.stage.events import EVENTS, Batch
+
+# Most clients want the same few batches, so that many are kept as msgpack.
+MOST_PACKED = 64
+# Each event's place, kind and msgpack.
+Packed = tuple[list[tuple[float, ...]], list[int], list[bytes]]
 
 
 class EventLog:
     def __init__(self, most_ticks: int, most_events: int, last_seq: int) -> None:
         self._most_ticks, self._most_events = most_ticks, most_events
         self._batches: deque[tuple[int, Batch]] = deque()
-        self._unpacked: dict[tuple[int, Kinds], list[Event]] = {}
+        self._packed: dict[int, Packed] = {}
+        # By the `seq` that they come after. Clients at one rate ask for the same.
+        self._runs: dict[int, EventRun] = {}
+        self._pack = msgpack.Packer().pack
+        self.kinds = {kind: number for number, kind in enumerate(EVENTS)}
         self.last_seq = last_seq
-
-    @property
-    def _first_seq(self) -> int:
-        return self._batches[0][1].first_seq if self._batches else self.last_seq + 1
+        self.first_seq = last_seq + 1
 
     def add(self, tick: int, batch: Batch) -> None:
         """The latest batch is kept, however large."""
@@ -30,22 +36,36 @@ class EventLog:
             self.last_seq = batch.first_seq + len(batch) - 1
         while batches and batches[0][0] < tick - self._most_ticks:
             batches.popleft()
-        while len(batches) > 1 and self.last_seq - self._first_seq >= self._most_events:
+        while len(batches) > 1 and self.last_seq - batches[0][1].first_seq >= self._most_events:
             batches.popleft()
+        self.first_seq = batches[0][1].first_seq if batches else self.last_seq + 1
+        self._runs = {}
 
-    def missed_after(self, seq: int) -> int:
-        """How many events later than `seq` are no longer kept."""
-        return max(self._first_seq - seq - 1, 0)
+    def _as_packed(self, batch: Batch) -> Packed:
+        if batch.first_seq not in self._packed:
+            if len(self._packed) == MOST_PACKED:
+                del self._packed[next(iter(self._packed))]
+            events, kinds = batch.events(), self.kinds
+            self._packed[batch.first_seq] = (
+                list(WHEREABOUTS.iter_unpack(batch.whereabouts)),
+                [kinds[event["kind"]] for event in events],
+                list(map(self._pack, events)),
+            )
+        return self._packed[batch.first_seq]
 
-    def after(self, seq: int, kinds: Kinds) -> Iterator[tuple[Batch, list[Event]]]:
-        newest_first = (batch for _, batch in reversed(self._batches))
-        wanted = takewhile(lambda batch: batch.first_seq + len(batch) > seq + 1, newest_first)
-        for batch in reversed(list(wanted)):
-            events = self._unpacked.get((batch.first_seq, kinds))
-            if events is None:
-                if len(self._unpacked) == MOST_UNPACKED:
-                    del self._unpacked[next(iter(self._unpacked))]
-                events = self._unpacked[batch.first_seq, kinds] = batch.events(kinds)
-            if batch.first_seq <= seq:
-                events = [event for event in events if event["seq"] > seq]
-            yield batch, events
+    def after(self, seq: int) -> EventRun:
+        if seq not in self._runs:
+            newest_first = (batch for _, batch in reversed(self._batches))
+            wanted = takewhile(lambda batch: batch.first_seq + len(batch) > seq + 1, newest_first)
+            run: Packed = [], [], []
+            places, kinds, packed = run
+            for batch in reversed(list(wanted)):
+                unsent = slice(max(seq + 1 - batch.first_seq, 0), None)
+                more = self._as_packed(batch)
+                places += more[0][unsent]
+                kinds += more[1][unsent]
+                packed += more[2][unsent]
+            rows = zip(places, kinds, accumulate(map(len, packed)), strict=True)
+            index = b"".join([LOGGED.pack(*place, kind, end) for place, kind, end in rows])
+            self._runs[seq] = EventRun(index, b"".join(packed))
+        return self._runs[seq]

@@ -5,21 +5,32 @@ import errno
 import ipaddress
 import logging
 import os
+import resource
 import signal
 import socket
-from collections.abc import Callable, Sequence
+import ssl
+from collections.abc import Callable, Coroutine, Sequence
 from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, TypeVar
 
+import structlog
 from aiohttp import web
 from aiohttp.http import HttpProcessingError
 
-from ..world import World
-from .host import Host
+from ..storage.store import StorageError
+from .access import Tokens
+from .clock import keep_time
+from .opening import Live, Recorded
 from .tcp import TcpLink
 from .web import make_app
 
 BACKLOG = 1024
 SHUTDOWN_SECONDS = 0.5
+T = TypeVar("T")
+# Gets the ports and the number of actors, once clients can connect.
+Ready = Callable[[dict[str, int], int], None]
+log = structlog.get_logger()
 
 
 class ListenError(Exception):
@@ -35,16 +46,19 @@ class Options:
     open: bool
     paused: bool
     speed: float
+    tokens: Path | None
+    tls_cert: Path | None
+    tls_key: Path | None
 
 
-def listen(options: Options, port: int, flag: str) -> socket.socket:
+def listen(options: Options, guarded: bool, port: int, flag: str) -> socket.socket:
     try:
         found = socket.getaddrinfo(options.host, port, type=socket.SOCK_STREAM)
         family, _, _, _, address = min(found, key=lambda entry: entry[0] != socket.AF_INET)
-        if not options.open and not ipaddress.ip_address(address[0]).is_loopback:
+        if not (options.open or guarded) and not ipaddress.ip_address(address[0]).is_loopback:
             raise ListenError(
                 f"{options.host} is not loopback, and whoever can reach it could command the"
-                " world; add --open to allow that"
+                " world; give it tokens, or add --open to allow that"
             )
         return socket.create_server(address, family=family, backlog=BACKLOG)
     except (OSError, UnicodeError) as error:
@@ -66,39 +80,90 @@ def _quiet() -> logging.Logger:
     return logger
 
 
-async def _serve(world: World, options: Options, ready: Callable[[dict[str, int]], None]) -> int:
-    loop = asyncio.get_running_loop()
+def _tls(options: Options) -> ssl.SSLContext | None:
+    if options.tls_cert is None:
+        if options.tls_key is not None:
+            raise ListenError("--tls-key goes with --tls-cert")
+        return None
+    context = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
+    try:
+        context.load_cert_chain(options.tls_cert, options.tls_key, password=lambda: b"")
+    except OSError as error:
+        reason = (
+            "they are not a certificate and its key in PEM"
+            if isinstance(error, ssl.SSLError)
+            else error.strerror
+        )
+        raise ListenError(f"{options.tls_cert}: cannot be used with its key: {reason}") from None
+    return context
+
+
+def allow_many_sockets() -> None:
+    _, most = resource.getrlimit(resource.RLIMIT_NOFILE)
+    resource.setrlimit(resource.RLIMIT_NOFILE, (most if 0 < most < 1 << 20 else 1 << 20, most))
+
+
+async def _serve(source: Live | Recorded, options: Options, ready: Ready) -> int:
+    loop, tokens, tls = (
+        asyncio.get_running_loop(),
+        Tokens(options.tokens, os.environ),
+        _tls(options),
+    )
     with (
-        listen(options, options.port, "--port") as listener,
-        listen(options, options.http_port, "--http-port") as http_listener,
+        listen(options, bool(tokens), options.port, "--port") as listener,
+        listen(options, bool(tokens), options.http_port, "--http-port") as http_listener,
     ):
-        host = Host(world, options.paused, options.speed)
+        upkeep = source.open(tokens)
+        host = upkeep.host
+        host.paused, host.speed = options.paused, options.speed
         for stop in (signal.SIGINT, signal.SIGTERM):
             loop.add_signal_handler(stop, host.finish, 0)
         ports = {"port": listener.getsockname()[1], "http_port": http_listener.getsockname()[1]}
-        app = make_app(host, options.host, options.allow_origin)
+        app = make_app(upkeep, options.host, options.allow_origin)
         site = web.AppRunner(
             app, access_log=None, shutdown_timeout=SHUTDOWN_SECONDS, logger=_quiet()
         )
         await site.setup()
-        await web.SockSite(site, http_listener, backlog=BACKLOG).start()
-        server = await loop.create_server(lambda: TcpLink(host), sock=listener, backlog=BACKLOG)
-        ready(ports)
-        clock = host.start(host.keep_time())
+        await web.SockSite(site, http_listener, backlog=BACKLOG, ssl_context=tls).start()
+        server = await loop.create_server(
+            lambda: TcpLink(upkeep),
+            sock=listener,
+            backlog=BACKLOG,
+            ssl=tls,
+            ssl_handshake_timeout=host.limits.hello_seconds if tls else None,
+        )
+        ready(ports, len(host.stage.by_id))
+        host.start(keep_time(host))
         status = await host.finished
-        clock.cancel()
+        host.stop_work()
         server.close()
         for guest in list(host.guests):
             guest.drop()
+        try:
+            # After a failed tick the world is half way through it, and the journal has the rest.
+            if not status:
+                host.advance(0)
+                host.keeper.snapshot_now(host.ledger, host.keeper.stores)
+        except StorageError as error:
+            log.error(
+                "could not save; the journal holds all that was acknowledged", error=str(error)
+            )
         await site.cleanup()
+        host.keeper.close()
     return status
 
 
-def serve(world: World, options: Options, ready: Callable[[dict[str, int]], None]) -> int:
-    """Returns the exit status. `ready` gets the ports, once clients can connect."""
+def run(work: Coroutine[Any, Any, T]) -> T:
+    """On the fastest event loop that there is."""
+    allow_many_sockets()
     try:
         from uvloop import new_event_loop
     except ImportError:
-        return asyncio.run(_serve(world, options, ready))
+        return asyncio.run(work)
     with asyncio.Runner(loop_factory=new_event_loop) as runner:
-        return runner.run(_serve(world, options, ready))
+        return runner.run(work)
+
+
+def serve(source: Live | Recorded, options: Options, ready: Ready) -> int:
+    """Returns the exit status."""
+    return run(_serve(source, options, ready))

@@ -2,23 +2,28 @@
 
 import asyncio
 import math
+from collections.abc import Coroutine
+from functools import partial
 from time import monotonic
-from typing import Protocol
+from typing import Any, Protocol
 
 import structlog
 from pydantic import ValidationError
 
 from ...config.faults import explain_briefly, unknown
 from ...protocol import messages
-from ...protocol.framing import BrokenFrameError, Message, pack
+from ...protocol.framing import BrokenFrameError, Message, pack, with_length
 from ...systems.stage import CommandError
-from ...systems.stage.fields import FIELDS
-from .host import Host
-from .subscription import Subscription
+from ..storage.ledger import Answer, Entry
+from .access import NEEDS, allowed_ops
+from .subscription import ACTOR_FIELDS, Subscription, field_table
+from .upkeep import Upkeep
 
 # Seconds of one client's work before the clock and the others get their turn.
 SLICE = 0.002
 LONGEST_REF = 256
+TIDIES_EVERY = 256
+JOURNALLED = (messages.Command, messages.Batch, messages.Own)
 log = structlog.get_logger()
 
 
@@ -28,7 +33,8 @@ class Link(Protocol):
     def receive(self) -> Message | None:
         """The next message that has come, if any. Raises BrokenFrameError."""
 
-    def send(self, payload: bytes) -> None: ...
+    def send(self, message: bytes) -> None:
+        """One with its length before it."""
 
     def close(self) -> None:
         """After what has been sent."""
@@ -43,12 +49,15 @@ def _is_plain(ref: object) -> bool:
 
 
 class Session:
-    def __init__(self, host: Host, link: Link) -> None:
+    def __init__(self, upkeep: Upkeep, link: Link) -> None:
+        self._upkeep, host = upkeep, upkeep.host
         self._host, self._link, self._limits = host, link, host.limits
+        self._counts, self.due_at = host.counts, math.inf
+        self._role, self._may, self._owned = "", frozenset[str](), set[int]()
         self._loop = asyncio.get_running_loop()
         self._greeted = self._ended = self._congested = self._pump_due = False
         self._subscription: Subscription | None = None
-        self._stepping: asyncio.Task[None] | None = None
+        self._working: asyncio.Task[None] | None = None
         self._allowance, self._allowed_at = float(self._limits.commands_per_second), monotonic()
         self._timer: asyncio.TimerHandle | None = None
         if len(host.guests) >= self._limits.connections:
@@ -77,29 +86,38 @@ class Session:
             return
         self._set_timer(None)
         if self._subscription and self._subscription.full:
-            self._send_frame(self._subscription, {})
+            self._send_frame(self._subscription)
         self.readable()
 
     def closed(self) -> None:
         self._ended, self._subscription = True, None
         self._host.guests.pop(self, None)
         self._host.breaks.pop(self, None)
+        self._upkeep.owners.release(self, self._owned)
+        self._owned = set()
         self._set_timer(None)
-        if self._stepping:
-            self._stepping.cancel()
+        if self._working:
+            self._working.cancel()
 
     # What the host tells it
 
-    def offer_frame(self, forced: bool) -> None:
+    def offer_frame(self) -> None:
         subscription = self._subscription
-        if subscription is None or not (forced or subscription.due):
-            return
-        if self._congested:
-            subscription.full = True
-        else:
-            self._send_frame(subscription, {})
+        if subscription and self._congested:
+            subscription.skip()
+            self.due_at = subscription.due_at
+            self._counts.skipped_frames += 1
+        elif subscription:
+            self._send_frame(subscription)
+
+    def start_afresh(self, rewound: bool) -> None:
+        if subscription := self._subscription:
+            subscription.move_to(self._host.stage, self._host.log)
+            subscription.seq = self._host.log.last_seq if rewound else subscription.seq
+            self.due_at = subscription.due_at
 
     def drop(self) -> None:
+        self._host.settle()
         self.closed()
         self._link.close()
 
@@ -112,6 +130,7 @@ class Session:
 
     def _drop_stalled(self) -> None:
         log.info("dropped a client that stopped reading")
+        self._counts.stalled_clients += 1
         self.closed()
         self._link.abort()
 
@@ -120,21 +139,47 @@ class Session:
         self.drop()
         self._timer = self._loop.call_later(self._limits.stall_seconds, self._link.abort)
 
-    def _send_frame(self, subscription: Subscription, extra: dict[str, object]) -> None:
+    def _send(self, message: bytes) -> None:
+        self._counts.sent_bytes += len(message)
+        self._link.send(message)
+
+    def _send_frame(self, subscription: Subscription, ref: object = None) -> None:
         self._host.ready_for_frames()
-        self._link.send(subscription.frame(self._host.log, extra))
+        self._send(subscription.frame(ref))
+        self.due_at = subscription.due_at
+        self._counts.frames += 1
+
+    def _send_answer(self, ref: object, answer: Answer) -> None:
+        code, tick, outcome = answer
+        if code is None:
+            message = {"op": "result", "ref": ref, "tick": tick, "result": outcome}
+        else:
+            message = {"op": "error", "ref": ref, "code": code, "message": outcome}
+            self._counts.refusals[code] += 1
+        self._send(with_length(pack(message)))
 
     def _send_error(self, ref: object, code: str, message: str) -> None:
-        self._link.send(pack({"op": "error", "ref": ref, "code": code, "message": message}))
+        self._host.settle()  # so that it overtakes no command that waits for its commit
+        self._send_answer(ref, (code, 0, message))
 
     def _send_result(self, ref: object, result: object) -> None:
-        tick = self._host.world.tick
-        self._link.send(pack({"op": "result", "ref": ref, "tick": tick, "result": result}))
+        self._send_answer(ref, (None, self._host.world.tick, result))
+
+    def _take_ownership(self, ref: object, answer: Answer) -> None:
+        owners = self._upkeep.owners
+        if answer[0] is None:
+            if len(self._owned) % TIDIES_EVERY == 0:
+                self._owned = {actor for actor in self._owned if owners.holds(self, actor)}
+            owners.claim(self, answer[2]["id"])
+            self._owned.add(answer[2]["id"])
+            if self._ended:
+                owners.release(self, self._owned)
+        self._send_answer(ref, answer)
 
     def _pump(self) -> None:
         self._pump_due = False
         until = monotonic() + SLICE
-        while not (self._ended or self._congested or self._stepping):
+        while not (self._ended or self._congested or self._working):
             if monotonic() > until:
                 self._pump_due = True
                 self._loop.call_soon(self._pump)
@@ -165,13 +210,13 @@ class Session:
             log.exception("a request failed")
             self._send_error(ref, "internal", "the server failed on this request; see its log")
 
-    def _spend_allowance(self) -> None:
+    def _spend_allowance(self, cost: int = 1) -> None:
         most, now = self._limits.commands_per_second, monotonic()
         self._allowance = min(self._allowance + (now - self._allowed_at) * most, most)
         self._allowed_at = now
-        if self._allowance < 1:
+        if self._allowance < cost:
             raise CommandError(f"limits.commands_per_second is {most}", "rate_limited")
-        self._allowance -= 1
+        self._allowance -= cost
 
     def _parse(self, message: Message) -> messages.Request:
         op = message.pop("op", None)
@@ -179,24 +224,54 @@ class Session:
             raise CommandError('the first message must be {op: "hello", version: 1}', "hello_first")
         if not isinstance(op, str) or op not in messages.REQUESTS:
             raise CommandError(f"op: {unknown('op', op, messages.REQUESTS)}", "unknown_op")
+        if op in NEEDS and op not in self._may:
+            raise CommandError(
+                f"{op}: needs the role {NEEDS[op]}, and this token has {self._role}", "forbidden"
+            )
         try:
             return messages.REQUESTS[op].model_validate(message)
         except ValidationError as failure:
             raise CommandError(f"{op}: {explain_briefly(messages.REQUESTS[op], failure)}") from None
 
+    def _submit(
+        self, ref: object, request: messages.Command | messages.Batch | messages.Own
+    ) -> None:
+        entry: Entry
+        if isinstance(request, messages.Command):
+            entry = {"command": request.command}
+            if request.own:
+                entry["own"] = request.own.model_dump()
+        elif isinstance(request, messages.Batch):
+            if len(request.commands) > (most := self._limits.batch_commands):
+                raise CommandError(f"commands: is past limits.batch_commands ({most:,})", "limit")
+            self._spend_allowance(max(len(request.commands) - 1, 0))
+            entry = {"commands": request.commands}
+        else:
+            entry = {"actor": request.actor, "own": request.model_dump(exclude={"actor"})}
+        if not isinstance(request, messages.Own) and request.key is not None:
+            entry["key"] = request.key
+        self._host.submit(
+            entry, partial(self._take_ownership if "own" in entry else self._send_answer, ref)
+        )
+
     def _answer(self, ref: object, request: messages.Request) -> None:
+        if type(request) in JOURNALLED:
+            self._submit(ref, request)  # type: ignore[arg-type]
+            return
         host = self._host
+        host.settle()
         match request:
-            case messages.Command():
-                self._send_result(ref, host.command(request.command))
             case messages.Query():
-                self._send_result(ref, host.world.query(dict(request)))
+                result = host.world.query({"what": request.what, **(request.model_extra or {})})
+                if request.after_frame and self._subscription:
+                    self._send_frame(self._subscription)
+                self._send_result(ref, result)
             case messages.Subscribe():
                 self._subscribe(ref, request)
             case messages.Step():
                 if request.ticks > (most := self._limits.step_ticks):
                     raise CommandError(f"ticks: is past limits.step_ticks ({most:,})", "limit")
-                self._stepping = host.start(self._step(ref, request.ticks))
+                self._work_at(ref, self._step(request.ticks))
             case messages.Pause() | messages.Resume():
                 host.paused = isinstance(request, messages.Pause)
                 host.publish(forced=True)
@@ -212,6 +287,13 @@ class Session:
                 self._send_result(ref, {})
             case messages.Status():
                 self._send_result(ref, host.status())
+            case messages.Save():
+                self._work_at(ref, self._upkeep.save())
+            case messages.Reload():
+                self._send_result(ref, self._upkeep.reload())
+            case messages.Seek():
+                host.seek(request.tick)
+                self._send_result(ref, {"tick": host.world.tick})
             case messages.Hello():
                 self._greet(ref, request)
 
@@ -219,7 +301,9 @@ class Session:
         if hello.version != messages.VERSION:
             message = f"version: this server speaks version {messages.VERSION}"
             raise CommandError(message, "unsupported_version")
-        self._greeted = True
+        if (role := self._host.tokens.role_of(hello.token)) is None:
+            raise CommandError("token: is missing or wrong", "unauthorized")
+        self._greeted, self._role, self._may = True, role, allowed_ops(role)
         self._set_timer(None)
         host = self._host
         welcome = {
@@ -232,19 +316,34 @@ class Session:
             "paused": host.paused,
             "seq": host.log.last_seq,
             "sides": host.stage.words["side"].words,
-            "fields": [field.name for field in FIELDS["actors"]],
+            "role": role,
+            "fields": ACTOR_FIELDS,
+            "packed": field_table(host.stage),
         }
-        self._link.send(pack(welcome))
+        self._send(with_length(pack(welcome)))
 
     def _subscribe(self, ref: object, request: messages.Subscribe) -> None:
         host, old = self._host, self._subscription
         seq = request.since
         if seq is None:
             seq = old.seq if old else host.log.last_seq
-        self._subscription = Subscription(host.stage, request, seq)
-        self._send_frame(self._subscription, {} if ref is None else {"ref": ref})
+        self._subscription = Subscription(host.stage, host.log, request, seq)
+        self._send_frame(self._subscription, ref)
 
-    async def _step(self, ref: object, ticks: int) -> None:
+    def _work_at(self, ref: object, work: Coroutine[Any, Any, dict[str, Any]]) -> None:
+        """Its later requests wait for the answer."""
+
+        async def answer() -> None:
+            try:
+                self._send_result(ref, await work)
+            except CommandError as error:
+                self._send_error(ref, error.code, error.message)
+            self._working = None
+            self.readable()
+
+        self._working = self._host.start(answer())
+
+    async def _step(self, ticks: int) -> dict[str, Any]:
         host, until = self._host, monotonic() + SLICE
         for left in range(ticks, 0, -1):
             if host.tick(forced=left == 1):
@@ -254,7 +353,5 @@ class Session:
                 until = monotonic() + SLICE
         # The result must not overtake the frame that shows it, even for a client that lags.
         if self._subscription and self._subscription.full:
-            self._send_frame(self._subscription, {})
-        self._send_result(ref, {"tick": host.world.tick})
-        self._stepping = None
-        self.readable()
+            self._send_frame(self._subscription)
+        return {"tick": host.world.tick}

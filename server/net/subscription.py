@@ -1,91 +1,91 @@
 """What one client watches, and the making of its frames."""
 
-import math
+from typing import Any
 
 from ...config.faults import unknown
-from ...protocol.frames import encode_frame
+from ...protocol.framing import pack
 from ...protocol.messages import Subscribe
-from ...systems.stage import EVENTS, CommandError, Stage
-from ...systems.stage.fields import THING_SHEETS
+from ...systems.stage import CommandError, Stage
+from ...systems.stage.fields import FIELDS, packed_order
 from .event_log import EventLog
 
-# Metres beyond its edge that an actor in view must go to leave it, so that none flickers.
-EDGE_SLACK = 1.0
-Shape = tuple[float, float, float, float, float]
+ACTOR_FIELDS = [field.name for field in FIELDS["actors"]]
+# How `packed` writes each kind of field that it does not call by the same name.
+PACKED_KINDS = {"id": "optional", "x": "number", "y": "number", "name": "text", "constant": "word"}
 
 
-def _concerns(shapes: list[Shape], where: tuple[float, ...]) -> bool:
-    if math.isnan(where[0]):
-        return True
-    for x, y in (where[:2], where[2:]):
-        for x0, y0, x1, y1, radius in shapes:
-            across, down = max(x0 - x, x - x1, 0), max(y0 - y, y - y1, 0)
-            if across * across + down * down <= (radius + EDGE_SLACK) ** 2:
-                return True
-    return False
+def field_table(stage: Stage) -> list[dict[str, Any]]:
+    """What a client needs to read `packed`."""
+    return [
+        {
+            "name": sheet,
+            "fields": [
+                {
+                    "name": field.name,
+                    "kind": "step"
+                    if field.name in "xy"
+                    else PACKED_KINDS.get(field.kind, field.kind),
+                }
+                | (
+                    {"list": stage.words[field.words].number}
+                    if field.kind in ("word", "words", "constant")
+                    else {}
+                )
+                for field in packed_order(sheet)
+            ],
+        }
+        for sheet in FIELDS
+    ]
 
 
 class Subscription:
-    def __init__(self, stage: Stage, request: Subscribe, seq: int) -> None:
-        """Raises CommandError if it names an actor or an event that there is not."""
-        self._stage, self._request = stage, request
-        for kind in request.events or []:
-            if kind not in EVENTS:
-                raise CommandError(f"events: {unknown('event', kind, EVENTS)}", "not_found")
-        self._kinds = None if request.events is None else frozenset(request.events)
+    def __init__(self, stage: Stage, log: EventLog, request: Subscribe, seq: int) -> None:
+        """Raises CommandError if it names an actor, a field or an event that there is not."""
+        self._request, self.seq = request, seq
+        for key, given, known in (
+            ("event", request.events, log.kinds),
+            ("field", request.fields, ACTOR_FIELDS),
+        ):
+            for name in given or ():
+                if name not in known:
+                    raise CommandError(f"{key}s: {unknown(key, name, known)}", "not_found")
         followed = (stage.find(who, "follow") for who in request.follow or [])
-        # Each is watched round where it last was, even once it has gone.
         self._followed = {actor.handle: actor.position for actor in followed}
-        self._view = stage.core.stream.view()
         self._interval = max(stage.rate / request.rate, 1.0) if request.rate else 1.0
-        self._due = float(stage.tick)
-        self.seq = seq
-        self.full = True
+        self.move_to(stage, log)
 
-    @property
-    def due(self) -> bool:
-        return self._stage.tick >= self._due - 1e-6
-
-    def _shapes(self) -> list[Shape] | None:
-        request = self._request
-        if request.area is None and request.follow is None:
-            return None
-        shapes: list[Shape] = []
-        if request.area:
-            x0, y0, x1, y1 = request.area
-            shapes.append((x0, y0, x1, y1, 0))
+    def move_to(self, stage: Stage, log: EventLog) -> None:
+        """Starts afresh, with a full frame, on a stage whose actors have the same handles."""
+        request, self._stage, self._log = self._request, stage, log
+        names = ACTOR_FIELDS if request.fields is None else request.fields
+        fields = sum(1 << bit for bit, name in enumerate(ACTOR_FIELDS) if name in names)
+        kinds = (
+            None if request.events is None else bytes(kind in request.events for kind in log.kinds)
+        )
+        self._view = stage.core.stream.view(request.encoding == "packed", fields, kinds)
+        if request.area is not None or request.follow is not None:
+            self._view.limit(request.area)
         for handle, at in self._followed.items():
-            actor = self._stage.holder_of(handle)
-            x, y = self._followed[handle] = actor.position if actor else at
-            shapes.append((x, y, x, y, request.radius))
-        return shapes
+            self._view.follow(handle, at, request.radius)
+        self.due_at, self.full = stage.tick - 1e-6, True
 
-    def frame(self, log: EventLog, extra: dict[str, object]) -> bytes:
+    def _wait(self) -> None:
+        if (tick := self._stage.tick) >= self.due_at:
+            self.due_at = max(self.due_at, tick - 1.000001) + self._interval
+
+    def skip(self) -> None:
+        self.full = True
+        self._wait()
+
+    def frame(self, ref: object = None) -> bytes:
         """The stream must have been scanned since the world last changed."""
-        tick = self._stage.tick
-        missed, events, shapes = log.missed_after(self.seq), [], self._shapes()
-        for batch, found in log.after(self.seq, self._kinds):
-            events += (
-                found
-                if shapes is None
-                else [event for event in found if _concerns(shapes, batch.places(event["seq"]))]
-            )
-        if shapes is not None:
-            self._view.limit(shapes, EDGE_SLACK)
+        log, extra, keys = self._log, b"", 0
+        if ref is not None:
+            extra, keys = pack("ref") + pack(ref), 1
+        if self.seq + 1 < log.first_seq:
+            extra, keys = extra + pack("missed") + pack(log.first_seq - self.seq - 1), keys + 1
         if self.full:
             self._view.reset()
-        fields = {
-            "op": "frame",
-            "tick": tick,
-            "seq": log.last_seq,
-            "full": self.full,
-            "events": events,
-            **extra,
-        }
-        if missed:
-            fields["missed"] = missed
-        if self.due:
-            self._due = max(self._due, tick - 1.0) + self._interval
-        self.seq, self.full = log.last_seq, False
-        things = [self._view.frame(sheet) for sheet in THING_SHEETS]
-        return encode_frame(fields, self._view.frame("actors"), things)
+        self._wait()
+        events, self.seq, self.full = log.after(self.seq), log.last_seq, False
+        return self._view.frame(log.last_seq, events, extra, keys)

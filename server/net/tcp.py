@@ -4,9 +4,9 @@ import asyncio
 import socket
 from typing import cast
 
-from ...protocol.framing import PREFIX, BrokenFrameError, Decoder, Message, with_length
-from .host import Host
+from ...protocol.framing import PREFIX, BrokenFrameError, Decoder, Message
 from .session import Session
+from .upkeep import Upkeep
 
 # Seconds: idle before the first probe, and between probes. Then the number of probes.
 KEEPALIVE = {"TCP_KEEPIDLE": 15, "TCP_KEEPINTVL": 5, "TCP_KEEPCNT": 3}
@@ -21,7 +21,8 @@ def keep_alive(transport: asyncio.BaseTransport) -> None:
 
 
 class TcpLink(asyncio.Protocol):
-    def __init__(self, host: Host) -> None:
+    def __init__(self, upkeep: Upkeep) -> None:
+        self._upkeep, host = upkeep, upkeep.host
         self._host = host
         self._decoder = Decoder(host.limits.message_bytes, host.limits.nesting)
         self._most_waiting = host.limits.message_bytes + PREFIX
@@ -32,11 +33,12 @@ class TcpLink(asyncio.Protocol):
         self._transport = cast(asyncio.Transport, transport)
         self._transport.set_write_buffer_limits(high=self._host.limits.buffer_bytes)
         keep_alive(transport)
-        self._session = Session(self._host, self)
+        self._session = Session(self._upkeep, self)
 
     def data_received(self, data: bytes) -> None:
         if self._closing:
             return
+        self._host.counts.received_bytes += len(data)
         self._decoder.feed(data)
         if self._decoder.backlog > self._most_waiting:
             self._reading = False
@@ -47,7 +49,7 @@ class TcpLink(asyncio.Protocol):
         """A client that has only finished sending still gets its answers."""
         self._heard_all = True
         self._session.readable()
-        return not self._closing
+        return not self._closing and self._transport.can_write_eof()
 
     def pause_writing(self) -> None:
         self._session.congested()
@@ -70,9 +72,9 @@ class TcpLink(asyncio.Protocol):
             self._session.drop()
         return message
 
-    def send(self, payload: bytes) -> None:
+    def send(self, message: bytes) -> None:
         if not self._closing and not self._transport.is_closing():
-            self._transport.write(with_length(payload))
+            self._transport.write(message)
 
     def close(self) -> None:
         """Goes on reading for now: closing on unread data would reset the connection, and the
@@ -80,7 +82,7 @@ class TcpLink(asyncio.Protocol):
         if self._closing or self._transport.is_closing():
             return
         self._closing = True
-        if self._heard_all:
+        if self._heard_all or not self._transport.can_write_eof():
             self._transport.close()
             return
         self._transport.write_eof()

@@ -6,8 +6,10 @@ from importlib.resources import files
 from urllib.parse import urlsplit
 
 from aiohttp import web
+from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 
-from .host import Host
+from .metrics import registry
+from .upkeep import Upkeep
 from .websocket import WebSocketLink
 
 TYPES = {
@@ -77,8 +79,8 @@ def pages() -> dict[str, tuple[bytes, str]]:
     return found | {"": found["index.html"]}
 
 
-def make_app(host: Host, own_name: str, origins: Sequence[str]) -> web.Application:
-    served = pages()
+def make_app(upkeep: Upkeep, own_name: str, origins: Sequence[str]) -> web.Application:
+    host, served, metrics = upkeep.host, pages(), registry(upkeep.host)
 
     def guarded(handler: Handler) -> Handler:
         async def check(request: web.Request) -> web.StreamResponse:
@@ -104,7 +106,7 @@ def make_app(host: Host, own_name: str, origins: Sequence[str]) -> web.Applicati
         most = 2 * host.limits.message_bytes
         stream = web.WebSocketResponse(compress=False, heartbeat=HEARTBEAT, max_msg_size=most)
         await stream.prepare(request)
-        await WebSocketLink(host, stream, request.transport).run()
+        await WebSocketLink(upkeep, stream, request.transport).run()
         return stream
 
     async def healthy(_request: web.Request) -> web.Response:
@@ -113,14 +115,22 @@ def make_app(host: Host, own_name: str, origins: Sequence[str]) -> web.Applicati
     async def ready(_request: web.Request) -> web.Response:
         if host.finished.done():
             raise web.HTTPServiceUnavailable(text="stopping\n")
+        if host.keeper.trouble:
+            raise web.HTTPServiceUnavailable(text="cannot store commands\n")
         if len(host.guests) >= host.limits.connections:
             raise web.HTTPServiceUnavailable(text="full\n")
         return web.Response(text="ok\n")
+
+    async def measures(_request: web.Request) -> web.Response:
+        return web.Response(
+            body=generate_latest(metrics), headers={"Content-Type": CONTENT_TYPE_LATEST}
+        )
 
     app = web.Application()
     routes = {
         "/healthz": healthy,
         "/readyz": ready,
+        "/metrics": measures,
         "/ws": guarded(socket),
         "/{name:.*}": guarded(page),
     }

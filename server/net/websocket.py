@@ -1,6 +1,7 @@
 """Carries a session over a WebSocket, as msgpack or as JSON."""
 
 import asyncio
+import base64
 import contextlib
 import json
 from collections import deque
@@ -8,16 +9,21 @@ from collections import deque
 import msgpack
 from aiohttp import WSMsgType, web
 
-from ...protocol.framing import BrokenFrameError, Message, too_large, unpack, unpack_json
-from .host import Host
+from ...protocol.framing import PREFIX, BrokenFrameError, Message, too_large, unpack, unpack_json
 from .session import Session
+from .upkeep import Upkeep
+
+
+def _as_text(packed: bytes) -> str:
+    return base64.b64encode(packed).decode()
 
 
 class WebSocketLink:
     def __init__(
-        self, host: Host, stream: web.WebSocketResponse, transport: asyncio.Transport | None
+        self, upkeep: Upkeep, stream: web.WebSocketResponse, transport: asyncio.Transport | None
     ) -> None:
-        self._limits, self._stream, self._transport = host.limits, stream, transport
+        self._limits, self._stream, self._transport = upkeep.host.limits, stream, transport
+        self._counts = upkeep.host.counts
         self._arrived: bytes | str | None = None
         self._taken, self._to_write = asyncio.Event(), asyncio.Event()
         self._outbox: deque[bytes] = deque()
@@ -25,7 +31,7 @@ class WebSocketLink:
         # None until the first message shows which form the client speaks.
         self._as_text: bool | None = None
         self._congested = self._closing = False
-        self._session = Session(host, self)
+        self._session = Session(upkeep, self)
 
     async def run(self) -> None:
         """Returns once the connection has ended."""
@@ -64,7 +70,7 @@ class WebSocketLink:
             payload = self._outbox[0]
             if self._as_text:
                 await self._stream.send_str(
-                    json.dumps(msgpack.unpackb(payload), separators=(",", ":"))
+                    json.dumps(msgpack.unpackb(payload), separators=(",", ":"), default=_as_text)
                 )
             else:
                 await self._stream.send_bytes(payload)
@@ -82,13 +88,15 @@ class WebSocketLink:
             payload = data.encode() if isinstance(data, str) else data
         except UnicodeEncodeError:
             raise BrokenFrameError("a text message is UTF-8") from None
+        self._counts.received_bytes += len(payload)
         if len(payload) > self._limits.message_bytes:
             raise too_large(len(payload), self._limits.message_bytes)
         return (unpack_json if isinstance(data, str) else unpack)(payload, self._limits.nesting)
 
-    def send(self, payload: bytes) -> None:
+    def send(self, message: bytes) -> None:
         if self._closing:
             return
+        payload = message[PREFIX:]
         lagging = bool(self._outbox)
         self._outbox.append(payload)
         self._unsent += len(payload)

@@ -48,7 +48,7 @@ FIELDS: dict[str, list[Field]] = {
             " `thrown`, `fly`, or a name from a move, a step or from `animate`.",
             "action",
         ),
-        Field("action_tick", "whole", "acts.action_tick", "When that began."),
+        Field("action_tick", "tick", "acts.action_tick", "When that began."),
         Field("action_seconds", "seconds", "acts.action_ticks", "Its length; 0 if it has none."),
         Field("target", "id", "focuses.target", "Whom it is fighting, or nil."),
         Field(
@@ -250,14 +250,38 @@ FIELDS: dict[str, list[Field]] = {
     ],
 }
 THING_SHEETS = tuple(FIELDS)[1:]
+BUSIEST = (
+    "x",
+    "y",
+    "heading",
+    "look",
+    "action",
+    "action_tick",
+    "action_seconds",
+    "step",
+    "health",
+    "morale",
+    "detection",
+    "target",
+    "role",
+    "gait",
+)
+
+
+def packed_order(sheet: str) -> list[Field]:
+    """Those that change most come first, where their bits of a mask take the fewest bytes."""
+    return sorted(FIELDS[sheet], key=lambda field: [*BUSIEST, field.name].index(field.name))
 
 
 def declare_fields(core: Core, lists: Mapping[str, WordList]) -> None:
     for sheet, fields in FIELDS.items():
+        bits = {field.name: bit for bit, field in enumerate(packed_order(sheet))}
         for field in fields:
             words = lists[field.words]
             if field.kind == "constant":
                 column, word = None, words.index(field.source)
             else:
                 column, word = field.source, 0
-            core.stream.add_field(sheet, field.name, field.kind, column, words.number, word)
+            core.stream.add_field(
+                sheet, field.name, field.kind, column, words.number, word, bits[field.name]
+            )

@@ -1,4 +1,5 @@
 // No input may crash the library: wild calls and damaged snapshots, between real ticks.
+#include "frames.h"
 #include "harness.h"
 
 #include <string.h>
@@ -122,10 +123,13 @@ static World *busy_world(u64 *stream, int ticks, bool audited) {
         const Column *column = gar_column(i);
         if (!strcmp(column->name, "at")) gar_stream_set_places(w, column->sheet, column);
         for (u8 kind = 0; kind < FIELD_KINDS; kind++)
-            gar_field_add(w, column->sheet, column->name, kind, column, 0, 0);
+            gar_field_add(
+                w, column->sheet, column->name, kind, column, 0, 0,
+                (u8)(column->sheet < STREAMED_SHEETS ? w->stream.sources[column->sheet].count : 0));
     }
     gar_zone_add(w, (f64[]){0, 0, SIDE, 0, 9, SIDE}, 3, 0);
-    View *view = gar_view_new(w);
+    View *view = gar_view_new(false, UINT64_MAX), *packed = gar_view_new(true, UINT64_MAX);
+    gar_view_add_area(packed, 0, 0, SIDE / 2, SIDE);
     for (int tick = 0; tick < ticks; tick++) {
         call_at_random(w, stream);
         gar_audit_begin(w);
@@ -135,10 +139,13 @@ static World *busy_world(u64 *stream, int ticks, bool audited) {
         CHECK(!audited || !faults);
         if (tick % 50) continue;
         gar_stream_scan(w);
-        CHECK(gar_view_set_shapes(view, (f64[]){0, 0, number(stream), SIDE, 1}, 1, 1));
-        for (u8 sheet = 0; sheet < SHEETS; sheet++) gar_stream_frame(w, view, sheet);
+        gar_view_follow(view, 1, number(stream), number(stream), number(stream));
+        LoggedEvent event = {1, 1, 1, 1, 0, 1};
+        CHECK(gar_write_frame(w, view, 1, &event, 1, (u8[]){0x80}, NULL, NULL, 0, 0));
+        CHECK(gar_write_frame(w, packed, 1, &event, 1, (u8[]){0x80}, NULL, NULL, 0, 0));
     }
     gar_view_free(view);
+    gar_view_free(packed);
     return w;
 }
 

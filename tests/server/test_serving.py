@@ -116,7 +116,7 @@ def test_requests_are_answered_in_order_even_after_the_client_has_finished_sendi
         ),
         ({"op": "command", "command": {"do": "fly"}}, "unknown_command", "do:"),
         ({"op": "command", "command": 3}, "invalid", "command:"),
-        ({"op": "query", "what": "why"}, "invalid", "why: actor: is required"),
+        ({"op": "query", "what": "why"}, "invalid", "give either actor or group"),
         ({"op": "query", "what": "who"}, "unknown_query", 'did you mean "why"'),
         ({"op": "step", "ticks": 10**9}, "limit", "limits.step_ticks"),
         ({"op": "step", "ticks": 1.5}, "invalid", "ticks:"),

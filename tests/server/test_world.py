@@ -27,7 +27,7 @@ SMALLER = {"skirmish": 100, "field-battle": 320, "siege": 360, "hill-fort": 360}
 def stirred(name, **options):
     """With a player who walks into the middle of it."""
     world = World.load(name, **options, npcs=SMALLER.get(name))
-    free = world.path([0.5, 0.5], [35, 21])["points"][-1]
+    free = (world.path([0.5, 0.5], [35, 21]) or world.path([0.5, 0.5], [5, 21]))["points"][-1]
     world.command(
         {"do": "spawn", "type": "player", "side": "players", "name": "p", "at": [0.5, 0.5]}
     )

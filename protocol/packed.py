@@ -1,0 +1,118 @@
+"""Reads the packed encoding, and gives the frames that `plain` would have."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from .framing import Message
+
+PARTS = ("left", "entered", "changed")
+
+
+class Reader:
+    def __init__(self, data: bytes) -> None:
+        self.data, self.at = data, 0
+
+    def whole(self) -> int:
+        value = shift = 0
+        while True:
+            byte = self.data[self.at]
+            self.at += 1
+            value |= (byte & 127) << shift
+            if byte < 128:
+                return value
+            shift += 7
+
+    def signed(self) -> int:
+        value = self.whole()
+        return -(value >> 1) - 1 if value & 1 else value >> 1
+
+    def text(self) -> str | None:
+        size = self.whole()
+        self.at += size
+        return self.data[self.at - size : self.at].decode() or None
+
+    def new_words(self) -> Iterator[tuple[int, list[str | None]]]:
+        while count := self.whole():
+            yield self.whole(), [self.text() for _ in range(count)]
+
+    def sections(self) -> Iterator[tuple[int, str, int, int]]:
+        """Each one's sheet, part, count and size. It skips whatever is left unread of each."""
+        while self.at < len(self.data):
+            (sheet, part), count, size = (
+                divmod(self.whole(), len(PARTS)),
+                self.whole(),
+                self.whole(),
+            )
+            end = self.at + size
+            yield sheet, PARTS[part], count, size
+            self.at = end
+
+
+class Unpacker:
+    """For one connection. It must be given every frame, in order."""
+
+    def __init__(self, welcome: Message) -> None:
+        self._sheets, self._rate = welcome["packed"], welcome["rate"]
+        self._words: dict[int, list[str | None]] = {}
+        # By sheet and row: an id, and its x and y in centimetres.
+        self._rows: dict[tuple[int, int], dict[str, int]] = {}
+
+    def expand(self, frame: Message) -> Message:
+        """In place. One that is not packed is left as it is."""
+        if "packed" not in frame:
+            return frame
+        if frame["full"]:
+            self._words, self._rows = {}, {}
+        reader, things = Reader(frame.pop("packed")), {part: list[Any]() for part in PARTS}
+        frame |= {part: [] for part in PARTS} | {"things": things}
+        for number, words in reader.new_words():
+            self._words.setdefault(number, []).extend(words)
+        for sheet, part, count, _ in reader.sections():
+            items, row = (things if sheet else frame)[part], 0
+            for _ in range(count):
+                row += reader.whole()
+                if part == "left":
+                    items.append(self._rows.pop((sheet, row))["id"])
+                    continue
+                if part == "entered":
+                    self._rows[sheet, row] = {"id": 0, "x": 0, "y": 0}
+                items.append(self._record(reader, sheet, self._rows[sheet, row], frame["tick"]))
+        return frame
+
+    def _record(self, reader: Reader, sheet: int, known: dict[str, int], tick: int) -> Message:
+        fields, mask, record = self._sheets[sheet]["fields"], reader.whole(), {"id": known["id"]}
+        while mask:
+            field = fields[(mask & -mask).bit_length() - 1]
+            mask &= mask - 1
+            record[field["name"]] = self._value(reader, field, known, tick)
+        known["id"] = record["id"]
+        return record
+
+    def _value(self, reader: Reader, field: Message, known: dict[str, int], tick: int) -> Any:
+        match field["kind"]:
+            case "step":
+                known[field["name"]] += reader.signed()
+                return known[field["name"]] / 100
+            case "number":
+                return reader.signed() / 100
+            case "angle":
+                reader.at += 1
+                return reader.data[reader.at - 1] * 360 / 256
+            case "tick":
+                return tick - reader.signed()
+            case "seconds":
+                return round(reader.whole() / self._rate, 3)
+            case "word":
+                return self._words[field["list"]][reader.whole()]
+            case "words":
+                bits = reader.whole()
+                return [
+                    word for at, word in enumerate(self._words[field["list"]]) if bits >> at & 1
+                ]
+            case "text":
+                return reader.text()
+            case "flag":
+                return bool(reader.whole())
+            case "optional":
+                return reader.whole() or None
+        return reader.whole()

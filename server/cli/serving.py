@@ -1,0 +1,114 @@
+"""The commands that listen for clients: serve and view."""
+
+import sys
+from collections.abc import Callable
+from dataclasses import fields
+from pathlib import Path
+from typing import Any, TypeVar
+
+import click
+
+from ..picture import printable
+from . import common
+from .common import BAD_INPUT, FILE, Finite, complain, print_json
+
+HTTP_PORT = 7701
+F = TypeVar("F", bound=Callable[..., Any])
+LISTENING = (
+    click.option("--host", default="127.0.0.1", help="The address to listen on."),
+    click.option("--port", default=7700, type=click.IntRange(0, 65535), help="0 picks a free one."),
+    click.option(
+        "--http-port",
+        type=click.IntRange(0, 65535),
+        help="For the viewer. [default: 7701; free if --port is 0]",
+    ),
+    click.option(
+        "--allow-origin", multiple=True, metavar="URL", help="A site whose pages may connect."
+    ),
+    click.option("--tokens", type=FILE, help="A file with a role and a token on each line."),
+    click.option(
+        "--open", is_flag=True, help="Allow an address that is not loopback, with no tokens."
+    ),
+    click.option("--tls-cert", type=FILE, help="A PEM certificate, for TLS on both ports."),
+    click.option("--tls-key", type=FILE, help="Its key, unless that is in the same file."),
+    click.option("--speed", default=1.0, type=Finite(0.001, 1000), help="Times real time."),
+    common.plugin,
+    common.as_json,
+)
+
+
+def listening(command: F) -> F:
+    for option in reversed(LISTENING):
+        command = option(command)
+    return command
+
+
+def _listen(what: str, kind: str, as_json: bool, given: dict[str, Any]) -> None:
+    # Imported here, since aiohttp alone would double the time that every other command takes.
+    from ..net import opening
+    from ..net import serve as network
+    from ..net.access import AccessError
+
+    if given["http_port"] is None:
+        given["http_port"] = HTTP_PORT if given["port"] else 0
+    options = network.Options(
+        **{field.name: given.pop(field.name) for field in fields(network.Options)}
+    )
+
+    def ready(ports: dict[str, int], actors: int) -> None:
+        if as_json:
+            print_json(ports)
+            return
+        host = f"[{options.host}]" if ":" in options.host else options.host
+        address, secure = f"{host}:{ports['port']}", options.tls_cert is not None
+        click.echo(f"Serving {printable(what)} ({actors} actors) on {address}. Ctrl-C stops it.")
+        click.echo(f"Viewer: http{'s' * secure}://{host}:{ports['http_port']}/")
+        click.echo(f"Or in a terminal: garrison watch {'tls://' * secure}{address}")
+
+    try:
+        source = opening.Live(**given) if kind == "live" else opening.Recorded(**given)
+        sys.exit(network.serve(source, options, ready))
+    except (network.ListenError, AccessError) as error:
+        complain(str(error), BAD_INPUT)
+
+
+@click.command()
+@click.argument("scenario", default="outpost")
+@listening
+@click.option("--paused", is_flag=True, help="Wait for a client to step or resume.")
+@click.option(
+    "--data",
+    type=click.Path(file_okay=False, path_type=Path),
+    help="A folder to keep the world in.",
+)
+@click.option(
+    "--snapshot-seconds",
+    default=60.0,
+    type=Finite(0.1, 1e6),
+    help="Simulated, between two snapshots in it.",
+)
+@click.option(
+    "--durable", is_flag=True, help="Wait for the disk at each commit, to survive a loss of power."
+)
+@common.record
+@click.option("--watch/--no-watch", default=True, help="Reload the scenario when its files change.")
+@common.seed
+@common.npcs
+def serve(as_json: bool, **given: Any) -> None:
+    """Run a scenario in real time, until SIGINT or SIGTERM.
+
+    Every option also reads GARRISON_<NAME>, such as GARRISON_PORT.
+    """
+    _listen(given["scenario"], "live", as_json, given)
+
+
+for option in serve.params:
+    option.envvar = "GARRISON_" + option.opts[0].lstrip("-").replace("-", "_").upper()
+
+
+@click.command()
+@click.argument("file", type=FILE)
+@listening
+def view(as_json: bool, **given: Any) -> None:
+    """Serve a recording, to watch and wind through in the viewer."""
+    _listen(str(given["file"]), "recorded", as_json, given | {"paused": True})

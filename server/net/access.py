@@ -1,0 +1,72 @@
+"""Tokens, and what the role of each may do."""
+
+import hashlib
+import hmac
+from collections.abc import Mapping
+from pathlib import Path
+
+ROLES = ("viewer", "game", "admin")
+# The least role for each request that a viewer may not make.
+NEEDS = dict.fromkeys(
+    ("command", "batch", "own", "pause", "resume", "step", "speed", "break", "seek"), "game"
+)
+NEEDS |= dict.fromkeys(("save", "reload"), "admin")
+VARIABLES = {
+    "GARRISON_VIEWER_TOKEN": "viewer",
+    "GARRISON_TOKEN": "game",
+    "GARRISON_ADMIN_TOKEN": "admin",
+}
+SHORTEST = 12
+
+
+class AccessError(Exception):
+    """Tokens that cannot be used. The message never holds one."""
+
+
+def _digest(token: str) -> bytes:
+    return hashlib.sha256(token.encode("utf-8", "replace")).digest()
+
+
+class Tokens:
+    def __init__(self, file: Path | None, environment: Mapping[str, str]) -> None:
+        self._roles: list[tuple[bytes, str]] = []
+        for variable, role in VARIABLES.items():
+            if token := environment.get(variable):
+                self._add(variable, role, token)
+        if file is not None:
+            self._read(file)
+
+    def _read(self, file: Path) -> None:
+        try:
+            lines = [line.split() for line in file.read_text("utf-8-sig").splitlines()]
+        except (OSError, UnicodeError) as error:
+            reason = error.strerror if isinstance(error, OSError) else "it is not UTF-8"
+            raise AccessError(f"{file}: cannot be read: {reason}") from None
+        given = [(at, words) for at, words in enumerate(lines, 1) if words and words[0][0] != "#"]
+        if not given:
+            raise AccessError(f"{file}: has no token")
+        for number, words in given:
+            if len(words) != 2 or words[0] not in ROLES:
+                raise AccessError(
+                    f"{file}:{number}: should be one of {', '.join(ROLES)}, and then a token"
+                )
+            self._add(f"{file}:{number}", *words)
+
+    def _add(self, where: str, role: str, token: str) -> None:
+        if len(token) < SHORTEST:
+            raise AccessError(f"{where}: a token is at least {SHORTEST} characters")
+        self._roles.append((_digest(token), role))
+
+    def __bool__(self) -> bool:
+        return bool(self._roles)
+
+    def role_of(self, token: str | None) -> str | None:
+        """It looks at every one, in constant time. With no tokens, anyone may do anything."""
+        given = _digest(token or "")
+        roles = [role for digest, role in self._roles if hmac.compare_digest(digest, given)]
+        return max(roles, key=ROLES.index, default=None) if self._roles else ROLES[-1]
+
+
+def allowed_ops(role: str) -> frozenset[str]:
+    """Of those that need more than a viewer."""
+    return frozenset(op for op, least in NEEDS.items() if ROLES.index(role) >= ROLES.index(least))

@@ -1,0 +1,149 @@
+"""What a server does beside ticking: snapshots, reloads, and the actors of those who left."""
+
+import asyncio
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import structlog
+
+from ...config import ScenarioError
+from ...config.loader import Loaded
+from ...systems.stage import CommandError
+from .. import reloading
+from ..storage.ledger import Answer
+from ..storage.replay import RECORDS_EVERY
+from ..storage.store import StorageError, Store
+from .host import Host
+
+# Seconds: between two looks at whether a snapshot is due, before a removal that could not be
+# stored is tried again, and for owners to come back after a restart.
+LOOKS, RETRY, AFTER_A_RESTART = 0.25, 5.0, 10.0
+log = structlog.get_logger()
+
+
+class Owners:
+    def __init__(self, host: Host) -> None:
+        self._host, self._loop = host, asyncio.get_running_loop()
+        self._owners: dict[int, object] = {}
+        self._leaving: dict[int, asyncio.TimerHandle] = {}
+        host.ledger.forget_the_gone()
+        for actor, grace in host.ledger.owned.items():
+            self._leave(actor, max(grace, AFTER_A_RESTART))
+
+    def claim(self, owner: object, actor: int) -> None:
+        self._owners[actor] = owner
+        if timer := self._leaving.pop(actor, None):
+            timer.cancel()
+
+    def release(self, owner: object, actors: set[int]) -> None:
+        for actor in sorted(actors):
+            if self._owners.get(actor) is owner:
+                del self._owners[actor]
+                if actor in self._host.ledger.owned:
+                    self._leave(actor, self._host.ledger.owned[actor])
+
+    def holds(self, owner: object, actor: int) -> bool:
+        """It lets go of one that has left the world."""
+        if actor not in self._host.stage.by_id and self._owners.get(actor) is owner:
+            del self._owners[actor]
+            self._host.ledger.owned.pop(actor, None)
+        return self._owners.get(actor) is owner
+
+    def _leave(self, actor: int, seconds: float) -> None:
+        self._leaving[actor] = self._loop.call_later(seconds, self._remove, actor)
+
+    def _remove(self, actor: int) -> None:
+        def removed(answer: Answer) -> None:
+            if answer[0] == "storage":
+                self._leave(actor, RETRY)
+            else:
+                self._host.ledger.owned.pop(actor, None)
+
+        del self._leaving[actor]
+        if not self._host.finished.done():
+            self._host.submit({"command": {"do": "remove", "actor": actor}}, removed)
+
+
+class Upkeep:
+    def __init__(
+        self, host: Host, load: Callable[[], Loaded] | None, snapshot_seconds: float
+    ) -> None:
+        self.host, self.owners, self._load = host, Owners(host), load
+        self._every = snapshot_seconds
+        self._saving = asyncio.Lock()
+
+    async def save(self, stores: list[Store] | None = None) -> dict[str, Any]:
+        host = self.host
+        if not host.keeper.stores:
+            raise CommandError("there is nowhere to save: serve with --data or --record", "refused")
+        async with self._saving:
+            host.settle()
+            host.advance(0)
+            try:
+                tick = await host.keeper.snapshot(host.ledger, stores or host.keeper.stores)
+            except StorageError as error:
+                raise CommandError(str(error), "storage") from None
+        host.counts.snapshots += 1
+        host.counts.snapshot_pause = host.keeper.longest_pause
+        return {"tick": tick}
+
+    async def keep_saving(self) -> None:
+        """By the world's own clock, since that is what a recovery has to replay."""
+        host, keeper = self.host, self.host.keeper
+        saved = dict.fromkeys(keeper.stores, (host.world.tick, 0))
+        while keeper.stores:
+            await asyncio.sleep(LOOKS)
+            due = [
+                store
+                for store in keeper.stores
+                if host.world.tick
+                - saved[store][0]
+                + (store.last_row - saved[store][1]) * host.paused
+                >= host.stage.ticks(self._every if store is keeper.data else RECORDS_EVERY)
+            ]
+            saved |= {store: (host.world.tick, store.last_row) for store in due}
+            try:
+                if due:
+                    await self.save(due)
+            except CommandError as error:
+                log.error("a snapshot failed", error=error.message)
+
+    def reload(self) -> dict[str, Any]:
+        if self._load is None:
+            raise CommandError("this is a recording, and has no scenario to reload", "refused")
+        try:
+            return self.take_edits(self._load())
+        except ScenarioError as error:
+            raise CommandError(str(error), "refused") from None
+
+    def take_edits(self, loaded: Loaded) -> dict[str, Any]:
+        host, answers = self.host, list[Answer]()
+        host.settle()
+        scenario, report = reloading.merged(host.stage.scenario, loaded.scenario)
+        if report["changed"]:
+            reloading.check(host.stage, scenario)
+            host.submit({"scenario": scenario.model_dump(mode="json")}, answers.append)
+            host.settle()
+            code, _, message = answers[0]
+            if code:
+                raise CommandError(message, code)
+            host.counts.reloads += 1
+        if report["changed"] or report["ignored"]:
+            log.info("reloaded", **report)
+        return report
+
+    async def keep_watching(self, files: list[Path]) -> None:
+        """It watches their folders, since many editors save by putting a new file in place."""
+        from watchfiles import awatch
+
+        def concerns(_change: object, path: str) -> bool:
+            return Path(path).resolve() in files
+
+        async for _ in awatch(
+            *{file.parent for file in files}, watch_filter=concerns, recursive=False
+        ):
+            try:
+                self.reload()
+            except CommandError as error:
+                log.error("a reload was refused, and changed nothing", error=error.message)

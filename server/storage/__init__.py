@@ -1,0 +1,1 @@
+"""Data folders and recordings: snapshots and a journal of commands, in SQLite."""

@@ -1,0 +1,201 @@
+"""One SQLite file of snapshots and journal entries. docs/operating.md describes it."""
+
+import sqlite3
+import struct
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import msgpack
+import zstandard
+
+from ..snapshot import SnapshotError
+from ..world import World
+from .ledger import Entry, Ledger
+
+APPLICATION, VERSION = int.from_bytes(b"Garr", "big"), 1
+SCHEMA = f"""
+PRAGMA application_id = {APPLICATION};
+PRAGMA user_version = {VERSION};
+CREATE TABLE facts (name TEXT PRIMARY KEY, value) WITHOUT ROWID;
+CREATE TABLE journal (id INTEGER PRIMARY KEY, tick INTEGER NOT NULL, entries BLOB NOT NULL);
+CREATE TABLE snapshots (
+    id INTEGER PRIMARY KEY, tick INTEGER NOT NULL, after INTEGER NOT NULL, body BLOB NOT NULL
+);
+"""
+MAGIC, HEADER = b"SQLite format 3\0", struct.Struct(">60xI4xI")
+DAMAGE = (
+    sqlite3.Error,
+    zstandard.ZstdError,
+    ValueError,
+    TypeError,
+    LookupError,
+    msgpack.UnpackException,
+)
+
+
+class StorageError(Exception):
+    """A data folder or a recording that cannot be used."""
+
+
+class Mark(NamedTuple):
+    """A snapshot, which holds all of the journal up to the row `after`."""
+
+    id: int
+    tick: int
+    after: int
+
+
+def freeze(ledger: Ledger) -> bytes:
+    """The body of a snapshot's row."""
+    whole = msgpack.packb({"world": ledger.world.save(), "ledger": ledger.saved()})
+    return zstandard.ZstdCompressor(level=1, write_checksum=True).compress(whole)
+
+
+def _check_header(path: Path) -> None:
+    """Without SQLite, which would touch the file."""
+    try:
+        with path.open("rb") as file:
+            head = file.read(HEADER.size)
+    except OSError as error:
+        raise StorageError(f"{path}: cannot be read: {error.strerror}") from None
+    if (
+        len(head) < HEADER.size
+        or not head.startswith(MAGIC)
+        or HEADER.unpack(head)[1] != APPLICATION
+    ):
+        raise StorageError(f"{path}: was not made by Garrison, or is damaged")
+    if (version := HEADER.unpack(head)[0]) > VERSION:
+        raise StorageError(
+            f"{path}: has version {version}, and needs a newer Garrison: this reads {VERSION}"
+        )
+
+
+class Store:
+    def __init__(self, path: Path, writes: bool = False, durable: bool = False) -> None:
+        """Opens one that exists. Unless it `writes`, the file is left as it is."""
+        _check_header(path)
+        self.path = path
+        unfinished = Path(f"{path}-wal").exists()
+        mode = "mode=rw" if writes else "mode=ro" if unfinished else "immutable=1"
+        with self._explained():
+            self._db = sqlite3.connect(
+                f"{path.resolve().as_uri()}?{mode}", uri=True, isolation_level=None, timeout=1
+            )
+            if writes:
+                self._db.execute("PRAGMA journal_mode = WAL")
+                self._db.execute(f"PRAGMA synchronous = {'FULL' if durable else 'NORMAL'}")
+                # A checkpoint waits for the disk, so it is left to another thread.
+                self._db.execute("PRAGMA wal_autocheckpoint = 0")
+            self.facts: dict[str, Any] = dict(self._db.execute("SELECT name, value FROM facts"))
+            last = self._db.execute("SELECT max(id) FROM journal").fetchone()[0]
+            self.last_row: int = max([last or 0, *(mark.after for mark in self.marks())])
+            self.tick: int = self.facts["tick"]
+
+    @staticmethod
+    def create(path: Path, ledger: Ledger, facts: dict[str, Any]) -> None:
+        """With its first snapshot. It appears whole, or not at all."""
+        draft, tick = Path(f"{path}.new"), ledger.world.tick
+        try:
+            draft.unlink(missing_ok=True)
+            with closing(sqlite3.connect(draft)) as db:
+                db.executescript(SCHEMA)
+                db.executemany("INSERT INTO facts VALUES (?, ?)", (facts | {"tick": tick}).items())
+                db.execute("INSERT INTO snapshots VALUES (1, ?, 0, ?)", (tick, freeze(ledger)))
+                db.commit()
+            for suffix in ("-wal", "-shm"):
+                Path(f"{path}{suffix}").unlink(missing_ok=True)
+            draft.replace(path)
+        except (OSError, sqlite3.Error) as error:
+            raise StorageError(
+                f"{path}: cannot be written: {getattr(error, 'strerror', error)}"
+            ) from None
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
+        except DAMAGE as error:
+            raise StorageError(f"{self.path}: {error}") from None
+
+    def _write(self, *statements: tuple[str, Sequence[object]]) -> None:
+        try:
+            self._db.execute("BEGIN IMMEDIATE")
+            for statement in statements:
+                self._db.execute(*statement)
+            self._db.execute("COMMIT")
+        except sqlite3.Error as error:
+            if self._db.in_transaction:
+                self._db.rollback()
+            raise StorageError(f"{self.path}: cannot be written: {error}") from None
+
+    def commit(self, tick: int, entries: Sequence[Entry], reached: int) -> None:
+        """The entries apply after `tick`, and the world then goes on to `reached`."""
+        row = (
+            "INSERT INTO journal VALUES (?, ?, ?)",
+            (self.last_row + 1, tick, msgpack.packb(entries)),
+        )
+        clock = "UPDATE facts SET value = ? WHERE name = 'tick'", (reached,)
+        self._write(*[row] * bool(entries), *[clock] * (reached != self.tick))
+        self.last_row, self.tick = self.last_row + bool(entries), reached
+
+    def note(self, name: str, value: object) -> None:
+        self._write(("INSERT OR REPLACE INTO facts VALUES (?, ?)", (name, value)))
+
+    def add_snapshot(self, tick: int, after: int, body: bytes) -> None:
+        self._write(("INSERT INTO snapshots VALUES (NULL, ?, ?, ?)", (tick, after, body)))
+
+    def drop_snapshot(self, mark: Mark) -> None:
+        self._write(("DELETE FROM snapshots WHERE id = ?", (mark.id,)))
+
+    def prune(self, keep: int) -> None:
+        oldest = self.marks()[-keep:][0]
+        self._write(
+            ("DELETE FROM snapshots WHERE id < ?", (oldest.id,)),
+            ("DELETE FROM journal WHERE id <= ?", (oldest.after,)),
+        )
+
+    def marks(self) -> list[Mark]:
+        """Oldest first."""
+        with self._explained():
+            return [
+                Mark(*row)
+                for row in self._db.execute("SELECT id, tick, after FROM snapshots ORDER BY id")
+            ]
+
+    def read(self, mark: Mark) -> dict[str, Any]:
+        """Its `world`, as World.save gave it, and its `ledger`."""
+        with self._explained():
+            body = self._db.execute(
+                "SELECT body FROM snapshots WHERE id = ?", (mark.id,)
+            ).fetchone()
+            whole: dict[str, Any] = msgpack.unpackb(
+                zstandard.ZstdDecompressor().decompressobj().decompress(body[0])
+            )
+            return {"world": whole["world"], "ledger": whole["ledger"]}
+
+    def thaw(self, mark: Mark) -> Ledger:
+        whole = self.read(mark)
+        try:
+            return Ledger(World.restore(whole["world"]), whole["ledger"])
+        except SnapshotError as error:
+            raise StorageError(f"{self.path}: {error}") from None
+
+    def row_after(self, row: int) -> tuple[int, int, list[Entry]] | None:
+        """Its id, its tick and its entries."""
+        with self._explained():
+            found = self._db.execute(
+                "SELECT * FROM journal WHERE id > ? ORDER BY id LIMIT 1", (row,)
+            ).fetchone()
+            if found and found[0] != row + 1:
+                raise ValueError(f"row {row + 1} of the journal is missing")
+            return found and (found[0], found[1], msgpack.unpackb(found[2]))
+
+    def checkpoint(self) -> None:
+        """With a connection of its own, so that any thread may call it."""
+        with closing(sqlite3.connect(self.path)) as db:
+            db.execute("PRAGMA wal_checkpoint(PASSIVE)")
+
+    def close(self) -> None:
+        self._db.close()
