@@ -80,11 +80,15 @@ def _place(value: Any) -> Any:
         return value
     if not isinstance(value, list | tuple) or len(value) != 2:
         raise ValueError("should be [x, y] or a node's name")
-    if any(isinstance(number, bool) or not isinstance(number, int | float) for number in value):
-        raise ValueError("should be two numbers, [x, y]")
-    if not all(abs(number) <= FARTHEST for number in value):
+    x, y = value
+    for number in value:
+        if type(number) is not float and (
+            isinstance(number, bool) or not isinstance(number, int | float)
+        ):
+            raise ValueError("should be two numbers, [x, y]")
+    if not (abs(x) <= FARTHEST and abs(y) <= FARTHEST):
         raise ValueError(f"x and y must be finite, and within {FARTHEST:,} of 0")
-    return float(value[0]), float(value[1])
+    return float(x), float(y)
 
 
 Whole = Annotated[int, BeforeValidator(_whole)]

@@ -5,8 +5,12 @@ import json
 import socket
 import subprocess
 import sys
+import time
 
 import msgpack
+import pytest
+
+from scenes import open_ground, scene_text
 
 GARRISON = [sys.executable, "-m", "garrison.server"]
 
@@ -18,26 +22,32 @@ def garrison(*arguments, **options):
     )
 
 
+def started(*arguments, verb="serve", **options):
+    """Whoever calls this ends it."""
+    command = [*GARRISON, verb, "--port=0", "--json", *map(str, arguments)]
+    server = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, **options)
+    server.ports = json.loads(
+        server.stdout.readline() or pytest.fail(server.stderr.read().decode())
+    )
+    server.port = server.ports["port"]
+    server.address = f"127.0.0.1:{server.port}"
+    return server
+
+
 @contextlib.contextmanager
-def serving(*arguments, **options):
-    command = [*GARRISON, "serve", *map(str, arguments), "--port=0", "--json"]
-    with subprocess.Popen(
-        command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, **options
-    ) as server:
+def serving(*arguments, killed=False, **options):
+    with started(*arguments, **options) as server:
         try:
-            server.ports = json.loads(server.stdout.readline() or server.stderr.read())
-            server.port = server.ports["port"]
-            server.address = f"127.0.0.1:{server.port}"
             yield server
         finally:
-            server.terminate()
+            (server.kill if killed else server.terminate)()
             server.logs = server.communicate(timeout=20)[1].decode()
-    assert server.returncode == 0, server.logs
+    assert killed or server.returncode == 0, server.logs
     assert "Traceback" not in server.logs
 
 
 class Wire:
-    def __init__(self, server, hello=True, receive_buffer=None):
+    def __init__(self, server, hello=True, receive_buffer=None, token=None):
         self.socket = socket.socket()
         self.socket.settimeout(30)
         if receive_buffer:
@@ -46,7 +56,7 @@ class Wire:
         self.stream = self.socket.makefile("rb")
         self.actors, self.things, self.frames = {}, {}, []
         if hello:
-            self.welcome = self.ask(op="hello", version=1)
+            self.welcome = self.ask(op="hello", version=1, **({"token": token} if token else {}))
 
     def send(self, **message):
         body = msgpack.packb(message)
@@ -58,7 +68,7 @@ class Wire:
         if not prefix:
             return None
         message = msgpack.unpackb(self.stream.read(int.from_bytes(prefix, "big")))
-        if message["op"] == "frame":
+        if message["op"] == "frame" and "packed" not in message:
             self.frames.append(message)
             for known, changes in ((self.actors, message), (self.things, message["things"])):
                 if message["full"]:
@@ -97,3 +107,21 @@ class Wire:
     def close(self):
         self.stream.close()
         self.socket.close()
+
+
+def by_id(records):
+    return {record["id"]: record for record in records}
+
+
+def field(tmp_path, toml="", actors=()):
+    path = tmp_path / "field.toml"
+    path.write_text(scene_text("p" + open_ground(60, 3)[1:], toml, actors=actors))
+    return path
+
+
+def until(condition, seconds=30):
+    deadline = time.monotonic() + seconds
+    while not (outcome := condition()):
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(0.02)
+    return outcome

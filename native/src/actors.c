@@ -99,7 +99,7 @@ bool gar_place(World *w, Handle actor, f64 x, f64 y, f64 heading, f64 vx, f64 vy
     w->identities[slot].mode = MODE_GROUND;
     reeling_land(w, slot);
     w->orders[slot].route = ROUTE_NONE;
-    grid_spoil(&w->grid);
+    grid_add_newcomer(w, slot);
     wake(w, slot, WAKE_DISPLACED);
     return true;
 }

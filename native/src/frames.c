@@ -106,9 +106,36 @@ static u64 changes_in(const Writer *wr, u32 row) {
     return mask & wr->wanted;
 }
 
+static void write_shared_change(const Writer *wr, Seen *seen) {
+    Change *change = &wr->source->changes[seen->row];
+    Section *section = &wr->parts[PART_CHANGED];
+    bool known = change->scan == wr->w->stream.scans && change->since == wr->view->scan;
+    if (known && !change->size) return;
+    u8 *start = stream_room(wr->w, &section->bytes, wr->source->count);
+    if (!start) return;
+    u8 *out = pack_varint(start, seen->row - section->last_row);
+    size_t size = change->size;
+    if (known) {
+        memcpy(out, change->bytes, sizeof change->bytes);
+        seen->x = change->x, seen->y = change->y;
+    } else {
+        u64 mask = changes_in(wr, seen->row);
+        size = mask ? (size_t)(write_packed(wr, out, seen, mask) - out) : 0;
+        if (size <= sizeof change->bytes) {
+            *change =
+                (Change){wr->w->stream.scans, wr->view->scan, seen->x, seen->y, (u8)size, {0}};
+            memcpy(change->bytes, out, size);
+        }
+    }
+    if (!size) return;
+    section->bytes.count = (size_t)(out + size - section->bytes.items);
+    section->last_row = seen->row;
+    section->items++;
+}
+
 static void write_sheet(World *w, View *view, u8 sheet, Section *parts) {
     const Source *source = &w->stream.sources[sheet];
-    if (!source->shown || !source->recent || !source->places ||
+    if (!source->shown || !source->recent || !source->changes || !source->places ||
         !(w->used[sheet] || view->seen[sheet].count))
         return;
     if (!view_mark_rows(w, view, sheet) || !LIST_FIT(w, w->stream.kept, w->used[sheet])) return;
@@ -117,14 +144,14 @@ static void write_sheet(World *w, View *view, u8 sheet, Section *parts) {
     for (u32 i = 0; view->packed && i < source->count; i++)
         wr.wanted |= (fields >> i & 1) << source->fields[i].bit;
 
+    bool shares = view->packed && fields == stream_all(source);
     Seen *kept = w->stream.kept.items;
     size_t count = 0, old = 0, olds = view->seen[sheet].count;
     Seen *seen = view->seen[sheet].items;
     for (u32 word = 0; word <= w->used[sheet] / 64; word++) {
         for (u64 bits = w->stream.marks.items[word]; bits; bits &= bits - 1) {
             u32 row = word * 64 + (u32)__builtin_ctzll(bits);
-            __builtin_prefetch(&source->recent[(size_t)row * RECENT_SCANS]);
-            __builtin_prefetch(stream_shown(source, row) + 5);
+            __builtin_prefetch(&source->changes[row]);
             kept[count++] = (Seen){.handle = stream_handle(source, row), .row = row};
         }
     }
@@ -136,7 +163,8 @@ static void write_sheet(World *w, View *view, u8 sheet, Section *parts) {
             continue;
         }
         *now = seen[old++];
-        u64 mask = changes_in(&wr, now->row);
+        if (shares) write_shared_change(&wr, now);
+        u64 mask = shares ? 0 : changes_in(&wr, now->row);
         if (mask) write_item(&wr, PART_CHANGED, now, mask);
     }
     while (old < olds) write_item(&wr, PART_LEFT, &seen[old++], 0);
@@ -215,13 +243,14 @@ static void append_events(World *w, const View *view, const LoggedEvent *events,
         x0 = (f32)lesser(x0, one->low.x - reach), x1 = (f32)greater(x1, one->high.x + reach);
         y0 = (f32)lesser(y0, one->low.y - reach), y1 = (f32)greater(y1, one->high.y + reach);
     }
+    Floats low = {x0, y0, x0, y0}, high = {x1, y1, x1, y1};
     append_key(w, "events");
     size_t header = append_header(w, 0xDD), taken = 0;
     for (const LoggedEvent *one = events; one < events + count; one++) {
-        // Nearly all are far off, which this tells without a branch for each edge.
-        bool far =
-            ((one->x < x0) | (one->x > x1) | (one->y < y0) | (one->y > y1)) &
-            ((one->other_x < x0) | (one->other_x > x1) | (one->other_y < y0) | (one->other_y > y1));
+        // Nearly all are far off, which this tells for both places at once.
+        Floats places = {one->x, one->y, one->other_x, one->other_y};
+        u32 outside = lanes_true((places < low) | (places > high));
+        bool far = ((outside & 3) != 0) & ((outside & 12) != 0);
         if ((far & view->limited) || (kinds && !kinds[one->kind]) || !concerns(view, one)) continue;
         u32 start = one == events ? 0 : one[-1].end;
         append(w, &w->stream.out, bytes + start, one->end - start);

@@ -138,7 +138,7 @@ static void gather_all(World *w, const Reach *reach) {
     if (w->gathered.count < 2) return;
     u32 *slots = w->gathered.items;
     qsort(slots, w->gathered.count, sizeof *slots, by_slot);
-    // A newcomer may have the slot of one who died since the sort.
+    // A newcomer may also be among the sorted, where it or its slot was before.
     size_t kept = 1;
     for (size_t i = 1; i < w->gathered.count; i++) {
         if (slots[i] != slots[kept - 1]) slots[kept++] = slots[i];

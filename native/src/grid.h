@@ -20,7 +20,7 @@ typedef struct {
     f32 *xs, *ys; // of the entries, for testing several at once
     u32 *starts;
     int across_bits, down_bits;
-    // Spawns since the last sort are listed apart, so that finding room for many stays cheap.
+    // Those spawned or placed since the last sort are listed apart, so that each needs no sort.
     u32 newcomers[MOST_NEWCOMERS], newcomer_count;
     u32 count;
     // Once it is no longer sorted, it may still be that nobody has done more than walk or die.

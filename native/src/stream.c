@@ -13,11 +13,16 @@ static size_t recent_bytes(const World *w, u8 sheet) {
     return (size_t)gar_sheet_capacity(w, sheet) * RECENT_SCANS * sizeof(u64);
 }
 
+static size_t change_bytes(const World *w, u8 sheet) {
+    return (size_t)gar_sheet_capacity(w, sheet) * sizeof(Change);
+}
+
 void stream_free(World *w) {
     for (u8 sheet = 0; sheet < STREAMED_SHEETS; sheet++) {
         Source *source = &w->stream.sources[sheet];
         memory_release(source->shown, shown_bytes(w, sheet));
         memory_release(source->recent, recent_bytes(w, sheet));
+        memory_release(source->changes, change_bytes(w, sheet));
         free(source->spots.items);
         free(source->starts.items);
     }
@@ -144,7 +149,8 @@ void gar_stream_scan(World *w) {
         if (!source->count) continue;
         if (!source->shown) source->shown = memory_reserve(shown_bytes(w, sheet));
         if (!source->recent) source->recent = memory_reserve(recent_bytes(w, sheet));
-        w->starved |= !source->shown || !source->recent;
+        if (!source->changes) source->changes = memory_reserve(change_bytes(w, sheet));
+        w->starved |= !source->shown || !source->recent || !source->changes;
         for (u32 row = 0; row < w->used[sheet] && !w->starved; row++) {
             if (stream_handle(source, row)) scan_row(source, row, scan);
         }

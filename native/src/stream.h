@@ -69,6 +69,13 @@ typedef struct {
     u32 row;
 } Spot;
 
+// A row's packed change between two scans, which is the same for every view of all its fields.
+typedef struct {
+    u32 scan, since;
+    int x, y;
+    u8 size, bytes[47];
+} Change;
+
 typedef struct {
     Field fields[MAX_FIELDS];
     u8 by_bit[MAX_FIELDS];
@@ -78,6 +85,7 @@ typedef struct {
     u64 *recent;      // for each row, the packed mask of what each of the last scans found changed
     LIST(Spot) spots; // the rows by where they are, as of the scan `sorted_in`
     LIST(u32) starts;
+    Change *changes;
     u32 sorted_in;
 } Source;
 

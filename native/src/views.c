@@ -1,5 +1,7 @@
 #include "views.h"
 
+#include <stdlib.h>
+
 #include <string.h>
 
 #include "angle.h"
@@ -113,38 +115,57 @@ static bool nobody_watches(World *w) {
 }
 
 // Lays the players' places out for testing several at once. Returns how many lanes each axis has.
+static int from_west_to_east(const void *a, const void *b) {
+    f32 first = *(const f32 *)a, second = *(const f32 *)b;
+    return (first > second) - (first < second);
+}
+
+// Leaves all the players' x, from west to east, then their y, and then their slots.
 static size_t line_up_players(World *w) {
-    size_t lanes = (w->roll.count + LANES - 1) / LANES * LANES;
-    if (!LIST_FIT(w, w->player_places, 2 * lanes + 1)) return 0;
+    size_t count = w->roll.count, lanes = (count + LANES - 1) / LANES * LANES;
+    if (!LIST_FIT(w, w->player_places, 6 * lanes + 1)) return 0;
+    f32 *places = w->player_places.items, *rows = places + 3 * lanes;
     for (size_t i = 0; i < lanes; i++) {
-        Vec at =
-            i < w->roll.count ? sub(w->bodies[w->roll.items[i]].at, w->map.origin) : vec(1e9, 1e9);
-        w->player_places.items[i] = (f32)at.x;
-        w->player_places.items[lanes + i] = (f32)at.y;
+        u32 slot = i < count ? w->roll.items[i] : 0;
+        Vec at = i < count ? sub(w->bodies[slot].at, w->map.origin) : vec(1e9, 1e9);
+        memcpy(rows + 3 * i, (f32[]){(f32)at.x, (f32)at.y, (f32)slot}, 3 * sizeof *rows);
     }
+    qsort(rows, lanes, 3 * sizeof *rows, from_west_to_east);
+    for (size_t i = 0; i < 3 * lanes; i++) places[i % 3 * lanes + i / 3] = rows[i];
     return lanes;
+}
+
+static size_t first_lane_from(const f32 *xs, size_t lanes, f32 x) {
+    size_t first = 0;
+    for (size_t left = lanes; left > 1; left -= left / 2)
+        first += xs[first + left / 2] < x ? left / 2 : 0;
+    return first / LANES * LANES;
 }
 
 void gar_check_screens(World *w) {
     if (nobody_watches(w)) return;
     size_t lanes = line_up_players(w);
     const f32 *places = w->player_places.items;
-    f32 far2 = (f32)square(RANKED_WITHIN * w->settings.view_range + 1);
+    f32 far = (f32)(RANKED_WITHIN * w->settings.view_range + 1), far2 = far * far;
     for (size_t i = 0; i < w->lookers.count; i++) {
         u32 slot = w->lookers.items[i];
         const TypeTuning *is = &type_of(w, slot)->is;
         if (!is->screen_ticks || !is_due(w, slot, is->screen_ticks) || !w->identities[slot].alive)
             continue;
         Vec at = w->bodies[slot].at, local = sub(at, w->map.origin);
-        f64 nearest2 = far2;
+        f32 nearest2 = far2, sight2 = (f32)square(w->settings.view_range + is->radius + 1);
         bool seen = false;
-        for (size_t first = 0; first < lanes; first += LANES) {
+        for (size_t first = first_lane_from(places, lanes, (f32)local.x - far);
+             first < lanes && places[first] < (f32)local.x + far; first += LANES) {
             Floats x = floats_at(places + first) - (f32)local.x,
                    y = floats_at(places + lanes + first) - (f32)local.y;
-            for (u32 near = lanes_true(x * x + y * y < far2); near; near &= near - 1) {
-                u32 player = w->roll.items[first + (size_t)__builtin_ctz(near)];
-                nearest2 = lesser(nearest2, distance2(at, w->bodies[player].at));
-                seen = seen || player_sees(w, player, at, is->radius);
+            Floats away2 = x * x + y * y;
+            for (u32 near = lanes_true(away2 < (seen ? nearest2 : far2)); near; near &= near - 1) {
+                int lane = __builtin_ctz(near);
+                nearest2 = away2[lane] < nearest2 ? away2[lane] : nearest2;
+                seen = seen || (away2[lane] <= sight2 &&
+                                player_sees(w, (u32)places[2 * lanes + first + (size_t)lane], at,
+                                            is->radius));
             }
         }
         Presence *presence = &w->presences[slot];

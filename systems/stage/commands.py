@@ -54,17 +54,20 @@ def names(what: str, description: str, default: Any = PydanticUndefined) -> Any:
 
 def parse(table: Mapping[str, type[R]], key: str, message: object, what: str) -> R:
     """Picks a model from a table by one of the message's keys, and fills it from the rest."""
-    if not isinstance(message, Mapping):
+    if not isinstance(message, (dict, Mapping)):
         raise CommandError(f'a {what} is a map with "{key}" in it')
     verb = message.get(key)
     if verb is None:
         raise CommandError(f"{key}: is required")
     if not isinstance(verb, str) or verb not in table:
         raise CommandError(f"{key}: {unknown(what, verb, table)}", f"unknown_{what}")
+    fields = dict(message)
+    del fields[key]
     try:
-        return table[verb].model_validate({name: message[name] for name in message if name != key})
+        parsed: R = table[verb].__pydantic_validator__.validate_python(fields)
     except ValidationError as failure:
         raise CommandError(f"{verb}: {explain_briefly(table[verb], failure)}") from None
+    return parsed
 
 
 def carry_out(stage: "Stage", message: object) -> Result:

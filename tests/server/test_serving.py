@@ -8,18 +8,7 @@ import pytest
 
 from garrison.protocol import BlockingClient, Client, ServerError
 from garrison.server import World
-from scenes import open_ground, scene_text
-from wire import Wire, serving
-
-
-def by_id(records):
-    return {record["id"]: record for record in records}
-
-
-def field(tmp_path, toml=""):
-    path = tmp_path / "field.toml"
-    path.write_text(scene_text("p" + open_ground(60, 3)[1:], toml))
-    return path
+from wire import Wire, by_id, field, serving
 
 
 def crowded(tmp_path, limits):

@@ -12,11 +12,11 @@ import esper
 import msgpack
 import pytest
 import xxhash
+from chaos import random_command
 
 from garrison.config import shipped_scenarios
 from garrison.server import CommandError, SnapshotError, World
 from garrison.systems.planner import STEPS
-from garrison.systems.stage import COMMANDS
 from garrison.systems.steps import Step, StepTuning, Wait, step
 from scenes import scene
 
@@ -246,116 +246,6 @@ def test_whole_floats_and_tuples_are_taken():
 def test_a_full_world_refuses_a_spawn():
     with pytest.raises(CommandError, match=r"limits\.actors is 1"):
         scene("S..", "[limits]\nactors = 1").do("spawn", type="player", side="a", at=[1, 0.5])
-
-
-def random_command(rng, world):
-    ids = [actor["id"] for actor in world.actors()] or [1]
-    point = lambda: [rng.uniform(18, 62), rng.uniform(-1, 38)]  # noqa: E731
-    numbers = [group["group"] for group in world.query({"what": "groups"})] or [1]
-    x, y = point()
-    values = {
-        "actor": rng.choice(ids),
-        "target": rng.choice(ids),
-        "at": point(),
-        "to": point(),
-        "type": rng.choice(list(world.query({"what": "types"}))),
-        "side": rng.choice(["watch", "a", "b"]),
-        "name": rng.choice("abcdefgh"),
-        "heading": rng.uniform(-720, 720),
-        "level": 3,
-        "health": rng.choice([0, 20, 100]),
-        "amount": rng.uniform(0, 60),
-        "gait": rng.choice(["creep", "run"]),
-        "seconds": rng.uniform(0.01, 2),
-        "action": rng.choice("xyz"),
-        "velocity": [1, -2],
-        "entry": rng.choice(["combat", "idle", "errand"]),
-        "door": rng.choice(["postern", "storeroom"]),
-        "state": rng.choice(["open", "closed", "locked"]),
-        "glyph": rng.choice("..#=%~*!^"),
-        "rect": [x, y, x + rng.uniform(0, 5), y + rng.uniform(0, 5)],
-        "class": rng.choice(["unimportant", "interesting", "danger", "melee", "gunfire"]),
-        "radius": rng.uniform(0, 30),
-        "weather": rng.choice(["clear", "fog", "rain"]),
-        "line": rng.choice("xyz"),
-        "awareness": rng.choice(["definite", "strong", "weak"]),
-        "alert": rng.choice(["lull", "medium", "combat"]),
-        "console": "bell",
-        "area": "post",
-        "node": rng.choice(["well", "pens", "bell"]),
-        "height": rng.choice([0, 0.5, 6]),
-        "technique": rng.choice(["cut", "sweep", "throw"]),
-        "stance": rng.choice(["high", "low", "none"]),
-        "add": rng.uniform(-1, 1),
-        "weapon": rng.choice(["sword", "rifle", "mortar", "jolt_gun"]),
-        "item": rng.choice(["key", "tonic", "smoke"]),
-        "thing": rng.choice([thing["id"] for thing in world.query({"what": "things"})] or [1]),
-        "buff": rng.choice(["fatigue", "enraged", "vanished"]),
-        "trait": rng.choice(["ambusher", "fears_fire", "keyholder"]),
-        "within": "map",
-        "leader": rng.choice(ids),
-        "player": rng.choice(ids),
-        "subject": rng.choice(ids),
-        "formation": rng.choice(["mob", "bodyguard"]),
-        "order": rng.choice(["follow", "hold", "attack"]),
-        "lines": ["one"],
-        "pack": rng.choice([pack["name"] for pack in world.query({"what": "packs"})] or ["a"]),
-        "creatures": rng.choices(["gnawer", "shellback", "filcher", "gloom_cantor"], k=3),
-        "channel": rng.choice(["raiders", "rovers", "wolves"]),
-        "count": rng.randint(1, 4),
-        "summon": rng.choice(["plain", "gang", "lurkers"]),
-        "set": rng.choice(["column", "tale", "ambush"]),
-        "spawner": "village",
-        "budget": "quiet",
-        "hour": rng.uniform(0, 24),
-        "variable": "feast",
-        "template": rng.choice(["raider", "outrider"]),
-        "scenario": "hunts",
-        "sim_event": "raid",
-        "pit": "ring",
-        "group": rng.choice(numbers),
-        "into": rng.choice(numbers),
-        "actors": rng.sample(ids, min(len(ids), rng.randint(1, 2))),
-        "width": rng.randint(1, 9),
-        "groups": [
-            {"type": rng.choice(["soldier", "archer", "knight"]), "count": 4, "at": point()}
-        ],
-        "role": rng.choice(["attacker", "defender"]),
-        "commander": rng.choice(["ai", "player", "none"]),
-        "battle": rng.choice(["battle", "other"]),
-        "difficulty": 2,
-        "arrives": 0,
-        "hazard": rng.choice(["riot", "arrows", "oil", "gas", "beasts"]),
-        "effect": rng.choice(["stagger", "stun", "knockdown"]),
-    }
-    verb = rng.choice([*COMMANDS, "move", "spawn", "spawn"])
-    # Chance alone would seldom bring two within reach of each other.
-    if not world.actors():
-        verb = "spawn"
-    if verb == "place" and rng.random() < 0.7:
-        values["at"] = [world.actor(values["target"])[axis] + 0.8 for axis in "xy"]
-    if verb in ("mount", "carry", "context_action", "steal"):
-        here = [world.actor(values["actor"])[axis] for axis in "xy"]
-        others = sorted(world.actors(), key=lambda one: math.dist((one["x"], one["y"]), here))
-        values["target"] = others[:2][-1]["id"]
-    values["by"] = [rng.uniform(-5, 5), rng.uniform(-5, 5)] if verb == "push" else rng.choice(ids)
-    values |= {
-        "console": {"state": rng.choice(["active", "off", "used"])},
-        "set_alarm": {"level": rng.choice(["empty", "low", "high_wave_3"])},
-        "context_action": {
-            "action": rng.choice(["stealth_kill", "execute", "talk", "dominate", "mount"])
-        },
-        "spawn_set": {"action": rng.choice(["force", "restock", "replenish"])},
-        "camera": {"angle": 90, "range": 30},
-        "group_attack": {"target": rng.choice(numbers)},
-        "group_form": {"formation": rng.choice(["line", "column", "square", "wedge"])},
-        "group_control": {"player": rng.random() < 0.5},
-    }.get(verb, {})
-    fields = COMMANDS[verb].model_fields.items()
-    chosen = [
-        field.alias or name for name, field in fields if field.is_required() or rng.random() < 0.5
-    ]
-    return {"do": verb} | {name: values.get(name, rng.random() < 0.5) for name in chosen}
 
 
 @pytest.mark.parametrize("seed", range(int(os.environ.get("CHAOS_SEEDS", len(SCENARIOS)))))

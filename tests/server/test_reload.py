@@ -1,0 +1,70 @@
+"""Edits to a scenario reach a running world."""
+
+import pytest
+
+from garrison.config import shipped_scenarios
+from garrison.server import World
+from garrison.server.reloading import reloaded
+from wire import Wire, field, garrison, serving, until
+
+SCOUT = """
+[types.scout]
+extends = "soldier"
+health = {health}
+tree = "{tree}"
+"""
+
+
+def scouting(tmp_path, health=100, tree="idle", more=""):
+    scout = {"name": "scout", "type": "scout", "side": "players", "at": [40, 1]}
+    return field(tmp_path, SCOUT.format(health=health, tree=tree) + more, [scout])
+
+
+def test_an_edit_reaches_living_npcs_a_bad_one_changes_nothing_and_both_are_kept(tmp_path):
+    arguments = scouting(tmp_path), "--paused", "--no-watch", "--data", tmp_path / "data"
+    with serving(*arguments, "--record", tmp_path / "run.rec", killed=True) as server:
+        wire = Wire(server)
+        wire.subscribe()
+        wire.ask(op="step", ticks=5)
+        scouting(tmp_path, health=250)
+        assert wire.ask(op="reload")["result"] == {"changed": ["types"], "ignored": []}
+        wire.ask(op="step", ticks=5)
+        assert 250 in [actor["health"] for actor in wire.actors.values()]
+        before = wire.query("actors")
+        scouting(tmp_path, health=-1)
+        assert "field.toml" in (refusal := wire.ask(op="reload")["message"]) and "health" in refusal
+        field(tmp_path)
+        assert "is in use" in wire.ask(op="reload")["message"]
+        assert wire.query("actors") == before
+        wire.ask(op="save")
+    assert garrison("verify", tmp_path / "run.rec").returncode == 0
+    scouting(tmp_path, health=500)
+    with serving(*arguments) as server:
+        assert Wire(server).query("actor", actor="scout")["health"] == 500
+
+
+def test_saving_the_file_reloads_and_resets_whoever_has_lost_its_entry(tmp_path):
+    with serving(scouting(tmp_path, tree="prisoner")) as server:
+        wire = Wire(server)
+        why = lambda: wire.query("why", actor="scout")  # noqa: E731
+        until(lambda: why()["entry"])
+        tree = '[trees.stand]\nentries = [{ name = "stand_about", step = "idle" }]\n'
+        scouting(tmp_path, tree="stand", more=tree)
+        until(lambda: why()["entry"] == "stand_about")
+
+
+@pytest.mark.parametrize("name", shipped_scenarios())
+def test_every_shipped_world_goes_on_through_a_reload(name):
+    small = {"skirmish", "field-battle", "siege", "hill-fort", "realm"}
+    world = World.load(name, npcs=300 if name in small else None)
+    world.step(60)
+    scenario = world._stage.scenario
+    tougher = {
+        key: spec.model_copy(update={"health": spec.health * 2})
+        for key, spec in scenario.types.items()
+    }
+    after = reloaded(world, scenario.model_copy(update={"types": tougher}))
+    assert [actor["health"] for actor in after.actors()] == pytest.approx(
+        [2 * actor["health"] for actor in world.actors()], abs=0.01
+    )
+    World.restore(after.save(), audit=True).step(60)

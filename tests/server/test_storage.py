@@ -1,0 +1,166 @@
+"""A data folder, through kills, full disks and damage."""
+
+import contextlib
+import gzip
+import os
+import random
+import resource
+import shutil
+import signal
+import sqlite3
+import threading
+from pathlib import Path
+
+import pytest
+
+from garrison.server import World
+from wire import Wire, field, garrison, serving, until
+
+SAMPLES = Path(__file__).parent / "stored"
+NOISE = {"do": "sound", "class": "danger", "at": [30, 20], "radius": 40}
+
+
+def spawn(wire, name):
+    return wire.do("spawn", type="player", side="players", at=[5, 1], name=name)
+
+
+def names(wire):
+    return {actor["name"] for actor in wire.query("actors")}
+
+
+def edit(folder, statement):
+    with contextlib.closing(sqlite3.connect(folder / "world.db")) as db, db:
+        return db.execute(statement).fetchall()
+
+
+def contents(folder):
+    return {file.name: file.read_bytes() for file in folder.iterdir()}
+
+
+@pytest.fixture
+def kept(tmp_path):
+    return field(tmp_path), "--data", tmp_path / "data"
+
+
+def test_no_answered_command_is_lost_to_a_kill_at_any_moment(kept):
+    rng, answered, tick = random.Random(0), {}, 0
+    for life in range(int(os.environ.get("KILLS", "3")) + 1):
+        with serving(*kept, "--snapshot-seconds=0.2", killed=True) as server:
+            wire = Wire(server)
+            assert wire.welcome["tick"] >= tick
+            present = {actor["name"]: actor["id"] for actor in wire.query("actors")}
+            assert answered.items() <= present.items()
+            threading.Timer(rng.uniform(0.05, 0.7), server.kill).start()
+            with contextlib.suppress(OSError, TypeError, ValueError):
+                for number in range(40):
+                    answer = spawn(wire, name := f"p{life}_{number}")
+                    answered[name], tick = answer["result"]["id"], answer["tick"]
+                    tick = wire.ask(op="step", ticks=rng.randint(0, 30))["tick"]
+            server.wait()
+    assert answered
+
+
+def test_a_killed_world_and_a_stopped_one_go_on_as_the_same_world(tmp_path):
+    arguments, twin = ("stealth", "--paused", "--data", tmp_path), World.load("stealth")
+    for killed in (True, False, True):
+        with serving(*arguments, killed=killed) as server:
+            wire = Wire(server)
+            assert wire.query("actors") == twin.actors()
+            wire.ask(op="command", command=NOISE)
+            twin.command(NOISE)
+            wire.ask(op="step", ticks=40)
+            twin.step(40)
+
+
+def test_a_damaged_snapshot_falls_back_loudly_and_old_ones_are_pruned(kept):
+    with serving(*kept, "--paused") as server:
+        wire = Wire(server)
+        for name in "abcde":
+            spawn(wire, name)
+            assert wire.ask(op="save")["op"] == "result"
+    assert edit(kept[2], "SELECT count(*) FROM snapshots") == [(3,)]
+    damage = "UPDATE snapshots SET body = substr(body, 1, 300)"
+    edit(kept[2], f"{damage} WHERE id > (SELECT min(id) FROM snapshots)")
+    with serving(*kept) as server:
+        assert names(Wire(server)) >= set("abcde")
+    assert "a snapshot is damaged" in server.logs
+    edit(kept[2], damage)
+    assert "cannot be recovered" in garrison("serve", *kept, "--port=0").stderr
+
+
+def test_a_full_disk_refuses_commands_and_loses_nothing(kept):
+    ignore = lambda: signal.signal(signal.SIGXFSZ, signal.SIG_IGN)  # noqa: E731
+    with serving(*kept, "--paused", killed=True, preexec_fn=ignore) as server:
+        wire, unlimited = Wire(server), resource.RLIM_INFINITY
+        spawn(wire, "before")
+        resource.prlimit(server.pid, resource.RLIMIT_FSIZE, (64, unlimited))
+        refusal = spawn(wire, "during")
+        assert refusal["code"] == "storage" and "world.db" in refusal["message"]
+        assert wire.ask(op="save")["code"] == "storage"
+        resource.prlimit(server.pid, resource.RLIMIT_FSIZE, (unlimited, unlimited))
+        assert spawn(wire, "after")["op"] == "result"
+        resource.prlimit(server.pid, resource.RLIMIT_FSIZE, (64, unlimited))
+        assert wire.ask(op="step", ticks=7)["tick"] == 7
+    with serving(*kept, "--paused") as server:
+        wire = Wire(server)
+        assert names(wire) & {"before", "during", "after"} == {"before", "after"}
+        assert wire.welcome["tick"] == 7
+
+
+def test_a_folder_in_use_or_for_another_map_or_version_is_refused_untouched(kept):
+    with serving(*kept) as server:
+        second = garrison("serve", *kept, "--port=0")
+        assert second.returncode and "another server is using" in second.stderr
+        assert spawn(Wire(server), "still")["op"] == "result"
+    before = contents(kept[2])
+    assert "another map" in garrison("serve", "outpost", *kept[1:], "--port=0").stderr
+    assert contents(kept[2]) == before
+    edit(kept[2], "PRAGMA user_version = 99")
+    before = contents(kept[2])
+    assert "needs a newer Garrison" in garrison("serve", *kept, "--port=0").stderr
+    assert contents(kept[2]) == before
+
+
+def test_a_recording_verifies_and_can_be_wound_to_any_tick(tmp_path):
+    file, seen = tmp_path / "run.rec", {}
+    with serving("stealth", "--paused", "--record", file) as server:
+        wire = Wire(server)
+        for tick in (20, 40, 60):
+            assert wire.ask(op="command", command=NOISE)["op"] == "result"
+            wire.ask(op="step", ticks=10)
+            seen[tick - 10] = wire.query("actors"), wire.query("why", actor=2)
+            wire.ask(op="step", ticks=10)
+            wire.ask(op="save")
+    assert garrison("verify", file).returncode == 0
+    with serving(file, verb="view") as server:
+        wire = Wire(server)
+        assert wire.ask(op="status")["result"]["recording"]["last"] == 60
+        for tick in (50, 10, 30):
+            wire.ask(op="seek", tick=tick)
+            assert (wire.query("actors"), wire.query("why", actor=2)) == seen[tick]
+        assert wire.do("remove", actor=2)["code"] == "refused"
+        assert "0 to 60" in wire.ask(op="seek", tick=61)["message"]
+    with contextlib.closing(sqlite3.connect(file)) as db, db:
+        db.execute("UPDATE journal SET tick = tick + 5 WHERE id = 2")
+    run = garrison("verify", file)
+    assert run.returncode == 1 and "at tick 40, differs in" in run.stdout + run.stderr
+
+
+def test_snapshots_are_taken_by_themselves(kept):
+    with serving(*kept, "--snapshot-seconds=0.1"):
+        until(lambda: edit(kept[2], "SELECT max(tick) FROM snapshots")[0][0] > 0)
+
+
+def test_what_was_stored_in_version_1_still_opens(tmp_path):
+    """The samples are never made again: a new version adds its own."""
+    shutil.copytree(SAMPLES / "1", tmp_path, dirs_exist_ok=True)
+    world = World.restore(gzip.decompress((tmp_path / "snapshot.gz").read_bytes()))
+    assert world.tick == 30 and world.actor("saved")["x"] == 5
+    world.step(30)
+    with serving(tmp_path / "field.toml", "--data", tmp_path / "data", "--paused") as server:
+        wire = Wire(server)
+        assert wire.welcome["tick"] == 45 and names(wire) >= {"saved", "journalled"}
+    with serving(tmp_path / "recording", verb="view") as server:
+        wire = Wire(server)
+        wire.ask(op="seek", tick=45)
+        assert names(wire) >= {"saved", "journalled"}
