@@ -52,13 +52,7 @@ def _support(work: Work, groups: list[Group], out: float) -> None:
         if not group.is_free or (shoots and shoot_at_will(group)):
             continue
         foe = group.other(group.nearest)
-        if (
-            foe
-            and not shoots
-            and group.gap < GUARDS
-            and not foe.cover
-            and not work.site.encloses(foe)
-        ):
+        if foe and not shoots and group.gap < GUARDS and work.site.is_outside(foe):
             field.attack(group, foe, "guards the assault")
         else:
             post = wall.outside((SHOOTING_LINE if shoots else out) + deep, aside)
@@ -205,7 +199,7 @@ def wall_breach(work: Work) -> bool:
         foe = group.other(group.nearest)
         if not group.is_free or (group.troops.range and shoot_at_will(group)):
             continue
-        if foe and group.gap < 2 * GUARDS and not foe.cover and not work.site.encloses(foe):
+        if foe and group.gap < 2 * GUARDS and work.site.is_outside(foe):
             field.attack(group, foe, "guards the artillery")
         else:
             aside = (max(one.width for one in guns) * len(guns) + group.width) / 2 + ELBOWS

@@ -94,7 +94,8 @@ def _run_assaults(site: Site, groups: list[Group]) -> None:
             for group in sorted(
                 work.groups, key=lambda one: (one.handle != assault.sent, one.can("avoids_melee"))
             ):
-                if entries.can_use(group, entry) and not group.can("avoids_melee"):
+                leads = group.handle == assault.sent
+                if entries.can_use(group, entry) and (leads or not group.can("avoids_melee")):
                     _to_storm(group, entry)
                 else:
                     entries.to_reserves(group, "its assault is done")
@@ -115,13 +116,22 @@ def _run_assaults(site: Site, groups: list[Group]) -> None:
                 _start(site, "wall_assault", assault.lane, spare)
 
 
+def _has_use(site: Site, engine: str) -> bool:
+    if engine == "ram":
+        return any(gate.stands for gate in site.gates)
+    return any(lane.scores["walls"] for lane in site.siege.lanes)
+
+
 def _run_reserves(site: Site, groups: list[Group]) -> None:
     works, waiting = Works.current(), [group for group in groups if group.tactic == "reserves"]
+    for group in waiting:
+        if (engine := works.engine_of(group)) and not _has_use(site, engine.what):
+            works.leave_engine(group)
     cards = [
         Card(group.troops, engine.what if (engine := works.engine_of(group)) else None, group.at)
         for group in waiting
     ]
-    for job in plan(site, cards) if waiting else ():
+    for job in plan(site, cards, (group.troops for group in groups)) if waiting else ():
         _start(site, job.tactic, job.lane, [waiting[at] for at in job.leaders + job.supports])
     _uncross(site, groups)
     waiting = [group for group in waiting if group.tactic == "reserves"]
@@ -154,6 +164,10 @@ def _even_out(site: Site, groups: list[Group]) -> None:
 def attack(site: Site, situation: Situation, beat: int) -> None:
     """`beat` counts the decisions, so that the slower work can be spread over a second."""
     groups, lost = situation.led, False
+    # Artillery goes in only when there is nobody else to.
+    guns_go_in = all(group.can("wall_breaker") for group in situation.groups) and any(
+        entry.open and entry.kind not in entries.CLIMBED for entry in site.siege.entries
+    )
     for number, group in enumerate(groups):
         if not group.tactic:
             group.hand_to("flyers" if group.can("flyer") else "reserves")
@@ -161,7 +175,7 @@ def attack(site: Site, situation: Situation, beat: int) -> None:
         if (
             group.tactic not in ("settlement", "flyers")
             and (beat + number) % 5 == 0
-            and site.has_entered(group)
+            and (guns_go_in or site.has_entered(group))
         ):
             Works.current().leave_engine(group)
             group.hand_to("settlement")

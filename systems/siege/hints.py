@@ -10,7 +10,7 @@ from ...config.faults import Complaint
 from ...config.ramparts import encloses
 from ...native import Cell, Point, separation, unit_vector
 from ..armies.plane import along, bearing, dot, middle, right_of, toward
-from .site import Site
+from .site import Site, Wall
 
 # In metres: how far from the walls a derived perimeter and derived lines lie, how far apart the
 # lines are, and how near a focus its pieces and its gate are.
@@ -42,8 +42,13 @@ def _on_map(site: Site, at: Point) -> bool:
 
 
 def _lines(site: Site) -> list[DeploymentLine]:
-    """Side by side, facing the first gate's side of the city."""
-    first, centre = (site.gates or site.walls)[0], middle(site.outline)
+    """Side by side, facing the first gate's side of the city, or else its roomiest."""
+
+    def room(wall: Wall) -> int:
+        return sum(_on_map(site, wall.outside(STAND_OFF * share / 10)) for share in range(1, 15))
+
+    first = site.gates[0] if site.gates else max(site.walls, key=room)
+    centre = middle(site.outline)
     out, across = first.shape.out, right_of(first.shape.out)
     spread = [dot(corner, across) - dot(first.shape.at, across) for corner in site.outline]
     depth = max(dot(corner, out) for corner in site.outline) - dot(first.shape.at, out)

@@ -1,6 +1,6 @@
 """Which assaults an attacker's groups can lead, on which lanes, and where they deploy for that."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 
 from ...config.armies import GroupSpec
@@ -56,8 +56,9 @@ def _best_lane(
     return -lane if score > 0 else None
 
 
-def plan(site: Site, cards: Sequence[Card]) -> list[Job]:
+def plan(site: Site, cards: Sequence[Card], army: Iterable[Troops]) -> list[Job]:
     """Beside the assaults that are under way. Whoever is in no job is a reserve."""
+    has_foot = any(troops.usage >= {"climber", "good_in_melee"} for troops in army)
     siege, jobs, free = site.siege, list[Job](), list(range(len(cards)))
     claims = [(assault.tactic, assault.lane) for assault in siege.assaults]
     gaps = sum(entry.kind in ("gate", "breach") for entry in siege.entries)
@@ -115,7 +116,9 @@ def plan(site: Site, cards: Sequence[Card]) -> list[Job]:
     support(("good_in_melee", ("flyer", "flanker")), jobs)
     open_gaps = any(entry.open and entry.kind in ("gate", "breach") for entry in siege.entries)
     while climbs < CLIMBS_WANTED and not open_gaps:
-        foot = [at for at in able("climber", ("avoids_melee",)) if not cards[at].equipment]
+        foot = [
+            at for at in able("climber", ["avoids_melee"] * has_foot) if not cards[at].equipment
+        ]
         if not begin(
             "wall_assault",
             foot[: len(foot) > 1 or not jobs],
@@ -138,7 +141,8 @@ def deploy(
     heading = lanes[0].heading
     if late:
         return heading, posts_behind(table, specs, None, heading, late)
-    jobs = plan(site, [Card(table.troops[spec.type], spec.equipment) for spec in specs])
+    cards = [Card(table.troops[spec.type], spec.equipment) for spec in specs]
+    jobs = plan(site, cards, (card.troops for card in cards))
     posts, way = dict[int, Post](), unit_vector(heading)
     for number, lane in enumerate(lanes):
         own = [job for job in jobs if job.lane == number]

@@ -126,6 +126,11 @@ class Site:
     def encloses(self, group: Group) -> bool:
         return encloses(self.outline, group.at)
 
+    def is_outside(self, group: Group) -> bool:
+        """Neither in the city nor on its walls."""
+        low = self.stage.core.map.ground(*group.at) < self.city.height / 2
+        return low and not group.cover and not self.encloses(group)
+
     def has_entered(self, group: Group) -> bool:
         """Whether it has reached the settlement graph."""
         wall = self.nearest(self.pieces, group.at) if self.encloses(group) else None

@@ -61,13 +61,7 @@ def _hold_back(site: Site, group: Group) -> None:
     """On the nearest deployment line, if it is farther off than that or within bowshot."""
     lane = min(site.siege.lanes, key=lambda one: separation(one.at, group.at))
     foe = group.other(group.nearest)
-    if (
-        foe
-        and group.gap < 2 * HEAD
-        and not group.troops.range
-        and not foe.cover
-        and not site.encloses(foe)
-    ):
+    if foe and group.gap < 2 * HEAD and not group.troops.range and site.is_outside(foe):
         orders.attack(group, foe, "turns on a sally")
     elif group.order != "move":
         exposed = separation(group.at, lane.focus) < separation(lane.at, lane.focus) * 0.7
