@@ -18,6 +18,8 @@ STAGING, SHOOTING_LINE = 40.0, 32.0
 ELBOWS, GUARDS, FETCHES = 4.0, 20.0, 60.0
 # How many files can get at a gate, and the share of artillery's shots that tell.
 AT_THE_GATE, TELLING = 4.5, 0.7
+# The share of its range from which artillery fires.
+FIRES_FROM = 0.78
 
 
 @dataclass(slots=True)
@@ -28,6 +30,8 @@ class Work:
     assault: Assault
     entry: EntryPoint
     groups: list[Group]
+    # The tick before which ladders should not go up, so that they are not alone.
+    zero_hour: int = 0
 
     @property
     def wall(self) -> Wall:
@@ -56,7 +60,7 @@ def _support(work: Work, groups: list[Group], out: float) -> None:
             field.attack(group, foe, "guards the assault")
         else:
             post = wall.outside((SHOOTING_LINE if shoots else out) + deep, aside)
-            field.station(group, post, wall.inward, "supports the assault")
+            orders.take_post(group, post, wall.inward, "supports the assault")
 
 
 def _spare_ram(work: Work) -> Piece | None:
@@ -145,13 +149,18 @@ def wall_assault(work: Work) -> bool:
         leader.order == "hold" and leader.unit.task and separation(leader.at, wall.at) > STAGING
     ):
         return False
+    stage, pace = work.site.stage, leader.top_speed or leader.troops.breed.spec.speed.run
+    dash = separation(leader.at, wall.at) / pace + work.site.settings.dock
+    if not tower and not leader.unit.task and stage.tick + stage.ticks(dash) < work.zero_hour:
+        work.assault.sent, work.assault.state = leader.handle, "waiting"
+        work.expect(0, (work.zero_hour - stage.tick) / stage.rate)
+        return True
     if work.assault.sent != leader.handle or not orders.is_on(leader, "dock", wall):
         work.assault.sent = leader.handle
         field.form(leader, "line", min(leader.files, 10))
     orders.dock(leader, wall, f"takes its {'tower' if tower else 'ladders'} to the wall")
     away, lane = separation(leader.at, wall.at), work.site.siege.lanes[work.assault.lane]
     work.assault.state = "docking" if leader.order == "hold" else "marching"
-    pace = leader.top_speed or leader.troops.breed.spec.speed.run
     work.expect(
         1 - away / max(separation(lane.at, wall.at), 1),
         separation(leader.at, leader.goal) / pace + work.site.settings.dock,
@@ -172,7 +181,7 @@ def wall_breach(work: Work) -> bool:
         line = [group for group in guns if group.can("direct_fire") == direct]
         across = -total(group.width + ELBOWS for group in line) / 2
         for group in line:
-            out = reach * (0.6 if direct else 0.75)
+            out = reach * FIRES_FROM + 2 * ELBOWS * (not direct and len(line) < len(guns))
             posts[group] = wall.outside(out, across + (group.width + ELBOWS) / 2)
             across += group.width + ELBOWS
     far = max(
@@ -204,10 +213,10 @@ def wall_breach(work: Work) -> bool:
         else:
             aside = (max(one.width for one in guns) * len(guns) + group.width) / 2 + ELBOWS
             post = wall.outside(
-                reach * 0.75 + number // 2 * (group.depth + ELBOWS),
+                reach * FIRES_FROM + number // 2 * (group.depth + ELBOWS),
                 aside * (1 if number % 2 else -1),
             )
-            field.station(group, post, wall.inward, "guards the artillery")
+            orders.take_post(group, post, wall.inward, "guards the artillery")
     return True
 
 

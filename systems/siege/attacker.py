@@ -1,5 +1,7 @@
 """The attacker's detachment, which lasts the whole siege and passes groups between its tactics."""
 
+from statistics import median_low
+
 from ...components import Assault, EntryPoint
 from ...native import separation
 from ..armies import Group
@@ -15,6 +17,8 @@ from .works import Works
 OBJECTIVE, AIR = "take the city", "strike the walls"
 # The score at which a lane is worth climbing beside a gate.
 WORTH_CLIMBING = 0.3
+# The share of the time limit for which ladders may wait for the other assaults.
+LADDERS_WAIT = 0.2
 
 
 def _piece_for(site: Site, tactic: str, lane: int, leader: Group) -> Wall | None:
@@ -62,7 +66,7 @@ def _uncross(site: Site, groups: list[Group]) -> None:
     parties = [
         one
         for one in site.siege.assaults
-        if one.tactic == "wall_assault" and one.state == "marching" and one.sent in leaders
+        if one.tactic == "wall_assault" and one.state != "docking" and one.sent in leaders
     ]
     for at, one in enumerate(parties):
         for other in parties[:at]:
@@ -84,11 +88,19 @@ def _to_storm(group: Group, entry: EntryPoint) -> None:
     _join(group, "storm", entry, turn=entry.turns_given)
 
 
+def _zero_hour(site: Site) -> int:
+    """When half of the towers and breaches should be open, if that is early enough to wait for."""
+    siege, stage = site.siege, site.stage
+    dues = [entry.due_at for entry in siege.entries if entry.kind in ("tower", "breach")]
+    due, latest = median_low(dues or [0]), stage.ticks(LADDERS_WAIT * site.settings.time_limit)
+    return due if due < siege.began_at + latest else 0
+
+
 def _run_assaults(site: Site, groups: list[Group]) -> None:
     by_id = {entry.id: entry for entry in site.siege.entries}
     for assault in list(site.siege.assaults):
         entry = by_id[assault.entry]
-        work = Work(site, assault, entry, entries.given_to(entry, groups))
+        work = Work(site, assault, entry, entries.given_to(entry, groups), _zero_hour(site))
         if entry.open:
             site.siege.assaults.remove(assault)
             for group in sorted(

@@ -1,9 +1,9 @@
 """The orders of a siege, which are the same from a commander and from a client."""
 
 from ...config.army_checks import unfit_to_push
-from ...native import enumeration, separation
+from ...native import Point, enumeration, separation, unit_vector
 from ..armies import Group, orders
-from ..armies.plane import along, bearing, toward
+from ..armies.plane import along, bearing, dot, right_of, toward
 from ..armies.table import ABOUT
 from ..stage import event
 from .site import Piece, Wall
@@ -13,6 +13,36 @@ POURED = event("oil", "A group has poured oil from a wall.", **ABOUT, at="Where 
 NO_EFFECT = enumeration("EFFECT")["none"]
 # Oil does this many times its damage to an engine.
 BURNS = 10
+MOST_STEPS_BACK = 8
+
+
+def _shares_ground(group: Group, post: Point, way: Point, other: Group) -> bool:
+    offset = (other.goal[0] - post[0], other.goal[1] - post[1])
+    return (
+        abs(dot(offset, way)) < (group.depth + other.depth) / 2 + 1
+        and abs(dot(offset, right_of(way))) < (group.width + other.width) / 2
+    )
+
+
+def take_post(group: Group, post: Point, heading: float, reason: str) -> None:
+    """As near behind it as there is ground that no friend has, or is going to."""
+    state, way = group.unit.state, unit_vector(heading)
+    if "post" not in state or separation(state["post"], post) > orders.SLACK:
+        friends = [
+            other
+            for other in group.table.by_number.values()
+            if other is not group
+            and other.army.side == group.army.side
+            and other.order in ("move", "hold")
+        ]
+        steps = (step * (group.depth / 2 + 1) for step in range(MOST_STEPS_BACK))
+        clear = (
+            back
+            for back in steps
+            if not any(_shares_ground(group, along(post, way, -back), way, one) for one in friends)
+        )
+        state["post"], state["back"] = list(post), next(clear, 0.0)
+    orders.station(group, along(state["post"], way, -state["back"]), heading, reason)
 
 
 def batter_refusal(group: Group, piece: Wall) -> str | None:

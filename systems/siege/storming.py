@@ -6,6 +6,7 @@ from ..armies import Group, orders
 from ..armies.plane import along, dot
 from ..armies.tactics import shoot_at_will
 from .entries import CAPACITY, CLIMBED, can_use, given_to
+from .orders import take_post
 from .site import Site
 
 WORTH = {"gate": 1.0, "breach": 1.0, "tower": 0.75, "ladder": 0.55}
@@ -15,7 +16,7 @@ HALVES, SETS_OUT, STRIKES = 60.0, 25.0, 8.0
 # In metres: where the head of a queue stands, between two in it, and how far in a group is sent.
 HEAD, QUEUE_GAP, THROUGH = 10.0, 4.0, 16.0
 # Figures abreast, and seconds after which the next is sent though the last is not yet through.
-STORMING_FILES, PATIENCE = 10, 40.0
+STORMING_FILES, PATIENCE = 10, 25.0
 
 
 def scores(site: Site, group: Group, loads: dict[int, int]) -> dict[int, float]:
@@ -69,7 +70,8 @@ def _hold_back(site: Site, group: Group) -> None:
         behind = dot(lane.at, way) - dot(group.at, way)
         ahead = along(group.at, way, behind - group.depth)
         if exposed and not group.troops.range and not group.blocked:
-            orders.move(group, (lane.at[0], lane.at[1]), "waits out of bowshot", lane.heading)
+            group.unit.state.pop("post", None)
+            take_post(group, (lane.at[0], lane.at[1]), lane.heading, "waits out of bowshot")
         elif behind > 2 * HEAD + group.depth and not group.blocked and not group.in_way_to(ahead):
             orders.move(group, ahead, "closes up to the deployment line", lane.heading)
         else:
@@ -113,7 +115,7 @@ def storm(site: Site, entry: EntryPoint, groups: list[Group]) -> None:
             orders.attack(group, foe, "fights its way in")
         elif group.order == "hold" and stage.tick - state["since"] > stage.ticks(PATIENCE):
             state["phase"] = "queueing"
-        may_go &= out < HEAD / 2 or stage.tick - state["since"] > stage.ticks(PATIENCE)
+        may_go &= out < 0 or stage.tick - state["since"] > stage.ticks(PATIENCE)
         back = max(back, out + group.depth / 2)
 
 
