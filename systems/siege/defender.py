@@ -3,12 +3,13 @@
 from collections.abc import Sequence
 
 from ...config.armies import GroupSpec
-from ...native import Point, enumeration, separation
+from ...native import Point, enumeration, separation, unit_vector
 from ..armies import Group, Groups, orders
 from ..armies.analyser import Situation
 from ..armies.melee import predict
 from ..armies.mustering import Post, posts_behind
-from ..armies.plane import bearing, total
+from ..armies.plane import along, bearing, total
+from ..armies.routs import RALLIED
 from ..armies.tactics import shoot_at_will
 from ..terrain import set_door
 from .battlements import Span, go_to_wall, man_wall, wall_post
@@ -20,7 +21,9 @@ OBJECTIVE, DRILLS = "hold the city", enumeration("DRILL")
 # within which artillery is guarded, how far a sally goes, and how near it has the gate open.
 PLUGS_AT, COUNTERS, GUARDED, SALLIES, AT_THE_GATE = 3.0, 14.0, 35.0, 130.0, 22.0
 # It falls back when those inside have this share of its strength.
-OVERRUN = 0.8
+OVERRUN = 0.5
+# In degrees from straight ahead: the places round the victory point.
+RING = (0, 70, -70)
 STREET_FILES = 12
 
 
@@ -235,6 +238,36 @@ def _post_in_street(site: Site, group: Group, comrades: list[Group]) -> Point:
     return siege.nodes[node][0], siege.nodes[node][1]
 
 
+def hearten(site: Site, situation: Situation) -> None:
+    """The victory point steadies those near it, and there the routed turn at bay."""
+    table, reach = situation.table, site.settings.hold_radius + COUNTERS
+    for group in list(table.by_number.values()):
+        if group.owner not in situation.alliance.armies or not group.count:
+            continue
+        away = separation(group.at, site.victory)
+        group.steadied = away < reach
+        if group.routing and away < reach / 2 and group.unit.rallies < table.settings.rallies:
+            group.morale = max(group.morale, table.settings.rallies_above)
+            group.routing, group.unsorted = False, True
+            group.unit.rallies += 1
+            group.emit(RALLIED)
+            orders.hold(group, "turns at bay")
+
+
+def _last_post(site: Site, group: Group, comrades: list[Group], heading: float) -> Point:
+    """The first free place: foot on the victory point and then ahead of it, shooters behind."""
+    taken = [one.unit.state["post"] for one in comrades if one.tactic == "last_stand"]
+    ahead = heading + 180 * bool(group.troops.range)
+    places = [site.victory] * (not group.troops.range) + [
+        along(site.victory, unit_vector(ahead + turn), site.settings.hold_radius * out)
+        for out in (1.2, 2, 2.8)
+        for turn in RING
+    ]
+    spots = (site.stage.core.map.nearest_free(*place, 2.0) for place in places)
+    free = (at for at in spots if at and all(separation(at, other) > 5 for other in taken))
+    return next(free, site.victory)
+
+
 def defend(site: Site, situation: Situation) -> None:
     siege, free = site.siege, list(situation.led)
     situation.alliance.objectives = {OBJECTIVE: []}
@@ -265,8 +298,15 @@ def defend(site: Site, situation: Situation) -> None:
     ]
     for group in free:
         if overrun and not (group.busy and group in manned):
-            _assign(group, "last_stand")
-            _fight_or_stand(site, group, site.victory, heading, "falls back on the victory point")
+            if group.tactic != "last_stand":
+                _assign(group, "last_stand", post=list(_last_post(site, group, free, heading)))
+            x, y = group.unit.state["post"]
+            facing = (
+                heading
+                if group.troops.range or (x, y) == site.victory
+                else bearing(site.victory, (x, y))
+            )
+            _fight_or_stand(site, group, (x, y), facing, "falls back on the victory point")
         elif group in manned:
             _assign(group, "man_walls")
             post_on_wall(site, group)

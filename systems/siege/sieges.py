@@ -66,6 +66,8 @@ class CityTheatre:
         if beat % BEATS == 9 or not siege.onward:
             influence.find_ways(site)
         attacker.attack(site, attackers, beat)
+        if defenders and beat % 5 == 2:
+            defender.hearten(site, defenders)
         if defenders and defenders.led and beat % 5 == 3:
             defender.defend(site, defenders)
         if beat % BEATS:
