@@ -3,10 +3,14 @@
 `python tests/sieges.py SEEDS [ARMY...]` prints those figures.
 """
 
+import math
 import sys
+from collections import Counter
+from functools import partial
 
 from battles import army, group
 
+from garrison.config.ramparts import encloses, outline
 from scenes import Scene, load_text, toml_value
 
 GARRISON = [group("soldier", 20)] * 2 + [group("pikeman", 20)] + [group("archer", 15)] * 2
@@ -87,11 +91,36 @@ def opened(events):
     }
 
 
+def ways_used(world):
+    """Plays it out. Counts the attackers who walk in, by the kind of the nearest entry point."""
+    events, ways, entered = [], {}, {}
+    while not any(event["kind"] == "battle_over" for event in events):
+        events += world._step(2 * world.rate).events(WATCHED)
+        siege = world.query({"what": "sieges"})[0]
+        ways |= {
+            tuple(one["at"]): one["entry"] for one in siege["entries"] if one["state"] == "open"
+        }
+        walls = outline(world._stage.scenario.map.cities[siege["city"]])
+        for actor in world._stage.present() if ways else ():
+            walks = actor.side == siege["sides"]["attacker"] and not actor.type.drill.altitude
+            if walks and actor.id not in entered and encloses(walls, actor.position):
+                entered[actor.id] = ways[min(ways, key=partial(math.dist, actor.position))]
+    return sorted(events, key=lambda event: event["kind"] == "battle_over"), Counter(
+        entered.values()
+    )
+
+
+def _row(name, city, seeds):
+    runs = [ways_used(shipped(city, ARMIES[name], seed)) for seed in range(seeds)]
+    ends, used = [events[-1] for events, _ in runs], sum((ways for _, ways in runs), Counter())
+    seconds = sorted(end["tick"] // 30 for end in ends)
+    wins = sum(end["winner"] == "red" for end in ends)
+    ways = ", ".join(f"{kind} {round(count / seeds)}" for kind, count in used.most_common())
+    kinds = min(len(ways) for _, ways in runs)
+    return f"| {name} | `{city}` | {wins} | {seconds[0]} to {seconds[-1]} | {kinds} | {ways} |"
+
+
 if __name__ == "__main__":
     for name in sys.argv[2:] or ARMIES:
         for city in ("siege", "hill-fort"):
-            runs = [play_out(shipped(city, ARMIES[name], seed)) for seed in range(int(sys.argv[1]))]
-            ends = [
-                f"{run[-1]['winner']} {run[-1]['tick'] // 30} s {len(opened(run))}" for run in runs
-            ]
-            print(f"{name} at {city} (winner, time, kinds opened):", "; ".join(ends), flush=True)
+            print(_row(name, city, int(sys.argv[1])), flush=True)

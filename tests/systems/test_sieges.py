@@ -3,7 +3,19 @@
 import pytest
 from battles import figures, group, groups, why
 from fights import things
-from sieges import ARMIES, FOOT, RAM, TOWER, besiegers, garrison, opened, play_out, shipped, town
+from sieges import (
+    ARMIES,
+    FOOT,
+    RAM,
+    TOWER,
+    besiegers,
+    garrison,
+    opened,
+    play_out,
+    shipped,
+    town,
+    ways_used,
+)
 
 STEADY = "battles.collapse = 0\n"
 
@@ -35,8 +47,8 @@ def kill(scene, number):
 
 @pytest.mark.parametrize("city", ["siege", "hill-fort"])
 def test_a_mixed_army_takes_the_city_by_three_kinds_of_entry_point(city):
-    events = play_out(shipped(city, ARMIES["mixed"], seed=1))
-    assert events[-1]["winner"] == "red" and len(opened(events)) >= 3
+    events, used = ways_used(shipped(city, ARMIES["mixed"], seed=1))
+    assert events[-1]["winner"] == "red" and sum(count >= 20 for count in used.values()) >= 3
     assert not [event for event in events if event["kind"] == "step_failed"]
 
 
