@@ -18,6 +18,8 @@ STAGING, SHOOTING_LINE = 40.0, 32.0
 ELBOWS, GUARDS, FETCHES = 4.0, 20.0, 60.0
 # How many files can get at a gate, and the share of artillery's shots that tell.
 AT_THE_GATE, TELLING = 4.5, 0.7
+# Guards close up to so many metres when a gate has so many seconds left.
+CLOSE_UP, CLOSES_UP_IN = 12.0, 25.0
 # The share of its range from which artillery fires.
 FIRES_FROM = 0.78
 
@@ -116,7 +118,8 @@ def gate_assault(work: Work) -> bool:
         if sent.piece != gate.handle:
             field.form(sent, "line", max(int(gate.shape.width / sent.troops.spacing), 1))
         orders.batter(sent, gate, "has the least time to destruction")
-    _support(work, [group for group in work.groups if group is not sent], STAGING + ELBOWS)
+    out = CLOSE_UP if seconds < CLOSES_UP_IN else STAGING + ELBOWS
+    _support(work, [group for group in work.groups if group is not sent], out)
     return True
 
 
