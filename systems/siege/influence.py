@@ -95,6 +95,7 @@ def add_breach(site: Site, piece: Wall) -> None:
         siege.edges[node].append(len(siege.nodes))
     siege.nodes.append(at)
     siege.edges.append(sorted(near))
-    siege.onward.append(near[0])
+    if siege.onward:  # which is empty until the first decision
+        siege.onward.append(near[0])
     for values in siege.influence.values():
         values.append(values[near[0]])
