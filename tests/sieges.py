@@ -8,7 +8,7 @@ import sys
 from collections import Counter
 from functools import partial
 
-from battles import army, group
+from battles import army, group, groups
 
 from garrison.config.ramparts import encloses, outline
 from scenes import Scene, load_text, toml_value
@@ -46,6 +46,7 @@ TOWN = {
     "walls": [[[90, 10], [140, 10], [140, 110], [90, 110], [90, 10]]],
     "gates": [{"at": [90, 60]}],
 }
+STEADY = "battles.collapse = 0\n"
 WATCHED = ("battle_over", "entry_point", "step_failed")
 
 
@@ -68,6 +69,26 @@ def town(*armies, toml="", seed=1, **city):
     ground = {"size": [150, 120], "cities": {"town": TOWN | city}}
     text = f"armies = {toml_value(armies)}\nmap = {toml_value(ground)}\n{toml}"
     return Scene(load_text(text, seed=seed, audit=True))
+
+
+def siege(scene):
+    return scene.query({"what": "sieges"})[0]
+
+
+def tactics(scene, side="red"):
+    return [one["tactic"] for one in groups(scene).values() if one["side"] == side]
+
+
+def reasons(scene, number):
+    return [event["reason"] for event in scene.events("group_ordered") if event["group"] == number]
+
+
+def attacked(*attackers, toml="", **city):
+    return town(besiegers(*attackers), garrison(commander="player"), toml=STEADY + toml, **city)
+
+
+def defended(*defenders, attackers=(FOOT,), toml=""):
+    return town(besiegers(*attackers, commander="player"), garrison(*defenders), toml=STEADY + toml)
 
 
 def shipped(city, attackers, seed, defenders=GARRISON):

@@ -124,16 +124,17 @@ def gate_assault(work: Work) -> bool:
 
 
 def spare_climbers(work: Work) -> list[Group]:
-    """Those whom a gate assault that is well under way can give up."""
-    idle = [
+    """Whom a gate assault with long to go can give up, and still have a guard."""
+    stage = work.site.stage
+    guards = [
         group
         for group in work.groups
-        if group.handle != work.assault.sent
-        and group.can("climber")
-        and group.can("good_in_melee")
-        and not group.engine
+        if group.handle != work.assault.sent and group.can("good_in_melee")
     ]
-    return idle[1:2] if work.assault.state == "battering" else []
+    long_to_go = work.entry.due_at - stage.tick > stage.ticks(CLOSES_UP_IN)
+    if work.assault.state != "battering" or len(guards) < 2 or not long_to_go:
+        return []
+    return [group for group in guards if group.can("climber") and not group.engine][-1:]
 
 
 def wall_assault(work: Work) -> bool:

@@ -117,7 +117,7 @@ def _run_assaults(site: Site, groups: list[Group]) -> None:
             shared = sum(other.lane == assault.lane for other in site.siege.assaults) > 1
             climbing = sum(
                 one.kind in entries.CLIMBED
-                and separation(site.pieces[one.piece].at, work.wall.at) < 2 * NEAR_FOCUS
+                and separation(site.pieces[one.piece].at, work.wall.at) < NEAR_FOCUS
                 for one in site.siege.entries
             )
             if (
@@ -156,19 +156,15 @@ def _run_reserves(site: Site, groups: list[Group]) -> None:
 
 
 def _even_out(site: Site, groups: list[Group]) -> None:
-    """The last of a long queue goes back to the reserves when it could use an empty way in."""
-    queues = [
-        (entry, entries.given_to(entry, groups)) for entry in site.siege.entries if entry.open
-    ]
-    for empty in (entry for entry, queue in queues if not queue):
-        for _, queue in queues:
-            last = max(queue, key=lambda group: group.unit.state.get("turn", 0), default=None)
-            if (
-                last
-                and len(queue) > 2
-                and last.unit.state.get("phase") == "queueing"
-                and entries.can_use(last, empty)
-            ):
+    """The last of a queue goes back to the reserves when it would choose an empty way in."""
+    queues = {entry.id: entries.given_to(entry, groups) for entry in site.siege.entries}
+    empty = [entry.id for entry in site.siege.entries if entry.open and not queues[entry.id]]
+    loads = {number: len(queue) for number, queue in queues.items()}
+    for number, queue in queues.items() if empty else ():
+        last = max(queue, key=lambda group: group.unit.state.get("turn", 0), default=None)
+        if last and len(queue) > 1 and last.unit.state.get("phase") == "queueing":
+            scored = storming.scores(site, last, loads | {number: len(queue) - 1})
+            if max(scored, key=scored.__getitem__, default=None) in empty:
                 entries.to_reserves(last, "another entry point stands empty")
                 return
 

@@ -241,11 +241,12 @@ def _post_in_street(site: Site, group: Group, comrades: list[Group]) -> Point:
 def hearten(site: Site, situation: Situation) -> None:
     """The victory point steadies those near it, and there the routed turn at bay."""
     table, reach = situation.table, site.settings.hold_radius + COUNTERS
+    has_nodes = bool(site.stage.nodes_tagged.get("battle"))
     for group in list(table.by_number.values()):
         if group.owner not in situation.alliance.armies or not group.count:
             continue
         away = separation(group.at, site.victory)
-        group.steadied = away < reach
+        group.steadied = away < reach or (has_nodes and group.steadied)
         if group.routing and away < reach / 2 and group.unit.rallies < table.settings.rallies:
             group.morale = max(group.morale, table.settings.rallies_above)
             group.routing, group.unsorted = False, True

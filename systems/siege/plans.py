@@ -130,6 +130,11 @@ def plan(site: Site, cards: Sequence[Card], army: Iterable[Troops]) -> list[Job]
         climbs += 1
     support(("good_in_melee", ("flyer", "flanker")), jobs[led:])
     support(("avoids_melee", ("wall_breaker",)), jobs)
+    # With foot to spare, a gate gets a second guard, which it may give up to climb beside it.
+    if len(able("climber", ("avoids_melee",))) > 1:
+        support(
+            ("climber", ("avoids_melee",)), [job for job in jobs if job.tactic == "gate_assault"]
+        )
     return jobs
 
 

@@ -7,37 +7,21 @@ from sieges import (
     ARMIES,
     FOOT,
     RAM,
+    STEADY,
     TOWER,
+    attacked,
     besiegers,
+    defended,
     garrison,
     opened,
     play_out,
+    reasons,
     shipped,
+    siege,
+    tactics,
     town,
     ways_used,
 )
-
-STEADY = "battles.collapse = 0\n"
-
-
-def siege(scene):
-    return scene.query({"what": "sieges"})[0]
-
-
-def tactics(scene, side="red"):
-    return [one["tactic"] for one in groups(scene).values() if one["side"] == side]
-
-
-def reasons(scene, number):
-    return [event["reason"] for event in scene.events("group_ordered") if event["group"] == number]
-
-
-def attacked(*attackers, toml="", **city):
-    return town(besiegers(*attackers), garrison(commander="player"), toml=STEADY + toml, **city)
-
-
-def defended(*defenders, attackers=(FOOT,), toml=""):
-    return town(besiegers(*attackers, commander="player"), garrison(*defenders), toml=STEADY + toml)
 
 
 def kill(scene, number):
