@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from typing import Any
 
@@ -145,7 +145,7 @@ class Ramparts:
 
 
 def _make_way(walls: list[Rampart], cut: Rampart, gate: Rampart) -> list[Rampart]:
-    """Shortens or leaves out the pieces that a gatehouse stands in, and ends their run there."""
+    """Shortens, splits or leaves out the pieces that a gatehouse stands in, and ends their run there."""
     left, half, run = [], gate.width / 2 + GATEHOUSE, cut.run
     fresh = max(wall.run for wall in walls) + 1
     for wall in walls:
@@ -154,12 +154,16 @@ def _make_way(walls: list[Rampart], cut: Rampart, gate: Rampart) -> list[Rampart
             continue
         x, y = wall.at[0] - gate.at[0], wall.at[1] - gate.at[1]
         across = y * wall.out[0] - x * wall.out[1]
-        lost = max(half - abs(across) + wall.width / 2, 0)
-        wall.run = fresh + (across > 0)
-        wall.at, wall.width = wall.point(0, math.copysign(lost / 2, across)), wall.width - lost
-        if lost and wall.width < NARROWEST:
-            wall.dockable = wall.destroyable = False
-        left += [wall] * (wall.width > 0)
+        for side in (-1, 1):
+            near, far = max(side * across - wall.width / 2, half), side * across + wall.width / 2
+            if far <= near:
+                continue
+            part = replace(wall, run=fresh + (side > 0), cells={})
+            if near == half:
+                part.at, part.width = wall.point(0, side * (near + far) / 2 - across), far - near
+                if part.width < NARROWEST:
+                    part.dockable = part.destroyable = False
+            left.append(part)
     return left
 
 

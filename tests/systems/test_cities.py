@@ -100,6 +100,11 @@ def test_equipment_that_cannot_be_carried_is_named(armies, message):
         town(*armies)
 
 
+@pytest.mark.parametrize("city", [{"piece": 40}, {"gates": [{"at": [90, 60], "width": 1}]}])
+def test_a_gatehouse_within_one_piece_has_wall_on_both_sides(city):
+    assert ordered(group(), **city).path([80, 60], [110, 60]) is None
+
+
 def test_a_prefab_is_placed_and_turned():
     world = load_text("""
         map.size = [200, 120]
