@@ -316,7 +316,7 @@ def defend(site: Site, situation: Situation) -> None:
             group.troops.range
             and group.can("climber")
             and group.is_free
-            and not inside
+            and not (inside or group.blocked)
             and go_to_wall(site, group, siege.lanes[0].focus, manned, "mans the wall")
         ):
             _assign(group, "man_walls")
