@@ -48,6 +48,7 @@ typedef struct {
     Layer *layer;
     f64 radius;
     u64 link_rules;
+    bool hasty; // if the shortest way is slow to find, any will do
 } Walker;
 
 static inline int body_cells(const Map *map, f64 radius) {

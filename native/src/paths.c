@@ -218,7 +218,7 @@ bool path_nearest_free(World *w, Vec at, f64 radius, Vec *found) {
     bool free = !(map_flags(map, map_cell(map, at)) & CELL_SOLID);
     *found = at;
     if (cells > 1) {
-        Walker walker = {layer_for(w, cells), radius, 0};
+        Walker walker = {layer_for(w, cells), radius, 0, false};
         Cell node;
         if (!walker.layer || (free && node_beside(w, &walker, at, &node))) return free;
         if (layer_nearest(w, &walker, NULL, at, &node))
@@ -236,8 +236,8 @@ bool gar_nearest_free(World *w, f64 x, f64 y, f64 radius) {
 
 static bool begin_journey(World *w, Journey *journey, Vec from, Vec to, f64 radius, u64 rules) {
     if (!is_sane_vec(from) || !is_sane_vec(to) || !(radius > 0)) return false;
-    *journey = (Journey){.walker = {layer_for(w, body_cells(&w->map, radius)), radius, rules},
-                         .from = from};
+    *journey = (Journey){
+        .walker = {layer_for(w, body_cells(&w->map, radius)), radius, rules, false}, .from = from};
     return path_choose_ends(w, journey, to, false);
 }
 

@@ -6,6 +6,9 @@
 
 static const Cell STEPS[8] = {{1, 0}, {0, 1}, {-1, 0}, {0, -1}, {1, 1}, {-1, 1}, {-1, -1}, {1, -1}};
 
+// After so many nodes, a hasty search weighs what is left so many times over.
+enum { PATIENCE = 4000, GREED = 4 };
+
 static bool before(const Lead *a, const Lead *b) {
     return a->estimate < b->estimate || (a->estimate == b->estimate && a->left < b->left);
 }
@@ -153,17 +156,18 @@ static void offer_links(World *w, const Walker *walker, Cell exit, i64 cost, i64
 bool search_general(World *w, const Walker *walker, Cell goal, const Cell *starts, u32 count) {
     Layer *layer = walker->layer;
     u32 sought = search_begin(w, layer, goal, starts, count);
-    i64 ceiling = shortcut_ceiling(w, walker);
+    i64 ceiling = shortcut_ceiling(w, walker), taken = 0;
     Cell c;
     for (const Node *node; sought && (node = search_take(&w->search, &c));) {
         sought -= bit_get(&layer->sought_rows, c.x, c.y);
+        i64 greed = walker->hasty && ++taken > PATIENCE ? GREED : 1;
         for (size_t way = 0; way < COUNT_OF(STEPS); way++) {
             Cell near = {c.x + STEPS[way].x, c.y + STEPS[way].y};
             if (!layer_open(layer, near) || search_node(&w->search, near)->closed) continue;
             i64 step = search_step_cost(&w->map, layer, c, near);
             if (!step) continue;
             search_offer(w, near, c, node->cost + step,
-                         least(search_least_left(&w->search, near), ceiling));
+                         least(search_least_left(&w->search, near), ceiling) * greed);
         }
         if (bit_get(&layer->link_exits, c.x, c.y)) offer_links(w, walker, c, node->cost, ceiling);
     }

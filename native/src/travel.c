@@ -1,10 +1,13 @@
 #include "travel.h"
 
 #include "facts.h"
+#include "groups.h"
 #include "world.h"
 
 // Beyond this, in cells, even a straight walk waits its turn in the queue.
 static const f64 LONGEST_DIRECT_WALK = 64;
+// The budget cannot foresee a long way round, so figures wait once this many pages are searched.
+enum { PAGES_A_TICK = 400 };
 // However short, a search costs as much of the budget as this many cells.
 static const f64 LEAST_CHARGE = 8;
 // Starts share a search only while the box round them has at most this many cells for each.
@@ -18,7 +21,8 @@ Walker travel_walker(World *w, u32 slot) {
     const ActorType *type = type_of(w, slot);
     return (Walker){layer_for(w, type->cells), type->is.radius,
                     type->is.link_rules & w->types[w->orders[slot].gear].is.link_rules &
-                        w->side_link_rules[w->identities[slot].side]};
+                        w->side_link_rules[w->identities[slot].side],
+                    is_figure(w, slot)};
 }
 
 Footing travel_brushing(const World *w, u32 slot) {
@@ -217,15 +221,17 @@ void travel_serve_requests(World *w) {
     if (!paths->journeys.count) return;
 
     qsort(paths->journeys.items, paths->journeys.count, sizeof(Journey), by_goal);
-    for (size_t first = 0; first < paths->journeys.count;) {
+    for (size_t first = 0, pages = 0; first < paths->journeys.count;) {
         const Journey *journeys = &paths->journeys.items[first];
         u32 count = sharers(journeys, paths->journeys.count - first);
+        first += count;
+        if (journeys[0].walker.hasty && pages > PAGES_A_TICK) continue; // they ask again
         bool found = path_search(w, journeys, count);
+        pages += w->search.pages_used;
         for (u32 i = 0; i < count; i++) {
             if (found) path_trace(w, &journeys[i]), adopt(w, journeys[i].slot, false);
             else fail(w, journeys[i].slot);
         }
-        first += count;
     }
 }
 

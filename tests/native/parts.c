@@ -43,7 +43,7 @@ void test_both_searches_agree(void) {
     for (int round = 0; round < 150; round++) {
         int width = 60 + below(&stream, 80), height = 1 + below(&stream, 70);
         World *w = test_world(1, width, height, 0.3 * square(random_next(&stream)), &stream);
-        Walker walker = {layer_for(w, 1 + round % 2), 0.3, 0};
+        Walker walker = {layer_for(w, 1 + round % 2), 0.3, 0, false};
         Cell places[6];
         u32 count = 0;
         for (int tries = 0; tries < 30 && count < COUNT_OF(places); tries++) {
