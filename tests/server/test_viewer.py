@@ -230,3 +230,32 @@ def test_a_group_is_read_ordered_and_handed_back(page):
         assert wire.query("groups")[0]["goal_x"] == pytest.approx(2, abs=1)
         page.keyboard.press("a")
         until(page, lambda: not wire.query("groups")[0]["controlled"])
+
+
+def test_a_siege_shows_its_overlays_and_a_group_is_sent_at_the_gate(page):
+    record = """() => {
+        const { fillText } = CanvasRenderingContext2D.prototype;
+        globalThis.written = new Set();
+        CanvasRenderingContext2D.prototype.fillText = function (text, ...rest) {
+            written.add(text);
+            fillText.call(this, text, ...rest);
+        };
+    }"""
+    with serving("siege", "--npcs=300", "--paused") as server:
+        wire = open_viewer(page, server)
+        page.evaluate(record)
+        wire.ask(op="step", ticks=30)
+        for label in ("wall breach: marching", "reserves", "gate 0% ", "walls 1.0 gate 0.9"):
+            until(page, lambda: label in page.evaluate("[...written].join()"))  # noqa: B023
+        picture = "document.getElementById('map').toDataURL()"
+        plain = page.evaluate(picture)
+        page.get_by_label("Influence: threat").evaluate("box => box.click()")
+        until(page, lambda: page.evaluate(picture) != plain)
+
+        own = next(one for one in wire.query("groups") if one["type"] == "knight")
+        gate = next(one for one in wire.query("things") if one["kind"] == "gate")
+        page.get_by_role("radio", name="Command").click()
+        click_at(page, own["x"], own["y"])
+        expect(page.locator("#group")).to_contain_text("reserves")
+        click_at(page, gate["x"], gate["y"])
+        expect(page.locator("#group")).to_contain_text("Order: batter")
