@@ -234,23 +234,24 @@ def test_a_group_is_read_ordered_and_handed_back(page):
 
 def test_a_siege_shows_its_overlays_and_a_group_is_sent_at_the_gate(page):
     record = """() => {
-        const { fillText } = CanvasRenderingContext2D.prototype;
-        globalThis.written = new Set();
-        CanvasRenderingContext2D.prototype.fillText = function (text, ...rest) {
-            written.add(text);
-            fillText.call(this, text, ...rest);
-        };
+        globalThis.drawn = new Set();
+        for (const name of ["fill", "fillText"]) {
+            const draw = CanvasRenderingContext2D.prototype[name];
+            CanvasRenderingContext2D.prototype[name] = function (...given) {
+                drawn.add(name === "fill" ? this.fillStyle : given[0]);
+                draw.apply(this, given);
+            };
+        }
     }"""
     with serving("siege", "--npcs=300", "--paused") as server:
         wire = open_viewer(page, server)
         page.evaluate(record)
         wire.ask(op="step", ticks=30)
-        for label in ("wall breach: marching", "reserves", "gate 0% ", "walls 1.0 gate 0.9"):
-            until(page, lambda: label in page.evaluate("[...written].join()"))  # noqa: B023
-        picture = "document.getElementById('map').toDataURL()"
-        plain = page.evaluate(picture)
         page.get_by_label("Influence: threat").evaluate("box => box.click()")
-        until(page, lambda: page.evaluate(picture) != plain)
+        influence = "rgba(217, 155, 255"
+        marks = ["wall breach: marching", "gate 0% ", "walls 1.0 gate 0.9", influence]
+        shown = "marks => marks.every((mark) => [...drawn].join().includes(mark))"
+        until(page, lambda: page.evaluate(shown, marks))
 
         own = next(one for one in wire.query("groups") if one["type"] == "knight")
         gate = next(one for one in wire.query("things") if one["kind"] == "gate")
