@@ -17,11 +17,16 @@ export const piecesOf = (mirror) => [...mirror.things.values()].filter((thing) =
 const cornersOf = (thing) => [[1, 1], [1, -1], [-1, -1], [-1, 1], [1, 1]].map(([ahead, right]) => beside(thing, (ahead * thing.depth) / 2, (right * thing.width) / 2));
 
 function drawPieces({ pen, mirror }) {
-  for (const piece of piecesOf(mirror)) {
+  for (const piece of piecesOf(mirror).filter(({ kind }) => !(kind in ENGINE_COLOURS))) {
     const worn = Math.round(200 * (1 - piece.health / piece.full_health)).toString(16).padStart(2, "0");
-    if (piece.kind in ENGINE_COLOURS) pen.line(cornersOf(piece), { fill: `${ENGINE_COLOURS[piece.kind]}90`, stroke: ENGINE_COLOURS[piece.kind], width: 2 });
-    else if (piece.state === "standing") pen.line(cornersOf(piece), { fill: `#ff5040${worn}`, stroke: "#00000050", width: 1 });
+    if (piece.state === "standing") pen.line(cornersOf(piece), { fill: `#ff5040${worn}`, stroke: "#00000050", width: 1 });
     else pen.line(cornersOf(piece), { stroke: "#93a0b480", width: 1, dash: [2, 3] });
+  }
+}
+
+function drawEngines({ pen, mirror }) {
+  for (const engine of piecesOf(mirror).filter(({ kind }) => kind in ENGINE_COLOURS)) {
+    pen.line(cornersOf(engine), { fill: `${ENGINE_COLOURS[engine.kind]}d0`, stroke: ENGINE_COLOURS[engine.kind], width: 2 });
   }
 }
 
@@ -59,7 +64,8 @@ function drawInfluence({ pen, sieges }, name) {
 }
 
 export const SIEGE_OVERLAYS = [
-  { name: "Wall pieces and engines", on: true, draw: drawPieces },
+  { name: "Wall pieces", on: true, draw: drawPieces },
+  { name: "Siege engines", on: true, above: true, draw: drawEngines },
   {
     name: "Lanes and the victory point",
     on: true,
