@@ -145,7 +145,7 @@ class Ramparts:
 
 
 def _make_way(walls: list[Rampart], cut: Rampart, gate: Rampart) -> list[Rampart]:
-    """Shortens, splits or leaves out the pieces that a gatehouse stands in, and ends their run there."""
+    """Cuts a gatehouse out of the pieces that it stands in, and ends their run there."""
     left, half, run = [], gate.width / 2 + GATEHOUSE, cut.run
     fresh = max(wall.run for wall in walls) + 1
     for wall in walls:
