@@ -1,5 +1,7 @@
 """The attacker's detachment, which lasts the whole siege and passes groups between its tactics."""
 
+from statistics import median_low
+
 from ...components import Assault, EntryPoint
 from ...native import separation
 from ..armies import Group
@@ -15,6 +17,8 @@ from .works import Works
 OBJECTIVE, AIR = "take the city", "strike the walls"
 # The score at which a lane is worth climbing beside a gate.
 WORTH_CLIMBING = 0.3
+# The share of the time limit for which ladders may wait for the other assaults.
+LADDERS_WAIT = 0.2
 
 
 def _piece_for(site: Site, tactic: str, lane: int, leader: Group) -> Wall | None:
@@ -62,7 +66,7 @@ def _uncross(site: Site, groups: list[Group]) -> None:
     parties = [
         one
         for one in site.siege.assaults
-        if one.tactic == "wall_assault" and one.state == "marching" and one.sent in leaders
+        if one.tactic == "wall_assault" and one.state != "docking" and one.sent in leaders
     ]
     for at, one in enumerate(parties):
         for other in parties[:at]:
@@ -84,17 +88,26 @@ def _to_storm(group: Group, entry: EntryPoint) -> None:
     _join(group, "storm", entry, turn=entry.turns_given)
 
 
+def _zero_hour(site: Site) -> int:
+    """When half of the towers and breaches should be open, if that is early enough to wait for."""
+    siege, stage = site.siege, site.stage
+    dues = [entry.due_at for entry in siege.entries if entry.kind in ("tower", "breach")]
+    due, latest = median_low(dues or [0]), stage.ticks(LADDERS_WAIT * site.settings.time_limit)
+    return due if due < siege.began_at + latest else 0
+
+
 def _run_assaults(site: Site, groups: list[Group]) -> None:
     by_id = {entry.id: entry for entry in site.siege.entries}
     for assault in list(site.siege.assaults):
         entry = by_id[assault.entry]
-        work = Work(site, assault, entry, entries.given_to(entry, groups))
+        work = Work(site, assault, entry, entries.given_to(entry, groups), _zero_hour(site))
         if entry.open:
             site.siege.assaults.remove(assault)
             for group in sorted(
                 work.groups, key=lambda one: (one.handle != assault.sent, one.can("avoids_melee"))
             ):
-                if entries.can_use(group, entry) and not group.can("avoids_melee"):
+                leads = group.handle == assault.sent
+                if entries.can_use(group, entry) and (leads or not group.can("avoids_melee")):
                     _to_storm(group, entry)
                 else:
                     entries.to_reserves(group, "its assault is done")
@@ -104,7 +117,7 @@ def _run_assaults(site: Site, groups: list[Group]) -> None:
             shared = sum(other.lane == assault.lane for other in site.siege.assaults) > 1
             climbing = sum(
                 one.kind in entries.CLIMBED
-                and separation(site.pieces[one.piece].at, work.wall.at) < 2 * NEAR_FOCUS
+                and separation(site.pieces[one.piece].at, work.wall.at) < NEAR_FOCUS
                 for one in site.siege.entries
             )
             if (
@@ -115,13 +128,22 @@ def _run_assaults(site: Site, groups: list[Group]) -> None:
                 _start(site, "wall_assault", assault.lane, spare)
 
 
+def _has_use(site: Site, engine: str) -> bool:
+    if engine == "ram":
+        return any(gate.stands for gate in site.gates)
+    return any(lane.scores["walls"] for lane in site.siege.lanes)
+
+
 def _run_reserves(site: Site, groups: list[Group]) -> None:
     works, waiting = Works.current(), [group for group in groups if group.tactic == "reserves"]
+    for group in waiting:
+        if (engine := works.engine_of(group)) and not _has_use(site, engine.what):
+            works.leave_engine(group)
     cards = [
         Card(group.troops, engine.what if (engine := works.engine_of(group)) else None, group.at)
         for group in waiting
     ]
-    for job in plan(site, cards) if waiting else ():
+    for job in plan(site, cards, (group.troops for group in groups)) if waiting else ():
         _start(site, job.tactic, job.lane, [waiting[at] for at in job.leaders + job.supports])
     _uncross(site, groups)
     waiting = [group for group in waiting if group.tactic == "reserves"]
@@ -134,19 +156,15 @@ def _run_reserves(site: Site, groups: list[Group]) -> None:
 
 
 def _even_out(site: Site, groups: list[Group]) -> None:
-    """The last of a long queue goes back to the reserves when it could use an empty way in."""
-    queues = [
-        (entry, entries.given_to(entry, groups)) for entry in site.siege.entries if entry.open
-    ]
-    for empty in (entry for entry, queue in queues if not queue):
-        for _, queue in queues:
-            last = max(queue, key=lambda group: group.unit.state.get("turn", 0), default=None)
-            if (
-                last
-                and len(queue) > 2
-                and last.unit.state.get("phase") == "queueing"
-                and entries.can_use(last, empty)
-            ):
+    """The last of a queue goes back to the reserves when it would choose an empty way in."""
+    queues = {entry.id: entries.given_to(entry, groups) for entry in site.siege.entries}
+    empty = [entry.id for entry in site.siege.entries if entry.open and not queues[entry.id]]
+    loads = {number: len(queue) for number, queue in queues.items()}
+    for number, queue in queues.items() if empty else ():
+        last = max(queue, key=lambda group: group.unit.state.get("turn", 0), default=None)
+        if last and len(queue) > 1 and last.unit.state.get("phase") == "queueing":
+            scored = storming.scores(site, last, loads | {number: len(queue) - 1})
+            if max(scored, key=scored.__getitem__, default=None) in empty:
                 entries.to_reserves(last, "another entry point stands empty")
                 return
 
@@ -154,6 +172,10 @@ def _even_out(site: Site, groups: list[Group]) -> None:
 def attack(site: Site, situation: Situation, beat: int) -> None:
     """`beat` counts the decisions, so that the slower work can be spread over a second."""
     groups, lost = situation.led, False
+    # Artillery goes in only when there is nobody else to.
+    guns_go_in = all(group.can("wall_breaker") for group in situation.groups) and any(
+        entry.open and entry.kind not in entries.CLIMBED for entry in site.siege.entries
+    )
     for number, group in enumerate(groups):
         if not group.tactic:
             group.hand_to("flyers" if group.can("flyer") else "reserves")
@@ -161,7 +183,7 @@ def attack(site: Site, situation: Situation, beat: int) -> None:
         if (
             group.tactic not in ("settlement", "flyers")
             and (beat + number) % 5 == 0
-            and site.has_entered(group)
+            and (guns_go_in or site.has_entered(group))
         ):
             Works.current().leave_engine(group)
             group.hand_to("settlement")

@@ -230,3 +230,33 @@ def test_a_group_is_read_ordered_and_handed_back(page):
         assert wire.query("groups")[0]["goal_x"] == pytest.approx(2, abs=1)
         page.keyboard.press("a")
         until(page, lambda: not wire.query("groups")[0]["controlled"])
+
+
+def test_a_siege_shows_its_overlays_and_a_group_is_sent_at_the_gate(page):
+    record = """() => {
+        globalThis.drawn = new Set();
+        for (const name of ["fill", "fillText"]) {
+            const draw = CanvasRenderingContext2D.prototype[name];
+            CanvasRenderingContext2D.prototype[name] = function (...given) {
+                drawn.add(name === "fill" ? this.fillStyle : given[0]);
+                draw.apply(this, given);
+            };
+        }
+    }"""
+    with serving("siege", "--npcs=300", "--paused") as server:
+        wire = open_viewer(page, server)
+        page.evaluate(record)
+        wire.ask(op="step", ticks=30)
+        page.get_by_label("Influence: threat").evaluate("box => box.click()")
+        influence = "rgba(217, 155, 255"
+        marks = ["wall breach: marching", "gate 0% ", "walls 1.0 gate 0.9", influence]
+        shown = "marks => marks.every((mark) => [...drawn].join().includes(mark))"
+        until(page, lambda: page.evaluate(shown, marks))
+
+        own = next(one for one in wire.query("groups") if one["type"] == "knight")
+        gate = next(one for one in wire.query("things") if one["kind"] == "gate")
+        page.get_by_role("radio", name="Command").click()
+        click_at(page, own["x"], own["y"])
+        expect(page.locator("#group")).to_contain_text("reserves")
+        click_at(page, gate["x"], gate["y"])
+        expect(page.locator("#group")).to_contain_text("Order: batter")

@@ -3,29 +3,25 @@
 import pytest
 from battles import figures, group, groups, why
 from fights import things
-from sieges import ARMIES, FOOT, RAM, TOWER, besiegers, garrison, opened, play_out, shipped, town
-
-STEADY = "battles.collapse = 0\n"
-
-
-def siege(scene):
-    return scene.query({"what": "sieges"})[0]
-
-
-def tactics(scene, side="red"):
-    return [one["tactic"] for one in groups(scene).values() if one["side"] == side]
-
-
-def reasons(scene, number):
-    return [event["reason"] for event in scene.events("group_ordered") if event["group"] == number]
-
-
-def attacked(*attackers, toml="", **city):
-    return town(besiegers(*attackers), garrison(commander="player"), toml=STEADY + toml, **city)
-
-
-def defended(*defenders, attackers=(FOOT,), toml=""):
-    return town(besiegers(*attackers, commander="player"), garrison(*defenders), toml=STEADY + toml)
+from sieges import (
+    ARMIES,
+    FOOT,
+    RAM,
+    STEADY,
+    TOWER,
+    attacked,
+    besiegers,
+    defended,
+    garrison,
+    opened,
+    play_out,
+    reasons,
+    shipped,
+    siege,
+    tactics,
+    town,
+    ways_used,
+)
 
 
 def kill(scene, number):
@@ -35,8 +31,8 @@ def kill(scene, number):
 
 @pytest.mark.parametrize("city", ["siege", "hill-fort"])
 def test_a_mixed_army_takes_the_city_by_three_kinds_of_entry_point(city):
-    events = play_out(shipped(city, ARMIES["mixed"], seed=1))
-    assert events[-1]["winner"] == "red" and len(opened(events)) >= 3
+    events, used = ways_used(shipped(city, ARMIES["mixed"], seed=1))
+    assert events[-1]["winner"] == "red" and sum(count >= 20 for count in used.values()) >= 3
     assert not [event for event in events if event["kind"] == "step_failed"]
 
 
