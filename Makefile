@@ -5,7 +5,7 @@ C_SOURCES := $(wildcard native/src/*.c)
 C_HEADERS := $(wildcard native/src/*.h)
 C_TESTS := $(wildcard tests/native/*.c)
 C_FILES := $(C_SOURCES) $(C_HEADERS) $(C_TESTS) $(wildcard tests/native/*.h)
-C_FLAGS := -std=c11 -g -ffp-contract=off -iquote native/src \
+C_FLAGS := -std=c11 -g -pthread -ffp-contract=off -iquote native/src \
 	-Werror -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion
 SANITIZERS := -O1 -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt
@@ -13,7 +13,7 @@ PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c const
 # The tests start Python over a hundred times, and each would compile all of the package again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: help install demo test lint test-native test-python test-wheel format bench docs clean
+.PHONY: help install demo test lint test-native test-threads test-python test-wheel format bench docs clean
 
 help: ## List these targets
 	@sed -n 's/^\([a-z-]*\):.*## /\1\t/p' Makefile | expand -t 14
@@ -36,6 +36,9 @@ lint: .venv/tools ## Run ruff, clang-format, mypy and import-linter
 
 test-native: build/native-tests ## Run the C tests under the sanitizers
 	build/native-tests
+
+test-threads: build/thread-tests ## Run the C tests under the thread sanitizer
+	setarch --addr-no-randomize build/thread-tests
 
 test-python: .venv/tools ## Run the Python tests
 	$(BIN)/pytest -n auto --dist worksteal
@@ -72,3 +75,7 @@ $(BIN)/python:
 build/native-tests: $(C_FILES)
 	mkdir -p build
 	$(CC) $(C_FLAGS) $(SANITIZERS) $(C_SOURCES) $(C_TESTS) -lm -o $@
+
+build/thread-tests: $(C_FILES)
+	mkdir -p build
+	$(CC) $(C_FLAGS) -O1 -fsanitize=thread $(C_SOURCES) $(C_TESTS) -lm -o $@

@@ -58,6 +58,8 @@ class Checks:
         yield from self._names()
         for index, actor in enumerate(scenario.actors):
             yield from self._actor(actor, ("actors", index))
+            if actor.band_size > 1 and actor.leader:
+                yield ("actors", index, "band_size"), "cannot go with a leader"
         for key, duties in scenario.duties():
             yield from self._duties(duties, key)
         yield from PopulationChecks(scenario, self.types).all()

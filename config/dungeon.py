@@ -1,13 +1,13 @@
 """Dungeon packs: the squares that they walk, their creatures, and those at the start."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
-from typing import Any, Literal
+from typing import Self, Any, Literal
 
-from pydantic import Field, ValidationError
+from pydantic import model_validator, Field, ValidationError
 
 from .faults import Complaint, Key, quote, unknown
-from .values import Amount, Heading, Name, Place, Record, Seconds, Share, Whole
+from .values import Whole, Amount, Heading, Name, Place, Record, Seconds, Share, Whole
 
 # How many quarters of a square each takes.
 SIZES = {"quarter": 1, "half": 2, "whole": 4}
@@ -73,7 +73,23 @@ class PackSpec(Record):
         return [f"{self.name}-{number}" for number in range(1, count + 1)]
 
 
-def named_packs(packs: list[PackSpec], script: list[dict[str, Any]]) -> dict[str, PackSpec]:
+class PlacedPacks(PackSpec):
+    at: Place | None = Field(  # type: ignore[assignment]
+        None, description="A point or a node in that square."
+    )
+    within: str | None = Field(None, description="Or an area, such as `map`, to scatter over.")
+    count: Whole = Field(1, ge=0, description="How many such packs, with `within`.")
+
+    @model_validator(mode="after")
+    def _has_one_place(self) -> Self:
+        if (self.at is None) == (self.within is None):
+            raise ValueError("give either at or within")
+        if self.count != 1 and (self.name or self.within is None):
+            raise ValueError("count: several packs need within, and cannot have a name")
+        return self
+
+
+def named_packs(packs: Sequence[PackSpec], script: list[dict[str, Any]]) -> dict[str, PackSpec]:
     """Those that a script can name: the ones at the start, and the ones that it spawns."""
     found = list(packs)
     for entry in script:

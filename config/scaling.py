@@ -6,14 +6,17 @@ from functools import partial
 from typing import TypeVar, cast
 
 from .armies import ArmySpec
+from .contests import Pit
+from .dungeon import PlacedPacks
 from .faults import Complaint
 from .maps import Area, MapSpec
-from .population import SpawnerSpec
+from .population import SetSpec, SpawnerSpec
 from .ramparts import mapped
 from .scenario import ActorSpec, Scenario
 
 S = TypeVar("S", ActorSpec, SpawnerSpec)
 P = TypeVar("P")
+R = TypeVar("R", ActorSpec, SpawnerSpec, SetSpec, Pit)
 
 
 def _shares(counts: list[int], total: int) -> list[int]:
@@ -69,6 +72,38 @@ def _grown(
     return army.model_copy(update={"groups": groups or army.groups[:1], "at": moved(army.at)})
 
 
+def _spread_places(scenario: Scenario, spread: float) -> Scenario:
+    ground = scenario.map
+    move = partial(_moved, origin=ground.origin, spread=spread)
+
+    def moved(record: R) -> R:
+        return record.model_copy(update={"at": move(record.at)})
+
+    areas = {
+        name: area.model_copy(
+            update={
+                "rect": area.rect and (*move(area.rect[:2]), *move(area.rect[2:])),
+                "polygon": area.polygon and list(map(move, area.polygon)),
+            }
+        )
+        for name, area in ground.areas.items()
+    }
+    return scenario.model_copy(
+        update={
+            "map": ground.model_copy(update={"areas": areas}),
+            "actors": list(map(moved, scenario.actors)),
+            "spawners": list(map(moved, scenario.spawners)),
+            "sets": {name: moved(one) for name, one in scenario.sets.items()},
+            "pits": {name: moved(pit) for name, pit in scenario.pits.items()},
+        }
+    )
+
+
+def _heads(spec: ActorSpec | PlacedPacks) -> int:
+    """How many NPCs each of its `count` makes."""
+    return len(spec.creatures) if isinstance(spec, PlacedPacks) else 1 + bool(spec.mount)
+
+
 def resize(scenario: Scenario, npcs: int, complaints: list[Complaint]) -> Scenario:
     if scenario.scale is None:
         complaints.append((("scale",), 'is needed by --npcs (add [scale] with grows = ["actors"])'))
@@ -88,7 +123,10 @@ def resize(scenario: Scenario, npcs: int, complaints: list[Complaint]) -> Scenar
         growing = []
     fixed = sum(actors[index].count for index in set(brains) - set(growing))
     fixed += sum(figures) * ("armies" not in grows)
-    counts = [actors[index].count for index in growing]
+    packs = list(scenario.packs)
+    breeding = [at for at, pack in enumerate(packs) if "packs" in grows and pack.within]
+    counts = [actors[index].count * _heads(actors[index]) for index in growing]
+    counts += [packs[index].count * _heads(packs[index]) for index in breeding]
     reserved = min(scenario.budget.reserved, scenario.budget.ambient)
     counts += figures * ("armies" in grows) + [scenario.budget.ambient - reserved] * (
         "spawners" in grows
@@ -101,10 +139,12 @@ def resize(scenario: Scenario, npcs: int, complaints: list[Complaint]) -> Scenar
     ground, factor = scenario.map, npcs / (sum(counts) + fixed)
     if "actors" in grows:
         for index, count in zip(growing, shares, strict=False):
-            actors[index] = actors[index].model_copy(update={"count": count})
+            actors[index] = actors[index].model_copy(update={"count": count // _heads(actors[index])})
+    for index, count in zip(breeding, shares[len(growing) :], strict=False):
+        packs[index] = packs[index].model_copy(update={"count": count // _heads(packs[index])})
     if "armies" in grows:
         spread = math.sqrt(factor) if "map" in grows else 1.0
-        left = iter(shares[len(growing) :])
+        left = iter(shares[len(growing) + len(breeding) :])
         armies = [_grown(army, left, ground.origin, spread) for army in scenario.armies]
         nodes = {
             name: node.model_copy(update={"at": _moved(node.at, ground.origin, spread)})
@@ -131,5 +171,7 @@ def resize(scenario: Scenario, npcs: int, complaints: list[Complaint]) -> Scenar
         blocks = ground.blocks
         blocks = blocks and blocks.model_copy(update={"count": round(blocks.count * factor)})
         areas = {name: _stretched(area, ground, size) for name, area in ground.areas.items()}
+        areas = ground.areas if "places" in grows else areas
         ground = ground.model_copy(update={"size": size, "blocks": blocks, "areas": areas})
-    return scenario.model_copy(update={"actors": actors, "map": ground})
+    scenario = scenario.model_copy(update={"actors": actors, "packs": packs, "map": ground})
+    return _spread_places(scenario, math.sqrt(factor)) if "places" in grows else scenario

@@ -8,7 +8,7 @@ from .armies import DEFAULT_BATTLE, ArmySpec, BattleSettings
 from .characters import CharacterType
 from .cities import City, SiegeSettings
 from .contests import Pit, SimEvent
-from .dungeon import DungeonSettings, PackSpec
+from .dungeon import DungeonSettings, PlacedPacks
 from .duties import Duties
 from .faults import Key
 from .fighting import CombatSettings
@@ -46,6 +46,9 @@ class ActorSpec(Duties):
     count: Whole = Field(1, ge=0, description="How many, spread round the point.")
     leader: str | None = Field(None, description="The actor whose band it joins.")
     band: str = Field("mob", description="That band's formation.")
+    band_size: Whole = Field(
+        1, ge=1, le=64, description="Makes bands of so many, each together and led by its first."
+    )
     respawn: Seconds | None = Field(None, description="After which one who dies is replaced.")
 
     def names(self) -> list[str | None]:
@@ -81,10 +84,11 @@ class Cue(Record):
     when: dict[str, str | float | bool] = Field(
         {},
         description="Fields that the event must have. Actors go by name; `side` and `type` are"
-        " those of its actor.",
+        " those of its actor, and `target_type` that of its target.",
     )
     after: Seconds = Field(0.0, description="How long after the event.")
     once: bool = Field(False, description="Whether only the first such event counts.")
+    optional: bool = Field(False, description="Whether a refusal passes in silence.")
 
     @model_validator(mode="after")
     def _one_cue(self) -> Self:
@@ -107,11 +111,12 @@ def borrowed(value: object) -> str | None:
 
 
 class Scale(Record):
-    grows: list[Literal["actors", "armies", "map", "players", "spawners"]] = Field(
+    grows: list[Literal["actors", "armies", "map", "packs", "places", "players", "spawners"]] = Field(
         min_length=1,
-        description="What `--npcs` resizes: every `count` of NPCs, of figures, of players, or of"
-        " spawners and with that the budget; and a map's `size` and blocks, and with that the"
-        " places of armies, cities and nodes.",
+        description="What `--npcs` resizes: every `count` of NPCs, of figures, of packs, of"
+        " players, or of spawners and with that the budget; a map's `size` and blocks, and with"
+        " that the places of armies, cities and nodes; and with `places`, those of areas, pits,"
+        " actors and spawners too.",
     )
     engaged: Share = Field(
         0.0, description="`bench` runs on until this share of the NPCs is in melee, and then times."
@@ -145,7 +150,7 @@ class Scenario(Record):
     sieges: SiegeSettings = Field(SiegeSettings(), description="Engines, oil and the clock.")
     prefabs: dict[Name, City] = Field({}, description="By name: layouts for `map.cities`.")
     dungeon: DungeonSettings = Field(DungeonSettings(), description="How packs get about.")
-    packs: list[PackSpec] = Field([], description="The dungeon packs that are there at the start.")
+    packs: list[PlacedPacks] = Field([], description="The dungeon packs that are there at the start.")
     population: Population = Field(Population(), description="The spawn manager, and views.")
     variables: Variables = Field({}, description="By name: what each is at the start.")
     budget: Budget = Field(Budget(), description="The one in force at the start.")

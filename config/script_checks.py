@@ -124,13 +124,14 @@ def _trigger(
         yield (*key, "event"), unknown("event", cue.event, vocabulary.events)
         return
     fields = ["actor", *vocabulary.events[cue.event]]
+    asked = [*fields, "side", "type", *["target_type"] * ("target" in fields)]
     for name, value in cue.when.items():
-        what = "actor" if name in ACTOR_FIELDS else name
+        what = "actor" if name in ACTOR_FIELDS else name.removeprefix("target_")
         choices = CHOICES.get((cue.event, name))
         if choices and value not in choices:
             yield (*key, "when", name), unknown(name, value, choices)
-        if name not in (*fields, "side", "type"):
-            yield (*key, "when", name), unknown("field", name, [*fields, "side", "type"])
+        if name not in asked:
+            yield (*key, "when", name), unknown("field", name, asked)
         # An actor that a game spawns may have any name.
         elif (
             what in known

@@ -14,6 +14,7 @@ FLAGS = [
     "-std=c11",
     "-O3",
     "-flto",
+    "-pthread",
     "-fvisibility=hidden",
     "-fno-wrapv",
     "-ffp-contract=off",

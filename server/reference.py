@@ -63,7 +63,7 @@ TABLES: dict[str, type[BaseModel]] = {
     "a waypoint": duties.Waypoint,
     "`[formations.NAME]`": scenario.Formation,
     "`[dungeon]`": dungeon.DungeonSettings,
-    "`[[packs]]`": dungeon.PackSpec,
+    "`[[packs]]`": dungeon.PlacedPacks,
     "`[population]`": population.Population,
     "`[budget]` and `[budgets.NAME]`": population.Budget,
     "`[templates.NAME]`": population.Template,

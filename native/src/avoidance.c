@@ -20,7 +20,7 @@ static const f64 ALONE_REVIEW = 0.1, HEEDLESS_SPEED = 6, JAMMED = 0.5;
 // So many who keep their distance fill a circle of this many spacings, times the root of their
 // number.
 static const f64 PACKING = 0.55, LARGEST_GATHERING = 100;
-enum { MOST_CONTACTS = 16, CONTACT_ROUNDS = 4, BATCH = 192 };
+enum { MOST_CONTACTS = 16, CONTACT_ROUNDS = 4, BATCH = 192, SHARE = 128 };
 
 enum Mark {
     TRAVELLING = 1,
@@ -361,6 +361,17 @@ static bool is_ours_to_move(const World *w, u32 slot) {
     return w->identities[slot].mode == MODE_GROUND && !w->bodies[slot].placed;
 }
 
+// Workers set bits in each other's marks, but none that is read until all have finished.
+static u8 mark_of(const World *w, u32 slot) {
+    return __atomic_load_n(&w->marks[slot], __ATOMIC_RELAXED);
+}
+
+static void set_mark(World *w, u32 slot, u8 bit, bool on) {
+    if (((mark_of(w, slot) & bit) != 0) == on) return;
+    if (on) __atomic_fetch_or(&w->marks[slot], bit, __ATOMIC_RELAXED);
+    else __atomic_fetch_and(&w->marks[slot], (u8)~bit, __ATOMIC_RELAXED);
+}
+
 // Those in the ranks are used to close order, and mind only whom they might touch.
 static u32 find_elbows(World *w, const Neighbour *self, u32 *found) {
     f32 margin = (f32)(ELBOW_ROOM + self->girth * (1.0 / GIRTH_UNITS)),
@@ -372,17 +383,16 @@ static u32 find_elbows(World *w, const Neighbour *self, u32 *found) {
             reach = margin + (f32)near->girth * (1.0f / GIRTH_UNITS);
         bool matters = (near != self) & (x * x + y * y < reach * reach);
         found[count] = near->slot;
-        w->marks[near->slot] |= (u8)(matters * STIRRED);
         count += matters;
     })
-    w->marks[self->slot] &= (u8)~ALONE;
+    set_mark(w, self->slot, ALONE, false);
     return count;
 }
 
-// Writes out whoever could matter to one body, and stirs them.
+// Writes out whoever could matter to one body.
 static u32 find_company(World *w, const Neighbour *self, const Ranges *ranges, u32 *found) {
-    bool travelling = w->marks[self->slot] & TRAVELLING;
-    bool fighting = w->marks[self->slot] & FIGHTING;
+    bool travelling = mark_of(w, self->slot) & TRAVELLING;
+    bool fighting = mark_of(w, self->slot) & FIGHTING;
     f32 far = travelling && !fighting ? ranges->look_ahead : ranges->make_way, far2 = far * far;
     u32 count = 0;
     bool alone = true;
@@ -392,7 +402,7 @@ static u32 find_company(World *w, const Neighbour *self, const Ranges *ranges, u
         alone = false;
         // Nobody makes way for an enemy, and those who run in a fight give each other no wide
         // berth.
-        u8 theirs = w->marks[near->slot];
+        u8 theirs = mark_of(w, near->slot);
         bool hostile = w->relations[self->side][near->side] == RELATION_HOSTILE;
         bool passing =
             travelling ? !fighting || !(hostile || theirs & TRAVELLING) : theirs & TRAVELLING;
@@ -401,10 +411,9 @@ static u32 find_company(World *w, const Neighbour *self, const Ranges *ranges, u
                                                          : ranges->spacing;
         found[count] = near->slot;
         bool matters = square(near->x - self->x) + square(near->y - self->y) < reach * reach;
-        w->marks[near->slot] |= (u8)(matters * STIRRED);
         count += matters;
     })
-    w->marks[self->slot] = (u8)((w->marks[self->slot] & ~ALONE) | alone * ALONE);
+    set_mark(w, self->slot, ALONE, alone);
     return count;
 }
 
@@ -415,40 +424,47 @@ static void fetch_rows(const World *w, u32 slot) {
     __builtin_prefetch(&w->identities[slot]);
 }
 
-// Each item in w->pairs is a slot, a count, and so many others.
-static void decide_for_listed(World *w) {
-    const u32 *item = w->pairs.items;
-    for (size_t at = 0; at < w->pairs.count; at += 2 + item[at + 1]) {
+// Each item in the scratch is a slot, a count, and so many others.
+static void decide_for_listed(World *w, Scratch *scratch) {
+    const u32 *item = scratch->slots.items;
+    for (size_t at = 0; at < scratch->slots.count; at += 2 + item[at + 1]) {
         u32 slot = item[at];
         if (is_ours_to_move(w, slot))
             decide(w, slot, &item[at + 2], item[at + 1], &w->strides[slot]);
     }
-    w->pairs.count = 0;
+    scratch->slots.count = 0;
 }
 
-// Marks, and decides for, those of a list of entries who have company. They are taken in batches,
-// so that their rows are on the way from memory while the next are being found.
-static void decide_for_crowded(World *w, const u32 *entries, u32 total) {
+// Marks, and decides for, those of the listed entries who have company, and stirs that company.
+// They are taken in batches, so that their rows come from memory while the next are being found.
+static void decide_for_crowded(void *world, u32 worker, u32 first, u32 end) {
+    World *w = world;
+    Scratch *scratch = &w->scratch[worker];
     f64 touching = 2 * w->widest_radius, spacing = touching + w->settings.personal_space + TOUCHING;
     Ranges ranges = {(f32)(touching + 2 * TOUCHING), (f32)spacing,
                      (f32)greater(touching + MAKE_WAY_RANGE, spacing),
                      (f32)greater(touching + LOOK_AHEAD, spacing)};
-    if (!LIST_FIT(w, w->pairs, BATCH + w->grid.count + 3)) return;
-    for (u32 i = 0; i < total; i++) {
-        const Neighbour *self = &w->grid.entries[entries[i]];
-        u32 *item = &w->pairs.items[w->pairs.count];
-        u32 count = w->marks[self->slot] & IN_RANKS ? find_elbows(w, self, item + 2)
-                                                    : find_company(w, self, &ranges, item + 2);
+    scratch->slots.count = 0;
+    if (!LIST_FIT(scratch, scratch->slots, BATCH + w->grid.count + 3)) return;
+    for (u32 i = first; i < end; i++) {
+        const Neighbour *self = &w->grid.entries[w->listed_slots[i]];
+        u32 *item = &scratch->slots.items[scratch->slots.count];
+        u32 count = mark_of(w, self->slot) & IN_RANKS ? find_elbows(w, self, item + 2)
+                                                      : find_company(w, self, &ranges, item + 2);
         if (!count) continue;
-        w->marks[self->slot] |= CROWDED;
+        set_mark(w, self->slot, CROWDED, true);
+        for (u32 n = 0; n < count; n++) {
+            if (!(mark_of(w, item[2 + n]) & LOOKING))
+                set_mark(w, item[2 + n], STIRRED, true);
+        }
         item[0] = self->slot;
         item[1] = count;
-        w->pairs.count += 2 + count;
+        scratch->slots.count += 2 + count;
         fetch_rows(w, self->slot);
         fetch_rows(w, item[2]);
-        if (w->pairs.count > BATCH) decide_for_listed(w);
+        if (scratch->slots.count > BATCH) decide_for_listed(w, scratch);
     }
-    decide_for_listed(w);
+    decide_for_listed(w, scratch);
 }
 
 // One who stands still, or who was alone and is not fast, has only to look round now and then, or
@@ -467,8 +483,8 @@ static void decide_for_all(World *w) {
         if (++phase == 2 * every) phase = 0;
     }
     u32 *entries = w->listed_slots;
-    decide_for_crowded(w, entries, grid_marked(w, LOOKING, LOOKING, entries));
-    decide_for_crowded(w, entries, grid_marked(w, LOOKING | STIRRED, STIRRED, entries));
+    world_share(w, decide_for_crowded, w, grid_marked(w, LOOKING, LOOKING, entries), SHARE);
+    world_share(w, decide_for_crowded, w, grid_marked(w, LOOKING | STIRRED, STIRRED, entries), SHARE);
 }
 
 void gar_avoid(World *w) {

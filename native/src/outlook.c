@@ -36,11 +36,10 @@ void outlook_survey(World *w) {
     }
 }
 
-u32 outlook_find(World *w, const Neighbour *self, u32 *found) {
+u32 outlook_find(const World *w, Eyes *eyes, const Neighbour *self, u32 *found) {
     const Group *group = group_of(w, self->slot);
-    Identity *identity = &w->identities[self->slot];
-    identity->friends_near = (u8)lesser(group->count - 1.0, CLOSE_ORDER);
-    identity->foes_near = 0;
+    eyes->friends_near = (u8)lesser(group->count - 1.0, CLOSE_ORDER);
+    eyes->foes_near = 0;
     if (self->x < group->foes_low.x || self->x > group->foes_high.x ||
         self->y < group->foes_low.y || self->y > group->foes_high.y)
         return 0;
@@ -59,7 +58,7 @@ u32 outlook_find(World *w, const Neighbour *self, u32 *found) {
         nearest[at] = away2, found[at] = other->slot;
         count += count < MOST_MADE_OUT;
     })
-    identity->foes_near = (u8)lesser(foes, UINT8_MAX);
+    eyes->foes_near = (u8)lesser(foes, UINT8_MAX);
     Handle target = w->focuses[self->slot].target;
     if (target != w->figures[self->slot].mark && is_alive(w, target) &&
         relation_of(w, self->slot, slot_of(target)) == RELATION_HOSTILE)

@@ -2,9 +2,10 @@
 // nearest; anyone else it sees as any NPC would.
 #pragma once
 
+#include "sight.h"
 #include "groups.h"
 
 // Notes, for each group, which enemies are about. The grid must be sorted.
 void outlook_survey(World *w);
 // In place of sight_find, for one whose group has no strangers about.
-u32 outlook_find(World *w, const Neighbour *self, u32 *found);
+u32 outlook_find(const World *w, Eyes *eyes, const Neighbour *self, u32 *found);

@@ -7,7 +7,9 @@
 #include "smell.h"
 #include "threat.h"
 
-enum { BATCH = 8 };
+// So many lookers find what they might see, and only then look. Alone, that is just enough for the
+// rows to come in from memory meanwhile. Shared, it must be worth waking the workers for.
+enum { BATCH = 8, SHARED_BATCH = 1024, SHARE = 32 };
 // The bits of a looker's mark.
 enum { LOOKS = 1, AT_FRIENDS = 2 };
 
@@ -74,33 +76,74 @@ static void look(World *w, Eyes *eyes, const Neighbour *self, const u32 *others,
     threat_track_target(w, slot);
 }
 
-// First finds what a few lookers might see, and only then has them look: meanwhile all the rows
-// that this takes come in from memory together. The lookers are given as entries of the grid.
-static void look_in_batch(World *w, const u32 *lookers, u32 count) {
-    size_t ends[BATCH + 1] = {0};
-    Eyes eyes[BATCH];
-    for (u32 i = 0; i < count; i++) {
-        const Neighbour *self = &w->grid.entries[lookers[i]];
-        facts_fetch(w, self->slot);
-        if (!LIST_FIT(w, w->pairs, ends[i] + 3 * (size_t)w->grid.count + FACTS_PER_ACTOR + 1))
-            return;
-        eyes[i] = sight_eyes(w, self->slot);
-        bool friends_too = w->marks[self->slot] & AT_FRIENDS && !is_preoccupied(w, self->slot);
-        u32 *others = w->pairs.items + ends[i];
-        u32 found = self->figure && !group_of(w, self->slot)->strangers
-                        ? outlook_find(w, self, others)
-                        : sight_find(w, &eyes[i], self, friends_too, others);
-        for (u32 n = 0; n < found; n++) {
-            u32 other = w->pairs.items[ends[i] + n];
-            __builtin_prefetch(&w->identities[other]);
-            __builtin_prefetch(&w->bodies[other].at);
-            __builtin_prefetch(&w->bodies[other].z);
-        }
-        ends[i + 1] = ends[i] + found;
+// What one looker might see, which is in the scratch of the worker that found it.
+typedef struct {
+    Eyes eyes;
+    size_t first;
+    u32 count, worker;
+} Find;
+
+typedef struct {
+    World *w;
+    const u32 *lookers; // entries of the grid
+    u32 left;           // with those of later batches
+    Find *finds;
+} Batch;
+
+static void fetch_looker(const World *w, u32 slot) {
+    __builtin_prefetch(&w->identities[slot]);
+    __builtin_prefetch(&w->bodies[slot].at);
+    __builtin_prefetch(&w->bodies[slot].look);
+    __builtin_prefetch(&w->minds[slot]);
+    __builtin_prefetch(&w->signals[slot]);
+}
+
+static void fetch_found(const World *w, const Find *find) {
+    facts_fetch(w, find->eyes.slot);
+    for (u32 n = 0; n < find->count; n++) {
+        u32 other = w->scratch[find->worker].slots.items[find->first + n];
+        __builtin_prefetch(&w->identities[other]);
+        __builtin_prefetch(&w->bodies[other].at);
+        __builtin_prefetch(&w->bodies[other].z);
     }
-    for (u32 i = 0; i < count; i++) {
-        look(w, &eyes[i], &w->grid.entries[lookers[i]], w->pairs.items + ends[i],
-             (u32)(ends[i + 1] - ends[i]));
+}
+
+// It reads nothing that another's look changes, so the size of a batch makes no difference.
+static void find_for(void *context, u32 worker, u32 first, u32 end) {
+    const Batch *batch = context;
+    World *w = batch->w;
+    Scratch *scratch = &w->scratch[worker];
+    for (u32 i = first; i < end; i++) {
+        if (i + BATCH < batch->left) fetch_looker(w, w->grid.entries[batch->lookers[i + BATCH]].slot);
+        const Neighbour *self = &w->grid.entries[batch->lookers[i]];
+        Find *find = &batch->finds[i];
+        *find = (Find){sight_eyes(w, self->slot), scratch->slots.count, 0, worker};
+        if (!LIST_FIT(scratch, scratch->slots, find->first + 3 * (size_t)w->grid.count + FACTS_PER_ACTOR + 1))
+            continue;
+        bool friends_too = w->marks[self->slot] & AT_FRIENDS && !is_preoccupied(w, self->slot);
+        u32 *others = scratch->slots.items + find->first;
+        find->count = self->figure && !group_of(w, self->slot)->strangers
+                          ? outlook_find(w, &find->eyes, self, others)
+                          : sight_find(w, &find->eyes, self, friends_too, others);
+        scratch->slots.count += find->count;
+        if (i < BATCH) fetch_found(w, find);
+    }
+}
+
+static void look_in_batch(Batch *batch, u32 count) {
+    World *w = batch->w;
+    for (u32 worker = 0; worker < workers_count(); worker++) w->scratch[worker].slots.count = 0;
+    world_share(w, find_for, batch, count, SHARE);
+    for (u32 i = 0; i < count && !w->starved; i++) {
+        if (i + BATCH < count) {
+            fetch_looker(w, batch->finds[i + BATCH].eyes.slot);
+            fetch_found(w, &batch->finds[i + BATCH]);
+        }
+        Find *find = &batch->finds[i];
+        w->identities[find->eyes.slot].friends_near = find->eyes.friends_near;
+        w->identities[find->eyes.slot].foes_near = find->eyes.foes_near;
+        look(w, &find->eyes, &w->grid.entries[batch->lookers[i]],
+             w->scratch[find->worker].slots.items + find->first, find->count);
     }
 }
 
@@ -126,16 +169,12 @@ static void choose_lookers(World *w) {
 static void look_all(World *w) {
     // In the grid's order, each looks at much the same neighbours as the one before.
     u32 *entries = w->listed_slots, count = grid_marked(w, LOOKS, LOOKS, entries);
-    for (u32 first = 0; first < count; first += BATCH) {
-        for (u32 i = first + BATCH; i < first + 2 * BATCH && i < count; i++) {
-            u32 slot = w->grid.entries[entries[i]].slot;
-            __builtin_prefetch(&w->identities[slot]);
-            __builtin_prefetch(&w->bodies[slot].at);
-            __builtin_prefetch(&w->bodies[slot].look);
-            __builtin_prefetch(&w->minds[slot]);
-            __builtin_prefetch(&w->signals[slot]);
-        }
-        look_in_batch(w, entries + first, count - first < BATCH ? count - first : BATCH);
+    u32 size = workers_count() > 1 ? SHARED_BATCH : BATCH;
+    if (size > BATCH) sight_list_players(w);
+    if (!LIST_FIT(w, w->finds, size * sizeof(Find))) return;
+    for (u32 first = 0; first < count; first += size) {
+        Batch batch = {w, entries + first, count - first, (Find *)(void *)w->finds.items};
+        look_in_batch(&batch, batch.left < size ? batch.left : size);
     }
 }
 

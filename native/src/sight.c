@@ -94,7 +94,8 @@ static inline void consider(Finding *f, const Neighbour *other) {
     f->count += wanted & (in_cones(&f->cones, x, y)[0] != 0);
 }
 
-static void list_players(World *w) {
+void sight_list_players(World *w) {
+    if (w->players_listed) return;
     w->players.count = 0;
     w->players_listed = true;
     for (u32 i = 0; i < w->grid.count; i++) {
@@ -116,7 +117,7 @@ static void find_in_crowd(World *w, Finding *f, Sweep sweep, u32 size) {
     FOR_NEIGHBOURS_WHERE(other, close, self, x * x + y * y < (f32)(ELBOWS * ELBOWS), {
         if (f->relations[other->side] == RELATION_HOSTILE && f->count < most) consider(f, other);
     })
-    if (!w->players_listed) list_players(w);
+    sight_list_players(w);
     for (size_t i = 0; i < w->players.count; i++)
         consider(f, &w->grid.entries[w->players.items[i]]);
     FOR_FACTS(fact, w, self->slot) {
@@ -127,7 +128,7 @@ static void find_in_crowd(World *w, Finding *f, Sweep sweep, u32 size) {
     }
 }
 
-u32 sight_find(World *w, const Eyes *eyes, const Neighbour *self, bool friends_too, u32 *found) {
+u32 sight_find(World *w, Eyes *eyes, const Neighbour *self, bool friends_too, u32 *found) {
     f64 near = w->settings.near_distance, all_round = greater(near, eyes->close_range);
     f64 range = lesser(eyes->range * w->clock.most_visible, FARTHEST_SEARCH);
     f64 peripheral_range = lesser(eyes->peripheral_range * w->clock.most_visible, FARTHEST_SEARCH);
@@ -157,8 +158,8 @@ u32 sight_find(World *w, const Eyes *eyes, const Neighbour *self, bool friends_t
             consider(&f, other);
         })
     }
-    w->identities[self->slot].friends_near = (u8)lesser(f.friends, UINT8_MAX);
-    w->identities[self->slot].foes_near = (u8)lesser(f.foes, UINT8_MAX);
+    eyes->friends_near = (u8)lesser(f.friends, UINT8_MAX);
+    eyes->foes_near = (u8)lesser(f.foes, UINT8_MAX);
     return eyes->type->is.player ? 0 : f.count;
 }
 

@@ -126,7 +126,8 @@ void gar_world_free(World *w) {
     free(w->members.items);
     free(w->dying.items);
     free(w->occupants.items);
-    free(w->pairs.items);
+    for (u32 worker = 0; worker < MOST_THREADS; worker++) free(w->scratch[worker].slots.items);
+    free(w->finds.items);
     free(w->footprints.items);
     free(w);
 }

@@ -10,6 +10,14 @@
 #include "paths.h"
 #include "search.h"
 #include "stream.h"
+#include "workers.h"
+
+// What one worker may write during a shared pass, on a cache line of its own.
+typedef struct {
+    LIST(u32) slots;
+    bool starved;
+    char padding[96];
+} Scratch;
 
 // [python]
 // Tables whose rows go together.
@@ -158,7 +166,8 @@ struct World {
     u32 echo_count;
     LIST(Handle) dying;
     LIST(Footprint) footprints;
-    LIST(u32) pairs;
+    Scratch scratch[MOST_THREADS];
+    LIST(char) finds; // those of senses.c
     u32 *first_member, *next_member; // by slot, from 1: those who want one target
     LIST(Member) members;
     Stride *strides;
@@ -237,4 +246,10 @@ static inline bool answer_point(World *w, Vec point) {
     w->answer[0] = point.x;
     w->answer[1] = point.y;
     return true;
+}
+
+// As workers_share, and notes whether any worker's scratch ran out of memory.
+static inline void world_share(World *w, Work *work, void *context, u32 items, u32 at_a_time) {
+    workers_share(work, context, items, at_a_time);
+    for (u32 worker = 0; worker < workers_count(); worker++) w->starved |= w->scratch[worker].starved;
 }

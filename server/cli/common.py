@@ -11,6 +11,7 @@ from typing import Any, NoReturn, TextIO
 import click
 
 from ..picture import printable
+from ...native.workers import MOST_THREADS, set_threads
 from ..plugins import load_plugin
 
 FAILED, BAD_INPUT = 1, 2
@@ -34,6 +35,14 @@ as_json = click.option("--json", "as_json", is_flag=True, help="Print only JSON.
 seed = click.option("--seed", type=click.IntRange(0, 2**63 - 1), help="In place of the scenario's.")
 npcs = click.option(
     "--npcs", type=click.IntRange(1, 1 << 20), help="Resize a scenario that has a [scale] table."
+)
+threads = click.option(
+    "--threads",
+    default=1,
+    type=click.IntRange(1, MOST_THREADS),
+    callback=lambda _context, _option, count: set_threads(count),
+    expose_value=False,
+    help="That share senses and avoidance. The run is the same with any number.",
 )
 record = click.option("--record", type=FILE, help="Write a recording, for `view` and `verify`.")
 token = click.option(

@@ -46,6 +46,7 @@ def _counts(counts: dict[str, int]) -> str:
 @common.picture
 @common.seed
 @common.npcs
+@common.threads
 @common.plugin
 @common.as_json
 def run(
@@ -151,6 +152,7 @@ def verify(file: Path, as_json: bool) -> None:
 )
 @common.seed
 @common.npcs
+@common.threads
 @common.plugin
 @common.as_json
 def bench(

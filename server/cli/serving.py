@@ -94,6 +94,7 @@ def _listen(what: str, kind: str, as_json: bool, given: dict[str, Any]) -> None:
 @click.option("--watch/--no-watch", default=True, help="Reload the scenario when its files change.")
 @common.seed
 @common.npcs
+@common.threads
 def serve(as_json: bool, **given: Any) -> None:
     """Run a scenario in real time, until SIGINT or SIGTERM.
 

@@ -1,12 +1,15 @@
 """Brings a pack into the world, or says why it cannot come."""
 
+from functools import partial
+
 from ...components.packs import Member, Pack
-from ...config.dungeon import SIZES, PackSpec
+from ...config.dungeon import SIZES, PackSpec, PlacedPacks
 from ...config.faults import quote, unknown
 from ...config.values import LONGEST_NAME
 from ..planner import Planning
-from ..population.spawning import spawn
+from ..population.spawning import MOST_TRIES, spawn
 from ..stage import Is
+from ..terrain import random_point
 from .dungeon import PACK, Dungeon
 from .quarters import arrange
 
@@ -16,6 +19,29 @@ Objection = tuple[str, str, str]
 
 def objection(dungeon: Dungeon, spec: PackSpec) -> Objection | None:
     return _to_creatures(dungeon, spec) or _to_place(dungeon, spec) or _to_name(dungeon, spec)
+
+
+def try_forming(dungeon: Dungeon, spec: PackSpec) -> Objection | None:
+    if not (found := objection(dungeon, spec)):
+        form(dungeon, spec)
+    return found
+
+
+def scatter(dungeon: Dungeon, spec: PlacedPacks) -> Objection | None:
+    stage, draw = dungeon.stage, partial(dungeon.stage.draw, "spawning")
+    if spec.within not in stage.areas:
+        return "within", unknown("area", spec.within or "", stage.areas), "not_found"
+    for number in range(spec.count):
+        for _ in range(MOST_TRIES):
+            if at := random_point(stage.areas[spec.within], draw):
+                found = try_forming(dungeon, spec.model_copy(update={"at": at}))
+                if not found:
+                    break
+                if found[0] != "at":
+                    return found
+        else:
+            return "count", f"there is room for only {number} of them there", "refused"
+    return None
 
 
 def _to_creatures(dungeon: Dungeon, spec: PackSpec) -> Objection | None:

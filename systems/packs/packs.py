@@ -11,7 +11,7 @@ from ..stage import Actor, Is, Stage, System
 from . import blows, reactions
 from .behaviours import BEHAVIOURS
 from .dungeon import PACK, Dungeon
-from .forming import form, objection
+from .forming import scatter, try_forming
 from .squares import distance
 
 # Orders that take a creature out of its pack.
@@ -31,10 +31,8 @@ class Packs(System):
     def populate(self) -> list[Complaint]:
         complaints: list[Complaint] = []
         for index, spec in enumerate(self.stage.scenario.packs):
-            if found := objection(self.dungeon, spec):
+            if found := (scatter if spec.within else try_forming)(self.dungeon, spec):
                 complaints.append((("packs", index, found[0]), found[1]))
-            else:
-                form(self.dungeon, spec)
         return complaints
 
     def process(self) -> None:

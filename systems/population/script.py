@@ -66,6 +66,8 @@ class Script(System):
         try:
             carry_out(self.stage, command)
         except CommandError as error:
+            if self._cues[index].optional:
+                return
             log.warning("a script entry was refused", entry=index, error=error.message)
             fields = {"entry": index, "time": self._cues[index].time, "error": error.message}
             self.stage.events.emit(SCRIPT_FAILED, NOWHERE, fields)
@@ -76,6 +78,9 @@ class Script(System):
             return actor is not None and wanted == (
                 actor.side if field == "side" else actor.breed.name
             )
+        if field == "target_type":
+            target = self.stage.by_id.get(happened["target"])
+            return target is not None and wanted == target.breed.name
         if field in ACTOR_FIELDS and isinstance(wanted, str):
             named = self.stage.by_name.get(wanted)
             return named is not None and named.id == happened.get(field)

@@ -108,17 +108,23 @@ class Spawning(System):
         for index, spec in sorted(
             entries, key=lambda entry: entry[1].count != 1 or not entry[1].at
         ):
-            tries = self._tries(spec)
+            tries, leader = self._tries(spec), None
             for number, name in enumerate(spec.names()):
-                at = self._own_point(spec) or self._find_room(spec, tries)
+                leader = leader if number % spec.band_size else None
+                at = self._own_point(spec) or self._find_room(
+                    spec, self._round(leader.position, spec) if leader else tries
+                )
                 if at is None:
                     field = "count" if spec.count > 1 else "at" if spec.at else "within"
                     key: tuple[str | int, ...] = ("actors", index, field)
                     complaints.append((key, f"there is room for only {number} of them there"))
                     break
                 actor = self._spawn(index, at, name)
-                if spec.leader:
+                if leader:
+                    Bands.current().join(actor, leader, spec.band)
+                elif spec.leader:
                     followers.append((index, actor))
+                leader = leader or actor
         for index, actor in sorted(followers, key=lambda follower: follower[0]):
             self._join(actor, stage.scenario.actors[index])
         return complaints
@@ -153,9 +159,10 @@ class Spawning(System):
         stage = self.stage
         if spec.at is None:
             return partial(random_point, stage.areas[spec.within or ""], self._draw)
-        place = partial(
-            spiral, stage, stage.locate(spec.at), stage.breeds[spec.type].spec.body.radius
-        )
+        return self._round(stage.locate(spec.at), spec)
+
+    def _round(self, centre: Point, spec: ActorSpec) -> Callable[[], Point | None]:
+        place = partial(spiral, self.stage, centre, self.stage.breeds[spec.type].spec.body.radius)
         return map(place, count()).__next__
 
     def _find_room(self, spec: ActorSpec, tries: Callable[[], Point | None]) -> Point | None:

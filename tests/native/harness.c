@@ -233,6 +233,7 @@ int main(void) {
         test_groups_under_wild_orders_keep_their_counts,
         test_wild_calls_break_nothing,
         test_damaged_columns_break_nothing,
+        test_any_number_of_threads_gives_the_same_run,
     };
     for (size_t i = 0; i < COUNT_OF(tests); i++) tests[i]();
     printf("native: %zu passed, 0 failed\n", COUNT_OF(tests));

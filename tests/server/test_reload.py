@@ -56,7 +56,7 @@ def test_saving_the_file_reloads_and_resets_whoever_has_lost_its_entry(tmp_path)
 @pytest.mark.parametrize("name", shipped_scenarios())
 def test_every_shipped_world_goes_on_through_a_reload(name):
     small = {"skirmish", "field-battle", "siege", "hill-fort", "realm"}
-    world = World.load(name, npcs=300 if name in small else None)
+    world = World.load(name, npcs=600 if name in small else None)
     world.step(60)
     scenario = world._stage.scenario
     tougher = {
