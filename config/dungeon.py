@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
-from typing import Self, Any, Literal
+from typing import Any, Literal, Self
 
-from pydantic import model_validator, Field, ValidationError
+from pydantic import Field, ValidationError, model_validator
 
 from .faults import Complaint, Key, quote, unknown
-from .values import Whole, Amount, Heading, Name, Place, Record, Seconds, Share, Whole
+from .values import Amount, Heading, Name, Place, Record, Seconds, Share, Whole
 
 # How many quarters of a square each takes.
 SIZES = {"quarter": 1, "half": 2, "whole": 4}

@@ -139,7 +139,9 @@ def resize(scenario: Scenario, npcs: int, complaints: list[Complaint]) -> Scenar
     ground, factor = scenario.map, npcs / (sum(counts) + fixed)
     if "actors" in grows:
         for index, count in zip(growing, shares, strict=False):
-            actors[index] = actors[index].model_copy(update={"count": count // _heads(actors[index])})
+            actors[index] = actors[index].model_copy(
+                update={"count": count // _heads(actors[index])}
+            )
     for index, count in zip(breeding, shares[len(growing) :], strict=False):
         packs[index] = packs[index].model_copy(update={"count": count // _heads(packs[index])})
     if "armies" in grows:

@@ -111,12 +111,14 @@ def borrowed(value: object) -> str | None:
 
 
 class Scale(Record):
-    grows: list[Literal["actors", "armies", "map", "packs", "places", "players", "spawners"]] = Field(
-        min_length=1,
-        description="What `--npcs` resizes: every `count` of NPCs, of figures, of packs, of"
-        " players, or of spawners and with that the budget; a map's `size` and blocks, and with"
-        " that the places of armies, cities and nodes; and with `places`, those of areas, pits,"
-        " actors and spawners too.",
+    grows: list[Literal["actors", "armies", "map", "packs", "places", "players", "spawners"]] = (
+        Field(
+            min_length=1,
+            description="What `--npcs` resizes: every `count` of NPCs, of figures, of packs, of"
+            " players, or of spawners and with that the budget; a map's `size` and blocks, and with"
+            " that the places of armies, cities and nodes; and with `places`, those of areas, pits,"
+            " actors and spawners too.",
+        )
     )
     engaged: Share = Field(
         0.0, description="`bench` runs on until this share of the NPCs is in melee, and then times."
@@ -150,7 +152,9 @@ class Scenario(Record):
     sieges: SiegeSettings = Field(SiegeSettings(), description="Engines, oil and the clock.")
     prefabs: dict[Name, City] = Field({}, description="By name: layouts for `map.cities`.")
     dungeon: DungeonSettings = Field(DungeonSettings(), description="How packs get about.")
-    packs: list[PlacedPacks] = Field([], description="The dungeon packs that are there at the start.")
+    packs: list[PlacedPacks] = Field(
+        [], description="The dungeon packs that are there at the start."
+    )
     population: Population = Field(Population(), description="The spawn manager, and views.")
     variables: Variables = Field({}, description="By name: what each is at the start.")
     budget: Budget = Field(Budget(), description="The one in force at the start.")

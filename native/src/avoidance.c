@@ -454,8 +454,7 @@ static void decide_for_crowded(void *world, u32 worker, u32 first, u32 end) {
         if (!count) continue;
         set_mark(w, self->slot, CROWDED, true);
         for (u32 n = 0; n < count; n++) {
-            if (!(mark_of(w, item[2 + n]) & LOOKING))
-                set_mark(w, item[2 + n], STIRRED, true);
+            if (!(mark_of(w, item[2 + n]) & LOOKING)) set_mark(w, item[2 + n], STIRRED, true);
         }
         item[0] = self->slot;
         item[1] = count;
@@ -484,7 +483,8 @@ static void decide_for_all(World *w) {
     }
     u32 *entries = w->listed_slots;
     world_share(w, decide_for_crowded, w, grid_marked(w, LOOKING, LOOKING, entries), SHARE);
-    world_share(w, decide_for_crowded, w, grid_marked(w, LOOKING | STIRRED, STIRRED, entries), SHARE);
+    world_share(w, decide_for_crowded, w, grid_marked(w, LOOKING | STIRRED, STIRRED, entries),
+                SHARE);
 }
 
 void gar_avoid(World *w) {

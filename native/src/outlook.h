@@ -2,8 +2,8 @@
 // nearest; anyone else it sees as any NPC would.
 #pragma once
 
-#include "sight.h"
 #include "groups.h"
+#include "sight.h"
 
 // Notes, for each group, which enemies are about. The grid must be sorted.
 void outlook_survey(World *w);

@@ -114,11 +114,13 @@ static void find_for(void *context, u32 worker, u32 first, u32 end) {
     World *w = batch->w;
     Scratch *scratch = &w->scratch[worker];
     for (u32 i = first; i < end; i++) {
-        if (i + BATCH < batch->left) fetch_looker(w, w->grid.entries[batch->lookers[i + BATCH]].slot);
+        if (i + BATCH < batch->left)
+            fetch_looker(w, w->grid.entries[batch->lookers[i + BATCH]].slot);
         const Neighbour *self = &w->grid.entries[batch->lookers[i]];
         Find *find = &batch->finds[i];
         *find = (Find){sight_eyes(w, self->slot), scratch->slots.count, 0, worker};
-        if (!LIST_FIT(scratch, scratch->slots, find->first + 3 * (size_t)w->grid.count + FACTS_PER_ACTOR + 1))
+        if (!LIST_FIT(scratch, scratch->slots,
+                      find->first + 3 * (size_t)w->grid.count + FACTS_PER_ACTOR + 1))
             continue;
         bool friends_too = w->marks[self->slot] & AT_FRIENDS && !is_preoccupied(w, self->slot);
         u32 *others = scratch->slots.items + find->first;

@@ -167,7 +167,7 @@ struct World {
     LIST(Handle) dying;
     LIST(Footprint) footprints;
     Scratch scratch[MOST_THREADS];
-    LIST(char) finds; // those of senses.c
+    LIST(char) finds;                // those of senses.c
     u32 *first_member, *next_member; // by slot, from 1: those who want one target
     LIST(Member) members;
     Stride *strides;
@@ -251,5 +251,6 @@ static inline bool answer_point(World *w, Vec point) {
 // As workers_share, and notes whether any worker's scratch ran out of memory.
 static inline void world_share(World *w, Work *work, void *context, u32 items, u32 at_a_time) {
     workers_share(work, context, items, at_a_time);
-    for (u32 worker = 0; worker < workers_count(); worker++) w->starved |= w->scratch[worker].starved;
+    for (u32 worker = 0; worker < workers_count(); worker++)
+        w->starved |= w->scratch[worker].starved;
 }

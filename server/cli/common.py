@@ -10,8 +10,8 @@ from typing import Any, NoReturn, TextIO
 
 import click
 
-from ..picture import printable
 from ...native.workers import MOST_THREADS, set_threads
+from ..picture import printable
 from ..plugins import load_plugin
 
 FAILED, BAD_INPUT = 1, 2

@@ -8,7 +8,9 @@ static World *run_crowd(u32 threads) {
     u64 stream = 5;
     CHECK(gar_set_threads(threads) == threads);
     World *w = test_world(CROWD, 60, 60, 0.05, &stream);
-    for (int i = 0; i < CROWD; i++) gar_spawn(w, i % 2 ? SWORD : BOW, (u8)(i % 3), 1 + 58 * random_next(&stream), 1 + 58 * random_next(&stream), i, "");
+    for (int i = 0; i < CROWD; i++)
+        gar_spawn(w, i % 2 ? SWORD : BOW, (u8)(i % 3), 1 + 58 * random_next(&stream),
+                  1 + 58 * random_next(&stream), i, "");
     for (int tick = 0; tick < TICKS; tick++) test_tick(w);
     return w;
 }

@@ -4,8 +4,8 @@ import math
 from collections import Counter
 
 import pytest
-
 from battles import army, field, figures, group, groups
+
 from garrison.config import ScenarioError
 from garrison.native.workers import set_threads
 from garrison.server import World
@@ -61,7 +61,10 @@ def test_wolves_hunt_the_routed():
 
 
 def test_a_dominated_guard_joins_a_siege():
-    city = {"walls": [[[60, 15], [110, 15], [110, 65], [60, 65], [60, 15]]], "gates": [{"at": [60, 40]}]}
+    city = {
+        "walls": [[[60, 15], [110, 15], [110, 65], [60, 65], [60, 15]]],
+        "gates": [{"at": [60, 40]}],
+    }
     scene = field(
         army("players", group(at=[20, 40]), role="attacker"),
         army("city", group(count=8), role="defender"),
