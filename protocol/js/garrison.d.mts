@@ -88,6 +88,9 @@ export interface Welcome {
   paused: boolean;
   seq: number;
   sides: string[];
+  role: "viewer" | "game" | "admin";
+  fields: string[];
+  packed: { name: string; fields: { name: string; kind: string; list?: number }[] }[];
 }
 
 export interface Subscription {
@@ -96,7 +99,38 @@ export interface Subscription {
   radius?: number;
   rate?: number;
   events?: string[];
+  fields?: (keyof Actor)[];
+  /** Frames look the same in both; `packed` rounds numbers to 0.01, and angles to 1/256 of a turn. */
+  encoding?: "plain" | "packed";
   since?: number;
+}
+
+export interface Command {
+  do: string;
+  [field: string]: unknown;
+}
+
+export interface Ownership {
+  /** What becomes of the actor when the connection ends. By default it is removed. */
+  on_close?: "remove" | "stay";
+  /** Seconds before it goes. Without some, it does not outlast a reconnection. */
+  grace?: number;
+}
+
+export interface Options {
+  token?: string;
+  reconnect?: boolean;
+  /** Seconds for which an unanswered request waits for a new connection. By default 30. */
+  resend?: number;
+  /** The connection counts as lost once a request has waited so many seconds without a word. */
+  patience?: number;
+}
+
+/** For a connection of your own: `Client` has one. It must be given every frame, in order. */
+export class Unpacker {
+  constructor(welcome: Welcome);
+  /** In place. `packed` is bytes, or base64 as JSON has it. A plain frame is left as it is. */
+  expand(frame: Frame | { tick: number; full: boolean; packed: Uint8Array | string }): Frame;
 }
 
 /** A refusal by the server, or with the code "disconnected", a request that could not be answered. */
@@ -120,22 +154,20 @@ export interface Listeners {
   /** Also after each reconnection. If the world is another, `mirror` is a new one. */
   connected(welcome: Welcome, sameWorld: boolean): void;
   disconnected(): void;
-  /** An error that answers no request of yours. */
+  /** One that answers no request of yours. After "unauthorized" it stops reconnecting. */
   error(error: ServerError): void;
 }
 
 export class Client {
-  /**
-   * `url` is ws://host:7701/ws, or in Node tcp://host:7700. With `patience`, the connection counts
-   * as lost once a request has waited so many seconds without a word from the server.
-   */
-  constructor(url: string | URL, options?: { reconnect?: boolean; patience?: number });
+  /** `url` is ws://host:7701/ws or wss://, or in Node tcp://host:7700 or tls://. */
+  constructor(url: string | URL, options?: Options);
   mirror: Mirror;
   welcome: Welcome | null;
   connected: boolean;
   /**
    * Rejects if there is no server. Once it has succeeded, a lost connection is made again with
-   * backoff, and the subscription resumes after the last event seen. Requests are never sent twice.
+   * backoff. It then owns what it owned, resumes the subscription after the last event seen, and
+   * sends again what had no answer, but for a `step`: each command is applied once.
    * It stops following those who are no longer there, and all ids if the world is another.
    */
   connect(): Promise<this>;
@@ -144,7 +176,11 @@ export class Client {
   on<Name extends keyof Listeners>(name: Name, listener: Listeners[Name]): () => void;
   /** Resolves once the first frame is in `mirror`. */
   subscribe(options?: Subscription): Promise<void>;
-  command(command: { do: string; [field: string]: unknown }): Promise<any>;
+  /** `own` is for a `spawn`. */
+  command(command: Command, own?: Ownership): Promise<any>;
+  /** In order, between the same two ticks. One that is refused does not stop the rest. */
+  batch(commands: Iterable<Command>): Promise<({ result: any } | { code: string; message: string })[]>;
+  own(actor: Who, terms?: Ownership): Promise<void>;
   query(what: string, fields?: Record<string, unknown>): Promise<any>;
   pause(): Promise<{ paused: boolean }>;
   resume(): Promise<{ paused: boolean }>;

@@ -2,13 +2,17 @@
 
 import { Mirror } from "./mirror.mjs";
 import { decode, encode } from "./msgpack.mjs";
+import { Unpacker } from "./packed.mjs";
 import { open } from "./transports.mjs";
 
-export { Mirror };
+export { Mirror, Unpacker };
 
 const VERSION = 1;
 const FIRST_RETRY_MS = 200;
 const LAST_RETRY_MS = 3000;
+const KEYED = ["command", "batch"];
+// There is no telling how much of a step was done, and a hello belongs to its connection.
+const NEVER_RESENT = ["step", "hello"];
 
 export class ServerError extends Error {
   constructor(code, message) {
@@ -34,11 +38,21 @@ export class Client {
   #patience;
   #silenceTimer;
   #closed = false;
+  #token;
+  #resend;
+  #resendTimer;
+  #unpacker;
+  // By id: the terms on which it owns each.
+  #owned = new Map();
+  // Starts each of its keys.
+  #name = crypto.getRandomValues(new Uint32Array(4)).join("-");
 
-  constructor(url, { reconnect = true, patience = Infinity } = {}) {
+  constructor(url, { token, reconnect = true, resend = 30, patience = Infinity } = {}) {
     this.#url = url;
+    this.#token = token;
     this.#patience = patience;
     this.#reconnect = reconnect;
+    this.#resend = resend;
   }
 
   on(name, listener) {
@@ -72,23 +86,45 @@ export class Client {
       link.close();
       throw new ServerError("disconnected", `cannot reach a server at ${this.#url}`);
     }
-    const welcome = await this.#exchange({ op: "hello", version: VERSION });
+    const welcome = await this.#exchange({ op: "hello", version: VERSION, token: this.#token }).catch((error) => {
+      if (this.#link === link) this.#lose();
+      throw error;
+    });
     const sameWorld = welcome.world === this.welcome?.world;
+    clearTimeout(this.#resendTimer);
     this.welcome = welcome;
+    this.#unpacker = new Unpacker(welcome);
     this.connected = true;
     if (!sameWorld) {
       this.#seq = welcome.seq;
       this.mirror = new Mirror();
+      this.#owned.clear();
+      this.#giveUp("the server now has another world");
     }
-    if (this.#subscription) this.#subscribeAgain(sameWorld).catch((error) => this.#emit("error", error));
+    const unanswered = [...this.#waiting.values()];
+    for (const id of this.#owned.keys()) this.#ownAgain(id);
+    if (this.#subscription) this.#subscribeAgain(sameWorld).catch((error) => this.#report(error));
+    for (const { bytes } of unanswered) link.send(bytes);
+    this.#mindSilence();
     this.#emit("connected", welcome, sameWorld);
     return this;
+  }
+
+  #report(error) {
+    if (error.code !== "disconnected") this.#emit("error", error);
+  }
+
+  #ownAgain(actor) {
+    this.#exchange({ ...this.#owned.get(actor), op: "own", actor }, false).catch((error) => {
+      if (error.code === "not_found") this.#owned.delete(actor);
+      this.#report(error);
+    });
   }
 
   // An id means nothing in another world, and whoever it followed may have gone from this one.
   async #subscribeAgain(sameWorld) {
     const options = this.#subscription;
-    const send = () => this.#exchange({ op: "subscribe", ...options, since: this.#seq });
+    const send = () => this.#exchange({ op: "subscribe", ...options, since: this.#seq }, false);
     if (!sameWorld && options.follow) {
       options.follow = [options.follow].flat().filter((who) => typeof who === "string");
     }
@@ -104,7 +140,16 @@ export class Client {
   close() {
     this.#closed = true;
     clearTimeout(this.#retryTimer);
+    clearTimeout(this.#resendTimer);
     this.#lose();
+  }
+
+  #giveUp(reason, spared = () => false) {
+    for (const [ref, waiter] of this.#waiting) {
+      if (spared(waiter)) continue;
+      this.#waiting.delete(ref);
+      waiter.reject(new ServerError("disconnected", reason));
+    }
   }
 
   #lose() {
@@ -112,35 +157,41 @@ export class Client {
     this.#link = null;
     this.connected = false;
     link?.close();
-    for (const { reject } of this.#waiting.values()) {
-      reject(new ServerError("disconnected", "the connection was lost"));
-    }
-    this.#waiting.clear();
+    const returning = this.#reconnect && !this.#closed;
+    this.#giveUp("the connection was lost", ({ resent }) => resent && returning);
     this.#mindSilence();
     if (!was || this.#closed) return;
+    if (returning) this.#retry(FIRST_RETRY_MS);
+    if (returning && this.#resend < Infinity) {
+      const giveUp = () => this.#giveUp("the server did not come back in time", ({ resent }) => !resent);
+      this.#resendTimer = setTimeout(giveUp, this.#resend * 1000);
+    }
     this.#emit("disconnected");
-    if (this.#reconnect) this.#retry(FIRST_RETRY_MS);
   }
 
   #retry(delay) {
+    const failed = (error) => {
+      if (error.code === "unauthorized") this.close();
+      if (!this.#closed) this.#retry(Math.min(delay * 2, LAST_RETRY_MS));
+      this.#report(error);
+    };
     // Spread out, so that a restart is not met by every client at once.
-    this.#retryTimer = setTimeout(() => {
-      this.connect().catch(() => this.#closed || this.#retry(Math.min(delay * 2, LAST_RETRY_MS)));
-    }, delay * (0.75 + Math.random() / 2));
+    this.#retryTimer = setTimeout(() => this.connect().catch(failed), delay * (0.75 + Math.random() / 2));
   }
 
   // Starts the wait for the server afresh, if anything is waiting for it.
   #mindSilence() {
     clearTimeout(this.#silenceTimer);
-    if (this.#waiting.size && this.#patience < Infinity) {
+    if (this.#link && this.#waiting.size && this.#patience < Infinity) {
       this.#silenceTimer = setTimeout(() => this.#lose(), this.#patience * 1000);
     }
   }
 
   #receive(message) {
     if (message.op === "frame") {
-      this.mirror.apply(message, this.welcome.rate);
+      this.mirror.apply(this.#unpacker.expand(message), this.welcome.rate);
       this.#seq = message.seq;
+      for (const { kind, actor } of message.events) if (kind === "removed") this.#owned.delete(actor);
       this.#emit("frame", message);
       for (const event of message.events) this.#emit("event", event);
     }
@@ -153,14 +204,17 @@ export class Client {
     else waiter?.resolve(message);
   }
 
-  #exchange(message) {
+  #exchange(message, resent = !NEVER_RESENT.includes(message.op)) {
     return new Promise((resolve, reject) => {
       if (!this.#link || !(this.connected || message.op === "hello")) {
         throw new ServerError("disconnected", "the client is not connected");
       }
       const ref = ++this.#lastRef;
-      this.#link.send(encode({ ...message, ref }));
-      if (this.#waiting.set(ref, { resolve, reject }).size === 1) this.#mindSilence();
+      const key = message.key ?? (this.#reconnect && KEYED.includes(message.op) ? `${this.#name}:${ref}` : undefined);
+      const bytes = encode({ ...message, key, ref });
+      this.#link.send(bytes);
+      this.#waiting.set(ref, { resolve, reject, bytes, resent });
+      if (this.#waiting.size === 1 || !this.connected) this.#mindSilence();
     });
   }
 
@@ -173,8 +227,19 @@ export class Client {
     return (await this.#exchange(message)).result;
   }
 
-  command(command) {
-    return this.request({ op: "command", command });
+  async command(command, own) {
+    const result = await this.request({ op: "command", command, own });
+    if (own) this.#owned.set(result.id, { ...own });
+    return result;
+  }
+
+  batch(commands) {
+    return this.request({ op: "batch", commands: [...commands] });
+  }
+
+  async own(actor, terms = {}) {
+    const { id } = await this.request({ ...terms, op: "own", actor });
+    this.#owned.set(id, { ...terms });
   }
 
   query(what, fields = {}) {

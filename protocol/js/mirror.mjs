@@ -16,7 +16,9 @@ export class Mirror {
   #frames = 0;
 
   apply(frame, rate, now = performance.now()) {
-    const farthest = (TELEPORT_SPEED * Math.abs(frame.tick - this.tick)) / rate;
+    const seconds = (frame.tick - this.tick) / rate;
+    // Nobody glides across a gap or a seek.
+    const farthest = frame.full && seconds > 1 ? -1 : TELEPORT_SPEED * seconds;
     this.#frames++;
     for (const [records, changes] of [[this.actors, frame], [this.things, frame.things]]) {
       const old = frame.full ? new Map(records) : records;

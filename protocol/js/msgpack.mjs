@@ -20,6 +20,8 @@ export function decode(bytes) {
     return read;
   }
 
+  const binary = (size) => bytes.subarray(skip(size), at);
+
   function array(size) {
     const items = [];
     while (items.length < size) items.push(value());
@@ -47,6 +49,9 @@ export function decode(bytes) {
       case 0xc0: return null;
       case 0xc2: return false;
       case 0xc3: return true;
+      case 0xc4: return binary(view.getUint8(skip(1)));
+      case 0xc5: return binary(view.getUint16(skip(2)));
+      case 0xc6: return binary(view.getUint32(skip(4)));
       case 0xca: return view.getFloat32(skip(4));
       case 0xcb: return view.getFloat64(skip(8));
       case 0xcc: return view.getUint8(skip(1));

@@ -14,9 +14,9 @@ function overWebSocket(url, { opened, received, closed }) {
 }
 
 async function overTcp(url, { opened, received, closed }) {
-  const { connect } = await import("node:net");
+  const { connect } = await import(url.protocol === "tls:" ? "node:tls" : "node:net");
   const host = url.hostname.replace(/^\[|\]$/g, "");
-  const socket = connect({ host, port: Number(url.port || 7700), noDelay: true, keepAlive: true }, opened);
+  const socket = connect({ host, port: Number(url.port || 7700) }, opened).setNoDelay().setKeepAlive(true);
   let chunks = [];
   let held = 0;
   let wanted = PREFIX;
@@ -46,11 +46,11 @@ async function overTcp(url, { opened, received, closed }) {
 }
 
 export async function open(url, handlers) {
-  if (!/^(tcp|wss?):\/\//.test(url)) {
+  if (!/^(tcp|tls|wss?):\/\//.test(url)) {
     throw new TypeError(`"${url}" should be ws://host:port/ws, or in Node tcp://host:port`);
   }
   const parsed = new URL(url);
-  if (parsed.protocol === "tcp:") return overTcp(parsed, handlers);
+  if (!parsed.protocol.startsWith("ws")) return overTcp(parsed, handlers);
   if (!globalThis.WebSocket) throw new TypeError("there is no WebSocket here: use tcp://, or Node 22");
   return overWebSocket(parsed, handlers);
 }

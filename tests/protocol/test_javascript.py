@@ -1,5 +1,6 @@
 """The JavaScript client, in Node."""
 
+import os
 import re
 import subprocess
 from pathlib import Path
@@ -10,10 +11,11 @@ from wire import serving
 HERE = Path(__file__).parent
 
 
-def test_it_mirrors_interpolates_and_reconnects_without_losing_an_event():
-    with serving("skirmish", "--npcs=100", "--paused") as server:
+def test_it_mirrors_packed_frames_and_reconnects_without_losing_or_repeating_anything():
+    env = os.environ | {"GARRISON_TOKEN": "a-token-for-node"}
+    with serving("skirmish", "--npcs=100", "--paused", env=env) as server:
         command = ["node", HERE / "client_check.mjs", str(server.port)]
-        assert subprocess.check_output(command, text=True, timeout=60) == "mirrored\n"
+        assert subprocess.check_output(command, text=True, timeout=60, env=env) == "mirrored\n"
 
 
 def test_its_declarations_have_every_field_of_an_actor():

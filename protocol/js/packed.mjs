@@ -1,0 +1,113 @@
+// Reads the packed encoding, and gives the frames that `plain` would have.
+
+const PARTS = ["left", "entered", "changed"];
+const utf8 = new TextDecoder("utf-8", { ignoreBOM: true });
+
+const noChanges = () => ({ entered: [], changed: [], left: [] });
+
+class Reader {
+  at = 0;
+
+  constructor(bytes) {
+    this.bytes = bytes;
+  }
+
+  byte() {
+    if (this.at >= this.bytes.length) throw new RangeError("a packed frame ends too soon");
+    return this.bytes[this.at++];
+  }
+
+  // By arithmetic, since a shift keeps only 32 bits.
+  whole() {
+    for (let value = 0, scale = 1; ; scale *= 128) {
+      const byte = this.byte();
+      value += (byte & 127) * scale;
+      if (byte < 128) return value;
+    }
+  }
+
+  signed() {
+    const value = this.whole();
+    return value % 2 ? -(value + 1) / 2 : value / 2;
+  }
+
+  // The items whose bits are set in a mask, which may be wider than a number.
+  chosen(items) {
+    const found = [];
+    for (let first = 0; ; first += 7) {
+      const byte = this.byte();
+      for (let bit = 0; bit < 7; bit++) if ((byte >> bit) & 1) found.push(items[first + bit]);
+      if (byte < 128) return found;
+    }
+  }
+
+  text() {
+    const size = this.whole();
+    this.at += size;
+    return size ? utf8.decode(this.bytes.subarray(this.at - size, this.at)) : null;
+  }
+}
+
+export class Unpacker {
+  #sheets;
+  #rate;
+  #words = [];
+  // For each sheet, by row: an id, and its x and y in centimetres.
+  #rows = [];
+
+  constructor(welcome) {
+    this.#sheets = welcome.packed;
+    this.#rate = welcome.rate;
+  }
+
+  expand(frame) {
+    const { packed } = frame;
+    if (packed === undefined) return frame;
+    if (frame.full) [this.#words, this.#rows] = [[], []];
+    const reader = new Reader(typeof packed === "string" ? Uint8Array.from(atob(packed), (char) => char.charCodeAt(0)) : packed);
+    delete frame.packed;
+    Object.assign(frame, noChanges(), { things: noChanges() });
+    for (let count; (count = reader.whole()); ) {
+      const words = (this.#words[reader.whole()] ??= []);
+      while (count--) words.push(reader.text());
+    }
+    while (reader.at < reader.bytes.length) this.#section(reader, frame);
+    return frame;
+  }
+
+  #section(reader, frame) {
+    const [tag, count, size] = [reader.whole(), reader.whole(), reader.whole()];
+    const [sheet, part, end] = [Math.floor(tag / PARTS.length), PARTS[tag % PARTS.length], reader.at + size];
+    const [items, rows] = [(sheet ? frame.things : frame)[part], (this.#rows[sheet] ??= new Map())];
+    for (let i = 0, row = 0; i < count; i++) {
+      row += reader.whole();
+      if (part === "entered") rows.set(row, { id: 0, x: 0, y: 0 });
+      items.push(part === "left" ? rows.get(row).id : this.#record(reader, sheet, rows.get(row), frame.tick));
+      if (part === "left") rows.delete(row);
+    }
+    reader.at = end;
+  }
+
+  #record(reader, sheet, known, tick) {
+    const record = { id: known.id };
+    for (const field of reader.chosen(this.#sheets[sheet].fields)) record[field.name] = this.#value(reader, field, known, tick);
+    known.id = record.id;
+    return record;
+  }
+
+  #value(reader, { name, kind, list }, known, tick) {
+    switch (kind) {
+      case "step": return (known[name] += reader.signed()) / 100;
+      case "number": return reader.signed() / 100;
+      case "angle": return (reader.byte() * 360) / 256;
+      case "tick": return tick - reader.signed();
+      case "seconds": return Math.round((reader.whole() * 1000) / this.#rate) / 1000;
+      case "word": return this.#words[list][reader.whole()];
+      case "words": return reader.chosen(this.#words[list]);
+      case "text": return reader.text();
+      case "flag": return reader.whole() !== 0;
+      case "optional": return reader.whole() || null;
+      default: return reader.whole();
+    }
+  }
+}
