@@ -19,8 +19,8 @@ def garrison(*arguments, **options):
 
 
 @contextlib.contextmanager
-def serving(*arguments, **options):
-    command = [*GARRISON, "serve", *map(str, arguments), "--port=0", "--json"]
+def serving(*arguments, verb="serve", **options):
+    command = [*GARRISON, verb, *map(str, arguments), "--port=0", "--json"]
     with subprocess.Popen(
         command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, **options
     ) as server:

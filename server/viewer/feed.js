@@ -53,6 +53,8 @@ export class Feed {
   hear(frame, mirror) {
     const find = (id) => mirror.actors.get(id) ?? this.#known.get(id);
     const name = (id) => find(id)?.name ?? `${find(id)?.type ?? "actor"} #${id}`;
+    // A recording that is wound back takes back its later events.
+    if (frame.full) this.#entries = this.#entries.filter(({ event }) => event.seq < (frame.events[0]?.seq ?? frame.seq + 1));
     for (const event of frame.events.slice(-MOST_KEPT)) {
       const parts = [event.actor && name(event.actor), VERBS[event.kind]?.(event) ?? words(event.kind)];
       if (event.target) parts.push(name(event.target));

@@ -39,7 +39,7 @@ export class Interest {
     this.#busy = true;
     const where = within(ground.box, area) ? {} : { area, follow, radius: 0 };
     try {
-      await client.subscribe({ ...where, rate, events: this.thinned ? RARE_EVENTS : undefined });
+      await client.subscribe({ ...where, rate, encoding: "packed", events: this.thinned ? RARE_EVENTS : undefined });
       this.#asked = { area, rate, follow };
     } finally {
       this.#busy = false;

@@ -12,6 +12,8 @@ import { Interest } from "./interest.js";
 import { OVERLAYS } from "./overlays.js";
 import { Pen, Sides } from "./pen.js";
 import { showPopulation } from "./population.js";
+import { Timeline } from "./timeline.js";
+import { takeToken, tokenAdvice } from "./token.js";
 import { Tools } from "./tools.js";
 
 const SPEEDS = [0.1, 0.25, 0.5, 1, 2, 4, 8];
@@ -29,14 +31,17 @@ const PLAYER_ROOM = 0.3;
 
 const NO_TRACES = { sounds: [], trails: [], disturbances: [] };
 
+const token = takeToken();
+
 class Viewer {
-  client = new Client(new URL("ws", location.href.replace(/^http/, "ws")), { patience: PATIENCE_SECONDS });
+  client = new Client(new URL("ws", location.href.replace(/^http/, "ws")), { token, patience: PATIENCE_SECONDS });
   camera = new Camera(byId("map"));
   pen = new Pen(byId("map").getContext("2d"), this.camera);
   sides = new Sides();
   interest = new Interest();
   feed = new Feed((at, actor) => this.jump(at, actor));
   tools = new Tools(this);
+  timeline = new Timeline(this);
   status = { paused: false, speed: 1 };
   ground = null;
   types = {};
@@ -61,24 +66,34 @@ class Viewer {
     const { client } = this;
     client.on("connected", (_, sameWorld) => this.#arrive(sameWorld));
     client.on("disconnected", () => (byId("lost").hidden = false));
+    client.on("error", (error) => this.#isShutOut(error));
     client.on("frame", (frame) => {
       this.feed.hear(frame, client.mirror);
       if (frame.full) this.said.clear();
       for (const event of frame.events) if (event.kind === "talk") this.said.set(event.actor, event);
       for (const id of frame.left) this.said.delete(id);
-      if (frame.missed || frame.events.some(({ kind }) => kind === "cells")) this.#groundStale = true;
+      // A full frame that was not asked for follows a gap, a reload or a seek.
+      const jumped = frame.full && frame.ref === undefined;
+      if (jumped || frame.missed || frame.events.some(({ kind }) => kind === "cells")) this.#groundStale = true;
     });
     this.#bindControls();
     this.camera.listen({
       clicked: (at) => this.ground && this.tools.click(at),
       panned: () => (byId("follow").checked = false),
     });
-    const connect = () => client.connect().catch(() => ((byId("lost").hidden = false), setTimeout(connect, RETRY_MS)));
+    const connect = () => client.connect().catch((error) => this.#isShutOut(error) || ((byId("lost").hidden = false), setTimeout(connect, RETRY_MS)));
     connect();
     const poll = () => this.attempt(() => client.connected && this.#refresh()).then(() => setTimeout(poll, POLL_MS));
     poll();
     const draw = () => (requestAnimationFrame(draw), this.#draw());
     draw();
+  }
+
+  #isShutOut({ code }) {
+    if (code !== "unauthorized") return false;
+    byId("lost").hidden = true;
+    Object.assign(byId("refused"), { textContent: tokenAdvice(token), hidden: false });
+    return true;
   }
 
   #arrive(sameWorld) {
@@ -138,6 +153,10 @@ class Viewer {
 
   async #refresh() {
     const { client } = this;
+    this.status = await client.request({ op: "status" });
+    // Before the camera is fitted, since these take room from the map.
+    this.timeline.show(this.status.recording, client.mirror.tick, client.welcome.rate);
+    this.#offerControls(client.welcome.role !== "viewer", !this.status.recording);
     if (this.#groundStale) {
       this.#groundStale = false;
       const [map, types] = await Promise.all([client.query("map"), client.query("types")]);
@@ -146,7 +165,6 @@ class Viewer {
       if (String(before?.box) !== String(this.ground.box)) this.camera.fit(this.ground.box);
       show(byId("spawn-type"), Object.keys(types).sort((a, b) => types[a].player - types[b].player), options);
     }
-    this.status = await client.request({ op: "status" });
     this.security = await client.query("security");
     this.traces = this.interest.thinned ? NO_TRACES : await client.query("traces", { area: this.camera.area(0.2) });
     this.packs = this.interest.thinned ? [] : await client.query("packs", { area: this.camera.area(0.2) });
@@ -186,6 +204,13 @@ class Viewer {
     const group = this.group ?? this.subject?.actor.group;
     const gone = (error) => (error.code === "disconnected" ? Promise.reject(error) : (this.group = null));
     showGroup(group && (await this.client.query("why", { group }).catch(gone)));
+  }
+
+  #offerControls(trusted, live) {
+    byId("watching").hidden = trusted;
+    for (const id of ["pause", "step", "speed", "break", "scrub", "seek"]) byId(id).disabled = !trusted;
+    for (const id of ["weather", "remove"]) byId(id).disabled = !(trusted && live);
+    this.tools.allow(trusted && live);
   }
 
   #showPanels() {
@@ -246,7 +271,7 @@ class Viewer {
     addEventListener("pointerdown", () => (byPointer = true));
     addEventListener("keydown", () => (byPointer = false), { capture: true });
     addEventListener("change", ({ target }) => byPointer && target.matches("select") && target.blur());
-    addEventListener("click", ({ target }) => byPointer && target.closest("button, summary, [type=checkbox]")?.blur());
+    addEventListener("click", ({ target }) => byPointer && target.closest("button, summary, [type=checkbox], [type=range]")?.blur());
     for (const overlay of OVERLAYS) {
       const box = make("input", { type: "checkbox", checked: overlay.on, onchange: () => (overlay.on = box.checked) });
       byId("overlays").append(make("label", {}, box, ` ${overlay.name}`));

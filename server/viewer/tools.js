@@ -15,6 +15,7 @@ const AT_HAND = 2; // metres
 const STEER_SECONDS = 1;
 const STEER_AGAIN_MS = 300;
 const PLAYER_SIDE = "players";
+const READING_TOOLS = ["Inspect", "Command"];
 const DOOR_AFTER = { closed: "open", open: "locked", locked: "closed" };
 
 export class Tools {
@@ -72,6 +73,11 @@ export class Tools {
     this.current = name;
     for (const button of byId("tools").children) button.ariaChecked = button.textContent === name;
     byId("recruit").hidden = name !== "Spawn";
+  }
+
+  allow(commands) {
+    for (const button of byId("tools").children) button.disabled = !commands && !READING_TOOLS.includes(button.textContent);
+    if (!commands && !READING_TOOLS.includes(this.current)) this.choose("Inspect");
   }
 
   get hint() {

@@ -1,40 +1,12 @@
 """The real page, in Chromium."""
 
-import os
-import shutil
 import signal
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
+from browsing import browser, click_at, page  # noqa: F401
 from wire import Wire, serving
-
-expect.set_options(timeout=20_000)
-
-
-@pytest.fixture(scope="module")
-def browser():
-    path = (
-        shutil.which("chromium")
-        or shutil.which("chromium-browser")
-        or shutil.which("google-chrome")
-    )
-    if path is None:
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("these tests need Chromium on PATH")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path)
-
-
-@pytest.fixture
-def page(browser):
-    page = browser.new_page(viewport={"width": 1100, "height": 700})
-    errors = []
-    page.on("console", lambda message: message.type == "error" and errors.append(message.text))
-    page.on("pageerror", lambda error: errors.append(str(error)))
-    yield page
-    page.close()
-    # The browser itself logs each try at a server that is down.
-    assert [error for error in errors if "WebSocket connection to" not in error] == []
 
 
 def open_viewer(page, server):
@@ -44,14 +16,6 @@ def open_viewer(page, server):
     expect(page.locator("#legend")).not_to_be_empty()
     assert hosts == {f"127.0.0.1:{server.ports['http_port']}"}
     return Wire(server)
-
-
-def click_at(page, x, y):
-    to_pixels = """([x, y]) => {
-        const [left, top] = viewer.camera.area(), { scale } = viewer.camera;
-        return { x: (x - left) * scale, y: (y - top) * scale };
-    }"""
-    page.locator("#map").click(position=page.evaluate(to_pixels, [x, y]))
 
 
 def until(page, done):
@@ -225,8 +189,8 @@ def test_a_group_is_read_ordered_and_handed_back(page):
         page.get_by_role("radio", name="Command").click()
         click_at(page, own["x"], own["y"])
         expect(page.locator("#group")).to_contain_text("bid of hold")
-        click_at(page, 2, 40)
+        click_at(page, 10, 10)  # clear of every group: a click on a friend would choose that one
         expect(page.locator("#group")).to_contain_text("was told to by a player")
-        assert wire.query("groups")[0]["goal_x"] == pytest.approx(2, abs=1)
+        assert wire.query("groups")[0]["goal_x"] == pytest.approx(10, abs=1)
         page.keyboard.press("a")
         until(page, lambda: not wire.query("groups")[0]["controlled"])

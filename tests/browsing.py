@@ -1,0 +1,42 @@
+"""Chromium, and a page in it that must log no error."""
+
+import os
+import shutil
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+expect.set_options(timeout=20_000)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    path = (
+        shutil.which("chromium")
+        or shutil.which("chromium-browser")
+        or shutil.which("google-chrome")
+    )
+    if path is None:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("these tests need Chromium on PATH")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path)
+
+
+@pytest.fixture
+def page(browser):
+    page = browser.new_page(viewport={"width": 1100, "height": 700})
+    errors = []
+    page.on("console", lambda message: message.type == "error" and errors.append(message.text))
+    page.on("pageerror", lambda error: errors.append(str(error)))
+    yield page
+    page.close()
+    # The browser itself logs each try at a server that is down.
+    assert [error for error in errors if "WebSocket connection to" not in error] == []
+
+
+def click_at(page, x, y):
+    to_pixels = """([x, y]) => {
+        const [left, top] = viewer.camera.area(), { scale } = viewer.camera;
+        return { x: (x - left) * scale, y: (y - top) * scale };
+    }"""
+    page.locator("#map").click(position=page.evaluate(to_pixels, [x, y]))
