@@ -43,6 +43,16 @@ COMPONENTS: dict[str, type[Any]] = {
     "band": Band,
     "job": Job,
 }
+# What reading a state of the wrong shape raises.
+MISSHAPEN = (
+    ValueError,
+    TypeError,
+    LookupError,
+    AttributeError,
+    ArithmeticError,
+    AssertionError,
+    msgpack.UnpackException,
+)
 
 
 class SnapshotError(ValueError):
@@ -214,7 +224,7 @@ def _fill(state: dict[str, Any], events: list[Any], stage: Stage) -> None:
         state["last_seq"] + 1 - len(events[0]),
         stage.events.names,
         events[0],
-        bytearray(events[1]),
+        bytearray(memoryview(events[1])),  # a number would be taken for a size
     )
 
 
@@ -226,10 +236,13 @@ def opening(
     try:
         state, events = _read(saved)
         scenario = edited or Scenario.model_validate(state["scenario"])
-        yield scenario, Grid(**state["cells"]), partial(_fill, state, events)
+        grid = Grid(**state["cells"])
+        if min(grid.width, grid.height) < 1 or grid.width * grid.height != len(grid.terrains):
+            raise ValueError("the cells do not fill the map")
+        yield scenario, grid, partial(_fill, state, events)
     except SnapshotError:
         raise
-    except (ValueError, TypeError, LookupError, OverflowError, msgpack.UnpackException) as error:
+    except MISSHAPEN as error:
         raise SnapshotError(f"this snapshot is damaged, or is not one: {error!r:.200}") from None
 
 

@@ -134,7 +134,11 @@ bool gar_column_write(World *w, const Column *column, const char *values, size_t
     return true;
 }
 
+// Searches are scaled by these, so one that is far too long would leave the grid.
+static bool is_direction(Vec way) { return length(way) < 2; }
+
 bool gar_restore_finish(World *w) {
+    if (w->clock.keenest_ear < 0 || w->clock.most_visible < 0) return false;
     for (u32 slot = 0; slot < actor_slots(w); slot++) {
         const Identity *identity = &w->identities[slot];
         if (!identity->handle && !identity->alive) continue;
@@ -149,6 +153,8 @@ bool gar_restore_finish(World *w) {
             if (slot_of(fact->who) >= actor_slots(w)) return false;
         }
         if (!map_holds(&w->map, map_cell(&w->map, w->bodies[slot].at))) return false;
+        if (!is_direction(w->bodies[slot].look) || !is_direction(w->bodies[slot].heading))
+            return false;
     }
     for (u32 row = 0; row < w->used[SHEET_GROUPS]; row++) {
         const Group *group = &w->groups[row];
