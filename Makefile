@@ -13,7 +13,7 @@ PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c const
 # The tests start Python over a hundred times, and each would compile all of the package again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: help install demo test lint test-native test-python test-wheel format bench docs clean
+.PHONY: help install demo test lint test-native test-python test-wheel fuzz format bench docs clean
 
 help: ## List these targets
 	@sed -n 's/^\([a-z-]*\):.*## /\1\t/p' Makefile | expand -t 14
@@ -40,8 +40,13 @@ test-native: build/native-tests ## Run the C tests under the sanitizers
 test-python: .venv/tools ## Run the Python tests
 	$(BIN)/pytest -n auto --dist worksteal
 
-test-wheel: .venv/tools ## Build an sdist and its wheel, and run that from another directory
+test-wheel: .venv/tools ## Build an sdist and its wheel, and run that, and the Compose services, elsewhere
 	.ci/try-wheel
+
+fuzz: .venv/built build/fuzz/_core.so ## Fuzz the readers under the sanitizers; FUZZ="--help" for options
+	LD_PRELOAD=$$($(CC) -print-file-name=libasan.so) \
+		ASAN_OPTIONS=detect_leaks=0:allocator_may_return_null=1:malloc_context_size=2 \
+		UBSAN_OPTIONS=print_stacktrace=1 $(BIN)/python -u tests/fuzz build/fuzz/_core.so $(FUZZ)
 
 format: .venv/tools ## Reformat all code
 	$(BIN)/ruff check --fix-only --quiet .
@@ -72,3 +77,10 @@ $(BIN)/python:
 build/native-tests: $(C_FILES)
 	mkdir -p build
 	$(CC) $(C_FLAGS) $(SANITIZERS) $(C_SOURCES) $(C_TESTS) -lm -o $@
+
+build/fuzz/_core.so: native/build.py $(C_SOURCES) $(C_HEADERS) | .venv/built
+	mkdir -p build/fuzz
+	$(BIN)/python -c "import runpy; runpy.run_path('$<')['builder'].emit_c_code('build/fuzz/_core.c')"
+	$(CC) -std=c11 -g -ffp-contract=off -iquote native/src $(SANITIZERS) -shared -fPIC \
+		-I "$$($(BIN)/python -c "import sysconfig; print(sysconfig.get_path('include'))")" \
+		build/fuzz/_core.c $(C_SOURCES) -lm -o $@
