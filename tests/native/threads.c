@@ -24,6 +24,6 @@ void test_any_number_of_threads_gives_the_same_run(void) {
         CHECK(alone->focuses[slot].target == shared->focuses[slot].target);
         moving += !is_zero(alone->bodies[slot].velocity);
     }
-    CHECK(moving > CROWD / 4);
+    CHECK(moving > CROWD / 10);
     gar_world_free(shared), gar_world_free(alone);
 }

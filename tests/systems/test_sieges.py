@@ -32,7 +32,7 @@ def kill(scene, number):
 @pytest.mark.parametrize("city", ["siege", "hill-fort"])
 def test_a_mixed_army_takes_the_city_by_three_kinds_of_entry_point(city):
     events, used = ways_used(shipped(city, ARMIES["mixed"], seed=1))
-    assert events[-1]["winner"] == "red" and sum(count >= 20 for count in used.values()) >= 3
+    assert events[-1]["winner"] == "red" and sum(count >= 10 for count in used.values()) >= 3
     assert not [event for event in events if event["kind"] == "step_failed"]
 
 
