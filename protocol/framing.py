@@ -1,12 +1,14 @@
 """Messages on a byte stream: a 4-byte big-endian length, and then one msgpack map."""
 
 import json
+import struct
 from typing import Any
 
 import msgpack
 
 Message = dict[str, Any]
-PREFIX = 4
+LENGTH = struct.Struct(">I")
+PREFIX = LENGTH.size
 
 
 class BrokenFrameError(ValueError):
@@ -23,7 +25,7 @@ def pack(message: object) -> bytes:
 
 
 def with_length(payload: bytes) -> bytes:
-    return len(payload).to_bytes(PREFIX, "big") + payload
+    return LENGTH.pack(len(payload)) + payload
 
 
 def check_shape(message: object, nesting: int) -> Message:
@@ -46,7 +48,7 @@ def check_shape(message: object, nesting: int) -> Message:
     raise BrokenFrameError(f"nested deeper than limits.nesting ({nesting})", "too_deep")
 
 
-def unpack(payload: bytes, nesting: int | None) -> Message:
+def unpack(payload: bytes | bytearray, nesting: int | None) -> Message:
     """With no limit on nesting, the sender is trusted for the shape."""
     try:
         message: Message = msgpack.unpackb(payload)
@@ -86,13 +88,14 @@ class Decoder:
 
     def next(self) -> Message | None:
         """None until a whole message has come. One too large is refused on its length alone."""
-        if len(self._buffer) < PREFIX:
+        buffer = self._buffer
+        if len(buffer) < PREFIX:
             return None
-        size = int.from_bytes(self._buffer[:PREFIX], "big")
+        (size,) = LENGTH.unpack_from(buffer)
         if self._most_bytes is not None and size > self._most_bytes:
             raise too_large(size, self._most_bytes)
-        if len(self._buffer) < PREFIX + size:
+        if len(buffer) < PREFIX + size:
             return None
-        payload = bytes(self._buffer[PREFIX : PREFIX + size])
-        del self._buffer[: PREFIX + size]
+        payload = buffer[PREFIX : PREFIX + size]
+        del buffer[: PREFIX + size]
         return unpack(payload, self._nesting)

@@ -7,12 +7,13 @@ from functools import partial
 from time import monotonic
 from typing import Any, Protocol
 
+import msgpack
 import structlog
 from pydantic import ValidationError
 
 from ...config.faults import explain_briefly, unknown
 from ...protocol import messages
-from ...protocol.framing import BrokenFrameError, Message, pack, with_length
+from ...protocol.framing import BrokenFrameError, Message, with_length
 from ...systems.stage import CommandError
 from ..storage.ledger import Answer, Entry
 from .access import NEEDS, allowed_ops
@@ -25,6 +26,8 @@ LONGEST_REF = 256
 TIDIES_EVERY = 256
 JOURNALLED = (messages.Command, messages.Batch, messages.Own)
 log = structlog.get_logger()
+# One for all answers: making a packer takes a large buffer, and longer than the packing.
+_pack = msgpack.Packer().pack
 
 
 class Link(Protocol):
@@ -45,7 +48,7 @@ class Link(Protocol):
 def _is_plain(ref: object) -> bool:
     if isinstance(ref, str):
         return len(ref) <= LONGEST_REF
-    return ref is None or (isinstance(ref, int | float) and math.isfinite(ref))
+    return ref is None or (isinstance(ref, (int, float)) and math.isfinite(ref))
 
 
 class Session:
@@ -156,7 +159,7 @@ class Session:
         else:
             message = {"op": "error", "ref": ref, "code": code, "message": outcome}
             self._counts.refusals[code] += 1
-        self._send(with_length(pack(message)))
+        self._send(with_length(_pack(message)))
 
     def _send_error(self, ref: object, code: str, message: str) -> None:
         self._host.settle()  # so that it overtakes no command that waits for its commit
@@ -200,7 +203,11 @@ class Session:
             return
         try:
             self._spend_allowance()
-            self._answer(ref, self._parse(message))
+            if self._is_bare_command(message):
+                del message["op"]
+                self._host.submit(message, partial(self._send_answer, ref))
+            else:
+                self._answer(ref, self._parse(message))
         except CommandError as error:
             if self._greeted:
                 self._send_error(ref, error.code, error.message)
@@ -209,6 +216,17 @@ class Session:
         except Exception:
             log.exception("a request failed")
             self._send_error(ref, "internal", "the server failed on this request; see its log")
+
+    def _is_bare_command(self, message: Message) -> bool:
+        """Nearly every request is one, and is a journal's entry as it stands."""
+        key = message.get("key")
+        keyed = type(key) is str and 0 < len(key) <= messages.LONGEST_KEY
+        return (
+            len(message) == 2 + keyed
+            and message.get("op") == "command"
+            and type(message.get("command")) is dict
+            and "command" in self._may
+        )
 
     def _spend_allowance(self, cost: int = 1) -> None:
         most, now = self._limits.commands_per_second, monotonic()
@@ -320,7 +338,7 @@ class Session:
             "fields": ACTOR_FIELDS,
             "packed": field_table(host.stage),
         }
-        self._send(with_length(pack(welcome)))
+        self._send(with_length(_pack(welcome)))
 
     def _subscribe(self, ref: object, request: messages.Subscribe) -> None:
         host, old = self._host, self._subscription

@@ -1,9 +1,11 @@
 """Brings actors into the world: those that a scenario lists, and those that replace its dead."""
 
 import math
+from bisect import insort
 from collections.abc import Callable, Sequence
 from functools import partial
 from itertools import count
+from operator import itemgetter
 
 from ...components import Alertness, Band, Job, Planner, ServiceSet, TargetTracker
 from ...config.duties import Duties
@@ -148,11 +150,7 @@ class Spawning(System):
                     self._join(actor, spec)
 
     def replace_at(self, tick: int, index: int, name: str | None) -> None:
-        waiting = self.stage.agenda.replacements
-        place = len(waiting)
-        while place and waiting[place - 1][0] > tick:
-            place -= 1
-        waiting.insert(place, (tick, index, name))
+        insort(self.stage.agenda.replacements, (tick, index, name), key=itemgetter(0))
 
     def _tries(self, spec: ActorSpec) -> Callable[[], Point | None]:
         """Gives another place to try each time, or None for a miss."""

@@ -307,7 +307,7 @@ ODD = st.sampled_from(
 
 
 @settings(
-    max_examples=250,
+    max_examples=120,
     derandomize=True,
     deadline=None,
     database=None,

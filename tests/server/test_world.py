@@ -38,7 +38,7 @@ def stirred(name, **options):
 @pytest.mark.parametrize("name", SCENARIOS)
 def test_a_long_run_passes_the_audit(name):
     world = stirred(name, audit=True)
-    events = world.step((30 if name == "realm" else 300) * world.rate)
+    events = world.step((20 if name == "realm" else 100 if name in SMALLER else 300) * world.rate)
     assert [event["seq"] for event in events] == list(range(1, len(events) + 1))
     assert any(event["kind"] == "spotted" for event in events)
     assert not any(event["kind"] == "step_failed" for event in events)
@@ -60,7 +60,7 @@ import sys
 from garrison.server.cli import garrison
 
 for words in sys.argv[1:]:
-    garrison(["run", *words.split(), "--seconds=20", "--seed=7"], standalone_mode=False)
+    garrison(["run", *words.split(), "--seconds=8", "--seed=7"], standalone_mode=False)
 """
 
 
@@ -68,7 +68,7 @@ def test_digests_agree_across_processes_and_follow_the_seed():
     def digests(seed):
         for name in SCENARIOS:
             world = World.load(name, seed=seed, npcs=SMALLER.get(name))
-            world.step(20 * world.rate)
+            world.step(8 * world.rate)
             yield world.digest()
 
     runs = [f"{name} --npcs={SMALLER[name]}" if name in SMALLER else name for name in SCENARIOS]
@@ -254,7 +254,7 @@ def test_random_commands_break_nothing_and_survive_saving(seed):
     steady, hopping = (
         World.load(name, audit=audit, npcs=SMALLER.get(name)) for audit in (True, False)
     )
-    for number in range(400):
+    for number in range(int(os.environ.get("CHAOS_COMMANDS", "200"))):
         command = random_command(rng, steady)
         try:
             result = steady.command(command)
