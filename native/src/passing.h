@@ -1,0 +1,11 @@
+// How one body gets past, or makes way for, those round it.
+#pragma once
+
+#include "world.h"
+
+// In metres: how far ahead a mover looks, how near one must be to make way, and a gap that is none.
+static const f64 LOOK_AHEAD = 2, MAKE_WAY_RANGE = 1.2, TOUCHING = 0.2;
+
+void passing_decide(const World *w, u32 slot, const u32 *others, u32 count, Stride *stride);
+// The velocity with which one who stands goes back to where it was.
+Vec passing_return(const World *w, u32 slot);
