@@ -1,5 +1,6 @@
 """The five field tactics. Each bids for groups and moves those that it wins, and knows no other."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -78,18 +79,18 @@ class Front:
         return 1 if dot(group.at, self.right) >= dot(self.at, self.right) else -1
 
 
-class Tactic:
+class Tactic(ABC):
     """One object serves every detachment: a group's own state is `group.unit.state`."""
 
-    def bid(self, front: Front) -> Bids:
-        raise NotImplementedError
+    @abstractmethod
+    def bid(self, front: Front) -> Bids: ...
 
     def wants(self, front: Front) -> int:
         return len(front.groups)
 
+    @abstractmethod
     def run(self, front: Front, groups: list[Group]) -> None:
         """For those of its groups that the melee manager has left it."""
-        raise NotImplementedError
 
 
 class Protect(Tactic):
