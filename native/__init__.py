@@ -4,6 +4,7 @@ from .constants import NEVER, SLOT_BITS, SLOT_MASK, Cell, Limit, Wake, enumerati
 from .core import Core
 from .geometry import Point, heading_of, separation, unit_vector
 from .stream import EventRun, View
+from .workers import set_threads, set_vectors
 
 __all__ = [
     "NEVER",
@@ -19,5 +20,7 @@ __all__ = [
     "enumeration",
     "heading_of",
     "separation",
+    "set_threads",
+    "set_vectors",
     "unit_vector",
 ]

@@ -37,8 +37,9 @@ static bool attended_way(World *w, u32 slot, Vec *way) {
     return true;
 }
 
-void gar_turn_heads(World *w) {
-    for (u32 slot = 0; slot < actor_slots(w); slot++) {
+static void turn_heads(void *world, u32 first, u32 end) {
+    World *w = world;
+    for (u32 slot = first; slot < end; slot++) {
         if (!w->identities[slot].alive) continue;
         Body *body = &w->bodies[slot];
         const Focus *focus = &w->focuses[slot];
@@ -58,3 +59,5 @@ void gar_turn_heads(World *w) {
         body->look = angle_turn(body->heading, body->look, type->look_limit);
     }
 }
+
+void gar_turn_heads(World *w) { share_out(w, turn_heads, w, actor_slots(w), SLOTS_IN_A_SHARE); }

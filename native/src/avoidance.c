@@ -44,14 +44,13 @@ static u32 find_elbows(World *w, const Neighbour *self, u32 *found) {
     f32 margin = (f32)(ELBOW_ROOM + self->girth * (1.0 / GIRTH_UNITS)),
         far = margin + (f32)w->widest_radius;
     u32 count = 0;
-    Sweep sweep = grid_sweep_round(&w->grid, vec(self->x, self->y), far);
-    FOR_NEIGHBOURS_WHERE(near, sweep, self, x * x + y * y < far * far, {
+    FOR_WITHIN(near, &w->grid, entry_place(self), far) {
         f32 x = near->x - self->x, y = near->y - self->y,
             reach = margin + (f32)near->girth * (1.0f / GIRTH_UNITS);
         bool matters = (near != self) & (x * x + y * y < reach * reach);
         found[count] = near->slot;
         count += matters;
-    })
+    }
     set_mark(w, self->slot, ALONE, false);
     return count;
 }
@@ -60,11 +59,10 @@ static u32 find_elbows(World *w, const Neighbour *self, u32 *found) {
 static u32 find_company(World *w, const Neighbour *self, const Ranges *ranges, u32 *found) {
     bool travelling = mark_of(w, self->slot) & TRAVELLING;
     bool fighting = mark_of(w, self->slot) & FIGHTING;
-    f32 far = travelling && !fighting ? ranges->look_ahead : ranges->make_way, far2 = far * far;
+    f32 far = travelling && !fighting ? ranges->look_ahead : ranges->make_way;
     u32 count = 0;
     bool alone = true;
-    Sweep sweep = grid_sweep_round(&w->grid, vec(self->x, self->y), far);
-    FOR_NEIGHBOURS_WHERE(near, sweep, self, x * x + y * y < far2, {
+    FOR_WITHIN(near, &w->grid, entry_place(self), far) {
         if (near == self) continue;
         alone = false;
         // Nobody makes way for an enemy, and those who run in a fight give each other no wide
@@ -79,7 +77,7 @@ static u32 find_company(World *w, const Neighbour *self, const Ranges *ranges, u
         found[count] = near->slot;
         bool matters = square(near->x - self->x) + square(near->y - self->y) < reach * reach;
         count += matters;
-    })
+    }
     set_mark(w, self->slot, ALONE, alone);
     return count;
 }
@@ -104,17 +102,17 @@ static void decide_for_listed(World *w, Scratch *scratch) {
 
 // Marks, and decides for, those of the listed entries who have company, and stirs that company.
 // They are taken in batches, so that their rows come from memory while the next are being found.
-static void decide_for_crowded(void *world, u32 worker, u32 first, u32 end) {
+static void decide_for_crowded(void *world, u32 first, u32 end) {
     World *w = world;
-    Scratch *scratch = &w->scratch[worker];
+    Scratch *scratch = own_scratch(w);
     f64 touching = 2 * w->widest_radius, spacing = touching + w->settings.personal_space + TOUCHING;
     Ranges ranges = {(f32)(touching + 2 * TOUCHING), (f32)spacing,
                      (f32)greater(touching + MAKE_WAY_RANGE, spacing),
                      (f32)greater(touching + LOOK_AHEAD, spacing)};
     scratch->slots.count = 0;
-    if (!LIST_FIT(scratch, scratch->slots, BATCH + w->grid.count + 3)) return;
+    if (!LIST_FIT(w, scratch->slots, BATCH + w->grid.count + 3)) return;
     for (u32 i = first; i < end; i++) {
-        const Neighbour *self = &w->grid.entries[w->listed_slots[i]];
+        const Neighbour *self = &w->grid.entries[w->due[i]];
         u32 *item = &scratch->slots.items[scratch->slots.count];
         u32 count = mark_of(w, self->slot) & IN_RANKS ? find_elbows(w, self, item + 2)
                                                       : find_company(w, self, &ranges, item + 2);
@@ -135,9 +133,10 @@ static void decide_for_crowded(void *world, u32 worker, u32 first, u32 end) {
 
 // One who stands still, or who was alone and is not fast, has only to look round now and then, or
 // when another who is looking comes upon it.
-static void decide_for_all(World *w) {
-    u32 every = ticks_in(w, ALONE_REVIEW), phase = w->clock.tick % (2 * every);
-    for (u32 slot = 0; slot < actor_slots(w); slot++) {
+static void mark_movers(void *world, u32 first, u32 end) {
+    World *w = world;
+    u32 every = ticks_in(w, ALONE_REVIEW), phase = (w->clock.tick + first) % (2 * every);
+    for (u32 slot = first; slot < end; slot++) {
         const Body *body = &w->bodies[slot];
         f64 speed2 = dot(body->velocity, body->velocity);
         bool moves = body->travelling | (speed2 > 0), due = (phase == 0) | (phase == every);
@@ -148,29 +147,47 @@ static void decide_for_all(World *w) {
                               (body->alone & moves) * ALONE | is_figure(w, slot) * IN_RANKS);
         if (++phase == 2 * every) phase = 0;
     }
-    u32 *entries = w->listed_slots;
-    world_share(w, decide_for_crowded, w, grid_marked(w, LOOKING, LOOKING, entries), SHARE);
-    world_share(w, decide_for_crowded, w, grid_marked(w, LOOKING | STIRRED, STIRRED, entries),
-                SHARE);
+}
+
+// Lists those who are off the ground or on harmful ground, since what befalls them reaches further.
+static void take_strides(void *world, u32 first, u32 end) {
+    World *w = world;
+    f64 longest = own_scratch(w)->longest_stride;
+    for (u32 slot = first; slot < end; slot++) {
+        if (!w->identities[slot].alive) continue;
+        Body *body = &w->bodies[slot];
+        u8 mark = w->marks[slot];
+        body->alone = (mark & ALONE) != 0;
+        if (is_ours_to_move(w, slot) && mark & (CROWDED | MOVING | STIRRED)) {
+            Stride unhindered;
+            if (!(mark & CROWDED))
+                unhindered =
+                    (Stride){.velocity = body->travelling ? body->wish : passing_return(w, slot),
+                             .stalled = w->orders[slot].stalled};
+            longest = greater(
+                longest, motion_stride(w, slot, mark & CROWDED ? &w->strides[slot] : &unhindered));
+        }
+        u8 mode = w->identities[slot].mode;
+        if (mode == MODE_GROUND ? motion_is_on_harm(w, slot) : mode != MODE_ATTACHED)
+            list_actor(w, slot, 0);
+    }
+    own_scratch(w)->longest_stride = longest;
 }
 
 void gar_avoid(World *w) {
     grid_refresh(w);
-    decide_for_all(w);
-    for (u32 slot = 0; slot < actor_slots(w); slot++) {
-        if (!w->identities[slot].alive) continue;
-        Body *body = &w->bodies[slot];
-        body->alone = (w->marks[slot] & ALONE) != 0;
-        if (!is_ours_to_move(w, slot)) {
-            motion_off_ground(w, slot);
-        } else if (w->marks[slot] & CROWDED) {
-            motion_stride(w, slot, &w->strides[slot]);
-        } else if (w->marks[slot] & (MOVING | STIRRED)) {
-            Vec velocity = body->travelling ? body->wish : passing_return(w, slot);
-            motion_stride(w, slot,
-                          &(Stride){.velocity = velocity, .stalled = w->orders[slot].stalled});
-        }
-        if (w->map.has_harm) motion_feel_ground(w, slot);
+    share_slots(w, mark_movers);
+    share_out(w, decide_for_crowded, w, grid_marked(w, LOOKING, LOOKING, w->due), SHARE);
+    share_out(w, decide_for_crowded, w, grid_marked(w, LOOKING | STIRRED, STIRRED, w->due), SHARE);
+    w->listed = 0;
+    share_out(w, take_strides, w, actor_slots(w), SLOTS_IN_A_SHARE);
+    for (Scratch *own = w->scratch; own < w->scratch + workers_count(); own++) {
+        w->longest_stride = greater(w->longest_stride, own->longest_stride);
+        own->longest_stride = 0;
+    }
+    for (u32 i = 0; i < w->listed; i++) {
+        motion_off_ground(w, w->listed_slots[i]);
+        motion_feel_ground(w, w->listed_slots[i]);
     }
     grid_blur(&w->grid);
 }

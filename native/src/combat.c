@@ -59,7 +59,7 @@ static bool cannot_get_closer(const World *w, u32 slot) {
            w->orders[slot].route == ROUTE_FAILED || w->focuses[slot].style == STYLE_STAY;
 }
 
-static bool stand_to_strike(World *w, u32 slot, u32 other) {
+static bool stand_to_strike(World *w, u32 slot, u32 other, bool *ready) {
     const Body *body = &w->bodies[slot], *target = &w->bodies[other];
     const ActorType *type = type_of(w, slot);
     const WeaponTuning *weapon = &weapon_of(w, slot)->is;
@@ -81,11 +81,11 @@ static bool stand_to_strike(World *w, u32 slot, u32 other) {
         away2 <= square(weapon->reach * type->longest_reach + their_radius + type->longest_closing);
     if (!there && !(may_lunge && w->orders[slot].route == ROUTE_DIRECT)) return false;
     if (!combat_has_line(w, slot, other)) return false;
-    if (is_ready(w, slot) && melee_can_attack(w, slot, other)) wake(w, slot, WAKE_IN_REACH);
+    *ready = is_ready(w, slot);
     return there;
 }
 
-static bool stand_to_shoot(World *w, u32 slot, u32 other) {
+static bool stand_to_shoot(World *w, u32 slot, u32 other, bool *ready) {
     const Body *body = &w->bodies[slot], *target = &w->bodies[other];
     const Weapon *weapon = weapon_of(w, slot);
     u8 style = w->focuses[slot].style;
@@ -100,15 +100,22 @@ static bool stand_to_shoot(World *w, u32 slot, u32 other) {
         return false;
     w->orders[slot].aimed = style == STYLE_CHARGE;
     bool lined_up = dot(body->heading, sub(target->at, body->at)) >= weapon->aim.x * away - 1e-9;
-    if (!lined_up || !is_ready(w, slot) || !arms_loaded(w, slot) || dodging_holds_fire(w, slot))
-        return there;
-    bool obstructed = shooting_friend_in_line(w, slot, body->at, target->at,
-                                              shooting_mark_height(w, slot, other));
-    if (!obstructed || there) wake(w, slot, obstructed ? WAKE_NO_LINE : WAKE_IN_REACH);
+    *ready = lined_up && is_ready(w, slot) && arms_loaded(w, slot) && !dodging_holds_fire(w, slot);
     return there;
 }
 
-bool combat_take_stand(World *w, u32 slot) {
+void combat_size_up(World *w, u32 slot, bool stands) {
+    u32 other = slot_of(w->focuses[slot].target);
+    if (weapon_of(w, slot)->is.kind == WEAPON_MELEE) {
+        if (melee_can_attack(w, slot, other)) wake(w, slot, WAKE_IN_REACH);
+        return;
+    }
+    bool obstructed = shooting_friend_in_line(w, slot, w->bodies[slot].at, w->bodies[other].at,
+                                              shooting_mark_height(w, slot, other));
+    if (!obstructed || stands) wake(w, slot, obstructed ? WAKE_NO_LINE : WAKE_IN_REACH);
+}
+
+bool combat_take_stand(World *w, u32 slot, bool *ready) {
     const Focus *focus = &w->focuses[slot];
     const WeaponTuning *weapon = &weapon_of(w, slot)->is;
     const ActorType *type = type_of(w, slot);
@@ -117,7 +124,7 @@ bool combat_take_stand(World *w, u32 slot) {
     if (distance2(w->bodies[slot].at, focus->quarry) > farthest * farthest) return false;
     if (!is_alive(w, focus->target) || weapon->kind == WEAPON_NONE) return false;
     return (weapon->kind == WEAPON_MELEE ? stand_to_strike
-                                         : stand_to_shoot)(w, slot, slot_of(focus->target));
+                                         : stand_to_shoot)(w, slot, slot_of(focus->target), ready);
 }
 
 bool gar_strike(World *w, Handle actor, u8 fire_mode) {
@@ -284,6 +291,18 @@ static void die(World *w, u32 slot) {
     grid_blur(&w->grid);
 }
 
+// Whoever was fighting one who has died chooses again before it next acts.
+static void stir_the_bereft(void *world, u32 first, u32 end) {
+    World *w = world;
+    for (u32 slot = first; slot < end; slot++) {
+        Handle target = w->focuses[slot].target;
+        if (target && w->identities[slot].alive && !is_alive(w, target)) {
+            stir(w, slot);
+            w->minds[slot].rerank = true;
+        }
+    }
+}
+
 u32 gar_deaths(World *w) {
     w->listed = 0;
     for (size_t i = 0; i < w->dying.count; i++) {
@@ -295,14 +314,7 @@ u32 gar_deaths(World *w) {
         list_actor(w, slot_of(actor), 0);
     }
     w->dying.count = 0;
-    // Whoever was fighting them chooses again before it next acts.
-    for (u32 slot = 0; w->listed && slot < actor_slots(w); slot++) {
-        Handle target = w->focuses[slot].target;
-        if (target && w->identities[slot].alive && !is_alive(w, target)) {
-            stir(w, slot);
-            w->minds[slot].rerank = true;
-        }
-    }
+    if (w->listed) share_out(w, stir_the_bereft, w, actor_slots(w), 4 * SLOTS_IN_A_SHARE);
     return w->listed;
 }
 

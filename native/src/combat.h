@@ -22,9 +22,11 @@ bool gar_attack_position(World *w, Handle actor, f64 range);
 // Shots leave from, and are aimed at, this share of a body's height.
 static const f64 CHEST = 0.7;
 
-// Whether it is where it can attack the target that it sees. If its weapon is ready too, signals
-// WAKE_IN_REACH, or WAKE_NO_LINE when an ally is in the way.
-bool combat_take_stand(World *w, u32 slot);
+// Whether it is where it can attack the target that it sees. Sets `ready` if it could do so now.
+bool combat_take_stand(World *w, u32 slot, bool *ready);
+// For one that is ready: signals WAKE_IN_REACH, or WAKE_NO_LINE if it stands and an ally is in the
+// way.
+void combat_size_up(World *w, u32 slot, bool stands);
 // Whether a blow or a shot from one could reach the other, as far as walls and heights go.
 bool combat_has_line(const World *w, u32 slot, u32 other);
 // The damage of a hit that was blocked, and has only its effect.

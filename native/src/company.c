@@ -17,7 +17,7 @@ static void hear_news(World *w, u32 slot, enum Stimulus stimulus, u32 other, u32
         heed->heeded_at = happened_at;
 }
 
-void company_watch(World *w, const Eyes *eyes, u32 other) {
+void company_watch(World *w, const Eyes *eyes, u32 other, bool tracking) {
     u32 slot = eyes->slot, now = w->clock.tick;
     const TypeTuning *is = &eyes->type->is;
     if (!sight_friend(w, eyes, other, false) || relation_of(w, slot, other) != RELATION_ALLIED)
@@ -28,7 +28,7 @@ void company_watch(World *w, const Eyes *eyes, u32 other) {
                     is_present(w, theirs->hurt_by) &&
                     relation_of(w, slot, slot_of(theirs->hurt_by)) == RELATION_HOSTILE;
     const Focus *focus = &w->focuses[other];
-    bool fighting = focus->tracking && is_alive(w, focus->target) &&
+    bool fighting = tracking && is_alive(w, focus->target) &&
                     relation_of(w, slot, slot_of(focus->target)) == RELATION_HOSTILE;
     if (attacked && is->interpreters & INTERPRETER_ALLY_DAMAGED) {
         hear_news(w, slot, STIMULUS_ALLY_DAMAGED, other, theirs->hurt_at);

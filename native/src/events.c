@@ -3,6 +3,10 @@
 #include "world.h"
 
 void event_emit(World *w, enum EventKind kind, Handle actor, Handle other, f64 amount) {
+    if (w->sharing) {
+        share_hold(w, (Held){0, kind, actor, other, amount});
+        return;
+    }
     Vec at = w->bodies[slot_of(is_present(w, actor) ? actor : other)].at;
     Vec other_at = is_present(w, other) ? w->bodies[slot_of(other)].at : at;
     if (!LIST_FIT(w, w->whereabouts, w->events.count + 1)) return;

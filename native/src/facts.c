@@ -8,12 +8,12 @@ static const f64 GRADE_WORTH = 1e9, SPARED_WORTH = 1e11;
 static const f64 FRIEND_GRADE = 0.4, BODY_GRADE = 0.7, FORGOTTEN_FRIEND_GRADE = -1;
 // A newcomer pushes out one as well known only if it is at most half as far.
 static const f64 NEWCOMER_HANDICAP = 4;
-enum { FACTS_FETCHED = 6 };
 
 void facts_fetch(const World *w, u32 slot) {
     __builtin_prefetch(&w->focuses[slot]);
     const char *row = (const char *)facts_of(w, slot);
-    for (size_t at = 0; at < FACTS_FETCHED * sizeof(Fact); at += 64) __builtin_prefetch(row + at);
+    for (size_t at = 0; at < w->minds[slot].enemies * sizeof(Fact); at += 64)
+        __builtin_prefetch(row + at);
 }
 
 Fact *fact_about(const World *w, u32 slot, Handle about) {

@@ -23,20 +23,13 @@ static void choose_size(Grid *grid, const Map *map, u32 actors) {
     }
 }
 
-void grid_refresh(World *w) {
-    Grid *grid = &w->grid;
-    if (grid->sorted && !grid->newcomer_count) return;
-    grid->sorted = grid->nearly_sorted = true;
-    w->longest_stride = 0;
-    grid->newcomer_count = 0;
-    choose_size(grid, &w->map, actor_slots(w));
-    size_t buckets = (size_t)1 << (grid->across_bits + grid->down_bits);
-    memset(grid->starts, 0, (buckets + 2) * sizeof *grid->starts);
+static u32 bucket_count(const Grid *grid) { return 1u << (grid->across_bits + grid->down_bits); }
 
-    u32 count = 0;
-    f64 widest = 0;
-    for (u32 slot = 0; slot < actor_slots(w); slot++) {
-        if (!w->identities[slot].alive) continue;
+// By slot. Those who are not alive go to a bucket past the last.
+static void make_entries(void *world, u32 first, u32 end) {
+    World *w = world;
+    Grid *grid = &w->grid;
+    for (u32 slot = first; slot < end; slot++) {
         Vec at = sub(w->bodies[slot].at, w->map.origin);
         Neighbour entry = {(f32)at.x,
                            (f32)at.y,
@@ -45,30 +38,68 @@ void grid_refresh(World *w) {
                            type_of(w, slot)->girth & MOST_GIRTH,
                            w->identities[slot].side,
                            0};
-        entry.bucket = bucket_of(grid, &entry) & 0xFFFFFF;
-        grid->unsorted[count++] = entry;
-        widest = greater(widest, type_of(w, slot)->is.radius);
-    }
-    grid->count = count;
-    w->widest_radius = widest;
-    // Counted two places on and filled one place on, each start ends up where it belongs.
-    u32 *starts = grid->starts, total = 0;
-    for (u32 i = 0; i < count; i++) starts[grid->unsorted[i].bucket + 2]++;
-    for (size_t i = 2; i < buckets + 2; i++) starts[i] = total += starts[i];
-    for (u32 i = 0; i < count; i++) {
-        Neighbour entry = grid->unsorted[i];
-        u32 place = starts[entry.bucket + 1]++;
-        grid->entries[place] = entry;
-        grid->xs[place] = entry.x;
-        grid->ys[place] = entry.y;
+        entry.bucket =
+            (w->identities[slot].alive ? bucket_of(grid, &entry) : bucket_count(grid)) & 0xFFFFFF;
+        grid->unsorted[slot] = entry;
     }
 }
 
+static void sort_entries(Grid *grid, u32 slots) {
+    u32 *starts = grid->starts, buckets = bucket_count(grid), total = 0;
+    memset(starts, 0, (buckets + 3) * sizeof *starts);
+    // Counted two places on and filled one place on, each start ends up where it belongs.
+    for (u32 slot = 0; slot < slots; slot++) starts[grid->unsorted[slot].bucket + 2]++;
+    for (u32 i = 2; i < buckets + 2; i++) starts[i] = total += starts[i];
+    grid->count = total;
+    for (u32 slot = 0; slot < slots; slot++)
+        grid->order[starts[grid->unsorted[slot].bucket + 1]++] = slot;
+}
+
+static void lay_out_entries(void *context, u32 first, u32 end) {
+    Grid *grid = context;
+    for (u32 i = first; i < end; i++) {
+        Neighbour entry = grid->entries[i] = grid->unsorted[grid->order[i]];
+        grid->xs[i] = entry.x;
+        grid->ys[i] = entry.y;
+    }
+}
+
+static void note_sizes_and_players(World *w) {
+    Grid *grid = &w->grid;
+    f64 widest = 0;
+    grid->player_count = 0;
+    for (u32 slot = 0, slots = actor_slots(w); slot < slots; slot++) {
+        const TypeTuning *is = &type_of(w, slot)->is;
+        if (!((is->radius > widest) | is->player) || !w->identities[slot].alive) continue;
+        widest = greater(widest, is->radius);
+        if (!is->player) continue;
+        grid->player_xs[grid->player_count] = grid->unsorted[slot].x;
+        grid->player_ys[grid->player_count] = grid->unsorted[slot].y;
+        grid->players[grid->player_count++] = slot;
+    }
+    w->widest_radius = widest;
+}
+
+void grid_refresh(World *w) {
+    Grid *grid = &w->grid;
+    if (grid->sorted && !grid->newcomer_count) return;
+    grid->sorted = grid->nearly_sorted = true;
+    w->longest_stride = 0;
+    grid->newcomer_count = 0;
+    choose_size(grid, &w->map, actor_slots(w));
+    share_out(w, make_entries, w, actor_slots(w), 4 * SLOTS_IN_A_SHARE);
+    note_sizes_and_players(w);
+    sort_entries(grid, actor_slots(w));
+    share_out(w, lay_out_entries, grid, grid->count, 4 * SLOTS_IN_A_SHARE);
+}
+
 u32 grid_marked(const World *w, u8 mask, u8 bits, u32 *entries) {
+    const u8 *marks = w->marks;
+    const u32 *order = w->grid.order;
     u32 count = 0;
     for (u32 i = 0, total = w->grid.count; i < total; i++) {
         entries[count] = i;
-        count += (w->marks[w->grid.entries[i].slot] & mask) == bits;
+        count += (marks[order[i]] & mask) == bits;
     }
     return count;
 }
@@ -92,8 +123,8 @@ bool grid_anyone_touches(World *w, Vec at, f64 radius) {
     }
     // The margin covers the rounding of the entries' places.
     f64 range = radius + w->widest_radius + w->longest_stride + 0.1;
-    Sweep sweep = grid_sweep_round(grid, sub(at, w->map.origin), range);
-    FOR_NEIGHBOURS(near, sweep) {
+    Vec local = sub(at, w->map.origin);
+    FOR_WITHIN(near, grid, local, range) {
         if (touches(w, near->slot, at, radius)) return true;
     }
     return false;
@@ -131,7 +162,9 @@ static void gather_all(World *w, const Reach *reach) {
                 w->longest_stride + 0.1;
     Sweep sweep = grid_sweep(grid, vec(lesser(a.x, b.x) - range, lesser(a.y, b.y) - range),
                              vec(greater(a.x, b.x) + range, greater(a.y, b.y) + range));
-    FOR_NEIGHBOURS(near, sweep) {
+    Vec middle = scale(add(a, b), 0.5);
+    FOR_SIFTED(near, sweep, within, (f32)middle.x, (f32)middle.y,
+               (f32)square(distance(a, middle) + range)) {
         if (distance2_to_segment(vec(near->x, near->y), a, b) <= range * range)
             gather(w, near->slot, reach);
     }

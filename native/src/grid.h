@@ -6,6 +6,7 @@
 #pragma once
 
 #include "lanes.h"
+#include "sift.h"
 
 typedef struct {
     f32 x, y;                                     // from the map's origin
@@ -18,7 +19,11 @@ enum { MOST_NEWCOMERS = 512, GIRTH_UNITS = 64, MOST_GIRTH = 2047 };
 typedef struct {
     Neighbour *entries, *unsorted;
     f32 *xs, *ys; // of the entries, for testing several at once
+    u32 *order;   // their slots
     u32 *starts;
+    // The living players, whom nobody overlooks in a crowd, and their places.
+    u32 *players, player_count;
+    f32 *player_xs, *player_ys;
     int across_bits, down_bits;
     // Those spawned or placed since the last sort are listed apart, so that each needs no sort.
     u32 newcomers[MOST_NEWCOMERS], newcomer_count;
@@ -34,7 +39,7 @@ typedef struct {
     bool wrapped;
 } Sweep;
 
-enum { BUCKETS_PER_ACTOR = 2, GRID_OVERRUN = 2 * LANES };
+enum { BUCKETS_PER_ACTOR = 2, GRID_OVERRUN = SIFT_OVERRUN };
 static const f64 FARTHEST_SEARCH = 1e5;
 static const f64 BUCKET_WIDTH = 2, BUCKET_DEPTH = 16;
 
@@ -119,6 +124,23 @@ static inline u32 sweep_size(Sweep sweep) {
 #define FOR_NEIGHBOURS(near, sweep)                                                                \
     for (const Neighbour *near, *near##_end; sweep_next(&(sweep), &near, &near##_end);)            \
         for (; near < near##_end; near++)
+
+// Runs the body for each entry that passes a sieve, which is called with these further arguments.
+#define FOR_SIFTED(near, sweep, sieve, ...)                                                        \
+    for (const Neighbour *run, *run_end, *near; sweep_next(&(sweep), &run, &run_end);)             \
+        for (; run < run_end; run += lesser_int((int)(run_end - run), SIFTED_AT_ONCE))             \
+            for (u64 passed = sieves.sieve((sweep).grid->xs + (run - (sweep).grid->entries),       \
+                                           (sweep).grid->ys + (run - (sweep).grid->entries),       \
+                                           (u32)lesser_int((int)(run_end - run), SIFTED_AT_ONCE),  \
+                                           __VA_ARGS__);                                           \
+                 passed && (near = run + __builtin_ctzll(passed)); passed &= passed - 1)
+
+// For each entry within a radius of a point, which is measured from the map's origin.
+#define FOR_WITHIN(near, grid, centre, radius)                                                     \
+    for (Sweep sweep_ = grid_sweep_round(grid, centre, radius); sweep_.row <= sweep_.last_row;)    \
+        FOR_SIFTED(near, sweep_, within, (f32)(centre).x, (f32)(centre).y, (f32)square(radius))
+
+static inline Vec entry_place(const Neighbour *entry) { return vec(entry->x, entry->y); }
 
 // Runs the body only for those that pass a test, which is made on several at once. The test sees
 // their offsets from `centre` as `x` and `y`.

@@ -113,23 +113,20 @@ static bool hear_stranger(World *w, u32 slot, const Sound *sound) {
 }
 
 static void spread(World *w, const Sound *sound) {
-    f64 reach = farthest_heard(w, sound->radius);
+    f64 reach = farthest_heard(w, sound->radius) + 0.01; // for the rounding of the entries
     Vec at = sub(sound->at, w->map.origin);
-    Neighbour centre = {.x = (f32)at.x, .y = (f32)at.y};
     const u8 *relations = w->relations[sound->side];
-    Sweep sweep = grid_sweep_round(&w->grid, at, reach);
-    f32 reach2 = (f32)square(reach + 0.01);
     u32 maker = sound->maker ? slot_of(sound->maker) : NEVER;
     // To a figure, whatever noise other figures make is the din of battle.
     bool din = is_present(w, sound->maker) && w->figures[maker].group;
-    FOR_NEIGHBOURS_WHERE(near, sweep, &centre, x * x + y * y <= reach2, {
+    FOR_WITHIN(near, &w->grid, at, reach) {
         if (w->marks[near->slot] || (near->figure && din)) continue;
         if (near->slot == maker && w->identities[maker].handle == sound->maker) continue;
         bool friendly = sound->maker && relations[near->side] != RELATION_HOSTILE;
         bool noticed =
             friendly ? hear_friend(w, near->slot, sound) : hear_stranger(w, near->slot, sound);
         if (noticed) stir(w, near->slot);
-    })
+    }
 }
 
 void hearing_spread_sounds(World *w) {

@@ -1,7 +1,5 @@
 #include "jump.h"
 
-#include "world.h"
-
 // A diagonal is followed until it is this much worse than the best lead, and then waits its turn.
 // Without that, one step on open ground would scan the whole map.
 static const i64 DIAGONAL_SLACK = 4 * STRAIGHT;
@@ -29,7 +27,7 @@ static int scan(const BitRows *open, const BitRows *sought, int row, int from, i
 }
 
 typedef struct {
-    World *w;
+    Search *search;
     const Layer *layer;
     Cell origin; // the node being expanded
     i64 cost;
@@ -38,25 +36,25 @@ typedef struct {
 static void land(const Jump *jump, Cell c, int came_x, int came_y) {
     i64 cost = jump->cost + octile(c.x - jump->origin.x, c.y - jump->origin.y);
     Node *node =
-        search_offer(jump->w, c, jump->origin, cost, search_least_left(&jump->w->search, c));
+        search_offer(jump->search, c, jump->origin, cost, search_least_left(jump->search, c));
     if (node) node->came_x = (i8)came_x, node->came_y = (i8)came_y;
 }
 
 static void jump_across(const Jump *jump, Cell from, int way) {
     const Layer *layer = jump->layer;
-    int x = scan(&layer->open_rows, &layer->sought_rows, from.y, from.x, way);
+    int x = scan(&layer->open_rows, &jump->search->sought_rows, from.y, from.x, way);
     if (x >= 0) land(jump, (Cell){x, from.y}, way, 0);
 }
 
 static void jump_down(const Jump *jump, Cell from, int way) {
     const Layer *layer = jump->layer;
-    int y = scan(&layer->open_columns, &layer->sought_columns, from.x, from.y, way);
+    int y = scan(&layer->open_columns, &jump->search->sought_columns, from.x, from.y, way);
     if (y >= 0) land(jump, (Cell){from.x, y}, 0, way);
 }
 
 static void jump_diagonally(const Jump *jump, int dx, int dy) {
     const Layer *layer = jump->layer;
-    const Search *search = &jump->w->search;
+    const Search *search = jump->search;
     i64 allowed = search_least_left(search, jump->origin) + DIAGONAL_SLACK;
     for (Cell c = jump->origin;;) {
         if (!layer_open(layer, (Cell){c.x + dx, c.y}) ||
@@ -66,7 +64,8 @@ static void jump_diagonally(const Jump *jump, int dx, int dy) {
         c = (Cell){c.x + dx, c.y + dy};
         if (!layer_open(layer, c)) return;
         allowed -= DIAGONAL;
-        if (bit_get(&layer->sought_rows, c.x, c.y) || search_least_left(search, c) > allowed) {
+        if (bit_get(&jump->search->sought_rows, c.x, c.y) ||
+            search_least_left(search, c) > allowed) {
             land(jump, c, dx, dy);
             return;
         }
@@ -100,13 +99,13 @@ static void expand(const Jump *jump, int dx, int dy) {
     }
 }
 
-bool search_jumping(World *w, Layer *layer, Cell goal, const Cell *starts, u32 count) {
-    u32 sought = search_begin(w, layer, goal, starts, count);
+bool search_jumping(Search *search, Layer *layer, Cell goal, const Cell *starts, u32 count) {
+    u32 sought = search_begin(search, goal, starts, count);
     Cell c;
-    for (const Node *node; sought && (node = search_take(&w->search, &c));) {
-        sought -= bit_get(&layer->sought_rows, c.x, c.y);
-        if (sought) expand(&(Jump){w, layer, c, node->cost}, node->came_x, node->came_y);
+    for (const Node *node; sought && (node = search_take(search, &c));) {
+        sought -= bit_get(&search->sought_rows, c.x, c.y);
+        if (sought) expand(&(Jump){search, layer, c, node->cost}, node->came_x, node->came_y);
     }
-    search_end(layer, starts, count);
+    search_end(search, starts, count);
     return !sought;
 }

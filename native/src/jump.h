@@ -5,4 +5,4 @@
 
 // Treats every open node as level and of cost 1, and knows nothing of links. From a node, the way
 // to the one that it points to runs straight first and then diagonally.
-bool search_jumping(World *w, Layer *layer, Cell goal, const Cell *starts, u32 count);
+bool search_jumping(Search *search, Layer *layer, Cell goal, const Cell *starts, u32 count);

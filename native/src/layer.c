@@ -9,18 +9,19 @@ static size_t bit_rows_bytes(const BitRows *bits) {
     return (size_t)bits->stride * (size_t)(bits->rows + 2) * sizeof(u64);
 }
 
-static bool bit_rows_make(BitRows *bits, int length, int rows) {
+bool bit_rows_make(BitRows *bits, int length, int rows) {
     *bits = (BitRows){NULL, length / 64 + 3, rows};
     bits->words = memory_reserve(bit_rows_bytes(bits));
     return bits->words != NULL;
 }
 
+void bit_rows_free(BitRows *bits) { memory_release(bits->words, bit_rows_bytes(bits)); }
+
 static void layer_free(Layer *layer) {
     if (!layer) return;
-    BitRows *all[] = {&layer->open_rows, &layer->open_columns, &layer->sought_rows,
-                      &layer->sought_columns, &layer->link_exits};
-    for (size_t i = 0; i < COUNT_OF(all); i++)
-        memory_release(all[i]->words, bit_rows_bytes(all[i]));
+    bit_rows_free(&layer->open_rows);
+    bit_rows_free(&layer->open_columns);
+    bit_rows_free(&layer->link_exits);
     free(layer->row_runs);
     free(layer->runs.items);
     free(layer->reached.items);
@@ -68,16 +69,12 @@ void layers_refresh(World *w, int x0, int y0, int x1, int y1) {
     }
 }
 
-Layer *layer_for(World *w, int cells) {
-    if (cells < 1 || cells > MAX_BODY_CELLS) return NULL;
-    if (w->layers[cells]) return w->layers[cells];
+static Layer *layer_make(World *w, int cells) {
     int width = w->map.width, height = w->map.height;
     Layer *layer = calloc(1, sizeof *layer);
     if (!layer || !(layer->row_runs = calloc((size_t)height + 1, sizeof(u32))) ||
         !bit_rows_make(&layer->open_rows, width, height) ||
         !bit_rows_make(&layer->open_columns, height, width) ||
-        !bit_rows_make(&layer->sought_rows, width, height) ||
-        !bit_rows_make(&layer->sought_columns, height, width) ||
         !bit_rows_make(&layer->link_exits, width, height)) {
         layer_free(layer);
         w->starved = true;
@@ -85,7 +82,18 @@ Layer *layer_for(World *w, int cells) {
     }
     layer->cells = cells;
     layer_refresh(w, layer, 0, 0, width, height);
-    return w->layers[cells] = layer;
+    return layer;
+}
+
+Layer *layer_for(World *w, int cells) {
+    if (cells < 1 || cells > MAX_BODY_CELLS) return NULL;
+    Layer *layer = __atomic_load_n(&w->layers[cells], __ATOMIC_ACQUIRE);
+    if (layer) return layer;
+    workers_lock();
+    layer = w->layers[cells] ? w->layers[cells] : layer_make(w, cells);
+    __atomic_store_n(&w->layers[cells], layer, __ATOMIC_RELEASE);
+    workers_unlock();
+    return layer;
 }
 
 // The first place from `x` on whose bit is `wanted`, or `limit`.

@@ -13,6 +13,10 @@ typedef struct {
     int stride, rows;
 } BitRows;
 
+// False if memory runs out.
+bool bit_rows_make(BitRows *bits, int length, int rows);
+void bit_rows_free(BitRows *bits);
+
 static inline u64 *bit_row(const BitRows *bits, int row) {
     return bits->words + (size_t)(row + 1) * (size_t)bits->stride + 1;
 }
@@ -35,7 +39,6 @@ typedef struct {
 typedef struct {
     int cells;
     BitRows open_rows, open_columns;
-    BitRows sought_rows, sought_columns; // set only during a search
     BitRows link_exits;
     bool regions_fresh;
     u32 *row_runs;

@@ -88,13 +88,21 @@ void gar_map_set_terrain(World *w, u8 index, const Terrain *terrain) {
     w->map.terrains[index].cost = clamp(terrain->cost, 1, 100);
 }
 
+// Writing only what differs leaves the pages of level ground untouched.
+static void set_height(Map *map, Cell c, f32 height) {
+    if (map->heights[map_index(map, c)] == height) return;
+    map->heights[map_index(map, c)] = height;
+    map->raised[plane_tile(&map->hinders_feet, c.x, c.y)] = true;
+}
+
 void gar_map_load(World *w, const u8 *terrains, const f32 *heights) {
     Map *map = &w->map;
     size_t cells = (size_t)map->width * (size_t)map->height;
     memcpy(map->terrain, terrains, cells);
     map->has_heights = heights != NULL;
-    for (size_t i = 0; heights && i < cells; i++) {
-        map->heights[i] = is_sane(heights[i]) ? heights[i] : 0;
+    for (int y = 0; heights && y < map->height; y++) {
+        for (int x = 0; x < map->width; x++, heights++)
+            set_height(map, (Cell){x, y}, is_sane(*heights) ? *heights : 0);
     }
     map_rebuild(w);
 }
@@ -108,9 +116,8 @@ void gar_map_paint(World *w, int column, int row, int columns, int rows, int ter
     map->has_heights |= is_sane(height) && height != 0;
     for (int y = patch.y0; y < patch.y1; y++) {
         for (int x = patch.x0; x < patch.x1; x++) {
-            size_t index = map_index(map, (Cell){x, y});
-            if (terrain >= 0) map->terrain[index] = (u8)terrain;
-            if (map->has_heights && is_sane(height)) map->heights[index] = (f32)height;
+            if (terrain >= 0) map->terrain[map_index(map, (Cell){x, y})] = (u8)terrain;
+            if (is_sane(height)) set_height(map, (Cell){x, y}, (f32)height);
         }
     }
     Patch wider =

@@ -57,6 +57,7 @@ typedef struct {
     Vec origin;
     u8 *terrain, *flags;
     f32 *heights;
+    u8 *raised;          // by tile of a plane: a height in it has at some time been other than 0
     Plane hinders_sight; // opaque or uneven
     Plane hinders_feet;  // anything but plain, level ground
     Terrain terrains[MAX_TERRAINS];
@@ -94,7 +95,9 @@ static inline u8 map_flags(const Map *map, Cell c) {
 }
 
 static inline f64 map_height(const Map *map, Cell c) {
-    return map->has_heights && map_holds(map, c) ? map->heights[map_index(map, c)] : 0;
+    bool raised = map->has_heights && map_holds(map, c) &&
+                  map->raised[plane_tile(&map->hinders_feet, c.x, c.y)];
+    return raised ? map->heights[map_index(map, c)] : 0;
 }
 
 static inline f64 map_ground(const Map *map, Vec at) {
@@ -107,7 +110,8 @@ static inline const Terrain *map_terrain(const Map *map, Cell c) {
 }
 
 static inline f64 map_cost(const Map *map, Cell c) {
-    return map->has_rough && map_holds(map, c) ? map_terrain(map, c)->cost : 1;
+    bool hinders = map->has_rough && map_holds(map, c) && plane_get(&map->hinders_feet, c.x, c.y);
+    return hinders ? map_terrain(map, c)->cost : 1;
 }
 
 // Whether feet can manage the change of height between two neighbouring cells.

@@ -67,8 +67,8 @@ bool gar_group_order(World *w, u32 number, u8 order, f64 x, f64 y, f64 heading, 
 
 // A path hugs its corners, and a block of figures needs room to get round them.
 static void give_corners_a_berth(World *w, const Group *group, const Footing *footing) {
-    Waypoint *points = w->paths.points.items;
-    for (size_t i = 1; i + 1 < w->paths.points.count; i++) {
+    Waypoint *points = w->paths->points.items;
+    for (size_t i = 1; i + 1 < w->paths->points.count; i++) {
         if (points[i].link || points[i - 1].link) continue;
         Vec before = points[i - 1].point, at = points[i].point, after = points[i + 1].point;
         Vec out =
@@ -90,14 +90,15 @@ static void find_path(World *w, Group *group, const Footing *footing) {
     Journey journey = {.walker = travel_walker(w, members_of(w, group)[0])};
     group->route = ROUTE_FAILED;
     if (!path_nearest_free(w, group->anchor, footing->radius, &journey.from)) return;
-    if (!path_choose_ends(w, &journey, group->goal, true) || !path_search(w, &journey, 1)) return;
-    path_trace(w, &journey);
+    if (!path_choose_ends(w, &journey, group->goal, true) || !path_search(w->paths, &journey, 1))
+        return;
+    path_trace(w->paths, &journey);
     give_corners_a_berth(w, group, footing);
-    size_t count = w->paths.points.count;
+    size_t count = w->paths->points.count;
     if (!count) return;
     group->partial = count > LEGS_PER_GROUP;
     group->legs = (u8)(group->partial ? LEGS_PER_GROUP : count);
-    for (size_t i = 0; i < group->legs; i++) legs_of(w, group)[i] = w->paths.points.items[i];
+    for (size_t i = 0; i < group->legs; i++) legs_of(w, group)[i] = w->paths->points.items[i];
     group->leg = 0;
     group->route = ROUTE_PATH;
 }

@@ -35,7 +35,7 @@ bool memory_grow(void *items, size_t *room, size_t wanted, size_t size, bool *st
     memcpy(&old, items, sizeof old);
     void *moved = realloc(old, larger * size);
     if (!moved) {
-        *starved = true;
+        __atomic_store_n(starved, true, __ATOMIC_RELAXED); // workers may starve together
         return false;
     }
     memcpy(items, &moved, sizeof moved);

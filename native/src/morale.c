@@ -122,11 +122,14 @@ static void review(World *w, u32 slot) {
     }
 }
 
-void gar_review_fighters(World *w) {
-    for (size_t i = 0; i < w->lookers.count; i++) {
+static void review_fighters(void *world, u32 first, u32 end) {
+    World *w = world;
+    for (u32 i = first; i < end; i++) {
         if (w->identities[w->lookers.items[i]].alive) review(w, w->lookers.items[i]);
     }
 }
+
+void gar_review_fighters(World *w) { share_lookers(w, review_fighters); }
 
 static bool sees_fire(const World *w, u32 slot) {
     const Map *map = &w->map;
@@ -156,9 +159,9 @@ static bool sees_beast(const World *w, u32 slot) {
     return false;
 }
 
-u32 gar_catalysts_met(World *w) {
-    w->listed = 0;
-    for (size_t i = 0; i < w->lookers.count; i++) {
+static void list_provoked(void *world, u32 first, u32 end) {
+    World *w = world;
+    for (u32 i = first; i < end; i++) {
         u32 slot = w->lookers.items[i], minded = w->vigours[slot].catalysts,
             every = type_of(w, slot)->is.catalyst_ticks;
         if (!minded || !every || !is_due(w, slot, every) || !w->identities[slot].alive) continue;
@@ -166,8 +169,9 @@ u32 gar_catalysts_met(World *w) {
         else if (minded & CATALYST_BEASTS && sees_beast(w, slot))
             list_actor(w, slot, CATALYST_BEASTS);
     }
-    return w->listed;
 }
+
+u32 gar_catalysts_met(World *w) { return share_lookers(w, list_provoked); }
 
 u32 gar_greetings_due(World *w) {
     w->listed = 0;

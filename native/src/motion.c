@@ -73,7 +73,7 @@ Vec motion_along_walls(const World *w, u32 slot, Vec velocity) {
     return distance2(left, velocity) > STILL * STILL ? left : velocity;
 }
 
-void motion_stride(World *w, u32 slot, const Stride *stride) {
+f64 motion_stride(World *w, u32 slot, const Stride *stride) {
     Body *body = &w->bodies[slot];
     Order *order = &w->orders[slot];
     Vec from = body->at, moved = vec(0, 0), to;
@@ -83,16 +83,16 @@ void motion_stride(World *w, u32 slot, const Stride *stride) {
             body->at = to;
             moved = sub(to, from);
             if (w->map.has_heights) body->z = (f32)map_ground(&w->map, to);
-            w->longest_stride = greater(w->longest_stride, fabs(moved.x) + fabs(moved.y));
         }
     }
     body->velocity = scale(moved, w->settings.rate);
     if (body->travelling) {
         note_progress(w, slot, stride, moved, from);
-        return;
+    } else {
+        if (stride->squeeze) body->squeeze_until = w->clock.tick + ticks_in(w, SQUEEZE_SPAN);
+        if (stride->drifting && order->order == ORDER_STAND) order->next = body->at;
     }
-    if (stride->squeeze) body->squeeze_until = w->clock.tick + ticks_in(w, SQUEEZE_SPAN);
-    if (stride->drifting && order->order == ORDER_STAND) order->next = body->at;
+    return fabs(moved.x) + fabs(moved.y);
 }
 
 static void touch_down(World *w, u32 slot, Vec at) {
@@ -225,7 +225,7 @@ void motion_drop_from_link(World *w, u32 link) {
 
 void motion_feel_ground(World *w, u32 slot) {
     Cell c = map_cell(&w->map, w->bodies[slot].at);
-    if (w->identities[slot].mode != MODE_GROUND || !(map_flags(&w->map, c) & CELL_HARMFUL)) return;
+    if (w->identities[slot].mode != MODE_GROUND || !motion_is_on_harm(w, slot)) return;
     set_condition(w, slot, IS_OBSTRUCTED, true);
     u32 every = ticks_in(w, HARM_SPAN);
     if (!is_due(w, slot, every)) return;
@@ -260,8 +260,8 @@ bool gar_clear_place(World *w, Handle actor) {
     Walker walker = travel_walker(w, slot_of(actor));
     Vec at = w->bodies[slot_of(actor)].at;
     if (map_flags(&w->map, map_cell(&w->map, at)) & CELL_HARMFUL) {
-        if (!path_escape(w, &walker, at) || !w->paths.points.count) return false;
-        at = w->paths.points.items[w->paths.points.count - 1].point;
+        if (!path_escape(w, &walker, at) || !w->paths->points.count) return false;
+        at = w->paths->points.items[w->paths->points.count - 1].point;
     }
     Footing roomy = path_footing(walker.radius + ROOM_TO_MOVE);
     return answer_point(w, walls_clear_of(&w->map, at, &roomy));

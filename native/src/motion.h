@@ -14,8 +14,15 @@ bool gar_probe(World *w, Handle actor, f64 x, f64 y);
 
 // What the walls leave of a velocity in this tick.
 Vec motion_along_walls(const World *w, u32 slot, Vec velocity);
-void motion_stride(World *w, u32 slot, const Stride *stride);
+// Returns at least how far it went.
+f64 motion_stride(World *w, u32 slot, const Stride *stride);
 void motion_off_ground(World *w, u32 slot);
+
+static inline bool motion_is_on_harm(const World *w, u32 slot) {
+    const Map *map = &w->map;
+    return map->has_harm && map_flags(map, map_cell(map, w->bodies[slot].at)) & CELL_HARMFUL;
+}
+
 // Hurts one who stands on harmful ground.
 void motion_feel_ground(World *w, u32 slot);
 // Steps on to the link at the end of the present leg, if it is free.

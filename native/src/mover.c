@@ -1,7 +1,6 @@
 #include "mover.h"
 
 #include "angle.h"
-#include "motion.h"
 #include "ray.h"
 #include "travel.h"
 
@@ -31,7 +30,7 @@ static void ask_for_door(const Mover *m, Vec way, f64 reach) {
         if (!(map_flags(map, ray.cell) & CELL_SHUT)) continue;
         Vec centre = map_metres(map, vec(ray.cell.x + 0.5, ray.cell.y + 0.5));
         int door = gar_door_at(m->w, centre.x, centre.y);
-        if (door >= 0) list_actor(m->w, m->slot, (u32)door);
+        *m->errands += (u32)(door + 1) * ERRAND_DOOR;
         return;
     }
 }
@@ -39,10 +38,9 @@ static void ask_for_door(const Mover *m, Vec way, f64 reach) {
 // A body may be stopped by a door that its centre would miss, so a stalled one feels about.
 void mover_open_doors(const Mover *m, Vec way, f64 left) {
     f64 radius = m->type->is.radius;
-    u32 listed = m->w->listed;
     ask_for_door(m, way, radius + lesser(left, DOOR_REACH));
     if (m->order->stalled < m->w->settings.blocked_ticks / 4) return;
-    for (int side = -1; side <= 1 && m->w->listed == listed; side += 2) {
+    for (int side = -1; side <= 1 && *m->errands < ERRAND_DOOR; side += 2) {
         ask_for_door(m, unit_or(along(way, right_of(way), side), way), radius + DOOR_REACH);
     }
 }
@@ -114,7 +112,7 @@ Progress mover_walk(const Mover *m, f64 speed, bool brakes) {
 
     f64 left = distance(m->body->at, order->next);
     if (order->at_link && left <= LINK_REACH + m->type->is.radius) {
-        motion_take_link(w, m->slot);
+        *m->errands |= ERRAND_LINK;
         order->stalled = 0;
         return WAITING;
     }

@@ -5,12 +5,25 @@
 
 typedef enum { WALKING, WAITING, ENDED, FAILED } Progress;
 
+// What a mover leaves until all have been steered, because it reads or writes what others do.
+enum Errand {
+    ERRAND_FOLLOW = 1, // all of its steering
+    ERRAND_LINK = 2,
+    ERRAND_TAKE_OFF = 4,
+    ERRAND_PASS_TIME = 8,
+    ERRAND_ATTACK = 16,
+    ERRAND_STANDS = 32, // it attacks from where it means to stay
+    ERRAND_PATH = 64,
+    ERRAND_DOOR = 128 // times the door's number, from 1
+};
+
 typedef struct {
     World *w;
     u32 slot;
     Body *body;
     Order *order;
     const ActorType *type;
+    u32 *errands;
 } Mover;
 
 f64 mover_top_speed(const Mover *m);

@@ -47,8 +47,7 @@ u32 outlook_find(const World *w, Eyes *eyes, const Neighbour *self, u32 *found) 
     f32 range = (f32)(OVER_SHOULDERS + w->widest_radius), nearest[MOST_MADE_OUT + 1];
     f32 near2 = (f32)square(w->settings.near_distance);
     u32 count = 0, foes = 0;
-    Sweep sweep = grid_sweep_round(&w->grid, vec(self->x, self->y), range);
-    FOR_NEIGHBOURS_WHERE(other, sweep, self, x * x + y * y < range * range, {
+    FOR_WITHIN(other, &w->grid, entry_place(self), range) {
         if (relations[other->side] != RELATION_HOSTILE) continue;
         f32 x = other->x - self->x, y = other->y - self->y, away2 = x * x + y * y;
         foes += away2 < near2;
@@ -57,7 +56,7 @@ u32 outlook_find(const World *w, Eyes *eyes, const Neighbour *self, u32 *found) 
             nearest[at] = nearest[at - 1], found[at] = found[at - 1];
         nearest[at] = away2, found[at] = other->slot;
         count += count < MOST_MADE_OUT;
-    })
+    }
     eyes->foes_near = (u8)lesser(foes, UINT8_MAX);
     Handle target = w->focuses[self->slot].target;
     if (target != w->figures[self->slot].mark && is_alive(w, target) &&

@@ -105,11 +105,9 @@ static bool goal_is_full(const Crowd *crowd) {
     f64 away = distance(crowd->body->at, crowd->order->goal);
     if (away > LARGEST_GATHERING) return false;
     Vec goal = sub(crowd->order->goal, w->map.origin);
-    Neighbour centre = {.x = (f32)goal.x, .y = (f32)goal.y};
-    Sweep sweep = grid_sweep_round(&w->grid, goal, away);
     int settled = 0;
-    FOR_NEIGHBOURS_WHERE(near, sweep, &centre, x * x + y * y < (f32)(away * away),
-                         { settled += has_settled_at_goal(w, near->slot, crowd->order); })
+    FOR_WITHIN(near, &w->grid, goal, away)
+        settled += has_settled_at_goal(w, near->slot, crowd->order);
     f64 spacing = 2 * crowd->type->is.radius + w->settings.personal_space;
     return away <= spacing * (0.5 + PACKING * sqrt(settled));
 }

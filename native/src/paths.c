@@ -8,11 +8,22 @@ static const f64 ROOT_TWO = 1.4142135623730951;
 enum { SMOOTHING_PATIENCE = 2 };
 
 void paths_free(Paths *paths) {
+    if (!paths) return;
+    search_free(&paths->search);
     free(paths->turns.items);
     free(paths->points.items);
     free(paths->starts.items);
-    free(paths->requests.items);
-    free(paths->journeys.items);
+    free(paths);
+}
+
+Paths *paths_own(World *w) {
+    Scratch *own = own_scratch(w);
+    if (own->paths) return own->paths;
+    Paths *paths = calloc(1, sizeof *paths);
+    if (paths && search_make(&paths->search, w)) return own->paths = paths;
+    paths_free(paths);
+    __atomic_store_n(&w->starved, true, __ATOMIC_RELAXED);
+    return NULL;
 }
 
 // A wide body beside a wall stands off the nearest node, but never on the far side of the wall.
@@ -84,15 +95,16 @@ static bool is_plain_run(const Map *map, const Layer *layer, Cell from, Cell to)
 
 // The fast search sees a map that is never harder than the real one, so a way that it finds is
 // the best there is if it proves level and plain, and no link could beat it.
-static bool jumped_way_holds(World *w, const Journey *journey) {
+static bool jumped_way_holds(Paths *paths, const Journey *journey) {
+    World *w = paths->search.w;
     const Map *map = &w->map;
     const Layer *layer = journey->walker.layer;
-    i64 cost = search_node(&w->search, journey->start)->cost;
+    i64 cost = search_node(&paths->search, journey->start)->cost;
     if (cost > search_least_by_link(w, &journey->walker, journey->start, journey->goal))
         return false;
     if (!map->has_heights && !map->has_rough) return true;
     for (Cell c = journey->start; !same_cell(c, journey->goal);) {
-        const Node *node = search_node(&w->search, c);
+        const Node *node = search_node(&paths->search, c);
         Cell on = {node->on_x, node->on_y}, turn = elbow(c, on);
         if (!is_plain_run(map, layer, c, turn) || !is_plain_run(map, layer, turn, on)) return false;
         c = on;
@@ -100,24 +112,25 @@ static bool jumped_way_holds(World *w, const Journey *journey) {
     return true;
 }
 
-bool path_search(World *w, const Journey *journeys, u32 count) {
+bool path_search(Paths *paths, const Journey *journeys, u32 count) {
+    World *w = paths->search.w;
     const Walker *walker = &journeys[0].walker;
     Cell goal = journeys[0].goal;
-    if (!LIST_FIT(w, w->paths.starts, count)) return false;
-    Cell *starts = w->paths.starts.items;
+    if (!LIST_FIT(w, paths->starts, count)) return false;
+    Cell *starts = paths->starts.items;
     bool level = true;
     for (u32 i = 0; i < count; i++) {
         starts[i] = journeys[i].start;
         level = level && layer_same_region(w, walker->layer, starts[i], goal);
     }
-    level = level && search_jumping(w, walker->layer, goal, starts, count);
-    for (u32 i = 0; level && i < count; i++) level = jumped_way_holds(w, &journeys[i]);
-    return level || search_general(w, walker, goal, starts, count);
+    level = level && search_jumping(&paths->search, walker->layer, goal, starts, count);
+    for (u32 i = 0; level && i < count; i++) level = jumped_way_holds(paths, &journeys[i]);
+    return level || search_general(&paths->search, walker, goal, starts, count);
 }
 
 // Adds a point, and lets it replace the last if that lies on the way to it.
-static void add_turn(World *w, Vec point, u16 link) {
-    Paths *paths = &w->paths;
+static void add_turn(Paths *paths, Vec point, u16 link) {
+    World *w = paths->search.w;
     size_t count = paths->turns.count;
     Waypoint *last = count ? &paths->turns.items[count - 1] : NULL;
     if (last && !last->link) {
@@ -135,9 +148,9 @@ static f64 cost_between(const Map *map, Vec a, Vec b, const Footing *footing) {
 }
 
 // Joins turns by the longest straight runs that fit and cost no more.
-static void smooth(World *w, const Footing *footing) {
+static void smooth(Paths *paths, const Footing *footing) {
+    World *w = paths->search.w;
     const Map *map = &w->map;
-    Paths *paths = &w->paths;
     const Waypoint *turns = paths->turns.items;
     paths->points.count = 0;
     for (size_t from = 0; from < paths->turns.count;) {
@@ -155,60 +168,61 @@ static void smooth(World *w, const Footing *footing) {
     }
 }
 
-static void trace_link(World *w, const Journey *journey, u16 number) {
+static void trace_link(Paths *paths, const Journey *journey, u16 number) {
+    World *w = paths->search.w;
     const Link *link = &w->links[number - 1];
     Footing footing = path_footing(journey->walker.radius);
-    add_turn(w, walls_clear_of(&w->map, link->entry, &footing), number);
-    add_turn(w, walls_clear_of(&w->map, link->exit, &footing), 0);
-    w->paths.grid_length += distance(link->entry, link->exit);
+    add_turn(paths, walls_clear_of(&w->map, link->entry, &footing), number);
+    add_turn(paths, walls_clear_of(&w->map, link->exit, &footing), 0);
+    paths->grid_length += distance(link->entry, link->exit);
 }
 
-void path_trace(World *w, const Journey *journey) {
+void path_trace(Paths *paths, const Journey *journey) {
+    World *w = paths->search.w;
     const Map *map = &w->map;
     const Layer *layer = journey->walker.layer;
-    Paths *paths = &w->paths;
     paths->turns.count = 0;
     paths->grid_length = 0;
-    add_turn(w, journey->from, 0);
-    add_turn(w, layer_centre(map, layer, journey->start), 0);
+    add_turn(paths, journey->from, 0);
+    add_turn(paths, layer_centre(map, layer, journey->start), 0);
     for (Cell c = journey->start; !same_cell(c, journey->goal);) {
-        const Node *node = search_node(&w->search, c);
+        const Node *node = search_node(&paths->search, c);
         Cell on = {node->on_x, node->on_y}, turn = elbow(c, on);
         if (node->link) {
-            trace_link(w, journey, node->link);
+            trace_link(paths, journey, node->link);
         } else {
-            add_turn(w, layer_centre(map, layer, turn), 0);
+            add_turn(paths, layer_centre(map, layer, turn), 0);
             int straight = abs(turn.x - c.x) + abs(turn.y - c.y);
             paths->grid_length += (straight + abs(on.x - turn.x) * ROOT_TWO) * map->cell;
         }
-        add_turn(w, layer_centre(map, layer, on), 0);
+        add_turn(paths, layer_centre(map, layer, on), 0);
         c = on;
     }
-    add_turn(w, journey->end, 0);
+    add_turn(paths, journey->end, 0);
     Footing footing = path_footing(journey->walker.radius);
-    smooth(w, &footing);
+    smooth(paths, &footing);
 }
 
 bool path_escape(World *w, const Walker *walker, Vec from) {
     const Map *map = &w->map;
-    Paths *paths = &w->paths;
+    Paths *paths = w->paths;
     Cell start = map_cell(map, from), c;
-    if (!walker->layer || !search_escape(w, walker->layer, start, &c)) return false;
+    if (!walker->layer || !search_escape(&paths->search, start, &c)) return false;
     paths->turns.count = 0;
     while (!same_cell(c, start)) {
-        add_turn(w, map_metres(map, vec(c.x + 0.5, c.y + 0.5)), 0);
-        const Node *node = search_node(&w->search, c);
+        add_turn(paths, map_metres(map, vec(c.x + 0.5, c.y + 0.5)), 0);
+        const Node *node = search_node(&paths->search, c);
         c = (Cell){node->on_x, node->on_y};
     }
-    add_turn(w, map_metres(map, vec(c.x + 0.5, c.y + 0.5)), 0);
-    add_turn(w, from, 0);
+    add_turn(paths, map_metres(map, vec(c.x + 0.5, c.y + 0.5)), 0);
+    add_turn(paths, from, 0);
     Waypoint *turns = paths->turns.items;
     for (size_t i = 0; i < paths->turns.count / 2; i++) {
         Waypoint kept = turns[i];
         turns[i] = turns[paths->turns.count - 1 - i];
         turns[paths->turns.count - 1 - i] = kept;
     }
-    smooth(w, &(Footing){.radius = walker->radius, .barriers = CELL_SOLID});
+    smooth(paths, &(Footing){.radius = walker->radius, .barriers = CELL_SOLID});
     return true;
 }
 
@@ -255,16 +269,21 @@ bool gar_walks_straight(const World *w, f64 x0, f64 y0, f64 x1, f64 y1, f64 radi
 
 u32 gar_path(World *w, f64 x0, f64 y0, f64 x1, f64 y1, f64 radius, u64 link_rules) {
     Journey journey;
-    w->paths.points.count = 0;
+    w->paths->points.count = 0;
     if (!begin_journey(w, &journey, vec(x0, y0), vec(x1, y1), radius, link_rules)) return 0;
-    if (!path_search(w, &journey, 1)) return 0;
-    path_trace(w, &journey);
-    w->answer[0] = w->paths.grid_length;
-    return (u32)w->paths.points.count;
+    if (!path_search(w->paths, &journey, 1)) return 0;
+    path_trace(w->paths, &journey);
+    w->answer[0] = w->paths->grid_length;
+    return (u32)w->paths->points.count;
 }
 
 bool gar_path_point(World *w, u32 index) {
-    return index < w->paths.points.count && answer_point(w, w->paths.points.items[index].point);
+    return index < w->paths->points.count && answer_point(w, w->paths->points.items[index].point);
 }
 
-u64 gar_search_count(const World *w) { return w->search.searches; }
+u64 gar_search_count(const World *w) {
+    u64 count = 0;
+    for (const Scratch *own = w->scratch; own < w->scratch + MOST_THREADS; own++)
+        count += own->paths ? own->paths->search.searches : 0;
+    return count;
+}

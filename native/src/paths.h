@@ -1,7 +1,7 @@
 // Paths between two points: choosing their ends and the search, and smoothing what it finds.
 #pragma once
 
-#include "layer.h"
+#include "search.h"
 #include "walls.h"
 
 // [python]
@@ -33,14 +33,23 @@ typedef struct {
     u32 asked_at, slot;
 } Request;
 
+// Journeys that share a search.
 typedef struct {
+    u32 first, count;
+    u32 pages; // that the search took
+} Party;
+
+// All that one worker needs to find a way.
+typedef struct {
+    Search search;
     LIST(Waypoint) turns;  // the path on the grid
     LIST(Waypoint) points; // the same, smoothed
     LIST(Cell) starts;
-    LIST(Request) requests;
-    LIST(Journey) journeys;
     f64 grid_length;
 } Paths;
+
+// The calling worker's, made when it is first needed. NULL if memory runs out.
+Paths *paths_own(World *w);
 
 static inline Footing path_footing(f64 radius) {
     return (Footing){.radius = radius, .barriers = CELL_BARRED};
@@ -52,10 +61,10 @@ bool path_choose_ends(World *w, Journey *journey, Vec to, bool settle);
 
 // One search for journeys with the same goal and kind of walker. Then path_trace gives each
 // one's way in `points`, starting with where it stands.
-bool path_search(World *w, const Journey *journeys, u32 count);
-void path_trace(World *w, const Journey *journey);
+bool path_search(Paths *paths, const Journey *journeys, u32 count);
+void path_trace(Paths *paths, const Journey *journey);
 
-// Leaves the shortest way off harmful ground in `points`.
+// Leaves the shortest way off harmful ground in w->paths->points.
 bool path_escape(World *w, const Walker *walker, Vec from);
 
 bool path_nearest_free(World *w, Vec at, f64 radius, Vec *found);

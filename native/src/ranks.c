@@ -1,7 +1,6 @@
 #include "ranks.h"
 
 #include "angle.h"
-#include "flight.h"
 #include "march.h"
 #include "random.h"
 #include "travel.h"
@@ -173,7 +172,10 @@ bool ranks_steer(const Mover *m) {
     Figure *figure = &w->figures[m->slot];
     if (!figure->group) return false;
     const Group *group = group_of(w, m->slot);
-    if (group->aloft) return flight_take_off(w, m->slot);
+    if (group->aloft) {
+        *m->errands |= ERRAND_TAKE_OFF;
+        return true;
+    }
     if (group->in_open) {
         figure->way = WAY_PLACE;
         figure->way_x = figure->way_y = 0;

@@ -9,15 +9,34 @@ static const Cell STEPS[8] = {{1, 0}, {0, 1}, {-1, 0}, {0, -1}, {1, 1}, {-1, 1},
 // After so many nodes, a hasty search weighs what is left so many times over.
 enum { PATIENCE = 4000, GREED = 4 };
 
+bool search_make(Search *search, World *w) {
+    const Map *map = &w->map;
+    *search = (Search){.w = w,
+                       .pages = memory_reserve(search_pages(map) * sizeof(Page)),
+                       .nodes = memory_reserve(search_pages(map) * PAGE_NODES * sizeof(Node)),
+                       .pages_across = map->width / PAGE_SIDE + 1};
+    return search->pages && search->nodes &&
+           bit_rows_make(&search->sought_rows, map->width, map->height) &&
+           bit_rows_make(&search->sought_columns, map->height, map->width);
+}
+
+void search_free(Search *search) {
+    size_t pages = search_pages(&search->w->map);
+    memory_release(search->pages, pages * sizeof(Page));
+    memory_release(search->nodes, pages * PAGE_NODES * sizeof(Node));
+    bit_rows_free(&search->sought_rows);
+    bit_rows_free(&search->sought_columns);
+    free(search->heap.items);
+}
+
 static bool before(const Lead *a, const Lead *b) {
     return a->estimate < b->estimate || (a->estimate == b->estimate && a->left < b->left);
 }
 
-Node *search_offer(World *w, Cell c, Cell on, i64 cost, i64 least_left) {
-    Search *search = &w->search;
+Node *search_offer(Search *search, Cell c, Cell on, i64 cost, i64 least_left) {
     Node *node = search_node(search, c);
     if (cost >= node->cost || node->closed) return NULL;
-    if (!LIST_FIT(w, search->heap, search->heap.count + 1)) return NULL;
+    if (!LIST_FIT(search->w, search->heap, search->heap.count + 1)) return NULL;
     *node = (Node){.cost = cost, .stamp = search->stamp, .on_x = (u16)on.x, .on_y = (u16)on.y};
     Lead lead = {cost + least_left, (u32)(least_left >> 8), (u16)c.x, (u16)c.y};
     Lead *heap = search->heap.items;
@@ -48,37 +67,35 @@ Node *search_take(Search *search, Cell *c) {
     return NULL;
 }
 
-static void set_sought(Layer *layer, Cell c, bool on) {
-    bit_set(&layer->sought_rows, c.x, c.y, on);
-    bit_set(&layer->sought_columns, c.y, c.x, on);
+static void set_sought(Search *search, Cell c, bool on) {
+    bit_set(&search->sought_rows, c.x, c.y, on);
+    bit_set(&search->sought_columns, c.y, c.x, on);
 }
 
-u32 search_begin(World *w, Layer *layer, Cell goal, const Cell *starts, u32 count) {
-    Search *search = &w->search;
+u32 search_begin(Search *search, Cell goal, const Cell *starts, u32 count) {
     if (++search->stamp == 0) {
-        memset(search->pages, 0, search_pages(&w->map) * sizeof(Page));
-        memset(search->nodes, 0, search_pages(&w->map) * PAGE_NODES * sizeof(Node));
+        memset(search->pages, 0, search_pages(&search->w->map) * sizeof(Page));
+        memset(search->nodes, 0, search_pages(&search->w->map) * PAGE_NODES * sizeof(Node));
         search->stamp = 1;
     }
     search->searches++;
-    search->pages_across = w->map.width / PAGE_SIDE + 1;
     search->pages_used = 0;
     search->heap.count = 0;
     search->low = search->high = count ? starts[0] : goal;
     u32 distinct = 0;
     for (u32 i = 0; i < count; i++) {
         Cell c = starts[i];
-        distinct += !bit_get(&layer->sought_rows, c.x, c.y);
-        set_sought(layer, c, true);
+        distinct += !bit_get(&search->sought_rows, c.x, c.y);
+        set_sought(search, c, true);
         search->low = (Cell){lesser_int(search->low.x, c.x), lesser_int(search->low.y, c.y)};
         search->high = (Cell){greater_int(search->high.x, c.x), greater_int(search->high.y, c.y)};
     }
-    search_offer(w, goal, goal, 0, 0);
+    search_offer(search, goal, goal, 0, 0);
     return distinct;
 }
 
-void search_end(Layer *layer, const Cell *starts, u32 count) {
-    for (u32 i = 0; i < count; i++) set_sought(layer, starts[i], false);
+void search_end(Search *search, const Cell *starts, u32 count) {
+    for (u32 i = 0; i < count; i++) set_sought(search, starts[i], false);
 }
 
 static f64 node_cost(const Map *map, const Layer *layer, Cell node) {
@@ -127,7 +144,8 @@ i64 search_least_by_link(const World *w, const Walker *walker, Cell start, Cell 
 }
 
 // A link that beats walking straight puts a ceiling on what may be assumed to be left.
-static i64 shortcut_ceiling(const World *w, const Walker *walker) {
+static i64 shortcut_ceiling(const Search *search, const Walker *walker) {
+    const World *w = search->w;
     i64 ceiling = INT64_MAX;
     for (u32 i = 0; i < w->used[SHEET_LINKS]; i++) {
         const Link *link = &w->links[i];
@@ -136,57 +154,60 @@ static i64 shortcut_ceiling(const World *w, const Walker *walker) {
         Cell exit = layer_node(&w->map, walker->layer, link->exit);
         i64 cost = link_cost(&w->map, link);
         if (cost >= octile(exit.x - entry.x, exit.y - entry.y)) continue;
-        ceiling = least(ceiling, cost + search_least_left(&w->search, entry));
+        ceiling = least(ceiling, cost + search_least_left(search, entry));
     }
     return ceiling;
 }
 
-static void offer_links(World *w, const Walker *walker, Cell exit, i64 cost, i64 ceiling) {
+static void offer_links(Search *search, const Walker *walker, Cell exit, i64 cost, i64 ceiling) {
+    const World *w = search->w;
     for (u32 i = 0; i < w->used[SHEET_LINKS]; i++) {
         const Link *link = &w->links[i];
         if (!same_cell(layer_node(&w->map, walker->layer, link->exit), exit)) continue;
         if (!layer_link_serves(w, walker, link)) continue;
         Cell entry = layer_node(&w->map, walker->layer, link->entry);
-        Node *node = search_offer(w, entry, exit, cost + link_cost(&w->map, link),
-                                  least(search_least_left(&w->search, entry), ceiling));
+        Node *node = search_offer(search, entry, exit, cost + link_cost(&w->map, link),
+                                  least(search_least_left(search, entry), ceiling));
         if (node) node->link = (u16)(i + 1);
     }
 }
 
-bool search_general(World *w, const Walker *walker, Cell goal, const Cell *starts, u32 count) {
+bool search_general(Search *search, const Walker *walker, Cell goal, const Cell *starts,
+                    u32 count) {
     Layer *layer = walker->layer;
-    u32 sought = search_begin(w, layer, goal, starts, count);
-    i64 ceiling = shortcut_ceiling(w, walker), taken = 0;
+    u32 sought = search_begin(search, goal, starts, count);
+    i64 ceiling = shortcut_ceiling(search, walker), taken = 0;
     Cell c;
-    for (const Node *node; sought && (node = search_take(&w->search, &c));) {
-        sought -= bit_get(&layer->sought_rows, c.x, c.y);
+    for (const Node *node; sought && (node = search_take(search, &c));) {
+        sought -= bit_get(&search->sought_rows, c.x, c.y);
         i64 greed = walker->hasty && ++taken > PATIENCE ? GREED : 1;
         for (size_t way = 0; way < COUNT_OF(STEPS); way++) {
             Cell near = {c.x + STEPS[way].x, c.y + STEPS[way].y};
-            if (!layer_open(layer, near) || search_node(&w->search, near)->closed) continue;
-            i64 step = search_step_cost(&w->map, layer, c, near);
+            if (!layer_open(layer, near) || search_node(search, near)->closed) continue;
+            i64 step = search_step_cost(&search->w->map, layer, c, near);
             if (!step) continue;
-            search_offer(w, near, c, node->cost + step,
-                         least(search_least_left(&w->search, near), ceiling) * greed);
+            search_offer(search, near, c, node->cost + step,
+                         least(search_least_left(search, near), ceiling) * greed);
         }
-        if (bit_get(&layer->link_exits, c.x, c.y)) offer_links(w, walker, c, node->cost, ceiling);
+        if (bit_get(&layer->link_exits, c.x, c.y))
+            offer_links(search, walker, c, node->cost, ceiling);
     }
-    search_end(layer, starts, count);
+    search_end(search, starts, count);
     return !sought;
 }
 
-bool search_escape(World *w, Layer *layer, Cell from, Cell *found) {
-    const Map *map = &w->map;
+bool search_escape(Search *search, Cell from, Cell *found) {
+    const Map *map = &search->w->map;
     if (!map_holds(map, from)) return false;
-    search_begin(w, layer, from, NULL, 0);
-    for (const Node *node; (node = search_take(&w->search, found));) {
+    search_begin(search, from, NULL, 0);
+    for (const Node *node; (node = search_take(search, found));) {
         if (!(map_flags(map, *found) & CELL_BARRED)) return true;
         for (int way = 0; way < 4; way++) {
             Cell near = {found->x + STEPS[way].x, found->y + STEPS[way].y};
             u8 flags = map_flags(map, near);
             if ((flags & CELL_SOLID && flags & CELL_BARRED) || !map_steps(map, *found, near))
                 continue;
-            search_offer(w, near, *found, node->cost + STRAIGHT, 0);
+            search_offer(search, near, *found, node->cost + STRAIGHT, 0);
         }
     }
     return false;

@@ -34,12 +34,14 @@ typedef struct {
 // Nodes come in pages, handed out afresh to each search, so that memory follows the largest
 // search and not the map.
 typedef struct {
+    World *w;
     Page *pages;
     Node *nodes;
     int pages_across;
     u32 stamp, pages_used;
     LIST(Lead) heap;
-    Cell low, high; // the box round the starts
+    BitRows sought_rows, sought_columns; // set only during a search
+    Cell low, high;                      // the box round the starts
     u64 searches;
 } Search;
 
@@ -67,19 +69,23 @@ static inline Node *search_node(Search *search, Cell c) {
     return node;
 }
 
+// False if memory runs out. It must be freed all the same.
+bool search_make(Search *search, World *w);
+void search_free(Search *search);
+
 // Starts a search at `goal`, and marks the starts as sought. Returns how many are distinct.
-u32 search_begin(World *w, Layer *layer, Cell goal, const Cell *starts, u32 count);
-void search_end(Layer *layer, const Cell *starts, u32 count);
+u32 search_begin(Search *search, Cell goal, const Cell *starts, u32 count);
+void search_end(Search *search, const Cell *starts, u32 count);
 // Opens the node if this is the best way to it so far, and then returns it.
-Node *search_offer(World *w, Cell c, Cell on, i64 cost, i64 least_left);
+Node *search_offer(Search *search, Cell c, Cell on, i64 cost, i64 least_left);
 // Closes and returns the most promising open node; NULL if there is none.
 Node *search_take(Search *search, Cell *c);
 
 // The general search (A*), for rough ground, heights and links. Every start must reach the goal.
-bool search_general(World *w, const Walker *walker, Cell goal, const Cell *starts, u32 count);
+bool search_general(Search *search, const Walker *walker, Cell goal, const Cell *starts, u32 count);
 // Whether a step to a neighbouring node is allowed, and what it costs; 0 if it is not.
 i64 search_step_cost(const Map *map, const Layer *layer, Cell from, Cell to);
 // The least that any way by a link can cost.
 i64 search_least_by_link(const World *w, const Walker *walker, Cell start, Cell goal);
 // Finds the nearest cell that paths may use, through harmful ones. Its nodes point back to `from`.
-bool search_escape(World *w, Layer *layer, Cell from, Cell *found);
+bool search_escape(Search *search, Cell from, Cell *found);

@@ -7,11 +7,11 @@
 #include "smell.h"
 #include "threat.h"
 
-// So many lookers find what they might see, and only then look. Alone, that is just enough for the
-// rows to come in from memory meanwhile. Shared, it must be worth waking the workers for.
-enum { BATCH = 8, SHARED_BATCH = 1024, SHARE = 32 };
-// The bits of a looker's mark.
-enum { LOOKS = 1, AT_FRIENDS = 2 };
+// So many lookers find what they might see, and only then look, which is just enough for the rows
+// to come in from memory meanwhile.
+enum { BATCH = 8, SHARE = 16 * BATCH };
+// The bits of a mark. Others read TRACKING in place of the column, which a look changes.
+enum { LOOKS = 1, AT_FRIENDS = 2, TRACKING = 4 };
 
 bool gar_attend(World *w, Handle actor, Handle other, u32 ticks) {
     if (!is_alive(w, actor) || other == actor || (other && !is_present(w, other))) return false;
@@ -50,11 +50,10 @@ static void guard_leader(World *w, Eyes *eyes) {
     }
 }
 
-static void look(World *w, Eyes *eyes, const Neighbour *self, const u32 *others, u32 count) {
-    u32 slot = self->slot;
-    Mind *mind = &w->minds[slot];
+static void look(World *w, Eyes *eyes, const u32 *others, u32 count) {
+    u32 slot = eyes->slot;
     bool at_friends = w->marks[slot] & AT_FRIENDS;
-    if (mind->attending) attend(w, eyes);
+    if (w->minds[slot].attending) attend(w, eyes);
     if (eyes->observers & OBSERVER_NEAR_LEADER && !is_absorbed(w, slot) &&
         w->orders[slot].order == ORDER_FOLLOW)
         guard_leader(w, eyes);
@@ -62,90 +61,86 @@ static void look(World *w, Eyes *eyes, const Neighbour *self, const u32 *others,
     for (u32 i = 0; i < count; i++) {
         if (!at_friends || relation_of(w, slot, others[i]) == RELATION_HOSTILE)
             sight_enemy(w, eyes, others[i], false);
-        else company_watch(w, eyes, others[i]);
+        else company_watch(w, eyes, others[i], w->marks[others[i]] & TRACKING);
     }
     facts_age_enemies(w, slot);
     if (at_friends) facts_tidy(w, slot);
-    if (eyes->observers & OBSERVER_SMELL) smell_sniff(w, self);
+}
+
+// Once it has used all of its senses.
+static void take_stock(World *w, u32 slot) {
+    Mind *mind = &w->minds[slot];
     if (mind->told_of && is_alive(w, mind->told_of)) {
         facts_learn(w, slot, mind->told_of, SENSE_TOLD, AWARENESS_DEFINITE,
                     w->bodies[slot_of(mind->told_of)].at);
     }
     // Whom a figure may fight changes with every step that either takes.
-    mind->rerank |= at_friends | (is_figure(w, slot) & (mind->enemies > 0));
+    mind->rerank |= (w->marks[slot] & AT_FRIENDS) || (is_figure(w, slot) && mind->enemies);
     threat_track_target(w, slot);
 }
 
-// What one looker might see, which is in the scratch of the worker that found it.
+// What one looker might see, which is in the worker's scratch.
 typedef struct {
     Eyes eyes;
     size_t first;
-    u32 count, worker;
+    u32 count;
 } Find;
-
-typedef struct {
-    World *w;
-    const u32 *lookers; // entries of the grid
-    u32 left;           // with those of later batches
-    Find *finds;
-} Batch;
 
 static void fetch_looker(const World *w, u32 slot) {
     __builtin_prefetch(&w->identities[slot]);
     __builtin_prefetch(&w->bodies[slot].at);
     __builtin_prefetch(&w->bodies[slot].look);
     __builtin_prefetch(&w->minds[slot]);
+    __builtin_prefetch(&w->minds[slot].icon);
     __builtin_prefetch(&w->signals[slot]);
+    __builtin_prefetch(&w->figures[slot].group);
 }
 
-static void fetch_found(const World *w, const Find *find) {
-    facts_fetch(w, find->eyes.slot);
-    for (u32 n = 0; n < find->count; n++) {
-        u32 other = w->scratch[find->worker].slots.items[find->first + n];
-        __builtin_prefetch(&w->identities[other]);
-        __builtin_prefetch(&w->bodies[other].at);
-        __builtin_prefetch(&w->bodies[other].z);
+static void fetch_found(const World *w, u32 slot, const u32 *others, u32 count) {
+    facts_fetch(w, slot);
+    __builtin_prefetch(&w->orders[slot].order);
+    for (u32 n = 0; n < count; n++) {
+        __builtin_prefetch(&w->identities[others[n]]);
+        __builtin_prefetch(&w->bodies[others[n]].at);
+        __builtin_prefetch(&w->bodies[others[n]].z);
     }
 }
 
-// It reads nothing that another's look changes, so the size of a batch makes no difference.
-static void find_for(void *context, u32 worker, u32 first, u32 end) {
-    const Batch *batch = context;
-    World *w = batch->w;
-    Scratch *scratch = &w->scratch[worker];
-    for (u32 i = first; i < end; i++) {
-        if (i + BATCH < batch->left)
-            fetch_looker(w, w->grid.entries[batch->lookers[i + BATCH]].slot);
-        const Neighbour *self = &w->grid.entries[batch->lookers[i]];
-        Find *find = &batch->finds[i];
-        *find = (Find){sight_eyes(w, self->slot), scratch->slots.count, 0, worker};
-        if (!LIST_FIT(scratch, scratch->slots,
-                      find->first + 3 * (size_t)w->grid.count + FACTS_PER_ACTOR + 1))
-            continue;
-        bool friends_too = w->marks[self->slot] & AT_FRIENDS && !is_preoccupied(w, self->slot);
-        u32 *others = scratch->slots.items + find->first;
-        find->count = self->figure && !group_of(w, self->slot)->strangers
-                          ? outlook_find(w, &find->eyes, self, others)
-                          : sight_find(w, &find->eyes, self, friends_too, others);
-        scratch->slots.count += find->count;
-        if (i < BATCH) fetch_found(w, find);
-    }
+static Find find_for(World *w, Scratch *scratch, const Neighbour *self) {
+    u32 slot = self->slot;
+    Find find = {sight_eyes(w, slot), scratch->slots.count, 0};
+    if (!LIST_FIT(w, scratch->slots, find.first + 3 * (size_t)w->grid.count + FACTS_PER_ACTOR + 1))
+        return find;
+    bool friends_too = w->marks[slot] & AT_FRIENDS && !is_preoccupied(w, slot);
+    u32 *others = scratch->slots.items + find.first;
+    find.count = self->figure && !group_of(w, slot)->strangers
+                     ? outlook_find(w, &find.eyes, self, others)
+                     : sight_find(w, &find.eyes, self, friends_too, others);
+    scratch->slots.count += find.count;
+    w->tallies[slot] = (Tally){find.eyes.friends_near, find.eyes.foes_near};
+    fetch_found(w, slot, others, find.count);
+    return find;
 }
 
-static void look_in_batch(Batch *batch, u32 count) {
-    World *w = batch->w;
-    for (u32 worker = 0; worker < workers_count(); worker++) w->scratch[worker].slots.count = 0;
-    world_share(w, find_for, batch, count, SHARE);
-    for (u32 i = 0; i < count && !w->starved; i++) {
-        if (i + BATCH < count) {
-            fetch_looker(w, batch->finds[i + BATCH].eyes.slot);
-            fetch_found(w, &batch->finds[i + BATCH]);
+// The items are entries of the grid. Lists those who have yet to smell, each with its entry.
+static void look_in_batches(void *world, u32 first, u32 end) {
+    World *w = world;
+    Scratch *scratch = own_scratch(w);
+    for (; first < end; first += BATCH) {
+        Find finds[BATCH];
+        u32 count = end - first < BATCH ? end - first : BATCH;
+        scratch->slots.count = 0;
+        for (u32 i = 0; i < count; i++) {
+            if (first + i + BATCH < end)
+                fetch_looker(w, w->grid.entries[w->due[first + i + BATCH]].slot);
+            finds[i] = find_for(w, scratch, &w->grid.entries[w->due[first + i]]);
         }
-        Find *find = &batch->finds[i];
-        w->identities[find->eyes.slot].friends_near = find->eyes.friends_near;
-        w->identities[find->eyes.slot].foes_near = find->eyes.foes_near;
-        look(w, &find->eyes, &w->grid.entries[batch->lookers[i]],
-             w->scratch[find->worker].slots.items + find->first, find->count);
+        for (u32 i = 0; i < count && scratch->slots.items; i++) {
+            Eyes *eyes = &finds[i].eyes;
+            look(w, eyes, scratch->slots.items + finds[i].first, finds[i].count);
+            if (eyes->observers & OBSERVER_SMELL) list_actor(w, eyes->slot, w->due[first + i]);
+            else take_stock(w, eyes->slot);
+        }
     }
 }
 
@@ -154,15 +149,24 @@ static void look_in_batch(Batch *batch, u32 count) {
     for (u32 slot = ((every) - (w)->clock.tick % (every)) % (every); slot < actor_slots(w);        \
          slot += (every))
 
-// Lists in w->lookers, by slot, and marks those who are due or stirred.
-static void choose_lookers(World *w) {
-    u32 every = w->settings.look_ticks, phase = w->clock.tick % every, count = 0;
-    for (u32 slot = 0; slot < actor_slots(w); slot++) {
-        w->lookers.items[count] = slot;
-        count += w->marks[slot] =
-            w->identities[slot].alive & ((phase == 0) | w->stirs[slot].stirred);
+// Marks those who are due or stirred.
+static void mark_lookers(void *world, u32 first, u32 end) {
+    World *w = world;
+    u32 every = w->settings.look_ticks, phase = (w->clock.tick + first) % every;
+    for (u32 slot = first; slot < end; slot++) {
+        bool looks = w->identities[slot].alive & ((phase == 0) | w->stirs[slot].stirred);
+        w->marks[slot] = (u8)(looks * LOOKS | w->focuses[slot].tracking * TRACKING);
         w->stirs[slot].stirred = false;
         if (++phase == every) phase = 0;
+    }
+}
+
+static void choose_lookers(World *w) {
+    share_slots(w, mark_lookers);
+    u32 count = 0, *lookers = w->lookers.items;
+    for (u32 slot = 0, slots = actor_slots(w); slot < slots; slot++) {
+        lookers[count] = slot;
+        count += w->marks[slot] & LOOKS;
     }
     w->lookers.count = count;
     FOR_DUE(slot, w, w->settings.friend_ticks) w->marks[slot] |= AT_FRIENDS;
@@ -170,20 +174,22 @@ static void choose_lookers(World *w) {
 
 static void look_all(World *w) {
     // In the grid's order, each looks at much the same neighbours as the one before.
-    u32 *entries = w->listed_slots, count = grid_marked(w, LOOKS, LOOKS, entries);
-    u32 size = workers_count() > 1 ? SHARED_BATCH : BATCH;
-    if (size > BATCH) sight_list_players(w);
-    if (!LIST_FIT(w, w->finds, size * sizeof(Find))) return;
-    for (u32 first = 0; first < count; first += size) {
-        Batch batch = {w, entries + first, count - first, (Find *)(void *)w->finds.items};
-        look_in_batch(&batch, batch.left < size ? batch.left : size);
+    w->listed = 0;
+    share_out(w, look_in_batches, w, grid_marked(w, LOOKS, LOOKS, w->due), SHARE);
+    for (size_t i = 0; i < w->lookers.count; i++) {
+        u32 slot = w->lookers.items[i];
+        w->identities[slot].friends_near = w->tallies[slot].friends;
+        w->identities[slot].foes_near = w->tallies[slot].foes;
+    }
+    for (u32 i = 0; i < w->listed; i++) {
+        smell_sniff(w, &w->grid.entries[w->listed_reasons[i]]);
+        take_stock(w, w->listed_slots[i]);
     }
 }
 
 void gar_sense(World *w) {
     grid_refresh(w);
     w->lookers.count = 0;
-    w->players_listed = false;
     if (!LIST_FIT(w, w->lookers, actor_slots(w))) return;
     FOR_DUE(slot, w, w->settings.footstep_ticks) {
         if (w->identities[slot].alive) hearing_footstep(w, slot);

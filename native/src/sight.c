@@ -56,23 +56,10 @@ static void cover_cone(Vec look, Vec half, f64 range, Vec *low, Vec *high) {
     high->y = greater(high->y, range * (look.y >= half.x ? 1 : greater(left.y, right.y)));
 }
 
-// A little wider than its view can be, for a first rough test.
-typedef struct {
-    f32 look_x, look_y, range2, edge, peripheral_range2, peripheral_edge, close2;
-} Cones;
-
-static inline Ints in_cones(const Cones *cones, Floats x, Floats y) {
-    Floats away2 = x * x + y * y, ahead = x * cones->look_x + y * cones->look_y;
-    ahead *= floats_abs(ahead);
-    return ((away2 <= cones->range2) & (ahead >= cones->edge * away2)) |
-           ((away2 <= cones->peripheral_range2) & (ahead >= cones->peripheral_edge * away2)) |
-           (away2 <= cones->close2);
-}
-
 typedef struct {
     const Neighbour *self;
     const u8 *relations;
-    Cones cones;
+    Cones cones; // a little wider than its view can be, for a first rough test
     f32 near2;
     bool friends_too;
     u32 *found, count, friends, foes;
@@ -87,24 +74,28 @@ static inline void count_near(Finding *f, const Neighbour *other, u32 weight) {
 }
 
 static inline void consider(Finding *f, const Neighbour *other) {
-    Floats x = {other->x - f->self->x}, y = {other->y - f->self->y};
     bool wanted =
         (f->relations[other->side] == RELATION_HOSTILE) | (f->friends_too & (other != f->self));
     f->found[f->count] = other->slot;
-    f->count += wanted & (in_cones(&f->cones, x, y)[0] != 0);
+    f->count += wanted & cones_hold(&f->cones, other->x, other->y);
 }
 
-void sight_list_players(World *w) {
-    if (w->players_listed) return;
-    w->players.count = 0;
-    w->players_listed = true;
-    for (u32 i = 0; i < w->grid.count; i++) {
-        if (type_of(w, w->grid.entries[i].slot)->is.player) LIST_PUSH(w, w->players, i);
+static void find_players(const World *w, Finding *f) {
+    const Grid *grid = &w->grid;
+    for (u32 first = 0; first < grid->player_count; first += SIFTED_AT_ONCE) {
+        u32 count = (u32)lesser_int((int)(grid->player_count - first), SIFTED_AT_ONCE);
+        u64 seen =
+            sieves.in_cones(grid->player_xs + first, grid->player_ys + first, count, &f->cones);
+        for (; seen; seen &= seen - 1) {
+            u32 slot = f->found[f->count] = grid->players[first + __builtin_ctzll(seen)];
+            f->count += f->relations[w->identities[slot].side] == RELATION_HOSTILE ||
+                        (f->friends_too && slot != f->self->slot);
+        }
     }
 }
 
 // Someone may be found twice, which does no harm.
-static void find_in_crowd(World *w, Finding *f, Sweep sweep, u32 size) {
+static void find_in_crowd(const World *w, Finding *f, Sweep sweep, u32 size) {
     const Neighbour *self = f->self;
     u32 crowd = w->settings.crowd, stride = (size + crowd - 1) / crowd;
     u32 turn = w->clock.tick / w->settings.look_ticks + self->slot;
@@ -112,14 +103,11 @@ static void find_in_crowd(World *w, Finding *f, Sweep sweep, u32 size) {
         count_near(f, other, stride);
         consider(f, other);
     })
-    Sweep close = grid_sweep_round(&w->grid, vec(self->x, self->y), ELBOWS);
     u32 most = f->count + crowd;
-    FOR_NEIGHBOURS_WHERE(other, close, self, x * x + y * y < (f32)(ELBOWS * ELBOWS), {
+    FOR_WITHIN(other, &w->grid, entry_place(self), ELBOWS) {
         if (f->relations[other->side] == RELATION_HOSTILE && f->count < most) consider(f, other);
-    })
-    sight_list_players(w);
-    for (size_t i = 0; i < w->players.count; i++)
-        consider(f, &w->grid.entries[w->players.items[i]]);
+    }
+    find_players(w, f);
     FOR_FACTS(fact, w, self->slot) {
         bool wanted =
             f->friends_too || relation_of(w, self->slot, slot_of(fact->who)) == RELATION_HOSTILE;
@@ -128,7 +116,7 @@ static void find_in_crowd(World *w, Finding *f, Sweep sweep, u32 size) {
     }
 }
 
-u32 sight_find(World *w, Eyes *eyes, const Neighbour *self, bool friends_too, u32 *found) {
+u32 sight_find(const World *w, Eyes *eyes, const Neighbour *self, bool friends_too, u32 *found) {
     f64 near = w->settings.near_distance, all_round = greater(near, eyes->close_range);
     f64 range = lesser(eyes->range * w->clock.most_visible, FARTHEST_SEARCH);
     f64 peripheral_range = lesser(eyes->peripheral_range * w->clock.most_visible, FARTHEST_SEARCH);
@@ -139,8 +127,8 @@ u32 sight_find(World *w, Eyes *eyes, const Neighbour *self, bool friends_too, u3
     Finding f = {
         .self = self,
         .relations = w->relations[self->side],
-        .cones = {(f32)eyes->look.x, (f32)eyes->look.y, (f32)square(range), (f32)eyes->edge,
-                  (f32)square(peripheral_range), (f32)eyes->peripheral_edge,
+        .cones = {self->x, self->y, (f32)eyes->look.x, (f32)eyes->look.y, (f32)square(range),
+                  (f32)eyes->edge, (f32)square(peripheral_range), (f32)eyes->peripheral_edge,
                   (f32)square(eyes->close_range)},
         .near2 = (f32)(near * near),
         .friends_too = friends_too,
@@ -153,10 +141,10 @@ u32 sight_find(World *w, Eyes *eyes, const Neighbour *self, bool friends_too, u3
     } else {
         Cones wide = f.cones;
         wide.close2 = (f32)square(all_round);
-        FOR_NEIGHBOURS_WHERE(other, sweep, self, in_cones(&wide, x, y), {
+        FOR_SIFTED(other, sweep, in_cones, &wide) {
             count_near(&f, other, 1);
             consider(&f, other);
-        })
+        }
     }
     eyes->friends_near = (u8)lesser(f.friends, UINT8_MAX);
     eyes->foes_near = (u8)lesser(f.foes, UINT8_MAX);
@@ -165,7 +153,7 @@ u32 sight_find(World *w, Eyes *eyes, const Neighbour *self, bool friends_too, u3
 
 void sight_survey(const World *w, Eyes *eyes, const u32 *others, u32 count) {
     const Map *map = &w->map;
-    if (count < 2 || map->has_heights) return;
+    if (count < 2) return;
     Vec low = eyes->at, high = low;
     for (u32 i = 0; i < count; i++) {
         Vec at = w->bodies[others[i]].at;

@@ -19,11 +19,9 @@ typedef struct {
 } Eyes;
 
 Eyes sight_eyes(const World *w, u32 slot);
-// Must come before `sight_find` is shared out, which then changes nothing in the world.
-void sight_list_players(World *w);
 // Writes out those who may be in view, and counts those near it. In a crowd it takes the nearest,
 // those whom it knows, the players, and a share of the rest that goes round from look to look.
-u32 sight_find(World *w, Eyes *eyes, const Neighbour *self, bool friends_too, u32 *found);
+u32 sight_find(const World *w, Eyes *eyes, const Neighbour *self, bool friends_too, u32 *found);
 // Sets `in_the_open`. That one test spares a line to each.
 void sight_survey(const World *w, Eyes *eyes, const u32 *others, u32 count);
 // With `any_side` it has the other in mind, wherever it is looking.

@@ -6,11 +6,14 @@
 #include "circle.h"
 #include "combat.h"
 #include "dodging.h"
+#include "flight.h"
 #include "lines.h"
 #include "melee.h"
+#include "motion.h"
 #include "mover.h"
 #include "orders.h"
 #include "ranks.h"
+#include "requests.h"
 #include "ring.h"
 #include "travel.h"
 #include "world.h"
@@ -27,6 +30,7 @@ static const f64 FORMATION_TURN_RATE = 1.2;
 static const f64 NEAR_THE_RING = 2.5, NEAR_ENOUGH = 0.86, CRAMPED = 0.6;
 static const Vec ROUND_BY = {0.766044443118978, 0.642787609686539};
 static const f64 WIDE_TURN = 0.3; // of its turning rate
+enum { FETCH_AHEAD = 8 };
 
 static bool finish(const Mover *m, u32 signal) {
     order_stand(m->w, m->slot);
@@ -104,13 +108,19 @@ static void run_down(const Mover *m, f64 speed) {
     mover_drive(m, m->body->heading, speed, INFINITY);
 }
 
+static bool take_stand(const Mover *m) {
+    bool ready = false, stands = combat_take_stand(m->w, m->slot, &ready);
+    if (ready) *m->errands |= ERRAND_ATTACK | stands * ERRAND_STANDS;
+    return stands;
+}
+
 static bool steer_engage(const Mover *m) {
     World *w = m->w;
     Order *order = m->order;
     const Focus *focus = &w->focuses[m->slot];
     if (!focus->target) return false;
     f64 speed = mover_top_speed(m);
-    if (focus->tracking && combat_take_stand(w, m->slot)) {
+    if (focus->tracking && take_stand(m)) {
         order->route = ROUTE_NONE;
         order->stalled = order->tries = 0;
         order->milestone_at = 0;
@@ -147,10 +157,15 @@ static void pass_the_time(const Mover *m) {
     if (now < *due || focus->role != ROLE_WAITING) return;
     bool overdue = !*due || now - *due > is->most_manoeuvre_ticks;
     *due = now + draw_ticks(w, m->slot, is->least_manoeuvre_ticks, is->most_manoeuvre_ticks);
-    if (overdue) return; // it has only just got there
+    if (!overdue) *m->errands |= ERRAND_PASS_TIME; // or it has only just got there
+}
+
+static void taunt_or_manoeuvre(const Mover *m) {
+    World *w = m->w;
+    const Focus *focus = &w->focuses[m->slot];
     Handle self = w->identities[m->slot].handle;
     int index = gar_draw_technique(w, self, focus->target, BRANCH_MANOEUVRE);
-    if (is_centre(w, slot_of(focus->target)) && by_chance(w, m->slot, is->taunt_chance))
+    if (is_centre(w, slot_of(focus->target)) && by_chance(w, m->slot, m->type->is.taunt_chance))
         set_condition(w, m->slot, IS_TAUNTING, true);
     else if (index >= 0) gar_perform(w, self, focus->target, (u32)index);
 }
@@ -305,39 +320,82 @@ static bool add_footwork(World *w, u32 slot) {
     return true;
 }
 
-static void fight_under_rider(World *w, u32 slot) {
-    if (w->orders[slot].order == ORDER_ENGAGE && w->focuses[slot].tracking)
-        combat_take_stand(w, slot);
-    show_motion(w, slot, !is_zero(w->bodies[slot].velocity));
+static void fight_under_rider(const Mover *m) {
+    if (m->order->order == ORDER_ENGAGE && m->w->focuses[m->slot].tracking) take_stand(m);
+    show_motion(m->w, m->slot, !is_zero(m->body->velocity));
+}
+
+static void steer_on_foot(const Mover *m) {
+    World *w = m->w;
+    Body *body = m->body;
+    Order *order = m->order;
+    bool was_travelling = body->travelling;
+    body->wish = vec(0, 0);
+    order->footwork &= (u8)~FOOTWORK_SIDLING;
+    body->travelling = w->clock.tick >= body->held_until &&
+                       !(w->clock.tick == body->held_until && w->acts[m->slot].ends_at) && steer(m);
+    if (order->footwork) body->travelling |= add_footwork(w, m->slot);
+    if (!body->travelling && !was_travelling) order->pace = 0;
+    if (order->route == ROUTE_WAITING) *m->errands |= ERRAND_PATH;
+    // A single tick between two legs of a walk is no reason to change the animation.
+    show_motion(w, m->slot,
+                body->placed ? !is_zero(body->velocity) : body->travelling || was_travelling);
+}
+
+static Mover mover_of(World *w, u32 slot, u32 *errands) {
+    return (Mover){w, slot, &w->bodies[slot], &w->orders[slot], type_of(w, slot), errands};
+}
+
+static void fetch_target(const World *w, u32 slot) {
+    u32 target = slot_of(w->focuses[slot].target);
+    __builtin_prefetch(&w->bodies[target].at);
+    __builtin_prefetch(&w->identities[target]);
+}
+
+// Lists those who have errands.
+static void steer_all(void *world, u32 first, u32 end) {
+    World *w = world;
+    for (u32 slot = first; slot < end; slot++) {
+        if (slot + FETCH_AHEAD < end) fetch_target(w, slot + FETCH_AHEAD);
+        if (!w->identities[slot].alive) continue;
+        u32 errands = 0;
+        Mover m = mover_of(w, slot, &errands);
+        if (w->identities[slot].mode != MODE_GROUND) {
+            if (w->attachments[slot].bond == BOND_RIDDEN) fight_under_rider(&m);
+        } else if (m.order->order == ORDER_FOLLOW) {
+            errands = ERRAND_FOLLOW;
+        } else {
+            steer_on_foot(&m);
+        }
+        if (errands) list_actor(w, slot, errands);
+    }
+}
+
+static void run_errands(const Mover *m) {
+    World *w = m->w;
+    u32 slot = m->slot;
+    if (*m->errands & ERRAND_FOLLOW) steer_on_foot(m);
+    u32 errands = *m->errands;
+    if (errands & ERRAND_LINK) motion_take_link(w, slot);
+    if (errands & ERRAND_TAKE_OFF) flight_take_off(w, slot);
+    if (errands & ERRAND_PASS_TIME) taunt_or_manoeuvre(m);
+    if (errands & ERRAND_ATTACK) combat_size_up(w, slot, errands & ERRAND_STANDS);
+    if (errands & ERRAND_PATH && w->identities[slot].mode == MODE_GROUND)
+        LIST_PUSH(w, w->requests, (Request){w->trips[slot].asked_at, slot});
+    if (errands >= ERRAND_DOOR) list_actor(w, slot, errands / ERRAND_DOOR - 1);
 }
 
 u32 gar_steer(World *w) {
     w->listed = 0;
-    w->paths.requests.count = 0;
-    for (u32 slot = 0; slot < actor_slots(w); slot++) {
-        if (!w->identities[slot].alive) continue;
-        if (w->identities[slot].mode != MODE_GROUND) {
-            if (w->attachments[slot].bond == BOND_RIDDEN) fight_under_rider(w, slot);
-            continue;
-        }
-        Body *body = &w->bodies[slot];
-        Order *order = &w->orders[slot];
-        bool was_travelling = body->travelling;
-        body->wish = vec(0, 0);
-        order->footwork &= (u8)~FOOTWORK_SIDLING;
-        body->travelling = w->clock.tick >= body->held_until &&
-                           !(w->clock.tick == body->held_until && w->acts[slot].ends_at) &&
-                           steer(&(Mover){w, slot, body, order, type_of(w, slot)});
-        if (w->identities[slot].mode != MODE_GROUND) continue;
-        if (order->footwork) body->travelling |= add_footwork(w, slot);
-        if (!body->travelling && !was_travelling) order->pace = 0;
-        if (order->route == ROUTE_WAITING) {
-            LIST_PUSH(w, w->paths.requests, (Request){w->trips[slot].asked_at, slot});
-        }
-        // A single tick between two legs of a walk is no reason to change the animation.
-        show_motion(w, slot,
-                    body->placed ? !is_zero(body->velocity) : body->travelling || was_travelling);
+    share_out(w, steer_all, w, actor_slots(w), SLOTS_IN_A_SHARE);
+    // The list of errands is written over, from its start, with that of doors to open.
+    u32 count = w->listed;
+    w->listed = 0;
+    for (u32 i = 0; i < count; i++) {
+        u32 errands = w->listed_reasons[i];
+        Mover m = mover_of(w, w->listed_slots[i], &errands);
+        run_errands(&m);
     }
-    travel_serve_requests(w);
+    requests_serve(w);
     return w->listed;
 }

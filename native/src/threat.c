@@ -8,7 +8,7 @@
 
 // Nobody counts a crowd beyond this.
 enum { MOST_COUNTED = 4 };
-enum { FETCH_AHEAD = 4 };
+enum { FETCH_AHEAD = 4, SHARE = 128 };
 
 // One who has gone out of sight is looked for this many seconds further along its way.
 static const f64 GUESS_AHEAD = 0.7;
@@ -114,26 +114,41 @@ void threat_track_target(World *w, u32 slot) {
     focus->quarry = walls_slide(&w->map, focus->quarry, guess, &footing);
 }
 
-u32 gar_rank_threats(World *w) {
-    w->listed = 0;
-    u32 *due = w->listed_slots, count = 0;
-    for (size_t i = 0; i < w->lookers.count; i++) {
-        u32 slot = due[count] = w->lookers.items[i];
-        count +=
-            w->identities[slot].alive & (w->minds[slot].rerank | w->minds[slot].target_changed);
+static void fetch_enemies(const World *w, u32 slot) {
+    for (const Fact *fact = facts_of(w, slot), *end = fact + w->minds[slot].enemies; fact < end;
+         fact++) {
+        __builtin_prefetch(&w->identities[slot_of(fact->who)]);
+        __builtin_prefetch(&w->vigours[slot_of(fact->who)].attackers);
     }
-    for (u32 i = 0; i < count; i++) {
-        u32 slot = due[i];
-        if (i + FETCH_AHEAD < count) facts_fetch(w, due[i + FETCH_AHEAD]);
+}
+
+static void rank_threats(void *world, u32 first, u32 end) {
+    World *w = world;
+    for (u32 i = first; i < end; i++) {
+        if (i + FETCH_AHEAD < end) facts_fetch(w, w->due[i + FETCH_AHEAD]);
+        if (i + FETCH_AHEAD / 2 < end) fetch_enemies(w, w->due[i + FETCH_AHEAD / 2]);
+        u32 slot = w->due[i];
         Mind *mind = &w->minds[slot];
-        if (mind->bounds)
-            set_condition(w, slot, IS_OUT_OF_BOUNDS,
-                          !zone_holds(w, mind->bounds - 1u, w->bodies[slot].at));
         Handle target = w->focuses[slot].target;
         if (threat_choose(w, slot) || mind->target_changed || (target && !is_alive(w, target)))
             list_actor(w, slot, 0);
         mind->target_changed = mind->rerank = false;
     }
+}
+
+u32 gar_rank_threats(World *w) {
+    u32 count = 0;
+    for (size_t i = 0; i < w->lookers.count; i++) {
+        u32 slot = w->due[count] = w->lookers.items[i];
+        const Mind *mind = &w->minds[slot];
+        bool due = w->identities[slot].alive & (mind->rerank | mind->target_changed);
+        count += due;
+        if (mind->bounds && due)
+            set_condition(w, slot, IS_OUT_OF_BOUNDS,
+                          !zone_holds(w, mind->bounds - 1u, w->bodies[slot].at));
+    }
+    w->listed = 0;
+    share_out(w, rank_threats, w, count, SHARE);
     return w->listed;
 }
 

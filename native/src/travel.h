@@ -1,8 +1,7 @@
-// An actor's way to its goal: planning it, queueing for a path, and going from point to point.
+// An actor's way to its goal: planning it, asking for a path, and going from point to point.
 #pragma once
 
-#include "layer.h"
-#include "walls.h"
+#include "paths.h"
 
 // [python]
 // Makes the answer a point still to be walked to, counting from 0. False past the last.
@@ -22,7 +21,9 @@ bool travel_advance(World *w, u32 slot);
 // Skips a waypoint that is no longer needed, or plans again if `next` is out of reach.
 void travel_review(World *w, u32 slot);
 
-// Answers the oldest of the requests in w->paths.requests, as far as the budget goes.
-void travel_serve_requests(World *w);
+// Takes over the way that has just been traced.
+void travel_adopt(World *w, const Paths *paths, u32 slot, bool partial);
+// Notes whether the way to its target ends short of it.
+void travel_note_reach(World *w, u32 slot, bool falls_short);
 // Has everyone plan again, since the map has changed.
 void travel_forget_routes(World *w);

@@ -114,16 +114,15 @@ static bool nobody_watches(World *w) {
     return !w->roll.count && !w->used[SHEET_CAMERAS];
 }
 
-// Lays the players' places out for testing several at once. Returns how many lanes each axis has.
 static int from_west_to_east(const void *a, const void *b) {
     f32 first = *(const f32 *)a, second = *(const f32 *)b;
     return (first > second) - (first < second);
 }
 
 // Leaves all the players' x, from west to east, then their y, and then their slots.
-static size_t line_up_players(World *w) {
+static void line_up_players(World *w) {
     size_t count = w->roll.count, lanes = (count + LANES - 1) / LANES * LANES;
-    if (!LIST_FIT(w, w->player_places, 6 * lanes + 1)) return 0;
+    if (!LIST_FIT(w, w->player_places, 6 * lanes + 1)) return;
     f32 *places = w->player_places.items, *rows = places + 3 * lanes;
     for (size_t i = 0; i < lanes; i++) {
         u32 slot = i < count ? w->roll.items[i] : 0;
@@ -132,7 +131,7 @@ static size_t line_up_players(World *w) {
     }
     qsort(rows, lanes, 3 * sizeof *rows, from_west_to_east);
     for (size_t i = 0; i < 3 * lanes; i++) places[i % 3 * lanes + i / 3] = rows[i];
-    return lanes;
+    w->player_places.count = 3 * lanes;
 }
 
 static size_t first_lane_from(const f32 *xs, size_t lanes, f32 x) {
@@ -142,12 +141,12 @@ static size_t first_lane_from(const f32 *xs, size_t lanes, f32 x) {
     return first / LANES * LANES;
 }
 
-void gar_check_screens(World *w) {
-    if (nobody_watches(w)) return;
-    size_t lanes = line_up_players(w);
+static void check_screens(void *world, u32 first_looker, u32 end) {
+    World *w = world;
+    size_t lanes = w->player_places.count / 3;
     const f32 *places = w->player_places.items;
     f32 far = (f32)(RANKED_WITHIN * w->settings.view_range + 1), far2 = far * far;
-    for (size_t i = 0; i < w->lookers.count; i++) {
+    for (u32 i = first_looker; i < end; i++) {
         u32 slot = w->lookers.items[i];
         const TypeTuning *is = &type_of(w, slot)->is;
         if (!is->screen_ticks || !is_due(w, slot, is->screen_ticks) || !w->identities[slot].alive)
@@ -173,6 +172,12 @@ void gar_check_screens(World *w) {
         presence->player_distance = (f32)sqrt(nearest2);
         if (presence->on_screen) presence->seen_at = w->clock.tick;
     }
+}
+
+void gar_check_screens(World *w) {
+    if (nobody_watches(w)) return;
+    line_up_players(w);
+    share_lookers(w, check_screens);
 }
 
 static void mind_leash(World *w, u32 slot) {
@@ -230,9 +235,9 @@ void gar_rank_priorities(World *w, u32 high, u32 medium, u32 low) {
                                                                      : PRIORITY_LOW;
 }
 
-u32 gar_stragglers(World *w) {
-    w->listed = 0;
-    for (size_t i = 0; i < w->lookers.count; i++) {
+static void list_stragglers(void *world, u32 first, u32 end) {
+    World *w = world;
+    for (u32 i = first; i < end; i++) {
         u32 slot = w->lookers.items[i];
         const Order *order = &w->orders[slot];
         if (order->order != ORDER_FOLLOW || !w->identities[slot].alive) continue;
@@ -243,5 +248,6 @@ u32 gar_stragglers(World *w) {
                 length(trip->offset) + order->within)
             list_actor(w, slot, 0);
     }
-    return w->listed;
 }
+
+u32 gar_stragglers(World *w) { return share_lookers(w, list_stragglers); }

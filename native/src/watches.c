@@ -14,9 +14,9 @@ static bool expects_a_fight(const World *w, u32 slot) {
            w->clock.tick - heed->noticed_at < ticks_in(w, JUST_NOW);
 }
 
-u32 gar_alert_changes(World *w) {
-    w->listed = 0;
-    for (size_t i = 0; i < w->lookers.count; i++) {
+static void list_roused(void *world, u32 first, u32 end) {
+    World *w = world;
+    for (u32 i = first; i < end; i++) {
         u32 slot = w->lookers.items[i];
         Mind *mind = &w->minds[slot];
         u32 now = w->clock.tick, reasons = mind->rousings;
@@ -34,17 +34,16 @@ u32 gar_alert_changes(World *w) {
         if (reasons && w->identities[slot].alive && !type_of(w, slot)->is.player)
             list_actor(w, slot, reasons);
     }
-    return w->listed;
 }
+
+u32 gar_alert_changes(World *w) { return share_lookers(w, list_roused); }
 
 // With `all` false, stops at the first and lists nobody.
 static bool find_idle_allies(World *w, u32 slot, bool all) {
     f64 radius = type_of(w, slot)->is.help_radius;
     const u8 *relations = w->relations[w->identities[slot].side];
     Vec at = sub(w->bodies[slot].at, w->map.origin);
-    Neighbour self = {.x = (f32)at.x, .y = (f32)at.y};
-    Sweep sweep = grid_sweep_round(&w->grid, at, radius);
-    FOR_NEIGHBOURS_WHERE(near, sweep, &self, x * x + y * y <= (f32)(radius * radius), {
+    FOR_WITHIN(near, &w->grid, at, radius) {
         if (!(!is_preoccupied(w, near->slot) & (relations[near->side] == RELATION_ALLIED) &
               (near->slot != slot)))
             continue;
@@ -58,15 +57,14 @@ static bool find_idle_allies(World *w, u32 slot, bool all) {
             continue;
         if (!all) return true;
         list_actor(w, near->slot, 0);
-    })
+    }
     return false;
 }
 
-u32 gar_help_wanted(World *w) {
-    w->listed = 0;
-    if (!w->lookers.count) return 0;
-    // Everyone has moved since the grid was sorted, but by less than matters to a shout.
-    for (size_t i = 0; i < w->lookers.count; i++) {
+// Everyone has moved since the grid was sorted, but by less than matters to a shout.
+static void list_callers(void *world, u32 first, u32 end) {
+    World *w = world;
+    for (u32 i = first; i < end; i++) {
         u32 slot = w->lookers.items[i];
         const Focus *focus = &w->focuses[slot];
         Mind *mind = &w->minds[slot];
@@ -77,8 +75,9 @@ u32 gar_help_wanted(World *w) {
         mind->help_at = w->clock.tick + is->help_ticks;
         if (find_idle_allies(w, slot, false)) list_actor(w, slot, 0);
     }
-    return w->listed;
 }
+
+u32 gar_help_wanted(World *w) { return share_lookers(w, list_callers); }
 
 u32 gar_tell_allies(World *w, Handle actor, Handle about) {
     w->listed = 0;
@@ -106,10 +105,13 @@ static u8 context_of(const World *w, u32 slot) {
     return (u8)(open & is->context * w->identities[slot].alive);
 }
 
-void gar_offer_context(World *w) {
-    for (size_t i = 0; i < w->lookers.count; i++)
+static void offer_context(void *world, u32 first, u32 end) {
+    World *w = world;
+    for (u32 i = first; i < end; i++)
         w->minds[w->lookers.items[i]].context = context_of(w, w->lookers.items[i]);
 }
+
+void gar_offer_context(World *w) { share_lookers(w, offer_context); }
 
 u8 gar_context(World *w, Handle actor) {
     return is_alive(w, actor) ? context_of(w, slot_of(actor)) : 0;
@@ -148,9 +150,9 @@ bool gar_speak(World *w, Handle actor, u16 line) {
     return true;
 }
 
-u32 gar_collect_wakes(World *w) {
-    w->listed = 0;
-    for (u32 slot = 0; slot < actor_slots(w); slot++) {
+static void list_woken(void *world, u32 first, u32 end) {
+    World *w = world;
+    for (u32 slot = first; slot < end; slot++) {
         Signal *signal = &w->signals[slot];
         u32 reasons = signal->pending & (signal->waits | WAKE_ORDERS);
         u64 changed = signal->conditions ^ signal->conditions_seen;
@@ -161,5 +163,6 @@ u32 gar_collect_wakes(World *w) {
         if (changed & type_of(w, slot)->is.watched_conditions) reasons |= WAKE_CONDITIONS;
         if (reasons && w->identities[slot].alive) list_actor(w, slot, reasons);
     }
-    return w->listed;
 }
+
+u32 gar_collect_wakes(World *w) { return share_slots(w, list_woken); }

@@ -18,19 +18,20 @@ typedef struct {
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static pthread_cond_t posted = PTHREAD_COND_INITIALIZER;
 static Job job;
+static _Thread_local u32 own_number;
 static u32 started = 1;
 static atomic_uint wanted = 1, postings, next_item, helping;
 static atomic_flag in_use = ATOMIC_FLAG_INIT;
 
-static void take_shares(Job own, u32 worker) {
+static void take_shares(Job own) {
     for (u32 first; (first = atomic_fetch_add(&next_item, own.at_a_time)) < own.items;) {
         u32 left = own.items - first;
-        own.work(own.context, worker, first, first + (left < own.at_a_time ? left : own.at_a_time));
+        own.work(own.context, first, first + (left < own.at_a_time ? left : own.at_a_time));
     }
 }
 
 static void *help(void *number) {
-    for (u32 worker = (u32)(uintptr_t)number, seen = 0;;) {
+    for (u32 worker = own_number = (u32)(uintptr_t)number, seen = 0;;) {
         for (int look = 0; look < LOOKS_BEFORE_SLEEP && postings == seen && worker < wanted; look++)
             sched_yield();
         pthread_mutex_lock(&lock);
@@ -41,7 +42,7 @@ static void *help(void *number) {
         helping += needed;
         pthread_mutex_unlock(&lock);
         if (!needed) continue;
-        take_shares(own, worker);
+        take_shares(own);
         helping--;
     }
     return NULL;
@@ -73,6 +74,9 @@ u32 gar_set_threads(u32 count) {
 }
 
 u32 workers_count(void) { return wanted; }
+u32 workers_own(void) { return own_number; }
+void workers_lock(void) { pthread_mutex_lock(&lock); }
+void workers_unlock(void) { pthread_mutex_unlock(&lock); }
 
 static void post(Job next) {
     pthread_mutex_lock(&lock);
@@ -83,14 +87,14 @@ static void post(Job next) {
 
 void workers_share(Work *work, void *context, u32 items, u32 at_a_time) {
     if (wanted == 1 || items <= at_a_time || atomic_flag_test_and_set(&in_use)) {
-        work(context, 0, 0, items);
+        work(context, 0, items);
         return;
     }
     Job own = {work, context, items, at_a_time};
     next_item = 0;
     post(own);
     pthread_cond_broadcast(&posted);
-    take_shares(own, 0);
+    take_shares(own);
     post((Job){0}); // one that wakes only now must not join in
     while (helping) sched_yield();
     atomic_flag_clear(&in_use);

@@ -11,6 +11,7 @@ static bool visit_memory(World *w, Visit visit) {
     bool failed = false;
     Map *map = &w->map;
     size_t actors = w->capacity, cells = (size_t)map->width * (size_t)map->height;
+    size_t tiles = plane_tiles(&map->hinders_feet);
 #define VISIT(pointer, count) (pointer) = visit((pointer), (count) * sizeof *(pointer), &failed);
 #define VISIT_TABLE(Row, member, COLUMNS, each) VISIT(w->member, actors *(each))
     ACTOR_TABLES(VISIT_TABLE)
@@ -43,15 +44,22 @@ static bool visit_memory(World *w, Visit visit) {
     VISIT(w->grid.xs, actors + GRID_OVERRUN)
     VISIT(w->grid.ys, actors + GRID_OVERRUN)
     VISIT(w->marks, actors)
+    VISIT(w->due, actors)
+    VISIT(w->tallies, actors)
+    VISIT(w->grid.players, actors)
+    VISIT(w->grid.player_xs, actors + GRID_OVERRUN)
+    VISIT(w->grid.player_ys, actors + GRID_OVERRUN)
     VISIT(w->grid.unsorted, actors)
-    VISIT(w->grid.starts, grid_most_buckets(w->capacity) + 2)
+    VISIT(w->grid.starts, grid_most_buckets(w->capacity) + 3)
+    VISIT(w->grid.order, actors)
     VISIT(map->terrain, cells)
     VISIT(map->flags, cells)
     VISIT(map->heights, cells)
-    VISIT(map->hinders_sight.tiles, plane_bytes(map->width, map->height) / sizeof(u64))
-    VISIT(map->hinders_feet.tiles, plane_bytes(map->width, map->height) / sizeof(u64))
-    VISIT(w->search.pages, search_pages(map))
-    VISIT(w->search.nodes, search_pages(map) * PAGE_NODES)
+    VISIT(map->hinders_sight.tiles, tiles)
+    VISIT(map->hinders_feet.tiles, tiles)
+    VISIT(map->hinders_sight.troubled, tiles)
+    VISIT(map->hinders_feet.troubled, tiles)
+    VISIT(map->raised, tiles)
     VISIT(w->stream.words, (size_t)WORD_LISTS * MAX_WORDS)
     return !failed;
 }
@@ -89,7 +97,7 @@ World *gar_world_new(u32 capacity, int width, int height, f64 cell, f64 origin_x
     map->per_metre = 1 / cell;
     map->origin = vec(origin_x, origin_y);
     map->max_step = max_step + 1e-4; // heights are stored less exactly than they are written
-    map->hinders_sight = map->hinders_feet = (Plane){NULL, (width + 7) / 8, width, height};
+    map->hinders_sight = map->hinders_feet = (Plane){NULL, NULL, (width + 7) / 8, width, height};
     for (int i = 0; i < MAX_TERRAINS; i++) map->terrains[i].cost = 1;
     for (int side = 0; side < MAX_SIDES; side++) w->relations[side][side] = RELATION_ALLIED;
     for (int i = 0; i < 256; i++) w->bearings[i] = angle_vector(i * 360.0 / 256);
@@ -99,7 +107,7 @@ World *gar_world_new(u32 capacity, int width, int height, f64 cell, f64 origin_x
     for (int side = 0; side < MAX_SIDES; side++) w->side_acuities[side] = w->weather;
     for (int level = 0; level < LEVELS; level++)
         w->levels[level] = (Level){w->weather, true, false, true};
-    if (visit_memory(w, reserve)) return w;
+    if (visit_memory(w, reserve) && (w->paths = paths_own(w))) return w;
     gar_world_free(w);
     return NULL;
 }
@@ -108,14 +116,15 @@ void gar_world_free(World *w) {
     if (!w) return;
     stream_free(w);
     layers_free(w);
-    paths_free(&w->paths);
+    share_free(w);
     visit_memory(w, release);
-    free(w->search.heap.items);
+    free(w->requests.items);
+    free(w->journeys.items);
+    free(w->parties.items);
     free(w->events.items);
     free(w->whereabouts.items);
     free(w->hits.items);
     free(w->lookers.items);
-    free(w->players.items);
     free(w->roll.items);
     free(w->player_places.items);
     free(w->gathered.items);
@@ -126,8 +135,6 @@ void gar_world_free(World *w) {
     free(w->members.items);
     free(w->dying.items);
     free(w->occupants.items);
-    for (u32 worker = 0; worker < MOST_THREADS; worker++) free(w->scratch[worker].slots.items);
-    free(w->finds.items);
     free(w->footprints.items);
     free(w);
 }

@@ -8,16 +8,8 @@
 #include "map.h"
 #include "memory.h"
 #include "paths.h"
-#include "search.h"
+#include "share.h"
 #include "stream.h"
-#include "workers.h"
-
-// What one worker may write during a shared pass, on a cache line of its own.
-typedef struct {
-    LIST(u32) slots;
-    bool starved;
-    char padding[96];
-} Scratch;
 
 // [python]
 // Tables whose rows go together.
@@ -103,6 +95,11 @@ typedef struct {
     u32 slot;
 } Member;
 
+// Whom a looker has counted near it, held back until all have looked.
+typedef struct {
+    u8 friends, foes;
+} Tally;
+
 enum { ECHOES = 512 };
 
 struct World {
@@ -149,15 +146,16 @@ struct World {
     u32 first_free, first_free_projectile, first_free_drop;
     Grid grid;
     Layer *layers[MAX_BODY_CELLS + 1];
-    Search search;
-    Paths paths;
+    Paths *paths; // the first worker's, for all that is not shared out
+    LIST(Request) requests;
+    LIST(Journey) journeys;
+    LIST(Party) parties;
     Stream stream;
     LIST(Event) events;
     LIST(Whereabouts) whereabouts;
     LIST(Hit) hits;
     LIST(u32) lookers; // those whose senses were refreshed in this tick
-    LIST(u32) players, gathered;
-    bool players_listed;
+    LIST(u32) gathered;
     LIST(u32) roll; // of all players, living or dead
     bool roll_taken;
     LIST(f32) player_places;
@@ -167,7 +165,8 @@ struct World {
     LIST(Handle) dying;
     LIST(Footprint) footprints;
     Scratch scratch[MOST_THREADS];
-    LIST(char) finds;                // those of senses.c
+    bool sharing;
+    Tally *tallies;
     u32 *first_member, *next_member; // by slot, from 1: those who want one target
     LIST(Member) members;
     Stride *strides;
@@ -175,11 +174,14 @@ struct World {
     LIST(u32) occupants;
 
     u8 *marks; // by slot, for one pass
+    u32 *due;  // the items of one pass
     u32 *listed_slots, *listed_reasons;
     u32 listed;
     f64 answer[8];
     bool starved;
 };
+
+static inline Scratch *own_scratch(World *w) { return &w->scratch[workers_own()]; }
 
 static inline u32 actor_slots(const World *w) { return w->used[SHEET_ACTORS]; }
 
@@ -238,6 +240,10 @@ static inline void set_condition(World *w, u32 slot, u64 condition, bool on) {
 
 // A pass lists each actor at most once.
 static inline void list_actor(World *w, u32 slot, u32 reason) {
+    if (w->sharing) {
+        share_hold(w, (Held){.kind = EVENT_KINDS, .actor = slot, .other = reason});
+        return;
+    }
     w->listed_slots[w->listed] = slot;
     w->listed_reasons[w->listed++] = reason;
 }
@@ -246,11 +252,4 @@ static inline bool answer_point(World *w, Vec point) {
     w->answer[0] = point.x;
     w->answer[1] = point.y;
     return true;
-}
-
-// As workers_share, and notes whether any worker's scratch ran out of memory.
-static inline void world_share(World *w, Work *work, void *context, u32 items, u32 at_a_time) {
-    workers_share(work, context, items, at_a_time);
-    for (u32 worker = 0; worker < workers_count(); worker++)
-        w->starved |= w->scratch[worker].starved;
 }

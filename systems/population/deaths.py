@@ -1,7 +1,5 @@
 """Death, corpses, revival and removal."""
 
-from itertools import islice
-
 from ...native import SLOT_MASK
 from ..bands import Bands
 from ..kits import Kits
@@ -54,12 +52,16 @@ class Deaths(System):
     def _cull(self) -> None:
         """Corpses past the budget go: the oldest that is off screen, and else the oldest."""
         stage, corpses, most = self.stage, self.stage.agenda.corpses, self.stage.budget.corpses
+        watched = 0  # those at the front, which need not be looked at again
         for _ in range(len(corpses) - most):
-            oldest = (stage.at(handle & SLOT_MASK) for _, handle in islice(corpses, MOST_LOOKED_AT))
-            unseen = (
-                at for at, corpse in enumerate(oldest) if not (corpse.on_screen or corpse.partner)
-            )
-            died_at, handle = corpses.pop(next(unseen, 0))
+            looked_at = min(len(corpses), MOST_LOOKED_AT)
+            while watched < looked_at and self._is_watched(corpses[watched][1]):
+                watched += 1
+            if watched < looked_at:
+                died_at, handle = corpses.pop(watched)
+            else:
+                died_at, handle = corpses.pop(0)
+                watched -= 1
             corpse = stage.at(handle & SLOT_MASK)
             corpse.job.died_at = None
             # Others may not yet have taken in that it is dead.
@@ -67,6 +69,10 @@ class Deaths(System):
                 self.remove(corpse)
             else:
                 stage.strike_off(corpse)
+
+    def _is_watched(self, handle: int) -> bool:
+        corpse = self.stage.at(handle & SLOT_MASK)
+        return corpse.on_screen or corpse.partner is not None
 
     def _forget_corpse(self, actor: Actor) -> None:
         corpses = self.stage.agenda.corpses

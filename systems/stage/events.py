@@ -72,17 +72,17 @@ class Batch:
         return WHEREABOUTS.unpack_from(self.whereabouts, (seq - self.first_seq) * WHEREABOUTS.size)
 
     def events(self, kinds: Collection[str] | None = None) -> list[Event]:
-        wanted = [kinds is None or kind in kinds for kind in NATIVE_KINDS]
+        wanted = {at for at, kind in enumerate(NATIVE_KINDS) if kinds is None or kind in kinds}
         events: list[Event] = []
         for item in self.items:
             if isinstance(item, dict):
                 if kinds is None or item["kind"] in kinds:
                     events.append(item)
-            elif any(wanted):
-                events += self._unpack(*item, wanted)
+            elif wanted:
+                events += self.unpack(*item, wanted)
         return events
 
-    def _unpack(self, tick: int, first: int, rows: bytes, wanted: list[bool]) -> list[Event]:
+    def unpack(self, tick: int, first: int, rows: bytes, wanted: set[int]) -> list[Event]:
         kinds = NATIVE_KINDS
         return [
             {"seq": seq, "tick": tick, "kind": kinds[kind], "actor": actor, "target": other or None}
@@ -90,7 +90,7 @@ class Batch:
             else {"seq": seq, "tick": tick, "kind": kinds[kind], "actor": actor or None}
             | self._details(seq, kind, other, amount)
             for seq, (kind, actor, other, amount) in enumerate(EVENT.iter_unpack(rows), first)
-            if wanted[kind]
+            if kind in wanted
         ]
 
     def _details(self, seq: int, kind: int, other: int, amount: float) -> Event:
@@ -125,26 +125,29 @@ class Events:
         self.waiting = Batch(1, names)
         # By kind: who is told of each event as it happens, and of where.
         self._watchers: dict[str, Callable[[Event, Sequence[float]], None]] = {}
+        self._watched_kinds: set[int] = set()
         self.watches_native = False
 
     def watch(self, kind: str, watcher: Callable[[Event, Sequence[float]], None]) -> None:
         self._watchers[kind] = watcher
-        self.watches_native |= kind in NATIVE_KINDS
+        if kind in NATIVE_KINDS:
+            self._watched_kinds.add(NATIVE_KINDS.index(kind))
+            self.watches_native = True
 
     def _gather(self, count: int) -> None:
         rows, whereabouts = self._read(count)
         self.waiting.items.append((self._tick[0], self.last_seq + 1, rows))
         self.waiting.whereabouts += whereabouts
         self.last_seq += count
-        if self.watches_native:
-            batch = Batch(
-                self.last_seq + 1 - count,
-                self.names,
-                self.waiting.items[-1:],
-                bytearray(whereabouts),
-            )
-            for made in batch.events(self._watchers):
-                self._watchers[made["kind"]](made, batch.places(made["seq"])[:2])
+        # The kind is the first byte of a row.
+        if self.watches_native and not self._watched_kinds.isdisjoint(rows[:: EVENT.size]):
+            self._tell_watchers(rows)
+
+    def _tell_watchers(self, rows: bytes) -> None:
+        batch, tick = self.waiting, self._tick[0]
+        first = self.last_seq + 1 - len(rows) // EVENT.size
+        for made in batch.unpack(tick, first, rows, self._watched_kinds):
+            self._watchers[made["kind"]](made, batch.places(made["seq"])[:2])
 
     def gather(self) -> None:
         """Takes over what C has raised, so that the order stays that in which things happened."""

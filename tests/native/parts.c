@@ -51,12 +51,12 @@ void test_both_searches_agree(void) {
             if (!layer_open(walker.layer, c)) continue;
             if (!count || layer_same_region(w, walker.layer, places[0], c)) places[count++] = c;
         }
-        CHECK(!count || search_jumping(w, walker.layer, places[0], places, count));
+        CHECK(!count || search_jumping(&w->paths->search, walker.layer, places[0], places, count));
         i64 costs[COUNT_OF(places)];
-        for (u32 i = 0; i < count; i++) costs[i] = search_node(&w->search, places[i])->cost;
+        for (u32 i = 0; i < count; i++) costs[i] = search_node(&w->paths->search, places[i])->cost;
         for (u32 i = 0; i < count; i++, compared++) {
-            CHECK(search_general(w, &walker, places[0], &places[i], 1));
-            CHECK(search_node(&w->search, places[i])->cost == costs[i]);
+            CHECK(search_general(&w->paths->search, &walker, places[0], &places[i], 1));
+            CHECK(search_node(&w->paths->search, places[i])->cost == costs[i]);
         }
         gar_world_free(w);
     }

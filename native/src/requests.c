@@ -1,0 +1,123 @@
+#include "requests.h"
+
+#include "travel.h"
+
+// The budget cannot foresee a long way round, so figures wait once this many pages are searched.
+// That is tested between waves of so many searches.
+enum { PAGES_A_TICK = 400, WAVE = 2 };
+enum { SEARCHES_IN_A_SHARE = 4 };
+// However short, a search costs as much of the budget as this many cells.
+static const f64 LEAST_CHARGE = 8;
+// Starts share a search only while the box round them has at most this many cells for each.
+static const f64 SHARED_CELLS_EACH = 4096;
+
+static void fail(World *w, u32 slot) {
+    w->orders[slot].route = ROUTE_FAILED;
+    wake(w, slot, WAKE_STUCK);
+}
+
+static int by_age(const void *left, const void *right) {
+    const Request *a = left, *b = right;
+    if (a->asked_at != b->asked_at) return a->asked_at < b->asked_at ? -1 : 1;
+    return a->slot < b->slot ? -1 : 1;
+}
+
+static int compare_goals(const Journey *a, const Journey *b) {
+    if (a->walker.hasty != b->walker.hasty) return a->walker.hasty - b->walker.hasty;
+    if (a->goal.y != b->goal.y) return a->goal.y - b->goal.y;
+    if (a->goal.x != b->goal.x) return a->goal.x - b->goal.x;
+    if (a->walker.layer != b->walker.layer) return a->walker.layer->cells - b->walker.layer->cells;
+    return (a->walker.link_rules > b->walker.link_rules) -
+           (a->walker.link_rules < b->walker.link_rules);
+}
+
+static int by_goal(const void *left, const void *right) {
+    const Journey *a = left, *b = right;
+    int order = compare_goals(a, b);
+    return order ? order : a->slot < b->slot ? -1 : 1;
+}
+
+// Returns what the request takes from the budget.
+static f64 admit(World *w, u32 slot) {
+    const Map *map = &w->map;
+    const Order *order = &w->orders[slot];
+    Journey journey = {.walker = travel_walker(w, slot), .from = w->bodies[slot].at, .slot = slot};
+    bool settle = order->order == ORDER_ENGAGE || order->order == ORDER_FOLLOW ||
+                  order->order == ORDER_CIRCLE || order->order == ORDER_RANK;
+    if (map_flags(map, map_cell(map, journey.from)) & CELL_HARMFUL) {
+        if (path_escape(w, &journey.walker, journey.from)) travel_adopt(w, w->paths, slot, true);
+        else fail(w, slot);
+    } else if (path_choose_ends(w, &journey, order->goal, settle)) {
+        travel_note_reach(w, slot, journey.falls_short);
+        LIST_PUSH(w, w->journeys, journey);
+    } else {
+        fail(w, slot);
+        return 0;
+    }
+    return greater(distance(journey.from, order->goal) * map->per_metre, LEAST_CHARGE);
+}
+
+// How many journeys, from the first on, can share a search.
+static u32 sharers(const Journey *journeys, size_t count) {
+    Cell low = journeys[0].start, high = low;
+    u32 taken = 1;
+    for (; taken < count && !compare_goals(&journeys[0], &journeys[taken]); taken++) {
+        Cell c = journeys[taken].start;
+        low = (Cell){lesser_int(low.x, c.x), lesser_int(low.y, c.y)};
+        high = (Cell){greater_int(high.x, c.x), greater_int(high.y, c.y)};
+        if ((f64)(high.x - low.x) * (high.y - low.y) > SHARED_CELLS_EACH * (taken + 1)) break;
+    }
+    return taken;
+}
+
+typedef struct {
+    World *w;
+    Party *parties;
+} Wave;
+
+static void search_for(void *context, u32 first, u32 end) {
+    const Wave *wave = context;
+    World *w = wave->w;
+    Paths *paths = paths_own(w);
+    for (Party *party = wave->parties + first; paths && party < wave->parties + end; party++) {
+        const Journey *journeys = &w->journeys.items[party->first];
+        bool found = path_search(paths, journeys, party->count);
+        party->pages = paths->search.pages_used;
+        for (const Journey *journey = journeys; journey < journeys + party->count; journey++) {
+            if (found) path_trace(paths, journey), travel_adopt(w, paths, journey->slot, false);
+            else fail(w, journey->slot);
+        }
+    }
+}
+
+// Returns how many of the parties are not hasty. Those come first.
+static u32 form_parties(World *w) {
+    u32 patient = 0, count = (u32)w->journeys.count;
+    if (count) qsort(w->journeys.items, count, sizeof(Journey), by_goal);
+    w->parties.count = 0;
+    for (u32 first = 0, size; first < count && !w->starved; first += size) {
+        size = sharers(&w->journeys.items[first], count - first);
+        LIST_PUSH(w, w->parties, (Party){first, size, 0});
+        patient += !w->journeys.items[first].walker.hasty;
+    }
+    return patient;
+}
+
+void requests_serve(World *w) {
+    if (!w->requests.count) return;
+    qsort(w->requests.items, w->requests.count, sizeof(Request), by_age);
+    w->journeys.count = 0;
+    f64 spent = 0;
+    for (size_t i = 0; i < w->requests.count && spent < w->settings.path_budget; i++)
+        spent += admit(w, w->requests.items[i].slot);
+    w->requests.count = 0;
+
+    u32 patient = form_parties(w), count = (u32)w->parties.count;
+    if (!count || w->starved) return;
+    share_out(w, search_for, &(Wave){w, w->parties.items}, patient, SEARCHES_IN_A_SHARE);
+    for (u32 first = patient, pages = 0; first < count && pages <= PAGES_A_TICK; first += WAVE) {
+        u32 size = count - first < WAVE ? count - first : WAVE;
+        share_out(w, search_for, &(Wave){w, w->parties.items + first}, size, 1);
+        for (u32 i = first; i < first + size; i++) pages += w->parties.items[i].pages;
+    }
+}
