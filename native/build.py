@@ -13,7 +13,7 @@ FIRST = ["base.h", "words.h", "tuning.h", "columns.h", "interest.h"]
 FLAGS = [
     "-std=c11",
     "-O3",
-    "-flto",
+    "-flto=auto",
     "-pthread",
     "-fvisibility=hidden",
     "-fno-wrapv",

@@ -47,14 +47,29 @@ static bool body_fits(const Map *map, Cell node, int cells) {
     return true;
 }
 
-static void layer_refresh(World *w, Layer *layer, int x0, int y0, int x1, int y1) {
-    const Map *map = &w->map;
-    for (int y = greater_int(y0 - layer->cells + 1, 0); y < y1; y++) {
-        for (int x = greater_int(x0 - layer->cells + 1, 0); x < x1; x++) {
+// For the 8 by 8 nodes from a corner, as far as they are on the map.
+static void refresh_tile(const Map *map, Layer *layer, Cell corner) {
+    int last = 7 + layer->cells - 1;
+    bool plain =
+        !plane_any(&map->hinders_feet, corner.x, corner.y, corner.x + last, corner.y + last);
+    for (int i = 0; plain && i < 8; i++) {
+        bit_row(&layer->open_rows, corner.y + i)[corner.x >> 6] |= 0xFFull << (corner.x & 63);
+        bit_row(&layer->open_columns, corner.x + i)[corner.y >> 6] |= 0xFFull << (corner.y & 63);
+    }
+    for (int y = corner.y; !plain && y < lesser_int(corner.y + 8, map->height); y++) {
+        for (int x = corner.x; x < lesser_int(corner.x + 8, map->width); x++) {
             bool open = body_fits(map, (Cell){x, y}, layer->cells);
             bit_set(&layer->open_rows, x, y, open);
             bit_set(&layer->open_columns, y, x, open);
         }
+    }
+}
+
+static void layer_refresh(World *w, Layer *layer, int x0, int y0, int x1, int y1) {
+    const Map *map = &w->map;
+    for (int y = greater_int(y0 - layer->cells + 1, 0) & ~7; y < y1; y += 8) {
+        for (int x = greater_int(x0 - layer->cells + 1, 0) & ~7; x < x1; x += 8)
+            refresh_tile(map, layer, (Cell){x, y});
     }
     for (u32 link = 0; link < w->used[SHEET_LINKS]; link++) {
         Cell exit = layer_node(map, layer, w->links[link].exit);
@@ -121,7 +136,9 @@ static void add_runs(World *w, Layer *layer, int y) {
     for (int x = next_bit(row, 0, map->width, true); x < map->width;) {
         int end = next_bit(row, x, map->width, false);
         for (int cut = x + 1; has_cliffs(map, layer) && cut < end; cut++) {
-            if (!map_steps(map, (Cell){cut - 1, y}, (Cell){cut, y})) end = cut;
+            // Both sides of a cliff are uneven, so there is none in a tile with no such cell.
+            if (!map->hinders_feet.tiles[plane_tile(&map->hinders_feet, cut, y)]) cut |= 7;
+            else if (!map_steps(map, (Cell){cut - 1, y}, (Cell){cut, y})) end = cut;
         }
         u32 own = (u32)layer->runs.count;
         LIST_PUSH(w, layer->runs, (Run){x, end - 1, own});

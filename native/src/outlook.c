@@ -2,7 +2,7 @@
 
 // In metres: how far it sees into a hostile group, and how far anyone moves between two surveys.
 static const f64 OVER_SHOULDERS = 5.5, DRIFT = 2;
-enum { MOST_MADE_OUT = 5, CLOSE_ORDER = 20 };
+enum { MOST_MADE_OUT = 5, CLOSE_ORDER = 20, GROUPS_IN_A_SHARE = 12 };
 
 static void survey(World *w, Group *group) {
     const TypeTuning *is = drill_of(w, group);
@@ -30,10 +30,16 @@ static void survey(World *w, Group *group) {
     group->foes_low = foes_low, group->foes_high = foes_high;
 }
 
-void outlook_survey(World *w) {
-    FOR_GROUPS(group, w) {
-        if (group->count && is_due(w, group->number, w->settings.look_ticks)) survey(w, group);
+static void survey_groups(void *world, u32 first, u32 end) {
+    World *w = world;
+    for (Group *group = w->groups + first; group < w->groups + end; group++) {
+        if (group->handle && group->count && is_due(w, group->number, w->settings.look_ticks))
+            survey(w, group);
     }
+}
+
+void outlook_survey(World *w) {
+    share_out(w, survey_groups, w, w->used[SHEET_GROUPS], GROUPS_IN_A_SHARE);
 }
 
 u32 outlook_find(const World *w, Eyes *eyes, const Neighbour *self, u32 *found) {

@@ -23,6 +23,7 @@ enum { MOST_CONTACTS = 16, CONTACT_ROUNDS = 4 };
 
 typedef struct {
     u32 slot;
+    bool hostile;
     const Body *body;
     Vec offset, normal;
     f64 distance;
@@ -36,7 +37,8 @@ typedef struct {
     const Body *body;
     const Order *order;
     const ActorType *type;
-    Contact contacts[MOST_CONTACTS];
+    bool squeezing, in_ranks;
+    Contact contacts[MOST_CONTACTS + 1]; // the last is for one that has yet to earn a place
     int count;
 } Crowd;
 
@@ -58,23 +60,29 @@ static void add_contact(Crowd *crowd, u32 other) {
     const Body *body = &w->bodies[other];
     if (w->identities[other].mode != MODE_GROUND) return;
     if (fabs(body->z - crowd->body->z) > greater(SAME_FLOOR, w->map.max_step)) return;
-    Contact contact = {.slot = other, .body = body, .offset = sub(body->at, crowd->body->at)};
-    contact.distance = length(contact.offset);
-    contact.normal = contact.distance > 1e-9 ? scale(contact.offset, 1 / contact.distance)
-                                             : parting_line(crowd->slot, other);
-    contact.touching = crowd->type->is.radius + type_of(w, other)->is.radius;
-    if (is_squeezing(w, body) || is_squeezing(w, crowd->body))
-        contact.touching = crowd->type->squeezed_radius + type_of(w, other)->squeezed_radius;
-
+    const ActorType *type = type_of(w, other);
+    Contact *contact = &crowd->contacts[crowd->count];
+    Vec offset = sub(body->at, crowd->body->at);
+    f64 away = length(offset);
+    *contact = (Contact){.slot = other,
+                         .hostile = relation_of(w, crowd->slot, other) == RELATION_HOSTILE,
+                         .body = body,
+                         .offset = offset,
+                         .normal = away > 1e-9 ? scale(offset, 1 / away)
+                                               : parting_line(crowd->slot, other),
+                         .distance = away,
+                         .touching = crowd->squeezing | is_squeezing(w, body)
+                                         ? crowd->type->squeezed_radius + type->squeezed_radius
+                                         : crowd->type->is.radius + type->is.radius};
     if (crowd->count < MOST_CONTACTS) {
-        crowd->contacts[crowd->count++] = contact;
+        crowd->count++;
         return;
     }
     Contact *farthest = crowd->contacts;
     for (Contact *kept = farthest; kept < crowd->contacts + MOST_CONTACTS; kept++) {
         if (gap_to(kept) > gap_to(farthest)) farthest = kept;
     }
-    if (gap_to(&contact) < gap_to(farthest)) *farthest = contact;
+    if (gap_to(contact) < gap_to(farthest)) *farthest = *contact;
 }
 
 static bool share_goal(const Order *a, const Order *b) {
@@ -138,7 +146,7 @@ static Vec sidestep(const Crowd *crowd, const Contact *other, Vec way, f64 left)
     bool oncoming = moving && dot(other->body->wish, way) < 0;
     f64 side = passing_side(to_the_right, oncoming);
     // In a press, lanes form only if everyone keeps to the same side.
-    if (oncoming && is_squeezing(crowd->w, crowd->body) && to_the_right < other->touching) side = 1;
+    if (oncoming && crowd->squeezing && to_the_right < other->touching) side = 1;
     f64 needed = (clear + side * to_the_right) * (moving ? 0.5 : 1);
     return scale(right_of(closing), side * lesser(needed / greater(when, SOONEST), speed));
 }
@@ -146,9 +154,7 @@ static Vec sidestep(const Crowd *crowd, const Contact *other, Vec way, f64 left)
 static Vec keep_space(const Crowd *crowd, const Contact *other) {
     const World *w = crowd->w;
     f64 lacking = other->touching + w->settings.personal_space - other->distance;
-    if (lacking <= 0 || relation_of(w, crowd->slot, other->slot) == RELATION_HOSTILE ||
-        is_figure(w, crowd->slot))
-        return vec(0, 0);
+    if (crowd->in_ranks || lacking <= 0 || other->hostile) return vec(0, 0);
     if (w->focuses[crowd->slot].pack) return vec(0, 0); // its quarter is all the room it needs
     return scale(other->normal, -lacking * SPACING_RATE);
 }
@@ -221,8 +227,7 @@ static void read_the_press(const Crowd *crowd, Vec way, Stride *stride) {
         }
         if (gap > TOUCHING) continue;
         bool in_queue = moving && (dot(other->body->wish, way) >= 0 || share_goal(order, theirs));
-        bool hostile = relation_of(w, crowd->slot, other->slot) == RELATION_HOSTILE;
-        stride->squeeze |= in_queue ? order->stalled * w->dt > JAMMED : !hostile;
+        stride->squeeze |= in_queue ? order->stalled * w->dt > JAMMED : !other->hostile;
     }
     // One with its target in sight presses on, however many are there before it.
     if (!meets_settlers || order->footwork ||
@@ -250,7 +255,7 @@ static void move_through(Crowd *crowd, Stride *stride) {
     Vec way = unit_or(wish, crowd->body->heading);
     // A jam loosens from the back, which is what lets those in front get past each other.
     f64 courtesy = crowd->order->stalled * crowd->w->dt > JAMMED ? JAM_COURTESY : COURTESY;
-    if (speed > crowd->type->is.speeds[GAIT_WALK] && is_squeezing(crowd->w, crowd->body)) {
+    if (speed > crowd->type->is.speeds[GAIT_WALK] && crowd->squeezing) {
         speed = crowd->type->is.speeds[GAIT_WALK];
         wish = scale(way, speed);
     }
@@ -269,7 +274,7 @@ static void move_through(Crowd *crowd, Stride *stride) {
 // The step aside that lets a passer by; zero if it is not in the way.
 static Vec make_way(const Crowd *crowd, const Contact *other) {
     const World *w = crowd->w;
-    if (!other->body->travelling || relation_of(w, crowd->slot, other->slot) == RELATION_HOSTILE ||
+    if (!other->body->travelling || other->hostile ||
         holds_goal(w, crowd->slot, other->slot, other->touching)) {
         return vec(0, 0);
     }
@@ -326,13 +331,15 @@ void passing_decide(const World *w, u32 slot, const u32 *others, u32 count, Stri
     crowd.body = &w->bodies[slot];
     crowd.order = &w->orders[slot];
     crowd.type = type_of(w, slot);
+    crowd.squeezing = is_squeezing(w, crowd.body);
+    crowd.in_ranks = is_figure(w, slot);
     crowd.count = 0;
     *stride = (Stride){.stalled = crowd.order->stalled};
     for (u32 i = 0; i < count; i++) add_contact(&crowd, others[i]);
     if (crowd.body->travelling) move_through(&crowd, stride);
     else stand_among(&crowd, stride);
     // It does not square up again until there is room to.
-    for (int i = 0; i < crowd.count && is_squeezing(w, crowd.body); i++) {
+    for (int i = 0; i < crowd.count && crowd.squeezing; i++) {
         stride->squeeze |= crowd.contacts[i].distance <
                            crowd.type->is.radius + type_of(w, crowd.contacts[i].slot)->is.radius;
     }

@@ -102,7 +102,7 @@ static void fetch_found(const World *w, u32 slot, const u32 *others, u32 count) 
     for (u32 n = 0; n < count; n++) {
         __builtin_prefetch(&w->identities[others[n]]);
         __builtin_prefetch(&w->bodies[others[n]].at);
-        __builtin_prefetch(&w->bodies[others[n]].z);
+        __builtin_prefetch(&w->bodies[others[n]].velocity);
     }
 }
 

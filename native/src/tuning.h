@@ -1,7 +1,7 @@
 // The numbers that Python hands over from a scenario. None of them is saved from here.
 #pragma once
 
-#include "rows.h"
+#include "thing_rows.h"
 
 // [python]
 enum Relation { RELATION_HOSTILE, RELATION_NEUTRAL, RELATION_ALLIED };

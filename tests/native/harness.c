@@ -182,6 +182,7 @@ World *test_world(u32 capacity, int width, int height, f64 walls, u64 *stream) {
 }
 
 void test_tick(World *w) {
+    gar_events_take(w);
     w->clock.tick++;
     gar_sense(w);
     gar_alert_changes(w);
@@ -218,7 +219,6 @@ void test_tick(World *w) {
     gar_offer_context(w);
     gar_resolve_combat(w);
     gar_deaths(w);
-    gar_events_take(w);
 }
 
 int main(void) {
@@ -233,7 +233,8 @@ int main(void) {
         test_groups_under_wild_orders_keep_their_counts,
         test_wild_calls_break_nothing,
         test_damaged_columns_break_nothing,
-        test_any_number_of_threads_gives_the_same_run,
+        test_any_threads_and_vectors_give_the_same_run,
+        test_every_sieve_gives_the_same_bits,
     };
     for (size_t i = 0; i < COUNT_OF(tests); i++) tests[i]();
     printf("native: %zu passed, 0 failed\n", COUNT_OF(tests));

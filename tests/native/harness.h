@@ -36,4 +36,5 @@ void test_group_slots_are_freed_and_taken_blank(void);
 void test_groups_under_wild_orders_keep_their_counts(void);
 void test_wild_calls_break_nothing(void);
 void test_damaged_columns_break_nothing(void);
-void test_any_number_of_threads_gives_the_same_run(void);
+void test_any_threads_and_vectors_give_the_same_run(void);
+void test_every_sieve_gives_the_same_bits(void);

@@ -1,22 +1,39 @@
-// Workers make no difference. This is also what the thread sanitizer runs.
+// Workers and vectors make no difference. This is also what the thread sanitizer runs.
 
 #include "harness.h"
+#include "orders.h"
 
-enum { CROWD = 900, TICKS = 25 };
+enum { CROWD = 2400, SIDE = 110, TICKS = 12 };
 
-static World *run_crowd(u32 threads) {
+// Some fight, some cross the map by paths, and some follow those.
+static World *run_crowd(u32 threads, u32 vectors, u64 *events) {
     u64 stream = 5;
     CHECK(gar_set_threads(threads) == threads);
-    World *w = test_world(CROWD, 60, 60, 0.05, &stream);
-    for (int i = 0; i < CROWD; i++)
-        gar_spawn(w, i % 2 ? SWORD : BOW, (u8)(i % 3), 1 + 58 * random_next(&stream),
-                  1 + 58 * random_next(&stream), i, "");
-    for (int tick = 0; tick < TICKS; tick++) test_tick(w);
+    CHECK(gar_set_vectors(vectors) <= vectors);
+    World *w = test_world(CROWD, SIDE, SIDE, 0.05, &stream);
+    Handle leader = 0;
+    for (int i = 0; i < CROWD; i++) {
+        Vec at = vec(1 + (SIDE - 2) * random_next(&stream), 1 + (SIDE - 2) * random_next(&stream));
+        Handle actor = gar_spawn(w,
+                                 i % 100 == 1 ? WIDE
+                                 : i % 2      ? SWORD
+                                              : BOW,
+                                 (u8)(i % 3), at.x, at.y, i, "");
+        if (i % 20 == 1) gar_go(w, leader = actor, at.y, at.x, 0, GAIT_RUN, false);
+        if (i % 20 == 2) gar_follow(w, actor, leader, 1, 0, 0, 6);
+    }
+    for (int tick = 0; tick < TICKS; tick++) {
+        test_tick(w);
+        for (u32 i = 0, count = gar_events_take(w); i < count; i++)
+            *events = random_mix(*events + w->events.items[i].actor);
+    }
     return w;
 }
 
-void test_any_number_of_threads_gives_the_same_run(void) {
-    World *shared = run_crowd(3), *alone = run_crowd(1);
+void test_any_threads_and_vectors_give_the_same_run(void) {
+    u64 heard_shared = 0, heard_alone = 0;
+    World *shared = run_crowd(3, VECTORS_AVX512, &heard_shared),
+          *alone = run_crowd(1, VECTORS_SCALAR, &heard_alone);
     u32 moving = 0;
     CHECK(actor_slots(alone) == actor_slots(shared));
     for (u32 slot = 0; slot < actor_slots(alone); slot++) {
@@ -25,5 +42,30 @@ void test_any_number_of_threads_gives_the_same_run(void) {
         moving += !is_zero(alone->bodies[slot].velocity);
     }
     CHECK(moving > CROWD / 10);
+    CHECK(heard_alone && heard_alone == heard_shared);
+    CHECK(gar_search_count(alone) > 50 && gar_search_count(alone) == gar_search_count(shared));
     gar_world_free(shared), gar_world_free(alone);
+}
+
+// On a coarse lattice, so that many places lie on the very edge.
+void test_every_sieve_gives_the_same_bits(void) {
+    u64 stream = 6, passed = 0;
+    f32 xs[SIFTED_AT_ONCE + SIFT_OVERRUN], ys[COUNT_OF(xs)];
+    for (int round = 0; round < 3000; round++) {
+        for (size_t i = 0; i < COUNT_OF(xs); i++)
+            xs[i] = (f32)below(&stream, 21) / 10, ys[i] = (f32)below(&stream, 21) / 10;
+        u32 count = 1 + (u32)below(&stream, SIFTED_AT_ONCE);
+        Cones cones = {1, 1, 0.6f, 0.8f, 1, 0.36f, 0.25f, -0.36f, 0.01f};
+        u64 within = 0, in_cones = 0;
+        for (u32 vectors = VECTORS_SCALAR; vectors <= VECTORS_AVX512; vectors++) {
+            gar_set_vectors(vectors);
+            if (!vectors)
+                within = sieves.within(xs, ys, count, 1, 1, 0.25f),
+                in_cones = sieves.in_cones(xs, ys, count, &cones);
+            CHECK(sieves.within(xs, ys, count, 1, 1, 0.25f) == within);
+            CHECK(sieves.in_cones(xs, ys, count, &cones) == in_cones);
+        }
+        passed += (u64)__builtin_popcountll(within & in_cones);
+    }
+    CHECK(passed > 3000);
 }

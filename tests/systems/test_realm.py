@@ -7,7 +7,7 @@ import pytest
 from battles import army, field, figures, group, groups
 
 from garrison.config import ScenarioError
-from garrison.native.workers import set_threads
+from garrison.native import set_threads, set_vectors
 from garrison.server import World
 from scenes import Scene, load_text
 
@@ -24,14 +24,14 @@ def test_the_realm_keeps_its_mix_at_any_size(npcs):
     assert kinds["crypt"] / npcs == pytest.approx(0.05, abs=0.01)
 
 
-def test_any_number_of_threads_gives_the_same_digest():
-    def digest(threads):
+def test_threads_and_vectors_change_neither_digest_nor_events():
+    def run(threads, vectors):
         set_threads(threads)
-        world = World.load("realm", npcs=1500)
-        world.step(90)
-        return world.digest()
+        set_vectors(vectors)
+        world = World.load("realm", npcs=3000)
+        return world.step(60), world.digest()
 
-    assert digest(3) == digest(1)
+    assert run(3, "scalar") == run(1, "avx512")
 
 
 def test_an_alarm_calls_out_a_band():
