@@ -120,7 +120,7 @@ static void spread(World *w, const Sound *sound) {
     // To a figure, whatever noise other figures make is the din of battle.
     bool din = is_present(w, sound->maker) && w->figures[maker].group;
     FOR_WITHIN(near, &w->grid, at, reach) {
-        if (w->marks[near->slot] || (near->figure && din)) continue;
+        if (near->figure && din) continue;
         if (near->slot == maker && w->identities[maker].handle == sound->maker) continue;
         bool friendly = sound->maker && relations[near->side] != RELATION_HOSTILE;
         bool noticed =
@@ -131,8 +131,6 @@ static void spread(World *w, const Sound *sound) {
 
 void hearing_spread_sounds(World *w) {
     if (!w->used[SHEET_SOUNDS]) return;
-    // One who is fighting hears nothing above its own din.
-    for (u32 slot = 0; slot < actor_slots(w); slot++) w->marks[slot] = is_absorbed(w, slot);
     for (u32 i = 0; i < w->used[SHEET_SOUNDS]; i++) {
         const Sound *sound = &w->sounds[i];
         if (!(sound->radius > 0) || !map_holds(&w->map, map_cell(&w->map, sound->at))) continue;
