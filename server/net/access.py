@@ -6,10 +6,9 @@ from collections.abc import Mapping
 from pathlib import Path
 
 ROLES = ("viewer", "game", "admin")
-# The least role for each request that a viewer may not make.
-NEEDS = dict.fromkeys(
-    ("command", "batch", "own", "pause", "resume", "step", "speed", "break", "seek"), "game"
-)
+CLOCK = frozenset(("pause", "resume", "step", "speed", "break", "seek"))
+# The least role for each request that a viewer may not make of a live world.
+NEEDS = dict.fromkeys(("command", "batch", "own", *CLOCK), "game")
 NEEDS |= dict.fromkeys(("save", "reload"), "admin")
 VARIABLES = {
     "GARRISON_VIEWER_TOKEN": "viewer",

@@ -14,9 +14,9 @@ from ...systems.stage.events import Batch
 from ..collector import Collector
 from ..storage.keeper import Keeper
 from ..storage.ledger import Answer, Entry, Ledger
-from .access import Tokens
+from .access import Tokens, allowed_ops
+from .counts import Counts
 from .event_log import EventLog
-from .metrics import Counts
 
 log = structlog.get_logger()
 Answering = Callable[[Answer], None]
@@ -188,6 +188,9 @@ class Host:
     def _step_of(self, handle: int) -> int | None:
         actor = self.stage.holder_of(handle)
         return None if actor is None else self.stage.tables.step[actor.slot]
+
+    def allowed_to(self, role: str) -> frozenset[str]:
+        return allowed_ops(role)
 
     def seek(self, tick: int) -> None:
         raise CommandError("seek is for a recording: see `garrison view`", "refused")

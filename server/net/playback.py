@@ -7,7 +7,7 @@ from ..storage.keeper import Keeper
 from ..storage.ledger import Entry
 from ..storage.replay import Replay, build
 from ..storage.store import StorageError, Store
-from .access import Tokens
+from .access import CLOCK, Tokens
 from .host import Answering, Host
 
 
@@ -19,6 +19,10 @@ class Playback(Host):
         super().__init__(
             self._replay.ledger, f"{store.facts['world']}-recorded", Keeper(), tokens, []
         )
+
+    def allowed_to(self, role: str) -> frozenset[str]:
+        """Winding through a recording is how it is watched, and changes nothing in it."""
+        return super().allowed_to(role) | CLOCK
 
     def submit(self, entry: Entry, answer: Answering) -> None:
         answer(("refused", self.world.tick, "this is a recording, and takes no commands"))

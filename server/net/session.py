@@ -16,7 +16,7 @@ from ...protocol import messages
 from ...protocol.framing import BrokenFrameError, Message, with_length
 from ...systems.stage import CommandError
 from ..storage.ledger import Answer, Entry
-from .access import NEEDS, allowed_ops
+from .access import NEEDS
 from .subscription import ACTOR_FIELDS, Subscription, field_table
 from .upkeep import Upkeep
 
@@ -321,7 +321,7 @@ class Session:
             raise CommandError(message, "unsupported_version")
         if (role := self._host.tokens.role_of(hello.token)) is None:
             raise CommandError("token: is missing or wrong", "unauthorized")
-        self._greeted, self._role, self._may = True, role, allowed_ops(role)
+        self._greeted, self._role, self._may = True, role, self._host.allowed_to(role)
         self._set_timer(None)
         host = self._host
         welcome = {

@@ -207,8 +207,9 @@ class Viewer {
   }
 
   #offerControls(trusted, live) {
-    byId("watching").hidden = trusted;
-    for (const id of ["pause", "step", "speed", "break", "scrub", "seek"]) byId(id).disabled = !trusted;
+    const winds = trusted || !live;
+    byId("watching").hidden = winds;
+    for (const id of ["pause", "step", "speed", "break", "scrub", "seek"]) byId(id).disabled = !winds;
     for (const id of ["weather", "remove"]) byId(id).disabled = !(trusted && live);
     this.tools.allow(trusted && live);
   }

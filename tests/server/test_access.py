@@ -36,6 +36,19 @@ def test_each_role_may_do_its_own_and_no_token_is_logged(tmp_path):
     assert not any(token in server.logs for token in (VIEWER, GAME, ADMIN, "not-one-of"))
 
 
+def test_a_viewer_may_wind_a_recording_and_do_nothing_else(tmp_path):
+    recording = tmp_path / "run.rec"
+    assert garrison("run", field(tmp_path), "--seconds=1", "--record", recording).returncode == 0
+    environment = os.environ | {"GARRISON_VIEWER_TOKEN": VIEWER}
+    with serving(recording, verb="view", env=environment) as server:
+        assert Wire(server, hello=False).ask(op="seek", tick=5)["code"] == "hello_first"
+        viewer = Wire(server, token=VIEWER)
+        assert viewer.ask(op="seek", tick=20)["tick"] == 20
+        assert viewer.ask(op="step", ticks=2)["tick"] == 22
+        for op in ("command", "batch", "own", "save", "reload"):
+            assert viewer.ask(op=op)["code"] == "forbidden"
+
+
 @pytest.mark.parametrize("line", ["game short", "king secret-enough-token", "secret-enough-token"])
 def test_a_bad_token_file_is_named_without_its_token(tmp_path, line):
     (tmp_path / "tokens").write_text(f"\n{line}\n")
