@@ -1,0 +1,1 @@
+"""Measures Garrison beside other libraries, for `make bench` and `make cost`."""

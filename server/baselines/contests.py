@@ -1,0 +1,120 @@
+"""Each comparison: who runs, with what, and the table that it gives."""
+
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import click
+
+from .programs import COLYSEUS, W9, YUKA, Figures, garrison, serving
+
+Row = dict[str, Any]
+Runners = Mapping[str, Callable[[], Figures]]
+TICK_COST, PATH_COST = "us_per_npc_tick", "ms_per_path"
+CLIENTS = 20
+
+
+def in_turn(label: str, runners: Runners, rounds: int) -> dict[str, list[Figures]]:
+    """Every round runs each once, so that a slow spell of the machine falls on all alike."""
+    runs: dict[str, list[Figures]] = {name: [] for name in runners}
+    for number in range(1, rounds + 1):
+        click.echo(f"{label}: round {number} of {rounds}", err=True)
+        for name, run in runners.items():
+            runs[name].append(run())
+    return runs
+
+
+def _best(runs: Sequence[Figures], cost: str) -> Figures:
+    """Noise only ever adds time."""
+    return min(runs, key=lambda figures: figures[cost])
+
+
+def _ratios(ours: Sequence[Figures], theirs: Sequence[Figures], cost: str) -> Row:
+    each = [peer[cost] / own[cost] for own, peer in zip(ours, theirs, strict=True)]
+    return {
+        "ratio": round(_best(theirs, cost)[cost] / _best(ours, cost)[cost], 2),
+        "by round": f"{min(each):.2f} to {max(each):.2f}",
+    }
+
+
+def _bench(scenario: str, npcs: int, seconds: float, threads: int) -> Callable[[], Figures]:
+    options = f"--npcs={npcs}", f"--seconds={seconds}", f"--threads={threads}"
+    return partial(garrison, "bench", scenario, *options)
+
+
+def skirmish(npcs: int, seconds: float, rounds: int) -> list[Row]:
+    runners: Runners = {
+        "Garrison": _bench("skirmish", npcs, seconds, 1),
+        str(YUKA): partial(YUKA.run, npcs, seconds),
+        "Garrison, 2 threads": _bench("skirmish", npcs, seconds, 2),
+    }
+    runs = in_turn("skirmish", runners, rounds)
+    return [
+        {
+            "skirmish": name,
+            "NPCs": (best := _best(runs[name], TICK_COST))["npcs"],
+            "µs per NPC per tick": best[TICK_COST],
+            **_ratios(runs[name], runs[str(YUKA)], TICK_COST),
+            "deaths": best["deaths"],
+            "hits": best["hits"],
+            "engaged": best["engaged_share"],
+        }
+        for name in sorted(runs)
+    ]
+
+
+def paths(map_file: Path, limit: int, rounds: int) -> Row:
+    problems = f"{map_file}.scen"
+    options = f"--map={map_file}", f"--scen={problems}", f"--limit={limit}"
+    runners: Runners = {
+        "ours": partial(garrison, "bench", "paths", *options),
+        "theirs": partial(W9.run, map_file, problems, limit),
+    }
+    ours, theirs = in_turn(map_file.stem, runners, rounds).values()
+    return {
+        "paths": map_file.stem,
+        "Garrison, ms": _best(ours, PATH_COST)[PATH_COST],
+        f"{W9}, ms": _best(theirs, PATH_COST)[PATH_COST],
+        **_ratios(ours, theirs, PATH_COST),
+        "optimal": f"{ours[0]['optimal']} and {theirs[0]['optimal']} of {ours[0]['paths']}",
+    }
+
+
+def stream(npcs: int, seconds: float) -> list[Row]:
+    """Sizes do not depend on the machine's noise, so each is measured once."""
+    click.echo("stream", err=True)
+    with serving("skirmish", f"--npcs={npcs}") as address:
+        load = garrison("loadtest", address, f"--clients={CLIENTS}", f"--seconds={seconds}")
+    ours, theirs = load["bytes_per_changed_actor"], COLYSEUS.run(npcs)
+    if not ours:
+        raise click.ClickException("no client saw an actor change: give more --npcs or --seconds")
+    sizes = {"Garrison, packed": ours} | {
+        f"{COLYSEUS}, {layout}": theirs[layout]["bytes_per_changed_entity"]
+        for layout in ("quantised", "float32")
+    }
+    return [
+        {"stream": name, "actors": npcs, "bytes per changed actor": size}
+        | {"ratio": round(size / ours, 2)}
+        for name, size in sizes.items()
+    ]
+
+
+def cost(npcs: int, seconds: float, rounds: int, threads: int) -> list[Row]:
+    runners: Runners = {
+        "Garrison, skirmish": _bench("skirmish", npcs, seconds, threads),
+        f"{YUKA}, skirmish": partial(YUKA.run, npcs, seconds),
+        "Garrison, realm": _bench("realm", npcs, seconds, threads),
+    }
+    return [
+        {
+            "workload": name,
+            "NPCs": (best := _best(runs, TICK_COST))["npcs"],
+            "µs per NPC per tick": best[TICK_COST],
+            "median tick, ms": best.get("tick_ms", {}).get("p50"),
+            "99th percentile": best.get("tick_ms", {}).get("p99"),
+            "MB": best.get("rss_mb"),
+            "engaged": best["engaged_share"],
+        }
+        for name, runs in in_turn(f"{npcs:,} NPCs", runners, rounds).items()
+    ]

@@ -1,0 +1,111 @@
+"""Runs Garrison and the libraries beside it, each in a process of its own that prints JSON."""
+
+import json
+import os
+import shlex
+import shutil
+import subprocess
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import click
+
+Figures = dict[str, Any]
+SCRIPTS = Path(__file__).parent / "scripts"
+GARRISON = (sys.executable, "-m", "garrison.server")
+NPM_FLAGS = ("--no-save", "--ignore-scripts", "--no-audit", "--no-fund", "--loglevel=error")
+PIP_FLAGS = ("--quiet", "--disable-pip-version-check")
+
+
+def _output(*command: object) -> str:
+    words = list(map(str, command))
+    try:
+        done = subprocess.run(
+            words, stdout=subprocess.PIPE, text=True, env=_environment(), check=False
+        )
+    except FileNotFoundError:
+        raise click.ClickException(f"this needs {words[0]}, which is not installed") from None
+    if done.returncode:
+        raise click.ClickException(f"{shlex.join(words)} failed with status {done.returncode}")
+    return done.stdout
+
+
+def _figures(*command: object) -> Figures:
+    figures: Figures = json.loads(_output(*command).splitlines()[-1])
+    return figures
+
+
+def _environment() -> dict[str, str]:
+    """Without the settings of a real server, whose data folder a benchmark must not open."""
+    return {name: value for name, value in os.environ.items() if not name.startswith("GARRISON_")}
+
+
+def garrison(*arguments: object) -> Figures:
+    return _figures(*GARRISON, *arguments, "--json")
+
+
+@contextmanager
+def serving(*arguments: str) -> Iterator[str]:
+    """Gives the address of a server on loopback."""
+    command = [*GARRISON, "serve", *arguments, "--port=0", "--no-watch", "--json"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, env=_environment()) as server:
+        try:
+            if not (server.stdout and (ready := server.stdout.readline())):
+                raise click.ClickException(f"{shlex.join(command)} did not start")
+            yield f"127.0.0.1:{json.loads(ready)['port']}"
+        finally:
+            server.terminate()
+
+
+@dataclass(frozen=True)
+class Library:
+    """From npm if its script is JavaScript, and otherwise from pip."""
+
+    package: str
+    version: str
+    script: str
+
+    def __str__(self) -> str:
+        return f"{self.package} {self.version}"
+
+    @property
+    def folder(self) -> Path:
+        cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache").absolute()
+        return cache / "garrison" / f"{self.package.lstrip('@').replace('/', '-')}-{self.version}"
+
+    @property
+    def _for_node(self) -> bool:
+        return self.script.endswith(".mjs")
+
+    def install(self) -> None:
+        """Into the user's cache, unless it is there."""
+        folder, python = self.folder, self.folder / "bin/python"
+        if (folder / "installed").exists() and (self._for_node or python.exists()):
+            return
+        click.echo(f"Installing {self} into {folder}", err=True)
+        folder.mkdir(parents=True, exist_ok=True)
+        if self._for_node:
+            _output(
+                "npm", "install", "--prefix", folder, *NPM_FLAGS, f"{self.package}@{self.version}"
+            )
+        else:
+            _output(sys.executable, "-m", "venv", "--clear", folder)
+            _output(python, "-m", "pip", "install", *PIP_FLAGS, f"{self.package}=={self.version}")
+        (folder / "installed").touch()
+
+    def run(self, *arguments: object) -> Figures:
+        self.install()
+        if self._for_node:
+            # Node resolves imports from the script's own folder, so it runs from a copy.
+            return _figures("node", shutil.copy(SCRIPTS / self.script, self.folder), *arguments)
+        return _figures(self.folder / "bin/python", SCRIPTS / self.script, *arguments)
+
+
+YUKA = Library("yuka", "0.7.8", "skirmish_yuka.mjs")
+W9 = Library("w9-pathfinding", "0.1.3", "paths_w9.py")
+COLYSEUS = Library("@colyseus/schema", "5.0.34", "stream_colyseus.mjs")
+MATPLOTLIB = Library("matplotlib", "3.11.2", "plot_cost.py")

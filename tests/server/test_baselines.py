@@ -1,0 +1,88 @@
+"""The comparisons with other libraries, with a stand-in for each so that nothing is fetched."""
+
+import json
+import os
+import subprocess
+import sys
+
+import pytest
+
+from garrison.server.baselines import contests, programs
+from garrison.server.baselines.town import write_town
+
+# One answer serves for every peer.
+PEER = {
+    "npcs": 40,
+    "us_per_npc_tick": 900.0,
+    "deaths": 3,
+    "hits": 17,
+    "engaged_share": 0.5,
+    "ms_per_path": 7.0,
+    "optimal": 4,
+    "quantised": {"bytes_per_changed_entity": 11.0},
+    "float32": {"bytes_per_changed_entity": 22.0},
+}
+
+
+@pytest.fixture
+def calls(tmp_path, monkeypatch):
+    """The file in which each stand-in notes how it was called."""
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+    monkeypatch.setenv("PATH", f"{tmp_path}:{os.environ['PATH']}")
+    log, pythons = tmp_path / "calls", []
+    for library in (programs.W9, programs.MATPLOTLIB):
+        (library.folder / "bin").mkdir(parents=True)
+        (library.folder / "installed").touch()
+        pythons.append(library.folder / "bin/python")
+    for path in (tmp_path / "npm", tmp_path / "node", *pythons):
+        path.write_text(f"#!/bin/sh\necho {path.name} \"$@\" >>{log}\necho '{json.dumps(PEER)}'\n")
+        path.chmod(0o755)
+    return log
+
+
+def baselines(*arguments):
+    command = [sys.executable, "-m", "garrison.server.baselines", *map(str, arguments)]
+    return subprocess.run(command, capture_output=True, text=True, timeout=120, check=False)
+
+
+def rows(*arguments):
+    done = baselines(*arguments, "--rounds=1", "--seconds=0.5")
+    assert done.returncode == 0, done.stderr
+    lines = ([cell.strip() for cell in line.split("|")[1:-1]] for line in done.stdout.splitlines())
+    return {cells[0]: cells[1:] for cells in lines if cells}
+
+
+def test_each_ratio_is_the_peers_figure_over_ours(calls, tmp_path, monkeypatch):
+    monkeypatch.setenv("GARRISON_DATA", str(tmp_path / "real"))
+    write_town(tmp_path, 40)
+    table = rows("ratios", "--npcs=40", "--maps", tmp_path, "--limit=5")
+    assert table["yuka 0.7.8"] == ["40", "900.0", "1.0", "1.00 to 1.00", "3", "17", "0.5"]
+    for name in ("Garrison", "Garrison, 2 threads"):
+        assert float(table[name][2]) == round(900 / float(table[name][1]), 2)
+    ours, theirs, ratio, _, optimal = table["seeded-town"]
+    assert (theirs, float(ratio), optimal) == ("7.0", round(7 / float(ours), 2), "5 and 4 of 5")
+    size = float(table["Garrison, packed"][1])
+    assert float(table["@colyseus/schema 5.0.34, quantised"][2]) == round(11 / size, 2)
+    installs = [line.split()[-1] for line in calls.read_text().splitlines() if line[:3] == "npm"]
+    assert installs == ["yuka@0.7.8", "@colyseus/schema@5.0.34"]
+    assert not (tmp_path / "real").exists()
+
+
+def test_the_plot_is_given_the_figures_of_the_table(calls, tmp_path):
+    table = rows("cost", "--npcs=500", "--plot", tmp_path / "cost.svg")
+    drawn = json.loads(calls.read_text().partition("cost.svg ")[2])["lines"]
+    assert len(drawn) == 3
+    assert drawn == {name: [[int(table[name][0]), float(table[name][1])]] for name in drawn}
+
+
+def test_runs_alternate():
+    order = []
+    contests.in_turn("", {name: lambda name=name: order.append(name) for name in "ab"}, 3)
+    assert "".join(order) == "ababab"
+
+
+def test_a_peer_that_cannot_be_installed_is_one_line_and_is_tried_again(calls, tmp_path):
+    (tmp_path / "npm").write_text("#!/bin/sh\nexit 7\n")
+    done = baselines("ratios", "--only=skirmish")
+    assert done.returncode == 1 and done.stderr.endswith("yuka@0.7.8 failed with status 7\n")
+    assert not (programs.YUKA.folder / "installed").exists()
