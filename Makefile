@@ -13,10 +13,11 @@ PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c const
 # The tests start Python over a hundred times, and each would compile all of the package again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: help install demo test lint test-native test-threads test-python test-wheel fuzz format bench docs clean
+.PHONY: help install demo test lint test-native test-threads test-python dist test-wheel \
+	test-installs fuzz format bench cost docs clean
 
 help: ## List these targets
-	@sed -n 's/^\([a-z-]*\):.*## /\1\t/p' Makefile | expand -t 14
+	@sed -n 's/^\([a-z-]*\):.*## /\1\t/p' Makefile | expand -t 15
 
 install: .venv/built ## Create .venv, and build and install into it
 
@@ -43,8 +44,15 @@ test-threads: build/thread-tests ## Run the C tests under the thread sanitizer
 test-python: .venv/tools ## Run the Python tests
 	$(BIN)/pytest -n auto --dist worksteal
 
-test-wheel: .venv/tools ## Build an sdist and its wheel, and run that, and the Compose services, elsewhere
-	.ci/try-wheel
+dist: | $(BIN)/python ## Build an sdist and its wheel into dist/
+	.ci/make-dist
+
+test-wheel: dist install ## Install the wheel elsewhere, and run a server and the Compose services
+	.ci/try-install wheel
+
+test-installs: test-wheel ## Also install the sdist, and the last commit by its git URL, and serve
+	.ci/try-install sdist
+	.ci/try-install git
 
 fuzz: .venv/built build/fuzz/_core.so ## Fuzz the readers under the sanitizers; FUZZ="--help" for options
 	LD_PRELOAD=$$($(CC) -print-file-name=libasan.so) \
@@ -56,8 +64,11 @@ format: .venv/tools ## Reformat all code
 	$(BIN)/ruff format --quiet .
 	$(BIN)/clang-format -i $(C_FILES)
 
-bench: install ## Time skirmish with 10,000 NPCs
-	$(BIN)/garrison bench
+bench: install ## Compare ticks, paths and frames with other libraries; BENCH="--help" for options
+	$(BIN)/python -m garrison.server.baselines ratios $(BENCH)
+
+cost: install ## Time skirmish and realm at several sizes, and draw docs/cost.svg; also takes BENCH
+	$(BIN)/python -m garrison.server.baselines cost --plot docs/cost.svg $(BENCH)
 
 docs: install ## Write docs/reference.md from the declarations
 	$(BIN)/python -m garrison.server.reference > docs/reference.md
@@ -73,7 +84,7 @@ $(BIN)/python:
 	touch $@
 
 .venv/tools: pyproject.toml constraints.txt | .venv/built
-	$(PIP) $$($(BIN)/python -c "import tomllib; \
+	$(PIP) --no-compile $$($(BIN)/python -c "import tomllib; \
 		print(*tomllib.load(open('pyproject.toml', 'rb'))['project']['optional-dependencies']['dev'])")
 	touch $@
 
