@@ -59,6 +59,10 @@ class SnapshotError(ValueError):
     """A world that cannot be saved, or a snapshot that cannot be restored."""
 
 
+class UnsupportedError(SnapshotError):
+    """A sound snapshot that needs a plugin, or a newer version."""
+
+
 def _field_names(component: Any) -> list[str]:
     return [field.name for field in dataclasses.fields(component)]
 
@@ -152,7 +156,7 @@ def _read(saved: bytes) -> tuple[dict[str, Any], list[Any]]:
     if not isinstance(envelope, dict) or envelope.get("format") != FORMAT:
         raise SnapshotError("this is not a Garrison snapshot")
     if envelope["version"] != VERSION:
-        raise SnapshotError(
+        raise UnsupportedError(
             f"this snapshot has version {envelope['version']}, and needs a newer Garrison:"
             f" this one reads version {VERSION}"
         )
@@ -161,7 +165,7 @@ def _read(saved: bytes) -> tuple[dict[str, Any], list[Any]]:
         raise SnapshotError("this snapshot is damaged: its checksum is wrong")
     state, events = (msgpack.unpackb(part, strict_map_key=False) for part in parts)
     if missing := [name for name in state["plugin_steps"] if name not in STEPS]:
-        raise SnapshotError(f"this snapshot needs the plugin with the step {', '.join(missing)}")
+        raise UnsupportedError(f"this snapshot needs the plugin with the step {', '.join(missing)}")
     return state, events
 
 

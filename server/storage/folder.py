@@ -10,6 +10,7 @@ from typing import Any
 import structlog
 import xxhash
 
+from ..snapshot import UnsupportedError
 from ..world import World
 from .ledger import Ledger
 from .replay import Replay, build
@@ -86,7 +87,7 @@ class Folder:
             try:
                 replay = Replay(store, mark)
             except StorageError as error:
-                if "needs " in str(error):  # a plugin or a newer version, which is no damage
+                if isinstance(error.__cause__, UnsupportedError):
                     raise
                 problem = str(error)
                 log.error(

@@ -1,4 +1,4 @@
-"""One SQLite file of snapshots and journal entries. docs/operating.md describes it."""
+"""One SQLite file of snapshots and journal entries. docs/compatibility.md describes it."""
 
 import sqlite3
 import struct
@@ -180,7 +180,7 @@ class Store:
         try:
             return Ledger(World.restore(whole["world"]), whole["ledger"])
         except SnapshotError as error:
-            raise StorageError(f"{self.path}: {error}") from None
+            raise StorageError(f"{self.path}: {error}") from error
 
     def row_after(self, row: int) -> tuple[int, int, list[Entry]] | None:
         """Its id, its tick and its entries."""

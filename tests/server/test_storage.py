@@ -73,6 +73,7 @@ def test_a_killed_world_and_a_stopped_one_go_on_as_the_same_world(tmp_path):
 
 
 def test_a_damaged_snapshot_falls_back_loudly_and_old_ones_are_pruned(kept):
+    kept = *kept[:2], kept[2].with_name("it needs care")  # the words of another refusal
     with serving(*kept, "--paused") as server:
         wire = Wire(server)
         for name in "abcde":
