@@ -78,6 +78,7 @@ class Client:
         self._seq = 0
 
     async def connect(self) -> Self:
+        """`async with` calls this, and then `close`."""
         await self._greet()
         self._seq, self._subscription, self._owned = self.welcome["seq"], None, {}
         return self
@@ -149,9 +150,11 @@ class Client:
         return result
 
     async def batch(self, commands: Iterable[Mapping[str, Any]]) -> Any:
+        """Gives `{result}` or `{code, message}` for each."""
         return await self.request({"op": "batch", "commands": list(map(dict, commands))})
 
     async def own(self, actor: int | str, **terms: Any) -> None:
+        """The terms are `on_close` and `grace`."""
         self._owned[(await self.request({"op": "own", "actor": actor, **terms}))["id"]] = terms
 
     async def query(self, what: str, **fields: Any) -> Any:
@@ -172,6 +175,7 @@ class Client:
         self._subscription = request
 
     async def frame(self) -> Message:
+        """The next in order. `mirror` has it already, and perhaps later ones."""
         while not self._frames:
             async with self._reading:
                 if not self._frames:

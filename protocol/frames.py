@@ -24,6 +24,7 @@ class Mirror:
         self.things: dict[int, dict[str, Any]] = {}
 
     def apply(self, frame: Message) -> None:
+        """Takes a plain frame. The clients do this for their own mirror."""
         self.tick = frame["tick"]
         for records, changes in ((self.actors, frame), (self.things, frame["things"])):
             if frame["full"]:
@@ -36,4 +37,5 @@ class Mirror:
                 records[change["id"]].update(change)
 
     def named(self, name: str) -> dict[str, Any] | None:
+        """The actor in view that has this name."""
         return next((actor for actor in self.actors.values() if actor["name"] == name), None)

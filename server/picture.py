@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any
 from xml.sax.saxutils import escape
 
+from .printable import printable
 from .world import World
 
 SIDE_COLOURS = ("#1f6fd0", "#d1372b", "#1b9145", "#a23bc4", "#d9830f", "#0f9aa8", "#7a5a3a")
@@ -18,11 +19,6 @@ SAMPLES_A_SECOND = 10
 MOST_LABELS = 60
 # A move longer than this between two samples, in metres a second, was no walk.
 TELEPORT_SPEED = 25
-
-
-def printable(text: str) -> str:
-    """Text from a client, with nothing in it that a terminal or a parser would act on."""
-    return "".join(letter if letter.isprintable() else "\ufffd" for letter in text)
 
 
 def terrain_colour(terrain: dict[str, Any]) -> str | None:

@@ -1,8 +1,10 @@
 """Writes docs/reference.md from the declarations, so that it cannot drift from the code."""
 
+import inspect
 import json
 from collections.abc import Iterable, Iterator, Mapping
 
+import click
 from pydantic import BaseModel
 from pydantic_core import to_jsonable_python
 
@@ -32,7 +34,10 @@ from ..systems.stage import COMMANDS, EVENTS
 from ..systems.stage.conditions import CONDITIONS
 from ..systems.stage.fields import FIELDS
 from ..systems.targeting import SELECTS
+from . import markdown, surface
 from .catalogue import CATALOGUES, summary
+from .cli import garrison
+from .net import metrics
 from .queries import QUERIES
 
 TABLES: dict[str, type[BaseModel]] = {
@@ -130,10 +135,8 @@ TABLES: dict[str, type[BaseModel]] = {
 
 
 def _table(heads: Iterable[str], rows: Iterable[Iterable[str]]) -> Iterator[str]:
-    lines = [list(heads), *map(list, rows)]
-    if len(lines) > 1:
-        lines.insert(1, ["---"] * len(lines[0]))
-        yield "\n".join(f"| {' | '.join(line)} |" for line in lines)
+    if listed := list(rows):
+        yield markdown.table(heads, listed)
 
 
 def _keys(model: type[BaseModel]) -> Iterator[str]:
@@ -159,9 +162,47 @@ def _models(title: str, table: Mapping[str, type[BaseModel]]) -> Iterator[str]:
         yield from (f"### `{name}`", summary(model), *_keys(model))
 
 
+def _command_line() -> Iterator[str]:
+    yield "## Command line"
+    yield from _paragraphs(garrison.help)[1:]
+    yield "A SCENARIO may also be a folder with a `scenario.toml`. Logs go to standard error."
+    for command, context in surface.commands():
+        usage = " ".join([context.command_path, *command.collect_usage_pieces(context)[1:]])
+        options = (one for one in command.params if isinstance(one, click.Option))
+        records = filter(None, (option.get_help_record(context) for option in options))
+        yield from (f"### `{usage}`", *_paragraphs(command.help))
+        rows = ((f"`{flag}`".replace("|", r"\|"), _line(text)) for flag, text in records)
+        yield from _table(("option", "meaning"), rows)
+
+
+def _line(text: str) -> str:
+    return " ".join(text.split()).replace("<NAME>", "&lt;NAME>")
+
+
+def _paragraphs(text: str | None) -> list[str]:
+    """Without the examples, which click marks with a backspace."""
+    parts = inspect.cleandoc(text or "").split("\n\n")
+    return [_line(part) for part in parts if "\b" not in part]
+
+
+def _python() -> Iterator[str]:
+    yield "## Python"
+    exports = ((f"`{name}`", _code(surface.exports(name))) for name in surface.MODULES)
+    yield from _table(("module", "has"), exports)
+    for kind, names in surface.MEMBERS.items():
+        yield f"### `{kind.__name__}`"
+        rows = ((f"`{surface.call(kind, name)}`", summary(getattr(kind, name))) for name in names)
+        yield from _table(("member", "notes"), rows)
+
+
+def _code(names: Iterable[str]) -> str:
+    return ", ".join(f"`{name}`" for name in names)
+
+
 def _sections() -> Iterator[str]:
     yield "# Reference"
     yield "Written by `make docs` from the declarations in the code. Metres, seconds and degrees."
+    yield from _command_line()
     yield "## Scenario keys"
     for title, model in TABLES.items():
         yield from (f"### In {title}", *_keys(model))
@@ -213,7 +254,17 @@ def _sections() -> Iterator[str]:
     for sheet, fields in FIELDS.items():
         yield f"## Fields of {sheet}"
         yield from _table(("field", "meaning"), ((f"`{f.name}`", f.summary) for f in fields))
+    yield from _python()
+    yield "## Metrics"
+    yield from _table(("name", "meaning"), ((f"`{a}`", b) for a, b in metrics.summaries().items()))
+
+
+def _page() -> str:
+    title, preface, *rest = _sections()
+    headings = (part.removeprefix("## ") for part in rest if part.startswith("## "))
+    contents = " · ".join(f"[{name}](#{name.lower().replace(' ', '-')})" for name in headings)
+    return "\n\n".join([title, preface, contents, *rest])
 
 
 if __name__ == "__main__":
-    print("\n\n".join(_sections()))
+    print(_page())

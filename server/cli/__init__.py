@@ -1,5 +1,7 @@
 """The `garrison` command."""
 
+import atexit
+import gc
 import os
 import sys
 
@@ -32,6 +34,10 @@ def garrison() -> None:
 
 
 def main() -> None:
+    # What has been imported lasts as long as the process, and at its end all goes at once.
+    # Searching either for garbage would take a quarter of a short command's time.
+    gc.freeze()
+    atexit.register(gc.freeze)
     configure_logs()
     try:
         sys.exit(garrison.main(prog_name="garrison", standalone_mode=False))

@@ -10,7 +10,8 @@ import click
 
 from ...config import Grid, ScenarioError
 from ..catalogue import CATALOGUES, editor_schema
-from ..picture import Picture, printable
+from ..picture import Picture
+from ..printable import printable
 from ..world import World
 from . import common
 from .common import BAD_INPUT, complain, open_for_writing, print_json

@@ -11,8 +11,8 @@ from typing import Any, NoReturn, TextIO
 import click
 
 from ...native.workers import MOST_THREADS, set_threads
-from ..picture import printable
 from ..plugins import load_plugin
+from ..printable import printable
 
 FAILED, BAD_INPUT = 1, 2
 FILE = click.Path(dir_okay=False, path_type=Path)
@@ -42,7 +42,7 @@ threads = click.option(
     type=click.IntRange(1, MOST_THREADS),
     callback=lambda _context, _option, count: set_threads(count),
     expose_value=False,
-    help="That share senses and avoidance. The run is the same with any number.",
+    help="That share the bulk of a tick. The run is the same with any number.",
 )
 record = click.option("--record", type=FILE, help="Write a recording, for `view` and `verify`.")
 token = click.option(

@@ -157,7 +157,9 @@ def watch(
 @click.option(
     "--radius", default=50.0, type=Finite(0, 1e6), help="That each sees round its player."
 )
-@click.option("--encoding", default="packed", type=click.Choice(["packed", "plain"]))
+@click.option(
+    "--encoding", default="packed", type=click.Choice(["packed", "plain"]), help="Of frames."
+)
 @click.option(
     "--mirrors", default=4, type=click.IntRange(0), help="So many keep a mirror, and check it."
 )
@@ -192,7 +194,7 @@ def loadtest(
     It fails on a wrong mirror, a dropped client or a missed threshold.
     """
     from ..loadtest import Load, run_load
-    from ..net.serve import run
+    from ..loop import run
 
     with connection(address, token, ca) as client:
         if client.welcome["role"] == "viewer":

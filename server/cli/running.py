@@ -12,7 +12,8 @@ from ...systems.audit import AuditError
 from ...systems.stage import CommandError
 from ..bench import NothingSpawnsError, bench_churn, bench_paths, bench_world
 from ..collector import Collector
-from ..picture import Picture, printable
+from ..picture import Picture
+from ..printable import printable
 from ..storage import replay
 from ..storage.replay import recorder
 from ..storage.store import Store

@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 import click
 
-from ..picture import printable
+from ..printable import printable
 from . import common
 from .common import BAD_INPUT, FILE, Finite, complain, print_json
 

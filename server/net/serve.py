@@ -5,19 +5,18 @@ import errno
 import ipaddress
 import logging
 import os
-import resource
 import signal
 import socket
 import ssl
-from collections.abc import Callable, Coroutine, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, TypeVar
 
 import structlog
 from aiohttp import web
 from aiohttp.http import HttpProcessingError
 
+from ..loop import run
 from ..storage.store import StorageError
 from .access import Tokens
 from .clock import keep_time
@@ -27,7 +26,6 @@ from .web import make_app
 
 BACKLOG = 1024
 SHUTDOWN_SECONDS = 0.5
-T = TypeVar("T")
 # Gets the ports and the number of actors, once clients can connect.
 Ready = Callable[[dict[str, int], int], None]
 log = structlog.get_logger()
@@ -98,11 +96,6 @@ def _tls(options: Options) -> ssl.SSLContext | None:
     return context
 
 
-def allow_many_sockets() -> None:
-    _, most = resource.getrlimit(resource.RLIMIT_NOFILE)
-    resource.setrlimit(resource.RLIMIT_NOFILE, (most if 0 < most < 1 << 20 else 1 << 20, most))
-
-
 async def _serve(source: Live | Recorded, options: Options, ready: Ready) -> int:
     loop, tokens, tls = (
         asyncio.get_running_loop(),
@@ -151,17 +144,6 @@ async def _serve(source: Live | Recorded, options: Options, ready: Ready) -> int
         await site.cleanup()
         host.keeper.close()
     return status
-
-
-def run(work: Coroutine[Any, Any, T]) -> T:
-    """On the fastest event loop that there is."""
-    allow_many_sockets()
-    try:
-        from uvloop import new_event_loop
-    except ImportError:
-        return asyncio.run(work)
-    with asyncio.Runner(loop_factory=new_event_loop) as runner:
-        return runner.run(work)
 
 
 def serve(source: Live | Recorded, options: Options, ready: Ready) -> int:

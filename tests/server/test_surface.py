@@ -1,0 +1,46 @@
+"""Whatever has been released is still there."""
+
+from pathlib import Path
+
+from garrison.protocol import BlockingClient, Client
+from garrison.protocol.messages import REQUESTS
+from garrison.server import surface
+from garrison.server.catalogue import CATALOGUES
+from garrison.server.net import metrics
+from garrison.server.queries import QUERIES
+from garrison.systems.stage import COMMANDS, EVENTS
+from garrison.systems.stage.fields import FIELDS
+
+# A line is a subject, a colon, and its names. Add to it at a release, and never take away.
+RELEASED = Path(__file__).parent / "stored" / "names.txt"
+
+
+def present():
+    found = {module: surface.exports(module) for module in surface.MODULES}
+    for kind, names in surface.MEMBERS.items():
+        found[kind.__name__] = [name for name in names if hasattr(kind, name)]
+    for command, context in surface.commands():
+        flags = (flag for one in command.params for flag in one.opts + one.secondary_opts)
+        found[context.command_path] = [flag for flag in flags if flag.startswith("--")]
+    for what, table in (("op", REQUESTS), ("command", COMMANDS), ("query", QUERIES)):
+        for name, model in table.items():
+            fields = model.model_fields.items()
+            found[f"{what} {name}"] = [field.serialization_alias or key for key, field in fields]
+    found |= {f"event {kind}": list(event.fields) for kind, event in EVENTS.items()}
+    found |= {f"fields of {sheet}": [one.name for one in FIELDS[sheet]] for sheet in FIELDS}
+    for what in ("scenarios", "types", "trees", "steps", "conditions", "selects", "services"):
+        found[what] = list(CATALOGUES[what]())
+    return found | {"metrics": list(metrics.summaries())}
+
+
+def test_no_released_name_has_gone():
+    now, lines = present(), (line.partition(":") for line in RELEASED.read_text().splitlines())
+    released = {subject: set(names.split()) for subject, _, names in lines}
+    assert released and released.keys() - now.keys() == set()
+    gone = {subject: names - set(now[subject]) for subject, names in released.items()}
+    assert {subject: names for subject, names in gone.items() if names} == {}
+
+
+def test_the_blocking_client_has_the_calls_of_the_other():
+    for name in set(surface.MEMBERS[Client]) - {"connect"}:
+        assert surface.call(BlockingClient, name) == surface.call(Client, name)
