@@ -4,7 +4,8 @@ FOLDERS := config native protocol components systems server
 C_SOURCES := $(wildcard native/src/*.c)
 C_HEADERS := $(wildcard native/src/*.h)
 C_TESTS := $(wildcard tests/native/*.c)
-C_FILES := $(C_SOURCES) $(C_HEADERS) $(C_TESTS) $(wildcard tests/native/*.h)
+C_PATTERNS := native/src/*.[ch] tests/native/*.[ch]
+C_FILES := $(wildcard $(C_PATTERNS))
 C_FLAGS := -std=c11 -g -pthread -ffp-contract=off -iquote native/src \
 	-Werror -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion
 SANITIZERS := -O1 -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all
@@ -29,7 +30,7 @@ test: lint test-native test-python ## Run the linters, the type checks and the t
 lint: .venv/tools ## Run ruff, clang-format, mypy and import-linter
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
-	$(BIN)/clang-format --dry-run --Werror $(C_FILES)
+	$(BIN)/clang-format --dry-run --Werror $(C_PATTERNS)
 	mkdir -p build/typing/garrison
 	for folder in $(FOLDERS); do ln -sfn ../../../$$folder build/typing/garrison/$$folder; done
 	$(BIN)/mypy
@@ -48,9 +49,10 @@ dist: | $(BIN)/python ## Build an sdist and its wheel into dist/
 	.ci/make-dist
 
 test-wheel: dist install ## Install the wheel elsewhere, and run a server and the Compose services
-	.ci/try-install wheel
+	.ci/try-install wheel --compose
 
-test-installs: test-wheel ## Also install the sdist, and the last commit by its git URL, and serve
+test-installs: dist install ## Install the wheel, the sdist and a git URL elsewhere, and serve from each
+	.ci/try-install wheel
 	.ci/try-install sdist
 	.ci/try-install git
 
@@ -62,7 +64,7 @@ fuzz: .venv/built build/fuzz/_core.so ## Fuzz the readers under the sanitizers; 
 format: .venv/tools ## Reformat all code
 	$(BIN)/ruff check --fix-only --quiet .
 	$(BIN)/ruff format --quiet .
-	$(BIN)/clang-format -i $(C_FILES)
+	$(BIN)/clang-format -i $(C_PATTERNS)
 
 bench: install ## Compare ticks, paths and frames with other libraries; BENCH="--help" for options
 	$(BIN)/python -m garrison.server.baselines ratios $(BENCH)

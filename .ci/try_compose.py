@@ -23,7 +23,7 @@ CLIENTS, REPLICAS, PATIENCE = 4, 2, 60
 
 def compose(*arguments: str, **variables: str) -> subprocess.CompletedProcess[str]:
     fetched = shutil.which(ROOT / "build/compose/bin/docker-compose")
-    if not (fetched or shutil.which("docker")):
+    if not fetched and subprocess.call("docker compose version >/dev/null 2>&1", shell=True):
         sys.exit("this needs `docker compose`, or the docker-compose that .ci/run fetches")
     program = [fetched] if fetched else ["docker", "compose"]
     command = [*program, "--env-file", os.devnull, "--profile", "loadtest", *arguments]

@@ -4,6 +4,7 @@ import json
 import subprocess
 import sys
 from http.client import HTTPConnection
+from importlib.resources import files
 
 from garrison.protocol import BlockingClient
 from garrison.server import World
@@ -14,6 +15,7 @@ PATIENCE = 60
 
 def main() -> None:
     assert (SCRIPTS / YUKA.script).exists()
+    assert any(path.name.endswith(".c") for path in (files("garrison.native") / "src").iterdir())
     twin = World.load("outpost")
     twin.step(30)
     command = [f"{sys.prefix}/bin/garrison", "serve", "--port=0", "--paused", "--json"]

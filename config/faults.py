@@ -48,7 +48,10 @@ def quote(word: object) -> str:
 def suggest(word: object, choices: Iterable[str]) -> str:
     """A bracket to end a message with: the nearest choice, or else the first few."""
     known = list(choices)
-    nearest = difflib.get_close_matches(str(word)[:LONGEST_QUOTED], known, n=1)
+    text = str(word)[:LONGEST_QUOTED]
+    nearest = difflib.get_close_matches(text, known, n=1) or difflib.get_close_matches(
+        text.lower(), known, n=1
+    )
     if nearest:
         return f' (did you mean "{nearest[0]}"?)'
     more = ", ..." if len(known) > MOST_LISTED else ""

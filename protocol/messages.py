@@ -30,8 +30,10 @@ class Request(BaseModel):
 
 
 class Hello(Request):
-    """Must come first. Answered by `welcome`."""
+    """Must come first. Answered by `welcome`. Other keys are ignored, so that a later client can
+    learn which version this server speaks."""
 
+    model_config = ConfigDict(extra="ignore")
     version: Whole = Field(description="1.")
     token: str | None = Field(
         None, max_length=1024, description="Ignored by a server that has no tokens."

@@ -20,7 +20,7 @@ from ...protocol.messages import REQUESTS
 from ...systems.stage import COMMANDS
 from ..queries import QUERIES
 from . import common
-from .common import BAD_INPUT, FAILED, Finite, complain, print_json
+from .common import BAD_INPUT, FAILED, Finite, complain, print_json, progress_bar
 
 DEFAULT_ADDRESS = f"{DEFAULT_HOST}:{DEFAULT_PORT}"
 CONNECT_SECONDS = 10.0
@@ -202,7 +202,8 @@ def loadtest(
                 "the load test moves players, so it needs a token with the role game", BAD_INPUT
             )
         ground = client.query("map")
-    figures = run(run_load(Load(address, token, _trusting(ca), **load), ground))
+    with progress_bar(address) as report:
+        figures = run(run_load(Load(address, token, _trusting(ca), **load), ground, report))
     if as_json:
         print_json(figures)
     else:

@@ -5,6 +5,7 @@ import contextlib
 import random
 import ssl
 from collections import Counter
+from collections.abc import Callable
 from itertools import accumulate
 from typing import Any
 
@@ -15,6 +16,7 @@ from .bot import Bot, Load, Tally
 # everyone to join or for the last answers.
 BEAT, CHECKS, JOINING, LAST_ANSWERS = 0.005, 0.5, 60.0, 2.0
 JOIN_AT_ONCE, PLACES = 25, 5000
+Progress = Callable[[int, int], None]
 
 
 def _open_places(ground: dict[str, Any]) -> list[tuple[float, float]]:
@@ -62,10 +64,10 @@ async def _gather(load: Load, bots: list[Bot], tally: Tally) -> None:
                 await asyncio.sleep(BEAT)
 
 
-async def _play(load: Load, bots: list[Bot]) -> float:
+async def _play(load: Load, bots: list[Bot], progress: Progress) -> float:
     """Returns the seconds that it took."""
     clock, returning = asyncio.get_running_loop().time, set[asyncio.Task[None]]()
-    began, sent, checks, churned = clock(), 0, 0, 0
+    began, sent, checks, churned, shown = clock(), 0, 0, 0, 0
     while (spent := clock() - began) < load.seconds:
         due = int(spent * load.commands * len(bots))
         for turn in range(max(sent, due - len(bots)), due):
@@ -83,6 +85,8 @@ async def _play(load: Load, bots: list[Bot]) -> float:
                 bot.player = bot.player if churned % 2 else None
                 returning.add(task := asyncio.create_task(_come_back(load, bot)))
                 task.add_done_callback(returning.discard)
+        if (share := int(100 * spent / load.seconds)) > shown:
+            progress(shown := share, 100)
         await asyncio.sleep(BEAT)
     await asyncio.gather(*returning)
     return clock() - began
@@ -93,7 +97,7 @@ async def _come_back(load: Load, bot: Bot) -> None:
     await _connect(load, bot)
 
 
-async def run_load(load: Load, ground: dict[str, Any]) -> dict[str, Any]:
+async def run_load(load: Load, ground: dict[str, Any], progress: Progress) -> dict[str, Any]:
     tally, places = Tally(), _open_places(ground)
     bots = [
         Bot(load, tally, places, number < load.mirrors, False) for number in range(load.clients)
@@ -102,7 +106,7 @@ async def run_load(load: Load, ground: dict[str, Any]) -> dict[str, Any]:
     await _gather(load, bots + stalled, tally)
     await asyncio.sleep(1 / load.rate + BEAT)
     tally.counts, first_tick = Counter(dropped=sum(not bot.playing for bot in bots)), tally.tick
-    seconds = await _play(load, bots)
+    seconds = await _play(load, bots, progress)
     counts, ticks = Counter(tally.counts), tally.tick - first_tick
     with contextlib.suppress(TimeoutError):
         async with asyncio.timeout(LAST_ANSWERS):

@@ -18,21 +18,27 @@ from .store import Mark, StorageError, Store, freeze
 
 # Simulated seconds between two snapshots of a recording, which is the most that a seek replays.
 RECORDS_EVERY = 10.0
+SIMULATING = ("garrison.native", "garrison.components", "garrison.systems")
 
 
 @cache
 def build() -> str:
     """Differs between any two versions that might simulate differently."""
     digest = xxhash.xxh64()
-    for path in sorted(Path(str(files("garrison.systems"))).rglob("*.py")):
-        digest.update(path.read_bytes())
+    for package in SIMULATING:
+        for path in sorted(Path(str(files(package))).rglob("*")):
+            if path.suffix in (".py", ".c", ".h"):
+                digest.update(path.read_bytes())
     return f"{version('garrison')}+{digest.hexdigest()[:8]}"
 
 
 def record(path: Path, ledger: Ledger, world_id: str) -> Store:
     """Begins a recording, in place of any earlier one. No other kind of file is written over."""
     if path.exists() and path.stat().st_size:
-        earlier = Store(path)
+        try:
+            earlier = Store(path)
+        except StorageError as error:
+            raise StorageError(f"{error}; it was not written over") from None
         earlier.close()
         if "map" in earlier.facts:
             raise StorageError(f"{path}: is a data folder's world, and not a recording")

@@ -12,7 +12,7 @@ const INFLUENCES = {
 const HINT = "#6fc2b0";
 const BOX_MARGIN = 3; // metres
 
-export const piecesOf = (mirror) => [...mirror.things.values()].filter((thing) => "full_health" in thing);
+const piecesOf = (mirror) => [...mirror.things.values()].filter((thing) => "full_health" in thing);
 
 const cornersOf = (thing) => [[1, 1], [1, -1], [-1, -1], [-1, 1], [1, 1]].map(([ahead, right]) => beside(thing, (ahead * thing.depth) / 2, (right * thing.width) / 2));
 

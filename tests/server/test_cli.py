@@ -79,6 +79,7 @@ def test_check_reports_on_every_file(tmp_path):
         (["serve", "--host=0.0.0.0"], "--open"),
         (["bench", "paths"], "--map"),
         (["send", "mvoe"], 'did you mean "move"'),
+        (["send", "SPAWN"], 'did you mean "spawn"'),
         (["send", "move", "hero"], "key=value"),
         (["watch", "localhost:port"], "host:port"),
     ],

@@ -141,6 +141,12 @@ def test_a_broken_frame_gets_an_error_and_the_connection_closes(outpost, hello, 
     assert Wire(outpost).query("actors")
 
 
+def test_a_later_client_can_say_hello(outpost):
+    for version, answer in ((1, None), (2, "unsupported_version")):
+        wire = Wire(outpost, hello=False)
+        assert wire.ask(op="hello", version=version, features=["new"]).get("code") == answer
+
+
 def test_the_limits_on_connections_greetings_and_requests(tmp_path):
     limits = "[limits]\nconnections = 2\nhello_seconds = 1\ncommands_per_second = 5"
     with serving(field(tmp_path, limits), "--paused") as server:

@@ -14,6 +14,7 @@ from pathlib import Path
 import pytest
 
 from garrison.server import World
+from garrison.server.storage import replay
 from wire import Wire, field, garrison, serving, until
 
 SAMPLES = Path(__file__).parent / "stored"
@@ -145,6 +146,16 @@ def test_a_recording_verifies_and_can_be_wound_to_any_tick(tmp_path):
         db.execute("UPDATE journal SET tick = tick + 5 WHERE id = 2")
     run = garrison("verify", file)
     assert run.returncode == 1 and "at tick 40, differs in" in run.stdout + run.stderr
+
+
+def test_a_change_to_the_c_library_makes_another_build(tmp_path, monkeypatch):
+    monkeypatch.setattr(replay, "files", lambda package: tmp_path / package)
+    (source := tmp_path / "garrison.native/src/sight.c").parent.mkdir(parents=True)
+    builds = []
+    for text in ("one", "two", "one"):
+        source.write_text(text)
+        builds.append(replay.build.__wrapped__())
+    assert builds[0] == builds[2] != builds[1]
 
 
 def test_snapshots_are_taken_by_themselves(kept):
