@@ -54,7 +54,7 @@ def main() -> None:
     type=click.Path(exists=True, file_okay=False, path_type=Path),
     help="A folder of Moving AI maps and their problems. [default: a seeded map]",
 )
-@click.option("--limit", default=200, type=click.IntRange(1), help="Problems for each map.")
+@click.option("--limit", default=10_000, type=click.IntRange(1), help="The most problems of a map.")
 @seconds
 @rounds
 def ratios(
