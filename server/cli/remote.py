@@ -20,7 +20,7 @@ from ...protocol.messages import REQUESTS
 from ...systems.stage import COMMANDS
 from ..queries import QUERIES
 from . import common
-from .common import BAD_INPUT, FAILED, Finite, complain, print_json
+from .common import BAD_INPUT, FAILED, Finite, complain, print_json, progress_bar
 
 DEFAULT_ADDRESS = f"{DEFAULT_HOST}:{DEFAULT_PORT}"
 CONNECT_SECONDS = 10.0
@@ -157,7 +157,9 @@ def watch(
 @click.option(
     "--radius", default=50.0, type=Finite(0, 1e6), help="That each sees round its player."
 )
-@click.option("--encoding", default="packed", type=click.Choice(["packed", "plain"]))
+@click.option(
+    "--encoding", default="packed", type=click.Choice(["packed", "plain"]), help="Of frames."
+)
 @click.option(
     "--mirrors", default=4, type=click.IntRange(0), help="So many keep a mirror, and check it."
 )
@@ -192,7 +194,7 @@ def loadtest(
     It fails on a wrong mirror, a dropped client or a missed threshold.
     """
     from ..loadtest import Load, run_load
-    from ..net.serve import run
+    from ..loop import run
 
     with connection(address, token, ca) as client:
         if client.welcome["role"] == "viewer":
@@ -200,7 +202,8 @@ def loadtest(
                 "the load test moves players, so it needs a token with the role game", BAD_INPUT
             )
         ground = client.query("map")
-    figures = run(run_load(Load(address, token, _trusting(ca), **load), ground))
+    with progress_bar(address) as report:
+        figures = run(run_load(Load(address, token, _trusting(ca), **load), ground, report))
     if as_json:
         print_json(figures)
     else:
