@@ -47,7 +47,10 @@ class SimEvent(Record):
         ("subjects", "others"), description="Of the two parties."
     )
     watch_radius: Metres = Field(
-        40.0, gt=0, description="With a player this near, it is fought out."
+        60.0,
+        gt=0,
+        description="With a player this near, its cast appears and it is fought out. Keep it over"
+        " `view_range`, or they appear in view.",
     )
     life: Seconds = Field(
         60.0, description="After which it is decided by chance, if nobody has come."

@@ -241,6 +241,7 @@ class SetSpec(Record):
     alarm: list[AlarmLevel] | None = Field(None, description="The same.")
     predicate: str | None = Field(None, description="The same.")
     removal: str | None = Field(None, description="The same.")
+    in_view: bool = Field(False, description="Whether its NPCs may appear on screen.")
     cooldown: Seconds | None = Field(
         None, description="In place of its scenario's `instance_cooldown`."
     )

@@ -32,8 +32,8 @@ class SwitchSpawning(Command):
 
 @command("clear_ambient")
 class ClearAmbient(Command):
-    """Drops all requests, and removes every ambient NPC, a few in each tick. The result has their
-    `count`."""
+    """Drops all requests, and removes every ambient NPC, a few in each tick. A sim event that is
+    under way goes on. The result has their `count`."""
 
     def apply(self, stage: Stage) -> dict[str, object]:
         return {"count": SpawnManager.current().clear()}
@@ -150,6 +150,8 @@ class OrderSet(Command):
         else:
             if running is None or census.runs[running].awaited:
                 raise CommandError("set: is not running, or has yet to fill", "refused")
+            if sets.would_be_seen(spec):
+                raise CommandError("set: they would appear on screen", "refused")
             short = sum(count for *_, count in sets.missing(running))
             if (
                 short > max(SpawnManager.current().room, 0)

@@ -1,5 +1,7 @@
 """Sim events: fought out while a player watches, and otherwise decided by chance."""
 
+from functools import partial
+
 from ...components import Contest, Request
 from ...config.contests import Outcome, Participant, Party, SimEvent
 from ...native import Point, heading_of
@@ -12,7 +14,7 @@ from ..stage import NOWHERE, Actor, CommandError, Stage, System, event
 from ..stage.commands import carry_out
 from ..targeting import Targeting
 from . import pits
-from .manager import SpawnManager
+from .manager import SpawnManager, handles_in
 
 SIM_EVENT = event(
     "sim_event",
@@ -94,6 +96,9 @@ class Contests(System):
     def champion(self, name: str, party: str) -> Actor | None:
         return self._members(name, party, "champion")[0][1]
 
+    def _champions(self, name: str) -> list[Actor]:
+        return [champion for party in PARTIES if (champion := self.champion(name, party))]
+
     def _level(self, name: str, party: str) -> int:
         spec, actor = self._members(name, party, "champion")[0]
         won = self.stage.census.levels_won.get(name, {}).get(party, 0)
@@ -130,28 +135,22 @@ class Contests(System):
             )
         return min(max(total, rule.range[0]), rule.range[1])
 
+    def _is_for(self, name: str, request: Request) -> bool:
+        return tuple(request.source[:2]) == ("sim_event", self._names.index(name))
+
     def _advance(self, name: str, contest: Contest) -> None:
         stage, spec = self.stage, self.specs[name]
         away = stage.core.living.player_distance(*self.centre(name))
-        if any(
-            request.source[0] == "sim_event" and self._names[request.source[1]] == name
-            for request in stage.census.queue
-        ):
-            return
         if contest.fought_since is not None:
             if outcome := self._outcome(name, contest):
                 self._end(name, outcome, simulated=False)
             elif away > spec.watch_radius * WALKED_AWAY:
                 self.simulate(name)
             elif contest.pit:
-                pits.run(
-                    stage,
-                    self._names.index(name),
-                    contest,
-                    [champion for party in PARTIES if (champion := self.champion(name, party))],
-                )
+                pits.run(stage, self._names.index(name), contest, self._champions(name))
         elif contest.sides:
-            self._begin_fight(name, contest)
+            if not any(self._is_for(name, request) for request in stage.census.queue):
+                self._begin_fight(name, contest)
         elif away <= spec.watch_radius and stage.census.enabled:
             self._call_cast(name, contest, spec)
         elif stage.tick - contest.began_at >= stage.ticks(spec.life):
@@ -262,15 +261,14 @@ class Contests(System):
             if not (party == "subject" and contest.guest):
                 won = census.levels_won.setdefault(name, {})
                 won[party] = won.get(party, 0) + 1
-        champions = [champion for party in PARTIES if (champion := self.champion(name, party))]
+        self._manager.withdraw(partial(self._is_for, name), "its sim event has ended")
+        champions = self._champions(name)
         if contest.pit:
             commands += pits.close(stage, contest, champions, outcome == "subject_wins")
         for champion in champions:
             if champion.alive:
                 Targeting.current().script(champion, None)
-        for npc in filter(
-            None, map(stage.holder_of, [*(handle for _, handle in contest.cast), *contest.extras])
-        ):
+        for npc in filter(None, map(stage.holder_of, handles_in(contest))):
             if npc.job.source and npc.job.source[0] == "sim_event":
                 set_removal(npc, spec.removal)
         self._tell(name, "ended", outcome, simulated)

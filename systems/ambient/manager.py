@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 
-from ...components import Request
+from ...components import Contest, Request
 from ...config.population import Template
 from ...native import Point, unit_vector
 from ..bands import Bands
@@ -17,7 +17,7 @@ from .channels import alarm_area, candidates, model_of
 SPAWN_REFUSED = event(
     "spawn_refused",
     "A request could not be met; `actor` is the summoner, or nil.",
-    source="`spawner`, `set` or `summon`.",
+    source="`spawner`, `set`, `summon` or `sim_event`.",
     count="How many did not come.",
     reason="Why.",
 )
@@ -25,6 +25,11 @@ NO_TEMPLATE, NO_BUDGET = "its channel gives no template", "there is no room in t
 # Places tried for each NPC, and directions tried for a summon.
 MOST_TRIES, DIRECTIONS = 60, 12
 RANK_EVERY = 0.5  # seconds
+
+
+def handles_in(contest: Contest) -> list[int]:
+    """Of its cast, spectators and beasts, so far as they have come."""
+    return [handle for _, handle in contest.cast if handle] + contest.extras
 
 
 class SpawnManager(System):
@@ -208,6 +213,7 @@ class SpawnManager(System):
                     channel=gang.channel,
                     summon=gang.summon,
                     leader=captain.handle,
+                    off_screen=bool(captain.job.source) and not captain.on_screen,
                 )
                 try:
                     self.summon(request)
@@ -235,20 +241,16 @@ class SpawnManager(System):
                 or all(option.side for option in options)
             ):
                 raise CommandError("channel: has no side, and there is no summoner", "refused")
-        at = self._entrance(request, data.node_tag, data.distance, data.off_screen)
+        off_screen = data.off_screen or request.off_screen
+        at = self._entrance(request, data.node_tag, data.distance, off_screen)
         if at is None:
             where = f"node tagged {data.node_tag}" if data.node_tag else "open ground"
             raise CommandError(
-                f"there is no {where} to appear at{' off screen' * data.off_screen}", "refused"
+                f"there is no {where} to appear at{' off screen' * off_screen}", "refused"
             )
         self.request(
             replace(
-                request,
-                at=at,
-                side=side,
-                area=area,
-                removal=data.removal,
-                off_screen=data.off_screen,
+                request, at=at, side=side, area=area, removal=data.removal, off_screen=off_screen
             )
         )
 
@@ -287,12 +289,29 @@ class SpawnManager(System):
         elif data.band:
             Bands.current().join(npc, head, data.band)
 
+    def withdraw(self, unwanted: Callable[[Request], bool], reason: str) -> None:
+        census = self.stage.census
+        dropped = list(filter(unwanted, census.queue))
+        census.queue = [request for request in census.queue if not unwanted(request)]
+        for request in dropped:
+            self._refuse(request, reason)
+
     def clear(self) -> int:
-        """Drops every request, and has every ambient NPC removed. Returns how many those are."""
+        """Drops every request, and has every ambient NPC removed, but for those of the sim events
+        that are under way, with their gangs and mounts. Returns how many are to go."""
         stage, census = self.stage, self.stage.census
-        while census.queue:
-            self._refuse(census.queue.pop(0), "the ambient NPCs were cleared")
-        census.cleared = [actor.handle for actor in stage.present() if actor.job.source]
+        cast = {handle for contest in census.contests.values() for handle in handles_in(contest)}
+        self.withdraw(
+            lambda request: request.source[0] != "sim_event" and request.leader not in cast,
+            "the ambient NPCs were cleared",
+        )
+        ambient = [actor for actor in stage.present() if actor.job.source]
+        cast.update([npc.handle for npc in ambient if npc.band.leader in cast])
+        census.cleared = [
+            npc.handle
+            for npc in ambient
+            if npc.handle not in cast and stage.tables.partner[npc.slot] not in cast
+        ]
         return len(census.cleared)
 
     def _remove_some(self) -> None:

@@ -248,8 +248,17 @@ class Sets(System):
         )
 
     def _in_place(self, spec: SetSpec) -> Reason | None:
-        fault = VERDICTS[self._verdict(spec)[0]]
-        return ("predicate", fault) if fault else None
+        if fault := VERDICTS[self._verdict(spec)[0]]:
+            return "predicate", fault
+        return ("on_screen", "it would appear on screen") if self.would_be_seen(spec) else None
+
+    def would_be_seen(self, spec: SetSpec) -> bool:
+        """Against its wishes. One that only borrows has nobody to hide."""
+        return (
+            not spec.in_view
+            and not all(role.borrow for role in spec.roles)
+            and self.stage.core.living.on_screen(*self.stage.locate(spec.at), 1)
+        )
 
     def in_supply(self, spec: SetSpec) -> Reason | None:
         stage = self.stage
@@ -319,11 +328,11 @@ class Sets(System):
         stage, run = self.stage, self.stage.census.runs[number]
         spec = self.specs[run.set]
         at, bands = stage.locate(spec.at), stage.scenario.predicates.get(spec.predicate or "", ())
-        hidden = any(band.off_screen for band in bands) and not stage.core.living.on_screen(*at, 1)
-        area, forced = (
-            alarm_area(stage, spec.alarm_area, at),
-            stage.scenario.spawn_scenarios[spec.scenario].forces_places,
-        )
+        shy = not spec.in_view or any(band.off_screen for band in bands)
+        # Only a game's `force` starts a shy one on screen.
+        hidden = shy and not stage.core.living.on_screen(*at, 1)
+        area = alarm_area(stage, spec.alarm_area, at)
+        forced = stage.scenario.spawn_scenarios[spec.scenario].forces_places
         for origin, role, short in self.missing(number):
             run.awaited += short
             self._manager.request(

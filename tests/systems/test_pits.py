@@ -214,13 +214,14 @@ def test_the_shipped_pit_goes_through_its_tiers_and_hazards():
 def test_frontier_shows_every_step_of_bands_and_population():
     world = Scene(World.load("frontier"))
     world.do("spawn", type="traveller", side="travellers", at=[60, 30], name="eye")
-    world.do("camera", name="crane", at=[84, 26], angle=360)
     world.do("spawn", type="player", side="players", at=[12, 16], name="p")
     unseen = set(STEPS.split())
     for tick in world.ticks(240):
         if tick == 30:
             villager = next(e for e in world.events("spawned") if e.get("spawner") == "village")
             world.do("place", actor=villager["actor"], at=[5, 55])
+        if tick == 90:  # any sooner, and the column would wait for it to look away
+            world.do("camera", name="crane", at=[84, 26], angle=360)
         if tick == 450:
             marcher = next(
                 one for one in world.actors() if one["step"] == "follow_leader" and one["y"] < 28
@@ -237,3 +238,30 @@ def test_frontier_shows_every_step_of_bands_and_population():
 
 STEPS = """follow_leader follow_wait_for_band return_to_band_leader assemble_at_node lead_player
 beckon_with_talk go_to_and_mount mounted move_toward_spawner despawn_offscreen"""
+
+
+def test_clearing_the_ambient_leaves_a_fight_until_it_is_over():
+    crowd = {"type": "spectator", "side": "crowd", "count": 2}
+    world = venue({"participants": ROCKS}, {"seconds": 1, "spectators": crowd})
+    fighting(world)
+    assert world.do("clear_ambient") == {"count": 0}
+    world.run_until(lambda: endings(world), 2)
+    assert (endings(world)[0]["outcome"], world.do("clear_ambient")) == ("draw", {"count": 4})
+
+
+def test_beasts_that_cannot_come_do_not_stop_the_clock():
+    world = venue({"participants": ROCKS}, {"seconds": 1})
+    fighting(world)
+    world.do("spawning", enabled=False)
+    world.do("hazard", pit="ring", hazard="beasts")
+    world.run_until(lambda: endings(world), 2)
+    assert census(world)["requested"] == 0
+
+
+def test_the_cast_appears_before_one_who_walks_up_can_see_it():
+    world = venue()
+    world.do("sim_event", sim_event="bout")
+    world.do("place", actor="p", at=[79, 20], heading=180)
+    world.run(1)
+    assert "fighting" in said(world, "sim_event", "state")
+    assert min(world.off("p", (one["x"], one["y"])) for one in world.actors()[1:]) > 50

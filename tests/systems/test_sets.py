@@ -179,7 +179,7 @@ def test_a_volume_overrides_while_a_player_is_in_it():
     )
     world.run(3)
     assert refusal(world) == "scenario_off"
-    world.do("place", actor="p", at=[9, 9])
+    world.do("place", actor="p", at=[9, 9], heading=180)
     world.run(2)
     assert started(world)
 
@@ -319,3 +319,17 @@ def test_a_captain_s_traits_bring_its_gang_and_its_mount():
     ] * 3
     assert world.actor("C")["attachment"] == "riding"
     assert not said(world, "spawn_refused", "reason")
+
+
+def test_a_set_waits_until_nobody_would_see_it_appear():
+    watcher = {"name": "p", "type": "player", "side": "players", "at": [10.5, 10.5]}
+    brazen, world = staged({"in_view": True}, actors=[watcher]), staged(actors=[watcher])
+    for one in (brazen, world):
+        one.run(1.2)
+    assert (len(living(brazen)), living(world), refusal(world)) == (2, [], "on_screen")
+    world.do("place", actor="p", at=watcher["at"], heading=180)
+    world.run_until(lambda: len(living(world)) == 2, 1.5)
+    world.do("remove", actor=living(world)[0]["id"])
+    world.do("place", actor="p", at=watcher["at"], heading=0)
+    with pytest.raises(CommandError, match="would appear on screen"):
+        world.do("spawn_set", set="pair", action="replenish")
