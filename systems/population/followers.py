@@ -1,12 +1,12 @@
-"""Those who follow a player, or lead one: bands by command, buddies, the dominated and guides."""
+"""Those who are told whom to follow or fight: band members, buddies and the dominated."""
 
 from typing import Literal
 
 from pydantic import Field
 
-from ...config.values import ActorRef, Name, Place
+from ...config.values import ActorRef
 from ...native import separation
-from ..bands import Bands
+from ..bands import Bands, end_lead
 from ..planner import Planning
 from ..stage import Actor, Command, CommandError, Is, Stage, System, command, event, look_up, names
 from ..targeting import Targeting
@@ -67,7 +67,7 @@ def check_dominable(stage: Stage, npc: Actor, field: str) -> None:
 
 
 class Buddies(System):
-    """Sets a player's followers on whoever has just hurt it."""
+    """Sets a player's followers on whoever has just hurt it, and tells it of a lost guide."""
 
     def __init__(self, stage: Stage) -> None:
         super().__init__(stage)
@@ -84,6 +84,10 @@ class Buddies(System):
                     stage.tick - tables.hurt_at[slot] <= stage.ticks(FRESH),
                 )
                 self._defend(player, stage.holder_of(tables.hurt_by[slot]) if fresh else None)
+
+    def lose(self, actor: Actor) -> None:
+        if actor.has(Is.GUIDING):
+            end_lead(actor, "failed")
 
     def _defend(self, player: Actor, attacker: Actor | None) -> None:
         stage = self.stage
@@ -199,36 +203,6 @@ class WakeBrands(Command):
         for npc in branded:
             dominate(npc, player, dormant=False)
         return {"ids": [npc.id for npc in branded]}
-
-
-@command("lead")
-class Lead(Command):
-    """Has an NPC guide a player to a place, which becomes its post."""
-
-    actor: ActorRef = names("actor", "The guide.")
-    player: ActorRef = names("actor", "Whom it leads.")
-    to: Place = names("node", "A point or a node.")
-    lines: list[Name] = Field(
-        [],
-        max_length=200,
-        description="What it says on the way, in order, while the player keeps up.",
-    )
-
-    def apply(self, stage: Stage) -> None:
-        npc, player = stage.find_npc(self.actor), stage.find_player(self.player, "player")
-        to = stage.on_the_map(self.to, "to")
-        if not Planning.current().heeds(npc, Is.GUIDING):
-            raise CommandError("actor: its tree has no entry that would lead", "refused")
-        if not stage.can_reach(npc, to):
-            raise CommandError("to: there is no way there", "refused")
-        if not all(map(stage.words["line"].has_room_for, self.lines)):
-            raise CommandError("lines: there is no room for more", "limit")
-        if npc.band.leader:
-            Bands.current().leave(npc)
-        npc.job.task = {"player": player.handle, "to": list(to), "lines": list(self.lines)}
-        npc.set_condition(Is.HAS_NODE | Is.ASSEMBLING, False)
-        npc.set_condition(Is.GUIDING, True)
-        Planning.current().reset(npc, "has a player to lead")
 
 
 @command("infight")

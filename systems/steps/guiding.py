@@ -5,17 +5,12 @@ from typing import Any
 from pydantic import Field
 
 from ...config.values import Metres, Seconds
-from ...native import SLOT_BITS, Wake, separation
+from ...native import Wake, separation
+from ..bands import GUIDE, end_lead
 from ..npc import GAITS, JOURNEY_ENDS, Npc
 from ..planner import Done, Outcome, Push, Step, StepTuning, Wait, step
-from ..stage import Actor, Is, event
+from ..stage import Actor, Is
 
-GUIDE = event(
-    "guide",
-    "A guide's lead has changed.",
-    target="The player.",
-    state="`leading`, `waiting`, `returning`, `arrived` or `failed`.",
-)
 # Seconds between two looks at the player.
 CHECK = 0.25
 
@@ -115,11 +110,9 @@ class LeadPlayer(Step[Tuning]):
         return self.resume(npc, 0)
 
     def _end(self, npc: Npc, how: str) -> Done:
-        npc.emit(GUIDE, target=_task(npc)["player"] >> SLOT_BITS, state=how)
+        end_lead(npc, how)
         npc.say(how)
-        job = npc.job
-        job.post, job.spot, job.heading, job.task = npc.position, None, npc.heading, None
-        npc.set_condition(Is.GUIDING | Is.HAS_ROUTE | Is.HAS_PATROL | Is.HAS_WORK, False)
+        npc.job.heading = npc.heading
         return Done(
             "has led the player there" if how == "arrived" else "cannot lead the player there"
         )

@@ -188,6 +188,17 @@ def test_a_guide_keeps_its_range_waits_beckons_and_pauses_its_talk():
     assert world.off("A", (60, 15.5)) < 3.5
 
 
+@pytest.mark.parametrize(
+    "loss", [{"do": "set", "health": 0}, {"do": "remove"}, {"do": "set", "side": "wild"}]
+)
+def test_a_guide_that_is_lost_says_so(loss):
+    world = guided()
+    world.run(0.2)
+    world.command(loss | {"actor": "A"})
+    world.run(0.5)
+    assert said(world, "guide", "state") == ["leading", "failed"]
+
+
 def test_a_guide_plans_again_for_a_player_who_goes_another_way_and_runs_after_one_ahead():
     world = guided()
     world.run(3)

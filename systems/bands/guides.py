@@ -1,0 +1,55 @@
+"""How a guide's lead begins and ends. Its steps do the leading."""
+
+from pydantic import Field
+
+from ...config.values import ActorRef, Name, Place
+from ...native import SLOT_BITS
+from ..planner import Planning
+from ..stage import Actor, Command, CommandError, Is, Stage, command, event, names
+from .bands import Bands
+
+GUIDE = event(
+    "guide",
+    "A guide's lead has changed.",
+    target="The player.",
+    state="`leading`, `waiting`, `returning`, `arrived` or `failed`.",
+)
+
+
+@command("lead")
+class Lead(Command):
+    """Has an NPC guide a player to a place, which becomes its post."""
+
+    actor: ActorRef = names("actor", "The guide.")
+    player: ActorRef = names("actor", "Whom it leads.")
+    to: Place = names("node", "A point or a node.")
+    lines: list[Name] = Field(
+        [],
+        max_length=200,
+        description="What it says on the way, in order, while the player keeps up.",
+    )
+
+    def apply(self, stage: Stage) -> None:
+        npc, player = stage.find_npc(self.actor), stage.find_player(self.player, "player")
+        to = stage.on_the_map(self.to, "to")
+        if not Planning.current().heeds(npc, Is.GUIDING):
+            raise CommandError("actor: its tree has no entry that would lead", "refused")
+        if not stage.can_reach(npc, to):
+            raise CommandError("to: there is no way there", "refused")
+        if not all(map(stage.words["line"].has_room_for, self.lines)):
+            raise CommandError("lines: there is no room for more", "limit")
+        if npc.band.leader:
+            Bands.current().leave(npc)
+        npc.job.task = {"player": player.handle, "to": list(to), "lines": list(self.lines)}
+        npc.set_condition(Is.HAS_NODE | Is.ASSEMBLING, False)
+        npc.set_condition(Is.GUIDING, True)
+        Planning.current().reset(npc, "has a player to lead")
+
+
+def end_lead(guide: Actor, how: str) -> None:
+    """Where it stands becomes its post."""
+    job = guide.job
+    assert job.task is not None
+    guide.emit(GUIDE, target=job.task["player"] >> SLOT_BITS, state=how)
+    job.post, job.spot, job.task = guide.position, None, None
+    guide.set_condition(Is.GUIDING | Is.HAS_ROUTE | Is.HAS_PATROL | Is.HAS_WORK, False)
