@@ -49,6 +49,7 @@ class Creature(Record):
     badly_hurt: Share = Field(
         0.3, description="A hit that leaves it under this share of its health may rout the pack."
     )
+    opens_doors: bool = Field(False, description="Whether its pack opens those in its way.")
     steals: bool = Field(False, description="Whether it takes an item in place of a blow.")
     spells: dict[Name, Amount] = Field(
         {}, description="Ranged weapon parts that it casts in place of attacking, with weights."

@@ -41,16 +41,14 @@ def _next_step(dungeon: Dungeon, pack: Pack, goal: Square) -> int | None:
         direction = directions(pack.square, pack.way[-1])[0]
         if dungeon.can_step(pack, direction):
             return direction
-    pack.way = dungeon.squares.way(pack.square, goal, toll, max(_ranges(dungeon, pack)) > 1)
+    shoots, opens_doors = max(_ranges(dungeon, pack)) > 1, dungeon.natures[pack.id].opens_doors
+    pack.way = dungeon.squares.way(pack.square, goal, toll, shoots, opens_doors)
     return directions(pack.square, pack.way[-1])[0] if pack.way else None
 
 
 def _step_toward(dungeon: Dungeon, pack: Pack, goal: Square) -> bool:
     direction = _next_step(dungeon, pack, goal)
-    if direction is None or not dungeon.can_step(pack, direction):
-        return False
-    dungeon.step(pack, direction)
-    return True
+    return direction is not None and dungeon.advance(pack, direction)
 
 
 def wander(dungeon: Dungeon, pack: Pack) -> None:
@@ -93,8 +91,8 @@ def _close_in(dungeon: Dungeon, pack: Pack, seen: bool) -> None:
     assert pack.party is not None
     there = pack.party == pack.square
     direction = None if there else _next_step(dungeon, pack, pack.party)
-    if direction is not None and dungeon.can_step(pack, direction):
-        return dungeon.step(pack, direction)
+    if direction is not None and dungeon.advance(pack, direction):
+        return None
     # It queues behind another pack for as long as it sees what they are both after.
     if direction is not None and (seen or pack.waited < dungeon.patience):
         pack.waited += dungeon.natures[pack.id].move_ticks

@@ -10,6 +10,7 @@ from ...config.dungeon import Creature
 from ...config.values import Gait
 from ...native import SLOT_MASK, Point, Wake, separation
 from ..stage import Actor, Is, Stage, event
+from ..terrain import set_door
 from .quarters import OFFSETS
 from .squares import Squares, beside
 from .timeline import Timeline
@@ -42,6 +43,7 @@ class Nature(NamedTuple):
     gait: Gait
     wary: bool
     all_sides: bool
+    opens_doors: bool
 
 
 def creature_of(npc: Actor) -> Creature:
@@ -108,6 +110,7 @@ class Dungeon:
             "walk" if walks else "run",
             any(creature_of(npc).wariness >= self.settings.wary_from for npc in bodies),
             all(map(has_all_sides, bodies)),
+            any(creature_of(npc).opens_doors for npc in bodies),
         )
 
     def dismiss(self, npc: Actor) -> None:
@@ -225,6 +228,21 @@ class Dungeon:
             pack.way = []
         self.call(pack)
         self.wait(pack, pack.sets_off - now + self.natures[pack.id].move_ticks)
+
+    def advance(self, pack: Pack, direction: int) -> bool:
+        """Takes a step, or spends the time of one on opening a door. False if it can do neither."""
+        ahead = beside(pack.square, direction)
+        if self.can_step(pack, direction):
+            self.step(pack, direction)
+        elif self.natures[pack.id].opens_doors and self.squares.has_closed_door(ahead):
+            opener = next(npc for npc in self.bodies(pack) if creature_of(npc).opens_doors)
+            for door in self.squares.doors_in(ahead):
+                set_door(self.stage, door, "open", opener)
+            self.turn(pack, direction)
+            self.rest(pack)
+        else:
+            return False
+        return True
 
     def move_to(self, pack: Pack, square: Square) -> None:
         """For one whose members are there already."""

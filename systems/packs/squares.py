@@ -11,8 +11,9 @@ from ..stage import Stage
 STEPS = ((1, 0), (0, 1), (-1, 0), (0, -1))
 CELL = enumeration("CELL")
 HAZARDS = CELL["solid"] | CELL["harmful"]
-BARRIERS = HAZARDS | CELL["barred"] | CELL["shut"] | CELL["edge"]
-UNEVEN = CELL["uneven"]
+SHUT, UNEVEN = CELL["shut"], CELL["uneven"]
+LASTING_BARRIERS = CELL["harmful"] | CELL["barred"] | CELL["edge"]
+BARRIERS = HAZARDS | SHUT | LASTING_BARRIERS
 
 
 def distance(one: Square, other: Square) -> int:
@@ -80,6 +81,16 @@ class Squares:
     def is_dangerous(self, square: Square) -> bool:
         return self._has(square, HAZARDS)
 
+    def has_closed_door(self, square: Square) -> bool:
+        """And nothing else that would keep a pack out: no lock, either."""
+        return self._has(square, SHUT) and not self._has(square, LASTING_BARRIERS)
+
+    def doors_in(self, square: Square) -> list[int]:
+        (x, y), cell = self.centre(square), self.side / self._cells
+        offsets = [(step + 0.5) * cell - self.side / 2 for step in range(self._cells)]
+        doors = {self._map.door_at(x + across, y + down) for across in offsets for down in offsets}
+        return sorted(doors - {-1})
+
     def leads(self, start: Square, end: Square) -> bool:
         """Whether the ground allows a step to the next square."""
         if not self.is_open(end):
@@ -90,7 +101,12 @@ class Squares:
         return length is not None and length < 1.5 * self.side
 
     def way(
-        self, start: Square, goal: Square, toll: Callable[[Square], int | None], lines_up: bool
+        self,
+        start: Square,
+        goal: Square,
+        toll: Callable[[Square], int | None],
+        lines_up: bool,
+        opens_doors: bool,
     ) -> list[Square]:
         """The goal first; empty if there is none near by. `toll` is None for a square to shun.
         Of equal ways, one that `lines_up` takes that which is soonest in line with the goal."""
@@ -108,7 +124,9 @@ class Squares:
                 return way
             for across, down in STEPS:
                 ahead, cost = (square[0] + across, square[1] + down), costs[square] + 1
-                if cost >= costs.get(ahead, cost + 1) or not self.leads(square, ahead):
+                if cost >= costs.get(ahead, cost + 1):
+                    continue
+                if not (self.leads(square, ahead) or (opens_doors and self.has_closed_door(ahead))):
                     continue
                 extra = toll(ahead)
                 if extra is None or cost + extra >= costs.get(ahead, cost + extra + 1):

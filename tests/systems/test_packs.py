@@ -202,6 +202,19 @@ def test_a_shut_door_keeps_it_in():
     assert (1, 0) in world.walk(10)
 
 
+@pytest.mark.parametrize(
+    ("opens", "state", "follows"),
+    [(True, "closed", True), (True, "locked", False), (False, "closed", False)],
+)
+def test_one_that_opens_doors_follows_the_party_through_any_but_a_locked_one(opens, state, follows):
+    world = crypt("P.+.a", ["it"], kind_of(creature={"opens_doors": opens}))
+    world.do("door", at=centre(2, 0), state="open")
+    world.run_until(lambda: world.behaviour() == "approach", 2)
+    world.do("door", at=centre(2, 0), state=state)
+    assert ((3, 0) in world.walk(6)) == follows
+    assert bool(world.events("door", "P-1")) == follows
+
+
 @pytest.mark.parametrize(("height", "climbs"), [(0.5, True), (3, False)])
 def test_a_cliff_stops_it(height, climbs):
     world = crypt("P.", ground={"heights": [[0, height]]})
