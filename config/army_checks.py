@@ -65,6 +65,22 @@ def check_army(
             taken.add(group.name)
 
 
+def role_fault(scenario: Scenario, army: ArmySpec, side: str, role: str | None) -> str | None:
+    """With another army of its battle, of this side and role."""
+    if None in (army.role, role) or army.role == role:
+        return None
+    if army.side == side:
+        return f"{quote(side)} is this battle's {role}, and cannot be its {army.role} too"
+    friendly = any(
+        other in (*own.allied, *own.neutral)
+        for name, other in ((side, army.side), (army.side, side))
+        if (own := scenario.sides.get(name))
+    )
+    if friendly and scenario.city_of(army):
+        return f"the {army.role} should be hostile to the {role}, {quote(side)}"
+    return None
+
+
 def check_armies(scenario: Scenario, types: Collection[str]) -> Iterator[Complaint]:
     groups, slots = sum(len(army.groups) for army in scenario.armies), scenario.battles.slots
     if groups > slots:
@@ -72,6 +88,10 @@ def check_armies(scenario: Scenario, types: Collection[str]) -> Iterator[Complai
     taken: set[str] = set()
     for index, army in enumerate(scenario.armies):
         yield from check_army(scenario, army, ("armies", index), types, taken, army.arrives > 0)
+        earlier = (one for one in scenario.armies[:index] if one.battle == army.battle)
+        faults = (role_fault(scenario, army, one.side, one.role) for one in earlier)
+        if fault := next(filter(None, faults), None):
+            yield ("armies", index, "role"), fault
     for name, character in scenario.types.items():
         issued = character.weapon.in_ranks if character.weapon else None
         weapons = scenario.parts.get("weapon", {})

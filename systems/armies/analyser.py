@@ -147,7 +147,7 @@ def _objectives(situation: Situation) -> list[Objective]:
 def analyse(situation: Situation) -> None:
     if not situation.foes:
         for group in situation.led:
-            group.hand_to("")
+            group.release()
     if not situation.led or not situation.foes:
         situation.alliance.objectives = {}
         return

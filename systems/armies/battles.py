@@ -90,10 +90,16 @@ class Battles(System):
         battle = self.battles.get(name)
         return battle is not None and battle.joined and not battle.over
 
+    def _alliances_in(self, name: str) -> list[Alliance]:
+        battle = self.battles.get(name)
+        return battle.alliances if battle and not battle.over else []
+
+    def armies_in(self, name: str) -> list[Army]:
+        return [self.table.armies[at] for own in self._alliances_in(name) for at in own.armies]
+
     def _alliance_for(self, name: str, side: str) -> int:
         """One past the last, if it has no ally there."""
-        battle = self.battles.get(name)
-        alliances = battle.alliances if battle and not battle.over else []
+        alliances = self._alliances_in(name)
         allied = (self.stage.allied(side, self.side_of(alliance)) for alliance in alliances)
         return next((index for index, found in enumerate(allied) if found), len(alliances))
 
@@ -224,8 +230,7 @@ class Battles(System):
         for situation in self.situations(battle):
             situation.alliance.objectives = {}
             for group in situation.led:
-                group.hand_to("")
-                group.unit.objective, group.unit.in_melee = None, False
+                group.release()
                 orders.hold(group, "the battle is over")
         fields = {"battle": battle.name, "winner": battle.winner, "reason": reason}
         self.stage.events.emit(OVER, NOWHERE, fields)

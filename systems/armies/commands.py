@@ -7,7 +7,7 @@ from pydantic import Field
 
 from ...components import Army
 from ...config.armies import ArmySpec, FormationName
-from ...config.army_checks import check_army, unfit_for_ranks
+from ...config.army_checks import check_army, role_fault, unfit_for_ranks
 from ...config.faults import key_text, quote
 from ...config.values import ActorRef, Gait, GroupRef, Heading, Name, Place, Whole
 from ...native import heading_of
@@ -23,10 +23,7 @@ TOLD = "was told to by a player"
 
 def set_control(group: Group, player: bool) -> None:
     group.controlled = player
-    group.hand_to("")
-    unit = group.unit
-    unit.stands_until = unit.committed_until = 0
-    unit.objective, unit.bids, unit.outcomes, unit.in_melee = None, {}, {}, False
+    group.release()
 
 
 def _foe(group: Group, who: str | int) -> Group:
@@ -212,6 +209,9 @@ class RaiseArmy(ArmySpec, Command):
         late = battles.is_under_way(self.battle)
         for key, message in check_army(scenario, self, (), stage.breeds, set(table.names()), late):
             raise CommandError(f"{key_text(key)}: {message}", "refused")
+        for other in battles.armies_in(self.battle):
+            if fault := role_fault(scenario, self, other.side, other.role):
+                raise CommandError(f"role: {fault}", "refused")
         table.check_room(len(self.groups))
         if len(stage.by_id) + sum(group.count for group in self.groups) > scenario.limits.actors:
             raise CommandError(

@@ -4,9 +4,9 @@ from collections.abc import Callable
 
 from ...native import enumeration
 from ..stage import Stage, System, event
-from . import orders
+from . import melee, orders
 from .group import Group
-from .plane import along, bearing, dot, right_of, toward
+from .plane import along, bearing, dot, toward
 from .routs import rout
 from .table import ABOUT, Groups
 
@@ -85,13 +85,6 @@ def _missile(group: Group, notices: int) -> None:
         orders.move(group, to, "stalks into range", bearing(group.at, foe.at))
 
 
-def beside(group: Group, foe: Group, out: float) -> tuple[float, float]:
-    """So far out from whichever of an enemy's flanks is the nearer."""
-    flank = right_of(foe.facing)
-    side = 1 if dot(flank, toward(foe.at, group.at)) >= 0 else -1
-    return along(foe.at, flank, side * (foe.width / 2 + out))
-
-
 @order_type("knight")
 def _knight(group: Group, notices: int) -> None:
     nearest = group.other(group.nearest)
@@ -100,7 +93,7 @@ def _knight(group: Group, notices: int) -> None:
     if notices & BOGGED:
         if not nearest.can("avoids_melee"):
             group.phase = PULLING_OUT
-            orders.fall_back(group, "pulls out, to charge again")
+            orders.fall_back(group, melee.PULLS_OUT)
         return
     soft = [foe for foe in group.foes_within(PREY_RANGE) if foe.can("avoids_melee")]
     open_to = [foe for foe in soft if not group.in_way_to(foe.at, foe)]
@@ -108,7 +101,7 @@ def _knight(group: Group, notices: int) -> None:
     head_on = dot(prey.facing, toward(prey.at, group.at)) > 0.5
     if head_on and prey not in soft and group.phase == SEEKING and not group.busy:
         group.phase = RIDING_ROUND
-        orders.move(group, beside(group, prey, RUN_UP), "seeks a flank", gait="run")
+        orders.move(group, group.beside(prey, RUN_UP), "seeks a flank", gait="run")
     elif not (group.phase == RIDING_ROUND and group.order == "move") or notices & STRUCK:
         group.phase = CHARGING
         orders.attack(group, prey, "charges", "run")
@@ -132,6 +125,8 @@ class Dispatch(System):
         for group, notices in self._noticed:
             if notices & (THERE | BLOCKED):
                 group.emit(ARRIVED, blocked=bool(group.blocked))
+            if notices & BOGGED and group.unit.in_melee:
+                melee.pull_out(group)
             if group.controlled or group.routing or group.tactic:
                 continue
             if notices & REPLAN and not group.busy and group.order == "hold":

@@ -7,6 +7,7 @@ import esper
 from ...components import Army, Unit
 from ...native import SLOT_MASK, Point, enumeration, heading_of
 from ..stage import Actor, Stage
+from .plane import along, dot, right_of, toward
 from .rows import Column, Row
 from .troops import Troops
 
@@ -126,6 +127,13 @@ class Group(Row):
             self.slots.tactic[self.number] = index
             self.unit.state = {}
 
+    def release(self) -> None:
+        """Takes it from its objective, its tactic and the melee manager."""
+        self.hand_to("")
+        unit = self.unit
+        unit.stands_until = unit.committed_until = 0
+        unit.objective, unit.bids, unit.outcomes, unit.in_melee = None, {}, {}, False
+
     @property
     def strength(self) -> float:
         return self.health * self.might * self.troops.worth
@@ -145,6 +153,12 @@ class Group(Row):
 
     def gap_to(self, other: "Group") -> float:
         return self.stage.core.groups.gap(self.number, other.number)
+
+    def beside(self, foe: "Group", out: float) -> Point:
+        """So far out from whichever of an enemy's flanks is the nearer."""
+        flank = right_of(foe.facing)
+        side = 1 if dot(flank, toward(foe.at, self.at)) >= 0 else -1
+        return along(foe.at, flank, side * (foe.width / 2 + out))
 
     def foes_within(self, gap: float) -> list["Group"]:
         """Those that are not routing."""

@@ -3,9 +3,8 @@
 from collections import Counter
 
 from . import orders
-from .dispatch import beside
 from .group import Group
-from .plane import bearing, dot, toward
+from .plane import along, bearing, dot, toward
 
 FRONT, FLANK, REAR = range(3)
 # Seconds for which a choice stands, and between two looks at a group that has none.
@@ -25,6 +24,10 @@ FLANKERS_RANGE, HOLDS_ON = 2.4, 1.6
 PAST_THE_NEAREST = 0.75
 # Taken off an outcome for a quarter turn, in which foot bares its flank.
 WHEELING = 0.5
+# Chargers pull out so many metres, for so many seconds at most, unless the enemy has less than so
+# much morale to lose before it wavers.
+RUN_UP, BREAKS_OFF, ALL_BUT_BROKEN = 15.0, 5.0, 0.1
+PULLS_OUT = "pulls out, to charge again"
 
 
 def quarter(attacker: Group, foe: Group) -> int:
@@ -96,7 +99,7 @@ def _commit(group: Group, foe: Group) -> None:
     crowded = (
         foe.busy and not group.busy and quarter(group, foe) == FRONT and foe.locked != group.handle
     )
-    flank = beside(group, foe, ROUND_THE_FLANK + group.depth / 2)
+    flank = group.beside(foe, ROUND_THE_FLANK + group.depth / 2)
     if (
         crowded
         and group.gap_to(foe) > AT_ONE_S_THROAT
@@ -110,6 +113,18 @@ def _commit(group: Group, foe: Group) -> None:
     )
 
 
+def pull_out(group: Group) -> None:
+    """For one whose charge is spent. The melee manager keeps it, and chooses again afterward."""
+    foe, stage = group.other(group.foe), group.stage
+    if not (foe and group.troops.charges and group.can("flanker")) or foe.can("avoids_melee"):
+        return
+    away = along(group.at, toward(foe.at, group.at), RUN_UP)
+    holding = foe.morale > group.table.settings.breaks_below + ALL_BUT_BROKEN
+    if holding and stage.is_open(away) and not group.in_way_to(away):
+        orders.fall_back(group, PULLS_OUT, away)
+        group.unit.committed_until = stage.tick + stage.ticks(BREAKS_OFF)
+
+
 def manage(led: list[Group], allies: list[Group], joined: bool) -> None:
     """`joined` says that the battle is under way, and nobody is to hang back."""
     crowds: Counter[tuple[int, int]] | None = None
@@ -120,7 +135,8 @@ def manage(led: list[Group], allies: list[Group], joined: bool) -> None:
         old = group.other(group.foe)
         if stage.tick >= unit.ability_at and group.busy:
             orders.use_ability(group)
-        lapsed = old is not None and old.routing
+        pulled_out = unit.reason == PULLS_OUT and group.order == "hold" and unit.in_melee
+        lapsed = pulled_out or (old is not None and old.routing)
         if not lapsed and (
             stage.tick < unit.committed_until
             or (old and group.busy and group.gap_to(old) < AT_ONE_S_THROAT)

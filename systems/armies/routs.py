@@ -28,9 +28,9 @@ def rout(group: Group, reason: str) -> None:
     if group.routing:
         return
     table = group.table
-    group.routing, group.unit.in_melee, group.unit.objective = True, False, None
+    group.routing = True
     group.morale = min(group.morale, table.settings.breaks_below)
-    group.hand_to("")
+    group.release()
     group.unsorted = True
     edge = along(group.at, unit_vector(group.army.heading + 180), _to_the_edge(group, group.at))
     group.emit(ROUTED)
@@ -45,6 +45,14 @@ def rout(group: Group, reason: str) -> None:
             other.morale = max(other.morale - table.settings.panic / other.troops.drill.nerve, 0)
 
 
+def rally(group: Group, reason: str, heading: float | None = None) -> None:
+    group.routing, group.unsorted = False, True
+    group.morale = max(group.morale, group.table.settings.rallies_above)
+    group.unit.rallies += 1
+    group.emit(RALLIED)
+    orders.hold(group, reason, heading)
+
+
 def keep_running(group: Group, may_rally: bool) -> None:
     """For a routing group, ten times a second."""
     settings = group.table.settings
@@ -54,12 +62,8 @@ def keep_running(group: Group, may_rally: bool) -> None:
         and group.unit.rallies < settings.rallies
         and group.gap > settings.neighbourhood
     ):
-        group.routing, group.unsorted = False, True
-        group.unit.rallies += 1
         foe = group.other(group.nearest)
-        group.emit(RALLIED)
-        heading = bearing(group.at, foe.at) if foe else heading_of(*group.facing)
-        orders.hold(group, "has rallied", heading)
+        rally(group, "has rallied", bearing(group.at, foe.at) if foe else heading_of(*group.facing))
     elif (
         not group.army.refuge
         and _to_the_edge(group, group.at) < AT_THE_EDGE + group.depth + group.width / 2

@@ -89,6 +89,19 @@ def time_to_destruction(group: Group, gate: Wall, ram: Piece | None) -> float:
     )
 
 
+def _ram_crew(groups: list[Group]) -> Group | None:
+    works = Works.current()
+    return next(
+        (group for group in groups if (own := works.engine_of(group)) and own.what == "ram"), None
+    )
+
+
+def _send(group: Group, gate: Wall, reason: str) -> None:
+    if group.piece != gate.handle:
+        field.form(group, "line", max(int(gate.shape.width / group.troops.spacing), 1))
+    orders.batter(group, gate, reason)
+
+
 def gate_assault(work: Work) -> bool:
     """Each returns False once it can no longer succeed."""
     assault, gate, ram = work.assault, work.wall, _spare_ram(work)
@@ -115,11 +128,13 @@ def gate_assault(work: Work) -> bool:
         if field.station(sent, staging, gate.inward, "marches to the staging place"):
             assault.state = "battering"
     else:
-        if sent.piece != gate.handle:
-            field.form(sent, "line", max(int(gate.shape.width / sent.troops.spacing), 1))
-        orders.batter(sent, gate, "has the least time to destruction")
+        _send(sent, gate, "has the least time to destruction")
+    others = [group for group in work.groups if group is not sent]
+    if sent.can("gate_crusher") and (crew := _ram_crew(others)):
+        others.remove(crew)
+        _send(crew, gate, "brings its ram up beside the gate crusher")
     out = CLOSE_UP if seconds < CLOSES_UP_IN else STAGING + ELBOWS
-    _support(work, [group for group in work.groups if group is not sent], out)
+    _support(work, others, out)
     return True
 
 

@@ -102,14 +102,12 @@ def _run_assaults(site: Site, groups: list[Group]) -> None:
         entry = by_id[assault.entry]
         work = Work(site, assault, entry, entries.given_to(entry, groups), _zero_hour(site))
         if entry.open:
-            site.siege.assaults.remove(assault)
-            for group in sorted(
-                work.groups, key=lambda one: (one.handle != assault.sent, one.can("avoids_melee"))
-            ):
-                leads = group.handle == assault.sent
-                if entries.can_use(group, entry) and (leads or not group.can("avoids_melee")):
+            for group in entries.takers(site, entry, groups):
+                if group.handle == assault.sent or not group.can("avoids_melee"):
                     _to_storm(group, entry)
-                else:
+            site.siege.assaults.remove(assault)
+            for group in work.groups:
+                if group.tactic != "storm":
                     entries.to_reserves(group, "its assault is done")
         elif not work.groups or not ASSAULTS[assault.tactic](work):
             entries.close(site, entry)

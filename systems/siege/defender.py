@@ -9,7 +9,7 @@ from ..armies.analyser import Situation
 from ..armies.melee import predict
 from ..armies.mustering import Post, posts_behind
 from ..armies.plane import along, bearing, total
-from ..armies.routs import RALLIED
+from ..armies.routs import rally
 from ..armies.tactics import shoot_at_will
 from ..terrain import set_door
 from .battlements import Span, go_to_wall, man_wall, wall_post
@@ -248,11 +248,7 @@ def hearten(site: Site, situation: Situation) -> None:
         away = separation(group.at, site.victory)
         group.steadied = away < reach or (has_nodes and group.steadied)
         if group.routing and away < reach / 2 and group.unit.rallies < table.settings.rallies:
-            group.morale = max(group.morale, table.settings.rallies_above)
-            group.routing, group.unsorted = False, True
-            group.unit.rallies += 1
-            group.emit(RALLIED)
-            orders.hold(group, "turns at bay")
+            rally(group, "turns at bay")
 
 
 def _last_post(site: Site, group: Group, comrades: list[Group], heading: float) -> Point:

@@ -39,6 +39,22 @@ def given_to(entry: EntryPoint, groups: list[Group]) -> list[Group]:
     return [group for group in groups if group.unit.state.get("entry") == entry.id]
 
 
+def takers(site: Site, entry: EntryPoint, groups: list[Group]) -> list[Group]:
+    """Those who are to go through it, in order. Its makers may have brought more than it can use,
+    who only support them."""
+    sent = [assault.sent for assault in site.siege.assaults if assault.entry == entry.id]
+    able = [group for group in given_to(entry, groups) if can_use(group, entry)]
+    able.sort(
+        key=lambda group: (
+            group.unit.state.get("turn", 0),
+            group.handle not in sent,
+            not group.siege_engaged,
+            group.can("avoids_melee"),
+        )
+    )
+    return able[: CAPACITY[entry.kind]]
+
+
 def start(site: Site, kind: str, piece: int, maker: int) -> EntryPoint:
     entry = EntryPoint(
         site.next_id(),

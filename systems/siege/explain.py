@@ -4,7 +4,7 @@ from dataclasses import asdict
 from typing import Any
 
 from ..armies import Groups
-from .entries import CAPACITY, given_to
+from .entries import CAPACITY, given_to, takers
 from .site import Site
 from .works import Works
 
@@ -48,12 +48,7 @@ def _siege(site: Site) -> dict[str, Any]:
                 "maker": entry.maker or None,
                 "progress": entry.progress,
                 "due_in": round(max(entry.due_at - stage.tick, 0) / stage.rate, 1),
-                "groups": [
-                    group.number
-                    for group in sorted(
-                        given_to(entry, attackers), key=lambda one: one.unit.state.get("turn", 0)
-                    )
-                ],
+                "groups": [group.number for group in takers(site, entry, attackers)],
                 "capacity": CAPACITY[entry.kind],
             }
             for entry in siege.entries

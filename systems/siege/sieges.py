@@ -107,14 +107,18 @@ class Sieges(System):
                 site.siege.assaults = []
 
     def faults(self) -> Iterator[str]:
-        groups = Groups.current().by_number.values()
         for site in self.sites.values():
             ways = {entry.id: entry for entry in site.siege.entries}
-            for group in (
+            groups = [
                 one
-                for one in groups
+                for one in Groups.current().by_number.values()
                 if one.army.battle == site.siege.battle and one.army.role == "attacker"
-            ):
+            ]
+            for way in ways.values():
+                queue = [one for one in entries.given_to(way, groups) if one.tactic == "storm"]
+                if len(queue) > entries.CAPACITY[way.kind]:
+                    yield f"a {way.kind} has a longer queue than it can use"
+            for group in groups:
                 entry = ways.get(group.unit.state.get("entry", 0))
                 if "entry" in group.unit.state and entry is None:
                     yield f"group {group.number} is waiting on a closed entry point"

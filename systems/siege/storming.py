@@ -5,7 +5,7 @@ from ...native import separation, unit_vector
 from ..armies import Group, orders
 from ..armies.plane import along, dot
 from ..armies.tactics import shoot_at_will
-from .entries import CAPACITY, CLIMBED, can_use, given_to
+from .entries import CAPACITY, CLIMBED, can_use, takers
 from .orders import take_post
 from .site import Site
 
@@ -42,7 +42,7 @@ def reserves(
 ) -> list[tuple[Group, EntryPoint]]:
     """Returns its choices, for the detachment to carry out."""
     entries, stage = {entry.id: entry for entry in site.siege.entries}, site.stage
-    loads = {number: len(given_to(entry, everyone)) for number, entry in entries.items()}
+    loads = {number: len(takers(site, entry, everyone)) for number, entry in entries.items()}
     choices = []
     for group in sorted(groups, key=lambda one: (one.can("avoids_melee"), one.can("flanker"))):
         scored = scores(site, group, loads)

@@ -151,3 +151,19 @@ def test_the_routed_turn_at_bay_at_the_victory_point():
     twin.step(scene.tick - began)
     assert "turns at bay" in reasons(scene, 2) and twin.digest() == scene.digest()
     assert math.dist(place(groups(scene)[2]), (115, 60)) < 13
+
+
+def test_a_ram_works_beside_a_giant_that_is_quicker():
+    scene = attacked(group("giant", 1, [80, 60]), group(count=6, at=[74, 60], equipment="ram"))
+    scene.run_until(lambda: all(groups(scene)[number]["siege_engaged"] for number in (1, 2)), 20)
+    assert siege(scene)["assaults"][0]["leader"] == 1
+
+
+def test_an_entry_point_takes_no_more_of_its_makers_than_it_can_use():
+    scene = attacked(*(group("giant", 1, [60, y]) for y in (45, 55, 65, 75)))
+    scene.run(0.3)
+    (entry,), (assault,) = siege(scene)["entries"], siege(scene)["assaults"]
+    assert (len(assault["groups"]), len(entry["groups"]), entry["capacity"]) == (4, 3, 3)
+    scene.do("damage_piece", thing=entry["thing"], amount=1e6)
+    scene.run(0.3)
+    assert sorted(tactics(scene)) == ["reserves", "storm", "storm", "storm"]

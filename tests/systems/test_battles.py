@@ -147,6 +147,30 @@ def test_knights_seek_a_flank_charge_pull_out_and_charge_again():
     assert max(event["damage"] for event in scene.events("hit")) == 90
 
 
+def test_a_commander_s_knights_pull_out_and_charge_again_too():
+    scene = field(
+        army("red", group("knight", 6, [30, 40], 0), commander="ai", role="attacker"),
+        army("blue", group(count=8, at=[55, 40], heading=180)),
+        toml=TOUGH,
+    )
+    scene.run_until(lambda: "pulls out, to charge again" in reasons(scene), 15)
+    scene.log.clear()
+    scene.run_until(lambda: any(event["damage"] == 90 for event in scene.events("hit")), 10)
+    assert why(scene, 1)["led_by"] == "melee_manager"
+
+
+def test_a_routing_group_has_no_bids():
+    scene = field(
+        army("red", group(count=4, at=[40, 30]), commander="ai"),
+        army("blue", group(count=4, at=[110, 40])),
+    )
+    scene.run(0.2)
+    assert why(scene, 1)["bids"]
+    shake(scene, 1)
+    scene.run_until(lambda: scene.events("routed"), 2)
+    assert (why(scene, 1)["led_by"], why(scene, 1)["bids"]) == ("nobody", {})
+
+
 def test_knights_prefer_missile_troops():
     scene = alone("knight", group(at=[60, 15]), group("archer", at=[100, 60]), count=8)
     scene.run(7)

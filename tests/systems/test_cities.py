@@ -78,6 +78,12 @@ def test_missing_hints_are_derived_and_lanes_are_scored():
         ),
         ({"victory": [40, 60]}, "cannot be reached"),
         ({"walls": [[[90, 10], [900, 10], [90, 110]]]}, "all on the map"),
+        ({"gates": [{"at": [40, 60]}]}, r"gates\[0\].at: is on no wall .* at \[90, 60\]"),
+        (
+            {"walls": [[[90, 10], [140, 110], [140, 10], [90, 110], [90, 10]]]},
+            r"walls: cross at \[115, 60\]",
+        ),
+        ({"toml": 'sides.red.allied = ["blue"]'}, "role: the defender should be hostile"),
         ({"prefab": "squire"}, 'unknown prefab "squire"'),
     ],
 )
@@ -327,3 +333,11 @@ def test_groups_left_to_themselves_go_by_their_siege_order_types():
     scene.run(46)
     assert [groups(scene)[number]["siege_engaged"] for number in (1, 3)] == [True, True]
     assert ("tower", "open") in entries(scene) and scene.events("oil")
+
+
+def test_one_side_cannot_have_both_roles():
+    turncoats = garrison() | {"side": "red"}
+    with pytest.raises(ScenarioError, match="cannot be its defender too"):
+        town(besiegers(group(count=2)), turncoats)
+    with pytest.raises(CommandError, match="cannot be its defender too"):
+        ordered(group(count=2)).do("raise_army", **turncoats)
