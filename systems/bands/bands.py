@@ -63,8 +63,10 @@ class Bands(System):
     def _seat(self, npc: Actor, leader: int, place: int) -> None:
         band = npc.band
         if (band.leader, band.place) != (leader, place):
+            # A buddy that has been told to hold goes on holding when the ranks close.
+            if band.leader != leader:
+                npc.set_condition(Is.IN_BAND, bool(leader))
             band.leader, band.place = leader, place
-            npc.set_condition(Is.IN_BAND, bool(leader))
             Planning.current().give_orders(npc)
             if npc.alive:
                 Alerting.current().settle(npc)

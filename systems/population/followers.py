@@ -24,6 +24,8 @@ LEAST_DEFENDED = 5.0  # metres
 
 
 def enlist(npc: Actor, leader: Actor, formation: str) -> None:
+    if npc.has(Is.GUIDING):
+        end_lead(npc, "failed")
     if npc.band.leader != leader.handle or npc.band.type != formation:
         Bands.current().leave(npc)
         Bands.current().join(npc, leader, formation)

@@ -139,6 +139,18 @@ def test_the_dominated_change_side_and_defend_the_player(away, defends):
     assert bool(world.events("hit", "A")) == defends
 
 
+def test_a_buddy_goes_on_holding_when_another_is_lost():
+    world = scene("A.B......p", FRIENDS)
+    world.do("buddy", actor="A", leader="p")
+    world.do("buddy", actor="B", leader="p", order="hold")
+    world.do("remove", actor="A")
+    world.run(2)
+    assert world.off("B", (2.5, 0.5)) < 0.1
+    world.do("buddy", actor="B", leader="p")
+    world.run(2)
+    assert world.off("B", (2.5, 0.5)) > 1
+
+
 def test_a_dormant_brand_waits_to_be_woken():
     world = scene("pA..B", A={"heading": 0}, B={"heading": 0})
     world.do("dominate", actor="B", by="p", dormant=True)
@@ -189,7 +201,13 @@ def test_a_guide_keeps_its_range_waits_beckons_and_pauses_its_talk():
 
 
 @pytest.mark.parametrize(
-    "loss", [{"do": "set", "health": 0}, {"do": "remove"}, {"do": "set", "side": "wild"}]
+    "loss",
+    [
+        {"do": "set", "health": 0},
+        {"do": "remove"},
+        {"do": "set", "side": "wild"},
+        {"do": "buddy", "leader": "p"},
+    ],
 )
 def test_a_guide_that_is_lost_says_so(loss):
     world = guided()
