@@ -22,6 +22,8 @@ NARROWEST = 5.0
 RAMP_RISE = 0.68
 # Metres from the face of a wall beyond which a gate is taken for a mistake.
 GATE_SLACK = 8.0
+# Ramps keep their size, and so lie across the streets of a city that shrinks below this scale.
+CRAMPED = 0.5
 
 
 @dataclass(slots=True)
@@ -59,7 +61,9 @@ def outline(city: City) -> list[Point]:
 
 
 def mapped(city: City, move: Callable[[Point], Point], turn: int = 0) -> City:
-    """The same city with every point moved."""
+    """The same city with every point moved. If that cramps it, its streets are left to be
+    derived."""
+    cramped = _away2(move((0, 0)), move((1, 0))) < CRAMPED * CRAMPED
 
     def box(rect: Sequence[float]) -> tuple[float, ...]:
         (x0, y0), (x1, y1) = move((rect[0], rect[1])), move((rect[2], rect[3]))
@@ -67,7 +71,7 @@ def mapped(city: City, move: Callable[[Point], Point], turn: int = 0) -> City:
 
     changes: dict[str, Any] = {
         "walls": [list(map(move, wall)) for wall in city.walls],
-        "streets": [list(map(move, street)) for street in city.streets],
+        "streets": [] if cramped else [list(map(move, street)) for street in city.streets],
         "gates": [gate.model_copy(update={"at": move(gate.at)}) for gate in city.gates],
         "stretches": [one.model_copy(update={"rect": box(one.rect)}) for one in city.stretches],
         "buildings": list(map(box, city.buildings)),

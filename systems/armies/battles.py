@@ -41,6 +41,9 @@ class Theatre(Protocol):
 
     def think(self, battle: Battle, situations: list[Situation]) -> None: ...
 
+    def diverts(self, group: Group) -> bool:
+        """Whether the place gives a group that is left to itself something to do first."""
+
 
 class Battles(System):
     """The armies' minds."""
@@ -189,6 +192,9 @@ class Battles(System):
             if not battle.over:
                 self._fight(battle)
 
+    def theatre_of(self, battle: Battle) -> Theatre | None:
+        return next((one for one in self.theatres.values() if one.hosts(battle)), None)
+
     def _fight(self, battle: Battle) -> None:
         stage, situations = self.stage, self.situations(battle)
         battle.joined |= any(one.groups and one.foes for one in situations)
@@ -212,7 +218,7 @@ class Battles(System):
         )
         if collapsed and not any(one.groups and one.foes for one in self.situations(battle)):
             self.end(battle, left[0].alliance if left else None, "an army has broken")
-        elif theatre := next((one for one in self.theatres.values() if one.hosts(battle)), None):
+        elif theatre := self.theatre_of(battle):
             theatre.think(battle, [] if collapsed else left)
         elif pressing and stage.tick - battle.last_blow >= stage.ticks(self.settings.stalemate):
             self.end(battle, None, "neither can get at the other")

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from ...native import enumeration
 from ..stage import Stage, System, event
 from . import melee, orders
+from .battles import Battles
 from .group import Group
 from .plane import along, bearing, dot, toward
 from .routs import rout
@@ -117,6 +118,12 @@ class Dispatch(System):
     def connect(self) -> None:
         self._noticed = Groups.current().noticed
 
+    def _is_diverted(self, group: Group) -> bool:
+        battles = Battles.current()
+        battle = battles.battles[group.army.battle]
+        theatre = None if battle.over else battles.theatre_of(battle)
+        return theatre is not None and theatre.diverts(group)
+
     def process(self) -> None:
         # Every rout comes first, so that no decision depends on the order of the slots.
         for group, notices in self._noticed:
@@ -131,6 +138,8 @@ class Dispatch(System):
                 continue
             if notices & REPLAN and not group.busy and group.order == "hold":
                 group.phase = SEEKING
-            if notices & (DECIDE | STRUCK | SHOT | BOGGED | THERE):
+            if notices & STRUCK or (
+                notices & (DECIDE | SHOT | BOGGED | THERE) and not self._is_diverted(group)
+            ):
                 HANDLERS[self._order_types[group.order_type]](group, notices)
         self._noticed.clear()

@@ -102,6 +102,14 @@ def _send(group: Group, gate: Wall, reason: str) -> None:
     orders.batter(group, gate, reason)
 
 
+def _should_climb(work: Work, sent: Group) -> bool:
+    """Whether time will run out before it has hacked through, with a way over the wall open."""
+    site = work.site
+    late = work.entry.due_at > site.siege.began_at + site.stage.ticks(site.settings.time_limit)
+    by_hand = not (sent.engine or sent.can("gate_crusher"))
+    return late and by_hand and sent.can("climber") and site.has_way_over
+
+
 def gate_assault(work: Work) -> bool:
     """Each returns False once it can no longer succeed."""
     assault, gate, ram = work.assault, work.wall, _spare_ram(work)
@@ -119,6 +127,8 @@ def gate_assault(work: Work) -> bool:
         assault.sent = sent.handle
     seconds, fetch = best_way(sent)
     work.expect(1 - gate.health / gate.full_health, seconds)
+    if _should_climb(work, sent):
+        return False
     staging = gate.outside(STAGING)
     if assault.state == "marching" and separation(sent.at, gate.at) < STAGING + sent.depth:
         assault.state = "battering"

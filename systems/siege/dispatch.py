@@ -6,13 +6,36 @@ from ..armies import orders as field
 from ..armies.dispatch import STRUCK, order_type
 from . import orders
 from .battlements import man_wall
+from .entries import can_use
 from .site import Site
-from .works import Works
+from .works import DRILLS, Works
 
 
 def _site_of(group: Group) -> Site | None:
     sites = Works.current().sites.values()
     return next((site for site in sites if site.siege.battle == group.army.battle), None)
+
+
+def hack_a_way_in(site: Site, group: Group) -> bool:
+    """Sets swords or knights that are shut out on the nearest gate, unless others are at it."""
+    foe = group.other(group.nearest)
+    gate = site.nearest([gate for gate in site.gates if gate.stands], group.at)
+    if (
+        gate is None
+        or group.army.role != "attacker"
+        or group.order_type not in (DRILLS["sword"], DRILLS["knight"])
+        or group.can("flyer")
+        or group.busy
+        or not site.is_outside(group)
+        or (foe and site.is_outside(foe))
+        or any(entry.open and can_use(group, entry) for entry in site.siege.entries)
+    ):
+        return False
+    others = (one for one in group.table.by_number.values() if one is not group)
+    if any(one.piece == gate.handle or one.order_type == DRILLS["ram"] for one in others):
+        return False
+    orders.batter(group, gate, "hacks at the gate, for want of a way in")
+    return True
 
 
 @order_type("artillery")

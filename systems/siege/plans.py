@@ -111,7 +111,8 @@ def plan(site: Site, cards: Sequence[Card], army: Iterable[Troops]) -> list[Job]
             or [at for at in free if "flyer" not in cards[at].troops.usage],
             key=lambda at: "climber" in cards[at].troops.usage,
         )
-        begin("gate_assault", anyone[:1], gate_lane())
+        shut_out = [at for at in anyone if not (site.has_way_over and at in able("climber"))]
+        begin("gate_assault", shut_out[:1], gate_lane())
     led = len(jobs)
     support(("good_in_melee", ("flyer", "flanker")), jobs)
     open_gaps = any(entry.open and entry.kind in ("gate", "breach") for entry in siege.entries)

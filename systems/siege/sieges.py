@@ -8,7 +8,7 @@ from ..armies import Battles, Group, Groups
 from ..armies.analyser import Situation
 from ..armies.mustering import Post, heading_for, posts_behind
 from ..stage import System
-from . import attacker, defender, entries, influence, plans
+from . import attacker, defender, dispatch, entries, influence, plans
 from .site import Site
 from .works import Works
 
@@ -53,6 +53,9 @@ class CityTheatre:
 
     def hosts(self, battle: Battle) -> bool:
         return self.site.siege.battle == battle.name and "attacker" in self.site.siege.sides
+
+    def diverts(self, group: Group) -> bool:
+        return dispatch.hack_a_way_in(self.site, group)
 
     def think(self, battle: Battle, situations: list[Situation]) -> None:
         site, battles = self.site, Battles.current()

@@ -110,6 +110,10 @@ class Site:
     def victory(self) -> Point:
         return self.siege.victory[0], self.siege.victory[1]
 
+    @property
+    def has_way_over(self) -> bool:
+        return any(dock.leads_in for dock in self.siege.docks)
+
     def next_id(self) -> int:
         self.siege.last_id += 1
         return self.siege.last_id

@@ -24,6 +24,8 @@ from sieges import (
 
 from garrison.server import World
 
+from garrison.server import World
+
 FEW = group(count=6)
 BRIEF = "sieges.hold = 1"
 
@@ -167,3 +169,33 @@ def test_an_entry_point_takes_no_more_of_its_makers_than_it_can_use():
     scene.do("damage_piece", thing=entry["thing"], amount=1e6)
     scene.run(0.3)
     assert sorted(tactics(scene)) == ["reserves", "storm", "storm", "storm"]
+
+
+@pytest.mark.parametrize("kind", ["soldier", "knight"])
+def test_an_attacker_that_nobody_commands_hacks_its_way_in(kind):
+    scene = town(
+        besiegers(group(kind, 4, [80, 60], 0), commander="none"),
+        garrison(group(count=2, at=[104, 60]), commander="player"),
+        gates=[{"at": [90, 60], "health": 10}],
+        toml="battles.decision_ticks = 15",
+    )
+    scene.run_until(lambda: scene.events("hit"), 30)
+    assert reasons(scene, 1)[0] == "hacks at the gate, for want of a way in"
+
+
+@pytest.mark.parametrize(("health", "gives_up"), [(1e5, True), (500, False)])
+def test_a_gate_that_cannot_be_hacked_through_in_time_is_left_for_the_ladders(health, gives_up):
+    scene = attacked(
+        group(count=2, at=[80, 60]),
+        group(count=2, at=[84, 28]),
+        gates=[{"at": [90, 60], "health": health}],
+        toml="sieges.dock = 0.2",
+    )
+    scene.do("group_dock", group=2, at=[90, 28])
+    scene.run_until(lambda: opened(scene.events("entry_point")), 5)
+    scene.run(1)
+    assert tactics(scene)[0] == ("wall_assault" if gives_up else "gate_assault")
+
+
+def test_a_city_that_is_cramped_by_scaling_has_its_streets_derived():
+    assert len(siege(World.load("siege", npcs=200))["nodes"]) > 1
