@@ -36,7 +36,7 @@ def _equipment_fault(
         return "is only for the attacker of a city"
     if late:
         return "an army that comes in mid-battle brings no equipment"
-    crew = (scenario.sieges.ram if group.equipment == "ram" else scenario.sieges.tower).crew
+    crew = scenario.sieges.engine(group.equipment or "").crew
     few = f"a {group.equipment} needs a crew of {crew}" if group.count < crew else None
     return unfit_to_push(scenario, group.type) or few
 

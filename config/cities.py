@@ -109,3 +109,6 @@ class SiegeSettings(Record):
     sally: Factor = Field(
         2.5, description="The balance of strength over which the defender comes out."
     )
+
+    def engine(self, kind: str) -> Engine:
+        return self.tower if kind == "tower" else self.ram

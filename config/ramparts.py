@@ -3,25 +3,22 @@
 import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import partial
-from itertools import combinations, pairwise, starmap
+from itertools import pairwise
 from typing import Any
 
 from .cities import City
+from .city_checks import misdrawn
 from .faults import Complaint, Key, unknown
 from .maps import Door, MapSpec
 
 Point = tuple[float, float]
 Cell = tuple[int, int]
-Span = tuple[Point, Point]
 # In metres: the width of a ramp, and of the block on either side of a gate.
 RAMP, GATEHOUSE = 4.0, 3.0
 # What a gatehouse leaves of a piece is a mere stub if it is narrower than this.
 NARROWEST = 5.0
 # The share of the highest step by which a ramp rises with each cell, so that diagonals hold too.
 RAMP_RISE = 0.68
-# Metres from the face of a wall beyond which a gate is taken for a mistake.
-GATE_SLACK = 8.0
 # Ramps keep their size, and so lie across the streets of a city that shrinks below this scale.
 CRAMPED = 0.5
 
@@ -241,38 +238,6 @@ def ramparts(name: str, city: City, ground: MapSpec) -> Ramparts:
     return made
 
 
-def _side_of(start: Point, end: Point, at: Point) -> float:
-    return (end[0] - start[0]) * (at[1] - start[1]) - (end[1] - start[1]) * (at[0] - start[0])
-
-
-def _between(start: Point, end: Point, share: float) -> Point:
-    return start[0] + (end[0] - start[0]) * share, start[1] + (end[1] - start[1]) * share
-
-
-def _crossing(one: Span, other: Span) -> Point | None:
-    """Two that only touch do not cross."""
-    start, end = (_side_of(*other, at) for at in one)
-    if start * end < 0 and _side_of(*one, other[0]) * _side_of(*one, other[1]) < 0:
-        return _between(*one, start / (start - end))
-    return None
-
-
-def _nearest_on(start: Point, end: Point, at: Point) -> Point:
-    ahead = (at[0] - start[0]) * (end[0] - start[0]) + (at[1] - start[1]) * (end[1] - start[1])
-    return _between(start, end, min(max(ahead / max(_away2(start, end), 1e-9), 0), 1))
-
-
-def _misdrawn(city: City) -> Iterator[Complaint]:
-    """The keys are from the city's."""
-    spans = [span for wall in city.walls for span in pairwise(wall)]
-    if at := next(filter(None, starmap(_crossing, combinations(spans, 2))), None):
-        yield ("walls",), f"cross at [{at[0]:.0f}, {at[1]:.0f}] (list the corners in order)"
-    for index, gate in enumerate(city.gates):
-        x, y = min((_nearest_on(*span, gate.at) for span in spans), key=partial(_away2, gate.at))
-        if math.sqrt(_away2((x, y), gate.at)) > city.thickness / 2 + GATE_SLACK:
-            yield ("gates", index, "at"), f"is on no wall (the nearest is at [{x:.0f}, {y:.0f}])"
-
-
 def build_cities(
     ground: MapSpec,
     size: Cell,
@@ -292,7 +257,7 @@ def build_cities(
                 ((*key, "walls"), "should have three corners or more, all on the map")
             )
             continue
-        if faults := [((*key, *where), text) for where, text in _misdrawn(city)]:
+        if faults := [((*key, *where), text) for where, text in misdrawn(city)]:
             complaints += faults
             continue
         for x0, y0, x1, y1 in city.buildings:

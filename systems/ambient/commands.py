@@ -9,6 +9,7 @@ from ...config.population import Adjustment, Hour, Levels, Variable
 from ...config.population_checks import past_capacity
 from ...config.values import ActorRef, Angle, Heading, Metres, Name, Place, Point, Whole
 from ..stage import Command, CommandError, Stage, command, look_up, names
+from . import holds
 from .channels import hour
 from .manager import SpawnManager
 from .sets import Sets
@@ -144,13 +145,13 @@ class OrderSet(Command):
         elif self.action in ("enable", "disable"):
             census.switched[self.set] = self.action == "enable"
         elif self.action == "force":
-            if reason := ("", "it is running already") if running else sets.in_supply(spec):
+            if reason := ("", "it is running already") if running else holds.in_supply(stage, spec):
                 raise CommandError(f"set: {reason[1]}", "refused")
             sets.start(self.set)
         else:
             if running is None or census.runs[running].awaited:
                 raise CommandError("set: is not running, or has yet to fill", "refused")
-            if sets.would_be_seen(spec):
+            if holds.would_be_seen(stage, spec):
                 raise CommandError("set: they would appear on screen", "refused")
             short = sum(count for *_, count in sets.missing(running))
             if (
@@ -208,7 +209,7 @@ class Summon(Command):
         streams = dict(stage.agenda.streams)
         if (
             data.ambush
-            and sets.refusal(data.ambush) is None
+            and holds.refusal(stage, data.ambush) is None
             and stage.draw("sets") < data.ambush_chance
         ):
             sets.start(data.ambush)

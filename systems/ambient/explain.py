@@ -5,10 +5,9 @@ from typing import Any
 
 from ...native import heading_of
 from ..stage import Stage
-from . import pits
+from . import holds, pits
 from .channels import hour
 from .contests import Contests
-from .sets import Sets
 from .spawners import Spawners
 
 
@@ -32,11 +31,9 @@ def spawners(stage: Stage, rows: Iterable[int]) -> list[dict[str, Any]]:
 
 def _cameras(stage: Stage) -> list[dict[str, Any]]:
     tables = stage.tables
-    (xs, ys), facing, ranges = (
-        tables.pair("cameras.at"),
-        tables.pair("cameras.facing"),
-        tables.number("cameras.range"),
-    )
+    (xs, ys) = tables.pair("cameras.at")
+    facing = tables.pair("cameras.facing")
+    ranges = tables.number("cameras.range")
     cosines = tables.number("cameras.cosine")
     return [
         {
@@ -52,12 +49,7 @@ def _cameras(stage: Stage) -> list[dict[str, Any]]:
 
 
 def population(stage: Stage) -> dict[str, Any]:
-    census, scenario, sets, contests = (
-        stage.census,
-        stage.scenario,
-        Sets.current(),
-        Contests.current(),
-    )
+    census, scenario, contests = stage.census, stage.scenario, Contests.current()
     return {
         "enabled": census.enabled,
         "budget": stage.budget.model_dump() | {"name": census.budget},
@@ -70,9 +62,12 @@ def population(stage: Stage) -> dict[str, Any]:
         "view": {"range": scenario.population.view_range, "angle": scenario.population.view_angle},
         "cameras": _cameras(stage),
         "sets": {
-            name: {"at": list(stage.locate(spec.at)), "frequency": sets.frequency(spec.scenario)}
-            | _refused(sets.refusal(name))
-            for name, spec in sets.specs.items()
+            name: {
+                "at": list(stage.locate(spec.at)),
+                "frequency": holds.frequency(stage, spec.scenario),
+            }
+            | _refused(holds.refusal(stage, name))
+            for name, spec in scenario.sets.items()
         },
         "sim_events": {
             name: {

@@ -1,18 +1,17 @@
 """The spawn manager: it serves requests in order and within the budget, and removes NPCs."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import replace
 
 from ...components import Contest, Request
 from ...config.population import Template
-from ...native import Point, unit_vector
-from ..bands import Bands
+from ...native import Point
 from ..kits import Kits
 from ..population import Deaths, Spawning
 from ..population.census import make_ambient
 from ..population.spawning import give_mount, spawn, spiral
 from ..stage import Actor, Breed, CommandError, Is, Stage, System, event
-from .channels import alarm_area, candidates, model_of
+from . import summons
+from .channels import candidates, model_of
 
 SPAWN_REFUSED = event(
     "spawn_refused",
@@ -22,8 +21,8 @@ SPAWN_REFUSED = event(
     reason="Why.",
 )
 NO_TEMPLATE, NO_BUDGET = "its channel gives no template", "there is no room in the budget"
-# Places tried for each NPC, and directions tried for a summon.
-MOST_TRIES, DIRECTIONS = 60, 12
+# Places tried for each NPC.
+MOST_TRIES = 60
 RANK_EVERY = 0.5  # seconds
 
 
@@ -38,15 +37,13 @@ class SpawnManager(System):
     def __init__(self, stage: Stage) -> None:
         super().__init__(stage)
         self._per_tick = stage.scenario.population.per_tick
-        self._going, self._models = (
-            stage.tables.whole("presences.going"),
-            stage.tables.whole("labels.model"),
-        )
+        self._going = stage.tables.whole("presences.going")
+        self._models = stage.tables.whole("labels.model")
         for template in stage.scenario.templates.values():
             for model in (template.model, *(option.model for option in template.models)):
                 stage.words["model"].index(model or "")
         # By kind of source: who is told of each NPC that comes, and of those that never will.
-        self.on_arrival: dict[str, Callable[[Request, Actor], None]] = {"summon": self._summoned}
+        self.on_arrival: dict[str, Callable[[Request, Actor], None]] = {"summon": summons.arrived}
         self.on_refusal: dict[str, Callable[[Request, str], None]] = {}
 
     @property
@@ -100,7 +97,7 @@ class SpawnManager(System):
         stage, leader = self.stage, self.stage.holder_of(request.leader)
         if leader and request.leader_summoned:
             data = stage.scenario.summons[request.summon or ""]
-            size = self._band_size(leader)
+            size = summons.band_size(leader)
             if data.band and size < data.band_size:
                 for number in range(size, size + MOST_TRIES):
                     yield spiral(stage, leader.position, radius, number)
@@ -112,10 +109,6 @@ class SpawnManager(System):
         for _ in range(MOST_TRIES):
             request.tried += 1
             yield spiral(stage, request.at, radius, request.tried - 1)
-
-    def _band_size(self, member: Actor) -> int:
-        roster = Bands.current().rosters.get(self.stage.tables.band[member.slot])
-        return len(roster.members) if roster else 1
 
     def _find_place(self, request: Request, breed: Breed, unseen: bool) -> Point | None:
         stage, radius = self.stage, breed.spec.body.radius
@@ -141,10 +134,8 @@ class SpawnManager(System):
         if not options or stage.is_full:
             return "the world is full" if options else NO_TEMPLATE
         template = options[int(stage.draw("templates") * len(options))]
-        breed, side = (
-            stage.breeds[template.type],
-            request.side or (channel and channel.side) or template.side,
-        )
+        breed = stage.breeds[template.type]
+        side = request.side or (channel and channel.side) or template.side
         if not side:
             return "nothing gives it a side"
         at = self._find_place(request, breed, unseen)
@@ -221,73 +212,7 @@ class SpawnManager(System):
                     self._report(request, error.message)
 
     def summon(self, request: Request) -> None:
-        """Completes a request from its summon data and queues it, or says why it cannot be met."""
-        stage, data = self.stage, self.stage.scenario.summons[request.summon or ""]
-        summoner, area = stage.holder_of(request.leader), alarm_area(stage, None, request.at)
-        side = data.side or (summoner.side if summoner else None)
-        if not stage.census.enabled:
-            raise CommandError("the spawn manager is disabled", "refused")
-        if request.count > self.room:
-            raise CommandError(
-                f"count: the budget has room for only {max(self.room, 0)} more", "limit"
-            )
-        if request.channel:
-            options = candidates(stage, request.channel, area)
-            if not options:
-                raise CommandError("channel: gives no template now", "refused")
-            if not (
-                side
-                or stage.scenario.channels[request.channel].side
-                or all(option.side for option in options)
-            ):
-                raise CommandError("channel: has no side, and there is no summoner", "refused")
-        off_screen = data.off_screen or request.off_screen
-        at = self._entrance(request, data.node_tag, data.distance, off_screen)
-        if at is None:
-            where = f"node tagged {data.node_tag}" if data.node_tag else "open ground"
-            raise CommandError(
-                f"there is no {where} to appear at{' off screen' * off_screen}", "refused"
-            )
-        self.request(
-            replace(
-                request, at=at, side=side, area=area, removal=data.removal, off_screen=off_screen
-            )
-        )
-
-    def _entrance(
-        self, request: Request, tag: str | None, distance: float, off_screen: bool
-    ) -> Point | None:
-        stage, (x, y) = self.stage, request.at
-        if tag:
-            nodes = stage.nodes_tagged.get(tag, ())
-            places = sorted(
-                (node.at for node in nodes), key=lambda at: (at[0] - x) ** 2 + (at[1] - y) ** 2
-            )
-        else:
-            ways = (unit_vector(360 * turn / DIRECTIONS) for turn in range(DIRECTIONS))
-            places = [(x + way[0] * distance, y + way[1] * distance) for way in ways] + [(x, y)]
-        for at in places:
-            if (
-                stage.core.map.reaches(x, y, *at, 0.3 * stage.scenario.map.cell, 0)
-                and stage.is_open(at)
-                and not (off_screen and stage.core.living.on_screen(*at, 1))
-            ):
-                return at
-        return None
-
-    def _summoned(self, request: Request, npc: Actor) -> None:
-        stage, data = self.stage, self.stage.scenario.summons[request.summon or ""]
-        leader = stage.holder_of(request.leader)
-        Kits.current().issue(npc, (), data.items)
-        if data.tags:
-            npc.kit.tags += data.tags
-        npc.set_condition(Is.WANTS_MOUNT, data.finds_mount)
-        head = leader and (stage.holder_of(leader.band.leader) or leader)
-        has_room = leader and self._band_size(leader) < data.band_size
-        if not (head and head.alive and has_room and stage.allied(head.side, npc.side)):
-            request.leader, request.leader_summoned = npc.handle, True
-        elif data.band:
-            Bands.current().join(npc, head, data.band)
+        self.request(summons.completed(self.stage, request, self.room))
 
     def withdraw(self, unwanted: Callable[[Request], bool], reason: str) -> None:
         census = self.stage.census

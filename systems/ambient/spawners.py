@@ -36,10 +36,8 @@ class Spawners(System):
         scenario, tables = stage.scenario, stage.tables
         self.names = stage.events.names.spawners
         self.rows = {name: row for row, name in enumerate(self.names)}
-        self.enabled, self._evaluated = (
-            tables.whole("spawners.enabled"),
-            tables.whole("spawners.evaluated"),
-        )
+        self.enabled = tables.whole("spawners.enabled")
+        self._evaluated = tables.whole("spawners.evaluated")
         self._home = tables.number("presences.home_x"), tables.number("presences.home_y")
         self.predicates = {name: index for index, name in enumerate(scenario.predicates, 1)}
         for name, bands in scenario.predicates.items():
@@ -56,10 +54,8 @@ class Spawners(System):
 
     def connect(self) -> None:
         self._manager = SpawnManager.current()
-        self._manager.on_arrival["spawner"], self._manager.on_refusal["spawner"] = (
-            self._arrived,
-            self._refused,
-        )
+        self._manager.on_arrival["spawner"] = self._arrived
+        self._manager.on_refusal["spawner"] = self._refused
 
     def populate(self) -> list[Complaint]:
         """Puts them on the map of a new world, and says for which there was no ground."""
@@ -158,12 +154,10 @@ class Spawners(System):
 
     def refusal(self, row: int) -> tuple[str, str] | None:
         """The first check that fails, as a key and in words. Asking changes nothing."""
-        stage, spec, at, living = (
-            self.stage,
-            self.spec(row),
-            self.place(row),
-            self.stage.core.living,
-        )
+        stage = self.stage
+        spec = self.spec(row)
+        at = self.place(row)
+        living = self.stage.core.living
         if not (self.enabled[row] and stage.census.enabled):
             return (
                 "disabled",

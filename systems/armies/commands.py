@@ -190,11 +190,9 @@ class Regroup(Command):
         group = table.form(army, first.breed, at, heading, self.name)
         group.controlled = True
         if old:
-            group.morale, group.might, group.unit.ability_at = (
-                old.morale,
-                old.might,
-                old.unit.ability_at,
-            )
+            group.morale = old.morale
+            group.might = old.might
+            group.unit.ability_at = old.unit.ability_at
         return group
 
 

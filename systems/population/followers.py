@@ -81,10 +81,8 @@ class Buddies(System):
             return
         for slot in stage.core.living.players():
             if tables.band[slot]:
-                player, fresh = (
-                    stage.at(slot),
-                    stage.tick - tables.hurt_at[slot] <= stage.ticks(FRESH),
-                )
+                player = stage.at(slot)
+                fresh = stage.tick - tables.hurt_at[slot] <= stage.ticks(FRESH)
                 self._defend(player, stage.holder_of(tables.hurt_by[slot]) if fresh else None)
 
     def lose(self, actor: Actor) -> None:

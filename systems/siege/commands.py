@@ -3,6 +3,7 @@
 from pydantic import Field
 
 from ...config.values import Amount, Point, Whole
+from ...native import separation
 from ..armies import Group
 from ..armies.commands import TOLD, GroupOrder
 from ..population import Deaths
@@ -21,13 +22,8 @@ class AboutPiece(Command):
         if (self.thing is None) == (self.at is None):
             raise CommandError("give either thing or at")
         pieces = [piece for piece in (*works.walls, *works.engines()) if piece.what in kinds]
-        if self.at is not None:
-            x, y = self.at
-            pieces.sort(
-                key=lambda one: (
-                    (one.at[0] - x) * (one.at[0] - x) + (one.at[1] - y) * (one.at[1] - y)
-                )
-            )
+        if (at := self.at) is not None:
+            pieces.sort(key=lambda one: separation(one.at, at))
         found = next((piece for piece in pieces if self.thing in (None, piece.id)), None)
         if found is None:
             raise CommandError(

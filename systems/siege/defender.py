@@ -1,22 +1,19 @@
-"""The defender's deployment and its detachment."""
+"""The defender's detachment, and its tactics."""
 
-from collections.abc import Sequence
-
-from ...config.armies import GroupSpec
-from ...native import Point, enumeration, separation, unit_vector
-from ..armies import Group, Groups, orders
+from ...native import Point, separation, unit_vector
+from ..armies import Group, orders
 from ..armies.analyser import Situation
 from ..armies.melee import predict
-from ..armies.mustering import Post, posts_behind
 from ..armies.plane import along, bearing, total
 from ..armies.routs import rally
+from ..armies.table import DRILLS
 from ..armies.tactics import shoot_at_will
 from ..terrain import set_door
-from .battlements import Span, go_to_wall, man_wall, wall_post
+from .battlements import go_to_wall, man_wall
 from .entries import CLIMBED
 from .site import Site, Wall
 
-OBJECTIVE, DRILLS = "hold the city", enumeration("DRILL")
+OBJECTIVE = "hold the city"
 # In metres: behind an entry point where it is plugged, within which an enemy inside is attacked,
 # within which artillery is guarded, how far a sally goes, and how near it has the gate open.
 PLUGS_AT, COUNTERS, GUARDED, SALLIES, AT_THE_GATE = 3.0, 14.0, 35.0, 130.0, 22.0
@@ -25,50 +22,6 @@ OVERRUN = 0.5
 # In degrees from straight ahead: the places round the victory point.
 RING = (0, 70, -70)
 STREET_FILES = 12
-
-
-def _can_man(table: Groups, spec_type: str) -> bool:
-    return "climber" in table.troops[spec_type].usage
-
-
-def deploy(
-    site: Site, table: Groups, specs: list[GroupSpec], late: bool
-) -> tuple[float, list[Post]]:
-    """Shooters and up to half the foot on the walls facing the lanes; the rest in the streets."""
-    siege = site.siege
-    if late:
-        return siege.lanes[0].heading + 180, posts_behind(
-            table, specs, None, siege.lanes[0].heading + 180, late
-        )
-    able = [at for at, spec in enumerate(specs) if _can_man(table, spec.type)]
-    shooters = [at for at in able if table.troops[specs[at].type].range]
-    foot = sorted(
-        (at for at in able if at not in shooters),
-        key=lambda at: table.troops[specs[at].type].drill.brace,
-    )
-    posts, taken = dict[int, Post](), list[Span]()
-    for wave in (foot[: len(foot) // 2], shooters):
-        for turn, index in enumerate(wave):
-            spec, lane = specs[index], siege.lanes[turn % len(siege.lanes)]
-            if found := wall_post(
-                site, lane.focus, spec.count, table.troops[spec.type].spacing, taken
-            ):
-                taken.append(found[0])
-                shaped = spec.model_copy(update={"formation": "line", "width": found[2]})
-                posts[index] = Post(shaped, found[0][0], found[1].inward + 180)
-    front = siege.lanes[0].focus
-    places = sorted(
-        siege.nodes, key=lambda node: separation(node, front) + separation(node, siege.victory) / 2
-    )
-    room = STREET_FILES * max((table.troops[spec.type].spacing for spec in specs), default=0)
-    roomy: list[Sequence[float]] = []
-    for place in places:
-        roomy += [place] * all(separation(place, other) > room * 0.8 for other in roomy)
-    for row, index in enumerate(at for at in range(len(specs)) if at not in posts):
-        spec, (x, y) = specs[index], roomy[row % len(roomy)]
-        shaped = spec.model_copy(update={"width": spec.width or min(spec.count, STREET_FILES)})
-        posts[index] = Post(shaped, (x, y), siege.lanes[0].heading + 180, row + 1)
-    return siege.lanes[0].heading + 180, [posts[at] for at in range(len(specs))]
 
 
 def post_on_wall(site: Site, group: Group) -> None:

@@ -4,11 +4,12 @@ from ...native import separation
 from ..armies import Group
 from ..armies import orders as field
 from ..armies.dispatch import STRUCK, order_type
+from ..armies.table import DRILLS
 from . import orders
 from .battlements import man_wall
 from .entries import can_use
 from .site import Site
-from .works import DRILLS, Works
+from .works import Works
 
 
 def _site_of(group: Group) -> Site | None:

@@ -1,15 +1,10 @@
-"""Which assaults an attacker's groups can lead, on which lanes, and where they deploy for that."""
+"""Which assaults an attacker's groups can lead, and on which lanes."""
 
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 
-from ...config.armies import GroupSpec
-from ...native import separation, unit_vector
-from ..armies import Groups
-from ..armies.mustering import BETWEEN_LINES, Post, block_of, draw_up, posts_behind
-from ..armies.plane import along, dot, middle
+from ...native import separation
 from ..armies.troops import Troops
-from .hints import BETWEEN_LANES
 from .site import Site
 
 SCORED_BY = {"gate_assault": "gate", "wall_assault": "walls", "wall_breach": "breach"}
@@ -137,55 +132,3 @@ def plan(site: Site, cards: Sequence[Card], army: Iterable[Troops]) -> list[Job]
             ("climber", ("avoids_melee",)), [job for job in jobs if job.tactic == "gate_assault"]
         )
     return jobs
-
-
-def deploy(
-    site: Site, table: Groups, specs: list[GroupSpec], late: bool
-) -> tuple[float, list[Post]]:
-    """Blind: each job's groups behind its line, and the reserves behind them all."""
-    lanes = site.siege.lanes
-    heading = lanes[0].heading
-    if late:
-        return heading, posts_behind(table, specs, None, heading, late)
-    cards = [Card(table.troops[spec.type], spec.equipment) for spec in specs]
-    jobs = plan(site, cards, (card.troops for card in cards))
-    posts, way = dict[int, Post](), unit_vector(heading)
-    for number, lane in enumerate(lanes):
-        own = [job for job in jobs if job.lane == number]
-        gaps = [separation(lane.at, other.at) for other in lanes if other is not lane]
-        front, forward = (lane.at[0], lane.at[1]), unit_vector(lane.heading)
-        leaders = [at for job in own for at in job.leaders]
-        direct = [at for at in leaders if "indirect_fire" not in table.troops[specs[at].type].usage]
-        for line in (
-            direct,
-            [at for at in leaders if at not in direct],
-            [at for job in own for at in job.supports],
-        ):
-            drawn = draw_up(
-                table,
-                [specs[at] for at in line],
-                front,
-                lane.heading,
-                min(gaps, default=BETWEEN_LANES),
-            )
-            posts |= zip(line, drawn, strict=True)
-            if drawn:
-                back = min(
-                    dot(post.at, forward) - block_of(table, post.spec)[0] / 2 for post in drawn
-                )
-                front = along(front, forward, back - dot(front, forward) - BETWEEN_LINES / 2)
-    centre, rest = (
-        middle(lane.at for lane in lanes),
-        [at for at in range(len(specs)) if at not in posts],
-    )
-    backs = [
-        dot(post.at, way) - block_of(table, post.spec)[0] / 2 - BETWEEN_LINES
-        for post in posts.values()
-    ]
-    front = along(centre, way, min(backs, default=dot(centre, way)) - dot(centre, way))
-    posts |= zip(
-        rest,
-        posts_behind(table, [specs[at] for at in rest], front, heading, late=False),
-        strict=True,
-    )
-    return heading, [posts[at] for at in range(len(specs))]

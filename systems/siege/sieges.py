@@ -8,7 +8,7 @@ from ..armies import Battles, Group, Groups
 from ..armies.analyser import Situation
 from ..armies.mustering import Post, heading_for, posts_behind
 from ..stage import System
-from . import attacker, defender, dispatch, entries, influence, plans
+from . import attacker, defender, deployment, dispatch, entries, influence
 from .site import Site
 from .works import Works
 
@@ -32,9 +32,12 @@ class CityTheatre:
         ):
             heading = heading_for(self.stage, army, 0)
             return heading, posts_behind(table, unplaced, army.at, heading, late)
-        return (plans.deploy if army.role == "attacker" else defender.deploy)(
-            self.site, table, unplaced, late
-        )
+        attacks = army.role == "attacker"
+        heading = self.site.siege.lanes[0].heading + (0 if attacks else 180)
+        if late:
+            return heading, posts_behind(table, unplaced, None, heading, late)
+        posts_for = deployment.for_attack if attacks else deployment.for_defence
+        return heading, posts_for(self.site, table, unplaced)
 
     def take_in(self, army: ArmySpec, groups: list[Group], posts: list[Post]) -> None:
         site, works, siege = self.site, Works.current(), self.site.siege

@@ -11,6 +11,7 @@ from ...config.faults import Complaint
 from ...config.maps import ANY_CLIMBER
 from ...native import SLOT_MASK, Point, enumeration, separation
 from ..armies import Group, Groups
+from ..armies.table import DRILLS
 from ..stage import Stage, System
 from ..terrain import set_door
 from ..terrain.commands import paint
@@ -19,7 +20,7 @@ from .hints import score_lanes, survey
 from .influence import add_breach, weigh_ground
 from .site import KINDS, Piece, Site, Wall
 
-LINKS, DRILLS = enumeration("LINK"), enumeration("DRILL")
+LINKS = enumeration("LINK")
 # Depth, width and height; a tower and ladders are as high as the wall that they are put to.
 SIZES = {"ram": (5.0, 2.0, 2.5), "tower": (4.0, 4.0, 6.0), "ladder": (1.0, 5.0, 5.0)}
 # In metres: between the three ways up of one dock, and how near a group must be to work.
@@ -102,24 +103,20 @@ class Works(System):
         if row < 0:
             return None
         engine = self.piece(row)
-        engine.health = engine.full_health = (
-            self.settings.tower if kind == "tower" else self.settings.ram
-        ).health
+        engine.health = engine.full_health = self.settings.engine(kind).health
         engine.height, engine.destroyable = height, kind != "ladder"
         engine.battering = self.settings.ram_damage * (kind == "ram")
         return engine
 
     def crew_for(self, engine: Piece) -> int:
-        return (self.settings.tower if engine.what == "tower" else self.settings.ram).crew
+        return self.settings.engine(engine.what).crew
 
     def take_up(self, group: Group, engine: Piece) -> None:
         self.leave_engine(group)
-        spec = self.settings.tower if engine.what == "tower" else self.settings.ram
-        group.engine, engine.group, group.order_type = (
-            engine.handle,
-            group.number,
-            DRILLS[engine.what],
-        )
+        spec = self.settings.engine(engine.what)
+        group.engine = engine.handle
+        engine.group = group.number
+        group.order_type = DRILLS[engine.what]
         group.cover, group.top_speed = spec.cover, spec.speed
 
     def leave_engine(self, group: Group) -> None:
@@ -193,10 +190,8 @@ class Works(System):
         at, row = wall.outside(SIZES[kind][0] / 2), engine.number
         self.columns["x"][row], self.columns["y"][row], engine.height = *at, wall.height
         seconds, rule = wall.height / CLIMBS[kind], stage.link_rules.index(ANY_CLIMBER)
-        foot, top = (
-            1.2 * stage.scenario.map.cell,
-            -min(1.2 * stage.scenario.map.cell, site.city.thickness / 2),
-        )
+        foot = 1.2 * stage.scenario.map.cell
+        top = -min(1.2 * stage.scenario.map.cell, site.city.thickness / 2)
         links = [
             stage.core.map.add_link(
                 *wall.outside(foot, across),

@@ -129,10 +129,8 @@ class AssembleAtNode(Step[MusterTuning]):
         stage, state = npc.stage, npc.state
         if npc.band.leader and npc.now < state["until"]:
             return Wait(Wake.ORDERS, state["until"] - npc.now)
-        roster, at = (
-            Bands.current().rosters.get(stage.tables.band[npc.slot]),
-            stage.locate((npc.job.task or {})["muster"]),
-        )
+        roster = Bands.current().rosters.get(stage.tables.band[npc.slot])
+        at = stage.locate((npc.job.task or {})["muster"])
         members = (
             [npc]
             if npc.band.leader or not roster

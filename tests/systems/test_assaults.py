@@ -24,8 +24,6 @@ from sieges import (
 
 from garrison.server import World
 
-from garrison.server import World
-
 FEW = group(count=6)
 BRIEF = "sieges.hold = 1"
 
