@@ -7,6 +7,7 @@ from itertools import pairwise
 from typing import Any
 
 from .cities import City
+from .city_checks import misdrawn
 from .faults import Complaint, Key, unknown
 from .maps import Door, MapSpec
 
@@ -18,6 +19,8 @@ RAMP, GATEHOUSE = 4.0, 3.0
 NARROWEST = 5.0
 # The share of the highest step by which a ramp rises with each cell, so that diagonals hold too.
 RAMP_RISE = 0.68
+# Ramps keep their size, and so lie across the streets of a city that shrinks below this scale.
+CRAMPED = 0.5
 
 
 @dataclass(slots=True)
@@ -55,7 +58,9 @@ def outline(city: City) -> list[Point]:
 
 
 def mapped(city: City, move: Callable[[Point], Point], turn: int = 0) -> City:
-    """The same city with every point moved."""
+    """The same city with every point moved. If that cramps it, its streets are left to be
+    derived."""
+    cramped = _away2(move((0, 0)), move((1, 0))) < CRAMPED * CRAMPED
 
     def box(rect: Sequence[float]) -> tuple[float, ...]:
         (x0, y0), (x1, y1) = move((rect[0], rect[1])), move((rect[2], rect[3]))
@@ -63,7 +68,7 @@ def mapped(city: City, move: Callable[[Point], Point], turn: int = 0) -> City:
 
     changes: dict[str, Any] = {
         "walls": [list(map(move, wall)) for wall in city.walls],
-        "streets": [list(map(move, street)) for street in city.streets],
+        "streets": [] if cramped else [list(map(move, street)) for street in city.streets],
         "gates": [gate.model_copy(update={"at": move(gate.at)}) for gate in city.gates],
         "stretches": [one.model_copy(update={"rect": box(one.rect)}) for one in city.stretches],
         "buildings": list(map(box, city.buildings)),
@@ -251,6 +256,9 @@ def build_cities(
             complaints.append(
                 ((*key, "walls"), "should have three corners or more, all on the map")
             )
+            continue
+        if faults := [((*key, *where), text) for where, text in misdrawn(city)]:
+            complaints += faults
             continue
         for x0, y0, x1, y1 in city.buildings:
             (left, top), (right, bottom) = ground.cell_of((x0, y0)), ground.cell_of((x1, y1))

@@ -41,6 +41,9 @@ class Theatre(Protocol):
 
     def think(self, battle: Battle, situations: list[Situation]) -> None: ...
 
+    def diverts(self, group: Group) -> bool:
+        """Whether the place gives a group that is left to itself something to do first."""
+
 
 class Battles(System):
     """The armies' minds."""
@@ -90,10 +93,16 @@ class Battles(System):
         battle = self.battles.get(name)
         return battle is not None and battle.joined and not battle.over
 
+    def _alliances_in(self, name: str) -> list[Alliance]:
+        battle = self.battles.get(name)
+        return battle.alliances if battle and not battle.over else []
+
+    def armies_in(self, name: str) -> list[Army]:
+        return [self.table.armies[at] for own in self._alliances_in(name) for at in own.armies]
+
     def _alliance_for(self, name: str, side: str) -> int:
         """One past the last, if it has no ally there."""
-        battle = self.battles.get(name)
-        alliances = battle.alliances if battle and not battle.over else []
+        alliances = self._alliances_in(name)
         allied = (self.stage.allied(side, self.side_of(alliance)) for alliance in alliances)
         return next((index for index, found in enumerate(allied) if found), len(alliances))
 
@@ -183,6 +192,9 @@ class Battles(System):
             if not battle.over:
                 self._fight(battle)
 
+    def theatre_of(self, battle: Battle) -> Theatre | None:
+        return next((one for one in self.theatres.values() if one.hosts(battle)), None)
+
     def _fight(self, battle: Battle) -> None:
         stage, situations = self.stage, self.situations(battle)
         battle.joined |= any(one.groups and one.foes for one in situations)
@@ -206,7 +218,7 @@ class Battles(System):
         )
         if collapsed and not any(one.groups and one.foes for one in self.situations(battle)):
             self.end(battle, left[0].alliance if left else None, "an army has broken")
-        elif theatre := next((one for one in self.theatres.values() if one.hosts(battle)), None):
+        elif theatre := self.theatre_of(battle):
             theatre.think(battle, [] if collapsed else left)
         elif pressing and stage.tick - battle.last_blow >= stage.ticks(self.settings.stalemate):
             self.end(battle, None, "neither can get at the other")
@@ -224,8 +236,7 @@ class Battles(System):
         for situation in self.situations(battle):
             situation.alliance.objectives = {}
             for group in situation.led:
-                group.hand_to("")
-                group.unit.objective, group.unit.in_melee = None, False
+                group.release()
                 orders.hold(group, "the battle is over")
         fields = {"battle": battle.name, "winner": battle.winner, "reason": reason}
         self.stage.events.emit(OVER, NOWHERE, fields)

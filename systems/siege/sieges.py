@@ -8,7 +8,7 @@ from ..armies import Battles, Group, Groups
 from ..armies.analyser import Situation
 from ..armies.mustering import Post, heading_for, posts_behind
 from ..stage import System
-from . import attacker, defender, entries, influence, plans
+from . import attacker, defender, deployment, dispatch, entries, influence
 from .site import Site
 from .works import Works
 
@@ -32,9 +32,12 @@ class CityTheatre:
         ):
             heading = heading_for(self.stage, army, 0)
             return heading, posts_behind(table, unplaced, army.at, heading, late)
-        return (plans.deploy if army.role == "attacker" else defender.deploy)(
-            self.site, table, unplaced, late
-        )
+        attacks = army.role == "attacker"
+        heading = self.site.siege.lanes[0].heading + (0 if attacks else 180)
+        if late:
+            return heading, posts_behind(table, unplaced, None, heading, late)
+        posts_for = deployment.for_attack if attacks else deployment.for_defence
+        return heading, posts_for(self.site, table, unplaced)
 
     def take_in(self, army: ArmySpec, groups: list[Group], posts: list[Post]) -> None:
         site, works, siege = self.site, Works.current(), self.site.siege
@@ -53,6 +56,9 @@ class CityTheatre:
 
     def hosts(self, battle: Battle) -> bool:
         return self.site.siege.battle == battle.name and "attacker" in self.site.siege.sides
+
+    def diverts(self, group: Group) -> bool:
+        return dispatch.hack_a_way_in(self.site, group)
 
     def think(self, battle: Battle, situations: list[Situation]) -> None:
         site, battles = self.site, Battles.current()
@@ -107,14 +113,18 @@ class Sieges(System):
                 site.siege.assaults = []
 
     def faults(self) -> Iterator[str]:
-        groups = Groups.current().by_number.values()
         for site in self.sites.values():
             ways = {entry.id: entry for entry in site.siege.entries}
-            for group in (
+            groups = [
                 one
-                for one in groups
+                for one in Groups.current().by_number.values()
                 if one.army.battle == site.siege.battle and one.army.role == "attacker"
-            ):
+            ]
+            for way in ways.values():
+                queue = [one for one in entries.given_to(way, groups) if one.tactic == "storm"]
+                if len(queue) > entries.CAPACITY[way.kind]:
+                    yield f"a {way.kind} has a longer queue than it can use"
+            for group in groups:
                 entry = ways.get(group.unit.state.get("entry", 0))
                 if "entry" in group.unit.state and entry is None:
                     yield f"group {group.number} is waiting on a closed entry point"
