@@ -26,6 +26,11 @@ def _shares(counts: list[int], total: int) -> list[int]:
     by_remainder = sorted(range(len(counts)), key=lambda index: -(counts[index] * total % whole))
     for index in by_remainder[: total - sum(shares)]:
         shares[index] += 1
+    # Or a small siege would lose its artillery at one size, and have it at the next.
+    for index, count in enumerate(counts):
+        if count and not shares[index] and max(shares) > 1:
+            shares[shares.index(max(shares))] -= 1
+            shares[index] = 1
     return shares
 
 

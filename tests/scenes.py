@@ -12,6 +12,9 @@ from pathlib import Path
 
 from garrison.server import World
 
+# Sizes at which the shipped scenarios that scale are quick to run.
+SMALLER = {"skirmish": 100, "field-battle": 320, "siege": 360, "hill-fort": 360, "realm": 600}
+
 
 def toml_value(value):
     if isinstance(value, dict):

@@ -239,8 +239,8 @@ static void run_timers(World *w, Group *group) {
         group->melee_ticks = 0;
         group->notices |= NOTICE_BOGGED;
     }
-    u32 every =
-        group->order_type == DRILL_DEFEND_WALL ? rules->wall_decision_ticks : rules->decision_ticks;
+    bool on_wall = group->order_type == DRILL_DEFEND_WALL || group->order_type == DRILL_OIL;
+    u32 every = on_wall ? rules->wall_decision_ticks : rules->decision_ticks;
     if (++group->decision_timer >= every && !group->busy && !group->siege_engaged) {
         group->decision_timer = 0;
         group->notices |= NOTICE_DECIDE;

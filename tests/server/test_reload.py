@@ -5,6 +5,7 @@ import pytest
 from garrison.config import shipped_scenarios
 from garrison.server import World
 from garrison.server.reloading import reloaded
+from scenes import SMALLER
 from wire import Wire, field, garrison, serving, until
 
 SCOUT = """
@@ -55,8 +56,7 @@ def test_saving_the_file_reloads_and_resets_whoever_has_lost_its_entry(tmp_path)
 
 @pytest.mark.parametrize("name", shipped_scenarios())
 def test_every_shipped_world_goes_on_through_a_reload(name):
-    small = {"skirmish", "field-battle", "siege", "hill-fort", "realm"}
-    world = World.load(name, npcs=600 if name in small else None)
+    world = World.load(name, npcs=SMALLER.get(name))
     world.step(60)
     scenario = world._stage.scenario
     tougher = {

@@ -44,7 +44,7 @@ def test_packed_frames_say_what_plain_ones_do(scenario, view):
         plain, packed, mirror = Wire(server), Wire(server), Mirror()
         unpacker, events = Unpacker(packed.welcome), []
         plain.subscribe(**view)
-        packed.send(op="subscribe", encoding="packed", **view)
+        mirror.apply(unpacker.expand(packed.subscribe(encoding="packed", **view)))
         for _ in range(40):
             plain.ask(op="command", command=random_command(rng, twin))
             plain.ask(op="step", ticks=rng.randint(1, 9))

@@ -18,10 +18,9 @@ from garrison.config import shipped_scenarios
 from garrison.server import CommandError, SnapshotError, World
 from garrison.systems.planner import STEPS
 from garrison.systems.steps import Step, StepTuning, Wait, step
-from scenes import scene
+from scenes import SMALLER, scene
 
 SCENARIOS = list(shipped_scenarios())
-SMALLER = {"skirmish": 100, "field-battle": 320, "siege": 360, "hill-fort": 360, "realm": 600}
 
 
 def stirred(name, **options):

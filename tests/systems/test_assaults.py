@@ -197,3 +197,9 @@ def test_a_gate_that_cannot_be_hacked_through_in_time_is_left_for_the_ladders(he
 
 def test_a_city_that_is_cramped_by_scaling_has_its_streets_derived():
     assert len(siege(World.load("siege", npcs=200))["nodes"]) > 1
+
+
+@pytest.mark.parametrize("npcs", [200, 300])
+def test_a_small_siege_keeps_every_kind_of_group(npcs):
+    kinds = {one["type"] for one in World.load("siege", npcs=npcs).query({"what": "groups"})}
+    assert kinds >= {"catapult", "culverin", "giant"}

@@ -341,13 +341,11 @@ def test_a_battle_node_is_captured_held_and_returned_to():
     assert scene.query({"what": "battles"})["nodes"] == {"knoll": "blue"}
 
 
-def test_the_shipped_battle_uses_every_tactic_keeps_to_its_orders_and_ends():
-    scene, seen = Scene(World.load("field-battle", npcs=800)), set()
+def test_the_shipped_battle_keeps_to_its_orders_and_ends():
+    scene = Scene(World.load("field-battle", npcs=800))
     while not scene.events("battle_over"):
         assert scene.tick < 600 * 30
         scene.log += scene.world._step(30).events(("battle_over", "group_ordered", "step_failed"))
-        seen |= {one["tactic"] for one in groups(scene).values()}
-    assert seen == {None, "advance", "hold", "outflank", "protect", "skirmish"}
     assert not scene.events("step_failed")
     for number in range(1, 33):
         own = [event for event in scene.events("group_ordered") if event["group"] == number]

@@ -3,8 +3,8 @@
 import pytest
 from fights import arena, foe, gaps, put, said, things
 
-from garrison.server import CommandError, World
-from scenes import Scene, scene, walked
+from garrison.server import CommandError
+from scenes import scene, walked
 
 RALLY = {"nodes": {"flag": {"at": [2.5, 2.5], "tags": ["rally"]}}}
 
@@ -191,27 +191,3 @@ def test_one_hurt_by_nobody_that_it_can_name_is_roused():
     fight.do("damage", target="A", amount=5)
     fight.run(0.3)
     assert fight.actor("A")["alert"] == "combat"
-
-
-COMBAT_STEPS = """
-    circle_target attack_preview combat_recoil combat_state fall perform_sync_action combat_taunt
-    taunt_opponent_non_attackable combat_weapon_change go_to_circle_ally circle_ally
-    exit_combat_space cheer_exit_combat_space_source retreat retreat_to_distance retreat_idle
-    go_to_rally_point flee_ambush react_to_morale_modifier trait_catalyst_reaction use_attack_node
-    use_fixed_archer_node beast_chase_target beast_circle_target
-"""
-
-
-def test_brawl_shows_every_combat_step_and_every_ability():
-    unseen = set(COMBAT_STEPS.split())
-    unused = {"beam", "cloak", "leap", "teleport", "volley"}
-    for seed in range(4):
-        fight = Scene(World.load("brawl", seed=seed))
-        for tick in fight.ticks(240):
-            if tick % 5 == 0:
-                unseen -= {actor["step"] for actor in fight.actors()}
-        unused -= set(said(fight, "ability", "ability"))
-        if not unseen | unused:
-            break
-    assert not unseen | unused
-    assert not fight.events("step_failed")

@@ -211,35 +211,6 @@ def test_the_shipped_pit_goes_through_its_tiers_and_hazards():
     assert not world.events("script_failed") + world.events("result_failed")
 
 
-def test_frontier_shows_every_step_of_bands_and_population():
-    world = Scene(World.load("frontier"))
-    world.do("spawn", type="traveller", side="travellers", at=[60, 30], name="eye")
-    world.do("spawn", type="player", side="players", at=[12, 16], name="p")
-    unseen = set(STEPS.split())
-    for tick in world.ticks(240):
-        if tick == 30:
-            villager = next(e for e in world.events("spawned") if e.get("spawner") == "village")
-            world.do("place", actor=villager["actor"], at=[5, 55])
-        if tick == 90:  # any sooner, and the column would wait for it to look away
-            world.do("camera", name="crane", at=[84, 26], angle=360)
-        if tick == 450:
-            marcher = next(
-                one for one in world.actors() if one["step"] == "follow_leader" and one["y"] < 28
-            )
-            world.do("place", actor=marcher["id"], at=[93, 26])
-        if tick == 900:
-            world.do("spawn", type="soldier", side="settlers", at=[50, 19])
-        if tick == 4500:
-            world.do("set_alarm", area="fort", level="high")
-        if tick % 6 == 0:
-            unseen -= {actor["step"] for actor in world.actors()}
-    assert not unseen
-
-
-STEPS = """follow_leader follow_wait_for_band return_to_band_leader assemble_at_node lead_player
-beckon_with_talk go_to_and_mount mounted move_toward_spawner despawn_offscreen"""
-
-
 def test_clearing_the_ambient_leaves_a_fight_until_it_is_over():
     crowd = {"type": "spectator", "side": "crowd", "count": 2}
     world = venue({"participants": ROCKS}, {"seconds": 1, "spectators": crowd})

@@ -1,0 +1,93 @@
+"""All that NPCs can do, from the declarations, and how to tell what a world has shown of it."""
+
+from contextlib import ExitStack, contextmanager
+from typing import get_args
+from unittest.mock import patch
+
+from garrison.config.fighting import Abilities, Behaviour
+from garrison.config.vigilance import LEVELS
+from garrison.server import World
+from garrison.systems.armies.tactics import TACTICS
+from garrison.systems.planner import STEPS
+from garrison.systems.services import SERVICES
+from garrison.systems.siege.assaults import ASSAULTS
+from garrison.systems.targeting import SELECTS
+from scenes import SMALLER, Scene
+
+SIEGE_TACTICS = "reserves storm flyers settlement man_walls guard plug sally last_stand relief"
+# Ticks between two looks.
+GLANCE = 5
+
+
+def declared():
+    trees = World.load("outpost")._stage.scenario.trees
+    kinds = {
+        "step": [name for name, step in STEPS.items() if step.__module__.startswith("garrison.")],
+        "tree": trees.keys() - {"common"},  # which is only there to be extended
+        "level": LEVELS,
+        "behaviour": get_args(Behaviour),
+        "ability": Abilities.model_fields,
+        "select": SELECTS,
+        "service": SERVICES,
+        "tactic": [*TACTICS, *ASSAULTS, *SIEGE_TACTICS.split()],
+    }
+    return {(kind, name) for kind, names in kinds.items() for name in names}
+
+
+class Spectator(Scene):
+    """Runs a shipped scenario, and strikes off `unseen` whatever that shows."""
+
+    def __init__(self, scenario, seed, unseen):
+        super().__init__(World.load(scenario, seed, npcs=SMALLER.get(scenario)))
+        self.unseen, self._health = unseen, {}
+
+    def run(self, seconds):
+        with self._noting_services():
+            for _ in range(round(seconds * self.world.rate) // GLANCE):
+                if not self.unseen:
+                    break
+                events = self.world.step(GLANCE)
+                self.log += events
+                self.unseen -= set(self._showing(events))
+
+    @contextmanager
+    def _noting_services(self):
+        def noting(name, serve):
+            def noted(*arguments):
+                self.unseen.discard(("service", name))
+                serve(*arguments)
+
+            return noted
+
+        with ExitStack() as patches:
+            for name, service in SERVICES.items():
+                patches.enter_context(patch.object(service, "serve", noting(name, service.serve)))
+            yield
+
+    def _showing(self, events):
+        yield from (("ability", event["ability"]) for event in events if "ability" in event)
+        yield from (("tactic", group["tactic"]) for group in self.query({"what": "groups"}))
+        for actor in self.world._stage.present():
+            if actor.alive:
+                yield from self._doing(actor)
+
+    def _doing(self, actor):
+        tables, steps = actor.stage.tables, [frame.step for frame in actor.planner.stack]
+        yield from (("step", step) for step in steps)
+        yield "tree", actor.type.tree or "orders"
+        if actor.type.player:
+            return
+        yield "level", actor.level
+        yield "select", actor.tracker.select
+        if ("step", "priority") in self.unseen:
+            yield from (("step", step) for step in self.why(actor.id)["stack"])
+        if actor.target and ("attack" in steps or actor.alertness.to_report):
+            yield "behaviour", actor.type.combat.behaviours[tables.range[actor.slot]]
+        if tables.whole("presences.on_screen")[actor.slot]:
+            yield "service", "on_screen"  # C does all of it
+        if tables.whole("vigours.shielded")[actor.slot]:
+            yield "ability", "shield"
+        if actor.type.abilities.regenerate:
+            if actor.health > self._health.get(actor.id, actor.health):
+                yield "ability", "regenerate"
+            self._health[actor.id] = actor.health
