@@ -1,5 +1,6 @@
 #include "frames.h"
 
+#include "lanes.h"
 #include "packing.h"
 
 enum { PREFIX = 4, PLAIN_KEYS = 9, PACKED_KEYS = 6 };

@@ -5,7 +5,6 @@
 // therefore meet someone far away, and must test the distance itself.
 #pragma once
 
-#include "lanes.h"
 #include "sift.h"
 
 typedef struct {
@@ -141,24 +140,3 @@ static inline u32 sweep_size(Sweep sweep) {
         FOR_SIFTED(near, sweep_, within, (f32)(centre).x, (f32)(centre).y, (f32)square(radius))
 
 static inline Vec entry_place(const Neighbour *entry) { return vec(entry->x, entry->y); }
-
-// Runs the body only for those that pass a test, which is made on several at once. The test sees
-// their offsets from `centre` as `x` and `y`.
-#define FOR_NEIGHBOURS_WHERE(near, sweep, centre, test, ...)                                       \
-    for (const Neighbour *run, *run_end; sweep_next(&(sweep), &run, &run_end);) {                  \
-        const Grid *grid_ = (sweep).grid;                                                          \
-        for (size_t first = (size_t)(run - grid_->entries); run < run_end;                         \
-             run += 2 * LANES, first += 2 * LANES) {                                               \
-            u32 passed = 0;                                                                        \
-            for (size_t half = 0; half < 2 * LANES; half += LANES) {                               \
-                Floats x = floats_at(grid_->xs + first + half) - (centre)->x;                      \
-                Floats y = floats_at(grid_->ys + first + half) - (centre)->y;                      \
-                passed |= lanes_true(test) << half;                                                \
-            }                                                                                      \
-            passed &= (1u << lesser_int((int)(run_end - run), 2 * LANES)) - 1;                     \
-            for (; passed; passed &= passed - 1) {                                                 \
-                const Neighbour *near = run + __builtin_ctz(passed);                               \
-                __VA_ARGS__                                                                        \
-            }                                                                                      \
-        }                                                                                          \
-    }

@@ -19,8 +19,6 @@ static inline Floats floats_at(const f32 *first) {
     return four;
 }
 
-static inline Floats floats_abs(Floats four) { return (Floats)((Ints)four & INT32_MAX); }
-
 // A bit for each lane in which a comparison held.
 static inline u32 lanes_true(Ints held) {
 #ifdef __SSE2__

@@ -75,9 +75,8 @@ static void smell(World *w, u32 slot, Handle who, u8 awareness, enum Stimulus st
 
 static bool smell_bodies(World *w, const Neighbour *self, Nose *nose, f64 range) {
     const u8 *relations = w->relations[self->side];
-    Sweep sweep = grid_sweep_round(&w->grid, vec(self->x, self->y), range);
     int smelt = 0;
-    FOR_NEIGHBOURS_WHERE(near, sweep, self, x * x + y * y <= (f32)(range * range), {
+    FOR_WITHIN(near, &w->grid, entry_place(self), range) {
         if (relations[near->side] != RELATION_HOSTILE || smelt == MOST_SNIFFED) continue;
         Vec at = w->bodies[near->slot].at;
         if (!type_of(w, near->slot)->is.scented || w->identities[near->slot].veils) continue;
@@ -85,7 +84,7 @@ static bool smell_bodies(World *w, const Neighbour *self, Nose *nose, f64 range)
         smell(w, self->slot, w->identities[near->slot].handle, AWARENESS_STRONG, STIMULUS_SMELL,
               at);
         smelt++;
-    })
+    }
     return smelt;
 }
 

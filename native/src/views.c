@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "angle.h"
+#include "lanes.h"
 #include "lines.h"
 #include "ring.h"
 #include "world.h"

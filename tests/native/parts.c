@@ -74,11 +74,9 @@ void test_the_grid_finds_everyone(void) {
         Neighbour centre = {.x = (f32)below(&stream, 700), .y = (f32)below(&stream, 500)};
         f32 range = (f32)below(&stream, 300);
         int found = 0, expected = 0;
-        Sweep sweep = grid_sweep_round(&w->grid, vec(centre.x, centre.y), range);
-        FOR_NEIGHBOURS_WHERE(near, sweep, &centre, x * x + y * y < range * range,
-                             { found += near->slot < 60; })
+        FOR_WITHIN(near, &w->grid, entry_place(&centre), range) found += near->slot < 60;
         for (u32 slot = 0; slot < 60; slot++)
-            expected += distance(w->bodies[slot].at, vec(centre.x, centre.y)) < range;
+            expected += distance(w->bodies[slot].at, entry_place(&centre)) <= range;
         CHECK(found == expected);
     }
     gar_world_free(w);
