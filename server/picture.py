@@ -2,7 +2,7 @@
 
 import itertools
 import math
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 from xml.sax.saxutils import escape
@@ -10,7 +10,15 @@ from xml.sax.saxutils import escape
 from .printable import printable
 from .world import World
 
-SIDE_COLOURS = ("#1f6fd0", "#d1372b", "#1b9145", "#a23bc4", "#d9830f", "#0f9aa8", "#7a5a3a")
+SIDE_COLOURS = {
+    "blue": "#1f6fd0",
+    "red": "#d1372b",
+    "green": "#1b9145",
+    "purple": "#a23bc4",
+    "orange": "#d9830f",
+    "cyan": "#0f9aa8",
+    "brown": "#7a5a3a",
+}
 DOOR_COLOURS = {"open": "#e2cfa4", "closed": "#a9741f", "locked": "#6b2f0c"}
 FLOOR, HIGH_GROUND = "#f6f3ea", "#8a7a55"
 WIDTH = 1200
@@ -27,6 +35,14 @@ def terrain_colour(terrain: dict[str, Any]) -> str | None:
     marks = (("harm", "#f2a07b"), ("opaque", "#c9c9cf"), ("hiding", "#b5d3a0"), ("edge", "#efd9a0"))
     rough = "#ddd0b3" if terrain["cost"] > 1 else None
     return next((colour for mark, colour in marks if terrain[mark]), rough)
+
+
+def side_colours(sides: Collection[str]) -> dict[str, str]:
+    """A side that is named after a colour has it, and the others share out the rest."""
+    taken = {side.lower() for side in sides}
+    spare = [colour for name, colour in SIDE_COLOURS.items() if name not in taken]
+    others = itertools.cycle(spare or SIDE_COLOURS.values())
+    return {side: SIDE_COLOURS.get(side.lower()) or next(others) for side in sides}
 
 
 @dataclass
@@ -73,7 +89,7 @@ class Picture:
         width, height = ground["width"] * cell, ground["height"] * cell
         unit = max(width, height) / WIDTH
         sides = dict.fromkeys(track.last["side"] for track in self._tracks.values())
-        colours = dict(zip(sides, itertools.cycle(SIDE_COLOURS), strict=False))
+        colours = side_colours(sides)
         caption = 30 * unit
         box = f"{x} {y} {width} {height + caption}"
         parts = [

@@ -107,7 +107,7 @@ class Viewer {
       // A reload takes its player back.
       this.player = Number(sessionStorage.getItem(this.client.welcome.world)) || null;
     }
-    for (const side of this.client.welcome.sides) this.sides.style(side);
+    this.sides.meet(this.client.welcome.sides);
     this.#setBreak();
   }
 

@@ -3,13 +3,22 @@
 import { make } from "./dom.js";
 
 export const RADIANS = Math.PI / 180;
-const COLOURS = ["#5ab0ff", "#ff7d6e", "#7fd6a0", "#d99bff", "#ffd166", "#5fe0dc", "#ff9ecb"];
-const NAMED_COLOURS = ["blue", "red"];
+const COLOURS = new Map(Object.entries({ blue: "#5ab0ff", red: "#ff7d6e", green: "#7fd6a0", purple: "#d99bff", yellow: "#ffd166", cyan: "#5fe0dc", pink: "#ff9ecb" }));
 // Each side has a shape as well as a colour: its corners, and where the first lies in degrees.
 const SHAPES = [[0, 0], [4, 0], [3, -90], [4, 45], [5, -90], [3, 90]];
 
 export class Sides {
   #styles = new Map();
+  #spare = [...COLOURS.values()];
+  #unnamed = 0;
+
+  // A side that is named after a colour has it, and the others share out the rest.
+  meet(sides) {
+    const taken = sides.map((side) => COLOURS.get(side.toLowerCase()));
+    const spare = this.#spare.filter((colour) => !taken.includes(colour));
+    if (spare.length) this.#spare = spare;
+    for (const side of sides) this.style(side);
+  }
 
   style(side) {
     if (!this.#styles.has(side)) {
@@ -20,7 +29,8 @@ export class Sides {
         const angle = (first + (360 * corner) / count) * RADIANS;
         return [reach * Math.cos(angle), reach * Math.sin(angle)];
       });
-      this.#styles.set(side, { colour: COLOURS[NAMED_COLOURS.includes(side) ? NAMED_COLOURS.indexOf(side) : index % COLOURS.length], corners });
+      const colour = COLOURS.get(side.toLowerCase()) ?? this.#spare[this.#unnamed++ % this.#spare.length];
+      this.#styles.set(side, { colour, corners });
     }
     return this.#styles.get(side);
   }

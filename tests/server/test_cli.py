@@ -61,6 +61,16 @@ def test_names_stay_text_in_a_picture(tmp_path):
     assert "<b>&\ufffd" in "".join(ElementTree.parse(tmp_path / "a.svg").getroot().itertext())
 
 
+def test_a_side_named_after_a_colour_is_drawn_in_it(tmp_path):
+    sides = ["watch", "red", "blue"]
+    actors = [f'{{ type = "player", side = "{side}", at = [1, 1] }}' for side in sides]
+    (tmp_path / "a.toml").write_text(f"map.size = [4, 4]\nactors = [{', '.join(actors)}]")
+    output("run", "a.toml", "--seconds=0", "--picture=a.svg", "--json", cwd=tmp_path)
+    key = ElementTree.parse(tmp_path / "a.svg").findall(".//{*}tspan")
+    colours = {entry.text: bytes.fromhex(entry.get("fill")[1:]) for entry in key}
+    assert [colours[side].index(max(colours[side])) for side in sides] == [1, 0, 2]
+
+
 def test_check_reports_on_every_file(tmp_path):
     (tmp_path / "bad.toml").write_text("[map]\nrwos = []")
     done = garrison("check", "outpost", "bad.toml", "missing.toml", "--json", cwd=tmp_path)
