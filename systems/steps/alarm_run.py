@@ -2,7 +2,7 @@
 
 from pydantic import Field
 
-from ...components import Node
+from ...components import Disturbance, Node
 from ...config.values import Seconds
 from ...native import Wake
 from ..alarms import Alarms
@@ -21,6 +21,29 @@ class Tuning(StepTuning):
     longest: Seconds = Field(90.0, description="After which it gives up.")
 
 
+def _is_alive(npc: Npc, who: int) -> bool:
+    other = npc.stage.holder_of(who)
+    return other is not None and other.alive
+
+
+def _has_news(npc: Npc, news: Disturbance) -> bool:
+    """If its enemy has died or gone, it reports the last other that it has recognised. With none,
+    only an order keeps it going."""
+    if not news.who or _is_alive(npc, news.who):
+        return True
+    others = [
+        fact
+        for fact in npc.stage.core.minds.enemies(npc.slot)
+        if fact.standing in ("threat", "lost") and _is_alive(npc, fact.who)
+    ]
+    if not others:
+        news.who = 0
+        return news.ordered
+    latest = max(others, key=lambda fact: fact.sensed_at)
+    news.who, news.at = latest.who, latest.at
+    return True
+
+
 @step("elevate_transient_alarm", needs=Is.RAISING_ALARM)
 class RaiseAlarm(Step[Tuning]):
     """Runs to a console and raises the alarm."""
@@ -28,6 +51,8 @@ class RaiseAlarm(Step[Tuning]):
     def start(self, npc: Npc) -> Outcome:
         news = npc.alertness.to_report
         assert news is not None
+        if not _has_news(npc, news):
+            return self._end(npc, "its enemy is no more")
         npc.leave_node()
         console = (
             npc.stage.nodes[news.detail] if news.detail else Alarms.current().nearest_console(npc)
@@ -84,6 +109,8 @@ class RaiseAlarm(Step[Tuning]):
             if not woke & Wake.TIME and npc.has(Is.HAS_TARGET):
                 return Wait(Wake.TARGET, state["fights_until"] - npc.now)
             return Recall("has fought for long enough")
+        if not _has_news(npc, news):
+            return self._end(npc, "its enemy is no more")
         if news.detail and news.detail != console.name:
             return self.start(npc)
         if console.state != "active" or not (
@@ -101,6 +128,8 @@ class RaiseAlarm(Step[Tuning]):
             return Wait(Wake.ORDERS, min(left, CHECK))
         if woke & Wake.ARRIVED:
             return self._use(npc, console)
+        if woke & Wake.STUCK and not news.ordered and not npc.can_reach(console.at):
+            return Done("will try another console")
         if woke & Wake.STUCK or npc.now >= state["until"]:
             return self._end(npc, "could not get to the console")
         return self._fight(npc) or Wait(JOURNEY_ENDS | Wake.ORDERS, CHECK)

@@ -59,6 +59,46 @@ def test_killing_the_runner_stops_it():
     }
 
 
+@pytest.mark.parametrize("end", [{"do": "set", "health": 0}, {"do": "remove"}])
+@pytest.mark.parametrize("seconds", [2, 6])
+def test_a_runner_stops_when_its_enemy_is_no_more(end, seconds):
+    world = scene(HALL, RUNNER, ground={"nodes": bell()})
+    world.run(seconds)
+    assert world.doing("S") == "elevate_transient_alarm"
+    world.command(end | {"actor": "p"})
+    world.run(10)
+    assert not world.events("alarm") and world.doing("S") == "idle"
+
+
+def test_a_runner_whose_enemy_dies_reports_another_that_it_has_seen():
+    world = scene(HALL + "q", RUNNER, ground={"nodes": bell()})
+    world.run(2)
+    assert world.doing("S") == "elevate_transient_alarm"
+    world.do("set", actor="p", health=0)
+    world.run(8)
+    (alarm,) = world.events("alarm")
+    assert (alarm["target"], alarm["at"]) == (world.id("q"), [31.5, 0.5])
+
+
+def test_one_who_was_ordered_to_rings_all_the_same_and_names_nobody():
+    world = scene("." * 20 + "S...p", ground={"nodes": bell()})
+    world.run(1)
+    world.do("use_console", actor="S")
+    world.do("set", actor="p", health=0)
+    world.run(15)
+    assert [alarm["target"] for alarm in world.events("alarm")] == [None]
+
+
+def test_a_runner_that_is_locked_out_makes_for_another_console():
+    nodes = bell() | {"far": {"at": [44.5, 1.5], "tags": ["alarm_console"]}}
+    rows = f"{HALL}{'.' * 14} {'#' * 10}{'.' * 35}"
+    world = scene(rows, RUNNER, ground={"nodes": nodes, "doors": {"d": {"at": [5, 0]}}})
+    world.run(2)
+    world.do("door", door="d", state="locked")
+    world.run(25)
+    assert [event["console"] for event in world.events("console")] == ["far"]
+
+
 @pytest.mark.parametrize(
     ("ground", "toml", "runs"),
     [
