@@ -27,6 +27,7 @@ class Fact(NamedTuple):
     detection: float
     # The way that it was going when last seen.
     drift: tuple[int, int]
+    out_of_reach: bool
 
 
 class Minds:
@@ -56,6 +57,7 @@ class Minds:
             tables.whole("facts.visible"),
         )
         self._startled = tables.whole("facts.startled")
+        self._out_of_reach = tables.whole("facts.out_of_reach")
         self._detection = tables.whole("facts.detection")
         self._drift = tables.whole("facts.drift_x"), tables.whole("facts.drift_y")
 
@@ -71,6 +73,7 @@ class Minds:
             bool(self._startled[row]),
             self._detection[row] / FULL_DETECTION,
             (self._drift[0][row], self._drift[1][row]),
+            bool(self._out_of_reach[row]),
         )
 
     def fact(self, actor: int, about: int) -> Fact | None:
@@ -110,3 +113,7 @@ class Minds:
     def mark_startled(self, actor: int, about: int) -> None:
         if (row := self._fact_row(actor, about)) >= 0:
             self._startled[row] = True
+
+    def mark_out_of_reach(self, actor: int, about: int, out_of_reach: bool) -> None:
+        if (row := self._fact_row(actor, about)) >= 0:
+            self._out_of_reach[row] = out_of_reach

@@ -1,5 +1,6 @@
 #include "facts.h"
 
+#include "smell.h"
 #include "threat.h"
 
 // A grade of awareness outweighs any distance, and the target or a player outweighs any grade.
@@ -104,7 +105,11 @@ static void recognise(Mind *mind, Fact *fact, enum Sense sense) {
     fact->detection = FULL_DETECTION;
     if (fact->standing != STANDING_THREAT) {
         if (fact->standing == STANDING_SHUNNED) return;
-        if (fact->standing == STANDING_NONE) fact->first_sense = (u8)sense;
+        if (fact->standing == STANDING_NONE) {
+            fact->first_sense = (u8)sense;
+            // One that was not worth a search may still be worth a chase.
+            if (fact->awareness != AWARENESS_DEFINITE) fact->out_of_reach = false;
+        }
         if (!fact->startled && sense == SENSE_SIGHT) mind->rousings |= ROUSING_STARTLED;
         fact->standing = STANDING_THREAT;
         mind->rerank = true;
@@ -147,6 +152,10 @@ void facts_feel_blow(World *w, u32 slot, Handle attacker, f64 damage) {
     if (type_of(w, slot)->is.player) return;
     Fact *fact = facts_learn(w, slot, attacker, SENSE_HIT, AWARENESS_DEFINITE,
                              w->bodies[slot_of(attacker)].at);
+    if (relation_of(w, slot, slot_of(attacker)) == RELATION_NEUTRAL) {
+        w->minds[slot].rousings |= ROUSING_ENEMY; // though it may not strike back
+        stir(w, slot);
+    }
     if (!fact || is_of_friend(w, slot, fact)) return;
     if (fact->standing == STANDING_SHUNNED) fact->standing = STANDING_THREAT;
     fact->damage = (f32)lesser(fact->damage + damage, 1e9);
@@ -239,6 +248,18 @@ static void forget_one(World *w, u32 slot, Handle actor) {
     if (!mind->enemies) mind->detection = 0;
 }
 
+// Or the sounds, the trail and the wounds that it has left would bring it straight back to mind.
+static void cover_tracks(World *w, Handle actor) {
+    for (u32 i = 0; i < w->used[SHEET_SOUNDS]; i++) {
+        if (w->sounds[i].maker == actor) w->sounds[i].radius = 0;
+    }
+    smell_erase_trail(w, actor);
+    for (u32 slot = 0; slot < actor_slots(w); slot++) {
+        if (w->ledgers[slot].hurt_by == actor && w->minds[slot].health > 0)
+            w->ledgers[slot].hurt_by = 0;
+    }
+}
+
 u32 gar_sweep_knowledge(World *w, Handle actor, bool forget) {
     w->listed = 0;
     for (u32 slot = 0; slot < actor_slots(w); slot++) {
@@ -251,9 +272,7 @@ u32 gar_sweep_knowledge(World *w, Handle actor, bool forget) {
         threat_choose(w, slot);
         list_actor(w, slot, 0);
     }
-    for (u32 i = 0; forget && i < w->used[SHEET_SOUNDS]; i++) {
-        if (w->sounds[i].maker == actor) w->sounds[i].radius = 0;
-    }
+    if (forget) cover_tracks(w, actor);
     return w->listed;
 }
 

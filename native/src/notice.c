@@ -4,6 +4,8 @@
 static const f64 QUIET = 0.45, QUIET_AFTER_A_FRIEND = 5;
 // Faint signs further apart than this, and than its patience, have not kept up.
 static const f64 LONGEST_GAP = 1.5;
+// Seconds between two notices of one who is out of reach, in case that has changed.
+static const f64 SECOND_THOUGHTS = 1;
 
 bool notice(World *w, u32 slot, enum Stimulus stimulus, Handle who, Vec at) {
     if (is_preoccupied(w, slot)) return false;
@@ -36,4 +38,14 @@ bool notice_enemy(World *w, u32 slot, enum Stimulus stimulus, Handle who, Vec at
     if (is_preoccupied(w, slot)) return false;
     bool at_once = type_of(w, slot)->is.interpreters & INTERPRETER_ENEMY_DISTURBANCE;
     return (at_once || notice_keeps_up(w, slot)) && notice(w, slot, stimulus, who, at);
+}
+
+bool notice_presence(World *w, u32 slot, enum Stimulus stimulus, const Fact *fact, Vec at) {
+    if (fact->standing == STANDING_SHUNNED) return false;
+    if (fact->out_of_reach) {
+        u32 look = w->settings.look_ticks, looks = (ticks_in(w, SECOND_THOUGHTS) + look - 1) / look;
+        if (!is_due(w, slot, looks * look) || w->minds[slot].rousings & ROUSING_NOTICED)
+            return false;
+    }
+    return notice_enemy(w, slot, stimulus, fact->who, at);
 }

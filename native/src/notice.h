@@ -19,3 +19,6 @@ bool notice(World *w, u32 slot, enum Stimulus stimulus, Handle who, Vec at);
 bool notice_keeps_up(World *w, u32 slot);
 // For a sign of an enemy, or of nobody known: at once or when it keeps up, as its sensors have it.
 bool notice_enemy(World *w, u32 slot, enum Stimulus stimulus, Handle who, Vec at);
+// The same for one that lasts as long as the enemy stays: a glimpse, a smell or a trail. Once the
+// enemy has proved out of reach, it comes up only now and then, and never in place of another.
+bool notice_presence(World *w, u32 slot, enum Stimulus stimulus, const Fact *fact, Vec at);

@@ -278,7 +278,7 @@
     X(u8, sense, SENSES)                                                                           \
     X(u8, first_sense, SENSES)   /* by which it was recognised */                                  \
     X(u8, startled, 2)           /* by this enemy, or by this friend's body */                     \
-    X(u8, out_of_reach, 2)       /* the last way planned to it fell short */                       \
+    X(u8, out_of_reach, 2)       /* it last found that it cannot get there */                       \
     X(u8, player, 2)
 
 // An actor's part in a battle group.

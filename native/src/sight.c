@@ -246,7 +246,7 @@ static bool make_out(World *w, const Eyes *eyes, Fact *fact, u32 other, f64 away
     fact->detection = (u16)(level * FULL_DETECTION);
     if (fact->standing == STANDING_SHUNNED) return false;
     if (view != VIEW_CLEAR || (1 - level) * delay > SOON) {
-        notice_enemy(w, eyes->slot, STIMULUS_GLIMPSE, fact->who, w->bodies[other].at);
+        notice_presence(w, eyes->slot, STIMULUS_GLIMPSE, fact, w->bodies[other].at);
     } else if (!is_absorbed(w, eyes->slot)) {
         w->minds[eyes->slot].rousings |= ROUSING_DAWNING;
         // Or of two who meet, the one whose turn it is to look would always have the start.

@@ -32,6 +32,12 @@ void smell_leave_mark(World *w, u32 slot) {
     w->scents[row] = (Scent){identity->handle, (f32)at.x, (f32)at.y, w->clock.tick};
 }
 
+void smell_erase_trail(World *w, Handle actor) {
+    for (u32 row = 0; row < w->used[SHEET_SCENTS]; row++) {
+        if (w->scents[row].who == actor) w->scents[row] = (Scent){0};
+    }
+}
+
 static f64 freshness(const World *w, const Scent *scent) {
     if (!is_alive(w, scent->who) || w->identities[slot_of(scent->who)].veils) return 0;
     return 1 - (w->clock.tick - scent->laid_at) /
@@ -70,7 +76,7 @@ static bool drifts_to(World *w, Nose *nose, Vec from, f64 range) {
 
 static void smell(World *w, u32 slot, Handle who, u8 awareness, enum Stimulus stimulus, Vec at) {
     const Fact *fact = facts_learn(w, slot, who, SENSE_SMELL, awareness, at);
-    if (fact && fact->standing != STANDING_SHUNNED) notice_enemy(w, slot, stimulus, who, at);
+    if (fact) notice_presence(w, slot, stimulus, fact, at);
 }
 
 static bool smell_bodies(World *w, const Neighbour *self, Nose *nose, f64 range) {

@@ -15,3 +15,4 @@ i64 gar_next_scent(World *w, u32 row);
 // Players always leave a trail. An NPC does once an enemy of its side has been able to smell.
 void smell_leave_mark(World *w, u32 slot);
 void smell_sniff(World *w, const Neighbour *self);
+void smell_erase_trail(World *w, Handle actor);

@@ -104,9 +104,10 @@ void threat_track_target(World *w, u32 slot) {
                   hopeless * IS_HOPELESS;
     if (!fact) return;
     if (focus->tracking && !was_tracking) wake(w, slot, WAKE_SIGHTED);
-    // Waiting for a turn is no chase.
-    if (lost || (focus->role >= ROLE_WAITING && !w->bodies[slot].travelling && !fact->out_of_reach))
-        focus->chase_since = w->clock.tick;
+    // Neither a search nor a wait for a turn is a chase. But at the foot of a wall it loses and
+    // finds the one on top by turns, and that must not go on for ever.
+    bool waiting = focus->role >= ROLE_WAITING && !w->bodies[slot].travelling;
+    if ((lost || waiting) && !fact->out_of_reach) focus->chase_since = w->clock.tick;
     focus->quarry = fact_place(w, fact);
     if (focus->tracking || (!fact->drift_x && !fact->drift_y)) return;
     Footing footing = {.radius = is->radius, .barriers = CELL_BARRED};

@@ -6,18 +6,11 @@ from ...components import Disturbance
 from ...config.vigilance import ALERTS, LEVELS, Level
 from ...native import Wake, enumeration
 from ..stage import Actor, Breed, Is, Stage, System, event
-from .noticing import Noticing
+from .noticing import Noticing, alert_of
 
 event("alertness", "An NPC's level of alertness has changed.", level="The new one.")
 LULL, LOW, MEDIUM, HIGH, COMBAT = range(len(ALERTS))
 ENEMY, STARTLED, HIT, NOTICED, SINKS, REVIEW, *_ = enumeration("ROUSING").values()
-ALERT_OF_CAUSE = {
-    "smell": MEDIUM,
-    "danger": MEDIUM,
-    "melee": MEDIUM,
-    "gunfire": HIGH,
-    "ally_damaged": HIGH,
-}
 LEVEL_OF_CAUSE = {
     "lost": "lost_player",
     "told": "acquiring_target",
@@ -89,7 +82,7 @@ class Alerting(System):
                 and not reasons & ENEMY
                 and (noticed := self._noticing.interpret(npc))
             ):
-                self.raise_to(npc, ALERT_OF_CAUSE.get(noticed.cause, LOW))
+                self.raise_to(npc, alert_of(noticed.cause))
             if reasons & REVIEW:
                 self._review_at[slot] = 0
             self.to_review.append((npc, noticed))

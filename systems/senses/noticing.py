@@ -3,18 +3,44 @@
 from collections.abc import Sequence
 
 from ...components import Disturbance
-from ...native import enumeration
+from ...config.ramparts import encloses
+from ...config.vigilance import ALERTS, Alert
+from ...native import enumeration, separation
 from ..stage import Actor, Is, Stage
 
 STIMULI = list(enumeration("STIMULUS"))
 # How long it turns its head to a noise that it will not stop for.
 GLANCE = 1.2
+# The signs that last as long as an enemy stays where it is.
+PRESENCE = ("glimpse", "smell", "trail")
+ALERT_OF_CAUSE: dict[str, Alert] = {
+    "smell": "medium",
+    "danger": "medium",
+    "melee": "medium",
+    "gunfire": "high",
+    "ally_damaged": "high",
+}
+
+
+def alert_of(cause: str) -> int:
+    return ALERTS.index(ALERT_OF_CAUSE.get(cause, "low"))
 
 
 def glance(npc: Actor, at: Sequence[float]) -> None:
     stage = npc.stage
     stage.core.orders.aim(
         npc.handle, enumeration("AIM")["point"], at[0], at[1], stage.ticks(GLANCE), True
+    )
+
+
+def _would_go(npc: Actor, cause: str, at: Sequence[float]) -> bool:
+    stage, spec = npc.stage, npc.breed.spec
+    area = npc.origin.pursuit_area if npc.origin else None
+    alert = max(stage.tables.alert[npc.slot], alert_of(cause))
+    return (
+        alert >= ALERTS.index(spec.alertness.investigate)
+        and separation(npc.position, at) <= spec.pursuit.range
+        and (area is None or encloses(stage.areas[area].corners, at))
     )
 
 
@@ -34,10 +60,23 @@ class Noticing:
             if npc.alertness.disturbance is None and not npc.planner.suspended:
                 glance(npc, at)
             return None
+        if cause in PRESENCE and self._is_old_news(npc, cause, who, at):
+            self._stimulus[slot] = 0  # or it would drown out whatever is less pressing
+            return None
         if not cause.startswith("ally_"):
             return Disturbance(cause, at, who, stage.tick)
         ally = stage.holder_of(who)
         return None if ally is None else self._from_ally(cause, ally)
+
+    def _is_old_news(self, npc: Actor, cause: str, who: int, at: Sequence[float]) -> bool:
+        """One whom it cannot get to, or who keeps still where it will not go, is worth one look."""
+        stage, lead = self.stage, npc.alertness.disturbance
+        fact = stage.core.minds.fact(npc.handle, who)
+        if fact is None or not (fact.out_of_reach or (lead and lead.who == who)):
+            return False
+        futile = not stage.can_reach(npc, at) or not (any(fact.drift) or _would_go(npc, cause, at))
+        stage.core.minds.mark_out_of_reach(npc.handle, who, futile)
+        return futile and fact.out_of_reach
 
     def _from_ally(self, cause: str, ally: Actor) -> Disturbance | None:
         """An ally gives away what it is after, and where it believes that to be."""

@@ -255,3 +255,36 @@ def test_a_friend_who_is_spoken_to_turns_round():
     world.do("context_action", actor="p", target="S", action="talk")
     world.run(1.5)
     assert math.isclose(world.actor("S")["look"], 180)
+
+
+def fighter_and(at):
+    world = scene(YARD, TOUGH, actors=[guard(at=(20.5, 15.5))])
+    world.do("spawn", type="player", side="players", name="p", at=[22, 15.5])
+    world.run(2)
+    world.do("spawn", type="player", side="players", name="q", at=at)
+    return world
+
+
+def test_one_who_is_fighting_hears_another_enemy_and_fights_on():
+    world = fighter_and([10.5, 15.5])
+    world.run(0.5)
+    assert world.knows("S", "q") is None
+    sound(world, "gunfire", [10.5, 15.5], by="q")
+    world.run(1)
+    assert world.knows("S", "q").items() >= {"awareness": "strong", "sense": "hearing"}.items()
+    assert world.actor("S")["target"] == world.id("p") and not world.events("disturbed")
+
+
+def test_one_who_is_fighting_glimpses_another_enemy_and_fights_on():
+    world = fighter_and([21.5, 23.5])
+    world.run(1)
+    assert world.knows("S", "q").items() >= {"awareness": "weak", "sense": "glimpse"}.items()
+    assert world.actor("S")["target"] == world.id("p") and not world.events("disturbed")
+
+
+@pytest.mark.parametrize(("relation", "alert"), [("neutral", "combat"), ("allied", "lull")])
+def test_a_blow_from_a_neutral_rouses_it_and_one_from_an_ally_does_not(relation, alert):
+    world = scene("S.#.p", f"[sides.watch]\n{relation} = ['players']")
+    world.do("damage", target="S", amount=5, by="p")
+    world.run(0.5)
+    assert (world.actor("S")["alert"], world.actor("S")["target"]) == (alert, None)

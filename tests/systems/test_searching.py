@@ -239,3 +239,60 @@ def test_it_breaks_off_at_the_edge_of_its_area(area, farthest):
     named = (actor["step"].removesuffix("_preview") for actor in seen)
     steps = [step for step, _ in itertools.groupby(named)]
     assert steps.count("return_to_pursuit_constraint") == bool(area) and len(steps) < 6
+
+
+def kennel():
+    return scene(
+        "........#.... ......S.+.p.. ........#....",
+        TOUGH,
+        ground={"doors": {"d": {"at": [8, 1], "state": "locked"}}},
+        S={"type": "hound"},
+    )
+
+
+@pytest.mark.parametrize("paces", [False, True])
+def test_a_hound_searches_once_for_one_behind_a_locked_door_and_again_when_it_is_unlocked(paces):
+    world = kennel()
+    for turn in range(10):
+        if paces:
+            world.do("move", actor="p", to=[10.5, 0.5 + turn % 2 * 2], gait="creep")
+        world.run(4)
+    assert len(world.events("disturbed")) == 1
+    assert (world.doing("S"), world.actor("S")["alert"]) == ("idle", "lull")
+    world.do("door", door="d", state="closed")
+    world.run_until(lambda: world.events("hit", "S"), 10)
+
+
+@pytest.mark.parametrize("ticks", range(0, 30, 3))
+def test_a_smell_that_it_has_done_with_drowns_out_no_sound(ticks):
+    world = kennel()
+    world.run(20 + ticks / 30)
+    sound(world, "interesting", [1, 1])
+    world.run(1)
+    assert [event["cause"] for event in world.events("disturbed")] == ["smell", "interesting"]
+
+
+@pytest.mark.parametrize(
+    ("between", "toml", "goes"),
+    [
+        ("=", "", True),
+        (".", "pursuit = { range = 8 }", False),
+        (".", "alertness = { investigate = 'high' }", False),
+    ],
+)
+def test_a_shape_that_it_cannot_or_will_not_go_to_is_looked_at_once(between, toml, goes):
+    toml = "[types.soldier]\nsight = { recognise_range = 5 }\n" + toml
+    world = scene(f"S...{between}..........p", toml)
+    story = world.story("S", 45)
+    assert (story.count("react_to_glimpsed"), story[-1]) == (1, "idle")
+    assert ("investigate" in story) == goes
+    world.do("move", actor="p", to=[13.5, 0.5], gait="walk")
+    world.run(3)
+    assert (len(world.events("disturbed")) == 1) == goes
+
+
+def test_it_gives_up_on_one_on_a_wall_top_whom_it_sees_only_now_and_then():
+    world = scene("..S..3...p", ground={"legend": {"3": {"height": 3}}})
+    world.do("place", actor="p", at=[5.5, 0.5])
+    world.run_until(lambda: world.events("gave_up"), 60)
+    assert len(world.events("lost")) > 1

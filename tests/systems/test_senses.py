@@ -281,6 +281,18 @@ def test_a_hound_follows_a_trail_until_it_fades(wait, weather, found):
     assert bool(world.events("hit", "D")) == found
 
 
+@pytest.mark.parametrize("forgotten", [False, True])
+def test_forget_takes_the_trail_too(forgotten):
+    world = scene("p" + "." * 20, NOSE)
+    world.run(0.5)
+    world.do("place", actor="p", at=[20.5, 0.5])
+    if forgotten:
+        world.do("forget", actor="p")
+    world.do("spawn", type="still", side="watch", name="S", at=[2.5, 0.5], heading=180)
+    world.run(1)
+    assert awareness(world) == (None if forgotten else "weak")
+
+
 def test_allies_have_facts_with_timers_of_their_own_and_no_events():
     world = scene("S...T#.", STILL, S=WATCHER, T=WATCHER)
     world.run(0.5)
