@@ -32,6 +32,12 @@ void smell_leave_mark(World *w, u32 slot) {
     w->scents[row] = (Scent){identity->handle, (f32)at.x, (f32)at.y, w->clock.tick};
 }
 
+void smell_erase_trail(World *w, Handle actor) {
+    for (u32 row = 0; row < w->used[SHEET_SCENTS]; row++) {
+        if (w->scents[row].who == actor) w->scents[row] = (Scent){0};
+    }
+}
+
 static f64 freshness(const World *w, const Scent *scent) {
     if (!is_alive(w, scent->who) || w->identities[slot_of(scent->who)].veils) return 0;
     return 1 - (w->clock.tick - scent->laid_at) /
@@ -70,14 +76,13 @@ static bool drifts_to(World *w, Nose *nose, Vec from, f64 range) {
 
 static void smell(World *w, u32 slot, Handle who, u8 awareness, enum Stimulus stimulus, Vec at) {
     const Fact *fact = facts_learn(w, slot, who, SENSE_SMELL, awareness, at);
-    if (fact && fact->standing != STANDING_SHUNNED) notice_enemy(w, slot, stimulus, who, at);
+    if (fact) notice_presence(w, slot, stimulus, fact, at);
 }
 
 static bool smell_bodies(World *w, const Neighbour *self, Nose *nose, f64 range) {
     const u8 *relations = w->relations[self->side];
-    Sweep sweep = grid_sweep_round(&w->grid, vec(self->x, self->y), range);
     int smelt = 0;
-    FOR_NEIGHBOURS_WHERE(near, sweep, self, x * x + y * y <= (f32)(range * range), {
+    FOR_WITHIN(near, &w->grid, entry_place(self), range) {
         if (relations[near->side] != RELATION_HOSTILE || smelt == MOST_SNIFFED) continue;
         Vec at = w->bodies[near->slot].at;
         if (!type_of(w, near->slot)->is.scented || w->identities[near->slot].veils) continue;
@@ -85,7 +90,7 @@ static bool smell_bodies(World *w, const Neighbour *self, Nose *nose, f64 range)
         smell(w, self->slot, w->identities[near->slot].handle, AWARENESS_STRONG, STIMULUS_SMELL,
               at);
         smelt++;
-    })
+    }
     return smelt;
 }
 
