@@ -304,7 +304,12 @@ class Targeting(System):
         stage, handle = self.stage, actor.handle
         for slot in stage.core.minds.sweep_knowledge(handle, True):
             npc = stage.at(slot)
-            if npc.tracker.scripted == handle:
+            tracker = npc.tracker
+            if tracker.avenges == handle:
+                tracker.avenges = 0
+            if tracker.bidden == handle:
+                tracker.bidden = 0
+            if tracker.scripted == handle:
                 self._script(npc, 0)
             if npc is not actor:
                 self._let_drop(npc, handle)
@@ -315,6 +320,7 @@ class Targeting(System):
         actor.emit(FORGOTTEN)
 
     def wipe(self, npc: Actor) -> None:
+        npc.tracker.avenges = npc.tracker.bidden = 0
         self._script(npc, 0)
         self.stage.core.minds.wipe(npc.handle)
         self._let_drop(npc, 0)

@@ -293,6 +293,22 @@ def test_forget_takes_the_trail_too(forgotten):
     assert awareness(world) == (None if forgotten else "weak")
 
 
+@pytest.mark.parametrize(
+    ("bidden", "verb", "actor"),
+    [(True, "forget", "q"), (False, "forget", "q"), (True, "wipe_memory", "B")],
+)
+def test_a_buddy_forgets_one_whom_it_is_after_for_its_player(bidden, verb, actor):
+    world = scene("B.p.#q", B={"side": "players"}, q={"side": "foes"})
+    order = {"order": "attack", "target": "q"} if bidden else {}
+    world.do("buddy", actor="B", leader="p", **order)
+    if not bidden:
+        world.do("damage", target="p", amount=5, by="q")
+    world.run(1)
+    assert world.actor("B")["target"] == world.id("q")
+    world.do(verb, actor=actor)
+    assert world.story("B", 2, "target") == [None] and world.knows("B", "q") is None
+
+
 def test_allies_have_facts_with_timers_of_their_own_and_no_events():
     world = scene("S...T#.", STILL, S=WATCHER, T=WATCHER)
     world.run(0.5)
