@@ -92,8 +92,8 @@ class Groups(System):
             if figure.alertness.disturbance or figure.tracker.pending:
                 Targeting.current().leads.drop_all(figure)
             stage.core.groups.enlist(group.number, figure.handle)
-            figure.job.errand = None
-            figure.set_condition(Is.HAS_ERRAND | Is.BEARER, False)
+            figure.end_errand("replaced")
+            figure.set_condition(Is.BEARER, False)
             if own and own.in_ranks:
                 stage.core.fighting.arm(figure.handle, troops.weapon, skill)
             alerting.settle(figure)

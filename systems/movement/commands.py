@@ -35,11 +35,6 @@ def _drop_tasks(npc: Actor) -> None:
     npc.set_condition(Is.HAS_NODE | Is.GUIDING | Is.ASSEMBLING, False)
 
 
-def _drop_errand(npc: Actor) -> None:
-    npc.job.errand = None
-    npc.set_condition(Is.HAS_ERRAND | Is.STEERED, False)
-
-
 def _free_point(stage: Stage, actor: Actor, point: tuple[float, float]) -> tuple[float, float]:
     free = stage.core.map.nearest_free(*point, actor.type.body.radius)
     if free is None:
@@ -49,7 +44,8 @@ def _free_point(stage: Stage, actor: Actor, point: tuple[float, float]) -> tuple
 
 @command("move")
 class Move(Command):
-    """Sends an actor somewhere. It replaces the job, and ends in one `arrived` or `stuck`."""
+    """Sends an actor somewhere. It replaces the job, and ends in one `arrived` or `stuck`, or in
+    `move_replaced` if a later order takes its place."""
 
     actor: ActorRef = names("actor", "Who.")
     to: Place | None = names("node", "A point or a node, which becomes the post.", None)
@@ -93,6 +89,7 @@ class Move(Command):
         if npc.band.leader:
             Bands.current().leave(npc)
         Targeting.current().script(npc, None)
+        npc.end_errand("replaced")
         job = npc.job
         job.post, job.spot, job.errand = post, None, errand
         job.route, job.patrol, job.wander = (), None, 0.0
@@ -102,8 +99,7 @@ class Move(Command):
             | Is.HAS_WORK
             | Is.CONFINED
             | Is.HAS_ARCHER_POST
-            | Is.STRAYED
-            | Is.STEERED,
+            | Is.STRAYED,
             False,
         )
         stage.tables.leash[npc.slot] = 0
@@ -127,7 +123,7 @@ class Steer(Command):
         player = stage.find(self.actor, alive=True)
         _check_heeded(player, Is.STEERED, "steer it")
         Targeting.current().script(player, None)
-        _drop_errand(player)
+        player.end_errand("replaced")
         _drop_tasks(player)
         if self.heading is not None:
             player.job.errand = {
@@ -162,7 +158,7 @@ class Attack(Command):
                 "refused",
             )
         if npc.type.player:
-            _drop_errand(npc)
+            npc.end_errand("replaced")
         Targeting.current().script(npc, target)
         Planning.current().give_orders(npc)
 
@@ -234,7 +230,7 @@ class PlaceActor(Command):
         if self.gait is not None:
             stage.tables.gait[actor.slot] = enumeration("GAIT")[self.gait]
         if player:
-            _drop_errand(actor)
+            actor.end_errand("replaced")
         return {"at": list(at)}
 
 

@@ -98,6 +98,8 @@ class Deaths(System):
             actor = stage.at(slot)
             job = actor.job
             planning.reset(actor, "died")
+            if job.errand:
+                actor.end_errand("died")
             if job.source:
                 release(actor)
             if stage.tables.bond[slot]:
@@ -116,7 +118,7 @@ class Deaths(System):
             tracker.avenges = tracker.bidden = tracker.scripted = tracker.acquires_at = (
                 alertness.provoked_by
             ) = 0
-            job.errand, job.animation, job.task, job.died_at = None, None, None, stage.tick
+            job.animation, job.task, job.died_at = None, None, stage.tick
             if not actor.breed.spec.player:
                 stage.agenda.corpses.append((stage.tick, actor.handle))
             if job.respawns and job.origin is not None:
@@ -143,6 +145,7 @@ class Deaths(System):
 
     def remove(self, actor: Actor, before_senses: bool = False) -> None:
         Planning.current().reset(actor, "removed")
+        actor.end_errand("removed")
         Bands.current().leave(actor)
         self.stage.report_loss(actor)
         release(actor)

@@ -1,7 +1,7 @@
 """An actor as Python holds it: its handle, its type, and its entity's components."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
 import esper
 
@@ -10,11 +10,22 @@ from ...config.characters import CharacterType
 from ...config.duties import Duties
 from ...config.weapons import Weapon
 from ...native import SLOT_BITS, SLOT_MASK, Point
+from .conditions import Is
+from .events import event
 
 if TYPE_CHECKING:
     from .stage import Stage
 
 Components = tuple[Planner, TargetTracker, Alertness, ServiceSet, Band, Job]
+Ending = Literal["arrived", "replaced", "no_way", "died", "removed"]
+
+ARRIVED = event("arrived", "A `move` has reached its goal, or as near as it can be had.")
+STUCK = event(
+    "stuck",
+    "A `move` has failed.",
+    reason="`no_way` if there is none or it stays blocked; `died`; or `removed`.",
+)
+MOVE_REPLACED = event("move_replaced", "A `move` has been ended by a later order.")
 
 
 @dataclass(slots=True, frozen=True)
@@ -155,6 +166,16 @@ class Actor:
         if own and own.in_ranks and self.weapon:
             armoury = stage.armoury
             stage.core.fighting.arm(self.handle, armoury.index(own), armoury.skill(self.breed, own))
+
+    def end_errand(self, how: Ending) -> None:
+        """Ends its `move` or its `steer`. A `move` always ends in one event."""
+        self.job.errand = None
+        moving = self.has(Is.HAS_ERRAND)
+        self.set_condition(Is.HAS_ERRAND | Is.STEERED, False)
+        if moving and how in (ARRIVED, "replaced"):
+            self.emit(ARRIVED if how == ARRIVED else MOVE_REPLACED)
+        elif moving:
+            self.emit(STUCK, reason=how)
 
     def has(self, condition: int) -> bool:
         return bool(self.stage.tables.conditions[self.slot] & condition)

@@ -8,10 +8,8 @@ from ...config.values import Metres
 from ...native import Wake
 from ..npc import JOURNEY_ENDS, Npc
 from ..planner import Done, Outcome, Refusal, Step, StepTuning, Wait, step
-from ..stage import Is, event
+from ..stage import Is
 
-ARRIVED = event("arrived", "A `move` has reached its goal, or as near as it can be had.")
-STUCK = event("stuck", "A `move` has been given up: there is no way, or the way stays blocked.")
 NO_ERRAND = Refusal("has no order to move", until=Wake.ORDERS)
 
 
@@ -53,8 +51,7 @@ class GoTo(Step[Tuning]):
         if not npc.state and job.errand:
             if "actor" in job.errand:
                 job.post = npc.position
-            job.errand, job.heading = None, npc.heading
+            job.heading = npc.heading
             job.spot = npc.position if arrived else None
-            npc.set_condition(Is.HAS_ERRAND, False)
-            npc.emit(ARRIVED if arrived else STUCK)
+            npc.end_errand("arrived" if arrived else "no_way")
         return Done("arrived") if arrived else Done("found no way there", False)

@@ -70,6 +70,26 @@ def test_a_second_move_replaces_the_first():
     assert world.off("p", (0.5, 0.5)) < 0.03
 
 
+@pytest.mark.parametrize(
+    ("mishap", "endings"),
+    [
+        ({"do": "move", "to": [0.5, 0.5]}, ["move_replaced", "arrived"]),
+        ({"do": "place", "at": [0.5, 0.5]}, ["move_replaced"]),
+        ({"do": "steer", "heading": 0}, ["move_replaced"]),
+        ({"do": "set", "health": 0}, ["died"]),
+        ({"do": "remove"}, ["removed"]),
+    ],
+)
+def test_a_move_that_is_cut_short_still_ends_in_one_event(mishap, endings):
+    world = scene("p........")
+    world.do("move", actor="p", to=[8.5, 0.5])
+    world.run(1)
+    world.command(mishap | {"actor": "p"})
+    world.run(8)
+    ended = (event for event in world.log if event["kind"] in ("arrived", "stuck", "move_replaced"))
+    assert [event.get("reason", event["kind"]) for event in ended] == endings
+
+
 def test_going_to_an_actor_follows_it():
     world = scene("S...T......... ..............")
     world.do("move", actor="T", to=[13.5, 1.5])
