@@ -44,6 +44,7 @@ class Minds:
         self.tell_allies: Callable[[int, int], list[int]] = binding.listing("tell_allies")
         self.attack_position: Callable[[int, float], Point | None]
         self.attack_position = binding.pointing("attack_position")
+        self.sees_target_from: Callable[[int, float, float], bool] = call("sees_target_from")
         self._fact_row = call("fact_row")
         self._latest_enemy_row = call("latest_enemy_row")
         self._origin = origin

@@ -130,6 +130,10 @@ class Npc(Actor):
         """A place that it can reach, so far from its target, with a clear line to it."""
         return self.stage.core.minds.attack_position(self.handle, distance)
 
+    def sees_target_from(self, place: Sequence[float]) -> bool:
+        """As far as walls and heights go."""
+        return self.stage.core.minds.sees_target_from(self.handle, place[0], place[1])
+
     def clear_place(self) -> Point | None:
         """The nearest safe place with room to move."""
         return self.stage.core.actors.clear_place(self.handle)

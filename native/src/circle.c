@@ -11,6 +11,8 @@ static const f64 PASSING_ROOM = 0.7;
 // Sorts those who are not at hand after all who are.
 static const f64 LATER = 1e10;
 enum { PASSES_BETWEEN_PLACES = 5 };
+// One who edges past others has this many times as long to use its turn.
+enum { EDGING_TURNS = 4 };
 
 static void set_role(World *w, u32 slot, u8 role) {
     Focus *focus = &w->focuses[slot];
@@ -128,13 +130,16 @@ static u32 limit_space(World *w, Member *members, u32 count, u32 centre, u32 mos
     return kept;
 }
 
+static bool is_by_a_wall(const World *w, u32 slot) {
+    Vec local = map_local(&w->map, w->bodies[slot].at);
+    return plane_any_near(&w->map.hinders_feet, local, local, PASSING_ROOM * w->map.per_metre);
+}
+
 // Among walls there may be no way round an ally.
 static bool is_hemmed_in(World *w, u32 slot, u32 centre) {
-    Vec at = w->bodies[slot].at, local = map_local(&w->map, at);
-    if (!plane_any_near(&w->map.hinders_feet, local, local, PASSING_ROOM * w->map.per_metre))
-        return false;
+    if (!is_by_a_wall(w, slot)) return false;
     f64 away = away_from(w, slot, centre);
-    grid_gather_along(w, at, w->bodies[centre].at, type_of(w, slot)->is.radius);
+    grid_gather_along(w, w->bodies[slot].at, w->bodies[centre].at, type_of(w, slot)->is.radius);
     for (size_t i = 0; i < w->gathered.count; i++) {
         u32 other = w->gathered.items[i];
         if (other != centre && away_from(w, other, centre) < away - type_of(w, slot)->is.radius)
@@ -143,39 +148,71 @@ static bool is_hemmed_in(World *w, u32 slot, u32 centre) {
     return false;
 }
 
-static bool is_at_hand(World *w, u32 slot, u32 centre) {
+// How soon it could attack. One who is queued must first edge past its allies.
+typedef enum { ABSENT, QUEUED, READY } Readiness;
+
+static Readiness readiness_of(World *w, u32 slot, u32 centre, f64 outermost) {
     const WeaponTuning *weapon = &weapon_of(w, slot)->is;
     const Focus *focus = &w->focuses[slot];
-    f64 ring = greater(ring_radius(w, centre), (f64)focus->ring_radius / RING_UNITS);
-    if (!is_fighting(w, slot) || !focus->tracking || focus->reel) return false;
-    if (weapon->kind == WEAPON_RANGED) return away_from(w, slot, centre) <= weapon->reach;
-    return away_from(w, slot, centre) <= ring + AT_HAND && !is_hemmed_in(w, slot, centre);
+    f64 ring = ring_radius(w, centre), away = away_from(w, slot, centre);
+    if (!is_fighting(w, slot) || !focus->tracking || focus->reel) return ABSENT;
+    if (weapon->kind == WEAPON_RANGED) return away <= weapon->reach ? READY : ABSENT;
+    f64 half_a_row = w->settings.ring_spacing / 2;
+    if (away <= ring + (outermost > ring + half_a_row ? half_a_row : AT_HAND))
+        return is_hemmed_in(w, slot, centre) ? QUEUED : READY;
+    return away <= outermost + AT_HAND ? QUEUED : ABSENT;
 }
 
-// A turn goes to whoever is at hand and has waited longest, and failing that to the nearest.
+static f64 outermost_ring(const World *w, const Member *members, u32 count) {
+    int most = 0;
+    for (u32 i = 0; i < count; i++)
+        most = greater_int(most, w->focuses[members[i].slot].ring_radius);
+    return (f64)most / RING_UNITS;
+}
+
+static bool keeps_turn(const World *w, u32 slot, Readiness readiness, bool wanted) {
+    const Focus *focus = &w->focuses[slot];
+    const Arms *arms = &w->arms[slot];
+    if (focus->role != ROLE_TURN || focus->turn_spent) return false;
+    if (w->acts[slot].ends_at || w->clock.tick < arms->telegraph_until) return true;
+    u32 allowed = w->settings.turn_ticks;
+    if (readiness == ABSENT) allowed /= wanted ? 4 : 1;
+    else if (readiness == QUEUED || (w->bodies[slot].travelling && is_by_a_wall(w, slot)))
+        allowed *= EDGING_TURNS;
+    return w->clock.tick - arms->role_since < allowed;
+}
+
+// A turn goes to whoever is at hand and has waited longest, and failing that to the nearest. Only
+// one at a time comes up from a queue, so that the passage does not jam and the front fights on.
 static void hand_out_turns(World *w, Member *members, u32 count, u32 centre, u32 turns) {
-    u32 now = w->clock.tick, taken = 0, eager = 0;
-    for (Member *m = members; m < members + count; m++)
-        eager += w->focuses[m->slot].role != ROLE_TURN && is_at_hand(w, m->slot, centre);
+    u32 now = w->clock.tick, taken = 0;
+    bool wanted = false, coming_up = false;
+    Member *next_up = NULL;
+    f64 outermost = outermost_ring(w, members, count);
     for (Member *m = members; m < members + count; m++) {
-        u32 slot = m->slot;
+        m->key = readiness_of(w, m->slot, centre, outermost);
+        wanted |= w->focuses[m->slot].role != ROLE_TURN && m->key == READY;
+    }
+    for (Member *m = members; m < members + count; m++) {
+        u32 slot = m->slot, since = w->arms[slot].role_since;
         const Focus *focus = &w->focuses[slot];
-        const Arms *arms = &w->arms[slot];
-        bool attacking = w->acts[slot].ends_at || now < arms->telegraph_until;
-        bool dawdles = !attacking && (now - arms->role_since >= w->settings.turn_ticks ||
-                                      (eager && !is_at_hand(w, slot, centre) &&
-                                       now - arms->role_since >= w->settings.turn_ticks / 4));
-        if (focus->role == ROLE_TURN && !focus->turn_spent && !dawdles && taken < turns) {
+        Readiness readiness = (Readiness)m->key;
+        bool holds = focus->role == ROLE_TURN;
+        if (taken < turns && keeps_turn(w, slot, readiness, wanted)) {
             m->key = -1;
             taken++;
-        } else if (is_at_hand(w, slot, centre)) {
-            m->key = focus->role == ROLE_TURN ? now + 1.0
-                                              : arms->role_since + (focus->ready_at > now) * 1.0;
+            coming_up |= readiness == QUEUED;
+        } else if (readiness == READY) {
+            m->key = holds ? now + 1.0 : since + (focus->ready_at > now) * 1.0;
         } else {
             m->key = LATER * (1 + !is_fighting(w, slot)) + away_from(w, slot, centre) -
-                     (focus->role == ROLE_TURN) * INCUMBENCY;
+                     holds * INCUMBENCY;
+            if (readiness == QUEUED && !holds && now - since >= w->settings.turn_ticks &&
+                (!next_up || since < w->arms[next_up->slot].role_since))
+                next_up = m;
         }
     }
+    if (next_up && !coming_up) next_up->key = w->arms[next_up->slot].role_since;
     members_sort(members, count);
     for (u32 i = 0; i < count; i++) {
         u32 slot = members[i].slot;
@@ -223,8 +260,9 @@ static void arrange_centre(World *w, u32 centre, bool places_due) {
     inside = limit_space(w, members, count, centre, w->settings.space_opponents, ROLE_WAITING);
     hand_out_turns(w, members, inside, centre, w->settings.turns);
     ring_spread(w, members, inside, centre, ring_radius(w, centre), places_due);
-    ring_spread(w, members + inside, count - inside, centre,
-                ring_radius(w, centre) + w->settings.stand_off, places_due);
+    f64 outside = greater(ring_radius(w, centre) + w->settings.stand_off,
+                          outermost_ring(w, members, inside) + w->settings.ring_spacing);
+    ring_spread(w, members + inside, count - inside, centre, outside, places_due);
 }
 
 static void arrange_crowd(World *w, u32 target, bool places_due) {

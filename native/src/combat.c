@@ -41,6 +41,19 @@ bool combat_has_line(const World *w, u32 slot, u32 other) {
                       STOPS_SHOTS);
 }
 
+bool combat_sees_from(const World *w, u32 slot, Vec place) {
+    const Map *map = &w->map;
+    const Focus *focus = &w->focuses[slot];
+    return line_clear(map, place, map_ground(map, place) + type_of(w, slot)->is.eye, focus->quarry,
+                      map_ground(map, focus->quarry) + type_of(w, slot_of(focus->target))->is.eye,
+                      STOPS_SIGHT);
+}
+
+bool gar_sees_target_from(World *w, Handle actor, f64 x, f64 y) {
+    return is_alive(w, actor) && is_alive(w, w->focuses[slot_of(actor)].target) &&
+           is_sane_vec(vec(x, y)) && combat_sees_from(w, slot_of(actor), vec(x, y));
+}
+
 static bool is_ready(const World *w, u32 slot) {
     const Focus *focus = &w->focuses[slot];
     bool attacks = focus->style != STYLE_CLOSE && focus->style != STYLE_RUN_DOWN;
@@ -107,6 +120,11 @@ static bool stand_to_shoot(World *w, u32 slot, u32 other, bool *ready) {
 void combat_size_up(World *w, u32 slot, bool stands) {
     u32 other = slot_of(w->focuses[slot].target);
     if (weapon_of(w, slot)->is.kind == WEAPON_MELEE) {
+        // A lunge would end in an ally's back. Those in the ranks push on regardless.
+        if (!stands && !is_figure(w, slot) &&
+            shooting_friend_in_line(w, slot, w->bodies[slot].at, w->bodies[other].at,
+                                    chest_of(w, other)))
+            return;
         if (melee_can_attack(w, slot, other)) wake(w, slot, WAKE_IN_REACH);
         return;
     }
@@ -326,6 +344,7 @@ bool gar_attack_position(World *w, Handle actor, f64 range) {
     u32 other = slot_of(w->focuses[slot].target);
     Vec at = w->bodies[slot].at, quarry = w->focuses[slot].quarry;
     Vec bearing = unit_or(sub(at, quarry), scale(w->bodies[slot].heading, -1));
+    const WeaponTuning *weapon = &weapon_of(w, slot)->is;
     Walker walker = travel_walker(w, slot);
     Footing footing = path_footing(walker.radius);
     // Its own bearing first, and then ever farther round on either side.
@@ -335,7 +354,12 @@ bool gar_attack_position(World *w, Handle actor, f64 range) {
         if (walls_walk_cost(map, place, place, &footing) < 0) continue;
         f64 z = map_ground(map, place) + type_of(w, slot)->is.height * CHEST;
         f64 mark_z = map_ground(map, quarry) + type_of(w, other)->is.height * CHEST;
-        if (!line_clear(map, place, z, quarry, mark_z, STOPS_SIGHT)) continue;
+        if (weapon->kind == WEAPON_MELEE &&
+            fabs(map_ground(map, place) - map_ground(map, quarry)) > weapon->reach)
+            continue;
+        if (!line_clear(map, place, z, quarry, mark_z, STOPS_SIGHT) ||
+            !combat_sees_from(w, slot, place))
+            continue;
         if (shooting_friend_in_line(w, slot, place, quarry, mark_z)) continue;
         if (gar_reaches(w, at.x, at.y, place.x, place.y, walker.radius, walker.link_rules)) {
             return answer_point(w, place);

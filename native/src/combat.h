@@ -17,6 +17,8 @@ u32 gar_deaths(World *w);
 // Makes the answer a place at about this range from the target, with a clear line to it, that
 // the actor can reach.
 bool gar_attack_position(World *w, Handle actor, f64 range);
+// Whether walls and heights would let it see its target from a place.
+bool gar_sees_target_from(World *w, Handle actor, f64 x, f64 y);
 // [/python]
 
 // Shots leave from, and are aimed at, this share of a body's height.
@@ -29,6 +31,8 @@ bool combat_take_stand(World *w, u32 slot, bool *ready);
 void combat_size_up(World *w, u32 slot, bool stands);
 // Whether a blow or a shot from one could reach the other, as far as walls and heights go.
 bool combat_has_line(const World *w, u32 slot, u32 other);
+// As gar_sees_target_from, for one that has a target.
+bool combat_sees_from(const World *w, u32 slot, Vec place);
 // The damage of a hit that was blocked, and has only its effect.
 static const f64 BLOCKED = -1;
 void combat_queue_hit(World *w, Hit hit);

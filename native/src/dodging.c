@@ -1,5 +1,6 @@
 #include "dodging.h"
 
+#include "lines.h"
 #include "notice.h"
 #include "reeling.h"
 
@@ -19,13 +20,15 @@ static bool is_shooter(const World *w, u32 slot) {
              !w->orders[slot].footwork);
 }
 
-static void warn(World *w, u32 slot, Vec from, Vec way, f64 width) {
+static void warn(World *w, u32 slot, Vec from, f64 z, Vec way, f64 width) {
     const TypeTuning *is = &type_of(w, slot)->is;
     Arms *arms = &w->arms[slot];
     if (!(is->dodge_weight > 0) || !is_absorbed(w, slot) || w->focuses[slot].reel ||
         (arms->dodge_until && w->clock.tick < arms->dodge_until + is->dodge_rest_ticks))
         return;
     if (is_shooter(w, slot) ? is->dodges_shooting == DODGING_NEVER : !is->dodges_closing) return;
+    if (!line_clear(&w->map, from, z, w->bodies[slot].at, w->bodies[slot].z + is->eye, STOPS_SHOTS))
+        return;
     f64 off = cross(way, sub(w->bodies[slot].at, from));
     bool rightward = fabs(off) > is->radius / 4 ? off > 0 : (slot + w->clock.tick) % 2;
     Vec aside = scale(right_of(way), rightward ? 1 : -1);
@@ -41,14 +44,14 @@ static void warn(World *w, u32 slot, Vec from, Vec way, f64 width) {
     w->orders[slot].footwork |= FOOTWORK_DODGING;
 }
 
-void dodging_warn(World *w, u32 shooter, Vec from, Vec to, f64 width) {
+void dodging_warn(World *w, u32 shooter, Vec from, f64 z, Vec to, f64 width) {
     Vec way = unit_or(sub(to, from), vec(1, 0));
     grid_gather_along(w, from, to, width);
     for (size_t i = 0; i < w->gathered.count; i++) {
         u32 slot = w->gathered.items[i];
         if (relation_of(w, slot, shooter) == RELATION_HOSTILE &&
             dot(sub(w->bodies[slot].at, from), way) > 0)
-            warn(w, slot, from, way, width);
+            warn(w, slot, from, z, way, width);
     }
 }
 

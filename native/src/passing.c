@@ -16,6 +16,7 @@ static const f64 GOLDEN_ANGLE = 137.508;
 static const f64 PARTING_RATE = 4, DEEP_SHARE = 0.55, CREEP = 0.03, GIVE_SHARE = 0.95;
 static const f64 PARTING_SPEED = 2, RETURN_SPEED = 0.7, OFF_THE_SPOT = 0.02;
 static const f64 JAMMED = 0.5;
+static const f64 WAY_ROUND = 0.8; // between a body and a wall
 // So many who keep their distance fill a circle of this many spacings, times the root of their
 // number.
 static const f64 PACKING = 0.55, LARGEST_GATHERING = 100;
@@ -324,6 +325,16 @@ static void stand_among(const Crowd *crowd, Stride *stride) {
     stride->drifting |= !passers && !same(stride->velocity, wanted);
 }
 
+// In the open, one who fights goes round its allies, unless that has already failed.
+static bool stays_square(const Crowd *crowd) {
+    const World *w = crowd->w;
+    const Focus *focus = &w->focuses[crowd->slot];
+    if (!focus->target || focus->pack || crowd->in_ranks || crowd->order->tries) return false;
+    Vec local = map_local(&w->map, crowd->body->at);
+    return !plane_any_near(&w->map.hinders_feet, local, local,
+                           (crowd->type->is.radius + WAY_ROUND) * w->map.per_metre);
+}
+
 void passing_decide(const World *w, u32 slot, const u32 *others, u32 count, Stride *stride) {
     Crowd crowd;
     crowd.w = w;
@@ -343,4 +354,5 @@ void passing_decide(const World *w, u32 slot, const u32 *others, u32 count, Stri
         stride->squeeze |= crowd.contacts[i].distance <
                            crowd.type->is.radius + type_of(w, crowd.contacts[i].slot)->is.radius;
     }
+    if (stride->squeeze && stays_square(&crowd)) stride->squeeze = false;
 }

@@ -13,6 +13,7 @@
 static const f64 OVERSHOOT = 1.5;
 // An impact sounds on the side of the wall that was struck.
 static const f64 SHORT_OF_THE_WALL = 0.99;
+static const f64 BLAST_STANDS_OFF = 0.01; // metres, for the same reason
 
 // It is looked at for whom it might hit at these intervals, this many metres to either side.
 static const f64 WARNS_EVERY = 0.1, NEAR_MISS = 0.4;
@@ -67,6 +68,7 @@ static void burst(World *w, const Projectile *shot, Vec at, f64 z, Handle victim
         pieces_take_shot(w, at,
                          weapon->breaks * shot->damage / greater(mode_of(w, shot)->damage, 1e-6));
     if (!(weapon->blast > 0)) return;
+    Vec outside = along(at, unit_or(shot->velocity, vec(0, 0)), -BLAST_STANDS_OFF);
     grid_gather(w, at, weapon->blast);
     for (size_t i = 0; i < w->gathered.count; i++) {
         u32 slot = w->gathered.items[i];
@@ -74,6 +76,9 @@ static void burst(World *w, const Projectile *shot, Vec at, f64 z, Handle victim
         if (w->identities[slot].handle == victim ||
             fabs(w->bodies[slot].z - z) > weapon->blast + CHEST)
             continue;
+        // Level, so that it reaches those on top of a wall, and not those behind it.
+        f64 level = greater(z, w->bodies[slot].z + type_of(w, slot)->is.height * CHEST);
+        if (!line_clear(&w->map, outside, level, w->bodies[slot].at, level, STOPS_SHOTS)) continue;
         combat_queue_hit(w, (Hit){.attacker = shot->shooter,
                                   .victim = w->identities[slot].handle,
                                   .damage = shot->damage * share});
@@ -90,7 +95,7 @@ static bool fly(World *w, Projectile *shot) {
     if (!map_holds(&w->map, map_cell(&w->map, shot->at))) return false;
     if (fire->dodge_radius > 0 && is_present(w, shot->shooter) &&
         (shot->spent_at - w->clock.tick) % ticks_in(w, WARNS_EVERY) == 0) {
-        dodging_warn(w, slot_of(shot->shooter), shot->at,
+        dodging_warn(w, slot_of(shot->shooter), shot->at, shot->z,
                      along(shot->at, unit_or(step, vec(1, 0)), fire->dodge_radius), NEAR_MISS);
     }
     f64 first = line_reach(&w->map, shot->at, shot->z, end, shot->z + climb, STOPS_SHOTS);

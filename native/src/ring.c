@@ -67,18 +67,42 @@ static void spread_round(World *w, const Member *members, u32 count, f64 radius)
                    radius + i % rings * w->settings.ring_spacing);
 }
 
-static void spread_over_arc(World *w, const Member *members, u32 count, f64 first, f64 width,
-                            f64 radius) {
-    u32 room = room_on(w, width, radius), rings = (count + room - 1) / room;
+static void line_up(World *w, const Member *members, u32 count, f64 first, f64 width, f64 radius) {
     for (u32 i = 0; i < count; i++)
-        give_place(w, members[i].slot, first + width * (i + 0.5) / count,
-                   radius + i % rings * w->settings.ring_spacing);
+        give_place(w, members[i].slot, first + width * (i + 0.5) / count, radius);
+}
+
+// Rings are filled in the order in which they stand, or in a passage they would for ever be trading
+// places. Those who attack need no room in the queue.
+static void queue_up(World *w, Member *members, u32 count, u32 centre, f64 first, f64 width,
+                     f64 radius) {
+    Vec at = w->bodies[centre].at, middle = w->bearings[floor_int(first + width / 2) & 255];
+    u32 room = room_on(w, width, radius), attacking = 0;
+    for (Member *m = members; m < members + count; m++) {
+        bool attacks = w->focuses[m->slot].role < ROLE_WAITING;
+        m->key = attacks ? -1 : distance(w->bodies[m->slot].at, at);
+        attacking += attacks;
+    }
+    members_sort(members, count);
+    for (u32 done = 0, size; done < count; done += size) {
+        Member *row = members + done;
+        size = done < attacking ? attacking : (u32)lesser(room, count - done);
+        for (Member *m = row; m < row + size; m++) {
+            Vec offset = sub(w->bodies[m->slot].at, at);
+            f64 degrees = gar_angle_of(dot(middle, offset), cross(middle, offset));
+            m->key = degrees > 180 ? degrees - 360 : degrees;
+        }
+        members_sort(row, size);
+        line_up(w, row, size, first, width, radius);
+        if (done >= attacking) radius += w->settings.ring_spacing;
+    }
 }
 
 static bool is_open(u32 open, int spoke) { return open >> (spoke & (SPOKES - 1)) & 1; }
 
 // Each stays in the open arc that it is nearest to, since it may have no way round to another.
-static void spread_among_walls(World *w, Member *members, u32 count, u32 open, f64 radius) {
+static void spread_among_walls(World *w, Member *members, u32 count, u32 centre, u32 open,
+                               f64 radius) {
     int start = 0;
     while (is_open(open, start)) start++;
     for (Member *m = members; m < members + count; m++) {
@@ -92,8 +116,10 @@ static void spread_among_walls(World *w, Member *members, u32 count, u32 open, f
         for (last = first; is_open(open, start + last);) last++;
         u32 end = done;
         while (end < count && last > first && members[end].key < last - 0.5) end++;
-        spread_over_arc(w, members + done, end - done, (start + first - 0.5) * SPOKE,
-                        (last - first) * SPOKE, radius);
+        f64 from = (start + first - 0.5) * SPOKE, width = (last - first) * SPOKE;
+        if (end - done <= room_on(w, width, radius))
+            line_up(w, members + done, end - done, from, width, radius);
+        else queue_up(w, members + done, end - done, centre, from, width, radius);
         done = end;
     }
 }
@@ -115,7 +141,7 @@ void ring_spread(World *w, Member *members, u32 count, u32 centre, f64 radius, b
     if (!open) {
         for (u32 i = 0; i < count; i++) give_place(w, members[i].slot, members[i].key, radius);
     } else if (open != ~0u) {
-        spread_among_walls(w, members, count, open, radius);
+        spread_among_walls(w, members, count, centre, open, radius);
     } else {
         members_sort(members, count);
         spread_round(w, members, count, radius);

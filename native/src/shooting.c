@@ -99,7 +99,7 @@ bool gar_shoot(World *w, Handle actor, Handle enemy, f64 x, f64 y, u8 mode) {
     event_emit(w, EVENT_ATTACK, actor, enemy, 0);
     if (fire->spread > 0) {
         Vec from = w->bodies[slot].at;
-        dodging_warn(w, slot, from,
+        dodging_warn(w, slot, from, w->bodies[slot].z + type_of(w, slot)->is.height * CHEST,
                      along(from, unit_or(sub(mark, from), w->bodies[slot].heading), weapon->reach),
                      fire->spread / 2);
     }

@@ -6,6 +6,7 @@
 #include "circle.h"
 #include "combat.h"
 #include "dodging.h"
+#include "facts.h"
 #include "flight.h"
 #include "lines.h"
 #include "melee.h"
@@ -19,7 +20,7 @@
 #include "world.h"
 
 // Distances are in metres and times in seconds.
-static const f64 TRAIL_END = 0.3;
+static const f64 TRAIL_END = 0.3, SIGHT_MARGIN = 1;
 // A follower aims this far ahead of a moving place, and makes up its lag at this rate.
 static const f64 FOLLOW_LEAD = 0.6, CATCH_UP_RATE = 1.2, HURRY_SHARE = 1.35;
 static const f64 IN_PLACE = 0.15, OUT_OF_PLACE = 0.8, STRAGGLING = 5;
@@ -114,6 +115,21 @@ static bool take_stand(const Mover *m) {
     return stands;
 }
 
+// Under a ledge it would lose sight of a target that it cannot get to, and then go looking for it.
+static bool would_lose_sight(const Mover *m) {
+    World *w = m->w;
+    const Focus *focus = &w->focuses[m->slot];
+    if (m->order->route != ROUTE_PATH || !focus->tracking || !is_alive(w, focus->target) ||
+        focus->target == w->minds[m->slot].told_of)
+        return false;
+    const Fact *fact = fact_about_enemy(w, m->slot, focus->target);
+    u8 waypoints = w->trips[m->slot].waypoints;
+    if (!fact || !fact->out_of_reach || !waypoints) return false;
+    Vec end = w->waypoints[m->slot * WAYPOINTS_PER_ACTOR + waypoints - 1].point;
+    Vec ahead = add(m->body->at, at_most(sub(m->order->next, m->body->at), SIGHT_MARGIN));
+    return !combat_sees_from(w, m->slot, end) && !combat_sees_from(w, m->slot, ahead);
+}
+
 static bool steer_engage(const Mover *m) {
     World *w = m->w;
     Order *order = m->order;
@@ -130,6 +146,7 @@ static bool steer_engage(const Mover *m) {
     if (m->body->placed || focus->style == STYLE_STAY) return false;
     travel_pursue(w, m->slot, focus->quarry);
     if (order->route == ROUTE_FAILED) return false;
+    if (would_lose_sight(m)) return mover_halt(m, WAKE_STUCK);
     if (!focus->tracking &&
         (order->crowded_out || distance2(m->body->at, focus->quarry) < square(TRAIL_END))) {
         return mover_halt(m, WAKE_TRAIL_ENDS);
@@ -213,6 +230,7 @@ static bool steer_circle(const Mover *m) {
     order->aimed =
         near && length(target->velocity) < m->type->is.speeds[GAIT_RUN] * m->type->is.aimed_share;
     travel_pursue(w, m->slot, place);
+    if (would_lose_sight(m)) return mover_halt(m, WAKE_ARRIVED);
     Progress progress = mover_walk(m, mover_top_speed(m), near && focus->style != STYLE_ORBIT);
     if (progress == FAILED || progress == ENDED)
         return mover_halt(m, focus->tracking ? WAKE_ARRIVED : WAKE_TRAIL_ENDS);

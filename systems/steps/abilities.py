@@ -26,7 +26,14 @@ def _may(npc: Npc, use: str) -> bool:
     callers = CALLED_FOR_BY[use]
     timer = "teleport" if use in ("approach", "escape") else use
     phantom = any(behaviour.startswith("phantom") for behaviour in npc.type.combat.behaviours)
-    return (behaviour_of(npc) in callers or not phantom) and not npc.is_waiting_on(timer)
+    called_for = _breaks_off_by(npc, *callers) if use == "escape" else behaviour_of(npc) in callers
+    return (called_for or not phantom) and not npc.is_waiting_on(timer)
+
+
+def _breaks_off_by(npc: Npc, behaviour: str) -> bool:
+    """A throw may have flung it out of the range at which it was fighting."""
+    flung = npc.range_case == "medium_retreat" and npc.type.combat.short == behaviour
+    return flung or behaviour_of(npc) == behaviour
 
 
 def _used(npc: Npc, ability: str, cooldown: float, seconds: float) -> bool:
@@ -62,26 +69,30 @@ def _teleport(npc: Npc, place: Point | None, cooldown: float) -> bool:
     return _used(npc, "teleport", cooldown, BLINK_SECONDS)
 
 
+def break_off(npc: Npc) -> bool:
+    """Teleports or leaps away after quick damage or a throw, and returns whether it did."""
+    tables, teleport = npc.stage.tables, npc.type.abilities.teleport
+    if not tables.punished[npc.slot] or npc.stage.tick < tables.steady_until[npc.slot]:
+        return False
+    tables.punished[npc.slot] = False
+    if "beam_until" in npc.state:
+        return False
+    if teleport and _may(npc, "escape"):
+        place = _landing(npc, npc.bearing_to(npc.target_at) + 180, teleport.distance)
+        return _teleport(npc, place, teleport.cooldown)
+    leaps = _breaks_off_by(npc, "shielded_melee") and npc.perform("evade")
+    if leaps:
+        npc.emit(ABILITY, ability="leap")
+    return leaps
+
+
 def use_ability(npc: Npc, stymied: bool = False) -> bool:
     """Uses the first that is called for, and returns whether there was one. One who is `stymied`
     cannot walk to its target."""
     abilities, tables, target = npc.type.abilities, npc.stage.tables, npc.target
-    if target is None or npc.stage.tick < tables.steady_until[npc.slot]:
+    if target is None or not npc.sees_target or npc.stage.tick < tables.steady_until[npc.slot]:
         return False
     away, teleport = separation(npc.position, npc.target_at), abilities.teleport
-    if tables.punished[npc.slot]:
-        tables.punished[npc.slot] = False
-        if teleport and _may(npc, "escape"):
-            return _teleport(
-                npc,
-                _landing(npc, npc.bearing_to(npc.target_at) + 180, teleport.distance),
-                teleport.cooldown,
-            )
-        if behaviour_of(npc) == "shielded_melee" and npc.perform("evade"):
-            npc.emit(ABILITY, ability="leap")
-            return True
-    if not npc.sees_target:
-        return False
     volley, conjure = abilities.volley, npc.stage.core.fighting.conjure
     if (
         volley

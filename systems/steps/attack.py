@@ -10,7 +10,7 @@ from ..kits import Kits
 from ..npc import Npc
 from ..planner import Done, Outcome, Push, Step, StepTuning, Wait, step
 from ..stage import REELING, Is
-from .abilities import channel, use_ability
+from .abilities import break_off, channel, use_ability
 from .tactics import Tactic, behaviour_of, choose_tactic
 
 CHASE = Wake.IN_REACH | Wake.NO_LINE | Wake.TRAIL_ENDS | Wake.STUCK | Wake.TACTICS
@@ -61,7 +61,7 @@ class Attack(Step[Tuning]):
         if npc.stage.tick < tables.steady_until[npc.slot] and state["tactic"]:
             return WATCHING
         tactic = choose_tactic(npc, "cornered" in state or npc.is_waiting_on("cornered"))
-        if channel(npc, tactic == "beam") or use_ability(npc):
+        if break_off(npc) or channel(npc, tactic == "beam") or use_ability(npc):
             state["tactic"] = None
             npc.stand()
             return WATCHING
@@ -131,15 +131,7 @@ class Attack(Step[Tuning]):
             state["telegraphed"] = npc.now + spec.melee.telegraph + TELEGRAPH_HOLDS
             return Push("attack_preview")
         behaviour = behaviour_of(npc) if "tactic" in state else None
-        if not npc.strike(behaviour == "heavy_advance"):
-            return CHASING if behaviour is None else WATCHING
-        if spec.combat.tires_after:
-            _tire(npc)
-        if behaviour == "slow_fire" and weapon.kind == "ranged":
-            stage.tables.ready_at[npc.slot] = stage.tick + stage.ticks(
-                spec.combat.slow_fire_interval
-            )
-        if self.tuning.stalks:
+        if strike(npc, behaviour) and self.tuning.stalks:
             state["stalks"] = True
             return Wait(0, weapon.interval)
         return CHASING if behaviour is None else WATCHING
@@ -169,6 +161,19 @@ class Attack(Step[Tuning]):
         state["stays_until"] = now + self.tuning.back_away_every
         # Any farther off, it would lose sight of one in a hiding place.
         return state.get("tactic") != "charge" and not npc.target_is_hiding
+
+
+def strike(npc: Npc, behaviour: str | None) -> bool:
+    """Begins an attack in the fire mode, and at the pace, that a behaviour calls for."""
+    if not npc.strike(behaviour == "heavy_advance"):
+        return False
+    combat = npc.breed.spec.combat
+    if combat.tires_after:
+        _tire(npc)
+    if behaviour == "slow_fire" and npc.in_hand.kind == "ranged":
+        stage = npc.stage
+        stage.tables.ready_at[npc.slot] = stage.tick + stage.ticks(combat.slow_fire_interval)
+    return True
 
 
 def _tire(npc: Npc) -> None:

@@ -5,7 +5,7 @@ from pydantic import Field
 from ...config.values import Metres, Seconds, Span
 from ...native import Wake, enumeration, heading_of, unit_vector
 from ..npc import JOURNEY_ENDS, Npc
-from ..planner import Done, Outcome, Push, Step, StepTuning, Wait, step
+from ..planner import Done, Outcome, Push, Refusal, Step, StepTuning, Wait, step
 from ..stage import REELING, Actor, Is
 
 IN_THE_RING = Wait(Wake.TRAIL_ENDS)
@@ -139,6 +139,9 @@ class BeastCircleTarget(Step[StalkTuning]):
 @step("beast_chase_target", needs=Is.HAS_TARGET | Is.FAR, forbids=Is.TARGET_LOST | REELING)
 class BeastChaseTarget(Step[StepTuning]):
     """Runs its prey down, with a wide turn, until it is within medium range."""
+
+    def refuse(self, npc: Npc) -> Refusal | None:
+        return None if npc.can_reach(npc.target_at) else Refusal("has no way to its prey")
 
     def start(self, npc: Npc) -> Outcome:
         npc.engage("run", "run_down")

@@ -51,9 +51,16 @@ def melee_overrides(npc: Npc) -> bool:
 
 def choose_tactic(npc: Npc, must_fight: bool) -> Tactic:
     """With `must_fight` it neither backs off nor runs for a console."""
+    weapon = npc.weapon
+    shoots = weapon is not None and weapon.kind == "ranged" and npc.loaded
+    tactic = _preferred(npc, must_fight, shoots)
+    # It does not put a loaded weapon away for one whom it cannot get at.
+    return "shoot" if shoots and tactic == "melee" and not npc.can_reach(npc.target_at) else tactic
+
+
+def _preferred(npc: Npc, must_fight: bool, shoots: bool) -> Tactic:
     combat, weapon = npc.type.combat, npc.weapon
     tactic = TACTICS[behaviour_of(npc)]
-    shoots = weapon is not None and weapon.kind == "ranged" and npc.loaded
     if npc.is_waiting_on("melee"):
         return "melee"
     if melee_overrides(npc):

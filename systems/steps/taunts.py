@@ -3,11 +3,11 @@
 from pydantic import Field
 
 from ...config.values import Metres, Seconds, Span
-from ...native import separation
+from ...native import Point, separation
 from ..npc import JOURNEY_ENDS, Npc
 from ..planner import Done, Outcome, Step, StepTuning, Wait, step
 from ..stage import Is
-from .abilities import channel, use_ability
+from .abilities import break_off, channel, use_ability
 
 
 class Tuning(StepTuning):
@@ -101,7 +101,7 @@ class Jeer(Step[JeerTuning]):
         moved = separation(at, state["at"]) > tuning.roam / 2
         if moved or state["about"] != npc.stage.tables.target[npc.slot] or npc.can_reach(at):
             return Done("may have a way now")
-        if channel(npc, True, stymied=True) or use_ability(npc, stymied=True):
+        if break_off(npc) or channel(npc, True, stymied=True) or use_ability(npc, stymied=True):
             return Wait(0, CHECK)
         if woke & JOURNEY_ENDS and state.pop("promising", False):
             return Done("can strike from here")
@@ -116,10 +116,16 @@ class Jeer(Step[JeerTuning]):
                 npc.now + npc.random(*tuning.later),
                 place is not None,
             )
-            side = 90 if npc.random() < 0.5 else -90
-            npc.go_to(place or npc.would_reach(npc.bearing_to(at) + side, tuning.roam))
+            npc.go_to(place or self._aside(npc))
         elif npc.now >= state["jeers_at"] and not npc.under_way:
             state["jeers_at"] = npc.now + npc.random(*tuning.jeer_every)
             npc.say("jeer")
             npc.act("taunt", 1.3, hold=False)
         return Wait(JOURNEY_ENDS, CHECK)
+
+    def _aside(self, npc: Npc) -> Point:
+        """Another place from which it can see its target, if there is one."""
+        side, ahead = 90 if npc.random() < 0.5 else -90, npc.bearing_to(npc.target_at)
+        turns = side, -side, side * 1.5, -side * 1.5
+        places = (npc.would_reach(ahead + turn, self.tuning.roam) for turn in turns)
+        return next(filter(npc.sees_target_from, places), npc.position)

@@ -6,9 +6,10 @@ from ...components import Node
 from ...config.values import Metres, Seconds, Span
 from ...native import NEVER, Wake, separation
 from ..npc import Npc
-from ..planner import Done, Outcome, Refusal, Step, StepTuning, Wait, step
+from ..planner import Done, Outcome, Push, Refusal, Step, StepTuning, Wait, step
 from ..stage import REELING, Is
 from ..terrain import is_free
+from .attack import strike
 from .tactics import TACTICS, behaviour_of, melee_overrides
 
 NO_VANTAGE = Refusal("no attack node would serve", seconds=0.25)
@@ -20,6 +21,18 @@ CHECK = 0.5
 
 def _can_shoot(npc: Npc) -> bool:
     return npc.in_hand.kind == "ranged" and npc.loaded and not melee_overrides(npc)
+
+
+def _would_hold_and_shoot(npc: Npc) -> bool:
+    return _can_shoot(npc) and TACTICS[behaviour_of(npc)] == "shoot"
+
+
+def _shoot(npc: Npc) -> Push | None:
+    """Answers with the step that draws its weapon, if that comes first."""
+    if npc.in_hand.draw and not npc.stage.tables.drawn[npc.slot]:
+        return Push("combat_weapon_change", {"sidearm": False})
+    strike(npc, behaviour_of(npc))
+    return None
 
 
 class Tuning(StepTuning):
@@ -53,7 +66,7 @@ class UseAttackNode(Step[Tuning]):
     def refuse(self, npc: Npc) -> Refusal | None:
         if "attack" not in npc.stage.nodes_tagged:
             return NONE_ON_THE_MAP
-        if not _can_shoot(npc) or TACTICS[behaviour_of(npc)] != "shoot":
+        if not _would_hold_and_shoot(npc):
             return NOTHING_TO_SHOOT
         return None if self._best(npc) else NO_VANTAGE
 
@@ -65,21 +78,25 @@ class UseAttackNode(Step[Tuning]):
 
     def resume(self, npc: Npc, woke: int) -> Outcome:
         state, node = npc.state, npc.stage.nodes[npc.frame.node or ""]
-        if woke & Wake.STUCK or not _can_shoot(npc):
+        if woke & Wake.STUCK or not _would_hold_and_shoot(npc):
             return Done("cannot use it", False)
         if woke & Wake.ARRIVED:
             state["arrived"], state["served_at"] = npc.stage.tick, npc.now
             npc.engage(style="stay")
         if woke & Wake.HURT:
             return Done("was hurt there")
-        if woke & Wake.IN_REACH:
-            npc.strike()
+        if woke & Wake.IN_REACH and (draws := _shoot(npc)):
+            return draws
         if npc.sees_target and self._serves(npc, node) and not woke & Wake.NO_LINE:
             state["served_at"] = npc.now
         elif npc.now - state["served_at"] > self.tuning.patience:
             npc.set_timer(f"node {node.name}", self.tuning.patience * 2)
             return Done("it no longer serves")
         return Wait(Wake.IN_REACH | Wake.NO_LINE | Wake.HURT, CHECK)
+
+    def child_ended(self, npc: Npc, done: Done) -> Outcome:
+        npc.engage(style="stay")
+        return self.resume(npc, 0)
 
     def stop(self, npc: Npc, reason: str) -> None:
         if npc.frame.node and npc.stage.tables.hurt_at[npc.slot] >= npc.state.get("arrived", NEVER):
@@ -90,12 +107,18 @@ def _post(npc: Npc) -> Node:
     return npc.stage.nodes[npc.origin.archer_post or "" if npc.origin else ""]
 
 
+def _keeps_post(npc: Npc) -> bool:
+    """It leaves for a behaviour that it cannot carry out there, but never to charge."""
+    at_post = ("none", "stare", "shoot", "charge")
+    return _can_shoot(npc) and (not npc.has(Is.HAS_TARGET) or TACTICS[behaviour_of(npc)] in at_post)
+
+
 @step("use_fixed_archer_node", needs=Is.HAS_ARCHER_POST, forbids=Is.SHAKEN | REELING)
 class UseFixedArcherNode(Step[StepTuning]):
     """Holds an archer's post, and shoots within its arc."""
 
     def refuse(self, npc: Npc) -> Refusal | None:
-        if not _can_shoot(npc):
+        if not _keeps_post(npc):
             return NOTHING_TO_SHOOT
         return None if is_free(npc.stage, _post(npc)) else Refusal("its post is taken")
 
@@ -105,21 +128,28 @@ class UseFixedArcherNode(Step[StepTuning]):
 
     def resume(self, npc: Npc, woke: int) -> Outcome:
         post = _post(npc)
-        if woke & (Wake.STUCK | Wake.DISPLACED) or not _can_shoot(npc):
+        if woke & (Wake.STUCK | Wake.DISPLACED) or not _keeps_post(npc):
             return Done("cannot hold its post", False)
         off = (
             0
             if post.heading is None
             else (npc.bearing_to(npc.target_at) - post.heading + 180) % 360 - 180
         )
-        if npc.has(Is.HAS_TARGET) and npc.sees_target and abs(off) <= post.spec.arc / 2:
+        tactic = TACTICS[behaviour_of(npc)] if npc.has(Is.HAS_TARGET) else "none"
+        if tactic != "none" and npc.sees_target and abs(off) <= post.spec.arc / 2:
             npc.look_ahead()
-            npc.engage(style="stay")
-            if woke & Wake.IN_REACH:
-                npc.strike()
+            if tactic == "stare":
+                npc.stand()
+            else:
+                npc.engage(style="stay")
+                if woke & Wake.IN_REACH and (draws := _shoot(npc)):
+                    return draws
         else:
             npc.stand()
             npc.face(npc.heading if post.heading is None else post.heading)
         return Wait(
             Wake.IN_REACH | Wake.TARGET | Wake.DISPLACED, CHECK if npc.has(Is.HAS_TARGET) else None
         )
+
+    def child_ended(self, npc: Npc, done: Done) -> Outcome:
+        return self.resume(npc, 0)

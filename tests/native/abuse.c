@@ -64,7 +64,10 @@ static void call_at_random(World *w, u64 *stream) {
     case 13: gar_door_set(w, small, (u8)below(stream, 4)); break;
     case 14: gar_path(w, x, y, p, q, number(stream) / SIDE, ~0ull); break;
     case 15: gar_sight_line(w, x, y, p, q, number(stream)); break;
-    case 16: gar_attack_position(w, a, x), gar_probe(w, a, x, y), gar_clear_place(w, a); break;
+    case 16:
+        gar_attack_position(w, a, x), gar_sees_target_from(w, a, x, y), gar_probe(w, a, x, y),
+            gar_clear_place(w, a);
+        break;
     case 17: gar_nearest_free(w, x, y, p), gar_has_room(w, x, y, q); break;
     case 18: gar_keep_told(w, a, b), gar_set_target(w, a, b), gar_engage(w, a, small, small); break;
     case 19: gar_set_side(w, a, small), gar_tell_allies(w, a, b), gar_way_point(w, a, small); break;

@@ -347,3 +347,21 @@ def test_a_spider_waits_for_its_prey_to_come():
     put(fight, "p", 13.5)
     fight.run(6)
     assert fight.events("hit")
+
+
+@pytest.mark.parametrize(("boss", "escape"), [("phantom", "teleport"), ("warder", "leap")])
+def test_a_boss_breaks_off_after_a_throw_that_flings_it_out_of_short_range(boss, escape):
+    fight = arena({"extends": boss, "melee": {"notice": 0, "telegraph": 3}}, away=1.3)
+    fight.run(1)
+    fight.do("strike", actor="p", target="A", technique="throw")
+    fight.run(5)
+    assert said(fight, "ability", "ability")[0] == escape
+
+
+def test_a_prisoner_fights_only_when_it_is_told_to():
+    fight = arena({"extends": "prisoner"}, away=3)
+    fight.run(4)
+    assert not fight.events("attack")
+    fight.do("attack", actor="A", target="p")
+    fight.run(4)
+    assert fight.events("hit", "A")

@@ -124,11 +124,22 @@ def test_with_its_back_to_a_wall_they_share_the_open_side():
     assert fight.closest_pair() > 0.55
 
 
-def test_in_a_passage_nobody_waits_for_ever_while_the_turns_go_unused():
-    rows = "\n".join("." * 30 if row == 15 else "." * 11 + "#" * 19 for row in range(31))
-    fight = arena(others=[mob(6)], drawing=rows)
-    fight.run(30)
-    assert len(fight.events("hit")) > 10
+@pytest.mark.parametrize(("width", "count"), [(1, 3), (1, 10), (2, 10)])
+def test_in_a_passage_all_get_turns_and_the_front_fights_on(width, count):
+    rows = "\n".join(
+        "." * 30 if 0 <= row - 15 < width else "." * 11 + "#" * 19 for row in range(31)
+    )
+    fight = arena(others=[mob(count)], drawing=rows)
+    fight.run(9 * count)
+    assert len(set(said(fight, "hit", "actor"))) == count
+    assert len(fight.events("hit")) > 5 * count
+
+
+def test_in_the_open_those_who_fight_go_round_each_other():
+    hero = foe("champion", (25.5, 15.5), "H", side="other", heading=180)
+    tough = f"types.champion.health = {ENDLESS}"
+    fight = scene(open_ground(50, 31), tough, actors=[hero, mob(14, at=(16, 15))])
+    assert min(fight.closest_pair() for _ in fight.ticks(12)) > 0.54
 
 
 def test_a_champion_does_not_drive_the_ring_across_the_map():
@@ -203,3 +214,25 @@ def test_it_jeers_at_one_out_of_reach_and_tries_other_places_ever_less_often():
     fight.do("place", actor="p", at=[6, 15.5])
     fight.run(5)
     assert said(fight, "hit", "tick")[0] > began + len(moving)
+
+
+def ledge(height):
+    return {"heights": [[0] * 15 + [height] * 35] * 31}
+
+
+@pytest.mark.parametrize(("kind", "count"), [("soldier", 1), ("wolf", 1), ("hound", 4)])
+def test_under_a_ledge_they_keep_their_target_in_sight_and_in_the_end_give_up(kind, count):
+    own = {"extends": kind, "sight": {"range": 14}, "pursuit": {"give_up_out_of_reach": 15}}
+    fight = arena(own, away=11, others=[mob(count - 1, "foe")] * (count > 1), ground=ledge(2.5))
+    steps = {actor["step"] for _ in fight.ticks(14) for actor in npcs(fight)}
+    assert "taunt_opponent_non_attackable" in steps
+    assert "find_perceived_opponent" not in steps
+    fight.run(8)
+    assert len(fight.events("gave_up")) == count
+
+
+def test_a_shooter_does_not_put_its_weapon_away_for_one_that_it_cannot_get_at():
+    own = {"extends": "rifleman", "combat": {"melee_override": "always"}}
+    fight = arena(own, ground=ledge(2))
+    fight.run(6)
+    assert (fight.actor("A")["weapon"], bool(fight.events("hit"))) == ("rifle", True)

@@ -243,3 +243,42 @@ def test_an_archer_shoots_one_in_a_hiding_place_that_it_knows_of():
     fight.do("set_cells", rect=[8, 1, 9, 2], glyph="*")
     fight.do("damage", target="A", amount=1, by="p")
     fight.run_until(lambda: fight.events("hit", "A"), 12)
+
+
+@pytest.mark.parametrize(("tag", "duty"), [("archer", {"archer_post": "n"}), ("attack", {})])
+@pytest.mark.parametrize(("behaviour", "shots"), [("stare", 0), ("slow_fire", 3)])
+def test_at_a_node_it_keeps_to_its_behaviour_and_draws_first(tag, duty, behaviour, shots):
+    gunner = f'types.gunner = {{extends = "rifleman", combat = {{long = "{behaviour}"}}}}'
+    fight = scene(
+        open_ground(30, 31),
+        f"types.player.health = 1e6\n{gunner}",
+        ground={"nodes": {"n": {"at": [5.5, 15.5], "tags": [tag]}}},
+        actors=[foe("gunner", **duty), foe("player", (18.5, 15.5), "p", side="players")],
+    )
+    actions = fight.story("A", 9, "action")
+    assert len(fight.events("attack")) == shots
+    assert ("draw" in actions) == bool(shots)
+
+
+@pytest.mark.parametrize("walled", [False, True])
+def test_a_wall_shelters_from_a_blast(walled):
+    shell = {"kind": "ranged", "reach": 18, "blast": 5}
+    rows = "\n".join(["." * 12 + "#."[not walled] + "." * 8] * 31)
+    bystander = foe("player", (13.5, 15.5), "q", side="players")
+    fight = arena(away=0, others=[bystander], drawing=rows, player={"weapon": shell})
+    fight.do("place", actor="q", at=[13.5, 17.5])
+    fight.do("shoot", actor="p", at=[20, 15.5])
+    fight.do("spawn", type="player", side="players", at=[11.5, 15.5])
+    fight.run(1)
+    assert (fight.id("q") in said(fight, "hit", "target")) != walled
+
+
+@pytest.mark.parametrize("walled", [False, True])
+def test_it_does_not_dodge_a_gun_beyond_a_wall(walled):
+    rows = "\n".join(["." * 12 + "#."[not walled] + "." * 8] * 31)
+    own = {"combat": dict.fromkeys(("short", "medium", "long"), "stare")}
+    fight = arena(own, drawing=rows, player={"weapon": "rifle"})
+    fight.do("attack", actor="A", target="p")
+    fight.run(2)
+    fight.do("shoot", actor="p", target="A")
+    assert (walked(fight.track("A", 1)) > 0.5) != walled
