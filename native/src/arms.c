@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "angle.h"
+#include "circle.h"
 #include "lines.h"
 #include "notice.h"
 
@@ -29,13 +30,14 @@ bool gar_wield(World *w, Handle actor, bool sidearm) {
     if (!is_alive(w, actor)) return false;
     u32 slot = slot_of(actor);
     u16 weapon = w->arms[slot].weapon;
+    u8 kind = weapon_of(w, slot)->is.kind;
     w->focuses[slot].in_hand = sidearm || !weapon ? type_of(w, slot)->is.sidearm : weapon;
     // The wait for a gun is no reason to keep a knife back.
     if (sidearm && w->focuses[slot].ready_at > w->clock.tick)
         w->focuses[slot].ready_at = w->clock.tick;
     // A blow that was begun with another weapon comes to nothing.
     w->acts[slot].blow_at = 0;
-    w->clock.circles_stirred |= w->focuses[slot].role != ROLE_NONE;
+    if (kind != weapon_of(w, slot)->is.kind) circle_change_weapon(w, slot);
     return true;
 }
 

@@ -1,5 +1,7 @@
 #include "circle.h"
 
+#include "arms.h"
+#include "facts.h"
 #include "notice.h"
 #include "reeling.h"
 #include "ring.h"
@@ -32,7 +34,14 @@ static bool claims(const World *w, u32 slot) {
     const TypeTuning *is = &type_of(w, slot)->is;
     // Those in a pack strike on timers of their own, and take no turns.
     return is_absorbed(w, slot) && !is->player && !w->focuses[slot].pack &&
-           !(is->conducts[w->vigours[slot].range] & CONDUCT_ABSTAINS);
+           !(is->conducts[w->vigours[slot].range] & CONDUCT_ABSTAINS) &&
+           (weapon_of(w, slot)->is.kind != WEAPON_RANGED || arms_loaded(w, slot));
+}
+
+bool circle_lets_attack(const World *w, u32 slot) {
+    const Focus *focus = &w->focuses[slot];
+    if (focus->role) return focus->role == ROLE_TURN && !focus->turn_spent;
+    return !is_centre(w, slot_of(focus->target)) || !claims(w, slot);
 }
 
 static bool is_full(const World *w, u32 slot, u32 other) {
@@ -42,13 +51,37 @@ static bool is_full(const World *w, u32 slot, u32 other) {
                          s->capacities[type_of(w, other)->is.rank];
 }
 
+// The same, with the true weights of those attackers whom the enemy knows of.
+static bool is_full_by_weight(const World *w, u32 slot, u32 other) {
+    const Settings *s = &w->settings;
+    u32 unknown = w->vigours[other].attackers, weight = 0;
+    for (int i = 0; unknown && i < w->minds[other].enemies; i++) {
+        u32 rival = slot_of(facts_of(w, other)[i].who);
+        if (rival == slot || w->focuses[rival].target != w->identities[other].handle ||
+            weapon_of(w, rival)->is.kind == WEAPON_RANGED)
+            continue;
+        weight += s->weights[type_of(w, rival)->is.rank];
+        unknown--;
+    }
+    return weight + (unknown + 1) * s->weights[type_of(w, slot)->is.rank] >
+           s->capacities[type_of(w, other)->is.rank];
+}
+
+void circle_change_weapon(World *w, u32 slot) {
+    u8 role = w->focuses[slot].role;
+    w->clock.circles_stirred |= role != ROLE_NONE;
+    if (role != ROLE_TURN) return;
+    set_role(w, slot, ROLE_WAITING);
+    w->arms[slot].role_since = (u32)lesser(w->focuses[slot].ready_at, w->clock.tick);
+}
+
 void circle_join(World *w, u32 slot) {
     Focus *focus = &w->focuses[slot];
     u32 other = slot_of(focus->target);
     bool claiming = focus->target && claims(w, slot), centre = claiming && is_centre(w, other);
     bool waits =
         centre || (claiming && focus->tracking && weapon_of(w, slot)->is.kind != WEAPON_RANGED &&
-                   w->vigours[other].attackers > 1 && is_full(w, slot, other));
+                   is_full(w, slot, other));
     // Counted at once, or all who choose in this tick would take it to have room.
     if (claiming && weapon_of(w, slot)->is.kind != WEAPON_RANGED &&
         w->vigours[other].attackers < UINT8_MAX)
@@ -59,16 +92,18 @@ void circle_join(World *w, u32 slot) {
     if (waits || focus->role) set_role(w, slot, waits ? ROLE_WAITING : ROLE_NONE);
 }
 
-f64 circle_crowding(const World *w, u32 slot, u32 other) {
-    u32 others = w->vigours[other].attackers;
-    if (others < 2 || weapon_of(w, slot)->is.kind == WEAPON_RANGED) return 0;
-    const Settings *s = &w->settings;
-    bool own = w->focuses[slot].target == w->identities[other].handle;
-    if (own)
-        return w->focuses[slot].role == ROLE_STANDING_OFF ||
-               (w->focuses[slot].role == ROLE_WAITING && !is_centre(w, other));
-    if (is_centre(w, other)) return others >= s->space_opponents;
-    return is_full(w, slot, other);
+f64 circle_crowding(const World *w, u32 slot, const Fact *fact, bool closely) {
+    const Focus *focus = &w->focuses[slot];
+    if (weapon_of(w, slot)->is.kind == WEAPON_RANGED) return 0;
+    // One that it cannot see is taken to have no more room than its own, or it would turn from each
+    // to the other.
+    if (focus->target == fact->who || !fact->visible)
+        return focus->role == ROLE_STANDING_OFF ||
+               (focus->role == ROLE_WAITING && !is_centre(w, slot_of(focus->target)));
+    u32 other = slot_of(fact->who), others = w->vigours[other].attackers;
+    if (!others) return 0;
+    if (is_centre(w, other)) return others >= w->settings.space_opponents;
+    return closely ? is_full_by_weight(w, slot, other) : is_full(w, slot, other);
 }
 
 static f64 away_from(const World *w, u32 slot, u32 other) {

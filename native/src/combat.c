@@ -4,6 +4,7 @@
 #include "angle.h"
 #include "arms.h"
 #include "attachment.h"
+#include "circle.h"
 #include "dodging.h"
 #include "facts.h"
 #include "fray.h"
@@ -57,9 +58,8 @@ bool gar_sees_target_from(World *w, Handle actor, f64 x, f64 y) {
 static bool is_ready(const World *w, u32 slot) {
     const Focus *focus = &w->focuses[slot];
     bool attacks = focus->style != STYLE_CLOSE && focus->style != STYLE_RUN_DOWN;
-    // One whose turn is over waits to hear whether it has another.
-    return attacks && w->clock.tick >= focus->ready_at && focus->role <= ROLE_TURN &&
-           !w->acts[slot].ends_at && !(focus->role == ROLE_TURN && focus->turn_spent);
+    return attacks && w->clock.tick >= focus->ready_at && !w->acts[slot].ends_at &&
+           circle_lets_attack(w, slot);
 }
 
 // As against standing, or stepping about where it stands.

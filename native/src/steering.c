@@ -115,8 +115,9 @@ static bool take_stand(const Mover *m) {
     return stands;
 }
 
-// Under a ledge it would lose sight of a target that it cannot get to, and then go looking for it.
-static bool would_lose_sight(const Mover *m) {
+// Of a target that it cannot get to: others have the nearest place, or, as under a ledge, it would
+// lose sight of it there and go looking.
+static bool is_near_enough(const Mover *m) {
     World *w = m->w;
     const Focus *focus = &w->focuses[m->slot];
     if (m->order->route != ROUTE_PATH || !focus->tracking || !is_alive(w, focus->target) ||
@@ -125,6 +126,7 @@ static bool would_lose_sight(const Mover *m) {
     const Fact *fact = fact_about_enemy(w, m->slot, focus->target);
     u8 waypoints = w->trips[m->slot].waypoints;
     if (!fact || !fact->out_of_reach || !waypoints) return false;
+    if (m->order->last_leg && m->order->stalled * 4u > w->settings.blocked_ticks) return true;
     Vec end = w->waypoints[m->slot * WAYPOINTS_PER_ACTOR + waypoints - 1].point;
     Vec ahead = add(m->body->at, at_most(sub(m->order->next, m->body->at), SIGHT_MARGIN));
     return !combat_sees_from(w, m->slot, end) && !combat_sees_from(w, m->slot, ahead);
@@ -146,7 +148,7 @@ static bool steer_engage(const Mover *m) {
     if (m->body->placed || focus->style == STYLE_STAY) return false;
     travel_pursue(w, m->slot, focus->quarry);
     if (order->route == ROUTE_FAILED) return false;
-    if (would_lose_sight(m)) return mover_halt(m, WAKE_STUCK);
+    if (is_near_enough(m)) return mover_halt(m, WAKE_STUCK);
     if (!focus->tracking &&
         (order->crowded_out || distance2(m->body->at, focus->quarry) < square(TRAIL_END))) {
         return mover_halt(m, WAKE_TRAIL_ENDS);
@@ -230,7 +232,7 @@ static bool steer_circle(const Mover *m) {
     order->aimed =
         near && length(target->velocity) < m->type->is.speeds[GAIT_RUN] * m->type->is.aimed_share;
     travel_pursue(w, m->slot, place);
-    if (would_lose_sight(m)) return mover_halt(m, WAKE_ARRIVED);
+    if (is_near_enough(m)) return mover_halt(m, WAKE_ARRIVED);
     Progress progress = mover_walk(m, mover_top_speed(m), near && focus->style != STYLE_ORBIT);
     if (progress == FAILED || progress == ENDED)
         return mover_halt(m, focus->tracking ? WAKE_ARRIVED : WAKE_TRAIL_ENDS);

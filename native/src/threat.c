@@ -26,7 +26,7 @@ static bool is_off_limits(const World *w, u32 slot, const Fact *fact, f64 away) 
     return strayed || away > weapon_of(w, slot)->is.reach || !fact->visible;
 }
 
-static f64 score(const World *w, u32 slot, const Fact *fact, f64 *away) {
+static f64 score(const World *w, u32 slot, const Fact *fact, bool closely, f64 *away) {
     const TypeTuning *is = &type_of(w, slot)->is;
     if (fact->standing != STANDING_THREAT && fact->standing != STANDING_LOST) return 0;
     u32 other = slot_of(fact->who);
@@ -43,7 +43,7 @@ static f64 score(const World *w, u32 slot, const Fact *fact, f64 *away) {
     int allies = greater_int(enemy->foes_near - (*away < w->settings.near_distance), 0);
     sum += fact->visible * (is->threat_allies * lesser_int(allies, MOST_COUNTED) +
                             is->threat_opponents * lesser_int(enemy->friends_near, MOST_COUNTED));
-    sum += fact->visible * is->threat_crowding * circle_crowding(w, slot, other);
+    sum += is->threat_crowding * circle_crowding(w, slot, fact, closely);
     sum = lesser(sum * is->threat_weights[type_of(w, other)->is.rank], is->threat_max);
     if (!(sum >= is->threat_threshold)) return 0;
     // Scaled after the threshold, so that one lost or out of reach still counts if there is no
@@ -67,21 +67,30 @@ static void review_standing(World *w, u32 slot, Fact *fact) {
     if (at_hand || w->clock.tick >= w->minds[slot].shuns_until) fact->standing = STANDING_NONE;
 }
 
-bool threat_choose(World *w, u32 slot) {
-    Mind *mind = &w->minds[slot];
+static inline Handle greatest_threat(World *w, u32 slot, bool closely) {
+    const Mind *mind = &w->minds[slot];
     const TypeTuning *is = &type_of(w, slot)->is;
     Fact *row = facts_of(w, slot);
     Handle best = 0;
     f64 highest = 0;
     for (int i = 0; i < mind->enemies; i++) {
         review_standing(w, slot, &row[i]);
-        f64 away = 0, own = score(w, slot, &row[i], &away);
+        f64 away = 0, own = score(w, slot, &row[i], closely, &away);
         f64 margin = away <= weapon_of(w, slot)->is.reach + is->radius ? is->rival_in_reach
                                                                        : is->rival_beyond;
         own *= 1 + margin * (row[i].who == mind->top_threat);
         best = own > highest ? row[i].who : best;
         highest = greater(own, highest);
     }
+    return best;
+}
+
+bool threat_choose(World *w, u32 slot) {
+    Mind *mind = &w->minds[slot];
+    Handle best = greatest_threat(w, slot, false);
+    // Or it would leave for one who turns out to have no room, come back, and leave again.
+    if (best != mind->top_threat && is_alive(w, mind->top_threat))
+        best = greatest_threat(w, slot, true);
     bool changed = best != mind->top_threat;
     mind->top_threat = best;
     return changed;
@@ -167,7 +176,7 @@ f64 gar_threat_score(World *w, Handle actor, u32 index) {
     u32 slot = slot_of(actor);
     if (!is_alive(w, actor) || index >= w->minds[slot].enemies) return 0;
     f64 away;
-    return score(w, slot, facts_of(w, slot) + index, &away);
+    return score(w, slot, facts_of(w, slot) + index, true, &away);
 }
 
 bool gar_set_target(World *w, Handle actor, Handle target) {

@@ -236,3 +236,39 @@ def test_a_shooter_does_not_put_its_weapon_away_for_one_that_it_cannot_get_at():
     fight = arena(own, ground=ledge(2))
     fight.run(6)
     assert (fight.actor("A")["weapon"], bool(fight.events("hit"))) == ("rifle", True)
+
+
+def test_those_who_swap_weapons_in_their_turn_still_get_to_attack():
+    fight = arena(others=[mob(8, "constable", (11.5, 15.5))])
+    fight.run(30)
+    assert len(set(said(fight, "attack", "actor"))) == 8
+
+
+def test_an_empty_gun_takes_no_turn():
+    own = {"extends": "bombardier", "weapon": {"extends": "mortar", "clips": 0}}
+    fight = arena(own)
+    fight.run_until(lambda: fight.actor("A")["role"] == "turn", 2)
+    fight.run(4)
+    assert (len(fight.events("attack")), fight.actor("A")["role"]) == (1, None)
+
+
+@pytest.mark.parametrize("rank", ["named", "grunt"])
+def test_one_left_over_does_not_flip_between_two_who_are_taken(rank):
+    types = f"""
+    [types]
+    dummy = {{ extends = "soldier", health = {ENDLESS}, combat = {{ short = "stare" }} }}
+    heavy = {{ extends = "soldier", rank = "named", health = {ENDLESS} }}
+    foe = {{ extends = "soldier", rank = "{rank}" }}
+    """
+    taken = [
+        actor
+        for y in (13.5, 17.5)
+        for actor in (
+            foe("dummy", (15.5, y), f"D{y:.0f}", side="other"),
+            foe("heavy", (16.8, y), f"H{y:.0f}", heading=180),
+        )
+    ]
+    fight = scene(open_ground(30, 31), types, actors=[*taken, foe(at=(10.5, 15.5))])
+    fight.run(3)
+    assert len(fight.story("A", 10, "target")) == 1
+    assert fight.actor("A")["role"] == "waiting"
