@@ -7,10 +7,12 @@ from ...native import Wake, separation
 from ..npc import Npc
 from ..planner import Done, Outcome, Refusal, Step, StepTuning, Wait, step
 from ..stage import Is
+from .tactics import melee_overrides
 
 # Straight away first, and then ever more to the side, in degrees.
 TURNS = (0, 30, -30, 60, -60, 90, -90, 125, -125)
 FAR_ENOUGH = Refusal("the threat is not close")
+WOULD_FIGHT = Refusal("would rather fight by hand")
 
 
 class Tuning(StepTuning):
@@ -27,7 +29,9 @@ class Flee(Step[Tuning]):
     """Runs from the threat to somewhere safer."""
 
     def refuse(self, npc: Npc) -> Refusal | None:
-        return FAR_ENOUGH if npc.distance_to(npc.target_at) > self.tuning.within else None
+        if npc.distance_to(npc.target_at) > self.tuning.within:
+            return FAR_ENOUGH
+        return WOULD_FIGHT if melee_overrides(npc) else None
 
     def start(self, npc: Npc) -> Outcome:
         npc.state["until"] = npc.now + self.tuning.longest
@@ -36,6 +40,8 @@ class Flee(Step[Tuning]):
     def resume(self, npc: Npc, woke: int) -> Outcome:
         if npc.distance_to(npc.target_at) >= self.tuning.safe:
             return Done("is far enough away")
+        if melee_overrides(npc):
+            return Done(WOULD_FIGHT.reason)
         if woke & Wake.STUCK or npc.now >= npc.state["until"]:
             return Done("could not get away", False)
         return self._run(npc)

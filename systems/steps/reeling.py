@@ -43,7 +43,13 @@ def _may_guard(ally: Actor, ward: Npc) -> bool:
         Is.STANDING_OFF | Is.GUARDING | Is.FETCHING | REELING
     )
     near = separation(ally.position, ward.position) <= ally.type.combat.guard_range
-    return free and near and ally is not ward and ally.stage.relation(ally, ward) == "allied"
+    return (
+        free
+        and near
+        and ally is not ward
+        and ally.stage.relation(ally, ward) == "allied"
+        and ward.line_of_sight(ally.position, ward.position)
+    )
 
 
 @step("combat_state", needs=Is.FLOORED)

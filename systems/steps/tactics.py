@@ -42,6 +42,8 @@ def behaviour_of(npc: Npc) -> str:
 
 
 def melee_overrides(npc: Npc) -> bool:
+    if npc.is_waiting_on("melee"):
+        return True
     override, stage = npc.type.combat.melee_override, npc.stage
     if override != "if_punched":
         return npc.range_case in WITHIN.get(override, ())

@@ -365,3 +365,11 @@ def test_a_prisoner_fights_only_when_it_is_told_to():
     fight.do("attack", actor="A", target="p")
     fight.run(4)
     assert fight.events("hit", "A")
+
+
+@pytest.mark.parametrize(("override", "flees"), [("none", True), ("short_range", False)])
+def test_melee_override_beats_flight(override, flees):
+    fight = arena({"extends": "archer", "combat": {"melee_override": override}}, away=1.5)
+    fight.do("damage", target="A", amount=80, by="p")
+    assert ("flee" in fight.story("A", 3)) == flees
+    assert bool(fight.events("technique")) != flees

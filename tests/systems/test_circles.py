@@ -272,3 +272,16 @@ def test_one_left_over_does_not_flip_between_two_who_are_taken(rank):
     fight.run(3)
     assert len(fight.story("A", 10, "target")) == 1
     assert fight.actor("A")["role"] == "waiting"
+
+
+@pytest.mark.parametrize("walled", [False, True])
+def test_an_ally_who_is_floored_beyond_a_wall_is_not_guarded(walled):
+    rows = "\n".join(["." * 10 + "#."[not walled] + "." * 20] * 31)
+    ward = foe("soldier", (9.5, 15.5), "W", heading=180)
+    fight = arena(others=[mob(6, at=(13, 15.5)), ward], drawing=rows)
+    fight.do("suspend", actor="W")
+    fight.run(5)
+    fight.do("suspend", actor="W", suspended=False)
+    fight.do("damage", target="W", amount=1, effect="knockdown")
+    steps = {actor["step"] for _ in fight.ticks(1.5) for actor in npcs(fight)}
+    assert ("go_to_circle_ally" in steps) != walled
