@@ -292,7 +292,9 @@ def test_a_shape_that_it_cannot_or_will_not_go_to_is_looked_at_once(between, tom
 
 
 def test_it_gives_up_on_one_on_a_wall_top_whom_it_sees_only_now_and_then():
-    world = scene("..S..3...p", ground={"legend": {"3": {"height": 3}}})
-    world.do("place", actor="p", at=[5.5, 0.5])
-    world.run_until(lambda: world.events("gave_up"), 60)
-    assert len(world.events("lost")) > 1
+    world = scene("..S..3333p", ground={"legend": {"3": {"height": 3}}})
+    for x in [5.5, 8.5] * 5:
+        world.do("place", actor="p", at=[x, 0.5])
+        world.run(5)
+    gave_up = world.events("gave_up")[0]
+    assert sum(event["tick"] < gave_up["tick"] for event in world.events("lost")) > 1
