@@ -80,6 +80,7 @@ def bench_world(
         progress(tick + 1, warm_up + ticks)
 
     _lead_in(world)
+    collector.between_ticks()  # or the first timed tick would collect for all before it
     spent_before = dict(world._seconds_spent)
     times, kinds, engaged, living = [], Counter[str](), 0, 0
     for tick in range(ticks):
@@ -96,6 +97,7 @@ def bench_world(
         again = load()
         again._step(warm_up)
         _lead_in(again)
+        collector.between_ticks()
         thought = again._seconds_spent["armies"]
         for tick in range(ticks):
             _, taken = _timed_tick(again, collector, commands if tick == ticks // 2 else ())
