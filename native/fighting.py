@@ -30,6 +30,7 @@ class Fighting:
         self.beam: Callable[[int, int, float, float], bool] = call("beam")
         self.damage: Callable[[int, int, float, int, bool], bool] = call("damage")
         self.afflict: Callable[[int, int], bool] = call("afflict")
+        self.execute: Callable[[int, int, int], bool] = call("execute")
         self.shift_morale: Callable[[int, float], bool] = call("shift_morale")
         self.ring_place: Callable[[int], Point | None] = binding.pointing("ring_place")
 

@@ -4,9 +4,9 @@
 #include "chance.h"
 
 static const u16 ACTION_OF[REELS] = {ACTION_IDLE,   ACTION_RECOIL, ACTION_STUNNED, ACTION_DOWN,
-                                     ACTION_GET_UP, ACTION_THROWN, ACTION_STRIKE};
-static const u32 CONDITION_OF[REELS] = {0,          IS_RECOILING, IS_FLOORED,  IS_FLOORED,
-                                        IS_FLOORED, IS_GRAPPLING, IS_GRAPPLING};
+                                     ACTION_GET_UP, ACTION_THROWN, ACTION_STRIKE,  ACTION_EXECUTED};
+static const u32 CONDITION_OF[REELS] = {0,          IS_RECOILING, IS_FLOORED,   IS_FLOORED,
+                                        IS_FLOORED, IS_GRAPPLING, IS_GRAPPLING, IS_GRAPPLING};
 
 static void mark(World *w, u32 slot, enum Reel reel) {
     w->focuses[slot].reel = (u8)reel;
@@ -54,7 +54,26 @@ bool gar_afflict(World *w, Handle actor, u8 effect) {
     return true;
 }
 
+bool gar_execute(World *w, Handle victim, Handle by, u32 ticks) {
+    u32 slot = slot_of(victim);
+    if (!is_alive(w, victim) || !is_alive(w, by) || w->identities[slot].mode != MODE_GROUND)
+        return false;
+    reeling_set(w, slot, REEL_EXECUTED, ticks);
+    w->arms[slot].partner = by;
+    return true;
+}
+
+// Nothing softens it, but it is spared if its executioner has been struck down meanwhile.
+static void finish_execution(World *w, u32 slot) {
+    Handle by = w->arms[slot].partner;
+    if (!is_alive(w, by) || w->focuses[slot_of(by)].reel > REEL_RECOIL) return;
+    event_emit(w, EVENT_HIT, by, w->identities[slot].handle, w->minds[slot].health);
+    w->ledgers[slot].hurt_by = by;
+    actor_set_health(w, slot, 0);
+}
+
 void reeling_end(World *w, u32 slot) {
+    if (w->focuses[slot].reel == REEL_EXECUTED) finish_execution(w, slot);
     if (w->focuses[slot].reel != REEL_DOWN) {
         reeling_set(w, slot, REEL_NONE, 0);
     } else if (w->identities[slot].mode == MODE_GROUND) {

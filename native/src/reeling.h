@@ -1,4 +1,4 @@
-// Staggers, stuns, knockdowns, throws and falls: the times when a body is not its own.
+// Staggers, stuns, knockdowns, throws, executions and falls: the times when a body is not its own.
 #pragma once
 
 #include "world.h"
@@ -6,6 +6,8 @@
 // [python]
 // Does nothing to one who is in a worse way already.
 bool gar_afflict(World *w, Handle actor, u8 effect);
+// Holds it for so long, and then it dies. False if it is not on the ground.
+bool gar_execute(World *w, Handle victim, Handle by, u32 ticks);
 // [/python]
 
 // Ends the blow or shot that it is making, and lets another step take over.

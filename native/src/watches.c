@@ -95,6 +95,7 @@ u32 gar_tell_allies(World *w, Handle actor, Handle about) {
 static u8 context_of(const World *w, u32 slot) {
     const Mind *mind = &w->minds[slot];
     const TypeTuning *is = &type_of(w, slot)->is;
+    if (w->focuses[slot].reel == REEL_EXECUTED) return 0;
     int open = !is_absorbed(w, slot) * CONTEXT_STEALTH_KILL |
                (mind->health < is->execute_below) * CONTEXT_EXECUTE |
                (mind->alert <= ALERT_LOW) * CONTEXT_TALK;

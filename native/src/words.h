@@ -101,6 +101,7 @@ enum Reel {
     REEL_RISING,
     REEL_THROWN,
     REEL_THROWING,
+    REEL_EXECUTED,
     REELS
 };
 enum Stance { STANCE_NONE, STANCE_HIGH, STANCE_LOW, STANCES };
@@ -206,6 +207,7 @@ enum Action {
     ACTION_GET_UP,
     ACTION_THROWN,
     ACTION_FLY,
+    ACTION_EXECUTED,
     ACTIONS
 };
 

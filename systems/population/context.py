@@ -32,9 +32,17 @@ def _within_reach(stage: Stage, player: Actor, npc: Actor, extra: float) -> bool
     )
 
 
+def _kill(stage: Stage, player: Actor, npc: Actor) -> None:
+    stage.core.fighting.damage(npc.handle, player.handle, npc.health, 0, True)
+    if npc.health > 0:  # a buff has softened it
+        stage.core.actors.set_health(npc.handle, 0)
+    Deaths.current().lay_down()
+
+
 @command("context_action")
 class DoContextAction(Command):
-    """Has a player do one of the things in an NPC's `context`. A kill is instant and silent."""
+    """Has a player do one of the things in an NPC's `context`. A stealth kill is instant and
+    silent. An execution holds its victim until it ends."""
 
     actor: ActorRef = names("actor", "The player.")
     target: ActorRef = names("actor", "The NPC, which must be within reach.")
@@ -72,11 +80,12 @@ class DoContextAction(Command):
             stage.core.fighting.afflict(npc.handle, enumeration("EFFECT")["stun"])
         elif self.action == "dominate":
             dominate(npc, player, dormant=False)
-        elif self.action != "mount":
-            stage.core.fighting.damage(npc.handle, player.handle, npc.health, 0, True)
-            if npc.health > 0:  # a buff has softened it
-                stage.core.actors.set_health(npc.handle, 0)
-            Deaths.current().lay_down()
+        elif self.action == "stealth_kill":
+            _kill(stage, player, npc)
+        elif self.action == "execute":
+            ticks = stage.ticks(npc.type.context.seconds)
+            if not stage.core.fighting.execute(npc.handle, player.handle, ticks):
+                _kill(stage, player, npc)
 
 
 @command("counter")

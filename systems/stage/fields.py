@@ -45,7 +45,7 @@ FIELDS: dict[str, list[Field]] = {
             "acts.action",
             "What to animate: `idle`, `move`, `strike`, `shoot`, `die`, `climb`, `jump`,"
             " `teleport`, `fall`, `reload`, `block`, `recoil`, `stunned`, `down`, `get_up`,"
-            " `thrown`, `fly`, or a name from a move, a step or from `animate`.",
+            " `thrown`, `executed`, `fly`, or a name from a move, a step or from `animate`.",
             "action",
         ),
         Field("action_tick", "tick", "acts.action_tick", "When that began."),

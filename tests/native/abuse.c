@@ -98,7 +98,7 @@ static void call_at_random(World *w, u64 *stream) {
         break;
     case 31:
         gar_afflict(w, a, small), gar_shift_morale(w, b, x), gar_wield(w, a, small),
-            gar_ring_place(w, a);
+            gar_ring_place(w, a), gar_execute(w, b, a, small);
         break;
     case 32: gar_attach(w, a, b, small); break;
     case 33:

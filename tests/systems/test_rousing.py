@@ -247,7 +247,25 @@ def test_one_in_a_fight_can_only_be_executed_once_worn_down():
     assert world.actor("S")["context"] == []
     world.do("damage", target="S", amount=80)
     world.do("context_action", actor="p", target="S", action="execute")
-    assert not world.actor("S")["alive"]
+    world.run(0.5)
+    held = world.actor("S")
+    assert (held["step"], held["action"], held["context"]) == (
+        "perform_sync_action",
+        "executed",
+        [],
+    )
+    world.run(0.6)
+    assert world.events("died", "S")[0]["by"] == world.id("p")
+
+
+def test_an_execution_fails_if_the_player_dies_meanwhile():
+    world = scene("S.p")
+    world.run(1)
+    world.do("damage", target="S", amount=80)
+    world.do("context_action", actor="p", target="S", action="execute")
+    world.do("set", actor="p", health=0)
+    world.run(2)
+    assert world.actor("S")["alive"] and world.doing("S") != "perform_sync_action"
 
 
 def test_a_friend_who_is_spoken_to_turns_round():
