@@ -168,8 +168,9 @@ bool gar_tell(World *w, Handle actor, Handle about, f64 x, f64 y, u8 awareness) 
     if (!is_alive(w, actor) || !is_alive(w, about) || !is_sane_vec(vec(x, y))) return false;
     u32 slot = slot_of(actor);
     if (!awareness || awareness >= AWARENESSES || type_of(w, slot)->is.player) return false;
+    if (!facts_learn(w, slot, about, SENSE_TOLD, awareness, vec(x, y))) return false;
     stir(w, slot);
-    return facts_learn(w, slot, about, SENSE_TOLD, awareness, vec(x, y));
+    return true;
 }
 
 // Drops those about whoever has gone, or is no longer what it was to this one.

@@ -87,7 +87,8 @@ class Stage:
 
     def ticks(self, seconds: float) -> int:
         """At least one."""
-        return int(seconds * self.rate + 0.5) or 1
+        ticks = int(seconds * self.rate + 0.5)
+        return ticks if ticks > 0 else 1
 
     @property
     def budget(self) -> Budget:

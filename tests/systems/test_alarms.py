@@ -120,6 +120,17 @@ def test_with_no_console_that_it_can_use_it_fights(ground, toml, runs):
     assert (bool(world.events("alarm")), bool(world.events("hit"))) == (runs, not runs)
 
 
+@pytest.mark.parametrize("verb", [{"do": "forget"}, {"do": "set", "side": "watch"}])
+def test_a_runner_that_loses_its_news_during_a_blow_goes_back_to_its_job(verb):
+    world = scene("." * 36 + "S.p", RUNNER, ground={"nodes": bell()})
+    world.do("attack", actor="p", target="S")
+    world.run_until(lambda: world.events("attack", "S"), 10)
+    world.command(verb | {"actor": "p"})
+    world.do("hide", actor="p")
+    world.run(20)
+    assert not world.events("step_failed") + world.events("alarm")
+
+
 def test_a_runner_that_is_hounded_fights_and_runs_by_turns_and_gets_there():
     world = scene(
         "." * 36 + "S..p " + "." * 40,

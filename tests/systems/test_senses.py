@@ -309,6 +309,15 @@ def test_a_buddy_forgets_one_whom_it_is_after_for_its_player(bidden, verb, actor
     assert world.story("B", 2, "target") == [None] and world.knows("B", "q") is None
 
 
+def test_news_for_which_there_is_no_room_changes_nothing():
+    world = scene("S.abcdefghijklmnopqrst#z", STILL, S=WATCHER)
+    world.run(3)
+    before = world.digest()
+    with pytest.raises(CommandError, match="matters more"):
+        world.do("make_aware", actor="S", target="z", awareness="weak")
+    assert world.digest() == before
+
+
 def test_allies_have_facts_with_timers_of_their_own_and_no_events():
     world = scene("S...T#.", STILL, S=WATCHER, T=WATCHER)
     world.run(0.5)
