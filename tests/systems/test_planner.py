@@ -189,6 +189,12 @@ def test_a_step_that_raises_is_logged_once_and_switched_off(call):
     assert "it raised RuntimeError: broken" in world.why("S")["refused"][0]["reason"]
 
 
+def test_a_time_that_has_passed_already_lasts_one_tick():
+    world = planned(probe(seconds=-2.0, steady=True))
+    world.run(0.1)
+    assert "test_probe resume" in calls and not world.events("step_failed")
+
+
 def test_pushing_a_step_that_does_not_exist_is_such_a_failure():
     world = planned(probe(child="nothing"))
     world.run(1)
