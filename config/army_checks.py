@@ -67,16 +67,21 @@ def check_army(
 
 def role_fault(scenario: Scenario, army: ArmySpec, side: str, role: str | None) -> str | None:
     """With another army of its battle, of this side and role."""
-    if None in (army.role, role) or army.role == role:
+    if None in (army.role, role) or (army.side, army.role) == (side, role):
         return None
     if army.side == side:
         return f"{quote(side)} is this battle's {role}, and cannot be its {army.role} too"
-    friendly = any(
-        other in (*own.allied, *own.neutral)
+    if not scenario.city_of(army):
+        return None
+    pairs = [
+        (own, other)
         for name, other in ((side, army.side), (army.side, side))
         if (own := scenario.sides.get(name))
-    )
-    if friendly and scenario.city_of(army):
+    ]
+    allied = any(other in own.allied for own, other in pairs)
+    if army.role == role:
+        return None if allied else f"a siege has one {role}: this should be allied to {quote(side)}"
+    if allied or any(other in own.neutral for own, other in pairs):
         return f"the {army.role} should be hostile to the {role}, {quote(side)}"
     return None
 

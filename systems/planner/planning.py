@@ -123,6 +123,8 @@ class Planning(System):
         if running is not None and stopped is None:
             if now < self._steady_until[npc.slot]:
                 planner.asks_on, planner.asks_at = 0, self._steady_until[npc.slot]
+                if running.needs & ~bits or planner.stack[0].parked:
+                    self._park(planner, running.shut_because(bits), planner.asks_at)
                 return False
             if running.needs & ~bits or running.forbids & bits:
                 stopped = running.shut_because(bits)
@@ -149,6 +151,13 @@ class Planning(System):
         if old is not None:
             stacks.note(npc, old, None, reason)
         return old is not None
+
+    def _park(self, planner: Planner, reason: str | None, until: int) -> None:
+        """Steps count on their needs, so without them none is resumed while a move is finished."""
+        for frame in planner.stack:
+            frame.waits, frame.until = 0, NEVER
+        root = planner.stack[0]
+        root.parked, root.until = root.parked or (reason or "", True), until
 
     def _interrupt(self, npc: Actor, entry: Entry, reason: str) -> None:
         self.stacks.unwind(npc, entry, 0, reason)

@@ -103,8 +103,7 @@ class RaiseAlarm(Step[Tuning]):
 
     def resume(self, npc: Npc, woke: int) -> Outcome:
         state, news = npc.state, npc.alertness.to_report
-        if news is None:  # dropped during a blow, which nothing interrupts
-            return Done("has nothing left to report")
+        assert news is not None
         console = npc.stage.nodes[state["console"]]
         if "fights_until" in state:
             if not woke & Wake.TIME and npc.has(Is.HAS_TARGET):

@@ -335,6 +335,16 @@ def test_groups_left_to_themselves_go_by_their_siege_order_types():
     assert ("tower", "open") in entries(scene) and scene.events("oil")
 
 
+def test_a_siege_has_no_room_for_a_rival_attacker():
+    rivals = besiegers(group(count=2)) | {"side": "green"}
+    with pytest.raises(CommandError, match='should be allied to "red"'):
+        ordered(group(count=2)).do("raise_army", **rivals)
+    allies = town(
+        besiegers(group(count=2)), rivals, garrison(), toml="sides.red.allied = ['green']"
+    )
+    assert {one["side"] for one in allies.query({"what": "groups"})} >= {"red", "green"}
+
+
 def test_one_side_cannot_have_both_roles():
     turncoats = garrison() | {"side": "red"}
     with pytest.raises(ScenarioError, match="cannot be its defender too"):

@@ -6,7 +6,7 @@ import pytest
 from structlog.testing import capture_logs
 
 from garrison.server import AuditError, CommandError, World
-from garrison.systems.steps import Done, Push, Refusal, Step, StepTuning, Wait, Wake, step
+from garrison.systems.steps import Done, Is, Push, Refusal, Step, StepTuning, Wait, Wake, step
 from scenes import scene, toml_value
 
 calls = []
@@ -19,6 +19,7 @@ class Tuning(StepTuning):
     raises_in: str = ""
     needs_health_under: float = 1000.0
     asks_on: int = 0
+    wakes_on: int = 0
 
 
 @step("test_probe")
@@ -41,7 +42,7 @@ class Probe(Step[Tuning]):
         self.note(npc, "start")
         if self.tuning.steady:
             npc.keep_steady(self.tuning.seconds)
-        wait = Wait(seconds=self.tuning.seconds)
+        wait = Wait(self.tuning.wakes_on, self.tuning.seconds)
         if not self.tuning.seconds:
             return Done("at once")
         return Push(self.tuning.child, meanwhile=wait) if self.tuning.child else wait
@@ -187,6 +188,18 @@ def test_a_step_that_raises_is_logged_once_and_switched_off(call):
     assert len(world.events("step_failed")) == 2
     assert world.doing("S") == "idle"
     assert "it raised RuntimeError: broken" in world.why("S")["refused"][0]["reason"]
+
+
+def test_a_step_whose_needs_lapse_while_it_is_steady_is_stopped_and_never_resumed():
+    world = planned(probe('needs = ["has_errand"],', steady=True, seconds=2.0, wakes_on=Wake.HURT))
+    world.do("move", actor="S", to=[3, 0.5])
+    world.run(0.5)
+    world._stage.find("S").set_condition(Is.HAS_ERRAND, False)
+    world.do("damage", target="S", amount=1)
+    world.run(1)
+    assert world.doing("S") == "test_probe"
+    world.run(1)
+    assert [call.split()[1] for call in calls] == ["start", "stop"]
 
 
 def test_a_time_that_has_passed_already_lasts_one_tick():

@@ -34,6 +34,15 @@ def test_threads_and_vectors_change_neither_digest_nor_events():
     assert run(3, "scalar") == run(1, "avx512")
 
 
+def test_the_realms_pit_is_fought_out_bout_after_bout():
+    realm = Scene(World.load("realm", npcs=600))
+    while len(realm.events("hazard")) < 2:
+        assert realm.tick < 180 * 30
+        realm.run(5)
+    ended = [event for event in realm.events("sim_event") if event["state"] == "ended"]
+    assert ended and not ended[0]["simulated"] and not realm.events("script_failed")
+
+
 def test_an_alarm_calls_out_a_band():
     realm = Scene(World.load("realm", npcs=1000))
     realm.run(1)
