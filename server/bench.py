@@ -72,7 +72,6 @@ def bench_world(
     before = peak_megabytes()
     world = load()
     stage, collector = world._stage, Collector()
-    players = [actor for actor in stage.present() if actor.type.player]
     refilled = any(spec.respawn == 0 for spec in stage.scenario.actors)
     warm_up, ticks = WARM_UP_SECONDS * world.rate, stage.ticks(seconds)
     for tick in range(warm_up):
@@ -81,15 +80,20 @@ def bench_world(
 
     _lead_in(world)
     collector.between_ticks()  # or the first timed tick would collect for all before it
+    players = [actor.id for actor in stage.present() if actor.type.player]
+    alive = stage.tables.whole("identities.alive")
     spent_before = dict(world._seconds_spent)
     times, kinds, engaged, living = [], Counter[str](), 0, 0
     for tick in range(ticks):
         batch, taken = _timed_tick(world, collector, commands if tick == ticks // 2 else ())
         times.append(taken)
         kinds.update([event["kind"] for event in batch.events(("hit", "died"))])
-        living += len(stage.by_id) - len(stage.agenda.corpses) - len(players)
+        players += [event["actor"] for event in batch.events(("spawned",))]
+        present = [one for one in map(stage.by_id.get, players) if one and one.type.player]
+        players = [player.id for player in present]
+        living += sum(alive[: len(stage.actors)]) - sum(player.alive for player in present)
         engaged += stage.core.actors.count_engaged()
-        engaged -= sum(bool(stage.tables.target[player.slot]) for player in players)
+        engaged -= sum(bool(stage.tables.target[player.slot]) for player in present)
         progress(warm_up + tick + 1, warm_up + ticks)
 
     peak, minds = peak_megabytes(), list[float]()

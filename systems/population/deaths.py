@@ -119,7 +119,8 @@ class Deaths(System):
                 alertness.provoked_by
             ) = 0
             job.animation, job.task, job.died_at = None, None, stage.tick
-            if not actor.breed.spec.player:
+            # A player stays to be revived, unless another is to take its place.
+            if not actor.breed.spec.player or (job.respawns and actor.name is None):
                 stage.agenda.corpses.append((stage.tick, actor.handle))
             if job.respawns and job.origin is not None:
                 delay = stage.ticks(stage.scenario.actors[job.origin].respawn or 0)

@@ -276,6 +276,14 @@ def test_corpses_go_but_a_dead_player_stays_and_can_be_revived():
     assert world.actor("p")["alive"] and world.events("arrived")
 
 
+def test_players_who_are_replaced_do_not_pile_up():
+    roamer = {"type": "player", "side": "players", "at": [1.5, 0.5], "respawn": 0.5}
+    world = scene("...", "[world]\ncorpse_seconds = 2", actors=[roamer])
+    world.do("set", actor=1, health=0)
+    world.run(3)
+    assert [actor["alive"] for actor in world.actors()] == [True]
+
+
 def test_a_revived_npc_thinks_again_and_is_not_cleared_away():
     world = scene("S....p", "[world]\ncorpse_seconds = 2")
     world.do("set", actor="S", health=0)
