@@ -18,6 +18,8 @@ FLAGS = [
     "-fvisibility=hidden",
     "-fno-wrapv",
     "-ffp-contract=off",
+    # With this vectoriser, GCC 12 fuses even so wherever the target allows.
+    "-fno-tree-slp-vectorize",
     "-fno-math-errno",
     "-fno-trapping-math",
 ]

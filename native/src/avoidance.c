@@ -83,11 +83,11 @@ static u32 find_company(World *w, const Neighbour *self, const Ranges *ranges, u
 }
 
 static void fetch_rows(const World *w, u32 slot) {
-    __builtin_prefetch(&w->bodies[slot].at);
-    __builtin_prefetch(&w->bodies[slot].wish);
-    __builtin_prefetch(&w->orders[slot]);
-    __builtin_prefetch(&w->orders[slot].order);
-    __builtin_prefetch(&w->identities[slot]);
+    fetch(&w->bodies[slot].at);
+    fetch(&w->bodies[slot].wish);
+    fetch(&w->orders[slot]);
+    fetch(&w->orders[slot].order);
+    fetch(&w->identities[slot]);
 }
 
 // Each item in the scratch is a slot, a count, and so many others.
@@ -127,8 +127,8 @@ static void decide_for_crowded(void *world, u32 first, u32 end) {
         scratch->slots.count += 2 + count;
         fetch_rows(w, self->slot);
         fetch_rows(w, item[2]);
-        __builtin_prefetch(&w->signals[self->slot]);
-        __builtin_prefetch(&w->strides[self->slot], 1);
+        fetch(&w->signals[self->slot]);
+        fetch(&w->strides[self->slot]);
         if (scratch->slots.count > BATCH) decide_for_listed(w, scratch);
     }
     decide_for_listed(w, scratch);

@@ -104,3 +104,10 @@ static inline f64 distance2_to_segment(Vec point, Vec a, Vec b) {
     f64 share = run2 > 0 ? clamp(dot(sub(point, a), run) / run2, 0, 1) : 0;
     return distance2(point, along(a, run, share));
 }
+
+// Starts a line on its way from memory. Without the asm, GCC takes a function that does nothing
+// else to have no effect, and drops the calls to it.
+static inline void fetch(const void *address) {
+    __builtin_prefetch(address);
+    __asm__ volatile("");
+}

@@ -11,10 +11,10 @@ static const f64 FRIEND_GRADE = 0.4, BODY_GRADE = 0.7, FORGOTTEN_FRIEND_GRADE = 
 static const f64 NEWCOMER_HANDICAP = 4;
 
 void facts_fetch(const World *w, u32 slot) {
-    __builtin_prefetch(&w->focuses[slot]);
+    fetch(&w->focuses[slot]);
     const char *row = (const char *)facts_of(w, slot);
     for (size_t at = 0; at < w->minds[slot].enemies * sizeof(Fact); at += 64)
-        __builtin_prefetch(row + at);
+        fetch(row + at);
 }
 
 Fact *fact_about(const World *w, u32 slot, Handle about) {

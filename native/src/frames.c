@@ -152,7 +152,7 @@ static void write_sheet(World *w, View *view, u8 sheet, Section *parts) {
     for (u32 word = 0; word <= w->used[sheet] / 64; word++) {
         for (u64 bits = w->stream.marks.items[word]; bits; bits &= bits - 1) {
             u32 row = word * 64 + (u32)__builtin_ctzll(bits);
-            __builtin_prefetch(&source->changes[row]);
+            fetch(&source->changes[row]);
             kept[count++] = (Seen){.handle = stream_handle(source, row), .row = row};
         }
     }

@@ -87,22 +87,22 @@ typedef struct {
 } Find;
 
 static void fetch_looker(const World *w, u32 slot) {
-    __builtin_prefetch(&w->identities[slot]);
-    __builtin_prefetch(&w->bodies[slot].at);
-    __builtin_prefetch(&w->bodies[slot].look);
-    __builtin_prefetch(&w->minds[slot]);
-    __builtin_prefetch(&w->minds[slot].icon);
-    __builtin_prefetch(&w->signals[slot]);
-    __builtin_prefetch(&w->figures[slot].group);
+    fetch(&w->identities[slot]);
+    fetch(&w->bodies[slot].at);
+    fetch(&w->bodies[slot].look);
+    fetch(&w->minds[slot]);
+    fetch(&w->minds[slot].icon);
+    fetch(&w->signals[slot]);
+    fetch(&w->figures[slot].group);
 }
 
 static void fetch_found(const World *w, u32 slot, const u32 *others, u32 count) {
     facts_fetch(w, slot);
-    __builtin_prefetch(&w->orders[slot].order);
+    fetch(&w->orders[slot].order);
     for (u32 n = 0; n < count; n++) {
-        __builtin_prefetch(&w->identities[others[n]]);
-        __builtin_prefetch(&w->bodies[others[n]].at);
-        __builtin_prefetch(&w->bodies[others[n]].velocity);
+        fetch(&w->identities[others[n]]);
+        fetch(&w->bodies[others[n]].at);
+        fetch(&w->bodies[others[n]].velocity);
     }
 }
 

@@ -368,8 +368,8 @@ static Mover mover_of(World *w, u32 slot, u32 *errands) {
 
 static void fetch_target(const World *w, u32 slot) {
     u32 target = slot_of(w->focuses[slot].target);
-    __builtin_prefetch(&w->bodies[target].at);
-    __builtin_prefetch(&w->identities[target]);
+    fetch(&w->bodies[target].at);
+    fetch(&w->identities[target]);
 }
 
 // Lists those who have errands.

@@ -127,8 +127,8 @@ void threat_track_target(World *w, u32 slot) {
 static void fetch_enemies(const World *w, u32 slot) {
     for (const Fact *fact = facts_of(w, slot), *end = fact + w->minds[slot].enemies; fact < end;
          fact++) {
-        __builtin_prefetch(&w->identities[slot_of(fact->who)]);
-        __builtin_prefetch(&w->vigours[slot_of(fact->who)].attackers);
+        fetch(&w->identities[slot_of(fact->who)]);
+        fetch(&w->vigours[slot_of(fact->who)].attackers);
     }
 }
 
