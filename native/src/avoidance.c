@@ -128,6 +128,7 @@ static void decide_for_crowded(void *world, u32 first, u32 end) {
         fetch_rows(w, self->slot);
         fetch_rows(w, item[2]);
         fetch(&w->signals[self->slot]);
+        fetch(&w->focuses[self->slot].pack);
         fetch(&w->strides[self->slot]);
         if (scratch->slots.count > BATCH) decide_for_listed(w, scratch);
     }
@@ -157,6 +158,8 @@ static void take_strides(void *world, u32 first, u32 end) {
     World *w = world;
     f64 longest = own_scratch(w)->longest_stride;
     for (u32 slot = first; slot < end; slot++) {
+        if (slot + FETCH_AHEAD < end)
+            plane_fetch(&w->map.hinders_feet, map_local(&w->map, w->bodies[slot + FETCH_AHEAD].at));
         if (!w->identities[slot].alive) continue;
         Body *body = &w->bodies[slot];
         u8 mark = w->marks[slot];

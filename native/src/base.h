@@ -105,6 +105,9 @@ static inline f64 distance2_to_segment(Vec point, Vec a, Vec b) {
     return distance2(point, along(a, run, share));
 }
 
+// How many items before its turn a pass fetches for each.
+enum { FETCH_AHEAD = 6 };
+
 // Starts a line on its way from memory. Without the asm, GCC takes a function that does nothing
 // else to have no effect, and drops the calls to it.
 static inline void fetch(const void *address) {

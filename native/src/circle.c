@@ -345,8 +345,11 @@ void gar_arrange_circles(World *w) {
             arrange_centre(w, slot, due && (pass + slot) % PASSES_BETWEEN_PLACES == 0);
         else crowded[crowds++] = slot;
     }
-    for (u32 i = 0; due && i < crowds; i++)
+    for (u32 i = 0; due && i < crowds; i++) {
+        if (i + FETCH_AHEAD < crowds)
+            fetch(&w->focuses[w->first_member[crowded[i + FETCH_AHEAD]] - 1].role);
         arrange_crowd(w, crowded[i], (pass + crowded[i]) % PASSES_BETWEEN_PLACES == 0);
+    }
 }
 
 bool gar_ring_place(World *w, Handle actor) {

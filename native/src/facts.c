@@ -12,6 +12,7 @@ static const f64 NEWCOMER_HANDICAP = 4;
 
 void facts_fetch(const World *w, u32 slot) {
     fetch(&w->focuses[slot]);
+    fetch(&w->focuses[slot].tracking);
     const char *row = (const char *)facts_of(w, slot);
     for (size_t at = 0; at < w->minds[slot].enemies * sizeof(Fact); at += 64)
         fetch(row + at);

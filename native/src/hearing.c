@@ -119,9 +119,21 @@ static void spread(World *w, const Sound *sound) {
     u32 maker = sound->maker ? slot_of(sound->maker) : NEVER;
     // To a figure, whatever noise other figures make is the din of battle.
     bool din = is_present(w, sound->maker) && w->figures[maker].group;
+    u32 count = 0;
     FOR_WITHIN(near, &w->grid, at, reach) {
         if (near->figure && din) continue;
         if (near->slot == maker && w->identities[maker].handle == sound->maker) continue;
+        w->due[count++] = (u32)(near - w->grid.entries);
+        fetch(&w->identities[near->slot]);
+        fetch(&w->minds[near->slot]);
+        fetch(&w->bodies[near->slot].at);
+        fetch(&w->signals[near->slot]);
+        if (relations[near->side] != RELATION_HOSTILE) continue;
+        const Fact *facts = facts_of(w, near->slot);
+        fetch(facts), fetch(facts + 2), fetch(facts + 3);
+    }
+    for (u32 i = 0; i < count; i++) {
+        const Neighbour *near = &w->grid.entries[w->due[i]];
         bool friendly = sound->maker && relations[near->side] != RELATION_HOSTILE;
         bool noticed =
             friendly ? hear_friend(w, near->slot, sound) : hear_stranger(w, near->slot, sound);

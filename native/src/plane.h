@@ -33,6 +33,12 @@ static inline bool plane_get(const Plane *plane, int x, int y) {
     return plane->tiles[plane_tile(plane, x, y)] >> ((y & 7) * 8 + (x & 7)) & 1;
 }
 
+// Starts the tile at a point, in cells, on its way from memory.
+static inline void plane_fetch(const Plane *plane, Vec at) {
+    if ((at.x >= 0) & (at.y >= 0) & (at.x < plane->width) & (at.y < plane->height))
+        fetch(&plane->tiles[plane_tile(plane, (int)at.x, (int)at.y)]);
+}
+
 // Whether any cell from (x0, y0) to (x1, y1), both included, is set or off the map.
 static inline bool plane_any(const Plane *plane, int x0, int y0, int x1, int y1) {
     if (x0 < 0 || y0 < 0 || x1 >= plane->width || y1 >= plane->height) return true;

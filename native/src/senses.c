@@ -99,6 +99,7 @@ static void fetch_looker(const World *w, u32 slot) {
 static void fetch_found(const World *w, u32 slot, const u32 *others, u32 count) {
     facts_fetch(w, slot);
     fetch(&w->orders[slot].order);
+    plane_fetch(&w->map.hinders_sight, map_local(&w->map, w->bodies[slot].at));
     for (u32 n = 0; n < count; n++) {
         fetch(&w->identities[others[n]]);
         fetch(&w->bodies[others[n]].at);

@@ -31,7 +31,6 @@ static const f64 FORMATION_TURN_RATE = 1.2;
 static const f64 NEAR_THE_RING = 2.5, NEAR_ENOUGH = 0.86, CRAMPED = 0.6;
 static const Vec ROUND_BY = {0.766044443118978, 0.642787609686539};
 static const f64 WIDE_TURN = 0.3; // of its turning rate
-enum { FETCH_AHEAD = 8 };
 
 static bool finish(const Mover *m, u32 signal) {
     order_stand(m->w, m->slot);
@@ -366,17 +365,20 @@ static Mover mover_of(World *w, u32 slot, u32 *errands) {
     return (Mover){w, slot, &w->bodies[slot], &w->orders[slot], type_of(w, slot), errands};
 }
 
-static void fetch_target(const World *w, u32 slot) {
+static void fetch_ahead(const World *w, u32 slot) {
     u32 target = slot_of(w->focuses[slot].target);
     fetch(&w->bodies[target].at);
     fetch(&w->identities[target]);
+    fetch(&w->trips[slot].milestone);
+    fetch(&w->arms[slot].weapon);
+    plane_fetch(&w->map.hinders_sight, map_local(&w->map, w->bodies[slot].at));
 }
 
 // Lists those who have errands.
 static void steer_all(void *world, u32 first, u32 end) {
     World *w = world;
     for (u32 slot = first; slot < end; slot++) {
-        if (slot + FETCH_AHEAD < end) fetch_target(w, slot + FETCH_AHEAD);
+        if (slot + FETCH_AHEAD < end) fetch_ahead(w, slot + FETCH_AHEAD);
         if (!w->identities[slot].alive) continue;
         u32 errands = 0;
         Mover m = mover_of(w, slot, &errands);

@@ -8,7 +8,7 @@
 
 // Nobody counts a crowd beyond this.
 enum { MOST_COUNTED = 4 };
-enum { FETCH_AHEAD = 4, SHARE = 128 };
+enum { SHARE = 128 };
 
 // One who has gone out of sight is looked for this many seconds further along its way.
 static const f64 GUESS_AHEAD = 0.7;
