@@ -125,12 +125,13 @@ void combat_size_up(World *w, u32 slot, bool stands) {
             shooting_friend_in_line(w, slot, w->bodies[slot].at, w->bodies[other].at,
                                     chest_of(w, other)))
             return;
-        if (melee_can_attack(w, slot, other)) wake(w, slot, WAKE_IN_REACH);
+        if (melee_can_attack(w, slot, other)) wake(w, slot, WAKE_IN_REACH | WAKE_STRIKE);
         return;
     }
     bool obstructed = shooting_friend_in_line(w, slot, w->bodies[slot].at, w->bodies[other].at,
                                               shooting_mark_height(w, slot, other));
-    if (!obstructed || stands) wake(w, slot, obstructed ? WAKE_NO_LINE : WAKE_IN_REACH);
+    if (!obstructed || stands)
+        wake(w, slot, obstructed ? WAKE_NO_LINE : WAKE_IN_REACH | WAKE_STRIKE);
 }
 
 bool combat_take_stand(World *w, u32 slot, bool *ready) {

@@ -14,8 +14,7 @@ void facts_fetch(const World *w, u32 slot) {
     fetch(&w->focuses[slot]);
     fetch(&w->focuses[slot].tracking);
     const char *row = (const char *)facts_of(w, slot);
-    for (size_t at = 0; at < w->minds[slot].enemies * sizeof(Fact); at += 64)
-        fetch(row + at);
+    for (size_t at = 0; at < w->minds[slot].enemies * sizeof(Fact); at += 64) fetch(row + at);
 }
 
 Fact *fact_about(const World *w, u32 slot, Handle about) {

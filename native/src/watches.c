@@ -1,5 +1,6 @@
 #include "watches.h"
 
+#include "combat.h"
 #include "facts.h"
 #include "groups.h"
 #include "hearing.h"
@@ -166,4 +167,18 @@ static void list_woken(void *world, u32 first, u32 end) {
     }
 }
 
-u32 gar_collect_wakes(World *w) { return share_slots(w, list_woken); }
+u32 gar_collect_wakes(World *w) {
+    u32 woken = share_slots(w, list_woken), kept = 0;
+    for (u32 i = 0; i < woken; i++) {
+        u32 slot = w->listed_slots[kept] = w->listed_slots[i];
+        u32 reasons = w->listed_reasons[kept] = w->listed_reasons[i];
+        if (i + FETCH_AHEAD < woken) {
+            u32 later = w->listed_slots[i + FETCH_AHEAD];
+            fetch(&w->focuses[later]), fetch(&w->arms[later].technique), fetch(&w->ledgers[later]);
+        }
+        if (reasons == WAKE_STRIKE && w->focuses[slot].role != ROLE_TURN)
+            gar_strike(w, w->identities[slot].handle, 0);
+        else kept++;
+    }
+    return w->listed = kept;
+}

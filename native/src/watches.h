@@ -20,5 +20,6 @@ bool gar_show_level(World *w, Handle actor, u8 level, u8 least_alert, u16 icon, 
 // Says a line, unless it or an ally near by has spoken too lately.
 bool gar_speak(World *w, Handle actor, u16 line);
 // Lists the planners that have a reason to wake, with their reasons, and clears all signals.
+// Those whose one reason is WAKE_STRIKE do that instead.
 u32 gar_collect_wakes(World *w);
 // [/python]

@@ -227,7 +227,8 @@ enum Wake {
     WAKE_ORDERS = 2048,
     WAKE_DISTURBED = 4096,
     WAKE_TACTICS = 8192,
-    WAKE_RISING = 16384
+    WAKE_RISING = 16384,
+    WAKE_STRIKE = 32768
 };
 
 // The condition bits that C sets. Python owns the rest.

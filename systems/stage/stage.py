@@ -2,6 +2,7 @@
 
 import itertools
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
 from typing import Any, Self, cast
 
 import esper
@@ -202,8 +203,12 @@ class Stage:
         esper.delete_entity(actor.entity, immediate=True)
 
     def report_loss(self, actor: Actor) -> None:
-        for system in self.systems.values():
+        for system in self._mourners:
             system.lose(actor)
+
+    @cached_property
+    def _mourners(self) -> list["System"]:
+        return [one for one in self.systems.values() if type(one).lose is not System.lose]
 
     def at(self, slot: int) -> Actor:
         """For a slot that a pass has just listed."""

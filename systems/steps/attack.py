@@ -16,6 +16,7 @@ from .tactics import Tactic, behaviour_of, choose_tactic
 CHASE = Wake.IN_REACH | Wake.NO_LINE | Wake.TRAIL_ENDS | Wake.STUCK | Wake.TACTICS
 DEAD_END = Wake.STUCK | Wake.TRAIL_ENDS
 CHASING = Wait(CHASE)
+STRIKING = Wait(CHASE & ~Wake.IN_REACH | Wake.STRIKE)
 # One with tactics to think about does so four times a second.
 WATCHING = Wait(CHASE | Wake.HURT, 0.25)
 STYLES = {"melee": "hold", "shoot": "hold", "charge": "charge", "close": "close", "beam": "close"}
@@ -52,9 +53,14 @@ class Attack(Step[Tuning]):
             or npc.breed.spec.player
         ):
             npc.engage(self.tuning.gait)
-            return CHASING
+            return self._chase(npc, npc.in_hand)
         npc.state["tactic"] = None
         return self._think(npc)
+
+    def _chase(self, npc: Npc, weapon: Weapon) -> Wait:
+        """Most have nothing to decide from one blow to the next."""
+        decides = weapon.least_range or self.tuning.stalks or npc.breed.spec.combat.tires_after
+        return CHASING if decides else STRIKING
 
     def _think(self, npc: Npc) -> Outcome:
         state, tables = npc.state, npc.stage.tables
@@ -97,7 +103,7 @@ class Attack(Step[Tuning]):
         return WATCHING
 
     def resume(self, npc: Npc, woke: int) -> Outcome:
-        if woke & Wake.IN_REACH and not woke & Wake.TACTICS:
+        if woke & (Wake.IN_REACH | Wake.STRIKE) and not woke & Wake.TACTICS:
             return self._attack(npc)
         if woke & Wake.NO_LINE or (woke & DEAD_END and self._can_only_shoot(npc)):
             return Push("go_to_preferred_attack_position")
@@ -134,7 +140,7 @@ class Attack(Step[Tuning]):
         if strike(npc, behaviour) and self.tuning.stalks:
             state["stalks"] = True
             return Wait(0, weapon.interval)
-        return CHASING if behaviour is None else WATCHING
+        return self._chase(npc, weapon) if behaviour is None else WATCHING
 
     def child_ended(self, npc: Npc, done: Done) -> Outcome:
         if done.succeeded:

@@ -9,8 +9,8 @@ from ..npc import JOURNEY_ENDS, Npc
 from ..planner import Done, Outcome, Refusal, Step, StepTuning, Wait, step
 from ..stage import REELING, Is
 
-FIGHTING = Wait(Wake.IN_REACH | Wake.TARGET)
-SHOOTING = Wait(Wake.IN_REACH | Wake.TARGET | Wake.HURT)
+FIGHTING = Wait(Wake.STRIKE | Wake.TARGET)
+SHOOTING = Wait(Wake.STRIKE | Wake.TARGET | Wake.HURT)
 NO_NODE = Refusal("has no battle node", until=Wake.ORDERS)
 
 
@@ -50,7 +50,7 @@ class FightInRanks(Step[FightTuning]):
         return SHOOTING
 
     def resume(self, npc: Npc, woke: int) -> Outcome:
-        if woke != Wake.IN_REACH:
+        if woke != Wake.STRIKE:
             return self.start(npc)
         npc.strike()
         return FIGHTING if npc.in_hand.kind == "melee" else SHOOTING
