@@ -66,7 +66,8 @@ def assemble(scenario: Scenario, grid: Grid) -> tuple[Stage, dict[str, System]]:
     """Sets up the current esper world, with its map and systems and nobody in it."""
     stage = Stage(scenario, grid, Npc)
     lay_out(stage, grid)
-    systems = stage.systems = {name: system(stage) for name, system in SCHEDULE.items()}
+    systems = {name: system(stage) for name, system in SCHEDULE.items()}
+    stage.employ(systems)
     for place, system in enumerate(systems.values()):
         esper.add_processor(system, priority=-place)
     for system in systems.values():

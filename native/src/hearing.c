@@ -112,29 +112,40 @@ static bool hear_stranger(World *w, u32 slot, const Sound *sound) {
                                            sound->at);
 }
 
-static void spread(World *w, const Sound *sound) {
+typedef struct {
+    const Sound *sound;
+    u32 *entries, count; // of the grid
+} Audience;
+
+static void find_audience(const World *w, const Sound *sound, Audience *audience) {
     f64 reach = farthest_heard(w, sound->radius) + 0.01; // for the rounding of the entries
     Vec at = sub(sound->at, w->map.origin);
     const u8 *relations = w->relations[sound->side];
     u32 maker = sound->maker ? slot_of(sound->maker) : NEVER;
     // To a figure, whatever noise other figures make is the din of battle.
     bool din = is_present(w, sound->maker) && w->figures[maker].group;
-    u32 count = 0;
+    u32 count = 0, *entries = audience->entries;
     FOR_WITHIN(near, &w->grid, at, reach) {
         if (near->figure && din) continue;
         if (near->slot == maker && w->identities[maker].handle == sound->maker) continue;
-        w->due[count++] = (u32)(near - w->grid.entries);
+        entries[count++] = (u32)(near - w->grid.entries);
         fetch(&w->identities[near->slot]);
         fetch(&w->minds[near->slot]);
         fetch(&w->bodies[near->slot].at);
         fetch(&w->signals[near->slot]);
         if (relations[near->side] != RELATION_HOSTILE) continue;
         const Fact *facts = facts_of(w, near->slot);
-        fetch(facts), fetch(facts + 2), fetch(facts + 3);
+        fetch(facts), fetch(facts + 2), fetch(facts + 4);
     }
-    for (u32 i = 0; i < count; i++) {
-        const Neighbour *near = &w->grid.entries[w->due[i]];
-        bool friendly = sound->maker && relations[near->side] != RELATION_HOSTILE;
+    audience->sound = sound;
+    audience->count = count;
+}
+
+static void spread(World *w, const Audience *audience) {
+    const Sound *sound = audience->sound;
+    for (u32 i = 0; i < audience->count; i++) {
+        const Neighbour *near = &w->grid.entries[audience->entries[i]];
+        bool friendly = sound->maker && w->relations[sound->side][near->side] != RELATION_HOSTILE;
         bool noticed =
             friendly ? hear_friend(w, near->slot, sound) : hear_stranger(w, near->slot, sound);
         if (noticed) stir(w, near->slot);
@@ -142,13 +153,17 @@ static void spread(World *w, const Sound *sound) {
 }
 
 void hearing_spread_sounds(World *w) {
-    if (!w->used[SHEET_SOUNDS]) return;
+    // One audience hears while the rows of the next come from memory.
+    Audience audiences[2] = {{.entries = w->due}, {.entries = w->listed_slots}};
+    u32 turn = 0;
     for (u32 i = 0; i < w->used[SHEET_SOUNDS]; i++) {
         const Sound *sound = &w->sounds[i];
         if (!(sound->radius > 0) || !map_holds(&w->map, map_cell(&w->map, sound->at))) continue;
         w->echoes[w->echo_count++ % ECHOES] = (Echo){*sound, w->clock.tick};
-        spread(w, sound);
+        find_audience(w, sound, &audiences[turn]);
+        spread(w, &audiences[turn ^= 1]);
     }
+    spread(w, &audiences[!turn]);
     w->used[SHEET_SOUNDS] = 0;
 }
 

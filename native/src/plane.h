@@ -3,9 +3,13 @@
 
 #include "base.h"
 
+// In cells: the side of a block, and the distance from one at which a bit is no longer noted.
+enum { BLOCK = 4, OUT_OF_MIND = 9, BLOCKS_IN_A_TILE = 4 };
+
 typedef struct {
     u64 *tiles;
-    u8 *troubled; // by tile: a bit has at some time been set in it or in one beside it
+    // By block: OUT_OF_MIND, less the distance to the nearest bit that has ever been set.
+    u8 *nearness;
     int across, width, height;
 } Plane;
 
@@ -17,26 +21,42 @@ static inline int plane_tile(const Plane *plane, int x, int y) {
     return (y >> 3) * plane->across + (x >> 3);
 }
 
-static inline void plane_set(Plane *plane, int x, int y, bool on) {
-    u64 *tile = &plane->tiles[plane_tile(plane, x, y)];
-    u64 bit = 1ull << ((y & 7) * 8 + (x & 7));
-    for (int i = 0; on && !*tile && i < 9; i++) {
-        int near_x = (x & ~7) + (i % 3 - 1) * 8, near_y = (y & ~7) + (i / 3 - 1) * 8;
-        if (near_x >= 0 && near_y >= 0 && near_x < plane->width && near_y < plane->height)
-            plane->troubled[plane_tile(plane, near_x, near_y)] = true;
-    }
-    *tile = on ? *tile | bit : *tile & ~bit;
-}
-
 // The cell must be on the map.
 static inline bool plane_get(const Plane *plane, int x, int y) {
     return plane->tiles[plane_tile(plane, x, y)] >> ((y & 7) * 8 + (x & 7)) & 1;
 }
 
-// Starts the tile at a point, in cells, on its way from memory.
+static inline u8 *plane_nearness(const Plane *plane, u32 x, u32 y) {
+    return &plane->nearness[y / BLOCK * (u32)plane->across * 2 + x / BLOCK];
+}
+
+static inline void plane_note_near(Plane *plane, int x, int y) {
+    const int REACH = OUT_OF_MIND - 1;
+    // A neighbour that is set is nearer to all on its side.
+    int x0 = x && plane_get(plane, x - 1, y) ? x : greater_int(x - REACH, 0);
+    int y0 = y && plane_get(plane, x, y - 1) ? y : greater_int(y - REACH, 0);
+    int x1 = lesser_int(x + REACH, plane->width - 1), y1 = lesser_int(y + REACH, plane->height - 1);
+    for (int top = y0 / BLOCK * BLOCK; top <= y1; top += BLOCK) {
+        int down = greater_int(greater_int(top - y, y - (top + BLOCK - 1)), 0);
+        for (int left = x0 / BLOCK * BLOCK; left <= x1; left += BLOCK) {
+            int away = greater_int(greater_int(left - x, x - (left + BLOCK - 1)), down);
+            u8 *nearness = plane_nearness(plane, left, top);
+            *nearness = (u8)greater_int(*nearness, OUT_OF_MIND - away);
+        }
+    }
+}
+
+static inline void plane_set(Plane *plane, int x, int y, bool on) {
+    u64 *tile = &plane->tiles[plane_tile(plane, x, y)];
+    u64 bit = 1ull << ((y & 7) * 8 + (x & 7));
+    if (on && !(*tile & bit)) plane_note_near(plane, x, y);
+    *tile = on ? *tile | bit : *tile & ~bit;
+}
+
+// Starts what is known of a point, in cells, on its way from memory.
 static inline void plane_fetch(const Plane *plane, Vec at) {
     if ((at.x >= 0) & (at.y >= 0) & (at.x < plane->width) & (at.y < plane->height))
-        fetch(&plane->tiles[plane_tile(plane, (int)at.x, (int)at.y)]);
+        fetch(plane_nearness(plane, (u32)at.x, (u32)at.y));
 }
 
 // Whether any cell from (x0, y0) to (x1, y1), both included, is set or off the map.
@@ -60,27 +80,15 @@ static inline bool plane_any(const Plane *plane, int x0, int y0, int x1, int y1)
     }
 }
 
-// A quicker, rougher test for a box that is a few cells wide: false if all of its tiles are empty.
-static inline bool plane_maybe_any(const Plane *plane, Vec centre, f64 reach) {
-    f64 x0 = centre.x - reach, x1 = centre.x + reach, y0 = centre.y - reach, y1 = centre.y + reach;
-    if (!((x0 >= 0) & (y0 >= 0) & (x1 < plane->width) & (y1 < plane->height) & (reach < 4)))
-        return true;
-    if (!plane->troubled[plane_tile(plane, (int)x0, (int)y0)]) return false;
-    const u64 *top = plane->tiles + ((int)y0 >> 3) * plane->across;
-    const u64 *bottom = plane->tiles + ((int)y1 >> 3) * plane->across;
-    int left = (int)x0 >> 3, right = (int)x1 >> 3;
-    return (top[left] | top[right] | bottom[left] | bottom[right]) != 0;
-}
-
 // As plane_any, for the box round a segment, in cells, widened by `margin`.
 static inline bool plane_any_near(const Plane *plane, Vec a, Vec b, f64 margin) {
     f64 x0 = lesser(a.x, b.x) - margin, x1 = greater(a.x, b.x) + margin;
     f64 y0 = lesser(a.y, b.y) - margin, y1 = greater(a.y, b.y) + margin;
     if (!(x0 >= 0 && y0 >= 0 && x1 < plane->width && y1 < plane->height)) return true;
-    // Half of the side of a box that is sure to lie within a tile and those beside it.
-    const f64 NEAR = 7;
-    if (greater(x1 - x0, y1 - y0) <= 2 * NEAR &&
-        !plane->troubled[plane_tile(plane, (int)((x0 + x1) / 2), (int)((y0 + y1) / 2))])
+    int left = (int)x0, top = (int)y0, right = (int)x1, bottom = (int)y1;
+    int reach = (greater_int(right - left, bottom - top) + 1) / 2;
+    if (reach + *plane_nearness(plane, (u32)(left + right) / 2, (u32)(top + bottom) / 2) <
+        OUT_OF_MIND)
         return false;
-    return plane_any(plane, (int)x0, (int)y0, (int)x1, (int)y1);
+    return plane_any(plane, left, top, right, bottom);
 }

@@ -370,7 +370,7 @@ static void fetch_ahead(const World *w, u32 slot) {
     fetch(&w->bodies[target].at);
     fetch(&w->identities[target]);
     fetch(&w->trips[slot].milestone);
-    fetch(&w->arms[slot].weapon);
+    fetch(&w->arms[slot].sampled_at), fetch(&w->arms[slot].weapon);
     plane_fetch(&w->map.hinders_sight, map_local(&w->map, w->bodies[slot].at));
 }
 

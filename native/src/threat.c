@@ -4,6 +4,7 @@
 #include "facts.h"
 #include "fray.h"
 #include "morale.h"
+#include "notice.h"
 #include "zones.h"
 
 // Nobody counts a crowd beyond this.
@@ -132,6 +133,15 @@ static void fetch_enemies(const World *w, u32 slot) {
     }
 }
 
+// It is under no order to attack, is not striking back, and has no search to begin or to end.
+static bool need_only_turn(const World *w, u32 slot) {
+    const Mind *mind = &w->minds[slot];
+    if (mind->target_changed || mind->told_of || !mind->top_threat || !is_absorbed(w, slot) ||
+        w->signals[slot].conditions & IS_PROVOKED)
+        return false;
+    return fact_about_enemy(w, slot, mind->top_threat)->standing == STANDING_THREAT;
+}
+
 static void rank_threats(void *world, u32 first, u32 end) {
     World *w = world;
     for (u32 i = first; i < end; i++) {
@@ -140,10 +150,16 @@ static void rank_threats(void *world, u32 first, u32 end) {
         u32 slot = w->due[i];
         Mind *mind = &w->minds[slot];
         Handle target = w->focuses[slot].target;
+        bool set_on_top = target == mind->top_threat;
         if (threat_choose(w, slot) || mind->target_changed || (target && !is_alive(w, target)))
-            list_actor(w, slot, 0);
+            list_actor(w, slot, set_on_top && need_only_turn(w, slot));
         mind->target_changed = mind->rerank = false;
     }
+}
+
+static void fetch_turner(const World *w, u32 slot) {
+    fetch(&w->arms[slot].sampled_at), fetch(&w->arms[slot].weapon);
+    fetch(&w->orders[slot].order), fetch(&w->vigours[slot]);
 }
 
 u32 gar_rank_threats(World *w) {
@@ -159,7 +175,14 @@ u32 gar_rank_threats(World *w) {
     }
     w->listed = 0;
     share_out(w, rank_threats, w, count, SHARE);
-    return w->listed;
+    u32 kept = 0;
+    for (u32 i = 0; i < w->listed; i++) {
+        u32 slot = w->listed_slots[kept] = w->listed_slots[i];
+        if (i + FETCH_AHEAD < w->listed) fetch_turner(w, w->listed_slots[i + FETCH_AHEAD]);
+        if (!w->listed_reasons[i]) kept++;
+        else gar_set_target(w, w->identities[slot].handle, w->minds[slot].top_threat);
+    }
+    return w->listed = kept;
 }
 
 bool gar_set_standing(World *w, Handle actor, Handle about, u8 standing, u32 ticks) {

@@ -142,7 +142,7 @@ void travel_review(World *w, u32 slot) {
     Footing footing = travel_brushing(w, slot);
     if (order->route == ROUTE_PATH && can_skip_waypoint(w, slot, &footing)) {
         travel_advance(w, slot);
-    } else if (!(map_flags(map, map_cell(map, at)) & CELL_HARMFUL) &&
+    } else if (!(map->has_harm && map_flags(map, map_cell(map, at)) & CELL_HARMFUL) &&
                walls_walk_cost(map, at, order->next, &footing) < 0) {
         travel_plan(w, slot, order->goal);
     }

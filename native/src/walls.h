@@ -12,9 +12,7 @@ typedef struct {
 
 // Whether there is only plain, level ground about the way from a to b.
 static inline bool walls_far_from(const Map *map, Vec a, Vec b, f64 radius) {
-    f64 reach = (radius + fabs(b.x - a.x) + fabs(b.y - a.y)) * map->per_metre;
-    return !plane_maybe_any(&map->hinders_feet, map_local(map, a), reach) ||
-           !plane_any_near(&map->hinders_feet, map_local(map, a), map_local(map, b),
+    return !plane_any_near(&map->hinders_feet, map_local(map, a), map_local(map, b),
                            radius * map->per_metre);
 }
 

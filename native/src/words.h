@@ -231,7 +231,7 @@ enum Wake {
     WAKE_STRIKE = 32768
 };
 
-// The condition bits that C sets. Python owns the rest.
+// The condition bits that C sets or reads. Python owns the rest.
 enum Condition {
     IS_HAS_TARGET = 1,
     IS_AFRAID = 2,
@@ -250,6 +250,7 @@ enum Condition {
     IS_TAUNTING = 16384,
     IS_FAR = 32768,
     IS_STRAYED = 65536,
-    IS_IN_GROUP = 131072
+    IS_IN_GROUP = 131072,
+    IS_PROVOKED = 262144
 };
 // [/python]

@@ -57,8 +57,8 @@ static bool visit_memory(World *w, Visit visit) {
     VISIT(map->heights, cells)
     VISIT(map->hinders_sight.tiles, tiles)
     VISIT(map->hinders_feet.tiles, tiles)
-    VISIT(map->hinders_sight.troubled, tiles)
-    VISIT(map->hinders_feet.troubled, tiles)
+    VISIT(map->hinders_sight.nearness, tiles * BLOCKS_IN_A_TILE)
+    VISIT(map->hinders_feet.nearness, tiles * BLOCKS_IN_A_TILE)
     VISIT(map->raised, tiles)
     VISIT(w->stream.words, (size_t)WORD_LISTS * MAX_WORDS)
     return !failed;

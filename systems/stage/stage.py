@@ -2,7 +2,6 @@
 
 import itertools
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cached_property
 from typing import Any, Self, cast
 
 import esper
@@ -54,6 +53,7 @@ class Stage:
         declare_fields(self.core, self.words)
 
         self.systems: dict[str, System] = {}
+        self._mourners: list[System] = []
         self.actors: list[Actor | None] = []
         self.by_id: dict[int, Actor] = {}
         self.by_name: dict[str, Actor] = {}
@@ -85,6 +85,10 @@ class Stage:
             self.tune(breed)
         self.armoury = Armoury(self)
         self._relate_sides()
+
+    def employ(self, systems: dict[str, "System"]) -> None:
+        self.systems = systems
+        self._mourners = [one for one in systems.values() if type(one).lose is not System.lose]
 
     def ticks(self, seconds: float) -> int:
         """At least one."""
@@ -205,10 +209,6 @@ class Stage:
     def report_loss(self, actor: Actor) -> None:
         for system in self._mourners:
             system.lose(actor)
-
-    @cached_property
-    def _mourners(self) -> list["System"]:
-        return [one for one in self.systems.values() if type(one).lose is not System.lose]
 
     def at(self, slot: int) -> Actor:
         """For a slot that a pass has just listed."""

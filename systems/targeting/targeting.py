@@ -25,7 +25,6 @@ class Targeting(System):
         super().__init__(stage)
         self._set_target = stage.core.minds.set_target
         self._targets, self._conditions = stage.tables.target, stage.tables.conditions
-        self._top_threats = stage.tables.top_threat
         self._selects: list[dict[str, Select]] = []
         for breed in stage.breeds.values():
             spec, pursuit = breed.spec.targeting, breed.spec.pursuit
@@ -109,12 +108,7 @@ class Targeting(System):
         if tracker.avenges or tracker.bidden:
             self._drop_dead_errands(npc)
         old = self._targets[slot]
-        # By far the commonest case: it turns from one threat to another.
-        turns = old and tracker.select == "combat_threat" and not tracker.scripted
-        if turns and (target := self._top_threats[slot]):
-            select = tracker.select
-        else:
-            target, select = self._pick(npc)
+        target, select = self._pick(npc)
         self._set_target(npc.handle, target)
         if provoker := npc.alertness.provoked_by:
             npc.set_condition(Is.PROVOKED, target == provoker)
