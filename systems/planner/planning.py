@@ -195,7 +195,7 @@ class Planning(System):
                 return None
             until = refusal.until & WAKES
             if refusal.seconds is not None:
-                return until, self.stage.tick + max(self.stage.ticks(refusal.seconds), 1)
+                return until, self.stage.tick + self.stage.ticks(refusal.seconds)
             return until, NEVER if until else self.stage.tick + self._retry
         except Exception as error:
             self.stacks.switch_off(npc, entry, error)

@@ -32,7 +32,7 @@ class Stacks:
         self._logged: set[str] = set()
         self._step_words = stage.words["step"].indexes
         self._history = stage.scenario.world.history * len(TRANSITION)
-        self._steady_until = stage.tables.steady_until
+        self._steady_until, self._shown = stage.tables.steady_until, stage.tables.step
         self._relax = stage.core.orders.relax
 
     def child(self, name: str) -> Step[Any]:
@@ -53,12 +53,13 @@ class Stacks:
         if wait.seconds is None:
             frame.until = NEVER
         else:
-            frame.until = min(self.stage.tick + max(self.stage.ticks(wait.seconds), 1), NEVER)
+            frame.until = min(self.stage.tick + self.stage.ticks(wait.seconds), NEVER)
 
     def _push(self, npc: Actor, step: Step[Any], state: dict[str, Any]) -> Outcome:
-        npc.frame = Frame(step.name, state)
-        npc.planner.stack.append(npc.frame)
-        self.stage.tables.step[npc.slot] = self._step_words[step.name]
+        name = step.name
+        frame = npc.frame = Frame(name, state)
+        npc.planner.stack.append(frame)
+        self._shown[npc.slot] = self._step_words[name]
         return step.start(npc)
 
     def begin(self, npc: Actor, entry: Entry) -> Done | None:
@@ -133,11 +134,12 @@ class Stacks:
             if frame.node is not None:
                 self.stage.nodes[frame.node].holder = 0
         self._relax(npc.handle, interrupted)
-        self.stage.tables.step[npc.slot] = self._step_words[stack[-1].step] if stack else 0
         if interrupted:
             self._steady_until[npc.slot] = 0
-        if not stack:
-            planner.entry = None
+        if stack:
+            self._shown[npc.slot] = self._step_words[stack[-1].step]
+        else:
+            self._shown[npc.slot], planner.entry = 0, None
 
     def switch_off(self, npc: Actor, entry: Entry, error: Exception) -> str:
         text = f"{type(error).__name__}: {error}"

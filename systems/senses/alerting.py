@@ -1,6 +1,6 @@
 """Alert, which is how roused an NPC is, and alertness, which is what it is doing about it."""
 
-from typing import NamedTuple
+from dataclasses import dataclass
 
 from ...components import Disturbance
 from ...config.vigilance import ALERTS, LEVELS, Level
@@ -23,7 +23,8 @@ ELEVATED = ("high", "high_wave_2", "high_wave_3")
 FIGHT_BITS = Is.HAS_TARGET | Is.TARGET_LOST
 
 
-class Temper(NamedTuple):
+@dataclass(slots=True, frozen=True)
+class Temper:
     """A type's profile in ticks and numbers."""
 
     least: int
@@ -31,6 +32,8 @@ class Temper(NamedTuple):
     icons: list[int]
     # Whether a newcomer is anything but calm.
     keyed_up: bool
+    player: bool
+    timid: bool
 
 
 class Alerting(System):
@@ -67,7 +70,9 @@ class Alerting(System):
             or icons[0]
             or self.levels["inactive"].weapon_ready
         )
-        return Temper(ALERTS.index(profile.least), sinks, icons, keyed_up and not breed.spec.player)
+        player, timid = breed.spec.player, profile.cowers or not breed.spec.combatant
+        least = ALERTS.index(profile.least)
+        return Temper(least, sinks, icons, keyed_up and not player, player, timid)
 
     def process(self) -> None:
         stage = self.stage
@@ -194,19 +199,18 @@ class Alerting(System):
 
     def settle(self, npc: Actor) -> None:
         """Brings its level, and all that follows from that, into line with its state."""
-        alertness, slot, spec = npc.alertness, npc.slot, npc.breed.spec
-        if spec.player:
+        alertness, temper = npc.alertness, self._tempers[npc.breed.index]
+        if temper.player:
             return
         if alertness.lingering:
             if self.stage.tick < alertness.lingers_until:
                 self.review_by(npc, alertness.lingers_until + 1)  # a step may end it first
             else:
                 self.linger(npc, None)
-        if spec.alertness.cowers or alertness.menaced_until or npc.own_kit or not spec.combatant:
+        if temper.timid or alertness.menaced_until or npc.own_kit:
             npc.set_condition(Is.COWERING, self._is_cowed(npc))
-        level = self._level(npc, self._conditions[slot])
-        index, least, ready = self._shown[level]
-        temper = self._tempers[npc.breed.index]
+        bits = self._conditions[npc.slot]
+        index, least, ready = self._shown[self._level(npc, bits)]
         if alertness.alarm != "empty":
             least = max(
                 least,
@@ -215,7 +219,7 @@ class Alerting(System):
         if temper.least > least:
             least = temper.least
         icon = temper.icons[index]
-        if self._conditions[slot] & Is.IN_GROUP:
+        if bits & Is.IN_GROUP:
             least, icon, ready = max(least, HIGH), 0, True
         if self._show_level(npc.handle, index, least, icon, ready):
             self.set_alert(npc, least)
