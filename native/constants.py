@@ -41,7 +41,7 @@ class Wake:
     TACTICS: Final[int] = lib.WAKE_TACTICS
     RISING: Final[int] = lib.WAKE_RISING
     # As IN_REACH, for a step that would only strike. That is done for it, and it sleeps on, unless
-    # it holds a turn or has another reason to wake.
+    # it holds a turn, is within its weapon's least range, or has another reason to wake.
     STRIKE: Final[int] = lib.WAKE_STRIKE
 
 

@@ -91,7 +91,8 @@ typedef struct {
 // One that strikes has its damage and its times in the first mode.
 typedef struct {
     FireMode modes[2];
-    f64 reach, preferred_range, arc_degrees, aim_degrees, aim_point, loudness, impact_radius;
+    f64 reach, least_range, preferred_range, arc_degrees, aim_degrees, aim_point, loudness,
+        impact_radius;
     f64 breaks, blast;
     u32 reload_ticks;
     u16 clip, clips; // a clip of 0 never runs out

@@ -167,6 +167,12 @@ static void list_woken(void *world, u32 first, u32 end) {
     }
 }
 
+static bool may_simply_strike(const World *w, u32 slot) {
+    const Focus *focus = &w->focuses[slot];
+    return focus->role != ROLE_TURN &&
+           distance(w->bodies[slot].at, focus->quarry) >= weapon_of(w, slot)->is.least_range;
+}
+
 u32 gar_collect_wakes(World *w) {
     u32 woken = share_slots(w, list_woken), kept = 0;
     for (u32 i = 0; i < woken; i++) {
@@ -176,7 +182,7 @@ u32 gar_collect_wakes(World *w) {
             u32 later = w->listed_slots[i + FETCH_AHEAD];
             fetch(&w->focuses[later]), fetch(&w->arms[later].technique), fetch(&w->ledgers[later]);
         }
-        if (reasons == WAKE_STRIKE && w->focuses[slot].role != ROLE_TURN)
+        if (reasons == WAKE_STRIKE && may_simply_strike(w, slot))
             gar_strike(w, w->identities[slot].handle, 0);
         else kept++;
     }

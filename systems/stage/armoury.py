@@ -80,7 +80,8 @@ class Armoury:
         }
 
     def _weapon(self, weapon: Weapon) -> dict[str, object]:
-        same = {"reach", "preferred_range", "aim_point", "loudness", "clip", "drops", "picked_up"}
+        same = {"reach", "least_range", "preferred_range", "aim_point", "loudness"}
+        same |= {"clip", "drops", "picked_up"}
         return weapon.model_dump(include={*same, "breaks", "blast"}) | {
             "modes": [self._mode(weapon), self._mode(weapon.second or weapon)],
             "kind": enumeration("WEAPON")[weapon.kind],

@@ -53,13 +53,13 @@ class Attack(Step[Tuning]):
             or npc.breed.spec.player
         ):
             npc.engage(self.tuning.gait)
-            return self._chase(npc, npc.in_hand)
+            return self._chase(npc)
         npc.state["tactic"] = None
         return self._think(npc)
 
-    def _chase(self, npc: Npc, weapon: Weapon) -> Wait:
+    def _chase(self, npc: Npc) -> Wait:
         """Most have nothing to decide from one blow to the next."""
-        decides = weapon.least_range or self.tuning.stalks or npc.breed.spec.combat.tires_after
+        decides = self.tuning.stalks or npc.breed.spec.combat.tires_after
         return CHASING if decides else STRIKING
 
     def _think(self, npc: Npc) -> Outcome:
@@ -140,7 +140,7 @@ class Attack(Step[Tuning]):
         if strike(npc, behaviour) and self.tuning.stalks:
             state["stalks"] = True
             return Wait(0, weapon.interval)
-        return self._chase(npc, weapon) if behaviour is None else WATCHING
+        return self._chase(npc) if behaviour is None else WATCHING
 
     def child_ended(self, npc: Npc, done: Done) -> Outcome:
         if done.succeeded:

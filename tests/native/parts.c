@@ -82,6 +82,31 @@ void test_the_grid_finds_everyone(void) {
     gar_world_free(w);
 }
 
+void test_a_plane_knows_of_every_bit(void) {
+    enum { WIDTH = 61, HEIGHT = 43 };
+    u64 stream = 5;
+    for (int round = 0; round < 60; round++) {
+        World *w = test_world(1, WIDTH, HEIGHT, 0, &stream);
+        Plane *plane = &w->map.hinders_feet;
+        for (int patch = 0; patch < 4; patch++) {
+            int left = below(&stream, WIDTH - 2), top = below(&stream, HEIGHT - 2);
+            for (int i = 0; i < 12; i++)
+                plane_set(plane, left + below(&stream, 3), top + below(&stream, 3), i % 4);
+        }
+        for (int box = 0; box < 500; box++) {
+            int x0 = below(&stream, WIDTH), x1 = lesser_int(x0 + below(&stream, 18), WIDTH - 1);
+            int y0 = below(&stream, HEIGHT), y1 = lesser_int(y0 + below(&stream, 18), HEIGHT - 1);
+            bool any = false;
+            for (int y = y0; y <= y1; y++) {
+                for (int x = x0; x <= x1; x++) any |= plane_get(plane, x, y);
+            }
+            CHECK(plane_any_near(plane, vec(x1 + 0.5, y0 + 0.5), vec(x0 + 0.5, y1 + 0.5), 0.4) ==
+                  any);
+        }
+        gar_world_free(w);
+    }
+}
+
 void test_bodies_off_the_ground_are_left_alone(void) {
     const u8 modes[] = {MODE_GROUND, MODE_ATTACHED};
     for (size_t i = 0; i < COUNT_OF(modes); i++) {

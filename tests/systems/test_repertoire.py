@@ -63,6 +63,12 @@ def travel(world):
     world.run(90)
 
 
+def draw_a_bearer_away(world):
+    world.run_until(lambda: world.events("battle_node"), 60)
+    world.do("push", actor=world.events("battle_node")[0]["actor"], by=[6, 0])
+    world.run(60)
+
+
 def leave_the_guns_unguarded(world):
     for group in world.query({"what": "groups"}):
         if group["side"] == "besiegers":
@@ -82,7 +88,7 @@ TOURS = [
     ("frontier", travel),
     ("pit", left_alone(60)),
     ("dungeon", left_alone(1)),
-    ("field-battle", left_alone(60)),
+    ("field-battle", draw_a_bearer_away),
     ("siege", left_alone(90)),
     ("siege", leave_the_guns_unguarded),
 ]
