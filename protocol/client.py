@@ -122,6 +122,7 @@ class Client:
                 self._send(request)
 
     async def close(self) -> None:
+        """Does nothing if it is not connected."""
         if self._stream is not None:
             (_, writer), self._stream = self._stream, None
             writer.close()
@@ -158,15 +159,19 @@ class Client:
         self._owned[(await self.request({"op": "own", "actor": actor, **terms}))["id"]] = terms
 
     async def query(self, what: str, **fields: Any) -> Any:
+        """Gives the answer, or raises ServerError."""
         return await self.request({"op": "query", "what": what, **fields})
 
     async def pause(self) -> Any:
+        """Stops the server's clock."""
         return await self.request({"op": "pause"})
 
     async def resume(self) -> Any:
+        """Starts that clock again."""
         return await self.request({"op": "resume"})
 
     async def step(self, ticks: int = 1) -> Any:
+        """Has a paused server run so many ticks."""
         return await self.request({"op": "step", "ticks": ticks})
 
     async def subscribe(self, **options: Any) -> None:
@@ -183,6 +188,7 @@ class Client:
         return self._frames.popleft()
 
     async def frames(self) -> AsyncIterator[Message]:
+        """Each `frame` in turn, for `async for`."""
         while True:
             yield await self.frame()
 

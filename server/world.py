@@ -131,6 +131,7 @@ class World:
 
     @property
     def tick(self) -> int:
+        """How many ticks have been run."""
         return self._stage.tick
 
     @property
@@ -184,6 +185,7 @@ class World:
             return answer(self._stage, query)
 
     def actor(self, actor: Who) -> dict[str, Any]:
+        """The streamed fields of one, named by its id or its name."""
         record: dict[str, Any] = self.query({"what": "actor", "actor": actor})
         return record
 
@@ -193,12 +195,14 @@ class World:
         return records
 
     def knows(self, actor: Who, target: Who) -> dict[str, Any] | None:
+        """What one knows of another; None if nothing."""
         fact: dict[str, Any] | None = self.query(
             {"what": "knows", "actor": actor, "target": target}
         )
         return fact
 
     def why(self, actor: Who) -> dict[str, Any]:
+        """What it is doing, and why nothing that outranks that can start."""
         reasons: dict[str, Any] = self.query({"what": "why", "actor": actor})
         return reasons
 
@@ -210,9 +214,11 @@ class World:
         return way
 
     def digest(self) -> str:
+        """A hash of the whole state. Two runs agree if their digests do."""
         digest: str = self.query({"what": "digest"})
         return digest
 
     def save(self) -> bytes:
+        """A snapshot, which `restore` takes."""
         with self._entered():
             return snapshot.save(self._stage)

@@ -46,11 +46,13 @@ class Npc(Actor):
 
     @property
     def heading(self) -> float:
+        """Of its body, in degrees from +x toward +y."""
         tables = self.stage.tables
         return heading_of(tables.heading_x[self.slot], tables.heading_y[self.slot])
 
     @property
     def under_way(self) -> bool:
+        """Whether its order is moving it now."""
         return bool(self.stage.tables.travelling[self.slot])
 
     @property
@@ -74,10 +76,12 @@ class Npc(Actor):
 
     @property
     def sees_target(self) -> bool:
+        """Also true while an order to attack keeps it told where its target is."""
         return bool(self.stage.tables.tracking[self.slot])
 
     @property
     def alert(self) -> str:
+        """From `lull` through `low`, `medium` and `high` to `combat`."""
         return ALERTS[self.stage.tables.alert[self.slot]]
 
     @property
@@ -100,13 +104,16 @@ class Npc(Actor):
         return self.stage.core.minds.latest_enemy(self.handle)
 
     def distance_to(self, point: Sequence[float]) -> float:
+        """In a straight line, in metres."""
         return separation(self.position, point)
 
     def bearing_to(self, point: Sequence[float]) -> float:
+        """The heading from it to there."""
         x, y = self.position
         return heading_of(point[0] - x, point[1] - y)
 
     def can_reach(self, point: Sequence[float]) -> bool:
+        """Whether there is a way, by the links that it may use."""
         return self.stage.can_reach(self, point)
 
     def is_vacant(self, point: Sequence[float]) -> bool:
@@ -160,6 +167,7 @@ class Npc(Actor):
         Targeting.current().restand(self, "lost")
 
     def give_up(self, seconds: float) -> None:
+        """Shuns its target for so long, unless that one strikes it or comes within reach."""
         Targeting.current().restand(self, "shunned", seconds)
 
     def run_for_alarm(self, enemy: int, at: Sequence[float]) -> bool:
@@ -186,6 +194,7 @@ class Npc(Actor):
     # Chance, from its own stream
 
     def random(self, least: float = 0.0, most: float = 1.0) -> float:
+        """From its own stream, which is saved."""
         return least + (most - least) * self.stage.core.actors.random(self.handle)
 
     def place_in(self, area: Area) -> Point | None:
@@ -231,6 +240,7 @@ class Npc(Actor):
     # Moving. With no gait it walks when calm, and otherwise runs.
 
     def stand(self) -> None:
+        """Ends its order to move."""
         self.stage.core.orders.stand(self.handle)
 
     def go_to(
@@ -240,6 +250,7 @@ class Npc(Actor):
         within: float = 0.0,
         aimed: bool = False,
     ) -> Wait:
+        """Walks by a path. Ends in `Wake.ARRIVED` or `Wake.STUCK`."""
         go = self.stage.core.orders.go
         _checked(go(self.handle, point[0], point[1], within, GAITS[gait], aimed), "go_to")
         return Wait(JOURNEY_ENDS)
@@ -267,9 +278,11 @@ class Npc(Actor):
     # Looking. With no seconds it lasts until the next look, or the end of the step.
 
     def face(self, heading: float, seconds: float | None = None) -> None:
+        """Turns to a heading, for so long or else until the next look or the step's end."""
         self._aim("direction", unit_vector(heading), seconds, glance=False)
 
     def look_at(self, point: Sequence[float], seconds: float | None = None) -> None:
+        """The same for a point."""
         self._aim("point", point, seconds, glance=False)
 
     def glance(self, heading: float, seconds: float | None = None) -> None:

@@ -87,12 +87,15 @@ class Step(Generic[T]):
         return None
 
     def start(self, npc: Any) -> Outcome:
+        """Called once, when it is chosen or pushed."""
         return Done("has nothing to do")
 
     def resume(self, npc: Any, woke: int) -> Outcome:
+        """Called when a `Wait` ends. `woke` has the `Wake` bits that ended it."""
         return Done("finished waiting")
 
     def child_ended(self, npc: Any, done: Done) -> Outcome:
+        """Called when a step that it pushed has ended. By default it ends the same way."""
         return done
 
     def stop(self, npc: Any, reason: str) -> None:

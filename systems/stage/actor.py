@@ -72,10 +72,12 @@ class Actor:
 
     @property
     def id(self) -> int:
+        """As in events and frames. No other actor ever has it."""
         return self.handle >> SLOT_BITS
 
     @property
     def name(self) -> str | None:
+        """None if it has none."""
         stage = self.stage
         return (stage.by_name and stage.tables.text("labels.name", self.slot)) or None
 
@@ -107,6 +109,7 @@ class Actor:
         return self.stage.core.living.on_screen(*self.position, self.breed.spec.body.radius)
 
     def has_trait(self, name: str) -> bool:
+        """Whether it has that one of the scenario's `traits`."""
         return self.own_kit is not None and name in self.own_kit.traits
 
     def is_waiting_on(self, timer: str) -> bool:
@@ -142,18 +145,22 @@ class Actor:
 
     @property
     def side(self) -> str:
+        """The name of its side."""
         return self.stage.words["side"].words[self.stage.tables.side[self.slot]]
 
     @property
     def alive(self) -> bool:
+        """False for a corpse."""
         return bool(self.stage.tables.alive[self.slot])
 
     @property
     def health(self) -> float:
+        """What it has left, in the units of its type's `health`."""
         return self.stage.tables.health[self.slot]
 
     @property
     def position(self) -> Point:
+        """As (x, y), in metres."""
         tables = self.stage.tables
         return tables.x[self.slot], tables.y[self.slot]
 
@@ -178,6 +185,7 @@ class Actor:
             self.emit(STUCK, reason=how)
 
     def has(self, condition: int) -> bool:
+        """Whether any of these `Is` bits is set."""
         return bool(self.stage.tables.conditions[self.slot] & condition)
 
     def set_condition(self, condition: int, on: bool) -> None:

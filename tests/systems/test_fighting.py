@@ -364,3 +364,23 @@ def test_a_move_still_ends_after_an_ordered_attack():
     world.do("attack", actor="S", target="p")
     world.run(15)
     assert (len(world.events("died")), len(world.events("arrived"))) == (1, 1)
+
+
+def test_one_who_turns_from_its_provoker_is_no_longer_striking_back():
+    world = scene("pS....", TOUGH, p={"at": [0.3, 0.5]}, S={"at": [1.9, 0.5]})
+    world.do("damage", target="S", amount=1, by="p")
+    world.run(1)
+    assert world.why("S")["entry"] == "strike_back"
+    world.do("spawn", type="player", side="players", name="r", at=[2.9, 0.5])
+    world.do("damage", target="S", amount=60, by="r")
+    world.run(1)
+    assert world.actor("S")["target"] == world.id("r")
+    assert world.why("S")["entry"] != "strike_back"
+
+
+def test_one_under_orders_does_not_turn_to_a_greater_threat():
+    world = scene("qS..p", TOUGH)
+    world.do("attack", actor="S", target="p")
+    world.run(1)
+    world.do("damage", target="S", amount=60, by="q")
+    assert {world.actor("S")["target"] for _ in world.ticks(2)} == {world.id("p")}
