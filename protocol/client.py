@@ -171,7 +171,7 @@ class Client:
         return await self.request({"op": "resume"})
 
     async def step(self, ticks: int = 1) -> Any:
-        """Has a paused server run so many ticks."""
+        """Has the server run so many ticks, as fast as it can."""
         return await self.request({"op": "step", "ticks": ticks})
 
     async def subscribe(self, **options: Any) -> None:

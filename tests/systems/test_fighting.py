@@ -379,8 +379,15 @@ def test_one_who_turns_from_its_provoker_is_no_longer_striking_back():
 
 
 def test_one_under_orders_does_not_turn_to_a_greater_threat():
-    world = scene("qS..p", TOUGH)
-    world.do("attack", actor="S", target="p")
-    world.run(1)
-    world.do("damage", target="S", amount=60, by="q")
-    assert {world.actor("S")["target"] for _ in world.ticks(2)} == {world.id("p")}
+    def targets(ordered):
+        world = scene("S" + "." * 17 + "p", TOUGH)
+        if ordered:
+            world.do("attack", actor="S", target="p")
+        world.run(1.5)
+        x, y = world.at("S")
+        world.do("spawn", type="player", side="players", name="r", at=[x + 3, y])
+        names = {world.id(name): name for name in "pr"}
+        return {names[world.actor("S")["target"]] for _ in world.ticks(2)}
+
+    assert targets(ordered=False) == {"p", "r"}
+    assert targets(ordered=True) == {"p"}
