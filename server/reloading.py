@@ -17,7 +17,12 @@ FIXED = (
     "map", "prefabs", "limits", "scale", "actors", "armies", "packs", "spawners", "script",
     "predicates", "sets", "overrides", "categories", "spawn_scenarios", "sim_events", "pits",
 )  # fmt: skip
-FIXED_KEYS = {"world": ("seed", "rate"), "battles": ("slots",), "dungeon": ("square",)}
+FIXED_KEYS = {
+    "world": ("seed", "rate"),
+    "battles": ("slots",),
+    "dungeon": ("square",),
+    "population": ("enabled", "prefill", "hour", "difficulty"),
+}
 # The state names these, so they can be changed or added to, but not taken away.
 NAMED = (
     "weathers", "traits", "buffs", "items", "formations", "variables", "budgets", "templates",
@@ -32,6 +37,9 @@ def merged(old: Scenario, edited: Scenario) -> tuple[Scenario, dict[str, list[st
         kept[name] = getattr(edited, name).model_copy(
             update={key: getattr(getattr(old, name), key) for key in keys}
         )
+    kept["variables"] = {
+        name: old.variables.get(name, value) for name, value in edited.variables.items()
+    }
     before, wanted = old.model_dump(mode="json"), edited.model_dump(mode="json")
     after = edited.model_copy(update=kept).model_dump(mode="json")
     report = {

@@ -40,6 +40,8 @@ PARTIES: tuple[Party, Party] = "subject", "other"
 WINNERS: dict[str, Party] = {"subject_wins": "subject", "other_wins": "other"}
 # A watcher has walked away at this multiple of the radius.
 WALKED_AWAY = 1.25
+# Outside a pit, seconds with neither champion hurt that make it a draw.
+STALEMATE = 60
 APART = 5.0  # metres from the centre, outside a pit
 
 
@@ -237,13 +239,11 @@ class Contests(System):
             return "subject_wins"
         if [subject.side, other.side] != list(contest.sides):
             return "subject_dominated" if subject.side != contest.sides[0] else "other_dominated"
-        pit = self.stage.scenario.pits.get(contest.pit or "")
-        return (
-            "draw"
-            if pit
-            and self.stage.tick - (contest.fought_since or 0) >= self.stage.ticks(pit.seconds)
-            else None
-        )
+        stage, since = self.stage, contest.fought_since or 0
+        if pit := stage.scenario.pits.get(contest.pit or ""):
+            return "draw" if stage.tick - since >= stage.ticks(pit.seconds) else None
+        since = max(since, stage.tables.hurt_at[subject.slot], stage.tables.hurt_at[other.slot])
+        return "draw" if stage.tick - since >= stage.ticks(STALEMATE) else None
 
     def simulate(self, name: str) -> None:
         won = self.stage.draw("contests") < self.chance(name)

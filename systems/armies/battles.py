@@ -14,7 +14,7 @@ from .analyser import Situation, analyse
 from .group import Group
 from .mustering import Muster, Post, heading_for, posts_behind
 from .plane import total
-from .routs import keep_running, rout
+from .routs import keep_running, melt_away, rout
 from .table import Groups
 
 OVER = event(
@@ -25,6 +25,8 @@ OVER = event(
     reason="In words.",
 )
 DECISIONS_A_SECOND = 10
+# Seconds after the last blow of a finished battle, from which its routed leave wherever they are.
+AFTERMATH = 60
 
 
 class Theatre(Protocol):
@@ -186,10 +188,16 @@ class Battles(System):
             return
         for group in list(self.table.by_number.values()):
             if group.routing and group.count:
-                alliance = self.alliance_of(group.owner)
-                keep_running(group, may_rally=alliance is not None and not alliance.broken)
+                alliance, battle = self.alliance_of(group.owner), self.battles[group.army.battle]
+                if battle.over and self.stage.tick - battle.last_blow >= self.stage.ticks(
+                    AFTERMATH
+                ):
+                    melt_away(group)
+                else:
+                    keep_running(group, may_rally=alliance is not None and not alliance.broken)
+        manned = {group.army.battle for group in self.table.by_number.values()}
         for battle in self.battles.values():
-            if not battle.over:
+            if not battle.over and (battle.joined or battle.name in manned):
                 self._fight(battle)
 
     def theatre_of(self, battle: Battle) -> Theatre | None:

@@ -53,6 +53,12 @@ def rally(group: Group, reason: str, heading: float | None = None) -> None:
     orders.hold(group, reason, heading)
 
 
+def melt_away(group: Group) -> None:
+    """For the routed who have found no way out, or have run to a refuge that is lost."""
+    for figure in [one for one in group.members() if not one.on_screen][:MOST_GONE_AT_ONCE]:
+        Deaths.current().remove(figure, before_senses=True)
+
+
 def keep_running(group: Group, may_rally: bool) -> None:
     """For a routing group, ten times a second."""
     settings = group.table.settings

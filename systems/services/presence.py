@@ -52,6 +52,8 @@ class RemovalCheck(Service[RemovalTuning]):
         return list(self._in_view)
 
     def serve(self, npc: Actor, tuning: RemovalTuning) -> None:
+        if (rider := npc.partner) and rider.has(Is.RIDING):
+            return  # a mount goes only after its rider
         if self._in_view[npc.slot]:
             npc.set_condition(Is.LEAVING, True)
         else:

@@ -4,8 +4,8 @@ import pytest
 
 from garrison.config import shipped_scenarios
 from garrison.server import World
-from garrison.server.reloading import reloaded
-from scenes import SMALLER
+from garrison.server.reloading import merged, reloaded
+from scenes import SMALLER, load_text
 from wire import Wire, field, garrison, serving, until
 
 SCOUT = """
@@ -68,3 +68,13 @@ def test_every_shipped_world_goes_on_through_a_reload(name):
         [2 * actor["health"] for actor in world.actors()], abs=0.01
     )
     World.restore(after.save(), audit=True).step(60)
+
+
+def test_edits_to_starting_values_are_reported_as_ignored():
+    text = "map.size = [9, 9]\npopulation.hour = {}\nvariables.night = {}"
+    old, edited = (
+        load_text(text.format(*own))._stage.scenario for own in ((9, "false"), (22, "true"))
+    )
+    scenario, report = merged(old, edited)
+    assert (report["changed"], sorted(report["ignored"])) == ([], ["population", "variables"])
+    assert (scenario.population.hour, scenario.variables) == (9, {"night": False})

@@ -236,3 +236,14 @@ def test_the_cast_appears_before_one_who_walks_up_can_see_it():
     world.run(1)
     assert "fighting" in said(world, "sim_event", "state")
     assert min(world.off("p", (one["x"], one["y"])) for one in world.actors()[1:]) > 50
+
+
+def test_a_watched_fight_in_which_neither_can_get_at_the_other_is_a_draw():
+    bout = toml_value({"at": [20, 10], "participants": CHAMPIONS, "automatic": True})
+    player = {"name": "p", "type": "player", "side": "players", "at": [39, 19]}
+    drawing = "\n".join(["." * 22 + "#" + "." * 17] * 20)
+    world = scene(drawing, f"{BASE}sim_events.bout = {bout}", actors=[player])
+    world.run(55)
+    assert not endings(world)
+    world.run(10)
+    assert [(end["outcome"], end["simulated"]) for end in endings(world)] == [("draw", False)]

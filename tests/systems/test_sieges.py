@@ -250,3 +250,17 @@ def test_the_defender_comes_out_at_a_great_advantage_and_a_relief_attacks_from_o
     scene.do("raise_army", **garrison(group(count=4)))
     scene.run(1)
     assert tactics(scene, "blue") == ["sally", "sally", "relief"]
+
+
+def test_routed_defenders_give_up_their_slots_once_the_siege_is_over():
+    scene = town(
+        besiegers(group(count=8), commander="player"), garrison(group(count=12, at=[130, 20]))
+    )
+    scene.run(1)
+    for actor in figures(scene, 2)[1:]:
+        scene.do("set", actor=actor["id"], health=0)
+    scene.run_until(lambda: scene.events("battle_over"), 20)
+    scene.run(30)
+    assert list(groups(scene)) == [1, 2]
+    scene.run(35)
+    assert list(groups(scene)) == [1]

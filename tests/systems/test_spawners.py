@@ -423,3 +423,18 @@ def test_what_cannot_work_is_named_at_load(toml, complaint):
 def test_a_band_that_leads_itself_is_named_at_load():
     with pytest.raises(ScenarioError, match="cannot lead itself"):
         scene("S", S={"leader": "S"})
+
+
+def test_a_mount_stays_as_long_as_it_is_ridden():
+    riders = """
+    templates.rider = { type = "soldier", side = "raiders", mount = "horse" }
+    channels.riders = { templates = ["rider"] }
+    """
+    world = land(riders, player=90, channel="riders", delay=60)
+    world.run_until(lambda: ambient(world), 62)
+    world.run(10)
+    rider, horse = ambient(world)
+    assert (rider["type"], horse["type"]) == ("soldier", "horse")
+    world.do("remove", actor=rider["id"])
+    world.run(10)
+    assert not ambient(world)
