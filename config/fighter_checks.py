@@ -50,11 +50,12 @@ def check_fighter(scenario: Scenario, character: CharacterType, key: Key) -> Ite
     ]
     yield from known("weapon", character.skill.weapons, weapons, (*key, "skill", "weapons"))
     weapon, least = character.weapon, character.body.radius + LEAST_REACH
-    if weapon and weapon.ranks is not None and character.rank not in weapon.ranks:
-        yield (
-            (*key, "weapon"),
-            f"a {character.rank} cannot use it (it is for: {', '.join(weapon.ranks)})",
-        )
+    for hand, held in (("weapon", weapon), ("sidearm", character.sidearm)):
+        if held and held.ranks is not None and character.rank not in held.ranks:
+            yield (
+                (*key, hand),
+                f"a {character.rank} cannot use it (it is for: {', '.join(held.ranks)})",
+            )
     if weapon and weapon.reach < least:
         yield (*key, "weapon"), f"does not reach past its body (make reach {least:g} or more)"
     if character.sidearm.kind != "melee":

@@ -232,7 +232,8 @@ static void apply_hit(World *w, const Hit *hit) {
     if (mind->health <= 0) return;
     reel_from(w, slot, hit, damage);
     if (is_alive(w, hit->attacker) && !w->identities[slot_of(hit->attacker)].veils) {
-        facts_feel_blow(w, slot, hit->attacker, damage);
+        Vec from = hit->by_shot ? hit->shot_from : w->bodies[slot_of(hit->attacker)].at;
+        facts_feel_blow(w, slot, hit->attacker, from, damage);
     } else if (!is->player && (hit->attacker || hit->commanded)) {
         mind->rousings |= ROUSING_ENEMY; // though it cannot tell who
         stir(w, slot);

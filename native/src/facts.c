@@ -148,10 +148,9 @@ Fact *facts_learn(World *w, u32 slot, Handle about, enum Sense sense, u8 awarene
     return fact;
 }
 
-void facts_feel_blow(World *w, u32 slot, Handle attacker, f64 damage) {
+void facts_feel_blow(World *w, u32 slot, Handle attacker, Vec from, f64 damage) {
     if (type_of(w, slot)->is.player) return;
-    Fact *fact = facts_learn(w, slot, attacker, SENSE_HIT, AWARENESS_DEFINITE,
-                             w->bodies[slot_of(attacker)].at);
+    Fact *fact = facts_learn(w, slot, attacker, SENSE_HIT, AWARENESS_DEFINITE, from);
     if (relation_of(w, slot, slot_of(attacker)) == RELATION_NEUTRAL) {
         w->minds[slot].rousings |= ROUSING_ENEMY; // though it may not strike back
         stir(w, slot);

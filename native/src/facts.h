@@ -69,7 +69,7 @@ Fact *fact_begin(World *w, u32 slot, Handle about, u8 awareness, f64 away2);
 void fact_refresh(World *w, u32 slot, Fact *fact, enum Sense sense, u8 awareness, Vec at);
 // The same for a sense other than sight, beginning the fact if need be. What it sees stands.
 Fact *facts_learn(World *w, u32 slot, Handle about, enum Sense sense, u8 awareness, Vec at);
-void facts_feel_blow(World *w, u32 slot, Handle attacker, f64 damage);
+void facts_feel_blow(World *w, u32 slot, Handle attacker, Vec from, f64 damage);
 // After a look: what it did not see is no longer visible, and awareness runs out.
 void facts_age_enemies(World *w, u32 slot);
 // The same for friends. It also drops the facts about those who have gone.

@@ -225,7 +225,7 @@ static void begin_move(World *w, u32 slot, u8 number, u8 step) {
     actor_act(w, slot, move->action, ticks);
     w->acts[slot].ends_at = body->held_until = w->clock.tick + ticks;
     if (technique->branch != BRANCH_MANOEUVRE)
-        w->signals[slot].steady_until = body->held_until + (step + 1 < technique->move_count);
+        keep_steady(w, slot, body->held_until + (step + 1 < technique->move_count));
     body->wish = vec(0, 0);
     arms->technique = number;
     arms->move = step;

@@ -81,6 +81,8 @@ static void burst(World *w, const Projectile *shot, Vec at, f64 z, Handle victim
         if (!line_clear(&w->map, outside, level, w->bodies[slot].at, level, STOPS_SHOTS)) continue;
         combat_queue_hit(w, (Hit){.attacker = shot->shooter,
                                   .victim = w->identities[slot].handle,
+                                  .by_shot = true,
+                                  .shot_from = shot->from,
                                   .damage = shot->damage * share});
     }
 }
@@ -113,6 +115,8 @@ static bool fly(World *w, Projectile *shot) {
     if (victim)
         combat_queue_hit(w, (Hit){.attacker = shot->shooter,
                                   .victim = victim,
+                                  .by_shot = true,
+                                  .shot_from = shot->from,
                                   .damage = shot->damage,
                                   .effect = fire->effect});
     else if (first <= 1 && is_present(w, shot->shooter)) {

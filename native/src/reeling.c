@@ -12,7 +12,7 @@ static void mark(World *w, u32 slot, enum Reel reel) {
     w->focuses[slot].reel = (u8)reel;
     set_condition(w, slot, IS_RECOILING | IS_FLOORED | IS_GRAPPLING, false);
     set_condition(w, slot, CONDITION_OF[reel], true);
-    w->signals[slot].steady_until = 0;
+    keep_steady(w, slot, 0);
 }
 
 void reeling_interrupt(World *w, u32 slot) {

@@ -87,7 +87,8 @@ bool gar_shoot(World *w, Handle actor, Handle enemy, f64 x, f64 y, u8 mode) {
                                                              : type_of(w, slot)->is.player;
     gar_act(w, actor, ACTION_SHOOT, fire->attack_ticks, !on_the_move);
     w->acts[slot].blow_at = now + fire->wind_up_ticks;
-    w->acts[slot].ends_at = w->signals[slot].steady_until = now + fire->attack_ticks;
+    w->acts[slot].ends_at = now + fire->attack_ticks;
+    keep_steady(w, slot, now + fire->attack_ticks);
     w->ledgers[slot].blow_target = enemy;
     focus->ready_at =
         now + (u32)clamp(fire->interval_ticks * (f64)w->vigours[slot].interval + 0.5, 1, 1e9);
@@ -146,6 +147,7 @@ static void launch(World *w, u32 slot, u16 weapon, u8 mode, Handle enemy, Vec ma
     f64 speed = speed_to(fire, distance(mark, body->at), mark_z - z);
     projectile_launch(w, (Projectile){.shooter = w->identities[slot].handle,
                                       .at = body->at,
+                                      .from = body->at,
                                       .velocity = scale(way, climb.x * speed),
                                       .z = (f32)z,
                                       .rise = (f32)(climb.y * speed),

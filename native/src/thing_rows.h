@@ -66,6 +66,7 @@
 #define PROJECTILE_COLUMNS(X)                                                                      \
     X(u64, handle, 0)                                                                              \
     X(u64, shooter, 0)                                                                             \
+    X(Vec, from, 0)                                                                                \
     X(Vec, at, 0)                                                                                  \
     X(Vec, velocity, 0)                                                                            \
     X(f32, z, 0)                                                                                   \

@@ -14,7 +14,8 @@ enum { SHARE = 128 };
 // One who has gone out of sight is looked for this many seconds further along its way.
 static const f64 GUESS_AHEAD = 0.7;
 
-// It takes up no enemy beyond its bounds, and keeps one only until it has reached them itself.
+// It takes up no enemy beyond its bounds unless that one has just hurt it, and keeps one only until
+// it has reached them itself.
 static bool is_off_limits(const World *w, u32 slot, const Fact *fact, f64 away) {
     const Mind *mind = &w->minds[slot];
     const TypeTuning *is = &type_of(w, slot)->is;
@@ -23,7 +24,10 @@ static bool is_off_limits(const World *w, u32 slot, const Fact *fact, f64 away) 
         zone_holds(w, mind->bounds - 1u, fact_place(w, fact)))
         return false;
     bool strayed = w->signals[slot].conditions & IS_OUT_OF_BOUNDS;
-    if (fact->who == mind->top_threat && !strayed) return false;
+    const Ledger *ledger = &w->ledgers[slot];
+    bool stung =
+        ledger->hurt_by == fact->who && w->clock.tick - ledger->hurt_at <= w->settings.look_ticks;
+    if ((fact->who == mind->top_threat || stung) && !strayed) return false;
     return strayed || away > weapon_of(w, slot)->is.reach || !fact->visible;
 }
 
@@ -151,7 +155,9 @@ static void rank_threats(void *world, u32 first, u32 end) {
         Mind *mind = &w->minds[slot];
         Handle target = w->focuses[slot].target;
         bool set_on_top = target == mind->top_threat;
-        if (threat_choose(w, slot) || mind->target_changed || (target && !is_alive(w, target)))
+        // One whom it is told of may have crossed its bounds.
+        bool review = mind->target_changed || (mind->bounds && mind->told_of);
+        if (threat_choose(w, slot) || review || (target && !is_alive(w, target)))
             list_actor(w, slot, set_on_top && need_only_turn(w, slot));
         mind->target_changed = mind->rerank = false;
     }
@@ -167,7 +173,8 @@ u32 gar_rank_threats(World *w) {
     for (size_t i = 0; i < w->lookers.count; i++) {
         u32 slot = w->due[count] = w->lookers.items[i];
         const Mind *mind = &w->minds[slot];
-        bool due = w->identities[slot].alive & (mind->rerank | mind->target_changed);
+        bool due = w->identities[slot].alive &
+                   (mind->rerank | mind->target_changed | (mind->bounds && mind->told_of));
         count += due;
         if (mind->bounds && due)
             set_condition(w, slot, IS_OUT_OF_BOUNDS,

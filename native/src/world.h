@@ -50,9 +50,10 @@ const f64 *gar_answer(const World *w);
 
 typedef struct {
     Handle attacker, victim;
+    Vec shot_from;
     f64 damage;
     u8 effect;
-    bool by_hand, unshielded, commanded;
+    bool by_hand, by_shot, unshielded, commanded;
 } Hit;
 
 typedef struct {
@@ -230,6 +231,14 @@ static inline bool is_due(const World *w, u32 slot, u32 every) {
 }
 
 static inline void wake(World *w, u32 slot, u32 reason) { w->signals[slot].pending |= reason; }
+
+// A planner that is waiting out a move has to hear if that is cut short.
+static inline void keep_steady(World *w, u32 slot, u32 until) {
+    Signal *signal = &w->signals[slot];
+    bool waiting = signal->steady_until > w->clock.tick && signal->wake_at <= signal->steady_until;
+    if (waiting && until < signal->steady_until) wake(w, slot, WAKE_ORDERS);
+    signal->steady_until = until;
+}
 
 static inline void stir(World *w, u32 slot) { w->stirs[slot].stirred = true; }
 

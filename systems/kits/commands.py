@@ -157,7 +157,7 @@ class AddBuff(Command):
 
 @command("trait")
 class SetTrait(Command):
-    """Gives an actor a trait, or takes it away."""
+    """Gives an actor a trait, or takes it away. Its gang or mount comes only at a spawn."""
 
     actor: ActorRef = names("actor", "Who.")
     trait: str = names("trait", "One of `[traits]`.")

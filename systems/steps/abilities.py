@@ -11,6 +11,8 @@ ABILITY = event(
 )
 # Seconds that each holds its user.
 CAST_SECONDS, BLINK_SECONDS = 0.6, 0.4
+# Seconds that a beam goes on once something has come in its way.
+BLOCKED_BEAM = 1.0
 BEHIND = 1.3  # metres
 TURNS = (0, 40, -40, 80, -80, 120, -120, 160, -160)
 CALLED_FOR_BY = {
@@ -118,11 +120,12 @@ def channel(npc: Npc, called_for: bool, stymied: bool = False) -> bool:
     if beam is None or target is None:
         return False
     if "beam_until" in state:
-        if npc.sees_target:
-            npc.stage.core.fighting.beam(
-                npc.handle, target.handle, beam.range, beam.damage * (npc.now - state["beam_at"])
-            )
+        blocked = npc.sees_target and not npc.stage.core.fighting.beam(
+            npc.handle, target.handle, beam.range, beam.damage * (npc.now - state["beam_at"])
+        )
         state["beam_at"] = npc.now
+        if blocked:
+            state["beam_until"] = min(state["beam_until"], npc.now + BLOCKED_BEAM)
         if npc.now < state["beam_until"] and (stymied or npc.range_case != "short"):
             return True
         del state["beam_until"]

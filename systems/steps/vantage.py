@@ -17,6 +17,8 @@ NONE_ON_THE_MAP = Refusal("the map has no attack nodes", until=Wake.ORDERS)
 NOTHING_TO_SHOOT = Refusal("has nothing in hand to shoot with", until=Wake.TACTICS, seconds=0.25)
 # Seconds between two looks at whether the node still serves.
 CHECK = 0.5
+# Seconds for which it fights back at one who has hurt it from outside the arc of its post.
+FIGHTS_BACK = 6.0
 
 
 def _can_shoot(npc: Npc) -> bool:
@@ -113,6 +115,25 @@ def _keeps_post(npc: Npc) -> bool:
     return _can_shoot(npc) and (not npc.has(Is.HAS_TARGET) or TACTICS[behaviour_of(npc)] in at_post)
 
 
+def _covers_target(npc: Npc, post: Node) -> bool:
+    if post.heading is None:
+        return True
+    return (
+        abs((npc.bearing_to(npc.target_at) - post.heading + 180) % 360 - 180) <= post.spec.arc / 2
+    )
+
+
+def _is_outflanked(npc: Npc) -> bool:
+    """Its target has lately hurt it, and is outside its arc."""
+    stage, tables, slot = npc.stage, npc.stage.tables, npc.slot
+    return (
+        npc.has(Is.HAS_TARGET)
+        and tables.hurt_by[slot] == tables.target[slot]
+        and stage.tick - tables.hurt_at[slot] <= stage.ticks(FIGHTS_BACK)
+        and not _covers_target(npc, _post(npc))
+    )
+
+
 @step("use_fixed_archer_node", needs=Is.HAS_ARCHER_POST, forbids=Is.SHAKEN | REELING)
 class UseFixedArcherNode(Step[StepTuning]):
     """Holds an archer's post, and shoots within its arc."""
@@ -120,6 +141,10 @@ class UseFixedArcherNode(Step[StepTuning]):
     def refuse(self, npc: Npc) -> Refusal | None:
         if not _keeps_post(npc):
             return NOTHING_TO_SHOOT
+        if _is_outflanked(npc):
+            return Refusal("is attacked from outside its arc", seconds=0.25)
+        if not npc.can_reach(_post(npc).at):
+            return Refusal("cannot reach its post")
         return None if is_free(npc.stage, _post(npc)) else Refusal("its post is taken")
 
     def start(self, npc: Npc) -> Outcome:
@@ -128,15 +153,10 @@ class UseFixedArcherNode(Step[StepTuning]):
 
     def resume(self, npc: Npc, woke: int) -> Outcome:
         post = _post(npc)
-        if woke & (Wake.STUCK | Wake.DISPLACED) or not _keeps_post(npc):
+        if woke & (Wake.STUCK | Wake.DISPLACED) or not _keeps_post(npc) or _is_outflanked(npc):
             return Done("cannot hold its post", False)
-        off = (
-            0
-            if post.heading is None
-            else (npc.bearing_to(npc.target_at) - post.heading + 180) % 360 - 180
-        )
         tactic = TACTICS[behaviour_of(npc)] if npc.has(Is.HAS_TARGET) else "none"
-        if tactic != "none" and npc.sees_target and abs(off) <= post.spec.arc / 2:
+        if tactic != "none" and npc.sees_target and _covers_target(npc, post):
             npc.look_ahead()
             if tactic == "stare":
                 npc.stand()

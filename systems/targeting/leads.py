@@ -138,14 +138,14 @@ class Leads:
         npc.alertness.disturbance = lead
         self._give_away(npc, lead, pursued)
 
-    def _within_bounds(self, npc: Actor, select: Select, at: Sequence[float]) -> bool:
+    def within_bounds(self, npc: Actor, select: Select, at: Sequence[float]) -> bool:
         name = npc.origin.pursuit_area if npc.origin and select.respects_area else None
         return name is None or inside(self.stage.areas[name], at)
 
     def _pursues(self, npc: Actor, select: Select, lead: Disturbance) -> bool:
         """Whether it would go there, and not only look."""
         stage, spec = self.stage, npc.breed.spec
-        if lead.cause in ONLY_LOOKED_AT or not self._within_bounds(npc, select, lead.at):
+        if lead.cause in ONLY_LOOKED_AT or not self.within_bounds(npc, select, lead.at):
             return False
         if lead.ordered:
             return True

@@ -83,12 +83,17 @@ class Targeting(System):
 
     def _pick(self, npc: Actor) -> tuple[int, str | None]:
         for select, pick, may_wait in self._picks[npc.breed.index]:
-            if (target := pick(npc)) and not (may_wait and self._waits(npc, select)):
-                return target, select.name
-            if target:
-                return 0, None
+            if (target := pick(npc)) and (
+                select.name == "combat_threat" or self._is_within_bounds(npc, select, target)
+            ):
+                return (0, None) if may_wait and self._waits(npc, select) else (target, select.name)
         npc.tracker.acquires_at = 0
         return 0, None
+
+    def _is_within_bounds(self, npc: Actor, select: Select, handle: int) -> bool:
+        """For one whom it is told of. Threat keeps to the pursuit area as it is scored."""
+        target = self.stage.holder_of(handle)
+        return target is None or self.leads.within_bounds(npc, select, target.position)
 
     def _waits(self, npc: Actor, select: Select) -> bool:
         """One who is fighting already, has been struck or knows of an alarm does not."""

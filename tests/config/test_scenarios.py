@@ -108,6 +108,7 @@ GUARD = '[types.guard]\nextends = "soldier"\n'
             "15: types.guard.weapon: a grunt cannot use it",
         ),
         (GUARD + 'weapon = { ranks = ["giant"] }', "15: types.guard.weapon: a grunt cannot use it"),
+        (GUARD + 'sidearm = "maul"', "15: types.guard.sidearm: a grunt cannot use it"),
         (GUARD + 'tree = "fihgter"', '15: types.guard.tree: unknown tree "fihgter"'),
         (
             GUARD + "services = { call = {} }",

@@ -373,3 +373,11 @@ def test_melee_override_beats_flight(override, flees):
     fight.do("damage", target="A", amount=80, by="p")
     assert ("flee" in fight.story("A", 3)) == flees
     assert bool(fight.events("technique")) != flees
+
+
+def test_a_beam_that_a_friend_blocks_is_broken_off():
+    friend = foe("player", (12.5, 15.5), "B")
+    fight = arena(always("channel_beam", abilities={"beam": {}}), away=18, others=[friend])
+    fight.run_until(lambda: abilities(fight), 2)
+    fight.run(2)
+    assert not fight.events("hit") and fight.actor("A")["action"] != "beam"

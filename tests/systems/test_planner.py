@@ -156,6 +156,21 @@ def test_a_steady_step_is_not_interrupted(steady):
     assert world.actor("S")["action"] == "bow"
 
 
+@pytest.mark.parametrize(
+    "cut_short", [lambda npc: npc.keep_steady(0.5), lambda npc: npc.perform("evade")]
+)
+def test_what_waits_for_a_steady_step_starts_as_soon_as_that_is_cut_short(cut_short):
+    world = planned('{ step = "animate" }, ' + probe(seconds=9.0, steady=True))
+    world.do("spawn", type="player", side="players", at=[2.5, 0.5])
+    world.run(1)
+    world.do("animate", actor="S", action="bow", seconds=5)
+    world.run(0.5)
+    assert world.doing("S") == "test_probe"
+    cut_short(world._stage.find("S"))
+    world.run(2)
+    assert world.doing("S") == "animate"
+
+
 def test_an_action_is_played_to_its_end_even_before_an_enemy():
     world = scene("S.........")
     world.do("animate", actor="S", action="yawn", seconds=2)

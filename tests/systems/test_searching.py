@@ -298,3 +298,25 @@ def test_it_gives_up_on_one_on_a_wall_top_whom_it_sees_only_now_and_then():
         world.run(5)
     gave_up = world.events("gave_up")[0]
     assert sum(event["tick"] < gave_up["tick"] for event in world.events("lost")) > 1
+
+
+def test_shot_from_outside_its_area_it_goes_as_far_as_the_edge():
+    area = {"areas": {"a": {"rect": [0, 0, 14, 1]}}}
+    world = scene("S" + "." * 20 + "p", TOUGH, ground=area, S={"pursuit_area": "a"})
+    assert max(x for x, _ in world.track("S", 4)) < 2
+    world.do("damage", target="S", amount=1, by="p")
+    assert 13 < max(x for x, _ in world.track("S", 10)) < 16
+
+
+@pytest.mark.parametrize("respects", [False, True])
+def test_an_order_to_attack_keeps_to_the_area_if_its_select_says_so(respects):
+    tuning = toml_value({"scripted": {"respects_area": respects}})
+    world = scene(
+        "S.......p" + "." * 50,
+        f"{TOUGH}\n[types.soldier]\ntargeting.tuning = {tuning}",
+        ground={"areas": {"a": {"rect": [0, 0, 14, 1]}}},
+        S={"pursuit_area": "a"},
+    )
+    world.do("attack", actor="S", target="p")
+    world.do("move", actor="p", to=[40, 0.5], gait="run")
+    assert (5 < max(x for x, _ in world.track("S", 20)) < 16) == respects

@@ -282,3 +282,36 @@ def test_it_does_not_dodge_a_gun_beyond_a_wall(walled):
     fight.run(2)
     fight.do("shoot", actor="p", target="A")
     assert (walked(fight.track("A", 1)) > 0.5) != walled
+
+
+def test_a_posted_archer_answers_one_who_hurts_it_from_behind_and_then_goes_back():
+    post = {"nodes": {"slit": {"at": [5.5, 15.5], "tags": ["archer"], "heading": 0, "arc": 40}}}
+    fight = arena(away=-1.2, others=[foe("archer", archer_post="slit")], ground=post)
+    fight.run(1)
+    fight.do("damage", target="A", amount=1, by="p")
+    fight.run_until(lambda: fight.events("hit", "A"), 6)
+    fight.do("remove", actor="p")
+    fight.run(20)
+    assert fight.doing("A") == "use_fixed_archer_node" and fight.off("A", (5.5, 15.5)) < 0.3
+
+
+def test_a_post_that_cannot_be_reached_does_not_interrupt_a_fight():
+    post = {"nodes": {"slit": {"at": [45.5, 15.5], "tags": ["archer"]}}}
+    drawing = "\n".join(["." * 40 + "=" + "." * 9] * 31)
+    fight = arena(others=[foe("archer", archer_post="slit")], ground=post, drawing=drawing)
+    fight.run(8)
+    assert fight.events("hit")
+    assert "use_fixed_archer_node" not in str(fight.why("A")["history"])
+    assert "cannot reach its post" in str(fight.why("A")["refused"])
+
+
+def test_a_shot_gives_away_where_it_came_from_and_not_where_the_shooter_has_gone():
+    drawing = "\n".join(["." * 50] * 20 + ["#" * 50] + ["." * 50] * 10)
+    fight = arena(away=15, others=[foe("soldier", heading=180)], drawing=drawing)
+    fight.do("arm", actor="p", weapon="mortar")
+    fight.do("shoot", actor="p", target="A")
+    fight.run_until(lambda: things(fight, "projectile"), 2)
+    put(fight, "p", 45, 28)
+    fight.run_until(lambda: fight.events("hit"), 5)
+    (fact,) = fight.why("A")["facts"]
+    assert math.dist(fact["at"], (20.5, 15.5)) < 0.1
