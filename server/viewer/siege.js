@@ -1,4 +1,4 @@
-// Wall pieces, engines, and what the attacker has in mind. `sieges` is the query of that name.
+// Wall pieces, engines, and what each side has in mind. `sieges` is the query of that name.
 
 import { beside, groupsOf } from "./battles.js";
 import { words } from "./dom.js";
@@ -42,7 +42,11 @@ function drawBox(pen, groups, label, stroke) {
 function drawTactics({ pen, mirror, sieges }) {
   const byNumber = new Map(groupsOf(mirror).map((group) => [group.group, group]));
   const present = (numbers) => numbers.map((number) => byNumber.get(number)).filter(Boolean);
-  for (const { assaults, entries } of sieges) {
+  for (const { assaults, entries, sides } of sieges) {
+    const defenders = [...byNumber.values()].filter(({ side, tactic }) => side === sides.defender && tactic);
+    for (const tactic of new Set(defenders.map((group) => group.tactic))) {
+      drawBox(pen, defenders.filter((group) => group.tactic === tactic), `defence: ${words(tactic)}`, "#d99bff");
+    }
     for (const { tactic, state, groups, leader } of assaults) {
       drawBox(pen, present(groups), `${words(tactic)}: ${state}`, "#ffd166");
       for (const { x, y } of present([leader])) {

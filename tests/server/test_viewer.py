@@ -214,6 +214,7 @@ def test_a_siege_shows_its_overlays_and_a_group_is_sent_at_the_gate(page):
         page.get_by_label("Influence: threat").evaluate("box => box.click()")
         influence = "rgba(217, 155, 255"
         marks = ["wall breach: marching", "gate 0% ", "walls 1.0 gate 0.9", influence]
+        marks.append("defence: man walls")
         shown = "marks => marks.every((mark) => [...drawn].join().includes(mark))"
         until(page, lambda: page.evaluate(shown, marks))
 
