@@ -323,10 +323,8 @@ class Npc(Actor):
 
     def keep_steady(self, seconds: float) -> None:
         """No other entry may take over for this long."""
-        steady_until, until = (
-            self.stage.tables.steady_until,
-            self.stage.tick + self.stage.ticks(seconds),
-        )
+        steady_until = self.stage.tables.steady_until
+        until = self.stage.tick + self.stage.ticks(seconds)
         if until < steady_until[self.slot]:
             self.signal(Wake.ORDERS)  # the planner may be waiting for the later time
         steady_until[self.slot] = until

@@ -5,8 +5,9 @@
 
 // [python]
 // Scores the facts of those who have just looked, if they have news or are due. Lists those whose
-// top threat has changed, or whose target has died, or been lost or found again. One who has been
-// set on its top threat is not listed if it need only turn to another that it is sure of.
+// top threat has changed, or whose target has died, or been lost or found again, and those with
+// bounds who are kept told of someone. One who has been set on its top threat is not listed if it
+// need only turn to another that it is sure of.
 u32 gar_rank_threats(World *w);
 // The score of an actor's nth fact; 0 if that is no threat.
 f64 gar_threat_score(World *w, Handle actor, u32 index);

@@ -189,12 +189,10 @@ class Battles(System):
         for group in list(self.table.by_number.values()):
             if group.routing and group.count:
                 alliance, battle = self.alliance_of(group.owner), self.battles[group.army.battle]
-                if battle.over and self.stage.tick - battle.last_blow >= self.stage.ticks(
-                    AFTERMATH
-                ):
+                keep_running(group, may_rally=alliance is not None and not alliance.broken)
+                peace = self.stage.tick - battle.last_blow
+                if group.routing and battle.over and peace >= self.stage.ticks(AFTERMATH):
                     melt_away(group)
-                else:
-                    keep_running(group, may_rally=alliance is not None and not alliance.broken)
         manned = {group.army.battle for group in self.table.by_number.values()}
         for battle in self.battles.values():
             if not battle.over and (battle.joined or battle.name in manned):

@@ -10,7 +10,7 @@ from ..alarms.commands import CONSOLE_REACH
 from ..npc import JOURNEY_ENDS, Npc
 from ..planner import Done, Outcome, Push, Recall, Step, StepTuning, Wait, step
 from ..stage import Is
-from .tactics import melee_overrides
+from .tactics import hurt_by_target, melee_overrides
 
 # Seconds between two looks at the console and at its enemies.
 CHECK = 0.2
@@ -85,14 +85,13 @@ class RaiseAlarm(Step[Tuning]):
 
     def _fight(self, npc: Npc) -> Push | None:
         """It keeps to a fight, and then to its run, for set times: so it cannot dither."""
-        alarm, stage, slot = npc.type.alarm, npc.stage, npc.slot
+        alarm = npc.type.alarm
         if not npc.has(Is.HAS_TARGET) or npc.has(Is.TARGET_LOST | Is.WAITING) or npc.type.player:
             return None
         forced = melee_overrides(npc)
         if not forced and (npc.now < npc.state["runs_until"] or not npc.loaded):
             return None
-        lately = stage.tick - stage.tables.hurt_at[slot] <= stage.ticks(alarm.hurt_seconds)
-        hurt = lately and stage.tables.hurt_by[slot] == stage.tables.target[slot]
+        hurt = hurt_by_target(npc, alarm.hurt_seconds)
         at_hand = (npc.sees_target or hurt) and npc.distance_to(
             npc.target_at
         ) <= alarm.attack_distance

@@ -4,6 +4,7 @@ from typing import Literal
 
 from ...native import enumeration
 from ..npc import Npc
+from ..stage import Is
 
 Tactic = Literal["none", "stare", "melee", "shoot", "charge", "close", "retreat", "alarm", "beam"]
 TACTICS: dict[str, Tactic] = {
@@ -39,6 +40,12 @@ JUST_PUNCHED = 3.0
 
 def behaviour_of(npc: Npc) -> str:
     return npc.type.combat.behaviours[npc.stage.tables.range[npc.slot]]
+
+
+def hurt_by_target(npc: Npc, within_seconds: float) -> bool:
+    stage, tables, slot = npc.stage, npc.stage.tables, npc.slot
+    lately = stage.tick - tables.hurt_at[slot] <= stage.ticks(within_seconds)
+    return lately and npc.has(Is.HAS_TARGET) and tables.hurt_by[slot] == tables.target[slot]
 
 
 def melee_overrides(npc: Npc) -> bool:

@@ -10,7 +10,7 @@ from ..planner import Done, Outcome, Push, Refusal, Step, StepTuning, Wait, step
 from ..stage import REELING, Is
 from ..terrain import is_free
 from .attack import strike
-from .tactics import TACTICS, behaviour_of, melee_overrides
+from .tactics import TACTICS, behaviour_of, hurt_by_target, melee_overrides
 
 NO_VANTAGE = Refusal("no attack node would serve", seconds=0.25)
 NONE_ON_THE_MAP = Refusal("the map has no attack nodes", until=Wake.ORDERS)
@@ -124,14 +124,7 @@ def _covers_target(npc: Npc, post: Node) -> bool:
 
 
 def _is_outflanked(npc: Npc) -> bool:
-    """Its target has lately hurt it, and is outside its arc."""
-    stage, tables, slot = npc.stage, npc.stage.tables, npc.slot
-    return (
-        npc.has(Is.HAS_TARGET)
-        and tables.hurt_by[slot] == tables.target[slot]
-        and stage.tick - tables.hurt_at[slot] <= stage.ticks(FIGHTS_BACK)
-        and not _covers_target(npc, _post(npc))
-    )
+    return hurt_by_target(npc, FIGHTS_BACK) and not _covers_target(npc, _post(npc))
 
 
 @step("use_fixed_archer_node", needs=Is.HAS_ARCHER_POST, forbids=Is.SHAKEN | REELING)

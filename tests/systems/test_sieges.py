@@ -1,7 +1,7 @@
 """The attacker's and the defender's minds."""
 
 import pytest
-from battles import figures, group, groups, why
+from battles import army, figures, group, groups, why
 from fights import things
 from sieges import (
     ARMIES,
@@ -22,6 +22,8 @@ from sieges import (
     town,
     ways_used,
 )
+
+from scenes import Scene, load_text, toml_value
 
 
 def kill(scene, number):
@@ -250,6 +252,27 @@ def test_the_defender_comes_out_at_a_great_advantage_and_a_relief_attacks_from_o
     scene.do("raise_army", **garrison(group(count=4)))
     scene.run(1)
     assert tactics(scene, "blue") == ["sally", "sally", "relief"]
+
+
+def test_the_routed_leave_by_their_edge_in_plain_view_long_after_the_battle():
+    runners = army("blue", group(count=12, at=[300, 20], heading=180), commander="player")
+    victors = army("red", group(count=8, at=[20, 20], heading=0), commander="player")
+    scene = Scene(
+        load_text(f"""
+        map.size = [700, 40]
+        armies = {toml_value([victors, runners])}
+        sides.players.neutral = ["red", "blue"]
+        population = {{ view_range = 1000, view_angle = 360 }}
+        actors = [{{ type = "player", side = "players", at = [690, 35] }}]
+    """)
+    )
+    scene.run(1)
+    for actor in figures(scene, 2)[1:]:
+        scene.do("set", actor=actor["id"], health=0)
+    scene.run(70)
+    assert scene.events("battle_over") and list(groups(scene)) == [1, 2]
+    scene.run(90)
+    assert list(groups(scene)) == [1]
 
 
 def test_routed_defenders_give_up_their_slots_once_the_siege_is_over():
