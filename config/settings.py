@@ -75,6 +75,22 @@ class Limits(Record):
     event_seconds: Seconds = Field(60.0, gt=0, description="How long the log keeps an event.")
     event_count: Whole = Field(100_000, ge=1, le=1 << 30, description="Events in that log.")
     batch_commands: Whole = Field(4096, ge=1, le=1 << 30, description="Commands in one `batch`.")
+    request_work: Whole = Field(
+        30_000,
+        ge=1,
+        le=1 << 40,
+        description="The estimated microseconds of work in one request. A heavier batch is spread"
+        " over ticks, and a heavier command is refused.",
+    )
+    viewer_share: float = Field(
+        0.1,
+        gt=0,
+        le=1,
+        description="The share of the server's time that all viewers' costly requests may take.",
+    )
     keys: Whole = Field(
-        50_000, ge=1, le=1 << 30, description="The latest keyed commands, whose answers are kept."
+        50_000, ge=1, le=1 << 30, description="The latest keys, for which a resend is not applied."
+    )
+    answer_bytes: Whole = Field(
+        8 * MEGABYTE, ge=1, le=1 << 32, description="The answers that are kept for those keys."
     )

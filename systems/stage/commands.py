@@ -2,7 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Callable, Mapping
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
 
 from pydantic import Field, ValidationError
 from pydantic_core import PydanticUndefined
@@ -29,6 +29,15 @@ class CommandError(ValueError):
 
 class Command(Record):
     """The first line of a command's docstring is its summary."""
+
+    # Roughly how many microseconds it takes. A server spreads a heavy batch over ticks by this.
+    WORK: ClassVar[float] = 20
+
+    @classmethod
+    def work(cls, stage: "Stage", fields: Mapping[str, Any]) -> float:
+        """Override it where the cost depends on the fields. They have not been validated: if
+        this raises, the command counts as `WORK`, and validation then refuses it."""
+        return cls.WORK
 
     @abstractmethod
     def apply(self, stage: "Stage") -> Result | None:
