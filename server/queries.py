@@ -1,9 +1,9 @@
 """The table of queries, which the Python API and the socket both go through."""
 
 from abc import abstractmethod
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice, takewhile
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import msgpack
 from pydantic import AliasChoices, Field
@@ -27,6 +27,9 @@ from ..systems.stage.commands import parse
 from ..systems.stage.fields import THING_SHEETS
 from ..systems.targeting import threats
 from . import snapshot
+
+if TYPE_CHECKING:
+    from .world import World
 
 # The radius, in cells, of the body that a path is for when no type is named.
 PLAIN_BODY = 0.3
@@ -390,3 +393,11 @@ QUERIES: dict[str, type[Query]] = {
 
 def answer(stage: Stage, message: object) -> Any:
     return parse(QUERIES, "what", message, "query").answer(stage)
+
+
+def packed_answer(world: "World", message: dict[str, Any]) -> Iterator[bytes]:
+    """The answer as msgpack, in pieces, so that a server can run ticks between them.
+
+    It shows the world as of the first piece, and only that piece may raise CommandError.
+    """
+    yield msgpack.packb(world.query(message))
