@@ -1,6 +1,7 @@
 """Reads a text file however an editor saved it."""
 
-import codecs
+import io
+import json
 import stat
 from pathlib import Path
 
@@ -24,13 +25,14 @@ def read_bytes(path: Path, most_bytes: int) -> bytes:
     return data
 
 
-def read_text(path: Path, most_bytes: int) -> str:
+def decode(data: bytes) -> str:
     """Without any byte-order mark, and with every line ending in a newline alone."""
-    data = read_bytes(path, most_bytes)
-    wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    return io.TextIOWrapper(io.BytesIO(data), json.detect_encoding(data)).read()
+
+
+def read_text(path: Path, most_bytes: int) -> str:
     try:
-        text = data.decode("utf-16" if wide else "utf-8-sig")
+        return decode(read_bytes(path, most_bytes))
     except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, error.start) + 1
+        line = error.object.count(b"\n", 0, error.start) + 1
         raise refuse_file(path, "is not UTF-8 text: save it as UTF-8", line) from None
-    return text.replace("\r\n", "\n").replace("\r", "\n")

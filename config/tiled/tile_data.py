@@ -2,9 +2,13 @@
 
 import base64
 import binascii
+import csv
 import sys
 import zlib
 from array import array
+from collections.abc import Iterable
+from itertools import chain
+from typing import Any
 
 import zstandard
 
@@ -29,12 +33,19 @@ def _inflate(packed: bytes, compression: str, most: int) -> bytes:
     return packed
 
 
+def _listed(data: str | list[Any]) -> Iterable[int]:
+    if isinstance(data, str):
+        # Where a row ends means nothing, so any white space may end one.
+        return map(int, filter(None, chain.from_iterable(csv.reader(data.split()))))
+    return map(int, data) if data and isinstance(data[0], str) else data
+
+
 def decode(data: object, encoding: str | None, compression: str, count: int) -> "array[int]":
     tiles = array("I")
-    if isinstance(data, list):
+    if isinstance(data, list) or (encoding == "csv" and isinstance(data, str)):
         try:
-            tiles.fromlist(list(map(int, data)) if data and isinstance(data[0], str) else data)
-        except (ValueError, TypeError, OverflowError):
+            tiles = array("I", _listed(data))
+        except (ValueError, TypeError, OverflowError, csv.Error):
             raise ValueError("its data holds something that is not a tile's number") from None
     elif encoding == "base64" and isinstance(data, str):
         try:

@@ -1,8 +1,6 @@
 """Turns Tiled's XML into the form of its JSON, so that there is one form to read."""
 
-import json
 from typing import Any
-from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
 
 import defusedxml.ElementTree
@@ -17,9 +15,7 @@ LAYER_KINDS = {
 
 
 def parse(text: str) -> Record:
-    # Entities can only be declared in a DOCTYPE, and the guarded parser is many times slower.
-    guarded = "<!DOCTYPE" in text
-    root = (defusedxml.ElementTree if guarded else ElementTree).fromstring(text)
+    root = defusedxml.ElementTree.fromstring(text)
     return {"map": _map, "tileset": _tileset, "template": _template}.get(root.tag, _plain)(root) | {
         "type": root.tag
     }
@@ -53,13 +49,7 @@ def _object(element: Element) -> Record:
 def _tiles(element: Element, encoding: str | None) -> object:
     if encoding is None:
         return [tile.get("gid", "0") for tile in element.iterfind("tile")]
-    text = (element.text or "").strip()
-    if encoding == "csv":
-        try:
-            return json.loads(f"[{text}]")  # much the quickest way, for what Tiled itself writes
-        except ValueError:
-            return text.replace(",", " ").split()
-    return text
+    return (element.text or "").strip()
 
 
 def _layer(element: Element) -> Record:

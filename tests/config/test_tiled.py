@@ -85,6 +85,18 @@ def test_every_encoding_of_a_hidden_collision_layer(load, data):
     assert rows(load(tmx(layer(data, "COLLISIONS", 'visible="0"')))) == ROWS
 
 
+@pytest.mark.parametrize("form", ["{},", "{},\n", " {} ", "{:04}, ", '"{}",', "{}\t,,"])
+def test_csv_is_read_as_scripts_and_spreadsheets_write_it(load, form):
+    data = '<data encoding="csv">' + "".join(map(form.format, TILES)) + "</data>"
+    assert rows(load(tmx(layer(data)))) == ROWS
+
+
+@pytest.mark.parametrize("word", ["x", "-1", "1.5", str(1 << 32), "1" * 200_000], ids=range(5))
+def test_csv_that_holds_anything_but_tiles_is_refused(load, word):
+    with pytest.raises(ScenarioError, match='"Collision": its data holds something that is not'):
+        load(tmx(layer(csv([word, *TILES[1:]]))))
+
+
 @pytest.mark.parametrize(
     "data",
     [

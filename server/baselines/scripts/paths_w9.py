@@ -15,8 +15,13 @@ Cell = tuple[int, int]
 Problem = tuple[Cell, Cell, float]
 
 
+def read_lines(path: Path) -> list[str]:
+    data = path.read_bytes()
+    return data.decode(json.detect_encoding(data)).splitlines()
+
+
 def load_grid(path: Path) -> Grid:
-    lines = path.read_text().splitlines()
+    lines = read_lines(path)
     rows = [row for row in lines[lines.index("map") + 1 :] if row]
     return Grid(
         [[1 if tile in OPEN_TILES else -1 for tile in row] for row in rows],
@@ -28,7 +33,7 @@ def load_grid(path: Path) -> Grid:
 def load_problems(path: Path) -> list[Problem]:
     """Return (start, goal, optimal length) for each line after the version line."""
     problems = []
-    for line in path.read_text().splitlines()[1:]:
+    for line in read_lines(path)[1:]:
         if line.strip():
             x0, y0, x1, y1, length = line.split()[-5:]
             problems.append(((int(x0), int(y0)), (int(x1), int(y1)), float(length)))
