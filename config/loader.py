@@ -45,6 +45,8 @@ class Loaded:
     # For a Tiled map: how many cells each rule has blocked.
     blocked_by: dict[str, int] | None
     files: list[Path]
+    # What is doubtful in a Tiled map.
+    warnings: list[Fault]
 
 
 def _top_layer(source: str | Path) -> Layer:
@@ -171,4 +173,5 @@ def load_scenario(source: str | Path, vocabulary: Vocabulary, npcs: int | None =
     if complaints or ground is None:
         raise trace(complaints)
     files = [layer.path.resolve() for layer in layers]
-    return Loaded(scenario, ground.grid, trace, tiled.blocked_by if tiled else None, files)
+    blocked_by, warnings = (tiled.blocked_by, tiled.warnings) if tiled else (None, [])
+    return Loaded(scenario, ground.grid, trace, blocked_by, files, warnings)

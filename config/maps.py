@@ -33,6 +33,7 @@ NodeTag = Literal[
     "console",
     "alarm_post",
     "entrance",
+    "cover",
 ]
 CONSOLE_TAGS = ("alarm_console", "console")
 ConsoleState = Literal["active", "off", "used"]

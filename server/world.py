@@ -52,6 +52,7 @@ class World:
         stages.append(self._stage)
         self._audit = Audit(self._stage) if audit else None
         self._blocked_by: dict[str, int] | None = None
+        self._map_warnings: list[Fault] = []
         self._blame: Callable[[list[Complaint]], ScenarioError] | None = None
         # By system, since the world was made.
         self._seconds_spent = dict.fromkeys(self._systems, 0.0)
@@ -84,7 +85,7 @@ class World:
     def _build(cls, loaded: Loaded, audit: bool) -> "World":
         spec = loaded.scenario
         world = cls(spec, loaded.grid, audit)
-        world._blocked_by = loaded.blocked_by
+        world._blocked_by, world._map_warnings = loaded.blocked_by, loaded.warnings
         with world._entered():
             furnish(world._stage, loaded.grid)
             systems = world._systems.values()
@@ -114,7 +115,8 @@ class World:
     def _warnings(self) -> list[Fault]:
         """For one that has just been loaded."""
         with self._entered():
-            return self._blame(list(doubts(self._stage))).faults if self._blame else []
+            found = self._blame(list(doubts(self._stage))).faults if self._blame else []
+        return self._map_warnings + found
 
     @contextmanager
     def _entered(self) -> Iterator[None]:

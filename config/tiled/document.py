@@ -12,15 +12,15 @@ from ..faults import quote
 from ..grid import size_fault
 from ..settings import Limits
 from .files import FLIPS, Files, Tileset, class_of, number, properties, reading
+from .project import Project
 from .shapes import (
     Outline,
     Point,
     Projection,
     anchor,
-    box,
+    drawn_tile,
     has_inside,
     own_outline,
-    tile_outlines,
     tile_size,
     turned,
 )
@@ -67,6 +67,7 @@ class Thing:
 class Layer:
     # Those of the groups that it lies in, and then its own.
     names: tuple[str, ...]
+    kind: str
     properties: dict[str, Any]
     offset: Point
     chunks: list[Chunk] = field(default_factory=list)
@@ -76,6 +77,7 @@ class Layer:
 class Document:
     def __init__(self, path: Path, limits: Limits) -> None:
         self.path, self._limits, self._files = path, limits, Files(limits)
+        self.project = Project(path, self._files)
         self._inflated = 0
         record = self._files.document(path, "map")
         with reading(path, "map"):
@@ -99,7 +101,7 @@ class Document:
                 for tileset in record.get("tilesets", [])
             ]
             self._tilesets = sorted(tilesets, key=lambda pair: pair[0])
-            self.layers = list(self._flatten(record["layers"], Layer((), {}, (0, 0))))
+            self.layers = list(self._flatten(record["layers"], Layer((), "group", {}, (0, 0))))
             self.columns, self.rows = self._extent()
             self._check_size(len(self.columns), len(self.rows))
 
@@ -127,6 +129,9 @@ class Document:
         first, tileset = own or (self._tilesets[place - 1] if place else (0, Tileset({}, {})))
         return tileset, tileset.tiles.get(index - first, {})
 
+    def tile_properties(self, tile: Record) -> dict[str, Any]:
+        return self.project.defaults(class_of(tile), ["tile"]) | properties(tile)
+
     def _flatten(self, records: list[Record], group: Layer) -> Iterator[Layer]:
         for record in records:
             name = str(record.get("name", ""))
@@ -135,8 +140,10 @@ class Document:
                     number(record, "offsetx"), number(record, "offsety")
                 )
                 offset = group.offset[0] + x, group.offset[1] + y
-                layer = Layer((*group.names, name), group.properties | properties(record), offset)
-                if record["type"] == "tilelayer":
+                defaults = self.project.defaults(str(record.get("class") or ""), ["layer"])
+                has = group.properties | defaults | properties(record)
+                layer = Layer((*group.names, name), record["type"], has, offset)
+                if layer.kind == "tilelayer":
                     parts = record.get(
                         "chunks", [record] if record.get("data") or not self.infinite else []
                     )
@@ -181,13 +188,19 @@ class Document:
             if gid := int(record.get("gid", 0)):
                 tileset, tile = self.tile(gid, record.get("tileset"))
                 outline, *shapes = self._picture(record, tileset, tile, gid)
+            elif record.get("text"):  # it stands upright, even on an isometric map
+                outline, shapes = own_outline(record), []
             else:
                 outline, shapes = [self.projection.to_screen(*at) for at in own_outline(record)], []
+            kind = class_of(record) or class_of(tile)
+            uses = ["object"] if class_of(record) else ["object", "tile"]
             return Thing(
                 id=int(record.get("id", 0)),
                 name=str(record.get("name") or ""),
-                kind=class_of(record) or class_of(tile),
-                properties=properties(tile) | properties(record),
+                kind=kind,
+                properties=self.project.defaults(kind, uses)
+                | properties(tile)
+                | properties(record),
                 outline=in_cells(outline),
                 solid=bool(gid) or has_inside(record),
                 rotation=rotation,
@@ -195,9 +208,11 @@ class Document:
             )
 
     def _picture(self, record: Record, tileset: Tileset, tile: Record, gid: int) -> list[Outline]:
-        """A tile object's frame and then its collision shapes, in pixels from its x and y."""
+        """A tile object's image and then its collision shapes, in pixels from its x and y."""
         size = tile_size(tileset, tile)
         width, height = number(record, "width") or size[0], number(record, "height") or size[1]
         left, top = anchor(tileset, self.projection.isometric)
-        outlines = [box(1, 1), *tile_outlines(tile, size, gid)]
-        return [[((x - left) * width, (y - top) * height) for x, y in shape] for shape in outlines]
+        return [
+            [(x - left * width, y + (1 - top) * height) for x, y in outline]
+            for outline in drawn_tile(tileset, tile, gid, (width, height))
+        ]

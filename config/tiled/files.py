@@ -20,6 +20,7 @@ from .xml_form import Record
 # The top four bits of a tile's number flip it.
 FLIP_X, FLIP_Y, FLIP_DIAGONAL, FLIPS = 1 << 31, 1 << 30, 1 << 29, 0xF << 28
 LARGEST = 1e9
+SHAPE_KEYS = ("polygon", "polyline", "ellipse", "capsule", "point", "text")
 
 
 @contextmanager
@@ -51,14 +52,40 @@ def number(record: Record, key: str, default: float | None = 0.0) -> float:
     return value
 
 
+def _value(written: Record) -> Any:
+    value = written.get("value")
+    if written.get("type") == "list":
+        return [_value(item) for item in value or []]
+    return value
+
+
 def properties(record: Record) -> dict[str, Any]:
+    """By their names in lower case."""
     written = record.get("properties") or []
     # Before version 1.2, JSON had them as one table.
-    return written if isinstance(written, dict) else {p["name"]: p.get("value") for p in written}
+    table = written if isinstance(written, dict) else {p["name"]: _value(p) for p in written}
+    return {name.casefold(): value for name, value in table.items()}
 
 
 def class_of(record: Record) -> str:
     return str(record.get("class") or record.get("type") or "")
+
+
+def _laid_over(template: Record, instance: Record) -> Record:
+    """An instance has its own place, and one shape. An empty name, tile or size is not its own."""
+    hidden = ["id", "x", "y"]
+    if any(map(instance.get, SHAPE_KEYS)):
+        hidden += SHAPE_KEYS
+    blank = [key for key in ("name", "gid", *SHAPE_KEYS) if not instance.get(key)]
+    blank += [key for key in ("width", "height") if instance.get(key) in (0, "0")]
+    return (
+        {key: value for key, value in template.items() if key not in hidden}
+        | {key: value for key, value in instance.items() if key not in blank}
+        | {
+            "class": class_of(instance) or class_of(template),
+            "properties": properties(template) | properties(instance),
+        }
+    )
 
 
 @dataclass
@@ -73,10 +100,13 @@ class Files:
     _read: dict[Path, Record] = field(default_factory=dict)
     _tilesets: dict[Path, Tileset] = field(default_factory=dict)
 
-    def document(self, path: Path, kind: str) -> Record:
+    def parsed(self, path: Path) -> Any:
         if path not in self._read:
             self._read[path] = self._parse(path)
-        record = self._read[path]
+        return self._read[path]
+
+    def document(self, path: Path, kind: str) -> Record:
+        record = self.parsed(path)
         needs = {"map": "layers", "tileset": "tilewidth", "template": "object"}[kind]
         if not isinstance(record, dict) or record.get("type", kind) != kind or needs not in record:
             raise refuse_file(path, f"is not a Tiled {kind}")
@@ -136,9 +166,8 @@ class Files:
         template = self.document(source, "template")
         with reading(source, "object"):
             under = template["object"]
-            merged: Record = under | record | {"properties": properties(under) | properties(record)}
-            merged["class"] = class_of(record) or class_of(under)
-            if "gid" in under and "gid" not in record:
+            merged = _laid_over(under, record)
+            if under.get("gid") and not record.get("gid"):
                 tileset = template["tileset"]
                 merged["tileset"] = int(tileset["firstgid"]), self.tileset(source, tileset)
         return merged

@@ -3,14 +3,15 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
 from typing import Any
 
 from ..faults import quote, unknown
 from ..grid import FLOOR, WALL
 from ..maps import MapSpec
 from .document import Chunk, Document, Layer
-from .files import FLIP_DIAGONAL, number, properties, reading
-from .shapes import Outline, covered, tile_outlines, tile_size
+from .files import reading
+from .shapes import Outline, covered, drawn_tile, tile_size
 
 SHAPES = "tiles' collision shapes"
 # No tile's shape reaches farther than this many cells.
@@ -26,6 +27,21 @@ def _is_true(value: object) -> bool:
     return value in (True, 1) or (isinstance(value, str) and value.lower() in ("true", "1"))
 
 
+@dataclass
+class Use:
+    """How much of a layer the rules have a word for."""
+
+    # Whether one speaks of the layer itself, and whether of any tile or object in it.
+    itself: bool
+    some: bool = False
+    # Whether it has a tile or object of which none speaks.
+    idle: bool = False
+
+    @property
+    def whole(self) -> bool:
+        return self.itself or (self.some and not self.idle)
+
+
 class Painter:
     """A wall stays, whatever is painted after it. `rules` counts what each has blocked."""
 
@@ -34,25 +50,40 @@ class Painter:
         self._codes = {glyph: code for code, glyph in enumerate(spec.legend)}
         self.cells = bytearray([self._codes[FLOOR]]) * (len(document.columns) * len(document.rows))
         self.rules = Counter[str]()
+        self._layer_names = {name.casefold() for name in spec.collision_layers}
+        # One for each of the document's layers.
+        self.uses: list[Use] = []
         for layer in document.layers:
             with reading(document.path, f"layer {quote(layer.names[-1])}"):
+                named = {name.strip().casefold() for name in layer.names} & self._layer_names
+                self.uses.append(Use(bool(named) or self._speaks(layer.properties)))
                 self._paint_tiles(layer)
                 self._paint_things(layer)
+
+    def _speaks(self, has: Mapping[str, Any]) -> bool:
+        """Whether these properties say what to paint, even if that is nothing."""
+        names = ("glyph", *self._spec.collision_properties)
+        return any(has.get(name.casefold(), "") != "" for name in names)
+
+    def _note(self, used: bool) -> None:
+        self.uses[-1].some |= used
+        self.uses[-1].idle |= not used
 
     def _rule(self, layer: Layer, own: Mapping[str, Any]) -> tuple[str, str] | None:
         """Why a tile or object with these properties paints all that it covers, and with what."""
         has = layer.properties | dict(own)
-        if "glyph" in has:
-            if has["glyph"] not in self._codes:
-                raise ValueError(unknown("glyph", has["glyph"], self._codes))
-            return 'the property "glyph"', has["glyph"]
-        wanted = [name.casefold() for name in self._spec.collision_layers]
+        # A class's text is empty until someone fills it in.
+        if (glyph := own.get("glyph", "")) == "":
+            glyph = layer.properties.get("glyph", "")
+        if glyph != "":
+            if not isinstance(glyph, str) or glyph not in self._codes:
+                raise ValueError(unknown("glyph", glyph, self._codes))
+            return 'the property "glyph"', glyph
         for name in layer.names:
-            if name.strip().casefold() in wanted:
+            if name.strip().casefold() in self._layer_names:
                 return f"the layer {quote(name)}", WALL
-        true = [name.casefold() for name, value in has.items() if _is_true(value)]
         for name in self._spec.collision_properties:
-            if name.casefold() in true:
+            if _is_true(has.get(name.casefold())):
                 return f"the property {quote(name)}", WALL
         return None
 
@@ -76,21 +107,23 @@ class Painter:
     def _stamp(self, layer: Layer, gid: int) -> Stamp | None:
         projection = self._document.projection
         tileset, tile = self._document.tile(gid)
-        if rule := self._rule(layer, properties(tile)):
+        has = self._document.tile_properties(tile)
+        shaped = self._spec.collision_shapes and bool(tile.get("shapes"))
+        self._note(shaped or self._speaks(has))
+        if rule := self._rule(layer, has):
             return *rule, [(0, 0, 1)]
-        if not (self._spec.collision_shapes and tile.get("shapes")):
+        if not shaped:
             return None
-        size = tile_size(tileset, tile)
-        width, height = size[::-1] if gid & FLIP_DIAGONAL else size
-        # A tile's picture stands on the bottom left of its cell, and may be larger than that.
-        shift = tileset.record.get("tileoffset") or {}
-        left = number(shift, "x") - projection.isometric * projection.tile_width / 2
-        top = number(shift, "y") + projection.tile_height - height
+        frame = tile_size(tileset, tile)
+        if tileset.record.get("tilerendersize") == "grid":
+            frame = projection.tile_width, projection.tile_height
+        # A tile's image stands on the bottom left of its cell, and may be larger than that.
+        left, bottom = -projection.isometric * projection.tile_width / 2, projection.tile_height
         # What is left of the layer's offset once its tiles have been moved by whole cells.
         rest_x, rest_y = (0.5 - (0.5 - by) % 1 for by in layer.offset)
         runs: list[Run] = []
-        for shape in tile_outlines(tile, size, gid):
-            points = (projection.of_screen(left + x * width, top + y * height) for x, y in shape)
+        for shape in drawn_tile(tileset, tile, gid, frame)[1:]:
+            points = (projection.of_screen(left + x, bottom + y) for x, y in shape)
             runs += covered(
                 [(x + rest_x, y + rest_y) for x, y in points], range(-TILE_REACH, TILE_REACH)
             )
@@ -108,11 +141,12 @@ class Painter:
 
     def _paint_things(self, layer: Layer) -> None:
         for thing in layer.things:
+            shapes: list[Outline] = thing.collision_shapes * self._spec.collision_shapes
+            self._note(bool(shapes) or self._speaks(thing.properties))
             rule = self._rule(layer, thing.properties)
             if rule and not thing.solid:
                 self.rules[f"points and lines in {rule[0]}, which cover no cell"] = 0
                 continue
-            shapes: list[Outline] = thing.collision_shapes * self._spec.collision_shapes
             for outline in [thing.outline] if rule else shapes:
                 self._fill(*(rule or (SHAPES, WALL)), covered(outline, self._document.rows))
 

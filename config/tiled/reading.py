@@ -16,6 +16,7 @@ from .document import Document, Thing
 from .files import number, reading
 from .painting import Painter
 from .shapes import Point, covered
+from .unused import unused_layers
 
 # The keys of [[actors]] that an object's properties may give.
 ACTOR_KEYS = set(ActorSpec.model_fields) - {"name", "at", "within"}
@@ -44,11 +45,12 @@ class TiledMap:
     actors: list[ActorSpec] = field(default_factory=list)
     # Which object each actor, door, node and area came from.
     origins: dict[Key, str] = field(default_factory=dict)
+    warnings: list[Fault] = field(default_factory=list)
 
 
 def _settings(thing: Thing) -> dict[str, Any]:
     """Tiled makes each new property an empty string, so text may be a number, or mean nothing."""
-    found = {key.casefold(): value for key, value in thing.properties.items() if value != ""}
+    found = {key: value for key, value in thing.properties.items() if value != ""}
     for key in NUMBER_KEYS & found.keys():
         if isinstance(found[key], str):
             found[key] = number(found, key)
@@ -109,7 +111,8 @@ class _Objects:
         elif kind in CITY_CLASSES:
             self._city(thing, kind, at, outline)
         elif kind == "node":
-            tags = str(has.get("tags", "")).replace(",", " ").split()
+            if not isinstance(tags := has.get("tags", ""), list):
+                tags = str(tags).replace(",", " ").split()
             given = {key: has[key] for key in Node.model_fields if key in has}
             self._add("nodes", thing, given | {"at": at, "tags": tags})
         elif kind == "area" or thing.name:
@@ -132,14 +135,22 @@ class _Objects:
         record = {"at": at} | {key: number(has, key) for key in keys or () if key in has}
         city.setdefault(CITY_CLASSES[kind], []).append(record if keys else ring)
 
+    def _named(self, key: str, value: object) -> object:
+        """An object's id becomes its name."""
+        if not isinstance(value, int | float):
+            return value
+        if value not in self._by_id:
+            raise ValueError(f"{key}: there is no object {value:g}")
+        return self._name(self._by_id[int(value)])
+
     def _actor(self, thing: Thing, at: list[float]) -> None:
         record = {key: value for key, value in _settings(thing).items() if key in ACTOR_KEYS}
         for key in ("route", "patrol", "leader"):
             # A property of Tiled's object type holds an id, with 0 for none.
-            if isinstance(record.get(key), int | float) and (wanted := record.pop(key)):
-                if wanted not in self._by_id:
-                    raise ValueError(f"{key}: there is no object {wanted:g}")
-                record[key] = self._name(self._by_id[wanted])
+            if isinstance(wanted := record.pop(key, 0), list):
+                record[key] = [self._named(key, item) for item in wanted if item != 0]
+            elif wanted != 0:
+                record[key] = self._named(key, wanted)
         record.setdefault("type", self._types.get(thing.kind.casefold(), "soldier"))
         record.setdefault("side", "players" if record["type"] == "player" else "npcs")
         record.setdefault("heading", thing.rotation)
@@ -188,6 +199,7 @@ def read_tiled(path: Path, spec: MapSpec, limits: Limits, types: Collection[str]
     painter = Painter(document, spec)
     columns, rows = document.columns, document.rows
     made = TiledMap(len(columns), len(rows), painter.cells, dict(painter.rules), spec)
+    made.warnings = [*document.project.warnings, *unused_layers(document, painter, spec)]
     origin = spec.origin[0] + columns.start * spec.cell, spec.origin[1] + rows.start * spec.cell
     update: dict[str, Any] = {"origin": origin}
     if spec.objects:

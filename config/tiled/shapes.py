@@ -81,15 +81,48 @@ def tile_size(tileset: Tileset, tile: Record) -> Point:
     return width or 1, height or 1
 
 
-def tile_outlines(tile: Record, size: Point, gid: int) -> Iterator[Outline]:
-    """A tile's collision shapes as it is flipped, in shares of its picture's width and height."""
+def _tile_shapes(tileset: Tileset, tile: Record) -> Iterator[Outline]:
+    """A tile's collision shapes, in pixels from the top left of its image."""
+    ground, left, top = Projection(1, 1, False), 0.0, 0.0
+    grid = tileset.record.get("grid") or {}
+    if grid.get("orientation") == "isometric":
+        # They lie on the ground, in a diamond at the bottom left of the image.
+        width, height = (
+            number(grid, side) or number(tileset.record, f"tile{side}") or 1
+            for side in ("width", "height")
+        )
+        ground = Projection(width, height, True)
+        left, top = width / 2, tile_size(tileset, tile)[1] - height
     for shape in filter(has_inside, tile.get("shapes", [])):
-        left, top = number(shape, "x"), number(shape, "y")
-        points = turned(own_outline(shape), number(shape, "rotation"))
-        points = [((left + x) / size[0], (top + y) / size[1]) for x, y in points]
-        if gid & FLIP_DIAGONAL:
-            points = [(y, x) for x, y in points]
-        yield [(1 - x if gid & FLIP_X else x, 1 - y if gid & FLIP_Y else y) for x, y in points]
+        x, y = ground.to_screen(number(shape, "x"), number(shape, "y"))
+        flat = [ground.to_screen(*point) for point in own_outline(shape)]
+        points = turned(flat, number(shape, "rotation"))
+        yield [(left + x + across, top + y + down) for across, down in points]
+
+
+def drawn_tile(tileset: Tileset, tile: Record, gid: int, frame: Point) -> list[Outline]:
+    """A tile's image and then its collision shapes, as they are drawn in a frame of that size.
+
+    They are in pixels from the frame's bottom left.
+    """
+    width, height = tile_size(tileset, tile)
+    scale_x, scale_y = frame[0] / width, frame[1] / height
+    if tileset.record.get("fillmode") == "preserve-aspect-fit":
+        scale_x = scale_y = min(scale_x, scale_y)
+    # A diagonal flip swaps the frame's sides. The offset is scaled, but never flipped.
+    swap = -1 if gid & FLIP_DIAGONAL else 1
+    across, down = frame[::swap]
+    offset = tileset.record.get("tileoffset") or {}
+    centre_x = number(offset, "x") * scale_x + across / 2
+    centre_y = number(offset, "y") * scale_y - down / 2
+
+    def placed(x: float, y: float) -> Point:
+        x, y = ((x - width / 2) * scale_x, (y - height / 2) * scale_y)[::swap]
+        return centre_x + (-x if gid & FLIP_X else x), centre_y + (-y if gid & FLIP_Y else y)
+
+    across, down = (width * scale_x, height * scale_y)[::swap]
+    image = [(centre_x - across / 2 + x, centre_y - down / 2 + y) for x, y in box(across, down)]
+    return [image, *([placed(*at) for at in shape] for shape in _tile_shapes(tileset, tile))]
 
 
 def anchor(tileset: Tileset, isometric: bool) -> Point:
@@ -105,6 +138,8 @@ def anchor(tileset: Tileset, isometric: bool) -> Point:
 
 def covered(outline: Outline, rows: range) -> Iterator[tuple[int, int, int]]:
     """For an outline in cells: a row, a first column and an end, for each run of centres inside."""
+    # Rounded, so that an edge through a centre stays on it however the shape was scaled.
+    outline = [(round(x, 9), round(y, 9)) for x, y in outline]
     ys = [y for _, y in outline]
     edges = list(zip(outline, outline[1:] + outline[:1], strict=True))
     first, end = math.ceil(min(ys) - 0.5), math.ceil(max(ys) - 0.5)

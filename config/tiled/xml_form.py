@@ -16,17 +16,22 @@ LAYER_KINDS = {
 
 def parse(text: str) -> Record:
     root = defusedxml.ElementTree.fromstring(text)
-    return {"map": _map, "tileset": _tileset, "template": _template}.get(root.tag, _plain)(root) | {
-        "type": root.tag
-    }
+    forms = {"map": _map, "tileset": _tileset, "template": _template, "objecttypes": _object_types}
+    return forms.get(root.tag, _plain)(root) | {"type": root.tag}
 
 
 def _property(element: Element) -> Record:
-    kind, value = element.get("type", "string"), element.get("value", element.text or "")
-    read: Any = {"bool": "true".__eq__, "int": float, "float": float, "object": float}.get(
-        kind, str
-    )
-    return {"name": element.get("name", ""), "type": kind, "value": read(value)}
+    """Or an item of a list, or a member of an object type, whose value is called its default."""
+    kind = element.get("type", "string")
+    text = element.get("value", element.get("default", element.text or ""))
+    value: object = text
+    if kind == "list":
+        value = [_property(item) for item in element.iterfind("item")]
+    elif kind == "bool":
+        value = text.lower() in ("true", "1")
+    elif kind in ("int", "float", "object") and text:
+        value = float(text)
+    return {"name": element.get("name", ""), "type": kind, "value": value}
 
 
 def _plain(element: Element) -> Record:
@@ -78,11 +83,8 @@ def _tile(element: Element) -> Record:
 
 
 def _tileset(element: Element) -> Record:
-    offset = element.find("tileoffset")
-    return _plain(element) | {
-        "tiles": [_tile(tile) for tile in element.iterfind("tile")],
-        "tileoffset": {} if offset is None else offset.attrib,
-    }
+    parts = {child.tag: child.attrib for child in element if child.tag in ("tileoffset", "grid")}
+    return _plain(element) | parts | {"tiles": [_tile(tile) for tile in element.iterfind("tile")]}
 
 
 def _map(element: Element) -> Record:
@@ -97,3 +99,12 @@ def _template(element: Element) -> Record:
     if (tileset := element.find("tileset")) is not None:
         record["tileset"] = tileset.attrib
     return record
+
+
+def _object_types(element: Element) -> Record:
+    return {
+        "objecttypes": [
+            kind.attrib | {"properties": [_property(found) for found in kind.iterfind("property")]}
+            for kind in element.iterfind("objecttype")
+        ]
+    }

@@ -1,0 +1,387 @@
+"""A Tiled map is read as the editor draws it. Each map here is saved as JSON and as XML."""
+
+import json
+import random
+from xml.etree.ElementTree import Element, SubElement, tostring
+
+import pytest
+
+from garrison.server import ScenarioError, World
+from wire import garrison
+
+FLIP_X, FLIP_Y, FLIP_DIAGONAL = 1 << 31, 1 << 30, 1 << 29
+LAYER_TAGS = {"tilelayer": "layer"}
+CHILD_TAGS = {"tilesets": "tileset", "tiles": "tile", "objects": "object"}
+
+
+def xml_value(tag, written):
+    value = written["value"]
+    element = Element(tag, {key: written[key] for key in ("name", "type") if key in written})
+    if isinstance(value, list):
+        element.extend(xml_value("item", item) for item in value)
+    else:
+        element.set("value", value if isinstance(value, str) else json.dumps(value))
+    return element
+
+
+def xml(tag, record):
+    element = Element(tag)
+    for key, value in record.items():
+        if key == "properties":
+            SubElement(element, key).extend(xml_value("property", one) for one in value)
+        elif key == "layers":
+            element.extend(xml(LAYER_TAGS.get(one["type"], one["type"]), one) for one in value)
+        elif key in CHILD_TAGS:
+            element.extend(xml(CHILD_TAGS[key], one) for one in value)
+        elif key == "data":
+            SubElement(element, key, encoding="csv").text = ",".join(map(str, value))
+        elif key in ("polygon", "polyline"):
+            SubElement(element, key, points=" ".join(f"{at['x']},{at['y']}" for at in value))
+        elif isinstance(value, dict | bool):
+            element.append(xml(key, {} if value is True else value))
+        else:
+            element.set(key, str(value))
+    return element
+
+
+def typed(value):
+    if isinstance(value, list):
+        return {"type": "list", "value": list(map(typed, value))}
+    return {"type": {bool: "bool", int: "object", str: "string"}[type(value)], "value": value}
+
+
+def has(**values):
+    return {"properties": [{"name": name} | typed(value) for name, value in values.items()]}
+
+
+def points(*pairs):
+    return [{"x": x, "y": y} for x, y in pairs]
+
+
+def rect(x, y, width, height, **more):
+    return {"x": x, "y": y, "width": width, "height": height} | more
+
+
+def tileset(width=10, height=10, shape=None, tile=None, **more):
+    """It has one tile, which by default is all one collision shape."""
+    tile = tile or {"objectgroup": {"objects": [shape or rect(0, 0, width, height)]}}
+    sizes = {"tilewidth": width, "tileheight": height}
+    return {"firstgid": 1, "tiles": [{"id": 0} | tile]} | sizes | more
+
+
+def tiles(name="ground", gid=1, **more):
+    """One tile, in column 2 and row 3."""
+    return {"type": "tilelayer", "name": name, "data": [0] * 20 + [gid] + [0] * 15} | more
+
+
+def objects(*things, name="things", **more):
+    numbered = [{"id": number} | thing for number, thing in enumerate(things, 1)]
+    return {"type": "objectgroup", "name": name, "objects": numbered} | more
+
+
+def group(name, *layers, **more):
+    return {"type": "group", "name": name, "layers": list(layers)} | more
+
+
+class Editor:
+    def __init__(self, folder, form):
+        self.folder, self.form = folder, form
+
+    def save(self, name, kind, record):
+        path = self.folder / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        as_json = json.dumps(record | {"type": kind})
+        path.write_text(as_json if self.form == "tmj" else tostring(xml(kind, record), "unicode"))
+
+    def project(self, name="game", folders=(".",), uses=("layer", "object", "tile"), **classes):
+        kinds = [
+            {"name": kind, "type": "class", "useAs": uses, "members": members["properties"]}
+            for kind, members in classes.items()
+        ]
+        record = {"folders": folders, "propertyTypes": [{"name": "Mood", "type": "enum"}, *kinds]}
+        (self.folder / f"{name}.tiled-project").write_text(json.dumps(record))
+
+    def load(self, *layers, tileset=None, toml="", **more):
+        sizes = {"width": 6, "height": 6, "tilewidth": 10, "tileheight": 10}
+        parts = {"tilesets": [tileset] if tileset else [], "layers": layers}
+        self.save(f"maps/a.{self.form}", "map", sizes | parts | more)
+        (self.folder / "s.toml").write_text(f'[map]\nfile = "maps/a.{self.form}"\n{toml}')
+        return World.load(self.folder / "s.toml")
+
+    def walls(self, *layers, **more):
+        rows = self.load(*layers, **more).query({"what": "map"})["rows"]
+        return {(x, y) for y, row in enumerate(rows) for x, glyph in enumerate(row) if glyph == "#"}
+
+    def nodes(self, *layers, **more):
+        return self.load(*layers, **more).query({"what": "map"})["nodes"]
+
+    def warnings(self, *layers, **more):
+        return [str(warning) for warning in self.load(*layers, **more)._warnings()]
+
+
+@pytest.fixture(params=["tmx", "tmj"])
+def editor(request, tmp_path):
+    return Editor(tmp_path, request.param)
+
+
+ISOMETRIC = {"orientation": "isometric", "tilewidth": 20}
+DIAMOND = {"orientation": "isometric", "width": 20, "height": 10}
+FIT = {"fillmode": "preserve-aspect-fit"}
+DOWN = {"tileoffset": {"x": 0, "y": 10}}
+
+
+@pytest.mark.parametrize(
+    ("height", "shape", "expected"),
+    [
+        (10, rect(0, 0, 10, 10), {(2, 3)}),
+        (40, rect(0, 0, 10, 10), {(2, 3)}),
+        (10, rect(10, 0, 20, 10), {(3, 3), (4, 3)}),
+        (10, rect(0, 0, 20, 10, rotation=180), {(0, 2), (1, 2)}),
+    ],
+)
+def test_shapes_on_an_isometric_grid_lie_on_the_ground(editor, height, shape, expected):
+    drawn = tileset(20, height, shape, grid=DIAMOND)
+    assert editor.walls(tiles(), tileset=drawn, **ISOMETRIC) == expected
+
+
+@pytest.mark.parametrize(
+    ("drawn", "gid", "expected"),
+    [
+        (tileset(20, 20), 1, {(2, 2), (3, 2), (2, 3), (3, 3)}),
+        (tileset(20, 20, tilerendersize="grid"), 1, {(2, 3)}),
+        (tileset(20, 20, tilerendersize="grid", tileoffset={"x": 40, "y": -20}), 1, {(4, 2)}),
+        (tileset(40, 10, rect(0, 0, 40, 30), tilerendersize="grid"), 1, {(2, 3), (2, 4), (2, 5)}),
+        (tileset(40, 10, rect(0, 0, 40, 30), tilerendersize="grid", **FIT), 1, {(2, 3)}),
+        (tileset(**DOWN), 1 | FLIP_Y, {(2, 4)}),
+        (tileset(30, 10, **DOWN), 1 | FLIP_DIAGONAL, {(2, 2), (2, 3), (2, 4)}),
+    ],
+)
+def test_a_tile_is_scaled_and_moved_by_its_tileset(editor, drawn, gid, expected):
+    assert editor.walls(tiles(gid=gid), tileset=drawn) == expected
+
+
+@pytest.mark.parametrize("layer", ["things", "collision"])
+@pytest.mark.parametrize(
+    ("drawn", "thing", "expected"),
+    [
+        (tileset(**DOWN), {}, {(2, 3)}),
+        (tileset(**DOWN), {"height": 20}, {(2, 3), (2, 4)}),
+        (tileset(**DOWN), {"rotation": 90}, {(1, 3)}),
+        (tileset(**DOWN), {"gid": 1 | FLIP_Y}, {(2, 3)}),
+        (tileset(objectalignment="topright", **DOWN), {}, {(1, 4)}),
+        (tileset(), {"width": 30}, {(2, 2), (3, 2), (4, 2)}),
+        (tileset(**FIT), {"width": 30}, {(3, 2)}),
+        (tileset(**FIT, **DOWN), {"height": 30}, {(2, 2)}),
+        (tileset(), {"width": 20, "gid": 1 | FLIP_DIAGONAL}, {(2, 1), (2, 2)}),
+    ],
+)
+def test_a_tile_object_is_scaled_and_moved_by_its_tileset(editor, layer, drawn, thing, expected):
+    things = objects(rect(20, 30, 10, 10, gid=1) | thing, name=layer)
+    assert editor.walls(things, tileset=drawn) == expected
+
+
+def test_a_tile_object_names_the_place_where_it_is_drawn(editor):
+    well = objects(rect(20, 30, 10, 10, gid=1, name="well"))
+    assert editor.nodes(well, tileset=tileset(**DOWN))["well"]["at"] == [2.5, 3.5]
+
+
+def test_text_stands_upright_on_an_isometric_map(editor):
+    sign = objects(rect(20, 20, 40, 20, name="sign", text={"wrap": 1}))
+    assert editor.nodes(sign, **ISOMETRIC)["sign"]["at"] == [4, 2]
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_a_tile_blocks_the_same_as_an_object_and_at_any_resolution(editor, seed):
+    rng = random.Random(seed)
+    gid = 1 | rng.choice([0, FLIP_X]) | rng.choice([0, FLIP_Y]) | rng.choice([0, FLIP_DIAGONAL])
+    corners = [(0, 0), (30, rng.randint(0, 8)), (rng.randint(20, 30), 20), (rng.randint(0, 9), 16)]
+    x, y = rng.randint(-9, 9), rng.randint(-9, 9)
+
+    def drawn(scale):
+        shape = {"polygon": points(*((x * scale, y * scale) for x, y in corners))}
+        return tileset(30 * scale, 20 * scale, shape, tileoffset={"x": x * scale, "y": y * scale})
+
+    expected = editor.walls(tiles(gid=gid), tileset=drawn(1))
+    placed = objects(rect(20, 40, 30, 20, gid=gid))
+    assert expected
+    assert editor.walls(placed, tileset=drawn(rng.randint(2, 13))) == expected
+
+
+SQUARE = {"polygon": points((0, 0), (20, 0), (20, 20), (0, 20))}
+FOUR = {(0, 0), (1, 0), (0, 1), (1, 1)}
+
+
+@pytest.mark.parametrize(
+    ("template", "own", "expected"),
+    [
+        (SQUARE, {}, FOUR),
+        (SQUARE | {"x": 30, "y": 30}, {}, FOUR),
+        (SQUARE, {"polyline": points((0, 0), (20, 0), (20, 20))}, set()),
+        (SQUARE, {"ellipse": True, "width": 10, "height": 10}, {(0, 0)}),
+        ({"polyline": points((0, 0), (9, 9))}, SQUARE, FOUR),
+        ({"point": True}, {"capsule": True, "width": 20, "height": 10}, {(0, 0), (1, 0)}),
+        ({"width": 20, "height": 20}, {"width": 0, "height": 0}, FOUR),
+    ],
+)
+def test_an_instance_has_its_own_shape_or_else_its_templates(editor, template, own, expected):
+    editor.save("maps/t.tx", "template", {"object": template})
+    assert editor.walls(objects({"template": "t.tx"} | own, name="collision")) == expected
+
+
+WALL_TILE = tileset(tile={"type": "Wall"})
+
+
+def test_a_class_lends_its_defaults_to_tiles_objects_and_layers(editor):
+    plain = tileset(tile=has(note="none"))
+    assert editor.walls(tiles(), tileset=WALL_TILE) == set()
+    editor.project(Wall=has(collides=True, glyph=""))
+    assert editor.walls(tiles(), tileset=WALL_TILE) == {(2, 3)}
+    assert editor.walls(objects(rect(0, 10, 10, 10, gid=1)), tileset=WALL_TILE) == {(0, 0)}
+    assert editor.walls(objects(rect(0, 0, 20, 20, type="Wall"))) == FOUR
+    assert editor.walls(group("all", tiles(), **{"class": "Wall"}), tileset=plain) == {(2, 3)}
+    assert editor.walls(tiles(), tileset=plain) == set()
+
+
+def test_what_is_set_by_hand_outweighs_a_class(editor):
+    editor.project(Wall=has(collides=True), Grass=has(collides=False))
+    editor.save("maps/t.tx", "template", {"object": {"type": "Wall"} | has(Collides=False)})
+    assert editor.walls(objects(rect(0, 0, 20, 20, template="t.tx"))) == set()
+    assert editor.walls(objects(rect(0, 0, 20, 20, template="t.tx", **has(collides=True)))) == FOUR
+    grass = tileset(tile={"type": "Grass"})
+    assert editor.walls(tiles(**has(collides=True)), tileset=grass) == {(2, 3)}
+
+
+def test_a_class_gives_an_actor_its_keys(editor):
+    editor.project(archer=has(side="watch", patrol="", route=0))
+    world = editor.load(objects({"name": "ada", "type": "archer", "x": 5, "y": 5}))
+    assert world.actor("ada")["side"] == "watch"
+
+
+@pytest.mark.parametrize(
+    ("project", "expected"),
+    [
+        ({"folders": ["maps"]}, {(2, 3)}),
+        ({"folders": ["other"]}, set()),
+        ({"folders": [], "name": "maps/game"}, {(2, 3)}),
+        ({"uses": ["layer", "property"]}, set()),
+    ],
+)
+def test_a_class_counts_only_where_its_project_uses_it(editor, project, expected):
+    (editor.folder / "maps").mkdir()
+    editor.project(Wall=has(collides=True), **project)
+    assert editor.walls(tiles(), tileset=WALL_TILE) == expected
+
+
+@pytest.mark.parametrize(
+    "types",
+    [
+        '<objecttypes><objecttype name="Wall"><property name="collides" type="bool"'
+        ' default="true"/><property name="hits" type="int"/></objecttype></objecttypes>',
+        json.dumps([{"name": "Wall"} | has(collides=True)]),
+    ],
+    ids=["xml", "json"],
+)
+def test_an_older_project_has_its_classes_in_a_file_of_object_types(editor, types):
+    (editor.folder / "types").write_text(types)
+    (editor.folder / "a.tiled-project").write_text('{"folders": ["."], "objectTypesFile": "types"}')
+    assert editor.walls(tiles(), tileset=WALL_TILE) == {(2, 3)}
+
+
+@pytest.mark.parametrize(
+    ("text", "warning"),
+    [
+        ("{", "a.tiled-project:1: is not valid JSON"),
+        ('{"folders": ["."], "propertyTypes": [{"type": "class"}]}', "propertyTypes: lacks 'name'"),
+        ("[]", "a.tiled-project: folders: is not laid out as Tiled writes it"),
+    ],
+)
+def test_a_damaged_project_is_a_warning_for_a_map_that_has_classes(editor, text, warning):
+    (editor.folder / "a.tiled-project").write_text(text)
+    (found,) = editor.warnings(tiles(), tileset=WALL_TILE)
+    assert warning in found
+    assert editor.warnings(tiles(), tileset=tileset()) == []
+
+
+def test_projects_that_disagree_are_a_warning(editor):
+    editor.project("a", Wall=has(collides=True))
+    editor.project("b", Wall=has(collides=False))
+    (found,) = editor.warnings(tiles(), tileset=WALL_TILE)
+    assert found.endswith("b.tiled-project: is ignored: the classes of a.tiled-project are used")
+
+
+def test_properties_match_in_any_case(editor):
+    assert editor.walls(objects(rect(0, 0, 20, 20, **has(Glyph="#")))) == FOUR
+    gap = rect(0, 0, 20, 20, **has(COLLIDES=False))
+    assert editor.walls(objects(gap, rect(30, 0, 10, 10), **has(Collides=True))) == {(3, 0)}
+
+
+def test_a_list_gives_tags(editor):
+    def post(*tags):
+        return objects({"name": "post", "type": "node", "x": 5, "y": 5} | has(tags=list(tags)))
+
+    assert editor.nodes(post("lookout", "cover"))["post"]["tags"] == ["lookout", "cover"]
+    with pytest.raises(ScenarioError, match=r'object 1 \(post\): tags\[1\]: unknown value "raly"'):
+        editor.load(post("lookout", "raly"))
+
+
+def test_a_list_of_objects_gives_a_route(editor):
+    ada = {"name": "ada", "type": "soldier", "x": 5, "y": 5} | has(route=[2, "gate"])
+    stops = {"name": "well", "x": 55, "y": 5}, {"name": "gate", "x": 55, "y": 55}
+    world, cells = editor.load(objects(ada, *stops)), []
+    for _ in range(60):
+        world.step(10)
+        cells.append((int(world.actor("ada")["x"]), int(world.actor("ada")["y"])))
+    assert cells.index((5, 0)) < cells.index((5, 5))
+
+
+@pytest.mark.parametrize(
+    "layer",
+    [
+        tiles("ground-collisions"),
+        objects(rect(20, 30, 10, 10), name="ObjectsOnCollide"),
+        group("Colliders ", tiles("trees"), tiles("rocks")),
+        tiles('The "Walls"'),
+        tiles("no_walk"),
+    ],
+    ids=lambda layer: layer["name"],
+)
+def test_an_unused_collision_layer_is_named_with_a_setting_that_uses_it(editor, layer):
+    layers = objects(rect(0, 0, 10, 10), name="Collision"), layer
+    (found,) = editor.warnings(*layers)
+    assert f'a.{editor.form}: layer "{layer["name"]}": is not used as collision' in found
+    setting = found.partition("set map.")[2].removesuffix(")")
+    assert editor.walls(*layers, toml=setting) == {(0, 0), (2, 3)}
+    assert editor.warnings(*layers, toml=setting) == []
+
+
+def test_a_collision_layer_that_is_only_partly_used_is_named(editor):
+    layer = objects(rect(0, 10, 10, 10, gid=1), rect(20, 20, 10, 10), name="colliders")
+    assert len(editor.warnings(layer, tileset=tileset())) == 1
+
+
+def test_layers_that_are_used_or_are_not_collision_are_not_named(editor):
+    layers = [
+        tiles("collision shapes"),
+        tiles("colliding", 2, **has(collides=True)),
+        tiles("old collisions", 2, **has(collides=False)),
+        group("Collision", tiles("colliders", 2)),
+        tiles("NoCollision", 2),
+        tiles("Wallpaper", 2),
+        tiles("Coliseum", 2),
+        objects(rect(0, 0, 10, 10, type="door"), name="Walls"),
+        {"type": "imagelayer", "name": "collision sketch"},
+    ]
+    assert editor.warnings(*layers, tileset=tileset()) == []
+
+
+def test_check_prints_the_warning_and_still_passes(tmp_path):
+    Editor(tmp_path, "tmx").load(tiles("ground-collisions"))
+    done = garrison("check", "maps/a.tmx", "--json", cwd=tmp_path)
+    assert (done.returncode, done.stderr) == (
+        0,
+        'maps/a.tmx: layer "ground-collisions": warning: is not used as collision'
+        ' (to use it, set map.collision_layers = ["ground-collisions"])\n',
+    )
+    assert [one["key"] for one in json.loads(done.stdout)["warnings"]] == [
+        'layer "ground-collisions"'
+    ]
