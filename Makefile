@@ -10,12 +10,14 @@ C_FLAGS := -std=c11 -g -pthread -ffp-contract=off -iquote native/src \
 	-Werror -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion
 SANITIZERS := -O1 -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt
+TYPESCRIPT := 5.9.3
+TSC := build/typescript-$(TYPESCRIPT)/node_modules/.bin/tsc
 
 # The tests start Python over a hundred times, and each would compile all of the package again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: help install demo test lint test-native test-threads test-python dist test-wheel \
-	test-installs fuzz format bench cost docs clean
+.PHONY: help install demo test lint test-types test-native test-threads test-python dist \
+	test-wheel test-installs fuzz format bench cost docs clean
 
 help: ## List these targets
 	@sed -n 's/^\([a-z-]*\):.*## /\1\t/p' Makefile | expand -t 15
@@ -35,6 +37,11 @@ lint: .venv/tools ## Run ruff, clang-format, mypy and import-linter
 	for folder in $(FOLDERS); do ln -sfn ../../../$$folder build/typing/garrison/$$folder; done
 	$(BIN)/mypy
 	PYTHONPATH=build/typing $(BIN)/lint-imports --no-cache
+
+test-types: $(TSC) ## Check the JavaScript client's declarations with the TypeScript compiler; needs npm
+	node tests/protocol/real_exports.mjs > build/real_exports.mts
+	$(TSC) --noEmit --strict --target es2022 --module nodenext \
+		tests/protocol/usage.mts build/real_exports.mts
 
 test-native: build/native-tests ## Run the C tests under the sanitizers
 	build/native-tests
@@ -89,6 +96,10 @@ $(BIN)/python:
 	$(PIP) --no-compile $$($(BIN)/python -c "import tomllib; \
 		print(*tomllib.load(open('pyproject.toml', 'rb'))['project']['optional-dependencies']['dev'])")
 	touch $@
+
+$(TSC):
+	npm install --prefix build/typescript-$(TYPESCRIPT) --no-save --no-package-lock --no-audit \
+		--no-fund --ignore-scripts typescript@$(TYPESCRIPT)
 
 build/native-tests: $(C_FILES)
 	mkdir -p build

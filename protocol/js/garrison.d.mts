@@ -105,6 +105,10 @@ export interface Subscription {
   since?: number;
 }
 
+/**
+ * A typed array, a Set or any other iterable is sent as a list, and a Map with string keys as an object.
+ * What the protocol has no form for, such as a Date or an ArrayBuffer, rejects with a TypeError.
+ */
 export interface Command {
   do: string;
   [field: string]: unknown;
@@ -135,6 +139,7 @@ export class Unpacker {
 
 /** A refusal by the server, or with the code "disconnected", a request that could not be answered. */
 export class ServerError extends Error {
+  constructor(code: string, message?: string);
   code: string;
 }
 

@@ -3,6 +3,7 @@
 import { Mirror } from "./mirror.mjs";
 import { decode, encode } from "./msgpack.mjs";
 import { Unpacker } from "./packed.mjs";
+import { plain } from "./plain.mjs";
 import { open } from "./transports.mjs";
 
 export { Mirror, Unpacker };
@@ -219,17 +220,19 @@ export class Client {
   }
 
   async subscribe(options = {}) {
-    await this.#exchange({ op: "subscribe", ...options });
-    this.#subscription = { ...options };
+    // A copy, since it is sent again after a reconnection.
+    const subscription = { ...plain(options) };
+    await this.#exchange({ op: "subscribe", ...subscription });
+    this.#subscription = subscription;
   }
 
   async request(message) {
-    return (await this.#exchange(message)).result;
+    return (await this.#exchange(plain(message))).result;
   }
 
   async command(command, own) {
     const result = await this.request({ op: "command", command, own });
-    if (own) this.#owned.set(result.id, { ...own });
+    if (own) this.#owned.set(result.id, plain(own));
     return result;
   }
 
@@ -238,12 +241,13 @@ export class Client {
   }
 
   async own(actor, terms = {}) {
-    const { id } = await this.request({ ...terms, op: "own", actor });
-    this.#owned.set(id, { ...terms });
+    const kept = plain(terms);
+    const { id } = await this.request({ ...kept, op: "own", actor });
+    this.#owned.set(id, kept);
   }
 
-  query(what, fields = {}) {
-    return this.request({ ...fields, op: "query", what });
+  async query(what, fields = {}) {
+    return this.request({ ...plain(fields), op: "query", what });
   }
 
   pause() {

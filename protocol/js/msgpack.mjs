@@ -1,5 +1,7 @@
 // As much of msgpack as the protocol uses.
 
+import { plain } from "./plain.mjs";
+
 const utf8In = new TextDecoder();
 const utf8Out = new TextEncoder();
 // Shorter text is quicker to read by hand, as long as it is ASCII.
@@ -91,6 +93,8 @@ export function encode(message) {
     } else if (typeof item === "number") {
       if (item >>> 0 === item) head(0xce, item);
       else put(0xcb, (scratch.setFloat64(0, item), 8));
+    } else if (typeof item === "bigint") {
+      put(item < 0 ? 0xd3 : 0xcf, (scratch.setBigUint64(0, item), 8));
     } else if (typeof item === "string") {
       const encoded = utf8Out.encode(item);
       head(0xdb, encoded.length);
@@ -98,15 +102,13 @@ export function encode(message) {
     } else if (Array.isArray(item)) {
       head(0xdd, item.length);
       item.forEach(write);
-    } else if (typeof item === "object") {
-      const entries = Object.entries(item).filter(([, held]) => held !== undefined);
+    } else {
+      const entries = Object.entries(item);
       head(0xdf, entries.length);
       entries.flat().forEach(write);
-    } else {
-      throw new TypeError(`a ${typeof item} cannot be sent`);
     }
   }
 
-  write(message);
+  write(plain(message));
   return Uint8Array.from(bytes);
 }

@@ -104,6 +104,17 @@ await new Promise((resolve) => setTimeout(resolve, 1000));
 assert.deepEqual(await names(), ["batched", "kept", "once"]);
 assertMirrors(client.mirror.actors, await driver.query("actors"));
 
+// Collections reach the server as lists and maps, and a refusal leaves the connection as it was.
+const placed = { do: "place", actor: BigInt(once.id), at: new Float32Array([walker.x, walker.y]) };
+await assert.rejects(client.command({ ...placed, at: new Date() }), /^TypeError: command.at: an instance of Date/);
+await client.command(placed);
+assert.equal((await client.query("actor", new Map([["actor", "once"]]))).id, once.id);
+await client.subscribe({ follow: new Set(["once"]).values(), radius: 1 });
+const resumed = next("connected");
+cut();
+await resumed;
+assert.ok((await next("frame")).entered.some(({ name }) => name === "once"));
+
 // It goes on getting frames when the one that it followed has gone meanwhile.
 const { id } = mirrored.find(({ alive }) => alive);
 await client.subscribe({ follow: id });
