@@ -5,6 +5,8 @@ import hmac
 from collections.abc import Mapping
 from pathlib import Path
 
+from ...config.text import decode
+
 ROLES = ("viewer", "game", "admin")
 CLOCK = frozenset(("pause", "resume", "step", "speed", "break", "seek"))
 # The least role for each request that a viewer may not make of a live world.
@@ -37,7 +39,7 @@ class Tokens:
 
     def _read(self, file: Path) -> None:
         try:
-            lines = [line.split() for line in file.read_text("utf-8-sig").splitlines()]
+            lines = [line.split() for line in decode(file.read_bytes()).splitlines()]
         except (OSError, UnicodeError) as error:
             reason = error.strerror if isinstance(error, OSError) else "it is not UTF-8"
             raise AccessError(f"{file}: cannot be read: {reason}") from None

@@ -56,6 +56,13 @@ def test_a_bad_token_file_is_named_without_its_token(tmp_path, line):
     assert run.returncode and "tokens:2" in run.stderr and line.split()[-1] not in run.stderr
 
 
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_a_token_file_may_be_saved_by_windows(tmp_path, encoding):
+    (tmp_path / "tokens").write_text(f"viewer {VIEWER}\n", encoding, newline="\r\n")
+    with serving(field(tmp_path), "--tokens", tmp_path / "tokens") as server:
+        assert Wire(server, token=VIEWER).ask(op="step")["code"] == "forbidden"
+
+
 def test_both_ports_speak_tls(tmp_path):
     cert, key = tmp_path / "cert.pem", tmp_path / "key.pem"
     making = "openssl req -x509 -newkey ed25519 -nodes -subj /CN=test -days 1 -addext"
