@@ -2,6 +2,7 @@
 
 import re
 import tomllib
+import unicodedata
 from dataclasses import dataclass
 from functools import cache, cached_property
 from pathlib import Path
@@ -14,6 +15,8 @@ from .toml_lines import key_lines
 
 Table = dict[str, Any]
 SHIPPED = Path(__file__).parent / "scenarios"
+# Spaces and quotes from a web page or word processor, which look like the plain ones.
+PASTED = re.compile(r"[\u00a0\u2000-\u200b\u2018\u2019\u201c\u201d\u202f\u3000\ufeff]")
 CORE_PACK = Path(__file__).parent / "packs" / "core"
 MAP_SOURCES = ("rows", "file", "size")
 # What is laid out on one map means nothing on another.
@@ -96,6 +99,8 @@ def read_layer(path: Path, most_bytes: int) -> Layer:
         where = re.search(r" \(at (?:line (\d+), column \d+|end of document)\)", str(error))
         line = int(where[1]) if where and where[1] else text.count("\n") + 1
         reason = str(error)[: where.start()] if where else str(error)
+        if pasted := PASTED.search(text.split("\n")[line - 1]):
+            reason += f" (the line has a {unicodedata.name(pasted[0]).lower()})"
         raise refuse_file(path, f"is not valid TOML: {reason}", line) from None
 
 

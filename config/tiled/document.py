@@ -129,8 +129,9 @@ class Document:
         first, tileset = own or (self._tilesets[place - 1] if place else (0, Tileset({}, {})))
         return tileset, tileset.tiles.get(index - first, {})
 
-    def tile_properties(self, tile: Record) -> dict[str, Any]:
-        return self.project.defaults(class_of(tile), ["tile"]) | properties(tile)
+    def tile_properties(self, tileset: Tileset, tile: Record) -> dict[str, Any]:
+        with tileset.reading(tile):
+            return self.project.defaults(class_of(tile), ["tile"]) | properties(tile)
 
     def _flatten(self, records: list[Record], group: Layer) -> Iterator[Layer]:
         for record in records:
@@ -185,8 +186,11 @@ class Document:
                 return [(offset[0] + x + across, offset[1] + y + down) for across, down in points]
 
             tile: Record = {}
+            own = properties(record)
             if gid := int(record.get("gid", 0)):
                 tileset, tile = self.tile(gid, record.get("tileset"))
+                with tileset.reading(tile):
+                    own = properties(tile) | own
                 outline, *shapes = self._picture(record, tileset, tile, gid)
             elif record.get("text"):  # it stands upright, even on an isometric map
                 outline, shapes = own_outline(record), []
@@ -198,9 +202,7 @@ class Document:
                 id=int(record.get("id", 0)),
                 name=str(record.get("name") or ""),
                 kind=kind,
-                properties=self.project.defaults(kind, uses)
-                | properties(tile)
-                | properties(record),
+                properties=self.project.defaults(kind, uses) | own,
                 outline=in_cells(outline),
                 solid=bool(gid) or has_inside(record),
                 rotation=rotation,
@@ -209,10 +211,12 @@ class Document:
 
     def _picture(self, record: Record, tileset: Tileset, tile: Record, gid: int) -> list[Outline]:
         """A tile object's image and then its collision shapes, in pixels from its x and y."""
-        size = tile_size(tileset, tile)
-        width, height = number(record, "width") or size[0], number(record, "height") or size[1]
-        left, top = anchor(tileset, self.projection.isometric)
-        return [
-            [(x - left * width, y + (1 - top) * height) for x, y in outline]
-            for outline in drawn_tile(tileset, tile, gid, (width, height))
-        ]
+        width, height = number(record, "width"), number(record, "height")
+        with tileset.reading(tile):
+            size = tile_size(tileset, tile)
+            width, height = width or size[0], height or size[1]
+            left, top = anchor(tileset, self.projection.isometric)
+            return [
+                [(x - left * width, y + (1 - top) * height) for x, y in outline]
+                for outline in drawn_tile(tileset, tile, gid, (width, height))
+            ]

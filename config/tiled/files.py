@@ -3,7 +3,7 @@
 import json
 import math
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -64,6 +64,8 @@ def properties(record: Record) -> dict[str, Any]:
     written = record.get("properties") or []
     # Before version 1.2, JSON had them as one table.
     table = written if isinstance(written, dict) else {p["name"]: _value(p) for p in written}
+    if not all(isinstance(name, str) for name in table):
+        raise ValueError("the name of a property should be text")
     return {name.casefold(): value for name, value in table.items()}
 
 
@@ -92,6 +94,12 @@ def _laid_over(template: Record, instance: Record) -> Record:
 class Tileset:
     record: Record
     tiles: dict[int, Record]
+    path: Path = Path()
+
+    def reading(self, tile: Record) -> AbstractContextManager[None]:
+        """A tile is looked into only when a map uses it, but its faults are this file's."""
+        name = f"tileset {quote(self.record.get('name', ''))}"
+        return reading(self.path, f"{name}: tile {tile['id']}" if tile else name)
 
 
 @dataclass
@@ -108,8 +116,10 @@ class Files:
     def document(self, path: Path, kind: str) -> Record:
         record = self.parsed(path)
         needs = {"map": "layers", "tileset": "tilewidth", "template": "object"}[kind]
-        if not isinstance(record, dict) or record.get("type", kind) != kind or needs not in record:
-            raise refuse_file(path, f"is not a Tiled {kind}")
+        if isinstance(record, dict) and (found := record.get("type", kind)) != kind:
+            raise refuse_file(path, f"is not a Tiled {kind}: its type is {quote(found)}")
+        if not isinstance(record, dict) or needs not in record:
+            raise refuse_file(path, f"is not a Tiled {kind}: it lacks {quote(needs)}")
         return record
 
     def _parse(self, path: Path) -> Any:
@@ -150,13 +160,13 @@ class Files:
             pairs = (
                 written.items() if isinstance(written, dict) else ((t["id"], t) for t in written)
             )
-            tiles = {int(index): dict(tile) for index, tile in pairs}
+            tiles = {int(index): dict(tile, id=index) for index, tile in pairs}
             for index, table in (record.get("tileproperties") or {}).items():
-                tiles.setdefault(int(index), {})["properties"] = table
+                tiles.setdefault(int(index), {"id": index})["properties"] = table
             for tile in tiles.values():
                 shapes = (tile.get("objectgroup") or {}).get("objects", [])
                 tile["shapes"] = [self.with_template(path, shape) for shape in shapes]
-        return Tileset(record, tiles)
+        return Tileset(record, tiles, path)
 
     def with_template(self, path: Path, record: Record) -> Record:
         """An object laid over its template. If its tile is the template's, so is its `tileset`."""

@@ -107,22 +107,24 @@ class Painter:
     def _stamp(self, layer: Layer, gid: int) -> Stamp | None:
         projection = self._document.projection
         tileset, tile = self._document.tile(gid)
-        has = self._document.tile_properties(tile)
+        has = self._document.tile_properties(tileset, tile)
         shaped = self._spec.collision_shapes and bool(tile.get("shapes"))
         self._note(shaped or self._speaks(has))
         if rule := self._rule(layer, has):
             return *rule, [(0, 0, 1)]
         if not shaped:
             return None
-        frame = tile_size(tileset, tile)
-        if tileset.record.get("tilerendersize") == "grid":
-            frame = projection.tile_width, projection.tile_height
+        with tileset.reading(tile):
+            frame = tile_size(tileset, tile)
+            if tileset.record.get("tilerendersize") == "grid":
+                frame = projection.tile_width, projection.tile_height
+            _, *shapes = drawn_tile(tileset, tile, gid, frame)
         # A tile's image stands on the bottom left of its cell, and may be larger than that.
         left, bottom = -projection.isometric * projection.tile_width / 2, projection.tile_height
         # What is left of the layer's offset once its tiles have been moved by whole cells.
         rest_x, rest_y = (0.5 - (0.5 - by) % 1 for by in layer.offset)
         runs: list[Run] = []
-        for shape in drawn_tile(tileset, tile, gid, frame)[1:]:
+        for shape in shapes:
             points = (projection.of_screen(left + x, bottom + y) for x, y in shape)
             runs += covered(
                 [(x + rest_x, y + rest_y) for x, y in points], range(-TILE_REACH, TILE_REACH)

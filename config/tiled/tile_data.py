@@ -6,7 +6,8 @@ import csv
 import sys
 import zlib
 from array import array
-from collections.abc import Iterable
+from contextlib import suppress
+from functools import cache
 from itertools import chain
 from typing import Any
 
@@ -33,20 +34,32 @@ def _inflate(packed: bytes, compression: str, most: int) -> bytes:
     return packed
 
 
-def _listed(data: str | list[Any]) -> Iterable[int]:
-    if isinstance(data, str):
-        # Where a row ends means nothing, so any white space may end one.
-        return map(int, filter(None, chain.from_iterable(csv.reader(data.split()))))
-    return map(int, data) if data and isinstance(data[0], str) else data
+def _gid(cell: Any) -> int:
+    """A script may have written 1 as 1.0."""
+    with suppress(ValueError, OverflowError, TypeError):
+        if (value := float(cell)).is_integer() and 0 <= value < 1 << 32:
+            return int(value)
+    raise ValueError(f"its data holds something that is not a tile's number: {quote(cell)}")
+
+
+def _listed(data: str | list[Any]) -> "array[int]":
+    # Where a row ends means nothing, so any white space may end one.
+    cells = (
+        filter(None, chain.from_iterable(csv.reader(data.split())))
+        if isinstance(data, str)
+        else data
+    )
+    try:
+        # Few tiles are different, so each is converted once.
+        return array("I", map(cache(_gid), cells))
+    except (TypeError, csv.Error):
+        raise ValueError("its data holds something that is not a tile's number") from None
 
 
 def decode(data: object, encoding: str | None, compression: str, count: int) -> "array[int]":
     tiles = array("I")
     if isinstance(data, list) or (encoding == "csv" and isinstance(data, str)):
-        try:
-            tiles = array("I", _listed(data))
-        except (ValueError, TypeError, OverflowError, csv.Error):
-            raise ValueError("its data holds something that is not a tile's number") from None
+        tiles = _listed(data)
     elif encoding == "base64" and isinstance(data, str):
         try:
             packed = base64.b64decode(data)

@@ -50,3 +50,16 @@ def test_a_legacy_encoding_is_refused_at_its_line(tmp_path, mark):
     (tmp_path / "a.toml").write_bytes(mark + "[map]\n\n#é\n".encode("cp1252"))
     with pytest.raises(ScenarioError, match=r"a\.toml:3: is not UTF-8 text"):
         World.load(tmp_path / "a.toml")
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ("size =\u00a0[2, 2]", "no-break space"),
+        ("file = \u201ca.map\u201d", "left double quotation"),
+    ],
+)
+def test_a_pasted_character_that_breaks_toml_is_named(tmp_path, line, cause):
+    (tmp_path / "a.toml").write_text(f"[map]\n{line}\n", "utf-8")
+    with pytest.raises(ScenarioError, match=rf"a\.toml:2: is not valid TOML.* has a {cause}"):
+        World.load(tmp_path / "a.toml")

@@ -385,3 +385,19 @@ def test_check_prints_the_warning_and_still_passes(tmp_path):
     assert [one["key"] for one in json.loads(done.stdout)["warnings"]] == [
         'layer "ground-collisions"'
     ]
+
+
+def test_a_tile_may_be_any_whole_number_and_another_is_named(editor):
+    assert editor.walls(tiles("collision", gid=1.0)) == {(2, 3)}
+    for gid in (1.5, -1, 1 << 32):
+        with pytest.raises(ScenarioError, match=rf'layer "ground": .* tile.s number: "?{gid}'):
+            editor.load(tiles(gid=gid))
+
+
+@pytest.mark.parametrize("layer", [tiles(), objects(rect(0, 10, 10, 10, gid=1))])
+def test_a_fault_in_a_tile_names_its_tileset_if_the_tile_is_used(editor, layer):
+    editor.save("maps/rocks", "tileset", tileset(shape=rect("n/a", 0, 5, 5), name="rocks"))
+    source = {"firstgid": 1, "source": "rocks"}
+    assert editor.walls(tiles(gid=2), tileset=source) == set()
+    with pytest.raises(ScenarioError, match='maps/rocks: tileset "rocks": tile 0: x should be a'):
+        editor.load(layer, tileset=source)
