@@ -3,7 +3,7 @@
 import math
 from array import array
 from bisect import bisect_right
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -48,6 +48,8 @@ class Thing:
     name: str
     kind: str
     properties: dict[str, Any]
+    # The properties that only its class gives it.
+    inherited: list[str]
     outline: Outline
     solid: bool
     rotation: float
@@ -75,9 +77,9 @@ class Layer:
 
 
 class Document:
-    def __init__(self, path: Path, limits: Limits) -> None:
+    def __init__(self, path: Path, limits: Limits, glyphs: Collection[str]) -> None:
         self.path, self._limits, self._files = path, limits, Files(limits)
-        self.project = Project(path, self._files)
+        self.project = Project(path, self._files, glyphs)
         self._inflated = 0
         record = self._files.document(path, "map")
         with reading(path, "map"):
@@ -198,11 +200,13 @@ class Document:
                 outline, shapes = [self.projection.to_screen(*at) for at in own_outline(record)], []
             kind = class_of(record) or class_of(tile)
             uses = ["object"] if class_of(record) else ["object", "tile"]
+            defaults = self.project.defaults(kind, uses)
             return Thing(
                 id=int(record.get("id", 0)),
                 name=str(record.get("name") or ""),
                 kind=kind,
-                properties=self.project.defaults(kind, uses) | own,
+                properties=defaults | own,
+                inherited=[key for key in defaults if key not in own],
                 outline=in_cells(outline),
                 solid=bool(gid) or has_inside(record),
                 rotation=rotation,

@@ -6,7 +6,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from ..faults import Fault, ScenarioError
+from ..faults import Fault, ScenarioError, quote, unknown
 from .files import Files, properties, reading
 from .xml_form import Record
 
@@ -18,15 +18,25 @@ USES = ("layer", "object", "tile")
 class Project:
     """It is looked for only if the map uses a class. The map loads even if it is damaged."""
 
-    def __init__(self, map_path: Path, files: Files) -> None:
-        self._map_path, self._files = map_path, files
+    def __init__(self, map_path: Path, files: Files, glyphs: Collection[str]) -> None:
+        self._map_path, self._files, self._glyphs = map_path, files, list(glyphs)
+        self._path = map_path
         self.warnings: list[Fault] = []
 
     def defaults(self, name: str, uses: Collection[str]) -> dict[str, Any]:
-        """Without those that are false: a box that nobody ticked must not undo a layer's."""
+        """Without those that are false, 0 or empty, as Tiled makes each new member."""
         found = (self._classes.get((name, use)) for use in uses if name)
         members: dict[str, Any] = next(filter(None, found), {})
-        return {key: value for key, value in members.items() if value is not False}
+        members = {key: value for key, value in members.items() if value}
+        if "glyph" in members and members["glyph"] not in self._glyphs:
+            self.ignore(name, "glyph", unknown("glyph", members.pop("glyph"), self._glyphs))
+        return members
+
+    def ignore(self, name: str, key: str, reason: str) -> None:
+        """A class may have a member for the game's own use, under a name that means more here."""
+        fault = Fault(str(self._path), None, f"class {quote(name)}: {key}", f"is ignored: {reason}")
+        if fault not in self.warnings:
+            self.warnings.append(fault)
 
     @cached_property
     def _classes(self) -> Classes:
@@ -45,6 +55,7 @@ class Project:
                     for path in others
                     if found[path] != found[first]
                 ]
+                self._path = first
                 return found[first]
         return {}
 

@@ -5,13 +5,13 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from ..faults import Complaint, Fault, Key, ScenarioError, key_text, unknown
+from ..faults import Complaint, Fault, Key, ScenarioError, key_text, quote, unknown
 from ..grid import FLOOR
 from ..inheritance import validate
-from ..maps import MapSpec, Node
+from ..maps import Door, MapSpec, Node
 from ..scenario import ActorSpec
 from ..settings import Limits
-from ..values import FARTHEST, LONGEST_NAME
+from ..values import FARTHEST, LONGEST_NAME, Record
 from .document import Document, Thing
 from .files import number, reading
 from .painting import Painter
@@ -31,6 +31,12 @@ CITY_CLASSES = {
     "street": "streets",
 }
 NUMBER_KEYS = {"heading", "count", "level", "wander", "respawn"}
+# By an object's class: what it becomes, and the keys that its properties may give.
+READ_AS: dict[str, tuple[type[Record], Collection[str]]] = {
+    "actor": (ActorSpec, ACTOR_KEYS),
+    "node": (Node, set(Node.model_fields) - {"at"}),
+    "door": (Door, ["state"]),
+}
 
 
 @dataclass
@@ -57,12 +63,18 @@ def _settings(thing: Thing) -> dict[str, Any]:
     return found
 
 
+def _tags(written: object) -> list[Any]:
+    return written if isinstance(written, list) else str(written).replace(",", " ").split()
+
+
 class _Objects:
     def __init__(self, document: Document, made: TiledMap, types: Collection[str]) -> None:
         self._document, self._made = document, made
         self._types = {name.casefold(): name for name in types}
         self._origin, self._cell = made.spec.origin, made.spec.cell
         self._things = [thing for layer in document.layers for thing in layer.things]
+        for thing in self._things:
+            self._drop_unusable_defaults(thing)
         self._by_id = {thing.id: thing for thing in self._things}
         self._first_named = {
             (self._role(thing), thing.name): thing for thing in reversed(self._things)
@@ -74,6 +86,29 @@ class _Objects:
         for thing in self._things:
             with reading(document.path, thing.label):
                 self._take(thing)
+
+    def _drop_unusable_defaults(self, thing: Thing) -> None:
+        for key in thing.inherited:
+            if reason := self._objection(thing, key):
+                self._document.project.ignore(thing.kind, key, reason)
+                del thing.properties[key]
+
+    def _objection(self, thing: Thing, key: str) -> str | None:
+        kind = "actor" if self._role(thing) == "actor" else thing.kind.casefold()
+        value = thing.properties[key]
+        if key in NUMBER_KEYS or (kind == "city_gate" and key in ("width", "health")):
+            try:
+                value = number(thing.properties, key) if isinstance(value, str) else value
+            except ValueError:
+                return f"should be a number, not {quote(value)}"
+        model, keys = READ_AS.get(kind, (Node, ()))
+        if key not in keys:
+            return None
+        if key == "type" and value not in list(self._types.values()):
+            return unknown("type", value, self._types.values())
+        complaints: list[Complaint] = []
+        validate(model, {key: _tags(value) if key == "tags" else value}, (), complaints)
+        return next((message for where, message in complaints if where[:1] == (key,)), None)
 
     def _metres(self, point: Point) -> list[float]:
         return [round(self._origin[axis] + point[axis] * self._cell, 4) for axis in (0, 1)]
@@ -111,10 +146,8 @@ class _Objects:
         elif kind in CITY_CLASSES:
             self._city(thing, kind, at, outline)
         elif kind == "node":
-            if not isinstance(tags := has.get("tags", ""), list):
-                tags = str(tags).replace(",", " ").split()
             given = {key: has[key] for key in Node.model_fields if key in has}
-            self._add("nodes", thing, given | {"at": at, "tags": tags})
+            self._add("nodes", thing, given | {"at": at, "tags": _tags(has.get("tags", ""))})
         elif kind == "area" or thing.name:
             if kind == "area" or thing.solid:
                 self._add("areas", thing, {"polygon": outline})
@@ -189,7 +222,7 @@ class _Objects:
 
 
 def read_tiled(path: Path, spec: MapSpec, limits: Limits, types: Collection[str]) -> TiledMap:
-    document = Document(path, limits)
+    document = Document(path, limits, spec.legend)
     layers = dict.fromkeys(name for layer in document.layers for name in layer.names)
     if "collision_layers" in spec.model_fields_set:
         for name in spec.collision_layers:
@@ -199,7 +232,6 @@ def read_tiled(path: Path, spec: MapSpec, limits: Limits, types: Collection[str]
     painter = Painter(document, spec)
     columns, rows = document.columns, document.rows
     made = TiledMap(len(columns), len(rows), painter.cells, dict(painter.rules), spec)
-    made.warnings = [*document.project.warnings, *unused_layers(document, painter, spec)]
     origin = spec.origin[0] + columns.start * spec.cell, spec.origin[1] + rows.start * spec.cell
     update: dict[str, Any] = {"origin": origin}
     if spec.objects:
@@ -235,4 +267,5 @@ def read_tiled(path: Path, spec: MapSpec, limits: Limits, types: Collection[str]
             }
             update["cities"][name] = spec.cities[name].model_copy(update=own)
     made.spec = spec.model_copy(update=update)
+    made.warnings = [*document.project.warnings, *unused_layers(document, painter, spec)]
     return made

@@ -257,6 +257,36 @@ def test_a_class_gives_an_actor_its_keys(editor):
     assert world.actor("ada")["side"] == "watch"
 
 
+def test_a_member_that_nobody_filled_in_changes_nothing(editor):
+    editor.project(archer=has(count=0, band_size=0, heading=0))
+    ada = objects({"name": "ada", "type": "archer", "x": 5, "y": 5, "rotation": 90})
+    assert editor.load(ada).actor("ada")["heading"] == pytest.approx(90)
+    assert editor.warnings(ada) == []
+
+
+@pytest.mark.parametrize(
+    ("kind", "key", "value"),
+    [
+        ("archer", "type", "Boss"),
+        ("archer", "patrol", True),
+        ("archer", "band_size", 100),
+        ("node", "tags", "shiny"),
+        ("door", "state", "ajar"),
+        ("Portal", "level", "forest.tmx"),
+        ("Goblin", "glyph", "g"),
+    ],
+)
+def test_a_default_that_cannot_be_used_is_a_warning_and_an_own_value_a_fault(
+    editor, kind, key, value
+):
+    editor.project(**{kind: has(**{key: value})})
+    things = [rect(x, 0, 10, 10, type=kind) for x in (0, 20)]
+    (found,) = editor.warnings(objects(*things))
+    assert f'game.tiled-project: class "{kind}": {key}: is ignored: ' in found
+    with pytest.raises(ScenarioError):
+        editor.load(objects(rect(0, 0, 10, 10, id=5, type=kind, **has(**{key: value}))))
+
+
 @pytest.mark.parametrize(
     ("project", "expected"),
     [
