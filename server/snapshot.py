@@ -2,12 +2,13 @@
 
 import dataclasses
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import partial
 from operator import attrgetter
 from typing import Any
 
 import msgpack
+import structlog
 import xxhash
 
 from ..components import (
@@ -29,11 +30,13 @@ from ..config import Grid, Scenario
 from ..config.trees import walk
 from ..systems.bands import Bands
 from ..systems.planner import STEPS
+from ..systems.planner.guard import UNSAVEABLE, is_users
+from ..systems.planner.memory import pack_memory, unpack_memory
 from ..systems.stage import Actor, Stage
 from ..systems.stage.events import Batch
 from .renumbering import numberings, renumber_columns, translators
 
-FORMAT, VERSION = "garrison snapshot", 1
+FORMAT, VERSION = "garrison snapshot", 2
 # In the order that an actor takes them.
 COMPONENTS: dict[str, type[Any]] = {
     "planner": Planner,
@@ -53,6 +56,7 @@ MISSHAPEN = (
     AssertionError,
     msgpack.UnpackException,
 )
+log = structlog.get_logger()
 
 
 class SnapshotError(ValueError):
@@ -77,23 +81,48 @@ def _plugin_steps(stage: Stage) -> list[str]:
     trees = stage.scenario.trees.values()
     used = {entry.step for tree in trees for _, entry in walk(tree.entries, ())}
     used |= {frame.step for actor in stage.present() for frame in actor.planner.stack}
-    return sorted(name for name in used if not STEPS[name].__module__.startswith("garrison."))
+    return sorted(name for name in used if is_users(STEPS[name]))
 
 
-def _components(actors: list[Actor]) -> dict[str, dict[str, list[object]]]:
-    return {
+def _memory_of(actor: Actor, frame: Frame) -> bytes:
+    """A step is checked whenever it answers, but other code may have reached its state since."""
+    with suppress(*UNSAVEABLE):
+        return pack_memory(frame.state)
+    kept = {}
+    for key, value in frame.state.items():
+        try:
+            pack_memory({key: value})
+            kept[key] = value
+        except UNSAVEABLE as error:
+            where = {"step": frame.step, "actor": actor.id, "key": repr(key)}
+            log.error("some of a step's state is not saved", **where, error=str(error))
+    return pack_memory(kept)
+
+
+def _stack_of(actor: Actor, plugin_steps: set[str]) -> list[Any]:
+    stack = actor.planner.stack
+    if plugin_steps.isdisjoint(frame.step for frame in stack):
+        return stack
+    return [_as_map(frame) | {"state": _memory_of(actor, frame)} for frame in stack]
+
+
+def _components(actors: list[Actor], plugin_steps: set[str]) -> dict[str, dict[str, list[object]]]:
+    columns = {
         name: {
             field: list(map(attrgetter(f"{name}.{field}"), actors))
             for field in _field_names(component)
         }
         for name, component in COMPONENTS.items()
     }
+    if plugin_steps:
+        columns["planner"]["stack"] = [_stack_of(actor, plugin_steps) for actor in actors]
+    return columns
 
 
 def _pack_state(stage: Stage) -> bytes:
-    width, height = stage.size
+    (width, height), plugin_steps = stage.size, _plugin_steps(stage)
     state = {
-        "plugin_steps": _plugin_steps(stage),
+        "plugin_steps": plugin_steps,
         "scenario": stage.scenario.model_dump(mode="json"),
         "cells": {
             "width": width,
@@ -103,7 +132,7 @@ def _pack_state(stage: Stage) -> bytes:
         },
         "numberings": numberings(stage),
         "tables": stage.tables.pack(),
-        "components": _components(list(stage.present())),
+        "components": _components(list(stage.present()), set(plugin_steps)),
         "kits": [[actor.slot, actor.own_kit] for actor in stage.present() if actor.own_kit],
         "agenda": {name: getattr(stage.agenda, name) for name in _field_names(stage.agenda)},
         "census": stage.census,
@@ -127,7 +156,7 @@ def _pack_state(stage: Stage) -> bytes:
     try:
         packed: bytes = msgpack.packb(state, default=_as_map)
     except (TypeError, ValueError, OverflowError) as error:
-        raise SnapshotError(f"a step keeps state that cannot be saved: {error}") from None
+        raise SnapshotError(f"the world holds state that cannot be saved: {error}") from None
     return packed
 
 
@@ -151,19 +180,31 @@ def save(stage: Stage) -> bytes:
     return saved
 
 
+def _as_key(value: Any) -> Any:
+    return tuple(map(_as_key, value)) if type(value) is list else value
+
+
+def _with_tuple_keys(pairs: list[tuple[Any, Any]]) -> dict[Any, Any]:
+    """Version 1 wrote a key that was a tuple as a list."""
+    return {_as_key(key): value for key, value in pairs}
+
+
 def _read(saved: bytes) -> tuple[dict[str, Any], list[Any]]:
     envelope = msgpack.unpackb(saved)
     if not isinstance(envelope, dict) or envelope.get("format") != FORMAT:
         raise SnapshotError("this is not a Garrison snapshot")
-    if envelope["version"] != VERSION:
+    if envelope["version"] not in range(1, VERSION + 1):
         raise UnsupportedError(
             f"this snapshot has version {envelope['version']}, and needs a newer Garrison:"
-            f" this one reads version {VERSION}"
+            f" this one reads up to version {VERSION}"
         )
     parts = envelope["state"], envelope["events"]
     if [xxhash.xxh3_128_hexdigest(part) for part in parts] != envelope["checksums"]:
         raise SnapshotError("this snapshot is damaged: its checksum is wrong")
-    state, events = (msgpack.unpackb(part, strict_map_key=False) for part in parts)
+    maps = _with_tuple_keys if envelope["version"] == 1 else None
+    state, events = (
+        msgpack.unpackb(part, strict_map_key=False, object_pairs_hook=maps) for part in parts
+    )
     if missing := [name for name in state["plugin_steps"] if name not in STEPS]:
         raise UnsupportedError(f"this snapshot needs the plugin with the step {', '.join(missing)}")
     return state, events
@@ -181,6 +222,9 @@ def _fill_actors(stage: Stage, saved: dict[str, Any], wakes: Callable[[int], int
         name = tables.text("labels.name", slot)
         planner = stage.enrol(tables.handle[slot], breeds[types[slot]], name, components).planner
         planner.stack = [Frame(**frame) for frame in components[0].stack]
+        for frame in planner.stack:
+            if isinstance(frame.state, bytes):
+                frame.state = unpack_memory(frame.state)
         tracker, alertness = components[1:3]
         tracker.pending = tracker.pending and {
             name: Disturbance(**lead) for name, lead in tracker.pending.items()

@@ -36,7 +36,7 @@ class Npc(Actor):
 
     @property
     def state(self) -> dict[str, Any]:
-        """The running step's own. It is saved, so keep to numbers, text, lists and dicts."""
+        """The running step's own. It is saved, so keep to numbers, text and containers of them."""
         return self.frame.state
 
     @property

@@ -142,7 +142,8 @@ class Stacks:
             self._shown[npc.slot], planner.entry = 0, None
 
     def switch_off(self, npc: Actor, entry: Entry, error: Exception) -> str:
-        text = f"{type(error).__name__}: {error}"
+        # It is saved and sent, and a file's name in it may not be Unicode.
+        text = f"{type(error).__name__}: {error}".encode(errors="backslashreplace").decode()
         if entry.step.name not in self._logged:
             self._logged.add(entry.step.name)
             log.error("a step raised", step=entry.step.name, actor=npc.id, exc_info=error)

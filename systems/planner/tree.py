@@ -9,6 +9,7 @@ from ...config.layers import merge_tables
 from ...native import Wake
 from ..stage import Actor, Is, Stage
 from ..stage.conditions import bits_of, shut_because
+from .guard import guard, is_users
 from .step import STEPS, Refusal, Step, StepTuning, step
 
 
@@ -49,7 +50,10 @@ def make_step(stage: Stage, name: str, tuning: Mapping[str, Any]) -> Step[Any]:
     cls = STEPS[name]
     stage.words["step"].index(name)
     merged = merge_tables(stage.scenario.steps.get(name, {}), dict(tuning))
-    return cls(cls.tuning_model.model_validate(merged))
+    made = cls(cls.tuning_model.model_validate(merged))
+    if is_users(cls):
+        guard(made)
+    return made
 
 
 def _leaves(stage: Stage, spec: written.Entry, above: tuple[written.Entry, ...]) -> Iterator[Entry]:

@@ -160,21 +160,14 @@ def test_a_bad_snapshot_is_refused(spoil, reason):
 class Hoard(Step[StepTuning]):
     """Keeps something in its state."""
 
-    keeps = 1
-
     def start(self, npc):
-        npc.state["kept"] = self.keeps
+        npc.state["kept"] = 1
         return Wait()
 
 
-def test_a_snapshot_names_the_plugin_that_it_lacks_and_the_state_that_it_cannot_hold(monkeypatch):
+def test_a_snapshot_names_the_plugin_that_it_lacks(monkeypatch):
     trees = '[trees.t]\nentries = [{ step = "test_hoard" }]\n[types.soldier]\ntree = "t"'
     saved = scene("S", trees).save()
-    monkeypatch.setattr(Hoard, "keeps", {1})
-    world = scene("S", trees)
-    world.run(0.1)
-    with pytest.raises(SnapshotError, match="set is not plain data"):
-        world.save()
     monkeypatch.delitem(STEPS, "test_hoard")
     with pytest.raises(SnapshotError, match="needs the plugin with the step test_hoard"):
         World.restore(saved)
