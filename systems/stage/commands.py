@@ -4,10 +4,11 @@ from abc import abstractmethod
 from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
 
-from pydantic import Field, ValidationError
+from pydantic import BaseModel, Field, ValidationError
 from pydantic_core import PydanticUndefined
 
 from ...config.faults import explain_briefly, unknown
+from ...config.nils import without_nils
 from ...config.values import Record
 
 if TYPE_CHECKING:
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
 Result = dict[str, Any]
 T = TypeVar("T")
 R = TypeVar("R", bound=Record)
+M = TypeVar("M", bound=BaseModel)
 
 
 class CommandError(ValueError):
@@ -61,6 +63,17 @@ def names(what: str, description: str, default: Any = PydanticUndefined) -> Any:
     return Field(default, description=description, json_schema_extra={"names": what})
 
 
+def filled(model: type[M], fields: dict[str, Any], name: str) -> M:
+    """Nil for a field that gives it no meaning of its own counts as leaving the field out."""
+    try:
+        parsed: M = model.__pydantic_validator__.validate_python(fields)
+    except ValidationError as failure:
+        if (fewer := without_nils(model, fields, failure)) is not None:
+            return filled(model, fewer, name)
+        raise CommandError(f"{name}: {explain_briefly(model, failure)}") from None
+    return parsed
+
+
 def parse(table: Mapping[str, type[R]], key: str, message: object, what: str) -> R:
     """Picks a model from a table by one of the message's keys, and fills it from the rest."""
     if not isinstance(message, (dict, Mapping)):
@@ -72,11 +85,7 @@ def parse(table: Mapping[str, type[R]], key: str, message: object, what: str) ->
         raise CommandError(f"{key}: {unknown(what, verb, table)}", f"unknown_{what}")
     fields = dict(message)
     del fields[key]
-    try:
-        parsed: R = table[verb].__pydantic_validator__.validate_python(fields)
-    except ValidationError as failure:
-        raise CommandError(f"{verb}: {explain_briefly(table[verb], failure)}") from None
-    return parsed
+    return filled(table[verb], fields, verb)
 
 
 def carry_out(stage: "Stage", message: object) -> Result:
