@@ -44,6 +44,7 @@ class Loaded:
     blame: Callable[[list[Complaint]], ScenarioError]
     # For a Tiled map: how many cells each rule has blocked.
     blocked_by: dict[str, int] | None
+    # As they were named, since a link among them may be pointed elsewhere.
     files: list[Path]
     # What is doubtful in a Tiled map.
     warnings: list[Fault]
@@ -132,6 +133,7 @@ def load_scenario(source: str | Path, vocabulary: Vocabulary, npcs: int | None =
 
     folder = layer_of(layers, ("map", "file")).path.parent
     path, in_map_file = map_path(scenario.map, folder), []
+    scenario_names_map = scenario.map.file is not None
     try:
         ground = make_ground(scenario, folder, complaints)
     except ScenarioError as error:
@@ -172,6 +174,6 @@ def load_scenario(source: str | Path, vocabulary: Vocabulary, npcs: int | None =
     complaints += Checks(scenario, vocabulary, families.types.tables, families.trees.tables).all()
     if complaints or ground is None:
         raise trace(complaints)
-    files = [layer.path.resolve() for layer in layers]
+    files = [layer.path for layer in layers] + ([path] if scenario_names_map else [])
     blocked_by, warnings = (tiled.blocked_by, tiled.warnings) if tiled else (None, [])
     return Loaded(scenario, ground.grid, trace, blocked_by, files, warnings)

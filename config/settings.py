@@ -92,5 +92,5 @@ class Limits(Record):
         50_000, ge=1, le=1 << 30, description="The latest keys, for which a resend is not applied."
     )
     answer_bytes: Whole = Field(
-        8 * MEGABYTE, ge=1, le=1 << 32, description="The answers that are kept for those keys."
+        4 * MEGABYTE, ge=1, le=1 << 32, description="The answers that are kept for those keys."
     )

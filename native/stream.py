@@ -46,6 +46,17 @@ class View:
     def follow(self, actor: int, at: Sequence[float], radius: float) -> None:
         lib.gar_view_follow(self._view, actor, at[0], at[1], radius)
 
+    def pick(self, places: bytes | bytearray, kinds: bytes) -> list[int]:
+        """The indexes of those events that a frame would hold."""
+        picked, floats = ffi.new("u32[]", len(kinds)), ffi.from_buffer("f32[]", places)
+        if len(floats) != 4 * len(kinds):
+            raise ValueError("each event has two places")
+        count = lib.gar_pick_events(
+            self._world, self._view, floats, kinds, len(kinds), self._kinds, picked
+        )
+        indexes: list[int] = ffi.unpack(picked, count)
+        return indexes
+
     def frame(self, seq: int, events: EventRun, extra: bytes, keys: int) -> bytes:
         """With its length before it."""
         world = self._world

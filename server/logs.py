@@ -2,8 +2,16 @@
 
 import logging
 import sys
+import threading
 
 import structlog
+
+
+class _Forwarder(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        level = min(max(record.levelno // 10 * 10, logging.DEBUG), logging.CRITICAL)
+        raised = {"exc_info": record.exc_info} if record.exc_info else {}
+        structlog.get_logger().log(level, record.getMessage(), source=record.name, **raised)
 
 
 def configure_logs() -> None:
@@ -24,5 +32,13 @@ def configure_logs() -> None:
             *(on_terminal if sys.stderr.isatty() else elsewhere),
         ],
         wrapper_class=structlog.make_filtering_bound_logger(logging.INFO),
-        logger_factory=structlog.PrintLoggerFactory(sys.stderr),
+        logger_factory=structlog.WriteLoggerFactory(sys.stderr),
     )
+    # Libraries, plugins' loggers and Python itself would each write plain text.
+    logging.basicConfig(handlers=[_Forwarder()], force=True)
+    logging.captureWarnings(True)
+    log = structlog.get_logger()
+    if not sys.stderr.isatty():
+        sys.excepthook = lambda *raised: log.critical("the program failed", exc_info=raised)
+    threading.excepthook = lambda hook: log.error("a thread failed", exc_info=hook.exc_value)
+    sys.unraisablehook = lambda hook: log.error("an error was ignored", exc_info=hook.exc_value)

@@ -6,6 +6,11 @@ import sys
 import traceback
 from pathlib import Path
 
+import xxhash
+
+# A digest of each file that plugins have brought in. A journal names them as it names the build.
+SOURCES: list[bytes] = []
+
 
 class PluginError(Exception):
     """A plugin that could not be loaded."""
@@ -13,6 +18,16 @@ class PluginError(Exception):
 
 def load_plugin(plugin: str) -> None:
     """Takes the path of a Python file, or the name of a module, which may lie in this folder."""
+    before = set(sys.modules)
+    _import(plugin)
+    for name in sorted(sys.modules.keys() - before):
+        file = getattr(sys.modules[name], "__file__", None)
+        ours = name.partition(".")[0] in ("garrison", *sys.stdlib_module_names)
+        if file and not ours and Path(file).is_file():
+            SOURCES.append(xxhash.xxh64_digest(Path(file).read_bytes()))
+
+
+def _import(plugin: str) -> None:
     path = Path(plugin) if plugin.endswith(".py") else Path(f"{plugin}.py")
     if plugin.endswith(".py") and not path.is_file():
         raise PluginError(f"{plugin}: no such file")

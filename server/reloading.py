@@ -14,7 +14,7 @@ from .world import World
 
 # What the world was built from, or has state that goes by its position.
 FIXED = (
-    "map", "prefabs", "limits", "scale", "actors", "armies", "packs", "spawners", "script",
+    "map", "prefabs", "scale", "actors", "armies", "packs", "spawners", "script",
     "predicates", "sets", "overrides", "categories", "spawn_scenarios", "sim_events", "pits",
 )  # fmt: skip
 FIXED_KEYS = {
@@ -40,6 +40,9 @@ def merged(old: Scenario, edited: Scenario) -> tuple[Scenario, dict[str, list[st
     kept["variables"] = {
         name: old.variables.get(name, value) for name, value in edited.variables.items()
     }
+    # The tables have rows for as many as there have ever been.
+    most = max(old.limits.actors, edited.limits.actors)
+    kept["limits"] = edited.limits.model_copy(update={"actors": most})
     before, wanted = old.model_dump(mode="json"), edited.model_dump(mode="json")
     after = edited.model_copy(update=kept).model_dump(mode="json")
     report = {

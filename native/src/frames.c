@@ -236,6 +236,17 @@ static bool concerns(const View *view, const LoggedEvent *event) {
            view_takes_in(view, vec(event->other_x, event->other_y), EDGE_SLACK);
 }
 
+u32 gar_pick_events(const World *w, View *view, const f32 *places, const u8 *event_kinds, u32 count,
+                    const u8 *kinds, u32 *picked) {
+    view_catch_up(w, view);
+    u32 taken = 0;
+    for (u32 i = 0; i < count; i++, places += 4) {
+        LoggedEvent one = {places[0], places[1], places[2], places[3], event_kinds[i], 0};
+        if ((!kinds || kinds[one.kind]) && concerns(view, &one)) picked[taken++] = i;
+    }
+    return taken;
+}
+
 static void append_events(World *w, const View *view, const LoggedEvent *events, u32 count,
                           const u8 *bytes, const u8 *kinds) {
     f32 x0 = INFINITY, y0 = INFINITY, x1 = -INFINITY, y1 = -INFINITY;

@@ -18,4 +18,8 @@ typedef struct {
 size_t gar_write_frame(World *w, View *view, u64 seq, const LoggedEvent *events, u32 event_count,
                        const u8 *event_bytes, const u8 *kinds, const u8 *extra, u32 extra_size,
                        u32 extra_keys);
+// Which of some events a view would be sent, before any is packed. `places` has four floats for
+// each, as in a LoggedEvent. Writes their indexes to `picked`, and returns how many.
+u32 gar_pick_events(const World *w, View *view, const f32 *places, const u8 *event_kinds, u32 count,
+                    const u8 *kinds, u32 *picked);
 // [/python]

@@ -13,6 +13,7 @@ from ..plugins import PluginError
 from ..storage.store import StorageError
 from .authoring import check, list_, new, schema
 from .common import BAD_INPUT, FAILED, complain
+from .keeping import backup, recover, restore
 from .remote import loadtest, send, watch
 from .running import bench, run, verify
 from .serving import serve, view
@@ -21,7 +22,10 @@ INTERRUPTED = 130
 
 
 @click.group(
-    commands=[serve, run, watch, send, check, new, list_, schema, view, verify, bench, loadtest],
+    commands=[
+        *(serve, run, watch, send, check, new, list_, schema, view, verify),
+        *(backup, restore, recover, bench, loadtest),
+    ],
     context_settings={"help_option_names": ["-h", "--help"], "show_default": True},
 )
 @click.version_option(package_name="garrison")

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 import click
+import structlog
 
 from ..printable import printable
 from . import common
@@ -14,11 +15,30 @@ from .common import BAD_INPUT, FILE, Finite, complain, print_json
 
 HTTP_PORT = 7701
 F = TypeVar("F", bound=Callable[..., Any])
+
+
+class Port(click.Option):
+    def resolve_envvar_value(self, ctx: click.Context) -> str | None:
+        """Kubernetes and Docker set NAME_PORT to a URL for each service, whatever reads it."""
+        value = super().resolve_envvar_value(ctx)
+        if value and value.lower().startswith(("tcp://", "udp://", "sctp://")):
+            structlog.get_logger().info("a service's address is ignored", variable=self.envvar)
+            return None
+        return value
+
+
 LISTENING = (
     click.option("--host", default="127.0.0.1", help="The address to listen on."),
-    click.option("--port", default=7700, type=click.IntRange(0, 65535), help="0 picks a free one."),
+    click.option(
+        "--port",
+        cls=Port,
+        default=7700,
+        type=click.IntRange(0, 65535),
+        help="0 picks a free one.",
+    ),
     click.option(
         "--http-port",
+        cls=Port,
         type=click.IntRange(0, 65535),
         help="For the viewer. [default: 7701; free if --port is 0]",
     ),
@@ -91,6 +111,11 @@ def _listen(what: str, kind: str, as_json: bool, given: dict[str, Any]) -> None:
     "--durable", is_flag=True, help="Wait for the disk at each commit, to survive a loss of power."
 )
 @common.record
+@click.option(
+    "--record-megabytes",
+    type=click.IntRange(1),
+    help="Beyond this, the oldest part of the recording is dropped.",
+)
 @click.option("--watch/--no-watch", default=True, help="Reload the scenario when its files change.")
 @common.seed
 @common.npcs
@@ -100,6 +125,8 @@ def serve(as_json: bool, **given: Any) -> None:
 
     Every option also reads GARRISON_<NAME>, such as GARRISON_PORT.
     """
+    if given["record_megabytes"] and not given["record"]:
+        raise click.UsageError("--record-megabytes goes with --record.")
     _listen(given["scenario"], "live", as_json, given)
 
 

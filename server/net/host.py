@@ -4,22 +4,31 @@ import asyncio
 from collections import deque
 from collections.abc import Callable, Coroutine
 from time import perf_counter
-from typing import Any, Protocol
+from typing import Any, Protocol, TypeVar
 
-import msgpack
 import structlog
 
 from ...systems.stage import CommandError
+from ...systems.stage.commands import Command
 from ...systems.stage.events import Batch
 from ..collector import Collector
 from ..storage.keeper import Keeper
-from ..storage.ledger import Answer, Entry, Ledger
+from ..storage.keys import Answer
+from ..storage.ledger import Entry, Ledger
+from ..storage.store import StorageError
+from ..storage.trail import ENTRY, TICK, Trail
 from .access import Tokens, allowed_ops
 from .counts import Counts
 from .event_log import EventLog
+from .pacing import Pacer
 
+# The microseconds of work that may wait to share a commit.
+MOST_WAITING_WORK = 10_000
+COLLECTS_EVERY = 0.25
+FORGOTTEN: Answer = "answer_gone", 0, "key: was applied, but is already past limits.keys"
 log = structlog.get_logger()
 Answering = Callable[[Answer], None]
+T = TypeVar("T")
 
 
 class Guest(Protocol):
@@ -29,6 +38,7 @@ class Guest(Protocol):
     def offer_frame(self) -> None: ...
     def start_afresh(self, rewound: bool) -> None: ...
     def drop(self) -> None: ...
+    def abandon(self) -> None: ...
 
 
 class Host:
@@ -39,16 +49,23 @@ class Host:
         keeper: Keeper,
         tokens: Tokens,
         replayed: list[tuple[int, Batch]],
+        trail: Trail,
     ) -> None:
         self.ledger, self.world_id, self.keeper, self.tokens = ledger, world_id, keeper, tokens
         self.world, self.stage = ledger.world, ledger.world._stage
         self.limits, self.speed, self.counts = self.stage.scenario.limits, 1.0, Counts()
+        self.trail, self.pacer = trail, Pacer(self.limits.viewer_share)
+        # Why the clock has been stopped for the operator's sake.
+        self.held: str | None = None
+        # A tick has raised, so the world is half way through it and must take nothing more.
+        self.broken = False
         self.guests: dict[Guest, None] = {}
         self.breaks: dict[Guest, int] = {}
         self.begin_log(replayed)
         self.running = asyncio.Event()
         # Those that are yet to be committed, and who waits for each.
         self._waiting: list[tuple[Entry, Answering]] = []
+        self._waiting_work = 0.0
         self._stores = bool(keeper.stores)
         self._publishing = 0.0
         # After each recent tick: the seconds spent so far in each system, and in publishing.
@@ -56,7 +73,7 @@ class Host:
         self._scanned = False
         self._collector = Collector()
         self._loop = asyncio.get_running_loop()
-        self._tasks: set[asyncio.Task[None]] = set()
+        self._tasks: set[asyncio.Task[Any]] = set()
         # Its result is the exit status: set by a signal, or by a tick that raises.
         self.finished: asyncio.Future[int] = self._loop.create_future()
         self.advance(0)
@@ -73,12 +90,12 @@ class Host:
         if not self.finished.done():
             self.finished.set_result(status)
 
-    def start(self, work: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
-        """Runs something that the world cannot go on without, should it raise."""
+    def start(self, work: Coroutine[Any, Any, T], vital: bool = True) -> asyncio.Task[T]:
+        """The server ends if something vital raises."""
 
-        def check(task: asyncio.Task[None]) -> None:
+        def check(task: asyncio.Task[T]) -> None:
             self._tasks.discard(task)
-            if not task.cancelled() and task.exception():
+            if vital and not task.cancelled() and task.exception():
                 log.error("a tick failed", tick=self.world.tick, exc_info=task.exception())
                 self.finish(1)
 
@@ -114,51 +131,96 @@ class Host:
     def publish(self, forced: bool = False) -> None:
         tick = self.world.tick
         for guest in [one for one in self.guests if forced or tick >= one.due_at]:
-            guest.offer_frame()
+            try:
+                guest.offer_frame()
+            except Exception:
+                log.exception("a frame could not be made, and its client is dropped")
+                guest.abandon()
 
     def take_up_world(self, rewound: bool = False) -> None:
         """After the ledger has been given another."""
         self.world, self.stage, self._scanned = self.ledger.world, self.ledger.world._stage, False
-        for guest in self.guests:
-            guest.start_afresh(rewound)
+        self.limits = limits = self.stage.scenario.limits
+        self.log.limit(self.stage.ticks(limits.event_seconds), limits.event_count)
+        self.pacer.share = limits.viewer_share
+        for guest in list(self.guests):
+            try:
+                guest.start_afresh(rewound)
+            except Exception:
+                log.exception("a subscription could not be carried over, and is dropped")
+                guest.abandon()
 
-    def submit(self, entry: Entry, answer: Answering) -> None:
+    def recall(self, entry: Entry) -> Answer | None:
+        """What it gets in place of being applied, if its key has been seen."""
+        keys, key = self.ledger.keys, entry.get("key")
+        return keys.recall(key, entry["sign"]) if key is not None and key in keys else None
+
+    def submit(self, entry: Entry, answer: Answering, work: float = Command.WORK) -> None:
         """Where there is a journal, all that come in one turn of the loop share a commit."""
+        if self.broken:
+            self._answer(answer, ("internal", 0, "a tick has failed, and the server is stopping"))
+            return
         if not self._stores:
-            self._apply(entry, answer)
+            self._answer(answer, self._repeat(entry) or self._apply(entry, 0))
             return
         if not self._waiting:
             self._loop.call_soon(self.settle)
         self._waiting.append((entry, answer))
+        self._waiting_work += work
+        if self._waiting_work > MOST_WAITING_WORK:
+            self.settle()
+
+    def carry_out(self, entry: Entry) -> Answer:
+        """As `submit`, without waiting for others to share its commit."""
+        answers: list[Answer] = []
+        self.submit(entry, answers.append)
+        self.settle()
+        return answers[0]
+
+    def _repeat(self, entry: Entry) -> Answer | None:
+        return None if entry.get("after") else self.recall(entry)
 
     def settle(self, ticks: int = 0) -> None:
         """Commits and applies what is waiting, with the ticks that are to follow."""
         if not (self._waiting or (ticks and self._stores)):
             return
-        waiting, self._waiting, tick = self._waiting, [], self.world.tick
-        new, keys = [], set()
+        waiting, self._waiting, self._waiting_work = self._waiting, [], 0.0
+        # What is applied is settled here, with what is written: keys come and go meanwhile.
+        new: list[Entry] = []
+        plan, keys, tick = [], set(), self.world.tick
         for entry, _ in waiting:
-            key = entry.get("key")
-            if key is None or not (key in keys or key in self.ledger.answers):
+            key, earlier = entry.get("key"), self._repeat(entry)
+            applies = earlier is None and (key is None or key not in keys)
+            plan.append((earlier, len(new) if applies else None))
+            if applies:
                 new.append(entry)
                 keys.add(key)
         trouble = self.keeper.commit(tick, new, tick + ticks)
-        for entry, answer in waiting:
-            if trouble and entry.get("key") not in self.ledger.answers:
-                answer(("storage", tick, f"nothing was applied, since {trouble}"))
-            else:
-                self._apply(entry, answer)
+        for (entry, answer), (outcome, place) in zip(waiting, plan, strict=True):
+            if outcome is None and trouble:
+                outcome = "storage", tick, f"nothing was applied, since {trouble}"
+            elif place is not None:
+                outcome = self._apply(entry, place)
+            self._answer(answer, outcome or self.recall(entry) or FORGOTTEN)
+        if self.ledger.in_doubt:
+            self._save_doubtful()
 
-    def _apply(self, entry: Entry, answer: Answering) -> None:
-        if (earlier := self.ledger.answers.get(entry.get("key", ""))) is not None:
-            answer(tuple(msgpack.unpackb(earlier)))
-            return
-        self.counts.commands += len(entry["commands"]) if "commands" in entry else 1
+    def _save_doubtful(self) -> None:
+        """So that a recovery starts from the world as it is, and not as a replay would make it."""
+        self.ledger.in_doubt = False
         try:
-            outcome = self.ledger.apply(entry)
-        except Exception:
-            log.exception("a command failed")
-            outcome = "internal", self.world.tick, "the server failed on this request; see its log"
+            self.advance(0)
+            self.keeper.snapshot_now(self.ledger, self.keeper.stores)
+        except StorageError as error:
+            log.error("a snapshot failed", error=str(error))
+            self.keeper.unsaved = str(error)
+
+    def _apply(self, entry: Entry, place: int) -> Answer:
+        self.counts.commands += len(entry["commands"]) if "commands" in entry else 1
+        data = self.keeper.data
+        self.trail.begin(ENTRY, self.stage.tick, data.last_row if data else 0, place)
+        outcome = self.ledger.apply(entry)
+        self.trail.end()
         self._scanned = False
         if self.ledger.world is not self.world:
             self.take_up_world()
@@ -166,14 +228,37 @@ class Host:
             self.advance(0)
             self.publish(forced=True)
             self._collector.between_ticks()
-        answer(outcome)
+        return outcome
+
+    def _answer(self, answer: Answering, outcome: Answer) -> None:
+        """The entries after it are in the journal, so nothing may keep them from the world."""
+        try:
+            answer(outcome)
+        except Exception:
+            log.exception("a request could not be answered")
+
+    async def keep_collecting(self) -> None:
+        """Connections make garbage whether or not the clock runs."""
+        while True:
+            await asyncio.sleep(COLLECTS_EVERY)
+            self._collector.between_ticks()
 
     def tick(self, forced: bool = False) -> bool:
         """Returns whether the world has been paused in it."""
+        if self.broken:
+            return True
         began = perf_counter()
         self.settle(1)
         watched = [(actor, self._step_of(actor)) for actor in self.breaks.values()]
-        self.advance(1)
+        self.trail.begin(TICK, self.stage.tick + 1)
+        try:
+            self.advance(1)
+        except Exception:
+            self.trail.blame()
+            self.broken = True
+            raise
+        self.trail.end()
+        self.held = None
         broke = any(self._step_of(actor) != step for actor, step in watched)
         if broke:
             self.paused = True

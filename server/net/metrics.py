@@ -31,8 +31,8 @@ GAUGES: dict[str, tuple[str, Callable[[Host], float]]] = {
     "path_queue": ("Actors waiting for a path.", _path_queue),
     "clients": ("Connections.", lambda host: len(host.guests)),
     "storage_failing": (
-        "1 while commands cannot be stored.",
-        lambda host: bool(host.keeper.trouble),
+        "1 while commands or snapshots cannot be stored.",
+        lambda host: bool(host.keeper.trouble or host.keeper.unsaved),
     ),
     "snapshot_pause_seconds": (
         "The longest that the last snapshot held the loop up.",

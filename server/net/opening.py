@@ -3,21 +3,50 @@
 import secrets
 from collections import deque
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
-from ...config.loader import Loaded
+import structlog
+
+from ...config.settings import MEGABYTE
 from ...systems.stage import CommandError
 from ...systems.stage.events import Batch
-from ..storage.folder import Folder
+from ..storage.folder import FATAL_TICK, Folder
 from ..storage.keeper import Keeper
 from ..storage.ledger import Ledger
 from ..storage.replay import build, record
 from ..storage.store import StorageError, Store
+from ..storage.trail import Trail
 from ..world import World
 from .access import Tokens
 from .host import Host
 from .playback import Playback
 from .upkeep import Upkeep
+from .watching import ScenarioFiles
+
+log = structlog.get_logger()
+
+
+def _begin_anew(keeper: Keeper, data: Store, ledger: Ledger) -> None:
+    """So that no journal is replayed by two builds in turn."""
+    try:
+        keeper.snapshot_now(ledger, [data])
+        data.note("build", build())
+    except StorageError as error:
+        log.error("a snapshot failed", error=str(error))
+        keeper.unsaved = str(error)
+
+
+def _hold_if_fatal(host: Host, data: Store, edited: bool) -> None:
+    """The same tick of the same world would only end the same way."""
+    tick = data.facts.get(FATAL_TICK)
+    if tick != host.world.tick + 1:
+        return
+    if edited or data.facts["build"] != build():
+        data.note(FATAL_TICK, None)
+        return
+    host.held = f"paused, since tick {tick} hung or failed in an earlier run"
+    log.error(f"{host.held}; mend the cause, and then send resume")
 
 
 @dataclass(frozen=True)
@@ -27,39 +56,42 @@ class Live:
     npcs: int | None
     data: Path | None
     record: Path | None
+    record_megabytes: int | None
     durable: bool
     snapshot_seconds: float
     watch: bool
 
-    def load(self) -> Loaded:
-        """Raises ScenarioError."""
-        return World._read(self.scenario, self.seed, self.npcs)
-
-    def open(self, tokens: Tokens) -> Upkeep:
-        loaded, keeper, world_id = self.load(), Keeper(), secrets.token_hex(8)
+    def open(self, tokens: Tokens, trail: Trail) -> Upkeep:
+        """Raises ScenarioError or StorageError."""
+        files = ScenarioFiles(self.scenario, partial(World._read, seed=self.seed, npcs=self.npcs))
+        loaded, keeper, world_id = files.load(), Keeper(), secrets.token_hex(8)
         ledger, limits = Ledger(World._build(loaded, audit=False)), loaded.scenario.limits
         replayed = deque[Batch](maxlen=ledger.world._stage.ticks(limits.event_seconds))
         if self.data is not None:
             keeper.folder = Folder(self.data)
-            keeper.data, ledger = keeper.folder.open(ledger.world, self.durable, replayed.append)
+            keeper.data, ledger = keeper.folder.open(
+                ledger.world, self.durable, replayed.append, trail
+            )
             world_id = keeper.data.facts["world"]
             if keeper.data.facts["build"] != build():
-                keeper.snapshot_now(ledger, [keeper.data])
-                keeper.data.note("build", build())
+                _begin_anew(keeper, keeper.data, ledger)
         if self.record is not None:
-            keeper.recording = record(self.record, ledger, world_id)
+            keeper.recording = record(self.record, ledger, world_id, keep_earlier=True)
+            keeper.most_recorded_bytes = self.record_megabytes and self.record_megabytes * MEGABYTE
         ticks = range(ledger.world.tick + 1 - len(replayed), ledger.world.tick + 1)
-        host = Host(ledger, world_id, keeper, tokens, list(zip(ticks, replayed, strict=True)))
-        upkeep = Upkeep(host, self.load, self.snapshot_seconds)
+        host = Host(
+            ledger, world_id, keeper, tokens, list(zip(ticks, replayed, strict=True)), trail
+        )
+        upkeep = Upkeep(host, files, self.snapshot_seconds)
         try:
-            if self.data is not None:
-                upkeep.take_edits(loaded)
+            if keeper.data:
+                _hold_if_fatal(host, keeper.data, bool(upkeep.take_edits(loaded)["changed"]))
         except CommandError as error:
             raise StorageError(
                 f"{self.data}: its world cannot take the edits to {self.scenario}: {error}"
             ) from None
         if self.watch:
-            host.start(upkeep.keep_watching(loaded.files))
+            host.start(upkeep.keep_watching())
         host.start(upkeep.keep_saving())
         host.start(keeper.keep_checkpointing())
         return upkeep
@@ -69,5 +101,5 @@ class Live:
 class Recorded:
     file: Path
 
-    def open(self, tokens: Tokens) -> Upkeep:
-        return Upkeep(Playback(Store(self.file), tokens), None, 0)
+    def open(self, tokens: Tokens, trail: Trail) -> Upkeep:
+        return Upkeep(Playback(Store(self.file), tokens, trail), None, 0)

@@ -7,24 +7,25 @@ from ..storage.keeper import Keeper
 from ..storage.ledger import Entry
 from ..storage.replay import Replay, build
 from ..storage.store import StorageError, Store
+from ..storage.trail import Trail
 from .access import CLOCK, Tokens
 from .host import Answering, Host
 
 
 class Playback(Host):
-    def __init__(self, store: Store, tokens: Tokens) -> None:
+    def __init__(self, store: Store, tokens: Tokens, trail: Trail) -> None:
         self._store, self._marks = store, store.marks()
         self._replay = Replay(store, self._marks[0])
         self._replay.catch_up()
         super().__init__(
-            self._replay.ledger, f"{store.facts['world']}-recorded", Keeper(), tokens, []
+            self._replay.ledger, f"{store.facts['world']}-recorded", Keeper(), tokens, [], trail
         )
 
     def allowed_to(self, role: str) -> frozenset[str]:
         """Winding through a recording is how it is watched, and changes nothing in it."""
         return super().allowed_to(role) | CLOCK
 
-    def submit(self, entry: Entry, answer: Answering) -> None:
+    def submit(self, entry: Entry, answer: Answering, work: float = 0) -> None:
         answer(("refused", self.world.tick, "this is a recording, and takes no commands"))
 
     def advance(self, ticks: int) -> None:

@@ -5,7 +5,7 @@ import errno
 import ipaddress
 import logging
 import os
-import signal
+import resource
 import socket
 import ssl
 from collections.abc import Callable, Sequence
@@ -17,15 +17,20 @@ from aiohttp import web
 from aiohttp.http import HttpProcessingError
 
 from ..loop import run
+from ..storage.replay import build
 from ..storage.store import StorageError
+from ..storage.trail import Trail
 from .access import Tokens
 from .clock import keep_time
 from .opening import Live, Recorded
 from .tcp import TcpLink
+from .watchdog import Watchdog
 from .web import make_app
 
 BACKLOG = 1024
 SHUTDOWN_SECONDS = 0.5
+# Open beside the connections: listeners, databases, pipes and requests over HTTP.
+OTHER_FILES = 64
 # Gets the ports and the number of actors, once clients can connect.
 Ready = Callable[[dict[str, int], int], None]
 log = structlog.get_logger()
@@ -96,6 +101,16 @@ def _tls(options: Options) -> ssl.SSLContext | None:
     return context
 
 
+def _warn_of_few_files(connections: int) -> None:
+    allowed = resource.getrlimit(resource.RLIMIT_NOFILE)[0]
+    if 0 <= allowed < connections + OTHER_FILES:
+        log.warning(
+            "the limit on open files is too low for limits.connections; raise it with ulimit -n",
+            open_files=allowed,
+            needed=connections + OTHER_FILES,
+        )
+
+
 async def _serve(source: Live | Recorded, options: Options, ready: Ready) -> int:
     loop, tokens, tls = (
         asyncio.get_running_loop(),
@@ -106,11 +121,13 @@ async def _serve(source: Live | Recorded, options: Options, ready: Ready) -> int
         listen(options, bool(tokens), options.port, "--port") as listener,
         listen(options, bool(tokens), options.http_port, "--http-port") as http_listener,
     ):
-        upkeep = source.open(tokens)
-        host = upkeep.host
-        host.paused, host.speed = options.paused, options.speed
-        for stop in (signal.SIGINT, signal.SIGTERM):
-            loop.add_signal_handler(stop, host.finish, 0)
+        stopped, trail = asyncio.Event(), Trail(build())
+        watchdog = Watchdog(trail, stopped.set)
+        upkeep = source.open(tokens, trail)
+        host, watchdog.opening = upkeep.host, False
+        host.paused, host.speed = options.paused or bool(host.held), options.speed
+        host.start(stopped.wait()).add_done_callback(lambda _: host.finish(0))
+        _warn_of_few_files(host.limits.connections)
         ports = {"port": listener.getsockname()[1], "http_port": http_listener.getsockname()[1]}
         app = make_app(upkeep, options.host, options.allow_origin)
         site = web.AppRunner(
@@ -127,6 +144,7 @@ async def _serve(source: Live | Recorded, options: Options, ready: Ready) -> int
         )
         ready(ports, len(host.stage.by_id))
         host.start(keep_time(host))
+        host.start(host.keep_collecting())
         status = await host.finished
         host.stop_work()
         server.close()
@@ -134,7 +152,7 @@ async def _serve(source: Live | Recorded, options: Options, ready: Ready) -> int
             guest.drop()
         try:
             # After a failed tick the world is half way through it, and the journal has the rest.
-            if not status:
+            if not (status or host.broken):
                 host.advance(0)
                 host.keeper.snapshot_now(host.ledger, host.keeper.stores)
         except StorageError as error:

@@ -2,20 +2,24 @@
 
 import asyncio
 import math
-from collections.abc import Coroutine
+from collections.abc import Awaitable, Iterator
 from functools import partial
-from time import monotonic
-from typing import Any, Protocol
+from time import monotonic, thread_time
+from typing import Protocol
 
 import msgpack
 import structlog
-from pydantic import ValidationError
 
-from ...config.faults import explain_briefly, unknown
+from ...config.faults import unknown
+from ...config.settings import Limits
 from ...protocol import messages
-from ...protocol.framing import BrokenFrameError, Message, with_length
+from ...protocol.framing import LENGTH, BrokenFrameError, Message, with_length
 from ...systems.stage import CommandError
-from ..storage.ledger import Answer, Entry
+from ...systems.stage.commands import filled
+from ..queries import QUERIES, packed_answer
+from ..storage.keys import Answer, signature
+from ..storage.ledger import INTERNAL, Entry
+from . import admission
 from .access import NEEDS
 from .subscription import ACTOR_FIELDS, Subscription, field_table
 from .upkeep import Upkeep
@@ -24,6 +28,8 @@ from .upkeep import Upkeep
 SLICE = 0.002
 LONGEST_REF = 256
 TIDIES_EVERY = 256
+# The bytes that a client must take within `stall_seconds` to count as reading.
+LEAST_PROGRESS = 256 * 1024
 JOURNALLED = (messages.Command, messages.Batch, messages.Own)
 log = structlog.get_logger()
 # One for all answers: making a packer takes a large buffer, and longer than the packing.
@@ -38,6 +44,9 @@ class Link(Protocol):
 
     def send(self, message: bytes) -> None:
         """One with its length before it."""
+
+    def unsent(self) -> int:
+        """The bytes that the system has yet to take."""
 
     def close(self) -> None:
         """After what has been sent."""
@@ -54,11 +63,13 @@ def _is_plain(ref: object) -> bool:
 class Session:
     def __init__(self, upkeep: Upkeep, link: Link) -> None:
         self._upkeep, host = upkeep, upkeep.host
-        self._host, self._link, self._limits = host, link, host.limits
+        self._host, self._link = host, link
         self._counts, self.due_at = host.counts, math.inf
         self._role, self._may, self._owned = "", frozenset[str](), set[int]()
         self._loop = asyncio.get_running_loop()
         self._greeted = self._ended = self._congested = self._pump_due = False
+        # While a request that takes several turns must not be overtaken by a frame.
+        self._holding = self._paced = False
         self._subscription: Subscription | None = None
         self._working: asyncio.Task[None] | None = None
         self._allowance, self._allowed_at = float(self._limits.commands_per_second), monotonic()
@@ -72,6 +83,10 @@ class Session:
             self._limits.hello_seconds, self._dismiss, "timeout", late
         )
 
+    @property
+    def _limits(self) -> Limits:
+        return self._host.limits
+
     # What the transport tells it
 
     def readable(self) -> None:
@@ -81,15 +96,16 @@ class Session:
     def congested(self) -> None:
         """The client is not reading. Its frames are skipped, and its requests wait."""
         self._congested = True
-        self._set_timer(self._loop.call_later(self._limits.stall_seconds, self._drop_stalled))
+        seconds, unsent = self._limits.stall_seconds, self._link.unsent()
+        self._set_timer(self._loop.call_later(seconds, self._drop_stalled, unsent))
 
     def drained(self) -> None:
         self._congested = False
         if self._ended:
             return
         self._set_timer(None)
-        if self._subscription and self._subscription.full:
-            self._send_frame(self._subscription)
+        if self._subscription and self._subscription.owed and not self._working:
+            self._begin(None, "subscribe", self._catch_up(self._subscription, None))
         self.readable()
 
     def closed(self) -> None:
@@ -106,23 +122,32 @@ class Session:
 
     def offer_frame(self) -> None:
         subscription = self._subscription
-        if subscription and self._congested:
+        if subscription and self._holding:
+            subscription.owed = True
+        elif subscription and self._congested:
             subscription.skip()
             self.due_at = subscription.due_at
             self._counts.skipped_frames += 1
         elif subscription:
+            if subscription.recovering and not self._link.unsent():
+                subscription.recovering = False
             self._send_frame(subscription)
 
     def start_afresh(self, rewound: bool) -> None:
         if subscription := self._subscription:
             subscription.move_to(self._host.stage, self._host.log)
-            subscription.seq = self._host.log.last_seq if rewound else subscription.seq
+            if rewound:
+                subscription.forget_events()
             self.due_at = subscription.due_at
 
     def drop(self) -> None:
         self._host.settle()
         self.closed()
         self._link.close()
+
+    def abandon(self) -> None:
+        self.closed()
+        self._link.abort()
 
     # Its own work
 
@@ -131,11 +156,14 @@ class Session:
             self._timer.cancel()
         self._timer = timer
 
-    def _drop_stalled(self) -> None:
+    def _drop_stalled(self, unsent: int) -> None:
+        """One large message may take a slow link longer than the limit."""
+        if unsent - self._link.unsent() >= LEAST_PROGRESS:
+            self.congested()
+            return
         log.info("dropped a client that stopped reading")
         self._counts.stalled_clients += 1
-        self.closed()
-        self._link.abort()
+        self.abandon()
 
     def _dismiss(self, code: str, message: str, ref: object = None) -> None:
         self._send_error(ref, code, message)
@@ -159,7 +187,13 @@ class Session:
         else:
             message = {"op": "error", "ref": ref, "code": code, "message": outcome}
             self._counts.refusals[code] += 1
-        self._send(with_length(_pack(message)))
+        try:
+            packed = _pack(message)
+        except (TypeError, ValueError, OverflowError):
+            log.exception("an answer could not be packed")
+            self._send_answer(ref, ("internal", 0, INTERNAL))
+        else:
+            self._send(with_length(packed))
 
     def _send_error(self, ref: object, code: str, message: str) -> None:
         self._host.settle()  # so that it overtakes no command that waits for its commit
@@ -170,7 +204,8 @@ class Session:
 
     def _take_ownership(self, ref: object, answer: Answer) -> None:
         owners = self._upkeep.owners
-        if answer[0] is None:
+        # A key of format 1 gives its answer to any request, and that may not name an actor.
+        if answer[0] is None and isinstance(answer[2], dict) and "id" in answer[2]:
             if len(self._owned) % TIDIES_EVERY == 0:
                 self._owned = {actor for actor in self._owned if owners.holds(self, actor)}
             owners.claim(self, answer[2]["id"])
@@ -205,17 +240,20 @@ class Session:
             self._spend_allowance()
             if self._is_bare_command(message):
                 del message["op"]
-                self._host.submit(message, partial(self._send_answer, ref))
+                self._admit(ref, message)
             else:
                 self._answer(ref, self._parse(message))
-        except CommandError as error:
-            if self._greeted:
-                self._send_error(ref, error.code, error.message)
-            else:
-                self._dismiss(error.code, error.message, ref)
-        except Exception:
-            log.exception("a request failed")
-            self._send_error(ref, "internal", "the server failed on this request; see its log")
+        except Exception as error:
+            self._refuse(ref, error)
+
+    def _refuse(self, ref: object, error: Exception) -> None:
+        if not isinstance(error, CommandError):
+            log.error("a request failed", exc_info=error)
+            self._send_error(ref, "internal", INTERNAL)
+        elif self._greeted:
+            self._send_error(ref, error.code, error.message)
+        else:
+            self._dismiss(error.code, error.message, ref)
 
     def _is_bare_command(self, message: Message) -> bool:
         """Nearly every request is one, and is a journal's entry as it stands."""
@@ -246,10 +284,7 @@ class Session:
             raise CommandError(
                 f"{op}: needs the role {NEEDS[op]}, and this token has {self._role}", "forbidden"
             )
-        try:
-            return messages.REQUESTS[op].model_validate(message)
-        except ValidationError as failure:
-            raise CommandError(f"{op}: {explain_briefly(messages.REQUESTS[op], failure)}") from None
+        return filled(messages.REQUESTS[op], message, op)
 
     def _submit(
         self, ref: object, request: messages.Command | messages.Batch | messages.Own
@@ -268,9 +303,26 @@ class Session:
             entry = {"actor": request.actor, "own": request.model_dump(exclude={"actor"})}
         if not isinstance(request, messages.Own) and request.key is not None:
             entry["key"] = request.key
-        self._host.submit(
-            entry, partial(self._take_ownership if "own" in entry else self._send_answer, ref)
-        )
+        self._admit(ref, entry)
+
+    def _admit(self, ref: object, entry: Entry) -> None:
+        host = self._host
+        if "key" in entry:
+            entry["sign"] = signature(entry)
+        if "commands" in entry:
+            work = admission.batch_work(host, entry)
+            if work is None:
+                # It is finished even if the client leaves, as a batch in one piece would be.
+                spreading = host.start(admission.spread(host, entry), vital=False)
+                self._work_at(ref, self._answer_with(ref, asyncio.shield(spreading)))
+                return
+        else:
+            command, most = entry.get("command", {}), host.limits.request_work
+            work = admission.work_of(host.world, command)
+            if work > most and host.recall(entry) is None:
+                raise admission.too_heavy(command, work, most)
+        answer = self._take_ownership if "own" in entry else self._send_answer
+        host.submit(entry, partial(answer, ref), work)
 
     def _answer(self, ref: object, request: messages.Request) -> None:
         if type(request) in JOURNALLED:
@@ -280,16 +332,13 @@ class Session:
         host.settle()
         match request:
             case messages.Query():
-                result = host.world.query({"what": request.what, **(request.model_extra or {})})
-                if request.after_frame and self._subscription:
-                    self._send_frame(self._subscription)
-                self._send_result(ref, result)
+                self._begin(ref, request.what, self._query(ref, request))
             case messages.Subscribe():
-                self._subscribe(ref, request)
+                self._begin(ref, "subscribe", self._subscribe(ref, request))
             case messages.Step():
                 if request.ticks > (most := self._limits.step_ticks):
                     raise CommandError(f"ticks: is past limits.step_ticks ({most:,})", "limit")
-                self._work_at(ref, self._step(request.ticks))
+                self._work_at(ref, self._step(ref, request.ticks))
             case messages.Pause() | messages.Resume():
                 host.paused = isinstance(request, messages.Pause)
                 host.publish(forced=True)
@@ -306,7 +355,7 @@ class Session:
             case messages.Status():
                 self._send_result(ref, host.status())
             case messages.Save():
-                self._work_at(ref, self._upkeep.save())
+                self._work_at(ref, self._save(ref))
             case messages.Reload():
                 self._send_result(ref, self._upkeep.reload())
             case messages.Seek():
@@ -322,6 +371,7 @@ class Session:
         if (role := self._host.tokens.role_of(hello.token)) is None:
             raise CommandError("token: is missing or wrong", "unauthorized")
         self._greeted, self._role, self._may = True, role, self._host.allowed_to(role)
+        self._paced = role == "viewer"
         self._set_timer(None)
         host = self._host
         welcome = {
@@ -340,28 +390,86 @@ class Session:
         }
         self._send(with_length(_pack(welcome)))
 
-    def _subscribe(self, ref: object, request: messages.Subscribe) -> None:
+    # Requests that are done in slices. Each yields where the clock may have its turn.
+
+    def _query(self, ref: object, request: messages.Query) -> Iterator[None]:
+        host = self._host
+        host.settle()
+        rest = packed_answer(host.world, {"what": request.what, **(request.model_extra or {})})
+        head = _pack({"op": "result", "ref": ref, "tick": host.world.tick, "result": None})
+        pieces = [head[:-1], next(rest)]
+        if request.after_frame and self._subscription:
+            self._send_frame(self._subscription)
+            self._holding = True
+        for piece in rest:
+            pieces.append(piece)
+            yield
+        self._send(b"".join([LENGTH.pack(sum(map(len, pieces))), *pieces]))
+
+    def _subscribe(self, ref: object, request: messages.Subscribe) -> Iterator[None]:
         host, old = self._host, self._subscription
+        host.settle()
         seq = request.since
         if seq is None:
             seq = old.seq if old else host.log.last_seq
         self._subscription = Subscription(host.stage, host.log, request, seq)
-        self._send_frame(self._subscription, ref)
+        yield from self._catch_up(self._subscription, ref)
 
-    def _work_at(self, ref: object, work: Coroutine[Any, Any, dict[str, Any]]) -> None:
+    def _catch_up(self, subscription: Subscription, ref: object) -> Iterator[None]:
+        self._holding = True
+        yield from subscription.gather()
+        self._send_frame(subscription, ref)
+
+    def _slice(self, kind: str, job: Iterator[None]) -> bool:
+        """Returns whether the job is done."""
+        until, began, done = monotonic() + SLICE, thread_time() if self._paced else 0, True
+        try:
+            for _ in job:
+                if monotonic() > until:
+                    done = False
+                    break
+        finally:
+            self._holding &= not done
+            if self._paced and (kind in QUERIES or kind == "subscribe"):
+                self._host.pacer.charge(kind, thread_time() - began)
+        return done
+
+    def _begin(self, ref: object, kind: str, job: Iterator[None]) -> None:
+        if (self._paced and self._host.pacer.holds(kind)) or not self._slice(kind, job):
+            self._work_at(ref, self._go_on(kind, job))
+
+    async def _go_on(self, kind: str, job: Iterator[None]) -> None:
+        while True:
+            await (self._host.pacer.turn() if self._paced else asyncio.sleep(0))
+            if self._slice(kind, job):
+                return
+
+    # Requests that wait
+
+    def _work_at(self, ref: object, work: Awaitable[None]) -> None:
         """Its later requests wait for the answer."""
 
-        async def answer() -> None:
+        async def finish() -> None:
             try:
-                self._send_result(ref, await work)
-            except CommandError as error:
-                self._send_error(ref, error.code, error.message)
+                await work
+            except Exception as error:
+                if self._host.broken:
+                    raise
+                self._refuse(ref, error)
             self._working = None
+            if self._subscription and self._subscription.owed and not self._congested:
+                self._begin(None, "subscribe", self._catch_up(self._subscription, None))
             self.readable()
 
-        self._working = self._host.start(answer())
+        self._working = self._host.start(finish())
 
-    async def _step(self, ticks: int) -> dict[str, Any]:
+    async def _answer_with(self, ref: object, answer: Awaitable[Answer]) -> None:
+        self._send_answer(ref, await answer)
+
+    async def _save(self, ref: object) -> None:
+        self._send_result(ref, await self._upkeep.save())
+
+    async def _step(self, ref: object, ticks: int) -> None:
         host, until = self._host, monotonic() + SLICE
         for left in range(ticks, 0, -1):
             if host.tick(forced=left == 1):
@@ -370,6 +478,6 @@ class Session:
                 await asyncio.sleep(0)
                 until = monotonic() + SLICE
         # The result must not overtake the frame that shows it, even for a client that lags.
-        if self._subscription and self._subscription.full:
+        if self._subscription and self._subscription.owed:
             self._send_frame(self._subscription)
-        return {"tick": host.world.tick}
+        self._send_result(ref, {"tick": host.world.tick})

@@ -1,5 +1,6 @@
 """What one client watches, and the making of its frames."""
 
+from collections.abc import Iterator
 from typing import Any
 
 from ...config.faults import unknown
@@ -7,7 +8,7 @@ from ...protocol.framing import pack
 from ...protocol.messages import Subscribe
 from ...systems.stage import CommandError, Stage
 from ...systems.stage.fields import FIELDS, packed_order
-from .event_log import EventLog
+from .event_log import EventLog, Gathered
 
 ACTOR_FIELDS = [field.name for field in FIELDS["actors"]]
 # How `packed` writes each kind of field that it does not call by the same name.
@@ -42,6 +43,11 @@ class Subscription:
     def __init__(self, stage: Stage, log: EventLog, request: Subscribe, seq: int) -> None:
         """Raises CommandError if it names an actor, a field or an event that there is not."""
         self._request, self.seq = request, seq
+        # The events up to `seq` that it has yet to be sent, and how many it never will be.
+        self._gathered, self._missed = Gathered(), 0
+        # From a full frame until its link has caught up. Were a delay then to bring another full
+        # frame, a link that is slow for those and ample for changes would get nothing else.
+        self.recovering = False
         for key, given, known in (
             ("event", request.events, log.kinds),
             ("field", request.fields, ACTOR_FIELDS),
@@ -67,25 +73,51 @@ class Subscription:
             self._view.limit(request.area)
         for handle, at in self._followed.items():
             self._view.follow(handle, at, request.radius)
-        self.due_at, self.full = stage.tick - 1e-6, True
+        self.due_at, self._full, self.owed = stage.tick - 1e-6, True, True
+
+    def forget_events(self) -> None:
+        self.seq, self._gathered, self._missed = self._log.last_seq, Gathered(), 0
 
     def _wait(self) -> None:
         if (tick := self._stage.tick) >= self.due_at:
             self.due_at = max(self.due_at, tick - 1.000001) + self._interval
 
     def skip(self) -> None:
-        self.full = True
+        self._full |= not self.recovering
+        self.owed = True
         self._wait()
+
+    def _note_missed(self) -> None:
+        if (missed := self._log.first_seq - self.seq - 1) > 0:
+            self._missed, self.seq = self._missed + missed, self.seq + missed
+
+    def gather(self) -> Iterator[None]:
+        """Where it is far behind, packs only the events that it is to be sent, a few at a time."""
+        while self._gathered or not self._log.shares(self.seq):
+            self._note_missed()
+            if self.seq >= self._log.last_seq:
+                return
+            self.seq = self._log.gather(self.seq, self._view, self._gathered)
+            yield
 
     def frame(self, ref: object = None) -> bytes:
         """The stream must have been scanned since the world last changed."""
         log, extra, keys = self._log, b"", 0
         if ref is not None:
             extra, keys = pack("ref") + pack(ref), 1
-        if self.seq + 1 < log.first_seq:
-            extra, keys = extra + pack("missed") + pack(log.first_seq - self.seq - 1), keys + 1
-        if self.full:
+        if self._gathered or not log.shares(self.seq):
+            for _ in self.gather():
+                pass
+        if self._missed or self.seq + 1 < log.first_seq:
+            self._note_missed()
+            extra, keys = extra + pack("missed") + pack(self._missed), keys + 1
+        if self._full:
             self._view.reset()
+            self.recovering = True
         self._wait()
-        events, self.seq, self.full = log.after(self.seq), log.last_seq, False
+        if self._gathered:
+            events, self._gathered = self._gathered.run(), Gathered()
+        else:
+            events = log.after(self.seq)
+        self.seq, self._missed, self._full, self.owed = log.last_seq, 0, False, False
         return self._view.frame(log.last_seq, events, extra, keys)

@@ -76,6 +76,9 @@ class TcpLink(asyncio.Protocol):
         if not self._closing and not self._transport.is_closing():
             self._transport.write(message)
 
+    def unsent(self) -> int:
+        return self._transport.get_write_buffer_size()
+
     def close(self) -> None:
         """Goes on reading for now: closing on unread data would reset the connection, and the
         client could lose the error that explains it."""

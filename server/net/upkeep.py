@@ -1,8 +1,7 @@
 """What a server does beside ticking: snapshots, reloads, and the actors of those who left."""
 
 import asyncio
-from collections.abc import Callable
-from pathlib import Path
+from time import monotonic
 from typing import Any
 
 import structlog
@@ -11,14 +10,17 @@ from ...config import ScenarioError
 from ...config.loader import Loaded
 from ...systems.stage import CommandError
 from .. import reloading
-from ..storage.ledger import Answer
+from ..storage.keys import Answer
 from ..storage.replay import RECORDS_EVERY
 from ..storage.store import StorageError, Store
 from .host import Host
+from .watching import ScenarioFiles
 
-# Seconds: between two looks at whether a snapshot is due, before a removal that could not be
-# stored is tried again, and for owners to come back after a restart.
+# Seconds: between two looks at whether a snapshot is due, before a snapshot or a removal that
+# could not be stored is tried again, and for owners to come back after a restart.
 LOOKS, RETRY, AFTER_A_RESTART = 0.25, 5.0, 10.0
+# Of those that one connection leaves behind.
+REMOVALS_A_SECOND = 5000
 log = structlog.get_logger()
 
 
@@ -28,8 +30,8 @@ class Owners:
         self._owners: dict[int, object] = {}
         self._leaving: dict[int, asyncio.TimerHandle] = {}
         host.ledger.forget_the_gone()
-        for actor, grace in host.ledger.owned.items():
-            self._leave(actor, max(grace, AFTER_A_RESTART))
+        for turn, (actor, grace) in enumerate(host.ledger.owned.items()):
+            self._leave(actor, max(grace, AFTER_A_RESTART) + turn / REMOVALS_A_SECOND)
 
     def claim(self, owner: object, actor: int) -> None:
         self._owners[actor] = owner
@@ -37,11 +39,11 @@ class Owners:
             timer.cancel()
 
     def release(self, owner: object, actors: set[int]) -> None:
-        for actor in sorted(actors):
+        for turn, actor in enumerate(sorted(actors)):
             if self._owners.get(actor) is owner:
                 del self._owners[actor]
                 if actor in self._host.ledger.owned:
-                    self._leave(actor, self._host.ledger.owned[actor])
+                    self._leave(actor, self._host.ledger.owned[actor] + turn / REMOVALS_A_SECOND)
 
     def holds(self, owner: object, actor: int) -> bool:
         """It lets go of one that has left the world."""
@@ -66,14 +68,16 @@ class Owners:
 
 
 class Upkeep:
-    def __init__(
-        self, host: Host, load: Callable[[], Loaded] | None, snapshot_seconds: float
-    ) -> None:
-        self.host, self.owners, self._load = host, Owners(host), load
+    def __init__(self, host: Host, files: ScenarioFiles | None, snapshot_seconds: float) -> None:
+        self.host, self.owners, self._files = host, Owners(host), files
         self._every = snapshot_seconds
         self._saving = asyncio.Lock()
 
-    async def save(self, stores: list[Store] | None = None) -> dict[str, Any]:
+    async def save(self) -> dict[str, Any]:
+        """It is finished even if whoever asked for it leaves."""
+        return await asyncio.shield(self.host.start(self._save(), vital=False))
+
+    async def _save(self, stores: list[Store] | None = None) -> dict[str, Any]:
         host = self.host
         if not host.keeper.stores:
             raise CommandError("there is nowhere to save: serve with --data or --record", "refused")
@@ -92,6 +96,7 @@ class Upkeep:
         """By the world's own clock, since that is what a recovery has to replay."""
         host, keeper = self.host, self.host.keeper
         saved = dict.fromkeys(keeper.stores, (host.world.tick, 0))
+        retry_at = 0.0
         while keeper.stores:
             await asyncio.sleep(LOOKS)
             due = [
@@ -102,30 +107,33 @@ class Upkeep:
                 + (store.last_row - saved[store][1]) * host.paused
                 >= host.stage.ticks(self._every if store is keeper.data else RECORDS_EVERY)
             ]
+            if (keeper.unsaved or keeper.trouble) and keeper.data and monotonic() > retry_at:
+                due = list({*due, keeper.data})
             saved |= {store: (host.world.tick, store.last_row) for store in due}
             try:
                 if due:
-                    await self.save(due)
+                    await self._save(due)
             except CommandError as error:
                 log.error("a snapshot failed", error=error.message)
+                retry_at = monotonic() + RETRY
 
     def reload(self) -> dict[str, Any]:
-        if self._load is None:
+        if self._files is None:
             raise CommandError("this is a recording, and has no scenario to reload", "refused")
         try:
-            return self.take_edits(self._load())
+            return self.take_edits(self._files.load())
         except ScenarioError as error:
             raise CommandError(str(error), "refused") from None
 
     def take_edits(self, loaded: Loaded) -> dict[str, Any]:
-        host, answers = self.host, list[Answer]()
+        host = self.host
         host.settle()
         scenario, report = reloading.merged(host.stage.scenario, loaded.scenario)
+        if self._files and self._files.cells_differ(loaded) and "map" not in report["ignored"]:
+            report["ignored"].insert(0, "map")
         if report["changed"]:
             reloading.check(host.stage, scenario)
-            host.submit({"scenario": scenario.model_dump(mode="json")}, answers.append)
-            host.settle()
-            code, _, message = answers[0]
+            code, _, message = host.carry_out({"scenario": scenario.model_dump(mode="json")})
             if code:
                 raise CommandError(message, code)
             host.counts.reloads += 1
@@ -133,17 +141,13 @@ class Upkeep:
             log.info("reloaded", **report)
         return report
 
-    async def keep_watching(self, files: list[Path]) -> None:
-        """It watches their folders, since many editors save by putting a new file in place."""
-        from watchfiles import awatch
-
-        def concerns(_change: object, path: str) -> bool:
-            return Path(path).resolve() in files
-
-        async for _ in awatch(
-            *{file.parent for file in files}, watch_filter=concerns, recursive=False
-        ):
+    async def keep_watching(self) -> None:
+        while self._files:
+            await asyncio.sleep(LOOKS)
             try:
-                self.reload()
+                if self._files.have_changed():
+                    self.reload()
             except CommandError as error:
                 log.error("a reload was refused, and changed nothing", error=error.message)
+            except Exception:
+                log.exception("a reload failed, and changed nothing")

@@ -47,8 +47,10 @@ def refusal(request: web.Request, own_name: str, origins: Sequence[str]) -> str 
     """Why a request may have come from a page elsewhere.
 
     Such a page can point a name of its own at this machine, so the Host must be a bare address or
-    a name that we know. It cannot hide its Origin; a client that sends none is not a page.
+    a name that we know. It cannot open a WebSocket without giving its Origin.
     """
+    if request.path == "/ws" and "Origin" not in request.headers:
+        return None
     allowed = [origin.lower().rstrip("/") for origin in origins]
     authority = request.headers.get("Host", "").lower()
     known = (
@@ -117,6 +119,10 @@ def make_app(upkeep: Upkeep, own_name: str, origins: Sequence[str]) -> web.Appli
             raise web.HTTPServiceUnavailable(text="stopping\n")
         if host.keeper.trouble:
             raise web.HTTPServiceUnavailable(text="cannot store commands\n")
+        if host.keeper.unsaved:
+            raise web.HTTPServiceUnavailable(text="cannot make snapshots\n")
+        if host.held:
+            raise web.HTTPServiceUnavailable(text=f"{host.held}\n")
         if len(host.guests) >= host.limits.connections:
             raise web.HTTPServiceUnavailable(text="full\n")
         return web.Response(text="ok\n")

@@ -1,21 +1,18 @@
 """Carries a session over a WebSocket, as msgpack or as JSON."""
 
 import asyncio
-import base64
 import contextlib
-import json
 from collections import deque
 
-import msgpack
 from aiohttp import WSMsgType, web
 
 from ...protocol.framing import PREFIX, BrokenFrameError, Message, too_large, unpack, unpack_json
 from .session import Session
+from .transcoding import as_json
 from .upkeep import Upkeep
 
-
-def _as_text(packed: bytes) -> str:
-    return base64.b64encode(packed).decode()
+# What a message that waits takes beside its bytes.
+MESSAGE_COST = 64
 
 
 class WebSocketLink:
@@ -24,7 +21,8 @@ class WebSocketLink:
     ) -> None:
         self._limits, self._stream, self._transport = upkeep.host.limits, stream, transport
         self._counts = upkeep.host.counts
-        self._arrived: bytes | str | None = None
+        self._inbox: deque[bytes | str] = deque()
+        self._unread = 0
         self._taken, self._to_write = asyncio.Event(), asyncio.Event()
         self._outbox: deque[bytes] = deque()
         self._unsent = 0
@@ -51,15 +49,22 @@ class WebSocketLink:
     async def _read(self) -> None:
         async for message in self._stream:
             if message.type not in (WSMsgType.TEXT, WSMsgType.BINARY):
-                return
+                break
             if self._as_text is None:
                 self._as_text = message.type == WSMsgType.TEXT
-            # One at a time, so that a client whose requests must wait is held back by TCP.
-            self._arrived = message.data
-            self._taken.clear()
+            self._inbox.append(message.data)
+            self._unread += len(message.data) + MESSAGE_COST
             self._session.readable()
-            await self._taken.wait()
+            # It reads ahead, since a ping may lie behind requests that wait. Beyond that, TCP
+            # holds the client back.
+            await self._until_unread(self._limits.message_bytes)
             await asyncio.sleep(0)
+        await self._until_unread(0)
+
+    async def _until_unread(self, most: int) -> None:
+        while self._unread > most:
+            self._taken.clear()
+            await self._taken.wait()
 
     async def _write(self) -> None:
         while self._outbox or not self._closing:
@@ -69,9 +74,7 @@ class WebSocketLink:
                 continue
             payload = self._outbox[0]
             if self._as_text:
-                await self._stream.send_str(
-                    json.dumps(msgpack.unpackb(payload), separators=(",", ":"), default=_as_text)
-                )
+                await self._stream.send_frame(await as_json(payload), WSMsgType.TEXT)
             else:
                 await self._stream.send_bytes(payload)
             self._unsent -= len(self._outbox.popleft())
@@ -80,10 +83,11 @@ class WebSocketLink:
                 self._session.drained()
 
     def receive(self) -> Message | None:
-        data, self._arrived = self._arrived, None
-        self._taken.set()
-        if data is None:
+        if not self._inbox:
             return None
+        data = self._inbox.popleft()
+        self._unread -= len(data) + MESSAGE_COST
+        self._taken.set()
         try:
             payload = data.encode() if isinstance(data, str) else data
         except UnicodeEncodeError:
@@ -104,6 +108,10 @@ class WebSocketLink:
         if lagging and self._unsent > self._limits.buffer_bytes and not self._congested:
             self._congested = True
             self._session.congested()
+
+    def unsent(self) -> int:
+        """The message that is being written may count twice."""
+        return self._unsent + (self._transport.get_write_buffer_size() if self._transport else 0)
 
     def close(self) -> None:
         self._closing = True

@@ -4,7 +4,10 @@ import fcntl
 import os
 import secrets
 from collections.abc import Callable
+from contextlib import closing
+from functools import partial
 from pathlib import Path
+from time import monotonic
 from typing import Any
 
 import structlog
@@ -12,12 +15,16 @@ import xxhash
 
 from ..snapshot import UnsupportedError
 from ..world import World
-from .ledger import Ledger
+from .ledger import Entry, Ledger, stand_in
 from .replay import Replay, build
 from .store import StorageError, Store
+from .trail import IDLE, LAYOUT, TICK, Doing, Trail
 
 DATABASE, LOCK = "world.db", "lock"
 TICK_BYTES = 8
+# The fact that names a tick which has hung or failed.
+FATAL_TICK = "fatal_tick"
+REPORTS_EVERY = 5.0
 log = structlog.get_logger()
 
 
@@ -55,37 +62,93 @@ class Folder:
         """Writes over bytes that are there already, which works on a full disk."""
         os.pwrite(self._lock, tick.to_bytes(TICK_BYTES, "big"), 0)
 
+    def reached(self, store: Store) -> int:
+        return max(store.tick, int.from_bytes(os.pread(self._lock, TICK_BYTES, 0), "big"))
+
+    def start_afresh(self) -> None:
+        """Forgets what the lock's file says of a world that is no longer this folder's."""
+        os.pwrite(self._lock, bytes(TICK_BYTES + LAYOUT.size), 0)
+
+    def _follow(self, trail: Trail) -> None:
+        try:
+            size = os.fstat(self._lock).st_size
+            os.pwrite(self._lock, bytes(max(TICK_BYTES + LAYOUT.size - size, 0)), size)
+            trail.keep_in(self._lock, TICK_BYTES)
+        except OSError as error:
+            raise StorageError(f"{self.path / LOCK}: cannot be used: {error.strerror}") from None
+
     def open(
-        self, fresh: World, durable: bool, each: Callable[[Any], object]
+        self, fresh: World, durable: bool, each: Callable[[Any], object], trail: Trail
     ) -> tuple[Store, Ledger]:
         """The world that it holds, or else `fresh`. `each` is given the replayed events."""
         file, digest = self.path / DATABASE, map_digest(fresh)
         if not file.exists():
             ledger = Ledger(fresh)
-            self.note_tick(0)
             Store.create(
                 file, ledger, {"world": secrets.token_hex(8), "map": digest, "build": build()}
             )
+            self.start_afresh()
+            self._follow(trail)
             return Store(file, writes=True, durable=durable), ledger
-        reading = Store(file)
-        try:
+        with closing(Store(file)) as reading:
             if reading.facts.get("map") != digest:
                 raise StorageError(f"{self.path}: was made for another map")
-            ledger, damaged = self._recover(reading, each)
-        finally:
-            reading.close()
+            self._follow(trail)
+            amend = self._judge(reading, trail)
+        if amend:
+            with closing(Store(file, writes=True, durable=True)) as store:
+                amend(store)
+            trail.end()
+        with closing(Store(file)) as reading:
+            ledger, damaged = self._recover(reading, each, trail)
         store = Store(file, writes=True, durable=durable)
+        store.upgrade()
         for mark in store.marks()[len(store.marks()) - damaged :]:
             store.drop_snapshot(mark)
         return store, ledger
 
-    def _recover(self, store: Store, each: Callable[[Any], object]) -> tuple[Ledger, int]:
+    def _judge(self, store: Store, trail: Trail) -> Callable[[Store], None] | None:
+        """How to leave out what the last process ended in, if nobody can have heard of it."""
+        left, reached = trail.left, self.reached(store)
+        if left.kind == IDLE:
+            return None
+        log.warning("the last run ended in the middle of its work", doing=str(left))
+        last = store.latest_row()
+        fatal = left.guilty and left.build == trail.build
+        if left.kind == TICK:
+            latest = max(store.marks()[-1].tick if store.marks() else 0, last[1] if last else 0)
+            if latest < left.tick == reached and (fatal or not left.replaying):
+                return partial(self._undo_tick, left.tick, bool(fatal))
+        elif left.guilty and last and last[0] == left.row and reached <= left.tick + 1:
+            return partial(self._leave_out, last[2], left)
+        if fatal and left.replaying:
+            raise StorageError(
+                f"{self.path}: replaying {left} ended the last start. Mend the cause, or go back"
+                f" with `garrison recover {self.path} --to {left.tick - 1}`;"
+                f" `--to {reached}` has it tried again"
+            )
+        return None
+
+    def _undo_tick(self, tick: int, fatal: bool, store: Store) -> None:
+        if fatal:
+            store.note(FATAL_TICK, tick)
+        store.commit(tick - 1, [], tick - 1)
+        self.note_tick(0)
+
+    def _leave_out(self, entries: list[Entry], left: Doing, store: Store) -> None:
+        entry = entries[left.entry]
+        log.error("a request ended the last run, and is left out", request=f"{entry!r:.500}")
+        entries[left.entry] = stand_in(entry)
+        store.rewrite(left.row, entries)
+
+    def _recover(
+        self, store: Store, each: Callable[[Any], object], trail: Trail
+    ) -> tuple[Ledger, int]:
         """Also returns how many of the latest snapshots are damaged."""
-        tick = max(store.tick, int.from_bytes(os.pread(self._lock, TICK_BYTES, 0), "big"))
-        problem = "it has no snapshot"
+        tick, problem = self.reached(store), "it has no snapshot"
         for damaged, mark in enumerate(reversed(store.marks())):
             try:
-                replay = Replay(store, mark)
+                replay = Replay(store, mark, trail)
             except StorageError as error:
                 if isinstance(error.__cause__, UnsupportedError):
                     raise
@@ -94,12 +157,39 @@ class Folder:
                     "a snapshot is damaged; trying the one before", tick=mark.tick, error=problem
                 )
                 continue
-            if tick > mark.tick and store.facts["build"] != build():
-                log.warning(
-                    "replaying a journal that another version wrote",
-                    written_by=store.facts["build"],
-                )
-            replay.run_to(tick, each)
+            if tick > mark.tick or store.last_row > mark.after:
+                rows = store.last_row - mark.after
+                log.info("replaying", from_tick=mark.tick, to_tick=tick, journal_rows=rows)
+                if store.facts["build"] != build():
+                    log.warning(
+                        "replaying a journal that another version, or other plugins, wrote",
+                        written_by=store.facts["build"],
+                        replayed_by=build(),
+                    )
+            self._replay(replay, tick, each, trail)
             log.info("recovered", snapshot_tick=mark.tick, tick=tick)
             return replay.ledger, damaged
         raise StorageError(f"{self.path}: cannot be recovered: {problem}")
+
+    def _replay(
+        self, replay: Replay, tick: int, each: Callable[[Any], object], trail: Trail
+    ) -> None:
+        report_at = monotonic() + REPORTS_EVERY
+
+        def after_tick(batch: object) -> None:
+            nonlocal report_at
+            each(batch)
+            if monotonic() > report_at:
+                log.info("still replaying", tick=replay.ledger.world.tick, to_tick=tick)
+                report_at = monotonic() + REPORTS_EVERY
+
+        trail.replaying = True
+        try:
+            replay.run_to(tick, after_tick)
+        except StorageError:
+            raise
+        except Exception:
+            trail.blame()
+            log.exception("the replay failed")
+            raise StorageError(f"{self.path}: replaying {trail.now()} failed") from None
+        trail.replaying = False

@@ -1,19 +1,35 @@
 """The entries of a journal, and what a server must remember beside its world to apply them."""
 
-from collections import OrderedDict
 from typing import Any
 
+import structlog
+
 from ...config import Scenario
-from ...protocol.framing import pack
 from ...systems.stage import CommandError
 from ..reloading import reloaded
 from ..world import World
+from .keys import Answer, Keys
 
-# Has one of `command` (perhaps with `own`), `commands`, `own` with `actor`, and `scenario`; and
-# perhaps a `key`.
+# Has one of `command` (perhaps with `own`), `commands`, `own` with `actor`, `scenario`, and
+# `fatal`, which stands in for an entry that ended the server. It may have a `key` and a `sign`.
+# A part of a batch has `after`, the count of commands before it, and perhaps `refused`, the
+# answers of those that follow its own and were not admitted.
 Entry = dict[str, Any]
-# An error's code or None, the tick, and the result or the error's message.
-Answer = tuple[str | None, int, Any]
+INTERNAL = "the server failed on this request; see its log"
+FATAL = "the server ended while it applied this request, so it has been left out"
+# Whether these are raised depends on the process, so a replay may not fail alike.
+BY_CHANCE = (MemoryError, RecursionError, OSError)
+log = structlog.get_logger()
+
+
+def stand_in(entry: Entry) -> Entry:
+    """For one that must not be applied again, which it keeps as `was`."""
+    kept = {name: entry[name] for name in ("key", "sign") if name in entry} | {"was": entry}
+    if "commands" not in entry:
+        return kept | {"fatal": True}
+    refused = [{"code": "internal", "message": FATAL}] * len(entry["commands"])
+    refused += entry.get("refused", [])
+    return kept | {"commands": [], "after": entry.get("after", 0), "refused": refused}
 
 
 class Ledger:
@@ -21,33 +37,55 @@ class Ledger:
 
     def __init__(self, world: World, saved: dict[str, Any] | None = None) -> None:
         self.world = world
-        self.most_keys = world._stage.scenario.limits.keys
-        # By key, oldest first. Packed, which is smaller and gives the collector nothing to visit.
-        self.answers: OrderedDict[str, bytes] = OrderedDict(saved["answers"] if saved else ())
+        self.keys = Keys(world._stage.scenario.limits, saved)
         # By actor: the grace of each that is to go with its owner.
         self.owned: dict[int, float] = dict(saved["owned"]) if saved else {}
+        # Set when the world may be one that the journal does not lead to.
+        self.in_doubt = False
 
     def saved(self) -> dict[str, Any]:
-        return {"answers": list(self.answers.items()), "owned": sorted(self.owned.items())}
+        return self.keys.saved() | {"owned": sorted(self.owned.items())}
 
     def apply(self, entry: Entry) -> Answer:
+        """Does not raise: a bug is an answer too, and a replay meets the same one."""
         answer: Answer
         try:
             answer = None, self.world.tick, self._carry_out(entry)
-        except CommandError as error:
-            answer = error.code, self.world.tick, error.message
+        except Exception as error:
+            code, message = self._failure(error)
+            answer = code, self.world.tick, message
         if (key := entry.get("key")) is not None:
-            self.answers[key] = pack(answer)
-            if len(self.answers) > self.most_keys:
-                self.answers.popitem(last=False)
+            try:
+                self.keys.remember(key, entry.get("sign"), self._so_far(entry, answer))
+            except Exception as error:
+                answer = "internal", self.world.tick, self._failure(error)[1]
+                self.keys.remember(key, entry.get("sign"), answer)
         return answer
+
+    def _so_far(self, entry: Entry, answer: Answer) -> Answer:
+        """The parts of a batch share one answer."""
+        if entry.get("after") and entry["key"] in self.keys:
+            code, _, earlier = self.keys.recall(entry["key"], entry["sign"])
+            if code is None:
+                return None, answer[1], earlier + answer[2]
+        return answer
+
+    def _failure(self, error: Exception) -> tuple[str, str]:
+        if isinstance(error, CommandError):
+            return error.code, error.message
+        log.error("a command failed", exc_info=error)
+        self.in_doubt |= isinstance(error, BY_CHANCE)
+        return "internal", INTERNAL
 
     def _carry_out(self, entry: Entry) -> Any:
         if "commands" in entry:
-            return list(map(self._one_of_many, entry["commands"]))
+            return [*map(self._one_of_many, entry["commands"]), *entry.get("refused", ())]
         if "scenario" in entry:
             self.world = reloaded(self.world, Scenario.model_validate(entry["scenario"]))
+            self.keys.limits = self.world._stage.scenario.limits
             return {}
+        if "fatal" in entry:
+            raise CommandError(FATAL, "internal")
         result = (
             self.world.command(entry["command"])
             if "command" in entry
@@ -62,8 +100,9 @@ class Ledger:
     def _one_of_many(self, command: dict[str, Any]) -> dict[str, Any]:
         try:
             return {"result": self.world.command(command)}
-        except CommandError as error:
-            return {"code": error.code, "message": error.message}
+        except Exception as error:
+            code, message = self._failure(error)
+            return {"code": code, "message": message}
 
     def forget_the_gone(self) -> None:
         present = self.world._stage.by_id

@@ -9,31 +9,47 @@ from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
+import structlog
 import xxhash
 
 from .. import snapshot
+from ..plugins import SOURCES
 from ..world import World
 from .ledger import Ledger
-from .store import Mark, StorageError, Store, freeze
+from .store import Mark, StorageError, Store, freeze, move, next_name
+from .trail import ENTRY, TICK, Trail
 
 # Simulated seconds between two snapshots of a recording, which is the most that a seek replays.
 RECORDS_EVERY = 10.0
 SIMULATING = ("garrison.native", "garrison.components", "garrison.systems")
+log = structlog.get_logger()
 
 
 @cache
 def build() -> str:
-    """Differs between any two versions that might simulate differently."""
+    """Differs between any two versions, or sets of plugins, that might simulate differently."""
     digest = xxhash.xxh64()
     for package in SIMULATING:
         for path in sorted(Path(str(files(package))).rglob("*")):
             if path.suffix in (".py", ".c", ".h"):
                 digest.update(path.read_bytes())
-    return f"{version('garrison')}+{digest.hexdigest()[:8]}"
+    plugins = f".plugins.{xxhash.xxh32_hexdigest(b''.join(SOURCES))}" if SOURCES else ""
+    return f"{version('garrison')}+{digest.hexdigest()[:8]}{plugins}"
 
 
-def record(path: Path, ledger: Ledger, world_id: str) -> Store:
-    """Begins a recording, in place of any earlier one. No other kind of file is written over."""
+def _set_aside(path: Path) -> None:
+    # Closing one that was cut short folds its log into it, so that it is one file again.
+    with contextlib.suppress(StorageError):
+        Store(path, writes=True).close()
+    try:
+        move(path, aside := next_name(path))
+    except OSError as error:
+        raise StorageError(f"{path}: cannot be renamed: {error.strerror}") from None
+    log.info("the earlier recording has been renamed", to=str(aside))
+
+
+def record(path: Path, ledger: Ledger, world_id: str, keep_earlier: bool) -> Store:
+    """Begins a recording. No other kind of file is written over."""
     if path.exists() and path.stat().st_size:
         try:
             earlier = Store(path)
@@ -42,6 +58,8 @@ def record(path: Path, ledger: Ledger, world_id: str) -> Store:
         earlier.close()
         if "map" in earlier.facts:
             raise StorageError(f"{path}: is a data folder's world, and not a recording")
+        if keep_earlier:
+            _set_aside(path)
     Store.create(path, ledger, {"world": world_id, "build": build()})
     return Store(path, writes=True)
 
@@ -50,7 +68,7 @@ def record(path: Path, ledger: Ledger, world_id: str) -> Store:
 def recorder(path: Path, world: World) -> Iterator[Callable[[], None]]:
     """For a world that takes no commands. Call what this gives after each tick."""
     ledger = Ledger(world)
-    store = record(path, ledger, secrets.token_hex(8))
+    store = record(path, ledger, secrets.token_hex(8), keep_earlier=False)
 
     def snapshot_now() -> None:
         store.commit(world.tick, [], world.tick)
@@ -68,18 +86,19 @@ def recorder(path: Path, world: World) -> Iterator[Callable[[], None]]:
 
 
 class Replay:
-    def __init__(self, store: Store, mark: Mark) -> None:
+    def __init__(self, store: Store, mark: Mark, trail: Trail | None = None) -> None:
+        self._trail = trail or Trail(build())
         self.store, self.ledger, self.row = store, store.thaw(mark), mark.after
         self._next = store.row_after(self.row)
 
     def catch_up(self, last_row: int | None = None) -> None:
         """Applies the entries that came after the present tick and before the next."""
         while self._next and self._next[1] <= self.ledger.world.tick and self.row != last_row:
-            self.row, _, entries = self._next
-            for entry in entries:
-                # One that failed with a bug when it was new fails alike, and that was survived.
-                with contextlib.suppress(Exception):
-                    self.ledger.apply(entry)
+            self.row, tick, entries = self._next
+            for place, entry in enumerate(entries):
+                self._trail.begin(ENTRY, tick, self.row, place)
+                self.ledger.apply(entry)
+                self._trail.end()
             self._next = self.store.row_after(self.row)
 
     def run_to(
@@ -91,7 +110,10 @@ class Replay:
         """`each` is given every batch of events."""
         self.catch_up(last_row)
         while self.ledger.world.tick < tick:
-            each(self.ledger.world._step(1))
+            self._trail.begin(TICK, self.ledger.world.tick + 1)
+            batch = self.ledger.world._step(1)
+            self._trail.end()
+            each(batch)
             self.catch_up(last_row)
         each(self.ledger.world._step(0))
 

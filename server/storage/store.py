@@ -1,20 +1,23 @@
 """One SQLite file of snapshots and journal entries. docs/compatibility.md describes it."""
 
+import re
 import sqlite3
 import struct
+import threading
 from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import msgpack
 import zstandard
 
+from ...config.settings import MEGABYTE
 from ..snapshot import SnapshotError
 from ..world import World
 from .ledger import Entry, Ledger
 
-APPLICATION, VERSION = int.from_bytes(b"Garr", "big"), 1
+APPLICATION, VERSION = int.from_bytes(b"Garr", "big"), 2
 SCHEMA = f"""
 PRAGMA application_id = {APPLICATION};
 PRAGMA user_version = {VERSION};
@@ -25,6 +28,12 @@ CREATE TABLE snapshots (
 );
 """
 MAGIC, HEADER = b"SQLite format 3\0", struct.Struct(">60xI4xI")
+# SQLite's write-ahead log: the size beyond which it is made to start again, and that at which a
+# commit waits for this.
+LONG_LOG, LONGEST_LOG = 8 * MEGABYTE, 24 * MEGABYTE
+# What a commit adds to that log beside its data, at most.
+COMMIT_BYTES = 16 * 1024
+ROWS_AT_A_TIME = 100
 DAMAGE = (
     sqlite3.Error,
     zstandard.ZstdError,
@@ -39,6 +48,20 @@ class StorageError(Exception):
     """A data folder or a recording that cannot be used."""
 
 
+def move(path: Path, to: Path) -> None:
+    """With the files that SQLite keeps beside it, which are harmful beside any other."""
+    for suffix in ("-shm", "-wal", ""):
+        if Path(f"{path}{suffix}").exists():
+            Path(f"{path}{suffix}").replace(f"{to}{suffix}")
+
+
+def next_name(path: Path) -> Path:
+    """Such as night.1.rec for night.rec, with a number above any that is there."""
+    shape = re.compile(rf"{re.escape(path.stem)}\.([0-9]+){re.escape(path.suffix)}(-wal|-shm)?")
+    taken = [int(found[1]) for one in path.parent.iterdir() if (found := shape.fullmatch(one.name))]
+    return path.with_name(f"{path.stem}.{max(taken, default=0) + 1}{path.suffix}")
+
+
 class Mark(NamedTuple):
     """A snapshot, which holds all of the journal up to the row `after`."""
 
@@ -51,6 +74,22 @@ def freeze(ledger: Ledger) -> bytes:
     """The body of a snapshot's row."""
     whole = msgpack.packb({"world": ledger.world.save(), "ledger": ledger.saved()})
     return zstandard.ZstdCompressor(level=1, write_checksum=True).compress(whole)
+
+
+def _opened(body: bytes) -> dict[str, Any]:
+    whole = msgpack.unpackb(zstandard.ZstdDecompressor().decompressobj().decompress(body))
+    return {"world": whole["world"], "ledger": whole["ledger"]}
+
+
+def freeze_checked(ledger: Ledger) -> bytes:
+    """A body that has been shown to load, so that older ones may go. Raises StorageError."""
+    try:
+        body = freeze(ledger)
+        whole = _opened(body)
+        Ledger(World.restore(whole["world"]), whole["ledger"])
+    except (*DAMAGE, MemoryError) as error:
+        raise StorageError(f"a snapshot could not be made, or did not load: {error!r}") from error
+    return body
 
 
 def _check_header(path: Path) -> None:
@@ -76,9 +115,11 @@ class Store:
     def __init__(self, path: Path, writes: bool = False, durable: bool = False) -> None:
         """Opens one that exists. Unless it `writes`, the file is left as it is."""
         _check_header(path)
-        self.path = path
-        unfinished = Path(f"{path}-wal").exists()
-        mode = "mode=rw" if writes else "mode=ro" if unfinished else "immutable=1"
+        self.path, self._log = path, Path(f"{path}-wal")
+        self._checkpointing, self._unmeasured = threading.Lock(), 0
+        # Whether it has been written to since a checkpoint reached the end of its log.
+        self.grown = False
+        mode = "mode=rw" if writes else "mode=ro" if self._log.exists() else "immutable=1"
         with self._explained():
             self._db = sqlite3.connect(
                 f"{path.resolve().as_uri()}?{mode}", uri=True, isolation_level=None, timeout=1
@@ -88,6 +129,9 @@ class Store:
                 self._db.execute(f"PRAGMA synchronous = {'FULL' if durable else 'NORMAL'}")
                 # A checkpoint waits for the disk, so it is left to another thread.
                 self._db.execute("PRAGMA wal_autocheckpoint = 0")
+                self._db.execute(f"PRAGMA journal_size_limit = {LONG_LOG}")
+                # Some builds write zeros over what is deleted, and all of that would be logged.
+                self._db.execute("PRAGMA secure_delete = OFF")
             self.facts: dict[str, Any] = dict(self._db.execute("SELECT name, value FROM facts"))
             last = self._db.execute("SELECT max(id) FROM journal").fetchone()[0]
             self.last_row: int = max([last or 0, *(mark.after for mark in self.marks())])
@@ -129,6 +173,13 @@ class Store:
             if self._db.in_transaction:
                 self._db.rollback()
             raise StorageError(f"{self.path}: cannot be written: {error}") from None
+        self.grown = True
+        blobs = (value for _, values in statements for value in values if type(value) is bytes)
+        self._unmeasured += COMMIT_BYTES + sum(map(len, blobs))
+        if self._unmeasured > MEGABYTE:
+            self._unmeasured = 0
+            if self.log_bytes() > LONGEST_LOG:
+                self.finish_checkpoint()
 
     def commit(self, tick: int, entries: Sequence[Entry], reached: int) -> None:
         """The entries apply after `tick`, and the world then goes on to `reached`."""
@@ -143,18 +194,51 @@ class Store:
     def note(self, name: str, value: object) -> None:
         self._write(("INSERT OR REPLACE INTO facts VALUES (?, ?)", (name, value)))
 
+    def upgrade(self) -> None:
+        """What an older version wrote is read as it stands. That version must not read the rest."""
+        if self._db.execute("PRAGMA user_version").fetchone()[0] < VERSION:
+            self._write((f"PRAGMA user_version = {VERSION}", ()))
+
+    def rewrite(self, row: int, entries: Sequence[Entry]) -> None:
+        self._write(("UPDATE journal SET entries = ? WHERE id = ?", (msgpack.packb(entries), row)))
+
+    def cut_after(self, tick: int) -> None:
+        self._write(
+            ("DELETE FROM snapshots WHERE tick > ?", (tick,)),
+            ("DELETE FROM journal WHERE tick > ?", (tick,)),
+            ("UPDATE facts SET value = ? WHERE name = 'tick'", (tick,)),
+        )
+        self.tick = tick
+
     def add_snapshot(self, tick: int, after: int, body: bytes) -> None:
         self._write(("INSERT INTO snapshots VALUES (NULL, ?, ?, ?)", (tick, after, body)))
 
     def drop_snapshot(self, mark: Mark) -> None:
         self._write(("DELETE FROM snapshots WHERE id = ?", (mark.id,)))
 
-    def prune(self, keep: int) -> None:
+    def prune(self, keep: int) -> Iterator[None]:
+        """Yields between pieces of the work, and may be left at any of them."""
         oldest = self.marks()[-keep:][0]
-        self._write(
-            ("DELETE FROM snapshots WHERE id < ?", (oldest.id,)),
-            ("DELETE FROM journal WHERE id <= ?", (oldest.after,)),
-        )
+        self._write(("DELETE FROM snapshots WHERE id < ?", (oldest.id,)))
+        with self._explained():
+            first = self._db.execute("SELECT min(id) FROM journal").fetchone()[0]
+        for row in range(first or oldest.after + 1, oldest.after + 1, ROWS_AT_A_TIME):
+            yield
+            last = min(row + ROWS_AT_A_TIME - 1, oldest.after)
+            self._write(("DELETE FROM journal WHERE id <= ?", (last,)))
+
+    def used_bytes(self) -> int:
+        with self._explained():
+            pages, free, size = (
+                self._db.execute(f"PRAGMA {name}").fetchone()[0]
+                for name in ("page_count", "freelist_count", "page_size")
+            )
+        return int((pages - free) * size)
+
+    def copy_to(self, path: Path) -> None:
+        """As it was at one moment, whatever is being written to it."""
+        with self._explained():
+            self._db.execute("VACUUM INTO ?", (str(path),))
 
     def marks(self) -> list[Mark]:
         """Oldest first."""
@@ -170,10 +254,7 @@ class Store:
             body = self._db.execute(
                 "SELECT body FROM snapshots WHERE id = ?", (mark.id,)
             ).fetchone()
-            whole: dict[str, Any] = msgpack.unpackb(
-                zstandard.ZstdDecompressor().decompressobj().decompress(body[0])
-            )
-            return {"world": whole["world"], "ledger": whole["ledger"]}
+            return _opened(body[0])
 
     def thaw(self, mark: Mark) -> Ledger:
         whole = self.read(mark)
@@ -192,10 +273,28 @@ class Store:
                 raise ValueError(f"row {row + 1} of the journal is missing")
             return found and (found[0], found[1], msgpack.unpackb(found[2]))
 
+    def latest_row(self) -> tuple[int, int, list[Entry]] | None:
+        return self.row_after(self.last_row - 1) if self.last_row else None
+
+    def log_bytes(self) -> int:
+        with suppress(OSError):
+            return self._log.stat().st_size
+        return 0
+
     def checkpoint(self) -> None:
         """With a connection of its own, so that any thread may call it."""
-        with closing(sqlite3.connect(self.path)) as db:
-            db.execute("PRAGMA wal_checkpoint(PASSIVE)")
+        with self._checkpointing, suppress(sqlite3.Error):
+            uri = f"{self.path.resolve().as_uri()}?mode=rw"
+            with closing(sqlite3.connect(uri, uri=True)) as db:
+                db.execute("PRAGMA wal_checkpoint(PASSIVE)")
+
+    def finish_checkpoint(self) -> None:
+        """The log starts again only if a checkpoint reaches its end before the next commit, which
+        only the thread that commits can be sure of."""
+        self.grown = False
+        with self._checkpointing, suppress(sqlite3.Error):
+            self._db.execute("PRAGMA wal_checkpoint(PASSIVE)")
 
     def close(self) -> None:
-        self._db.close()
+        with self._checkpointing:
+            self._db.close()

@@ -1,0 +1,61 @@
+"""The commands that look after a data folder: backup, restore and recover."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from ..printable import printable
+from ..storage import backups
+from . import common
+from .common import FILE, print_json
+
+FOLDER = click.Path(file_okay=False, path_type=Path)
+TICK = click.IntRange(0, 2**63 - 1)
+
+
+def _report(done: dict[str, Any], folder: Path, as_json: bool) -> None:
+    if as_json:
+        print_json(done)
+        return
+    click.echo(printable(f"{folder} is now at tick {done['tick']}."))
+    if done["kept"]:
+        click.echo(printable(f"The world that it held is in {done['kept']}."))
+
+
+@click.command()
+@click.argument("folder", type=FOLDER)
+@click.argument("file", type=FILE)
+@common.as_json
+def backup(folder: Path, file: Path, as_json: bool) -> None:
+    """Copy a data folder's world to one file, whether or not its server is running."""
+    span = backups.back_up(folder, file)
+    if as_json:
+        print_json(span)
+    else:
+        click.echo(printable(f"{file} holds the ticks from {span['first']} to {span['tick']}."))
+
+
+@click.command()
+@click.argument("file", type=FILE)
+@click.argument("folder", type=FOLDER)
+@click.option("--to", "tick", type=TICK, help="Leave out what came after this tick.")
+@common.as_json
+def restore(file: Path, folder: Path, tick: int | None, as_json: bool) -> None:
+    """Put a backup into a data folder that no server is using."""
+    _report(backups.restore(file, folder, tick), folder, as_json)
+
+
+@click.command()
+@click.argument("folder", type=FOLDER)
+@click.option("--to", "tick", type=TICK, help="Without it, only say which ticks the folder holds.")
+@common.as_json
+def recover(folder: Path, tick: int | None, as_json: bool) -> None:
+    """Take a data folder that no server is using back to an earlier tick."""
+    if tick is not None:
+        _report(backups.restore(folder, folder, tick), folder, as_json)
+    elif as_json:
+        print_json(backups.span_of(folder))
+    else:
+        span = backups.span_of(folder)
+        click.echo(printable(f"{folder} holds the ticks from {span['first']} to {span['tick']}."))

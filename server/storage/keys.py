@@ -1,0 +1,110 @@
+"""The latest keys, so that a resend is not applied twice, and their answers while there is room."""
+
+import json
+from collections import deque
+from typing import Any
+
+import msgpack
+import xxhash
+import zstandard
+
+from ...config.settings import Limits
+
+# An error's code or None, the tick, and the result or the error's message.
+Answer = tuple[str | None, int, Any]
+# Answers of this many bytes are compressed: a batch's is mostly the same few bytes over and over.
+LARGE = 256
+_canonical = json.JSONEncoder(
+    sort_keys=True, separators=(",", ":"), check_circular=False, default=repr
+).encode
+_pack = msgpack.Packer().pack
+_squeeze = zstandard.ZstdCompressor(level=1).compress
+
+
+def signature(request: object) -> int:
+    """Tells a resend from another request with the same key. The order within maps is left out,
+    since some encoders shuffle it."""
+    return xxhash.xxh32_intdigest(_canonical(request).encode())
+
+
+def _smaller(packed: bytes) -> bytes:
+    # Copied, since the compressor's bytes hold on to as much memory as they might have needed.
+    return packed if len(packed) < LARGE else bytes(memoryview(_squeeze(packed)))
+
+
+def _unpacked(kept: bytes) -> Answer:
+    squeezed = kept.startswith(zstandard.FRAME_HEADER)
+    code, tick, outcome = msgpack.unpackb(zstandard.decompress(kept) if squeezed else kept)
+    return code, tick, outcome
+
+
+class Keys:
+    """A key of format 1 has no signature. It keeps its answer, and gives it to any request."""
+
+    def __init__(self, limits: Limits, saved: dict[str, Any] | None) -> None:
+        self.limits = limits
+        # Answers are packed, which is smaller and gives the collector nothing to visit.
+        self._known: dict[str, tuple[int | None, bytes | None]] = {}
+        # Oldest first: every key, and those whose answers count toward the bytes.
+        self._order, self._answered = deque[str](), deque[str]()
+        self._bytes = 0
+        if saved and "keys" in saved:
+            for row in zip(saved["keys"], saved["signatures"], saved["answers"], strict=True):
+                self._add(*row)
+        elif saved:
+            for key, packed in saved["answers"]:
+                self._add(key, None, _smaller(packed))
+
+    def saved(self) -> dict[str, Any]:
+        """In columns, which compress well."""
+        return {
+            "keys": list(self._known),
+            "signatures": [sign for sign, _ in self._known.values()],
+            "answers": [kept for _, kept in self._known.values()],
+        }
+
+    def __contains__(self, key: object) -> bool:
+        return key in self._known
+
+    def is_signed(self, key: str) -> bool:
+        return self._known[key][0] is not None
+
+    def recall(self, key: str, sign: int | None) -> Answer:
+        """What a request with a key that is known gets."""
+        first, kept = self._known[key]
+        if first is not None and first != sign:
+            return "key_reused", 0, "key: was used for a different request, so nothing was applied"
+        if kept is None:
+            most = self.limits.answer_bytes
+            message = f"key: was applied, but its answer is past limits.answer_bytes ({most:,})"
+            return "answer_gone", 0, message
+        return _unpacked(kept)
+
+    def remember(self, key: str, sign: int | None, answer: Answer) -> None:
+        """A key that is known already keeps its place, and gets a longer answer."""
+        kept = _smaller(_pack(answer))
+        if key not in self._known:
+            self._add(key, sign, kept)
+        elif (earlier := self._known[key][1]) is not None and sign is not None:
+            self._known[key] = sign, kept
+            self._bytes += len(kept) - len(earlier)
+        while len(self._order) > self.limits.keys:
+            oldest = self._order.popleft()
+            if self._answered and self._answered[0] == oldest:
+                self._drop_oldest_answer()
+            del self._known[oldest]
+        while self._bytes > self.limits.answer_bytes and len(self._answered) > 1:
+            self._drop_oldest_answer()
+
+    def _add(self, key: str, sign: int | None, kept: bytes | None) -> None:
+        self._known[key] = sign, kept
+        self._order.append(key)
+        if sign is not None and kept is not None:
+            self._answered.append(key)
+            self._bytes += len(kept)
+
+    def _drop_oldest_answer(self) -> None:
+        key = self._answered.popleft()
+        sign, kept = self._known[key]
+        self._known[key] = sign, None
+        self._bytes -= len(kept or b"")
