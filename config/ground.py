@@ -21,7 +21,7 @@ from .grid import (
 from .maps import MapSpec
 from .ramparts import build_cities
 from .scenario import Scenario
-from .tiled import TiledMap, read_tiled
+from .tiled import Leniency, TiledMap, read_tiled
 
 MAP_SUFFIXES = (".map", ".tmx", ".tmj", ".json")
 MOST_ROW_FAULTS = 20
@@ -41,7 +41,7 @@ def map_path(spec: MapSpec, folder: Path) -> Path:
 
 
 def _cells(
-    scenario: Scenario, folder: Path, complaints: list[Complaint]
+    scenario: Scenario, folder: Path, complaints: list[Complaint], leniency: Leniency
 ) -> tuple[int, int, bytearray] | TiledMap | None:
     spec, limits = scenario.map, scenario.limits
     codes = {glyph: code for code, glyph in enumerate(spec.legend)}
@@ -59,7 +59,7 @@ def _cells(
         elif path.suffix.lower() == ".map":
             return movingai.read_map(path, codes, limits)
         else:
-            return read_tiled(path, spec, limits, scenario.types)
+            return read_tiled(path, spec, limits, scenario.types, leniency)
         complaints.append((("map", "file"), message))
         return None
 
@@ -76,8 +76,10 @@ def _cells(
     return None if faults else (width, height, encode_rows(rows, codes))
 
 
-def make_ground(scenario: Scenario, folder: Path, complaints: list[Complaint]) -> Ground | None:
-    made = _cells(scenario, folder, complaints)
+def make_ground(
+    scenario: Scenario, folder: Path, complaints: list[Complaint], leniency: Leniency
+) -> Ground | None:
+    made = _cells(scenario, folder, complaints, leniency)
     if made is None:
         return None
     if isinstance(made, TiledMap):

@@ -1,7 +1,7 @@
 """From a name or a path to a scenario that has been merged, resolved and checked."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -30,6 +30,7 @@ from .scaling import resize
 from .scenario import Scenario
 from .settings import Limits
 from .text import refuse_file
+from .tiled import Leniency, leniently
 from .vocabulary import Vocabulary
 
 __all__ = ["Loaded", "load_scenario", "shipped_scenarios"]
@@ -110,6 +111,13 @@ def load_scenario(source: str | Path, vocabulary: Vocabulary, npcs: int | None =
     """Raises ScenarioError with every fault that can be found."""
     top = _top_layer(source)
     layers = gather(top, _reading_limits(top))
+    loaded, ignored = leniently(lambda leniency: _load(top, layers, vocabulary, npcs, leniency))
+    return replace(loaded, warnings=loaded.warnings + ignored)
+
+
+def _load(
+    top: Layer, layers: list[Layer], vocabulary: Vocabulary, npcs: int | None, leniency: Leniency
+) -> Loaded:
     complaints: list[Complaint] = []
     try:
         merged = merge(layers)
@@ -135,7 +143,7 @@ def load_scenario(source: str | Path, vocabulary: Vocabulary, npcs: int | None =
     path, in_map_file = map_path(scenario.map, folder), []
     scenario_names_map = scenario.map.file is not None
     try:
-        ground = make_ground(scenario, folder, complaints)
+        ground = make_ground(scenario, folder, complaints, leniency)
     except ScenarioError as error:
         ground, in_map_file = None, error.faults
     tiled, own_actors = ground.tiled if ground else None, len(scenario.actors)

@@ -1,5 +1,6 @@
 """Reads maps saved by Tiled, as XML or JSON."""
 
+from .leniency import Leniency, leniently
 from .reading import TiledMap, read_tiled
 
-__all__ = ["TiledMap", "read_tiled"]
+__all__ = ["Leniency", "TiledMap", "leniently", "read_tiled"]

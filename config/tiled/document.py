@@ -4,14 +4,15 @@ import math
 from array import array
 from bisect import bisect_right
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 from ..faults import quote
 from ..grid import size_fault
 from ..settings import Limits
-from .files import FLIPS, Files, Tileset, class_of, number, properties, reading
+from .files import FLIPS, Files, Tileset, class_of, number, object_label, reading
+from .leniency import Leniency
 from .project import Project
 from .shapes import (
     Outline,
@@ -77,9 +78,11 @@ class Layer:
 
 
 class Document:
-    def __init__(self, path: Path, limits: Limits, glyphs: Collection[str]) -> None:
-        self.path, self._limits, self._files = path, limits, Files(limits)
-        self.project = Project(path, self._files, glyphs)
+    def __init__(
+        self, path: Path, limits: Limits, glyphs: Collection[str], leniency: Leniency
+    ) -> None:
+        self.path, self._limits, self._files = path, limits, Files(limits, glyphs, leniency)
+        self.project = Project(path, self._files)
         self._inflated = 0
         record = self._files.document(path, "map")
         with reading(path, "map"):
@@ -133,7 +136,10 @@ class Document:
 
     def tile_properties(self, tileset: Tileset, tile: Record) -> dict[str, Any]:
         with tileset.reading(tile):
-            return self.project.defaults(class_of(tile), ["tile"]) | properties(tile)
+            return self.project.defaults(class_of(tile), ["tile"]) | self._own(tileset, tile)
+
+    def _own(self, tileset: Tileset, tile: Record) -> dict[str, Any]:
+        return self._files.properties(tileset.path, tileset.label(tile), tile)
 
     def _flatten(self, records: list[Record], group: Layer) -> Iterator[Layer]:
         for record in records:
@@ -144,7 +150,8 @@ class Document:
                 )
                 offset = group.offset[0] + x, group.offset[1] + y
                 defaults = self.project.defaults(str(record.get("class") or ""), ["layer"])
-                has = group.properties | defaults | properties(record)
+                own = self._files.properties(self.path, f"layer {quote(name)}", record)
+                has = group.properties | defaults | own
                 layer = Layer((*group.names, name), record["type"], has, offset)
                 if layer.kind == "tilelayer":
                     parts = record.get(
@@ -188,11 +195,13 @@ class Document:
                 return [(offset[0] + x + across, offset[1] + y + down) for across, down in points]
 
             tile: Record = {}
-            own = properties(record)
+            own = self._files.properties(self.path, object_label(record), record)
+            if written.get("template"):
+                own = record["lent"] | own
             if gid := int(record.get("gid", 0)):
                 tileset, tile = self.tile(gid, record.get("tileset"))
                 with tileset.reading(tile):
-                    own = properties(tile) | own
+                    own = self._own(tileset, tile) | own
                 outline, *shapes = self._picture(record, tileset, tile, gid)
             elif record.get("text"):  # it stands upright, even on an isometric map
                 outline, shapes = own_outline(record), []
@@ -216,6 +225,10 @@ class Document:
     def _picture(self, record: Record, tileset: Tileset, tile: Record, gid: int) -> list[Outline]:
         """A tile object's image and then its collision shapes, in pixels from its x and y."""
         width, height = number(record, "width"), number(record, "height")
+        if tileset.record.get("tileoffset") and not self._files.leniency.admits(
+            tileset.path, f"{tileset.label({})}: tileoffset of objects"
+        ):
+            tileset = replace(tileset, record=tileset.record | {"tileoffset": {}})
         with tileset.reading(tile):
             size = tile_size(tileset, tile)
             width, height = width or size[0], height or size[1]

@@ -2,7 +2,8 @@
 
 import json
 import math
-from collections.abc import Iterator
+import os
+from collections.abc import Collection, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -11,10 +12,11 @@ from xml.etree.ElementTree import ParseError
 
 from defusedxml import DefusedXmlException
 
-from ..faults import Fault, ScenarioError, quote
+from ..faults import Fault, ScenarioError, quote, unknown
 from ..settings import Limits
 from ..text import read_text, refuse_file
 from . import xml_form
+from .leniency import Leniency
 from .xml_form import Record
 
 # The top four bits of a tile's number flip it.
@@ -54,19 +56,27 @@ def number(record: Record, key: str, default: float | None = 0.0) -> float:
 
 def _value(written: Record) -> Any:
     value = written.get("value")
-    if written.get("type") == "list":
-        return [_value(item) for item in value or []]
+    if written.get("type") == "list" and isinstance(value, list):
+        return [_value(one) if isinstance(one, dict) and "value" in one else one for one in value]
     return value
+
+
+def _written(record: Record) -> list[Record]:
+    written = record.get("properties") or []
+    # Before version 1.2, JSON had them as one table.
+    if isinstance(written, dict):
+        return [{"name": name, "value": value} for name, value in written.items()]
+    return written
 
 
 def properties(record: Record) -> dict[str, Any]:
     """By their names in lower case."""
-    written = record.get("properties") or []
-    # Before version 1.2, JSON had them as one table.
-    table = written if isinstance(written, dict) else {p["name"]: _value(p) for p in written}
-    if not all(isinstance(name, str) for name in table):
-        raise ValueError("the name of a property should be text")
-    return {name.casefold(): value for name, value in table.items()}
+    return {str(one["name"]).casefold(): _value(one) for one in _written(record)}
+
+
+def object_label(record: Record) -> str:
+    name = record.get("name")
+    return f"object {record.get('id', 0)}" + (f" ({name})" if name else "")
 
 
 def class_of(record: Record) -> str:
@@ -75,7 +85,7 @@ def class_of(record: Record) -> str:
 
 def _laid_over(template: Record, instance: Record) -> Record:
     """An instance has its own place, and one shape. An empty name, tile or size is not its own."""
-    hidden = ["id", "x", "y"]
+    hidden = ["id", "x", "y", "properties"]
     if any(map(instance.get, SHAPE_KEYS)):
         hidden += SHAPE_KEYS
     blank = [key for key in ("name", "gid", *SHAPE_KEYS) if not instance.get(key)]
@@ -83,10 +93,7 @@ def _laid_over(template: Record, instance: Record) -> Record:
     return (
         {key: value for key, value in template.items() if key not in hidden}
         | {key: value for key, value in instance.items() if key not in blank}
-        | {
-            "class": class_of(instance) or class_of(template),
-            "properties": properties(template) | properties(instance),
-        }
+        | {"class": class_of(instance) or class_of(template)}
     )
 
 
@@ -96,17 +103,39 @@ class Tileset:
     tiles: dict[int, Record]
     path: Path = Path()
 
+    def label(self, tile: Record) -> str:
+        name = f"tileset {quote(self.record.get('name', ''))}"
+        return f"{name}: tile {tile['id']}" if tile else name
+
     def reading(self, tile: Record) -> AbstractContextManager[None]:
         """A tile is looked into only when a map uses it, but its faults are this file's."""
-        name = f"tileset {quote(self.record.get('name', ''))}"
-        return reading(self.path, f"{name}: tile {tile['id']}" if tile else name)
+        return reading(self.path, self.label(tile))
 
 
 @dataclass
 class Files:
     limits: Limits
+    glyphs: Collection[str]
+    leniency: Leniency
     _read: dict[Path, Record] = field(default_factory=dict)
     _tilesets: dict[Path, Tileset] = field(default_factory=dict)
+
+    def properties(self, path: Path, what: str, record: Record) -> dict[str, Any]:
+        """By their names in lower case, and without those that are ignored."""
+        found = {}
+        for written in _written(record):
+            name, value = str(written["name"]), _value(written)
+            key, folded = f"{what}: {name}", name.casefold()
+            if folded == "glyph" and name != folded:
+                if value not in ("", *self.glyphs):
+                    self.leniency.ignore(path, key, unknown("glyph", value, self.glyphs))
+                elif self.leniency.admits(path, key):
+                    found[folded] = value
+            elif written.get("type") == "list" or written.get("loose"):
+                found[folded] = value if self.leniency.admits(path, key) else ""
+            else:
+                found[folded] = value
+        return found
 
     def parsed(self, path: Path) -> Any:
         if path not in self._read:
@@ -138,7 +167,7 @@ class Files:
 
     def beside(self, path: Path, name: str, what: str) -> Path:
         found = path.parent / name.replace("\\", "/")
-        if not found.is_file():
+        if not os.path.isfile(found):  # noqa: PTH113 (Path.is_file raises for some bad names)
             raise refuse_file(path, f"the {what} {quote(name)} is missing (looked for {found})")
         return found
 
@@ -166,10 +195,17 @@ class Files:
             for tile in tiles.values():
                 shapes = (tile.get("objectgroup") or {}).get("objects", [])
                 tile["shapes"] = [self.with_template(path, shape) for shape in shapes]
-        return Tileset(record, tiles, path)
+        tileset = Tileset(dict(record), tiles, path)
+        for key in ("grid", "tilerendersize", "fillmode"):
+            if key in record and not self.leniency.admits(path, f"{tileset.label({})}: {key}"):
+                del tileset.record[key]
+        return tileset
 
     def with_template(self, path: Path, record: Record) -> Record:
-        """An object laid over its template. If its tile is the template's, so is its `tileset`."""
+        """An object laid over its template. The template's properties are under `lent`.
+
+        If its tile is the template's, so is its `tileset`.
+        """
         if not record.get("template"):
             return record
         source = self.beside(path, record["template"], "template")
@@ -177,6 +213,7 @@ class Files:
         with reading(source, "object"):
             under = template["object"]
             merged = _laid_over(under, record)
+            merged["lent"] = self.properties(source, "object", under)
             if under.get("gid") and not record.get("gid"):
                 tileset = template["tileset"]
                 merged["tileset"] = int(tileset["firstgid"]), self.tileset(source, tileset)

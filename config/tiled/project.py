@@ -18,8 +18,8 @@ USES = ("layer", "object", "tile")
 class Project:
     """It is looked for only if the map uses a class. The map loads even if it is damaged."""
 
-    def __init__(self, map_path: Path, files: Files, glyphs: Collection[str]) -> None:
-        self._map_path, self._files, self._glyphs = map_path, files, list(glyphs)
+    def __init__(self, map_path: Path, files: Files) -> None:
+        self._map_path, self._files, self._glyphs = map_path, files, list(files.glyphs)
         self._path = map_path
         self.warnings: list[Fault] = []
 
@@ -30,13 +30,15 @@ class Project:
         members = {key: value for key, value in members.items() if value}
         if "glyph" in members and members["glyph"] not in self._glyphs:
             self.ignore(name, "glyph", unknown("glyph", members.pop("glyph"), self._glyphs))
-        return members
+        return {
+            key: value
+            for key, value in members.items()
+            if self._files.leniency.admits(self._path, f"class {quote(name)}: {key}")
+        }
 
     def ignore(self, name: str, key: str, reason: str) -> None:
         """A class may have a member for the game's own use, under a name that means more here."""
-        fault = Fault(str(self._path), None, f"class {quote(name)}: {key}", f"is ignored: {reason}")
-        if fault not in self.warnings:
-            self.warnings.append(fault)
+        self._files.leniency.ignore(self._path, f"class {quote(name)}: {key}", reason)
 
     @cached_property
     def _classes(self) -> Classes:

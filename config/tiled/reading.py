@@ -3,17 +3,18 @@
 from collections.abc import Collection
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 from ..faults import Complaint, Fault, Key, ScenarioError, key_text, quote, unknown
 from ..grid import FLOOR
 from ..inheritance import validate
-from ..maps import Door, MapSpec, Node
+from ..maps import Door, MapSpec, Node, NodeTag
 from ..scenario import ActorSpec
 from ..settings import Limits
 from ..values import FARTHEST, LONGEST_NAME, Record
 from .document import Document, Thing
 from .files import number, reading
+from .leniency import Leniency
 from .painting import Painter
 from .shapes import Point, covered
 from .unused import unused_layers
@@ -30,6 +31,7 @@ CITY_CLASSES = {
     "victory_point": "victory",
     "street": "streets",
 }
+JOBS = ("route", "patrol", "wander", "leader", "work", "confinement")
 NUMBER_KEYS = {"heading", "count", "level", "wander", "respawn"}
 # By an object's class: what it becomes, and the keys that its properties may give.
 READ_AS: dict[str, tuple[type[Record], Collection[str]]] = {
@@ -68,8 +70,10 @@ def _tags(written: object) -> list[Any]:
 
 
 class _Objects:
-    def __init__(self, document: Document, made: TiledMap, types: Collection[str]) -> None:
-        self._document, self._made = document, made
+    def __init__(
+        self, document: Document, made: TiledMap, types: Collection[str], leniency: Leniency
+    ) -> None:
+        self._document, self._made, self._leniency = document, made, leniency
         self._types = {name.casefold(): name for name in types}
         self._origin, self._cell = made.spec.origin, made.spec.cell
         self._things = [thing for layer in document.layers for thing in layer.things]
@@ -106,6 +110,11 @@ class _Objects:
             return None
         if key == "type" and value not in list(self._types.values()):
             return unknown("type", value, self._types.values())
+        if kind == "actor" and key in JOBS:
+            if key == "leader" and value == thing.name:
+                return f"{thing.label} cannot lead itself"
+            if any(thing.properties.get(job) for job in JOBS if job not in thing.inherited):
+                return "it does not apply to an object that has a job of its own"
         complaints: list[Complaint] = []
         validate(model, {key: _tags(value) if key == "tags" else value}, (), complaints)
         return next((message for where, message in complaints if where[:1] == (key,)), None)
@@ -147,12 +156,22 @@ class _Objects:
             self._city(thing, kind, at, outline)
         elif kind == "node":
             given = {key: has[key] for key in Node.model_fields if key in has}
-            self._add("nodes", thing, given | {"at": at, "tags": _tags(has.get("tags", ""))})
+            self._add("nodes", thing, given | {"at": at, "tags": self._node_tags(thing)})
         elif kind == "area" or thing.name:
             if kind == "area" or thing.solid:
                 self._add("areas", thing, {"polygon": outline})
             if max(map(abs, at)) <= FARTHEST:
                 self._add("nodes", thing, {"at": at})
+
+    def _node_tags(self, thing: Thing) -> list[Any]:
+        written, known = thing.properties.get("tags", ""), get_args(NodeTag)
+        if not isinstance(written, list):
+            return _tags(written)
+        for index, tag in enumerate(written):
+            if tag not in known:
+                key = f"{thing.label}: tags[{index}]"
+                self._leniency.ignore(self._document.path, key, unknown("tag", tag, known))
+        return [tag for tag in written if tag in known]
 
     def _city(self, thing: Thing, kind: str, at: list[float], outline: list[list[float]]) -> None:
         has = _settings(thing)
@@ -221,8 +240,10 @@ class _Objects:
         self._add("doors", thing, record | {"state": _settings(thing).get("state", "closed")})
 
 
-def read_tiled(path: Path, spec: MapSpec, limits: Limits, types: Collection[str]) -> TiledMap:
-    document = Document(path, limits, spec.legend)
+def read_tiled(
+    path: Path, spec: MapSpec, limits: Limits, types: Collection[str], leniency: Leniency
+) -> TiledMap:
+    document = Document(path, limits, spec.legend, leniency)
     layers = dict.fromkeys(name for layer in document.layers for name in layer.names)
     if "collision_layers" in spec.model_fields_set:
         for name in spec.collision_layers:
@@ -235,7 +256,7 @@ def read_tiled(path: Path, spec: MapSpec, limits: Limits, types: Collection[str]
     origin = spec.origin[0] + columns.start * spec.cell, spec.origin[1] + rows.start * spec.cell
     update: dict[str, Any] = {"origin": origin}
     if spec.objects:
-        objects, faults = _Objects(document, made, types), []
+        objects, faults = _Objects(document, made, types, leniency), []
         complaints: list[Complaint] = []
         placed = validate(MapSpec, objects.tables, ("map",), complaints)
         for key, message in complaints:
@@ -267,5 +288,9 @@ def read_tiled(path: Path, spec: MapSpec, limits: Limits, types: Collection[str]
             }
             update["cities"][name] = spec.cities[name].model_copy(update=own)
     made.spec = spec.model_copy(update=update)
-    made.warnings = [*document.project.warnings, *unused_layers(document, painter, spec)]
+    made.warnings = [
+        *document.project.warnings,
+        *leniency.warnings,
+        *unused_layers(document, painter, spec),
+    ]
     return made

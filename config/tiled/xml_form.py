@@ -20,18 +20,27 @@ def parse(text: str) -> Record:
     return forms.get(root.tag, _plain)(root) | {"type": root.tag}
 
 
-def _property(element: Element) -> Record:
+def _item(element: Element) -> Record:
+    try:
+        return _property(element)
+    except ValueError:
+        return {"value": element.get("value", element.text)}
+
+
+def _property(element: Element, attribute: str = "value") -> Record:
     """Or an item of a list, or a member of an object type, whose value is called its default."""
     kind = element.get("type", "string")
-    text = element.get("value", element.get("default", element.text or ""))
+    text = element.get("value", element.get(attribute, element.text or ""))
     value: object = text
-    if kind == "list":
-        value = [_property(item) for item in element.iterfind("item")]
+    if kind == "list" and (len(element) or not text.strip()):
+        value = [_item(item) for item in element.iterfind("item")]
     elif kind == "bool":
         value = text.lower() in ("true", "1")
     elif kind in ("int", "float", "object") and text:
         value = float(text)
-    return {"name": element.get("name", ""), "type": kind, "value": value}
+    # Tiled itself writes only "true".
+    loose = value is True and text != "true"
+    return {"name": element.get("name", ""), "type": kind, "value": value, "loose": loose}
 
 
 def _plain(element: Element) -> Record:
@@ -104,7 +113,8 @@ def _template(element: Element) -> Record:
 def _object_types(element: Element) -> Record:
     return {
         "objecttypes": [
-            kind.attrib | {"properties": [_property(found) for found in kind.iterfind("property")]}
+            kind.attrib
+            | {"properties": [_property(found, "default") for found in kind.iterfind("property")]}
             for kind in element.iterfind("objecttype")
         ]
     }
