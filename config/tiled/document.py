@@ -11,7 +11,7 @@ from typing import Any
 from ..faults import quote
 from ..grid import size_fault
 from ..settings import Limits
-from .files import FLIPS, Files, Tileset, class_of, number, object_label, reading
+from .files import FLIP_DIAGONAL, FLIPS, Files, Tileset, class_of, number, object_label, reading
 from .leniency import Leniency
 from .project import Project
 from .shapes import (
@@ -203,7 +203,8 @@ class Document:
                 with tileset.reading(tile):
                     own = self._own(tileset, tile) | own
                 outline, *shapes = self._picture(record, tileset, tile, gid)
-            elif record.get("text"):  # it stands upright, even on an isometric map
+            elif record.get("text") and self._admits(record, "upright text"):
+                # It stands upright, even on an isometric map.
                 outline, shapes = own_outline(record), []
             else:
                 outline, shapes = [self.projection.to_screen(*at) for at in own_outline(record)], []
@@ -222,6 +223,9 @@ class Document:
                 collision_shapes=[in_cells(shape) for shape in shapes],
             )
 
+    def _admits(self, record: Record, what: str) -> bool:
+        return self._files.leniency.admits(self.path, f"{object_label(record)}: {what}")
+
     def _picture(self, record: Record, tileset: Tileset, tile: Record, gid: int) -> list[Outline]:
         """A tile object's image and then its collision shapes, in pixels from its x and y."""
         width, height = number(record, "width"), number(record, "height")
@@ -233,7 +237,10 @@ class Document:
             size = tile_size(tileset, tile)
             width, height = width or size[0], height or size[1]
             left, top = anchor(tileset, self.projection.isometric)
+            frame = width, height
+            if gid & FLIP_DIAGONAL and not self._admits(record, "swap of width and height"):
+                frame = height, width
             return [
                 [(x - left * width, y + (1 - top) * height) for x, y in outline]
-                for outline in drawn_tile(tileset, tile, gid, (width, height))
+                for outline in drawn_tile(tileset, tile, gid, frame)
             ]

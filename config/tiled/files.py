@@ -23,6 +23,7 @@ from .xml_form import Record
 FLIP_X, FLIP_Y, FLIP_DIAGONAL, FLIPS = 1 << 31, 1 << 30, 1 << 29, 0xF << 28
 LARGEST = 1e9
 SHAPE_KEYS = ("polygon", "polyline", "ellipse", "capsule", "point", "text")
+DRAWN_KEYS = ("id", "name", "gid", "x", "y", "width", "height", *SHAPE_KEYS)
 
 
 @contextmanager
@@ -212,9 +213,13 @@ class Files:
         template = self.document(source, "template")
         with reading(source, "object"):
             under = template["object"]
-            merged = _laid_over(under, record)
+            merged, plain = _laid_over(under, record), under | record
+            key = f"{object_label(record)}: redrawing from its template"
+            differs = any(merged.get(part) != plain.get(part) for part in DRAWN_KEYS)
+            if differs and not self.leniency.admits(path, key):
+                merged = plain | {"class": merged["class"]}
             merged["lent"] = self.properties(source, "object", under)
-            if under.get("gid") and not record.get("gid"):
+            if merged.get("gid") and not record.get("gid"):
                 tileset = template["tileset"]
                 merged["tileset"] = int(tileset["firstgid"]), self.tileset(source, tileset)
         return merged

@@ -154,6 +154,17 @@ def test_a_setting_of_a_tileset_that_is_unusable_or_walls_an_actor_in(editor, ke
     ]
 
 
+def test_a_rule_of_drawing_that_misplaces_an_actor(editor):
+    ada, name = objects(ADA | {"id": 9, "x": 25, "y": 15}), f"maps/a.{editor.form}: object 1"
+    flipped = objects(rect(20, 30, 20, 10, gid=1 | 1 << 29))
+    assert ignored(editor, flipped, ada, tileset=tileset()) == [f"{name}: swap of width and height"]
+    editor.save("maps/t.tx", "template", {"object": rect(0, 0, 40, 40)})
+    sizeless = objects(rect(0, 0, 0, 0, template="t.tx"), name="collision")
+    assert ignored(editor, sizeless, ada) == [f"{name}: redrawing from its template"]
+    text = objects(rect(5, 5, 100, 2, type="archer", text={"wrap": 1}))
+    assert ignored(editor, text, orientation="isometric", tilewidth=20) == [f"{name}: upright text"]
+
+
 def test_a_project_that_names_an_impossible_file(editor):
     (editor.folder / "a.tiled-project").write_text(
         f'{{"folders": ["."], "objectTypesFile": "{"x" * 300}"}}'
