@@ -72,8 +72,8 @@ class Keyed(Request):
         None,
         min_length=1,
         max_length=LONGEST_KEY,
-        description="Unique among all clients. If it has been seen, the first answer comes again"
-        " and nothing is applied.",
+        description="Unique among all clients. If it has been seen, nothing is applied: the same"
+        " request gets its first answer again, and another gets an error.",
     )
 
 
@@ -102,8 +102,8 @@ class Command(Keyed):
 
 
 class Batch(Keyed):
-    """Carries out commands in order, between the same two ticks. The result is a list with
-    `{result}` or `{code, message}` for each."""
+    """Carries out commands in order, between the same two ticks unless they are past
+    `limits.request_work`. The result is a list with `{result}` or `{code, message}` for each."""
 
     commands: list[dict[str, Any]] = Field(description="Each has `do` and its fields.")
 

@@ -5,7 +5,10 @@ import json
 import socket
 import subprocess
 import sys
+import threading
 import time
+from http.client import HTTPConnection
+from pathlib import Path
 
 import msgpack
 import pytest
@@ -13,6 +16,7 @@ import pytest
 from scenes import open_ground, scene_text
 
 GARRISON = [sys.executable, "-m", "garrison.server"]
+MISBEHAVING = "--plugin", Path(__file__).with_name("misbehaving.py")
 
 
 def garrison(*arguments, **options):
@@ -22,28 +26,33 @@ def garrison(*arguments, **options):
     )
 
 
-def started(*arguments, verb="serve", **options):
+def _logs(server, seconds):
+    return (server.communicate(timeout=seconds)[1] or b"").decode()
+
+
+def started(*arguments, verb="serve", waits=True, **options):
     """Whoever calls this ends it."""
     command = [*GARRISON, verb, "--port=0", "--json", *map(str, arguments)]
-    server = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, **options)
-    server.ports = json.loads(
-        server.stdout.readline() or pytest.fail(server.stderr.read().decode())
-    )
+    options.setdefault("stderr", subprocess.PIPE)
+    server = subprocess.Popen(command, stdout=subprocess.PIPE, **options)
+    if not waits:
+        return server
+    server.ports = json.loads(server.stdout.readline() or pytest.fail(_logs(server, 60)))
     server.port = server.ports["port"]
     server.address = f"127.0.0.1:{server.port}"
     return server
 
 
 @contextlib.contextmanager
-def serving(*arguments, killed=False, **options):
+def serving(*arguments, killed=False, failing=False, **options):
     with started(*arguments, **options) as server:
         try:
             yield server
         finally:
             (server.kill if killed else server.terminate)()
-            server.logs = server.communicate(timeout=20)[1].decode()
+            server.logs = _logs(server, 20)
     assert killed or server.returncode == 0, server.logs
-    assert "Traceback" not in server.logs
+    assert failing or "Traceback" not in server.logs
 
 
 class Wire:
@@ -125,3 +134,31 @@ def until(condition, seconds=30):
         assert time.monotonic() < deadline, "it never happened"
         time.sleep(0.02)
     return outcome
+
+
+def http_get(server, path):
+    """Its status and its text."""
+    with contextlib.closing(HTTPConnection("127.0.0.1", server.ports["http_port"], 30)) as link:
+        link.request("GET", path)
+        response = link.getresponse()
+        return response.status, response.read().decode()
+
+
+def metric(server, name):
+    lines = http_get(server, "/metrics")[1].splitlines()
+    return next(float(line.split()[-1]) for line in lines if line.startswith(f"garrison_{name} "))
+
+
+def await_log(server, text):
+    """Returns the first line of its log, from here on, whose event has that text."""
+    timer = threading.Timer(60, server.kill)
+    timer.start()
+    try:
+        return next(line for line in map(json.loads, server.stderr) if text in line["event"])
+    finally:
+        timer.cancel()
+
+
+def using(step):
+    """The text that gives every soldier this one step."""
+    return f'[trees.t]\nentries = [{{ step = "{step}" }}]\n[types.soldier]\ntree = "t"\n'

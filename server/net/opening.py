@@ -65,12 +65,14 @@ class Live:
         """Raises ScenarioError or StorageError."""
         files = ScenarioFiles(self.scenario, partial(World._read, seed=self.seed, npcs=self.npcs))
         loaded, keeper, world_id = files.load(), Keeper(), secrets.token_hex(8)
+        for warning in loaded.warnings:
+            log.warning("the map is doubtful", doubt=str(warning))
         ledger, limits = Ledger(World._build(loaded, audit=False)), loaded.scenario.limits
         replayed = deque[Batch](maxlen=ledger.world._stage.ticks(limits.event_seconds))
         if self.data is not None:
             keeper.folder = Folder(self.data)
             keeper.data, ledger = keeper.folder.open(
-                ledger.world, self.durable, replayed.append, trail
+                ledger.world, loaded.blocked_by is not None, self.durable, replayed.append, trail
             )
             world_id = keeper.data.facts["world"]
             if keeper.data.facts["build"] != build():

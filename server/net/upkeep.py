@@ -142,12 +142,16 @@ class Upkeep:
         return report
 
     async def keep_watching(self) -> None:
+        refusal = None
         while self._files:
             await asyncio.sleep(LOOKS)
             try:
                 if self._files.have_changed():
                     self.reload()
+                    refusal = None
             except CommandError as error:
-                log.error("a reload was refused, and changed nothing", error=error.message)
+                if error.message != refusal:
+                    log.error("a reload was refused, and changed nothing", error=error.message)
+                refusal = error.message
             except Exception:
                 log.exception("a reload failed, and changed nothing")

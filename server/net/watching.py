@@ -5,7 +5,9 @@ that has been replaced, and some mounts give none.
 """
 
 from collections.abc import Callable
+from math import inf
 from pathlib import Path
+from time import monotonic
 
 import xxhash
 
@@ -14,6 +16,8 @@ from ...config.loader import Loaded, shipped_scenarios
 
 # A file that is empty is taken to be half written, for so many looks.
 PATIENCE = 8
+# Of the server's time, for reading again what could not be read.
+RETRY_SHARE = 0.02
 # Its size, device, inode and times; or None, if it cannot be reached.
 Stamp = tuple[int, ...] | None
 
@@ -44,19 +48,18 @@ class ScenarioFiles:
         # As they were when last read, and at the last look.
         self._read_as: dict[Path, Stamp] = {}
         self._seen: dict[Path, Stamp] = {}
-        self._steady = 0
+        self._steady, self._retry_at = 0, inf
 
     def load(self) -> Loaded:
         """Raises ScenarioError."""
         before = {path: _stamp(path) for path in self._read_as}
-        watched = self._files
+        watched, began, self._retry_at = self._files, monotonic(), inf
         try:
             loaded = self._read(self._whole if self._files else self._scenario)
             watched = self._files = [path.absolute() for path in loaded.files]
         except ScenarioError as error:
-            # The mend may be to a file that is new, or that is not there yet.
             watched = [*watched, *(Path(fault.file).absolute() for fault in error.faults)]
-            watched += [path.parent for path in watched]
+            self._retry_at = monotonic() + max((monotonic() - began) / RETRY_SHARE, 1)
             raise
         finally:
             self._read_as = {path: before.get(path) or _stamp(path) for path in watched}
@@ -73,6 +76,7 @@ class ScenarioFiles:
         now = {path: _stamp(path) for path in self._read_as}
         self._steady, self._seen = self._steady + 1 if now == self._seen else 0, now
         if now == self._read_as:
-            return False
+            # What mends a fault may be a file that was never read, since it was not there.
+            return monotonic() > self._retry_at
         unfinished = any(not (now.get(path) or (0,))[0] for path in self._files)
         return self._steady >= (PATIENCE if unfinished else 1)

@@ -41,6 +41,14 @@ def map_digest(world: World) -> str:
     )
 
 
+def _may_be_misread(store: Store, fresh: World) -> bool:
+    """Version 1 put some of a Tiled map's shapes elsewhere, so one file can have two digests."""
+    if store.version > 1 or not store.marks():
+        return False
+    old, new = store.thaw(store.marks()[0]).world._stage, fresh._stage
+    return (old.size, old.scenario.map.cell) == (new.size, new.scenario.map.cell)
+
+
 class Folder:
     """Held until the process ends. A POSIX lock, since a forked child must not inherit it."""
 
@@ -78,7 +86,7 @@ class Folder:
             raise StorageError(f"{self.path / LOCK}: cannot be used: {error.strerror}") from None
 
     def open(
-        self, fresh: World, durable: bool, each: Callable[[Any], object], trail: Trail
+        self, fresh: World, tiled: bool, durable: bool, each: Callable[[Any], object], trail: Trail
     ) -> tuple[Store, Ledger]:
         """The world that it holds, or else `fresh`. `each` is given the replayed events."""
         file, digest = self.path / DATABASE, map_digest(fresh)
@@ -91,7 +99,8 @@ class Folder:
             self._follow(trail)
             return Store(file, writes=True, durable=durable), ledger
         with closing(Store(file)) as reading:
-            if reading.facts.get("map") != digest:
+            differs = reading.facts.get("map") != digest
+            if differs and not (tiled and _may_be_misread(reading, fresh)):
                 raise StorageError(f"{self.path}: was made for another map")
             self._follow(trail)
             amend = self._judge(reading, trail)
@@ -102,6 +111,9 @@ class Folder:
         with closing(Store(file)) as reading:
             ledger, damaged = self._recover(reading, each, trail)
         store = Store(file, writes=True, durable=durable)
+        if differs:
+            log.warning("the map now reads differently; this world keeps the cells that it has")
+            store.note("map", digest)
         store.upgrade()
         for mark in store.marks()[len(store.marks()) - damaged :]:
             store.drop_snapshot(mark)

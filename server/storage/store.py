@@ -132,6 +132,7 @@ class Store:
                 self._db.execute(f"PRAGMA journal_size_limit = {LONG_LOG}")
                 # Some builds write zeros over what is deleted, and all of that would be logged.
                 self._db.execute("PRAGMA secure_delete = OFF")
+            self.version: int = self._db.execute("PRAGMA user_version").fetchone()[0]
             self.facts: dict[str, Any] = dict(self._db.execute("SELECT name, value FROM facts"))
             last = self._db.execute("SELECT max(id) FROM journal").fetchone()[0]
             self.last_row: int = max([last or 0, *(mark.after for mark in self.marks())])
@@ -196,8 +197,9 @@ class Store:
 
     def upgrade(self) -> None:
         """What an older version wrote is read as it stands. That version must not read the rest."""
-        if self._db.execute("PRAGMA user_version").fetchone()[0] < VERSION:
+        if self.version < VERSION:
             self._write((f"PRAGMA user_version = {VERSION}", ()))
+            self.version = VERSION
 
     def rewrite(self, row: int, entries: Sequence[Entry]) -> None:
         self._write(("UPDATE journal SET entries = ? WHERE id = ?", (msgpack.packb(entries), row)))

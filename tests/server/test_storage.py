@@ -176,3 +176,17 @@ def test_what_was_stored_in_version_1_still_opens(tmp_path):
         wire = Wire(server)
         wire.ask(op="seek", tick=45)
         assert names(wire) >= {"saved", "journalled"}
+
+
+def test_keys_of_version_1_answer_as_before_and_a_map_that_it_misread_keeps_its_cells(tmp_path):
+    shutil.copytree(SAMPLES / "1/tiled", tmp_path, dirs_exist_ok=True)
+    for warns in (True, False):
+        with serving(tmp_path / "yard.tmx", "--data", tmp_path / "data", "--paused") as server:
+            wire = Wire(server)
+            for key, tick, actor in (("saved", 0, 1), ("journalled", 5, 4)):
+                answer = wire.ask(op="command", key=key, command=NOISE)
+                assert (answer["tick"], answer["result"]) == (tick, {"id": actor})
+            assert len(wire.ask(op="batch", key="batch", commands=[NOISE] * 3)["result"]) == 2
+            assert names(wire) == set("abcd") and wire.query("map")["rows"][3] == ".#........"
+        assert ("now reads differently" in server.logs) == warns
+    assert World.load(tmp_path / "yard.tmx").query({"what": "map"})["rows"][3] == "...#......"

@@ -51,6 +51,7 @@ def test_pages(server, path, status):
         ({"Origin": "https://game.example"}, True),
         ({"Origin": "https://other.example"}, False),
         ({"Origin": "null"}, False),
+        ({"Host": "server:7701"}, True),
         ({"Host": "localhost:1", "Origin": "http://localhost:2"}, False),
         ({"Host": "other.example", "Origin": "http://other.example"}, False),
     ],
@@ -129,3 +130,17 @@ def test_a_break_pauses_in_the_tick_that_a_step_changes_and_events_can_be_chosen
         assert [event["kind"] for event in wire.events()] == ["spawned"]
         status = wire.ask(op="status")["result"]
         assert status["paused"] and status["tick_ms"]["senses"] > 0
+
+
+def test_a_ping_is_answered_during_a_long_step():
+    async def talk(session):
+        async with session.ws_connect("/ws", autoping=False) as socket:
+            await socket.send_json({"op": "hello", "version": 1})
+            await socket.receive()
+            for _ in range(3):
+                await socket.send_json({"op": "step", "ticks": 10_000})
+            await socket.ping()
+            return (await socket.receive()).type
+
+    with serving("skirmish", "--npcs=200", "--paused") as server:
+        assert visit(server, talk) == aiohttp.WSMsgType.PONG

@@ -1,0 +1,46 @@
+"""A plugin that writes down each state that the server's world goes through, live or replayed."""
+
+import os
+import zlib
+from types import SimpleNamespace
+from weakref import WeakKeyDictionary
+
+from garrison.server import World
+from garrison.server.storage.ledger import Ledger
+
+FILE = os.open(os.environ["WITNESS"], os.O_WRONLY | os.O_CREAT | os.O_TRUNC | os.O_APPEND)
+apply, step = Ledger.apply, World._step
+# Most of a small world's digest is its scenario, so a checksum stands in for that.
+scenarios = WeakKeyDictionary()
+
+
+def note(world):
+    stage, scenario = world._stage, world._stage.scenario
+    if world not in scenarios:
+        checksum = zlib.crc32(scenario.model_dump_json().encode())
+        scenarios[world] = SimpleNamespace(trees={}, model_dump=lambda mode: checksum)
+    stage.scenario = scenarios[world]
+    try:
+        os.write(FILE, f"{world.tick}:{world.digest()}\n".encode())
+    finally:
+        stage.scenario = scenario
+
+
+def witnessed_apply(ledger, entry):
+    if ledger.world not in scenarios:
+        note(ledger.world)
+    answer = apply(ledger, entry)
+    note(ledger.world)
+    return answer
+
+
+def witnessed_step(world, ticks):
+    if world not in scenarios:
+        note(world)
+    batch = step(world, ticks)
+    if ticks:
+        note(world)
+    return batch
+
+
+Ledger.apply, World._step = witnessed_apply, witnessed_step
