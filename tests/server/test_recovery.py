@@ -163,7 +163,8 @@ def test_a_snapshot_that_would_not_load_prunes_nothing_and_is_alarmed(kept, curs
         "import os\n"
         "from garrison.server import World\n"
         "save = World.save\n"
-        "World.save = lambda world: save(world)[: -9 if os.path.exists(os.environ['CURSE']) else None]\n"
+        "cursed = lambda: os.path.exists(os.environ['CURSE'])\n"
+        "World.save = lambda world: save(world)[: -9 if cursed() else None]\n"
     )
     curse.unlink()
     with serving(*kept, "--plugin", plugin, "--paused", killed=True, failing=True) as server:
