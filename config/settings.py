@@ -57,7 +57,13 @@ class Limits(Record):
         256 * MEGABYTE, ge=1, le=1 << 34, description="The tiles of one Tiled map, at 4 bytes each."
     )
     extends_depth: Whole = Field(16, ge=0, le=100, description="Files in a chain of `extends`.")
-    message_bytes: Whole = Field(MEGABYTE, ge=256, le=1 << 30, description="A client's message.")
+    message_bytes: Whole = Field(
+        MEGABYTE,
+        ge=256,
+        le=1 << 30,
+        description="A client's message. It may hold a fifth as many values, or 200,000 if that"
+        " is more; a map or an array counts twice.",
+    )
     nesting: Whole = Field(16, ge=4, le=100, description="Maps and arrays within each other.")
     commands_per_second: Whole = Field(
         20_000, ge=1, le=1 << 30, description="Requests of any kind, for each connection."

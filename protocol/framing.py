@@ -2,6 +2,7 @@
 
 import json
 import struct
+from collections.abc import Callable
 from typing import Any
 
 import msgpack
@@ -9,6 +10,8 @@ import msgpack
 Message = dict[str, Any]
 LENGTH = struct.Struct(">I")
 PREFIX = LENGTH.size
+# Decoding costs by the value, and a value can be one byte. Real messages have over five to each.
+LEAST_VALUES, BYTES_A_VALUE = 200_000, 5
 
 
 class BrokenFrameError(ValueError):
@@ -48,23 +51,42 @@ def check_shape(message: object, nesting: int) -> Message:
     raise BrokenFrameError(f"nested deeper than limits.nesting ({nesting})", "too_deep")
 
 
-def unpack(payload: bytes | bytearray, nesting: int | None) -> Message:
+def _counting(most_bytes: int) -> Callable[[Any], Any]:
+    most = left = max(most_bytes // BYTES_A_VALUE, LEAST_VALUES)
+
+    def count(holder: Any) -> Any:
+        nonlocal left
+        left -= len(holder) + 1
+        if left < 0:
+            message = f"a message has more values than limits.message_bytes allows ({most:,})"
+            raise BrokenFrameError(message, "too_large")
+        return holder
+
+    return count
+
+
+def unpack(
+    payload: bytes | bytearray, nesting: int | None, most_bytes: int | None = None
+) -> Message:
     """With no limit on nesting, the sender is trusted for the shape."""
+    count = _counting(most_bytes) if most_bytes and len(payload) > LEAST_VALUES else None
     try:
-        message: Message = msgpack.unpackb(payload)
+        message: Message = msgpack.unpackb(payload, list_hook=count, object_hook=count)
+    except BrokenFrameError:
+        raise
     except (ValueError, TypeError, OverflowError, msgpack.UnpackException) as error:
         reason = str(error) or type(error).__name__
         raise BrokenFrameError(f"not one msgpack map with string keys ({reason})") from None
     return message if nesting is None else check_shape(message, nesting)
 
 
-def unpack_json(payload: bytes, nesting: int | None) -> Message:
+def unpack_json(payload: bytes, nesting: int | None, most_bytes: int | None = None) -> Message:
     """Takes only what msgpack could have carried, so that all can be answered in either form."""
     try:
         packed = pack(json.loads(payload))
     except (ValueError, OverflowError, RecursionError) as error:
         raise BrokenFrameError(f"not one JSON object ({error})") from None
-    return unpack(packed, nesting)
+    return unpack(packed, nesting, most_bytes)
 
 
 def too_large(size: int, most_bytes: int) -> BrokenFrameError:
@@ -98,4 +120,4 @@ class Decoder:
             return None
         payload = buffer[PREFIX : PREFIX + size]
         del buffer[: PREFIX + size]
-        return unpack(payload, self._nesting)
+        return unpack(payload, self._nesting, self._most_bytes)

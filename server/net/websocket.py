@@ -95,7 +95,8 @@ class WebSocketLink:
         self._counts.received_bytes += len(payload)
         if len(payload) > self._limits.message_bytes:
             raise too_large(len(payload), self._limits.message_bytes)
-        return (unpack_json if isinstance(data, str) else unpack)(payload, self._limits.nesting)
+        read = unpack_json if isinstance(data, str) else unpack
+        return read(payload, self._limits.nesting, self._limits.message_bytes)
 
     def send(self, message: bytes) -> None:
         if self._closing:

@@ -4,9 +4,11 @@ import asyncio
 import contextlib
 import socket
 
+import msgpack
 import pytest
 
 from garrison.protocol import BlockingClient, Client, ServerError
+from garrison.protocol.framing import with_length
 from garrison.server import World
 from wire import Wire, by_id, field, serving
 
@@ -128,11 +130,12 @@ def test_a_bad_request_gets_an_error_and_the_connection_stays(outpost, message, 
     [
         (True, b"\x00\x00\x00\x01\xc1", "bad_frame"),
         (True, b"\x7f\xff\xff\xff" + b"x" * 300_000, "too_large"),
+        (True, with_length(msgpack.packb({"op": "status", "x": [[]] * 900_000})), "too_large"),
         (False, b"GET / HTTP/1.1\r\n\r\n", "too_large"),
         (False, b"\x00\x00\x00\x0a\x81\xa2op\xa5pause", "hello_first"),
         (False, b"\x00\x00\x00\x13\x82\xa2op\xa5hello\xa7version\x02", "unsupported_version"),
     ],
-    ids=range(5),
+    ids=range(6),
 )
 def test_a_broken_frame_gets_an_error_and_the_connection_closes(outpost, hello, data, code):
     wire = Wire(outpost, hello)
