@@ -58,7 +58,9 @@ class Creature(Record):
 
 class PackSpec(Record):
     creatures: list[str] = Field(
-        min_length=1, description="A type for each, with a `creature` part. They share one square."
+        min_length=1,
+        max_length=100,
+        description="A type for each, with a `creature` part. They share one square.",
     )
     side: Name = Field(description="Any name.")
     at: Place = Field(

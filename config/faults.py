@@ -1,19 +1,23 @@
 """Faults in what a user wrote, worded to say what is wrong, where, and what would be right."""
 
-import difflib
 import reprlib
 import types
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from typing import Annotated, Any, Union, get_args, get_origin
 
 from pydantic import BaseModel, ValidationError
+
+from .spelling import nearest
 
 Key = tuple[str | int, ...]
 # A fault that has a key but does not yet know its file.
 Complaint = tuple[Key, str]
 MOST_LISTED = 12
 LONGEST_QUOTED = 80
+# Pydantic hands over all of its errors or none, and takes a microsecond or two for each.
+MOST_READ = 1000
 
 
 @dataclass(frozen=True)
@@ -41,21 +45,34 @@ def key_text(key: Key) -> str:
     return "".join(parts).removeprefix(".")
 
 
+class _Brief(reprlib.Repr):
+    """The standard one sorts a whole map, and writes out all bytes, before it cuts them short."""
+
+    def repr_dict(self, x: dict[Any, Any], level: int) -> str:
+        return super().repr_dict(dict(islice(x.items(), self.maxdict + 1)), level)
+
+    def repr_bytes(self, x: bytes, level: int) -> str:
+        return self.repr_instance(x[:LONGEST_QUOTED], level)
+
+
+_brief = _Brief()
+_brief.maxlevel = 2
+
+
 def quote(word: object) -> str:
-    return f'"{word[:LONGEST_QUOTED]}"' if isinstance(word, str) else reprlib.repr(word)
+    return f'"{word[:LONGEST_QUOTED]}"' if isinstance(word, str) else _brief.repr(word)
 
 
 def suggest(word: object, choices: Iterable[str]) -> str:
-    """A bracket to end a message with: the nearest choice, or else the first few."""
-    known = list(choices)
-    text = str(word)[:LONGEST_QUOTED]
-    nearest = difflib.get_close_matches(text, known, n=1) or difflib.get_close_matches(
-        text.lower(), known, n=1
-    )
-    if nearest:
-        return f' (did you mean "{nearest[0]}"?)'
+    """A bracket to end a message with: the nearest choice, or else the first few.
+
+    Give a large table as a dict or a set: then its size does not add to the cost.
+    """
+    known = choices if isinstance(choices, Collection) else list(choices)
+    if isinstance(word, str) and (meant := nearest(word, known)):
+        return f' (did you mean "{meant}"?)'
     more = ", ..." if len(known) > MOST_LISTED else ""
-    return f" (known: {', '.join(known[:MOST_LISTED])}{more})" if known else ""
+    return f" (known: {', '.join(islice(known, MOST_LISTED))}{more})" if known else ""
 
 
 def unknown(what: str, word: object, choices: Iterable[str]) -> str:
@@ -79,13 +96,15 @@ def _annotation_at(model: type[BaseModel], key: Key) -> Any:
     return found
 
 
+def _keys(model: Any) -> list[str]:
+    return [field.alias or name for name, field in getattr(model, "model_fields", {}).items()]
+
+
 def _wording(model: type[BaseModel], error: Any) -> str:
     key, given = error["loc"], error["input"]
     match error["type"]:
         case "extra_forbidden":
-            fields = getattr(_annotation_at(model, key[:-1]), "model_fields", {})
-            names = [field.alias or name for name, field in fields.items()]
-            return "unknown key" + suggest(key[-1], names)
+            return "unknown key" + suggest(key[-1], _keys(_annotation_at(model, key[:-1])))
         case "missing":
             return "is required"
         case "value_error":
@@ -101,14 +120,18 @@ def _wording(model: type[BaseModel], error: Any) -> str:
     return f"{wording.replace('a integer', 'a whole number')}, not {quote(given)}"
 
 
+def _complaint(model: type[BaseModel], error: Any, under: Key = ()) -> Complaint:
+    return (*under, *(part for part in error["loc"] if part != "[key]")), _wording(model, error)
+
+
 def explain(model: type[BaseModel], failure: ValidationError, under: Key = ()) -> list[Complaint]:
-    return [
-        ((*under, *(part for part in error["loc"] if part != "[key]")), _wording(model, error))
-        for error in failure.errors(include_url=False)
-    ]
+    return [_complaint(model, error, under) for error in failure.errors(include_url=False)]
 
 
 def explain_briefly(model: type[BaseModel], failure: ValidationError) -> str:
     """The first few faults on one line, for an answer to a message."""
-    complaints = explain(model, failure)[:MOST_LISTED]
+    if (count := failure.error_count()) > MOST_READ:
+        return f"{count:,} keys or values are wrong (its keys are: {', '.join(_keys(model))})"
+    errors = failure.errors(include_url=False)[:MOST_LISTED]
+    complaints = (_complaint(model, error) for error in errors)
     return "; ".join(f"{key_text(key)}: {text}" if key else text for key, text in complaints)

@@ -1,6 +1,5 @@
 """One world's shared state, and how a system finds an actor in it."""
 
-import itertools
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, Self, cast
 
@@ -25,7 +24,6 @@ from .tuning import type_tuning, world_settings
 from .words import word_lists
 
 RELATIONS = enumeration("RELATION")
-MOST_NAMES_SUGGESTED = 500
 
 
 class Stage:
@@ -228,8 +226,8 @@ class Stage:
     def find(self, who: str | int, field: str = "actor", alive: bool = False) -> Actor:
         actor = self.by_name.get(who) if isinstance(who, str) else self.by_id.get(who)
         if actor is None:
-            known = itertools.islice(self.by_name, MOST_NAMES_SUGGESTED * isinstance(who, str))
-            raise CommandError(f"{field}: {unknown('actor', who, sorted(known))}", "not_found")
+            known = self.by_name if isinstance(who, str) else ()
+            raise CommandError(f"{field}: {unknown('actor', who, known)}", "not_found")
         if alive and not actor.alive:
             raise CommandError(f"{field}: {quote(who)} is dead", "refused")
         return actor
