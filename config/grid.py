@@ -27,16 +27,6 @@ class Grid:
         walls = [index for index, terrain in enumerate(legend.values()) if terrain.blocked]
         return sum(self.terrains.count(index) for index in walls)
 
-    def rows(self, legend: Mapping[str, Terrain]) -> list[str]:
-        text = self.terrains.decode("latin-1").translate(dict(enumerate(legend)))
-        return [text[at : at + self.width] for at in range(0, len(text), self.width)]
-
-    def height_rows(self) -> list[list[float]] | None:
-        if self.heights is None:
-            return None
-        heights = [round(height, 3) for height in array("f", self.heights)]
-        return [heights[at : at + self.width] for at in range(0, len(heights), self.width)]
-
 
 def size_fault(width: int, height: int, most: int) -> str | None:
     if max(width, height) <= most:

@@ -1,6 +1,7 @@
 """The handle for hearing.h, smell.h, acuity.h, zones.h and spots.h."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from math import inf
 
 from ._core import ffi
 from .binding import Binding, new_struct
@@ -21,6 +22,11 @@ class Senses:
         self.earshot: Callable[[float, float, float, int, int], list[int]] = binding.listing(
             "earshot"
         )
+        self.within_hearing: Callable[[float, float, float, int], list[int]]
+        self.within_hearing = binding.listing("within_hearing")
+        self.in_earshot: Callable[[int, float, float, float], bool] = call("in_earshot")
+        self.hear: Callable[[int, int, float, float, float, int], bool] = call("hear")
+        self.add_echo: Callable[[int, float, float, float], None] = call("echo_add")
         self.attend: Callable[[int, int, int], bool] = call("attend")
         self.speak: Callable[[int, int], bool] = call("speak")
         self.show_level: Callable[[int, int, int, int, bool], bool] = call("show_level")
@@ -67,8 +73,9 @@ class Senses:
             yield tuple(self._answer[:5])
             index += 1
 
-    def scents(self) -> Iterator[tuple[float, ...]]:
-        """The x, y and freshness of each mark of a trail."""
-        next_scent, row = self._call("next_scent"), -1
-        while (row := next_scent(row + 1)) >= 0:
-            yield tuple(self._answer[:3])
+    def scents(self, area: Sequence[float] | None, most: int) -> list[float]:
+        """The x, y and freshness of each mark of a trail, one after another."""
+        out = ffi.new("f64[]", 3 * most)
+        count = self._call("scents")(*(area or (-inf, -inf, inf, inf)), out, most)
+        numbers: list[float] = ffi.unpack(out, 3 * count)
+        return numbers

@@ -107,11 +107,18 @@ class Stream:
 
     def rows(self, sheet: str, row: int = -1) -> tuple[int, bytes]:
         """How many whole records, and their msgpack: one row's, or every row's."""
+        return self._written(lib.gar_stream_rows(self._binding.pointer, SHEETS[sheet], row))
+
+    def listing(self, sheets: Sequence[str], area: Sequence[float] | None) -> tuple[int, bytes]:
+        """The same for all of some sheets, or all that are in an area, by id."""
+        mask, box = sum(1 << SHEETS[sheet] for sheet in sheets), list(area) if area else ffi.NULL
+        return self._written(lib.gar_stream_listing(self._binding.pointer, mask, box))
+
+    def _written(self, count: int) -> tuple[int, bytes]:
         world = self._binding.pointer
-        count = lib.gar_stream_rows(world, SHEETS[sheet], row)
-        return count, ffi.buffer(lib.gar_stream_bytes(world), lib.gar_stream_size(world))[
-            :
-        ] if count else b""
+        if not count:
+            return 0, b""
+        return count, ffi.buffer(lib.gar_stream_bytes(world), lib.gar_stream_size(world))[:]
 
     def view(self, packed: bool, fields: int, kinds: bytes | None) -> View:
         return View(self._binding, packed, fields, kinds)

@@ -1,19 +1,18 @@
 """The table of queries, which the Python API and the socket both go through."""
 
 from abc import abstractmethod
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice, takewhile
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import chain, starmap, takewhile
+from operator import call
 from typing import TYPE_CHECKING, Any
 
 import msgpack
 from pydantic import AliasChoices, Field
 
-from ..config import Grid
 from ..config.maps import CONSOLE_TAGS
 from ..config.values import ActorRef, Box, GroupRef, Place, Record, Seconds, Whole
-from ..native import SLOT_BITS, enumeration
-from ..native.map import ALL_LINKS
-from ..protocol.frames import array
+from ..native import SLOT_BITS, Point, enumeration
+from ..native.map import ALL_LINKS, Enquiry, Strip
 from ..systems import ambient, armies, bands, packs
 from ..systems.alarms import Alarms
 from ..systems.ambient import explain
@@ -27,6 +26,7 @@ from ..systems.stage.commands import parse
 from ..systems.stage.fields import THING_SHEETS
 from ..systems.targeting import threats
 from . import snapshot
+from .pieces import Pieces, cut, in_pieces, keyed, listed, packed_list
 
 if TYPE_CHECKING:
     from .world import World
@@ -34,11 +34,28 @@ if TYPE_CHECKING:
 # The radius, in cells, of the body that a path is for when no type is named.
 PLAIN_BODY = 0.3
 MOST_MARKS = 2000
+# How many of each kind of item take about a millisecond.
+SMALL_A_PIECE, PLACES_A_PIECE, PACKS_A_PIECE, ROUTES_A_PIECE, TYPES_A_PIECE = 250, 100, 50, 20, 4
+# So many spawners are asked at once why they wait. Any more are asked as their pieces are made.
+SPAWNERS_AT_ONCE = 1000
 
 
-def _records(*runs: tuple[int, bytes]) -> list[dict[str, Any]]:
-    records: list[dict[str, Any]] = msgpack.unpackb(array(*runs))
-    return sorted(records, key=lambda record: record["id"])
+def _listing(count: int, packed: bytes) -> Pieces:
+    return packed_list(count, cut(packed))
+
+
+def _tuples(numbers: Sequence[float], size: int, digits: int) -> Pieces:
+    """Numbers that come so many to an item."""
+
+    def item(at: int) -> list[float]:
+        return [round(number, digits) for number in numbers[at : at + size]]
+
+    return listed(range(0, len(numbers), size), item, SMALL_A_PIECE)
+
+
+def _dumped(table: Mapping[str, Record], each: int) -> Pieces:
+    """A table of the scenario, which never changes."""
+    return keyed(table, lambda name: table[name].model_dump(mode="json"), each)
 
 
 def _rounded(points: Iterable[Sequence[float]]) -> list[list[float]]:
@@ -55,6 +72,24 @@ class Query(Record):
     @abstractmethod
     def answer(self, stage: Stage) -> Any: ...
 
+    def pieces(self, stage: Stage) -> Iterator[bytes]:
+        """The answer as msgpack. It takes what it needs of the world before it returns."""
+        return in_pieces(self.answer(stage))
+
+
+class LongQuery(Query):
+    """One whose answer can be too long to make between two ticks."""
+
+    @abstractmethod
+    def outline(self, stage: Stage) -> Any:
+        """The answer, with Pieces for its long parts."""
+
+    def pieces(self, stage: Stage) -> Iterator[bytes]:
+        return in_pieces(self.outline(stage))
+
+    def answer(self, stage: Stage) -> Any:
+        return msgpack.unpackb(b"".join(self.pieces(stage)))
+
 
 class Actor(Query):
     """One actor, with the fields that frames have."""
@@ -62,27 +97,23 @@ class Actor(Query):
     actor: ActorRef = Field(description="A name or an id.")
 
     def answer(self, stage: Stage) -> Any:
-        return _records(stage.core.stream.rows("actors", stage.find(self.actor).slot))[0]
+        return msgpack.unpackb(stage.core.stream.rows("actors", stage.find(self.actor).slot)[1])
 
 
-class Actors(Query):
+class Actors(LongQuery):
     """A list of all actors, corpses too, by id."""
 
     area: Box | None = Field(None, description="Only those in this, as x0, y0, x1, y1.")
 
-    def answer(self, stage: Stage) -> Any:
-        rows, (xs, ys) = stage.core.stream.rows, (stage.tables.x, stage.tables.y)
-        if self.area is None:
-            return _records(rows("actors"))
-        slots = (slot for slot in range(len(stage.actors)) if _holds(self.area, xs[slot], ys[slot]))
-        return _records(*(rows("actors", slot) for slot in slots))
+    def outline(self, stage: Stage) -> Any:
+        return _listing(*stage.core.stream.listing(["actors"], self.area))
 
 
-class Things(Query):
+class Things(LongQuery):
     """A list of all doors, projectiles, drops, groups, wall pieces and siege engines, by id."""
 
-    def answer(self, stage: Stage) -> Any:
-        return _records(*(stage.core.stream.rows(sheet) for sheet in THING_SHEETS))
+    def outline(self, stage: Stage) -> Any:
+        return _listing(*stage.core.stream.listing(THING_SHEETS, None))
 
 
 class Why(Query):
@@ -159,39 +190,69 @@ class Path(Query):
     to: Place = Field(description="The same. In a wall, it means the nearest place within reach.")
     type: str | None = Field(None, description="Whose way; by default, any body one cell wide.")
 
-    def answer(self, stage: Stage) -> Any:
+    def _asked(self, stage: Stage) -> tuple[Point, Point, float, int]:
         radius, links = PLAIN_BODY * stage.scenario.map.cell, ALL_LINKS
         if self.type is not None:
             breed = stage.breed_named(self.type)
             radius, links = breed.spec.body.radius, breed.link_rules
-        start, goal = stage.locate(self.start, "from"), stage.locate(self.to, "to")
-        length = stage.core.map.path_length(start, goal, radius, links)
+        return stage.locate(self.start, "from"), stage.locate(self.to, "to"), radius, links
+
+    def answer(self, stage: Stage) -> Any:
+        length = stage.core.map.path_length(*self._asked(stage))
         if length is None:
             return None
         return {"points": _rounded(stage.core.map.path_points()), "grid_length": length}
 
+    def pieces(self, stage: Stage) -> Iterator[bytes]:
+        return self._found(stage.core.map.enquire(*self._asked(stage)))
 
-class Map(Query):
+    def _found(self, enquiry: Enquiry) -> Iterator[bytes]:
+        while enquiry.under_way:
+            yield b""
+            enquiry.go_on()
+        if (way := enquiry.way()) is None:
+            yield from in_pieces(None)
+        else:
+            points = _tuples(way[1], 2, 3)
+            yield from in_pieces({"points": points, "grid_length": way[0]})
+
+
+class Map(LongQuery):
     """The map as it is now: `width`, `height`, `cell`, `origin`, `rows` of glyphs, their `legend`,
     `heights` or nil, and its `links`, `nodes`, `areas` and `routes` by name."""
 
-    def answer(self, stage: Stage) -> Any:
-        ground = stage.scenario.map
-        grid = Grid(*stage.size, stage.core.map.terrains(), stage.core.map.heights())
-        named = {"cell", "origin", "legend", "links", "nodes", "areas", "routes"}
-        return ground.model_dump(mode="json", include=named) | {
-            "width": grid.width,
-            "height": grid.height,
-            "rows": grid.rows(ground.legend),
-            "heights": grid.height_rows(),
-        }
+    def outline(self, stage: Stage) -> Any:
+        ground, (width, height) = stage.scenario.map, stage.size
+        strips, glyphs = stage.core.map.strips(), dict(enumerate(ground.legend))
+
+        def rows(strip: Strip) -> bytes:
+            text = str(strip.terrains, "latin-1").translate(glyphs)
+            return b"".join(
+                msgpack.packb(text[at : at + width]) for at in range(0, len(text), width)
+            )
+
+        heights = packed_list(height, (strip.packed_heights() for strip in strips))
+        return (
+            ground.model_dump(mode="json", include={"cell", "origin", "legend"})
+            | {
+                name: _dumped(getattr(ground, name), PLACES_A_PIECE)
+                for name in ("links", "nodes", "areas")
+            }
+            | {
+                "routes": keyed(ground.routes, ground.routes.__getitem__, ROUTES_A_PIECE),
+                "width": width,
+                "height": height,
+                "rows": packed_list(height, map(rows, strips)),
+                "heights": heights if stage.core.map.has_heights else None,
+            }
+        )
 
 
-class Types(Query):
+class Types(LongQuery):
     """Each character type by name, with its parts filled in."""
 
-    def answer(self, stage: Stage) -> Any:
-        return stage.scenario.model_dump(mode="json", include={"types"})["types"]
+    def outline(self, stage: Stage) -> Any:
+        return _dumped(stage.scenario.types, TYPES_A_PIECE)
 
 
 class Security(Query):
@@ -224,7 +285,7 @@ class Security(Query):
         }
 
 
-class Traces(Query):
+class Traces(LongQuery):
     """For drawing: the latest `sounds`, each with `at`, `radius`, `class` and `tick`; the marks of
     `trails`, each as x, y and a freshness up to 1; and the `disturbances` that NPCs are following
     up. Sounds are not kept in a snapshot."""
@@ -232,7 +293,7 @@ class Traces(Query):
     area: Box | None = Field(None, description="As x0, y0, x1, y1; by default, everywhere.")
     seconds: Seconds = Field(1.0, description="How far back the sounds go.")
 
-    def answer(self, stage: Stage) -> Any:
+    def outline(self, stage: Stage) -> Any:
         senses, classes, since = (
             stage.core.senses,
             list(enumeration("SOUND")),
@@ -248,20 +309,23 @@ class Traces(Query):
             for x, y, radius, kind, tick in takewhile(lambda echo: echo[4] > since, senses.echoes())
             if _holds(self.area, x, y)
         ]
-        marks = (
-            [round(number, 2) for number in mark]
-            for mark in senses.scents()
-            if _holds(self.area, *mark[:2])
-        )
-        leads = (
-            {"actor": npc.id, "cause": lead.cause, "at": _rounded([lead.at])[0]}
-            for npc in stage.present()
-            if (lead := npc.alertness.disturbance) and _holds(self.area, *lead.at)
-        )
+        leads = [
+            (npc.handle, lead.cause, lead.at)
+            for npc in stage.actors
+            if npc and (lead := npc.alertness.disturbance) and _holds(self.area, *lead.at)
+        ]
         return {
             "sounds": sounds,
-            "trails": list(islice(marks, MOST_MARKS)),
-            "disturbances": list(islice(leads, MOST_MARKS)),
+            "trails": _tuples(senses.scents(self.area, MOST_MARKS), 3, 2),
+            "disturbances": listed(
+                leads[:MOST_MARKS],
+                lambda lead: {
+                    "actor": lead[0] >> SLOT_BITS,
+                    "cause": lead[1],
+                    "at": _rounded([lead[2]])[0],
+                },
+                SMALL_A_PIECE,
+            ),
         }
 
 
@@ -275,49 +339,64 @@ class Population(Query):
         return explain.population(stage)
 
 
-class Spawners(Query):
+class Spawners(LongQuery):
     """A list of spawners, each with its `name`, `at`, how many places are `filled`, its `max`, and
-    the `refusal` that keeps it from spawning with its `reason` in words."""
+    the `refusal` that keeps it from spawning with its `reason` in words. Over a connection, those
+    after the first 1,000 may be as of a later tick."""
 
     spawner: str | None = Field(None, description="Only this one.")
     area: Box | None = Field(None, description="Or only those in this, as x0, y0, x1, y1.")
     limit: Whole = Field(1000, ge=1, description="The most that are listed.")
 
-    def answer(self, stage: Stage) -> Any:
+    def outline(self, stage: Stage) -> Any:
         own = ambient.Spawners.current()
         if self.spawner is not None:
             return explain.spawners(stage, [look_up(own.rows, self.spawner, "spawner")])
-        rows = (row for row in range(len(own.names)) if _holds(self.area, *own.place(row)))
-        return explain.spawners(stage, islice(rows, self.limit))
+        rows = own.within(self.area)[: self.limit]
+        described = explain.spawners(stage, rows[:SPAWNERS_AT_ONCE])
+        later = (
+            explain.spawners(stage, rows[at : at + PLACES_A_PIECE])
+            for at in range(SPAWNERS_AT_ONCE, len(rows), PLACES_A_PIECE)
+        )
+        runs = chain([described], later)
+        return packed_list(len(rows), (b"".join(map(msgpack.packb, run)) for run in runs))
 
 
-class Bands(Query):
+class Bands(LongQuery):
     """A list of bands, each with its `id`, `leader`, and `members` with their `formation` and
     `place` behind and to the right."""
 
-    def answer(self, stage: Stage) -> Any:
-        return [
-            {
-                "id": roster.id,
-                "leader": roster.members[0] >> SLOT_BITS,
-                "members": [
-                    {
-                        "actor": member.id,
-                        "formation": member.band.type,
-                        "place": list(bands.place_of(member)),
-                    }
-                    for member in filter(None, map(stage.holder_of, roster.members[1:]))
+    def outline(self, stage: Stage) -> Any:
+        formations, rosters = stage.scenario.formations, bands.Bands.current().rosters.values()
+
+        def member(seat: tuple[int, str | None, int]) -> dict[str, Any]:
+            place = bands.place_in(formations[seat[1] or ""], seat[2])
+            return {"actor": seat[0] >> SLOT_BITS, "formation": seat[1], "place": place}
+
+        def band(number: int, leader: int, seats: list[Any]) -> Iterator[bytes]:
+            members = listed(seats, member, SMALL_A_PIECE)
+            return in_pieces({"id": number, "leader": leader >> SLOT_BITS, "members": members})
+
+        noted = [
+            (
+                roster.id,
+                roster.members[0],
+                [
+                    (npc.handle, npc.band.type, npc.band.place)
+                    for npc in map(stage.holder_of, roster.members[1:])
+                    if npc
                 ],
-            }
-            for roster in bands.Bands.current().rosters.values()
+            )
+            for roster in rosters
         ]
+        return packed_list(len(noted), chain.from_iterable(starmap(band, noted)))
 
 
-class Groups(Query):
+class Groups(LongQuery):
     """A list of battle groups, with the fields that frames have, by number."""
 
-    def answer(self, stage: Stage) -> Any:
-        return sorted(_records(stage.core.stream.rows("groups")), key=lambda group: group["group"])
+    def outline(self, stage: Stage) -> Any:
+        return _listing(*stage.core.stream.rows("groups"))  # a group's row is its number
 
 
 class Battles(Query):
@@ -339,7 +418,7 @@ class Sieges(Query):
         return sieges()
 
 
-class Packs(Query):
+class Packs(LongQuery):
     """A list of dungeon packs, each with its `name`, `side`, `square` (column and row), that
     square's centre `at` and `width`, its `heading`, `behaviour` and the `reason` for it, where it
     takes the `party` to be, whether it is `frozen`, the ticks to its `next_event`, and its
@@ -347,13 +426,14 @@ class Packs(Query):
 
     area: Box | None = Field(None, description="Only those in this, as x0, y0, x1, y1.")
 
-    def answer(self, stage: Stage) -> Any:
+    def outline(self, stage: Stage) -> Any:
         dungeon = packs.Packs.current().dungeon
-        return [
-            packs.describe(pack)
+        noted = [
+            packs.describing(dungeon, pack)
             for pack in dungeon.packs.values()
-            if _holds(self.area, *dungeon.squares.centre(pack.square))
+            if self.area is None or _holds(self.area, *dungeon.squares.centre(pack.square))
         ]
+        return listed(noted, call, PACKS_A_PIECE)
 
 
 class Digest(Query):
@@ -398,6 +478,13 @@ def answer(stage: Stage, message: object) -> Any:
 def packed_answer(world: "World", message: dict[str, Any]) -> Iterator[bytes]:
     """The answer as msgpack, in pieces, so that a server can run ticks between them.
 
-    It shows the world as of the first piece, and only that piece may raise CommandError.
+    It shows the world as of the first piece, and only that piece may raise CommandError. A
+    piece may be empty.
     """
-    yield msgpack.packb(world.query(message))
+    with world._entered():
+        pieces = parse(QUERIES, "what", message, "query").pieces(world._stage)
+        piece = next(pieces, None)
+    while piece is not None:
+        yield piece
+        with world._entered():
+            piece = next(pieces, None)

@@ -5,8 +5,11 @@
 #include "passing.h"
 
 // In metres, seconds, and metres a second.
-static const f64 ELBOW_ROOM = 0.4, ALONE_REVIEW = 0.1, HEEDLESS_SPEED = 6;
+static const f64 ELBOW_ROOM = 0.4, ALONE_REVIEW = 0.1, HEEDLESS_SPEED = 6, ONE_SPOT = 1e-3;
 enum { BATCH = 192, SHARE = 128 };
+// One who has found a THRONG looks whether it is in a pile: at most six can lie against a body, and
+// there it has PILED or more in it. It then minds only about so many, the nearest of a WINDOW.
+enum { THRONG = 20, PILED = 8, WINDOW = 512 };
 
 enum Mark {
     TRAVELLING = 1,
@@ -39,17 +42,64 @@ static void set_mark(World *w, u32 slot, u8 bit, bool on) {
     else __atomic_fetch_and(&w->marks[slot], (u8)~bit, __ATOMIC_RELAXED);
 }
 
+// Keeps those of the listed entries that are within a reach.
+static u32 keep_within(const Grid *grid, const Neighbour *self, f32 reach2, u32 *entries,
+                       u32 count) {
+    u32 kept = 0;
+    for (u32 i = 0; i < count; i++) {
+        u32 entry = entries[kept] = entries[i];
+        kept += SIFT_WITHIN(grid->xs[entry] - self->x, grid->ys[entry] - self->y, reach2);
+    }
+    return kept;
+}
+
+// Lists entries that are in a body. The reach shrinks whenever the list is full.
+static u32 list_piled(const World *w, const Neighbour *self, u32 entries[2 * PILED]) {
+    const Grid *grid = &w->grid;
+    f32 width = (f32)(2 * type_of(w, self->slot)->is.radius), reach2 = width * width;
+    Sweep sweep = grid_sweep_round(grid, entry_place(self), width);
+    u32 count = 0;
+    for (const Neighbour *run, *end; sweep_next(&sweep, &run, &end);) {
+        run_narrow(&run, &end, self, WINDOW);
+        for (; run < end; run += lesser_int((int)(end - run), SIFTED_AT_ONCE)) {
+            u32 first = (u32)(run - grid->entries);
+            u64 passed = sieves.within(grid->xs + first, grid->ys + first,
+                                       (u32)lesser_int((int)(end - run), SIFTED_AT_ONCE), self->x,
+                                       self->y, reach2);
+            for (; passed; passed &= passed - 1) {
+                const Neighbour *near = run + __builtin_ctzll(passed);
+                entries[count] = (u32)(near - grid->entries);
+                count += (near != self) & SIFT_WITHIN(near->x - self->x, near->y - self->y, reach2);
+                while (count == 2 * PILED) {
+                    if (reach2 < ONE_SPOT * ONE_SPOT) return count;
+                    count = keep_within(grid, self, reach2 *= 0.5f, entries, count);
+                }
+            }
+        }
+    }
+    return count >= PILED || reach2 < width * width ? count : 0;
+}
+
+// Writes out the nearest few, and returns how many. Unless it is in a pile, it writes none.
+static u32 find_in_pile(World *w, const Neighbour *self, u32 *found) {
+    u32 entries[2 * PILED], count = list_piled(w, self, entries);
+    for (u32 i = 0; i < count; i++) found[i] = w->grid.entries[entries[i]].slot;
+    if (count) set_mark(w, self->slot, ALONE, false);
+    return count;
+}
+
 // Those in the ranks are used to close order, and mind only whom they might touch.
 static u32 find_elbows(World *w, const Neighbour *self, u32 *found) {
     f32 margin = (f32)(ELBOW_ROOM + self->girth * (1.0 / GIRTH_UNITS)),
         far = margin + (f32)w->widest_radius;
-    u32 count = 0;
+    u32 count = 0, piled;
     FOR_WITHIN(near, &w->grid, entry_place(self), far) {
         f32 x = near->x - self->x, y = near->y - self->y,
             reach = margin + (f32)near->girth * (1.0f / GIRTH_UNITS);
         bool matters = (near != self) & (x * x + y * y < reach * reach);
         found[count] = near->slot;
         count += matters;
+        if (count == THRONG && matters && (piled = find_in_pile(w, self, found))) return piled;
     }
     set_mark(w, self->slot, ALONE, false);
     return count;
@@ -60,7 +110,7 @@ static u32 find_company(World *w, const Neighbour *self, const Ranges *ranges, u
     bool travelling = mark_of(w, self->slot) & TRAVELLING;
     bool fighting = mark_of(w, self->slot) & FIGHTING;
     f32 far = travelling && !fighting ? ranges->look_ahead : ranges->make_way;
-    u32 count = 0;
+    u32 count = 0, piled;
     bool alone = true;
     FOR_WITHIN(near, &w->grid, entry_place(self), far) {
         if (near == self) continue;
@@ -77,6 +127,7 @@ static u32 find_company(World *w, const Neighbour *self, const Ranges *ranges, u
         found[count] = near->slot;
         bool matters = square(near->x - self->x) + square(near->y - self->y) < reach * reach;
         count += matters;
+        if (count == THRONG && matters && (piled = find_in_pile(w, self, found))) return piled;
     }
     set_mark(w, self->slot, ALONE, alone);
     return count;

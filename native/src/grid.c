@@ -5,6 +5,9 @@
 
 #include "world.h"
 
+// More than so many slots are put in order faster by a bit for each than by sorting.
+enum { SORTED_BY_BITS = 48 };
+
 static u32 bucket_of(const Grid *grid, const Neighbour *entry) {
     int column = grid_bucket(entry->x, BUCKET_WIDTH) & ((1 << grid->across_bits) - 1);
     int row = grid_bucket(entry->y, BUCKET_DEPTH) & ((1 << grid->down_bits) - 1);
@@ -148,6 +151,28 @@ static void gather(World *w, u32 slot, const Reach *reach) {
     }
 }
 
+// Both of these drop repeats: a newcomer may also be among the sorted, where it or its slot was.
+static void order_by_sorting(World *w) {
+    u32 *slots = w->gathered.items;
+    qsort(slots, w->gathered.count, sizeof *slots, by_slot);
+    size_t kept = 1;
+    for (size_t i = 1; i < w->gathered.count; i++) {
+        if (slots[i] != slots[kept - 1]) slots[kept++] = slots[i];
+    }
+    w->gathered.count = kept;
+}
+
+static void order_by_bits(World *w) {
+    u32 *slots = w->gathered.items;
+    u64 *bits = w->grid.found;
+    for (size_t i = 0; i < w->gathered.count; i++) bits[slots[i] / 64] |= 1ull << slots[i] % 64;
+    w->gathered.count = 0;
+    for (u32 word = 0; word <= actor_slots(w) / 64; word++) {
+        for (; bits[word]; bits[word] &= bits[word] - 1)
+            slots[w->gathered.count++] = 64 * word + (u32)__builtin_ctzll(bits[word]);
+    }
+}
+
 static void gather_all(World *w, const Reach *reach) {
     Grid *grid = &w->grid;
     w->gathered.count = 0;
@@ -168,18 +193,31 @@ static void gather_all(World *w, const Reach *reach) {
         if (distance2_to_segment(vec(near->x, near->y), a, b) <= range * range)
             gather(w, near->slot, reach);
     }
-    if (w->gathered.count < 2) return;
-    u32 *slots = w->gathered.items;
-    qsort(slots, w->gathered.count, sizeof *slots, by_slot);
-    // A newcomer may also be among the sorted, where it or its slot was before.
-    size_t kept = 1;
-    for (size_t i = 1; i < w->gathered.count; i++) {
-        if (slots[i] != slots[kept - 1]) slots[kept++] = slots[i];
-    }
-    w->gathered.count = kept;
+    if (w->gathered.count > SORTED_BY_BITS) order_by_bits(w);
+    else if (w->gathered.count > 1) order_by_sorting(w);
 }
 
 void grid_gather(World *w, Vec at, f64 radius) { gather_all(w, &(Reach){at, at, radius, false}); }
+
+static bool passes(const World *w, u32 slot, Vec at, f64 radius, Test test, const void *context) {
+    return test(w, slot, context) && w->identities[slot].alive &&
+           distance2(w->bodies[slot].at, at) <= radius * radius;
+}
+
+bool grid_any(World *w, Vec at, f64 radius, Test test, const void *context) {
+    Grid *grid = &w->grid;
+    if (!map_holds(&w->map, map_cell(&w->map, at)) || !(radius >= 0)) return false;
+    if (!grid->nearly_sorted) grid_refresh(w);
+    for (u32 i = 0; i < grid->newcomer_count; i++) {
+        if (passes(w, grid->newcomers[i], at, radius, test, context)) return true;
+    }
+    Vec local = sub(at, w->map.origin);
+    f64 range = lesser(radius, FARTHEST_SEARCH) + w->longest_stride + 0.1;
+    FOR_WITHIN(near, grid, local, range) {
+        if (passes(w, near->slot, at, radius, test, context)) return true;
+    }
+    return false;
+}
 
 void grid_gather_along(World *w, Vec from, Vec to, f64 margin) {
     gather_all(w, &(Reach){from, to, margin, true});

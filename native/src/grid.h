@@ -20,6 +20,7 @@ typedef struct {
     f32 *xs, *ys; // of the entries, for testing several at once
     u32 *order;   // their slots
     u32 *starts;
+    u64 *found; // a bit for each slot, set only during a gathering
     // The living players, whom nobody overlooks in a crowd, and their places.
     u32 *players, player_count;
     f32 *player_xs, *player_ys;
@@ -56,7 +57,11 @@ bool grid_anyone_touches(World *w, Vec at, f64 radius);
 // Leaves in w->gathered, by slot, the living within a radius. Good at any point of a tick.
 void grid_gather(World *w, Vec at, f64 radius);
 
-// The same for those whose bodies come within a margin of a segment.
+// Whether any of those passes a test. It stops at the first.
+typedef bool (*Test)(const World *w, u32 slot, const void *context);
+bool grid_any(World *w, Vec at, f64 radius, Test test, const void *context);
+
+// As grid_gather, for those whose bodies come within a margin of a segment.
 void grid_gather_along(World *w, Vec from, Vec to, f64 margin);
 
 static inline void grid_spoil(Grid *grid) { grid->sorted = grid->nearly_sorted = false; }
@@ -138,5 +143,17 @@ static inline u32 sweep_size(Sweep sweep) {
 #define FOR_WITHIN(near, grid, centre, radius)                                                     \
     for (Sweep sweep_ = grid_sweep_round(grid, centre, radius); sweep_.row <= sweep_.last_row;)    \
         FOR_SIFTED(near, sweep_, within, (f32)(centre).x, (f32)(centre).y, (f32)square(radius))
+
+// For a search that is cut short in a pile: narrows a run to at most `most` entries. They lie round
+// the searcher's own if that is in the run, and otherwise its slot decides.
+static inline void run_narrow(const Neighbour **begin, const Neighbour **end, const Neighbour *self,
+                              int most) {
+    int spare = (int)(*end - *begin) - most;
+    if (spare <= 0) return;
+    bool among = self >= *begin && self < *end;
+    *begin += among ? lesser_int(greater_int((int)(self - *begin) - most / 2, 0), spare)
+                    : (int)self->slot % (spare + 1);
+    *end = *begin + most;
+}
 
 static inline Vec entry_place(const Neighbour *entry) { return vec(entry->x, entry->y); }

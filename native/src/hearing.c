@@ -2,6 +2,7 @@
 
 #include "acuity.h"
 #include "facts.h"
+#include "groups.h"
 #include "lines.h"
 #include "notice.h"
 #include "random.h"
@@ -63,15 +64,23 @@ void hearing_footstep(World *w, u32 slot) {
     sound_from(w, slot, kind, type_of(w, slot)->is.footsteps[body->gait], true);
 }
 
+// From how far off it would hear a sound in the open; 0 if it is farther than that.
+static f64 open_reach(const World *w, u32 listener, Vec at, f64 radius) {
+    const TypeTuning *is = &type_of(w, listener)->is;
+    if (!(is->observers & OBSERVER_AUDIBLE) || w->minds[listener].deaf) return 0;
+    f64 reach = radius * is->keenness * acuity_of(w, listener).hearing;
+    return distance2(w->bodies[listener].at, at) <= reach * reach && reach > 0 ? reach : 0;
+}
+
 bool hearing_reaches(const World *w, u32 listener, Vec at, f64 radius) {
     const TypeTuning *is = &type_of(w, listener)->is;
     const Body *body = &w->bodies[listener];
-    if (!(is->observers & OBSERVER_AUDIBLE) || w->minds[listener].deaf) return false;
-    f64 away2 = distance2(body->at, at),
-        reach = radius * is->keenness * acuity_of(w, listener).hearing;
-    if (away2 > reach * reach || !(reach > 0)) return false;
+    f64 reach = open_reach(w, listener, at, radius);
+    if (reach == 0) return false;
+    f64 away2 = distance2(body->at, at), least = 0.999 * sqrt(away2) / reach;
     reach *= line_muffling(&w->map, at, map_ground(&w->map, at) + SOUND_HEIGHT, body->at,
-                           body->z + is->eye, w->settings.wall_muffling, w->settings.door_muffling);
+                           body->z + is->eye, w->settings.wall_muffling, w->settings.door_muffling,
+                           least);
     return away2 <= reach * reach;
 }
 
@@ -141,14 +150,18 @@ static void find_audience(const World *w, const Sound *sound, Audience *audience
     audience->count = count;
 }
 
+static bool hear(World *w, u32 slot, u8 side, const Sound *sound) {
+    bool friendly = sound->maker && w->relations[sound->side][side] != RELATION_HOSTILE;
+    bool noticed = friendly ? hear_friend(w, slot, sound) : hear_stranger(w, slot, sound);
+    if (noticed) stir(w, slot);
+    return noticed;
+}
+
 static void spread(World *w, const Audience *audience) {
     const Sound *sound = audience->sound;
     for (u32 i = 0; i < audience->count; i++) {
         const Neighbour *near = &w->grid.entries[audience->entries[i]];
-        bool friendly = sound->maker && w->relations[sound->side][near->side] != RELATION_HOSTILE;
-        bool noticed =
-            friendly ? hear_friend(w, near->slot, sound) : hear_stranger(w, near->slot, sound);
-        if (noticed) stir(w, near->slot);
+        hear(w, near->slot, near->side, sound);
     }
 }
 
@@ -181,6 +194,49 @@ u32 gar_earshot(World *w, f64 x, f64 y, f64 radius, u32 interpreters, Handle fri
             list_actor(w, slot, 0);
     }
     return w->listed;
+}
+
+u32 gar_within_hearing(World *w, f64 x, f64 y, f64 radius, u32 interpreters) {
+    w->listed = 0;
+    if (!is_sane_vec(vec(x, y)) || !is_sane(radius)) return 0;
+    grid_gather(w, vec(x, y), farthest_heard(w, radius));
+    for (size_t i = 0; i < w->gathered.count; i++) {
+        u32 slot = w->gathered.items[i];
+        bool heeds = !interpreters ||
+                     (type_of(w, slot)->is.interpreters & interpreters && !is_preoccupied(w, slot));
+        if (heeds && open_reach(w, slot, vec(x, y), radius) > 0) list_actor(w, slot, 0);
+    }
+    return w->listed;
+}
+
+static bool is_on_the_map(const World *w, Vec at) {
+    return is_sane_vec(at) && map_holds(&w->map, map_cell(&w->map, at));
+}
+
+bool gar_in_earshot(World *w, Handle actor, f64 x, f64 y, f64 radius) {
+    return is_alive(w, actor) && is_on_the_map(w, vec(x, y)) && is_sane(radius) &&
+           !is_preoccupied(w, slot_of(actor)) &&
+           hearing_reaches(w, slot_of(actor), vec(x, y), radius);
+}
+
+bool gar_hear(World *w, Handle actor, u8 kind, f64 x, f64 y, f64 radius, Handle maker) {
+    if (!is_alive(w, actor) || actor == maker || kind >= SOUNDS || !is_on_the_map(w, vec(x, y)) ||
+        !is_sane(radius))
+        return false;
+    Sound sound = {.at = vec(x, y), .radius = (f32)radius, .kind = kind};
+    u32 slot = slot_of(actor);
+    if (is_present(w, maker)) {
+        const Identity *theirs = &w->identities[slot_of(maker)];
+        if (theirs->veils || (is_figure(w, slot) && is_figure(w, slot_of(maker)))) return false;
+        sound.maker = maker, sound.side = theirs->side;
+    }
+    return hear(w, slot, w->identities[slot].side, &sound);
+}
+
+void gar_echo_add(World *w, u8 kind, f64 x, f64 y, f64 radius) {
+    if (kind >= SOUNDS || !is_on_the_map(w, vec(x, y)) || !is_sane(radius)) return;
+    Sound sound = {.at = vec(x, y), .radius = (f32)radius, .kind = kind};
+    w->echoes[w->echo_count++ % ECHOES] = (Echo){sound, w->clock.tick};
 }
 
 bool gar_echo(World *w, u32 index) {

@@ -99,13 +99,19 @@ static void expand(const Jump *jump, int dx, int dy) {
     }
 }
 
-bool search_jumping(Search *search, Layer *layer, Cell goal, const Cell *starts, u32 count) {
-    u32 sought = search_begin(search, goal, starts, count);
+bool search_jumping_on(Search *search, Layer *layer, u64 most) {
     Cell c;
-    for (const Node *node; sought && (node = search_take(search, &c));) {
-        sought -= bit_get(&search->sought_rows, c.x, c.y);
-        if (sought) expand(&(Jump){search, layer, c, node->cost}, node->came_x, node->came_y);
+    for (const Node *node; most && search->sought && (node = search_take(search, &c)); most--) {
+        search->sought -= bit_get(&search->sought_rows, c.x, c.y);
+        if (search->sought)
+            expand(&(Jump){search, layer, c, node->cost}, node->came_x, node->came_y);
     }
+    return !search->sought || !search->heap.count;
+}
+
+bool search_jumping(Search *search, Layer *layer, Cell goal, const Cell *starts, u32 count) {
+    search_begin(search, goal, starts, count);
+    search_jumping_on(search, layer, UINT64_MAX);
     search_end(search, starts, count);
-    return !sought;
+    return !search->sought;
 }

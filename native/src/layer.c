@@ -5,9 +5,7 @@
 
 #include "world.h"
 
-static size_t bit_rows_bytes(const BitRows *bits) {
-    return (size_t)bits->stride * (size_t)(bits->rows + 2) * sizeof(u64);
-}
+static size_t bit_rows_bytes(const BitRows *bits) { return bit_rows_words(bits) * sizeof(u64); }
 
 bool bit_rows_make(BitRows *bits, int length, int rows) {
     *bits = (BitRows){NULL, length / 64 + 3, rows};
@@ -32,44 +30,65 @@ void layers_free(World *w) {
     for (int cells = 0; cells <= MAX_BODY_CELLS; cells++) layer_free(w->layers[cells]);
 }
 
-static bool body_fits(const Map *map, Cell node, int cells) {
-    if (!plane_any(&map->hinders_feet, node.x, node.y, node.x + cells - 1, node.y + cells - 1)) {
-        return true;
-    }
-    for (int y = node.y; y < node.y + cells; y++) {
-        for (int x = node.x; x < node.x + cells; x++) {
-            Cell c = {x, y};
-            if (map_flags(map, c) & CELL_BARRED) return false;
-            if (x > node.x && !map_steps(map, c, (Cell){x - 1, y})) return false;
-            if (y > node.y && !map_steps(map, c, (Cell){x, y - 1})) return false;
-        }
-    }
-    return true;
+// The bits of one word in so many rows, put together. Past the end of a row there are none.
+static u64 any_of_rows(const Map *map, u64 *bits, int word, int y, int rows) {
+    u64 any = 0;
+    for (int row = y; row < y + rows && word < map->row_words; row++)
+        any |= map_bits(map, bits, row)[word];
+    return any;
 }
 
-// For the 8 by 8 nodes from a corner, as far as they are on the map.
-static void refresh_tile(const Map *map, Layer *layer, Cell corner) {
-    int last = 7 + layer->cells - 1;
-    bool plain =
-        !plane_any(&map->hinders_feet, corner.x, corner.y, corner.x + last, corner.y + last);
-    for (int i = 0; plain && i < 8; i++) {
-        bit_row(&layer->open_rows, corner.y + i)[corner.x >> 6] |= 0xFFull << (corner.x & 63);
-        bit_row(&layer->open_columns, corner.x + i)[corner.y >> 6] |= 0xFFull << (corner.y & 63);
+// For each place in the first word: whether any of so many bits from there on is set.
+static u64 any_ahead(const u64 words[2], int places) {
+    u64 any = places ? words[0] : 0;
+    for (int shift = 1; shift < places; shift++)
+        any |= words[0] >> shift | words[1] << (64 - shift);
+    return any;
+}
+
+// For 64 nodes of a row: whether the body is on the map, and has nothing barred or steep under it.
+static u64 body_fits(const Map *map, int cells, int word, int y) {
+    int room = map->width - cells + 1 - 64 * word;
+    if (y + cells > map->height || room <= 0) return 0;
+    u64 under[2] = {0}, between[2] = {0};
+    for (int i = 0; i < 1 + (cells > 1); i++) {
+        under[i] = any_of_rows(map, map->barred, word + i, y, cells);
+        if (!map->has_heights || cells == 1) continue;
+        under[i] |= any_of_rows(map, map->cliffs_south, word + i, y, cells - 1);
+        between[i] = any_of_rows(map, map->cliffs_east, word + i, y, cells);
     }
-    for (int y = corner.y; !plain && y < lesser_int(corner.y + 8, map->height); y++) {
-        for (int x = corner.x; x < lesser_int(corner.x + 8, map->width); x++) {
-            bool open = body_fits(map, (Cell){x, y}, layer->cells);
-            bit_set(&layer->open_rows, x, y, open);
-            bit_set(&layer->open_columns, y, x, open);
+    return ~(any_ahead(under, cells) | any_ahead(between, cells - 1)) &
+           ~0ull >> greater_int(64 - room, 0);
+}
+
+static void transpose(u64 rows[64]) {
+    u64 mask = UINT32_MAX;
+    for (int half = 32; half; half >>= 1, mask ^= mask << half) {
+        for (int i = 0; i < 64; i = (i + half + 1) & ~half) {
+            u64 swapped = (rows[i] >> half ^ rows[i + half]) & mask;
+            rows[i] ^= swapped << half;
+            rows[i + half] ^= swapped;
         }
     }
+}
+
+// For the 64 by 64 nodes from a corner, as far as they are on the map.
+static void refresh_square(const Map *map, Layer *layer, Cell corner) {
+    u64 open[64] = {0};
+    for (int y = corner.y; y < lesser_int(corner.y + 64, map->height); y++) {
+        open[y - corner.y] = body_fits(map, layer->cells, corner.x >> 6, y);
+        bit_row(&layer->open_rows, y)[corner.x >> 6] = open[y - corner.y];
+    }
+    transpose(open);
+    for (int x = corner.x; x < lesser_int(corner.x + 64, map->width); x++)
+        bit_row(&layer->open_columns, x)[corner.y >> 6] = open[x - corner.x];
 }
 
 static void layer_refresh(World *w, Layer *layer, int x0, int y0, int x1, int y1) {
     const Map *map = &w->map;
-    for (int y = greater_int(y0 - layer->cells + 1, 0) & ~7; y < y1; y += 8) {
-        for (int x = greater_int(x0 - layer->cells + 1, 0) & ~7; x < x1; x += 8)
-            refresh_tile(map, layer, (Cell){x, y});
+    for (int y = greater_int(y0 - layer->cells + 1, 0) & ~63; y < y1; y += 64) {
+        for (int x = greater_int(x0 - layer->cells + 1, 0) & ~63; x < x1; x += 64)
+            refresh_square(map, layer, (Cell){x, y});
     }
     for (u32 link = 0; link < w->used[SHEET_LINKS]; link++) {
         Cell exit = layer_node(map, layer, w->links[link].exit);
@@ -111,15 +130,6 @@ Layer *layer_for(World *w, int cells) {
     return layer;
 }
 
-// The first place from `x` on whose bit is `wanted`, or `limit`.
-static int next_bit(const u64 *row, int x, int limit, bool wanted) {
-    for (; x < limit; x = (x | 63) + 1) {
-        u64 word = (wanted ? row[x >> 6] : ~row[x >> 6]) >> (x & 63);
-        if (word) return lesser_int(x + __builtin_ctzll(word), limit);
-    }
-    return limit;
-}
-
 static u32 find_root(Run *runs, u32 run) {
     while (runs[run].region != run) run = runs[run].region = runs[runs[run].region].region;
     return run;
@@ -135,23 +145,23 @@ static void add_runs(World *w, Layer *layer, int y) {
     const u64 *row = bit_row(&layer->open_rows, y);
     for (int x = next_bit(row, 0, map->width, true); x < map->width;) {
         int end = next_bit(row, x, map->width, false);
-        for (int cut = x + 1; has_cliffs(map, layer) && cut < end; cut++) {
-            // Both sides of a cliff are uneven, so there is none in a tile with no such cell.
-            if (!map->hinders_feet.tiles[plane_tile(&map->hinders_feet, cut, y)]) cut |= 7;
-            else if (!map_steps(map, (Cell){cut - 1, y}, (Cell){cut, y})) end = cut;
+        for (int last; x < end; x = last + 1) {
+            last = has_cliffs(map, layer)
+                       ? next_bit(map_bits(map, map->cliffs_east, y), x, end - 1, true)
+                       : end - 1;
+            u32 own = (u32)layer->runs.count;
+            LIST_PUSH(w, layer->runs, (Run){x, last, own});
         }
-        u32 own = (u32)layer->runs.count;
-        LIST_PUSH(w, layer->runs, (Run){x, end - 1, own});
         x = next_bit(row, end, map->width, true);
     }
 }
 
 static bool runs_meet(const Map *map, const Layer *layer, const Run *above, const Run *below,
                       int y) {
-    for (int x = greater_int(above->x0, below->x0); x <= lesser_int(above->x1, below->x1); x++) {
-        if (!has_cliffs(map, layer) || map_steps(map, (Cell){x, y - 1}, (Cell){x, y})) return true;
-    }
-    return false;
+    int x = greater_int(above->x0, below->x0), end = lesser_int(above->x1, below->x1) + 1;
+    if (has_cliffs(map, layer))
+        x = next_bit(map_bits(map, map->cliffs_south, y - 1), x, end, false);
+    return x < end;
 }
 
 // Since no corner is ever cut, regions joined across sides alone are the true ones.
@@ -180,14 +190,19 @@ static void find_regions(World *w, Layer *layer) {
     }
 }
 
-static u32 region_of(const Layer *layer, Cell node) {
+// The last run of a row that starts at or before a node, or else its first.
+static u32 run_at(const Layer *layer, Cell node) {
     u32 low = layer->row_runs[node.y], high = layer->row_runs[node.y + 1];
     while (high - low > 1) {
         u32 middle = (low + high) / 2;
         if (layer->runs.items[middle].x0 <= node.x) low = middle;
         else high = middle;
     }
-    return layer->runs.items[low].region;
+    return low;
+}
+
+static u32 region_of(const Layer *layer, Cell node) {
+    return layer->runs.items[run_at(layer, node)].region;
 }
 
 bool layer_link_serves(const World *w, const Walker *walker, const Link *link) {
@@ -239,8 +254,12 @@ bool layer_nearest(World *w, const Walker *walker, const Cell *from, Vec at, Cel
     for (int away = 0; away < map->height && square(away - 1) <= nearest2; away++) {
         for (int y = middle - away; y <= middle + away; y += greater_int(2 * away, 1)) {
             if (y < 0 || y >= map->height) continue;
-            for (u32 i = layer->row_runs[y]; i < layer->row_runs[y + 1]; i++) {
+            // Only so far to either side can anything in this row be nearer.
+            f64 across = sqrt(greater(nearest2 - square(y - wanted.y), 0)) + 1;
+            Cell first = {(int)clamp(wanted.x - across, 0, map->width), y};
+            for (u32 i = run_at(layer, first); i < layer->row_runs[y + 1]; i++) {
                 const Run *run = &layer->runs.items[i];
+                if (run->x0 > wanted.x + across) break;
                 if (from && !layer->reached.items[run->region]) continue;
                 Cell node = {(int)clamp(wanted.x + 0.5, run->x0, run->x1), y};
                 f64 away2 = distance2(wanted, vec(node.x, node.y));

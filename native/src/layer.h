@@ -13,6 +13,10 @@ typedef struct {
     int stride, rows;
 } BitRows;
 
+static inline size_t bit_rows_words(const BitRows *bits) {
+    return (size_t)bits->stride * (size_t)(bits->rows + 2);
+}
+
 // False if memory runs out.
 bool bit_rows_make(BitRows *bits, int length, int rows);
 void bit_rows_free(BitRows *bits);

@@ -48,12 +48,12 @@ bool line_clear(const Map *map, Vec a, f64 a_z, Vec b, f64 b_z, enum Stopper sto
     return (swap ? trace(map, b, b_z, a, a_z, stopper) : trace(map, a, a_z, b, b_z, stopper)) > 1;
 }
 
-f64 line_muffling(const Map *map, Vec a, f64 a_z, Vec b, f64 b_z, f64 wall, f64 door) {
+f64 line_muffling(const Map *map, Vec a, f64 a_z, Vec b, f64 b_z, f64 wall, f64 door, f64 least) {
     if (over_open_ground(map, a, a_z, b, b_z)) return 1;
     Ray ray = ray_start(map_local(map, a), map_local(map, b));
     bool within = stops(map, ray.cell, a_z, STOPS_SHOTS);
     f64 left = 1;
-    while (ray_advance(&ray)) {
+    while (left >= least && ray_advance(&ray)) {
         bool stopped = stops(map, ray.cell, a_z + (b_z - a_z) * ray.entered, STOPS_SHOTS);
         if (stopped && !within) left *= map_flags(map, ray.cell) & CELL_SHUT ? door : wall;
         within = stopped;

@@ -13,8 +13,8 @@ f64 line_reach(const Map *map, Vec a, f64 a_z, Vec b, f64 b_z, enum Stopper stop
 bool line_clear(const Map *map, Vec a, f64 a_z, Vec b, f64 b_z, enum Stopper stopper);
 
 // The share of a sound's radius that is left after the walls and shut doors on the way. Whatever
-// the sound starts in does not count.
-f64 line_muffling(const Map *map, Vec a, f64 a_z, Vec b, f64 b_z, f64 wall, f64 door);
+// the sound starts in does not count. It looks no further once less than `least` is left.
+f64 line_muffling(const Map *map, Vec a, f64 a_z, Vec b, f64 b_z, f64 wall, f64 door, f64 least);
 
 // [python]
 // For eyes at the same height above the ground at both ends.

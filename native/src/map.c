@@ -2,9 +2,14 @@
 
 #include <string.h>
 
+#include "enquiry.h"
 #include "motion.h"
+#include "packing.h"
 #include "travel.h"
 #include "world.h"
+
+// Cells of a row are worked out so many at a time: one for each bit of a word.
+enum { SPAN = 64 };
 
 // The first cell of each range is included and the last is not.
 typedef struct {
@@ -28,48 +33,135 @@ static u8 terrain_flags(const Terrain *terrain) {
                 (terrain->harm > 0 ? CELL_HARMFUL | CELL_BARRED : 0));
 }
 
-static bool is_uneven(const Map *map, Cell c) {
-    for (int dy = -1; dy <= 1; dy++) {
-        for (int dx = -1; dx <= 1; dx++) {
-            Cell near = {c.x + dx, c.y + dy};
-            if (map_holds(map, near) && map_height(map, near) != map_height(map, c)) return true;
-        }
-    }
-    return false;
+// Writing only what differs leaves the pages of open ground untouched.
+static void put(u64 *word, u64 bits) {
+    if (*word != bits) *word = bits;
 }
 
-static void set_flags(Map *map, Cell c, u8 flags) {
-    bool rough = map_terrain(map, c)->cost != 1;
-    // Writing only what differs leaves the pages of open ground untouched.
-    if (map->flags[map_index(map, c)] != flags) map->flags[map_index(map, c)] = flags;
-    plane_set(&map->hinders_sight, c.x, c.y, flags & (CELL_OPAQUE | CELL_UNEVEN));
-    plane_set(&map->hinders_feet, c.x, c.y, rough || flags & ~(CELL_OPAQUE | CELL_HIDING));
-    map->has_rough |= rough;
-    map->has_harm |= (flags & CELL_HARMFUL) != 0;
-    map->has_hiding |= (flags & CELL_HIDING) != 0;
-    map->has_edges |= (flags & CELL_EDGE) != 0;
+// A bit for each of 64 bytes: whether it has the flag.
+static u64 bits_of(const u8 bytes[SPAN], u8 flag) {
+    u64 bits = 0, eight;
+    for (int i = 0; i < SPAN; i += 8) {
+        memcpy(&eight, bytes + i, sizeof eight);
+        bits |= ((eight / flag & 0x0101010101010101u) * 0x0102040810204080u >> 56) << i;
+    }
+    return bits;
+}
+
+// The heights of a span and of the cell at either end. Off the map, the edge goes on.
+static const f32 *span_heights(const Map *map, int x, int y, f32 spare[SPAN + 2]) {
+    y = lesser_int(greater_int(y, 0), map->height - 1);
+    const f32 *row = map->heights + map_index(map, (Cell){0, y});
+    if (x > 0 && x + SPAN < map->width) return row + x - 1;
+    for (int i = 0; i < SPAN + 2; i++)
+        spare[i] = row[lesser_int(greater_int(x - 1 + i, 0), map->width - 1)];
+    return spare;
+}
+
+// Adds CELL_UNEVEN to a span's flags, and notes its cliffs.
+static void refresh_slopes(Map *map, int x, int y, u8 flags[restrict SPAN]) {
+    f32 spare[3][SPAN + 2];
+    const f32 *above = span_heights(map, x, y - 1, spare[0]),
+              *own = span_heights(map, x, y, spare[1]),
+              *below = span_heights(map, x, y + 1, spare[2]);
+    u8 east[SPAN], south[SPAN];
+    u32 differs[SPAN], any = 0;
+    for (int i = 0; i < SPAN; i++) {
+        f32 z = own[i + 1];
+        differs[i] = (above[i] != z) | (above[i + 1] != z) | (above[i + 2] != z) | (own[i] != z) |
+                     (own[i + 2] != z) | (below[i] != z) | (below[i + 1] != z) |
+                     (below[i + 2] != z);
+        any |= differs[i];
+    }
+    for (int i = 0; any && i < SPAN; i++) {
+        flags[i] |= (u8)(differs[i] * CELL_UNEVEN);
+        east[i] = fabs((f64)own[i + 1] - own[i + 2]) > map->max_step;
+        south[i] = fabs((f64)own[i + 1] - below[i + 1]) > map->max_step;
+    }
+    put(map_bits(map, map->cliffs_east, y) + x / SPAN, any ? bits_of(east, 1) : 0);
+    put(map_bits(map, map->cliffs_south, y) + x / SPAN, any ? bits_of(south, 1) : 0);
+}
+
+// Works out a span from its terrain and heights alone. Gives its bits for the two planes.
+static void refresh_span(Map *map, int x, int y, u64 *hinders_sight, u64 *hinders_feet) {
+    size_t first = map_index(map, (Cell){x, y}), count = (size_t)lesser_int(SPAN, map->width - x);
+    const u8 *terrain = map->terrain + first;
+    u8 flags[SPAN] = {0}, rough[SPAN] = {0}, hinders[SPAN], all = 0;
+    if (!memcmp(terrain, terrain + 1, count - 1)) {
+        memset(flags, map->terrain_flags[*terrain], count);
+        memset(rough, map->terrain_rough[*terrain], count);
+    } else {
+        for (size_t i = 0; i < count; i++)
+            flags[i] = map->terrain_flags[terrain[i]], rough[i] = map->terrain_rough[terrain[i]];
+    }
+    if (map->has_heights) refresh_slopes(map, x, y, flags);
+    memset(flags + count, 0, SPAN - count);
+    if (memcmp(map->flags + first, flags, count)) memcpy(map->flags + first, flags, count);
+    for (int i = 0; i < SPAN; i++) {
+        all |= flags[i];
+        hinders[i] = (u8)((rough[i] | ((flags[i] & ~(CELL_OPAQUE | CELL_HIDING)) != 0)) |
+                          ((flags[i] & (CELL_OPAQUE | CELL_UNEVEN)) != 0) << 1);
+    }
+    *hinders_feet = bits_of(hinders, 1);
+    *hinders_sight = all ? bits_of(hinders, 2) : 0;
+    put(map_bits(map, map->solid, y) + x / SPAN, all & CELL_SOLID ? bits_of(flags, CELL_SOLID) : 0);
+    put(map_bits(map, map->barred, y) + x / SPAN,
+        all & CELL_BARRED ? bits_of(flags, CELL_BARRED) : 0);
+    map->has_rough = map->has_rough || bits_of(rough, 1);
+    map->has_harm |= (all & CELL_HARMFUL) != 0;
+    map->has_hiding |= (all & CELL_HIDING) != 0;
+    map->has_edges |= (all & CELL_EDGE) != 0;
+}
+
+// Takes the bits of eight spans, one above another.
+static void set_tiles(Plane *plane, int x, int y, const u64 rows[8]) {
+    bool alike = !memcmp(rows, rows + 1, 7 * sizeof *rows);
+    for (int left = 0; left < SPAN && x + left < plane->width; left += 8) {
+        u64 tile = (rows[0] >> left & 0xFF) * (alike ? 0x0101010101010101u : 1);
+        for (int row = 1; !alike && row < 8; row++) tile |= (rows[row] >> left & 0xFF) << 8 * row;
+        plane_set_tile(plane, x + left, y, tile);
+    }
+}
+
+// One row of tiles.
+static void refresh_band(Map *map, int x0, int x1, int y) {
+    u64 sight[MAX_MAP_SIDE / SPAN][8], feet[MAX_MAP_SIDE / SPAN][8];
+    for (int row = 0; row < 8; row++) {
+        for (int x = x0; x < x1; x += SPAN) {
+            u64 *own_sight = &sight[x / SPAN][row], *own_feet = &feet[x / SPAN][row];
+            if (y + row < map->height) refresh_span(map, x, y + row, own_sight, own_feet);
+            else *own_sight = *own_feet = 0;
+        }
+    }
+    for (int x = x0; x < x1; x += SPAN) {
+        set_tiles(&map->hinders_sight, x, y, sight[x / SPAN]);
+        set_tiles(&map->hinders_feet, x, y, feet[x / SPAN]);
+    }
 }
 
 static void shut_door(Map *map, const Door *door, Patch within) {
-    if (door->state == DOOR_OPEN) return;
-    u8 shut = CELL_SOLID | CELL_OPAQUE | CELL_SHUT | (door->state == DOOR_LOCKED ? CELL_BARRED : 0);
+    if (door->state == DOOR_OPEN || door->row >= within.y1 || door->column >= within.x1) return;
+    bool locked = door->state == DOOR_LOCKED;
     Patch own = door_patch(map, door);
     for (int y = greater_int(own.y0, within.y0); y < lesser_int(own.y1, within.y1); y++) {
         for (int x = greater_int(own.x0, within.x0); x < lesser_int(own.x1, within.x1); x++) {
-            set_flags(map, (Cell){x, y}, map_flags(map, (Cell){x, y}) | shut);
+            map->flags[map_index(map, (Cell){x, y})] |=
+                (u8)(CELL_SOLID | CELL_OPAQUE | CELL_SHUT | (locked ? CELL_BARRED : 0));
+            map_bits(map, map->solid, y)[x / SPAN] |= 1ull << x % SPAN;
+            map_bits(map, map->barred, y)[x / SPAN] |= (u64)locked << x % SPAN;
+            plane_set(&map->hinders_sight, x, y, true);
+            plane_set(&map->hinders_feet, x, y, true);
         }
     }
 }
 
+// It takes in the whole of each span and tile that the patch touches.
 static void refresh(World *w, Patch patch) {
     Map *map = &w->map;
-    for (int y = patch.y0; y < patch.y1; y++) {
-        for (int x = patch.x0; x < patch.x1; x++) {
-            Cell c = {x, y};
-            u8 uneven = map->has_heights && is_uneven(map, c) ? CELL_UNEVEN : 0;
-            set_flags(map, c, terrain_flags(map_terrain(map, c)) | uneven);
-        }
-    }
+    patch = (Patch){patch.x0 & -SPAN, patch.y0 & -8,
+                    lesser_int((patch.x1 + SPAN - 1) & -SPAN, map->width),
+                    lesser_int((patch.y1 + 7) & -8, map->height)};
+    for (int y = patch.y0; y < patch.y1; y += 8) refresh_band(map, patch.x0, patch.x1, y);
     for (u32 door = 0; door < w->used[SHEET_DOORS]; door++) shut_door(map, &w->doors[door], patch);
 }
 
@@ -86,6 +178,8 @@ void map_rebuild(World *w) {
 void gar_map_set_terrain(World *w, u8 index, const Terrain *terrain) {
     w->map.terrains[index] = *terrain;
     w->map.terrains[index].cost = clamp(terrain->cost, 1, 100);
+    w->map.terrain_flags[index] = terrain_flags(terrain);
+    w->map.terrain_rough[index] = w->map.terrains[index].cost != 1;
 }
 
 // Writing only what differs leaves the pages of level ground untouched.
@@ -95,7 +189,23 @@ static void set_height(Map *map, Cell c, f32 height) {
     map->raised[plane_tile(&map->hinders_feet, c.x, c.y)] = true;
 }
 
+// The same for the cells of a row from x0 up to x1.
+static void set_heights(Map *map, int x0, int x1, int y, f32 height) {
+    f32 *row = map->heights + map_index(map, (Cell){0, y});
+    u8 *raised = map->raised + plane_tile(&map->hinders_feet, 0, y);
+    if (height == 0) {
+        for (int x = x0; x < x1; x++) {
+            if (!raised[x >> 3]) x |= 7;
+            else if (row[x] != 0) row[x] = height;
+        }
+    } else if (x0 < x1) {
+        for (int x = x0; x < x1; x++) row[x] = height;
+        memset(raised + (x0 >> 3), true, (size_t)(((x1 - 1) >> 3) - (x0 >> 3) + 1));
+    }
+}
+
 void gar_map_load(World *w, const u8 *terrains, const f32 *heights) {
+    survey_detach(w);
     Map *map = &w->map;
     size_t cells = (size_t)map->width * (size_t)map->height;
     memcpy(map->terrain, terrains, cells);
@@ -113,18 +223,58 @@ const f32 *gar_map_heights(const World *w) { return w->map.has_heights ? w->map.
 void gar_map_paint(World *w, int column, int row, int columns, int rows, int terrain, f64 height) {
     Map *map = &w->map;
     Patch patch = clip(map, column, row, columns, rows);
+    survey_detach(w);
     map->has_heights |= is_sane(height) && height != 0;
-    for (int y = patch.y0; y < patch.y1; y++) {
-        for (int x = patch.x0; x < patch.x1; x++) {
-            if (terrain >= 0) map->terrain[map_index(map, (Cell){x, y})] = (u8)terrain;
-            if (is_sane(height)) set_height(map, (Cell){x, y}, (f32)height);
-        }
+    for (int y = patch.y0; y < patch.y1 && patch.x0 < patch.x1; y++) {
+        u8 *first = map->terrain + map_index(map, (Cell){patch.x0, y});
+        if (terrain >= 0) memset(first, terrain, (size_t)(patch.x1 - patch.x0));
+        if (is_sane(height)) set_heights(map, patch.x0, patch.x1, y, (f32)height);
     }
     Patch wider =
         clip(map, patch.x0 - 1, patch.y0 - 1, patch.x1 - patch.x0 + 2, patch.y1 - patch.y0 + 2);
     refresh(w, wider);
     ways_changed(w, wider);
     motion_evict(w, patch.x0, patch.y0, patch.x1, patch.y1);
+}
+
+u32 gar_map_displaced(const World *w, int column, int row, int columns, int rows, bool solid,
+                      f64 height) {
+    Patch patch = clip(&w->map, column, row, columns, rows);
+    u32 count = 0;
+    for (u32 slot = 0; slot < actor_slots(w); slot++) {
+        Cell c = map_cell(&w->map, w->bodies[slot].at);
+        count += c.x >= patch.x0 && c.x < patch.x1 && c.y >= patch.y0 && c.y < patch.y1 &&
+                 w->identities[slot].handle &&
+                 (solid || w->bodies[slot].z - height > w->map.max_step);
+    }
+    return count;
+}
+
+u32 gar_map_count_solid(const World *w, int column, int row, int columns, int rows) {
+    Patch patch = clip(&w->map, column, row, columns, rows);
+    u32 count = 0;
+    for (int y = patch.y0; y < patch.y1; y++) {
+        const u64 *solid = map_bits(&w->map, w->map.solid, y);
+        for (int x = patch.x0; x < patch.x1; x = (x | 63) + 1) {
+            u64 bits = solid[x / SPAN] >> x % SPAN;
+            count += (u32)__builtin_popcountll(bits << greater_int(SPAN - (patch.x1 - x), 0));
+        }
+    }
+    return count;
+}
+
+size_t gar_pack_heights(const f32 *heights, u32 width, u32 rows, u8 *out) {
+    const u8 *start = out;
+    for (u32 row = 0; row < rows; row++) {
+        out = width < 16 ? pack_big_endian(out, (u8)(0x90 | width), 0, 0)
+                         : pack_big_endian(out, 0xDC, width, 2);
+        // A float's thousandfold is exact in a double, so this rounds as Python's `round` does.
+        for (u32 x = 0; x < width; x++, heights++) {
+            if (x && *heights == heights[-1]) memcpy(out, out - 9, 9), out += 9;
+            else out = pack_number(out, rint(*heights * 1000.0) / 1000);
+        }
+    }
+    return (size_t)(out - start);
 }
 
 u32 gar_map_count(const World *w, int column, int row, int columns, int rows, u8 flags) {
@@ -149,6 +299,7 @@ int gar_door_add(World *w, const char *name, int column, int row, int columns, i
     u32 index = w->used[SHEET_DOORS];
     if (index == MAX_DOORS || state >= DOOR_STATES) return -1;
     if (patch.x1 <= patch.x0 || patch.y1 <= patch.y0) return -1;
+    survey_detach(w);
     Door *door = &w->doors[index];
     *door = (Door){
         .handle = ++w->clock.last_thing_id << SLOT_BITS | index,
@@ -172,6 +323,7 @@ bool gar_door_set(World *w, u32 index, u8 state) {
     Door *door = &w->doors[index];
     bool lock_turns = (door->state == DOOR_LOCKED) != (state == DOOR_LOCKED);
     Patch patch = door_patch(&w->map, door);
+    if (lock_turns) survey_detach(w);
     door->state = state;
     refresh(w, patch);
     if (lock_turns) ways_changed(w, patch);
@@ -198,6 +350,7 @@ int gar_link_add(World *w, f64 x0, f64 y0, f64 x1, f64 y1, u8 kind, u8 rule, f64
     if (index == MAX_LINKS || kind >= LINK_KINDS || rule >= 64) return -1;
     if (!map_holds(map, map_cell(map, vec(x0, y0)))) return -1;
     if (!map_holds(map, map_cell(map, vec(x1, y1)))) return -1;
+    survey_detach(w);
     w->links[index] = (Link){.entry = vec(x0, y0),
                              .exit = vec(x1, y1),
                              .cost = (f32)clamp(cost, 0.01, 1e6),
@@ -211,6 +364,7 @@ int gar_link_add(World *w, f64 x0, f64 y0, f64 x1, f64 y1, u8 kind, u8 rule, f64
 
 void gar_link_close(World *w, u32 index) {
     if (index >= w->used[SHEET_LINKS]) return;
+    survey_detach(w);
     w->links[index].closed = true;
     motion_drop_from_link(w, index);
     ways_changed(w, (Patch){0, 0, 0, 0});

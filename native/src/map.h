@@ -28,8 +28,16 @@ const f32 *gar_map_heights(const World *w);
 
 // Changes a rectangle of cells, clipped to the map. A terrain of -1 and a NaN height keep the old.
 void gar_map_paint(World *w, int column, int row, int columns, int rows, int terrain, f64 height);
+// How many actors such a change would move: out of a wall if it is `solid`, or into a fall.
+u32 gar_map_displaced(const World *w, int column, int row, int columns, int rows, bool solid,
+                      f64 height);
+// How many cells of a rectangle stop a body.
+u32 gar_map_count_solid(const World *w, int column, int row, int columns, int rows);
 // How many cells of a rectangle have any of these flags.
 u32 gar_map_count(const World *w, int column, int row, int columns, int rows, u8 flags);
+// Writes rows of heights as msgpack lists, to the millimetre, and returns how many bytes that took.
+// `out` must have room for 9 for each height and 3 for each row.
+size_t gar_pack_heights(const f32 *heights, u32 width, u32 rows, u8 *out);
 // Off the map, everything is wall.
 u8 gar_map_flags(const World *w, f64 x, f64 y);
 
@@ -60,7 +68,11 @@ typedef struct {
     u8 *raised;          // by tile of a plane: a height in it has at some time been other than 0
     Plane hinders_sight; // opaque or uneven
     Plane hinders_feet;  // anything but plain, level ground
+    // A bit for each cell, in rows of `row_words`. A cliff is too high a step to the next cell.
+    u64 *solid, *barred, *cliffs_east, *cliffs_south;
+    int row_words;
     Terrain terrains[MAX_TERRAINS];
+    u8 terrain_flags[MAX_TERRAINS], terrain_rough[MAX_TERRAINS];
     // Each stays true once any such cell has been seen; they only save looking.
     bool has_heights, has_rough, has_harm, has_hiding, has_edges;
 } Map;
@@ -87,6 +99,19 @@ static inline bool map_holds(const Map *map, Cell c) {
 
 static inline size_t map_index(const Map *map, Cell c) {
     return (size_t)c.y * (size_t)map->width + (size_t)c.x;
+}
+
+static inline u64 *map_bits(const Map *map, u64 *bits, int row) {
+    return bits + (size_t)row * (size_t)map->row_words;
+}
+
+// The first place from `x` on whose bit is `wanted`, or `limit`.
+static inline int next_bit(const u64 *row, int x, int limit, bool wanted) {
+    for (; x < limit; x = (x | 63) + 1) {
+        u64 word = (wanted ? row[x >> 6] : ~row[x >> 6]) >> (x & 63);
+        if (word) return lesser_int(x + __builtin_ctzll(word), limit);
+    }
+    return limit;
 }
 
 static inline u8 map_flags(const Map *map, Cell c) {

@@ -29,6 +29,17 @@ void memory_release(void *memory, size_t bytes) {
 
 #endif
 
+void *memory_copy(const void *from, size_t bytes) {
+    static const u8 BLANK[4096];
+    u8 *copy = memory_reserve(bytes);
+    for (size_t at = 0; copy && at < bytes; at += sizeof BLANK) {
+        const u8 *page = (const u8 *)from + at;
+        size_t size = bytes - at < sizeof BLANK ? bytes - at : sizeof BLANK;
+        if (memcmp(page, BLANK, size)) memcpy(copy + at, page, size);
+    }
+    return copy;
+}
+
 bool memory_grow(void *items, size_t *room, size_t wanted, size_t size, bool *starved) {
     size_t larger = wanted < 32 ? 64 : wanted * 2;
     void *old;

@@ -5,6 +5,8 @@
 
 // Zeroed memory that never moves and takes room only where it is written. NULL if there is none.
 void *memory_reserve(size_t bytes);
+// The same, filled from other memory.
+void *memory_copy(const void *from, size_t bytes);
 void memory_release(void *memory, size_t bytes);
 
 // A list keeps its room when emptied, so a steady tick allocates nothing.

@@ -16,14 +16,17 @@ void paths_free(Paths *paths) {
     free(paths);
 }
 
-Paths *paths_own(World *w) {
-    Scratch *own = own_scratch(w);
-    if (own->paths) return own->paths;
+Paths *paths_make(World *w) {
     Paths *paths = calloc(1, sizeof *paths);
-    if (paths && search_make(&paths->search, w)) return own->paths = paths;
+    if (paths && search_make(&paths->search, w)) return paths;
     paths_free(paths);
     __atomic_store_n(&w->starved, true, __ATOMIC_RELAXED);
     return NULL;
+}
+
+Paths *paths_own(World *w) {
+    Scratch *own = own_scratch(w);
+    return own->paths ? own->paths : (own->paths = paths_make(w));
 }
 
 // A wide body beside a wall stands off the nearest node, but never on the far side of the wall.
@@ -95,7 +98,7 @@ static bool is_plain_run(const Map *map, const Layer *layer, Cell from, Cell to)
 
 // The fast search sees a map that is never harder than the real one, so a way that it finds is
 // the best there is if it proves level and plain, and no link could beat it.
-static bool jumped_way_holds(Paths *paths, const Journey *journey) {
+bool path_jumped_way_holds(Paths *paths, const Journey *journey) {
     World *w = paths->search.w;
     const Map *map = &w->map;
     const Layer *layer = journey->walker.layer;
@@ -124,7 +127,7 @@ bool path_search(Paths *paths, const Journey *journeys, u32 count) {
         level = level && layer_same_region(w, walker->layer, starts[i], goal);
     }
     level = level && search_jumping(&paths->search, walker->layer, goal, starts, count);
-    for (u32 i = 0; level && i < count; i++) level = jumped_way_holds(paths, &journeys[i]);
+    for (u32 i = 0; level && i < count; i++) level = path_jumped_way_holds(paths, &journeys[i]);
     return level || search_general(&paths->search, walker, goal, starts, count);
 }
 
@@ -147,25 +150,38 @@ static f64 cost_between(const Map *map, Vec a, Vec b, const Footing *footing) {
                           : distance(a, b);
 }
 
+static void begin_smoothing(Paths *paths) {
+    paths->points.count = 0;
+    paths->smoothing = (Smoothing){0};
+}
+
 // Joins turns by the longest straight runs that fit and cost no more.
-static void smooth(Paths *paths, const Footing *footing) {
+bool path_smooth_on(Paths *paths, const Footing *footing, f64 cells) {
     World *w = paths->search.w;
     const Map *map = &w->map;
     const Waypoint *turns = paths->turns.items;
-    paths->points.count = 0;
-    for (size_t from = 0; from < paths->turns.count;) {
-        LIST_PUSH(w, paths->points, turns[from]);
-        size_t best = from + 1;
-        f64 by_turns = 0;
-        for (size_t to = from + 1; to < paths->turns.count && !turns[to - 1].link; to++) {
-            if (to > best + SMOOTHING_PATIENCE) break;
-            by_turns += cost_between(map, turns[to - 1].point, turns[to].point, footing);
-            if (to == from + 1) continue;
-            f64 straight = walls_walk_cost(map, turns[from].point, turns[to].point, footing);
-            if (straight >= 0 && straight <= by_turns + 1e-9) best = to;
+    Smoothing s = paths->smoothing;
+    while (s.from < paths->turns.count && cells > 0) {
+        if (s.to == s.from) {
+            LIST_PUSH(w, paths->points, turns[s.from]);
+            s.best = ++s.to;
         }
-        from = best;
+        if (s.to == paths->turns.count || turns[s.to - 1].link ||
+            s.to > s.best + SMOOTHING_PATIENCE) {
+            s = (Smoothing){.from = s.best, .to = s.best};
+            continue;
+        }
+        Vec from = turns[s.from].point, to = turns[s.to].point;
+        s.by_turns += cost_between(map, turns[s.to - 1].point, to, footing);
+        if (s.to > s.from + 1) {
+            f64 straight = walls_walk_cost(map, from, to, footing);
+            if (straight >= 0 && straight <= s.by_turns + 1e-9) s.best = s.to;
+        }
+        cells -= 1 + (fabs(to.x - from.x) + fabs(to.y - from.y)) * map->per_metre;
+        s.to++;
     }
+    paths->smoothing = s;
+    return s.from >= paths->turns.count;
 }
 
 static void trace_link(Paths *paths, const Journey *journey, u16 number) {
@@ -177,15 +193,20 @@ static void trace_link(Paths *paths, const Journey *journey, u16 number) {
     paths->grid_length += distance(link->entry, link->exit);
 }
 
-void path_trace(Paths *paths, const Journey *journey) {
-    World *w = paths->search.w;
-    const Map *map = &w->map;
-    const Layer *layer = journey->walker.layer;
+void path_trace_begin(Paths *paths, const Journey *journey) {
+    paths->traced = journey->start;
     paths->turns.count = 0;
     paths->grid_length = 0;
     add_turn(paths, journey->from, 0);
-    add_turn(paths, layer_centre(map, layer, journey->start), 0);
-    for (Cell c = journey->start; !same_cell(c, journey->goal);) {
+    add_turn(paths, layer_centre(&paths->search.w->map, journey->walker.layer, journey->start), 0);
+}
+
+bool path_trace_on(Paths *paths, const Journey *journey, f64 cells) {
+    const Map *map = &paths->search.w->map;
+    const Layer *layer = journey->walker.layer;
+    for (Cell c = paths->traced; !same_cell(c, journey->goal);) {
+        paths->traced = c;
+        if (cells-- <= 0) return false;
         const Node *node = search_node(&paths->search, c);
         Cell on = {node->on_x, node->on_y}, turn = elbow(c, on);
         if (node->link) {
@@ -199,8 +220,15 @@ void path_trace(Paths *paths, const Journey *journey) {
         c = on;
     }
     add_turn(paths, journey->end, 0);
+    begin_smoothing(paths);
+    return true;
+}
+
+void path_trace(Paths *paths, const Journey *journey) {
     Footing footing = path_footing(journey->walker.radius);
-    smooth(paths, &footing);
+    path_trace_begin(paths, journey);
+    path_trace_on(paths, journey, INFINITY);
+    path_smooth_on(paths, &footing, INFINITY);
 }
 
 bool path_escape(World *w, const Walker *walker, Vec from) {
@@ -222,7 +250,8 @@ bool path_escape(World *w, const Walker *walker, Vec from) {
         turns[i] = turns[paths->turns.count - 1 - i];
         turns[paths->turns.count - 1 - i] = kept;
     }
-    smooth(paths, &(Footing){.radius = walker->radius, .barriers = CELL_SOLID});
+    begin_smoothing(paths);
+    path_smooth_on(paths, &(Footing){.radius = walker->radius, .barriers = CELL_SOLID}, INFINITY);
     return true;
 }
 
@@ -239,7 +268,7 @@ bool path_nearest_free(World *w, Vec at, f64 radius, Vec *found) {
             *found = layer_centre(map, walker.layer, node);
         free = !(map_flags(map, map_cell(map, *found)) & CELL_SOLID);
     }
-    return free || walls_nearest_free(map, *found, radius, CELL_SOLID, found);
+    return free || walls_nearest_free(map, *found, radius, found);
 }
 
 bool gar_nearest_free(World *w, f64 x, f64 y, f64 radius) {
@@ -248,7 +277,7 @@ bool gar_nearest_free(World *w, f64 x, f64 y, f64 radius) {
            answer_point(w, found);
 }
 
-static bool begin_journey(World *w, Journey *journey, Vec from, Vec to, f64 radius, u64 rules) {
+bool path_begin_journey(World *w, Journey *journey, Vec from, Vec to, f64 radius, u64 rules) {
     if (!is_sane_vec(from) || !is_sane_vec(to) || !(radius > 0)) return false;
     *journey = (Journey){
         .walker = {layer_for(w, body_cells(&w->map, radius)), radius, rules, false}, .from = from};
@@ -257,7 +286,7 @@ static bool begin_journey(World *w, Journey *journey, Vec from, Vec to, f64 radi
 
 bool gar_reaches(World *w, f64 x0, f64 y0, f64 x1, f64 y1, f64 radius, u64 link_rules) {
     Journey journey;
-    return begin_journey(w, &journey, vec(x0, y0), vec(x1, y1), radius, link_rules) &&
+    return path_begin_journey(w, &journey, vec(x0, y0), vec(x1, y1), radius, link_rules) &&
            !journey.falls_short;
 }
 
@@ -270,7 +299,7 @@ bool gar_walks_straight(const World *w, f64 x0, f64 y0, f64 x1, f64 y1, f64 radi
 u32 gar_path(World *w, f64 x0, f64 y0, f64 x1, f64 y1, f64 radius, u64 link_rules) {
     Journey journey;
     w->paths->points.count = 0;
-    if (!begin_journey(w, &journey, vec(x0, y0), vec(x1, y1), radius, link_rules)) return 0;
+    if (!path_begin_journey(w, &journey, vec(x0, y0), vec(x1, y1), radius, link_rules)) return 0;
     if (!path_search(w->paths, &journey, 1)) return 0;
     path_trace(w->paths, &journey);
     w->answer[0] = w->paths->grid_length;

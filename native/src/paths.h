@@ -39,6 +39,12 @@ typedef struct {
     u32 pages; // that the search took
 } Party;
 
+// How far smoothing has come: the turn that it looks from, the next to try, the farthest in reach.
+typedef struct {
+    size_t from, to, best;
+    f64 by_turns;
+} Smoothing;
+
 // All that one worker needs to find a way.
 typedef struct {
     Search search;
@@ -46,7 +52,12 @@ typedef struct {
     LIST(Waypoint) points; // the same, smoothed
     LIST(Cell) starts;
     f64 grid_length;
+    Cell traced; // how far `turns` has come
+    Smoothing smoothing;
 } Paths;
+
+// NULL if memory runs out.
+Paths *paths_make(World *w);
 
 // The calling worker's, made when it is first needed. NULL if memory runs out.
 Paths *paths_own(World *w);
@@ -63,6 +74,14 @@ bool path_choose_ends(World *w, Journey *journey, Vec to, bool settle);
 // one's way in `points`, starting with where it stands.
 bool path_search(Paths *paths, const Journey *journeys, u32 count);
 void path_trace(Paths *paths, const Journey *journey);
+
+// The parts of those, for a way that is found a little at a time. path_trace_on and path_smooth_on
+// cover about so many cells, and return whether they have finished.
+bool path_begin_journey(World *w, Journey *journey, Vec from, Vec to, f64 radius, u64 rules);
+bool path_jumped_way_holds(Paths *paths, const Journey *journey);
+void path_trace_begin(Paths *paths, const Journey *journey);
+bool path_trace_on(Paths *paths, const Journey *journey, f64 cells);
+bool path_smooth_on(Paths *paths, const Footing *footing, f64 cells);
 
 // Leaves the shortest way off harmful ground in w->paths->points.
 bool path_escape(World *w, const Walker *walker, Vec from);

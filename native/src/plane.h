@@ -53,6 +53,36 @@ static inline void plane_set(Plane *plane, int x, int y, bool on) {
     *tile = on ? *tile | bit : *tile & ~bit;
 }
 
+// For a tile that has become full. A full neighbour is nearer to all on its side.
+static inline void plane_note_full(Plane *plane, int x, int y) {
+    const int REACH = OUT_OF_MIND - 1;
+    const u64 *tile = &plane->tiles[plane_tile(plane, x, y)];
+    bool east = x + 8 < plane->width && tile[1] == ~0ull;
+    bool south = y + 8 < plane->height && tile[plane->across] == ~0ull;
+    int x0 = x && tile[-1] != ~0ull ? x - REACH : x;
+    int y0 = y && tile[-plane->across] != ~0ull ? y - REACH : y;
+    int x1 = lesser_int(x + 7 + !east * REACH, plane->width - 1);
+    int y1 = lesser_int(y + 7 + !south * REACH, plane->height - 1);
+    for (int top = y0; top <= y1; top += BLOCK) {
+        int down = greater_int(greater_int(top - (y + 7), y - (top + BLOCK - 1)), 0);
+        for (int left = x0; left <= x1; left += BLOCK) {
+            int away = greater_int(greater_int(left - (x + 7), x - (left + BLOCK - 1)), down);
+            u8 *nearness = plane_nearness(plane, left, top);
+            *nearness = (u8)greater_int(*nearness, OUT_OF_MIND - away);
+        }
+    }
+}
+
+// Replaces the tile that has its corner at (x, y).
+static inline void plane_set_tile(Plane *plane, int x, int y, u64 bits) {
+    u64 *tile = &plane->tiles[plane_tile(plane, x, y)], added = bits & ~*tile;
+    if (*tile == bits) return;
+    *tile = bits;
+    if (bits == ~0ull) plane_note_full(plane, x, y);
+    for (; added && bits != ~0ull; added &= added - 1)
+        plane_note_near(plane, x + (__builtin_ctzll(added) & 7), y + (__builtin_ctzll(added) >> 3));
+}
+
 // Starts what is known of a point, in cells, on its way from memory.
 static inline void plane_fetch(const Plane *plane, Vec at) {
     if ((at.x >= 0) & (at.y >= 0) & (at.x < plane->width) & (at.y < plane->height))

@@ -72,7 +72,7 @@ static void set_sought(Search *search, Cell c, bool on) {
     bit_set(&search->sought_columns, c.y, c.x, on);
 }
 
-u32 search_begin(Search *search, Cell goal, const Cell *starts, u32 count) {
+void search_begin(Search *search, Cell goal, const Cell *starts, u32 count) {
     if (++search->stamp == 0) {
         memset(search->pages, 0, search_pages(&search->w->map) * sizeof(Page));
         memset(search->nodes, 0, search_pages(&search->w->map) * PAGE_NODES * sizeof(Node));
@@ -82,16 +82,15 @@ u32 search_begin(Search *search, Cell goal, const Cell *starts, u32 count) {
     search->pages_used = 0;
     search->heap.count = 0;
     search->low = search->high = count ? starts[0] : goal;
-    u32 distinct = 0;
+    search->sought = 0;
     for (u32 i = 0; i < count; i++) {
         Cell c = starts[i];
-        distinct += !bit_get(&search->sought_rows, c.x, c.y);
+        search->sought += !bit_get(&search->sought_rows, c.x, c.y);
         set_sought(search, c, true);
         search->low = (Cell){lesser_int(search->low.x, c.x), lesser_int(search->low.y, c.y)};
         search->high = (Cell){greater_int(search->high.x, c.x), greater_int(search->high.y, c.y)};
     }
     search_offer(search, goal, goal, 0, 0);
-    return distinct;
 }
 
 void search_end(Search *search, const Cell *starts, u32 count) {
@@ -172,15 +171,20 @@ static void offer_links(Search *search, const Walker *walker, Cell exit, i64 cos
     }
 }
 
-bool search_general(Search *search, const Walker *walker, Cell goal, const Cell *starts,
-                    u32 count) {
+void search_general_begin(Search *search, const Walker *walker, Cell goal, const Cell *starts,
+                          u32 count) {
+    search_begin(search, goal, starts, count);
+    search->ceiling = shortcut_ceiling(search, walker);
+    search->taken = 0;
+}
+
+bool search_general_on(Search *search, const Walker *walker, u64 most) {
     Layer *layer = walker->layer;
-    u32 sought = search_begin(search, goal, starts, count);
-    i64 ceiling = shortcut_ceiling(search, walker), taken = 0;
+    i64 ceiling = search->ceiling;
     Cell c;
-    for (const Node *node; sought && (node = search_take(search, &c));) {
-        sought -= bit_get(&search->sought_rows, c.x, c.y);
-        i64 greed = walker->hasty && ++taken > PATIENCE ? GREED : 1;
+    for (const Node *node; most && search->sought && (node = search_take(search, &c)); most--) {
+        search->sought -= bit_get(&search->sought_rows, c.x, c.y);
+        i64 greed = walker->hasty && ++search->taken > PATIENCE ? GREED : 1;
         for (size_t way = 0; way < COUNT_OF(STEPS); way++) {
             Cell near = {c.x + STEPS[way].x, c.y + STEPS[way].y};
             if (!layer_open(layer, near) || search_node(search, near)->closed) continue;
@@ -192,8 +196,15 @@ bool search_general(Search *search, const Walker *walker, Cell goal, const Cell 
         if (bit_get(&layer->link_exits, c.x, c.y))
             offer_links(search, walker, c, node->cost, ceiling);
     }
+    return !search->sought || !search->heap.count;
+}
+
+bool search_general(Search *search, const Walker *walker, Cell goal, const Cell *starts,
+                    u32 count) {
+    search_general_begin(search, walker, goal, starts, count);
+    search_general_on(search, walker, UINT64_MAX);
     search_end(search, starts, count);
-    return !sought;
+    return !search->sought;
 }
 
 bool search_escape(Search *search, Cell from, Cell *found) {

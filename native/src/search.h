@@ -42,6 +42,8 @@ typedef struct {
     LIST(Lead) heap;
     BitRows sought_rows, sought_columns; // set only during a search
     Cell low, high;                      // the box round the starts
+    u32 sought;                          // how many of those it has yet to come to
+    i64 ceiling, taken;                  // of the general search
     u64 searches;
 } Search;
 
@@ -73,8 +75,8 @@ static inline Node *search_node(Search *search, Cell c) {
 bool search_make(Search *search, World *w);
 void search_free(Search *search);
 
-// Starts a search at `goal`, and marks the starts as sought. Returns how many are distinct.
-u32 search_begin(Search *search, Cell goal, const Cell *starts, u32 count);
+// Starts a search at `goal`, and marks the starts as sought.
+void search_begin(Search *search, Cell goal, const Cell *starts, u32 count);
 void search_end(Search *search, const Cell *starts, u32 count);
 // Opens the node if this is the best way to it so far, and then returns it.
 Node *search_offer(Search *search, Cell c, Cell on, i64 cost, i64 least_left);
@@ -83,6 +85,11 @@ Node *search_take(Search *search, Cell *c);
 
 // The general search (A*), for rough ground, heights and links. Every start must reach the goal.
 bool search_general(Search *search, const Walker *walker, Cell goal, const Cell *starts, u32 count);
+// The same in parts: after this, search_general_on takes up to `most` nodes, and returns whether
+// the search is over. Then call search_end.
+void search_general_begin(Search *search, const Walker *walker, Cell goal, const Cell *starts,
+                          u32 count);
+bool search_general_on(Search *search, const Walker *walker, u64 most);
 // Whether a step to a neighbouring node is allowed, and what it costs; 0 if it is not.
 i64 search_step_cost(const Map *map, const Layer *layer, Cell from, Cell to);
 // The least that any way by a link can cost.

@@ -18,6 +18,8 @@ static const f64 GLIMPSE_DETECTION = 0.5;
 static const f64 SOON = 0.4;
 // In a crowd, it misses nobody within this many metres.
 static const f64 ELBOWS = 2.5;
+// More than can stand there unless they are piled up.
+enum { MOST_AT_ELBOWS = 256 };
 static const f64 ON_THE_EDGE = 1e-6;
 
 static f64 signed_square(f64 value) { return value * fabs(value); }
@@ -94,6 +96,14 @@ static void find_players(const World *w, Finding *f) {
     }
 }
 
+static void find_at_elbows(const World *w, Finding *f) {
+    u32 most = f->count + w->settings.crowd, left = MOST_AT_ELBOWS;
+    FOR_WITHIN(other, &w->grid, entry_place(f->self), ELBOWS) {
+        if (f->count == most || !left--) return;
+        if (f->relations[other->side] == RELATION_HOSTILE) consider(f, other);
+    }
+}
+
 // Someone may be found twice, which does no harm.
 static void find_in_crowd(const World *w, Finding *f, Sweep sweep, u32 size) {
     const Neighbour *self = f->self;
@@ -103,10 +113,7 @@ static void find_in_crowd(const World *w, Finding *f, Sweep sweep, u32 size) {
         count_near(f, other, stride);
         consider(f, other);
     })
-    u32 most = f->count + crowd;
-    FOR_WITHIN(other, &w->grid, entry_place(self), ELBOWS) {
-        if (f->relations[other->side] == RELATION_HOSTILE && f->count < most) consider(f, other);
-    }
+    find_at_elbows(w, f);
     find_players(w, f);
     FOR_FACTS(fact, w, self->slot) {
         bool wanted =

@@ -48,12 +48,15 @@ static Vec mark_of(const World *w, const Scent *scent) {
     return add(w->map.origin, vec(scent->x, scent->y));
 }
 
-i64 gar_next_scent(World *w, u32 row) {
-    for (; row < w->used[SHEET_SCENTS]; row++) {
-        w->answer[2] = freshness(w, &w->scents[row]);
-        if (w->answer[2] > 0 && answer_point(w, mark_of(w, &w->scents[row]))) return row;
+u32 gar_scents(const World *w, f64 x0, f64 y0, f64 x1, f64 y1, f64 *out, u32 most) {
+    u32 count = 0;
+    for (u32 row = 0; row < w->used[SHEET_SCENTS] && count < most; row++) {
+        Vec at = mark_of(w, &w->scents[row]);
+        if (!(at.x >= x0 && at.x <= x1 && at.y >= y0 && at.y <= y1)) continue;
+        f64 fresh = freshness(w, &w->scents[row]);
+        if (fresh > 0) *out++ = at.x, *out++ = at.y, *out++ = fresh, count++;
     }
-    return -1;
+    return count;
 }
 
 typedef struct {

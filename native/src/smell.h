@@ -7,9 +7,9 @@
 #include "grid.h"
 
 // [python]
-// The first row from this one on whose mark has not faded, or -1. Makes the answer its x and y,
-// and how fresh it is, from 1 down to 0.
-i64 gar_next_scent(World *w, u32 row);
+// Writes x, y and a freshness from 1 down to 0 for each mark in a box that has not faded, up to
+// `most` of them. Returns how many.
+u32 gar_scents(const World *w, f64 x0, f64 y0, f64 x1, f64 y1, f64 *out, u32 most);
 // [/python]
 
 // Players always leave a trail. An NPC does once an enemy of its side has been able to smell.

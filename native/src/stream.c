@@ -30,6 +30,7 @@ void stream_free(World *w) {
     free(w->stream.out.items);
     free(w->stream.marks.items);
     free(w->stream.kept.items);
+    free(w->stream.listing.items);
 }
 
 bool gar_word_set(World *w, u32 list, u32 index, const char *word) {
@@ -174,20 +175,55 @@ u8 *stream_write_plain(const World *w, u8 *out, const Source *source, u32 row, u
     return out;
 }
 
-u32 gar_stream_rows(World *w, u8 sheet, i64 row) {
+static bool write_row(World *w, const Source *source, u32 row) {
     Bytes *bytes = &w->stream.out;
+    u8 *out = stream_handle(source, row) ? stream_room(w, bytes, source->count) : NULL;
+    if (!out) return false;
+    out = stream_write_plain(w, out, source, row, stream_all(source), false);
+    bytes->count = (size_t)(out - bytes->items);
+    return true;
+}
+
+u32 gar_stream_rows(World *w, u8 sheet, i64 row) {
     u32 count = 0;
-    bytes->count = 0;
+    w->stream.out.count = 0;
     if (sheet >= STREAMED_SHEETS || !w->stream.sources[sheet].count) return 0;
-    const Source *source = &w->stream.sources[sheet];
-    for (i64 at = row < 0 ? 0 : row; at < w->used[sheet] && (row < 0 || at == row); at++) {
-        u8 *out = stream_handle(source, (u32)at) ? stream_room(w, bytes, source->count) : NULL;
-        if (!out) continue;
-        bytes->count =
-            (size_t)(stream_write_plain(w, out, source, (u32)at, stream_all(source), false) -
-                     bytes->items);
-        count++;
+    for (i64 at = row < 0 ? 0 : row; at < w->used[sheet] && (row < 0 || at == row); at++)
+        count += write_row(w, &w->stream.sources[sheet], (u32)at);
+    return count;
+}
+
+static bool is_in_box(const Source *source, u32 row, const f64 *box) {
+    Vec at;
+    if (!source->places) return false;
+    for (const Field *field = source->fields; field < source->fields + source->count; field++) {
+        if (field->column != source->places) continue;
+        memcpy(&at, cell_at(field, row), sizeof at);
+        return at.x >= box[0] && at.y >= box[1] && at.x <= box[2] && at.y <= box[3];
     }
+    return false;
+}
+
+static int by_handle(const void *left, const void *right) {
+    const Listed *a = left, *b = right;
+    return (a->handle > b->handle) - (a->handle < b->handle);
+}
+
+u32 gar_stream_listing(World *w, u32 sheets, const f64 *box) {
+    Stream *stream = &w->stream;
+    stream->out.count = stream->listing.count = 0;
+    for (u8 sheet = 0; sheet < STREAMED_SHEETS; sheet++) {
+        const Source *source = &stream->sources[sheet];
+        for (u32 row = 0; sheets >> sheet & 1 && source->count && row < w->used[sheet]; row++) {
+            if (stream_handle(source, row) && (!box || is_in_box(source, row, box)))
+                LIST_PUSH(w, stream->listing, (Listed){stream_handle(source, row), row, sheet});
+        }
+    }
+    Listed *listed = stream->listing.items;
+    if (stream->listing.count) qsort(listed, stream->listing.count, sizeof *listed, by_handle);
+    u32 count = 0;
+    for (size_t i = 0; i < stream->listing.count; i++)
+        count += write_row(w, &stream->sources[listed[i].sheet], listed[i].row);
     return count;
 }
 

@@ -41,6 +41,9 @@ void gar_stream_scan(World *w);
 // Writes rows whole, as msgpack maps one after another: one row, or all if `row` is negative.
 // Returns how many.
 u32 gar_stream_rows(World *w, u8 sheet, i64 row);
+// The same for the rows of some sheets, with a bit for each, in the order of their ids. With a box,
+// as x0, y0, x1, y1, only those that are in it.
+u32 gar_stream_listing(World *w, u32 sheets, const f64 *box);
 // What was last written: rows, or a frame.
 const u8 *gar_stream_bytes(const World *w);
 size_t gar_stream_size(const World *w);
@@ -97,6 +100,12 @@ typedef struct {
 } Seen;
 
 typedef struct {
+    Handle handle;
+    u32 row;
+    u8 sheet;
+} Listed;
+
+typedef struct {
     Bytes bytes;
     u32 items, last_row;
 } Section;
@@ -110,6 +119,7 @@ typedef struct {
     Section parts[2 * PARTS]; // of actors, and of things
     LIST(u64) marks;
     LIST(Seen) kept;
+    LIST(Listed) listing;
 } Stream;
 
 static inline Handle stream_handle(const Source *source, u32 row) {

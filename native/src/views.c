@@ -16,6 +16,9 @@ static const f64 HEAD = 1.6, ALL_ROUND = 4;
 static const f64 OFF_SCREEN_LAST = 1e6;
 // Of the view's range: beyond this, all players count as equally far.
 static const f64 RANKED_WITHIN = 1.5;
+// In cells: a line from a camera that is longer than the first is traced once in as many turns as
+// it has of the second.
+static const f64 LONG_LINE = 256, CELLS_A_TURN = 64;
 // Of its leash, within which one who strayed is home again.
 static const f64 HOME_SHARE = 0.3;
 
@@ -75,13 +78,17 @@ static bool player_sees(const World *w, u32 player, Vec at, f64 radius) {
            views_have_line(w, player, at);
 }
 
-static bool camera_sees(const World *w, Vec at, f64 radius) {
+// With `last`, a long line is traced only on some turns, and on the others that answer stands.
+static bool camera_sees(const World *w, Vec at, f64 radius, const bool *last, u32 turn) {
     for (const Camera *camera = w->cameras; camera < w->cameras + w->used[SHEET_CAMERAS];
          camera++) {
-        if (camera->range > 0 && distance(at, camera->at) <= camera->range + radius &&
-            in_cone(sub(at, camera->at), camera->facing, camera->cosine, radius) &&
-            has_line(w, camera->at, camera->z, at))
-            return true;
+        f64 away = distance(at, camera->at), cells = away * w->map.per_metre;
+        if (!(camera->range > 0 && away <= camera->range + radius &&
+              in_cone(sub(at, camera->at), camera->facing, camera->cosine, radius)))
+            continue;
+        bool rests =
+            last && cells > LONG_LINE && turn % (u32)lesser(cells / CELLS_A_TURN, MAX_MAP_SIDE);
+        if (rests ? *last : has_line(w, camera->at, camera->z, at)) return true;
     }
     return false;
 }
@@ -92,7 +99,7 @@ bool gar_on_screen(World *w, f64 x, f64 y, f64 radius) {
     for (size_t i = 0; i < w->roll.count; i++) {
         if (player_sees(w, w->roll.items[i], vec(x, y), radius)) return true;
     }
-    return camera_sees(w, vec(x, y), radius);
+    return camera_sees(w, vec(x, y), radius, NULL, 0);
 }
 
 f64 gar_player_distance(World *w, f64 x, f64 y) {
@@ -169,7 +176,9 @@ static void check_screens(void *world, u32 first_looker, u32 end) {
             }
         }
         Presence *presence = &w->presences[slot];
-        presence->on_screen = seen || camera_sees(w, at, is->radius);
+        bool last = presence->on_screen;
+        u32 turn = w->clock.tick / is->screen_ticks + slot;
+        presence->on_screen = seen || camera_sees(w, at, is->radius, &last, turn);
         presence->player_distance = (f32)sqrt(nearest2);
         if (presence->on_screen) presence->seen_at = w->clock.tick;
     }

@@ -154,26 +154,55 @@ Vec walls_reach(const Map *map, Vec a, Vec b, f64 margin) {
     return b;
 }
 
-bool walls_nearest_free(const Map *map, Vec at, f64 radius, u8 barriers, Vec *found) {
+// The last place from `x` back to `least` whose bit is clear; otherwise one before `least`.
+static int last_clear(const u64 *row, int x, int least) {
+    for (; x >= least; x = (x & ~63) - 1) {
+        u64 word = ~row[x >> 6] << (63 - (x & 63));
+        if (word) return greater_int(x - __builtin_clzll(word), least - 1);
+    }
+    return least - 1;
+}
+
+typedef struct {
+    Vec local, point;
+    Cell centre;
+    f64 inset, nearest;
+    i64 order;
+} Nearest;
+
+// Of cells equally near, the first wins, counting ring by ring and then row by row.
+static void try_cell(Nearest *best, Cell c) {
+    Vec point = nearest_in_cell(best->local, c, best->inset);
+    f64 away = distance(point, best->local);
+    i64 ring = greater_int(abs(c.x - best->centre.x), abs(c.y - best->centre.y));
+    i64 order = (ring * MAX_MAP_SIDE + c.y) * MAX_MAP_SIDE + c.x;
+    if (away < best->nearest || (away == best->nearest && order < best->order))
+        best->point = point, best->nearest = away, best->order = order;
+}
+
+bool walls_nearest_free(const Map *map, Vec at, f64 radius, Vec *found) {
     Vec local = map_local(map, at);
     local = vec(clamp(local.x, 0, map->width - SLACK_CELLS),
                 clamp(local.y, 0, map->height - SLACK_CELLS));
     Cell centre = cell_of(local);
-    f64 inset = clamp(radius * map->per_metre, 0.05, 0.5), nearest = INFINITY;
-    int rings = greater_int(map->width, map->height);
-    for (int ring = 0; ring <= rings && ring - 1 < nearest; ring++) {
-        for (int y = greater_int(centre.y - ring, 0);
-             y <= lesser_int(centre.y + ring, map->height - 1); y++) {
-            int stride = abs(y - centre.y) == ring ? 1 : 2 * ring;
-            for (int x = centre.x - ring; x <= centre.x + ring; x += stride) {
-                Cell c = {x, y};
-                if (!map_holds(map, c) || map_flags(map, c) & barriers) continue;
-                Vec point = nearest_in_cell(local, c, inset);
-                if (distance(point, local) >= nearest) continue;
-                nearest = distance(point, local);
-                *found = map_metres(map, point);
-            }
+    Nearest best = {local, local, centre, clamp(radius * map->per_metre, 0.05, 0.5), INFINITY, 0};
+    for (int away = 0; away < map->height && away - 1 < best.nearest; away++) {
+        f64 across2 = square(best.nearest) - square(greater_int(away - 1, 0));
+        int across = (int)lesser(sqrt(across2) + 1, map->width);
+        int least = greater_int(centre.x - across, 0);
+        int limit = lesser_int(centre.x + across + 1, map->width);
+        for (int y = centre.y - away; y <= centre.y + away; y += greater_int(2 * away, 1)) {
+            if (y < 0 || y >= map->height) continue;
+            const u64 *solid = map_bits(map, map->solid, y);
+            int left = last_clear(solid, centre.x, least);
+            int right = next_bit(solid, centre.x + 1, limit, false);
+            if (left >= least) try_cell(&best, (Cell){left, y});
+            if (right < limit) try_cell(&best, (Cell){right, y});
+            // On the very line between two cells, both are as near.
+            if (left == centre.x && left > 0 && last_clear(solid, left - 1, left - 1) == left - 1)
+                try_cell(&best, (Cell){left - 1, y});
         }
     }
-    return nearest < INFINITY;
+    if (best.nearest < INFINITY) *found = map_metres(map, best.point);
+    return best.nearest < INFINITY;
 }

@@ -36,5 +36,5 @@ static inline bool walls_plain_walk(const Map *map, Vec a, Vec b, const Footing 
 // barrier.
 Vec walls_reach(const Map *map, Vec a, Vec b, f64 margin);
 
-// The nearest point in a cell without these flags. False if the map has none.
-bool walls_nearest_free(const Map *map, Vec at, f64 radius, u8 barriers, Vec *found);
+// The nearest point in a cell that is not solid. False if the map has none.
+bool walls_nearest_free(const Map *map, Vec at, f64 radius, Vec *found);

@@ -131,21 +131,29 @@ bool gar_show_level(World *w, Handle actor, u8 level, u8 least_alert, u16 icon, 
     return mind->alert < least_alert;
 }
 
+typedef struct {
+    u32 slot, now;
+    u16 line;
+} Speech;
+
+static bool has_just_spoken(const World *w, u32 other, const void *context) {
+    const Speech *speech = context;
+    const Ledger *theirs = &w->ledgers[other];
+    if (!theirs->said_at || relation_of(w, speech->slot, other) != RELATION_ALLIED) return false;
+    const TypeTuning *is = &type_of(w, speech->slot)->is;
+    return speech->now - theirs->said_at <
+           (theirs->said == speech->line ? is->same_line_ticks : is->any_line_ticks);
+}
+
 bool gar_speak(World *w, Handle actor, u16 line) {
     if (!is_alive(w, actor) || type_of(w, slot_of(actor))->is.silent) return false;
     u32 slot = slot_of(actor), now = w->clock.tick + 1; // 0 is never
     const TypeTuning *is = &type_of(w, slot)->is;
     Ledger *ledger = &w->ledgers[slot];
     if (ledger->said_at && now - ledger->said_at < is->talk_ticks) return false;
-    grid_gather(w, w->bodies[slot].at, is->talk_radius);
-    for (size_t i = 0; i < w->gathered.count; i++) {
-        const Ledger *theirs = &w->ledgers[w->gathered.items[i]];
-        if (!theirs->said_at || relation_of(w, slot, w->gathered.items[i]) != RELATION_ALLIED)
-            continue;
-        if (now - theirs->said_at <
-            (theirs->said == line ? is->same_line_ticks : is->any_line_ticks))
-            return false;
-    }
+    if (grid_any(w, w->bodies[slot].at, is->talk_radius, has_just_spoken,
+                 &(Speech){slot, now, line}))
+        return false;
     ledger->said_at = now;
     ledger->said = line;
     event_emit(w, EVENT_TALK, actor, 0, line);

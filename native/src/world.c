@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "angle.h"
+#include "enquiry.h"
 
 typedef void *(*Visit)(void *memory, size_t bytes, bool *failed);
 
@@ -12,6 +13,7 @@ static bool visit_memory(World *w, Visit visit) {
     Map *map = &w->map;
     size_t actors = w->capacity, cells = (size_t)map->width * (size_t)map->height;
     size_t tiles = plane_tiles(&map->hinders_feet);
+    size_t words = (size_t)map->row_words * (size_t)map->height;
 #define VISIT(pointer, count) (pointer) = visit((pointer), (count) * sizeof *(pointer), &failed);
 #define VISIT_TABLE(Row, member, COLUMNS, each) VISIT(w->member, actors *(each))
     ACTOR_TABLES(VISIT_TABLE)
@@ -52,6 +54,7 @@ static bool visit_memory(World *w, Visit visit) {
     VISIT(w->grid.unsorted, actors)
     VISIT(w->grid.starts, grid_most_buckets(w->capacity) + 3)
     VISIT(w->grid.order, actors)
+    VISIT(w->grid.found, actors / 64 + 1)
     VISIT(map->terrain, cells)
     VISIT(map->flags, cells)
     VISIT(map->heights, cells)
@@ -60,6 +63,10 @@ static bool visit_memory(World *w, Visit visit) {
     VISIT(map->hinders_sight.nearness, tiles * BLOCKS_IN_A_TILE)
     VISIT(map->hinders_feet.nearness, tiles * BLOCKS_IN_A_TILE)
     VISIT(map->raised, tiles)
+    VISIT(map->solid, words)
+    VISIT(map->barred, words)
+    VISIT(map->cliffs_east, words)
+    VISIT(map->cliffs_south, words)
     VISIT(w->stream.words, (size_t)WORD_LISTS * MAX_WORDS)
     return !failed;
 }
@@ -93,6 +100,7 @@ World *gar_world_new(u32 capacity, int width, int height, f64 cell, f64 origin_x
     Map *map = &w->map;
     map->width = width;
     map->height = height;
+    map->row_words = (width + 63) / 64;
     map->cell = cell;
     map->per_metre = 1 / cell;
     map->origin = vec(origin_x, origin_y);
@@ -114,6 +122,7 @@ World *gar_world_new(u32 capacity, int width, int height, f64 cell, f64 origin_x
 
 void gar_world_free(World *w) {
     if (!w) return;
+    survey_detach(w);
     stream_free(w);
     layers_free(w);
     share_free(w);

@@ -147,7 +147,8 @@ struct World {
     u32 first_free, first_free_projectile, first_free_drop;
     Grid grid;
     Layer *layers[MAX_BODY_CELLS + 1];
-    Paths *paths; // the first worker's, for all that is not shared out
+    Paths *paths;          // the first worker's, for all that is not shared out
+    struct Survey *survey; // what enquiries see of the map as it is now, while there are any
     LIST(Request) requests;
     LIST(Journey) journeys;
     LIST(Party) parties;

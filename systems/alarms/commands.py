@@ -45,6 +45,8 @@ class UseConsole(Command):
     """Sends an actor to use a console. An alarm console raises the alarm, if it is that of the
     user's side."""
 
+    WORK = 60
+
     actor: ActorRef = names("actor", "Who. A placed player must be within reach of it.")
     console: str | None = names(
         "console", "Any console; by default, the nearest alarm console that it can use.", None
@@ -88,6 +90,8 @@ class UseConsole(Command):
 @command("trip_alarm")
 class TripAlarm(Command):
     """Raises an area's alarm to `high`, as a console would."""
+
+    WORK = 30
 
     area: str = names("area with an alarm", "One with an `alarm`.")
     target: ActorRef | None = names("actor", "The enemy, of whom those who answer are told.", None)

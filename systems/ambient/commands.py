@@ -1,6 +1,7 @@
 """The commands for the spawn manager, spawners, sets, summons, variables, time and cameras."""
 
-from typing import Literal, Self
+from collections.abc import Mapping
+from typing import Any, Literal, Self
 
 from pydantic import Field, model_validator
 
@@ -8,7 +9,7 @@ from ...components import Request
 from ...config.population import Adjustment, Hour, Levels, Variable
 from ...config.population_checks import past_capacity
 from ...config.values import ActorRef, Angle, Heading, Metres, Name, Place, Point, Whole
-from ..stage import Command, CommandError, Stage, command, look_up, names
+from ..stage import Command, CommandError, Stage, Sweeping, command, look_up, names, unavoidable
 from . import holds
 from .channels import hour
 from .manager import SpawnManager
@@ -32,9 +33,12 @@ class SwitchSpawning(Command):
 
 
 @command("clear_ambient")
-class ClearAmbient(Command):
+class ClearAmbient(Sweeping):
     """Drops all requests, and removes every ambient NPC, a few in each tick. A sim event that is
     under way goes on. The result has their `count`."""
+
+    WORK = 40
+    EACH = 0.1
 
     def apply(self, stage: Stage) -> dict[str, object]:
         return {"count": SpawnManager.current().clear()}
@@ -128,6 +132,8 @@ class SetCamera(Command):
 class OrderSet(Command):
     """Does something to a set."""
 
+    WORK = 100
+
     set: str = names("set", "One of `[sets]`.")
     action: Literal["force", "enable", "disable", "restock", "replenish"] = Field(
         "force",
@@ -135,6 +141,11 @@ class OrderSet(Command):
         " `disable`; `restock`; or `replenish`, which replaces the lost members of one that is"
         " running.",
     )
+
+    @classmethod
+    def work(cls, stage: Stage, fields: Mapping[str, Any]) -> float:
+        members = sum(role.count for role in stage.scenario.sets[fields["set"]].roles)
+        return cls.WORK + unavoidable(stage, 10 * members)
 
     def apply(self, stage: Stage) -> None:
         sets, census = Sets.current(), stage.census
@@ -167,6 +178,8 @@ class Override(Adjustment, Command):
     """Overrides a spawn scenario or a category. What is left out goes back to how it was
     written."""
 
+    WORK = 40
+
     def apply(self, stage: Stage) -> None:
         if self.scenario is not None:
             look_up(stage.scenario.spawn_scenarios, self.scenario, "scenario")
@@ -188,6 +201,8 @@ class QuestFinished(Command):
 class Summon(Command):
     """Requests NPCs. The result has how many are `queued`, and the `ambush` that took their place,
     or nil."""
+
+    WORK = 100
 
     channel: str = names("channel", "That they are drawn from.")
     count: Whole = Field(1, ge=1, le=1 << 20, description="How many.")

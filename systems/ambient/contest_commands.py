@@ -44,6 +44,8 @@ class Start(Command):
 class StartSimEvent(Start):
     """Starts a sim event. The result has the `chance` that the subject wins unwatched."""
 
+    WORK = 500
+
     sim_event: str = names("sim event", "One of `[sim_events]`, with an `at`.")
 
     def apply(self, stage: Stage) -> dict[str, object]:
@@ -62,6 +64,8 @@ class StartSimEvent(Start):
 class StartPit(Start):
     """Starts a fight in a pit. The result has the `tier`, and the `chance` that the subject wins
     unwatched."""
+
+    WORK = 500
 
     pit: str = names("pit", "One of `[pits]`.")
     tier: Whole | None = Field(
@@ -90,6 +94,8 @@ class StartPit(Start):
 @command("hazard")
 class LooseHazard(Command):
     """Looses a hazard in a pit whose fight is being watched."""
+
+    WORK = 100
 
     pit: str = names("pit", "One of `[pits]`.")
     hazard: Hazard = Field(description="`riot`, `arrows`, `oil`, `gas` or `beasts`.")

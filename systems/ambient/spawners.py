@@ -1,6 +1,7 @@
 """Ambient spawners. C looks them over, and Python hears only of those that want to spawn."""
 
 import math
+from collections.abc import Sequence
 from functools import partial
 
 from ...components import Request
@@ -144,6 +145,15 @@ class Spawners(System):
 
     def place(self, row: int) -> Point:
         return self.stage.tables.spawner_x[row], self.stage.tables.spawner_y[row]
+
+    def within(self, area: Sequence[float] | None) -> Sequence[int]:
+        """The rows of those in a box, or of all."""
+        count, tables = len(self.names), self.stage.tables
+        if area is None:
+            return range(count)
+        x0, y0, x1, y1 = area
+        xs, ys = tables.spawner_x[:count], tables.spawner_y
+        return [row for row, x in enumerate(xs) if x0 <= x <= x1 and y0 <= ys[row] <= y1]
 
     def _supply_fault(self, spec: SpawnerSpec, area: str | None) -> tuple[str, str] | None:
         if spec.alarm is not None and (level := alarm_level(self.stage, area)) not in spec.alarm:

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 import esper
 
 from ...components import Roster
+from ...config.scenario import Formation
 from ..planner import Planning
 from ..senses import Alerting
 from ..stage import Actor, Is, Stage, System, event
@@ -95,6 +96,7 @@ class Bands(System):
             esper.delete_entity(self._entities.pop(roster.id), immediate=True)
         roster.members = [member.handle for member in staying]
         kept = set(roster.members)
+        Planning.current().stagger(len(members))
         for member in members:
             if member.handle not in kept:
                 stage.tables.band[member.slot] = 0
@@ -118,6 +120,10 @@ def _take_over(heir: Actor, leader: Actor) -> None:
 def place_of(follower: Actor) -> tuple[float, float]:
     """Metres behind and to the right of its leader."""
     formation = follower.stage.scenario.formations[follower.band.type or ""]
-    rank, place = divmod(follower.band.place, len(formation.places))
+    return place_in(formation, follower.band.place)
+
+
+def place_in(formation: Formation, seat: int) -> tuple[float, float]:
+    rank, place = divmod(seat, len(formation.places))
     behind, right = formation.places[place]
     return behind + rank * formation.repeat, right

@@ -20,6 +20,8 @@ GUIDE = event(
 class Lead(Command):
     """Has an NPC guide a player to a place, which becomes its post."""
 
+    WORK = 60
+
     actor: ActorRef = names("actor", "The guide.")
     player: ActorRef = names("actor", "Whom it leads.")
     to: Place = names("node", "A point or a node.")

@@ -51,6 +51,8 @@ class Strike(Command):
     """Has a player make one attack by hand. The result has its `target`, or nil, and its
     `technique`."""
 
+    WORK = 40
+
     actor: ActorRef = names("actor", "The player.")
     target: ActorRef | None = names(
         "actor", "By default, the nearest in reach in front of it who is no ally.", None
@@ -87,6 +89,8 @@ class Strike(Command):
 class Shoot(Command):
     """Has a player loose one shot. It reloads by itself."""
 
+    WORK = 40
+
     actor: ActorRef = names("actor", "The player.")
     target: ActorRef | None = names("actor", "At whom, without leading it.", None)
     at: Point | None = Field(None, description="Or toward a point.")
@@ -111,6 +115,8 @@ class Shoot(Command):
 @command("block")
 class Block(Command):
     """Raises a player's guard against blows from the front, until it strikes or the time is up."""
+
+    WORK = 30
 
     actor: ActorRef = names("actor", "The player.")
     stance: Literal["high", "low", "none"] = Field(

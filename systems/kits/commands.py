@@ -36,6 +36,8 @@ def _check_usable(actor: Actor, index: int) -> None:
 class Arm(Command):
     """Gives an actor a weapon, fully loaded, in place of the one that it has."""
 
+    WORK = 40
+
     actor: ActorRef = names("actor", "Who.")
     weapon: str | None = names(
         "weapon", "One of `[parts.weapon]`. With none, it is disarmed.", None
@@ -56,6 +58,8 @@ class Arm(Command):
 class Give(Command):
     """Gives an actor an item."""
 
+    WORK = 40
+
     actor: ActorRef = names("actor", "Who gets it.")
     item: str = names("item", "One of `[items]`.")
     by: ActorRef | None = names("actor", "Who parts with it; by default, nobody.", None)
@@ -74,6 +78,8 @@ class Give(Command):
 @command("steal")
 class Steal(Command):
     """Has an actor take an item from one within 2 m who is not fighting."""
+
+    WORK = 50
 
     actor: ActorRef = names("actor", "The thief.")
     target: ActorRef = names("actor", "Who has it.")
@@ -98,6 +104,8 @@ class Steal(Command):
 class Drop(Command):
     """Has an actor drop an item, or its weapon. The result has the id of the `thing`."""
 
+    WORK = 30
+
     actor: ActorRef = names("actor", "Who.")
     item: str | None = names("item", "By default, its weapon.", None)
 
@@ -116,6 +124,8 @@ class Drop(Command):
 @command("pick_up")
 class PickUp(Command):
     """Has an actor take what lies within 2 m of it. For a weapon, it drops its own."""
+
+    WORK = 50
 
     actor: ActorRef = names("actor", "Who.")
     thing: Whole = Field(ge=0, lt=1 << 44, description="The id of a `drop`.")
@@ -140,6 +150,8 @@ class PickUp(Command):
 class AddBuff(Command):
     """Adds a stack of a buff, or ends it. The result has how many `stacks` there are."""
 
+    WORK = 60
+
     actor: ActorRef = names("actor", "Who.")
     buff: str = names("buff", "One of `[buffs]`.")
     seconds: Seconds | None = Field(
@@ -159,6 +171,8 @@ class AddBuff(Command):
 class SetTrait(Command):
     """Gives an actor a trait, or takes it away. Its gang or mount comes only at a spawn."""
 
+    WORK = 30
+
     actor: ActorRef = names("actor", "Who.")
     trait: str = names("trait", "One of `[traits]`.")
     on: bool = Field(True, description="False to take it away.")
@@ -172,6 +186,8 @@ class SetTrait(Command):
 @command("combatant")
 class SetCombatant(Command):
     """Has an NPC fight its enemies, or cower from them."""
+
+    WORK = 30
 
     actor: ActorRef = names("actor", "Who.")
     on: bool = Field(True, description="False to have it cower.")

@@ -34,6 +34,8 @@ def take_up(stage: Stage, driver: Actor, other: Actor, how: str) -> None:
 class Mount(Command):
     """Puts an actor on a mount that is within reach, or has an NPC find one."""
 
+    WORK = 60
+
     actor: ActorRef = names("actor", "The rider.")
     target: ActorRef | None = names(
         "actor",
@@ -59,6 +61,8 @@ class Mount(Command):
 class Carry(Command):
     """Has an actor take up an ally or a corpse, which slows it."""
 
+    WORK = 80
+
     actor: ActorRef = names("actor", "Who.")
     target: ActorRef = names("actor", "Whom, within reach.")
     shield: bool = Field(
@@ -78,6 +82,8 @@ class Carry(Command):
 @command("detach")
 class Detach(Command):
     """Parts a rider from its mount, or a carrier from its load."""
+
+    WORK = 50
 
     actor: ActorRef = names("actor", "Either of the two.")
 

@@ -47,6 +47,8 @@ class Move(Command):
     """Sends an actor somewhere. It replaces the job, and ends in one `arrived` or `stuck`, or in
     `move_replaced` if a later order takes its place."""
 
+    WORK = 30
+
     actor: ActorRef = names("actor", "Who.")
     to: Place | None = names("node", "A point or a node, which becomes the post.", None)
     target: ActorRef | None = names("actor", "Or an actor to go to, wherever it moves.", None)
@@ -114,6 +116,8 @@ class Move(Command):
 class Steer(Command):
     """Moves a player in a direction, until the time is up or another order comes."""
 
+    WORK = 25
+
     actor: ActorRef = names("actor", "Who.")
     heading: Heading | None = Field(None, description="Which way. With none, it stops.")
     gait: Gait = Field("walk", description="How fast.")
@@ -139,6 +143,8 @@ class Steer(Command):
 @command("attack")
 class Attack(Command):
     """Sets an actor on another, of any side, until that one dies or another order comes."""
+
+    WORK = 50
 
     actor: ActorRef = names("actor", "Who.")
     target: ActorRef = names("actor", "Whom. The attacker is kept told of where it is.")
@@ -187,6 +193,8 @@ class Animate(Command):
 class UseNode(Command):
     """Sends an actor to a node, to play its action there, facing its way."""
 
+    WORK = 40
+
     actor: ActorRef = names("actor", "Who.")
     node: str = names("node", "Its name.")
     seconds: Seconds | None = Field(None, description="By default, the node's own.")
@@ -213,6 +221,9 @@ class UseNode(Command):
 class PlaceActor(Command):
     """Puts an actor somewhere at once. A player then stays there until told to `move`."""
 
+    # The least that it takes, so that a whole batch of them stays in one tick.
+    WORK = 7
+
     actor: ActorRef = names("actor", "Who.")
     at: Place = names("node", "Where. A blocked point means the nearest free one.")
     heading: Heading | None = Field(None, description="By default, as it was.")
@@ -237,6 +248,8 @@ class PlaceActor(Command):
 @command("push")
 class Shove(Command):
     """Shoves an actor. Walls stop it, and a drop does not. A placed player only gets the event."""
+
+    WORK = 25
 
     actor: ActorRef = names("actor", "Who.")
     by: Point = Field(description="How far, as [x, y] in metres.")

@@ -1,7 +1,7 @@
 """Dungeon packs: up to four creatures who share a square and a behaviour."""
 
 from . import commands
-from .explain import describe, pack_of
+from .explain import describing, pack_of
 from .packs import Packs
 
-__all__ = ["Packs", "commands", "describe", "pack_of"]
+__all__ = ["Packs", "commands", "describing", "pack_of"]

@@ -1,12 +1,16 @@
 """The commands that bring packs in, freeze them and bump them."""
 
+from collections.abc import Mapping
+from typing import Any
+
 from pydantic import Field
 
 from ...components.packs import Pack
 from ...config.dungeon import PackSpec
 from ...config.faults import quote
 from ...config.values import ActorRef, Seconds
-from ..stage import Command, CommandError, Stage, command, look_up, names
+from ..planner import Planning
+from ..stage import Command, CommandError, Stage, command, look_up, names, unavoidable
 from . import reactions
 from .forming import form, objection
 from .packs import Packs
@@ -15,12 +19,26 @@ from .squares import distance
 
 def _chosen(name: str | None) -> list[Pack]:
     dungeon = Packs.current().dungeon
-    return list(dungeon.packs.values()) if name is None else [look_up(dungeon.named, name, "pack")]
+    if name is not None:
+        return [look_up(dungeon.named, name, "pack")]
+    Planning.current().stagger(len(dungeon.places))
+    return list(dungeon.packs.values())
+
+
+class OnPacks(Command):
+    WORK = 60
+
+    @classmethod
+    def work(cls, stage: Stage, fields: Mapping[str, Any]) -> float:
+        everyone = fields.get("pack") is None
+        return cls.WORK + unavoidable(stage, 4 * len(Packs.current().dungeon.places) * everyone)
 
 
 @command("spawn_pack")
 class SpawnPack(PackSpec, Command):
     """Adds a pack on a free square. The result has its name as `pack`, and its creatures' `ids`."""
+
+    WORK = 350
 
     def apply(self, stage: Stage) -> dict[str, object]:
         dungeon = Packs.current().dungeon
@@ -32,7 +50,7 @@ class SpawnPack(PackSpec, Command):
 
 
 @command("freeze_pack")
-class FreezePack(Command):
+class FreezePack(OnPacks):
     """Holds a pack's events. Its creatures stand still, and can be hurt."""
 
     pack: str | None = names("pack", "Its name. By default, every pack.", None)
@@ -45,7 +63,7 @@ class FreezePack(Command):
 
 
 @command("thaw_pack")
-class ThawPack(Command):
+class ThawPack(OnPacks):
     """Lets a frozen pack go on, each event with the time that it had left."""
 
     pack: str | None = names("pack", "Its name. By default, every pack.", None)
@@ -59,6 +77,8 @@ class ThawPack(Command):
 @command("bump_pack")
 class BumpPack(Command):
     """Says that an enemy has walked into a pack. The result says whether that has `provoked` it."""
+
+    WORK = 40
 
     pack: str = names("pack", "Its name.")
     by: ActorRef = names("actor", "Who, on its square or the next.")

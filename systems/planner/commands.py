@@ -13,6 +13,8 @@ from .planning import Planning
 class Replan(Command):
     """Ticks an NPC's tree at once."""
 
+    WORK = 40
+
     actor: ActorRef = names("actor", "Who.")
     reset: bool = Field(False, description="Stop everything that is running first.")
 

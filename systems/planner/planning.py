@@ -1,5 +1,7 @@
 """One tick of a plan tree: reset, presentation, select, update and unwind."""
 
+from typing import Any
+
 from ...components import Planner
 from ...native import NEVER, Wake
 from ..stage import Actor, Is, Stage, System
@@ -11,6 +13,7 @@ ALWAYS_ASKS = Wake.CONDITIONS | Wake.ORDERS
 TIME = Wake.TIME
 PRESENTING = Is.PRESENTING
 FIRST_ABLE = "the first entry that could start"
+THINK_AT_ONCE, STAGGER_SECONDS = 1000, 0.2
 
 
 def held_back(planner: Planner, entry: Entry, now: int) -> tuple[str, int] | None:
@@ -37,15 +40,45 @@ class Planning(System):
         self._steady_until = stage.tables.steady_until
         self._retry = stage.ticks(stage.scenario.world.retry_interval)
         self._failure_pause = stage.ticks(stage.scenario.world.failure_pause)
+        self._staggered_until = 0
         for breed in stage.breeds.values():
             stage.tune(breed, watched_conditions=self.trees[breed.tree].watched)
 
     def process(self) -> None:
         actors, think = self.stage.actors, self.think
-        for slot, woke in self.stage.core.passes.collect_wakes():
+        woken = self.stage.core.passes.collect_wakes()
+        if self._staggered_until:
+            woken = self._share_of(woken)
+        for slot, woke in woken:
             npc = actors[slot]
             if npc is not None:
                 think(npc, woke)
+
+    def stagger(self, woken: int) -> None:
+        """For whatever has just woken so many. If they are a host, they think over a few ticks."""
+        if woken > THINK_AT_ONCE and not self._staggered_until:
+            self._staggered_until = self.stage.tick + self.stage.ticks(STAGGER_SECONDS)
+
+    def _share_of(self, woken: list[tuple[int, int]]) -> list[tuple[int, int]]:
+        """The rest wake again in the next tick, for the same reasons."""
+        stage = self.stage
+        ticks = self._staggered_until - stage.tick + 1
+        if ticks <= 1:
+            self._staggered_until = 0
+            return woken
+        share = max(THINK_AT_ONCE, len(woken) // ticks)
+        for slot, woke in woken[share:]:
+            if npc := stage.actors[slot]:
+                npc.signal(woke & ~(TIME | Wake.CONDITIONS))
+                if woke & Wake.CONDITIONS:
+                    self._conditions_seen[slot] ^= self.trees[npc.breed.tree].watched
+        return woken[:share]
+
+    def saved(self) -> Any:
+        return self._staggered_until or None
+
+    def fill(self, saved: Any) -> None:
+        self._staggered_until = int(saved)
 
     def think(self, npc: Actor, woke: int, forced: bool = False) -> None:
         planner, now = npc.planner, self.stage.tick

@@ -1,12 +1,15 @@
 """The commands that add, hurt, change and remove actors."""
 
+from collections.abc import Mapping
+from typing import Any
+
 from pydantic import Field
 
 from ...config.faults import quote
 from ...config.values import ActorRef, Amount, Heading, Level, Name, Place
 from ...config.weapons import Effect
 from ...native import Cell, enumeration
-from ..stage import Command, CommandError, Stage, command, names
+from ..stage import Command, CommandError, Stage, Sweeping, command, names
 from .deaths import Deaths, change_side
 from .spawning import spawn
 
@@ -14,6 +17,8 @@ from .spawning import spawn
 @command("spawn")
 class Spawn(Command):
     """Adds an actor. The result has its `id`."""
+
+    WORK = 40
 
     type: str = names("type", "Its character type.")
     side: Name = Field(description="A new name makes a new side, hostile to all others.")
@@ -40,8 +45,10 @@ class Spawn(Command):
 
 
 @command("remove")
-class Remove(Command):
+class Remove(Sweeping):
     """Takes an actor or a corpse out of the world."""
+
+    WORK = 40
 
     actor: ActorRef = names("actor", "Who.")
 
@@ -50,12 +57,18 @@ class Remove(Command):
 
 
 @command("set")
-class Set(Command):
+class Set(Sweeping):
     """Changes an actor's health or side."""
+
+    WORK = 30
 
     actor: ActorRef = names("actor", "Who.")
     health: Amount | None = Field(None, description="0 kills, and above 0 revives.")
     side: Name | None = Field(None, description="Targets and bands follow at once.")
+
+    @classmethod
+    def work(cls, stage: Stage, fields: Mapping[str, Any]) -> float:
+        return cls.WORK if fields.get("side") is None else super().work(stage, fields)
 
     def apply(self, stage: Stage) -> None:
         actor = stage.find(self.actor)
@@ -73,6 +86,8 @@ class Set(Command):
 @command("damage")
 class Damage(Command):
     """Hurts an actor, as a blow would. The result has the `health` that is left."""
+
+    WORK = 30
 
     target: ActorRef = names("actor", "Who.")
     amount: Amount = Field(description="How much.")

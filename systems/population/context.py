@@ -44,6 +44,8 @@ class DoContextAction(Command):
     """Has a player do one of the things in an NPC's `context`. A stealth kill is instant and
     silent. An execution holds its victim until it ends."""
 
+    WORK = 100
+
     actor: ActorRef = names("actor", "The player.")
     target: ActorRef = names("actor", "The NPC, which must be within reach.")
     action: ContextAction = Field(
@@ -92,6 +94,8 @@ class DoContextAction(Command):
 class Counter(Command):
     """Has a player stun an NPC whose blow at it is telegraphed or on its way. The result has the
     `target`."""
+
+    WORK = 100
 
     actor: ActorRef = names("actor", "The player.")
     target: ActorRef | None = names("actor", "By default, the nearest that can be countered.", None)

@@ -14,6 +14,8 @@ from .spawning import Spawning
 event("died", "An actor has died, and lies as a corpse.", by="Who killed it, or nil.")
 event("removed", "An actor or its corpse has left the world.")
 MOST_LOOKED_AT = 64
+# To take away a fresh corpse, everyone is asked what it knew. Past so many in a tick, they wait.
+MOST_FRESH_CULLED = 32
 # All that death leaves of its conditions.
 LASTING = (
     Is.HAS_ROUTE
@@ -53,7 +55,10 @@ class Deaths(System):
         """Corpses past the budget go: the oldest that is off screen, and else the oldest."""
         stage, corpses, most = self.stage, self.stage.agenda.corpses, self.stage.budget.corpses
         watched = 0  # those at the front, which need not be looked at again
+        fresh = 0
         for _ in range(len(corpses) - most):
+            if fresh == MOST_FRESH_CULLED:
+                break
             looked_at = min(len(corpses), MOST_LOOKED_AT)
             while watched < looked_at and self._is_watched(corpses[watched][1]):
                 watched += 1
@@ -66,6 +71,7 @@ class Deaths(System):
             corpse.job.died_at = None
             # Others may not yet have taken in that it is dead.
             if stage.tick - died_at < stage.rate or corpse.partner:
+                fresh += 1
                 self.remove(corpse)
             else:
                 stage.strike_off(corpse)

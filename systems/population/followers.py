@@ -1,6 +1,8 @@
 """Those who are told whom to follow or fight: band members, buddies and the dominated."""
 
-from typing import Literal
+from contextlib import suppress
+from itertools import islice
+from typing import Any, Literal
 
 from pydantic import Field
 
@@ -8,7 +10,19 @@ from ...config.values import ActorRef
 from ...native import separation
 from ..bands import Bands, end_lead
 from ..planner import Planning
-from ..stage import Actor, Command, CommandError, Is, Stage, System, command, event, look_up, names
+from ..stage import (
+    Actor,
+    Command,
+    CommandError,
+    Is,
+    Stage,
+    Sweeping,
+    System,
+    command,
+    event,
+    look_up,
+    names,
+)
 from ..targeting import Targeting
 from .deaths import change_side
 
@@ -21,6 +35,7 @@ DOMINATED = event(
 # In seconds: how often players are looked at, and for how long an attack on one is answered.
 EVERY, FRESH = 0.25, 5.0
 LEAST_DEFENDED = 5.0  # metres
+TURNED_AT_ONCE = 32
 
 
 def enlist(npc: Actor, leader: Actor, formation: str) -> None:
@@ -74,9 +89,33 @@ class Buddies(System):
     def __init__(self, stage: Stage) -> None:
         super().__init__(stage)
         self._every = stage.ticks(EVERY)
+        # Those whose brands have been woken and who have yet to turn, each with its player.
+        self._waking: dict[int, int] = {}
+
+    def saved(self) -> Any:
+        return list(self._waking.items()) or None
+
+    def fill(self, saved: Any) -> None:
+        self._waking = {int(npc): int(player) for npc, player in saved}
+
+    def wake(self, branded: list[Actor], player: Actor) -> None:
+        for npc in branded[:TURNED_AT_ONCE]:
+            dominate(npc, player, dormant=False)
+        self._waking |= {npc.handle: player.handle for npc in branded[TURNED_AT_ONCE:]}
+
+    def _turn_some(self) -> None:
+        stage = self.stage
+        for handle in list(islice(self._waking, TURNED_AT_ONCE)):
+            npc, player = stage.holder_of(handle), stage.holder_of(self._waking.pop(handle))
+            if npc and player and npc.alive and npc.kit.branded_by == player.handle:
+                with suppress(CommandError):
+                    check_dominable(stage, npc, "actor")
+                    dominate(npc, player, dormant=False)
 
     def process(self) -> None:
         stage, tables = self.stage, self.stage.tables
+        if self._waking:
+            self._turn_some()
         if stage.tick % self._every:
             return
         for slot in stage.core.living.players():
@@ -122,6 +161,8 @@ def _check_leader(stage: Stage, npc: Actor, leader: Actor) -> None:
 class JoinBand(Command):
     """Has an NPC join another's band, or leave its own."""
 
+    WORK = 50
+
     actor: ActorRef = names("actor", "Who.")
     leader: ActorRef | None = names(
         "actor", "An ally. With none, it leaves, and stays where it is.", None
@@ -144,6 +185,8 @@ class JoinBand(Command):
 @command("buddy")
 class Buddy(Command):
     """Makes an NPC a player's buddy, if it is not yet, and gives it an order."""
+
+    WORK = 80
 
     actor: ActorRef = names("actor", "The NPC.")
     leader: ActorRef = names("actor", "The player, an ally.")
@@ -172,8 +215,10 @@ class Buddy(Command):
 
 
 @command("dominate")
-class Dominate(Command):
+class Dominate(Sweeping):
     """Has an NPC take its type's `follower_side`, and follow and defend a player."""
+
+    WORK = 100
 
     actor: ActorRef = names("actor", "The NPC.")
     by: ActorRef = names("actor", "The player.")
@@ -186,8 +231,12 @@ class Dominate(Command):
 
 
 @command("wake_brands")
-class WakeBrands(Command):
-    """Turns all who bear a player's dormant brand. The result has their `ids`."""
+class WakeBrands(Sweeping):
+    """Turns all who bear a player's dormant brand: 32 at once, and as many in each tick after. The
+    result has their `ids`."""
+
+    WORK = 60
+    EACH = 0.2
 
     actor: ActorRef = names("actor", "The player.")
 
@@ -200,14 +249,15 @@ class WakeBrands(Command):
         ]
         for npc in branded:
             check_dominable(stage, npc, "actor")
-        for npc in branded:
-            dominate(npc, player, dormant=False)
+        Buddies.current().wake(branded, player)
         return {"ids": [npc.id for npc in branded]}
 
 
 @command("infight")
 class Infight(Command):
     """Sets two NPCs of any sides on each other, until one dies."""
+
+    WORK = 80
 
     actor: ActorRef = names("actor", "One.")
     target: ActorRef = names("actor", "The other.")

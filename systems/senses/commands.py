@@ -1,5 +1,6 @@
 """The commands that make a sound, or change how NPCs sense and move."""
 
+from collections.abc import Mapping
 from typing import Any
 
 from pydantic import Field
@@ -9,6 +10,7 @@ from ...config.perception import SoundClass
 from ...config.values import ActorRef, Gait, Metres, Name, Place, Seconds
 from ...native import enumeration
 from ..stage import NOWHERE, Command, CommandError, Stage, command, event, names
+from .calls import call_work
 from .sensing import Senses
 from .talk import say
 
@@ -24,7 +26,10 @@ WEATHER = event(
 
 @command("sound")
 class MakeSound(Command):
-    """Makes a sound, which NPCs hear in the next tick. Walls and shut doors muffle it."""
+    """Makes a sound, which NPCs hear in the next tick. Walls and shut doors muffle it. One that
+    reaches more than 200 comes to the nearest first, and to the rest in the ticks after."""
+
+    WORK = 30
 
     kind: SoundClass = Field(
         alias="class", description="`unimportant`, `interesting`, `danger`, `melee` or `gunfire`."
@@ -35,11 +40,15 @@ class MakeSound(Command):
         "actor", "Its maker, of whom they become aware. One who is hidden makes none.", None
     )
 
+    @classmethod
+    def work(cls, stage: Stage, fields: Mapping[str, Any]) -> float:
+        return cls.WORK + call_work(stage, fields, 0)
+
     def apply(self, stage: Stage) -> None:
         at = stage.on_the_map(self.at)
         maker = None if self.by is None else stage.find(self.by, "by")
         kind = enumeration("SOUND")[self.kind]
-        if not stage.core.senses.sound(kind, *at, self.radius, maker.handle if maker else 0, False):
+        if not Senses.current().make_sound(kind, at, self.radius, maker):
             raise CommandError("too many sounds are waiting for the next tick", "limit")
         fields: dict[str, Any] = {"class": self.kind, "at": list(at), "radius": self.radius}
         stage.events.emit(SOUND, at, fields, maker.id if maker else None)
@@ -48,6 +57,8 @@ class MakeSound(Command):
 @command("weather")
 class Weather(Command):
     """Changes the weather."""
+
+    WORK = 30
 
     weather: str = names("weather", "One of `[weathers]`.")
 

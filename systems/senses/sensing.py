@@ -3,7 +3,9 @@
 from typing import Any
 
 from ...config.vigilance import LEVELS, Level
+from ...native import Point
 from ..stage import Actor, Stage, System
+from .calls import AT_ONCE, SHARE, Call, Calls, line_work
 
 
 class Senses(System):
@@ -21,6 +23,38 @@ class Senses(System):
                 level.peripheral,
             )
         self.set_weather(stage.scenario.senses.weather)
+        self._calls = Calls(stage, self._hear)
+        # The work of tracing the sounds that commands have made for the next tick.
+        self._promised = 0.0
+
+    def saved(self) -> Any:
+        if self._calls.waiting or self._promised:
+            return {"calls": self._calls.waiting, "promised": self._promised}
+        return None
+
+    def fill(self, saved: Any) -> None:
+        self._calls.fill(saved["calls"])
+        self._promised = float(saved["promised"])
+
+    def make_sound(self, kind: int, at: Point, radius: float, maker: Actor | None) -> bool:
+        """For one of any size. False if too many are waiting."""
+        stage, senses, handle = self.stage, self.stage.core.senses, maker.handle if maker else 0
+        silent = maker and stage.tables.veils[maker.slot]
+        slots = [] if silent else senses.within_hearing(*at, radius, 0)
+        work = len(slots) * line_work(stage, radius)
+        if slots and (len(slots) > AT_ONCE or self._promised + work > SHARE):
+            senses.add_echo(kind, *at, radius)
+            self._calls.add(slots, at, kind=kind, radius=radius, maker=handle)
+            return True
+        made = senses.sound(kind, *at, radius, handle, False)
+        self._promised += work * made
+        return made
+
+    def _hear(self, listener: int, call: Call) -> bool:
+        x, y = call["at"]
+        return self.stage.core.senses.hear(
+            listener, call["kind"], x, y, call["radius"], call["maker"]
+        )
 
     def restored(self) -> None:
         self.set_weather(self.stage.agenda.weather)
@@ -31,6 +65,9 @@ class Senses(System):
         stage.core.senses.set_weather(stage.scenario.weathers[name].model_dump())
 
     def process(self) -> None:
+        self._promised = 0.0
+        if self._calls.waiting:
+            self._calls.go_on()
         self.stage.core.passes.sense()
 
 

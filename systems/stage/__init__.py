@@ -1,7 +1,16 @@
 """What every system stands on: the actors, the tables of words, and the C world."""
 
 from .actor import Actor, Breed
-from .commands import COMMANDS, Command, CommandError, command, look_up, names
+from .commands import (
+    COMMANDS,
+    Command,
+    CommandError,
+    Sweeping,
+    command,
+    look_up,
+    names,
+    unavoidable,
+)
 from .conditions import REELING, Is
 from .events import EVENTS, NOWHERE, event
 from .stage import Stage, System
@@ -17,9 +26,11 @@ __all__ = [
     "CommandError",
     "Is",
     "Stage",
+    "Sweeping",
     "System",
     "command",
     "event",
     "look_up",
     "names",
+    "unavoidable",
 ]

@@ -46,6 +46,23 @@ class Command(Record):
         """Checks all that it must before it changes anything."""
 
 
+def unavoidable(stage: "Stage", work: float) -> float:
+    """For work that follows from the size of the world. Nobody can ask for less of it, so it counts
+    for enough to spread a batch, and never for enough to refuse a command."""
+    return min(work, stage.scenario.limits.request_work / 4)
+
+
+class Sweeping(Command):
+    """One that looks at every actor."""
+
+    # Microseconds for each.
+    EACH: ClassVar[float] = 0.015
+
+    @classmethod
+    def work(cls, stage: "Stage", fields: Mapping[str, Any]) -> float:
+        return cls.WORK + unavoidable(stage, cls.EACH * len(stage.by_id))
+
+
 C = TypeVar("C", bound=type[Command])
 COMMANDS: dict[str, type[Command]] = {}
 

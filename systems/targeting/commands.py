@@ -1,6 +1,7 @@
 """The commands that change what NPCs know, how roused they are, and what draws them."""
 
-from typing import ClassVar, Literal
+from collections.abc import Mapping
+from typing import Any, ClassVar, Literal
 
 from pydantic import Field
 
@@ -8,16 +9,21 @@ from ...components import Disturbance
 from ...config.values import ActorRef, Metres, Place, Seconds
 from ...config.vigilance import ALERTS, Alert
 from ...native import Cell, enumeration
-from ..stage import Command, CommandError, Stage, command, names
+from ..senses.calls import call_work
+from ..stage import Command, CommandError, Stage, Sweeping, command, names
 from .lures import MOST_LURES, Lures
 from .targeting import Targeting
 
 HIDDEN = enumeration("VEIL")["hidden"]
+CARRIES = 12.0
 
 
 @command("forget")
-class Forget(Command):
+class Forget(Sweeping):
     """Has every enemy forget an actor. One that can still sense it will notice it afresh."""
+
+    WORK = 50
+    EACH = 0.035
 
     actor: ActorRef = names("actor", "Who is forgotten.")
 
@@ -26,8 +32,11 @@ class Forget(Command):
 
 
 @command("hide")
-class Hide(Command):
+class Hide(Sweeping):
     """Has an actor forgotten, and keeps it from being seen, heard, smelt or felt until undone."""
+
+    WORK = 50
+    EACH = 0.035
 
     actor: ActorRef = names("actor", "Who.")
     hidden: bool = Field(True, description="False to undo it.")
@@ -44,6 +53,8 @@ class Hide(Command):
 @command("make_aware")
 class MakeAware(Command):
     """Tells an NPC, once, where another actor is."""
+
+    WORK = 40
 
     actor: ActorRef = names("actor", "Who is told.")
     target: ActorRef = names("actor", "Of whom.")
@@ -73,6 +84,8 @@ class MakeAware(Command):
 class WipeMemory(Command):
     """Has one NPC forget everyone, and drop what it was following up. Its alert stays."""
 
+    WORK = 40
+
     actor: ActorRef = names("actor", "Who.")
 
     def apply(self, stage: Stage) -> None:
@@ -83,6 +96,8 @@ class WipeMemory(Command):
 class SetAlert(Command):
     """Sets an NPC's alert, which then sinks as usual. The result has the `alert`, which its level
     may hold up."""
+
+    WORK = 30
 
     actor: ActorRef = names("actor", "Who.")
     alert: Alert = Field(description="`lull`, `low`, `medium`, `high` or `combat`.")
@@ -95,10 +110,18 @@ class SetAlert(Command):
         return {"alert": ALERTS[stage.tables.alert[npc.slot]]}
 
 
-class Laying(Command):
+class Calling(Command):
+    WORK = 60
+
+    @classmethod
+    def work(cls, stage: Stage, fields: Mapping[str, Any]) -> float:
+        return cls.WORK + call_work(stage, fields, CARRIES)
+
+
+class Laying(Calling):
     what: ClassVar[str]
     at: Place = names("node", "A point or a node. A blocked one means the nearest free one.")
-    radius: Metres = Field(12.0, description="How far it carries, as a sound would.")
+    radius: Metres = Field(CARRIES, description="How far it carries, as a sound would.")
     seconds: Seconds = Field(20.0, description="How long it keeps calling.")
 
     def apply(self, stage: Stage) -> dict[str, object]:
@@ -126,15 +149,13 @@ class Bait(Laying):
 
 
 @command("distract")
-class Distract(Command):
-    """Has the NPCs who hear it turn and stare, without being roused."""
+class Distract(Calling):
+    """Has the NPCs who hear it turn and stare, without being roused. If it reaches more than
+    200, it comes to the nearest first, over the next ticks."""
 
     at: Place = names("node", "A point or a node.")
-    radius: Metres = Field(12.0, description="How far it carries, as a sound would.")
+    radius: Metres = Field(CARRIES, description="How far it carries, as a sound would.")
     seconds: Seconds = Field(4.0, description="How long they stare.")
 
     def apply(self, stage: Stage) -> None:
-        at, wanted = stage.on_the_map(self.at), enumeration("INTERPRETER")["distraction"]
-        for slot in stage.core.senses.earshot(*at, self.radius, wanted, 0):
-            lead = Disturbance("distraction", at, 0, stage.tick, detail=self.seconds)
-            Targeting.current().offer(stage.at(slot), lead)
+        Lures.current().distract(stage.on_the_map(self.at), self.radius, self.seconds)

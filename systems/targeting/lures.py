@@ -3,7 +3,8 @@
 from typing import Any
 
 from ...components import Disturbance
-from ...native import Point, enumeration, separation
+from ...native import SLOT_MASK, Point, enumeration, separation
+from ..senses.calls import AT_ONCE, LISTENER, NOTICE, SHARE, Call, Calls, line_work, nearest_first
 from ..stage import Actor, Stage, System, event
 from .targeting import Targeting
 
@@ -17,6 +18,7 @@ LURE = event(
 )
 CALLS_EVERY = 0.5
 MOST_LURES = 1000
+INTERPRETERS = enumeration("INTERPRETER")
 Lure = dict[str, Any]
 
 
@@ -26,6 +28,31 @@ class Lures(System):
     def __init__(self, stage: Stage) -> None:
         super().__init__(stage)
         self._every = stage.ticks(CALLS_EVERY)
+        self._distractions = Calls(stage, self._distract_one)
+
+    def saved(self) -> Any:
+        return self._distractions.waiting or None
+
+    def fill(self, saved: Any) -> None:
+        self._distractions.fill(saved)
+
+    def distract(self, at: Point, radius: float, seconds: float) -> None:
+        stage = self.stage
+        slots = stage.core.senses.within_hearing(*at, radius, INTERPRETERS["distraction"])
+        if len(slots) > AT_ONCE:
+            self._distractions.add(slots, at, radius=radius, seconds=seconds)
+            return
+        call = {"at": at, "radius": radius, "seconds": seconds}
+        for slot in slots:
+            self._distract_one(stage.at(slot).handle, call)
+
+    def _distract_one(self, listener: int, call: Call) -> bool:
+        stage, (x, y) = self.stage, call["at"]
+        if not stage.core.senses.in_earshot(listener, x, y, call["radius"]):
+            return False
+        lead = Disturbance("distraction", (x, y), 0, stage.tick, detail=call["seconds"])
+        Targeting.current().offer(stage.at(listener & SLOT_MASK), lead)
+        return True
 
     def lay(self, what: str, at: Point, radius: float, seconds: float) -> int:
         stage, agenda = self.stage, self.stage.agenda
@@ -58,12 +85,24 @@ class Lures(System):
 
     def process(self) -> None:
         stage = self.stage
+        if self._distractions.waiting:
+            self._distractions.go_on()
         if stage.agenda.lures and stage.tick % self._every == 0:
-            for lure in list(stage.agenda.lures):
-                if stage.tick < lure["until"]:
-                    self._call(lure)
-                elif not self._is_after(stage.holder_of(lure["taker"]), lure):
+            self._call_all()
+
+    def _call_all(self) -> None:
+        """If a tick's share of work does not cover them all, the rest come first next time."""
+        stage, spent, passed_over = self.stage, 0.0, set()
+        for lure in list(stage.agenda.lures):
+            if stage.tick >= lure["until"]:
+                if not self._is_after(stage.holder_of(lure["taker"]), lure):
                     self.take(lure["id"], None)
+            elif spent < SHARE:
+                spent += self._call(lure)
+            else:
+                passed_over.add(lure["id"])
+        if passed_over:
+            stage.agenda.lures.sort(key=lambda lure: lure["id"] not in passed_over)
 
     def _is_after(self, npc: Actor | None, lure: Lure) -> bool:
         if npc is None:
@@ -73,21 +112,35 @@ class Lures(System):
             lead and lead.cause == lure["what"] and lead.detail == lure["id"] for lead in leads
         )
 
-    def _call(self, lure: Lure) -> None:
+    def _next_to_call(self, lure: Lure, slots: list[int]) -> list[int]:
+        """Of a great many, each call takes a farther ring than the last, and then starts again."""
+        first = lure.pop("called", 0)
+        if len(slots) <= AT_ONCE:
+            return slots
+        first *= first < len(slots)
+        lure["called"] = first + AT_ONCE
+        return nearest_first(self.stage, slots, lure["at"])[first : first + AT_ONCE]
+
+    def _call(self, lure: Lure) -> float:
+        """Returns the work that it took."""
         stage, targeting, (x, y) = self.stage, Targeting.current(), lure["at"]
-        alone = lure["what"] == "lure"
+        senses, alone, radius = stage.core.senses, lure["what"] == "lure", lure["radius"]
         if alone and self._is_after(stage.holder_of(lure["taker"]), lure):
-            return
-        slots = stage.core.senses.earshot(
-            x, y, lure["radius"], enumeration("INTERPRETER")[lure["what"]], 0
-        )
-        for npc in sorted(map(stage.at, slots), key=lambda npc: separation(npc.position, (x, y))):
+            return 0
+        slots = senses.within_hearing(x, y, radius, INTERPRETERS[lure["what"]])
+        called = map(stage.at, self._next_to_call(lure, slots))
+        work, each = LISTENER + len(slots), LISTENER + line_work(stage, radius)
+        for npc in sorted(called, key=lambda npc: separation(npc.position, (x, y))):
+            work += each
             lead = Disturbance(lure["what"], (x, y), 0, stage.tick, detail=lure["id"])
             busy = lure["what"] in (npc.tracker.pending or ())
             if busy or not targeting.leads.would_take(npc, lead):
                 continue
-            if stage.can_reach(npc, (x, y)):
+            if senses.in_earshot(npc.handle, x, y, radius) and stage.can_reach(npc, (x, y)):
                 targeting.offer(npc, lead)
                 lure["taker"] = npc.handle
+                work += NOTICE
                 if alone:
-                    return
+                    lure.pop("called", None)
+                    break
+        return work

@@ -279,10 +279,15 @@ class Targeting(System):
             self._script(npc, target.handle if target else 0)
             self.choose(npc)
 
+    def _who_knew(self, handle: int, forget: bool) -> list[int]:
+        slots = self.stage.core.minds.sweep_knowledge(handle, forget)
+        Planning.current().stagger(len(slots))
+        return slots
+
     def reconsider(self, handle: int, changed_side: bool) -> None:
         """Has everyone who knew of an actor choose again, now that it has gone or changed side."""
         stage = self.stage
-        for slot in stage.core.minds.sweep_knowledge(handle, False):
+        for slot in self._who_knew(handle, forget=False):
             npc = stage.at(slot)
             ordered = stage.holder_of(npc.tracker.scripted)
             turned = changed_side and ordered and handle in (npc.handle, ordered.handle)
@@ -307,7 +312,7 @@ class Targeting(System):
     def forget(self, actor: Actor) -> None:
         """Every enemy loses all that it knew of an actor, and all that it meant to do about it."""
         stage, handle = self.stage, actor.handle
-        for slot in stage.core.minds.sweep_knowledge(handle, True):
+        for slot in self._who_knew(handle, forget=True):
             npc = stage.at(slot)
             tracker = npc.tracker
             if tracker.avenges == handle:

@@ -1,15 +1,16 @@
 """The commands that change the map while the world runs."""
 
 import math
-from typing import Self
+from collections.abc import Mapping
+from typing import Any, Self
 
 from pydantic import Field, model_validator
 
 from ...config.faults import unknown
 from ...config.maps import Height
 from ...config.values import ActorRef, Box, DoorState, Point
-from ...native import Cell
-from ..stage import NOWHERE, Command, CommandError, Stage, command, event, names
+from ..planner import Planning
+from ..stage import NOWHERE, CommandError, Stage, Sweeping, command, event, names
 from .doors import set_door
 
 CELLS = event(
@@ -19,6 +20,8 @@ CELLS = event(
     glyph="The new glyph, or nil.",
     height="The new height, or nil.",
 )
+# In microseconds: for each cell, and for each across a wall that someone has to leave.
+CELL_WORK, WAY_OUT_WORK = 0.004, 0.05
 
 
 def paint(
@@ -31,21 +34,24 @@ def paint(
 
 def _check_ground_left(stage: Stage, column: int, row: int, columns: int, rows: int) -> None:
     width, height = stage.size
-    count = stage.core.map.count
+    count = stage.core.map.count_solid
     # A look just round the rectangle nearly always settles it, without counting the whole map.
     for margin in (1, max(width, height)):
         left, top = max(column - margin, 0), max(row - margin, 0)
         across = min(column + columns + margin, width) - left
         down = min(row + rows + margin, height) - top
-        solid = count(left, top, across, down, Cell.SOLID)
-        if across * down - columns * rows > solid - count(column, row, columns, rows, Cell.SOLID):
+        solid = count(left, top, across, down)
+        if across * down - columns * rows > solid - count(column, row, columns, rows):
             return
     raise CommandError("that would leave no ground to stand on", "refused")
 
 
 @command("door")
-class WorkDoor(Command):
+class WorkDoor(Sweeping):
     """Opens, closes or locks a door. Whoever stands in one that shuts is moved aside."""
+
+    WORK = 40
+    EACH = 0.01
 
     door: str | None = names("door", "Its name.", None)
     at: Point | None = Field(None, description="Or a point in it.")
@@ -74,8 +80,11 @@ class WorkDoor(Command):
 
 
 @command("set_cells")
-class SetCells(Command):
+class SetCells(Sweeping):
     """Changes the cells whose centres lie in a rectangle. Paths being walked follow at once."""
+
+    WORK = 60
+    EACH = 0.1
 
     rect: Box = Field(description="As x0, y0, x1, y1, in metres.")
     glyph: str | None = names("glyph", "From the map's legend.", None)
@@ -100,6 +109,23 @@ class SetCells(Command):
             raise CommandError("rect: holds the centre of no cell")
         return column, row, columns, rows
 
+    def _walls_up(self, stage: Stage) -> bool:
+        terrain = stage.scenario.map.legend.get(self.glyph or "")
+        return terrain is not None and terrain.blocked
+
+    def _displaced(self, stage: Stage, cells: tuple[int, int, int, int]) -> int:
+        height = math.nan if self.height is None else self.height
+        return stage.core.map.displaced(*cells, self._walls_up(stage), height)
+
+    @classmethod
+    def work(cls, stage: Stage, fields: Mapping[str, Any]) -> float:
+        asked = cls.model_validate({key: fields[key] for key in fields.keys() - {"do"}})
+        cells = _, _, columns, rows = asked._cells(stage)
+        # Each who is walled in looks for the nearest way out.
+        each = 1 + asked._walls_up(stage) * (4 + WAY_OUT_WORK * min(columns, rows))
+        own = CELL_WORK * columns * rows + each * asked._displaced(stage, cells)
+        return super().work(stage, fields) + own
+
     def apply(self, stage: Stage) -> dict[str, object]:
         legend, cells = stage.scenario.map.legend, self._cells(stage)
         if self.glyph is not None:
@@ -109,5 +135,6 @@ class SetCells(Command):
                 raise CommandError("glyph: doors cannot be added while the world runs", "refused")
             if legend[self.glyph].blocked:
                 _check_ground_left(stage, *cells)
+        Planning.current().stagger(self._displaced(stage, cells))
         paint(stage, cells, self.glyph, self.height)
         return {"cells": list(cells)}

@@ -9,6 +9,7 @@
 #include "audit.h"
 #include "circle.h"
 #include "combat.h"
+#include "enquiry.h"
 #include "facts.h"
 #include "hearing.h"
 #include "lines.h"
@@ -62,7 +63,12 @@ static void call_at_random(World *w, u64 *stream) {
         gar_map_paint(w, column + 4, row, small, 3, below(stream, TERRAINS), small ? NAN : p / 4);
         break;
     case 13: gar_door_set(w, small, (u8)below(stream, 4)); break;
-    case 14: gar_path(w, x, y, p, q, number(stream) / SIDE, ~0ull); break;
+    case 14:
+        gar_path(w, x, y, p, q, number(stream) / SIDE, ~0ull);
+        gar_enquiry_free(gar_enquiry_new(w, x, y, p, q, 0.3, ~0ull));
+        gar_map_count_solid(w, column, row, small, 3);
+        gar_map_displaced(w, column, row, small, 3, false, p);
+        break;
     case 15: gar_sight_line(w, x, y, p, q, number(stream)); break;
     case 16:
         gar_attack_position(w, a, x), gar_sees_target_from(w, a, x, y), gar_probe(w, a, x, y),
@@ -73,7 +79,10 @@ static void call_at_random(World *w, u64 *stream) {
     case 19: gar_set_side(w, a, small), gar_tell_allies(w, a, b), gar_way_point(w, a, small); break;
     case 20: gar_link_add(w, x, y, p, q, small, small, number(stream), 9); break;
     case 21:
-        gar_sound(w, small, x, y, p, a, small % 2), gar_echo(w, small), gar_next_scent(w, small);
+        gar_sound(w, small, x, y, p, a, small % 2), gar_echo(w, small);
+        gar_scents(w, x, y, p, q, (f64[3 * 2]){0}, 2), gar_echo_add(w, small, x, y, p);
+        gar_hear(w, b, small, x, y, p, a), gar_in_earshot(w, b, x, y, p);
+        gar_within_hearing(w, x, y, p, small);
         break;
     case 22: gar_earshot(w, x, y, p, small, a), gar_speak(w, a, small); break;
     case 23: gar_tell(w, a, b, x, y, small), gar_attend(w, a, b, 40); break;

@@ -1,0 +1,27 @@
+// A way that is found a little at a time, between ticks, on the map as it was when it was asked
+// for.
+//
+// It reads the world's own map until that is about to change, and from then on a copy.
+#pragma once
+
+#include "base.h"
+
+// [python]
+typedef struct Enquiry Enquiry;
+enum Progress { PROGRESS_UNDER_WAY, PROGRESS_FOUND, PROGRESS_NO_WAY, PROGRESS_STARVED };
+
+// Takes what gar_path does, comes to the same way, and does the first part of the work. NULL if
+// memory runs out. It may outlive the world.
+Enquiry *gar_enquiry_new(World *w, f64 x0, f64 y0, f64 x1, f64 y1, f64 radius, u64 link_rules);
+// Does about a millisecond's more, if there is any to do, and returns the Progress.
+u8 gar_enquiry_go_on(Enquiry *enquiry);
+u8 gar_enquiry_progress(const Enquiry *enquiry);
+// Of a way that has been found: its length before smoothing, and x and y for each of its points.
+f64 gar_enquiry_length(const Enquiry *enquiry);
+size_t gar_enquiry_count(const Enquiry *enquiry);
+const f64 *gar_enquiry_points(const Enquiry *enquiry);
+void gar_enquiry_free(Enquiry *enquiry);
+// [/python]
+
+// Call before any change to the cells or links that could alter a way.
+void survey_detach(World *w);

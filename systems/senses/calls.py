@@ -1,0 +1,71 @@
+"""Calls that reach too many for one tick. They spread outward, over the ticks that follow."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+from ...native import separation
+from ..stage import Stage, unavoidable
+
+# One that reaches no more than so many is heard by all of them at once.
+AT_ONCE = 200
+# Work, in about microseconds: for a listener, for each cell on the way to it, for one who takes
+# notice, and what a tick may spend.
+LISTENER, CELL, NOTICE, SHARE = 2.0, 0.03, 50.0, 10_000.0
+# Past so many listeners in all, the oldest call dies away before it has reached its farthest.
+MOST_WAITING = 200_000
+# Plain data with `at`, and the handles that are `left` to hear it, the nearest last.
+Call = dict[str, Any]
+
+
+def nearest_first(stage: Stage, slots: Sequence[int], at: Sequence[float]) -> list[int]:
+    xs, ys, (x, y) = stage.tables.x, stage.tables.y, at
+    return sorted(
+        slots, key=lambda slot: (xs[slot] - x) * (xs[slot] - x) + (ys[slot] - y) * (ys[slot] - y)
+    )
+
+
+def line_work(stage: Stage, radius: float) -> float:
+    """For tracing a sound to one listener, on average."""
+    return CELL * min(radius / stage.scenario.map.cell, max(stage.size)) * 2 / 3
+
+
+def call_work(stage: Stage, fields: Mapping[str, Any], radius: float) -> float:
+    """For a command with `at`, whose `radius` has this default."""
+    at, radius = stage.locate(fields["at"]), fields.get("radius", radius)
+    heard = len(stage.core.senses.within_hearing(*at, radius, 0))
+    at_once = min(heard, AT_ONCE) * (NOTICE + line_work(stage, radius))
+    return unavoidable(stage, LISTENER * heard + at_once)
+
+
+class Calls:
+    def __init__(self, stage: Stage, reach: Callable[[int, Call], bool]) -> None:
+        """`reach` has an actor hear a call, and returns whether it took notice."""
+        self._stage, self._reach = stage, reach
+        self.waiting: list[Call] = []
+
+    def add(self, slots: Sequence[int], at: Sequence[float], **details: Any) -> None:
+        stage = self._stage
+        left = [stage.at(slot).handle for slot in reversed(nearest_first(stage, slots, at))]
+        self.waiting.append({"at": list(at), "left": left, **details})
+
+    def fill(self, saved: Any) -> None:
+        self.waiting = [dict(call, left=[int(handle) for handle in call["left"]]) for call in saved]
+
+    def go_on(self) -> None:
+        stage, spent, waiting = self._stage, 0.0, self.waiting
+        per_metre, done = CELL / stage.scenario.map.cell, 0
+        excess = sum(len(call["left"]) for call in waiting) - MOST_WAITING
+        for call in waiting:
+            left = call["left"]
+            if excess > 0 and call is not waiting[-1]:
+                excess -= len(left)
+                left.clear()
+            while left and spent < SHARE:
+                spent += LISTENER
+                if listener := stage.holder_of(left.pop()):
+                    spent += per_metre * separation(listener.position, call["at"])
+                    spent += NOTICE * self._reach(listener.handle, call)
+            if left:
+                break
+            done += 1
+        del waiting[:done]
