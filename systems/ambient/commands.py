@@ -38,7 +38,7 @@ class ClearAmbient(Sweeping):
     under way goes on. The result has their `count`."""
 
     WORK = 40
-    EACH = 0.1
+    EACH = 1
 
     def apply(self, stage: Stage) -> dict[str, object]:
         return {"count": SpawnManager.current().clear()}

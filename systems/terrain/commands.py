@@ -21,7 +21,7 @@ CELLS = event(
     height="The new height, or nil.",
 )
 # In microseconds: for each cell, and for each across a wall that someone has to leave.
-CELL_WORK, WAY_OUT_WORK = 0.004, 0.05
+CELL_WORK, WAY_OUT_WORK = 0.006, 0.05
 
 
 def paint(
