@@ -1,4 +1,4 @@
-"""The handle for stream.h, interest.h and frames.h: declared fields, and each client's frames."""
+"""The handle for stream.h, lexicon.h, interest.h and frames.h: fields, words and frames."""
 
 import struct
 from collections.abc import Callable, Sequence
@@ -86,6 +86,15 @@ class Stream:
     def set_word(self, word_list: int, index: int, word: str) -> None:
         if not lib.gar_word_set(self._binding.pointer, word_list, index, word.encode()):
             raise ValueError(f"no room for the word {word!r}")
+
+    def clear_word(self, word_list: int, index: int) -> None:
+        lib.gar_word_clear(self._binding.pointer, word_list, index)
+
+    def numbers_used(self, kind: str, *arguments: int) -> bytearray:
+        """A byte for each number of the `sides`, `actions` or `lines`: 1 if some row holds it."""
+        used = bytearray(lib.MAX_WORDS)
+        self._binding.call(f"mark_{kind}")(ffi.from_buffer("u8[]", used), *arguments)
+        return used
 
     def add_field(
         self,

@@ -44,6 +44,7 @@ class Tables:
         self.quarry_x, self.quarry_y = self.pair("focuses.quarry")
         self.tracking = self.whole("focuses.tracking")
         self.step = self.whole("acts.step")
+        self.next_action = self.whole("labels.next_action")
         self.wake_at = self.whole("signals.wake_at")
         self.conditions = self.whole("signals.conditions")
         self.pending = self.whole("signals.pending")

@@ -21,6 +21,7 @@ NAMED_COLUMNS = {
     "orders.route": "route",
     "focuses.aim": "aim",
     "acts.action": "action",
+    "labels.next_action": "action",
     "acts.step": "step",
     "signals.conditions": "condition",
     "signals.conditions_seen": "condition",
@@ -76,6 +77,8 @@ BITS = ("condition", "wake", "context", "rousing", "veil", "footwork", "catalyst
 EDITED = ("type", "icon", "model")
 # The lists that grow while a world runs.
 OPEN_LISTS = ("step", "action", "line", "tactic")
+# A row that is not in use may still hold the number of one of these that has been freed.
+FREED = ("side", "action", "line")
 
 
 def numberings(stage: Stage) -> dict[str, Numbering]:
@@ -96,16 +99,16 @@ def _translator(kind: str, old: Numbering, new: Numbering) -> Callable[[int], in
         return None
     if kind in BITS:
         return lambda bits: sum(after for before, after in pairs.items() if bits & before)
+    if kind in FREED:
+        return lambda number: pairs.get(number, 0)
     return pairs.__getitem__
 
 
 def translators(stage: Stage, saved: Mapping[str, Numbering]) -> dict[str, Callable[[int], int]]:
     """Teaches the stage the words that it lacks. Only numberings that differ get a translator."""
-    for side in saved["side"]:
-        stage.side_index(side)
+    stage.restore_sides(saved["side"])
     for kind in OPEN_LISTS:
-        for word in saved[kind]:
-            stage.words[kind].index(word)
+        stage.words[kind].restore(saved[kind])
     now = numberings(stage)
     made = {kind: _translator(kind, old, now[kind]) for kind, old in saved.items()}
     return {kind: translate for kind, translate in made.items() if translate}

@@ -195,19 +195,19 @@ static void append_plain(World *w, View *view) {
 }
 
 static void append_new_words(World *w, View *view) {
-    const Stream *stream = &w->stream;
-    bool told = !memcmp(view->words_told, stream->word_counts, sizeof view->words_told);
+    const Lexicon *lexicon = &w->stream.lexicon;
+    bool told = !memcmp(view->words_told, lexicon->code_counts, sizeof view->words_told);
     for (u32 list = 0; list < WORD_LISTS && !told; list++) {
-        u32 first = view->words_told[list], end = stream->word_counts[list];
-        if (first >= end) continue;
+        u32 first = view->words_told[list], end = lexicon->code_counts[list];
+        view->words_told[list] = end;
+        if (first >= end || !(lexicon->streamed >> list & 1)) continue;
         append_number(w, pack_varint, end - first);
         append_number(w, pack_varint, list);
-        for (u32 index = first; index < end; index++) {
+        for (u32 code = first; code < end; code++) {
             u8 text[NAME_BYTES + 1];
             append(w, &w->stream.out, text,
-                   (size_t)(pack_text(text, &stream->words[list * MAX_WORDS + index]) - text));
+                   (size_t)(pack_text(text, lexicon_word(&lexicon->lists[list], code)) - text));
         }
-        view->words_told[list] = end;
     }
     append_number(w, pack_varint, 0);
 }
@@ -277,6 +277,8 @@ size_t gar_write_frame(World *w, View *view, u64 seq, const LoggedEvent *events,
     Bytes *out = &w->stream.out;
     u8 head[PREFIX + 3] = {0};
     out->count = 0;
+    if (view->edition != w->stream.lexicon.edition) gar_view_reset(view);
+    view->edition = w->stream.lexicon.edition;
     view_catch_up(w, view);
     append(
         w, out, head,

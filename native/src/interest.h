@@ -30,7 +30,8 @@ typedef struct {
 struct View {
     LIST(Seen) seen[STREAMED_SHEETS]; // by row
     Window windows[MOST_FOLLOWED + 1];
-    u32 window_count, scan, words_told[WORD_LISTS];
+    u32 window_count, scan;
+    u32 edition, words_told[WORD_LISTS]; // of the lexicon
     u64 fields;
     bool packed, limited, full;
 };

@@ -258,6 +258,7 @@
 #define LABEL_COLUMNS(X)                                                                           \
     X(Name, name, 0)                                                                               \
     X(u16, model, 0)                                                                               \
+    X(u16, next_action, 0)       /* that `animate` has asked for, until it begins */               \
     X(u32, band, 0)                                                                                \
     X(u32, level, 0)
 

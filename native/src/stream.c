@@ -33,13 +33,6 @@ void stream_free(World *w) {
     free(w->stream.listing.items);
 }
 
-bool gar_word_set(World *w, u32 list, u32 index, const char *word) {
-    if (list >= WORD_LISTS || index >= MAX_WORDS || strlen(word) >= NAME_BYTES) return false;
-    if (index >= w->stream.word_counts[list]) w->stream.word_counts[list] = index + 1;
-    strcpy(w->stream.words[list * MAX_WORDS + index].text, word);
-    return true;
-}
-
 static bool suits(u8 kind, const Column *column) {
     if (kind == FIELD_CONSTANT) return true;
     if (!column || column->each != 1) return false;
@@ -63,7 +56,9 @@ bool gar_field_add(World *w, u8 sheet, const char *name, u8 kind, const Column *
         return false;
     if (!source->count && kind != FIELD_ID) return false;
     Field *field = &source->fields[source->count++];
-    *field = (Field){.column = column, .list = list, .word = word, .kind = kind, .bit = bit};
+    w->stream.lexicon.streamed |= 1u << list;
+    const WordList *words = &w->stream.lexicon.lists[list];
+    *field = (Field){.column = column, .list = words, .word = word, .kind = kind, .bit = bit};
     source->by_bit[bit] = (u8)(source->count - 1);
     if (column) field->data = gar_column_data(w, column);
     strncpy(field->name.text, name, NAME_BYTES - 1);
@@ -99,7 +94,8 @@ static i64 read_field(const Field *field, u32 row) {
     default: break;
     }
     u32 size = field->column->size;
-    return size == 1 ? *(const u8 *)cell : size == 2 ? *(const u16 *)cell : *(const u32 *)cell;
+    u32 value = size == 1 ? *(const u8 *)cell : size == 2 ? *(const u16 *)cell : *(const u32 *)cell;
+    return field->kind == FIELD_WORD ? lexicon_code(field->list, value) : value;
 }
 
 static u8 *write_field(const World *w, u8 *out, const Field *field, u32 row, i64 value) {
@@ -116,14 +112,11 @@ static u8 *write_field(const World *w, u8 *out, const Field *field, u32 row, i64
     case FIELD_WORDS:
         out = pack_big_endian(out, (u8)(0x90 + __builtin_popcount((u8)value)), 0, 0);
         for (u32 bit = 0; bit < WORDS_IN_A_SET; bit++) {
-            if (value >> bit & 1)
-                out = pack_name(out, &w->stream.words[field->list * MAX_WORDS + bit]);
+            if (value >> bit & 1) out = pack_name(out, lexicon_word(field->list, bit));
         }
         return out;
     case FIELD_CONSTANT:
-    case FIELD_WORD:
-        if (value >= MAX_WORDS) return pack_nil(out);
-        return pack_name(out, &w->stream.words[field->list * MAX_WORDS + value]);
+    case FIELD_WORD: return pack_name(out, lexicon_word(field->list, (u32)value));
     default: return pack_number(out, (f64)value / 1000);
     }
 }

@@ -4,10 +4,11 @@
 #pragma once
 
 #include "columns.h"
+#include "lexicon.h"
 #include "memory.h"
 
 // [python]
-enum { WORD_LISTS = 32, MAX_WORDS = 4096, MAX_FIELDS = 48, STREAMED_SHEETS = 6 };
+enum { MAX_FIELDS = 48, STREAMED_SHEETS = 6 };
 
 enum FieldKind {
     FIELD_ID, // of a handle, or nil
@@ -27,8 +28,6 @@ enum FieldKind {
     FIELD_KINDS
 };
 
-// The empty word is nil.
-bool gar_word_set(World *w, u32 list, u32 index, const char *word);
 // A sheet's first field must be the id of its handle. `bit` is its place in a packed mask.
 bool gar_field_add(World *w, u8 sheet, const char *name, u8 kind, const Column *column, u32 list,
                    u32 word, u8 bit);
@@ -58,7 +57,8 @@ typedef struct {
     Name name;
     const Column *column;
     const char *data;
-    u32 list, word;
+    const WordList *list;
+    u32 word;
     u8 kind, bit;
 } Field;
 
@@ -111,8 +111,7 @@ typedef struct {
 } Section;
 
 typedef struct {
-    Name *words;
-    u32 word_counts[WORD_LISTS];
+    Lexicon lexicon;
     Source sources[STREAMED_SHEETS];
     u32 scans;
     Bytes out;

@@ -67,7 +67,7 @@ static bool visit_memory(World *w, Visit visit) {
     VISIT(map->barred, words)
     VISIT(map->cliffs_east, words)
     VISIT(map->cliffs_south, words)
-    VISIT(w->stream.words, (size_t)WORD_LISTS * MAX_WORDS)
+    VISIT(w->stream.lexicon.lists, WORD_LISTS)
     return !failed;
 }
 

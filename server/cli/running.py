@@ -91,7 +91,7 @@ def run(
     if fault:
         complain(f"the audit failed at {fault}", FAILED)
 
-    alive = dict.fromkeys(world._stage.words["side"].words, 0)
+    alive = dict.fromkeys(world._stage.words["side"].indexes, 0)
     for actor in world.actors():
         alive[actor["side"]] += actor["alive"]
     digest, counted = world.digest(), dict(sorted(kinds.items()))

@@ -383,7 +383,7 @@ class Session:
             "rate": host.world.rate,
             "paused": host.paused,
             "seq": host.log.last_seq,
-            "sides": host.stage.words["side"].words,
+            "sides": host.stage.words["side"].in_use(),
             "role": role,
             "fields": ACTOR_FIELDS,
             "packed": field_table(host.stage),

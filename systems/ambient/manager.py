@@ -56,6 +56,12 @@ class SpawnManager(System):
         self.stage.census.queue.append(request)
         self.stage.census.requested += request.count
 
+    def sides_held(self) -> Iterator[str]:
+        census = self.stage.census
+        yield from (request.side for request in census.queue if request.side)
+        for contest in census.contests.values():
+            yield from contest.sides
+
     def process(self) -> None:
         stage, census = self.stage, self.stage.census
         while census.captains:

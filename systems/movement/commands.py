@@ -181,8 +181,8 @@ class Animate(Command):
         npc = stage.find(self.actor, alive=True)
         _check_heeded(npc, Is.ANIMATING, "play an action")
         if not stage.words["action"].has_room_for(self.action):
-            raise CommandError("action: there is no room for more names", "limit")
-        stage.words["action"].index(self.action)
+            raise CommandError("action: too many different names are in use at once", "limit")
+        stage.tables.next_action[npc.slot] = stage.words["action"].index(self.action)
         Targeting.current().script(npc, None)
         npc.job.animation = self.action, self.seconds
         npc.set_condition(Is.ANIMATING, True)

@@ -249,6 +249,7 @@ class WakeBrands(Sweeping):
         ]
         for npc in branded:
             check_dominable(stage, npc, "actor")
+        stage.check_side(*{npc.type.follower_side or npc.side for npc in branded})
         Buddies.current().wake(branded, player)
         return {"ids": [npc.id for npc in branded]}
 

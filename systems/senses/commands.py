@@ -134,5 +134,5 @@ class Say(Command):
     def apply(self, stage: Stage) -> dict[str, object]:
         npc = stage.find_npc(self.actor)
         if not stage.words["line"].has_room_for(self.line):
-            raise CommandError("line: there is no room for more keys", "limit")
+            raise CommandError("line: too many different keys are in use at once", "limit")
         return {"said": say(npc, self.line)}

@@ -16,4 +16,7 @@ event(
 def say(npc: Actor, line: str) -> bool:
     """Returns whether it was said."""
     stage = npc.stage
-    return stage.core.senses.speak(npc.handle, stage.words["line"].index(line))
+    lines = stage.words["line"]
+    if line not in lines.indexes and not lines.has_room_for(line, spare=0):
+        return False
+    return stage.core.senses.speak(npc.handle, lines.index(line))

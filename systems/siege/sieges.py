@@ -112,6 +112,10 @@ class Sieges(System):
                     entries.close(site, entry)
                 site.siege.assaults = []
 
+    def sides_held(self) -> Iterator[str]:
+        for site in self.sites.values():
+            yield from site.siege.sides.values()
+
     def faults(self) -> Iterator[str]:
         for site in self.sites.values():
             ways = {entry.id: entry for entry in site.siege.entries}

@@ -13,6 +13,7 @@ Event = dict[str, Any]
 # The place of an event that has none.
 NOWHERE = math.nan, math.nan
 HIT = enumeration("EVENT")["hit"]
+TALK = enumeration("EVENT")["talk"]
 NATIVE_KINDS = list(enumeration("EVENT"))
 
 
@@ -46,9 +47,9 @@ event("landed", "A fall has ended.", drop="In metres.")
 
 
 class Names(NamedTuple):
-    """What the numbers in C's events stand for. The lists only ever grow."""
+    """What the numbers in C's events stand for."""
 
-    # The keys of talk, and the names of techniques.
+    # The names of techniques, which stay, and the keys of talk, whose numbers are used again.
     lines: Sequence[str]
     spawners: Sequence[str]
 
@@ -63,6 +64,8 @@ class Batch:
     # Each is an event, or a tick, a first `seq` and the rows that C wrote.
     items: list[Event | tuple[int, int, bytes]] = field(default_factory=list)
     whereabouts: bytearray = field(default_factory=bytearray)
+    # By `seq`: the line of each `talk` among those rows, looked up while its number held good.
+    lines: dict[int, str] = field(default_factory=dict)
 
     def __len__(self) -> int:
         return len(self.whereabouts) // WHEREABOUTS.size
@@ -100,7 +103,7 @@ class Batch:
             case "alertness":
                 return {"level": LEVELS[int(amount)]}
             case "talk":
-                return {"line": self.names.lines[int(amount)]}
+                return {"line": self.lines[seq]}
             case "technique":
                 return {"target": other or None, "technique": self.names.lines[int(amount)]}
             case "blocked" | "dodged" | "thrown":
@@ -138,9 +141,13 @@ class Events:
         rows, whereabouts = self._read(count)
         self.waiting.items.append((self._tick[0], self.last_seq + 1, rows))
         self.waiting.whereabouts += whereabouts
-        self.last_seq += count
         # The kind is the first byte of a row.
-        if self.watches_native and not self._watched_kinds.isdisjoint(rows[:: EVENT.size]):
+        kinds, at = rows[:: EVENT.size], -1
+        while (at := kinds.find(TALK, at + 1)) >= 0:
+            line = int(EVENT.unpack_from(rows, at * EVENT.size)[3])
+            self.waiting.lines[self.last_seq + 1 + at] = self.names.lines[line]
+        self.last_seq += count
+        if self.watches_native and not self._watched_kinds.isdisjoint(kinds):
             self._tell_watchers(rows)
 
     def _tell_watchers(self, rows: bytes) -> None:

@@ -1,6 +1,7 @@
 """One world's shared state, and how a system finds an actor in it."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import partial
 from typing import Any, Self, cast
 
 import esper
@@ -72,7 +73,7 @@ class Stage:
 
         rules = [link.rule for link in ground.links.values()] + [ANY_CLIMBER] * bool(ground.cities)
         self.link_rules = list(dict.fromkeys(rules))
-        self.side_link_rules: list[int] = []
+        self.side_link_rules = [0] * Limit.SIDES
         self.breeds = {name: self._breed(name) for name in scenario.types}
         self._tunings = {
             name: type_tuning(breed.spec, scenario.world, self.ticks)
@@ -87,6 +88,16 @@ class Stage:
     def employ(self, systems: dict[str, "System"]) -> None:
         self.systems = systems
         self._mourners = [one for one in systems.values() if type(one).lose is not System.lose]
+        # The words that there are by now come from the scenario, and stay.
+        numbers_used = self.core.stream.numbers_used
+        talks = [breed.spec.talk for breed in self.breeds.values()]
+        line_ticks = self.ticks(max((max(t.same_line, t.any_line) for t in talks), default=0))
+        self.words["side"].free_unused(self._sides_used)
+        self.words["action"].free_unused(partial(numbers_used, "actions"))
+        # The events that wait in C name their lines by number.
+        self.words["line"].free_unused(
+            partial(numbers_used, "lines", line_ticks), before=self.events.gather
+        )
 
     def ticks(self, seconds: float) -> int:
         """At least one."""
@@ -158,22 +169,36 @@ class Stage:
             else "hostile"
         )
 
-    def check_side(self, name: str) -> None:
-        sides = self.words["side"]
-        if name not in sides.indexes and len(sides.words) >= Limit.SIDES:
-            raise CommandError(f"side: there is room for only {Limit.SIDES} sides", "limit")
+    def check_side(self, *names: str) -> None:
+        if not self.words["side"].has_room_for(*names, spare=0):
+            raise CommandError(f"side: there is room for only {Limit.SIDES} sides at once", "limit")
 
     def side_index(self, name: str) -> int:
         """A new name makes a new side, which is hostile to all others."""
         sides = self.words["side"]
-        if name in sides.indexes:
-            return sides.indexes[name]
-        index = sides.index(name)
-        rules = enumerate(self.link_rules)
-        allowed = sum(1 << bit for bit, (*_, users) in rules if users is None or name in users)
-        self.side_link_rules.append(allowed)
+        if name not in sides.indexes:
+            sides.index(name)
+            self._open_links_to(name)
+        return sides.indexes[name]
+
+    def restore_sides(self, saved: Mapping[str, int]) -> None:
+        self.words["side"].restore(saved)
+        for name in saved:
+            self._open_links_to(name)
+
+    def _open_links_to(self, side: str) -> None:
+        index, rules = self.words["side"].indexes[side], enumerate(self.link_rules)
+        allowed = sum(1 << bit for bit, (*_, users) in rules if users is None or side in users)
+        self.side_link_rules[index] = allowed
         self.core.set_link_rules(index, allowed)
-        return index
+
+    def _sides_used(self) -> bytearray:
+        used, indexes = self.core.stream.numbers_used("sides"), self.words["side"].indexes
+        for system in self.systems.values():
+            for side in system.sides_held():
+                if side in indexes:
+                    used[indexes[side]] = 1
+        return used
 
     def links_open_to(self, actor: Actor) -> int:
         rules = actor.breed.link_rules & self.side_link_rules[self.tables.side[actor.slot]]
@@ -283,6 +308,10 @@ class System(esper.Processor):
 
     def lose(self, actor: Actor) -> None:
         """Called when an actor has died, and before one is removed or changes side."""
+
+    def sides_held(self) -> Iterable[str]:
+        """The sides that it will need again, though no actor or group may have them now."""
+        return ()
 
     def saved(self) -> Any:
         """Its own part of a snapshot: plain data and components. None if it has none."""

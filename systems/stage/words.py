@@ -1,6 +1,6 @@
 """Interned text: a column holds a number, and C writes the word that it stands for."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Mapping
 
 from ...config.vigilance import LEVELS
 from ...native import Core, Limit, enumeration
@@ -38,32 +38,98 @@ FIRST_WORDS: dict[str, list[str]] = {
 
 # Commands may not fill a list: steps bring words of their own as they first run.
 KEPT_FOR_STEPS = 512
+# Unused words are freed whenever a list's length comes to a multiple of this. That goes by saved
+# state alone, so a restored world and a replay free the same words at the same moment.
+FREED_EVERY = 256
 
 
 class WordList:
-    def __init__(self, core: Core, number: int, words: Iterable[str]) -> None:
-        self._core = core
+    """A word keeps its number for as long as it is in use."""
+
+    def __init__(self, core: Core, number: int, words: Iterable[str], size: int) -> None:
+        self._stream = core.stream
         self.number = number
+        # By number. One that is free has the empty word.
         self.words: list[str] = []
         self.indexes: dict[str, int] = {}
+        self._taken = bytearray(size)
+        self._permanent = 0
+        self._find_used: Callable[[], bytearray] | None = None
+        self._before_freeing: Callable[[], None] | None = None
         for word in words:
             self.index(word)
 
-    def has_room_for(self, word: str) -> bool:
-        return word in self.indexes or len(self.words) < Limit.WORDS - KEPT_FOR_STEPS
+    def free_unused(
+        self, find_used: Callable[[], bytearray], before: Callable[[], None] | None = None
+    ) -> None:
+        """From now on, new words are freed once `find_used` has no 1 at their number."""
+        self._permanent = len(self.words)
+        self._find_used, self._before_freeing = find_used, before
+
+    def _used(self) -> bytearray:
+        if self._find_used is None:
+            return self._taken
+        used = self._find_used()[: len(self._taken)]
+        used[: self._permanent] = self._taken[: self._permanent]
+        return used
+
+    def in_use(self) -> list[str]:
+        used = self._used()
+        return [word for word, index in self.indexes.items() if used[index]]
+
+    def has_room_for(self, *words: str, spare: int = KEPT_FOR_STEPS) -> bool:
+        """Whether so many numbers would be left over. Asking changes nothing."""
+        new = set(words).difference(self.indexes)
+        room = len(self._taken) - spare - len(new)
+        if not new or len(self.indexes) <= room:
+            return True
+        used = self._used()
+        # Any of them that is known but unused may be freed to make way for another.
+        idle = {word for word in words if word not in new and not used[self.indexes[word]]}
+        return used.count(1) + len(idle) <= room
 
     def index(self, word: str) -> int:
-        """Adds the word if it is new."""
+        """Adds the word if it is new, which may free others: store a number before the next call.
+
+        Raises ValueError if the list is full of words that are in use.
+        """
         index = self.indexes.get(word)
         if index is None:
-            self._core.stream.set_word(self.number, len(self.words), word)
-            index = self.indexes[word] = len(self.words)
-            self.words.append(word)
+            if self._find_used and len(self.indexes) % FREED_EVERY == 0:
+                self._free()
+            index = self._add(word, self._taken.find(0))
         return index
+
+    def restore(self, saved: Mapping[str, int]) -> None:
+        """Gives each of a snapshot's words the number that it had, unless another has it now."""
+        for word, index in saved.items():
+            if word not in self.indexes and not self._taken[index]:
+                self._add(word, index)
+        for word in saved:
+            if word not in self.indexes:
+                self._add(word, self._taken.find(0))
+
+    def _add(self, word: str, index: int) -> int:
+        if index < 0:
+            raise ValueError(f"no room for the word {word!r}: all {len(self._taken)} are in use")
+        self._stream.set_word(self.number, index, word)
+        self.words += [""] * (index + 1 - len(self.words))
+        self.words[index], self.indexes[word], self._taken[index] = word, index, 1
+        return index
+
+    def _free(self) -> None:
+        if self._before_freeing:
+            self._before_freeing()
+        used, index = self._used(), -1
+        while (index := used.find(0, index + 1, len(self.words))) >= 0:
+            if self._taken[index]:
+                del self.indexes[self.words[index]]
+                self.words[index], self._taken[index] = "", 0
+                self._stream.clear_word(self.number, index)
 
 
 def word_lists(core: Core) -> dict[str, WordList]:
     return {
-        name: WordList(core, number, words)
+        name: WordList(core, number, words, Limit.SIDES if name == "side" else Limit.WORDS)
         for number, (name, words) in enumerate(FIRST_WORDS.items())
     }

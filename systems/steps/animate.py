@@ -14,6 +14,7 @@ class Animate(Step[StepTuning]):
             npc.set_condition(Is.ANIMATING, False)
             return Done("played to its end")
         (action, seconds), npc.job.animation = npc.job.animation, None
+        npc.stage.tables.next_action[npc.slot] = 0
         npc.keep_steady(seconds)
         return npc.act(action, seconds)
 
