@@ -1,6 +1,6 @@
 """Plain data on entities. What C needs on every tick is in its columns instead, never in both."""
 
-from .armies import Alliance, Army, Battle, Unit
+from .armies import Alliance, Army, Battle, Draft, Unit
 from .npc import Alertness, Band, Disturbance, Frame, Job, Kit, Planner, ServiceSet, TargetTracker
 from .places import Area, Node
 from .population import Census, Contest, Request, SetRun
@@ -20,6 +20,7 @@ __all__ = [
     "Contest",
     "Disturbance",
     "Dock",
+    "Draft",
     "EntryPoint",
     "Frame",
     "Job",

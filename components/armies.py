@@ -30,6 +30,18 @@ class Unit:
 
 
 @dataclass(slots=True)
+class Draft:
+    """Figures that have yet to join a group, the next one last."""
+
+    # Its handle.
+    group: int
+    heading: float = 0.0
+    # y and x in turn of those who are to be spawned, and the handles of those who are about.
+    places: list[float] = field(default_factory=list)
+    recruits: list[int] = field(default_factory=list)
+
+
+@dataclass(slots=True)
 class Army:
     side: str
     battle: str
@@ -42,7 +54,7 @@ class Army:
 
 @dataclass(slots=True)
 class Alliance:
-    """The armies, by index, that fight on one side of a battle."""
+    """The armies, by number, that fight on one side of a battle."""
 
     armies: list[int]
     # The strength that they brought.
@@ -65,3 +77,5 @@ class Battle:
     joined: bool = False
     over: bool = False
     winner: str | None = None
+    # Since when it has had no group.
+    deserted_at: int | None = None

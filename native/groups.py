@@ -1,7 +1,8 @@
-"""The handle for groups.h, formation.h, march.h and pieces.h: groups, and what they besiege."""
+"""The handle for groups.h, formation.h, muster.h, march.h and pieces.h: groups and sieges."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 
+from ._core import ffi
 from .binding import Binding, new_struct
 from .geometry import Point
 
@@ -35,3 +36,14 @@ class GroupTable:
         """The depth and the width of so many."""
         self.place(breed, formation, files, count, 0)
         return self._answer[2], self._answer[3]
+
+    def muster(self, postings: Sequence[Mapping[str, float]], tries: int) -> list[list[float]]:
+        """For each `Posting`: x and y in turn, of as many places as were found for it."""
+        rows = ffi.new("Posting[]", [dict(posting) for posting in postings])
+        places = ffi.new("f64[]", 2 * sum(row.count for row in rows))
+        self._call("muster")(rows, len(rows), tries, places)
+        found, first = [], 0
+        for row in rows:
+            found.append(ffi.unpack(places + first, 2 * row.found))
+            first += 2 * row.found
+        return found

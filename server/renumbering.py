@@ -2,9 +2,10 @@
 
 from array import array
 from collections.abc import Callable, Mapping
+from itertools import compress
 from typing import Any
 
-from ..native import enumeration
+from ..native import Limit, enumeration
 from ..systems.stage import Stage
 from ..systems.stage.conditions import CONDITIONS
 
@@ -102,6 +103,19 @@ def _translator(kind: str, old: Numbering, new: Numbering) -> Callable[[int], in
     if kind in FREED:
         return lambda number: pairs.get(number, 0)
     return pairs.__getitem__
+
+
+def forget_idle_sides(stage: Stage, state: dict[str, Any]) -> None:
+    """Makes room for a reload's new sides, if those that have yet to be freed leave none."""
+    saved, columns = state["numberings"]["side"], state["tables"]["columns"]
+    if len(saved.keys() | stage.words["side"].indexes.keys()) <= Limit.SIDES:
+        return
+    held = set(columns["sounds.side"]["values"])
+    for sheet in ("identities", "projectiles", "groups"):
+        handles = array("Q", columns[f"{sheet}.handle"]["values"])
+        held.update(compress(columns[f"{sheet}.side"]["values"], handles))
+    for name in [name for name, number in saved.items() if number not in held]:
+        del saved[name]
 
 
 def translators(stage: Stage, saved: Mapping[str, Numbering]) -> dict[str, Callable[[int], int]]:

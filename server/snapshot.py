@@ -34,7 +34,7 @@ from ..systems.planner.guard import UNSAVEABLE, is_users
 from ..systems.planner.memory import pack_memory, unpack_memory
 from ..systems.stage import Actor, Stage
 from ..systems.stage.events import Batch
-from .renumbering import numberings, renumber_columns, translators
+from .renumbering import forget_idle_sides, numberings, renumber_columns, translators
 
 FORMAT, VERSION = "garrison snapshot", 2
 # In the order that an actor takes them.
@@ -246,6 +246,7 @@ def _fill_census(census: Census, saved: dict[str, Any]) -> None:
 
 
 def _fill(state: dict[str, Any], events: list[Any], stage: Stage) -> None:
+    forget_idle_sides(stage, state)
     by_kind = translators(stage, state["numberings"])
     renumber_columns(state["tables"]["columns"], by_kind)
     stage.tables.unpack(**state["tables"])

@@ -6,16 +6,12 @@
 
 // Metres over which those who flee stray from their places.
 static const f64 SCATTER = 7;
+// Places looked at in closing ranks, for a group and for each figure, past which a sort is quicker.
+enum { LOOKS = 20000, LOOKS_EACH = 16 };
 // How many times wider than deep each formation is.
 static const f64 ASPECTS[FORMATIONS] = {4, 0.25, 1, 1};
 
-typedef struct {
-    u8 formation;
-    u32 files;
-    f64 spacing;
-} Block;
-
-static Block shape_for(const TypeTuning *is, u8 formation, u32 files, u32 count) {
+Block formation_shape(const TypeTuning *is, u8 formation, u32 files, u32 count) {
     if (!files || formation >= FORMATION_SQUARE)
         files = (u32)(sqrt(count * ASPECTS[formation]) + 0.99);
     return (Block){formation, (u32)clamp(lesser(files, count), 1, UINT16_MAX), is->spacing};
@@ -29,8 +25,7 @@ static u32 first_of(const Block *shape, u32 rank) {
     return rank * (shape->formation == FORMATION_WEDGE ? rank : shape->files);
 }
 
-// Behind the first rank, and right of the middle.
-static Vec offset_of(const Block *shape, u32 place) {
+Vec formation_offset(const Block *shape, u32 place) {
     u32 rank = rank_of(shape, place), nth = place - first_of(shape, rank);
     bool even = shape->formation != FORMATION_WEDGE && shape->files % 2 == 0;
     f64 out = even ? nth / 2 + 0.5 : (nth + 1) / 2;
@@ -43,7 +38,7 @@ static Vec size_of(const Block *shape, u32 count) {
     return scale(vec(ranks, files), shape->spacing);
 }
 
-static f64 front_of(const Block *shape, u32 count) {
+f64 formation_front(const Block *shape, u32 count) {
     f64 behind = 0;
     for (u32 rank = 0; first_of(shape, rank) < count; rank++)
         behind += rank * (lesser(first_of(shape, rank + 1), count) - first_of(shape, rank));
@@ -53,16 +48,16 @@ static f64 front_of(const Block *shape, u32 count) {
 bool gar_formation_place(World *w, u32 type, u8 formation, u32 files, u32 count, u32 place) {
     if (type >= MAX_TYPES || formation >= FORMATIONS || place >= count || count > 1u << SLOT_BITS)
         return false;
-    Block shape = shape_for(&w->types[type].is, formation, files, count);
-    Vec offset = offset_of(&shape, place), size = size_of(&shape, count);
+    Block shape = formation_shape(&w->types[type].is, formation, files, count);
+    Vec offset = formation_offset(&shape, place), size = size_of(&shape, count);
     w->answer[2] = size.x;
     w->answer[3] = size.y;
-    return answer_point(w, vec(front_of(&shape, count) - offset.x, offset.y));
+    return answer_point(w, vec(formation_front(&shape, count) - offset.x, offset.y));
 }
 
 static void give_place(World *w, const Group *group, const Block *shape, u32 slot, u32 place) {
     Figure *figure = &w->figures[slot];
-    Vec offset = offset_of(shape, place);
+    Vec offset = formation_offset(shape, place);
     figure->place = place;
     figure->rank = (u16)lesser(rank_of(shape, place), UINT16_MAX);
     figure->ahead = (f32)(group->front - offset.x);
@@ -84,12 +79,12 @@ static int by_key(const void *left, const void *right) {
 void formation_sort(World *w, Group *group) {
     u32 count = group->count;
     if (!LIST_FIT(w, w->members, count)) return;
-    Block shape = shape_for(drill_of(w, group), group->formation, group->asked_files, count);
+    Block shape = formation_shape(drill_of(w, group), group->formation, group->asked_files, count);
     group->unsorted = false;
     group->sorted_at = w->clock.tick;
     group->files = (u16)shape.files;
     group->size = size_of(&shape, count);
-    group->front = (f32)front_of(&shape, count);
+    group->front = (f32)formation_front(&shape, count);
     Member *members = w->members.items;
     for (u32 i = 0; i < count; i++) {
         u32 slot = members_of(w, group)[i];
@@ -110,16 +105,17 @@ void formation_sort(World *w, Group *group) {
 }
 
 // The nearest later place that is taken: in a later rank, if anyone stands in one.
-static u32 successor(const Block *shape, const u32 *occupants, u32 places, u32 hole) {
+static u32 successor(const Block *shape, const u32 *occupants, u32 places, u32 hole, u64 *looks) {
     u32 best = hole, rank = rank_of(shape, hole);
     f64 least = INFINITY;
-    Vec there = offset_of(shape, hole);
+    Vec there = formation_offset(shape, hole);
     for (u32 place = hole + 1; place < places; place++) {
+        ++*looks;
         if (!occupants[place]) continue;
         u32 own = rank_of(shape, place);
         if (own > rank + 1 && least < square(FARTHEST_SEARCH)) break;
-        f64 cost =
-            distance2(offset_of(shape, place), there) + (own == rank) * square(FARTHEST_SEARCH);
+        f64 cost = distance2(formation_offset(shape, place), there) +
+                   (own == rank) * square(FARTHEST_SEARCH);
         if (cost < least) least = cost, best = place;
     }
     return best;
@@ -139,9 +135,14 @@ void formation_close_ranks(World *w, Group *group) {
     for (u32 place = 0; place < places; place++) occupants[place] = 0;
     for (u32 i = 0; i < group->count; i++) occupants[w->figures[members[i]].place] = members[i] + 1;
     Block shape = {group->formation, group->files, drill_of(w, group)->spacing};
+    u64 looks = 0;
     for (u32 hole = 0; hole < group->count; hole++) {
         if (occupants[hole]) continue;
-        u32 from = successor(&shape, occupants, places, hole);
+        if (looks > LOOKS + LOOKS_EACH * group->count) {
+            formation_sort(w, group);
+            return;
+        }
+        u32 from = successor(&shape, occupants, places, hole, &looks);
         if (from == hole) break;
         give_place(w, group, &shape, occupants[from] - 1, hole);
         occupants[hole] = occupants[from];

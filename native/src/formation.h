@@ -9,6 +9,18 @@
 bool gar_formation_place(World *w, u32 type, u8 formation, u32 files, u32 count, u32 place);
 // [/python]
 
+typedef struct {
+    u8 formation;
+    u32 files;
+    f64 spacing;
+} Block;
+
+Block formation_shape(const TypeTuning *is, u8 formation, u32 files, u32 count);
+// Behind the first rank, and right of the middle.
+Vec formation_offset(const Block *shape, u32 place);
+// How far the first rank is ahead of the middle.
+f64 formation_front(const Block *shape, u32 count);
+
 // Hands the places out afresh, by where each stands now, so that no two have to cross.
 void formation_sort(World *w, Group *group);
 // Fills the places of the fallen from behind.

@@ -282,7 +282,7 @@ u32 gar_sync_groups(World *w) {
         run_timers(w, group);
         take_heart(w, group);
     }
-    int searches = SEARCHES_PER_TICK;
+    int searches = w->clock.tick < w->clock.groups_search_at ? 0 : SEARCHES_PER_TICK;
     FOR_GROUPS(group, w) {
         march_on(w, group, &searches);
         Piece *piece = piece_held(w, group->piece);

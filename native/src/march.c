@@ -21,6 +21,8 @@ static const f64 ARM_S_LENGTH = 0.3;
 static const f64 WIDEST_BERTH = 6, NARROWEST_BERTH = 0.7;
 // A place is no good for forming up if less than this share of the ground is open.
 static const f64 ROOM_ENOUGH = 0.7;
+// After a search of more pages than the first, all groups wait a tick for each of the second.
+enum { LONG_SEARCH = 1200, PAGES_A_TICK = 400 };
 
 static Waypoint *legs_of(const World *w, const Group *group) {
     return &w->legs[group->number * LEGS_PER_GROUP];
@@ -125,7 +127,11 @@ static void review_route(World *w, Group *group, int *searches) {
         return;
     } else if (*searches > 0) {
         --*searches;
+        w->paths->search.pages_used = 0;
         find_path(w, group, &footing);
+        u32 pages = w->paths->search.pages_used;
+        if (pages > LONG_SEARCH)
+            *searches = 0, w->clock.groups_search_at = w->clock.tick + pages / PAGES_A_TICK;
     } else {
         group->route = ROUTE_WAITING;
         return;

@@ -29,8 +29,7 @@ Paths *paths_own(World *w) {
     return own->paths ? own->paths : (own->paths = paths_make(w));
 }
 
-// A wide body beside a wall stands off the nearest node, but never on the far side of the wall.
-static bool node_beside(World *w, const Walker *walker, Vec at, Cell *found) {
+bool path_node_beside(World *w, const Walker *walker, Vec at, Cell *found) {
     const Map *map = &w->map;
     const Layer *layer = walker->layer;
     Cell own = layer_node(map, layer, at);
@@ -66,9 +65,10 @@ static Vec end_near(const Map *map, const Journey *journey, Vec to) {
 bool path_choose_ends(World *w, Journey *journey, Vec to, bool settle) {
     const Map *map = &w->map;
     const Walker *walker = &journey->walker;
-    if (!walker->layer || !node_beside(w, walker, journey->from, &journey->start)) return false;
+    if (!walker->layer || !path_node_beside(w, walker, journey->from, &journey->start))
+        return false;
     bool in_wall = map_flags(map, map_cell(map, to)) & CELL_BARRED;
-    bool reached = !in_wall && node_beside(w, walker, to, &journey->goal) &&
+    bool reached = !in_wall && path_node_beside(w, walker, to, &journey->goal) &&
                    layer_reaches(w, walker, journey->start, journey->goal);
     if (!reached) {
         if (!in_wall && !settle) return false;
@@ -263,7 +263,7 @@ bool path_nearest_free(World *w, Vec at, f64 radius, Vec *found) {
     if (cells > 1) {
         Walker walker = {layer_for(w, cells), radius, 0, false};
         Cell node;
-        if (!walker.layer || (free && node_beside(w, &walker, at, &node))) return free;
+        if (!walker.layer || (free && path_node_beside(w, &walker, at, &node))) return free;
         if (layer_nearest(w, &walker, NULL, at, &node))
             *found = layer_centre(map, walker.layer, node);
         free = !(map_flags(map, map_cell(map, *found)) & CELL_SOLID);

@@ -66,6 +66,9 @@ static inline Footing path_footing(f64 radius) {
     return (Footing){.radius = radius, .barriers = CELL_BARRED};
 }
 
+// A wide body beside a wall stands off the nearest node, but never on the far side of the wall.
+bool path_node_beside(World *w, const Walker *walker, Vec at, Cell *found);
+
 // Fills in the rest of a journey whose walker and `from` are set, without a search. A goal in a
 // wall becomes the nearest place that can be reached; so does any other, if `settle` is set.
 bool path_choose_ends(World *w, Journey *journey, Vec to, bool settle);

@@ -10,6 +10,8 @@ enum { SEARCHES_IN_A_SHARE = 4 };
 static const f64 LEAST_CHARGE = 8;
 // Starts share a search only while the box round them has at most this many cells for each.
 static const f64 SHARED_CELLS_EACH = 4096;
+// A search floods that box. Figures can be very many, so theirs is also at most this long.
+enum { FIGURES_BOX = 160 };
 
 static void fail(World *w, u32 slot) {
     w->orders[slot].route = ROUTE_FAILED;
@@ -66,6 +68,8 @@ static u32 sharers(const Journey *journeys, size_t count) {
         low = (Cell){lesser_int(low.x, c.x), lesser_int(low.y, c.y)};
         high = (Cell){greater_int(high.x, c.x), greater_int(high.y, c.y)};
         if ((f64)(high.x - low.x) * (high.y - low.y) > SHARED_CELLS_EACH * (taken + 1)) break;
+        if (journeys[0].walker.hasty && greater_int(high.x - low.x, high.y - low.y) > FIGURES_BOX)
+            break;
     }
     return taken;
 }

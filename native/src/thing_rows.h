@@ -14,6 +14,7 @@
     X(u32, veiled_until, 0)      /* till when anyone may be less visible than its type */          \
     X(u8, circles_stirred, 2)    /* turns are to be handed out in this tick */                     \
     X(u16, nose_side, MAX_SIDES + 2) /* of those who smell, from 1; past the last for several */   \
+    X(u32, groups_search_at, 0) /* before which no group searches for a path */ \
     X(u64, spawner_random, 0)                                                                      \
     X(u32, spawner_cursor, 0)    /* the next to be looked at */                                    \
     X(u32, bonds_made, 0)                                                                          \

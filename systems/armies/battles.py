@@ -1,18 +1,20 @@
 """Raises armies, has each alliance think ten times a second, and says when a battle is over."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterable, Iterator
+from operator import itemgetter
 from typing import Any, Protocol
 
 import esper
 
 from ...components import Alliance, Army, Battle
-from ...config.armies import ArmySpec, GroupSpec
+from ...config.armies import DEFAULT_BATTLE, ArmySpec, GroupSpec
 from ...config.faults import Complaint
+from ...native import SLOT_MASK
 from ..stage import NOWHERE, Stage, System, event
 from . import orders
 from .analyser import Situation, analyse
 from .group import Group
-from .mustering import Muster, Post, heading_for, posts_behind
+from .mustering import Muster, Post, call_up, heading_for, posts_behind
 from .plane import total
 from .routs import keep_running, melt_away, rout
 from .table import Groups
@@ -25,8 +27,16 @@ OVER = event(
     reason="In words.",
 )
 DECISIONS_A_SECOND = 10
+# Each alliance weighs every other, so in a battle of so many or more they take turns.
+THINK_AT_ONCE = 12
 # Seconds after the last blow of a finished battle, from which its routed leave wherever they are.
 AFTERMATH = 60
+# A battle with no group left can be asked about for so many seconds, if it is among the last few.
+REMEMBERED_FOR, MOST_REMEMBERED = 60, 16
+# The alliances with no group left that a battle goes on listing.
+MOST_SPENT = 8
+# Of the figures that come gradually.
+FIGURES_A_TICK = 200
 
 
 class Theatre(Protocol):
@@ -54,6 +64,10 @@ class Battles(System):
         super().__init__(stage)
         self.settings = stage.scenario.battles
         self.battles: dict[str, Battle] = {}
+        self._entities: dict[str, int] = {}
+        # The battles that are never freed.
+        self._lasting = {DEFAULT_BATTLE, *stage.scenario.map.cities}
+        self._lasting |= {army.battle for army in stage.scenario.armies}
         # The entries of [[armies]] that have yet to arrive.
         self.awaited: list[int] = []
         # By city.
@@ -82,7 +96,7 @@ class Battles(System):
             spec = stage.scenario.armies[index]
             if (
                 stage.tick >= stage.ticks(spec.arrives)
-                and len(table.by_number) + len(spec.groups) <= self.settings.slots
+                and table.has_room(len(spec.groups))
                 and len(stage.by_id) + sum(one.count for one in spec.groups)
                 <= stage.scenario.limits.actors
                 and not any(one.name in table.names() for one in spec.groups)
@@ -111,22 +125,25 @@ class Battles(System):
     def side_of(self, alliance: Alliance) -> str:
         return self.table.armies[alliance.armies[0]].side
 
-    def muster(self, spec: ArmySpec, late: bool) -> Muster:
+    def muster(self, spec: ArmySpec, late: bool, gradual: bool = False) -> Muster:
         unplaced = [group for group in spec.groups if group.at is None]
         if theatre := self.theatres.get(self.stage.scenario.city_of(spec) or ""):
-            return Muster(self.table, spec, *theatre.deploy(spec, unplaced, late))
+            return Muster(self.table, spec, *theatre.deploy(spec, unplaced, late), gradual)
         heading = heading_for(self.stage, spec, self._alliance_for(spec.battle, spec.side))
-        return Muster(
-            self.table, spec, heading, posts_behind(self.table, unplaced, spec.at, heading, late)
-        )
+        posts = posts_behind(self.table, unplaced, spec.at, heading, late)
+        return Muster(self.table, spec, heading, posts, gradual)
+
+    def _add(self, battle: Battle) -> Battle:
+        self.battles[battle.name] = battle
+        self._entities[battle.name] = esper.create_entity(battle)
+        return battle
 
     def enter(self, army: Army) -> int:
         """Adds an army to its battle. After one that is over, that begins another."""
         place, battle = self._alliance_for(army.battle, army.side), self.battles.get(army.battle)
         index = self.table.add_army(army)
         if battle is None:
-            battle = self.battles[army.battle] = Battle(army.battle, self.stage.tick)
-            esper.create_entity(battle)
+            battle = self._add(Battle(army.battle, self.stage.tick))
         elif battle.over:
             standing = {group.owner for group in self.table.by_number.values() if not group.routing}
             left = [at for old in battle.alliances for at in old.armies if at in standing]
@@ -161,10 +178,28 @@ class Battles(System):
             alliance.mustered += total(group.strength for group in groups)
         return groups
 
-    def situations(self, battle: Battle) -> list[Situation]:
+    def call_up(self) -> None:
+        """Brings on the next few of the figures that come gradually."""
+        drafts, left = self.table.drafts, FIGURES_A_TICK
+        while drafts and left > 0:
+            draft = drafts[0]
+            group = self.table.by_number.get(draft.group & SLOT_MASK)
+            if group and group.handle == draft.group:
+                alliance = self.alliance_of(group.owner) if draft.places else None
+                self.stage.core.groups.recount(group.number)
+                before = group.strength
+                left -= call_up(group, draft, left)
+                if alliance:
+                    alliance.mustered += group.strength - before
+                if draft.places or draft.recruits:
+                    return
+            del drafts[0]
+
+    def situations(self, battle: Battle, groups: Iterable[Group] | None = None) -> list[Situation]:
+        """`groups` saves looking through all, and must include the battle's."""
         places = {army: at for at, own in enumerate(battle.alliances) for army in own.armies}
         standing: list[list[Group]] = [[] for _ in battle.alliances]
-        for group in self.table.by_number.values():
+        for group in self.table.by_number.values() if groups is None else groups:
             if group.owner in places and group.count and not group.routing:
                 standing[places[group.owner]].append(group)
         sides = [self.side_of(alliance) for alliance in battle.alliances]
@@ -182,6 +217,8 @@ class Battles(System):
         return made
 
     def process(self) -> None:
+        if self.table.drafts:
+            self.call_up()
         if self.awaited and self.stage.tick % self.stage.rate == 0:
             self._bring_on()
         if self.stage.tick % self.every or not self.battles:
@@ -193,16 +230,54 @@ class Battles(System):
                 peace = self.stage.tick - battle.last_blow
                 if group.routing and battle.over and peace >= self.stage.ticks(AFTERMATH):
                     melt_away(group)
-        manned = {group.army.battle for group in self.table.by_number.values()}
+        manned: dict[str, list[Group]] = {}
+        for group in self.table.by_number.values():
+            manned.setdefault(group.army.battle, []).append(group)
         for battle in self.battles.values():
             if not battle.over and (battle.joined or battle.name in manned):
-                self._fight(battle)
+                self._fight(battle, manned.get(battle.name, []))
+        self._free_battles(manned)
+        self._free_armies()
+
+    def _free_battles(self, manned: Container[str]) -> None:
+        tick, deserted = self.stage.tick, []
+        for battle in self.battles.values():
+            if battle.name in manned or battle.name in self._lasting:
+                battle.deserted_at = None
+                continue
+            if battle.deserted_at is None:
+                battle.deserted_at = tick
+            deserted.append((battle.deserted_at, battle.name))
+        deserted.sort(key=itemgetter(0))
+        for place, (since, name) in enumerate(reversed(deserted)):
+            if place >= MOST_REMEMBERED or tick - since >= self.stage.ticks(REMEMBERED_FOR):
+                del self.battles[name]
+                esper.delete_entity(self._entities.pop(name), immediate=True)
+
+    def _free_armies(self) -> None:
+        armies = self.table.armies
+        manned = {group.owner for group in self.table.by_number.values()}
+        if len(manned) == len(armies):
+            return
+        kept = set(manned)
+        for battle in self.battles.values():
+            spent = [at for at, one in enumerate(battle.alliances) if manned.isdisjoint(one.armies)]
+            # Four at a time, since a newcomer's edge of the map goes by how many there are.
+            for at in reversed(spent[: max(len(spent) - MOST_SPENT + 3, 0) // 4 * 4]):
+                del battle.alliances[at]
+            for alliance in battle.alliances:
+                # Of a side and role, the first speaks for the alliance; `regroup` joins the last.
+                kinds = [((armies[at].side, armies[at].role), at) for at in alliance.armies]
+                kept.update(dict(kinds).values(), dict(reversed(kinds)).values())
+                alliance.armies = [at for at in alliance.armies if at in kept]
+        for number in [number for number in armies if number not in kept]:
+            self.table.free_army(number)
 
     def theatre_of(self, battle: Battle) -> Theatre | None:
         return next((one for one in self.theatres.values() if one.hosts(battle)), None)
 
-    def _fight(self, battle: Battle) -> None:
-        stage, situations = self.stage, self.situations(battle)
+    def _fight(self, battle: Battle, groups: list[Group]) -> None:
+        stage, situations = self.stage, self.situations(battle, groups)
         battle.joined |= any(one.groups and one.foes for one in situations)
         for one in situations:
             for group in one.groups:
@@ -229,7 +304,8 @@ class Battles(System):
         elif pressing and stage.tick - battle.last_blow >= stage.ticks(self.settings.stalemate):
             self.end(battle, None, "neither can get at the other")
         elif not collapsed:
-            for one in left:
+            turns = len(left) // THINK_AT_ONCE + 1
+            for one in left[stage.tick // self.every % turns :: turns]:
                 analyse(one)
 
     def break_alliance(self, situation: Situation) -> None:
@@ -254,10 +330,11 @@ class Battles(System):
         battles, self.awaited = saved
         for fields in battles:
             alliances = [Alliance(**alliance) for alliance in fields["alliances"]]
-            battle = self.battles[fields["name"]] = Battle(**fields | {"alliances": alliances})
-            esper.create_entity(battle)
+            self._add(Battle(**fields | {"alliances": alliances}))
 
     def faults(self) -> Iterator[str]:
         for group in self.table.by_number.values():
+            if self.table.armies.get(group.owner) is not group.army:
+                yield f"group {group.number} belongs to an army that has been freed"
             if group.routing and (group.tactic or group.order != "flee"):
                 yield f"group {group.number} is routing, and has been given an order"

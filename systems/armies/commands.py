@@ -1,20 +1,22 @@
 """The commands that raise armies and order their groups."""
 
 from abc import abstractmethod
+from collections.abc import Mapping
 from typing import Any
 
 from pydantic import Field
 
-from ...components import Army
+from ...components import Army, Draft
 from ...config.armies import ArmySpec, FormationName
 from ...config.army_checks import check_army, role_fault, unfit_for_ranks
 from ...config.faults import key_text, quote
 from ...config.values import ActorRef, Gait, GroupRef, Heading, Name, Place, Whole
 from ...native import heading_of
 from ..stage import Actor, Command, CommandError, Stage, command, names
-from . import orders
-from .battles import Battles
+from . import costs, orders
+from .battles import FIGURES_A_TICK, Battles
 from .group import Group
+from .mustering import AT_FIRST, call_up
 from .plane import middle
 from .table import Groups
 
@@ -33,7 +35,31 @@ def _foe(group: Group, who: str | int) -> Group:
     return foe
 
 
-class GroupOrder(Command):
+class AboutGroup(Command):
+    @classmethod
+    def work(cls, stage: Stage, fields: Mapping[str, Any]) -> float:
+        return super().work(stage, fields) + costs.of_order(stage, fields)
+
+
+class Gradual(Command):
+    """A command for many figures, which a server spreads over ticks by setting `gradually`."""
+
+    gradually: bool = Field(
+        False,
+        description=f"If true, a few figures join each group at once, and then {FIGURES_A_TICK}"
+        " in each tick.",
+    )
+
+    @classmethod
+    def eased(cls, fields: Mapping[str, Any]) -> dict[str, Any] | None:
+        return {**fields, "gradually": True}
+
+    @classmethod
+    def sequel(cls, stage: Stage) -> dict[str, Any] | None:
+        return {"do": "muster"} if Groups.current().drafts else None
+
+
+class GroupOrder(AboutGroup):
     group: GroupRef = names("group", "Its number or name. An order puts it under player control.")
 
     def apply(self, stage: Stage) -> None:
@@ -121,7 +147,7 @@ class GroupAbility(GroupOrder):
 
 
 @command("group_control")
-class GroupControl(Command):
+class GroupControl(AboutGroup):
     """Takes a group for a player, or hands it to its army's commander."""
 
     group: GroupRef = names("group", "Its number or name.")
@@ -135,25 +161,31 @@ class GroupControl(Command):
 
 
 @command("regroup")
-class Regroup(Command):
+class Regroup(Gradual):
     """Puts NPCs of one type and side into a group, new or old. The result has its `group`."""
 
     actors: list[ActorRef] = Field(min_length=1, max_length=10_000, description="Who.")
     into: GroupRef | None = names("group", "By default a new one, under player control.", None)
     name: Name | None = Field(None, description="For a new one.")
 
+    @classmethod
+    def work(cls, stage: Stage, fields: Mapping[str, Any]) -> float:
+        return costs.of_regrouping(stage, len(fields["actors"]), fields.get("gradually") is True)
+
     def _check(self, stage: Stage, table: Groups, figures: list[Actor], into: Group | None) -> None:
         breed, side = (
             (into.troops.breed, into.army.side) if into else (figures[0].breed, figures[0].side)
         )
+        sides, groups = stage.tables.side, stage.tables.group
+        index = stage.words["side"].indexes[side]
+        routing = {number for number, group in table.by_number.items() if group.routing}
         for figure in figures:
-            own = table.by_number.get(stage.tables.group[figure.slot])
-            if figure.breed is not breed or figure.side != side:
+            if figure.breed is not breed or sides[figure.slot] != index:
                 message = (
                     f"a group has one type and side, and {figure.id} is no {breed.name} of {side}"
                 )
                 raise CommandError(f"actors: {message}", "refused")
-            if own and own.routing:
+            if groups[figure.slot] in routing:
                 raise CommandError(f"actors: {figure.id} is routing", "refused")
         if reason := unfit_for_ranks(stage.scenario, breed.name):
             raise CommandError(f"actors: {reason}", "refused")
@@ -166,11 +198,21 @@ class Regroup(Command):
         figures = list(dict.fromkeys(stage.find_npc(who, "actors") for who in self.actors))
         group = None if self.into is None else table.find(self.into, "into")
         self._check(stage, table, figures, group)
+        if self.gradually and table.waiting() + len(figures) > (
+            most := stage.scenario.limits.actors
+        ):
+            raise CommandError(f"too many are waiting to join: limits.actors is {most}", "limit")
         if group is None:
             table.check_room(1)
             group = self._form(stage, table, figures)
         orders.check_obedient(group)
-        table.enlist(group, figures)
+        if self.gradually:
+            draft = Draft(group.handle, recruits=[one.handle for one in reversed(figures)])
+            call_up(group, draft, AT_FIRST)
+            if draft.recruits:
+                table.drafts.append(draft)
+        else:
+            table.enlist(group, figures)
         return {"group": group.number}
 
     def _form(self, stage: Stage, table: Groups, figures: list[Actor]) -> Group:
@@ -180,7 +222,7 @@ class Regroup(Command):
         heading = heading_of(
             *(old.facing if old else (tables.heading_x[first.slot], tables.heading_y[first.slot]))
         )
-        kin = [at for at, army in enumerate(table.armies) if army.side == first.side]
+        kin = [at for at, army in table.armies.items() if army.side == first.side]
         if old or kin:
             army = old.owner if old else kin[-1]
         else:
@@ -197,8 +239,12 @@ class Regroup(Command):
 
 
 @command("raise_army")
-class RaiseArmy(ArmySpec, Command):
+class RaiseArmy(Gradual, ArmySpec):
     """Adds an army, as an entry of `[[armies]]` would. The result has its `groups`, by number."""
+
+    @classmethod
+    def work(cls, stage: Stage, fields: Mapping[str, Any]) -> float:
+        return costs.of_raising(stage, fields["groups"], fields.get("gradually") is True)
 
     def apply(self, stage: Stage) -> dict[str, Any]:
         table, battles, scenario = Groups.current(), Battles.current(), stage.scenario
@@ -211,12 +257,26 @@ class RaiseArmy(ArmySpec, Command):
             if fault := role_fault(scenario, self, other.side, other.role):
                 raise CommandError(f"role: {fault}", "refused")
         table.check_room(len(self.groups))
-        if len(stage.by_id) + sum(group.count for group in self.groups) > scenario.limits.actors:
+        figures = table.waiting() + sum(group.count for group in self.groups)
+        if len(stage.by_id) + figures > scenario.limits.actors:
             raise CommandError(
                 f"the world is full: limits.actors is {scenario.limits.actors}", "limit"
             )
         stage.check_side(self.side)
-        muster = battles.muster(self, late)
+        muster = battles.muster(self, late, self.gradually)
         for key, message in muster.complaints:
             raise CommandError(f"{key_text(key)}: {message}", "refused")
         return {"groups": [group.number for group in battles.raise_army(self, muster)]}
+
+
+@command("muster")
+class MusterMore(Command):
+    """Brings on the next of those who come `gradually`. The result has the number `waiting`."""
+
+    @classmethod
+    def work(cls, stage: Stage, fields: Mapping[str, Any]) -> float:
+        return costs.of_calling_up(stage, FIGURES_A_TICK)
+
+    def apply(self, stage: Stage) -> dict[str, Any]:
+        Battles.current().call_up()
+        return {"waiting": Groups.current().waiting()}

@@ -1,12 +1,13 @@
 """Finds room for an army's groups, and spawns them."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
+from ...components import Draft
 from ...config.armies import ArmySpec, GroupSpec
 from ...config.faults import Complaint
-from ...native import Cell, Point, separation, unit_vector
+from ...native import Cell, Point, unit_vector
 from ..population.spawning import spawn
 from ..stage import Stage
 from .group import Group
@@ -22,6 +23,9 @@ FRONTAGE, BEHIND = 0.8, 1 / 3
 WINGS = 0.4
 # Those for whom the formation has no room look this many times as far from its middle.
 OVERFLOW = 1.6
+# Of an army that comes gradually: how many such places it tries, and how many figures come at once.
+MOST_TRIES, AT_FIRST = 60_000, 80
+ENDLESS = 1 << 62
 
 
 @dataclass(slots=True)
@@ -116,13 +120,26 @@ def posts_behind(
     return posts
 
 
+def reach_of(table: Groups, spec: GroupSpec) -> int:
+    """How many places to either side of its middle a group looks for room."""
+    return (
+        math.ceil(OVERFLOW * max(block_of(table, spec)) / table.troops[spec.type].spacing / 2) + 2
+    )
+
+
+def first_comers(spec: GroupSpec, groups: int) -> int:
+    """How many of a group come at once, in an army of so many groups that comes gradually."""
+    return min(max(AT_FIRST // groups, 1), spec.count)
+
+
 class Muster:
     """Finds every figure's place before any is spawned, so that a refusal changes nothing."""
 
-    def __init__(self, table: Groups, spec: ArmySpec, heading: float, drawn: list[Post]) -> None:
+    def __init__(
+        self, table: Groups, spec: ArmySpec, heading: float, drawn: list[Post], gradual: bool
+    ) -> None:
         self.table, self.stage, self.spec, self.heading = table, table.stage, spec, heading
-        self._taken: dict[tuple[int, int], list[tuple[Point, float]]] = {}
-        self._bucket = 2 * max(table.troops[g.type].breed.spec.body.radius for g in spec.groups)
+        self.gradual = gradual
         self.complaints: list[Complaint] = []
         centre, size = extent(self.stage)
         if spec.at and any(abs(spec.at[axis] - centre[axis]) > size[axis] / 2 for axis in (0, 1)):
@@ -132,54 +149,39 @@ class Muster:
             next(own) if group.at is None else Post(group, self.stage.locate(group.at), heading)
             for group in spec.groups
         ]
-        self.places = [self._find_places(index, post) for index, post in enumerate(self.posts)]
+        postings = list(map(self._posting, self.posts))
+        # For each group, x and y in turn.
+        self.places = self.stage.core.groups.muster(postings, MOST_TRIES if gradual else ENDLESS)
+        for index, (post, places) in enumerate(zip(self.posts, self.places, strict=True)):
+            if not postings[index]:
+                where = f"[{post.at[0]:g}, {post.at[1]:g}]"
+                self.complaints.append(
+                    (("groups", index, "at"), f"{where} is in a wall or off the map")
+                )
+            elif (found := len(places) // 2) < post.spec.count:
+                message = f"there is room for only {found} of them to stand there"
+                self.complaints.append((("groups", index, "count"), message))
 
-    def _candidates(self, post: Post) -> Iterator[Point]:
-        spec, troops = post.spec, self.table.troops[post.spec.type]
-        way, place = unit_vector(post.heading), self.stage.core.groups.place
-        shape = troops.breed.index, FORMATIONS[spec.formation], spec.width or 0, spec.count
-        for number in range(spec.count):
-            ahead, aside = place(*shape, number) or (0.0, 0.0)
-            yield along(along(post.at, way, ahead), right_of(way), aside)
-        reach = math.ceil(OVERFLOW * max(block_of(self.table, spec)) / troops.spacing / 2) + 2
-        span = range(-reach, reach + 1)
-        for _, x, y in sorted((x * x + y * y, x, y) for x in span for y in span):
-            yield along(post.at, (x, y), troops.spacing)
-
-    def _claim(self, at: Point, radius: float) -> bool:
-        column, row = int(at[0] // self._bucket), int(at[1] // self._bucket)
-        for near in ((column + x, row + y) for x in (-1, 0, 1) for y in (-1, 0, 1)):
-            for other, theirs in self._taken.get(near, ()):
-                if separation(at, other) < radius + theirs:
-                    return False
-        self._taken.setdefault((column, row), []).append((at, radius))
-        return True
-
-    def _find_places(self, index: int, post: Post) -> list[Point]:
-        stage, spec, ground = self.stage, post.spec, self.stage.core.map
-        radius = self.table.troops[spec.type].breed.spec.body.radius
+    def _posting(self, post: Post) -> dict[str, float]:
+        """Settles the post. Empty for one that has been put in a wall."""
+        spec, ground, troops = post.spec, self.stage.core.map, self.table.troops[post.spec.type]
+        radius = troops.breed.spec.body.radius
         post.heading = post.heading if spec.heading is None else spec.heading
         if spec.at is not None and ground.flags(*post.at) & Cell.SOLID:
-            where = f"[{post.at[0]:g}, {post.at[1]:g}]"
-            self.complaints.append(
-                (("groups", index, "at"), f"{where} is in a wall or off the map")
-            )
-            return []
+            return {}
         post.at = ground.nearest_free(*post.at, radius) or post.at
-        level, step, places = ground.ground(*post.at), stage.scenario.map.max_step, []
-        for at in self._candidates(post):
-            if (
-                stage.core.actors.has_room(*at, radius)
-                and abs(ground.ground(*at) - level) <= 2 * step
-                and ground.reaches(*post.at, *at, radius, 0)
-                and self._claim(at, radius)
-            ):
-                places.append(at)
-                if len(places) == spec.count:
-                    return places
-        message = f"there is room for only {len(places)} of them to stand there"
-        self.complaints.append((("groups", index, "count"), message))
-        return places
+        return {
+            "x": post.at[0],
+            "y": post.at[1],
+            "heading": post.heading,
+            "radius": radius,
+            "spacing": troops.spacing,
+            "type": troops.breed.index,
+            "formation": FORMATIONS[spec.formation],
+            "files": spec.width or 0,
+            "count": spec.count,
+            "reach": reach_of(self.table, spec),
+        }
 
     def spawn(self, army: int) -> list[Group]:
         stage, table, groups = self.stage, self.table, []
@@ -188,9 +190,28 @@ class Muster:
             group = table.form(army, breed, post.at, post.heading, spec.name)
             group.formation, group.asked_files = FORMATIONS[spec.formation], spec.width or 0
             group.might, group.spawn_row = self.spec.difficulty, min(post.row, 255)
-            side = self.spec.side
-            table.enlist(
-                group, [spawn(stage, breed, side, at, post.heading, None) for at in places]
-            )
+            draft = Draft(group.handle, post.heading, places[::-1])
+            count = first_comers(spec, len(self.posts)) if self.gradual else spec.count
+            call_up(group, draft, count)
+            if draft.places:
+                table.drafts.append(draft)
             groups.append(group)
         return groups
+
+
+def call_up(group: Group, draft: Draft, most: int) -> int:
+    """Takes up to so many off a draft, and returns how many. Any who no longer can join do not."""
+    stage, table, breed, side = group.stage, group.table, group.troops.breed, group.army.side
+    figures, places = [], draft.places
+    count = min(most, len(places) // 2 + len(draft.recruits))
+    for _ in range(count):
+        if places:
+            at = places.pop(), places.pop()
+            if not stage.is_full and stage.is_open(at):
+                figures.append(spawn(stage, breed, side, at, draft.heading, None))
+        elif (one := stage.holder_of(draft.recruits.pop())) and one.alive and one.side == side:
+            own = table.by_number.get(stage.tables.group[one.slot])
+            if not (own and own.routing):
+                figures.append(one)
+    table.enlist(group, figures)
+    return count

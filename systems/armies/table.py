@@ -6,7 +6,7 @@ from typing import Any
 
 import esper
 
-from ...components import Army, Unit
+from ...components import Army, Draft, Unit
 from ...config.faults import unknown
 from ...native import SLOT_MASK, Point, enumeration
 from ..bands import Bands
@@ -20,6 +20,8 @@ ABOUT = {"group": "Its number.", "side": "Its side."}
 FORMED = event("group_formed", "A battle group has taken a slot.", **ABOUT)
 GONE = event("group_gone", "A group has no figure left, and its slot is free.", **ABOUT)
 EMPTY, DRILLS = enumeration("NOTICE")["empty"], enumeration("DRILL")
+# A group names its army in 16 bits.
+MOST_ARMIES = 1 << 16
 
 
 class Groups(System):
@@ -30,7 +32,11 @@ class Groups(System):
         self.settings = settings = stage.scenario.battles
         self.slots = Slots(stage)
         self.troops = {name: troops_of(stage, breed) for name, breed in stage.breeds.items()}
-        self.armies: list[Army] = []
+        # By number, oldest first. The number of one that has been freed is used again.
+        self.armies: dict[int, Army] = {}
+        self._entities: dict[int, int] = {}
+        self._taken = bytearray(MOST_ARMIES)
+        self.drafts: list[Draft] = []
         self.by_number: dict[int, Group] = {}
         # Emptied in every tick by Dispatch.
         self.noticed: list[tuple[Group, int]] = []
@@ -55,12 +61,24 @@ class Groups(System):
             else:
                 self.noticed.append((self.by_number[number], notices))
 
-    def add_army(self, army: Army) -> int:
-        self.armies.append(army)
-        esper.create_entity(army)
-        return len(self.armies) - 1
+    def add_army(self, army: Army, number: int | None = None) -> int:
+        number = self._taken.index(0) if number is None else number
+        self.armies[number], self._taken[number] = army, 1
+        self._entities[number] = esper.create_entity(army)
+        return number
+
+    def free_army(self, number: int) -> None:
+        del self.armies[number]
+        self._taken[number] = 0
+        esper.delete_entity(self._entities.pop(number), immediate=True)
+
+    def has_room(self, more: int) -> bool:
+        """For one more army, and so many groups."""
+        return len(self.armies) < MOST_ARMIES and len(self.by_number) + more <= self.settings.slots
 
     def check_room(self, more: int) -> None:
+        if len(self.armies) >= MOST_ARMIES:
+            raise CommandError(f"there is room for only {MOST_ARMIES:,} armies at once", "limit")
         if len(self.by_number) + more > self.settings.slots:
             free = self.settings.slots - len(self.by_number)
             raise CommandError(
@@ -75,7 +93,10 @@ class Groups(System):
         number = stage.core.groups.new(breed.index, side, *at, heading, text)
         assert number
         group = Group(self, Unit(number), own, self.troops[breed.name])
-        self.by_number = dict(sorted((self.by_number | {number: group}).items()))
+        in_order = number > next(reversed(self.by_number), 0)
+        self.by_number = self.by_number | {number: group}
+        if not in_order:
+            self.by_number = dict(sorted(self.by_number.items()))
         group.owner, group.order_type = army, DRILLS[group.troops.order_type]
         group.controlled = own.commander == "player"
         group.emit(FORMED)
@@ -100,6 +121,13 @@ class Groups(System):
         for number in sorted(changed):
             stage.core.groups.recount(number)
 
+    def waiting(self) -> int:
+        """How many figures have yet to join their groups."""
+        return sum(len(draft.places) // 2 + len(draft.recruits) for draft in self.drafts)
+
+    def awaits_more(self, group: Group) -> bool:
+        return any(draft.group == group.handle for draft in self.drafts)
+
     def names(self) -> dict[str, Group]:
         return {name: group for group in self.by_number.values() if (name := group.name)}
 
@@ -114,11 +142,15 @@ class Groups(System):
 
     def saved(self) -> Any:
         units = [group.unit for group in self.by_number.values()]
-        return {"armies": self.armies, "units": units} if self.armies else None
+        armies = {"armies": list(self.armies.values()), "numbers": list(self.armies)}
+        return armies | {"units": units, "drafts": self.drafts} if self.armies else None
 
     def fill(self, saved: Any) -> None:
-        for army in saved["armies"]:
-            self.add_army(Army(**army))
+        # In version 1 an army's number was its place.
+        numbers = saved.get("numbers", range(len(saved["armies"])))
+        for number, army in zip(numbers, saved["armies"], strict=True):
+            self.add_army(Army(**army), number)
+        self.drafts = [Draft(**draft) for draft in saved.get("drafts", ())]
         tables, troops = self.stage.tables, list(self.troops.values())
         owners, types = tables.whole("groups.owner"), tables.whole("groups.type")
         for unit in (Unit(**fields) for fields in saved["units"]):

@@ -23,6 +23,8 @@ CATALYSTS, BUFFED = enumeration("CATALYST"), enumeration("VEIL")["buffed"]
 MULTIPLIED = ("damage", "harm", "interval", "visibility")
 LADEN = enumeration("BOND")["carrying"], enumeration("BOND")["shielded"]
 LARGEST_FACTOR = 100.0
+# With more ends of buffs than this on the agenda, the stale ones are dropped once a second.
+LONG_AGENDA = 256
 
 
 class Kits(System):
@@ -50,6 +52,15 @@ class Kits(System):
         while ends and ends[0][0] <= stage.tick:
             if actor := stage.holder_of(ends.pop(0)[1]):
                 self.refresh(actor)
+        if stage.tick % stage.rate == 0 and len(ends) > LONG_AGENDA:
+            ends[:] = [end for end in dict.fromkeys(map(tuple, ends)) if self._awaits(*end)]
+
+    def _awaits(self, tick: int, handle: int) -> bool:
+        """False once the actor has gone, or what was to end then has been renewed."""
+        actor = self.stage.holder_of(handle)
+        if actor is None or (kit := actor.own_kit) is None:
+            return False
+        return kit.timers.get("cloaked") == tick or any(tick in one for one in kit.buffs.values())
 
     def issue(self, actor: Actor, traits: Iterable[str], items: Iterable[str]) -> None:
         """For one who has just spawned."""

@@ -1,5 +1,8 @@
 """The commands of a siege."""
 
+from collections.abc import Mapping
+from typing import Any
+
 from pydantic import Field
 
 from ...config.values import Amount, Point, Whole
@@ -12,10 +15,24 @@ from . import orders
 from .site import Piece, Wall
 from .works import Works
 
+# Estimates in microseconds: to look at a piece; and after one has fallen, to look at an actor's
+# route, and at a cell for what is now joined to what.
+PIECE, ROUTE, CELL = 5.0, 0.2, 0.003
+HURT = ("wall", "gate", "ram", "tower")
+
+
+def _of_pieces(stage: Stage) -> float:
+    """No smaller command would do instead, so a large city is no reason to refuse one."""
+    return min(PIECE * stage.tables.used("pieces"), stage.scenario.limits.request_work / 2)
+
 
 class AboutPiece(Command):
     thing: Whole | None = Field(None, description="The id of the piece or engine.")
     at: Point | None = Field(None, description="Or a point that it is the nearest to.")
+
+    @classmethod
+    def work(cls, stage: Stage, fields: Mapping[str, Any]) -> float:
+        return super().work(stage, fields) + _of_pieces(stage)
 
     def find(self, *kinds: str) -> Piece:
         works = Works.current()
@@ -96,6 +113,10 @@ class GroupThrowDown(GroupOrder, AboutPiece):
 class GroupPour(GroupOrder):
     """Has a group on a wall pour oil on the enemies at its foot. Its order stands."""
 
+    @classmethod
+    def work(cls, stage: Stage, fields: Mapping[str, Any]) -> float:
+        return super().work(stage, fields) + _of_pieces(stage)
+
     def give(self, stage: Stage, group: Group) -> None:
         if refusal := orders.pour(group):
             raise CommandError(f"group: {refusal}", "refused")
@@ -108,8 +129,16 @@ class DamagePiece(AboutPiece):
 
     amount: Amount = Field(description="How much.")
 
+    @classmethod
+    def work(cls, stage: Stage, fields: Mapping[str, Any]) -> float:
+        """A blow cannot be made smaller, so the size of a world is never a reason to refuse it."""
+        work, (width, height) = super().work(stage, fields), stage.size
+        if fields["amount"] >= cls.model_construct(**fields).find(*HURT).health:
+            work += _of_pieces(stage) + ROUTE * len(stage.actors) + CELL * width * height
+        return min(work, stage.scenario.limits.request_work)
+
     def apply(self, stage: Stage) -> dict[str, object]:
-        piece = self.find("wall", "gate", "ram", "tower")
+        piece = self.find(*HURT)
         _refuse(piece, None if piece.destroyable and piece.health else "cannot be destroyed")
         health = piece.health = max(piece.health - self.amount, 0)
         if not piece.health:

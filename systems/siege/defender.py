@@ -24,10 +24,10 @@ RING = (0, 70, -70)
 STREET_FILES = 12
 
 
-def post_on_wall(site: Site, group: Group) -> None:
-    over_gate = any(
-        separation(gate.at, group.at) < group.width / 2 + AT_THE_GATE / 2 for gate in site.gates
-    )
+def post_on_wall(site: Site, group: Group, width: float | None = None) -> None:
+    """`width` is for one whose figures have not all come."""
+    half = (width or group.width) / 2
+    over_gate = any(separation(gate.at, group.at) < half + AT_THE_GATE / 2 for gate in site.gates)
     group.order_type = DRILLS["oil" if over_gate and not group.troops.range else "defend_wall"]
 
 

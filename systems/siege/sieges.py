@@ -6,7 +6,7 @@ from ...components import Battle
 from ...config.armies import ArmySpec, GroupSpec
 from ..armies import Battles, Group, Groups
 from ..armies.analyser import Situation
-from ..armies.mustering import Post, heading_for, posts_behind
+from ..armies.mustering import Post, block_of, heading_for, posts_behind
 from ..stage import System
 from . import attacker, defender, deployment, dispatch, entries, influence
 from .site import Site
@@ -44,6 +44,8 @@ class CityTheatre:
         if not Battles.current().is_under_way(army.battle):
             siege.battle, siege.began_at, siege.held = army.battle, self.stage.tick, 0.0
             siege.sides[army.role or ""] = army.side
+        if any(post.spec.equipment for post in posts):
+            works.scrap_idle()
         for group, post in zip(groups, posts, strict=True):
             if post.spec.equipment and (
                 engine := works.build(post.spec.equipment, post.at, post.heading)
@@ -52,7 +54,7 @@ class CityTheatre:
             if army.role == "defender":
                 group.army.refuge = siege.victory
                 if self.stage.core.map.ground(*post.at) >= site.city.height - 0.01:
-                    defender.post_on_wall(site, group)
+                    defender.post_on_wall(site, group, block_of(group.table, post.spec)[1])
 
     def hosts(self, battle: Battle) -> bool:
         return self.site.siege.battle == battle.name and "attacker" in self.site.siege.sides

@@ -29,6 +29,8 @@ ABREAST, AT_HAND, GATE_GUARD = 1.5, 7.0, 5.0
 CLIMBS = {"tower": 2.0, "ladder": 1.2}
 LOOKS = 0.2
 LEAST_CAPTORS = 3
+# The rams and towers with no crew that are left when an army brings new ones.
+MOST_IDLE = 32
 
 
 def _rectangles(cells: list[tuple[int, int]]) -> list[tuple[int, int, int, int]]:
@@ -108,6 +110,12 @@ class Works(System):
         engine.battering = self.settings.ram_damage * (kind == "ram")
         return engine
 
+    def scrap_idle(self) -> None:
+        """The oldest go."""
+        idle = [one for one in self.engines() if one.stands and one.destroyable and not one.group]
+        for engine in sorted(idle, key=lambda one: one.id)[:-MOST_IDLE]:
+            self.destroy(engine)
+
     def crew_for(self, engine: Piece) -> int:
         return self.settings.engine(engine.what).crew
 
@@ -135,7 +143,8 @@ class Works(System):
             return
         for group in self.table.by_number.values():
             if (engine := self.engine_of(group)) and (
-                group.routing or group.count < self.crew_for(engine)
+                group.routing
+                or (group.count < self.crew_for(engine) and not self.table.awaits_more(group))
             ):
                 self.leave_engine(group)
             if not group.engine:

@@ -41,6 +41,16 @@ class Command(Record):
         this raises, the command counts as `WORK`, and validation then refuses it."""
         return cls.WORK
 
+    @classmethod
+    def eased(cls, fields: Mapping[str, Any]) -> dict[str, Any] | None:
+        """For one that is too heavy: a command with the same answer, which leaves work to ticks."""
+        return None
+
+    @classmethod
+    def sequel(cls, stage: "Stage") -> dict[str, Any] | None:
+        """A command that does some of the work which `eased` has left, or None if it is done."""
+        return None
+
     @abstractmethod
     def apply(self, stage: "Stage") -> Result | None:
         """Checks all that it must before it changes anything."""

@@ -16,6 +16,7 @@
 #include "melee.h"
 #include "morale.h"
 #include "motion.h"
+#include "muster.h"
 #include "orders.h"
 #include "reeling.h"
 #include "senses.h"
@@ -39,6 +40,21 @@ static f64 number(u64 *stream) {
 static Handle someone(const World *w, u64 *stream) {
     if (!below(stream, 12)) return random_mix(*stream);
     return w->identities[below(stream, CAPACITY)].handle;
+}
+
+static void muster_at_random(World *w, u64 *stream, f64 x, f64 y) {
+    enum { MOST = 30 };
+    Posting postings[2];
+    f64 places[2 * MOST * COUNT_OF(postings)];
+    for (Posting *one = postings; one < postings + COUNT_OF(postings); one++) {
+        *one = (Posting){.x = x, .y = y, .heading = number(stream)};
+        one->radius = number(stream) / SIDE, one->spacing = number(stream) / 8;
+        one->type = (u32)below(stream, 5), one->formation = (u32)below(stream, 5);
+        one->files = (u32)below(stream, 99), one->count = (u32)below(stream, MOST);
+        one->reach = (u32)below(stream, 99);
+    }
+    CHECK(gar_muster(w, postings, COUNT_OF(postings), 200, places));
+    CHECK(postings[0].found <= postings[0].count && postings[1].found <= postings[1].count);
 }
 
 static void call_at_random(World *w, u64 *stream) {
@@ -74,7 +90,9 @@ static void call_at_random(World *w, u64 *stream) {
         gar_attack_position(w, a, x), gar_sees_target_from(w, a, x, y), gar_probe(w, a, x, y),
             gar_clear_place(w, a);
         break;
-    case 17: gar_nearest_free(w, x, y, p), gar_has_room(w, x, y, q); break;
+    case 17:
+        gar_nearest_free(w, x, y, p), gar_has_room(w, x, y, q), muster_at_random(w, stream, x, y);
+        break;
     case 18: gar_keep_told(w, a, b), gar_set_target(w, a, b), gar_engage(w, a, small, small); break;
     case 19: gar_set_side(w, a, small), gar_tell_allies(w, a, b), gar_way_point(w, a, small); break;
     case 20: gar_link_add(w, x, y, p, q, small, small, number(stream), 9); break;

@@ -1,4 +1,4 @@
-"""Sides, lines and action names are freed once nothing uses them."""
+"""Sides, lines, action names and the ends of buffs are freed once nothing uses them."""
 
 import pytest
 
@@ -209,3 +209,28 @@ def test_the_welcome_has_the_sides_of_the_scenario_and_those_in_use(served):
     driver = Wire(served)
     batch(driver, [*visit("gone"), {"do": "set", "actor": "S", "side": "rebels"}])
     assert Wire(served).welcome["sides"] == ["watch", "rebels"]
+
+
+def test_sides_that_have_left_do_not_stand_in_the_way_of_a_reload():
+    world = yard()
+    world.do("spawn", type="player", side="stays", at=[20, 20], name="resident")
+    visits(world, range(SIDES - 2))
+    edited = yard("[sides.newcomers]")._stage.scenario
+    again = World._restore(world.save(), True, edited)
+    assert [actor["side"] for actor in again.actors()] == ["watch", "stays"]
+
+
+def test_buffs_that_are_renewed_or_whose_bearer_has_left_leave_nothing_behind():
+    world, sizes = yard(), []
+    for _ in range(3):
+        for _ in range(300):
+            spawn, remove = visit("guests")
+            world.command(spawn)
+            for actor in ("S", "visitor"):
+                world.do("buff", actor=actor, buff="enraged", seconds=100)
+            world.command(remove)
+            world.step()
+        sizes.append(len(world.save()))
+    assert max(sizes) - min(sizes) < 4000  # one round's ends alone are 5,000 bytes
+    world.log += world.step(100 * world.rate)
+    assert world.events("buff", "S")[-1]["stacks"] == 0
