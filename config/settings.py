@@ -86,7 +86,7 @@ class Limits(Record):
         ge=1,
         le=1 << 40,
         description="The estimated microseconds of work in one request. A heavier batch is spread"
-        " over ticks, and a heavier command is refused.",
+        " over ticks, as is a large army. Any other heavier command is refused.",
     )
     viewer_share: float = Field(
         0.1,

@@ -1,4 +1,5 @@
-"""Keeps one request within a tick's time: a heavy command is refused, and a heavy batch spread.
+"""Keeps one request within a tick's time: a heavy batch is spread, and a heavy command too,
+if it can be eased, or else refused.
 
 This comes before the journal, so a replay never depends on an estimate.
 """
@@ -20,9 +21,13 @@ PART = 1 / 3
 UNIFORM = vars(Command)["work"].__func__
 
 
-def work_of(world: World, command: dict[str, Any]) -> float:
+def _model_of(command: dict[str, Any]) -> type[Command]:
     verb = command.get("do")
-    model = COMMANDS.get(verb, Command) if type(verb) is str else Command
+    return COMMANDS.get(verb, Command) if type(verb) is str else Command
+
+
+def work_of(world: World, command: dict[str, Any]) -> float:
+    model = _model_of(command)
     if model.work.__func__ is not UNIFORM:  # type: ignore[attr-defined]
         with world._entered(), contextlib.suppress(Exception):
             return max(model.WORK, model.work(world._stage, command))
@@ -41,14 +46,48 @@ def too_heavy(command: dict[str, Any], work: float, most: int) -> CommandError:
     )
 
 
+def ease(host: Host, command: dict[str, Any], work: float) -> dict[str, Any]:
+    """What to apply in place of one that is too heavy. Raises CommandError if there is nothing."""
+    most, model = host.limits.request_work, _model_of(command)
+    if (eased := model.eased(command)) is not None:
+        work = work_of(host.world, eased)
+        if work <= most:
+            return eased
+    raise too_heavy(command, work, most)
+
+
+async def _follow_up(host: Host, eased: dict[str, Any], began: float) -> None:
+    """Does in parts what an eased command has left, so that its answer means that all is done."""
+    while True:
+        await asyncio.sleep(0 if host.paused else monotonic() - began)
+        began = monotonic()
+        host.settle()
+        with host.world._entered():
+            sequel = COMMANDS[eased["do"]].sequel(host.stage)
+        if sequel is None or host.carry_out({"command": sequel})[0] is not None:
+            return
+
+
+async def see_through(host: Host, entry: Entry) -> Answer:
+    """For an entry whose command has been eased."""
+    began = monotonic()
+    answer = host.carry_out(entry)
+    if answer[0] is None:
+        await _follow_up(host, entry["command"], began)
+    return answer
+
+
 def _next_part(host: Host, commands: list[dict[str, Any]], after: int) -> Entry:
     most, total = host.limits.request_work, 0.0
     part: Entry = {"commands": [], "after": after}
     for command in commands[after:]:
         work = work_of(host.world, command)
         if work > most:
-            error = too_heavy(command, work, most)
-            return part | {"refused": [{"code": error.code, "message": error.message}]}
+            try:
+                eased = ease(host, command, work)
+            except CommandError as error:
+                return part | {"refused": [{"code": error.code, "message": error.message}]}
+            return part if part["commands"] else part | {"commands": [eased]}
         total += work
         if part["commands"] and total > most * PART:
             break
@@ -82,7 +121,11 @@ async def spread(host: Host, entry: Entry) -> Answer:
         if len(results) >= len(commands):
             return None, tick, results
         began = monotonic()
-        code, tick, outcome = host.carry_out(keyed | _next_part(host, commands, len(results)))
+        part = _next_part(host, commands, len(results))
+        code, tick, outcome = host.carry_out(keyed | part)
+        if code is None and part["commands"] and part["commands"][0] is not commands[len(results)]:
+            await _follow_up(host, part["commands"][0], began)
+            began = monotonic()
         if code is not None and not results:
             return code, tick, outcome
         rest = len(commands) - len(results)

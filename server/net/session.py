@@ -320,7 +320,10 @@ class Session:
             command, most = entry.get("command", {}), host.limits.request_work
             work = admission.work_of(host.world, command)
             if work > most and host.recall(entry) is None:
-                raise admission.too_heavy(command, work, most)
+                entry["command"] = admission.ease(host, command, work)
+                spreading = host.start(admission.see_through(host, entry), vital=False)
+                self._work_at(ref, self._answer_with(ref, asyncio.shield(spreading)))
+                return
         answer = self._take_ownership if "own" in entry else self._send_answer
         host.submit(entry, partial(answer, ref), work)
 
