@@ -11,6 +11,7 @@ from ..armies import Group
 from ..armies.commands import TOLD, GroupOrder
 from ..population import Deaths
 from ..stage import Command, CommandError, Stage, command
+from ..stage.commands import unavoidable
 from . import orders
 from .site import Piece, Wall
 from .works import Works
@@ -22,8 +23,7 @@ HURT = ("wall", "gate", "ram", "tower")
 
 
 def _of_pieces(stage: Stage) -> float:
-    """No smaller command would do instead, so a large city is no reason to refuse one."""
-    return min(PIECE * stage.tables.used("pieces"), stage.scenario.limits.request_work / 2)
+    return unavoidable(stage, PIECE * stage.tables.used("pieces"))
 
 
 class AboutPiece(Command):
@@ -131,11 +131,11 @@ class DamagePiece(AboutPiece):
 
     @classmethod
     def work(cls, stage: Stage, fields: Mapping[str, Any]) -> float:
-        """A blow cannot be made smaller, so the size of a world is never a reason to refuse it."""
         work, (width, height) = super().work(stage, fields), stage.size
         if fields["amount"] >= cls.model_construct(**fields).find(*HURT).health:
-            work += _of_pieces(stage) + ROUTE * len(stage.actors) + CELL * width * height
-        return min(work, stage.scenario.limits.request_work)
+            work += _of_pieces(stage)
+            work += unavoidable(stage, ROUTE * len(stage.actors) + CELL * width * height)
+        return work
 
     def apply(self, stage: Stage) -> dict[str, object]:
         piece = self.find(*HURT)
