@@ -13,7 +13,7 @@ import structlog
 from ...config.faults import unknown
 from ...config.settings import Limits
 from ...protocol import messages
-from ...protocol.framing import LENGTH, BrokenFrameError, Message, with_length
+from ...protocol.framing import PREFIX, BrokenFrameError, Message, with_length
 from ...systems.stage import CommandError
 from ...systems.stage.commands import filled
 from ..queries import QUERIES, packed_answer
@@ -44,6 +44,9 @@ class Link(Protocol):
 
     def send(self, message: bytes) -> None:
         """One with its length before it."""
+
+    def send_pieces(self, pieces: list[bytes]) -> None:
+        """Of one message, without its length. Joining a large map's would take most of a tick."""
 
     def unsent(self) -> int:
         """The bytes that the system has yet to take."""
@@ -407,7 +410,8 @@ class Session:
         for piece in rest:
             pieces.append(piece)
             yield
-        self._send(b"".join([LENGTH.pack(sum(map(len, pieces))), *pieces]))
+        self._counts.sent_bytes += PREFIX + sum(map(len, pieces))
+        self._link.send_pieces(pieces)
 
     def _subscribe(self, ref: object, request: messages.Subscribe) -> Iterator[None]:
         host, old = self._host, self._subscription

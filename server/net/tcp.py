@@ -4,7 +4,7 @@ import asyncio
 import socket
 from typing import cast
 
-from ...protocol.framing import PREFIX, BrokenFrameError, Decoder, Message
+from ...protocol.framing import LENGTH, PREFIX, BrokenFrameError, Decoder, Message
 from .session import Session
 from .upkeep import Upkeep
 
@@ -75,6 +75,10 @@ class TcpLink(asyncio.Protocol):
     def send(self, message: bytes) -> None:
         if not self._closing and not self._transport.is_closing():
             self._transport.write(message)
+
+    def send_pieces(self, pieces: list[bytes]) -> None:
+        if not self._closing and not self._transport.is_closing():
+            self._transport.writelines([LENGTH.pack(sum(map(len, pieces))), *pieces])
 
     def unsent(self) -> int:
         return self._transport.get_write_buffer_size()

@@ -10,6 +10,7 @@ import msgpack
 
 # Bytes of msgpack: about a millisecond's work.
 PIECE = 32 * 1024
+LONG = 2 * 1024 * 1024
 MAPS, ARRAYS = {*range(0x80, 0x90), 0xDE, 0xDF}, {*range(0x90, 0xA0), 0xDC, 0xDD}
 _encode = json.JSONEncoder(
     separators=(",", ":"), default=lambda packed: base64.b64encode(packed).decode()
@@ -39,6 +40,13 @@ def _pieces(packed: bytes, reader: msgpack.Unpacker) -> Iterator[str]:
         yield _encode(reader.unpack())
 
 
+async def joined(pieces: list[bytes]) -> bytes:
+    """Python lets other threads run while it joins many bytes."""
+    if sum(map(len, pieces)) < LONG:
+        return b"".join(pieces)
+    return await asyncio.to_thread(b"".join, pieces)
+
+
 async def as_json(packed: bytes) -> bytes:
     """Bytes become base64."""
     if len(packed) <= PIECE:
@@ -50,4 +58,4 @@ async def as_json(packed: bytes) -> bytes:
         if reader.tell() - rested_at >= 2 * PIECE:
             rested_at = reader.tell()
             await asyncio.sleep(0)
-    return b"".join(written)
+    return await joined(written)

@@ -8,7 +8,7 @@ from aiohttp import WSMsgType, web
 
 from ...protocol.framing import PREFIX, BrokenFrameError, Message, too_large, unpack, unpack_json
 from .session import Session
-from .transcoding import as_json
+from .transcoding import as_json, joined
 from .upkeep import Upkeep
 
 # What a message that waits takes beside its bytes.
@@ -24,7 +24,7 @@ class WebSocketLink:
         self._inbox: deque[bytes | str] = deque()
         self._unread = 0
         self._taken, self._to_write = asyncio.Event(), asyncio.Event()
-        self._outbox: deque[bytes] = deque()
+        self._outbox: deque[list[bytes]] = deque()
         self._unsent = 0
         # None until the first message shows which form the client speaks.
         self._as_text: bool | None = None
@@ -72,12 +72,13 @@ class WebSocketLink:
                 self._to_write.clear()
                 await self._to_write.wait()
                 continue
-            payload = self._outbox[0]
+            payload = await joined(self._outbox[0])
             if self._as_text:
                 await self._stream.send_frame(await as_json(payload), WSMsgType.TEXT)
             else:
                 await self._stream.send_bytes(payload)
-            self._unsent -= len(self._outbox.popleft())
+            self._outbox.popleft()
+            self._unsent -= len(payload)
             if self._congested and not self._outbox:
                 self._congested = False
                 self._session.drained()
@@ -99,12 +100,14 @@ class WebSocketLink:
         return read(payload, self._limits.nesting, self._limits.message_bytes)
 
     def send(self, message: bytes) -> None:
+        self.send_pieces([message[PREFIX:]])
+
+    def send_pieces(self, pieces: list[bytes]) -> None:
         if self._closing:
             return
-        payload = message[PREFIX:]
         lagging = bool(self._outbox)
-        self._outbox.append(payload)
-        self._unsent += len(payload)
+        self._outbox.append(pieces)
+        self._unsent += sum(map(len, pieces))
         self._to_write.set()
         if lagging and self._unsent > self._limits.buffer_bytes and not self._congested:
             self._congested = True
