@@ -12,7 +12,7 @@ ORDER, ARMY, GROUP = 150, 400, 100
 # For each figure: to check it, find it a place, put it in the ranks, spawn it, and sort it.
 CHECK, PLACE, ENLIST, SPAWN, SORT = 2.0, 0.5, 12, 15, 0.2
 # To try a place outside a formation, and to pass over an actor, and a group, of the world.
-TRY, SLOT, NAME = 0.08, 0.003, 1.5
+TRY, SLOT, NAME = 0.08, 0.003, 0.2
 
 
 def _of_looking_up(stage: Stage) -> float:

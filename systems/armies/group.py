@@ -34,7 +34,7 @@ class Slots:
 class Group(Row):
     """Good until its slot is freed. native/src/rows.h says what each column holds."""
 
-    __slots__ = ("army", "entity", "seen_foe", "slots", "stage", "table", "troops", "unit")
+    __slots__ = ("army", "entity", "name", "seen_foe", "slots", "stage", "table", "troops", "unit")
 
     handle = Column(int)
     foe = Column(int)
@@ -80,13 +80,10 @@ class Group(Row):
         self.table, self.stage, self.slots = table, table.stage, table.slots
         self.columns = table.slots.by_name
         self.number, self.unit, self.army, self.troops = unit.number, unit, army, troops
+        self.name = self.stage.tables.text("groups.name", self.number) or None
         self.entity = esper.create_entity(unit)
         # Its `foe` as the decision in hand began, which is all that an enemy's commander may know.
         self.seen_foe = 0
-
-    @property
-    def name(self) -> str | None:
-        return self.stage.tables.text("groups.name", self.number) or None
 
     @property
     def at(self) -> Point:
