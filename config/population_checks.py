@@ -111,7 +111,7 @@ class PopulationChecks:
             ("budgets", name): budget for name, budget in scenario.budgets.items()
         }
         for key, budget in (budgets | {("budget",): scenario.budget}).items():
-            if budget.model_fields_set and (fault := past_capacity(budget, scenario)):
+            if budget != Budget() and (fault := past_capacity(budget, scenario)):
                 yield key, fault
         for name, template in scenario.templates.items():
             yield from self._brain(template.type, ("templates", name, "type"))

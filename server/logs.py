@@ -1,5 +1,6 @@
 """Logs go to stderr: readable on a terminal, and JSON lines anywhere else."""
 
+import io
 import logging
 import sys
 import threading
@@ -11,7 +12,26 @@ class _Forwarder(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
         level = min(max(record.levelno // 10 * 10, logging.DEBUG), logging.CRITICAL)
         raised = {"exc_info": record.exc_info} if record.exc_info else {}
-        structlog.get_logger().log(level, record.getMessage(), source=record.name, **raised)
+        try:
+            text = record.getMessage()
+        except Exception:
+            text = f"{record.msg!r} % {record.args!r}"
+        structlog.get_logger().log(level, text, source=record.name, **raised)
+
+
+class Printed(io.TextIOBase):
+    """In place of standard error, so that what a plugin prints there is logged."""
+
+    _begun = ""
+
+    def write(self, text: str) -> int:
+        *lines, self._begun = (self._begun + text).split("\n")
+        for line in lines:
+            structlog.get_logger().info(line, source="stderr")
+        return len(text)
+
+    def fileno(self) -> int:
+        return 2
 
 
 def configure_logs() -> None:
@@ -35,7 +55,7 @@ def configure_logs() -> None:
         logger_factory=structlog.WriteLoggerFactory(sys.stderr),
     )
     # Libraries, plugins' loggers and Python itself would each write plain text.
-    logging.basicConfig(handlers=[_Forwarder()], force=True)
+    logging.basicConfig(handlers=[_Forwarder()], level=logging.INFO, force=True)
     logging.captureWarnings(True)
     log = structlog.get_logger()
     if not sys.stderr.isatty():

@@ -2,6 +2,8 @@
 
 import logging
 import os
+import re
+import sys
 import warnings
 from collections import Counter
 from pathlib import Path
@@ -24,6 +26,8 @@ class Spin(Step[StepTuning]):
         return Wait(seconds=1)
 
     def resume(self, npc, woke):
+        if cursed() and os.environ.get("IN_ONE_CALL"):
+            re.match("(a+)+b", "a" * 99)
         while cursed():
             pass
         return Wait(seconds=1)
@@ -35,6 +39,8 @@ class Noisy(Step[StepTuning]):
 
     def start(self, npc):
         logging.getLogger("studio").warning("by %s", "logging")
+        logging.getLogger("studio").info("by a bad format: %d", "x")
+        print("by printing", file=sys.stderr)
         warnings.warn("by warnings", stacklevel=1)
         raise ValueError("by raising")
 

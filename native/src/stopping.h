@@ -1,4 +1,4 @@
-// Ends the process when it has been told to stop and the interpreter never gets to hear of it.
+// Reports an interpreter that is stuck in one call, and ends the process when it is told to stop.
 #pragma once
 
 #include "base.h"
@@ -7,5 +7,7 @@
 // Call once, after SIGTERM and SIGINT have their handlers, which still run. The first such signal
 // sets an alarm. Unless that is cancelled, the process logs what is in the pipe `stack`, and exits.
 void gar_watch_stops(u32 seconds, int stack);
+// Unless this is called every 2.5 s, that stack is logged, and a 1 is written there in that file.
+void gar_not_stuck(int file, int offset);
 bool gar_stop_asked(void);
 // [/python]

@@ -115,6 +115,8 @@ def verify(file: Path, as_json: bool) -> None:
         print_json(found)
     elif not differs:
         click.echo(f"{found['ticks']} ticks replay to the same {found['snapshots']} snapshots.")
+        if unchecked := found["unchecked_ticks"]:
+            click.echo(f"The last {unchecked} ticks have no snapshot to be compared with.")
     if differs:
         parts = ", ".join(differs["parts"][:MOST_PARTS])
         message = f"snapshot {differs['snapshot']}, at tick {differs['tick']}, differs in {parts}"

@@ -14,7 +14,7 @@ from ...systems.stage.commands import Command, parse
 from ..storage.keys import Answer
 from ..storage.ledger import Entry
 from ..world import World
-from .host import Host
+from .host import FORGOTTEN, Host
 
 # A batch that has to be spread goes in parts of this share of the limit, to leave room for ticks.
 PART = 1 / 3
@@ -98,8 +98,7 @@ def _next_part(host: Host, commands: list[dict[str, Any]], after: int) -> Entry:
 def batch_work(host: Host, entry: Entry) -> float | None:
     """None if it must go to `spread`."""
     if (earlier := host.recall(entry)) is not None:
-        begun = earlier[0] is None and host.ledger.keys.is_signed(entry["key"])
-        return None if begun and len(earlier[2]) < len(entry["commands"]) else 0
+        return None if earlier[0] is None and host.ledger.keys.is_begun(entry["key"]) else 0
     world, most, total = host.world, host.limits.request_work, 0.0
     for command in entry["commands"]:
         total += work_of(world, command)
@@ -118,15 +117,20 @@ async def spread(host: Host, entry: Entry) -> Answer:
             if earlier[0] is not None:
                 return earlier
             _, tick, results = earlier
+        elif keyed and results:  # a resend has finished it, and the key has gone since
+            return FORGOTTEN
         if len(results) >= len(commands):
             return None, tick, results
         began = monotonic()
         part = _next_part(host, commands, len(results))
+        if len(results) + len(part["commands"]) + ("refused" in part) < len(commands):
+            part["more"] = True
         code, tick, outcome = host.carry_out(keyed | part)
         if code is None and part["commands"] and part["commands"][0] is not commands[len(results)]:
             await _follow_up(host, part["commands"][0], began)
             began = monotonic()
-        if code is not None and not results:
+        # With a key, that error is what a resend gets too.
+        if code is not None and (not results or (keyed and code != "storage")):
             return code, tick, outcome
         rest = len(commands) - len(results)
         results += outcome if code is None else [{"code": code, "message": outcome}] * rest

@@ -11,12 +11,13 @@ import structlog
 from ...config.settings import MEGABYTE
 from ...systems.stage import CommandError
 from ...systems.stage.events import Batch
-from ..storage.folder import FATAL_TICK, Folder
+from ..storage.folder import Folder
 from ..storage.keeper import Keeper
 from ..storage.ledger import Ledger
 from ..storage.replay import build, record
 from ..storage.store import StorageError, Store
 from ..storage.trail import Trail
+from ..storage.unfinished import FATAL_TICK
 from ..world import World
 from .access import Tokens
 from .host import Host

@@ -16,6 +16,8 @@ class Pacer:
         # When the work done so far will have been paid for.
         self._paid_at = 0.0
         self._queue = asyncio.Lock()
+        # All the seconds that it has been told of.
+        self.told = 0.0
 
     def _delay(self) -> float:
         return self._paid_at - monotonic() - BURST / self.share
@@ -28,6 +30,7 @@ class Pacer:
             await asyncio.sleep(max(self._delay(), 0))
 
     def charge(self, kind: str, seconds: float) -> None:
+        self.told += seconds
         if seconds >= COSTLY:
             self._costly.add(kind)
         if kind in self._costly:

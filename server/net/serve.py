@@ -1,6 +1,7 @@
 """Listens, and runs a world until told to stop."""
 
 import asyncio
+import contextlib
 import errno
 import ipaddress
 import logging
@@ -8,14 +9,17 @@ import os
 import resource
 import socket
 import ssl
+import sys
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import structlog
 from aiohttp import web
 from aiohttp.http import HttpProcessingError
 
+from ..logs import Printed
 from ..loop import run
 from ..storage.replay import build
 from ..storage.store import StorageError
@@ -166,4 +170,6 @@ async def _serve(source: Live | Recorded, options: Options, ready: Ready) -> int
 
 def serve(source: Live | Recorded, options: Options, ready: Ready) -> int:
     """Returns the exit status."""
-    return run(_serve(source, options, ready))
+    errors: Any = sys.stderr if sys.stderr.isatty() else Printed()
+    with contextlib.redirect_stderr(errors):
+        return run(_serve(source, options, ready))

@@ -19,8 +19,10 @@ from ...systems.stage.commands import filled
 from ..queries import QUERIES, packed_answer
 from ..storage.keys import Answer, signature
 from ..storage.ledger import INTERNAL, Entry
+from ..storage.trail import QUERY
 from . import admission
 from .access import NEEDS
+from .pacing import COSTLY
 from .subscription import ACTOR_FIELDS, Subscription, field_table
 from .upkeep import Upkeep
 
@@ -225,6 +227,7 @@ class Session:
                 self._pump_due = True
                 self._loop.call_soon(self._pump)
                 return
+            began = thread_time() - self._host.pacer.told if self._paced else None
             try:
                 message = self._link.receive()
             except BrokenFrameError as error:
@@ -233,6 +236,15 @@ class Session:
             if message is None:
                 return
             self._handle(message)
+            if began is not None:
+                self._pay_for_message(thread_time() - self._host.pacer.told - began)
+
+    def _pay_for_message(self, seconds: float) -> None:
+        """Reading or refusing a large one is work too, and is known only afterwards."""
+        if seconds >= COSTLY:
+            self._host.pacer.charge("message", seconds)
+            if not (self._working or self._ended):
+                self._work_at(None, self._host.pacer.turn())
 
     def _handle(self, message: Message) -> None:
         ref = message.pop("ref", None)
@@ -377,7 +389,8 @@ class Session:
         if (role := self._host.tokens.role_of(hello.token)) is None:
             raise CommandError("token: is missing or wrong", "unauthorized")
         self._greeted, self._role, self._may = True, role, self._host.allowed_to(role)
-        self._paced = role == "viewer"
+        # A viewer of a recording may work its clock, and holds up no game.
+        self._paced = "step" not in self._may
         self._set_timer(None)
         host = self._host
         welcome = {
@@ -400,7 +413,6 @@ class Session:
 
     def _query(self, ref: object, request: messages.Query) -> Iterator[None]:
         host = self._host
-        host.settle()
         rest = packed_answer(host.world, {"what": request.what, **(request.model_extra or {})})
         head = _pack({"op": "result", "ref": ref, "tick": host.world.tick, "result": None})
         pieces = [head[:-1], next(rest)]
@@ -415,7 +427,6 @@ class Session:
 
     def _subscribe(self, ref: object, request: messages.Subscribe) -> Iterator[None]:
         host, old = self._host, self._subscription
-        host.settle()
         seq = request.since
         if seq is None:
             seq = old.seq if old else host.log.last_seq
@@ -429,13 +440,16 @@ class Session:
 
     def _slice(self, kind: str, job: Iterator[None]) -> bool:
         """Returns whether the job is done."""
+        self._host.settle()
         until, began, done = monotonic() + SLICE, thread_time() if self._paced else 0, True
+        self._host.trail.begin(QUERY, self._host.stage.tick)
         try:
             for _ in job:
                 if monotonic() > until:
                     done = False
                     break
         finally:
+            self._host.trail.end()
             self._holding &= not done
             if self._paced and (kind in QUERIES or kind == "subscribe"):
                 self._host.pacer.charge(kind, thread_time() - began)

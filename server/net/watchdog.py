@@ -1,4 +1,4 @@
-"""Reports a tick or a command that does not end, and sees that a signal still ends the process."""
+"""Reports a tick or a request that does not end, and sees that a signal still ends the process."""
 
 import asyncio
 import faulthandler
@@ -12,7 +12,7 @@ from collections.abc import Callable
 
 import structlog
 
-from ...native.stopping import stop_asked, watch_stops
+from ...native.stopping import not_stuck, stop_asked, watch_stops
 from ..storage.trail import IDLE, Trail
 
 # Seconds: between two looks; until one piece of work counts as hung; and until a signal no longer
@@ -38,7 +38,8 @@ class Watchdog:
         for end in (stack_out, stack_in):
             os.set_blocking(end, False)
         watch_stops(LAST_RESORT, stack_out)
-        faulthandler.register(signal.SIGALRM, stack_in, chain=True)
+        for number in (signal.SIGALRM, signal.SIGVTALRM):
+            faulthandler.register(number, stack_in, chain=True)
         threading.Thread(target=self._watch, name="watchdog", daemon=True).start()
 
     def _heard(self) -> None:
@@ -53,6 +54,7 @@ class Watchdog:
         trail, seen, seconds = self._trail, -1, 0.0
         while True:
             time.sleep(LOOKS)
+            not_stuck(*trail.blame_at)
             doing = trail.now()
             seconds = seconds + LOOKS if doing.kind != IDLE and trail.begun == seen else 0.0
             seen = trail.begun

@@ -3,11 +3,12 @@
 import asyncio
 import contextlib
 from collections import deque
+from time import monotonic
 
 from aiohttp import WSMsgType, web
 
 from ...protocol.framing import PREFIX, BrokenFrameError, Message, too_large, unpack, unpack_json
-from .session import Session
+from .session import SLICE, Session
 from .transcoding import as_json, joined
 from .upkeep import Upkeep
 
@@ -47,6 +48,7 @@ class WebSocketLink:
                 self.abort()  # closing politely would wait for ever on a peer that does not read
 
     async def _read(self) -> None:
+        until = 0.0
         async for message in self._stream:
             if message.type not in (WSMsgType.TEXT, WSMsgType.BINARY):
                 break
@@ -58,7 +60,9 @@ class WebSocketLink:
             # It reads ahead, since a ping may lie behind requests that wait. Beyond that, TCP
             # holds the client back.
             await self._until_unread(self._limits.message_bytes)
-            await asyncio.sleep(0)
+            if monotonic() > until:
+                await asyncio.sleep(0)
+                until = monotonic() + SLICE
         await self._until_unread(0)
 
     async def _until_unread(self, most: int) -> None:

@@ -7,8 +7,9 @@ from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-from .folder import DATABASE, FATAL_TICK, Folder
-from .store import StorageError, Store, move, next_name
+from .folder import DATABASE, Folder, left_in
+from .store import StorageError, Store, move, next_name, real_file
+from .unfinished import FATAL_TICK, amendment
 
 
 def _world_in(path: Path) -> Store:
@@ -65,7 +66,8 @@ def _put(draft: Path, target: Path) -> None:
 
 def back_up(folder: Path, target: Path) -> dict[str, int]:
     """Takes no lock, so a server may be running. Only an earlier backup is written over."""
-    if target.name == DATABASE and (target.parent / "lock").exists():
+    named, target = target, real_file(target)
+    if any(one.name == DATABASE and one.with_name("lock").exists() for one in (named, target)):
         raise StorageError(f"{target}: is a data folder's own world; use `garrison restore`")
     if target.is_file() and target.stat().st_size:
         try:
@@ -73,7 +75,10 @@ def back_up(folder: Path, target: Path) -> dict[str, int]:
         except StorageError as error:
             raise StorageError(f"{error}; it was not written over") from None
     with _drafted(_world_in(folder), target) as draft:
-        with closing(Store(draft)) as copy:
+        with closing(Store(draft, writes=True)) as copy:
+            left = left_in(folder)
+            if left and left.guilty and (amend := amendment(copy, left, copy.tick, True)):
+                amend(copy)
             span = _span(copy)
         _sync(draft)
         _put(draft, target)
@@ -89,7 +94,7 @@ def restore(source: Path, folder_path: Path, tick: int | None) -> dict[str, Any]
     """The world that the folder held is renamed, and never lost. Clients see a new world's id,
     since what they have been told may no longer have happened."""
     _world_in(source).close()
-    folder, target = Folder(folder_path), folder_path / DATABASE
+    folder, target = Folder(folder_path), real_file(folder_path / DATABASE)
     with _drafted(_world_in(source), target) as draft:
         with closing(Store(draft, writes=True)) as copy:
             if source == folder_path:
@@ -99,9 +104,9 @@ def restore(source: Path, folder_path: Path, tick: int | None) -> dict[str, Any]
                 if not first <= tick <= copy.tick:
                     raise StorageError(f"{source}: holds the ticks from {first} to {copy.tick}")
                 copy.cut_after(tick)
+                copy.note(FATAL_TICK, None)
             span = _span(copy)
             copy.note("world", secrets.token_hex(8))
-            copy.note(FATAL_TICK, None)
         _sync(draft)
         kept = next_name(target) if target.exists() else None
         if kept:

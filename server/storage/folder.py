@@ -3,9 +3,9 @@
 import fcntl
 import os
 import secrets
+import struct
 from collections.abc import Callable
 from contextlib import closing
-from functools import partial
 from pathlib import Path
 from time import monotonic
 from typing import Any
@@ -15,15 +15,14 @@ import xxhash
 
 from ..snapshot import UnsupportedError
 from ..world import World
-from .ledger import Entry, Ledger, stand_in
+from .ledger import Ledger
 from .replay import Replay, build
 from .store import StorageError, Store
 from .trail import IDLE, LAYOUT, TICK, Doing, Trail
+from .unfinished import amendment
 
 DATABASE, LOCK = "world.db", "lock"
 TICK_BYTES = 8
-# The fact that names a tick which has hung or failed.
-FATAL_TICK = "fatal_tick"
 REPORTS_EVERY = 5.0
 log = structlog.get_logger()
 
@@ -47,6 +46,14 @@ def _may_be_misread(store: Store, fresh: World) -> bool:
         return False
     old, new = store.thaw(store.marks()[0]).world._stage, fresh._stage
     return (old.size, old.scenario.map.cell) == (new.size, new.scenario.map.cell)
+
+
+def left_in(folder: Path) -> Doing | None:
+    """Not for the process that holds the folder: closing the lock's file would let it go."""
+    try:
+        return Doing(*LAYOUT.unpack_from((folder / LOCK).read_bytes(), TICK_BYTES))
+    except (OSError, struct.error):
+        return None
 
 
 class Folder:
@@ -107,6 +114,7 @@ class Folder:
         if amend:
             with closing(Store(file, writes=True, durable=True)) as store:
                 amend(store)
+                self.note_tick(store.tick if trail.left.kind == TICK else self.reached(store))
             trail.end()
         with closing(Store(file)) as reading:
             ledger, damaged = self._recover(reading, each, trail)
@@ -120,38 +128,19 @@ class Folder:
         return store, ledger
 
     def _judge(self, store: Store, trail: Trail) -> Callable[[Store], None] | None:
-        """How to leave out what the last process ended in, if nobody can have heard of it."""
         left, reached = trail.left, self.reached(store)
         if left.kind == IDLE:
             return None
         log.warning("the last run ended in the middle of its work", doing=str(left))
-        last = store.latest_row()
-        fatal = left.guilty and left.build == trail.build
-        if left.kind == TICK:
-            latest = max(store.marks()[-1].tick if store.marks() else 0, last[1] if last else 0)
-            if latest < left.tick == reached and (fatal or not left.replaying):
-                return partial(self._undo_tick, left.tick, bool(fatal))
-        elif left.guilty and last and last[0] == left.row and reached <= left.tick + 1:
-            return partial(self._leave_out, last[2], left)
-        if fatal and left.replaying:
+        fatal = bool(left.guilty) and left.build == trail.build
+        amend = amendment(store, left, reached, fatal)
+        if fatal and left.replaying and not amend:
             raise StorageError(
                 f"{self.path}: replaying {left} ended the last start. Mend the cause, or go back"
                 f" with `garrison recover {self.path} --to {left.tick - 1}`;"
                 f" `--to {reached}` has it tried again"
             )
-        return None
-
-    def _undo_tick(self, tick: int, fatal: bool, store: Store) -> None:
-        if fatal:
-            store.note(FATAL_TICK, tick)
-        store.commit(tick - 1, [], tick - 1)
-        self.note_tick(0)
-
-    def _leave_out(self, entries: list[Entry], left: Doing, store: Store) -> None:
-        entry = entries[left.entry]
-        log.error("a request ended the last run, and is left out", request=f"{entry!r:.500}")
-        entries[left.entry] = stand_in(entry)
-        store.rewrite(left.row, entries)
+        return amend
 
     def _recover(
         self, store: Store, each: Callable[[Any], object], trail: Trail

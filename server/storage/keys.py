@@ -48,6 +48,10 @@ class Keys:
         # Oldest first: every key, and those whose answers count toward the bytes.
         self._order, self._answered = deque[str](), deque[str]()
         self._bytes = 0
+        # Batches that have been applied in part. Each answer says how far, so no limit drops it.
+        self._begun: dict[str, tuple[int | None, bytes | None]] = {
+            key: (sign, kept) for key, sign, kept in (saved or {}).get("begun", ())
+        }
         if saved and "keys" in saved:
             for row in zip(saved["keys"], saved["signatures"], saved["answers"], strict=True):
                 self._add(*row)
@@ -61,17 +65,18 @@ class Keys:
             "keys": list(self._known),
             "signatures": [sign for sign, _ in self._known.values()],
             "answers": [kept for _, kept in self._known.values()],
+            "begun": [[key, *rest] for key, rest in self._begun.items()],
         }
 
     def __contains__(self, key: object) -> bool:
-        return key in self._known
+        return key in self._known or key in self._begun
 
-    def is_signed(self, key: str) -> bool:
-        return self._known[key][0] is not None
+    def is_begun(self, key: str) -> bool:
+        return key in self._begun
 
     def recall(self, key: str, sign: int | None) -> Answer:
         """What a request with a key that is known gets."""
-        first, kept = self._known[key]
+        first, kept = self._begun.get(key) or self._known[key]
         if first is not None and first != sign:
             return "key_reused", 0, "key: was used for a different request, so nothing was applied"
         if kept is None:
@@ -80,14 +85,23 @@ class Keys:
             return "answer_gone", 0, message
         return _unpacked(kept)
 
+    def remember_part(self, key: str, sign: int | None, so_far: Answer) -> None:
+        """Those that a kill cut short, and that nobody sent again, are given up in the end."""
+        self._begun.pop(key, None)
+        self._begun[key] = sign, _smaller(_pack(so_far))
+        if len(self._begun) > self.limits.connections:
+            oldest = next(iter(self._begun))
+            sign = self._begun[oldest][0]
+            _, tick, results = self.recall(oldest, sign)
+            message = f"commands: only the first {len(results)} were applied, since more batches"
+            message += " were under way than limits.connections"
+            self.remember(oldest, sign, ("limit", tick, message))
+
     def remember(self, key: str, sign: int | None, answer: Answer) -> None:
-        """A key that is known already keeps its place, and gets a longer answer."""
         kept = _smaller(_pack(answer))
+        self._begun.pop(key, None)
         if key not in self._known:
             self._add(key, sign, kept)
-        elif (earlier := self._known[key][1]) is not None and sign is not None:
-            self._known[key] = sign, kept
-            self._bytes += len(kept) - len(earlier)
         while len(self._order) > self.limits.keys:
             oldest = self._order.popleft()
             if self._answered and self._answered[0] == oldest:

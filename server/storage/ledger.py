@@ -13,7 +13,7 @@ from .keys import Answer, Keys
 # Has one of `command` (perhaps with `own`), `commands`, `own` with `actor`, `scenario`, and
 # `fatal`, which stands in for an entry that ended the server. It may have a `key` and a `sign`.
 # A part of a batch has `after`, the count of commands before it, and perhaps `refused`, the
-# answers of those that follow its own and were not admitted.
+# answers of those that follow its own and were not admitted. All but the last part have `more`.
 Entry = dict[str, Any]
 INTERNAL = "the server failed on this request; see its log"
 FATAL = "the server ended while it applied this request, so it has been left out"
@@ -24,7 +24,7 @@ log = structlog.get_logger()
 
 def stand_in(entry: Entry) -> Entry:
     """For one that must not be applied again, which it keeps as `was`."""
-    kept = {name: entry[name] for name in ("key", "sign") if name in entry} | {"was": entry}
+    kept = {name: entry[name] for name in ("key", "sign", "more") if name in entry} | {"was": entry}
     if "commands" not in entry:
         return kept | {"fatal": True}
     refused = [{"code": "internal", "message": FATAL}] * len(entry["commands"])
@@ -55,8 +55,9 @@ class Ledger:
             code, message = self._failure(error)
             answer = code, self.world.tick, message
         if (key := entry.get("key")) is not None:
+            remember = self.keys.remember_part if "more" in entry else self.keys.remember
             try:
-                self.keys.remember(key, entry.get("sign"), self._so_far(entry, answer))
+                remember(key, entry.get("sign"), self._so_far(entry, answer))
             except Exception as error:
                 answer = "internal", self.world.tick, self._failure(error)[1]
                 self.keys.remember(key, entry.get("sign"), answer)
@@ -85,6 +86,10 @@ class Ledger:
             self.keys.limits = self.world._stage.scenario.limits
             return {}
         if "fatal" in entry:
+            # Or the server itself would ask for the same removal after every start.
+            was = entry["was"].get("command", {})
+            if was.get("do") == "remove" and type(was.get("actor")) is int:
+                self.owned.pop(was["actor"], None)
             raise CommandError(FATAL, "internal")
         result = (
             self.world.command(entry["command"])

@@ -16,7 +16,7 @@ from .. import snapshot
 from ..plugins import SOURCES
 from ..world import World
 from .ledger import Ledger
-from .store import Mark, StorageError, Store, freeze, move, next_name
+from .store import Mark, StorageError, Store, freeze, move, next_name, real_file
 from .trail import ENTRY, TICK, Trail
 
 # Simulated seconds between two snapshots of a recording, which is the most that a seek replays.
@@ -38,9 +38,6 @@ def build() -> str:
 
 
 def _set_aside(path: Path) -> None:
-    # Closing one that was cut short folds its log into it, so that it is one file again.
-    with contextlib.suppress(StorageError):
-        Store(path, writes=True).close()
     try:
         move(path, aside := next_name(path))
     except OSError as error:
@@ -50,14 +47,22 @@ def _set_aside(path: Path) -> None:
 
 def record(path: Path, ledger: Ledger, world_id: str, keep_earlier: bool) -> Store:
     """Begins a recording. No other kind of file is written over."""
+    path = real_file(path)
     if path.exists() and path.stat().st_size:
         try:
             earlier = Store(path)
         except StorageError as error:
             raise StorageError(f"{error}; it was not written over") from None
         earlier.close()
+        in_use = False
         if "map" in earlier.facts:
             raise StorageError(f"{path}: is a data folder's world, and not a recording")
+        # The last to close it folds its log into it, so that it is one file again.
+        with contextlib.suppress(StorageError):
+            Store(path, writes=True).close()
+            in_use = Path(f"{path}-wal").exists()
+        if in_use:
+            raise StorageError(f"{path}: another program is using it")
         if keep_earlier:
             _set_aside(path)
     Store.create(path, ledger, {"world": world_id, "build": build()})
@@ -133,6 +138,7 @@ def verify(store: Store, progress: Callable[[int, int], None]) -> dict[str, Any]
     return {
         "ticks": replay.ledger.world.tick - first.tick,
         "snapshots": checked,
+        "unchecked_ticks": store.tick - store.marks()[-1].tick,
         "digest": replay.ledger.world.digest(),
         "differs": differs,
         "recorded_by": store.facts["build"],

@@ -1,5 +1,6 @@
 """One SQLite file of snapshots and journal entries. docs/compatibility.md describes it."""
 
+import os
 import re
 import sqlite3
 import struct
@@ -46,6 +47,13 @@ DAMAGE = (
 
 class StorageError(Exception):
     """A data folder or a recording that cannot be used."""
+
+
+def real_file(path: Path) -> Path:
+    """Where to write, so that a link stays a link, and a device or a pipe is not replaced."""
+    if path.exists() and not path.is_file():
+        raise StorageError(f"{path}: is not an ordinary file")
+    return Path(os.path.realpath(path)) if path.is_symlink() else path
 
 
 def move(path: Path, to: Path) -> None:
@@ -114,8 +122,8 @@ def _check_header(path: Path) -> None:
 class Store:
     def __init__(self, path: Path, writes: bool = False, durable: bool = False) -> None:
         """Opens one that exists. Unless it `writes`, the file is left as it is."""
+        self.path, self._log = path, Path(f"{real_file(path)}-wal")
         _check_header(path)
-        self.path, self._log = path, Path(f"{path}-wal")
         self._checkpointing, self._unmeasured = threading.Lock(), 0
         # Whether it has been written to since a checkpoint reached the end of its log.
         self.grown = False
@@ -141,6 +149,7 @@ class Store:
     @staticmethod
     def create(path: Path, ledger: Ledger, facts: dict[str, Any]) -> None:
         """With its first snapshot. It appears whole, or not at all."""
+        path = real_file(path)
         draft, tick = Path(f"{path}.new"), ledger.world.tick
         try:
             draft.unlink(missing_ok=True)

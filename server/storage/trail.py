@@ -5,7 +5,7 @@ import struct
 import zlib
 from typing import NamedTuple
 
-IDLE, TICK, ENTRY = range(3)
+IDLE, TICK, ENTRY, QUERY = range(4)
 LAYOUT = struct.Struct(">BBBxIIQQ")
 KIND, GUILTY = 0, 1
 
@@ -27,7 +27,8 @@ class Doing(NamedTuple):
         return self.kind, self.tick, self.row, self.entry
 
     def __str__(self) -> str:
-        return f"tick {self.tick}" if self.kind == TICK else f"a request after tick {self.tick}"
+        what = {ENTRY: "a request after ", QUERY: "a query after "}.get(self.kind, "")
+        return f"{what}tick {self.tick}"
 
 
 class Trail:
@@ -35,6 +36,8 @@ class Trail:
         self.build = zlib.crc32(build.encode())
         self._bytes: bytearray | mmap.mmap = bytearray(LAYOUT.size)
         self._at = 0
+        # The file and the offset of that flag, for C to set.
+        self.blame_at = -1, 0
         self.replaying = False
         # What the last process was doing when it ended.
         self.left = self.now()
@@ -44,7 +47,7 @@ class Trail:
     def keep_in(self, file: int, offset: int) -> None:
         """Mapped, since it is written for every command."""
         self._bytes, self._at = mmap.mmap(file, offset + LAYOUT.size), offset
-        self.left = self.now()
+        self.left, self.blame_at = self.now(), (file, offset + GUILTY)
 
     def now(self) -> Doing:
         return Doing(*LAYOUT.unpack_from(self._bytes, self._at))

@@ -6,7 +6,7 @@ from typing import Any
 import msgpack
 
 from ..stage import Actor
-from .memory import pack_memory
+from .memory import check_memory
 from .step import Done, Push, Recall, Step
 
 UNSAVEABLE = (TypeError, ValueError, OverflowError, RecursionError)
@@ -35,9 +35,9 @@ def _check_events(name: str, raised: list[Any]) -> None:
 
 def _check_kept(name: str, npc: Actor, state: object, outcome: object) -> None:
     try:
-        pack_memory(state)
+        check_memory(state)
         if isinstance(outcome, Push):
-            pack_memory(outcome.state)
+            check_memory(outcome.state)
         elif isinstance(outcome, Done):
             _try_sending((outcome.reason, outcome.succeeded))
         elif isinstance(outcome, Recall):
@@ -54,8 +54,10 @@ def _guarded(name: str, method: Callable[..., Any], keeps: bool) -> Callable[...
         before, frame = len(events), npc.frame if keeps else None
         try:
             outcome = method(npc, *more)
-        except SystemExit:
-            raise RuntimeError(f"the step {name} called exit") from None
+        except (Exception, KeyboardInterrupt):
+            raise
+        except BaseException as error:
+            raise RuntimeError(f"the step {name} raised {error!r}") from error
         finally:
             if len(events) > before:
                 _check_events(name, events[before:])

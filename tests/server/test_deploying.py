@@ -91,10 +91,10 @@ def test_limits_can_be_raised_on_a_folder_that_exists(tmp_path):
     with serving(*arguments) as server:
         wire = Wire(server)
         assert (spawns(wire, 6), spawns(wire, 5)) == (0, 2)
-    field(tmp_path, "[limits]\nactors = 300\nbatch_commands = 500")
+    field(tmp_path, "[limits]\nactors = 100\nbatch_commands = 500")
     with serving(*arguments, killed=True) as server:
         wire = Wire(server)
-        assert spawns(wire, 400) == 297
+        assert spawns(wire, 400) == 97
         wire.ask(op="step", ticks=5)
         live = wire.query("digest")
     with serving(*arguments) as server:
@@ -107,7 +107,14 @@ def test_every_line_of_the_log_is_json_and_few_open_files_are_warned_of(tmp_path
     with serving(scenario, *MISBEHAVING, preexec_fn=few, failing=True) as server:
         Wire(server).ask(op="step", ticks=5)
     lines = [json.loads(line) for line in server.logs.splitlines()]
-    for text in ("by logging", "by warnings", "by raising", "open files"):
+    for text in (
+        "by logging",
+        "by warnings",
+        "by raising",
+        "a bad format",
+        "by printing",
+        "open files",
+    ):
         assert any(text in str(line) for line in lines)
 
 

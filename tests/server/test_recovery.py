@@ -7,6 +7,8 @@ import signal
 
 import pytest
 
+from garrison.server.storage.ledger import Ledger, stand_in
+from scenes import scene
 from wire import (
     MISBEHAVING,
     Wire,
@@ -50,6 +52,40 @@ def curse(tmp_path, monkeypatch):
 def kept(tmp_path):
     scenario = field(tmp_path, using("spin"), [SOLDIER])
     return scenario, *MISBEHAVING, "--data", tmp_path / "data"
+
+
+def test_a_hang_within_one_call_is_reported_and_its_backup_is_held_too(kept, curse, tmp_path):
+    with serving(*kept, killed=True, env=os.environ | {"IN_ONE_CALL": "1"}) as server:
+        assert "misbehaving.py" in await_log(server, "has not ended")["stack"]
+        told("backup", kept[-1], tmp_path / "copy.db")
+    told("restore", tmp_path / "copy.db", tmp_path / "other")
+    for folder in (kept[-1], tmp_path / "other"):
+        with serving(*kept[:-1], folder) as server:
+            assert "hung or failed" in http_get(server, "/readyz")[1]
+
+
+def test_a_removal_that_hung_is_not_asked_for_again():
+    ledger = Ledger(scene("p").world)
+    ledger.apply({"actor": "p", "own": {"on_close": "remove", "grace": 0}})
+    assert ledger.owned
+    ledger.apply(stand_in({"command": {"do": "remove", "actor": 1}}))
+    assert not ledger.owned and ledger.world.actors()
+
+
+def test_links_are_followed_and_what_is_no_file_is_left_alone(kept, tmp_path):
+    (disk := tmp_path / "disk").mkdir()
+    kept[-1].mkdir()
+    (kept[-1] / "world.db").symlink_to(disk / "real.db")
+    (latest := tmp_path / "latest.db").symlink_to(disk / "copy.db")
+    os.mkfifo(pipe := tmp_path / "pipe")
+    with serving(*kept, "--paused", "--record", tmp_path / "a.rec", killed=True) as server:
+        Wire(server).ask(op="step", ticks=9)
+        assert told("backup", kept[-1], latest)["tick"] == 9
+        assert "is using it" in garrison("run", "outpost", "--record", tmp_path / "a.rec").stderr
+    assert "not an ordinary file" in garrison("backup", kept[-1], pipe).stderr
+    assert latest.is_symlink() and (disk / "real.db").exists() and pipe.is_fifo()
+    with serving(*kept, "--paused") as server:
+        assert Wire(server).welcome["tick"] == 9
 
 
 def test_a_tick_that_hangs_is_reported_can_be_stopped_and_is_not_run_again(kept, curse):

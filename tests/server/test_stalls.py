@@ -40,7 +40,8 @@ def test_a_heavy_batch_is_spread_over_ticks_in_order(tmp_path):
 
 
 def test_a_batch_that_a_kill_cut_short_is_finished_by_its_resend(tmp_path):
-    arguments = field(tmp_path, "[limits]\nrequest_work = 1000"), "--data", tmp_path / "data"
+    limits = "[limits]\nrequest_work = 1000\nkeys = 3\nanswer_bytes = 10"
+    arguments = field(tmp_path, limits), "--data", tmp_path / "data"
     batch = {"op": "batch", "key": "k", "commands": spawns(3000)}
     with serving(*arguments, killed=True) as server:
         watcher = Wire(server)
@@ -49,9 +50,15 @@ def test_a_batch_that_a_kill_cut_short_is_finished_by_its_resend(tmp_path):
     with serving(*arguments) as server:
         wire = Wire(server)
         assert 1 < len(wire.query("actors")) < 3001
-        answer = wire.ask(**batch)
+        other = Wire(server)
+        for key in "abcde":
+            other.ask(op="batch", key=key, commands=[])
+        wire.send(**batch)
+        for key in "fghij":
+            other.ask(op="batch", key=key, commands=[])
+        answer = wire.answer()
         assert [one["result"]["id"] for one in answer["result"]] == list(range(2, 3002))
-        assert wire.ask(**batch) == answer and len(wire.query("actors")) == 3001
+        assert len(wire.query("actors")) == 3001
 
 
 def test_viewers_together_get_their_share_and_cheap_requests_do_not_wait(monkeypatch):

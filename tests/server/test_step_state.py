@@ -1,19 +1,32 @@
 """Whatever a user's step keeps, the world can be saved and restored."""
 
+import asyncio
 import gzip
 import random
-from collections import Counter, OrderedDict, defaultdict, namedtuple
+from collections import Counter, OrderedDict, defaultdict
+from enum import Enum
 from pathlib import Path
+from typing import NamedTuple
 
 import pytest
 
 from garrison.server import World
 from garrison.systems.planner.memory import pack_memory, unpack_memory
-from garrison.systems.steps import Done, Step, StepTuning, Wait, event, step
+from garrison.systems.steps import Done, Step, StepTuning, Wait, Wake, event, step
 from scenes import scene
 from wire import using
 
-Cell = namedtuple("Cell", "x y")
+
+class Cell(NamedTuple):
+    x: int
+    y: int
+
+    def east(self):
+        return Cell(self.x + 1, self.y)
+
+
+class Mood(Enum):
+    CALM = "calm"
 
 
 @step("test_keep")
@@ -34,7 +47,22 @@ def hashable(rng, depth):
     if depth and rng.random() < 0.5:
         kind = rng.choice([tuple, frozenset])
         return kind(hashable(rng, depth - 1) for _ in range(rng.randint(0, 3)))
-    return rng.choice([None, True, -3, 2**70, -(2**64), 0.5, "", "é", b"\0", Cell(1, 2)])
+    return rng.choice(
+        [
+            None,
+            True,
+            -3,
+            2**70,
+            -(2**64),
+            0.5,
+            "",
+            "é",
+            b"\0",
+            Cell(1, 2),
+            Mood.CALM,
+            Wake.STRIKE | Wake.IN_REACH,
+        ]
+    )
 
 
 def anything(rng, depth):
@@ -43,7 +71,7 @@ def anything(rng, depth):
     pairs = [(hashable(rng, 2), anything(rng, depth - 1)) for _ in range(rng.randint(0, 3))]
     keys = [key for key, _ in pairs]
     kinds = dict(pairs), OrderedDict(pairs), defaultdict(list, pairs), Counter(keys), set(keys)
-    return rng.choice([*kinds, pairs, tuple(pairs)])
+    return rng.choice([*kinds, pairs, tuple(pairs), [kinds[0], kinds], bytearray(b"ab")])
 
 
 def shape(value):
@@ -61,6 +89,15 @@ def test_any_mixture_of_the_usual_containers_comes_back_as_it_was():
         state = anything(random.Random(seed), 3)
         again = unpack_memory(pack_memory(state))
         assert shape(again) == shape(state) and pack_memory(again) == pack_memory(state)
+
+
+def test_what_was_one_thing_stays_one_and_keeps_its_methods():
+    first, seen = {"hits": 0}, set()
+    state = {"all": [first, {"hits": 0}], "now": first, "both": (seen, seen), "at": Cell(1, 2)}
+    state = unpack_memory(pack_memory(state))
+    state["now"]["hits"] += 1
+    assert state["all"] == [{"hits": 1}, {"hits": 0}] and state["both"][0] is state["both"][1]
+    assert state["at"].east() == (2, 2)
 
 
 def test_sets_and_tuples_as_keys_go_through_a_snapshot(monkeypatch):
@@ -81,6 +118,13 @@ def test_a_tuple_that_version_1_wrote_as_a_key_comes_back():
     assert Keep.told == {"cells": {(1, 2): 5}}
 
 
+def test_the_state_that_version_2_wrote_comes_back():
+    saved = gzip.decompress((Path(__file__).parent / "stored/2/step-state.gz").read_bytes())
+    World.restore(saved).step(10)
+    assert Keep.told == {"cells": {Cell(1, 2): {5}}, "a": [(2**70,)], "b": [(2**70,)]}
+    assert Keep.told["a"] is Keep.told["b"]
+
+
 def circular():
     loop = []
     loop.append(loop)
@@ -94,6 +138,7 @@ FAULTS = {
     "loop": lambda npc: npc.state.update(x=circular()),
     "surrogate": lambda npc: npc.state.update(x="\ud800"),
     "factory": lambda npc: npc.state.update(x=defaultdict(lambda: 1)),
+    "cancelled": lambda npc: (_ for _ in ()).throw(asyncio.CancelledError()),
     "reason": lambda npc: Done(reason=object()),
     "event": lambda npc: npc.emit("test_kept", what={1, 2}),
 }

@@ -163,9 +163,10 @@ def test_snapshots_are_taken_by_themselves(kept):
         until(lambda: edit(kept[2], "SELECT max(tick) FROM snapshots")[0][0] > 0)
 
 
-def test_what_was_stored_in_version_1_still_opens(tmp_path):
+@pytest.mark.parametrize("version", "12")
+def test_what_each_version_stored_still_opens(tmp_path, version):
     """The samples are never made again: a new version adds its own."""
-    shutil.copytree(SAMPLES / "1", tmp_path, dirs_exist_ok=True)
+    shutil.copytree(SAMPLES / version, tmp_path, dirs_exist_ok=True)
     world = World.restore(gzip.decompress((tmp_path / "snapshot.gz").read_bytes()))
     assert world.tick == 30 and world.actor("saved")["x"] == 5
     world.step(30)
@@ -176,6 +177,17 @@ def test_what_was_stored_in_version_1_still_opens(tmp_path):
         wire = Wire(server)
         wire.ask(op="seek", tick=45)
         assert names(wire) >= {"saved", "journalled"}
+
+
+def test_keys_and_the_parts_of_a_batch_that_version_2_stored_answer_as_before(tmp_path):
+    shutil.copytree(SAMPLES / "2", tmp_path, dirs_exist_ok=True)
+    with serving(tmp_path / "field.toml", "--data", tmp_path / "data", "--paused") as server:
+        wire = Wire(server)
+        place = {"do": "place", "actor": "p", "at": [2, 1]}
+        for key, tick in (("saved", 0), ("journalled", 30)):
+            answer = wire.ask(op="batch", key=key, commands=[place] * 200)
+            assert (answer["tick"], len(answer["result"])) == (tick, 200)
+            assert wire.ask(op="batch", key=key, commands=[place])["code"] == "key_reused"
 
 
 def test_keys_of_version_1_answer_as_before_and_a_map_that_it_misread_keeps_its_cells(tmp_path):

@@ -137,7 +137,7 @@ def test_a_ping_is_answered_during_a_long_step():
         async with session.ws_connect("/ws", autoping=False) as socket:
             await socket.send_json({"op": "hello", "version": 1})
             await socket.receive()
-            for _ in range(3):
+            for _ in range(3000):
                 await socket.send_json({"op": "step", "ticks": 10_000})
             await socket.ping()
             return (await socket.receive()).type
