@@ -32,7 +32,7 @@ def _parts(word: str) -> set[object]:
 def nearest(word: str, choices: Collection[str]) -> str | None:
     if not 0 < len(word) <= LONGEST_TYPED:
         return None
-    if meant := next(filter(choices.__contains__, _slips(word)), None):
+    if meant := next((slip for slip in _slips(word) if slip in choices), None):
         return meant
     starts, end = (word[0].lower(), word[0].upper()), word[-2:].lower()
     alike = (
