@@ -42,6 +42,8 @@ def main() -> None:
     # Searching either for garbage would take a quarter of a short command's time.
     gc.freeze()
     atexit.register(gc.freeze)
+    # Loading a world makes many objects that last, too.
+    gc.set_threshold(50_000, 5, 5)
     configure_logs()
     try:
         sys.exit(garrison.main(prog_name="garrison", standalone_mode=False))

@@ -1,0 +1,7 @@
+import gc
+
+
+def pytest_collection_finish():
+    """At Python's own pace, searching for garbage takes a third of the time to load a world."""
+    gc.freeze()
+    gc.set_threshold(50_000, 5, 5)
