@@ -235,6 +235,8 @@ def _fill_actors(stage: Stage, saved: dict[str, Any], wakes: Callable[[int], int
             planner.asks_on = wakes(planner.asks_on)
             for frame in planner.stack:
                 frame.waits = wakes(frame.waits)
+    # In the order that they came, since a refusal lists the first few, and a key keeps it.
+    stage.by_name = dict(sorted(stage.by_name.items(), key=lambda named: named[1].id))
 
 
 def _fill_census(census: Census, saved: dict[str, Any]) -> None:

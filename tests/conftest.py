@@ -1,3 +1,5 @@
+"""What all the tests share."""
+
 import gc
 
 

@@ -53,7 +53,7 @@ class Erratic(Step[StepTuning]):
         return self.resume(npc, None)
 
     def resume(self, npc, woke):
-        cell, luck = tuple(map(int, npc.position)), npc.random.random()
+        cell, luck = tuple(map(int, npc.position)), npc.random()
         npc.state.setdefault("cells", Counter())[cell] += 1
         npc.state.setdefault("seen", set()).add(int(luck * 10))
         if luck < 0.02:
@@ -78,7 +78,8 @@ class HalfDone(Command):
     """Changes the world, and then raises."""
 
     def apply(self, stage):
-        COMMANDS["spawn"](type="player", side="ghosts", at=(30, 1)).apply(stage)
+        at = next(stage.present()).position
+        COMMANDS["spawn"](type="player", side="ghosts", at=at).apply(stage)
         raise KeyError("a bug")
 
 

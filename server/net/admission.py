@@ -9,16 +9,49 @@ import contextlib
 from time import monotonic
 from typing import Any
 
+from ...config.settings import Limits
+from ...protocol import messages
 from ...systems.stage import COMMANDS, CommandError
 from ...systems.stage.commands import Command, parse
-from ..storage.keys import Answer
+from ..storage.keys import Answer, signature
 from ..storage.ledger import Entry
 from ..world import World
 from .host import FORGOTTEN, Host
 
 # A batch that has to be spread goes in parts of this share of the limit, to leave room for ticks.
 PART = 1 / 3
+Journalled = messages.Command | messages.Batch | messages.Own
 UNIFORM = vars(Command)["work"].__func__
+
+
+def entry_of(request: Journalled, limits: Limits) -> Entry:
+    if isinstance(request, messages.Own):
+        return {"actor": request.actor, "own": request.model_dump(exclude={"actor"})}
+    entry: Entry
+    if isinstance(request, messages.Command):
+        entry = {"command": request.command}
+        if request.own:
+            entry["own"] = request.own.model_dump()
+    elif len(request.commands) > (most := limits.batch_commands):
+        raise CommandError(f"commands: is past limits.batch_commands ({most:,})", "limit")
+    else:
+        entry = {"commands": request.commands}
+    return entry if request.key is None else entry | {"key": request.key}
+
+
+def admit(host: Host, entry: Entry) -> float | asyncio.Task[Answer]:
+    """Signs it. Returns its work, if it can go whole, or else the task that spreads it."""
+    if "key" in entry:
+        entry["sign"] = signature(entry)
+    if "commands" in entry:
+        total = batch_work(host, entry)
+        return host.start(spread(host, entry), vital=False) if total is None else total
+    command = entry.get("command", {})
+    work = work_of(host.world, command)
+    if work <= host.limits.request_work or host.recall(entry) is not None:
+        return work
+    entry["command"] = ease(host, command, work)
+    return host.start(see_through(host, entry), vital=False)
 
 
 def _model_of(command: dict[str, Any]) -> type[Command]:

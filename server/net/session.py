@@ -17,7 +17,7 @@ from ...protocol.framing import PREFIX, BrokenFrameError, Message, with_length
 from ...systems.stage import CommandError
 from ...systems.stage.commands import filled
 from ..queries import QUERIES, packed_answer
-from ..storage.keys import Answer, signature
+from ..storage.keys import Answer
 from ..storage.ledger import INTERNAL, Entry
 from ..storage.trail import QUERY
 from . import admission
@@ -301,46 +301,19 @@ class Session:
             )
         return filled(messages.REQUESTS[op], message, op)
 
-    def _submit(
-        self, ref: object, request: messages.Command | messages.Batch | messages.Own
-    ) -> None:
-        entry: Entry
-        if isinstance(request, messages.Command):
-            entry = {"command": request.command}
-            if request.own:
-                entry["own"] = request.own.model_dump()
-        elif isinstance(request, messages.Batch):
-            if len(request.commands) > (most := self._limits.batch_commands):
-                raise CommandError(f"commands: is past limits.batch_commands ({most:,})", "limit")
-            self._spend_allowance(max(len(request.commands) - 1, 0))
-            entry = {"commands": request.commands}
-        else:
-            entry = {"actor": request.actor, "own": request.model_dump(exclude={"actor"})}
-        if not isinstance(request, messages.Own) and request.key is not None:
-            entry["key"] = request.key
+    def _submit(self, ref: object, request: admission.Journalled) -> None:
+        entry = admission.entry_of(request, self._limits)
+        self._spend_allowance(max(len(entry.get("commands", ())) - 1, 0))
         self._admit(ref, entry)
 
     def _admit(self, ref: object, entry: Entry) -> None:
-        host = self._host
-        if "key" in entry:
-            entry["sign"] = signature(entry)
-        if "commands" in entry:
-            work = admission.batch_work(host, entry)
-            if work is None:
-                # It is finished even if the client leaves, as a batch in one piece would be.
-                spreading = host.start(admission.spread(host, entry), vital=False)
-                self._work_at(ref, self._answer_with(ref, asyncio.shield(spreading)))
-                return
+        work = admission.admit(self._host, entry)
+        if isinstance(work, asyncio.Task):
+            # It is finished even if the client leaves, as one in a single piece would be.
+            self._work_at(ref, self._answer_with(ref, asyncio.shield(work)))
         else:
-            command, most = entry.get("command", {}), host.limits.request_work
-            work = admission.work_of(host.world, command)
-            if work > most and host.recall(entry) is None:
-                entry["command"] = admission.ease(host, command, work)
-                spreading = host.start(admission.see_through(host, entry), vital=False)
-                self._work_at(ref, self._answer_with(ref, asyncio.shield(spreading)))
-                return
-        answer = self._take_ownership if "own" in entry else self._send_answer
-        host.submit(entry, partial(answer, ref), work)
+            answer = self._take_ownership if "own" in entry else self._send_answer
+            self._host.submit(entry, partial(answer, ref), work)
 
     def _answer(self, ref: object, request: messages.Request) -> None:
         if type(request) in JOURNALLED:

@@ -55,7 +55,8 @@ def odd_command(rng, seen):
     if luck < 0.06:
         return {"do": rng.choice(["half_done", "unsendable"])}
     if luck < 0.14:
-        return {"do": "spawn", "type": "oddity", "side": "odd", "at": [rng.uniform(20, 60), 2]}
+        other = rng.choice(seen.actors())
+        return {"do": "spawn", "type": "oddity", "side": "odd", "at": [other["x"], other["y"]]}
     command = random_command(rng, seen)
     if luck < 0.3:
         command[rng.choice(list(command))] = rng.choice(NONSENSE)
@@ -151,4 +152,5 @@ def test_the_recovered_world_is_the_one_that_was_live(tmp_path, done):
                 wire.ask(op="reload")
             heard = bombard(server, rng, life, settled)
         live = states.read_text().split()[-1]
-    assert "damaged" not in (tmp_path / "log").read_text()
+    logged = (tmp_path / "log").read_text()
+    assert "damaged" not in logged and "AttributeError" not in logged

@@ -84,7 +84,8 @@ def test_viewers_together_get_their_share_and_cheap_requests_do_not_wait(monkeyp
     assert 0.09 < 100 * 0.2 / (now[0] - 100) < 0.11
 
 
-def test_a_viewer_is_paced_and_a_game_is_not(tmp_path):
+@pytest.mark.parametrize("more", [{}, {"unknown": [0] * 150_000}], ids=["answered", "refused"])
+def test_a_viewer_is_paced_and_a_game_is_not(tmp_path, more):
     (tokens := tmp_path / "tokens").write_text("viewer viewer-token-1\ngame game-token-123")
     (scenario := tmp_path / "s.toml").write_text(
         "[map]\nsize = [1000, 1000]\n[limits]\nviewer_share = 1e-6"
@@ -94,7 +95,7 @@ def test_a_viewer_is_paced_and_a_game_is_not(tmp_path):
         viewer.socket.settimeout(1)
         with pytest.raises(TimeoutError):
             for _ in range(500):
-                viewer.query("digest")
+                viewer.ask(op="query", what="digest", **more)
         assert len({game.query("digest") for _ in range(20)}) == 1
         assert Wire(server, token="viewer-token-1").ask(op="status")["op"] == "result"
 

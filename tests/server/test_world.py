@@ -228,6 +228,18 @@ def test_a_bad_command_is_explained_and_changes_nothing(command, message):
     assert world.save() == before
 
 
+def test_a_refusal_is_worded_alike_after_a_restore():
+    world, messages = scene("a.b.."), set()
+    world.do("remove", actor="a")
+    world.run(1)
+    world.do("spawn", type="player", side="players", at=[4, 0.5], name="c")
+    for one in (world, World.restore(world.save())):
+        with pytest.raises(CommandError) as caught:
+            one.command({"do": "remove", "actor": "nobody"})
+        messages.add(str(caught.value))
+    assert len(messages) == 1
+
+
 def test_whole_floats_and_tuples_are_taken():
     world = scene("S..")
     world.do("move", actor=1.0, to=(2, 0.5))
