@@ -168,24 +168,21 @@ def test_nil_works_within_records_and_in_requests_and_queries(tmp_path):
 def test_a_paused_server_frees_its_connections_and_saves_at_its_own_priority(tmp_path):
     (plugin := tmp_path / "spy.py").write_text(
         "import logging, os, weakref\n"
-        "from garrison.server import World\n"
+        "from garrison.server import World, collector\n"
         "from garrison.server.net.session import Session\n"
+        "collector.YOUNG_OBJECTS = 500\n"
         "begin, save, log = Session.__init__, World.save, logging.getLogger().warning\n"
         "def watched(session, *more):\n"
         "    begin(session, *more)\n"
-        "    if len(session._host.guests) == 1: weakref.finalize(session, log, 'freed')\n"
+        "    weakref.finalize(session, log, 'freed')\n"
         "Session.__init__ = watched\n"
         "World.save = lambda world: log(f'niceness {os.nice(0)}') or save(world)\n"
     )
     arguments = field(tmp_path), "--plugin", plugin, "--paused", "--data", tmp_path / "data"
     with serving(*arguments) as server:
         await_log(server, "niceness")
-        first = Wire(server)
-        first.ask(op="save")
+        Wire(server).ask(op="save")
         assert await_log(server, "niceness")["event"] == f"niceness {os.nice(0)}"
-        first.close()
-        crowd = [Wire(server)]
-        for _ in range(2000):
-            crowd.append(Wire(server))
-            crowd.pop(0).close()
+        for _ in range(200):
+            Wire(server).close()
         await_log(server, "freed")

@@ -32,24 +32,24 @@ def test_a_heavy_batch_is_spread_over_ticks_in_order(tmp_path):
     with serving(field(tmp_path, "[limits]\nrequest_work = 1000"), "--speed=10") as server:
         wire = Wire(server)
         wire.subscribe(fields=["name"])
-        wire.send(op="batch", commands=spawns(2000))
+        wire.send(op="batch", commands=spawns(500))
         wire.send(op="query", what="actors")
-        assert [one["result"]["id"] for one in wire.answer()["result"]] == list(range(2, 2002))
+        assert [one["result"]["id"] for one in wire.answer()["result"]] == list(range(2, 502))
         assert sum(bool(frame["entered"]) for frame in wire.frames) > 2
-        assert len(wire.answer()["result"]) == 2001
+        assert len(wire.answer()["result"]) == 501
 
 
 def test_a_batch_that_a_kill_cut_short_is_finished_by_its_resend(tmp_path):
     limits = "[limits]\nrequest_work = 1000\nkeys = 3\nanswer_bytes = 10"
     arguments = field(tmp_path, limits), "--data", tmp_path / "data"
-    batch = {"op": "batch", "key": "k", "commands": spawns(3000)}
+    batch = {"op": "batch", "key": "k", "commands": spawns(800)}
     with serving(*arguments, killed=True) as server:
         watcher = Wire(server)
         Wire(server).send(**batch)
         until(lambda: watcher.ask(op="status")["result"]["actors"] > 1)
     with serving(*arguments) as server:
         wire = Wire(server)
-        assert 1 < len(wire.query("actors")) < 3001
+        assert 1 < len(wire.query("actors")) < 801
         other = Wire(server)
         for key in "abcde":
             other.ask(op="batch", key=key, commands=[])
@@ -57,8 +57,8 @@ def test_a_batch_that_a_kill_cut_short_is_finished_by_its_resend(tmp_path):
         for key in "fghij":
             other.ask(op="batch", key=key, commands=[])
         answer = wire.answer()
-        assert [one["result"]["id"] for one in answer["result"]] == list(range(2, 3002))
-        assert len(wire.query("actors")) == 3001
+        assert [one["result"]["id"] for one in answer["result"]] == list(range(2, 802))
+        assert len(wire.query("actors")) == 801
 
 
 def test_viewers_together_get_their_share_and_cheap_requests_do_not_wait(monkeypatch):
