@@ -7,9 +7,10 @@ from weakref import WeakKeyDictionary
 
 from garrison.server import World
 from garrison.server.storage.ledger import Ledger
+from garrison.server.storage.trail import Trail
 
 FILE = os.open(os.environ["WITNESS"], os.O_WRONLY | os.O_CREAT | os.O_TRUNC | os.O_APPEND)
-apply, step = Ledger.apply, World._step
+apply, step, end, ticked = Ledger.apply, World._step, Trail.end, []
 # Most of a small world's digest is its scenario, so a checksum stands in for that.
 scenarios = WeakKeyDictionary()
 
@@ -37,10 +38,16 @@ def witnessed_apply(ledger, entry):
 def witnessed_step(world, ticks):
     if world not in scenarios:
         note(world)
-    batch = step(world, ticks)
     if ticks:
-        note(world)
-    return batch
+        ticked.append(world)
+    return step(world, ticks)
 
 
-Ledger.apply, World._step = witnessed_apply, witnessed_step
+def witnessed_end(trail):
+    """Until then nobody has heard of the tick, and a recovery leaves it out."""
+    end(trail)
+    if ticked:
+        note(ticked.pop())
+
+
+Ledger.apply, World._step, Trail.end = witnessed_apply, witnessed_step, witnessed_end
