@@ -122,7 +122,9 @@ def carry_out(stage: "Stage", message: object) -> Result:
     except CommandError as error:
         assert isinstance(message, Mapping)
         raise CommandError(f"{message['do']}: {error.message}", error.code) from None
-    stage.events.gather()
+    finally:
+        # After a failure too, or the world would depend on when its events are next read.
+        stage.events.gather()
     return result or {}
 
 

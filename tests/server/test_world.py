@@ -17,6 +17,7 @@ from chaos import random_command
 from garrison.config import shipped_scenarios
 from garrison.server import CommandError, SnapshotError, World
 from garrison.systems.planner import STEPS
+from garrison.systems.stage.commands import COMMANDS, Command
 from garrison.systems.steps import Step, StepTuning, Wait, step
 from scenes import SMALLER, scene
 
@@ -93,6 +94,23 @@ def test_asking_changes_nothing():
             asked.path([actor["x"], actor["y"]], [50, 12])
     alone.step(300)
     assert asked.digest() == alone.digest()
+
+
+@pytest.mark.parametrize("error", [KeyError("a bug"), CommandError("too late")])
+def test_reading_events_changes_nothing_after_a_command_that_failed_part_way(monkeypatch, error):
+    class HalfDone(Command):
+        def apply(self, stage):
+            COMMANDS["spawn"](type="player", side="ghosts", at=(50, 12)).apply(stage)
+            raise error
+
+    monkeypatch.setitem(COMMANDS, "half_done", HalfDone)
+    world = World.load("outpost")
+    world.step()
+    with pytest.raises(type(error)):
+        world.command({"do": "half_done"})
+    unread = world.digest()
+    assert [event["kind"] for event in world.step(0)] == ["spawned"]
+    assert world.digest() == unread
 
 
 def test_worlds_leave_each_other_and_esper_alone():
