@@ -107,11 +107,26 @@ def _with_route(actor: D, ground: MapSpec) -> D:
     return actor.model_copy(update={"route": route})
 
 
-def load_scenario(source: str | Path, vocabulary: Vocabulary, npcs: int | None = None) -> Loaded:
-    """Raises ScenarioError with every fault that can be found."""
+def load_scenario(
+    source: str | Path,
+    vocabulary: Vocabulary,
+    npcs: int | None = None,
+    trial: Callable[[Loaded], object] | None = None,
+) -> Loaded:
+    """Raises ScenarioError with every fault that can be found.
+
+    `trial` may refuse a reading of a Tiled map too, if it has values that can be ignored.
+    """
     top = _top_layer(source)
     layers = gather(top, _reading_limits(top))
-    loaded, ignored = leniently(lambda leniency: _load(top, layers, vocabulary, npcs, leniency))
+
+    def read(leniency: Leniency) -> Loaded:
+        loaded = _load(top, layers, vocabulary, npcs, leniency)
+        if trial and leniency.met:
+            trial(loaded)
+        return loaded
+
+    loaded, ignored = leniently(read)
     return replace(loaded, warnings=loaded.warnings + ignored)
 
 

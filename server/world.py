@@ -66,13 +66,28 @@ class World:
         npcs: int | None = None,
     ) -> "World":
         """Takes a shipped name or a path. Raises ScenarioError, which lists every fault."""
-        return cls._build(cls._read(scenario, seed, npcs), audit)
+        loaded = cls._read(scenario, seed, npcs)
+        try:
+            return cls._build(loaded, audit)
+        except ScenarioError:
+            return cls._build(cls._read(scenario, seed, npcs, placing=True), audit)
 
-    @staticmethod
-    def _read(scenario: str | Path, seed: int | None, npcs: int | None) -> Loaded:
+    @classmethod
+    def _read(
+        cls, scenario: str | Path, seed: int | None, npcs: int | None, placing: bool = False
+    ) -> Loaded:
+        """`placing` builds worlds to find which of a Tiled map's values leave actors no room."""
         if npcs is not None and (type(npcs) is not int or npcs < 1):
             raise ValueError(f"npcs should be a whole number above 0, not {npcs!r}")
-        loaded = load_scenario(scenario, vocabulary(), npcs)
+
+        def build(loaded: Loaded) -> None:
+            cls._build(cls._seeded(loaded, seed), audit=False)
+
+        loaded = load_scenario(scenario, vocabulary(), npcs, build if placing else None)
+        return cls._seeded(loaded, seed)
+
+    @staticmethod
+    def _seeded(loaded: Loaded, seed: int | None) -> Loaded:
         spec = loaded.scenario
         if seed is not None:
             settings = validate(WorldSettings, spec.world.model_dump() | {"seed": seed}, (), [])

@@ -8,6 +8,8 @@ from pathlib import Path
 
 import structlog
 
+from ...config import ScenarioError
+from ...config.loader import Loaded
 from ...config.settings import MEGABYTE
 from ...systems.stage import CommandError
 from ...systems.stage.events import Batch
@@ -62,13 +64,25 @@ class Live:
     snapshot_seconds: float
     watch: bool
 
+    def _begin(self) -> tuple[ScenarioFiles, Loaded, World]:
+        """As `World.load` does. Reloads then read the files in the same way."""
+        read = partial(World._read, seed=self.seed, npcs=self.npcs)
+        files = ScenarioFiles(self.scenario, read)
+        loaded = files.load()
+        try:
+            return files, loaded, World._build(loaded, audit=False)
+        except ScenarioError:
+            files = ScenarioFiles(self.scenario, partial(read, placing=True))
+            loaded = files.load()
+            return files, loaded, World._build(loaded, audit=False)
+
     def open(self, tokens: Tokens, trail: Trail) -> Upkeep:
         """Raises ScenarioError or StorageError."""
-        files = ScenarioFiles(self.scenario, partial(World._read, seed=self.seed, npcs=self.npcs))
-        loaded, keeper, world_id = files.load(), Keeper(), secrets.token_hex(8)
+        files, loaded, world = self._begin()
+        keeper, world_id = Keeper(), secrets.token_hex(8)
         for warning in loaded.warnings:
             log.warning("the map is doubtful", doubt=str(warning))
-        ledger, limits = Ledger(World._build(loaded, audit=False)), loaded.scenario.limits
+        ledger, limits = Ledger(world), loaded.scenario.limits
         replayed = deque[Batch](maxlen=ledger.world._stage.ticks(limits.event_seconds))
         if self.data is not None:
             keeper.folder = Folder(self.data)

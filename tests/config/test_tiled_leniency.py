@@ -3,6 +3,7 @@
 import pytest
 
 from garrison.server import ScenarioError
+from wire import Wire, serving
 
 from .tiled_editor import Editor, has, objects, rect, tiles, tileset
 
@@ -90,6 +91,7 @@ def test_an_ignored_glyph_does_not_hide_a_good_one(editor):
         *((key, "nobody") for key in ("leader", "band", "mount", "confinement", "alarm_post")),
         ("traits", ["odd"]),
         ("count", 900_000_000),
+        ("count", 500),
     ],
 )
 @pytest.mark.parametrize("by_tile", [False, True])
@@ -182,6 +184,23 @@ def test_what_was_always_a_fault_is_the_only_fault(editor, thing):
         editor.load(objects(thing, BOSS))
     assert len(refusal.value.faults) == 1
     assert "formation" not in str(refusal.value)
+
+
+def test_a_server_ignores_a_default_count_with_no_room_at_its_start_and_on_a_reload(tmx):
+    tmx.project(archer=has(side="watch", count=500))
+    tmx.load(objects(ADA))
+    with serving(tmx.folder / "s.toml", "--paused") as server:
+        wire = Wire(server)
+        assert wire.query("actor", actor="ada")["side"] == "watch"
+        report = wire.ask(op="reload")["result"]
+        assert not report["changed"] and not report["ignored"]
+    assert "count: is ignored" in server.logs
+
+
+def test_an_objects_own_count_with_no_room_is_still_a_fault(editor):
+    editor.project(archer=has(side="watch"))
+    with pytest.raises(ScenarioError, match=r"\(ada\): count: there is room for only"):
+        editor.load(objects(ADA | has(count=500)))
 
 
 def test_a_tiles_own_property_is_still_a_fault(editor):
