@@ -111,19 +111,20 @@ def load_scenario(
     source: str | Path,
     vocabulary: Vocabulary,
     npcs: int | None = None,
-    trial: Callable[[Loaded], object] | None = None,
+    try_build: Callable[[Loaded], object] | None = None,
 ) -> Loaded:
     """Raises ScenarioError with every fault that can be found.
 
-    `trial` may refuse a reading of a Tiled map too, if it has values that can be ignored.
+    `try_build` raises ScenarioError if a world cannot be built. A Tiled value that makes it fail
+    is then ignored with a warning, if it is one that may be.
     """
     top = _top_layer(source)
     layers = gather(top, _reading_limits(top))
 
     def read(leniency: Leniency) -> Loaded:
         loaded = _load(top, layers, vocabulary, npcs, leniency)
-        if trial and leniency.met:
-            trial(loaded)
+        if try_build and leniency.met:
+            try_build(loaded)
         return loaded
 
     loaded, ignored = leniently(read)

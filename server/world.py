@@ -70,20 +70,21 @@ class World:
         try:
             return cls._build(loaded, audit)
         except ScenarioError:
-            return cls._build(cls._read(scenario, seed, npcs, placing=True), audit)
+            # A Tiled value that may be ignored could be the cause. Finding out is slow.
+            return cls._build(cls._read(scenario, seed, npcs, try_builds=True), audit)
 
     @classmethod
     def _read(
-        cls, scenario: str | Path, seed: int | None, npcs: int | None, placing: bool = False
+        cls, scenario: str | Path, seed: int | None, npcs: int | None, try_builds: bool = False
     ) -> Loaded:
-        """`placing` builds worlds to find which of a Tiled map's values leave actors no room."""
+        """`try_builds` builds worlds to find which of a Tiled map's values leave actors no room."""
         if npcs is not None and (type(npcs) is not int or npcs < 1):
             raise ValueError(f"npcs should be a whole number above 0, not {npcs!r}")
 
         def build(loaded: Loaded) -> None:
             cls._build(cls._seeded(loaded, seed), audit=False)
 
-        loaded = load_scenario(scenario, vocabulary(), npcs, build if placing else None)
+        loaded = load_scenario(scenario, vocabulary(), npcs, build if try_builds else None)
         return cls._seeded(loaded, seed)
 
     @staticmethod

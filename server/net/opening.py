@@ -64,21 +64,21 @@ class Live:
     snapshot_seconds: float
     watch: bool
 
-    def _begin(self) -> tuple[ScenarioFiles, Loaded, World]:
-        """As `World.load` does. Reloads then read the files in the same way."""
+    def _load(self) -> tuple[ScenarioFiles, Loaded, World]:
+        """Retries like `World.load`, and keeps the reader, so reloads ignore the same values."""
         read = partial(World._read, seed=self.seed, npcs=self.npcs)
         files = ScenarioFiles(self.scenario, read)
         loaded = files.load()
         try:
             return files, loaded, World._build(loaded, audit=False)
         except ScenarioError:
-            files = ScenarioFiles(self.scenario, partial(read, placing=True))
+            files = ScenarioFiles(self.scenario, partial(read, try_builds=True))
             loaded = files.load()
             return files, loaded, World._build(loaded, audit=False)
 
     def open(self, tokens: Tokens, trail: Trail) -> Upkeep:
         """Raises ScenarioError or StorageError."""
-        files, loaded, world = self._begin()
+        files, loaded, world = self._load()
         keeper, world_id = Keeper(), secrets.token_hex(8)
         for warning in loaded.warnings:
             log.warning("the map is doubtful", doubt=str(warning))

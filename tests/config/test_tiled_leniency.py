@@ -197,6 +197,16 @@ def test_a_server_ignores_a_default_count_with_no_room_at_its_start_and_on_a_rel
     assert "count: is ignored" in server.logs
 
 
+def test_a_default_wall_that_leaves_the_scenarios_own_crowd_no_room(editor):
+    editor.project(Wall=has(collides=True))
+    layer = objects(rect(0, 20, 60, 40, type="Wall"))
+    crowd = '[[actors]]\ntype = "soldier"\nside = "watch"\nwithin = "map"\ncount = {}'
+    assert ignored(editor, layer, toml=crowd.format(2)) == []
+    assert ignored(editor, layer, toml=crowd.format(18)) == [
+        'game.tiled-project: class "Wall": collides'
+    ]
+
+
 def test_an_objects_own_count_with_no_room_is_still_a_fault(editor):
     editor.project(archer=has(side="watch"))
     with pytest.raises(ScenarioError, match=r"\(ada\): count: there is room for only"):
