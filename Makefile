@@ -17,7 +17,7 @@ TSC := build/typescript-$(TYPESCRIPT)/node_modules/.bin/tsc
 unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: help install demo test lint test-types test-native test-threads test-python dist \
-	test-wheel test-installs fuzz format bench cost docs clean
+	test-wheel test-installs fuzz format pins bench cost docs clean
 
 help: ## List these targets
 	@sed -n 's/^\([a-z-]*\):.*## /\1\t/p' Makefile | expand -t 15
@@ -72,6 +72,9 @@ format: .venv/tools ## Reformat all code
 	$(BIN)/ruff check --fix-only --quiet .
 	$(BIN)/ruff format --quiet .
 	$(BIN)/clang-format -i $(C_PATTERNS)
+
+pins: install ## Hash the shipped scenarios' runs again, after a change to behaviour
+	$(BIN)/python tests/pins.py
 
 bench: install ## Compare ticks, paths and frames with other libraries; BENCH="--help" for options
 	$(BIN)/python -m garrison.server.baselines ratios $(BENCH)
