@@ -3,7 +3,7 @@
 from .constants import NEVER, SLOT_BITS, SLOT_MASK, Cell, Limit, Wake, enumeration
 from .core import Core
 from .geometry import Point, heading_of, separation, unit_vector
-from .stream import EventRun, View
+from .replication import EventRun, View
 from .workers import set_threads, set_vectors
 
 __all__ = [

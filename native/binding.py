@@ -1,6 +1,6 @@
 """What every handle needs: the world's pointer, its calls, and the lists that passes leave."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import Any
 
@@ -10,6 +10,10 @@ from .geometry import Point
 
 def new_struct(name: str, fields: Mapping[str, object]) -> Any:
     return ffi.new(f"{name} *", dict(fields))
+
+
+def flat_points(points: Sequence[Sequence[float]]) -> object:
+    return ffi.new("f64[]", [along for point in points for along in point])
 
 
 def view(pointer: Any, size: int, code: Any) -> Any:

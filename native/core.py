@@ -1,19 +1,21 @@
-"""The handle for world.h: one C world, and the handles for each of its jobs."""
+"""The handle for one C world, which holds a handle for each subject."""
 
 from collections.abc import Callable, Mapping
 
 from ._core import lib
-from .actors import Actors, Orders
+from .actors import Actors
 from .binding import Binding, new_struct
-from .fighting import Fighting
+from .combat import Combat
+from .events import Events
 from .geometry import Point
-from .groups import GroupTable
-from .living import Living
+from .groups import Groups
 from .map import Map
-from .minds import Minds
-from .passes import Passes
-from .senses import Senses
-from .stream import Stream
+from .movement import Movement
+from .navigation import Navigation
+from .perception import Perception
+from .population import Population
+from .replication import Replication
+from .simulation import Simulation
 from .tables import Tables
 
 
@@ -37,17 +39,18 @@ class Core:
         self.tables = Tables(binding)
         self.map = Map(binding, *size)
         self.actors = Actors(binding)
-        self.orders = Orders(binding)
-        self.minds = Minds(binding, self.tables, origin)
-        self.senses = Senses(binding)
-        self.fighting = Fighting(binding)
-        self.living = Living(binding)
-        self.groups = GroupTable(binding)
-        self.passes = Passes(binding)
-        self.stream = Stream(binding)
+        self.events = Events(binding)
+        self.navigation = Navigation(binding)
+        self.movement = Movement(binding)
+        self.perception = Perception(binding, self.tables, origin)
+        self.combat = Combat(binding)
+        self.groups = Groups(binding)
+        self.population = Population(binding)
+        self.replication = Replication(binding)
+        self.simulation = Simulation(binding)
         self.relate: Callable[[int, int, int], None] = binding.call("sides_relate")
         self.set_link_rules: Callable[[int, int], None] = binding.call("side_set_link_rules")
-        self.starved: Callable[[], bool] = binding.call("world_starved")
+        self.out_of_memory: Callable[[], bool] = binding.call("world_out_of_memory")
         self._set_type = binding.call("type_set")
 
     def set_type(self, index: int, tuning: Mapping[str, object]) -> None:

@@ -1,4 +1,4 @@
-"""The handle for groups.h, formation.h, muster.h, march.h and pieces.h: groups and sieges."""
+"""The handle for groups: battle groups, formations and siege pieces."""
 
 from collections.abc import Callable, Mapping, Sequence
 
@@ -7,13 +7,13 @@ from .binding import Binding, new_struct
 from .geometry import Point
 
 
-class GroupTable:
+class Groups:
     def __init__(self, binding: Binding) -> None:
         call = self._call = binding.call
         self._answer = binding.answer
         self.new: Callable[[int, int, float, float, float, bytes], int] = call("group_new")
-        self.enlist: Callable[[int, int], bool] = call("enlist")
-        self.discharge: Callable[[int], bool] = call("discharge")
+        self.add_member: Callable[[int, int], bool] = call("group_add_member")
+        self.remove_member: Callable[[int], bool] = call("group_remove_member")
         self.recount: Callable[[int], None] = call("group_recount")
         self.members: Callable[[int], list[int]] = binding.listing("group_members")
         self.sync = binding.listing_with_reasons("sync_groups")
@@ -25,7 +25,7 @@ class GroupTable:
         self.place = binding.pointing("formation_place")
         self.add_piece: Callable[[int, float, float, float, float, float], int] = call("piece_add")
         self.remove_piece: Callable[[int], None] = call("piece_remove")
-        self.work_pieces: Callable[[], list[int]] = binding.listing("work_pieces")
+        self.update_pieces: Callable[[], list[int]] = binding.listing("update_pieces")
         self.head_count: Callable[[int, float, float, float, float], Point | None]
         self.head_count = binding.pointing("head_count")
 

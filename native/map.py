@@ -1,14 +1,11 @@
-"""The handle for map.h, lines.h, paths.h and enquiry.h: cells, doors, links and ways."""
+"""The handle for the map: cells, doors, links and lines of sight."""
 
 from collections.abc import Callable, Mapping
-from typing import Any
 from weakref import WeakValueDictionary
 
 from ._core import ffi, lib
 from .binding import Binding, new_struct
-from .geometry import Point
 
-ALL_LINKS = (1 << 64) - 1
 STRIP_CELLS = 1 << 16
 _uncleared = ffi.new_allocator(should_clear_after_alloc=False)
 
@@ -40,44 +37,13 @@ class Strip:
         return self._packed
 
 
-class Enquiry:
-    """A way that is found a little at a time, on the map as it was when it was asked for."""
-
-    def __init__(self, pointer: Any) -> None:
-        if not pointer:
-            raise MemoryError
-        self._own = ffi.gc(pointer, lib.gar_enquiry_free)
-
-    @property
-    def under_way(self) -> bool:
-        progress: int = lib.gar_enquiry_progress(self._own)
-        if progress == lib.PROGRESS_STARVED:
-            raise MemoryError
-        return bool(progress == lib.PROGRESS_UNDER_WAY)
-
-    def go_on(self) -> None:
-        lib.gar_enquiry_go_on(self._own)
-
-    def way(self) -> tuple[float, "memoryview[float]"] | None:
-        """Its length before smoothing, and the x and y of each point, one after another."""
-        if lib.gar_enquiry_progress(self._own) != lib.PROGRESS_FOUND:
-            return None
-        points = ffi.buffer(
-            lib.gar_enquiry_points(self._own), 16 * lib.gar_enquiry_count(self._own)
-        )
-        return lib.gar_enquiry_length(self._own), memoryview(points[:]).cast("d")
-
-
 class Map:
     def __init__(self, binding: Binding, width: int, height: int) -> None:
         call = self._call = binding.call
-        self._answer = binding.answer
         self.width, self.height, self._cells = width, height, width * height
         self._strip_rows = max(STRIP_CELLS // width, 1)
         # By their first rows: those that someone holds, and that still show the map as it is.
         self._strips: WeakValueDictionary[int, Strip] = WeakValueDictionary()
-        self._path = call("path")
-        self._path_point = binding.pointing("path_point")
         self.count_solid: Callable[[int, int, int, int], int] = call("map_count_solid")
         self.displaced: Callable[[int, int, int, int, bool, float], int] = call("map_displaced")
         self.count: Callable[[int, int, int, int, int], int] = call("map_count")
@@ -89,15 +55,10 @@ class Map:
         self.add_link: Callable[[float, float, float, float, int, int, float, int], int]
         self.add_link = call("link_add")
         self.close_link: Callable[[int], None] = call("link_close")
-        self.walks_straight: Callable[[float, float, float, float, float], bool] = call(
-            "walks_straight"
-        )
         self.sight_line: Callable[[float, float, float, float, float], bool] = call("sight_line")
-        self.unwalled: Callable[[float, float, float, float, float], bool] = call("unwalled")
-        self.reaches: Callable[[float, float, float, float, float, int], bool] = call("reaches")
-        self.nearest_free: Callable[[float, float, float], Point | None]
-        self.nearest_free = binding.pointing("nearest_free")
-        self.search_count: Callable[[], int] = call("search_count")
+        self.clear_of_walls: Callable[[float, float, float, float, float], bool] = call(
+            "clear_of_walls"
+        )
 
     def set_terrain(self, index: int, terrain: Mapping[str, object]) -> None:
         self._call("map_set_terrain")(index, new_struct("Terrain", terrain))
@@ -139,25 +100,9 @@ class Map:
             for first in range(0, self.height, step)
         ]
 
-    def enquire(self, start: Point, goal: Point, radius: float, link_rules: int) -> Enquiry:
-        return Enquiry(self._call("enquiry_new")(*start, *goal, radius, link_rules))
-
     def terrains(self) -> bytes:
         return bytes(ffi.buffer(self._call("map_terrains")(), self._cells))
 
     def heights(self) -> bytes | None:
         heights = self._call("map_heights")()
         return bytes(ffi.buffer(heights, 4 * self._cells)) if heights else None
-
-    def path_length(
-        self, start: Point, goal: Point, radius: float, link_rules: int = ALL_LINKS
-    ) -> float | None:
-        """Finds a way, and gives its length before smoothing."""
-        return self._answer[0] if self._path(*start, *goal, radius, link_rules) else None
-
-    def path_points(self) -> list[Point]:
-        """The points of the way that path_length last found."""
-        points: list[Point] = []
-        while point := self._path_point(len(points)):
-            points.append(point)
-        return points

@@ -17,12 +17,12 @@ class PackedColumn(TypedDict):
 def _declared() -> Iterator[tuple[str, Any]]:
     index = 0
     while column := lib.gar_column(index):
-        yield f"{ffi.string(column.table).decode()}.{ffi.string(column.name).decode()}", column
+        yield f"{ffi.string(column.array).decode()}.{ffi.string(column.name).decode()}", column
         index += 1
 
 
 COLUMNS = dict(_declared())
-SHEETS = enumeration("SHEET")
+TABLES = enumeration("TABLE")
 
 
 class Tables:
@@ -30,103 +30,118 @@ class Tables:
 
     def __init__(self, binding: Binding) -> None:
         self._binding = binding
-        self.tick = self.whole("clock.tick")
-        self.handle = self.whole("identities.handle")
-        self.side = self.whole("identities.side")
-        self.alive = self.whole("identities.alive")
-        self.x, self.y = self.pair("bodies.at")
-        self.heading_x, self.heading_y = self.pair("bodies.heading")
-        self.placed = self.whole("bodies.placed")
-        self.travelling = self.whole("bodies.travelling")
-        self.gear = self.whole("orders.gear")
-        self.gait = self.whole("bodies.gait")
-        self.target = self.whole("focuses.target")
-        self.quarry_x, self.quarry_y = self.pair("focuses.quarry")
-        self.tracking = self.whole("focuses.tracking")
-        self.step = self.whole("acts.step")
-        self.next_action = self.whole("labels.next_action")
-        self.wake_at = self.whole("signals.wake_at")
-        self.conditions = self.whole("signals.conditions")
-        self.pending = self.whole("signals.pending")
-        self.waits = self.whole("signals.waits")
-        self.top_threat = self.whole("minds.top_threat")
-        self.hurt_by = self.whole("ledgers.hurt_by")
-        self.hurt_at = self.whole("ledgers.hurt_at")
-        self.examined = self.whole("ledgers.examined")
-        self.veils = self.whole("identities.veils")
-        self.stirred = self.whole("stirs.stirred")
-        self.health = self.number("minds.health")
-        self.bounds = self.whole("minds.bounds")
-        self.ignores_beyond = self.number("minds.ignores_beyond")
-        self.help_at = self.whole("minds.help_at")
-        self.news_at, self.heeded_at = self.whole("heeds.news_at"), self.whole("heeds.heeded_at")
-        self.alert = self.whole("minds.alert")
-        self.alertness = self.whole("minds.alertness")
-        self.steady_until = self.whole("signals.steady_until")
-        self.role, self.reel = self.whole("focuses.role"), self.whole("focuses.reel")
-        self.ready_at, self.in_hand = self.whole("focuses.ready_at"), self.whole("focuses.in_hand")
-        self.weapon, self.drawn = self.whole("arms.weapon"), self.whole("arms.drawn")
-        self.rounds, self.clips = self.whole("arms.rounds"), self.whole("arms.clips")
-        self.punched_at, self.punished = self.whole("arms.punched_at"), self.whole("arms.punished")
-        self.telegraph_until = self.whole("arms.telegraph_until")
-        self.wild_shots = self.whole("arms.wild_shots")
-        self.range, self.morale = self.whole("vigours.range"), self.number("vigours.morale")
-        self.drop_handle, self.drop_weapon = self.whole("drops.handle"), self.whole("drops.weapon")
-        self.drop_x, self.drop_y = self.pair("drops.at")
-        self.partner, self.bond = self.whole("attachments.partner"), self.whole("attachments.bond")
+        self.tick = self.ints("clock.tick")
+        self.handle = self.ints("identities.handle")
+        self.side = self.ints("identities.side")
+        self.alive = self.ints("identities.alive")
+        self.x, self.y = self.vectors("bodies.at")
+        self.heading_x, self.heading_y = self.vectors("bodies.heading")
+        self.placed = self.ints("bodies.placed")
+        self.travelling = self.ints("bodies.travelling")
+        self.speed_type = self.ints("orders.speed_type")
+        self.gait = self.ints("bodies.gait")
+        self.target = self.ints("targeting.target")
+        self.last_known_x, self.last_known_y = self.vectors("targeting.last_known_position")
+        self.tracking = self.ints("targeting.tracking")
+        self.step = self.ints("acts.step")
+        self.next_action = self.ints("labels.next_action")
+        self.wake_at = self.ints("signals.wake_at")
+        self.conditions = self.ints("signals.conditions")
+        self.pending = self.ints("signals.pending")
+        self.waits = self.ints("signals.waits")
+        self.top_threat = self.ints("minds.top_threat")
+        self.hurt_by = self.ints("histories.hurt_by")
+        self.hurt_at = self.ints("histories.hurt_at")
+        self.examined = self.ints("histories.examined")
+        self.concealment = self.ints("identities.concealment")
+        self.sense_now = self.ints("sense_requests.sense_now")
+        self.health = self.floats("minds.health")
+        self.bounds = self.ints("minds.bounds")
+        self.ignores_beyond = self.floats("minds.ignores_beyond")
+        self.help_at = self.ints("minds.help_at")
+        self.news_at, self.latest_news_at = (
+            self.ints("attentions.news_at"),
+            self.ints("attentions.latest_news_at"),
+        )
+        self.alert = self.ints("minds.alert")
+        self.alertness = self.ints("minds.alertness")
+        self.steady_until = self.ints("signals.steady_until")
+        self.role, self.hit_reaction = (
+            self.ints("targeting.role"),
+            self.ints("targeting.hit_reaction"),
+        )
+        self.ready_at, self.in_hand = (
+            self.ints("targeting.ready_at"),
+            self.ints("targeting.in_hand"),
+        )
+        self.weapon, self.drawn = self.ints("fighters.weapon"), self.ints("fighters.drawn")
+        self.rounds, self.clips = self.ints("fighters.rounds"), self.ints("fighters.clips")
+        self.punched_at, self.punished = (
+            self.ints("fighters.punched_at"),
+            self.ints("fighters.punished"),
+        )
+        self.telegraph_until = self.ints("fighters.telegraph_until")
+        self.wild_shots = self.ints("fighters.wild_shots")
+        self.range, self.morale = (
+            self.ints("combat_stats.range"),
+            self.floats("combat_stats.morale"),
+        )
+        self.drop_handle, self.drop_weapon = self.ints("drops.handle"), self.ints("drops.weapon")
+        self.drop_x, self.drop_y = self.vectors("drops.at")
+        self.partner, self.bond = self.ints("attachments.partner"), self.ints("attachments.bond")
         self.removed_beyond, self.leash = (
-            self.number("presences.removed_beyond"),
-            self.number("presences.leash"),
+            self.floats("relevances.removed_beyond"),
+            self.floats("relevances.leash"),
         )
         self.unseen_ticks, self.leaves_at = (
-            self.whole("presences.unseen_ticks"),
-            self.whole("presences.leaves_at"),
+            self.ints("relevances.unseen_ticks"),
+            self.ints("relevances.leaves_at"),
         )
-        self.filled, self.due_at = self.whole("spawners.filled"), self.whole("spawners.due_at")
-        self.spawner_kind = self.whole("spawners.kind")
-        self.spawner_x, self.spawner_y = self.pair("spawners.at")
-        self.mode = self.whole("identities.mode")
-        self.band = self.whole("labels.band")
-        self.group = self.whole("figures.group")
-        self.level = self.whole("labels.level")
-        self.door_handle = self.whole("doors.handle")
-        self.door_state = self.whole("doors.state")
-        self.door_x, self.door_y = self.pair("doors.at")
+        self.filled, self.due_at = self.ints("spawners.filled"), self.ints("spawners.due_at")
+        self.spawner_kind = self.ints("spawners.kind")
+        self.spawner_x, self.spawner_y = self.vectors("spawners.at")
+        self.mode = self.ints("identities.mode")
+        self.band = self.ints("labels.band")
+        self.group = self.ints("group_members.group")
+        self.level = self.ints("labels.level")
+        self.door_handle = self.ints("doors.handle")
+        self.door_state = self.ints("doors.state")
+        self.door_x, self.door_y = self.vectors("doors.at")
 
     def _view(self, name: str, code: str, size: int, skip: int = 0) -> Any:
         column, world = COLUMNS[name], self._binding.pointer
-        rows = lib.gar_sheet_capacity(world, column.sheet) * column.each
+        rows = lib.gar_table_capacity(world, column.table) * column.each
         start = lib.gar_column_data(world, column) + skip
         return view(start, (rows - 1) * column.stride + size, code)[:: column.stride // size]
 
-    def whole(self, name: str) -> "memoryview[int]":
+    def ints(self, name: str) -> "memoryview[int]":
         column = COLUMNS[name]
         values: memoryview[int] = self._view(name, column.format.decode(), column.size)
         return values
 
-    def number(self, name: str) -> "memoryview[float]":
+    def floats(self, name: str) -> "memoryview[float]":
         values: memoryview[float] = self._view(name, "f", 4)
         return values
 
-    def pair(self, name: str) -> "tuple[memoryview[float], memoryview[float]]":
+    def vectors(self, name: str) -> "tuple[memoryview[float], memoryview[float]]":
         return self._view(name, "d", 8), self._view(name, "d", 8, skip=8)
 
     def text(self, name: str, row: int) -> str:
         column, world = COLUMNS[name], self._binding.pointer
-        if not 0 <= row < lib.gar_sheet_used(world, column.sheet):
+        if not 0 <= row < lib.gar_table_used(world, column.table):
             raise IndexError(row)
         text: bytes = ffi.string(lib.gar_column_data(world, column) + row * column.stride)
         return text.decode()
 
-    def used(self, sheet: str) -> int:
-        rows: int = lib.gar_sheet_used(self._binding.pointer, SHEETS[sheet])
+    def used(self, table: str) -> int:
+        rows: int = lib.gar_table_used(self._binding.pointer, TABLES[table])
         return rows
 
     def pack(self) -> dict[str, Any]:
         world = self._binding.pointer
         columns: dict[str, PackedColumn] = {}
         for name, column in COLUMNS.items():
-            size = lib.gar_sheet_used(world, column.sheet) * column.each * column.size
+            size = lib.gar_table_used(world, column.table) * column.each * column.size
             values = bytearray(size)
             lib.gar_column_read(world, column, ffi.from_buffer(values))
             columns[name] = {
@@ -134,14 +149,14 @@ class Tables:
                 "each": column.each,
                 "values": bytes(values),
             }
-        return {"rows": {sheet: self.used(sheet) for sheet in SHEETS}, "columns": columns}
+        return {"rows": {table: self.used(table) for table in TABLES}, "columns": columns}
 
     def unpack(self, rows: Mapping[str, int], columns: Mapping[str, PackedColumn]) -> None:
         """Fills a new world. A column that is not given stays zero. Raises ValueError."""
         world = self._binding.pointer
-        for sheet, used in rows.items():
-            if not lib.gar_sheet_resize(world, SHEETS[sheet], used):
-                raise ValueError(f"{sheet}: too many rows")
+        for table, used in rows.items():
+            if not lib.gar_table_resize(world, TABLES[table], used):
+                raise ValueError(f"{table}: too many rows")
         for name, packed in columns.items():
             column, values = COLUMNS[name], packed["values"]
             if (packed["format"], packed["each"]) != (column.format.decode(), column.each):

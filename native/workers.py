@@ -1,4 +1,4 @@
-"""The handle for workers.h and sift.h. Both hold for the whole process, and change no result."""
+"""Sets the worker threads and the SIMD width. Both hold for the process, and change no result."""
 
 from ._core import lib
 from .constants import enumeration

@@ -47,7 +47,7 @@ def _timed_tick(
 def _lead_in(world: World) -> None:
     """Runs on until the lines have met, in a scenario that says how to tell."""
     stage, scale = world._stage, world._stage.scenario.scale
-    fighting = stage.tables.whole("groups.fighting")
+    fighting = stage.tables.ints("groups.fighting")
     for _ in range(LONGEST_LEAD_IN * world.rate if scale else 0):
         if not scale or sum(fighting[: stage.tables.used("groups")]) >= scale.engaged * len(
             stage.by_id
@@ -81,7 +81,7 @@ def bench_world(
     _lead_in(world)
     collector.between_ticks()  # or the first timed tick would collect for all before it
     players = [actor.id for actor in stage.present() if actor.type.player]
-    alive = stage.tables.whole("identities.alive")
+    alive = stage.tables.ints("identities.alive")
     spent_before = dict(world._seconds_spent)
     times, kinds, engaged, living = [], Counter[str](), 0, 0
     for tick in range(ticks):
@@ -171,7 +171,7 @@ def bench_paths(map_file: Path, problem_file: Path, limit: int | None) -> dict[s
     stage = world._stage
     problems = read_problems(problem_file, *stage.size)
     count = min(limit or len(problems), len(problems))
-    find, centre = stage.core.map.path_length, stage.scenario.map.centre_of
+    find, centre = stage.core.navigation.path_length, stage.scenario.map.centre_of
     seconds, optimal = 0.0, 0
     for problem in (problems[index * len(problems) // count] for index in range(count)):
         start, goal = centre(*problem.start), centre(*problem.goal)

@@ -12,7 +12,8 @@ from pydantic import AliasChoices, Field
 from ..config.maps import CONSOLE_TAGS
 from ..config.values import ActorRef, Box, GroupRef, Place, Record, Seconds, Whole
 from ..native import SLOT_BITS, Point, enumeration
-from ..native.map import ALL_LINKS, Enquiry, Strip
+from ..native.map import Strip
+from ..native.navigation import ALL_LINKS, SlicedPath
 from ..systems import ambient, armies, bands, packs
 from ..systems.alarms import Alarms
 from ..systems.ambient import explain
@@ -97,7 +98,9 @@ class Actor(Query):
     actor: ActorRef = Field(description="A name or an id.")
 
     def answer(self, stage: Stage) -> Any:
-        return msgpack.unpackb(stage.core.stream.rows("actors", stage.find(self.actor).slot)[1])
+        return msgpack.unpackb(
+            stage.core.replication.rows("actors", stage.find(self.actor).slot)[1]
+        )
 
 
 class Actors(LongQuery):
@@ -106,14 +109,14 @@ class Actors(LongQuery):
     area: Box | None = Field(None, description="Only those in this, as x0, y0, x1, y1.")
 
     def outline(self, stage: Stage) -> Any:
-        return _listing(*stage.core.stream.listing(["actors"], self.area))
+        return _listing(*stage.core.replication.listing(["actors"], self.area))
 
 
 class Things(LongQuery):
     """A list of all doors, projectiles, drops, groups, wall pieces and siege engines, by id."""
 
     def outline(self, stage: Stage) -> Any:
-        return _listing(*stage.core.stream.listing(THING_SHEETS, None))
+        return _listing(*stage.core.replication.listing(THING_SHEETS, None))
 
 
 class Why(Query):
@@ -157,11 +160,11 @@ class Why(Query):
                 "threats": threats(npc),
                 "facts": [
                     {"actor": other.id, "name": other.name} | (knows(npc, other) or {})
-                    for fact in stage.core.minds.enemies(npc.slot)
-                    + stage.core.minds.friends(npc.slot)
+                    for fact in stage.core.perception.enemies(npc.slot)
+                    + stage.core.perception.friends(npc.slot)
                     if (other := stage.holder_of(fact.who))
                 ],
-                "path": _rounded(stage.core.orders.way(npc.handle)),
+                "path": _rounded(stage.core.movement.way(npc.handle)),
             }
         )
 
@@ -198,19 +201,19 @@ class Path(Query):
         return stage.locate(self.start, "from"), stage.locate(self.to, "to"), radius, links
 
     def answer(self, stage: Stage) -> Any:
-        length = stage.core.map.path_length(*self._asked(stage))
+        length = stage.core.navigation.path_length(*self._asked(stage))
         if length is None:
             return None
-        return {"points": _rounded(stage.core.map.path_points()), "grid_length": length}
+        return {"points": _rounded(stage.core.navigation.path_points()), "grid_length": length}
 
     def pieces(self, stage: Stage) -> Iterator[bytes]:
-        return self._found(stage.core.map.enquire(*self._asked(stage)))
+        return self._found(stage.core.navigation.sliced_path(*self._asked(stage)))
 
-    def _found(self, enquiry: Enquiry) -> Iterator[bytes]:
-        while enquiry.under_way:
+    def _found(self, sliced: SlicedPath) -> Iterator[bytes]:
+        while sliced.in_progress:
             yield b""
-            enquiry.go_on()
-        if (way := enquiry.way()) is None:
+            sliced.advance()
+        if (way := sliced.way()) is None:
             yield from in_pieces(None)
         else:
             points = _tuples(way[1], 2, 3)
@@ -294,8 +297,8 @@ class Traces(LongQuery):
     seconds: Seconds = Field(1.0, description="How far back the sounds go.")
 
     def outline(self, stage: Stage) -> Any:
-        senses, classes, since = (
-            stage.core.senses,
+        perception, classes, since = (
+            stage.core.perception,
             list(enumeration("SOUND")),
             stage.tick - stage.ticks(self.seconds),
         )
@@ -306,7 +309,9 @@ class Traces(LongQuery):
                 "class": classes[int(kind)],
                 "tick": int(tick),
             }
-            for x, y, radius, kind, tick in takewhile(lambda echo: echo[4] > since, senses.echoes())
+            for x, y, radius, kind, tick in takewhile(
+                lambda echo: echo[4] > since, perception.recent_sounds()
+            )
             if _holds(self.area, x, y)
         ]
         leads = [
@@ -316,7 +321,7 @@ class Traces(LongQuery):
         ]
         return {
             "sounds": sounds,
-            "trails": _tuples(senses.scents(self.area, MOST_MARKS), 3, 2),
+            "trails": _tuples(perception.scents(self.area, MOST_MARKS), 3, 2),
             "disturbances": listed(
                 leads[:MOST_MARKS],
                 lambda lead: {
@@ -396,7 +401,7 @@ class Groups(LongQuery):
     """A list of battle groups, with the fields that frames have, by number."""
 
     def outline(self, stage: Stage) -> Any:
-        return _listing(*stage.core.stream.rows("groups"))  # a group's row is its number
+        return _listing(*stage.core.replication.rows("groups"))  # a group's row is its number
 
 
 class Battles(Query):

@@ -102,13 +102,13 @@ def _rearm(was: Actor, actor: Actor, numbers: list[int]) -> None:
     held = old.tables.in_hand[slot] == old.tables.weapon[slot] or not was.weapon
     new.tables.weapon[slot] = number
     new.tables.in_hand[slot] = number if held and number else new.armoury.index(actor.type.sidearm)
-    new.tables.whole("arms.skill")[slot] = new.armoury.skill(actor.breed, weapon)
+    new.tables.ints("fighters.skill")[slot] = new.armoury.skill(actor.breed, weapon)
     if weapon and (
         not was.weapon
         or (weapon.name, weapon.clip, weapon.clips)
         != (was.weapon.name, was.weapon.clip, was.weapon.clips)
     ):
-        new.core.fighting.arm(actor.handle, number, new.armoury.skill(actor.breed, weapon))
+        new.core.combat.give_weapon(actor.handle, number, new.armoury.skill(actor.breed, weapon))
 
 
 def _replan(planning: Planning, actor: Actor, disturbed: bool) -> None:
@@ -148,7 +148,7 @@ def reloaded(world: World, scenario: Scenario) -> World:
         for stage in (old, new)
     ]
     with after._entered():
-        planning, clock = Planning.current(), new.tables.number
+        planning, clock = Planning.current(), new.tables.floats
         for was, actor in zip(old.present(), new.present(), strict=True):
             name, spec = actor.breed.name, actor.type
             _rearm(was, actor, numbers)
@@ -162,7 +162,7 @@ def reloaded(world: World, scenario: Scenario) -> World:
                     clock("clock.keenest_ear")[0], spec.hearing.keenness
                 )
         for sheet in ("projectiles", "drops"):
-            column = new.tables.whole(f"{sheet}.weapon")
+            column = new.tables.ints(f"{sheet}.weapon")
             for row in range(new.tables.used(sheet)):
                 if column[row]:
                     column[row] = numbers[column[row]] or new.armoury.index(

@@ -34,9 +34,10 @@ from ..systems.planner.guard import UNSAVEABLE, is_users
 from ..systems.planner.memory import pack_memory, unpack_memory
 from ..systems.stage import Actor, Stage
 from ..systems.stage.events import Batch
+from .old_columns import rename_old_columns
 from .renumbering import forget_idle_sides, numberings, renumber_columns, translators
 
-FORMAT, VERSION = "garrison snapshot", 2
+FORMAT, VERSION = "garrison snapshot", 3
 # In the order that an actor takes them.
 COMPONENTS: dict[str, type[Any]] = {
     "planner": Planner,
@@ -167,7 +168,7 @@ def digest(stage: Stage) -> str:
 
 def save(stage: Stage) -> bytes:
     state = _pack_state(stage)
-    events = msgpack.packb([stage.events.waiting.events(), stage.events.waiting.whereabouts])
+    events = msgpack.packb([stage.events.waiting.events(), stage.events.waiting.event_places])
     saved: bytes = msgpack.packb(
         {
             "format": FORMAT,
@@ -205,6 +206,8 @@ def _read(saved: bytes) -> tuple[dict[str, Any], list[Any]]:
     state, events = (
         msgpack.unpackb(part, strict_map_key=False, object_pairs_hook=maps) for part in parts
     )
+    if envelope["version"] < 3:
+        rename_old_columns(state)
     if missing := [name for name in state["plugin_steps"] if name not in STEPS]:
         raise UnsupportedError(f"this snapshot needs the plugin with the step {', '.join(missing)}")
     return state, events
@@ -212,7 +215,7 @@ def _read(saved: bytes) -> tuple[dict[str, Any], list[Any]]:
 
 def _fill_actors(stage: Stage, saved: dict[str, Any], wakes: Callable[[int], int] | None) -> None:
     tables, breeds = stage.tables, list(stage.breeds.values())
-    types, slots = tables.whole("identities.type"), range(tables.used("actors"))
+    types, slots = tables.ints("identities.type"), range(tables.used("actors"))
     stage.actors = [None] * len(slots)
     for number, slot in enumerate(slot for slot in slots if tables.handle[slot]):
         components: Any = tuple(

@@ -192,7 +192,7 @@ class World:
             began = ended
         stage.events.gather()
 
-        if stage.core.starved():
+        if stage.core.out_of_memory():
             raise MemoryError("the world ran out of memory")
         if self._audit:
             self._audit.after_tick()

@@ -31,7 +31,7 @@ class Audit:
         self._passed_over: dict[int, tuple[str, int]] = {}
 
     def before_tick(self) -> None:
-        self.stage.core.passes.audit_begin()
+        self.stage.core.simulation.audit_begin()
 
     def after_tick(self) -> None:
         faults = [
@@ -48,7 +48,7 @@ class Audit:
             raise AuditError(f"tick {self.stage.tick}: " + "; ".join(faults[:10]))
 
     def _columns(self) -> Iterator[str]:
-        for slot, fault in self.stage.core.passes.audit():
+        for slot, fault in self.stage.core.simulation.audit():
             actor = self.stage.at(slot)
             yield f"{_who(actor)} at {actor.position}: {FAULTS[fault]}"
 
@@ -95,7 +95,7 @@ class Audit:
         filled = Counter(tuple(actor.job.source or ()) for actor in ambient)
         for request in census.queue:
             filled[tuple(request.source)] += request.count
-        counts = stage.tables.whole("spawners.filled")[: stage.tables.used("spawners")]
+        counts = stage.tables.ints("spawners.filled")[: stage.tables.used("spawners")]
         if any(count != filled["spawner", row] for row, count in enumerate(counts)):
             yield "a spawner's count differs from a recount"
 
@@ -109,7 +109,7 @@ class Audit:
         )
         # One who has changed weapons in this tick is counted again in the next.
         for (target, kind), count in (
-            holders.items() if not stage.tables.whole("clock.circles_stirred")[0] else ()
+            holders.items() if not stage.tables.ints("clock.circles_dirty")[0] else ()
         ):
             if count > (combat.turns if kind == "melee" else combat.shot_turns):
                 yield f"{count} hold a turn against actor {target >> SLOT_BITS}"

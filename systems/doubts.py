@@ -81,7 +81,9 @@ def _ways(stage: Stage, actor: Actor, spec: ActorSpec, key: Key) -> Iterator[Com
     for where, place in places:
         x, y = stage.locate(place)
         if (
-            stage.core.map.path_length(actor.position, (x, y), radius, stage.links_open_to(actor))
+            stage.core.navigation.path_length(
+                actor.position, (x, y), radius, stage.links_open_to(actor)
+            )
             is None
         ):
             doors = stage.scenario.map.doors

@@ -8,7 +8,7 @@ from ..config.fighting import CASES
 from ..config.values import Gait
 from ..config.vigilance import ALERTS, LEVELS
 from ..native import Cell, Point, Wake, enumeration, heading_of, separation, unit_vector
-from ..native.minds import Fact
+from ..native.perception import Fact
 from .planner import Wait
 from .senses import Alerting, say
 from .stage import Actor
@@ -59,7 +59,7 @@ class Npc(Actor):
     def target_at(self) -> Point:
         """Where it believes its target to be. Only meaningful while it has one."""
         tables = self.stage.tables
-        return tables.quarry_x[self.slot], tables.quarry_y[self.slot]
+        return tables.last_known_x[self.slot], tables.last_known_y[self.slot]
 
     @property
     def target(self) -> Actor | None:
@@ -97,11 +97,11 @@ class Npc(Actor):
         return lead
 
     def fact(self, about: int) -> Fact | None:
-        return self.stage.core.minds.fact(self.handle, about)
+        return self.stage.core.perception.fact(self.handle, about)
 
     def latest_enemy(self) -> Fact | None:
         """Of the living one that it sensed last, and has not given up on."""
-        return self.stage.core.minds.latest_enemy(self.handle)
+        return self.stage.core.perception.latest_enemy(self.handle)
 
     def distance_to(self, point: Sequence[float]) -> float:
         """In a straight line, in metres."""
@@ -130,20 +130,20 @@ class Npc(Actor):
         """Where a desire in that direction would take it, sliding along walls."""
         x, y = unit_vector(heading)
         return (
-            self.stage.core.actors.probe(self.handle, x * distance, y * distance) or self.position
+            self.stage.core.movement.probe(self.handle, x * distance, y * distance) or self.position
         )
 
     def attack_position(self, distance: float) -> Point | None:
         """A place that it can reach, so far from its target, with a clear line to it."""
-        return self.stage.core.minds.attack_position(self.handle, distance)
+        return self.stage.core.combat.attack_position(self.handle, distance)
 
     def sees_target_from(self, place: Sequence[float]) -> bool:
         """As far as walls and heights go."""
-        return self.stage.core.minds.sees_target_from(self.handle, place[0], place[1])
+        return self.stage.core.combat.sees_target_from(self.handle, place[0], place[1])
 
     def clear_place(self) -> Point | None:
         """The nearest safe place with room to move."""
-        return self.stage.core.actors.clear_place(self.handle)
+        return self.stage.core.movement.clear_place(self.handle)
 
     def area(self, name: str) -> Area:
         return self.stage.areas[name]
@@ -175,11 +175,14 @@ class Npc(Actor):
 
     def nearest_way(self, place: Sequence[float]) -> Point:
         """The place itself, or as near to it as it can walk."""
-        return self.stage.core.senses.nearest_way(self.handle, place[0], place[1]) or self.position
+        return (
+            self.stage.core.navigation.nearest_reachable(self.handle, place[0], place[1])
+            or self.position
+        )
 
     def spot_near(self, place: Sequence[float], radius: float) -> Point | None:
         """The nearest place that it can reach and that no other searcher is bound for."""
-        return self.stage.core.senses.search_spot(self.handle, place, radius, False, (0, 0), ())
+        return self.stage.core.navigation.search_spot(self.handle, place, radius, False, (0, 0), ())
 
     def hiding_spot(
         self,
@@ -189,7 +192,9 @@ class Npc(Actor):
         seen: Sequence[Sequence[float]],
     ) -> Point | None:
         """Where someone is likeliest to be who went `ahead` from the centre."""
-        return self.stage.core.senses.search_spot(self.handle, centre, radius, True, ahead, seen)
+        return self.stage.core.navigation.search_spot(
+            self.handle, centre, radius, True, ahead, seen
+        )
 
     # Chance, from its own stream
 
@@ -241,7 +246,7 @@ class Npc(Actor):
 
     def stand(self) -> None:
         """Ends its order to move."""
-        self.stage.core.orders.stand(self.handle)
+        self.stage.core.movement.stand(self.handle)
 
     def go_to(
         self,
@@ -251,7 +256,7 @@ class Npc(Actor):
         aimed: bool = False,
     ) -> Wait:
         """Walks by a path. Ends in `Wake.ARRIVED` or `Wake.STUCK`."""
-        go = self.stage.core.orders.go
+        go = self.stage.core.movement.go
         _checked(go(self.handle, point[0], point[1], within, GAITS[gait], aimed), "go_to")
         return Wait(JOURNEY_ENDS)
 
@@ -259,7 +264,7 @@ class Npc(Actor):
         self, handle: int, gait: Gait | None = None, gap: float = 0.0, aimed: bool = False
     ) -> Wait | None:
         """It is taken to have been told where the other is. None if the other has gone."""
-        taken = self.stage.core.orders.approach(self.handle, handle, gap, GAITS[gait], aimed)
+        taken = self.stage.core.movement.approach(self.handle, handle, gap, GAITS[gait], aimed)
         return Wait(JOURNEY_ENDS) if taken else None
 
     def desire(
@@ -267,13 +272,13 @@ class Npc(Actor):
     ) -> None:
         """Adds to its desires; `stand` clears them. Strengths that add up to 1 are full speed."""
         x, y = unit_vector(heading)
-        desire = self.stage.core.orders.desire
+        desire = self.stage.core.movement.desire
         _checked(desire(self.handle, x * strength, y * strength, GAITS[gait], aimed), "desire")
 
     def follow(
         self, leader: int, behind: float, right: float, delay: float = 0.0, slack: float = 6.0
     ) -> bool:
-        return self.stage.core.orders.follow(self.handle, leader, behind, right, delay, slack)
+        return self.stage.core.movement.follow(self.handle, leader, behind, right, delay, slack)
 
     # Looking. With no seconds it lasts until the next look, or the end of the step.
 
@@ -301,11 +306,11 @@ class Npc(Actor):
 
     def look_ahead(self) -> None:
         """Or at its target, if it has one."""
-        self.stage.core.orders.aim(self.handle, AIMS["none"], 0, 0, 0, False)
+        self.stage.core.movement.aim(self.handle, AIMS["none"], 0, 0, 0, False)
 
     def _aim(self, kind: str, at: Sequence[float], seconds: float | None, glance: bool) -> None:
         ticks = 0 if seconds is None else self.stage.ticks(seconds)
-        aim = self.stage.core.orders.aim
+        aim = self.stage.core.movement.aim
         _checked(aim(self.handle, AIMS[kind], at[0], at[1], ticks, glance), "a look")
 
     # Acting
@@ -336,21 +341,21 @@ class Npc(Actor):
 
         The other styles are `charge`, `close`, `run_down` and `stay`: see words.h.
         """
-        self.stage.core.orders.engage(self.handle, GAITS[gait], STYLES[style])
+        self.stage.core.movement.engage(self.handle, GAITS[gait], STYLES[style])
 
     def circle(self, orbit: bool = False) -> None:
         """Keeps its place on the ring round its target, or goes round and round."""
-        self.stage.core.orders.circle(self.handle, orbit)
+        self.stage.core.movement.circle(self.handle, orbit)
 
     def strike(self, second: bool = False) -> bool:
         """Begins a shot at its target, or a technique drawn by weight, if it is ready."""
-        return self.stage.core.fighting.strike(self.handle, second)
+        return self.stage.core.combat.strike(self.handle, second)
 
     def perform(self, branch: str) -> bool:
         """Begins a technique of another branch, if one is offered."""
-        fighting, target = self.stage.core.fighting, self.stage.tables.target[self.slot]
-        index = fighting.draw_technique(self.handle, target, enumeration("BRANCH")[branch])
-        return index >= 0 and fighting.perform(self.handle, target, index)
+        combat, target = self.stage.core.combat, self.stage.tables.target[self.slot]
+        index = combat.pick_technique(self.handle, target, enumeration("BRANCH")[branch])
+        return index >= 0 and combat.perform_technique(self.handle, target, index)
 
     def back_toward(self, heading: float, distance: float) -> Point | None:
         """The place about so far off that takes it farthest that way, if any takes it far

@@ -83,9 +83,9 @@ class Spectator(Scene):
             yield from (("step", step) for step in self.why(actor.id)["stack"])
         if actor.target and ("attack" in steps or actor.alertness.to_report):
             yield "behaviour", actor.type.combat.behaviours[tables.range[actor.slot]]
-        if tables.whole("presences.on_screen")[actor.slot]:
+        if tables.ints("relevances.on_screen")[actor.slot]:
             yield "service", "on_screen"  # C does all of it
-        if tables.whole("vigours.shielded")[actor.slot]:
+        if tables.ints("combat_stats.shielded")[actor.slot]:
             yield "ability", "shield"
         if actor.type.abilities.regenerate:
             if actor.health > self._health.get(actor.id, actor.health):

@@ -22,14 +22,14 @@ Handle gar_spawn(World *w, u32 type, u8 side, f64 x, f64 y, f64 heading, const c
     while (slot < actor_slots(w) && w->identities[slot].handle) slot++;
     if (slot == w->capacity) return 0;
     w->first_free = slot + 1;
-    if (slot == actor_slots(w)) w->used[SHEET_ACTORS]++;
+    if (slot == actor_slots(w)) w->used[TABLE_ACTORS]++;
 
     u64 id = ++w->clock.last_actor_id;
     Handle handle = id << SLOT_BITS | slot;
     Vec facing = angle_vector(heading);
     w->identities[slot] =
         (Identity){.handle = handle, .type = (u16)type, .side = side, .alive = true};
-    stir(w, slot);
+    request_sense(w, slot);
     w->bodies[slot] = (Body){.at = at,
                              .heading = facing,
                              .look = facing,
@@ -40,23 +40,23 @@ Handle gar_spawn(World *w, u32 type, u8 side, f64 x, f64 y, f64 heading, const c
                               .asked_gait = GAIT_AUTO,
                               .forced_gait = GAIT_AUTO,
                               .haste = UNHASTENED,
-                              .gear = (u16)type};
+                              .speed_type = (u16)type};
     w->attachments[slot] = (Attachment){0};
-    w->presences[slot] = (Presence){.seen_at = w->clock.tick};
-    w->roll_taken &= !w->types[type].is.player;
-    w->trips[slot] = (Trip){0};
-    w->focuses[slot] = (Focus){0};
+    w->relevances[slot] = (Relevance){.seen_at = w->clock.tick};
+    w->players_listed &= !w->types[type].is.player;
+    w->path_states[slot] = (PathState){0};
+    w->targeting[slot] = (Targeting){0};
     w->acts[slot] = (Act){.action_tick = w->clock.tick};
     w->signals[slot] = (Signal){0};
     const TypeTuning *is = &w->types[type].is;
     w->minds[slot] = (Mind){.health = (f32)is->health};
-    w->heeds[slot] = (Heed){0};
-    w->vigours[slot] =
-        (Vigour){.morale = (f32)is->morale, .damage = 1, .harm = 1, .interval = 1, .visibility = 1};
-    arms_issue(w, slot);
-    w->ledgers[slot] = (Ledger){.random = random_mix(random_mix(w->clock.seed) + id)};
-    w->clock.most_visible = (f32)greater(w->clock.most_visible, is->visibility);
-    w->clock.keenest_ear = (f32)greater(w->clock.keenest_ear, is->keenness);
+    w->attentions[slot] = (Attention){0};
+    w->combat_stats[slot] = (CombatStats){
+        .morale = (f32)is->morale, .damage = 1, .harm = 1, .interval = 1, .visibility = 1};
+    weapons_give_starting(w, slot);
+    w->histories[slot] = (History){.random = random_mix(random_mix(w->clock.seed) + id)};
+    w->clock.most_visible = (f32)max(w->clock.most_visible, is->visibility);
+    w->clock.keenest_ear = (f32)max(w->clock.keenest_ear, is->keenness);
     w->labels[slot] = (Label){.level = 1};
     strncpy(w->labels[slot].name.text, name, NAME_BYTES - 1);
     grid_add_newcomer(w, slot);
@@ -69,11 +69,11 @@ bool gar_remove(World *w, Handle actor) {
     u32 slot = slot_of(actor);
     event_emit(w, EVENT_REMOVED, actor, 0, 0);
     facts_forget_all(w, slot);
-    if (w->identities[slot].alive) grid_spoil(&w->grid);
-    w->clock.circles_stirred |= w->focuses[slot].role == ROLE_TURN;
-    w->focuses[slot] = (Focus){0};
-    gar_discharge(w, actor);
-    w->roll_taken &= !type_of(w, slot)->is.player;
+    if (w->identities[slot].alive) grid_invalidate(&w->grid);
+    w->clock.circles_dirty |= w->targeting[slot].role == ROLE_TURN;
+    w->targeting[slot] = (Targeting){0};
+    gar_group_remove_member(w, actor);
+    w->players_listed &= !type_of(w, slot)->is.player;
     w->identities[slot] = (Identity){.side = w->identities[slot].side};
     if (slot < w->first_free) w->first_free = slot;
     return true;
@@ -97,7 +97,7 @@ bool gar_place(World *w, Handle actor, f64 x, f64 y, f64 heading, f64 vx, f64 vy
     if (is_sane(heading)) body->heading = body->look = angle_vector(heading);
     if (w->identities[slot].mode != MODE_GROUND) gar_act(w, actor, ACTION_IDLE, 0, false);
     w->identities[slot].mode = MODE_GROUND;
-    reeling_land(w, slot);
+    hit_reaction_land(w, slot);
     w->orders[slot].route = ROUTE_NONE;
     grid_add_newcomer(w, slot);
     wake(w, slot, WAKE_DISPLACED);
@@ -108,7 +108,7 @@ bool gar_set_side(World *w, Handle actor, u8 side) {
     if (!is_present(w, actor)) return false;
     w->identities[slot_of(actor)].side = side;
     w->orders[slot_of(actor)].route = ROUTE_NONE; // other links may be open to it now
-    grid_spoil(&w->grid);
+    grid_invalidate(&w->grid);
     return true;
 }
 
@@ -120,14 +120,14 @@ void actor_set_health(World *w, u32 slot, f64 health) {
 bool gar_set_health(World *w, Handle actor, f64 health) {
     if (!is_present(w, actor) || !is_sane(health)) return false;
     u32 slot = slot_of(actor);
-    w->ledgers[slot].hurt_by = 0;
+    w->histories[slot].hurt_by = 0;
     actor_set_health(w, slot, health);
     if (w->minds[slot].health > 0 && !w->identities[slot].alive) {
         w->identities[slot].alive = true;
-        w->ledgers[slot].examined = false;
-        w->vigours[slot].morale = (f32)type_of(w, slot)->is.morale;
-        arms_issue(w, slot);
-        grid_spoil(&w->grid);
+        w->histories[slot].examined = false;
+        w->combat_stats[slot].morale = (f32)type_of(w, slot)->is.morale;
+        weapons_give_starting(w, slot);
+        grid_invalidate(&w->grid);
         actor_act(w, slot, ACTION_IDLE, 0);
         order_stand(w, slot);
     }
@@ -136,7 +136,7 @@ bool gar_set_health(World *w, Handle actor, f64 health) {
 
 void actor_act(World *w, u32 slot, u16 action, u32 ticks) {
     Act *act = &w->acts[slot];
-    if (act->ends_at) w->arms[slot].technique = 0;
+    if (act->ends_at) w->fighters[slot].technique = 0;
     *act = (Act){
         .action = action, .action_tick = w->clock.tick, .action_ticks = ticks, .step = act->step};
     w->bodies[slot].held_until = 0;
@@ -144,7 +144,7 @@ void actor_act(World *w, u32 slot, u16 action, u32 ticks) {
 }
 
 bool gar_act(World *w, Handle actor, u16 action, u32 ticks, bool hold) {
-    if (!is_alive(w, actor) || w->focuses[slot_of(actor)].reel) return false;
+    if (!is_alive(w, actor) || w->targeting[slot_of(actor)].hit_reaction) return false;
     u32 slot = slot_of(actor);
     actor_act(w, slot, action, ticks);
     if (hold) {
@@ -155,7 +155,7 @@ bool gar_act(World *w, Handle actor, u16 action, u32 ticks, bool hold) {
 }
 
 f64 gar_random(World *w, Handle actor) {
-    return is_present(w, actor) ? random_next(&w->ledgers[slot_of(actor)].random) : 0;
+    return is_present(w, actor) ? random_next(&w->histories[slot_of(actor)].random) : 0;
 }
 
 f64 gar_random_from(u64 *stream) { return random_next(stream); }
@@ -168,11 +168,11 @@ bool gar_is_vacant(World *w, f64 x, f64 y, f64 radius) {
 
 bool gar_has_room(World *w, f64 x, f64 y, f64 radius) {
     Vec at = vec(x, y);
-    Footing footing = {.radius = radius, .barriers = CELL_SOLID | CELL_BARRED};
+    Collider collider = {.radius = radius, .barriers = CELL_SOLID | CELL_BARRED};
     if (!is_sane_vec(at) || !(radius > 0) || body_cells(&w->map, radius) > MAX_BODY_CELLS) {
         return false;
     }
-    return walls_walk_cost(&w->map, at, at, &footing) >= 0 && gar_is_vacant(w, x, y, radius);
+    return walls_walk_cost(&w->map, at, at, &collider) >= 0 && gar_is_vacant(w, x, y, radius);
 }
 
 u32 gar_near(World *w, f64 x, f64 y, f64 radius) {

@@ -11,13 +11,13 @@ bool gar_level_set(World *w, u32 level, const Acuity *acuity, bool sneaking_work
                    bool peripheral) {
     if (level >= LEVELS) return false;
     w->levels[level] = (Level){bounded(acuity), sneaking_works, keeps_facts, peripheral};
-    w->best_level_hearing = greater(w->best_level_hearing, w->levels[level].acuity.hearing);
+    w->best_level_hearing = max(w->best_level_hearing, w->levels[level].acuity.hearing);
     return true;
 }
 
 void gar_side_set_acuity(World *w, u8 side, const Acuity *acuity) {
     w->side_acuities[side] = bounded(acuity);
-    w->best_side_hearing = greater(w->best_side_hearing, w->side_acuities[side].hearing);
+    w->best_side_hearing = max(w->best_side_hearing, w->side_acuities[side].hearing);
 }
 
 void gar_weather_set(World *w, const Acuity *acuity) { w->weather = bounded(acuity); }

@@ -4,5 +4,5 @@
 #include "base.h"
 
 // [python]
-void gar_turn_heads(World *w);
+void gar_update_aim(World *w);
 // [/python]

@@ -29,44 +29,45 @@ bool gar_skill_set(World *w, u32 index, const Skill *skill) {
 bool gar_wield(World *w, Handle actor, bool sidearm) {
     if (!is_alive(w, actor)) return false;
     u32 slot = slot_of(actor);
-    u16 weapon = w->arms[slot].weapon;
+    u16 weapon = w->fighters[slot].weapon;
     u8 kind = weapon_of(w, slot)->is.kind;
-    w->focuses[slot].in_hand = sidearm || !weapon ? type_of(w, slot)->is.sidearm : weapon;
+    w->targeting[slot].in_hand = sidearm || !weapon ? type_of(w, slot)->is.sidearm : weapon;
     // The wait for a gun is no reason to keep a knife back.
-    if (sidearm && w->focuses[slot].ready_at > w->clock.tick)
-        w->focuses[slot].ready_at = w->clock.tick;
+    if (sidearm && w->targeting[slot].ready_at > w->clock.tick)
+        w->targeting[slot].ready_at = w->clock.tick;
     // A blow that was begun with another weapon comes to nothing.
     w->acts[slot].blow_at = 0;
     if (kind != weapon_of(w, slot)->is.kind) circle_change_weapon(w, slot);
     return true;
 }
 
-bool gar_arm(World *w, Handle actor, u32 weapon, u32 skill) {
+bool gar_give_weapon(World *w, Handle actor, u32 weapon, u32 skill) {
     if (!is_alive(w, actor) || weapon >= MAX_WEAPONS || skill >= MAX_SKILLS) return false;
-    Arms *arms = &w->arms[slot_of(actor)];
-    arms->weapon = (u16)weapon;
-    arms->skill = (u16)skill;
-    arms->rounds = w->weapons[weapon].is.clip;
-    arms->clips = w->weapons[weapon].is.clips;
+    Fighter *fighter = &w->fighters[slot_of(actor)];
+    fighter->weapon = (u16)weapon;
+    fighter->skill = (u16)skill;
+    fighter->rounds = w->weapons[weapon].is.clip;
+    fighter->clips = w->weapons[weapon].is.clips;
     wake(w, slot_of(actor), WAKE_TACTICS);
     return gar_wield(w, actor, false);
 }
 
-void arms_issue(World *w, u32 slot) {
+void weapons_give_starting(World *w, u32 slot) {
     const TypeTuning *is = &type_of(w, slot)->is;
-    w->arms[slot] = (Arms){0};
-    memset(&w->coolings[(size_t)slot * TECHNIQUES_PER_ACTOR], 0,
-           TECHNIQUES_PER_ACTOR * sizeof(Cooling));
-    gar_arm(w, w->identities[slot].handle, is->weapon, is->skill);
+    w->fighters[slot] = (Fighter){0};
+    memset(&w->cooldowns[(size_t)slot * TECHNIQUES_PER_ACTOR], 0,
+           TECHNIQUES_PER_ACTOR * sizeof(Cooldown));
+    gar_give_weapon(w, w->identities[slot].handle, is->weapon, is->skill);
 }
 
-bool arms_loaded(const World *w, u32 slot) {
-    const Arms *arms = &w->arms[slot];
-    return arms->weapon && (!w->weapons[arms->weapon].is.clip || arms->rounds || arms->clips);
+bool weapon_is_loaded(const World *w, u32 slot) {
+    const Fighter *fighter = &w->fighters[slot];
+    return fighter->weapon &&
+           (!w->weapons[fighter->weapon].is.clip || fighter->rounds || fighter->clips);
 }
 
 static i64 lay_down(World *w, Drop drop) {
-    u32 *used = &w->used[SHEET_DROPS], row = w->first_free_drop;
+    u32 *used = &w->used[TABLE_DROPS], row = w->first_free_drop;
     while (row < *used && w->drops[row].handle) row++;
     if (row == w->capacity) return -1;
     w->first_free_drop = row + 1;
@@ -84,17 +85,17 @@ static void take_up(World *w, u32 row) {
 i64 gar_drop_weapon(World *w, Handle actor) {
     if (!is_alive(w, actor)) return -1;
     u32 slot = slot_of(actor);
-    const Arms *arms = &w->arms[slot];
+    const Fighter *fighter = &w->fighters[slot];
     const Body *body = &w->bodies[slot];
-    if (!w->weapons[arms->weapon].is.drops) return -1;
-    Footing footing = path_footing(type_of(w, slot)->is.radius);
-    Vec at = walls_slide(&w->map, body->at, scale(right_of(body->heading), FALLS_ASIDE), &footing);
+    if (!w->weapons[fighter->weapon].is.drops) return -1;
+    Collider collider = path_collider(type_of(w, slot)->is.radius);
+    Vec at = walls_slide(&w->map, body->at, scale(right_of(body->heading), FALLS_ASIDE), &collider);
     i64 row = lay_down(w, (Drop){.at = at,
                                  .gone_at = w->clock.tick + w->settings.drop_ticks,
-                                 .weapon = arms->weapon,
-                                 .rounds = arms->rounds,
-                                 .clips = arms->clips});
-    gar_arm(w, actor, 0, 0);
+                                 .weapon = fighter->weapon,
+                                 .rounds = fighter->rounds,
+                                 .clips = fighter->clips});
+    gar_give_weapon(w, actor, 0, 0);
     return row;
 }
 
@@ -105,25 +106,25 @@ i64 gar_drop_item(World *w, f64 x, f64 y, u16 item) {
 }
 
 i64 gar_drop_row(World *w, u64 id) {
-    for (u32 row = 0; id && row < w->used[SHEET_DROPS]; row++) {
+    for (u32 row = 0; id && row < w->used[TABLE_DROPS]; row++) {
         if (id_of(w->drops[row].handle) == id) return row;
     }
     return -1;
 }
 
 bool gar_pick_up(World *w, Handle actor, u32 row, u32 skill) {
-    if (!is_alive(w, actor) || row >= w->used[SHEET_DROPS] || !w->drops[row].handle ||
+    if (!is_alive(w, actor) || row >= w->used[TABLE_DROPS] || !w->drops[row].handle ||
         skill >= MAX_SKILLS)
         return false;
     Drop drop = w->drops[row];
     take_up(w, row);
     if (!drop.weapon) return true;
     gar_drop_weapon(w, actor);
-    gar_arm(w, actor, drop.weapon, skill);
-    Arms *arms = &w->arms[slot_of(actor)];
-    arms->rounds = drop.rounds;
-    arms->clips = drop.clips;
-    arms->drawn = true;
+    gar_give_weapon(w, actor, drop.weapon, skill);
+    Fighter *fighter = &w->fighters[slot_of(actor)];
+    fighter->rounds = drop.rounds;
+    fighter->clips = drop.clips;
+    fighter->drawn = true;
     return true;
 }
 
@@ -133,7 +134,7 @@ i64 gar_nearest_weapon(World *w, Handle actor, f64 range) {
     const TypeTuning *is = &type_of(w, slot_of(actor))->is;
     f64 nearest2 = range * range;
     i64 found = -1;
-    for (u32 row = 0; row < w->used[SHEET_DROPS]; row++) {
+    for (u32 row = 0; row < w->used[TABLE_DROPS]; row++) {
         const Drop *drop = &w->drops[row];
         const WeaponTuning *weapon = &w->weapons[drop->weapon].is;
         if (!(distance2(body->at, drop->at) <= nearest2) || !weapon->picked_up ||
@@ -151,11 +152,11 @@ i64 gar_nearest_weapon(World *w, Handle actor, f64 range) {
 
 u32 gar_weapons_wanted(World *w) {
     w->listed = 0;
-    for (size_t i = 0; w->used[SHEET_DROPS] && i < w->lookers.count; i++) {
+    for (size_t i = 0; w->used[TABLE_DROPS] && i < w->lookers.count; i++) {
         u32 slot = w->lookers.items[i];
         const TypeTuning *is = &type_of(w, slot)->is;
-        if (!is->pickup_ticks || !is_due(w, slot, is->pickup_ticks) || !is_absorbed(w, slot) ||
-            arms_loaded(w, slot))
+        if (!is->pickup_ticks || !is_due(w, slot, is->pickup_ticks) || !is_engaged(w, slot) ||
+            weapon_is_loaded(w, slot))
             continue;
         if (gar_nearest_weapon(w, w->identities[slot].handle, is->pickup_range) >= 0)
             list_actor(w, slot, 0);
@@ -163,9 +164,9 @@ u32 gar_weapons_wanted(World *w) {
     return w->listed;
 }
 
-void arms_clear_drops(World *w) {
+void drops_expire(World *w) {
     if (w->clock.tick % ticks_in(w, CLEAR_EVERY)) return;
-    for (u32 row = 0; row < w->used[SHEET_DROPS]; row++) {
+    for (u32 row = 0; row < w->used[TABLE_DROPS]; row++) {
         if (w->drops[row].handle && w->clock.tick >= w->drops[row].gone_at) take_up(w, row);
     }
 }

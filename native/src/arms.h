@@ -10,7 +10,7 @@ bool gar_skill_set(World *w, u32 index, const Skill *skill);
 // Takes its weapon, or else its sidearm, in hand.
 bool gar_wield(World *w, Handle actor, bool sidearm);
 // Gives it a weapon, fully loaded, or none. Whatever it had is gone.
-bool gar_arm(World *w, Handle actor, u32 weapon, u32 skill);
+bool gar_give_weapon(World *w, Handle actor, u32 weapon, u32 skill);
 // These return the thing's row, or -1. An item has a weapon of 0, and lies until it is taken.
 i64 gar_drop_weapon(World *w, Handle actor);
 i64 gar_drop_item(World *w, f64 x, f64 y, u16 item);
@@ -25,6 +25,6 @@ u32 gar_weapons_wanted(World *w);
 // [/python]
 
 // Gives it what its type starts with.
-void arms_issue(World *w, u32 slot);
-bool arms_loaded(const World *w, u32 slot);
-void arms_clear_drops(World *w);
+void weapons_give_starting(World *w, u32 slot);
+bool weapon_is_loaded(const World *w, u32 slot);
+void drops_expire(World *w);

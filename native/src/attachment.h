@@ -12,7 +12,7 @@ bool gar_attach(World *w, Handle driver, Handle other, u8 bond);
 // Frees either of two, whatever has become of the other.
 bool gar_detach(World *w, Handle actor);
 // Moves all who are attached, and lists those whose attachment cannot go on.
-u32 gar_carry(World *w);
+u32 gar_update_attachments(World *w);
 // [/python]
 
 // Whoever is held between it and this attacker, or 0.

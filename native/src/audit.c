@@ -52,17 +52,19 @@ static int fault_of(World *w, u32 slot) {
         return FAULT_OFF_THE_GROUND;
     }
     if (identity->alive != (mind->health > 0)) return FAULT_ALIVE_WITHOUT_HEALTH;
-    Handle target = w->focuses[slot].target;
+    Handle target = w->targeting[slot].target;
     if (target && !is_present(w, target)) return FAULT_STALE_TARGET;
-    const Focus *focus = &w->focuses[slot];
-    if (focus->role && !identity->alive) return FAULT_TURN_KEPT_BY_THE_DEAD;
-    if (focus->reel && !w->acts[slot].ends_at) return FAULT_REELING_FOR_EVER;
-    if (focus->role >= ROLE_WAITING && w->acts[slot].blow_at) return FAULT_ATTACKING_OUT_OF_TURN;
+    const Targeting *targeting = &w->targeting[slot];
+    if (targeting->role && !identity->alive) return FAULT_TURN_KEPT_BY_THE_DEAD;
+    if (targeting->hit_reaction && !w->acts[slot].ends_at) return FAULT_REELING_FOR_EVER;
+    if (targeting->role >= ROLE_WAITING && w->acts[slot].blow_at)
+        return FAULT_ATTACKING_OUT_OF_TURN;
     // A fact about a corpse that has been cleared away goes when its holder next tidies its row.
     for (int i = 0; i < mind->enemies && is_due(w, slot, w->settings.friend_ticks); i++) {
         Handle who = facts_of(w, slot)[i].who;
         if (!is_present(w, who) && !footprint_of(w, who)) return FAULT_STALE_FACT;
-        if (is_present(w, who) && w->identities[slot_of(who)].veils) return FAULT_KNOWS_THE_HIDDEN;
+        if (is_present(w, who) && w->identities[slot_of(who)].concealment)
+            return FAULT_KNOWS_THE_HIDDEN;
     }
     const Footprint *footprint = footprint_of(w, identity->handle);
     if (footprint && footprint->walks && identity->mode == MODE_GROUND &&
@@ -84,7 +86,7 @@ u32 gar_audit(World *w) {
 u32 gar_count_engaged(const World *w) {
     u32 count = 0;
     for (u32 slot = 0; slot < actor_slots(w); slot++) {
-        count += w->identities[slot].alive && w->focuses[slot].target;
+        count += w->identities[slot].alive && w->targeting[slot].target;
     }
     return count;
 }

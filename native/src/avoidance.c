@@ -43,33 +43,34 @@ static void set_mark(World *w, u32 slot, u8 bit, bool on) {
 }
 
 // Keeps those of the listed entries that are within a reach.
-static u32 keep_within(const Grid *grid, const Neighbour *self, f32 reach2, u32 *entries,
+static u32 keep_within(const SpatialHash *grid, const Neighbour *self, f32 reach2, u32 *entries,
                        u32 count) {
     u32 kept = 0;
     for (u32 i = 0; i < count; i++) {
         u32 entry = entries[kept] = entries[i];
-        kept += SIFT_WITHIN(grid->xs[entry] - self->x, grid->ys[entry] - self->y, reach2);
+        kept += FILTER_WITHIN(grid->xs[entry] - self->x, grid->ys[entry] - self->y, reach2);
     }
     return kept;
 }
 
 // Lists entries that are in a body. The reach shrinks whenever the list is full.
 static u32 list_piled(const World *w, const Neighbour *self, u32 entries[2 * PILED]) {
-    const Grid *grid = &w->grid;
+    const SpatialHash *grid = &w->grid;
     f32 width = (f32)(2 * type_of(w, self->slot)->is.radius), reach2 = width * width;
     Sweep sweep = grid_sweep_round(grid, entry_place(self), width);
     u32 count = 0;
     for (const Neighbour *run, *end; sweep_next(&sweep, &run, &end);) {
         run_narrow(&run, &end, self, WINDOW);
-        for (; run < end; run += lesser_int((int)(end - run), SIFTED_AT_ONCE)) {
+        for (; run < end; run += min_int((int)(end - run), FILTERED_AT_ONCE)) {
             u32 first = (u32)(run - grid->entries);
-            u64 passed = sieves.within(grid->xs + first, grid->ys + first,
-                                       (u32)lesser_int((int)(end - run), SIFTED_AT_ONCE), self->x,
-                                       self->y, reach2);
+            u64 passed = filters.within(grid->xs + first, grid->ys + first,
+                                        (u32)min_int((int)(end - run), FILTERED_AT_ONCE), self->x,
+                                        self->y, reach2);
             for (; passed; passed &= passed - 1) {
                 const Neighbour *near = run + __builtin_ctzll(passed);
                 entries[count] = (u32)(near - grid->entries);
-                count += (near != self) & SIFT_WITHIN(near->x - self->x, near->y - self->y, reach2);
+                count +=
+                    (near != self) & FILTER_WITHIN(near->x - self->x, near->y - self->y, reach2);
                 while (count == 2 * PILED) {
                     if (reach2 < ONE_SPOT * ONE_SPOT) return count;
                     count = keep_within(grid, self, reach2 *= 0.5f, entries, count);
@@ -134,11 +135,11 @@ static u32 find_company(World *w, const Neighbour *self, const Ranges *ranges, u
 }
 
 static void fetch_rows(const World *w, u32 slot) {
-    fetch(&w->bodies[slot].at);
-    fetch(&w->bodies[slot].wish);
-    fetch(&w->orders[slot]);
-    fetch(&w->orders[slot].order);
-    fetch(&w->identities[slot]);
+    prefetch(&w->bodies[slot].at);
+    prefetch(&w->bodies[slot].wish);
+    prefetch(&w->orders[slot]);
+    prefetch(&w->orders[slot].order);
+    prefetch(&w->identities[slot]);
 }
 
 // Each item in the scratch is a slot, a count, and so many others.
@@ -147,7 +148,7 @@ static void decide_for_listed(World *w, Scratch *scratch) {
     for (size_t at = 0; at < scratch->slots.count; at += 2 + item[at + 1]) {
         u32 slot = item[at];
         if (is_ours_to_move(w, slot))
-            passing_decide(w, slot, &item[at + 2], item[at + 1], &w->strides[slot]);
+            avoidance_decide(w, slot, &item[at + 2], item[at + 1], &w->avoidance_results[slot]);
     }
     scratch->slots.count = 0;
 }
@@ -159,8 +160,8 @@ static void decide_for_crowded(void *world, u32 first, u32 end) {
     Scratch *scratch = own_scratch(w);
     f64 touching = 2 * w->widest_radius, spacing = touching + w->settings.personal_space + TOUCHING;
     Ranges ranges = {(f32)(touching + 2 * TOUCHING), (f32)spacing,
-                     (f32)greater(touching + MAKE_WAY_RANGE, spacing),
-                     (f32)greater(touching + LOOK_AHEAD, spacing)};
+                     (f32)max(touching + MAKE_WAY_RANGE, spacing),
+                     (f32)max(touching + LOOK_AHEAD, spacing)};
     scratch->slots.count = 0;
     if (!LIST_FIT(w, scratch->slots, BATCH + w->grid.count + 3)) return;
     for (u32 i = first; i < end; i++) {
@@ -178,9 +179,9 @@ static void decide_for_crowded(void *world, u32 first, u32 end) {
         scratch->slots.count += 2 + count;
         fetch_rows(w, self->slot);
         fetch_rows(w, item[2]);
-        fetch(&w->signals[self->slot]);
-        fetch(&w->focuses[self->slot].pack);
-        fetch(&w->strides[self->slot]);
+        prefetch(&w->signals[self->slot]);
+        prefetch(&w->targeting[self->slot].pack);
+        prefetch(&w->avoidance_results[self->slot]);
         if (scratch->slots.count > BATCH) decide_for_listed(w, scratch);
     }
     decide_for_listed(w, scratch);
@@ -199,7 +200,7 @@ static void mark_movers(void *world, u32 first, u32 end) {
         bool fighting = w->signals[slot].conditions & IS_HAS_TARGET;
         w->marks[slot] = (u8)(body->travelling * TRAVELLING | moves * MOVING | looks * LOOKING |
                               (phase == 0) * STIRRED | fighting * FIGHTING |
-                              (body->alone & moves) * ALONE | is_figure(w, slot) * IN_RANKS);
+                              (body->alone & moves) * ALONE | is_group_member(w, slot) * IN_RANKS);
         if (++phase == 2 * every) phase = 0;
     }
 }
@@ -209,20 +210,22 @@ static void take_strides(void *world, u32 first, u32 end) {
     World *w = world;
     f64 longest = own_scratch(w)->longest_stride;
     for (u32 slot = first; slot < end; slot++) {
-        if (slot + FETCH_AHEAD < end)
-            plane_fetch(&w->map.hinders_feet, map_local(&w->map, w->bodies[slot + FETCH_AHEAD].at));
+        if (slot + PREFETCH_AHEAD < end)
+            plane_prefetch(&w->map.hinders_feet,
+                           map_local(&w->map, w->bodies[slot + PREFETCH_AHEAD].at));
         if (!w->identities[slot].alive) continue;
         Body *body = &w->bodies[slot];
         u8 mark = w->marks[slot];
         body->alone = (mark & ALONE) != 0;
         if (is_ours_to_move(w, slot) && mark & (CROWDED | MOVING | STIRRED)) {
-            Stride unhindered;
+            AvoidanceResult unhindered;
             if (!(mark & CROWDED))
-                unhindered =
-                    (Stride){.velocity = body->travelling ? body->wish : passing_return(w, slot),
-                             .stalled = w->orders[slot].stalled};
-            longest = greater(
-                longest, motion_stride(w, slot, mark & CROWDED ? &w->strides[slot] : &unhindered));
+                unhindered = (AvoidanceResult){
+                    .velocity = body->travelling ? body->wish : avoidance_return(w, slot),
+                    .stalled = w->orders[slot].stalled};
+            longest = max(
+                longest,
+                motion_step(w, slot, mark & CROWDED ? &w->avoidance_results[slot] : &unhindered));
         }
         u8 mode = w->identities[slot].mode;
         if (mode == MODE_GROUND ? motion_is_on_harm(w, slot) : mode != MODE_ATTACHED)
@@ -233,18 +236,19 @@ static void take_strides(void *world, u32 first, u32 end) {
 
 void gar_avoid(World *w) {
     grid_refresh(w);
-    share_slots(w, mark_movers);
-    share_out(w, decide_for_crowded, w, grid_marked(w, LOOKING, LOOKING, w->due), SHARE);
-    share_out(w, decide_for_crowded, w, grid_marked(w, LOOKING | STIRRED, STIRRED, w->due), SHARE);
+    parallel_for_slots(w, mark_movers);
+    parallel_for(w, decide_for_crowded, w, grid_marked(w, LOOKING, LOOKING, w->due), SHARE);
+    parallel_for(w, decide_for_crowded, w, grid_marked(w, LOOKING | STIRRED, STIRRED, w->due),
+                 SHARE);
     w->listed = 0;
-    share_out(w, take_strides, w, actor_slots(w), SLOTS_IN_A_SHARE);
+    parallel_for(w, take_strides, w, actor_slots(w), SLOTS_PER_BATCH);
     for (Scratch *own = w->scratch; own < w->scratch + workers_count(); own++) {
-        w->longest_stride = greater(w->longest_stride, own->longest_stride);
+        w->longest_stride = max(w->longest_stride, own->longest_stride);
         own->longest_stride = 0;
     }
     for (u32 i = 0; i < w->listed; i++) {
         motion_off_ground(w, w->listed_slots[i]);
         motion_feel_ground(w, w->listed_slots[i]);
     }
-    grid_blur(&w->grid);
+    grid_mark_moved(&w->grid);
 }

@@ -42,12 +42,12 @@ typedef struct {
 static inline u32 slot_of(Handle handle) { return (u32)(handle & ((1u << SLOT_BITS) - 1)); }
 static inline u64 id_of(Handle handle) { return handle >> SLOT_BITS; }
 
-static inline f64 lesser(f64 a, f64 b) { return a < b ? a : b; }
-static inline f64 greater(f64 a, f64 b) { return a > b ? a : b; }
+static inline f64 min(f64 a, f64 b) { return a < b ? a : b; }
+static inline f64 max(f64 a, f64 b) { return a > b ? a : b; }
 // NaN comes out as `low`.
-static inline f64 clamp(f64 value, f64 low, f64 high) { return lesser(greater(value, low), high); }
-static inline int lesser_int(int a, int b) { return a < b ? a : b; }
-static inline int greater_int(int a, int b) { return a > b ? a : b; }
+static inline f64 clamp(f64 value, f64 low, f64 high) { return min(max(value, low), high); }
+static inline int min_int(int a, int b) { return a < b ? a : b; }
+static inline int max_int(int a, int b) { return a > b ? a : b; }
 static inline int sign_int(int value) { return (value > 0) - (value < 0); }
 static inline f64 square(f64 value) { return value * value; }
 
@@ -94,8 +94,8 @@ static inline Vec rotate(Vec a, Vec by) {
 
 // From a point, given from the middle of a box of this depth and width.
 static inline f64 distance_to_box(Vec offset, Vec facing, Vec size) {
-    return length(vec(greater(fabs(dot(offset, facing)) - size.x / 2, 0),
-                      greater(fabs(cross(facing, offset)) - size.y / 2, 0)));
+    return length(vec(max(fabs(dot(offset, facing)) - size.x / 2, 0),
+                      max(fabs(cross(facing, offset)) - size.y / 2, 0)));
 }
 
 static inline f64 distance2_to_segment(Vec point, Vec a, Vec b) {
@@ -106,11 +106,11 @@ static inline f64 distance2_to_segment(Vec point, Vec a, Vec b) {
 }
 
 // How many items before its turn a pass fetches for each.
-enum { FETCH_AHEAD = 6 };
+enum { PREFETCH_AHEAD = 6 };
 
 // Starts a line on its way from memory. Without the asm, GCC takes a function that does nothing
 // else to have no effect, and drops the calls to it.
-static inline void fetch(const void *address) {
+static inline void prefetch(const void *address) {
     __builtin_prefetch(address);
     __asm__ volatile("");
 }

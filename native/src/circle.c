@@ -17,15 +17,17 @@ enum { PASSES_BETWEEN_PLACES = 5 };
 enum { EDGING_TURNS = 4 };
 
 static void set_role(World *w, u32 slot, u8 role) {
-    Focus *focus = &w->focuses[slot];
-    if (role != focus->role || focus->turn_spent) w->arms[slot].role_since = w->clock.tick;
-    focus->turn_spent = false;
-    if (role == focus->role) return;
-    if ((role == ROLE_STANDING_OFF) != (focus->role == ROLE_STANDING_OFF)) focus->ring_radius = 0;
-    if (role >= ROLE_WAITING && focus->role < ROLE_WAITING &&
+    Targeting *targeting = &w->targeting[slot];
+    if (role != targeting->role || targeting->turn_spent)
+        w->fighters[slot].role_since = w->clock.tick;
+    targeting->turn_spent = false;
+    if (role == targeting->role) return;
+    if ((role == ROLE_STANDING_OFF) != (targeting->role == ROLE_STANDING_OFF))
+        targeting->ring_radius = 0;
+    if (role >= ROLE_WAITING && targeting->role < ROLE_WAITING &&
         (w->orders[slot].order == ORDER_ENGAGE || w->acts[slot].blow_at))
-        reeling_interrupt(w, slot);
-    focus->role = role;
+        interrupt_attack(w, slot);
+    targeting->role = role;
     set_condition(w, slot, IS_WAITING, role >= ROLE_WAITING);
     set_condition(w, slot, IS_STANDING_OFF, role == ROLE_STANDING_OFF);
 }
@@ -33,20 +35,20 @@ static void set_role(World *w, u32 slot, u8 role) {
 static bool claims(const World *w, u32 slot) {
     const TypeTuning *is = &type_of(w, slot)->is;
     // Those in a pack strike on timers of their own, and take no turns.
-    return is_absorbed(w, slot) && !is->player && !w->focuses[slot].pack &&
-           !(is->conducts[w->vigours[slot].range] & CONDUCT_ABSTAINS) &&
-           (weapon_of(w, slot)->is.kind != WEAPON_RANGED || arms_loaded(w, slot));
+    return is_engaged(w, slot) && !is->player && !w->targeting[slot].pack &&
+           !(is->conducts[w->combat_stats[slot].range] & CONDUCT_ABSTAINS) &&
+           (weapon_of(w, slot)->is.kind != WEAPON_RANGED || weapon_is_loaded(w, slot));
 }
 
 bool circle_lets_attack(const World *w, u32 slot) {
-    const Focus *focus = &w->focuses[slot];
-    if (focus->role) return focus->role == ROLE_TURN && !focus->turn_spent;
-    return !is_centre(w, slot_of(focus->target)) || !claims(w, slot);
+    const Targeting *targeting = &w->targeting[slot];
+    if (targeting->role) return targeting->role == ROLE_TURN && !targeting->turn_spent;
+    return !has_fight_circle(w, slot_of(targeting->target)) || !claims(w, slot);
 }
 
 static bool is_full(const World *w, u32 slot, u32 other) {
     const Settings *s = &w->settings;
-    u32 others = w->vigours[other].attackers;
+    u32 others = w->combat_stats[other].attackers;
     return others && (others + 1) * s->weights[type_of(w, slot)->is.rank] >
                          s->capacities[type_of(w, other)->is.rank];
 }
@@ -54,10 +56,10 @@ static bool is_full(const World *w, u32 slot, u32 other) {
 // The same, with the true weights of those attackers whom the enemy knows of.
 static bool is_full_by_weight(const World *w, u32 slot, u32 other) {
     const Settings *s = &w->settings;
-    u32 unknown = w->vigours[other].attackers, weight = 0;
+    u32 unknown = w->combat_stats[other].attackers, weight = 0;
     for (int i = 0; unknown && i < w->minds[other].enemies; i++) {
         u32 rival = slot_of(facts_of(w, other)[i].who);
-        if (rival == slot || w->focuses[rival].target != w->identities[other].handle ||
+        if (rival == slot || w->targeting[rival].target != w->identities[other].handle ||
             weapon_of(w, rival)->is.kind == WEAPON_RANGED)
             continue;
         weight += s->weights[type_of(w, rival)->is.rank];
@@ -68,41 +70,43 @@ static bool is_full_by_weight(const World *w, u32 slot, u32 other) {
 }
 
 void circle_change_weapon(World *w, u32 slot) {
-    u8 role = w->focuses[slot].role;
-    w->clock.circles_stirred |= role != ROLE_NONE;
+    u8 role = w->targeting[slot].role;
+    w->clock.circles_dirty |= role != ROLE_NONE;
     if (role != ROLE_TURN) return;
     set_role(w, slot, ROLE_WAITING);
-    w->arms[slot].role_since = (u32)lesser(w->focuses[slot].ready_at, w->clock.tick);
+    w->fighters[slot].role_since = (u32)min(w->targeting[slot].ready_at, w->clock.tick);
 }
 
 void circle_join(World *w, u32 slot) {
-    Focus *focus = &w->focuses[slot];
-    u32 other = slot_of(focus->target);
-    bool claiming = focus->target && claims(w, slot), centre = claiming && is_centre(w, other);
+    Targeting *targeting = &w->targeting[slot];
+    u32 other = slot_of(targeting->target);
+    bool claiming = targeting->target && claims(w, slot),
+         centre = claiming && has_fight_circle(w, other);
     bool waits =
-        centre || (claiming && focus->tracking && weapon_of(w, slot)->is.kind != WEAPON_RANGED &&
-                   is_full(w, slot, other));
+        centre || (claiming && targeting->tracking &&
+                   weapon_of(w, slot)->is.kind != WEAPON_RANGED && is_full(w, slot, other));
     // Counted at once, or all who choose in this tick would take it to have room.
     if (claiming && weapon_of(w, slot)->is.kind != WEAPON_RANGED &&
-        w->vigours[other].attackers < UINT8_MAX)
-        w->vigours[other].attackers++;
-    w->clock.circles_stirred |= centre || focus->role == ROLE_TURN;
-    focus->ring_radius = 0;
-    w->arms[slot].sampled_at = 0;
-    if (waits || focus->role) set_role(w, slot, waits ? ROLE_WAITING : ROLE_NONE);
+        w->combat_stats[other].attackers < UINT8_MAX)
+        w->combat_stats[other].attackers++;
+    w->clock.circles_dirty |= centre || targeting->role == ROLE_TURN;
+    targeting->ring_radius = 0;
+    w->fighters[slot].sampled_at = 0;
+    if (waits || targeting->role) set_role(w, slot, waits ? ROLE_WAITING : ROLE_NONE);
 }
 
 f64 circle_crowding(const World *w, u32 slot, const Fact *fact, bool closely) {
-    const Focus *focus = &w->focuses[slot];
+    const Targeting *targeting = &w->targeting[slot];
     if (weapon_of(w, slot)->is.kind == WEAPON_RANGED) return 0;
     // One that it cannot see is taken to have no more room than its own, or it would turn from each
     // to the other.
-    if (focus->target == fact->who || !fact->visible)
-        return focus->role == ROLE_STANDING_OFF ||
-               (focus->role == ROLE_WAITING && !is_centre(w, slot_of(focus->target)));
-    u32 other = slot_of(fact->who), others = w->vigours[other].attackers;
+    if (targeting->target == fact->who || !fact->visible)
+        return targeting->role == ROLE_STANDING_OFF ||
+               (targeting->role == ROLE_WAITING &&
+                !has_fight_circle(w, slot_of(targeting->target)));
+    u32 other = slot_of(fact->who), others = w->combat_stats[other].attackers;
     if (!others) return 0;
-    if (is_centre(w, other)) return others >= w->settings.space_opponents;
+    if (has_fight_circle(w, other)) return others >= w->settings.space_opponents;
     return closely ? is_full_by_weight(w, slot, other) : is_full(w, slot, other);
 }
 
@@ -116,18 +120,18 @@ static bool is_fighting(const World *w, u32 slot) {
 
 // Those who hold a place keep it against any who are not much nearer. Those who are doing something
 // else, such as running away, come last; and those under orders first.
-static void sort_by_claim(World *w, Member *members, u32 count, u32 target, u8 outside) {
-    for (Member *m = members; m < members + count; m++) {
+static void sort_by_claim(World *w, SortedSlot *members, u32 count, u32 target, u8 outside) {
+    for (SortedSlot *m = members; m < members + count; m++) {
         bool busy =
             !is_fighting(w, m->slot) && w->signals[m->slot].conditions & (IS_AFRAID | IS_SHAKEN);
         bool ordered = w->minds[m->slot].told_of == w->identities[target].handle;
         m->key = away_from(w, m->slot, target) +
-                 (w->focuses[m->slot].role >= outside) * INCUMBENCY + (busy - ordered) * LATER;
+                 (w->targeting[m->slot].role >= outside) * INCUMBENCY + (busy - ordered) * LATER;
     }
-    members_sort(members, count);
+    sort_slots(members, count);
 }
 
-static void limit_crowd(World *w, Member *members, u32 count, u32 target) {
+static void limit_crowd(World *w, SortedSlot *members, u32 count, u32 target) {
     const Settings *s = &w->settings;
     u32 capacity = s->capacities[type_of(w, target)->is.rank], weight = 0;
     for (u32 i = 0; i < count; i++) weight += s->weights[type_of(w, members[i].slot)->is.rank];
@@ -137,7 +141,7 @@ static void limit_crowd(World *w, Member *members, u32 count, u32 target) {
         u32 own = s->weights[type_of(w, members[i].slot)->is.rank];
         bool fits = !i || weight + own <= capacity;
         weight += fits * own;
-        u8 role = w->focuses[members[i].slot].role;
+        u8 role = w->targeting[members[i].slot].role;
         // One who has been kept out of an ally's combat space stays out, until that is looked at.
         if (role != ROLE_STANDING_OFF && role != (fits ? ROLE_NONE : ROLE_WAITING))
             set_role(w, members[i].slot, fits ? ROLE_NONE : ROLE_WAITING);
@@ -146,8 +150,8 @@ static void limit_crowd(World *w, Member *members, u32 count, u32 target) {
 
 // Has all but `most` grunts stand off, and in a duel all but the other duellist. Moves those who
 // stay in to the front, and returns how many they are.
-static u32 limit_space(World *w, Member *members, u32 count, u32 centre, u32 most, u8 inside) {
-    Handle rival = w->vigours[centre].duel;
+static u32 limit_space(World *w, SortedSlot *members, u32 count, u32 centre, u32 most, u8 inside) {
+    Handle rival = w->combat_stats[centre].duel;
     u32 kept = 0, grunts = 0;
     if (count > most) sort_by_claim(w, members, count, centre, ROLE_STANDING_OFF);
     for (u32 i = 0; i < count; i++) {
@@ -157,8 +161,8 @@ static u32 limit_space(World *w, Member *members, u32 count, u32 centre, u32 mos
             set_role(w, slot, ROLE_STANDING_OFF);
             continue;
         }
-        if (w->focuses[slot].role == ROLE_STANDING_OFF) set_role(w, slot, inside);
-        Member own = members[i];
+        if (w->targeting[slot].role == ROLE_STANDING_OFF) set_role(w, slot, inside);
+        SortedSlot own = members[i];
         members[i] = members[kept];
         members[kept++] = own;
     }
@@ -188,9 +192,9 @@ typedef enum { ABSENT, QUEUED, READY } Readiness;
 
 static Readiness readiness_of(World *w, u32 slot, u32 centre, f64 outermost) {
     const WeaponTuning *weapon = &weapon_of(w, slot)->is;
-    const Focus *focus = &w->focuses[slot];
+    const Targeting *targeting = &w->targeting[slot];
     f64 ring = ring_radius(w, centre), away = away_from(w, slot, centre);
-    if (!is_fighting(w, slot) || !focus->tracking || focus->reel) return ABSENT;
+    if (!is_fighting(w, slot) || !targeting->tracking || targeting->hit_reaction) return ABSENT;
     if (weapon->kind == WEAPON_RANGED) return away <= weapon->reach ? READY : ABSENT;
     f64 half_a_row = w->settings.ring_spacing / 2;
     if (away <= ring + (outermost > ring + half_a_row ? half_a_row : AT_HAND))
@@ -198,61 +202,60 @@ static Readiness readiness_of(World *w, u32 slot, u32 centre, f64 outermost) {
     return away <= outermost + AT_HAND ? QUEUED : ABSENT;
 }
 
-static f64 outermost_ring(const World *w, const Member *members, u32 count) {
+static f64 outermost_ring(const World *w, const SortedSlot *members, u32 count) {
     int most = 0;
-    for (u32 i = 0; i < count; i++)
-        most = greater_int(most, w->focuses[members[i].slot].ring_radius);
+    for (u32 i = 0; i < count; i++) most = max_int(most, w->targeting[members[i].slot].ring_radius);
     return (f64)most / RING_UNITS;
 }
 
 static bool keeps_turn(const World *w, u32 slot, Readiness readiness, bool wanted) {
-    const Focus *focus = &w->focuses[slot];
-    const Arms *arms = &w->arms[slot];
-    if (focus->role != ROLE_TURN || focus->turn_spent) return false;
-    if (w->acts[slot].ends_at || w->clock.tick < arms->telegraph_until) return true;
+    const Targeting *targeting = &w->targeting[slot];
+    const Fighter *fighter = &w->fighters[slot];
+    if (targeting->role != ROLE_TURN || targeting->turn_spent) return false;
+    if (w->acts[slot].ends_at || w->clock.tick < fighter->telegraph_until) return true;
     u32 allowed = w->settings.turn_ticks;
     if (readiness == ABSENT) allowed /= wanted ? 4 : 1;
     else if (readiness == QUEUED || (w->bodies[slot].travelling && is_by_a_wall(w, slot)))
         allowed *= EDGING_TURNS;
-    return w->clock.tick - arms->role_since < allowed;
+    return w->clock.tick - fighter->role_since < allowed;
 }
 
 // A turn goes to whoever is at hand and has waited longest, and failing that to the nearest. Only
 // one at a time comes up from a queue, so that the passage does not jam and the front fights on.
-static void hand_out_turns(World *w, Member *members, u32 count, u32 centre, u32 turns) {
+static void hand_out_turns(World *w, SortedSlot *members, u32 count, u32 centre, u32 turns) {
     u32 now = w->clock.tick, taken = 0;
     bool wanted = false, coming_up = false;
-    Member *next_up = NULL;
+    SortedSlot *next_up = NULL;
     f64 outermost = outermost_ring(w, members, count);
-    for (Member *m = members; m < members + count; m++) {
+    for (SortedSlot *m = members; m < members + count; m++) {
         m->key = readiness_of(w, m->slot, centre, outermost);
-        wanted |= w->focuses[m->slot].role != ROLE_TURN && m->key == READY;
+        wanted |= w->targeting[m->slot].role != ROLE_TURN && m->key == READY;
     }
-    for (Member *m = members; m < members + count; m++) {
-        u32 slot = m->slot, since = w->arms[slot].role_since;
-        const Focus *focus = &w->focuses[slot];
+    for (SortedSlot *m = members; m < members + count; m++) {
+        u32 slot = m->slot, since = w->fighters[slot].role_since;
+        const Targeting *targeting = &w->targeting[slot];
         Readiness readiness = (Readiness)m->key;
-        bool holds = focus->role == ROLE_TURN;
+        bool holds = targeting->role == ROLE_TURN;
         if (taken < turns && keeps_turn(w, slot, readiness, wanted)) {
             m->key = -1;
             taken++;
             coming_up |= readiness == QUEUED;
         } else if (readiness == READY) {
-            m->key = holds ? now + 1.0 : since + (focus->ready_at > now) * 1.0;
+            m->key = holds ? now + 1.0 : since + (targeting->ready_at > now) * 1.0;
         } else {
             m->key = LATER * (1 + !is_fighting(w, slot)) + away_from(w, slot, centre) -
                      holds * INCUMBENCY;
             if (readiness == QUEUED && !holds && now - since >= w->settings.turn_ticks &&
-                (!next_up || since < w->arms[next_up->slot].role_since))
+                (!next_up || since < w->fighters[next_up->slot].role_since))
                 next_up = m;
         }
     }
-    if (next_up && !coming_up) next_up->key = w->arms[next_up->slot].role_since;
-    members_sort(members, count);
+    if (next_up && !coming_up) next_up->key = w->fighters[next_up->slot].role_since;
+    sort_slots(members, count);
     for (u32 i = 0; i < count; i++) {
         u32 slot = members[i].slot;
         set_role(w, slot, i < turns ? ROLE_TURN : ROLE_WAITING);
-        if (i < turns && members[i].key >= 0) w->arms[slot].role_since = now;
+        if (i < turns && members[i].key >= 0) w->fighters[slot].role_since = now;
     }
 }
 
@@ -267,10 +270,10 @@ static u32 list_members(World *w, u32 target, bool shooters) {
 
 // Its allies are in its combat space while they fight those who want it.
 static void limit_allies(World *w, u32 centre) {
-    Member *members = w->members.items;
+    SortedSlot *members = w->members.items;
     u32 count = 0;
     for (u32 foe = w->first_member[centre]; foe; foe = w->next_member[foe - 1]) {
-        for (u32 next = w->first_member[foe - 1]; next && !is_centre(w, foe - 1);
+        for (u32 next = w->first_member[foe - 1]; next && !has_fight_circle(w, foe - 1);
              next = w->next_member[next - 1]) {
             u32 slot = next - 1;
             if (slot == centre || relation_of(w, slot, centre) != RELATION_ALLIED ||
@@ -284,37 +287,37 @@ static void limit_allies(World *w, u32 centre) {
 }
 
 static void arrange_centre(World *w, u32 centre, bool places_due) {
-    Member *members = w->members.items;
+    SortedSlot *members = w->members.items;
     u32 count = list_members(w, centre, true);
     u32 inside = limit_space(w, members, count, centre, NEVER, ROLE_WAITING);
     hand_out_turns(w, members, inside, centre, w->settings.shot_turns);
     limit_allies(w, centre);
 
     count = list_members(w, centre, false);
-    w->vigours[centre].attackers = (u8)lesser(count, UINT8_MAX);
+    w->combat_stats[centre].attackers = (u8)min(count, UINT8_MAX);
     inside = limit_space(w, members, count, centre, w->settings.space_opponents, ROLE_WAITING);
     hand_out_turns(w, members, inside, centre, w->settings.turns);
     ring_spread(w, members, inside, centre, ring_radius(w, centre), places_due);
-    f64 outside = greater(ring_radius(w, centre) + w->settings.stand_off,
-                          outermost_ring(w, members, inside) + w->settings.ring_spacing);
+    f64 outside = max(ring_radius(w, centre) + w->settings.stand_off,
+                      outermost_ring(w, members, inside) + w->settings.ring_spacing);
     ring_spread(w, members + inside, count - inside, centre, outside, places_due);
 }
 
 static void arrange_crowd(World *w, u32 target, bool places_due) {
-    Member *members = w->members.items;
+    SortedSlot *members = w->members.items;
     u32 count = 0;
     for (u32 next = w->first_member[target]; next; next = w->next_member[next - 1]) {
         u32 slot = next - 1;
-        u8 role = w->focuses[slot].role;
+        u8 role = w->targeting[slot].role;
         // One who has yet to see its target cannot know that there is no room.
         bool apart =
-            weapon_of(w, slot)->is.kind == WEAPON_RANGED || !(role || w->focuses[slot].tracking);
+            weapon_of(w, slot)->is.kind == WEAPON_RANGED || !(role || w->targeting[slot].tracking);
         if (role && (apart || role == ROLE_TURN || (role == ROLE_STANDING_OFF && !w->marks[slot])))
             set_role(w, slot, ROLE_NONE);
         members[count].slot = slot;
         count += !apart;
     }
-    w->vigours[target].attackers = (u8)lesser(count, UINT8_MAX);
+    w->combat_stats[target].attackers = (u8)min(count, UINT8_MAX);
     limit_crowd(w, members, count, target);
     if (places_due) ring_spread(w, members, count, target, ring_radius(w, target), true);
 }
@@ -322,39 +325,40 @@ static void arrange_crowd(World *w, u32 target, bool places_due) {
 void gar_arrange_circles(World *w) {
     u32 every = w->settings.look_ticks, pass = w->clock.tick / every;
     bool due = w->clock.tick % every == 0;
-    if (!(due || w->clock.circles_stirred) || !LIST_FIT(w, w->members, actor_slots(w) + 1)) return;
-    w->clock.circles_stirred = false;
+    if (!(due || w->clock.circles_dirty) || !LIST_FIT(w, w->members, actor_slots(w) + 1)) return;
+    w->clock.circles_dirty = false;
     for (u32 slot = 0; slot < actor_slots(w); slot++) w->first_member[slot] = w->marks[slot] = 0;
     for (u32 slot = actor_slots(w); slot-- > 0;) {
-        const Focus *focus = &w->focuses[slot];
+        const Targeting *targeting = &w->targeting[slot];
         if (!w->identities[slot].alive) continue;
-        if (claims(w, slot) && is_alive(w, focus->target)) {
-            w->next_member[slot] = w->first_member[slot_of(focus->target)];
-            w->first_member[slot_of(focus->target)] = slot + 1;
-        } else if (focus->role) {
+        if (claims(w, slot) && is_alive(w, targeting->target)) {
+            w->next_member[slot] = w->first_member[slot_of(targeting->target)];
+            w->first_member[slot_of(targeting->target)] = slot + 1;
+        } else if (targeting->role) {
             // One who has only lost sight of a player must still ask for a turn when it finds it.
-            bool waits = is_alive(w, focus->target) && !is_absorbed(w, slot) &&
-                         is_centre(w, slot_of(focus->target));
+            bool waits = is_alive(w, targeting->target) && !is_engaged(w, slot) &&
+                         has_fight_circle(w, slot_of(targeting->target));
             set_role(w, slot, waits ? ROLE_WAITING : ROLE_NONE);
         }
     }
     u32 *crowded = w->listed_slots, crowds = 0;
     for (u32 slot = 0; slot < actor_slots(w); slot++) {
-        if (!w->first_member[slot]) w->vigours[slot].attackers = 0;
-        else if (is_centre(w, slot))
+        if (!w->first_member[slot]) w->combat_stats[slot].attackers = 0;
+        else if (has_fight_circle(w, slot))
             arrange_centre(w, slot, due && (pass + slot) % PASSES_BETWEEN_PLACES == 0);
         else crowded[crowds++] = slot;
     }
     for (u32 i = 0; due && i < crowds; i++) {
-        if (i + FETCH_AHEAD < crowds)
-            fetch(&w->focuses[w->first_member[crowded[i + FETCH_AHEAD]] - 1].role);
+        if (i + PREFETCH_AHEAD < crowds)
+            prefetch(&w->targeting[w->first_member[crowded[i + PREFETCH_AHEAD]] - 1].role);
         arrange_crowd(w, crowded[i], (pass + crowded[i]) % PASSES_BETWEEN_PLACES == 0);
     }
 }
 
 bool gar_ring_place(World *w, Handle actor) {
-    const Focus *focus = is_alive(w, actor) ? &w->focuses[slot_of(actor)] : NULL;
-    if (!focus || !focus->target || !focus->ring_radius) return false;
-    return answer_point(w, along(focus->quarry, w->bearings[focus->ring_bearing],
-                                 (f64)focus->ring_radius / RING_UNITS));
+    const Targeting *targeting = is_alive(w, actor) ? &w->targeting[slot_of(actor)] : NULL;
+    if (!targeting || !targeting->target || !targeting->ring_radius) return false;
+    return answer_point(w,
+                        along(targeting->last_known_position, w->bearings[targeting->ring_bearing],
+                              (f64)targeting->ring_radius / RING_UNITS));
 }

@@ -8,54 +8,54 @@
 // clang-format off
 #define FORMAT(type) _Generic(*(type *)0, u8: 'B', i8: 'b', u16: 'H', u32: 'I', u64: 'Q', \
                               f32: 'f', Vec: 'V', Name: 'S')
-#define DESCRIBE(Row, member, sheet, each, type, name, bound) \
-    {#member, #name, FORMAT(type), sheet, sizeof(type), sizeof(Row), each, bound, \
+#define DESCRIBE(Row, member, table, each, type, name, bound) \
+    {#member, #name, FORMAT(type), table, sizeof(type), sizeof(Row), each, bound, \
      offsetof(World, member), offsetof(Row, name)},
 
-#define CLOCK(...) DESCRIBE(Clock, clock, SHEET_CLOCK, 1, __VA_ARGS__)
-#define IDENTITY(...) DESCRIBE(Identity, identities, SHEET_ACTORS, 1, __VA_ARGS__)
-#define BODY(...) DESCRIBE(Body, bodies, SHEET_ACTORS, 1, __VA_ARGS__)
-#define ORDER(...) DESCRIBE(Order, orders, SHEET_ACTORS, 1, __VA_ARGS__)
-#define TRIP(...) DESCRIBE(Trip, trips, SHEET_ACTORS, 1, __VA_ARGS__)
-#define WAYPOINT(...) DESCRIBE(Waypoint, waypoints, SHEET_ACTORS, WAYPOINTS_PER_ACTOR, __VA_ARGS__)
-#define FOCUS(...) DESCRIBE(Focus, focuses, SHEET_ACTORS, 1, __VA_ARGS__)
-#define ACT(...) DESCRIBE(Act, acts, SHEET_ACTORS, 1, __VA_ARGS__)
-#define SIGNAL(...) DESCRIBE(Signal, signals, SHEET_ACTORS, 1, __VA_ARGS__)
-#define MIND(...) DESCRIBE(Mind, minds, SHEET_ACTORS, 1, __VA_ARGS__)
-#define STIR(...) DESCRIBE(Stir, stirs, SHEET_ACTORS, 1, __VA_ARGS__)
-#define HEED(...) DESCRIBE(Heed, heeds, SHEET_ACTORS, 1, __VA_ARGS__)
-#define LEDGER(...) DESCRIBE(Ledger, ledgers, SHEET_ACTORS, 1, __VA_ARGS__)
-#define SOUND(...) DESCRIBE(Sound, sounds, SHEET_SOUNDS, 1, __VA_ARGS__)
-#define SCENT(...) DESCRIBE(Scent, scents, SHEET_SCENTS, 1, __VA_ARGS__)
-#define ZONE(...) DESCRIBE(Zone, zones, SHEET_ZONES, 1, __VA_ARGS__)
-#define ARMS(...) DESCRIBE(Arms, arms, SHEET_ACTORS, 1, __VA_ARGS__)
-#define COOLING(...) DESCRIBE(Cooling, coolings, SHEET_ACTORS, TECHNIQUES_PER_ACTOR, __VA_ARGS__)
-#define VIGOUR(...) DESCRIBE(Vigour, vigours, SHEET_ACTORS, 1, __VA_ARGS__)
-#define DROP(...) DESCRIBE(Drop, drops, SHEET_DROPS, 1, __VA_ARGS__)
-#define ATTACHMENT(...) DESCRIBE(Attachment, attachments, SHEET_ACTORS, 1, __VA_ARGS__)
-#define PRESENCE(...) DESCRIBE(Presence, presences, SHEET_ACTORS, 1, __VA_ARGS__)
-#define SPAWNER(...) DESCRIBE(Spawner, spawners, SHEET_SPAWNERS, 1, __VA_ARGS__)
-#define CAMERA(...) DESCRIBE(Camera, cameras, SHEET_CAMERAS, 1, __VA_ARGS__)
-#define FIGURE(...) DESCRIBE(Figure, figures, SHEET_ACTORS, 1, __VA_ARGS__)
-#define GROUP(...) DESCRIBE(Group, groups, SHEET_GROUPS, 1, __VA_ARGS__)
-#define LEG(...) DESCRIBE(Waypoint, legs, SHEET_GROUPS, LEGS_PER_GROUP, __VA_ARGS__)
-#define CRUMB(...) DESCRIBE(Waypoint, crumbs, SHEET_GROUPS, CRUMBS_PER_GROUP, __VA_ARGS__)
-#define PIECE(...) DESCRIBE(Piece, pieces, SHEET_PIECES, 1, __VA_ARGS__)
-#define LABEL(...) DESCRIBE(Label, labels, SHEET_ACTORS, 1, __VA_ARGS__)
-#define FACT(...) DESCRIBE(Fact, facts, SHEET_ACTORS, FACTS_PER_ACTOR, __VA_ARGS__)
-#define DOOR(...) DESCRIBE(Door, doors, SHEET_DOORS, 1, __VA_ARGS__)
-#define LINK(...) DESCRIBE(Link, links, SHEET_LINKS, 1, __VA_ARGS__)
-#define PROJECTILE(...) DESCRIBE(Projectile, projectiles, SHEET_PROJECTILES, 1, __VA_ARGS__)
+#define CLOCK(...) DESCRIBE(Clock, clock, TABLE_CLOCK, 1, __VA_ARGS__)
+#define IDENTITY(...) DESCRIBE(Identity, identities, TABLE_ACTORS, 1, __VA_ARGS__)
+#define BODY(...) DESCRIBE(Body, bodies, TABLE_ACTORS, 1, __VA_ARGS__)
+#define ORDER(...) DESCRIBE(Order, orders, TABLE_ACTORS, 1, __VA_ARGS__)
+#define PATH_STATE(...) DESCRIBE(PathState, path_states, TABLE_ACTORS, 1, __VA_ARGS__)
+#define WAYPOINT(...) DESCRIBE(Waypoint, waypoints, TABLE_ACTORS, WAYPOINTS_PER_ACTOR, __VA_ARGS__)
+#define TARGETING(...) DESCRIBE(Targeting, targeting, TABLE_ACTORS, 1, __VA_ARGS__)
+#define ACT(...) DESCRIBE(Act, acts, TABLE_ACTORS, 1, __VA_ARGS__)
+#define SIGNAL(...) DESCRIBE(Signal, signals, TABLE_ACTORS, 1, __VA_ARGS__)
+#define MIND(...) DESCRIBE(Mind, minds, TABLE_ACTORS, 1, __VA_ARGS__)
+#define SENSE_REQUEST(...) DESCRIBE(SenseRequest, sense_requests, TABLE_ACTORS, 1, __VA_ARGS__)
+#define ATTENTION(...) DESCRIBE(Attention, attentions, TABLE_ACTORS, 1, __VA_ARGS__)
+#define HISTORY(...) DESCRIBE(History, histories, TABLE_ACTORS, 1, __VA_ARGS__)
+#define SOUND(...) DESCRIBE(Sound, sounds, TABLE_SOUNDS, 1, __VA_ARGS__)
+#define SCENT(...) DESCRIBE(Scent, scents, TABLE_SCENTS, 1, __VA_ARGS__)
+#define ZONE(...) DESCRIBE(Zone, zones, TABLE_ZONES, 1, __VA_ARGS__)
+#define FIGHTER(...) DESCRIBE(Fighter, fighters, TABLE_ACTORS, 1, __VA_ARGS__)
+#define COOLDOWN(...) DESCRIBE(Cooldown, cooldowns, TABLE_ACTORS, TECHNIQUES_PER_ACTOR, __VA_ARGS__)
+#define COMBAT_STATS(...) DESCRIBE(CombatStats, combat_stats, TABLE_ACTORS, 1, __VA_ARGS__)
+#define DROP(...) DESCRIBE(Drop, drops, TABLE_DROPS, 1, __VA_ARGS__)
+#define ATTACHMENT(...) DESCRIBE(Attachment, attachments, TABLE_ACTORS, 1, __VA_ARGS__)
+#define RELEVANCE(...) DESCRIBE(Relevance, relevances, TABLE_ACTORS, 1, __VA_ARGS__)
+#define SPAWNER(...) DESCRIBE(Spawner, spawners, TABLE_SPAWNERS, 1, __VA_ARGS__)
+#define CAMERA(...) DESCRIBE(Camera, cameras, TABLE_CAMERAS, 1, __VA_ARGS__)
+#define GROUP_MEMBER(...) DESCRIBE(GroupMember, group_members, TABLE_ACTORS, 1, __VA_ARGS__)
+#define GROUP(...) DESCRIBE(Group, groups, TABLE_GROUPS, 1, __VA_ARGS__)
+#define LEG(...) DESCRIBE(Waypoint, legs, TABLE_GROUPS, LEGS_PER_GROUP, __VA_ARGS__)
+#define CRUMB(...) DESCRIBE(Waypoint, crumbs, TABLE_GROUPS, CRUMBS_PER_GROUP, __VA_ARGS__)
+#define PIECE(...) DESCRIBE(Piece, pieces, TABLE_PIECES, 1, __VA_ARGS__)
+#define LABEL(...) DESCRIBE(Label, labels, TABLE_ACTORS, 1, __VA_ARGS__)
+#define FACT(...) DESCRIBE(Fact, facts, TABLE_ACTORS, FACTS_PER_ACTOR, __VA_ARGS__)
+#define DOOR(...) DESCRIBE(Door, doors, TABLE_DOORS, 1, __VA_ARGS__)
+#define LINK(...) DESCRIBE(Link, links, TABLE_LINKS, 1, __VA_ARGS__)
+#define PROJECTILE(...) DESCRIBE(Projectile, projectiles, TABLE_PROJECTILES, 1, __VA_ARGS__)
 
 static const Column COLUMNS[] = {
     CLOCK_COLUMNS(CLOCK) IDENTITY_COLUMNS(IDENTITY) BODY_COLUMNS(BODY) ORDER_COLUMNS(ORDER)
-    TRIP_COLUMNS(TRIP) WAYPOINT_COLUMNS(WAYPOINT) FOCUS_COLUMNS(FOCUS) ACT_COLUMNS(ACT)
+    PATH_STATE_COLUMNS(PATH_STATE) WAYPOINT_COLUMNS(WAYPOINT) TARGETING_COLUMNS(TARGETING) ACT_COLUMNS(ACT)
     SIGNAL_COLUMNS(SIGNAL) MIND_COLUMNS(MIND) LABEL_COLUMNS(LABEL) FACT_COLUMNS(FACT)
-    DOOR_COLUMNS(DOOR) LINK_COLUMNS(LINK) PROJECTILE_COLUMNS(PROJECTILE) STIR_COLUMNS(STIR)
-    HEED_COLUMNS(HEED) LEDGER_COLUMNS(LEDGER) SOUND_COLUMNS(SOUND) SCENT_COLUMNS(SCENT)
-    ZONE_COLUMNS(ZONE) ARMS_COLUMNS(ARMS) COOLING_COLUMNS(COOLING) VIGOUR_COLUMNS(VIGOUR)
-    DROP_COLUMNS(DROP) ATTACHMENT_COLUMNS(ATTACHMENT) PRESENCE_COLUMNS(PRESENCE)
-    SPAWNER_COLUMNS(SPAWNER) CAMERA_COLUMNS(CAMERA) FIGURE_COLUMNS(FIGURE) GROUP_COLUMNS(GROUP)
+    DOOR_COLUMNS(DOOR) LINK_COLUMNS(LINK) PROJECTILE_COLUMNS(PROJECTILE) SENSE_REQUEST_COLUMNS(SENSE_REQUEST)
+    ATTENTION_COLUMNS(ATTENTION) HISTORY_COLUMNS(HISTORY) SOUND_COLUMNS(SOUND) SCENT_COLUMNS(SCENT)
+    ZONE_COLUMNS(ZONE) FIGHTER_COLUMNS(FIGHTER) COOLDOWN_COLUMNS(COOLDOWN) COMBAT_STATS_COLUMNS(COMBAT_STATS)
+    DROP_COLUMNS(DROP) ATTACHMENT_COLUMNS(ATTACHMENT) RELEVANCE_COLUMNS(RELEVANCE)
+    SPAWNER_COLUMNS(SPAWNER) CAMERA_COLUMNS(CAMERA) GROUP_MEMBER_COLUMNS(GROUP_MEMBER) GROUP_COLUMNS(GROUP)
     WAYPOINT_COLUMNS(LEG) WAYPOINT_COLUMNS(CRUMB) PIECE_COLUMNS(PIECE)
 };
 // clang-format on
@@ -63,35 +63,35 @@ static const Column COLUMNS[] = {
 const Column *gar_column(u32 index) { return index < COUNT_OF(COLUMNS) ? &COLUMNS[index] : NULL; }
 
 char *gar_column_data(World *w, const Column *column) {
-    char *rows = (char *)w + column->table_offset;
+    char *rows = (char *)w + column->array_offset;
     // The clock is the only table that a world holds, rather than points to.
-    if (column->sheet != SHEET_CLOCK) memcpy(&rows, rows, sizeof rows);
+    if (column->table != TABLE_CLOCK) memcpy(&rows, rows, sizeof rows);
     return rows + column->offset;
 }
 
-u32 gar_sheet_used(const World *w, u8 sheet) { return sheet < SHEETS ? w->used[sheet] : 0; }
+u32 gar_table_used(const World *w, u8 table) { return table < TABLES ? w->used[table] : 0; }
 
-u32 gar_sheet_capacity(const World *w, u8 sheet) {
-    switch (sheet) {
-    case SHEET_ACTORS:
-    case SHEET_DROPS:
-    case SHEET_PROJECTILES: return w->capacity;
-    case SHEET_DOORS: return MAX_DOORS;
-    case SHEET_LINKS: return MAX_LINKS;
-    case SHEET_SOUNDS: return MAX_SOUNDS;
-    case SHEET_SCENTS: return MAX_SCENTS;
-    case SHEET_ZONES: return MAX_ZONES;
-    case SHEET_SPAWNERS: return MAX_SPAWNERS;
-    case SHEET_CAMERAS: return MAX_CAMERAS;
-    case SHEET_GROUPS: return MAX_GROUPS + 1;
-    case SHEET_PIECES: return MAX_PIECES;
-    case SHEET_CLOCK: return 1;
+u32 gar_table_capacity(const World *w, u8 table) {
+    switch (table) {
+    case TABLE_ACTORS:
+    case TABLE_DROPS:
+    case TABLE_PROJECTILES: return w->capacity;
+    case TABLE_DOORS: return MAX_DOORS;
+    case TABLE_LINKS: return MAX_LINKS;
+    case TABLE_SOUNDS: return MAX_SOUNDS;
+    case TABLE_SCENTS: return MAX_SCENTS;
+    case TABLE_ZONES: return MAX_ZONES;
+    case TABLE_SPAWNERS: return MAX_SPAWNERS;
+    case TABLE_CAMERAS: return MAX_CAMERAS;
+    case TABLE_GROUPS: return MAX_GROUPS + 1;
+    case TABLE_PIECES: return MAX_PIECES;
+    case TABLE_CLOCK: return 1;
     default: return 0;
     }
 }
 
 static size_t values_in(const World *w, const Column *column) {
-    return (size_t)w->used[column->sheet] * column->each;
+    return (size_t)w->used[column->table] * column->each;
 }
 
 void gar_column_read(World *w, const Column *column, char *out) {
@@ -101,9 +101,9 @@ void gar_column_read(World *w, const Column *column, char *out) {
     }
 }
 
-bool gar_sheet_resize(World *w, u8 sheet, u32 used) {
-    if (sheet >= SHEETS || used > gar_sheet_capacity(w, sheet)) return false;
-    w->used[sheet] = used;
+bool gar_table_resize(World *w, u8 table, u32 used) {
+    if (table >= TABLES || used > gar_table_capacity(w, table)) return false;
+    w->used[table] = used;
     return true;
 }
 
@@ -144,10 +144,11 @@ bool gar_restore_finish(World *w) {
         if (!identity->handle && !identity->alive) continue;
         if (!identity->handle || slot_of(identity->handle) != slot) return false;
         if (!type_of(w, slot)->cells) return false;
-        if (w->figures[slot].group && !group_numbered(w, w->figures[slot].group)) return false;
+        if (w->group_members[slot].group && !group_numbered(w, w->group_members[slot].group))
+            return false;
         const Mind *mind = &w->minds[slot];
         if (mind->enemies + mind->friends > FACTS_PER_ACTOR) return false;
-        if (mind->bounds > w->shapes.count || w->ledgers[slot].alarm_zone > w->shapes.count)
+        if (mind->bounds > w->shapes.count || w->histories[slot].alarm_zone > w->shapes.count)
             return false;
         FOR_FACTS(fact, w, slot) {
             if (slot_of(fact->who) >= actor_slots(w)) return false;
@@ -156,13 +157,13 @@ bool gar_restore_finish(World *w) {
         if (!is_direction(w->bodies[slot].look) || !is_direction(w->bodies[slot].heading))
             return false;
     }
-    for (u32 row = 0; row < w->used[SHEET_GROUPS]; row++) {
+    for (u32 row = 0; row < w->used[TABLE_GROUPS]; row++) {
         const Group *group = &w->groups[row];
         if (group->handle && (slot_of(group->handle) != row || group->number != row)) return false;
     }
-    w->roll_taken = false;
+    w->players_listed = false;
     w->first_free = w->first_free_projectile = w->first_free_drop = 0;
-    grid_spoil(&w->grid);
+    grid_invalidate(&w->grid);
     map_rebuild(w);
     return true;
 }

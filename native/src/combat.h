@@ -25,10 +25,10 @@ bool gar_sees_target_from(World *w, Handle actor, f64 x, f64 y);
 static const f64 CHEST = 0.7;
 
 // Whether it is where it can attack the target that it sees. Sets `ready` if it could do so now.
-bool combat_take_stand(World *w, u32 slot, bool *ready);
+bool combat_in_position(World *w, u32 slot, bool *ready);
 // For one that is ready: signals WAKE_IN_REACH, or WAKE_NO_LINE if it stands and an ally is in the
 // way.
-void combat_size_up(World *w, u32 slot, bool stands);
+void combat_signal_reach(World *w, u32 slot, bool stands);
 // Whether a blow or a shot from one could reach the other, as far as walls and heights go.
 bool combat_has_line(const World *w, u32 slot, u32 other);
 // As gar_sees_target_from, for one that has a target.

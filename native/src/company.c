@@ -10,44 +10,46 @@ static const f64 NEWER_BY = 2;
 static const f64 JUST_HURT = 0.6, JUST_DIED = 2;
 
 static void hear_news(World *w, u32 slot, enum Stimulus stimulus, u32 other, u32 happened_at) {
-    Heed *heed = &w->heeds[slot];
-    if (!happened_at || (heed->heeded_at && happened_at < heed->heeded_at + ticks_in(w, NEWER_BY)))
+    Attention *attention = &w->attentions[slot];
+    if (!happened_at || (attention->latest_news_at &&
+                         happened_at < attention->latest_news_at + ticks_in(w, NEWER_BY)))
         return;
     if (notice(w, slot, stimulus, w->identities[other].handle, w->bodies[other].at))
-        heed->heeded_at = happened_at;
+        attention->latest_news_at = happened_at;
 }
 
-void company_watch(World *w, const Eyes *eyes, u32 other, bool tracking) {
+void allies_watch(World *w, const Eyes *eyes, u32 other, bool tracking) {
     u32 slot = eyes->slot, now = w->clock.tick;
     const TypeTuning *is = &eyes->type->is;
     if (!sight_friend(w, eyes, other, false) || relation_of(w, slot, other) != RELATION_ALLIED)
         return;
     if (distance2(eyes->at, w->bodies[other].at) > square(is->ally_range)) return;
-    const Ledger *theirs = &w->ledgers[other];
+    const History *theirs = &w->histories[other];
     bool attacked = theirs->hurt_at && now - theirs->hurt_at < ticks_in(w, JUST_HURT) &&
                     is_present(w, theirs->hurt_by) &&
                     relation_of(w, slot, slot_of(theirs->hurt_by)) == RELATION_HOSTILE;
-    const Focus *focus = &w->focuses[other];
-    bool fighting = tracking && is_alive(w, focus->target) &&
-                    relation_of(w, slot, slot_of(focus->target)) == RELATION_HOSTILE;
+    const Targeting *targeting = &w->targeting[other];
+    bool fighting = tracking && is_alive(w, targeting->target) &&
+                    relation_of(w, slot, slot_of(targeting->target)) == RELATION_HOSTILE;
     if (attacked && is->interpreters & INTERPRETER_ALLY_DAMAGED) {
         hear_news(w, slot, STIMULUS_ALLY_DAMAGED, other, theirs->hurt_at);
     } else if (fighting || w->minds[other].alert >= ALERT_HIGH) {
         if (!(is->interpreters & INTERPRETER_ALLY_THREATENED)) return;
         hear_news(w, slot, STIMULUS_ALLY_THREATENED, other,
-                  fighting ? now : w->heeds[other].news_at);
+                  fighting ? now : w->attentions[other].news_at);
     } else if (is->interpreters & INTERPRETER_ALLY_DISTURBED &&
                w->minds[slot].alert == ALERT_LULL) {
-        u32 heeded_at = w->heeds[slot].heeded_at, news_at = w->heeds[other].news_at;
-        if (news_at > heeded_at)
+        u32 latest_news_at = w->attentions[slot].latest_news_at,
+            news_at = w->attentions[other].news_at;
+        if (news_at > latest_news_at)
             notice(w, slot, STIMULUS_ALLY_DISTURBED, w->identities[other].handle,
                    w->bodies[other].at);
     }
 }
 
 static void show(World *w, u32 corpse, u32 slot) {
-    Ledger *dead = &w->ledgers[corpse];
-    if (is_preoccupied(w, slot)) {
+    History *dead = &w->histories[corpse];
+    if (is_engaged_or_in_group(w, slot)) {
         // One who falls beside a friend in a fight is no mystery.
         if (dead->examined || w->clock.tick - w->acts[corpse].action_tick > ticks_in(w, JUST_DIED))
             return;
@@ -64,7 +66,7 @@ static void show(World *w, u32 corpse, u32 slot) {
     if (fact && !fact->startled) notice(w, slot, STIMULUS_BODY, fact->who, w->bodies[corpse].at);
 }
 
-void company_show_corpse(World *w, u32 corpse) {
+void allies_show_corpse(World *w, u32 corpse) {
     const u8 *relations = w->relations[w->identities[corpse].side];
     Vec at = sub(w->bodies[corpse].at, w->map.origin);
     f64 range = w->settings.body_range;

@@ -8,23 +8,23 @@
 static const f64 ROOM = 0.8;
 
 static f64 room_toward(const World *w, u32 slot, Vec way, f64 wanted) {
-    Footing footing = {.radius = type_of(w, slot)->is.radius,
-                       .barriers = CELL_SOLID | CELL_EDGE | CELL_HARMFUL};
+    Collider collider = {.radius = type_of(w, slot)->is.radius,
+                         .barriers = CELL_SOLID | CELL_EDGE | CELL_HARMFUL};
     Vec at = w->bodies[slot].at;
-    return dot(sub(walls_slide(&w->map, at, scale(way, wanted), &footing), at), way);
+    return dot(sub(walls_slide(&w->map, at, scale(way, wanted), &collider), at), way);
 }
 
 static bool is_shooter(const World *w, u32 slot) {
     return weapon_of(w, slot)->is.kind == WEAPON_RANGED &&
-           !(w->bodies[slot].travelling && w->focuses[slot].style != STYLE_CHARGE &&
+           !(w->bodies[slot].travelling && w->targeting[slot].style != STYLE_CHARGE &&
              !w->orders[slot].footwork);
 }
 
 static void warn(World *w, u32 slot, Vec from, f64 z, Vec way, f64 width) {
     const TypeTuning *is = &type_of(w, slot)->is;
-    Arms *arms = &w->arms[slot];
-    if (!(is->dodge_weight > 0) || !is_absorbed(w, slot) || w->focuses[slot].reel ||
-        (arms->dodge_until && w->clock.tick < arms->dodge_until + is->dodge_rest_ticks))
+    Fighter *fighter = &w->fighters[slot];
+    if (!(is->dodge_weight > 0) || !is_engaged(w, slot) || w->targeting[slot].hit_reaction ||
+        (fighter->dodge_until && w->clock.tick < fighter->dodge_until + is->dodge_rest_ticks))
         return;
     if (is_shooter(w, slot) ? is->dodges_shooting == DODGING_NEVER : !is->dodges_closing) return;
     if (!line_clear(&w->map, from, z, w->bodies[slot].at, w->bodies[slot].z + is->eye, STOPS_SHOTS))
@@ -33,14 +33,14 @@ static void warn(World *w, u32 slot, Vec from, f64 z, Vec way, f64 width) {
     bool rightward = fabs(off) > is->radius / 4 ? off > 0 : (slot + w->clock.tick) % 2;
     Vec aside = scale(right_of(way), rightward ? 1 : -1);
     // By a wall or an edge it goes the other way, across the line.
-    f64 wanted = lesser(width, ROOM) + ROOM, room = room_toward(w, slot, aside, wanted);
+    f64 wanted = min(width, ROOM) + ROOM, room = room_toward(w, slot, aside, wanted);
     if (room < wanted - fabs(off) - 1e-3 &&
         room_toward(w, slot, scale(aside, -1), wanted + fabs(off)) - 2 * fabs(off) > room)
         aside = scale(aside, -1);
-    arms->dodge_x = (f32)aside.x;
-    arms->dodge_y = (f32)aside.y;
-    arms->dodge_from = w->clock.tick + is->dodge_delay_ticks;
-    arms->dodge_until = arms->dodge_from + is->dodge_ticks;
+    fighter->dodge_x = (f32)aside.x;
+    fighter->dodge_y = (f32)aside.y;
+    fighter->dodge_from = w->clock.tick + is->dodge_delay_ticks;
+    fighter->dodge_until = fighter->dodge_from + is->dodge_ticks;
     w->orders[slot].footwork |= FOOTWORK_DODGING;
 }
 
@@ -57,15 +57,15 @@ void dodging_warn(World *w, u32 shooter, Vec from, f64 z, Vec to, f64 width) {
 
 bool dodging_holds_fire(const World *w, u32 slot) {
     return w->orders[slot].footwork & FOOTWORK_DODGING &&
-           w->clock.tick >= w->arms[slot].dodge_from &&
+           w->clock.tick >= w->fighters[slot].dodge_from &&
            type_of(w, slot)->is.dodges_shooting != DODGING_SHOOTS;
 }
 
 bool dodging_steer(World *w, u32 slot) {
-    const Arms *arms = &w->arms[slot];
+    const Fighter *fighter = &w->fighters[slot];
     const TypeTuning *is = &type_of(w, slot)->is;
     Body *body = &w->bodies[slot];
-    if (w->clock.tick >= arms->dodge_until) {
+    if (w->clock.tick >= fighter->dodge_until) {
         w->orders[slot].footwork &= (u8)~FOOTWORK_DODGING;
         w->orders[slot].next =
             w->orders[slot].order == ORDER_STAND || w->orders[slot].route == ROUTE_NONE
@@ -73,11 +73,12 @@ bool dodging_steer(World *w, u32 slot) {
                 : w->orders[slot].next;
         return false;
     }
-    if (w->clock.tick < arms->dodge_from || arms->technique) return false;
-    if (w->acts[slot].ends_at && is->dodges_shooting != DODGING_SHOOTS) reeling_interrupt(w, slot);
+    if (w->clock.tick < fighter->dodge_from || fighter->technique) return false;
+    if (w->acts[slot].ends_at && is->dodges_shooting != DODGING_SHOOTS) interrupt_attack(w, slot);
     f64 speed = is->speeds[GAIT_RUN];
     body->wish = at_most(
-        along(body->wish, vec(arms->dodge_x, arms->dodge_y), is->dodge_weight * speed), speed);
+        along(body->wish, vec(fighter->dodge_x, fighter->dodge_y), is->dodge_weight * speed),
+        speed);
     w->orders[slot].jostled = true;
     return true;
 }

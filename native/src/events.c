@@ -3,15 +3,15 @@
 #include "world.h"
 
 void event_emit(World *w, enum EventKind kind, Handle actor, Handle other, f64 amount) {
-    if (w->sharing) {
-        share_hold(w, (Held){0, kind, actor, other, amount});
+    if (w->in_parallel) {
+        parallel_defer(w, (Deferred){0, kind, actor, other, amount});
         return;
     }
     Vec at = w->bodies[slot_of(is_present(w, actor) ? actor : other)].at;
     Vec other_at = is_present(w, other) ? w->bodies[slot_of(other)].at : at;
-    if (!LIST_FIT(w, w->whereabouts, w->events.count + 1)) return;
-    w->whereabouts.items[w->events.count] =
-        (Whereabouts){(f32)at.x, (f32)at.y, (f32)other_at.x, (f32)other_at.y};
+    if (!LIST_FIT(w, w->event_places, w->events.count + 1)) return;
+    w->event_places.items[w->events.count] =
+        (EventPlaces){(f32)at.x, (f32)at.y, (f32)other_at.x, (f32)other_at.y};
     LIST_PUSH(w, w->events, (Event){kind, id_of(actor), id_of(other), amount});
 }
 
@@ -22,12 +22,12 @@ u32 gar_events_take(World *w) {
 }
 
 const Event *gar_events(const World *w) { return w->events.items; }
-const Whereabouts *gar_whereabouts(const World *w) { return w->whereabouts.items; }
+const EventPlaces *gar_event_places(const World *w) { return w->event_places.items; }
 
 void event_place_last(World *w, Vec at) {
-    if (w->starved) return;
-    w->whereabouts.items[w->events.count - 1].x = (f32)at.x;
-    w->whereabouts.items[w->events.count - 1].y = (f32)at.y;
+    if (w->out_of_memory) return;
+    w->event_places.items[w->events.count - 1].x = (f32)at.x;
+    w->event_places.items[w->events.count - 1].y = (f32)at.y;
 }
 
 void gar_event_from_spawner(World *w, u32 row) {

@@ -31,12 +31,12 @@ typedef struct {
 // Where the two whom an event concerns were.
 typedef struct {
     f32 x, y, other_x, other_y;
-} Whereabouts;
+} EventPlaces;
 
 // Empties the queue, and returns how many events the next two then point to.
 u32 gar_events_take(World *w);
 const Event *gar_events(const World *w);
-const Whereabouts *gar_whereabouts(const World *w);
+const EventPlaces *gar_event_places(const World *w);
 // Has the event that has just been raised name a spawner.
 void gar_event_from_spawner(World *w, u32 row);
 // [/python]

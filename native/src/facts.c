@@ -10,11 +10,11 @@ static const f64 FRIEND_GRADE = 0.4, BODY_GRADE = 0.7, FORGOTTEN_FRIEND_GRADE = 
 // A newcomer pushes out one as well known only if it is at most half as far.
 static const f64 NEWCOMER_HANDICAP = 4;
 
-void facts_fetch(const World *w, u32 slot) {
-    fetch(&w->focuses[slot]);
-    fetch(&w->focuses[slot].tracking);
+void facts_prefetch(const World *w, u32 slot) {
+    prefetch(&w->targeting[slot]);
+    prefetch(&w->targeting[slot].tracking);
     const char *row = (const char *)facts_of(w, slot);
-    for (size_t at = 0; at < w->minds[slot].enemies * sizeof(Fact); at += 64) fetch(row + at);
+    for (size_t at = 0; at < w->minds[slot].enemies * sizeof(Fact); at += 64) prefetch(row + at);
 }
 
 Fact *fact_about(const World *w, u32 slot, Handle about) {
@@ -52,7 +52,7 @@ static void drop(World *w, u32 slot, Fact *fact) {
 
 static f64 worth(const World *w, u32 slot, Handle who, bool player, bool friend, u8 awareness,
                  f64 away2) {
-    bool spared = player || who == w->focuses[slot].target || who == w->minds[slot].told_of;
+    bool spared = player || who == w->targeting[slot].target || who == w->minds[slot].told_of;
     f64 grade = awareness;
     if (friend) {
         grade = !w->identities[slot_of(who)].alive ? BODY_GRADE
@@ -71,7 +71,7 @@ static f64 newcomer_worth(const World *w, u32 slot, Handle who, u8 awareness, f6
 static Fact *least_fact(const World *w, u32 slot, f64 *lowest) {
     Fact *least = NULL;
     FOR_FACTS(fact, w, slot) {
-        if (fact->who == w->focuses[slot].target) continue;
+        if (fact->who == w->targeting[slot].target) continue;
         f64 own = worth(w, slot, fact->who, fact->player, is_of_friend(w, slot, fact),
                         fact->awareness, distance2(w->bodies[slot].at, fact_place(w, fact)));
         if (own < *lowest) *lowest = own, least = fact;
@@ -110,12 +110,12 @@ static void recognise(Mind *mind, Fact *fact, enum Sense sense) {
             // One that was not worth a search may still be worth a chase.
             if (fact->awareness != AWARENESS_DEFINITE) fact->out_of_reach = false;
         }
-        if (!fact->startled && sense == SENSE_SIGHT) mind->rousings |= ROUSING_STARTLED;
+        if (!fact->startled && sense == SENSE_SIGHT) mind->alert_triggers |= TRIGGER_STARTLED;
         fact->standing = STANDING_THREAT;
         mind->rerank = true;
         fact->startled = true;
     }
-    mind->rousings |= ROUSING_ENEMY;
+    mind->alert_triggers |= TRIGGER_ENEMY;
 }
 
 void fact_refresh(World *w, u32 slot, Fact *fact, enum Sense sense, u8 awareness, Vec at) {
@@ -136,7 +136,7 @@ void fact_refresh(World *w, u32 slot, Fact *fact, enum Sense sense, u8 awareness
 }
 
 Fact *facts_learn(World *w, u32 slot, Handle about, enum Sense sense, u8 awareness, Vec at) {
-    if (w->identities[slot_of(about)].veils || slot_of(about) == slot) return NULL;
+    if (w->identities[slot_of(about)].concealment || slot_of(about) == slot) return NULL;
     Fact *fact = fact_about(w, slot, about);
     if (!fact) {
         f64 away2 = awareness == AWARENESS_DEFINITE ? 0 : distance2(w->bodies[slot].at, at);
@@ -152,15 +152,15 @@ void facts_feel_blow(World *w, u32 slot, Handle attacker, Vec from, f64 damage) 
     if (type_of(w, slot)->is.player) return;
     Fact *fact = facts_learn(w, slot, attacker, SENSE_HIT, AWARENESS_DEFINITE, from);
     if (relation_of(w, slot, slot_of(attacker)) == RELATION_NEUTRAL) {
-        w->minds[slot].rousings |= ROUSING_ENEMY; // though it may not strike back
-        stir(w, slot);
+        w->minds[slot].alert_triggers |= TRIGGER_ENEMY; // though it may not strike back
+        request_sense(w, slot);
     }
     if (!fact || is_of_friend(w, slot, fact)) return;
     if (fact->standing == STANDING_SHUNNED) fact->standing = STANDING_THREAT;
-    fact->damage = (f32)lesser(fact->damage + damage, 1e9);
-    w->minds[slot].rousings |= ROUSING_ENEMY | ROUSING_HIT;
+    fact->damage = (f32)min(fact->damage + damage, 1e9);
+    w->minds[slot].alert_triggers |= TRIGGER_ENEMY | TRIGGER_HIT;
     w->minds[slot].rerank = true;
-    stir(w, slot);
+    request_sense(w, slot);
 }
 
 bool gar_tell(World *w, Handle actor, Handle about, f64 x, f64 y, u8 awareness) {
@@ -168,7 +168,7 @@ bool gar_tell(World *w, Handle actor, Handle about, f64 x, f64 y, u8 awareness) 
     u32 slot = slot_of(actor);
     if (!awareness || awareness >= AWARENESSES || type_of(w, slot)->is.player) return false;
     if (!facts_learn(w, slot, about, SENSE_TOLD, awareness, vec(x, y))) return false;
-    stir(w, slot);
+    request_sense(w, slot);
     return true;
 }
 
@@ -184,7 +184,7 @@ static void drop_void_facts(World *w, u32 slot) {
     }
 }
 
-bool gar_keep_told(World *w, Handle actor, Handle about) {
+bool gar_keep_revealed(World *w, Handle actor, Handle about) {
     if (!is_alive(w, actor) || about == actor || (about && !is_alive(w, about))) return false;
     u32 slot = slot_of(actor);
     w->minds[slot].told_of = about;
@@ -211,7 +211,7 @@ i64 gar_latest_enemy_row(World *w, Handle actor) {
     return latest ? latest - w->facts : -1;
 }
 
-bool gar_let_go(World *w, Handle actor, Handle about) {
+bool gar_forget(World *w, Handle actor, Handle about) {
     Fact *fact = is_alive(w, actor) ? fact_about(w, slot_of(actor), about) : NULL;
     if (!fact) return false;
     set_awareness(w, slot_of(actor), fact, AWARENESS_FORGOTTEN);
@@ -224,7 +224,7 @@ bool gar_let_go(World *w, Handle actor, Handle about) {
 // The dead lose sight of nobody: their `died` says it all.
 void facts_forget_all(World *w, u32 slot) {
     Mind *mind = &w->minds[slot];
-    mind->enemies = mind->friends = mind->rousings = mind->context = 0;
+    mind->enemies = mind->friends = mind->alert_triggers = mind->context = 0;
     mind->top_threat = mind->told_of = 0;
     mind->detection = 0;
     mind->attending = false;
@@ -242,30 +242,31 @@ static void forget_one(World *w, u32 slot, Handle actor) {
     Fact *fact = fact_about_enemy(w, slot, actor);
     if (fact) drop(w, slot, fact);
     if (mind->told_of == actor) mind->told_of = 0;
-    if (w->heeds[slot].who == actor) mind->rousings &= (u8)~ROUSING_NOTICED;
+    if (w->attentions[slot].who == actor) mind->alert_triggers &= (u8)~TRIGGER_NOTICED;
     // Any other enemy that it is sure of will rouse it again at its next look.
-    if (fact) mind->rousings &= (u8) ~(ROUSING_ENEMY | ROUSING_STARTLED | ROUSING_HIT);
+    if (fact) mind->alert_triggers &= (u8) ~(TRIGGER_ENEMY | TRIGGER_STARTLED | TRIGGER_HIT);
     if (!mind->enemies) mind->detection = 0;
 }
 
 // Or the sounds, the trail and the wounds that it has left would bring it straight back to mind.
 static void cover_tracks(World *w, Handle actor) {
-    for (u32 i = 0; i < w->used[SHEET_SOUNDS]; i++) {
+    for (u32 i = 0; i < w->used[TABLE_SOUNDS]; i++) {
         if (w->sounds[i].maker == actor) w->sounds[i].radius = 0;
     }
     smell_erase_trail(w, actor);
     for (u32 slot = 0; slot < actor_slots(w); slot++) {
-        if (w->ledgers[slot].hurt_by == actor && w->minds[slot].health > 0)
-            w->ledgers[slot].hurt_by = 0;
+        if (w->histories[slot].hurt_by == actor && w->minds[slot].health > 0)
+            w->histories[slot].hurt_by = 0;
     }
 }
 
-u32 gar_sweep_knowledge(World *w, Handle actor, bool forget) {
+u32 gar_purge_facts_about(World *w, Handle actor, bool forget) {
     w->listed = 0;
     for (u32 slot = 0; slot < actor_slots(w); slot++) {
         if (!w->identities[slot].alive) continue;
-        bool concerned = w->identities[slot].handle == actor || w->focuses[slot].target == actor ||
-                         w->minds[slot].told_of == actor || fact_about(w, slot, actor);
+        bool concerned = w->identities[slot].handle == actor ||
+                         w->targeting[slot].target == actor || w->minds[slot].told_of == actor ||
+                         fact_about(w, slot, actor);
         if (!concerned) continue;
         if (forget) forget_one(w, slot, actor);
         drop_void_facts(w, slot);
@@ -276,11 +277,11 @@ u32 gar_sweep_knowledge(World *w, Handle actor, bool forget) {
     return w->listed;
 }
 
-u32 gar_sweep_pursuers(World *w, Handle actor) {
+u32 gar_purge_from_pursuers(World *w, Handle actor) {
     w->listed = 0;
     for (u32 slot = 0; slot < actor_slots(w); slot++) {
         const Mind *mind = &w->minds[slot];
-        bool concerned = (w->focuses[slot].target == actor) | (mind->top_threat == actor) |
+        bool concerned = (w->targeting[slot].target == actor) | (mind->top_threat == actor) |
                          (mind->told_of == actor);
         if (!concerned || !w->identities[slot].alive) continue;
         drop_void_facts(w, slot);
@@ -307,8 +308,8 @@ void facts_age_enemies(World *w, u32 slot) {
     for (Fact *fact = facts_of(w, slot), *end = fact + mind->enemies; fact < end; fact++) {
         age(w, slot, fact, false);
         bool fading = !fact->visible & (fact->awareness != AWARENESS_DEFINITE);
-        fact->detection = (u16)greater_int(fact->detection - fade * fading, 0);
-        highest = greater_int(highest, fact->detection * (fact->standing != STANDING_SHUNNED));
+        fact->detection = (u16)max_int(fact->detection - fade * fading, 0);
+        highest = max_int(highest, fact->detection * (fact->standing != STANDING_SHUNNED));
     }
     mind->detection = (f32)highest / FULL_DETECTION;
 }

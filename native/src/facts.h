@@ -8,7 +8,7 @@
 
 // [python]
 // Keeps an actor told where another is, until told of someone else or of nobody.
-bool gar_keep_told(World *w, Handle actor, Handle about);
+bool gar_keep_revealed(World *w, Handle actor, Handle about);
 // Tells it once that another is at a place. False if it cannot know of that one.
 bool gar_tell(World *w, Handle actor, Handle about, f64 x, f64 y, u8 awareness);
 // The row in the table of facts that holds what one knows of another, or -1.
@@ -16,14 +16,14 @@ i64 gar_fact_row(World *w, Handle actor, Handle about);
 // The same for the living enemy that it sensed last and has not given up on.
 i64 gar_latest_enemy_row(World *w, Handle actor);
 // Lets awareness of another run out at once.
-bool gar_let_go(World *w, Handle actor, Handle about);
+bool gar_forget(World *w, Handle actor, Handle about);
 bool gar_wipe_facts(World *w, Handle actor);
 // After a removal or a change of side: drops every fact that no longer holds. With `forget`, so
 // goes all that its enemies know of the actor. Lists those who must choose a target again.
-u32 gar_sweep_knowledge(World *w, Handle actor, bool forget);
+u32 gar_purge_facts_about(World *w, Handle actor, bool forget);
 // The same for one who has been removed, but only of those who were after it, which is far quicker.
 // The rest drop their facts when they next tidy their rows.
-u32 gar_sweep_pursuers(World *w, Handle actor);
+u32 gar_purge_from_pursuers(World *w, Handle actor);
 // [/python]
 
 enum { FULL_DETECTION = UINT16_MAX };
@@ -76,4 +76,4 @@ void facts_age_enemies(World *w, u32 slot);
 void facts_tidy(World *w, u32 slot);
 void facts_forget_all(World *w, u32 slot);
 // Starts its facts and its focus on their way from memory.
-void facts_fetch(const World *w, u32 slot);
+void facts_prefetch(const World *w, u32 slot);

@@ -6,4 +6,4 @@
 // Returns true, for being under way.
 bool flight_take_off(World *w, u32 slot);
 // One tick of flight. It comes down once its group has, or if it has none.
-void flight_go_on(World *w, u32 slot);
+void flight_update(World *w, u32 slot);

@@ -14,7 +14,7 @@ static const f64 ASPECTS[FORMATIONS] = {4, 0.25, 1, 1};
 Block formation_shape(const TypeTuning *is, u8 formation, u32 files, u32 count) {
     if (!files || formation >= FORMATION_SQUARE)
         files = (u32)(sqrt(count * ASPECTS[formation]) + 0.99);
-    return (Block){formation, (u32)clamp(lesser(files, count), 1, UINT16_MAX), is->spacing};
+    return (Block){formation, (u32)clamp(min(files, count), 1, UINT16_MAX), is->spacing};
 }
 
 static u32 rank_of(const Block *shape, u32 place) {
@@ -34,14 +34,14 @@ Vec formation_offset(const Block *shape, u32 place) {
 
 static Vec size_of(const Block *shape, u32 count) {
     u32 ranks = rank_of(shape, count - 1) + 1;
-    f64 files = shape->formation == FORMATION_WEDGE ? 2 * ranks - 1 : lesser(shape->files, count);
+    f64 files = shape->formation == FORMATION_WEDGE ? 2 * ranks - 1 : min(shape->files, count);
     return scale(vec(ranks, files), shape->spacing);
 }
 
 f64 formation_front(const Block *shape, u32 count) {
     f64 behind = 0;
     for (u32 rank = 0; first_of(shape, rank) < count; rank++)
-        behind += rank * (lesser(first_of(shape, rank + 1), count) - first_of(shape, rank));
+        behind += rank * (min(first_of(shape, rank + 1), count) - first_of(shape, rank));
     return behind / count * shape->spacing;
 }
 
@@ -56,22 +56,22 @@ bool gar_formation_place(World *w, u32 type, u8 formation, u32 files, u32 count,
 }
 
 static void give_place(World *w, const Group *group, const Block *shape, u32 slot, u32 place) {
-    Figure *figure = &w->figures[slot];
+    GroupMember *member = &w->group_members[slot];
     Vec offset = formation_offset(shape, place);
-    figure->place = place;
-    figure->rank = (u16)lesser(rank_of(shape, place), UINT16_MAX);
-    figure->ahead = (f32)(group->front - offset.x);
-    figure->aside = (f32)offset.y;
+    member->place = place;
+    member->rank = (u16)min(rank_of(shape, place), UINT16_MAX);
+    member->ahead = (f32)(group->front - offset.x);
+    member->aside = (f32)offset.y;
     if (group->routing) {
         u64 whim = random_mix(w->identities[slot].handle);
-        figure->ahead += (f32)(((f64)(whim & 255) / 255.0 - 0.5) * SCATTER * 2);
-        figure->aside += (f32)(((f64)(whim >> 8 & 255) / 255.0 - 0.5) * SCATTER);
+        member->ahead += (f32)(((f64)(whim & 255) / 255.0 - 0.5) * SCATTER * 2);
+        member->aside += (f32)(((f64)(whim >> 8 & 255) / 255.0 - 0.5) * SCATTER);
     }
-    figure->rests_until = 0;
+    member->rests_until = 0;
 }
 
 static int by_key(const void *left, const void *right) {
-    const Member *a = left, *b = right;
+    const SortedSlot *a = left, *b = right;
     if (a->key != b->key) return a->key < b->key ? -1 : 1;
     return (a->slot > b->slot) - (a->slot < b->slot);
 }
@@ -79,21 +79,22 @@ static int by_key(const void *left, const void *right) {
 void formation_sort(World *w, Group *group) {
     u32 count = group->count;
     if (!LIST_FIT(w, w->members, count)) return;
-    Block shape = formation_shape(drill_of(w, group), group->formation, group->asked_files, count);
+    Block shape =
+        formation_shape(group_tuning(w, group), group->formation, group->asked_files, count);
     group->unsorted = false;
     group->sorted_at = w->clock.tick;
     group->files = (u16)shape.files;
     group->size = size_of(&shape, count);
     group->front = (f32)formation_front(&shape, count);
-    Member *members = w->members.items;
+    SortedSlot *members = w->members.items;
     for (u32 i = 0; i < count; i++) {
         u32 slot = members_of(w, group)[i];
-        members[i] = (Member){.key = -dot(w->bodies[slot].at, group->facing), .slot = slot};
+        members[i] = (SortedSlot){.key = -dot(w->bodies[slot].at, group->facing), .slot = slot};
     }
     qsort(members, count, sizeof *members, by_key);
     for (u32 rank = 0, first; (first = first_of(&shape, rank)) < count; rank++) {
-        u32 wide = (u32)lesser(first_of(&shape, rank + 1), count) - first, lefts = (wide + 1) / 2;
-        for (Member *m = members + first; m < members + first + wide; m++)
+        u32 wide = (u32)min(first_of(&shape, rank + 1), count) - first, lefts = (wide + 1) / 2;
+        for (SortedSlot *m = members + first; m < members + first + wide; m++)
             m->key = cross(group->facing, w->bodies[m->slot].at);
         qsort(members + first, wide, sizeof *members, by_key);
         // The even places run leftward from the middle, and the odd ones rightward.
@@ -125,7 +126,7 @@ void formation_close_ranks(World *w, Group *group) {
     const u32 *members = members_of(w, group);
     u32 places = group->count;
     for (u32 i = 0; i < group->count; i++)
-        places = (u32)greater(places, w->figures[members[i]].place + 1.0);
+        places = (u32)max(places, w->group_members[members[i]].place + 1.0);
     if (places > w->capacity || !group->files) {
         formation_sort(w, group);
         return;
@@ -133,8 +134,9 @@ void formation_close_ranks(World *w, Group *group) {
     if (!LIST_FIT(w, w->occupants, places)) return;
     u32 *occupants = w->occupants.items;
     for (u32 place = 0; place < places; place++) occupants[place] = 0;
-    for (u32 i = 0; i < group->count; i++) occupants[w->figures[members[i]].place] = members[i] + 1;
-    Block shape = {group->formation, group->files, drill_of(w, group)->spacing};
+    for (u32 i = 0; i < group->count; i++)
+        occupants[w->group_members[members[i]].place] = members[i] + 1;
+    Block shape = {group->formation, group->files, group_tuning(w, group)->spacing};
     u64 looks = 0;
     for (u32 hole = 0; hole < group->count; hole++) {
         if (occupants[hole]) continue;

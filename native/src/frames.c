@@ -38,7 +38,8 @@ static size_t append_header(World *w, u8 tag) {
 }
 
 static void fill_header(World *w, size_t at, size_t count) {
-    if (!w->starved) pack_big_endian(w->stream.out.items + at, w->stream.out.items[at], count, 4);
+    if (!w->out_of_memory)
+        pack_big_endian(w->stream.out.items + at, w->stream.out.items[at], count, 4);
 }
 
 static u8 *write_packed(const Writer *wr, u8 *out, Seen *seen, u64 mask) {
@@ -134,25 +135,25 @@ static void write_shared_change(const Writer *wr, Seen *seen) {
     section->items++;
 }
 
-static void write_sheet(World *w, View *view, u8 sheet, Section *parts) {
-    const Source *source = &w->stream.sources[sheet];
+static void write_table(World *w, View *view, u8 table, Section *parts) {
+    const Source *source = &w->stream.sources[table];
     if (!source->shown || !source->recent || !source->changes || !source->places ||
-        !(w->used[sheet] || view->seen[sheet].count))
+        !(w->used[table] || view->seen[table].count))
         return;
-    if (!view_mark_rows(w, view, sheet) || !LIST_FIT(w, w->stream.kept, w->used[sheet])) return;
-    u64 fields = stream_all(source) & (sheet == SHEET_ACTORS ? view->fields : UINT64_MAX);
+    if (!view_mark_rows(w, view, table) || !LIST_FIT(w, w->stream.kept, w->used[table])) return;
+    u64 fields = stream_all(source) & (table == TABLE_ACTORS ? view->fields : UINT64_MAX);
     Writer wr = {w, view, source, parts, view->packed ? 0 : fields};
     for (u32 i = 0; view->packed && i < source->count; i++)
         wr.wanted |= (fields >> i & 1) << source->fields[i].bit;
 
     bool shares = view->packed && fields == stream_all(source);
     Seen *kept = w->stream.kept.items;
-    size_t count = 0, old = 0, olds = view->seen[sheet].count;
-    Seen *seen = view->seen[sheet].items;
-    for (u32 word = 0; word <= w->used[sheet] / 64; word++) {
+    size_t count = 0, old = 0, olds = view->seen[table].count;
+    Seen *seen = view->seen[table].items;
+    for (u32 word = 0; word <= w->used[table] / 64; word++) {
         for (u64 bits = w->stream.marks.items[word]; bits; bits &= bits - 1) {
             u32 row = word * 64 + (u32)__builtin_ctzll(bits);
-            fetch(&source->changes[row]);
+            prefetch(&source->changes[row]);
             kept[count++] = (Seen){.handle = stream_handle(source, row), .row = row};
         }
     }
@@ -169,10 +170,10 @@ static void write_sheet(World *w, View *view, u8 sheet, Section *parts) {
         if (mask) write_item(&wr, PART_CHANGED, now, mask);
     }
     while (old < olds) write_item(&wr, PART_LEFT, &seen[old++], 0);
-    view->seen[sheet].count = 0;
-    if (!count || !LIST_FIT(w, view->seen[sheet], count)) return;
-    memcpy(view->seen[sheet].items, kept, count * sizeof *kept);
-    view->seen[sheet].count = count;
+    view->seen[table].count = 0;
+    if (!count || !LIST_FIT(w, view->seen[table], count)) return;
+    memcpy(view->seen[table].items, kept, count * sizeof *kept);
+    view->seen[table].count = count;
 }
 
 static void clear(Section *parts) {
@@ -183,8 +184,8 @@ static void clear(Section *parts) {
 static void append_plain(World *w, View *view) {
     Section *parts = w->stream.parts;
     clear(parts), clear(parts + PARTS);
-    for (u8 sheet = 0; sheet < STREAMED_SHEETS; sheet++)
-        write_sheet(w, view, sheet, sheet == SHEET_ACTORS ? parts : parts + PARTS);
+    for (u8 table = 0; table < STREAMED_TABLES; table++)
+        write_table(w, view, table, table == TABLE_ACTORS ? parts : parts + PARTS);
     for (int part = 0; part < 2 * PARTS; part++) {
         if (part == PARTS)
             append_key(w, "things"), append(w, &w->stream.out, &(u8){0x80 | PARTS}, 1);
@@ -195,18 +196,19 @@ static void append_plain(World *w, View *view) {
 }
 
 static void append_new_words(World *w, View *view) {
-    const Lexicon *lexicon = &w->stream.lexicon;
-    bool told = !memcmp(view->words_told, lexicon->code_counts, sizeof view->words_told);
+    const StringTable *string_table = &w->stream.string_table;
+    bool told = !memcmp(view->words_told, string_table->code_counts, sizeof view->words_told);
     for (u32 list = 0; list < WORD_LISTS && !told; list++) {
-        u32 first = view->words_told[list], end = lexicon->code_counts[list];
+        u32 first = view->words_told[list], end = string_table->code_counts[list];
         view->words_told[list] = end;
-        if (first >= end || !(lexicon->streamed >> list & 1)) continue;
+        if (first >= end || !(string_table->streamed >> list & 1)) continue;
         append_number(w, pack_varint, end - first);
         append_number(w, pack_varint, list);
         for (u32 code = first; code < end; code++) {
             u8 text[NAME_BYTES + 1];
             append(w, &w->stream.out, text,
-                   (size_t)(pack_text(text, lexicon_word(&lexicon->lists[list], code)) - text));
+                   (size_t)(pack_text(text, string_table_word(&string_table->lists[list], code)) -
+                            text));
         }
     }
     append_number(w, pack_varint, 0);
@@ -217,12 +219,12 @@ static void append_packed(World *w, View *view) {
     append_key(w, "packed");
     size_t header = append_header(w, 0xC6);
     append_new_words(w, view);
-    for (u8 sheet = 0; sheet < STREAMED_SHEETS; sheet++) {
+    for (u8 table = 0; table < STREAMED_TABLES; table++) {
         clear(parts);
-        write_sheet(w, view, sheet, parts);
+        write_table(w, view, table, parts);
         for (u32 part = 0; part < PARTS; part++) {
             if (!parts[part].items) continue;
-            append_number(w, pack_varint, sheet * (u32)PARTS + part);
+            append_number(w, pack_varint, table * (u32)PARTS + part);
             append_number(w, pack_varint, parts[part].items);
             append_number(w, pack_varint, parts[part].bytes.count);
             append(w, &w->stream.out, parts[part].bytes.items, parts[part].bytes.count);
@@ -252,8 +254,8 @@ static void append_events(World *w, const View *view, const LoggedEvent *events,
     f32 x0 = INFINITY, y0 = INFINITY, x1 = -INFINITY, y1 = -INFINITY;
     for (const Window *one = view->windows; one < view->windows + view->window_count; one++) {
         f64 reach = one->radius + 2 * EDGE_SLACK;
-        x0 = (f32)lesser(x0, one->low.x - reach), x1 = (f32)greater(x1, one->high.x + reach);
-        y0 = (f32)lesser(y0, one->low.y - reach), y1 = (f32)greater(y1, one->high.y + reach);
+        x0 = (f32)min(x0, one->low.x - reach), x1 = (f32)max(x1, one->high.x + reach);
+        y0 = (f32)min(y0, one->low.y - reach), y1 = (f32)max(y1, one->high.y + reach);
     }
     Floats low = {x0, y0, x0, y0}, high = {x1, y1, x1, y1};
     append_key(w, "events");
@@ -277,8 +279,8 @@ size_t gar_write_frame(World *w, View *view, u64 seq, const LoggedEvent *events,
     Bytes *out = &w->stream.out;
     u8 head[PREFIX + 3] = {0};
     out->count = 0;
-    if (view->edition != w->stream.lexicon.edition) gar_view_reset(view);
-    view->edition = w->stream.lexicon.edition;
+    if (view->edition != w->stream.string_table.edition) gar_view_reset(view);
+    view->edition = w->stream.string_table.edition;
     view_catch_up(w, view);
     append(
         w, out, head,
@@ -293,7 +295,7 @@ size_t gar_write_frame(World *w, View *view, u64 seq, const LoggedEvent *events,
     append_events(w, view, events, event_count, event_bytes, kinds);
     view->full = false;
     view->scan = w->stream.scans;
-    if (w->starved) return 0;
+    if (w->out_of_memory) return 0;
     for (int i = 0; i < PREFIX; i++)
         out->items[i] = (u8)((out->count - PREFIX) >> 8 * (PREFIX - 1 - i));
     return out->count;

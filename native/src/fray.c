@@ -17,11 +17,12 @@ static const f64 FRONT = 0.2, REAR = -0.5;
 // A blow or a shot is news after this long without one.
 static const f64 QUIET = 2;
 
-bool fray_forbid(const World *w, u32 slot, const Fact *fact, f64 away) {
+bool group_forbids_target(const World *w, u32 slot, const Fact *fact, f64 away) {
     const Group *group = group_of(w, slot);
-    const Figure *figure = &w->figures[slot];
+    const GroupMember *member = &w->group_members[slot];
     const WeaponTuning *weapon = &weapon_of(w, slot)->is;
-    if (group->order >= BIDDEN_FALL_BACK || w->identities[slot].mode != MODE_GROUND) return true;
+    if (group->order >= GROUP_ORDER_FALL_BACK || w->identities[slot].mode != MODE_GROUND)
+        return true;
     if (fact->standing != STANDING_THREAT || w->clock.tick - fact->sensed_at > ticks_in(w, LATELY))
         return true;
     u32 other = slot_of(fact->who);
@@ -29,65 +30,66 @@ bool fray_forbid(const World *w, u32 slot, const Fact *fact, f64 away) {
     f64 reach = (shoots ? w->weapons[type_of(w, slot)->is.sidearm].is.reach : weapon->reach) +
                 type_of(w, other)->is.radius;
     bool level = fabs(w->bodies[other].z - w->bodies[slot].z) <= reach;
-    if (level && away <= reach + AT_HAND + own * KEEPS_AT_IT * (group->order != BIDDEN_MOVE)) {
+    if (level && away <= reach + AT_HAND + own * KEEPS_AT_IT * (group->order != GROUP_ORDER_MOVE)) {
         // It does not follow one who backs away from the line.
-        if (away <= reach + AT_HAND || distance(w->bodies[slot].at, ranks_place(w, slot)) < LEASH)
+        if (away <= reach + AT_HAND ||
+            distance(w->bodies[slot].at, formation_spot(w, slot)) < LEASH)
             return false;
     }
     if (shoots) {
         bool settled = own || !w->bodies[slot].travelling;
         return !is_halted(group) || !settled || group->piece || away > weapon->reach ||
-               (figure->mark && fact->who != figure->mark && !fact->player);
+               (member->mark && fact->who != member->mark && !fact->player);
     }
-    if (!level || fact->out_of_reach || group->order == BIDDEN_MOVE) return true;
-    if (figure->way != WAY_PLACE) return away > LEASH;
-    bool leads = figure->rank < FRONT_RANKS || !group->in_open;
-    bool free = group->order == BIDDEN_ATTACK
+    if (!level || fact->out_of_reach || group->order == GROUP_ORDER_MOVE) return true;
+    if (member->way != WAY_PLACE) return away > LEASH;
+    bool leads = member->rank < FRONT_RANKS || !group->in_open;
+    bool free = group->order == GROUP_ORDER_ATTACK
                     ? leads
-                    : !is_figure(w, other) || group->order_type >= DRILL_OIL;
-    Vec place = add(ranks_place(w, slot), vec(figure->way_x, figure->way_y));
+                    : !is_group_member(w, other) || group->order_type >= GROUP_ROLE_OIL;
+    Vec place = add(formation_spot(w, slot), vec(member->way_x, member->way_y));
     return !free || away > LEASH + own * KEEPS_AT_IT ||
            distance(fact_place(w, fact), place) > LEASH + own * KEEPS_AT_IT;
 }
 
 static bool is_fair_mark(const World *w, u32 slot, u32 other, f64 reach) {
-    return !w->vigours[other].attackers && !w->identities[other].veils &&
+    return !w->combat_stats[other].attackers && !w->identities[other].concealment &&
            distance2(w->bodies[slot].at, w->bodies[other].at) < square(reach);
 }
 
-void fray_name_marks(World *w, Group *group) {
+void group_assign_targets(World *w, Group *group) {
     const Group *foe = group_held(w, group->foe ? group->foe : group->nearest);
-    f64 reach = group_bow(w, group)->reach;
+    f64 reach = group_ranged_weapon(w, group)->reach;
     if (!is_halted(group) || group->routing || group->piece ||
         (foe && (!foe->count || group_gap(group, foe) > reach)))
         foe = NULL;
     u32 every = ticks_in(w, MARK_REVIEW), turn = w->clock.tick / every;
     for (u32 i = w->clock.tick % every; i < group->count; i += every) {
         u32 slot = members_of(w, group)[i];
-        Figure *figure = &w->figures[slot];
-        Handle told = w->minds[slot].told_of, mark = figure->mark;
+        GroupMember *member = &w->group_members[slot];
+        Handle told = w->minds[slot].told_of, mark = member->mark;
         if (told && told != mark && is_alive(w, told)) continue; // a command of its own comes first
         bool holds = foe && mark == told && is_alive(w, mark) &&
-                     w->figures[slot_of(mark)].group == foe->number &&
+                     w->group_members[slot_of(mark)].group == foe->number &&
                      is_fair_mark(w, slot, slot_of(mark), reach);
         if (holds || !(foe || mark)) continue;
-        figure->mark = 0;
-        for (u32 try = 0; foe && try < MARK_TRIES && !figure->mark; try++) {
+        member->mark = 0;
+        for (u32 try = 0; foe && try < MARK_TRIES && !member->mark; try++) {
             u32 other = members_of(
                 w,
-                foe)[random_mix((u64)figure->place << 32 | (turn * MARK_TRIES + try)) % foe->count];
-            if (is_fair_mark(w, slot, other, reach)) figure->mark = w->identities[other].handle;
+                foe)[random_mix((u64)member->place << 32 | (turn * MARK_TRIES + try)) % foe->count];
+            if (is_fair_mark(w, slot, other, reach)) member->mark = w->identities[other].handle;
         }
-        gar_keep_told(w, w->identities[slot].handle, figure->mark);
+        gar_keep_revealed(w, w->identities[slot].handle, member->mark);
         w->minds[slot].rerank = true;
     }
 }
 
-void fray_note_target(World *w, u32 slot) {
+void group_note_target(World *w, u32 slot) {
     Group *group = group_of(w, slot);
-    u32 other = slot_of(w->focuses[slot].target);
+    u32 other = slot_of(w->targeting[slot].target);
     group->kill_counter++;
-    if (!is_figure(w, other)) return;
+    if (!is_group_member(w, other)) return;
     group->locked = group_of(w, other)->handle;
     group->lock_timer = w->battle.lock_ticks;
 }
@@ -102,8 +104,8 @@ static int side_struck(const World *w, u32 victim, u32 attacker) {
 }
 
 static bool is_braced_against(const World *w, u32 slot, u32 other) {
-    return is_figure(w, slot) && type_of(w, slot)->is.brace > 1 &&
-           group_of(w, slot)->order < BIDDEN_FALL_BACK && side_struck(w, slot, other) == 0;
+    return is_group_member(w, slot) && type_of(w, slot)->is.brace > 1 &&
+           group_of(w, slot)->order < GROUP_ORDER_FALL_BACK && side_struck(w, slot, other) == 0;
 }
 
 static f64 weight_of_blow(World *w, u32 slot, u32 victim, bool by_hand) {
@@ -111,40 +113,40 @@ static f64 weight_of_blow(World *w, u32 slot, u32 victim, bool by_hand) {
     const TypeTuning *is = &type_of(w, slot)->is;
     f64 weight = group->might * (w->clock.tick < group->boost_until ? group->boost_damage : 1);
     if (!by_hand) return weight;
-    if (w->clock.tick < w->figures[slot].tired_until) weight *= w->battle.tired;
-    if (w->clock.tick < w->figures[slot].charged_until && !is_braced_against(w, victim, slot))
+    if (w->clock.tick < w->group_members[slot].tired_until) weight *= w->battle.tired;
+    if (w->clock.tick < w->group_members[slot].charged_until && !is_braced_against(w, victim, slot))
         weight *= is->charge;
-    w->figures[slot].charged_until = 0;
+    w->group_members[slot].charged_until = 0;
     bool stops_horse =
         type_of(w, victim)->is.charge >= HEAVY_CHARGE && is_braced_against(w, slot, victim);
     return stops_horse ? weight * is->brace : weight;
 }
 
-f64 fray_take_hit(World *w, const Hit *hit, f64 damage) {
+f64 group_take_hit(World *w, const Hit *hit, f64 damage) {
     u32 slot = slot_of(hit->victim), attacker = slot_of(hit->attacker),
         now = w->clock.tick + !w->clock.tick;
-    bool known = is_present(w, hit->attacker), by_figure = known && is_figure(w, attacker);
+    bool known = is_present(w, hit->attacker), by_figure = known && is_group_member(w, attacker);
     if (by_figure && !hit->commanded) damage *= weight_of_blow(w, attacker, slot, hit->by_hand);
-    if (!is_figure(w, slot)) return damage;
+    if (!is_group_member(w, slot)) return damage;
     Group *group = group_of(w, slot);
-    const TypeTuning *is = drill_of(w, group);
+    const TypeTuning *is = group_tuning(w, group);
     if (!hit->commanded)
-        damage *= (now < group->boost_until ? group->boost_harm : 1) / greater(group->might, 1e-3);
+        damage *= (now < group->boost_until ? group->boost_harm : 1) / max(group->might, 1e-3);
     bool by_hand = known && (hit->by_hand || hit->commanded);
     if (!by_hand && !hit->commanded && !hit->unshielded) {
         bool climbing = w->identities[slot].mode == MODE_LINK &&
-                        w->links[w->trips[slot].link].kind == LINK_LADDER;
+                        w->links[w->path_states[slot].link].kind == LINK_LADDER;
         damage *= climbing ? w->battle.exposed : 1 - group->cover;
     }
     f64 shock = w->battle.shocks[by_hand ? side_struck(w, slot, attacker) : 3];
-    shock *= (group->steadied ? w->battle.steadied : 1) / greater(is->nerve, 1e-3);
-    f64 share = lesser(damage, w->minds[slot].health) / (is->health * greater(group->mustered, 1));
-    group->morale = (f32)greater(group->morale - shock * share, 0);
+    shock *= (group->steadied ? w->battle.steadied : 1) / max(is->nerve, 1e-3);
+    f64 share = min(damage, w->minds[slot].health) / (is->health * max(group->mustered, 1));
+    group->morale = (f32)max(group->morale - shock * share, 0);
     if (known && relation_of(w, slot, attacker) != RELATION_HOSTILE) return damage;
     u32 *last = by_hand ? &group->struck_at : &group->shot_at;
     if (by_figure && (by_hand || !group->busy)) group->struck_by = group_of(w, attacker)->handle;
     if (!*last || now - *last > ticks_in(w, QUIET))
-        group->notices |= by_hand ? NOTICE_STRUCK : NOTICE_SHOT;
+        group->wake_reasons |= by_hand ? GROUP_WAKE_STRUCK : GROUP_WAKE_SHOT;
     *last = now;
     return damage;
 }

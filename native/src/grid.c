@@ -8,14 +8,14 @@
 // More than so many slots are put in order faster by a bit for each than by sorting.
 enum { SORTED_BY_BITS = 48 };
 
-static u32 bucket_of(const Grid *grid, const Neighbour *entry) {
+static u32 bucket_of(const SpatialHash *grid, const Neighbour *entry) {
     int column = grid_bucket(entry->x, BUCKET_WIDTH) & ((1 << grid->across_bits) - 1);
     int row = grid_bucket(entry->y, BUCKET_DEPTH) & ((1 << grid->down_bits) - 1);
     return (u32)(row << grid->across_bits | column);
 }
 
 // Doubles whichever side covers less of the map, until there are buckets enough or all is covered.
-static void choose_size(Grid *grid, const Map *map, u32 actors) {
+static void choose_size(SpatialHash *grid, const Map *map, u32 actors) {
     f64 across = map->width * map->cell / BUCKET_WIDTH,
         down = map->height * map->cell / BUCKET_DEPTH;
     grid->across_bits = grid->down_bits = 0;
@@ -26,18 +26,20 @@ static void choose_size(Grid *grid, const Map *map, u32 actors) {
     }
 }
 
-static u32 bucket_count(const Grid *grid) { return 1u << (grid->across_bits + grid->down_bits); }
+static u32 bucket_count(const SpatialHash *grid) {
+    return 1u << (grid->across_bits + grid->down_bits);
+}
 
 // By slot. Those who are not alive go to a bucket past the last.
 static void make_entries(void *world, u32 first, u32 end) {
     World *w = world;
-    Grid *grid = &w->grid;
+    SpatialHash *grid = &w->grid;
     for (u32 slot = first; slot < end; slot++) {
         Vec at = sub(w->bodies[slot].at, w->map.origin);
         Neighbour entry = {(f32)at.x,
                            (f32)at.y,
                            slot & 0xFFFFF,
-                           w->figures[slot].group != 0,
+                           w->group_members[slot].group != 0,
                            type_of(w, slot)->girth & MOST_GIRTH,
                            w->identities[slot].side,
                            0};
@@ -47,7 +49,7 @@ static void make_entries(void *world, u32 first, u32 end) {
     }
 }
 
-static void sort_entries(Grid *grid, u32 slots) {
+static void sort_entries(SpatialHash *grid, u32 slots) {
     u32 *starts = grid->starts, buckets = bucket_count(grid), total = 0;
     memset(starts, 0, (buckets + 3) * sizeof *starts);
     // Counted two places on and filled one place on, each start ends up where it belongs.
@@ -59,7 +61,7 @@ static void sort_entries(Grid *grid, u32 slots) {
 }
 
 static void lay_out_entries(void *context, u32 first, u32 end) {
-    Grid *grid = context;
+    SpatialHash *grid = context;
     for (u32 i = first; i < end; i++) {
         Neighbour entry = grid->entries[i] = grid->unsorted[grid->order[i]];
         grid->xs[i] = entry.x;
@@ -68,13 +70,13 @@ static void lay_out_entries(void *context, u32 first, u32 end) {
 }
 
 static void note_sizes_and_players(World *w) {
-    Grid *grid = &w->grid;
+    SpatialHash *grid = &w->grid;
     f64 widest = 0;
     grid->player_count = 0;
     for (u32 slot = 0, slots = actor_slots(w); slot < slots; slot++) {
         const TypeTuning *is = &type_of(w, slot)->is;
         if (!((is->radius > widest) | is->player) || !w->identities[slot].alive) continue;
-        widest = greater(widest, is->radius);
+        widest = max(widest, is->radius);
         if (!is->player) continue;
         grid->player_xs[grid->player_count] = grid->unsorted[slot].x;
         grid->player_ys[grid->player_count] = grid->unsorted[slot].y;
@@ -84,16 +86,16 @@ static void note_sizes_and_players(World *w) {
 }
 
 void grid_refresh(World *w) {
-    Grid *grid = &w->grid;
+    SpatialHash *grid = &w->grid;
     if (grid->sorted && !grid->newcomer_count) return;
     grid->sorted = grid->nearly_sorted = true;
     w->longest_stride = 0;
     grid->newcomer_count = 0;
     choose_size(grid, &w->map, actor_slots(w));
-    share_out(w, make_entries, w, actor_slots(w), 4 * SLOTS_IN_A_SHARE);
+    parallel_for(w, make_entries, w, actor_slots(w), 4 * SLOTS_PER_BATCH);
     note_sizes_and_players(w);
     sort_entries(grid, actor_slots(w));
-    share_out(w, lay_out_entries, grid, grid->count, 4 * SLOTS_IN_A_SHARE);
+    parallel_for(w, lay_out_entries, grid, grid->count, 4 * SLOTS_PER_BATCH);
 }
 
 u32 grid_marked(const World *w, u8 mask, u8 bits, u32 *entries) {
@@ -108,8 +110,8 @@ u32 grid_marked(const World *w, u8 mask, u8 bits, u32 *entries) {
 }
 
 void grid_add_newcomer(World *w, u32 slot) {
-    Grid *grid = &w->grid;
-    if (grid->newcomer_count == MOST_NEWCOMERS) grid_spoil(grid);
+    SpatialHash *grid = &w->grid;
+    if (grid->newcomer_count == MOST_NEWCOMERS) grid_invalidate(grid);
     else grid->newcomers[grid->newcomer_count++] = slot;
 }
 
@@ -119,7 +121,7 @@ static bool touches(const World *w, u32 slot, Vec at, f64 radius) {
 }
 
 bool grid_anyone_touches(World *w, Vec at, f64 radius) {
-    Grid *grid = &w->grid;
+    SpatialHash *grid = &w->grid;
     if (!grid->nearly_sorted) grid_refresh(w);
     for (u32 i = 0; i < grid->newcomer_count; i++) {
         if (touches(w, grid->newcomers[i], at, radius)) return true;
@@ -174,7 +176,7 @@ static void order_by_bits(World *w) {
 }
 
 static void gather_all(World *w, const Reach *reach) {
-    Grid *grid = &w->grid;
+    SpatialHash *grid = &w->grid;
     w->gathered.count = 0;
     if (!map_holds(&w->map, map_cell(&w->map, reach->from)) || !(reach->margin >= 0) ||
         !is_sane_vec(reach->to))
@@ -183,13 +185,13 @@ static void gather_all(World *w, const Reach *reach) {
     for (u32 i = 0; i < grid->newcomer_count; i++) gather(w, grid->newcomers[i], reach);
     Vec a = sub(reach->from, w->map.origin),
         b = add(a, at_most(sub(reach->to, reach->from), FARTHEST_SEARCH));
-    f64 range = lesser(reach->margin, FARTHEST_SEARCH) + reach->bodies * w->widest_radius +
+    f64 range = min(reach->margin, FARTHEST_SEARCH) + reach->bodies * w->widest_radius +
                 w->longest_stride + 0.1;
-    Sweep sweep = grid_sweep(grid, vec(lesser(a.x, b.x) - range, lesser(a.y, b.y) - range),
-                             vec(greater(a.x, b.x) + range, greater(a.y, b.y) + range));
+    Sweep sweep = grid_sweep(grid, vec(min(a.x, b.x) - range, min(a.y, b.y) - range),
+                             vec(max(a.x, b.x) + range, max(a.y, b.y) + range));
     Vec middle = scale(add(a, b), 0.5);
-    FOR_SIFTED(near, sweep, within, (f32)middle.x, (f32)middle.y,
-               (f32)square(distance(a, middle) + range)) {
+    FOR_FILTERED(near, sweep, within, (f32)middle.x, (f32)middle.y,
+                 (f32)square(distance(a, middle) + range)) {
         if (distance2_to_segment(vec(near->x, near->y), a, b) <= range * range)
             gather(w, near->slot, reach);
     }
@@ -205,14 +207,14 @@ static bool passes(const World *w, u32 slot, Vec at, f64 radius, Test test, cons
 }
 
 bool grid_any(World *w, Vec at, f64 radius, Test test, const void *context) {
-    Grid *grid = &w->grid;
+    SpatialHash *grid = &w->grid;
     if (!map_holds(&w->map, map_cell(&w->map, at)) || !(radius >= 0)) return false;
     if (!grid->nearly_sorted) grid_refresh(w);
     for (u32 i = 0; i < grid->newcomer_count; i++) {
         if (passes(w, grid->newcomers[i], at, radius, test, context)) return true;
     }
     Vec local = sub(at, w->map.origin);
-    f64 range = lesser(radius, FARTHEST_SEARCH) + w->longest_stride + 0.1;
+    f64 range = min(radius, FARTHEST_SEARCH) + w->longest_stride + 0.1;
     FOR_WITHIN(near, grid, local, range) {
         if (passes(w, near->slot, at, radius, test, context)) return true;
     }

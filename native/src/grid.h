@@ -9,7 +9,7 @@
 
 typedef struct {
     f32 x, y;                                     // from the map's origin
-    u32 slot : SLOT_BITS, figure : 1, girth : 11; // its radius in GIRTH_UNITS, rounded up
+    u32 slot : SLOT_BITS, member : 1, girth : 11; // its radius in GIRTH_UNITS, rounded up
     u32 side : 8, bucket : 24;
 } Neighbour;
 
@@ -30,16 +30,16 @@ typedef struct {
     u32 count;
     // Once it is no longer sorted, it may still be that nobody has done more than walk or die.
     bool sorted, nearly_sorted;
-} Grid;
+} SpatialHash;
 
 // Hands out the entries of a box as a few runs.
 typedef struct {
-    const Grid *grid;
+    const SpatialHash *grid;
     int row, last_row, first, count;
     bool wrapped;
 } Sweep;
 
-enum { BUCKETS_PER_ACTOR = 2, GRID_OVERRUN = SIFT_OVERRUN };
+enum { BUCKETS_PER_ACTOR = 2, GRID_OVERRUN = FILTER_OVERRUN };
 static const f64 FARTHEST_SEARCH = 1e5;
 static const f64 BUCKET_WIDTH = 2, BUCKET_DEPTH = 16;
 
@@ -64,36 +64,38 @@ bool grid_any(World *w, Vec at, f64 radius, Test test, const void *context);
 // As grid_gather, for those whose bodies come within a margin of a segment.
 void grid_gather_along(World *w, Vec from, Vec to, f64 margin);
 
-static inline void grid_spoil(Grid *grid) { grid->sorted = grid->nearly_sorted = false; }
+static inline void grid_invalidate(SpatialHash *grid) {
+    grid->sorted = grid->nearly_sorted = false;
+}
 // After deaths, or one pass of moves no longer than the world's `longest_stride`.
-static inline void grid_blur(Grid *grid) { grid->sorted = false; }
+static inline void grid_mark_moved(SpatialHash *grid) { grid->sorted = false; }
 
 // Nothing stands before the origin, so a negative coordinate can share the first bucket.
 // Every coordinate is within a map, and every range within FARTHEST_SEARCH.
 static inline int grid_bucket(f64 coordinate, f64 size) {
-    return greater_int((int)(coordinate * (1 / size)), 0);
+    return max_int((int)(coordinate * (1 / size)), 0);
 }
 
 // The corners are measured from the map's origin.
-static inline Sweep grid_sweep(const Grid *grid, Vec low, Vec high) {
+static inline Sweep grid_sweep(const SpatialHash *grid, Vec low, Vec high) {
     int first = grid_bucket(low.x, BUCKET_WIDTH), row = grid_bucket(low.y, BUCKET_DEPTH);
     int across = 1 << grid->across_bits, down = 1 << grid->down_bits;
     return (Sweep){
         .grid = grid,
         .row = row,
-        .last_row = lesser_int(grid_bucket(high.y, BUCKET_DEPTH), row + down - 1),
+        .last_row = min_int(grid_bucket(high.y, BUCKET_DEPTH), row + down - 1),
         .first = first & (across - 1),
-        .count = lesser_int(grid_bucket(high.x, BUCKET_WIDTH) - first + 1, across),
+        .count = min_int(grid_bucket(high.x, BUCKET_WIDTH) - first + 1, across),
     };
 }
 
-static inline Sweep grid_sweep_round(const Grid *grid, Vec centre, f64 radius) {
+static inline Sweep grid_sweep_round(const SpatialHash *grid, Vec centre, f64 radius) {
     return grid_sweep(grid, sub(centre, vec(radius, radius)), add(centre, vec(radius, radius)));
 }
 
 static inline bool sweep_next(Sweep *sweep, const Neighbour **begin, const Neighbour **end) {
     if (sweep->row > sweep->last_row) return false;
-    const Grid *grid = sweep->grid;
+    const SpatialHash *grid = sweep->grid;
     int across = 1 << grid->across_bits, from = sweep->first, to = from + sweep->count;
     const u32 *starts = grid->starts + (sweep->row & ((1 << grid->down_bits) - 1)) * across;
     if (to > across) {
@@ -130,19 +132,19 @@ static inline u32 sweep_size(Sweep sweep) {
         for (; near < near##_end; near++)
 
 // Runs the body for each entry that passes a sieve, which is called with these further arguments.
-#define FOR_SIFTED(near, sweep, sieve, ...)                                                        \
+#define FOR_FILTERED(near, sweep, filter, ...)                                                     \
     for (const Neighbour *run, *run_end, *near; sweep_next(&(sweep), &run, &run_end);)             \
-        for (; run < run_end; run += lesser_int((int)(run_end - run), SIFTED_AT_ONCE))             \
-            for (u64 passed = sieves.sieve((sweep).grid->xs + (run - (sweep).grid->entries),       \
-                                           (sweep).grid->ys + (run - (sweep).grid->entries),       \
-                                           (u32)lesser_int((int)(run_end - run), SIFTED_AT_ONCE),  \
-                                           __VA_ARGS__);                                           \
+        for (; run < run_end; run += min_int((int)(run_end - run), FILTERED_AT_ONCE))              \
+            for (u64 passed = filters.filter((sweep).grid->xs + (run - (sweep).grid->entries),     \
+                                             (sweep).grid->ys + (run - (sweep).grid->entries),     \
+                                             (u32)min_int((int)(run_end - run), FILTERED_AT_ONCE), \
+                                             __VA_ARGS__);                                         \
                  passed && (near = run + __builtin_ctzll(passed)); passed &= passed - 1)
 
 // For each entry within a radius of a point, which is measured from the map's origin.
 #define FOR_WITHIN(near, grid, centre, radius)                                                     \
     for (Sweep sweep_ = grid_sweep_round(grid, centre, radius); sweep_.row <= sweep_.last_row;)    \
-        FOR_SIFTED(near, sweep_, within, (f32)(centre).x, (f32)(centre).y, (f32)square(radius))
+    FOR_FILTERED(near, sweep_, within, (f32)(centre).x, (f32)(centre).y, (f32)square(radius))
 
 // For a search that is cut short in a pile: narrows a run to at most `most` entries. They lie round
 // the searcher's own if that is in the run, and otherwise its slot decides.
@@ -151,7 +153,7 @@ static inline void run_narrow(const Neighbour **begin, const Neighbour **end, co
     int spare = (int)(*end - *begin) - most;
     if (spare <= 0) return;
     bool among = self >= *begin && self < *end;
-    *begin += among ? lesser_int(greater_int((int)(self - *begin) - most / 2, 0), spare)
+    *begin += among ? min_int(max_int((int)(self - *begin) - most / 2, 0), spare)
                     : (int)self->slot % (spare + 1);
     *end = *begin + most;
 }

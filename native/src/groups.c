@@ -29,7 +29,7 @@ u32 gar_group_new(World *w, u32 type, u8 side, f64 x, f64 y, f64 heading, const 
     while (group_numbered(w, number)) number++;
     Vec at = vec(x, y), facing = angle_vector(heading);
     if (number > w->battle.slots || type >= MAX_TYPES || !is_sane_vec(at)) return 0;
-    if (number >= w->used[SHEET_GROUPS]) w->used[SHEET_GROUPS] = number + 1;
+    if (number >= w->used[TABLE_GROUPS]) w->used[TABLE_GROUPS] = number + 1;
     w->groups[number] = (Group){.handle = ++w->clock.last_thing_id << SLOT_BITS | number,
                                 .number = number,
                                 .type = (u16)type,
@@ -49,29 +49,29 @@ u32 gar_group_new(World *w, u32 type, u8 side, f64 x, f64 y, f64 heading, const 
     return number;
 }
 
-bool gar_discharge(World *w, Handle actor) {
+bool gar_group_remove_member(World *w, Handle actor) {
     u32 slot = slot_of(actor);
-    if (!is_present(w, actor) || !w->figures[slot].group) return false;
-    if (w->figures[slot].mark == w->minds[slot].told_of) gar_keep_told(w, actor, 0);
-    w->figures[slot] = (Figure){0};
-    grid_blur(&w->grid);
+    if (!is_present(w, actor) || !w->group_members[slot].group) return false;
+    if (w->group_members[slot].mark == w->minds[slot].told_of) gar_keep_revealed(w, actor, 0);
+    w->group_members[slot] = (GroupMember){0};
+    grid_mark_moved(&w->grid);
     w->minds[slot].rerank = true;
     set_condition(w, slot, IS_IN_GROUP, false);
     return true;
 }
 
-bool gar_enlist(World *w, u32 number, Handle actor) {
+bool gar_group_add_member(World *w, u32 number, Handle actor) {
     Group *group = group_numbered(w, number);
     u32 slot = slot_of(actor);
     if (!group || !is_alive(w, actor) || w->identities[slot].type != group->type ||
         w->identities[slot].side != group->side)
         return false;
-    if (w->figures[slot].group == number) return true;
-    Group *old = group_numbered(w, w->figures[slot].group);
+    if (w->group_members[slot].group == number) return true;
+    Group *old = group_numbered(w, w->group_members[slot].group);
     if (old && old->mustered) old->mustered--;
-    gar_discharge(w, actor);
-    w->figures[slot].group = (u16)number;
-    grid_blur(&w->grid);
+    gar_group_remove_member(w, actor);
+    w->group_members[slot].group = (u16)number;
+    grid_mark_moved(&w->grid);
     set_condition(w, slot, IS_IN_GROUP, true);
     group->mustered++;
     group->unsorted = true;
@@ -81,29 +81,31 @@ bool gar_enlist(World *w, u32 number, Handle actor) {
 u32 gar_group_members(World *w, u32 number) {
     w->listed = 0;
     for (u32 slot = 0; number && slot < actor_slots(w); slot++) {
-        if (w->figures[slot].group == number) list_actor(w, slot, 0);
+        if (w->group_members[slot].group == number) list_actor(w, slot, 0);
     }
     return w->listed;
 }
 
 // Counted two places on and filled one place on, each start ends up where it belongs.
 static void call_the_roll(World *w) {
-    u32 *starts = w->first_ranked, rows = w->used[SHEET_GROUPS], total = 0;
+    u32 *starts = w->first_ranked, rows = w->used[TABLE_GROUPS], total = 0;
     memset(starts, 0, (rows + 2) * sizeof *starts);
     for (u32 slot = 0; slot < actor_slots(w); slot++) {
-        if (w->figures[slot].group) starts[w->figures[slot].group + 2]++;
+        if (w->group_members[slot].group) starts[w->group_members[slot].group + 2]++;
     }
     for (u32 row = 2; row < rows + 2; row++) starts[row] = total += starts[row];
     for (u32 slot = 0; slot < actor_slots(w); slot++) {
-        if (w->figures[slot].group) w->ranked[starts[w->figures[slot].group + 1]++] = slot;
+        if (w->group_members[slot].group)
+            w->ranked[starts[w->group_members[slot].group + 1]++] = slot;
     }
 }
 
 static bool is_in_melee(const World *w, u32 slot) {
-    const Focus *focus = &w->focuses[slot];
+    const Targeting *targeting = &w->targeting[slot];
     const WeaponTuning *weapon = &weapon_of(w, slot)->is;
-    return focus->target && weapon->kind == WEAPON_MELEE &&
-           distance2(w->bodies[slot].at, focus->quarry) < square(weapon->reach + NEARLY_IN_REACH);
+    return targeting->target && weapon->kind == WEAPON_MELEE &&
+           distance2(w->bodies[slot].at, targeting->last_known_position) <
+               square(weapon->reach + NEARLY_IN_REACH);
 }
 
 static void recount(World *w, Group *group) {
@@ -120,26 +122,25 @@ static void recount(World *w, Group *group) {
     u32 fighting = 0, cut_off = 0;
     for (const u32 *member = members; member < members + count; member++) {
         u32 slot = *member;
-        Vec at = w->bodies[slot].at, place = ranks_place(w, slot);
+        Vec at = w->bodies[slot].at, place = formation_spot(w, slot);
         sum = add(sum, at);
         health += w->minds[slot].health;
-        low = vec(lesser(low.x, lesser(at.x, place.x)), lesser(low.y, lesser(at.y, place.y)));
-        high =
-            vec(greater(high.x, greater(at.x, place.x)), greater(high.y, greater(at.y, place.y)));
+        low = vec(min(low.x, min(at.x, place.x)), min(low.y, min(at.y, place.y)));
+        high = vec(max(high.x, max(at.x, place.x)), max(high.y, max(at.y, place.y)));
         f64 away2 = distance2(at, group->centroid);
         if (away2 < nearest2) nearest2 = away2, heart = at;
-        cut_off += w->figures[slot].way == WAY_PATH;
+        cut_off += w->group_members[slot].way == WAY_PATH;
         fighting += is_in_melee(w, slot);
-        lag += lesser(distance(at, place), MOST_LAG);
+        lag += min(distance(at, place), MOST_LAG);
     }
     const Map *map = &w->map;
     group->low = low, group->high = high;
     group->centroid = scale(sum, 1.0 / count);
     group->in_open = !plane_any_near(&map->hinders_feet, map_local(map, low), map_local(map, high),
-                                     (drill_of(w, group)->radius + 1) * map->per_metre);
+                                     (group_tuning(w, group)->radius + 1) * map->per_metre);
     bool solid = group->in_open && nearest2 < square(HOLLOW);
     group->heart = solid ? group->centroid : heart;
-    group->health = (f32)lesser(health, 1e12);
+    group->health = (f32)min(health, 1e12);
     group->lag = (f32)(lag / count);
     group->fighting = fighting;
     group->cut_off = cut_off;
@@ -161,14 +162,14 @@ static f64 distance_from_block(const Group *group, Vec point) {
 static f64 distance_from_edges(const Group *from, const Group *to) {
     Vec ahead = scale(from->facing, from->size.x / 2);
     Vec aside = scale(right_of(from->facing), from->size.y / 2);
-    return lesser(lesser(distance_from_block(to, add(from->centroid, ahead)),
-                         distance_from_block(to, sub(from->centroid, ahead))),
-                  lesser(distance_from_block(to, add(from->centroid, aside)),
-                         distance_from_block(to, sub(from->centroid, aside))));
+    return min(min(distance_from_block(to, add(from->centroid, ahead)),
+                   distance_from_block(to, sub(from->centroid, ahead))),
+               min(distance_from_block(to, add(from->centroid, aside)),
+                   distance_from_block(to, sub(from->centroid, aside))));
 }
 
 f64 group_gap(const Group *a, const Group *b) {
-    return lesser(distance_from_edges(a, b), distance_from_edges(b, a));
+    return min(distance_from_edges(a, b), distance_from_edges(b, a));
 }
 
 f64 gar_group_gap(World *w, u32 number, u32 other) {
@@ -237,43 +238,44 @@ static void run_timers(World *w, Group *group) {
     if (group->controlled || group->routing) return;
     if (group->melee_ticks >= rules->bogged_ticks && !group->kill_counter) {
         group->melee_ticks = 0;
-        group->notices |= NOTICE_BOGGED;
+        group->wake_reasons |= GROUP_WAKE_BOGGED;
     }
-    bool on_wall = group->order_type == DRILL_DEFEND_WALL || group->order_type == DRILL_OIL;
+    bool on_wall =
+        group->order_type == GROUP_ROLE_DEFEND_WALL || group->order_type == GROUP_ROLE_OIL;
     u32 every = on_wall ? rules->wall_decision_ticks : rules->decision_ticks;
     if (++group->decision_timer >= every && !group->busy && !group->siege_engaged) {
         group->decision_timer = 0;
-        group->notices |= NOTICE_DECIDE;
+        group->wake_reasons |= GROUP_WAKE_DECIDE;
     }
     if (runs_out(&group->replan_timer)) {
         group->replan_timer = rules->replan_ticks;
         group->blocked = false;
-        group->notices |= NOTICE_REPLAN;
+        group->wake_reasons |= GROUP_WAKE_REPLAN;
     }
 }
 
 static void take_heart(World *w, Group *group) {
     const BattleRules *rules = &w->battle;
     u32 hurt_at = group->struck_at > group->shot_at ? group->struck_at : group->shot_at;
-    f64 left = lesser(group->count / greater(group->mustered, 1), 1);
+    f64 left = min(group->count / max(group->mustered, 1), 1);
     f64 ceiling = LEAST_CEILING + (1 - LEAST_CEILING) * left;
     f64 gain = w->clock.tick - hurt_at >= ticks_in(w, RESPITE) ? rules->recovery * w->dt : 0;
-    group->morale = (f32)lesser(group->morale + gain, ceiling);
+    group->morale = (f32)min(group->morale + gain, ceiling);
     bool low = group->morale < rules->breaks_below && !group->routing;
     if (low && !group->wavering) group->retreat_timer = rules->retreat_ticks;
     group->wavering = low;
-    if (low && !group->retreat_timer) group->notices |= NOTICE_BROKEN;
+    if (low && !group->retreat_timer) group->wake_reasons |= GROUP_WAKE_BROKEN;
 }
 
 u32 gar_sync_groups(World *w) {
     w->listed = 0;
-    if (!w->used[SHEET_GROUPS]) return 0;
+    if (!w->used[TABLE_GROUPS]) return 0;
     call_the_roll(w);
     FOR_GROUPS(group, w) {
         recount(w, group);
         if (group->count) continue;
         if (w->listed == w->capacity) continue;
-        list_actor(w, group->number, NOTICE_EMPTY);
+        list_actor(w, group->number, GROUP_WAKE_EMPTY);
         *group = (Group){0};
     }
     // Each reads only what the recount has left of the others, so that no slot has the start.
@@ -288,10 +290,10 @@ u32 gar_sync_groups(World *w) {
         Piece *piece = piece_held(w, group->piece);
         group->siege_engaged = false;
         if (piece) pieces_batter(w, group, piece);
-        if (group_bow(w, group)) fray_name_marks(w, group);
-        if (!group->notices || w->listed == w->capacity) continue;
-        list_actor(w, group->number, group->notices);
-        group->notices = 0;
+        if (group_ranged_weapon(w, group)) group_assign_targets(w, group);
+        if (!group->wake_reasons || w->listed == w->capacity) continue;
+        list_actor(w, group->number, group->wake_reasons);
+        group->wake_reasons = 0;
     }
     return w->listed;
 }

@@ -8,9 +8,9 @@ void gar_battle_rules(World *w, const BattleRules *rules);
 // Takes the lowest free number, with a blank slot. Returns 0 if the table is full.
 u32 gar_group_new(World *w, u32 type, u8 side, f64 x, f64 y, f64 heading, const char *name);
 // Takes a living actor of the group's type and side out of any other group, and into this one.
-bool gar_enlist(World *w, u32 number, Handle actor);
+bool gar_group_add_member(World *w, u32 number, Handle actor);
 // False if it was in no group.
-bool gar_discharge(World *w, Handle actor);
+bool gar_group_remove_member(World *w, Handle actor);
 // Brings one slot up to date between two syncs, after figures have come or gone.
 void gar_group_recount(World *w, u32 number);
 // Lists a group's figures, by slot.
@@ -28,7 +28,7 @@ u32 gar_group_in_way(World *w, u32 number, u32 ignored, f64 x, f64 y);
 
 // These give NULL for a free slot, and for one that has since been reused.
 static inline Group *group_numbered(const World *w, u32 number) {
-    return number < w->used[SHEET_GROUPS] && w->groups[number].handle ? &w->groups[number] : NULL;
+    return number < w->used[TABLE_GROUPS] && w->groups[number].handle ? &w->groups[number] : NULL;
 }
 
 static inline Group *group_held(const World *w, Handle handle) {
@@ -37,19 +37,19 @@ static inline Group *group_held(const World *w, Handle handle) {
 }
 
 #define FOR_GROUPS(group, w)                                                                       \
-    for (Group *group = (w)->groups; group < (w)->groups + (w)->used[SHEET_GROUPS]; group++)       \
+    for (Group *group = (w)->groups; group < (w)->groups + (w)->used[TABLE_GROUPS]; group++)       \
         if (group->handle)
 
-static inline bool is_figure(const World *w, u32 slot) {
+static inline bool is_group_member(const World *w, u32 slot) {
     return w->signals[slot].conditions & IS_IN_GROUP;
 }
 
 // For a figure.
 static inline Group *group_of(const World *w, u32 slot) {
-    return &w->groups[w->figures[slot].group];
+    return &w->groups[w->group_members[slot].group];
 }
 
-static inline const TypeTuning *drill_of(const World *w, const Group *group) {
+static inline const TypeTuning *group_tuning(const World *w, const Group *group) {
     return &w->types[group->type].is;
 }
 
@@ -59,8 +59,8 @@ static inline u32 *members_of(const World *w, const Group *group) {
 }
 
 // The weapon that its figures shoot with, or NULL if they fight by hand.
-static inline const WeaponTuning *group_bow(const World *w, const Group *group) {
-    const WeaponTuning *weapon = &w->weapons[drill_of(w, group)->ranks_weapon].is;
+static inline const WeaponTuning *group_ranged_weapon(const World *w, const Group *group) {
+    const WeaponTuning *weapon = &w->weapons[group_tuning(w, group)->ranks_weapon].is;
     return weapon->kind == WEAPON_RANGED ? weapon : NULL;
 }
 

@@ -22,10 +22,10 @@ bool gar_sound(World *w, u8 kind, f64 x, f64 y, f64 radius, Handle maker, bool r
     if (kind >= SOUNDS || !is_sane_vec(vec(x, y)) ||
         !map_holds(&w->map, map_cell(&w->map, vec(x, y))))
         return false;
-    if (w->used[SHEET_SOUNDS] == MAX_SOUNDS || !is_sane(radius)) return false;
+    if (w->used[TABLE_SOUNDS] == MAX_SOUNDS || !is_sane(radius)) return false;
     if (!is_present(w, maker)) maker = 0;
-    if (!(radius > 0) || (maker && w->identities[slot_of(maker)].veils)) return true;
-    w->sounds[w->used[SHEET_SOUNDS]++] =
+    if (!(radius > 0) || (maker && w->identities[slot_of(maker)].concealment)) return true;
+    w->sounds[w->used[TABLE_SOUNDS]++] =
         (Sound){.maker = maker,
                 .at = vec(x, y),
                 .radius = (f32)radius,
@@ -46,12 +46,12 @@ void sound_from(World *w, u32 slot, u8 kind, f64 radius, bool routine) {
 
 // A game may report a player's places and never its velocity.
 static bool has_been_walked(World *w, u32 slot) {
-    Heed *heed = &w->heeds[slot];
+    Attention *attention = &w->attentions[slot];
     Vec at = sub(w->bodies[slot].at, w->map.origin);
-    f64 speed =
-        distance(at, vec(heed->stepped_x, heed->stepped_y)) / (w->settings.footstep_ticks * w->dt);
-    heed->stepped_x = (f32)at.x;
-    heed->stepped_y = (f32)at.y;
+    f64 speed = distance(at, vec(attention->stepped_x, attention->stepped_y)) /
+                (w->settings.footstep_ticks * w->dt);
+    attention->stepped_x = (f32)at.x;
+    attention->stepped_y = (f32)at.y;
     return speed >= TREADING && speed <= LEAP * speeds_of(w, slot)[GAIT_RUN];
 }
 
@@ -87,11 +87,11 @@ bool hearing_reaches(const World *w, u32 listener, Vec at, f64 radius) {
 static f64 farthest_heard(const World *w, f64 radius) {
     f64 best =
         w->clock.keenest_ear * w->best_level_hearing * w->best_side_hearing * w->weather.hearing;
-    return lesser(radius * best, FARTHEST_SEARCH);
+    return min(radius * best, FARTHEST_SEARCH);
 }
 
 static bool hear_friend(World *w, u32 slot, const Sound *sound) {
-    if (sound->kind == SOUND_UNIMPORTANT || is_preoccupied(w, slot)) return false;
+    if (sound->kind == SOUND_UNIMPORTANT || is_engaged_or_in_group(w, slot)) return false;
     if (sound->routine) {
         // Those who are roused, or in a hurry or a band with it, expect its noise.
         u32 band = w->labels[slot].band;
@@ -132,19 +132,19 @@ static void find_audience(const World *w, const Sound *sound, Audience *audience
     const u8 *relations = w->relations[sound->side];
     u32 maker = sound->maker ? slot_of(sound->maker) : NEVER;
     // To a figure, whatever noise other figures make is the din of battle.
-    bool din = is_present(w, sound->maker) && w->figures[maker].group;
+    bool din = is_present(w, sound->maker) && w->group_members[maker].group;
     u32 count = 0, *entries = audience->entries;
     FOR_WITHIN(near, &w->grid, at, reach) {
-        if (near->figure && din) continue;
+        if (near->member && din) continue;
         if (near->slot == maker && w->identities[maker].handle == sound->maker) continue;
         entries[count++] = (u32)(near - w->grid.entries);
-        fetch(&w->identities[near->slot]);
-        fetch(&w->minds[near->slot]);
-        fetch(&w->bodies[near->slot].at);
-        fetch(&w->signals[near->slot]);
+        prefetch(&w->identities[near->slot]);
+        prefetch(&w->minds[near->slot]);
+        prefetch(&w->bodies[near->slot].at);
+        prefetch(&w->signals[near->slot]);
         if (relations[near->side] != RELATION_HOSTILE) continue;
         const Fact *facts = facts_of(w, near->slot);
-        fetch(facts), fetch(facts + 2), fetch(facts + 4);
+        prefetch(facts), prefetch(facts + 2), prefetch(facts + 4);
     }
     audience->sound = sound;
     audience->count = count;
@@ -153,7 +153,7 @@ static void find_audience(const World *w, const Sound *sound, Audience *audience
 static bool hear(World *w, u32 slot, u8 side, const Sound *sound) {
     bool friendly = sound->maker && w->relations[sound->side][side] != RELATION_HOSTILE;
     bool noticed = friendly ? hear_friend(w, slot, sound) : hear_stranger(w, slot, sound);
-    if (noticed) stir(w, slot);
+    if (noticed) request_sense(w, slot);
     return noticed;
 }
 
@@ -169,15 +169,16 @@ void hearing_spread_sounds(World *w) {
     // One audience hears while the rows of the next come from memory.
     Audience audiences[2] = {{.entries = w->due}, {.entries = w->listed_slots}};
     u32 turn = 0;
-    for (u32 i = 0; i < w->used[SHEET_SOUNDS]; i++) {
+    for (u32 i = 0; i < w->used[TABLE_SOUNDS]; i++) {
         const Sound *sound = &w->sounds[i];
         if (!(sound->radius > 0) || !map_holds(&w->map, map_cell(&w->map, sound->at))) continue;
-        w->echoes[w->echo_count++ % ECHOES] = (Echo){*sound, w->clock.tick};
+        w->recent_sounds[w->recent_sound_count++ % RECENT_SOUNDS] =
+            (RecentSound){*sound, w->clock.tick};
         find_audience(w, sound, &audiences[turn]);
         spread(w, &audiences[turn ^= 1]);
     }
     spread(w, &audiences[!turn]);
-    w->used[SHEET_SOUNDS] = 0;
+    w->used[TABLE_SOUNDS] = 0;
 }
 
 u32 gar_earshot(World *w, f64 x, f64 y, f64 radius, u32 interpreters, Handle friend) {
@@ -190,7 +191,7 @@ u32 gar_earshot(World *w, f64 x, f64 y, f64 radius, u32 interpreters, Handle fri
         if (friend &&
             (slot == slot_of(friend) || relation_of(w, slot, slot_of(friend)) != RELATION_ALLIED))
             continue;
-        if (!is_preoccupied(w, slot) && hearing_reaches(w, slot, vec(x, y), radius))
+        if (!is_engaged_or_in_group(w, slot) && hearing_reaches(w, slot, vec(x, y), radius))
             list_actor(w, slot, 0);
     }
     return w->listed;
@@ -202,9 +203,9 @@ u32 gar_within_hearing(World *w, f64 x, f64 y, f64 radius, u32 interpreters) {
     grid_gather(w, vec(x, y), farthest_heard(w, radius));
     for (size_t i = 0; i < w->gathered.count; i++) {
         u32 slot = w->gathered.items[i];
-        bool heeds = !interpreters ||
-                     (type_of(w, slot)->is.interpreters & interpreters && !is_preoccupied(w, slot));
-        if (heeds && open_reach(w, slot, vec(x, y), radius) > 0) list_actor(w, slot, 0);
+        bool attentions = !interpreters || (type_of(w, slot)->is.interpreters & interpreters &&
+                                            !is_engaged_or_in_group(w, slot));
+        if (attentions && open_reach(w, slot, vec(x, y), radius) > 0) list_actor(w, slot, 0);
     }
     return w->listed;
 }
@@ -215,7 +216,7 @@ static bool is_on_the_map(const World *w, Vec at) {
 
 bool gar_in_earshot(World *w, Handle actor, f64 x, f64 y, f64 radius) {
     return is_alive(w, actor) && is_on_the_map(w, vec(x, y)) && is_sane(radius) &&
-           !is_preoccupied(w, slot_of(actor)) &&
+           !is_engaged_or_in_group(w, slot_of(actor)) &&
            hearing_reaches(w, slot_of(actor), vec(x, y), radius);
 }
 
@@ -227,23 +228,25 @@ bool gar_hear(World *w, Handle actor, u8 kind, f64 x, f64 y, f64 radius, Handle 
     u32 slot = slot_of(actor);
     if (is_present(w, maker)) {
         const Identity *theirs = &w->identities[slot_of(maker)];
-        if (theirs->veils || (is_figure(w, slot) && is_figure(w, slot_of(maker)))) return false;
+        if (theirs->concealment || (is_group_member(w, slot) && is_group_member(w, slot_of(maker))))
+            return false;
         sound.maker = maker, sound.side = theirs->side;
     }
     return hear(w, slot, w->identities[slot].side, &sound);
 }
 
-void gar_echo_add(World *w, u8 kind, f64 x, f64 y, f64 radius) {
+void gar_recent_sound_add(World *w, u8 kind, f64 x, f64 y, f64 radius) {
     if (kind >= SOUNDS || !is_on_the_map(w, vec(x, y)) || !is_sane(radius)) return;
     Sound sound = {.at = vec(x, y), .radius = (f32)radius, .kind = kind};
-    w->echoes[w->echo_count++ % ECHOES] = (Echo){sound, w->clock.tick};
+    w->recent_sounds[w->recent_sound_count++ % RECENT_SOUNDS] = (RecentSound){sound, w->clock.tick};
 }
 
-bool gar_echo(World *w, u32 index) {
-    if (index >= ECHOES || index >= w->echo_count) return false;
-    const Echo *echo = &w->echoes[(w->echo_count - 1 - index) % ECHOES];
-    w->answer[2] = echo->sound.radius;
-    w->answer[3] = echo->sound.kind;
-    w->answer[4] = echo->tick;
-    return answer_point(w, echo->sound.at);
+bool gar_recent_sound(World *w, u32 index) {
+    if (index >= RECENT_SOUNDS || index >= w->recent_sound_count) return false;
+    const RecentSound *recent =
+        &w->recent_sounds[(w->recent_sound_count - 1 - index) % RECENT_SOUNDS];
+    w->answer[2] = recent->sound.radius;
+    w->answer[3] = recent->sound.kind;
+    w->answer[4] = recent->tick;
+    return answer_point(w, recent->sound.at);
 }

@@ -18,9 +18,9 @@ bool gar_in_earshot(World *w, Handle actor, f64 x, f64 y, f64 radius);
 // Has it hear a sound at once, if it can, and returns whether it took notice.
 bool gar_hear(World *w, Handle actor, u8 kind, f64 x, f64 y, f64 radius, Handle maker);
 
-void gar_echo_add(World *w, u8 kind, f64 x, f64 y, f64 radius);
+void gar_recent_sound_add(World *w, u8 kind, f64 x, f64 y, f64 radius);
 // Makes the answer the x, y, radius, kind and tick of a recent sound, the latest first.
-bool gar_echo(World *w, u32 index);
+bool gar_recent_sound(World *w, u32 index);
 // [/python]
 
 // A sound of an actor's own. In a throng most are lost in the din, so that what each hears stays

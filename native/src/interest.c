@@ -14,12 +14,12 @@ View *gar_view_new(bool packed, u64 fields) {
 }
 
 void gar_view_free(View *view) {
-    for (int sheet = 0; view && sheet < STREAMED_SHEETS; sheet++) free(view->seen[sheet].items);
+    for (int table = 0; view && table < STREAMED_TABLES; table++) free(view->seen[table].items);
     free(view);
 }
 
 void gar_view_reset(View *view) {
-    for (int sheet = 0; sheet < STREAMED_SHEETS; sheet++) view->seen[sheet].count = 0;
+    for (int table = 0; table < STREAMED_TABLES; table++) view->seen[table].count = 0;
     memset(view->words_told, 0, sizeof view->words_told);
     view->full = true;
 }
@@ -78,7 +78,7 @@ static bool sort_rows(World *w, Source *source, const char *places, u32 rows) {
 
 static bool is_small(const View *view) {
     for (const Window *one = view->windows; one < view->windows + view->window_count; one++) {
-        f64 longest = greater(one->high.x - one->low.x, one->high.y - one->low.y);
+        f64 longest = max(one->high.x - one->low.x, one->high.y - one->low.y);
         if (!(longest + 2 * one->radius < SQUARE * (SIDE - 2))) return false;
     }
     return view->limited;
@@ -104,9 +104,9 @@ static void mark_window(u64 *marks, const Source *source, const Window *one) {
     }
 }
 
-bool view_mark_rows(World *w, const View *view, u8 sheet) {
-    Source *source = &w->stream.sources[sheet];
-    u32 rows = w->used[sheet];
+bool view_mark_rows(World *w, const View *view, u8 table) {
+    Source *source = &w->stream.sources[table];
+    u32 rows = w->used[table];
     if (!LIST_FIT(w, w->stream.marks, rows / 64 + 1)) return false;
     u64 *marks = memset(w->stream.marks.items, 0, (rows / 64 + 1) * sizeof *marks);
     const char *places = gar_column_data(w, source->places);
@@ -120,8 +120,8 @@ bool view_mark_rows(World *w, const View *view, u8 sheet) {
             marks[row / 64] |= (u64)in_view << row % 64;
         }
     }
-    for (size_t i = 0; i < view->seen[sheet].count; i++) {
-        const Seen *seen = &view->seen[sheet].items[i];
+    for (size_t i = 0; i < view->seen[table].count; i++) {
+        const Seen *seen = &view->seen[table].items[i];
         u64 bit = 1ull << seen->row % 64;
         if (seen->row < rows && !(marks[seen->row / 64] & bit) &&
             stream_handle(source, seen->row) == seen->handle &&

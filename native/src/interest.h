@@ -28,7 +28,7 @@ typedef struct {
 } Window;
 
 struct View {
-    LIST(Seen) seen[STREAMED_SHEETS]; // by row
+    LIST(Seen) seen[STREAMED_TABLES]; // by row
     Window windows[MOST_FOLLOWED + 1];
     u32 window_count, scan;
     u32 edition, words_told[WORD_LISTS]; // of the lexicon
@@ -50,4 +50,4 @@ static inline bool view_takes_in(const View *view, Vec at, f64 slack) {
 
 void view_catch_up(const World *w, View *view);
 // Sets a bit in the stream's `marks` for each row that is in view. False if memory has run out.
-bool view_mark_rows(World *w, const View *view, u8 sheet);
+bool view_mark_rows(World *w, const View *view, u8 table);

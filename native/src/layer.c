@@ -58,7 +58,7 @@ static u64 body_fits(const Map *map, int cells, int word, int y) {
         between[i] = any_of_rows(map, map->cliffs_east, word + i, y, cells);
     }
     return ~(any_ahead(under, cells) | any_ahead(between, cells - 1)) &
-           ~0ull >> greater_int(64 - room, 0);
+           ~0ull >> max_int(64 - room, 0);
 }
 
 static void transpose(u64 rows[64]) {
@@ -75,22 +75,22 @@ static void transpose(u64 rows[64]) {
 // For the 64 by 64 nodes from a corner, as far as they are on the map.
 static void refresh_square(const Map *map, Layer *layer, Cell corner) {
     u64 open[64] = {0};
-    for (int y = corner.y; y < lesser_int(corner.y + 64, map->height); y++) {
+    for (int y = corner.y; y < min_int(corner.y + 64, map->height); y++) {
         open[y - corner.y] = body_fits(map, layer->cells, corner.x >> 6, y);
         bit_row(&layer->open_rows, y)[corner.x >> 6] = open[y - corner.y];
     }
     transpose(open);
-    for (int x = corner.x; x < lesser_int(corner.x + 64, map->width); x++)
+    for (int x = corner.x; x < min_int(corner.x + 64, map->width); x++)
         bit_row(&layer->open_columns, x)[corner.y >> 6] = open[x - corner.x];
 }
 
 static void layer_refresh(World *w, Layer *layer, int x0, int y0, int x1, int y1) {
     const Map *map = &w->map;
-    for (int y = greater_int(y0 - layer->cells + 1, 0) & ~63; y < y1; y += 64) {
-        for (int x = greater_int(x0 - layer->cells + 1, 0) & ~63; x < x1; x += 64)
+    for (int y = max_int(y0 - layer->cells + 1, 0) & ~63; y < y1; y += 64) {
+        for (int x = max_int(x0 - layer->cells + 1, 0) & ~63; x < x1; x += 64)
             refresh_square(map, layer, (Cell){x, y});
     }
-    for (u32 link = 0; link < w->used[SHEET_LINKS]; link++) {
+    for (u32 link = 0; link < w->used[TABLE_LINKS]; link++) {
         Cell exit = layer_node(map, layer, w->links[link].exit);
         if (map_holds(map, exit)) bit_set(&layer->link_exits, exit.x, exit.y, true);
     }
@@ -111,7 +111,7 @@ static Layer *layer_make(World *w, int cells) {
         !bit_rows_make(&layer->open_columns, height, width) ||
         !bit_rows_make(&layer->link_exits, width, height)) {
         layer_free(layer);
-        w->starved = true;
+        w->out_of_memory = true;
         return NULL;
     }
     layer->cells = cells;
@@ -158,7 +158,7 @@ static void add_runs(World *w, Layer *layer, int y) {
 
 static bool runs_meet(const Map *map, const Layer *layer, const Run *above, const Run *below,
                       int y) {
-    int x = greater_int(above->x0, below->x0), end = lesser_int(above->x1, below->x1) + 1;
+    int x = max_int(above->x0, below->x0), end = min_int(above->x1, below->x1) + 1;
     if (has_cliffs(map, layer))
         x = next_bit(map_bits(map, map->cliffs_south, y - 1), x, end, false);
     return x < end;
@@ -215,13 +215,13 @@ bool layer_link_serves(const World *w, const Walker *walker, const Link *link) {
 
 static bool mark_reached(World *w, const Walker *walker, Cell from) {
     Layer *layer = walker->layer;
-    if (w->starved || !LIST_FIT(w, layer->reached, layer->runs.count)) return false;
+    if (w->out_of_memory || !LIST_FIT(w, layer->reached, layer->runs.count)) return false;
     u8 *reached = layer->reached.items;
     memset(reached, 0, layer->runs.count);
     reached[region_of(layer, from)] = true;
     for (bool grew = true; grew;) {
         grew = false;
-        for (u32 i = 0; i < w->used[SHEET_LINKS]; i++) {
+        for (u32 i = 0; i < w->used[TABLE_LINKS]; i++) {
             const Link *link = &w->links[i];
             if (!layer_link_serves(w, walker, link)) continue;
             u32 entry = region_of(layer, layer_node(&w->map, layer, link->entry));
@@ -234,12 +234,12 @@ static bool mark_reached(World *w, const Walker *walker, Cell from) {
 
 bool layer_same_region(World *w, Layer *layer, Cell a, Cell b) {
     find_regions(w, layer);
-    return !w->starved && region_of(layer, a) == region_of(layer, b);
+    return !w->out_of_memory && region_of(layer, a) == region_of(layer, b);
 }
 
 bool layer_reaches(World *w, const Walker *walker, Cell from, Cell to) {
     if (layer_same_region(w, walker->layer, from, to)) return true;
-    return w->used[SHEET_LINKS] && mark_reached(w, walker, from) &&
+    return w->used[TABLE_LINKS] && mark_reached(w, walker, from) &&
            walker->layer->reached.items[region_of(walker->layer, to)];
 }
 
@@ -252,10 +252,10 @@ bool layer_nearest(World *w, const Walker *walker, const Cell *from, Vec at, Cel
     int middle = (int)clamp(wanted.y + 0.5, 0, map->height - 1);
     f64 nearest2 = INFINITY;
     for (int away = 0; away < map->height && square(away - 1) <= nearest2; away++) {
-        for (int y = middle - away; y <= middle + away; y += greater_int(2 * away, 1)) {
+        for (int y = middle - away; y <= middle + away; y += max_int(2 * away, 1)) {
             if (y < 0 || y >= map->height) continue;
             // Only so far to either side can anything in this row be nearer.
-            f64 across = sqrt(greater(nearest2 - square(y - wanted.y), 0)) + 1;
+            f64 across = sqrt(max(nearest2 - square(y - wanted.y), 0)) + 1;
             Cell first = {(int)clamp(wanted.x - across, 0, map->width), y};
             for (u32 i = run_at(layer, first); i < layer->row_runs[y + 1]; i++) {
                 const Run *run = &layer->runs.items[i];

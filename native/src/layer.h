@@ -59,7 +59,7 @@ typedef struct {
 } Walker;
 
 static inline int body_cells(const Map *map, f64 radius) {
-    return greater_int(-floor_int(1e-9 - 2 * radius * map->per_metre), 1);
+    return max_int(-floor_int(1e-9 - 2 * radius * map->per_metre), 1);
 }
 
 // NULL if the body is too wide or memory runs out.

@@ -7,36 +7,37 @@
 
 static const Name NO_WORD;
 
-static void give_code(Lexicon *lexicon, u32 list, u32 number) {
-    u32 code = lexicon->code_counts[list]++;
-    lexicon->lists[list].codes[number] = (u16)code;
-    lexicon->lists[list].numbers[code] = (u16)number;
+static void give_code(StringTable *string_table, u32 list, u32 number) {
+    u32 code = string_table->code_counts[list]++;
+    string_table->lists[list].codes[number] = (u16)code;
+    string_table->lists[list].numbers[code] = (u16)number;
 }
 
-static void recode(Lexicon *lexicon, u32 list) {
-    lexicon->code_counts[list] = 0;
-    memset(lexicon->lists[list].codes, 0, sizeof lexicon->lists[list].codes);
+static void recode(StringTable *string_table, u32 list) {
+    string_table->code_counts[list] = 0;
+    memset(string_table->lists[list].codes, 0, sizeof string_table->lists[list].codes);
     for (u32 number = 0; number < MAX_WORDS; number++) {
-        if (!number || lexicon->lists[list].words[number].text[0]) give_code(lexicon, list, number);
+        if (!number || string_table->lists[list].words[number].text[0])
+            give_code(string_table, list, number);
     }
-    lexicon->edition += lexicon->streamed >> list & 1;
+    string_table->edition += string_table->streamed >> list & 1;
 }
 
 bool gar_word_set(World *w, u32 list, u32 number, const char *word) {
-    Lexicon *lexicon = &w->stream.lexicon;
+    StringTable *string_table = &w->stream.string_table;
     if (list >= WORD_LISTS || number >= MAX_WORDS || strlen(word) >= NAME_BYTES) return false;
-    if (lexicon->code_counts[list] == MAX_CODES) recode(lexicon, list);
-    strncpy(lexicon->lists[list].words[number].text, word, NAME_BYTES - 1);
-    give_code(lexicon, list, number);
+    if (string_table->code_counts[list] == MAX_CODES) recode(string_table, list);
+    strncpy(string_table->lists[list].words[number].text, word, NAME_BYTES - 1);
+    give_code(string_table, list, number);
     return true;
 }
 
 void gar_word_clear(World *w, u32 list, u32 number) {
     if (list < WORD_LISTS && number < MAX_WORDS)
-        w->stream.lexicon.lists[list].words[number] = NO_WORD;
+        w->stream.string_table.lists[list].words[number] = NO_WORD;
 }
 
-const Name *lexicon_word(const WordList *list, u32 code) {
+const Name *string_table_word(const WordList *list, u32 code) {
     if (code >= MAX_CODES || list->codes[list->numbers[code]] != code) return &NO_WORD;
     return &list->words[list->numbers[code]];
 }
@@ -49,10 +50,10 @@ void gar_mark_sides(const World *w, u8 *used) {
     for (u32 slot = 0; slot < actor_slots(w); slot++) {
         if (w->identities[slot].handle) mark(used, w->identities[slot].side);
     }
-    for (u32 row = 0; row < w->used[SHEET_PROJECTILES]; row++) {
+    for (u32 row = 0; row < w->used[TABLE_PROJECTILES]; row++) {
         if (w->projectiles[row].handle) mark(used, w->projectiles[row].side);
     }
-    for (u32 row = 0; row < w->used[SHEET_SOUNDS]; row++) mark(used, w->sounds[row].side);
+    for (u32 row = 0; row < w->used[TABLE_SOUNDS]; row++) mark(used, w->sounds[row].side);
     FOR_GROUPS(group, w) mark(used, group->side);
 }
 
@@ -66,8 +67,8 @@ void gar_mark_actions(const World *w, u8 *used) {
 
 void gar_mark_lines(const World *w, u8 *used, u32 ticks) {
     for (u32 slot = 0; slot < actor_slots(w); slot++) {
-        const Ledger *ledger = &w->ledgers[slot];
-        if (w->identities[slot].handle && w->clock.tick + 1 - ledger->said_at < ticks)
-            mark(used, ledger->said);
+        const History *history = &w->histories[slot];
+        if (w->identities[slot].handle && w->clock.tick + 1 - history->said_at < ticks)
+            mark(used, history->said);
     }
 }

@@ -36,12 +36,12 @@ typedef struct {
     u32 code_counts[WORD_LISTS];
     u32 streamed; // a bit for each list that a field reads
     u32 edition;  // counts the times that codes have been given out afresh
-} Lexicon;
+} StringTable;
 
 // MAX_CODES for a number that is out of range.
-static inline u32 lexicon_code(const WordList *list, u32 number) {
+static inline u32 string_table_code(const WordList *list, u32 number) {
     return number < MAX_WORDS ? list->codes[number] : MAX_CODES;
 }
 
 // Empty for a code whose word has gone.
-const Name *lexicon_word(const WordList *list, u32 code);
+const Name *string_table_word(const WordList *list, u32 code);

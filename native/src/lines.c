@@ -17,7 +17,7 @@ static bool stops(const Map *map, Cell c, f64 z, enum Stopper stopper) {
 
 static inline bool over_open_ground(const Map *map, Vec a, f64 a_z, Vec b, f64 b_z) {
     return !plane_any_near(&map->hinders_sight, map_local(map, a), map_local(map, b), 0) &&
-           lesser(a_z, b_z) >= map_ground(map, a);
+           min(a_z, b_z) >= map_ground(map, a);
 }
 
 static f64 trace(const Map *map, Vec a, f64 a_z, Vec b, f64 b_z, enum Stopper stopper) {
@@ -69,6 +69,6 @@ bool gar_sight_line(const World *w, f64 x0, f64 y0, f64 x1, f64 y1, f64 eye) {
     return level_line(&w->map, vec(x0, y0), vec(x1, y1), eye, STOPS_SIGHT);
 }
 
-bool gar_unwalled(const World *w, f64 x0, f64 y0, f64 x1, f64 y1, f64 eye) {
+bool gar_clear_of_walls(const World *w, f64 x0, f64 y0, f64 x1, f64 y1, f64 eye) {
     return level_line(&w->map, vec(x0, y0), vec(x1, y1), eye, STOPS_SHOTS);
 }

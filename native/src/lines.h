@@ -20,5 +20,5 @@ f64 line_muffling(const Map *map, Vec a, f64 a_z, Vec b, f64 b_z, f64 wall, f64 
 // For eyes at the same height above the ground at both ends.
 bool gar_sight_line(const World *w, f64 x0, f64 y0, f64 x1, f64 y1, f64 eye);
 // The same, with smoke left out.
-bool gar_unwalled(const World *w, f64 x0, f64 y0, f64 x1, f64 y1, f64 eye);
+bool gar_clear_of_walls(const World *w, f64 x0, f64 y0, f64 x1, f64 y1, f64 eye);
 // [/python]

@@ -50,11 +50,11 @@ static u64 bits_of(const u8 bytes[SPAN], u8 flag) {
 
 // The heights of a span and of the cell at either end. Off the map, the edge goes on.
 static const f32 *span_heights(const Map *map, int x, int y, f32 spare[SPAN + 2]) {
-    y = lesser_int(greater_int(y, 0), map->height - 1);
+    y = min_int(max_int(y, 0), map->height - 1);
     const f32 *row = map->heights + map_index(map, (Cell){0, y});
     if (x > 0 && x + SPAN < map->width) return row + x - 1;
     for (int i = 0; i < SPAN + 2; i++)
-        spare[i] = row[lesser_int(greater_int(x - 1 + i, 0), map->width - 1)];
+        spare[i] = row[min_int(max_int(x - 1 + i, 0), map->width - 1)];
     return spare;
 }
 
@@ -84,7 +84,7 @@ static void refresh_slopes(Map *map, int x, int y, u8 flags[restrict SPAN]) {
 
 // Works out a span from its terrain and heights alone. Gives its bits for the two planes.
 static void refresh_span(Map *map, int x, int y, u64 *hinders_sight, u64 *hinders_feet) {
-    size_t first = map_index(map, (Cell){x, y}), count = (size_t)lesser_int(SPAN, map->width - x);
+    size_t first = map_index(map, (Cell){x, y}), count = (size_t)min_int(SPAN, map->width - x);
     const u8 *terrain = map->terrain + first;
     u8 flags[SPAN] = {0}, rough[SPAN] = {0}, hinders[SPAN], all = 0;
     if (!memcmp(terrain, terrain + 1, count - 1)) {
@@ -143,8 +143,8 @@ static void shut_door(Map *map, const Door *door, Patch within) {
     if (door->state == DOOR_OPEN || door->row >= within.y1 || door->column >= within.x1) return;
     bool locked = door->state == DOOR_LOCKED;
     Patch own = door_patch(map, door);
-    for (int y = greater_int(own.y0, within.y0); y < lesser_int(own.y1, within.y1); y++) {
-        for (int x = greater_int(own.x0, within.x0); x < lesser_int(own.x1, within.x1); x++) {
+    for (int y = max_int(own.y0, within.y0); y < min_int(own.y1, within.y1); y++) {
+        for (int x = max_int(own.x0, within.x0); x < min_int(own.x1, within.x1); x++) {
             map->flags[map_index(map, (Cell){x, y})] |=
                 (u8)(CELL_SOLID | CELL_OPAQUE | CELL_SHUT | (locked ? CELL_BARRED : 0));
             map_bits(map, map->solid, y)[x / SPAN] |= 1ull << x % SPAN;
@@ -158,11 +158,11 @@ static void shut_door(Map *map, const Door *door, Patch within) {
 // It takes in the whole of each span and tile that the patch touches.
 static void refresh(World *w, Patch patch) {
     Map *map = &w->map;
-    patch = (Patch){patch.x0 & -SPAN, patch.y0 & -8,
-                    lesser_int((patch.x1 + SPAN - 1) & -SPAN, map->width),
-                    lesser_int((patch.y1 + 7) & -8, map->height)};
+    patch =
+        (Patch){patch.x0 & -SPAN, patch.y0 & -8, min_int((patch.x1 + SPAN - 1) & -SPAN, map->width),
+                min_int((patch.y1 + 7) & -8, map->height)};
     for (int y = patch.y0; y < patch.y1; y += 8) refresh_band(map, patch.x0, patch.x1, y);
-    for (u32 door = 0; door < w->used[SHEET_DOORS]; door++) shut_door(map, &w->doors[door], patch);
+    for (u32 door = 0; door < w->used[TABLE_DOORS]; door++) shut_door(map, &w->doors[door], patch);
 }
 
 static void ways_changed(World *w, Patch patch) {
@@ -205,7 +205,7 @@ static void set_heights(Map *map, int x0, int x1, int y, f32 height) {
 }
 
 void gar_map_load(World *w, const u8 *terrains, const f32 *heights) {
-    survey_detach(w);
+    sliced_paths_detach(w);
     Map *map = &w->map;
     size_t cells = (size_t)map->width * (size_t)map->height;
     memcpy(map->terrain, terrains, cells);
@@ -223,7 +223,7 @@ const f32 *gar_map_heights(const World *w) { return w->map.has_heights ? w->map.
 void gar_map_paint(World *w, int column, int row, int columns, int rows, int terrain, f64 height) {
     Map *map = &w->map;
     Patch patch = clip(map, column, row, columns, rows);
-    survey_detach(w);
+    sliced_paths_detach(w);
     map->has_heights |= is_sane(height) && height != 0;
     for (int y = patch.y0; y < patch.y1 && patch.x0 < patch.x1; y++) {
         u8 *first = map->terrain + map_index(map, (Cell){patch.x0, y});
@@ -257,7 +257,7 @@ u32 gar_map_count_solid(const World *w, int column, int row, int columns, int ro
         const u64 *solid = map_bits(&w->map, w->map.solid, y);
         for (int x = patch.x0; x < patch.x1; x = (x | 63) + 1) {
             u64 bits = solid[x / SPAN] >> x % SPAN;
-            count += (u32)__builtin_popcountll(bits << greater_int(SPAN - (patch.x1 - x), 0));
+            count += (u32)__builtin_popcountll(bits << max_int(SPAN - (patch.x1 - x), 0));
         }
     }
     return count;
@@ -296,10 +296,10 @@ f64 gar_map_ground(const World *w, f64 x, f64 y) { return map_ground(&w->map, ve
 
 int gar_door_add(World *w, const char *name, int column, int row, int columns, int rows, u8 state) {
     Patch patch = clip(&w->map, column, row, columns, rows);
-    u32 index = w->used[SHEET_DOORS];
+    u32 index = w->used[TABLE_DOORS];
     if (index == MAX_DOORS || state >= DOOR_STATES) return -1;
     if (patch.x1 <= patch.x0 || patch.y1 <= patch.y0) return -1;
-    survey_detach(w);
+    sliced_paths_detach(w);
     Door *door = &w->doors[index];
     *door = (Door){
         .handle = ++w->clock.last_thing_id << SLOT_BITS | index,
@@ -312,18 +312,18 @@ int gar_door_add(World *w, const char *name, int column, int row, int columns, i
         .state = state,
     };
     strncpy(door->name.text, name, NAME_BYTES - 1);
-    w->used[SHEET_DOORS]++;
+    w->used[TABLE_DOORS]++;
     shut_door(&w->map, door, patch);
     ways_changed(w, patch);
     return (int)index;
 }
 
 bool gar_door_set(World *w, u32 index, u8 state) {
-    if (index >= w->used[SHEET_DOORS] || state >= DOOR_STATES) return false;
+    if (index >= w->used[TABLE_DOORS] || state >= DOOR_STATES) return false;
     Door *door = &w->doors[index];
     bool lock_turns = (door->state == DOOR_LOCKED) != (state == DOOR_LOCKED);
     Patch patch = door_patch(&w->map, door);
-    if (lock_turns) survey_detach(w);
+    if (lock_turns) sliced_paths_detach(w);
     door->state = state;
     refresh(w, patch);
     if (lock_turns) ways_changed(w, patch);
@@ -333,7 +333,7 @@ bool gar_door_set(World *w, u32 index, u8 state) {
 
 int gar_door_at(const World *w, f64 x, f64 y) {
     Cell c = map_cell(&w->map, vec(x, y));
-    for (u32 index = 0; index < w->used[SHEET_DOORS]; index++) {
+    for (u32 index = 0; index < w->used[TABLE_DOORS]; index++) {
         const Door *door = &w->doors[index];
         if (c.x >= door->column && c.x < door->column + door->columns && c.y >= door->row &&
             c.y < door->row + door->rows) {
@@ -346,25 +346,25 @@ int gar_door_at(const World *w, f64 x, f64 y) {
 int gar_link_add(World *w, f64 x0, f64 y0, f64 x1, f64 y1, u8 kind, u8 rule, f64 cost, u32 ticks) {
     const Map *map = &w->map;
     u32 index = 0;
-    while (index < w->used[SHEET_LINKS] && !w->links[index].closed) index++;
+    while (index < w->used[TABLE_LINKS] && !w->links[index].closed) index++;
     if (index == MAX_LINKS || kind >= LINK_KINDS || rule >= 64) return -1;
     if (!map_holds(map, map_cell(map, vec(x0, y0)))) return -1;
     if (!map_holds(map, map_cell(map, vec(x1, y1)))) return -1;
-    survey_detach(w);
+    sliced_paths_detach(w);
     w->links[index] = (Link){.entry = vec(x0, y0),
                              .exit = vec(x1, y1),
                              .cost = (f32)clamp(cost, 0.01, 1e6),
                              .ticks = ticks,
                              .kind = kind,
                              .rule = rule};
-    w->used[SHEET_LINKS] += index == w->used[SHEET_LINKS];
+    w->used[TABLE_LINKS] += index == w->used[TABLE_LINKS];
     ways_changed(w, (Patch){0, 0, 0, 0});
     return (int)index;
 }
 
 void gar_link_close(World *w, u32 index) {
-    if (index >= w->used[SHEET_LINKS]) return;
-    survey_detach(w);
+    if (index >= w->used[TABLE_LINKS]) return;
+    sliced_paths_detach(w);
     w->links[index].closed = true;
     motion_drop_from_link(w, index);
     ways_changed(w, (Patch){0, 0, 0, 0});

@@ -109,7 +109,7 @@ static inline u64 *map_bits(const Map *map, u64 *bits, int row) {
 static inline int next_bit(const u64 *row, int x, int limit, bool wanted) {
     for (; x < limit; x = (x | 63) + 1) {
         u64 word = (wanted ? row[x >> 6] : ~row[x >> 6]) >> (x & 63);
-        if (word) return lesser_int(x + __builtin_ctzll(word), limit);
+        if (word) return min_int(x + __builtin_ctzll(word), limit);
     }
     return limit;
 }

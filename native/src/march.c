@@ -38,17 +38,17 @@ static void drop_crumb(World *w, Group *group, u16 link, f64 apart) {
 bool gar_group_order(World *w, u32 number, u8 order, f64 x, f64 y, f64 heading, u8 gait, u32 foe) {
     Group *group = group_numbered(w, number), *enemy = group_numbered(w, foe);
     if (!group || order >= GROUP_ORDERS || gait >= GAITS || !is_sane_vec(vec(x, y))) return false;
-    if (order == BIDDEN_ATTACK && (!enemy || enemy == group)) return false;
+    if (order == GROUP_ORDER_ATTACK && (!enemy || enemy == group)) return false;
     const Piece *piece =
-        order == BIDDEN_BATTER && foe < w->used[SHEET_PIECES] ? &w->pieces[foe] : NULL;
-    if (order == BIDDEN_BATTER && !(piece && piece_held(w, piece->handle))) return false;
-    if (order != BIDDEN_ATTACK && order != BIDDEN_HOLD) enemy = NULL;
-    Vec goal = order == BIDDEN_ATTACK ? enemy->heart : vec(x, y);
+        order == GROUP_ORDER_BATTER && foe < w->used[TABLE_PIECES] ? &w->pieces[foe] : NULL;
+    if (order == GROUP_ORDER_BATTER && !(piece && piece_held(w, piece->handle))) return false;
+    if (order != GROUP_ORDER_ATTACK && order != GROUP_ORDER_HOLD) enemy = NULL;
+    Vec goal = order == GROUP_ORDER_ATTACK ? enemy->heart : vec(x, y);
     // An anchor that has run on ahead is no place to start from, unless its trail is the way there.
-    Footing footing = path_footing(drill_of(w, group)->radius);
-    bool onward = (order == BIDDEN_MOVE || order == BIDDEN_ATTACK) &&
+    Collider collider = path_collider(group_tuning(w, group)->radius);
+    bool onward = (order == GROUP_ORDER_MOVE || order == GROUP_ORDER_ATTACK) &&
                   group->cut_off * 2 < group->count &&
-                  walls_walk_cost(&w->map, group->heart, goal, &footing) < 0;
+                  walls_walk_cost(&w->map, group->heart, goal, &collider) < 0;
     if (group->lag > MUDDLED && !onward && !group->aloft) {
         group->anchor = group->heart;
         group->crumbs = 0;
@@ -58,17 +58,17 @@ bool gar_group_order(World *w, u32 number, u8 order, f64 x, f64 y, f64 heading, 
     group->piece = piece ? piece->handle : 0;
     group->move_mode = gait;
     group->foe = enemy ? enemy->handle : 0;
-    group->goal = order == BIDDEN_HOLD ? group->anchor : goal;
-    group->goal_facing = is_sane(heading)       ? angle_vector(heading)
-                         : order == BIDDEN_HOLD ? group->facing
-                                                : vec(0, 0);
+    group->goal = order == GROUP_ORDER_HOLD ? group->anchor : goal;
+    group->goal_facing = is_sane(heading)            ? angle_vector(heading)
+                         : order == GROUP_ORDER_HOLD ? group->facing
+                                                     : vec(0, 0);
     group->route = ROUTE_NONE;
-    if (order != BIDDEN_HOLD) group->blocked = false;
+    if (order != GROUP_ORDER_HOLD) group->blocked = false;
     return true;
 }
 
 // A path hugs its corners, and a block of figures needs room to get round them.
-static void give_corners_a_berth(World *w, const Group *group, const Footing *footing) {
+static void give_corners_a_berth(World *w, const Group *group, const Collider *collider) {
     Waypoint *points = w->paths->points.items;
     for (size_t i = 1; i + 1 < w->paths->points.count; i++) {
         if (points[i].link || points[i - 1].link) continue;
@@ -76,11 +76,11 @@ static void give_corners_a_berth(World *w, const Group *group, const Footing *fo
         Vec out =
             unit_or(add(unit_or(sub(at, before), vec(0, 0)), unit_or(sub(at, after), vec(0, 0))),
                     vec(0, 0));
-        for (f64 by = lesser(group->size.y / 2, WIDEST_BERTH); by >= NARROWEST_BERTH; by /= 2) {
+        for (f64 by = min(group->size.y / 2, WIDEST_BERTH); by >= NARROWEST_BERTH; by /= 2) {
             Vec wide = along(at, out, by);
-            if (walls_walk_cost(&w->map, at, along(at, out, 2 * by), footing) < 0 ||
-                walls_walk_cost(&w->map, before, wide, footing) < 0 ||
-                walls_walk_cost(&w->map, wide, after, footing) < 0)
+            if (walls_walk_cost(&w->map, at, along(at, out, 2 * by), collider) < 0 ||
+                walls_walk_cost(&w->map, before, wide, collider) < 0 ||
+                walls_walk_cost(&w->map, wide, after, collider) < 0)
                 continue;
             points[i].point = wide;
             break;
@@ -88,14 +88,13 @@ static void give_corners_a_berth(World *w, const Group *group, const Footing *fo
     }
 }
 
-static void find_path(World *w, Group *group, const Footing *footing) {
-    Journey journey = {.walker = travel_walker(w, members_of(w, group)[0])};
+static void find_path(World *w, Group *group, const Collider *collider) {
+    PathJob job = {.walker = travel_walker(w, members_of(w, group)[0])};
     group->route = ROUTE_FAILED;
-    if (!path_nearest_free(w, group->anchor, footing->radius, &journey.from)) return;
-    if (!path_choose_ends(w, &journey, group->goal, true) || !path_search(w->paths, &journey, 1))
-        return;
-    path_trace(w->paths, &journey);
-    give_corners_a_berth(w, group, footing);
+    if (!path_nearest_free(w, group->anchor, collider->radius, &job.from)) return;
+    if (!path_choose_ends(w, &job, group->goal, true) || !path_search(w->paths, &job, 1)) return;
+    path_trace(w->paths, &job);
+    give_corners_a_berth(w, group, collider);
     size_t count = w->paths->points.count;
     if (!count) return;
     group->partial = count > LEGS_PER_GROUP;
@@ -110,12 +109,12 @@ static void review_route(World *w, Group *group, int *searches) {
     if (!lacks_one && w->clock.tick % ticks_in(w, REVIEW_EVERY)) return;
     f64 moved = distance(group->goal, group->planned_for);
     if (!lacks_one && moved == 0) return;
-    Footing footing = path_footing(drill_of(w, group)->radius);
-    bool plain = walls_plain_walk(&w->map, group->anchor, group->goal, &footing);
-    if (drill_of(w, group)->altitude > 0 &&
+    Collider collider = path_collider(group_tuning(w, group)->radius);
+    bool plain = walls_plain_walk(&w->map, group->anchor, group->goal, &collider);
+    if (group_tuning(w, group)->altitude > 0 &&
         (!plain || distance(group->anchor, group->goal) > SHORT_MOVE)) {
         group->aloft = true;
-        path_nearest_free(w, group->goal, footing.radius, &group->goal);
+        path_nearest_free(w, group->goal, collider.radius, &group->goal);
     }
     if (plain || group->aloft) {
         legs_of(w, group)[0] = (Waypoint){group->goal, 0};
@@ -123,12 +122,12 @@ static void review_route(World *w, Group *group, int *searches) {
         group->legs = 1;
         group->route = ROUTE_DIRECT;
     } else if (!lacks_one &&
-               moved < greater(STALE_METRES, STALE_SHARE * distance(group->anchor, group->goal))) {
+               moved < max(STALE_METRES, STALE_SHARE * distance(group->anchor, group->goal))) {
         return;
     } else if (*searches > 0) {
         --*searches;
         w->paths->search.pages_used = 0;
-        find_path(w, group, &footing);
+        find_path(w, group, &collider);
         u32 pages = w->paths->search.pages_used;
         if (pages > LONG_SEARCH)
             *searches = 0, w->clock.groups_search_at = w->clock.tick + pages / PAGES_A_TICK;
@@ -155,7 +154,7 @@ static bool advance(World *w, Group *group, f64 stride) {
         stride -= left;
         group->anchor = leg->point;
         drop_crumb(w, group, leg->link, LEAST_CRUMB_GAP / 4);
-        if (leg->link && leg->link <= w->used[SHEET_LINKS]) {
+        if (leg->link && leg->link <= w->used[TABLE_LINKS]) {
             group->anchor = w->links[leg->link - 1].exit;
             drop_crumb(w, group, 0, 0);
         }
@@ -170,9 +169,9 @@ static bool has_room_to_form(const World *w, const Group *group) {
     u32 open = 0;
     f64 ground = map_ground(&w->map, group->anchor);
     for (u32 i = 0; i < group->count; i++) {
-        const Figure *figure = &w->figures[members_of(w, group)[i]];
+        const GroupMember *member = &w->group_members[members_of(w, group)[i]];
         Vec place =
-            add(group->anchor, rotate(vec(figure->ahead, figure->aside), group->goal_facing));
+            add(group->anchor, rotate(vec(member->ahead, member->aside), group->goal_facing));
         open += !(map_flags(&w->map, map_cell(&w->map, place)) & CELL_BARRED) &&
                 fabs(map_ground(&w->map, place) - ground) <= 2 * w->map.max_step;
     }
@@ -180,7 +179,7 @@ static bool has_room_to_form(const World *w, const Group *group) {
 }
 
 static void halt(Group *group) {
-    group->order = BIDDEN_HOLD;
+    group->order = GROUP_ORDER_HOLD;
     group->foe = group->piece = 0;
     group->goal = group->anchor;
     if (is_zero(group->goal_facing)) group->goal_facing = group->facing;
@@ -189,56 +188,56 @@ static void halt(Group *group) {
 static void end_march(World *w, Group *group) {
     bool short_of_it =
         group->route == ROUTE_FAILED || distance(group->anchor, group->goal) > STALE_METRES;
-    if (group->order == BIDDEN_ATTACK || group->order == BIDDEN_BATTER) {
+    if (group->order == GROUP_ORDER_ATTACK || group->order == GROUP_ORDER_BATTER) {
         // The order stands, and it sets out again when its enemy moves.
         bool thwarted = short_of_it && (group->route == ROUTE_FAILED ||
                                         distance(group->anchor, group->planned_for) > STALE_METRES);
-        group->notices |= (thwarted && !group->blocked) * NOTICE_BLOCKED;
+        group->wake_reasons |= (thwarted && !group->blocked) * GROUP_WAKE_BLOCKED;
         group->blocked |= thwarted;
-    } else if (group->order != BIDDEN_FLEE) {
+    } else if (group->order != GROUP_ORDER_FLEE) {
         halt(group);
         group->blocked = short_of_it || !has_room_to_form(w, group);
-        group->notices |= short_of_it ? NOTICE_BLOCKED : NOTICE_ARRIVED;
+        group->wake_reasons |= short_of_it ? GROUP_WAKE_BLOCKED : GROUP_WAKE_ARRIVED;
     }
 }
 
 // Returns whether it has to go on toward its enemy.
 static bool close_with(World *w, Group *group, const Group *foe, u8 *gait) {
-    const WeaponTuning *bow = group_bow(w, group);
+    const WeaponTuning *bow = group_ranged_weapon(w, group);
     f64 away = distance(group->centroid, foe->centroid), gap = group_gap(group, foe);
     group->goal = foe->heart;
-    bool engaged = group->fighting >=
-                   FULL_CONTACT * lesser(lesser(group->files, group->count), 2 * foe->count);
+    bool engaged =
+        group->fighting >= FULL_CONTACT * min(min(group->files, group->count), 2 * foe->count);
     if (!engaged && away > group->size.x / 2 + 1 && (gap > 1 || !group->busy))
         group->goal_facing = unit_or(sub(foe->centroid, group->centroid), group->facing);
     if (bow) return away > bow->reach * (is_halted(group) ? IN_RANGE : WELL_IN_RANGE) && !engaged;
-    if (*gait == GAIT_AUTO && (gap < drill_of(w, group)->charge_range || foe->routing))
+    if (*gait == GAIT_AUTO && (gap < group_tuning(w, group)->charge_range || foe->routing))
         *gait = GAIT_RUN;
     return !engaged;
 }
 
 // The same for a wall or a gate, from whichever side it is on.
 static bool close_on(const World *w, Group *group, const Piece *piece) {
-    const WeaponTuning *gun = group_bow(w, group);
+    const WeaponTuning *gun = group_ranged_weapon(w, group);
     Vec offset = sub(group->anchor, piece->at),
         out = scale(piece->facing, dot(offset, piece->facing) < 0 ? -1 : 1);
     if (gun && gun->breaks > 0) {
         group->goal = along(piece->at, out, gun->reach / 2);
         group->goal_facing = unit_or(scale(offset, -1), group->facing);
         return length(offset) + length(group->size) / 2 >
-               greater(gun->reach * (is_halted(group) ? 1 : IN_RANGE), gun->reach / 2);
+               max(gun->reach * (is_halted(group) ? 1 : IN_RANGE), gun->reach / 2);
     }
     group->goal =
         along(piece->at, out,
-              piece->size.x / 2 + group->front + drill_of(w, group)->radius + ARM_S_LENGTH);
+              piece->size.x / 2 + group->front + group_tuning(w, group)->radius + ARM_S_LENGTH);
     group->goal_facing = scale(out, -1);
     return true;
 }
 
 static f64 wanted_speed(const World *w, const Group *group) {
-    const TypeTuning *is = drill_of(w, group);
+    const TypeTuning *is = group_tuning(w, group);
     f64 speed = is->speeds[group->gait] * (group->gait == GAIT_RUN ? RUN_SHARE : 1);
-    if (group->top_speed > 0) speed = lesser(speed, group->top_speed);
+    if (group->top_speed > 0) speed = min(speed, group->top_speed);
     if (group->formation == FORMATION_SQUARE && !group->routing) speed *= SQUARE_SHARE;
     f64 slowest = group->in_open && !group->routing && !group->aloft ? SLOWEST : SLOWEST_IN_A_GAP;
     return speed * clamp((LAG_MOST - group->lag) / (LAG_MOST - LAG_ALLOWED), slowest, 1) /
@@ -252,7 +251,7 @@ static void wheel(World *w, Group *group) {
     bool sidles = map_ground(&w->map, group->anchor) > w->map.max_step &&
                   map_ground(&w->map, group->goal) > w->map.max_step &&
                   dot(group->goal_facing, group->facing) > SQUARED_UP;
-    if (!is_halted(group) && group->order != BIDDEN_FALL_BACK && !sidles &&
+    if (!is_halted(group) && group->order != GROUP_ORDER_FALL_BACK && !sidles &&
         (far || is_zero(group->goal_facing)))
         wanted = unit_or(group->velocity, wanted);
     if (same(wanted, group->facing)) return;
@@ -261,8 +260,8 @@ static void wheel(World *w, Group *group) {
         group->unsorted = true;
         return;
     }
-    f64 outermost = greater(length(group->size) / 2, 1);
-    f64 turn = lesser(drill_of(w, group)->speeds[GAIT_RUN] * WHEEL_SHARE * w->dt / outermost, 0.5);
+    f64 outermost = max(length(group->size) / 2, 1);
+    f64 turn = min(group_tuning(w, group)->speeds[GAIT_RUN] * WHEEL_SHARE * w->dt / outermost, 0.5);
     group->facing = angle_turn(group->facing, wanted, vec(sqrt(1 - turn * turn), turn));
 }
 
@@ -271,19 +270,20 @@ void march_on(World *w, Group *group, int *searches) {
     if (!group->count) return;
     const Piece *piece = piece_held(w, group->piece);
     if (!foe) group->foe = 0;
-    if ((group->order == BIDDEN_ATTACK && !foe) || (group->order == BIDDEN_BATTER && !piece)) {
+    if ((group->order == GROUP_ORDER_ATTACK && !foe) ||
+        (group->order == GROUP_ORDER_BATTER && !piece)) {
         halt(group);
-        group->notices |= NOTICE_DECIDE * !group->controlled;
+        group->wake_reasons |= GROUP_WAKE_DECIDE * !group->controlled;
     }
     u8 gait = group->move_mode;
-    bool goes = group->order == BIDDEN_ATTACK ? close_with(w, group, foe, &gait)
-                : piece                       ? close_on(w, group, piece)
-                                              : group->order != BIDDEN_HOLD;
+    bool goes = group->order == GROUP_ORDER_ATTACK ? close_with(w, group, foe, &gait)
+                : piece                            ? close_on(w, group, piece)
+                                                   : group->order != GROUP_ORDER_HOLD;
     group->gait = group->aloft ? GAIT_RUN : gait == GAIT_AUTO ? GAIT_WALK : gait;
     group->velocity = vec(0, 0);
     if (goes) review_route(w, group, searches);
     if (goes && group->route != ROUTE_WAITING) {
-        group->pace = (f32)lesser(wanted_speed(w, group), group->pace + ACCELERATION * w->dt);
+        group->pace = (f32)min(wanted_speed(w, group), group->pace + ACCELERATION * w->dt);
         if (group->route == ROUTE_FAILED || advance(w, group, group->pace * w->dt)) {
             group->velocity = vec(0, 0);
             end_march(w, group);
@@ -292,7 +292,7 @@ void march_on(World *w, Group *group, int *searches) {
     if (is_halted(group) && group->route != ROUTE_WAITING) group->pace = 0;
     if (group->aloft && is_halted(group)) {
         group->aloft = false;
-        path_nearest_free(w, group->anchor, drill_of(w, group)->radius, &group->anchor);
+        path_nearest_free(w, group->anchor, group_tuning(w, group)->radius, &group->anchor);
     }
     wheel(w, group);
     group->unsorted |= group->lag > MUDDLED / 2 && !group->busy &&

@@ -22,7 +22,7 @@ static Technique *techniques_of(const World *w, u32 slot) {
 }
 
 static u32 *cooling(World *w, u32 slot, u32 index) {
-    return &w->coolings[(size_t)slot * TECHNIQUES_PER_ACTOR + index].until;
+    return &w->cooldowns[(size_t)slot * TECHNIQUES_PER_ACTOR + index].until;
 }
 
 static bool is_blow(const Move *move) {
@@ -39,8 +39,8 @@ bool gar_technique_set(World *w, u32 type, u32 index, const Technique *technique
     w->techniques[type * TECHNIQUES_PER_ACTOR + index] = *technique;
     own->technique_count = (int)index + 1;
     if (technique->branch != BRANCH_ATTACK) return true;
-    own->longest_reach = greater(own->longest_reach, technique->reach);
-    own->longest_closing = greater(own->longest_closing, technique->closing);
+    own->longest_reach = max(own->longest_reach, technique->reach);
+    own->longest_closing = max(own->longest_closing, technique->closing);
     return true;
 }
 
@@ -53,10 +53,10 @@ typedef struct {
 } Bout;
 
 static u8 guard_against(const World *w, u32 defender, Vec way) {
-    const Arms *arms = &w->arms[defender];
-    bool up =
-        w->clock.tick < arms->guard_until && -dot(way, w->bodies[defender].heading) >= GUARDED_ARC;
-    return up ? arms->stance : STANCE_NONE;
+    const Fighter *fighter = &w->fighters[defender];
+    bool up = w->clock.tick < fighter->guard_until &&
+              -dot(way, w->bodies[defender].heading) >= GUARDED_ARC;
+    return up ? fighter->stance : STANCE_NONE;
 }
 
 static Bout size_up(const World *w, u32 slot, u32 other) {
@@ -101,10 +101,11 @@ static bool ends_over_edge(const World *w, const Bout *bout, const Technique *te
 }
 
 static bool can_be_thrown(const World *w, u32 other) {
-    const Arms *arms = &w->arms[other];
-    bool lies_open = w->focuses[other].reel && !arms->was_thrown;
-    if (w->clock.tick < arms->spared_until && !lies_open) return false;
-    return type_of(w, other)->is.rank != RANK_GIANT && w->focuses[other].reel < REEL_THROWN &&
+    const Fighter *fighter = &w->fighters[other];
+    bool lies_open = w->targeting[other].hit_reaction && !fighter->was_thrown;
+    if (w->clock.tick < fighter->spared_until && !lies_open) return false;
+    return type_of(w, other)->is.rank != RANK_GIANT &&
+           w->targeting[other].hit_reaction < HIT_REACTION_THROWN &&
            w->identities[other].mode == MODE_GROUND;
 }
 
@@ -120,14 +121,15 @@ static f64 weigh(World *w, const Bout *bout, u32 index, f64 *factors) {
     if (attacks(technique)) {
         if (bout->gap > weapon_of(w, slot)->is.reach * technique->reach + technique->closing)
             return 0;
-        if (technique->against_down && w->focuses[bout->other].reel != REEL_DOWN) return 0;
+        if (technique->against_down && w->targeting[bout->other].hit_reaction != HIT_REACTION_DOWN)
+            return 0;
         const Move *move = technique->moves;
         while (!is_blow(move) && move < technique->moves + technique->move_count - 1) move++;
         if (move->kind == MOVE_THROW && !can_be_thrown(w, bout->other)) return 0;
         factors[0] = is->prospects[prospect_of(move, bout->guard)];
     }
-    const Arms *arms = &w->arms[slot];
-    for (int i = 0; arms->last_technique == index + 1 && i < arms->repeats; i++)
+    const Fighter *fighter = &w->fighters[slot];
+    for (int i = 0; fighter->last_technique == index + 1 && i < fighter->repeats; i++)
         factors[1] *= is->repeat_penalty;
     if (ends_over_edge(w, bout, technique)) factors[2] = is->edge_penalty;
     return technique->weight * factors[0] * factors[1] * factors[2];
@@ -160,25 +162,26 @@ bool melee_can_attack(World *w, u32 slot, u32 other) {
     return weigh_branch(w, slot, other, BRANCH_ATTACK, sums) > 0;
 }
 
-int gar_draw_technique(World *w, Handle actor, Handle enemy, u8 branch) {
+int gar_pick_technique(World *w, Handle actor, Handle enemy, u8 branch) {
     if (!are_two(w, actor, enemy)) return -1;
     f64 sums[TECHNIQUES_PER_ACTOR],
         total = weigh_branch(w, slot_of(actor), slot_of(enemy), branch, sums);
     if (!(total > 0)) return -1;
-    f64 drawn = draw(w, slot_of(actor)) * total;
+    f64 drawn = actor_random(w, slot_of(actor)) * total;
     int index = 0;
     while (sums[index] <= drawn && sums[index] < total) index++;
     return index;
 }
 
 static f64 damage_of(const World *w, u32 slot, const Move *move) {
-    return weapon_of(w, slot)->is.modes[0].damage * move->damage * w->vigours[slot].damage;
+    return weapon_of(w, slot)->is.modes[0].damage * move->damage * w->combat_stats[slot].damage;
 }
 
 bool gar_guard(World *w, Handle actor, u8 stance, u32 ticks) {
-    if (!is_alive(w, actor) || stance >= STANCES || w->focuses[slot_of(actor)].reel) return false;
-    w->arms[slot_of(actor)].stance = stance;
-    w->arms[slot_of(actor)].guard_until = stance ? w->clock.tick + ticks : 0;
+    if (!is_alive(w, actor) || stance >= STANCES || w->targeting[slot_of(actor)].hit_reaction)
+        return false;
+    w->fighters[slot_of(actor)].stance = stance;
+    w->fighters[slot_of(actor)].guard_until = stance ? w->clock.tick + ticks : 0;
     return true;
 }
 
@@ -186,21 +189,22 @@ bool gar_guard(World *w, Handle actor, u8 stance, u32 ticks) {
 static void defend(World *w, u32 slot, u32 attacker, const Move *move) {
     const TypeTuning *is = &type_of(w, slot)->is;
     Handle self = w->identities[slot].handle, enemy = w->identities[attacker].handle;
-    if (is->player || w->focuses[slot].reel || w->acts[slot].blow_at ||
+    if (is->player || w->targeting[slot].hit_reaction || w->acts[slot].blow_at ||
         w->identities[slot].mode != MODE_GROUND)
         return;
-    if (!w->focuses[slot].target || !by_chance(w, slot, is->notice)) return;
+    if (!w->targeting[slot].target || !random_chance(w, slot, is->notice)) return;
     f64 extra = damage_of(w, attacker, move) >= is->evade_threshold ? is->evade_extra : 0;
-    bool evades = by_chance(w, slot, is->evade + extra);
-    bool blocks = by_chance(w, slot, w->vigours[slot].attackers > 1 ? is->block_group : is->block);
+    bool evades = random_chance(w, slot, is->evade + extra);
+    bool blocks =
+        random_chance(w, slot, w->combat_stats[slot].attackers > 1 ? is->block_group : is->block);
     const Fact *fact = evades || blocks ? fact_about_enemy(w, slot, enemy) : NULL;
     if (!fact || !fact->visible) return;
-    int index = evades ? gar_draw_technique(w, self, enemy, BRANCH_EVADE) : -1;
-    if (index >= 0 && gar_perform(w, self, enemy, (u32)index)) {
+    int index = evades ? gar_pick_technique(w, self, enemy, BRANCH_EVADE) : -1;
+    if (index >= 0 && gar_perform_technique(w, self, enemy, (u32)index)) {
         event_emit(w, EVENT_DODGED, self, enemy, 0);
     } else if (blocks && weapon_of(w, slot)->is.kind == WEAPON_MELEE) {
-        u8 stance = w->arms[slot].stance ? w->arms[slot].stance : STANCE_HIGH;
-        if (move->stance && move->stance != stance && by_chance(w, slot, is->change_stance))
+        u8 stance = w->fighters[slot].stance ? w->fighters[slot].stance : STANCE_HIGH;
+        if (move->stance && move->stance != stance && random_chance(w, slot, is->change_stance))
             stance = move->stance;
         gar_guard(w, self, stance,
                   w->acts[attacker].blow_at - w->clock.tick + ticks_in(w, GUARD_LINGERS));
@@ -211,9 +215,9 @@ static void begin_move(World *w, u32 slot, u8 number, u8 step) {
     const Technique *technique = techniques_of(w, slot) + number - 1;
     const Move *move = &technique->moves[step];
     const FireMode *own = &weapon_of(w, slot)->is.modes[0];
-    Arms *arms = &w->arms[slot];
+    Fighter *fighter = &w->fighters[slot];
     Body *body = &w->bodies[slot];
-    Handle enemy = w->ledgers[slot].blow_target;
+    Handle enemy = w->histories[slot].blow_target;
     bool present = is_alive(w, enemy);
     Vec offset =
         present ? sub(w->bodies[slot_of(enemy)].at, body->at) : scale(body->heading, FASTEST);
@@ -227,10 +231,10 @@ static void begin_move(World *w, u32 slot, u8 number, u8 step) {
     if (technique->branch != BRANCH_MANOEUVRE)
         keep_steady(w, slot, body->held_until + (step + 1 < technique->move_count));
     body->wish = vec(0, 0);
-    arms->technique = number;
-    arms->move = step;
-    arms->way_x = (f32)way.x;
-    arms->way_y = (f32)way.y;
+    fighter->technique = number;
+    fighter->move = step;
+    fighter->way_x = (f32)way.x;
+    fighter->way_y = (f32)way.y;
     if (!technique->interruptible && !technique->generous && attacks(technique))
         w->orders[slot].footwork |= FOOTWORK_COMMITTED;
 
@@ -244,47 +248,48 @@ static void begin_move(World *w, u32 slot, u8 number, u8 step) {
         Vec slide = at_most(scale(rotate(way, angle_vector(move->degrees)),
                                   far / ((is_blow(move) ? wind_up : ticks) * w->dt)),
                             FASTEST);
-        arms->slide_x = (f32)slide.x;
-        arms->slide_y = (f32)slide.y;
+        fighter->slide_x = (f32)slide.x;
+        fighter->slide_y = (f32)slide.y;
         w->orders[slot].footwork |= FOOTWORK_SLIDING;
     }
     if (move->drops_shield)
-        arms->shield_down_until = w->clock.tick + type_of(w, slot)->is.shield_down_ticks;
+        fighter->shield_down_until = w->clock.tick + type_of(w, slot)->is.shield_down_ticks;
     if (!is_blow(move)) return;
     w->acts[slot].blow_at = w->clock.tick + wind_up;
-    w->focuses[slot].chase_since = w->clock.tick;
-    arms->guard_until = arms->telegraph_until = 0;
+    w->targeting[slot].chase_since = w->clock.tick;
+    fighter->guard_until = fighter->telegraph_until = 0;
     event_emit(w, EVENT_ATTACK, w->identities[slot].handle, present ? enemy : 0, 0);
     if (present) defend(w, slot_of(enemy), slot, move);
 }
 
-bool gar_perform(World *w, Handle actor, Handle enemy, u32 index) {
+bool gar_perform_technique(World *w, Handle actor, Handle enemy, u32 index) {
     if (!is_alive(w, actor) || enemy == actor ||
         index >= (u32)type_of(w, slot_of(actor))->technique_count)
         return false;
     u32 slot = slot_of(actor), now = w->clock.tick;
     const Technique *technique = techniques_of(w, slot) + index;
-    Focus *focus = &w->focuses[slot];
-    Arms *arms = &w->arms[slot];
-    bool rising = technique->branch == BRANCH_RISING && focus->reel == REEL_RISING;
-    if ((focus->reel && !rising) || !has_footing(w, slot)) return false;
+    Targeting *targeting = &w->targeting[slot];
+    Fighter *fighter = &w->fighters[slot];
+    bool rising =
+        technique->branch == BRANCH_RISING && targeting->hit_reaction == HIT_REACTION_RISING;
+    if ((targeting->hit_reaction && !rising) || !is_grounded(w, slot)) return false;
     if (attacks(technique) &&
-        (weapon_of(w, slot)->is.kind != WEAPON_MELEE || focus->role >= ROLE_WAITING))
+        (weapon_of(w, slot)->is.kind != WEAPON_MELEE || targeting->role >= ROLE_WAITING))
         return false;
-    if (technique->branch == BRANCH_ATTACK && (now < focus->ready_at || w->acts[slot].blow_at))
+    if (technique->branch == BRANCH_ATTACK && (now < targeting->ready_at || w->acts[slot].blow_at))
         return false;
-    if (rising) reeling_set(w, slot, REEL_NONE, 0);
+    if (rising) hit_reaction_start(w, slot, HIT_REACTION_NONE, 0);
     if (attacks(technique)) {
-        focus->ready_at = now + (u32)clamp(weapon_of(w, slot)->is.modes[0].interval_ticks *
-                                                   (f64)w->vigours[slot].interval +
-                                               0.5,
-                                           1, 1e9);
-        arms->repeats =
-            arms->last_technique == index + 1 ? (u8)lesser_int(arms->repeats + 1, 8) : 1;
-        arms->last_technique = (u8)(index + 1);
+        targeting->ready_at = now + (u32)clamp(weapon_of(w, slot)->is.modes[0].interval_ticks *
+                                                       (f64)w->combat_stats[slot].interval +
+                                                   0.5,
+                                               1, 1e9);
+        fighter->repeats =
+            fighter->last_technique == index + 1 ? (u8)min_int(fighter->repeats + 1, 8) : 1;
+        fighter->last_technique = (u8)(index + 1);
     }
     if (technique->repeat_ticks) *cooling(w, slot, index) = now + technique->repeat_ticks;
-    w->ledgers[slot].blow_target = enemy;
+    w->histories[slot].blow_target = enemy;
     event_emit(w, EVENT_TECHNIQUE, actor, is_alive(w, enemy) ? enemy : 0, technique->name);
     begin_move(w, slot, (u8)(index + 1), 0);
     return true;
@@ -292,16 +297,17 @@ bool gar_perform(World *w, Handle actor, Handle enemy, u32 index) {
 
 // NULL if it is performing none. A snapshot may hold anything.
 static const Move *present_move(const World *w, u32 slot) {
-    const Arms *arms = &w->arms[slot];
+    const Fighter *fighter = &w->fighters[slot];
     const Technique *technique =
-        arms->technique ? techniques_of(w, slot) + arms->technique - 1 : NULL;
-    return technique && arms->move < technique->move_count ? &technique->moves[arms->move] : NULL;
+        fighter->technique ? techniques_of(w, slot) + fighter->technique - 1 : NULL;
+    return technique && fighter->move < technique->move_count ? &technique->moves[fighter->move]
+                                                              : NULL;
 }
 
 bool melee_can_be_countered(const World *w, u32 slot) {
     const Move *move = w->acts[slot].blow_at ? present_move(w, slot) : NULL;
-    if (w->clock.tick < w->arms[slot].spared_until) return false;
-    return move ? !move->unblockable : w->clock.tick < w->arms[slot].telegraph_until;
+    if (w->clock.tick < w->fighters[slot].spared_until) return false;
+    return move ? !move->unblockable : w->clock.tick < w->fighters[slot].telegraph_until;
 }
 
 static bool reaches(const World *w, u32 slot, const Bout *bout, f64 share, Vec way) {
@@ -313,18 +319,18 @@ static bool reaches(const World *w, u32 slot, const Bout *bout, f64 share, Vec w
 
 void melee_land(World *w, u32 slot) {
     const Move *move = present_move(w, slot);
-    Handle self = w->identities[slot].handle, enemy = w->ledgers[slot].blow_target;
+    Handle self = w->identities[slot].handle, enemy = w->histories[slot].blow_target;
     w->orders[slot].footwork &= (u8)~FOOTWORK_SLIDING;
     if (!move || !are_two(w, self, enemy)) return;
-    const Arms *arms = &w->arms[slot];
+    const Fighter *fighter = &w->fighters[slot];
     const Weapon *weapon = weapon_of(w, slot);
     u32 other = slot_of(enemy);
     Bout bout = size_up(w, slot, other);
     sound_from(w, slot, weapon->is.sound, type_of(w, slot)->is.fight_radius * weapon->is.loudness,
                false);
-    w->focuses[slot].outrun |= bout.gap > weapon->is.reach * move->reach;
-    bool homes = techniques_of(w, slot)[arms->technique - 1].interruptible;
-    Vec way = vec(arms->way_x, arms->way_y);
+    w->targeting[slot].outrun |= bout.gap > weapon->is.reach * move->reach;
+    bool homes = techniques_of(w, slot)[fighter->technique - 1].interruptible;
+    Vec way = vec(fighter->way_x, fighter->way_y);
     if (!reaches(w, slot, &bout, move->reach, way) &&
         !(homes && reaches(w, slot, &bout, move->reach, w->bodies[slot].heading)))
         return;
@@ -343,23 +349,23 @@ void melee_land(World *w, u32 slot) {
                                   .effect = move->effect,
                                   .by_hand = true});
     } else if (can_be_thrown(w, other) && w->acts[slot].ends_at > w->clock.tick) {
-        reeling_grapple(w, slot, other);
+        hit_reaction_grapple(w, slot, other);
     }
 }
 
 static void finish_throw(World *w, u32 slot, const Move *move) {
-    Handle self = w->identities[slot].handle, enemy = w->arms[slot].partner;
+    Handle self = w->identities[slot].handle, enemy = w->fighters[slot].partner;
     u32 other = slot_of(enemy);
-    if (!is_alive(w, enemy) || w->focuses[other].reel != REEL_THROWN ||
-        w->arms[other].partner != self)
+    if (!is_alive(w, enemy) || w->targeting[other].hit_reaction != HIT_REACTION_THROWN ||
+        w->fighters[other].partner != self)
         return;
-    reeling_set(w, other, REEL_NONE, 0);
+    hit_reaction_start(w, other, HIT_REACTION_NONE, 0);
     // A game may have put its player somewhere else meanwhile.
     if (size_up(w, slot, other).gap >
             weapon_of(w, slot)->is.reach * move->reach + 2 * LEFT_BEHIND ||
         !combat_has_line(w, slot, other))
         return;
-    w->arms[other].punished = true;
+    w->fighters[other].punished = true;
     if (move->distance > 0) {
         Vec way =
             rotate(unit_or(sub(w->bodies[other].at, w->bodies[slot].at), w->bodies[slot].heading),
@@ -378,13 +384,13 @@ static void finish_throw(World *w, u32 slot, const Move *move) {
 
 void melee_next_move(World *w, u32 slot) {
     const Move *move = present_move(w, slot);
-    u8 number = w->arms[slot].technique, next = (u8)(w->arms[slot].move + 1);
-    if (w->focuses[slot].reel == REEL_THROWING) {
+    u8 number = w->fighters[slot].technique, next = (u8)(w->fighters[slot].move + 1);
+    if (w->targeting[slot].hit_reaction == HIT_REACTION_THROWING) {
         if (move) finish_throw(w, slot, move);
-        reeling_set(w, slot, REEL_NONE, 0);
+        hit_reaction_start(w, slot, HIT_REACTION_NONE, 0);
     }
     const Technique *technique = move ? techniques_of(w, slot) + number - 1 : NULL;
-    Handle enemy = w->ledgers[slot].blow_target;
+    Handle enemy = w->histories[slot].blow_target;
     bool goes_on = technique && next < technique->move_count && (!enemy || is_alive(w, enemy));
     if (goes_on && technique->interruptible && enemy) {
         f64 reach =
@@ -396,9 +402,9 @@ void melee_next_move(World *w, u32 slot) {
         return;
     }
     w->acts[slot].ends_at = 0;
-    w->arms[slot].technique = 0;
+    w->fighters[slot].technique = 0;
     w->orders[slot].footwork &= FOOTWORK_DODGING;
-    w->focuses[slot].turn_spent |= technique && attacks(technique);
+    w->targeting[slot].turn_spent |= technique && attacks(technique);
 }
 
 Handle gar_melee_victim(World *w, Handle actor) {

@@ -10,9 +10,9 @@ bool gar_technique_set(World *w, u32 type, u32 index, const Technique *technique
 // answer is what its own weight was multiplied by: for the prospect, for repeating, for an edge.
 f64 gar_technique_weight(World *w, Handle actor, Handle enemy, u32 index);
 // One of a branch, in proportion to their final weights; -1 if none is offered.
-int gar_draw_technique(World *w, Handle actor, Handle enemy, u8 branch);
+int gar_pick_technique(World *w, Handle actor, Handle enemy, u8 branch);
 // Plays out its moves, holding the body meanwhile. With no enemy it strikes at the air.
-bool gar_perform(World *w, Handle actor, Handle enemy, u32 index);
+bool gar_perform_technique(World *w, Handle actor, Handle enemy, u32 index);
 // Raises its guard for so many ticks, or lowers it with STANCE_NONE.
 bool gar_guard(World *w, Handle actor, u8 stance, u32 ticks);
 // Whom a blow to its front would hit, of those who are no allies; 0 for nobody.

@@ -40,13 +40,13 @@ void *memory_copy(const void *from, size_t bytes) {
     return copy;
 }
 
-bool memory_grow(void *items, size_t *room, size_t wanted, size_t size, bool *starved) {
+bool memory_grow(void *items, size_t *room, size_t wanted, size_t size, bool *out_of_memory) {
     size_t larger = wanted < 32 ? 64 : wanted * 2;
     void *old;
     memcpy(&old, items, sizeof old);
     void *moved = realloc(old, larger * size);
     if (!moved) {
-        __atomic_store_n(starved, true, __ATOMIC_RELAXED); // workers may starve together
+        __atomic_store_n(out_of_memory, true, __ATOMIC_RELAXED); // workers may starve together
         return false;
     }
     memcpy(items, &moved, sizeof moved);

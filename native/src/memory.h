@@ -17,11 +17,11 @@ void memory_release(void *memory, size_t bytes);
     }
 
 // `items` is the address of a list's pointer. Sets *starved and returns false if memory runs out.
-bool memory_grow(void *items, size_t *room, size_t wanted, size_t size, bool *starved);
+bool memory_grow(void *items, size_t *room, size_t wanted, size_t size, bool *out_of_memory);
 
 #define LIST_FIT(w, list, wanted)                                                                  \
-    ((wanted) <= (list).room ||                                                                    \
-     memory_grow(&(list).items, &(list).room, (wanted), sizeof *(list).items, &(w)->starved))
+    ((wanted) <= (list).room || memory_grow(&(list).items, &(list).room, (wanted),                 \
+                                            sizeof *(list).items, &(w)->out_of_memory))
 
 #define LIST_PUSH(w, list, ...)                                                                    \
     do {                                                                                           \

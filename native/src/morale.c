@@ -14,15 +14,15 @@ enum { MOST_FIRE_CELLS = 12 };
 
 static void take_stock(World *w, u32 slot) {
     const TypeTuning *is = &type_of(w, slot)->is;
-    const Vigour *vigour = &w->vigours[slot];
-    if (!is->retreats || vigour->fearless || vigour->morale >= is->steady_above) {
+    const CombatStats *stats = &w->combat_stats[slot];
+    if (!is->retreats || stats->fearless || stats->morale >= is->steady_above) {
         set_condition(w, slot, IS_AFRAID | IS_SHAKEN, false);
         return;
     }
     const Identity *self = &w->identities[slot];
-    bool losing = self->foes_near > self->friends_near || vigour->attackers > 1;
-    if (vigour->morale < is->afraid_below) set_condition(w, slot, IS_AFRAID | IS_SHAKEN, true);
-    else if (vigour->morale < is->shaken_below &&
+    bool losing = self->foes_near > self->friends_near || stats->attackers > 1;
+    if (stats->morale < is->afraid_below) set_condition(w, slot, IS_AFRAID | IS_SHAKEN, true);
+    else if (stats->morale < is->shaken_below &&
              (losing || w->minds[slot].health >= is->health * is->shaken_below)) {
         // Either it is outnumbered, or it is others' losses that have worn it down.
         set_condition(w, slot, IS_SHAKEN, true);
@@ -30,12 +30,12 @@ static void take_stock(World *w, u32 slot) {
 }
 
 void morale_shift(World *w, u32 slot, f64 by, bool may_jolt) {
-    Vigour *vigour = &w->vigours[slot];
+    CombatStats *stats = &w->combat_stats[slot];
     const TypeTuning *is = &type_of(w, slot)->is;
-    if (is->player || is_figure(w, slot) || (by < 0 && vigour->fearless)) return;
-    vigour->morale = (f32)clamp(vigour->morale + by, 0, 1);
+    if (is->player || is_group_member(w, slot) || (by < 0 && stats->fearless)) return;
+    stats->morale = (f32)clamp(stats->morale + by, 0, 1);
     if (may_jolt && fabs(by) >= is->jump) {
-        vigour->emboldened = by > 0;
+        stats->emboldened = by > 0;
         set_condition(w, slot, IS_JOLTED, true);
     }
     take_stock(w, slot);
@@ -47,7 +47,7 @@ bool gar_shift_morale(World *w, Handle actor, f64 by) {
     return true;
 }
 
-void morale_mourn(World *w, u32 dead) {
+void morale_on_death(World *w, u32 dead) {
     Vec at = w->bodies[dead].at;
     grid_gather(w, at, w->settings.death_radius);
     for (size_t i = 0; i < w->gathered.count; i++) {
@@ -55,7 +55,7 @@ void morale_mourn(World *w, u32 dead) {
         const TypeTuning *is = &type_of(w, slot)->is;
         u8 relation = relation_of(w, slot, dead);
         if (!(is->interpreters & INTERPRETER_MORALE) || relation == RELATION_NEUTRAL ||
-            is_figure(w, slot))
+            is_group_member(w, slot))
             continue;
         // A death is heard only if there was a fight.
         const Fact *fact = fact_about(w, slot, w->identities[dead].handle);
@@ -80,45 +80,46 @@ static u8 range_case(const TypeTuning *is, u8 old, f64 away) {
 
 void morale_review_range(World *w, u32 slot) {
     const TypeTuning *is = &type_of(w, slot)->is;
-    const Focus *focus = &w->focuses[slot];
-    Vigour *vigour = &w->vigours[slot];
-    u8 range = focus->target
-                   ? range_case(is, vigour->range, distance(w->bodies[slot].at, focus->quarry))
+    const Targeting *targeting = &w->targeting[slot];
+    CombatStats *stats = &w->combat_stats[slot];
+    u8 range = targeting->target
+                   ? range_case(is, stats->range,
+                                distance(w->bodies[slot].at, targeting->last_known_position))
                    : RANGE_LONG;
-    if (is->behaviours[range] != is->behaviours[vigour->range]) wake(w, slot, WAKE_TACTICS);
-    vigour->range = range;
+    if (is->behaviours[range] != is->behaviours[stats->range]) wake(w, slot, WAKE_TACTICS);
+    stats->range = range;
     set_condition(w, slot, IS_FAR,
-                  focus->target && (range == RANGE_LONG || range == RANGE_LONG_RETREAT));
+                  targeting->target && (range == RANGE_LONG || range == RANGE_LONG_RETREAT));
 }
 
 static void review(World *w, u32 slot) {
     const TypeTuning *is = &type_of(w, slot)->is;
-    const Focus *focus = &w->focuses[slot];
-    Vigour *vigour = &w->vigours[slot];
+    const Targeting *targeting = &w->targeting[slot];
+    CombatStats *stats = &w->combat_stats[slot];
     u32 now = w->clock.tick;
     morale_review_range(w, slot);
-    u8 range = vigour->range;
-    if (focus->tracking && weapon_of(w, slot)->is.kind == WEAPON_RANGED &&
-        is_alive(w, focus->target))
+    u8 range = stats->range;
+    if (targeting->tracking && weapon_of(w, slot)->is.kind == WEAPON_RANGED &&
+        is_alive(w, targeting->target))
         shooting_sample(w, slot);
     if (is->shield > 0)
-        vigour->shielded = focus->target && is->conducts[range] & CONDUCT_SHIELDS &&
-                           now >= w->arms[slot].shield_down_until;
+        stats->shielded = targeting->target && is->conducts[range] & CONDUCT_SHIELDS &&
+                          now >= w->fighters[slot].shield_down_until;
     if (!is_due(w, slot, w->settings.friend_ticks)) return;
 
     f64 seconds = w->settings.friend_ticks * w->dt, health = w->minds[slot].health;
-    if (w->arms[slot].stance && now >= w->arms[slot].guard_until)
-        w->arms[slot].stance = STANCE_NONE;
-    if (vigour->duel && !is_alive(w, vigour->duel)) vigour->duel = 0;
-    if (vigour->morale != (f32)is->morale) {
-        vigour->morale = (f32)clamp(is->morale, vigour->morale - is->recovery * seconds,
-                                    vigour->morale + is->recovery * seconds);
+    if (w->fighters[slot].stance && now >= w->fighters[slot].guard_until)
+        w->fighters[slot].stance = STANCE_NONE;
+    if (stats->duel && !is_alive(w, stats->duel)) stats->duel = 0;
+    if (stats->morale != (f32)is->morale) {
+        stats->morale = (f32)clamp(is->morale, stats->morale - is->recovery * seconds,
+                                   stats->morale + is->recovery * seconds);
     }
     if (is->retreats) take_stock(w, slot);
     if (is->regeneration > 0 && health > 0 && health < is->regenerates_to &&
-        (!focus->target || is->conducts[range] & CONDUCT_REGENERATES) &&
-        now - w->ledgers[slot].hurt_at >= is->regenerate_ticks) {
-        actor_set_health(w, slot, lesser(health + is->regeneration * seconds, is->regenerates_to));
+        (!targeting->target || is->conducts[range] & CONDUCT_REGENERATES) &&
+        now - w->histories[slot].hurt_at >= is->regenerate_ticks) {
+        actor_set_health(w, slot, min(health + is->regeneration * seconds, is->regenerates_to));
     }
 }
 
@@ -129,7 +130,7 @@ static void review_fighters(void *world, u32 first, u32 end) {
     }
 }
 
-void gar_review_fighters(World *w) { share_lookers(w, review_fighters); }
+void gar_update_fighters(World *w) { parallel_for_lookers(w, review_fighters); }
 
 static bool sees_fire(const World *w, u32 slot) {
     const Map *map = &w->map;
@@ -162,7 +163,7 @@ static bool sees_beast(const World *w, u32 slot) {
 static void list_provoked(void *world, u32 first, u32 end) {
     World *w = world;
     for (u32 i = first; i < end; i++) {
-        u32 slot = w->lookers.items[i], minded = w->vigours[slot].catalysts,
+        u32 slot = w->lookers.items[i], minded = w->combat_stats[slot].catalysts,
             every = type_of(w, slot)->is.catalyst_ticks;
         if (!minded || !every || !is_due(w, slot, every) || !w->identities[slot].alive) continue;
         if (minded & CATALYST_FIRE && sees_fire(w, slot)) list_actor(w, slot, CATALYST_FIRE);
@@ -171,13 +172,13 @@ static void list_provoked(void *world, u32 first, u32 end) {
     }
 }
 
-u32 gar_catalysts_met(World *w) { return share_lookers(w, list_provoked); }
+u32 gar_catalysts_met(World *w) { return parallel_for_lookers(w, list_provoked); }
 
 u32 gar_greetings_due(World *w) {
     w->listed = 0;
     for (size_t i = 0; i < w->lookers.count; i++) {
         u32 slot = w->lookers.items[i];
-        if (!w->vigours[slot].greets || !w->identities[slot].alive ||
+        if (!w->combat_stats[slot].greets || !w->identities[slot].alive ||
             w->minds[slot].alert > ALERT_LOW)
             continue;
         for (int n = w->minds[slot].enemies; n < w->minds[slot].enemies + w->minds[slot].friends;

@@ -5,7 +5,7 @@
 
 // [python]
 // For those who have just looked.
-void gar_review_fighters(World *w);
+void gar_update_fighters(World *w);
 // Adds to morale. A large enough change jolts it.
 bool gar_shift_morale(World *w, Handle actor, f64 by);
 // Of those who have just looked and are due: who sees a catalyst that it minds, as the reason.
@@ -16,6 +16,6 @@ u32 gar_greetings_due(World *w);
 
 void morale_shift(World *w, u32 slot, f64 by, bool may_jolt);
 // For those who see or hear a death.
-void morale_mourn(World *w, u32 dead);
+void morale_on_death(World *w, u32 dead);
 // Brings the range case up to date with where it believes its target to be.
 void morale_review_range(World *w, u32 slot);

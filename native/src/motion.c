@@ -15,22 +15,22 @@ static const f64 JAMMED_SHARE = 0.6, SQUEEZE_SPAN = 0.7, HARM_SPAN = 0.5, ROOM_T
 static const f64 STILL = 1e-4, CROWDED_TOP = 0.9;
 enum { MOST_AT_THE_TOP = 2 };
 
-static Footing own_footing(const World *w, u32 slot, bool by_path) {
+static Collider own_footing(const World *w, u32 slot, bool by_path) {
     const Map *map = &w->map;
     const Body *body = &w->bodies[slot];
     const ActorType *type = type_of(w, slot);
-    Footing footing = {.radius = type->is.radius, .barriers = CELL_SOLID | CELL_HARMFUL};
-    if (!by_path) footing.barriers |= CELL_EDGE;
-    if (w->clock.tick < body->squeeze_until) footing.radius = type->squeezed_clearance;
+    Collider collider = {.radius = type->is.radius, .barriers = CELL_SOLID | CELL_HARMFUL};
+    if (!by_path) collider.barriers |= CELL_EDGE;
+    if (w->clock.tick < body->squeeze_until) collider.radius = type->squeezed_clearance;
     // What it already stands on cannot be what keeps it from leaving.
     Cell c = map_cell(map, body->at);
     if (map_holds(map, c)) {
-        footing.barriers &= (u8) ~(map_flags(map, c) & (CELL_HARMFUL | CELL_EDGE));
+        collider.barriers &= (u8) ~(map_flags(map, c) & (CELL_HARMFUL | CELL_EDGE));
     }
-    return footing;
+    return collider;
 }
 
-static void note_progress(World *w, u32 slot, const Stride *stride, Vec moved, Vec from) {
+static void note_progress(World *w, u32 slot, const AvoidanceResult *stride, Vec moved, Vec from) {
     Order *order = &w->orders[slot];
     Body *body = &w->bodies[slot];
     f64 won = stride->jostled || order->back_off_until >= w->clock.tick || order->pace == 0
@@ -42,7 +42,7 @@ static void note_progress(World *w, u32 slot, const Stride *stride, Vec moved, V
     }
     order->crowded_out = stride->crowded_out;
     order->jostled |= stride->jostled;
-    order->gain = (f32)greater(order->gain + won, -MOST_LOST);
+    order->gain = (f32)max(order->gain + won, -MOST_LOST);
     order->stalled = stride->stalled;
     if (order->gain < clamp(order->pace * PROGRESS_SPAN, LEAST_PROGRESS, SURE_PROGRESS)) {
         if (!is_zero(body->wish) && order->stalled < UINT16_MAX) order->stalled++;
@@ -50,7 +50,7 @@ static void note_progress(World *w, u32 slot, const Stride *stride, Vec moved, V
     }
     order->gain = 0;
     order->stalled = 0;
-    if (order->tries && distance(body->at, w->trips[slot].blocked_at) > PAST_THE_BLOCK)
+    if (order->tries && distance(body->at, w->path_states[slot].blocked_at) > PAST_THE_BLOCK)
         order->tries = 0;
 }
 
@@ -59,10 +59,10 @@ static inline bool slide(const World *w, u32 slot, Vec velocity, Vec *to) {
     Vec step = scale(velocity, w->dt);
     *to = add(body->at, step);
     if (walls_far_from(&w->map, body->at, *to, type_of(w, slot)->is.radius)) return false;
-    Footing footing = own_footing(w, slot,
-                                  body->travelling && w->orders[slot].order != ORDER_DESIRE &&
-                                      !w->orders[slot].footwork);
-    *to = walls_slide(&w->map, body->at, step, &footing);
+    Collider collider = own_footing(w, slot,
+                                    body->travelling && w->orders[slot].order != ORDER_DESIRE &&
+                                        !w->orders[slot].footwork);
+    *to = walls_slide(&w->map, body->at, step, &collider);
     return true;
 }
 
@@ -73,7 +73,7 @@ Vec motion_along_walls(const World *w, u32 slot, Vec velocity) {
     return distance2(left, velocity) > STILL * STILL ? left : velocity;
 }
 
-f64 motion_stride(World *w, u32 slot, const Stride *stride) {
+f64 motion_step(World *w, u32 slot, const AvoidanceResult *stride) {
     Body *body = &w->bodies[slot];
     Order *order = &w->orders[slot];
     Vec from = body->at, moved = vec(0, 0), to;
@@ -99,25 +99,25 @@ static void touch_down(World *w, u32 slot, Vec at) {
     Body *body = &w->bodies[slot];
     if (!path_nearest_free(w, at, type_of(w, slot)->is.radius, &body->at)) body->at = at;
     actor_break_trail(w, slot);
-    grid_spoil(&w->grid);
+    grid_invalidate(&w->grid);
     body->z = (f32)map_ground(&w->map, body->at);
     body->velocity = vec(0, 0);
     w->identities[slot].mode = MODE_GROUND;
     w->orders[slot].route = ROUTE_NONE;
     w->orders[slot].next = body->at;
     w->orders[slot].at_link = false;
-    reeling_land(w, slot);
+    hit_reaction_land(w, slot);
 }
 
 void motion_take_link(World *w, u32 slot) {
     static const u16 ACTION_OF[LINK_KINDS] = {ACTION_CLIMB, ACTION_JUMP, ACTION_TELEPORT,
                                               ACTION_CLIMB};
-    Trip *trip = &w->trips[slot];
-    u16 number = w->waypoints[slot * WAYPOINTS_PER_ACTOR + trip->waypoint].link;
-    if (!number || number > w->used[SHEET_LINKS]) return;
+    PathState *path_state = &w->path_states[slot];
+    u16 number = w->waypoints[slot * WAYPOINTS_PER_ACTOR + path_state->waypoint].link;
+    if (!number || number > w->used[TABLE_LINKS]) return;
     Link *link = &w->links[number - 1];
     if (w->clock.tick < link->free_at || link->closed) return;
-    if (is_figure(w, slot)) {
+    if (is_group_member(w, slot)) {
         // A file of figures would otherwise pile up at a top that enemies keep them from leaving.
         grid_gather(w, link->exit, CROWDED_TOP);
         if (w->gathered.count > MOST_AT_THE_TOP) {
@@ -125,31 +125,35 @@ void motion_take_link(World *w, u32 slot) {
             return;
         }
         if (link->kind == LINK_LADDER)
-            w->figures[slot].tired_until = w->clock.tick + link->ticks + w->battle.tired_ticks;
+            w->group_members[slot].tired_until =
+                w->clock.tick + link->ticks + w->battle.tired_ticks;
     }
     link->free_at = w->clock.tick + w->settings.link_spacing_ticks;
-    trip->link = number - 1;
-    trip->blocked_at = w->bodies[slot].at;
-    trip->mode_since = w->clock.tick;
-    trip->mode_until = w->clock.tick + link->ticks;
+    path_state->link = number - 1;
+    path_state->blocked_at = w->bodies[slot].at;
+    path_state->mode_since = w->clock.tick;
+    path_state->mode_until = w->clock.tick + link->ticks;
     w->identities[slot].mode = MODE_LINK;
     actor_act(w, slot, ACTION_OF[link->kind], link->ticks);
 }
 
 static void cross_link(World *w, u32 slot) {
-    const Trip *trip = &w->trips[slot];
-    const Link *link = &w->links[trip->link];
+    const PathState *path_state = &w->path_states[slot];
+    const Link *link = &w->links[path_state->link];
     Body *body = &w->bodies[slot];
-    if (w->clock.tick >= trip->mode_until || trip->mode_until <= trip->mode_since) {
+    if (w->clock.tick >= path_state->mode_until ||
+        path_state->mode_until <= path_state->mode_since) {
         touch_down(w, slot, link->exit);
         return;
     }
     if (link->kind == LINK_TELEPORTER) return;
-    f64 share = (f64)(w->clock.tick - trip->mode_since) / (trip->mode_until - trip->mode_since);
-    Vec span = sub(link->exit, trip->blocked_at), at = along(trip->blocked_at, span, share);
+    f64 share = (f64)(w->clock.tick - path_state->mode_since) /
+                (path_state->mode_until - path_state->mode_since);
+    Vec span = sub(link->exit, path_state->blocked_at),
+        at = along(path_state->blocked_at, span, share);
     f64 low = map_ground(&w->map, link->entry), high = map_ground(&w->map, link->exit);
     body->velocity = scale(sub(at, body->at), w->settings.rate);
-    w->longest_stride = greater(w->longest_stride, distance(at, body->at));
+    w->longest_stride = max(w->longest_stride, distance(at, body->at));
     body->at = at;
     body->z = (f32)(low + (high - low) * share);
     body->heading = angle_turn(body->heading, unit_or(span, body->heading), type_of(w, slot)->turn);
@@ -159,44 +163,45 @@ bool gar_push(World *w, Handle actor, f64 x, f64 y, u32 ticks) {
     if (!is_alive(w, actor) || !is_sane_vec(vec(x, y)) || !ticks) return false;
     u32 slot = slot_of(actor);
     Body *body = &w->bodies[slot];
-    Trip *trip = &w->trips[slot];
+    PathState *path_state = &w->path_states[slot];
     if (body->placed) return true;
     if (w->identities[slot].mode == MODE_LINK) motion_set_down(w, slot);
     if (w->identities[slot].mode == MODE_FLYING &&
         map_flags(&w->map, map_cell(&w->map, body->at)) & CELL_SOLID)
         motion_set_down(w, slot);
-    if (w->identities[slot].mode != MODE_AIRBORNE) trip->fell_from = body->z, trip->rise = 0;
+    if (w->identities[slot].mode != MODE_AIRBORNE)
+        path_state->fell_from = body->z, path_state->rise = 0;
     w->identities[slot].mode = MODE_AIRBORNE;
-    trip->mode_until = w->clock.tick + ticks;
+    path_state->mode_until = w->clock.tick + ticks;
     body->velocity = at_most(scale(vec(x, y), w->settings.rate / ticks), FASTEST);
     body->wish = vec(0, 0);
     body->travelling = false;
-    reeling_take_off(w, slot);
+    hit_reaction_take_off(w, slot);
     return true;
 }
 
 static void fly(World *w, u32 slot) {
     Body *body = &w->bodies[slot];
-    Trip *trip = &w->trips[slot];
-    Footing footing = {type_of(w, slot)->is.radius, CELL_SOLID, true, body->z};
-    if (w->clock.tick > trip->mode_until) body->velocity = vec(0, 0);
-    Vec to = walls_slide(&w->map, body->at, scale(body->velocity, w->dt), &footing);
-    w->longest_stride = greater(w->longest_stride, distance(to, body->at));
+    PathState *path_state = &w->path_states[slot];
+    Collider collider = {type_of(w, slot)->is.radius, CELL_SOLID, true, body->z};
+    if (w->clock.tick > path_state->mode_until) body->velocity = vec(0, 0);
+    Vec to = walls_slide(&w->map, body->at, scale(body->velocity, w->dt), &collider);
+    w->longest_stride = max(w->longest_stride, distance(to, body->at));
     body->at = to;
     f64 ground = map_ground(&w->map, body->at);
-    trip->rise -= (f32)(w->settings.gravity * w->dt);
-    body->z += (f32)(trip->rise * w->dt);
+    path_state->rise -= (f32)(w->settings.gravity * w->dt);
+    body->z += (f32)(path_state->rise * w->dt);
     if (body->z > ground) return;
 
-    f64 drop = trip->fell_from - ground;
-    body->z = trip->fell_from = (f32)ground;
-    trip->rise = 0;
+    f64 drop = path_state->fell_from - ground;
+    body->z = path_state->fell_from = (f32)ground;
+    path_state->rise = 0;
     if (drop > w->map.max_step) event_emit(w, EVENT_LANDED, w->identities[slot].handle, 0, drop);
     f64 damage = (drop - w->settings.safe_fall) * w->settings.fall_damage;
     if (damage > 0)
         combat_queue_hit(
             w, (Hit){.victim = w->identities[slot].handle, .damage = damage, .unshielded = true});
-    if (w->clock.tick < trip->mode_until) return;
+    if (w->clock.tick < path_state->mode_until) return;
     touch_down(w, slot, body->at);
     wake(w, slot, WAKE_DISPLACED);
 }
@@ -204,21 +209,21 @@ static void fly(World *w, u32 slot) {
 void motion_off_ground(World *w, u32 slot) {
     if (w->identities[slot].mode == MODE_LINK) cross_link(w, slot);
     else if (w->identities[slot].mode == MODE_AIRBORNE) fly(w, slot);
-    else if (w->identities[slot].mode == MODE_FLYING) flight_go_on(w, slot);
+    else if (w->identities[slot].mode == MODE_FLYING) flight_update(w, slot);
 }
 
 void motion_set_down(World *w, u32 slot) {
     if (w->identities[slot].mode == MODE_GROUND) return;
     bool on_link = w->identities[slot].mode == MODE_LINK;
-    touch_down(w, slot, on_link ? w->trips[slot].blocked_at : w->bodies[slot].at);
+    touch_down(w, slot, on_link ? w->path_states[slot].blocked_at : w->bodies[slot].at);
 }
 
 void motion_drop_from_link(World *w, u32 link) {
     for (u32 slot = 0; slot < actor_slots(w); slot++) {
-        if (w->identities[slot].mode != MODE_LINK || w->trips[slot].link != link) continue;
+        if (w->identities[slot].mode != MODE_LINK || w->path_states[slot].link != link) continue;
         f32 z = w->bodies[slot].z;
         motion_set_down(w, slot);
-        w->bodies[slot].z = (f32)greater(z, w->bodies[slot].z);
+        w->bodies[slot].z = (f32)max(z, w->bodies[slot].z);
         gar_push(w, w->identities[slot].handle, 0, 0, 1);
     }
 }
@@ -263,12 +268,13 @@ bool gar_clear_place(World *w, Handle actor) {
         if (!path_escape(w, &walker, at) || !w->paths->points.count) return false;
         at = w->paths->points.items[w->paths->points.count - 1].point;
     }
-    Footing roomy = path_footing(walker.radius + ROOM_TO_MOVE);
+    Collider roomy = path_collider(walker.radius + ROOM_TO_MOVE);
     return answer_point(w, walls_clear_of(&w->map, at, &roomy));
 }
 
 bool gar_probe(World *w, Handle actor, f64 x, f64 y) {
     if (!is_alive(w, actor) || !is_sane_vec(vec(x, y))) return false;
-    Footing footing = own_footing(w, slot_of(actor), false);
-    return answer_point(w, walls_slide(&w->map, w->bodies[slot_of(actor)].at, vec(x, y), &footing));
+    Collider collider = own_footing(w, slot_of(actor), false);
+    return answer_point(w,
+                        walls_slide(&w->map, w->bodies[slot_of(actor)].at, vec(x, y), &collider));
 }

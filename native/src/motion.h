@@ -15,7 +15,7 @@ bool gar_probe(World *w, Handle actor, f64 x, f64 y);
 // What the walls leave of a velocity in this tick.
 Vec motion_along_walls(const World *w, u32 slot, Vec velocity);
 // Returns at least how far it went.
-f64 motion_stride(World *w, u32 slot, const Stride *stride);
+f64 motion_step(World *w, u32 slot, const AvoidanceResult *stride);
 void motion_off_ground(World *w, u32 slot);
 
 static inline bool motion_is_on_harm(const World *w, u32 slot) {

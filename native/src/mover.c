@@ -38,7 +38,7 @@ static void ask_for_door(const Mover *m, Vec way, f64 reach) {
 // A body may be stopped by a door that its centre would miss, so a stalled one feels about.
 void mover_open_doors(const Mover *m, Vec way, f64 left) {
     f64 radius = m->type->is.radius;
-    ask_for_door(m, way, radius + lesser(left, DOOR_REACH));
+    ask_for_door(m, way, radius + min(left, DOOR_REACH));
     if (m->order->stalled < m->w->settings.blocked_ticks / 4) return;
     for (int side = -1; side <= 1 && *m->errands < ERRAND_DOOR; side += 2) {
         ask_for_door(m, unit_or(along(way, right_of(way), side), way), radius + DOOR_REACH);
@@ -48,14 +48,14 @@ void mover_open_doors(const Mover *m, Vec way, f64 left) {
 void mover_drive(const Mover *m, Vec way, f64 speed, f64 limit) {
     const World *w = m->w;
     Body *body = m->body;
-    const Focus *focus = &w->focuses[m->slot];
+    const Targeting *targeting = &w->targeting[m->slot];
     if (w->map.has_rough) speed /= map_cost(&w->map, map_cell(&w->map, body->at));
-    if (!m->order->aimed || !(focus->target || focus->aim)) {
+    if (!m->order->aimed || !(targeting->target || targeting->aim)) {
         body->heading = angle_turn(body->heading, way, m->type->turn);
         speed *=
             clamp((dot(body->heading, way) - FACING_LEAST) / (FACING_FULL - FACING_LEAST), 0, 1);
     }
-    f64 pace = lesser(lesser(speed, limit), m->order->pace + m->type->is.acceleration * w->dt);
+    f64 pace = min(min(speed, limit), m->order->pace + m->type->is.acceleration * w->dt);
     m->order->pace = (f32)pace;
     body->wish = scale(way, pace);
 }
@@ -63,7 +63,7 @@ void mover_drive(const Mover *m, Vec way, f64 speed, f64 limit) {
 // Shuffling about in a crowd passes for progress, but must not go on for ever.
 static bool has_lost_patience(const Mover *m) {
     World *w = m->w;
-    Vec *milestone = &w->trips[m->slot].milestone;
+    Vec *milestone = &w->path_states[m->slot].milestone;
     if (!m->order->milestone_at || distance(m->body->at, *milestone) > WELL_ON) {
         *milestone = m->body->at;
         m->order->milestone_at = w->clock.tick;
@@ -79,7 +79,7 @@ static bool handle_blockage(const Mover *m, Progress *progress) {
     Order *order = m->order;
     if (order->stalled >= w->settings.blocked_ticks) {
         order->stalled = 0;
-        w->trips[m->slot].blocked_at = m->body->at;
+        w->path_states[m->slot].blocked_at = m->body->at;
         if (++order->tries >= w->settings.tries) {
             order->tries = 0;
             *progress = FAILED;
@@ -126,9 +126,9 @@ Progress mover_walk(const Mover *m, f64 speed, bool brakes) {
     f64 limit = left * w->settings.rate;
     f64 braking2 = square(order->corner * speed) + 2 * m->type->is.acceleration * left;
     if ((brakes || !order->last_leg) && braking2 < speed * speed)
-        limit = lesser(limit, sqrt(braking2));
+        limit = min(limit, sqrt(braking2));
     mover_drive(m, way, speed, limit);
-    if (w->used[SHEET_DOORS]) mover_open_doors(m, way, left);
+    if (w->used[TABLE_DOORS]) mover_open_doors(m, way, left);
     return WALKING;
 }
 

@@ -75,11 +75,11 @@ static void list_ring(Muster *m, i64 inner, Cell low, Cell high) {
     u32 starts[RING + 1] = {0};
     int widest = root_above(inner + RING);
     m->ring.count = m->sorted.count = 0;
-    for (int x = greater_int(low.x, -widest); x <= lesser_int(high.x, widest); x++) {
+    for (int x = max_int(low.x, -widest); x <= min_int(high.x, widest); x++) {
         int near = root_above(inner - (i64)x * x), far = root_above(inner + RING - (i64)x * x) - 1;
-        for (int y = greater_int(-far, low.y); y <= lesser_int(-greater_int(near, 1), high.y); y++)
+        for (int y = max_int(-far, low.y); y <= min_int(-max_int(near, 1), high.y); y++)
             LIST_PUSH(m->w, m->ring, (Cell){x, y});
-        for (int y = greater_int(near, low.y); y <= lesser_int(far, high.y); y++)
+        for (int y = max_int(near, low.y); y <= min_int(far, high.y); y++)
             LIST_PUSH(m->w, m->ring, (Cell){x, y});
     }
     if (!LIST_FIT(m->w, m->sorted, m->ring.count)) return;
@@ -94,12 +94,12 @@ static void list_ring(Muster *m, i64 inner, Cell low, Cell high) {
 static void overflow(Muster *m, Vec middle) {
     const Map *map = &m->w->map;
     const Posting *own = m->posting;
-    f64 reach = lesser(own->reach, MOST_REACH);
+    f64 reach = min(own->reach, MOST_REACH);
     Vec from = scale(sub(map->origin, middle), 1 / own->spacing),
         to = along(from, vec(map->width, map->height), map->cell / own->spacing);
     Cell low = {(int)clamp(from.x - 1, -reach, 0), (int)clamp(from.y - 1, -reach, 0)},
          high = {(int)clamp(to.x + 1, 0, reach), (int)clamp(to.y + 1, 0, reach)};
-    f64 farthest2 = square(greater(-low.x, high.x)) + square(greater(-low.y, high.y));
+    f64 farthest2 = square(max(-low.x, high.x)) + square(max(-low.y, high.y));
     for (i64 inner = 0; (f64)inner <= farthest2 && own->found < own->count && m->tries;
          inner += RING) {
         list_ring(m, inner, low, high);
@@ -134,15 +134,15 @@ static void post(Muster *m, Posting *own) {
 
 bool gar_muster(World *w, Posting *postings, u32 count, u64 tries, f64 *places) {
     Muster m = {.w = w, .tries = tries, .bucket = w->map.cell / 64, .mask = 255};
-    u64 figures = 0;
+    u64 group_members = 0;
     for (u32 i = 0; i < count; i++) {
         postings[i].found = 0;
-        figures += postings[i].count;
-        m.bucket = greater(2 * postings[i].radius, m.bucket);
+        group_members += postings[i].count;
+        m.bucket = max(2 * postings[i].radius, m.bucket);
     }
-    if (figures > 1u << SLOT_BITS) return false;
-    while (m.mask < 4 * figures) m.mask = 2 * m.mask + 1;
-    m.claims = malloc((figures + 1) * sizeof *m.claims);
+    if (group_members > 1u << SLOT_BITS) return false;
+    while (m.mask < 4 * group_members) m.mask = 2 * m.mask + 1;
+    m.claims = malloc((group_members + 1) * sizeof *m.claims);
     m.chains = calloc(m.mask + 1, sizeof *m.chains);
     bool made = m.claims && m.chains;
     for (u32 i = 0; made && i < count; i++) {

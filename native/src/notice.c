@@ -8,34 +8,34 @@ static const f64 LONGEST_GAP = 1.5;
 static const f64 SECOND_THOUGHTS = 1;
 
 bool notice(World *w, u32 slot, enum Stimulus stimulus, Handle who, Vec at) {
-    if (is_preoccupied(w, slot)) return false;
-    Heed *heed = &w->heeds[slot];
+    if (is_engaged_or_in_group(w, slot)) return false;
+    Attention *attention = &w->attentions[slot];
     f64 quiet = stimulus == STIMULUS_ALLY_NOISE ? QUIET_AFTER_A_FRIEND : QUIET;
-    bool fresh = w->minds[slot].rousings & ROUSING_NOTICED ||
-                 w->clock.tick - heed->noticed_at < ticks_in(w, quiet);
-    if (fresh && stimulus <= heed->stimulus) return false;
-    heed->stimulus = (u8)stimulus;
-    heed->who = who;
-    heed->x = (f32)(at.x - w->map.origin.x);
-    heed->y = (f32)(at.y - w->map.origin.y);
-    heed->noticed_at = w->clock.tick;
-    w->minds[slot].rousings |= ROUSING_NOTICED;
+    bool fresh = w->minds[slot].alert_triggers & TRIGGER_NOTICED ||
+                 w->clock.tick - attention->noticed_at < ticks_in(w, quiet);
+    if (fresh && stimulus <= attention->stimulus) return false;
+    attention->stimulus = (u8)stimulus;
+    attention->who = who;
+    attention->x = (f32)(at.x - w->map.origin.x);
+    attention->y = (f32)(at.y - w->map.origin.y);
+    attention->noticed_at = w->clock.tick;
+    w->minds[slot].alert_triggers |= TRIGGER_NOTICED;
     return true;
 }
 
 bool notice_keeps_up(World *w, u32 slot) {
     const TypeTuning *is = &type_of(w, slot)->is;
     if (!(is->interpreters & INTERPRETER_DELAYED_DISTURBANCE)) return false;
-    Heed *heed = &w->heeds[slot];
-    u32 now = w->clock.tick, gap = now - heed->faint_at;
-    if (!heed->faint_at || (gap > is->patience_ticks && gap > ticks_in(w, LONGEST_GAP)))
-        heed->faint_since = now;
-    heed->faint_at = now;
-    return now - heed->faint_since >= is->patience_ticks;
+    Attention *attention = &w->attentions[slot];
+    u32 now = w->clock.tick, gap = now - attention->faint_at;
+    if (!attention->faint_at || (gap > is->patience_ticks && gap > ticks_in(w, LONGEST_GAP)))
+        attention->faint_since = now;
+    attention->faint_at = now;
+    return now - attention->faint_since >= is->patience_ticks;
 }
 
 bool notice_enemy(World *w, u32 slot, enum Stimulus stimulus, Handle who, Vec at) {
-    if (is_preoccupied(w, slot)) return false;
+    if (is_engaged_or_in_group(w, slot)) return false;
     bool at_once = type_of(w, slot)->is.interpreters & INTERPRETER_ENEMY_DISTURBANCE;
     return (at_once || notice_keeps_up(w, slot)) && notice(w, slot, stimulus, who, at);
 }
@@ -44,7 +44,7 @@ bool notice_presence(World *w, u32 slot, enum Stimulus stimulus, const Fact *fac
     if (fact->standing == STANDING_SHUNNED) return false;
     if (fact->out_of_reach) {
         u32 look = w->settings.look_ticks, looks = (ticks_in(w, SECOND_THOUGHTS) + look - 1) / look;
-        if (!is_due(w, slot, looks * look) || w->minds[slot].rousings & ROUSING_NOTICED)
+        if (!is_due(w, slot, looks * look) || w->minds[slot].alert_triggers & TRIGGER_NOTICED)
             return false;
     }
     return notice_enemy(w, slot, stimulus, fact->who, at);

@@ -4,13 +4,13 @@
 #include "world.h"
 
 // Whether it is fighting one whom it is sure of, and so past being disturbed.
-static inline bool is_absorbed(const World *w, u32 slot) {
+static inline bool is_engaged(const World *w, u32 slot) {
     return (w->signals[slot].conditions & (IS_HAS_TARGET | IS_TARGET_LOST)) == IS_HAS_TARGET;
 }
 
 // The same, or it has a place in the ranks to keep.
-static inline bool is_preoccupied(const World *w, u32 slot) {
-    return is_absorbed(w, slot) | ((w->signals[slot].conditions & IS_IN_GROUP) != 0);
+static inline bool is_engaged_or_in_group(const World *w, u32 slot) {
+    return is_engaged(w, slot) | ((w->signals[slot].conditions & IS_IN_GROUP) != 0);
 }
 
 // Keeps the most pressing until its alert is next tested. Returns whether this is it.

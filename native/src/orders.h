@@ -18,7 +18,7 @@ bool gar_circle(World *w, Handle actor, bool orbit);
 // Keeps a place so far behind and to the right of a leader. Signals WAKE_STUCK.
 bool gar_follow(World *w, Handle actor, Handle leader, f64 behind, f64 right, f64 delay, f64 slack);
 // Keeps its place in its battle group. Signals nothing.
-bool gar_keep_rank(World *w, Handle actor);
+bool gar_keep_formation(World *w, Handle actor);
 // Adds to the desires that it is moving by; a sum of length 1 is full speed. Signals WAKE_STUCK.
 bool gar_desire(World *w, Handle actor, f64 x, f64 y, u8 gait, bool aimed);
 

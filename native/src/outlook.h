@@ -6,6 +6,6 @@
 #include "sight.h"
 
 // Notes, for each group, which enemies are about. The grid must be sorted.
-void outlook_survey(World *w);
+void group_sight_survey(World *w);
 // In place of sight_find, for one whose group has no strangers about.
-u32 outlook_find(const World *w, Eyes *eyes, const Neighbour *self, u32 *found);
+u32 group_sight_find(const World *w, Eyes *eyes, const Neighbour *self, u32 *found);

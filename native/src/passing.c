@@ -60,7 +60,7 @@ static void add_contact(Crowd *crowd, u32 other) {
     const World *w = crowd->w;
     const Body *body = &w->bodies[other];
     if (w->identities[other].mode != MODE_GROUND) return;
-    if (fabs(body->z - crowd->body->z) > greater(SAME_FLOOR, w->map.max_step)) return;
+    if (fabs(body->z - crowd->body->z) > max(SAME_FLOOR, w->map.max_step)) return;
     const ActorType *type = type_of(w, other);
     Contact *contact = &crowd->contacts[crowd->count];
     Vec offset = sub(body->at, crowd->body->at);
@@ -149,14 +149,14 @@ static Vec sidestep(const Crowd *crowd, const Contact *other, Vec way, f64 left)
     // In a press, lanes form only if everyone keeps to the same side.
     if (oncoming && crowd->squeezing && to_the_right < other->touching) side = 1;
     f64 needed = (clear + side * to_the_right) * (moving ? 0.5 : 1);
-    return scale(right_of(closing), side * lesser(needed / greater(when, SOONEST), speed));
+    return scale(right_of(closing), side * min(needed / max(when, SOONEST), speed));
 }
 
 static Vec keep_space(const Crowd *crowd, const Contact *other) {
     const World *w = crowd->w;
     f64 lacking = other->touching + w->settings.personal_space - other->distance;
     if (crowd->in_ranks || lacking <= 0 || other->hostile) return vec(0, 0);
-    if (w->focuses[crowd->slot].pack) return vec(0, 0); // its quarter is all the room it needs
+    if (w->targeting[crowd->slot].pack) return vec(0, 0); // its quarter is all the room it needs
     return scale(other->normal, -lacking * SPACING_RATE);
 }
 
@@ -167,7 +167,7 @@ static f64 share_of_gap(const Crowd *crowd, const Contact *other) {
 // How fast it may near another. Those deep in each other are left free to part.
 static f64 allowed_approach(const Crowd *crowd, const Contact *other) {
     if (other->distance < other->touching * DEEP_SHARE) return INFINITY;
-    return greater(gap_to(other) - other->courtesy, 0) * share_of_gap(crowd, other) *
+    return max(gap_to(other) - other->courtesy, 0) * share_of_gap(crowd, other) *
            crowd->w->settings.rate;
 }
 
@@ -178,7 +178,7 @@ static Vec respect_bodies(const Crowd *crowd, Vec velocity) {
     f64 least_room = INFINITY;
     for (const Contact *other = crowd->contacts; other < crowd->contacts + crowd->count; other++) {
         f64 overlap = other->courtesy - gap_to(other);
-        least_room = lesser(least_room, -overlap);
+        least_room = min(least_room, -overlap);
         if (overlap > 0) parting = along(parting, other->normal, -overlap * PARTING_RATE);
     }
     // Mostly, nobody is near enough to be reached in one tick.
@@ -200,7 +200,7 @@ static Vec respect_bodies(const Crowd *crowd, Vec velocity) {
             f64 approach = dot(velocity, other->normal), allowed = allowed_approach(crowd, other);
             // Some give, or the least rounding would stop it dead.
             allowed += other->distance > other->touching * GIVE_SHARE ? CREEP : CREEP / 1000;
-            if (approach > allowed) share = lesser(share, allowed / approach);
+            if (approach > allowed) share = min(share, allowed / approach);
         }
         if (share == 1) break;
     }
@@ -208,14 +208,14 @@ static Vec respect_bodies(const Crowd *crowd, Vec velocity) {
     return scale(velocity, share);
 }
 
-static void read_the_press(const Crowd *crowd, Vec way, Stride *stride) {
+static void read_the_press(const Crowd *crowd, Vec way, AvoidanceResult *stride) {
     const World *w = crowd->w;
     const Order *order = crowd->order;
     bool meets_settlers = false;
     for (const Contact *other = crowd->contacts; other < crowd->contacts + crowd->count; other++) {
         const Order *theirs = &w->orders[other->slot];
         f64 gap = gap_to(other);
-        if (gap > greater(w->settings.personal_space, TOUCHING)) continue;
+        if (gap > max(w->settings.personal_space, TOUCHING)) continue;
         bool moving = other->body->travelling;
         // Waiting in a crowd that moves is not being blocked.
         if (moving && theirs->stalled < stride->stalled)
@@ -232,7 +232,7 @@ static void read_the_press(const Crowd *crowd, Vec way, Stride *stride) {
     }
     // One with its target in sight presses on, however many are there before it.
     if (!meets_settlers || order->footwork ||
-        (order->order == ORDER_ENGAGE && w->focuses[crowd->slot].tracking))
+        (order->order == ORDER_ENGAGE && w->targeting[crowd->slot].tracking))
         return;
     stride->crowded_out |=
         order->tries ||
@@ -250,7 +250,7 @@ static bool gives_precedence(const Crowd *crowd, const Contact *other, Vec way, 
     return ahead_of_me == i_am_ahead ? ahead_of_me && other->slot < crowd->slot : ahead_of_me;
 }
 
-static void move_through(Crowd *crowd, Stride *stride) {
+static void move_through(Crowd *crowd, AvoidanceResult *stride) {
     Vec wish = crowd->body->wish, bend = vec(0, 0);
     f64 speed = length(wish), left = distance(crowd->body->at, crowd->order->next);
     Vec way = unit_or(wish, crowd->body->heading);
@@ -264,10 +264,10 @@ static void move_through(Crowd *crowd, Stride *stride) {
         Contact *other = &crowd->contacts[i];
         if (gives_precedence(crowd, other, way, left)) other->courtesy = courtesy;
         bend = add(bend, sidestep(crowd, other, way, left));
-        if (other->body->travelling) bend = along(bend, keep_space(crowd, other), lesser(left, 1));
+        if (other->body->travelling) bend = along(bend, keep_space(crowd, other), min(left, 1));
     }
     Vec bent = at_most(add(wish, at_most(bend, speed)), speed);
-    stride->velocity = at_most(respect_bodies(crowd, bent), greater(speed, PARTING_SPEED));
+    stride->velocity = at_most(respect_bodies(crowd, bent), max(speed, PARTING_SPEED));
     stride->jostled = !same(stride->velocity, crowd->body->wish);
     read_the_press(crowd, way, stride);
 }
@@ -292,7 +292,7 @@ static bool may_step_aside(const World *w, u32 slot) {
     return !type_of(w, slot)->is.player && w->clock.tick >= w->bodies[slot].held_until;
 }
 
-Vec passing_return(const World *w, u32 slot) {
+Vec avoidance_return(const World *w, u32 slot) {
     const Order *order = &w->orders[slot];
     if (order->order != ORDER_STAND || !may_step_aside(w, slot)) return vec(0, 0);
     Vec back = sub(order->next, w->bodies[slot].at);
@@ -300,7 +300,7 @@ Vec passing_return(const World *w, u32 slot) {
     return at_most(scale(back, w->settings.rate), RETURN_SPEED);
 }
 
-static void stand_among(const Crowd *crowd, Stride *stride) {
+static void stand_among(const Crowd *crowd, AvoidanceResult *stride) {
     Vec aside = vec(0, 0), spacing = vec(0, 0);
     bool passers = false;
     bool free = may_step_aside(crowd->w, crowd->slot);
@@ -313,7 +313,7 @@ static void stand_among(const Crowd *crowd, Stride *stride) {
                            other->distance < other->touching + PASSING_GAP;
     }
     Vec wanted = at_most(aside, crowd->type->is.speeds[GAIT_WALK]);
-    if (!passers) wanted = passing_return(crowd->w, crowd->slot);
+    if (!passers) wanted = avoidance_return(crowd->w, crowd->slot);
     bool returning = !passers && !is_zero(wanted);
     f64 least = is_zero(crowd->body->velocity) ? SPACING_STARTS : SPACING_ENDS;
     if (!returning && length(spacing) > least) {
@@ -328,14 +328,16 @@ static void stand_among(const Crowd *crowd, Stride *stride) {
 // In the open, one who fights goes round its allies, unless that has already failed.
 static bool stays_square(const Crowd *crowd) {
     const World *w = crowd->w;
-    const Focus *focus = &w->focuses[crowd->slot];
-    if (!focus->target || focus->pack || crowd->in_ranks || crowd->order->tries) return false;
+    const Targeting *targeting = &w->targeting[crowd->slot];
+    if (!targeting->target || targeting->pack || crowd->in_ranks || crowd->order->tries)
+        return false;
     Vec local = map_local(&w->map, crowd->body->at);
     return !plane_any_near(&w->map.hinders_feet, local, local,
                            (crowd->type->is.radius + WAY_ROUND) * w->map.per_metre);
 }
 
-void passing_decide(const World *w, u32 slot, const u32 *others, u32 count, Stride *stride) {
+void avoidance_decide(const World *w, u32 slot, const u32 *others, u32 count,
+                      AvoidanceResult *stride) {
     Crowd crowd;
     crowd.w = w;
     crowd.slot = slot;
@@ -343,9 +345,9 @@ void passing_decide(const World *w, u32 slot, const u32 *others, u32 count, Stri
     crowd.order = &w->orders[slot];
     crowd.type = type_of(w, slot);
     crowd.squeezing = is_squeezing(w, crowd.body);
-    crowd.in_ranks = is_figure(w, slot);
+    crowd.in_ranks = is_group_member(w, slot);
     crowd.count = 0;
-    *stride = (Stride){.stalled = crowd.order->stalled};
+    *stride = (AvoidanceResult){.stalled = crowd.order->stalled};
     for (u32 i = 0; i < count; i++) add_contact(&crowd, others[i]);
     if (crowd.body->travelling) move_through(&crowd, stride);
     else stand_among(&crowd, stride);

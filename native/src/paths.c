@@ -20,7 +20,7 @@ Paths *paths_make(World *w) {
     Paths *paths = calloc(1, sizeof *paths);
     if (paths && search_make(&paths->search, w)) return paths;
     paths_free(paths);
-    __atomic_store_n(&w->starved, true, __ATOMIC_RELAXED);
+    __atomic_store_n(&w->out_of_memory, true, __ATOMIC_RELAXED);
     return NULL;
 }
 
@@ -36,7 +36,7 @@ bool path_node_beside(World *w, const Walker *walker, Vec at, Cell *found) {
     *found = own;
     if (layer_holds(map, layer, own)) return true;
     int reach = layer->cells - 1;
-    Footing thin = path_footing(map->cell / 100);
+    Collider thin = path_collider(map->cell / 100);
     f64 nearest2 = INFINITY;
     for (int y = own.y - reach; y <= own.y + reach; y++) {
         for (int x = own.x - reach; x <= own.x + reach; x++) {
@@ -52,36 +52,35 @@ bool path_node_beside(World *w, const Walker *walker, Vec at, Cell *found) {
 }
 
 // The point nearest to `to` that the body can walk to from the centre of the goal node.
-static Vec end_near(const Map *map, const Journey *journey, Vec to) {
-    const Walker *walker = &journey->walker;
-    Footing footing = path_footing(walker->radius);
-    Vec centre = layer_centre(map, walker->layer, journey->goal);
-    if (walls_walk_cost(map, centre, to, &footing) >= 0) return to;
+static Vec end_near(const Map *map, const PathJob *job, Vec to) {
+    const Walker *walker = &job->walker;
+    Collider collider = path_collider(walker->radius);
+    Vec centre = layer_centre(map, walker->layer, job->goal);
+    if (walls_walk_cost(map, centre, to, &collider) >= 0) return to;
     f64 half = map->cell * 0.499;
     Vec step = vec(clamp(to.x - centre.x, -half, half), clamp(to.y - centre.y, -half, half));
-    return walls_slide(map, centre, step, &footing);
+    return walls_slide(map, centre, step, &collider);
 }
 
-bool path_choose_ends(World *w, Journey *journey, Vec to, bool settle) {
+bool path_choose_ends(World *w, PathJob *job, Vec to, bool settle) {
     const Map *map = &w->map;
-    const Walker *walker = &journey->walker;
-    if (!walker->layer || !path_node_beside(w, walker, journey->from, &journey->start))
-        return false;
+    const Walker *walker = &job->walker;
+    if (!walker->layer || !path_node_beside(w, walker, job->from, &job->start)) return false;
     bool in_wall = map_flags(map, map_cell(map, to)) & CELL_BARRED;
-    bool reached = !in_wall && path_node_beside(w, walker, to, &journey->goal) &&
-                   layer_reaches(w, walker, journey->start, journey->goal);
+    bool reached = !in_wall && path_node_beside(w, walker, to, &job->goal) &&
+                   layer_reaches(w, walker, job->start, job->goal);
     if (!reached) {
         if (!in_wall && !settle) return false;
-        if (!layer_nearest(w, walker, &journey->start, to, &journey->goal)) return false;
+        if (!layer_nearest(w, walker, &job->start, to, &job->goal)) return false;
     }
-    journey->falls_short = !reached;
-    journey->end = end_near(map, journey, to);
+    job->falls_short = !reached;
+    job->end = end_near(map, job, to);
     return true;
 }
 
 // Where the way from a node to the next one turns from straight to diagonal.
 static Cell elbow(Cell from, Cell to) {
-    int diagonal = lesser_int(abs(to.x - from.x), abs(to.y - from.y));
+    int diagonal = min_int(abs(to.x - from.x), abs(to.y - from.y));
     return (Cell){to.x - sign_int(to.x - from.x) * diagonal,
                   to.y - sign_int(to.y - from.y) * diagonal};
 }
@@ -98,15 +97,14 @@ static bool is_plain_run(const Map *map, const Layer *layer, Cell from, Cell to)
 
 // The fast search sees a map that is never harder than the real one, so a way that it finds is
 // the best there is if it proves level and plain, and no link could beat it.
-bool path_jumped_way_holds(Paths *paths, const Journey *journey) {
+bool path_jumped_way_holds(Paths *paths, const PathJob *job) {
     World *w = paths->search.w;
     const Map *map = &w->map;
-    const Layer *layer = journey->walker.layer;
-    i64 cost = search_node(&paths->search, journey->start)->cost;
-    if (cost > search_least_by_link(w, &journey->walker, journey->start, journey->goal))
-        return false;
+    const Layer *layer = job->walker.layer;
+    i64 cost = search_node(&paths->search, job->start)->cost;
+    if (cost > search_least_by_link(w, &job->walker, job->start, job->goal)) return false;
     if (!map->has_heights && !map->has_rough) return true;
-    for (Cell c = journey->start; !same_cell(c, journey->goal);) {
+    for (Cell c = job->start; !same_cell(c, job->goal);) {
         const Node *node = search_node(&paths->search, c);
         Cell on = {node->on_x, node->on_y}, turn = elbow(c, on);
         if (!is_plain_run(map, layer, c, turn) || !is_plain_run(map, layer, turn, on)) return false;
@@ -115,19 +113,19 @@ bool path_jumped_way_holds(Paths *paths, const Journey *journey) {
     return true;
 }
 
-bool path_search(Paths *paths, const Journey *journeys, u32 count) {
+bool path_search(Paths *paths, const PathJob *path_jobs, u32 count) {
     World *w = paths->search.w;
-    const Walker *walker = &journeys[0].walker;
-    Cell goal = journeys[0].goal;
+    const Walker *walker = &path_jobs[0].walker;
+    Cell goal = path_jobs[0].goal;
     if (!LIST_FIT(w, paths->starts, count)) return false;
     Cell *starts = paths->starts.items;
     bool level = true;
     for (u32 i = 0; i < count; i++) {
-        starts[i] = journeys[i].start;
+        starts[i] = path_jobs[i].start;
         level = level && layer_same_region(w, walker->layer, starts[i], goal);
     }
     level = level && search_jumping(&paths->search, walker->layer, goal, starts, count);
-    for (u32 i = 0; level && i < count; i++) level = path_jumped_way_holds(paths, &journeys[i]);
+    for (u32 i = 0; level && i < count; i++) level = path_jumped_way_holds(paths, &path_jobs[i]);
     return level || search_general(&paths->search, walker, goal, starts, count);
 }
 
@@ -145,8 +143,8 @@ static void add_turn(Paths *paths, Vec point, u16 link) {
     LIST_PUSH(w, paths->turns, (Waypoint){point, link});
 }
 
-static f64 cost_between(const Map *map, Vec a, Vec b, const Footing *footing) {
-    return map->has_rough ? greater(walls_walk_cost(map, a, b, footing), distance(a, b))
+static f64 cost_between(const Map *map, Vec a, Vec b, const Collider *collider) {
+    return map->has_rough ? max(walls_walk_cost(map, a, b, collider), distance(a, b))
                           : distance(a, b);
 }
 
@@ -156,7 +154,7 @@ static void begin_smoothing(Paths *paths) {
 }
 
 // Joins turns by the longest straight runs that fit and cost no more.
-bool path_smooth_on(Paths *paths, const Footing *footing, f64 cells) {
+bool path_smooth_on(Paths *paths, const Collider *collider, f64 cells) {
     World *w = paths->search.w;
     const Map *map = &w->map;
     const Waypoint *turns = paths->turns.items;
@@ -172,9 +170,9 @@ bool path_smooth_on(Paths *paths, const Footing *footing, f64 cells) {
             continue;
         }
         Vec from = turns[s.from].point, to = turns[s.to].point;
-        s.by_turns += cost_between(map, turns[s.to - 1].point, to, footing);
+        s.by_turns += cost_between(map, turns[s.to - 1].point, to, collider);
         if (s.to > s.from + 1) {
-            f64 straight = walls_walk_cost(map, from, to, footing);
+            f64 straight = walls_walk_cost(map, from, to, collider);
             if (straight >= 0 && straight <= s.by_turns + 1e-9) s.best = s.to;
         }
         cells -= 1 + (fabs(to.x - from.x) + fabs(to.y - from.y)) * map->per_metre;
@@ -184,33 +182,33 @@ bool path_smooth_on(Paths *paths, const Footing *footing, f64 cells) {
     return s.from >= paths->turns.count;
 }
 
-static void trace_link(Paths *paths, const Journey *journey, u16 number) {
+static void trace_link(Paths *paths, const PathJob *job, u16 number) {
     World *w = paths->search.w;
     const Link *link = &w->links[number - 1];
-    Footing footing = path_footing(journey->walker.radius);
-    add_turn(paths, walls_clear_of(&w->map, link->entry, &footing), number);
-    add_turn(paths, walls_clear_of(&w->map, link->exit, &footing), 0);
+    Collider collider = path_collider(job->walker.radius);
+    add_turn(paths, walls_clear_of(&w->map, link->entry, &collider), number);
+    add_turn(paths, walls_clear_of(&w->map, link->exit, &collider), 0);
     paths->grid_length += distance(link->entry, link->exit);
 }
 
-void path_trace_begin(Paths *paths, const Journey *journey) {
-    paths->traced = journey->start;
+void path_trace_begin(Paths *paths, const PathJob *job) {
+    paths->traced = job->start;
     paths->turns.count = 0;
     paths->grid_length = 0;
-    add_turn(paths, journey->from, 0);
-    add_turn(paths, layer_centre(&paths->search.w->map, journey->walker.layer, journey->start), 0);
+    add_turn(paths, job->from, 0);
+    add_turn(paths, layer_centre(&paths->search.w->map, job->walker.layer, job->start), 0);
 }
 
-bool path_trace_on(Paths *paths, const Journey *journey, f64 cells) {
+bool path_trace_on(Paths *paths, const PathJob *job, f64 cells) {
     const Map *map = &paths->search.w->map;
-    const Layer *layer = journey->walker.layer;
-    for (Cell c = paths->traced; !same_cell(c, journey->goal);) {
+    const Layer *layer = job->walker.layer;
+    for (Cell c = paths->traced; !same_cell(c, job->goal);) {
         paths->traced = c;
         if (cells-- <= 0) return false;
         const Node *node = search_node(&paths->search, c);
         Cell on = {node->on_x, node->on_y}, turn = elbow(c, on);
         if (node->link) {
-            trace_link(paths, journey, node->link);
+            trace_link(paths, job, node->link);
         } else {
             add_turn(paths, layer_centre(map, layer, turn), 0);
             int straight = abs(turn.x - c.x) + abs(turn.y - c.y);
@@ -219,16 +217,16 @@ bool path_trace_on(Paths *paths, const Journey *journey, f64 cells) {
         add_turn(paths, layer_centre(map, layer, on), 0);
         c = on;
     }
-    add_turn(paths, journey->end, 0);
+    add_turn(paths, job->end, 0);
     begin_smoothing(paths);
     return true;
 }
 
-void path_trace(Paths *paths, const Journey *journey) {
-    Footing footing = path_footing(journey->walker.radius);
-    path_trace_begin(paths, journey);
-    path_trace_on(paths, journey, INFINITY);
-    path_smooth_on(paths, &footing, INFINITY);
+void path_trace(Paths *paths, const PathJob *job) {
+    Collider collider = path_collider(job->walker.radius);
+    path_trace_begin(paths, job);
+    path_trace_on(paths, job, INFINITY);
+    path_smooth_on(paths, &collider, INFINITY);
 }
 
 bool path_escape(World *w, const Walker *walker, Vec from) {
@@ -251,7 +249,7 @@ bool path_escape(World *w, const Walker *walker, Vec from) {
         turns[paths->turns.count - 1 - i] = kept;
     }
     begin_smoothing(paths);
-    path_smooth_on(paths, &(Footing){.radius = walker->radius, .barriers = CELL_SOLID}, INFINITY);
+    path_smooth_on(paths, &(Collider){.radius = walker->radius, .barriers = CELL_SOLID}, INFINITY);
     return true;
 }
 
@@ -277,31 +275,31 @@ bool gar_nearest_free(World *w, f64 x, f64 y, f64 radius) {
            answer_point(w, found);
 }
 
-bool path_begin_journey(World *w, Journey *journey, Vec from, Vec to, f64 radius, u64 rules) {
+bool path_begin_job(World *w, PathJob *job, Vec from, Vec to, f64 radius, u64 rules) {
     if (!is_sane_vec(from) || !is_sane_vec(to) || !(radius > 0)) return false;
-    *journey = (Journey){
-        .walker = {layer_for(w, body_cells(&w->map, radius)), radius, rules, false}, .from = from};
-    return path_choose_ends(w, journey, to, false);
+    *job = (PathJob){.walker = {layer_for(w, body_cells(&w->map, radius)), radius, rules, false},
+                     .from = from};
+    return path_choose_ends(w, job, to, false);
 }
 
 bool gar_reaches(World *w, f64 x0, f64 y0, f64 x1, f64 y1, f64 radius, u64 link_rules) {
-    Journey journey;
-    return path_begin_journey(w, &journey, vec(x0, y0), vec(x1, y1), radius, link_rules) &&
-           !journey.falls_short;
+    PathJob job;
+    return path_begin_job(w, &job, vec(x0, y0), vec(x1, y1), radius, link_rules) &&
+           !job.falls_short;
 }
 
 bool gar_walks_straight(const World *w, f64 x0, f64 y0, f64 x1, f64 y1, f64 radius) {
-    Footing footing = path_footing(clamp(radius, 0, MAX_BODY_CELLS * w->map.cell));
+    Collider collider = path_collider(clamp(radius, 0, MAX_BODY_CELLS * w->map.cell));
     return is_sane_vec(vec(x0, y0)) && is_sane_vec(vec(x1, y1)) &&
-           walls_walk_cost(&w->map, vec(x0, y0), vec(x1, y1), &footing) >= 0;
+           walls_walk_cost(&w->map, vec(x0, y0), vec(x1, y1), &collider) >= 0;
 }
 
 u32 gar_path(World *w, f64 x0, f64 y0, f64 x1, f64 y1, f64 radius, u64 link_rules) {
-    Journey journey;
+    PathJob job;
     w->paths->points.count = 0;
-    if (!path_begin_journey(w, &journey, vec(x0, y0), vec(x1, y1), radius, link_rules)) return 0;
-    if (!path_search(w->paths, &journey, 1)) return 0;
-    path_trace(w->paths, &journey);
+    if (!path_begin_job(w, &job, vec(x0, y0), vec(x1, y1), radius, link_rules)) return 0;
+    if (!path_search(w->paths, &job, 1)) return 0;
+    path_trace(w->paths, &job);
     w->answer[0] = w->paths->grid_length;
     return (u32)w->paths->points.count;
 }

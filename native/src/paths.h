@@ -27,7 +27,7 @@ typedef struct {
     Cell start, goal;
     u32 slot;
     bool falls_short; // the end is only as near as the walker can get
-} Journey;
+} PathJob;
 
 typedef struct {
     u32 asked_at, slot;
@@ -37,7 +37,7 @@ typedef struct {
 typedef struct {
     u32 first, count;
     u32 pages; // that the search took
-} Party;
+} PathBatch;
 
 // How far smoothing has come: the turn that it looks from, the next to try, the farthest in reach.
 typedef struct {
@@ -62,8 +62,8 @@ Paths *paths_make(World *w);
 // The calling worker's, made when it is first needed. NULL if memory runs out.
 Paths *paths_own(World *w);
 
-static inline Footing path_footing(f64 radius) {
-    return (Footing){.radius = radius, .barriers = CELL_BARRED};
+static inline Collider path_collider(f64 radius) {
+    return (Collider){.radius = radius, .barriers = CELL_BARRED};
 }
 
 // A wide body beside a wall stands off the nearest node, but never on the far side of the wall.
@@ -71,20 +71,20 @@ bool path_node_beside(World *w, const Walker *walker, Vec at, Cell *found);
 
 // Fills in the rest of a journey whose walker and `from` are set, without a search. A goal in a
 // wall becomes the nearest place that can be reached; so does any other, if `settle` is set.
-bool path_choose_ends(World *w, Journey *journey, Vec to, bool settle);
+bool path_choose_ends(World *w, PathJob *job, Vec to, bool settle);
 
 // One search for journeys with the same goal and kind of walker. Then path_trace gives each
 // one's way in `points`, starting with where it stands.
-bool path_search(Paths *paths, const Journey *journeys, u32 count);
-void path_trace(Paths *paths, const Journey *journey);
+bool path_search(Paths *paths, const PathJob *path_jobs, u32 count);
+void path_trace(Paths *paths, const PathJob *job);
 
 // The parts of those, for a way that is found a little at a time. path_trace_on and path_smooth_on
 // cover about so many cells, and return whether they have finished.
-bool path_begin_journey(World *w, Journey *journey, Vec from, Vec to, f64 radius, u64 rules);
-bool path_jumped_way_holds(Paths *paths, const Journey *journey);
-void path_trace_begin(Paths *paths, const Journey *journey);
-bool path_trace_on(Paths *paths, const Journey *journey, f64 cells);
-bool path_smooth_on(Paths *paths, const Footing *footing, f64 cells);
+bool path_begin_job(World *w, PathJob *job, Vec from, Vec to, f64 radius, u64 rules);
+bool path_jumped_way_holds(Paths *paths, const PathJob *job);
+void path_trace_begin(Paths *paths, const PathJob *job);
+bool path_trace_on(Paths *paths, const PathJob *job, f64 cells);
+bool path_smooth_on(Paths *paths, const Collider *collider, f64 cells);
 
 // Leaves the shortest way off harmful ground in w->paths->points.
 bool path_escape(World *w, const Walker *walker, Vec from);

@@ -8,7 +8,7 @@
 static const f64 STRETCH = 0.8, RAM_SWING = 3, NEAR_MISS = 1.5, SAME_LEVEL = 2.5;
 
 int gar_piece_add(World *w, u8 kind, f64 x, f64 y, f64 heading, f64 depth, f64 width) {
-    u32 *used = &w->used[SHEET_PIECES], row = 0;
+    u32 *used = &w->used[TABLE_PIECES], row = 0;
     while (row < *used && w->pieces[row].handle) row++;
     if (row == MAX_PIECES || kind >= PIECE_KINDS || !is_sane_vec(vec(x, y)) ||
         !is_sane_vec(vec(depth, width)))
@@ -23,7 +23,7 @@ int gar_piece_add(World *w, u8 kind, f64 x, f64 y, f64 heading, f64 depth, f64 w
 }
 
 void gar_piece_remove(World *w, u32 row) {
-    if (row < w->used[SHEET_PIECES]) w->pieces[row] = (Piece){0};
+    if (row < w->used[TABLE_PIECES]) w->pieces[row] = (Piece){0};
 }
 
 static f64 distance_from(const Piece *piece, Vec point) {
@@ -31,7 +31,7 @@ static f64 distance_from(const Piece *piece, Vec point) {
 }
 
 static void wear(Piece *piece, f64 damage) {
-    if (piece->destroyable) piece->health = (f32)greater(piece->health - damage, 0);
+    if (piece->destroyable) piece->health = (f32)max(piece->health - damage, 0);
 }
 
 static bool bombard(World *w, u32 slot, const Piece *piece) {
@@ -48,17 +48,17 @@ static bool hack(World *w, u32 slot, const Group *group, Piece *piece) {
     const FireMode *blow = &weapon->modes[0];
     f64 reach = (weapon->kind == WEAPON_MELEE ? weapon->reach : 1) + STRETCH;
     if (piece->kind != PIECE_GATE || distance_from(piece, w->bodies[slot].at) > reach) return false;
-    if (w->clock.tick < w->focuses[slot].ready_at ||
+    if (w->clock.tick < w->targeting[slot].ready_at ||
         !gar_act(w, w->identities[slot].handle, ACTION_STRIKE, blow->attack_ticks, true))
         return true;
-    w->focuses[slot].ready_at = w->clock.tick + blow->interval_ticks;
-    wear(piece, drill_of(w, group)->battering * group->might * blow->interval_ticks * w->dt);
+    w->targeting[slot].ready_at = w->clock.tick + blow->interval_ticks;
+    wear(piece, group_tuning(w, group)->battering * group->might * blow->interval_ticks * w->dt);
     return true;
 }
 
 void pieces_batter(World *w, Group *group, Piece *piece) {
     const Piece *ram = piece_held(w, group->engine);
-    const WeaponTuning *gun = group_bow(w, group);
+    const WeaponTuning *gun = group_ranged_weapon(w, group);
     if (ram && ram->battering > 0 && piece->kind == PIECE_GATE &&
         distance_from(piece, ram->at) <= ram->size.x / 2 + RAM_SWING &&
         group->lag < RAM_SWING * 2) {
@@ -67,7 +67,7 @@ void pieces_batter(World *w, Group *group, Piece *piece) {
     }
     for (u32 i = 0; i < group->count; i++) {
         u32 slot = members_of(w, group)[i];
-        if (w->focuses[slot].target || w->identities[slot].mode != MODE_GROUND) continue;
+        if (w->targeting[slot].target || w->identities[slot].mode != MODE_GROUND) continue;
         group->siege_engaged |=
             gun && gun->breaks > 0 ? bombard(w, slot, piece) : hack(w, slot, group, piece);
     }
@@ -76,7 +76,7 @@ void pieces_batter(World *w, Group *group, Piece *piece) {
 void pieces_take_shot(World *w, Vec at, f64 damage) {
     Piece *struck = NULL;
     f64 nearest = NEAR_MISS;
-    for (Piece *piece = w->pieces; piece < w->pieces + w->used[SHEET_PIECES]; piece++) {
+    for (Piece *piece = w->pieces; piece < w->pieces + w->used[TABLE_PIECES]; piece++) {
         f64 away = piece->handle && piece->destroyable && piece->health > 0
                        ? distance_from(piece, at)
                        : INFINITY;
@@ -85,9 +85,9 @@ void pieces_take_shot(World *w, Vec at, f64 damage) {
     if (struck) wear(struck, damage);
 }
 
-u32 gar_work_pieces(World *w) {
+u32 gar_update_pieces(World *w) {
     w->listed = 0;
-    for (u32 row = 0; row < w->used[SHEET_PIECES]; row++) {
+    for (u32 row = 0; row < w->used[TABLE_PIECES]; row++) {
         Piece *piece = &w->pieces[row];
         const Group *crew = group_numbered(w, piece->group);
         if (crew && crew->engine == piece->handle) {
@@ -96,7 +96,7 @@ u32 gar_work_pieces(World *w) {
         } else {
             piece->group = 0;
         }
-        bool whole = piece->state != REPAIR_DESTROYED;
+        bool whole = piece->state != STRUCTURE_DESTROYED;
         if (piece->handle && whole && piece->health <= 0 && w->listed < w->capacity)
             list_actor(w, row, 0);
     }
@@ -108,7 +108,7 @@ bool gar_head_count(World *w, u8 side, f64 x, f64 y, f64 z, f64 radius) {
     grid_gather(w, vec(x, y), radius);
     for (size_t i = 0; i < w->gathered.count; i++) {
         u32 slot = w->gathered.items[i];
-        bool flees = is_figure(w, slot) && group_of(w, slot)->routing;
+        bool flees = is_group_member(w, slot) && group_of(w, slot)->routing;
         if (fabs(w->bodies[slot].z - z) < SAME_LEVEL && !flees &&
             w->identities[slot].mode != MODE_LINK)
             counts[w->relations[side][w->identities[slot].side] % 3]++;

@@ -33,15 +33,15 @@ static inline u8 *plane_nearness(const Plane *plane, u32 x, u32 y) {
 static inline void plane_note_near(Plane *plane, int x, int y) {
     const int REACH = OUT_OF_MIND - 1;
     // A neighbour that is set is nearer to all on its side.
-    int x0 = x && plane_get(plane, x - 1, y) ? x : greater_int(x - REACH, 0);
-    int y0 = y && plane_get(plane, x, y - 1) ? y : greater_int(y - REACH, 0);
-    int x1 = lesser_int(x + REACH, plane->width - 1), y1 = lesser_int(y + REACH, plane->height - 1);
+    int x0 = x && plane_get(plane, x - 1, y) ? x : max_int(x - REACH, 0);
+    int y0 = y && plane_get(plane, x, y - 1) ? y : max_int(y - REACH, 0);
+    int x1 = min_int(x + REACH, plane->width - 1), y1 = min_int(y + REACH, plane->height - 1);
     for (int top = y0 / BLOCK * BLOCK; top <= y1; top += BLOCK) {
-        int down = greater_int(greater_int(top - y, y - (top + BLOCK - 1)), 0);
+        int down = max_int(max_int(top - y, y - (top + BLOCK - 1)), 0);
         for (int left = x0 / BLOCK * BLOCK; left <= x1; left += BLOCK) {
-            int away = greater_int(greater_int(left - x, x - (left + BLOCK - 1)), down);
+            int away = max_int(max_int(left - x, x - (left + BLOCK - 1)), down);
             u8 *nearness = plane_nearness(plane, left, top);
-            *nearness = (u8)greater_int(*nearness, OUT_OF_MIND - away);
+            *nearness = (u8)max_int(*nearness, OUT_OF_MIND - away);
         }
     }
 }
@@ -61,14 +61,14 @@ static inline void plane_note_full(Plane *plane, int x, int y) {
     bool south = y + 8 < plane->height && tile[plane->across] == ~0ull;
     int x0 = x && tile[-1] != ~0ull ? x - REACH : x;
     int y0 = y && tile[-plane->across] != ~0ull ? y - REACH : y;
-    int x1 = lesser_int(x + 7 + !east * REACH, plane->width - 1);
-    int y1 = lesser_int(y + 7 + !south * REACH, plane->height - 1);
+    int x1 = min_int(x + 7 + !east * REACH, plane->width - 1);
+    int y1 = min_int(y + 7 + !south * REACH, plane->height - 1);
     for (int top = y0; top <= y1; top += BLOCK) {
-        int down = greater_int(greater_int(top - (y + 7), y - (top + BLOCK - 1)), 0);
+        int down = max_int(max_int(top - (y + 7), y - (top + BLOCK - 1)), 0);
         for (int left = x0; left <= x1; left += BLOCK) {
-            int away = greater_int(greater_int(left - (x + 7), x - (left + BLOCK - 1)), down);
+            int away = max_int(max_int(left - (x + 7), x - (left + BLOCK - 1)), down);
             u8 *nearness = plane_nearness(plane, left, top);
-            *nearness = (u8)greater_int(*nearness, OUT_OF_MIND - away);
+            *nearness = (u8)max_int(*nearness, OUT_OF_MIND - away);
         }
     }
 }
@@ -84,9 +84,9 @@ static inline void plane_set_tile(Plane *plane, int x, int y, u64 bits) {
 }
 
 // Starts what is known of a point, in cells, on its way from memory.
-static inline void plane_fetch(const Plane *plane, Vec at) {
+static inline void plane_prefetch(const Plane *plane, Vec at) {
     if ((at.x >= 0) & (at.y >= 0) & (at.x < plane->width) & (at.y < plane->height))
-        fetch(plane_nearness(plane, (u32)at.x, (u32)at.y));
+        prefetch(plane_nearness(plane, (u32)at.x, (u32)at.y));
 }
 
 // Whether any cell from (x0, y0) to (x1, y1), both included, is set or off the map.
@@ -112,11 +112,11 @@ static inline bool plane_any(const Plane *plane, int x0, int y0, int x1, int y1)
 
 // As plane_any, for the box round a segment, in cells, widened by `margin`.
 static inline bool plane_any_near(const Plane *plane, Vec a, Vec b, f64 margin) {
-    f64 x0 = lesser(a.x, b.x) - margin, x1 = greater(a.x, b.x) + margin;
-    f64 y0 = lesser(a.y, b.y) - margin, y1 = greater(a.y, b.y) + margin;
+    f64 x0 = min(a.x, b.x) - margin, x1 = max(a.x, b.x) + margin;
+    f64 y0 = min(a.y, b.y) - margin, y1 = max(a.y, b.y) + margin;
     if (!(x0 >= 0 && y0 >= 0 && x1 < plane->width && y1 < plane->height)) return true;
     int left = (int)x0, top = (int)y0, right = (int)x1, bottom = (int)y1;
-    int reach = (greater_int(right - left, bottom - top) + 1) / 2;
+    int reach = (max_int(right - left, bottom - top) + 1) / 2;
     if (reach + *plane_nearness(plane, (u32)(left + right) / 2, (u32)(top + bottom) / 2) <
         OUT_OF_MIND)
         return false;

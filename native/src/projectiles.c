@@ -23,7 +23,7 @@ static const FireMode *mode_of(const World *w, const Projectile *shot) {
 }
 
 void projectile_launch(World *w, Projectile shot) {
-    u32 *used = &w->used[SHEET_PROJECTILES], row = w->first_free_projectile;
+    u32 *used = &w->used[TABLE_PROJECTILES], row = w->first_free_projectile;
     while (row < *used && w->projectiles[row].handle) row++;
     if (row == w->capacity) return;
     w->first_free_projectile = row + 1;
@@ -32,20 +32,20 @@ void projectile_launch(World *w, Projectile shot) {
     shot.handle = ++w->clock.last_thing_id << SLOT_BITS | row;
     shot.spent_at =
         w->clock.tick +
-        ticks_in(w, shot.quarry || mode_of(w, &shot)->gravity > 0 ? 2 * flight : flight);
+        ticks_in(w, shot.homing_target || mode_of(w, &shot)->gravity > 0 ? 2 * flight : flight);
     w->projectiles[row] = shot;
 }
 
 static void home(World *w, Projectile *shot) {
-    u32 slot = slot_of(shot->quarry);
-    if (!is_alive(w, shot->quarry) || w->identities[slot].veils) return;
+    u32 slot = slot_of(shot->homing_target);
+    if (!is_alive(w, shot->homing_target) || w->identities[slot].concealment) return;
     f64 speed = length(shot->velocity), away = distance(w->bodies[slot].at, shot->at);
     Vec way = unit_or(shot->velocity, vec(1, 0)),
-        turn = angle_vector(lesser(mode_of(w, shot)->homing_degrees, 180));
+        turn = angle_vector(min(mode_of(w, shot)->homing_degrees, 180));
     shot->velocity =
         scale(angle_turn(way, unit_or(sub(w->bodies[slot].at, shot->at), way), turn), speed);
     f64 climb = w->bodies[slot].z + type_of(w, slot)->is.height * CHEST - shot->z;
-    shot->rise = (f32)clamp(climb * speed / greater(away, 1), -speed, speed);
+    shot->rise = (f32)clamp(climb * speed / max(away, 1), -speed, speed);
 }
 
 // The share of the step at which the shot enters a body; more than 1 if it does not.
@@ -53,20 +53,20 @@ static f64 meets(const World *w, const Projectile *shot, Vec step, f64 climb, u3
     const Body *body = &w->bodies[slot];
     const TypeTuning *is = &type_of(w, slot)->is;
     Vec offset = sub(body->at, shot->at);
-    f64 step2 = greater(dot(step, step), 1e-12), closest = dot(offset, step) / step2;
+    f64 step2 = max(dot(step, step), 1e-12), closest = dot(offset, step) / step2;
     f64 inside2 = square(is->radius) - distance2(offset, scale(step, closest));
     if (inside2 < 0) return 2;
-    f64 half = sqrt(inside2 / step2), enters = greater(closest - half, 0), leaves = closest + half;
+    f64 half = sqrt(inside2 / step2), enters = max(closest - half, 0), leaves = closest + half;
     if (leaves < 0) return 2;
-    f64 z0 = shot->z + climb * enters, z1 = shot->z + climb * lesser(leaves, 1);
-    return greater(z0, z1) >= body->z && lesser(z0, z1) <= body->z + is->height ? enters : 2;
+    f64 z0 = shot->z + climb * enters, z1 = shot->z + climb * min(leaves, 1);
+    return max(z0, z1) >= body->z && min(z0, z1) <= body->z + is->height ? enters : 2;
 }
 
 static void burst(World *w, const Projectile *shot, Vec at, f64 z, Handle victim) {
     const WeaponTuning *weapon = &w->weapons[shot->weapon].is;
     if (weapon->breaks > 0)
         pieces_take_shot(w, at,
-                         weapon->breaks * shot->damage / greater(mode_of(w, shot)->damage, 1e-6));
+                         weapon->breaks * shot->damage / max(mode_of(w, shot)->damage, 1e-6));
     if (!(weapon->blast > 0)) return;
     Vec outside = along(at, unit_or(shot->velocity, vec(0, 0)), -BLAST_STANDS_OFF);
     grid_gather(w, at, weapon->blast);
@@ -77,7 +77,7 @@ static void burst(World *w, const Projectile *shot, Vec at, f64 z, Handle victim
             fabs(w->bodies[slot].z - z) > weapon->blast + CHEST)
             continue;
         // Level, so that it reaches those on top of a wall, and not those behind it.
-        f64 level = greater(z, w->bodies[slot].z + type_of(w, slot)->is.height * CHEST);
+        f64 level = max(z, w->bodies[slot].z + type_of(w, slot)->is.height * CHEST);
         if (!line_clear(&w->map, outside, level, w->bodies[slot].at, level, STOPS_SHOTS)) continue;
         combat_queue_hit(w, (Hit){.attacker = shot->shooter,
                                   .victim = w->identities[slot].handle,
@@ -90,7 +90,7 @@ static void burst(World *w, const Projectile *shot, Vec at, f64 z, Handle victim
 // Returns whether it flies on.
 static bool fly(World *w, Projectile *shot) {
     const FireMode *fire = mode_of(w, shot);
-    if (shot->quarry) home(w, shot);
+    if (shot->homing_target) home(w, shot);
     Vec step = at_most(scale(shot->velocity, w->dt), FASTEST), end = add(shot->at, step);
     f64 climb = (shot->rise - fire->gravity * w->dt / 2) * w->dt;
     shot->rise -= (f32)(fire->gravity * w->dt);
@@ -131,7 +131,7 @@ static bool fly(World *w, Projectile *shot) {
 }
 
 void projectiles_fly(World *w) {
-    for (u32 row = 0; row < w->used[SHEET_PROJECTILES]; row++) {
+    for (u32 row = 0; row < w->used[TABLE_PROJECTILES]; row++) {
         Projectile *shot = &w->projectiles[row];
         if (!shot->handle || fly(w, shot)) continue;
         *shot = (Projectile){0};

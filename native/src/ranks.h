@@ -5,13 +5,13 @@
 #include "mover.h"
 
 // As the formation has it, whatever stands there.
-static inline Vec ranks_place(const World *w, u32 slot) {
-    const Figure *figure = &w->figures[slot];
+static inline Vec formation_spot(const World *w, u32 slot) {
+    const GroupMember *member = &w->group_members[slot];
     const Group *group = group_of(w, slot);
-    return add(group->anchor, rotate(vec(figure->ahead, figure->aside), group->facing));
+    return add(group->anchor, rotate(vec(member->ahead, member->aside), group->facing));
 }
 
 // The same among walls: the part of a formation that one cuts off folds back along it.
-Vec ranks_open_place(const World *w, u32 slot, const Footing *footing);
+Vec formation_open_spot(const World *w, u32 slot, const Collider *collider);
 // Returns whether it is under way.
-bool ranks_steer(const Mover *m);
+bool formation_steer(const Mover *m);

@@ -33,7 +33,7 @@ static inline Ray ray_start(Vec a, Vec b) {
     return ray;
 }
 
-static inline f64 ray_leaves(const Ray *ray) { return lesser(lesser(ray->next_x, ray->next_y), 1); }
+static inline f64 ray_leaves(const Ray *ray) { return min(min(ray->next_x, ray->next_y), 1); }
 
 // Whether it leaves this cell by the very corner.
 static inline bool ray_at_corner(const Ray *ray) {

@@ -24,7 +24,7 @@ static int by_age(const void *left, const void *right) {
     return a->slot < b->slot ? -1 : 1;
 }
 
-static int compare_goals(const Journey *a, const Journey *b) {
+static int compare_goals(const PathJob *a, const PathJob *b) {
     if (a->walker.hasty != b->walker.hasty) return a->walker.hasty - b->walker.hasty;
     if (a->goal.y != b->goal.y) return a->goal.y - b->goal.y;
     if (a->goal.x != b->goal.x) return a->goal.x - b->goal.x;
@@ -34,7 +34,7 @@ static int compare_goals(const Journey *a, const Journey *b) {
 }
 
 static int by_goal(const void *left, const void *right) {
-    const Journey *a = left, *b = right;
+    const PathJob *a = left, *b = right;
     int order = compare_goals(a, b);
     return order ? order : a->slot < b->slot ? -1 : 1;
 }
@@ -43,32 +43,32 @@ static int by_goal(const void *left, const void *right) {
 static f64 admit(World *w, u32 slot) {
     const Map *map = &w->map;
     const Order *order = &w->orders[slot];
-    Journey journey = {.walker = travel_walker(w, slot), .from = w->bodies[slot].at, .slot = slot};
+    PathJob job = {.walker = travel_walker(w, slot), .from = w->bodies[slot].at, .slot = slot};
     bool settle = order->order == ORDER_ENGAGE || order->order == ORDER_FOLLOW ||
                   order->order == ORDER_CIRCLE || order->order == ORDER_RANK;
-    if (map_flags(map, map_cell(map, journey.from)) & CELL_HARMFUL) {
-        if (path_escape(w, &journey.walker, journey.from)) travel_adopt(w, w->paths, slot, true);
+    if (map_flags(map, map_cell(map, job.from)) & CELL_HARMFUL) {
+        if (path_escape(w, &job.walker, job.from)) travel_adopt(w, w->paths, slot, true);
         else fail(w, slot);
-    } else if (path_choose_ends(w, &journey, order->goal, settle)) {
-        travel_note_reach(w, slot, journey.falls_short);
-        LIST_PUSH(w, w->journeys, journey);
+    } else if (path_choose_ends(w, &job, order->goal, settle)) {
+        travel_note_reach(w, slot, job.falls_short);
+        LIST_PUSH(w, w->path_jobs, job);
     } else {
         fail(w, slot);
         return 0;
     }
-    return greater(distance(journey.from, order->goal) * map->per_metre, LEAST_CHARGE);
+    return max(distance(job.from, order->goal) * map->per_metre, LEAST_CHARGE);
 }
 
 // How many journeys, from the first on, can share a search.
-static u32 sharers(const Journey *journeys, size_t count) {
-    Cell low = journeys[0].start, high = low;
+static u32 sharers(const PathJob *path_jobs, size_t count) {
+    Cell low = path_jobs[0].start, high = low;
     u32 taken = 1;
-    for (; taken < count && !compare_goals(&journeys[0], &journeys[taken]); taken++) {
-        Cell c = journeys[taken].start;
-        low = (Cell){lesser_int(low.x, c.x), lesser_int(low.y, c.y)};
-        high = (Cell){greater_int(high.x, c.x), greater_int(high.y, c.y)};
+    for (; taken < count && !compare_goals(&path_jobs[0], &path_jobs[taken]); taken++) {
+        Cell c = path_jobs[taken].start;
+        low = (Cell){min_int(low.x, c.x), min_int(low.y, c.y)};
+        high = (Cell){max_int(high.x, c.x), max_int(high.y, c.y)};
         if ((f64)(high.x - low.x) * (high.y - low.y) > SHARED_CELLS_EACH * (taken + 1)) break;
-        if (journeys[0].walker.hasty && greater_int(high.x - low.x, high.y - low.y) > FIGURES_BOX)
+        if (path_jobs[0].walker.hasty && max_int(high.x - low.x, high.y - low.y) > FIGURES_BOX)
             break;
     }
     return taken;
@@ -76,33 +76,34 @@ static u32 sharers(const Journey *journeys, size_t count) {
 
 typedef struct {
     World *w;
-    Party *parties;
+    PathBatch *path_batches;
 } Wave;
 
 static void search_for(void *context, u32 first, u32 end) {
     const Wave *wave = context;
     World *w = wave->w;
     Paths *paths = paths_own(w);
-    for (Party *party = wave->parties + first; paths && party < wave->parties + end; party++) {
-        const Journey *journeys = &w->journeys.items[party->first];
-        bool found = path_search(paths, journeys, party->count);
-        party->pages = paths->search.pages_used;
-        for (const Journey *journey = journeys; journey < journeys + party->count; journey++) {
-            if (found) path_trace(paths, journey), travel_adopt(w, paths, journey->slot, false);
-            else fail(w, journey->slot);
+    for (PathBatch *batch = wave->path_batches + first; paths && batch < wave->path_batches + end;
+         batch++) {
+        const PathJob *path_jobs = &w->path_jobs.items[batch->first];
+        bool found = path_search(paths, path_jobs, batch->count);
+        batch->pages = paths->search.pages_used;
+        for (const PathJob *job = path_jobs; job < path_jobs + batch->count; job++) {
+            if (found) path_trace(paths, job), travel_adopt(w, paths, job->slot, false);
+            else fail(w, job->slot);
         }
     }
 }
 
 // Returns how many of the parties are not hasty. Those come first.
 static u32 form_parties(World *w) {
-    u32 patient = 0, count = (u32)w->journeys.count;
-    if (count) qsort(w->journeys.items, count, sizeof(Journey), by_goal);
-    w->parties.count = 0;
-    for (u32 first = 0, size; first < count && !w->starved; first += size) {
-        size = sharers(&w->journeys.items[first], count - first);
-        LIST_PUSH(w, w->parties, (Party){first, size, 0});
-        patient += !w->journeys.items[first].walker.hasty;
+    u32 patient = 0, count = (u32)w->path_jobs.count;
+    if (count) qsort(w->path_jobs.items, count, sizeof(PathJob), by_goal);
+    w->path_batches.count = 0;
+    for (u32 first = 0, size; first < count && !w->out_of_memory; first += size) {
+        size = sharers(&w->path_jobs.items[first], count - first);
+        LIST_PUSH(w, w->path_batches, (PathBatch){first, size, 0});
+        patient += !w->path_jobs.items[first].walker.hasty;
     }
     return patient;
 }
@@ -110,18 +111,18 @@ static u32 form_parties(World *w) {
 void requests_serve(World *w) {
     if (!w->requests.count) return;
     qsort(w->requests.items, w->requests.count, sizeof(Request), by_age);
-    w->journeys.count = 0;
+    w->path_jobs.count = 0;
     f64 spent = 0;
     for (size_t i = 0; i < w->requests.count && spent < w->settings.path_budget; i++)
         spent += admit(w, w->requests.items[i].slot);
     w->requests.count = 0;
 
-    u32 patient = form_parties(w), count = (u32)w->parties.count;
-    if (!count || w->starved) return;
-    share_out(w, search_for, &(Wave){w, w->parties.items}, patient, SEARCHES_IN_A_SHARE);
+    u32 patient = form_parties(w), count = (u32)w->path_batches.count;
+    if (!count || w->out_of_memory) return;
+    parallel_for(w, search_for, &(Wave){w, w->path_batches.items}, patient, SEARCHES_IN_A_SHARE);
     for (u32 first = patient, pages = 0; first < count && pages <= PAGES_A_TICK; first += WAVE) {
         u32 size = count - first < WAVE ? count - first : WAVE;
-        share_out(w, search_for, &(Wave){w, w->parties.items + first}, size, 1);
-        for (u32 i = first; i < first + size; i++) pages += w->parties.items[i].pages;
+        parallel_for(w, search_for, &(Wave){w, w->path_batches.items + first}, size, 1);
+        for (u32 i = first; i < first + size; i++) pages += w->path_batches.items[i].pages;
     }
 }

@@ -10,18 +10,18 @@ enum { SPOKES = 32, SPOKE = 256 / SPOKES, FEW = 12 };
 static const f64 TAU = 6.283185307179586;
 
 static int by_key(const void *first, const void *second) {
-    const Member *a = first, *b = second;
+    const SortedSlot *a = first, *b = second;
     return a->key != b->key ? (a->key > b->key) - (a->key < b->key)
                             : (a->slot > b->slot) - (a->slot < b->slot);
 }
 
-void members_sort(Member *members, u32 count) {
+void sort_slots(SortedSlot *members, u32 count) {
     if (count > FEW) {
         qsort(members, count, sizeof *members, by_key);
         return;
     }
     for (u32 i = 1; i < count; i++) {
-        Member own = members[i];
+        SortedSlot own = members[i];
         u32 place = i;
         for (; place && by_key(&own, &members[place - 1]) < 0; place--)
             members[place] = members[place - 1];
@@ -34,8 +34,8 @@ f64 ring_radius(const World *w, u32 centre) {
 }
 
 static void give_place(World *w, u32 slot, f64 bearing, f64 radius) {
-    w->focuses[slot].ring_bearing = (u8)(floor_int(bearing + 0.5) & 255);
-    w->focuses[slot].ring_radius = (u8)clamp(radius * RING_UNITS, 1, UINT8_MAX);
+    w->targeting[slot].ring_bearing = (u8)(floor_int(bearing + 0.5) & 255);
+    w->targeting[slot].ring_radius = (u8)clamp(radius * RING_UNITS, 1, UINT8_MAX);
 }
 
 // A bit for each spoke along which a body can walk out to the ring.
@@ -43,11 +43,11 @@ static u32 open_spokes(const World *w, u32 centre, f64 radius, f64 body) {
     Vec at = w->bodies[centre].at, local = map_local(&w->map, at);
     if (!plane_any_near(&w->map.hinders_feet, local, local, (radius + body) * w->map.per_metre))
         return ~0u;
-    Footing footing = {.radius = body / 2, .barriers = CELL_BARRED | CELL_SOLID | CELL_EDGE};
+    Collider collider = {.radius = body / 2, .barriers = CELL_BARRED | CELL_SOLID | CELL_EDGE};
     u32 open = 0;
     for (u32 spoke = 0; spoke < SPOKES; spoke++) {
         open |= (u32)(walls_walk_cost(&w->map, at, along(at, w->bearings[spoke * SPOKE], radius),
-                                      &footing) >= 0)
+                                      &collider) >= 0)
                 << spoke;
     }
     return open;
@@ -57,7 +57,7 @@ static u32 room_on(const World *w, f64 width, f64 radius) {
     return (u32)clamp(width / 256 * TAU * radius / w->settings.ring_spacing, 1, 256);
 }
 
-static void spread_round(World *w, const Member *members, u32 count, f64 radius) {
+static void spread_round(World *w, const SortedSlot *members, u32 count, f64 radius) {
     // The turn of the whole ring that moves them least.
     f64 step = 256.0 / count, turn = 0;
     for (u32 i = 0; i < count; i++) turn += (members[i].key - i * step) / count;
@@ -67,32 +67,33 @@ static void spread_round(World *w, const Member *members, u32 count, f64 radius)
                    radius + i % rings * w->settings.ring_spacing);
 }
 
-static void line_up(World *w, const Member *members, u32 count, f64 first, f64 width, f64 radius) {
+static void line_up(World *w, const SortedSlot *members, u32 count, f64 first, f64 width,
+                    f64 radius) {
     for (u32 i = 0; i < count; i++)
         give_place(w, members[i].slot, first + width * (i + 0.5) / count, radius);
 }
 
 // Rings are filled in the order in which they stand, or in a passage they would for ever be trading
 // places. Those who attack need no room in the queue.
-static void queue_up(World *w, Member *members, u32 count, u32 centre, f64 first, f64 width,
+static void queue_up(World *w, SortedSlot *members, u32 count, u32 centre, f64 first, f64 width,
                      f64 radius) {
     Vec at = w->bodies[centre].at, middle = w->bearings[floor_int(first + width / 2) & 255];
     u32 room = room_on(w, width, radius), attacking = 0;
-    for (Member *m = members; m < members + count; m++) {
-        bool attacks = w->focuses[m->slot].role < ROLE_WAITING;
+    for (SortedSlot *m = members; m < members + count; m++) {
+        bool attacks = w->targeting[m->slot].role < ROLE_WAITING;
         m->key = attacks ? -1 : distance(w->bodies[m->slot].at, at);
         attacking += attacks;
     }
-    members_sort(members, count);
+    sort_slots(members, count);
     for (u32 done = 0, size; done < count; done += size) {
-        Member *row = members + done;
-        size = done < attacking ? attacking : (u32)lesser(room, count - done);
-        for (Member *m = row; m < row + size; m++) {
+        SortedSlot *row = members + done;
+        size = done < attacking ? attacking : (u32)min(room, count - done);
+        for (SortedSlot *m = row; m < row + size; m++) {
             Vec offset = sub(w->bodies[m->slot].at, at);
             f64 degrees = gar_angle_of(dot(middle, offset), cross(middle, offset));
             m->key = degrees > 180 ? degrees - 360 : degrees;
         }
-        members_sort(row, size);
+        sort_slots(row, size);
         line_up(w, row, size, first, width, radius);
         if (done >= attacking) radius += w->settings.ring_spacing;
     }
@@ -101,16 +102,16 @@ static void queue_up(World *w, Member *members, u32 count, u32 centre, f64 first
 static bool is_open(u32 open, int spoke) { return open >> (spoke & (SPOKES - 1)) & 1; }
 
 // Each stays in the open arc that it is nearest to, since it may have no way round to another.
-static void spread_among_walls(World *w, Member *members, u32 count, u32 centre, u32 open,
+static void spread_among_walls(World *w, SortedSlot *members, u32 count, u32 centre, u32 open,
                                f64 radius) {
     int start = 0;
     while (is_open(open, start)) start++;
-    for (Member *m = members; m < members + count; m++) {
+    for (SortedSlot *m = members; m < members + count; m++) {
         int own = floor_int(m->key / SPOKE + 0.5), off = 0;
         while (!is_open(open, own + off)) off = off > 0 ? -off : 1 - off;
         m->key = ((own + off - start) & (SPOKES - 1)) + (m->key / SPOKE - own - off) / (2 * SPOKES);
     }
-    members_sort(members, count);
+    sort_slots(members, count);
     u32 done = 0;
     for (int first = 1, last; first < SPOKES; first = last + 1) {
         for (last = first; is_open(open, start + last);) last++;
@@ -124,18 +125,18 @@ static void spread_among_walls(World *w, Member *members, u32 count, u32 centre,
     }
 }
 
-void ring_spread(World *w, Member *members, u32 count, u32 centre, f64 radius, bool afresh) {
-    for (u32 i = 0; i < count; i++) afresh |= !w->focuses[members[i].slot].ring_radius;
+void ring_spread(World *w, SortedSlot *members, u32 count, u32 centre, f64 radius, bool afresh) {
+    for (u32 i = 0; i < count; i++) afresh |= !w->targeting[members[i].slot].ring_radius;
     if (!afresh || !count) return;
-    if (count == 1 && w->focuses[members->slot].role < ROLE_WAITING) {
-        w->focuses[members->slot].ring_radius = 0;
+    if (count == 1 && w->targeting[members->slot].role < ROLE_WAITING) {
+        w->targeting[members->slot].ring_radius = 0;
         return;
     }
     f64 body = 0;
-    for (Member *m = members; m < members + count; m++) {
+    for (SortedSlot *m = members; m < members + count; m++) {
         Vec offset = sub(w->bodies[m->slot].at, w->bodies[centre].at);
         m->key = gar_angle_of(offset.x, offset.y) * 256 / 360;
-        body = greater(body, type_of(w, m->slot)->is.radius);
+        body = max(body, type_of(w, m->slot)->is.radius);
     }
     u32 open = open_spokes(w, centre, radius, body);
     if (!open) {
@@ -143,7 +144,7 @@ void ring_spread(World *w, Member *members, u32 count, u32 centre, f64 radius, b
     } else if (open != ~0u) {
         spread_among_walls(w, members, count, centre, open, radius);
     } else {
-        members_sort(members, count);
+        sort_slots(members, count);
         spread_round(w, members, count, radius);
     }
 }

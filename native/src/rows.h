@@ -14,7 +14,7 @@
     X(u8, side, 0)                                                                                 \
     X(u8, alive, 2)                                                                                \
     X(u8, mode, MODES)                                                                             \
-    X(u8, veils, 0)                                                                                \
+    X(u8, concealment, 0)                                                                                \
     X(u8, friends_near, 0)                                                                         \
     X(u8, foes_near, 0)
 
@@ -44,7 +44,7 @@
     X(u32, milestone_at, 0)                                                                        \
     X(u16, stalled, 0)           /* ticks without progress */                                      \
     X(u16, haste, 0)             /* multiplies its speed, in 256ths */                             \
-    X(u16, gear, MAX_TYPES)      /* the type at whose speeds it goes: its own, or its mount's */   \
+    X(u16, speed_type, MAX_TYPES)      /* the type at whose speeds it goes: its own, or its mount's */   \
     X(u8, footwork, 0)                                                                             \
     X(u8, order, ORDERS)                                                                           \
     X(u8, route, ROUTES)                                                                           \
@@ -58,7 +58,7 @@
     X(u8, at_link, 2)            /* `next` is the foot of a link */
 
 // The parts of a journey that are seldom read.
-#define TRIP_COLUMNS(X)                                                                            \
+#define PATH_STATE_COLUMNS(X)                                                                            \
     X(Vec, offset, 0)            /* a place in a formation, or a desire */                         \
     X(Vec, facing, 0)            /* the way that the formation faces */                            \
     X(Vec, blocked_at, 0)                                                                          \
@@ -80,9 +80,9 @@
     X(Vec, point, 0)                                                                               \
     X(u16, link, MAX_LINKS + 1)  /* the link to take from here, counted from 1 */
 
-#define FOCUS_COLUMNS(X)                                                                           \
+#define TARGETING_COLUMNS(X)                                                                           \
     X(u64, target, 0)                                                                              \
-    X(Vec, quarry, 0)            /* where it believes the target to be */                          \
+    X(Vec, last_known_position, 0)            /* where it believes the target to be */                          \
     X(Vec, aim_at, 0)                                                                              \
     X(u32, aim_until, 0)                                                                           \
     X(u32, ready_at, 0)          /* when the weapon can next be used */                            \
@@ -93,7 +93,7 @@
     X(u8, ring_bearing, 0)       /* of its place from its target, in 256ths of a circle */         \
     X(u8, ring_radius, 0)        /* in eighths of a metre; 0 for no place */                       \
     X(u8, style, STYLES)                                                                           \
-    X(u8, reel, REELS)                                                                             \
+    X(u8, hit_reaction, HIT_REACTIONS)                                                                             \
     X(u8, turn_spent, 2)                                                                           \
     X(u8, aim, AIMS)                                                                               \
     X(u8, glance, 2)                                                                               \
@@ -116,8 +116,8 @@
     X(u32, pending, 0)                                                                             \
     X(u32, waits, 0)
 
-#define STIR_COLUMNS(X)                                                                            \
-    X(u8, stirred, 2)            /* look again on the next tick, due or not */
+#define SENSE_REQUEST_COLUMNS(X)                                                                            \
+    X(u8, sense_now, 2)            /* look again on the next tick, due or not */
 
 #define MIND_COLUMNS(X)                                                                            \
     X(u64, top_threat, 0)                                                                          \
@@ -125,7 +125,7 @@
     X(f32, health, 0)                                                                              \
     X(f32, detection, 0)                                                                           \
     X(f32, ignores_beyond, 0)    /* enemies farther off are no threat; 0 for no limit */           \
-    X(u32, sinks_at, 0)          /* when its alert may fall a grade */                             \
+    X(u32, alert_decays_at, 0)          /* when its alert may fall a grade */                             \
     X(u32, review_at, 0)         /* when Python wants to look at its alertness; 0 for never */     \
     X(u32, help_at, 0)           /* when the call for help is next tested */                       \
     X(u32, shuns_until, 0)                                                                         \
@@ -135,7 +135,7 @@
     X(u8, alert, ALERTS)                                                                           \
     X(u8, least_alert, ALERTS)                                                                     \
     X(u8, alertness, LEVELS)                                                                       \
-    X(u8, rousings, 0)           /* since its alert was last tested */                             \
+    X(u8, alert_triggers, 0)           /* since its alert was last tested */                             \
     X(u8, target_changed, 2)     /* lost or found again, since threats were last ranked */         \
     X(u8, rerank, 2)             /* its threats are due to be ranked */                            \
     X(u8, blind, 2)                                                                                \
@@ -146,7 +146,7 @@
     X(u16, icon, 0)
 
 // What has caught its attention. Places are measured from the map's origin.
-#define HEED_COLUMNS(X)                                                                            \
+#define ATTENTION_COLUMNS(X)                                                                            \
     X(u64, who, 0)                                                                                 \
     X(u64, attends, 0)           /* whom a perception override names */                            \
     X(f32, x, 0)                                                                                   \
@@ -157,13 +157,13 @@
     X(u32, faint_since, 0)       /* the first and the last of a run of faint signs */              \
     X(u32, faint_at, 0)                                                                            \
     X(u32, news_at, 0)           /* when what it is following up first happened to anyone */       \
-    X(u32, heeded_at, 0)         /* the same for the latest news that it has had */                \
+    X(u32, latest_news_at, 0)         /* the same for the latest news that it has had */                \
     X(u32, trail_at, 0)          /* when the freshest scent that it has found was laid */          \
     X(u32, attends_until, 0)                                                                       \
     X(u8, stimulus, STIMULI)
 
 // How it fights.
-#define ARMS_COLUMNS(X)                                                                            \
+#define FIGHTER_COLUMNS(X)                                                                            \
     X(u64, partner, 0)           /* in a throw */                                                  \
     X(f32, way_x, 0)             /* of the present move: the way to the enemy as it began */       \
     X(f32, way_y, 0)                                                                               \
@@ -205,11 +205,11 @@
     X(u8, drawn, 2)
 
 // When each technique can next be used.
-#define COOLING_COLUMNS(X)                                                                         \
+#define COOLDOWN_COLUMNS(X)                                                                         \
     X(u32, until, 0)
 
 // How it stands in a fight.
-#define VIGOUR_COLUMNS(X)                                                                          \
+#define COMBAT_STATS_COLUMNS(X)                                                                          \
     X(u64, duel, 0)              /* with whom */                                                   \
     X(f32, morale, 0)                                                                              \
     X(f32, damage, 0)            /* what buffs multiply: the damage that it deals, */              \
@@ -230,7 +230,7 @@
     X(u8, bond, BONDS)
 
 // How it stands to those who might be watching.
-#define PRESENCE_COLUMNS(X)                                                                        \
+#define RELEVANCE_COLUMNS(X)                                                                        \
     X(f32, player_distance, 0)   /* to the nearest */                                              \
     X(f32, removed_beyond, 0)    /* from every player; 0 for never, as with the next two */        \
     X(u32, unseen_ticks, 0)      /* after which it is removed */                                   \
@@ -244,7 +244,7 @@
     X(u8, going, 2)              /* it is waiting to be removed */
 
 // What is seldom read.
-#define LEDGER_COLUMNS(X)                                                                          \
+#define HISTORY_COLUMNS(X)                                                                          \
     X(u64, blow_target, 0)                                                                         \
     X(u64, hurt_by, 0)                                                                             \
     X(u64, random, 0)                                                                              \
@@ -283,7 +283,7 @@
     X(u8, player, 2)
 
 // An actor's part in a battle group.
-#define FIGURE_COLUMNS(X)                                                                          \
+#define GROUP_MEMBER_COLUMNS(X)                                                                          \
     X(u64, mark, 0)              /* the enemy that its group has named for it to shoot at */       \
     X(f32, ahead, 0)             /* of its place, from the group's anchor */                       \
     X(f32, aside, 0)                                                                               \
@@ -298,29 +298,29 @@
     X(u8, way, WAYS)
 
 // X(row type, member of World, columns, rows for each actor)
-#define ACTOR_TABLES(X)                                                                            \
+#define ACTOR_ARRAYS(X)                                                                            \
     X(Identity, identities, IDENTITY_COLUMNS, 1)                                                   \
     X(Body, bodies, BODY_COLUMNS, 1)                                                               \
     X(Order, orders, ORDER_COLUMNS, 1)                                                             \
-    X(Trip, trips, TRIP_COLUMNS, 1)                                                                \
+    X(PathState, path_states, PATH_STATE_COLUMNS, 1)                                                                \
     X(Waypoint, waypoints, WAYPOINT_COLUMNS, WAYPOINTS_PER_ACTOR)                                  \
-    X(Focus, focuses, FOCUS_COLUMNS, 1)                                                            \
+    X(Targeting, targeting, TARGETING_COLUMNS, 1)                                                            \
     X(Act, acts, ACT_COLUMNS, 1)                                                                   \
     X(Signal, signals, SIGNAL_COLUMNS, 1)                                                          \
-    X(Stir, stirs, STIR_COLUMNS, 1)                                                                \
-    X(Heed, heeds, HEED_COLUMNS, 1)                                                                \
-    X(Ledger, ledgers, LEDGER_COLUMNS, 1)                                                          \
-    X(Arms, arms, ARMS_COLUMNS, 1)                                                                 \
-    X(Cooling, coolings, COOLING_COLUMNS, TECHNIQUES_PER_ACTOR)                                    \
-    X(Vigour, vigours, VIGOUR_COLUMNS, 1)                                                          \
+    X(SenseRequest, sense_requests, SENSE_REQUEST_COLUMNS, 1)                                                                \
+    X(Attention, attentions, ATTENTION_COLUMNS, 1)                                                                \
+    X(History, histories, HISTORY_COLUMNS, 1)                                                          \
+    X(Fighter, fighters, FIGHTER_COLUMNS, 1)                                                                 \
+    X(Cooldown, cooldowns, COOLDOWN_COLUMNS, TECHNIQUES_PER_ACTOR)                                    \
+    X(CombatStats, combat_stats, COMBAT_STATS_COLUMNS, 1)                                                          \
     X(Attachment, attachments, ATTACHMENT_COLUMNS, 1)                                              \
-    X(Figure, figures, FIGURE_COLUMNS, 1)                                                          \
-    X(Presence, presences, PRESENCE_COLUMNS, 1)                                                    \
+    X(GroupMember, group_members, GROUP_MEMBER_COLUMNS, 1)                                                          \
+    X(Relevance, relevances, RELEVANCE_COLUMNS, 1)                                                    \
     X(Mind, minds, MIND_COLUMNS, 1)                                                                \
     X(Label, labels, LABEL_COLUMNS, 1)                                                             \
     X(Fact, facts, FACT_COLUMNS, FACTS_PER_ACTOR)
 
 #define AS_MEMBER(type, name, bound) type name;
 #define AS_ROW(Row, member, COLUMNS, each) typedef struct { COLUMNS(AS_MEMBER) } Row;
-ACTOR_TABLES(AS_ROW)
+ACTOR_ARRAYS(AS_ROW)
 // clang-format on

@@ -29,7 +29,7 @@ void search_free(Search *search) {
     free(search->heap.items);
 }
 
-static bool before(const Lead *a, const Lead *b) {
+static bool before(const OpenNode *a, const OpenNode *b) {
     return a->estimate < b->estimate || (a->estimate == b->estimate && a->left < b->left);
 }
 
@@ -38,8 +38,8 @@ Node *search_offer(Search *search, Cell c, Cell on, i64 cost, i64 least_left) {
     if (cost >= node->cost || node->closed) return NULL;
     if (!LIST_FIT(search->w, search->heap, search->heap.count + 1)) return NULL;
     *node = (Node){.cost = cost, .stamp = search->stamp, .on_x = (u16)on.x, .on_y = (u16)on.y};
-    Lead lead = {cost + least_left, (u32)(least_left >> 8), (u16)c.x, (u16)c.y};
-    Lead *heap = search->heap.items;
+    OpenNode lead = {cost + least_left, (u32)(least_left >> 8), (u16)c.x, (u16)c.y};
+    OpenNode *heap = search->heap.items;
     size_t hole = search->heap.count++;
     for (; hole && before(&lead, &heap[(hole - 1) / 2]); hole = (hole - 1) / 2) {
         heap[hole] = heap[(hole - 1) / 2];
@@ -49,7 +49,7 @@ Node *search_offer(Search *search, Cell c, Cell on, i64 cost, i64 least_left) {
 }
 
 Node *search_take(Search *search, Cell *c) {
-    Lead *heap = search->heap.items;
+    OpenNode *heap = search->heap.items;
     while (search->heap.count) {
         *c = (Cell){heap[0].x, heap[0].y};
         size_t count = --search->heap.count, hole = 0;
@@ -87,8 +87,8 @@ void search_begin(Search *search, Cell goal, const Cell *starts, u32 count) {
         Cell c = starts[i];
         search->sought += !bit_get(&search->sought_rows, c.x, c.y);
         set_sought(search, c, true);
-        search->low = (Cell){lesser_int(search->low.x, c.x), lesser_int(search->low.y, c.y)};
-        search->high = (Cell){greater_int(search->high.x, c.x), greater_int(search->high.y, c.y)};
+        search->low = (Cell){min_int(search->low.x, c.x), min_int(search->low.y, c.y)};
+        search->high = (Cell){max_int(search->high.x, c.x), max_int(search->high.y, c.y)};
     }
     search_offer(search, goal, goal, 0, 0);
 }
@@ -101,7 +101,7 @@ static f64 node_cost(const Map *map, const Layer *layer, Cell node) {
     f64 worst = 1;
     for (int y = node.y; y < node.y + layer->cells; y++) {
         for (int x = node.x; x < node.x + layer->cells; x++) {
-            worst = greater(worst, map_cost(map, (Cell){x, y}));
+            worst = max(worst, map_cost(map, (Cell){x, y}));
         }
     }
     return worst;
@@ -123,14 +123,14 @@ i64 search_step_cost(const Map *map, const Layer *layer, Cell from, Cell to) {
 }
 
 static i64 link_cost(const Map *map, const Link *link) {
-    return (i64)(greater(link->cost, 0) * map->per_metre * STRAIGHT) + 1;
+    return (i64)(max(link->cost, 0) * map->per_metre * STRAIGHT) + 1;
 }
 
 static i64 least(i64 a, i64 b) { return a < b ? a : b; }
 
 i64 search_least_by_link(const World *w, const Walker *walker, Cell start, Cell goal) {
     i64 to_link = INT64_MAX / 2, from_link = INT64_MAX / 2;
-    for (u32 i = 0; i < w->used[SHEET_LINKS]; i++) {
+    for (u32 i = 0; i < w->used[TABLE_LINKS]; i++) {
         const Link *link = &w->links[i];
         if (!layer_link_serves(w, walker, link)) continue;
         Cell entry = layer_node(&w->map, walker->layer, link->entry);
@@ -146,7 +146,7 @@ i64 search_least_by_link(const World *w, const Walker *walker, Cell start, Cell 
 static i64 shortcut_ceiling(const Search *search, const Walker *walker) {
     const World *w = search->w;
     i64 ceiling = INT64_MAX;
-    for (u32 i = 0; i < w->used[SHEET_LINKS]; i++) {
+    for (u32 i = 0; i < w->used[TABLE_LINKS]; i++) {
         const Link *link = &w->links[i];
         if (!layer_link_serves(w, walker, link)) continue;
         Cell entry = layer_node(&w->map, walker->layer, link->entry);
@@ -160,7 +160,7 @@ static i64 shortcut_ceiling(const Search *search, const Walker *walker) {
 
 static void offer_links(Search *search, const Walker *walker, Cell exit, i64 cost, i64 ceiling) {
     const World *w = search->w;
-    for (u32 i = 0; i < w->used[SHEET_LINKS]; i++) {
+    for (u32 i = 0; i < w->used[TABLE_LINKS]; i++) {
         const Link *link = &w->links[i];
         if (!same_cell(layer_node(&w->map, walker->layer, link->exit), exit)) continue;
         if (!layer_link_serves(w, walker, link)) continue;

@@ -29,7 +29,7 @@ typedef struct {
     i64 estimate;
     u32 left; // of equal estimates, the one with least left to go comes first
     u16 x, y;
-} Lead;
+} OpenNode;
 
 // Nodes come in pages, handed out afresh to each search, so that memory follows the largest
 // search and not the map.
@@ -39,7 +39,7 @@ typedef struct {
     Node *nodes;
     int pages_across;
     u32 stamp, pages_used;
-    LIST(Lead) heap;
+    LIST(OpenNode) heap;
     BitRows sought_rows, sought_columns; // set only during a search
     Cell low, high;                      // the box round the starts
     u32 sought;                          // how many of those it has yet to come to
@@ -52,14 +52,14 @@ static inline size_t search_pages(const Map *map) {
 }
 
 static inline i64 octile(int across, int down) {
-    int fewer = lesser_int(abs(across), abs(down)), more = greater_int(abs(across), abs(down));
+    int fewer = min_int(abs(across), abs(down)), more = max_int(abs(across), abs(down));
     return (i64)fewer * DIAGONAL + (i64)(more - fewer) * STRAIGHT;
 }
 
 // The least that it can cost to walk from here to any start.
 static inline i64 search_least_left(const Search *search, Cell c) {
-    return octile(greater_int(greater_int(search->low.x - c.x, c.x - search->high.x), 0),
-                  greater_int(greater_int(search->low.y - c.y, c.y - search->high.y), 0));
+    return octile(max_int(max_int(search->low.x - c.x, c.x - search->high.x), 0),
+                  max_int(max_int(search->low.y - c.y, c.y - search->high.y), 0));
 }
 
 static inline Node *search_node(Search *search, Cell c) {

@@ -8,5 +8,5 @@
 // services and markers then look at these alone.
 void gar_sense(World *w);
 // Has it watch another for so many ticks, from whichever side; 0 is nobody.
-bool gar_attend(World *w, Handle actor, Handle other, u32 ticks);
+bool gar_force_attention(World *w, Handle actor, Handle other, u32 ticks);
 // [/python]

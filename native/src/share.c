@@ -16,14 +16,14 @@ static void do_share(void *context, u32 first, u32 end) {
     pass->work(pass->context, first, end);
 }
 
-void share_hold(World *w, Held held) {
+void parallel_defer(World *w, Deferred held) {
     Scratch *scratch = own_scratch(w);
     held.share = scratch->share;
     LIST_PUSH(w, scratch->held, held);
 }
 
 // Each worker took its shares in order, so the earliest is at the head of one of their lists.
-static const Held *next_held(World *w, u32 workers) {
+static const Deferred *next_held(World *w, u32 workers) {
     Scratch *earliest = NULL;
     for (Scratch *own = w->scratch; own < w->scratch + workers; own++) {
         if (own->released == own->held.count) continue;
@@ -34,16 +34,16 @@ static const Held *next_held(World *w, u32 workers) {
     return earliest ? &earliest->held.items[earliest->released++] : NULL;
 }
 
-void share_out(World *w, Work *work, void *context, u32 items, u32 at_a_time) {
+void parallel_for(World *w, Work *work, void *context, u32 items, u32 at_a_time) {
     u32 workers = workers_count();
     if (workers == 1 || items <= at_a_time) {
         work(context, 0, items);
         return;
     }
-    w->sharing = true;
-    workers_share(do_share, &(Pass){w, work, context}, items, at_a_time);
-    w->sharing = false;
-    for (const Held *held; (held = next_held(w, workers));) {
+    w->in_parallel = true;
+    workers_run(do_share, &(Pass){w, work, context}, items, at_a_time);
+    w->in_parallel = false;
+    for (const Deferred *held; (held = next_held(w, workers));) {
         if (held->kind == EVENT_KINDS) list_actor(w, (u32)held->actor, (u32)held->other);
         else event_emit(w, held->kind, held->actor, held->other, held->amount);
     }
@@ -51,19 +51,19 @@ void share_out(World *w, Work *work, void *context, u32 items, u32 at_a_time) {
         own->released = own->held.count = 0;
 }
 
-u32 share_lookers(World *w, Work *work) {
+u32 parallel_for_lookers(World *w, Work *work) {
     w->listed = 0;
-    share_out(w, work, w, (u32)w->lookers.count, SLOTS_IN_A_SHARE);
+    parallel_for(w, work, w, (u32)w->lookers.count, SLOTS_PER_BATCH);
     return w->listed;
 }
 
-u32 share_slots(World *w, Work *work) {
+u32 parallel_for_slots(World *w, Work *work) {
     w->listed = 0;
-    share_out(w, work, w, actor_slots(w), 4 * SLOTS_IN_A_SHARE);
+    parallel_for(w, work, w, actor_slots(w), 4 * SLOTS_PER_BATCH);
     return w->listed;
 }
 
-void share_free(World *w) {
+void parallel_free(World *w) {
     for (Scratch *own = w->scratch; own < w->scratch + MOST_THREADS; own++) {
         free(own->slots.items);
         free(own->held.items);

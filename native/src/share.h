@@ -14,12 +14,12 @@ typedef struct {
     u32 share, kind;
     u64 actor, other;
     f64 amount;
-} Held;
+} Deferred;
 
 // What one worker may write, on cache lines of its own.
 typedef struct {
     LIST(u32) slots;
-    LIST(Held) held;
+    LIST(Deferred) held;
     size_t released;
     u32 share; // the first item of the one in hand
     f64 longest_stride;
@@ -28,13 +28,13 @@ typedef struct {
 } Scratch;
 
 // Enough light items to be worth handing to another thread.
-enum { SLOTS_IN_A_SHARE = 512 };
+enum { SLOTS_PER_BATCH = 512 };
 
-void share_out(World *w, Work *work, void *context, u32 items, u32 at_a_time);
+void parallel_for(World *w, Work *work, void *context, u32 items, u32 at_a_time);
 // The same over w->lookers, with the world as the context. Returns how many it has listed.
-u32 share_lookers(World *w, Work *work);
+u32 parallel_for_lookers(World *w, Work *work);
 // And over all slots, for work that does little but read each one's rows.
-u32 share_slots(World *w, Work *work);
+u32 parallel_for_slots(World *w, Work *work);
 // Keeps something back until the pass is over.
-void share_hold(World *w, Held held);
-void share_free(World *w);
+void parallel_defer(World *w, Deferred held);
+void parallel_free(World *w);

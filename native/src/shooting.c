@@ -22,7 +22,7 @@ f64 shooting_mark_height(const World *w, u32 slot, u32 other) {
 }
 
 bool shooting_passes(const World *w, u32 slot, u32 other) {
-    return w->focuses[slot].pack && w->focuses[slot].pack == w->focuses[other].pack;
+    return w->targeting[slot].pack && w->targeting[slot].pack == w->targeting[other].pack;
 }
 
 bool shooting_friend_in_line(World *w, u32 slot, Vec from, Vec to, f64 to_z) {
@@ -37,11 +37,12 @@ bool shooting_friend_in_line(World *w, u32 slot, Vec from, Vec to, f64 to_z) {
         u32 near = w->gathered.items[i];
         Handle handle = w->identities[near].handle;
         if (relations[w->identities[near].side] == RELATION_HOSTILE || near == slot) continue;
-        if (handle == w->focuses[slot].target || handle == w->ledgers[slot].blow_target) continue;
+        if (handle == w->targeting[slot].target || handle == w->histories[slot].blow_target)
+            continue;
         if (handle == w->attachments[slot].partner || shooting_passes(w, slot, near)) continue;
         if (lofted) return true;
         const Body *body = &w->bodies[near];
-        f64 share = dot(sub(body->at, from), line) / greater(dot(line, line), 1e-9);
+        f64 share = dot(sub(body->at, from), line) / max(dot(line, line), 1e-9);
         f64 z = from_z + (to_z - from_z) * share;
         if (share > 0 && share < 1 && z >= body->z && z <= body->z + type_of(w, near)->is.height)
             return true;
@@ -50,18 +51,18 @@ bool shooting_friend_in_line(World *w, u32 slot, Vec from, Vec to, f64 to_z) {
 }
 
 void shooting_sample(World *w, u32 slot) {
-    Arms *arms = &w->arms[slot];
-    const Body *target = &w->bodies[slot_of(w->focuses[slot].target)];
-    u32 every = w->skills[arms->skill].sample_ticks, since = w->clock.tick - arms->sampled_at;
-    if (arms->sampled_at && since < every) return;
+    Fighter *fighter = &w->fighters[slot];
+    const Body *target = &w->bodies[slot_of(w->targeting[slot].target)];
+    u32 every = w->skills[fighter->skill].sample_ticks, since = w->clock.tick - fighter->sampled_at;
+    if (fighter->sampled_at && since < every) return;
     Vec at = sub(target->at, w->map.origin), lead = target->velocity;
-    if (arms->sampled_at && since && since <= STALE_SAMPLES * (every + w->settings.look_ticks)) {
-        lead = scale(sub(at, vec(arms->sample_x, arms->sample_y)), 1 / (since * w->dt));
+    if (fighter->sampled_at && since && since <= STALE_SAMPLES * (every + w->settings.look_ticks)) {
+        lead = scale(sub(at, vec(fighter->sample_x, fighter->sample_y)), 1 / (since * w->dt));
     }
     lead = at_most(lead, FASTEST);
-    arms->lead_x = (f32)lead.x, arms->lead_y = (f32)lead.y;
-    arms->sample_x = (f32)at.x, arms->sample_y = (f32)at.y;
-    arms->sampled_at = w->clock.tick;
+    fighter->lead_x = (f32)lead.x, fighter->lead_y = (f32)lead.y;
+    fighter->sample_x = (f32)at.x, fighter->sample_y = (f32)at.y;
+    fighter->sampled_at = w->clock.tick;
 }
 
 bool gar_shoot(World *w, Handle actor, Handle enemy, f64 x, f64 y, u8 mode) {
@@ -71,32 +72,33 @@ bool gar_shoot(World *w, Handle actor, Handle enemy, f64 x, f64 y, u8 mode) {
     u32 slot = slot_of(actor), now = w->clock.tick;
     const WeaponTuning *weapon = &weapon_of(w, slot)->is;
     const FireMode *fire = &weapon->modes[mode];
-    Focus *focus = &w->focuses[slot];
-    Arms *arms = &w->arms[slot];
-    if (weapon->kind != WEAPON_RANGED || (weapon->clip && !arms->rounds) ||
-        focus->role >= ROLE_WAITING)
+    Targeting *targeting = &w->targeting[slot];
+    Fighter *fighter = &w->fighters[slot];
+    if (weapon->kind != WEAPON_RANGED || (weapon->clip && !fighter->rounds) ||
+        targeting->role >= ROLE_WAITING)
         return false;
-    if (now < focus->ready_at || focus->reel || w->identities[slot].mode != MODE_GROUND)
+    if (now < targeting->ready_at || targeting->hit_reaction ||
+        w->identities[slot].mode != MODE_GROUND)
         return false;
-    bool settled = now - focus->ready_at + fire->interval_ticks >= ticks_in(w, SETTLES);
-    if (settled || !focus->ready_at || (weapon->clip && arms->rounds == weapon->clip)) {
-        arms->recoil = 0;
-        arms->stray = (f32)(draw_error(w, slot) * w->skills[arms->skill].centre_degrees);
+    bool settled = now - targeting->ready_at + fire->interval_ticks >= ticks_in(w, SETTLES);
+    if (settled || !targeting->ready_at || (weapon->clip && fighter->rounds == weapon->clip)) {
+        fighter->recoil = 0;
+        fighter->stray = (f32)(random_error(w, slot) * w->skills[fighter->skill].centre_degrees);
     }
-    bool on_the_move = w->orders[slot].order == ORDER_ENGAGE ? focus->style == STYLE_CHARGE
+    bool on_the_move = w->orders[slot].order == ORDER_ENGAGE ? targeting->style == STYLE_CHARGE
                                                              : type_of(w, slot)->is.player;
     gar_act(w, actor, ACTION_SHOOT, fire->attack_ticks, !on_the_move);
     w->acts[slot].blow_at = now + fire->wind_up_ticks;
     w->acts[slot].ends_at = now + fire->attack_ticks;
     keep_steady(w, slot, now + fire->attack_ticks);
-    w->ledgers[slot].blow_target = enemy;
-    focus->ready_at =
-        now + (u32)clamp(fire->interval_ticks * (f64)w->vigours[slot].interval + 0.5, 1, 1e9);
-    focus->chase_since = now;
+    w->histories[slot].blow_target = enemy;
+    targeting->ready_at =
+        now + (u32)clamp(fire->interval_ticks * (f64)w->combat_stats[slot].interval + 0.5, 1, 1e9);
+    targeting->chase_since = now;
     Vec mark = enemy ? w->bodies[slot_of(enemy)].at : vec(x, y);
-    arms->fire_mode = mode;
-    arms->way_x = (f32)(mark.x - w->map.origin.x);
-    arms->way_y = (f32)(mark.y - w->map.origin.y);
+    fighter->fire_mode = mode;
+    fighter->way_x = (f32)(mark.x - w->map.origin.x);
+    fighter->way_y = (f32)(mark.y - w->map.origin.y);
     event_emit(w, EVENT_ATTACK, actor, enemy, 0);
     if (fire->spread > 0) {
         Vec from = w->bodies[slot].at;
@@ -111,7 +113,7 @@ bool gar_shoot(World *w, Handle actor, Handle enemy, f64 x, f64 y, u8 mode) {
 static f64 slope_to(const FireMode *fire, f64 away, f64 rise) {
     if (away < 1e-6) return 0;
     if (!(fire->gravity > 0)) return rise / away;
-    if (fire->loft > 0) return fire->loft + 2 * greater(rise / away, 0);
+    if (fire->loft > 0) return fire->loft + 2 * max(rise / away, 0);
     f64 speed2 = square(fire->speed),
         room = square(speed2) - fire->gravity * (fire->gravity * square(away) + 2 * rise * speed2);
     return room < 0 ? 1 : (speed2 - sqrt(room)) / (fire->gravity * away);
@@ -130,7 +132,7 @@ static Vec lead(const FireMode *fire, Vec from, Vec at, Vec velocity, f64 rise) 
         f64 away = distance(from, mark),
             flight =
                 away * sqrt(1 + square(slope_to(fire, away, rise))) / speed_to(fire, away, rise);
-        mark = along(at, velocity, lesser(flight, 60));
+        mark = along(at, velocity, min(flight, 60));
     }
     return mark;
 }
@@ -151,14 +153,14 @@ static void launch(World *w, u32 slot, u16 weapon, u8 mode, Handle enemy, Vec ma
                                       .velocity = scale(way, climb.x * speed),
                                       .z = (f32)z,
                                       .rise = (f32)(climb.y * speed),
-                                      .damage = (f32)(fire->damage * w->vigours[slot].damage),
-                                      .quarry = fire->homing_degrees > 0 ? enemy : 0,
+                                      .damage = (f32)(fire->damage * w->combat_stats[slot].damage),
+                                      .homing_target = fire->homing_degrees > 0 ? enemy : 0,
                                       .weapon = weapon,
                                       .fire_mode = mode,
                                       .side = w->identities[slot].side});
 }
 
-bool gar_conjure(World *w, Handle actor, Handle enemy, u32 weapon) {
+bool gar_shoot_with(World *w, Handle actor, Handle enemy, u32 weapon) {
     if (!is_alive(w, actor) || !is_alive(w, enemy) || weapon >= MAX_WEAPONS ||
         w->weapons[weapon].is.kind != WEAPON_RANGED)
         return false;
@@ -170,7 +172,7 @@ bool gar_conjure(World *w, Handle actor, Handle enemy, u32 weapon) {
     return true;
 }
 
-bool gar_rain(World *w, f64 x, f64 y, u32 weapon) {
+bool gar_shoot_from_sky(World *w, f64 x, f64 y, u32 weapon) {
     static const f64 HEIGHT = 8, SLANT = 0.1;
     if (!is_sane_vec(vec(x, y)) || weapon >= MAX_WEAPONS ||
         w->weapons[weapon].is.kind != WEAPON_RANGED)
@@ -186,20 +188,20 @@ bool gar_rain(World *w, f64 x, f64 y, u32 weapon) {
 }
 
 // It shoots at where it believes the target will be.
-void shooting_loose(World *w, u32 slot) {
-    Arms *arms = &w->arms[slot];
-    const Focus *focus = &w->focuses[slot];
+void shooting_fire(World *w, u32 slot) {
+    Fighter *fighter = &w->fighters[slot];
+    const Targeting *targeting = &w->targeting[slot];
     const TypeTuning *is = &type_of(w, slot)->is;
     const WeaponTuning *weapon = &weapon_of(w, slot)->is;
-    const FireMode *fire = &weapon->modes[arms->fire_mode];
-    const Skill *skill = &w->skills[arms->skill];
-    Handle enemy = w->ledgers[slot].blow_target;
-    Vec from = w->bodies[slot].at, mark = add(w->map.origin, vec(arms->way_x, arms->way_y));
+    const FireMode *fire = &weapon->modes[fighter->fire_mode];
+    const Skill *skill = &w->skills[fighter->skill];
+    Handle enemy = w->histories[slot].blow_target;
+    Vec from = w->bodies[slot].at, mark = add(w->map.origin, vec(fighter->way_x, fighter->way_y));
     f64 mark_z = map_ground(&w->map, mark) + is->height * (is->player ? CHEST : 0);
     if (is_alive(w, enemy)) {
         mark_z = shooting_mark_height(w, slot, slot_of(enemy));
-        if (focus->tracking && focus->target == enemy) {
-            Vec velocity = scale(vec(arms->lead_x, arms->lead_y), skill->prediction);
+        if (targeting->tracking && targeting->target == enemy) {
+            Vec velocity = scale(vec(fighter->lead_x, fighter->lead_y), skill->prediction);
             mark = lead(fire, from, w->bodies[slot_of(enemy)].at, velocity,
                         mark_z - w->bodies[slot].z - is->height * CHEST);
         } else if (is->player) {
@@ -208,36 +210,35 @@ void shooting_loose(World *w, u32 slot) {
     }
     if (!is->player && shooting_friend_in_line(w, slot, from, mark, mark_z)) return;
 
-    f64 error = skill->group_degrees + (arms->wild_shots ? skill->wild_degrees : 0);
+    f64 error = skill->group_degrees + (fighter->wild_shots ? skill->wild_degrees : 0);
     for (u32 pellet = 0; pellet < fire->pellets; pellet++) {
-        f64 scatter =
-            pellet ? greater(error, gar_angle_of(weapon->reach, fire->spread / 2)) : error;
-        f64 yaw = arms->stray + draw_error(w, slot) * scatter;
-        launch(w, slot, focus->in_hand, arms->fire_mode, enemy, mark, mark_z, yaw,
-               arms->recoil + draw_error(w, slot) * scatter / 2);
+        f64 scatter = pellet ? max(error, gar_angle_of(weapon->reach, fire->spread / 2)) : error;
+        f64 yaw = fighter->stray + random_error(w, slot) * scatter;
+        launch(w, slot, targeting->in_hand, fighter->fire_mode, enemy, mark, mark_z, yaw,
+               fighter->recoil + random_error(w, slot) * scatter / 2);
     }
-    arms->recoil = (f32)lesser(arms->recoil + fire->recoil * (1 - skill->compensation), 45);
-    if (arms->wild_shots) arms->wild_shots--;
-    if (arms->rounds) arms->rounds--;
+    fighter->recoil = (f32)min(fighter->recoil + fire->recoil * (1 - skill->compensation), 45);
+    if (fighter->wild_shots) fighter->wild_shots--;
+    if (fighter->rounds) fighter->rounds--;
     sound_from(w, slot, weapon->sound, is->fight_radius * weapon->loudness, false);
-    if (!weapon->clip || arms->rounds || !arms->clips) return;
+    if (!weapon->clip || fighter->rounds || !fighter->clips) return;
     // The next clip counts as in from now, so that nothing can leave it with a reload half done.
-    arms->rounds = weapon->clip;
-    if (arms->clips != ENDLESS_CLIPS) arms->clips--;
-    arms->reloads = true;
-    u32 pause = draw_ticks(w, slot, skill->least_pause_ticks, skill->most_pause_ticks);
+    fighter->rounds = weapon->clip;
+    if (fighter->clips != ENDLESS_CLIPS) fighter->clips--;
+    fighter->reloads = true;
+    u32 pause = random_ticks(w, slot, skill->least_pause_ticks, skill->most_pause_ticks);
     u32 ready_at = w->acts[slot].ends_at + weapon->reload_ticks + pause;
-    if (ready_at > focus->ready_at) w->focuses[slot].ready_at = ready_at;
+    if (ready_at > targeting->ready_at) w->targeting[slot].ready_at = ready_at;
 }
 
 void shooting_finish(World *w, u32 slot) {
-    Arms *arms = &w->arms[slot];
-    bool reloads = arms->reloads && weapon_of(w, slot)->is.clip;
+    Fighter *fighter = &w->fighters[slot];
+    bool reloads = fighter->reloads && weapon_of(w, slot)->is.clip;
     w->acts[slot].ends_at = 0;
-    arms->reloads = false;
+    fighter->reloads = false;
     // A weapon with a clip keeps its turn for a burst.
-    w->focuses[slot].turn_spent |=
-        reloads || w->focuses[slot].ready_at > w->clock.tick + ticks_in(w, BURST_GAP);
+    w->targeting[slot].turn_spent |=
+        reloads || w->targeting[slot].ready_at > w->clock.tick + ticks_in(w, BURST_GAP);
     if (reloads) actor_act(w, slot, ACTION_RELOAD, weapon_of(w, slot)->is.reload_ticks);
-    if (!arms_loaded(w, slot)) wake(w, slot, WAKE_TACTICS);
+    if (!weapon_is_loaded(w, slot)) wake(w, slot, WAKE_TACTICS);
 }

@@ -8,7 +8,7 @@
 
 static u64 within_scalar(const f32 *xs, const f32 *ys, u32 count, f32 x, f32 y, f32 reach2) {
     u64 passed = 0;
-    for (u32 i = 0; i < count; i++) passed |= (u64)SIFT_WITHIN(xs[i] - x, ys[i] - y, reach2) << i;
+    for (u32 i = 0; i < count; i++) passed |= (u64)FILTER_WITHIN(xs[i] - x, ys[i] - y, reach2) << i;
     return passed;
 }
 
@@ -29,9 +29,9 @@ static u64 in_cones_scalar(const f32 *xs, const f32 *ys, u32 count, const Cones 
         for (u32 i = 0; i < count; i += WIDTH) {                                                   \
             Floats_##name dx = *(const Floats_##name *)(xs + i) - x;                               \
             Floats_##name dy = *(const Floats_##name *)(ys + i) - y;                               \
-            passed |= (u64)TRUE_LANES(SIFT_WITHIN(dx, dy, reach2)) << i;                           \
+            passed |= (u64)TRUE_LANES(FILTER_WITHIN(dx, dy, reach2)) << i;                         \
         }                                                                                          \
-        return passed & ~0ull >> (SIFTED_AT_ONCE - count);                                         \
+        return passed & ~0ull >> (FILTERED_AT_ONCE - count);                                       \
     }                                                                                              \
                                                                                                    \
     TARGET static u64 in_cones_##name(const f32 *xs, const f32 *ys, u32 count,                     \
@@ -40,15 +40,15 @@ static u64 in_cones_scalar(const f32 *xs, const f32 *ys, u32 count, const Cones 
         for (u32 i = 0; i < count; i += WIDTH) {                                                   \
             Floats_##name dx = *(const Floats_##name *)(xs + i) - cones->x;                        \
             Floats_##name dy = *(const Floats_##name *)(ys + i) - cones->y;                        \
-            Floats_##name away2 = dx * dx + dy * dy, ahead = SIFT_AHEAD(cones, dx, dy);            \
+            Floats_##name away2 = dx * dx + dy * dy, ahead = FILTER_AHEAD(cones, dx, dy);          \
             ahead *= (Floats_##name)((Ints_##name)ahead & INT32_MAX);                              \
-            passed |= (u64)TRUE_LANES(SIFT_IN_CONES(cones, away2, ahead)) << i;                    \
+            passed |= (u64)TRUE_LANES(FILTER_IN_CONES(cones, away2, ahead)) << i;                  \
         }                                                                                          \
-        return passed & ~0ull >> (SIFTED_AT_ONCE - count);                                         \
+        return passed & ~0ull >> (FILTERED_AT_ONCE - count);                                       \
     }
 
 SIEVES(baseline, LANES, , lanes_true)
-Sieves sieves = {within_baseline, in_cones_baseline};
+Filters filters = {within_baseline, in_cones_baseline};
 
 #ifdef __x86_64__
 #define TRUE_OF_8(held) (u32) _mm256_movemask_ps((__m256)(held))
@@ -60,15 +60,15 @@ SIEVES(avx512, 16, __attribute__((target("avx512f,avx512dq"))), TRUE_OF_16)
 u32 gar_set_vectors(u32 widest) {
 #ifdef __x86_64__
     if (widest >= VECTORS_AVX512 && __builtin_cpu_supports("avx512dq")) {
-        sieves = (Sieves){within_avx512, in_cones_avx512};
+        filters = (Filters){within_avx512, in_cones_avx512};
         return VECTORS_AVX512;
     }
     if (widest >= VECTORS_AVX2 && __builtin_cpu_supports("avx2")) {
-        sieves = (Sieves){within_avx2, in_cones_avx2};
+        filters = (Filters){within_avx2, in_cones_avx2};
         return VECTORS_AVX2;
     }
 #endif
-    sieves = widest ? (Sieves){within_baseline, in_cones_baseline}
-                    : (Sieves){within_scalar, in_cones_scalar};
+    filters = widest ? (Filters){within_baseline, in_cones_baseline}
+                     : (Filters){within_scalar, in_cones_scalar};
     return widest ? VECTORS_BASELINE : VECTORS_SCALAR;
 }

@@ -13,7 +13,7 @@ u32 gar_set_vectors(u32 widest);
 // [/python]
 
 // A sieve takes at most this many places, and may read so many past the last.
-enum { SIFTED_AT_ONCE = 64, SIFT_OVERRUN = 16 };
+enum { FILTERED_AT_ONCE = 64, FILTER_OVERRUN = 16 };
 
 // Two cones and a circle about one point. An edge is the cosine of half of a cone's angle, squared
 // with its sign kept.
@@ -25,14 +25,14 @@ typedef struct {
 typedef struct {
     u64 (*within)(const f32 *xs, const f32 *ys, u32 count, f32 x, f32 y, f32 reach2);
     u64 (*in_cones)(const f32 *xs, const f32 *ys, u32 count, const Cones *cones);
-} Sieves;
+} Filters;
 
-extern Sieves sieves;
+extern Filters filters;
 
 // These are the tests, for numbers and for vectors alike. They take offsets from the centre.
-#define SIFT_WITHIN(x, y, reach2) ((x) * (x) + (y) * (y) <= (reach2))
-#define SIFT_AHEAD(cones, x, y) ((x) * (cones)->look_x + (y) * (cones)->look_y)
-#define SIFT_IN_CONES(cones, away2, ahead2)                                                        \
+#define FILTER_WITHIN(x, y, reach2) ((x) * (x) + (y) * (y) <= (reach2))
+#define FILTER_AHEAD(cones, x, y) ((x) * (cones)->look_x + (y) * (cones)->look_y)
+#define FILTER_IN_CONES(cones, away2, ahead2)                                                      \
     ((((away2) <= (cones)->range2) & ((ahead2) >= (cones)->edge * (away2))) |                      \
      (((away2) <= (cones)->peripheral_range2) &                                                    \
       ((ahead2) >= (cones)->peripheral_edge * (away2))) |                                          \
@@ -40,6 +40,6 @@ extern Sieves sieves;
 
 static inline bool cones_hold(const Cones *cones, f32 x, f32 y) {
     x -= cones->x, y -= cones->y;
-    f32 ahead = SIFT_AHEAD(cones, x, y);
-    return SIFT_IN_CONES(cones, x * x + y * y, ahead * fabsf(ahead));
+    f32 ahead = FILTER_AHEAD(cones, x, y);
+    return FILTER_IN_CONES(cones, x * x + y * y, ahead * fabsf(ahead));
 }

@@ -52,10 +52,10 @@ Eyes sight_eyes(const World *w, u32 slot) {
 // Widens a box, given from the tip of a cone, to hold that cone.
 static void cover_cone(Vec look, Vec half, f64 range, Vec *low, Vec *high) {
     Vec left = rotate(look, vec(half.x, -half.y)), right = rotate(look, half);
-    low->x = lesser(low->x, range * (-look.x >= half.x ? -1 : lesser(left.x, right.x)));
-    low->y = lesser(low->y, range * (-look.y >= half.x ? -1 : lesser(left.y, right.y)));
-    high->x = greater(high->x, range * (look.x >= half.x ? 1 : greater(left.x, right.x)));
-    high->y = greater(high->y, range * (look.y >= half.x ? 1 : greater(left.y, right.y)));
+    low->x = min(low->x, range * (-look.x >= half.x ? -1 : min(left.x, right.x)));
+    low->y = min(low->y, range * (-look.y >= half.x ? -1 : min(left.y, right.y)));
+    high->x = max(high->x, range * (look.x >= half.x ? 1 : max(left.x, right.x)));
+    high->y = max(high->y, range * (look.y >= half.x ? 1 : max(left.y, right.y)));
 }
 
 typedef struct {
@@ -83,11 +83,11 @@ static inline void consider(Finding *f, const Neighbour *other) {
 }
 
 static void find_players(const World *w, Finding *f) {
-    const Grid *grid = &w->grid;
-    for (u32 first = 0; first < grid->player_count; first += SIFTED_AT_ONCE) {
-        u32 count = (u32)lesser_int((int)(grid->player_count - first), SIFTED_AT_ONCE);
+    const SpatialHash *grid = &w->grid;
+    for (u32 first = 0; first < grid->player_count; first += FILTERED_AT_ONCE) {
+        u32 count = (u32)min_int((int)(grid->player_count - first), FILTERED_AT_ONCE);
         u64 seen =
-            sieves.in_cones(grid->player_xs + first, grid->player_ys + first, count, &f->cones);
+            filters.in_cones(grid->player_xs + first, grid->player_ys + first, count, &f->cones);
         for (; seen; seen &= seen - 1) {
             u32 slot = f->found[f->count] = grid->players[first + __builtin_ctzll(seen)];
             f->count += f->relations[w->identities[slot].side] == RELATION_HOSTILE ||
@@ -124,9 +124,9 @@ static void find_in_crowd(const World *w, Finding *f, Sweep sweep, u32 size) {
 }
 
 u32 sight_find(const World *w, Eyes *eyes, const Neighbour *self, bool friends_too, u32 *found) {
-    f64 near = w->settings.near_distance, all_round = greater(near, eyes->close_range);
-    f64 range = lesser(eyes->range * w->clock.most_visible, FARTHEST_SEARCH);
-    f64 peripheral_range = lesser(eyes->peripheral_range * w->clock.most_visible, FARTHEST_SEARCH);
+    f64 near = w->settings.near_distance, all_round = max(near, eyes->close_range);
+    f64 range = min(eyes->range * w->clock.most_visible, FARTHEST_SEARCH);
+    f64 peripheral_range = min(eyes->peripheral_range * w->clock.most_visible, FARTHEST_SEARCH);
     Vec at = vec(self->x, self->y), high = vec(all_round, all_round), low = scale(high, -1);
     cover_cone(eyes->look, eyes->type->half_sight, range, &low, &high);
     if (peripheral_range > 0)
@@ -148,13 +148,13 @@ u32 sight_find(const World *w, Eyes *eyes, const Neighbour *self, bool friends_t
     } else {
         Cones wide = f.cones;
         wide.close2 = (f32)square(all_round);
-        FOR_SIFTED(other, sweep, in_cones, &wide) {
+        FOR_FILTERED(other, sweep, in_cones, &wide) {
             count_near(&f, other, 1);
             consider(&f, other);
         }
     }
-    eyes->friends_near = (u8)lesser(f.friends, UINT8_MAX);
-    eyes->foes_near = (u8)lesser(f.foes, UINT8_MAX);
+    eyes->friends_near = (u8)min(f.friends, UINT8_MAX);
+    eyes->foes_near = (u8)min(f.foes, UINT8_MAX);
     return eyes->type->is.player ? 0 : f.count;
 }
 
@@ -164,8 +164,8 @@ void sight_survey(const World *w, Eyes *eyes, const u32 *others, u32 count) {
     Vec low = eyes->at, high = low;
     for (u32 i = 0; i < count; i++) {
         Vec at = w->bodies[others[i]].at;
-        low = vec(lesser(low.x, at.x), lesser(low.y, at.y));
-        high = vec(greater(high.x, at.x), greater(high.y, at.y));
+        low = vec(min(low.x, at.x), min(low.y, at.y));
+        high = vec(max(high.x, at.x), max(high.y, at.y));
     }
     eyes->in_the_open =
         !plane_any_near(&map->hinders_sight, map_local(map, low), map_local(map, high), 0);
@@ -193,19 +193,19 @@ static bool is_too_steep(const World *w, const Eyes *eyes, u32 other, f64 away2)
 
 // As far as ranges and angles go. One whom it is `sure` of cannot sneak, and is followed by the
 // corner of the eye too.
-static inline Vantage vantage(const World *w, const Eyes *eyes, u32 other, f64 away2, bool sure,
-                              bool any_side) {
+static inline ViewQuality vantage(const World *w, const Eyes *eyes, u32 other, f64 away2, bool sure,
+                                  bool any_side) {
     const Body *theirs = &w->bodies[other];
     f64 reach = type_of(w, other)->is.visibility,
         ahead = signed_square(dot(sub(theirs->at, eyes->at), eyes->look));
-    if (w->clock.tick < w->clock.veiled_until) reach *= w->vigours[other].visibility;
+    if (w->clock.tick < w->clock.concealed_until) reach *= w->combat_stats[other].visibility;
     if (!sure & is_sneaking(w, eyes, other)) reach *= eyes->type->is.sneaking_range;
     bool central =
         (away2 <= square(eyes->range * reach)) & (any_side | (ahead >= eyes->edge * away2));
     bool peripheral = (away2 <= square(eyes->peripheral_range * reach)) &
                       (ahead >= eyes->peripheral_edge * away2);
     bool close = (away2 < square(eyes->close_range)) & (sure | (theirs->gait != GAIT_CREEP));
-    if (w->identities[other].veils || !(central | peripheral | close)) return VIEW_NONE;
+    if (w->identities[other].concealment || !(central | peripheral | close)) return VIEW_NONE;
     if (w->map.has_heights && !sure && is_too_steep(w, eyes, other, away2)) return VIEW_NONE;
     if (is_hiding(w, other) && !(eyes->observers & OBSERVER_HIDDEN_CHARACTER &&
                                  away2 <= square(eyes->type->is.hidden_range))) {
@@ -228,7 +228,7 @@ static bool has_line(const World *w, const Eyes *eyes, u32 other, f64 away2) {
 
 // Seconds in view before it is recognised.
 static f64 delay_for(const World *w, const Eyes *eyes, const Fact *fact, u32 other, f64 away2) {
-    f64 farness = lesser(sqrt(away2) / greater(eyes->range, 1e-6), 1);
+    f64 farness = min(sqrt(away2) / max(eyes->range, 1e-6), 1);
     f64 delay = eyes->delay * (NEAREST_DELAY + (1 - NEAREST_DELAY) * farness);
     if (is_sneaking(w, eyes, other)) delay *= eyes->type->is.sneaking_delay;
     const Body *theirs = &w->bodies[other];
@@ -241,23 +241,24 @@ static f64 delay_for(const World *w, const Eyes *eyes, const Fact *fact, u32 oth
 }
 
 // Fills the meter, and returns whether the enemy is recognised.
-static bool make_out(World *w, const Eyes *eyes, Fact *fact, u32 other, f64 away2, Vantage view) {
+static bool make_out(World *w, const Eyes *eyes, Fact *fact, u32 other, f64 away2,
+                     ViewQuality view) {
     f64 delay = delay_for(w, eyes, fact, other, away2),
         level = (f64)fact->detection / FULL_DETECTION;
     u32 ticks = w->settings.look_ticks;
     if (fact->visible && w->clock.tick - fact->sensed_at < ticks)
         ticks = w->clock.tick - fact->sensed_at;
-    f64 most = view == VIEW_CLEAR ? 1 : greater(level, GLIMPSE_DETECTION);
-    level = lesser(level + ticks * w->dt / greater(delay, 1e-6), most);
+    f64 most = view == VIEW_CLEAR ? 1 : max(level, GLIMPSE_DETECTION);
+    level = min(level + ticks * w->dt / max(delay, 1e-6), most);
     if (view == VIEW_CLEAR && level >= 1 - 1e-3) return true;
     fact->detection = (u16)(level * FULL_DETECTION);
     if (fact->standing == STANDING_SHUNNED) return false;
     if (view != VIEW_CLEAR || (1 - level) * delay > SOON) {
         notice_presence(w, eyes->slot, STIMULUS_GLIMPSE, fact, w->bodies[other].at);
-    } else if (!is_absorbed(w, eyes->slot)) {
-        w->minds[eyes->slot].rousings |= ROUSING_DAWNING;
+    } else if (!is_engaged(w, eyes->slot)) {
+        w->minds[eyes->slot].alert_triggers |= TRIGGER_RECOGNISING;
         // Or of two who meet, the one whose turn it is to look would always have the start.
-        if ((1 - level) * delay <= w->settings.look_ticks * w->dt) stir(w, eyes->slot);
+        if ((1 - level) * delay <= w->settings.look_ticks * w->dt) request_sense(w, eyes->slot);
     }
     return false;
 }
@@ -275,7 +276,7 @@ void sight_enemy(World *w, Eyes *eyes, u32 other, bool any_side) {
     if (seen_already(w, fact)) return;
     f64 away2 = distance2(eyes->at, theirs->at);
     bool sure = fact && fact->awareness == AWARENESS_DEFINITE;
-    Vantage view = vantage(w, eyes, other, away2, sure, any_side);
+    ViewQuality view = vantage(w, eyes, other, away2, sure, any_side);
     u8 prospect = view == VIEW_CLEAR ? AWARENESS_DEFINITE : AWARENESS_WEAK;
     if (!view || !(fact || fact_has_room(w, slot, who, prospect, away2, &eyes->bar))) return;
     if (!has_line(w, eyes, other, away2)) return;
@@ -292,12 +293,12 @@ void sight_enemy(World *w, Eyes *eyes, u32 other, bool any_side) {
     fact->drift_y = (i8)clamp(theirs->velocity.y * DRIFT_UNITS, -127, 127);
 }
 
-Vantage sight_friend(World *w, const Eyes *eyes, u32 other, bool any_side) {
+ViewQuality sight_friend(World *w, const Eyes *eyes, u32 other, bool any_side) {
     u32 slot = eyes->slot;
     Handle who = w->identities[other].handle;
     Vec at = w->bodies[other].at;
     f64 away2 = distance2(eyes->at, at);
-    Vantage view = vantage(w, eyes, other, away2, false, any_side);
+    ViewQuality view = vantage(w, eyes, other, away2, false, any_side);
     Fact *fact = view ? fact_about(w, slot, who) : NULL;
     if (!view || seen_already(w, fact) || !has_line(w, eyes, other, away2)) return VIEW_NONE;
     bool clear = view == VIEW_CLEAR;

@@ -3,7 +3,7 @@
 
 #include "facts.h"
 
-typedef enum { VIEW_NONE, VIEW_GLIMPSE, VIEW_CLEAR } Vantage;
+typedef enum { VIEW_NONE, VIEW_GLIMPSE, VIEW_CLEAR } ViewQuality;
 
 // One actor's sight as it is in this tick.
 typedef struct {
@@ -27,4 +27,4 @@ void sight_survey(const World *w, Eyes *eyes, const u32 *others, u32 count);
 // With `any_side` it has the other in mind, wherever it is looking.
 void sight_enemy(World *w, Eyes *eyes, u32 other, bool any_side);
 // Returns how well it has seen one who is not hostile, alive or dead.
-Vantage sight_friend(World *w, const Eyes *eyes, u32 other, bool any_side);
+ViewQuality sight_friend(World *w, const Eyes *eyes, u32 other, bool any_side);

@@ -10,7 +10,7 @@ enum { MOST_SQUARES = 256, SEVERAL_SIDES = MAX_SIDES + 1, MOST_SNIFFED = 8 };
 static const f64 NOSE_HEIGHT = 0.5;
 
 static int squares_along(const World *w, int cells) {
-    return lesser_int(floor_int(cells * w->map.cell / SQUARE) + 1, MOST_SQUARES);
+    return min_int(floor_int(cells * w->map.cell / SQUARE) + 1, MOST_SQUARES);
 }
 
 static u32 row_at(const World *w, int column, int row) {
@@ -24,24 +24,25 @@ void smell_leave_mark(World *w, u32 slot) {
     u16 nose = w->clock.nose_side;
     bool sought = nose == SEVERAL_SIDES ||
                   (nose && w->relations[nose - 1][identity->side] == RELATION_HOSTILE);
-    if (!(is->player | sought) || !is->scented || identity->veils || identity->mode != MODE_GROUND)
+    if (!(is->player | sought) || !is->scented || identity->concealment ||
+        identity->mode != MODE_GROUND)
         return;
     Vec at = sub(w->bodies[slot].at, w->map.origin);
     u32 row = row_at(w, grid_bucket(at.x, SQUARE), grid_bucket(at.y, SQUARE));
-    if (row >= w->used[SHEET_SCENTS]) w->used[SHEET_SCENTS] = row + 1;
+    if (row >= w->used[TABLE_SCENTS]) w->used[TABLE_SCENTS] = row + 1;
     w->scents[row] = (Scent){identity->handle, (f32)at.x, (f32)at.y, w->clock.tick};
 }
 
 void smell_erase_trail(World *w, Handle actor) {
-    for (u32 row = 0; row < w->used[SHEET_SCENTS]; row++) {
+    for (u32 row = 0; row < w->used[TABLE_SCENTS]; row++) {
         if (w->scents[row].who == actor) w->scents[row] = (Scent){0};
     }
 }
 
 static f64 freshness(const World *w, const Scent *scent) {
-    if (!is_alive(w, scent->who) || w->identities[slot_of(scent->who)].veils) return 0;
-    return 1 - (w->clock.tick - scent->laid_at) /
-                   greater(w->settings.scent_ticks * w->weather.smell, 1e-6);
+    if (!is_alive(w, scent->who) || w->identities[slot_of(scent->who)].concealment) return 0;
+    return 1 -
+           (w->clock.tick - scent->laid_at) / max(w->settings.scent_ticks * w->weather.smell, 1e-6);
 }
 
 static Vec mark_of(const World *w, const Scent *scent) {
@@ -50,7 +51,7 @@ static Vec mark_of(const World *w, const Scent *scent) {
 
 u32 gar_scents(const World *w, f64 x0, f64 y0, f64 x1, f64 y1, f64 *out, u32 most) {
     u32 count = 0;
-    for (u32 row = 0; row < w->used[SHEET_SCENTS] && count < most; row++) {
+    for (u32 row = 0; row < w->used[TABLE_SCENTS] && count < most; row++) {
         Vec at = mark_of(w, &w->scents[row]);
         if (!(at.x >= x0 && at.x <= x1 && at.y >= y0 && at.y <= y1)) continue;
         f64 fresh = freshness(w, &w->scents[row]);
@@ -88,7 +89,7 @@ static bool smell_bodies(World *w, const Neighbour *self, Nose *nose, f64 range)
     FOR_WITHIN(near, &w->grid, entry_place(self), range) {
         if (relations[near->side] != RELATION_HOSTILE || smelt == MOST_SNIFFED) continue;
         Vec at = w->bodies[near->slot].at;
-        if (!type_of(w, near->slot)->is.scented || w->identities[near->slot].veils) continue;
+        if (!type_of(w, near->slot)->is.scented || w->identities[near->slot].concealment) continue;
         if (!drifts_to(w, nose, at, range)) continue;
         smell(w, self->slot, w->identities[near->slot].handle, AWARENESS_STRONG, STIMULUS_SMELL,
               at);
@@ -99,15 +100,15 @@ static bool smell_bodies(World *w, const Neighbour *self, Nose *nose, f64 range)
 
 // It heeds only a mark fresher than any that it has found, which is what leads it along a trail.
 static void smell_trail(World *w, const Neighbour *self, Nose *nose, f64 range) {
-    Heed *heed = &w->heeds[self->slot];
+    Attention *attention = &w->attentions[self->slot];
     const Scent *freshest = NULL;
     int left = grid_bucket(self->x - range, SQUARE), top = grid_bucket(self->y - range, SQUARE);
-    int right = lesser_int(grid_bucket(self->x + range, SQUARE), left + MOST_SQUARES);
-    int bottom = lesser_int(grid_bucket(self->y + range, SQUARE), top + MOST_SQUARES);
+    int right = min_int(grid_bucket(self->x + range, SQUARE), left + MOST_SQUARES);
+    int bottom = min_int(grid_bucket(self->y + range, SQUARE), top + MOST_SQUARES);
     for (int y = top; y <= bottom; y++) {
         for (int x = left; x <= right; x++) {
             const Scent *scent = &w->scents[row_at(w, x, y)];
-            if (scent->laid_at <= (freshest ? freshest->laid_at : heed->trail_at) ||
+            if (scent->laid_at <= (freshest ? freshest->laid_at : attention->trail_at) ||
                 freshness(w, scent) <= 0)
                 continue;
             if (relation_of(w, self->slot, slot_of(scent->who)) != RELATION_HOSTILE) continue;
@@ -119,20 +120,20 @@ static void smell_trail(World *w, const Neighbour *self, Nose *nose, f64 range) 
     const Fact *fact = fact_about(w, self->slot, freshest->who);
     if (fact && fact->sense != SENSE_SMELL && fact->sensed_at >= freshest->laid_at) return;
     smell(w, self->slot, freshest->who, AWARENESS_WEAK, STIMULUS_TRAIL, mark_of(w, freshest));
-    if (heed->noticed_at == w->clock.tick) heed->trail_at = freshest->laid_at;
+    if (attention->noticed_at == w->clock.tick) attention->trail_at = freshest->laid_at;
 }
 
 void smell_sniff(World *w, const Neighbour *self) {
     const TypeTuning *is = &type_of(w, self->slot)->is;
     u16 *nose_side = &w->clock.nose_side;
     *nose_side = *nose_side && *nose_side != self->side + 1 ? SEVERAL_SIDES : (u16)(self->side + 1);
-    if (is_absorbed(w, self->slot)) return;
+    if (is_engaged(w, self->slot)) return;
     f64 acuity = acuity_of(w, self->slot).smell,
-        range = lesser(is->smell_range * acuity, FARTHEST_SEARCH);
+        range = min(is->smell_range * acuity, FARTHEST_SEARCH);
     // The weather fades a trail, and does not widen the gaps in it.
     f64 trail_range = acuity > 0 ? is->trail_range : 0;
-    Nose nose = {self->slot, greater(range, trail_range), false};
+    Nose nose = {self->slot, max(range, trail_range), false};
     if (range > 0 && smell_bodies(w, self, &nose, range))
-        w->heeds[self->slot].trail_at = w->clock.tick;
+        w->attentions[self->slot].trail_at = w->clock.tick;
     else if (trail_range > 0) smell_trail(w, self, &nose, trail_range);
 }

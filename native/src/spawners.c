@@ -15,17 +15,17 @@ bool gar_predicate_set(World *w, u32 index, const Predicate *predicate) {
 static u8 judge(World *w, const Predicate *predicate, Vec at, bool unseen, f64 *weight) {
     u8 verdict = VERDICT_OUT_OF_RANGE;
     *weight = 0;
-    views_take_roll(w);
+    list_players(w);
     for (const DistanceBand *band = predicate->bands; band < predicate->bands + predicate->count;
          band++) {
-        for (size_t i = 0; i < w->roll.count && band->weight > *weight; i++) {
-            f64 away2 = distance2(at, w->bodies[w->roll.items[i]].at);
+        for (size_t i = 0; i < w->player_slots.count && band->weight > *weight; i++) {
+            f64 away2 = distance2(at, w->bodies[w->player_slots.items[i]].at);
             if (away2 > square(band->most) || away2 < square(band->least)) continue;
             if (band->off_screen && !unseen && gar_on_screen(w, at.x, at.y, BODY_RADIUS)) {
                 verdict = VERDICT_ON_SCREEN;
                 break;
             }
-            if (band->in_sight && !views_have_line(w, w->roll.items[i], at))
+            if (band->in_sight && !player_has_line(w, w->player_slots.items[i], at))
                 verdict = VERDICT_NO_LINE;
             else *weight = band->weight;
         }
@@ -41,7 +41,7 @@ u8 gar_predicate_verdict(World *w, u32 index, f64 x, f64 y) {
 }
 
 bool gar_spawner_add(World *w, f64 x, f64 y, u32 kind, u32 most, u32 predicate, bool enabled) {
-    u32 *used = &w->used[SHEET_SPAWNERS];
+    u32 *used = &w->used[TABLE_SPAWNERS];
     if (*used == MAX_SPAWNERS || !is_sane_vec(vec(x, y)) || predicate >= MAX_PREDICATES)
         return false;
     w->clock.spawner_random = random_mix(w->clock.seed);
@@ -54,7 +54,7 @@ bool gar_spawner_add(World *w, f64 x, f64 y, u32 kind, u32 most, u32 predicate, 
 }
 
 bool gar_spawner_due(World *w, u32 row, u32 ticks, bool unseen) {
-    if (row >= w->used[SHEET_SPAWNERS]) return false;
+    if (row >= w->used[TABLE_SPAWNERS]) return false;
     Spawner *spawner = &w->spawners[row];
     if (!spawner->enabled || w->clock.tick < spawner->due_at || spawner->filled >= spawner->most)
         return false;
@@ -67,7 +67,7 @@ bool gar_spawner_due(World *w, u32 row, u32 ticks, bool unseen) {
 }
 
 u32 gar_spawners_due(World *w, u32 count, u32 room, u32 ticks, bool unseen) {
-    u32 total = w->used[SHEET_SPAWNERS], *cursor = &w->clock.spawner_cursor;
+    u32 total = w->used[TABLE_SPAWNERS], *cursor = &w->clock.spawner_cursor;
     w->listed = 0;
     for (u32 i = 0; i < count && i < total && w->listed < room && w->listed < w->capacity; i++) {
         u32 row = *cursor % total;

@@ -31,7 +31,7 @@ static void gather_claims(World *w, Sweeper *s, f64 radius) {
         const Order *order = &w->orders[other];
         if (other == s->slot || relation_of(w, s->slot, other) != RELATION_ALLIED) continue;
         Vec goal = order->order == ORDER_GO ? order->goal : w->bodies[other].at;
-        if (w->heeds[other].news_at && distance(goal, s->centre) <= radius + APART)
+        if (w->attentions[other].news_at && distance(goal, s->centre) <= radius + APART)
             s->claims[s->claimed++] = goal;
     }
 }
@@ -44,7 +44,7 @@ static f64 first_score(const World *w, const Sweeper *s, Vec at, f64 metres, boo
                 (metres + distance(at, w->bodies[s->slot].at)) / 2;
     }
     for (u32 i = 0; i < s->claimed; i++)
-        score -= CROWDING_COST * greater(APART - distance(at, s->claims[i]), 0);
+        score -= CROWDING_COST * max(APART - distance(at, s->claims[i]), 0);
     for (u32 i = 0; i < s->seen_count; i++) {
         if (distance2(at, vec(s->seen[2 * i], s->seen[2 * i + 1])) < square(SEARCHED))
             score -= SEARCHED_COST;
@@ -87,7 +87,7 @@ bool gar_search_spot(World *w, Handle actor, f64 x, f64 y, f64 radius, bool hunt
 
     const Flood *flood = &w->flood;
     flood_fill(&w->flood, map, centre, radius, FLOOD_FEET);
-    int spacing = hunt ? greater_int(floor_int(SPACING * map->per_metre + 0.5), 1) : 1;
+    int spacing = hunt ? max_int(floor_int(SPACING * map->per_metre + 0.5), 1) : 1;
     f64 best = -INFINITY;
     for (int i = 0; i < flood->side * flood->side; i++) {
         Cell c = {flood->corner.x + i % flood->side, flood->corner.y + i / flood->side};
@@ -103,10 +103,10 @@ bool gar_search_spot(World *w, Handle actor, f64 x, f64 y, f64 radius, bool hunt
     return best > -INFINITY && answer_point(w, found);
 }
 
-bool gar_nearest_way(World *w, Handle actor, f64 x, f64 y) {
+bool gar_nearest_reachable(World *w, Handle actor, f64 x, f64 y) {
     if (!is_alive(w, actor) || !is_sane_vec(vec(x, y))) return false;
-    Journey journey = {.walker = travel_walker(w, slot_of(actor)),
-                       .from = w->bodies[slot_of(actor)].at};
-    return journey.walker.layer && path_choose_ends(w, &journey, vec(x, y), true) &&
-           answer_point(w, journey.end);
+    PathJob job = {.walker = travel_walker(w, slot_of(actor)),
+                   .from = w->bodies[slot_of(actor)].at};
+    return job.walker.layer && path_choose_ends(w, &job, vec(x, y), true) &&
+           answer_point(w, job.end);
 }

@@ -11,5 +11,5 @@
 bool gar_search_spot(World *w, Handle actor, f64 x, f64 y, f64 radius, bool hunt, f64 ahead_x,
                      f64 ahead_y, const f64 *seen, u32 count);
 // Makes the answer the nearest place to (x, y) that it can walk to.
-bool gar_nearest_way(World *w, Handle actor, f64 x, f64 y);
+bool gar_nearest_reachable(World *w, Handle actor, f64 x, f64 y);
 // [/python]

@@ -69,7 +69,7 @@ static void wrap(int number, struct sigaction *earlier) {
     sigaction(number, &ours, NULL);
 }
 
-void gar_watch_stops(u32 seconds, int stack) {
+void gar_watchdog_start(u32 seconds, int stack) {
     patience = seconds;
     stack_file = stack;
     sigaction(SIGALRM, &(struct sigaction){.sa_handler = give_up}, NULL);
@@ -81,7 +81,7 @@ void gar_watch_stops(u32 seconds, int stack) {
     if (!pthread_create(&watcher, NULL, watch, NULL)) pthread_detach(watcher);
 }
 
-void gar_not_stuck(int file, int offset) {
+void gar_watchdog_heartbeat(int file, int offset) {
     looks = 0;
     blame_at = offset;
     blame_file = file;

@@ -4,25 +4,25 @@
 #include "packing.h"
 #include "world.h"
 
-static size_t shown_bytes(const World *w, u8 sheet) {
-    size_t each = w->stream.sources[sheet].count + 1;
-    return gar_sheet_capacity(w, sheet) * each * sizeof(Shown);
+static size_t shown_bytes(const World *w, u8 table) {
+    size_t each = w->stream.sources[table].count + 1;
+    return gar_table_capacity(w, table) * each * sizeof(Shown);
 }
 
-static size_t recent_bytes(const World *w, u8 sheet) {
-    return (size_t)gar_sheet_capacity(w, sheet) * RECENT_SCANS * sizeof(u64);
+static size_t recent_bytes(const World *w, u8 table) {
+    return (size_t)gar_table_capacity(w, table) * RECENT_SCANS * sizeof(u64);
 }
 
-static size_t change_bytes(const World *w, u8 sheet) {
-    return (size_t)gar_sheet_capacity(w, sheet) * sizeof(Change);
+static size_t change_bytes(const World *w, u8 table) {
+    return (size_t)gar_table_capacity(w, table) * sizeof(Change);
 }
 
 void stream_free(World *w) {
-    for (u8 sheet = 0; sheet < STREAMED_SHEETS; sheet++) {
-        Source *source = &w->stream.sources[sheet];
-        memory_release(source->shown, shown_bytes(w, sheet));
-        memory_release(source->recent, recent_bytes(w, sheet));
-        memory_release(source->changes, change_bytes(w, sheet));
+    for (u8 table = 0; table < STREAMED_TABLES; table++) {
+        Source *source = &w->stream.sources[table];
+        memory_release(source->shown, shown_bytes(w, table));
+        memory_release(source->recent, recent_bytes(w, table));
+        memory_release(source->changes, change_bytes(w, table));
         free(source->spots.items);
         free(source->starts.items);
     }
@@ -47,17 +47,17 @@ static bool suits(u8 kind, const Column *column) {
     }
 }
 
-bool gar_field_add(World *w, u8 sheet, const char *name, u8 kind, const Column *column, u32 list,
+bool gar_field_add(World *w, u8 table, const char *name, u8 kind, const Column *column, u32 list,
                    u32 word, u8 bit) {
-    if (sheet >= STREAMED_SHEETS || !suits(kind, column) || list >= WORD_LISTS || bit >= MAX_FIELDS)
+    if (table >= STREAMED_TABLES || !suits(kind, column) || list >= WORD_LISTS || bit >= MAX_FIELDS)
         return false;
-    Source *source = &w->stream.sources[sheet];
-    if (source->shown || source->count == MAX_FIELDS || (column && column->sheet != sheet))
+    Source *source = &w->stream.sources[table];
+    if (source->shown || source->count == MAX_FIELDS || (column && column->table != table))
         return false;
     if (!source->count && kind != FIELD_ID) return false;
     Field *field = &source->fields[source->count++];
-    w->stream.lexicon.streamed |= 1u << list;
-    const WordList *words = &w->stream.lexicon.lists[list];
+    w->stream.string_table.streamed |= 1u << list;
+    const WordList *words = &w->stream.string_table.lists[list];
     *field = (Field){.column = column, .list = words, .word = word, .kind = kind, .bit = bit};
     source->by_bit[bit] = (u8)(source->count - 1);
     if (column) field->data = gar_column_data(w, column);
@@ -65,9 +65,9 @@ bool gar_field_add(World *w, u8 sheet, const char *name, u8 kind, const Column *
     return true;
 }
 
-bool gar_stream_set_places(World *w, u8 sheet, const Column *column) {
-    if (sheet >= STREAMED_SHEETS || !suits(FIELD_X, column) || column->sheet != sheet) return false;
-    w->stream.sources[sheet].places = column;
+bool gar_stream_set_places(World *w, u8 table, const Column *column) {
+    if (table >= STREAMED_TABLES || !suits(FIELD_X, column) || column->table != table) return false;
+    w->stream.sources[table].places = column;
     return true;
 }
 
@@ -95,7 +95,7 @@ static i64 read_field(const Field *field, u32 row) {
     }
     u32 size = field->column->size;
     u32 value = size == 1 ? *(const u8 *)cell : size == 2 ? *(const u16 *)cell : *(const u32 *)cell;
-    return field->kind == FIELD_WORD ? lexicon_code(field->list, value) : value;
+    return field->kind == FIELD_WORD ? string_table_code(field->list, value) : value;
 }
 
 static u8 *write_field(const World *w, u8 *out, const Field *field, u32 row, i64 value) {
@@ -112,11 +112,11 @@ static u8 *write_field(const World *w, u8 *out, const Field *field, u32 row, i64
     case FIELD_WORDS:
         out = pack_big_endian(out, (u8)(0x90 + __builtin_popcount((u8)value)), 0, 0);
         for (u32 bit = 0; bit < WORDS_IN_A_SET; bit++) {
-            if (value >> bit & 1) out = pack_name(out, lexicon_word(field->list, bit));
+            if (value >> bit & 1) out = pack_name(out, string_table_word(field->list, bit));
         }
         return out;
     case FIELD_CONSTANT:
-    case FIELD_WORD: return pack_name(out, lexicon_word(field->list, (u32)value));
+    case FIELD_WORD: return pack_name(out, string_table_word(field->list, (u32)value));
     default: return pack_number(out, (f64)value / 1000);
     }
 }
@@ -138,14 +138,14 @@ static void scan_row(Source *source, u32 row, u32 scan) {
 
 void gar_stream_scan(World *w) {
     u32 scan = ++w->stream.scans;
-    for (u8 sheet = 0; sheet < STREAMED_SHEETS; sheet++) {
-        Source *source = &w->stream.sources[sheet];
+    for (u8 table = 0; table < STREAMED_TABLES; table++) {
+        Source *source = &w->stream.sources[table];
         if (!source->count) continue;
-        if (!source->shown) source->shown = memory_reserve(shown_bytes(w, sheet));
-        if (!source->recent) source->recent = memory_reserve(recent_bytes(w, sheet));
-        if (!source->changes) source->changes = memory_reserve(change_bytes(w, sheet));
-        w->starved |= !source->shown || !source->recent || !source->changes;
-        for (u32 row = 0; row < w->used[sheet] && !w->starved; row++) {
+        if (!source->shown) source->shown = memory_reserve(shown_bytes(w, table));
+        if (!source->recent) source->recent = memory_reserve(recent_bytes(w, table));
+        if (!source->changes) source->changes = memory_reserve(change_bytes(w, table));
+        w->out_of_memory |= !source->shown || !source->recent || !source->changes;
+        for (u32 row = 0; row < w->used[table] && !w->out_of_memory; row++) {
             if (stream_handle(source, row)) scan_row(source, row, scan);
         }
     }
@@ -177,12 +177,12 @@ static bool write_row(World *w, const Source *source, u32 row) {
     return true;
 }
 
-u32 gar_stream_rows(World *w, u8 sheet, i64 row) {
+u32 gar_stream_rows(World *w, u8 table, i64 row) {
     u32 count = 0;
     w->stream.out.count = 0;
-    if (sheet >= STREAMED_SHEETS || !w->stream.sources[sheet].count) return 0;
-    for (i64 at = row < 0 ? 0 : row; at < w->used[sheet] && (row < 0 || at == row); at++)
-        count += write_row(w, &w->stream.sources[sheet], (u32)at);
+    if (table >= STREAMED_TABLES || !w->stream.sources[table].count) return 0;
+    for (i64 at = row < 0 ? 0 : row; at < w->used[table] && (row < 0 || at == row); at++)
+        count += write_row(w, &w->stream.sources[table], (u32)at);
     return count;
 }
 
@@ -202,21 +202,21 @@ static int by_handle(const void *left, const void *right) {
     return (a->handle > b->handle) - (a->handle < b->handle);
 }
 
-u32 gar_stream_listing(World *w, u32 sheets, const f64 *box) {
+u32 gar_stream_listing(World *w, u32 tables, const f64 *box) {
     Stream *stream = &w->stream;
     stream->out.count = stream->listing.count = 0;
-    for (u8 sheet = 0; sheet < STREAMED_SHEETS; sheet++) {
-        const Source *source = &stream->sources[sheet];
-        for (u32 row = 0; sheets >> sheet & 1 && source->count && row < w->used[sheet]; row++) {
+    for (u8 table = 0; table < STREAMED_TABLES; table++) {
+        const Source *source = &stream->sources[table];
+        for (u32 row = 0; tables >> table & 1 && source->count && row < w->used[table]; row++) {
             if (stream_handle(source, row) && (!box || is_in_box(source, row, box)))
-                LIST_PUSH(w, stream->listing, (Listed){stream_handle(source, row), row, sheet});
+                LIST_PUSH(w, stream->listing, (Listed){stream_handle(source, row), row, table});
         }
     }
     Listed *listed = stream->listing.items;
     if (stream->listing.count) qsort(listed, stream->listing.count, sizeof *listed, by_handle);
     u32 count = 0;
     for (size_t i = 0; i < stream->listing.count; i++)
-        count += write_row(w, &stream->sources[listed[i].sheet], listed[i].row);
+        count += write_row(w, &stream->sources[listed[i].table], listed[i].row);
     return count;
 }
 

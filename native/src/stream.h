@@ -1,4 +1,4 @@
-// The streamed fields of each sheet: their values, and which have changed.
+// The streamed fields of each table: their values, and which have changed.
 //
 // Python declares the fields. Each value is rounded once, so a frame and a query always agree.
 #pragma once
@@ -8,7 +8,7 @@
 #include "memory.h"
 
 // [python]
-enum { MAX_FIELDS = 48, STREAMED_SHEETS = 6 };
+enum { MAX_FIELDS = 48, STREAMED_TABLES = 6 };
 
 enum FieldKind {
     FIELD_ID, // of a handle, or nil
@@ -28,21 +28,21 @@ enum FieldKind {
     FIELD_KINDS
 };
 
-// A sheet's first field must be the id of its handle. `bit` is its place in a packed mask.
-bool gar_field_add(World *w, u8 sheet, const char *name, u8 kind, const Column *column, u32 list,
+// A table's first field must be the id of its handle. `bit` is its place in a packed mask.
+bool gar_field_add(World *w, u8 table, const char *name, u8 kind, const Column *column, u32 list,
                    u32 word, u8 bit);
-// Names the column that says where a sheet's rows are.
-bool gar_stream_set_places(World *w, u8 sheet, const Column *column);
+// Names the column that says where a table's rows are.
+bool gar_stream_set_places(World *w, u8 table, const Column *column);
 
 // Compares every field with what it was. Call once before writing any number of frames.
 void gar_stream_scan(World *w);
 
 // Writes rows whole, as msgpack maps one after another: one row, or all if `row` is negative.
 // Returns how many.
-u32 gar_stream_rows(World *w, u8 sheet, i64 row);
-// The same for the rows of some sheets, with a bit for each, in the order of their ids. With a box,
+u32 gar_stream_rows(World *w, u8 table, i64 row);
+// The same for the rows of some tables, with a bit for each, in the order of their ids. With a box,
 // as x0, y0, x1, y1, only those that are in it.
-u32 gar_stream_listing(World *w, u32 sheets, const f64 *box);
+u32 gar_stream_listing(World *w, u32 tables, const f64 *box);
 // What was last written: rows, or a frame.
 const u8 *gar_stream_bytes(const World *w);
 size_t gar_stream_size(const World *w);
@@ -102,7 +102,7 @@ typedef struct {
 typedef struct {
     Handle handle;
     u32 row;
-    u8 sheet;
+    u8 table;
 } Listed;
 
 typedef struct {
@@ -111,8 +111,8 @@ typedef struct {
 } Section;
 
 typedef struct {
-    Lexicon lexicon;
-    Source sources[STREAMED_SHEETS];
+    StringTable string_table;
+    Source sources[STREAMED_TABLES];
     u32 scans;
     Bytes out;
     Section parts[2 * PARTS]; // of actors, and of things

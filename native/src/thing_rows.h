@@ -11,8 +11,8 @@
     X(f32, most_visible, 0)      /* of any type yet spawned, which searches must allow for */      \
     X(f32, keenest_ear, 0)                                                                         \
     X(u32, alarm_stamp, 0)                                                                         \
-    X(u32, veiled_until, 0)      /* till when anyone may be less visible than its type */          \
-    X(u8, circles_stirred, 2)    /* turns are to be handed out in this tick */                     \
+    X(u32, concealed_until, 0)      /* till when anyone may be less visible than its type */          \
+    X(u8, circles_dirty, 2)    /* turns are to be handed out in this tick */                     \
     X(u16, nose_side, MAX_SIDES + 2) /* of those who smell, from 1; past the last for several */   \
     X(u32, groups_search_at, 0) /* before which no group searches for a path */ \
     X(u64, spawner_random, 0)                                                                      \
@@ -72,7 +72,7 @@
     X(Vec, velocity, 0)                                                                            \
     X(f32, z, 0)                                                                                   \
     X(f32, rise, 0)                                                                                \
-    X(u64, quarry, 0)            /* whom it homes on */                                            \
+    X(u64, homing_target, 0)            /* whom it homes on */                                            \
     X(u16, weapon, MAX_WEAPONS)                                                                    \
     X(u8, fire_mode, 2)                                                                            \
     X(f32, damage, 0)                                                                              \
@@ -158,7 +158,7 @@
     X(u32, replan_timer, 0)                                                                        \
     X(u32, decision_timer, 0)                                                                      \
     X(u32, kill_counter, 0)                                                                        \
-    X(u32, notices, 0)                                                                             \
+    X(u32, wake_reasons, 0)                                                                             \
     X(u32, crumbs, 0)            /* how many it has ever dropped */                                \
     X(u16, owner, 0)             /* its army */                                                    \
     X(u16, type, MAX_TYPES)                                                                        \
@@ -168,7 +168,7 @@
     X(u8, side, 0)                                                                                 \
     X(u8, controlled, 2)         /* by a player */                                                 \
     X(u8, spawn_row, 0)                                                                            \
-    X(u8, order_type, ORDER_TYPES)                                                                 \
+    X(u8, order_type, GROUP_ROLES)                                                                 \
     X(u8, order, GROUP_ORDERS)                                                                     \
     X(u8, move_mode, GAITS)                                                                        \
     X(u8, gait, GAIT_AUTO)                                                                         \
@@ -202,7 +202,7 @@
     X(f32, battering, 0)         /* a ram's damage each second */                                  \
     X(u16, group, MAX_GROUPS + 1) /* that pushes it */                                             \
     X(u8, kind, PIECE_KINDS)                                                                       \
-    X(u8, state, REPAIRS)                                                                          \
+    X(u8, state, STRUCTURE_STATES)                                                                          \
     X(u8, dockable, 2)                                                                             \
     X(u8, destroyable, 2)                                                                          \
     X(u8, oil, 0)                /* pots left */

@@ -24,9 +24,9 @@ static bool is_off_limits(const World *w, u32 slot, const Fact *fact, f64 away) 
         zone_holds(w, mind->bounds - 1u, fact_place(w, fact)))
         return false;
     bool strayed = w->signals[slot].conditions & IS_OUT_OF_BOUNDS;
-    const Ledger *ledger = &w->ledgers[slot];
+    const History *history = &w->histories[slot];
     bool stung =
-        ledger->hurt_by == fact->who && w->clock.tick - ledger->hurt_at <= w->settings.look_ticks;
+        history->hurt_by == fact->who && w->clock.tick - history->hurt_at <= w->settings.look_ticks;
     if ((fact->who == mind->top_threat || stung) && !strayed) return false;
     return strayed || away > weapon_of(w, slot)->is.reach || !fact->visible;
 }
@@ -40,16 +40,16 @@ static f64 score(const World *w, u32 slot, const Fact *fact, bool closely, f64 *
     if ((w->minds[slot].bounds || w->minds[slot].ignores_beyond > 0) &&
         is_off_limits(w, slot, fact, *away))
         return 0;
-    if (is_figure(w, slot) && fray_forbid(w, slot, fact, *away)) return 0;
+    if (is_group_member(w, slot) && group_forbids_target(w, slot, fact, *away)) return 0;
     f64 sum = is->threat_first[fact->first_sense] + is->threat_damage * fact->damage +
-              is->threat_distance * greater(1 - *away * type_of(w, slot)->per_threat_metre, 0);
+              is->threat_distance * max(1 - *away * type_of(w, slot)->per_threat_metre, 0);
     // Who stands by an enemy is known only while it is in sight.
     const Identity *enemy = &w->identities[other];
-    int allies = greater_int(enemy->foes_near - (*away < w->settings.near_distance), 0);
-    sum += fact->visible * (is->threat_allies * lesser_int(allies, MOST_COUNTED) +
-                            is->threat_opponents * lesser_int(enemy->friends_near, MOST_COUNTED));
+    int allies = max_int(enemy->foes_near - (*away < w->settings.near_distance), 0);
+    sum += fact->visible * (is->threat_allies * min_int(allies, MOST_COUNTED) +
+                            is->threat_opponents * min_int(enemy->friends_near, MOST_COUNTED));
     sum += is->threat_crowding * circle_crowding(w, slot, fact, closely);
-    sum = lesser(sum * is->threat_weights[type_of(w, other)->is.rank], is->threat_max);
+    sum = min(sum * is->threat_weights[type_of(w, other)->is.rank], is->threat_max);
     if (!(sum >= is->threat_threshold)) return 0;
     // Scaled after the threshold, so that one lost or out of reach still counts if there is no
     // other.
@@ -85,7 +85,7 @@ static inline Handle greatest_threat(World *w, u32 slot, bool closely) {
                                                                        : is->rival_beyond;
         own *= 1 + margin * (row[i].who == mind->top_threat);
         best = own > highest ? row[i].who : best;
-        highest = greater(own, highest);
+        highest = max(own, highest);
     }
     return best;
 }
@@ -102,45 +102,47 @@ bool threat_choose(World *w, u32 slot) {
 }
 
 void threat_track_target(World *w, u32 slot) {
-    Focus *focus = &w->focuses[slot];
+    Targeting *targeting = &w->targeting[slot];
     Mind *mind = &w->minds[slot];
     const TypeTuning *is = &type_of(w, slot)->is;
-    const Fact *fact = is_alive(w, focus->target) ? fact_about_enemy(w, slot, focus->target) : NULL;
-    bool was_tracking = focus->tracking, ordered = focus->target == mind->told_of;
+    const Fact *fact =
+        is_alive(w, targeting->target) ? fact_about_enemy(w, slot, targeting->target) : NULL;
+    bool was_tracking = targeting->tracking, ordered = targeting->target == mind->told_of;
     bool sure = fact && (ordered || fact->standing == STANDING_THREAT), lost = fact && !sure;
-    focus->tracking = sure && (fact->visible || ordered);
+    targeting->tracking = sure && (fact->visible || ordered);
     u32 patience = sure && fact->out_of_reach ? is->out_of_reach_ticks : is->chase_ticks;
-    bool hopeless = sure && !ordered && !is_figure(w, slot) && patience &&
-                    w->clock.tick - focus->chase_since >= patience;
+    bool hopeless = sure && !ordered && !is_group_member(w, slot) && patience &&
+                    w->clock.tick - targeting->chase_since >= patience;
     u64 *conditions = &w->signals[slot].conditions;
     mind->target_changed |= lost != !!(*conditions & IS_TARGET_LOST);
     *conditions = (*conditions & ~(u64)(IS_TARGET_LOST | IS_HOPELESS)) | lost * IS_TARGET_LOST |
                   hopeless * IS_HOPELESS;
     if (!fact) return;
-    if (focus->tracking && !was_tracking) wake(w, slot, WAKE_SIGHTED);
+    if (targeting->tracking && !was_tracking) wake(w, slot, WAKE_SIGHTED);
     // Neither a search nor a wait for a turn is a chase. But at the foot of a wall it loses and
     // finds the one on top by turns, and that must not go on for ever.
-    bool waiting = focus->role >= ROLE_WAITING && !w->bodies[slot].travelling;
-    if ((lost || waiting) && !fact->out_of_reach) focus->chase_since = w->clock.tick;
-    focus->quarry = fact_place(w, fact);
-    if (focus->tracking || (!fact->drift_x && !fact->drift_y)) return;
-    Footing footing = {.radius = is->radius, .barriers = CELL_BARRED};
+    bool waiting = targeting->role >= ROLE_WAITING && !w->bodies[slot].travelling;
+    if ((lost || waiting) && !fact->out_of_reach) targeting->chase_since = w->clock.tick;
+    targeting->last_known_position = fact_place(w, fact);
+    if (targeting->tracking || (!fact->drift_x && !fact->drift_y)) return;
+    Collider collider = {.radius = is->radius, .barriers = CELL_BARRED};
     Vec guess = scale(vec(fact->drift_x, fact->drift_y), GUESS_AHEAD / DRIFT_UNITS);
-    focus->quarry = walls_slide(&w->map, focus->quarry, guess, &footing);
+    targeting->last_known_position =
+        walls_slide(&w->map, targeting->last_known_position, guess, &collider);
 }
 
 static void fetch_enemies(const World *w, u32 slot) {
     for (const Fact *fact = facts_of(w, slot), *end = fact + w->minds[slot].enemies; fact < end;
          fact++) {
-        fetch(&w->identities[slot_of(fact->who)]);
-        fetch(&w->vigours[slot_of(fact->who)].attackers);
+        prefetch(&w->identities[slot_of(fact->who)]);
+        prefetch(&w->combat_stats[slot_of(fact->who)].attackers);
     }
 }
 
 // It is under no order to attack, is not striking back, and has no search to begin or to end.
 static bool need_only_turn(const World *w, u32 slot) {
     const Mind *mind = &w->minds[slot];
-    if (mind->target_changed || mind->told_of || !mind->top_threat || !is_absorbed(w, slot) ||
+    if (mind->target_changed || mind->told_of || !mind->top_threat || !is_engaged(w, slot) ||
         w->signals[slot].conditions & IS_PROVOKED)
         return false;
     return fact_about_enemy(w, slot, mind->top_threat)->standing == STANDING_THREAT;
@@ -149,11 +151,11 @@ static bool need_only_turn(const World *w, u32 slot) {
 static void rank_threats(void *world, u32 first, u32 end) {
     World *w = world;
     for (u32 i = first; i < end; i++) {
-        if (i + FETCH_AHEAD < end) facts_fetch(w, w->due[i + FETCH_AHEAD]);
-        if (i + FETCH_AHEAD / 2 < end) fetch_enemies(w, w->due[i + FETCH_AHEAD / 2]);
+        if (i + PREFETCH_AHEAD < end) facts_prefetch(w, w->due[i + PREFETCH_AHEAD]);
+        if (i + PREFETCH_AHEAD / 2 < end) fetch_enemies(w, w->due[i + PREFETCH_AHEAD / 2]);
         u32 slot = w->due[i];
         Mind *mind = &w->minds[slot];
-        Handle target = w->focuses[slot].target;
+        Handle target = w->targeting[slot].target;
         bool set_on_top = target == mind->top_threat;
         // One whom it is told of may have crossed its bounds.
         bool review = mind->target_changed || (mind->bounds && mind->told_of);
@@ -164,8 +166,8 @@ static void rank_threats(void *world, u32 first, u32 end) {
 }
 
 static void fetch_turner(const World *w, u32 slot) {
-    fetch(&w->arms[slot].sampled_at), fetch(&w->arms[slot].weapon);
-    fetch(&w->orders[slot].order), fetch(&w->vigours[slot]);
+    prefetch(&w->fighters[slot].sampled_at), prefetch(&w->fighters[slot].weapon);
+    prefetch(&w->orders[slot].order), prefetch(&w->combat_stats[slot]);
 }
 
 u32 gar_rank_threats(World *w) {
@@ -181,11 +183,11 @@ u32 gar_rank_threats(World *w) {
                           !zone_holds(w, mind->bounds - 1u, w->bodies[slot].at));
     }
     w->listed = 0;
-    share_out(w, rank_threats, w, count, SHARE);
+    parallel_for(w, rank_threats, w, count, SHARE);
     u32 kept = 0;
     for (u32 i = 0; i < w->listed; i++) {
         u32 slot = w->listed_slots[kept] = w->listed_slots[i];
-        if (i + FETCH_AHEAD < w->listed) fetch_turner(w, w->listed_slots[i + FETCH_AHEAD]);
+        if (i + PREFETCH_AHEAD < w->listed) fetch_turner(w, w->listed_slots[i + PREFETCH_AHEAD]);
         if (!w->listed_reasons[i]) kept++;
         else gar_set_target(w, w->identities[slot].handle, w->minds[slot].top_threat);
     }
@@ -214,18 +216,18 @@ bool gar_set_target(World *w, Handle actor, Handle target) {
     if (!is_alive(w, actor)) return false;
     if (target == actor || !is_alive(w, target)) target = 0;
     u32 slot = slot_of(actor);
-    if (target == w->focuses[slot].target) return true;
+    if (target == w->targeting[slot].target) return true;
     Order *order = &w->orders[slot];
-    w->focuses[slot].target = target;
-    w->focuses[slot].outrun = false;
-    w->focuses[slot].chase_since = w->clock.tick;
+    w->targeting[slot].target = target;
+    w->targeting[slot].outrun = false;
+    w->targeting[slot].chase_since = w->clock.tick;
     threat_track_target(w, slot);
     w->minds[slot].target_changed = false;
     set_condition(w, slot, IS_HAS_TARGET, target != 0);
     wake(w, slot, WAKE_TARGET);
     morale_review_range(w, slot);
     circle_join(w, slot);
-    if (target && is_figure(w, slot)) fray_note_target(w, slot);
+    if (target && is_group_member(w, slot)) group_note_target(w, slot);
     if (order->order == ORDER_ENGAGE || order->order == ORDER_CIRCLE) {
         order->route = ROUTE_NONE;
         order->crowded_out = false;

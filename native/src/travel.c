@@ -14,25 +14,25 @@ static const f64 BRUSH_SHARE = 0.5;
 Walker travel_walker(World *w, u32 slot) {
     const ActorType *type = type_of(w, slot);
     return (Walker){layer_for(w, type->cells), type->is.radius,
-                    type->is.link_rules & w->types[w->orders[slot].gear].is.link_rules &
+                    type->is.link_rules & w->types[w->orders[slot].speed_type].is.link_rules &
                         w->side_link_rules[w->identities[slot].side],
-                    is_figure(w, slot)};
+                    is_group_member(w, slot)};
 }
 
-Footing travel_brushing(const World *w, u32 slot) {
+Collider travel_thin_collider(const World *w, u32 slot) {
     const ActorType *type = type_of(w, slot);
-    return path_footing(type->cells == 1 ? type->is.radius * BRUSH_SHARE
-                                         : type->squeezed_clearance);
+    return path_collider(type->cells == 1 ? type->is.radius * BRUSH_SHARE
+                                          : type->squeezed_clearance);
 }
 
 static void head_for_waypoint(World *w, u32 slot, u8 index) {
     Order *order = &w->orders[slot];
-    Trip *trip = &w->trips[slot];
+    PathState *path_state = &w->path_states[slot];
     const Waypoint *waypoint = &w->waypoints[slot * WAYPOINTS_PER_ACTOR + index];
-    trip->waypoint = index;
+    path_state->waypoint = index;
     order->next = waypoint->point;
     order->at_link = waypoint->link != 0;
-    order->last_leg = index + 1 >= trip->waypoints;
+    order->last_leg = index + 1 >= path_state->waypoints;
     order->corner = 0;
     if (order->last_leg || order->at_link) return;
     Vec in = unit_or(sub(waypoint->point, w->bodies[slot].at), w->bodies[slot].heading);
@@ -40,40 +40,40 @@ static void head_for_waypoint(World *w, u32 slot, u8 index) {
     order->corner = (f32)clamp((1 + dot(in, out)) / 2, 0.25, 1);
 }
 
-static bool can_skip_waypoint(const World *w, u32 slot, const Footing *footing) {
+static bool can_skip_waypoint(const World *w, u32 slot, const Collider *collider) {
     const Order *order = &w->orders[slot];
-    const Trip *trip = &w->trips[slot];
-    if (order->at_link || trip->waypoint + 1 >= trip->waypoints) return false;
-    Vec beyond = w->waypoints[slot * WAYPOINTS_PER_ACTOR + trip->waypoint + 1].point;
-    return walls_plain_walk(&w->map, w->bodies[slot].at, beyond, footing);
+    const PathState *path_state = &w->path_states[slot];
+    if (order->at_link || path_state->waypoint + 1 >= path_state->waypoints) return false;
+    Vec beyond = w->waypoints[slot * WAYPOINTS_PER_ACTOR + path_state->waypoint + 1].point;
+    return walls_plain_walk(&w->map, w->bodies[slot].at, beyond, collider);
 }
 
 void travel_adopt(World *w, const Paths *paths, u32 slot, bool partial) {
-    Trip *trip = &w->trips[slot];
+    PathState *path_state = &w->path_states[slot];
     w->orders[slot].route = ROUTE_FAILED;
     if (!paths->points.count) return;
     size_t first = paths->points.count > 1 && !paths->points.items[0].link;
     size_t count = paths->points.count - first;
-    trip->partial = partial || count > WAYPOINTS_PER_ACTOR;
-    trip->waypoints = (u8)(count > WAYPOINTS_PER_ACTOR ? WAYPOINTS_PER_ACTOR : count);
-    for (size_t i = 0; i < trip->waypoints; i++) {
+    path_state->partial = partial || count > WAYPOINTS_PER_ACTOR;
+    path_state->waypoints = (u8)(count > WAYPOINTS_PER_ACTOR ? WAYPOINTS_PER_ACTOR : count);
+    for (size_t i = 0; i < path_state->waypoints; i++) {
         w->waypoints[slot * WAYPOINTS_PER_ACTOR + i] = paths->points.items[first + i];
     }
     w->orders[slot].route = ROUTE_PATH;
     head_for_waypoint(w, slot, 0);
-    Footing footing = travel_brushing(w, slot);
+    Collider collider = travel_thin_collider(w, slot);
     bool hugs_wall = distance(w->bodies[slot].at, w->orders[slot].next) < w->map.cell;
-    if (hugs_wall && can_skip_waypoint(w, slot, &footing)) head_for_waypoint(w, slot, 1);
+    if (hugs_wall && can_skip_waypoint(w, slot, &collider)) head_for_waypoint(w, slot, 1);
 }
 
 static bool link_may_be_better(World *w, u32 slot, Vec goal) {
     // A link farther off than the goal is, by the grid and with slack for both ends, cannot help.
     f64 farthest = 1.1 * distance(w->bodies[slot].at, goal) + (MAX_BODY_CELLS + 4) * w->map.cell;
     u32 row = 0;
-    while (row < w->used[SHEET_LINKS] &&
+    while (row < w->used[TABLE_LINKS] &&
            distance2(w->links[row].entry, w->bodies[slot].at) > square(farthest))
         row++;
-    if (row == w->used[SHEET_LINKS]) return false;
+    if (row == w->used[TABLE_LINKS]) return false;
     Walker walker = travel_walker(w, slot);
     if (!walker.layer) return false;
     Cell start = map_cell(&w->map, w->bodies[slot].at), end = map_cell(&w->map, goal);
@@ -82,7 +82,7 @@ static bool link_may_be_better(World *w, u32 slot, Vec goal) {
 
 void travel_note_reach(World *w, u32 slot, bool falls_short) {
     if (w->orders[slot].order != ORDER_ENGAGE && w->orders[slot].order != ORDER_CIRCLE) return;
-    Fact *fact = fact_about(w, slot, w->focuses[slot].target);
+    Fact *fact = fact_about(w, slot, w->targeting[slot].target);
     if (fact) fact->out_of_reach = falls_short;
 }
 
@@ -91,11 +91,11 @@ void travel_plan(World *w, u32 slot, Vec goal) {
     Order *order = &w->orders[slot];
     Vec at = w->bodies[slot].at;
     bool squeezing = w->clock.tick < w->bodies[slot].squeeze_until;
-    Footing footing =
-        squeezing ? travel_brushing(w, slot) : path_footing(type_of(w, slot)->is.radius);
+    Collider collider =
+        squeezing ? travel_thin_collider(w, slot) : path_collider(type_of(w, slot)->is.radius);
     order->goal = goal;
     if (distance2(at, goal) <= square(LONGEST_DIRECT_WALK * map->cell) &&
-        walls_plain_walk(map, at, goal, &footing) && !link_may_be_better(w, slot, goal)) {
+        walls_plain_walk(map, at, goal, &collider) && !link_may_be_better(w, slot, goal)) {
         if (order->route != ROUTE_DIRECT) travel_note_reach(w, slot, false);
         order->route = ROUTE_DIRECT;
         order->next = goal;
@@ -107,7 +107,7 @@ void travel_plan(World *w, u32 slot, Vec goal) {
         if (order->route == ROUTE_NONE || order->route == ROUTE_FAILED) order->next = at;
         order->route = ROUTE_WAITING;
         order->last_leg = order->at_link = false;
-        w->trips[slot].asked_at = w->clock.tick;
+        w->path_states[slot].asked_at = w->clock.tick;
     }
 }
 
@@ -115,7 +115,7 @@ void travel_pursue(World *w, u32 slot, Vec goal) {
     const Order *order = &w->orders[slot];
     if (order->route != ROUTE_NONE) {
         if (!is_due(w, slot, w->settings.look_ticks) || same(goal, order->goal)) return;
-        f64 stale = greater(STALE_METRES, STALE_SHARE * distance(w->bodies[slot].at, goal));
+        f64 stale = max(STALE_METRES, STALE_SHARE * distance(w->bodies[slot].at, goal));
         if (order->route != ROUTE_DIRECT && distance(goal, order->goal) < stale) return;
     }
     travel_plan(w, slot, goal);
@@ -123,14 +123,14 @@ void travel_pursue(World *w, u32 slot, Vec goal) {
 
 bool travel_advance(World *w, u32 slot) {
     Order *order = &w->orders[slot];
-    const Trip *trip = &w->trips[slot];
+    const PathState *path_state = &w->path_states[slot];
     if (order->route != ROUTE_PATH) return false;
-    if (trip->waypoint + 1 < trip->waypoints) {
-        head_for_waypoint(w, slot, trip->waypoint + 1);
+    if (path_state->waypoint + 1 < path_state->waypoints) {
+        head_for_waypoint(w, slot, path_state->waypoint + 1);
         return true;
     }
-    if (trip->partial) travel_plan(w, slot, order->goal);
-    return trip->partial;
+    if (path_state->partial) travel_plan(w, slot, order->goal);
+    return path_state->partial;
 }
 
 void travel_review(World *w, u32 slot) {
@@ -139,11 +139,11 @@ void travel_review(World *w, u32 slot) {
     order->jostled = false;
     const Map *map = &w->map;
     Vec at = w->bodies[slot].at;
-    Footing footing = travel_brushing(w, slot);
-    if (order->route == ROUTE_PATH && can_skip_waypoint(w, slot, &footing)) {
+    Collider collider = travel_thin_collider(w, slot);
+    if (order->route == ROUTE_PATH && can_skip_waypoint(w, slot, &collider)) {
         travel_advance(w, slot);
     } else if (!(map->has_harm && map_flags(map, map_cell(map, at)) & CELL_HARMFUL) &&
-               walls_walk_cost(map, at, order->next, &footing) < 0) {
+               walls_walk_cost(map, at, order->next, &collider) < 0) {
         travel_plan(w, slot, order->goal);
     }
 }
@@ -157,15 +157,17 @@ void travel_forget_routes(World *w) {
             order->route = ROUTE_NONE, order->at_link = false;
         else travel_plan(w, slot, order->goal);
     }
-    for (u32 row = 0; row < w->used[SHEET_GROUPS]; row++) w->groups[row].route = ROUTE_NONE;
+    for (u32 row = 0; row < w->used[TABLE_GROUPS]; row++) w->groups[row].route = ROUTE_NONE;
 }
 
 bool gar_way_point(World *w, Handle actor, u32 index) {
     if (!is_alive(w, actor)) return false;
     u32 slot = slot_of(actor);
     const Order *order = &w->orders[slot];
-    const Trip *trip = &w->trips[slot];
+    const PathState *path_state = &w->path_states[slot];
     if (order->route == ROUTE_DIRECT) return index == 0 && answer_point(w, order->next);
-    if (order->route != ROUTE_PATH || (u64)trip->waypoint + index >= trip->waypoints) return false;
-    return answer_point(w, w->waypoints[slot * WAYPOINTS_PER_ACTOR + trip->waypoint + index].point);
+    if (order->route != ROUTE_PATH || (u64)path_state->waypoint + index >= path_state->waypoints)
+        return false;
+    return answer_point(
+        w, w->waypoints[slot * WAYPOINTS_PER_ACTOR + path_state->waypoint + index].point);
 }

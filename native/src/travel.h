@@ -10,7 +10,7 @@ bool gar_way_point(World *w, Handle actor, u32 index);
 
 Walker travel_walker(World *w, u32 slot);
 // Thinner than its body, since that slides round a corner that it would only brush.
-Footing travel_brushing(const World *w, u32 slot);
+Collider travel_thin_collider(const World *w, u32 slot);
 
 // Sets out straight for the goal if nothing could be better, and otherwise asks for a path.
 void travel_plan(World *w, u32 slot, Vec goal);

@@ -22,18 +22,19 @@ static const f64 LONG_LINE = 256, CELLS_A_TURN = 64;
 // Of its leash, within which one who strayed is home again.
 static const f64 HOME_SHARE = 0.3;
 
-void views_take_roll(World *w) {
-    if (w->roll_taken) return;
-    w->roll_taken = true;
-    w->roll.count = 0;
+void list_players(World *w) {
+    if (w->players_listed) return;
+    w->players_listed = true;
+    w->player_slots.count = 0;
     for (u32 slot = 0; slot < actor_slots(w); slot++) {
-        if (w->identities[slot].handle && type_of(w, slot)->is.player) LIST_PUSH(w, w->roll, slot);
+        if (w->identities[slot].handle && type_of(w, slot)->is.player)
+            LIST_PUSH(w, w->player_slots, slot);
     }
 }
 
 bool gar_camera_set(World *w, const char *name, f64 x, f64 y, f64 height, f64 heading, f64 degrees,
                     f64 range) {
-    u32 *used = &w->used[SHEET_CAMERAS], row = 0;
+    u32 *used = &w->used[TABLE_CAMERAS], row = 0;
     if (!*name || !is_sane_vec(vec(x, y)) || !is_sane_vec(vec(height, heading)) ||
         !is_sane_vec(vec(degrees, range)))
         return false;
@@ -60,7 +61,7 @@ static bool has_line(const World *w, Vec from, f64 z, Vec at) {
     return line_clear(&w->map, from, z, at, map_ground(&w->map, at) + HEAD, STOPS_SIGHT);
 }
 
-bool views_have_line(const World *w, u32 player, Vec at) {
+bool player_has_line(const World *w, u32 player, Vec at) {
     const Body *body = &w->bodies[player];
     return has_line(w, body->at, body->z + type_of(w, player)->is.eye, at);
 }
@@ -75,19 +76,19 @@ static bool player_sees(const World *w, u32 player, Vec at, f64 radius) {
     return away2 <= square(w->settings.view_range + radius) &&
            (away2 <= square(ALL_ROUND) ||
             in_cone(sub(at, body->at), body->look, w->half_view.x, radius)) &&
-           views_have_line(w, player, at);
+           player_has_line(w, player, at);
 }
 
 // With `last`, a long line is traced only on some turns, and on the others that answer stands.
 static bool camera_sees(const World *w, Vec at, f64 radius, const bool *last, u32 turn) {
-    for (const Camera *camera = w->cameras; camera < w->cameras + w->used[SHEET_CAMERAS];
+    for (const Camera *camera = w->cameras; camera < w->cameras + w->used[TABLE_CAMERAS];
          camera++) {
         f64 away = distance(at, camera->at), cells = away * w->map.per_metre;
         if (!(camera->range > 0 && away <= camera->range + radius &&
               in_cone(sub(at, camera->at), camera->facing, camera->cosine, radius)))
             continue;
         bool rests =
-            last && cells > LONG_LINE && turn % (u32)lesser(cells / CELLS_A_TURN, MAX_MAP_SIDE);
+            last && cells > LONG_LINE && turn % (u32)min(cells / CELLS_A_TURN, MAX_MAP_SIDE);
         if (rests ? *last : has_line(w, camera->at, camera->z, at)) return true;
     }
     return false;
@@ -95,31 +96,31 @@ static bool camera_sees(const World *w, Vec at, f64 radius, const bool *last, u3
 
 bool gar_on_screen(World *w, f64 x, f64 y, f64 radius) {
     if (!is_sane_vec(vec(x, y))) return false;
-    views_take_roll(w);
-    for (size_t i = 0; i < w->roll.count; i++) {
-        if (player_sees(w, w->roll.items[i], vec(x, y), radius)) return true;
+    list_players(w);
+    for (size_t i = 0; i < w->player_slots.count; i++) {
+        if (player_sees(w, w->player_slots.items[i], vec(x, y), radius)) return true;
     }
     return camera_sees(w, vec(x, y), radius, NULL, 0);
 }
 
 f64 gar_player_distance(World *w, f64 x, f64 y) {
     f64 nearest2 = INFINITY;
-    views_take_roll(w);
-    for (size_t i = 0; i < w->roll.count; i++)
-        nearest2 = lesser(nearest2, distance2(vec(x, y), w->bodies[w->roll.items[i]].at));
+    list_players(w);
+    for (size_t i = 0; i < w->player_slots.count; i++)
+        nearest2 = min(nearest2, distance2(vec(x, y), w->bodies[w->player_slots.items[i]].at));
     return sqrt(nearest2);
 }
 
 u32 gar_players(World *w) {
-    views_take_roll(w);
+    list_players(w);
     w->listed = 0;
-    for (size_t i = 0; i < w->roll.count; i++) list_actor(w, w->roll.items[i], 0);
+    for (size_t i = 0; i < w->player_slots.count; i++) list_actor(w, w->player_slots.items[i], 0);
     return w->listed;
 }
 
 static bool nobody_watches(World *w) {
-    views_take_roll(w);
-    return !w->roll.count && !w->used[SHEET_CAMERAS];
+    list_players(w);
+    return !w->player_slots.count && !w->used[TABLE_CAMERAS];
 }
 
 static int from_west_to_east(const void *a, const void *b) {
@@ -129,11 +130,11 @@ static int from_west_to_east(const void *a, const void *b) {
 
 // Leaves all the players' x, from west to east, then their y, and then their slots.
 static void line_up_players(World *w) {
-    size_t count = w->roll.count, lanes = (count + LANES - 1) / LANES * LANES;
+    size_t count = w->player_slots.count, lanes = (count + LANES - 1) / LANES * LANES;
     if (!LIST_FIT(w, w->player_places, 6 * lanes + 1)) return;
     f32 *places = w->player_places.items, *rows = places + 3 * lanes;
     for (size_t i = 0; i < lanes; i++) {
-        u32 slot = i < count ? w->roll.items[i] : 0;
+        u32 slot = i < count ? w->player_slots.items[i] : 0;
         Vec at = i < count ? sub(w->bodies[slot].at, w->map.origin) : vec(1e9, 1e9);
         memcpy(rows + 3 * i, (f32[]){(f32)at.x, (f32)at.y, (f32)slot}, 3 * sizeof *rows);
     }
@@ -175,25 +176,25 @@ static void check_screens(void *world, u32 first_looker, u32 end) {
                                             is->radius));
             }
         }
-        Presence *presence = &w->presences[slot];
-        bool last = presence->on_screen;
+        Relevance *relevance = &w->relevances[slot];
+        bool last = relevance->on_screen;
         u32 turn = w->clock.tick / is->screen_ticks + slot;
-        presence->on_screen = seen || camera_sees(w, at, is->radius, &last, turn);
-        presence->player_distance = (f32)sqrt(nearest2);
-        if (presence->on_screen) presence->seen_at = w->clock.tick;
+        relevance->on_screen = seen || camera_sees(w, at, is->radius, &last, turn);
+        relevance->player_distance = (f32)sqrt(nearest2);
+        if (relevance->on_screen) relevance->seen_at = w->clock.tick;
     }
 }
 
 void gar_check_screens(World *w) {
     if (nobody_watches(w)) return;
     line_up_players(w);
-    share_lookers(w, check_screens);
+    parallel_for_lookers(w, check_screens);
 }
 
 static void mind_leash(World *w, u32 slot) {
-    const Presence *presence = &w->presences[slot];
-    Vec home = add(w->map.origin, vec(presence->home_x, presence->home_y));
-    f64 leash = presence->leash * (w->signals[slot].conditions & IS_STRAYED ? HOME_SHARE : 1);
+    const Relevance *relevance = &w->relevances[slot];
+    Vec home = add(w->map.origin, vec(relevance->home_x, relevance->home_y));
+    f64 leash = relevance->leash * (w->signals[slot].conditions & IS_STRAYED ? HOME_SHARE : 1);
     set_condition(w, slot, IS_STRAYED, distance(w->bodies[slot].at, home) > leash);
 }
 
@@ -203,14 +204,15 @@ u32 gar_removals_due(World *w) {
     for (size_t i = 0; i < w->lookers.count; i++) {
         u32 slot = w->lookers.items[i], every = type_of(w, slot)->is.removal_ticks;
         if (!every || !is_due(w, slot, every) || !w->identities[slot].alive) continue;
-        const Presence *presence = &w->presences[slot];
-        if (presence->leash > 0) mind_leash(w, slot);
-        if (presence->going || w->focuses[slot].target) continue;
+        const Relevance *relevance = &w->relevances[slot];
+        if (relevance->leash > 0) mind_leash(w, slot);
+        if (relevance->going || w->targeting[slot].target) continue;
         Vec at = w->bodies[slot].at;
-        bool expired = presence->leaves_at && now >= presence->leaves_at;
-        bool unseen = presence->unseen_ticks && now - presence->seen_at >= presence->unseen_ticks;
-        bool far = presence->removed_beyond > 0 &&
-                   gar_player_distance(w, at.x, at.y) > presence->removed_beyond;
+        bool expired = relevance->leaves_at && now >= relevance->leaves_at;
+        bool unseen =
+            relevance->unseen_ticks && now - relevance->seen_at >= relevance->unseen_ticks;
+        bool far = relevance->removed_beyond > 0 &&
+                   gar_player_distance(w, at.x, at.y) > relevance->removed_beyond;
         if (!expired && !unseen && !far) continue;
         bool seen = gar_on_screen(w, at.x, at.y, type_of(w, slot)->is.radius);
         if (!seen || expired) list_actor(w, slot, seen);
@@ -221,28 +223,28 @@ u32 gar_removals_due(World *w) {
 void gar_rank_priorities(World *w, u32 high, u32 medium, u32 low) {
     bool unwatched = nobody_watches(w);
     if (!LIST_FIT(w, w->members, actor_slots(w) + 1)) return;
-    Member *members = w->members.items;
-    u32 count = 0, wanted = (u32)lesser((f64)high + medium + low, actor_slots(w));
+    SortedSlot *members = w->members.items;
+    u32 count = 0, wanted = (u32)min((f64)high + medium + low, actor_slots(w));
     f64 cut = INFINITY;
     for (u32 slot = 0; slot < actor_slots(w); slot++) {
-        Presence *presence = &w->presences[slot];
-        presence->priority = PRIORITY_NONE;
-        presence->on_screen &= !unwatched && w->identities[slot].alive;
+        Relevance *relevance = &w->relevances[slot];
+        relevance->priority = PRIORITY_NONE;
+        relevance->on_screen &= !unwatched && w->identities[slot].alive;
         if (unwatched || !wanted || !w->identities[slot].alive ||
             !type_of(w, slot)->is.screen_ticks)
             continue;
-        f64 key = presence->player_distance + !presence->on_screen * OFF_SCREEN_LAST;
-        if (key < cut) members[count++] = (Member){key, slot};
+        f64 key = relevance->player_distance + !relevance->on_screen * OFF_SCREEN_LAST;
+        if (key < cut) members[count++] = (SortedSlot){key, slot};
         if (count < 2 * wanted) continue;
-        members_sort(members, count);
+        sort_slots(members, count);
         count = wanted;
         cut = members[count - 1].key;
     }
-    members_sort(members, count);
+    sort_slots(members, count);
     for (u32 i = 0; i < count && i < wanted; i++)
-        w->presences[members[i].slot].priority = i < high            ? PRIORITY_HIGH
-                                                 : i - high < medium ? PRIORITY_MEDIUM
-                                                                     : PRIORITY_LOW;
+        w->relevances[members[i].slot].priority = i < high            ? PRIORITY_HIGH
+                                                  : i - high < medium ? PRIORITY_MEDIUM
+                                                                      : PRIORITY_LOW;
 }
 
 static void list_stragglers(void *world, u32 first, u32 end) {
@@ -251,13 +253,13 @@ static void list_stragglers(void *world, u32 first, u32 end) {
         u32 slot = w->lookers.items[i];
         const Order *order = &w->orders[slot];
         if (order->order != ORDER_FOLLOW || !w->identities[slot].alive) continue;
-        const Trip *trip = &w->trips[slot];
+        const PathState *path_state = &w->path_states[slot];
         u32 every = type_of(w, slot)->is.upkeep_ticks;
-        if (every && is_due(w, slot, every) && is_alive(w, trip->other) &&
-            distance(w->bodies[slot].at, w->bodies[slot_of(trip->other)].at) >
-                length(trip->offset) + order->within)
+        if (every && is_due(w, slot, every) && is_alive(w, path_state->other) &&
+            distance(w->bodies[slot].at, w->bodies[slot_of(path_state->other)].at) >
+                length(path_state->offset) + order->within)
             list_actor(w, slot, 0);
     }
 }
 
-u32 gar_stragglers(World *w) { return share_lookers(w, list_stragglers); }
+u32 gar_stragglers(World *w) { return parallel_for_lookers(w, list_stragglers); }

@@ -22,7 +22,7 @@ void gar_rank_priorities(World *w, u32 high, u32 medium, u32 low);
 u32 gar_stragglers(World *w);
 // [/python]
 
-// Fills w->roll.
-void views_take_roll(World *w);
+// Fills w->player_slots.
+void list_players(World *w);
 // Whether nothing stands between a player's eyes and someone standing at a point.
-bool views_have_line(const World *w, u32 player, Vec at);
+bool player_has_line(const World *w, u32 player, Vec at);

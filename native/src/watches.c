@@ -10,9 +10,9 @@
 // One who has just heard a fight, or seen a friend in one, is not startled to see the enemy.
 static bool expects_a_fight(const World *w, u32 slot) {
     static const f64 JUST_NOW = 5;
-    const Heed *heed = &w->heeds[slot];
-    return heed->stimulus >= STIMULUS_MELEE &&
-           w->clock.tick - heed->noticed_at < ticks_in(w, JUST_NOW);
+    const Attention *attention = &w->attentions[slot];
+    return attention->stimulus >= STIMULUS_MELEE &&
+           w->clock.tick - attention->noticed_at < ticks_in(w, JUST_NOW);
 }
 
 static void list_roused(void *world, u32 first, u32 end) {
@@ -20,24 +20,25 @@ static void list_roused(void *world, u32 first, u32 end) {
     for (u32 i = first; i < end; i++) {
         u32 slot = w->lookers.items[i];
         Mind *mind = &w->minds[slot];
-        u32 now = w->clock.tick, reasons = mind->rousings;
-        mind->rousings = 0;
-        if (reasons & ROUSING_ENEMY) {
-            mind->sinks_at = now + type_of(w, slot)->is.calm_ticks;
-            if (mind->alert == ALERT_COMBAT) reasons &= is_absorbed(w, slot) ? 0 : ROUSING_NOTICED;
-            else if (expects_a_fight(w, slot)) reasons &= ~(u32)ROUSING_STARTLED;
-        } else if (reasons & ROUSING_DAWNING) {
-            mind->rousings = reasons & ROUSING_NOTICED;
+        u32 now = w->clock.tick, reasons = mind->alert_triggers;
+        mind->alert_triggers = 0;
+        if (reasons & TRIGGER_ENEMY) {
+            mind->alert_decays_at = now + type_of(w, slot)->is.calm_ticks;
+            if (mind->alert == ALERT_COMBAT) reasons &= is_engaged(w, slot) ? 0 : TRIGGER_NOTICED;
+            else if (expects_a_fight(w, slot)) reasons &= ~(u32)TRIGGER_STARTLED;
+        } else if (reasons & TRIGGER_RECOGNISING) {
+            mind->alert_triggers = reasons & TRIGGER_NOTICED;
             reasons = 0;
         }
-        reasons |= ((mind->alert > mind->least_alert) & (now >= mind->sinks_at)) * ROUSING_SINKS;
-        reasons |= ((mind->review_at != 0) & (now >= mind->review_at)) * ROUSING_REVIEW;
+        reasons |=
+            ((mind->alert > mind->least_alert) & (now >= mind->alert_decays_at)) * TRIGGER_DECAY;
+        reasons |= ((mind->review_at != 0) & (now >= mind->review_at)) * TRIGGER_REVIEW;
         if (reasons && w->identities[slot].alive && !type_of(w, slot)->is.player)
             list_actor(w, slot, reasons);
     }
 }
 
-u32 gar_alert_changes(World *w) { return share_lookers(w, list_roused); }
+u32 gar_alert_changes(World *w) { return parallel_for_lookers(w, list_roused); }
 
 // With `all` false, stops at the first and lists nobody.
 static bool find_idle_allies(World *w, u32 slot, bool all) {
@@ -45,14 +46,14 @@ static bool find_idle_allies(World *w, u32 slot, bool all) {
     const u8 *relations = w->relations[w->identities[slot].side];
     Vec at = sub(w->bodies[slot].at, w->map.origin);
     FOR_WITHIN(near, &w->grid, at, radius) {
-        if (!(!is_preoccupied(w, near->slot) & (relations[near->side] == RELATION_ALLIED) &
+        if (!(!is_engaged_or_in_group(w, near->slot) & (relations[near->side] == RELATION_ALLIED) &
               (near->slot != slot)))
             continue;
         if (!w->identities[near->slot].alive ||
             !hearing_reaches(w, near->slot, w->bodies[slot].at, radius))
             continue;
         // One who has given up on this enemy, or may not go after it, knows all that it needs to.
-        const Fact *fact = fact_about_enemy(w, near->slot, w->focuses[slot].target);
+        const Fact *fact = fact_about_enemy(w, near->slot, w->targeting[slot].target);
         if (fact && (fact->standing == STANDING_SHUNNED ||
                      (fact->standing == STANDING_THREAT && fact->visible)))
             continue;
@@ -67,18 +68,19 @@ static void list_callers(void *world, u32 first, u32 end) {
     World *w = world;
     for (u32 i = first; i < end; i++) {
         u32 slot = w->lookers.items[i];
-        const Focus *focus = &w->focuses[slot];
+        const Targeting *targeting = &w->targeting[slot];
         Mind *mind = &w->minds[slot];
         const TypeTuning *is = &type_of(w, slot)->is;
         if (w->clock.tick < mind->help_at || !w->identities[slot].alive || !is->help_ticks)
             continue;
-        if (!focus->tracking || focus->target == mind->told_of || is_figure(w, slot)) continue;
+        if (!targeting->tracking || targeting->target == mind->told_of || is_group_member(w, slot))
+            continue;
         mind->help_at = w->clock.tick + is->help_ticks;
         if (find_idle_allies(w, slot, false)) list_actor(w, slot, 0);
     }
 }
 
-u32 gar_help_wanted(World *w) { return share_lookers(w, list_callers); }
+u32 gar_help_wanted(World *w) { return parallel_for_lookers(w, list_callers); }
 
 u32 gar_tell_allies(World *w, Handle actor, Handle about) {
     w->listed = 0;
@@ -96,11 +98,11 @@ u32 gar_tell_allies(World *w, Handle actor, Handle about) {
 static u8 context_of(const World *w, u32 slot) {
     const Mind *mind = &w->minds[slot];
     const TypeTuning *is = &type_of(w, slot)->is;
-    if (w->focuses[slot].reel == REEL_EXECUTED) return 0;
-    int open = !is_absorbed(w, slot) * CONTEXT_STEALTH_KILL |
+    if (w->targeting[slot].hit_reaction == HIT_REACTION_EXECUTED) return 0;
+    int open = !is_engaged(w, slot) * CONTEXT_STEALTH_KILL |
                (mind->health < is->execute_below) * CONTEXT_EXECUTE |
                (mind->alert <= ALERT_LOW) * CONTEXT_TALK;
-    if (w->focuses[slot].role == ROLE_TURN && melee_can_be_countered(w, slot))
+    if (w->targeting[slot].role == ROLE_TURN && melee_can_be_countered(w, slot))
         open |= CONTEXT_COUNTER;
     if (open & (CONTEXT_STEALTH_KILL | CONTEXT_EXECUTE)) open |= CONTEXT_DOMINATE;
     if (is->context & CONTEXT_MOUNT && !w->attachments[slot].bond) open |= CONTEXT_MOUNT;
@@ -113,20 +115,21 @@ static void offer_context(void *world, u32 first, u32 end) {
         w->minds[w->lookers.items[i]].context = context_of(w, w->lookers.items[i]);
 }
 
-void gar_offer_context(World *w) { share_lookers(w, offer_context); }
+void gar_offer_context(World *w) { parallel_for_lookers(w, offer_context); }
 
 u8 gar_context(World *w, Handle actor) {
     return is_alive(w, actor) ? context_of(w, slot_of(actor)) : 0;
 }
 
-bool gar_show_level(World *w, Handle actor, u8 level, u8 least_alert, u16 icon, bool weapon_ready) {
+bool gar_set_alertness(World *w, Handle actor, u8 level, u8 least_alert, u16 icon,
+                       bool weapon_ready) {
     if (!is_alive(w, actor) || level >= LEVELS || least_alert >= ALERTS) return false;
     Mind *mind = &w->minds[slot_of(actor)];
     if (level != mind->alertness) event_emit(w, EVENT_ALERTNESS, actor, 0, level);
     mind->alertness = level;
     mind->least_alert = least_alert;
     mind->icon = icon;
-    if (mind->weapon_ready && !weapon_ready) w->arms[slot_of(actor)].drawn = false;
+    if (mind->weapon_ready && !weapon_ready) w->fighters[slot_of(actor)].drawn = false;
     mind->weapon_ready = weapon_ready;
     return mind->alert < least_alert;
 }
@@ -138,7 +141,7 @@ typedef struct {
 
 static bool has_just_spoken(const World *w, u32 other, const void *context) {
     const Speech *speech = context;
-    const Ledger *theirs = &w->ledgers[other];
+    const History *theirs = &w->histories[other];
     if (!theirs->said_at || relation_of(w, speech->slot, other) != RELATION_ALLIED) return false;
     const TypeTuning *is = &type_of(w, speech->slot)->is;
     return speech->now - theirs->said_at <
@@ -149,13 +152,13 @@ bool gar_speak(World *w, Handle actor, u16 line) {
     if (!is_alive(w, actor) || type_of(w, slot_of(actor))->is.silent) return false;
     u32 slot = slot_of(actor), now = w->clock.tick + 1; // 0 is never
     const TypeTuning *is = &type_of(w, slot)->is;
-    Ledger *ledger = &w->ledgers[slot];
-    if (ledger->said_at && now - ledger->said_at < is->talk_ticks) return false;
+    History *history = &w->histories[slot];
+    if (history->said_at && now - history->said_at < is->talk_ticks) return false;
     if (grid_any(w, w->bodies[slot].at, is->talk_radius, has_just_spoken,
                  &(Speech){slot, now, line}))
         return false;
-    ledger->said_at = now;
-    ledger->said = line;
+    history->said_at = now;
+    history->said = line;
     event_emit(w, EVENT_TALK, actor, 0, line);
     return true;
 }
@@ -176,19 +179,21 @@ static void list_woken(void *world, u32 first, u32 end) {
 }
 
 static bool may_simply_strike(const World *w, u32 slot) {
-    const Focus *focus = &w->focuses[slot];
-    return focus->role != ROLE_TURN &&
-           distance(w->bodies[slot].at, focus->quarry) >= weapon_of(w, slot)->is.least_range;
+    const Targeting *targeting = &w->targeting[slot];
+    return targeting->role != ROLE_TURN &&
+           distance(w->bodies[slot].at, targeting->last_known_position) >=
+               weapon_of(w, slot)->is.least_range;
 }
 
 u32 gar_collect_wakes(World *w) {
-    u32 woken = share_slots(w, list_woken), kept = 0;
+    u32 woken = parallel_for_slots(w, list_woken), kept = 0;
     for (u32 i = 0; i < woken; i++) {
         u32 slot = w->listed_slots[kept] = w->listed_slots[i];
         u32 reasons = w->listed_reasons[kept] = w->listed_reasons[i];
-        if (i + FETCH_AHEAD < woken) {
-            u32 later = w->listed_slots[i + FETCH_AHEAD];
-            fetch(&w->focuses[later]), fetch(&w->arms[later].technique), fetch(&w->ledgers[later]);
+        if (i + PREFETCH_AHEAD < woken) {
+            u32 later = w->listed_slots[i + PREFETCH_AHEAD];
+            prefetch(&w->targeting[later]), prefetch(&w->fighters[later].technique),
+                prefetch(&w->histories[later]);
         }
         if (reasons == WAKE_STRIKE && may_simply_strike(w, slot))
             gar_strike(w, w->identities[slot].handle, 0);

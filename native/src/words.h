@@ -69,7 +69,7 @@ enum AlarmLevel {
     ALARMS
 };
 // Why nobody can sense an actor.
-enum Veil { VEIL_HIDDEN = 1, VEIL_SHELTERED = 2, VEIL_BUFFED = 4 };
+enum Concealment { CONCEALMENT_HIDDEN = 1, CONCEALMENT_SHELTERED = 2, CONCEALMENT_BUFFED = 4 };
 // What a player could do to an NPC.
 enum Context {
     CONTEXT_STEALTH_KILL = 1,
@@ -93,16 +93,16 @@ enum Style {
     STYLES
 };
 // What keeps a body from doing as it is told.
-enum Reel {
-    REEL_NONE,
-    REEL_RECOIL,
-    REEL_STUNNED,
-    REEL_DOWN,
-    REEL_RISING,
-    REEL_THROWN,
-    REEL_THROWING,
-    REEL_EXECUTED,
-    REELS
+enum HitReaction {
+    HIT_REACTION_NONE,
+    HIT_REACTION_RECOIL,
+    HIT_REACTION_STUNNED,
+    HIT_REACTION_DOWN,
+    HIT_REACTION_RISING,
+    HIT_REACTION_THROWN,
+    HIT_REACTION_THROWING,
+    HIT_REACTION_EXECUTED,
+    HIT_REACTIONS
 };
 enum Stance { STANCE_NONE, STANCE_HIGH, STANCE_LOW, STANCES };
 enum RangeCase {
@@ -125,14 +125,14 @@ enum Bond { BOND_NONE, BOND_RIDING, BOND_RIDDEN, BOND_CARRYING, BOND_SHIELDED, B
 enum Priority { PRIORITY_NONE, PRIORITY_LOW, PRIORITY_MEDIUM, PRIORITY_HIGH, PRIORITIES };
 enum Catalyst { CATALYST_FIRE = 1, CATALYST_BEASTS = 2 };
 // Why an NPC's alert needs a decision.
-enum Rousing {
-    ROUSING_ENEMY = 1,
-    ROUSING_STARTLED = 2,
-    ROUSING_HIT = 4,
-    ROUSING_NOTICED = 8,
-    ROUSING_SINKS = 16,
-    ROUSING_REVIEW = 32,
-    ROUSING_DAWNING = 64 // it is about to recognise an enemy, so all else can wait
+enum AlertTrigger {
+    TRIGGER_ENEMY = 1,
+    TRIGGER_STARTLED = 2,
+    TRIGGER_HIT = 4,
+    TRIGGER_NOTICED = 8,
+    TRIGGER_DECAY = 16,
+    TRIGGER_REVIEW = 32,
+    TRIGGER_RECOGNISING = 64 // it is about to recognise an enemy, so all else can wait
 };
 enum OrderKind {
     ORDER_STAND,
@@ -145,48 +145,54 @@ enum OrderKind {
     ORDER_RANK,
     ORDERS
 };
-enum OrderType {
-    DRILL_SWORD,
-    DRILL_PIKE,
-    DRILL_MISSILE,
-    DRILL_KNIGHT,
-    DRILL_ARTILLERY,
-    DRILL_RAM,
-    DRILL_TOWER,
-    DRILL_OIL,
-    DRILL_DEFEND_WALL,
-    ORDER_TYPES
+enum GroupRole {
+    GROUP_ROLE_SWORD,
+    GROUP_ROLE_PIKE,
+    GROUP_ROLE_MISSILE,
+    GROUP_ROLE_KNIGHT,
+    GROUP_ROLE_ARTILLERY,
+    GROUP_ROLE_RAM,
+    GROUP_ROLE_TOWER,
+    GROUP_ROLE_OIL,
+    GROUP_ROLE_DEFEND_WALL,
+    GROUP_ROLES
 };
 enum GroupOrder {
-    BIDDEN_HOLD,
-    BIDDEN_MOVE,
-    BIDDEN_ATTACK,
-    BIDDEN_BATTER,
-    BIDDEN_FALL_BACK,
-    BIDDEN_FLEE,
+    GROUP_ORDER_HOLD,
+    GROUP_ORDER_MOVE,
+    GROUP_ORDER_ATTACK,
+    GROUP_ORDER_BATTER,
+    GROUP_ORDER_FALL_BACK,
+    GROUP_ORDER_FLEE,
     GROUP_ORDERS
 };
 enum Formation { FORMATION_LINE, FORMATION_COLUMN, FORMATION_SQUARE, FORMATION_WEDGE, FORMATIONS };
 // How a figure gets to its place: straight, along its group's trail, or by a path.
 enum Way { WAY_PLACE, WAY_CRUMB, WAY_LINK, WAY_PATH, WAYS };
 // Why a group needs a decision.
-enum Notice {
-    NOTICE_DECIDE = 1,
-    NOTICE_REPLAN = 2,
-    NOTICE_STRUCK = 4,
-    NOTICE_SHOT = 8,
-    NOTICE_BOGGED = 16,
-    NOTICE_ARRIVED = 32,
-    NOTICE_BLOCKED = 64,
-    NOTICE_BROKEN = 128,
-    NOTICE_EMPTY = 256
+enum GroupWake {
+    GROUP_WAKE_DECIDE = 1,
+    GROUP_WAKE_REPLAN = 2,
+    GROUP_WAKE_STRUCK = 4,
+    GROUP_WAKE_SHOT = 8,
+    GROUP_WAKE_BOGGED = 16,
+    GROUP_WAKE_ARRIVED = 32,
+    GROUP_WAKE_BLOCKED = 64,
+    GROUP_WAKE_BROKEN = 128,
+    GROUP_WAKE_EMPTY = 256
 };
 enum RouteState { ROUTE_NONE, ROUTE_WAITING, ROUTE_DIRECT, ROUTE_PATH, ROUTE_FAILED, ROUTES };
 enum AimKind { AIM_NONE, AIM_DIRECTION, AIM_POINT, AIMS };
 enum DoorState { DOOR_OPEN, DOOR_CLOSED, DOOR_LOCKED, DOOR_STATES };
 enum LinkKind { LINK_LADDER, LINK_JUMP, LINK_TELEPORTER, LINK_TOWER, LINK_KINDS };
 enum PieceKind { PIECE_WALL, PIECE_GATE, PIECE_RAM, PIECE_TOWER, PIECE_LADDER, PIECE_KINDS };
-enum Repair { REPAIR_STANDING, REPAIR_DESTROYED, REPAIR_CAPTURED, REPAIR_DOCKED, REPAIRS };
+enum StructureState {
+    STRUCTURE_STANDING,
+    STRUCTURE_DESTROYED,
+    STRUCTURE_CAPTURED,
+    STRUCTURE_DOCKED,
+    STRUCTURE_STATES
+};
 
 // The actions that C starts. Python adds words of its own after these.
 enum Action {

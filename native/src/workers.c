@@ -85,7 +85,7 @@ static void post(Job next) {
     pthread_mutex_unlock(&lock);
 }
 
-void workers_share(Work *work, void *context, u32 items, u32 at_a_time) {
+void workers_run(Work *work, void *context, u32 items, u32 at_a_time) {
     if (wanted == 1 || items <= at_a_time || atomic_flag_test_and_set(&in_use)) {
         work(context, 0, items);
         return;

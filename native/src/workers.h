@@ -20,4 +20,4 @@ u32 workers_own(void);
 void workers_lock(void);
 void workers_unlock(void);
 // Returns once all are done. Which worker does which must make no difference to the result.
-void workers_share(Work *work, void *context, u32 items, u32 at_a_time);
+void workers_run(Work *work, void *context, u32 items, u32 at_a_time);

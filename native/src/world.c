@@ -16,7 +16,7 @@ static bool visit_memory(World *w, Visit visit) {
     size_t words = (size_t)map->row_words * (size_t)map->height;
 #define VISIT(pointer, count) (pointer) = visit((pointer), (count) * sizeof *(pointer), &failed);
 #define VISIT_TABLE(Row, member, COLUMNS, each) VISIT(w->member, actors *(each))
-    ACTOR_TABLES(VISIT_TABLE)
+    ACTOR_ARRAYS(VISIT_TABLE)
     VISIT(w->doors, MAX_DOORS)
     VISIT(w->links, MAX_LINKS)
     VISIT(w->projectiles, actors)
@@ -39,7 +39,7 @@ static bool visit_memory(World *w, Visit visit) {
     VISIT(w->techniques, (size_t)MAX_TYPES * TECHNIQUES_PER_ACTOR)
     VISIT(w->first_member, actors)
     VISIT(w->next_member, actors)
-    VISIT(w->strides, actors)
+    VISIT(w->avoidance_results, actors)
     VISIT(w->listed_slots, actors)
     VISIT(w->listed_reasons, actors)
     VISIT(w->grid.entries, actors + GRID_OVERRUN)
@@ -47,7 +47,7 @@ static bool visit_memory(World *w, Visit visit) {
     VISIT(w->grid.ys, actors + GRID_OVERRUN)
     VISIT(w->marks, actors)
     VISIT(w->due, actors)
-    VISIT(w->tallies, actors)
+    VISIT(w->near_counts, actors)
     VISIT(w->grid.players, actors)
     VISIT(w->grid.player_xs, actors + GRID_OVERRUN)
     VISIT(w->grid.player_ys, actors + GRID_OVERRUN)
@@ -67,7 +67,7 @@ static bool visit_memory(World *w, Visit visit) {
     VISIT(map->barred, words)
     VISIT(map->cliffs_east, words)
     VISIT(map->cliffs_south, words)
-    VISIT(w->stream.lexicon.lists, WORD_LISTS)
+    VISIT(w->stream.string_table.lists, WORD_LISTS)
     return !failed;
 }
 
@@ -94,7 +94,7 @@ World *gar_world_new(u32 capacity, int width, int height, f64 cell, f64 origin_x
     World *w = calloc(1, sizeof *w);
     if (!w) return NULL;
     w->capacity = capacity;
-    w->used[SHEET_CLOCK] = 1;
+    w->used[TABLE_CLOCK] = 1;
     w->settings = *settings;
     w->dt = 1 / settings->rate;
     Map *map = &w->map;
@@ -122,19 +122,19 @@ World *gar_world_new(u32 capacity, int width, int height, f64 cell, f64 origin_x
 
 void gar_world_free(World *w) {
     if (!w) return;
-    survey_detach(w);
+    sliced_paths_detach(w);
     stream_free(w);
     layers_free(w);
-    share_free(w);
+    parallel_free(w);
     visit_memory(w, release);
     free(w->requests.items);
-    free(w->journeys.items);
-    free(w->parties.items);
+    free(w->path_jobs.items);
+    free(w->path_batches.items);
     free(w->events.items);
-    free(w->whereabouts.items);
+    free(w->event_places.items);
     free(w->hits.items);
     free(w->lookers.items);
-    free(w->roll.items);
+    free(w->player_slots.items);
     free(w->player_places.items);
     free(w->gathered.items);
     free(w->shapes.items);
@@ -148,7 +148,7 @@ void gar_world_free(World *w) {
     free(w);
 }
 
-bool gar_world_starved(const World *w) { return w->starved; }
+bool gar_world_out_of_memory(const World *w) { return w->out_of_memory; }
 
 bool gar_type_set(World *w, u32 index, const TypeTuning *tuning) {
     int cells = body_cells(&w->map, tuning->radius);
@@ -166,16 +166,15 @@ bool gar_type_set(World *w, u32 index, const TypeTuning *tuning) {
     // Two must be able to edge past each other in the narrowest gap that either fits, and neither
     // may become thin enough for a narrower one.
     f64 gap = cells * w->map.cell, squeezed = tuning->radius * w->settings.squeeze;
-    f64 clearance =
-        clamp(lesser(squeezed, 0.235 * gap), 0.53 * (gap - w->map.cell), tuning->radius);
+    f64 clearance = clamp(min(squeezed, 0.235 * gap), 0.53 * (gap - w->map.cell), tuning->radius);
     bool all_round = !(tuning->observers & OBSERVER_FIELD_OF_VIEW);
     ActorType old = w->types[index];
     w->types[index] = (ActorType){
-        .squeezed_radius = lesser(squeezed, 0.475 * (gap - 2 * clearance)),
+        .squeezed_radius = min(squeezed, 0.475 * (gap - 2 * clearance)),
         .squeezed_clearance = clearance,
         .is = *tuning,
-        .turn = angle_vector(lesser(tuning->turn_degrees, 180)),
-        .look_turn = angle_vector(lesser(tuning->look_degrees, 180)),
+        .turn = angle_vector(min(tuning->turn_degrees, 180)),
+        .look_turn = angle_vector(min(tuning->look_degrees, 180)),
         .look_limit = angle_vector(tuning->look_limit_degrees),
         .half_sight = angle_vector(all_round ? 180 : tuning->sight_degrees / 2),
         .half_peripheral = angle_vector(all_round ? 180 : tuning->peripheral_degrees / 2),
@@ -183,9 +182,9 @@ bool gar_type_set(World *w, u32 index, const TypeTuning *tuning) {
         .technique_count = old.technique_count,
         .longest_reach = old.longest_reach,
         .longest_closing = old.longest_closing,
-        .per_threat_metre = 1 / greater(tuning->threat_range, 1e-6),
+        .per_threat_metre = 1 / max(tuning->threat_range, 1e-6),
         .detection_fade = (int)clamp(tuning->detection_fade * UINT16_MAX, 1, UINT16_MAX),
-        .girth = (u32)lesser(tuning->radius * GIRTH_UNITS + 1, MOST_GIRTH),
+        .girth = (u32)min(tuning->radius * GIRTH_UNITS + 1, MOST_GIRTH),
         .cells = cells,
     };
     return true;

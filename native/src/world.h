@@ -13,21 +13,21 @@
 
 // [python]
 // Tables whose rows go together.
-enum Sheet {
-    SHEET_ACTORS,
-    SHEET_DOORS,
-    SHEET_PROJECTILES,
-    SHEET_DROPS,
-    SHEET_GROUPS,
-    SHEET_PIECES,
-    SHEET_LINKS,
-    SHEET_SOUNDS,
-    SHEET_SCENTS,
-    SHEET_ZONES,
-    SHEET_SPAWNERS,
-    SHEET_CAMERAS,
-    SHEET_CLOCK,
-    SHEETS
+enum Table {
+    TABLE_ACTORS,
+    TABLE_DOORS,
+    TABLE_PROJECTILES,
+    TABLE_DROPS,
+    TABLE_GROUPS,
+    TABLE_PIECES,
+    TABLE_LINKS,
+    TABLE_SOUNDS,
+    TABLE_SCENTS,
+    TABLE_ZONES,
+    TABLE_SPAWNERS,
+    TABLE_CAMERAS,
+    TABLE_CLOCK,
+    TABLES
 };
 
 // NULL for a size out of range, or if memory runs out. The map starts as level floor.
@@ -35,7 +35,7 @@ World *gar_world_new(u32 capacity, int width, int height, f64 cell, f64 origin_x
                      f64 max_step, const Settings *settings);
 void gar_world_free(World *w);
 // Whether a list has ever failed to grow. The world is then no longer to be trusted.
-bool gar_world_starved(const World *w);
+bool gar_world_out_of_memory(const World *w);
 
 bool gar_type_set(World *w, u32 index, const TypeTuning *tuning);
 void gar_sides_relate(World *w, u8 a, u8 b, u8 relation);
@@ -67,7 +67,7 @@ typedef struct {
     Vec velocity;
     u16 stalled;
     bool squeeze, crowded_out, jostled, drifting;
-} Stride;
+} AvoidanceResult;
 
 typedef struct {
     Acuity acuity;
@@ -89,26 +89,26 @@ typedef struct {
 typedef struct {
     Sound sound;
     u32 tick;
-} Echo;
+} RecentSound;
 
 typedef struct {
     f64 key;
     u32 slot;
-} Member;
+} SortedSlot;
 
 // Whom a looker has counted near it, held back until all have looked.
 typedef struct {
     u8 friends, foes;
-} Tally;
+} NearCounts;
 
-enum { ECHOES = 512 };
+enum { RECENT_SOUNDS = 512 };
 
 struct World {
     Clock clock;
     u32 capacity;
-    u32 used[SHEETS]; // one more than the highest row ever used
+    u32 used[TABLES]; // one more than the highest row ever used
 #define AS_TABLE(Row, member, COLUMNS, each) Row *member;
-    ACTOR_TABLES(AS_TABLE)
+    ACTOR_ARRAYS(AS_TABLE)
 #undef AS_TABLE
     Door *doors;
     Link *links;
@@ -145,33 +145,33 @@ struct World {
 
     // Nothing below is saved, and none of it can change a result.
     u32 first_free, first_free_projectile, first_free_drop;
-    Grid grid;
+    SpatialHash grid;
     Layer *layers[MAX_BODY_CELLS + 1];
-    Paths *paths;          // the first worker's, for all that is not shared out
-    struct Survey *survey; // what enquiries see of the map as it is now, while there are any
+    Paths *paths;             // the first worker's, for all that is not shared out
+    struct MapCopy *map_copy; // what enquiries see of the map as it is now, while there are any
     LIST(Request) requests;
-    LIST(Journey) journeys;
-    LIST(Party) parties;
+    LIST(PathJob) path_jobs;
+    LIST(PathBatch) path_batches;
     Stream stream;
     LIST(Event) events;
-    LIST(Whereabouts) whereabouts;
+    LIST(EventPlaces) event_places;
     LIST(Hit) hits;
     LIST(u32) lookers; // those whose senses were refreshed in this tick
     LIST(u32) gathered;
-    LIST(u32) roll; // of all players, living or dead
-    bool roll_taken;
+    LIST(u32) player_slots; // of all players, living or dead
+    bool players_listed;
     LIST(f32) player_places;
     Flood flood;
-    Echo echoes[ECHOES]; // the last sounds, for those who want to draw them
-    u32 echo_count;
+    RecentSound recent_sounds[RECENT_SOUNDS]; // the last sounds, for those who want to draw them
+    u32 recent_sound_count;
     LIST(Handle) dying;
     LIST(Footprint) footprints;
     Scratch scratch[MOST_THREADS];
-    bool sharing;
-    Tally *tallies;
+    bool in_parallel;
+    NearCounts *near_counts;
     u32 *first_member, *next_member; // by slot, from 1: those who want one target
-    LIST(Member) members;
-    Stride *strides;
+    LIST(SortedSlot) members;
+    AvoidanceResult *avoidance_results;
     u32 *ranked, *first_ranked; // all figures by group, as of the last sync
     LIST(u32) occupants;
 
@@ -180,12 +180,12 @@ struct World {
     u32 *listed_slots, *listed_reasons;
     u32 listed;
     f64 answer[8];
-    bool starved;
+    bool out_of_memory;
 };
 
 static inline Scratch *own_scratch(World *w) { return &w->scratch[workers_own()]; }
 
-static inline u32 actor_slots(const World *w) { return w->used[SHEET_ACTORS]; }
+static inline u32 actor_slots(const World *w) { return w->used[TABLE_ACTORS]; }
 
 static inline bool is_present(const World *w, Handle handle) {
     return handle && slot_of(handle) < actor_slots(w) &&
@@ -201,21 +201,22 @@ static inline const ActorType *type_of(const World *w, u32 slot) {
 }
 
 static inline const Weapon *weapon_of(const World *w, u32 slot) {
-    return &w->weapons[w->focuses[slot].in_hand];
+    return &w->weapons[w->targeting[slot].in_hand];
 }
 
 static inline const f64 *speeds_of(const World *w, u32 slot) {
-    return w->types[w->orders[slot].gear].is.speeds;
+    return w->types[w->orders[slot].speed_type].is.speeds;
 }
 
 // Whether it is placed to fight: on its own feet, or under a rider.
-static inline bool has_footing(const World *w, u32 slot) {
+static inline bool is_grounded(const World *w, u32 slot) {
     return w->identities[slot].mode == MODE_GROUND || w->attachments[slot].bond == BOND_RIDDEN;
 }
 
 // Whether the fight circle round it hands out turns.
-static inline bool is_centre(const World *w, u32 slot) {
-    return type_of(w, slot)->is.player || type_of(w, slot)->is.champion || w->vigours[slot].duel;
+static inline bool has_fight_circle(const World *w, u32 slot) {
+    return type_of(w, slot)->is.player || type_of(w, slot)->is.champion ||
+           w->combat_stats[slot].duel;
 }
 
 static inline u8 relation_of(const World *w, u32 a, u32 b) {
@@ -241,7 +242,7 @@ static inline void keep_steady(World *w, u32 slot, u32 until) {
     signal->steady_until = until;
 }
 
-static inline void stir(World *w, u32 slot) { w->stirs[slot].stirred = true; }
+static inline void request_sense(World *w, u32 slot) { w->sense_requests[slot].sense_now = true; }
 
 static inline void set_condition(World *w, u32 slot, u64 condition, bool on) {
     u64 *conditions = &w->signals[slot].conditions;
@@ -250,8 +251,8 @@ static inline void set_condition(World *w, u32 slot, u64 condition, bool on) {
 
 // A pass lists each actor at most once.
 static inline void list_actor(World *w, u32 slot, u32 reason) {
-    if (w->sharing) {
-        share_hold(w, (Held){.kind = EVENT_KINDS, .actor = slot, .other = reason});
+    if (w->in_parallel) {
+        parallel_defer(w, (Deferred){.kind = EVENT_KINDS, .actor = slot, .other = reason});
         return;
     }
     w->listed_slots[w->listed] = slot;

@@ -9,14 +9,14 @@ int gar_zone_add(World *w, const f64 *corners, u32 count, int alarm_side) {
                    alarm_side};
     for (u32 i = 0; i < count; i++) {
         Vec corner = vec(corners[2 * i], corners[2 * i + 1]);
-        shape.low = vec(lesser(shape.low.x, corner.x), lesser(shape.low.y, corner.y));
-        shape.high = vec(greater(shape.high.x, corner.x), greater(shape.high.y, corner.y));
+        shape.low = vec(min(shape.low.x, corner.x), min(shape.low.y, corner.y));
+        shape.high = vec(max(shape.high.x, corner.x), max(shape.high.y, corner.y));
         LIST_PUSH(w, w->corners, corner);
     }
-    if (w->starved) return -1;
+    if (w->out_of_memory) return -1;
     LIST_PUSH(w, w->shapes, shape);
     if (alarm_side >= 0) LIST_PUSH(w, w->alarm_zones, zone);
-    w->used[SHEET_ZONES] = zone + 1;
+    w->used[TABLE_ZONES] = zone + 1;
     return (int)zone;
 }
 
@@ -58,8 +58,9 @@ u32 gar_shelter_changes(World *w) {
             sheltered =
                 shelter->side == identity->side && zone_holds(w, shelter->zone, w->bodies[slot].at);
         }
-        if (!identity->alive || sheltered == !!(identity->veils & VEIL_SHELTERED)) continue;
-        identity->veils ^= VEIL_SHELTERED;
+        if (!identity->alive || sheltered == !!(identity->concealment & CONCEALMENT_SHELTERED))
+            continue;
+        identity->concealment ^= CONCEALMENT_SHELTERED;
         list_actor(w, slot, sheltered);
     }
     return w->listed;
@@ -68,8 +69,8 @@ u32 gar_shelter_changes(World *w) {
 // One who has learnt of an alarm keeps to it, wherever it goes, until it is over.
 static u16 alarm_for(World *w, u32 slot) {
     const u8 *relations = w->relations[w->identities[slot].side];
-    const Focus *focus = &w->focuses[slot];
-    u16 best = w->ledgers[slot].alarm_zone;
+    const Targeting *targeting = &w->targeting[slot];
+    u16 best = w->histories[slot].alarm_zone;
     if (best && (w->shapes.items[best - 1].alarm_side < 0 ||
                  relations[w->shapes.items[best - 1].alarm_side] != RELATION_ALLIED))
         best = 0;
@@ -77,7 +78,7 @@ static u16 alarm_for(World *w, u32 slot) {
         u32 zone = w->alarm_zones.items[i];
         if (relations[w->shapes.items[zone].alarm_side] != RELATION_ALLIED) continue;
         if (!zone_holds(w, zone, w->bodies[slot].at)) continue;
-        if (focus->tracking) w->zones[zone].trouble_at = w->clock.tick;
+        if (targeting->tracking) w->zones[zone].trouble_at = w->clock.tick;
         if (!best || w->zones[zone].level > w->zones[best - 1].level) best = (u16)(zone + 1);
     }
     return best && w->zones[best - 1].level ? best : 0;
@@ -88,11 +89,11 @@ u32 gar_alarm_news(World *w) {
     for (size_t i = 0; w->alarm_zones.count && i < w->lookers.count; i++) {
         u32 slot = w->lookers.items[i], every = type_of(w, slot)->is.alarm_ticks;
         if (!every || !is_due(w, slot, every) || !w->identities[slot].alive) continue;
-        Ledger *ledger = &w->ledgers[slot];
-        ledger->alarm_zone = alarm_for(w, slot);
-        u32 stamp = ledger->alarm_zone ? w->zones[ledger->alarm_zone - 1].stamp : 0;
-        if (stamp != ledger->alarm_stamp) list_actor(w, slot, 0);
-        ledger->alarm_stamp = stamp;
+        History *history = &w->histories[slot];
+        history->alarm_zone = alarm_for(w, slot);
+        u32 stamp = history->alarm_zone ? w->zones[history->alarm_zone - 1].stamp : 0;
+        if (stamp != history->alarm_stamp) list_actor(w, slot, 0);
+        history->alarm_stamp = stamp;
     }
     return w->listed;
 }

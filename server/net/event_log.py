@@ -8,8 +8,8 @@ from itertools import accumulate, takewhile
 import msgpack
 
 from ...native import EventRun, View
-from ...native.passes import EVENT, WHEREABOUTS
-from ...native.stream import LOGGED
+from ...native.events import EVENT, EVENT_PLACES
+from ...native.replication import LOGGED
 from ...systems.stage.events import EVENTS, NATIVE_KINDS, NOWHERE, Batch
 
 # Most clients want the same few batches, so that many are kept as msgpack.
@@ -76,7 +76,7 @@ class EventLog:
                 del self._packed[next(iter(self._packed))]
             events, kinds = batch.events(), self.kinds
             self._packed[batch.first_seq] = (
-                list(WHEREABOUTS.iter_unpack(batch.whereabouts)),
+                list(EVENT_PLACES.iter_unpack(batch.event_places)),
                 [kinds[event["kind"]] for event in events],
                 list(map(self._pack, events)),
             )
@@ -108,8 +108,8 @@ class EventLog:
         at = bisect_right(self._batches, seq + 1, key=lambda logged: logged[1].first_seq) - 1
         batch = self._batches[at][1]
         (kinds, firsts), start = self._outline(batch), seq + 1 - batch.first_seq
-        end, size = min(start + LOOKED_AT, len(batch)), WHEREABOUTS.size
-        picked = view.pick(batch.whereabouts[start * size : end * size], kinds[start:end])
+        end, size = min(start + LOOKED_AT, len(batch)), EVENT_PLACES.size
+        picked = view.pick(batch.event_places[start * size : end * size], kinds[start:end])
         for offset in picked[:PACKED]:
             own = seq + 1 + offset
             event = item = batch.items[bisect_right(firsts, own) - 1]

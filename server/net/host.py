@@ -125,7 +125,7 @@ class Host:
         """Looks for changes once, however many frames follow, and not at all if none does."""
         if not self._scanned:
             self.advance(0)
-            self.stage.core.stream.scan()
+            self.stage.core.replication.scan()
             self._scanned = True
 
     def publish(self, forced: bool = False) -> None:

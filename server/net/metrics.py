@@ -19,7 +19,7 @@ from .host import Host
 
 def _path_queue(host: Host) -> int:
     tables = host.stage.tables
-    routes = tables.whole("orders.route")[: tables.used("actors")].tolist()
+    routes = tables.ints("orders.route")[: tables.used("actors")].tolist()
     return routes.count(enumeration("ROUTE")["waiting"])
 
 

@@ -68,7 +68,7 @@ class Subscription:
         kinds = (
             None if request.events is None else bytes(kind in request.events for kind in log.kinds)
         )
-        self._view = stage.core.stream.view(request.encoding == "packed", fields, kinds)
+        self._view = stage.core.replication.view(request.encoding == "packed", fields, kinds)
         if request.area is not None or request.follow is not None:
             self._view.limit(request.area)
         for handle, at in self._followed.items():

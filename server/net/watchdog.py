@@ -12,7 +12,7 @@ from collections.abc import Callable
 
 import structlog
 
-from ...native.stopping import not_stuck, stop_asked, watch_stops
+from ...native.watchdog import stop_asked, watchdog_heartbeat, watchdog_start
 from ..storage.trail import IDLE, Trail
 
 # Seconds: between two looks; until one piece of work counts as hung; and until a signal no longer
@@ -37,7 +37,7 @@ class Watchdog:
         stack_out, stack_in = os.pipe()
         for end in (stack_out, stack_in):
             os.set_blocking(end, False)
-        watch_stops(LAST_RESORT, stack_out)
+        watchdog_start(LAST_RESORT, stack_out)
         for number in (signal.SIGALRM, signal.SIGVTALRM):
             faulthandler.register(number, stack_in, chain=True)
         threading.Thread(target=self._watch, name="watchdog", daemon=True).start()
@@ -54,7 +54,7 @@ class Watchdog:
         trail, seen, seconds = self._trail, -1, 0.0
         while True:
             time.sleep(LOOKS)
-            not_stuck(*trail.blame_at)
+            watchdog_heartbeat(*trail.blame_at)
             doing = trail.now()
             seconds = seconds + LOOKS if doing.kind != IDLE and trail.begun == seen else 0.0
             seen = trail.begun

@@ -49,10 +49,10 @@ class Alarms(System):
         }
         self._by_zone = {stage.areas[name].zone + 1: stage.areas[name] for name in self.specs}
         self._levels, self._trouble_at = (
-            stage.tables.whole("zones.level"),
-            stage.tables.whole("zones.trouble_at"),
+            stage.tables.ints("zones.level"),
+            stage.tables.ints("zones.trouble_at"),
         )
-        self._learnt_of = stage.tables.whole("ledgers.alarm_zone")
+        self._learnt_of = stage.tables.ints("histories.alarm_zone")
         self._every = stage.ticks(EVERY)
 
     def level(self, area: Area) -> str:
@@ -78,7 +78,7 @@ class Alarms(System):
 
     def set_level(self, area: Area, level: int) -> None:
         stage, changed = self.stage, level != self._levels[area.zone]
-        stage.core.senses.announce(area.zone, level)
+        stage.core.perception.announce(area.zone, level)
         area.changed_at = stage.tick
         if level < HIGH:
             area.news = None
@@ -157,7 +157,7 @@ class Alarms(System):
         if areas == []:
             self._tell(None, user, enemy, at)
             radius = BELL_RADIUS if console.spec.radius is None else console.spec.radius
-            for slot in self.stage.core.senses.earshot(*console.at, radius, 0, user.handle):
+            for slot in self.stage.core.perception.earshot(*console.at, radius, 0, user.handle):
                 self._answer(self.stage.at(slot), enemy, at)
 
     def trip(self, area: Area, by: Actor | None, enemy: int, at: Point) -> None:
@@ -194,10 +194,10 @@ class Alarms(System):
         stage, targeting, awareness = self.stage, Targeting.current(), enumeration("AWARENESS")
         targeting.alerting.raise_to(npc, COMBAT)
         goes = npc.type.alarm.answers and not (npc.origin and npc.origin.alarm_post)
-        known = stage.core.minds.fact(npc.handle, enemy)
+        known = stage.core.perception.fact(npc.handle, enemy)
         # What it has sensed for itself just now is better than what the runner knew.
         if not (known and known.awareness == "definite"):
-            told = stage.core.minds.tell(
+            told = stage.core.perception.tell(
                 npc.handle, enemy, *at, awareness["definite" if goes else "strong"]
             )
             if goes and not told:

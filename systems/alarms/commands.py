@@ -104,7 +104,7 @@ class TripAlarm(Command):
     def apply(self, stage: Stage) -> None:
         area = _area(stage, self.area)
         enemy = None if self.target is None else stage.find(self.target, "target", alive=True)
-        if enemy and stage.tables.veils[enemy.slot]:
+        if enemy and stage.tables.concealment[enemy.slot]:
             raise CommandError("target: is hidden", "refused")
         x0, y0, x1, y1 = area.box
         at = (

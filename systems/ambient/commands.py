@@ -120,7 +120,7 @@ class SetCamera(Command):
 
     def apply(self, stage: Stage) -> None:
         at, reach = (stage.on_the_map(self.at), self.range) if self.at else ((0.0, 0.0), 0.0)
-        if not stage.core.living.set_camera(
+        if not stage.core.population.set_camera(
             self.name.encode(), *at, self.height, self.heading, self.angle, reach
         ):
             if self.at:

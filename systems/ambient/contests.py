@@ -142,7 +142,7 @@ class Contests(System):
 
     def _advance(self, name: str, contest: Contest) -> None:
         stage, spec = self.stage, self.specs[name]
-        away = stage.core.living.player_distance(*self.centre(name))
+        away = stage.core.population.player_distance(*self.centre(name))
         if contest.fought_since is not None:
             if outcome := self._outcome(name, contest):
                 self._end(name, outcome, simulated=False)
@@ -172,7 +172,7 @@ class Contests(System):
             guest
             and guest.alive
             and (
-                at := stage.core.map.nearest_free(
+                at := stage.core.navigation.nearest_free(
                     *self._corner(name, "subject"), guest.type.body.radius
                 )
             )

@@ -31,10 +31,10 @@ def spawners(stage: Stage, rows: Iterable[int]) -> list[dict[str, Any]]:
 
 def _cameras(stage: Stage) -> list[dict[str, Any]]:
     tables = stage.tables
-    (xs, ys) = tables.pair("cameras.at")
-    facing = tables.pair("cameras.facing")
-    ranges = tables.number("cameras.range")
-    cosines = tables.number("cameras.cosine")
+    (xs, ys) = tables.vectors("cameras.at")
+    facing = tables.vectors("cameras.facing")
+    ranges = tables.floats("cameras.range")
+    cosines = tables.floats("cameras.cosine")
     return [
         {
             "name": tables.text("cameras.name", row),

@@ -32,7 +32,7 @@ def setting(stage: Stage, name: str, key: str, kind: str = "scenario") -> Any:
         return ordered
     for override in scenario.overrides:
         if getattr(override, kind) == name and (value := getattr(override, key)) is not None:
-            players = map(stage.at, stage.core.living.players())
+            players = map(stage.at, stage.core.population.players())
             if any(inside(stage.areas[override.area], player.position) for player in players):
                 return value
     return getattr(
@@ -57,7 +57,7 @@ def frequency(stage: Stage, scenario: str) -> float:
 
 
 def verdict(stage: Stage, spec: SetSpec) -> tuple[int, float]:
-    return stage.core.living.verdict(
+    return stage.core.population.verdict(
         Spawners.current().predicates.get(spec.predicate or "", 0), stage.locate(spec.at)
     )
 
@@ -164,7 +164,7 @@ def would_be_seen(stage: Stage, spec: SetSpec) -> bool:
     return (
         not spec.in_view
         and not all(role.borrow for role in spec.roles)
-        and stage.core.living.on_screen(*stage.locate(spec.at), 1)
+        and stage.core.population.on_screen(*stage.locate(spec.at), 1)
     )
 
 

@@ -37,8 +37,8 @@ class SpawnManager(System):
     def __init__(self, stage: Stage) -> None:
         super().__init__(stage)
         self._per_tick = stage.scenario.population.per_tick
-        self._going = stage.tables.whole("presences.going")
-        self._models = stage.tables.whole("labels.model")
+        self._going = stage.tables.ints("relevances.going")
+        self._models = stage.tables.ints("labels.model")
         for template in stage.scenario.templates.values():
             for model in (template.model, *(option.model for option in template.models)):
                 stage.words["model"].index(model or "")
@@ -72,7 +72,7 @@ class SpawnManager(System):
             self._remove_some()
         if stage.tick % stage.ticks(RANK_EVERY) == 0:
             budget = stage.budget
-            stage.core.living.rank_priorities(budget.high, budget.medium, budget.low)
+            stage.core.population.rank_priorities(budget.high, budget.medium, budget.low)
 
     def serve(self, most: int, unseen: bool = False) -> None:
         queue = self.stage.census.queue
@@ -123,7 +123,9 @@ class SpawnManager(System):
                 at
                 and stage.core.actors.has_room(*at, radius)
                 and not (
-                    request.off_screen and not unseen and stage.core.living.on_screen(*at, radius)
+                    request.off_screen
+                    and not unseen
+                    and stage.core.population.on_screen(*at, radius)
                 )
             ):
                 return at
@@ -178,7 +180,7 @@ class SpawnManager(System):
         self._models[npc.slot] = stage.words["model"].index(model_of(stage, template))
         if template.weapon:
             index = armoury.named[template.weapon]
-            stage.core.fighting.arm(
+            stage.core.combat.give_weapon(
                 npc.handle, index, armoury.skill(npc.breed, armoury.weapons[index])
             )
         if channel := stage.scenario.channels.get(request.channel or ""):

@@ -80,10 +80,10 @@ def run(stage: Stage, number: int, contest: Contest, champions: list[Actor]) -> 
     if "oil" not in contest.hazards:
         _put_out(stage, contest)
     for _ in range(ARROWS if "arrows" in contest.hazards else 0):
-        stage.core.fighting.rain(*_anywhere(stage, pit), stage.armoury.named[pit.arrows])
+        stage.core.combat.shoot_from_sky(*_anywhere(stage, pit), stage.armoury.named[pit.arrows])
     if "gas" in contest.hazards:
         for slot in stage.core.actors.near(*stage.locate(pit.at), pit.radius):
-            stage.core.fighting.damage(stage.at(slot).handle, 0, pit.gas_damage * EVERY, 0, True)
+            stage.core.combat.damage(stage.at(slot).handle, 0, pit.gas_damage * EVERY, 0, True)
         Deaths.current().lay_down()
 
 

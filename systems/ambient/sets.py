@@ -128,7 +128,7 @@ class Sets(System):
         at, bands = stage.locate(spec.at), stage.scenario.predicates.get(spec.predicate or "", ())
         shy = not spec.in_view or any(band.off_screen for band in bands)
         # Only a game's `force` starts a shy one on screen.
-        hidden = shy and not stage.core.living.on_screen(*at, 1)
+        hidden = shy and not stage.core.population.on_screen(*at, 1)
         area = alarm_area(stage, spec.alarm_area, at)
         forced = stage.scenario.spawn_scenarios[spec.scenario].forces_places
         for origin, role, short in self.missing(number):

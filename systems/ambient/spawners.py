@@ -37,9 +37,9 @@ class Spawners(System):
         scenario, tables = stage.scenario, stage.tables
         self.names = stage.events.names.spawners
         self.rows = {name: row for row, name in enumerate(self.names)}
-        self.enabled = tables.whole("spawners.enabled")
-        self._evaluated = tables.whole("spawners.evaluated")
-        self._home = tables.number("presences.home_x"), tables.number("presences.home_y")
+        self.enabled = tables.ints("spawners.enabled")
+        self._evaluated = tables.ints("spawners.evaluated")
+        self._home = tables.floats("relevances.home_x"), tables.floats("relevances.home_y")
         self.predicates = {name: index for index, name in enumerate(scenario.predicates, 1)}
         for name, bands in scenario.predicates.items():
             rows = [
@@ -47,7 +47,7 @@ class Spawners(System):
                 | dict(zip(("least", "most"), band.distance, strict=True))
                 for band in bands
             ]
-            stage.core.living.set_predicate(self.predicates[name], rows)
+            stage.core.population.set_predicate(self.predicates[name], rows)
         self._interval = stage.ticks(scenario.population.interval)
         self._each_tick = max(math.ceil(len(self.names) / self._interval), FEW)
         specs = (spec for spec in scenario.spawners for _ in range(spec.count))
@@ -67,7 +67,7 @@ class Spawners(System):
                 if at is None:
                     complaints.append((("spawners", kind, "within"), "has no open ground"))
                     break
-                stage.core.living.add_spawner(
+                stage.core.population.add_spawner(
                     *at, kind, spec.max, self.predicates.get(spec.predicate or "", 0), spec.enabled
                 )
         return complaints
@@ -105,7 +105,7 @@ class Spawners(System):
 
     def _look(self, count: int, unseen: bool) -> None:
         if (room := self._room(urgent=False)) > 0:
-            for row in self.stage.core.living.spawners_due(count, room, self._interval, unseen):
+            for row in self.stage.core.population.spawners_due(count, room, self._interval, unseen):
                 self._request(row)
 
     def _look_at_urgent(self, unseen: bool) -> None:
@@ -114,7 +114,7 @@ class Spawners(System):
         for row in sorted(self._urgent, key=stage.tables.due_at.__getitem__):
             if self._room(urgent=True) <= 0:
                 return
-            if stage.core.living.spawner_due(row, self._interval, unseen):
+            if stage.core.population.spawner_due(row, self._interval, unseen):
                 self._request(row)
 
     def _request(self, row: int) -> None:
@@ -123,7 +123,9 @@ class Spawners(System):
         if not stage.is_open(at) or self._supply_fault(spec, area):
             return
         bands = stage.scenario.predicates.get(spec.predicate or "", ())
-        hidden = any(band.off_screen for band in bands) and not stage.core.living.on_screen(*at, 1)
+        hidden = any(band.off_screen for band in bands) and not stage.core.population.on_screen(
+            *at, 1
+        )
         self._manager.request(
             Request(
                 ("spawner", row),
@@ -167,20 +169,22 @@ class Spawners(System):
         stage = self.stage
         spec = self.spec(row)
         at = self.place(row)
-        living = self.stage.core.living
+        population = self.stage.core.population
         if not (self.enabled[row] and stage.census.enabled):
             return (
                 "disabled",
                 "it is disabled" if stage.census.enabled else "the spawn manager is disabled",
             )
-        if spec.predicate and living.player_distance(*at) == math.inf:
+        if spec.predicate and population.player_distance(*at) == math.inf:
             return "no_player", "there is no player"
         if not stage.is_open(at):
             return "blocked", "it does not stand on walkable ground"
         room = self._room(spec.urgent)
         if not self._evaluated[row] and room > 0:
             return "unevaluated", "it has yet to be evaluated"
-        if fault := VERDICTS[living.verdict(self.predicates.get(spec.predicate or "", 0), at)[0]]:
+        if fault := VERDICTS[
+            population.verdict(self.predicates.get(spec.predicate or "", 0), at)[0]
+        ]:
             return "predicate", fault
         if stage.tables.filled[row] >= spec.max:
             return "full", f"it has all its {spec.max}"

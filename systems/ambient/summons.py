@@ -63,9 +63,9 @@ def _entrance(
         places = [(x + way[0] * distance, y + way[1] * distance) for way in ways] + [(x, y)]
     for at in places:
         if (
-            stage.core.map.reaches(x, y, *at, 0.3 * stage.scenario.map.cell, 0)
+            stage.core.navigation.reaches(x, y, *at, 0.3 * stage.scenario.map.cell, 0)
             and stage.is_open(at)
-            and not (off_screen and stage.core.living.on_screen(*at, 1))
+            and not (off_screen and stage.core.population.on_screen(*at, 1))
         ):
             return at
     return None

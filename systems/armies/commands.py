@@ -228,7 +228,7 @@ class Regroup(Gradual):
         else:
             army = Battles.current().enter(Army(first.side, "battle", None, "ai", heading))
         at = middle(figure.position for figure in figures)
-        at = stage.core.map.nearest_free(*at, first.type.body.radius) or first.position
+        at = stage.core.navigation.nearest_free(*at, first.type.body.radius) or first.position
         group = table.form(army, first.breed, at, heading, self.name)
         group.controlled = True
         if old:

@@ -17,7 +17,7 @@ ARRIVED = event(
     **ABOUT,
     blocked="Whether it could not get there, or form up there.",
 )
-NOTICE = enumeration("NOTICE")
+NOTICE = enumeration("GROUP_WAKE")
 DECIDE, REPLAN, STRUCK, SHOT, BOGGED = (
     NOTICE[name] for name in ("decide", "replan", "struck", "shot", "bogged")
 )
@@ -113,7 +113,7 @@ class Dispatch(System):
 
     def __init__(self, stage: Stage) -> None:
         super().__init__(stage)
-        self._order_types = list(enumeration("DRILL"))
+        self._order_types = list(enumeration("GROUP_ROLE"))
 
     def connect(self) -> None:
         self._noticed = Groups.current().noticed

@@ -34,7 +34,7 @@ def why_group(group: Group) -> dict[str, Any]:
         "usage": sorted(group.troops.usage),
         "spawn_row": group.spawn_row,
         "timers": {
-            name: stage.tables.whole(f"groups.{name}_timer")[group.number] for name in TIMERS
+            name: stage.tables.ints(f"groups.{name}_timer")[group.number] for name in TIMERS
         },
         "members": [figure.id for figure in group.members()],
     }

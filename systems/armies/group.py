@@ -14,7 +14,7 @@ from .troops import Troops
 if TYPE_CHECKING:
     from .table import Groups
 
-ORDERS = list(enumeration("BIDDEN"))
+ORDERS = list(enumeration("GROUP_ORDER"))
 
 
 class Slots:
@@ -23,12 +23,12 @@ class Slots:
     def __init__(self, stage: Stage) -> None:
         tables = stage.tables
         self.by_name = Group.columns_of(stage, "groups")
-        self.x, self.y = tables.pair("groups.centroid")
-        self.goal_x, self.goal_y = tables.pair("groups.goal")
-        self.facing_x, self.facing_y = tables.pair("groups.facing")
-        self.wanted_x, self.wanted_y = tables.pair("groups.goal_facing")
-        self.depth, self.width = tables.pair("groups.size")
-        self.order, self.tactic = tables.whole("groups.order"), tables.whole("groups.tactic")
+        self.x, self.y = tables.vectors("groups.centroid")
+        self.goal_x, self.goal_y = tables.vectors("groups.goal")
+        self.facing_x, self.facing_y = tables.vectors("groups.facing")
+        self.wanted_x, self.wanted_y = tables.vectors("groups.goal_facing")
+        self.depth, self.width = tables.vectors("groups.size")
+        self.order, self.tactic = tables.ints("groups.order"), tables.ints("groups.tactic")
 
 
 class Group(Row):

@@ -169,7 +169,7 @@ class Muster:
         post.heading = post.heading if spec.heading is None else spec.heading
         if spec.at is not None and ground.flags(*post.at) & Cell.SOLID:
             return {}
-        post.at = ground.nearest_free(*post.at, radius) or post.at
+        post.at = self.stage.core.navigation.nearest_free(*post.at, radius) or post.at
         return {
             "x": post.at[0],
             "y": post.at[1],

@@ -18,7 +18,11 @@ ORDERED = event(
     reason="Why, in words.",
 )
 ABILITY = event("group_ability", "A group has used its ability.", **ABOUT, ability="Its name.")
-ORDERS, GAITS, FORMATIONS = enumeration("BIDDEN"), enumeration("GAIT"), enumeration("FORMATION")
+ORDERS, GAITS, FORMATIONS = (
+    enumeration("GROUP_ORDER"),
+    enumeration("GAIT"),
+    enumeration("FORMATION"),
+)
 # In metres and degrees: how far off its order a commander lets a group be before giving another.
 SLACK, SLACK_DEGREES = 5.0, 20.0
 FALLS_BACK = 25.0

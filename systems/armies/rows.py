@@ -16,7 +16,7 @@ class Row:
     def columns_of(cls, stage: Stage, table: str) -> dict[str, Any]:
         tables = stage.tables
         return {
-            name: (tables.number if column.fractional else tables.whole)(f"{table}.{name}")
+            name: (tables.floats if column.fractional else tables.ints)(f"{table}.{name}")
             for name, column in vars(cls).items()
             if isinstance(column, Column)
         }

@@ -19,7 +19,7 @@ from .troops import troops_of
 ABOUT = {"group": "Its number.", "side": "Its side."}
 FORMED = event("group_formed", "A battle group has taken a slot.", **ABOUT)
 GONE = event("group_gone", "A group has no figure left, and its slot is free.", **ABOUT)
-EMPTY, DRILLS = enumeration("NOTICE")["empty"], enumeration("DRILL")
+EMPTY, DRILLS = enumeration("GROUP_WAKE")["empty"], enumeration("GROUP_ROLE")
 # A group names its army in 16 bits.
 MOST_ARMIES = 1 << 16
 
@@ -112,11 +112,11 @@ class Groups(System):
                 Bands.current().leave(figure)
             if figure.alertness.disturbance or figure.tracker.pending:
                 Targeting.current().leads.drop_all(figure)
-            stage.core.groups.enlist(group.number, figure.handle)
+            stage.core.groups.add_member(group.number, figure.handle)
             figure.end_errand("replaced")
             figure.set_condition(Is.BEARER, False)
             if own and own.in_ranks:
-                stage.core.fighting.arm(figure.handle, troops.weapon, skill)
+                stage.core.combat.give_weapon(figure.handle, troops.weapon, skill)
             alerting.settle(figure)
         for number in sorted(changed):
             stage.core.groups.recount(number)
@@ -152,7 +152,7 @@ class Groups(System):
             self.add_army(Army(**army), number)
         self.drafts = [Draft(**draft) for draft in saved.get("drafts", ())]
         tables, troops = self.stage.tables, list(self.troops.values())
-        owners, types = tables.whole("groups.owner"), tables.whole("groups.type")
+        owners, types = tables.ints("groups.owner"), tables.ints("groups.type")
         for unit in (Unit(**fields) for fields in saved["units"]):
             army = self.armies[owners[unit.number]]
             self.by_number[unit.number] = Group(self, unit, army, troops[types[unit.number]])

@@ -16,7 +16,7 @@ def able_player(stage: Stage, who: ActorRef) -> Actor:
         raise CommandError("actor: is not a player (use attack for an NPC)", "refused")
     if (
         player.has(REELING)
-        or stage.tables.whole("identities.mode")[player.slot] != enumeration("MODE")["ground"]
+        or stage.tables.ints("identities.mode")[player.slot] != enumeration("MODE")["ground"]
     ):
         raise CommandError("actor: is reeling, or off the ground", "refused")
     return player
@@ -31,7 +31,7 @@ def _ready_player(
         raise CommandError("target: is the actor itself")
     tables = stage.tables
     left = max(tables.ready_at[player.slot], tables.steady_until[player.slot]) - stage.tick
-    if left > 0 or tables.whole("acts.ends_at")[player.slot]:
+    if left > 0 or tables.ints("acts.ends_at")[player.slot]:
         raise CommandError(
             f"actor: is not ready for another {max(left, 1) / stage.rate:.2f} s", "refused"
         )
@@ -41,7 +41,7 @@ def _ready_player(
 def _turn_to(player: Actor, at: tuple[float, float]) -> None:
     """The game turns a player that it has placed."""
     if not player.stage.tables.placed[player.slot]:
-        player.stage.core.orders.aim(
+        player.stage.core.movement.aim(
             player.handle, enumeration("AIM")["point"], *at, player.stage.ticks(0.5), False
         )
 
@@ -63,23 +63,23 @@ class Strike(Command):
 
     def apply(self, stage: Stage) -> dict[str, object]:
         player, enemy = _ready_player(stage, self.actor, self.target)
-        techniques, fighting = player.type.melee.techniques, stage.core.fighting
+        techniques, combat = player.type.melee.techniques, stage.core.combat
         usable = [name for name in techniques if techniques[name].branch != "rising"]
         if self.technique is not None and self.technique not in usable:
             raise CommandError(
                 f"technique: {unknown('technique', self.technique, usable)}", "not_found"
             )
-        fighting.wield(player.handle, player.weapon is None or player.weapon.kind == "ranged")
-        enemy = enemy or stage.holder_of(fighting.melee_victim(player.handle))
+        combat.wield(player.handle, player.weapon is None or player.weapon.kind == "ranged")
+        enemy = enemy or stage.holder_of(combat.melee_victim(player.handle))
         name, handle = self.technique, enemy.handle if enemy else 0
         if name is None:
-            drawn = fighting.draw_technique(player.handle, handle, enumeration("BRANCH")["attack"])
+            drawn = combat.pick_technique(player.handle, handle, enumeration("BRANCH")["attack"])
             name = (
                 list(techniques)[drawn]
                 if drawn >= 0
                 else next(name for name in usable if techniques[name].branch == "attack")
             )
-        fighting.perform(player.handle, handle, list(techniques).index(name))
+        combat.perform_technique(player.handle, handle, list(techniques).index(name))
         if enemy:
             _turn_to(player, enemy.position)
         return {"target": enemy and enemy.id, "technique": name}
@@ -107,8 +107,8 @@ class Shoot(Command):
         if not (player.weapon and player.weapon.kind == "ranged" and player.loaded):
             raise CommandError("actor: has no loaded weapon that shoots", "refused")
         at = enemy.position if enemy else self.at or player.position
-        stage.core.fighting.wield(player.handle, False)
-        stage.core.fighting.shoot(player.handle, enemy.handle if enemy else 0, *at, self.second)
+        stage.core.combat.wield(player.handle, False)
+        stage.core.combat.shoot(player.handle, enemy.handle if enemy else 0, *at, self.second)
         _turn_to(player, at)
 
 
@@ -126,7 +126,7 @@ class Block(Command):
 
     def apply(self, stage: Stage) -> None:
         player = able_player(stage, self.actor)
-        stage.core.fighting.guard(
+        stage.core.combat.guard(
             player.handle, enumeration("STANCE")[self.stance], stage.ticks(self.seconds)
         )
 
@@ -140,7 +140,7 @@ class ShiftMorale(Command):
 
     def apply(self, stage: Stage) -> dict[str, object]:
         npc = stage.find_npc(self.actor)
-        stage.core.fighting.shift_morale(npc.handle, self.add)
+        stage.core.combat.shift_morale(npc.handle, self.add)
         return {"morale": round(stage.tables.morale[npc.slot], 3)}
 
 
@@ -155,7 +155,7 @@ class Duel(Command):
     )
 
     def apply(self, stage: Stage) -> None:
-        one, duels = stage.find(self.actor, alive=True), stage.tables.whole("vigours.duel")
+        one, duels = stage.find(self.actor, alive=True), stage.tables.ints("combat_stats.duel")
         other = None if self.target is None else stage.find(self.target, "target", alive=True)
         if other is one:
             raise CommandError("target: is the actor itself")

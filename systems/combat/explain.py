@@ -9,9 +9,9 @@ from ..stage import Actor
 def fighting(npc: Actor) -> dict[str, Any]:
     stage, spec, kit = npc.stage, npc.type, npc.own_kit
     target, case = stage.tables.target[npc.slot], stage.tables.range[npc.slot]
-    place, techniques = stage.core.fighting.ring_place(npc.handle), []
+    place, techniques = stage.core.combat.ring_place(npc.handle), []
     for index, (name, technique) in enumerate(spec.melee.techniques.items() if target else ()):
-        final, *factors = stage.core.fighting.technique_weight(npc.handle, target, index)
+        final, *factors = stage.core.combat.technique_weight(npc.handle, target, index)
         named = dict(zip(("prospect", "repeat", "edge"), factors, strict=True)) if final else {}
         techniques.append(
             {"name": name, "branch": technique.branch, "weight": technique.weight, "final": final}

@@ -7,18 +7,18 @@ class Circles(System):
     """Hands out turns, and places on the rings round each target."""
 
     def process(self) -> None:
-        self.stage.core.passes.arrange_circles()
+        self.stage.core.combat.arrange_circles()
 
 
 class Morale(System):
     """Lets morale and health come back, and keeps up each fighter's range case and shield."""
 
     def process(self) -> None:
-        self.stage.core.passes.review_fighters()
+        self.stage.core.combat.update_fighters()
 
 
 class Combat(System):
     """Lands the blows that are due, flies the shots, and applies all damage together."""
 
     def process(self) -> None:
-        self.stage.core.passes.resolve_combat()
+        self.stage.core.combat.resolve_combat()

@@ -49,7 +49,7 @@ class Arm(Command):
             _check_known("weapon", self.weapon, armoury.named)
         index = armoury.named.get(self.weapon or "", 0)
         _check_usable(actor, index)
-        stage.core.fighting.arm(
+        stage.core.combat.give_weapon(
             actor.handle, index, armoury.skill(actor.breed, armoury.weapons[index])
         )
 
@@ -92,7 +92,7 @@ class Steal(Command):
         if (
             thief is victim
             or separation(*ends) > ARMS_LENGTH
-            or not stage.core.map.unwalled(*ends[0], *ends[1], thief.type.body.eye)
+            or not stage.core.map.clear_of_walls(*ends[0], *ends[1], thief.type.body.eye)
         ):
             raise CommandError("target: is out of reach, or is the actor itself", "refused")
         if victim.has(Is.HAS_TARGET) and not victim.has(Is.TARGET_LOST):
@@ -133,7 +133,7 @@ class PickUp(Command):
     def apply(self, stage: Stage) -> None:
         actor, row, tables = (
             stage.find(self.actor, alive=True),
-            stage.core.fighting.drop_row(self.thing),
+            stage.core.combat.drop_row(self.thing),
             stage.tables,
         )
         if row < 0:

@@ -19,7 +19,7 @@ ITEM = event(
     how="`given`, `stolen`, `dropped` or `picked_up`.",
     target="Who had it, or nil.",
 )
-CATALYSTS, BUFFED = enumeration("CATALYST"), enumeration("VEIL")["buffed"]
+CATALYSTS, BUFFED = enumeration("CATALYST"), enumeration("CONCEALMENT")["buffed"]
 MULTIPLIED = ("damage", "harm", "interval", "visibility")
 LADEN = enumeration("BOND")["carrying"], enumeration("BOND")["shielded"]
 LARGEST_FACTOR = 100.0
@@ -33,18 +33,18 @@ class Kits(System):
     def __init__(self, stage: Stage) -> None:
         super().__init__(stage)
         tables = stage.tables
-        self._factors = {name: tables.number(f"vigours.{name}") for name in MULTIPLIED}
+        self._factors = {name: tables.floats(f"combat_stats.{name}") for name in MULTIPLIED}
         self._haste, self._veiled_until = (
-            tables.whole("orders.haste"),
-            tables.whole("clock.veiled_until"),
+            tables.ints("orders.haste"),
+            tables.ints("clock.concealed_until"),
         )
         self._fearless, self._cloaked = (
-            tables.whole("vigours.fearless"),
-            tables.whole("vigours.cloaked"),
+            tables.ints("combat_stats.fearless"),
+            tables.ints("combat_stats.cloaked"),
         )
         self._catalysts, self._greets = (
-            tables.whole("vigours.catalysts"),
-            tables.whole("vigours.greets"),
+            tables.ints("combat_stats.catalysts"),
+            tables.ints("combat_stats.greets"),
         )
 
     def process(self) -> None:
@@ -97,10 +97,10 @@ class Kits(System):
             return
         if any(cause in trait.terrified_by for trait in traits):
             npc.kit.catalyst = "terrified"
-            self.stage.core.fighting.shift_morale(npc.handle, -1)
+            self.stage.core.combat.shift_morale(npc.handle, -1)
         elif any(cause in trait.enraged_by for trait in traits):
             npc.kit.catalyst = "enraged"
-            self.stage.core.fighting.shift_morale(npc.handle, 1)
+            self.stage.core.combat.shift_morale(npc.handle, 1)
             self.add_buff(npc, "enraged")
         else:
             return
@@ -163,7 +163,7 @@ class Kits(System):
             factors["speed"] *= actor.type.speed.laden
         self._haste[slot] = round(factors["speed"] * Limit.UNHASTENED)
         self._fearless[slot] = any(spec.fearless for spec in specs)
-        veils, forgets = stage.tables.veils, any(spec.forgets for spec in specs)
+        veils, forgets = stage.tables.concealment, any(spec.forgets for spec in specs)
         if forgets != bool(veils[slot] & BUFFED):
             veils[slot] ^= BUFFED
             if forgets:
@@ -186,11 +186,11 @@ class Kits(System):
     def drop(self, actor: Actor, item: str | None) -> int | None:
         """An item, or else its weapon. Returns the id of the thing, unless there is no room for
         it."""
-        stage, fighting, weapon = self.stage, self.stage.core.fighting, actor.weapon
+        stage, combat, weapon = self.stage, self.stage.core.combat, actor.weapon
         row = (
-            fighting.drop_item(*actor.position, stage.words["item"].index(item))
+            combat.drop_item(*actor.position, stage.words["item"].index(item))
             if item
-            else fighting.drop_weapon(actor.handle)
+            else combat.drop_weapon(actor.handle)
         )
         if row < 0:
             return None
@@ -207,9 +207,9 @@ class Kits(System):
         stage = self.stage
         weapon, item = (
             stage.armoury.weapons[stage.tables.drop_weapon[row]],
-            stage.tables.whole("drops.item")[row],
+            stage.tables.ints("drops.item")[row],
         )
-        stage.core.fighting.pick_up(actor.handle, row, stage.armoury.skill(actor.breed, weapon))
+        stage.core.combat.pick_up(actor.handle, row, stage.armoury.skill(actor.breed, weapon))
         if weapon:
             actor.emit(ITEM, item=weapon.name, how="picked_up", target=None)
         else:

@@ -20,7 +20,7 @@ def take_up(stage: Stage, driver: Actor, other: Actor, how: str) -> None:
         - driver.type.body.radius
         - other.type.body.radius
     )
-    if gap > WITHIN_REACH or not stage.core.map.unwalled(
+    if gap > WITHIN_REACH or not stage.core.map.clear_of_walls(
         *driver.position, *other.position, driver.type.body.eye
     ):
         raise CommandError("target: is out of reach", "refused")

@@ -22,7 +22,7 @@ class Mounts(System):
 
     def process(self) -> None:
         stage = self.stage
-        for slot in stage.core.living.carry():
+        for slot in stage.core.population.update_attachments():
             self.part(stage.at(slot))
 
     def is_free(self, actor: Actor) -> bool:
@@ -53,11 +53,11 @@ class Mounts(System):
             return False
         if how == "riding" and not stage.tables.placed[driver.slot]:
             at = (
-                stage.core.map.nearest_free(*other.position, driver.type.body.radius)
+                stage.core.navigation.nearest_free(*other.position, driver.type.body.radius)
                 or driver.position
             )
             stage.core.actors.place(driver.handle, *at, float("nan"), 0, 0, False)
-        if not stage.core.living.attach(driver.handle, other.handle, BONDS[how]):
+        if not stage.core.population.attach(driver.handle, other.handle, BONDS[how]):
             return False
         driver.emit(ATTACHED, target=other.id, how=how)
         other.set_condition(Is.ATTACHED, True)
@@ -86,7 +86,7 @@ class Mounts(System):
         led = stage.tables.bond[actor.slot] in (BONDS["ridden"], BONDS["borne"])
         driver, load = (other, actor) if led else (actor, other)
         for one in (driver, load):
-            stage.core.living.detach(one.handle)
+            stage.core.population.detach(one.handle)
             one.set_condition(Is.RIDING | Is.ATTACHED, False)
         load.job.post, load.job.spot = load.position, None
         if driver.own_kit:

@@ -36,7 +36,7 @@ def _drop_tasks(npc: Actor) -> None:
 
 
 def _free_point(stage: Stage, actor: Actor, point: tuple[float, float]) -> tuple[float, float]:
-    free = stage.core.map.nearest_free(*point, actor.type.body.radius)
+    free = stage.core.navigation.nearest_free(*point, actor.type.body.radius)
     if free is None:
         raise CommandError("at: the map has no room for this body", "refused")
     return free
@@ -154,7 +154,7 @@ class Attack(Command):
         target = stage.find(self.target, "target", alive=True)
         if target is npc:
             raise CommandError("target: is the actor itself")
-        if stage.tables.veils[target.slot]:
+        if stage.tables.concealment[target.slot]:
             raise CommandError("target: is hidden", "refused")
         if "scripted" not in npc.type.targeting.selects:
             raise CommandError('actor: its type lacks the "scripted" target select', "refused")
@@ -261,4 +261,4 @@ class Shove(Command):
             raise CommandError(f"by: is over {FASTEST:g} metres a second")
         x, y = actor.position
         actor.emit("pushed", to=[round(x + self.by[0], 3), round(y + self.by[1], 3)])
-        stage.core.actors.push(actor.handle, *self.by, stage.ticks(self.seconds))
+        stage.core.movement.push(actor.handle, *self.by, stage.ticks(self.seconds))

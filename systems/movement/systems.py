@@ -8,7 +8,7 @@ class Aim(System):
     """Turns heads, and the bodies of those who stand."""
 
     def process(self) -> None:
-        self.stage.core.passes.turn_heads()
+        self.stage.core.movement.update_aim()
 
 
 class Movement(System):
@@ -16,7 +16,7 @@ class Movement(System):
 
     def process(self) -> None:
         stage = self.stage
-        for slot, door in stage.core.passes.steer():
+        for slot, door in stage.core.movement.steer():
             set_door(stage, door, "open", stage.at(slot))
 
 
@@ -24,4 +24,4 @@ class Avoidance(System):
     """Bends each walk round other bodies, and moves everyone."""
 
     def process(self) -> None:
-        self.stage.core.passes.avoid()
+        self.stage.core.movement.avoid()

@@ -85,7 +85,7 @@ def _pick_victim(dungeon: Dungeon, pack: Pack, npc: Actor) -> Actor | None:
         for foe in map(dungeon.stage.holder_of, pack.foes)
         if foe
         and foe.alive
-        and not dungeon.stage.tables.veils[foe.slot]
+        and not dungeon.stage.tables.concealment[foe.slot]
         and dungeon.squares.of(foe.position) == pack.party
         and dungeon.stage.relation(npc, foe) == "hostile"
     ]
@@ -97,7 +97,7 @@ def _pick_victim(dungeon: Dungeon, pack: Pack, npc: Actor) -> Actor | None:
 def _lean(dungeon: Dungeon, pack: Pack, member: Member, npc: Actor, victim: Actor) -> bool:
     """The party may stand anywhere on its square. Returns whether it must first step closer."""
     if npc.in_hand.kind == "ranged":
-        dungeon.stage.core.fighting.wield(npc.handle, True)  # it has no shot left
+        dungeon.stage.core.combat.wield(npc.handle, True)  # it has no shot left
     reach, (x, y) = npc.in_hand.reach + victim.type.body.radius, victim.position
     if separation(npc.position, (x, y)) <= reach:
         return False

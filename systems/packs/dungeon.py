@@ -69,8 +69,8 @@ class Dungeon:
         self.places: dict[int, tuple[Pack, Member]] = {}
         self.natures: dict[int, Nature] = {}
         self._entities: dict[int, int] = {}
-        self.pack_ids = stage.tables.whole("focuses.pack")
-        self._held_until = stage.tables.whole("bodies.held_until")
+        self.pack_ids = stage.tables.ints("targeting.pack")
+        self._held_until = stage.tables.ints("bodies.held_until")
 
     def draw(self) -> float:
         return self.stage.draw("packs")

@@ -15,7 +15,7 @@ def look(dungeon: Dungeon, pack: Pack) -> bool:
     stage, squares = dungeon.stage, dungeon.squares
     seen: dict[int, Square] = {}
     for npc in dungeon.bodies(pack):
-        for who, at in stage.core.minds.in_sight(npc.slot):
+        for who, at in stage.core.perception.in_sight(npc.slot):
             if who not in seen and (enemy := stage.holder_of(who)) and enemy.alive:
                 square = squares.of(at)
                 if distance(pack.square, square) <= squares.within(npc.type.sight.range):
@@ -32,7 +32,7 @@ def look(dungeon: Dungeon, pack: Pack) -> bool:
 
 
 def sees(dungeon: Dungeon, pack: Pack, who: int) -> bool:
-    facts = (dungeon.stage.core.minds.fact(member.handle, who) for member in pack.members)
+    facts = (dungeon.stage.core.perception.fact(member.handle, who) for member in pack.members)
     return any(fact and fact.visible and fact.awareness == "definite" for fact in facts)
 
 
@@ -42,7 +42,7 @@ def sniff(dungeon: Dungeon, pack: Pack) -> Square | None:
     since = stage.tick - stage.ticks(SCENT_LASTS)
     scents = []
     for npc in dungeon.bodies(pack):
-        for square in map(squares.of, stage.core.minds.scents(npc.slot, since)):
+        for square in map(squares.of, stage.core.perception.smelt_at(npc.slot, since)):
             if 0 < (away := distance(pack.square, square)) <= squares.within(npc.type.smell.range):
                 scents.append((away, square))
     return min(scents)[1] if scents else None

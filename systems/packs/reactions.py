@@ -48,7 +48,7 @@ def feel_bodies(dungeon: Dungeon, pack: Pack) -> None:
     stage = dungeon.stage
     for other in dungeon.strangers(pack.square, pack, margin=dungeon.squares.side / 4):
         bodies = dungeon.bodies(pack)
-        if stage.tables.veils[other.slot] or stage.relation(bodies[0], other) != "hostile":
+        if stage.tables.concealment[other.slot] or stage.relation(bodies[0], other) != "hostile":
             continue
         gaps = (separation(npc.position, other.position) - npc.type.body.radius for npc in bodies)
         touches = min(gaps) <= other.type.body.radius + TOUCH
@@ -62,7 +62,7 @@ def bump(dungeon: Dungeon, pack: Pack, by: Actor) -> bool:
     if pack.behaviour in ("attack", "flee"):
         return False
     for member in pack.members:
-        dungeon.stage.core.minds.tell(member.handle, by.handle, *by.position, DEFINITE)
+        dungeon.stage.core.perception.tell(member.handle, by.handle, *by.position, DEFINITE)
     pack.party, pack.foes = dungeon.squares.of(by.position), [by.handle]
     dungeon.emit(pack, REACTION, reaction="bumped")
     dungeon.become(pack, "attack", "was bumped")

@@ -44,6 +44,7 @@ class Squares:
     def __init__(self, stage: Stage) -> None:
         ground = stage.scenario.map
         self._map, self._origin = stage.core.map, ground.origin
+        self._navigation = stage.core.navigation
         self._cells = max(round(stage.scenario.dungeon.square / ground.cell), 1)
         self._size = stage.size[0] // self._cells, stage.size[1] // self._cells
         self._most_tried = stage.scenario.dungeon.search
@@ -97,7 +98,7 @@ class Squares:
             return False
         if not self._has(end, UNEVEN):
             return True
-        length = self._map.path_length(self.centre(start), self.centre(end), 0.05, 0)
+        length = self._navigation.path_length(self.centre(start), self.centre(end), 0.05, 0)
         return length is not None and length < 1.5 * self.side
 
     def way(

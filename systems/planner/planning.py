@@ -35,7 +35,7 @@ class Planning(System):
         self.stacks = Stacks(stage)
         self.trees = self.stacks.trees
         self._conditions = stage.tables.conditions
-        self._conditions_seen = stage.tables.whole("signals.conditions_seen")
+        self._conditions_seen = stage.tables.ints("signals.conditions_seen")
         self._waits, self._wake_at = stage.tables.waits, stage.tables.wake_at
         self._steady_until = stage.tables.steady_until
         self._retry = stage.ticks(stage.scenario.world.retry_interval)
@@ -46,7 +46,7 @@ class Planning(System):
 
     def process(self) -> None:
         actors, think = self.stage.actors, self.think
-        woken = self.stage.core.passes.collect_wakes()
+        woken = self.stage.core.simulation.collect_wakes()
         if self._staggered_until:
             woken = self._share_of(woken)
         for slot, woke in woken:

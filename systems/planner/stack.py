@@ -33,7 +33,7 @@ class Stacks:
         self._step_words = stage.words["step"].indexes
         self._history = stage.scenario.world.history * len(TRANSITION)
         self._steady_until, self._shown = stage.tables.steady_until, stage.tables.step
-        self._relax = stage.core.orders.relax
+        self._relax = stage.core.movement.relax
 
     def child(self, name: str) -> Step[Any]:
         if name not in self._children:

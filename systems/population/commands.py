@@ -34,7 +34,7 @@ class Spawn(Command):
         if len(stage.by_id) >= (most := stage.scenario.limits.actors):
             raise CommandError(f"the world is full: limits.actors is {most}", "limit")
         stage.check_side(self.side)
-        at = stage.core.map.nearest_free(*point, breed.spec.body.radius)
+        at = stage.core.navigation.nearest_free(*point, breed.spec.body.radius)
         if at is None or stage.core.map.flags(*point) & Cell.SOLID:
             hint = f" (the nearest open ground is [{at[0]:g}, {at[1]:g}])" if at else ""
             where = f"[{point[0]:g}, {point[1]:g}]"
@@ -99,7 +99,7 @@ class Damage(Command):
     def apply(self, stage: Stage) -> dict[str, object]:
         target = stage.find(self.target, "target", alive=True)
         attacker = 0 if self.by is None else stage.find(self.by, "by").handle
-        stage.core.fighting.damage(
+        stage.core.combat.damage(
             target.handle, attacker, self.amount, enumeration("EFFECT")[self.effect], False
         )
         Deaths.current().lay_down()

@@ -23,17 +23,17 @@ COUNTER_REACH, FARTHEST_COUNTERED = 2.0, 12.0
 def _within_reach(stage: Stage, player: Actor, npc: Actor, extra: float) -> bool:
     one, other = player.type.body, npc.type.body
     gap = separation(player.position, npc.position) - one.radius - other.radius
-    heights = stage.tables.number("bodies.z")
+    heights = stage.tables.floats("bodies.z")
     level = abs(heights[player.slot] - heights[npc.slot]) <= npc.type.context.reach
     return (
         gap <= npc.type.context.reach + extra
         and level
-        and stage.core.map.unwalled(*player.position, *npc.position, one.eye)
+        and stage.core.map.clear_of_walls(*player.position, *npc.position, one.eye)
     )
 
 
 def _kill(stage: Stage, player: Actor, npc: Actor) -> None:
-    stage.core.fighting.damage(npc.handle, player.handle, npc.health, 0, True)
+    stage.core.combat.damage(npc.handle, player.handle, npc.health, 0, True)
     if npc.health > 0:  # a buff has softened it
         stage.core.actors.set_health(npc.handle, 0)
     Deaths.current().lay_down()
@@ -55,7 +55,7 @@ class DoContextAction(Command):
 
     def apply(self, stage: Stage) -> None:
         player, npc = able_player(stage, self.actor), stage.find_npc(self.target, "target")
-        if not stage.core.senses.context(npc.handle) & enumeration("CONTEXT")[self.action]:
+        if not stage.core.combat.context(npc.handle) & enumeration("CONTEXT")[self.action]:
             raise CommandError(f"action: the target is not open to {self.action} now", "refused")
         if self.action != "mount" and (relation := stage.relation(player, npc)) == (
             "hostile" if self.action == "talk" else "allied"
@@ -77,16 +77,18 @@ class DoContextAction(Command):
         player.set_condition(Is.ANIMATING, True)
         Planning.current().give_orders(player)
         if self.action == "talk":
-            stage.core.senses.attend(npc.handle, player.handle, stage.ticks(ATTENTION_SECONDS))
+            stage.core.perception.force_attention(
+                npc.handle, player.handle, stage.ticks(ATTENTION_SECONDS)
+            )
         elif self.action == "counter":
-            stage.core.fighting.afflict(npc.handle, enumeration("EFFECT")["stun"])
+            stage.core.combat.apply_effect(npc.handle, enumeration("EFFECT")["stun"])
         elif self.action == "dominate":
             dominate(npc, player, dormant=False)
         elif self.action == "stealth_kill":
             _kill(stage, player, npc)
         elif self.action == "execute":
             ticks = stage.ticks(npc.type.context.seconds)
-            if not stage.core.fighting.execute(npc.handle, player.handle, ticks):
+            if not stage.core.combat.execute(npc.handle, player.handle, ticks):
                 _kill(stage, player, npc)
 
 
@@ -111,7 +113,7 @@ class Counter(Command):
                 npc
                 for npc in near
                 if stage.tables.target[npc.slot] == player.handle
-                and stage.core.senses.context(npc.handle) & bit
+                and stage.core.combat.context(npc.handle) & bit
             ]
             if not open_to_it:
                 raise CommandError("there is no blow to counter", "refused")

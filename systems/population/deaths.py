@@ -96,7 +96,7 @@ class Deaths(System):
 
     def lay_down(self) -> None:
         stage = self.stage
-        slots = stage.core.passes.deaths()
+        slots = stage.core.combat.deaths()
         if not slots:
             return
         planning, bands = Planning.current(), Bands.current()
@@ -136,7 +136,7 @@ class Deaths(System):
         stage = self.stage
         for handle in Bands.current().rosters[stage.tables.band[leader.slot]].members:
             if (follower := stage.holder_of(handle)) and follower.alive:
-                stage.core.fighting.shift_morale(handle, -follower.type.morale.leader_loss)
+                stage.core.combat.shift_morale(handle, -follower.type.morale.leader_loss)
                 Kits.current().meet_catalyst(follower, "leader_death", 0)
 
     def revive(self, actor: Actor) -> None:

@@ -71,7 +71,7 @@ def dominate(npc: Actor, player: Actor, dormant: bool) -> None:
         False,
     )
     stage.tables.bounds[npc.slot] = 0
-    stage.core.fighting.shift_morale(npc.handle, 1)
+    stage.core.combat.shift_morale(npc.handle, 1)
     Planning.current().reset(npc, "was dominated")
     if stage.allied(npc.side, player.side):
         enlist(npc, player, "buddy")
@@ -118,7 +118,7 @@ class Buddies(System):
             self._turn_some()
         if stage.tick % self._every:
             return
-        for slot in stage.core.living.players():
+        for slot in stage.core.population.players():
             if tables.band[slot]:
                 player = stage.at(slot)
                 fresh = stage.tick - tables.hurt_at[slot] <= stage.ticks(FRESH)
@@ -269,7 +269,7 @@ class Infight(Command):
             raise CommandError("target: is the actor itself")
         for field, npc in zip(("actor", "target"), pair, strict=True):
             if (
-                stage.tables.veils[npc.slot]
+                stage.tables.concealment[npc.slot]
                 or "scripted" not in npc.type.targeting.selects
                 or not Planning.current().runs(npc, "attack")
             ):

@@ -43,7 +43,7 @@ def spawn(
     handle = stage.core.actors.spawn(breed.index, stage.side_index(side), *at, heading, text)
     assert handle
     if spawner is not None:
-        stage.core.living.credit_spawner(spawner)
+        stage.core.population.credit_spawner(spawner)
     components = Planner(), TargetTracker(), Alertness(), ServiceSet(), Band(), Job(at, heading)
     actor = stage.enrol(handle, breed, name, components)
     Alerting.current().begin(actor)
@@ -66,7 +66,7 @@ def issue(actor: Actor, traits: Sequence[str], items: Sequence[str]) -> None:
 def give_mount(rider: Actor, kind: str) -> Actor | None:
     """Spawns one under it, if the world and the ground have room."""
     stage, breed = rider.stage, rider.stage.breeds[kind]
-    at = stage.core.map.nearest_free(*rider.position, breed.spec.body.radius)
+    at = stage.core.navigation.nearest_free(*rider.position, breed.spec.body.radius)
     if at is None or stage.is_full or not Mounts.current().is_free(rider):
         return None
     mount = spawn(stage, breed, rider.side, at, rider.job.heading, None)
@@ -83,7 +83,7 @@ def spiral(
     away = spacing * SUNFLOWER_SPREAD * math.sqrt((number + 1.3) * bodies) if number else 0.0
     x, y = unit_vector(number * GOLDEN_ANGLE)
     at = centre[0] + x * away, centre[1] + y * away
-    return at if stage.core.map.reaches(centre[0], centre[1], *at, radius, 0) else None
+    return at if stage.core.navigation.reaches(centre[0], centre[1], *at, radius, 0) else None
 
 
 class Spawning(System):
@@ -176,7 +176,7 @@ class Spawning(System):
         if spec.count != 1 or spec.at is None:
             return None
         radius = self.stage.breeds[spec.type].spec.body.radius
-        return self.stage.core.map.nearest_free(*self.stage.locate(spec.at), radius)
+        return self.stage.core.navigation.nearest_free(*self.stage.locate(spec.at), radius)
 
     def _spawn(self, index: int, at: Point, name: str | None) -> Actor:
         stage = self.stage

@@ -10,7 +10,7 @@ from .noticing import Noticing, alert_of
 
 event("alertness", "An NPC's level of alertness has changed.", level="The new one.")
 LULL, LOW, MEDIUM, HIGH, COMBAT = range(len(ALERTS))
-ENEMY, STARTLED, HIT, NOTICED, SINKS, REVIEW, *_ = enumeration("ROUSING").values()
+ENEMY, STARTLED, HIT, NOTICED, SINKS, REVIEW, *_ = enumeration("TRIGGER").values()
 LEVEL_OF_CAUSE = {
     "lost": "lost_player",
     "told": "acquiring_target",
@@ -50,10 +50,10 @@ class Alerting(System):
         }
         self._tempers = [self._temper(breed) for breed in stage.breeds.values()]
         self._noticing = Noticing(stage)
-        self._alert, self._show_level = tables.alert, stage.core.senses.show_level
+        self._alert, self._show_level = tables.alert, stage.core.perception.set_alertness
         self._sinks_at, self._review_at = (
-            tables.whole("minds.sinks_at"),
-            tables.whole("minds.review_at"),
+            tables.ints("minds.alert_decays_at"),
+            tables.ints("minds.review_at"),
         )
         self._conditions = tables.conditions
         # Emptied in every tick by Targeting.
@@ -76,7 +76,7 @@ class Alerting(System):
 
     def process(self) -> None:
         stage = self.stage
-        for slot, reasons in stage.core.passes.alert_changes():
+        for slot, reasons in stage.core.perception.alert_changes():
             npc, noticed = stage.at(slot), None
             if reasons & ENEMY:
                 self._meet_enemy(npc, reasons)

@@ -33,7 +33,7 @@ def call_work(stage: Stage, fields: Mapping[str, Any], radius: float) -> float:
     """For a command with `at`, whose `radius` has this default."""
     at, given = stage.locate(fields["at"]), fields.get("radius")
     radius = radius if given is None else given
-    heard = len(stage.core.senses.within_hearing(*at, radius, 0))
+    heard = len(stage.core.perception.within_hearing(*at, radius, 0))
     at_once = min(heard, AT_ONCE) * (NOTICE + line_work(stage, radius))
     return unavoidable(stage, LISTENER * heard + at_once)
 

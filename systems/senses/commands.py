@@ -82,10 +82,10 @@ class Blind(Command):
 
     def apply(self, stage: Stage) -> None:
         npc = stage.find_npc(self.actor)
-        stage.tables.whole("minds.blind")[npc.slot] = self.blind
+        stage.tables.ints("minds.blind")[npc.slot] = self.blind
         if self.deaf is not None:
-            stage.tables.whole("minds.deaf")[npc.slot] = self.deaf
-        stage.tables.stirred[npc.slot] = True
+            stage.tables.ints("minds.deaf")[npc.slot] = self.deaf
+        stage.tables.sense_now[npc.slot] = True
 
 
 @command("force_gait")
@@ -100,7 +100,7 @@ class ForceGait(Command):
             stage.find(self.actor, alive=True).slot,
             enumeration("GAIT")[self.gait or "auto"],
         )
-        stage.tables.whole("orders.forced_gait")[slot] = gait
+        stage.tables.ints("orders.forced_gait")[slot] = gait
         if self.gait:
             stage.tables.gait[slot] = gait
 
@@ -119,7 +119,7 @@ class Attend(Command):
         other = None if self.target is None else stage.find(self.target, "target", alive=True)
         if other is npc:
             raise CommandError("target: is the actor itself")
-        stage.core.senses.attend(
+        stage.core.perception.force_attention(
             npc.handle, other.handle if other else 0, stage.ticks(self.seconds)
         )
 

@@ -7,4 +7,4 @@ class Markers(System):
     """Works out the context actions. The icon and the meter are kept up as they change."""
 
     def process(self) -> None:
-        self.stage.core.passes.offer_context()
+        self.stage.core.combat.offer_context()

@@ -28,7 +28,7 @@ def alert_of(cause: str) -> int:
 
 def glance(npc: Actor, at: Sequence[float]) -> None:
     stage = npc.stage
-    stage.core.orders.aim(
+    stage.core.movement.aim(
         npc.handle, enumeration("AIM")["point"], at[0], at[1], stage.ticks(GLANCE), True
     )
 
@@ -48,8 +48,11 @@ class Noticing:
     def __init__(self, stage: Stage) -> None:
         self.stage = stage
         tables = stage.tables
-        self._stimulus, self._who = tables.whole("heeds.stimulus"), tables.whole("heeds.who")
-        self._x, self._y = tables.number("heeds.x"), tables.number("heeds.y")
+        self._stimulus, self._who = (
+            tables.ints("attentions.stimulus"),
+            tables.ints("attentions.who"),
+        )
+        self._x, self._y = tables.floats("attentions.x"), tables.floats("attentions.y")
 
     def interpret(self, npc: Actor) -> Disturbance | None:
         stage, slot = self.stage, npc.slot
@@ -71,22 +74,22 @@ class Noticing:
     def _is_old_news(self, npc: Actor, cause: str, who: int, at: Sequence[float]) -> bool:
         """One whom it cannot get to, or who keeps still where it will not go, is worth one look."""
         stage, lead = self.stage, npc.alertness.disturbance
-        fact = stage.core.minds.fact(npc.handle, who)
+        fact = stage.core.perception.fact(npc.handle, who)
         if fact is None or not (fact.out_of_reach or (lead and lead.who == who)):
             return False
         futile = not stage.can_reach(npc, at) or not (any(fact.drift) or _would_go(npc, cause, at))
-        stage.core.minds.mark_out_of_reach(npc.handle, who, futile)
+        stage.core.perception.mark_out_of_reach(npc.handle, who, futile)
         return futile and fact.out_of_reach
 
     def _from_ally(self, cause: str, ally: Actor) -> Disturbance | None:
         """An ally gives away what it is after, and where it believes that to be."""
         stage, tables, slot = self.stage, self.stage.tables, ally.slot
         if cause == "ally_damaged":
-            fact = stage.core.minds.fact(ally.handle, tables.hurt_by[slot])
+            fact = stage.core.perception.fact(ally.handle, tables.hurt_by[slot])
             at, who = (fact.at, fact.who) if fact else (ally.position, 0)
             return Disturbance(cause, at, who, stage.tick, chain=1)
         if ally.has(Is.HAS_TARGET) and not ally.has(Is.TARGET_LOST):
-            at = tables.quarry_x[slot], tables.quarry_y[slot]
+            at = tables.last_known_x[slot], tables.last_known_y[slot]
             return Disturbance(cause, at, tables.target[slot], stage.tick, chain=1)
         theirs = ally.alertness.disturbance or ally.alertness.to_report
         if theirs is None:

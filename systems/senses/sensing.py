@@ -15,7 +15,7 @@ class Senses(System):
         super().__init__(stage)
         for index, name in enumerate(LEVELS):
             level = stage.scenario.levels.get(name, Level())
-            stage.core.senses.set_level(
+            stage.core.perception.set_level(
                 index,
                 level.senses.model_dump(),
                 level.sneaking_works,
@@ -38,21 +38,25 @@ class Senses(System):
 
     def make_sound(self, kind: int, at: Point, radius: float, maker: Actor | None) -> bool:
         """For one of any size. False if too many are waiting."""
-        stage, senses, handle = self.stage, self.stage.core.senses, maker.handle if maker else 0
-        silent = maker and stage.tables.veils[maker.slot]
-        slots = [] if silent else senses.within_hearing(*at, radius, 0)
+        stage, perception, handle = (
+            self.stage,
+            self.stage.core.perception,
+            maker.handle if maker else 0,
+        )
+        silent = maker and stage.tables.concealment[maker.slot]
+        slots = [] if silent else perception.within_hearing(*at, radius, 0)
         work = len(slots) * line_work(stage, radius)
         if slots and (len(slots) > AT_ONCE or self._promised + work > SHARE):
-            senses.add_echo(kind, *at, radius)
+            perception.add_recent_sound(kind, *at, radius)
             self._calls.add(slots, at, kind=kind, radius=radius, maker=handle)
             return True
-        made = senses.sound(kind, *at, radius, handle, False)
+        made = perception.sound(kind, *at, radius, handle, False)
         self._promised += work * made
         return made
 
     def _hear(self, listener: int, call: Call) -> bool:
         x, y = call["at"]
-        return self.stage.core.senses.hear(
+        return self.stage.core.perception.hear(
             listener, call["kind"], x, y, call["radius"], call["maker"]
         )
 
@@ -62,18 +66,18 @@ class Senses(System):
     def set_weather(self, name: str) -> None:
         stage = self.stage
         stage.agenda.weather = name
-        stage.core.senses.set_weather(stage.scenario.weathers[name].model_dump())
+        stage.core.perception.set_weather(stage.scenario.weathers[name].model_dump())
 
     def process(self) -> None:
         self._promised = 0.0
         if self._calls.waiting:
             self._calls.go_on()
-        self.stage.core.passes.sense()
+        self.stage.core.perception.sense()
 
 
 def knows(npc: Actor, other: Actor) -> dict[str, Any] | None:
     stage = npc.stage
-    fact = stage.core.minds.fact(npc.handle, other.handle)
+    fact = stage.core.perception.fact(npc.handle, other.handle)
     if fact is None:
         return None
     return {

@@ -19,4 +19,4 @@ def say(npc: Actor, line: str) -> bool:
     lines = stage.words["line"]
     if line not in lines.indexes and not lines.has_room_for(line, spare=0):
         return False
-    return stage.core.senses.speak(npc.handle, lines.index(line))
+    return stage.core.perception.speak(npc.handle, lines.index(line))

@@ -24,7 +24,7 @@ class AreaAlarm(Service[Tuning]):
         stage.tune(breed, alarm_ticks=whole_looks(stage.scenario, tuning.interval, stage.ticks))
 
     def wanted(self) -> list[int]:
-        return self.stage.core.passes.alarm_news()
+        return self.stage.core.perception.alarm_news()
 
     def serve(self, npc: Actor, tuning: Tuning) -> None:
         Alarms.current().learn(npc)

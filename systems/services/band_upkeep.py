@@ -24,7 +24,7 @@ class BandUpkeep(Service[UpkeepTuning]):
         stage.tune(breed, upkeep_ticks=whole_looks(stage.scenario, tuning.interval, stage.ticks))
 
     def wanted(self) -> list[int]:
-        return self.stage.core.living.stragglers()
+        return self.stage.core.population.stragglers()
 
     def serve(self, npc: Actor, tuning: UpkeepTuning) -> None:
         npc.signal(Wake.DISPLACED)

@@ -30,17 +30,17 @@ class CallForHelp(Service[Tuning]):
         self.stage.tune(breed, help_radius=tuning.radius, help_ticks=ticks)
 
     def wanted(self) -> list[int]:
-        return self.stage.core.passes.help_wanted()
+        return self.stage.core.perception.help_wanted()
 
     def serve(self, npc: Actor, tuning: Tuning) -> None:
-        stage, minds = self.stage, self.stage.core.minds
+        stage, perception = self.stage, self.stage.core.perception
         target = stage.tables.target[npc.slot]
         enemy = target >> SLOT_BITS
         state = npc.services
         if state.called_about == target and stage.tick < state.calls_again_at:
             return
         state.called_about, state.calls_again_at = target, stage.tick + stage.ticks(tuning.cooldown)
-        told = minds.tell_allies(npc.handle, target)
+        told = perception.tell_allies(npc.handle, target)
         npc.emit(
             CALLED, target=enemy, told=[stage.tables.handle[ally] >> SLOT_BITS for ally in told]
         )

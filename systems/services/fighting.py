@@ -30,7 +30,7 @@ class LookForWeapons(Service[WeaponTuning]):
         )
 
     def wanted(self) -> list[int]:
-        return self.stage.core.passes.weapons_wanted()
+        return self.stage.core.combat.weapons_wanted()
 
     def serve(self, npc: Actor, tuning: WeaponTuning) -> None:
         stage = self.stage
@@ -38,7 +38,7 @@ class LookForWeapons(Service[WeaponTuning]):
             not npc.has(Is.FETCHING)
             and stage.core.actors.random(npc.handle) < npc.type.combat.pickup_chance
         ):
-            row = stage.core.fighting.nearest_weapon(npc.handle, tuning.range)
+            row = stage.core.combat.nearest_weapon(npc.handle, tuning.range)
             if row >= 0:
                 npc.tracker.ward = stage.tables.drop_handle[row] >> SLOT_BITS
                 npc.set_condition(Is.GUARDING | Is.TAUNTING, False)
@@ -63,7 +63,7 @@ class Catalysts(Service[CatalystTuning]):
         stage.tune(breed, catalyst_ticks=whole_looks(stage.scenario, tuning.interval, stage.ticks))
 
     def wanted(self) -> list[int]:
-        self._met = dict(self.stage.core.passes.catalysts_met())
+        self._met = dict(self.stage.core.combat.catalysts_met())
         return list(self._met)
 
     def serve(self, npc: Actor, tuning: CatalystTuning) -> None:

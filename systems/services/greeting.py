@@ -20,12 +20,14 @@ class Greetings(System):
 
     def process(self) -> None:
         stage = self.stage
-        for slot, other in stage.core.passes.greetings_due():
+        for slot, other in stage.core.combat.greetings_due():
             npc, player = stage.at(slot), stage.at(other)
             greeting = npc.type.greeting
             if greeting is None or not (say(npc, greeting.line) or npc.type.talk.silent):
                 continue
             Kits.current().set_greets(npc, False)
-            stage.core.senses.attend(npc.handle, player.handle, stage.ticks(ATTENTION_SECONDS))
+            stage.core.perception.force_attention(
+                npc.handle, player.handle, stage.ticks(ATTENTION_SECONDS)
+            )
             if greeting.item and greeting.item in npc.kit.items:
                 Kits.current().hand_over(greeting.item, npc, player, "given")

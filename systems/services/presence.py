@@ -21,7 +21,7 @@ class OnScreen(Service[ScreenTuning]):
         stage.tune(breed, screen_ticks=whole_looks(stage.scenario, tuning.interval, stage.ticks))
 
     def wanted(self) -> list[int]:
-        self.stage.core.living.check_screens()
+        self.stage.core.population.check_screens()
         return []
 
     def serve(self, npc: Actor, tuning: ScreenTuning) -> None:
@@ -38,7 +38,7 @@ class RemovalCheck(Service[RemovalTuning]):
 
     def __init__(self, stage: Stage) -> None:
         super().__init__(stage)
-        self._going = stage.tables.whole("presences.going")
+        self._going = stage.tables.ints("relevances.going")
         self._in_view: dict[int, int] = {}
 
     def prepare(self, breed: Breed, tuning: RemovalTuning) -> None:
@@ -47,7 +47,7 @@ class RemovalCheck(Service[RemovalTuning]):
 
     def wanted(self) -> list[int]:
         self._in_view = (
-            dict(self.stage.core.living.removals_due()) if self.stage.census.living else {}
+            dict(self.stage.core.population.removals_due()) if self.stage.census.living else {}
         )
         return list(self._in_view)
 

@@ -62,7 +62,7 @@ def go_to_wall(
     """False if there is no room."""
     taken = [(other.goal, other.width) for other in comrades if other is not group]
     post = wall_post(site, near, group.count, group.troops.spacing, taken)
-    if post is None or not group.stage.core.map.reaches(
+    if post is None or not group.stage.core.navigation.reaches(
         *group.goal, *post[0][0], group.troops.breed.spec.body.radius, 0
     ):
         return False

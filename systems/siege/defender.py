@@ -213,7 +213,7 @@ def _last_post(site: Site, group: Group, comrades: list[Group], heading: float) 
         for out in (1.2, 2, 2.8)
         for turn in RING
     ]
-    spots = (site.stage.core.map.nearest_free(*place, 2.0) for place in places)
+    spots = (site.stage.core.navigation.nearest_free(*place, 2.0) for place in places)
     free = (at for at in spots if at and all(separation(at, other) > 5 for other in taken))
     return next(free, site.victory)
 

@@ -101,12 +101,13 @@ def score_lanes(site: Site) -> None:
 
 def _lattice(site: Site) -> tuple[list[Point], list[tuple[int, int]]]:
     ground, (xs, ys) = site.stage.core.map, zip(*site.outline, strict=True)
+    navigation = site.stage.core.navigation
     gap = max(LEAST_NODE_GAP, math.sqrt((max(xs) - min(xs)) * (max(ys) - min(ys)) / MOST_NODES))
     steps = int(max(max(xs) - min(xs), max(ys) - min(ys)) / gap) + 1
     span = range(-steps, steps + 1)
     nodes, level = [site.victory], ground.ground(*site.victory)
     for point in (along(site.victory, (x, y), gap) for y in span for x in span if x or y):
-        at = ground.nearest_free(*point, 1.0) if encloses(site.outline, point) else None
+        at = navigation.nearest_free(*point, 1.0) if encloses(site.outline, point) else None
         if (
             at
             and encloses(site.outline, at)
@@ -119,7 +120,7 @@ def _lattice(site: Site) -> tuple[list[Point], list[tuple[int, int]]]:
         for one in range(len(nodes))
         for other in range(one)
         if (away := separation(nodes[one], nodes[other])) < gap * 1.5
-        and (ground.path_length(nodes[one], nodes[other], WALKER, 0) or 1e9) < away * 1.5 + 2
+        and (navigation.path_length(nodes[one], nodes[other], WALKER, 0) or 1e9) < away * 1.5 + 2
     ]
     return nodes, edges
 
@@ -149,7 +150,7 @@ def _streets(site: Site) -> tuple[list[Point], list[tuple[int, int]]]:
 
 def _graph(site: Site) -> Iterator[Complaint]:
     """Node 0 is the victory point."""
-    drawn, ground = bool(site.city.streets), site.stage.core.map
+    drawn, navigation = bool(site.city.streets), site.stage.core.navigation
     nodes, edges = _streets(site) if drawn else _lattice(site)
     near: list[set[int]] = [set() for _ in nodes]
     for one, other in edges:
@@ -165,7 +166,7 @@ def _graph(site: Site) -> Iterator[Complaint]:
             f"the graph is in pieces: nothing joins {_shown(apart[0])} to the victory point",
         )
     elif drawn and (
-        shut := [node for node in nodes if not ground.reaches(*nodes[0], *node, WALKER, 0)]
+        shut := [node for node in nodes if not navigation.reaches(*nodes[0], *node, WALKER, 0)]
     ):
         yield ("streets",), f"{_shown(shut[0])} cannot be walked to from the victory point"
     site.siege.nodes = [nodes[index] for index in joined]
@@ -173,8 +174,10 @@ def _graph(site: Site) -> Iterator[Complaint]:
 
 
 def _ways_in(site: Site) -> Iterator[Complaint]:
-    ground, lanes = site.stage.core.map, site.siege.lanes
-    reached = (ground.reaches(*piece.inside(1), *site.victory, WALKER, 0) for piece in site.pieces)
+    navigation, lanes = site.stage.core.navigation, site.siege.lanes
+    reached = (
+        navigation.reaches(*piece.inside(1), *site.victory, WALKER, 0) for piece in site.pieces
+    )
     if (
         not _on_map(site, site.victory)
         or not encloses(site.outline, site.victory)
@@ -187,14 +190,14 @@ def _ways_in(site: Site) -> Iterator[Complaint]:
         return
     if (
         lanes
-        and ground.path_length((lanes[0].at[0], lanes[0].at[1]), site.victory, WALKER, 0)
+        and navigation.path_length((lanes[0].at[0], lanes[0].at[1]), site.victory, WALKER, 0)
         is not None
     ):
-        points = ground.path_points()
+        points = navigation.path_points()
         legs = ((start, end) for start, end in pairwise(points) if encloses(site.outline, end))
         start, end = next(legs, (points[0], points[-1]))
         gap = _trace(start, bearing(start, end), site.outline) or end
-        if ground.reaches(*points[0], *site.victory, WALKER, 0):
+        if navigation.reaches(*points[0], *site.victory, WALKER, 0):
             yield ("walls",), f"the perimeter is open: one can walk in at {_shown(gap)}"
 
 
@@ -212,7 +215,7 @@ def survey(site: Site) -> Iterator[Complaint]:
     ):
         yield ("perimeter",), f"is open: it leaves out the wall at {_shown(left_out[0])}"
     centre = middle(site.outline)
-    siege.victory = city.victory or site.stage.core.map.nearest_free(*centre, 1.0) or centre
+    siege.victory = city.victory or site.stage.core.navigation.nearest_free(*centre, 1.0) or centre
     for index, line in enumerate(city.lines or _lines(site)):
         wall = site.nearest(site.walls, line.at) or site.walls[0]
         heading = wall.inward if line.heading is None else line.heading

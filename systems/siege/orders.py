@@ -136,7 +136,7 @@ def pour(group: Group) -> str | None:
             if stage.hostile(victim.side, group.army.side) and not stage.core.map.ground(
                 *victim.position
             ):
-                stage.core.fighting.damage(victim.handle, 0, oil.damage, NO_EFFECT, True)
+                stage.core.combat.damage(victim.handle, 0, oil.damage, NO_EFFECT, True)
         for engine in works.engines():
             if engine.destroyable and separation(engine.at, foot) < oil.radius + 2:
                 engine.health = max(engine.health - oil.damage * BURNS, 0)

@@ -18,7 +18,7 @@ CHANGED = event(
     what="Its `kind`.",
     state="As streamed; a thrown ladder is `destroyed`.",
 )
-KINDS, REPAIRS = list(enumeration("PIECE")), enumeration("REPAIR")
+KINDS, REPAIRS = list(enumeration("PIECE")), enumeration("STRUCTURE")
 STANDING = REPAIRS["standing"]
 # Metres behind the middle of a wall from which one is in the city.
 WELL_INSIDE = 6.0
@@ -91,7 +91,7 @@ class Wall(Piece):
     def inside(self, by: float) -> Point:
         """The open ground nearest to so far from its inner face."""
         at = self.shape.point(-self.site.city.thickness / 2 - by)
-        return self.stage.core.map.nearest_free(*at, 1.0) or at
+        return self.stage.core.navigation.nearest_free(*at, 1.0) or at
 
 
 class Site:
@@ -141,7 +141,7 @@ class Site:
         return wall is not None and separation(wall.shape.at, group.at) > WELL_INSIDE + 1
 
     def leads_in(self, piece: Wall) -> bool:
-        return self.stage.core.map.reaches(
+        return self.stage.core.navigation.reaches(
             *piece.shape.at, *self.victory, self.stage.scenario.map.cell * 0.3, 0
         )
 

@@ -56,7 +56,7 @@ class Works(System):
         super().__init__(stage)
         self.settings = stage.scenario.sieges
         self.columns = Piece.columns_of(stage, "pieces")
-        self.columns["x"], self.columns["y"] = stage.tables.pair("pieces.at")
+        self.columns["x"], self.columns["y"] = stage.tables.vectors("pieces.at")
         self.sites: dict[str, Site] = {}
         self.walls: list[Wall] = []
         for name, city in stage.scenario.map.cities.items():
@@ -137,7 +137,7 @@ class Works(System):
         stage = self.stage
         if not self.walls:
             return
-        for row in stage.core.groups.work_pieces():
+        for row in stage.core.groups.update_pieces():
             self.destroy(self.piece(row))
         if stage.tick % stage.ticks(LOOKS):
             return

@@ -106,7 +106,7 @@ class Actor:
 
     @property
     def on_screen(self) -> bool:
-        return self.stage.core.living.on_screen(*self.position, self.breed.spec.body.radius)
+        return self.stage.core.population.on_screen(*self.position, self.breed.spec.body.radius)
 
     def has_trait(self, name: str) -> bool:
         """Whether it has that one of the scenario's `traits`."""
@@ -167,12 +167,14 @@ class Actor:
     def leave_group(self) -> None:
         """Where it stands becomes its post, and it has its own weapon back."""
         stage, own = self.stage, self.breed.spec.weapon
-        if not stage.core.groups.discharge(self.handle):
+        if not stage.core.groups.remove_member(self.handle):
             return
         self.job.post, self.job.spot = self.position, None
         if own and own.in_ranks and self.weapon:
             armoury = stage.armoury
-            stage.core.fighting.arm(self.handle, armoury.index(own), armoury.skill(self.breed, own))
+            stage.core.combat.give_weapon(
+                self.handle, armoury.index(own), armoury.skill(self.breed, own)
+            )
 
     def end_errand(self, how: Ending) -> None:
         """Ends its `move` or its `steer`. A `move` always ends in one event."""

@@ -37,8 +37,8 @@ class Armoury:
         key = weapon.model_dump_json()
         if key not in self._indexes:
             stage, index = self.stage, len(self.weapons)
-            stage.core.fighting.set_weapon(index, self._weapon(weapon))
-            stage.core.stream.set_word(stage.words["weapon"].number, index, weapon.name)
+            stage.core.combat.set_weapon(index, self._weapon(weapon))
+            stage.core.replication.set_word(stage.words["weapon"].number, index, weapon.name)
             self._indexes[key] = index
             self.weapons.append(weapon)
         return self._indexes[key]
@@ -51,7 +51,7 @@ class Armoury:
         key, ticks = skill.model_dump_json(include=set(Marksmanship.model_fields)), self.stage.ticks
         if key not in self._skills:
             self._skills[key] = len(self._skills)
-            self.stage.core.fighting.set_skill(
+            self.stage.core.combat.set_skill(
                 self._skills[key],
                 {
                     "prediction": skill.prediction,
@@ -154,7 +154,7 @@ class Armoury:
             spec.abilities,
         )
         for index, (name, technique) in enumerate(melee.techniques.items()):
-            stage.core.fighting.set_technique(breed.index, index, self._technique(name, technique))
+            stage.core.combat.set_technique(breed.index, index, self._technique(name, technique))
         for skill in (spec.skill, *spec.skill.weapons.values()):
             self._skill(skill)
         if abilities.volley:

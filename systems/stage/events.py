@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from ...config.vigilance import LEVELS
 from ...native import Core, Point, enumeration
-from ...native.passes import EVENT, WHEREABOUTS
+from ...native.events import EVENT, EVENT_PLACES
 
 Event = dict[str, Any]
 # The place of an event that has none.
@@ -63,16 +63,18 @@ class Batch:
     names: Names
     # Each is an event, or a tick, a first `seq` and the rows that C wrote.
     items: list[Event | tuple[int, int, bytes]] = field(default_factory=list)
-    whereabouts: bytearray = field(default_factory=bytearray)
+    event_places: bytearray = field(default_factory=bytearray)
     # By `seq`: the line of each `talk` among those rows, looked up while its number held good.
     lines: dict[int, str] = field(default_factory=dict)
 
     def __len__(self) -> int:
-        return len(self.whereabouts) // WHEREABOUTS.size
+        return len(self.event_places) // EVENT_PLACES.size
 
     def places(self, seq: int) -> tuple[float, ...]:
         """The x and y of each of the two whom an event concerns."""
-        return WHEREABOUTS.unpack_from(self.whereabouts, (seq - self.first_seq) * WHEREABOUTS.size)
+        return EVENT_PLACES.unpack_from(
+            self.event_places, (seq - self.first_seq) * EVENT_PLACES.size
+        )
 
     def events(self, kinds: Collection[str] | None = None) -> list[Event]:
         wanted = {at for at, kind in enumerate(NATIVE_KINDS) if kinds is None or kind in kinds}
@@ -122,7 +124,7 @@ class Batch:
 class Events:
     def __init__(self, core: Core, names: Names) -> None:
         self.names = names
-        self._count, self._read = core.passes.count_events, core.passes.events
+        self._count, self._read = core.events.take, core.events.read
         self._tick = core.tables.tick
         self.last_seq = 0
         self.waiting = Batch(1, names)
@@ -138,9 +140,9 @@ class Events:
             self.watches_native = True
 
     def _gather(self, count: int) -> None:
-        rows, whereabouts = self._read(count)
+        rows, event_places = self._read(count)
         self.waiting.items.append((self._tick[0], self.last_seq + 1, rows))
-        self.waiting.whereabouts += whereabouts
+        self.waiting.event_places += event_places
         # The kind is the first byte of a row.
         kinds, at = rows[:: EVENT.size], -1
         while (at := kinds.find(TALK, at + 1)) >= 0:
@@ -169,7 +171,7 @@ class Events:
         self.last_seq += 1
         made: Event = {"seq": self.last_seq, "tick": self._tick[0], "kind": kind, "actor": actor}
         self.waiting.items.append(made | fields if fields else made)
-        self.waiting.whereabouts += WHEREABOUTS.pack(*at, *at)
+        self.waiting.event_places += EVENT_PLACES.pack(*at, *at)
         if kind in self._watchers:
             self._watchers[kind](made | fields, at)
 

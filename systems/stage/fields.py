@@ -50,7 +50,7 @@ FIELDS: dict[str, list[Field]] = {
         ),
         Field("action_tick", "tick", "acts.action_tick", "When that began."),
         Field("action_seconds", "seconds", "acts.action_ticks", "Its length; 0 if it has none."),
-        Field("target", "id", "focuses.target", "Whom it is fighting, or nil."),
+        Field("target", "id", "targeting.target", "Whom it is fighting, or nil."),
         Field(
             "alert",
             "word",
@@ -89,28 +89,30 @@ FIELDS: dict[str, list[Field]] = {
         Field(
             "hidden",
             "flag",
-            "identities.veils",
+            "identities.concealment",
             "Whether `hide` or an area keeps it from being sensed.",
         ),
-        Field("weapon", "word", "focuses.in_hand", "The name of what it has in hand.", "weapon"),
-        Field("rounds", "whole", "arms.rounds", "Left in its weapon's clip; 0 if that has none."),
+        Field("weapon", "word", "targeting.in_hand", "The name of what it has in hand.", "weapon"),
+        Field(
+            "rounds", "whole", "fighters.rounds", "Left in its weapon's clip; 0 if that has none."
+        ),
         Field(
             "role",
             "word",
-            "focuses.role",
+            "targeting.role",
             "In a fight circle: `turn`, `waiting`, `standing_off` or nil.",
             "role",
         ),
         Field(
             "guard",
             "word",
-            "arms.stance",
+            "fighters.stance",
             "While it blocks: `high` or `low`; otherwise nil.",
             "stance",
         ),
-        Field("shielded", "flag", "vigours.shielded", "Whether its shield is up."),
-        Field("cloaked", "flag", "vigours.cloaked", "Whether it is."),
-        Field("morale", "number", "vigours.morale", "From 0 to 1."),
+        Field("shielded", "flag", "combat_stats.shielded", "Whether its shield is up."),
+        Field("cloaked", "flag", "combat_stats.cloaked", "Whether it is."),
+        Field("morale", "number", "combat_stats.morale", "From 0 to 1."),
         Field(
             "attachment",
             "word",
@@ -123,18 +125,20 @@ FIELDS: dict[str, list[Field]] = {
         Field(
             "on_screen",
             "flag",
-            "presences.on_screen",
+            "relevances.on_screen",
             "Whether a player or a camera has it in view.",
         ),
         Field(
             "priority",
             "word",
-            "presences.priority",
+            "relevances.priority",
             "How well it is worth drawing: `high`, `medium`, `low` or nil.",
             "priority",
         ),
         Field("band", "optional", "labels.band", "The id that its band shares, or nil."),
-        Field("group", "optional", "figures.group", "The number of its battle group, or nil."),
+        Field(
+            "group", "optional", "group_members.group", "The number of its battle group, or nil."
+        ),
         Field("level", "whole", "labels.level", "As given at spawn, with any that it has won."),
     ],
     "doors": [
@@ -190,14 +194,18 @@ FIELDS: dict[str, list[Field]] = {
         Field("count", "whole", "groups.count", "Its living figures."),
         Field("cut_off", "whole", "groups.cut_off", "Those of them that terrain has split off."),
         Field(
-            "order_type", "word", "groups.order_type", "What it does when left to itself.", "drill"
+            "order_type",
+            "word",
+            "groups.order_type",
+            "What it does when left to itself.",
+            "group_role",
         ),
         Field(
             "order",
             "word",
             "groups.order",
             "`hold`, `move`, `attack`, `batter`, `fall_back` or `flee`.",
-            "bidden",
+            "group_order",
         ),
         Field("goal_x", "x", "groups.goal", "Where it is bound."),
         Field("goal_y", "y", "groups.goal", "The same."),
@@ -237,7 +245,7 @@ FIELDS: dict[str, list[Field]] = {
             "word",
             "pieces.state",
             "`standing`, `destroyed`, `captured` or `docked`.",
-            "repair",
+            "structure",
         ),
         Field(
             "dockable", "flag", "pieces.dockable", "Whether towers and ladders can be put to it."
@@ -282,6 +290,6 @@ def declare_fields(core: Core, lists: Mapping[str, WordList]) -> None:
                 column, word = None, words.index(field.source)
             else:
                 column, word = field.source, 0
-            core.stream.add_field(
+            core.replication.add_field(
                 sheet, field.name, field.kind, column, words.number, word, bits[field.name]
             )

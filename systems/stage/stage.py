@@ -45,7 +45,7 @@ class Stage:
             world_settings(scenario, self.ticks),
         )
         self.tables = self.core.tables
-        self.tables.whole("clock.seed")[0] = scenario.world.seed
+        self.tables.ints("clock.seed")[0] = scenario.world.seed
         self.tick = 0  # as in the clock's column, which is slower to read
         self.words = word_lists(self.core)
         self.events = Events(self.core, Names(self.words["line"].words, spawner_names(scenario)))
@@ -89,7 +89,7 @@ class Stage:
         self.systems = systems
         self._mourners = [one for one in systems.values() if type(one).lose is not System.lose]
         # The words that there are by now come from the scenario, and stay.
-        numbers_used = self.core.stream.numbers_used
+        numbers_used = self.core.replication.numbers_used
         talks = [breed.spec.talk for breed in self.breeds.values()]
         line_ticks = self.ticks(max((max(t.same_line, t.any_line) for t in talks), default=0))
         self.words["side"].free_unused(self._sides_used)
@@ -151,7 +151,7 @@ class Stage:
                     )
             self._allies |= {frozenset((name, other)) for other in side.allied}
             self._neutrals |= {frozenset((name, other)) for other in side.neutral}
-            self.core.senses.set_side_acuity(self.side_index(name), side.senses.model_dump())
+            self.core.perception.set_side_acuity(self.side_index(name), side.senses.model_dump())
 
     def allied(self, side: str, other: str) -> bool:
         return side == other or frozenset((side, other)) in self._allies
@@ -193,7 +193,7 @@ class Stage:
         self.core.set_link_rules(index, allowed)
 
     def _sides_used(self) -> bytearray:
-        used, indexes = self.core.stream.numbers_used("sides"), self.words["side"].indexes
+        used, indexes = self.core.replication.numbers_used("sides"), self.words["side"].indexes
         for system in self.systems.values():
             for side in system.sides_held():
                 if side in indexes:
@@ -207,7 +207,7 @@ class Stage:
 
     def can_reach(self, actor: Actor, point: Sequence[float]) -> bool:
         radius, links = actor.breed.spec.body.radius, self.links_open_to(actor)
-        return self.core.map.reaches(*actor.position, point[0], point[1], radius, links)
+        return self.core.navigation.reaches(*actor.position, point[0], point[1], radius, links)
 
     def enrol(self, handle: int, breed: Breed, name: str | None, components: Components) -> Actor:
         actor = self._actor_class(self, handle, breed, components)

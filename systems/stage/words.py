@@ -26,12 +26,12 @@ FIRST_WORDS: dict[str, list[str]] = {
     "context": list(enumeration("CONTEXT")),
     "mode": list(enumeration("MODE")),
     "door_state": list(enumeration("DOOR")),
-    "drill": list(enumeration("DRILL")),
-    "bidden": list(enumeration("BIDDEN")),
+    "group_role": list(enumeration("GROUP_ROLE")),
+    "group_order": list(enumeration("GROUP_ORDER")),
     "formation": list(enumeration("FORMATION")),
     "tactic": [""],
     "piece": list(enumeration("PIECE")),
-    "repair": list(enumeration("REPAIR")),
+    "structure": list(enumeration("STRUCTURE")),
     "constant": ["", "door", "projectile", "drop", "group"],
 }
 
@@ -47,7 +47,7 @@ class WordList:
     """A word keeps its number for as long as it is in use."""
 
     def __init__(self, core: Core, number: int, words: Iterable[str], size: int) -> None:
-        self._stream = core.stream
+        self._stream = core.replication
         self.number = number
         # By number. One that is free has the empty word.
         self.words: list[str] = []

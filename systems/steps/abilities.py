@@ -95,7 +95,7 @@ def use_ability(npc: Npc, stymied: bool = False) -> bool:
     if target is None or not npc.sees_target or npc.stage.tick < tables.steady_until[npc.slot]:
         return False
     away, teleport = separation(npc.position, npc.target_at), abilities.teleport
-    volley, conjure = abilities.volley, npc.stage.core.fighting.conjure
+    volley, conjure = abilities.volley, npc.stage.core.combat.shoot_with
     if (
         volley
         and (_may(npc, "volley") or (stymied and not npc.is_waiting_on("volley")))
@@ -120,7 +120,7 @@ def channel(npc: Npc, called_for: bool, stymied: bool = False) -> bool:
     if beam is None or target is None:
         return False
     if "beam_until" in state:
-        blocked = npc.sees_target and not npc.stage.core.fighting.beam(
+        blocked = npc.sees_target and not npc.stage.core.combat.beam(
             npc.handle, target.handle, beam.range, beam.damage * (npc.now - state["beam_at"])
         )
         state["beam_at"] = npc.now

@@ -33,7 +33,7 @@ def _has_news(npc: Npc, news: Disturbance) -> bool:
         return True
     others = [
         fact
-        for fact in npc.stage.core.minds.enemies(npc.slot)
+        for fact in npc.stage.core.perception.enemies(npc.slot)
         if fact.standing in ("threat", "lost") and _is_alive(npc, fact.who)
     ]
     if not others:

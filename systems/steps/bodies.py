@@ -49,7 +49,7 @@ class ExamineBody(Step[Tuning]):
             npc.look_at(npc.disturbance.at)
             return npc.act("examine", self.tuning.seconds)
         stage.tables.examined[corpse.slot] = True
-        stage.core.minds.mark_startled(npc.handle, corpse.handle)
+        stage.core.perception.mark_startled(npc.handle, corpse.handle)
         npc.emit(BODY_FOUND, target=corpse.id)
         return self._cry_out(npc)
 
@@ -58,7 +58,7 @@ class ExamineBody(Step[Tuning]):
         npc.say("found_body")
         Alarms.current().note_trouble(npc)
         targeting.alerting.raise_to(npc, HIGH)
-        for slot in stage.core.senses.earshot(
+        for slot in stage.core.perception.earshot(
             *npc.position, npc.type.alertness.body_range, 0, npc.handle
         ):
             targeting.alerting.raise_to(stage.at(slot), HIGH)

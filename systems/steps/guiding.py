@@ -41,7 +41,7 @@ class LeadPlayer(Step[Tuning]):
         return self.resume(npc, 0)
 
     def _way_left(self, npc: Npc, start: tuple[float, float]) -> float:
-        way = npc.stage.core.map.path_length(
+        way = npc.stage.core.navigation.path_length(
             start, _task(npc)["to"], npc.type.body.radius, npc.stage.links_open_to(npc)
         )
         return float("inf") if way is None else way

@@ -45,7 +45,7 @@ class DespawnOffscreen(Step[LeaveTuning]):
     """Walks out of view, where it is removed."""
 
     def start(self, npc: Npc) -> Outcome:
-        living, (x, y), turn = npc.stage.core.living, npc.position, npc.random(0, 360)
+        population, (x, y), turn = npc.stage.core.population, npc.position, npc.random(0, 360)
         ways = [unit_vector(turn + 360 * number / TRIES) for number in range(TRIES)]
         places = [
             (x + way[0] * far, y + way[1] * far)
@@ -55,9 +55,10 @@ class DespawnOffscreen(Step[LeaveTuning]):
         places = [at for at in places if npc.stage.is_open(at) and npc.can_reach(at)]
         if not places:
             return Done("has nowhere to go", False)
-        hidden = [at for at in places if not living.on_screen(*at, 2 * npc.type.body.radius)]
+        hidden = [at for at in places if not population.on_screen(*at, 2 * npc.type.body.radius)]
         return npc.go_to(
-            hidden[0] if hidden else max(places, key=lambda at: living.player_distance(*at)), "walk"
+            hidden[0] if hidden else max(places, key=lambda at: population.player_distance(*at)),
+            "walk",
         )
 
     def resume(self, npc: Npc, woke: int) -> Outcome:

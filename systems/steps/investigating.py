@@ -70,7 +70,7 @@ class Investigating(Step[Tuning]):
         doing = state["doing"] = state.pop("behaviour")
         state["until"] = npc.now + npc.type.pursuit.search_seconds
         if doing == "forget":
-            npc.stage.core.minds.let_go(npc.handle, lead.who)
+            npc.stage.core.perception.forget(npc.handle, lead.who)
         if doing in ("none", "forget"):
             return self._end(npc, "found nothing")
         if doing == "go_to":

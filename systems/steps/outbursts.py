@@ -17,7 +17,7 @@ class ReactToMorale(Step[Tuning]):
     """Shows fear or fury when its morale jumps."""
 
     def start(self, npc: Npc) -> Outcome:
-        feeling = "fury" if npc.stage.tables.whole("vigours.emboldened")[npc.slot] else "fear"
+        feeling = "fury" if npc.stage.tables.ints("combat_stats.emboldened")[npc.slot] else "fear"
         npc.say(feeling)
         return npc.act(feeling, self.tuning.seconds)
 

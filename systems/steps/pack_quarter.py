@@ -52,7 +52,7 @@ class KeepQuarter(Step[StepTuning]):
 
     def stop(self, npc: Npc, reason: str) -> None:
         if not npc.has(Is.RIDING):
-            npc.stage.tables.gear[npc.slot] = npc.breed.index
+            npc.stage.tables.speed_type[npc.slot] = npc.breed.index
         if npc.has(CALLED_AWAY):
             Packs.current().lose(npc)
 
@@ -62,7 +62,7 @@ class KeepQuarter(Step[StepTuning]):
         if (early := pack.sets_off - npc.stage.tick) > 0:
             npc.stand()
             return Wait(WAITING.until, early / npc.stage.rate)
-        npc.stage.tables.gear[npc.slot] = nature.gear
+        npc.stage.tables.speed_type[npc.slot] = nature.gear
         npc.face(90 * pack.facing)
         away = npc.distance_to(post)
         if npc.has(Is.OBSTRUCTED):
@@ -81,7 +81,7 @@ class KeepQuarter(Step[StepTuning]):
         return WAITING
 
     def _attack(self, npc: Npc, pack: Pack, member: Member, victim: Actor) -> Outcome:
-        fighting = npc.stage.core.fighting
+        combat = npc.stage.core.combat
         if member.spell:
             spell = spell_weapon(Packs.current().dungeon, member.spell)
             self._spend(npc, "cast", spell.duration, spell.interval)
@@ -89,11 +89,11 @@ class KeepQuarter(Step[StepTuning]):
             return Wait(WAITING.until, spell.wind_up)
         weapon = npc.in_hand
         if weapon.kind == "ranged":
-            fighting.shoot(npc.handle, victim.handle, 0, 0, 0)
+            combat.shoot(npc.handle, victim.handle, 0, 0, 0)
         elif creature_of(npc).steals and Packs.current().steal(pack, npc, victim):
             self._spend(npc, "steal", weapon.duration, weapon.interval)
-        elif (technique := fighting.draw_technique(npc.handle, victim.handle, ATTACK)) >= 0:
-            fighting.perform(npc.handle, victim.handle, technique)
+        elif (technique := combat.pick_technique(npc.handle, victim.handle, ATTACK)) >= 0:
+            combat.perform_technique(npc.handle, victim.handle, technique)
         else:
             npc.look_at(victim.position)  # none of its techniques goes that way
             return WAITING
@@ -107,5 +107,5 @@ class KeepQuarter(Step[StepTuning]):
     def _loose(self, npc: Npc, spell: str, victim: int) -> None:
         stage = npc.stage
         target = stage.holder_of(victim)
-        if target and stage.core.fighting.conjure(npc.handle, victim, stage.armoury.named[spell]):
+        if target and stage.core.combat.shoot_with(npc.handle, victim, stage.armoury.named[spell]):
             npc.emit(CAST, target=target.id, spell=spell)

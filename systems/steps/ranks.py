@@ -21,8 +21,8 @@ class KeepFormation(Step[StepTuning]):
     def start(self, npc: Npc) -> Outcome:
         stage, tables = npc.stage, npc.stage.tables
         if tables.weapon[npc.slot] and tables.in_hand[npc.slot] != tables.weapon[npc.slot]:
-            stage.core.fighting.wield(npc.handle, False)
-        stage.core.orders.keep_rank(npc.handle)
+            stage.core.combat.wield(npc.handle, False)
+        stage.core.movement.keep_formation(npc.handle)
         return Wait()
 
 
@@ -45,7 +45,7 @@ class FightInRanks(Step[FightTuning]):
             return FIGHTING
         sidearm = npc.distance_to(npc.target_at) < self.tuning.hand_to_hand or not npc.loaded
         if sidearm == (tables.in_hand[slot] == tables.weapon[slot]):
-            npc.stage.core.fighting.wield(npc.handle, sidearm)
+            npc.stage.core.combat.wield(npc.handle, sidearm)
         npc.engage("run", "hold" if sidearm else "stay")
         return SHOOTING
 

@@ -201,9 +201,9 @@ class FleeAmbush(Step[AmbushTuning]):
         )
         if not (near or woke & (Wake.HURT | Wake.STUCK) or npc.now >= state["until"]):
             # It stays as afraid as it is, or it would come out as soon as its nerve came back.
-            npc.stage.core.fighting.shift_morale(npc.handle, -npc.type.morale.recovery * CHECK / 2)
+            npc.stage.core.combat.shift_morale(npc.handle, -npc.type.morale.recovery * CHECK / 2)
             return Wait(Wake.HURT, CHECK / 2)
         npc.act("idle", 0, hold=False)
-        npc.stage.core.fighting.shift_morale(npc.handle, 1)
+        npc.stage.core.combat.shift_morale(npc.handle, 1)
         npc.set_condition(Is.JOLTED, False)
         return Done("springs" if near else "has waited long enough")

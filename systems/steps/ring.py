@@ -104,9 +104,7 @@ class CircleAlly(Step[StandTuning]):
 
     def start(self, npc: Npc) -> Outcome:
         stage, seconds = npc.stage, self.tuning.seconds
-        stage.core.fighting.guard(
-            npc.handle, enumeration("STANCE")["high"], stage.ticks(seconds) + 1
-        )
+        stage.core.combat.guard(npc.handle, enumeration("STANCE")["high"], stage.ticks(seconds) + 1)
         return npc.act("guard", seconds, hold=False)
 
     def resume(self, npc: Npc, woke: int) -> Outcome:

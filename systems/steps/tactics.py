@@ -33,7 +33,7 @@ WITHIN = {
     "medium_range": ("short", "medium", "medium_retreat"),
     "short_range": ("short",),
 }
-REELS = list(enumeration("REEL"))
+REELS = list(enumeration("HIT_REACTION"))
 # Seconds for which a blow counts as having just been struck.
 JUST_PUNCHED = 3.0
 
@@ -87,7 +87,7 @@ def _preferred(npc: Npc, must_fight: bool, shoots: bool) -> Tactic:
         shoots
         and weapon
         and target
-        and REELS[npc.stage.tables.reel[target.slot]] in weapon.melee_against
+        and REELS[npc.stage.tables.hit_reaction[target.slot]] in weapon.melee_against
     ):
         npc.set_timer("melee", weapon.melee_seconds)
         return "melee"

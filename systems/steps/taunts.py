@@ -45,7 +45,7 @@ class CombatTaunt(Step[Tuning]):
             return Done("has had its say")
         if "fires_until" in state:
             if npc.now < state["fires_until"]:
-                stage.core.fighting.shoot(npc.handle, 0, state["body"][0], state["body"][1], 0)
+                stage.core.combat.shoot(npc.handle, 0, state["body"][0], state["body"][1], 0)
                 busy = max(stage.tables.ready_at[npc.slot] - stage.tick, 1) / stage.rate
                 return Wait(0, max(min(busy, state["fires_until"] - npc.now), npc.in_hand.duration))
             del state["fires_until"]

@@ -40,7 +40,7 @@ class WeaponChange(Step[Tuning]):
             and weapon.draw
             and not stage.tables.drawn[npc.slot]
         )
-        stage.core.fighting.wield(npc.handle, npc.state["sidearm"])
+        stage.core.combat.wield(npc.handle, npc.state["sidearm"])
         stage.tables.drawn[npc.slot] |= not npc.state["sidearm"]
         npc.stand()
         return npc.act(
@@ -52,7 +52,7 @@ class WeaponChange(Step[Tuning]):
         state, stage = npc.state, npc.stage
         if "sidearm" in state:
             return Done("has it in hand")
-        row = stage.core.fighting.drop_row(npc.tracker.ward)
+        row = stage.core.combat.drop_row(npc.tracker.ward)
         if (
             row < 0
             or npc.loaded

@@ -14,7 +14,7 @@ from ..stage import Command, CommandError, Stage, Sweeping, command, names
 from .lures import MOST_LURES, Lures
 from .targeting import Targeting
 
-HIDDEN = enumeration("VEIL")["hidden"]
+HIDDEN = enumeration("CONCEALMENT")["hidden"]
 CARRIES = 12.0
 
 
@@ -42,7 +42,7 @@ class Hide(Sweeping):
     hidden: bool = Field(True, description="False to undo it.")
 
     def apply(self, stage: Stage) -> None:
-        actor, veils = stage.find(self.actor), stage.tables.veils
+        actor, veils = stage.find(self.actor), stage.tables.concealment
         if not self.hidden:
             veils[actor.slot] &= ~HIDDEN
         elif not veils[actor.slot] & HIDDEN:
@@ -67,9 +67,9 @@ class MakeAware(Command):
         if other is npc:
             raise CommandError("target: is the actor itself")
         grade = enumeration("AWARENESS")[self.awareness]
-        if stage.tables.veils[other.slot]:
+        if stage.tables.concealment[other.slot]:
             raise CommandError("target: is hidden", "refused")
-        if not stage.core.minds.tell(npc.handle, other.handle, *other.position, grade):
+        if not stage.core.perception.tell(npc.handle, other.handle, *other.position, grade):
             raise CommandError("actor: all that it has in mind matters more", "refused")
         if self.awareness != "definite" and stage.relation(npc, other) == "hostile":
             targeting, cause = (
@@ -127,7 +127,7 @@ class Laying(Calling):
     def apply(self, stage: Stage) -> dict[str, object]:
         at = stage.on_the_map(self.at)
         if stage.core.map.flags(*at) & Cell.SOLID:
-            at = stage.core.map.nearest_free(*at, stage.scenario.map.cell / 4) or at
+            at = stage.core.navigation.nearest_free(*at, stage.scenario.map.cell / 4) or at
         if len(stage.agenda.lures) >= MOST_LURES:
             raise CommandError(f"there is room for only {MOST_LURES} lures and baits", "limit")
         return {"lure": Lures.current().lay(self.what, at, self.radius, self.seconds)}

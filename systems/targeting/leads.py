@@ -82,11 +82,11 @@ class Leads:
         if tables.conditions[npc.slot] & FIGHT_BITS == Is.HAS_TARGET:
             return
         if lead.chain:
-            tables.heeded_at[npc.slot] = max(tables.heeded_at[npc.slot], lead.origin)
+            tables.latest_news_at[npc.slot] = max(tables.latest_news_at[npc.slot], lead.origin)
         select, current = self._listener(npc, lead), npc.alertness.disturbance
         if select is None:
             if lead.cause == "body":
-                stage.core.minds.mark_startled(npc.handle, lead.who)
+                stage.core.perception.mark_startled(npc.handle, lead.who)
         elif (
             current
             and tracker.select in SEARCHES
@@ -174,7 +174,7 @@ class Leads:
         tables = self.stage.tables
         tables.news_at[npc.slot] = lead.origin if pursued else 0
         if pursued:
-            tables.heeded_at[npc.slot] = max(tables.heeded_at[npc.slot], lead.origin)
+            tables.latest_news_at[npc.slot] = max(tables.latest_news_at[npc.slot], lead.origin)
 
     def _is_claimed(self, npc: Actor, body: int) -> bool:
         stage, corpse = self.stage, self.stage.holder_of(body)
@@ -204,11 +204,11 @@ class Leads:
             )
             conditions = Is.FOUND_BODY if examines else Is.PASSING_BODY
             if not examines:
-                stage.core.minds.mark_startled(npc.handle, lead.who)
+                stage.core.perception.mark_startled(npc.handle, lead.who)
         elif select.name == "alertness_source":
             self._alerting.raise_to(npc, HIGH)
             if lead.who:
-                stage.core.minds.tell(
+                stage.core.perception.tell(
                     npc.handle, lead.who, lead.at[0], lead.at[1], enumeration("AWARENESS")["strong"]
                 )
         if not conditions & heeded:

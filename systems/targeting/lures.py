@@ -38,7 +38,7 @@ class Lures(System):
 
     def distract(self, at: Point, radius: float, seconds: float) -> None:
         stage = self.stage
-        slots = stage.core.senses.within_hearing(*at, radius, INTERPRETERS["distraction"])
+        slots = stage.core.perception.within_hearing(*at, radius, INTERPRETERS["distraction"])
         if len(slots) > AT_ONCE:
             self._distractions.add(slots, at, radius=radius, seconds=seconds)
             return
@@ -48,7 +48,7 @@ class Lures(System):
 
     def _distract_one(self, listener: int, call: Call) -> bool:
         stage, (x, y) = self.stage, call["at"]
-        if not stage.core.senses.in_earshot(listener, x, y, call["radius"]):
+        if not stage.core.perception.in_earshot(listener, x, y, call["radius"]):
             return False
         lead = Disturbance("distraction", (x, y), 0, stage.tick, detail=call["seconds"])
         Targeting.current().offer(stage.at(listener & SLOT_MASK), lead)
@@ -124,10 +124,10 @@ class Lures(System):
     def _call(self, lure: Lure) -> float:
         """Returns the work that it took."""
         stage, targeting, (x, y) = self.stage, Targeting.current(), lure["at"]
-        senses, alone, radius = stage.core.senses, lure["what"] == "lure", lure["radius"]
+        perception, alone, radius = stage.core.perception, lure["what"] == "lure", lure["radius"]
         if alone and self._is_after(stage.holder_of(lure["taker"]), lure):
             return 0
-        slots = senses.within_hearing(x, y, radius, INTERPRETERS[lure["what"]])
+        slots = perception.within_hearing(x, y, radius, INTERPRETERS[lure["what"]])
         called = map(stage.at, self._next_to_call(lure, slots))
         work, each = LISTENER + len(slots), LISTENER + line_work(stage, radius)
         for npc in sorted(called, key=lambda npc: separation(npc.position, (x, y))):
@@ -136,7 +136,7 @@ class Lures(System):
             busy = lure["what"] in (npc.tracker.pending or ())
             if busy or not targeting.leads.would_take(npc, lead):
                 continue
-            if senses.in_earshot(npc.handle, x, y, radius) and stage.can_reach(npc, (x, y)):
+            if perception.in_earshot(npc.handle, x, y, radius) and stage.can_reach(npc, (x, y)):
                 targeting.offer(npc, lead)
                 lure["taker"] = npc.handle
                 work += NOTICE

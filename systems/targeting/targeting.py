@@ -23,7 +23,7 @@ class Targeting(System):
 
     def __init__(self, stage: Stage) -> None:
         super().__init__(stage)
-        self._set_target = stage.core.minds.set_target
+        self._set_target = stage.core.combat.set_target
         self._targets, self._conditions = stage.tables.target, stage.tables.conditions
         self._selects: list[dict[str, Select]] = []
         for breed in stage.breeds.values():
@@ -61,11 +61,11 @@ class Targeting(System):
     def process(self) -> None:
         stage, choose = self.stage, self.choose
         actors = stage.actors
-        for slot, sheltered in stage.core.passes.shelter_changes():
+        for slot, sheltered in stage.core.perception.shelter_changes():
             if sheltered:
                 self.forget(stage.at(slot))
         levels = stage.tables.alertness
-        for slot in stage.core.passes.rank_threats():
+        for slot in stage.core.combat.rank_threats():
             if (npc := actors[slot]) is not None:
                 choose(npc)
         for npc, noticed in self.alerting.to_review:
@@ -135,14 +135,14 @@ class Targeting(System):
         tables, slot = self.stage.tables, npc.slot
         if select != "combat_threat" or tables.group[slot]:
             return
-        at, when = (tables.quarry_x[slot], tables.quarry_y[slot]), spec.alarm.when
+        at, when = (tables.last_known_x[slot], tables.last_known_y[slot]), spec.alarm.when
         if tables.tracking[slot]:
             say(npc, "spotted")
             if tables.band[slot]:
                 self._tell_band(npc, target, at)
         if when and ("spotted" in when or ("unarmed" in when and not npc.loaded)):
             # Whoever told it has had that thought already.
-            fact = self.stage.core.minds.fact(npc.handle, target)
+            fact = self.stage.core.perception.fact(npc.handle, target)
             if fact and fact.sense != "told":
                 self.report(npc, Disturbance("told", at, target, self.stage.tick))
 
@@ -155,7 +155,7 @@ class Targeting(System):
                 and self._conditions[mate.slot] & FIGHT_BITS != HAS_TARGET
                 and "band_mate" in mate.type.sensors.observers
             ):
-                stage.core.minds.tell(handle, target, *at, DEFINITE)
+                stage.core.perception.tell(handle, target, *at, DEFINITE)
 
     def report(self, npc: Actor, news: Disturbance) -> bool:
         """Sets it running for a console, unless it knows that the alarm is up."""
@@ -186,9 +186,9 @@ class Targeting(System):
             "alertness_source",
         )
         if target and not searching and not alertness.to_report:
-            fact = stage.core.minds.fact(npc.handle, target)
+            fact = stage.core.perception.fact(npc.handle, target)
             told = fact is not None and fact.sense == "told"
-            at = stage.tables.quarry_x[slot], stage.tables.quarry_y[slot]
+            at = stage.tables.last_known_x[slot], stage.tables.last_known_y[slot]
             origin = fact.sensed_at if fact else stage.tick
             self.leads.offer(
                 npc, Disturbance("told" if told else "lost", at, target, origin, ordered=told)
@@ -225,15 +225,15 @@ class Targeting(System):
             self.alerting.stand_down(npc, shown=True)
         if lead and searched:
             # Whoever it has lost, it has now looked for.
-            for fact in self.stage.core.minds.enemies(npc.slot):
+            for fact in self.stage.core.perception.enemies(npc.slot):
                 if fact.standing == "lost":
-                    self.stage.core.minds.set_standing(npc.handle, fact.who, STANDINGS["none"], 0)
+                    self.stage.core.combat.set_standing(npc.handle, fact.who, STANDINGS["none"], 0)
         self.choose(npc)
 
     def restand(self, npc: Actor, standing: str, seconds: float = 0) -> None:
         """Has its target count as `lost` or `shunned`."""
         stage = self.stage
-        stage.core.minds.set_standing(
+        stage.core.combat.set_standing(
             npc.handle, self._targets[npc.slot], STANDINGS[standing], stage.ticks(seconds)
         )
         self.choose(npc)
@@ -249,7 +249,7 @@ class Targeting(System):
 
     def _keep_told(self, npc: Actor) -> None:
         tracker = npc.tracker
-        self.stage.core.minds.keep_told(
+        self.stage.core.perception.keep_revealed(
             npc.handle, tracker.scripted or tracker.avenges or tracker.bidden
         )
 
@@ -260,7 +260,7 @@ class Targeting(System):
             if other
             and other.alive
             and npc.band.leader
-            and not stage.tables.veils[other.slot]
+            and not stage.tables.concealment[other.slot]
             and stage.relation(npc, other) != "allied"
             else 0
             for other in map(stage.holder_of, (tracker.avenges, tracker.bidden))
@@ -280,7 +280,7 @@ class Targeting(System):
             self.choose(npc)
 
     def _who_knew(self, handle: int, forget: bool) -> list[int]:
-        slots = self.stage.core.minds.sweep_knowledge(handle, forget)
+        slots = self.stage.core.combat.purge_facts_about(handle, forget)
         Planning.current().stagger(len(slots))
         return slots
 
@@ -299,7 +299,7 @@ class Targeting(System):
 
     def lose_track(self, handle: int) -> None:
         """For one who has been removed in a tick, before the senses."""
-        for slot in self.stage.core.minds.sweep_pursuers(handle):
+        for slot in self.stage.core.combat.purge_from_pursuers(handle):
             self.choose(self.stage.at(slot))
 
     def _let_drop(self, npc: Actor, about: int) -> None:
@@ -332,7 +332,7 @@ class Targeting(System):
     def wipe(self, npc: Actor) -> None:
         npc.tracker.avenges = npc.tracker.bidden = 0
         self._script(npc, 0)
-        self.stage.core.minds.wipe(npc.handle)
+        self.stage.core.perception.wipe_facts(npc.handle)
         self._let_drop(npc, 0)
         self.choose(npc)
 
@@ -340,8 +340,8 @@ class Targeting(System):
 def threats(npc: Actor) -> list[dict[str, Any]]:
     """The enemies that score, highest first."""
     stage, scored = npc.stage, []
-    for index, fact in enumerate(stage.core.minds.enemies(npc.slot)):
-        score, enemy = stage.core.minds.threat_score(npc.handle, index), stage.holder_of(fact.who)
+    for index, fact in enumerate(stage.core.perception.enemies(npc.slot)):
+        score, enemy = stage.core.combat.threat_score(npc.handle, index), stage.holder_of(fact.who)
         if score and enemy:
             scored.append((-score, enemy.id, enemy.name))
     return [

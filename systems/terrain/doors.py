@@ -30,4 +30,4 @@ def set_door(stage: Stage, door: int, state: str, by: Actor | None = None) -> No
     if by is not None:
         kind = SOUNDS["unimportant" if tables.gait[by.slot] == CREEP else "interesting"]
         at = tables.door_x[door], tables.door_y[door]
-        stage.core.senses.sound(kind, *at, by.type.stimuli.door, by.handle, True)
+        stage.core.perception.sound(kind, *at, by.type.stimuli.door, by.handle, True)

@@ -37,11 +37,11 @@ def _add_area(stage: Stage, name: str, corners: list[Point]) -> None:
     xs, ys = zip(*corners, strict=True)
     box = min(xs), min(ys), max(xs), max(ys)
     spec = stage.scenario.map.areas.get(name)
-    zone = stage.core.senses.add_zone(
+    zone = stage.core.perception.add_zone(
         corners, stage.side_index(spec.alarm.side) if spec and spec.alarm else -1
     )
     for side in spec.forgets if spec else ():
-        stage.core.senses.shelter(zone, stage.side_index(side))
+        stage.core.perception.shelter(zone, stage.side_index(side))
     stage.areas[name] = Area(name, corners, box, corners == _corners(*box), zone)
     esper.create_entity(stage.areas[name])
 

@@ -61,7 +61,7 @@ def carry_out(world, message):
             subscription = Subscription(
                 world._stage, EventLog(1, 1, 0), request, request.since or 0
             )
-            world._stage.core.stream.scan()
+            world._stage.core.replication.scan()
             subscription.frame()
 
 

@@ -81,7 +81,7 @@ static void call_at_random(World *w, u64 *stream) {
     case 13: gar_door_set(w, small, (u8)below(stream, 4)); break;
     case 14:
         gar_path(w, x, y, p, q, number(stream) / SIDE, ~0ull);
-        gar_enquiry_free(gar_enquiry_new(w, x, y, p, q, 0.3, ~0ull));
+        gar_sliced_path_free(gar_sliced_path_new(w, x, y, p, q, 0.3, ~0ull));
         gar_map_count_solid(w, column, row, small, 3);
         gar_map_displaced(w, column, row, small, 3, false, p);
         break;
@@ -93,30 +93,34 @@ static void call_at_random(World *w, u64 *stream) {
     case 17:
         gar_nearest_free(w, x, y, p), gar_has_room(w, x, y, q), muster_at_random(w, stream, x, y);
         break;
-    case 18: gar_keep_told(w, a, b), gar_set_target(w, a, b), gar_engage(w, a, small, small); break;
+    case 18:
+        gar_keep_revealed(w, a, b), gar_set_target(w, a, b), gar_engage(w, a, small, small);
+        break;
     case 19: gar_set_side(w, a, small), gar_tell_allies(w, a, b), gar_way_point(w, a, small); break;
     case 20: gar_link_add(w, x, y, p, q, small, small, number(stream), 9); break;
     case 21:
-        gar_sound(w, small, x, y, p, a, small % 2), gar_echo(w, small);
-        gar_scents(w, x, y, p, q, (f64[3 * 2]){0}, 2), gar_echo_add(w, small, x, y, p);
+        gar_sound(w, small, x, y, p, a, small % 2), gar_recent_sound(w, small);
+        gar_scents(w, x, y, p, q, (f64[3 * 2]){0}, 2), gar_recent_sound_add(w, small, x, y, p);
         gar_hear(w, b, small, x, y, p, a), gar_in_earshot(w, b, x, y, p);
         gar_within_hearing(w, x, y, p, small);
         break;
     case 22: gar_earshot(w, x, y, p, small, a), gar_speak(w, a, small); break;
-    case 23: gar_tell(w, a, b, x, y, small), gar_attend(w, a, b, 40); break;
+    case 23: gar_tell(w, a, b, x, y, small), gar_force_attention(w, a, b, 40); break;
     case 24:
         gar_search_spot(w, a, x, y, p, small % 2, q, q, (f64[]){x, p}, 1),
-            gar_nearest_way(w, a, x, y);
+            gar_nearest_reachable(w, a, x, y);
         break;
-    case 25: gar_set_standing(w, a, b, small, 30), gar_let_go(w, b, a); break;
-    case 26: gar_zone_announce(w, small, small), gar_show_level(w, a, small, small, 0, true); break;
+    case 25: gar_set_standing(w, a, b, small, 30), gar_forget(w, b, a); break;
+    case 26:
+        gar_zone_announce(w, small, small), gar_set_alertness(w, a, small, small, 0, true);
+        break;
     case 27: gar_wipe_facts(w, a), gar_latest_enemy_row(w, b), gar_context(w, b); break;
     case 28:
-        gar_shoot(w, a, small ? b : 0, x, y, small % 2), gar_conjure(w, b, a, small),
+        gar_shoot(w, a, small ? b : 0, x, y, small % 2), gar_shoot_with(w, b, a, small),
             gar_beam(w, a, b, x, y);
         break;
     case 29:
-        gar_perform(w, a, b, small), gar_guard(w, b, small, 9), gar_melee_victim(w, a),
+        gar_perform_technique(w, a, b, small), gar_guard(w, b, small, 9), gar_melee_victim(w, a),
             gar_technique_weight(w, a, b, small);
         break;
     case 30:
@@ -124,13 +128,13 @@ static void call_at_random(World *w, u64 *stream) {
             gar_nearest_weapon(w, a, p);
         break;
     case 31:
-        gar_afflict(w, a, small), gar_shift_morale(w, b, x), gar_wield(w, a, small),
+        gar_apply_effect(w, a, small), gar_shift_morale(w, b, x), gar_wield(w, a, small),
             gar_ring_place(w, a), gar_execute(w, b, a, small);
         break;
     case 32: gar_attach(w, a, b, small); break;
     case 33:
         gar_camera_set(w, small % 2 ? "a" : "b", x, y, p, q, p, q), gar_on_screen(w, x, y, p),
-            gar_rain(w, x, y, small);
+            gar_shoot_from_sky(w, x, y, small);
         break;
     case 34:
         gar_predicate_set(w, small, &(Predicate){{{x, y, p, true, true}}, 1}),
@@ -140,7 +144,7 @@ static void call_at_random(World *w, u64 *stream) {
     }
     // What Python does after any command.
     gar_deaths(w);
-    for (u32 i = 0, count = gar_sweep_knowledge(w, a, a % 2); i < count; i++) {
+    for (u32 i = 0, count = gar_purge_facts_about(w, a, a % 2); i < count; i++) {
         u32 slot = w->listed_slots[i];
         gar_set_target(w, w->identities[slot].handle, w->minds[slot].top_threat);
     }
@@ -151,11 +155,11 @@ static World *busy_world(u64 *stream, int ticks, bool audited) {
     for (int door = 0; door < 4; door++) gar_door_add(w, "door", 5 * door, 9, 2, 1, DOOR_CLOSED);
     for (u32 i = 0; gar_column(i); i++) {
         const Column *column = gar_column(i);
-        if (!strcmp(column->name, "at")) gar_stream_set_places(w, column->sheet, column);
+        if (!strcmp(column->name, "at")) gar_stream_set_places(w, column->table, column);
         for (u8 kind = 0; kind < FIELD_KINDS; kind++)
             gar_field_add(
-                w, column->sheet, column->name, kind, column, 0, 0,
-                (u8)(column->sheet < STREAMED_SHEETS ? w->stream.sources[column->sheet].count : 0));
+                w, column->table, column->name, kind, column, 0, 0,
+                (u8)(column->table < STREAMED_TABLES ? w->stream.sources[column->table].count : 0));
     }
     gar_zone_add(w, (f64[]){0, 0, SIDE, 0, 9, SIDE}, 3, 0);
     View *view = gar_view_new(false, UINT64_MAX), *packed = gar_view_new(true, UINT64_MAX);
@@ -195,10 +199,10 @@ void test_damaged_columns_break_nothing(void) {
     for (int round = 0; round < 400; round++) {
         World *w = test_world(CAPACITY, SIDE, SIDE, 0, &stream);
         bool whole = true;
-        for (u8 sheet = 0; sheet < SHEETS; sheet++) gar_sheet_resize(w, sheet, source->used[sheet]);
+        for (u8 table = 0; table < TABLES; table++) gar_table_resize(w, table, source->used[table]);
         for (u32 i = 0; gar_column(i); i++) {
             const Column *column = gar_column(i);
-            size_t bytes = (size_t)source->used[column->sheet] * column->each * column->size;
+            size_t bytes = (size_t)source->used[column->table] * column->each * column->size;
             char *values = malloc(bytes + 1);
             gar_column_read(source, column, values);
             if (!below(&stream, 50))

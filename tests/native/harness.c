@@ -193,10 +193,10 @@ void test_tick(World *w) {
         if (slot % 4 == 0) gar_circle(w, w->identities[slot].handle, slot % 8);
         w->signals[slot].waits = WAKE_IN_REACH;
     }
-    gar_review_fighters(w);
+    gar_update_fighters(w);
     gar_arrange_circles(w);
     gar_weapons_wanted(w);
-    gar_turn_heads(w);
+    gar_update_aim(w);
     for (u32 i = 0, count = gar_steer(w); i < count; i++)
         gar_door_set(w, w->listed_reasons[i], DOOR_OPEN);
     for (u32 i = 0, count = gar_collect_wakes(w); i < count; i++) {
@@ -204,7 +204,7 @@ void test_tick(World *w) {
             gar_strike(w, w->identities[w->listed_slots[i]].handle, 0);
     }
     gar_avoid(w);
-    for (u32 i = 0, count = gar_carry(w); i < count; i++) {
+    for (u32 i = 0, count = gar_update_attachments(w); i < count; i++) {
         gar_detach(w, w->attachments[w->listed_slots[i]].partner);
         gar_detach(w, w->identities[w->listed_slots[i]].handle);
     }

@@ -94,8 +94,8 @@ void test_a_plane_knows_of_every_bit(void) {
                 plane_set(plane, left + below(&stream, 3), top + below(&stream, 3), i % 4);
         }
         for (int box = 0; box < 500; box++) {
-            int x0 = below(&stream, WIDTH), x1 = lesser_int(x0 + below(&stream, 18), WIDTH - 1);
-            int y0 = below(&stream, HEIGHT), y1 = lesser_int(y0 + below(&stream, 18), HEIGHT - 1);
+            int x0 = below(&stream, WIDTH), x1 = min_int(x0 + below(&stream, 18), WIDTH - 1);
+            int y0 = below(&stream, HEIGHT), y1 = min_int(y0 + below(&stream, 18), HEIGHT - 1);
             bool any = false;
             for (int y = y0; y <= y1; y++) {
                 for (int x = x0; x <= x1; x++) any |= plane_get(plane, x, y);

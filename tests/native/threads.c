@@ -38,7 +38,7 @@ void test_any_threads_and_vectors_give_the_same_run(void) {
     CHECK(actor_slots(alone) == actor_slots(shared));
     for (u32 slot = 0; slot < actor_slots(alone); slot++) {
         CHECK(same(alone->bodies[slot].at, shared->bodies[slot].at));
-        CHECK(alone->focuses[slot].target == shared->focuses[slot].target);
+        CHECK(alone->targeting[slot].target == shared->targeting[slot].target);
         moving += !is_zero(alone->bodies[slot].velocity);
     }
     CHECK(moving > CROWD / 10);
@@ -50,20 +50,20 @@ void test_any_threads_and_vectors_give_the_same_run(void) {
 // On a coarse lattice, so that many places lie on the very edge.
 void test_every_sieve_gives_the_same_bits(void) {
     u64 stream = 6, passed = 0;
-    f32 xs[SIFTED_AT_ONCE + SIFT_OVERRUN], ys[COUNT_OF(xs)];
+    f32 xs[FILTERED_AT_ONCE + FILTER_OVERRUN], ys[COUNT_OF(xs)];
     for (int round = 0; round < 3000; round++) {
         for (size_t i = 0; i < COUNT_OF(xs); i++)
             xs[i] = (f32)below(&stream, 21) / 10, ys[i] = (f32)below(&stream, 21) / 10;
-        u32 count = 1 + (u32)below(&stream, SIFTED_AT_ONCE);
+        u32 count = 1 + (u32)below(&stream, FILTERED_AT_ONCE);
         Cones cones = {1, 1, 0.6f, 0.8f, 1, 0.36f, 0.25f, -0.36f, 0.01f};
         u64 within = 0, in_cones = 0;
         for (u32 vectors = VECTORS_SCALAR; vectors <= VECTORS_AVX512; vectors++) {
             gar_set_vectors(vectors);
             if (!vectors)
-                within = sieves.within(xs, ys, count, 1, 1, 0.25f),
-                in_cones = sieves.in_cones(xs, ys, count, &cones);
-            CHECK(sieves.within(xs, ys, count, 1, 1, 0.25f) == within);
-            CHECK(sieves.in_cones(xs, ys, count, &cones) == in_cones);
+                within = filters.within(xs, ys, count, 1, 1, 0.25f),
+                in_cones = filters.in_cones(xs, ys, count, &cones);
+            CHECK(filters.within(xs, ys, count, 1, 1, 0.25f) == within);
+            CHECK(filters.in_cones(xs, ys, count, &cones) == in_cones);
         }
         passed += (u64)__builtin_popcountll(within & in_cones);
     }

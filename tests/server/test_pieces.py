@@ -88,14 +88,14 @@ def test_a_way_found_in_pieces_is_the_way_found_at_once(glyph, kind):
 
 def test_a_search_may_outlive_its_world():
     world = load_text(HILLS)
-    enquiry = world._stage.core.map.enquire((3, 3), (690, 380), 0.3, 0)
+    sliced = world._stage.core.navigation.sliced_path((3, 3), (690, 380), 0.3, 0)
     length = world.query(FAR)["grid_length"]
     del world
     gc.collect()
-    assert enquiry.under_way
-    while enquiry.under_way:
-        enquiry.go_on()
-    assert enquiry.way()[0] == length
+    assert sliced.in_progress
+    while sliced.in_progress:
+        sliced.advance()
+    assert sliced.way()[0] == length
 
 
 def test_actors_come_by_id_though_slots_are_used_again():

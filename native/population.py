@@ -1,17 +1,17 @@
-"""The handle for views.h, spawners.h and attachment.h."""
+"""The handle for population: spawners, cameras, removal rules and attachments."""
 
 from collections.abc import Callable, Mapping, Sequence
 
 from .binding import Binding, new_struct
 
 
-class Living:
+class Population:
     def __init__(self, binding: Binding) -> None:
         call = self._call = binding.call
         self._answer = binding.answer
         self.attach: Callable[[int, int, int], bool] = call("attach")
         self.detach: Callable[[int], bool] = call("detach")
-        self.carry: Callable[[], list[int]] = binding.listing("carry")
+        self.update_attachments: Callable[[], list[int]] = binding.listing("update_attachments")
         self.set_camera: Callable[[bytes, float, float, float, float, float, float], bool] = call(
             "camera_set"
         )

@@ -1,4 +1,4 @@
-"""The handle for stream.h, lexicon.h, interest.h and frames.h: fields, words and frames."""
+"""The handle for replication: streamed fields, string tables, views and frames."""
 
 import struct
 from collections.abc import Callable, Sequence
@@ -7,7 +7,7 @@ from typing import Any
 from ._core import ffi, lib
 from .binding import Binding
 from .constants import enumeration
-from .tables import COLUMNS, SHEETS
+from .tables import COLUMNS, TABLES
 
 FIELD_KINDS = enumeration("FIELD")
 # A LoggedEvent.
@@ -78,7 +78,7 @@ class View:
         return frame
 
 
-class Stream:
+class Replication:
     def __init__(self, binding: Binding) -> None:
         self._binding = binding
         self.scan: Callable[[], None] = binding.call("stream_scan")
@@ -98,7 +98,7 @@ class Stream:
 
     def add_field(
         self,
-        sheet: str,
+        table: str,
         name: str,
         kind: str,
         column: str | None,
@@ -108,19 +108,19 @@ class Stream:
     ) -> None:
         world, source = self._binding.pointer, COLUMNS[column] if column else ffi.NULL
         if not lib.gar_field_add(
-            world, SHEETS[sheet], name.encode(), FIELD_KINDS[kind], source, word_list, word, bit
+            world, TABLES[table], name.encode(), FIELD_KINDS[kind], source, word_list, word, bit
         ):
             raise ValueError(f"the field {name} cannot be read from {column}")
         if name == "x":
-            lib.gar_stream_set_places(world, SHEETS[sheet], source)
+            lib.gar_stream_set_places(world, TABLES[table], source)
 
-    def rows(self, sheet: str, row: int = -1) -> tuple[int, bytes]:
+    def rows(self, table: str, row: int = -1) -> tuple[int, bytes]:
         """How many whole records, and their msgpack: one row's, or every row's."""
-        return self._written(lib.gar_stream_rows(self._binding.pointer, SHEETS[sheet], row))
+        return self._written(lib.gar_stream_rows(self._binding.pointer, TABLES[table], row))
 
-    def listing(self, sheets: Sequence[str], area: Sequence[float] | None) -> tuple[int, bytes]:
-        """The same for all of some sheets, or all that are in an area, by id."""
-        mask, box = sum(1 << SHEETS[sheet] for sheet in sheets), list(area) if area else ffi.NULL
+    def listing(self, tables: Sequence[str], area: Sequence[float] | None) -> tuple[int, bytes]:
+        """The same for all of some tables, or all that are in an area, by id."""
+        mask, box = sum(1 << TABLES[table] for table in tables), list(area) if area else ffi.NULL
         return self._written(lib.gar_stream_listing(self._binding.pointer, mask, box))
 
     def _written(self, count: int) -> tuple[int, bytes]:
