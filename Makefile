@@ -77,13 +77,13 @@ pins: install ## Hash the shipped scenarios' runs again, after a change to behav
 	$(BIN)/python tests/pins.py
 
 bench: install ## Compare ticks, paths and frames with other libraries; BENCH="--help" for options
-	$(BIN)/python -m garrison.server.baselines ratios $(BENCH)
+	$(BIN)/python -m garrison.server.tools.baselines ratios $(BENCH)
 
 cost: install ## Time skirmish and realm at several sizes, and draw docs/cost.svg; also takes BENCH
-	$(BIN)/python -m garrison.server.baselines cost --plot docs/cost.svg $(BENCH)
+	$(BIN)/python -m garrison.server.tools.baselines cost --plot docs/cost.svg $(BENCH)
 
 docs: install ## Write docs/reference.md from the declarations
-	$(BIN)/python -m garrison.server.reference > docs/reference.md
+	$(BIN)/python -m garrison.server.tools.reference > docs/reference.md
 
 clean: ## Remove all that is built
 	rm -rf .venv build dist *.egg-info native/*.so

@@ -8,7 +8,7 @@ from importlib.resources import files
 
 from garrison.protocol import BlockingClient
 from garrison.server import World
-from garrison.server.baselines.programs import SCRIPTS, YUKA
+from garrison.server.tools.baselines.programs import SCRIPTS, YUKA
 
 PATIENCE = 60
 

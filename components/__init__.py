@@ -1,9 +1,19 @@
 """Plain data on entities. What C needs on every tick is in its columns instead, never in both."""
 
 from .armies import Alliance, Army, Battle, Draft, Unit
-from .npc import Alertness, Band, Disturbance, Frame, Job, Kit, Planner, ServiceSet, TargetTracker
+from .npc import (
+    Alertness,
+    Band,
+    Disturbance,
+    Frame,
+    Inventory,
+    Job,
+    Planner,
+    ServiceSet,
+    TargetTracker,
+)
 from .places import Area, Node
-from .population import Census, Contest, Request, SetRun
+from .population import Census, Request, SetRun, SimEventRun
 from .siege import Assault, Dock, EntryPoint, Lane, Siege
 from .world import Agenda, Roster
 
@@ -17,14 +27,13 @@ __all__ = [
     "Band",
     "Battle",
     "Census",
-    "Contest",
     "Disturbance",
     "Dock",
     "Draft",
     "EntryPoint",
     "Frame",
+    "Inventory",
     "Job",
-    "Kit",
     "Lane",
     "Node",
     "Planner",
@@ -33,6 +42,7 @@ __all__ = [
     "ServiceSet",
     "SetRun",
     "Siege",
+    "SimEventRun",
     "TargetTracker",
     "Unit",
 ]

@@ -71,8 +71,8 @@ class TargetTracker:
     # The ally that it is guarding, the body that it has won over, or the weapon that it is after.
     ward: int = 0
     # Whom it is after on its player's behalf: unbidden, and by a buddy's order.
-    avenges: int = 0
-    bidden: int = 0
+    defends_against: int = 0
+    buddy_target: int = 0
 
 
 @dataclass(slots=True)
@@ -136,7 +136,7 @@ class Job:
 
 
 @dataclass(slots=True)
-class Kit:
+class Inventory:
     """What few actors have, so that it is added only when first needed."""
 
     traits: list[str] = field(default_factory=list)

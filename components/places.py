@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from ..config.maps import Node as NodeSpec
+from ..config.schema.map import Node as NodeSpec
 from ..native import Point
 
 

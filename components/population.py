@@ -43,7 +43,7 @@ class SetRun:
 
 
 @dataclass(slots=True)
-class Contest:
+class SimEventRun:
     """A sim event under way."""
 
     began_at: int
@@ -102,7 +102,7 @@ class Census:
     lull_until: int = 0
 
     # By sim event.
-    contests: dict[str, Contest] = field(default_factory=dict)
+    contests: dict[str, SimEventRun] = field(default_factory=dict)
     rests_until: dict[str, int] = field(default_factory=dict)
     # By sim event and then party: the levels that its champion has won.
     levels_won: dict[str, dict[str, int]] = field(default_factory=dict)

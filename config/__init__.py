@@ -1,10 +1,10 @@
 """What a designer writes: the schema, the loaders, and the shipped packs and scenarios."""
 
-from .faults import Fault, ScenarioError
-from .grid import Grid
-from .loader import load_scenario, shipped_scenarios
-from .scenario import Scenario
-from .vocabulary import Vocabulary
+from .loading.faults import Fault, ScenarioError
+from .loading.loader import load_scenario, shipped_scenarios
+from .loading.vocabulary import Vocabulary
+from .maps.grid import Grid
+from .schema.scenario import Scenario
 
 __all__ = [
     "Fault",

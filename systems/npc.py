@@ -4,16 +4,16 @@ from collections.abc import Sequence
 from typing import Any
 
 from ..components import Area, Disturbance, Node
-from ..config.fighting import CASES
-from ..config.values import Gait
-from ..config.vigilance import ALERTS, LEVELS
+from ..config.schema.alertness import ALERTS, LEVELS
+from ..config.schema.combat import CASES
+from ..config.schema.values import Gait
 from ..native import Cell, Point, Wake, enumeration, heading_of, separation, unit_vector
 from ..native.perception import Fact
+from .core import Actor
+from .map import free_nodes, inside, is_free, random_point
+from .perception import Alerting, say
 from .planner import Wait
-from .senses import Alerting, say
-from .stage import Actor
 from .targeting import Targeting
-from .terrain import free_nodes, inside, is_free, random_point
 
 GAITS = {None if name == "auto" else name: gait for name, gait in enumeration("GAIT").items()}
 AIMS, STYLES = enumeration("AIM"), enumeration("STYLE")
@@ -42,52 +42,52 @@ class Npc(Actor):
     @property
     def now(self) -> float:
         """Seconds since the world began."""
-        return self.stage.tick / self.stage.rate
+        return self.game.tick / self.game.rate
 
     @property
     def heading(self) -> float:
         """Of its body, in degrees from +x toward +y."""
-        tables = self.stage.tables
+        tables = self.game.tables
         return heading_of(tables.heading_x[self.slot], tables.heading_y[self.slot])
 
     @property
     def under_way(self) -> bool:
         """Whether its order is moving it now."""
-        return bool(self.stage.tables.travelling[self.slot])
+        return bool(self.game.tables.travelling[self.slot])
 
     @property
     def target_at(self) -> Point:
         """Where it believes its target to be. Only meaningful while it has one."""
-        tables = self.stage.tables
+        tables = self.game.tables
         return tables.last_known_x[self.slot], tables.last_known_y[self.slot]
 
     @property
     def target(self) -> Actor | None:
         """Look at it only while `sees_target`, or the NPC acts on what it has not sensed."""
-        return self.stage.holder_of(self.stage.tables.target[self.slot])
+        return self.game.actors.get(self.game.tables.target[self.slot])
 
     @property
     def target_is_hiding(self) -> bool:
-        return bool(self.stage.core.map.flags(*self.target_at) & Cell.HIDING)
+        return bool(self.game.core.map.flags(*self.target_at) & Cell.HIDING)
 
     @property
     def range_case(self) -> str:
-        return CASES[self.stage.tables.range[self.slot]]
+        return CASES[self.game.tables.range[self.slot]]
 
     @property
     def sees_target(self) -> bool:
         """Also true while an order to attack keeps it told where its target is."""
-        return bool(self.stage.tables.tracking[self.slot])
+        return bool(self.game.tables.tracking[self.slot])
 
     @property
     def alert(self) -> str:
         """From `lull` through `low`, `medium` and `high` to `combat`."""
-        return ALERTS[self.stage.tables.alert[self.slot]]
+        return ALERTS[self.game.tables.alert[self.slot]]
 
     @property
     def level(self) -> str:
         """Of alertness."""
-        return LEVELS[self.stage.tables.alertness[self.slot]]
+        return LEVELS[self.game.tables.alertness[self.slot]]
 
     @property
     def disturbance(self) -> Disturbance:
@@ -97,11 +97,11 @@ class Npc(Actor):
         return lead
 
     def fact(self, about: int) -> Fact | None:
-        return self.stage.core.perception.fact(self.handle, about)
+        return self.game.core.perception.fact(self.handle, about)
 
     def latest_enemy(self) -> Fact | None:
         """Of the living one that it sensed last, and has not given up on."""
-        return self.stage.core.perception.latest_enemy(self.handle)
+        return self.game.core.perception.latest_enemy(self.handle)
 
     def distance_to(self, point: Sequence[float]) -> float:
         """In a straight line, in metres."""
@@ -112,51 +112,47 @@ class Npc(Actor):
         x, y = self.position
         return heading_of(point[0] - x, point[1] - y)
 
-    def can_reach(self, point: Sequence[float]) -> bool:
-        """Whether there is a way, by the links that it may use."""
-        return self.stage.can_reach(self, point)
-
     def is_vacant(self, point: Sequence[float]) -> bool:
         """Whether it would have room there, as far as other bodies go."""
-        room = self.breed.spec.body.radius + self.stage.scenario.movement.personal_space / 2
-        return self.stage.core.actors.is_vacant(point[0], point[1], room)
+        room = self.archetype.spec.body.radius + self.game.scenario.movement.personal_space / 2
+        return self.game.core.actors.is_vacant(point[0], point[1], room)
 
     def line_of_sight(self, start: Sequence[float], end: Sequence[float]) -> bool:
         """For eyes at the height of its own."""
-        eye = self.breed.spec.body.eye
-        return self.stage.core.map.sight_line(start[0], start[1], end[0], end[1], eye)
+        eye = self.archetype.spec.body.eye
+        return self.game.core.map.sight_line(start[0], start[1], end[0], end[1], eye)
 
     def would_reach(self, heading: float, distance: float) -> Point:
         """Where a desire in that direction would take it, sliding along walls."""
         x, y = unit_vector(heading)
         return (
-            self.stage.core.movement.probe(self.handle, x * distance, y * distance) or self.position
+            self.game.core.movement.probe(self.handle, x * distance, y * distance) or self.position
         )
 
     def attack_position(self, distance: float) -> Point | None:
         """A place that it can reach, so far from its target, with a clear line to it."""
-        return self.stage.core.combat.attack_position(self.handle, distance)
+        return self.game.core.combat.attack_position(self.handle, distance)
 
     def sees_target_from(self, place: Sequence[float]) -> bool:
         """As far as walls and heights go."""
-        return self.stage.core.combat.sees_target_from(self.handle, place[0], place[1])
+        return self.game.core.combat.sees_target_from(self.handle, place[0], place[1])
 
     def clear_place(self) -> Point | None:
         """The nearest safe place with room to move."""
-        return self.stage.core.movement.clear_place(self.handle)
+        return self.game.core.movement.clear_place(self.handle)
 
     def area(self, name: str) -> Area:
-        return self.stage.areas[name]
+        return self.game.places.areas[name]
 
     # Following things up
 
     def pursues(self) -> bool:
         """Whether its disturbance is near enough, and its alert high enough, to go there."""
-        return Targeting.current().leads.pursues(self)
+        return Targeting.current().disturbances.pursues(self)
 
     def keep_at_it(self, seconds: float) -> None:
         """Keeps its disturbance from going stale for so long."""
-        self.disturbance.expires = self.stage.tick + self.stage.ticks(seconds + 1)
+        self.disturbance.expires = self.game.tick + self.game.ticks(seconds + 1)
 
     def dismiss(self, calm: bool = False) -> None:
         """It has done with its disturbance. With `calm` it stands down, as after a search."""
@@ -171,18 +167,18 @@ class Npc(Actor):
         Targeting.current().restand(self, "shunned", seconds)
 
     def run_for_alarm(self, enemy: int, at: Sequence[float]) -> bool:
-        return Targeting.current().report(self, Disturbance("told", at, enemy, self.stage.tick))
+        return Targeting.current().report(self, Disturbance("told", at, enemy, self.game.tick))
 
     def nearest_way(self, place: Sequence[float]) -> Point:
         """The place itself, or as near to it as it can walk."""
         return (
-            self.stage.core.navigation.nearest_reachable(self.handle, place[0], place[1])
+            self.game.core.navigation.nearest_reachable(self.handle, place[0], place[1])
             or self.position
         )
 
     def spot_near(self, place: Sequence[float], radius: float) -> Point | None:
         """The nearest place that it can reach and that no other searcher is bound for."""
-        return self.stage.core.navigation.search_spot(self.handle, place, radius, False, (0, 0), ())
+        return self.game.core.navigation.search_spot(self.handle, place, radius, False, (0, 0), ())
 
     def hiding_spot(
         self,
@@ -192,15 +188,13 @@ class Npc(Actor):
         seen: Sequence[Sequence[float]],
     ) -> Point | None:
         """Where someone is likeliest to be who went `ahead` from the centre."""
-        return self.stage.core.navigation.search_spot(
-            self.handle, centre, radius, True, ahead, seen
-        )
+        return self.game.core.navigation.search_spot(self.handle, centre, radius, True, ahead, seen)
 
     # Chance, from its own stream
 
     def random(self, least: float = 0.0, most: float = 1.0) -> float:
         """From its own stream, which is saved."""
-        return least + (most - least) * self.stage.core.actors.random(self.handle)
+        return least + (most - least) * self.game.core.actors.random(self.handle)
 
     def place_in(self, area: Area) -> Point | None:
         """A random place that it can reach; None if a few tries find none."""
@@ -217,7 +211,7 @@ class Npc(Actor):
         unrestricted = Alerting.current().level_of(self).restricted_nodes
         return [
             node
-            for node in free_nodes(self.stage, tag)
+            for node in free_nodes(self.game, tag)
             if (unrestricted or not node.spec.restricted)
             and (area is None or inside(area, node.at))
             and self.can_reach(node.at)
@@ -233,20 +227,20 @@ class Npc(Actor):
     def hold_node(self, node: Node) -> bool:
         """Until the step ends or takes another. False if it is not free."""
         self.leave_node()
-        if not is_free(self.stage, node):
+        if not is_free(self.game, node):
             return False
         node.holder, self.frame.node = self.handle, node.name
         return True
 
     def leave_node(self) -> None:
         if self.frame.node is not None:
-            self.stage.nodes[self.frame.node].holder, self.frame.node = 0, None
+            self.game.places.nodes[self.frame.node].holder, self.frame.node = 0, None
 
     # Moving. With no gait it walks when calm, and otherwise runs.
 
     def stand(self) -> None:
         """Ends its order to move."""
-        self.stage.core.movement.stand(self.handle)
+        self.game.core.movement.stand(self.handle)
 
     def go_to(
         self,
@@ -256,7 +250,7 @@ class Npc(Actor):
         aimed: bool = False,
     ) -> Wait:
         """Walks by a path. Ends in `Wake.ARRIVED` or `Wake.STUCK`."""
-        go = self.stage.core.movement.go
+        go = self.game.core.movement.go
         _checked(go(self.handle, point[0], point[1], within, GAITS[gait], aimed), "go_to")
         return Wait(JOURNEY_ENDS)
 
@@ -264,7 +258,7 @@ class Npc(Actor):
         self, handle: int, gait: Gait | None = None, gap: float = 0.0, aimed: bool = False
     ) -> Wait | None:
         """It is taken to have been told where the other is. None if the other has gone."""
-        taken = self.stage.core.movement.approach(self.handle, handle, gap, GAITS[gait], aimed)
+        taken = self.game.core.movement.approach(self.handle, handle, gap, GAITS[gait], aimed)
         return Wait(JOURNEY_ENDS) if taken else None
 
     def desire(
@@ -272,13 +266,13 @@ class Npc(Actor):
     ) -> None:
         """Adds to its desires; `stand` clears them. Strengths that add up to 1 are full speed."""
         x, y = unit_vector(heading)
-        desire = self.stage.core.movement.desire
+        desire = self.game.core.movement.desire
         _checked(desire(self.handle, x * strength, y * strength, GAITS[gait], aimed), "desire")
 
     def follow(
         self, leader: int, behind: float, right: float, delay: float = 0.0, slack: float = 6.0
     ) -> bool:
-        return self.stage.core.movement.follow(self.handle, leader, behind, right, delay, slack)
+        return self.game.core.movement.follow(self.handle, leader, behind, right, delay, slack)
 
     # Looking. With no seconds it lasts until the next look, or the end of the step.
 
@@ -306,20 +300,20 @@ class Npc(Actor):
 
     def look_ahead(self) -> None:
         """Or at its target, if it has one."""
-        self.stage.core.movement.aim(self.handle, AIMS["none"], 0, 0, 0, False)
+        self.game.core.movement.aim(self.handle, AIMS["none"], 0, 0, 0, False)
 
     def _aim(self, kind: str, at: Sequence[float], seconds: float | None, glance: bool) -> None:
-        ticks = 0 if seconds is None else self.stage.ticks(seconds)
-        aim = self.stage.core.movement.aim
+        ticks = 0 if seconds is None else self.game.ticks(seconds)
+        aim = self.game.core.movement.aim
         _checked(aim(self.handle, AIMS[kind], at[0], at[1], ticks, glance), "a look")
 
     # Acting
 
     def act(self, action: str, seconds: float, hold: bool = True) -> Wait:
         """Plays an action. Unless `hold` is false, it keeps the body in place meanwhile."""
-        stage = self.stage
-        word = stage.words["action"].index(action)
-        stage.core.actors.act(self.handle, word, stage.ticks(seconds), hold)
+        game = self.game
+        word = game.words["action"].index(action)
+        game.core.actors.act(self.handle, word, game.ticks(seconds), hold)
         return Wait(0, seconds)
 
     def say(self, line: str) -> bool:
@@ -328,8 +322,8 @@ class Npc(Actor):
 
     def keep_steady(self, seconds: float) -> None:
         """No other entry may take over for this long."""
-        steady_until = self.stage.tables.steady_until
-        until = self.stage.tick + self.stage.ticks(seconds)
+        steady_until = self.game.tables.steady_until
+        until = self.game.tick + self.game.ticks(seconds)
         if until < steady_until[self.slot]:
             self.signal(Wake.ORDERS)  # the planner may be waiting for the later time
         steady_until[self.slot] = until
@@ -341,19 +335,19 @@ class Npc(Actor):
 
         The other styles are `charge`, `close`, `run_down` and `stay`: see words.h.
         """
-        self.stage.core.movement.engage(self.handle, GAITS[gait], STYLES[style])
+        self.game.core.movement.engage(self.handle, GAITS[gait], STYLES[style])
 
     def circle(self, orbit: bool = False) -> None:
         """Keeps its place on the ring round its target, or goes round and round."""
-        self.stage.core.movement.circle(self.handle, orbit)
+        self.game.core.movement.circle(self.handle, orbit)
 
     def strike(self, second: bool = False) -> bool:
         """Begins a shot at its target, or a technique drawn by weight, if it is ready."""
-        return self.stage.core.combat.strike(self.handle, second)
+        return self.game.core.combat.strike(self.handle, second)
 
     def perform(self, branch: str) -> bool:
         """Begins a technique of another branch, if one is offered."""
-        combat, target = self.stage.core.combat, self.stage.tables.target[self.slot]
+        combat, target = self.game.core.combat, self.game.tables.target[self.slot]
         index = combat.pick_technique(self.handle, target, enumeration("BRANCH")[branch])
         return index >= 0 and combat.perform_technique(self.handle, target, index)
 

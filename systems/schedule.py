@@ -5,23 +5,35 @@ import esper
 from ..config import Grid, Scenario
 from . import steps  # noqa: F401 (declares the shipped steps)
 from .alarms import Alarms
-from .ambient import Contests, Sets, Spawners, SpawnManager
 from .armies import BattleNodes, Battles, Dispatch, Groups
 from .bands import Bands
-from .combat import Circles, Combat, Morale
-from .kits import Kits
-from .mounts import Mounts
-from .movement import Aim, Avoidance, Movement
+from .bands.followers import Buddies
+from .combat import (
+    Circles,
+    Combat,
+    Morale,
+    context_actions,  # noqa: F401
+)
+from .core import Game, System
+from .dungeon import Packs
+from .inventory import Inventories
+from .lifecycle import Deaths, Spawning
+from .map import build_map
+from .movement import (
+    Aim,
+    Avoidance,
+    Movement,
+    mount_commands,  # noqa: F401
+)
+from .movement.mounts import Mounts
 from .npc import Npc
-from .packs import Packs
+from .perception import Alerting, Markers, Senses
 from .planner import Planning
-from .population import Buddies, Deaths, Script, Spawning
-from .senses import Alerting, Markers, Senses
+from .population import Sets, SimEvents, Spawners, SpawnManager
+from .scripting import Script
 from .services import Greetings, Services
-from .siege import Sieges, Works
-from .stage import Stage, System
+from .siege import Sieges, SiegeWorks
 from .targeting import Lures, Targeting
-from .terrain import lay_out
 
 SCHEDULE: dict[str, type[System]] = {
     "script": Script,
@@ -29,8 +41,8 @@ SCHEDULE: dict[str, type[System]] = {
     "spawn_queue": SpawnManager,
     "spawners": Spawners,
     "sets": Sets,
-    "sim_events": Contests,
-    "siege_works": Works,
+    "sim_events": SimEvents,
+    "siege_works": SiegeWorks,
     "armies": Battles,
     "sieges": Sieges,
     "group_sync": Groups,
@@ -53,7 +65,7 @@ SCHEDULE: dict[str, type[System]] = {
     "markers": Markers,
     # What comes of it
     "combat": Combat,
-    "buffs": Kits,
+    "buffs": Inventories,
     "alarms": Alarms,
     "lures": Lures,
     "bands": Bands,
@@ -62,14 +74,14 @@ SCHEDULE: dict[str, type[System]] = {
 }
 
 
-def assemble(scenario: Scenario, grid: Grid) -> tuple[Stage, dict[str, System]]:
+def assemble(scenario: Scenario, grid: Grid) -> tuple[Game, dict[str, System]]:
     """Sets up the current esper world, with its map and systems and nobody in it."""
-    stage = Stage(scenario, grid, Npc)
-    lay_out(stage, grid)
-    systems = {name: system(stage) for name, system in SCHEDULE.items()}
-    stage.employ(systems)
+    game = Game(scenario, grid, Npc)
+    build_map(game, grid)
+    systems = {name: system(game) for name, system in SCHEDULE.items()}
+    game.employ(systems)
     for place, system in enumerate(systems.values()):
         esper.add_processor(system, priority=-place)
     for system in systems.values():
         system.connect()
-    return stage, systems
+    return game, systems

@@ -2,7 +2,7 @@
 
 import math
 
-from garrison.systems.stage import COMMANDS
+from garrison.systems.core import COMMANDS
 
 
 def random_command(rng, world):

@@ -8,8 +8,8 @@ import warnings
 from collections import Counter
 from pathlib import Path
 
-from garrison.systems.stage import COMMANDS
-from garrison.systems.stage.commands import Command
+from garrison.systems.core import COMMANDS
+from garrison.systems.core.commands import Command
 from garrison.systems.steps import Step, StepTuning, Wait, step
 
 
@@ -69,7 +69,7 @@ class Erratic(Step[StepTuning]):
 class Hang(Command):
     """Stands for a bug of Garrison's own, as does the next."""
 
-    def apply(self, stage):
+    def apply(self, game):
         while cursed():
             pass
 
@@ -77,16 +77,16 @@ class Hang(Command):
 class HalfDone(Command):
     """Changes the world, and then raises."""
 
-    def apply(self, stage):
-        at = next(stage.present()).position
-        COMMANDS["spawn"](type="player", side="ghosts", at=at).apply(stage)
+    def apply(self, game):
+        at = next(game.actors).position
+        COMMANDS["spawn"](type="player", side="ghosts", at=at).apply(game)
         raise KeyError("a bug")
 
 
 class Unsendable(Command):
     """Has a result that msgpack cannot hold."""
 
-    def apply(self, stage):
+    def apply(self, game):
         return {"what": object()}
 
 

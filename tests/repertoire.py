@@ -4,8 +4,8 @@ from contextlib import ExitStack, contextmanager
 from typing import get_args
 from unittest.mock import patch
 
-from garrison.config.fighting import Abilities, Behaviour
-from garrison.config.vigilance import LEVELS
+from garrison.config.schema.alertness import LEVELS
+from garrison.config.schema.combat import Abilities, Behaviour
 from garrison.server import World
 from garrison.systems.armies.tactics import TACTICS
 from garrison.systems.planner import STEPS
@@ -20,7 +20,7 @@ GLANCE = 5
 
 
 def declared():
-    trees = World.load("outpost")._stage.scenario.trees
+    trees = World.load("outpost")._game.scenario.trees
     kinds = {
         "step": [name for name, step in STEPS.items() if step.__module__.startswith("garrison.")],
         "tree": trees.keys() - {"common"},  # which is only there to be extended
@@ -67,12 +67,12 @@ class Spectator(Scene):
     def _showing(self, events):
         yield from (("ability", event["ability"]) for event in events if "ability" in event)
         yield from (("tactic", group["tactic"]) for group in self.query({"what": "groups"}))
-        for actor in self.world._stage.present():
+        for actor in self.world._game.actors:
             if actor.alive:
                 yield from self._doing(actor)
 
     def _doing(self, actor):
-        tables, steps = actor.stage.tables, [frame.step for frame in actor.planner.stack]
+        tables, steps = actor.game.tables, [frame.step for frame in actor.planner.stack]
         yield from (("step", step) for step in steps)
         yield "tree", actor.type.tree or "orders"
         if actor.type.player:

@@ -10,7 +10,7 @@ from functools import partial
 
 from battles import army, group, groups
 
-from garrison.config.ramparts import encloses, outline
+from garrison.config.maps.city_walls import encloses, outline
 from scenes import Scene, load_text, toml_value
 
 GARRISON = [group("soldier", 20)] * 2 + [group("pikeman", 20)] + [group("archer", 15)] * 2
@@ -121,8 +121,8 @@ def ways_used(world):
         ways |= {
             tuple(one["at"]): one["entry"] for one in siege["entries"] if one["state"] == "open"
         }
-        walls = outline(world._stage.scenario.map.cities[siege["city"]])
-        for actor in world._stage.present() if ways else ():
+        walls = outline(world._game.scenario.map.cities[siege["city"]])
+        for actor in world._game.actors if ways else ():
             walks = actor.side == siege["sides"]["attacker"] and not actor.type.drill.altitude
             if walks and actor.id not in entered and encloses(walls, actor.position):
                 entered[actor.id] = ways[min(ways, key=partial(math.dist, actor.position))]

@@ -44,7 +44,7 @@ def test_examples_run(page, tmp_path):
 
 def test_the_reference_is_up_to_date():
     written = subprocess.check_output(
-        [sys.executable, "-m", "garrison.server.reference"], text=True
+        [sys.executable, "-m", "garrison.server.tools.reference"], text=True
     )
     assert (ROOT / "docs" / "reference.md").read_text() == written, "run `make docs`"
 

@@ -16,15 +16,15 @@ scenarios = WeakKeyDictionary()
 
 
 def note(world):
-    stage, scenario = world._stage, world._stage.scenario
+    game, scenario = world._game, world._game.scenario
     if world not in scenarios:
         checksum = zlib.crc32(scenario.model_dump_json().encode())
         scenarios[world] = SimpleNamespace(trees={}, model_dump=lambda mode: checksum)
-    stage.scenario = scenarios[world]
+    game.scenario = scenarios[world]
     try:
         os.write(FILE, f"{world.tick}:{world.digest()}\n".encode())
     finally:
-        stage.scenario = scenario
+        game.scenario = scenario
 
 
 def witnessed_apply(ledger, entry):

@@ -8,9 +8,9 @@ import sys
 import click
 
 from ...config import ScenarioError
-from ..logs import configure_logs
-from ..plugins import PluginError
+from ..net.logs import configure_logs
 from ..storage.store import StorageError
+from ..world.plugins import PluginError
 from .authoring import check, list_, new, schema
 from .common import BAD_INPUT, FAILED, complain
 from .keeping import backup, recover, restore

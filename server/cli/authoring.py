@@ -9,10 +9,10 @@ from typing import Any
 import click
 
 from ...config import Grid, ScenarioError
-from ..catalogue import CATALOGUES, editor_schema
-from ..picture import Picture
-from ..printable import printable
-from ..world import World
+from ..tools.catalogue import CATALOGUES, editor_schema
+from ..tools.picture import Picture
+from ..tools.printable import printable
+from ..world.world import World
 from . import common
 from .common import BAD_INPUT, complain, open_for_writing, print_json
 
@@ -32,8 +32,8 @@ def _check_one(path: str, picture: Path | None) -> dict[str, Any]:
             printable(str(dataclasses.replace(warning, message=f"warning: {warning.message}"))),
             err=True,
         )
-    stage = world._stage
-    grid = Grid(*stage.size, stage.core.map.terrains(), None)
+    game = world._game
+    grid = Grid(*game.size, game.core.map.terrains(), None)
     return {
         "path": path,
         "ok": True,
@@ -41,8 +41,8 @@ def _check_one(path: str, picture: Path | None) -> dict[str, Any]:
         "warnings": list(map(dataclasses.asdict, warnings)),
         "width": grid.width,
         "height": grid.height,
-        "blocked": grid.blocked(stage.scenario.map.legend),
-        "actors": len(stage.by_id),
+        "blocked": grid.blocked(game.scenario.map.legend),
+        "actors": len(game.actors),
     } | ({} if world._blocked_by is None else {"blocked_by": world._blocked_by})
 
 
@@ -79,7 +79,7 @@ def new(folder: Path) -> None:
     try:
         folder.mkdir(parents=True, exist_ok=True)
         with path.open("xb") as file:
-            file.write((files("garrison.config") / "starter.toml").read_bytes())
+            file.write((files("garrison.config.loading") / "starter.toml").read_bytes())
     except OSError as error:
         reason = "is there already, and was left alone" if path.exists() else error.strerror
         complain(f"{path}: {reason}", BAD_INPUT)

@@ -11,8 +11,8 @@ from typing import Any, NoReturn, TextIO
 import click
 
 from ...native.workers import MOST_THREADS, set_threads
-from ..plugins import load_plugin
-from ..printable import printable
+from ..tools.printable import printable
+from ..world.plugins import load_plugin
 
 FAILED, BAD_INPUT = 1, 2
 FILE = click.Path(dir_okay=False, path_type=Path)

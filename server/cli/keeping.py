@@ -5,8 +5,8 @@ from typing import Any
 
 import click
 
-from ..printable import printable
 from ..storage import backups
+from ..tools.printable import printable
 from . import common
 from .common import FILE, print_json
 

@@ -12,13 +12,13 @@ from typing import Any
 import click
 from pydantic import BaseModel
 
-from ...config.faults import unknown
+from ...config.loading.faults import unknown
 from ...protocol import BlockingClient, ServerError
 from ...protocol.client import DEFAULT_HOST, DEFAULT_PORT, split_address
 from ...protocol.framing import BrokenFrameError
 from ...protocol.messages import REQUESTS
-from ...systems.stage import COMMANDS
-from ..queries import QUERIES
+from ...systems.core import COMMANDS
+from ..world.queries import QUERIES
 from . import common
 from .common import BAD_INPUT, FAILED, Finite, complain, print_json, progress_bar
 
@@ -193,8 +193,8 @@ def loadtest(
 
     It fails on a wrong mirror, a dropped client or a missed threshold.
     """
-    from ..loadtest import Load, run_load
-    from ..loop import run
+    from ..net.loop import run
+    from ..tools.loadtest import Load, run_load
 
     with connection(address, token, ca) as client:
         if client.welcome["role"] == "viewer":

@@ -8,26 +8,18 @@ from pathlib import Path
 
 import click
 
-from ...systems.audit import AuditError
-from ...systems.stage import CommandError
-from ..bench import NothingSpawnsError, bench_churn, bench_paths, bench_world
-from ..collector import Collector
-from ..picture import Picture
-from ..printable import printable
+from ...systems.core import CommandError
 from ..storage import replay
 from ..storage.replay import recorder
 from ..storage.store import Store
-from ..world import World
+from ..tools.bench import NothingSpawnsError, bench_churn, bench_paths, bench_world
+from ..tools.picture import Picture
+from ..tools.printable import printable
+from ..world.audit import AuditError
+from ..world.collector import Collector
+from ..world.world import World
 from . import common
-from .common import (
-    FAILED,
-    FILE,
-    Finite,
-    complain,
-    open_for_writing,
-    print_json,
-    progress_bar,
-)
+from .common import FAILED, FILE, Finite, complain, open_for_writing, print_json, progress_bar
 
 SECONDS = Finite(0, 1e7)
 STANDARD_CROWD = 10_000
@@ -91,7 +83,7 @@ def run(
     if fault:
         complain(f"the audit failed at {fault}", FAILED)
 
-    alive = dict.fromkeys(world._stage.words["side"].indexes, 0)
+    alive = dict.fromkeys(world._game.words["side"].indexes, 0)
     for actor in world.actors():
         alive[actor["side"]] += actor["alive"]
     digest, counted = world.digest(), dict(sorted(kinds.items()))

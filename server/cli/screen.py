@@ -11,7 +11,7 @@ from rich.table import Table
 from rich.text import Text
 
 from ...protocol import BlockingClient, Mirror
-from ..printable import printable
+from ..tools.printable import printable
 
 FRAMES_A_SECOND = 10
 FEED_LINES = 6

@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 import click
 import structlog
 
-from ..printable import printable
+from ..tools.printable import printable
 from . import common
 from .common import BAD_INPUT, FILE, Finite, complain, print_json
 

@@ -5,7 +5,7 @@ import hmac
 from collections.abc import Mapping
 from pathlib import Path
 
-from ...config.text import decode
+from ...config.loading.text import decode
 
 ROLES = ("viewer", "game", "admin")
 CLOCK = frozenset(("pause", "resume", "step", "speed", "break", "seek"))

@@ -9,13 +9,13 @@ import contextlib
 from time import monotonic
 from typing import Any
 
-from ...config.settings import Limits
+from ...config.schema.settings import Limits
 from ...protocol import messages
-from ...systems.stage import COMMANDS, CommandError
-from ...systems.stage.commands import Command, parse
+from ...systems.core import COMMANDS, CommandError
+from ...systems.core.commands import Command, parse
 from ..storage.keys import Answer, signature
 from ..storage.ledger import Entry
-from ..world import World
+from ..world.world import World
 from .host import FORGOTTEN, Host
 
 # A batch that has to be spread goes in parts of this share of the limit, to leave room for ticks.
@@ -63,7 +63,7 @@ def work_of(world: World, command: dict[str, Any]) -> float:
     model = _model_of(command)
     if model.work.__func__ is not UNIFORM:  # type: ignore[attr-defined]
         with world._entered(), contextlib.suppress(Exception):
-            return max(model.WORK, model.work(world._stage, command))
+            return max(model.WORK, model.work(world._game, command))
     return model.WORK
 
 
@@ -96,15 +96,15 @@ async def _follow_up(host: Host, eased: dict[str, Any], began: float) -> None:
         began = monotonic()
         host.settle()
         with host.world._entered():
-            sequel = COMMANDS[eased["do"]].sequel(host.stage)
-        if sequel is None or host.carry_out({"command": sequel})[0] is not None:
+            sequel = COMMANDS[eased["do"]].sequel(host.game)
+        if sequel is None or host.run_command({"command": sequel})[0] is not None:
             return
 
 
 async def see_through(host: Host, entry: Entry) -> Answer:
     """For an entry whose command has been eased."""
     began = monotonic()
-    answer = host.carry_out(entry)
+    answer = host.run_command(entry)
     if answer[0] is None:
         await _follow_up(host, entry["command"], began)
     return answer
@@ -158,7 +158,7 @@ async def spread(host: Host, entry: Entry) -> Answer:
         part = _next_part(host, commands, len(results))
         if len(results) + len(part["commands"]) + ("refused" in part) < len(commands):
             part["more"] = True
-        code, tick, outcome = host.carry_out(keyed | part)
+        code, tick, outcome = host.run_command(keyed | part)
         if code is None and part["commands"] and part["commands"][0] is not commands[len(results)]:
             await _follow_up(host, part["commands"][0], began)
             began = monotonic()

@@ -10,7 +10,7 @@ import msgpack
 from ...native import EventRun, View
 from ...native.events import EVENT, EVENT_PLACES
 from ...native.replication import LOGGED
-from ...systems.stage.events import EVENTS, NATIVE_KINDS, NOWHERE, Batch
+from ...systems.core.events import EVENTS, NATIVE_KINDS, NOWHERE, Batch
 
 # Most clients want the same few batches, so that many are kept as msgpack.
 MOST_PACKED = 64

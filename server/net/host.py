@@ -8,15 +8,15 @@ from typing import Any, Protocol, TypeVar
 
 import structlog
 
-from ...systems.stage import CommandError
-from ...systems.stage.commands import Command
-from ...systems.stage.events import Batch
-from ..collector import Collector
+from ...systems.core import CommandError
+from ...systems.core.commands import Command
+from ...systems.core.events import Batch
 from ..storage.keeper import Keeper
 from ..storage.keys import Answer
 from ..storage.ledger import Entry, Ledger
 from ..storage.store import StorageError
 from ..storage.trail import ENTRY, TICK, Trail
+from ..world.collector import Collector
 from .access import Tokens, allowed_ops
 from .counts import Counts
 from .event_log import EventLog
@@ -52,8 +52,8 @@ class Host:
         trail: Trail,
     ) -> None:
         self.ledger, self.world_id, self.keeper, self.tokens = ledger, world_id, keeper, tokens
-        self.world, self.stage = ledger.world, ledger.world._stage
-        self.limits, self.speed, self.counts = self.stage.scenario.limits, 1.0, Counts()
+        self.world, self.game = ledger.world, ledger.world._game
+        self.limits, self.speed, self.counts = self.game.scenario.limits, 1.0, Counts()
         self.trail, self.pacer = trail, Pacer(self.limits.viewer_share)
         # Why the clock has been stopped for the operator's sake.
         self.held: str | None = None
@@ -79,9 +79,9 @@ class Host:
         self.advance(0)
 
     def begin_log(self, replayed: list[tuple[int, Batch]]) -> None:
-        before = (replayed[0][1] if replayed else self.stage.events.waiting).first_seq - 1
+        before = (replayed[0][1] if replayed else self.game.events.waiting).first_seq - 1
         self.log = EventLog(
-            self.stage.ticks(self.limits.event_seconds), self.limits.event_count, before
+            self.game.ticks(self.limits.event_seconds), self.limits.event_count, before
         )
         for tick, batch in replayed:
             self.log.add(tick, batch)
@@ -125,7 +125,7 @@ class Host:
         """Looks for changes once, however many frames follow, and not at all if none does."""
         if not self._scanned:
             self.advance(0)
-            self.stage.core.replication.scan()
+            self.game.core.replication.scan()
             self._scanned = True
 
     def publish(self, forced: bool = False) -> None:
@@ -139,9 +139,9 @@ class Host:
 
     def take_up_world(self, rewound: bool = False) -> None:
         """After the ledger has been given another."""
-        self.world, self.stage, self._scanned = self.ledger.world, self.ledger.world._stage, False
-        self.limits = limits = self.stage.scenario.limits
-        self.log.limit(self.stage.ticks(limits.event_seconds), limits.event_count)
+        self.world, self.game, self._scanned = self.ledger.world, self.ledger.world._game, False
+        self.limits = limits = self.game.scenario.limits
+        self.log.limit(self.game.ticks(limits.event_seconds), limits.event_count)
         self.pacer.share = limits.viewer_share
         for guest in list(self.guests):
             try:
@@ -170,7 +170,7 @@ class Host:
         if self._waiting_work > MOST_WAITING_WORK:
             self.settle()
 
-    def carry_out(self, entry: Entry) -> Answer:
+    def run_command(self, entry: Entry) -> Answer:
         """As `submit`, without waiting for others to share its commit."""
         answers: list[Answer] = []
         self.submit(entry, answers.append)
@@ -218,7 +218,7 @@ class Host:
     def _apply(self, entry: Entry, place: int) -> Answer:
         self.counts.commands += len(entry["commands"]) if "commands" in entry else 1
         data = self.keeper.data
-        self.trail.begin(ENTRY, self.stage.tick, data.last_row if data else 0, place)
+        self.trail.begin(ENTRY, self.game.tick, data.last_row if data else 0, place)
         outcome = self.ledger.apply(entry)
         self.trail.end()
         self._scanned = False
@@ -250,7 +250,7 @@ class Host:
         began = perf_counter()
         self.settle(1)
         watched = [(actor, self._step_of(actor)) for actor in self.breaks.values()]
-        self.trail.begin(TICK, self.stage.tick + 1)
+        self.trail.begin(TICK, self.game.tick + 1)
         try:
             self.advance(1)
         except Exception:
@@ -271,8 +271,8 @@ class Host:
         return broke
 
     def _step_of(self, handle: int) -> int | None:
-        actor = self.stage.holder_of(handle)
-        return None if actor is None else self.stage.tables.step[actor.slot]
+        actor = self.game.actors.get(handle)
+        return None if actor is None else self.game.tables.step[actor.slot]
 
     def allowed_to(self, role: str) -> frozenset[str]:
         return allowed_ops(role)
@@ -289,7 +289,7 @@ class Host:
         return {
             "paused": self.paused,
             "speed": self.speed,
-            "actors": len(self.stage.by_id),
+            "actors": len(self.game.actors),
             "clients": len(self.guests),
             "tick_ms": {
                 name: round(max(last - first, 0) * 1000 / ticks, 4) for name, first, last in spans

@@ -18,7 +18,7 @@ from .host import Host
 
 
 def _path_queue(host: Host) -> int:
-    tables = host.stage.tables
+    tables = host.game.tables
     routes = tables.ints("orders.route")[: tables.used("actors")].tolist()
     return routes.count(enumeration("ROUTE")["waiting"])
 
@@ -27,7 +27,7 @@ TICK_TIMES = "garrison_tick_seconds", "Whole ticks, with their frames."
 GAUGES: dict[str, tuple[str, Callable[[Host], float]]] = {
     "tick": ("The world's tick.", lambda host: host.world.tick),
     "paused": ("1 while the clock is stopped.", lambda host: host.paused),
-    "actors": ("Actors, with corpses.", lambda host: len(host.stage.by_id)),
+    "actors": ("Actors, with corpses.", lambda host: len(host.game.actors)),
     "path_queue": ("Actors waiting for a path.", _path_queue),
     "clients": ("Connections.", lambda host: len(host.guests)),
     "storage_failing": (

@@ -9,10 +9,10 @@ from pathlib import Path
 import structlog
 
 from ...config import ScenarioError
-from ...config.loader import Loaded
-from ...config.settings import MEGABYTE
-from ...systems.stage import CommandError
-from ...systems.stage.events import Batch
+from ...config.loading.loader import Loaded
+from ...config.schema.settings import MEGABYTE
+from ...systems.core import CommandError
+from ...systems.core.events import Batch
 from ..storage.folder import Folder
 from ..storage.keeper import Keeper
 from ..storage.ledger import Ledger
@@ -20,7 +20,7 @@ from ..storage.replay import build, record
 from ..storage.store import StorageError, Store
 from ..storage.trail import Trail
 from ..storage.unfinished import FATAL_TICK
-from ..world import World
+from ..world.world import World
 from .access import Tokens
 from .host import Host
 from .playback import Playback
@@ -83,7 +83,7 @@ class Live:
         for warning in loaded.warnings:
             log.warning("the map is doubtful", doubt=str(warning))
         ledger, limits = Ledger(world), loaded.scenario.limits
-        replayed = deque[Batch](maxlen=ledger.world._stage.ticks(limits.event_seconds))
+        replayed = deque[Batch](maxlen=ledger.world._game.ticks(limits.event_seconds))
         if self.data is not None:
             keeper.folder = Folder(self.data)
             keeper.data, ledger = keeper.folder.open(

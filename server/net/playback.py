@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ...systems.stage import CommandError
+from ...systems.core import CommandError
 from ..storage.keeper import Keeper
 from ..storage.ledger import Entry
 from ..storage.replay import Replay, build
@@ -56,7 +56,7 @@ class Playback(Host):
             raise CommandError(str(error), "storage") from None
         finally:
             self.ledger = self._replay.ledger
-            self.stage = self.ledger.world._stage
+            self.game = self.ledger.world._game
             self.begin_log([])
             self.take_up_world(rewound=True)
         self.publish(forced=True)

@@ -19,13 +19,13 @@ import structlog
 from aiohttp import web
 from aiohttp.http import HttpProcessingError
 
-from ..logs import Printed
-from ..loop import run
 from ..storage.replay import build
 from ..storage.store import StorageError
 from ..storage.trail import Trail
 from .access import Tokens
 from .clock import keep_time
+from .logs import Printed
+from .loop import run
 from .opening import Live, Recorded
 from .tcp import TcpLink
 from .watchdog import Watchdog
@@ -146,7 +146,7 @@ async def _serve(source: Live | Recorded, options: Options, ready: Ready) -> int
             ssl=tls,
             ssl_handshake_timeout=host.limits.hello_seconds if tls else None,
         )
-        ready(ports, len(host.stage.by_id))
+        ready(ports, len(host.game.actors))
         host.start(keep_time(host))
         host.start(host.keep_collecting())
         status = await host.finished

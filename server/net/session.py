@@ -10,16 +10,16 @@ from typing import Protocol
 import msgpack
 import structlog
 
-from ...config.faults import unknown
-from ...config.settings import Limits
+from ...config.loading.faults import unknown
+from ...config.schema.settings import Limits
 from ...protocol import messages
 from ...protocol.framing import PREFIX, BrokenFrameError, Message, with_length
-from ...systems.stage import CommandError
-from ...systems.stage.commands import filled
-from ..queries import QUERIES, packed_answer
+from ...systems.core import CommandError
+from ...systems.core.commands import filled
 from ..storage.keys import Answer
 from ..storage.ledger import INTERNAL, Entry
 from ..storage.trail import QUERY
+from ..world.queries import QUERIES, packed_answer
 from . import admission
 from .access import NEEDS
 from .pacing import COSTLY
@@ -140,7 +140,7 @@ class Session:
 
     def start_afresh(self, rewound: bool) -> None:
         if subscription := self._subscription:
-            subscription.move_to(self._host.stage, self._host.log)
+            subscription.move_to(self._host.game, self._host.log)
             if rewound:
                 subscription.forget_events()
             self.due_at = subscription.due_at
@@ -341,7 +341,7 @@ class Session:
                 if request.actor is None:
                     host.breaks.pop(self, None)
                 else:
-                    host.breaks[self] = host.stage.find(request.actor).handle
+                    host.breaks[self] = host.game.actors.find(request.actor).handle
                 self._send_result(ref, {})
             case messages.Status():
                 self._send_result(ref, host.status())
@@ -375,10 +375,10 @@ class Session:
             "rate": host.world.rate,
             "paused": host.paused,
             "seq": host.log.last_seq,
-            "sides": host.stage.words["side"].in_use(),
+            "sides": host.game.words["side"].in_use(),
             "role": role,
             "fields": ACTOR_FIELDS,
-            "packed": field_table(host.stage),
+            "packed": field_table(host.game),
         }
         self._send(with_length(_pack(welcome)))
 
@@ -403,7 +403,7 @@ class Session:
         seq = request.since
         if seq is None:
             seq = old.seq if old else host.log.last_seq
-        self._subscription = Subscription(host.stage, host.log, request, seq)
+        self._subscription = Subscription(host.game, host.log, request, seq)
         yield from self._catch_up(self._subscription, ref)
 
     def _catch_up(self, subscription: Subscription, ref: object) -> Iterator[None]:
@@ -415,7 +415,7 @@ class Session:
         """Returns whether the job is done."""
         self._host.settle()
         until, began, done = monotonic() + SLICE, thread_time() if self._paced else 0, True
-        self._host.trail.begin(QUERY, self._host.stage.tick)
+        self._host.trail.begin(QUERY, self._host.game.tick)
         try:
             for _ in job:
                 if monotonic() > until:

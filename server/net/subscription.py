@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from typing import Any
 
-from ...config.faults import unknown
+from ...config.loading.faults import unknown
 from ...protocol.framing import pack
 from ...protocol.messages import Subscribe
-from ...systems.stage import CommandError, Stage
-from ...systems.stage.fields import FIELDS, packed_order
+from ...systems.core import CommandError, Game
+from ...systems.core.fields import FIELDS, packed_order
 from .event_log import EventLog, Gathered
 
 ACTOR_FIELDS = [field.name for field in FIELDS["actors"]]
@@ -15,7 +15,7 @@ ACTOR_FIELDS = [field.name for field in FIELDS["actors"]]
 PACKED_KINDS = {"id": "optional", "x": "number", "y": "number", "name": "text", "constant": "word"}
 
 
-def field_table(stage: Stage) -> list[dict[str, Any]]:
+def field_table(game: Game) -> list[dict[str, Any]]:
     """What a client needs to read `packed`."""
     return [
         {
@@ -28,7 +28,7 @@ def field_table(stage: Stage) -> list[dict[str, Any]]:
                     else PACKED_KINDS.get(field.kind, field.kind),
                 }
                 | (
-                    {"list": stage.words[field.words].number}
+                    {"list": game.words[field.words].number}
                     if field.kind in ("word", "words", "constant")
                     else {}
                 )
@@ -40,7 +40,7 @@ def field_table(stage: Stage) -> list[dict[str, Any]]:
 
 
 class Subscription:
-    def __init__(self, stage: Stage, log: EventLog, request: Subscribe, seq: int) -> None:
+    def __init__(self, game: Game, log: EventLog, request: Subscribe, seq: int) -> None:
         """Raises CommandError if it names an actor, a field or an event that there is not."""
         self._request, self.seq = request, seq
         # The events up to `seq` that it has yet to be sent, and how many it never will be.
@@ -55,31 +55,31 @@ class Subscription:
             for name in given or ():
                 if name not in known:
                     raise CommandError(f"{key}s: {unknown(key, name, known)}", "not_found")
-        followed = (stage.find(who, "follow") for who in request.follow or [])
+        followed = (game.actors.find(who, "follow") for who in request.follow or [])
         self._followed = {actor.handle: actor.position for actor in followed}
-        self._interval = max(stage.rate / request.rate, 1.0) if request.rate else 1.0
-        self.move_to(stage, log)
+        self._interval = max(game.rate / request.rate, 1.0) if request.rate else 1.0
+        self.move_to(game, log)
 
-    def move_to(self, stage: Stage, log: EventLog) -> None:
-        """Starts afresh, with a full frame, on a stage whose actors have the same handles."""
-        request, self._stage, self._log = self._request, stage, log
+    def move_to(self, game: Game, log: EventLog) -> None:
+        """Starts afresh, with a full frame, on a game whose actors have the same handles."""
+        request, self._game, self._log = self._request, game, log
         names = ACTOR_FIELDS if request.fields is None else request.fields
         fields = sum(1 << bit for bit, name in enumerate(ACTOR_FIELDS) if name in names)
         kinds = (
             None if request.events is None else bytes(kind in request.events for kind in log.kinds)
         )
-        self._view = stage.core.replication.view(request.encoding == "packed", fields, kinds)
+        self._view = game.core.replication.view(request.encoding == "packed", fields, kinds)
         if request.area is not None or request.follow is not None:
             self._view.limit(request.area)
         for handle, at in self._followed.items():
             self._view.follow(handle, at, request.radius)
-        self.due_at, self._full, self.owed = stage.tick - 1e-6, True, True
+        self.due_at, self._full, self.owed = game.tick - 1e-6, True, True
 
     def forget_events(self) -> None:
         self.seq, self._gathered, self._missed = self._log.last_seq, Gathered(), 0
 
     def _wait(self) -> None:
-        if (tick := self._stage.tick) >= self.due_at:
+        if (tick := self._game.tick) >= self.due_at:
             self.due_at = max(self.due_at, tick - 1.000001) + self._interval
 
     def skip(self) -> None:

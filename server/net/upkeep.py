@@ -7,12 +7,12 @@ from typing import Any
 import structlog
 
 from ...config import ScenarioError
-from ...config.loader import Loaded
-from ...systems.stage import CommandError
-from .. import reloading
+from ...config.loading.loader import Loaded
+from ...systems.core import CommandError
 from ..storage.keys import Answer
 from ..storage.replay import RECORDS_EVERY
 from ..storage.store import StorageError, Store
+from ..world import reloading
 from .host import Host
 from .watching import ScenarioFiles
 
@@ -47,7 +47,7 @@ class Owners:
 
     def holds(self, owner: object, actor: int) -> bool:
         """It lets go of one that has left the world."""
-        if actor not in self._host.stage.by_id and self._owners.get(actor) is owner:
+        if actor not in self._host.game.actors.by_id and self._owners.get(actor) is owner:
             del self._owners[actor]
             self._host.ledger.owned.pop(actor, None)
         return self._owners.get(actor) is owner
@@ -105,7 +105,7 @@ class Upkeep:
                 if host.world.tick
                 - saved[store][0]
                 + (store.last_row - saved[store][1]) * host.paused
-                >= host.stage.ticks(self._every if store is keeper.data else RECORDS_EVERY)
+                >= host.game.ticks(self._every if store is keeper.data else RECORDS_EVERY)
             ]
             if (keeper.unsaved or keeper.trouble) and keeper.data and monotonic() > retry_at:
                 due = list({*due, keeper.data})
@@ -128,12 +128,12 @@ class Upkeep:
     def take_edits(self, loaded: Loaded) -> dict[str, Any]:
         host = self.host
         host.settle()
-        scenario, report = reloading.merged(host.stage.scenario, loaded.scenario)
+        scenario, report = reloading.merged(host.game.scenario, loaded.scenario)
         if self._files and self._files.cells_differ(loaded) and "map" not in report["ignored"]:
             report["ignored"].insert(0, "map")
         if report["changed"]:
-            reloading.check(host.stage, scenario)
-            code, _, message = host.carry_out({"scenario": scenario.model_dump(mode="json")})
+            reloading.check(host.game, scenario)
+            code, _, message = host.run_command({"scenario": scenario.model_dump(mode="json")})
             if code:
                 raise CommandError(message, code)
             host.counts.reloads += 1

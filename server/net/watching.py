@@ -12,7 +12,7 @@ from time import monotonic
 import xxhash
 
 from ...config import ScenarioError
-from ...config.loader import Loaded, shipped_scenarios
+from ...config.loading.loader import Loaded, shipped_scenarios
 
 # A file that is empty is taken to be half written, for so many looks.
 PATIENCE = 8

@@ -13,8 +13,8 @@ from typing import Any
 import structlog
 import xxhash
 
-from ..snapshot import UnsupportedError
-from ..world import World
+from ..world.snapshot import UnsupportedError
+from ..world.world import World
 from .ledger import Ledger
 from .replay import Replay, build
 from .store import StorageError, Store
@@ -29,14 +29,14 @@ log = structlog.get_logger()
 
 def map_digest(world: World) -> str:
     """For one that has just been loaded."""
-    stage, cells = world._stage, world._stage.core.map
-    shape = stage.scenario.map.model_dump_json(
+    game, cells = world._game, world._game.core.map
+    shape = game.scenario.map.model_dump_json(
         include={"cell", "origin", "doors", "links", "cities"}
     )
-    glyphs = "".join(stage.scenario.map.legend)
+    glyphs = "".join(game.scenario.map.legend)
     text = cells.terrains().decode("latin-1").translate(dict(enumerate(glyphs)))
     return xxhash.xxh3_128_hexdigest(
-        f"{stage.size}{shape}{text}".encode() + (cells.heights() or b"")
+        f"{game.size}{shape}{text}".encode() + (cells.heights() or b"")
     )
 
 
@@ -44,7 +44,7 @@ def _may_be_misread(store: Store, fresh: World) -> bool:
     """Version 1 put some of a Tiled map's shapes elsewhere, so one file can have two digests."""
     if store.version > 1 or not store.marks():
         return False
-    old, new = store.thaw(store.marks()[0]).world._stage, fresh._stage
+    old, new = store.thaw(store.marks()[0]).world._game, fresh._game
     return (old.size, old.scenario.map.cell) == (new.size, new.scenario.map.cell)
 
 

@@ -8,7 +8,7 @@ import msgpack
 import xxhash
 import zstandard
 
-from ...config.settings import Limits
+from ...config.schema.settings import Limits
 
 # An error's code or None, the tick, and the result or the error's message.
 Answer = tuple[str | None, int, Any]

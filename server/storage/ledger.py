@@ -5,9 +5,9 @@ from typing import Any
 import structlog
 
 from ...config import Scenario
-from ...systems.stage import CommandError
-from ..reloading import reloaded
-from ..world import World
+from ...systems.core import CommandError
+from ..world.reloading import reloaded
+from ..world.world import World
 from .keys import Answer, Keys
 
 # Has one of `command` (perhaps with `own`), `commands`, `own` with `actor`, `scenario`, and
@@ -37,7 +37,7 @@ class Ledger:
 
     def __init__(self, world: World, saved: dict[str, Any] | None = None) -> None:
         self.world = world
-        self.keys = Keys(world._stage.scenario.limits, saved)
+        self.keys = Keys(world._game.scenario.limits, saved)
         # By actor: the grace of each that is to go with its owner.
         self.owned: dict[int, float] = dict(saved["owned"]) if saved else {}
         # Set when the world may be one that the journal does not lead to.
@@ -83,7 +83,7 @@ class Ledger:
             return [*map(self._one_of_many, entry["commands"]), *entry.get("refused", ())]
         if "scenario" in entry:
             self.world = reloaded(self.world, Scenario.model_validate(entry["scenario"]))
-            self.keys.limits = self.world._stage.scenario.limits
+            self.keys.limits = self.world._game.scenario.limits
             return {}
         if "fatal" in entry:
             # Or the server itself would ask for the same removal after every start.
@@ -94,7 +94,7 @@ class Ledger:
         result = (
             self.world.command(entry["command"])
             if "command" in entry
-            else {"id": self.world._stage.find(entry["actor"]).id}
+            else {"id": self.world._game.actors.find(entry["actor"]).id}
         )
         if terms := entry.get("own"):
             self.owned.pop(result["id"], None)
@@ -110,5 +110,5 @@ class Ledger:
             return {"code": code, "message": message}
 
     def forget_the_gone(self) -> None:
-        present = self.world._stage.by_id
+        present = self.world._game.actors.by_id
         self.owned = {actor: grace for actor, grace in self.owned.items() if actor in present}

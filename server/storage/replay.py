@@ -12,9 +12,9 @@ from typing import Any
 import structlog
 import xxhash
 
-from .. import snapshot
-from ..plugins import SOURCES
-from ..world import World
+from ..world import snapshot
+from ..world.plugins import SOURCES
+from ..world.world import World
 from .ledger import Ledger
 from .store import Mark, StorageError, Store, freeze, move, next_name, real_file
 from .trail import ENTRY, TICK, Trail
@@ -81,7 +81,7 @@ def recorder(path: Path, world: World) -> Iterator[Callable[[], None]]:
         store.checkpoint()
 
     def after_tick() -> None:
-        if world.tick and world.tick % world._stage.ticks(RECORDS_EVERY) == 0:
+        if world.tick and world.tick % world._game.ticks(RECORDS_EVERY) == 0:
             snapshot_now()
 
     with contextlib.closing(store):

@@ -13,9 +13,9 @@ from typing import Any, NamedTuple
 import msgpack
 import zstandard
 
-from ...config.settings import MEGABYTE
-from ..snapshot import SnapshotError
-from ..world import World
+from ...config.schema.settings import MEGABYTE
+from ..world.snapshot import SnapshotError
+from ..world.world import World
 from .ledger import Entry, Ledger
 
 APPLICATION, VERSION = int.from_bytes(b"Garr", "big"), 2

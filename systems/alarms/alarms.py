@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 
 from ...components import Area, Disturbance, Node
-from ...config.maps import Alarm
+from ...config.schema.map import Alarm
 from ...native import SLOT_BITS, Point, enumeration, separation
+from ..core import NOWHERE, Actor, Game, Is, System, event
+from ..map import free_nodes, inside
+from ..perception.alertness import COMBAT, ELEVATED
 from ..planner import Planning
-from ..senses.alerting import COMBAT, ELEVATED
-from ..stage import NOWHERE, Actor, Is, Stage, System, event
 from ..targeting import Targeting
-from ..terrain import free_nodes, inside
 
 LEVELS = list(enumeration("ALARM"))
 EMPTY, LOW, HIGH = range(3)
@@ -42,77 +42,81 @@ BELL_RADIUS = 40.0
 class Alarms(System):
     """Raises the level of each area in which trouble goes on, and lowers it after."""
 
-    def __init__(self, stage: Stage) -> None:
-        super().__init__(stage)
+    def __init__(self, game: Game) -> None:
+        super().__init__(game)
         self.specs: dict[str, Alarm] = {
-            name: area.alarm for name, area in stage.scenario.map.areas.items() if area.alarm
+            name: area.alarm for name, area in game.scenario.map.areas.items() if area.alarm
         }
-        self._by_zone = {stage.areas[name].zone + 1: stage.areas[name] for name in self.specs}
+        self._by_zone = {
+            game.places.areas[name].zone + 1: game.places.areas[name] for name in self.specs
+        }
         self._levels, self._trouble_at = (
-            stage.tables.ints("zones.level"),
-            stage.tables.ints("zones.trouble_at"),
+            game.tables.ints("zones.level"),
+            game.tables.ints("zones.trouble_at"),
         )
-        self._learnt_of = stage.tables.ints("histories.alarm_zone")
-        self._every = stage.ticks(EVERY)
+        self._learnt_of = game.tables.ints("histories.alarm_zone")
+        self._every = game.ticks(EVERY)
 
     def level(self, area: Area) -> str:
         return LEVELS[self._levels[area.zone]]
 
     def process(self) -> None:
-        stage = self.stage
-        if stage.tick % self._every:
+        game = self.game
+        if game.tick % self._every:
             return
         for name, spec in self.specs.items():
-            area = stage.areas[name]
+            area = game.places.areas[name]
             level, trouble_at = self._levels[area.zone], self._trouble_at[area.zone]
-            if trouble_at and stage.tick - trouble_at <= stage.ticks(TROUBLE_LASTS):
-                ripe = stage.tick - area.changed_at >= stage.ticks(spec.climb_after)
+            if trouble_at and game.tick - trouble_at <= game.ticks(TROUBLE_LASTS):
+                ripe = game.tick - area.changed_at >= game.ticks(spec.climb_after)
                 if level < LEVELS.index(spec.highest) and (
                     level == EMPTY or (ripe and (level >= HIGH or spec.automatic))
                 ):
                     self.set_level(area, level + 1)
-            elif level and stage.tick - max(trouble_at, area.changed_at) >= stage.ticks(
+            elif level and game.tick - max(trouble_at, area.changed_at) >= game.ticks(
                 spec.fall_after
             ):
                 self.set_level(area, level - 1)
 
     def set_level(self, area: Area, level: int) -> None:
-        stage, changed = self.stage, level != self._levels[area.zone]
-        stage.core.perception.announce(area.zone, level)
-        area.changed_at = stage.tick
+        game, changed = self.game, level != self._levels[area.zone]
+        game.core.perception.announce(area.zone, level)
+        area.changed_at = game.tick
         if level < HIGH:
             area.news = None
         if level == EMPTY:
             self._trouble_at[area.zone] = 0
         if changed:
-            stage.events.emit(
+            game.events.emit(
                 ALARM_LEVEL,
                 NOWHERE,
                 {"area": area.name, "level": LEVELS[level], "elevated": level >= HIGH},
             )
 
     def _areas_about(self, at: Sequence[float], side: str) -> list[Area]:
-        stage = self.stage
+        game = self.game
         return [
-            stage.areas[name]
+            game.places.areas[name]
             for name, spec in self.specs.items()
-            if stage.allied(spec.side, side) and inside(stage.areas[name], at)
+            if game.sides.allied(spec.side, side) and inside(game.places.areas[name], at)
         ]
 
     def note_trouble(self, npc: Actor) -> None:
         for area in self._areas_about(npc.position, npc.side):
-            self._trouble_at[area.zone] = self.stage.tick
+            self._trouble_at[area.zone] = self.game.tick
 
     def areas_of(self, console: Node, user: Actor) -> list[Area] | None:
         """Those whose alarm it would raise. None if it is the console of another side."""
-        stage = self.stage
+        game = self.game
         named = (
             [console.spec.area]
             if console.spec.area
-            else [name for name in self.specs if inside(stage.areas[name], console.at)]
+            else [name for name in self.specs if inside(game.places.areas[name], console.at)]
         )
         own = [
-            stage.areas[name] for name in named if stage.allied(self.specs[name].side, user.side)
+            game.places.areas[name]
+            for name in named
+            if game.sides.allied(self.specs[name].side, user.side)
         ]
         return own if own or not named else None
 
@@ -124,9 +128,9 @@ class Alarms(System):
 
     def nearest_console(self, user: Actor) -> Node | None:
         """An alarm console that is active, free, within its search distance and worth using."""
-        stage, at = self.stage, user.position
+        game, at = self.game, user.position
         consoles = sorted(
-            free_nodes(stage, "alarm_console"), key=lambda node: separation(at, node.at)
+            free_nodes(game, "alarm_console"), key=lambda node: separation(at, node.at)
         )
         for console in consoles:
             if separation(at, console.at) > user.type.alarm.search_distance:
@@ -134,7 +138,7 @@ class Alarms(System):
             if (
                 console.state == "active"
                 and self.would_help(console, user)
-                and stage.can_reach(user, console.at)
+                and user.can_reach(console.at)
             ):
                 return console
         return None
@@ -142,7 +146,7 @@ class Alarms(System):
     def set_console(self, console: Node, state: str, by: Actor | None = None) -> None:
         if console.state != state:
             console.state = state
-            self.stage.events.emit(
+            self.game.events.emit(
                 CONSOLE,
                 console.at,
                 {"console": console.name, "state": state},
@@ -157,13 +161,13 @@ class Alarms(System):
         if areas == []:
             self._tell(None, user, enemy, at)
             radius = BELL_RADIUS if console.spec.radius is None else console.spec.radius
-            for slot in self.stage.core.perception.earshot(*console.at, radius, 0, user.handle):
-                self._answer(self.stage.at(slot), enemy, at)
+            for slot in self.game.core.perception.earshot(*console.at, radius, 0, user.handle):
+                self._answer(self.game.actors.at(slot), enemy, at)
 
     def trip(self, area: Area, by: Actor | None, enemy: int, at: Point) -> None:
         self._tell(area, by, enemy, at)
         self.set_level(area, max(self._levels[area.zone], HIGH))
-        area.news = self.stage.tick, enemy, *at
+        area.news = self.game.tick, enemy, *at
 
     def _tell(self, area: Area | None, by: Actor | None, enemy: int, at: Point) -> None:
         fields = {
@@ -171,35 +175,37 @@ class Alarms(System):
             "target": enemy >> SLOT_BITS or None,
             "at": [round(along, 3) for along in at],
         }
-        self.stage.events.emit(ALARM, by.position if by else at, fields, by.id if by else None)
+        self.game.events.emit(ALARM, by.position if by else at, fields, by.id if by else None)
 
     def learn(self, npc: Actor) -> None:
         """For one whose service has found something new."""
-        stage, alertness = self.stage, npc.alertness
+        game, alertness = self.game, npc.alertness
         area, was_elevated = (
             self._by_zone.get(self._learnt_of[npc.slot]),
             alertness.alarm in ELEVATED,
         )
         alertness.area, alertness.alarm = (area.name, self.level(area)) if area else (None, "empty")
         if was_elevated != (alertness.alarm in ELEVATED):
-            if not was_elevated and Planning.current().heeds(npc, Is.ALARM_POST):
+            if not was_elevated and Planning.current().has_entry_for(npc, Is.ALARM_POST):
                 npc.set_condition(Is.ALARM_POST, True)
             Planning.current().give_orders(npc)
-        if area and area.news and stage.tick - area.news[0] <= stage.ticks(NEWS_KEEPS):
+        if area and area.news and game.tick - area.news[0] <= game.ticks(NEWS_KEEPS):
             self._answer(npc, area.news[1], (area.news[2], area.news[3]))
         else:
             Targeting.current().review(npc)
 
     def _answer(self, npc: Actor, enemy: int, at: Point) -> None:
-        stage, targeting, awareness = self.stage, Targeting.current(), enumeration("AWARENESS")
+        game, targeting, awareness = self.game, Targeting.current(), enumeration("AWARENESS")
         targeting.alerting.raise_to(npc, COMBAT)
         goes = npc.type.alarm.answers and not (npc.origin and npc.origin.alarm_post)
-        known = stage.core.perception.fact(npc.handle, enemy)
+        known = game.core.perception.fact(npc.handle, enemy)
         # What it has sensed for itself just now is better than what the runner knew.
         if not (known and known.awareness == "definite"):
-            told = stage.core.perception.tell(
+            told = game.core.perception.tell(
                 npc.handle, enemy, *at, awareness["definite" if goes else "strong"]
             )
             if goes and not told:
-                targeting.leads.offer(npc, Disturbance("told", at, 0, stage.tick, ordered=True))
+                targeting.disturbances.offer(
+                    npc, Disturbance("told", at, 0, game.tick, ordered=True)
+                )
         targeting.review(npc)

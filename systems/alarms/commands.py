@@ -3,30 +3,30 @@
 from pydantic import Field
 
 from ...components import Area, Disturbance, Node
-from ...config.faults import quote, unknown
-from ...config.maps import CONSOLE_TAGS, AlarmLevel, ConsoleState
-from ...config.values import ActorRef, Place
+from ...config.loading.faults import quote, unknown
+from ...config.schema.map import CONSOLE_TAGS, AlarmLevel, ConsoleState
+from ...config.schema.values import ActorRef, Place
 from ...native import separation
+from ..core import Command, CommandError, Game, Is, command, names
 from ..planner import Planning
-from ..stage import Command, CommandError, Is, Stage, command, names
 from .alarms import LEVELS, Alarms
 
 # In metres: from how far off a console can be used.
 CONSOLE_REACH = 1.5
 
 
-def _console(stage: Stage, name: str) -> Node:
-    consoles = {node.name: node for tag in CONSOLE_TAGS for node in stage.nodes_tagged.get(tag, ())}
+def _console(game: Game, name: str) -> Node:
+    consoles = {node.name: node for tag in CONSOLE_TAGS for node in game.places.tagged.get(tag, ())}
     if name not in consoles:
         raise CommandError(f"console: {unknown('console', name, consoles)}", "not_found")
     return consoles[name]
 
 
-def _area(stage: Stage, name: str) -> Area:
+def _area(game: Game, name: str) -> Area:
     specs = Alarms.current().specs
     if name not in specs:
         raise CommandError(f"area: {unknown('area with an alarm', name, specs)}", "not_found")
-    return stage.areas[name]
+    return game.places.areas[name]
 
 
 @command("console")
@@ -36,8 +36,8 @@ class SetConsole(Command):
     console: str = names("console", "A node tagged `alarm_console` or `console`.")
     state: ConsoleState = Field(description="`active`, `off` or `used`.")
 
-    def apply(self, stage: Stage) -> None:
-        Alarms.current().set_console(_console(stage, self.console), self.state)
+    def apply(self, game: Game) -> None:
+        Alarms.current().set_console(_console(game, self.console), self.state)
 
 
 @command("use_console")
@@ -52,36 +52,38 @@ class UseConsole(Command):
         "console", "Any console; by default, the nearest alarm console that it can use.", None
     )
 
-    def apply(self, stage: Stage) -> None:
-        actor = stage.find(self.actor, alive=True)
-        if not Planning.current().heeds(actor, Is.RAISING_ALARM):
+    def apply(self, game: Game) -> None:
+        actor = game.actors.find(self.actor, alive=True)
+        if not Planning.current().has_entry_for(actor, Is.RAISING_ALARM):
             raise CommandError(
-                f"actor: its tree, {quote(actor.breed.tree)}, has no entry that would use one",
+                f"actor: its tree, {quote(actor.archetype.tree)}, has no entry that would use one",
                 "refused",
             )
         console = (
             Alarms.current().nearest_console(actor)
             if self.console is None
-            else _console(stage, self.console)
+            else _console(game, self.console)
         )
         if console is None:
             raise CommandError("console: it can use none within its search distance", "refused")
         if console.state != "active":
             raise CommandError(f"console: {quote(console.name)} is {console.state}", "refused")
         in_reach = separation(actor.position, console.at) <= CONSOLE_REACH
-        if stage.tables.placed[actor.slot] and not in_reach:
+        if game.tables.placed[actor.slot] and not in_reach:
             raise CommandError(
                 f"actor: is more than {CONSOLE_REACH:g} m from {quote(console.name)}", "refused"
             )
-        if not stage.can_reach(actor, console.at):
+        if not actor.can_reach(console.at):
             raise CommandError(f"console: there is no way to {quote(console.name)}", "refused")
-        if any(node.holder not in (0, actor.handle) for node in stage.clusters[console.cluster]):
+        if any(
+            node.holder not in (0, actor.handle) for node in game.places.clusters[console.cluster]
+        ):
             raise CommandError(
                 f"console: someone else is at {quote(console.name)}, or on the way", "refused"
             )
-        enemy = stage.tables.target[actor.slot]
+        enemy = game.tables.target[actor.slot]
         actor.alertness.to_report = Disturbance(
-            "told", console.at, enemy, stage.tick, ordered=True, detail=console.name
+            "told", console.at, enemy, game.tick, ordered=True, detail=console.name
         )
         actor.set_condition(Is.RAISING_ALARM, True)
         Planning.current().give_orders(actor)
@@ -101,14 +103,14 @@ class TripAlarm(Command):
         None,
     )
 
-    def apply(self, stage: Stage) -> None:
-        area = _area(stage, self.area)
-        enemy = None if self.target is None else stage.find(self.target, "target", alive=True)
-        if enemy and stage.tables.concealment[enemy.slot]:
+    def apply(self, game: Game) -> None:
+        area = _area(game, self.area)
+        enemy = None if self.target is None else game.actors.find(self.target, "target", alive=True)
+        if enemy and game.tables.concealment[enemy.slot]:
             raise CommandError("target: is hidden", "refused")
         x0, y0, x1, y1 = area.box
         at = (
-            stage.on_the_map(self.at)
+            game.places.on_the_map(self.at)
             if self.at
             else enemy.position
             if enemy
@@ -125,7 +127,7 @@ class SetAlarm(Command):
     area: str = names("area with an alarm", "One with an `alarm`.")
     level: AlarmLevel = Field(description="`empty`, `low`, `high`, `high_wave_2` or `high_wave_3`.")
 
-    def apply(self, stage: Stage) -> None:
-        area = _area(stage, self.area)
+    def apply(self, game: Game) -> None:
+        area = _area(game, self.area)
         area.news = None
         Alarms.current().set_level(area, LEVELS.index(self.level))

@@ -4,7 +4,7 @@ from . import commands, orders
 from .battles import Battles
 from .dispatch import Dispatch
 from .group import Group
+from .groups import Groups
 from .nodes import BattleNodes
-from .table import Groups
 
 __all__ = ["BattleNodes", "Battles", "Dispatch", "Group", "Groups", "commands", "orders"]

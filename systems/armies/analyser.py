@@ -7,10 +7,10 @@ from ...native import separation
 from . import melee
 from .detachment import run_detachment
 from .group import Group
+from .groups import Groups
 from .nodes import BattleNodes
-from .plane import middle, total
-from .table import Groups
 from .tactics import Objective
+from .vectors import middle, total
 
 # Metres by which a group favours the objective that it has, and how far past its share of the
 # strength an objective may be filled.
@@ -50,11 +50,11 @@ class Situation:
 
 
 def _choose_stance(situation: Situation) -> None:
-    alliance, stage, settings = situation.alliance, situation.table.stage, situation.table.settings
+    alliance, game, settings = situation.alliance, situation.table.game, situation.table.settings
     alliance.balance = situation.strength / max(situation.against, 1e-6)
     roles = [situation.table.armies[foe.owner].role for foe in situation.foes[:1]]
     awaits = situation.role == "defender" and roles == ["attacker"]
-    bored = stage.tick - situation.battle.last_blow >= stage.ticks(settings.patience)
+    bored = game.tick - situation.battle.last_blow >= game.ticks(settings.patience)
     outshot = alliance.provoked or any(one.shot_at and one.morale < 0.9 for one in situation.led)
     alliance.provoked |= (bored and not awaits) or outshot or situation.role == "attacker"
     enough = settings.advantage * (RELENTS if alliance.attacks else 1)
@@ -85,10 +85,14 @@ def _bodies(foes: list[Group], split: float) -> list[list[Group]]:
 
 def _node_objectives(situation: Situation, free: list[Group]) -> list[Objective]:
     """One group goes to each battle node that is worth the walk. It is taken out of `free`."""
-    stage, owners, made = situation.table.stage, BattleNodes.current().owners, []
-    for node in stage.nodes_tagged.get("battle", ()):
+    game, owners, made = situation.table.game, BattleNodes.current().owners, []
+    for node in game.places.tagged.get("battle", ()):
         name, owner = f"hold {node.name}", owners.get(node.name)
-        if situation.alliance.attacks and owner and stage.allied(owner, situation.led[0].army.side):
+        if (
+            situation.alliance.attacks
+            and owner
+            and game.sides.allied(owner, situation.led[0].army.side)
+        ):
             continue
         able = [group for group in free if group.can("good_in_melee") and not group.can("flanker")]
         if len(able) < 3:

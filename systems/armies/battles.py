@@ -7,17 +7,17 @@ from typing import Any, Protocol
 import esper
 
 from ...components import Alliance, Army, Battle
-from ...config.armies import DEFAULT_BATTLE, ArmySpec, GroupSpec
-from ...config.faults import Complaint
+from ...config.loading.faults import Complaint
+from ...config.schema.armies import DEFAULT_BATTLE, ArmySpec, GroupSpec
 from ...native import SLOT_MASK
-from ..stage import NOWHERE, Stage, System, event
+from ..core import NOWHERE, Game, System, event
 from . import orders
 from .analyser import Situation, analyse
+from .deployment import Muster, Post, call_up, heading_for, posts_behind
 from .group import Group
-from .mustering import Muster, Post, call_up, heading_for, posts_behind
-from .plane import total
+from .groups import Groups
 from .routs import keep_running, melt_away, rout
-from .table import Groups
+from .vectors import total
 
 OVER = event(
     "battle_over",
@@ -60,26 +60,26 @@ class Theatre(Protocol):
 class Battles(System):
     """The armies' minds."""
 
-    def __init__(self, stage: Stage) -> None:
-        super().__init__(stage)
-        self.settings = stage.scenario.battles
+    def __init__(self, game: Game) -> None:
+        super().__init__(game)
+        self.settings = game.scenario.battles
         self.battles: dict[str, Battle] = {}
         self._entities: dict[str, int] = {}
         # The battles that are never freed.
-        self._lasting = {DEFAULT_BATTLE, *stage.scenario.map.cities}
-        self._lasting |= {army.battle for army in stage.scenario.armies}
+        self._lasting = {DEFAULT_BATTLE, *game.scenario.map.cities}
+        self._lasting |= {army.battle for army in game.scenario.armies}
         # The entries of [[armies]] that have yet to arrive.
         self.awaited: list[int] = []
         # By city.
         self.theatres: dict[str, Theatre] = {}
-        self.every = stage.ticks(1 / DECISIONS_A_SECOND)
+        self.every = game.ticks(1 / DECISIONS_A_SECOND)
 
     def connect(self) -> None:
         self.table = Groups.current()
 
     def populate(self) -> list[Complaint]:
         complaints: list[Complaint] = []
-        for index, spec in enumerate(self.stage.scenario.armies):
+        for index, spec in enumerate(self.game.scenario.armies):
             if spec.arrives:
                 self.awaited.append(index)
                 continue
@@ -91,14 +91,14 @@ class Battles(System):
 
     def _bring_on(self) -> None:
         """One that finds no room, or whose names have been taken, tries again."""
-        stage, table = self.stage, self.table
+        game, table = self.game, self.table
         for index in list(self.awaited):
-            spec = stage.scenario.armies[index]
+            spec = game.scenario.armies[index]
             if (
-                stage.tick >= stage.ticks(spec.arrives)
+                game.tick >= game.ticks(spec.arrives)
                 and table.has_room(len(spec.groups))
-                and len(stage.by_id) + sum(one.count for one in spec.groups)
-                <= stage.scenario.limits.actors
+                and len(game.actors) + sum(one.count for one in spec.groups)
+                <= game.scenario.limits.actors
                 and not any(one.name in table.names() for one in spec.groups)
                 and not (muster := self.muster(spec, late=True)).complaints
             ):
@@ -119,7 +119,7 @@ class Battles(System):
     def _alliance_for(self, name: str, side: str) -> int:
         """One past the last, if it has no ally there."""
         alliances = self._alliances_in(name)
-        allied = (self.stage.allied(side, self.side_of(alliance)) for alliance in alliances)
+        allied = (self.game.sides.allied(side, self.side_of(alliance)) for alliance in alliances)
         return next((index for index, found in enumerate(allied) if found), len(alliances))
 
     def side_of(self, alliance: Alliance) -> str:
@@ -127,9 +127,9 @@ class Battles(System):
 
     def muster(self, spec: ArmySpec, late: bool, gradual: bool = False) -> Muster:
         unplaced = [group for group in spec.groups if group.at is None]
-        if theatre := self.theatres.get(self.stage.scenario.city_of(spec) or ""):
+        if theatre := self.theatres.get(self.game.scenario.city_of(spec) or ""):
             return Muster(self.table, spec, *theatre.deploy(spec, unplaced, late), gradual)
-        heading = heading_for(self.stage, spec, self._alliance_for(spec.battle, spec.side))
+        heading = heading_for(self.game, spec, self._alliance_for(spec.battle, spec.side))
         posts = posts_behind(self.table, unplaced, spec.at, heading, late)
         return Muster(self.table, spec, heading, posts, gradual)
 
@@ -143,7 +143,7 @@ class Battles(System):
         place, battle = self._alliance_for(army.battle, army.side), self.battles.get(army.battle)
         index = self.table.add_army(army)
         if battle is None:
-            battle = self._add(Battle(army.battle, self.stage.tick))
+            battle = self._add(Battle(army.battle, self.game.tick))
         elif battle.over:
             standing = {group.owner for group in self.table.by_number.values() if not group.routing}
             left = [at for old in battle.alliances for at in old.armies if at in standing]
@@ -153,7 +153,7 @@ class Battles(System):
             for situation in self.situations(battle):
                 situation.alliance.mustered = situation.strength
             place = self._alliance_for(army.battle, army.side)
-        battle.last_blow = self.stage.tick
+        battle.last_blow = self.game.tick
         self._ally(battle, index, place)
         return index
 
@@ -172,7 +172,7 @@ class Battles(System):
     def raise_army(self, spec: ArmySpec, muster: Muster) -> list[Group]:
         army = self.enter(Army(spec.side, spec.battle, spec.role, spec.commander, muster.heading))
         groups = muster.spawn(army)
-        if theatre := self.theatres.get(self.stage.scenario.city_of(spec) or ""):
+        if theatre := self.theatres.get(self.game.scenario.city_of(spec) or ""):
             theatre.take_in(spec, groups, muster.posts)
         if alliance := self.alliance_of(army):
             alliance.mustered += total(group.strength for group in groups)
@@ -186,7 +186,7 @@ class Battles(System):
             group = self.table.by_number.get(draft.group & SLOT_MASK)
             if group and group.handle == draft.group:
                 alliance = self.alliance_of(group.owner) if draft.places else None
-                self.stage.core.groups.recount(group.number)
+                self.game.core.groups.recount(group.number)
                 before = group.strength
                 left -= call_up(group, draft, left)
                 if alliance:
@@ -207,7 +207,9 @@ class Battles(System):
         made = []
         for at, alliance in enumerate(battle.alliances):
             hostile = [
-                other for other, side in enumerate(sides) if self.stage.hostile(sides[at], side)
+                other
+                for other, side in enumerate(sides)
+                if self.game.sides.hostile(sides[at], side)
             ]
             foes = [group for other in hostile for group in standing[other]]
             against = total(strengths[other] for other in hostile)
@@ -219,16 +221,16 @@ class Battles(System):
     def process(self) -> None:
         if self.table.drafts:
             self.call_up()
-        if self.awaited and self.stage.tick % self.stage.rate == 0:
+        if self.awaited and self.game.tick % self.game.rate == 0:
             self._bring_on()
-        if self.stage.tick % self.every or not self.battles:
+        if self.game.tick % self.every or not self.battles:
             return
         for group in list(self.table.by_number.values()):
             if group.routing and group.count:
                 alliance, battle = self.alliance_of(group.owner), self.battles[group.army.battle]
                 keep_running(group, may_rally=alliance is not None and not alliance.broken)
-                peace = self.stage.tick - battle.last_blow
-                if group.routing and battle.over and peace >= self.stage.ticks(AFTERMATH):
+                peace = self.game.tick - battle.last_blow
+                if group.routing and battle.over and peace >= self.game.ticks(AFTERMATH):
                     melt_away(group)
         manned: dict[str, list[Group]] = {}
         for group in self.table.by_number.values():
@@ -240,7 +242,7 @@ class Battles(System):
         self._free_armies()
 
     def _free_battles(self, manned: Container[str]) -> None:
-        tick, deserted = self.stage.tick, []
+        tick, deserted = self.game.tick, []
         for battle in self.battles.values():
             if battle.name in manned or battle.name in self._lasting:
                 battle.deserted_at = None
@@ -250,7 +252,7 @@ class Battles(System):
             deserted.append((battle.deserted_at, battle.name))
         deserted.sort(key=itemgetter(0))
         for place, (since, name) in enumerate(reversed(deserted)):
-            if place >= MOST_REMEMBERED or tick - since >= self.stage.ticks(REMEMBERED_FOR):
+            if place >= MOST_REMEMBERED or tick - since >= self.game.ticks(REMEMBERED_FOR):
                 del self.battles[name]
                 esper.delete_entity(self._entities.pop(name), immediate=True)
 
@@ -277,7 +279,7 @@ class Battles(System):
         return next((one for one in self.theatres.values() if one.hosts(battle)), None)
 
     def _fight(self, battle: Battle, groups: list[Group]) -> None:
-        stage, situations = self.stage, self.situations(battle, groups)
+        game, situations = self.game, self.situations(battle, groups)
         battle.joined |= any(one.groups and one.foes for one in situations)
         for one in situations:
             for group in one.groups:
@@ -301,11 +303,11 @@ class Battles(System):
             self.end(battle, left[0].alliance if left else None, "an army has broken")
         elif theatre := self.theatre_of(battle):
             theatre.think(battle, [] if collapsed else left)
-        elif pressing and stage.tick - battle.last_blow >= stage.ticks(self.settings.stalemate):
+        elif pressing and game.tick - battle.last_blow >= game.ticks(self.settings.stalemate):
             self.end(battle, None, "neither can get at the other")
         elif not collapsed:
             turns = len(left) // THINK_AT_ONCE + 1
-            for one in left[stage.tick // self.every % turns :: turns]:
+            for one in left[game.tick // self.every % turns :: turns]:
                 analyse(one)
 
     def break_alliance(self, situation: Situation) -> None:
@@ -321,7 +323,7 @@ class Battles(System):
                 group.release()
                 orders.hold(group, "the battle is over")
         fields = {"battle": battle.name, "winner": battle.winner, "reason": reason}
-        self.stage.events.emit(OVER, NOWHERE, fields)
+        self.game.events.emit(OVER, NOWHERE, fields)
 
     def saved(self) -> Any:
         return [list(self.battles.values()), self.awaited] if self.battles or self.awaited else None

@@ -7,18 +7,18 @@ from typing import Any
 from pydantic import Field
 
 from ...components import Army, Draft
-from ...config.armies import ArmySpec, FormationName
-from ...config.army_checks import check_army, role_fault, unfit_for_ranks
-from ...config.faults import key_text, quote
-from ...config.values import ActorRef, Gait, GroupRef, Heading, Name, Place, Whole
+from ...config.checks.armies import check_army, role_fault, unfit_for_ranks
+from ...config.loading.faults import key_text, quote
+from ...config.schema.armies import ArmySpec, FormationName
+from ...config.schema.values import ActorRef, Gait, GroupRef, Heading, Name, Place, Whole
 from ...native import heading_of
-from ..stage import Actor, Command, CommandError, Stage, command, names
+from ..core import Actor, Command, CommandError, Game, command, names
 from . import costs, orders
 from .battles import FIGURES_A_TICK, Battles
+from .deployment import AT_FIRST, call_up
 from .group import Group
-from .mustering import AT_FIRST, call_up
-from .plane import middle
-from .table import Groups
+from .groups import Groups
+from .vectors import middle
 
 TOLD = "was told to by a player"
 
@@ -30,15 +30,15 @@ def set_control(group: Group, player: bool) -> None:
 
 def _foe(group: Group, who: str | int) -> Group:
     foe = group.table.find(who, "target")
-    if not group.stage.hostile(group.army.side, foe.army.side):
+    if not group.game.sides.hostile(group.army.side, foe.army.side):
         raise CommandError(f"target: group {foe.number} is not hostile to it", "refused")
     return foe
 
 
 class AboutGroup(Command):
     @classmethod
-    def work(cls, stage: Stage, fields: Mapping[str, Any]) -> float:
-        return super().work(stage, fields) + costs.of_order(stage, fields)
+    def work(cls, game: Game, fields: Mapping[str, Any]) -> float:
+        return super().work(game, fields) + costs.of_order(game, fields)
 
 
 class Gradual(Command):
@@ -55,21 +55,21 @@ class Gradual(Command):
         return {**fields, "gradually": True}
 
     @classmethod
-    def sequel(cls, stage: Stage) -> dict[str, Any] | None:
+    def sequel(cls, game: Game) -> dict[str, Any] | None:
         return {"do": "muster"} if Groups.current().drafts else None
 
 
 class GroupOrder(AboutGroup):
     group: GroupRef = names("group", "Its number or name. An order puts it under player control.")
 
-    def apply(self, stage: Stage) -> None:
+    def apply(self, game: Game) -> None:
         group = Groups.current().find(self.group)
         orders.check_obedient(group)
-        self.give(stage, group)
+        self.give(game, group)
         set_control(group, True)
 
     @abstractmethod
-    def give(self, stage: Stage, group: Group) -> None: ...
+    def give(self, game: Game, group: Group) -> None: ...
 
 
 @command("group_move")
@@ -80,8 +80,8 @@ class GroupMove(GroupOrder):
     heading: Heading | None = Field(None, description="To face there; by default, as it arrives.")
     gait: Gait = Field("walk", description="How fast.")
 
-    def give(self, stage: Stage, group: Group) -> None:
-        orders.move(group, stage.on_the_map(self.to, "to"), TOLD, self.heading, self.gait)
+    def give(self, game: Game, group: Group) -> None:
+        orders.move(group, game.places.on_the_map(self.to, "to"), TOLD, self.heading, self.gait)
 
 
 @command("group_attack")
@@ -91,7 +91,7 @@ class GroupAttack(GroupOrder):
     target: GroupRef = names("group", "A hostile group.")
     gait: Gait | None = Field(None, description="By default it walks, and charges when near.")
 
-    def give(self, stage: Stage, group: Group) -> None:
+    def give(self, game: Game, group: Group) -> None:
         orders.attack(group, _foe(group, self.target), TOLD, self.gait)
 
 
@@ -105,7 +105,7 @@ class GroupHold(GroupOrder):
         "group", "A hostile group for shooters to aim at instead.", None
     )
 
-    def give(self, stage: Stage, group: Group) -> None:
+    def give(self, game: Game, group: Group) -> None:
         orders.hold(
             group, TOLD, self.heading, None if self.target is None else _foe(group, self.target)
         )
@@ -118,8 +118,8 @@ class GroupFallBack(GroupOrder):
     to: Place | None = names("node", "By default, 25 m straight back.", None)
     gait: Gait = Field("run", description="How fast.")
 
-    def give(self, stage: Stage, group: Group) -> None:
-        to = None if self.to is None else stage.on_the_map(self.to, "to")
+    def give(self, game: Game, group: Group) -> None:
+        to = None if self.to is None else game.places.on_the_map(self.to, "to")
         orders.fall_back(group, TOLD, to, self.gait)
 
 
@@ -132,7 +132,7 @@ class GroupForm(GroupOrder):
         None, ge=1, le=10_000, description="Figures abreast; by default, as suits the formation."
     )
 
-    def give(self, stage: Stage, group: Group) -> None:
+    def give(self, game: Game, group: Group) -> None:
         orders.form(group, self.formation, self.width)
 
 
@@ -140,7 +140,7 @@ class GroupForm(GroupOrder):
 class GroupAbility(GroupOrder):
     """Has a group use its type's ability. Its order stands."""
 
-    def give(self, stage: Stage, group: Group) -> None:
+    def give(self, game: Game, group: Group) -> None:
         if refusal := orders.ability_refusal(group):
             raise CommandError(f"group: {refusal}", "refused")
         orders.use_ability(group)
@@ -153,7 +153,7 @@ class GroupControl(AboutGroup):
     group: GroupRef = names("group", "Its number or name.")
     player: bool = Field(description="False hands it to the AI.")
 
-    def apply(self, stage: Stage) -> None:
+    def apply(self, game: Game) -> None:
         group = Groups.current().find(self.group)
         if self.player and not group.controlled and not group.routing:
             orders.hold(group, "has been taken over by a player")
@@ -169,42 +169,43 @@ class Regroup(Gradual):
     name: Name | None = Field(None, description="For a new one.")
 
     @classmethod
-    def work(cls, stage: Stage, fields: Mapping[str, Any]) -> float:
-        return costs.of_regrouping(stage, len(fields["actors"]), fields.get("gradually") is True)
+    def work(cls, game: Game, fields: Mapping[str, Any]) -> float:
+        return costs.of_regrouping(game, len(fields["actors"]), fields.get("gradually") is True)
 
-    def _check(self, stage: Stage, table: Groups, figures: list[Actor], into: Group | None) -> None:
-        breed, side = (
-            (into.troops.breed, into.army.side) if into else (figures[0].breed, figures[0].side)
+    def _check(self, game: Game, table: Groups, figures: list[Actor], into: Group | None) -> None:
+        archetype, side = (
+            (into.troops.archetype, into.army.side)
+            if into
+            else (figures[0].archetype, figures[0].side)
         )
-        sides, groups = stage.tables.side, stage.tables.group
-        index = stage.words["side"].indexes[side]
+        sides, groups = game.tables.side, game.tables.group
+        index = game.words["side"].indexes[side]
         routing = {number for number, group in table.by_number.items() if group.routing}
         for figure in figures:
-            if figure.breed is not breed or sides[figure.slot] != index:
-                message = (
-                    f"a group has one type and side, and {figure.id} is no {breed.name} of {side}"
-                )
+            if figure.archetype is not archetype or sides[figure.slot] != index:
+                wanted = f"{archetype.name} of {side}"
+                message = f"a group has one type and side, and {figure.id} is no {wanted}"
                 raise CommandError(f"actors: {message}", "refused")
             if groups[figure.slot] in routing:
                 raise CommandError(f"actors: {figure.id} is routing", "refused")
-        if reason := unfit_for_ranks(stage.scenario, breed.name):
+        if reason := unfit_for_ranks(game.scenario, archetype.name):
             raise CommandError(f"actors: {reason}", "refused")
         if self.name is not None and (into or self.name in table.names()):
             reason = "is only for a new group" if into else f"{quote(self.name)} is taken"
             raise CommandError(f"name: {reason}", "refused")
 
-    def apply(self, stage: Stage) -> dict[str, Any]:
+    def apply(self, game: Game) -> dict[str, Any]:
         table = Groups.current()
-        figures = list(dict.fromkeys(stage.find_npc(who, "actors") for who in self.actors))
+        figures = list(dict.fromkeys(game.actors.find_npc(who, "actors") for who in self.actors))
         group = None if self.into is None else table.find(self.into, "into")
-        self._check(stage, table, figures, group)
+        self._check(game, table, figures, group)
         if self.gradually and table.waiting() + len(figures) > (
-            most := stage.scenario.limits.actors
+            most := game.scenario.limits.actors
         ):
             raise CommandError(f"too many are waiting to join: limits.actors is {most}", "limit")
         if group is None:
             table.check_room(1)
-            group = self._form(stage, table, figures)
+            group = self._form(game, table, figures)
         orders.check_obedient(group)
         if self.gradually:
             draft = Draft(group.handle, recruits=[one.handle for one in reversed(figures)])
@@ -215,9 +216,9 @@ class Regroup(Gradual):
             table.enlist(group, figures)
         return {"group": group.number}
 
-    def _form(self, stage: Stage, table: Groups, figures: list[Actor]) -> Group:
+    def _form(self, game: Game, table: Groups, figures: list[Actor]) -> Group:
         """In the army that the first was in; or else its side's latest, or a new one."""
-        first, tables = figures[0], stage.tables
+        first, tables = figures[0], game.tables
         old = table.by_number.get(tables.group[first.slot])
         heading = heading_of(
             *(old.facing if old else (tables.heading_x[first.slot], tables.heading_y[first.slot]))
@@ -228,8 +229,8 @@ class Regroup(Gradual):
         else:
             army = Battles.current().enter(Army(first.side, "battle", None, "ai", heading))
         at = middle(figure.position for figure in figures)
-        at = stage.core.navigation.nearest_free(*at, first.type.body.radius) or first.position
-        group = table.form(army, first.breed, at, heading, self.name)
+        at = game.core.navigation.nearest_free(*at, first.type.body.radius) or first.position
+        group = table.form(army, first.archetype, at, heading, self.name)
         group.controlled = True
         if old:
             group.morale = old.morale
@@ -243,26 +244,28 @@ class RaiseArmy(Gradual, ArmySpec):
     """Adds an army, as an entry of `[[armies]]` would. The result has its `groups`, by number."""
 
     @classmethod
-    def work(cls, stage: Stage, fields: Mapping[str, Any]) -> float:
-        return costs.of_raising(stage, fields["groups"], fields.get("gradually") is True)
+    def work(cls, game: Game, fields: Mapping[str, Any]) -> float:
+        return costs.of_raising(game, fields["groups"], fields.get("gradually") is True)
 
-    def apply(self, stage: Stage) -> dict[str, Any]:
-        table, battles, scenario = Groups.current(), Battles.current(), stage.scenario
+    def apply(self, game: Game) -> dict[str, Any]:
+        table, battles, scenario = Groups.current(), Battles.current(), game.scenario
         if self.arrives:
             raise CommandError("arrives: is for a scenario; this army comes at once")
         late = battles.is_under_way(self.battle)
-        for key, message in check_army(scenario, self, (), stage.breeds, set(table.names()), late):
+        for key, message in check_army(
+            scenario, self, (), game.archetypes, set(table.names()), late
+        ):
             raise CommandError(f"{key_text(key)}: {message}", "refused")
         for other in battles.armies_in(self.battle):
             if fault := role_fault(scenario, self, other.side, other.role):
                 raise CommandError(f"role: {fault}", "refused")
         table.check_room(len(self.groups))
         figures = table.waiting() + sum(group.count for group in self.groups)
-        if len(stage.by_id) + figures > scenario.limits.actors:
+        if len(game.actors) + figures > scenario.limits.actors:
             raise CommandError(
                 f"the world is full: limits.actors is {scenario.limits.actors}", "limit"
             )
-        stage.check_side(self.side)
+        game.sides.check_room(self.side)
         muster = battles.muster(self, late, self.gradually)
         for key, message in muster.complaints:
             raise CommandError(f"{key_text(key)}: {message}", "refused")
@@ -274,9 +277,9 @@ class MusterMore(Command):
     """Brings on the next of those who come `gradually`. The result has the number `waiting`."""
 
     @classmethod
-    def work(cls, stage: Stage, fields: Mapping[str, Any]) -> float:
-        return costs.of_calling_up(stage, FIGURES_A_TICK)
+    def work(cls, game: Game, fields: Mapping[str, Any]) -> float:
+        return costs.of_calling_up(game, FIGURES_A_TICK)
 
-    def apply(self, stage: Stage) -> dict[str, Any]:
+    def apply(self, game: Game) -> dict[str, Any]:
         Battles.current().call_up()
         return {"waiting": Groups.current().waiting()}

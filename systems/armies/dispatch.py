@@ -3,13 +3,13 @@
 from collections.abc import Callable
 
 from ...native import enumeration
-from ..stage import Stage, System, event
+from ..core import Game, System, event
 from . import melee, orders
 from .battles import Battles
 from .group import Group
-from .plane import along, bearing, dot, toward
+from .groups import ABOUT, Groups
 from .routs import rout
-from .table import ABOUT, Groups
+from .vectors import along, bearing, dot, toward
 
 ARRIVED = event(
     "group_arrived",
@@ -111,8 +111,8 @@ def _knight(group: Group, notices: int) -> None:
 class Dispatch(System):
     """Acts on the notices of the sync: routs the broken, and decides for those left alone."""
 
-    def __init__(self, stage: Stage) -> None:
-        super().__init__(stage)
+    def __init__(self, game: Game) -> None:
+        super().__init__(game)
         self._order_types = list(enumeration("GROUP_ROLE"))
 
     def connect(self) -> None:

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ..stage import Stage
+from ..core import Game
 from .battles import Battles
 from .group import Group
 from .nodes import BattleNodes
@@ -11,7 +11,7 @@ TIMERS = ("lock", "retreat", "stalk", "lane", "replan", "decision")
 
 
 def why_group(group: Group) -> dict[str, Any]:
-    stage, unit, foe = group.stage, group.unit, group.other(group.foe)
+    game, unit, foe = group.game, group.unit, group.other(group.foe)
     leader = "player" if group.controlled else "melee_manager" if unit.in_melee else "tactic"
     return {
         "group": group.number,
@@ -33,19 +33,17 @@ def why_group(group: Group) -> dict[str, Any]:
         ],
         "usage": sorted(group.troops.usage),
         "spawn_row": group.spawn_row,
-        "timers": {
-            name: stage.tables.ints(f"groups.{name}_timer")[group.number] for name in TIMERS
-        },
+        "timers": {name: game.tables.ints(f"groups.{name}_timer")[group.number] for name in TIMERS},
         "members": [figure.id for figure in group.members()],
     }
 
 
-def battles(stage: Stage) -> dict[str, Any]:
+def battles(game: Game) -> dict[str, Any]:
     own = Battles.current()
     return {
         "nodes": {
             node.name: BattleNodes.current().owners.get(node.name)
-            for node in stage.nodes_tagged.get("battle", ())
+            for node in game.places.tagged.get("battle", ())
         },
         "battles": [
             {

@@ -6,13 +6,13 @@ import esper
 
 from ...components import Army, Unit
 from ...native import SLOT_MASK, Point, enumeration, heading_of
-from ..stage import Actor, Stage
-from .plane import along, dot, right_of, toward
+from ..core import Actor, Game
 from .rows import Column, Row
 from .troops import Troops
+from .vectors import along, dot, right_of, toward
 
 if TYPE_CHECKING:
-    from .table import Groups
+    from .groups import Groups
 
 ORDERS = list(enumeration("GROUP_ORDER"))
 
@@ -20,9 +20,9 @@ ORDERS = list(enumeration("GROUP_ORDER"))
 class Slots:
     """Views of the table's columns, by group number."""
 
-    def __init__(self, stage: Stage) -> None:
-        tables = stage.tables
-        self.by_name = Group.columns_of(stage, "groups")
+    def __init__(self, game: Game) -> None:
+        tables = game.tables
+        self.by_name = Group.columns_of(game, "groups")
         self.x, self.y = tables.vectors("groups.centroid")
         self.goal_x, self.goal_y = tables.vectors("groups.goal")
         self.facing_x, self.facing_y = tables.vectors("groups.facing")
@@ -34,7 +34,7 @@ class Slots:
 class Group(Row):
     """Good until its slot is freed. native/src/rows.h says what each column holds."""
 
-    __slots__ = ("army", "entity", "name", "seen_foe", "slots", "stage", "table", "troops", "unit")
+    __slots__ = ("army", "entity", "game", "name", "seen_foe", "slots", "table", "troops", "unit")
 
     handle = Column(int)
     foe = Column(int)
@@ -77,10 +77,10 @@ class Group(Row):
     lane_flag = Column(int)
 
     def __init__(self, table: "Groups", unit: Unit, army: Army, troops: Troops) -> None:
-        self.table, self.stage, self.slots = table, table.stage, table.slots
+        self.table, self.game, self.slots = table, table.game, table.slots
         self.columns = table.slots.by_name
         self.number, self.unit, self.army, self.troops = unit.number, unit, army, troops
-        self.name = self.stage.tables.text("groups.name", self.number) or None
+        self.name = self.game.tables.text("groups.name", self.number) or None
         self.entity = esper.create_entity(unit)
         # Its `foe` as the decision in hand began, which is all that an enemy's commander may know.
         self.seen_foe = 0
@@ -116,10 +116,10 @@ class Group(Row):
     @property
     def tactic(self) -> str:
         """Empty while it is left to itself."""
-        return self.stage.words["tactic"].words[self.slots.tactic[self.number]]
+        return self.game.words["tactic"].words[self.slots.tactic[self.number]]
 
     def hand_to(self, tactic: str) -> None:
-        index = self.stage.words["tactic"].index(tactic)
+        index = self.game.words["tactic"].index(tactic)
         if index != self.slots.tactic[self.number]:
             self.slots.tactic[self.number] = index
             self.unit.state = {}
@@ -138,7 +138,7 @@ class Group(Row):
     @property
     def is_free(self) -> bool:
         """Whether its tactic may give it another order."""
-        return not self.unit.in_melee and self.stage.tick >= self.unit.stands_until
+        return not self.unit.in_melee and self.game.tick >= self.unit.stands_until
 
     def can(self, usage: str) -> bool:
         return usage in self.troops.usage
@@ -149,7 +149,7 @@ class Group(Row):
         return group if group and group.count and group.handle == handle else None
 
     def gap_to(self, other: "Group") -> float:
-        return self.stage.core.groups.gap(self.number, other.number)
+        return self.game.core.groups.gap(self.number, other.number)
 
     def beside(self, foe: "Group", out: float) -> Point:
         """So far out from whichever of an enemy's flanks is the nearer."""
@@ -160,19 +160,17 @@ class Group(Row):
     def foes_within(self, gap: float) -> list["Group"]:
         """Those that are not routing."""
         by_number = self.table.by_number
-        return [by_number[number] for number in self.stage.core.groups.near(self.number, gap)]
+        return [by_number[number] for number in self.game.core.groups.near(self.number, gap)]
 
     def in_way_to(self, point: Point, ignored: "Group | None" = None) -> "Group | None":
-        number = self.stage.core.groups.in_way(
-            self.number, ignored.number if ignored else 0, *point
-        )
+        number = self.game.core.groups.in_way(self.number, ignored.number if ignored else 0, *point)
         return self.table.by_number.get(number)
 
     def members(self) -> list[Actor]:
         """It looks at every actor, so it is not for each tick."""
-        return [self.stage.at(slot) for slot in self.stage.core.groups.members(self.number)]
+        return [self.game.actors.at(slot) for slot in self.game.core.groups.members(self.number)]
 
     def emit(self, kind: str, /, **fields: object) -> None:
-        self.stage.events.emit(
+        self.game.events.emit(
             kind, self.at, {"group": self.number, "side": self.army.side} | fields
         )

@@ -4,7 +4,7 @@ from collections import Counter
 
 from . import orders
 from .group import Group
-from .plane import along, bearing, dot, toward
+from .vectors import along, bearing, dot, toward
 
 FRONT, FLANK, REAR = range(3)
 # Seconds for which a choice stands, and between two looks at a group that has none.
@@ -49,7 +49,7 @@ def _wear(one: Group, other: Group, side: int, head_on: bool) -> float:
         blows *= (1 + own.drill.charge) / 2
     shock = (shocks.front, shocks.flank, shocks.rear)[side] / theirs.drill.nerve
     left = max(other.morale - one.table.settings.breaks_below, 0.05)
-    return blows * shock / (theirs.breed.spec.health * max(other.mustered, 1) * left)
+    return blows * shock / (theirs.archetype.spec.health * max(other.mustered, 1) * left)
 
 
 def predict(group: Group, foe: Group) -> float:
@@ -115,30 +115,30 @@ def _commit(group: Group, foe: Group) -> None:
 
 def pull_out(group: Group) -> None:
     """For one whose charge is spent. The melee manager keeps it, and chooses again afterward."""
-    foe, stage = group.other(group.foe), group.stage
+    foe, game = group.other(group.foe), group.game
     if not (foe and group.troops.charges and group.can("flanker")) or foe.can("avoids_melee"):
         return
     away = along(group.at, toward(foe.at, group.at), RUN_UP)
     holding = foe.morale > group.table.settings.breaks_below + ALL_BUT_BROKEN
-    if holding and stage.is_open(away) and not group.in_way_to(away):
+    if holding and game.places.is_open(away) and not group.in_way_to(away):
         orders.fall_back(group, PULLS_OUT, away)
-        group.unit.committed_until = stage.tick + stage.ticks(BREAKS_OFF)
+        group.unit.committed_until = game.tick + game.ticks(BREAKS_OFF)
 
 
 def manage(led: list[Group], allies: list[Group], joined: bool) -> None:
     """`joined` says that the battle is under way, and nobody is to hang back."""
     crowds: Counter[tuple[int, int]] | None = None
     for group in led:
-        unit, stage = group.unit, group.stage
+        unit, game = group.unit, group.game
         if group.can("avoids_melee"):
             continue
         old = group.other(group.foe)
-        if stage.tick >= unit.ability_at and group.busy:
+        if game.tick >= unit.ability_at and group.busy:
             orders.use_ability(group)
         pulled_out = unit.reason == PULLS_OUT and group.order == "hold" and unit.in_melee
         lapsed = pulled_out or (old is not None and old.routing)
         if not lapsed and (
-            stage.tick < unit.committed_until
+            game.tick < unit.committed_until
             or (old and group.busy and group.gap_to(old) < AT_ONE_S_THROAT)
         ):
             continue
@@ -147,7 +147,7 @@ def manage(led: list[Group], allies: list[Group], joined: bool) -> None:
             crowds = Counter((foe.number, quarter(ally, foe)) for ally, foe in targets if foe)
         foe = _choose(group, joined, crowds)
         unit.in_melee = foe is not None
-        unit.committed_until = stage.tick + stage.ticks(COMMITS if foe else LOOKS)
+        unit.committed_until = game.tick + game.ticks(COMMITS if foe else LOOKS)
         if foe:
             crowds[foe.number, quarter(group, foe)] += foe is not old
             _commit(group, foe)

@@ -4,9 +4,9 @@ from typing import Any
 
 from ...components import Node
 from ...native import separation
+from ..core import Actor, Game, Is, System, event
 from ..planner import Planning
-from ..stage import Actor, Is, Stage, System, event
-from .table import Groups
+from .groups import Groups
 
 CAPTURED = event(
     "battle_node", "A figure has captured a battle node.", node="Its name.", side="Its new owner."
@@ -18,29 +18,29 @@ AT_HAND = 8.0
 class BattleNodes(System):
     """Once a second, has the nearest group that is holding by each node keep a bearer on it."""
 
-    def __init__(self, stage: Stage) -> None:
-        super().__init__(stage)
+    def __init__(self, game: Game) -> None:
+        super().__init__(game)
         # By node: a side, and a handle.
         self.owners: dict[str, str] = {}
         self.bearers: dict[str, int] = {}
 
     def process(self) -> None:
-        stage = self.stage
-        if stage.tick % stage.rate or not (nodes := stage.nodes_tagged.get("battle")):
+        game = self.game
+        if game.tick % game.rate or not (nodes := game.places.tagged.get("battle")):
             return
         table = Groups.current()
         for node in nodes:
             self._man(table, node)
         for group in table.by_number.values():
             group.steadied = any(
-                stage.allied(side, group.army.side)
-                and separation(stage.nodes[name].at, group.at)
+                game.sides.allied(side, group.army.side)
+                and separation(game.places.nodes[name].at, group.at)
                 < table.settings.neighbourhood + group.width / 2
                 for name, side in self.owners.items()
             )
 
     def _man(self, table: Groups, node: Node) -> None:
-        stage, bearer = self.stage, self.stage.holder_of(self.bearers.get(node.name, 0))
+        game, bearer = self.game, self.game.actors.get(self.bearers.get(node.name, 0))
         near = [
             (away, group.number)
             for group in table.by_number.values()
@@ -52,7 +52,7 @@ class BattleNodes(System):
         if (
             bearer
             and bearer.has(Is.BEARER)
-            and any(number == stage.tables.group[bearer.slot] for _, number in near)
+            and any(number == game.tables.group[bearer.slot] for _, number in near)
         ):
             return
         if bearer:
@@ -71,10 +71,12 @@ class BattleNodes(System):
 
     def node_of(self, bearer: Actor) -> Node | None:
         names = (name for name, handle in self.bearers.items() if handle == bearer.handle)
-        return self.stage.nodes.get(next(names, ""))
+        return self.game.places.nodes.get(next(names, ""))
 
     def is_ours(self, node: Node, figure: Actor) -> bool:
-        return node.name in self.owners and self.stage.allied(self.owners[node.name], figure.side)
+        return node.name in self.owners and self.game.sides.allied(
+            self.owners[node.name], figure.side
+        )
 
     def capture(self, node: Node, figure: Actor) -> None:
         self.owners[node.name] = figure.side

@@ -2,13 +2,13 @@
 
 import math
 
-from ...config.armies import FormationName
-from ...config.values import Gait
+from ...config.schema.armies import FormationName
+from ...config.schema.values import Gait
 from ...native import Point, enumeration, separation
-from ..stage import CommandError, event
+from ..core import CommandError, event
 from .group import Group
-from .plane import along, degrees_apart
-from .table import ABOUT
+from .groups import ABOUT
+from .vectors import along, degrees_apart
 
 ORDERED = event(
     "group_ordered",
@@ -31,11 +31,11 @@ STANDS = 1.0
 
 
 def within_map(group: Group, point: Point) -> Point:
-    stage = group.stage
-    ground = stage.scenario.map
+    game = group.game
+    ground = game.scenario.map
     x, y = (
         min(max(point[axis], low + ground.cell / 2), low + (cells - 0.5) * ground.cell)
-        for axis, (low, cells) in enumerate(zip(ground.origin, stage.size, strict=True))
+        for axis, (low, cells) in enumerate(zip(ground.origin, game.size, strict=True))
     )
     return x, y
 
@@ -51,7 +51,7 @@ def give(
     piece: int = 0,
 ) -> None:
     new = order != group.order or reason != group.unit.reason or (foe and foe.handle != group.foe)
-    group.stage.core.groups.order(
+    group.game.core.groups.order(
         group.number,
         ORDERS[order],
         *within_map(group, to),
@@ -60,7 +60,7 @@ def give(
         foe.number if foe else piece,
     )
     group.unit.reason, group.unit.task = reason, None
-    group.unit.stands_until = group.stage.tick + group.stage.ticks(STANDS)
+    group.unit.stands_until = group.game.tick + group.game.ticks(STANDS)
     if new:
         group.emit(ORDERED, order=order, reason=reason)
 
@@ -104,20 +104,20 @@ def form(group: Group, formation: FormationName | None, width: int | None) -> No
 
 
 def ability_refusal(group: Group) -> str | None:
-    stage = group.stage
+    game = group.game
     if group.troops.drill.ability is None:
         return "its type has no ability"
-    wait = (group.unit.ability_at - stage.tick) / stage.rate
+    wait = (group.unit.ability_at - game.tick) / game.rate
     return f"its ability is ready in {wait:.1f} s" if wait > 0 else None
 
 
 def use_ability(group: Group) -> None:
     """Unless it has none ready."""
-    stage, ability = group.stage, group.troops.drill.ability
+    game, ability = group.game, group.troops.drill.ability
     if ability is None or ability_refusal(group):
         return
-    group.unit.ability_at = stage.tick + stage.ticks(ability.cooldown)
-    group.boost_until = stage.tick + stage.ticks(ability.seconds)
+    group.unit.ability_at = game.tick + game.ticks(ability.cooldown)
+    group.boost_until = game.tick + game.ticks(ability.seconds)
     group.boost_damage, group.boost_harm = ability.damage, ability.harm
     group.morale = min(group.morale + ability.morale, 1)
     group.emit(ABILITY, ability=ability.name)

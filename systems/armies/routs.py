@@ -1,12 +1,12 @@
 """Breaking, running for the edge of the map, and rallying."""
 
 from ...native import heading_of, unit_vector
-from ..population import Deaths
-from ..stage import event
+from ..core import event
+from ..lifecycle import Deaths
 from . import orders
 from .group import Group
-from .plane import along, bearing
-from .table import ABOUT
+from .groups import ABOUT
+from .vectors import along, bearing
 
 ROUTED = event("routed", "A group has broken, and runs for its edge of the map.", **ABOUT)
 RALLIED = event("rallied", "A routing group has stopped, and takes orders again.", **ABOUT)
@@ -16,10 +16,10 @@ AT_THE_EDGE, MOST_GONE_AT_ONCE = 9.0, 12
 
 def _to_the_edge(group: Group, at: tuple[float, float]) -> float:
     """Straight back, the way that its army came."""
-    ground, way = group.stage.scenario.map, unit_vector(group.army.heading + 180)
+    ground, way = group.game.scenario.map, unit_vector(group.army.heading + 180)
     return min(
         (low + cells * ground.cell * (way[axis] > 0) - at[axis]) / way[axis]
-        for axis, (low, cells) in enumerate(zip(ground.origin, group.stage.size, strict=True))
+        for axis, (low, cells) in enumerate(zip(ground.origin, group.game.size, strict=True))
         if abs(way[axis]) > 1e-6
     )
 
@@ -39,7 +39,7 @@ def rout(group: Group, reason: str) -> None:
     for other in table.by_number.values():
         if (
             not other.routing
-            and group.stage.allied(other.army.side, group.army.side)
+            and group.game.sides.allied(other.army.side, group.army.side)
             and group.gap_to(other) < table.settings.neighbourhood
         ):
             other.morale = max(other.morale - table.settings.panic / other.troops.drill.nerve, 0)

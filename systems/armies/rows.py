@@ -2,7 +2,7 @@
 
 from typing import Any, Generic, TypeVar
 
-from ..stage import Stage
+from ..core import Game
 
 T = TypeVar("T", int, float)
 
@@ -13,8 +13,8 @@ class Row:
     number: int
 
     @classmethod
-    def columns_of(cls, stage: Stage, table: str) -> dict[str, Any]:
-        tables = stage.tables
+    def columns_of(cls, game: Game, table: str) -> dict[str, Any]:
+        tables = game.tables
         return {
             name: (tables.floats if column.fractional else tables.ints)(f"{table}.{name}")
             for name, column in vars(cls).items()

@@ -8,7 +8,7 @@ from functools import cached_property
 from ...native import Point, heading_of, separation
 from . import orders
 from .group import Group
-from .plane import along, dot, middle, right_of, toward
+from .vectors import along, dot, middle, right_of, toward
 
 # All in metres.
 STRIDE, KEEPS_BACK, BEHIND_THE_LINE = 20.0, 8.0, 12.0
@@ -153,7 +153,7 @@ class Skirmish(Tactic):
         for group in groups:
             if group.order == "fall_back" or group.busy:
                 continue
-            threat, stage = group.other(group.nearest), group.stage
+            threat, game = group.other(group.nearest), group.game
             exposed = (
                 threat and not threat.busy and not threat.troops.range and group.gap < THREATENED
             )
@@ -162,9 +162,9 @@ class Skirmish(Tactic):
                 and exposed
                 and not group.in_way_to(threat.at, threat)
                 and not threat.can("flanker")
-                and stage.tick >= group.unit.state.get("gives_ground_at", 0)
+                and game.tick >= group.unit.state.get("gives_ground_at", 0)
             ):
-                group.unit.state["gives_ground_at"] = stage.tick + stage.ticks(15)
+                group.unit.state["gives_ground_at"] = game.tick + game.ticks(15)
                 away = along(group.at, toward(threat.at, group.at), BACKS_OFF)
                 orders.fall_back(group, "gives ground", away)
             elif threat and not front.foot and front.objective.attacks and self._in_vain(group):
@@ -174,14 +174,14 @@ class Skirmish(Tactic):
 
     def _in_vain(self, group: Group) -> bool:
         """True for a while after it has long stood in range of a target, and never hit it."""
-        state, stage, foe = group.unit.state, group.stage, group.other(group.foe)
+        state, game, foe = group.unit.state, group.game, group.other(group.foe)
         if foe is None or foe.busy or group.gap_to(foe) > group.troops.range:
-            state["aims_since"] = stage.tick
-        elif stage.tick - max(
-            state.setdefault("aims_since", stage.tick), foe.shot_at
-        ) > stage.ticks(IN_VAIN):
-            state["closes_until"] = stage.tick + stage.ticks(CLOSES)
-        return bool(stage.tick < state.get("closes_until", 0))
+            state["aims_since"] = game.tick
+        elif game.tick - max(state.setdefault("aims_since", game.tick), foe.shot_at) > game.ticks(
+            IN_VAIN
+        ):
+            state["closes_until"] = game.tick + game.ticks(CLOSES)
+        return bool(game.tick < state.get("closes_until", 0))
 
     def _keep_up(self, front: Front, group: Group) -> None:
         foe = group.other(group.nearest)
@@ -199,9 +199,9 @@ class Skirmish(Tactic):
 
 def shoot_at_will(group: Group) -> bool:
     """Has it shoot at the best target in range. False if there is none."""
-    stage, unit, old = group.stage, group.unit, group.other(group.foe)
+    game, unit, old = group.game, group.unit, group.other(group.foe)
     reach = group.troops.range * (KEEPS_SHOOTING if old else OPENS_FIRE)
-    if old and not old.routing and stage.tick < unit.committed_until:
+    if old and not old.routing and game.tick < unit.committed_until:
         return True
     if group.gap > reach:
         return False
@@ -218,7 +218,7 @@ def shoot_at_will(group: Group) -> bool:
     foes = [foe for foe in group.foes_within(reach) if separation(group.at, foe.at) < reach + 5]
     unit.outcomes = {foe.number: round(worth(foe), 3) for foe in foes}
     if foes:
-        unit.committed_until = stage.tick + stage.ticks(3)
+        unit.committed_until = game.tick + game.ticks(3)
         best = max(foes, key=lambda foe: unit.outcomes[foe.number])
         orders.attack(group, best, "shoots at the best target in range")
     return bool(foes)
@@ -234,10 +234,10 @@ class Advance(Tactic):
         for group in groups:
             own, foe = dot(group.at, front.way), group.other(group.nearest)
             ahead = group.in_way_to(along(group.at, front.way, KEEPS_BACK + group.depth))
-            state, stage = group.unit.state, group.stage
+            state, game = group.unit.state, group.game
             if ahead and ahead.army is group.army and (ahead.busy or ahead.order == "hold"):
-                state["waits_until"] = stage.tick + stage.ticks(GIVES_WAY)
-            if stage.tick < state.get("waits_until", 0):
+                state["waits_until"] = game.tick + game.ticks(GIVES_WAY)
+            if game.tick < state.get("waits_until", 0):
                 orders.face(group, front.heading, "waits in the second line")
             elif foe and own > max(front.their_depths) - STRIDE:
                 orders.station(group, foe.at, None, "makes for the enemy")

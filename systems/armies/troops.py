@@ -3,8 +3,8 @@
 import math
 from dataclasses import dataclass
 
-from ...config.drill import Drill
-from ..stage import Breed, Stage
+from ...config.schema.groups import Drill
+from ..core import Archetype, Game
 
 # A shooter gets in this many times the blows that one who has to close does.
 WORTH_OF_RANGE = 2.5
@@ -13,7 +13,7 @@ HEAVY_CHARGE = 2.0
 
 @dataclass(slots=True, frozen=True)
 class Troops:
-    breed: Breed
+    archetype: Archetype
     drill: Drill
     order_type: str
     usage: frozenset[str]
@@ -34,11 +34,11 @@ class Troops:
         return self.drill.charge >= HEAVY_CHARGE
 
 
-def troops_of(stage: Stage, breed: Breed) -> Troops:
-    spec, drill, armoury = breed.spec, breed.spec.drill, stage.armoury
+def troops_of(game: Game, archetype: Archetype) -> Troops:
+    spec, drill, weapon_table = archetype.spec, archetype.spec.drill, game.weapon_table
     own = spec.weapon or spec.sidearm
-    index = armoury.named[own.in_ranks] if own.in_ranks else armoury.index(own)
-    weapon = armoury.weapons[index] or own
+    index = weapon_table.named[own.in_ranks] if own.in_ranks else weapon_table.index(own)
+    weapon = weapon_table.weapons[index] or own
     shoots = weapon.kind == "ranged"
     by_hand = spec.sidearm if shoots else weapon
     usage = drill.usage
@@ -50,8 +50,8 @@ def troops_of(stage: Stage, breed: Breed) -> Troops:
             usage += ["good_in_melee"]
     spacing = 2 * spec.body.radius + drill.spacing
     harm = weapon.damage / max(weapon.interval, 0.1) * (WORTH_OF_RANGE if shoots else 1)
-    stage.tune(
-        breed,
+    game.archetypes.tune(
+        archetype,
         ranks_weapon=index,
         spacing=spacing,
         **drill.model_dump(
@@ -59,7 +59,7 @@ def troops_of(stage: Stage, breed: Breed) -> Troops:
         ),
     )
     return Troops(
-        breed=breed,
+        archetype=archetype,
         drill=drill,
         order_type=drill.order_type or ("missile" if shoots else "sword"),
         usage=frozenset(usage),

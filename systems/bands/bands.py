@@ -5,10 +5,10 @@ from collections.abc import Iterable
 import esper
 
 from ...components import Roster
-from ...config.scenario import Formation
+from ...config.schema.scenario import Formation
+from ..core import Actor, Game, Is, System, event
+from ..perception import Alerting
 from ..planner import Planning
-from ..senses import Alerting
-from ..stage import Actor, Is, Stage, System, event
 
 BAND = event(
     "band",
@@ -21,8 +21,8 @@ BAND = event(
 class Bands(System):
     """Closes ranks in the bands that have lost someone."""
 
-    def __init__(self, stage: Stage) -> None:
-        super().__init__(stage)
+    def __init__(self, game: Game) -> None:
+        super().__init__(game)
         self.rosters: dict[int, Roster] = {}
         self._entities: dict[int, int] = {}
         self._shaken: set[int] = set()
@@ -40,25 +40,25 @@ class Bands(System):
 
     def join(self, npc: Actor, leader: Actor, formation: str) -> None:
         """Joins the band that `leader` is in, or makes one behind it."""
-        stage = self.stage
+        game = self.game
         npc.leave_group()
-        roster = self.rosters.get(stage.tables.band[leader.slot])
+        roster = self.rosters.get(game.tables.band[leader.slot])
         if roster is None:
-            stage.agenda.last_band_id += 1
-            roster = self.enrol(Roster(stage.agenda.last_band_id, [leader.handle]))
-            stage.tables.band[leader.slot] = roster.id
+            game.agenda.last_band_id += 1
+            roster = self.enrol(Roster(game.agenda.last_band_id, [leader.handle]))
+            game.tables.band[leader.slot] = roster.id
         roster.members.append(npc.handle)
-        stage.tables.band[npc.slot] = roster.id
+        game.tables.band[npc.slot] = roster.id
         npc.band.type = formation
         self._seat(npc, roster.members[0], len(roster.members) - 2)
 
     def mourn(self, npc: Actor) -> None:
-        if roster := self.rosters.get(self.stage.tables.band[npc.slot]):
+        if roster := self.rosters.get(self.game.tables.band[npc.slot]):
             roster.shaken = True
             self._shaken.add(roster.id)
 
     def leave(self, npc: Actor) -> None:
-        if roster := self.rosters.get(self.stage.tables.band[npc.slot]):
+        if roster := self.rosters.get(self.game.tables.band[npc.slot]):
             self._close_ranks(roster, (npc,))
 
     def _seat(self, npc: Actor, leader: int, place: int) -> None:
@@ -75,14 +75,14 @@ class Bands(System):
             band.type = None
 
     def _close_ranks(self, roster: Roster, leaving: Iterable[Actor]) -> None:
-        stage = self.stage
+        game = self.game
         roster.shaken = False
         self._shaken.discard(roster.id)
-        members = [member for handle in roster.members if (member := stage.holder_of(handle))]
+        members = [member for handle in roster.members if (member := game.actors.get(handle))]
         staying = [member for member in members if member.alive and member not in leaving]
         if staying and staying[0] is not members[0]:
             heir = staying[0]
-            promotes = stage.scenario.formations[heir.band.type or ""].succession == "promote"
+            promotes = game.scenario.formations[heir.band.type or ""].succession == "promote"
             heir.emit(BAND, band=roster.id, change="promoted" if promotes else "disbanded")
             for member in staying:
                 member.job.post, member.job.spot = member.position, None
@@ -99,7 +99,7 @@ class Bands(System):
         Planning.current().stagger(len(members))
         for member in members:
             if member.handle not in kept:
-                stage.tables.band[member.slot] = 0
+                game.tables.band[member.slot] = 0
                 self._seat(member, 0, 0)
         for rank, member in enumerate(staying):
             self._seat(member, staying[0].handle if rank else 0, max(rank - 1, 0))
@@ -107,7 +107,7 @@ class Bands(System):
 
 def _take_over(heir: Actor, leader: Actor) -> None:
     job, old = heir.job, leader.job
-    if leader.breed.spec.player:
+    if leader.archetype.spec.player:
         job.post, job.spot = heir.position, None
         return
     job.post, job.heading, job.spot, job.wander = old.post, old.heading, None, old.wander
@@ -119,7 +119,7 @@ def _take_over(heir: Actor, leader: Actor) -> None:
 
 def place_of(follower: Actor) -> tuple[float, float]:
     """Metres behind and to the right of its leader."""
-    formation = follower.stage.scenario.formations[follower.band.type or ""]
+    formation = follower.game.scenario.formations[follower.band.type or ""]
     return place_in(formation, follower.band.place)
 
 

@@ -2,10 +2,10 @@
 
 from pydantic import Field
 
-from ...config.values import ActorRef, Name, Place
+from ...config.schema.values import ActorRef, Name, Place
 from ...native import SLOT_BITS
+from ..core import Actor, Command, CommandError, Game, Is, command, event, names
 from ..planner import Planning
-from ..stage import Actor, Command, CommandError, Is, Stage, command, event, names
 from .bands import Bands
 
 GUIDE = event(
@@ -31,14 +31,17 @@ class Lead(Command):
         description="What it says on the way, in order, while the player keeps up.",
     )
 
-    def apply(self, stage: Stage) -> None:
-        npc, player = stage.find_npc(self.actor), stage.find_player(self.player, "player")
-        to = stage.on_the_map(self.to, "to")
-        if not Planning.current().heeds(npc, Is.GUIDING):
+    def apply(self, game: Game) -> None:
+        npc, player = (
+            game.actors.find_npc(self.actor),
+            game.actors.find_player(self.player, "player"),
+        )
+        to = game.places.on_the_map(self.to, "to")
+        if not Planning.current().has_entry_for(npc, Is.GUIDING):
             raise CommandError("actor: its tree has no entry that would lead", "refused")
-        if not stage.can_reach(npc, to):
+        if not npc.can_reach(to):
             raise CommandError("to: there is no way there", "refused")
-        if not all(map(stage.words["line"].has_room_for, self.lines)):
+        if not all(map(game.words["line"].has_room_for, self.lines)):
             raise CommandError("lines: there is no room for more", "limit")
         if npc.band.leader:
             Bands.current().leave(npc)

@@ -4,45 +4,43 @@ from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
-from ...config.faults import unknown
-from ...config.values import ActorRef, Point, Seconds
+from ...config.loading.faults import unknown
+from ...config.schema.values import ActorRef, Point, Seconds
 from ...native import enumeration
-from ..stage import REELING, Actor, Command, CommandError, Stage, command, names
+from ..core import HIT_REACTION, Actor, Command, CommandError, Game, command, names
 
 
-def able_player(stage: Stage, who: ActorRef) -> Actor:
-    player = stage.find(who, alive=True)
+def able_player(game: Game, who: ActorRef) -> Actor:
+    player = game.actors.find(who, alive=True)
     if not player.type.player:
         raise CommandError("actor: is not a player (use attack for an NPC)", "refused")
     if (
-        player.has(REELING)
-        or stage.tables.ints("identities.mode")[player.slot] != enumeration("MODE")["ground"]
+        player.has(HIT_REACTION)
+        or game.tables.ints("identities.mode")[player.slot] != enumeration("MODE")["ground"]
     ):
         raise CommandError("actor: is reeling, or off the ground", "refused")
     return player
 
 
-def _ready_player(
-    stage: Stage, who: ActorRef, target: ActorRef | None
-) -> tuple[Actor, Actor | None]:
-    player = able_player(stage, who)
-    enemy = None if target is None else stage.find(target, "target", alive=True)
+def _ready_player(game: Game, who: ActorRef, target: ActorRef | None) -> tuple[Actor, Actor | None]:
+    player = able_player(game, who)
+    enemy = None if target is None else game.actors.find(target, "target", alive=True)
     if enemy is player:
         raise CommandError("target: is the actor itself")
-    tables = stage.tables
-    left = max(tables.ready_at[player.slot], tables.steady_until[player.slot]) - stage.tick
+    tables = game.tables
+    left = max(tables.ready_at[player.slot], tables.steady_until[player.slot]) - game.tick
     if left > 0 or tables.ints("acts.ends_at")[player.slot]:
         raise CommandError(
-            f"actor: is not ready for another {max(left, 1) / stage.rate:.2f} s", "refused"
+            f"actor: is not ready for another {max(left, 1) / game.rate:.2f} s", "refused"
         )
     return player, enemy
 
 
 def _turn_to(player: Actor, at: tuple[float, float]) -> None:
     """The game turns a player that it has placed."""
-    if not player.stage.tables.placed[player.slot]:
-        player.stage.core.movement.aim(
-            player.handle, enumeration("AIM")["point"], *at, player.stage.ticks(0.5), False
+    if not player.game.tables.placed[player.slot]:
+        player.game.core.movement.aim(
+            player.handle, enumeration("AIM")["point"], *at, player.game.ticks(0.5), False
         )
 
 
@@ -61,16 +59,16 @@ class Strike(Command):
         None, description="One of its type's; by default, drawn by weight."
     )
 
-    def apply(self, stage: Stage) -> dict[str, object]:
-        player, enemy = _ready_player(stage, self.actor, self.target)
-        techniques, combat = player.type.melee.techniques, stage.core.combat
+    def apply(self, game: Game) -> dict[str, object]:
+        player, enemy = _ready_player(game, self.actor, self.target)
+        techniques, combat = player.type.melee.techniques, game.core.combat
         usable = [name for name in techniques if techniques[name].branch != "rising"]
         if self.technique is not None and self.technique not in usable:
             raise CommandError(
                 f"technique: {unknown('technique', self.technique, usable)}", "not_found"
             )
         combat.wield(player.handle, player.weapon is None or player.weapon.kind == "ranged")
-        enemy = enemy or stage.holder_of(combat.melee_victim(player.handle))
+        enemy = enemy or game.actors.get(combat.melee_victim(player.handle))
         name, handle = self.technique, enemy.handle if enemy else 0
         if name is None:
             drawn = combat.pick_technique(player.handle, handle, enumeration("BRANCH")["attack"])
@@ -102,13 +100,13 @@ class Shoot(Command):
             raise ValueError("give either target or at")
         return self
 
-    def apply(self, stage: Stage) -> None:
-        player, enemy = _ready_player(stage, self.actor, self.target)
+    def apply(self, game: Game) -> None:
+        player, enemy = _ready_player(game, self.actor, self.target)
         if not (player.weapon and player.weapon.kind == "ranged" and player.loaded):
             raise CommandError("actor: has no loaded weapon that shoots", "refused")
         at = enemy.position if enemy else self.at or player.position
-        stage.core.combat.wield(player.handle, False)
-        stage.core.combat.shoot(player.handle, enemy.handle if enemy else 0, *at, self.second)
+        game.core.combat.wield(player.handle, False)
+        game.core.combat.shoot(player.handle, enemy.handle if enemy else 0, *at, self.second)
         _turn_to(player, at)
 
 
@@ -124,10 +122,10 @@ class Block(Command):
     )
     seconds: Seconds = Field(1.0, description="Send it again sooner than this to keep it up.")
 
-    def apply(self, stage: Stage) -> None:
-        player = able_player(stage, self.actor)
-        stage.core.combat.guard(
-            player.handle, enumeration("STANCE")[self.stance], stage.ticks(self.seconds)
+    def apply(self, game: Game) -> None:
+        player = able_player(game, self.actor)
+        game.core.combat.guard(
+            player.handle, enumeration("STANCE")[self.stance], game.ticks(self.seconds)
         )
 
 
@@ -138,10 +136,10 @@ class ShiftMorale(Command):
     actor: ActorRef = names("actor", "Who.")
     add: float = Field(ge=-1, le=1, description="From -1 to 1.")
 
-    def apply(self, stage: Stage) -> dict[str, object]:
-        npc = stage.find_npc(self.actor)
-        stage.core.combat.shift_morale(npc.handle, self.add)
-        return {"morale": round(stage.tables.morale[npc.slot], 3)}
+    def apply(self, game: Game) -> dict[str, object]:
+        npc = game.actors.find_npc(self.actor)
+        game.core.combat.shift_morale(npc.handle, self.add)
+        return {"morale": round(game.tables.morale[npc.slot], 3)}
 
 
 @command("duel")
@@ -154,13 +152,13 @@ class Duel(Command):
         "actor", "The other. With nobody, the first one's duel ends.", None
     )
 
-    def apply(self, stage: Stage) -> None:
-        one, duels = stage.find(self.actor, alive=True), stage.tables.ints("combat_stats.duel")
-        other = None if self.target is None else stage.find(self.target, "target", alive=True)
+    def apply(self, game: Game) -> None:
+        one, duels = game.actors.find(self.actor, alive=True), game.tables.ints("combat_stats.duel")
+        other = None if self.target is None else game.actors.find(self.target, "target", alive=True)
         if other is one:
             raise CommandError("target: is the actor itself")
         for duellist in filter(None, (one, other)):
-            if rival := stage.holder_of(duels[duellist.slot]):
+            if rival := game.actors.get(duels[duellist.slot]):
                 duels[rival.slot] = duels[duellist.slot] = 0
         if other:
             duels[one.slot], duels[other.slot] = other.handle, one.handle

@@ -2,16 +2,16 @@
 
 from typing import Any
 
-from ...config.fighting import CASES
-from ..stage import Actor
+from ...config.schema.combat import CASES
+from ..core import Actor
 
 
 def fighting(npc: Actor) -> dict[str, Any]:
-    stage, spec, kit = npc.stage, npc.type, npc.own_kit
-    target, case = stage.tables.target[npc.slot], stage.tables.range[npc.slot]
-    place, techniques = stage.core.combat.ring_place(npc.handle), []
+    game, spec, inventory = npc.game, npc.type, npc.own_inventory
+    target, case = game.tables.target[npc.slot], game.tables.range[npc.slot]
+    place, techniques = game.core.combat.ring_place(npc.handle), []
     for index, (name, technique) in enumerate(spec.melee.techniques.items() if target else ()):
-        final, *factors = stage.core.combat.technique_weight(npc.handle, target, index)
+        final, *factors = game.core.combat.technique_weight(npc.handle, target, index)
         named = dict(zip(("prospect", "repeat", "edge"), factors, strict=True)) if final else {}
         techniques.append(
             {"name": name, "branch": technique.branch, "weight": technique.weight, "final": final}
@@ -22,8 +22,8 @@ def fighting(npc: Actor) -> dict[str, Any]:
         "behaviour": spec.combat.behaviours[case] if target else None,
         "ring_place": place and [round(along, 3) for along in place],
         "techniques": techniques,
-        "traits": list(kit.traits) if kit else [],
-        "tags": list(kit.tags) if kit else [],
-        "items": dict(kit.items) if kit else {},
-        "buffs": {name: len(ends) for name, ends in kit.buffs.items()} if kit else {},
+        "traits": list(inventory.traits) if inventory else [],
+        "tags": list(inventory.tags) if inventory else [],
+        "items": dict(inventory.items) if inventory else {},
+        "buffs": {name: len(ends) for name, ends in inventory.buffs.items()} if inventory else {},
     }

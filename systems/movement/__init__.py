@@ -1,4 +1,4 @@
-"""Looking, walking and keeping out of each other's way, and the orders that set them going."""
+"""Aiming, walking, avoiding and riding, and the orders that start them."""
 
 from . import commands
 from .systems import Aim, Avoidance, Movement

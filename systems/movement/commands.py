@@ -6,22 +6,22 @@ from typing import Self
 
 from pydantic import Field, model_validator
 
-from ...config.faults import quote
-from ...config.values import ActorRef, Gait, Heading, Name, Place, Point, Seconds
+from ...config.loading.faults import quote
+from ...config.schema.values import ActorRef, Gait, Heading, Name, Place, Point, Seconds
 from ...native import enumeration, separation
 from ..bands import Bands
+from ..core import Actor, Command, CommandError, Game, Is, command, look_up, names
+from ..map import random_point
 from ..planner import Planning
-from ..stage import Actor, Command, CommandError, Is, Stage, command, look_up, names
 from ..targeting import Targeting
-from ..terrain import random_point
 
 FASTEST = 1000.0
 PLACE_TRIES = 50
 
 
 def _check_heeded(npc: Actor, condition: int, what: str) -> None:
-    if not Planning.current().heeds(npc, condition):
-        tree = quote(npc.breed.tree)
+    if not Planning.current().has_entry_for(npc, condition):
+        tree = quote(npc.archetype.tree)
         raise CommandError(f"actor: its tree, {tree}, has no entry that would {what}", "refused")
 
 
@@ -35,8 +35,8 @@ def _drop_tasks(npc: Actor) -> None:
     npc.set_condition(Is.HAS_NODE | Is.GUIDING | Is.ASSEMBLING, False)
 
 
-def _free_point(stage: Stage, actor: Actor, point: tuple[float, float]) -> tuple[float, float]:
-    free = stage.core.navigation.nearest_free(*point, actor.type.body.radius)
+def _free_point(game: Game, actor: Actor, point: tuple[float, float]) -> tuple[float, float]:
+    free = game.core.navigation.nearest_free(*point, actor.type.body.radius)
     if free is None:
         raise CommandError("at: the map has no room for this body", "refused")
     return free
@@ -67,23 +67,23 @@ class Move(Command):
             )
         return self
 
-    def apply(self, stage: Stage) -> None:
-        npc = stage.find(self.actor, alive=True)
+    def apply(self, game: Game) -> None:
+        npc = game.actors.find(self.actor, alive=True)
         _check_heeded(npc, Is.HAS_ERRAND, "move it")
         errand: dict[str, object] = {"gait": self.gait, "aimed": self.aimed}
         if self.to is not None:
-            post = errand["to"] = stage.locate(self.to, "to")
+            post = errand["to"] = game.places.locate(self.to, "to")
         elif self.within is not None:
             area, draw = (
-                look_up(stage.areas, self.within, "within", "area"),
-                partial(stage.draw, "moving"),
+                look_up(game.places.areas, self.within, "within", "area"),
+                partial(game.draw, "moving"),
             )
             places = (random_point(area, draw) for _ in range(PLACE_TRIES))
             post = errand["to"] = next(
-                (at for at in places if at and stage.can_reach(npc, at)), npc.position
+                (at for at in places if at and npc.can_reach(at)), npc.position
             )
         else:
-            other = stage.find(self.target or 0, "target")
+            other = game.actors.find(self.target or 0, "target")
             if other is npc:
                 raise CommandError("target: is the actor itself")
             post, errand["actor"] = other.position, other.handle
@@ -91,7 +91,7 @@ class Move(Command):
         if npc.band.leader:
             Bands.current().leave(npc)
         Targeting.current().script(npc, None)
-        npc.end_errand("replaced")
+        npc.end_move_order("replaced")
         job = npc.job
         job.post, job.spot, job.errand = post, None, errand
         job.route, job.patrol, job.wander = (), None, 0.0
@@ -104,11 +104,11 @@ class Move(Command):
             | Is.STRAYED,
             False,
         )
-        stage.tables.leash[npc.slot] = 0
+        game.tables.leash[npc.slot] = 0
         _drop_tasks(npc)
         Targeting.current().alerting.start_job(npc)
         npc.set_condition(Is.HAS_ERRAND, True)
-        stage.tables.placed[npc.slot] = False
+        game.tables.placed[npc.slot] = False
         Planning.current().give_orders(npc)
 
 
@@ -123,11 +123,11 @@ class Steer(Command):
     gait: Gait = Field("walk", description="How fast.")
     seconds: Seconds = Field(1.0, description="Send it again sooner than this to keep going.")
 
-    def apply(self, stage: Stage) -> None:
-        player = stage.find(self.actor, alive=True)
+    def apply(self, game: Game) -> None:
+        player = game.actors.find(self.actor, alive=True)
         _check_heeded(player, Is.STEERED, "steer it")
         Targeting.current().script(player, None)
-        player.end_errand("replaced")
+        player.end_move_order("replaced")
         _drop_tasks(player)
         if self.heading is not None:
             player.job.errand = {
@@ -136,7 +136,7 @@ class Steer(Command):
                 "seconds": self.seconds,
             }
             player.set_condition(Is.STEERED, True)
-            stage.tables.placed[player.slot] = False
+            game.tables.placed[player.slot] = False
         Planning.current().give_orders(player)
 
 
@@ -149,22 +149,22 @@ class Attack(Command):
     actor: ActorRef = names("actor", "Who.")
     target: ActorRef = names("actor", "Whom. The attacker is kept told of where it is.")
 
-    def apply(self, stage: Stage) -> None:
-        npc = stage.find(self.actor, alive=True)
-        target = stage.find(self.target, "target", alive=True)
+    def apply(self, game: Game) -> None:
+        npc = game.actors.find(self.actor, alive=True)
+        target = game.actors.find(self.target, "target", alive=True)
         if target is npc:
             raise CommandError("target: is the actor itself")
-        if stage.tables.concealment[target.slot]:
+        if game.tables.concealment[target.slot]:
             raise CommandError("target: is hidden", "refused")
         if "scripted" not in npc.type.targeting.selects:
             raise CommandError('actor: its type lacks the "scripted" target select', "refused")
         if not Planning.current().runs(npc, "attack"):
             raise CommandError(
-                f"actor: its tree, {quote(npc.breed.tree)}, has no entry that would attack",
+                f"actor: its tree, {quote(npc.archetype.tree)}, has no entry that would attack",
                 "refused",
             )
         if npc.type.player:
-            npc.end_errand("replaced")
+            npc.end_move_order("replaced")
         Targeting.current().script(npc, target)
         Planning.current().give_orders(npc)
 
@@ -177,12 +177,12 @@ class Animate(Command):
     action: Name = Field(description="Any name: it is streamed as `action`.")
     seconds: Seconds = Field(1.0, gt=0, description="How long it lasts.")
 
-    def apply(self, stage: Stage) -> None:
-        npc = stage.find(self.actor, alive=True)
+    def apply(self, game: Game) -> None:
+        npc = game.actors.find(self.actor, alive=True)
         _check_heeded(npc, Is.ANIMATING, "play an action")
-        if not stage.words["action"].has_room_for(self.action):
+        if not game.words["action"].has_room_for(self.action):
             raise CommandError("action: too many different names are in use at once", "limit")
-        stage.tables.next_action[npc.slot] = stage.words["action"].index(self.action)
+        game.tables.next_action[npc.slot] = game.words["action"].index(self.action)
         Targeting.current().script(npc, None)
         npc.job.animation = self.action, self.seconds
         npc.set_condition(Is.ANIMATING, True)
@@ -199,21 +199,21 @@ class UseNode(Command):
     node: str = names("node", "Its name.")
     seconds: Seconds | None = Field(None, description="By default, the node's own.")
 
-    def apply(self, stage: Stage) -> None:
-        npc = stage.find(self.actor, alive=True)
+    def apply(self, game: Game) -> None:
+        npc = game.actors.find(self.actor, alive=True)
         _check_heeded(npc, Is.HAS_NODE, "use a node")
-        if not stage.can_reach(npc, stage.locate(self.node, "node")):
+        if not npc.can_reach(game.places.locate(self.node, "node")):
             raise CommandError(f"node: there is no way to {quote(self.node)}", "refused")
         if any(
             node.holder not in (0, npc.handle)
-            for node in stage.clusters[stage.nodes[self.node].cluster]
+            for node in game.places.clusters[game.places.nodes[self.node].cluster]
         ):
             raise CommandError(f"node: {quote(self.node)} is taken", "refused")
         Targeting.current().script(npc, None)
         npc.job.task = {"node": self.node, "seconds": self.seconds}
         npc.set_condition(Is.GUIDING | Is.ASSEMBLING, False)
         npc.set_condition(Is.HAS_NODE, True)
-        stage.tables.placed[npc.slot] = False
+        game.tables.placed[npc.slot] = False
         Planning.current().give_orders(npc)
 
 
@@ -230,18 +230,18 @@ class PlaceActor(Command):
     gait: Gait | None = Field(None, description="To stream. By default, as it was.")
     velocity: Point = Field((0.0, 0.0), description="Of a player, for NPCs to reckon with.")
 
-    def apply(self, stage: Stage) -> dict[str, object]:
-        actor = stage.find(self.actor)
+    def apply(self, game: Game) -> dict[str, object]:
+        actor = game.actors.find(self.actor)
         if separation(self.velocity, (0, 0)) > FASTEST:
             raise CommandError(f"velocity: is over {FASTEST:g} metres a second")
-        at = _free_point(stage, actor, stage.locate(self.at))
+        at = _free_point(game, actor, game.places.locate(self.at))
         heading = math.nan if self.heading is None else self.heading
         player = actor.type.player
-        stage.core.actors.place(actor.handle, *at, heading, *self.velocity, player)
+        game.core.actors.place(actor.handle, *at, heading, *self.velocity, player)
         if self.gait is not None:
-            stage.tables.gait[actor.slot] = enumeration("GAIT")[self.gait]
+            game.tables.gait[actor.slot] = enumeration("GAIT")[self.gait]
         if player:
-            actor.end_errand("replaced")
+            actor.end_move_order("replaced")
         return {"at": list(at)}
 
 
@@ -255,10 +255,10 @@ class Shove(Command):
     by: Point = Field(description="How far, as [x, y] in metres.")
     seconds: float = Field(0.3, gt=0, le=60, description="How long the shove takes.")
 
-    def apply(self, stage: Stage) -> None:
-        actor = stage.find(self.actor, alive=True)
+    def apply(self, game: Game) -> None:
+        actor = game.actors.find(self.actor, alive=True)
         if separation(self.by, (0, 0)) > FASTEST * self.seconds:
             raise CommandError(f"by: is over {FASTEST:g} metres a second")
         x, y = actor.position
         actor.emit("pushed", to=[round(x + self.by[0], 3), round(y + self.by[1], 3)])
-        stage.core.movement.push(actor.handle, *self.by, stage.ticks(self.seconds))
+        game.core.movement.push(actor.handle, *self.by, game.ticks(self.seconds))

@@ -2,10 +2,10 @@
 
 from pydantic import Field
 
-from ...config.faults import unknown
-from ...config.values import ActorRef
+from ...config.loading.faults import unknown
+from ...config.schema.values import ActorRef
 from ...native import Wake
-from ..stage import Command, CommandError, Is, Stage, command, names
+from ..core import Command, CommandError, Game, Is, command, names
 from .planning import Planning
 
 
@@ -18,8 +18,8 @@ class Replan(Command):
     actor: ActorRef = names("actor", "Who.")
     reset: bool = Field(False, description="Stop everything that is running first.")
 
-    def apply(self, stage: Stage) -> dict[str, object]:
-        npc, planning = stage.find(self.actor, alive=True), Planning.current()
+    def apply(self, game: Game) -> dict[str, object]:
+        npc, planning = game.actors.find(self.actor, alive=True), Planning.current()
         if self.reset:
             planning.reset(npc, "the tree was reset")
         planning.think(npc, Wake.CONDITIONS, forced=True)
@@ -33,8 +33,8 @@ class Suspend(Command):
     actor: ActorRef = names("actor", "Who.")
     suspended: bool = Field(True, description="False to start it again.")
 
-    def apply(self, stage: Stage) -> None:
-        npc = stage.find(self.actor, alive=True)
+    def apply(self, game: Game) -> None:
+        npc = game.actors.find(self.actor, alive=True)
         if self.suspended != npc.planner.suspended:
             Planning.current().reset(npc, "the planner was suspended")
             npc.planner.suspended = self.suspended
@@ -48,9 +48,9 @@ class Switch(Command):
     entry: str = Field(description="The entry's name. A `priority` takes its children with it.")
     on: bool = Field(description="Whether it may run.")
 
-    def apply(self, stage: Stage) -> None:
-        npc = stage.find(self.actor)
-        labels = Planning.current().trees[npc.breed.tree].labels
+    def apply(self, game: Game) -> None:
+        npc = game.actors.find(self.actor)
+        labels = Planning.current().trees[npc.archetype.tree].labels
         if self.entry not in labels:
             raise CommandError(f"entry: {unknown('entry', self.entry, labels)}", "not_found")
         off = dict(npc.planner.switched_off or {})
@@ -59,7 +59,7 @@ class Switch(Command):
         else:
             off[self.entry] = "by command"
         npc.planner.switched_off = off or None
-        npc.planner.asks_at = stage.tables.wake_at[npc.slot] = 0
+        npc.planner.asks_at = game.tables.wake_at[npc.slot] = 0
 
 
 @command("present")
@@ -69,5 +69,5 @@ class Present(Command):
     actor: ActorRef = names("actor", "Who.")
     on: bool = Field(True, description="False to end the scene.")
 
-    def apply(self, stage: Stage) -> None:
-        stage.find(self.actor, alive=True).set_condition(Is.PRESENTING, self.on)
+    def apply(self, game: Game) -> None:
+        game.actors.find(self.actor, alive=True).set_condition(Is.PRESENTING, self.on)

@@ -2,17 +2,17 @@
 
 from typing import Any
 
-from ..stage import Actor
+from ..core import Actor
 from .planning import Planning, held_back
 from .stack import TRANSITION
 from .tree import Entry
 
 
 def _refusal(npc: Actor, entry: Entry) -> str | None:
-    stage, planner = npc.stage, npc.planner
-    if shut := entry.shut_because(stage.tables.conditions[npc.slot]):
+    game, planner = npc.game, npc.planner
+    if shut := entry.shut_because(game.tables.conditions[npc.slot]):
         return shut
-    if held := held_back(planner, entry, stage.tick):
+    if held := held_back(planner, entry, game.tick):
         return held[0]
     try:
         refusal = entry.refuse(npc)
@@ -26,7 +26,7 @@ def _not_choosing(npc: Actor) -> str | None:
         return "is dead"
     if npc.planner.suspended:
         return "the planner is suspended"
-    if npc.planner.stack and npc.stage.tick < npc.stage.tables.steady_until[npc.slot]:
+    if npc.planner.stack and npc.game.tick < npc.game.tables.steady_until[npc.slot]:
         return "the running step cannot be interrupted yet"
     return None
 
@@ -35,7 +35,9 @@ def first_able(planning: Planning, npc: Actor) -> str | None:
     """The name of an entry above the running one that could start now."""
     if _not_choosing(npc):
         return None
-    for entry in planning.trees[npc.breed.tree].open_entries(npc.stage.tables.conditions[npc.slot]):
+    for entry in planning.trees[npc.archetype.tree].open_entries(
+        npc.game.tables.conditions[npc.slot]
+    ):
         if entry.name == npc.planner.entry:
             break
         if _refusal(npc, entry) is None:
@@ -44,7 +46,7 @@ def first_able(planning: Planning, npc: Actor) -> str | None:
 
 
 def why(planning: Planning, npc: Actor) -> dict[str, Any]:
-    planner, tree = npc.planner, planning.trees[npc.breed.tree]
+    planner, tree = npc.planner, planning.trees[npc.archetype.tree]
     entries, above = [], True
     for entry in tree.entries.values():
         running = entry.name == planner.entry
@@ -57,7 +59,7 @@ def why(planning: Planning, npc: Actor) -> dict[str, Any]:
         entries.append((above, named, entry.parents))
     parents = () if planner.entry is None else tree.entries[planner.entry].parents
     return {
-        "tree": npc.breed.tree,
+        "tree": npc.archetype.tree,
         "entry": planner.entry,
         "stack": ["priority"] * len(parents) + [frame.step for frame in planner.stack],
         "refused": [named for above, named, _ in entries if above],

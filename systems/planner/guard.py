@@ -5,7 +5,7 @@ from typing import Any
 
 import msgpack
 
-from ..stage import Actor
+from ..core import Actor
 from .memory import check_memory
 from .step import Done, Push, Recall, Step
 
@@ -50,7 +50,7 @@ def _check_kept(name: str, npc: Actor, state: object, outcome: object) -> None:
 
 def _guarded(name: str, method: Callable[..., Any], keeps: bool) -> Callable[..., Any]:
     def call(npc: Actor, *more: object) -> Any:
-        events = npc.stage.events.waiting.items
+        events = npc.game.events.waiting.items
         before, frame = len(events), npc.frame if keeps else None
         try:
             outcome = method(npc, *more)

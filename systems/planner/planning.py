@@ -4,7 +4,7 @@ from typing import Any
 
 from ...components import Planner
 from ...native import NEVER, Wake
-from ..stage import Actor, Is, Stage, System
+from ..core import Actor, Game, Is, System
 from .stack import WAKES, Stacks
 from .step import Done, Refusal, Wait
 from .tree import Entry, Tree
@@ -30,23 +30,23 @@ def held_back(planner: Planner, entry: Entry, now: int) -> tuple[str, int] | Non
 class Planning(System):
     """Ticks the tree of each NPC that has a reason to wake."""
 
-    def __init__(self, stage: Stage) -> None:
-        super().__init__(stage)
-        self.stacks = Stacks(stage)
+    def __init__(self, game: Game) -> None:
+        super().__init__(game)
+        self.stacks = Stacks(game)
         self.trees = self.stacks.trees
-        self._conditions = stage.tables.conditions
-        self._conditions_seen = stage.tables.ints("signals.conditions_seen")
-        self._waits, self._wake_at = stage.tables.waits, stage.tables.wake_at
-        self._steady_until = stage.tables.steady_until
-        self._retry = stage.ticks(stage.scenario.world.retry_interval)
-        self._failure_pause = stage.ticks(stage.scenario.world.failure_pause)
+        self._conditions = game.tables.conditions
+        self._conditions_seen = game.tables.ints("signals.conditions_seen")
+        self._waits, self._wake_at = game.tables.waits, game.tables.wake_at
+        self._steady_until = game.tables.steady_until
+        self._retry = game.ticks(game.scenario.world.retry_interval)
+        self._failure_pause = game.ticks(game.scenario.world.failure_pause)
         self._staggered_until = 0
-        for breed in stage.breeds.values():
-            stage.tune(breed, watched_conditions=self.trees[breed.tree].watched)
+        for archetype in game.archetypes.values():
+            game.archetypes.tune(archetype, watched_conditions=self.trees[archetype.tree].watched)
 
     def process(self) -> None:
-        actors, think = self.stage.actors, self.think
-        woken = self.stage.core.simulation.collect_wakes()
+        actors, think = self.game.actors.by_slot, self.think
+        woken = self.game.core.simulation.collect_wakes()
         if self._staggered_until:
             woken = self._share_of(woken)
         for slot, woke in woken:
@@ -57,21 +57,21 @@ class Planning(System):
     def stagger(self, woken: int) -> None:
         """For whatever has just woken so many. If they are a host, they think over a few ticks."""
         if woken > THINK_AT_ONCE and not self._staggered_until:
-            self._staggered_until = self.stage.tick + self.stage.ticks(STAGGER_SECONDS)
+            self._staggered_until = self.game.tick + self.game.ticks(STAGGER_SECONDS)
 
     def _share_of(self, woken: list[tuple[int, int]]) -> list[tuple[int, int]]:
         """The rest wake again in the next tick, for the same reasons."""
-        stage = self.stage
-        ticks = self._staggered_until - stage.tick + 1
+        game = self.game
+        ticks = self._staggered_until - game.tick + 1
         if ticks <= 1:
             self._staggered_until = 0
             return woken
         share = max(THINK_AT_ONCE, len(woken) // ticks)
         for slot, woke in woken[share:]:
-            if npc := stage.actors[slot]:
+            if npc := game.actors.by_slot[slot]:
                 npc.signal(woke & ~(TIME | Wake.CONDITIONS))
                 if woke & Wake.CONDITIONS:
-                    self._conditions_seen[slot] ^= self.trees[npc.breed.tree].watched
+                    self._conditions_seen[slot] ^= self.trees[npc.archetype.tree].watched
         return woken[:share]
 
     def saved(self) -> Any:
@@ -81,11 +81,11 @@ class Planning(System):
         self._staggered_until = int(saved)
 
     def think(self, npc: Actor, woke: int, forced: bool = False) -> None:
-        planner, now = npc.planner, self.stage.tick
+        planner, now = npc.planner, self.game.tick
         if planner.suspended:
             self._waits[npc.slot], self._wake_at[npc.slot] = 0, NEVER
             return
-        tree = self.trees[npc.breed.tree]
+        tree = self.trees[npc.archetype.tree]
         asks = woke & (planner.asks_on | ALWAYS_ASKS) or now >= planner.asks_at
         if not (asks and self._select(npc, tree, forced)) and planner.entry is not None:
             entry = tree.entries[planner.entry]
@@ -135,10 +135,10 @@ class Planning(System):
     def _cool(self, planner: Planner, entry: Entry, done: Done, least: int) -> None:
         ticks = max(
             least if done.succeeded else self._failure_pause,
-            self.stage.ticks(entry.cooldown) if entry.cooldown else 0,
+            self.game.ticks(entry.cooldown) if entry.cooldown else 0,
         )
         if ticks:
-            now = self.stage.tick
+            now = self.game.tick
             cooling = {name: end for name, end in (planner.cooling or {}).items() if end > now}
             planner.cooling = cooling | {entry.name: now + ticks}
 
@@ -146,7 +146,7 @@ class Planning(System):
         self, npc: Actor, tree: Tree, forced: bool, old: str | None = None, reason: str = FIRST_ABLE
     ) -> bool:
         """Returns whether what was running has been replaced or stopped."""
-        planner, stacks, now = npc.planner, self.stacks, self.stage.tick
+        planner, stacks, now = npc.planner, self.stacks, self.game.tick
         bits = self._conditions[npc.slot]
         running = None if planner.entry is None else tree.entries[planner.entry]
         stopped = None
@@ -199,7 +199,7 @@ class Planning(System):
 
     def _choose(self, npc: Actor, tree: Tree, running: Entry | None, forced: bool) -> Entry | None:
         """The first entry above the running one that can start. Notes what the others wait for."""
-        planner, now = npc.planner, self.stage.tick
+        planner, now = npc.planner, self.game.tick
         asks_on, asks_at, chosen = 0, NEVER, None
         # Any change from these very bits is a reason to wake, even a change back to the old.
         bits = self._conditions_seen[npc.slot] = self._conditions[npc.slot]
@@ -228,8 +228,8 @@ class Planning(System):
                 return None
             until = refusal.until & WAKES
             if refusal.seconds is not None:
-                return until, self.stage.tick + self.stage.ticks(refusal.seconds)
-            return until, NEVER if until else self.stage.tick + self._retry
+                return until, self.game.tick + self.game.ticks(refusal.seconds)
+            return until, NEVER if until else self.game.tick + self._retry
         except Exception as error:
             self.stacks.switch_off(npc, entry, error)
             return 0, NEVER
@@ -239,7 +239,9 @@ class Planning(System):
         planner = npc.planner
         if planner.entry is not None:
             self.stacks.note(npc, planner.entry, None, reason)
-            self.stacks.unwind(npc, self.trees[npc.breed.tree].entries[planner.entry], 0, reason)
+            self.stacks.unwind(
+                npc, self.trees[npc.archetype.tree].entries[planner.entry], 0, reason
+            )
         planner.asks_at = self._wake_at[npc.slot] = 0
 
     def give_orders(self, npc: Actor) -> None:
@@ -247,10 +249,12 @@ class Planning(System):
         npc.planner.cooling = None
         npc.signal(Wake.ORDERS)
 
-    def heeds(self, npc: Actor, condition: int) -> bool:
+    def has_entry_for(self, npc: Actor, condition: int) -> bool:
         """Whether any entry of the NPC's tree is there for this condition."""
-        return bool(self.trees[npc.breed.tree].needed & condition)
+        return bool(self.trees[npc.archetype.tree].needed & condition)
 
     def runs(self, npc: Actor, step: str) -> bool:
         """Whether any entry of the NPC's tree is of this step."""
-        return any(entry.step.name == step for entry in self.trees[npc.breed.tree].entries.values())
+        return any(
+            entry.step.name == step for entry in self.trees[npc.archetype.tree].entries.values()
+        )

@@ -6,7 +6,7 @@ import structlog
 
 from ...components import Frame
 from ...native import NEVER, Wake
-from ..stage import Actor, Stage, event
+from ..core import Actor, Game, event
 from .step import STEPS, Done, Outcome, Push, Recall, Step, Wait
 from .tree import Entry, build_trees, make_step
 
@@ -25,26 +25,26 @@ log = structlog.get_logger()
 
 
 class Stacks:
-    def __init__(self, stage: Stage) -> None:
-        self.stage = stage
-        self.trees = build_trees(stage)
+    def __init__(self, game: Game) -> None:
+        self.game = game
+        self.trees = build_trees(game)
         self._children: dict[str, Step[Any]] = {}
         self._logged: set[str] = set()
-        self._step_words = stage.words["step"].indexes
-        self._history = stage.scenario.world.history * len(TRANSITION)
-        self._steady_until, self._shown = stage.tables.steady_until, stage.tables.step
-        self._relax = stage.core.movement.relax
+        self._step_words = game.words["step"].indexes
+        self._history = game.scenario.world.history * len(TRANSITION)
+        self._steady_until, self._shown = game.tables.steady_until, game.tables.step
+        self._relax = game.core.movement.relax
 
     def child(self, name: str) -> Step[Any]:
         if name not in self._children:
             if name not in STEPS:
                 raise LookupError(f'there is no step "{name}" to push')
-            self._children[name] = make_step(self.stage, name, {})
+            self._children[name] = make_step(self.game, name, {})
         return self._children[name]
 
     def note(self, npc: Actor, old: str | None, new: str | None, reason: str) -> None:
         history = npc.planner.history
-        history += self.stage.tick, old, new, reason
+        history += self.game.tick, old, new, reason
         if len(history) > self._history:
             del history[: len(TRANSITION)]
 
@@ -53,7 +53,7 @@ class Stacks:
         if wait.seconds is None:
             frame.until = NEVER
         else:
-            frame.until = min(self.stage.tick + self.stage.ticks(wait.seconds), NEVER)
+            frame.until = min(self.game.tick + self.game.ticks(wait.seconds), NEVER)
 
     def _push(self, npc: Actor, step: Step[Any], state: dict[str, Any]) -> Outcome:
         name = step.name
@@ -80,7 +80,7 @@ class Stacks:
                 self.wait(frame, outcome)
                 return None
             if isinstance(outcome, Recall) and len(stack) > depth + 1:
-                if self.stage.tick < self._steady_until[npc.slot]:
+                if self.game.tick < self._steady_until[npc.slot]:
                     frame.waits, frame.until = 0, self._steady_until[npc.slot]
                     return None
                 self.note(npc, stack[-1].step, frame.step, outcome.reason)
@@ -93,7 +93,7 @@ class Stacks:
             if not isinstance(outcome, Done | Push):
                 raise TypeError(f"{frame.step} answered {outcome!r}, and not Wait, Done or Push")
             if len(stack) > depth + 1:
-                if isinstance(outcome, Done) and self.stage.tick < self._steady_until[npc.slot]:
+                if isinstance(outcome, Done) and self.game.tick < self._steady_until[npc.slot]:
                     frame.parked = outcome.reason, outcome.succeeded
                     frame.waits, frame.until = 0, self._steady_until[npc.slot]
                     return None
@@ -132,7 +132,7 @@ class Stacks:
             except Exception as error:
                 self.switch_off(npc, entry, error)
             if frame.node is not None:
-                self.stage.nodes[frame.node].holder = 0
+                self.game.places.nodes[frame.node].holder = 0
         self._relax(npc.handle, interrupted)
         if interrupted:
             self._steady_until[npc.slot] = 0

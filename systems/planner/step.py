@@ -4,8 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, ClassVar, Generic, TypeVar, get_args
 
-from ...config.characters import CharacterType
-from ...config.values import LONGEST_NAME, Record
+from ...config.schema.characters import CharacterType
+from ...config.schema.values import LONGEST_NAME, Record
 
 
 class StepTuning(Record):

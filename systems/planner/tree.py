@@ -4,11 +4,11 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from ...config import trees as written
-from ...config.layers import merge_tables
+from ...config.loading.layers import merge_tables
+from ...config.schema import trees as written
 from ...native import Wake
-from ..stage import Actor, Is, Stage
-from ..stage.conditions import bits_of, shut_because
+from ..core import Actor, Game, Is
+from ..core.conditions import bits_of, shut_because
 from .guard import guard, is_users
 from .step import STEPS, Refusal, Step, StepTuning, step
 
@@ -46,23 +46,23 @@ class Entry:
         return shut_because(bits, self.needs, self.forbids)
 
 
-def make_step(stage: Stage, name: str, tuning: Mapping[str, Any]) -> Step[Any]:
+def make_step(game: Game, name: str, tuning: Mapping[str, Any]) -> Step[Any]:
     cls = STEPS[name]
-    stage.words["step"].index(name)
-    merged = merge_tables(stage.scenario.steps.get(name, {}), dict(tuning))
+    game.words["step"].index(name)
+    merged = merge_tables(game.scenario.steps.get(name, {}), dict(tuning))
     made = cls(cls.tuning_model.model_validate(merged))
     if is_users(cls):
         guard(made)
     return made
 
 
-def _leaves(stage: Stage, spec: written.Entry, above: tuple[written.Entry, ...]) -> Iterator[Entry]:
+def _leaves(game: Game, spec: written.Entry, above: tuple[written.Entry, ...]) -> Iterator[Entry]:
     chain = (*above, spec)
     for child in spec.entries:
-        yield from _leaves(stage, child, chain)
+        yield from _leaves(game, child, chain)
     if spec.entries:
         return
-    made = make_step(stage, spec.step, spec.tuning)
+    made = make_step(game, spec.step, spec.tuning)
     needs = made.needs | bits_of([name for link in chain for name in link.needs])
     forbids = made.forbids | bits_of([name for link in chain for name in link.forbids])
     if not needs & Is.PRESENTING and not any(link.presentation for link in chain):
@@ -103,11 +103,11 @@ class Tree:
         return entries
 
 
-def build_trees(stage: Stage) -> dict[str, Tree]:
+def build_trees(game: Game) -> dict[str, Tree]:
     """What trees inherit from one another is built once."""
-    specs = stage.scenario.trees
+    specs = game.scenario.trees
     tops = {id(top): top for spec in specs.values() for top in spec.entries}
-    built = {key: list(_leaves(stage, top, ())) for key, top in tops.items()}
+    built = {key: list(_leaves(game, top, ())) for key, top in tops.items()}
     return {
         name: Tree(spec, (leaf for top in spec.entries for leaf in built[id(top)]))
         for name, spec in specs.items()

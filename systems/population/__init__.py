@@ -1,9 +1,9 @@
-"""How actors come into the world and leave it, and the scenario's script."""
+"""The world that fills itself: the spawn queue, spawners, sets, summons, sim events and pits."""
 
-from . import commands, context, followers
-from .deaths import Deaths
-from .followers import Buddies
-from .script import Script
-from .spawning import Spawning
+from . import commands, sim_event_commands
+from .sets import Sets
+from .sim_events import SimEvents
+from .spawn_manager import SpawnManager
+from .spawners import Spawners
 
-__all__ = ["Buddies", "Deaths", "Script", "Spawning", "commands", "context", "followers"]
+__all__ = ["Sets", "SimEvents", "SpawnManager", "Spawners", "commands", "sim_event_commands"]

@@ -1,106 +1,253 @@
-"""The commands that add, hurt, change and remove actors."""
+"""The commands for the spawn manager, spawners, sets, summons, variables, time and cameras."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, Literal, Self
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
-from ...config.faults import quote
-from ...config.values import ActorRef, Amount, Heading, Level, Name, Place
-from ...config.weapons import Effect
-from ...native import Cell, enumeration
-from ..stage import Command, CommandError, Stage, Sweeping, command, names
-from .deaths import Deaths, change_side
-from .spawning import spawn
-
-
-@command("spawn")
-class Spawn(Command):
-    """Adds an actor. The result has its `id`."""
-
-    WORK = 40
-
-    type: str = names("type", "Its character type.")
-    side: Name = Field(description="A new name makes a new side, hostile to all others.")
-    at: Place = names("node", "A point or a node, on open ground. It becomes the post.")
-    name: Name | None = Field(None, description="Unique among those present.")
-    heading: Heading = Field(0.0, description="The way that it faces.")
-    level: Level = Field(1, description="Streamed for the game's use.")
-
-    def apply(self, stage: Stage) -> dict[str, object]:
-        breed, point = stage.breed_named(self.type), stage.locate(self.at)
-        if self.name in stage.by_name:
-            raise CommandError(f"name: {quote(self.name)} is taken", "refused")
-        if len(stage.by_id) >= (most := stage.scenario.limits.actors):
-            raise CommandError(f"the world is full: limits.actors is {most}", "limit")
-        stage.check_side(self.side)
-        at = stage.core.navigation.nearest_free(*point, breed.spec.body.radius)
-        if at is None or stage.core.map.flags(*point) & Cell.SOLID:
-            hint = f" (the nearest open ground is [{at[0]:g}, {at[1]:g}])" if at else ""
-            where = f"[{point[0]:g}, {point[1]:g}]"
-            raise CommandError(f"at: {where} is in a wall or off the map{hint}", "refused")
-        actor = spawn(stage, breed, self.side, at, self.heading, self.name)
-        stage.tables.level[actor.slot] = self.level
-        return {"id": actor.id}
+from ...components import Request
+from ...config.checks.population import past_capacity
+from ...config.schema.population import Adjustment, Hour, Levels, Variable
+from ...config.schema.values import ActorRef, Angle, Heading, Metres, Name, Place, Point, Whole
+from ..core import Command, CommandError, Game, SweepCommand, capped_work, command, look_up, names
+from . import set_rules
+from .channels import hour
+from .sets import Sets
+from .spawn_manager import SpawnManager
+from .spawners import Spawners
 
 
-@command("remove")
-class Remove(Sweeping):
-    """Takes an actor or a corpse out of the world."""
+@command("spawning")
+class SwitchSpawning(Command):
+    """Enables or disables the spawn manager, or one spawner. Requests wait meanwhile."""
+
+    enabled: bool = Field(description="Which.")
+    spawner: str | None = names("spawner", "By default, the manager.", None)
+
+    def apply(self, game: Game) -> None:
+        if self.spawner is None:
+            game.census.enabled = self.enabled
+        else:
+            spawners = Spawners.current()
+            spawners.enabled[look_up(spawners.rows, self.spawner, "spawner")] = self.enabled
+
+
+@command("clear_ambient")
+class ClearAmbient(SweepCommand):
+    """Drops all requests, and removes every ambient NPC, a few in each tick. A sim event that is
+    under way goes on. The result has their `count`."""
 
     WORK = 40
+    EACH = 1
 
-    actor: ActorRef = names("actor", "Who.")
-
-    def apply(self, stage: Stage) -> None:
-        Deaths.current().remove(stage.find(self.actor))
-
-
-@command("set")
-class Set(Sweeping):
-    """Changes an actor's health or side."""
-
-    WORK = 30
-
-    actor: ActorRef = names("actor", "Who.")
-    health: Amount | None = Field(None, description="0 kills, and above 0 revives.")
-    side: Name | None = Field(None, description="Targets and bands follow at once.")
-
-    @classmethod
-    def work(cls, stage: Stage, fields: Mapping[str, Any]) -> float:
-        return cls.WORK if fields.get("side") is None else super().work(stage, fields)
-
-    def apply(self, stage: Stage) -> None:
-        actor = stage.find(self.actor)
-        if self.side is not None and self.side != actor.side:
-            stage.check_side(self.side)
-            change_side(actor, self.side)
-        if self.health is not None:
-            was_alive = actor.alive
-            stage.core.actors.set_health(actor.handle, self.health)
-            if actor.alive and not was_alive:
-                Deaths.current().revive(actor)
-            Deaths.current().lay_down()
+    def apply(self, game: Game) -> dict[str, object]:
+        return {"count": SpawnManager.current().clear()}
 
 
-@command("damage")
-class Damage(Command):
-    """Hurts an actor, as a blow would. The result has the `health` that is left."""
+@command("budget")
+class SwitchBudget(Command):
+    """Switches to another budget. Those over it stay until they leave."""
 
-    WORK = 30
+    budget: str | None = names("budget", "One of `[budgets]`; by default, `[budget]`.", None)
 
-    target: ActorRef = names("actor", "Who.")
-    amount: Amount = Field(description="How much.")
-    by: ActorRef | None = names("actor", "The attacker, whom the target then knows of.", None)
-    effect: Effect = Field(
-        "none", description="`stagger`, `stun` or `knockdown`, beside the damage."
+    def apply(self, game: Game) -> None:
+        scenario = game.scenario
+        budget = (
+            scenario.budget
+            if self.budget is None
+            else look_up(scenario.budgets, self.budget, "budget")
+        )
+        others = len(game.actors) - game.census.living - len(game.agenda.corpses)
+        if fault := past_capacity(budget, scenario, others):
+            raise CommandError(f"budget: {fault}", "limit")
+        game.census.budget = self.budget
+
+
+@command("set_variable")
+class SetVariable(Command):
+    """Changes a world variable."""
+
+    variable: str = names("variable", "One of `[variables]`.")
+    value: Variable = Field(description="True or false, a number, or text.")
+
+    def apply(self, game: Game) -> None:
+        look_up(game.census.variables, self.variable, "variable")
+        game.census.variables[self.variable] = self.value
+
+
+@command("set_hour")
+class SetHour(Command):
+    """Changes the time of day."""
+
+    hour: Hour = Field(description="From 0 to 24.")
+
+    def apply(self, game: Game) -> None:
+        game.census.first_hour += self.hour - hour(game)
+
+
+@command("difficulty")
+class SetDifficulty(Command):
+    """Changes the range that picks channels' tables, and from which levels are drawn."""
+
+    range: Levels = Field(description="As [least, most].")
+
+    def apply(self, game: Game) -> None:
+        game.census.difficulty = self.range
+
+
+@command("lock_template")
+class LockTemplate(Command):
+    """Keeps a template from being drawn, or lets it be."""
+
+    template: str = names("template", "One of `[templates]`.")
+    locked: bool = Field(True, description="False to unlock it.")
+
+    def apply(self, game: Game) -> None:
+        look_up(game.scenario.templates, self.template, "template")
+        game.census.locks[self.template] = self.locked
+
+
+@command("camera")
+class SetCamera(Command):
+    """Declares, moves or takes away a view that counts as on screen, beside the players' own."""
+
+    name: Name = Field(description="Any.")
+    at: Point | None = Field(None, description="With none, it is taken away.")
+    heading: Heading = Field(0.0, description="The way that it looks.")
+    angle: Angle = Field(90.0, description="The whole of it.")
+    range: Metres = Field(50.0, gt=0, description="How far it sees.")
+    height: Metres = Field(2.0, description="Above the ground.")
+
+    def apply(self, game: Game) -> None:
+        at, reach = (game.places.on_the_map(self.at), self.range) if self.at else ((0.0, 0.0), 0.0)
+        if not game.core.population.set_camera(
+            self.name.encode(), *at, self.height, self.heading, self.angle, reach
+        ):
+            if self.at:
+                raise CommandError("there is no room for more cameras", "limit")
+            raise CommandError("name: there is no such camera", "not_found")
+
+
+@command("spawn_set")
+class OrderSet(Command):
+    """Does something to a set."""
+
+    WORK = 100
+
+    set: str = names("set", "One of `[sets]`.")
+    action: Literal["force", "enable", "disable", "restock", "replenish"] = Field(
+        "force",
+        description="`force` starts it whatever holds it back, but for the supply; `enable`;"
+        " `disable`; `restock`; or `replenish`, which replaces the lost members of one that is"
+        " running.",
     )
 
-    def apply(self, stage: Stage) -> dict[str, object]:
-        target = stage.find(self.target, "target", alive=True)
-        attacker = 0 if self.by is None else stage.find(self.by, "by").handle
-        stage.core.combat.damage(
-            target.handle, attacker, self.amount, enumeration("EFFECT")[self.effect], False
+    @classmethod
+    def work(cls, game: Game, fields: Mapping[str, Any]) -> float:
+        members = sum(role.count for role in game.scenario.sets[fields["set"]].roles)
+        return cls.WORK + capped_work(game, 10 * members)
+
+    def apply(self, game: Game) -> None:
+        sets, census = Sets.current(), game.census
+        spec = look_up(sets.specs, self.set, "set")
+        running = next((number for number, run in census.runs.items() if run.set == self.set), None)
+        if self.action == "restock":
+            census.used.pop(self.set, None)
+        elif self.action in ("enable", "disable"):
+            census.switched[self.set] = self.action == "enable"
+        elif self.action == "force":
+            if (
+                reason := ("", "it is running already")
+                if running
+                else set_rules.in_supply(game, spec)
+            ):
+                raise CommandError(f"set: {reason[1]}", "refused")
+            sets.start(self.set)
+        else:
+            if running is None or census.runs[running].awaited:
+                raise CommandError("set: is not running, or has yet to fill", "refused")
+            if set_rules.would_be_seen(game, spec):
+                raise CommandError("set: they would appear on screen", "refused")
+            short = sum(count for *_, count in sets.missing(running))
+            if (
+                short > max(SpawnManager.current().room, 0)
+                and not game.scenario.spawn_scenarios[spec.scenario].forces_places
+            ):
+                raise CommandError("set: there is no room in the budget", "limit")
+            sets.fill(running)
+
+
+@command("override")
+class Override(Adjustment, Command):
+    """Overrides a spawn scenario or a category. What is left out goes back to how it was
+    written."""
+
+    WORK = 40
+
+    def apply(self, game: Game) -> None:
+        if self.scenario is not None:
+            look_up(game.scenario.spawn_scenarios, self.scenario, "scenario")
+        else:
+            look_up(game.scenario.categories, self.category or "", "category")
+        key = f"category {self.category}" if self.scenario is None else f"scenario {self.scenario}"
+        game.census.overrides[key] = self.model_dump(include={"enabled", "priority", "frequency"})
+
+
+@command("quest_finished")
+class QuestFinished(Command):
+    """Holds all sets back for the `quest_lull`."""
+
+    def apply(self, game: Game) -> None:
+        game.census.lull_until = game.tick + game.ticks(game.scenario.population.quest_lull)
+
+
+@command("summon")
+class Summon(Command):
+    """Requests NPCs. The result has how many are `queued`, and the `ambush` that took their place,
+    or nil."""
+
+    WORK = 100
+
+    channel: str = names("channel", "That they are drawn from.")
+    count: Whole = Field(1, ge=1, le=1 << 20, description="How many.")
+    summon: str = names("summon", "One of `[summons]`.", "plain")
+    by: ActorRef | None = names("actor", "The summoner.", None)
+    at: Place | None = names("node", "By default, where the summoner is.", None)
+
+    @model_validator(mode="after")
+    def _somewhere(self) -> Self:
+        if self.by is None and self.at is None:
+            raise ValueError("give by, at or both")
+        return self
+
+    def apply(self, game: Game) -> dict[str, object]:
+        look_up(game.scenario.channels, self.channel, "channel")
+        data, sets = look_up(game.scenario.summons, self.summon, "summon"), Sets.current()
+        summoner = None if self.by is None else game.actors.find(self.by, "by", alive=True)
+        at = (
+            summoner.position
+            if summoner and self.at is None
+            else game.places.on_the_map(self.at or "")
         )
-        Deaths.current().lay_down()
-        return {"health": round(target.health, 3)}
+        streams = dict(game.agenda.streams)
+        if (
+            data.ambush
+            and set_rules.refusal(game, data.ambush) is None
+            and game.draw("sets") < data.ambush_chance
+        ):
+            sets.start(data.ambush)
+            return {"queued": 0, "ambush": data.ambush}
+        request = Request(
+            ("summon", 0),
+            at,
+            self.count,
+            channel=self.channel,
+            summon=self.summon,
+            leader=summoner.handle if summoner else 0,
+        )
+        try:
+            SpawnManager.current().summon(request)
+        except CommandError:
+            game.agenda.streams = streams  # a refused command changes nothing
+            raise
+        return {"queued": self.count, "ambush": None}

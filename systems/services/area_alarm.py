@@ -2,10 +2,10 @@
 
 from pydantic import Field
 
-from ...config.values import Record
+from ...config.schema.values import Record
 from ..alarms import Alarms
-from ..stage import Actor, Breed
-from ..stage.tuning import whole_looks
+from ..core import Actor, Archetype
+from ..core.tuning import whole_looks
 from .service import Service, service
 
 
@@ -19,12 +19,14 @@ class Tuning(Record):
 class AreaAlarm(Service[Tuning]):
     """Learns of its area's alarm, and keeps that up while it sees its target there."""
 
-    def prepare(self, breed: Breed, tuning: Tuning) -> None:
-        stage = self.stage
-        stage.tune(breed, alarm_ticks=whole_looks(stage.scenario, tuning.interval, stage.ticks))
+    def prepare(self, archetype: Archetype, tuning: Tuning) -> None:
+        game = self.game
+        game.archetypes.tune(
+            archetype, alarm_ticks=whole_looks(game.scenario, tuning.interval, game.ticks)
+        )
 
     def wanted(self) -> list[int]:
-        return self.stage.core.perception.alarm_news()
+        return self.game.core.perception.alarm_news()
 
     def serve(self, npc: Actor, tuning: Tuning) -> None:
         Alarms.current().learn(npc)

@@ -3,10 +3,10 @@
 from pydantic import Field
 
 from ...components import Disturbance
-from ...config.values import Record
+from ...config.schema.values import Record
 from ...native import Wake
-from ..stage import Actor, Breed, Is
-from ..stage.tuning import whole_looks
+from ..core import Actor, Archetype, Is
+from ..core.tuning import whole_looks
 from ..targeting import Targeting
 from .service import Service, service
 
@@ -19,12 +19,14 @@ class UpkeepTuning(Record):
 class BandUpkeep(Service[UpkeepTuning]):
     """When it has fallen far behind its place, hurries back, and has its leader wait."""
 
-    def prepare(self, breed: Breed, tuning: UpkeepTuning) -> None:
-        stage = self.stage
-        stage.tune(breed, upkeep_ticks=whole_looks(stage.scenario, tuning.interval, stage.ticks))
+    def prepare(self, archetype: Archetype, tuning: UpkeepTuning) -> None:
+        game = self.game
+        game.archetypes.tune(
+            archetype, upkeep_ticks=whole_looks(game.scenario, tuning.interval, game.ticks)
+        )
 
     def wanted(self) -> list[int]:
-        return self.stage.core.population.stragglers()
+        return self.game.core.population.stragglers()
 
     def serve(self, npc: Actor, tuning: UpkeepTuning) -> None:
         npc.signal(Wake.DISPLACED)
@@ -32,15 +34,15 @@ class BandUpkeep(Service[UpkeepTuning]):
 
 
 def ask_leader_to_wait(npc: Actor) -> None:
-    stage, leader = npc.stage, npc.stage.holder_of(npc.band.leader)
+    game, leader = npc.game, npc.game.actors.get(npc.band.leader)
     if (
         leader
         and leader.alive
         and not leader.type.player
         and not leader.has(Is.AWAITING_BAND | Is.ROUSED)
-        and stage.scenario.formations[npc.band.type or ""].waits
+        and game.scenario.formations[npc.band.type or ""].waits
         and not leader.is_waiting_on("waited")
     ):
         Targeting.current().offer(
-            leader, Disturbance("straggler", npc.position, npc.handle, stage.tick)
+            leader, Disturbance("straggler", npc.position, npc.handle, game.tick)
         )

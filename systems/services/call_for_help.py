@@ -2,9 +2,9 @@
 
 from pydantic import Field
 
-from ...config.values import Metres, Record, Seconds
+from ...config.schema.values import Metres, Record, Seconds
 from ...native import SLOT_BITS
-from ..stage import Actor, Breed, event
+from ..core import Actor, Archetype, event
 from .service import Service, service
 
 CALLED = event(
@@ -25,22 +25,22 @@ class Tuning(Record):
 class CallForHelp(Service[Tuning]):
     """While it sees its target, tells allies near by who have none."""
 
-    def prepare(self, breed: Breed, tuning: Tuning) -> None:
-        ticks = self.stage.ticks(tuning.interval)
-        self.stage.tune(breed, help_radius=tuning.radius, help_ticks=ticks)
+    def prepare(self, archetype: Archetype, tuning: Tuning) -> None:
+        ticks = self.game.ticks(tuning.interval)
+        self.game.archetypes.tune(archetype, help_radius=tuning.radius, help_ticks=ticks)
 
     def wanted(self) -> list[int]:
-        return self.stage.core.perception.help_wanted()
+        return self.game.core.perception.help_wanted()
 
     def serve(self, npc: Actor, tuning: Tuning) -> None:
-        stage, perception = self.stage, self.stage.core.perception
-        target = stage.tables.target[npc.slot]
+        game, perception = self.game, self.game.core.perception
+        target = game.tables.target[npc.slot]
         enemy = target >> SLOT_BITS
         state = npc.services
-        if state.called_about == target and stage.tick < state.calls_again_at:
+        if state.called_about == target and game.tick < state.calls_again_at:
             return
-        state.called_about, state.calls_again_at = target, stage.tick + stage.ticks(tuning.cooldown)
+        state.called_about, state.calls_again_at = target, game.tick + game.ticks(tuning.cooldown)
         told = perception.tell_allies(npc.handle, target)
         npc.emit(
-            CALLED, target=enemy, told=[stage.tables.handle[ally] >> SLOT_BITS for ally in told]
+            CALLED, target=enemy, told=[game.tables.handle[ally] >> SLOT_BITS for ally in told]
         )

@@ -2,11 +2,11 @@
 
 from pydantic import Field
 
-from ...config.values import Metres, Record, Seconds
+from ...config.schema.values import Metres, Record, Seconds
 from ...native import SLOT_BITS, enumeration
-from ..kits import Kits
-from ..stage import Actor, Breed, Is, Stage
-from ..stage.tuning import whole_looks
+from ..core import Actor, Archetype, Game, Is
+from ..core.tuning import whole_looks
+from ..inventory import Inventories
 from .service import Service, service
 
 CATALYSTS = {bit: name for name, bit in enumeration("CATALYST").items()}
@@ -21,26 +21,26 @@ class WeaponTuning(Record):
 class LookForWeapons(Service[WeaponTuning]):
     """In a fight with no loaded weapon, may go for one that lies near by."""
 
-    def prepare(self, breed: Breed, tuning: WeaponTuning) -> None:
-        stage = self.stage
-        stage.tune(
-            breed,
+    def prepare(self, archetype: Archetype, tuning: WeaponTuning) -> None:
+        game = self.game
+        game.archetypes.tune(
+            archetype,
             pickup_range=tuning.range,
-            pickup_ticks=whole_looks(stage.scenario, tuning.interval, stage.ticks),
+            pickup_ticks=whole_looks(game.scenario, tuning.interval, game.ticks),
         )
 
     def wanted(self) -> list[int]:
-        return self.stage.core.combat.weapons_wanted()
+        return self.game.core.combat.weapons_wanted()
 
     def serve(self, npc: Actor, tuning: WeaponTuning) -> None:
-        stage = self.stage
+        game = self.game
         if (
             not npc.has(Is.FETCHING)
-            and stage.core.actors.random(npc.handle) < npc.type.combat.pickup_chance
+            and game.core.actors.random(npc.handle) < npc.type.combat.pickup_chance
         ):
-            row = stage.core.combat.nearest_weapon(npc.handle, tuning.range)
+            row = game.core.combat.nearest_weapon(npc.handle, tuning.range)
             if row >= 0:
-                npc.tracker.ward = stage.tables.drop_handle[row] >> SLOT_BITS
+                npc.tracker.ward = game.tables.drop_handle[row] >> SLOT_BITS
                 npc.set_condition(Is.GUARDING | Is.TAUNTING, False)
                 npc.set_condition(Is.FETCHING, True)
 
@@ -54,17 +54,19 @@ class CatalystTuning(Record):
 class Catalysts(Service[CatalystTuning]):
     """Looks out for the fire and the beasts that its traits name."""
 
-    def __init__(self, stage: Stage) -> None:
-        super().__init__(stage)
+    def __init__(self, game: Game) -> None:
+        super().__init__(game)
         self._met: dict[int, int] = {}
 
-    def prepare(self, breed: Breed, tuning: CatalystTuning) -> None:
-        stage = self.stage
-        stage.tune(breed, catalyst_ticks=whole_looks(stage.scenario, tuning.interval, stage.ticks))
+    def prepare(self, archetype: Archetype, tuning: CatalystTuning) -> None:
+        game = self.game
+        game.archetypes.tune(
+            archetype, catalyst_ticks=whole_looks(game.scenario, tuning.interval, game.ticks)
+        )
 
     def wanted(self) -> list[int]:
-        self._met = dict(self.stage.core.combat.catalysts_met())
+        self._met = dict(self.game.core.combat.catalysts_met())
         return list(self._met)
 
     def serve(self, npc: Actor, tuning: CatalystTuning) -> None:
-        Kits.current().meet_catalyst(npc, CATALYSTS[self._met[npc.slot]], tuning.cooldown)
+        Inventories.current().meet_catalyst(npc, CATALYSTS[self._met[npc.slot]], tuning.cooldown)

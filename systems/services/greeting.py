@@ -1,8 +1,8 @@
 """The greeting of a neutral NPC, which it has by its type and not by its list of services."""
 
-from ..kits import Kits
-from ..senses import say
-from ..stage import Stage, System
+from ..core import Game, System
+from ..inventory import Inventories
+from ..perception import say
 
 ATTENTION_SECONDS = 4.0
 
@@ -10,24 +10,26 @@ ATTENTION_SECONDS = 4.0
 class Greetings(System):
     """Has each who has yet to greet a player do so, when one comes near."""
 
-    def __init__(self, stage: Stage) -> None:
-        super().__init__(stage)
+    def __init__(self, game: Game) -> None:
+        super().__init__(game)
         greeters = [
-            (breed, breed.spec.greeting) for breed in stage.breeds.values() if breed.spec.greeting
+            (archetype, archetype.spec.greeting)
+            for archetype in game.archetypes.values()
+            if archetype.spec.greeting
         ]
-        for breed, greeting in greeters:
-            stage.tune(breed, greeting_range=greeting.range)
+        for archetype, greeting in greeters:
+            game.archetypes.tune(archetype, greeting_range=greeting.range)
 
     def process(self) -> None:
-        stage = self.stage
-        for slot, other in stage.core.combat.greetings_due():
-            npc, player = stage.at(slot), stage.at(other)
+        game = self.game
+        for slot, other in game.core.combat.greetings_due():
+            npc, player = game.actors.at(slot), game.actors.at(other)
             greeting = npc.type.greeting
             if greeting is None or not (say(npc, greeting.line) or npc.type.talk.silent):
                 continue
-            Kits.current().set_greets(npc, False)
-            stage.core.perception.force_attention(
-                npc.handle, player.handle, stage.ticks(ATTENTION_SECONDS)
+            Inventories.current().set_greets(npc, False)
+            game.core.perception.force_attention(
+                npc.handle, player.handle, game.ticks(ATTENTION_SECONDS)
             )
-            if greeting.item and greeting.item in npc.kit.items:
-                Kits.current().hand_over(greeting.item, npc, player, "given")
+            if greeting.item and greeting.item in npc.inventory.items:
+                Inventories.current().hand_over(greeting.item, npc, player, "given")

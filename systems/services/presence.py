@@ -2,9 +2,9 @@
 
 from pydantic import Field
 
-from ...config.values import Record
-from ..stage import Actor, Breed, Is, Stage
-from ..stage.tuning import whole_looks
+from ...config.schema.values import Record
+from ..core import Actor, Archetype, Game, Is
+from ..core.tuning import whole_looks
 from .service import Service, service
 
 
@@ -16,12 +16,14 @@ class ScreenTuning(Record):
 class OnScreen(Service[ScreenTuning]):
     """Keeps its `on_screen` field, from which its `priority` and its time out of view follow."""
 
-    def prepare(self, breed: Breed, tuning: ScreenTuning) -> None:
-        stage = self.stage
-        stage.tune(breed, screen_ticks=whole_looks(stage.scenario, tuning.interval, stage.ticks))
+    def prepare(self, archetype: Archetype, tuning: ScreenTuning) -> None:
+        game = self.game
+        game.archetypes.tune(
+            archetype, screen_ticks=whole_looks(game.scenario, tuning.interval, game.ticks)
+        )
 
     def wanted(self) -> list[int]:
-        self.stage.core.population.check_screens()
+        self.game.core.population.check_screens()
         return []
 
     def serve(self, npc: Actor, tuning: ScreenTuning) -> None:
@@ -36,18 +38,20 @@ class RemovalTuning(Record):
 class RemovalCheck(Service[RemovalTuning]):
     """Has an ambient NPC removed once its rule is met, and notices when it has strayed."""
 
-    def __init__(self, stage: Stage) -> None:
-        super().__init__(stage)
-        self._going = stage.tables.ints("relevances.going")
+    def __init__(self, game: Game) -> None:
+        super().__init__(game)
+        self._going = game.tables.ints("relevances.going")
         self._in_view: dict[int, int] = {}
 
-    def prepare(self, breed: Breed, tuning: RemovalTuning) -> None:
-        stage = self.stage
-        stage.tune(breed, removal_ticks=whole_looks(stage.scenario, tuning.interval, stage.ticks))
+    def prepare(self, archetype: Archetype, tuning: RemovalTuning) -> None:
+        game = self.game
+        game.archetypes.tune(
+            archetype, removal_ticks=whole_looks(game.scenario, tuning.interval, game.ticks)
+        )
 
     def wanted(self) -> list[int]:
         self._in_view = (
-            dict(self.stage.core.population.removals_due()) if self.stage.census.living else {}
+            dict(self.game.core.population.removals_due()) if self.game.census.living else {}
         )
         return list(self._in_view)
 
@@ -58,4 +62,4 @@ class RemovalCheck(Service[RemovalTuning]):
             npc.set_condition(Is.LEAVING, True)
         else:
             self._going[npc.slot] = True
-            self.stage.census.going.append(npc.handle)
+            self.game.census.going.append(npc.handle)

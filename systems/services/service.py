@@ -4,8 +4,8 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable
 from typing import Any, ClassVar, Generic, TypeVar
 
-from ...config.values import Record
-from ..stage import Actor, Breed, Stage, System
+from ...config.schema.values import Record
+from ..core import Actor, Archetype, Game, System
 
 T = TypeVar("T", bound=Record)
 
@@ -15,11 +15,11 @@ class Service(ABC, Generic[T]):
 
     tuning_model: ClassVar[type[Record]]
 
-    def __init__(self, stage: Stage) -> None:
-        self.stage = stage
+    def __init__(self, game: Game) -> None:
+        self.game = game
 
     @abstractmethod
-    def prepare(self, breed: Breed, tuning: T) -> None:
+    def prepare(self, archetype: Archetype, tuning: T) -> None:
         """Gives C what its test needs for a type that has the service."""
 
     @abstractmethod
@@ -46,19 +46,21 @@ def service(name: str, tuning: type[Record]) -> Callable[[S], S]:
 class Services(System):
     """Runs each service for those whose test has passed."""
 
-    def __init__(self, stage: Stage) -> None:
-        super().__init__(stage)
+    def __init__(self, game: Game) -> None:
+        super().__init__(game)
         self._services = []
         for name, cls in SERVICES.items():
-            made, tunings = cls(stage), {}
-            for breed in stage.breeds.values():
-                if name in breed.spec.services and not breed.spec.player:
-                    tunings[breed.name] = cls.tuning_model.model_validate(breed.spec.services[name])
-                    made.prepare(breed, tunings[breed.name])
+            made, tunings = cls(game), {}
+            for archetype in game.archetypes.values():
+                if name in archetype.spec.services and not archetype.spec.player:
+                    tunings[archetype.name] = cls.tuning_model.model_validate(
+                        archetype.spec.services[name]
+                    )
+                    made.prepare(archetype, tunings[archetype.name])
             self._services.append((made, tunings))
 
     def process(self) -> None:
         for made, tunings in self._services:
             for slot in made.wanted():
-                npc = self.stage.at(slot)
-                made.serve(npc, tunings[npc.breed.name])
+                npc = self.game.actors.at(slot)
+                made.serve(npc, tunings[npc.archetype.name])

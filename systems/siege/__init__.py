@@ -2,6 +2,6 @@
 
 from . import commands, dispatch
 from .sieges import Sieges
-from .works import Works
+from .works import SiegeWorks
 
-__all__ = ["Sieges", "Works", "commands", "dispatch"]
+__all__ = ["SiegeWorks", "Sieges", "commands", "dispatch"]

@@ -6,11 +6,11 @@ from ...components import Assault, EntryPoint
 from ...native import separation
 from ..armies import Group
 from ..armies import orders as field
-from ..armies.plane import total
 from ..armies.tactics import shoot_at_will
+from ..armies.vectors import total
 from . import orders
 from .site import Piece, Site, Wall
-from .works import Works
+from .works import SiegeWorks
 
 # In metres from the wall: where a gate assault forms up, and where shooters stand.
 STAGING, SHOOTING_LINE = 40.0, 32.0
@@ -41,11 +41,11 @@ class Work:
 
     def expect(self, progress: float, seconds: float) -> None:
         self.entry.progress = round(min(max(progress, 0), 0.99), 3)
-        self.entry.due_at = self.site.stage.tick + self.site.stage.ticks(min(seconds, 1e5))
+        self.entry.due_at = self.site.game.tick + self.site.game.ticks(min(seconds, 1e5))
 
 
 def _pace(group: Group) -> float:
-    return group.top_speed or group.troops.breed.spec.speed.walk
+    return group.top_speed or group.troops.archetype.spec.speed.walk
 
 
 def _support(work: Work, groups: list[Group], out: float) -> None:
@@ -66,13 +66,13 @@ def _support(work: Work, groups: list[Group], out: float) -> None:
 
 
 def _spare_ram(work: Work) -> Piece | None:
-    rams = (one for one in Works.current().engines() if one.what == "ram" and not one.group)
+    rams = (one for one in SiegeWorks.current().engines() if one.what == "ram" and not one.group)
     return next((ram for ram in rams if separation(ram.at, work.wall.at) < STAGING + FETCHES), None)
 
 
 def time_to_destruction(group: Group, gate: Wall, ram: Piece | None) -> float:
     """Travel and battering. With `ram`, by way of fetching that."""
-    troops, own = group.troops, Works.current().engine_of(group)
+    troops, own = group.troops, SiegeWorks.current().engine_of(group)
     files = min(max(gate.shape.width / troops.spacing, 1), AT_THE_GATE)
     rate = troops.breaks * group.count * TELLING or troops.drill.battering * min(
         group.count, files * (troops.ranks + 1)
@@ -90,7 +90,7 @@ def time_to_destruction(group: Group, gate: Wall, ram: Piece | None) -> float:
 
 
 def _ram_crew(groups: list[Group]) -> Group | None:
-    works = Works.current()
+    works = SiegeWorks.current()
     return next(
         (group for group in groups if (own := works.engine_of(group)) and own.what == "ram"), None
     )
@@ -105,7 +105,7 @@ def _send(group: Group, gate: Wall, reason: str) -> None:
 def _should_climb(work: Work, sent: Group) -> bool:
     """Whether time will run out before it has hacked through, with a way over the wall open."""
     site = work.site
-    late = work.entry.due_at > site.siege.began_at + site.stage.ticks(site.settings.time_limit)
+    late = work.entry.due_at > site.siege.began_at + site.game.ticks(site.settings.time_limit)
     by_hand = not (sent.engine or sent.can("gate_crusher"))
     return late and by_hand and sent.can("climber") and site.has_way_over
 
@@ -150,13 +150,13 @@ def gate_assault(work: Work) -> bool:
 
 def spare_climbers(work: Work) -> list[Group]:
     """Whom a gate assault with long to go can give up, and still have a guard."""
-    stage = work.site.stage
+    game = work.site.game
     guards = [
         group
         for group in work.groups
         if group.handle != work.assault.sent and group.can("good_in_melee")
     ]
-    long_to_go = work.entry.due_at - stage.tick > stage.ticks(CLOSES_UP_IN)
+    long_to_go = work.entry.due_at - game.tick > game.ticks(CLOSES_UP_IN)
     if work.assault.state != "battering" or len(guards) < 2 or not long_to_go:
         return []
     return [group for group in guards if group.can("climber") and not group.engine][-1:]
@@ -178,11 +178,11 @@ def wall_assault(work: Work) -> bool:
         leader.order == "hold" and leader.unit.task and separation(leader.at, wall.at) > STAGING
     ):
         return False
-    stage, pace = work.site.stage, leader.top_speed or leader.troops.breed.spec.speed.run
+    game, pace = work.site.game, leader.top_speed or leader.troops.archetype.spec.speed.run
     dash = separation(leader.at, wall.at) / pace + work.site.settings.dock
-    if not tower and not leader.unit.task and stage.tick + stage.ticks(dash) < work.zero_hour:
+    if not tower and not leader.unit.task and game.tick + game.ticks(dash) < work.zero_hour:
         work.assault.sent, work.assault.state = leader.handle, "waiting"
-        work.expect(0, (work.zero_hour - stage.tick) / stage.rate)
+        work.expect(0, (work.zero_hour - game.tick) / game.rate)
         return True
     if work.assault.sent != leader.handle or not orders.is_on(leader, "dock", wall):
         work.assault.sent = leader.handle

@@ -12,7 +12,7 @@ from .hints import NEAR_FOCUS
 from .plans import Card, plan
 from .settlement import settle
 from .site import Site, Wall
-from .works import Works
+from .works import SiegeWorks
 
 OBJECTIVE, AIR = "take the city", "strike the walls"
 # The score at which a lane is worth climbing beside a gate.
@@ -82,7 +82,7 @@ def _uncross(site: Site, groups: list[Group]) -> None:
 
 
 def _to_storm(group: Group, entry: EntryPoint) -> None:
-    if (works := Works.current()).engine_of(group) and entry.open:
+    if (works := SiegeWorks.current()).engine_of(group) and entry.open:
         works.leave_engine(group)
     entry.turns_given += 1
     _join(group, "storm", entry, turn=entry.turns_given)
@@ -90,9 +90,9 @@ def _to_storm(group: Group, entry: EntryPoint) -> None:
 
 def _zero_hour(site: Site) -> int:
     """When half of the towers and breaches should be open, if that is early enough to wait for."""
-    siege, stage = site.siege, site.stage
+    siege, game = site.siege, site.game
     dues = [entry.due_at for entry in siege.entries if entry.kind in ("tower", "breach")]
-    due, latest = median_low(dues or [0]), stage.ticks(LADDERS_WAIT * site.settings.time_limit)
+    due, latest = median_low(dues or [0]), game.ticks(LADDERS_WAIT * site.settings.time_limit)
     return due if due < siege.began_at + latest else 0
 
 
@@ -133,7 +133,7 @@ def _has_use(site: Site, engine: str) -> bool:
 
 
 def _run_reserves(site: Site, groups: list[Group]) -> None:
-    works, waiting = Works.current(), [group for group in groups if group.tactic == "reserves"]
+    works, waiting = SiegeWorks.current(), [group for group in groups if group.tactic == "reserves"]
     for group in waiting:
         if (engine := works.engine_of(group)) and not _has_use(site, engine.what):
             works.leave_engine(group)
@@ -183,7 +183,7 @@ def attack(site: Site, situation: Situation, beat: int) -> None:
             and (beat + number) % 5 == 0
             and (guns_go_in or site.has_entered(group))
         ):
-            Works.current().leave_engine(group)
+            SiegeWorks.current().leave_engine(group)
             group.hand_to("settlement")
         group.unit.objective = AIR if group.tactic == "flyers" else OBJECTIVE
     situation.alliance.attacks = True

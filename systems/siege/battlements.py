@@ -7,10 +7,10 @@ from itertools import groupby
 from ...native import Point, separation
 from ..armies import Group
 from ..armies import orders as field
-from ..armies.plane import dot, right_of
+from ..armies.vectors import dot, right_of
 from . import orders
 from .site import Site, Wall
-from .works import Works
+from .works import SiegeWorks
 
 # In metres: kept from each edge of the top, how far off a post may be from where it is wanted, and
 # the least that is worth a shift.
@@ -62,8 +62,8 @@ def go_to_wall(
     """False if there is no room."""
     taken = [(other.goal, other.width) for other in comrades if other is not group]
     post = wall_post(site, near, group.count, group.troops.spacing, taken)
-    if post is None or not group.stage.core.navigation.reaches(
-        *group.goal, *post[0][0], group.troops.breed.spec.body.radius, 0
+    if post is None or not group.game.core.navigation.reaches(
+        *group.goal, *post[0][0], group.troops.archetype.spec.body.radius, 0
     ):
         return False
     (at, _), wall, files = post
@@ -88,7 +88,7 @@ def _shoot(group: Group) -> None:
 
 def man_wall(site: Site, group: Group, comrades: Sequence[Group]) -> None:
     """For one that is on the wall, or on its way along it."""
-    works, foe = Works.current(), group.other(group.nearest)
+    works, foe = SiegeWorks.current(), group.other(group.nearest)
     if group.order != "hold" or foe is None:
         return
     if group.gap < PINNED:
@@ -101,7 +101,7 @@ def man_wall(site: Site, group: Group, comrades: Sequence[Group]) -> None:
         _shoot(group)
     group.lane_flag = not group.busy and group.gap > max(PINNED, group.troops.range * 0.9)
     if group.lane_flag and not group.lane_timer:
-        group.lane_timer = group.stage.ticks(SHIFTS)
+        group.lane_timer = group.game.ticks(SHIFTS)
         coming = [
             one
             for one in group.foes_within(FARTHEST + group.troops.range)

@@ -5,16 +5,16 @@ from typing import Any
 
 from pydantic import Field
 
-from ...config.values import Amount, Point, Whole
+from ...config.schema.values import Amount, Point, Whole
 from ...native import separation
 from ..armies import Group
 from ..armies.commands import TOLD, GroupOrder
-from ..population import Deaths
-from ..stage import Command, CommandError, Stage, command
-from ..stage.commands import unavoidable
+from ..core import Command, CommandError, Game, command
+from ..core.commands import capped_work
+from ..lifecycle import Deaths
 from . import orders
 from .site import Piece, Wall
-from .works import Works
+from .works import SiegeWorks
 
 # Estimates in microseconds: to look at a piece; and after one has fallen, to look at an actor's
 # route, and at a cell for what is now joined to what.
@@ -22,8 +22,8 @@ PIECE, ROUTE, CELL = 5.0, 0.2, 0.003
 HURT = ("wall", "gate", "ram", "tower")
 
 
-def _of_pieces(stage: Stage) -> float:
-    return unavoidable(stage, PIECE * stage.tables.used("pieces"))
+def _of_pieces(game: Game) -> float:
+    return capped_work(game, PIECE * game.tables.used("pieces"))
 
 
 class AboutPiece(Command):
@@ -31,11 +31,11 @@ class AboutPiece(Command):
     at: Point | None = Field(None, description="Or a point that it is the nearest to.")
 
     @classmethod
-    def work(cls, stage: Stage, fields: Mapping[str, Any]) -> float:
-        return super().work(stage, fields) + _of_pieces(stage)
+    def work(cls, game: Game, fields: Mapping[str, Any]) -> float:
+        return super().work(game, fields) + _of_pieces(game)
 
     def find(self, *kinds: str) -> Piece:
-        works = Works.current()
+        works = SiegeWorks.current()
         if (self.thing is None) == (self.at is None):
             raise CommandError("give either thing or at")
         pieces = [piece for piece in (*works.walls, *works.engines()) if piece.what in kinds]
@@ -50,7 +50,7 @@ class AboutPiece(Command):
         return found
 
     def wall(self, *kinds: str) -> Wall:
-        return Works.current().walls[self.find(*kinds).number]
+        return SiegeWorks.current().walls[self.find(*kinds).number]
 
 
 def _refuse(piece: Piece, refusal: str | None) -> None:
@@ -62,7 +62,7 @@ def _refuse(piece: Piece, refusal: str | None) -> None:
 class GroupBatter(GroupOrder, AboutPiece):
     """Sets any group on a gate, or artillery on a gate or a wall piece, until it is down."""
 
-    def give(self, stage: Stage, group: Group) -> None:
+    def give(self, game: Game, group: Group) -> None:
         piece = self.wall("wall", "gate")
         _refuse(piece, orders.batter_refusal(group, piece))
         orders.batter(group, piece, TOLD)
@@ -72,7 +72,7 @@ class GroupBatter(GroupOrder, AboutPiece):
 class GroupDock(GroupOrder, AboutPiece):
     """Has a group put its tower, or else ladders, to a wall piece."""
 
-    def give(self, stage: Stage, group: Group) -> None:
+    def give(self, game: Game, group: Group) -> None:
         piece = self.wall("wall")
         _refuse(piece, orders.dock_refusal(group, piece))
         orders.dock(group, piece, TOLD)
@@ -82,7 +82,7 @@ class GroupDock(GroupOrder, AboutPiece):
 class GroupPickUp(GroupOrder, AboutPiece):
     """Sends a group to push a ram or a tower that has been left."""
 
-    def give(self, stage: Stage, group: Group) -> None:
+    def give(self, game: Game, group: Group) -> None:
         engine = self.find("ram", "tower")
         _refuse(engine, orders.pick_up_refusal(group, engine))
         orders.pick_up(group, engine, TOLD)
@@ -92,19 +92,19 @@ class GroupPickUp(GroupOrder, AboutPiece):
 class GroupDrop(GroupOrder):
     """Has a group leave its ram or tower where it is."""
 
-    def give(self, stage: Stage, group: Group) -> None:
+    def give(self, game: Game, group: Group) -> None:
         if not group.engine:
             raise CommandError("group: it has no ram or tower", "refused")
-        Works.current().leave_engine(group)
+        SiegeWorks.current().leave_engine(group)
 
 
 @command("group_throw_down")
 class GroupThrowDown(GroupOrder, AboutPiece):
     """Sends a group to the top of some ladders, to throw them down with whoever is on them."""
 
-    def give(self, stage: Stage, group: Group) -> None:
+    def give(self, game: Game, group: Group) -> None:
         ladder = self.find("ladder")
-        for site in Works.current().sites.values():
+        for site in SiegeWorks.current().sites.values():
             for dock in (dock for dock in site.siege.docks if dock.row == ladder.number):
                 orders.throw_down(group, ladder, site.pieces[dock.piece], TOLD)
 
@@ -114,13 +114,13 @@ class GroupPour(GroupOrder):
     """Has a group on a wall pour oil on the enemies at its foot. Its order stands."""
 
     @classmethod
-    def work(cls, stage: Stage, fields: Mapping[str, Any]) -> float:
-        return super().work(stage, fields) + _of_pieces(stage)
+    def work(cls, game: Game, fields: Mapping[str, Any]) -> float:
+        return super().work(game, fields) + _of_pieces(game)
 
-    def give(self, stage: Stage, group: Group) -> None:
+    def give(self, game: Game, group: Group) -> None:
         if refusal := orders.pour(group):
             raise CommandError(f"group: {refusal}", "refused")
-        Deaths.current().lay_down()
+        Deaths.current().process_deaths()
 
 
 @command("damage_piece")
@@ -130,17 +130,17 @@ class DamagePiece(AboutPiece):
     amount: Amount = Field(description="How much.")
 
     @classmethod
-    def work(cls, stage: Stage, fields: Mapping[str, Any]) -> float:
-        work, (width, height) = super().work(stage, fields), stage.size
+    def work(cls, game: Game, fields: Mapping[str, Any]) -> float:
+        work, (width, height) = super().work(game, fields), game.size
         if fields["amount"] >= cls.model_construct(**fields).find(*HURT).health:
-            work += _of_pieces(stage)
-            work += unavoidable(stage, ROUTE * len(stage.actors) + CELL * width * height)
+            work += _of_pieces(game)
+            work += capped_work(game, ROUTE * len(game.actors.by_slot) + CELL * width * height)
         return work
 
-    def apply(self, stage: Stage) -> dict[str, object]:
+    def apply(self, game: Game) -> dict[str, object]:
         piece = self.find(*HURT)
         _refuse(piece, None if piece.destroyable and piece.health else "cannot be destroyed")
         health = piece.health = max(piece.health - self.amount, 0)
         if not piece.health:
-            Works.current().destroy(piece)
+            SiegeWorks.current().destroy(piece)
         return {"health": round(health, 3)}

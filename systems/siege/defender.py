@@ -3,12 +3,12 @@
 from ...native import Point, separation, unit_vector
 from ..armies import Group, orders
 from ..armies.analyser import Situation
+from ..armies.groups import DRILLS
 from ..armies.melee import predict
-from ..armies.plane import along, bearing, total
 from ..armies.routs import rally
-from ..armies.table import DRILLS
 from ..armies.tactics import shoot_at_will
-from ..terrain import set_door
+from ..armies.vectors import along, bearing, total
+from ..map import set_door
 from .battlements import go_to_wall, man_wall
 from .entries import CLIMBED
 from .site import Site, Wall
@@ -170,7 +170,7 @@ def _sally(site: Site, situation: Situation, free: list[Group]) -> None:
     for gate in site.gates:
         was = gate.index in site.siege.opened
         if gate.stands and (gate in wanted) != was:
-            set_door(site.stage, gate.door, "locked" if was else "open")
+            set_door(site.game, gate.door, "locked" if was else "open")
         site.siege.opened = [at for at in site.siege.opened if at != gate.index] + [gate.index] * (
             gate.stands and gate in wanted
         )
@@ -194,7 +194,7 @@ def _post_in_street(site: Site, group: Group, comrades: list[Group]) -> Point:
 def hearten(site: Site, situation: Situation) -> None:
     """The victory point steadies those near it, and there the routed turn at bay."""
     table, reach = situation.table, site.settings.hold_radius + COUNTERS
-    has_nodes = bool(site.stage.nodes_tagged.get("battle"))
+    has_nodes = bool(site.game.places.tagged.get("battle"))
     for group in list(table.by_number.values()):
         if group.owner not in situation.alliance.armies or not group.count:
             continue
@@ -213,7 +213,7 @@ def _last_post(site: Site, group: Group, comrades: list[Group], heading: float) 
         for out in (1.2, 2, 2.8)
         for turn in RING
     ]
-    spots = (site.stage.core.navigation.nearest_free(*place, 2.0) for place in places)
+    spots = (site.game.core.navigation.nearest_free(*place, 2.0) for place in places)
     free = (at for at in spots if at and all(separation(at, other) > 5 for other in taken))
     return next(free, site.victory)
 
@@ -224,7 +224,7 @@ def defend(site: Site, situation: Situation) -> None:
     for group in situation.led:
         group.unit.objective = OBJECTIVE
         outside = not group.tactic and not site.encloses(group)
-        if group.tactic == "relief" or (outside and not site.stage.core.map.ground(*group.goal)):
+        if group.tactic == "relief" or (outside and not site.game.core.map.ground(*group.goal)):
             free.remove(group)
             group.hand_to("relief")
             if not group.busy and (foe := group.other(group.nearest)):

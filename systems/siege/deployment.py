@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
-from ...config.armies import GroupSpec
+from ...config.schema.armies import GroupSpec
 from ...native import separation, unit_vector
 from ..armies import Groups
-from ..armies.mustering import BETWEEN_LINES, Post, block_of, draw_up, posts_behind
-from ..armies.plane import along, dot, middle
+from ..armies.deployment import BETWEEN_LINES, Post, block_of, draw_up, posts_behind
+from ..armies.vectors import along, dot, middle
 from .battlements import Span, wall_post
 from .defender import STREET_FILES
 from .hints import BETWEEN_LANES

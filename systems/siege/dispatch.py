@@ -4,16 +4,16 @@ from ...native import separation
 from ..armies import Group
 from ..armies import orders as field
 from ..armies.dispatch import STRUCK, order_type
-from ..armies.table import DRILLS
+from ..armies.groups import DRILLS
 from . import orders
 from .battlements import man_wall
 from .entries import can_use
 from .site import Site
-from .works import Works
+from .works import SiegeWorks
 
 
 def _site_of(group: Group) -> Site | None:
-    sites = Works.current().sites.values()
+    sites = SiegeWorks.current().sites.values()
     return next((site for site in sites if site.siege.battle == group.army.battle), None)
 
 
@@ -61,7 +61,7 @@ def _ram(group: Group, notices: int) -> None:
     if site and (gate := site.nearest([gate for gate in site.gates if gate.stands], group.at)):
         orders.batter(group, gate, "takes its ram to the nearest gate")
     else:
-        Works.current().leave_engine(group)
+        SiegeWorks.current().leave_engine(group)
 
 
 @order_type("tower")

@@ -3,7 +3,7 @@
 from ...components import EntryPoint
 from ...native import enumeration
 from ..armies import Group, Groups, orders
-from ..stage import event
+from ..core import event
 from .influence import weigh_ground
 from .site import Site
 
@@ -27,7 +27,7 @@ OPEN_DOOR = enumeration("DOOR")["open"]
 def _announce(site: Site, entry: EntryPoint, state: str) -> None:
     piece = site.pieces[entry.piece]
     fields = {"entry": entry.kind, "state": state, "id": entry.id, "city": site.siege.city}
-    site.stage.events.emit(CHANGED, piece.at, fields | {"thing": piece.id})
+    site.game.events.emit(CHANGED, piece.at, fields | {"thing": piece.id})
     weigh_ground(site)
 
 
@@ -61,7 +61,7 @@ def start(site: Site, kind: str, piece: int, maker: int) -> EntryPoint:
         kind,
         piece,
         maker=maker,
-        due_at=site.stage.tick + site.stage.ticks(UNKNOWN_WAIT),
+        due_at=site.game.tick + site.game.ticks(UNKNOWN_WAIT),
     )
     site.siege.entries.append(entry)
     _announce(site, entry, "started")
@@ -87,7 +87,7 @@ def close(site: Site, entry: EntryPoint) -> None:
 
 def scan(site: Site) -> None:
     """Brings the entry points into line with the walls, whoever has changed those."""
-    doors = site.stage.tables.door_state
+    doors = site.game.tables.door_state
     ways = [("breach", wall.index) for wall in site.walls if not wall.stands]
     ways += [("gate", gate.index) for gate in site.gates if doors[gate.door] == OPEN_DOOR]
     ways += [(dock.kind, dock.piece) for dock in site.siege.docks if dock.leads_in]
@@ -100,6 +100,6 @@ def scan(site: Site) -> None:
     for way in ways:
         entry = known.get(way) or EntryPoint(site.next_id(), *way)
         if not entry.open:
-            entry.open, entry.progress, entry.due_at = True, 1.0, site.stage.tick
+            entry.open, entry.progress, entry.due_at = True, 1.0, site.game.tick
             site.siege.entries += [entry] * (way not in known)
             _announce(site, entry, "open")

@@ -6,11 +6,11 @@ from typing import Any
 from ..armies import Groups
 from .entries import CAPACITY, given_to, takers
 from .site import Site
-from .works import Works
+from .works import SiegeWorks
 
 
 def _siege(site: Site) -> dict[str, Any]:
-    siege, stage = site.siege, site.stage
+    siege, game = site.siege, site.game
     groups = [
         group for group in Groups.current().by_number.values() if group.army.battle == siege.battle
     ]
@@ -24,7 +24,7 @@ def _siege(site: Site) -> dict[str, Any]:
         "hold_radius": site.settings.hold_radius,
         "held": round(siege.held / site.settings.hold, 3),
         "seconds_left": round(
-            max(site.settings.time_limit - (stage.tick - siege.began_at) / stage.rate, 0), 1
+            max(site.settings.time_limit - (game.tick - siege.began_at) / game.rate, 0), 1
         )
         if siege.battle
         else None,
@@ -47,7 +47,7 @@ def _siege(site: Site) -> dict[str, Any]:
                 "thing": site.pieces[entry.piece].id,
                 "maker": entry.maker or None,
                 "progress": entry.progress,
-                "due_in": round(max(entry.due_at - stage.tick, 0) / stage.rate, 1),
+                "due_in": round(max(entry.due_at - game.tick, 0) / game.rate, 1),
                 "groups": [group.number for group in takers(site, entry, attackers)],
                 "capacity": CAPACITY[entry.kind],
             }
@@ -70,4 +70,4 @@ def _siege(site: Site) -> dict[str, Any]:
 
 
 def sieges() -> list[dict[str, Any]]:
-    return [_siege(site) for site in Works.current().sites.values()]
+    return [_siege(site) for site in SiegeWorks.current().sites.values()]

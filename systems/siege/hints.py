@@ -5,11 +5,11 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 from ...components import Lane
-from ...config.cities import DeploymentLine
-from ...config.faults import Complaint
-from ...config.ramparts import encloses
+from ...config.loading.faults import Complaint
+from ...config.maps.city_walls import encloses
+from ...config.schema.siege import DeploymentLine
 from ...native import Cell, Point, separation, unit_vector
-from ..armies.plane import along, bearing, dot, middle, right_of, toward
+from ..armies.vectors import along, bearing, dot, middle, right_of, toward
 from .site import Site, Wall
 
 # In metres: how far from the walls a derived perimeter and derived lines lie, how far apart the
@@ -38,7 +38,7 @@ def _perimeter(site: Site) -> list[Point]:
 
 
 def _on_map(site: Site, at: Point) -> bool:
-    return not site.stage.core.map.flags(*at) & Cell.SOLID
+    return not site.game.core.map.flags(*at) & Cell.SOLID
 
 
 def _lines(site: Site) -> list[DeploymentLine]:
@@ -100,8 +100,8 @@ def score_lanes(site: Site) -> None:
 
 
 def _lattice(site: Site) -> tuple[list[Point], list[tuple[int, int]]]:
-    ground, (xs, ys) = site.stage.core.map, zip(*site.outline, strict=True)
-    navigation = site.stage.core.navigation
+    navigation = site.game.core.navigation
+    ground, (xs, ys) = site.game.core.map, zip(*site.outline, strict=True)
     gap = max(LEAST_NODE_GAP, math.sqrt((max(xs) - min(xs)) * (max(ys) - min(ys)) / MOST_NODES))
     steps = int(max(max(xs) - min(xs), max(ys) - min(ys)) / gap) + 1
     span = range(-steps, steps + 1)
@@ -150,7 +150,7 @@ def _streets(site: Site) -> tuple[list[Point], list[tuple[int, int]]]:
 
 def _graph(site: Site) -> Iterator[Complaint]:
     """Node 0 is the victory point."""
-    drawn, navigation = bool(site.city.streets), site.stage.core.navigation
+    drawn, navigation = bool(site.city.streets), site.game.core.navigation
     nodes, edges = _streets(site) if drawn else _lattice(site)
     near: list[set[int]] = [set() for _ in nodes]
     for one, other in edges:
@@ -174,7 +174,7 @@ def _graph(site: Site) -> Iterator[Complaint]:
 
 
 def _ways_in(site: Site) -> Iterator[Complaint]:
-    navigation, lanes = site.stage.core.navigation, site.siege.lanes
+    navigation, lanes = site.game.core.navigation, site.siege.lanes
     reached = (
         navigation.reaches(*piece.inside(1), *site.victory, WALKER, 0) for piece in site.pieces
     )
@@ -215,7 +215,7 @@ def survey(site: Site) -> Iterator[Complaint]:
     ):
         yield ("perimeter",), f"is open: it leaves out the wall at {_shown(left_out[0])}"
     centre = middle(site.outline)
-    siege.victory = city.victory or site.stage.core.navigation.nearest_free(*centre, 1.0) or centre
+    siege.victory = city.victory or site.game.core.navigation.nearest_free(*centre, 1.0) or centre
     for index, line in enumerate(city.lines or _lines(site)):
         wall = site.nearest(site.walls, line.at) or site.walls[0]
         heading = wall.inward if line.heading is None else line.heading

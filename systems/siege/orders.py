@@ -1,13 +1,13 @@
 """The orders of a siege, which are the same from a commander and from a client."""
 
-from ...config.army_checks import unfit_to_push
+from ...config.checks.armies import unfit_to_push
 from ...native import Point, enumeration, separation, unit_vector
 from ..armies import Group, orders
-from ..armies.plane import along, bearing, dot, right_of, toward
-from ..armies.table import ABOUT
-from ..stage import event
+from ..armies.groups import ABOUT
+from ..armies.vectors import along, bearing, dot, right_of, toward
+from ..core import event
 from .site import Piece, Wall
-from .works import AT_HAND, SIZES, Works
+from .works import AT_HAND, SIZES, SiegeWorks
 
 POURED = event("oil", "A group has poured oil from a wall.", **ABOUT, at="Where it lands.")
 NO_EFFECT = enumeration("EFFECT")["none"]
@@ -57,7 +57,7 @@ def batter(group: Group, piece: Wall, reason: str) -> None:
 
 
 def dock_refusal(group: Group, piece: Wall) -> str | None:
-    works = Works.current()
+    works = SiegeWorks.current()
     if not (piece.stands and piece.dockable) or works.dock_at(piece):
         return "nothing more can be put to it"
     if (engine := works.engine_of(group)) and engine.what != "tower":
@@ -84,9 +84,9 @@ def dock(group: Group, piece: Wall, reason: str) -> None:
 def pick_up_refusal(group: Group, engine: Piece) -> str | None:
     if engine.what not in ("ram", "tower") or not engine.stands or engine.group:
         return "is no ram or tower that is lying free"
-    if group.count < (crew := Works.current().crew_for(engine)):
+    if group.count < (crew := SiegeWorks.current().crew_for(engine)):
         return f"needs a crew of {crew}"
-    return unfit_to_push(group.stage.scenario, group.troops.breed.name)
+    return unfit_to_push(group.game.scenario, group.troops.archetype.name)
 
 
 def pick_up(group: Group, engine: Piece, reason: str) -> None:
@@ -112,11 +112,11 @@ def throw_down(group: Group, ladder: Piece, wall: Wall, reason: str) -> None:
 
 def pour(group: Group) -> str | None:
     """Returns why it could not."""
-    stage, works = group.stage, Works.current()
-    oil, side = works.settings.oil, stage.side_index(group.army.side)
-    if stage.tick < group.unit.pours_at:
+    game, works = group.game, SiegeWorks.current()
+    oil, side = works.settings.oil, game.sides.index(group.army.side)
+    if game.tick < group.unit.pours_at:
         return "its next pot is not hot yet"
-    if stage.core.map.ground(*group.goal) <= 2 * stage.scenario.map.max_step:
+    if game.core.map.ground(*group.goal) <= 2 * game.scenario.map.max_step:
         return "it is not on a wall"
     (x, y), reach = group.at, AT_HAND * 2 + group.width / 2
     near = [
@@ -126,17 +126,17 @@ def pour(group: Group) -> str | None:
     ]
     for wall in (wall for wall in near if wall.oil and wall.stands):
         foot = wall.shape.point(wall.shape.depth / 2 + oil.radius / 2)
-        own, foes = stage.core.groups.head_count(side, *foot, 0, oil.radius) or (0, 0)
+        own, foes = game.core.groups.head_count(side, *foot, 0, oil.radius) or (0, 0)
         if foes < oil.least or own:
             continue
         wall.oil -= 1
-        group.unit.pours_at = stage.tick + stage.ticks(oil.cooldown)
+        group.unit.pours_at = game.tick + game.ticks(oil.cooldown)
         group.emit(POURED, at=[round(along, 3) for along in foot])
-        for victim in map(stage.at, stage.core.actors.near(*foot, oil.radius)):
-            if stage.hostile(victim.side, group.army.side) and not stage.core.map.ground(
+        for victim in map(game.actors.at, game.core.actors.near(*foot, oil.radius)):
+            if game.sides.hostile(victim.side, group.army.side) and not game.core.map.ground(
                 *victim.position
             ):
-                stage.core.combat.damage(victim.handle, 0, oil.damage, NO_EFFECT, True)
+                game.core.combat.damage(victim.handle, 0, oil.damage, NO_EFFECT, True)
         for engine in works.engines():
             if engine.destroyable and separation(engine.at, foot) < oil.radius + 2:
                 engine.health = max(engine.health - oil.damage * BURNS, 0)

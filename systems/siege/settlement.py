@@ -56,7 +56,7 @@ def _prey(site: Site, group: Group, groups: list[Group]) -> Group | None:
 
 def settle(site: Site, groups: list[Group], others_wait: bool) -> None:
     """`others_wait` says that a gate would let more in."""
-    stage, victory = site.stage, site.victory
+    game, victory = site.game, site.victory
     foot = [group for group in groups if not group.can("avoids_melee")] or groups
     holders = sorted(foot, key=lambda group: separation(group.at, victory))[:GARRISON]
     gates = [
@@ -73,11 +73,11 @@ def settle(site: Site, groups: list[Group], others_wait: bool) -> None:
         if group.busy:
             orders.use_ability(group)
         old = group.other(group.foe)
-        if stage.tick < group.unit.committed_until or (group.busy and old and not old.routing):
+        if game.tick < group.unit.committed_until or (group.busy and old and not old.routing):
             continue
         if group.troops.range and group not in holders and shoot_at_will(group):
             continue
-        group.unit.committed_until = stage.tick + stage.ticks(COMMITS)
+        group.unit.committed_until = game.tick + game.ticks(COMMITS)
         if not group.troops.range and (prey := _prey(site, group, groups)):
             group.unit.state["phase"] = "clearing"
             orders.attack(group, prey, "clears a threat", "run")

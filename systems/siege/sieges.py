@@ -3,14 +3,14 @@
 from collections.abc import Iterator
 
 from ...components import Battle
-from ...config.armies import ArmySpec, GroupSpec
+from ...config.schema.armies import ArmySpec, GroupSpec
 from ..armies import Battles, Group, Groups
 from ..armies.analyser import Situation
-from ..armies.mustering import Post, block_of, heading_for, posts_behind
-from ..stage import System
+from ..armies.deployment import Post, block_of, heading_for, posts_behind
+from ..core import System
 from . import attacker, defender, deployment, dispatch, entries, influence
 from .site import Site
-from .works import Works
+from .works import SiegeWorks
 
 # The attacker holds the victory point with this many to one.
 ODDS = 3
@@ -19,7 +19,7 @@ BEATS = 10
 
 class CityTheatre:
     def __init__(self, site: Site) -> None:
-        self.site, self.stage = site, site.stage
+        self.site, self.game = site, site.game
 
     def deploy(
         self, army: ArmySpec, unplaced: list[GroupSpec], late: bool
@@ -30,7 +30,7 @@ class CityTheatre:
             or army.heading is not None
             or not (self.site.siege.nodes and self.site.siege.lanes)
         ):
-            heading = heading_for(self.stage, army, 0)
+            heading = heading_for(self.game, army, 0)
             return heading, posts_behind(table, unplaced, army.at, heading, late)
         attacks = army.role == "attacker"
         heading = self.site.siege.lanes[0].heading + (0 if attacks else 180)
@@ -40,9 +40,9 @@ class CityTheatre:
         return heading, posts_for(self.site, table, unplaced)
 
     def take_in(self, army: ArmySpec, groups: list[Group], posts: list[Post]) -> None:
-        site, works, siege = self.site, Works.current(), self.site.siege
+        site, works, siege = self.site, SiegeWorks.current(), self.site.siege
         if not Battles.current().is_under_way(army.battle):
-            siege.battle, siege.began_at, siege.held = army.battle, self.stage.tick, 0.0
+            siege.battle, siege.began_at, siege.held = army.battle, self.game.tick, 0.0
             siege.sides[army.role or ""] = army.side
         if any(post.spec.equipment for post in posts):
             works.scrap_idle()
@@ -53,7 +53,7 @@ class CityTheatre:
                 works.take_up(group, engine)
             if army.role == "defender":
                 group.army.refuge = siege.victory
-                if self.stage.core.map.ground(*post.at) >= site.city.height - 0.01:
+                if self.game.core.map.ground(*post.at) >= site.city.height - 0.01:
                     defender.post_on_wall(site, group, block_of(group.table, post.spec)[1])
 
     def hosts(self, battle: Battle) -> bool:
@@ -64,7 +64,7 @@ class CityTheatre:
 
     def think(self, battle: Battle, situations: list[Situation]) -> None:
         site, battles = self.site, Battles.current()
-        beat, siege = (self.stage.tick - site.siege.began_at) // battles.every, site.siege
+        beat, siege = (self.game.tick - site.siege.began_at) // battles.every, site.siege
         by_role = {one.role: one for one in situations}
         if (attackers := by_role.get("attacker")) is None:
             return
@@ -83,10 +83,10 @@ class CityTheatre:
         own, foes = site.heads(
             "attacker",
             siege.victory,
-            self.stage.core.map.ground(*site.victory),
+            self.game.core.map.ground(*site.victory),
             site.settings.hold_radius,
         )
-        second = BEATS * battles.every / self.stage.rate
+        second = BEATS * battles.every / self.game.rate
         siege.held = (
             siege.held + second if own and own >= ODDS * foes else max(siege.held - second, 0.0)
         )
@@ -94,7 +94,7 @@ class CityTheatre:
             if defenders:
                 battles.break_alliance(defenders)
             battles.end(battle, attackers.alliance, "the victory point has been held")
-        elif self.stage.tick - siege.began_at >= self.stage.ticks(site.settings.time_limit):
+        elif self.game.tick - siege.began_at >= self.game.ticks(site.settings.time_limit):
             battles.break_alliance(attackers)
             battles.end(battle, defenders.alliance if defenders else None, "time has run out")
 
@@ -103,7 +103,7 @@ class Sieges(System):
     """Their thinking is done in the armies' turn. This clears up after one that is over."""
 
     def connect(self) -> None:
-        self.sites, self.battles = Works.current().sites, Battles.current()
+        self.sites, self.battles = SiegeWorks.current().sites, Battles.current()
         self.battles.theatres |= {name: CityTheatre(site) for name, site in self.sites.items()}
 
     def process(self) -> None:

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from typing import Any
 
 from ...components import Siege
-from ...config.cities import City
-from ...config.ramparts import Rampart, encloses, outline, ramparts
+from ...config.maps.city_walls import Rampart, encloses, outline, ramparts
+from ...config.schema.siege import City
 from ...native import SLOT_BITS, Point, enumeration, heading_of, separation
 from ..armies import Group
 from ..armies.rows import Column, Row
-from ..stage import Stage, event
+from ..core import Game, event
 
 CHANGED = event(
     "piece",
@@ -27,7 +27,7 @@ WELL_INSIDE = 6.0
 class Piece(Row):
     """A row of the table of pieces."""
 
-    __slots__ = ("stage",)
+    __slots__ = ("game",)
 
     handle = Column(int)
     kind = Column(int)
@@ -41,8 +41,8 @@ class Piece(Row):
     full_health = Column(float)
     battering = Column(float)
 
-    def __init__(self, stage: Stage, columns: dict[str, Any], number: int) -> None:
-        self.stage, self.columns, self.number = stage, columns, number
+    def __init__(self, game: Game, columns: dict[str, Any], number: int) -> None:
+        self.game, self.columns, self.number = game, columns, number
 
     @property
     def id(self) -> int:
@@ -62,7 +62,7 @@ class Piece(Row):
 
     def become(self, state: str) -> None:
         self.state = REPAIRS[state]
-        self.stage.events.emit(
+        self.game.events.emit(
             CHANGED, self.at, {"thing": self.id, "what": self.what, "state": state}
         )
 
@@ -73,7 +73,7 @@ class Wall(Piece):
     __slots__ = ("index", "shape", "site")
 
     def __init__(self, site: "Site", index: int, shape: Rampart) -> None:
-        super().__init__(site.stage, site.columns, site.first_row + index)
+        super().__init__(site.game, site.columns, site.first_row + index)
         self.site, self.index, self.shape = site, index, shape
 
     @property
@@ -82,7 +82,7 @@ class Wall(Piece):
 
     @property
     def door(self) -> int:
-        return self.stage.core.map.door_at(*self.stage.scenario.map.doors[self.shape.door or ""].at)
+        return self.game.core.map.door_at(*self.game.scenario.map.doors[self.shape.door or ""].at)
 
     def outside(self, by: float, across: float = 0.0) -> Point:
         """So far from its outer face."""
@@ -91,17 +91,17 @@ class Wall(Piece):
     def inside(self, by: float) -> Point:
         """The open ground nearest to so far from its inner face."""
         at = self.shape.point(-self.site.city.thickness / 2 - by)
-        return self.stage.core.navigation.nearest_free(*at, 1.0) or at
+        return self.game.core.navigation.nearest_free(*at, 1.0) or at
 
 
 class Site:
     def __init__(
-        self, stage: Stage, name: str, city: City, columns: dict[str, Any], first_row: int
+        self, game: Game, name: str, city: City, columns: dict[str, Any], first_row: int
     ) -> None:
-        self.stage, self.city, self.columns, self.first_row = stage, city, columns, first_row
-        self.settings, self.siege = stage.scenario.sieges, Siege(name)
+        self.game, self.city, self.columns, self.first_row = game, city, columns, first_row
+        self.settings, self.siege = game.scenario.sieges, Siege(name)
         self.outline = outline(city)
-        shapes = ramparts(name, city, stage.scenario.map).pieces
+        shapes = ramparts(name, city, game.scenario.map).pieces
         self.pieces = [Wall(self, index, shape) for index, shape in enumerate(shapes)]
         self.walls = [piece for piece in self.pieces if not piece.shape.door]
         self.gates = [piece for piece in self.pieces if piece.shape.door]
@@ -132,7 +132,7 @@ class Site:
 
     def is_outside(self, group: Group) -> bool:
         """Neither in the city nor on its walls."""
-        low = self.stage.core.map.ground(*group.at) < self.city.height / 2
+        low = self.game.core.map.ground(*group.at) < self.city.height / 2
         return low and not group.cover and not self.encloses(group)
 
     def has_entered(self, group: Group) -> bool:
@@ -141,11 +141,11 @@ class Site:
         return wall is not None and separation(wall.shape.at, group.at) > WELL_INSIDE + 1
 
     def leads_in(self, piece: Wall) -> bool:
-        return self.stage.core.navigation.reaches(
-            *piece.shape.at, *self.victory, self.stage.scenario.map.cell * 0.3, 0
+        return self.game.core.navigation.reaches(
+            *piece.shape.at, *self.victory, self.game.scenario.map.cell * 0.3, 0
         )
 
     def heads(self, role: str, at: Sequence[float], z: float, radius: float) -> Point:
         """How many of one role's friends, and of its foes, stand there."""
-        side = self.stage.side_index(self.siege.sides[role])
-        return self.stage.core.groups.head_count(side, at[0], at[1], z, radius) or (0.0, 0.0)
+        side = self.game.sides.index(self.siege.sides[role])
+        return self.game.core.groups.head_count(side, at[0], at[1], z, radius) or (0.0, 0.0)

@@ -3,8 +3,8 @@
 from ...components import EntryPoint
 from ...native import separation, unit_vector
 from ..armies import Group, orders
-from ..armies.plane import along, dot
 from ..armies.tactics import shoot_at_will
+from ..armies.vectors import along, dot
 from .entries import CAPACITY, CLIMBED, can_use, takers
 from .orders import take_post
 from .site import Site
@@ -21,15 +21,15 @@ STORMING_FILES, PATIENCE = 10, 25.0
 
 def scores(site: Site, group: Group, loads: dict[int, int]) -> dict[int, float]:
     """By id, for each entry point that it can use and that is not yet full."""
-    made, stage = {}, site.stage
+    made, game = {}, site.game
     for entry in site.siege.entries:
         filled = loads[entry.id] / CAPACITY[entry.kind]
         if filled < 1 and can_use(group, entry):
             travel = (
                 separation(group.at, site.pieces[entry.piece].shape.at)
-                / group.troops.breed.spec.speed.run
+                / group.troops.archetype.spec.speed.run
             )
-            wait = max((entry.due_at - stage.tick) / stage.rate, travel)
+            wait = max((entry.due_at - game.tick) / game.rate, travel)
             empty = entry.open and not filled
             made[entry.id] = round(
                 WORTH[entry.kind] * (1 + empty - filled) / (1 + wait / HALVES), 3
@@ -41,7 +41,7 @@ def reserves(
     site: Site, groups: list[Group], everyone: list[Group]
 ) -> list[tuple[Group, EntryPoint]]:
     """Returns its choices, for the detachment to carry out."""
-    entries, stage = {entry.id: entry for entry in site.siege.entries}, site.stage
+    entries, game = {entry.id: entry for entry in site.siege.entries}, site.game
     loads = {number: len(takers(site, entry, everyone)) for number, entry in entries.items()}
     choices = []
     for group in sorted(groups, key=lambda one: (one.can("avoids_melee"), one.can("flanker"))):
@@ -50,7 +50,7 @@ def reserves(
             f"{entries[number].kind} {number}": score for number, score in scored.items()
         }
         best = entries[max(scored, key=scored.__getitem__)] if scored else None
-        if best and (best.open or (best.due_at - stage.tick) / stage.rate < SETS_OUT):
+        if best and (best.open or (best.due_at - game.tick) / game.rate < SETS_OUT):
             loads[best.id] += 1
             choices.append((group, best))
         elif group.is_free and not (group.troops.range and shoot_at_will(group)):
@@ -80,7 +80,7 @@ def _hold_back(site: Site, group: Group) -> None:
 
 def storm(site: Site, entry: EntryPoint, groups: list[Group]) -> None:
     """Sends one entry point's queue through in turn."""
-    wall, stage, back, may_go = site.pieces[entry.piece], site.stage, HEAD, True
+    wall, game, back, may_go = site.pieces[entry.piece], site.game, HEAD, True
     for group in sorted(groups, key=lambda one: one.unit.state["turn"]):
         state = group.unit.state
         if "phase" not in state:
@@ -90,7 +90,7 @@ def storm(site: Site, entry: EntryPoint, groups: list[Group]) -> None:
         if state["phase"] == "queueing":
             near = separation(group.at, wall.shape.at) < 2 * HEAD + group.depth
             if may_go and (near or (group.order == "hold" and group.blocked)):
-                state["phase"], state["since"] = "going", stage.tick
+                state["phase"], state["since"] = "going", game.tick
                 goal = (
                     wall.shape.at
                     if entry.kind in CLIMBED
@@ -113,17 +113,17 @@ def storm(site: Site, entry: EntryPoint, groups: list[Group]) -> None:
             )
         elif group.order == "hold" and group.is_free and (foe := group.other(group.locked)):
             orders.attack(group, foe, "fights its way in")
-        elif group.order == "hold" and stage.tick - state["since"] > stage.ticks(PATIENCE):
+        elif group.order == "hold" and game.tick - state["since"] > game.ticks(PATIENCE):
             state["phase"] = "queueing"
-        may_go &= out < 0 or stage.tick - state["since"] > stage.ticks(PATIENCE)
+        may_go &= out < 0 or game.tick - state["since"] > game.ticks(PATIENCE)
         back = max(back, out + group.depth / 2)
 
 
 def flyers(site: Site, groups: list[Group], foes: list[Group], alone: bool) -> list[Group]:
     """Strikes the wall as an entry point is about to open. Returns those who have done."""
-    stage, done = site.stage, []
+    game, done = site.game, []
     due = [
-        entry for entry in site.siege.entries if (entry.due_at - stage.tick) / stage.rate < STRIKES
+        entry for entry in site.siege.entries if (entry.due_at - game.tick) / game.rate < STRIKES
     ]
     on_walls = [foe for foe in foes if foe.cover]
     for group in groups:

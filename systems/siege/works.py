@@ -7,14 +7,14 @@ from typing import Any
 import esper
 
 from ...components import Assault, Dock, EntryPoint, Lane, Siege
-from ...config.faults import Complaint
-from ...config.maps import ANY_CLIMBER
+from ...config.loading.faults import Complaint
+from ...config.schema.map import ANY_CLIMBER
 from ...native import SLOT_MASK, Point, enumeration, separation
 from ..armies import Group, Groups
-from ..armies.table import DRILLS
-from ..stage import Stage, System
-from ..terrain import set_door
-from ..terrain.commands import paint
+from ..armies.groups import DRILLS
+from ..core import Game, System
+from ..map import set_door
+from ..map.commands import paint
 from . import entries
 from .hints import score_lanes, survey
 from .influence import add_breach, weigh_ground
@@ -49,18 +49,18 @@ def _rectangles(cells: list[tuple[int, int]]) -> list[tuple[int, int, int, int]]
     return made
 
 
-class Works(System):
+class SiegeWorks(System):
     """Brings down what has no health left, and carries out the groups' tasks."""
 
-    def __init__(self, stage: Stage) -> None:
-        super().__init__(stage)
-        self.settings = stage.scenario.sieges
-        self.columns = Piece.columns_of(stage, "pieces")
-        self.columns["x"], self.columns["y"] = stage.tables.vectors("pieces.at")
+    def __init__(self, game: Game) -> None:
+        super().__init__(game)
+        self.settings = game.scenario.sieges
+        self.columns = Piece.columns_of(game, "pieces")
+        self.columns["x"], self.columns["y"] = game.tables.vectors("pieces.at")
         self.sites: dict[str, Site] = {}
         self.walls: list[Wall] = []
-        for name, city in stage.scenario.map.cities.items():
-            site = self.sites[name] = Site(stage, name, city, self.columns, len(self.walls))
+        for name, city in game.scenario.map.cities.items():
+            site = self.sites[name] = Site(game, name, city, self.columns, len(self.walls))
             self.walls += site.pieces
             esper.create_entity(site.siege)
 
@@ -73,7 +73,7 @@ class Works(System):
             shape, city = wall.shape, wall.site.city
             kind = KINDS.index("gate" if shape.door else "wall")
             if (
-                self.stage.core.groups.add_piece(
+                self.game.core.groups.add_piece(
                     kind, *shape.at, wall.inward + 180, shape.depth, shape.width
                 )
                 < 0
@@ -90,10 +90,10 @@ class Works(System):
         return complaints
 
     def piece(self, row: int) -> Piece:
-        return self.walls[row] if row < len(self.walls) else Piece(self.stage, self.columns, row)
+        return self.walls[row] if row < len(self.walls) else Piece(self.game, self.columns, row)
 
     def engines(self) -> list[Piece]:
-        rows = range(len(self.walls), self.stage.tables.used("pieces"))
+        rows = range(len(self.walls), self.game.tables.used("pieces"))
         return [piece for piece in map(self.piece, rows) if piece.handle]
 
     def engine_of(self, group: Group) -> Piece | None:
@@ -101,7 +101,7 @@ class Works(System):
 
     def build(self, kind: str, at: Point, heading: float) -> Piece | None:
         depth, width, height = SIZES[kind]
-        row = self.stage.core.groups.add_piece(KINDS.index(kind), *at, heading, depth, width)
+        row = self.game.core.groups.add_piece(KINDS.index(kind), *at, heading, depth, width)
         if row < 0:
             return None
         engine = self.piece(row)
@@ -134,12 +134,12 @@ class Works(System):
             group.order_type = DRILLS[group.troops.order_type]
 
     def process(self) -> None:
-        stage = self.stage
+        game = self.game
         if not self.walls:
             return
-        for row in stage.core.groups.update_pieces():
+        for row in game.core.groups.update_pieces():
             self.destroy(self.piece(row))
-        if stage.tick % stage.ticks(LOOKS):
+        if game.tick % game.ticks(LOOKS):
             return
         for group in self.table.by_number.values():
             if (engine := self.engine_of(group)) and (
@@ -148,7 +148,7 @@ class Works(System):
             ):
                 self.leave_engine(group)
             if not group.engine:
-                high = stage.core.map.ground(*group.goal) > 2 * stage.scenario.map.max_step
+                high = game.core.map.ground(*group.goal) > 2 * game.scenario.map.max_step
                 group.cover = self.settings.parapet * (
                     high and group.order == "hold" and group.army.role == "defender"
                 )
@@ -176,8 +176,8 @@ class Works(System):
                 group.unit.task = None
                 self._dock(group, piece)
         else:
-            side = self.stage.side_index(group.army.side)
-            own, foes = self.stage.core.groups.head_count(
+            side = self.game.sides.index(group.army.side)
+            own, foes = self.game.core.groups.head_count(
                 side, *piece.at, piece.height, GATE_GUARD
             ) or (0, 0)
             task["seconds"] += LOOKS * (own > foes)
@@ -188,7 +188,7 @@ class Works(System):
         return next((dock for dock in wall.site.siege.docks if dock.piece == wall.index), None)
 
     def _dock(self, group: Group, wall: Wall) -> None:
-        stage, site, tower = self.stage, wall.site, self.engine_of(group)
+        game, site, tower = self.game, wall.site, self.engine_of(group)
         if self.dock_at(wall) or (tower and tower.what != "tower"):
             return
         kind = "tower" if tower else "ladder"
@@ -198,17 +198,17 @@ class Works(System):
             return
         at, row = wall.outside(SIZES[kind][0] / 2), engine.number
         self.columns["x"][row], self.columns["y"][row], engine.height = *at, wall.height
-        seconds, rule = wall.height / CLIMBS[kind], stage.link_rules.index(ANY_CLIMBER)
-        foot = 1.2 * stage.scenario.map.cell
-        top = -min(1.2 * stage.scenario.map.cell, site.city.thickness / 2)
+        seconds, rule = wall.height / CLIMBS[kind], game.archetypes.link_rules.index(ANY_CLIMBER)
+        foot = 1.2 * game.scenario.map.cell
+        top = -min(1.2 * game.scenario.map.cell, site.city.thickness / 2)
         links = [
-            stage.core.map.add_link(
+            game.core.map.add_link(
                 *wall.outside(foot, across),
                 *wall.outside(top, across),
                 LINKS[kind],
                 rule,
                 2 * seconds,
-                stage.ticks(seconds),
+                game.ticks(seconds),
             )
             for across in (-ABREAST, 0, ABREAST)
         ]
@@ -230,11 +230,11 @@ class Works(System):
                 site.siege.capturing[gate.index] = held
             elif own >= LEAST_CAPTORS and not foes:
                 gate.become("captured")
-                set_door(self.stage, gate.door, "open")
+                set_door(self.game, gate.door, "open")
                 score_lanes(site)
 
     def destroy(self, piece: Piece) -> None:
-        stage = self.stage
+        game = self.game
         piece.health = 0.0
         piece.become("destroyed")
         if not isinstance(piece, Wall):
@@ -244,19 +244,19 @@ class Works(System):
                 for dock in [dock for dock in site.siege.docks if dock.row == piece.number]:
                     site.siege.docks.remove(dock)
                     for link in dock.links:
-                        stage.core.map.close_link(link)
+                        game.core.map.close_link(link)
                     entries.scan(site)
-            stage.core.groups.remove_piece(piece.number)
+            game.core.groups.remove_piece(piece.number)
             return
-        site, (width, height) = piece.site, stage.size
+        site, (width, height) = piece.site, game.size
         if docked := self.dock_at(piece):
             self.destroy(self.piece(docked.row))
         if piece.shape.door:
-            set_door(stage, piece.door, "open")
+            set_door(game, piece.door, "open")
         else:
             cells = [(x, y) for x, y in piece.shape.cells if 0 <= x < width and 0 <= y < height]
             for rectangle in _rectangles(cells):
-                paint(stage, rectangle, None, 0.0)
+                paint(game, rectangle, None, 0.0)
             piece.height = 0.0
             add_breach(site, piece)
         for other in site.siege.docks:

@@ -6,11 +6,11 @@ from typing import Any, ClassVar, Literal
 from pydantic import Field
 
 from ...components import Disturbance
-from ...config.values import ActorRef, Metres, Place, Seconds
-from ...config.vigilance import ALERTS, Alert
+from ...config.schema.alertness import ALERTS, Alert
+from ...config.schema.values import ActorRef, Metres, Place, Seconds
 from ...native import Cell, enumeration
-from ..senses.calls import call_work
-from ..stage import Command, CommandError, Stage, Sweeping, command, names
+from ..core import Command, CommandError, Game, SweepCommand, command, names
+from ..perception.broadcasts import call_work
 from .lures import MOST_LURES, Lures
 from .targeting import Targeting
 
@@ -19,7 +19,7 @@ CARRIES = 12.0
 
 
 @command("forget")
-class Forget(Sweeping):
+class Forget(SweepCommand):
     """Has every enemy forget an actor. One that can still sense it will notice it afresh."""
 
     WORK = 50
@@ -27,12 +27,12 @@ class Forget(Sweeping):
 
     actor: ActorRef = names("actor", "Who is forgotten.")
 
-    def apply(self, stage: Stage) -> None:
-        Targeting.current().forget(stage.find(self.actor))
+    def apply(self, game: Game) -> None:
+        Targeting.current().forget(game.actors.find(self.actor))
 
 
 @command("hide")
-class Hide(Sweeping):
+class Hide(SweepCommand):
     """Has an actor forgotten, and keeps it from being seen, heard, smelt or felt until undone."""
 
     WORK = 50
@@ -41,8 +41,8 @@ class Hide(Sweeping):
     actor: ActorRef = names("actor", "Who.")
     hidden: bool = Field(True, description="False to undo it.")
 
-    def apply(self, stage: Stage) -> None:
-        actor, veils = stage.find(self.actor), stage.tables.concealment
+    def apply(self, game: Game) -> None:
+        actor, veils = game.actors.find(self.actor), game.tables.concealment
         if not self.hidden:
             veils[actor.slot] &= ~HIDDEN
         elif not veils[actor.slot] & HIDDEN:
@@ -62,22 +62,25 @@ class MakeAware(Command):
         "definite", description="At `definite` it attacks an enemy, and otherwise goes to look."
     )
 
-    def apply(self, stage: Stage) -> None:
-        npc, other = stage.find_npc(self.actor), stage.find(self.target, "target", alive=True)
+    def apply(self, game: Game) -> None:
+        npc, other = (
+            game.actors.find_npc(self.actor),
+            game.actors.find(self.target, "target", alive=True),
+        )
         if other is npc:
             raise CommandError("target: is the actor itself")
         grade = enumeration("AWARENESS")[self.awareness]
-        if stage.tables.concealment[other.slot]:
+        if game.tables.concealment[other.slot]:
             raise CommandError("target: is hidden", "refused")
-        if not stage.core.perception.tell(npc.handle, other.handle, *other.position, grade):
+        if not game.core.perception.tell(npc.handle, other.handle, *other.position, grade):
             raise CommandError("actor: all that it has in mind matters more", "refused")
-        if self.awareness != "definite" and stage.relation(npc, other) == "hostile":
+        if self.awareness != "definite" and game.sides.relation(npc, other) == "hostile":
             targeting, cause = (
                 Targeting.current(),
                 "interesting" if self.awareness == "strong" else "glimpse",
             )
             targeting.alerting.raise_to(npc, ALERTS.index("low"))
-            targeting.offer(npc, Disturbance(cause, other.position, other.handle, stage.tick))
+            targeting.offer(npc, Disturbance(cause, other.position, other.handle, game.tick))
 
 
 @command("wipe_memory")
@@ -88,8 +91,8 @@ class WipeMemory(Command):
 
     actor: ActorRef = names("actor", "Who.")
 
-    def apply(self, stage: Stage) -> None:
-        Targeting.current().wipe(stage.find_npc(self.actor))
+    def apply(self, game: Game) -> None:
+        Targeting.current().wipe(game.actors.find_npc(self.actor))
 
 
 @command("set_alert")
@@ -102,20 +105,20 @@ class SetAlert(Command):
     actor: ActorRef = names("actor", "Who.")
     alert: Alert = Field(description="`lull`, `low`, `medium`, `high` or `combat`.")
 
-    def apply(self, stage: Stage) -> dict[str, object]:
-        npc, targeting = stage.find_npc(self.actor), Targeting.current()
+    def apply(self, game: Game) -> dict[str, object]:
+        npc, targeting = game.actors.find_npc(self.actor), Targeting.current()
         targeting.alerting.set_alert(npc, ALERTS.index(self.alert))
         targeting.alerting.linger(npc, None)
         targeting.review(npc)
-        return {"alert": ALERTS[stage.tables.alert[npc.slot]]}
+        return {"alert": ALERTS[game.tables.alert[npc.slot]]}
 
 
 class Calling(Command):
     WORK = 60
 
     @classmethod
-    def work(cls, stage: Stage, fields: Mapping[str, Any]) -> float:
-        return cls.WORK + call_work(stage, fields, CARRIES)
+    def work(cls, game: Game, fields: Mapping[str, Any]) -> float:
+        return cls.WORK + call_work(game, fields, CARRIES)
 
 
 class Laying(Calling):
@@ -124,11 +127,11 @@ class Laying(Calling):
     radius: Metres = Field(CARRIES, description="How far it carries, as a sound would.")
     seconds: Seconds = Field(20.0, description="How long it keeps calling.")
 
-    def apply(self, stage: Stage) -> dict[str, object]:
-        at = stage.on_the_map(self.at)
-        if stage.core.map.flags(*at) & Cell.SOLID:
-            at = stage.core.navigation.nearest_free(*at, stage.scenario.map.cell / 4) or at
-        if len(stage.agenda.lures) >= MOST_LURES:
+    def apply(self, game: Game) -> dict[str, object]:
+        at = game.places.on_the_map(self.at)
+        if game.core.map.flags(*at) & Cell.SOLID:
+            at = game.core.navigation.nearest_free(*at, game.scenario.map.cell / 4) or at
+        if len(game.agenda.lures) >= MOST_LURES:
             raise CommandError(f"there is room for only {MOST_LURES} lures and baits", "limit")
         return {"lure": Lures.current().lay(self.what, at, self.radius, self.seconds)}
 
@@ -157,5 +160,5 @@ class Distract(Calling):
     radius: Metres = Field(CARRIES, description="How far it carries, as a sound would.")
     seconds: Seconds = Field(4.0, description="How long they stare.")
 
-    def apply(self, stage: Stage) -> None:
-        Lures.current().distract(stage.on_the_map(self.at), self.radius, self.seconds)
+    def apply(self, game: Game) -> None:
+        Lures.current().distract(game.places.on_the_map(self.at), self.radius, self.seconds)

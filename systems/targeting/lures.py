@@ -4,8 +4,17 @@ from typing import Any
 
 from ...components import Disturbance
 from ...native import SLOT_MASK, Point, enumeration, separation
-from ..senses.calls import AT_ONCE, LISTENER, NOTICE, SHARE, Call, Calls, line_work, nearest_first
-from ..stage import Actor, Stage, System, event
+from ..core import Actor, Game, System, event
+from ..perception.broadcasts import (
+    AT_ONCE,
+    LISTENER,
+    NOTICE,
+    SHARE,
+    Broadcasts,
+    Call,
+    line_work,
+    nearest_first,
+)
 from .targeting import Targeting
 
 LURE = event(
@@ -25,10 +34,10 @@ Lure = dict[str, Any]
 class Lures(System):
     """Has each lure call the nearest who is free, and each bait all who want it."""
 
-    def __init__(self, stage: Stage) -> None:
-        super().__init__(stage)
-        self._every = stage.ticks(CALLS_EVERY)
-        self._distractions = Calls(stage, self._distract_one)
+    def __init__(self, game: Game) -> None:
+        super().__init__(game)
+        self._every = game.ticks(CALLS_EVERY)
+        self._distractions = Broadcasts(game, self._distract_one)
 
     def saved(self) -> Any:
         return self._distractions.waiting or None
@@ -37,27 +46,27 @@ class Lures(System):
         self._distractions.fill(saved)
 
     def distract(self, at: Point, radius: float, seconds: float) -> None:
-        stage = self.stage
-        slots = stage.core.perception.within_hearing(*at, radius, INTERPRETERS["distraction"])
+        game = self.game
+        slots = game.core.perception.within_hearing(*at, radius, INTERPRETERS["distraction"])
         if len(slots) > AT_ONCE:
             self._distractions.add(slots, at, radius=radius, seconds=seconds)
             return
         call = {"at": at, "radius": radius, "seconds": seconds}
         for slot in slots:
-            self._distract_one(stage.at(slot).handle, call)
+            self._distract_one(game.actors.at(slot).handle, call)
 
     def _distract_one(self, listener: int, call: Call) -> bool:
-        stage, (x, y) = self.stage, call["at"]
-        if not stage.core.perception.in_earshot(listener, x, y, call["radius"]):
+        game, (x, y) = self.game, call["at"]
+        if not game.core.perception.in_earshot(listener, x, y, call["radius"]):
             return False
-        lead = Disturbance("distraction", (x, y), 0, stage.tick, detail=call["seconds"])
-        Targeting.current().offer(stage.at(listener & SLOT_MASK), lead)
+        lead = Disturbance("distraction", (x, y), 0, game.tick, detail=call["seconds"])
+        Targeting.current().offer(game.actors.at(listener & SLOT_MASK), lead)
         return True
 
     def lay(self, what: str, at: Point, radius: float, seconds: float) -> int:
-        stage, agenda = self.stage, self.stage.agenda
+        game, agenda = self.game, self.game.agenda
         agenda.last_lure_id += 1
-        until = stage.tick + stage.ticks(seconds)
+        until = game.tick + game.ticks(seconds)
         lure = {
             "id": agenda.last_lure_id,
             "what": what,
@@ -72,37 +81,37 @@ class Lures(System):
         return agenda.last_lure_id
 
     def find(self, number: float) -> Lure | None:
-        return next((lure for lure in self.stage.agenda.lures if lure["id"] == number), None)
+        return next((lure for lure in self.game.agenda.lures if lure["id"] == number), None)
 
     def take(self, number: float, by: Actor | None) -> None:
         if lure := self.find(number):
-            self.stage.agenda.lures.remove(lure)
+            self.game.agenda.lures.remove(lure)
             self._tell(lure, "taken" if by else "expired", by)
 
     def _tell(self, lure: Lure, state: str, by: Actor | None) -> None:
         fields = {"lure": lure["id"], "what": lure["what"], "at": list(lure["at"]), "state": state}
-        self.stage.events.emit(LURE, tuple(lure["at"]), fields, by.id if by else None)
+        self.game.events.emit(LURE, tuple(lure["at"]), fields, by.id if by else None)
 
     def process(self) -> None:
-        stage = self.stage
+        game = self.game
         if self._distractions.waiting:
             self._distractions.go_on()
-        if stage.agenda.lures and stage.tick % self._every == 0:
+        if game.agenda.lures and game.tick % self._every == 0:
             self._call_all()
 
     def _call_all(self) -> None:
         """If a tick's share of work does not cover them all, the rest come first next time."""
-        stage, spent, passed_over = self.stage, 0.0, set()
-        for lure in list(stage.agenda.lures):
-            if stage.tick >= lure["until"]:
-                if not self._is_after(stage.holder_of(lure["taker"]), lure):
+        game, spent, passed_over = self.game, 0.0, set()
+        for lure in list(game.agenda.lures):
+            if game.tick >= lure["until"]:
+                if not self._is_after(game.actors.get(lure["taker"]), lure):
                     self.take(lure["id"], None)
             elif spent < SHARE:
                 spent += self._call(lure)
             else:
                 passed_over.add(lure["id"])
         if passed_over:
-            stage.agenda.lures.sort(key=lambda lure: lure["id"] not in passed_over)
+            game.agenda.lures.sort(key=lambda lure: lure["id"] not in passed_over)
 
     def _is_after(self, npc: Actor | None, lure: Lure) -> bool:
         if npc is None:
@@ -119,24 +128,24 @@ class Lures(System):
             return slots
         first *= first < len(slots)
         lure["called"] = first + AT_ONCE
-        return nearest_first(self.stage, slots, lure["at"])[first : first + AT_ONCE]
+        return nearest_first(self.game, slots, lure["at"])[first : first + AT_ONCE]
 
     def _call(self, lure: Lure) -> float:
         """Returns the work that it took."""
-        stage, targeting, (x, y) = self.stage, Targeting.current(), lure["at"]
-        perception, alone, radius = stage.core.perception, lure["what"] == "lure", lure["radius"]
-        if alone and self._is_after(stage.holder_of(lure["taker"]), lure):
+        game, targeting, (x, y) = self.game, Targeting.current(), lure["at"]
+        perception, alone, radius = game.core.perception, lure["what"] == "lure", lure["radius"]
+        if alone and self._is_after(game.actors.get(lure["taker"]), lure):
             return 0
         slots = perception.within_hearing(x, y, radius, INTERPRETERS[lure["what"]])
-        called = map(stage.at, self._next_to_call(lure, slots))
-        work, each = LISTENER + len(slots), LISTENER + line_work(stage, radius)
+        called = map(game.actors.at, self._next_to_call(lure, slots))
+        work, each = LISTENER + len(slots), LISTENER + line_work(game, radius)
         for npc in sorted(called, key=lambda npc: separation(npc.position, (x, y))):
             work += each
-            lead = Disturbance(lure["what"], (x, y), 0, stage.tick, detail=lure["id"])
+            lead = Disturbance(lure["what"], (x, y), 0, game.tick, detail=lure["id"])
             busy = lure["what"] in (npc.tracker.pending or ())
-            if busy or not targeting.leads.would_take(npc, lead):
+            if busy or not targeting.disturbances.would_take(npc, lead):
                 continue
-            if perception.in_earshot(npc.handle, x, y, radius) and stage.can_reach(npc, (x, y)):
+            if perception.in_earshot(npc.handle, x, y, radius) and npc.can_reach((x, y)):
                 targeting.offer(npc, lead)
                 lure["taker"] = npc.handle
                 work += NOTICE

@@ -3,8 +3,8 @@
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
 
-from ...config.vigilance import LEVELS, SelectTuning
-from ..stage import Actor, Is
+from ...config.schema.alertness import LEVELS, SelectTuning
+from ..core import Actor, Is
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,19 +39,19 @@ _SELECTS = (
     Select(
         "combat_threat",
         "The known enemy with the highest threat score, and the hunt for it once it is lost.",
-        pick=lambda npc: npc.stage.tables.top_threat[npc.slot],
+        pick=lambda npc: npc.game.tables.top_threat[npc.slot],
         conditions=Is.HUNTING,
         stimuli=("lost",),
     ),
     Select(
         "defend_player",
         "Whoever has hurt the player that it follows.",
-        pick=lambda npc: npc.tracker.avenges,
+        pick=lambda npc: npc.tracker.defends_against,
     ),
     Select(
         "buddy_command",
         "Whoever a buddy has been told to attack.",
-        pick=lambda npc: npc.tracker.bidden,
+        pick=lambda npc: npc.tracker.buddy_target,
     ),
     Select(
         "alertness_source",

@@ -3,14 +3,14 @@
 from typing import Any
 
 from ...components import Disturbance
-from ...config.vigilance import LEVELS
+from ...config.schema.alertness import LEVELS
 from ...native import SLOT_MASK, enumeration
 from ..bands import Bands
+from ..core import Actor, Game, Is, System, event
+from ..perception import Alerting, say
+from ..perception.alertness import ELEVATED, FIGHT_BITS
 from ..planner import Planning
-from ..senses import Alerting, say
-from ..senses.alerting import ELEVATED, FIGHT_BITS
-from ..stage import Actor, Is, Stage, System, event
-from .leads import Leads, ticks_between
+from .disturbances import Disturbances, ticks_between
 from .selects import SELECTS, Select
 
 FORGOTTEN = event("forgotten", "Every enemy has forgotten this actor, by a command or in an area.")
@@ -21,13 +21,13 @@ HAS_TARGET, ALERT = Is.HAS_TARGET, LEVELS.index("alert")
 class Targeting(System):
     """Chooses again for those whose threats have changed, and for those who have been roused."""
 
-    def __init__(self, stage: Stage) -> None:
-        super().__init__(stage)
-        self._set_target = stage.core.combat.set_target
-        self._targets, self._conditions = stage.tables.target, stage.tables.conditions
+    def __init__(self, game: Game) -> None:
+        super().__init__(game)
+        self._set_target = game.core.combat.set_target
+        self._targets, self._conditions = game.tables.target, game.tables.conditions
         self._selects: list[dict[str, Select]] = []
-        for breed in stage.breeds.values():
-            spec, pursuit = breed.spec.targeting, breed.spec.pursuit
+        for archetype in game.archetypes.values():
+            spec, pursuit = archetype.spec.targeting, archetype.spec.pursuit
             selects = {
                 name: select.tuned(spec.tuning.get(name))
                 for name, select in SELECTS.items()
@@ -36,11 +36,11 @@ class Targeting(System):
             self._selects.append(selects)
             threat = selects.get("combat_threat")
             chase, out_of_reach = (
-                stage.ticks(seconds) if seconds else 0
+                game.ticks(seconds) if seconds else 0
                 for seconds in (pursuit.give_up_after, pursuit.give_up_out_of_reach)
             )
-            stage.tune(
-                breed,
+            game.archetypes.tune(
+                archetype,
                 keeps_to_bounds=bool(threat and threat.respects_area),
                 chase_ticks=chase,
                 out_of_reach_ticks=out_of_reach,
@@ -56,16 +56,16 @@ class Targeting(System):
 
     def connect(self) -> None:
         self.alerting = Alerting.current()
-        self.leads = Leads(self.stage, self._selects)
+        self.disturbances = Disturbances(self.game, self._selects)
 
     def process(self) -> None:
-        stage, choose = self.stage, self.choose
-        actors = stage.actors
-        for slot, sheltered in stage.core.perception.shelter_changes():
+        game, choose = self.game, self.choose
+        actors = game.actors.by_slot
+        for slot, sheltered in game.core.perception.shelter_changes():
             if sheltered:
-                self.forget(stage.at(slot))
-        levels = stage.tables.alertness
-        for slot in stage.core.combat.rank_threats():
+                self.forget(game.actors.at(slot))
+        levels = game.tables.alertness
+        for slot in game.core.combat.rank_threats():
             if (npc := actors[slot]) is not None:
                 choose(npc)
         for npc, noticed in self.alerting.to_review:
@@ -77,12 +77,12 @@ class Targeting(System):
             ):
                 continue  # in the thick of a fight
             if noticed:
-                self.leads.offer(npc, noticed)
+                self.disturbances.offer(npc, noticed)
             self.review(npc)
         self.alerting.to_review.clear()
 
     def _pick(self, npc: Actor) -> tuple[int, str | None]:
-        for select, pick, may_wait in self._picks[npc.breed.index]:
+        for select, pick, may_wait in self._picks[npc.archetype.index]:
             if (target := pick(npc)) and (
                 select.name == "combat_threat" or self._is_within_bounds(npc, select, target)
             ):
@@ -92,25 +92,25 @@ class Targeting(System):
 
     def _is_within_bounds(self, npc: Actor, select: Select, handle: int) -> bool:
         """For one whom it is told of. Threat keeps to the pursuit area as it is scored."""
-        target = self.stage.holder_of(handle)
-        return target is None or self.leads.within_bounds(npc, select, target.position)
+        target = self.game.actors.get(handle)
+        return target is None or self.disturbances.within_bounds(npc, select, target.position)
 
     def _waits(self, npc: Actor, select: Select) -> bool:
         """One who is fighting already, has been struck or knows of an alarm does not."""
-        tracker, stage = npc.tracker, self.stage
+        tracker, game = npc.tracker, self.game
         if self._targets[npc.slot] or npc.alertness.provoked_by or npc.alertness.alarm in ELEVATED:
             return False
-        tracker.acquires_at = tracker.acquires_at or stage.tick + ticks_between(npc, select.delay)
-        if stage.tick < tracker.acquires_at:
+        tracker.acquires_at = tracker.acquires_at or game.tick + ticks_between(npc, select.delay)
+        if game.tick < tracker.acquires_at:
             self.alerting.review_by(npc, tracker.acquires_at)
             return True
-        return LEVELS[stage.tables.alertness[npc.slot]] not in select.valid_in
+        return LEVELS[game.tables.alertness[npc.slot]] not in select.valid_in
 
     def choose(self, npc: Actor) -> None:
         tracker, slot = npc.tracker, npc.slot
         if tracker.scripted and not self._is_alive(tracker.scripted):
             self._script(npc, 0)
-        if tracker.avenges or tracker.bidden:
+        if tracker.defends_against or tracker.buddy_target:
             self._drop_dead_errands(npc)
         old = self._targets[slot]
         target, select = self._pick(npc)
@@ -124,15 +124,15 @@ class Targeting(System):
             self._take_up_fight(npc, target, select)
 
     def _take_up_fight(self, npc: Actor, target: int, select: str | None) -> None:
-        tracker, alertness, spec = npc.tracker, npc.alertness, npc.breed.spec
+        tracker, alertness, spec = npc.tracker, npc.alertness, npc.archetype.spec
         if alertness.disturbance or tracker.pending:
-            self.leads.drop_all(npc)
+            self.disturbances.drop_all(npc)
         tracker.select, tracker.acquires_at = select, 0
         self._conditions[npc.slot] &= ~Is.TAUNTING
         if alertness.lingering and alertness.lingering != "surprised":
             self.alerting.linger(npc, None)
         self.alerting.settle(npc)
-        tables, slot = self.stage.tables, npc.slot
+        tables, slot = self.game.tables, npc.slot
         if select != "combat_threat" or tables.group[slot]:
             return
         at, when = (tables.last_known_x[slot], tables.last_known_y[slot]), spec.alarm.when
@@ -142,25 +142,27 @@ class Targeting(System):
                 self._tell_band(npc, target, at)
         if when and ("spotted" in when or ("unarmed" in when and not npc.loaded)):
             # Whoever told it has had that thought already.
-            fact = self.stage.core.perception.fact(npc.handle, target)
+            fact = self.game.core.perception.fact(npc.handle, target)
             if fact and fact.sense != "told":
-                self.report(npc, Disturbance("told", at, target, self.stage.tick))
+                self.report(npc, Disturbance("told", at, target, self.game.tick))
 
     def _tell_band(self, npc: Actor, target: int, at: tuple[float, float]) -> None:
-        stage = self.stage
-        for handle in Bands.current().rosters[stage.tables.band[npc.slot]].members:
-            mate = stage.holder_of(handle)
+        game = self.game
+        for handle in Bands.current().rosters[game.tables.band[npc.slot]].members:
+            mate = game.actors.get(handle)
             if (
                 mate
                 and self._conditions[mate.slot] & FIGHT_BITS != HAS_TARGET
                 and "band_mate" in mate.type.sensors.observers
             ):
-                stage.core.perception.tell(handle, target, *at, DEFINITE)
+                game.core.perception.tell(handle, target, *at, DEFINITE)
 
     def report(self, npc: Actor, news: Disturbance) -> bool:
         """Sets it running for a console, unless it knows that the alarm is up."""
         alertness = npc.alertness
-        if alertness.alarm in ELEVATED or not Planning.current().heeds(npc, Is.RAISING_ALARM):
+        if alertness.alarm in ELEVATED or not Planning.current().has_entry_for(
+            npc, Is.RAISING_ALARM
+        ):
             return False
         alertness.to_report = news
         npc.set_condition(Is.RAISING_ALARM, True)
@@ -168,17 +170,17 @@ class Targeting(System):
 
     def _leave_fight(self, npc: Actor, old: int, target: int) -> None:
         """It has no target, or has lost the one that it has."""
-        stage, alertness, slot = self.stage, npc.alertness, npc.slot
+        game, alertness, slot = self.game, npc.alertness, npc.slot
         if alertness.disturbance is None:
             npc.tracker.select = None
-        if stage.tables.group[slot]:
+        if game.tables.group[slot]:
             self._settle(npc)  # it neither gloats nor searches: it has a place to keep
             return
         if old and not self._is_alive(old):
-            self.leads.drop_all(npc, about=old)
-            if not target and stage.holder_of(old):
-                self.alerting.linger(npc, "target_dead", npc.breed.spec.alertness.sinks.combat)
-                if stage.tables.hurt_by[old & SLOT_MASK] == npc.handle:
+            self.disturbances.drop_all(npc, about=old)
+            if not target and game.actors.get(old):
+                self.alerting.linger(npc, "target_dead", npc.archetype.spec.alertness.sinks.combat)
+                if game.tables.hurt_by[old & SLOT_MASK] == npc.handle:
                     npc.tracker.ward = old
                     npc.set_condition(Is.TAUNTING, True)
         searching = alertness.disturbance and npc.tracker.select in (
@@ -186,11 +188,11 @@ class Targeting(System):
             "alertness_source",
         )
         if target and not searching and not alertness.to_report:
-            fact = stage.core.perception.fact(npc.handle, target)
+            fact = game.core.perception.fact(npc.handle, target)
             told = fact is not None and fact.sense == "told"
-            at = stage.tables.last_known_x[slot], stage.tables.last_known_y[slot]
-            origin = fact.sensed_at if fact else stage.tick
-            self.leads.offer(
+            at = game.tables.last_known_x[slot], game.tables.last_known_y[slot]
+            origin = fact.sensed_at if fact else game.tick
+            self.disturbances.offer(
                 npc, Disturbance("told" if told else "lost", at, target, origin, ordered=told)
             )
         self._settle(npc)
@@ -198,7 +200,7 @@ class Targeting(System):
     def review(self, npc: Actor) -> None:
         """Call after any change to what an NPC has in hand."""
         lead = npc.alertness.disturbance
-        if lead and self.stage.tick >= lead.expires:
+        if lead and self.game.tick >= lead.expires:
             self.dismiss(npc, calm=False)
         elif npc.tracker.acquires_at:
             self.choose(npc)
@@ -207,11 +209,11 @@ class Targeting(System):
 
     def _settle(self, npc: Actor) -> None:
         if npc.tracker.pending or npc.alertness.disturbance:
-            self.leads.review(npc)
+            self.disturbances.review(npc)
         self.alerting.settle(npc)
 
     def offer(self, npc: Actor, lead: Disturbance) -> None:
-        self.leads.offer(npc, lead)
+        self.disturbances.offer(npc, lead)
         self.review(npc)
 
     def dismiss(self, npc: Actor, calm: bool) -> None:
@@ -220,26 +222,26 @@ class Targeting(System):
             npc.alertness.disturbance,
             npc.tracker.select in ("combat_threat", "alertness_source"),
         )
-        self.leads.drop(npc)
+        self.disturbances.drop(npc)
         if calm:
             self.alerting.stand_down(npc, shown=True)
         if lead and searched:
             # Whoever it has lost, it has now looked for.
-            for fact in self.stage.core.perception.enemies(npc.slot):
+            for fact in self.game.core.perception.enemies(npc.slot):
                 if fact.standing == "lost":
-                    self.stage.core.combat.set_standing(npc.handle, fact.who, STANDINGS["none"], 0)
+                    self.game.core.combat.set_standing(npc.handle, fact.who, STANDINGS["none"], 0)
         self.choose(npc)
 
     def restand(self, npc: Actor, standing: str, seconds: float = 0) -> None:
         """Has its target count as `lost` or `shunned`."""
-        stage = self.stage
-        stage.core.combat.set_standing(
-            npc.handle, self._targets[npc.slot], STANDINGS[standing], stage.ticks(seconds)
+        game = self.game
+        game.core.combat.set_standing(
+            npc.handle, self._targets[npc.slot], STANDINGS[standing], game.ticks(seconds)
         )
         self.choose(npc)
 
     def _is_alive(self, handle: int) -> bool:
-        target = self.stage.holder_of(handle)
+        target = self.game.actors.get(handle)
         return target is not None and target.alive
 
     def _script(self, npc: Actor, handle: int) -> None:
@@ -249,27 +251,27 @@ class Targeting(System):
 
     def _keep_told(self, npc: Actor) -> None:
         tracker = npc.tracker
-        self.stage.core.perception.keep_revealed(
-            npc.handle, tracker.scripted or tracker.avenges or tracker.bidden
+        self.game.core.perception.keep_revealed(
+            npc.handle, tracker.scripted or tracker.defends_against or tracker.buddy_target
         )
 
     def _drop_dead_errands(self, npc: Actor) -> None:
-        tracker, stage = npc.tracker, self.stage
-        tracker.avenges, tracker.bidden = (
+        tracker, game = npc.tracker, self.game
+        tracker.defends_against, tracker.buddy_target = (
             other.handle
             if other
             and other.alive
             and npc.band.leader
-            and not stage.tables.concealment[other.slot]
-            and stage.relation(npc, other) != "allied"
+            and not game.tables.concealment[other.slot]
+            and game.sides.relation(npc, other) != "allied"
             else 0
-            for other in map(stage.holder_of, (tracker.avenges, tracker.bidden))
+            for other in map(game.actors.get, (tracker.defends_against, tracker.buddy_target))
         )
         self._keep_told(npc)
 
-    def set_on(self, npc: Actor, avenges: int, bidden: int) -> None:
+    def set_on(self, npc: Actor, defends_against: int, buddy_target: int) -> None:
         """Names those whom a player's follower is after."""
-        npc.tracker.avenges, npc.tracker.bidden = avenges, bidden
+        npc.tracker.defends_against, npc.tracker.buddy_target = defends_against, buddy_target
         self._keep_told(npc)
         self.choose(npc)
 
@@ -280,18 +282,18 @@ class Targeting(System):
             self.choose(npc)
 
     def _who_knew(self, handle: int, forget: bool) -> list[int]:
-        slots = self.stage.core.combat.purge_facts_about(handle, forget)
+        slots = self.game.core.combat.purge_facts_about(handle, forget)
         Planning.current().stagger(len(slots))
         return slots
 
     def reconsider(self, handle: int, changed_side: bool) -> None:
         """Has everyone who knew of an actor choose again, now that it has gone or changed side."""
-        stage = self.stage
+        game = self.game
         for slot in self._who_knew(handle, forget=False):
-            npc = stage.at(slot)
-            ordered = stage.holder_of(npc.tracker.scripted)
+            npc = game.actors.at(slot)
+            ordered = game.actors.get(npc.tracker.scripted)
             turned = changed_side and ordered and handle in (npc.handle, ordered.handle)
-            if turned and ordered and stage.allied(npc.side, ordered.side):
+            if turned and ordered and game.sides.allied(npc.side, ordered.side):
                 self._script(npc, 0)
             if changed_side:
                 self._let_drop(npc, 0 if npc.handle == handle else handle)
@@ -299,11 +301,11 @@ class Targeting(System):
 
     def lose_track(self, handle: int) -> None:
         """For one who has been removed in a tick, before the senses."""
-        for slot in self.stage.core.combat.purge_from_pursuers(handle):
-            self.choose(self.stage.at(slot))
+        for slot in self.game.core.combat.purge_from_pursuers(handle):
+            self.choose(self.game.actors.at(slot))
 
     def _let_drop(self, npc: Actor, about: int) -> None:
-        self.leads.drop_all(npc, about)
+        self.disturbances.drop_all(npc, about)
         news = npc.alertness.to_report
         if news and not news.ordered and about in (0, news.who):
             npc.alertness.to_report = None
@@ -311,37 +313,37 @@ class Targeting(System):
 
     def forget(self, actor: Actor) -> None:
         """Every enemy loses all that it knew of an actor, and all that it meant to do about it."""
-        stage, handle = self.stage, actor.handle
+        game, handle = self.game, actor.handle
         for slot in self._who_knew(handle, forget=True):
-            npc = stage.at(slot)
+            npc = game.actors.at(slot)
             tracker = npc.tracker
-            if tracker.avenges == handle:
-                tracker.avenges = 0
-            if tracker.bidden == handle:
-                tracker.bidden = 0
+            if tracker.defends_against == handle:
+                tracker.defends_against = 0
+            if tracker.buddy_target == handle:
+                tracker.buddy_target = 0
             if tracker.scripted == handle:
                 self._script(npc, 0)
             if npc is not actor:
                 self._let_drop(npc, handle)
                 self.choose(npc)
-        for area in stage.areas.values():
+        for area in game.places.areas.values():
             if area.news and area.news[1] == handle:
                 area.news = area.news[0], 0, *area.news[2:]
         actor.emit(FORGOTTEN)
 
     def wipe(self, npc: Actor) -> None:
-        npc.tracker.avenges = npc.tracker.bidden = 0
+        npc.tracker.defends_against = npc.tracker.buddy_target = 0
         self._script(npc, 0)
-        self.stage.core.perception.wipe_facts(npc.handle)
+        self.game.core.perception.wipe_facts(npc.handle)
         self._let_drop(npc, 0)
         self.choose(npc)
 
 
 def threats(npc: Actor) -> list[dict[str, Any]]:
     """The enemies that score, highest first."""
-    stage, scored = npc.stage, []
-    for index, fact in enumerate(stage.core.perception.enemies(npc.slot)):
-        score, enemy = stage.core.combat.threat_score(npc.handle, index), stage.holder_of(fact.who)
+    game, scored = npc.game, []
+    for index, fact in enumerate(game.core.perception.enemies(npc.slot)):
+        score, enemy = game.core.combat.threat_score(npc.handle, index), game.actors.get(fact.who)
         if score and enemy:
             scored.append((-score, enemy.id, enemy.name))
     return [

@@ -4,8 +4,8 @@ import uuid
 
 import pytest
 
-from garrison.config.faults import quote, suggest
-from garrison.systems.stage import CommandError
+from garrison.config.loading.faults import quote, suggest
+from garrison.systems.core import CommandError
 from scenes import open_ground, scene
 
 

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from garrison.config.toml_lines import key_lines
+from garrison.config.loading.toml_lines import key_lines
 from garrison.server import ScenarioError, World
 from scenes import load_text, toml_value
 
@@ -197,7 +197,7 @@ def test_tables_merge_and_lists_replace(tmp_path):
     """
     world = World.load(write(tmp_path, top=top, base=base, more="types.soldier.speed.run = 2"))
     (actor,) = world.actors()
-    guard = world._stage.scenario.types["guard"]
+    guard = world._game.scenario.types["guard"]
     assert (actor["name"], actor["health"]) == (None, 7)
     assert (guard.sight.range, guard.sight.angle, guard.speed.run, guard.speed.walk) == (
         9,
@@ -209,7 +209,7 @@ def test_tables_merge_and_lists_replace(tmp_path):
 
 def test_naming_a_part_starts_from_it_afresh():
     world = load_text(BASE + GUARD + 'weapon = { extends = "bow", damage = 3 }\ntree = "archer"')
-    weapon = world._stage.scenario.types["guard"].weapon
+    weapon = world._game.scenario.types["guard"].weapon
     assert (weapon.kind, weapon.damage, weapon.reach) == ("ranged", 3, 18)
 
 

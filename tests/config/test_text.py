@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from garrison.config.text import decode
+from garrison.config.loading.text import decode
 from garrison.server import ScenarioError, World
 
 LAYER = {"type": "tilelayer", "name": "collision", "data": [0, 1]}

@@ -48,7 +48,7 @@ def read(rng, message):
     return first or decoder.next()
 
 
-def carry_out(world, message):
+def run_command(world, message):
     op = message.pop("op", None)
     if not isinstance(op, str) or op not in messages.REQUESTS:
         return
@@ -58,10 +58,8 @@ def carry_out(world, message):
         case messages.Query():
             pack(world.query({"what": request.what, **request.model_extra}))
         case messages.Subscribe():
-            subscription = Subscription(
-                world._stage, EventLog(1, 1, 0), request, request.since or 0
-            )
-            world._stage.core.replication.scan()
+            subscription = Subscription(world._game, EventLog(1, 1, 0), request, request.since or 0)
+            world._game.core.replication.scan()
             subscription.frame()
 
 
@@ -76,7 +74,7 @@ class Target:
             sample = rng.choice(SAMPLES)
             try:
                 if message := read(rng, in_data(rng, sample) if rng.random() < 0.8 else sample):
-                    carry_out(world, message)
+                    run_command(world, message)
                     accepted += 1
             except (BrokenFrameError, ValidationError, CommandError):
                 continue

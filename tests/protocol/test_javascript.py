@@ -11,7 +11,7 @@ from pathlib import Path
 import msgpack
 import pytest
 
-from garrison.systems.stage.fields import FIELDS
+from garrison.systems.core.fields import FIELDS
 from wire import serving
 
 HERE = Path(__file__).parent

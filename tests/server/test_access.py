@@ -12,7 +12,7 @@ from chaos import random_command
 
 from garrison.protocol import BlockingClient
 from garrison.server import CommandError, World
-from garrison.systems.stage import COMMANDS
+from garrison.systems.core import COMMANDS
 from wire import Wire, field, garrison, serving
 
 VIEWER, GAME, ADMIN = "only-for-watching", "for-the-game-itself", "for-the-operator"

@@ -7,8 +7,8 @@ import sys
 
 import pytest
 
-from garrison.server.baselines import contests, programs
-from garrison.server.baselines.town import write_town
+from garrison.server.tools.baselines import contests, programs
+from garrison.server.tools.baselines.town import write_town
 
 # One answer serves for every peer.
 PEER = {
@@ -41,7 +41,7 @@ def calls(tmp_path, monkeypatch):
 
 
 def baselines(*arguments):
-    command = [sys.executable, "-m", "garrison.server.baselines", *map(str, arguments)]
+    command = [sys.executable, "-m", "garrison.server.tools.baselines", *map(str, arguments)]
     return subprocess.run(command, capture_output=True, text=True, timeout=120, check=False)
 
 

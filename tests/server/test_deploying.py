@@ -13,9 +13,9 @@ from chaos import random_command
 from garrison.protocol.messages import REQUESTS
 from garrison.server import CommandError, World
 from garrison.server.cli.serving import serve
-from garrison.server.queries import QUERIES
-from garrison.systems.stage import COMMANDS
-from garrison.systems.stage.commands import filled
+from garrison.server.world.queries import QUERIES
+from garrison.systems.core import COMMANDS
+from garrison.systems.core.commands import filled
 from wire import MISBEHAVING, Wire, await_log, field, serving, until, using
 
 HEAD = "type octile\nheight 2\nwidth 4\nmap\n"

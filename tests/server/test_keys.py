@@ -6,7 +6,7 @@ import random
 import msgpack
 import pytest
 
-from garrison.config.settings import Limits
+from garrison.config.schema.settings import Limits
 from garrison.server.storage.keys import Keys, signature
 from wire import MISBEHAVING, Wire, field, serving
 

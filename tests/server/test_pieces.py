@@ -7,8 +7,8 @@ import msgpack
 import pytest
 
 from garrison.server import World
-from garrison.server.queries import QUERIES, packed_answer
-from garrison.systems.stage import CommandError
+from garrison.server.world.queries import QUERIES, packed_answer
+from garrison.systems.core import CommandError
 from scenes import SMALLER, load_text
 
 HILLS = """
@@ -88,7 +88,7 @@ def test_a_way_found_in_pieces_is_the_way_found_at_once(glyph, kind):
 
 def test_a_search_may_outlive_its_world():
     world = load_text(HILLS)
-    sliced = world._stage.core.navigation.sliced_path((3, 3), (690, 380), 0.3, 0)
+    sliced = world._game.core.navigation.sliced_path((3, 3), (690, 380), 0.3, 0)
     length = world.query(FAR)["grid_length"]
     del world
     gc.collect()

@@ -4,7 +4,7 @@ import pytest
 
 from garrison.config import shipped_scenarios
 from garrison.server import World
-from garrison.server.reloading import merged, reloaded
+from garrison.server.world.reloading import merged, reloaded
 from scenes import SMALLER, load_text
 from wire import Wire, field, garrison, serving, until
 
@@ -58,7 +58,7 @@ def test_saving_the_file_reloads_and_resets_whoever_has_lost_its_entry(tmp_path)
 def test_every_shipped_world_goes_on_through_a_reload(name):
     world = World.load(name, npcs=SMALLER.get(name))
     world.step(60)
-    scenario = world._stage.scenario
+    scenario = world._game.scenario
     tougher = {
         key: spec.model_copy(update={"health": spec.health * 2})
         for key, spec in scenario.types.items()
@@ -73,7 +73,7 @@ def test_every_shipped_world_goes_on_through_a_reload(name):
 def test_edits_to_starting_values_are_reported_as_ignored():
     text = "map.size = [9, 9]\npopulation.hour = {}\nvariables.night = {}"
     old, edited = (
-        load_text(text.format(*own))._stage.scenario for own in ((9, "false"), (22, "true"))
+        load_text(text.format(*own))._game.scenario for own in ((9, "false"), (22, "true"))
     )
     scenario, report = merged(old, edited)
     assert (report["changed"], sorted(report["ignored"])) == ([], ["population", "variables"])

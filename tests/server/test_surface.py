@@ -4,12 +4,12 @@ from pathlib import Path
 
 from garrison.protocol import BlockingClient, Client
 from garrison.protocol.messages import REQUESTS
-from garrison.server import surface
-from garrison.server.catalogue import CATALOGUES
 from garrison.server.net import metrics
-from garrison.server.queries import QUERIES
-from garrison.systems.stage import COMMANDS, EVENTS
-from garrison.systems.stage.fields import FIELDS
+from garrison.server.tools import surface
+from garrison.server.tools.catalogue import CATALOGUES
+from garrison.server.world.queries import QUERIES
+from garrison.systems.core import COMMANDS, EVENTS
+from garrison.systems.core.fields import FIELDS
 
 # A line is a subject, a colon, and its names. Add to it at a release, and never take away.
 RELEASED = Path(__file__).parent / "stored" / "names.txt"

@@ -16,8 +16,8 @@ from chaos import random_command
 
 from garrison.config import shipped_scenarios
 from garrison.server import CommandError, SnapshotError, World
+from garrison.systems.core.commands import COMMANDS, Command
 from garrison.systems.planner import STEPS
-from garrison.systems.stage.commands import COMMANDS, Command
 from garrison.systems.steps import Step, StepTuning, Wait, step
 from scenes import SMALLER, scene
 
@@ -99,8 +99,8 @@ def test_asking_changes_nothing():
 @pytest.mark.parametrize("error", [KeyError("a bug"), CommandError("too late")])
 def test_reading_events_changes_nothing_after_a_command_that_failed_part_way(monkeypatch, error):
     class HalfDone(Command):
-        def apply(self, stage):
-            COMMANDS["spawn"](type="player", side="ghosts", at=(50, 12)).apply(stage)
+        def apply(self, game):
+            COMMANDS["spawn"](type="player", side="ghosts", at=(50, 12)).apply(game)
             raise error
 
     monkeypatch.setitem(COMMANDS, "half_done", HalfDone)

@@ -146,7 +146,7 @@ def test_a_line_wheels_or_turns_about_without_anyone_crossing(heading):
 
 def test_a_line_funnels_through_a_gap_on_one_path_and_forms_again():
     scene = field(RED, patches=[{"rect": [45, 0, 47, 58]}, {"rect": [45, 61, 47, 80]}])
-    searches = scene.world._stage.core.navigation.search_count
+    searches = scene.world._game.core.navigation.search_count
     before = searches()
     march(scene, 90, to=[75, 40], heading=0)
     assert searches() - before <= 3

@@ -7,8 +7,8 @@ from collections import Counter
 import pytest
 
 from garrison.server import World
+from garrison.systems.core import COMMANDS
 from garrison.systems.planner import Planning
-from garrison.systems.stage import COMMANDS
 from scenes import Scene, load_text
 
 MIDDLE = [100.0, 100.0]
@@ -31,7 +31,7 @@ def host(count, kind="soldier", more="", audit=True):
 
 def work(world, verb, **fields):
     with world._entered():
-        return COMMANDS[verb].work(world._stage, {"do": verb, **fields})
+        return COMMANDS[verb].work(world._game, {"do": verb, **fields})
 
 
 def assert_restores_midway(world, ticks=20):
@@ -77,7 +77,7 @@ def test_a_call_to_a_host_spreads_outward_and_reaches_everyone(verb, fields):
     assert_restores_midway(world, 4)
     told = {}
     for tick in world.ticks(0.5):
-        for npc in world._stage.present():
+        for npc in world._game.actors:
             if npc.tracker.pending or npc.alertness.disturbance:
                 told.setdefault(npc.id, tick)
     assert len(told) == 600
@@ -89,17 +89,17 @@ def test_a_sound_that_few_hear_is_heard_in_the_next_tick_and_a_flood_of_them_is_
     world = host(150)
     sound = {"at": MIDDLE, "radius": 300.0, "class": "danger"}
     world.do("sound", **sound)
-    assert world._stage.tables.used("sounds") == 1
+    assert world._game.tables.used("sounds") == 1
     for _ in range(100):
         world.do("sound", **sound)
-    assert world._stage.tables.used("sounds") < 30
+    assert world._game.tables.used("sounds") < 30
 
 
 def test_bait_calls_a_host_a_ring_at_a_time():
     world = host(500, "wolf", "types.wolf.pursuit.range = 1000")
 
     def called():
-        leads = ((npc.tracker.pending, npc.alertness.disturbance) for npc in world._stage.present())
+        leads = ((npc.tracker.pending, npc.alertness.disturbance) for npc in world._game.actors)
         return sum(map(any, leads))
 
     world.do("bait", at=MIDDLE, radius=10_000.0)
@@ -129,7 +129,7 @@ def test_a_host_that_is_woken_together_thinks_over_a_few_ticks(monkeypatch):
     world, thoughts, think = host(2100, audit=False), [], Planning.think
 
     def counted(self, npc, *rest):
-        thoughts.append((self.stage.tick, npc.id))
+        thoughts.append((self.game.tick, npc.id))
         think(self, npc, *rest)
 
     world.do("set_cells", rect=[0, 0, 200, 200], height=-50.0)
@@ -153,9 +153,9 @@ def test_a_far_camera_still_finds_who_is_on_screen():
     world = Scene(load_text("map.size = [1200, 9]"))
     npc = world.do("spawn", type="soldier", side="a", at=[1190, 4])["id"]
     world.do("camera", name="far", at=[1, 4], range=10_000.0)
-    world.run_until(lambda: world._stage.by_id[npc].on_screen, 10)
+    world.run_until(lambda: world._game.actors.by_id[npc].on_screen, 10)
     world.do("set_cells", rect=[600, 0, 601, 9], glyph="#")
-    world.run_until(lambda: not world._stage.by_id[npc].on_screen, 10)
+    world.run_until(lambda: not world._game.actors.by_id[npc].on_screen, 10)
 
 
 @pytest.mark.parametrize("size", [(63, 9), (64, 64), (131, 70)])
@@ -185,7 +185,7 @@ def test_an_edited_map_has_the_ways_and_free_places_that_its_cells_give(size):
 
 def test_estimates_follow_what_is_asked():
     world = host(2000, audit=False)
-    limits = world._stage.scenario.limits
+    limits = world._game.scenario.limits
     assert work(world, "place") * limits.batch_commands < limits.request_work
     assert work(world, "set", health=1) < work(world, "set", side="b") < limits.request_work
     near, far = (work(world, "distract", at=MIDDLE, radius=radius) for radius in (1, 10_000))

@@ -88,7 +88,7 @@ def test_one_npc_at_a_time_holds_a_cluster_of_nodes(apart, most):
         ground={"nodes": nodes},
         actors=[guards],
     )
-    held = world._stage.nodes.values()
+    held = world._game.places.nodes.values()
     assert max(sum(bool(node.holder) for node in held) for _ in world.ticks(30)) == most
     for actor in world.actors():
         world.do("set", actor=actor["id"], health=0)

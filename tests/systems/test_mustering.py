@@ -7,7 +7,7 @@ from battles import army, field, figures, group, groups
 from sieges import RAM, TOWN, besiegers, garrison
 
 from garrison.server import CommandError, World
-from garrison.systems.stage import COMMANDS
+from garrison.systems.core import COMMANDS
 
 TICK = 30_000
 
@@ -33,7 +33,7 @@ def battles(scene):
 
 def work(scene, command):
     with scene.world._entered():
-        return COMMANDS[command["do"]].work(scene.world._stage, command)
+        return COMMANDS[command["do"]].work(scene.world._game, command)
 
 
 @pytest.mark.parametrize("names", [{}, {"battle": "match-{}"}, {"side": "host-{}"}])

@@ -8,7 +8,7 @@ import pytest
 from dungeons import centre, crypt, crypt_text, is_about, kind_of, trials
 from garrison.config import ScenarioError
 from garrison.server import CommandError, World
-from garrison.systems.packs import Packs
+from garrison.systems.dungeon import Packs
 from scenes import load_text, open_ground, walked
 
 FOUR = ["creature"] * 4

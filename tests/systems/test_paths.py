@@ -114,7 +114,7 @@ def test_an_unreachable_goal_is_known_at_once_without_a_search():
     world.do("move", actor="S", to=[4.5, 0.5])
     world.run(0.1)
     assert len(world.events("stuck")) == 1
-    assert world._stage.core.navigation.search_count() == 0
+    assert world._game.core.navigation.search_count() == 0
 
 
 def test_a_goal_in_a_wall_means_the_nearest_place_within_reach():
@@ -138,7 +138,7 @@ def test_many_with_one_goal_share_one_search():
     world = crowd_behind_a_wall("")
     world.run(0.1)
     assert all(world.why(f"n-{number}")["path"] for number in range(1, 31))
-    assert world._stage.core.navigation.search_count() == 1
+    assert world._game.core.navigation.search_count() == 1
 
 
 def test_a_burst_of_requests_is_answered_in_order_within_the_budget():

@@ -114,7 +114,7 @@ def test_the_audit_catches_a_missed_wake_up():
 
 def test_the_audit_catches_one_inside_a_wall():
     world = scene("S#.")
-    world._stage.tables.x[0] = 1.5
+    world._game.tables.x[0] = 1.5
     with pytest.raises(AuditError, match="inside a wall"):
         world.run(0.1)
 
@@ -166,7 +166,7 @@ def test_what_waits_for_a_steady_step_starts_as_soon_as_that_is_cut_short(cut_sh
     world.do("animate", actor="S", action="bow", seconds=5)
     world.run(0.5)
     assert world.doing("S") == "test_probe"
-    cut_short(world._stage.find("S"))
+    cut_short(world._game.actors.find("S"))
     world.run(2)
     assert world.doing("S") == "animate"
 
@@ -209,7 +209,7 @@ def test_a_step_whose_needs_lapse_while_it_is_steady_is_stopped_and_never_resume
     world = planned(probe('needs = ["has_errand"],', steady=True, seconds=2.0, wakes_on=Wake.HURT))
     world.do("move", actor="S", to=[3, 0.5])
     world.run(0.5)
-    world._stage.find("S").set_condition(Is.HAS_ERRAND, False)
+    world._game.actors.find("S").set_condition(Is.HAS_ERRAND, False)
     world.do("damage", target="S", amount=1)
     world.run(1)
     assert world.doing("S") == "test_probe"

@@ -52,7 +52,7 @@ def test_sight_is_the_same_both_ways_and_never_through_a_wall(seed):
     rows = ["".join(rng.choices(".#", [6, 1], k=16)) for _ in range(16)]
     heights = [[rng.choice([0, 0, 0, 1, 2]) * (seed % 2) for _ in row] for row in rows]
     world = scene("\n".join(rows), ground={"heights": heights})
-    line = world._stage.core.map.sight_line
+    line = world._game.core.map.sight_line
     answers = []
     for _ in range(3000):
         x0, y0, x1, y1 = (rng.randrange(64) / 4 for _ in range(4))

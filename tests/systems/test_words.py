@@ -215,7 +215,7 @@ def test_sides_that_have_left_do_not_stand_in_the_way_of_a_reload():
     world = yard()
     world.do("spawn", type="player", side="stays", at=[20, 20], name="resident")
     visits(world, range(SIDES - 2))
-    edited = yard("[sides.newcomers]")._stage.scenario
+    edited = yard("[sides.newcomers]")._game.scenario
     again = World._restore(world.save(), True, edited)
     assert [actor["side"] for actor in again.actors()] == ["watch", "stays"]
 

@@ -1,0 +1,1 @@
+"""Checks that the parts of a scenario agree with each other."""

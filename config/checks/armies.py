@@ -1,0 +1,103 @@
+"""Checks that a scenario's armies can be raised."""
+
+from collections.abc import Collection, Iterator
+
+from ..loading.faults import Complaint, Key, quote
+from ..schema.armies import ArmySpec, GroupSpec
+from ..schema.scenario import Scenario
+from ..schema.trees import walk
+from .combat import known
+
+RANKS_STEP = "keep_formation"
+
+
+def unfit_for_ranks(scenario: Scenario, name: str) -> str | None:
+    character = scenario.types.get(name)
+    tree = scenario.trees.get(character.tree or "") if character else None
+    if character and character.player:
+        return "a player cannot be a figure"
+    if tree and all(entry.step != RANKS_STEP for _, entry in walk(tree.entries, ())):
+        return f"the tree of {quote(name)} has no {RANKS_STEP}, so it cannot be a figure"
+    return None
+
+
+def unfit_to_push(scenario: Scenario, name: str) -> str | None:
+    character = scenario.types.get(name)
+    usage = (character.drill.usage or []) if character else []
+    if character and (not character.body.climbs or "flyer" in usage):
+        return f"{quote(name)} cannot carry equipment: only foot that climbs can"
+    return None
+
+
+def _equipment_fault(
+    scenario: Scenario, army: ArmySpec, group: GroupSpec, late: bool
+) -> str | None:
+    if army.role != "attacker" or scenario.city_of(army) is None:
+        return "is only for the attacker of a city"
+    if late:
+        return "an army that comes in mid-battle brings no equipment"
+    crew = scenario.sieges.engine(group.equipment or "").crew
+    few = f"a {group.equipment} needs a crew of {crew}" if group.count < crew else None
+    return unfit_to_push(scenario, group.type) or few
+
+
+def check_army(
+    scenario: Scenario,
+    army: ArmySpec,
+    key: Key,
+    types: Collection[str],
+    taken: set[str],
+    late: bool,
+) -> Iterator[Complaint]:
+    """Adds the names of its groups to `taken`."""
+    for index, group in enumerate(army.groups):
+        where = (*key, "groups", index)
+        yield from known("type", [group.type], types, (*where, "type"))
+        if reason := unfit_for_ranks(scenario, group.type):
+            yield (*where, "type"), reason
+        if group.equipment and (reason := _equipment_fault(scenario, army, group, late)):
+            yield (*where, "equipment"), reason
+        if isinstance(group.at, str):
+            yield from known("node", [group.at], scenario.map.nodes, (*where, "at"))
+        if group.name in taken:
+            yield (*where, "name"), f"{quote(group.name)} is taken (names are unique)"
+        elif group.name:
+            taken.add(group.name)
+
+
+def role_fault(scenario: Scenario, army: ArmySpec, side: str, role: str | None) -> str | None:
+    """With another army of its battle, of this side and role."""
+    if None in (army.role, role) or (army.side, army.role) == (side, role):
+        return None
+    if army.side == side:
+        return f"{quote(side)} is this battle's {role}, and cannot be its {army.role} too"
+    if not scenario.city_of(army):
+        return None
+    pairs = [
+        (own, other)
+        for name, other in ((side, army.side), (army.side, side))
+        if (own := scenario.sides.get(name))
+    ]
+    allied = any(other in own.allied for own, other in pairs)
+    if army.role == role:
+        return None if allied else f"a siege has one {role}: this should be allied to {quote(side)}"
+    if allied or any(other in own.neutral for own, other in pairs):
+        return f"the {army.role} should be hostile to the {role}, {quote(side)}"
+    return None
+
+
+def check_armies(scenario: Scenario, types: Collection[str]) -> Iterator[Complaint]:
+    groups, slots = sum(len(army.groups) for army in scenario.armies), scenario.battles.slots
+    if groups > slots:
+        yield ("armies",), f"{groups} groups is past battles.slots ({slots})"
+    taken: set[str] = set()
+    for index, army in enumerate(scenario.armies):
+        yield from check_army(scenario, army, ("armies", index), types, taken, army.arrives > 0)
+        earlier = (one for one in scenario.armies[:index] if one.battle == army.battle)
+        faults = (role_fault(scenario, army, one.side, one.role) for one in earlier)
+        if fault := next(filter(None, faults), None):
+            yield ("armies", index, "role"), fault
+    for name, character in scenario.types.items():
+        issued = character.weapon.in_ranks if character.weapon else None
+        weapons = scenario.parts.get("weapon", {})
+        yield from known("weapon", [issued], weapons, ("types", name, "weapon", "in_ranks"))

@@ -1,0 +1,1 @@
+"""From files to a scenario that has been merged and resolved."""

@@ -1,0 +1,224 @@
+"""Resolves `extends` in types, parts and trees, checking each where it was written."""
+
+from collections import Counter
+from collections.abc import Callable
+from typing import TypeVar
+
+from pydantic import ValidationError
+
+from ..schema.characters import PARTS, CharacterType
+from ..schema.trees import Entry, Tree, walk
+from ..schema.values import Record
+from .faults import Complaint, Key, explain, unknown
+from .layers import Table, merge_tables, merge_type
+from .vocabulary import Vocabulary
+
+R = TypeVar("R", bound=Record)
+LONGEST_CHAIN = 64
+# Those of an NPC type that names none.
+DEFAULT_SENSORS = "person"
+
+
+def validate(model: type[R], table: object, key: Key, complaints: list[Complaint]) -> R | None:
+    try:
+        return model.model_validate(table)
+    except ValidationError as failure:
+        complaints += explain(model, failure, key)
+        return None
+
+
+class Family:
+    """Tables that extend each other by name. One with a fault resolves to None, and so, without
+    a further complaint, does whatever extends it."""
+
+    def __init__(
+        self,
+        what: str,
+        key: Key,
+        tables: object,
+        finish: Callable[[Table, Table, Key], Table | None],
+        complaints: list[Complaint],
+    ) -> None:
+        self.what, self.key, self.finish, self.complaints = what, key, finish, complaints
+        self.tables: Table = tables if isinstance(tables, dict) else {}
+        if not isinstance(tables, dict):
+            complaints.append((key, "should be a table"))
+        self.done: dict[str, Table | None] = {}
+        self.chain: list[str] = []
+
+    def all(self) -> dict[str, Table]:
+        found = {name: self.named(name, self.key) for name in self.tables}
+        return {name: table for name, table in found.items() if table is not None}
+
+    def named(self, name: object, asked_at: Key) -> Table | None:
+        if not isinstance(name, str) or name not in self.tables:
+            self.complaints.append((asked_at, unknown(self.what, name, self.tables)))
+            return None
+        if name in self.chain or len(self.chain) > LONGEST_CHAIN:
+            chain = " -> ".join([*self.chain, name])
+            problem = "a cycle" if name in self.chain else "too long a chain"
+            self.complaints.append(
+                (asked_at, f"{problem} of extends: {chain} (remove one of them)")
+            )
+            return None
+        if name not in self.done:
+            self.chain.append(name)
+            self.done[name] = self.resolve(self.tables[name], (*self.key, name))
+            self.chain.pop()
+        return self.done[name]
+
+    def resolve(self, table: object, key: Key) -> Table | None:
+        if not isinstance(table, dict):
+            self.complaints.append((key, "should be a table"))
+            return None
+        parent = self.named(table["extends"], (*key, "extends")) if "extends" in table else {}
+        own = {field: value for field, value in table.items() if field != "extends"}
+        return None if parent is None else self.finish(parent, own, key)
+
+
+class Inheritance:
+    def __init__(self, merged: Table, vocabulary: Vocabulary, complaints: list[Complaint]) -> None:
+        self.vocabulary, self.complaints = vocabulary, complaints
+        parts = merged.get("parts", {})
+        if not isinstance(parts, dict):
+            complaints.append((("parts",), "should be a table"))
+            parts = {}
+        complaints += [
+            (("parts", kind), unknown("kind of part", kind, PARTS))
+            for kind in parts
+            if kind not in PARTS
+        ]
+        self.parts = {
+            kind: Family(kind, ("parts", kind), parts.get(kind, {}), self._part(kind), complaints)
+            for kind in PARTS
+        }
+        for family in self.parts.values():
+            family.all()
+        self.types = Family("type", ("types",), merged.get("types", {}), self._type, complaints)
+        self.trees = Family("tree", ("trees",), merged.get("trees", {}), self._tree, complaints)
+
+    def _services(self, table: Table, key: Key) -> Table | None:
+        known, before = self.vocabulary.services, len(self.complaints)
+        services = {}
+        for name, tuning in table.items():
+            if name not in known:
+                self.complaints.append(((*key, name), unknown("service", name, known)))
+            elif tuning is not False:
+                found = validate(known[name], tuning, (*key, name), self.complaints)
+                services[name] = found and found.model_dump()
+        return services if len(self.complaints) == before else None
+
+    def _include(self, table: Table, key: Key) -> Table | None:
+        names = enumerate(table.get("includes", []))
+        sets = [
+            self.parts["sensors"].named(name, (*key, "includes", index)) for index, name in names
+        ]
+        if None in sets:
+            return None
+        return {
+            field: list(
+                dict.fromkeys(name for one in (*sets, table) if one for name in one.get(field, []))
+            )
+            for field in ("observers", "interpreters")
+        }
+
+    def _part(self, kind: str) -> Callable[[Table, Table, Key], Table | None]:
+        def finish(parent: Table, own: Table, key: Key) -> Table | None:
+            table, model = merge_tables(parent, own), PARTS[kind]
+            if kind == "weapon" and key[0] == "parts":
+                table["name"] = own.get("name", key[-1])
+            if kind == "melee" and isinstance(known := table.get("techniques"), dict):
+                table["techniques"] = {name: own for name, own in known.items() if own is not False}
+            if model is None:
+                return self._services(table, key)
+            if not validate(model, table, key, self.complaints):
+                return None
+            return self._include(table, key) if kind == "sensors" else table
+
+        return finish
+
+    def _type(self, parent: Table, own: Table, key: Key) -> Table | None:
+        table = merge_type({name: parent[name] for name in parent if name != "summary"}, own)
+        if "sensors" not in table and not table.get("player"):
+            own = own | {"sensors": DEFAULT_SENSORS}
+            table["sensors"] = DEFAULT_SENSORS
+        sound = True
+        for kind, family in (self.parts | {"sidearm": self.parts["weapon"]}).items():
+            if kind not in own:
+                continue
+            value, where = table.pop(kind), (*key, kind)
+            if value is False and kind in ("weapon", "services"):
+                continue
+            named = isinstance(value, str)
+            part = family.named(value, where) if named else family.resolve(value, where)
+            sound &= part is not None
+            table |= {} if part is None else {kind: part}
+        return table if validate(CharacterType, table, key, self.complaints) and sound else None
+
+    def _tree(self, parent: Table, own: Table, key: Key) -> Table | None:
+        tree = validate(Tree, own, key, self.complaints)
+        if tree is None:
+            return None
+        before = len(self.complaints)
+        for where, entry in walk(tree.entries, (*key, "entries")):
+            self._check_entry(entry, where)
+        for where, entry in walk(list(tree.add), (*key, "add")):
+            self._check_entry(entry, where)
+        # Entries never change, so a tree shares those that it inherits, and none is checked twice.
+        entries = first = tree.entries or parent.get("entries", [])
+        for index, name in enumerate(tree.remove):
+            if (fewer := _spliced(entries, name, None)) is None:
+                self.complaints.append(
+                    ((*key, "remove", index), unknown("entry", name, _labels(first)))
+                )
+            else:
+                entries = fewer
+        for index, addition in enumerate(tree.add):
+            added = Entry.model_validate(addition.model_dump(exclude={"before"}))
+            if (more := _spliced(entries, addition.before, added)) is None:
+                where = (*key, "add", index, "before")
+                self.complaints.append((where, unknown("entry", addition.before, _labels(first))))
+            else:
+                entries = more
+        table, labels = {"summary": tree.summary, "entries": entries}, _labels(entries)
+        if not labels:
+            self.complaints.append((key, "has no entries"))
+        for label in sorted(label for label, count in Counter(labels).items() if count > 1):
+            self.complaints.append((key, f'has two entries named "{label}" (give one a name)'))
+        return table if len(self.complaints) == before else None
+
+    def _check_entry(self, entry: Entry, key: Key) -> None:
+        steps, conditions = self.vocabulary.steps, self.vocabulary.conditions
+        for gate in ("needs", "forbids"):
+            self.complaints += [
+                ((*key, gate, index), unknown("condition", name, conditions))
+                for index, name in enumerate(getattr(entry, gate))
+                if name not in conditions
+            ]
+        if entry.step not in steps:
+            message = unknown("step", entry.step, steps) + "; a step of your own needs --plugin"
+            self.complaints.append(((*key, "step"), message))
+            return
+        if bool(entry.entries) != (entry.step == "priority"):
+            self.complaints.append(
+                ((*key, "entries"), "priority, and no other step, needs entries")
+            )
+        validate(steps[entry.step].tuning, entry.tuning, (*key, "tuning"), self.complaints)
+
+
+def _labels(entries: list[Entry]) -> list[str]:
+    return [entry.label for _, entry in walk(entries, ())]
+
+
+def _spliced(entries: list[Entry], label: str, added: Entry | None) -> list[Entry] | None:
+    """A copy with an entry added above the one so labelled, or else without that one and any
+    nested list that it leaves empty. None if there is no such label."""
+    for index, entry in enumerate(entries):
+        if entry.label == label:
+            middle = [added, entry] if added else []
+        elif (inner := _spliced(entry.entries, label, added)) is not None:
+            middle = [entry.model_copy(update={"entries": inner})] if inner else []
+        else:
+            continue
+        return [*entries[:index], *middle, *entries[index + 1 :]]
+    return None

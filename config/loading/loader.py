@@ -1,0 +1,203 @@
+"""From a name or a path to a scenario that has been merged, resolved and checked."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any, TypeVar
+
+from ..checks.placement import Placement
+from ..checks.scenario import Checks
+from ..maps.city_walls import placed
+from ..maps.grid import Grid
+from ..maps.sources import MAP_SUFFIXES, make_ground, map_path
+from ..maps.tiled import Leniency, leniently
+from ..schema.jobs import Duties
+from ..schema.map import MapSpec
+from ..schema.scenario import Scenario
+from ..schema.settings import Limits
+from .faults import Complaint, Fault, ScenarioError, key_text, suggest
+from .inheritance import Inheritance, validate
+from .layers import (
+    Layer,
+    Table,
+    blame,
+    find_scenario,
+    gather,
+    layer_of,
+    merge,
+    no_such_scenario,
+    read_layer,
+    shipped_scenarios,
+)
+from .scaling import resize
+from .text import refuse_file
+from .vocabulary import Vocabulary
+
+__all__ = ["Loaded", "load_scenario", "shipped_scenarios"]
+D = TypeVar("D", bound=Duties)
+
+
+@dataclass(frozen=True)
+class Loaded:
+    scenario: Scenario
+    grid: Grid
+    # Traces faults that only show once the world is built back to their files.
+    blame: Callable[[list[Complaint]], ScenarioError]
+    # For a Tiled map: how many cells each rule has blocked.
+    blocked_by: dict[str, int] | None
+    # As they were named, since a link among them may be pointed elsewhere.
+    files: list[Path]
+    # What is doubtful in a Tiled map.
+    warnings: list[Fault]
+
+
+def _top_layer(source: str | Path) -> Layer:
+    path = find_scenario(str(source), Path())
+    if path is None:
+        raise refuse_file(source, no_such_scenario(str(source), Path()))
+    if path.suffix.lower() in MAP_SUFFIXES:
+        return Layer(path, "", {"map": {"file": path.name}})
+    return read_layer(path, Limits().file_bytes)
+
+
+def _reading_limits(top: Layer) -> Limits:
+    """The limits on reading must come from the first file, since they govern the others."""
+    return validate(Limits, top.table.get("limits", {}), (), []) or Limits()
+
+
+def _without(table: Any, key: tuple[str | int, ...]) -> Any:
+    """A copy that lacks whatever holds the key, so that the rest can still be checked."""
+    if not isinstance(table, dict) or not key:
+        return table
+    inner = table.get(key[0])
+    if len(key) > 1 and isinstance(inner, dict) and key[1] in inner:
+        return table | {key[0]: _without(inner, key[1:])}
+    if len(key) > 2 and isinstance(inner, list) and isinstance(key[1], int):
+        item = _without(inner[key[1]], key[2:])
+        return table | {key[0]: [*inner[: key[1]], item, *inner[key[1] + 1 :]]}
+    return {name: value for name, value in table.items() if name != key[0]}
+
+
+def _validate(table: Table, complaints: list[Complaint]) -> Scenario | None:
+    """Unknown keys do not stop the later checks: they are reported and left out."""
+    found: list[Complaint] = []
+    scenario = validate(Scenario, table, (), found)
+    for index, (key, message) in enumerate(found):
+        if len(key) == 1 and message.startswith("unknown key"):
+            found[index] = key, "unknown key" + suggest(key[0], ["extends", *Scenario.model_fields])
+    complaints += found
+    if scenario is None and all(message.startswith("unknown key") for _, message in found):
+        for key, _ in found:
+            table = _without(table, key)
+        return validate(Scenario, table, (), [])
+    return scenario
+
+
+def _with_route(actor: D, ground: MapSpec) -> D:
+    """A waypoint that names one of the map's routes stands for all of its points."""
+    route = [
+        stop
+        for waypoint in actor.route
+        for stop in (
+            [waypoint.model_copy(update={"at": at}) for at in ground.routes[waypoint.at]]
+            if isinstance(waypoint.at, str) and waypoint.at in ground.routes
+            else [waypoint]
+        )
+    ]
+    return actor.model_copy(update={"route": route})
+
+
+def load_scenario(
+    source: str | Path,
+    vocabulary: Vocabulary,
+    npcs: int | None = None,
+    try_build: Callable[[Loaded], object] | None = None,
+) -> Loaded:
+    """Raises ScenarioError with every fault that can be found.
+
+    `try_build` raises ScenarioError if a world cannot be built. A Tiled value that makes it fail
+    is then ignored with a warning, if it is one that may be.
+    """
+    top = _top_layer(source)
+    layers = gather(top, _reading_limits(top))
+
+    def read(leniency: Leniency) -> Loaded:
+        loaded = _load(top, layers, vocabulary, npcs, leniency)
+        if try_build and leniency.met:
+            try_build(loaded)
+        return loaded
+
+    loaded, ignored = leniently(read)
+    return replace(loaded, warnings=loaded.warnings + ignored)
+
+
+def _load(
+    top: Layer, layers: list[Layer], vocabulary: Vocabulary, npcs: int | None, leniency: Leniency
+) -> Loaded:
+    complaints: list[Complaint] = []
+    try:
+        merged = merge(layers)
+        families = Inheritance(merged, vocabulary, complaints)
+        weapons = {"weapon": families.parts["weapon"].all()}  # commands can name these
+        resolved = {"parts": weapons, "types": families.types.all(), "trees": families.trees.all()}
+    except RecursionError:
+        raise refuse_file(top.path, "is nested too deeply") from None
+    scenario = _validate(merged | resolved, complaints)
+    if scenario is None:
+        raise blame(layers, complaints)
+    cities = {
+        name: placed(city, scenario.prefabs, ("map", "cities", name), complaints)
+        for name, city in scenario.map.cities.items()
+    }
+    scenario = scenario.model_copy(
+        update={"map": scenario.map.model_copy(update={"cities": cities})}
+    )
+    if npcs is not None:
+        scenario = resize(scenario, npcs, complaints)
+
+    folder = layer_of(layers, ("map", "file")).path.parent
+    path, in_map_file = map_path(scenario.map, folder), []
+    scenario_names_map = scenario.map.file is not None
+    try:
+        ground = make_ground(scenario, folder, complaints, leniency)
+    except ScenarioError as error:
+        ground, in_map_file = None, error.faults
+    tiled, own_actors = ground.tiled if ground else None, len(scenario.actors)
+
+    def trace(found: list[Complaint]) -> ScenarioError:
+        """To a scenario's line, or to the object in a Tiled map."""
+        written, drawn = [], list(in_map_file)
+        for key, message in found:
+            index = key[1] if key[0] == "actors" and len(key) > 1 else None
+            source = ("actors", index - own_actors) if isinstance(index, int) else key[:3]
+            if tiled and source in tiled.origins:
+                where = f"{tiled.origins[source]}: {key_text(key[len(source) :])}".removesuffix(
+                    ": "
+                )
+                drawn.append(Fault(str(path), None, where, message))
+            else:
+                written.append((key, message))
+        return ScenarioError(blame(layers, written).faults + drawn)
+
+    if ground:
+        actors = [
+            _with_route(actor, ground.spec)
+            for actor in scenario.actors + (tiled.actors if tiled else [])
+        ]
+        spawners = [_with_route(spawner, ground.spec) for spawner in scenario.spawners]
+        sets = {
+            name: spec.model_copy(
+                update={"roles": [_with_route(role, ground.spec) for role in spec.roles]}
+            )
+            for name, spec in scenario.sets.items()
+        }
+        scenario = scenario.model_copy(
+            update={"map": ground.spec, "actors": actors, "spawners": spawners, "sets": sets}
+        )
+        complaints += Placement(scenario, ground.grid).all()
+    complaints += Checks(scenario, vocabulary, families.types.tables, families.trees.tables).all()
+    if complaints or ground is None:
+        raise trace(complaints)
+    files = [layer.path for layer in layers] + ([path] if scenario_names_map else [])
+    blocked_by, warnings = (tiled.blocked_by, tiled.warnings) if tiled else (None, [])
+    return Loaded(scenario, ground.grid, trace, blocked_by, files, warnings)

@@ -1,0 +1,184 @@
+"""Resizes a scenario to a number of NPCs, as its [scale] table says."""
+
+import math
+from collections.abc import Iterator, Sequence
+from functools import partial
+from typing import TypeVar, cast
+
+from ..maps.city_walls import mapped
+from ..schema.armies import ArmySpec
+from ..schema.dungeon import PlacedPacks
+from ..schema.map import Area, MapSpec
+from ..schema.population import SetSpec, SpawnerSpec
+from ..schema.scenario import ActorSpec, Scenario
+from ..schema.sim_events import Pit
+from .faults import Complaint
+
+S = TypeVar("S", ActorSpec, SpawnerSpec)
+P = TypeVar("P")
+R = TypeVar("R", ActorSpec, SpawnerSpec, SetSpec, Pit)
+
+
+def _shares(counts: list[int], total: int) -> list[int]:
+    """Splits a total in proportion, with the remainder going to those nearest the next whole."""
+    whole = sum(counts)
+    shares = [count * total // whole for count in counts]
+    by_remainder = sorted(range(len(counts)), key=lambda index: -(counts[index] * total % whole))
+    for index in by_remainder[: total - sum(shares)]:
+        shares[index] += 1
+    # Or a small siege would lose its artillery at one size, and have it at the next.
+    for index, count in enumerate(counts):
+        if count and not shares[index] and max(shares) > 1:
+            shares[shares.index(max(shares))] -= 1
+            shares[index] = 1
+    return shares
+
+
+def _scaled(spec: S, factor: float) -> S:
+    counted = "count" in spec.model_fields_set
+    return (
+        spec.model_copy(update={"count": max(round(spec.count * factor), 1)}) if counted else spec
+    )
+
+
+def _stretched(area: Area, ground: MapSpec, size: Sequence[int]) -> Area:
+    """A rectangle that reaches the right or the bottom edge goes on doing so."""
+    if area.rect is None or ground.size is None:
+        return area
+    rect = list(area.rect)
+    for axis, origin in enumerate(ground.origin):
+        if rect[axis + 2] >= origin + ground.size[axis] * ground.cell:
+            rect[axis + 2] = max(origin + size[axis] * ground.cell, rect[axis])
+    return area.model_copy(update={"rect": tuple(rect)})
+
+
+def _moved(at: P, origin: tuple[float, float], spread: float) -> P:
+    if not isinstance(at, tuple):
+        return at
+    x, y = (low + (along - low) * spread for along, low in zip(at, origin, strict=True))
+    return cast(P, (x, y))
+
+
+def _grown(
+    army: ArmySpec, counts: Iterator[int], origin: tuple[float, float], spread: float
+) -> ArmySpec:
+    moved = partial(_moved, origin=origin, spread=spread)
+    groups = [
+        group.model_copy(
+            update={
+                "count": count,
+                "at": moved(group.at),
+                "width": group.width and max(round(group.width * spread), 1),
+            }
+        )
+        for group in army.groups
+        if (count := next(counts))
+    ]
+    return army.model_copy(update={"groups": groups or army.groups[:1], "at": moved(army.at)})
+
+
+def _spread_places(scenario: Scenario, spread: float) -> Scenario:
+    ground = scenario.map
+    move = partial(_moved, origin=ground.origin, spread=spread)
+
+    def moved(record: R) -> R:
+        return record.model_copy(update={"at": move(record.at)})
+
+    areas = {
+        name: area.model_copy(
+            update={
+                "rect": area.rect and (*move(area.rect[:2]), *move(area.rect[2:])),
+                "polygon": area.polygon and list(map(move, area.polygon)),
+            }
+        )
+        for name, area in ground.areas.items()
+    }
+    return scenario.model_copy(
+        update={
+            "map": ground.model_copy(update={"areas": areas}),
+            "actors": list(map(moved, scenario.actors)),
+            "spawners": list(map(moved, scenario.spawners)),
+            "sets": {name: moved(one) for name, one in scenario.sets.items()},
+            "pits": {name: moved(pit) for name, pit in scenario.pits.items()},
+        }
+    )
+
+
+def _heads(spec: ActorSpec | PlacedPacks) -> int:
+    """How many NPCs each of its `count` makes."""
+    return len(spec.creatures) if isinstance(spec, PlacedPacks) else 1 + bool(spec.mount)
+
+
+def resize(scenario: Scenario, npcs: int, complaints: list[Complaint]) -> Scenario:
+    if scenario.scale is None:
+        complaints.append((("scale",), 'is needed by --npcs (add [scale] with grows = ["actors"])'))
+        return scenario
+    actors, grows = list(scenario.actors), scenario.scale.grows
+    players = [
+        at
+        for at, actor in enumerate(actors)
+        if actor.type in scenario.types and scenario.types[actor.type].player
+    ]
+    brains = [
+        at for at, actor in enumerate(actors) if actor.type in scenario.types and at not in players
+    ]
+    growing = [index for index in brains if "count" in actors[index].model_fields_set]
+    figures = [group.count for army in scenario.armies for group in army.groups]
+    if "actors" not in grows and {"spawners", "armies"} & set(grows):
+        growing = []
+    fixed = sum(actors[index].count for index in set(brains) - set(growing))
+    fixed += sum(figures) * ("armies" not in grows)
+    packs = list(scenario.packs)
+    breeding = [at for at, pack in enumerate(packs) if "packs" in grows and pack.within]
+    counts = [actors[index].count * _heads(actors[index]) for index in growing]
+    counts += [packs[index].count * _heads(packs[index]) for index in breeding]
+    reserved = min(scenario.budget.reserved, scenario.budget.ambient)
+    counts += figures * ("armies" in grows) + [scenario.budget.ambient - reserved] * (
+        "spawners" in grows
+    )
+    if not sum(counts) or npcs < fixed:
+        reason = f"{fixed} NPCs have no count" if sum(counts) else "no [[actors]] entry has a count"
+        complaints.append((("scale",), f"cannot make {npcs} NPCs: {reason}"))
+        return scenario
+    shares = _shares(counts, npcs - fixed)
+    ground, factor = scenario.map, npcs / (sum(counts) + fixed)
+    if "actors" in grows:
+        for index, count in zip(growing, shares, strict=False):
+            actors[index] = actors[index].model_copy(
+                update={"count": count // _heads(actors[index])}
+            )
+    for index, count in zip(breeding, shares[len(growing) :], strict=False):
+        packs[index] = packs[index].model_copy(update={"count": count // _heads(packs[index])})
+    if "armies" in grows:
+        spread = math.sqrt(factor) if "map" in grows else 1.0
+        left = iter(shares[len(growing) + len(breeding) :])
+        armies = [_grown(army, left, ground.origin, spread) for army in scenario.armies]
+        nodes = {
+            name: node.model_copy(update={"at": _moved(node.at, ground.origin, spread)})
+            for name, node in ground.nodes.items()
+        }
+        move = partial(_moved, origin=ground.origin, spread=spread)
+        cities = {name: mapped(city, move) for name, city in ground.cities.items()}
+        ground = ground.model_copy(update={"nodes": nodes, "cities": cities})
+        scenario = scenario.model_copy(update={"armies": armies})
+    if "players" in grows:
+        for index in players:
+            actors[index] = _scaled(actors[index], factor)
+    if "spawners" in grows:
+        ambient, corpses = shares[-1] + reserved, round(scenario.budget.corpses * factor)
+        budget = scenario.budget.model_copy(update={"ambient": ambient, "corpses": corpses})
+        spawners = [_scaled(spawner, factor) for spawner in scenario.spawners]
+        scenario = scenario.model_copy(update={"budget": budget, "spawners": spawners})
+
+    if "map" in grows:
+        if ground.size is None:
+            complaints.append((("scale", "grows"), "only a map that is given by its size can grow"))
+            return scenario
+        size = tuple(max(round(side * math.sqrt(factor)), 1) for side in ground.size)
+        blocks = ground.blocks
+        blocks = blocks and blocks.model_copy(update={"count": round(blocks.count * factor)})
+        areas = {name: _stretched(area, ground, size) for name, area in ground.areas.items()}
+        areas = ground.areas if "places" in grows else areas
+        ground = ground.model_copy(update={"size": size, "blocks": blocks, "areas": areas})
+    scenario = scenario.model_copy(update={"actors": actors, "packs": packs, "map": ground})
+    return _spread_places(scenario, math.sqrt(factor)) if "places" in grows else scenario

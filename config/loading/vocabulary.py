@@ -1,0 +1,25 @@
+"""The names that code declares and a scenario may use. The caller passes them in."""
+
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass
+
+from ..schema.characters import CharacterType
+from ..schema.values import Record
+
+
+@dataclass(frozen=True)
+class StepWord:
+    tuning: type[Record]
+    # Why a type cannot run the step, or None if it can.
+    unfit: Callable[[CharacterType], str | None]
+
+
+@dataclass(frozen=True)
+class Vocabulary:
+    steps: Mapping[str, StepWord]
+    conditions: Collection[str]
+    selects: Collection[str]
+    services: Mapping[str, type[Record]]
+    commands: Mapping[str, type[Record]]
+    # The fields of each kind of event, beside those that all have.
+    events: Mapping[str, Collection[str]]

@@ -1,0 +1,1 @@
+"""Makes a map's cells from drawn rows, Tiled or Moving AI."""

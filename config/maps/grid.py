@@ -1,0 +1,146 @@
+"""The cells of a map, ready to hand to the world."""
+
+import random
+import re
+from array import array
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+from ..loading.faults import Complaint, Key, quote, unknown
+from ..schema.map import Blocks, Door, MapSpec, Terrain
+
+FLOOR, WALL = ".", "#"
+
+
+@dataclass(frozen=True)
+class Grid:
+    width: int
+    height: int
+    # For each cell, row by row: its glyph's place in the legend, and a 32-bit float.
+    terrains: bytes
+    heights: bytes | None
+
+    def holds(self, column: int, row: int) -> bool:
+        return 0 <= column < self.width and 0 <= row < self.height
+
+    def blocked(self, legend: Mapping[str, Terrain]) -> int:
+        walls = [index for index, terrain in enumerate(legend.values()) if terrain.blocked]
+        return sum(self.terrains.count(index) for index in walls)
+
+
+def size_fault(width: int, height: int, most: int) -> str | None:
+    if max(width, height) <= most:
+        return None
+    return (
+        f"{width} by {height} cells is past limits.map_side ({most}); use larger cells or raise it"
+    )
+
+
+def row_faults(rows: Sequence[str], width: int, glyphs: set[str]) -> Iterator[tuple[int, str]]:
+    for number, row in enumerate(rows):
+        if len(row) != width:
+            yield number, f"ragged row: it has {len(row)} cells, and should have {width}"
+        elif strange := set(row) - glyphs:
+            column = min(row.index(glyph) for glyph in strange)
+            yield (
+                number,
+                f"unknown glyph {quote(row[column])} in column {column}"
+                f" (known: {' '.join(sorted(glyphs))}; add others to [map.legend])",
+            )
+
+
+def encode_rows(rows: Sequence[str], codes: Mapping[str, int]) -> bytearray:
+    table = {ord(glyph): code for glyph, code in codes.items()}
+    return bytearray("".join(rows).translate(table), "latin-1")
+
+
+def strew(
+    cells: bytearray,
+    width: int,
+    height: int,
+    blocks: Blocks,
+    code: int,
+    spared: Sequence[tuple[int, int]],
+) -> None:
+    # Python promises the same numbers from `random` in every version.
+    draw = random.Random(blocks.seed).random
+    across, down = min(blocks.size, width), min(blocks.size, height)
+    for _ in range(blocks.count):
+        column, row = int(draw() * (width - across + 1)), int(draw() * (height - down + 1))
+        if any(0 <= x - column < across and 0 <= y - row < down for x, y in spared):
+            continue
+        for start in range(row * width + column, (row + down) * width, width):
+            cells[start : start + across] = bytes([code]) * across
+
+
+def height_faults(spec: MapSpec, width: int, height: int) -> Iterator[Complaint]:
+    key: Key = ("map", "heights")
+    if spec.heights is not None and len(spec.heights) != height:
+        yield key, f"has {len(spec.heights)} rows, and should have {height} as the map does"
+    for number, row in enumerate(spec.heights or []):
+        if len(row) != width:
+            yield (*key, number), f"ragged row: it has {len(row)} cells, and should have {width}"
+
+
+def encode_heights(spec: MapSpec, cells: bytearray) -> bytes | None:
+    by_code = [terrain.height for terrain in spec.legend.values()]
+    if spec.heights is not None:
+        heights = array("f", (height for row in spec.heights for height in row))
+    elif any(height and code in cells for code, height in enumerate(by_code)):
+        heights = array("f", (by_code[code] for code in cells))
+    else:
+        return None
+    return heights.tobytes() if any(heights) else None
+
+
+def glyph_doors(spec: MapSpec, grid: Grid) -> dict[str, Door]:
+    """A door for each straight run of a door's glyph, unless a named door is there."""
+    taken = {
+        (column + across, row + down)
+        for door in spec.doors.values()
+        for column, row in [spec.cell_of(door.at)]
+        for across in range(min(door.size[0], grid.width))
+        for down in range(min(door.size[1], grid.height))
+    }
+    doors = {}
+    for code, terrain in enumerate(spec.legend.values()):
+        if terrain.door is None:
+            continue
+        found = re.finditer(re.escape(bytes([code])), grid.terrains)
+        cells = [(match.start() % grid.width, match.start() // grid.width) for match in found]
+        free = set(cells) - taken
+        for column, row in cells:
+            if (column, row) not in free:
+                continue
+            across, down = (1, 0) if (column + 1, row) in free else (0, 1)
+            length = 0
+            while (cell := (column + across * length, row + down * length)) in free:
+                free.remove(cell)
+                length += 1
+            doors[f"door_{column}_{row}"] = Door(
+                at=spec.centre_of(column, row),
+                size=(length, 1) if across else (1, length),
+                state=terrain.door,
+            )
+    return doors
+
+
+def lay_patches(cells: bytearray, width: int, height: int, spec: MapSpec) -> Iterator[Complaint]:
+    codes = {glyph: code for code, glyph in enumerate(spec.legend)}
+    for index, patch in enumerate(spec.patches):
+        key = ("map", "patches", index)
+        left, top = (int(along) for along in (patch.rect or patch.at)[:2])
+        wide = int(patch.rect[2]) - left if patch.rect else max(map(len, patch.rows), default=0)
+        deep = int(patch.rect[3]) - top if patch.rect else len(patch.rows)
+        strange = ({patch.glyph} if patch.rect else set("".join(patch.rows))) - {*codes, " "}
+        if bool(patch.rect) == bool(patch.rows):
+            yield key, "give either rect or rows"
+        elif strange:
+            yield key, unknown("glyph", min(strange), codes)
+        elif min(left, top) < 0 or left + wide > width or top + deep > height:
+            yield key, f"goes off the map, which is {width} by {height} cells"
+        else:
+            for down, row in enumerate(patch.rows or [patch.glyph * wide] * deep):
+                for across, glyph in enumerate(row):
+                    if glyph in codes:
+                        cells[(top + down) * width + left + across] = codes[glyph]

@@ -1,0 +1,118 @@
+"""Makes a map's cells from whichever source it names."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+from ..loading.faults import Complaint, quote, unknown
+from ..schema.map import MapSpec
+from ..schema.scenario import Scenario
+from . import movingai
+from .city_walls import build_cities
+from .grid import (
+    FLOOR,
+    Grid,
+    encode_heights,
+    encode_rows,
+    glyph_doors,
+    height_faults,
+    lay_patches,
+    row_faults,
+    size_fault,
+    strew,
+)
+from .tiled import Leniency, TiledMap, read_tiled
+
+MAP_SUFFIXES = (".map", ".tmx", ".tmj", ".json")
+MOST_ROW_FAULTS = 20
+MOST_DOORS = 65_536
+
+
+@dataclass(frozen=True)
+class Ground:
+    # Without what the cells came from.
+    spec: MapSpec
+    grid: Grid
+    tiled: TiledMap | None
+
+
+def map_path(spec: MapSpec, folder: Path) -> Path:
+    return folder / (spec.file or "").replace("\\", "/")
+
+
+def _cells(
+    scenario: Scenario, folder: Path, complaints: list[Complaint], leniency: Leniency
+) -> tuple[int, int, bytearray] | TiledMap | None:
+    spec, limits = scenario.map, scenario.limits
+    codes = {glyph: code for code, glyph in enumerate(spec.legend)}
+    sources = [name for name in ("rows", "file", "size") if getattr(spec, name) is not None]
+    if len(sources) != 1:
+        complaints.append((("map", *sources[1:2]), "give one of rows, file and size"))
+        return None
+    if spec.file is not None:
+        path = map_path(spec, folder)
+        if path.suffix.lower() not in MAP_SUFFIXES:
+            message = f"{quote(spec.file)} should end in one of {', '.join(MAP_SUFFIXES)}"
+        elif not os.path.exists(path):  # noqa: PTH110 (Path.exists raises for some bad names)
+            beside = [file.name for file in sorted(folder.glob(f"*{path.suffix}"))]
+            message = unknown("file", spec.file, beside)
+        elif path.suffix.lower() == ".map":
+            return movingai.read_map(path, codes, limits)
+        else:
+            return read_tiled(path, spec, limits, scenario.types, leniency)
+        complaints.append((("map", "file"), message))
+        return None
+
+    rows = spec.rows or []
+    lengths = [len(row) for row in rows[:MOST_ROW_FAULTS]]
+    width, height = spec.size or (max(lengths, key=lengths.count), len(rows))
+    if fault := size_fault(width, height, limits.map_side) if width else "the rows are empty":
+        complaints.append((("map", sources[0]), fault))
+        return None
+    if spec.size:
+        return width, height, bytearray([codes[FLOOR]]) * (width * height)
+    faults = list(row_faults(rows, width, set(codes)))[:MOST_ROW_FAULTS]
+    complaints += [(("map", "rows", number), message) for number, message in faults]
+    return None if faults else (width, height, encode_rows(rows, codes))
+
+
+def make_ground(
+    scenario: Scenario, folder: Path, complaints: list[Complaint], leniency: Leniency
+) -> Ground | None:
+    made = _cells(scenario, folder, complaints, leniency)
+    if made is None:
+        return None
+    if isinstance(made, TiledMap):
+        tiled, spec, width, height, cells = made, made.spec, made.width, made.height, made.cells
+    else:
+        tiled, spec, (width, height, cells) = None, scenario.map, made
+    faults = list(height_faults(spec, width, height))[:MOST_ROW_FAULTS]
+    if spec.blocks and spec.blocks.glyph not in spec.legend:
+        faults.append(
+            (("map", "blocks", "glyph"), unknown("glyph", spec.blocks.glyph, spec.legend))
+        )
+    complaints += faults
+    if faults:
+        return None
+    if spec.blocks:
+        nodes = [spec.cell_of(node.at) for node in spec.nodes.values() if node.tags]
+        strew(cells, width, height, spec.blocks, list(spec.legend).index(spec.blocks.glyph), nodes)
+    if faults := list(lay_patches(cells, width, height, spec)):
+        complaints += faults
+        return None
+    heights, gates = encode_heights(spec, cells), {}
+    if spec.cities:
+        raised, found = bytearray(heights or 4 * len(cells)), list[Complaint]()
+        gates = build_cities(spec, (width, height), cells, memoryview(raised).cast("f"), found)
+        heights = bytes(raised)
+        complaints += found
+        if found:
+            return None
+    grid = Grid(width, height, bytes(cells), heights)
+    doors = spec.doors | gates | glyph_doors(spec, grid)
+    if len(doors) > MOST_DOORS:
+        complaints.append((("map",), f"has {len(doors):,} doors; the most is {MOST_DOORS:,}"))
+        return None
+    sources = dict.fromkeys(("rows", "file", "size", "blocks", "heights"))
+    spec = spec.model_copy(update={"patches": []})
+    return Ground(spec.model_copy(update=sources | {"doors": doors}), grid, tiled)

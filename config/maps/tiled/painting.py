@@ -1,0 +1,165 @@
+"""Decides which cells of a Tiled map are blocked, or of some other terrain."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from ...loading.faults import quote, unknown
+from ...schema.map import MapSpec
+from ..grid import FLOOR, WALL
+from .document import Chunk, Document, Layer
+from .files import reading
+from .shapes import Outline, covered, drawn_tile, tile_size
+
+SHAPES = "tiles' collision shapes"
+# No tile's shape reaches farther than this many cells.
+TILE_REACH = 64
+MARKED = re.compile(b"\x01+")
+# A row, a first column and an end.
+Run = tuple[int, int, int]
+# The rule, the glyph, and runs of cells counted from the tile's own.
+Stamp = tuple[str, str, list[Run]]
+
+
+def _is_true(value: object) -> bool:
+    return value in (True, 1) or (isinstance(value, str) and value.lower() in ("true", "1"))
+
+
+@dataclass
+class Use:
+    """How much of a layer the rules have a word for."""
+
+    # Whether one speaks of the layer itself, and whether of any tile or object in it.
+    itself: bool
+    some: bool = False
+    # Whether it has a tile or object of which none speaks.
+    idle: bool = False
+
+    @property
+    def whole(self) -> bool:
+        return self.itself or (self.some and not self.idle)
+
+
+class Painter:
+    """A wall stays, whatever is painted after it. `rules` counts what each has blocked."""
+
+    def __init__(self, document: Document, spec: MapSpec) -> None:
+        self._document, self._spec = document, spec
+        self._codes = {glyph: code for code, glyph in enumerate(spec.legend)}
+        self.cells = bytearray([self._codes[FLOOR]]) * (len(document.columns) * len(document.rows))
+        self.rules = Counter[str]()
+        self._layer_names = {name.casefold() for name in spec.collision_layers}
+        # One for each of the document's layers.
+        self.uses: list[Use] = []
+        for layer in document.layers:
+            with reading(document.path, f"layer {quote(layer.names[-1])}"):
+                named = {name.strip().casefold() for name in layer.names} & self._layer_names
+                self.uses.append(Use(bool(named) or self._speaks(layer.properties)))
+                self._paint_tiles(layer)
+                self._paint_things(layer)
+
+    def _speaks(self, has: Mapping[str, Any]) -> bool:
+        """Whether these properties say what to paint, even if that is nothing."""
+        names = ("glyph", *self._spec.collision_properties)
+        return any(has.get(name.casefold(), "") != "" for name in names)
+
+    def _note(self, used: bool) -> None:
+        self.uses[-1].some |= used
+        self.uses[-1].idle |= not used
+
+    def _rule(self, layer: Layer, own: Mapping[str, Any]) -> tuple[str, str] | None:
+        """Why a tile or object with these properties paints all that it covers, and with what."""
+        has = layer.properties | dict(own)
+        # A class's text is empty until someone fills it in.
+        if (glyph := own.get("glyph", "")) == "":
+            glyph = layer.properties.get("glyph", "")
+        if glyph != "":
+            if not isinstance(glyph, str) or glyph not in self._codes:
+                raise ValueError(unknown("glyph", glyph, self._codes))
+            return 'the property "glyph"', glyph
+        for name in layer.names:
+            if name.strip().casefold() in self._layer_names:
+                return f"the layer {quote(name)}", WALL
+        for name in self._spec.collision_properties:
+            if _is_true(has.get(name.casefold())):
+                return f"the property {quote(name)}", WALL
+        return None
+
+    def _fill(self, rule: str, glyph: str, runs: Iterable[Run]) -> None:
+        columns, rows, cells = self._document.columns, self._document.rows, self.cells
+        code, wall, painted = self._codes[glyph], self._codes[WALL], 0
+        x0, x1, width = columns.start, columns.stop, len(columns)
+        for row, left, right in runs:
+            if row not in rows:
+                continue
+            start = (row - rows.start) * width - x0
+            for at in range(
+                start + (left if left > x0 else x0), start + (right if right < x1 else x1)
+            ):
+                if cells[at] != wall:
+                    cells[at] = code
+                    painted += 1
+        if painted and self._spec.legend[glyph].blocked:
+            self.rules[rule] += painted
+
+    def _stamp(self, layer: Layer, gid: int) -> Stamp | None:
+        projection = self._document.projection
+        tileset, tile = self._document.tile(gid)
+        has = self._document.tile_properties(tileset, tile)
+        shaped = self._spec.collision_shapes and bool(tile.get("shapes"))
+        self._note(shaped or self._speaks(has))
+        if rule := self._rule(layer, has):
+            return *rule, [(0, 0, 1)]
+        if not shaped:
+            return None
+        with tileset.reading(tile):
+            frame = tile_size(tileset, tile)
+            if tileset.record.get("tilerendersize") == "grid":
+                frame = projection.tile_width, projection.tile_height
+            _, *shapes = drawn_tile(tileset, tile, gid, frame)
+        # A tile's image stands on the bottom left of its cell, and may be larger than that.
+        left, bottom = -projection.isometric * projection.tile_width / 2, projection.tile_height
+        # What is left of the layer's offset once its tiles have been moved by whole cells.
+        rest_x, rest_y = (0.5 - (0.5 - by) % 1 for by in layer.offset)
+        runs: list[Run] = []
+        for shape in shapes:
+            points = (projection.of_screen(left + x, bottom + y) for x, y in shape)
+            runs += covered(
+                [(x + rest_x, y + rest_y) for x, y in points], range(-TILE_REACH, TILE_REACH)
+            )
+        return SHAPES, WALL, runs
+
+    def _paint_tiles(self, layer: Layer) -> None:
+        used = sorted({gid for chunk in layer.chunks for gid in set(chunk.tiles)} - {0})
+        alike: dict[str, tuple[Stamp, set[int]]] = {}
+        for gid in used:
+            if (stamp := self._stamp(layer, gid)) and stamp[2]:
+                alike.setdefault(repr(stamp), (stamp, set()))[1].add(gid)
+        for (rule, glyph, runs), gids in alike.values():
+            for chunk in layer.chunks:
+                self._fill(rule, glyph, _stamped(chunk, gids, runs))
+
+    def _paint_things(self, layer: Layer) -> None:
+        for thing in layer.things:
+            shapes: list[Outline] = thing.collision_shapes * self._spec.collision_shapes
+            self._note(bool(shapes) or self._speaks(thing.properties))
+            rule = self._rule(layer, thing.properties)
+            if rule and not thing.solid:
+                self.rules[f"points and lines in {rule[0]}, which cover no cell"] = 0
+                continue
+            for outline in [thing.outline] if rule else shapes:
+                self._fill(*(rule or (SHAPES, WALL)), covered(outline, self._document.rows))
+
+
+def _stamped(chunk: Chunk, gids: set[int], runs: list[Run]) -> Iterator[Run]:
+    """The same runs for each row of like tiles, rather than for each tile."""
+    marks = bytes(map(gids.__contains__, chunk.tiles))
+    for start in range(0, len(marks), chunk.width):
+        row, shift = chunk.row + start // chunk.width, chunk.column - start
+        for match in MARKED.finditer(marks, start, start + chunk.width):
+            first, end = match.span()
+            for down, left, right in runs:
+                if right > left:
+                    yield row + down, shift + first + left, shift + end - 1 + right

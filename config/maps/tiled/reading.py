@@ -1,0 +1,296 @@
+"""From a Tiled map to cells, and from its objects to actors, routes, nodes, doors and areas."""
+
+from collections.abc import Collection
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, get_args
+
+from ...loading.faults import Complaint, Fault, Key, ScenarioError, key_text, quote, unknown
+from ...loading.inheritance import validate
+from ...schema.map import Door, MapSpec, Node, NodeTag
+from ...schema.scenario import ActorSpec
+from ...schema.settings import Limits
+from ...schema.values import FARTHEST, LONGEST_NAME, Record
+from ..grid import FLOOR
+from .document import Document, Thing
+from .files import number, reading
+from .leniency import Leniency
+from .painting import Painter
+from .shapes import Point, covered
+from .unused import unused_layers
+
+# The keys of [[actors]] that an object's properties may give.
+ACTOR_KEYS = set(ActorSpec.model_fields) - {"name", "at", "within"}
+DOORS = "doors"
+# By an object's class: the key of a city that it gives.
+CITY_CLASSES = {
+    "city_wall": "walls",
+    "city_gate": "gates",
+    "perimeter": "perimeter",
+    "deployment_line": "lines",
+    "victory_point": "victory",
+    "street": "streets",
+}
+JOBS = ("route", "patrol", "wander", "leader", "work", "confinement")
+NUMBER_KEYS = {"heading", "count", "level", "wander", "respawn"}
+# By an object's class: what it becomes, and the keys that its properties may give.
+READ_AS: dict[str, tuple[type[Record], Collection[str]]] = {
+    "actor": (ActorSpec, ACTOR_KEYS),
+    "node": (Node, set(Node.model_fields) - {"at"}),
+    "door": (Door, ["state"]),
+}
+
+
+@dataclass
+class TiledMap:
+    width: int
+    height: int
+    cells: bytearray
+    # The cells that each rule has blocked; below 0 for those that doors have opened.
+    blocked_by: dict[str, int]
+    # The scenario's map, with the origin moved to the first cell and the objects added.
+    spec: MapSpec
+    actors: list[ActorSpec] = field(default_factory=list)
+    # Which object each actor, door, node and area came from.
+    origins: dict[Key, str] = field(default_factory=dict)
+    warnings: list[Fault] = field(default_factory=list)
+
+
+def _settings(thing: Thing) -> dict[str, Any]:
+    """Tiled makes each new property an empty string, so text may be a number, or mean nothing."""
+    found = {key: value for key, value in thing.properties.items() if value != ""}
+    for key in NUMBER_KEYS & found.keys():
+        if isinstance(found[key], str):
+            found[key] = number(found, key)
+    return found
+
+
+def _tags(written: object) -> list[Any]:
+    return written if isinstance(written, list) else str(written).replace(",", " ").split()
+
+
+class _Objects:
+    def __init__(
+        self, document: Document, made: TiledMap, types: Collection[str], leniency: Leniency
+    ) -> None:
+        self._document, self._made, self._leniency = document, made, leniency
+        self._types = {name.casefold(): name for name in types}
+        self._origin, self._cell = made.spec.origin, made.spec.cell
+        self._things = [thing for layer in document.layers for thing in layer.things]
+        for thing in self._things:
+            self._drop_unusable_defaults(thing)
+        self._by_id = {thing.id: thing for thing in self._things}
+        self._first_named = {
+            (self._role(thing), thing.name): thing for thing in reversed(self._things)
+        }
+        self.tables: dict[str, dict[str, Any]] = {
+            name: {} for name in ("doors", "nodes", "areas", "routes", "cities")
+        }
+        self.actors: list[tuple[Thing, dict[str, Any]]] = []
+        for thing in self._things:
+            with reading(document.path, thing.label):
+                self._take(thing)
+
+    def _drop_unusable_defaults(self, thing: Thing) -> None:
+        for key in thing.inherited:
+            if reason := self._objection(thing, key):
+                self._document.project.ignore(thing.kind, key, reason)
+                del thing.properties[key]
+
+    def _objection(self, thing: Thing, key: str) -> str | None:
+        kind = "actor" if self._role(thing) == "actor" else thing.kind.casefold()
+        value = thing.properties[key]
+        if key in NUMBER_KEYS or (kind == "city_gate" and key in ("width", "health")):
+            try:
+                value = number(thing.properties, key) if isinstance(value, str) else value
+            except ValueError:
+                return f"should be a number, not {quote(value)}"
+        model, keys = READ_AS.get(kind, (Node, ()))
+        if key not in keys:
+            return None
+        if key == "type" and value not in list(self._types.values()):
+            return unknown("type", value, self._types.values())
+        if kind == "actor" and key in JOBS:
+            if key == "leader" and value == thing.name:
+                return f"{thing.label} cannot lead itself"
+            if any(thing.properties.get(job) for job in JOBS if job not in thing.inherited):
+                return "it does not apply to an object that has a job of its own"
+        complaints: list[Complaint] = []
+        validate(model, {key: _tags(value) if key == "tags" else value}, (), complaints)
+        return next((message for where, message in complaints if where[:1] == (key,)), None)
+
+    def _metres(self, point: Point) -> list[float]:
+        return [round(self._origin[axis] + point[axis] * self._cell, 4) for axis in (0, 1)]
+
+    def _role(self, thing: Thing) -> str:
+        kind = thing.kind.casefold()
+        return (
+            "actor"
+            if kind in self._types
+            else kind
+            if kind in ("actor", "route", "door")
+            else "place"
+        )
+
+    def _name(self, thing: Thing) -> str:
+        """The first of a role to have a name keeps it, and the others have their ids after it."""
+        name = thing.name or thing.kind.casefold()
+        if not thing.name or self._first_named[self._role(thing), name] is not thing:
+            name += f"#{thing.id}"
+        return name if len(name.encode()) <= LONGEST_NAME else f"object#{thing.id}"
+
+    def _add(self, table: str, thing: Thing, record: object) -> None:
+        self.tables[table][self._name(thing)] = record
+        self._made.origins["map", table, self._name(thing)] = thing.label
+
+    def _take(self, thing: Thing) -> None:
+        kind, has = thing.kind.casefold(), _settings(thing)
+        at, outline = self._metres(thing.centre), [self._metres(point) for point in thing.outline]
+        if self._role(thing) == "actor":
+            self._actor(thing, at)
+        elif kind == "route":
+            self._add("routes", thing, outline)
+        elif kind == "door":
+            self._door(thing)
+        elif kind in CITY_CLASSES:
+            self._city(thing, kind, at, outline)
+        elif kind == "node":
+            given = {key: has[key] for key in Node.model_fields if key in has}
+            self._add("nodes", thing, given | {"at": at, "tags": self._node_tags(thing)})
+        elif kind == "area" or thing.name:
+            if kind == "area" or thing.solid:
+                self._add("areas", thing, {"polygon": outline})
+            if max(map(abs, at)) <= FARTHEST:
+                self._add("nodes", thing, {"at": at})
+
+    def _node_tags(self, thing: Thing) -> list[Any]:
+        written, known = thing.properties.get("tags", ""), get_args(NodeTag)
+        if not isinstance(written, list):
+            return _tags(written)
+        for index, tag in enumerate(written):
+            if tag not in known:
+                key = f"{thing.label}: tags[{index}]"
+                self._leniency.ignore(self._document.path, key, unknown("tag", tag, known))
+        return [tag for tag in written if tag in known]
+
+    def _city(self, thing: Thing, kind: str, at: list[float], outline: list[list[float]]) -> None:
+        has = _settings(thing)
+        name = str(has.get("city", "city"))
+        self._made.origins.setdefault(("map", "cities", name), thing.label)
+        city, ring = self.tables["cities"].setdefault(name, {}), outline + outline[:1] * thing.solid
+        if kind == "perimeter" and ring[0] != ring[-1]:
+            raise ValueError("is an open perimeter (draw it as a polygon)")
+        if kind in ("perimeter", "victory_point"):
+            city[CITY_CLASSES[kind]] = ring[:-1] if kind == "perimeter" else at
+            return
+        keys = {"city_gate": ("width", "health"), "deployment_line": ("heading",)}.get(kind)
+        record = {"at": at} | {key: number(has, key) for key in keys or () if key in has}
+        city.setdefault(CITY_CLASSES[kind], []).append(record if keys else ring)
+
+    def _named(self, key: str, value: object) -> object:
+        """An object's id becomes its name."""
+        if not isinstance(value, int | float):
+            return value
+        if value not in self._by_id:
+            raise ValueError(f"{key}: there is no object {value:g}")
+        return self._name(self._by_id[int(value)])
+
+    def _actor(self, thing: Thing, at: list[float]) -> None:
+        record = {key: value for key, value in _settings(thing).items() if key in ACTOR_KEYS}
+        for key in ("route", "patrol", "leader"):
+            # A property of Tiled's object type holds an id, with 0 for none.
+            if isinstance(wanted := record.pop(key, 0), list):
+                record[key] = [self._named(key, item) for item in wanted if item != 0]
+            elif wanted != 0:
+                record[key] = self._named(key, wanted)
+        record.setdefault("type", self._types.get(thing.kind.casefold(), "soldier"))
+        record.setdefault("side", "players" if record["type"] == "player" else "npcs")
+        record.setdefault("heading", thing.rotation)
+        self.actors.append(
+            (thing, record | {"at": at, "name": self._name(thing) if thing.name else None})
+        )
+
+    def _door(self, thing: Thing) -> None:
+        document, made = self._document, self._made
+        runs = [run for run in covered(thing.outline, document.rows) if run[2] > run[1]]
+        column, row = (int(along // 1) for along in thing.centre)
+        rows, lefts, rights = zip(*runs or [(row, column, column + 1)], strict=True)
+        left, right = (
+            max(min(lefts), document.columns.start),
+            min(max(rights), document.columns.stop),
+        )
+        if left >= right or rows[0] not in document.rows:
+            raise ValueError("is a door that lies off the map")
+        if len(set(lefts)) > 1 or len(set(rights)) > 1:
+            raise ValueError("is a door, so the cells that it covers should make a rectangle")
+        # A door is usually drawn over its wall.
+        terrains = list(made.spec.legend.values())
+        floor = bytes([list(made.spec.legend).index(FLOOR)]) * (right - left)
+        for row in range(rows[0], rows[-1] + 1):
+            start = (row - document.rows.start) * made.width + left - document.columns.start
+            if opened := sum(
+                terrains[code].blocked for code in made.cells[start : start + len(floor)]
+            ):
+                made.blocked_by[DOORS] = made.blocked_by.get(DOORS, 0) - opened
+            made.cells[start : start + len(floor)] = floor
+        record = {
+            "at": self._metres((left + 0.5, rows[0] + 0.5)),
+            "size": [right - left, rows[-1] + 1 - rows[0]],
+        }
+        self._add("doors", thing, record | {"state": _settings(thing).get("state", "closed")})
+
+
+def read_tiled(
+    path: Path, spec: MapSpec, limits: Limits, types: Collection[str], leniency: Leniency
+) -> TiledMap:
+    document = Document(path, limits, spec.legend, leniency)
+    layers = dict.fromkeys(name for layer in document.layers for name in layer.names)
+    if "collision_layers" in spec.model_fields_set:
+        for name in spec.collision_layers:
+            if name.casefold() not in (layer.strip().casefold() for layer in layers):
+                message = unknown("layer", name, layers)
+                raise ScenarioError([Fault(str(path), None, "map.collision_layers", message)])
+    painter = Painter(document, spec)
+    columns, rows = document.columns, document.rows
+    made = TiledMap(len(columns), len(rows), painter.cells, dict(painter.rules), spec)
+    origin = spec.origin[0] + columns.start * spec.cell, spec.origin[1] + rows.start * spec.cell
+    update: dict[str, Any] = {"origin": origin}
+    if spec.objects:
+        objects, faults = _Objects(document, made, types, leniency), []
+        complaints: list[Complaint] = []
+        placed = validate(MapSpec, objects.tables, ("map",), complaints)
+        for key, message in complaints:
+            faults.append(
+                Fault(str(path), None, f"{made.origins[key[:3]]}: {key_text(key[3:])}", message)
+            )
+        for thing, record in objects.actors:
+            complaints = []
+            if actor := validate(ActorSpec, record, (), complaints):
+                made.origins["actors", len(made.actors)] = thing.label
+                made.actors.append(actor)
+            faults += [
+                Fault(str(path), None, f"{thing.label}: {key_text(key)}", text)
+                for key, text in complaints
+            ]
+        if faults:
+            raise ScenarioError(faults)
+        for table in objects.tables:
+            update[table] = getattr(placed, table) | getattr(spec, table)
+            for name in getattr(spec, table):
+                made.origins.pop(("map", table, name), None)
+        for name, drawn in placed.cities.items() if placed else ():
+            if name not in spec.cities:
+                continue
+            own = {
+                key: getattr(drawn, key)
+                for key in drawn.model_fields_set
+                if not getattr(spec.cities[name], key)
+            }
+            update["cities"][name] = spec.cities[name].model_copy(update=own)
+    made.spec = spec.model_copy(update=update)
+    made.warnings = [
+        *document.project.warnings,
+        *leniency.warnings,
+        *unused_layers(document, painter, spec),
+    ]
+    return made

@@ -1,0 +1,1 @@
+"""The keys that a scenario may have, as models with descriptions."""

@@ -1,0 +1,114 @@
+"""The command line of the comparisons. Their tables are Markdown, to go into the docs."""
+
+import json
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
+
+import click
+
+from ...cli.common import FILE, Finite
+from ..markdown import table
+from . import contests
+from .contests import Row
+from .programs import COLYSEUS, MATPLOTLIB, W9, YUKA
+from .town import write_town
+
+PEERS = {"skirmish": YUKA, "paths": W9, "stream": COLYSEUS}
+# A server must hold its rate beside the clients, or their frames would be further apart.
+MOST_STREAMED = 5000
+NPCS = click.IntRange(10, 1 << 20)
+
+seconds = click.option("--seconds", default=10.0, type=Finite(0.5, 600), help="Of each run.")
+rounds = click.option("--rounds", default=3, type=click.IntRange(1), help="The best is reported.")
+
+
+def _cell(value: object) -> str:
+    return "" if value is None else f"{value:,}" if isinstance(value, int) else str(value)
+
+
+def _show(rows: Sequence[Row], err: bool = False) -> None:
+    cells = (map(_cell, row.values()) for row in rows)
+    click.echo(f"\n{table(rows[0], cells, padded=True)}\n", err=err)
+
+
+def _maps_in(folder: Path) -> list[Path]:
+    if maps := [path for path in sorted(folder.glob("*.map")) if Path(f"{path}.scen").exists()]:
+        return maps
+    raise click.UsageError(f"{folder} has no NAME.map with a NAME.map.scen beside it.")
+
+
+@click.group(context_settings={"help_option_names": ["-h", "--help"], "show_default": True})
+def main() -> None:
+    """Measures Garrison beside other libraries, which it installs into the user's cache.
+
+    They need Node.js with npm, and a C++ compiler.
+    """
+
+
+@main.command()
+@click.option("--only", multiple=True, type=click.Choice(list(PEERS)), help="Leave out the rest.")
+@click.option("--npcs", default=10_000, type=NPCS, help=f"The stream has at most {MOST_STREAMED}.")
+@click.option(
+    "--maps",
+    type=click.Path(exists=True, file_okay=False, path_type=Path),
+    help="A folder of Moving AI maps and their problems. [default: a seeded map]",
+)
+@click.option("--limit", default=10_000, type=click.IntRange(1), help="The most problems of a map.")
+@seconds
+@rounds
+def ratios(
+    only: Sequence[str], npcs: int, maps: Path | None, limit: int, seconds: float, rounds: int
+) -> None:
+    """Compare ticks, paths and frames. A ratio is the peer's cost over Garrison's."""
+    chosen, files = only or list(PEERS), maps and _maps_in(maps)
+    for name in chosen:
+        PEERS[name].install()
+    if "skirmish" in chosen:
+        _show(contests.skirmish(npcs, seconds, rounds))
+    if "paths" in chosen:
+        with tempfile.TemporaryDirectory() as scratch:
+            files = files or [write_town(Path(scratch))]
+            _show([contests.paths(file, limit, rounds) for file in files])
+    if "stream" in chosen:
+        _show(contests.stream(min(npcs, MOST_STREAMED), seconds))
+
+
+def _sizes(_context: click.Context, option: click.Parameter, text: str) -> list[int]:
+    return sorted({NPCS(word, option) for word in text.split(",")})
+
+
+@main.command()
+@click.option(
+    "--npcs",
+    "sizes",
+    default="2000,5000,10000,20000,50000,100000",
+    callback=_sizes,
+    help="With commas between.",
+)
+@click.option("--threads", default=1, type=click.IntRange(1), help="For Garrison.")
+@click.option("--plot", default="cost.svg", type=FILE, help="Where to draw it, as SVG or PNG.")
+@seconds
+@rounds
+def cost(sizes: Sequence[int], threads: int, plot: Path, seconds: float, rounds: int) -> None:
+    """Time skirmish, its peer and realm at several sizes, and plot the cost of one NPC."""
+    if plot.suffix not in (".svg", ".png") or not plot.parent.is_dir():
+        raise click.UsageError("--plot should end in .svg or .png, in a folder that exists.")
+    YUKA.install()
+    MATPLOTLIB.install()
+    rows: list[Row] = []
+    for npcs in sizes:
+        rows += (latest := contests.cost(npcs, seconds, rounds, threads))
+        _show(latest, err=True)
+    rows.sort(key=lambda row: row["workload"])
+    _show(rows)
+    lines: dict[str, list[tuple[int, float]]] = {}
+    for row in rows:
+        lines.setdefault(row["workload"], []).append((row["NPCs"], row["µs per NPC per tick"]))
+    title = "On one thread" if threads == 1 else f"Garrison on {threads} threads, the peer on one"
+    MATPLOTLIB.run(plot, json.dumps({"title": title, "sizes": sizes, "lines": lines}))
+    click.echo(f"Wrote {plot}.", err=True)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,77 @@
+"""Everything that is shipped or declared, each with its one-line summary."""
+
+import inspect
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from ...config import Scenario, shipped_scenarios
+from ...config.loading.layers import core_layers, merge, read_layer
+from ...config.schema.characters import PARTS
+from ...config.schema.scenario import Cue
+from ...config.schema.settings import Limits
+from ...systems.core import COMMANDS, EVENTS
+from ...systems.core.conditions import CONDITIONS
+from ...systems.planner import STEPS
+from ...systems.services import SERVICES
+from ...systems.targeting import SELECTS
+from ..world.queries import QUERIES
+
+
+def summary(declared: object) -> str:
+    """The first paragraph of a docstring, on one line."""
+    return " ".join(inspect.cleandoc(declared.__doc__ or "").split("\n\n")[0].split())
+
+
+def _summaries(table: Mapping[str, object]) -> dict[str, str]:
+    return {name: summary(declared) for name, declared in table.items()}
+
+
+def _core(table: str) -> dict[str, str]:
+    return {name: record["summary"] for name, record in merge(list(core_layers()))[table].items()}
+
+
+def _scenarios() -> dict[str, str]:
+    most = Limits().file_bytes
+    return {
+        name: read_layer(path, most).table["summary"] for name, path in shipped_scenarios().items()
+    }
+
+
+CATALOGUES: dict[str, Callable[[], dict[str, str]]] = {
+    "scenarios": _scenarios,
+    "types": lambda: _core("types"),
+    "trees": lambda: _core("trees"),
+    "steps": lambda: dict(sorted(_summaries(STEPS).items())),
+    "commands": lambda: dict(sorted(_summaries(COMMANDS).items())),
+    "events": lambda: {kind: EVENTS[kind].summary for kind in sorted(EVENTS)},
+    "queries": lambda: _summaries(QUERIES),
+    "conditions": lambda: {name: f"It {bit.holding}." for name, bit in CONDITIONS.items()},
+    "selects": lambda: {name: select.summary for name, select in SELECTS.items()},
+    "services": lambda: _summaries(SERVICES),
+}
+
+
+def editor_schema() -> dict[str, Any]:
+    """Of a file as it is written: before it has been laid over what it extends."""
+    schema = Scenario.model_json_schema()
+    models, name = schema["$defs"], {"type": "string"}
+    del schema["required"]
+    schema["properties"]["extends"] = {"anyOf": [name, {"type": "array", "items": name}]}
+    character = models["CharacterType"]["properties"]
+    character["extends"] = name
+    for kind, model in PARTS.items():
+        shape = {"type": "object"} if model is None else character[kind]
+        character[kind] = {"anyOf": [name, shape, {"const": False}]}
+        if model is not None:
+            models[model.__name__]["properties"]["extends"] = name
+    character["sidearm"] = character["weapon"]
+    route = models["ActorSpec"]["properties"]["route"]
+    route["items"] = {"anyOf": [route["items"], models["Waypoint"]["properties"]["at"]]}
+    route["type"] = ["array", "string"]
+    for entry in (models["Entry"]["properties"], models["Addition"]["properties"]):
+        entry["step"] = {"enum": sorted(STEPS)}
+        entry["needs"]["items"] = entry["forbids"]["items"] = {"enum": list(CONDITIONS)}
+    script = schema["properties"]["script"]
+    cue = Cue.model_json_schema()["properties"] | {"event": {"enum": sorted(EVENTS)}}
+    script["items"] = {"properties": cue | {"do": {"enum": sorted(COMMANDS)}}, "required": ["do"]}
+    return schema

@@ -1,0 +1,1 @@
+"""One world: building it, saving it, restoring it and reloading it."""

@@ -1,0 +1,139 @@
+"""The slow, suspicious check of a world after each tick. It changes nothing."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+import esper
+
+from ...components import Planner
+from ...native import SLOT_BITS, enumeration
+from ...systems.bands import Bands
+from ...systems.core import Actor, Game, Is
+from ...systems.planner import Planning, first_able
+
+FAULTS = [name.replace("_", " ") for name in enumeration("FAULT")]
+TURN = enumeration("ROLE")["turn"]
+LONGEST_MISSED_WAKE = 0.25
+
+
+class AuditError(AssertionError):
+    """Something that must never happen has happened."""
+
+
+def _who(actor: Actor) -> str:
+    return f"actor {actor.id} ({actor.name or actor.archetype.name})"
+
+
+class Audit:
+    def __init__(self, game: Game) -> None:
+        self.game = game
+        # By handle: an entry that could start and has not, and since when.
+        self._passed_over: dict[int, tuple[str, int]] = {}
+
+    def before_tick(self) -> None:
+        self.game.core.simulation.audit_begin()
+
+    def after_tick(self) -> None:
+        faults = [
+            *self._columns(),
+            *self._counts(),
+            *self._nodes(),
+            *self._bands(),
+            *self._turns(),
+            *self._ambient(),
+            *self._minds(),
+            *(fault for system in self.game.systems.values() for fault in system.faults()),
+        ]
+        if faults:
+            raise AuditError(f"tick {self.game.tick}: " + "; ".join(faults[:10]))
+
+    def _columns(self) -> Iterator[str]:
+        for slot, fault in self.game.core.simulation.audit():
+            actor = self.game.actors.at(slot)
+            yield f"{_who(actor)} at {actor.position}: {FAULTS[fault]}"
+
+    def _counts(self) -> Iterator[str]:
+        game = self.game
+        handles = game.tables.handle[: game.tables.used("actors")].tolist()
+        if handles != [actor.handle if actor else 0 for actor in game.actors.by_slot]:
+            yield "the actors in C are not those in Python"
+        present = len(handles) - handles.count(0)
+        if not present == len(game.actors) == len(esper.get_component(Planner)):
+            yield "the count of actors differs from a recount"
+        if any(game.actors.get(actor.handle) is None for actor in game.actors.by_name.values()):
+            yield "a name is kept for an actor that has gone"
+
+    def _nodes(self) -> Iterator[str]:
+        held = [node for node in self.game.places.nodes.values() if node.holder]
+        if len({node.cluster for node in held}) < len(held):
+            yield "two nodes of one cluster are held"
+        for node in held:
+            holder = self.game.actors.get(node.holder)
+            if not holder or not any(frame.node == node.name for frame in holder.planner.stack):
+                yield f"the node {node.name} is held by no running step"
+
+    def _bands(self) -> Iterator[str]:
+        game = self.game
+        for roster in Bands.current().rosters.values():
+            members = [game.actors.get(handle) for handle in roster.members]
+            if not all(member and (member.alive or roster.shaken) for member in members):
+                yield f"band {roster.id} has a member that is dead or gone"
+            elif not all(
+                game.sides.allied(member.side, members[0].side)
+                for member in members
+                if member and members[0]
+            ):
+                yield f"band {roster.id} has a member who is no ally of its leader"
+
+    def _ambient(self) -> Iterator[str]:
+        game, census = self.game, self.game.census
+        ambient = [actor for actor in game.actors.by_slot if actor and actor.job.source]
+        if len(ambient) != census.living or not all(actor.alive for actor in ambient):
+            yield "the count of ambient NPCs differs from a recount"
+        if census.requested != sum(request.count for request in census.queue):
+            yield "the count of requests differs from a recount"
+        filled = Counter(tuple(actor.job.source or ()) for actor in ambient)
+        for request in census.queue:
+            filled[tuple(request.source)] += request.count
+        counts = game.tables.ints("spawners.filled")[: game.tables.used("spawners")]
+        if any(count != filled["spawner", row] for row, count in enumerate(counts)):
+            yield "a spawner's count differs from a recount"
+
+    def _turns(self) -> Iterator[str]:
+        game, combat = self.game, self.game.scenario.combat
+        roles = game.tables.role[: len(game.actors.by_slot)].tolist()
+        holders = Counter(
+            (game.tables.target[slot], game.actors.at(slot).in_hand.kind)
+            for slot, role in enumerate(roles)
+            if role == TURN
+        )
+        # One who has changed weapons in this tick is counted again in the next.
+        for (target, kind), count in (
+            holders.items() if not game.tables.ints("clock.circles_dirty")[0] else ()
+        ):
+            if count > (combat.turns if kind == "melee" else combat.shot_turns):
+                yield f"{count} hold a turn against actor {target >> SLOT_BITS}"
+
+    def _minds(self) -> Iterator[str]:
+        game, planning = self.game, Planning.current()
+        tables, passed_over = game.tables, {}
+        for actor in game.actors:
+            if not tables.alive[actor.slot]:
+                if actor.planner.stack:
+                    yield f"{_who(actor)} is dead, and still runs a step"
+                continue
+            partner = actor.partner
+            if tables.partner[actor.slot] and not (partner and partner.partner is actor):
+                yield f"{_who(actor)} is attached to one who is not attached to it"
+            if bool(tables.target[actor.slot]) != actor.has(Is.HAS_TARGET):
+                yield f"{_who(actor)} has a target that its conditions deny"
+            for handle in (actor.tracker.scripted, actor.band.leader):
+                if handle and game.actors.get(handle) is None:
+                    yield f"{_who(actor)} keeps a handle to an actor that has gone"
+            if entry := first_able(planning, actor):
+                earlier, since = self._passed_over.get(actor.handle, (entry, game.tick))
+                since = since if earlier == entry else game.tick
+                passed_over[actor.handle] = entry, since
+                if game.tick - since > LONGEST_MISSED_WAKE * game.rate:
+                    yield f"{_who(actor)} missed a wake-up: {entry} could start since tick {since}"
+        self._passed_over = passed_over

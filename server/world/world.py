@@ -1,0 +1,242 @@
+"""One world: load it, command it, step it, ask about it, save it."""
+
+import dataclasses
+import gc
+import itertools
+import weakref
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from time import perf_counter
+from typing import Any
+
+import esper
+
+from ...config import Grid, Scenario, ScenarioError, load_scenario
+from ...config.loading.faults import Complaint, Fault
+from ...config.loading.inheritance import validate
+from ...config.loading.loader import Loaded
+from ...config.schema.settings import WorldSettings
+from ...systems.core import Game
+from ...systems.core.commands import run_command
+from ...systems.core.events import Batch, Event
+from ...systems.map import add_doors_and_links
+from ...systems.population import Spawners
+from ...systems.schedule import assemble
+from . import snapshot
+from .audit import Audit
+from .queries import answer
+from .vocabulary import vocabulary
+from .warnings import scenario_warnings
+
+Who = str | int
+_numbers = itertools.count(1)
+
+
+def _dispose(context: str, games: list[Game]) -> None:
+    esper.delete_world(context)
+    for game in games:
+        # Actors and their game refer to each other, and hold a great deal of memory.
+        vars(game).clear()
+
+
+class World:
+    """Make one with `load` or `restore`. Use all worlds of a process from one thread."""
+
+    def __init__(self, scenario: Scenario, grid: Grid, audit: bool) -> None:
+        self._context = f"garrison-{next(_numbers)}"
+        games: list[Game] = []
+        with self._entered():
+            weakref.finalize(self, _dispose, self._context, games).atexit = False
+            self._game, self._systems = assemble(scenario, grid)
+        games.append(self._game)
+        self._audit = Audit(self._game) if audit else None
+        self._blocked_by: dict[str, int] | None = None
+        self._map_warnings: list[Fault] = []
+        self._blame: Callable[[list[Complaint]], ScenarioError] | None = None
+        # By system, since the world was made.
+        self._seconds_spent = dict.fromkeys(self._systems, 0.0)
+
+    @classmethod
+    def load(
+        cls,
+        scenario: str | Path,
+        seed: int | None = None,
+        audit: bool = False,
+        npcs: int | None = None,
+    ) -> "World":
+        """Takes a shipped name or a path. Raises ScenarioError, which lists every fault."""
+        loaded = cls._read(scenario, seed, npcs)
+        try:
+            return cls._build(loaded, audit)
+        except ScenarioError:
+            # A Tiled value that may be ignored could be the cause. Finding out is slow.
+            return cls._build(cls._read(scenario, seed, npcs, try_builds=True), audit)
+
+    @classmethod
+    def _read(
+        cls, scenario: str | Path, seed: int | None, npcs: int | None, try_builds: bool = False
+    ) -> Loaded:
+        """`try_builds` builds worlds to find which of a Tiled map's values leave actors no room."""
+        if npcs is not None and (type(npcs) is not int or npcs < 1):
+            raise ValueError(f"npcs should be a whole number above 0, not {npcs!r}")
+
+        def build(loaded: Loaded) -> None:
+            cls._build(cls._seeded(loaded, seed), audit=False)
+
+        loaded = load_scenario(scenario, vocabulary(), npcs, build if try_builds else None)
+        return cls._seeded(loaded, seed)
+
+    @staticmethod
+    def _seeded(loaded: Loaded, seed: int | None) -> Loaded:
+        spec = loaded.scenario
+        if seed is not None:
+            settings = validate(WorldSettings, spec.world.model_dump() | {"seed": seed}, (), [])
+            if settings is None:
+                raise ValueError(f"seed should be a whole number from 0 to 2**63 - 1, not {seed!r}")
+            spec = spec.model_copy(update={"world": settings})
+        return dataclasses.replace(loaded, scenario=spec)
+
+    @classmethod
+    def _build(cls, loaded: Loaded, audit: bool) -> "World":
+        spec = loaded.scenario
+        world = cls(spec, loaded.grid, audit)
+        world._blocked_by, world._map_warnings = loaded.blocked_by, loaded.warnings
+        with world._entered():
+            add_doors_and_links(world._game, loaded.grid)
+            systems = world._systems.values()
+            if complaints := [found for system in systems for found in system.populate()]:
+                raise loaded.blame(complaints)
+            if spec.population.prefill:
+                Spawners.current().prefill()
+            world._game.events.gather()
+            world._blame = loaded.blame
+        return world
+
+    @classmethod
+    def restore(cls, saved: bytes, audit: bool = False) -> "World":
+        """Takes what `save` gave. Raises SnapshotError."""
+        return cls._restore(saved, audit, None)
+
+    @classmethod
+    def _restore(cls, saved: bytes, audit: bool, edited: Scenario | None) -> "World":
+        with snapshot.opening(saved, edited) as (scenario, grid, fill):
+            world = cls(scenario, grid, audit)
+            with world._entered():
+                fill(world._game)
+                for system in world._systems.values():
+                    system.restored()
+        return world
+
+    def _warnings(self) -> list[Fault]:
+        """For one that has just been loaded."""
+        with self._entered():
+            found = self._blame(list(scenario_warnings(self._game))).faults if self._blame else []
+        return self._map_warnings + found
+
+    @contextmanager
+    def _entered(self) -> Iterator[None]:
+        """Makes this esper's current world, and keeps collection out of a tick."""
+        outer, collecting = esper.current_world, gc.isenabled()
+        gc.disable()
+        esper.switch_world(self._context)
+        try:
+            yield
+        finally:
+            esper.switch_world(outer)
+            if collecting:
+                gc.enable()
+
+    @property
+    def tick(self) -> int:
+        """How many ticks have been run."""
+        return self._game.tick
+
+    @property
+    def rate(self) -> int:
+        """Ticks a second."""
+        return self._game.rate
+
+    def command(self, command: Mapping[str, Any]) -> dict[str, Any]:
+        """Applies at once, or raises CommandError. Its events come with the next `step`."""
+        # As `_entered`, without the cost of a generator: a server does this many times a tick.
+        outer = esper.current_world
+        esper.switch_world(self._context)
+        try:
+            return run_command(self._game, command)
+        finally:
+            esper.switch_world(outer)
+
+    def step(self, ticks: int = 1) -> list[Event]:
+        """Runs ticks, and returns their events. Under audit, raises AuditError at a fault."""
+        return self._step(ticks).events()
+
+    def _step(self, ticks: int) -> Batch:
+        if isinstance(ticks, bool) or not isinstance(ticks, int | float) or ticks % 1 or ticks < 0:
+            raise ValueError(f"ticks should be a whole number, 0 or more, not {ticks!r}")
+        with self._entered():
+            for _ in range(int(ticks)):
+                self._tick()
+        return self._game.events.hand_over()
+
+    def _tick(self) -> None:
+        game, spent = self._game, self._seconds_spent
+        if self._audit:
+            self._audit.before_tick()
+        game.advance()
+        began = perf_counter()
+        for name, system in self._systems.items():
+            system.process()
+            ended = perf_counter()
+            spent[name] += ended - began
+            began = ended
+        game.events.gather()
+
+        if game.core.out_of_memory():
+            raise MemoryError("the world ran out of memory")
+        if self._audit:
+            self._audit.after_tick()
+
+    def query(self, query: Mapping[str, Any]) -> Any:
+        """Takes `what` and its fields, as on the wire. Raises CommandError."""
+        with self._entered():
+            return answer(self._game, query)
+
+    def actor(self, actor: Who) -> dict[str, Any]:
+        """The streamed fields of one, named by its id or its name."""
+        record: dict[str, Any] = self.query({"what": "actor", "actor": actor})
+        return record
+
+    def actors(self) -> list[dict[str, Any]]:
+        """Everyone, corpses too, by id."""
+        records: list[dict[str, Any]] = self.query({"what": "actors"})
+        return records
+
+    def knows(self, actor: Who, target: Who) -> dict[str, Any] | None:
+        """What one knows of another; None if nothing."""
+        fact: dict[str, Any] | None = self.query(
+            {"what": "knows", "actor": actor, "target": target}
+        )
+        return fact
+
+    def why(self, actor: Who) -> dict[str, Any]:
+        """What it is doing, and why nothing that outranks that can start."""
+        reasons: dict[str, Any] = self.query({"what": "why", "actor": actor})
+        return reasons
+
+    def path(self, start: Any, goal: Any, type: str | None = None) -> dict[str, Any] | None:
+        """The way that one of this type would walk; by default, any body one cell wide."""
+        way: dict[str, Any] | None = self.query(
+            {"what": "path", "from": start, "to": goal, "type": type}
+        )
+        return way
+
+    def digest(self) -> str:
+        """A hash of the whole state. Two runs agree if their digests do."""
+        digest: str = self.query({"what": "digest"})
+        return digest
+
+    def save(self) -> bytes:
+        """A snapshot, which `restore` takes."""
+        with self._entered():
+            return snapshot.save(self._game)

@@ -1,0 +1,187 @@
+"""The groups of a world: making them, finding them, and the sync pass."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+import esper
+
+from ...components import Army, Draft, Unit
+from ...config.loading.faults import unknown
+from ...native import SLOT_MASK, Point, enumeration
+from ..bands import Bands
+from ..core import NOWHERE, Actor, Archetype, CommandError, Game, Is, System, event
+from ..perception import Alerting
+from ..targeting import Targeting
+from .group import Group, Slots
+from .troops import troops_of
+
+ABOUT = {"group": "Its number.", "side": "Its side."}
+FORMED = event("group_formed", "A battle group has taken a slot.", **ABOUT)
+GONE = event("group_gone", "A group has no figure left, and its slot is free.", **ABOUT)
+EMPTY, DRILLS = enumeration("GROUP_WAKE")["empty"], enumeration("GROUP_ROLE")
+# A group names its army in 16 bits.
+MOST_ARMIES = 1 << 16
+
+
+class Groups(System):
+    """Syncs the slots with their figures, and leaves the notices for Dispatch."""
+
+    def __init__(self, game: Game) -> None:
+        super().__init__(game)
+        self.settings = settings = game.scenario.battles
+        self.slots = Slots(game)
+        self.troops = {
+            name: troops_of(game, archetype) for name, archetype in game.archetypes.items()
+        }
+        # By number, oldest first. The number of one that has been freed is used again.
+        self.armies: dict[int, Army] = {}
+        self._entities: dict[int, int] = {}
+        self._taken = bytearray(MOST_ARMIES)
+        self.drafts: list[Draft] = []
+        self.by_number: dict[int, Group] = {}
+        # Emptied in every tick by Dispatch.
+        self.noticed: list[tuple[Group, int]] = []
+        timers = {f"{name}_ticks" for name in ("lock", "decision", "replan", "retreat", "bogged")}
+        game.core.groups.set_rules(
+            settings.model_dump(include={"slots", "breaks_below", "recovery", "steadied", *timers})
+            | game.scenario.sieges.model_dump(include={"exposed", "tired", "wall_decision_ticks"})
+            | {
+                "shocks": list(settings.shocks.model_dump().values()),
+                "tired_ticks": game.ticks(game.scenario.sieges.tired_seconds),
+            }
+        )
+
+    def process(self) -> None:
+        if not self.by_number:
+            return
+        for number, notices in self.game.core.groups.sync():
+            if notices & EMPTY:
+                gone = self.by_number.pop(number)
+                esper.delete_entity(gone.entity, immediate=True)
+                self.game.events.emit(GONE, NOWHERE, {"group": number, "side": gone.army.side})
+            else:
+                self.noticed.append((self.by_number[number], notices))
+
+    def add_army(self, army: Army, number: int | None = None) -> int:
+        number = self._taken.index(0) if number is None else number
+        self.armies[number], self._taken[number] = army, 1
+        self._entities[number] = esper.create_entity(army)
+        return number
+
+    def free_army(self, number: int) -> None:
+        del self.armies[number]
+        self._taken[number] = 0
+        esper.delete_entity(self._entities.pop(number), immediate=True)
+
+    def has_room(self, more: int) -> bool:
+        """For one more army, and so many groups."""
+        return len(self.armies) < MOST_ARMIES and len(self.by_number) + more <= self.settings.slots
+
+    def check_room(self, more: int) -> None:
+        if len(self.armies) >= MOST_ARMIES:
+            raise CommandError(f"there is room for only {MOST_ARMIES:,} armies at once", "limit")
+        if len(self.by_number) + more > self.settings.slots:
+            free = self.settings.slots - len(self.by_number)
+            raise CommandError(
+                f"there is room for {free} more groups: battles.slots is {self.settings.slots}",
+                "limit",
+            )
+
+    def form(
+        self, army: int, archetype: Archetype, at: Point, heading: float, name: str | None
+    ) -> Group:
+        """The caller has checked that there is a slot, and will `enlist` its figures."""
+        game, own = self.game, self.armies[army]
+        side, text = game.sides.index(own.side), (name or "").encode()
+        number = game.core.groups.new(archetype.index, side, *at, heading, text)
+        assert number
+        group = Group(self, Unit(number), own, self.troops[archetype.name])
+        in_order = number > next(reversed(self.by_number), 0)
+        self.by_number = self.by_number | {number: group}
+        if not in_order:
+            self.by_number = dict(sorted(self.by_number.items()))
+        group.owner, group.order_type = army, DRILLS[group.troops.order_type]
+        group.controlled = own.commander == "player"
+        group.emit(FORMED)
+        return group
+
+    def enlist(self, group: Group, figures: Iterable[Actor]) -> None:
+        game, troops, changed = self.game, group.troops, {group.number}
+        skill = game.weapon_table.skill(troops.archetype, game.weapon_table.weapons[troops.weapon])
+        alerting, own = Alerting.current(), troops.archetype.spec.weapon
+        for figure in figures:
+            changed.add(game.tables.group[figure.slot])
+            if game.tables.band[figure.slot]:
+                Bands.current().leave(figure)
+            if figure.alertness.disturbance or figure.tracker.pending:
+                Targeting.current().disturbances.drop_all(figure)
+            game.core.groups.add_member(group.number, figure.handle)
+            figure.end_move_order("replaced")
+            figure.set_condition(Is.BEARER, False)
+            if own and own.in_ranks:
+                game.core.combat.give_weapon(figure.handle, troops.weapon, skill)
+            alerting.settle(figure)
+        for number in sorted(changed):
+            game.core.groups.recount(number)
+
+    def waiting(self) -> int:
+        """How many figures have yet to join their groups."""
+        return sum(len(draft.places) // 2 + len(draft.recruits) for draft in self.drafts)
+
+    def awaits_more(self, group: Group) -> bool:
+        return any(draft.group == group.handle for draft in self.drafts)
+
+    def names(self) -> dict[str, Group]:
+        return {name: group for group in self.by_number.values() if (name := group.name)}
+
+    def find(self, who: str | int, field: str = "group") -> Group:
+        names = self.names() if isinstance(who, str) else {}
+        group = names.get(who) if isinstance(who, str) else self.by_number.get(who)
+        if group is None:
+            raise CommandError(f"{field}: {unknown('group', who, names)}", "not_found")
+        if not self.game.core.groups.members(group.number):
+            raise CommandError(f"{field}: group {group.number} has no figure left", "refused")
+        return group
+
+    def saved(self) -> Any:
+        units = [group.unit for group in self.by_number.values()]
+        armies = {"armies": list(self.armies.values()), "numbers": list(self.armies)}
+        return armies | {"units": units, "drafts": self.drafts} if self.armies else None
+
+    def fill(self, saved: Any) -> None:
+        # In version 1 an army's number was its place.
+        numbers = saved.get("numbers", range(len(saved["armies"])))
+        for number, army in zip(numbers, saved["armies"], strict=True):
+            self.add_army(Army(**army), number)
+        self.drafts = [Draft(**draft) for draft in saved.get("drafts", ())]
+        tables, troops = self.game.tables, list(self.troops.values())
+        owners, types = tables.ints("groups.owner"), tables.ints("groups.type")
+        for unit in (Unit(**fields) for fields in saved["units"]):
+            army = self.armies[owners[unit.number]]
+            self.by_number[unit.number] = Group(self, unit, army, troops[types[unit.number]])
+
+    def faults(self) -> Iterator[str]:
+        game = self.game
+        handles = self.slots.by_name["handle"][: game.tables.used("groups")]
+        if [number for number, handle in enumerate(handles) if handle] != list(self.by_number):
+            yield "the groups in C are not those in Python"
+        counts: Counter[int] = Counter()
+        for slot, number in enumerate(
+            game.tables.group[: len(game.actors.by_slot)] if handles else ()
+        ):
+            if not number:
+                continue
+            figure, group = game.actors.by_slot[slot], self.by_number.get(number)
+            counts[number] += 1
+            if not (figure and group and figure.alive and figure.side == group.army.side):
+                yield f"group {number} has a figure that is dead, gone or of another side"
+        for number, group in self.by_number.items():
+            # Those who have died since the sync are counted out at the next.
+            if not counts[number] <= group.count > 0:
+                yield f"the count of group {number} differs from a recount"
+            for held in (group.locked, group.foe):
+                if held and handles[held & SLOT_MASK] != held:
+                    yield f"group {number} is locked on a slot that has been freed or reused"
+            if group.controlled and group.tactic:
+                yield f"group {number} belongs to both a player and a tactic"

@@ -1,0 +1,122 @@
+"""What a player can do to an NPC that it has crept up on, worn down or befriended."""
+
+from pydantic import Field
+
+from ...config.schema.alertness import ContextAction
+from ...config.schema.values import ActorRef
+from ...native import enumeration, separation
+from ..bands.followers import check_dominable, dominate
+from ..core import Actor, Command, CommandError, Game, Is, command, event, names
+from ..lifecycle.deaths import Deaths
+from ..movement.mount_commands import take_up
+from ..planner import Planning
+from .commands import able_player
+
+CONTEXT_ACTION = event(
+    "context_action", "A player has done one.", target="To whom.", action="Which."
+)
+ATTENTION_SECONDS, COUNTER_SECONDS = 5.0, 0.3
+# In metres beyond the usual reach: a lunge can be countered from where it starts.
+COUNTER_REACH, FARTHEST_COUNTERED = 2.0, 12.0
+
+
+def _within_reach(game: Game, player: Actor, npc: Actor, extra: float) -> bool:
+    one, other = player.type.body, npc.type.body
+    gap = separation(player.position, npc.position) - one.radius - other.radius
+    heights = game.tables.floats("bodies.z")
+    level = abs(heights[player.slot] - heights[npc.slot]) <= npc.type.context.reach
+    return (
+        gap <= npc.type.context.reach + extra
+        and level
+        and game.core.map.clear_of_walls(*player.position, *npc.position, one.eye)
+    )
+
+
+def _kill(game: Game, player: Actor, npc: Actor) -> None:
+    game.core.combat.damage(npc.handle, player.handle, npc.health, 0, True)
+    if npc.health > 0:  # a buff has softened it
+        game.core.actors.set_health(npc.handle, 0)
+    Deaths.current().process_deaths()
+
+
+@command("context_action")
+class DoContextAction(Command):
+    """Has a player do one of the things in an NPC's `context`. A stealth kill is instant and
+    silent. An execution holds its victim until it ends."""
+
+    WORK = 100
+
+    actor: ActorRef = names("actor", "The player.")
+    target: ActorRef = names("actor", "The NPC, which must be within reach.")
+    action: ContextAction = Field(
+        description="`stealth_kill`, `execute`, `counter` or `dominate` for one who is no ally;"
+        " `talk` for one who is no enemy; or `mount`."
+    )
+
+    def apply(self, game: Game) -> None:
+        player, npc = able_player(game, self.actor), game.actors.find_npc(self.target, "target")
+        if not game.core.combat.context(npc.handle) & enumeration("CONTEXT")[self.action]:
+            raise CommandError(f"action: the target is not open to {self.action} now", "refused")
+        if self.action != "mount" and (relation := game.sides.relation(player, npc)) == (
+            "hostile" if self.action == "talk" else "allied"
+        ):
+            raise CommandError(f"target: is {relation}", "refused")
+        if self.action == "counter" and game.tables.target[npc.slot] != player.handle:
+            raise CommandError("target: is attacking someone else", "refused")
+        if not _within_reach(game, player, npc, COUNTER_REACH * (self.action == "counter")):
+            raise CommandError("target: is out of reach", "refused")
+        if self.action == "dominate":
+            check_dominable(game, npc, "target")
+        elif self.action == "mount":
+            take_up(game, player, npc, "riding")
+        player.emit(CONTEXT_ACTION, target=npc.id, action=self.action)
+        player.job.animation = (
+            self.action,
+            COUNTER_SECONDS if self.action == "counter" else npc.type.context.seconds,
+        )
+        player.set_condition(Is.ANIMATING, True)
+        Planning.current().give_orders(player)
+        if self.action == "talk":
+            game.core.perception.force_attention(
+                npc.handle, player.handle, game.ticks(ATTENTION_SECONDS)
+            )
+        elif self.action == "counter":
+            game.core.combat.apply_effect(npc.handle, enumeration("EFFECT")["stun"])
+        elif self.action == "dominate":
+            dominate(npc, player, dormant=False)
+        elif self.action == "stealth_kill":
+            _kill(game, player, npc)
+        elif self.action == "execute":
+            ticks = game.ticks(npc.type.context.seconds)
+            if not game.core.combat.execute(npc.handle, player.handle, ticks):
+                _kill(game, player, npc)
+
+
+@command("counter")
+class Counter(Command):
+    """Has a player stun an NPC whose blow at it is telegraphed or on its way. The result has the
+    `target`."""
+
+    WORK = 100
+
+    actor: ActorRef = names("actor", "The player.")
+    target: ActorRef | None = names("actor", "By default, the nearest that can be countered.", None)
+
+    def apply(self, game: Game) -> dict[str, object]:
+        player, target = able_player(game, self.actor), self.target
+        if target is None:
+            bit, near = (
+                enumeration("CONTEXT")["counter"],
+                map(game.actors.at, game.core.actors.near(*player.position, FARTHEST_COUNTERED)),
+            )
+            open_to_it = [
+                npc
+                for npc in near
+                if game.tables.target[npc.slot] == player.handle
+                and game.core.combat.context(npc.handle) & bit
+            ]
+            if not open_to_it:
+                raise CommandError("there is no blow to counter", "refused")
+            target = min(open_to_it, key=lambda npc: separation(npc.position, player.position)).id
+        DoContextAction(actor=player.id, target=target, action="counter").apply(game)
+        return {"target": game.actors.find(target).id}

@@ -1,0 +1,212 @@
+"""An actor as Python holds it: its handle, its type, and its entity's components."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Literal
+
+import esper
+
+from ...components import Alertness, Band, Frame, Inventory, Job, Planner, ServiceSet, TargetTracker
+from ...config.schema.characters import CharacterType
+from ...config.schema.jobs import Duties
+from ...config.schema.weapons import Weapon
+from ...native import SLOT_BITS, SLOT_MASK, Point
+from .archetypes import Archetype
+from .conditions import Is
+from .events import event
+
+if TYPE_CHECKING:
+    from .game import Game
+
+Components = tuple[Planner, TargetTracker, Alertness, ServiceSet, Band, Job]
+Ending = Literal["arrived", "replaced", "no_way", "died", "removed"]
+
+ARRIVED = event("arrived", "A `move` has reached its goal, or as near as it can be had.")
+STUCK = event(
+    "stuck",
+    "A `move` has failed.",
+    reason="`no_way` if there is none or it stays blocked; `died`; or `removed`.",
+)
+MOVE_REPLACED = event("move_replaced", "A `move` has been ended by a later order.")
+
+
+class Actor:
+    """Holds its job, and saves looking the other components up at every wake."""
+
+    __slots__ = (
+        "alertness",
+        "archetype",
+        "band",
+        "entity",
+        "frame",
+        "game",
+        "handle",
+        "job",
+        "own_inventory",
+        "planner",
+        "services",
+        "slot",
+        "tracker",
+    )
+    # That of the step being called.
+    frame: Frame
+
+    def __init__(
+        self, game: "Game", handle: int, archetype: Archetype, components: Components
+    ) -> None:
+        self.game = game
+        self.handle = handle
+        self.slot = handle & SLOT_MASK
+        self.archetype = archetype
+        self.own_inventory: Inventory | None = None
+        self.planner, self.tracker, self.alertness, self.services, self.band, self.job = components
+        # Nothing looks jobs up by type, and a sixth entry would add 200 bytes to every entity.
+        self.entity = esper.create_entity(*components[:-1])
+
+    @property
+    def id(self) -> int:
+        """As in events and frames. No other actor ever has it."""
+        return self.handle >> SLOT_BITS
+
+    @property
+    def name(self) -> str | None:
+        """None if it has none."""
+        game = self.game
+        return (game.actors.by_name and game.tables.text("labels.name", self.slot)) or None
+
+    @property
+    def type(self) -> CharacterType:
+        return self.archetype.spec
+
+    @property
+    def origin(self) -> Duties | None:
+        """The entry of the scenario that it came from."""
+        index = self.job.origin
+        return None if index is None else self.game.origins[index]
+
+    @property
+    def inventory(self) -> Inventory:
+        """Adds one if it has none, so whatever must change nothing reads `own_kit`."""
+        if self.own_inventory is None:
+            self.own_inventory = Inventory()
+            esper.add_component(self.entity, self.own_inventory)
+        return self.own_inventory
+
+    @property
+    def partner(self) -> "Actor | None":
+        """Whom it rides, carries, or is ridden or carried by."""
+        return self.game.actors.get(self.game.tables.partner[self.slot])
+
+    @property
+    def on_screen(self) -> bool:
+        return self.game.core.population.on_screen(*self.position, self.archetype.spec.body.radius)
+
+    def has_trait(self, name: str) -> bool:
+        """Whether it has that one of the scenario's `traits`."""
+        return self.own_inventory is not None and name in self.own_inventory.traits
+
+    def is_waiting_on(self, timer: str) -> bool:
+        return self.own_inventory is not None and self.game.tick < self.own_inventory.timers.get(
+            timer, 0
+        )
+
+    def set_timer(self, timer: str, seconds: float) -> None:
+        self.inventory.timers[timer] = self.game.tick + self.game.ticks(seconds)
+
+    @property
+    def combatant(self) -> bool:
+        own = self.own_inventory.combatant if self.own_inventory else None
+        return self.archetype.spec.combatant if own is None else own
+
+    @property
+    def weapon(self) -> Weapon | None:
+        """The one that it carries beside its sidearm."""
+        return self.game.weapon_table.weapons[self.game.tables.weapon[self.slot]]
+
+    @property
+    def in_hand(self) -> Weapon:
+        return (
+            self.game.weapon_table.weapons[self.game.tables.in_hand[self.slot]]
+            or self.archetype.spec.sidearm
+        )
+
+    @property
+    def loaded(self) -> bool:
+        """Whether it has a weapon beside its sidearm that it can use."""
+        weapon, tables = self.weapon, self.game.tables
+        return weapon is not None and bool(
+            not weapon.clip or tables.rounds[self.slot] or tables.clips[self.slot]
+        )
+
+    @property
+    def side(self) -> str:
+        """The name of its side."""
+        return self.game.words["side"].words[self.game.tables.side[self.slot]]
+
+    @property
+    def alive(self) -> bool:
+        """False for a corpse."""
+        return bool(self.game.tables.alive[self.slot])
+
+    @property
+    def health(self) -> float:
+        """What it has left, in the units of its type's `health`."""
+        return self.game.tables.health[self.slot]
+
+    @property
+    def position(self) -> Point:
+        """As (x, y), in metres."""
+        tables = self.game.tables
+        return tables.x[self.slot], tables.y[self.slot]
+
+    @property
+    def link_rules(self) -> int:
+        """A bit for each rule of the off-mesh links that it may use."""
+        game = self.game
+        rules = self.archetype.link_rules & game.sides.link_rules[game.tables.side[self.slot]]
+        mount = self.partner if self.has(Is.RIDING) else None
+        return rules & mount.archetype.link_rules if mount else rules
+
+    def can_reach(self, point: Sequence[float]) -> bool:
+        """Whether there is a way, by the links that it may use."""
+        radius, links = self.archetype.spec.body.radius, self.link_rules
+        return self.game.core.navigation.reaches(*self.position, point[0], point[1], radius, links)
+
+    def leave_group(self) -> None:
+        """Where it stands becomes its post, and it has its own weapon back."""
+        game, own = self.game, self.archetype.spec.weapon
+        if not game.core.groups.remove_member(self.handle):
+            return
+        self.job.post, self.job.spot = self.position, None
+        if own and own.in_ranks and self.weapon:
+            weapon_table = game.weapon_table
+            game.core.combat.give_weapon(
+                self.handle, weapon_table.index(own), weapon_table.skill(self.archetype, own)
+            )
+
+    def end_move_order(self, how: Ending) -> None:
+        """Ends its `move` or its `steer`. A `move` always ends in one event."""
+        self.job.errand = None
+        moving = self.has(Is.HAS_ERRAND)
+        self.set_condition(Is.HAS_ERRAND | Is.STEERED, False)
+        if moving and how in (ARRIVED, "replaced"):
+            self.emit(ARRIVED if how == ARRIVED else MOVE_REPLACED)
+        elif moving:
+            self.emit(STUCK, reason=how)
+
+    def has(self, condition: int) -> bool:
+        """Whether any of these `Is` bits is set."""
+        return bool(self.game.tables.conditions[self.slot] & condition)
+
+    def set_condition(self, condition: int, on: bool) -> None:
+        conditions = self.game.tables.conditions
+        bits = conditions[self.slot]
+        conditions[self.slot] = bits | condition if on else bits & ~condition
+
+    def signal(self, wake: int) -> None:
+        self.game.tables.pending[self.slot] |= wake
+
+    def emit(self, kind: str, /, **fields: object) -> None:
+        """Raises a declared event about this actor."""
+        game, slot = self.game, self.slot
+        at = game.tables.x[slot], game.tables.y[slot]
+        game.events.emit(kind, at, fields, self.handle >> SLOT_BITS)

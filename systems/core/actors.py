@@ -1,0 +1,92 @@
+"""Every actor of a world, and the ways to find one."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+import esper
+
+from ...config.loading.faults import quote, unknown
+from ...native import SLOT_BITS, SLOT_MASK
+from .actor import Actor, Components
+from .archetypes import Archetype
+from .commands import CommandError
+
+if TYPE_CHECKING:
+    from .game import Game
+
+
+class Actors:
+    """Players, NPCs and corpses. A handle is an actor's id above its slot in C's tables."""
+
+    def __init__(self, game: "Game", actor_class: type[Actor]) -> None:
+        self._game, self._actor_class = game, actor_class
+        self.by_slot: list[Actor | None] = []
+        self.by_id: dict[int, Actor] = {}
+        self.by_name: dict[str, Actor] = {}
+
+    def __len__(self) -> int:
+        return len(self.by_id)
+
+    def __iter__(self) -> Iterator[Actor]:
+        """By slot. Too slow for use in a tick."""
+        return (actor for actor in self.by_slot if actor is not None)
+
+    @property
+    def is_full(self) -> bool:
+        return len(self.by_id) >= self._game.scenario.limits.actors
+
+    def add(
+        self, handle: int, archetype: Archetype, name: str | None, components: Components
+    ) -> Actor:
+        actor = self._actor_class(self._game, handle, archetype, components)
+        while len(self.by_slot) <= actor.slot:
+            self.by_slot.append(None)
+        self.by_slot[actor.slot] = self.by_id[handle >> SLOT_BITS] = actor
+        if name:
+            self.by_name[name] = actor
+        return actor
+
+    def despawn(self, actor: Actor) -> None:
+        game = self._game
+        name = self.by_name and actor.name
+        game.core.actors.remove(actor.handle)
+        if game.events.watches_native:
+            game.events.gather()  # while a script can still tell who it was
+        if name:
+            del self.by_name[name]
+        del self.by_id[actor.handle >> SLOT_BITS]
+        self.by_slot[actor.slot] = None
+        esper.delete_entity(actor.entity, immediate=True)
+
+    def at(self, slot: int) -> Actor:
+        """For a slot that a pass has just listed."""
+        actor = self.by_slot[slot]
+        assert actor is not None
+        return actor
+
+    def get(self, handle: int) -> Actor | None:
+        """None for the handle 0, and for an actor that has been removed."""
+        actor = self.by_slot[handle & SLOT_MASK] if handle else None
+        return actor if actor is not None and actor.handle == handle else None
+
+    def find(self, who: str | int, field: str = "actor", alive: bool = False) -> Actor:
+        actor = self.by_name.get(who) if isinstance(who, str) else self.by_id.get(who)
+        if actor is None:
+            known = self.by_name if isinstance(who, str) else ()
+            raise CommandError(f"{field}: {unknown('actor', who, known)}", "not_found")
+        if alive and not actor.alive:
+            raise CommandError(f"{field}: {quote(who)} is dead", "refused")
+        return actor
+
+    def find_player(self, who: str | int, field: str) -> Actor:
+        player = self.find(who, field, alive=True)
+        if not player.type.player:
+            raise CommandError(f"{field}: {quote(who)} is not a player", "refused")
+        return player
+
+    def find_npc(self, who: str | int, field: str = "actor") -> Actor:
+        """A living actor that is no player."""
+        npc = self.find(who, field, alive=True)
+        if npc.type.player:
+            raise CommandError(f"{field}: {quote(who)} is a player, and has no brain", "refused")
+        return npc

@@ -1,0 +1,58 @@
+"""The character types of one world, and the numbers that C has for each."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from ...config.loading.faults import unknown
+from ...config.schema.characters import CharacterType
+from ...config.schema.map import ANY_CLIMBER
+from ...config.schema.trees import PLAYER_TREE
+from .commands import CommandError
+from .tuning import type_tuning
+
+if TYPE_CHECKING:
+    from .game import Game
+
+
+@dataclass(slots=True, frozen=True)
+class Archetype:
+    """A character type in one world."""
+
+    name: str
+    index: int
+    spec: CharacterType
+    tree: str
+    # A bit for each of `Archetypes.link_rules` that lets it pass.
+    link_rules: int
+
+
+class Archetypes(dict[str, Archetype]):
+    """By name, in the order of their indexes."""
+
+    def __init__(self, game: "Game") -> None:
+        scenario, ground = game.scenario, game.scenario.map
+        self._core = game.core
+        rules = [link.rule for link in ground.links.values()] + [ANY_CLIMBER] * bool(ground.cities)
+        # Each different rule about who may use an off-mesh link.
+        self.link_rules = list(dict.fromkeys(rules))
+        self._tunings: dict[str, dict[str, object]] = {}
+        for name, spec in scenario.types.items():
+            allowed = sum(
+                1 << bit
+                for bit, (ladder, types, _) in enumerate(self.link_rules)
+                if (spec.body.climbs or not ladder) and (types is None or name in types)
+            )
+            index = game.words["type"].index(name)
+            self[name] = Archetype(name, index, spec, spec.tree or PLAYER_TREE, allowed)
+            self._tunings[name] = type_tuning(spec, scenario.world, game.ticks)
+            self.tune(self[name], link_rules=allowed)
+
+    def tune(self, archetype: Archetype, **tuning: object) -> None:
+        """Lets a system add its own numbers to those that C has for a type."""
+        self._tunings[archetype.name] |= tuning
+        self._core.set_type(archetype.index, self._tunings[archetype.name])
+
+    def named(self, name: str) -> Archetype:
+        if name not in self:
+            raise CommandError(f"type: {unknown('type', name, self)}", "not_found")
+        return self[name]

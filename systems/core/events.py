@@ -1,0 +1,181 @@
+"""The table of events, and the queue that they wait in until the world hands them over."""
+
+import math
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from ...config.schema.alertness import LEVELS
+from ...native import Core, Point, enumeration
+from ...native.events import EVENT, EVENT_PLACES
+
+Event = dict[str, Any]
+# The place of an event that has none.
+NOWHERE = math.nan, math.nan
+HIT = enumeration("EVENT")["hit"]
+TALK = enumeration("EVENT")["talk"]
+NATIVE_KINDS = list(enumeration("EVENT"))
+
+
+class EventKind(NamedTuple):
+    summary: str
+    fields: Mapping[str, str]
+
+
+EVENTS: dict[str, EventKind] = {}
+
+
+def event(kind: str, summary: str, /, **fields: str) -> str:
+    """Declares a kind of event, with a line about each field beyond seq, tick, kind and actor."""
+    EVENTS[kind] = EventKind(summary, fields)
+    return kind
+
+
+# C raises these.
+event("spotted", "An NPC has become definitely aware of an enemy.", target="The enemy.")
+event("lost", "That awareness has stopped being definite.", target="The enemy.")
+event("attack", "A blow or a shot begins.", target="Whom it is meant for, or nil.")
+event("hit", "Someone is hurt; `actor` is the attacker, or nil.", target="Who.", damage="How much.")
+event("pushed", "A shove, a new wall or a closing door moves an actor.", to="Where to, as [x, y].")
+event(
+    "technique", "A melee technique begins.", target="Against whom, or nil.", technique="Its name."
+)
+event("blocked", "An actor has blocked a blow.", target="The attacker.")
+event("dodged", "An NPC has begun to evade a blow.", target="The attacker.")
+event("thrown", "An actor has taken hold of another.", target="Who is being thrown.")
+event("landed", "A fall has ended.", drop="In metres.")
+
+
+class Names(NamedTuple):
+    """What the numbers in C's events stand for."""
+
+    # The names of techniques, which stay, and the keys of talk, whose numbers are used again.
+    lines: Sequence[str]
+    spawners: Sequence[str]
+
+
+@dataclass(slots=True)
+class Batch:
+    """Events in order. Those from C stay packed until someone reads them: a server's log mostly
+    holds events that nobody has subscribed to."""
+
+    first_seq: int
+    names: Names
+    # Each is an event, or a tick, a first `seq` and the rows that C wrote.
+    items: list[Event | tuple[int, int, bytes]] = field(default_factory=list)
+    event_places: bytearray = field(default_factory=bytearray)
+    # By `seq`: the line of each `talk` among those rows, looked up while its number held good.
+    lines: dict[int, str] = field(default_factory=dict)
+
+    def __len__(self) -> int:
+        return len(self.event_places) // EVENT_PLACES.size
+
+    def places(self, seq: int) -> tuple[float, ...]:
+        """The x and y of each of the two whom an event concerns."""
+        return EVENT_PLACES.unpack_from(
+            self.event_places, (seq - self.first_seq) * EVENT_PLACES.size
+        )
+
+    def events(self, kinds: Collection[str] | None = None) -> list[Event]:
+        wanted = {at for at, kind in enumerate(NATIVE_KINDS) if kinds is None or kind in kinds}
+        events: list[Event] = []
+        for item in self.items:
+            if isinstance(item, dict):
+                if kinds is None or item["kind"] in kinds:
+                    events.append(item)
+            elif wanted:
+                events += self.unpack(*item, wanted)
+        return events
+
+    def unpack(self, tick: int, first: int, rows: bytes, wanted: set[int]) -> list[Event]:
+        kinds = NATIVE_KINDS
+        return [
+            {"seq": seq, "tick": tick, "kind": kinds[kind], "actor": actor, "target": other or None}
+            if kind < HIT
+            else {"seq": seq, "tick": tick, "kind": kinds[kind], "actor": actor or None}
+            | self._details(seq, kind, other, amount)
+            for seq, (kind, actor, other, amount) in enumerate(EVENT.iter_unpack(rows), first)
+            if kind in wanted
+        ]
+
+    def _details(self, seq: int, kind: int, other: int, amount: float) -> Event:
+        match NATIVE_KINDS[kind]:
+            case "hit":
+                return {"target": other, "damage": round(amount, 4)}
+            case "alertness":
+                return {"level": LEVELS[int(amount)]}
+            case "talk":
+                return {"line": self.lines[seq]}
+            case "technique":
+                return {"target": other or None, "technique": self.names.lines[int(amount)]}
+            case "blocked" | "dodged" | "thrown":
+                return {"target": other}
+            case "spawned" if amount:
+                return {"spawner": self.names.spawners[int(amount) - 1]}
+            case "died":
+                return {"by": other or None}
+            case "pushed":
+                return {"to": [round(along, 3) for along in self.places(seq)[:2]]}
+            case "landed":
+                return {"drop": round(amount, 3)}
+        return {}
+
+
+class Events:
+    def __init__(self, core: Core, names: Names) -> None:
+        self.names = names
+        self._count, self._read = core.events.take, core.events.read
+        self._tick = core.tables.tick
+        self.last_seq = 0
+        self.waiting = Batch(1, names)
+        # By kind: who is told of each event as it happens, and of where.
+        self._watchers: dict[str, Callable[[Event, Sequence[float]], None]] = {}
+        self._watched_kinds: set[int] = set()
+        self.watches_native = False
+
+    def watch(self, kind: str, watcher: Callable[[Event, Sequence[float]], None]) -> None:
+        self._watchers[kind] = watcher
+        if kind in NATIVE_KINDS:
+            self._watched_kinds.add(NATIVE_KINDS.index(kind))
+            self.watches_native = True
+
+    def _gather(self, count: int) -> None:
+        rows, event_places = self._read(count)
+        self.waiting.items.append((self._tick[0], self.last_seq + 1, rows))
+        self.waiting.event_places += event_places
+        # The kind is the first byte of a row.
+        kinds, at = rows[:: EVENT.size], -1
+        while (at := kinds.find(TALK, at + 1)) >= 0:
+            line = int(EVENT.unpack_from(rows, at * EVENT.size)[3])
+            self.waiting.lines[self.last_seq + 1 + at] = self.names.lines[line]
+        self.last_seq += count
+        if self.watches_native and not self._watched_kinds.isdisjoint(kinds):
+            self._tell_watchers(rows)
+
+    def _tell_watchers(self, rows: bytes) -> None:
+        batch, tick = self.waiting, self._tick[0]
+        first = self.last_seq + 1 - len(rows) // EVENT.size
+        for made in batch.unpack(tick, first, rows, self._watched_kinds):
+            self._watchers[made["kind"]](made, batch.places(made["seq"])[:2])
+
+    def gather(self) -> None:
+        """Takes over what C has raised, so that the order stays that in which things happened."""
+        if count := self._count():
+            self._gather(count)
+
+    def emit(self, kind: str, at: Point, fields: Event, actor: int | None = None) -> None:
+        if kind not in EVENTS:
+            raise ValueError(f"the event {kind!r} has not been declared")
+        if count := self._count():
+            self._gather(count)
+        self.last_seq += 1
+        made: Event = {"seq": self.last_seq, "tick": self._tick[0], "kind": kind, "actor": actor}
+        self.waiting.items.append(made | fields if fields else made)
+        self.waiting.event_places += EVENT_PLACES.pack(*at, *at)
+        if kind in self._watchers:
+            self._watchers[kind](made | fields, at)
+
+    def hand_over(self) -> Batch:
+        self.gather()
+        handed, self.waiting = self.waiting, Batch(self.last_seq + 1, self.names)
+        return handed

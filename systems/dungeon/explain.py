@@ -1,0 +1,54 @@
+"""Says what packs are doing. Asking changes nothing."""
+
+from collections.abc import Callable
+from typing import Any
+
+from ...components.packs import Pack, Square
+from ...native import SLOT_BITS
+from ..core import Actor
+from .dungeon import Dungeon
+from .packs import Packs
+from .quarters import NAMES
+
+
+def describing(dungeon: Dungeon, pack: Pack) -> Callable[[], dict[str, Any]]:
+    """Notes how it stands now, which is quick, to be written out later."""
+    now, side = dungeon.game.tick, dungeon.body(pack.members[0]).side
+    name, square, facing, party = pack.name, pack.square, pack.facing, pack.party
+    behaviour, reason, frozen = pack.behaviour, pack.reason, pack.frozen
+    timer = pack.due, pack.held
+    members = [(one.handle, one.quarters, one.due, one.held) for one in pack.members]
+
+    def centre(square: Square | None) -> list[float] | None:
+        return [round(along, 3) for along in dungeon.squares.centre(square)] if square else None
+
+    def left(due: int, held: int) -> int | None:
+        return (held if frozen else due and due - now) or None
+
+    return lambda: {
+        "name": name,
+        "side": side,
+        "square": list(square),
+        "at": centre(square),
+        "width": dungeon.squares.side,
+        "heading": 90 * facing,
+        "behaviour": behaviour,
+        "reason": reason,
+        "party": None if behaviour == "wander" else centre(party),
+        "frozen": frozen,
+        "next_event": left(*timer),
+        "creatures": [
+            {
+                "actor": handle >> SLOT_BITS,
+                "quarters": [name for bit, name in enumerate(NAMES) if quarters >> bit & 1],
+                "next_event": left(due, held),
+            }
+            for handle, quarters, due, held in members
+        ],
+    }
+
+
+def pack_of(npc: Actor) -> dict[str, Any] | None:
+    dungeon = Packs.current().dungeon
+    place = dungeon.places.get(npc.handle)
+    return describing(dungeon, place[0])() if place else None

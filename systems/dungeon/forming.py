@@ -1,0 +1,119 @@
+"""Brings a pack into the world, or says why it cannot come."""
+
+from functools import partial
+
+from ...components.packs import Member, Pack
+from ...config.loading.faults import quote, unknown
+from ...config.schema.dungeon import SIZES, PackSpec, PlacedPacks
+from ...config.schema.values import LONGEST_NAME
+from ..core import Is
+from ..lifecycle.spawning import MOST_TRIES, spawn
+from ..map import random_point
+from ..planner import Planning
+from .dungeon import PACK, Dungeon
+from .quarters import arrange
+
+# A field, what is wrong with it, and the code of the error.
+Objection = tuple[str, str, str]
+
+
+def objection(dungeon: Dungeon, spec: PackSpec) -> Objection | None:
+    return _to_creatures(dungeon, spec) or _to_place(dungeon, spec) or _to_name(dungeon, spec)
+
+
+def try_forming(dungeon: Dungeon, spec: PackSpec) -> Objection | None:
+    if not (found := objection(dungeon, spec)):
+        form(dungeon, spec)
+    return found
+
+
+def scatter(dungeon: Dungeon, spec: PlacedPacks) -> Objection | None:
+    game, draw = dungeon.game, partial(dungeon.game.draw, "spawning")
+    if spec.within not in game.places.areas:
+        return "within", unknown("area", spec.within or "", game.places.areas), "not_found"
+    for number in range(spec.count):
+        for _ in range(MOST_TRIES):
+            if at := random_point(game.places.areas[spec.within], draw):
+                found = try_forming(dungeon, spec.model_copy(update={"at": at}))
+                if not found:
+                    break
+                if found[0] != "at":
+                    return found
+        else:
+            return "count", f"there is room for only {number} of them there", "refused"
+    return None
+
+
+def _to_creatures(dungeon: Dungeon, spec: PackSpec) -> Objection | None:
+    game, quarters = dungeon.game, 0
+    for name in spec.creatures:
+        if name not in game.archetypes:
+            return "creatures", unknown("type", name, game.archetypes), "not_found"
+        archetype = game.archetypes[name]
+        if archetype.spec.creature is None or not (
+            Planning.current().trees[archetype.tree].needed & Is.IN_PACK
+        ):
+            needs = 'a creature part, and "keep_quarter" in its tree: extend "creature"'
+            return "creatures", f"{quote(name)} cannot be in a pack (it needs {needs})", "refused"
+        size = archetype.spec.creature.size
+        widest = dungeon.squares.side / (2 if size == "whole" else 4)
+        if archetype.spec.body.radius > widest:
+            hint = f"its radius may be {widest:g} at most"
+            return "creatures", f"{quote(name)} is too wide for a {size} square ({hint})", "refused"
+        quarters += SIZES[size]
+    if quarters > SIZES["whole"]:
+        problem = f"the pack is too large for its square: it takes {quarters} quarters of 4"
+        return "creatures", problem, "refused"
+    if len(game.actors) + len(spec.creatures) > (most := game.scenario.limits.actors):
+        return "creatures", f"the world is full: limits.actors is {most}", "limit"
+    return None
+
+
+def _to_place(dungeon: Dungeon, spec: PackSpec) -> Objection | None:
+    game = dungeon.game
+    if isinstance(spec.at, str) and spec.at not in game.places.nodes:
+        return "at", unknown("node", spec.at, game.places.nodes), "not_found"
+    square = dungeon.squares.of(game.places.locate(spec.at))
+    where = "the square round [{:g}, {:g}]".format(*dungeon.squares.centre(square))
+    if not dungeon.squares.is_open(square):
+        return "at", f"{where} is off the map, or has a wall, a shut door or a hazard", "refused"
+    return None if dungeon.is_vacant(square, None) else ("at", f"{where} is taken", "refused")
+
+
+def _to_name(dungeon: Dungeon, spec: PackSpec) -> Objection | None:
+    if spec.name in dungeon.named:
+        return "name", f"{quote(spec.name)} is taken", "refused"
+    for name in spec.member_names():
+        if name in dungeon.game.actors.by_name:
+            return "name", f"{quote(name)}, for one of its creatures, is taken", "refused"
+        if len(name.encode()) > LONGEST_NAME:
+            return "name", "is too long to take a number after it", "invalid"
+    return None
+
+
+def form(dungeon: Dungeon, spec: PackSpec) -> Pack:
+    """For one to which there is no objection."""
+    game, facing = dungeon.game, round(spec.heading / 90) % 4
+    square = dungeon.squares.of(game.places.locate(spec.at))
+    archetypes, names = (
+        [game.archetypes[name] for name in spec.creatures],
+        iter(spec.member_names()),
+    )
+    places = arrange(
+        [archetype.spec.creature for archetype in archetypes if archetype.spec.creature], facing
+    )
+    members = []
+    for archetype, place in zip(archetypes, places, strict=True):
+        at = dungeon.quarter_point(square, place)
+        npc = spawn(game, archetype, spec.side, at, 90.0 * facing, next(names, None))
+        members.append(Member(npc.handle, place))
+    dungeon.last_id += 1
+    while spec.name is None and f"pack-{dungeon.last_id}" in dungeon.named:
+        dungeon.last_id += 1
+    pack = Pack(dungeon.last_id, spec.name or f"pack-{dungeon.last_id}", square, facing, members)
+    dungeon.enrol(pack)
+    dungeon.emit(pack, PACK, state="formed")
+    # It has a look round first, and packs that form together do not step together.
+    spread = int(dungeon.draw() * dungeon.natures[pack.id].move_ticks)
+    dungeon.wait(pack, game.ticks(dungeon.settings.turn_seconds) + spread)
+    return pack

@@ -1,0 +1,213 @@
+"""Runs the timeline of packs, and keeps each pack in step with its members."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from ...components.packs import Member, Pack, Square
+from ...config.loading.faults import Complaint
+from ...native import SLOT_MASK, Wake
+from ..core import Actor, Game, Is, System
+from ..inventory import Inventories
+from . import blows, reactions
+from .behaviours import BEHAVIOURS
+from .dungeon import PACK, Dungeon
+from .forming import scatter, try_forming
+from .squares import distance
+
+# Orders that take a creature out of its pack.
+CALLED_AWAY = Is.HAS_ERRAND | Is.IN_BAND | Is.GUIDING | Is.HAS_NODE | Is.RIDING | Is.ATTACHED
+THIEF_FLEES = 3 / 4
+# Ticks between two looks at whether a step is over.
+LATE = 2
+
+
+class Packs(System):
+    """Runs the events that are due, and no others."""
+
+    def __init__(self, game: Game) -> None:
+        super().__init__(game)
+        self.dungeon = Dungeon(game)
+
+    def populate(self) -> list[Complaint]:
+        complaints: list[Complaint] = []
+        for index, spec in enumerate(self.game.scenario.packs):
+            if found := (scatter if spec.within else try_forming)(self.dungeon, spec):
+                complaints.append((("packs", index, found[0]), found[1]))
+        return complaints
+
+    def process(self) -> None:
+        dungeon, tick = self.dungeon, self.game.tick
+        for number, handle in dungeon.timeline.due(tick):
+            # An earlier event of this tick may have moved this one, or ended its pack.
+            if not handle:
+                if (pack := dungeon.packs.get(number)) and pack.due == tick:
+                    self._decide(pack)
+            elif (place := dungeon.places.get(handle)) and place[1].due == tick:
+                blows.act(dungeon, *place)
+
+    def _decide(self, pack: Pack) -> None:
+        dungeon, tick = self.dungeon, self.game.tick
+        if pack.frozen:
+            return self.thaw(pack)
+        late = self._muster(pack)
+        if not pack.members:
+            return None
+        reactions.feel_hits(dungeon, pack)
+        reactions.feel_bodies(dungeon, pack)
+        if dungeon.squares.is_dangerous(pack.square):
+            reactions.shun_danger(dungeon, pack)
+        if pack.due != tick:
+            return None
+        if pack.leaving:
+            if late and pack.waited < dungeon.patience:
+                pack.waited += LATE
+                return dungeon.wait(pack, LATE)
+            dungeon.release(pack)
+            if dungeon.teleport(pack):
+                return None
+        if not reactions.step_aside(dungeon, pack):
+            BEHAVIOURS[pack.behaviour](dungeon, pack)
+        return None
+
+    def _muster(self, pack: Pack) -> bool:
+        """Calls back those who are out of place, and lets go of strays. Returns whether any is
+        still to come."""
+        dungeon, late = self.dungeon, False
+        for npc in dungeon.bodies(pack):
+            if npc.has(CALLED_AWAY):
+                dungeon.dismiss(npc)
+        absent = [member for member in pack.members if not dungeon.is_settled(pack, member)]
+        if not absent:
+            return False
+        bodies = [dungeon.body(member) for member in absent]
+        squares = [dungeon.squares.of(npc.position) for npc in bodies]
+        if len(absent) == len(pack.members) and self._has_been_moved(pack, squares):
+            dungeon.move_to(pack, squares[0])
+        for npc, square in zip(bodies, squares, strict=True):
+            if distance(square, pack.square) > dungeon.settings.stray:
+                dungeon.dismiss(npc)
+            elif self.game.tables.travelling[npc.slot]:
+                late = True
+            else:
+                npc.signal(Wake.ORDERS)
+                late |= square != pack.square
+        return late
+
+    def _has_been_moved(self, pack: Pack, squares: list[Square]) -> bool:
+        """Whether to take the square that all of its members are on, or have been kept on."""
+        dungeon, square = self.dungeon, squares[0]
+        stepping = square == pack.leaving and pack.waited < dungeon.patience
+        leaning = any(member.lean for member in pack.members) and distance(square, pack.square) == 1
+        return (
+            square != pack.square
+            and not (stepping or leaning)
+            and squares.count(square) == len(squares)
+            and dungeon.squares.is_open(square)
+            and dungeon.is_vacant(square, pack)
+        )
+
+    # What its members tell it
+
+    def heed(self, pack: Pack, woke: int) -> None:
+        if pack.frozen:
+            return
+        if woke & Wake.HURT:
+            reactions.feel_hits(self.dungeon, pack)
+        if woke & (Wake.TARGET | Wake.SIGHTED) and pack.behaviour == "wander" and not pack.baffled:
+            self.dungeon.hurry(pack)
+
+    def steal(self, pack: Pack, thief: Actor, victim: Actor) -> bool:
+        """False if there is nothing to take."""
+        carried = victim.own_inventory.items if victim.own_inventory else {}
+        items = [item for item in sorted(carried) for _ in range(carried[item])]
+        if not items:
+            return False
+        item = items[int(self.dungeon.draw() * len(items))]
+        Inventories.current().hand_over(item, victim, thief, "stolen")
+        if self.dungeon.draw() < THIEF_FLEES:
+            reactions.take_flight(self.dungeon, pack, victim, "has stolen something")
+        return True
+
+    def lose(self, actor: Actor) -> None:
+        if actor.handle not in self.dungeon.places:
+            return
+        game, pack = self.game, self.dungeon.places[actor.handle][0]
+        self.dungeon.dismiss(actor)
+        if not actor.alive and not pack.frozen:
+            killer = game.actors.get(game.tables.hurt_by[actor.slot])
+            reactions.try_nerve(self.dungeon, pack, killer, "has lost one of its own")
+
+    # Freezing
+
+    def freeze(self, pack: Pack, ticks: int | None) -> None:
+        dungeon, now = self.dungeon, self.game.tick
+        if not pack.frozen:
+            # A script runs before the events of its tick, which must not be lost.
+            pack.frozen, pack.held = True, max(pack.due - now, 1)
+            for member in pack.members:
+                member.held, member.victim = member.due and max(member.due - now, 1), 0
+                dungeon.timeline.set(pack, member, 0)
+                dungeon.body(member).signal(Wake.ORDERS)
+            dungeon.emit(pack, PACK, state="frozen")
+        dungeon.timeline.set(pack, None, now + ticks if ticks else 0)
+
+    def thaw(self, pack: Pack) -> None:
+        dungeon = self.dungeon
+        dungeon.wait(pack, pack.held)
+        pack.frozen, pack.held = False, 0
+        for member in pack.members:
+            if member.held:
+                dungeon.wait(pack, member.held, member)
+            member.held, member.hurt_at = 0, self.game.tables.hurt_at[member.handle & SLOT_MASK]
+            dungeon.body(member).signal(Wake.ORDERS)
+        dungeon.emit(pack, PACK, state="thawed")
+
+    # Snapshots and the audit
+
+    def saved(self) -> Any:
+        dungeon = self.dungeon
+        packs = list(dungeon.packs.values())
+        return {"last_id": dungeon.last_id, "packs": packs} if dungeon.last_id else None
+
+    def fill(self, saved: Any) -> None:
+        self.dungeon.last_id = saved["last_id"]
+        for fields in saved["packs"]:
+            # Squares are keys, so they must be tuples again.
+            for name in ("square", "leaving", "party"):
+                fields[name] = fields[name] and tuple(fields[name])
+            for name in ("way", "fled"):
+                fields[name] = list(map(tuple, fields[name]))
+            fields["members"] = [Member(**member) for member in fields["members"]]
+            self.dungeon.enrol(Pack(**fields))
+
+    def faults(self) -> Iterator[str]:
+        dungeon, game = self.dungeon, self.game
+        events, held = [], []
+        for pack in dungeon.packs.values():
+            yield from self._faults_of(pack)
+            events += [(pack.due, (pack.id, 0))]
+            events += [(member.due, (pack.id, member.handle)) for member in pack.members]
+            held += [(square, pack.id) for square in (pack.square, pack.leaving) if square]
+        if sorted(dungeon.timeline) != sorted(entry for entry in events if entry[0]):
+            yield "the timeline of packs differs from a recount"
+        if sorted(held) != sorted((square, pack.id) for square, pack in dungeon.holders.items()):
+            yield "two packs hold one square, or a square is held by none that is there"
+        marked = dungeon.pack_ids[: len(game.actors.by_slot)].tolist()
+        if len(marked) - marked.count(0) != len(dungeon.places):
+            yield "the count of creatures in packs differs from a recount"
+
+    def _faults_of(self, pack: Pack) -> Iterator[str]:
+        game, taken = self.game, 0
+        bodies = [game.actors.get(member.handle) for member in pack.members]
+        if not all(npc and npc.alive and npc.has(Is.IN_PACK) for npc in bodies):
+            yield f"the pack {pack.name} has a member that is dead or gone"
+        elif len({npc.side for npc in bodies if npc}) != 1:
+            yield f"the pack {pack.name} is not of one side"
+        if not pack.frozen and pack.due <= game.tick:
+            yield f"the pack {pack.name} has no event to come"
+        for member in pack.members:
+            if taken & member.quarters:
+                yield f"two of the pack {pack.name} share a quarter"
+            if (member.due > game.tick) != (pack.behaviour == "attack" and not pack.frozen):
+                yield f"a creature of the pack {pack.name} has lost its event, or kept it too long"
+            taken |= member.quarters

@@ -1,0 +1,231 @@
+"""What actors have about them, and what it does to their numbers."""
+
+from bisect import insort
+from collections.abc import Iterable
+from operator import itemgetter
+
+from ...native import SLOT_BITS, Limit, enumeration
+from ..core import Actor, Game, Is, System, event
+from ..planner import Planning
+from ..targeting import Targeting
+
+BUFF = event(
+    "buff", "A buff has gained or lost a stack.", buff="Its name.", stacks="How many there are now."
+)
+ITEM = event(
+    "item",
+    "An item or a weapon has changed hands; `actor` has it now, or is nil.",
+    item="Its name.",
+    how="`given`, `stolen`, `dropped` or `picked_up`.",
+    target="Who had it, or nil.",
+)
+CATALYSTS, BUFFED = enumeration("CATALYST"), enumeration("CONCEALMENT")["buffed"]
+MULTIPLIED = ("damage", "harm", "interval", "visibility")
+LADEN = enumeration("BOND")["carrying"], enumeration("BOND")["shielded"]
+LARGEST_FACTOR = 100.0
+# With more ends of buffs than this on the agenda, the stale ones are dropped once a second.
+LONG_AGENDA = 256
+
+
+class Inventories(System):
+    """Ends the buffs and cloaks whose time is up."""
+
+    def __init__(self, game: Game) -> None:
+        super().__init__(game)
+        tables = game.tables
+        self._factors = {name: tables.floats(f"combat_stats.{name}") for name in MULTIPLIED}
+        self._haste, self._veiled_until = (
+            tables.ints("orders.haste"),
+            tables.ints("clock.concealed_until"),
+        )
+        self._fearless, self._cloaked = (
+            tables.ints("combat_stats.fearless"),
+            tables.ints("combat_stats.cloaked"),
+        )
+        self._catalysts, self._greets = (
+            tables.ints("combat_stats.catalysts"),
+            tables.ints("combat_stats.greets"),
+        )
+
+    def process(self) -> None:
+        game, ends = self.game, self.game.agenda.buff_ends
+        while ends and ends[0][0] <= game.tick:
+            if actor := game.actors.get(ends.pop(0)[1]):
+                self.refresh(actor)
+        if game.tick % game.rate == 0 and len(ends) > LONG_AGENDA:
+            ends[:] = [end for end in dict.fromkeys(map(tuple, ends)) if self._awaits(*end)]
+
+    def _awaits(self, tick: int, handle: int) -> bool:
+        """False once the actor has gone, or what was to end then has been renewed."""
+        actor = self.game.actors.get(handle)
+        if actor is None or (inventory := actor.own_inventory) is None:
+            return False
+        return inventory.timers.get("cloaked") == tick or any(
+            tick in one for one in inventory.buffs.values()
+        )
+
+    def issue(self, actor: Actor, traits: Iterable[str], items: Iterable[str]) -> None:
+        """For one who has just spawned."""
+        for item in items:
+            self._count(actor, item, 1)
+        for trait in traits:
+            self.set_trait(actor, trait, True)
+
+    def set_greets(self, npc: Actor, on: bool) -> None:
+        self._greets[npc.slot] = on
+
+    def set_trait(self, actor: Actor, name: str, on: bool) -> None:
+        specs, traits = self.game.scenario.traits, actor.inventory.traits
+        if on == (name in traits):
+            return
+        if on:
+            traits.append(name)
+            for item in specs[name].items:
+                self._count(actor, item, 1)
+        else:
+            traits.remove(name)
+        minded = {
+            cause
+            for trait in traits
+            for cause in (*specs[trait].enraged_by, *specs[trait].terrified_by)
+        }
+        self._catalysts[actor.slot] = sum(CATALYSTS.get(cause, 0) for cause in minded)
+        Planning.current().give_orders(actor)
+
+    def meet_catalyst(self, npc: Actor, cause: str, cooldown: float) -> None:
+        specs = self.game.scenario.traits
+        traits = [specs[name] for name in npc.own_inventory.traits] if npc.own_inventory else []
+        if npc.is_waiting_on(f"catalyst {cause}"):
+            return
+        if any(cause in trait.terrified_by for trait in traits):
+            npc.inventory.catalyst = "terrified"
+            self.game.core.combat.shift_morale(npc.handle, -1)
+        elif any(cause in trait.enraged_by for trait in traits):
+            npc.inventory.catalyst = "enraged"
+            self.game.core.combat.shift_morale(npc.handle, 1)
+            self.add_buff(npc, "enraged")
+        else:
+            return
+        npc.set_timer(f"catalyst {cause}", cooldown)
+        npc.set_condition(Is.JOLTED, False)
+        npc.set_condition(Is.CATALYSED, True)
+
+    def add_buff(self, actor: Actor, name: str, seconds: float | None = None) -> int:
+        """Returns how many stacks it has."""
+        game, spec = self.game, self.game.scenario.buffs[name]
+        end = game.tick + game.ticks(spec.seconds if seconds is None else seconds)
+        ends = actor.inventory.buffs[name] = sorted([*actor.inventory.buffs.get(name, ()), end])[
+            -spec.stacks :
+        ]
+        actor.emit(BUFF, buff=name, stacks=len(ends))
+        self._review_at(actor, end)
+        return len(ends)
+
+    def end_buff(self, actor: Actor, name: str) -> None:
+        if actor.own_inventory and name in actor.own_inventory.buffs:
+            actor.own_inventory.buffs[name] = [0]
+            self.refresh(actor)
+
+    def set_frenzy(self, actor: Actor, share: float) -> None:
+        actor.inventory.frenzy = share
+        self.refresh(actor)
+
+    def cloak(self, actor: Actor, seconds: float) -> None:
+        actor.set_timer("cloaked", seconds)
+        self._review_at(actor, actor.inventory.timers["cloaked"])
+
+    def _review_at(self, actor: Actor, tick: int) -> None:
+        insort(self.game.agenda.buff_ends, (tick, actor.handle), key=itemgetter(0))
+        self.refresh(actor)
+        if self._factors["visibility"][actor.slot] < 1:
+            self._veiled_until[0] = max(self._veiled_until[0], tick)
+
+    def refresh(self, actor: Actor) -> None:
+        game, inventory, slot = self.game, actor.inventory, actor.slot
+        factors = dict.fromkeys((*MULTIPLIED, "speed"), 1.0) | {"damage": 1 + inventory.frenzy}
+        for name in sorted(inventory.buffs):
+            left = [end for end in inventory.buffs[name] if end > game.tick]
+            if len(left) < len(inventory.buffs[name]):
+                actor.emit(BUFF, buff=name, stacks=len(left))
+            inventory.buffs[name] = left
+            for factor in factors:
+                for _ in left:
+                    factors[factor] = min(
+                        factors[factor] * getattr(game.scenario.buffs[name], factor),
+                        LARGEST_FACTOR,
+                    )
+        inventory.buffs = {name: ends for name, ends in inventory.buffs.items() if ends}
+        specs, cloak = (
+            [game.scenario.buffs[name] for name in inventory.buffs],
+            actor.type.abilities.cloak,
+        )
+        self._cloaked[slot] = cloaked = actor.is_waiting_on("cloaked")
+        factors["visibility"] *= cloak.visibility if cloak and cloaked else 1
+        for name, column in self._factors.items():
+            column[slot] = factors[name]
+        if game.tables.bond[slot] in LADEN:
+            factors["speed"] *= actor.type.speed.laden
+        self._haste[slot] = round(factors["speed"] * Limit.UNHASTENED)
+        self._fearless[slot] = any(spec.fearless for spec in specs)
+        veils, forgets = game.tables.concealment, any(spec.forgets for spec in specs)
+        if forgets != bool(veils[slot] & BUFFED):
+            veils[slot] ^= BUFFED
+            if forgets:
+                Targeting.current().forget(actor)
+
+    def _count(self, actor: Actor, item: str, more: int) -> None:
+        items = actor.inventory.items
+        items[item] = items.get(item, 0) + more
+        if not items[item]:
+            del items[item]
+
+    def hand_over(self, item: str, giver: Actor | None, taker: Actor, how: str) -> None:
+        if giver:
+            self._count(giver, item, -1)
+        self._count(taker, item, 1)
+        taker.emit(ITEM, item=item, how=how, target=giver and giver.id)
+        if buff := self.game.scenario.items[item].buff:
+            self.add_buff(taker, buff)
+
+    def drop(self, actor: Actor, item: str | None) -> int | None:
+        """An item, or else its weapon. Returns the id of the thing, unless there is no room for
+        it."""
+        game, combat, weapon = self.game, self.game.core.combat, actor.weapon
+        row = (
+            combat.drop_item(*actor.position, game.words["item"].index(item))
+            if item
+            else combat.drop_weapon(actor.handle)
+        )
+        if row < 0:
+            return None
+        if item:
+            self._count(actor, item, -1)
+        game.events.emit(
+            ITEM,
+            actor.position,
+            {"item": item or (weapon and weapon.name), "how": "dropped", "target": actor.id},
+        )
+        return game.tables.drop_handle[row] >> SLOT_BITS
+
+    def pick_up(self, actor: Actor, row: int) -> None:
+        game = self.game
+        weapon, item = (
+            game.weapon_table.weapons[game.tables.drop_weapon[row]],
+            game.tables.ints("drops.item")[row],
+        )
+        game.core.combat.pick_up(
+            actor.handle, row, game.weapon_table.skill(actor.archetype, weapon)
+        )
+        if weapon:
+            actor.emit(ITEM, item=weapon.name, how="picked_up", target=None)
+        else:
+            self.hand_over(game.words["item"].words[item], None, actor, "picked_up")
+
+    def strip(self, corpse: Actor) -> None:
+        """The dead drop their items, and lose their buffs. A player keeps its items."""
+        inventory = corpse.inventory
+        for item, count in list(inventory.items.items()) if not corpse.type.player else ():
+            for _ in range(count):
+                self.drop(corpse, item)
+        inventory.buffs, inventory.timers = {name: [0] for name in inventory.buffs}, {}
+        self.refresh(corpse)

@@ -1,0 +1,42 @@
+"""Who counts as ambient. Every way in and out goes through here, so that no count can drift."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from ...config.schema.population import Removal
+from ..core import Actor, Is
+
+NEVER_REMOVED = Removal()
+
+
+def set_removal(npc: Actor, name: str | None) -> None:
+    game, slot, tables = npc.game, npc.slot, npc.game.tables
+    rule = game.scenario.removals[name] if name else NEVER_REMOVED
+    tables.removed_beyond[slot] = rule.beyond or 0
+    tables.unseen_ticks[slot] = 0 if rule.off_screen is None else game.ticks(rule.off_screen)
+    tables.leaves_at[slot] = 0 if rule.after is None else game.tick + game.ticks(rule.after)
+
+
+def make_ambient(npc: Actor, source: Sequence[Any], removal: str | None) -> None:
+    """A spawner has counted it already, as a request."""
+    npc.job.source = source
+    npc.game.census.living += 1
+    set_removal(npc, removal)
+
+
+def release(npc: Actor) -> None:
+    """It has died, gone or changed side. If it is still there, it stays."""
+    game, source = npc.game, npc.job.source
+    if source is None:
+        return
+    npc.job.source = None
+    game.census.living -= 1
+    if source[0] == "spawner":
+        game.tables.filled[source[1]] -= 1
+        # Its replacement waits out the delay, as any spawn does.
+        delay = game.scenario.spawners[game.tables.spawner_kind[source[1]]].delay
+        due_at = game.tables.due_at
+        due_at[source[1]] = max(due_at[source[1]], game.tick + game.ticks(delay))
+    set_removal(npc, None)
+    game.tables.leash[npc.slot] = 0
+    npc.set_condition(Is.STRAYED | Is.LEAVING, False)

@@ -1,0 +1,106 @@
+"""The commands that add, hurt, change and remove actors."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from pydantic import Field
+
+from ...config.loading.faults import quote
+from ...config.schema.values import ActorRef, Amount, Heading, Level, Name, Place
+from ...config.schema.weapons import Effect
+from ...native import Cell, enumeration
+from ..core import Command, CommandError, Game, SweepCommand, command, names
+from .deaths import Deaths, change_side
+from .spawning import spawn
+
+
+@command("spawn")
+class Spawn(Command):
+    """Adds an actor. The result has its `id`."""
+
+    WORK = 40
+
+    type: str = names("type", "Its character type.")
+    side: Name = Field(description="A new name makes a new side, hostile to all others.")
+    at: Place = names("node", "A point or a node, on open ground. It becomes the post.")
+    name: Name | None = Field(None, description="Unique among those present.")
+    heading: Heading = Field(0.0, description="The way that it faces.")
+    level: Level = Field(1, description="Streamed for the game's use.")
+
+    def apply(self, game: Game) -> dict[str, object]:
+        archetype, point = game.archetypes.named(self.type), game.places.locate(self.at)
+        if self.name in game.actors.by_name:
+            raise CommandError(f"name: {quote(self.name)} is taken", "refused")
+        if len(game.actors) >= (most := game.scenario.limits.actors):
+            raise CommandError(f"the world is full: limits.actors is {most}", "limit")
+        game.sides.check_room(self.side)
+        at = game.core.navigation.nearest_free(*point, archetype.spec.body.radius)
+        if at is None or game.core.map.flags(*point) & Cell.SOLID:
+            hint = f" (the nearest open ground is [{at[0]:g}, {at[1]:g}])" if at else ""
+            where = f"[{point[0]:g}, {point[1]:g}]"
+            raise CommandError(f"at: {where} is in a wall or off the map{hint}", "refused")
+        actor = spawn(game, archetype, self.side, at, self.heading, self.name)
+        game.tables.level[actor.slot] = self.level
+        return {"id": actor.id}
+
+
+@command("remove")
+class Remove(SweepCommand):
+    """Takes an actor or a corpse out of the world."""
+
+    WORK = 40
+
+    actor: ActorRef = names("actor", "Who.")
+
+    def apply(self, game: Game) -> None:
+        Deaths.current().remove(game.actors.find(self.actor))
+
+
+@command("set")
+class Set(SweepCommand):
+    """Changes an actor's health or side."""
+
+    WORK = 30
+
+    actor: ActorRef = names("actor", "Who.")
+    health: Amount | None = Field(None, description="0 kills, and above 0 revives.")
+    side: Name | None = Field(None, description="Targets and bands follow at once.")
+
+    @classmethod
+    def work(cls, game: Game, fields: Mapping[str, Any]) -> float:
+        return cls.WORK if fields.get("side") is None else super().work(game, fields)
+
+    def apply(self, game: Game) -> None:
+        actor = game.actors.find(self.actor)
+        if self.side is not None and self.side != actor.side:
+            game.sides.check_room(self.side)
+            change_side(actor, self.side)
+        if self.health is not None:
+            was_alive = actor.alive
+            game.core.actors.set_health(actor.handle, self.health)
+            if actor.alive and not was_alive:
+                Deaths.current().revive(actor)
+            Deaths.current().process_deaths()
+
+
+@command("damage")
+class Damage(Command):
+    """Hurts an actor, as a blow would. The result has the `health` that is left."""
+
+    WORK = 30
+
+    target: ActorRef = names("actor", "Who.")
+    amount: Amount = Field(description="How much.")
+    by: ActorRef | None = names("actor", "The attacker, whom the target then knows of.", None)
+    effect: Effect = Field(
+        "none", description="`stagger`, `stun` or `knockdown`, beside the damage."
+    )
+
+    def apply(self, game: Game) -> dict[str, object]:
+        target = game.actors.find(self.target, "target", alive=True)
+        attacker = 0 if self.by is None else game.actors.find(self.by, "by").handle
+        game.core.combat.damage(
+            target.handle, attacker, self.amount, enumeration("EFFECT")[self.effect], False
+        )
+        Deaths.current().process_deaths()
+        return {"health": round(target.health, 3)}

@@ -1,0 +1,33 @@
+"""Opening, closing and locking doors."""
+
+from ...native import SLOT_BITS, enumeration
+from ..core import Actor, Game, event
+
+STATES, SOUNDS = enumeration("DOOR"), enumeration("SOUND")
+CREEP = enumeration("GAIT")["creep"]
+DOOR = event(
+    "door",
+    "A door has changed; `actor` is who opened it, or nil.",
+    door="Its name.",
+    thing="Its id among things.",
+    state="`open`, `closed` or `locked`.",
+)
+
+
+def set_door(game: Game, door: int, state: str, by: Actor | None = None) -> None:
+    tables = game.tables
+    if tables.door_state[door] == STATES[state]:
+        return
+    fields = {
+        "door": tables.text("doors.name", door),
+        "thing": tables.door_handle[door] >> SLOT_BITS,
+        "state": state,
+    }
+    game.events.emit(
+        DOOR, (tables.door_x[door], tables.door_y[door]), fields, by.id if by else None
+    )
+    game.core.map.set_door(door, STATES[state])
+    if by is not None:
+        kind = SOUNDS["unimportant" if tables.gait[by.slot] == CREEP else "interesting"]
+        at = tables.door_x[door], tables.door_y[door]
+        game.core.perception.sound(kind, *at, by.type.stimuli.door, by.handle, True)

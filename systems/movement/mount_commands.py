@@ -1,0 +1,102 @@
+"""The commands for riding and carrying."""
+
+from pydantic import Field
+
+from ...config.schema.values import ActorRef
+from ...native import separation
+from ..core import Actor, Command, CommandError, Game, Is, command, names
+from ..planner import Planning
+from .mounts import Mounts
+
+# In metres, between the edges of two bodies.
+WITHIN_REACH = 1.5
+
+
+def take_up(game: Game, driver: Actor, other: Actor, how: str) -> None:
+    if driver is other:
+        raise CommandError("target: is the actor itself")
+    gap = (
+        separation(driver.position, other.position)
+        - driver.type.body.radius
+        - other.type.body.radius
+    )
+    if gap > WITHIN_REACH or not game.core.map.clear_of_walls(
+        *driver.position, *other.position, driver.type.body.eye
+    ):
+        raise CommandError("target: is out of reach", "refused")
+    if not Mounts.current().join(driver, other, how):
+        raise CommandError(
+            "one of the two is attached already, reeling or off the ground", "refused"
+        )
+
+
+@command("mount")
+class Mount(Command):
+    """Puts an actor on a mount that is within reach, or has an NPC find one."""
+
+    WORK = 60
+
+    actor: ActorRef = names("actor", "The rider.")
+    target: ActorRef | None = names(
+        "actor",
+        "With none, an NPC gets on any free one near by, now and whenever it is on foot.",
+        None,
+    )
+
+    def apply(self, game: Game) -> None:
+        if self.target is None:
+            npc = game.actors.find_npc(self.actor)
+            if not npc.type.rides or not Planning.current().has_entry_for(npc, Is.WANTS_MOUNT):
+                raise CommandError("actor: its type does not ride", "refused")
+            npc.set_condition(Is.WANTS_MOUNT, True)
+            Planning.current().give_orders(npc)
+            return
+        rider, mount = (
+            game.actors.find(self.actor, alive=True),
+            game.actors.find_npc(self.target, "target"),
+        )
+        if not mount.type.rideable:
+            raise CommandError("target: is not rideable", "refused")
+        take_up(game, rider, mount, "riding")
+
+
+@command("carry")
+class Carry(Command):
+    """Has an actor take up an ally or a corpse, which slows it."""
+
+    WORK = 80
+
+    actor: ActorRef = names("actor", "Who.")
+    target: ActorRef = names("actor", "Whom, within reach.")
+    shield: bool = Field(
+        False,
+        description="Hold it in front, where it takes the blows and shots. That may be anyone who"
+        " is not fighting.",
+    )
+
+    def apply(self, game: Game) -> None:
+        carrier, load = (
+            game.actors.find(self.actor, alive=True),
+            game.actors.find(self.target, "target"),
+        )
+        friendly = game.sides.relation(carrier, load) == "allied"
+        if load.alive and not friendly and (not self.shield or load.has(Is.HAS_TARGET)):
+            raise CommandError("target: would not let it", "refused")
+        take_up(game, carrier, load, "shielded" if self.shield else "carrying")
+
+
+@command("detach")
+class Detach(Command):
+    """Parts a rider from its mount, or a carrier from its load."""
+
+    WORK = 50
+
+    actor: ActorRef = names("actor", "Either of the two.")
+
+    def apply(self, game: Game) -> None:
+        actor = game.actors.find(self.actor)
+        if (other := actor.partner) is None:
+            raise CommandError("actor: is attached to nobody", "refused")
+        for one in (actor, other):
+            one.set_condition(Is.WANTS_MOUNT, False)
+        Mounts.current().part(actor)

@@ -1,0 +1,94 @@
+"""Joins two bodies, and parts them."""
+
+from ...native import enumeration, separation
+from ..bands import Bands
+from ..core import HIT_REACTION, Actor, Is, System, event
+from ..inventory import Inventories
+from ..planner import Planning
+from ..targeting import Targeting
+
+BONDS, GROUND = enumeration("BOND"), enumeration("MODE")["ground"]
+ATTACHED = event(
+    "attached",
+    "An actor has mounted, or taken up another.",
+    target="The mount, or the load.",
+    how="`riding`, `carrying` or `shielded`.",
+)
+DETACHED = event("detached", "Those two have parted.", target="The mount, or the load.")
+
+
+class Mounts(System):
+    """Moves those who are ridden or carried, and parts those who cannot go on together."""
+
+    def process(self) -> None:
+        game = self.game
+        for slot in game.core.population.update_attachments():
+            self.part(game.actors.at(slot))
+
+    def is_free(self, actor: Actor) -> bool:
+        tables = self.game.tables
+        return (
+            not tables.bond[actor.slot]
+            and tables.mode[actor.slot] == GROUND
+            and not actor.has(HIT_REACTION)
+        )
+
+    def free_mounts(self, rider: Actor, within: float) -> list[Actor]:
+        """Those of a type that it rides and no enemy of its, nearest first."""
+        game, at = self.game, rider.position
+        mounts = [
+            other
+            for other in map(game.actors.at, game.core.actors.near(*at, within))
+            if other.archetype.name in rider.type.rides
+            and self.is_free(other)
+            and game.sides.relation(rider, other) != "hostile"
+            and rider.can_reach(other.position)
+        ]
+        return sorted(mounts, key=lambda mount: separation(at, mount.position))
+
+    def join(self, driver: Actor, other: Actor, how: str) -> bool:
+        """A rider gets on where its mount stands, and the mount takes its side."""
+        game = self.game
+        if not (self.is_free(driver) and self.is_free(other)):
+            return False
+        if how == "riding" and not game.tables.placed[driver.slot]:
+            at = (
+                game.core.navigation.nearest_free(*other.position, driver.type.body.radius)
+                or driver.position
+            )
+            game.core.actors.place(driver.handle, *at, float("nan"), 0, 0, False)
+        if not game.core.population.attach(driver.handle, other.handle, BONDS[how]):
+            return False
+        driver.emit(ATTACHED, target=other.id, how=how)
+        other.set_condition(Is.ATTACHED, True)
+        if other.alive:
+            Planning.current().reset(other, "was taken up")
+        if how == "riding":
+            driver.set_condition(Is.RIDING, True)
+            self.share_side(driver)
+        else:
+            Inventories.current().refresh(driver)
+        return True
+
+    def share_side(self, actor: Actor) -> None:
+        """Of a rider and its mount, the other takes this one's."""
+        game, other = self.game, actor.partner
+        if other and (actor.has(Is.RIDING) or other.has(Is.RIDING)) and other.side != actor.side:
+            Bands.current().leave(other)
+            game.core.actors.set_side(other.handle, game.tables.side[actor.slot])
+            Targeting.current().reconsider(other.handle, changed_side=True)
+
+    def part(self, actor: Actor) -> None:
+        """Takes either of the two."""
+        game, other = self.game, actor.partner
+        if other is None:
+            return
+        led = game.tables.bond[actor.slot] in (BONDS["ridden"], BONDS["borne"])
+        driver, load = (other, actor) if led else (actor, other)
+        for one in (driver, load):
+            game.core.population.detach(one.handle)
+            one.set_condition(Is.RIDING | Is.ATTACHED, False)
+        load.job.post, load.job.spot = load.position, None
+        if driver.own_inventory:
+            Inventories.current().refresh(driver)
+        driver.emit(DETACHED, target=load.id)

@@ -1,0 +1,9 @@
+"""What NPCs sense and remember, and how roused it leaves them."""
+
+from . import commands
+from .alertness import Alerting
+from .markers import Markers
+from .senses import Senses, knows
+from .talk import say
+
+__all__ = ["Alerting", "Markers", "Senses", "commands", "knows", "say"]

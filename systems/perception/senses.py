@@ -1,0 +1,93 @@
+"""Sight, hearing and smell, and the facts that they leave."""
+
+from typing import Any
+
+from ...config.schema.alertness import LEVELS, Level
+from ...native import Point
+from ..core import Actor, Game, System
+from .broadcasts import AT_ONCE, SHARE, Broadcasts, Call, line_work
+
+
+class Senses(System):
+    """Has the last tick's sounds heard, and refreshes the sighting matrix of those who are due."""
+
+    def __init__(self, game: Game) -> None:
+        super().__init__(game)
+        for index, name in enumerate(LEVELS):
+            level = game.scenario.levels.get(name, Level())
+            game.core.perception.set_level(
+                index,
+                level.senses.model_dump(),
+                level.sneaking_works,
+                level.keeps_facts,
+                level.peripheral,
+            )
+        self.set_weather(game.scenario.senses.weather)
+        self._broadcasts = Broadcasts(game, self._hear)
+        # The work of tracing the sounds that commands have made for the next tick.
+        self._promised = 0.0
+
+    def saved(self) -> Any:
+        if self._broadcasts.waiting or self._promised:
+            return {"calls": self._broadcasts.waiting, "promised": self._promised}
+        return None
+
+    def fill(self, saved: Any) -> None:
+        self._broadcasts.fill(saved["calls"])
+        self._promised = float(saved["promised"])
+
+    def make_sound(self, kind: int, at: Point, radius: float, maker: Actor | None) -> bool:
+        """For one of any size. False if too many are waiting."""
+        game, perception, handle = (
+            self.game,
+            self.game.core.perception,
+            maker.handle if maker else 0,
+        )
+        silent = maker and game.tables.concealment[maker.slot]
+        slots = [] if silent else perception.within_hearing(*at, radius, 0)
+        work = len(slots) * line_work(game, radius)
+        if slots and (len(slots) > AT_ONCE or self._promised + work > SHARE):
+            perception.add_recent_sound(kind, *at, radius)
+            self._broadcasts.add(slots, at, kind=kind, radius=radius, maker=handle)
+            return True
+        made = perception.sound(kind, *at, radius, handle, False)
+        self._promised += work * made
+        return made
+
+    def _hear(self, listener: int, call: Call) -> bool:
+        x, y = call["at"]
+        return self.game.core.perception.hear(
+            listener, call["kind"], x, y, call["radius"], call["maker"]
+        )
+
+    def restored(self) -> None:
+        self.set_weather(self.game.agenda.weather)
+
+    def set_weather(self, name: str) -> None:
+        game = self.game
+        game.agenda.weather = name
+        game.core.perception.set_weather(game.scenario.weathers[name].model_dump())
+
+    def process(self) -> None:
+        self._promised = 0.0
+        if self._broadcasts.waiting:
+            self._broadcasts.go_on()
+        self.game.core.perception.sense()
+
+
+def knows(npc: Actor, other: Actor) -> dict[str, Any] | None:
+    game = npc.game
+    fact = game.core.perception.fact(npc.handle, other.handle)
+    if fact is None:
+        return None
+    return {
+        "awareness": fact.awareness,
+        "visible": fact.visible,
+        "at": [round(along, 3) for along in fact.at],
+        "age": round((game.tick - fact.sensed_at) / game.rate, 3),
+        "sense": fact.sense,
+        "relation": game.sides.relation(npc, other),
+        "detection": round(fact.detection, 3),
+        "startled": fact.startled,
+        "given_up": fact.standing == "shunned",
+    }

@@ -1,0 +1,97 @@
+"""Turns what C has noticed for an NPC into a disturbance."""
+
+from collections.abc import Sequence
+
+from ...components import Disturbance
+from ...config.maps.city_walls import encloses
+from ...config.schema.alertness import ALERTS, Alert
+from ...native import enumeration, separation
+from ..core import Actor, Game, Is
+
+STIMULI = list(enumeration("STIMULUS"))
+# How long it turns its head to a noise that it will not stop for.
+GLANCE = 1.2
+# The signs that last as long as an enemy stays where it is.
+PRESENCE = ("glimpse", "smell", "trail")
+ALERT_OF_CAUSE: dict[str, Alert] = {
+    "smell": "medium",
+    "danger": "medium",
+    "melee": "medium",
+    "gunfire": "high",
+    "ally_damaged": "high",
+}
+
+
+def alert_of(cause: str) -> int:
+    return ALERTS.index(ALERT_OF_CAUSE.get(cause, "low"))
+
+
+def glance(npc: Actor, at: Sequence[float]) -> None:
+    game = npc.game
+    game.core.movement.aim(
+        npc.handle, enumeration("AIM")["point"], at[0], at[1], game.ticks(GLANCE), True
+    )
+
+
+def _would_go(npc: Actor, cause: str, at: Sequence[float]) -> bool:
+    game, spec = npc.game, npc.archetype.spec
+    area = npc.origin.pursuit_area if npc.origin else None
+    alert = max(game.tables.alert[npc.slot], alert_of(cause))
+    return (
+        alert >= ALERTS.index(spec.alertness.investigate)
+        and separation(npc.position, at) <= spec.pursuit.range
+        and (area is None or encloses(game.places.areas[area].corners, at))
+    )
+
+
+class Stimuli:
+    def __init__(self, game: Game) -> None:
+        self.game = game
+        tables = game.tables
+        self._stimulus, self._who = (
+            tables.ints("attentions.stimulus"),
+            tables.ints("attentions.who"),
+        )
+        self._x, self._y = tables.floats("attentions.x"), tables.floats("attentions.y")
+
+    def interpret(self, npc: Actor) -> Disturbance | None:
+        game, slot = self.game, npc.slot
+        cause, who = STIMULI[self._stimulus[slot]], self._who[slot]
+        left, top = game.scenario.map.origin
+        at = left + self._x[slot], top + self._y[slot]
+        if cause == "ally_noise":
+            if npc.alertness.disturbance is None and not npc.planner.suspended:
+                glance(npc, at)
+            return None
+        if cause in PRESENCE and self._is_old_news(npc, cause, who, at):
+            self._stimulus[slot] = 0  # or it would drown out whatever is less pressing
+            return None
+        if not cause.startswith("ally_"):
+            return Disturbance(cause, at, who, game.tick)
+        ally = game.actors.get(who)
+        return None if ally is None else self._from_ally(cause, ally)
+
+    def _is_old_news(self, npc: Actor, cause: str, who: int, at: Sequence[float]) -> bool:
+        """One whom it cannot get to, or who keeps still where it will not go, is worth one look."""
+        game, lead = self.game, npc.alertness.disturbance
+        fact = game.core.perception.fact(npc.handle, who)
+        if fact is None or not (fact.out_of_reach or (lead and lead.who == who)):
+            return False
+        futile = not npc.can_reach(at) or not (any(fact.drift) or _would_go(npc, cause, at))
+        game.core.perception.mark_out_of_reach(npc.handle, who, futile)
+        return futile and fact.out_of_reach
+
+    def _from_ally(self, cause: str, ally: Actor) -> Disturbance | None:
+        """An ally gives away what it is after, and where it believes that to be."""
+        game, tables, slot = self.game, self.game.tables, ally.slot
+        if cause == "ally_damaged":
+            fact = game.core.perception.fact(ally.handle, tables.hurt_by[slot])
+            at, who = (fact.at, fact.who) if fact else (ally.position, 0)
+            return Disturbance(cause, at, who, game.tick, chain=1)
+        if ally.has(Is.HAS_TARGET) and not ally.has(Is.TARGET_LOST):
+            at = tables.last_known_x[slot], tables.last_known_y[slot]
+            return Disturbance(cause, at, tables.target[slot], game.tick, chain=1)
+        theirs = ally.alertness.disturbance or ally.alertness.to_report
+        if theirs is None:
+            return None
+        return Disturbance(cause, theirs.at, theirs.who, tables.news_at[slot], theirs.chain + 1)

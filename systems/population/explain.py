@@ -1,0 +1,92 @@
+"""Says how the population stands, and why something is not spawning. Asking changes nothing."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from ...native import heading_of
+from ..core import Game
+from . import pits, set_rules
+from .channels import hour
+from .sim_events import SimEvents
+from .spawners import Spawners
+
+
+def _refused(reason: tuple[str, str] | None) -> dict[str, str | None]:
+    return {"refusal": reason and reason[0], "reason": reason and reason[1]}
+
+
+def spawners(game: Game, rows: Iterable[int]) -> list[dict[str, Any]]:
+    own = Spawners.current()
+    return [
+        {
+            "name": own.names[row],
+            "at": [round(along, 3) for along in own.place(row)],
+            "filled": game.tables.filled[row],
+            "max": own.spec(row).max,
+        }
+        | _refused(own.refusal(row))
+        for row in rows
+    ]
+
+
+def _cameras(game: Game) -> list[dict[str, Any]]:
+    tables = game.tables
+    (xs, ys) = tables.vectors("cameras.at")
+    facing = tables.vectors("cameras.facing")
+    ranges = tables.floats("cameras.range")
+    cosines = tables.floats("cameras.cosine")
+    return [
+        {
+            "name": tables.text("cameras.name", row),
+            "at": [xs[row], ys[row]],
+            "heading": round(heading_of(facing[0][row], facing[1][row]), 2),
+            "angle": round(2 * heading_of(cosines[row], max(1 - cosines[row] ** 2, 0) ** 0.5), 2),
+            "range": ranges[row],
+        }
+        for row in range(tables.used("cameras"))
+        if ranges[row]
+    ]
+
+
+def population(game: Game) -> dict[str, Any]:
+    census, scenario, contests = game.census, game.scenario, SimEvents.current()
+    return {
+        "enabled": census.enabled,
+        "budget": game.budget.model_dump() | {"name": census.budget},
+        "ambient": census.living,
+        "requested": census.requested,
+        "corpses": len(game.agenda.corpses),
+        "hour": round(hour(game), 3),
+        "difficulty": list(census.difficulty),
+        "variables": dict(census.variables),
+        "view": {"range": scenario.population.view_range, "angle": scenario.population.view_angle},
+        "cameras": _cameras(game),
+        "sets": {
+            name: {
+                "at": list(game.places.locate(spec.at)),
+                "frequency": set_rules.frequency(game, spec.scenario),
+            }
+            | _refused(set_rules.refusal(game, name))
+            for name, spec in scenario.sets.items()
+        },
+        "sim_events": {
+            name: {
+                "at": list(contests.centre(name)),
+                "pit": contest.pit,
+                "chance": round(contests.chance(name), 6),
+                "fought_for": None
+                if contest.fought_since is None
+                else (game.tick - contest.fought_since) / game.rate,
+            }
+            for name, contest in census.contests.items()
+        },
+        "pits": {
+            name: {
+                "at": list(game.places.locate(pit.at)),
+                "radius": pit.radius,
+                "wins": list(census.completions.get(name, [0] * len(pit.tiers))),
+                "locked": [pits.locked_because(game, name, tier) for tier in range(len(pit.tiers))],
+            }
+            for name, pit in scenario.pits.items()
+        },
+    }

@@ -1,0 +1,299 @@
+"""Sim events: fought out while a player watches, and otherwise decided by chance."""
+
+from functools import partial
+
+from ...components import Request, SimEventRun
+from ...config.schema.sim_events import Outcome, Participant, Party, SimEvent
+from ...native import Point, heading_of
+from ..bands import Bands
+from ..bands.followers import set_against
+from ..core import NOWHERE, Actor, CommandError, Game, System, event
+from ..core.commands import run_command
+from ..lifecycle import Deaths
+from ..lifecycle.ambient import set_removal
+from ..lifecycle.spawning import issue
+from ..targeting import Targeting
+from . import pits
+from .spawn_manager import SpawnManager, handles_in
+
+SIM_EVENT = event(
+    "sim_event",
+    "A sim event has moved on. Every subscriber gets it.",
+    sim_event="Its name.",
+    state="`started`, `fighting` or `ended`.",
+    pit="Where it is staged, or nil.",
+    tier="Of that pit, from 1, or nil.",
+    at="Its centre, as [x, y].",
+    subject="The id of that champion, or nil while it is not in the world.",
+    other="The same.",
+    outcome="`subject_wins`, `other_wins`, `draw`, `both_dead`, `subject_dominated`,"
+    " `other_dominated`, or nil.",
+    simulated="Whether chance decided it.",
+)
+RESULT_FAILED = event(
+    "result_failed",
+    "A command among the results or rewards of a sim event was refused.",
+    sim_event="Its name.",
+    error="Why.",
+)
+PARTIES: tuple[Party, Party] = "subject", "other"
+WINNERS: dict[str, Party] = {"subject_wins": "subject", "other_wins": "other"}
+# A watcher has walked away at this multiple of the radius.
+WALKED_AWAY = 1.25
+# Outside a pit, seconds with neither champion hurt that make it a draw.
+STALEMATE = 60
+APART = 5.0  # metres from the centre, outside a pit
+
+
+class SimEvents(System):
+    """Stages the sim events that are being watched, and settles all of them."""
+
+    def __init__(self, game: Game) -> None:
+        super().__init__(game)
+        self.specs = game.scenario.sim_events
+        self._names = list(self.specs)
+        self._every = game.ticks(pits.EVERY)
+
+    def connect(self) -> None:
+        self._manager = SpawnManager.current()
+        self._manager.on_arrival["sim_event"] = self._arrived
+
+    def process(self) -> None:
+        game, census = self.game, self.game.census
+        if not self.specs or game.tick % self._every:
+            return
+        for name, spec in self.specs.items():
+            if name in census.contests:
+                self._advance(name, census.contests[name])
+            elif spec.automatic and census.enabled and game.tick >= census.rests_until.get(name, 0):
+                self.start(name)
+
+    def start(
+        self, name: str, score: float = 0.0, guest: int = 0, pit: str | None = None, tier: int = 0
+    ) -> None:
+        game = self.game
+        cast = [
+            [index, guest if (one.party, one.role) == ("subject", "champion") else 0]
+            for index, one in enumerate(self.specs[name].participants)
+            for _ in range(one.count)
+            if game.draw("contests") < one.chance
+        ]
+        game.census.contests[name] = SimEventRun(game.tick, cast, score, guest, pit=pit, tier=tier)
+        self._tell(name, "started")
+
+    def centre(self, name: str) -> Point:
+        pit = self.game.scenario.pits.get(self.game.census.contests[name].pit or "")
+        return self.game.places.locate(pit.at if pit else self.specs[name].at or "")
+
+    def _members(self, name: str, party: str, role: str) -> list[tuple[Participant, Actor | None]]:
+        participants, cast = self.specs[name].participants, self.game.census.contests[name].cast
+        return [
+            (participants[index], self.game.actors.get(handle))
+            for index, handle in cast
+            if (participants[index].party, participants[index].role) == (party, role)
+        ]
+
+    def champion(self, name: str, party: str) -> Actor | None:
+        return self._members(name, party, "champion")[0][1]
+
+    def _champions(self, name: str) -> list[Actor]:
+        return [champion for party in PARTIES if (champion := self.champion(name, party))]
+
+    def _level(self, name: str, party: str) -> int:
+        spec, actor = self._members(name, party, "champion")[0]
+        won = self.game.census.levels_won.get(name, {}).get(party, 0)
+        return self.game.tables.level[actor.slot] if actor else spec.level + won
+
+    def _traits(self, name: str, party: str) -> list[str]:
+        spec, actor = self._members(name, party, "champion")[0]
+        if actor:
+            return list(actor.own_inventory.traits) if actor.own_inventory else []
+        return list(dict.fromkeys([*self.game.scenario.types[spec.type].traits, *spec.traits]))
+
+    def chance(self, name: str) -> float:
+        """That the subject wins, were it decided now. Those who have fallen do not count."""
+        rule, contest = self.specs[name].chance, self.game.census.contests[name]
+        total = rule.start + rule.score * contest.score
+        for sign, own, other in ((1, *PARTIES), (-1, *PARTIES[::-1])):
+            henchmen, supporters = (
+                sum(
+                    actor.alive if actor else contest.fought_since is None
+                    for _, actor in self._members(name, own, role)
+                )
+                for role in ("henchman", "supporter")
+            )
+            edge = sum(
+                rule.traits.get(mine, {}).get(theirs, 0)
+                for mine in self._traits(name, own)
+                for theirs in self._traits(name, other)
+            )
+            total += sign * (
+                rule.level * self._level(name, own)
+                + rule.henchmen * henchmen
+                + rule.supporters * supporters
+                + edge
+            )
+        return min(max(total, rule.range[0]), rule.range[1])
+
+    def _is_for(self, name: str, request: Request) -> bool:
+        return tuple(request.source[:2]) == ("sim_event", self._names.index(name))
+
+    def _advance(self, name: str, contest: SimEventRun) -> None:
+        game, spec = self.game, self.specs[name]
+        away = game.core.population.player_distance(*self.centre(name))
+        if contest.fought_since is not None:
+            if outcome := self._outcome(name, contest):
+                self._end(name, outcome, simulated=False)
+            elif away > spec.watch_radius * WALKED_AWAY:
+                self.simulate(name)
+            elif contest.pit:
+                pits.run(game, self._names.index(name), contest, self._champions(name))
+        elif contest.sides:
+            if not any(self._is_for(name, request) for request in game.census.queue):
+                self._begin_fight(name, contest)
+        elif away <= spec.watch_radius and game.census.enabled:
+            self._call_cast(name, contest, spec)
+        elif game.tick - contest.began_at >= game.ticks(spec.life):
+            self.simulate(name)
+
+    def _corner(self, name: str, party: str) -> Point:
+        game, (x, y) = self.game, self.centre(name)
+        pit = game.scenario.pits.get(game.census.contests[name].pit or "")
+        away = (pit.radius / 2 if pit else APART) * (-1 if party == "subject" else 1)
+        return (x + away, y) if game.places.is_open((x + away, y)) else (x, y)
+
+    def _call_cast(self, name: str, contest: SimEventRun, spec: SimEvent) -> None:
+        game, number = self.game, self._names.index(name)
+        guest = game.actors.get(contest.guest)
+        contest.sides = list(spec.sides)
+        if (
+            guest
+            and guest.alive
+            and (
+                at := game.core.navigation.nearest_free(
+                    *self._corner(name, "subject"), guest.type.body.radius
+                )
+            )
+        ):
+            contest.sides = [guest.side, spec.sides[1]]
+            Bands.current().leave(guest)
+            game.core.actors.place(guest.handle, *at, 0, 0, 0, False)
+            guest.job.post, guest.job.spot = at, None
+        for place, (index, handle) in enumerate(contest.cast):
+            one = spec.participants[index]
+            if not handle:
+                side = contest.sides[PARTIES.index(one.party)]
+                self._manager.request(
+                    Request(
+                        ("sim_event", number, place),
+                        self._corner(name, one.party),
+                        type=one.type,
+                        side=side,
+                        forced=True,
+                    )
+                )
+        if contest.pit:
+            pits.call_spectators(game, number, contest)
+
+    def _arrived(self, request: Request, npc: Actor) -> None:
+        game, name = self.game, self._names[request.source[1]]
+        contest, place = game.census.contests[name], request.source[2]
+        (x, y), (to_x, to_y) = npc.position, self.centre(name)
+        npc.job.heading = heading_of(to_x - x, to_y - y)
+        game.core.actors.place(npc.handle, x, y, npc.job.heading, 0, 0, False)
+        if place is None:
+            contest.extras.append(npc.handle)
+            return
+        one = self.specs[name].participants[contest.cast[place][0]]
+        game.tables.level[npc.slot] = (
+            self._level(name, one.party) if one.role == "champion" else one.level
+        )
+        issue(npc, one.traits, ())
+        contest.cast[place][1] = npc.handle
+
+    def _begin_fight(self, name: str, contest: SimEventRun) -> None:
+        subject, other = (self.champion(name, party) for party in PARTIES)
+        if not (subject and other and subject.alive and other.alive):
+            self.simulate(name)
+            return
+        contest.fought_since = self.game.tick
+        set_against(subject, other)
+        for party, champion in zip(PARTIES, (subject, other), strict=True):
+            for _, henchman in self._members(name, party, "henchman"):
+                if (
+                    henchman
+                    and henchman.alive
+                    and henchman.side == champion.side
+                    and not self.game.tables.band[henchman.slot]
+                ):
+                    Bands.current().join(henchman, champion, "mob")
+        self._tell(name, "fighting")
+
+    def _outcome(self, name: str, contest: SimEventRun) -> Outcome | None:
+        subject, other = (self.champion(name, party) for party in PARTIES)
+        if not (subject and subject.alive):
+            return "other_wins" if other and other.alive else "both_dead"
+        if not (other and other.alive):
+            return "subject_wins"
+        if [subject.side, other.side] != list(contest.sides):
+            return "subject_dominated" if subject.side != contest.sides[0] else "other_dominated"
+        game, since = self.game, contest.fought_since or 0
+        if pit := game.scenario.pits.get(contest.pit or ""):
+            return "draw" if game.tick - since >= game.ticks(pit.seconds) else None
+        since = max(since, game.tables.hurt_at[subject.slot], game.tables.hurt_at[other.slot])
+        return "draw" if game.tick - since >= game.ticks(STALEMATE) else None
+
+    def simulate(self, name: str) -> None:
+        won = self.game.draw("contests") < self.chance(name)
+        if (loser := self.champion(name, "other" if won else "subject")) and loser.alive:
+            self.game.core.actors.set_health(loser.handle, 0)
+            Deaths.current().process_deaths()
+        self._end(name, "subject_wins" if won else "other_wins", simulated=True)
+
+    def _end(self, name: str, outcome: Outcome, simulated: bool) -> None:
+        game, census, spec = self.game, self.game.census, self.specs[name]
+        contest, commands = census.contests[name], list(spec.results.get(outcome, ()))
+        if party := WINNERS.get(outcome):
+            if winner := self.champion(name, party):
+                game.tables.level[winner.slot] += 1
+            if not (party == "subject" and contest.guest):
+                won = census.levels_won.setdefault(name, {})
+                won[party] = won.get(party, 0) + 1
+        self._manager.withdraw(partial(self._is_for, name), "its sim event has ended")
+        champions = self._champions(name)
+        if contest.pit:
+            commands += pits.close(game, contest, champions, outcome == "subject_wins")
+        for champion in champions:
+            if champion.alive:
+                Targeting.current().script(champion, None)
+        for npc in filter(None, map(game.actors.get, handles_in(contest))):
+            if npc.job.source and npc.job.source[0] == "sim_event":
+                set_removal(npc, spec.removal)
+        self._tell(name, "ended", outcome, simulated)
+        at = self.centre(name)
+        del census.contests[name]
+        census.rests_until[name] = game.tick + round(spec.cooldown * game.rate)
+        for command in commands:
+            try:
+                run_command(game, command)
+            except CommandError as error:
+                game.events.emit(RESULT_FAILED, at, {"sim_event": name, "error": error.message})
+
+    def _tell(
+        self, name: str, state: str, outcome: str | None = None, simulated: bool = False
+    ) -> None:
+        contest = self.game.census.contests[name]
+        fields = {
+            "sim_event": name,
+            "state": state,
+            "pit": contest.pit,
+            "tier": contest.tier + 1 if contest.pit else None,
+            "at": list(self.centre(name)),
+        }
+        ids: dict[str, int | None] = {
+            party: champion.id if (champion := self.champion(name, party)) else None
+            for party in PARTIES
+        }
+        self.game.events.emit(
+            SIM_EVENT, NOWHERE, {**fields, **ids, "outcome": outcome, "simulated": simulated}
+        )

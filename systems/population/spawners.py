@@ -1,0 +1,215 @@
+"""Ambient spawners. C looks them over, and Python hears only of those that want to spawn."""
+
+import math
+from collections.abc import Sequence
+from functools import partial
+
+from ...components import Request
+from ...config.loading.faults import Complaint
+from ...config.schema.population import SpawnerSpec
+from ...native import Point, enumeration
+from ..core import Actor, Game, System
+from ..map import random_point, set_door
+from .channels import alarm_area, alarm_level, candidates
+from .spawn_manager import NO_BUDGET, NO_TEMPLATE, SpawnManager
+
+VERDICTS = dict(
+    enumerate(
+        (
+            None,
+            "no player is at the right distance",
+            "it is on screen",
+            "no player has a line of sight to it",
+        )
+    )
+)
+assert len(VERDICTS) == len(enumeration("VERDICT"))
+# So few are looked over in every tick, which keeps their delays exact.
+FEW = 32
+MOST_TRIES = 200
+
+
+class Spawners(System):
+    """Queues a request for each spawner whose checks pass, going round so that none is starved."""
+
+    def __init__(self, game: Game) -> None:
+        super().__init__(game)
+        scenario, tables = game.scenario, game.tables
+        self.names = game.events.names.spawners
+        self.rows = {name: row for row, name in enumerate(self.names)}
+        self.enabled = tables.ints("spawners.enabled")
+        self._evaluated = tables.ints("spawners.evaluated")
+        self._home = tables.floats("relevances.home_x"), tables.floats("relevances.home_y")
+        self.predicates = {name: index for index, name in enumerate(scenario.predicates, 1)}
+        for name, bands in scenario.predicates.items():
+            rows = [
+                band.model_dump(exclude={"distance"})
+                | dict(zip(("least", "most"), band.distance, strict=True))
+                for band in bands
+            ]
+            game.core.population.set_predicate(self.predicates[name], rows)
+        self._interval = game.ticks(scenario.population.interval)
+        self._each_tick = max(math.ceil(len(self.names) / self._interval), FEW)
+        specs = (spec for spec in scenario.spawners for _ in range(spec.count))
+        self._urgent = [row for row, spec in enumerate(specs) if spec.urgent]
+
+    def connect(self) -> None:
+        self._manager = SpawnManager.current()
+        self._manager.on_arrival["spawner"] = self._arrived
+        self._manager.on_refusal["spawner"] = self._refused
+
+    def populate(self) -> list[Complaint]:
+        """Puts them on the map of a new world, and says for which there was no ground."""
+        game, complaints = self.game, list[Complaint]()
+        for kind, spec in enumerate(game.scenario.spawners):
+            for _ in range(spec.count):
+                at = game.places.locate(spec.at) if spec.at else self._scatter(spec)
+                if at is None:
+                    complaints.append((("spawners", kind, "within"), "has no open ground"))
+                    break
+                game.core.population.add_spawner(
+                    *at, kind, spec.max, self.predicates.get(spec.predicate or "", 0), spec.enabled
+                )
+        return complaints
+
+    def _scatter(self, spec: SpawnerSpec) -> Point | None:
+        game = self.game
+        places = (
+            random_point(game.places.areas[spec.within or ""], partial(game.draw, "spawners"))
+            for _ in range(MOST_TRIES)
+        )
+        return next((at for at in places if at and game.places.is_open(at)), None)
+
+    def prefill(self) -> None:
+        game, manager = self.game, self._manager
+        for _ in range(max((spec.max for spec in game.scenario.spawners), default=0)):
+            before = game.census.living
+            for row in range(len(self.names)):
+                game.tables.due_at[row] = 0
+            self._look(len(self.names), unseen=True)
+            self._look_at_urgent(unseen=True)
+            manager.serve(game.census.requested, unseen=True)
+            if game.census.living == before:
+                return
+
+    def process(self) -> None:
+        game = self.game
+        if not self.names or not game.census.enabled or game.census.cleared:
+            return
+        self._look(self._each_tick, unseen=False)
+        if game.tick % self._interval == 0:
+            self._look_at_urgent(unseen=False)
+
+    def _room(self, urgent: bool) -> int:
+        return self._manager.room - (0 if urgent else self.game.budget.reserved)
+
+    def _look(self, count: int, unseen: bool) -> None:
+        if (room := self._room(urgent=False)) > 0:
+            for row in self.game.core.population.spawners_due(count, room, self._interval, unseen):
+                self._request(row)
+
+    def _look_at_urgent(self, unseen: bool) -> None:
+        """Those that have waited longest go first."""
+        game = self.game
+        for row in sorted(self._urgent, key=game.tables.due_at.__getitem__):
+            if self._room(urgent=True) <= 0:
+                return
+            if game.core.population.spawner_due(row, self._interval, unseen):
+                self._request(row)
+
+    def _request(self, row: int) -> None:
+        game, spec, at = self.game, self.spec(row), self.place(row)
+        area = alarm_area(game, spec.alarm_area, at)
+        if not game.places.is_open(at) or self._supply_fault(spec, area):
+            return
+        bands = game.scenario.predicates.get(spec.predicate or "", ())
+        hidden = any(band.off_screen for band in bands) and not game.core.population.on_screen(
+            *at, 1
+        )
+        self._manager.request(
+            Request(
+                ("spawner", row),
+                at,
+                type=spec.type,
+                channel=spec.channel,
+                side=spec.side,
+                origin=len(game.scenario.actors) + game.tables.spawner_kind[row],
+                area=area,
+                removal=spec.removal,
+                off_screen=hidden and not spec.closet,
+            )
+        )
+        game.tables.filled[row] += 1
+        game.tables.due_at[row] = game.tick + game.ticks(spec.delay)
+
+    def spec(self, row: int) -> SpawnerSpec:
+        return self.game.scenario.spawners[self.game.tables.spawner_kind[row]]
+
+    def place(self, row: int) -> Point:
+        return self.game.tables.spawner_x[row], self.game.tables.spawner_y[row]
+
+    def within(self, area: Sequence[float] | None) -> Sequence[int]:
+        """The rows of those in a box, or of all."""
+        count, tables = len(self.names), self.game.tables
+        if area is None:
+            return range(count)
+        x0, y0, x1, y1 = area
+        xs, ys = tables.spawner_x[:count], tables.spawner_y
+        return [row for row, x in enumerate(xs) if x0 <= x <= x1 and y0 <= ys[row] <= y1]
+
+    def _supply_fault(self, spec: SpawnerSpec, area: str | None) -> tuple[str, str] | None:
+        if spec.alarm is not None and (level := alarm_level(self.game, area)) not in spec.alarm:
+            return "alarm", f"the alarm level is {level}"
+        if spec.channel and not candidates(self.game, spec.channel, area):
+            return "no_template", NO_TEMPLATE
+        return None
+
+    def refusal(self, row: int) -> tuple[str, str] | None:
+        """The first check that fails, as a key and in words. Asking changes nothing."""
+        game = self.game
+        spec = self.spec(row)
+        at = self.place(row)
+        population = self.game.core.population
+        if not (self.enabled[row] and game.census.enabled):
+            return (
+                "disabled",
+                "it is disabled" if game.census.enabled else "the spawn manager is disabled",
+            )
+        if spec.predicate and population.player_distance(*at) == math.inf:
+            return "no_player", "there is no player"
+        if not game.places.is_open(at):
+            return "blocked", "it does not stand on walkable ground"
+        room = self._room(spec.urgent)
+        if not self._evaluated[row] and room > 0:
+            return "unevaluated", "it has yet to be evaluated"
+        if fault := VERDICTS[
+            population.verdict(self.predicates.get(spec.predicate or "", 0), at)[0]
+        ]:
+            return "predicate", fault
+        if game.tables.filled[row] >= spec.max:
+            return "full", f"it has all its {spec.max}"
+        if supply := self._supply_fault(spec, alarm_area(game, spec.alarm_area, at)):
+            return supply
+        if room <= 0:
+            return "budget", NO_BUDGET
+        if row in game.census.setbacks:
+            return "setback", game.census.setbacks[row]
+        left = game.tables.due_at[row] - game.tick
+        return ("waiting", f"its next look is in {left / game.rate:.1f} s") if left > 0 else None
+
+    def _refused(self, request: Request, reason: str) -> None:
+        self.game.tables.filled[request.source[1]] -= request.count
+        self.game.census.setbacks[request.source[1]] = reason
+
+    def _arrived(self, request: Request, npc: Actor) -> None:
+        game, row = self.game, request.source[1]
+        spec, origin = self.spec(row), game.scenario.map.origin
+        game.census.setbacks.pop(row, None)
+        if spec.closet:
+            set_door(game, list(game.scenario.map.doors).index(spec.closet), "open", npc)
+        if spec.post:
+            npc.job.post = game.places.locate(spec.post)
+        elif not (spec.route or spec.patrol or spec.work or spec.confinement or spec.archer_post):
+            game.tables.leash[npc.slot] = max(spec.leash, 2 * spec.wander) if spec.leash else 0
+            for axis, column in enumerate(self._home):
+                column[npc.slot] = request.at[axis] - origin[axis]

@@ -1,0 +1,5 @@
+"""A scenario's script."""
+
+from .script import Script
+
+__all__ = ["Script"]

@@ -1,0 +1,15 @@
+"""The steps of a fight."""
+
+from . import (  # noqa: F401 (each declares its steps)
+    attack,
+    attack_nodes,
+    attack_position,
+    circle,
+    flee,
+    give_up,
+    hit_reactions,
+    morale_reactions,
+    retreat,
+    taunts,
+    weapon_change,
+)
