@@ -98,7 +98,7 @@ TABLES: dict[str, type[BaseModel]] = {
     "`[battles]`": armies.BattleSettings,
     "`battles.shocks`": armies.Shocks,
     "`drill.ability`": groups.GroupAbility,
-    "`[map.siege.NAME]` and `[prefabs.NAME]`": siege.City,
+    "`[map.cities.NAME]` and `[prefabs.NAME]`": siege.City,
     "a city's `gates`": siege.Gate,
     "a city's `stretches`": siege.Stretch,
     "a city's `lines`": siege.DeploymentLine,
