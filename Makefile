@@ -1,10 +1,10 @@
 PYTHON ?= python3
 BIN := .venv/bin
 FOLDERS := config native protocol components systems server
-C_SOURCES := $(wildcard native/src/*.c)
-C_HEADERS := $(wildcard native/src/*.h)
+C_SOURCES := $(wildcard native/src/*/*.c)
+C_HEADERS := $(wildcard native/src/*/*.h)
 C_TESTS := $(wildcard tests/native/*.c)
-C_PATTERNS := native/src/*.[ch] tests/native/*.[ch]
+C_PATTERNS := native/src/*/*.[ch] tests/native/*.[ch]
 C_FILES := $(wildcard $(C_PATTERNS))
 C_FLAGS := -std=c11 -g -pthread -ffp-contract=off -iquote native/src \
 	-Werror -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion
@@ -29,10 +29,11 @@ demo: install ## Serve the default scenario
 
 test: lint test-native test-python ## Run the linters, the type checks and the tests
 
-lint: .venv/tools ## Run ruff, clang-format, mypy and import-linter
+lint: .venv/tools ## Run ruff, clang-format, mypy, and the checks of includes and imports
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/clang-format --dry-run --Werror $(C_PATTERNS)
+	$(BIN)/python .ci/check_includes.py native/src
 	mkdir -p build/typing/garrison
 	for folder in $(FOLDERS); do ln -sfn ../../../$$folder build/typing/garrison/$$folder; done
 	$(BIN)/mypy

@@ -15,7 +15,7 @@ PATIENCE = 60
 
 def main() -> None:
     assert (SCRIPTS / YUKA.script).exists()
-    assert any(path.name.endswith(".c") for path in (files("garrison.native") / "src").iterdir())
+    assert (files("garrison.native") / "src" / "core" / "world.c").is_file()
     twin = World.load("outpost")
     twin.step(30)
     command = [f"{sys.prefix}/bin/garrison", "serve", "--port=0", "--paused", "--json"]

@@ -1,14 +1,14 @@
 """Tells cffi how to build the C library, and which parts of its headers to bind."""
 
 import re
+from graphlib import TopologicalSorter
 from pathlib import Path
 
 from cffi import FFI
 
 SOURCE = Path("native/src")
 BOUND = re.compile(r"// \[python\]\n(.*?)// \[/python\]", re.DOTALL)
-# These declare types that the other headers use.
-FIRST = ["base.h", "words.h", "tuning.h", "columns.h", "interest.h"]
+INCLUDE = re.compile(r'#include "(.*?)"')
 # Arithmetic is never fused or reordered, so that every platform gets the same bits.
 FLAGS = [
     "-std=c11",
@@ -24,18 +24,21 @@ FLAGS = [
     "-fno-trapping-math",
 ]
 
-headers = FIRST + sorted(path.name for path in SOURCE.glob("*.h") if path.name not in FIRST)
+texts = {
+    path.relative_to(SOURCE).as_posix(): path.read_text("utf-8")
+    for path in sorted(SOURCE.glob("*/*.h"))
+}
+# cffi must see a type before its uses, so each header comes after those that it includes.
+includes = {name: INCLUDE.findall(text) for name, text in texts.items()}
+headers = list(TopologicalSorter(includes).static_order())
 
 builder = FFI()
-builder.cdef(
-    "".join(part for name in headers for part in BOUND.findall((SOURCE / name).read_text("utf-8")))
-)
+builder.cdef("".join(part for name in headers for part in BOUND.findall(texts[name])))
 builder.set_source(
     "garrison.native._core",
     "".join(f'#include "{name}"\n' for name in headers),
-    sources=sorted(str(path) for path in SOURCE.glob("*.c")),
+    sources=sorted(str(path) for path in SOURCE.glob("*/*.c")),
     depends=[str(SOURCE / name) for name in headers],
-    # Searched for quoted includes alone: some headers share a name with the system's.
     extra_compile_args=[*FLAGS, "-iquote", str(SOURCE)],
     extra_link_args=FLAGS,
 )

@@ -333,7 +333,7 @@ class Npc(Actor):
     def engage(self, gait: Gait | None = None, style: str = "hold") -> None:
         """Closes with its target, whoever that comes to be, and stays within weapon's reach.
 
-        The other styles are `charge`, `close`, `run_down` and `stay`: see words.h.
+        The other styles are `charge`, `close`, `run_down` and `stay`: see core/enums.h.
         """
         self.game.core.movement.engage(self.handle, GAITS[gait], STYLES[style])
 

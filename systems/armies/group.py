@@ -32,7 +32,7 @@ class Slots:
 
 
 class Group(Row):
-    """Good until its slot is freed. native/src/rows.h says what each column holds."""
+    """Good until its slot is freed. native/src/core/world_rows.h says what each column holds."""
 
     __slots__ = ("army", "entity", "game", "name", "seen_foe", "slots", "table", "troops", "unit")
 

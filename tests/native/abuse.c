@@ -1,34 +1,50 @@
 // No input may crash the library: wild calls and damaged snapshots, between real ticks.
-#include "frames.h"
 #include "harness.h"
 
 #include <string.h>
 
-#include "arms.h"
-#include "attachment.h"
-#include "audit.h"
-#include "circle.h"
-#include "combat.h"
-#include "enquiry.h"
-#include "facts.h"
-#include "hearing.h"
-#include "lines.h"
-#include "melee.h"
-#include "morale.h"
-#include "motion.h"
-#include "muster.h"
-#include "orders.h"
-#include "reeling.h"
-#include "senses.h"
-#include "shooting.h"
-#include "smell.h"
-#include "spawners.h"
-#include "spots.h"
-#include "threat.h"
-#include "travel.h"
-#include "views.h"
-#include "watches.h"
-#include "zones.h"
+#include "combat/attack.h"
+#include "combat/context_actions.h"
+#include "combat/damage.h"
+#include "combat/fight_circle.h"
+#include "combat/forgetting.h"
+#include "combat/line_of_attack.h"
+#include "combat/melee.h"
+#include "combat/morale.h"
+#include "combat/shooting.h"
+#include "combat/threat.h"
+#include "combat/weapons.h"
+#include "core/columns.h"
+#include "groups/deployment.h"
+#include "map/collision.h"
+#include "map/line_of_sight.h"
+#include "map/map.h"
+#include "map/zones.h"
+#include "movement/hit_reaction.h"
+#include "movement/motion.h"
+#include "movement/orders.h"
+#include "movement/path_following.h"
+#include "navigation/paths.h"
+#include "navigation/search_spots.h"
+#include "navigation/sliced_path.h"
+#include "perception/alerts.h"
+#include "perception/call_for_help.h"
+#include "perception/facts.h"
+#include "perception/hearing.h"
+#include "perception/senses.h"
+#include "perception/smell.h"
+#include "perception/talk.h"
+#include "population/attachment.h"
+#include "population/lifecycle.h"
+#include "population/on_screen.h"
+#include "population/spawners.h"
+#include "replication/frames.h"
+#include "replication/interest.h"
+#include "replication/stream.h"
+#include "simulation/audit.h"
+#include "simulation/map_edits.h"
+#include "simulation/restore.h"
+#include "simulation/setup.h"
 
 enum { SIDE = 24, CAPACITY = 40 };
 
@@ -157,9 +173,10 @@ static World *busy_world(u64 *stream, int ticks, bool audited) {
         const Column *column = gar_column(i);
         if (!strcmp(column->name, "at")) gar_stream_set_places(w, column->table, column);
         for (u8 kind = 0; kind < FIELD_KINDS; kind++)
-            gar_field_add(
-                w, column->table, column->name, kind, column, 0, 0,
-                (u8)(column->table < STREAMED_TABLES ? w->stream.sources[column->table].count : 0));
+            gar_field_add(w, column->table, column->name, kind, column, 0, 0,
+                          (u8)(column->table < STREAMED_TABLES
+                                   ? w->stream->sources[column->table].count
+                                   : 0));
     }
     gar_zone_add(w, (f64[]){0, 0, SIDE, 0, 9, SIDE}, 3, 0);
     View *view = gar_view_new(false, UINT64_MAX), *packed = gar_view_new(true, UINT64_MAX);

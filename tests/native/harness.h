@@ -4,9 +4,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "actors.h"
-#include "random.h"
-#include "world.h"
+#include "core/random.h"
+#include "core/world.h"
 
 #define CHECK(condition)                                                                           \
     do {                                                                                           \

@@ -1,11 +1,17 @@
 // Single parts of the library, each against a plainer way to the same answer.
 #include "harness.h"
 
-#include "angle.h"
-#include "audit.h"
-#include "combat.h"
-#include "jump.h"
-#include "orders.h"
+#include "combat/damage.h"
+#include "core/angle.h"
+#include "core/neighbours.h"
+#include "movement/orders.h"
+#include "navigation/astar.h"
+#include "navigation/jump_point_search.h"
+#include "navigation/nav_grid.h"
+#include "navigation/paths.h"
+#include "population/lifecycle.h"
+#include "simulation/audit.h"
+#include "simulation/setup.h"
 
 void test_stale_handles_are_refused(void) {
     u64 stream = 1;

@@ -1,9 +1,13 @@
 // The group-slot table: its life cycle, and whole battles under wild orders.
 #include "harness.h"
 
-#include "audit.h"
-#include "march.h"
-#include "threat.h"
+#include "combat/threat.h"
+#include "core/group_table.h"
+#include "groups/groups.h"
+#include "groups/march.h"
+#include "population/lifecycle.h"
+#include "simulation/audit.h"
+#include "simulation/setup.h"
 
 enum { SLOTS = 6, LOCK_TICKS = 50 };
 

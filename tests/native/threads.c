@@ -1,7 +1,12 @@
 // Workers and vectors make no difference. This is also what the thread sanitizer runs.
 
 #include "harness.h"
-#include "orders.h"
+
+#include "core/events.h"
+#include "movement/orders.h"
+#include "navigation/paths.h"
+#include "population/lifecycle.h"
+#include "simulation/setup.h"
 
 enum { CROWD = 2400, SIDE = 110, TICKS = 12 };
 

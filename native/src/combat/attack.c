@@ -1,0 +1,176 @@
+#include "combat/attack.h"
+
+#include "combat/damage.h"
+#include "combat/dodging.h"
+#include "combat/fight_circle.h"
+#include "combat/line_of_attack.h"
+#include "combat/melee.h"
+#include "combat/shooting.h"
+#include "core/angle.h"
+#include "core/group_table.h"
+#include "core/world.h"
+#include "map/collision.h"
+#include "map/line_of_sight.h"
+#include "navigation/nav_grid.h"
+#include "navigation/paths.h"
+
+// A fighter closes to the first share of its reach, and moves again only beyond the second.
+static const f64 CLOSE_TO = 0.75, STRIKE_WITHIN = 0.92;
+// How far, in metres, a target can have moved since it was last looked at.
+static const f64 STALE_SIGHTING = 1.5;
+static const f64 ELBOW_ROOM = 0.1;
+// One who charges stops this many metres short.
+static const f64 POINT_BLANK = 2;
+enum { BEARINGS = 12 };
+static const f64 BEARING_STEP = 15;
+
+static bool is_ready(const World *w, u32 slot) {
+    const Targeting *targeting = &w->targeting[slot];
+    bool attacks = targeting->style != STYLE_CLOSE && targeting->style != STYLE_RUN_DOWN;
+    return attacks && w->clock.tick >= targeting->ready_at && !w->acts[slot].ends_at &&
+           circle_lets_attack(w, slot);
+}
+
+// As against standing, or stepping about where it stands.
+static bool is_closing(const World *w, u32 slot) {
+    return w->bodies[slot].travelling && w->orders[slot].route != ROUTE_NONE;
+}
+
+static bool cannot_get_closer(const World *w, u32 slot) {
+    return w->orders[slot].stalled * 4u > w->settings.blocked_ticks || w->bodies[slot].placed ||
+           w->orders[slot].route == ROUTE_FAILED || w->targeting[slot].style == STYLE_STAY;
+}
+
+static bool stand_to_strike(World *w, u32 slot, u32 other, bool *ready) {
+    const Body *body = &w->bodies[slot], *target = &w->bodies[other];
+    const ActorType *type = type_of(w, slot);
+    const WeaponTuning *weapon = &weapon_of(w, slot)->is;
+    f64 their_radius = type_of(w, other)->is.radius, reach = weapon->reach + their_radius;
+    f64 away2 = distance2(body->at, target->at),
+        nearest = type->is.radius + their_radius + ELBOW_ROOM;
+    f64 within = reach * (is_closing(w, slot) ? CLOSE_TO : STRIKE_WITHIN);
+    // One that has just missed a runner gets right up to it before the next blow.
+    if (w->targeting[slot].outrun) within = nearest + (body->travelling ? 2 : 4) * ELBOW_ROOM;
+    if (cannot_get_closer(w, slot)) within = reach;
+    f64 wind_up = weapon->modes[0].wind_up_ticks * w->dt;
+    f64 then2 =
+        body->placed ? away2 : distance2(body->at, along(target->at, target->velocity, wind_up));
+    // No use swinging at one who will have left by the time the blow lands.
+    bool there = then2 <= reach * reach && away2 <= square(max(min(within, reach), nearest));
+    bool may_lunge =
+        type->longest_closing > 0 && away2 > reach * reach && then2 <= away2 &&
+        is_due(w, slot, w->settings.look_ticks) &&
+        away2 <= square(weapon->reach * type->longest_reach + their_radius + type->longest_closing);
+    if (!there && !(may_lunge && w->orders[slot].route == ROUTE_DIRECT)) return false;
+    if (!combat_has_line(w, slot, other)) return false;
+    *ready = is_ready(w, slot);
+    return there;
+}
+
+static bool stand_to_shoot(World *w, u32 slot, u32 other, bool *ready) {
+    const Body *body = &w->bodies[slot], *target = &w->bodies[other];
+    const Weapon *weapon = weapon_of(w, slot);
+    u8 style = w->targeting[slot].style;
+    f64 away = distance(body->at, target->at),
+        reach = weapon->is.reach + type_of(w, other)->is.radius;
+    f64 within = is_closing(w, slot) ? weapon->is.preferred_range : reach * STRIKE_WITHIN;
+    if (style != STYLE_HOLD) within = min(POINT_BLANK + !body->travelling, reach);
+    bool there = away <= (cannot_get_closer(w, slot) ? reach : within),
+         lobs = weapon->is.modes[0].gravity > 0;
+    if (!(there || (style == STYLE_CHARGE && away <= reach)) ||
+        !(lobs || combat_has_line(w, slot, other)))
+        return false;
+    w->orders[slot].aimed = style == STYLE_CHARGE;
+    bool lined_up = dot(body->heading, sub(target->at, body->at)) >= weapon->aim.x * away - 1e-9;
+    *ready =
+        lined_up && is_ready(w, slot) && weapon_is_loaded(w, slot) && !dodging_holds_fire(w, slot);
+    return there;
+}
+
+void combat_signal_reach(World *w, u32 slot, bool stands) {
+    u32 other = slot_of(w->targeting[slot].target);
+    if (weapon_of(w, slot)->is.kind == WEAPON_MELEE) {
+        // A lunge would end in an ally's back. Those in the ranks push on regardless.
+        if (!stands && !is_group_member(w, slot) &&
+            shooting_friend_in_line(w, slot, w->bodies[slot].at, w->bodies[other].at,
+                                    chest_of(w, other)))
+            return;
+        if (melee_can_attack(w, slot, other)) wake(w, slot, WAKE_IN_REACH | WAKE_STRIKE);
+        return;
+    }
+    bool obstructed = shooting_friend_in_line(w, slot, w->bodies[slot].at, w->bodies[other].at,
+                                              shooting_mark_height(w, slot, other));
+    if (!obstructed || stands)
+        wake(w, slot, obstructed ? WAKE_NO_LINE : WAKE_IN_REACH | WAKE_STRIKE);
+}
+
+bool combat_in_position(World *w, u32 slot, bool *ready) {
+    const Targeting *targeting = &w->targeting[slot];
+    const WeaponTuning *weapon = &weapon_of(w, slot)->is;
+    const ActorType *type = type_of(w, slot);
+    f64 farthest = weapon->reach * max(type->longest_reach, 1) + type->longest_closing +
+                   w->widest_radius + STALE_SIGHTING;
+    if (distance2(w->bodies[slot].at, targeting->last_known_position) > farthest * farthest)
+        return false;
+    if (!is_alive(w, targeting->target) || weapon->kind == WEAPON_NONE) return false;
+    return (weapon->kind == WEAPON_MELEE ? stand_to_strike : stand_to_shoot)(
+        w, slot, slot_of(targeting->target), ready);
+}
+
+bool gar_strike(World *w, Handle actor, u8 fire_mode) {
+    if (!is_alive(w, actor)) return false;
+    Handle target = w->targeting[slot_of(actor)].target;
+    if (!is_alive(w, target)) return false;
+    if (weapon_of(w, slot_of(actor))->is.kind == WEAPON_RANGED)
+        return gar_shoot(w, actor, target, 0, 0, fire_mode);
+    int index = gar_pick_technique(w, actor, target, BRANCH_ATTACK);
+    return index >= 0 && gar_perform_technique(w, actor, target, (u32)index);
+}
+
+bool gar_beam(World *w, Handle actor, Handle enemy, f64 range, f64 damage) {
+    if (!is_alive(w, actor) || !is_alive(w, enemy) || !is_sane(damage) || damage < 0) return false;
+    u32 slot = slot_of(actor), other = slot_of(enemy);
+    Vec from = w->bodies[slot].at, to = w->bodies[other].at;
+    if (!(distance(from, to) <= range) ||
+        shooting_friend_in_line(w, slot, from, to, chest_of(w, other)))
+        return false;
+    if (!line_clear(&w->map, from, chest_of(w, slot), to, chest_of(w, other), STOPS_SHOTS))
+        return false;
+    w->targeting[slot].chase_since = w->clock.tick;
+    apply_hit(w, &(Hit){.attacker = actor,
+                        .victim = enemy,
+                        .damage = damage * w->combat_stats[slot].damage});
+    return true;
+}
+
+bool gar_attack_position(World *w, Handle actor, f64 range) {
+    u32 slot = slot_of(actor);
+    if (!is_alive(w, actor) || !is_alive(w, w->targeting[slot].target) || !is_sane(range))
+        return false;
+    const Map *map = &w->map;
+    u32 other = slot_of(w->targeting[slot].target);
+    Vec at = w->bodies[slot].at, last_known_position = w->targeting[slot].last_known_position;
+    Vec bearing = unit_or(sub(at, last_known_position), scale(w->bodies[slot].heading, -1));
+    const WeaponTuning *weapon = &weapon_of(w, slot)->is;
+    Walker walker = actor_walker(w, slot);
+    Collider collider = path_collider(walker.radius);
+    // Its own bearing first, and then ever farther round on either side.
+    for (int i = 0; i < 2 * BEARINGS; i++) {
+        f64 turn = BEARING_STEP * ((i + 1) / 2) * (((u32)i + slot) % 2 ? 1 : -1);
+        Vec place = along(last_known_position, rotate(bearing, angle_vector(turn)), range);
+        if (walls_walk_cost(map, place, place, &collider) < 0) continue;
+        f64 z = map_ground(map, place) + type_of(w, slot)->is.height * CHEST;
+        f64 mark_z = map_ground(map, last_known_position) + type_of(w, other)->is.height * CHEST;
+        if (weapon->kind == WEAPON_MELEE &&
+            fabs(map_ground(map, place) - map_ground(map, last_known_position)) > weapon->reach)
+            continue;
+        if (!line_clear(map, place, z, last_known_position, mark_z, STOPS_SIGHT) ||
+            !combat_sees_from(w, slot, place))
+            continue;
+        if (shooting_friend_in_line(w, slot, place, last_known_position, mark_z)) continue;
+        if (gar_reaches(w, at.x, at.y, place.x, place.y, walker.radius, walker.link_rules)) {
+            return answer_point(w, place);
+        }
+    }
+    return false;
+}

@@ -1,0 +1,183 @@
+#include "combat/combat_steering.h"
+
+#include "combat/attack.h"
+#include "combat/fight_ring.h"
+#include "combat/line_of_attack.h"
+#include "combat/melee.h"
+#include "core/actor_random.h"
+#include "core/angle.h"
+#include "core/world.h"
+#include "map/collision.h"
+#include "movement/mover.h"
+#include "movement/path_following.h"
+#include "navigation/paths.h"
+#include "perception/facts.h"
+
+// Distances are in metres and times in seconds.
+static const f64 TRAIL_END = 0.3, SIGHT_MARGIN = 1;
+
+// It is near its ring within this, and goes round by at most about 40 degrees at a time. It is near
+// enough to its own side within about 30. A place under this share of the radius is too cramped.
+static const f64 NEAR_THE_RING = 2.5, NEAR_ENOUGH = 0.86, CRAMPED = 0.6;
+static const Vec ROUND_BY = {0.766044443118978, 0.642787609686539};
+static const f64 WIDE_TURN = 0.3; // of its turning rate
+
+// Between two blows it works its way round toward its own side of the target.
+static bool sidle(const Mover *m) {
+    World *w = m->w;
+    const Targeting *targeting = &w->targeting[m->slot];
+    if (!targeting->ring_radius || w->clock.tick >= targeting->ready_at || m->body->placed ||
+        targeting->style != STYLE_HOLD)
+        return false;
+    Vec offset = sub(m->body->at, w->bodies[slot_of(targeting->target)].at),
+        own = unit_or(offset, m->body->heading);
+    Vec wanted = w->bearings[targeting->ring_bearing];
+    if (dot(own, wanted) >= NEAR_ENOUGH || weapon_of(w, m->slot)->is.kind != WEAPON_MELEE)
+        return false;
+    m->body->wish =
+        scale(right_of(own), (cross(own, wanted) < 0 ? -1 : 1) * m->type->is.speeds[GAIT_WALK]);
+    m->body->gait = GAIT_WALK;
+    m->order->footwork |= FOOTWORK_SIDLING;
+    return true;
+}
+
+// At full tilt it cannot turn as it could standing, so it swings wide.
+static void run_down(const Mover *m, f64 speed) {
+    Vec way = unit_or(sub(m->order->next, m->body->at), m->body->heading);
+    m->body->heading = angle_turn(m->body->heading, way,
+                                  angle_vector(min(m->type->is.turn_degrees, 180) * WIDE_TURN));
+    mover_drive(m, m->body->heading, speed, INFINITY);
+}
+
+bool try_attack_from_here(const Mover *m) {
+    bool ready = false, stands = combat_in_position(m->w, m->slot, &ready);
+    if (ready) *m->errands |= ERRAND_ATTACK | stands * ERRAND_STANDS;
+    return stands;
+}
+
+// Of a target that it cannot get to: others have the nearest place, or, as under a ledge, it would
+// lose sight of it there and go looking.
+static bool is_near_enough(const Mover *m) {
+    World *w = m->w;
+    const Targeting *targeting = &w->targeting[m->slot];
+    if (m->order->route != ROUTE_PATH || !targeting->tracking || !is_alive(w, targeting->target) ||
+        targeting->target == w->minds[m->slot].told_of)
+        return false;
+    const Fact *fact = fact_about_enemy(w, m->slot, targeting->target);
+    u8 waypoints = w->path_states[m->slot].waypoints;
+    if (!fact || !fact->out_of_reach || !waypoints) return false;
+    if (m->order->last_leg && m->order->stalled * 4u > w->settings.blocked_ticks) return true;
+    Vec end = w->waypoints[m->slot * WAYPOINTS_PER_ACTOR + waypoints - 1].point;
+    Vec ahead = add(m->body->at, at_most(sub(m->order->next, m->body->at), SIGHT_MARGIN));
+    return !combat_sees_from(w, m->slot, end) && !combat_sees_from(w, m->slot, ahead);
+}
+
+bool steer_engage(const Mover *m) {
+    World *w = m->w;
+    Order *order = m->order;
+    const Targeting *targeting = &w->targeting[m->slot];
+    if (!targeting->target) return false;
+    f64 speed = mover_top_speed(m);
+    if (targeting->tracking && try_attack_from_here(m)) {
+        order->route = ROUTE_NONE;
+        order->stalled = order->tries = 0;
+        order->milestone_at = 0;
+        order->back_off_until = 0;
+        return sidle(m);
+    }
+    if (m->body->placed || targeting->style == STYLE_STAY) return false;
+    travel_pursue(w, m->slot, targeting->last_known_position);
+    if (order->route == ROUTE_FAILED) return false;
+    if (is_near_enough(m)) return mover_halt(m, WAKE_STUCK);
+    if (!targeting->tracking &&
+        (order->crowded_out ||
+         distance2(m->body->at, targeting->last_known_position) < square(TRAIL_END))) {
+        return mover_halt(m, WAKE_TRAIL_ENDS);
+    }
+    if (targeting->style == STYLE_RUN_DOWN && order->route == ROUTE_DIRECT &&
+        order->pace > speed / 2 && !order->stalled) {
+        run_down(m, speed);
+        return true;
+    }
+    Progress progress = mover_walk(m, speed, !targeting->tracking);
+    if (progress == ENDED && !same(order->goal, targeting->last_known_position))
+        travel_plan(w, m->slot, targeting->last_known_position);
+    else if (progress == ENDED)
+        return mover_halt(m, targeting->tracking ? WAKE_STUCK : WAKE_TRAIL_ENDS);
+    else if (progress == FAILED) return mover_halt(m, WAKE_STUCK);
+    return progress == WALKING;
+}
+
+static void pass_the_time(const Mover *m) {
+    World *w = m->w;
+    const TypeTuning *is = &m->type->is;
+    const Targeting *targeting = &w->targeting[m->slot];
+    u32 *due = &w->fighters[m->slot].manoeuvre_at, now = w->clock.tick;
+    wake(w, m->slot, WAKE_ARRIVED);
+    if (now < *due || targeting->role != ROLE_WAITING) return;
+    bool overdue = !*due || now - *due > is->most_manoeuvre_ticks;
+    *due = now + random_ticks(w, m->slot, is->least_manoeuvre_ticks, is->most_manoeuvre_ticks);
+    if (!overdue) *m->errands |= ERRAND_PASS_TIME; // or it has only just got there
+}
+
+void taunt_or_manoeuvre(const Mover *m) {
+    World *w = m->w;
+    const Targeting *targeting = &w->targeting[m->slot];
+    Handle self = w->identities[m->slot].handle;
+    int index = gar_pick_technique(w, self, targeting->target, BRANCH_MANOEUVRE);
+    if (has_fight_circle(w, slot_of(targeting->target)) &&
+        random_chance(w, m->slot, m->type->is.taunt_chance))
+        set_condition(w, m->slot, IS_TAUNTING, true);
+    else if (index >= 0) gar_perform_technique(w, self, targeting->target, (u32)index);
+}
+
+// It goes round to its place, and not across, so as not to pass through the fight.
+bool steer_circle(const Mover *m) {
+    World *w = m->w;
+    Order *order = m->order;
+    const Targeting *targeting = &w->targeting[m->slot];
+    if (!is_alive(w, targeting->target)) return false;
+    const Weapon *weapon = weapon_of(w, m->slot);
+    const Body *target = &w->bodies[slot_of(targeting->target)];
+    Vec centre = targeting->tracking ? target->at : targeting->last_known_position,
+        offset = sub(m->body->at, centre);
+    Vec own = unit_or(offset, scale(m->body->heading, -1)),
+        wanted = targeting->ring_radius ? w->bearings[targeting->ring_bearing] : own;
+    f64 away = length(offset), radius = (f64)targeting->ring_radius / RING_UNITS;
+    if (!targeting->ring_radius) radius = ring_radius(w, slot_of(targeting->target));
+    if (targeting->role == ROLE_STANDING_OFF)
+        radius = max(radius, w->settings.ring_radius + w->settings.stand_off);
+    if (weapon->is.kind == WEAPON_RANGED)
+        wanted = own, radius = clamp(away, radius, max(weapon->is.preferred_range, radius));
+    if (targeting->style == STYLE_ORBIT) wanted = scale(right_of(own), m->slot % 2 ? 1 : -1);
+
+    bool near = targeting->tracking && away < radius + NEAR_THE_RING;
+    Collider collider = path_collider(m->type->is.radius);
+    Vec place = centre;
+    if (near)
+        place = walls_slide(&w->map, centre, scale(angle_turn(own, wanted, ROUND_BY), radius),
+                            &collider);
+    f64 lag = distance(m->body->at, place);
+    // One that a wall would put on top of its target, or that has come as near as it may, stays.
+    bool cramped = near && away >= radius * CRAMPED && distance(place, centre) < radius * CRAMPED;
+    // Nor does one back away from a target that is coming for it, or the fight would drift.
+    bool sought = away < radius &&
+                  w->targeting[slot_of(targeting->target)].target == w->identities[m->slot].handle;
+    if (cramped || sought || lag < (m->body->travelling ? STOP_WITHIN * 2 : START_BEYOND) ||
+        (order->crowded_out && near)) {
+        order->route = ROUTE_NONE;
+        order->stalled = order->tries = 0;
+        if (!targeting->tracking) wake(w, m->slot, WAKE_TRAIL_ENDS);
+        else pass_the_time(m);
+        if (is_due(w, m->slot, ticks_in(w, 1))) order->crowded_out = false;
+        return false;
+    }
+    order->aimed =
+        near && length(target->velocity) < m->type->is.speeds[GAIT_RUN] * m->type->is.aimed_share;
+    travel_pursue(w, m->slot, place);
+    if (is_near_enough(m)) return mover_halt(m, WAKE_ARRIVED);
+    Progress progress = mover_walk(m, mover_top_speed(m), near && targeting->style != STYLE_ORBIT);
+    if (progress == FAILED || progress == ENDED)
+        return mover_halt(m, targeting->tracking ? WAKE_ARRIVED : WAKE_TRAIL_ENDS);
+    return progress == WALKING;
+}

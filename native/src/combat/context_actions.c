@@ -1,0 +1,32 @@
+#include "combat/context_actions.h"
+
+#include "combat/melee.h"
+#include "core/parallel.h"
+#include "core/world.h"
+#include "perception/stimuli.h"
+
+static u8 context_of(const World *w, u32 slot) {
+    const Mind *mind = &w->minds[slot];
+    const TypeTuning *is = &type_of(w, slot)->is;
+    if (w->targeting[slot].hit_reaction == HIT_REACTION_EXECUTED) return 0;
+    int open = !is_engaged(w, slot) * CONTEXT_STEALTH_KILL |
+               (mind->health < is->execute_below) * CONTEXT_EXECUTE |
+               (mind->alert <= ALERT_LOW) * CONTEXT_TALK;
+    if (w->targeting[slot].role == ROLE_TURN && melee_can_be_countered(w, slot))
+        open |= CONTEXT_COUNTER;
+    if (open & (CONTEXT_STEALTH_KILL | CONTEXT_EXECUTE)) open |= CONTEXT_DOMINATE;
+    if (is->context & CONTEXT_MOUNT && !w->attachments[slot].bond) open |= CONTEXT_MOUNT;
+    return (u8)(open & is->context * w->identities[slot].alive);
+}
+
+static void offer_context(void *world, u32 first, u32 end) {
+    World *w = world;
+    for (u32 i = first; i < end; i++)
+        w->minds[w->lookers.items[i]].context = context_of(w, w->lookers.items[i]);
+}
+
+void gar_offer_context(World *w) { parallel_for_lookers(w, offer_context); }
+
+u8 gar_context(World *w, Handle actor) {
+    return is_alive(w, actor) ? context_of(w, slot_of(actor)) : 0;
+}

@@ -1,0 +1,97 @@
+#include "combat/damage.h"
+
+#include "combat/group_combat.h"
+#include "combat/morale.h"
+#include "core/actors.h"
+#include "core/events.h"
+#include "movement/hit_reaction.h"
+#include "perception/facts.h"
+
+static const f64 SHIELDED_ARC = 0.3; // the cosine of half of it
+
+// The actor that it holds between itself and this attacker, or 0.
+static Handle attachment_shield(const World *w, u32 slot, Handle attacker) {
+    const Attachment *own = &w->attachments[slot];
+    if (own->bond != BOND_SHIELDED || !is_present(w, attacker)) return 0;
+    const Body *body = &w->bodies[slot];
+    Vec way = unit_or(sub(w->bodies[slot_of(attacker)].at, body->at), body->heading);
+    return dot(way, body->heading) >= SHIELDED_ARC ? own->partner : 0;
+}
+
+static void note_quick_damage(World *w, u32 slot, f64 damage) {
+    Fighter *fighter = &w->fighters[slot];
+    bool quick = w->clock.tick - w->histories[slot].hurt_at <= w->settings.quick_ticks;
+    fighter->quick_damage = (f32)min(fighter->quick_damage * quick + damage, 1e9);
+    if (fighter->quick_damage < w->settings.quick_damage) return;
+    fighter->quick_damage = 0;
+    fighter->punished = true;
+}
+
+static void reel_from(World *w, u32 slot, const Hit *hit, f64 damage) {
+    if (hit->by_hand && w->targeting[slot].hit_reaction == HIT_REACTION_DOWN &&
+        w->acts[slot].action_tick != w->clock.tick) {
+        hit_reaction_end(w, slot);
+    } else if (hit->effect && (damage >= type_of(w, slot)->is.poise || hit->damage == BLOCKED ||
+                               hit->unshielded)) {
+        bool thrown = hit->unshielded && !hit->commanded;
+        if (hit->commanded || thrown || w->clock.tick >= w->fighters[slot].spared_until)
+            gar_apply_effect(w, hit->victim, hit->effect);
+        w->fighters[slot].was_thrown |= thrown;
+    }
+    if (w->targeting[slot].role != ROLE_TURN || hit->damage == BLOCKED || !hit->attacker) return;
+    w->targeting[slot].turn_spent = w->clock.circles_dirty = true;
+}
+
+void apply_hit(World *w, const Hit *hit) {
+    if (!is_alive(w, hit->victim)) return;
+    Handle shield = hit->commanded ? 0 : attachment_shield(w, slot_of(hit->victim), hit->attacker);
+    if (shield) {
+        event_emit(w, EVENT_BLOCKED, hit->victim, hit->attacker, 0);
+        apply_hit(w, &(Hit){.attacker = hit->attacker,
+                            .victim = shield,
+                            .damage = hit->damage,
+                            .commanded = true});
+        return;
+    }
+    u32 slot = slot_of(hit->victim), now = w->clock.tick + !w->clock.tick; // 0 is never
+    const TypeTuning *is = &type_of(w, slot)->is;
+    const CombatStats *stats = &w->combat_stats[slot];
+    Mind *mind = &w->minds[slot];
+    f64 full = max(hit->damage, 0) * stats->harm;
+    if (w->used[TABLE_GROUPS] && hit->damage != BLOCKED) full = group_take_hit(w, hit, full);
+    f64 damage = full * (stats->shielded && !hit->unshielded ? 1 - is->shield : 1);
+    if (hit->damage != BLOCKED) event_emit(w, EVENT_HIT, hit->attacker, hit->victim, damage);
+    if (mind->health <= 0 || (is->player && w->settings.game_resolves_players && !hit->commanded))
+        return;
+    if (hit->by_hand) w->fighters[slot].punched_at = now;
+    if (hit->damage != BLOCKED) {
+        note_quick_damage(w, slot, full);
+        w->histories[slot].hurt_by = hit->attacker;
+        w->histories[slot].hurt_at = now;
+        actor_set_health(w, slot, mind->health - damage);
+        morale_shift(w, slot, -is->wound_morale * damage / is->health, false);
+        wake(w, slot, WAKE_HURT);
+    } else if (!w->acts[slot].ends_at && !w->bodies[slot].travelling) {
+        actor_act(w, slot, ACTION_BLOCK, is->recoil_ticks);
+    }
+    if (mind->health <= 0) return;
+    reel_from(w, slot, hit, damage);
+    if (is_alive(w, hit->attacker) && !w->identities[slot_of(hit->attacker)].concealment) {
+        Vec from = hit->by_shot ? hit->shot_from : w->bodies[slot_of(hit->attacker)].at;
+        facts_feel_blow(w, slot, hit->attacker, from, damage);
+    } else if (!is->player && (hit->attacker || hit->commanded)) {
+        mind->alert_triggers |= TRIGGER_ENEMY; // though it cannot tell who
+        request_sense(w, slot);
+    }
+}
+
+bool gar_damage(World *w, Handle victim, Handle attacker, f64 amount, u8 effect, bool unshielded) {
+    if (!is_alive(w, victim) || !is_sane(amount) || amount < 0) return false;
+    apply_hit(w, &(Hit){.attacker = attacker,
+                        .victim = victim,
+                        .damage = amount,
+                        .effect = effect,
+                        .unshielded = unshielded,
+                        .commanded = true});
+    return true;
+}

@@ -1,0 +1,366 @@
+#include "combat/fight_circle.h"
+
+#include "combat/fight_ring.h"
+#include "core/neighbours.h"
+#include "core/sort.h"
+#include "core/world.h"
+#include "movement/hit_reaction.h"
+#include "perception/facts.h"
+#include "perception/stimuli.h"
+
+// In metres: how much nearer a newcomer must be to take a place, and how far beyond the ring one
+// may be and still count as at hand.
+static const f64 INCUMBENCY = 3, AT_HAND = 2.5;
+static const f64 PASSING_ROOM = 0.7;
+// Sorts those who are not at hand after all who are.
+static const f64 LATER = 1e10;
+enum { PASSES_BETWEEN_PLACES = 5 };
+// One who edges past others has this many times as long to use its turn.
+enum { EDGING_TURNS = 4 };
+
+static void set_role(World *w, u32 slot, u8 role) {
+    Targeting *targeting = &w->targeting[slot];
+    if (role != targeting->role || targeting->turn_spent)
+        w->fighters[slot].role_since = w->clock.tick;
+    targeting->turn_spent = false;
+    if (role == targeting->role) return;
+    if ((role == ROLE_STANDING_OFF) != (targeting->role == ROLE_STANDING_OFF))
+        targeting->ring_radius = 0;
+    if (role >= ROLE_WAITING && targeting->role < ROLE_WAITING &&
+        (w->orders[slot].order == ORDER_ENGAGE || w->acts[slot].blow_at))
+        interrupt_attack(w, slot);
+    targeting->role = role;
+    set_condition(w, slot, IS_WAITING, role >= ROLE_WAITING);
+    set_condition(w, slot, IS_STANDING_OFF, role == ROLE_STANDING_OFF);
+}
+
+static bool claims(const World *w, u32 slot) {
+    const TypeTuning *is = &type_of(w, slot)->is;
+    // Those in a pack strike on timers of their own, and take no turns.
+    return is_engaged(w, slot) && !is->player && !w->targeting[slot].pack &&
+           !(is->conducts[w->combat_stats[slot].range] & CONDUCT_ABSTAINS) &&
+           (weapon_of(w, slot)->is.kind != WEAPON_RANGED || weapon_is_loaded(w, slot));
+}
+
+bool circle_lets_attack(const World *w, u32 slot) {
+    const Targeting *targeting = &w->targeting[slot];
+    if (targeting->role) return targeting->role == ROLE_TURN && !targeting->turn_spent;
+    return !has_fight_circle(w, slot_of(targeting->target)) || !claims(w, slot);
+}
+
+static bool is_full(const World *w, u32 slot, u32 other) {
+    const Settings *s = &w->settings;
+    u32 others = w->combat_stats[other].attackers;
+    return others && (others + 1) * s->weights[type_of(w, slot)->is.rank] >
+                         s->capacities[type_of(w, other)->is.rank];
+}
+
+// The same, with the true weights of those attackers whom the enemy knows of.
+static bool is_full_by_weight(const World *w, u32 slot, u32 other) {
+    const Settings *s = &w->settings;
+    u32 unknown = w->combat_stats[other].attackers, weight = 0;
+    for (int i = 0; unknown && i < w->minds[other].enemies; i++) {
+        u32 rival = slot_of(facts_of(w, other)[i].who);
+        if (rival == slot || w->targeting[rival].target != w->identities[other].handle ||
+            weapon_of(w, rival)->is.kind == WEAPON_RANGED)
+            continue;
+        weight += s->weights[type_of(w, rival)->is.rank];
+        unknown--;
+    }
+    return weight + (unknown + 1) * s->weights[type_of(w, slot)->is.rank] >
+           s->capacities[type_of(w, other)->is.rank];
+}
+
+void circle_change_weapon(World *w, u32 slot) {
+    u8 role = w->targeting[slot].role;
+    w->clock.circles_dirty |= role != ROLE_NONE;
+    if (role != ROLE_TURN) return;
+    set_role(w, slot, ROLE_WAITING);
+    w->fighters[slot].role_since = (u32)min(w->targeting[slot].ready_at, w->clock.tick);
+}
+
+void circle_join(World *w, u32 slot) {
+    Targeting *targeting = &w->targeting[slot];
+    u32 other = slot_of(targeting->target);
+    bool claiming = targeting->target && claims(w, slot),
+         centre = claiming && has_fight_circle(w, other);
+    bool waits =
+        centre || (claiming && targeting->tracking &&
+                   weapon_of(w, slot)->is.kind != WEAPON_RANGED && is_full(w, slot, other));
+    // Counted at once, or all who choose in this tick would take it to have room.
+    if (claiming && weapon_of(w, slot)->is.kind != WEAPON_RANGED &&
+        w->combat_stats[other].attackers < UINT8_MAX)
+        w->combat_stats[other].attackers++;
+    w->clock.circles_dirty |= centre || targeting->role == ROLE_TURN;
+    targeting->ring_radius = 0;
+    w->fighters[slot].sampled_at = 0;
+    if (waits || targeting->role) set_role(w, slot, waits ? ROLE_WAITING : ROLE_NONE);
+}
+
+f64 circle_crowding(const World *w, u32 slot, const Fact *fact, bool closely) {
+    const Targeting *targeting = &w->targeting[slot];
+    if (weapon_of(w, slot)->is.kind == WEAPON_RANGED) return 0;
+    // One that it cannot see is taken to have no more room than its own, or it would turn from each
+    // to the other.
+    if (targeting->target == fact->who || !fact->visible)
+        return targeting->role == ROLE_STANDING_OFF ||
+               (targeting->role == ROLE_WAITING &&
+                !has_fight_circle(w, slot_of(targeting->target)));
+    u32 other = slot_of(fact->who), others = w->combat_stats[other].attackers;
+    if (!others) return 0;
+    if (has_fight_circle(w, other)) return others >= w->settings.space_opponents;
+    return closely ? is_full_by_weight(w, slot, other) : is_full(w, slot, other);
+}
+
+static f64 away_from(const World *w, u32 slot, u32 other) {
+    return distance(w->bodies[slot].at, w->bodies[other].at);
+}
+
+static bool is_fighting(const World *w, u32 slot) {
+    return w->orders[slot].order == ORDER_ENGAGE || w->orders[slot].order == ORDER_CIRCLE;
+}
+
+// Those who hold a place keep it against any who are not much nearer. Those who are doing something
+// else, such as running away, come last; and those under orders first.
+static void sort_by_claim(World *w, SortedSlot *members, u32 count, u32 target, u8 outside) {
+    for (SortedSlot *m = members; m < members + count; m++) {
+        bool busy =
+            !is_fighting(w, m->slot) && w->signals[m->slot].conditions & (IS_AFRAID | IS_SHAKEN);
+        bool ordered = w->minds[m->slot].told_of == w->identities[target].handle;
+        m->key = away_from(w, m->slot, target) +
+                 (w->targeting[m->slot].role >= outside) * INCUMBENCY + (busy - ordered) * LATER;
+    }
+    sort_slots(members, count);
+}
+
+static void limit_crowd(World *w, SortedSlot *members, u32 count, u32 target) {
+    const Settings *s = &w->settings;
+    u32 capacity = s->capacities[type_of(w, target)->is.rank], weight = 0;
+    for (u32 i = 0; i < count; i++) weight += s->weights[type_of(w, members[i].slot)->is.rank];
+    if (weight > capacity) sort_by_claim(w, members, count, target, ROLE_WAITING);
+    weight = 0;
+    for (u32 i = 0; i < count; i++) {
+        u32 own = s->weights[type_of(w, members[i].slot)->is.rank];
+        bool fits = !i || weight + own <= capacity;
+        weight += fits * own;
+        u8 role = w->targeting[members[i].slot].role;
+        // One who has been kept out of an ally's combat space stays out, until that is looked at.
+        if (role != ROLE_STANDING_OFF && role != (fits ? ROLE_NONE : ROLE_WAITING))
+            set_role(w, members[i].slot, fits ? ROLE_NONE : ROLE_WAITING);
+    }
+}
+
+// Has all but `most` grunts stand off, and in a duel all but the other duellist. Moves those who
+// stay in to the front, and returns how many they are.
+static u32 limit_space(World *w, SortedSlot *members, u32 count, u32 centre, u32 most, u8 inside) {
+    Handle rival = w->combat_stats[centre].duel;
+    u32 kept = 0, grunts = 0;
+    if (count > most) sort_by_claim(w, members, count, centre, ROLE_STANDING_OFF);
+    for (u32 i = 0; i < count; i++) {
+        u32 slot = members[i].slot;
+        bool grunt = type_of(w, slot)->is.rank == RANK_GRUNT;
+        if (rival ? w->identities[slot].handle != rival : grunt && ++grunts > most) {
+            set_role(w, slot, ROLE_STANDING_OFF);
+            continue;
+        }
+        if (w->targeting[slot].role == ROLE_STANDING_OFF) set_role(w, slot, inside);
+        SortedSlot own = members[i];
+        members[i] = members[kept];
+        members[kept++] = own;
+    }
+    return kept;
+}
+
+static bool is_by_a_wall(const World *w, u32 slot) {
+    Vec local = map_local(&w->map, w->bodies[slot].at);
+    return plane_any_near(&w->map.hinders_feet, local, local, PASSING_ROOM * w->map.per_metre);
+}
+
+// Among walls there may be no way round an ally.
+static bool is_hemmed_in(World *w, u32 slot, u32 centre) {
+    if (!is_by_a_wall(w, slot)) return false;
+    f64 away = away_from(w, slot, centre);
+    grid_gather_along(w, w->bodies[slot].at, w->bodies[centre].at, type_of(w, slot)->is.radius);
+    for (size_t i = 0; i < w->gathered.count; i++) {
+        u32 other = w->gathered.items[i];
+        if (other != centre && away_from(w, other, centre) < away - type_of(w, slot)->is.radius)
+            return true;
+    }
+    return false;
+}
+
+// How soon it could attack. One who is queued must first edge past its allies.
+typedef enum { ABSENT, QUEUED, READY } Readiness;
+
+static Readiness readiness_of(World *w, u32 slot, u32 centre, f64 outermost) {
+    const WeaponTuning *weapon = &weapon_of(w, slot)->is;
+    const Targeting *targeting = &w->targeting[slot];
+    f64 ring = ring_radius(w, centre), away = away_from(w, slot, centre);
+    if (!is_fighting(w, slot) || !targeting->tracking || targeting->hit_reaction) return ABSENT;
+    if (weapon->kind == WEAPON_RANGED) return away <= weapon->reach ? READY : ABSENT;
+    f64 half_a_row = w->settings.ring_spacing / 2;
+    if (away <= ring + (outermost > ring + half_a_row ? half_a_row : AT_HAND))
+        return is_hemmed_in(w, slot, centre) ? QUEUED : READY;
+    return away <= outermost + AT_HAND ? QUEUED : ABSENT;
+}
+
+static f64 outermost_ring(const World *w, const SortedSlot *members, u32 count) {
+    int most = 0;
+    for (u32 i = 0; i < count; i++) most = max_int(most, w->targeting[members[i].slot].ring_radius);
+    return (f64)most / RING_UNITS;
+}
+
+static bool keeps_turn(const World *w, u32 slot, Readiness readiness, bool wanted) {
+    const Targeting *targeting = &w->targeting[slot];
+    const Fighter *fighter = &w->fighters[slot];
+    if (targeting->role != ROLE_TURN || targeting->turn_spent) return false;
+    if (w->acts[slot].ends_at || w->clock.tick < fighter->telegraph_until) return true;
+    u32 allowed = w->settings.turn_ticks;
+    if (readiness == ABSENT) allowed /= wanted ? 4 : 1;
+    else if (readiness == QUEUED || (w->bodies[slot].travelling && is_by_a_wall(w, slot)))
+        allowed *= EDGING_TURNS;
+    return w->clock.tick - fighter->role_since < allowed;
+}
+
+// A turn goes to whoever is at hand and has waited longest, and failing that to the nearest. Only
+// one at a time comes up from a queue, so that the passage does not jam and the front fights on.
+static void hand_out_turns(World *w, SortedSlot *members, u32 count, u32 centre, u32 turns) {
+    u32 now = w->clock.tick, taken = 0;
+    bool wanted = false, coming_up = false;
+    SortedSlot *next_up = NULL;
+    f64 outermost = outermost_ring(w, members, count);
+    for (SortedSlot *m = members; m < members + count; m++) {
+        m->key = readiness_of(w, m->slot, centre, outermost);
+        wanted |= w->targeting[m->slot].role != ROLE_TURN && m->key == READY;
+    }
+    for (SortedSlot *m = members; m < members + count; m++) {
+        u32 slot = m->slot, since = w->fighters[slot].role_since;
+        const Targeting *targeting = &w->targeting[slot];
+        Readiness readiness = (Readiness)m->key;
+        bool holds = targeting->role == ROLE_TURN;
+        if (taken < turns && keeps_turn(w, slot, readiness, wanted)) {
+            m->key = -1;
+            taken++;
+            coming_up |= readiness == QUEUED;
+        } else if (readiness == READY) {
+            m->key = holds ? now + 1.0 : since + (targeting->ready_at > now) * 1.0;
+        } else {
+            m->key = LATER * (1 + !is_fighting(w, slot)) + away_from(w, slot, centre) -
+                     holds * INCUMBENCY;
+            if (readiness == QUEUED && !holds && now - since >= w->settings.turn_ticks &&
+                (!next_up || since < w->fighters[next_up->slot].role_since))
+                next_up = m;
+        }
+    }
+    if (next_up && !coming_up) next_up->key = w->fighters[next_up->slot].role_since;
+    sort_slots(members, count);
+    for (u32 i = 0; i < count; i++) {
+        u32 slot = members[i].slot;
+        set_role(w, slot, i < turns ? ROLE_TURN : ROLE_WAITING);
+        if (i < turns && members[i].key >= 0) w->fighters[slot].role_since = now;
+    }
+}
+
+static u32 list_members(World *w, u32 target, bool shooters) {
+    u32 count = 0;
+    for (u32 next = w->first_member[target]; next; next = w->next_member[next - 1]) {
+        w->members.items[count].slot = next - 1;
+        count += (weapon_of(w, next - 1)->is.kind == WEAPON_RANGED) == shooters;
+    }
+    return count;
+}
+
+// Its allies are in its combat space while they fight those who want it.
+static void limit_allies(World *w, u32 centre) {
+    SortedSlot *members = w->members.items;
+    u32 count = 0;
+    for (u32 foe = w->first_member[centre]; foe; foe = w->next_member[foe - 1]) {
+        for (u32 next = w->first_member[foe - 1]; next && !has_fight_circle(w, foe - 1);
+             next = w->next_member[next - 1]) {
+            u32 slot = next - 1;
+            if (slot == centre || relation_of(w, slot, centre) != RELATION_ALLIED ||
+                weapon_of(w, slot)->is.kind == WEAPON_RANGED)
+                continue;
+            members[count++].slot = slot;
+            w->marks[slot] = true;
+        }
+    }
+    limit_space(w, members, count, centre, w->settings.space_allies, ROLE_NONE);
+}
+
+static void arrange_centre(World *w, u32 centre, bool places_due) {
+    SortedSlot *members = w->members.items;
+    u32 count = list_members(w, centre, true);
+    u32 inside = limit_space(w, members, count, centre, NEVER, ROLE_WAITING);
+    hand_out_turns(w, members, inside, centre, w->settings.shot_turns);
+    limit_allies(w, centre);
+
+    count = list_members(w, centre, false);
+    w->combat_stats[centre].attackers = (u8)min(count, UINT8_MAX);
+    inside = limit_space(w, members, count, centre, w->settings.space_opponents, ROLE_WAITING);
+    hand_out_turns(w, members, inside, centre, w->settings.turns);
+    ring_spread(w, members, inside, centre, ring_radius(w, centre), places_due);
+    f64 outside = max(ring_radius(w, centre) + w->settings.stand_off,
+                      outermost_ring(w, members, inside) + w->settings.ring_spacing);
+    ring_spread(w, members + inside, count - inside, centre, outside, places_due);
+}
+
+static void arrange_crowd(World *w, u32 target, bool places_due) {
+    SortedSlot *members = w->members.items;
+    u32 count = 0;
+    for (u32 next = w->first_member[target]; next; next = w->next_member[next - 1]) {
+        u32 slot = next - 1;
+        u8 role = w->targeting[slot].role;
+        // One who has yet to see its target cannot know that there is no room.
+        bool apart =
+            weapon_of(w, slot)->is.kind == WEAPON_RANGED || !(role || w->targeting[slot].tracking);
+        if (role && (apart || role == ROLE_TURN || (role == ROLE_STANDING_OFF && !w->marks[slot])))
+            set_role(w, slot, ROLE_NONE);
+        members[count].slot = slot;
+        count += !apart;
+    }
+    w->combat_stats[target].attackers = (u8)min(count, UINT8_MAX);
+    limit_crowd(w, members, count, target);
+    if (places_due) ring_spread(w, members, count, target, ring_radius(w, target), true);
+}
+
+void gar_arrange_circles(World *w) {
+    u32 every = w->settings.look_ticks, pass = w->clock.tick / every;
+    bool due = w->clock.tick % every == 0;
+    if (!(due || w->clock.circles_dirty) || !LIST_FIT(w, w->members, actor_slots(w) + 1)) return;
+    w->clock.circles_dirty = false;
+    for (u32 slot = 0; slot < actor_slots(w); slot++) w->first_member[slot] = w->marks[slot] = 0;
+    for (u32 slot = actor_slots(w); slot-- > 0;) {
+        const Targeting *targeting = &w->targeting[slot];
+        if (!w->identities[slot].alive) continue;
+        if (claims(w, slot) && is_alive(w, targeting->target)) {
+            w->next_member[slot] = w->first_member[slot_of(targeting->target)];
+            w->first_member[slot_of(targeting->target)] = slot + 1;
+        } else if (targeting->role) {
+            // One who has only lost sight of a player must still ask for a turn when it finds it.
+            bool waits = is_alive(w, targeting->target) && !is_engaged(w, slot) &&
+                         has_fight_circle(w, slot_of(targeting->target));
+            set_role(w, slot, waits ? ROLE_WAITING : ROLE_NONE);
+        }
+    }
+    u32 *crowded = w->listed_slots, crowds = 0;
+    for (u32 slot = 0; slot < actor_slots(w); slot++) {
+        if (!w->first_member[slot]) w->combat_stats[slot].attackers = 0;
+        else if (has_fight_circle(w, slot))
+            arrange_centre(w, slot, due && (pass + slot) % PASSES_BETWEEN_PLACES == 0);
+        else crowded[crowds++] = slot;
+    }
+    for (u32 i = 0; due && i < crowds; i++) {
+        if (i + PREFETCH_AHEAD < crowds)
+            prefetch(&w->targeting[w->first_member[crowded[i + PREFETCH_AHEAD]] - 1].role);
+        arrange_crowd(w, crowded[i], (pass + crowded[i]) % PASSES_BETWEEN_PLACES == 0);
+    }
+}
+
+bool gar_ring_place(World *w, Handle actor) {
+    const Targeting *targeting = is_alive(w, actor) ? &w->targeting[slot_of(actor)] : NULL;
+    if (!targeting || !targeting->target || !targeting->ring_radius) return false;
+    return answer_point(w,
+                        along(targeting->last_known_position, w->bearings[targeting->ring_bearing],
+                              (f64)targeting->ring_radius / RING_UNITS));
+}

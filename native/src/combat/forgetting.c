@@ -1,0 +1,57 @@
+#include "combat/forgetting.h"
+
+#include "combat/threat.h"
+#include "core/world.h"
+#include "perception/facts.h"
+#include "perception/smell.h"
+
+bool gar_forget(World *w, Handle actor, Handle about) {
+    Fact *fact = is_alive(w, actor) ? fact_about(w, slot_of(actor), about) : NULL;
+    if (!fact) return false;
+    fact_expire(w, slot_of(actor), fact);
+    threat_choose(w, slot_of(actor));
+    return true;
+}
+
+// Or the sounds, the trail and the wounds that it has left would bring it straight back to mind.
+static void cover_tracks(World *w, Handle actor) {
+    for (u32 i = 0; i < w->used[TABLE_SOUNDS]; i++) {
+        if (w->sounds[i].maker == actor) w->sounds[i].radius = 0;
+    }
+    smell_erase_trail(w, actor);
+    for (u32 slot = 0; slot < actor_slots(w); slot++) {
+        if (w->histories[slot].hurt_by == actor && w->minds[slot].health > 0)
+            w->histories[slot].hurt_by = 0;
+    }
+}
+
+u32 gar_purge_facts_about(World *w, Handle actor, bool forget) {
+    w->listed = 0;
+    for (u32 slot = 0; slot < actor_slots(w); slot++) {
+        if (!w->identities[slot].alive) continue;
+        bool concerned = w->identities[slot].handle == actor ||
+                         w->targeting[slot].target == actor || w->minds[slot].told_of == actor ||
+                         fact_about(w, slot, actor);
+        if (!concerned) continue;
+        if (forget) facts_forget_enemy(w, slot, actor);
+        facts_drop_stale(w, slot);
+        threat_choose(w, slot);
+        list_actor(w, slot, 0);
+    }
+    if (forget) cover_tracks(w, actor);
+    return w->listed;
+}
+
+u32 gar_purge_from_pursuers(World *w, Handle actor) {
+    w->listed = 0;
+    for (u32 slot = 0; slot < actor_slots(w); slot++) {
+        const Mind *mind = &w->minds[slot];
+        bool concerned = (w->targeting[slot].target == actor) | (mind->top_threat == actor) |
+                         (mind->told_of == actor);
+        if (!concerned || !w->identities[slot].alive) continue;
+        facts_drop_stale(w, slot);
+        threat_choose(w, slot);
+        list_actor(w, slot, 0);
+    }
+    return w->listed;
+}

@@ -1,0 +1,117 @@
+#include "combat/group_combat.h"
+
+#include "core/group_table.h"
+#include "perception/facts.h"
+
+// Distances are in metres and times in seconds.
+// It fights whoever is this near to its weapon's reach; and from the front of an attack, whoever is
+// the second this far from its place.
+static const f64 AT_HAND = 0.6, LEASH = 4.5, KEEPS_AT_IT = 1.2, LATELY = 1;
+enum { FRONT_RANKS = 2 };
+// Pikes are set against those whose charge is at least this.
+static const f64 HEAVY_CHARGE = 2;
+// The cosines within which a blow comes from the front, and from the rear.
+static const f64 FRONT = 0.2, REAR = -0.5;
+// A blow or a shot is news after this long without one.
+static const f64 QUIET = 2;
+
+bool group_forbids_target(const World *w, u32 slot, const Fact *fact, f64 away) {
+    const Group *group = group_of(w, slot);
+    const GroupMember *member = &w->group_members[slot];
+    const WeaponTuning *weapon = &weapon_of(w, slot)->is;
+    if (group->order >= GROUP_ORDER_FALL_BACK || w->identities[slot].mode != MODE_GROUND)
+        return true;
+    if (fact->standing != STANDING_THREAT || w->clock.tick - fact->sensed_at > ticks_in(w, LATELY))
+        return true;
+    u32 other = slot_of(fact->who);
+    bool own = fact->who == w->minds[slot].top_threat, shoots = weapon->kind == WEAPON_RANGED;
+    f64 reach = (shoots ? w->weapons[type_of(w, slot)->is.sidearm].is.reach : weapon->reach) +
+                type_of(w, other)->is.radius;
+    bool level = fabs(w->bodies[other].z - w->bodies[slot].z) <= reach;
+    if (level && away <= reach + AT_HAND + own * KEEPS_AT_IT * (group->order != GROUP_ORDER_MOVE)) {
+        // It does not follow one who backs away from the line.
+        if (away <= reach + AT_HAND ||
+            distance(w->bodies[slot].at, formation_spot(w, slot)) < LEASH)
+            return false;
+    }
+    if (shoots) {
+        bool settled = own || !w->bodies[slot].travelling;
+        return !is_halted(group) || !settled || group->piece || away > weapon->reach ||
+               (member->mark && fact->who != member->mark && !fact->player);
+    }
+    if (!level || fact->out_of_reach || group->order == GROUP_ORDER_MOVE) return true;
+    if (member->way != WAY_PLACE) return away > LEASH;
+    bool leads = member->rank < FRONT_RANKS || !group->in_open;
+    bool free = group->order == GROUP_ORDER_ATTACK
+                    ? leads
+                    : !is_group_member(w, other) || group->order_type >= GROUP_ROLE_OIL;
+    Vec place = add(formation_spot(w, slot), vec(member->way_x, member->way_y));
+    return !free || away > LEASH + own * KEEPS_AT_IT ||
+           distance(fact_place(w, fact), place) > LEASH + own * KEEPS_AT_IT;
+}
+
+void group_note_target(World *w, u32 slot) {
+    Group *group = group_of(w, slot);
+    u32 other = slot_of(w->targeting[slot].target);
+    group->kill_counter++;
+    if (!is_group_member(w, other)) return;
+    group->locked = group_of(w, other)->handle;
+    group->lock_timer = w->battle.lock_ticks;
+}
+
+// 0 from the front, 1 from a flank and 2 from the rear.
+static int side_struck(const World *w, u32 victim, u32 attacker) {
+    const Group *group = group_of(w, victim);
+    if (group->formation == FORMATION_SQUARE) return 0;
+    f64 ahead = dot(unit_or(sub(w->bodies[attacker].at, w->bodies[victim].at), group->facing),
+                    group->facing);
+    return ahead >= FRONT ? 0 : ahead > REAR ? 1 : 2;
+}
+
+static bool is_braced_against(const World *w, u32 slot, u32 other) {
+    return is_group_member(w, slot) && type_of(w, slot)->is.brace > 1 &&
+           group_of(w, slot)->order < GROUP_ORDER_FALL_BACK && side_struck(w, slot, other) == 0;
+}
+
+static f64 weight_of_blow(World *w, u32 slot, u32 victim, bool by_hand) {
+    const Group *group = group_of(w, slot);
+    const TypeTuning *is = &type_of(w, slot)->is;
+    f64 weight = group->might * (w->clock.tick < group->boost_until ? group->boost_damage : 1);
+    if (!by_hand) return weight;
+    if (w->clock.tick < w->group_members[slot].tired_until) weight *= w->battle.tired;
+    if (w->clock.tick < w->group_members[slot].charged_until && !is_braced_against(w, victim, slot))
+        weight *= is->charge;
+    w->group_members[slot].charged_until = 0;
+    bool stops_horse =
+        type_of(w, victim)->is.charge >= HEAVY_CHARGE && is_braced_against(w, slot, victim);
+    return stops_horse ? weight * is->brace : weight;
+}
+
+f64 group_take_hit(World *w, const Hit *hit, f64 damage) {
+    u32 slot = slot_of(hit->victim), attacker = slot_of(hit->attacker),
+        now = w->clock.tick + !w->clock.tick;
+    bool known = is_present(w, hit->attacker), by_figure = known && is_group_member(w, attacker);
+    if (by_figure && !hit->commanded) damage *= weight_of_blow(w, attacker, slot, hit->by_hand);
+    if (!is_group_member(w, slot)) return damage;
+    Group *group = group_of(w, slot);
+    const TypeTuning *is = group_tuning(w, group);
+    if (!hit->commanded)
+        damage *= (now < group->boost_until ? group->boost_harm : 1) / max(group->might, 1e-3);
+    bool by_hand = known && (hit->by_hand || hit->commanded);
+    if (!by_hand && !hit->commanded && !hit->unshielded) {
+        bool climbing = w->identities[slot].mode == MODE_LINK &&
+                        w->links[w->path_states[slot].link].kind == LINK_LADDER;
+        damage *= climbing ? w->battle.exposed : 1 - group->cover;
+    }
+    f64 shock = w->battle.shocks[by_hand ? side_struck(w, slot, attacker) : 3];
+    shock *= (group->steadied ? w->battle.steadied : 1) / max(is->nerve, 1e-3);
+    f64 share = min(damage, w->minds[slot].health) / (is->health * max(group->mustered, 1));
+    group->morale = (f32)max(group->morale - shock * share, 0);
+    if (known && relation_of(w, slot, attacker) != RELATION_HOSTILE) return damage;
+    u32 *last = by_hand ? &group->struck_at : &group->shot_at;
+    if (by_figure && (by_hand || !group->busy)) group->struck_by = group_of(w, attacker)->handle;
+    if (!*last || now - *last > ticks_in(w, QUIET))
+        group->wake_reasons |= by_hand ? GROUP_WAKE_STRUCK : GROUP_WAKE_SHOT;
+    *last = now;
+    return damage;
+}

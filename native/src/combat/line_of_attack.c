@@ -1,0 +1,26 @@
+#include "combat/line_of_attack.h"
+
+#include "map/line_of_sight.h"
+
+bool combat_has_line(const World *w, u32 slot, u32 other) {
+    const WeaponTuning *weapon = &weapon_of(w, slot)->is;
+    const Body *body = &w->bodies[slot], *theirs = &w->bodies[other];
+    if (weapon->kind == WEAPON_MELEE && fabs(body->z - theirs->z) > weapon->reach) return false;
+    return line_clear(&w->map, body->at, chest_of(w, slot), theirs->at, chest_of(w, other),
+                      STOPS_SHOTS);
+}
+
+bool combat_sees_from(const World *w, u32 slot, Vec place) {
+    const Map *map = &w->map;
+    const Targeting *targeting = &w->targeting[slot];
+    return line_clear(map, place, map_ground(map, place) + type_of(w, slot)->is.eye,
+                      targeting->last_known_position,
+                      map_ground(map, targeting->last_known_position) +
+                          type_of(w, slot_of(targeting->target))->is.eye,
+                      STOPS_SIGHT);
+}
+
+bool gar_sees_target_from(World *w, Handle actor, f64 x, f64 y) {
+    return is_alive(w, actor) && is_alive(w, w->targeting[slot_of(actor)].target) &&
+           is_sane_vec(vec(x, y)) && combat_sees_from(w, slot_of(actor), vec(x, y));
+}

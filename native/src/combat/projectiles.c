@@ -1,0 +1,144 @@
+#include "combat/projectiles.h"
+
+#include "combat/dodging.h"
+#include "combat/line_of_attack.h"
+#include "combat/piece_damage.h"
+#include "core/angle.h"
+#include "core/neighbours.h"
+#include "core/world.h"
+#include "map/line_of_sight.h"
+#include "perception/hearing.h"
+
+// A shot that misses flies on to this multiple of the weapon's reach.
+static const f64 OVERSHOOT = 1.5;
+// An impact sounds on the side of the wall that was struck.
+static const f64 SHORT_OF_THE_WALL = 0.99;
+static const f64 BLAST_STANDS_OFF = 0.01; // metres, for the same reason
+
+// It is looked at for whom it might hit at these intervals, this many metres to either side.
+static const f64 WARNS_EVERY = 0.1, NEAR_MISS = 0.4;
+
+static const FireMode *mode_of(const World *w, const Projectile *shot) {
+    return &w->weapons[shot->weapon].is.modes[shot->fire_mode];
+}
+
+bool projectile_passes(const World *w, u32 slot, u32 other) {
+    return w->targeting[slot].pack && w->targeting[slot].pack == w->targeting[other].pack;
+}
+
+void projectile_launch(World *w, Projectile shot) {
+    u32 *used = &w->used[TABLE_PROJECTILES], row = w->first_free_projectile;
+    while (row < *used && w->projectiles[row].handle) row++;
+    if (row == w->capacity) return;
+    w->first_free_projectile = row + 1;
+    *used += row == *used;
+    f64 flight = OVERSHOOT * w->weapons[shot.weapon].is.reach / mode_of(w, &shot)->speed;
+    shot.handle = ++w->clock.last_thing_id << SLOT_BITS | row;
+    shot.spent_at =
+        w->clock.tick +
+        ticks_in(w, shot.homing_target || mode_of(w, &shot)->gravity > 0 ? 2 * flight : flight);
+    w->projectiles[row] = shot;
+}
+
+static void home(World *w, Projectile *shot) {
+    u32 slot = slot_of(shot->homing_target);
+    if (!is_alive(w, shot->homing_target) || w->identities[slot].concealment) return;
+    f64 speed = length(shot->velocity), away = distance(w->bodies[slot].at, shot->at);
+    Vec way = unit_or(shot->velocity, vec(1, 0)),
+        turn = angle_vector(min(mode_of(w, shot)->homing_degrees, 180));
+    shot->velocity =
+        scale(angle_turn(way, unit_or(sub(w->bodies[slot].at, shot->at), way), turn), speed);
+    f64 climb = w->bodies[slot].z + type_of(w, slot)->is.height * CHEST - shot->z;
+    shot->rise = (f32)clamp(climb * speed / max(away, 1), -speed, speed);
+}
+
+// The share of the step at which the shot enters a body; more than 1 if it does not.
+static f64 meets(const World *w, const Projectile *shot, Vec step, f64 climb, u32 slot) {
+    const Body *body = &w->bodies[slot];
+    const TypeTuning *is = &type_of(w, slot)->is;
+    Vec offset = sub(body->at, shot->at);
+    f64 step2 = max(dot(step, step), 1e-12), closest = dot(offset, step) / step2;
+    f64 inside2 = square(is->radius) - distance2(offset, scale(step, closest));
+    if (inside2 < 0) return 2;
+    f64 half = sqrt(inside2 / step2), enters = max(closest - half, 0), leaves = closest + half;
+    if (leaves < 0) return 2;
+    f64 z0 = shot->z + climb * enters, z1 = shot->z + climb * min(leaves, 1);
+    return max(z0, z1) >= body->z && min(z0, z1) <= body->z + is->height ? enters : 2;
+}
+
+static void burst(World *w, const Projectile *shot, Vec at, f64 z, Handle victim) {
+    const WeaponTuning *weapon = &w->weapons[shot->weapon].is;
+    if (weapon->breaks > 0)
+        pieces_take_shot(w, at,
+                         weapon->breaks * shot->damage / max(mode_of(w, shot)->damage, 1e-6));
+    if (!(weapon->blast > 0)) return;
+    Vec outside = along(at, unit_or(shot->velocity, vec(0, 0)), -BLAST_STANDS_OFF);
+    grid_gather(w, at, weapon->blast);
+    for (size_t i = 0; i < w->gathered.count; i++) {
+        u32 slot = w->gathered.items[i];
+        f64 share = 1 - distance(w->bodies[slot].at, at) / weapon->blast;
+        if (w->identities[slot].handle == victim ||
+            fabs(w->bodies[slot].z - z) > weapon->blast + CHEST)
+            continue;
+        // Level, so that it reaches those on top of a wall, and not those behind it.
+        f64 level = max(z, w->bodies[slot].z + type_of(w, slot)->is.height * CHEST);
+        if (!line_clear(&w->map, outside, level, w->bodies[slot].at, level, STOPS_SHOTS)) continue;
+        queue_hit(w, (Hit){.attacker = shot->shooter,
+                           .victim = w->identities[slot].handle,
+                           .by_shot = true,
+                           .shot_from = shot->from,
+                           .damage = shot->damage * share});
+    }
+}
+
+// Returns whether it flies on.
+static bool fly(World *w, Projectile *shot) {
+    const FireMode *fire = mode_of(w, shot);
+    if (shot->homing_target) home(w, shot);
+    Vec step = at_most(scale(shot->velocity, w->dt), FASTEST), end = add(shot->at, step);
+    f64 climb = (shot->rise - fire->gravity * w->dt / 2) * w->dt;
+    shot->rise -= (f32)(fire->gravity * w->dt);
+    if (!map_holds(&w->map, map_cell(&w->map, shot->at))) return false;
+    if (fire->dodge_radius > 0 && is_present(w, shot->shooter) &&
+        (shot->spent_at - w->clock.tick) % ticks_in(w, WARNS_EVERY) == 0) {
+        dodging_warn(w, slot_of(shot->shooter), shot->at, shot->z,
+                     along(shot->at, unit_or(step, vec(1, 0)), fire->dodge_radius), NEAR_MISS);
+    }
+    f64 first = line_reach(&w->map, shot->at, shot->z, end, shot->z + climb, STOPS_SHOTS);
+    Handle victim = 0;
+    grid_gather_along(w, shot->at, end, 0);
+    for (size_t i = 0; i < w->gathered.count; i++) {
+        Handle near = w->identities[w->gathered.items[i]].handle;
+        bool own = near == shot->shooter ||
+                   (shot->shooter && w->attachments[slot_of(near)].partner == shot->shooter);
+        own |= is_alive(w, shot->shooter) &&
+               projectile_passes(w, slot_of(shot->shooter), slot_of(near));
+        f64 share = own ? 2 : meets(w, shot, step, climb, w->gathered.items[i]);
+        if (share <= 1 && share < first) first = share, victim = near;
+    }
+    if (victim)
+        queue_hit(w, (Hit){.attacker = shot->shooter,
+                           .victim = victim,
+                           .by_shot = true,
+                           .shot_from = shot->from,
+                           .damage = shot->damage,
+                           .effect = fire->effect});
+    else if (first <= 1 && is_present(w, shot->shooter)) {
+        Vec at = along(shot->at, step, first * SHORT_OF_THE_WALL);
+        f64 radius = w->weapons[shot->weapon].is.impact_radius;
+        gar_sound(w, SOUND_DANGER, at.x, at.y, radius, shot->shooter, false);
+    }
+    if (first <= 1) burst(w, shot, along(shot->at, step, first), shot->z + climb * first, victim);
+    shot->at = end;
+    shot->z += (f32)climb;
+    return first > 1 && w->clock.tick < shot->spent_at;
+}
+
+void projectiles_fly(World *w) {
+    for (u32 row = 0; row < w->used[TABLE_PROJECTILES]; row++) {
+        Projectile *shot = &w->projectiles[row];
+        if (!shot->handle || fly(w, shot)) continue;
+        *shot = (Projectile){0};
+        if (row < w->first_free_projectile) w->first_free_projectile = row;
+    }
+}

@@ -1,0 +1,241 @@
+#include "combat/shooting.h"
+
+#include "combat/dodging.h"
+#include "combat/line_of_attack.h"
+#include "combat/projectiles.h"
+#include "core/actor_random.h"
+#include "core/actors.h"
+#include "core/angle.h"
+#include "core/events.h"
+#include "core/neighbours.h"
+#include "core/world.h"
+#include "perception/hearing.h"
+
+static const f64 SHOT_CLEARANCE = 0.2, FALL_OF_SHOT = 2; // metres
+// After so many seconds without a shot, the recoil has settled and a new group begins; and after
+// so many, a burst is over.
+static const f64 SETTLES = 1, BURST_GAP = 0.7;
+// An estimate older than so many samples is no estimate.
+enum { STALE_SAMPLES = 3, LEAD_ROUNDS = 3 };
+
+f64 shooting_mark_height(const World *w, u32 slot, u32 other) {
+    return w->bodies[other].z + type_of(w, other)->is.height * weapon_of(w, slot)->is.aim_point;
+}
+
+bool shooting_friend_in_line(World *w, u32 slot, Vec from, Vec to, f64 to_z) {
+    const u8 *relations = w->relations[w->identities[slot].side];
+    Vec line = sub(to, from);
+    f64 from_z = map_ground(&w->map, from) + type_of(w, slot)->is.height * CHEST;
+    // A lofted shot passes over all but those where it comes down.
+    bool lofted = weapon_of(w, slot)->is.modes[0].loft > 0;
+    if (lofted) grid_gather(w, to, FALL_OF_SHOT);
+    else grid_gather_along(w, from, to, SHOT_CLEARANCE);
+    for (size_t i = 0; i < w->gathered.count; i++) {
+        u32 near = w->gathered.items[i];
+        Handle handle = w->identities[near].handle;
+        if (relations[w->identities[near].side] == RELATION_HOSTILE || near == slot) continue;
+        if (handle == w->targeting[slot].target || handle == w->histories[slot].blow_target)
+            continue;
+        if (handle == w->attachments[slot].partner || projectile_passes(w, slot, near)) continue;
+        if (lofted) return true;
+        const Body *body = &w->bodies[near];
+        f64 share = dot(sub(body->at, from), line) / max(dot(line, line), 1e-9);
+        f64 z = from_z + (to_z - from_z) * share;
+        if (share > 0 && share < 1 && z >= body->z && z <= body->z + type_of(w, near)->is.height)
+            return true;
+    }
+    return false;
+}
+
+void shooting_sample(World *w, u32 slot) {
+    Fighter *fighter = &w->fighters[slot];
+    const Body *target = &w->bodies[slot_of(w->targeting[slot].target)];
+    u32 every = w->skills[fighter->skill].sample_ticks, since = w->clock.tick - fighter->sampled_at;
+    if (fighter->sampled_at && since < every) return;
+    Vec at = sub(target->at, w->map.origin), lead = target->velocity;
+    if (fighter->sampled_at && since && since <= STALE_SAMPLES * (every + w->settings.look_ticks)) {
+        lead = scale(sub(at, vec(fighter->sample_x, fighter->sample_y)), 1 / (since * w->dt));
+    }
+    lead = at_most(lead, FASTEST);
+    fighter->lead_x = (f32)lead.x, fighter->lead_y = (f32)lead.y;
+    fighter->sample_x = (f32)at.x, fighter->sample_y = (f32)at.y;
+    fighter->sampled_at = w->clock.tick;
+}
+
+bool gar_shoot(World *w, Handle actor, Handle enemy, f64 x, f64 y, u8 mode) {
+    if (!is_alive(w, actor) || mode > 1 || enemy == actor ||
+        !(enemy ? is_alive(w, enemy) : is_sane_vec(vec(x, y))))
+        return false;
+    u32 slot = slot_of(actor), now = w->clock.tick;
+    const WeaponTuning *weapon = &weapon_of(w, slot)->is;
+    const FireMode *fire = &weapon->modes[mode];
+    Targeting *targeting = &w->targeting[slot];
+    Fighter *fighter = &w->fighters[slot];
+    if (weapon->kind != WEAPON_RANGED || (weapon->clip && !fighter->rounds) ||
+        targeting->role >= ROLE_WAITING)
+        return false;
+    if (now < targeting->ready_at || targeting->hit_reaction ||
+        w->identities[slot].mode != MODE_GROUND)
+        return false;
+    bool settled = now - targeting->ready_at + fire->interval_ticks >= ticks_in(w, SETTLES);
+    if (settled || !targeting->ready_at || (weapon->clip && fighter->rounds == weapon->clip)) {
+        fighter->recoil = 0;
+        fighter->stray = (f32)(random_error(w, slot) * w->skills[fighter->skill].centre_degrees);
+    }
+    bool on_the_move = w->orders[slot].order == ORDER_ENGAGE ? targeting->style == STYLE_CHARGE
+                                                             : type_of(w, slot)->is.player;
+    gar_act(w, actor, ACTION_SHOOT, fire->attack_ticks, !on_the_move);
+    w->acts[slot].blow_at = now + fire->wind_up_ticks;
+    w->acts[slot].ends_at = now + fire->attack_ticks;
+    keep_steady(w, slot, now + fire->attack_ticks);
+    w->histories[slot].blow_target = enemy;
+    targeting->ready_at =
+        now + (u32)clamp(fire->interval_ticks * (f64)w->combat_stats[slot].interval + 0.5, 1, 1e9);
+    targeting->chase_since = now;
+    Vec mark = enemy ? w->bodies[slot_of(enemy)].at : vec(x, y);
+    fighter->fire_mode = mode;
+    fighter->way_x = (f32)(mark.x - w->map.origin.x);
+    fighter->way_y = (f32)(mark.y - w->map.origin.y);
+    event_emit(w, EVENT_ATTACK, actor, enemy, 0);
+    if (fire->spread > 0) {
+        Vec from = w->bodies[slot].at;
+        dodging_warn(w, slot, from, w->bodies[slot].z + type_of(w, slot)->is.height * CHEST,
+                     along(from, unit_or(sub(mark, from), w->bodies[slot].heading), weapon->reach),
+                     fire->spread / 2);
+    }
+    return true;
+}
+
+// The quicker of the two arcs that reach a mark, as a slope; at 45 degrees if neither does.
+static f64 slope_to(const FireMode *fire, f64 away, f64 rise) {
+    if (away < 1e-6) return 0;
+    if (!(fire->gravity > 0)) return rise / away;
+    if (fire->loft > 0) return fire->loft + 2 * max(rise / away, 0);
+    f64 speed2 = square(fire->speed),
+        room = square(speed2) - fire->gravity * (fire->gravity * square(away) + 2 * rise * speed2);
+    return room < 0 ? 1 : (speed2 - sqrt(room)) / (fire->gravity * away);
+}
+
+static f64 speed_to(const FireMode *fire, f64 away, f64 rise) {
+    if (!(fire->loft > 0 && fire->gravity > 0) || away < 1e-6) return fire->speed;
+    f64 slope = slope_to(fire, away, rise);
+    return clamp(away * sqrt(fire->gravity * (1 + square(slope)) / (2 * (away * slope - rise))),
+                 1e-3, FASTEST);
+}
+
+static Vec lead(const FireMode *fire, Vec from, Vec at, Vec velocity, f64 rise) {
+    Vec mark = at;
+    for (int round = 0; round < LEAD_ROUNDS; round++) {
+        f64 away = distance(from, mark),
+            flight =
+                away * sqrt(1 + square(slope_to(fire, away, rise))) / speed_to(fire, away, rise);
+        mark = along(at, velocity, min(flight, 60));
+    }
+    return mark;
+}
+
+static void launch(World *w, u32 slot, u16 weapon, u8 mode, Handle enemy, Vec mark, f64 mark_z,
+                   f64 yaw, f64 pitch) {
+    const FireMode *fire = &w->weapons[weapon].is.modes[mode];
+    const Body *body = &w->bodies[slot];
+    f64 z = body->z + type_of(w, slot)->is.height * CHEST;
+    Vec way = rotate(unit_or(sub(mark, body->at), body->heading), angle_vector(yaw));
+    Vec climb =
+        rotate(unit_or(vec(1, slope_to(fire, distance(mark, body->at), mark_z - z)), vec(1, 0)),
+               angle_vector(pitch));
+    f64 speed = speed_to(fire, distance(mark, body->at), mark_z - z);
+    projectile_launch(w, (Projectile){.shooter = w->identities[slot].handle,
+                                      .at = body->at,
+                                      .from = body->at,
+                                      .velocity = scale(way, climb.x * speed),
+                                      .z = (f32)z,
+                                      .rise = (f32)(climb.y * speed),
+                                      .damage = (f32)(fire->damage * w->combat_stats[slot].damage),
+                                      .homing_target = fire->homing_degrees > 0 ? enemy : 0,
+                                      .weapon = weapon,
+                                      .fire_mode = mode,
+                                      .side = w->identities[slot].side});
+}
+
+bool gar_shoot_with(World *w, Handle actor, Handle enemy, u32 weapon) {
+    if (!is_alive(w, actor) || !is_alive(w, enemy) || weapon >= MAX_WEAPONS ||
+        w->weapons[weapon].is.kind != WEAPON_RANGED)
+        return false;
+    u32 slot = slot_of(actor), other = slot_of(enemy);
+    f64 z = w->bodies[other].z + type_of(w, other)->is.height * CHEST;
+    if (shooting_friend_in_line(w, slot, w->bodies[slot].at, w->bodies[other].at, z)) return false;
+    event_emit(w, EVENT_ATTACK, actor, enemy, 0);
+    launch(w, slot, (u16)weapon, 0, enemy, w->bodies[other].at, z, 0, 0);
+    return true;
+}
+
+bool gar_shoot_from_sky(World *w, f64 x, f64 y, u32 weapon) {
+    static const f64 HEIGHT = 8, SLANT = 0.1;
+    if (!is_sane_vec(vec(x, y)) || weapon >= MAX_WEAPONS ||
+        w->weapons[weapon].is.kind != WEAPON_RANGED)
+        return false;
+    const FireMode *fire = &w->weapons[weapon].is.modes[0];
+    projectile_launch(w, (Projectile){.at = vec(x - HEIGHT * SLANT, y),
+                                      .velocity = vec(fire->speed * SLANT, 0),
+                                      .z = (f32)(map_ground(&w->map, vec(x, y)) + HEIGHT + CHEST),
+                                      .rise = (f32)-fire->speed,
+                                      .damage = (f32)fire->damage,
+                                      .weapon = (u16)weapon});
+    return true;
+}
+
+// It shoots at where it believes the target will be.
+void shooting_fire(World *w, u32 slot) {
+    Fighter *fighter = &w->fighters[slot];
+    const Targeting *targeting = &w->targeting[slot];
+    const TypeTuning *is = &type_of(w, slot)->is;
+    const WeaponTuning *weapon = &weapon_of(w, slot)->is;
+    const FireMode *fire = &weapon->modes[fighter->fire_mode];
+    const Skill *skill = &w->skills[fighter->skill];
+    Handle enemy = w->histories[slot].blow_target;
+    Vec from = w->bodies[slot].at, mark = add(w->map.origin, vec(fighter->way_x, fighter->way_y));
+    f64 mark_z = map_ground(&w->map, mark) + is->height * (is->player ? CHEST : 0);
+    if (is_alive(w, enemy)) {
+        mark_z = shooting_mark_height(w, slot, slot_of(enemy));
+        if (targeting->tracking && targeting->target == enemy) {
+            Vec velocity = scale(vec(fighter->lead_x, fighter->lead_y), skill->prediction);
+            mark = lead(fire, from, w->bodies[slot_of(enemy)].at, velocity,
+                        mark_z - w->bodies[slot].z - is->height * CHEST);
+        } else if (is->player) {
+            mark = w->bodies[slot_of(enemy)].at;
+        }
+    }
+    if (!is->player && shooting_friend_in_line(w, slot, from, mark, mark_z)) return;
+
+    f64 error = skill->group_degrees + (fighter->wild_shots ? skill->wild_degrees : 0);
+    for (u32 pellet = 0; pellet < fire->pellets; pellet++) {
+        f64 scatter = pellet ? max(error, gar_angle_of(weapon->reach, fire->spread / 2)) : error;
+        f64 yaw = fighter->stray + random_error(w, slot) * scatter;
+        launch(w, slot, targeting->in_hand, fighter->fire_mode, enemy, mark, mark_z, yaw,
+               fighter->recoil + random_error(w, slot) * scatter / 2);
+    }
+    fighter->recoil = (f32)min(fighter->recoil + fire->recoil * (1 - skill->compensation), 45);
+    if (fighter->wild_shots) fighter->wild_shots--;
+    if (fighter->rounds) fighter->rounds--;
+    sound_from(w, slot, weapon->sound, is->fight_radius * weapon->loudness, false);
+    if (!weapon->clip || fighter->rounds || !fighter->clips) return;
+    // The next clip counts as in from now, so that nothing can leave it with a reload half done.
+    fighter->rounds = weapon->clip;
+    if (fighter->clips != ENDLESS_CLIPS) fighter->clips--;
+    fighter->reloads = true;
+    u32 pause = random_ticks(w, slot, skill->least_pause_ticks, skill->most_pause_ticks);
+    u32 ready_at = w->acts[slot].ends_at + weapon->reload_ticks + pause;
+    if (ready_at > targeting->ready_at) w->targeting[slot].ready_at = ready_at;
+}
+
+void shooting_finish(World *w, u32 slot) {
+    Fighter *fighter = &w->fighters[slot];
+    bool reloads = fighter->reloads && weapon_of(w, slot)->is.clip;
+    w->acts[slot].ends_at = 0;
+    fighter->reloads = false;
+    // A weapon with a clip keeps its turn for a burst.
+    w->targeting[slot].turn_spent |=
+        reloads || w->targeting[slot].ready_at > w->clock.tick + ticks_in(w, BURST_GAP);
+    if (reloads) actor_act(w, slot, ACTION_RELOAD, weapon_of(w, slot)->is.reload_ticks);
+    if (!weapon_is_loaded(w, slot)) wake(w, slot, WAKE_TACTICS);
+}

@@ -1,0 +1,169 @@
+#include "combat/weapons.h"
+
+#include <string.h>
+
+#include "combat/fight_circle.h"
+#include "core/angle.h"
+#include "core/world.h"
+#include "map/collision.h"
+#include "map/line_of_sight.h"
+#include "navigation/paths.h"
+#include "perception/stimuli.h"
+
+// A weapon falls this many metres to the side of whoever held it.
+static const f64 FALLS_ASIDE = 0.5;
+static const f64 CLEAR_EVERY = 0.5;
+
+bool gar_weapon_set(World *w, u32 index, const WeaponTuning *tuning) {
+    if (!index || index >= MAX_WEAPONS || tuning->sound >= SOUNDS ||
+        !(tuning->reach <= FARTHEST_SEARCH))
+        return false;
+    w->weapons[index] =
+        (Weapon){*tuning, angle_vector(tuning->arc_degrees / 2), angle_vector(tuning->aim_degrees)};
+    return true;
+}
+
+bool gar_skill_set(World *w, u32 index, const Skill *skill) {
+    if (index >= MAX_SKILLS) return false;
+    w->skills[index] = *skill;
+    return true;
+}
+
+bool gar_wield(World *w, Handle actor, bool sidearm) {
+    if (!is_alive(w, actor)) return false;
+    u32 slot = slot_of(actor);
+    u16 weapon = w->fighters[slot].weapon;
+    u8 kind = weapon_of(w, slot)->is.kind;
+    w->targeting[slot].in_hand = sidearm || !weapon ? type_of(w, slot)->is.sidearm : weapon;
+    // The wait for a gun is no reason to keep a knife back.
+    if (sidearm && w->targeting[slot].ready_at > w->clock.tick)
+        w->targeting[slot].ready_at = w->clock.tick;
+    // A blow that was begun with another weapon comes to nothing.
+    w->acts[slot].blow_at = 0;
+    if (kind != weapon_of(w, slot)->is.kind) circle_change_weapon(w, slot);
+    return true;
+}
+
+bool gar_give_weapon(World *w, Handle actor, u32 weapon, u32 skill) {
+    if (!is_alive(w, actor) || weapon >= MAX_WEAPONS || skill >= MAX_SKILLS) return false;
+    Fighter *fighter = &w->fighters[slot_of(actor)];
+    fighter->weapon = (u16)weapon;
+    fighter->skill = (u16)skill;
+    fighter->rounds = w->weapons[weapon].is.clip;
+    fighter->clips = w->weapons[weapon].is.clips;
+    wake(w, slot_of(actor), WAKE_TACTICS);
+    return gar_wield(w, actor, false);
+}
+
+void weapons_give_starting(World *w, u32 slot) {
+    const TypeTuning *is = &type_of(w, slot)->is;
+    w->fighters[slot] = (Fighter){0};
+    memset(&w->cooldowns[(size_t)slot * TECHNIQUES_PER_ACTOR], 0,
+           TECHNIQUES_PER_ACTOR * sizeof(Cooldown));
+    gar_give_weapon(w, w->identities[slot].handle, is->weapon, is->skill);
+}
+
+static i64 lay_down(World *w, Drop drop) {
+    u32 *used = &w->used[TABLE_DROPS], row = w->first_free_drop;
+    while (row < *used && w->drops[row].handle) row++;
+    if (row == w->capacity) return -1;
+    w->first_free_drop = row + 1;
+    *used += row == *used;
+    drop.handle = ++w->clock.last_thing_id << SLOT_BITS | row;
+    w->drops[row] = drop;
+    return row;
+}
+
+static void take_up(World *w, u32 row) {
+    w->drops[row] = (Drop){0};
+    if (row < w->first_free_drop) w->first_free_drop = row;
+}
+
+i64 gar_drop_weapon(World *w, Handle actor) {
+    if (!is_alive(w, actor)) return -1;
+    u32 slot = slot_of(actor);
+    const Fighter *fighter = &w->fighters[slot];
+    const Body *body = &w->bodies[slot];
+    if (!w->weapons[fighter->weapon].is.drops) return -1;
+    Collider collider = path_collider(type_of(w, slot)->is.radius);
+    Vec at = walls_slide(&w->map, body->at, scale(right_of(body->heading), FALLS_ASIDE), &collider);
+    i64 row = lay_down(w, (Drop){.at = at,
+                                 .gone_at = w->clock.tick + w->settings.drop_ticks,
+                                 .weapon = fighter->weapon,
+                                 .rounds = fighter->rounds,
+                                 .clips = fighter->clips});
+    gar_give_weapon(w, actor, 0, 0);
+    return row;
+}
+
+i64 gar_drop_item(World *w, f64 x, f64 y, u16 item) {
+    return is_sane_vec(vec(x, y))
+               ? lay_down(w, (Drop){.at = vec(x, y), .gone_at = NEVER, .item = item})
+               : -1;
+}
+
+i64 gar_drop_row(World *w, u64 id) {
+    for (u32 row = 0; id && row < w->used[TABLE_DROPS]; row++) {
+        if (id_of(w->drops[row].handle) == id) return row;
+    }
+    return -1;
+}
+
+bool gar_pick_up(World *w, Handle actor, u32 row, u32 skill) {
+    if (!is_alive(w, actor) || row >= w->used[TABLE_DROPS] || !w->drops[row].handle ||
+        skill >= MAX_SKILLS)
+        return false;
+    Drop drop = w->drops[row];
+    take_up(w, row);
+    if (!drop.weapon) return true;
+    gar_drop_weapon(w, actor);
+    gar_give_weapon(w, actor, drop.weapon, skill);
+    Fighter *fighter = &w->fighters[slot_of(actor)];
+    fighter->rounds = drop.rounds;
+    fighter->clips = drop.clips;
+    fighter->drawn = true;
+    return true;
+}
+
+i64 gar_nearest_weapon(World *w, Handle actor, f64 range) {
+    if (!is_alive(w, actor)) return -1;
+    const Body *body = &w->bodies[slot_of(actor)];
+    const TypeTuning *is = &type_of(w, slot_of(actor))->is;
+    f64 nearest2 = range * range;
+    i64 found = -1;
+    for (u32 row = 0; row < w->used[TABLE_DROPS]; row++) {
+        const Drop *drop = &w->drops[row];
+        const WeaponTuning *weapon = &w->weapons[drop->weapon].is;
+        if (!(distance2(body->at, drop->at) <= nearest2) || !weapon->picked_up ||
+            !(weapon->ranks >> is->rank & 1))
+            continue;
+        if (weapon->clip && !drop->rounds && !drop->clips) continue;
+        if (!line_clear(&w->map, body->at, body->z + is->eye, drop->at,
+                        map_ground(&w->map, drop->at) + is->radius, STOPS_SIGHT))
+            continue;
+        nearest2 = distance2(body->at, drop->at);
+        found = row;
+    }
+    return found;
+}
+
+u32 gar_weapons_wanted(World *w) {
+    w->listed = 0;
+    for (size_t i = 0; w->used[TABLE_DROPS] && i < w->lookers.count; i++) {
+        u32 slot = w->lookers.items[i];
+        const TypeTuning *is = &type_of(w, slot)->is;
+        if (!is->pickup_ticks || !is_due(w, slot, is->pickup_ticks) || !is_engaged(w, slot) ||
+            weapon_is_loaded(w, slot))
+            continue;
+        if (gar_nearest_weapon(w, w->identities[slot].handle, is->pickup_range) >= 0)
+            list_actor(w, slot, 0);
+    }
+    return w->listed;
+}
+
+void drops_expire(World *w) {
+    if (w->clock.tick % ticks_in(w, CLEAR_EVERY)) return;
+    for (u32 row = 0; row < w->used[TABLE_DROPS]; row++) {
+        if (w->drops[row].handle && w->clock.tick >= w->drops[row].gone_at) take_up(w, row);
+    }
+}

@@ -1,0 +1,119 @@
+// The map's cells as the world stores them, and the inline functions that read them.
+//
+// map/map.h writes them.
+#pragma once
+
+#include "core/bit_plane.h"
+#include "core/tuning.h"
+
+// [python]
+enum { MAX_TERRAINS = 256, MAX_MAP_SIDE = 16384 };
+
+// What a cell's terrain and door add up to.
+enum CellFlag {
+    CELL_SOLID = 1,  // stops a body now
+    CELL_BARRED = 2, // no path leads through it
+    CELL_OPAQUE = 4,
+    CELL_SHUT = 8, // a door that is not open
+    CELL_EDGE = 16,
+    CELL_HIDING = 32,
+    CELL_HARMFUL = 64,
+    CELL_UNEVEN = 128 // a neighbour has another height
+};
+// [/python]
+
+enum { CELL_WALL = CELL_SOLID | CELL_BARRED | CELL_OPAQUE };
+
+typedef struct {
+    int x, y;
+} Cell;
+
+typedef struct {
+    int width, height;
+    f64 cell, per_metre, max_step;
+    Vec origin;
+    u8 *terrain, *flags;
+    f32 *heights;
+    u8 *raised;          // by tile of a plane: a height in it has at some time been other than 0
+    Plane hinders_sight; // opaque or uneven
+    Plane hinders_feet;  // anything but plain, level ground
+    // A bit for each cell, in rows of `row_words`. A cliff is too high a step to the next cell.
+    u64 *solid, *barred, *cliffs_east, *cliffs_south;
+    int row_words;
+    Terrain terrains[MAX_TERRAINS];
+    u8 terrain_flags[MAX_TERRAINS], terrain_rough[MAX_TERRAINS];
+    // Each stays true once any such cell has been seen; they only save looking.
+    bool has_heights, has_rough, has_harm, has_hiding, has_edges;
+} Map;
+
+// From metres to cells, and back.
+static inline Vec map_local(const Map *map, Vec at) {
+    return vec((at.x - map->origin.x) * map->per_metre, (at.y - map->origin.y) * map->per_metre);
+}
+
+static inline Vec map_metres(const Map *map, Vec local) {
+    return along(map->origin, local, map->cell);
+}
+
+static inline Cell cell_of(Vec local) { return (Cell){floor_int(local.x), floor_int(local.y)}; }
+static inline Cell map_cell(const Map *map, Vec at) { return cell_of(map_local(map, at)); }
+static inline bool same_cell(Cell a, Cell b) { return a.x == b.x && a.y == b.y; }
+
+static inline bool map_holds(const Map *map, Cell c) {
+    return (unsigned)c.x < (unsigned)map->width && (unsigned)c.y < (unsigned)map->height;
+}
+
+static inline size_t map_index(const Map *map, Cell c) {
+    return (size_t)c.y * (size_t)map->width + (size_t)c.x;
+}
+
+static inline u64 *map_bits(const Map *map, u64 *bits, int row) {
+    return bits + (size_t)row * (size_t)map->row_words;
+}
+
+// The first place from `x` on whose bit is `wanted`, or `limit`.
+static inline int next_bit(const u64 *row, int x, int limit, bool wanted) {
+    for (; x < limit; x = (x | 63) + 1) {
+        u64 word = (wanted ? row[x >> 6] : ~row[x >> 6]) >> (x & 63);
+        if (word) return min_int(x + __builtin_ctzll(word), limit);
+    }
+    return limit;
+}
+
+static inline u8 map_flags(const Map *map, Cell c) {
+    if (!map_holds(map, c)) return CELL_WALL;
+    return map->flags[map_index(map, c)];
+}
+
+static inline bool map_has_floor(const Map *map, Vec at) {
+    return is_sane_vec(at) && !(map_flags(map, map_cell(map, at)) & CELL_SOLID);
+}
+
+static inline f64 map_height(const Map *map, Cell c) {
+    bool raised = map->has_heights && map_holds(map, c) &&
+                  map->raised[plane_tile(&map->hinders_feet, c.x, c.y)];
+    return raised ? map->heights[map_index(map, c)] : 0;
+}
+
+static inline f64 map_ground(const Map *map, Vec at) {
+    return map->has_heights ? map_height(map, map_cell(map, at)) : 0;
+}
+
+// The cell must be on the map.
+static inline const Terrain *map_terrain(const Map *map, Cell c) {
+    return &map->terrains[map->terrain[map_index(map, c)]];
+}
+
+static inline f64 map_cost(const Map *map, Cell c) {
+    bool hinders = map->has_rough && map_holds(map, c) && plane_get(&map->hinders_feet, c.x, c.y);
+    return hinders ? map_terrain(map, c)->cost : 1;
+}
+
+// Whether feet can manage the change of height between two neighbouring cells.
+static inline bool map_steps(const Map *map, Cell a, Cell b) {
+    return fabs(map_height(map, a) - map_height(map, b)) <= map->max_step;
+}
+
+static inline int body_cells(const Map *map, f64 radius) {
+    return max_int(-floor_int(1e-9 - 2 * radius * map->per_metre), 1);
+}

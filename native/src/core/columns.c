@@ -1,0 +1,134 @@
+#include "core/columns.h"
+
+#include <string.h>
+
+#include "core/world.h"
+
+// clang-format off
+#define FORMAT(type) _Generic(*(type *)0, u8: 'B', i8: 'b', u16: 'H', u32: 'I', u64: 'Q', \
+                              f32: 'f', Vec: 'V', Name: 'S')
+#define DESCRIBE(Row, member, table, each, type, name, bound) \
+    {#member, #name, FORMAT(type), table, sizeof(type), sizeof(Row), each, bound, \
+     offsetof(World, member), offsetof(Row, name)},
+
+#define CLOCK(...) DESCRIBE(Clock, clock, TABLE_CLOCK, 1, __VA_ARGS__)
+#define IDENTITY(...) DESCRIBE(Identity, identities, TABLE_ACTORS, 1, __VA_ARGS__)
+#define BODY(...) DESCRIBE(Body, bodies, TABLE_ACTORS, 1, __VA_ARGS__)
+#define ORDER(...) DESCRIBE(Order, orders, TABLE_ACTORS, 1, __VA_ARGS__)
+#define PATH_STATE(...) DESCRIBE(PathState, path_states, TABLE_ACTORS, 1, __VA_ARGS__)
+#define WAYPOINT(...) DESCRIBE(Waypoint, waypoints, TABLE_ACTORS, WAYPOINTS_PER_ACTOR, __VA_ARGS__)
+#define TARGETING(...) DESCRIBE(Targeting, targeting, TABLE_ACTORS, 1, __VA_ARGS__)
+#define ACT(...) DESCRIBE(Act, acts, TABLE_ACTORS, 1, __VA_ARGS__)
+#define SIGNAL(...) DESCRIBE(Signal, signals, TABLE_ACTORS, 1, __VA_ARGS__)
+#define MIND(...) DESCRIBE(Mind, minds, TABLE_ACTORS, 1, __VA_ARGS__)
+#define SENSE_REQUEST(...) DESCRIBE(SenseRequest, sense_requests, TABLE_ACTORS, 1, __VA_ARGS__)
+#define ATTENTION(...) DESCRIBE(Attention, attentions, TABLE_ACTORS, 1, __VA_ARGS__)
+#define HISTORY(...) DESCRIBE(History, histories, TABLE_ACTORS, 1, __VA_ARGS__)
+#define SOUND(...) DESCRIBE(Sound, sounds, TABLE_SOUNDS, 1, __VA_ARGS__)
+#define SCENT(...) DESCRIBE(Scent, scents, TABLE_SCENTS, 1, __VA_ARGS__)
+#define ZONE(...) DESCRIBE(Zone, zones, TABLE_ZONES, 1, __VA_ARGS__)
+#define FIGHTER(...) DESCRIBE(Fighter, fighters, TABLE_ACTORS, 1, __VA_ARGS__)
+#define COOLDOWN(...) DESCRIBE(Cooldown, cooldowns, TABLE_ACTORS, TECHNIQUES_PER_ACTOR, __VA_ARGS__)
+#define COMBAT_STATS(...) DESCRIBE(CombatStats, combat_stats, TABLE_ACTORS, 1, __VA_ARGS__)
+#define DROP(...) DESCRIBE(Drop, drops, TABLE_DROPS, 1, __VA_ARGS__)
+#define ATTACHMENT(...) DESCRIBE(Attachment, attachments, TABLE_ACTORS, 1, __VA_ARGS__)
+#define RELEVANCE(...) DESCRIBE(Relevance, relevances, TABLE_ACTORS, 1, __VA_ARGS__)
+#define SPAWNER(...) DESCRIBE(Spawner, spawners, TABLE_SPAWNERS, 1, __VA_ARGS__)
+#define CAMERA(...) DESCRIBE(Camera, cameras, TABLE_CAMERAS, 1, __VA_ARGS__)
+#define GROUP_MEMBER(...) DESCRIBE(GroupMember, group_members, TABLE_ACTORS, 1, __VA_ARGS__)
+#define GROUP(...) DESCRIBE(Group, groups, TABLE_GROUPS, 1, __VA_ARGS__)
+#define LEG(...) DESCRIBE(Waypoint, legs, TABLE_GROUPS, LEGS_PER_GROUP, __VA_ARGS__)
+#define CRUMB(...) DESCRIBE(Waypoint, crumbs, TABLE_GROUPS, CRUMBS_PER_GROUP, __VA_ARGS__)
+#define PIECE(...) DESCRIBE(Piece, pieces, TABLE_PIECES, 1, __VA_ARGS__)
+#define LABEL(...) DESCRIBE(Label, labels, TABLE_ACTORS, 1, __VA_ARGS__)
+#define FACT(...) DESCRIBE(Fact, facts, TABLE_ACTORS, FACTS_PER_ACTOR, __VA_ARGS__)
+#define DOOR(...) DESCRIBE(Door, doors, TABLE_DOORS, 1, __VA_ARGS__)
+#define LINK(...) DESCRIBE(Link, links, TABLE_LINKS, 1, __VA_ARGS__)
+#define PROJECTILE(...) DESCRIBE(Projectile, projectiles, TABLE_PROJECTILES, 1, __VA_ARGS__)
+
+static const Column COLUMNS[] = {
+    CLOCK_COLUMNS(CLOCK) IDENTITY_COLUMNS(IDENTITY) BODY_COLUMNS(BODY) ORDER_COLUMNS(ORDER)
+    PATH_STATE_COLUMNS(PATH_STATE) WAYPOINT_COLUMNS(WAYPOINT) TARGETING_COLUMNS(TARGETING) ACT_COLUMNS(ACT)
+    SIGNAL_COLUMNS(SIGNAL) MIND_COLUMNS(MIND) LABEL_COLUMNS(LABEL) FACT_COLUMNS(FACT)
+    DOOR_COLUMNS(DOOR) LINK_COLUMNS(LINK) PROJECTILE_COLUMNS(PROJECTILE) SENSE_REQUEST_COLUMNS(SENSE_REQUEST)
+    ATTENTION_COLUMNS(ATTENTION) HISTORY_COLUMNS(HISTORY) SOUND_COLUMNS(SOUND) SCENT_COLUMNS(SCENT)
+    ZONE_COLUMNS(ZONE) FIGHTER_COLUMNS(FIGHTER) COOLDOWN_COLUMNS(COOLDOWN) COMBAT_STATS_COLUMNS(COMBAT_STATS)
+    DROP_COLUMNS(DROP) ATTACHMENT_COLUMNS(ATTACHMENT) RELEVANCE_COLUMNS(RELEVANCE)
+    SPAWNER_COLUMNS(SPAWNER) CAMERA_COLUMNS(CAMERA) GROUP_MEMBER_COLUMNS(GROUP_MEMBER) GROUP_COLUMNS(GROUP)
+    WAYPOINT_COLUMNS(LEG) WAYPOINT_COLUMNS(CRUMB) PIECE_COLUMNS(PIECE)
+};
+// clang-format on
+
+const Column *gar_column(u32 index) { return index < COUNT_OF(COLUMNS) ? &COLUMNS[index] : NULL; }
+
+char *gar_column_data(World *w, const Column *column) {
+    char *rows = (char *)w + column->array_offset;
+    // The clock is the only table that a world holds, rather than points to.
+    if (column->table != TABLE_CLOCK) memcpy(&rows, rows, sizeof rows);
+    return rows + column->offset;
+}
+
+u32 gar_table_used(const World *w, u8 table) { return table < TABLES ? w->used[table] : 0; }
+
+u32 gar_table_capacity(const World *w, u8 table) {
+    switch (table) {
+    case TABLE_ACTORS:
+    case TABLE_DROPS:
+    case TABLE_PROJECTILES: return w->capacity;
+    case TABLE_DOORS: return MAX_DOORS;
+    case TABLE_LINKS: return MAX_LINKS;
+    case TABLE_SOUNDS: return MAX_SOUNDS;
+    case TABLE_SCENTS: return MAX_SCENTS;
+    case TABLE_ZONES: return MAX_ZONES;
+    case TABLE_SPAWNERS: return MAX_SPAWNERS;
+    case TABLE_CAMERAS: return MAX_CAMERAS;
+    case TABLE_GROUPS: return MAX_GROUPS + 1;
+    case TABLE_PIECES: return MAX_PIECES;
+    case TABLE_CLOCK: return 1;
+    default: return 0;
+    }
+}
+
+static size_t values_in(const World *w, const Column *column) {
+    return (size_t)w->used[column->table] * column->each;
+}
+
+void gar_column_read(World *w, const Column *column, char *out) {
+    const char *data = gar_column_data(w, column);
+    for (size_t i = 0, count = values_in(w, column); i < count; i++) {
+        memcpy(out + i * column->size, data + i * column->stride, column->size);
+    }
+}
+
+bool gar_table_resize(World *w, u8 table, u32 used) {
+    if (table >= TABLES || used > gar_table_capacity(w, table)) return false;
+    w->used[table] = used;
+    return true;
+}
+
+static bool is_allowed(const Column *column, const char *bytes) {
+    union {
+        u64 whole;
+        f32 number;
+        Vec pair;
+        Name name;
+    } value = {0};
+    memcpy(&value, bytes, column->size);
+    switch (column->format) {
+    case 'f': return is_sane(value.number);
+    case 'V': return is_sane_vec(value.pair);
+    case 'S': return value.name.text[NAME_BYTES - 1] == 0;
+    default: return !column->bound || value.whole < column->bound;
+    }
+}
+
+bool gar_column_write(World *w, const Column *column, const char *values, size_t bytes) {
+    size_t count = values_in(w, column);
+    if (bytes != count * column->size) return false;
+    char *data = gar_column_data(w, column);
+    for (size_t i = 0; i < count; i++) {
+        if (!is_allowed(column, values + i * column->size)) return false;
+        memcpy(data + i * column->stride, values + i * column->size, column->size);
+    }
+    return true;
+}

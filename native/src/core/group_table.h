@@ -1,0 +1,58 @@
+// Inline functions that read the table of battle groups. groups/groups.h keeps it up to date.
+#pragma once
+
+#include "core/world.h"
+
+// These give NULL for a free slot, and for one that has since been reused.
+static inline Group *group_numbered(const World *w, u32 number) {
+    return number < w->used[TABLE_GROUPS] && w->groups[number].handle ? &w->groups[number] : NULL;
+}
+
+static inline Group *group_held(const World *w, Handle handle) {
+    Group *group = group_numbered(w, slot_of(handle));
+    return group && group->handle == handle ? group : NULL;
+}
+
+#define FOR_GROUPS(group, w)                                                                       \
+    for (Group *group = (w)->groups; group < (w)->groups + (w)->used[TABLE_GROUPS]; group++)       \
+        if (group->handle)
+
+static inline bool is_group_member(const World *w, u32 slot) {
+    return w->signals[slot].conditions & IS_IN_GROUP;
+}
+
+// For a figure.
+static inline Group *group_of(const World *w, u32 slot) {
+    return &w->groups[w->group_members[slot].group];
+}
+
+static inline const TypeTuning *group_tuning(const World *w, const Group *group) {
+    return &w->types[group->type].is;
+}
+
+// Good from the roll call of a sync until its end.
+static inline u32 *members_of(const World *w, const Group *group) {
+    return w->ranked + w->first_ranked[group->number];
+}
+
+// The weapon that its figures shoot with, or NULL if they fight by hand.
+static inline const WeaponTuning *group_ranged_weapon(const World *w, const Group *group) {
+    const WeaponTuning *weapon = &w->weapons[group_tuning(w, group)->ranks_weapon].is;
+    return weapon->kind == WEAPON_RANGED ? weapon : NULL;
+}
+
+static inline bool is_halted(const Group *group) { return is_zero(group->velocity); }
+
+// As the formation has it, whatever stands there.
+static inline Vec formation_spot(const World *w, u32 slot) {
+    const GroupMember *member = &w->group_members[slot];
+    const Group *group = group_of(w, slot);
+    return add(group->anchor, rotate(vec(member->ahead, member->aside), group->facing));
+}
+
+// The newest is 0. NULL past the oldest that is kept.
+static inline const Waypoint *march_crumb(const World *w, const Group *group, u32 age) {
+    if (age >= group->crumbs || age >= CRUMBS_PER_GROUP) return NULL;
+    return &w->crumbs[group->number * CRUMBS_PER_GROUP +
+                      (group->crumbs - 1 - age) % CRUMBS_PER_GROUP];
+}

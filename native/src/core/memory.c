@@ -1,0 +1,55 @@
+#define _DEFAULT_SOURCE
+#include "core/memory.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+// The address sanitizer guards only what comes from the allocator.
+#if defined(__SANITIZE_ADDRESS__)
+
+void *memory_reserve(size_t bytes) { return calloc(1, bytes); }
+
+void memory_release(void *memory, size_t bytes) {
+    (void)bytes;
+    free(memory);
+}
+
+#else
+#include <sys/mman.h>
+
+void *memory_reserve(size_t bytes) {
+    int flags = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE;
+    void *memory = mmap(NULL, bytes, PROT_READ | PROT_WRITE, flags, -1, 0);
+    return memory == MAP_FAILED ? NULL : memory;
+}
+
+void memory_release(void *memory, size_t bytes) {
+    if (memory) munmap(memory, bytes);
+}
+
+#endif
+
+void *memory_copy(const void *from, size_t bytes) {
+    static const u8 BLANK[4096];
+    u8 *copy = memory_reserve(bytes);
+    for (size_t at = 0; copy && at < bytes; at += sizeof BLANK) {
+        const u8 *page = (const u8 *)from + at;
+        size_t size = bytes - at < sizeof BLANK ? bytes - at : sizeof BLANK;
+        if (memcmp(page, BLANK, size)) memcpy(copy + at, page, size);
+    }
+    return copy;
+}
+
+bool memory_grow(void *items, size_t *room, size_t wanted, size_t size, bool *out_of_memory) {
+    size_t larger = wanted < 32 ? 64 : wanted * 2;
+    void *old;
+    memcpy(&old, items, sizeof old);
+    void *moved = realloc(old, larger * size);
+    if (!moved) {
+        __atomic_store_n(out_of_memory, true, __ATOMIC_RELAXED); // workers may starve together
+        return false;
+    }
+    memcpy(items, &moved, sizeof moved);
+    *room = larger;
+    return true;
+}

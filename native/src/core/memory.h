@@ -1,0 +1,29 @@
+// Memory: large tables that cost nothing until touched, and lists that grow.
+#pragma once
+
+#include "core/base.h"
+
+// Zeroed memory that never moves and takes room only where it is written. NULL if there is none.
+void *memory_reserve(size_t bytes);
+// The same, filled from other memory.
+void *memory_copy(const void *from, size_t bytes);
+void memory_release(void *memory, size_t bytes);
+
+// A list keeps its room when emptied, so a steady tick allocates nothing.
+#define LIST(type)                                                                                 \
+    struct {                                                                                       \
+        type *items;                                                                               \
+        size_t count, room;                                                                        \
+    }
+
+// `items` is the address of a list's pointer. Sets *starved and returns false if memory runs out.
+bool memory_grow(void *items, size_t *room, size_t wanted, size_t size, bool *out_of_memory);
+
+#define LIST_FIT(w, list, wanted)                                                                  \
+    ((wanted) <= (list).room || memory_grow(&(list).items, &(list).room, (wanted),                 \
+                                            sizeof *(list).items, &(w)->out_of_memory))
+
+#define LIST_PUSH(w, list, ...)                                                                    \
+    do {                                                                                           \
+        if (LIST_FIT(w, list, (list).count + 1)) (list).items[(list).count++] = (__VA_ARGS__);     \
+    } while (0)

@@ -1,0 +1,29 @@
+// Four numbers at a time. Each lane's result is the same as that of the plain operation.
+#pragma once
+
+#include <string.h>
+
+#include "core/base.h"
+
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
+
+enum { LANES = 4 };
+typedef f32 Floats __attribute__((vector_size(16)));
+typedef int32_t Ints __attribute__((vector_size(16)));
+
+static inline Floats floats_at(const f32 *first) {
+    Floats four;
+    memcpy(&four, first, sizeof four);
+    return four;
+}
+
+// A bit for each lane in which a comparison held.
+static inline u32 lanes_true(Ints held) {
+#ifdef __SSE2__
+    return (u32)_mm_movemask_ps((__m128)held);
+#else
+    return (u32)((held[0] & 1) | (held[1] & 2) | (held[2] & 4) | (held[3] & 8));
+#endif
+}

@@ -1,0 +1,293 @@
+// One world: every table and all scratch memory. The library keeps nothing outside of it.
+#pragma once
+
+#include "core/cells.h"
+#include "core/memory.h"
+#include "core/spatial_hash.h"
+#include "core/workers.h"
+#include "core/world_rows.h"
+
+// [python]
+// Tables whose rows go together.
+enum Table {
+    TABLE_ACTORS,
+    TABLE_DOORS,
+    TABLE_PROJECTILES,
+    TABLE_DROPS,
+    TABLE_GROUPS,
+    TABLE_PIECES,
+    TABLE_LINKS,
+    TABLE_SOUNDS,
+    TABLE_SCENTS,
+    TABLE_ZONES,
+    TABLE_SPAWNERS,
+    TABLE_CAMERAS,
+    TABLE_CLOCK,
+    TABLES
+};
+
+// Whether a list has ever failed to grow. The world is then no longer to be trusted.
+bool gar_world_out_of_memory(const World *w);
+
+void gar_sides_relate(World *w, u8 a, u8 b, u8 relation);
+void gar_side_set_link_rules(World *w, u8 side, u64 rules);
+
+// Where a pass leaves its list of who needs a decision, and why. The next pass overwrites both.
+const u32 *gar_listed_slots(const World *w);
+const u32 *gar_listed_reasons(const World *w);
+// Where a function leaves a result of up to 8 numbers.
+const f64 *gar_answer(const World *w);
+// [/python]
+
+typedef struct {
+    Handle attacker, victim;
+    Vec shot_from;
+    f64 damage;
+    u8 effect;
+    bool by_hand, by_shot, unshielded, commanded;
+} Hit;
+
+typedef struct {
+    Handle actor;
+    Vec at;
+    bool walks;
+} Footprint;
+
+// What avoidance decides for one body, held back until all have decided.
+typedef struct {
+    Vec velocity;
+    u16 stalled;
+    bool squeeze, crowded_out, jostled, drifting;
+} AvoidanceResult;
+
+typedef struct {
+    Acuity acuity;
+    bool sneaking_works, keeps_facts, peripheral;
+} Level;
+
+// The outline of a zone, and whom it concerns.
+typedef struct {
+    Vec low, high;
+    u32 first_corner, corners;
+    int alarm_side; // -1 if it has no alarm
+} Shape;
+
+typedef struct {
+    u32 zone;
+    u8 side;
+} Shelter;
+
+typedef struct {
+    Sound sound;
+    u32 tick;
+} RecentSound;
+
+typedef struct {
+    f64 key;
+    u32 slot;
+} SortedSlot;
+
+// Whom a looker has counted near it, held back until all have looked.
+typedef struct {
+    u8 friends, foes;
+} NearCounts;
+
+// An event, or with a `kind` of EVENT_KINDS a slot to list and the reason.
+typedef struct {
+    u32 share, kind;
+    u64 actor, other;
+    f64 amount;
+} Deferred;
+
+// What one worker may write, on cache lines of its own.
+typedef struct {
+    LIST(u32) slots;
+    LIST(Deferred) held;
+    size_t released;
+    u32 share; // the first item of the one in hand
+    f64 longest_stride;
+    struct Paths *paths;
+    char padding[112];
+} Scratch;
+
+enum { RECENT_SOUNDS = 512 };
+
+// What a higher folder defines is held by pointer, as an incomplete struct.
+struct World {
+    Clock clock;
+    u32 capacity;
+    u32 used[TABLES]; // one more than the highest row ever used
+#define AS_TABLE(Row, member, COLUMNS, each) Row *member;
+    ACTOR_ARRAYS(AS_TABLE)
+#undef AS_TABLE
+    Door *doors;
+    Link *links;
+    Projectile *projectiles;
+    Sound *sounds;
+    Scent *scents;
+    Zone *zones;
+    Drop *drops;
+    Spawner *spawners;
+    Camera *cameras;
+    Piece *pieces;
+    Group *groups;
+    Waypoint *legs, *crumbs; // for each group: its way ahead, and a ring of where it has been
+
+    Settings settings;
+    BattleRules battle;
+    f64 dt, widest_radius, longest_stride;
+    ActorType *types;
+    Weapon *weapons;
+    Skill *skills;
+    Predicate *predicates;
+    Technique *techniques; // a full set for each type
+    Vec bearings[256], half_view;
+    u64 side_link_rules[MAX_SIDES];
+    u8 relations[MAX_SIDES][MAX_SIDES];
+    Level levels[LEVELS];
+    Acuity side_acuities[MAX_SIDES], weather;
+    f64 best_level_hearing, best_side_hearing;
+    LIST(Shape) shapes;
+    LIST(Vec) corners;
+    LIST(u32) alarm_zones;
+    LIST(Shelter) shelters;
+    Map map;
+
+    // Nothing below is saved, and none of it can change a result.
+    u32 first_free, first_free_projectile, first_free_drop;
+    SpatialHash grid;
+    struct Layer *layers[MAX_BODY_CELLS + 1];
+    struct Paths *paths;      // the first worker's, for all that is not shared out
+    struct MapCopy *map_copy; // what enquiries see of the map as it is now, while there are any
+    LIST(struct Request) requests;
+    LIST(struct PathJob) path_jobs;
+    LIST(struct PathBatch) path_batches;
+    struct Stream *stream;
+    struct StringTable *string_table;
+    LIST(struct Event) events;
+    LIST(struct EventPlaces) event_places;
+    LIST(Hit) hits;
+    LIST(u32) lookers; // those whose senses were refreshed in this tick
+    LIST(u32) gathered;
+    LIST(u32) player_slots; // of all players, living or dead
+    bool players_listed;
+    LIST(f32) player_places;
+    struct Flood *flood;
+    RecentSound recent_sounds[RECENT_SOUNDS]; // the last sounds, for those who want to draw them
+    u32 recent_sound_count;
+    LIST(Handle) dying;
+    LIST(Footprint) footprints;
+    Scratch scratch[MOST_THREADS];
+    bool in_parallel;
+    NearCounts *near_counts;
+    u32 *first_member, *next_member; // by slot, from 1: those who want one target
+    LIST(SortedSlot) members;
+    AvoidanceResult *avoidance_results;
+    u32 *ranked, *first_ranked; // all figures by group, as of the last sync
+    LIST(u32) occupants;
+
+    u8 *marks; // by slot, for one pass
+    u32 *due;  // the items of one pass
+    u32 *listed_slots, *listed_reasons;
+    u32 listed;
+    f64 answer[8];
+    bool out_of_memory;
+};
+
+static inline Scratch *own_scratch(World *w) { return &w->scratch[workers_own()]; }
+
+static inline u32 actor_slots(const World *w) { return w->used[TABLE_ACTORS]; }
+
+static inline bool is_present(const World *w, Handle handle) {
+    return handle && slot_of(handle) < actor_slots(w) &&
+           w->identities[slot_of(handle)].handle == handle;
+}
+
+static inline bool is_alive(const World *w, Handle handle) {
+    return is_present(w, handle) && w->identities[slot_of(handle)].alive;
+}
+
+static inline const ActorType *type_of(const World *w, u32 slot) {
+    return &w->types[w->identities[slot].type];
+}
+
+static inline const Weapon *weapon_of(const World *w, u32 slot) {
+    return &w->weapons[w->targeting[slot].in_hand];
+}
+
+static inline bool weapon_is_loaded(const World *w, u32 slot) {
+    const Fighter *fighter = &w->fighters[slot];
+    return fighter->weapon &&
+           (!w->weapons[fighter->weapon].is.clip || fighter->rounds || fighter->clips);
+}
+
+static inline const f64 *speeds_of(const World *w, u32 slot) {
+    return w->types[w->orders[slot].speed_type].is.speeds;
+}
+
+// Whether it is placed to fight: on its own feet, or under a rider.
+static inline bool is_grounded(const World *w, u32 slot) {
+    return w->identities[slot].mode == MODE_GROUND || w->attachments[slot].bond == BOND_RIDDEN;
+}
+
+// Whether the fight circle round it hands out turns.
+static inline bool has_fight_circle(const World *w, u32 slot) {
+    return type_of(w, slot)->is.player || type_of(w, slot)->is.champion ||
+           w->combat_stats[slot].duel;
+}
+
+static inline u8 relation_of(const World *w, u32 a, u32 b) {
+    return w->relations[w->identities[a].side][w->identities[b].side];
+}
+
+static inline u32 ticks_in(const World *w, f64 seconds) {
+    return (u32)clamp(seconds * w->settings.rate + 0.5, 1, 1e9);
+}
+
+// Spreads work that is done every so many ticks evenly over them.
+static inline bool is_due(const World *w, u32 slot, u32 every) {
+    return (w->clock.tick + slot) % every == 0;
+}
+
+static inline void wake(World *w, u32 slot, u32 reason) { w->signals[slot].pending |= reason; }
+
+// A planner that is waiting out a move has to hear if that is cut short.
+static inline void keep_steady(World *w, u32 slot, u32 until) {
+    Signal *signal = &w->signals[slot];
+    bool waiting = signal->steady_until > w->clock.tick && signal->wake_at <= signal->steady_until;
+    if (waiting && until < signal->steady_until) wake(w, slot, WAKE_ORDERS);
+    signal->steady_until = until;
+}
+
+static inline void request_sense(World *w, u32 slot) { w->sense_requests[slot].sense_now = true; }
+
+static inline void set_condition(World *w, u32 slot, u64 condition, bool on) {
+    u64 *conditions = &w->signals[slot].conditions;
+    *conditions = on ? *conditions | condition : *conditions & ~condition;
+}
+
+// Keeps an event or a listed actor back until the parallel pass is over.
+static inline void parallel_defer(World *w, Deferred held) {
+    Scratch *scratch = own_scratch(w);
+    held.share = scratch->share;
+    LIST_PUSH(w, scratch->held, held);
+}
+
+// A pass lists each actor at most once.
+static inline void list_actor(World *w, u32 slot, u32 reason) {
+    if (w->in_parallel) {
+        parallel_defer(w, (Deferred){.kind = EVENT_KINDS, .actor = slot, .other = reason});
+        return;
+    }
+    w->listed_slots[w->listed] = slot;
+    w->listed_reasons[w->listed++] = reason;
+}
+
+static inline bool answer_point(World *w, Vec point) {
+    w->answer[0] = point.x;
+    w->answer[1] = point.y;
+    return true;
+}
+
+// gar_resolve_combat applies all queued hits together.
+static inline void queue_hit(World *w, Hit hit) { LIST_PUSH(w, w->hits, hit); }

@@ -1,0 +1,28 @@
+// The places of a formation, and which figure has which.
+#pragma once
+
+#include "core/tuning.h"
+#include "core/world_rows.h"
+
+// [python]
+// Makes the answer how far ahead of and right of its middle one of so many stands, and then the
+// depth and the width of them all. `files` is 0 to leave the width to the formation.
+bool gar_formation_place(World *w, u32 type, u8 formation, u32 files, u32 count, u32 place);
+// [/python]
+
+typedef struct {
+    u8 formation;
+    u32 files;
+    f64 spacing;
+} Block;
+
+Block formation_shape(const TypeTuning *is, u8 formation, u32 files, u32 count);
+// Behind the first rank, and right of the middle.
+Vec formation_offset(const Block *shape, u32 place);
+// How far the first rank is ahead of the middle.
+f64 formation_front(const Block *shape, u32 count);
+
+// Hands the places out afresh, by where each stands now, so that no two have to cross.
+void formation_sort(World *w, Group *group);
+// Fills the places of the fallen from behind.
+void formation_close_ranks(World *w, Group *group);

@@ -1,0 +1,43 @@
+#include "groups/group_targets.h"
+
+#include "core/group_table.h"
+#include "core/random.h"
+#include "core/world.h"
+#include "groups/group_distance.h"
+#include "perception/facts.h"
+
+enum { MARK_TRIES = 3 };
+static const f64 MARK_REVIEW = 0.5; // seconds
+
+static bool is_fair_mark(const World *w, u32 slot, u32 other, f64 reach) {
+    return !w->combat_stats[other].attackers && !w->identities[other].concealment &&
+           distance2(w->bodies[slot].at, w->bodies[other].at) < square(reach);
+}
+
+void group_assign_targets(World *w, Group *group) {
+    const Group *foe = group_held(w, group->foe ? group->foe : group->nearest);
+    f64 reach = group_ranged_weapon(w, group)->reach;
+    if (!is_halted(group) || group->routing || group->piece ||
+        (foe && (!foe->count || group_gap(group, foe) > reach)))
+        foe = NULL;
+    u32 every = ticks_in(w, MARK_REVIEW), turn = w->clock.tick / every;
+    for (u32 i = w->clock.tick % every; i < group->count; i += every) {
+        u32 slot = members_of(w, group)[i];
+        GroupMember *member = &w->group_members[slot];
+        Handle told = w->minds[slot].told_of, mark = member->mark;
+        if (told && told != mark && is_alive(w, told)) continue; // a command of its own comes first
+        bool holds = foe && mark == told && is_alive(w, mark) &&
+                     w->group_members[slot_of(mark)].group == foe->number &&
+                     is_fair_mark(w, slot, slot_of(mark), reach);
+        if (holds || !(foe || mark)) continue;
+        member->mark = 0;
+        for (u32 try = 0; foe && try < MARK_TRIES && !member->mark; try++) {
+            u32 other = members_of(
+                w,
+                foe)[random_mix((u64)member->place << 32 | (turn * MARK_TRIES + try)) % foe->count];
+            if (is_fair_mark(w, slot, other, reach)) member->mark = w->identities[other].handle;
+        }
+        gar_keep_revealed(w, w->identities[slot].handle, member->mark);
+        w->minds[slot].rerank = true;
+    }
+}

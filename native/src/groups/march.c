@@ -1,0 +1,306 @@
+#include "groups/march.h"
+
+#include "core/angle.h"
+#include "core/group_table.h"
+#include "core/world.h"
+#include "groups/group_distance.h"
+#include "groups/siege_pieces.h"
+#include "map/collision.h"
+#include "navigation/nav_grid.h"
+#include "navigation/paths.h"
+
+// Distances are in metres and times in seconds.
+static const f64 CRUMB_EVERY = 6, LEAST_CRUMB_GAP = 1;
+static const f64 REVIEW_EVERY = 0.5, STALE_METRES = 3, STALE_SHARE = 0.2;
+// It slows for figures who lag by more than the first, and is at its slowest from the second.
+static const f64 LAG_ALLOWED = 1, LAG_MOST = 4, SLOWEST = 0.1, SLOWEST_IN_A_GAP = 0.35;
+static const f64 ACCELERATION = 3, RUN_SHARE = 0.85, SQUARE_SHARE = 0.6, WHEEL_SHARE = 0.6;
+// Past this cosine it turns about where it stands, and does not wheel.
+static const f64 ABOUT_FACE = -0.25, SQUARED_UP = 0.95;
+static const f64 SHORT_MOVE = 12, SORTED_FOR = 4, MUDDLED = 3;
+// It stops pressing on once this share of its front is fighting.
+static const f64 FULL_CONTACT = 0.45;
+// Shooters stop at the first share of their reach, and move again beyond the second.
+static const f64 WELL_IN_RANGE = 0.75, IN_RANGE = 0.9;
+static const f64 ARM_S_LENGTH = 0.3;
+static const f64 WIDEST_BERTH = 6, NARROWEST_BERTH = 0.7;
+// A place is no good for forming up if less than this share of the ground is open.
+static const f64 ROOM_ENOUGH = 0.7;
+// After a search of more pages than the first, all groups wait a tick for each of the second.
+enum { LONG_SEARCH = 1200, PAGES_A_TICK = 400 };
+
+static Waypoint *legs_of(const World *w, const Group *group) {
+    return &w->legs[group->number * LEGS_PER_GROUP];
+}
+
+static void drop_crumb(World *w, Group *group, u16 link, f64 apart) {
+    const Waypoint *last = march_crumb(w, group, 0);
+    if (last && !link && !last->link && distance(last->point, group->anchor) < apart) return;
+    w->crumbs[group->number * CRUMBS_PER_GROUP + group->crumbs++ % CRUMBS_PER_GROUP] =
+        (Waypoint){group->anchor, link};
+}
+
+bool gar_group_order(World *w, u32 number, u8 order, f64 x, f64 y, f64 heading, u8 gait, u32 foe) {
+    Group *group = group_numbered(w, number), *enemy = group_numbered(w, foe);
+    if (!group || order >= GROUP_ORDERS || gait >= GAITS || !is_sane_vec(vec(x, y))) return false;
+    if (order == GROUP_ORDER_ATTACK && (!enemy || enemy == group)) return false;
+    const Piece *piece =
+        order == GROUP_ORDER_BATTER && foe < w->used[TABLE_PIECES] ? &w->pieces[foe] : NULL;
+    if (order == GROUP_ORDER_BATTER && !(piece && piece_held(w, piece->handle))) return false;
+    if (order != GROUP_ORDER_ATTACK && order != GROUP_ORDER_HOLD) enemy = NULL;
+    Vec goal = order == GROUP_ORDER_ATTACK ? enemy->heart : vec(x, y);
+    // An anchor that has run on ahead is no place to start from, unless its trail is the way there.
+    Collider collider = path_collider(group_tuning(w, group)->radius);
+    bool onward = (order == GROUP_ORDER_MOVE || order == GROUP_ORDER_ATTACK) &&
+                  group->cut_off * 2 < group->count &&
+                  walls_walk_cost(&w->map, group->heart, goal, &collider) < 0;
+    if (group->lag > MUDDLED && !onward && !group->aloft) {
+        group->anchor = group->heart;
+        group->crumbs = 0;
+        group->unsorted = true;
+    }
+    group->order = order;
+    group->piece = piece ? piece->handle : 0;
+    group->move_mode = gait;
+    group->foe = enemy ? enemy->handle : 0;
+    group->goal = order == GROUP_ORDER_HOLD ? group->anchor : goal;
+    group->goal_facing = is_sane(heading)            ? angle_vector(heading)
+                         : order == GROUP_ORDER_HOLD ? group->facing
+                                                     : vec(0, 0);
+    group->route = ROUTE_NONE;
+    if (order != GROUP_ORDER_HOLD) group->blocked = false;
+    return true;
+}
+
+// A path hugs its corners, and a block of figures needs room to get round them.
+static void give_corners_a_berth(World *w, const Group *group, const Collider *collider) {
+    Waypoint *points = w->paths->points.items;
+    for (size_t i = 1; i + 1 < w->paths->points.count; i++) {
+        if (points[i].link || points[i - 1].link) continue;
+        Vec before = points[i - 1].point, at = points[i].point, after = points[i + 1].point;
+        Vec out =
+            unit_or(add(unit_or(sub(at, before), vec(0, 0)), unit_or(sub(at, after), vec(0, 0))),
+                    vec(0, 0));
+        for (f64 by = min(group->size.y / 2, WIDEST_BERTH); by >= NARROWEST_BERTH; by /= 2) {
+            Vec wide = along(at, out, by);
+            if (walls_walk_cost(&w->map, at, along(at, out, 2 * by), collider) < 0 ||
+                walls_walk_cost(&w->map, before, wide, collider) < 0 ||
+                walls_walk_cost(&w->map, wide, after, collider) < 0)
+                continue;
+            points[i].point = wide;
+            break;
+        }
+    }
+}
+
+static void find_path(World *w, Group *group, const Collider *collider) {
+    PathJob job = {.walker = actor_walker(w, members_of(w, group)[0])};
+    group->route = ROUTE_FAILED;
+    if (!path_nearest_free(w, group->anchor, collider->radius, &job.from)) return;
+    if (!path_choose_ends(w, &job, group->goal, true) || !path_search(w->paths, &job, 1)) return;
+    path_trace(w->paths, &job);
+    give_corners_a_berth(w, group, collider);
+    size_t count = w->paths->points.count;
+    if (!count) return;
+    group->partial = count > LEGS_PER_GROUP;
+    group->legs = (u8)(group->partial ? LEGS_PER_GROUP : count);
+    for (size_t i = 0; i < group->legs; i++) legs_of(w, group)[i] = w->paths->points.items[i];
+    group->leg = 0;
+    group->route = ROUTE_PATH;
+}
+
+static void review_route(World *w, Group *group, int *searches) {
+    bool lacks_one = group->route == ROUTE_NONE || group->route == ROUTE_WAITING;
+    if (!lacks_one && w->clock.tick % ticks_in(w, REVIEW_EVERY)) return;
+    f64 moved = distance(group->goal, group->planned_for);
+    if (!lacks_one && moved == 0) return;
+    Collider collider = path_collider(group_tuning(w, group)->radius);
+    bool plain = walls_plain_walk(&w->map, group->anchor, group->goal, &collider);
+    if (group_tuning(w, group)->altitude > 0 &&
+        (!plain || distance(group->anchor, group->goal) > SHORT_MOVE)) {
+        group->aloft = true;
+        path_nearest_free(w, group->goal, collider.radius, &group->goal);
+    }
+    if (plain || group->aloft) {
+        legs_of(w, group)[0] = (Waypoint){group->goal, 0};
+        group->leg = group->partial = 0;
+        group->legs = 1;
+        group->route = ROUTE_DIRECT;
+    } else if (!lacks_one &&
+               moved < max(STALE_METRES, STALE_SHARE * distance(group->anchor, group->goal))) {
+        return;
+    } else if (*searches > 0) {
+        --*searches;
+        w->paths->search.pages_used = 0;
+        find_path(w, group, &collider);
+        u32 pages = w->paths->search.pages_used;
+        if (pages > LONG_SEARCH)
+            *searches = 0, w->clock.groups_search_at = w->clock.tick + pages / PAGES_A_TICK;
+    } else {
+        group->route = ROUTE_WAITING;
+        return;
+    }
+    group->planned_for = group->goal;
+    drop_crumb(w, group, 0, LEAST_CRUMB_GAP);
+}
+
+// Returns whether it has come to the end of its way.
+static bool advance(World *w, Group *group, f64 stride) {
+    for (;;) {
+        const Waypoint *leg = &legs_of(w, group)[group->leg];
+        Vec run = sub(leg->point, group->anchor);
+        f64 left = length(run);
+        if (left > 1e-9) group->velocity = scale(run, group->pace / left);
+        if (left > stride) {
+            group->anchor = along(group->anchor, run, stride / left);
+            drop_crumb(w, group, 0, CRUMB_EVERY);
+            return false;
+        }
+        stride -= left;
+        group->anchor = leg->point;
+        drop_crumb(w, group, leg->link, LEAST_CRUMB_GAP / 4);
+        if (leg->link && leg->link <= w->used[TABLE_LINKS]) {
+            group->anchor = w->links[leg->link - 1].exit;
+            drop_crumb(w, group, 0, 0);
+        }
+        if (group->leg + 1 >= group->legs) break;
+        group->leg++;
+    }
+    if (group->partial) group->route = ROUTE_NONE;
+    return !group->partial;
+}
+
+static bool has_room_to_form(const World *w, const Group *group) {
+    u32 open = 0;
+    f64 ground = map_ground(&w->map, group->anchor);
+    for (u32 i = 0; i < group->count; i++) {
+        const GroupMember *member = &w->group_members[members_of(w, group)[i]];
+        Vec place =
+            add(group->anchor, rotate(vec(member->ahead, member->aside), group->goal_facing));
+        open += !(map_flags(&w->map, map_cell(&w->map, place)) & CELL_BARRED) &&
+                fabs(map_ground(&w->map, place) - ground) <= 2 * w->map.max_step;
+    }
+    return open >= ROOM_ENOUGH * group->count;
+}
+
+static void halt(Group *group) {
+    group->order = GROUP_ORDER_HOLD;
+    group->foe = group->piece = 0;
+    group->goal = group->anchor;
+    if (is_zero(group->goal_facing)) group->goal_facing = group->facing;
+}
+
+static void end_march(World *w, Group *group) {
+    bool short_of_it =
+        group->route == ROUTE_FAILED || distance(group->anchor, group->goal) > STALE_METRES;
+    if (group->order == GROUP_ORDER_ATTACK || group->order == GROUP_ORDER_BATTER) {
+        // The order stands, and it sets out again when its enemy moves.
+        bool thwarted = short_of_it && (group->route == ROUTE_FAILED ||
+                                        distance(group->anchor, group->planned_for) > STALE_METRES);
+        group->wake_reasons |= (thwarted && !group->blocked) * GROUP_WAKE_BLOCKED;
+        group->blocked |= thwarted;
+    } else if (group->order != GROUP_ORDER_FLEE) {
+        halt(group);
+        group->blocked = short_of_it || !has_room_to_form(w, group);
+        group->wake_reasons |= short_of_it ? GROUP_WAKE_BLOCKED : GROUP_WAKE_ARRIVED;
+    }
+}
+
+// Returns whether it has to go on toward its enemy.
+static bool close_with(World *w, Group *group, const Group *foe, u8 *gait) {
+    const WeaponTuning *bow = group_ranged_weapon(w, group);
+    f64 away = distance(group->centroid, foe->centroid), gap = group_gap(group, foe);
+    group->goal = foe->heart;
+    bool engaged =
+        group->fighting >= FULL_CONTACT * min(min(group->files, group->count), 2 * foe->count);
+    if (!engaged && away > group->size.x / 2 + 1 && (gap > 1 || !group->busy))
+        group->goal_facing = unit_or(sub(foe->centroid, group->centroid), group->facing);
+    if (bow) return away > bow->reach * (is_halted(group) ? IN_RANGE : WELL_IN_RANGE) && !engaged;
+    if (*gait == GAIT_AUTO && (gap < group_tuning(w, group)->charge_range || foe->routing))
+        *gait = GAIT_RUN;
+    return !engaged;
+}
+
+// The same for a wall or a gate, from whichever side it is on.
+static bool close_on(const World *w, Group *group, const Piece *piece) {
+    const WeaponTuning *gun = group_ranged_weapon(w, group);
+    Vec offset = sub(group->anchor, piece->at),
+        out = scale(piece->facing, dot(offset, piece->facing) < 0 ? -1 : 1);
+    if (gun && gun->breaks > 0) {
+        group->goal = along(piece->at, out, gun->reach / 2);
+        group->goal_facing = unit_or(scale(offset, -1), group->facing);
+        return length(offset) + length(group->size) / 2 >
+               max(gun->reach * (is_halted(group) ? 1 : IN_RANGE), gun->reach / 2);
+    }
+    group->goal =
+        along(piece->at, out,
+              piece->size.x / 2 + group->front + group_tuning(w, group)->radius + ARM_S_LENGTH);
+    group->goal_facing = scale(out, -1);
+    return true;
+}
+
+static f64 wanted_speed(const World *w, const Group *group) {
+    const TypeTuning *is = group_tuning(w, group);
+    f64 speed = is->speeds[group->gait] * (group->gait == GAIT_RUN ? RUN_SHARE : 1);
+    if (group->top_speed > 0) speed = min(speed, group->top_speed);
+    if (group->formation == FORMATION_SQUARE && !group->routing) speed *= SQUARE_SHARE;
+    f64 slowest = group->in_open && !group->routing && !group->aloft ? SLOWEST : SLOWEST_IN_A_GAP;
+    return speed * clamp((LAG_MOST - group->lag) / (LAG_MOST - LAG_ALLOWED), slowest, 1) /
+           map_cost(&w->map, map_cell(&w->map, group->anchor));
+}
+
+static void wheel(World *w, Group *group) {
+    Vec wanted = is_zero(group->goal_facing) ? group->facing : group->goal_facing;
+    bool far = distance(group->anchor, group->goal) > SHORT_MOVE + group->size.y / 2;
+    // Along a wall it goes sideways.
+    bool sidles = map_ground(&w->map, group->anchor) > w->map.max_step &&
+                  map_ground(&w->map, group->goal) > w->map.max_step &&
+                  dot(group->goal_facing, group->facing) > SQUARED_UP;
+    if (!is_halted(group) && group->order != GROUP_ORDER_FALL_BACK && !sidles &&
+        (far || is_zero(group->goal_facing)))
+        wanted = unit_or(group->velocity, wanted);
+    if (same(wanted, group->facing)) return;
+    if (dot(wanted, group->facing) < ABOUT_FACE) {
+        group->facing = scale(group->facing, -1);
+        group->unsorted = true;
+        return;
+    }
+    f64 outermost = max(length(group->size) / 2, 1);
+    f64 turn = min(group_tuning(w, group)->speeds[GAIT_RUN] * WHEEL_SHARE * w->dt / outermost, 0.5);
+    group->facing = angle_turn(group->facing, wanted, vec(sqrt(1 - turn * turn), turn));
+}
+
+void march_on(World *w, Group *group, int *searches) {
+    const Group *foe = group_held(w, group->foe);
+    if (!group->count) return;
+    const Piece *piece = piece_held(w, group->piece);
+    if (!foe) group->foe = 0;
+    if ((group->order == GROUP_ORDER_ATTACK && !foe) ||
+        (group->order == GROUP_ORDER_BATTER && !piece)) {
+        halt(group);
+        group->wake_reasons |= GROUP_WAKE_DECIDE * !group->controlled;
+    }
+    u8 gait = group->move_mode;
+    bool goes = group->order == GROUP_ORDER_ATTACK ? close_with(w, group, foe, &gait)
+                : piece                            ? close_on(w, group, piece)
+                                                   : group->order != GROUP_ORDER_HOLD;
+    group->gait = group->aloft ? GAIT_RUN : gait == GAIT_AUTO ? GAIT_WALK : gait;
+    group->velocity = vec(0, 0);
+    if (goes) review_route(w, group, searches);
+    if (goes && group->route != ROUTE_WAITING) {
+        group->pace = (f32)min(wanted_speed(w, group), group->pace + ACCELERATION * w->dt);
+        if (group->route == ROUTE_FAILED || advance(w, group, group->pace * w->dt)) {
+            group->velocity = vec(0, 0);
+            end_march(w, group);
+        }
+    }
+    if (is_halted(group) && group->route != ROUTE_WAITING) group->pace = 0;
+    if (group->aloft && is_halted(group)) {
+        group->aloft = false;
+        path_nearest_free(w, group->anchor, group_tuning(w, group)->radius, &group->anchor);
+    }
+    wheel(w, group);
+    group->unsorted |= group->lag > MUDDLED / 2 && !group->busy &&
+                       w->clock.tick - group->sorted_at > ticks_in(w, SORTED_FOR) &&
+                       (group->lag > MUDDLED || is_halted(group));
+}

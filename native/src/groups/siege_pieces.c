@@ -1,0 +1,102 @@
+#include "groups/siege_pieces.h"
+
+#include "combat/piece_damage.h"
+#include "combat/shooting.h"
+#include "core/actors.h"
+#include "core/angle.h"
+#include "core/group_table.h"
+#include "core/neighbours.h"
+
+// In metres: beyond a weapon's reach, beyond a ram's head, and between two heights.
+static const f64 STRETCH = 0.8, RAM_SWING = 3, SAME_LEVEL = 2.5;
+
+int gar_piece_add(World *w, u8 kind, f64 x, f64 y, f64 heading, f64 depth, f64 width) {
+    u32 *used = &w->used[TABLE_PIECES], row = 0;
+    while (row < *used && w->pieces[row].handle) row++;
+    if (row == MAX_PIECES || kind >= PIECE_KINDS || !is_sane_vec(vec(x, y)) ||
+        !is_sane_vec(vec(depth, width)))
+        return -1;
+    *used += row == *used;
+    w->pieces[row] = (Piece){.handle = ++w->clock.last_thing_id << SLOT_BITS | row,
+                             .at = vec(x, y),
+                             .facing = angle_vector(heading),
+                             .size = vec(depth, width),
+                             .kind = kind};
+    return (int)row;
+}
+
+void gar_piece_remove(World *w, u32 row) {
+    if (row < w->used[TABLE_PIECES]) w->pieces[row] = (Piece){0};
+}
+
+static bool bombard(World *w, u32 slot, const Piece *piece) {
+    Body *body = &w->bodies[slot];
+    const Weapon *weapon = weapon_of(w, slot);
+    if (body->travelling || distance(body->at, piece->at) > weapon->is.reach) return false;
+    if (dot(body->heading, unit_or(sub(piece->at, body->at), body->heading)) >= weapon->aim.x)
+        gar_shoot(w, w->identities[slot].handle, 0, piece->at.x, piece->at.y, 0);
+    return true;
+}
+
+static bool hack(World *w, u32 slot, const Group *group, Piece *piece) {
+    const WeaponTuning *weapon = &weapon_of(w, slot)->is;
+    const FireMode *blow = &weapon->modes[0];
+    f64 reach = (weapon->kind == WEAPON_MELEE ? weapon->reach : 1) + STRETCH;
+    if (piece->kind != PIECE_GATE || piece_distance(piece, w->bodies[slot].at) > reach)
+        return false;
+    if (w->clock.tick < w->targeting[slot].ready_at ||
+        !gar_act(w, w->identities[slot].handle, ACTION_STRIKE, blow->attack_ticks, true))
+        return true;
+    w->targeting[slot].ready_at = w->clock.tick + blow->interval_ticks;
+    piece_damage(piece,
+                 group_tuning(w, group)->battering * group->might * blow->interval_ticks * w->dt);
+    return true;
+}
+
+void pieces_batter(World *w, Group *group, Piece *piece) {
+    const Piece *ram = piece_held(w, group->engine);
+    const WeaponTuning *gun = group_ranged_weapon(w, group);
+    if (ram && ram->battering > 0 && piece->kind == PIECE_GATE &&
+        piece_distance(piece, ram->at) <= ram->size.x / 2 + RAM_SWING &&
+        group->lag < RAM_SWING * 2) {
+        piece_damage(piece, ram->battering * group->might * w->dt);
+        group->siege_engaged = true;
+    }
+    for (u32 i = 0; i < group->count; i++) {
+        u32 slot = members_of(w, group)[i];
+        if (w->targeting[slot].target || w->identities[slot].mode != MODE_GROUND) continue;
+        group->siege_engaged |=
+            gun && gun->breaks > 0 ? bombard(w, slot, piece) : hack(w, slot, group, piece);
+    }
+}
+
+u32 gar_update_pieces(World *w) {
+    w->listed = 0;
+    for (u32 row = 0; row < w->used[TABLE_PIECES]; row++) {
+        Piece *piece = &w->pieces[row];
+        const Group *crew = group_numbered(w, piece->group);
+        if (crew && crew->engine == piece->handle) {
+            piece->at = along(crew->anchor, crew->facing, crew->front - piece->size.x / 4);
+            piece->facing = crew->facing;
+        } else {
+            piece->group = 0;
+        }
+        bool whole = piece->state != STRUCTURE_DESTROYED;
+        if (piece->handle && whole && piece->health <= 0 && w->listed < w->capacity)
+            list_actor(w, row, 0);
+    }
+    return w->listed;
+}
+
+bool gar_head_count(World *w, u8 side, f64 x, f64 y, f64 z, f64 radius) {
+    int counts[3] = {0};
+    grid_gather(w, vec(x, y), radius);
+    for (size_t i = 0; i < w->gathered.count; i++) {
+        u32 slot = w->gathered.items[i];
+        bool flees = is_group_member(w, slot) && group_of(w, slot)->routing;
+        if (fabs(w->bodies[slot].z - z) < SAME_LEVEL && !flees &&
+            w->identities[slot].mode != MODE_LINK)
+            counts[w->relations[side][w->identities[slot].side] % 3]++;
+    }
+    return answer_point(w, vec(counts[RELATION_ALLIED], counts[RELATION_HOSTILE]));
+}

@@ -1,0 +1,264 @@
+#include "map/map.h"
+
+#include <string.h>
+
+#include "core/world.h"
+
+// Cells of a row are worked out so many at a time: one for each bit of a word.
+enum { SPAN = 64 };
+
+Patch map_clip(const Map *map, int column, int row, int columns, int rows) {
+    return (Patch){(int)clamp(column, 0, map->width), (int)clamp(row, 0, map->height),
+                   (int)clamp((f64)column + columns, 0, map->width),
+                   (int)clamp((f64)row + rows, 0, map->height)};
+}
+
+Patch map_door_patch(const Map *map, const Door *door) {
+    return map_clip(map, door->column, door->row, door->columns, door->rows);
+}
+
+static u8 terrain_flags(const Terrain *terrain) {
+    return (u8)((terrain->blocked ? CELL_SOLID | CELL_BARRED : 0) |
+                (terrain->opaque ? CELL_OPAQUE : 0) | (terrain->edge ? CELL_EDGE : 0) |
+                (terrain->hiding ? CELL_HIDING : 0) |
+                (terrain->harm > 0 ? CELL_HARMFUL | CELL_BARRED : 0));
+}
+
+// Writing only what differs leaves the pages of open ground untouched.
+static void put(u64 *word, u64 bits) {
+    if (*word != bits) *word = bits;
+}
+
+// A bit for each of 64 bytes: whether it has the flag.
+static u64 bits_of(const u8 bytes[SPAN], u8 flag) {
+    u64 bits = 0, eight;
+    for (int i = 0; i < SPAN; i += 8) {
+        memcpy(&eight, bytes + i, sizeof eight);
+        bits |= ((eight / flag & 0x0101010101010101u) * 0x0102040810204080u >> 56) << i;
+    }
+    return bits;
+}
+
+// The heights of a span and of the cell at either end. Off the map, the edge goes on.
+static const f32 *span_heights(const Map *map, int x, int y, f32 spare[SPAN + 2]) {
+    y = min_int(max_int(y, 0), map->height - 1);
+    const f32 *row = map->heights + map_index(map, (Cell){0, y});
+    if (x > 0 && x + SPAN < map->width) return row + x - 1;
+    for (int i = 0; i < SPAN + 2; i++)
+        spare[i] = row[min_int(max_int(x - 1 + i, 0), map->width - 1)];
+    return spare;
+}
+
+// Adds CELL_UNEVEN to a span's flags, and notes its cliffs.
+static void refresh_slopes(Map *map, int x, int y, u8 flags[restrict SPAN]) {
+    f32 spare[3][SPAN + 2];
+    const f32 *above = span_heights(map, x, y - 1, spare[0]),
+              *own = span_heights(map, x, y, spare[1]),
+              *below = span_heights(map, x, y + 1, spare[2]);
+    u8 east[SPAN], south[SPAN];
+    u32 differs[SPAN], any = 0;
+    for (int i = 0; i < SPAN; i++) {
+        f32 z = own[i + 1];
+        differs[i] = (above[i] != z) | (above[i + 1] != z) | (above[i + 2] != z) | (own[i] != z) |
+                     (own[i + 2] != z) | (below[i] != z) | (below[i + 1] != z) |
+                     (below[i + 2] != z);
+        any |= differs[i];
+    }
+    for (int i = 0; any && i < SPAN; i++) {
+        flags[i] |= (u8)(differs[i] * CELL_UNEVEN);
+        east[i] = fabs((f64)own[i + 1] - own[i + 2]) > map->max_step;
+        south[i] = fabs((f64)own[i + 1] - below[i + 1]) > map->max_step;
+    }
+    put(map_bits(map, map->cliffs_east, y) + x / SPAN, any ? bits_of(east, 1) : 0);
+    put(map_bits(map, map->cliffs_south, y) + x / SPAN, any ? bits_of(south, 1) : 0);
+}
+
+// Works out a span from its terrain and heights alone. Gives its bits for the two planes.
+static void refresh_span(Map *map, int x, int y, u64 *hinders_sight, u64 *hinders_feet) {
+    size_t first = map_index(map, (Cell){x, y}), count = (size_t)min_int(SPAN, map->width - x);
+    const u8 *terrain = map->terrain + first;
+    u8 flags[SPAN] = {0}, rough[SPAN] = {0}, hinders[SPAN], all = 0;
+    if (!memcmp(terrain, terrain + 1, count - 1)) {
+        memset(flags, map->terrain_flags[*terrain], count);
+        memset(rough, map->terrain_rough[*terrain], count);
+    } else {
+        for (size_t i = 0; i < count; i++)
+            flags[i] = map->terrain_flags[terrain[i]], rough[i] = map->terrain_rough[terrain[i]];
+    }
+    if (map->has_heights) refresh_slopes(map, x, y, flags);
+    memset(flags + count, 0, SPAN - count);
+    if (memcmp(map->flags + first, flags, count)) memcpy(map->flags + first, flags, count);
+    for (int i = 0; i < SPAN; i++) {
+        all |= flags[i];
+        hinders[i] = (u8)((rough[i] | ((flags[i] & ~(CELL_OPAQUE | CELL_HIDING)) != 0)) |
+                          ((flags[i] & (CELL_OPAQUE | CELL_UNEVEN)) != 0) << 1);
+    }
+    *hinders_feet = bits_of(hinders, 1);
+    *hinders_sight = all ? bits_of(hinders, 2) : 0;
+    put(map_bits(map, map->solid, y) + x / SPAN, all & CELL_SOLID ? bits_of(flags, CELL_SOLID) : 0);
+    put(map_bits(map, map->barred, y) + x / SPAN,
+        all & CELL_BARRED ? bits_of(flags, CELL_BARRED) : 0);
+    map->has_rough = map->has_rough || bits_of(rough, 1);
+    map->has_harm |= (all & CELL_HARMFUL) != 0;
+    map->has_hiding |= (all & CELL_HIDING) != 0;
+    map->has_edges |= (all & CELL_EDGE) != 0;
+}
+
+// Takes the bits of eight spans, one above another.
+static void set_tiles(Plane *plane, int x, int y, const u64 rows[8]) {
+    bool alike = !memcmp(rows, rows + 1, 7 * sizeof *rows);
+    for (int left = 0; left < SPAN && x + left < plane->width; left += 8) {
+        u64 tile = (rows[0] >> left & 0xFF) * (alike ? 0x0101010101010101u : 1);
+        for (int row = 1; !alike && row < 8; row++) tile |= (rows[row] >> left & 0xFF) << 8 * row;
+        plane_set_tile(plane, x + left, y, tile);
+    }
+}
+
+// One row of tiles.
+static void refresh_band(Map *map, int x0, int x1, int y) {
+    u64 sight[MAX_MAP_SIDE / SPAN][8], feet[MAX_MAP_SIDE / SPAN][8];
+    for (int row = 0; row < 8; row++) {
+        for (int x = x0; x < x1; x += SPAN) {
+            u64 *own_sight = &sight[x / SPAN][row], *own_feet = &feet[x / SPAN][row];
+            if (y + row < map->height) refresh_span(map, x, y + row, own_sight, own_feet);
+            else *own_sight = *own_feet = 0;
+        }
+    }
+    for (int x = x0; x < x1; x += SPAN) {
+        set_tiles(&map->hinders_sight, x, y, sight[x / SPAN]);
+        set_tiles(&map->hinders_feet, x, y, feet[x / SPAN]);
+    }
+}
+
+void map_shut_door(Map *map, const Door *door, Patch within) {
+    if (door->state == DOOR_OPEN || door->row >= within.y1 || door->column >= within.x1) return;
+    bool locked = door->state == DOOR_LOCKED;
+    Patch own = map_door_patch(map, door);
+    for (int y = max_int(own.y0, within.y0); y < min_int(own.y1, within.y1); y++) {
+        for (int x = max_int(own.x0, within.x0); x < min_int(own.x1, within.x1); x++) {
+            map->flags[map_index(map, (Cell){x, y})] |=
+                (u8)(CELL_SOLID | CELL_OPAQUE | CELL_SHUT | (locked ? CELL_BARRED : 0));
+            map_bits(map, map->solid, y)[x / SPAN] |= 1ull << x % SPAN;
+            map_bits(map, map->barred, y)[x / SPAN] |= (u64)locked << x % SPAN;
+            plane_set(&map->hinders_sight, x, y, true);
+            plane_set(&map->hinders_feet, x, y, true);
+        }
+    }
+}
+
+// It takes in the whole of each span and tile that the patch touches.
+void map_refresh(World *w, Patch patch) {
+    Map *map = &w->map;
+    patch =
+        (Patch){patch.x0 & -SPAN, patch.y0 & -8, min_int((patch.x1 + SPAN - 1) & -SPAN, map->width),
+                min_int((patch.y1 + 7) & -8, map->height)};
+    for (int y = patch.y0; y < patch.y1; y += 8) refresh_band(map, patch.x0, patch.x1, y);
+    for (u32 door = 0; door < w->used[TABLE_DOORS]; door++)
+        map_shut_door(map, &w->doors[door], patch);
+}
+
+void gar_map_set_terrain(World *w, u8 index, const Terrain *terrain) {
+    w->map.terrains[index] = *terrain;
+    w->map.terrains[index].cost = clamp(terrain->cost, 1, 100);
+    w->map.terrain_flags[index] = terrain_flags(terrain);
+    w->map.terrain_rough[index] = w->map.terrains[index].cost != 1;
+}
+
+// Writing only what differs leaves the pages of level ground untouched.
+static void set_height(Map *map, Cell c, f32 height) {
+    if (map->heights[map_index(map, c)] == height) return;
+    map->heights[map_index(map, c)] = height;
+    map->raised[plane_tile(&map->hinders_feet, c.x, c.y)] = true;
+}
+
+// The same for the cells of a row from x0 up to x1.
+static void set_heights(Map *map, int x0, int x1, int y, f32 height) {
+    f32 *row = map->heights + map_index(map, (Cell){0, y});
+    u8 *raised = map->raised + plane_tile(&map->hinders_feet, 0, y);
+    if (height == 0) {
+        for (int x = x0; x < x1; x++) {
+            if (!raised[x >> 3]) x |= 7;
+            else if (row[x] != 0) row[x] = height;
+        }
+    } else if (x0 < x1) {
+        for (int x = x0; x < x1; x++) row[x] = height;
+        memset(raised + (x0 >> 3), true, (size_t)(((x1 - 1) >> 3) - (x0 >> 3) + 1));
+    }
+}
+
+void map_set_all_cells(Map *map, const u8 *terrains, const f32 *heights) {
+    size_t cells = (size_t)map->width * (size_t)map->height;
+    memcpy(map->terrain, terrains, cells);
+    map->has_heights = heights != NULL;
+    for (int y = 0; heights && y < map->height; y++) {
+        for (int x = 0; x < map->width; x++, heights++)
+            set_height(map, (Cell){x, y}, is_sane(*heights) ? *heights : 0);
+    }
+}
+
+void map_set_cells(Map *map, Patch patch, int terrain, f64 height) {
+    map->has_heights |= is_sane(height) && height != 0;
+    for (int y = patch.y0; y < patch.y1 && patch.x0 < patch.x1; y++) {
+        u8 *first = map->terrain + map_index(map, (Cell){patch.x0, y});
+        if (terrain >= 0) memset(first, terrain, (size_t)(patch.x1 - patch.x0));
+        if (is_sane(height)) set_heights(map, patch.x0, patch.x1, y, (f32)height);
+    }
+}
+
+const u8 *gar_map_terrains(const World *w) { return w->map.terrain; }
+const f32 *gar_map_heights(const World *w) { return w->map.has_heights ? w->map.heights : NULL; }
+
+u32 gar_map_displaced(const World *w, int column, int row, int columns, int rows, bool solid,
+                      f64 height) {
+    Patch patch = map_clip(&w->map, column, row, columns, rows);
+    u32 count = 0;
+    for (u32 slot = 0; slot < actor_slots(w); slot++) {
+        Cell c = map_cell(&w->map, w->bodies[slot].at);
+        count += c.x >= patch.x0 && c.x < patch.x1 && c.y >= patch.y0 && c.y < patch.y1 &&
+                 w->identities[slot].handle &&
+                 (solid || w->bodies[slot].z - height > w->map.max_step);
+    }
+    return count;
+}
+
+u32 gar_map_count_solid(const World *w, int column, int row, int columns, int rows) {
+    Patch patch = map_clip(&w->map, column, row, columns, rows);
+    u32 count = 0;
+    for (int y = patch.y0; y < patch.y1; y++) {
+        const u64 *solid = map_bits(&w->map, w->map.solid, y);
+        for (int x = patch.x0; x < patch.x1; x = (x | 63) + 1) {
+            u64 bits = solid[x / SPAN] >> x % SPAN;
+            count += (u32)__builtin_popcountll(bits << max_int(SPAN - (patch.x1 - x), 0));
+        }
+    }
+    return count;
+}
+
+u32 gar_map_count(const World *w, int column, int row, int columns, int rows, u8 flags) {
+    Patch patch = map_clip(&w->map, column, row, columns, rows);
+    u32 count = 0;
+    for (int y = patch.y0; y < patch.y1; y++) {
+        for (int x = patch.x0; x < patch.x1; x++) {
+            count += (map_flags(&w->map, (Cell){x, y}) & flags) != 0;
+        }
+    }
+    return count;
+}
+
+u8 gar_map_flags(const World *w, f64 x, f64 y) {
+    return map_flags(&w->map, map_cell(&w->map, vec(x, y)));
+}
+
+f64 gar_map_ground(const World *w, f64 x, f64 y) { return map_ground(&w->map, vec(x, y)); }
+
+int gar_door_at(const World *w, f64 x, f64 y) {
+    Cell c = map_cell(&w->map, vec(x, y));
+    for (u32 index = 0; index < w->used[TABLE_DOORS]; index++) {
+        const Door *door = &w->doors[index];
+        if (c.x >= door->column && c.x < door->column + door->columns && c.y >= door->row &&
+            c.y < door->row + door->rows) {
+            return (int)index;
+        }
+    }
+    return -1;
+}

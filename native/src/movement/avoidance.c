@@ -1,0 +1,263 @@
+#include "movement/avoidance.h"
+
+#include "core/group_table.h"
+#include "core/neighbours.h"
+#include "core/parallel.h"
+#include "core/world.h"
+#include "movement/avoidance_rules.h"
+#include "movement/flight.h"
+#include "movement/motion.h"
+
+// In metres, seconds, and metres a second.
+static const f64 ELBOW_ROOM = 0.4, ALONE_REVIEW = 0.1, HEEDLESS_SPEED = 6, ONE_SPOT = 1e-3;
+enum { BATCH = 192, SHARE = 128 };
+// One who has found a THRONG looks whether it is in a pile: at most six can lie against a body, and
+// there it has PILED or more in it. It then minds only about so many, the nearest of a WINDOW.
+enum { THRONG = 20, PILED = 8, WINDOW = 512 };
+
+enum Mark {
+    TRAVELLING = 1,
+    MOVING = 2,
+    STIRRED = 4,
+    CROWDED = 8,
+    FIGHTING = 16,
+    ALONE = 32,
+    LOOKING = 64,
+    IN_RANKS = 128
+};
+
+// Between centres: how far off another body can matter, for each reason.
+typedef struct {
+    f32 touching, spacing, make_way, look_ahead;
+} Ranges;
+
+static bool is_ours_to_move(const World *w, u32 slot) {
+    return w->identities[slot].mode == MODE_GROUND && !w->bodies[slot].placed;
+}
+
+// Workers set bits in each other's marks, but none that is read until all have finished.
+static u8 mark_of(const World *w, u32 slot) {
+    return __atomic_load_n(&w->marks[slot], __ATOMIC_RELAXED);
+}
+
+static void set_mark(World *w, u32 slot, u8 bit, bool on) {
+    if (((mark_of(w, slot) & bit) != 0) == on) return;
+    if (on) __atomic_fetch_or(&w->marks[slot], bit, __ATOMIC_RELAXED);
+    else __atomic_fetch_and(&w->marks[slot], (u8)~bit, __ATOMIC_RELAXED);
+}
+
+// Keeps those of the listed entries that are within a reach.
+static u32 keep_within(const SpatialHash *grid, const Neighbour *self, f32 reach2, u32 *entries,
+                       u32 count) {
+    u32 kept = 0;
+    for (u32 i = 0; i < count; i++) {
+        u32 entry = entries[kept] = entries[i];
+        kept += FILTER_WITHIN(grid->xs[entry] - self->x, grid->ys[entry] - self->y, reach2);
+    }
+    return kept;
+}
+
+// Lists entries that are in a body. The reach shrinks whenever the list is full.
+static u32 list_piled(const World *w, const Neighbour *self, u32 entries[2 * PILED]) {
+    const SpatialHash *grid = &w->grid;
+    f32 width = (f32)(2 * type_of(w, self->slot)->is.radius), reach2 = width * width;
+    Sweep sweep = grid_sweep_round(grid, entry_place(self), width);
+    u32 count = 0;
+    for (const Neighbour *run, *end; sweep_next(&sweep, &run, &end);) {
+        run_narrow(&run, &end, self, WINDOW);
+        for (; run < end; run += min_int((int)(end - run), FILTERED_AT_ONCE)) {
+            u32 first = (u32)(run - grid->entries);
+            u64 passed = filters.within(grid->xs + first, grid->ys + first,
+                                        (u32)min_int((int)(end - run), FILTERED_AT_ONCE), self->x,
+                                        self->y, reach2);
+            for (; passed; passed &= passed - 1) {
+                const Neighbour *near = run + __builtin_ctzll(passed);
+                entries[count] = (u32)(near - grid->entries);
+                count +=
+                    (near != self) & FILTER_WITHIN(near->x - self->x, near->y - self->y, reach2);
+                while (count == 2 * PILED) {
+                    if (reach2 < ONE_SPOT * ONE_SPOT) return count;
+                    count = keep_within(grid, self, reach2 *= 0.5f, entries, count);
+                }
+            }
+        }
+    }
+    return count >= PILED || reach2 < width * width ? count : 0;
+}
+
+// Writes out the nearest few, and returns how many. Unless it is in a pile, it writes none.
+static u32 find_in_pile(World *w, const Neighbour *self, u32 *found) {
+    u32 entries[2 * PILED], count = list_piled(w, self, entries);
+    for (u32 i = 0; i < count; i++) found[i] = w->grid.entries[entries[i]].slot;
+    if (count) set_mark(w, self->slot, ALONE, false);
+    return count;
+}
+
+// Those in the ranks are used to close order, and mind only whom they might touch.
+static u32 find_elbows(World *w, const Neighbour *self, u32 *found) {
+    f32 margin = (f32)(ELBOW_ROOM + self->girth * (1.0 / GIRTH_UNITS)),
+        far = margin + (f32)w->widest_radius;
+    u32 count = 0, piled;
+    FOR_WITHIN(near, &w->grid, entry_place(self), far) {
+        f32 x = near->x - self->x, y = near->y - self->y,
+            reach = margin + (f32)near->girth * (1.0f / GIRTH_UNITS);
+        bool matters = (near != self) & (x * x + y * y < reach * reach);
+        found[count] = near->slot;
+        count += matters;
+        if (count == THRONG && matters && (piled = find_in_pile(w, self, found))) return piled;
+    }
+    set_mark(w, self->slot, ALONE, false);
+    return count;
+}
+
+// Writes out whoever could matter to one body.
+static u32 find_company(World *w, const Neighbour *self, const Ranges *ranges, u32 *found) {
+    bool travelling = mark_of(w, self->slot) & TRAVELLING;
+    bool fighting = mark_of(w, self->slot) & FIGHTING;
+    f32 far = travelling && !fighting ? ranges->look_ahead : ranges->make_way;
+    u32 count = 0, piled;
+    bool alone = true;
+    FOR_WITHIN(near, &w->grid, entry_place(self), far) {
+        if (near == self) continue;
+        alone = false;
+        // Nobody makes way for an enemy, and those who run in a fight give each other no wide
+        // berth.
+        u8 theirs = mark_of(w, near->slot);
+        bool hostile = w->relations[self->side][near->side] == RELATION_HOSTILE;
+        bool passing =
+            travelling ? !fighting || !(hostile || theirs & TRAVELLING) : theirs & TRAVELLING;
+        f32 reach = hostile && (!travelling || fighting) ? ranges->touching
+                    : passing                            ? far
+                                                         : ranges->spacing;
+        found[count] = near->slot;
+        bool matters = square(near->x - self->x) + square(near->y - self->y) < reach * reach;
+        count += matters;
+        if (count == THRONG && matters && (piled = find_in_pile(w, self, found))) return piled;
+    }
+    set_mark(w, self->slot, ALONE, alone);
+    return count;
+}
+
+static void fetch_rows(const World *w, u32 slot) {
+    prefetch(&w->bodies[slot].at);
+    prefetch(&w->bodies[slot].wish);
+    prefetch(&w->orders[slot]);
+    prefetch(&w->orders[slot].order);
+    prefetch(&w->identities[slot]);
+}
+
+// Each item in the scratch is a slot, a count, and so many others.
+static void decide_for_listed(World *w, Scratch *scratch) {
+    const u32 *item = scratch->slots.items;
+    for (size_t at = 0; at < scratch->slots.count; at += 2 + item[at + 1]) {
+        u32 slot = item[at];
+        if (is_ours_to_move(w, slot))
+            avoidance_decide(w, slot, &item[at + 2], item[at + 1], &w->avoidance_results[slot]);
+    }
+    scratch->slots.count = 0;
+}
+
+// Marks, and decides for, those of the listed entries who have company, and stirs that company.
+// They are taken in batches, so that their rows come from memory while the next are being found.
+static void decide_for_crowded(void *world, u32 first, u32 end) {
+    World *w = world;
+    Scratch *scratch = own_scratch(w);
+    f64 touching = 2 * w->widest_radius, spacing = touching + w->settings.personal_space + TOUCHING;
+    Ranges ranges = {(f32)(touching + 2 * TOUCHING), (f32)spacing,
+                     (f32)max(touching + MAKE_WAY_RANGE, spacing),
+                     (f32)max(touching + LOOK_AHEAD, spacing)};
+    scratch->slots.count = 0;
+    if (!LIST_FIT(w, scratch->slots, BATCH + w->grid.count + 3)) return;
+    for (u32 i = first; i < end; i++) {
+        const Neighbour *self = &w->grid.entries[w->due[i]];
+        u32 *item = &scratch->slots.items[scratch->slots.count];
+        u32 count = mark_of(w, self->slot) & IN_RANKS ? find_elbows(w, self, item + 2)
+                                                      : find_company(w, self, &ranges, item + 2);
+        if (!count) continue;
+        set_mark(w, self->slot, CROWDED, true);
+        for (u32 n = 0; n < count; n++) {
+            if (!(mark_of(w, item[2 + n]) & LOOKING)) set_mark(w, item[2 + n], STIRRED, true);
+        }
+        item[0] = self->slot;
+        item[1] = count;
+        scratch->slots.count += 2 + count;
+        fetch_rows(w, self->slot);
+        fetch_rows(w, item[2]);
+        prefetch(&w->signals[self->slot]);
+        prefetch(&w->targeting[self->slot].pack);
+        prefetch(&w->avoidance_results[self->slot]);
+        if (scratch->slots.count > BATCH) decide_for_listed(w, scratch);
+    }
+    decide_for_listed(w, scratch);
+}
+
+// One who stands still, or who was alone and is not fast, has only to look round now and then, or
+// when another who is looking comes upon it.
+static void mark_movers(void *world, u32 first, u32 end) {
+    World *w = world;
+    u32 every = ticks_in(w, ALONE_REVIEW), phase = (w->clock.tick + first) % (2 * every);
+    for (u32 slot = first; slot < end; slot++) {
+        const Body *body = &w->bodies[slot];
+        f64 speed2 = dot(body->velocity, body->velocity);
+        bool moves = body->travelling | (speed2 > 0), due = (phase == 0) | (phase == every);
+        bool looks = moves & (!body->alone | due | (speed2 > square(HEEDLESS_SPEED)));
+        bool fighting = w->signals[slot].conditions & IS_HAS_TARGET;
+        w->marks[slot] = (u8)(body->travelling * TRAVELLING | moves * MOVING | looks * LOOKING |
+                              (phase == 0) * STIRRED | fighting * FIGHTING |
+                              (body->alone & moves) * ALONE | is_group_member(w, slot) * IN_RANKS);
+        if (++phase == 2 * every) phase = 0;
+    }
+}
+
+// Lists those who are off the ground or on harmful ground, since what befalls them reaches further.
+static void take_strides(void *world, u32 first, u32 end) {
+    World *w = world;
+    f64 longest = own_scratch(w)->longest_stride;
+    for (u32 slot = first; slot < end; slot++) {
+        if (slot + PREFETCH_AHEAD < end)
+            plane_prefetch(&w->map.hinders_feet,
+                           map_local(&w->map, w->bodies[slot + PREFETCH_AHEAD].at));
+        if (!w->identities[slot].alive) continue;
+        Body *body = &w->bodies[slot];
+        u8 mark = w->marks[slot];
+        body->alone = (mark & ALONE) != 0;
+        if (is_ours_to_move(w, slot) && mark & (CROWDED | MOVING | STIRRED)) {
+            AvoidanceResult unhindered;
+            if (!(mark & CROWDED))
+                unhindered = (AvoidanceResult){
+                    .velocity = body->travelling ? body->wish : avoidance_return(w, slot),
+                    .stalled = w->orders[slot].stalled};
+            longest = max(
+                longest,
+                motion_step(w, slot, mark & CROWDED ? &w->avoidance_results[slot] : &unhindered));
+        }
+        u8 mode = w->identities[slot].mode;
+        if (mode == MODE_GROUND ? motion_is_on_harm(w, slot) : mode != MODE_ATTACHED)
+            list_actor(w, slot, 0);
+    }
+    own_scratch(w)->longest_stride = longest;
+}
+
+static void move_off_ground(World *w, u32 slot) {
+    if (w->identities[slot].mode == MODE_FLYING) flight_update(w, slot);
+    else motion_off_ground(w, slot);
+}
+
+void gar_avoid(World *w) {
+    grid_refresh(w);
+    parallel_for_slots(w, mark_movers);
+    parallel_for(w, decide_for_crowded, w, grid_marked(w, LOOKING, LOOKING, w->due), SHARE);
+    parallel_for(w, decide_for_crowded, w, grid_marked(w, LOOKING | STIRRED, STIRRED, w->due),
+                 SHARE);
+    w->listed = 0;
+    parallel_for(w, take_strides, w, actor_slots(w), SLOTS_PER_BATCH);
+    for (Scratch *own = w->scratch; own < w->scratch + workers_count(); own++) {
+        w->longest_stride = max(w->longest_stride, own->longest_stride);
+        own->longest_stride = 0;
+    }
+    for (u32 i = 0; i < w->listed; i++) {
+        move_off_ground(w, w->listed_slots[i]);
+        motion_feel_ground(w, w->listed_slots[i]);
+    }
+    grid_mark_moved(&w->grid);
+}

@@ -1,0 +1,359 @@
+#include "movement/avoidance_rules.h"
+
+#include "core/angle.h"
+#include "core/group_table.h"
+#include "movement/motion.h"
+
+// Distances are in metres and times in seconds.
+static const f64 HORIZON = 1.2, SOONEST = 0.3;
+static const f64 PASSING_GAP = 0.25; // left between two who pass each other
+static const f64 DEAD_AHEAD = 0.2;   // nearer to head-on than this, both keep right
+static const f64 SAME_GOAL = 0.75, SAME_FLOOR = 1.5, GATHERING = 3;
+static const f64 SPACING_RATE = 1.5, SPACING_STARTS = 0.16, SPACING_ENDS = 0.04;
+static const f64 COURTESY = 0.1, JAM_COURTESY = 0.4;
+static const f64 GOLDEN_ANGLE = 137.508;
+static const f64 PARTING_RATE = 4, DEEP_SHARE = 0.55, CREEP = 0.03, GIVE_SHARE = 0.95;
+static const f64 PARTING_SPEED = 2, RETURN_SPEED = 0.7, OFF_THE_SPOT = 0.02;
+static const f64 JAMMED = 0.5;
+static const f64 WAY_ROUND = 0.8; // between a body and a wall
+// So many who keep their distance fill a circle of this many spacings, times the root of their
+// number.
+static const f64 PACKING = 0.55, LARGEST_GATHERING = 100;
+enum { MOST_CONTACTS = 16, CONTACT_ROUNDS = 4 };
+
+typedef struct {
+    u32 slot;
+    bool hostile;
+    const Body *body;
+    Vec offset, normal;
+    f64 distance;
+    f64 touching; // the distance at which the two bodies meet
+    f64 courtesy; // room that it leaves the other beyond that
+} Contact;
+
+typedef struct {
+    const World *w;
+    u32 slot;
+    const Body *body;
+    const Order *order;
+    const ActorType *type;
+    bool squeezing, in_ranks;
+    Contact contacts[MOST_CONTACTS + 1]; // the last is for one that has yet to earn a place
+    int count;
+} Crowd;
+
+static bool is_squeezing(const World *w, const Body *body) {
+    return w->clock.tick < body->squeeze_until;
+}
+
+// Those on the very same spot each have a way of their own to leave it.
+static Vec parting_line(u32 slot, u32 other) {
+    Vec line = sub(angle_vector(GOLDEN_ANGLE * other), angle_vector(GOLDEN_ANGLE * slot));
+    return unit_or(line, vec(slot < other ? 1 : -1, 0));
+}
+
+static f64 gap_to(const Contact *other) { return other->distance - other->touching; }
+
+// Only the nearest are kept.
+static void add_contact(Crowd *crowd, u32 other) {
+    const World *w = crowd->w;
+    const Body *body = &w->bodies[other];
+    if (w->identities[other].mode != MODE_GROUND) return;
+    if (fabs(body->z - crowd->body->z) > max(SAME_FLOOR, w->map.max_step)) return;
+    const ActorType *type = type_of(w, other);
+    Contact *contact = &crowd->contacts[crowd->count];
+    Vec offset = sub(body->at, crowd->body->at);
+    f64 away = length(offset);
+    *contact = (Contact){.slot = other,
+                         .hostile = relation_of(w, crowd->slot, other) == RELATION_HOSTILE,
+                         .body = body,
+                         .offset = offset,
+                         .normal = away > 1e-9 ? scale(offset, 1 / away)
+                                               : parting_line(crowd->slot, other),
+                         .distance = away,
+                         .touching = crowd->squeezing | is_squeezing(w, body)
+                                         ? crowd->type->squeezed_radius + type->squeezed_radius
+                                         : crowd->type->is.radius + type->is.radius};
+    if (crowd->count < MOST_CONTACTS) {
+        crowd->count++;
+        return;
+    }
+    Contact *farthest = crowd->contacts;
+    for (Contact *kept = farthest; kept < crowd->contacts + MOST_CONTACTS; kept++) {
+        if (gap_to(kept) > gap_to(farthest)) farthest = kept;
+    }
+    if (gap_to(contact) < gap_to(farthest)) *farthest = *contact;
+}
+
+static bool share_goal(const Order *a, const Order *b) {
+    return distance2(a->goal, b->goal) < square(SAME_GOAL);
+}
+
+// Whether one who stands is on the mover's very goal, or is fighting there, and so stays put.
+static bool holds_goal(const World *w, u32 stander, u32 mover, f64 touching) {
+    const Order *order = &w->orders[mover], *theirs = &w->orders[stander];
+    if (order->order == ORDER_DESIRE || theirs->route == ROUTE_WAITING || theirs->at_link)
+        return false;
+    if (distance2(w->bodies[stander].at, order->goal) < touching * touching) return true;
+    bool shoots_from_behind = weapon_of(w, stander)->is.kind == WEAPON_RANGED &&
+                              weapon_of(w, mover)->is.kind == WEAPON_MELEE;
+    return theirs->order == ORDER_ENGAGE && !shoots_from_behind && share_goal(theirs, order);
+}
+
+static bool has_settled_at_goal(const World *w, u32 other, const Order *order) {
+    const Order *theirs = &w->orders[other];
+    bool on_its_way = theirs->order == ORDER_GO || theirs->order == ORDER_APPROACH ||
+                      theirs->route == ROUTE_WAITING || theirs->at_link;
+    return !w->bodies[other].travelling && !on_its_way && share_goal(theirs, order);
+}
+
+// Whether those who have settled nearer to the goal leave no room there for one more.
+static bool goal_is_full(const Crowd *crowd) {
+    const World *w = crowd->w;
+    f64 away = distance(crowd->body->at, crowd->order->goal);
+    if (away > LARGEST_GATHERING) return false;
+    Vec goal = sub(crowd->order->goal, w->map.origin);
+    int settled = 0;
+    FOR_WITHIN(near, &w->grid, goal, away)
+        settled += has_settled_at_goal(w, near->slot, crowd->order);
+    f64 spacing = 2 * crowd->type->is.radius + w->settings.personal_space;
+    return away <= spacing * (0.5 + PACKING * sqrt(settled));
+}
+
+// +1 to pass with the other on the left, -1 with it on the right.
+static f64 passing_side(f64 to_the_right, bool oncoming) {
+    return to_the_right > (oncoming ? DEAD_AHEAD : DEAD_AHEAD / 10) ? -1 : 1;
+}
+
+static Vec sidestep(const Crowd *crowd, const Contact *other, Vec way, f64 left) {
+    f64 ahead = dot(other->offset, way);
+    if (ahead <= 0 || (crowd->order->last_leg && ahead > left - other->touching / 2))
+        return vec(0, 0);
+    bool moving = other->body->travelling;
+    if (moving && left < GATHERING && crowd->order->last_leg &&
+        share_goal(crowd->order, &crowd->w->orders[other->slot])) {
+        return vec(0, 0);
+    }
+    Vec closing = sub(crowd->body->wish, other->body->wish);
+    f64 speed2 = dot(closing, closing), nearing = dot(other->offset, closing);
+    f64 clear = other->touching + PASSING_GAP, missing = cross(closing, other->offset);
+    if ((speed2 < 1e-6) | (nearing <= 0) | (missing * missing >= clear * clear * speed2))
+        return vec(0, 0);
+    f64 speed = sqrt(speed2), to_the_right = missing / speed;
+    f64 when = (nearing / speed - other->touching) / speed;
+    if (when > HORIZON) return vec(0, 0);
+    closing = scale(closing, 1 / speed);
+    bool oncoming = moving && dot(other->body->wish, way) < 0;
+    f64 side = passing_side(to_the_right, oncoming);
+    // In a press, lanes form only if everyone keeps to the same side.
+    if (oncoming && crowd->squeezing && to_the_right < other->touching) side = 1;
+    f64 needed = (clear + side * to_the_right) * (moving ? 0.5 : 1);
+    return scale(right_of(closing), side * min(needed / max(when, SOONEST), speed));
+}
+
+static Vec keep_space(const Crowd *crowd, const Contact *other) {
+    const World *w = crowd->w;
+    f64 lacking = other->touching + w->settings.personal_space - other->distance;
+    if (crowd->in_ranks || lacking <= 0 || other->hostile) return vec(0, 0);
+    if (w->targeting[crowd->slot].pack) return vec(0, 0); // its quarter is all the room it needs
+    return scale(other->normal, -lacking * SPACING_RATE);
+}
+
+static f64 share_of_gap(const Crowd *crowd, const Contact *other) {
+    return other->body->placed || crowd->w->clock.tick < other->body->held_until ? 1 : 0.5;
+}
+
+// How fast it may near another. Those deep in each other are left free to part.
+static f64 allowed_approach(const Crowd *crowd, const Contact *other) {
+    if (other->distance < other->touching * DEEP_SHARE) return INFINITY;
+    return max(gap_to(other) - other->courtesy, 0) * share_of_gap(crowd, other) *
+           crowd->w->settings.rate;
+}
+
+// Takes from a velocity whatever would carry the body into another, and parts any that overlap.
+static Vec respect_bodies(const Crowd *crowd, Vec velocity) {
+    const World *w = crowd->w;
+    Vec parting = vec(0, 0);
+    f64 least_room = INFINITY;
+    for (const Contact *other = crowd->contacts; other < crowd->contacts + crowd->count; other++) {
+        f64 overlap = other->courtesy - gap_to(other);
+        least_room = min(least_room, -overlap);
+        if (overlap > 0) parting = along(parting, other->normal, -overlap * PARTING_RATE);
+    }
+    // Mostly, nobody is near enough to be reached in one tick.
+    if (least_room > 0 && square(least_room * w->settings.rate / 2) > dot(velocity, velocity))
+        return velocity;
+    velocity = add(velocity, at_most(parting, PARTING_SPEED));
+    f64 share = 1;
+    for (int round = 0; round < CONTACT_ROUNDS; round++) {
+        for (const Contact *other = crowd->contacts; other < crowd->contacts + crowd->count;
+             other++) {
+            f64 excess = dot(velocity, other->normal) - allowed_approach(crowd, other);
+            if (excess > 0) velocity = along(velocity, other->normal, -excess);
+        }
+        // A wall bends it too, and perhaps back toward someone.
+        velocity = motion_along_walls(w, crowd->slot, velocity);
+        share = 1;
+        for (const Contact *other = crowd->contacts; other < crowd->contacts + crowd->count;
+             other++) {
+            f64 approach = dot(velocity, other->normal), allowed = allowed_approach(crowd, other);
+            // Some give, or the least rounding would stop it dead.
+            allowed += other->distance > other->touching * GIVE_SHARE ? CREEP : CREEP / 1000;
+            if (approach > allowed) share = min(share, allowed / approach);
+        }
+        if (share == 1) break;
+    }
+    // Hemmed in, it can always go less far.
+    return scale(velocity, share);
+}
+
+static void read_the_press(const Crowd *crowd, Vec way, AvoidanceResult *stride) {
+    const World *w = crowd->w;
+    const Order *order = crowd->order;
+    bool meets_settlers = false;
+    for (const Contact *other = crowd->contacts; other < crowd->contacts + crowd->count; other++) {
+        const Order *theirs = &w->orders[other->slot];
+        f64 gap = gap_to(other);
+        if (gap > max(w->settings.personal_space, TOUCHING)) continue;
+        bool moving = other->body->travelling;
+        // Waiting in a crowd that moves is not being blocked.
+        if (moving && theirs->stalled < stride->stalled)
+            stride->stalled = (u16)(theirs->stalled + 1);
+        if (dot(other->normal, way) <= 0) continue;
+        if (!moving && order->order != ORDER_DESIRE) {
+            meets_settlers |= has_settled_at_goal(w, other->slot, order);
+            stride->crowded_out |= order->last_leg && distance2(other->body->at, order->goal) <
+                                                          square(other->touching);
+        }
+        if (gap > TOUCHING) continue;
+        bool in_queue = moving && (dot(other->body->wish, way) >= 0 || share_goal(order, theirs));
+        stride->squeeze |= in_queue ? order->stalled * w->dt > JAMMED : !other->hostile;
+    }
+    // One with its target in sight presses on, however many are there before it.
+    if (!meets_settlers || order->footwork ||
+        (order->order == ORDER_ENGAGE && w->targeting[crowd->slot].tracking))
+        return;
+    stride->crowded_out |=
+        order->tries ||
+        (order->last_leg && is_due(w, crowd->slot, w->settings.look_ticks) && goal_is_full(crowd));
+}
+
+// Of two who press toward one point, the one behind leaves room. Or they would lock in an arch.
+static bool gives_precedence(const Crowd *crowd, const Contact *other, Vec way, f64 left) {
+    const Order *theirs = &crowd->w->orders[other->slot];
+    if (!other->body->travelling || gap_to(other) > JAM_COURTESY) return false;
+    if (dot(other->body->wish, way) < 0 && !share_goal(crowd->order, theirs)) return false;
+    bool ahead_of_me = distance2(other->body->at, crowd->order->next) < left * left;
+    bool i_am_ahead =
+        distance2(crowd->body->at, theirs->next) < distance2(other->body->at, theirs->next);
+    return ahead_of_me == i_am_ahead ? ahead_of_me && other->slot < crowd->slot : ahead_of_me;
+}
+
+static void move_through(Crowd *crowd, AvoidanceResult *stride) {
+    Vec wish = crowd->body->wish, bend = vec(0, 0);
+    f64 speed = length(wish), left = distance(crowd->body->at, crowd->order->next);
+    Vec way = unit_or(wish, crowd->body->heading);
+    // A jam loosens from the back, which is what lets those in front get past each other.
+    f64 courtesy = crowd->order->stalled * crowd->w->dt > JAMMED ? JAM_COURTESY : COURTESY;
+    if (speed > crowd->type->is.speeds[GAIT_WALK] && crowd->squeezing) {
+        speed = crowd->type->is.speeds[GAIT_WALK];
+        wish = scale(way, speed);
+    }
+    for (int i = 0; i < crowd->count; i++) {
+        Contact *other = &crowd->contacts[i];
+        if (gives_precedence(crowd, other, way, left)) other->courtesy = courtesy;
+        bend = add(bend, sidestep(crowd, other, way, left));
+        if (other->body->travelling) bend = along(bend, keep_space(crowd, other), min(left, 1));
+    }
+    Vec bent = at_most(add(wish, at_most(bend, speed)), speed);
+    stride->velocity = at_most(respect_bodies(crowd, bent), max(speed, PARTING_SPEED));
+    stride->jostled = !same(stride->velocity, crowd->body->wish);
+    read_the_press(crowd, way, stride);
+}
+
+// The step aside that lets a passer by; zero if it is not in the way.
+static Vec make_way(const Crowd *crowd, const Contact *other) {
+    const World *w = crowd->w;
+    if (!other->body->travelling || other->hostile ||
+        holds_goal(w, crowd->slot, other->slot, other->touching)) {
+        return vec(0, 0);
+    }
+    const Order *theirs = &w->orders[other->slot];
+    Vec way = unit_or(other->body->wish, other->body->heading), to_me = scale(other->offset, -1);
+    f64 ahead = dot(to_me, way), to_the_right = cross(way, to_me);
+    f64 lacking = other->touching + PASSING_GAP - fabs(to_the_right);
+    if (ahead <= 0 || lacking <= 0) return vec(0, 0);
+    if (theirs->last_leg && ahead > distance(other->body->at, theirs->next)) return vec(0, 0);
+    return scale(right_of(way), -passing_side(to_the_right, false) * lacking / SOONEST);
+}
+
+static bool may_step_aside(const World *w, u32 slot) {
+    return !type_of(w, slot)->is.player && w->clock.tick >= w->bodies[slot].held_until;
+}
+
+Vec avoidance_return(const World *w, u32 slot) {
+    const Order *order = &w->orders[slot];
+    if (order->order != ORDER_STAND || !may_step_aside(w, slot)) return vec(0, 0);
+    Vec back = sub(order->next, w->bodies[slot].at);
+    if (dot(back, back) < square(OFF_THE_SPOT)) return vec(0, 0);
+    return at_most(scale(back, w->settings.rate), RETURN_SPEED);
+}
+
+static void stand_among(const Crowd *crowd, AvoidanceResult *stride) {
+    Vec aside = vec(0, 0), spacing = vec(0, 0);
+    bool passers = false;
+    bool free = may_step_aside(crowd->w, crowd->slot);
+    for (int i = 0; free && i < crowd->count; i++) {
+        const Contact *other = &crowd->contacts[i];
+        aside = add(aside, make_way(crowd, other));
+        if (!other->body->travelling) spacing = add(spacing, keep_space(crowd, other));
+        passers |= other->body->travelling;
+        stride->squeeze |= other->body->travelling && is_squeezing(crowd->w, other->body) &&
+                           other->distance < other->touching + PASSING_GAP;
+    }
+    Vec wanted = at_most(aside, crowd->type->is.speeds[GAIT_WALK]);
+    if (!passers) wanted = avoidance_return(crowd->w, crowd->slot);
+    bool returning = !passers && !is_zero(wanted);
+    f64 least = is_zero(crowd->body->velocity) ? SPACING_STARTS : SPACING_ENDS;
+    if (!returning && length(spacing) > least) {
+        wanted = add(wanted, at_most(spacing, RETURN_SPEED));
+        stride->drifting = !passers;
+    }
+    stride->velocity = at_most(respect_bodies(crowd, wanted), PARTING_SPEED);
+    // A spot that has been taken is given up.
+    stride->drifting |= !passers && !same(stride->velocity, wanted);
+}
+
+// In the open, one who fights goes round its allies, unless that has already failed.
+static bool stays_square(const Crowd *crowd) {
+    const World *w = crowd->w;
+    const Targeting *targeting = &w->targeting[crowd->slot];
+    if (!targeting->target || targeting->pack || crowd->in_ranks || crowd->order->tries)
+        return false;
+    Vec local = map_local(&w->map, crowd->body->at);
+    return !plane_any_near(&w->map.hinders_feet, local, local,
+                           (crowd->type->is.radius + WAY_ROUND) * w->map.per_metre);
+}
+
+void avoidance_decide(const World *w, u32 slot, const u32 *others, u32 count,
+                      AvoidanceResult *stride) {
+    Crowd crowd;
+    crowd.w = w;
+    crowd.slot = slot;
+    crowd.body = &w->bodies[slot];
+    crowd.order = &w->orders[slot];
+    crowd.type = type_of(w, slot);
+    crowd.squeezing = is_squeezing(w, crowd.body);
+    crowd.in_ranks = is_group_member(w, slot);
+    crowd.count = 0;
+    *stride = (AvoidanceResult){.stalled = crowd.order->stalled};
+    for (u32 i = 0; i < count; i++) add_contact(&crowd, others[i]);
+    if (crowd.body->travelling) move_through(&crowd, stride);
+    else stand_among(&crowd, stride);
+    // It does not square up again until there is room to.
+    for (int i = 0; i < crowd.count && crowd.squeezing; i++) {
+        stride->squeeze |= crowd.contacts[i].distance <
+                           crowd.type->is.radius + type_of(w, crowd.contacts[i].slot)->is.radius;
+    }
+    if (stride->squeeze && stays_square(&crowd)) stride->squeeze = false;
+}

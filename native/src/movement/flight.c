@@ -1,0 +1,49 @@
+#include "movement/flight.h"
+
+#include "core/actors.h"
+#include "core/angle.h"
+#include "core/group_table.h"
+#include "core/world.h"
+#include "map/collision.h"
+#include "movement/formation_steering.h"
+#include "movement/motion.h"
+#include "navigation/paths.h"
+
+// In metres a second, and in metres.
+static const f64 CLIMB_RATE = 7, CATCH_UP_RATE = 3, OVERHEAD = 1;
+
+bool flight_take_off(World *w, u32 slot) {
+    w->identities[slot].mode = MODE_FLYING;
+    w->group_members[slot].way = WAY_PLACE;
+    w->orders[slot].route = ROUTE_NONE;
+    actor_act(w, slot, ACTION_FLY, 0);
+    return true;
+}
+
+void flight_update(World *w, u32 slot) {
+    const Map *map = &w->map;
+    const ActorType *type = type_of(w, slot);
+    Body *body = &w->bodies[slot];
+    const Group *group = is_group_member(w, slot) ? group_of(w, slot) : NULL;
+    Collider collider = path_collider(type->is.radius);
+    Vec place = !group         ? body->at
+                : group->aloft ? formation_spot(w, slot)
+                               : formation_open_spot(w, slot, &collider);
+    Vec offset = sub(place, body->at);
+    bool lands = !(group && group->aloft) && length(offset) < OVERHEAD;
+    body->velocity = at_most(along(group ? group->velocity : vec(0, 0), offset, CATCH_UP_RATE),
+                             type->is.speeds[GAIT_RUN]);
+    Vec to = along(body->at, body->velocity, w->dt);
+    // It gains height before it crosses high ground.
+    if (!map_holds(map, map_cell(map, to)) || map_ground(map, to) > body->z) to = body->at;
+    w->longest_stride = max(w->longest_stride, distance(to, body->at) * 2);
+    body->at = to;
+    body->heading = angle_turn(body->heading, unit_or(body->velocity, body->heading), type->turn);
+    f64 ground = map_ground(map, to), step = CLIMB_RATE * w->dt;
+    f64 wanted =
+        lands ? ground
+              : max(type->is.altitude,
+                    max(ground, map_ground(map, along(to, body->heading, OVERHEAD))) + OVERHEAD);
+    body->z = (f32)clamp(wanted, body->z - step, body->z + step);
+    if (lands && body->z <= ground + step) motion_set_down(w, slot);
+}

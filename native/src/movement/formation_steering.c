@@ -1,0 +1,202 @@
+#include "movement/formation_steering.h"
+
+#include "core/angle.h"
+#include "core/group_table.h"
+#include "core/random.h"
+#include "core/world.h"
+#include "map/collision.h"
+#include "movement/mover.h"
+#include "movement/path_following.h"
+#include "navigation/nav_grid.h"
+#include "navigation/paths.h"
+
+// Distances are in metres and times in seconds.
+static const f64 IN_PLACE = 0.08, OUT_OF_PLACE = 0.45, CATCH_UP_RATE = 2, HURRY = 1.7,
+                 STRAGGLING = 3;
+static const f64 SHUFFLE = 1.5, REST = 2.5, JAMMED = 0.6, WAY_REVIEW = 0.3;
+static const f64 FARTHEST_CRUMB = 40, ROUND_A_ROCK = 8, WALL_MARGIN = 0.6, SIDE_BY_SIDE = 5;
+static const f64 CHARGE_SPEED = 0.6, CHARGE_LASTS = 2;
+
+static bool can_walk(const World *w, Vec from, Vec to, const Collider *collider) {
+    return walls_walk_cost(&w->map, from, to, collider) >= 0;
+}
+
+static bool is_in_touch(const World *w, const Group *group, Vec place, const Collider *collider) {
+    if (map_flags(&w->map, map_cell(&w->map, place)) & CELL_BARRED) return false;
+    for (int side = -1; side <= 1; side += 2) {
+        Vec round =
+            along(scale(add(group->anchor, place), 0.5), group->facing, side * ROUND_A_ROCK);
+        if (can_walk(w, group->anchor, round, collider) && can_walk(w, round, place, collider))
+            return true;
+    }
+    return false;
+}
+
+Vec formation_open_spot(const World *w, u32 slot, const Collider *collider) {
+    const Group *group = group_of(w, slot);
+    Vec place = formation_spot(w, slot),
+        edge = walls_reach(&w->map, group->anchor, place, WALL_MARGIN);
+    if (!same(edge, place) && !is_in_touch(w, group, place, collider)) {
+        Vec back = along(edge, group->facing, -distance(edge, place));
+        place = walls_reach(&w->map, edge, back, WALL_MARGIN);
+    }
+    Collider whole = path_collider(type_of(w, slot)->is.radius);
+    return walls_clear_of(&w->map, place, &whole);
+}
+
+static void set_way(const Mover *m, u8 way, Vec point) {
+    GroupMember *member = &m->w->group_members[m->slot];
+    if (way == WAY_PATH && member->way != WAY_PATH) m->order->route = ROUTE_NONE;
+    member->way = way;
+    member->way_x = (f32)point.x;
+    member->way_y = (f32)point.y;
+}
+
+// Those side by side count as one, and each figure has its own of them. Returns 0 for none.
+static u16 link_at(World *w, u32 slot, Vec foot) {
+    Walker walker = actor_walker(w, slot);
+    u16 found = 0;
+    u32 count = 0;
+    for (u32 row = 0; walker.layer && row < w->used[TABLE_LINKS]; row++) {
+        const Link *link = &w->links[row];
+        bool beside = distance(link->entry, foot) < SIDE_BY_SIDE &&
+                      map_steps(&w->map, map_cell(&w->map, foot), map_cell(&w->map, link->entry));
+        if (beside && layer_link_serves(w, &walker, link) &&
+            random_mix((u64)slot << 16 | row) % ++count == 0)
+            found = (u16)(row + 1);
+    }
+    return found;
+}
+
+static void queue_at_link(const Mover *m, u16 link) {
+    World *w = m->w;
+    Waypoint foot = {w->links[link - 1].entry, link};
+    w->waypoints[m->slot * WAYPOINTS_PER_ACTOR] = foot;
+    w->path_states[m->slot].waypoint = w->path_states[m->slot].partial = 0;
+    w->path_states[m->slot].waypoints = 1;
+    m->order->goal = m->order->next = foot.point;
+    m->order->route = ROUTE_PATH;
+    m->order->at_link = true;
+    m->order->last_leg = m->order->jostled = false;
+    set_way(m, WAY_LINK, vec(0, 0));
+}
+
+static void find_way(const Mover *m) {
+    World *w = m->w;
+    const Group *group = group_of(w, m->slot);
+    Collider collider = travel_thin_collider(w, m->slot);
+    Vec at = m->body->at, ideal = formation_spot(w, m->slot),
+        place = formation_open_spot(w, m->slot, &collider);
+    if (can_walk(w, at, place, &collider)) {
+        set_way(m, WAY_PLACE, sub(place, ideal));
+        return;
+    }
+    if (distance(at, group->anchor) < FARTHEST_CRUMB && can_walk(w, at, group->anchor, &collider)) {
+        // From there it can see its place, unless that is round a rock.
+        bool direct = can_walk(w, group->anchor, place, &collider) || !is_halted(group);
+        set_way(m, direct ? WAY_CRUMB : WAY_PATH,
+                sub(direct ? group->anchor : place, w->map.origin));
+        return;
+    }
+    const Waypoint *crumb;
+    for (u32 age = 0; (crumb = march_crumb(w, group, age)); age++) {
+        f64 away = distance(at, crumb->point);
+        if (away > FARTHEST_CRUMB || !can_walk(w, at, crumb->point, &collider)) continue;
+        u16 link = crumb->link ? link_at(w, m->slot, crumb->point) : 0;
+        if (link) queue_at_link(m, link);
+        else if (crumb->link) break;
+        else if (away < OUT_OF_PLACE) break; // the trail has been cut
+        else set_way(m, WAY_CRUMB, sub(crumb->point, w->map.origin));
+        return;
+    }
+    // All who are cut off make for one point, so that they share a search.
+    crumb = march_crumb(w, group, 0);
+    set_way(m, WAY_PATH,
+            sub(crumb && !is_halted(group) ? crumb->point : group->anchor, w->map.origin));
+}
+
+static Vec facing_of(const Group *group, const GroupMember *member) {
+    if (group->formation != FORMATION_SQUARE || !is_halted(group)) return group->facing;
+    Vec out =
+        fabs(member->ahead) >= fabs(member->aside) ? vec(member->ahead, 0) : vec(0, member->aside);
+    return rotate(unit_or(out, vec(1, 0)), group->facing);
+}
+
+static bool stand_fast(const Mover *m, Vec facing) {
+    m->order->route = ROUTE_NONE;
+    m->order->stalled = 0;
+    if (!m->w->targeting[m->slot].target && !same(m->body->heading, facing))
+        m->body->heading = angle_turn(m->body->heading, facing, m->type->turn);
+    return false;
+}
+
+static bool make_for(const Mover *m, Vec point, Vec drift) {
+    World *w = m->w;
+    Body *body = m->body;
+    Order *order = m->order;
+    GroupMember *member = &w->group_members[m->slot];
+    const Group *group = group_of(w, m->slot);
+    Vec offset = sub(point, body->at), facing = facing_of(group, member);
+    f64 lag = length(offset);
+    bool still = is_zero(drift) && member->way == WAY_PLACE;
+    if (still &&
+        (lag < (body->travelling ? IN_PLACE : OUT_OF_PLACE) || w->clock.tick < member->rests_until))
+        return stand_fast(m, facing);
+    if (still && order->stalled * w->dt > JAMMED) {
+        member->rests_until = w->clock.tick + ticks_in(w, REST);
+        return stand_fast(m, facing);
+    }
+    const f64 *speeds = speeds_of(w, m->slot);
+    bool runs =
+        (group->gait == GAIT_RUN && !still) || lag > STRAGGLING / (1 + (body->gait == GAIT_RUN));
+    f64 most = (runs ? speeds[GAIT_RUN] : min(HURRY * speeds[GAIT_WALK], speeds[GAIT_RUN])) *
+               order->haste / UNHASTENED;
+    if (w->map.has_rough) most /= map_cost(&w->map, map_cell(&w->map, body->at));
+    most = min(most, order->pace + m->type->is.acceleration * w->dt);
+    f64 pull = member->way == WAY_PLACE ? CATCH_UP_RATE : w->settings.rate;
+    body->wish = at_most(along(drift, offset, pull), most);
+    f64 speed = length(body->wish);
+    Vec way = speed > 1e-9 ? scale(body->wish, 1 / speed) : facing;
+    bool shuffles = lag < SHUFFLE && speed < speeds[GAIT_WALK] && member->way == WAY_PLACE;
+    body->heading = angle_turn(body->heading, shuffles ? facing : way, m->type->turn);
+    body->gait = runs ? GAIT_RUN : GAIT_WALK;
+    order->pace = (f32)speed;
+    order->goal = point;
+    order->next = along(body->at, way, max(lag, 1));
+    order->route = ROUTE_DIRECT;
+    order->last_leg = order->at_link = false;
+    if (group->order == GROUP_ORDER_ATTACK &&
+        dot(body->velocity, way) >= CHARGE_SPEED * speeds[GAIT_RUN])
+        member->charged_until = w->clock.tick + ticks_in(w, CHARGE_LASTS);
+    if (w->used[TABLE_DOORS] && !group->in_open) mover_open_doors(m, way, lag);
+    return true;
+}
+
+bool formation_steer(const Mover *m) {
+    World *w = m->w;
+    GroupMember *member = &w->group_members[m->slot];
+    if (!member->group) return false;
+    const Group *group = group_of(w, m->slot);
+    if (group->aloft) {
+        *m->errands |= ERRAND_TAKE_OFF;
+        return true;
+    }
+    if (group->in_open) {
+        member->way = WAY_PLACE;
+        member->way_x = member->way_y = 0;
+    } else if (is_due(w, m->slot, ticks_in(w, WAY_REVIEW) * (m->body->travelling ? 1 : 4)) ||
+               (member->way == WAY_LINK && !m->order->at_link)) {
+        find_way(m);
+    }
+    Vec point = vec(member->way_x, member->way_y);
+    if (member->way == WAY_PLACE)
+        return make_for(m, add(formation_spot(w, m->slot), point), group->velocity);
+    if (member->way == WAY_CRUMB) return make_for(m, add(w->map.origin, point), vec(0, 0));
+    m->body->gait = GAIT_RUN;
+    if (member->way == WAY_PATH) travel_pursue(w, m->slot, add(w->map.origin, point));
+    else m->order->stalled = m->order->jostled = 0; // a queue is no blockage
+    Progress progress =
+        mover_walk(m, speeds_of(w, m->slot)[GAIT_RUN] * m->order->haste / UNHASTENED, true);
+    if (progress == FAILED || progress == ENDED) return mover_halt(m, 0);
+    return progress == WALKING;
+}

@@ -1,0 +1,302 @@
+#include "movement/motion.h"
+
+#include "core/actors.h"
+#include "core/angle.h"
+#include "core/events.h"
+#include "core/group_table.h"
+#include "core/neighbours.h"
+#include "map/collision.h"
+#include "movement/hit_reaction.h"
+#include "navigation/nav_grid.h"
+#include "navigation/paths.h"
+
+// Distances are in metres and times in seconds.
+static const f64 PROGRESS_SPAN = 0.25, LEAST_PROGRESS = 0.02, SURE_PROGRESS = 0.35, MOST_LOST = 1,
+                 PAST_THE_BLOCK = 2;
+static const f64 JAMMED_SHARE = 0.6, SQUEEZE_SPAN = 0.7, HARM_SPAN = 0.5, ROOM_TO_MOVE = 0.5;
+static const f64 STILL = 1e-4, CROWDED_TOP = 0.9;
+enum { MOST_AT_THE_TOP = 2 };
+
+static Collider own_footing(const World *w, u32 slot, bool by_path) {
+    const Map *map = &w->map;
+    const Body *body = &w->bodies[slot];
+    const ActorType *type = type_of(w, slot);
+    Collider collider = {.radius = type->is.radius, .barriers = CELL_SOLID | CELL_HARMFUL};
+    if (!by_path) collider.barriers |= CELL_EDGE;
+    if (w->clock.tick < body->squeeze_until) collider.radius = type->squeezed_clearance;
+    // What it already stands on cannot be what keeps it from leaving.
+    Cell c = map_cell(map, body->at);
+    if (map_holds(map, c)) {
+        collider.barriers &= (u8) ~(map_flags(map, c) & (CELL_HARMFUL | CELL_EDGE));
+    }
+    return collider;
+}
+
+static void note_progress(World *w, u32 slot, const AvoidanceResult *stride, Vec moved, Vec from) {
+    Order *order = &w->orders[slot];
+    Body *body = &w->bodies[slot];
+    f64 won = stride->jostled || order->back_off_until >= w->clock.tick || order->pace == 0
+                  ? dot(moved, unit_or(sub(order->next, from), vec(0, 0)))
+                  : dot(moved, body->wish) / order->pace;
+    if (stride->squeeze &&
+        (won < JAMMED_SHARE * order->pace * w->dt || w->clock.tick < body->squeeze_until)) {
+        body->squeeze_until = w->clock.tick + ticks_in(w, SQUEEZE_SPAN);
+    }
+    order->crowded_out = stride->crowded_out;
+    order->jostled |= stride->jostled;
+    order->gain = (f32)max(order->gain + won, -MOST_LOST);
+    order->stalled = stride->stalled;
+    if (order->gain < clamp(order->pace * PROGRESS_SPAN, LEAST_PROGRESS, SURE_PROGRESS)) {
+        if (!is_zero(body->wish) && order->stalled < UINT16_MAX) order->stalled++;
+        return;
+    }
+    order->gain = 0;
+    order->stalled = 0;
+    if (order->tries && distance(body->at, w->path_states[slot].blocked_at) > PAST_THE_BLOCK)
+        order->tries = 0;
+}
+
+static inline bool slide(const World *w, u32 slot, Vec velocity, Vec *to) {
+    const Body *body = &w->bodies[slot];
+    Vec step = scale(velocity, w->dt);
+    *to = add(body->at, step);
+    if (walls_far_from(&w->map, body->at, *to, type_of(w, slot)->is.radius)) return false;
+    Collider collider = own_footing(w, slot,
+                                    body->travelling && w->orders[slot].order != ORDER_DESIRE &&
+                                        !w->orders[slot].footwork);
+    *to = walls_slide(&w->map, body->at, step, &collider);
+    return true;
+}
+
+Vec motion_along_walls(const World *w, u32 slot, Vec velocity) {
+    Vec to;
+    if (is_zero(velocity) || !slide(w, slot, velocity, &to)) return velocity;
+    Vec left = scale(sub(to, w->bodies[slot].at), w->settings.rate);
+    return distance2(left, velocity) > STILL * STILL ? left : velocity;
+}
+
+f64 motion_step(World *w, u32 slot, const AvoidanceResult *stride) {
+    Body *body = &w->bodies[slot];
+    Order *order = &w->orders[slot];
+    Vec from = body->at, moved = vec(0, 0), to;
+    if (!is_zero(stride->velocity)) {
+        slide(w, slot, stride->velocity, &to);
+        if (distance2(from, to) > STILL * STILL) {
+            body->at = to;
+            moved = sub(to, from);
+            if (w->map.has_heights) body->z = (f32)map_ground(&w->map, to);
+        }
+    }
+    body->velocity = scale(moved, w->settings.rate);
+    if (body->travelling) {
+        note_progress(w, slot, stride, moved, from);
+    } else {
+        if (stride->squeeze) body->squeeze_until = w->clock.tick + ticks_in(w, SQUEEZE_SPAN);
+        if (stride->drifting && order->order == ORDER_STAND) order->next = body->at;
+    }
+    return fabs(moved.x) + fabs(moved.y);
+}
+
+static void touch_down(World *w, u32 slot, Vec at) {
+    Body *body = &w->bodies[slot];
+    if (!path_nearest_free(w, at, type_of(w, slot)->is.radius, &body->at)) body->at = at;
+    actor_break_trail(w, slot);
+    grid_invalidate(&w->grid);
+    body->z = (f32)map_ground(&w->map, body->at);
+    body->velocity = vec(0, 0);
+    w->identities[slot].mode = MODE_GROUND;
+    w->orders[slot].route = ROUTE_NONE;
+    w->orders[slot].next = body->at;
+    w->orders[slot].at_link = false;
+    hit_reaction_land(w, slot);
+}
+
+void motion_take_link(World *w, u32 slot) {
+    static const u16 ACTION_OF[LINK_KINDS] = {ACTION_CLIMB, ACTION_JUMP, ACTION_TELEPORT,
+                                              ACTION_CLIMB};
+    PathState *path_state = &w->path_states[slot];
+    u16 number = w->waypoints[slot * WAYPOINTS_PER_ACTOR + path_state->waypoint].link;
+    if (!number || number > w->used[TABLE_LINKS]) return;
+    Link *link = &w->links[number - 1];
+    if (w->clock.tick < link->free_at || link->closed) return;
+    if (is_group_member(w, slot)) {
+        // A file of figures would otherwise pile up at a top that enemies keep them from leaving.
+        grid_gather(w, link->exit, CROWDED_TOP);
+        if (w->gathered.count > MOST_AT_THE_TOP) {
+            link->free_at = w->clock.tick + w->settings.look_ticks;
+            return;
+        }
+        if (link->kind == LINK_LADDER)
+            w->group_members[slot].tired_until =
+                w->clock.tick + link->ticks + w->battle.tired_ticks;
+    }
+    link->free_at = w->clock.tick + w->settings.link_spacing_ticks;
+    path_state->link = number - 1;
+    path_state->blocked_at = w->bodies[slot].at;
+    path_state->mode_since = w->clock.tick;
+    path_state->mode_until = w->clock.tick + link->ticks;
+    w->identities[slot].mode = MODE_LINK;
+    actor_act(w, slot, ACTION_OF[link->kind], link->ticks);
+}
+
+static void cross_link(World *w, u32 slot) {
+    const PathState *path_state = &w->path_states[slot];
+    const Link *link = &w->links[path_state->link];
+    Body *body = &w->bodies[slot];
+    if (w->clock.tick >= path_state->mode_until ||
+        path_state->mode_until <= path_state->mode_since) {
+        touch_down(w, slot, link->exit);
+        return;
+    }
+    if (link->kind == LINK_TELEPORTER) return;
+    f64 share = (f64)(w->clock.tick - path_state->mode_since) /
+                (path_state->mode_until - path_state->mode_since);
+    Vec span = sub(link->exit, path_state->blocked_at),
+        at = along(path_state->blocked_at, span, share);
+    f64 low = map_ground(&w->map, link->entry), high = map_ground(&w->map, link->exit);
+    body->velocity = scale(sub(at, body->at), w->settings.rate);
+    w->longest_stride = max(w->longest_stride, distance(at, body->at));
+    body->at = at;
+    body->z = (f32)(low + (high - low) * share);
+    body->heading = angle_turn(body->heading, unit_or(span, body->heading), type_of(w, slot)->turn);
+}
+
+bool gar_push(World *w, Handle actor, f64 x, f64 y, u32 ticks) {
+    if (!is_alive(w, actor) || !is_sane_vec(vec(x, y)) || !ticks) return false;
+    u32 slot = slot_of(actor);
+    Body *body = &w->bodies[slot];
+    PathState *path_state = &w->path_states[slot];
+    if (body->placed) return true;
+    if (w->identities[slot].mode == MODE_LINK) motion_set_down(w, slot);
+    if (w->identities[slot].mode == MODE_FLYING &&
+        map_flags(&w->map, map_cell(&w->map, body->at)) & CELL_SOLID)
+        motion_set_down(w, slot);
+    if (w->identities[slot].mode != MODE_AIRBORNE)
+        path_state->fell_from = body->z, path_state->rise = 0;
+    w->identities[slot].mode = MODE_AIRBORNE;
+    path_state->mode_until = w->clock.tick + ticks;
+    body->velocity = at_most(scale(vec(x, y), w->settings.rate / ticks), FASTEST);
+    body->wish = vec(0, 0);
+    body->travelling = false;
+    hit_reaction_take_off(w, slot);
+    return true;
+}
+
+static void fly(World *w, u32 slot) {
+    Body *body = &w->bodies[slot];
+    PathState *path_state = &w->path_states[slot];
+    Collider collider = {type_of(w, slot)->is.radius, CELL_SOLID, true, body->z};
+    if (w->clock.tick > path_state->mode_until) body->velocity = vec(0, 0);
+    Vec to = walls_slide(&w->map, body->at, scale(body->velocity, w->dt), &collider);
+    w->longest_stride = max(w->longest_stride, distance(to, body->at));
+    body->at = to;
+    f64 ground = map_ground(&w->map, body->at);
+    path_state->rise -= (f32)(w->settings.gravity * w->dt);
+    body->z += (f32)(path_state->rise * w->dt);
+    if (body->z > ground) return;
+
+    f64 drop = path_state->fell_from - ground;
+    body->z = path_state->fell_from = (f32)ground;
+    path_state->rise = 0;
+    if (drop > w->map.max_step) event_emit(w, EVENT_LANDED, w->identities[slot].handle, 0, drop);
+    f64 damage = (drop - w->settings.safe_fall) * w->settings.fall_damage;
+    if (damage > 0)
+        queue_hit(
+            w, (Hit){.victim = w->identities[slot].handle, .damage = damage, .unshielded = true});
+    if (w->clock.tick < path_state->mode_until) return;
+    touch_down(w, slot, body->at);
+    wake(w, slot, WAKE_DISPLACED);
+}
+
+void motion_off_ground(World *w, u32 slot) {
+    if (w->identities[slot].mode == MODE_LINK) cross_link(w, slot);
+    else if (w->identities[slot].mode == MODE_AIRBORNE) fly(w, slot);
+}
+
+void motion_set_down(World *w, u32 slot) {
+    if (w->identities[slot].mode == MODE_GROUND) return;
+    bool on_link = w->identities[slot].mode == MODE_LINK;
+    touch_down(w, slot, on_link ? w->path_states[slot].blocked_at : w->bodies[slot].at);
+}
+
+void motion_drop_from_link(World *w, u32 link) {
+    for (u32 slot = 0; slot < actor_slots(w); slot++) {
+        if (w->identities[slot].mode != MODE_LINK || w->path_states[slot].link != link) continue;
+        f32 z = w->bodies[slot].z;
+        motion_set_down(w, slot);
+        w->bodies[slot].z = (f32)max(z, w->bodies[slot].z);
+        gar_push(w, w->identities[slot].handle, 0, 0, 1);
+    }
+}
+
+void motion_feel_ground(World *w, u32 slot) {
+    Cell c = map_cell(&w->map, w->bodies[slot].at);
+    if (w->identities[slot].mode != MODE_GROUND || !motion_is_on_harm(w, slot)) return;
+    set_condition(w, slot, IS_OBSTRUCTED, true);
+    u32 every = ticks_in(w, HARM_SPAN);
+    if (!is_due(w, slot, every)) return;
+    f64 damage = map_terrain(&w->map, c)->harm * every * w->dt;
+    queue_hit(w, (Hit){.victim = w->identities[slot].handle, .damage = damage, .unshielded = true});
+}
+
+void motion_evict(World *w, int x0, int y0, int x1, int y1) {
+    const Map *map = &w->map;
+    for (u32 slot = 0; slot < actor_slots(w); slot++) {
+        const Identity *identity = &w->identities[slot];
+        Body *body = &w->bodies[slot];
+        Cell c = map_cell(map, body->at);
+        if (!identity->handle || c.x < x0 || c.x >= x1 || c.y < y0 || c.y >= y1) continue;
+        if (identity->mode == MODE_LINK || identity->mode == MODE_FLYING) continue;
+        if (map_flags(map, c) & CELL_SOLID) {
+            touch_down(w, slot, body->at);
+            set_condition(w, slot, IS_OBSTRUCTED, identity->alive);
+            event_emit(w, EVENT_PUSHED, identity->handle, 0, 0);
+        } else if (identity->alive && !body->placed &&
+                   body->z - map_height(map, c) > map->max_step) {
+            gar_push(w, identity->handle, 0, 0, 1); // the ground has gone from under it
+        } else if (identity->mode == MODE_GROUND) {
+            body->z = (f32)map_height(map, c);
+        }
+    }
+}
+
+bool gar_clear_place(World *w, Handle actor) {
+    if (!is_alive(w, actor)) return false;
+    Walker walker = actor_walker(w, slot_of(actor));
+    Vec at = w->bodies[slot_of(actor)].at;
+    if (map_flags(&w->map, map_cell(&w->map, at)) & CELL_HARMFUL) {
+        if (!path_escape(w, &walker, at) || !w->paths->points.count) return false;
+        at = w->paths->points.items[w->paths->points.count - 1].point;
+    }
+    Collider roomy = path_collider(walker.radius + ROOM_TO_MOVE);
+    return answer_point(w, walls_clear_of(&w->map, at, &roomy));
+}
+
+bool gar_probe(World *w, Handle actor, f64 x, f64 y) {
+    if (!is_alive(w, actor) || !is_sane_vec(vec(x, y))) return false;
+    Collider collider = own_footing(w, slot_of(actor), false);
+    return answer_point(w,
+                        walls_slide(&w->map, w->bodies[slot_of(actor)].at, vec(x, y), &collider));
+}
+
+bool gar_place(World *w, Handle actor, f64 x, f64 y, f64 heading, f64 vx, f64 vy, bool placed) {
+    Vec at = vec(x, y), velocity = vec(vx, vy);
+    if (!is_present(w, actor) || !map_has_floor(&w->map, at) || !is_sane_vec(velocity))
+        return false;
+    u32 slot = slot_of(actor);
+    Body *body = &w->bodies[slot];
+    body->at = w->orders[slot].next = at;
+    actor_break_trail(w, slot);
+    body->z = (f32)map_ground(&w->map, at);
+    body->velocity = at_most(velocity, FASTEST);
+    body->wish = vec(0, 0);
+    body->placed = placed;
+    if (is_sane(heading)) body->heading = body->look = angle_vector(heading);
+    if (w->identities[slot].mode != MODE_GROUND) gar_act(w, actor, ACTION_IDLE, 0, false);
+    w->identities[slot].mode = MODE_GROUND;
+    hit_reaction_land(w, slot);
+    w->orders[slot].route = ROUTE_NONE;
+    grid_add_newcomer(w, slot);
+    wake(w, slot, WAKE_DISPLACED);
+    return true;
+}

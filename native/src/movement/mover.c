@@ -1,0 +1,142 @@
+#include "movement/mover.h"
+
+#include "core/angle.h"
+#include "core/world.h"
+#include "map/map.h"
+#include "map/ray.h"
+#include "movement/path_following.h"
+
+// Distances are in metres and times in seconds.
+static const f64 ON_THE_SPOT = 0.02;
+static const f64 AT_A_WAYPOINT = 0.05;
+static const f64 DOOR_REACH = 0.6;
+static const f64 LINK_REACH = 0.5;
+static const f64 WELL_ON = 4, PATIENCE = 180;
+// It moves off once it faces within about 70 degrees of its way, at full speed within 25.
+static const f64 FACING_LEAST = 0.3, FACING_FULL = 0.9;
+
+f64 mover_top_speed(const Mover *m) {
+    u8 gait = m->order->forced_gait == GAIT_AUTO ? m->order->asked_gait : m->order->forced_gait;
+    if (gait == GAIT_AUTO) gait = m->w->minds[m->slot].alert >= ALERT_MEDIUM ? GAIT_RUN : GAIT_WALK;
+    m->body->gait = gait;
+    return speeds_of(m->w, m->slot)[gait] * m->order->haste / UNHASTENED *
+           (m->order->aimed ? m->type->is.aimed_share : 1);
+}
+
+static void ask_for_door(const Mover *m, Vec way, f64 reach) {
+    const Map *map = &m->w->map;
+    Vec from = map_local(map, m->body->at), to = map_local(map, along(m->body->at, way, reach));
+    if (!plane_any_near(&map->hinders_feet, from, to, 0)) return;
+    Ray ray = ray_start(from, to);
+    while (ray_advance(&ray) && !(map_flags(map, ray.cell) & CELL_BARRED)) {
+        if (!(map_flags(map, ray.cell) & CELL_SHUT)) continue;
+        Vec centre = map_metres(map, vec(ray.cell.x + 0.5, ray.cell.y + 0.5));
+        int door = gar_door_at(m->w, centre.x, centre.y);
+        *m->errands += (u32)(door + 1) * ERRAND_DOOR;
+        return;
+    }
+}
+
+// A body may be stopped by a door that its centre would miss, so a stalled one feels about.
+void mover_open_doors(const Mover *m, Vec way, f64 left) {
+    f64 radius = m->type->is.radius;
+    ask_for_door(m, way, radius + min(left, DOOR_REACH));
+    if (m->order->stalled < m->w->settings.blocked_ticks / 4) return;
+    for (int side = -1; side <= 1 && *m->errands < ERRAND_DOOR; side += 2) {
+        ask_for_door(m, unit_or(along(way, right_of(way), side), way), radius + DOOR_REACH);
+    }
+}
+
+void mover_drive(const Mover *m, Vec way, f64 speed, f64 limit) {
+    const World *w = m->w;
+    Body *body = m->body;
+    const Targeting *targeting = &w->targeting[m->slot];
+    if (w->map.has_rough) speed /= map_cost(&w->map, map_cell(&w->map, body->at));
+    if (!m->order->aimed || !(targeting->target || targeting->aim)) {
+        body->heading = angle_turn(body->heading, way, m->type->turn);
+        speed *=
+            clamp((dot(body->heading, way) - FACING_LEAST) / (FACING_FULL - FACING_LEAST), 0, 1);
+    }
+    f64 pace = min(min(speed, limit), m->order->pace + m->type->is.acceleration * w->dt);
+    m->order->pace = (f32)pace;
+    body->wish = scale(way, pace);
+}
+
+// Shuffling about in a crowd passes for progress, but must not go on for ever.
+static bool has_lost_patience(const Mover *m) {
+    World *w = m->w;
+    Vec *milestone = &w->path_states[m->slot].milestone;
+    if (!m->order->milestone_at || distance(m->body->at, *milestone) > WELL_ON) {
+        *milestone = m->body->at;
+        m->order->milestone_at = w->clock.tick;
+    }
+    if (w->clock.tick - m->order->milestone_at < ticks_in(w, PATIENCE)) return false;
+    m->order->milestone_at = 0;
+    return true;
+}
+
+// Returns true while it is busy with being blocked.
+static bool handle_blockage(const Mover *m, Progress *progress) {
+    World *w = m->w;
+    Order *order = m->order;
+    if (order->stalled >= w->settings.blocked_ticks) {
+        order->stalled = 0;
+        w->path_states[m->slot].blocked_at = m->body->at;
+        if (++order->tries >= w->settings.tries) {
+            order->tries = 0;
+            *progress = FAILED;
+            return true;
+        }
+        order->back_off_until = w->clock.tick + w->settings.back_off_ticks;
+    }
+    if (w->clock.tick > order->back_off_until || !order->back_off_until) return false;
+    Vec ahead = unit_or(sub(order->next, m->body->at), m->body->heading);
+    Vec aside = scale(right_of(ahead), order->tries % 2 ? 1 : -1);
+    m->body->heading =
+        angle_turn(m->body->heading, unit_or(add(ahead, aside), ahead), m->type->turn);
+    m->body->wish = scale(sub(aside, ahead), m->type->is.speeds[GAIT_WALK] / 2);
+    order->pace = 0;
+    if (w->clock.tick == order->back_off_until) travel_plan(w, m->slot, order->goal);
+    *progress = WALKING;
+    return true;
+}
+
+Progress mover_walk(const Mover *m, f64 speed, bool brakes) {
+    World *w = m->w;
+    Order *order = m->order;
+    Progress progress;
+    if (order->route == ROUTE_FAILED) return WAITING;
+    if (handle_blockage(m, &progress)) return progress;
+    if (order->jostled && is_due(w, m->slot, w->settings.look_ticks)) {
+        if (has_lost_patience(m)) return FAILED;
+        travel_review(w, m->slot);
+    }
+
+    f64 left = distance(m->body->at, order->next);
+    if (order->at_link && left <= LINK_REACH + m->type->is.radius) {
+        *m->errands |= ERRAND_LINK;
+        order->stalled = 0;
+        return WAITING;
+    }
+    while (left <= (order->last_leg ? ON_THE_SPOT : AT_A_WAYPOINT)) {
+        if (order->route == ROUTE_WAITING || order->at_link) return WAITING;
+        if (!travel_advance(w, m->slot)) return ENDED;
+        left = distance(m->body->at, order->next);
+    }
+
+    Vec way = scale(sub(order->next, m->body->at), 1 / left);
+    f64 limit = left * w->settings.rate;
+    f64 braking2 = square(order->corner * speed) + 2 * m->type->is.acceleration * left;
+    if ((brakes || !order->last_leg) && braking2 < speed * speed)
+        limit = min(limit, sqrt(braking2));
+    mover_drive(m, way, speed, limit);
+    if (w->used[TABLE_DOORS]) mover_open_doors(m, way, left);
+    return WALKING;
+}
+
+bool mover_halt(const Mover *m, u32 signal) {
+    m->order->route = ROUTE_FAILED;
+    m->order->crowded_out = false;
+    wake(m->w, m->slot, signal);
+    return false;
+}

@@ -1,0 +1,168 @@
+#include "movement/path_following.h"
+
+#include "core/world.h"
+#include "map/collision.h"
+#include "navigation/astar.h"
+#include "navigation/nav_grid.h"
+#include "navigation/paths.h"
+#include "perception/facts.h"
+
+// Beyond this, in cells, even a straight walk waits its turn in the queue.
+static const f64 LONGEST_DIRECT_WALK = 64;
+// A goal is planned for again when it has moved this far, or by this share of the way to it.
+static const f64 STALE_METRES = 0.75, STALE_SHARE = 0.2;
+// A body slides round a corner that it would only brush. A wide one must still fit its gaps.
+static const f64 BRUSH_SHARE = 0.5;
+
+Collider travel_thin_collider(const World *w, u32 slot) {
+    const ActorType *type = type_of(w, slot);
+    return path_collider(type->cells == 1 ? type->is.radius * BRUSH_SHARE
+                                          : type->squeezed_clearance);
+}
+
+static void head_for_waypoint(World *w, u32 slot, u8 index) {
+    Order *order = &w->orders[slot];
+    PathState *path_state = &w->path_states[slot];
+    const Waypoint *waypoint = &w->waypoints[slot * WAYPOINTS_PER_ACTOR + index];
+    path_state->waypoint = index;
+    order->next = waypoint->point;
+    order->at_link = waypoint->link != 0;
+    order->last_leg = index + 1 >= path_state->waypoints;
+    order->corner = 0;
+    if (order->last_leg || order->at_link) return;
+    Vec in = unit_or(sub(waypoint->point, w->bodies[slot].at), w->bodies[slot].heading);
+    Vec out = unit_or(sub(waypoint[1].point, waypoint->point), in);
+    order->corner = (f32)clamp((1 + dot(in, out)) / 2, 0.25, 1);
+}
+
+static bool can_skip_waypoint(const World *w, u32 slot, const Collider *collider) {
+    const Order *order = &w->orders[slot];
+    const PathState *path_state = &w->path_states[slot];
+    if (order->at_link || path_state->waypoint + 1 >= path_state->waypoints) return false;
+    Vec beyond = w->waypoints[slot * WAYPOINTS_PER_ACTOR + path_state->waypoint + 1].point;
+    return walls_plain_walk(&w->map, w->bodies[slot].at, beyond, collider);
+}
+
+void travel_adopt(World *w, const Paths *paths, u32 slot, bool partial) {
+    PathState *path_state = &w->path_states[slot];
+    w->orders[slot].route = ROUTE_FAILED;
+    if (!paths->points.count) return;
+    size_t first = paths->points.count > 1 && !paths->points.items[0].link;
+    size_t count = paths->points.count - first;
+    path_state->partial = partial || count > WAYPOINTS_PER_ACTOR;
+    path_state->waypoints = (u8)(count > WAYPOINTS_PER_ACTOR ? WAYPOINTS_PER_ACTOR : count);
+    for (size_t i = 0; i < path_state->waypoints; i++) {
+        w->waypoints[slot * WAYPOINTS_PER_ACTOR + i] = paths->points.items[first + i];
+    }
+    w->orders[slot].route = ROUTE_PATH;
+    head_for_waypoint(w, slot, 0);
+    Collider collider = travel_thin_collider(w, slot);
+    bool hugs_wall = distance(w->bodies[slot].at, w->orders[slot].next) < w->map.cell;
+    if (hugs_wall && can_skip_waypoint(w, slot, &collider)) head_for_waypoint(w, slot, 1);
+}
+
+static bool link_may_be_better(World *w, u32 slot, Vec goal) {
+    // A link farther off than the goal is, by the grid and with slack for both ends, cannot help.
+    f64 farthest = 1.1 * distance(w->bodies[slot].at, goal) + (MAX_BODY_CELLS + 4) * w->map.cell;
+    u32 row = 0;
+    while (row < w->used[TABLE_LINKS] &&
+           distance2(w->links[row].entry, w->bodies[slot].at) > square(farthest))
+        row++;
+    if (row == w->used[TABLE_LINKS]) return false;
+    Walker walker = actor_walker(w, slot);
+    if (!walker.layer) return false;
+    Cell start = map_cell(&w->map, w->bodies[slot].at), end = map_cell(&w->map, goal);
+    return search_least_by_link(w, &walker, start, end) < octile(end.x - start.x, end.y - start.y);
+}
+
+void travel_note_reach(World *w, u32 slot, bool falls_short) {
+    if (w->orders[slot].order != ORDER_ENGAGE && w->orders[slot].order != ORDER_CIRCLE) return;
+    Fact *fact = fact_about(w, slot, w->targeting[slot].target);
+    if (fact) fact->out_of_reach = falls_short;
+}
+
+void travel_plan(World *w, u32 slot, Vec goal) {
+    const Map *map = &w->map;
+    Order *order = &w->orders[slot];
+    Vec at = w->bodies[slot].at;
+    bool squeezing = w->clock.tick < w->bodies[slot].squeeze_until;
+    Collider collider =
+        squeezing ? travel_thin_collider(w, slot) : path_collider(type_of(w, slot)->is.radius);
+    order->goal = goal;
+    if (distance2(at, goal) <= square(LONGEST_DIRECT_WALK * map->cell) &&
+        walls_plain_walk(map, at, goal, &collider) && !link_may_be_better(w, slot, goal)) {
+        if (order->route != ROUTE_DIRECT) travel_note_reach(w, slot, false);
+        order->route = ROUTE_DIRECT;
+        order->next = goal;
+        order->corner = 0;
+        order->last_leg = true;
+        order->at_link = false;
+    } else if (order->route != ROUTE_WAITING) {
+        // One already under way walks on while it waits.
+        if (order->route == ROUTE_NONE || order->route == ROUTE_FAILED) order->next = at;
+        order->route = ROUTE_WAITING;
+        order->last_leg = order->at_link = false;
+        w->path_states[slot].asked_at = w->clock.tick;
+    }
+}
+
+void travel_pursue(World *w, u32 slot, Vec goal) {
+    const Order *order = &w->orders[slot];
+    if (order->route != ROUTE_NONE) {
+        if (!is_due(w, slot, w->settings.look_ticks) || same(goal, order->goal)) return;
+        f64 stale = max(STALE_METRES, STALE_SHARE * distance(w->bodies[slot].at, goal));
+        if (order->route != ROUTE_DIRECT && distance(goal, order->goal) < stale) return;
+    }
+    travel_plan(w, slot, goal);
+}
+
+bool travel_advance(World *w, u32 slot) {
+    Order *order = &w->orders[slot];
+    const PathState *path_state = &w->path_states[slot];
+    if (order->route != ROUTE_PATH) return false;
+    if (path_state->waypoint + 1 < path_state->waypoints) {
+        head_for_waypoint(w, slot, path_state->waypoint + 1);
+        return true;
+    }
+    if (path_state->partial) travel_plan(w, slot, order->goal);
+    return path_state->partial;
+}
+
+void travel_review(World *w, u32 slot) {
+    Order *order = &w->orders[slot];
+    if (!order->jostled || order->route == ROUTE_WAITING) return;
+    order->jostled = false;
+    const Map *map = &w->map;
+    Vec at = w->bodies[slot].at;
+    Collider collider = travel_thin_collider(w, slot);
+    if (order->route == ROUTE_PATH && can_skip_waypoint(w, slot, &collider)) {
+        travel_advance(w, slot);
+    } else if (!(map->has_harm && map_flags(map, map_cell(map, at)) & CELL_HARMFUL) &&
+               walls_walk_cost(map, at, order->next, &collider) < 0) {
+        travel_plan(w, slot, order->goal);
+    }
+}
+
+void travel_forget_routes(World *w) {
+    for (u32 slot = 0; slot < actor_slots(w); slot++) {
+        Order *order = &w->orders[slot];
+        if (!w->identities[slot].alive || order->route == ROUTE_NONE) continue;
+        // A figure's way is its group's, and it looks at that again soon enough.
+        if (order->route == ROUTE_FAILED || order->order == ORDER_RANK)
+            order->route = ROUTE_NONE, order->at_link = false;
+        else travel_plan(w, slot, order->goal);
+    }
+    for (u32 row = 0; row < w->used[TABLE_GROUPS]; row++) w->groups[row].route = ROUTE_NONE;
+}
+
+bool gar_way_point(World *w, Handle actor, u32 index) {
+    if (!is_alive(w, actor)) return false;
+    u32 slot = slot_of(actor);
+    const Order *order = &w->orders[slot];
+    const PathState *path_state = &w->path_states[slot];
+    if (order->route == ROUTE_DIRECT) return index == 0 && answer_point(w, order->next);
+    if (order->route != ROUTE_PATH || (u64)path_state->waypoint + index >= path_state->waypoints)
+        return false;
+    return answer_point(
+        w, w->waypoints[slot * WAYPOINTS_PER_ACTOR + path_state->waypoint + index].point);
+}

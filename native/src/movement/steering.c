@@ -1,0 +1,129 @@
+#include "movement/steering.h"
+
+#include "core/angle.h"
+#include "core/world.h"
+#include "map/collision.h"
+#include "movement/mover.h"
+#include "movement/orders.h"
+#include "movement/path_following.h"
+#include "navigation/paths.h"
+
+// Distances are in metres and times in seconds.
+// A follower aims this far ahead of a moving place, and makes up its lag at this rate.
+static const f64 FOLLOW_LEAD = 0.6, CATCH_UP_RATE = 1.2, HURRY_SHARE = 1.35;
+static const f64 STRAGGLING = 5;
+static const f64 FORMATION_TURN_RATE = 1.2;
+
+static bool finish(const Mover *m, u32 signal) {
+    order_stand(m->w, m->slot);
+    // One who has given up must not be taken for one who has settled at its goal.
+    if (signal == WAKE_STUCK) m->order->goal = m->body->at;
+    wake(m->w, m->slot, signal);
+    return false;
+}
+
+bool steer_go(const Mover *m) {
+    Order *order = m->order;
+    Vec at = m->body->at;
+    if (order->route == ROUTE_NONE) travel_plan(m->w, m->slot, order->goal);
+    if (order->route == ROUTE_FAILED) return finish(m, WAKE_STUCK);
+    bool near = order->last_leg && distance2(at, order->goal) <= square(order->within);
+    if (order->crowded_out || (near && !m->body->travelling)) return finish(m, WAKE_ARRIVED);
+    // One who is merely near takes this last step too, so that a route is walked without a hitch.
+    Progress progress = mover_walk(m, mover_top_speed(m), true);
+    if (progress == ENDED || near) {
+        finish(m, WAKE_ARRIVED);
+        order->next = along(at, m->body->wish, m->w->dt);
+    } else if (progress == FAILED) {
+        finish(m, WAKE_STUCK);
+    }
+    return progress == WALKING;
+}
+
+bool steer_approach(const Mover *m) {
+    World *w = m->w;
+    Handle other = w->path_states[m->slot].other;
+    if (!is_present(w, other)) return finish(m, WAKE_STUCK);
+    const Body *goal = &w->bodies[slot_of(other)];
+    f64 near = m->order->within + m->type->is.radius + type_of(w, slot_of(other))->is.radius;
+    travel_pursue(w, m->slot, goal->at);
+    if (m->order->route == ROUTE_FAILED) return finish(m, WAKE_STUCK);
+    if ((m->order->last_leg && distance2(m->body->at, goal->at) <= near * near) ||
+        m->order->crowded_out) {
+        return finish(m, WAKE_ARRIVED);
+    }
+    Progress progress = mover_walk(m, mover_top_speed(m), true);
+    if (progress == FAILED) return finish(m, WAKE_STUCK);
+    if (progress == ENDED) {
+        if (same(goal->at, m->order->goal)) return finish(m, WAKE_ARRIVED);
+        m->order->route = ROUTE_NONE;
+    }
+    return progress == WALKING;
+}
+
+// Sliding the place out from the leader is what narrows a formation in a gap.
+static Vec formation_place(const Mover *m, const Body *leader, f64 leader_speed) {
+    const World *w = m->w;
+    PathState *path_state = &w->path_states[m->slot];
+    if (leader_speed > 0) {
+        f64 turn = min(FORMATION_TURN_RATE * w->dt, 0.5);
+        Vec course = unit_or(leader->velocity, leader->heading);
+        path_state->facing =
+            angle_turn(path_state->facing, course, vec(sqrt(1 - turn * turn), turn));
+    }
+    Collider collider = path_collider(m->type->is.radius);
+    Vec offset =
+        rotate(add(path_state->offset, vec(leader_speed * FOLLOW_LEAD, 0)), path_state->facing);
+    return walls_slide(&w->map, leader->at, offset, &collider);
+}
+
+bool steer_follow(const Mover *m) {
+    World *w = m->w;
+    Order *order = m->order;
+    Handle other = w->path_states[m->slot].other;
+    if (!is_alive(w, other)) return finish(m, WAKE_STUCK);
+    const Body *leader = &w->bodies[slot_of(other)];
+    // A leader who slows for a corner is still on the march.
+    bool marching = leader->placed ? !is_zero(leader->velocity) : leader->travelling;
+    f64 leader_speed = leader->placed ? length(leader->velocity)
+                                      : marching * speeds_of(w, slot_of(other))[leader->gait];
+    Vec place = formation_place(m, leader, leader_speed), to_place = sub(place, m->body->at);
+    f64 lag = length(to_place);
+    bool early =
+        marching && lag < STRAGGLING && dot(to_place, w->path_states[m->slot].facing) < -lag / 2;
+    PathState *path_state = &w->path_states[m->slot];
+    if (!marching)
+        path_state->sets_off_at =
+            w->clock.tick + (u32)clamp(path_state->delay * w->settings.rate, 0, 1e9);
+    early |= marching && !m->body->travelling && w->clock.tick < path_state->sets_off_at;
+    if (early || (!marching && lag < (m->body->travelling ? STOP_WITHIN : START_BEYOND))) {
+        order->route = ROUTE_NONE;
+        return false;
+    }
+    travel_pursue(w, m->slot, place);
+    if (order->crowded_out && !marching) return mover_halt(m, 0);
+
+    const f64 *speeds = speeds_of(w, m->slot);
+    f64 most = HURRY_SHARE * max(leader_speed, speeds[GAIT_WALK]);
+    if (lag > (m->body->gait == GAIT_RUN ? STRAGGLING / 2 : STRAGGLING)) most = speeds[GAIT_RUN];
+    f64 speed = leader_speed + (lag - leader_speed * FOLLOW_LEAD) * CATCH_UP_RATE;
+    speed = clamp(speed, speeds[GAIT_CREEP] / 2, min(most, speeds[GAIT_RUN]));
+    m->body->gait = most >= speeds[GAIT_RUN] ? GAIT_RUN : GAIT_WALK;
+    if (order->forced_gait != GAIT_AUTO) speed = min(speed, mover_top_speed(m));
+    Progress progress = mover_walk(m, speed, !marching);
+    if (progress == FAILED) return mover_halt(m, WAKE_STUCK);
+    if (progress == ENDED) return mover_halt(m, 0);
+    return progress == WALKING;
+}
+
+bool steer_desire(const Mover *m) {
+    Vec desire = m->w->path_states[m->slot].offset;
+    f64 strength = length(desire);
+    if (strength < 1e-6) return false;
+    if (m->order->stalled >= m->w->settings.blocked_ticks) return finish(m, WAKE_STUCK);
+    Vec way = scale(desire, 1 / strength);
+    m->order->next = add(m->body->at, scale(way, 1e3));
+    mover_drive(m, way, mover_top_speed(m) * min(strength, 1), INFINITY);
+    if (m->w->used[TABLE_DOORS]) mover_open_doors(m, way, INFINITY);
+    return true;
+}

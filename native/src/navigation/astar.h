@@ -1,0 +1,98 @@
+// What the path searches share: their nodes, their open list and their measure of distance.
+//
+// Every search runs backward, from one goal to any number of starts. That is how many walkers
+// share one, and it leaves each node pointing the way on.
+#pragma once
+
+#include <stdlib.h>
+
+#include "navigation/nav_grid.h"
+
+// Costs are whole numbers, so that ties are exact.
+enum { STRAIGHT = 1 << 16, DIAGONAL = 92682 };
+enum { PAGE_SIDE = 8, PAGE_NODES = PAGE_SIDE * PAGE_SIDE };
+
+typedef struct {
+    i64 cost;
+    u32 stamp;
+    u16 on_x, on_y; // the next node toward the goal
+    u16 link;       // the link that leads there, counted from 1
+    i8 came_x, came_y;
+    bool closed;
+} Node;
+
+typedef struct {
+    u32 stamp, index;
+} Page;
+
+typedef struct {
+    i64 estimate;
+    u32 left; // of equal estimates, the one with least left to go comes first
+    u16 x, y;
+} OpenNode;
+
+// Nodes come in pages, handed out afresh to each search, so that memory follows the largest
+// search and not the map.
+typedef struct {
+    World *w;
+    Page *pages;
+    Node *nodes;
+    int pages_across;
+    u32 stamp, pages_used;
+    LIST(OpenNode) heap;
+    BitRows sought_rows, sought_columns; // set only during a search
+    Cell low, high;                      // the box round the starts
+    u32 sought;                          // how many of those it has yet to come to
+    i64 ceiling, taken;                  // of the general search
+    u64 searches;
+} Search;
+
+static inline size_t search_pages(const Map *map) {
+    return (size_t)(map->width / PAGE_SIDE + 1) * (size_t)(map->height / PAGE_SIDE + 1);
+}
+
+static inline i64 octile(int across, int down) {
+    int fewer = min_int(abs(across), abs(down)), more = max_int(abs(across), abs(down));
+    return (i64)fewer * DIAGONAL + (i64)(more - fewer) * STRAIGHT;
+}
+
+// The least that it can cost to walk from here to any start.
+static inline i64 search_least_left(const Search *search, Cell c) {
+    return octile(max_int(max_int(search->low.x - c.x, c.x - search->high.x), 0),
+                  max_int(max_int(search->low.y - c.y, c.y - search->high.y), 0));
+}
+
+static inline Node *search_node(Search *search, Cell c) {
+    Page *page = &search->pages[(c.y >> 3) * search->pages_across + (c.x >> 3)];
+    if (page->stamp != search->stamp) *page = (Page){search->stamp, search->pages_used++};
+    Node *node =
+        &search->nodes[(size_t)page->index * PAGE_NODES + (size_t)((c.y & 7) * 8 + (c.x & 7))];
+    if (node->stamp != search->stamp) *node = (Node){.cost = INT64_MAX, .stamp = search->stamp};
+    return node;
+}
+
+// False if memory runs out. It must be freed all the same.
+bool search_make(Search *search, World *w);
+void search_free(Search *search);
+
+// Starts a search at `goal`, and marks the starts as sought.
+void search_begin(Search *search, Cell goal, const Cell *starts, u32 count);
+void search_end(Search *search, const Cell *starts, u32 count);
+// Opens the node if this is the best way to it so far, and then returns it.
+Node *search_offer(Search *search, Cell c, Cell on, i64 cost, i64 least_left);
+// Closes and returns the most promising open node; NULL if there is none.
+Node *search_take(Search *search, Cell *c);
+
+// The general search (A*), for rough ground, heights and links. Every start must reach the goal.
+bool search_general(Search *search, const Walker *walker, Cell goal, const Cell *starts, u32 count);
+// The same in parts: after this, search_general_on takes up to `most` nodes, and returns whether
+// the search is over. Then call search_end.
+void search_general_begin(Search *search, const Walker *walker, Cell goal, const Cell *starts,
+                          u32 count);
+bool search_general_on(Search *search, const Walker *walker, u64 most);
+// Whether a step to a neighbouring node is allowed, and what it costs; 0 if it is not.
+i64 search_step_cost(const Map *map, const Layer *layer, Cell from, Cell to);
+// The least that any way by a link can cost.
+i64 search_least_by_link(const World *w, const Walker *walker, Cell start, Cell goal);
+// Finds the nearest cell that paths may use, through harmful ones. Its nodes point back to `from`.
+bool search_escape(Search *search, Cell from, Cell *found);

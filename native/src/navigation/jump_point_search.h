@@ -1,0 +1,12 @@
+// Jump point search over rows of bits: the fast search, for level ground of one cost.
+#pragma once
+
+#include "navigation/astar.h"
+#include "navigation/nav_grid.h"
+
+// Treats every open node as level and of cost 1, and knows nothing of links. From a node, the way
+// to the one that it points to runs straight first and then diagonally.
+bool search_jumping(Search *search, Layer *layer, Cell goal, const Cell *starts, u32 count);
+// The same in parts, between search_begin and search_end. Takes up to `most` nodes, and returns
+// whether the search is over.
+bool search_jumping_on(Search *search, Layer *layer, u64 most);

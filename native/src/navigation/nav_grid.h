@@ -1,0 +1,95 @@
+// The map as a body of one width sees it: where it fits, and which of those places connect.
+//
+// A node stands for the square of cells, as wide as the body, that has the node's cell at its top
+// left. Layers are made when first needed and hold nothing that the map does not.
+#pragma once
+
+#include "core/cells.h"
+#include "core/memory.h"
+#include "core/world_rows.h"
+
+// Rows of bits, with a spare row and a spare word on every side.
+typedef struct {
+    u64 *words;
+    int stride, rows;
+} BitRows;
+
+static inline size_t bit_rows_words(const BitRows *bits) {
+    return (size_t)bits->stride * (size_t)(bits->rows + 2);
+}
+
+// False if memory runs out.
+bool bit_rows_make(BitRows *bits, int length, int rows);
+void bit_rows_free(BitRows *bits);
+
+static inline u64 *bit_row(const BitRows *bits, int row) {
+    return bits->words + (size_t)(row + 1) * (size_t)bits->stride + 1;
+}
+
+static inline bool bit_get(const BitRows *bits, int along, int row) {
+    return bit_row(bits, row)[along >> 6] >> (along & 63) & 1;
+}
+
+static inline void bit_set(BitRows *bits, int along, int row, bool on) {
+    u64 *word = &bit_row(bits, row)[along >> 6], bit = 1ull << (along & 63);
+    *word = on ? *word | bit : *word & ~bit;
+}
+
+// Open nodes side by side in a row, from x0 to x1 inclusive.
+typedef struct {
+    int x0, x1;
+    u32 region;
+} Run;
+
+typedef struct Layer {
+    int cells;
+    BitRows open_rows, open_columns;
+    BitRows link_exits;
+    bool regions_fresh;
+    u32 *row_runs;
+    LIST(Run) runs;
+    LIST(u8) reached; // by region
+} Layer;
+
+// Who is asking the way.
+typedef struct {
+    Layer *layer;
+    f64 radius;
+    u64 link_rules;
+    bool hasty; // if the shortest way is slow to find, any will do
+} Walker;
+
+// NULL if the body is too wide or memory runs out.
+Layer *layer_for(World *w, int cells);
+// Its `layer` is NULL if memory runs out.
+Walker actor_walker(World *w, u32 slot);
+// Call after a change to the cells from (x0, y0) up to but not including (x1, y1), or to the links.
+void layers_refresh(World *w, int x0, int y0, int x1, int y1);
+void layers_free(World *w);
+
+// The node may lie one step off the map.
+static inline bool layer_open(const Layer *layer, Cell node) {
+    return bit_get(&layer->open_rows, node.x, node.y);
+}
+
+static inline bool layer_holds(const Map *map, const Layer *layer, Cell node) {
+    return map_holds(map, node) && layer_open(layer, node);
+}
+
+static inline Cell layer_node(const Map *map, const Layer *layer, Vec at) {
+    f64 back = (layer->cells - 1) / 2.0;
+    return cell_of(sub(map_local(map, at), vec(back, back)));
+}
+
+static inline Vec layer_centre(const Map *map, const Layer *layer, Cell node) {
+    return map_metres(map, vec(node.x + layer->cells / 2.0, node.y + layer->cells / 2.0));
+}
+
+// Whether the walker may take this link, and fits at both of its ends.
+bool layer_link_serves(const World *w, const Walker *walker, const Link *link);
+
+// These take open nodes, and make no search.
+bool layer_same_region(World *w, Layer *layer, Cell a, Cell b);
+bool layer_reaches(World *w, const Walker *walker, Cell from, Cell to);
+// The node nearest to `at` that can be reached from `from`; with no `from`, any open node.
+bool layer_nearest(World *w, const Walker *walker, const Cell *from, Vec at, Cell *found);

@@ -1,0 +1,114 @@
+#include "navigation/search_spots.h"
+
+#include "core/neighbours.h"
+#include "core/world.h"
+#include "map/flood_fill.h"
+#include "map/line_of_sight.h"
+#include "map/zones.h"
+#include "navigation/nav_grid.h"
+#include "navigation/paths.h"
+
+// Searchers keep their goals this many metres apart, and one place is searched to this radius.
+static const f64 APART = 3, SEARCHED = 2.5;
+// A spot's score is in metres that are worth walking.
+static const f64 HIDING_WORTH = 14, UNSEEN_WORTH = 9, CROWDING_COST = 5, SEARCHED_COST = 30,
+                 AHEAD_WORTH = 0.9;
+// It heeds the goals of allies up to this far beyond the radius.
+static const f64 APPROACHING = 30;
+// Open ground is tried at this spacing, and hiding places cell by cell.
+static const f64 SPACING = 1.9;
+enum { MOST_CLAIMS = 24 };
+
+typedef struct {
+    u32 slot;
+    Vec centre, ahead, claims[MOST_CLAIMS];
+    u32 claimed, seen_count;
+    const f64 *seen;
+    bool hunt;
+} Sweeper;
+
+static void gather_claims(World *w, Sweeper *s, f64 radius) {
+    grid_gather(w, s->centre, radius + APPROACHING);
+    for (size_t i = 0; i < w->gathered.count && s->claimed < MOST_CLAIMS; i++) {
+        u32 other = w->gathered.items[i];
+        const Order *order = &w->orders[other];
+        if (other == s->slot || relation_of(w, s->slot, other) != RELATION_ALLIED) continue;
+        Vec goal = order->order == ORDER_GO ? order->goal : w->bodies[other].at;
+        if (w->attentions[other].news_at && distance(goal, s->centre) <= radius + APART)
+            s->claims[s->claimed++] = goal;
+    }
+}
+
+// All but whether it is out of sight, which costs a line.
+static f64 first_score(const World *w, const Sweeper *s, Vec at, f64 metres, bool hiding) {
+    f64 score = -metres;
+    if (s->hunt) {
+        score = hiding * HIDING_WORTH + AHEAD_WORTH * dot(sub(at, s->centre), s->ahead) -
+                (metres + distance(at, w->bodies[s->slot].at)) / 2;
+    }
+    for (u32 i = 0; i < s->claimed; i++)
+        score -= CROWDING_COST * max(APART - distance(at, s->claims[i]), 0);
+    for (u32 i = 0; i < s->seen_count; i++) {
+        if (distance2(at, vec(s->seen[2 * i], s->seen[2 * i + 1])) < square(SEARCHED))
+            score -= SEARCHED_COST;
+    }
+    return score;
+}
+
+static bool is_out_of_sight(const World *w, const Sweeper *s, Vec at) {
+    const Body *body = &w->bodies[s->slot];
+    f64 eye = type_of(w, s->slot)->is.eye;
+    return !line_clear(&w->map, body->at, body->z + eye, at, map_ground(&w->map, at) + eye,
+                       STOPS_SIGHT);
+}
+
+static bool may_go(World *w, const Sweeper *s, const Walker *walker, Vec at) {
+    u16 bounds = w->minds[s->slot].bounds;
+    Vec from = w->bodies[s->slot].at;
+    if (map_flags(&w->map, map_cell(&w->map, at)) & (CELL_SOLID | CELL_EDGE)) return false;
+    return (!bounds || zone_holds(w, bounds - 1u, at)) &&
+           gar_reaches(w, from.x, from.y, at.x, at.y, walker->radius, walker->link_rules);
+}
+
+bool gar_search_spot(World *w, Handle actor, f64 x, f64 y, f64 radius, bool hunt, f64 ahead_x,
+                     f64 ahead_y, const f64 *seen, u32 count) {
+    const Map *map = &w->map;
+    Vec centre = vec(x, y), found = centre;
+    if (!is_alive(w, actor) || !is_sane_vec(centre) || !is_sane_vec(vec(ahead_x, ahead_y)))
+        return false;
+    if (!is_sane(radius) || !map_holds(map, map_cell(map, centre))) return false;
+    Sweeper s = {.slot = slot_of(actor),
+                 .centre = centre,
+                 .ahead = unit_or(vec(ahead_x, ahead_y), vec(0, 0)),
+                 .seen = seen,
+                 .seen_count = count,
+                 .hunt = hunt};
+    Walker walker = actor_walker(w, s.slot);
+    gather_claims(w, &s, radius);
+    if (!hunt && first_score(w, &s, centre, 0, false) == 0 && may_go(w, &s, &walker, centre))
+        return answer_point(w, centre);
+
+    const Flood *flood = w->flood;
+    flood_fill(w->flood, map, centre, radius, FLOOD_FEET);
+    int spacing = hunt ? max_int(floor_int(SPACING * map->per_metre + 0.5), 1) : 1;
+    f64 best = -INFINITY;
+    for (int i = 0; i < flood->side * flood->side; i++) {
+        Cell c = {flood->corner.x + i % flood->side, flood->corner.y + i / flood->side};
+        f64 metres = flood_metres(flood, map, c);
+        bool hiding = map_flags(map, c) & CELL_HIDING;
+        if (metres > radius || !(hiding || (c.x + c.y) % spacing == 0)) continue;
+        Vec at = map_metres(map, vec(c.x + 0.5, c.y + 0.5));
+        f64 score = first_score(w, &s, at, metres, hiding);
+        if (hunt && score + UNSEEN_WORTH > best && is_out_of_sight(w, &s, at))
+            score += UNSEEN_WORTH;
+        if (score > best && may_go(w, &s, &walker, at)) best = score, found = at;
+    }
+    return best > -INFINITY && answer_point(w, found);
+}
+
+bool gar_nearest_reachable(World *w, Handle actor, f64 x, f64 y) {
+    if (!is_alive(w, actor) || !is_sane_vec(vec(x, y))) return false;
+    PathJob job = {.walker = actor_walker(w, slot_of(actor)), .from = w->bodies[slot_of(actor)].at};
+    return job.walker.layer && path_choose_ends(w, &job, vec(x, y), true) &&
+           answer_point(w, job.end);
+}

@@ -1,0 +1,82 @@
+#include "perception/allies.h"
+
+#include "core/world.h"
+#include "map/line_of_sight.h"
+#include "perception/facts.h"
+#include "perception/sight.h"
+#include "perception/stimuli.h"
+
+// Seconds by which a friend's news must be later than any that it has had. News keeps its first
+// time as it is passed on, so two can never keep each other roused.
+static const f64 NEWER_BY = 2;
+// For this many seconds a wound shows, and a death is part of the fight.
+static const f64 JUST_HURT = 0.6, JUST_DIED = 2;
+
+static void hear_news(World *w, u32 slot, enum Stimulus stimulus, u32 other, u32 happened_at) {
+    Attention *attention = &w->attentions[slot];
+    if (!happened_at || (attention->latest_news_at &&
+                         happened_at < attention->latest_news_at + ticks_in(w, NEWER_BY)))
+        return;
+    if (notice(w, slot, stimulus, w->identities[other].handle, w->bodies[other].at))
+        attention->latest_news_at = happened_at;
+}
+
+void allies_watch(World *w, const Eyes *eyes, u32 other, bool tracking) {
+    u32 slot = eyes->slot, now = w->clock.tick;
+    const TypeTuning *is = &eyes->type->is;
+    if (!sight_friend(w, eyes, other, false) || relation_of(w, slot, other) != RELATION_ALLIED)
+        return;
+    if (distance2(eyes->at, w->bodies[other].at) > square(is->ally_range)) return;
+    const History *theirs = &w->histories[other];
+    bool attacked = theirs->hurt_at && now - theirs->hurt_at < ticks_in(w, JUST_HURT) &&
+                    is_present(w, theirs->hurt_by) &&
+                    relation_of(w, slot, slot_of(theirs->hurt_by)) == RELATION_HOSTILE;
+    const Targeting *targeting = &w->targeting[other];
+    bool fighting = tracking && is_alive(w, targeting->target) &&
+                    relation_of(w, slot, slot_of(targeting->target)) == RELATION_HOSTILE;
+    if (attacked && is->interpreters & INTERPRETER_ALLY_DAMAGED) {
+        hear_news(w, slot, STIMULUS_ALLY_DAMAGED, other, theirs->hurt_at);
+    } else if (fighting || w->minds[other].alert >= ALERT_HIGH) {
+        if (!(is->interpreters & INTERPRETER_ALLY_THREATENED)) return;
+        hear_news(w, slot, STIMULUS_ALLY_THREATENED, other,
+                  fighting ? now : w->attentions[other].news_at);
+    } else if (is->interpreters & INTERPRETER_ALLY_DISTURBED &&
+               w->minds[slot].alert == ALERT_LULL) {
+        u32 latest_news_at = w->attentions[slot].latest_news_at,
+            news_at = w->attentions[other].news_at;
+        if (news_at > latest_news_at)
+            notice(w, slot, STIMULUS_ALLY_DISTURBED, w->identities[other].handle,
+                   w->bodies[other].at);
+    }
+}
+
+static void show(World *w, u32 corpse, u32 slot) {
+    History *dead = &w->histories[corpse];
+    if (is_engaged_or_in_group(w, slot)) {
+        // One who falls beside a friend in a fight is no mystery.
+        if (dead->examined || w->clock.tick - w->acts[corpse].action_tick > ticks_in(w, JUST_DIED))
+            return;
+        const Body *own = &w->bodies[slot], *theirs = &w->bodies[corpse];
+        f64 eye = type_of(w, slot)->is.eye;
+        dead->examined =
+            line_clear(&w->map, own->at, own->z + eye, theirs->at, theirs->z + eye, STOPS_SIGHT);
+        return;
+    }
+    if (!(type_of(w, slot)->is.interpreters & INTERPRETER_DEAD_BODY)) return;
+    Eyes eyes = sight_eyes(w, slot);
+    if (sight_friend(w, &eyes, corpse, false) != VIEW_CLEAR) return;
+    const Fact *fact = fact_about(w, slot, w->identities[corpse].handle);
+    if (fact && !fact->startled) notice(w, slot, STIMULUS_BODY, fact->who, w->bodies[corpse].at);
+}
+
+void allies_show_corpse(World *w, u32 corpse) {
+    const u8 *relations = w->relations[w->identities[corpse].side];
+    Vec at = sub(w->bodies[corpse].at, w->map.origin);
+    f64 range = w->settings.body_range;
+    Sweep sweep = grid_sweep_round(&w->grid, at, range);
+    u32 stride = sweep_size(sweep) / w->settings.crowd + 1;
+    FOR_SAMPLE(near, sweep, stride, w->clock.tick / w->settings.body_ticks, {
+        bool in_range = distance2(vec(near->x, near->y), at) <= range * range;
+        if (in_range & (relations[near->side] == RELATION_ALLIED)) show(w, corpse, near->slot);
+    })
+}

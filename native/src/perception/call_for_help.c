@@ -1,0 +1,63 @@
+#include "perception/call_for_help.h"
+
+#include "core/group_table.h"
+#include "core/parallel.h"
+#include "core/world.h"
+#include "perception/facts.h"
+#include "perception/hearing.h"
+#include "perception/stimuli.h"
+
+// With `all` false, stops at the first and lists nobody.
+static bool find_idle_allies(World *w, u32 slot, bool all) {
+    f64 radius = type_of(w, slot)->is.help_radius;
+    const u8 *relations = w->relations[w->identities[slot].side];
+    Vec at = sub(w->bodies[slot].at, w->map.origin);
+    FOR_WITHIN(near, &w->grid, at, radius) {
+        if (!(!is_engaged_or_in_group(w, near->slot) & (relations[near->side] == RELATION_ALLIED) &
+              (near->slot != slot)))
+            continue;
+        if (!w->identities[near->slot].alive ||
+            !hearing_reaches(w, near->slot, w->bodies[slot].at, radius))
+            continue;
+        // One who has given up on this enemy, or may not go after it, knows all that it needs to.
+        const Fact *fact = fact_about_enemy(w, near->slot, w->targeting[slot].target);
+        if (fact && (fact->standing == STANDING_SHUNNED ||
+                     (fact->standing == STANDING_THREAT && fact->visible)))
+            continue;
+        if (!all) return true;
+        list_actor(w, near->slot, 0);
+    }
+    return false;
+}
+
+// Everyone has moved since the grid was sorted, but by less than matters to a shout.
+static void list_callers(void *world, u32 first, u32 end) {
+    World *w = world;
+    for (u32 i = first; i < end; i++) {
+        u32 slot = w->lookers.items[i];
+        const Targeting *targeting = &w->targeting[slot];
+        Mind *mind = &w->minds[slot];
+        const TypeTuning *is = &type_of(w, slot)->is;
+        if (w->clock.tick < mind->help_at || !w->identities[slot].alive || !is->help_ticks)
+            continue;
+        if (!targeting->tracking || targeting->target == mind->told_of || is_group_member(w, slot))
+            continue;
+        mind->help_at = w->clock.tick + is->help_ticks;
+        if (find_idle_allies(w, slot, false)) list_actor(w, slot, 0);
+    }
+}
+
+u32 gar_help_wanted(World *w) { return parallel_for_lookers(w, list_callers); }
+
+u32 gar_tell_allies(World *w, Handle actor, Handle about) {
+    w->listed = 0;
+    const Fact *known = is_alive(w, actor) ? fact_about(w, slot_of(actor), about) : NULL;
+    if (!known || !is_alive(w, about)) return 0;
+    find_idle_allies(w, slot_of(actor), true);
+    Vec at = fact_place(w, known);
+    for (u32 i = 0; i < w->listed; i++) {
+        gar_tell(w, w->identities[w->listed_slots[i]].handle, about, at.x, at.y,
+                 AWARENESS_DEFINITE);
+    }
+    return w->listed;
+}

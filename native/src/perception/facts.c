@@ -1,0 +1,277 @@
+#include "perception/facts.h"
+
+#include "core/events.h"
+
+// A grade of awareness outweighs any distance, and the target or a player outweighs any grade.
+static const f64 GRADE_WORTH = 1e9, SPARED_WORTH = 1e11;
+// In grades: a friend comes between a forgotten enemy and a suspected one, and a body before it.
+static const f64 FRIEND_GRADE = 0.4, BODY_GRADE = 0.7, FORGOTTEN_FRIEND_GRADE = -1;
+// A newcomer pushes out one as well known only if it is at most half as far.
+static const f64 NEWCOMER_HANDICAP = 4;
+
+void facts_prefetch(const World *w, u32 slot) {
+    prefetch(&w->targeting[slot]);
+    prefetch(&w->targeting[slot].tracking);
+    const char *row = (const char *)facts_of(w, slot);
+    for (size_t at = 0; at < w->minds[slot].enemies * sizeof(Fact); at += 64) prefetch(row + at);
+}
+
+Fact *fact_about(const World *w, u32 slot, Handle about) {
+    Fact *enemy = fact_about_enemy(w, slot, about), *end = facts_of(w, slot) + FACTS_PER_ACTOR;
+    if (enemy) return enemy;
+    for (Fact *fact = end - w->minds[slot].friends; fact < end; fact++) {
+        if (fact->who == about) return fact;
+    }
+    return NULL;
+}
+
+static bool is_of_friend(const World *w, u32 slot, const Fact *fact) {
+    return fact >= facts_of(w, slot) + w->minds[slot].enemies;
+}
+
+// One whom it is ordered to attack is an enemy, whatever its side.
+static bool is_friend(const World *w, u32 slot, Handle who) {
+    return relation_of(w, slot, slot_of(who)) != RELATION_HOSTILE && who != w->minds[slot].told_of;
+}
+
+static void set_awareness(World *w, u32 slot, Fact *fact, u8 awareness) {
+    bool was = fact->awareness == AWARENESS_DEFINITE, is = awareness == AWARENESS_DEFINITE;
+    fact->awareness = awareness;
+    if (was == is || is_of_friend(w, slot, fact) || type_of(w, slot)->is.player) return;
+    if (fact->standing == STANDING_THREAT && !is) fact->standing = STANDING_LOST;
+    event_emit(w, is ? EVENT_SPOTTED : EVENT_LOST, w->identities[slot].handle, fact->who, 0);
+}
+
+static void drop(World *w, u32 slot, Fact *fact) {
+    Mind *mind = &w->minds[slot];
+    set_awareness(w, slot, fact, AWARENESS_FORGOTTEN);
+    int last = is_of_friend(w, slot, fact) ? FACTS_PER_ACTOR - mind->friends-- : --mind->enemies;
+    *fact = facts_of(w, slot)[last];
+}
+
+static f64 worth(const World *w, u32 slot, Handle who, bool player, bool friend, u8 awareness,
+                 f64 away2) {
+    bool spared = player || who == w->targeting[slot].target || who == w->minds[slot].told_of;
+    f64 grade = awareness;
+    if (friend) {
+        grade = !w->identities[slot_of(who)].alive ? BODY_GRADE
+                : awareness                        ? FRIEND_GRADE
+                                                   : FORGOTTEN_FRIEND_GRADE;
+    }
+    return spared * SPARED_WORTH + grade * GRADE_WORTH - away2;
+}
+
+static f64 newcomer_worth(const World *w, u32 slot, Handle who, u8 awareness, f64 away2) {
+    return worth(w, slot, who, type_of(w, slot_of(who))->is.player, is_friend(w, slot, who),
+                 awareness, away2 * NEWCOMER_HANDICAP);
+}
+
+// The least of those worth less than `*lowest`, which it lowers to that one's worth.
+static Fact *least_fact(const World *w, u32 slot, f64 *lowest) {
+    Fact *least = NULL;
+    FOR_FACTS(fact, w, slot) {
+        if (fact->who == w->targeting[slot].target) continue;
+        f64 own = worth(w, slot, fact->who, fact->player, is_of_friend(w, slot, fact),
+                        fact->awareness, distance2(w->bodies[slot].at, fact_place(w, fact)));
+        if (own < *lowest) *lowest = own, least = fact;
+    }
+    return least;
+}
+
+static bool is_full(const Mind *mind) { return mind->enemies + mind->friends == FACTS_PER_ACTOR; }
+
+bool fact_has_room(const World *w, u32 slot, Handle about, u8 awareness, f64 away2, f64 *bar) {
+    if (!is_full(&w->minds[slot])) return true;
+    if (*bar == INFINITY) least_fact(w, slot, bar);
+    return newcomer_worth(w, slot, about, awareness, away2) > *bar;
+}
+
+Fact *fact_begin(World *w, u32 slot, Handle about, u8 awareness, f64 away2) {
+    Mind *mind = &w->minds[slot];
+    if (is_full(mind)) {
+        f64 own = newcomer_worth(w, slot, about, awareness, away2);
+        Fact *least = least_fact(w, slot, &own);
+        if (!least) return NULL;
+        drop(w, slot, least);
+    }
+    int index = is_friend(w, slot, about) ? FACTS_PER_ACTOR - ++mind->friends : mind->enemies++;
+    Fact *fact = facts_of(w, slot) + index;
+    *fact = (Fact){.who = about, .player = type_of(w, slot_of(about))->is.player};
+    return fact;
+}
+
+static void recognise(Mind *mind, Fact *fact, enum Sense sense) {
+    fact->detection = FULL_DETECTION;
+    if (fact->standing != STANDING_THREAT) {
+        if (fact->standing == STANDING_SHUNNED) return;
+        if (fact->standing == STANDING_NONE) {
+            fact->first_sense = (u8)sense;
+            // One that was not worth a search may still be worth a chase.
+            if (fact->awareness != AWARENESS_DEFINITE) fact->out_of_reach = false;
+        }
+        if (!fact->startled && sense == SENSE_SIGHT) mind->alert_triggers |= TRIGGER_STARTLED;
+        fact->standing = STANDING_THREAT;
+        mind->rerank = true;
+        fact->startled = true;
+    }
+    mind->alert_triggers |= TRIGGER_ENEMY;
+}
+
+void fact_refresh(World *w, u32 slot, Fact *fact, enum Sense sense, u8 awareness, Vec at) {
+    if (fact->awareness == AWARENESS_FORGOTTEN) {
+        fact->damage = 0;
+        fact->out_of_reach = false;
+    }
+    fact->x = (f32)(at.x - w->map.origin.x);
+    fact->y = (f32)(at.y - w->map.origin.y);
+    fact->drift_x = fact->drift_y = 0;
+    fact->sensed_at = w->clock.tick;
+    fact->sense = (u8)sense;
+    if (awareness < fact->awareness) return;
+    bool friend = is_of_friend(w, slot, fact);
+    fact->fades_at = w->clock.tick + type_of(w, slot)->is.memory_ticks[friend][awareness];
+    if (awareness == AWARENESS_DEFINITE && !friend) recognise(&w->minds[slot], fact, sense);
+    if (awareness != fact->awareness) set_awareness(w, slot, fact, awareness);
+}
+
+Fact *facts_learn(World *w, u32 slot, Handle about, enum Sense sense, u8 awareness, Vec at) {
+    if (w->identities[slot_of(about)].concealment || slot_of(about) == slot) return NULL;
+    Fact *fact = fact_about(w, slot, about);
+    if (!fact) {
+        f64 away2 = awareness == AWARENESS_DEFINITE ? 0 : distance2(w->bodies[slot].at, at);
+        if (!(fact = fact_begin(w, slot, about, awareness, away2))) return NULL;
+    }
+    if (!fact->visible) fact_refresh(w, slot, fact, sense, awareness, at);
+    else if (awareness > fact->awareness)
+        fact_refresh(w, slot, fact, sense, awareness, fact_place(w, fact));
+    return fact;
+}
+
+void facts_feel_blow(World *w, u32 slot, Handle attacker, Vec from, f64 damage) {
+    if (type_of(w, slot)->is.player) return;
+    Fact *fact = facts_learn(w, slot, attacker, SENSE_HIT, AWARENESS_DEFINITE, from);
+    if (relation_of(w, slot, slot_of(attacker)) == RELATION_NEUTRAL) {
+        w->minds[slot].alert_triggers |= TRIGGER_ENEMY; // though it may not strike back
+        request_sense(w, slot);
+    }
+    if (!fact || is_of_friend(w, slot, fact)) return;
+    if (fact->standing == STANDING_SHUNNED) fact->standing = STANDING_THREAT;
+    fact->damage = (f32)min(fact->damage + damage, 1e9);
+    w->minds[slot].alert_triggers |= TRIGGER_ENEMY | TRIGGER_HIT;
+    w->minds[slot].rerank = true;
+    request_sense(w, slot);
+}
+
+bool gar_tell(World *w, Handle actor, Handle about, f64 x, f64 y, u8 awareness) {
+    if (!is_alive(w, actor) || !is_alive(w, about) || !is_sane_vec(vec(x, y))) return false;
+    u32 slot = slot_of(actor);
+    if (!awareness || awareness >= AWARENESSES || type_of(w, slot)->is.player) return false;
+    if (!facts_learn(w, slot, about, SENSE_TOLD, awareness, vec(x, y))) return false;
+    request_sense(w, slot);
+    return true;
+}
+
+void facts_drop_stale(World *w, u32 slot) {
+    const Mind *mind = &w->minds[slot];
+    for (int i = mind->enemies + mind->friends - 1; i >= 0; i--) {
+        Fact *fact = fact_at(w, slot, i);
+        bool holds = is_present(w, fact->who) &&
+                     is_friend(w, slot, fact->who) == is_of_friend(w, slot, fact) &&
+                     (!type_of(w, slot)->is.player || fact->who == mind->told_of);
+        if (!holds) drop(w, slot, fact);
+    }
+}
+
+bool gar_keep_revealed(World *w, Handle actor, Handle about) {
+    if (!is_alive(w, actor) || about == actor || (about && !is_alive(w, about))) return false;
+    u32 slot = slot_of(actor);
+    w->minds[slot].told_of = about;
+    facts_drop_stale(w, slot);
+    if (about)
+        facts_learn(w, slot, about, SENSE_TOLD, AWARENESS_DEFINITE, w->bodies[slot_of(about)].at);
+    return true;
+}
+
+i64 gar_fact_row(World *w, Handle actor, Handle about) {
+    if (!is_present(w, actor) || !is_present(w, about)) return -1;
+    const Fact *fact = fact_about(w, slot_of(actor), about);
+    return fact ? fact - w->facts : -1;
+}
+
+i64 gar_latest_enemy_row(World *w, Handle actor) {
+    if (!is_alive(w, actor)) return -1;
+    const Fact *row = facts_of(w, slot_of(actor)), *latest = NULL;
+    for (const Fact *fact = row; fact < row + w->minds[slot_of(actor)].enemies; fact++) {
+        if (!fact->awareness || fact->standing == STANDING_SHUNNED || !is_alive(w, fact->who))
+            continue;
+        if (!latest || fact->sensed_at > latest->sensed_at) latest = fact;
+    }
+    return latest ? latest - w->facts : -1;
+}
+
+void fact_expire(World *w, u32 slot, Fact *fact) {
+    set_awareness(w, slot, fact, AWARENESS_FORGOTTEN);
+    fact->standing = STANDING_NONE;
+    fact->detection = 0;
+}
+
+// The dead lose sight of nobody: their `died` says it all.
+void facts_forget_all(World *w, u32 slot) {
+    Mind *mind = &w->minds[slot];
+    mind->enemies = mind->friends = mind->alert_triggers = mind->context = 0;
+    mind->top_threat = mind->told_of = 0;
+    mind->detection = 0;
+    mind->attending = false;
+}
+
+bool gar_wipe_facts(World *w, Handle actor) {
+    if (!is_alive(w, actor)) return false;
+    FOR_FACTS(fact, w, slot_of(actor)) set_awareness(w, slot_of(actor), fact, AWARENESS_FORGOTTEN);
+    facts_forget_all(w, slot_of(actor));
+    return true;
+}
+
+void facts_forget_enemy(World *w, u32 slot, Handle actor) {
+    Mind *mind = &w->minds[slot];
+    Fact *fact = fact_about_enemy(w, slot, actor);
+    if (fact) drop(w, slot, fact);
+    if (mind->told_of == actor) mind->told_of = 0;
+    if (w->attentions[slot].who == actor) mind->alert_triggers &= (u8)~TRIGGER_NOTICED;
+    // Any other enemy that it is sure of will rouse it again at its next look.
+    if (fact) mind->alert_triggers &= (u8) ~(TRIGGER_ENEMY | TRIGGER_STARTLED | TRIGGER_HIT);
+    if (!mind->enemies) mind->detection = 0;
+}
+
+static inline void age(World *w, u32 slot, Fact *fact, bool friend) {
+    u32 now = w->clock.tick;
+    bool fresh = fact->sensed_at == now, seen = fresh & (fact->sense == SENSE_SIGHT);
+    fact->visible = seen | (fresh & (fact->sense == SENSE_GLIMPSE));
+    if (!((fact->awareness != 0) & (now >= fact->fades_at) & !seen)) return;
+    if (fact->awareness == AWARENESS_WEAK && w->levels[w->minds[slot].alertness].keeps_facts)
+        return;
+    set_awareness(w, slot, fact, fact->awareness - 1);
+    fact->fades_at += type_of(w, slot)->is.memory_ticks[friend][fact->awareness];
+}
+
+void facts_age_enemies(World *w, u32 slot) {
+    Mind *mind = &w->minds[slot];
+    int fade = type_of(w, slot)->detection_fade, highest = 0;
+    for (Fact *fact = facts_of(w, slot), *end = fact + mind->enemies; fact < end; fact++) {
+        age(w, slot, fact, false);
+        bool fading = !fact->visible & (fact->awareness != AWARENESS_DEFINITE);
+        fact->detection = (u16)max_int(fact->detection - fade * fading, 0);
+        highest = max_int(highest, fact->detection * (fact->standing != STANDING_SHUNNED));
+    }
+    mind->detection = (f32)highest / FULL_DETECTION;
+}
+
+void facts_tidy(World *w, u32 slot) {
+    Mind *mind = &w->minds[slot];
+    for (int i = mind->enemies + mind->friends - 1; i >= 0; i--) {
+        Fact *fact = fact_at(w, slot, i);
+        const Identity *other = &w->identities[slot_of(fact->who)];
+        if (other->handle != fact->who) drop(w, slot, fact);
+        else if (i >= mind->enemies) age(w, slot, fact, true);
+        else fact->detection = (u16)(fact->detection * other->alive);
+    }
+}

@@ -1,0 +1,74 @@
+#include "perception/group_sight.h"
+
+#include "core/group_table.h"
+#include "core/parallel.h"
+#include "core/world.h"
+#include "perception/sight.h"
+
+// In metres: how far it sees into a hostile group, and how far anyone moves between two surveys.
+static const f64 OVER_SHOULDERS = 5.5, DRIFT = 2;
+enum { MOST_MADE_OUT = 5, CLOSE_ORDER = 20, GROUPS_IN_A_SHARE = 12 };
+
+static void map_copy(World *w, Group *group) {
+    const TypeTuning *is = group_tuning(w, group);
+    const u8 *relations = w->relations[group->side];
+    f64 near = OVER_SHOULDERS + w->widest_radius + DRIFT;
+    f64 far = max(max(is->sight_range, is->peripheral_range) * w->clock.most_visible, near) + DRIFT;
+    far = min(far, FARTHEST_SEARCH);
+    Vec low = sub(group->low, w->map.origin), high = sub(group->high, w->map.origin);
+    Vec foes_low = vec(FARTHEST_SEARCH, FARTHEST_SEARCH), foes_high = scale(foes_low, -1);
+    Sweep sweep = grid_sweep(&w->grid, sub(low, vec(far, far)), add(high, vec(far, far)));
+    bool strangers = false;
+    FOR_NEIGHBOURS(other, sweep) {
+        if (relations[other->side] != RELATION_HOSTILE) continue;
+        f64 out =
+            max(max(low.x - other->x, other->x - high.x), max(low.y - other->y, other->y - high.y));
+        strangers |= !other->member & (out < far);
+        if (out >= near) continue;
+        foes_low = vec(min(foes_low.x, other->x - near), min(foes_low.y, other->y - near));
+        foes_high = vec(max(foes_high.x, other->x + near), max(foes_high.y, other->y + near));
+    }
+    group->strangers = strangers;
+    group->foes_low = foes_low, group->foes_high = foes_high;
+}
+
+static void survey_groups(void *world, u32 first, u32 end) {
+    World *w = world;
+    for (Group *group = w->groups + first; group < w->groups + end; group++) {
+        if (group->handle && group->count && is_due(w, group->number, w->settings.look_ticks))
+            map_copy(w, group);
+    }
+}
+
+void group_sight_survey(World *w) {
+    parallel_for(w, survey_groups, w, w->used[TABLE_GROUPS], GROUPS_IN_A_SHARE);
+}
+
+u32 group_sight_find(const World *w, Eyes *eyes, const Neighbour *self, u32 *found) {
+    const Group *group = group_of(w, self->slot);
+    eyes->friends_near = (u8)min(group->count - 1.0, CLOSE_ORDER);
+    eyes->foes_near = 0;
+    if (self->x < group->foes_low.x || self->x > group->foes_high.x ||
+        self->y < group->foes_low.y || self->y > group->foes_high.y)
+        return 0;
+    const u8 *relations = w->relations[self->side];
+    f32 range = (f32)(OVER_SHOULDERS + w->widest_radius), nearest[MOST_MADE_OUT + 1];
+    f32 near2 = (f32)square(w->settings.near_distance);
+    u32 count = 0, foes = 0;
+    FOR_WITHIN(other, &w->grid, entry_place(self), range) {
+        if (relations[other->side] != RELATION_HOSTILE) continue;
+        f32 x = other->x - self->x, y = other->y - self->y, away2 = x * x + y * y;
+        foes += away2 < near2;
+        u32 at = count;
+        for (; at && nearest[at - 1] > away2; at--)
+            nearest[at] = nearest[at - 1], found[at] = found[at - 1];
+        nearest[at] = away2, found[at] = other->slot;
+        count += count < MOST_MADE_OUT;
+    }
+    eyes->foes_near = (u8)min(foes, UINT8_MAX);
+    Handle target = w->targeting[self->slot].target;
+    if (target != w->group_members[self->slot].mark && is_alive(w, target) &&
+        relation_of(w, self->slot, slot_of(target)) == RELATION_HOSTILE)
+        found[count++] = slot_of(target);
+    return count;
+}

@@ -1,0 +1,254 @@
+#include "perception/hearing.h"
+
+#include "core/group_table.h"
+#include "core/neighbours.h"
+#include "core/random.h"
+#include "core/world.h"
+#include "map/line_of_sight.h"
+#include "perception/acuity.h"
+#include "perception/facts.h"
+#include "perception/stimuli.h"
+
+static const u8 STIMULUS_OF[SOUNDS] = {STIMULUS_UNIMPORTANT, STIMULUS_INTERESTING, STIMULUS_DANGER,
+                                       STIMULUS_MELEE, STIMULUS_GUNFIRE};
+// Metres above the ground.
+static const f64 SOUND_HEIGHT = 1.2;
+// A throng is more than so many others near by.
+enum { THRONG = 4 };
+// Slower than this, in metres a second, a body is only shifting its feet.
+static const f64 TREADING = 0.3;
+// A placed body that has gone further than this multiple of a run was put there.
+static const f64 LEAP = 1.6;
+
+bool gar_sound(World *w, u8 kind, f64 x, f64 y, f64 radius, Handle maker, bool routine) {
+    if (kind >= SOUNDS || !is_sane_vec(vec(x, y)) ||
+        !map_holds(&w->map, map_cell(&w->map, vec(x, y))))
+        return false;
+    if (w->used[TABLE_SOUNDS] == MAX_SOUNDS || !is_sane(radius)) return false;
+    if (!is_present(w, maker)) maker = 0;
+    if (!(radius > 0) || (maker && w->identities[slot_of(maker)].concealment)) return true;
+    w->sounds[w->used[TABLE_SOUNDS]++] =
+        (Sound){.maker = maker,
+                .at = vec(x, y),
+                .radius = (f32)radius,
+                .kind = kind,
+                .side = maker ? w->identities[slot_of(maker)].side : 0,
+                .routine = routine};
+    return true;
+}
+
+void sound_from(World *w, u32 slot, u8 kind, f64 radius, bool routine) {
+    const Identity *maker = &w->identities[slot];
+    u32 near = (u32)maker->friends_near + maker->foes_near;
+    if (near > THRONG && !type_of(w, slot)->is.player &&
+        random_mix(maker->handle ^ (u64)w->clock.tick << 32) % (near * near) >= THRONG * THRONG)
+        return;
+    gar_sound(w, kind, w->bodies[slot].at.x, w->bodies[slot].at.y, radius, maker->handle, routine);
+}
+
+// A game may report a player's places and never its velocity.
+static bool has_been_walked(World *w, u32 slot) {
+    Attention *attention = &w->attentions[slot];
+    Vec at = sub(w->bodies[slot].at, w->map.origin);
+    f64 speed = distance(at, vec(attention->stepped_x, attention->stepped_y)) /
+                (w->settings.footstep_ticks * w->dt);
+    attention->stepped_x = (f32)at.x;
+    attention->stepped_y = (f32)at.y;
+    return speed >= TREADING && speed <= LEAP * speeds_of(w, slot)[GAIT_RUN];
+}
+
+void hearing_footstep(World *w, u32 slot) {
+    const Body *body = &w->bodies[slot];
+    bool moving = dot(body->velocity, body->velocity) >= square(TREADING);
+    if (body->placed ? !(has_been_walked(w, slot) || moving) : !(moving && body->travelling))
+        return;
+    u8 kind = body->gait == GAIT_RUN ? SOUND_INTERESTING : SOUND_UNIMPORTANT;
+    sound_from(w, slot, kind, type_of(w, slot)->is.footsteps[body->gait], true);
+}
+
+// From how far off it would hear a sound in the open; 0 if it is farther than that.
+static f64 open_reach(const World *w, u32 listener, Vec at, f64 radius) {
+    const TypeTuning *is = &type_of(w, listener)->is;
+    if (!(is->observers & OBSERVER_AUDIBLE) || w->minds[listener].deaf) return 0;
+    f64 reach = radius * is->keenness * acuity_of(w, listener).hearing;
+    return distance2(w->bodies[listener].at, at) <= reach * reach && reach > 0 ? reach : 0;
+}
+
+bool hearing_reaches(const World *w, u32 listener, Vec at, f64 radius) {
+    const TypeTuning *is = &type_of(w, listener)->is;
+    const Body *body = &w->bodies[listener];
+    f64 reach = open_reach(w, listener, at, radius);
+    if (reach == 0) return false;
+    f64 away2 = distance2(body->at, at), least = 0.999 * sqrt(away2) / reach;
+    reach *= line_muffling(&w->map, at, map_ground(&w->map, at) + SOUND_HEIGHT, body->at,
+                           body->z + is->eye, w->settings.wall_muffling, w->settings.door_muffling,
+                           least);
+    return away2 <= reach * reach;
+}
+
+static f64 farthest_heard(const World *w, f64 radius) {
+    f64 best =
+        w->clock.keenest_ear * w->best_level_hearing * w->best_side_hearing * w->weather.hearing;
+    return min(radius * best, FARTHEST_SEARCH);
+}
+
+static bool hear_friend(World *w, u32 slot, const Sound *sound) {
+    if (sound->kind == SOUND_UNIMPORTANT || is_engaged_or_in_group(w, slot)) return false;
+    if (sound->routine) {
+        // Those who are roused, or in a hurry or a band with it, expect its noise.
+        u32 band = w->labels[slot].band;
+        if (w->minds[slot].alert > ALERT_LOW ||
+            (w->bodies[slot].travelling && w->bodies[slot].gait == GAIT_RUN))
+            return false;
+        if (band && band == w->labels[slot_of(sound->maker)].band) return false;
+    }
+    if (!hearing_reaches(w, slot, sound->at, sound->radius)) return false;
+    const Fact *fact = is_alive(w, sound->maker) ? facts_learn(w, slot, sound->maker, SENSE_HEARING,
+                                                               AWARENESS_STRONG, sound->at)
+                                                 : NULL;
+    if (sound->routine && fact && fact->awareness == AWARENESS_DEFINITE) return false;
+    return notice(w, slot, sound->routine ? STIMULUS_ALLY_NOISE : STIMULUS_OF[sound->kind],
+                  sound->maker, sound->at);
+}
+
+static bool hear_stranger(World *w, u32 slot, const Sound *sound) {
+    if (!hearing_reaches(w, slot, sound->at, sound->radius)) return false;
+    bool faint = sound->kind == SOUND_UNIMPORTANT;
+    if (faint && !notice_keeps_up(w, slot)) return false;
+    const Fact *fact = is_alive(w, sound->maker) ? facts_learn(w, slot, sound->maker, SENSE_HEARING,
+                                                               AWARENESS_STRONG, sound->at)
+                                                 : NULL;
+    if (fact && fact->standing == STANDING_SHUNNED) return false;
+    return (faint ? notice : notice_enemy)(w, slot, STIMULUS_OF[sound->kind], sound->maker,
+                                           sound->at);
+}
+
+typedef struct {
+    const Sound *sound;
+    u32 *entries, count; // of the grid
+} Audience;
+
+static void find_audience(const World *w, const Sound *sound, Audience *audience) {
+    f64 reach = farthest_heard(w, sound->radius) + 0.01; // for the rounding of the entries
+    Vec at = sub(sound->at, w->map.origin);
+    const u8 *relations = w->relations[sound->side];
+    u32 maker = sound->maker ? slot_of(sound->maker) : NEVER;
+    // To a figure, whatever noise other figures make is the din of battle.
+    bool din = is_present(w, sound->maker) && w->group_members[maker].group;
+    u32 count = 0, *entries = audience->entries;
+    FOR_WITHIN(near, &w->grid, at, reach) {
+        if (near->member && din) continue;
+        if (near->slot == maker && w->identities[maker].handle == sound->maker) continue;
+        entries[count++] = (u32)(near - w->grid.entries);
+        prefetch(&w->identities[near->slot]);
+        prefetch(&w->minds[near->slot]);
+        prefetch(&w->bodies[near->slot].at);
+        prefetch(&w->signals[near->slot]);
+        if (relations[near->side] != RELATION_HOSTILE) continue;
+        const Fact *facts = facts_of(w, near->slot);
+        prefetch(facts), prefetch(facts + 2), prefetch(facts + 4);
+    }
+    audience->sound = sound;
+    audience->count = count;
+}
+
+static bool hear(World *w, u32 slot, u8 side, const Sound *sound) {
+    bool friendly = sound->maker && w->relations[sound->side][side] != RELATION_HOSTILE;
+    bool noticed = friendly ? hear_friend(w, slot, sound) : hear_stranger(w, slot, sound);
+    if (noticed) request_sense(w, slot);
+    return noticed;
+}
+
+static void spread(World *w, const Audience *audience) {
+    const Sound *sound = audience->sound;
+    for (u32 i = 0; i < audience->count; i++) {
+        const Neighbour *near = &w->grid.entries[audience->entries[i]];
+        hear(w, near->slot, near->side, sound);
+    }
+}
+
+void hearing_spread_sounds(World *w) {
+    // One audience hears while the rows of the next come from memory.
+    Audience audiences[2] = {{.entries = w->due}, {.entries = w->listed_slots}};
+    u32 turn = 0;
+    for (u32 i = 0; i < w->used[TABLE_SOUNDS]; i++) {
+        const Sound *sound = &w->sounds[i];
+        if (!(sound->radius > 0) || !map_holds(&w->map, map_cell(&w->map, sound->at))) continue;
+        w->recent_sounds[w->recent_sound_count++ % RECENT_SOUNDS] =
+            (RecentSound){*sound, w->clock.tick};
+        find_audience(w, sound, &audiences[turn]);
+        spread(w, &audiences[turn ^= 1]);
+    }
+    spread(w, &audiences[!turn]);
+    w->used[TABLE_SOUNDS] = 0;
+}
+
+u32 gar_earshot(World *w, f64 x, f64 y, f64 radius, u32 interpreters, Handle friend) {
+    w->listed = 0;
+    if (!is_sane_vec(vec(x, y)) || !is_sane(radius) || (friend && !is_present(w, friend))) return 0;
+    grid_gather(w, vec(x, y), farthest_heard(w, radius));
+    for (size_t i = 0; i < w->gathered.count; i++) {
+        u32 slot = w->gathered.items[i];
+        if (interpreters && !(type_of(w, slot)->is.interpreters & interpreters)) continue;
+        if (friend &&
+            (slot == slot_of(friend) || relation_of(w, slot, slot_of(friend)) != RELATION_ALLIED))
+            continue;
+        if (!is_engaged_or_in_group(w, slot) && hearing_reaches(w, slot, vec(x, y), radius))
+            list_actor(w, slot, 0);
+    }
+    return w->listed;
+}
+
+u32 gar_within_hearing(World *w, f64 x, f64 y, f64 radius, u32 interpreters) {
+    w->listed = 0;
+    if (!is_sane_vec(vec(x, y)) || !is_sane(radius)) return 0;
+    grid_gather(w, vec(x, y), farthest_heard(w, radius));
+    for (size_t i = 0; i < w->gathered.count; i++) {
+        u32 slot = w->gathered.items[i];
+        bool attentions = !interpreters || (type_of(w, slot)->is.interpreters & interpreters &&
+                                            !is_engaged_or_in_group(w, slot));
+        if (attentions && open_reach(w, slot, vec(x, y), radius) > 0) list_actor(w, slot, 0);
+    }
+    return w->listed;
+}
+
+static bool is_on_the_map(const World *w, Vec at) {
+    return is_sane_vec(at) && map_holds(&w->map, map_cell(&w->map, at));
+}
+
+bool gar_in_earshot(World *w, Handle actor, f64 x, f64 y, f64 radius) {
+    return is_alive(w, actor) && is_on_the_map(w, vec(x, y)) && is_sane(radius) &&
+           !is_engaged_or_in_group(w, slot_of(actor)) &&
+           hearing_reaches(w, slot_of(actor), vec(x, y), radius);
+}
+
+bool gar_hear(World *w, Handle actor, u8 kind, f64 x, f64 y, f64 radius, Handle maker) {
+    if (!is_alive(w, actor) || actor == maker || kind >= SOUNDS || !is_on_the_map(w, vec(x, y)) ||
+        !is_sane(radius))
+        return false;
+    Sound sound = {.at = vec(x, y), .radius = (f32)radius, .kind = kind};
+    u32 slot = slot_of(actor);
+    if (is_present(w, maker)) {
+        const Identity *theirs = &w->identities[slot_of(maker)];
+        if (theirs->concealment || (is_group_member(w, slot) && is_group_member(w, slot_of(maker))))
+            return false;
+        sound.maker = maker, sound.side = theirs->side;
+    }
+    return hear(w, slot, w->identities[slot].side, &sound);
+}
+
+void gar_recent_sound_add(World *w, u8 kind, f64 x, f64 y, f64 radius) {
+    if (kind >= SOUNDS || !is_on_the_map(w, vec(x, y)) || !is_sane(radius)) return;
+    Sound sound = {.at = vec(x, y), .radius = (f32)radius, .kind = kind};
+    w->recent_sounds[w->recent_sound_count++ % RECENT_SOUNDS] = (RecentSound){sound, w->clock.tick};
+}
+
+bool gar_recent_sound(World *w, u32 index) {
+    if (index >= RECENT_SOUNDS || index >= w->recent_sound_count) return false;
+    const RecentSound *recent =
+        &w->recent_sounds[(w->recent_sound_count - 1 - index) % RECENT_SOUNDS];
+    w->answer[2] = recent->sound.radius;
+    w->answer[3] = recent->sound.kind;
+    w->answer[4] = recent->tick;
+    return answer_point(w, recent->sound.at);
+}

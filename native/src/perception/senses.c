@@ -1,0 +1,212 @@
+#include "perception/senses.h"
+
+#include "core/group_table.h"
+#include "core/neighbours.h"
+#include "core/parallel.h"
+#include "core/world.h"
+#include "perception/allies.h"
+#include "perception/facts.h"
+#include "perception/group_sight.h"
+#include "perception/hearing.h"
+#include "perception/sight.h"
+#include "perception/smell.h"
+#include "perception/stimuli.h"
+#include "perception/tracking.h"
+
+// So many lookers find what they might see, and only then look, which is just enough for the rows
+// to come in from memory meanwhile.
+enum { BATCH = 8, SHARE = 16 * BATCH };
+// The bits of a mark. Others read TRACKING in place of the column, which a look changes.
+enum { LOOKS = 1, AT_FRIENDS = 2, TRACKING = 4 };
+
+bool gar_force_attention(World *w, Handle actor, Handle other, u32 ticks) {
+    if (!is_alive(w, actor) || other == actor || (other && !is_present(w, other))) return false;
+    u32 slot = slot_of(actor);
+    w->minds[slot].attending = other != 0;
+    w->attentions[slot].attends = other;
+    w->attentions[slot].attends_until = w->clock.tick + ticks;
+    request_sense(w, slot);
+    return true;
+}
+
+static void attend(World *w, Eyes *eyes) {
+    const Attention *attention = &w->attentions[eyes->slot];
+    if (w->clock.tick >= attention->attends_until || !is_alive(w, attention->attends)) {
+        w->minds[eyes->slot].attending = false;
+    } else if (relation_of(w, eyes->slot, slot_of(attention->attends)) == RELATION_HOSTILE) {
+        sight_enemy(w, eyes, slot_of(attention->attends), true);
+    } else {
+        sight_friend(w, eyes, slot_of(attention->attends), true);
+    }
+}
+
+// A follower keeps an eye on whoever comes near its leader.
+static void guard_leader(World *w, Eyes *eyes) {
+    Handle leader = w->path_states[eyes->slot].other;
+    if (!is_alive(w, leader)) return;
+    const u8 *relations = w->relations[w->identities[eyes->slot].side];
+    Vec at = sub(w->bodies[slot_of(leader)].at, w->map.origin);
+    f64 range = eyes->type->is.leader_range;
+    Sweep sweep = grid_sweep_round(&w->grid, at, min(range, FARTHEST_SEARCH));
+    FOR_NEIGHBOURS(near, sweep) {
+        if (relations[near->side] == RELATION_HOSTILE &&
+            distance2(at, vec(near->x, near->y)) <= range * range) {
+            sight_enemy(w, eyes, near->slot, true);
+        }
+    }
+}
+
+static void look(World *w, Eyes *eyes, const u32 *others, u32 count) {
+    u32 slot = eyes->slot;
+    bool at_friends = w->marks[slot] & AT_FRIENDS;
+    if (w->minds[slot].attending) attend(w, eyes);
+    if (eyes->observers & OBSERVER_NEAR_LEADER && !is_engaged(w, slot) &&
+        w->orders[slot].order == ORDER_FOLLOW)
+        guard_leader(w, eyes);
+    sight_survey(w, eyes, others, count);
+    for (u32 i = 0; i < count; i++) {
+        if (!at_friends || relation_of(w, slot, others[i]) == RELATION_HOSTILE)
+            sight_enemy(w, eyes, others[i], false);
+        else allies_watch(w, eyes, others[i], w->marks[others[i]] & TRACKING);
+    }
+    facts_age_enemies(w, slot);
+    if (at_friends) facts_tidy(w, slot);
+}
+
+// Once it has used all of its senses.
+static void take_stock(World *w, u32 slot) {
+    Mind *mind = &w->minds[slot];
+    if (mind->told_of && is_alive(w, mind->told_of)) {
+        facts_learn(w, slot, mind->told_of, SENSE_TOLD, AWARENESS_DEFINITE,
+                    w->bodies[slot_of(mind->told_of)].at);
+    }
+    // Whom a figure may fight changes with every step that either takes.
+    mind->rerank |= (w->marks[slot] & AT_FRIENDS) || (is_group_member(w, slot) && mind->enemies);
+    track_target(w, slot);
+}
+
+// What one looker might see, which is in the worker's scratch.
+typedef struct {
+    Eyes eyes;
+    size_t first;
+    u32 count;
+} Find;
+
+static void fetch_looker(const World *w, u32 slot) {
+    prefetch(&w->identities[slot]);
+    prefetch(&w->bodies[slot].at);
+    prefetch(&w->bodies[slot].look);
+    prefetch(&w->minds[slot]);
+    prefetch(&w->minds[slot].icon);
+    prefetch(&w->signals[slot]);
+    prefetch(&w->group_members[slot].group);
+}
+
+static void fetch_found(const World *w, u32 slot, const u32 *others, u32 count) {
+    facts_prefetch(w, slot);
+    prefetch(&w->orders[slot].order);
+    plane_prefetch(&w->map.hinders_sight, map_local(&w->map, w->bodies[slot].at));
+    for (u32 n = 0; n < count; n++) {
+        prefetch(&w->identities[others[n]]);
+        prefetch(&w->bodies[others[n]].at);
+        prefetch(&w->bodies[others[n]].velocity);
+    }
+}
+
+static Find find_for(World *w, Scratch *scratch, const Neighbour *self) {
+    u32 slot = self->slot;
+    Find find = {sight_eyes(w, slot), scratch->slots.count, 0};
+    if (!LIST_FIT(w, scratch->slots, find.first + 3 * (size_t)w->grid.count + FACTS_PER_ACTOR + 1))
+        return find;
+    bool friends_too = w->marks[slot] & AT_FRIENDS && !is_engaged_or_in_group(w, slot);
+    u32 *others = scratch->slots.items + find.first;
+    find.count = self->member && !group_of(w, slot)->strangers
+                     ? group_sight_find(w, &find.eyes, self, others)
+                     : sight_find(w, &find.eyes, self, friends_too, others);
+    scratch->slots.count += find.count;
+    w->near_counts[slot] = (NearCounts){find.eyes.friends_near, find.eyes.foes_near};
+    fetch_found(w, slot, others, find.count);
+    return find;
+}
+
+// The items are entries of the grid. Lists those who have yet to smell, each with its entry.
+static void look_in_batches(void *world, u32 first, u32 end) {
+    World *w = world;
+    Scratch *scratch = own_scratch(w);
+    for (; first < end; first += BATCH) {
+        Find finds[BATCH];
+        u32 count = end - first < BATCH ? end - first : BATCH;
+        scratch->slots.count = 0;
+        for (u32 i = 0; i < count; i++) {
+            if (first + i + BATCH < end)
+                fetch_looker(w, w->grid.entries[w->due[first + i + BATCH]].slot);
+            finds[i] = find_for(w, scratch, &w->grid.entries[w->due[first + i]]);
+        }
+        for (u32 i = 0; i < count && scratch->slots.items; i++) {
+            Eyes *eyes = &finds[i].eyes;
+            look(w, eyes, scratch->slots.items + finds[i].first, finds[i].count);
+            if (eyes->observers & OBSERVER_SMELL) list_actor(w, eyes->slot, w->due[first + i]);
+            else take_stock(w, eyes->slot);
+        }
+    }
+}
+
+// The slots for which work that is done every so many ticks is due.
+#define FOR_DUE(slot, w, every)                                                                    \
+    for (u32 slot = ((every) - (w)->clock.tick % (every)) % (every); slot < actor_slots(w);        \
+         slot += (every))
+
+// Marks those who are due or stirred.
+static void mark_lookers(void *world, u32 first, u32 end) {
+    World *w = world;
+    u32 every = w->settings.look_ticks, phase = (w->clock.tick + first) % every;
+    for (u32 slot = first; slot < end; slot++) {
+        bool looks = w->identities[slot].alive & ((phase == 0) | w->sense_requests[slot].sense_now);
+        w->marks[slot] = (u8)(looks * LOOKS | w->targeting[slot].tracking * TRACKING);
+        w->sense_requests[slot].sense_now = false;
+        if (++phase == every) phase = 0;
+    }
+}
+
+static void choose_lookers(World *w) {
+    parallel_for_slots(w, mark_lookers);
+    u32 count = 0, *lookers = w->lookers.items;
+    for (u32 slot = 0, slots = actor_slots(w); slot < slots; slot++) {
+        lookers[count] = slot;
+        count += w->marks[slot] & LOOKS;
+    }
+    w->lookers.count = count;
+    FOR_DUE(slot, w, w->settings.friend_ticks) w->marks[slot] |= AT_FRIENDS;
+}
+
+static void look_all(World *w) {
+    // In the grid's order, each looks at much the same neighbours as the one before.
+    w->listed = 0;
+    parallel_for(w, look_in_batches, w, grid_marked(w, LOOKS, LOOKS, w->due), SHARE);
+    for (size_t i = 0; i < w->lookers.count; i++) {
+        u32 slot = w->lookers.items[i];
+        w->identities[slot].friends_near = w->near_counts[slot].friends;
+        w->identities[slot].foes_near = w->near_counts[slot].foes;
+    }
+    for (u32 i = 0; i < w->listed; i++) {
+        smell_sniff(w, &w->grid.entries[w->listed_reasons[i]]);
+        take_stock(w, w->listed_slots[i]);
+    }
+}
+
+void gar_sense(World *w) {
+    grid_refresh(w);
+    w->lookers.count = 0;
+    if (!LIST_FIT(w, w->lookers, actor_slots(w))) return;
+    FOR_DUE(slot, w, w->settings.footstep_ticks) {
+        if (w->identities[slot].alive) hearing_footstep(w, slot);
+    }
+    hearing_spread_sounds(w);
+    group_sight_survey(w);
+    choose_lookers(w);
+    for (size_t i = 0; i < w->lookers.count; i++) smell_leave_mark(w, w->lookers.items[i]);
+    look_all(w);
+    FOR_DUE(slot, w, w->settings.body_ticks) {
+        if (w->identities[slot].handle && !w->identities[slot].alive) allies_show_corpse(w, slot);
+    }
+}

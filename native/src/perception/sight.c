@@ -1,0 +1,314 @@
+#include "perception/sight.h"
+
+#include "core/world.h"
+#include "map/line_of_sight.h"
+#include "perception/acuity.h"
+#include "perception/facts.h"
+#include "perception/stimuli.h"
+
+// Within this many metres smoke hides nobody, or those fighting in it could not fight back.
+static const f64 SEEN_IN_SMOKE = 1.8;
+// The share of the delay that is left at no distance.
+static const f64 NEAREST_DELAY = 0.25;
+// What multiplies the delay for one in a hiding place, running, in a gathering, and under
+// suspicion.
+static const f64 HIDING_DELAY = 2, RUNNING_DELAY = 0.5, GATHERING_DELAY = 0.5, SUSPECT_DELAY = 0.5;
+enum { GATHERING = 3 };
+// A glimpse alone fills the meter only so far.
+static const f64 GLIMPSE_DETECTION = 0.5;
+// One who will be recognised within this many seconds is not first wondered about.
+static const f64 SOON = 0.4;
+// In a crowd, it misses nobody within this many metres.
+static const f64 ELBOWS = 2.5;
+// More than can stand there unless they are piled up.
+enum { MOST_AT_ELBOWS = 256 };
+static const f64 ON_THE_EDGE = 1e-6;
+
+static f64 signed_square(f64 value) { return value * fabs(value); }
+
+Eyes sight_eyes(const World *w, u32 slot) {
+    const ActorType *type = type_of(w, slot);
+    const TypeTuning *is = &type->is;
+    const Mind *mind = &w->minds[slot];
+    Acuity acuity = acuity_of(w, slot);
+    f64 reach = mind->blind || !(is->observers & OBSERVER_SIGHT_RANGE) ? 0 : acuity.sight;
+    return (Eyes){
+        .type = type,
+        .slot = slot,
+        .observers = is->observers,
+        .at = w->bodies[slot].at,
+        .look = w->bodies[slot].look,
+        .range = is->sight_range * reach,
+        .peripheral_range = is->peripheral_range * reach * w->levels[mind->alertness].peripheral,
+        .recognise_range =
+            is->observers & OBSERVER_RECOGNISE_RANGE ? is->recognise_range * reach : 0,
+        .close_range = is->observers & OBSERVER_CLOSE_TARGET && !mind->blind ? is->close_range : 0,
+        .delay = is->delay * acuity.delay * w->settings.alert_delays[mind->alert],
+        .edge = signed_square(type->half_sight.x) - ON_THE_EDGE,
+        .peripheral_edge = signed_square(type->half_peripheral.x) - ON_THE_EDGE,
+        .bar = INFINITY,
+        .sneaking_works = w->levels[mind->alertness].sneaking_works,
+    };
+}
+
+// Widens a box, given from the tip of a cone, to hold that cone.
+static void cover_cone(Vec look, Vec half, f64 range, Vec *low, Vec *high) {
+    Vec left = rotate(look, vec(half.x, -half.y)), right = rotate(look, half);
+    low->x = min(low->x, range * (-look.x >= half.x ? -1 : min(left.x, right.x)));
+    low->y = min(low->y, range * (-look.y >= half.x ? -1 : min(left.y, right.y)));
+    high->x = max(high->x, range * (look.x >= half.x ? 1 : max(left.x, right.x)));
+    high->y = max(high->y, range * (look.y >= half.x ? 1 : max(left.y, right.y)));
+}
+
+typedef struct {
+    const Neighbour *self;
+    const u8 *relations;
+    Cones cones; // a little wider than its view can be, for a first rough test
+    f32 near2;
+    bool friends_too;
+    u32 *found, count, friends, foes;
+} Finding;
+
+static inline void count_near(Finding *f, const Neighbour *other, u32 weight) {
+    f32 x = other->x - f->self->x, y = other->y - f->self->y;
+    u8 relation = f->relations[other->side];
+    bool near = (x * x + y * y < f->near2) & (other != f->self);
+    f->friends += weight * (near & (relation == RELATION_ALLIED));
+    f->foes += weight * (near & (relation == RELATION_HOSTILE));
+}
+
+static inline void consider(Finding *f, const Neighbour *other) {
+    bool wanted =
+        (f->relations[other->side] == RELATION_HOSTILE) | (f->friends_too & (other != f->self));
+    f->found[f->count] = other->slot;
+    f->count += wanted & cones_hold(&f->cones, other->x, other->y);
+}
+
+static void find_players(const World *w, Finding *f) {
+    const SpatialHash *grid = &w->grid;
+    for (u32 first = 0; first < grid->player_count; first += FILTERED_AT_ONCE) {
+        u32 count = (u32)min_int((int)(grid->player_count - first), FILTERED_AT_ONCE);
+        u64 seen =
+            filters.in_cones(grid->player_xs + first, grid->player_ys + first, count, &f->cones);
+        for (; seen; seen &= seen - 1) {
+            u32 slot = f->found[f->count] = grid->players[first + __builtin_ctzll(seen)];
+            f->count += f->relations[w->identities[slot].side] == RELATION_HOSTILE ||
+                        (f->friends_too && slot != f->self->slot);
+        }
+    }
+}
+
+static void find_at_elbows(const World *w, Finding *f) {
+    u32 most = f->count + w->settings.crowd, left = MOST_AT_ELBOWS;
+    FOR_WITHIN(other, &w->grid, entry_place(f->self), ELBOWS) {
+        if (f->count == most || !left--) return;
+        if (f->relations[other->side] == RELATION_HOSTILE) consider(f, other);
+    }
+}
+
+// Someone may be found twice, which does no harm.
+static void find_in_crowd(const World *w, Finding *f, Sweep sweep, u32 size) {
+    const Neighbour *self = f->self;
+    u32 crowd = w->settings.crowd, stride = (size + crowd - 1) / crowd;
+    u32 turn = w->clock.tick / w->settings.look_ticks + self->slot;
+    FOR_SAMPLE(other, sweep, stride, turn, {
+        count_near(f, other, stride);
+        consider(f, other);
+    })
+    find_at_elbows(w, f);
+    find_players(w, f);
+    FOR_FACTS(fact, w, self->slot) {
+        bool wanted =
+            f->friends_too || relation_of(w, self->slot, slot_of(fact->who)) == RELATION_HOSTILE;
+        if (wanted && fact->awareness && is_alive(w, fact->who))
+            f->found[f->count++] = slot_of(fact->who);
+    }
+}
+
+u32 sight_find(const World *w, Eyes *eyes, const Neighbour *self, bool friends_too, u32 *found) {
+    f64 near = w->settings.near_distance, all_round = max(near, eyes->close_range);
+    f64 range = min(eyes->range * w->clock.most_visible, FARTHEST_SEARCH);
+    f64 peripheral_range = min(eyes->peripheral_range * w->clock.most_visible, FARTHEST_SEARCH);
+    Vec at = vec(self->x, self->y), high = vec(all_round, all_round), low = scale(high, -1);
+    cover_cone(eyes->look, eyes->type->half_sight, range, &low, &high);
+    if (peripheral_range > 0)
+        cover_cone(eyes->look, eyes->type->half_peripheral, peripheral_range, &low, &high);
+    Finding f = {
+        .self = self,
+        .relations = w->relations[self->side],
+        .cones = {self->x, self->y, (f32)eyes->look.x, (f32)eyes->look.y, (f32)square(range),
+                  (f32)eyes->edge, (f32)square(peripheral_range), (f32)eyes->peripheral_edge,
+                  (f32)square(eyes->close_range)},
+        .near2 = (f32)(near * near),
+        .friends_too = friends_too,
+        .found = found,
+    };
+    Sweep sweep = grid_sweep(&w->grid, add(at, low), add(at, high));
+    u32 size = sweep_size(sweep);
+    if (size > w->settings.crowd) {
+        find_in_crowd(w, &f, sweep, size);
+    } else {
+        Cones wide = f.cones;
+        wide.close2 = (f32)square(all_round);
+        FOR_FILTERED(other, sweep, in_cones, &wide) {
+            count_near(&f, other, 1);
+            consider(&f, other);
+        }
+    }
+    eyes->friends_near = (u8)min(f.friends, UINT8_MAX);
+    eyes->foes_near = (u8)min(f.foes, UINT8_MAX);
+    return eyes->type->is.player ? 0 : f.count;
+}
+
+void sight_survey(const World *w, Eyes *eyes, const u32 *others, u32 count) {
+    const Map *map = &w->map;
+    if (count < 2) return;
+    Vec low = eyes->at, high = low;
+    for (u32 i = 0; i < count; i++) {
+        Vec at = w->bodies[others[i]].at;
+        low = vec(min(low.x, at.x), min(low.y, at.y));
+        high = vec(max(high.x, at.x), max(high.y, at.y));
+    }
+    eyes->in_the_open =
+        !plane_any_near(&map->hinders_sight, map_local(map, low), map_local(map, high), 0);
+}
+
+static bool is_hiding(const World *w, u32 other) {
+    const Map *map = &w->map;
+    return map->has_hiding && map_flags(map, map_cell(map, w->bodies[other].at)) & CELL_HIDING;
+}
+
+static bool is_gathered(const World *w, const Eyes *eyes, u32 other) {
+    return eyes->observers & OBSERVER_GATHERING && w->identities[other].friends_near >= GATHERING;
+}
+
+static bool is_sneaking(const World *w, const Eyes *eyes, u32 other) {
+    return w->bodies[other].gait == GAIT_CREEP && eyes->sneaking_works &&
+           !is_gathered(w, eyes, other);
+}
+
+static bool is_too_steep(const World *w, const Eyes *eyes, u32 other, f64 away2) {
+    f64 rise = w->bodies[other].z - w->bodies[eyes->slot].z;
+    Vec half = eyes->type->half_vertical;
+    return square(rise * half.x) > away2 * square(half.y) + ON_THE_EDGE;
+}
+
+// As far as ranges and angles go. One whom it is `sure` of cannot sneak, and is followed by the
+// corner of the eye too.
+static inline ViewQuality vantage(const World *w, const Eyes *eyes, u32 other, f64 away2, bool sure,
+                                  bool any_side) {
+    const Body *theirs = &w->bodies[other];
+    f64 reach = type_of(w, other)->is.visibility,
+        ahead = signed_square(dot(sub(theirs->at, eyes->at), eyes->look));
+    if (w->clock.tick < w->clock.concealed_until) reach *= w->combat_stats[other].visibility;
+    if (!sure & is_sneaking(w, eyes, other)) reach *= eyes->type->is.sneaking_range;
+    bool central =
+        (away2 <= square(eyes->range * reach)) & (any_side | (ahead >= eyes->edge * away2));
+    bool peripheral = (away2 <= square(eyes->peripheral_range * reach)) &
+                      (ahead >= eyes->peripheral_edge * away2);
+    bool close = (away2 < square(eyes->close_range)) & (sure | (theirs->gait != GAIT_CREEP));
+    if (w->identities[other].concealment || !(central | peripheral | close)) return VIEW_NONE;
+    if (w->map.has_heights && !sure && is_too_steep(w, eyes, other, away2)) return VIEW_NONE;
+    if (is_hiding(w, other) && !(eyes->observers & OBSERVER_HIDDEN_CHARACTER &&
+                                 away2 <= square(eyes->type->is.hidden_range))) {
+        return VIEW_NONE;
+    }
+    return sure | close | (central & (away2 <= square(eyes->recognise_range * reach)))
+               ? VIEW_CLEAR
+               : VIEW_GLIMPSE;
+}
+
+static bool has_line(const World *w, const Eyes *eyes, u32 other, f64 away2) {
+    if (eyes->in_the_open) return true;
+    const Body *theirs = &w->bodies[other];
+    f64 seen_at =
+        w->identities[other].alive ? type_of(w, other)->is.eye : type_of(w, other)->is.radius;
+    bool smoke_hides = eyes->observers & OBSERVER_OBSCURED && away2 >= square(SEEN_IN_SMOKE);
+    return line_clear(&w->map, eyes->at, w->bodies[eyes->slot].z + eyes->type->is.eye, theirs->at,
+                      theirs->z + seen_at, smoke_hides ? STOPS_SIGHT : STOPS_SHOTS);
+}
+
+// Seconds in view before it is recognised.
+static f64 delay_for(const World *w, const Eyes *eyes, const Fact *fact, u32 other, f64 away2) {
+    f64 farness = min(sqrt(away2) / max(eyes->range, 1e-6), 1);
+    f64 delay = eyes->delay * (NEAREST_DELAY + (1 - NEAREST_DELAY) * farness);
+    if (is_sneaking(w, eyes, other)) delay *= eyes->type->is.sneaking_delay;
+    const Body *theirs = &w->bodies[other];
+    if (theirs->gait == GAIT_RUN && (theirs->placed || theirs->travelling)) delay *= RUNNING_DELAY;
+    if (is_hiding(w, other)) delay *= HIDING_DELAY;
+    if (is_gathered(w, eyes, other)) delay *= GATHERING_DELAY;
+    if (eyes->observers & OBSERVER_SUSPECTS_TARGET && fact->awareness >= AWARENESS_STRONG)
+        delay *= SUSPECT_DELAY;
+    return delay;
+}
+
+// Fills the meter, and returns whether the enemy is recognised.
+static bool make_out(World *w, const Eyes *eyes, Fact *fact, u32 other, f64 away2,
+                     ViewQuality view) {
+    f64 delay = delay_for(w, eyes, fact, other, away2),
+        level = (f64)fact->detection / FULL_DETECTION;
+    u32 ticks = w->settings.look_ticks;
+    if (fact->visible && w->clock.tick - fact->sensed_at < ticks)
+        ticks = w->clock.tick - fact->sensed_at;
+    f64 most = view == VIEW_CLEAR ? 1 : max(level, GLIMPSE_DETECTION);
+    level = min(level + ticks * w->dt / max(delay, 1e-6), most);
+    if (view == VIEW_CLEAR && level >= 1 - 1e-3) return true;
+    fact->detection = (u16)(level * FULL_DETECTION);
+    if (fact->standing == STANDING_SHUNNED) return false;
+    if (view != VIEW_CLEAR || (1 - level) * delay > SOON) {
+        notice_presence(w, eyes->slot, STIMULUS_GLIMPSE, fact, w->bodies[other].at);
+    } else if (!is_engaged(w, eyes->slot)) {
+        w->minds[eyes->slot].alert_triggers |= TRIGGER_RECOGNISING;
+        // Or of two who meet, the one whose turn it is to look would always have the start.
+        if ((1 - level) * delay <= w->settings.look_ticks * w->dt) request_sense(w, eyes->slot);
+    }
+    return false;
+}
+
+static bool seen_already(const World *w, const Fact *fact) {
+    return fact && fact->sensed_at == w->clock.tick &&
+           (fact->sense == SENSE_SIGHT || fact->sense == SENSE_GLIMPSE);
+}
+
+void sight_enemy(World *w, Eyes *eyes, u32 other, bool any_side) {
+    u32 slot = eyes->slot;
+    const Body *theirs = &w->bodies[other];
+    Handle who = w->identities[other].handle;
+    Fact *fact = fact_about_enemy(w, slot, who);
+    if (seen_already(w, fact)) return;
+    f64 away2 = distance2(eyes->at, theirs->at);
+    bool sure = fact && fact->awareness == AWARENESS_DEFINITE;
+    ViewQuality view = vantage(w, eyes, other, away2, sure, any_side);
+    u8 prospect = view == VIEW_CLEAR ? AWARENESS_DEFINITE : AWARENESS_WEAK;
+    if (!view || !(fact || fact_has_room(w, slot, who, prospect, away2, &eyes->bar))) return;
+    if (!has_line(w, eyes, other, away2)) return;
+    if (!fact) {
+        eyes->bar = INFINITY;
+        if (!(fact = fact_begin(w, slot, who, prospect, away2))) return;
+    }
+    if (sure || make_out(w, eyes, fact, other, away2, view)) {
+        fact_refresh(w, slot, fact, SENSE_SIGHT, AWARENESS_DEFINITE, theirs->at);
+    } else {
+        fact_refresh(w, slot, fact, SENSE_GLIMPSE, AWARENESS_WEAK, theirs->at);
+    }
+    fact->drift_x = (i8)clamp(theirs->velocity.x * DRIFT_UNITS, -127, 127);
+    fact->drift_y = (i8)clamp(theirs->velocity.y * DRIFT_UNITS, -127, 127);
+}
+
+ViewQuality sight_friend(World *w, const Eyes *eyes, u32 other, bool any_side) {
+    u32 slot = eyes->slot;
+    Handle who = w->identities[other].handle;
+    Vec at = w->bodies[other].at;
+    f64 away2 = distance2(eyes->at, at);
+    ViewQuality view = vantage(w, eyes, other, away2, false, any_side);
+    Fact *fact = view ? fact_about(w, slot, who) : NULL;
+    if (!view || seen_already(w, fact) || !has_line(w, eyes, other, away2)) return VIEW_NONE;
+    bool clear = view == VIEW_CLEAR;
+    u8 awareness = clear ? AWARENESS_DEFINITE : AWARENESS_WEAK;
+    if (!fact) fact = fact_begin(w, slot, who, awareness, away2);
+    if (fact) {
+        fact_refresh(w, slot, fact, clear ? SENSE_SIGHT : SENSE_GLIMPSE, awareness, at);
+        fact->visible = true;
+    }
+    return view;
+}

@@ -1,0 +1,141 @@
+#include "perception/smell.h"
+
+#include "core/world.h"
+#include "map/flood_fill.h"
+#include "map/line_of_sight.h"
+#include "perception/acuity.h"
+#include "perception/facts.h"
+#include "perception/stimuli.h"
+
+static const f64 SQUARE = 2; // metres
+enum { MOST_SQUARES = 256, SEVERAL_SIDES = MAX_SIDES + 1, MOST_SNIFFED = 8 };
+static const f64 NOSE_HEIGHT = 0.5;
+
+static int squares_along(const World *w, int cells) {
+    return min_int(floor_int(cells * w->map.cell / SQUARE) + 1, MOST_SQUARES);
+}
+
+static u32 row_at(const World *w, int column, int row) {
+    int across = squares_along(w, w->map.width);
+    return (u32)(row % squares_along(w, w->map.height) * across + column % across);
+}
+
+void smell_leave_mark(World *w, u32 slot) {
+    const Identity *identity = &w->identities[slot];
+    const TypeTuning *is = &type_of(w, slot)->is;
+    u16 nose = w->clock.nose_side;
+    bool sought = nose == SEVERAL_SIDES ||
+                  (nose && w->relations[nose - 1][identity->side] == RELATION_HOSTILE);
+    if (!(is->player | sought) || !is->scented || identity->concealment ||
+        identity->mode != MODE_GROUND)
+        return;
+    Vec at = sub(w->bodies[slot].at, w->map.origin);
+    u32 row = row_at(w, grid_bucket(at.x, SQUARE), grid_bucket(at.y, SQUARE));
+    if (row >= w->used[TABLE_SCENTS]) w->used[TABLE_SCENTS] = row + 1;
+    w->scents[row] = (Scent){identity->handle, (f32)at.x, (f32)at.y, w->clock.tick};
+}
+
+void smell_erase_trail(World *w, Handle actor) {
+    for (u32 row = 0; row < w->used[TABLE_SCENTS]; row++) {
+        if (w->scents[row].who == actor) w->scents[row] = (Scent){0};
+    }
+}
+
+static f64 freshness(const World *w, const Scent *scent) {
+    if (!is_alive(w, scent->who) || w->identities[slot_of(scent->who)].concealment) return 0;
+    return 1 -
+           (w->clock.tick - scent->laid_at) / max(w->settings.scent_ticks * w->weather.smell, 1e-6);
+}
+
+static Vec mark_of(const World *w, const Scent *scent) {
+    return add(w->map.origin, vec(scent->x, scent->y));
+}
+
+u32 gar_scents(const World *w, f64 x0, f64 y0, f64 x1, f64 y1, f64 *out, u32 most) {
+    u32 count = 0;
+    for (u32 row = 0; row < w->used[TABLE_SCENTS] && count < most; row++) {
+        Vec at = mark_of(w, &w->scents[row]);
+        if (!(at.x >= x0 && at.x <= x1 && at.y >= y0 && at.y <= y1)) continue;
+        f64 fresh = freshness(w, &w->scents[row]);
+        if (fresh > 0) *out++ = at.x, *out++ = at.y, *out++ = fresh, count++;
+    }
+    return count;
+}
+
+typedef struct {
+    u32 slot;
+    f64 farthest;
+    bool flooded;
+} Nose;
+
+static bool drifts_to(World *w, Nose *nose, Vec from, f64 range) {
+    const Map *map = &w->map;
+    const Body *body = &w->bodies[nose->slot];
+    if (distance2(body->at, from) > range * range) return false;
+    if (line_clear(map, body->at, body->z + NOSE_HEIGHT, from, map_ground(map, from) + NOSE_HEIGHT,
+                   STOPS_SHOTS))
+        return true;
+    if (!nose->flooded) flood_fill(w->flood, map, body->at, nose->farthest, FLOOD_AIR);
+    nose->flooded = true;
+    return flood_metres(w->flood, map, map_cell(map, from)) <= range;
+}
+
+static void smell(World *w, u32 slot, Handle who, u8 awareness, enum Stimulus stimulus, Vec at) {
+    const Fact *fact = facts_learn(w, slot, who, SENSE_SMELL, awareness, at);
+    if (fact) notice_presence(w, slot, stimulus, fact, at);
+}
+
+static bool smell_bodies(World *w, const Neighbour *self, Nose *nose, f64 range) {
+    const u8 *relations = w->relations[self->side];
+    int smelt = 0;
+    FOR_WITHIN(near, &w->grid, entry_place(self), range) {
+        if (relations[near->side] != RELATION_HOSTILE || smelt == MOST_SNIFFED) continue;
+        Vec at = w->bodies[near->slot].at;
+        if (!type_of(w, near->slot)->is.scented || w->identities[near->slot].concealment) continue;
+        if (!drifts_to(w, nose, at, range)) continue;
+        smell(w, self->slot, w->identities[near->slot].handle, AWARENESS_STRONG, STIMULUS_SMELL,
+              at);
+        smelt++;
+    }
+    return smelt;
+}
+
+// It heeds only a mark fresher than any that it has found, which is what leads it along a trail.
+static void smell_trail(World *w, const Neighbour *self, Nose *nose, f64 range) {
+    Attention *attention = &w->attentions[self->slot];
+    const Scent *freshest = NULL;
+    int left = grid_bucket(self->x - range, SQUARE), top = grid_bucket(self->y - range, SQUARE);
+    int right = min_int(grid_bucket(self->x + range, SQUARE), left + MOST_SQUARES);
+    int bottom = min_int(grid_bucket(self->y + range, SQUARE), top + MOST_SQUARES);
+    for (int y = top; y <= bottom; y++) {
+        for (int x = left; x <= right; x++) {
+            const Scent *scent = &w->scents[row_at(w, x, y)];
+            if (scent->laid_at <= (freshest ? freshest->laid_at : attention->trail_at) ||
+                freshness(w, scent) <= 0)
+                continue;
+            if (relation_of(w, self->slot, slot_of(scent->who)) != RELATION_HOSTILE) continue;
+            if (drifts_to(w, nose, mark_of(w, scent), range)) freshest = scent;
+        }
+    }
+    if (!freshest) return;
+    // An old mark must not move a place that it knows better.
+    const Fact *fact = fact_about(w, self->slot, freshest->who);
+    if (fact && fact->sense != SENSE_SMELL && fact->sensed_at >= freshest->laid_at) return;
+    smell(w, self->slot, freshest->who, AWARENESS_WEAK, STIMULUS_TRAIL, mark_of(w, freshest));
+    if (attention->noticed_at == w->clock.tick) attention->trail_at = freshest->laid_at;
+}
+
+void smell_sniff(World *w, const Neighbour *self) {
+    const TypeTuning *is = &type_of(w, self->slot)->is;
+    u16 *nose_side = &w->clock.nose_side;
+    *nose_side = *nose_side && *nose_side != self->side + 1 ? SEVERAL_SIDES : (u16)(self->side + 1);
+    if (is_engaged(w, self->slot)) return;
+    f64 acuity = acuity_of(w, self->slot).smell,
+        range = min(is->smell_range * acuity, FARTHEST_SEARCH);
+    // The weather fades a trail, and does not widen the gaps in it.
+    f64 trail_range = acuity > 0 ? is->trail_range : 0;
+    Nose nose = {self->slot, max(range, trail_range), false};
+    if (range > 0 && smell_bodies(w, self, &nose, range))
+        w->attentions[self->slot].trail_at = w->clock.tick;
+    else if (trail_range > 0) smell_trail(w, self, &nose, trail_range);
+}

@@ -1,0 +1,34 @@
+#include "perception/talk.h"
+
+#include "core/events.h"
+#include "core/neighbours.h"
+#include "core/world.h"
+
+typedef struct {
+    u32 slot, now;
+    u16 line;
+} Speech;
+
+static bool has_just_spoken(const World *w, u32 other, const void *context) {
+    const Speech *speech = context;
+    const History *theirs = &w->histories[other];
+    if (!theirs->said_at || relation_of(w, speech->slot, other) != RELATION_ALLIED) return false;
+    const TypeTuning *is = &type_of(w, speech->slot)->is;
+    return speech->now - theirs->said_at <
+           (theirs->said == speech->line ? is->same_line_ticks : is->any_line_ticks);
+}
+
+bool gar_speak(World *w, Handle actor, u16 line) {
+    if (!is_alive(w, actor) || type_of(w, slot_of(actor))->is.silent) return false;
+    u32 slot = slot_of(actor), now = w->clock.tick + 1; // 0 is never
+    const TypeTuning *is = &type_of(w, slot)->is;
+    History *history = &w->histories[slot];
+    if (history->said_at && now - history->said_at < is->talk_ticks) return false;
+    if (grid_any(w, w->bodies[slot].at, is->talk_radius, has_just_spoken,
+                 &(Speech){slot, now, line}))
+        return false;
+    history->said_at = now;
+    history->said = line;
+    event_emit(w, EVENT_TALK, actor, 0, line);
+    return true;
+}

@@ -1,0 +1,39 @@
+#include "perception/tracking.h"
+
+#include "core/group_table.h"
+#include "core/world.h"
+#include "map/collision.h"
+#include "perception/facts.h"
+
+// One who has gone out of sight is looked for this many seconds further along its way.
+static const f64 GUESS_AHEAD = 0.7;
+
+void track_target(World *w, u32 slot) {
+    Targeting *targeting = &w->targeting[slot];
+    Mind *mind = &w->minds[slot];
+    const TypeTuning *is = &type_of(w, slot)->is;
+    const Fact *fact =
+        is_alive(w, targeting->target) ? fact_about_enemy(w, slot, targeting->target) : NULL;
+    bool was_tracking = targeting->tracking, ordered = targeting->target == mind->told_of;
+    bool sure = fact && (ordered || fact->standing == STANDING_THREAT), lost = fact && !sure;
+    targeting->tracking = sure && (fact->visible || ordered);
+    u32 patience = sure && fact->out_of_reach ? is->out_of_reach_ticks : is->chase_ticks;
+    bool hopeless = sure && !ordered && !is_group_member(w, slot) && patience &&
+                    w->clock.tick - targeting->chase_since >= patience;
+    u64 *conditions = &w->signals[slot].conditions;
+    mind->target_changed |= lost != !!(*conditions & IS_TARGET_LOST);
+    *conditions = (*conditions & ~(u64)(IS_TARGET_LOST | IS_HOPELESS)) | lost * IS_TARGET_LOST |
+                  hopeless * IS_HOPELESS;
+    if (!fact) return;
+    if (targeting->tracking && !was_tracking) wake(w, slot, WAKE_SIGHTED);
+    // Neither a search nor a wait for a turn is a chase. But at the foot of a wall it loses and
+    // finds the one on top by turns, and that must not go on for ever.
+    bool waiting = targeting->role >= ROLE_WAITING && !w->bodies[slot].travelling;
+    if ((lost || waiting) && !fact->out_of_reach) targeting->chase_since = w->clock.tick;
+    targeting->last_known_position = fact_place(w, fact);
+    if (targeting->tracking || (!fact->drift_x && !fact->drift_y)) return;
+    Collider collider = {.radius = is->radius, .barriers = CELL_BARRED};
+    Vec guess = scale(vec(fact->drift_x, fact->drift_y), GUESS_AHEAD / DRIFT_UNITS);
+    targeting->last_known_position =
+        walls_slide(&w->map, targeting->last_known_position, guess, &collider);
+}

@@ -1,0 +1,160 @@
+#include "population/lifecycle.h"
+
+#include <string.h>
+
+#include "combat/morale.h"
+#include "combat/weapons.h"
+#include "core/actors.h"
+#include "core/angle.h"
+#include "core/events.h"
+#include "core/neighbours.h"
+#include "core/parallel.h"
+#include "core/random.h"
+#include "core/world.h"
+#include "groups/groups.h"
+#include "movement/motion.h"
+#include "movement/orders.h"
+#include "perception/facts.h"
+
+Handle gar_spawn(World *w, u32 type, u8 side, f64 x, f64 y, f64 heading, const char *name) {
+    Vec at = vec(x, y);
+    if (type >= MAX_TYPES || !w->types[type].cells || !map_has_floor(&w->map, at)) return 0;
+    u32 slot = w->first_free;
+    while (slot < actor_slots(w) && w->identities[slot].handle) slot++;
+    if (slot == w->capacity) return 0;
+    w->first_free = slot + 1;
+    if (slot == actor_slots(w)) w->used[TABLE_ACTORS]++;
+
+    u64 id = ++w->clock.last_actor_id;
+    Handle handle = id << SLOT_BITS | slot;
+    Vec facing = angle_vector(heading);
+    w->identities[slot] =
+        (Identity){.handle = handle, .type = (u16)type, .side = side, .alive = true};
+    request_sense(w, slot);
+    w->bodies[slot] = (Body){.at = at,
+                             .heading = facing,
+                             .look = facing,
+                             .z = (f32)map_ground(&w->map, at),
+                             .gait = GAIT_WALK};
+    w->orders[slot] = (Order){.goal = at,
+                              .next = at,
+                              .asked_gait = GAIT_AUTO,
+                              .forced_gait = GAIT_AUTO,
+                              .haste = UNHASTENED,
+                              .speed_type = (u16)type};
+    w->attachments[slot] = (Attachment){0};
+    w->relevances[slot] = (Relevance){.seen_at = w->clock.tick};
+    w->players_listed &= !w->types[type].is.player;
+    w->path_states[slot] = (PathState){0};
+    w->targeting[slot] = (Targeting){0};
+    w->acts[slot] = (Act){.action_tick = w->clock.tick};
+    w->signals[slot] = (Signal){0};
+    const TypeTuning *is = &w->types[type].is;
+    w->minds[slot] = (Mind){.health = (f32)is->health};
+    w->attentions[slot] = (Attention){0};
+    w->combat_stats[slot] = (CombatStats){
+        .morale = (f32)is->morale, .damage = 1, .harm = 1, .interval = 1, .visibility = 1};
+    weapons_give_starting(w, slot);
+    w->histories[slot] = (History){.random = random_mix(random_mix(w->clock.seed) + id)};
+    w->clock.most_visible = (f32)max(w->clock.most_visible, is->visibility);
+    w->clock.keenest_ear = (f32)max(w->clock.keenest_ear, is->keenness);
+    w->labels[slot] = (Label){.level = 1};
+    strncpy(w->labels[slot].name.text, name, NAME_BYTES - 1);
+    grid_add_newcomer(w, slot);
+    event_emit(w, EVENT_SPAWNED, handle, 0, 0);
+    return handle;
+}
+
+bool gar_remove(World *w, Handle actor) {
+    if (!is_present(w, actor)) return false;
+    u32 slot = slot_of(actor);
+    event_emit(w, EVENT_REMOVED, actor, 0, 0);
+    facts_forget_all(w, slot);
+    if (w->identities[slot].alive) grid_invalidate(&w->grid);
+    w->clock.circles_dirty |= w->targeting[slot].role == ROLE_TURN;
+    w->targeting[slot] = (Targeting){0};
+    gar_group_remove_member(w, actor);
+    w->players_listed &= !type_of(w, slot)->is.player;
+    w->identities[slot] = (Identity){.side = w->identities[slot].side};
+    if (slot < w->first_free) w->first_free = slot;
+    return true;
+}
+
+bool gar_set_side(World *w, Handle actor, u8 side) {
+    if (!is_present(w, actor)) return false;
+    w->identities[slot_of(actor)].side = side;
+    w->orders[slot_of(actor)].route = ROUTE_NONE; // other links may be open to it now
+    grid_invalidate(&w->grid);
+    return true;
+}
+
+bool gar_set_health(World *w, Handle actor, f64 health) {
+    if (!is_present(w, actor) || !is_sane(health)) return false;
+    u32 slot = slot_of(actor);
+    w->histories[slot].hurt_by = 0;
+    actor_set_health(w, slot, health);
+    if (w->minds[slot].health > 0 && !w->identities[slot].alive) {
+        w->identities[slot].alive = true;
+        w->histories[slot].examined = false;
+        w->combat_stats[slot].morale = (f32)type_of(w, slot)->is.morale;
+        weapons_give_starting(w, slot);
+        grid_invalidate(&w->grid);
+        actor_act(w, slot, ACTION_IDLE, 0);
+        order_stand(w, slot);
+    }
+    return true;
+}
+
+static void die(World *w, u32 slot) {
+    Body *body = &w->bodies[slot];
+    motion_set_down(w, slot);
+    if (!type_of(w, slot)->is.player) gar_drop_weapon(w, w->identities[slot].handle);
+    w->clock.circles_dirty |= w->targeting[slot].role == ROLE_TURN;
+    w->combat_stats[slot].shielded = false;
+    w->combat_stats[slot].duel = 0;
+    w->fighters[slot].stance = STANCE_NONE;
+    order_stand(w, slot);
+    actor_act(w, slot, ACTION_DIE, 0);
+    facts_forget_all(w, slot);
+    gar_group_remove_member(w, w->identities[slot].handle);
+    body->velocity = body->wish = vec(0, 0);
+    body->travelling = false;
+    w->targeting[slot] = (Targeting){0};
+    set_condition(w, slot,
+                  IS_HAS_TARGET | IS_TARGET_LOST | IS_HOPELESS | IS_OBSTRUCTED | IS_WAITING |
+                      IS_STANDING_OFF,
+                  false);
+    Mind *mind = &w->minds[slot];
+    mind->alert = mind->least_alert = mind->alertness = mind->weapon_ready = 0;
+    mind->icon = 0;
+    w->attentions[slot].news_at = 0;
+    w->identities[slot].alive = false;
+    grid_mark_moved(&w->grid);
+}
+
+// Whoever was fighting one who has died chooses again before it next acts.
+static void stir_the_bereft(void *world, u32 first, u32 end) {
+    World *w = world;
+    for (u32 slot = first; slot < end; slot++) {
+        Handle target = w->targeting[slot].target;
+        if (target && w->identities[slot].alive && !is_alive(w, target)) {
+            request_sense(w, slot);
+            w->minds[slot].rerank = true;
+        }
+    }
+}
+
+u32 gar_deaths(World *w) {
+    w->listed = 0;
+    for (size_t i = 0; i < w->dying.count; i++) {
+        Handle actor = w->dying.items[i];
+        if (!is_alive(w, actor) || w->minds[slot_of(actor)].health > 0) continue;
+        die(w, slot_of(actor));
+        event_emit(w, EVENT_DIED, actor, w->histories[slot_of(actor)].hurt_by, 0);
+        morale_on_death(w, slot_of(actor));
+        list_actor(w, slot_of(actor), 0);
+    }
+    w->dying.count = 0;
+    if (w->listed) parallel_for(w, stir_the_bereft, w, actor_slots(w), 4 * SLOTS_PER_BATCH);
+    return w->listed;
+}

@@ -1,0 +1,78 @@
+#include "population/spawners.h"
+
+#include "core/random.h"
+#include "core/world.h"
+#include "population/on_screen.h"
+
+static const f64 BODY_RADIUS = 1; // metres, to be safe
+
+bool gar_predicate_set(World *w, u32 index, const Predicate *predicate) {
+    if (!index || index >= MAX_PREDICATES || predicate->count > MOST_BANDS) return false;
+    w->predicates[index] = *predicate;
+    return true;
+}
+
+static u8 judge(World *w, const Predicate *predicate, Vec at, bool unseen, f64 *weight) {
+    u8 verdict = VERDICT_OUT_OF_RANGE;
+    *weight = 0;
+    list_players(w);
+    for (const DistanceBand *band = predicate->bands; band < predicate->bands + predicate->count;
+         band++) {
+        for (size_t i = 0; i < w->player_slots.count && band->weight > *weight; i++) {
+            f64 away2 = distance2(at, w->bodies[w->player_slots.items[i]].at);
+            if (away2 > square(band->most) || away2 < square(band->least)) continue;
+            if (band->off_screen && !unseen && gar_on_screen(w, at.x, at.y, BODY_RADIUS)) {
+                verdict = VERDICT_ON_SCREEN;
+                break;
+            }
+            if (band->in_sight && !player_has_line(w, w->player_slots.items[i], at))
+                verdict = VERDICT_NO_LINE;
+            else *weight = band->weight;
+        }
+    }
+    return *weight > 0 ? VERDICT_PASSES : verdict;
+}
+
+u8 gar_predicate_verdict(World *w, u32 index, f64 x, f64 y) {
+    w->answer[0] = !index;
+    if (!index) return VERDICT_PASSES;
+    if (index >= MAX_PREDICATES || !is_sane_vec(vec(x, y))) return VERDICT_OUT_OF_RANGE;
+    return judge(w, &w->predicates[index], vec(x, y), false, w->answer);
+}
+
+bool gar_spawner_add(World *w, f64 x, f64 y, u32 kind, u32 most, u32 predicate, bool enabled) {
+    u32 *used = &w->used[TABLE_SPAWNERS];
+    if (*used == MAX_SPAWNERS || !is_sane_vec(vec(x, y)) || predicate >= MAX_PREDICATES)
+        return false;
+    w->clock.spawner_random = random_mix(w->clock.seed);
+    w->spawners[(*used)++] = (Spawner){.at = vec(x, y),
+                                       .kind = kind,
+                                       .most = most,
+                                       .predicate = (u16)predicate,
+                                       .enabled = enabled};
+    return true;
+}
+
+bool gar_spawner_due(World *w, u32 row, u32 ticks, bool unseen) {
+    if (row >= w->used[TABLE_SPAWNERS]) return false;
+    Spawner *spawner = &w->spawners[row];
+    if (!spawner->enabled || w->clock.tick < spawner->due_at || spawner->filled >= spawner->most)
+        return false;
+    spawner->evaluated = true;
+    spawner->due_at = w->clock.tick + ticks;
+    f64 weight = 1;
+    if (spawner->predicate)
+        judge(w, &w->predicates[spawner->predicate], spawner->at, unseen, &weight);
+    return weight > 0 && random_next(&w->clock.spawner_random) < weight;
+}
+
+u32 gar_spawners_due(World *w, u32 count, u32 room, u32 ticks, bool unseen) {
+    u32 total = w->used[TABLE_SPAWNERS], *cursor = &w->clock.spawner_cursor;
+    w->listed = 0;
+    for (u32 i = 0; i < count && i < total && w->listed < room && w->listed < w->capacity; i++) {
+        u32 row = *cursor % total;
+        *cursor = row + 1;
+        if (gar_spawner_due(w, row, ticks, unseen)) list_actor(w, row, 0);
+    }
+    return w->listed;
+}

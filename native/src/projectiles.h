@@ -1,9 +1,0 @@
-// Shots in flight. Each hits the first body or wall in its way, however fast it flies.
-#pragma once
-
-#include "thing_rows.h"
-
-// Gives it a handle and a time to live. It is lost if the table is full.
-void projectile_launch(World *w, Projectile shot);
-// Moves each one on, and queues the hits.
-void projectiles_fly(World *w);

@@ -1,0 +1,146 @@
+// The streamed fields of each table: their values, and which have changed.
+//
+// Python declares the fields. Each value is rounded once, so a frame and a query always agree.
+#pragma once
+
+#include "core/columns.h"
+#include "core/memory.h"
+#include "replication/string_table.h"
+
+// [python]
+enum { MAX_FIELDS = 48, STREAMED_TABLES = 6 };
+
+enum FieldKind {
+    FIELD_ID, // of a handle, or nil
+    FIELD_X,  // the two halves of a pair, to a thousandth
+    FIELD_Y,
+    FIELD_NUMBER, // to a thousandth
+    FIELD_ANGLE,  // of a pair, to a hundredth of a degree
+    FIELD_WHOLE,
+    FIELD_TICK,     // one that has passed
+    FIELD_OPTIONAL, // a whole number, with 0 as nil
+    FIELD_FLAG,
+    FIELD_SECONDS,  // from ticks
+    FIELD_WORD,     // from a list
+    FIELD_WORDS,    // an array of them, one for each bit
+    FIELD_NAME,     // never changes
+    FIELD_CONSTANT, // the same word for every row; reads no column
+    FIELD_KINDS
+};
+
+// A table's first field must be the id of its handle. `bit` is its place in a packed mask.
+bool gar_field_add(World *w, u8 table, const char *name, u8 kind, const Column *column, u32 list,
+                   u32 word, u8 bit);
+// Names the column that says where a table's rows are.
+bool gar_stream_set_places(World *w, u8 table, const Column *column);
+
+// Compares every field with what it was. Call once before writing any number of frames.
+void gar_stream_scan(World *w);
+
+// Writes rows whole, as msgpack maps one after another: one row, or all if `row` is negative.
+// Returns how many.
+u32 gar_stream_rows(World *w, u8 table, i64 row);
+// The same for the rows of some tables, with a bit for each, in the order of their ids. With a box,
+// as x0, y0, x1, y1, only those that are in it.
+u32 gar_stream_listing(World *w, u32 tables, const f64 *box);
+// What was last written: rows, or a frame.
+const u8 *gar_stream_bytes(const World *w);
+size_t gar_stream_size(const World *w);
+// [/python]
+
+enum { WORDS_IN_A_SET = 8, RECENT_SCANS = 8 };
+enum Part { PART_LEFT, PART_ENTERED, PART_CHANGED, PARTS };
+
+typedef LIST(u8) Bytes;
+
+typedef struct {
+    Name name;
+    const Column *column;
+    const char *data;
+    const WordList *list;
+    u32 word;
+    u8 kind, bit;
+} Field;
+
+typedef struct {
+    i64 value;
+    u32 changed_in, coarse_in; // scans' numbers; the second for a change that `packed` would show
+} Shown;
+
+typedef struct {
+    Vec at;
+    u32 row;
+} Spot;
+
+// A row's packed change between two scans, which is the same for every view of all its fields.
+typedef struct {
+    u32 scan, since;
+    int x, y;
+    u8 size, bytes[47];
+} Change;
+
+typedef struct {
+    Field fields[MAX_FIELDS];
+    u8 by_bit[MAX_FIELDS];
+    u32 count;
+    const Column *places;
+    Shown *shown;     // for each row, a summary and then its fields
+    u64 *recent;      // for each row, the packed mask of what each of the last scans found changed
+    LIST(Spot) spots; // the rows by where they are, as of the scan `sorted_in`
+    LIST(u32) starts;
+    Change *changes;
+    u32 sorted_in;
+} Source;
+
+// A row that a view has been shown, and where it was told that it is, in centimetres.
+typedef struct {
+    Handle handle;
+    u32 row;
+    int x, y;
+} Seen;
+
+typedef struct {
+    Handle handle;
+    u32 row;
+    u8 table;
+} Listed;
+
+typedef struct {
+    Bytes bytes;
+    u32 items, last_row;
+} Section;
+
+typedef struct Stream {
+    Source sources[STREAMED_TABLES];
+    u32 scans;
+    Bytes out;
+    Section parts[2 * PARTS]; // of actors, and of things
+    LIST(u64) marks;
+    LIST(Seen) kept;
+    LIST(Listed) listing;
+} Stream;
+
+static inline Handle stream_handle(const Source *source, u32 row) {
+    const Field *id = &source->fields[0];
+    return *(const Handle *)(const void *)(id->data + (size_t)row * id->column->stride);
+}
+
+static inline Shown *stream_shown(const Source *source, u32 row) {
+    return &source->shown[(size_t)row * (source->count + 1)];
+}
+
+static inline u64 stream_all(const Source *source) { return (1ull << source->count) - 1; }
+
+// A value as `packed` has it: in hundredths, or 256ths of a circle.
+static inline i64 stream_coarse(const Field *field, i64 value) {
+    if (field->kind == FIELD_ANGLE) return (value * 256 + 18000) / 36000 % 256;
+    if (field->kind < FIELD_X || field->kind > FIELD_NUMBER) return value;
+    return (value + (value < 0 ? -5 : 5)) / 10;
+}
+
+// Makes room for one more record, and returns where it starts; NULL if there is none.
+u8 *stream_room(World *w, Bytes *bytes, u32 fields);
+// The fields whose indexes are in the mask, as of the last scan or else as they are now.
+u8 *stream_write_plain(const World *w, u8 *out, const Source *source, u32 row, u64 mask,
+                       bool scanned);
+void stream_free(World *w);

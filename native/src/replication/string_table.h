@@ -1,0 +1,47 @@
+// The lists of words that columns hold by number, and the codes by which clients know them.
+//
+// A number is given to another word once nothing uses it. A packed client can only append to its
+// lists, so each word that is set gets a new code. When a list runs out of codes they are all given
+// out afresh, and every view starts again with a full frame.
+#pragma once
+
+#include "core/base.h"
+
+// [python]
+enum { WORD_LISTS = 32, MAX_WORDS = 4096 };
+
+// The empty word is nil. The words of a list that is set once, in order, have their numbers as
+// codes.
+bool gar_word_set(World *w, u32 list, u32 number, const char *word);
+// For a number that nothing uses any more.
+void gar_word_clear(World *w, u32 list, u32 number);
+
+// These set a byte of `used`, which has MAX_WORDS, for each number that some row holds.
+void gar_mark_sides(const World *w, u8 *used);
+void gar_mark_actions(const World *w, u8 *used);
+// A line counts for so many ticks after it was said.
+void gar_mark_lines(const World *w, u8 *used, u32 ticks);
+// [/python]
+
+enum { MAX_CODES = 2 * MAX_WORDS };
+
+typedef struct {
+    Name words[MAX_WORDS];  // by number
+    u16 codes[MAX_WORDS];   // the same
+    u16 numbers[MAX_CODES]; // by code
+} WordList;
+
+typedef struct StringTable {
+    WordList lists[WORD_LISTS];
+    u32 code_counts[WORD_LISTS];
+    u32 streamed; // a bit for each list that a field reads
+    u32 edition;  // counts the times that codes have been given out afresh
+} StringTable;
+
+// MAX_CODES for a number that is out of range.
+static inline u32 string_table_code(const WordList *list, u32 number) {
+    return number < MAX_WORDS ? list->codes[number] : MAX_CODES;
+}
+
+// Empty for a code whose word has gone.
+const Name *string_table_word(const WordList *list, u32 code);

@@ -1,0 +1,40 @@
+#include "simulation/restore.h"
+
+#include "core/group_table.h"
+#include "core/world.h"
+#include "perception/facts.h"
+#include "simulation/map_edits.h"
+
+// Searches are scaled by these, so one that is far too long would leave the grid.
+static bool is_direction(Vec way) { return length(way) < 2; }
+
+bool gar_restore_finish(World *w) {
+    if (w->clock.keenest_ear < 0 || w->clock.most_visible < 0) return false;
+    for (u32 slot = 0; slot < actor_slots(w); slot++) {
+        const Identity *identity = &w->identities[slot];
+        if (!identity->handle && !identity->alive) continue;
+        if (!identity->handle || slot_of(identity->handle) != slot) return false;
+        if (!type_of(w, slot)->cells) return false;
+        if (w->group_members[slot].group && !group_numbered(w, w->group_members[slot].group))
+            return false;
+        const Mind *mind = &w->minds[slot];
+        if (mind->enemies + mind->friends > FACTS_PER_ACTOR) return false;
+        if (mind->bounds > w->shapes.count || w->histories[slot].alarm_zone > w->shapes.count)
+            return false;
+        FOR_FACTS(fact, w, slot) {
+            if (slot_of(fact->who) >= actor_slots(w)) return false;
+        }
+        if (!map_holds(&w->map, map_cell(&w->map, w->bodies[slot].at))) return false;
+        if (!is_direction(w->bodies[slot].look) || !is_direction(w->bodies[slot].heading))
+            return false;
+    }
+    for (u32 row = 0; row < w->used[TABLE_GROUPS]; row++) {
+        const Group *group = &w->groups[row];
+        if (group->handle && (slot_of(group->handle) != row || group->number != row)) return false;
+    }
+    w->players_listed = false;
+    w->first_free = w->first_free_projectile = w->first_free_drop = 0;
+    grid_invalidate(&w->grid);
+    map_rebuild(w);
+    return true;
+}

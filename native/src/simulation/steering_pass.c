@@ -1,0 +1,137 @@
+#include "simulation/steering_pass.h"
+
+#include "combat/attack.h"
+#include "combat/combat_steering.h"
+#include "combat/dodging.h"
+#include "core/actors.h"
+#include "core/parallel.h"
+#include "core/world.h"
+#include "movement/flight.h"
+#include "movement/formation_steering.h"
+#include "movement/motion.h"
+#include "movement/mover.h"
+#include "movement/path_requests.h"
+#include "movement/steering.h"
+#include "navigation/paths.h"
+
+static bool steer(const Mover *m) {
+    if (m->order->order == ORDER_ENGAGE) return steer_engage(m);
+    if (m->body->placed) return false;
+    switch (m->order->order) {
+    case ORDER_GO: return steer_go(m);
+    case ORDER_APPROACH: return steer_approach(m);
+    case ORDER_FOLLOW: return steer_follow(m);
+    case ORDER_CIRCLE: return steer_circle(m);
+    case ORDER_RANK: return formation_steer(m);
+    case ORDER_DESIRE: return steer_desire(m);
+    default: return false;
+    }
+}
+
+// Shows standing or moving, unless an action is playing. One that does not hold the body ends when
+// it moves.
+static void show_motion(World *w, u32 slot, bool moving) {
+    const Act *act = &w->acts[slot];
+    if (w->clock.tick < w->bodies[slot].held_until || act->ends_at) return;
+    if (!moving && w->clock.tick < act->action_tick + act->action_ticks) return;
+    u16 action = moving ? ACTION_MOVE : ACTION_IDLE;
+    if (act->action != action || act->action_ticks) actor_act(w, slot, action, 0);
+}
+
+// Returns whether a move or a dodge is carrying it.
+static bool add_footwork(World *w, u32 slot) {
+    Order *order = &w->orders[slot];
+    Body *body = &w->bodies[slot];
+    if (body->placed) return false;
+    bool dodging = order->footwork & FOOTWORK_DODGING && dodging_steer(w, slot);
+    if (order->footwork & FOOTWORK_SLIDING)
+        body->wish = vec(w->fighters[slot].slide_x, w->fighters[slot].slide_y);
+    else if (!dodging) return false;
+    order->stalled = 0;
+    if (order->route == ROUTE_NONE) order->next = along(body->at, body->wish, w->dt);
+    return true;
+}
+
+static void fight_under_rider(const Mover *m) {
+    if (m->order->order == ORDER_ENGAGE && m->w->targeting[m->slot].tracking)
+        try_attack_from_here(m);
+    show_motion(m->w, m->slot, !is_zero(m->body->velocity));
+}
+
+static void steer_on_foot(const Mover *m) {
+    World *w = m->w;
+    Body *body = m->body;
+    Order *order = m->order;
+    bool was_travelling = body->travelling;
+    body->wish = vec(0, 0);
+    order->footwork &= (u8)~FOOTWORK_SIDLING;
+    body->travelling = w->clock.tick >= body->held_until &&
+                       !(w->clock.tick == body->held_until && w->acts[m->slot].ends_at) && steer(m);
+    if (order->footwork) body->travelling |= add_footwork(w, m->slot);
+    if (!body->travelling && !was_travelling) order->pace = 0;
+    if (order->route == ROUTE_WAITING) *m->errands |= ERRAND_PATH;
+    // A single tick between two legs of a walk is no reason to change the animation.
+    show_motion(w, m->slot,
+                body->placed ? !is_zero(body->velocity) : body->travelling || was_travelling);
+}
+
+static Mover mover_of(World *w, u32 slot, u32 *errands) {
+    return (Mover){w, slot, &w->bodies[slot], &w->orders[slot], type_of(w, slot), errands};
+}
+
+static void fetch_ahead(const World *w, u32 slot) {
+    u32 target = slot_of(w->targeting[slot].target);
+    prefetch(&w->bodies[target].at);
+    prefetch(&w->identities[target]);
+    prefetch(&w->path_states[slot].milestone);
+    prefetch(&w->fighters[slot].sampled_at), prefetch(&w->fighters[slot].weapon);
+    plane_prefetch(&w->map.hinders_sight, map_local(&w->map, w->bodies[slot].at));
+}
+
+// Lists those who have errands.
+static void steer_all(void *world, u32 first, u32 end) {
+    World *w = world;
+    for (u32 slot = first; slot < end; slot++) {
+        if (slot + PREFETCH_AHEAD < end) fetch_ahead(w, slot + PREFETCH_AHEAD);
+        if (!w->identities[slot].alive) continue;
+        u32 errands = 0;
+        Mover m = mover_of(w, slot, &errands);
+        if (w->identities[slot].mode != MODE_GROUND) {
+            if (w->attachments[slot].bond == BOND_RIDDEN) fight_under_rider(&m);
+        } else if (m.order->order == ORDER_FOLLOW) {
+            errands = ERRAND_FOLLOW;
+        } else {
+            steer_on_foot(&m);
+        }
+        if (errands) list_actor(w, slot, errands);
+    }
+}
+
+static void run_errands(const Mover *m) {
+    World *w = m->w;
+    u32 slot = m->slot;
+    if (*m->errands & ERRAND_FOLLOW) steer_on_foot(m);
+    u32 errands = *m->errands;
+    if (errands & ERRAND_LINK) motion_take_link(w, slot);
+    if (errands & ERRAND_TAKE_OFF) flight_take_off(w, slot);
+    if (errands & ERRAND_PASS_TIME) taunt_or_manoeuvre(m);
+    if (errands & ERRAND_ATTACK) combat_signal_reach(w, slot, errands & ERRAND_STANDS);
+    if (errands & ERRAND_PATH && w->identities[slot].mode == MODE_GROUND)
+        LIST_PUSH(w, w->requests, (Request){w->path_states[slot].asked_at, slot});
+    if (errands >= ERRAND_DOOR) list_actor(w, slot, errands / ERRAND_DOOR - 1);
+}
+
+u32 gar_steer(World *w) {
+    w->listed = 0;
+    parallel_for(w, steer_all, w, actor_slots(w), SLOTS_PER_BATCH);
+    // The list of errands is written over, from its start, with that of doors to open.
+    u32 count = w->listed;
+    w->listed = 0;
+    for (u32 i = 0; i < count; i++) {
+        u32 errands = w->listed_reasons[i];
+        Mover m = mover_of(w, w->listed_slots[i], &errands);
+        run_errands(&m);
+    }
+    requests_serve(w);
+    return w->listed;
+}
