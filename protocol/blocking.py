@@ -13,8 +13,8 @@ T = TypeVar("T")
 
 
 class BlockingClient:
-    """The twin of `Client`. It connects when made, and a call that outlasts `timeout` seconds
-    raises TimeoutError."""
+    """The synchronous form of `Client`. It connects when it is created. A call that takes longer
+    than `timeout` seconds raises TimeoutError."""
 
     def __init__(
         self,

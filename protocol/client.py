@@ -18,9 +18,9 @@ from .packed import Unpacker
 
 DEFAULT_HOST, DEFAULT_PORT = "127.0.0.1", 7700
 READ_BYTES = 1 << 18
-MOST_WAITING_FRAMES = 4096
+MAX_WAITING_FRAMES = 4096
 TLS = "tls://"
-# Seconds between two tries to reconnect.
+# Seconds between two tries to reconnect: the first delay, and the longest.
 FIRST_RETRY, LAST_RETRY = 0.1, 3.0
 
 
@@ -33,7 +33,7 @@ class ServerError(Exception):
 
 
 def split_address(address: str) -> tuple[str, int]:
-    """Takes `host:port`, with either half left out for its default, and perhaps `tls://` first."""
+    """Parses `host:port`, which may start with `tls://`. A missing half takes its default."""
     address = address.removeprefix(TLS)
     bare_host = address.endswith("]") or (":" not in address and not address.isdigit())
     host, _, port = (address, "", "") if bare_host else address.rpartition(":")
@@ -43,14 +43,15 @@ def split_address(address: str) -> tuple[str, int]:
 
 
 class Client:
-    """Reads from the server only while something is awaited.
+    """The asyncio client. It reads from the server only while one of its calls is awaited.
 
-    `mirror` follows every frame read. Frames that come while a request is awaited are kept for
-    `frame`, up to the last few thousand.
+    Every frame that it reads is applied to `mirror`. Frames that arrive while a request is awaited
+    are kept for `frame`, up to the last few thousand.
 
-    If the connection is lost it tries for `reconnect` seconds to get another. It then subscribes
-    again, owns what it owned, and sends the commands and queries that had no answer: each command
-    is applied once. If that fails, or the world is another, a call raises ConnectionError.
+    If the connection is lost, it tries to reconnect for `reconnect` seconds. It then subscribes
+    again, owns its actors again, and resends the commands and queries that had no answer. Each
+    command is applied only once. If it cannot reconnect, or the server now has a different world, a
+    call raises ConnectionError.
     """
 
     def __init__(
@@ -71,19 +72,19 @@ class Client:
         self._refs, self._name = itertools.count(1), secrets.token_urlsafe(12)
         self._answers: dict[int | None, Message | None] = {}
         self._unanswered: dict[int, Message] = {}
-        self._frames: deque[Message] = deque(maxlen=MOST_WAITING_FRAMES)
+        self._frames: deque[Message] = deque(maxlen=MAX_WAITING_FRAMES)
         self._reading = asyncio.Lock()
         self._subscription: Message | None = None
         self._owned: dict[int | str, Message] = {}
         self._seq = 0
 
     async def connect(self) -> Self:
-        """`async with` calls this, and then `close`."""
-        await self._greet()
+        """Connects to the server. `async with` calls this, and later `close`."""
+        await self._handshake()
         self._seq, self._subscription, self._owned = self.welcome["seq"], None, {}
         return self
 
-    async def _greet(self) -> None:
+    async def _handshake(self) -> None:
         self._stream = await asyncio.open_connection(*split_address(self.address), ssl=self._tls)
         self._decoder = Decoder()
         try:
@@ -103,11 +104,11 @@ class Client:
         while self._stream is None:
             if loop.time() + pause > deadline:
                 raise ConnectionError(str(lost))
-            # Spread out, so that a restart is not met by every client at once.
+            # Jitter, so that clients do not all reconnect at once after a restart.
             await asyncio.sleep(pause * random.uniform(0.75, 1.25))
             pause = min(2 * pause, LAST_RETRY)
             with contextlib.suppress(OSError):
-                await asyncio.wait_for(self._greet(), max(deadline - loop.time(), LAST_RETRY))
+                await asyncio.wait_for(self._handshake(), max(deadline - loop.time(), LAST_RETRY))
         if self.welcome["world"] != world:
             await self.close()
             raise ConnectionError("the server now has another world")
@@ -116,13 +117,13 @@ class Client:
         if self._subscription:
             self._send(self._subscription | {"since": self._seq, "ref": "again"})
         for ref, request in self._unanswered.items():
-            if request["op"] == "step":  # there is no telling how much of it was done
+            if request["op"] == "step":  # some of its ticks may already have run
                 self._answers[ref] = {"op": "lost"}
             else:
                 self._send(request)
 
     async def close(self) -> None:
-        """Does nothing if it is not connected."""
+        """Closes the connection. Does nothing if the client is not connected."""
         if self._stream is not None:
             (_, writer), self._stream = self._stream, None
             writer.close()
@@ -143,7 +144,8 @@ class Client:
     async def command(
         self, command: Mapping[str, Any], own: Mapping[str, Any] | None = None
     ) -> Any:
-        """`own` is for a `spawn`, and has the keys of the message `own`."""
+        """Sends a command, and returns its result. `own` is for a `spawn`, and has the keys
+        `on_close` and `grace`."""
         terms = {} if own is None else {"own": dict(own)}
         result = await self.request({"op": "command", "command": dict(command), **terms})
         if own is not None:
@@ -151,15 +153,15 @@ class Client:
         return result
 
     async def batch(self, commands: Iterable[Mapping[str, Any]]) -> Any:
-        """Gives `{result}` or `{code, message}` for each."""
+        """Sends several commands, and returns `{result}` or `{code, message}` for each."""
         return await self.request({"op": "batch", "commands": list(map(dict, commands))})
 
     async def own(self, actor: int | str, **terms: Any) -> None:
-        """The terms are `on_close` and `grace`."""
+        """Makes this client an actor's owner. The terms are `on_close` and `grace`."""
         self._owned[(await self.request({"op": "own", "actor": actor, **terms}))["id"]] = terms
 
     async def query(self, what: str, **fields: Any) -> Any:
-        """Gives the answer, or raises ServerError."""
+        """Sends a query. Returns the answer, or raises ServerError."""
         return await self.request({"op": "query", "what": what, **fields})
 
     async def pause(self) -> Any:
@@ -167,20 +169,21 @@ class Client:
         return await self.request({"op": "pause"})
 
     async def resume(self) -> Any:
-        """Starts that clock again."""
+        """Starts the server's clock again."""
         return await self.request({"op": "resume"})
 
     async def step(self, ticks: int = 1) -> Any:
-        """Has the server run so many ticks, as fast as it can."""
+        """Makes the server run this many ticks, as fast as it can."""
         return await self.request({"op": "step", "ticks": ticks})
 
     async def subscribe(self, **options: Any) -> None:
-        """Returns once the first frame is in `mirror`. The options are those of the message."""
+        """Starts frames, and returns once the first is in `mirror`. The options are those of the
+        `subscribe` message."""
         await self._exchange(request := {"op": "subscribe", **options})
         self._subscription = request
 
     async def frame(self) -> Message:
-        """The next in order. `mirror` has it already, and perhaps later ones."""
+        """Returns the next frame. `mirror` already has it, and perhaps later frames too."""
         while not self._frames:
             async with self._reading:
                 if not self._frames:
@@ -188,7 +191,7 @@ class Client:
         return self._frames.popleft()
 
     async def frames(self) -> AsyncIterator[Message]:
-        """Each `frame` in turn, for `async for`."""
+        """Yields each frame in order, for `async for`."""
         while True:
             yield await self.frame()
 
@@ -200,7 +203,7 @@ class Client:
         ref = next(self._refs)
         keyed = self._reconnect and request.get("op") in ("command", "batch")
         request = ({"key": f"{self._name}{ref}"} if keyed else {}) | request | {"ref": ref}
-        # While it reconnects there is no stream, and the request goes with the unanswered.
+        # During a reconnection there is no stream. The request is sent later, with the resends.
         if self._stream or not self._reading.locked():
             self._send(request)
         self._answers[ref], self._unanswered[ref] = None, request

@@ -1,4 +1,4 @@
-"""Frames, applied to a mirror."""
+"""The mirror: a client's copy of what it has in view, updated by frames."""
 
 from typing import Any
 
@@ -10,7 +10,7 @@ _packer = msgpack.Packer()
 
 
 def array(*runs: tuple[int, bytes]) -> bytes:
-    """From runs that each say how many items they are, and have their msgpack."""
+    """Builds one msgpack array from runs, each given as its item count and its msgpack."""
     header: bytes = _packer.pack_array_header(sum(count for count, _ in runs))
     return b"".join([header, *(items for _, items in runs)])
 
@@ -24,7 +24,7 @@ class Mirror:
         self.things: dict[int, dict[str, Any]] = {}
 
     def apply(self, frame: Message) -> None:
-        """Takes a plain frame. The clients do this for their own mirror."""
+        """Applies a plain frame. The clients call this for their own mirror."""
         self.tick = frame["tick"]
         for records, changes in ((self.actors, frame), (self.things, frame["things"])):
             if frame["full"]:

@@ -10,12 +10,13 @@ import msgpack
 Message = dict[str, Any]
 LENGTH = struct.Struct(">I")
 PREFIX = LENGTH.size
-# Decoding costs by the value, and a value can be one byte. Real messages have over five to each.
-LEAST_VALUES, BYTES_A_VALUE = 200_000, 5
+# Decoding time grows with the number of values, and a value can be a single byte, so their number
+# is limited too. Real messages have over five bytes for each value.
+MIN_VALUES, BYTES_A_VALUE = 200_000, 5
 
 
 class BrokenFrameError(ValueError):
-    """What follows cannot be trusted to be a message, so the connection must close."""
+    """The rest of the stream cannot be trusted, so the connection must close."""
 
     def __init__(self, message: str, code: str = "bad_frame") -> None:
         super().__init__(message)
@@ -37,12 +38,12 @@ def check_shape(message: object, nesting: int) -> Message:
     level: list[Any] = [message]
     for _ in range(nesting):
         below = []
-        for holder in level:
-            if type(holder) is dict:
-                for key in holder:
+        for container in level:
+            if type(container) is dict:
+                for key in container:
                     if type(key) is not str:
                         raise BrokenFrameError("the keys of a map are strings")
-            for value in holder.values() if type(holder) is dict else holder:
+            for value in container.values() if type(container) is dict else container:
                 if type(value) is dict or type(value) is list:
                     below.append(value)
         level = below
@@ -51,25 +52,26 @@ def check_shape(message: object, nesting: int) -> Message:
     raise BrokenFrameError(f"nested deeper than limits.nesting ({nesting})", "too_deep")
 
 
-def _counting(most_bytes: int) -> Callable[[Any], Any]:
-    most = left = max(most_bytes // BYTES_A_VALUE, LEAST_VALUES)
+def _value_counter(max_bytes: int) -> Callable[[Any], Any]:
+    most = left = max(max_bytes // BYTES_A_VALUE, MIN_VALUES)
 
-    def count(holder: Any) -> Any:
+    def count(container: Any) -> Any:
         nonlocal left
-        left -= len(holder) + 1
+        left -= len(container) + 1
         if left < 0:
             message = f"a message has more values than limits.message_bytes allows ({most:,})"
             raise BrokenFrameError(message, "too_large")
-        return holder
+        return container
 
     return count
 
 
 def unpack(
-    payload: bytes | bytearray, nesting: int | None, most_bytes: int | None = None
+    payload: bytes | bytearray, nesting: int | None, max_bytes: int | None = None
 ) -> Message:
-    """With no limit on nesting, the sender is trusted for the shape."""
-    count = _counting(most_bytes) if most_bytes and len(payload) > LEAST_VALUES else None
+    """Decodes one message. If `nesting` is None, the sender is trusted and the shape is not
+    checked."""
+    count = _value_counter(max_bytes) if max_bytes and len(payload) > MIN_VALUES else None
     try:
         message: Message = msgpack.unpackb(payload, list_hook=count, object_hook=count)
     except BrokenFrameError:
@@ -80,25 +82,25 @@ def unpack(
     return message if nesting is None else check_shape(message, nesting)
 
 
-def unpack_json(payload: bytes, nesting: int | None, most_bytes: int | None = None) -> Message:
-    """Takes only what msgpack could have carried, so that all can be answered in either form."""
+def unpack_json(payload: bytes, nesting: int | None, max_bytes: int | None = None) -> Message:
+    """Accepts only what msgpack can also carry, so that an answer can be sent in either form."""
     try:
         packed = pack(json.loads(payload))
     except (ValueError, OverflowError, RecursionError) as error:
         raise BrokenFrameError(f"not one JSON object ({error})") from None
-    return unpack(packed, nesting, most_bytes)
+    return unpack(packed, nesting, max_bytes)
 
 
-def too_large(size: int, most_bytes: int) -> BrokenFrameError:
-    message = f"a message of {size:,} bytes is past limits.message_bytes ({most_bytes:,})"
+def too_large(size: int, max_bytes: int) -> BrokenFrameError:
+    message = f"a message of {size:,} bytes is past limits.message_bytes ({max_bytes:,})"
     return BrokenFrameError(message, "too_large")
 
 
 class Decoder:
-    """Takes bytes as they come, however they are split."""
+    """Splits a byte stream into messages, however its bytes arrive."""
 
-    def __init__(self, most_bytes: int | None = None, nesting: int | None = None) -> None:
-        self._most_bytes, self._nesting = most_bytes, nesting
+    def __init__(self, max_bytes: int | None = None, nesting: int | None = None) -> None:
+        self._max_bytes, self._nesting = max_bytes, nesting
         self._buffer = bytearray()
 
     @property
@@ -109,15 +111,15 @@ class Decoder:
         self._buffer += data
 
     def next(self) -> Message | None:
-        """None until a whole message has come. One too large is refused on its length alone."""
+        """The next whole message, or None. A message that is too large is refused by its prefix."""
         buffer = self._buffer
         if len(buffer) < PREFIX:
             return None
         (size,) = LENGTH.unpack_from(buffer)
-        if self._most_bytes is not None and size > self._most_bytes:
-            raise too_large(size, self._most_bytes)
+        if self._max_bytes is not None and size > self._max_bytes:
+            raise too_large(size, self._max_bytes)
         if len(buffer) < PREFIX + size:
             return None
         payload = buffer[PREFIX : PREFIX + size]
         del buffer[: PREFIX + size]
-        return unpack(payload, self._nesting, self._most_bytes)
+        return unpack(payload, self._nesting, self._max_bytes)

@@ -5,8 +5,8 @@ from typing import Annotated, Any, Literal
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
 VERSION = 1
-MOST_FOLLOWED = 64
-LONGEST_KEY = 64
+MAX_FOLLOWED = 64
+MAX_KEY_LENGTH = 64
 
 
 def _whole(value: object) -> object:
@@ -30,34 +30,41 @@ class Request(BaseModel):
 
 
 class Hello(Request):
-    """Must come first. Answered by `welcome`. Other keys are ignored, so that a later client can
-    learn which version this server speaks."""
+    """Opens the session, and must be the first message. The server answers with `welcome`. Other
+    keys are ignored, so that a newer client can learn which version this server speaks."""
 
     model_config = ConfigDict(extra="ignore")
-    version: Whole = Field(description="1.")
+    version: Whole = Field(description="The protocol version, which must be 1.")
     token: str | None = Field(
-        None, max_length=1024, description="Ignored by a server that has no tokens."
+        None, max_length=1024, description="The access token. A server with no tokens ignores it."
     )
 
 
 class Subscribe(Request):
-    """Starts frames, in place of any earlier subscription. With no area, all is in view."""
+    """Starts frames, and replaces any earlier subscription. With no `area` and no `follow`, the
+    whole world is in view."""
 
     area: list[Coordinate] | None = Field(
-        None, min_length=4, max_length=4, description="What to see: x0, y0, x1, y1."
+        None, min_length=4, max_length=4, description="The rectangle to see, as x0, y0, x1, y1."
     )
     follow: Annotated[list[str | int], BeforeValidator(_followed)] | None = Field(
-        None, max_length=MOST_FOLLOWED, description="An actor, or a list, to see round."
+        None, max_length=MAX_FOLLOWED, description="An actor, or a list of actors, to see around."
     )
-    radius: float = Field(50.0, ge=0, le=1e9, description="How far round them.")
+    radius: float = Field(
+        50.0, ge=0, le=1e9, description="How far to see around each followed actor, in metres."
+    )
     rate: float | None = Field(None, gt=0, description="Frames a second; by default, every tick.")
     events: list[str] | None = Field(
         None, max_length=256, description="The kinds of event to send; by default, all."
     )
     fields: list[str] | None = Field(
-        None, max_length=256, description="Those of an actor to send, beside `id`; by default, all."
+        None,
+        max_length=256,
+        description="The fields of an actor to send, as well as `id`; by default, all.",
     )
-    encoding: Literal["plain", "packed"] = Field("plain", description="Or `packed`.")
+    encoding: Literal["plain", "packed"] = Field(
+        "plain", description="The encoding of frames: `plain` maps, or the smaller `packed` bytes."
+    )
     since: Whole | None = Field(None, ge=0, description="Send the events after this `seq`.")
 
     @model_validator(mode="after")
@@ -71,27 +78,32 @@ class Keyed(Request):
     key: str | None = Field(
         None,
         min_length=1,
-        max_length=LONGEST_KEY,
-        description="Unique among all clients. If it has been seen, nothing is applied: the same"
-        " request gets its first answer again, and another gets an error.",
+        max_length=MAX_KEY_LENGTH,
+        description="An idempotency key, unique among all clients. If the server has seen it,"
+        " nothing is applied: the same request gets its first answer again, and a different"
+        " request gets an error.",
     )
 
 
 class Ownership(Request):
     on_close: Literal["remove", "stay"] = Field(
-        "remove", description="What becomes of it when this connection ends."
+        "remove",
+        description="What happens to the actor when this connection ends: `remove` or `stay`.",
     )
     grace: float = Field(
-        0.0, ge=0, le=1e6, description="Seconds before it goes, in which another may `own` it."
+        0.0,
+        ge=0,
+        le=1e6,
+        description="Seconds before the actor is removed, in which another client may `own` it.",
     )
 
 
 class Command(Keyed):
     """Carries out a command."""
 
-    command: dict[str, Any] = Field(description="`do`, and that command's fields.")
+    command: dict[str, Any] = Field(description="The command: its name in `do`, and its fields.")
     own: Ownership | None = Field(
-        None, description="For `spawn`: the keys of `own`, so that it is never without an owner."
+        None, description="For `spawn`: `on_close` and `grace`, to own the actor from the start."
     )
 
     @model_validator(mode="after")
@@ -105,20 +117,22 @@ class Batch(Keyed):
     """Carries out commands in order, between the same two ticks unless they are past
     `limits.request_work`. The result is a list with `{result}` or `{code, message}` for each."""
 
-    commands: list[dict[str, Any]] = Field(description="Each has `do` and its fields.")
+    commands: list[dict[str, Any]] = Field(
+        description="The commands, each with `do` and its fields."
+    )
 
 
 class Own(Ownership):
     """Makes this connection an actor's owner, in place of any other."""
 
-    actor: Who = Field(description="A name or an id.")
+    actor: Who = Field(description="The name or id of the actor to own.")
 
 
 class Query(Request):
     """Asks about the world, and changes nothing."""
 
     model_config = ConfigDict(extra="allow")
-    what: str = Field(description="Which query. Its fields stand beside this one.")
+    what: str = Field(description="The query's name. Its fields go in this same message.")
     after_frame: bool = Field(
         False, description="Send a frame first, so that a mirror can be compared with the answer."
     )
@@ -133,21 +147,24 @@ class Resume(Request):
 
 
 class Step(Request):
-    """Runs ticks as fast as it can. Answered once they are done."""
+    """Runs ticks as fast as possible. The server answers once they are done."""
 
-    ticks: Whole = Field(1, ge=0, description="How many.")
+    ticks: Whole = Field(1, ge=0, description="The number of ticks to run.")
 
 
 class Speed(Request):
     """Sets how fast the clock runs."""
 
-    speed: float = Field(ge=0.001, le=1000, description="Times real time.")
+    speed: float = Field(ge=0.001, le=1000, description="The speed, as a multiple of real time.")
 
 
 class Break(Request):
-    """Pauses the world in the tick in which an actor's step changes, until sent with no actor."""
+    """Sets a breakpoint, which pauses the world in each tick in which an actor's step changes. Each
+    connection has one breakpoint."""
 
-    actor: Who | None = Field(None, description="A name or an id. Each connection has one.")
+    actor: Who | None = Field(
+        None, description="The name or id of the actor. Leave it out to clear the breakpoint."
+    )
 
 
 class Status(Request):
@@ -168,7 +185,7 @@ class Reload(Request):
 class Seek(Request):
     """Goes to any tick of a recording."""
 
-    tick: Whole = Field(ge=0, description="Which.")
+    tick: Whole = Field(ge=0, description="The tick to go to.")
 
 
 REQUESTS: dict[str, type[Request]] = {

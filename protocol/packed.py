@@ -1,4 +1,4 @@
-"""Reads the packed encoding, and gives the frames that `plain` would have."""
+"""Decodes `packed` frames into the frames that the `plain` encoding gives."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -12,7 +12,7 @@ class Reader:
     def __init__(self, data: bytes) -> None:
         self.data, self.at = data, 0
 
-    def whole(self) -> int:
+    def varint(self) -> int:
         value = shift = 0
         while True:
             byte = self.data[self.at]
@@ -22,43 +22,43 @@ class Reader:
                 return value
             shift += 7
 
-    def signed(self) -> int:
-        value = self.whole()
+    def zigzag(self) -> int:
+        value = self.varint()
         return -(value >> 1) - 1 if value & 1 else value >> 1
 
     def text(self) -> str | None:
-        size = self.whole()
+        size = self.varint()
         self.at += size
         return self.data[self.at - size : self.at].decode() or None
 
     def new_words(self) -> Iterator[tuple[int, list[str | None]]]:
-        while count := self.whole():
-            yield self.whole(), [self.text() for _ in range(count)]
+        while count := self.varint():
+            yield self.varint(), [self.text() for _ in range(count)]
 
     def sections(self) -> Iterator[tuple[int, str, int, int]]:
-        """Each one's sheet, part, count and size. It skips whatever is left unread of each."""
+        """Yields each section's table, part, count and size, and skips what the caller leaves."""
         while self.at < len(self.data):
-            (sheet, part), count, size = (
-                divmod(self.whole(), len(PARTS)),
-                self.whole(),
-                self.whole(),
+            (table, part), count, size = (
+                divmod(self.varint(), len(PARTS)),
+                self.varint(),
+                self.varint(),
             )
             end = self.at + size
-            yield sheet, PARTS[part], count, size
+            yield table, PARTS[part], count, size
             self.at = end
 
 
 class Unpacker:
-    """For one connection. It must be given every frame, in order."""
+    """Decodes the frames of one connection. It must be given every frame, in order."""
 
     def __init__(self, welcome: Message) -> None:
-        self._sheets, self._rate = welcome["packed"], welcome["rate"]
+        self._tables, self._rate = welcome["packed"], welcome["rate"]
         self._words: dict[int, list[str | None]] = {}
-        # By sheet and row: an id, and its x and y in centimetres.
+        # By table and row: the id, and the last x and y in centimetres.
         self._rows: dict[tuple[int, int], dict[str, int]] = {}
 
     def expand(self, frame: Message) -> Message:
-        """In place. One that is not packed is left as it is."""
+        """Decodes a frame in place. A frame that is not packed is left as it is."""
         if "packed" not in frame:
             return frame
         if frame["full"]:
@@ -67,20 +67,20 @@ class Unpacker:
         frame |= {part: [] for part in PARTS} | {"things": things}
         for number, words in reader.new_words():
             self._words.setdefault(number, []).extend(words)
-        for sheet, part, count, _ in reader.sections():
-            items, row = (things if sheet else frame)[part], 0
+        for table, part, count, _ in reader.sections():
+            items, row = (things if table else frame)[part], 0
             for _ in range(count):
-                row += reader.whole()
+                row += reader.varint()
                 if part == "left":
-                    items.append(self._rows.pop((sheet, row))["id"])
+                    items.append(self._rows.pop((table, row))["id"])
                     continue
                 if part == "entered":
-                    self._rows[sheet, row] = {"id": 0, "x": 0, "y": 0}
-                items.append(self._record(reader, sheet, self._rows[sheet, row], frame["tick"]))
+                    self._rows[table, row] = {"id": 0, "x": 0, "y": 0}
+                items.append(self._record(reader, table, self._rows[table, row], frame["tick"]))
         return frame
 
-    def _record(self, reader: Reader, sheet: int, known: dict[str, int], tick: int) -> Message:
-        fields, mask, record = self._sheets[sheet]["fields"], reader.whole(), {"id": known["id"]}
+    def _record(self, reader: Reader, table: int, known: dict[str, int], tick: int) -> Message:
+        fields, mask, record = self._tables[table]["fields"], reader.varint(), {"id": known["id"]}
         while mask:
             field = fields[(mask & -mask).bit_length() - 1]
             mask &= mask - 1
@@ -91,28 +91,28 @@ class Unpacker:
     def _value(self, reader: Reader, field: Message, known: dict[str, int], tick: int) -> Any:
         match field["kind"]:
             case "step":
-                known[field["name"]] += reader.signed()
+                known[field["name"]] += reader.zigzag()
                 return known[field["name"]] / 100
             case "number":
-                return reader.signed() / 100
+                return reader.zigzag() / 100
             case "angle":
                 reader.at += 1
                 return reader.data[reader.at - 1] * 360 / 256
             case "tick":
-                return tick - reader.signed()
+                return tick - reader.zigzag()
             case "seconds":
-                return round(reader.whole() / self._rate, 3)
+                return round(reader.varint() / self._rate, 3)
             case "word":
-                return self._words[field["list"]][reader.whole()]
+                return self._words[field["list"]][reader.varint()]
             case "words":
-                bits = reader.whole()
+                bits = reader.varint()
                 return [
                     word for at, word in enumerate(self._words[field["list"]]) if bits >> at & 1
                 ]
             case "text":
                 return reader.text()
             case "flag":
-                return bool(reader.whole())
+                return bool(reader.varint())
             case "optional":
-                return reader.whole() or None
-        return reader.whole()
+                return reader.varint() or None
+        return reader.varint()

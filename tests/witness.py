@@ -6,11 +6,11 @@ from types import SimpleNamespace
 from weakref import WeakKeyDictionary
 
 from garrison.server import World
-from garrison.server.storage.ledger import Ledger
-from garrison.server.storage.trail import Trail
+from garrison.server.storage.crash_marker import CrashMarker
+from garrison.server.storage.journal import ServerState
 
 FILE = os.open(os.environ["WITNESS"], os.O_WRONLY | os.O_CREAT | os.O_TRUNC | os.O_APPEND)
-apply, step, end, ticked = Ledger.apply, World._step, Trail.end, []
+apply, step, end, ticked = ServerState.apply, World._step, CrashMarker.end, []
 # Most of a small world's digest is its scenario, so a checksum stands in for that.
 scenarios = WeakKeyDictionary()
 
@@ -27,11 +27,11 @@ def note(world):
         game.scenario = scenario
 
 
-def witnessed_apply(ledger, entry):
-    if ledger.world not in scenarios:
-        note(ledger.world)
-    answer = apply(ledger, entry)
-    note(ledger.world)
+def witnessed_apply(state, entry):
+    if state.world not in scenarios:
+        note(state.world)
+    answer = apply(state, entry)
+    note(state.world)
     return answer
 
 
@@ -43,11 +43,11 @@ def witnessed_step(world, ticks):
     return step(world, ticks)
 
 
-def witnessed_end(trail):
+def witnessed_end(marker):
     """Until then nobody has heard of the tick, and a recovery leaves it out."""
-    end(trail)
+    end(marker)
     if ticked:
         note(ticked.pop())
 
 
-Ledger.apply, World._step, Trail.end = witnessed_apply, witnessed_step, witnessed_end
+ServerState.apply, World._step, CrashMarker.end = witnessed_apply, witnessed_step, witnessed_end

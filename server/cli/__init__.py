@@ -12,8 +12,8 @@ from ..net.logs import configure_logs
 from ..storage.store import StorageError
 from ..world.plugins import PluginError
 from .authoring import check, list_, new, schema
-from .common import BAD_INPUT, FAILED, complain
-from .keeping import backup, recover, restore
+from .backups import backup, recover, restore
+from .common import BAD_INPUT, FAILED, exit_with_error
 from .remote import loadtest, send, watch
 from .running import bench, run, verify
 from .serving import serve, view
@@ -38,11 +38,11 @@ def garrison() -> None:
 
 
 def main() -> None:
-    # What has been imported lasts as long as the process, and at its end all goes at once.
-    # Searching either for garbage would take a quarter of a short command's time.
+    # Imported objects live until the process ends, and then all go at once. Searching them for
+    # garbage would take a quarter of a short command's time.
     gc.freeze()
     atexit.register(gc.freeze)
-    # Loading a world makes many objects that last, too.
+    # Loading a world also makes many long-lived objects.
     gc.set_threshold(50_000, 5, 5)
     configure_logs()
     try:
@@ -51,9 +51,9 @@ def main() -> None:
         error.show()
         sys.exit(error.exit_code)
     except (ScenarioError, PluginError, StorageError) as error:
-        complain(str(error), BAD_INPUT)
+        exit_with_error(str(error), BAD_INPUT)
     except MemoryError as error:
-        complain(f"out of memory: {error}", FAILED)
+        exit_with_error(f"out of memory: {error}", FAILED)
     except click.Abort:
         sys.exit(INTERRUPTED)
     except BrokenPipeError:

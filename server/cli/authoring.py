@@ -14,7 +14,7 @@ from ..tools.picture import Picture
 from ..tools.printable import printable
 from ..world.world import World
 from . import common
-from .common import BAD_INPUT, complain, open_for_writing, print_json
+from .common import BAD_INPUT, exit_with_error, open_for_writing, print_json
 
 
 def _check_one(path: str, picture: Path | None) -> dict[str, Any]:
@@ -82,7 +82,7 @@ def new(folder: Path) -> None:
             file.write((files("garrison.config.loading") / "starter.toml").read_bytes())
     except OSError as error:
         reason = "is there already, and was left alone" if path.exists() else error.strerror
-        complain(f"{path}: {reason}", BAD_INPUT)
+        exit_with_error(f"{path}: {reason}", BAD_INPUT)
     click.echo(f"Wrote {path}. Try: garrison run {path} --picture run.svg")
 
 

@@ -32,9 +32,13 @@ def _load_plugins(_context: click.Context, _option: click.Parameter, plugins: li
 
 
 as_json = click.option("--json", "as_json", is_flag=True, help="Print only JSON.")
-seed = click.option("--seed", type=click.IntRange(0, 2**63 - 1), help="In place of the scenario's.")
+seed = click.option(
+    "--seed", type=click.IntRange(0, 2**63 - 1), help="A random seed to replace the scenario's."
+)
 npcs = click.option(
-    "--npcs", type=click.IntRange(1, 1 << 20), help="Resize a scenario that has a [scale] table."
+    "--npcs",
+    type=click.IntRange(1, 1 << 20),
+    help="The number of NPCs, for a scenario that has a [scale] table.",
 )
 threads = click.option(
     "--threads",
@@ -42,11 +46,14 @@ threads = click.option(
     type=click.IntRange(1, MOST_THREADS),
     callback=lambda _context, _option, count: set_threads(count),
     expose_value=False,
-    help="That share the bulk of a tick. The run is the same with any number.",
+    help="The number of threads that share a tick. The run is the same with any number.",
 )
 record = click.option("--record", type=FILE, help="Write a recording, for `view` and `verify`.")
 token = click.option(
-    "--token", envvar="GARRISON_TOKEN", show_envvar=True, help="For a server that has tokens."
+    "--token",
+    envvar="GARRISON_TOKEN",
+    show_envvar=True,
+    help="The access token, for a server that needs one.",
 )
 ca = click.option(
     "--ca",
@@ -75,11 +82,11 @@ picture = click.option(
     "picture_file",
     type=click.Path(dir_okay=False, path_type=Path),
     callback=_svg,
-    help="Draw it as SVG.",
+    help="Draw the map and the actors in this SVG file.",
 )
 
 
-def complain(message: str, status: int) -> NoReturn:
+def exit_with_error(message: str, status: int) -> NoReturn:
     click.echo("\n".join(map(printable, message.splitlines())), err=True)
     sys.exit(status)
 
@@ -92,19 +99,19 @@ def open_for_writing(path: Path) -> TextIO:
     try:
         return path.open("w", encoding="utf-8")
     except OSError as error:
-        complain(f"{path}: cannot be written: {error.strerror}", BAD_INPUT)
+        exit_with_error(f"{path}: cannot be written: {error.strerror}", BAD_INPUT)
 
 
 @contextmanager
 def progress_bar(label: str) -> Iterator[Callable[[int, int], None]]:
-    """Gives a function of the work done and the whole. Shows only on a terminal."""
+    """Yields a function to call with the work done and the total. Shows only on a terminal."""
     if not sys.stderr.isatty():
         yield lambda done, total: None
         return
     from rich.console import Console
     from rich.progress import Progress
 
-    # Drawn from this thread: another would stall every call into C.
+    # Drawn from this thread, because another thread would stall every call into C.
     with Progress(console=Console(stderr=True), transient=True, auto_refresh=False) as progress:
         task = progress.add_task(printable(label).replace("[", r"\["), total=None)
 

@@ -20,18 +20,18 @@ from ...protocol.messages import REQUESTS
 from ...systems.core import COMMANDS
 from ..world.queries import QUERIES
 from . import common
-from .common import BAD_INPUT, FAILED, Finite, complain, print_json, progress_bar
+from .common import BAD_INPUT, FAILED, Finite, exit_with_error, print_json, progress_bar
 
 DEFAULT_ADDRESS = f"{DEFAULT_HOST}:{DEFAULT_PORT}"
 CONNECT_SECONDS = 10.0
 CLOCK_OPS = ("pause", "resume", "step", "speed", "status", "save", "reload", "seek")
 
 
-def _trusting(ca: Path | None) -> ssl.SSLContext | None:
+def _tls_context(ca: Path | None) -> ssl.SSLContext | None:
     try:
         return ssl.create_default_context(cafile=ca) if ca else None
     except OSError as error:
-        complain(f"{ca}: is no certificate that can be read: {error.strerror}", BAD_INPUT)
+        exit_with_error(f"{ca}: is no certificate that can be read: {error.strerror}", BAD_INPUT)
 
 
 @contextmanager
@@ -39,11 +39,11 @@ def connection(address: str, token: str | None, ca: Path | None) -> Iterator[Blo
     try:
         split_address(address)
     except ValueError as error:
-        complain(str(error), BAD_INPUT)
+        exit_with_error(str(error), BAD_INPUT)
     try:
-        client = BlockingClient(address, CONNECT_SECONDS, token, 0, _trusting(ca))
+        client = BlockingClient(address, CONNECT_SECONDS, token, 0, _tls_context(ca))
     except ServerError as error:
-        complain(f"the server at {address} refused: {error.message}", FAILED)
+        exit_with_error(f"the server at {address} refused: {error.message}", FAILED)
     except (OSError, UnicodeError, BrokenFrameError, KeyError, TypeError) as error:
         code = getattr(error, "errno", None) or 0
         reason = (
@@ -51,19 +51,19 @@ def connection(address: str, token: str | None, ca: Path | None) -> Iterator[Blo
             if code > 0 and not isinstance(error, ssl.SSLError)
             else str(error) or "no answer"
         )
-        complain(
+        exit_with_error(
             f"cannot reach a server at {address}: {reason}; is `garrison serve` running?", FAILED
         )
     with client:
-        client.timeout = None  # a paused server says nothing for as long as it likes
+        client.timeout = None  # a paused server may send nothing for any length of time
         try:
             yield client
         except ServerError as error:
-            complain(error.message, BAD_INPUT)
+            exit_with_error(error.message, BAD_INPUT)
         except BrokenPipeError:
             raise
         except OSError as error:
-            complain(f"lost the server at {address}: {error}", FAILED)
+            exit_with_error(f"lost the server at {address}: {error}", FAILED)
 
 
 def _is_text(verb: str, key: str) -> bool:
@@ -89,7 +89,7 @@ def _fields(verb: str, pairs: tuple[str, ...]) -> dict[str, Any]:
     for pair in pairs:
         key, equals, text = pair.encode("utf-8", "replace").decode().partition("=")
         if not key or not equals:
-            complain(f'"{pair}" should be key=value, such as at=3,4', BAD_INPUT)
+            exit_with_error(f'"{pair}" should be key=value, such as at=3,4', BAD_INPUT)
         quoted = len(text) > 1 and text[0] == text[-1] == '"'
         fields[key] = text if _is_text(verb, key) and not quoted else _value(text)
     return fields
@@ -98,7 +98,9 @@ def _fields(verb: str, pairs: tuple[str, ...]) -> dict[str, Any]:
 @click.command()
 @click.argument("verb", metavar="COMMAND")
 @click.argument("pairs", metavar="[KEY=VALUE]...", nargs=-1)
-@click.option("--to", "address", default=DEFAULT_ADDRESS, metavar="ADDRESS", help="The server.")
+@click.option(
+    "--to", "address", default=DEFAULT_ADDRESS, metavar="ADDRESS", help="The server's address."
+)
 @click.option("--json", is_flag=True, expose_value=False, hidden=True)
 @common.token
 @common.ca
@@ -116,7 +118,7 @@ def send(
     """
     known = [*COMMANDS, *QUERIES, *CLOCK_OPS]
     if verb not in known:
-        complain(unknown("command", verb, known), BAD_INPUT)
+        exit_with_error(unknown("command", verb, known), BAD_INPUT)
     fields = _fields(verb, pairs)
     request = {"op": verb} if verb in CLOCK_OPS else {"op": "query", "what": verb}
     with connection(address, token, ca) as client:
@@ -128,7 +130,7 @@ def send(
 
 @click.command()
 @click.argument("address", default=DEFAULT_ADDRESS)
-@click.option("--frames", "count", type=click.IntRange(1), help="Stop after so many frames.")
+@click.option("--frames", "count", type=click.IntRange(1), help="Stop after this many frames.")
 @common.as_json
 @common.token
 @common.ca
@@ -150,33 +152,59 @@ def watch(
 
 @click.command()
 @click.argument("address", default=DEFAULT_ADDRESS)
-@click.option("--clients", default=100, type=click.IntRange(1, 100_000), help="Each with a player.")
-@click.option("--seconds", default=10.0, type=Finite(0.5, 86_400), help="To measure for.")
-@click.option("--rate", default=10.0, type=Finite(0.1, 1000), help="Frames a second, for each.")
-@click.option("--commands", default=10.0, type=Finite(0, 1000), help="A second, from each.")
 @click.option(
-    "--radius", default=50.0, type=Finite(0, 1e6), help="That each sees round its player."
+    "--clients",
+    default=100,
+    type=click.IntRange(1, 100_000),
+    help="The number of clients. Each has a player.",
+)
+@click.option("--seconds", default=10.0, type=Finite(0.5, 86_400), help="How long to measure.")
+@click.option(
+    "--rate", default=10.0, type=Finite(0.1, 1000), help="Frames a second for each client."
 )
 @click.option(
-    "--encoding", default="packed", type=click.Choice(["packed", "plain"]), help="Of frames."
+    "--commands", default=10.0, type=Finite(0, 1000), help="Commands a second from each client."
 )
 @click.option(
-    "--mirrors", default=4, type=click.IntRange(0), help="So many keep a mirror, and check it."
+    "--radius",
+    default=50.0,
+    type=Finite(0, 1e6),
+    help="How far each client sees around its player, in metres.",
+)
+@click.option(
+    "--encoding",
+    default="packed",
+    type=click.Choice(["packed", "plain"]),
+    help="The encoding of frames.",
+)
+@click.option(
+    "--mirrors",
+    default=4,
+    type=click.IntRange(0),
+    help="How many clients keep a mirror, and check it against the server.",
 )
 @click.option(
     "--stalled",
     default=0,
     type=click.IntRange(0, 100_000),
-    help="More, that see all and never read.",
+    help="Extra clients that subscribe to everything and never read.",
 )
 @click.option(
     "--churn",
     default=0.0,
     type=Finite(0, 1000),
-    help="Clients that drop and come back, each second.",
+    help="How many clients disconnect and come back each second.",
 )
-@click.option("--max-p99", type=Finite(0, 1e9), help="Fail if a command takes more milliseconds.")
-@click.option("--min-frames", type=Finite(0, 1e9), help="Fail on fewer frames a second for each.")
+@click.option(
+    "--max-p99",
+    type=Finite(0, 1e9),
+    help="Fail if the 99th percentile of command latency is above this many milliseconds.",
+)
+@click.option(
+    "--min-frames",
+    type=Finite(0, 1e9),
+    help="Fail if the clients average fewer frames a second than this.",
+)
 @common.token
 @common.ca
 @common.as_json
@@ -194,28 +222,30 @@ def loadtest(
     It fails on a wrong mirror, a dropped client or a missed threshold.
     """
     from ..net.loop import run
-    from ..tools.loadtest import Load, run_load
+    from ..tools.loadtest import LoadSettings, run_load
 
     with connection(address, token, ca) as client:
         if client.welcome["role"] == "viewer":
-            complain(
+            exit_with_error(
                 "the load test moves players, so it needs a token with the role game", BAD_INPUT
             )
-        ground = client.query("map")
+        world_map = client.query("map")
     with progress_bar(address) as report:
-        figures = run(run_load(Load(address, token, _trusting(ca), **load), ground, report))
+        results = run(
+            run_load(LoadSettings(address, token, _tls_context(ca), **load), world_map, report)
+        )
     if as_json:
-        print_json(figures)
+        print_json(results)
     else:
-        for name, figure in figures.items():
-            click.echo(f"{name:<26}{json.dumps(figure)}")
+        for name, value in results.items():
+            click.echo(f"{name:<26}{json.dumps(value)}")
     failures = {
-        "a mirror differed from the server's view": figures["wrong_mirrors"],
-        "clients were dropped, or never got in": figures["dropped"],
+        "a mirror differed from the server's view": results["wrong_mirrors"],
+        "clients were dropped, or never got in": results["dropped"],
         "commands took longer than --max-p99": max_p99 is not None
-        and figures["command_ms"]["p99"] > max_p99,
+        and results["command_ms"]["p99"] > max_p99,
         "there were fewer frames than --min-frames": min_frames is not None
-        and figures["frames_per_client_s"] < min_frames,
+        and results["frames_per_client_s"] < min_frames,
     }
     if any(failures.values()):
-        complain("; ".join(reason for reason, failed in failures.items() if failed), FAILED)
+        exit_with_error("; ".join(reason for reason, failed in failures.items() if failed), FAILED)

@@ -19,11 +19,19 @@ from ..world.audit import AuditError
 from ..world.collector import Collector
 from ..world.world import World
 from . import common
-from .common import FAILED, FILE, Finite, complain, open_for_writing, print_json, progress_bar
+from .common import (
+    FAILED,
+    FILE,
+    Finite,
+    exit_with_error,
+    open_for_writing,
+    print_json,
+    progress_bar,
+)
 
 SECONDS = Finite(0, 1e7)
-STANDARD_CROWD = 10_000
-MOST_PARTS = 8
+DEFAULT_NPCS = 10_000
+MAX_PARTS = 8
 
 
 def _counts(counts: dict[str, int]) -> str:
@@ -32,7 +40,7 @@ def _counts(counts: dict[str, int]) -> str:
 
 @click.command()
 @click.argument("scenario")
-@click.option("--seconds", default=60.0, type=SECONDS, help="Simulated seconds.")
+@click.option("--seconds", default=60.0, type=SECONDS, help="Simulated seconds to run.")
 @click.option("--audit", is_flag=True, help="Check every invariant after each tick.")
 @click.option("--events", "events_file", type=FILE, help="Write the events as JSON lines.")
 @common.record
@@ -53,7 +61,7 @@ def run(
     npcs: int | None,
     as_json: bool,
 ) -> None:
-    """Run a scenario flat out, with no sockets."""
+    """Run a scenario as fast as possible, with no sockets."""
     world, kinds, fault = World.load(scenario, seed, audit, npcs), Counter[str](), None
     ticks, collector = round(seconds * world.rate), Collector()
     with ExitStack() as stack:
@@ -81,7 +89,7 @@ def run(
         if picture and canvas:
             canvas.write(picture.svg())
     if fault:
-        complain(f"the audit failed at {fault}", FAILED)
+        exit_with_error(f"the audit failed at {fault}", FAILED)
 
     alive = dict.fromkeys(world._game.words["side"].indexes, 0)
     for actor in world.actors():
@@ -99,7 +107,7 @@ def run(
 @common.plugin
 @common.as_json
 def verify(file: Path, as_json: bool) -> None:
-    """Replay a recording, and compare each of its snapshots with what that gives."""
+    """Replay a recording, and check that the replay matches each of its snapshots."""
     with progress_bar(str(file)) as report:
         found = replay.verify(Store(file), report)
     differs = found["differs"]
@@ -110,40 +118,44 @@ def verify(file: Path, as_json: bool) -> None:
         if unchecked := found["unchecked_ticks"]:
             click.echo(f"The last {unchecked} ticks have no snapshot to be compared with.")
     if differs:
-        parts = ", ".join(differs["parts"][:MOST_PARTS])
+        parts = ", ".join(differs["parts"][:MAX_PARTS])
         message = f"snapshot {differs['snapshot']}, at tick {differs['tick']}, differs in {parts}"
         if found["recorded_by"] != found["replayed_by"]:
             message += (
                 f"\nIt was recorded by {found['recorded_by']}, and this is {found['replayed_by']},"
                 " which simulates differently. `garrison view` still shows its snapshots."
             )
-        complain(message, FAILED)
+        exit_with_error(message, FAILED)
 
 
 @click.command()
 @click.argument("workload", required=False)
 @click.option("--seconds", default=10.0, type=SECONDS, help="Simulated seconds to time.")
-@click.option("--map", "map_file", type=FILE, help="For paths: a Moving AI map.")
-@click.option("--scen", type=FILE, help="For paths: its problems. [default: the map's, with .scen]")
-@click.option("--limit", type=click.IntRange(1), help="For paths: solve only so many.")
+@click.option("--map", "map_file", type=FILE, help="For `paths`: a Moving AI map.")
+@click.option(
+    "--scen",
+    type=FILE,
+    help="For `paths`: the file of problems. [default: the map's name, with .scen added]",
+)
+@click.option("--limit", type=click.IntRange(1), help="For `paths`: the most problems to solve.")
 @click.option(
     "--command",
     "commands",
     multiple=True,
     metavar="JSON",
-    help="Given half way through, to see how the ticks after it compare.",
+    help="A command to apply half way through, to compare the ticks before and after it.",
 )
 @click.option(
     "--runs",
     type=click.IntRange(1, 100),
     default=1,
-    help="Run it so many times, and take the least time of each tick.",
+    help="Run the scenario this many times, and take the shortest time of each tick.",
 )
 @click.option(
     "--churn",
     type=click.IntRange(10),
-    help="In place of timing: kill so many ambient NPCs as they spawn, report the memory at each"
-    " tenth, and recount.",
+    help="Test for leaks in place of timing: kill this many ambient NPCs as they spawn, report the"
+    " memory after each tenth of them, and then audit the world.",
 )
 @common.seed
 @common.npcs
@@ -170,14 +182,14 @@ def bench(
     if workload == "paths":
         if map_file is None:
             raise click.UsageError("bench paths needs --map.")
-        figures = bench_paths(map_file, scen or Path(f"{map_file}.scen"), limit)
+        results = bench_paths(map_file, scen or Path(f"{map_file}.scen"), limit)
     else:
-        name, crowd = workload or "skirmish", npcs or (None if workload else STANDARD_CROWD)
+        name, npc_count = workload or "skirmish", npcs or (None if workload else DEFAULT_NPCS)
         with progress_bar(name) as report:
-            load = partial(World.load, name, seed, npcs=crowd)
+            load = partial(World.load, name, seed, npcs=npc_count)
             try:
                 given = [json.loads(command) for command in commands]
-                figures = (
+                results = (
                     bench_churn(load(), churn, report)
                     if churn
                     else bench_world(load, seconds, report, given, runs)
@@ -185,9 +197,9 @@ def bench(
             except (CommandError, json.JSONDecodeError, NothingSpawnsError) as error:
                 raise click.UsageError(str(error)) from None
     if as_json:
-        print_json(figures)
+        print_json(results)
         return
-    for name, figure in figures.items():
-        parts = figure.items() if isinstance(figure, dict) else ()
+    for name, value in results.items():
+        parts = value.items() if isinstance(value, dict) else ()
         shape = "{} {:.1%}" if name == "phases" else "{} {}"
-        click.echo(f"{name:<16}{', '.join(shape.format(*part) for part in parts) or figure}")
+        click.echo(f"{name:<16}{', '.join(shape.format(*part) for part in parts) or value}")

@@ -21,8 +21,8 @@ DOOR_GLYPHS = {"open": "/", "closed": "+", "locked": "X"}
 
 
 class Screen:
-    def __init__(self, ground: dict[str, Any], mirror: Mirror, rate: int) -> None:
-        self.ground, self._mirror, self._rate = ground, mirror, rate
+    def __init__(self, world_map: dict[str, Any], mirror: Mirror, rate: int) -> None:
+        self.world_map, self._mirror, self._rate = world_map, mirror, rate
         self._styles: dict[str, str] = {}
         self._feed: deque[str] = deque(maxlen=FEED_LINES)
         self._names: dict[int, str] = {}
@@ -33,7 +33,7 @@ class Screen:
     def _label(self, actor: int | None) -> str:
         return "someone" if actor is None else self._names.get(actor, f"#{actor}")
 
-    def hear(self, frame: dict[str, Any]) -> None:
+    def on_frame(self, frame: dict[str, Any]) -> None:
         for actor in frame["entered"]:
             self._names[actor["id"]] = printable(actor["name"] or f"{actor['type']} #{actor['id']}")
         for event in frame["events"][-FEED_LINES:]:
@@ -49,34 +49,34 @@ class Screen:
             self._names.pop(gone, None)
 
     def _glyph(self, column: int, row: int, across: int, down: int) -> str:
-        """One letter for a block of cells: a wall shows if much of it is wall."""
-        ground = self.ground
+        """One character for a block of cells: its main terrain, if that covers a quarter of it."""
+        world_map = self.world_map
         stride = max(across // 4, down // 4, 1)
         block = "".join(
             line[column : column + across : stride]
-            for line in ground["rows"][row : row + down : stride]
+            for line in world_map["rows"][row : row + down : stride]
         )
         marked = Counter(block.replace(".", "")).most_common(1)
         return printable(marked[0][0]) if marked and marked[0][1] * 4 >= len(block) else " "
 
     def _map(self, width: int, height: int) -> Text:
-        ground = self.ground
-        across = math.ceil(ground["width"] / max(width, 1))
-        down = math.ceil(ground["height"] / max(height, 1))
-        if ground.get("scale") != (across, down):
-            ground["scale"] = across, down
-            ground["letters"] = [
+        world_map = self.world_map
+        across = math.ceil(world_map["width"] / max(width, 1))
+        down = math.ceil(world_map["height"] / max(height, 1))
+        if world_map.get("scale") != (across, down):
+            world_map["scale"] = across, down
+            world_map["letters"] = [
                 [
                     (self._glyph(x, y, across, down), "bright_black")
-                    for x in range(0, ground["width"], across)
+                    for x in range(0, world_map["width"], across)
                 ]
-                for y in range(0, ground["height"], down)
+                for y in range(0, world_map["height"], down)
             ]
-        letters = [list(line) for line in ground["letters"]]
+        letters = [list(line) for line in world_map["letters"]]
 
         def put(record: dict[str, Any], glyph: str, style: str) -> None:
-            x = int((record["x"] - ground["origin"][0]) / ground["cell"] / across)
-            y = int((record["y"] - ground["origin"][1]) / ground["cell"] / down)
+            x = int((record["x"] - world_map["origin"][0]) / world_map["cell"] / across)
+            y = int((record["y"] - world_map["origin"][1]) / world_map["cell"] / down)
             if 0 <= y < len(letters) and 0 <= x < len(letters[y]):
                 letters[y][x] = glyph, style
 
@@ -121,9 +121,9 @@ def show(client: BlockingClient, count: int | None) -> None:
     client.subscribe(rate=FRAMES_A_SECOND)
     with Live(console=console, auto_refresh=False, vertical_overflow="crop") as live:
         for number, frame in enumerate(itertools.islice(client.frames(), count), 1):
-            screen.hear(frame)
+            screen.on_frame(frame)
             if any(event["kind"] == "cells" for event in frame["events"]):
-                screen.ground = client.query("map")
+                screen.world_map = client.query("map")
             if console.is_terminal:
                 live.update(screen.draw(*console.size), refresh=True)
             elif number % FRAMES_A_SECOND == 1 or number == count:

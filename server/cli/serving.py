@@ -11,7 +11,7 @@ import structlog
 
 from ..tools.printable import printable
 from . import common
-from .common import BAD_INPUT, FILE, Finite, complain, print_json
+from .common import BAD_INPUT, FILE, Finite, exit_with_error, print_json
 
 HTTP_PORT = 7701
 F = TypeVar("F", bound=Callable[..., Any])
@@ -19,7 +19,7 @@ F = TypeVar("F", bound=Callable[..., Any])
 
 class Port(click.Option):
     def resolve_envvar_value(self, ctx: click.Context) -> str | None:
-        """Kubernetes and Docker set NAME_PORT to a URL for each service, whatever reads it."""
+        """Ignores a URL: Kubernetes and Docker set NAME_PORT to one for every service."""
         value = super().resolve_envvar_value(ctx)
         if value and value.lower().startswith(("tcp://", "udp://", "sctp://")):
             structlog.get_logger().info("a service's address is ignored", variable=self.envvar)
@@ -34,13 +34,13 @@ LISTENING = (
         cls=Port,
         default=7700,
         type=click.IntRange(0, 65535),
-        help="0 picks a free one.",
+        help="The TCP port. 0 picks a free one.",
     ),
     click.option(
         "--http-port",
         cls=Port,
         type=click.IntRange(0, 65535),
-        help="For the viewer. [default: 7701; free if --port is 0]",
+        help="The port for the viewer, WebSocket and metrics. [default: 7701; free if --port is 0]",
     ),
     click.option(
         "--allow-origin", multiple=True, metavar="URL", help="A site whose pages may connect."
@@ -50,8 +50,15 @@ LISTENING = (
         "--open", is_flag=True, help="Allow an address that is not loopback, with no tokens."
     ),
     click.option("--tls-cert", type=FILE, help="A PEM certificate, for TLS on both ports."),
-    click.option("--tls-key", type=FILE, help="Its key, unless that is in the same file."),
-    click.option("--speed", default=1.0, type=Finite(0.001, 1000), help="Times real time."),
+    click.option(
+        "--tls-key", type=FILE, help="The certificate's private key, if it is in another file."
+    ),
+    click.option(
+        "--speed",
+        default=1.0,
+        type=Finite(0.001, 1000),
+        help="The clock's speed, as a multiple of real time.",
+    ),
     common.plugin,
     common.as_json,
 )
@@ -65,8 +72,8 @@ def listening(command: F) -> F:
 
 def _listen(what: str, kind: str, as_json: bool, given: dict[str, Any]) -> None:
     # Imported here, since aiohttp alone would double the time that every other command takes.
-    from ..net import opening
     from ..net import serve as network
+    from ..net import startup
     from ..net.access import AccessError
 
     if given["http_port"] is None:
@@ -86,10 +93,10 @@ def _listen(what: str, kind: str, as_json: bool, given: dict[str, Any]) -> None:
         click.echo(f"Or in a terminal: garrison watch {'tls://' * secure}{address}")
 
     try:
-        source = opening.Live(**given) if kind == "live" else opening.Recorded(**given)
+        source = startup.LiveSource(**given) if kind == "live" else startup.RecordingSource(**given)
         sys.exit(network.serve(source, options, ready))
     except (network.ListenError, AccessError) as error:
-        complain(str(error), BAD_INPUT)
+        exit_with_error(str(error), BAD_INPUT)
 
 
 @click.command()
@@ -105,7 +112,7 @@ def _listen(what: str, kind: str, as_json: bool, given: dict[str, Any]) -> None:
     "--snapshot-seconds",
     default=60.0,
     type=Finite(0.1, 1e6),
-    help="Simulated, between two snapshots in it.",
+    help="Simulated seconds between two snapshots in the data folder.",
 )
 @click.option(
     "--durable", is_flag=True, help="Wait for the disk at each commit, to survive a loss of power."
@@ -114,7 +121,7 @@ def _listen(what: str, kind: str, as_json: bool, given: dict[str, Any]) -> None:
 @click.option(
     "--record-megabytes",
     type=click.IntRange(1),
-    help="Beyond this, the oldest part of the recording is dropped.",
+    help="The recording's largest size. Beyond it, the oldest part is dropped.",
 )
 @click.option("--watch/--no-watch", default=True, help="Reload the scenario when its files change.")
 @common.seed
@@ -138,5 +145,5 @@ for option in serve.params:
 @click.argument("file", type=FILE)
 @listening
 def view(as_json: bool, **given: Any) -> None:
-    """Serve a recording, to watch and wind through in the viewer."""
+    """Serve a recording, to watch in the viewer and seek to any tick."""
     _listen(str(given["file"]), "recorded", as_json, given | {"paused": True})

@@ -1,1 +1,1 @@
-"""A world on a socket: its clock, its connections and their subscriptions."""
+"""Serves a world over the network: the tick loop, the connections and their subscriptions."""

@@ -1,4 +1,4 @@
-"""Tokens, and what the role of each may do."""
+"""Access tokens, and the requests that each role may send."""
 
 import hashlib
 import hmac
@@ -8,20 +8,20 @@ from pathlib import Path
 from ...config.loading.text import decode
 
 ROLES = ("viewer", "game", "admin")
-CLOCK = frozenset(("pause", "resume", "step", "speed", "break", "seek"))
-# The least role for each request that a viewer may not make of a live world.
-NEEDS = dict.fromkeys(("command", "batch", "own", *CLOCK), "game")
-NEEDS |= dict.fromkeys(("save", "reload"), "admin")
+CLOCK_OPS = frozenset(("pause", "resume", "step", "speed", "break", "seek"))
+# The lowest role that may send each request to a live world. Any role may send the others.
+REQUIRED_ROLE = dict.fromkeys(("command", "batch", "own", *CLOCK_OPS), "game")
+REQUIRED_ROLE |= dict.fromkeys(("save", "reload"), "admin")
 VARIABLES = {
     "GARRISON_VIEWER_TOKEN": "viewer",
     "GARRISON_TOKEN": "game",
     "GARRISON_ADMIN_TOKEN": "admin",
 }
-SHORTEST = 12
+MIN_TOKEN_LENGTH = 12
 
 
 class AccessError(Exception):
-    """Tokens that cannot be used. The message never holds one."""
+    """The tokens cannot be used. The message never contains a token."""
 
 
 def _digest(token: str) -> bytes:
@@ -54,20 +54,22 @@ class Tokens:
             self._add(f"{file}:{number}", *words)
 
     def _add(self, where: str, role: str, token: str) -> None:
-        if len(token) < SHORTEST:
-            raise AccessError(f"{where}: a token is at least {SHORTEST} characters")
+        if len(token) < MIN_TOKEN_LENGTH:
+            raise AccessError(f"{where}: a token is at least {MIN_TOKEN_LENGTH} characters")
         self._roles.append((_digest(token), role))
 
     def __bool__(self) -> bool:
         return bool(self._roles)
 
     def role_of(self, token: str | None) -> str | None:
-        """It looks at every one, in constant time. With no tokens, anyone may do anything."""
+        """Compares with every token, in constant time. With no tokens, every client is an admin."""
         given = _digest(token or "")
         roles = [role for digest, role in self._roles if hmac.compare_digest(digest, given)]
         return max(roles, key=ROLES.index, default=None) if self._roles else ROLES[-1]
 
 
 def allowed_ops(role: str) -> frozenset[str]:
-    """Of those that need more than a viewer."""
-    return frozenset(op for op, least in NEEDS.items() if ROLES.index(role) >= ROLES.index(least))
+    """The restricted requests that this role may send."""
+    return frozenset(
+        op for op, least in REQUIRED_ROLE.items() if ROLES.index(role) >= ROLES.index(least)
+    )

@@ -1,7 +1,8 @@
-"""Keeps one request within a tick's time: a heavy batch is spread, and a heavy command too,
-if it can be eased, or else refused.
+"""Admission control: stops one request from taking more time than a tick has.
 
-This comes before the journal, so a replay never depends on an estimate.
+A heavy batch is applied in parts. A heavy command is replaced by a lighter form if it has one, and
+is refused if not. Work is an estimate in microseconds. Admission comes before the journal, so a
+replay never depends on an estimate.
 """
 
 import asyncio
@@ -13,15 +14,15 @@ from ...config.schema.settings import Limits
 from ...protocol import messages
 from ...systems.core import COMMANDS, CommandError
 from ...systems.core.commands import Command, parse
-from ..storage.keys import Answer, signature
-from ..storage.ledger import Entry
+from ..storage.idempotency import Answer, request_checksum
+from ..storage.journal import Entry
 from ..world.world import World
-from .host import FORGOTTEN, Host
+from .host import ANSWER_GONE, Host
 
-# A batch that has to be spread goes in parts of this share of the limit, to leave room for ticks.
-PART = 1 / 3
+# Each part of a split batch takes this share of the limit, which leaves time for ticks.
+PART_SHARE = 1 / 3
 Journalled = messages.Command | messages.Batch | messages.Own
-UNIFORM = vars(Command)["work"].__func__
+DEFAULT_WORK_ESTIMATE = vars(Command)["work"].__func__
 
 
 def entry_of(request: Journalled, limits: Limits) -> Entry:
@@ -40,18 +41,19 @@ def entry_of(request: Journalled, limits: Limits) -> Entry:
 
 
 def admit(host: Host, entry: Entry) -> float | asyncio.Task[Answer]:
-    """Signs it. Returns its work, if it can go whole, or else the task that spreads it."""
+    """Adds the checksum to an entry that has a key. Returns the entry's work if it can be applied
+    at once, or else the task that applies it in parts."""
     if "key" in entry:
-        entry["sign"] = signature(entry)
+        entry["sign"] = request_checksum(entry)
     if "commands" in entry:
         total = batch_work(host, entry)
-        return host.start(spread(host, entry), vital=False) if total is None else total
+        return host.start(apply_in_parts(host, entry), critical=False) if total is None else total
     command = entry.get("command", {})
     work = work_of(host.world, command)
-    if work <= host.limits.request_work or host.recall(entry) is not None:
+    if work <= host.limits.request_work or host.cached_answer(entry) is not None:
         return work
     entry["command"] = ease(host, command, work)
-    return host.start(see_through(host, entry), vital=False)
+    return host.start(apply_eased(host, entry), critical=False)
 
 
 def _model_of(command: dict[str, Any]) -> type[Command]:
@@ -61,7 +63,7 @@ def _model_of(command: dict[str, Any]) -> type[Command]:
 
 def work_of(world: World, command: dict[str, Any]) -> float:
     model = _model_of(command)
-    if model.work.__func__ is not UNIFORM:  # type: ignore[attr-defined]
+    if model.work.__func__ is not DEFAULT_WORK_ESTIMATE:  # type: ignore[attr-defined]
         with world._entered(), contextlib.suppress(Exception):
             return max(model.WORK, model.work(world._game, command))
     return model.WORK
@@ -80,7 +82,7 @@ def too_heavy(command: dict[str, Any], work: float, most: int) -> CommandError:
 
 
 def ease(host: Host, command: dict[str, Any], work: float) -> dict[str, Any]:
-    """What to apply in place of one that is too heavy. Raises CommandError if there is nothing."""
+    """The lighter form of a command that is too heavy. Raises CommandError if it has none."""
     most, model = host.limits.request_work, _model_of(command)
     if (eased := model.eased(command)) is not None:
         work = work_of(host.world, eased)
@@ -89,24 +91,24 @@ def ease(host: Host, command: dict[str, Any], work: float) -> dict[str, Any]:
     raise too_heavy(command, work, most)
 
 
-async def _follow_up(host: Host, eased: dict[str, Any], began: float) -> None:
-    """Does in parts what an eased command has left, so that its answer means that all is done."""
+async def _apply_remaining_work(host: Host, eased: dict[str, Any], began: float) -> None:
+    """Does the work that a lighter command left, in parts, before the client is answered."""
     while True:
         await asyncio.sleep(0 if host.paused else monotonic() - began)
         began = monotonic()
-        host.settle()
+        host.flush()
         with host.world._entered():
             sequel = COMMANDS[eased["do"]].sequel(host.game)
         if sequel is None or host.run_command({"command": sequel})[0] is not None:
             return
 
 
-async def see_through(host: Host, entry: Entry) -> Answer:
-    """For an entry whose command has been eased."""
+async def apply_eased(host: Host, entry: Entry) -> Answer:
+    """Applies a command that was made lighter, and then the work that it left."""
     began = monotonic()
     answer = host.run_command(entry)
     if answer[0] is None:
-        await _follow_up(host, entry["command"], began)
+        await _apply_remaining_work(host, entry["command"], began)
     return answer
 
 
@@ -122,16 +124,16 @@ def _next_part(host: Host, commands: list[dict[str, Any]], after: int) -> Entry:
                 return part | {"refused": [{"code": error.code, "message": error.message}]}
             return part if part["commands"] else part | {"commands": [eased]}
         total += work
-        if part["commands"] and total > most * PART:
+        if part["commands"] and total > most * PART_SHARE:
             break
         part["commands"].append(command)
     return part
 
 
 def batch_work(host: Host, entry: Entry) -> float | None:
-    """None if it must go to `spread`."""
-    if (earlier := host.recall(entry)) is not None:
-        return None if earlier[0] is None and host.ledger.keys.is_begun(entry["key"]) else 0
+    """The work of a whole batch, or None if the batch must be applied in parts."""
+    if (earlier := host.cached_answer(entry)) is not None:
+        return None if earlier[0] is None and host.state.keys.is_partial(entry["key"]) else 0
     world, most, total = host.world, host.limits.request_work, 0.0
     for command in entry["commands"]:
         total += work_of(world, command)
@@ -140,18 +142,18 @@ def batch_work(host: Host, entry: Entry) -> float | None:
     return total
 
 
-async def spread(host: Host, entry: Entry) -> Answer:
-    """With a key, the ledger knows how far it has come, so a resend takes it up from there."""
+async def apply_in_parts(host: Host, entry: Entry) -> Answer:
+    """Applies a batch in parts. With a key its progress is saved, so a resend continues it."""
     commands, results, tick = entry["commands"], list[Any](), host.world.tick
     keyed = {name: entry[name] for name in ("key", "sign") if name in entry}
     while True:
-        host.settle()
-        if (earlier := host.recall(entry)) is not None:
+        host.flush()
+        if (earlier := host.cached_answer(entry)) is not None:
             if earlier[0] is not None:
                 return earlier
             _, tick, results = earlier
-        elif keyed and results:  # a resend has finished it, and the key has gone since
-            return FORGOTTEN
+        elif keyed and results:  # a resend finished the batch, and its key has since expired
+            return ANSWER_GONE
         if len(results) >= len(commands):
             return None, tick, results
         began = monotonic()
@@ -160,9 +162,9 @@ async def spread(host: Host, entry: Entry) -> Answer:
             part["more"] = True
         code, tick, outcome = host.run_command(keyed | part)
         if code is None and part["commands"] and part["commands"][0] is not commands[len(results)]:
-            await _follow_up(host, part["commands"][0], began)
+            await _apply_remaining_work(host, part["commands"][0], began)
             began = monotonic()
-        # With a key, that error is what a resend gets too.
+        # If the batch has a key, a resend gets this error too.
         if code is not None and (not results or (keyed and code != "storage")):
             return code, tick, outcome
         rest = len(commands) - len(results)

@@ -1,4 +1,4 @@
-"""The recent events, from which each frame takes those that its client has yet to get."""
+"""The log of recent events. Each frame takes the events that its client has not yet been sent."""
 
 from bisect import bisect_right
 from collections import deque
@@ -12,20 +12,20 @@ from ...native.events import EVENT, EVENT_PLACES
 from ...native.replication import LOGGED
 from ...systems.core.events import EVENTS, NATIVE_KINDS, NOWHERE, Batch
 
-# Most clients want the same few batches, so that many are kept as msgpack.
-MOST_PACKED = 64
-# Each event's place, kind and msgpack.
+# Most clients want the same few batches, so this many are cached as msgpack.
+MAX_CACHED_BATCHES = 64
+# The position, the kind and the msgpack of each event.
 Packed = tuple[list[tuple[float, ...]], list[int], list[bytes]]
-# A client that is further behind than this, in batches and in events, is unlikely to have company.
-MOST_SHARED_BATCHES, MOST_SHARED = 8, 1000
-# For such a client, the events that are looked at, and those that are packed, in one go.
-LOOKED_AT, PACKED = 4096, 400
+# A client that is behind by more than both of these gets its own events, not the shared cache.
+MAX_SHARED_BATCHES, MAX_SHARED_EVENTS = 8, 1000
+# For such a client: how many events are scanned, and how many are packed, in one slice.
+SCAN_SLICE, PACK_SLICE = 4096, 400
 ANYWHERE = NOWHERE * 2
 EVERY_KIND = set(range(len(NATIVE_KINDS)))
 
 
 @dataclass(slots=True)
-class Gathered:
+class PendingEvents:
     """The events of one client's next frame."""
 
     index: list[bytes] = field(default_factory=list)
@@ -39,40 +39,40 @@ class Gathered:
 
 
 class EventLog:
-    def __init__(self, most_ticks: int, most_events: int, last_seq: int) -> None:
-        self.limit(most_ticks, most_events)
+    def __init__(self, max_ticks: int, max_events: int, last_seq: int) -> None:
+        self.limit(max_ticks, max_events)
         self._batches: deque[tuple[int, Batch]] = deque()
         self._packed: dict[int, Packed] = {}
-        # By the `seq` that they come after. Clients at one rate ask for the same.
+        # Cached by the `seq` that they follow. Clients with the same rate ask for the same run.
         self._runs: dict[int, EventRun] = {}
         self._pack = msgpack.Packer().pack
         self.kinds = {kind: number for number, kind in enumerate(EVENTS)}
         numbers = bytes(self.kinds[kind] for kind in NATIVE_KINDS)
         self._from_native = numbers.ljust(256, b"\0")
-        # By a batch's first `seq`: the kind of each event, and the `seq` that each item begins at.
-        self._outlines: dict[int, tuple[bytes, list[int]]] = {}
+        # By a batch's first `seq`: the kind of each event, and the first `seq` of each item.
+        self._batch_indexes: dict[int, tuple[bytes, list[int]]] = {}
         self.last_seq = last_seq
         self.first_seq = last_seq + 1
 
-    def limit(self, most_ticks: int, most_events: int) -> None:
-        self._most_ticks, self._most_events = most_ticks, most_events
+    def limit(self, max_ticks: int, max_events: int) -> None:
+        self._max_ticks, self._max_events = max_ticks, max_events
 
     def add(self, tick: int, batch: Batch) -> None:
-        """The latest batch is kept, however large."""
+        """Adds a batch and drops old ones. The latest batch is kept, however large it is."""
         batches = self._batches
         if len(batch):
             batches.append((tick, batch))
             self.last_seq = batch.first_seq + len(batch) - 1
-        while batches and batches[0][0] < tick - self._most_ticks:
-            self._outlines.pop(batches.popleft()[1].first_seq, None)
-        while len(batches) > 1 and self.last_seq - batches[0][1].first_seq >= self._most_events:
-            self._outlines.pop(batches.popleft()[1].first_seq, None)
+        while batches and batches[0][0] < tick - self._max_ticks:
+            self._batch_indexes.pop(batches.popleft()[1].first_seq, None)
+        while len(batches) > 1 and self.last_seq - batches[0][1].first_seq >= self._max_events:
+            self._batch_indexes.pop(batches.popleft()[1].first_seq, None)
         self.first_seq = batches[0][1].first_seq if batches else self.last_seq + 1
         self._runs = {}
 
     def _as_packed(self, batch: Batch) -> Packed:
         if batch.first_seq not in self._packed:
-            if len(self._packed) == MOST_PACKED:
+            if len(self._packed) == MAX_CACHED_BATCHES:
                 del self._packed[next(iter(self._packed))]
             events, kinds = batch.events(), self.kinds
             self._packed[batch.first_seq] = (
@@ -82,17 +82,17 @@ class EventLog:
             )
         return self._packed[batch.first_seq]
 
-    def shares(self, seq: int) -> bool:
-        """Whether `after` is the cheaper way to the events that follow this one."""
-        if self.last_seq - seq <= MOST_SHARED or seq in self._runs:
+    def can_share(self, seq: int) -> bool:
+        """Whether `after` is cheaper than `gather` for the events that follow `seq`."""
+        if self.last_seq - seq <= MAX_SHARED_EVENTS or seq in self._runs:
             return True
         batches = self._batches
-        return len(batches) > MOST_SHARED_BATCHES and (
-            seq + 1 >= batches[-MOST_SHARED_BATCHES][1].first_seq
+        return len(batches) > MAX_SHARED_BATCHES and (
+            seq + 1 >= batches[-MAX_SHARED_BATCHES][1].first_seq
         )
 
-    def _outline(self, batch: Batch) -> tuple[bytes, list[int]]:
-        if batch.first_seq not in self._outlines:
+    def _batch_index(self, batch: Batch) -> tuple[bytes, list[int]]:
+        if batch.first_seq not in self._batch_indexes:
             kinds, firsts = bytearray(), []
             for item in batch.items:
                 firsts.append(batch.first_seq + len(kinds))
@@ -100,17 +100,17 @@ class EventLog:
                     kinds.append(self.kinds[item["kind"]])
                 else:  # the kind is the first byte of a row
                     kinds += item[2][:: EVENT.size].translate(self._from_native)
-            self._outlines[batch.first_seq] = bytes(kinds), firsts
-        return self._outlines[batch.first_seq]
+            self._batch_indexes[batch.first_seq] = bytes(kinds), firsts
+        return self._batch_indexes[batch.first_seq]
 
-    def gather(self, seq: int, view: View, into: Gathered) -> int:
-        """Adds some of the events after `seq` that a view takes in. Returns how far it has come."""
+    def gather(self, seq: int, view: View, into: PendingEvents) -> int:
+        """Adds the next few events after `seq` that the view wants. Returns the `seq` reached."""
         at = bisect_right(self._batches, seq + 1, key=lambda logged: logged[1].first_seq) - 1
         batch = self._batches[at][1]
-        (kinds, firsts), start = self._outline(batch), seq + 1 - batch.first_seq
-        end, size = min(start + LOOKED_AT, len(batch)), EVENT_PLACES.size
+        (kinds, firsts), start = self._batch_index(batch), seq + 1 - batch.first_seq
+        end, size = min(start + SCAN_SLICE, len(batch)), EVENT_PLACES.size
         picked = view.pick(batch.event_places[start * size : end * size], kinds[start:end])
-        for offset in picked[:PACKED]:
+        for offset in picked[:PACK_SLICE]:
             own = seq + 1 + offset
             event = item = batch.items[bisect_right(firsts, own) - 1]
             if not isinstance(item, dict):
@@ -118,7 +118,7 @@ class EventLog:
                 (event,) = batch.unpack(item[0], own, item[2][row : row + EVENT.size], EVERY_KIND)
             into.packed += self._pack(event)
             into.index.append(LOGGED.pack(*ANYWHERE, kinds[start + offset], len(into.packed)))
-        return seq + (picked[PACKED] if len(picked) > PACKED else end - start)
+        return seq + (picked[PACK_SLICE] if len(picked) > PACK_SLICE else end - start)
 
     def after(self, seq: int) -> EventRun:
         if seq not in self._runs:

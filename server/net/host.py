@@ -1,4 +1,4 @@
-"""A world being served: its ticks, its commands, its log of events, and everyone connected."""
+"""Hosts one world: runs its ticks, applies its commands, and sends frames to its clients."""
 
 import asyncio
 from collections import deque
@@ -11,62 +11,69 @@ import structlog
 from ...systems.core import CommandError
 from ...systems.core.commands import Command
 from ...systems.core.events import Batch
-from ..storage.keeper import Keeper
-from ..storage.keys import Answer
-from ..storage.ledger import Entry, Ledger
+from ..storage.crash_marker import ENTRY, TICK, CrashMarker
+from ..storage.idempotency import Answer
+from ..storage.journal import Entry, ServerState
+from ..storage.persistence import Persistence
 from ..storage.store import StorageError
-from ..storage.trail import ENTRY, TICK, Trail
 from ..world.collector import Collector
 from .access import Tokens, allowed_ops
-from .counts import Counts
+from .counters import Counters
 from .event_log import EventLog
-from .pacing import Pacer
+from .throttle import Throttle
 
-# The microseconds of work that may wait to share a commit.
-MOST_WAITING_WORK = 10_000
-COLLECTS_EVERY = 0.25
-FORGOTTEN: Answer = "answer_gone", 0, "key: was applied, but is already past limits.keys"
+# Microseconds of work that may queue for one group commit.
+MAX_WAITING_WORK = 10_000
+GC_SECONDS = 0.25
+ANSWER_GONE: Answer = "answer_gone", 0, "key: was applied, but is already past limits.keys"
 log = structlog.get_logger()
-Answering = Callable[[Answer], None]
+AnswerCallback = Callable[[Answer], None]
 T = TypeVar("T")
 
 
-class Guest(Protocol):
-    # The tick from which it wants its next frame.
+class Client(Protocol):
+    """What the host needs of a session."""
+
+    # The tick at which the client's next frame is due.
     due_at: float
 
     def offer_frame(self) -> None: ...
-    def start_afresh(self, rewound: bool) -> None: ...
-    def drop(self) -> None: ...
-    def abandon(self) -> None: ...
+    def resync(self, rewound: bool) -> None: ...
+    def disconnect(self) -> None: ...
+    def abort(self) -> None: ...
 
 
 class Host:
     def __init__(
         self,
-        ledger: Ledger,
+        state: ServerState,
         world_id: str,
-        keeper: Keeper,
+        persistence: Persistence,
         tokens: Tokens,
         replayed: list[tuple[int, Batch]],
-        trail: Trail,
+        marker: CrashMarker,
     ) -> None:
-        self.ledger, self.world_id, self.keeper, self.tokens = ledger, world_id, keeper, tokens
-        self.world, self.game = ledger.world, ledger.world._game
-        self.limits, self.speed, self.counts = self.game.scenario.limits, 1.0, Counts()
-        self.trail, self.pacer = trail, Pacer(self.limits.viewer_share)
-        # Why the clock has been stopped for the operator's sake.
-        self.held: str | None = None
-        # A tick has raised, so the world is half way through it and must take nothing more.
-        self.broken = False
-        self.guests: dict[Guest, None] = {}
-        self.breaks: dict[Guest, int] = {}
+        self.state, self.world_id, self.persistence, self.tokens = (
+            state,
+            world_id,
+            persistence,
+            tokens,
+        )
+        self.world, self.game = state.world, state.world._game
+        self.limits, self.speed, self.counters = self.game.scenario.limits, 1.0, Counters()
+        self.marker, self.throttle = marker, Throttle(self.limits.viewer_share)
+        # Why the server paused itself and waits for the operator, if it did.
+        self.pause_reason: str | None = None
+        # True once a tick has raised. The world is then half updated, and must not be used.
+        self.tick_failed = False
+        self.clients: dict[Client, None] = {}
+        self.breakpoints: dict[Client, int] = {}
         self.begin_log(replayed)
         self.running = asyncio.Event()
-        # Those that are yet to be committed, and who waits for each.
-        self._waiting: list[tuple[Entry, Answering]] = []
+        # The entries that wait for the next commit, each with the callback for its answer.
+        self._waiting: list[tuple[Entry, AnswerCallback]] = []
         self._waiting_work = 0.0
-        self._stores = bool(keeper.stores)
+        self._stores = bool(persistence.stores)
         self._publishing = 0.0
         # After each recent tick: the seconds spent so far in each system, and in publishing.
         self._spent = deque([list(self.seconds_spent().values())], maxlen=self.world.rate + 1)
@@ -74,7 +81,7 @@ class Host:
         self._collector = Collector()
         self._loop = asyncio.get_running_loop()
         self._tasks: set[asyncio.Task[Any]] = set()
-        # Its result is the exit status: set by a signal, or by a tick that raises.
+        # Resolves to the exit status, after a signal or a failed tick.
         self.finished: asyncio.Future[int] = self._loop.create_future()
         self.advance(0)
 
@@ -90,12 +97,12 @@ class Host:
         if not self.finished.done():
             self.finished.set_result(status)
 
-    def start(self, work: Coroutine[Any, Any, T], vital: bool = True) -> asyncio.Task[T]:
-        """The server ends if something vital raises."""
+    def start(self, work: Coroutine[Any, Any, T], critical: bool = True) -> asyncio.Task[T]:
+        """Runs a background task. If a critical task raises, the server exits."""
 
         def check(task: asyncio.Task[T]) -> None:
             self._tasks.discard(task)
-            if vital and not task.cancelled() and task.exception():
+            if critical and not task.cancelled() and task.exception():
                 log.error("a tick failed", tick=self.world.tick, exc_info=task.exception())
                 self.finish(1)
 
@@ -104,7 +111,7 @@ class Host:
         self._tasks.add(task)
         return task
 
-    def stop_work(self) -> None:
+    def cancel_tasks(self) -> None:
         for task in list(self._tasks):
             task.cancel()
 
@@ -122,7 +129,7 @@ class Host:
         self._scanned = False
 
     def ready_for_frames(self) -> None:
-        """Looks for changes once, however many frames follow, and not at all if none does."""
+        """Scans the world for changes: at most once per change, and only if a frame is needed."""
         if not self._scanned:
             self.advance(0)
             self.game.core.replication.scan()
@@ -130,145 +137,149 @@ class Host:
 
     def publish(self, forced: bool = False) -> None:
         tick = self.world.tick
-        for guest in [one for one in self.guests if forced or tick >= one.due_at]:
+        for client in [one for one in self.clients if forced or tick >= one.due_at]:
             try:
-                guest.offer_frame()
+                client.offer_frame()
             except Exception:
                 log.exception("a frame could not be made, and its client is dropped")
-                guest.abandon()
+                client.abort()
 
-    def take_up_world(self, rewound: bool = False) -> None:
-        """After the ledger has been given another."""
-        self.world, self.game, self._scanned = self.ledger.world, self.ledger.world._game, False
+    def adopt_world(self, rewound: bool = False) -> None:
+        """Switches to the new world after a reload or a seek, and resyncs every client."""
+        self.world, self.game, self._scanned = self.state.world, self.state.world._game, False
         self.limits = limits = self.game.scenario.limits
         self.log.limit(self.game.ticks(limits.event_seconds), limits.event_count)
-        self.pacer.share = limits.viewer_share
-        for guest in list(self.guests):
+        self.throttle.share = limits.viewer_share
+        for client in list(self.clients):
             try:
-                guest.start_afresh(rewound)
+                client.resync(rewound)
             except Exception:
                 log.exception("a subscription could not be carried over, and is dropped")
-                guest.abandon()
+                client.abort()
 
-    def recall(self, entry: Entry) -> Answer | None:
-        """What it gets in place of being applied, if its key has been seen."""
-        keys, key = self.ledger.keys, entry.get("key")
-        return keys.recall(key, entry["sign"]) if key is not None and key in keys else None
+    def cached_answer(self, entry: Entry) -> Answer | None:
+        """The answer to send in place of applying the entry, if its key has been seen before."""
+        keys, key = self.state.keys, entry.get("key")
+        return keys.lookup(key, entry["sign"]) if key is not None and key in keys else None
 
-    def submit(self, entry: Entry, answer: Answering, work: float = Command.WORK) -> None:
-        """Where there is a journal, all that come in one turn of the loop share a commit."""
-        if self.broken:
+    def submit(self, entry: Entry, answer: AnswerCallback, work: float = Command.WORK) -> None:
+        """Queues an entry. Entries that arrive in one pass of the event loop share a commit.
+
+        With no journal, the entry is applied at once.
+        """
+        if self.tick_failed:
             self._answer(answer, ("internal", 0, "a tick has failed, and the server is stopping"))
             return
         if not self._stores:
-            self._answer(answer, self._repeat(entry) or self._apply(entry, 0))
+            self._answer(answer, self._answer_if_resent(entry) or self._apply(entry, 0))
             return
         if not self._waiting:
-            self._loop.call_soon(self.settle)
+            self._loop.call_soon(self.flush)
         self._waiting.append((entry, answer))
         self._waiting_work += work
-        if self._waiting_work > MOST_WAITING_WORK:
-            self.settle()
+        if self._waiting_work > MAX_WAITING_WORK:
+            self.flush()
 
     def run_command(self, entry: Entry) -> Answer:
-        """As `submit`, without waiting for others to share its commit."""
+        """Commits and applies an entry at once, and returns its answer."""
         answers: list[Answer] = []
         self.submit(entry, answers.append)
-        self.settle()
+        self.flush()
         return answers[0]
 
-    def _repeat(self, entry: Entry) -> Answer | None:
-        return None if entry.get("after") else self.recall(entry)
+    def _answer_if_resent(self, entry: Entry) -> Answer | None:
+        return None if entry.get("after") else self.cached_answer(entry)
 
-    def settle(self, ticks: int = 0) -> None:
-        """Commits and applies what is waiting, with the ticks that are to follow."""
+    def flush(self, ticks: int = 0) -> None:
+        """Commits and applies the queued entries. The commit also records `ticks` more ticks."""
         if not (self._waiting or (ticks and self._stores)):
             return
         waiting, self._waiting, self._waiting_work = self._waiting, [], 0.0
-        # What is applied is settled here, with what is written: keys come and go meanwhile.
+        # Decide now which entries to apply, so that the world and the journal agree. Keys can be
+        # added or expire while the entries are applied.
         new: list[Entry] = []
         plan, keys, tick = [], set(), self.world.tick
         for entry, _ in waiting:
-            key, earlier = entry.get("key"), self._repeat(entry)
+            key, earlier = entry.get("key"), self._answer_if_resent(entry)
             applies = earlier is None and (key is None or key not in keys)
             plan.append((earlier, len(new) if applies else None))
             if applies:
                 new.append(entry)
                 keys.add(key)
-        trouble = self.keeper.commit(tick, new, tick + ticks)
+        write_error = self.persistence.commit(tick, new, tick + ticks)
         for (entry, answer), (outcome, place) in zip(waiting, plan, strict=True):
-            if outcome is None and trouble:
-                outcome = "storage", tick, f"nothing was applied, since {trouble}"
+            if outcome is None and write_error:
+                outcome = "storage", tick, f"nothing was applied, since {write_error}"
             elif place is not None:
                 outcome = self._apply(entry, place)
-            self._answer(answer, outcome or self.recall(entry) or FORGOTTEN)
-        if self.ledger.in_doubt:
-            self._save_doubtful()
+            self._answer(answer, outcome or self.cached_answer(entry) or ANSWER_GONE)
+        if self.state.needs_snapshot:
+            self._snapshot_after_failure()
 
-    def _save_doubtful(self) -> None:
-        """So that a recovery starts from the world as it is, and not as a replay would make it."""
-        self.ledger.in_doubt = False
+    def _snapshot_after_failure(self) -> None:
+        """Takes a snapshot, because a replay of the journal might not give this world."""
+        self.state.needs_snapshot = False
         try:
             self.advance(0)
-            self.keeper.snapshot_now(self.ledger, self.keeper.stores)
+            self.persistence.snapshot_now(self.state, self.persistence.stores)
         except StorageError as error:
             log.error("a snapshot failed", error=str(error))
-            self.keeper.unsaved = str(error)
+            self.persistence.snapshot_error = str(error)
 
     def _apply(self, entry: Entry, place: int) -> Answer:
-        self.counts.commands += len(entry["commands"]) if "commands" in entry else 1
-        data = self.keeper.data
-        self.trail.begin(ENTRY, self.game.tick, data.last_row if data else 0, place)
-        outcome = self.ledger.apply(entry)
-        self.trail.end()
+        self.counters.commands += len(entry["commands"]) if "commands" in entry else 1
+        data = self.persistence.data
+        self.marker.begin(ENTRY, self.game.tick, data.last_row if data else 0, place)
+        outcome = self.state.apply(entry)
+        self.marker.end()
         self._scanned = False
-        if self.ledger.world is not self.world:
-            self.take_up_world()
+        if self.state.world is not self.world:
+            self.adopt_world()
         if not self.running.is_set() and outcome[0] is None:
             self.advance(0)
             self.publish(forced=True)
             self._collector.between_ticks()
         return outcome
 
-    def _answer(self, answer: Answering, outcome: Answer) -> None:
-        """The entries after it are in the journal, so nothing may keep them from the world."""
+    def _answer(self, answer: AnswerCallback, outcome: Answer) -> None:
+        """Never raises: the entries after this one are in the journal, and must be applied."""
         try:
             answer(outcome)
         except Exception:
             log.exception("a request could not be answered")
 
-    async def keep_collecting(self) -> None:
-        """Connections make garbage whether or not the clock runs."""
+    async def gc_loop(self) -> None:
+        """Collects garbage even while the world is paused, since connections still make some."""
         while True:
-            await asyncio.sleep(COLLECTS_EVERY)
+            await asyncio.sleep(GC_SECONDS)
             self._collector.between_ticks()
 
     def tick(self, forced: bool = False) -> bool:
-        """Returns whether the world has been paused in it."""
-        if self.broken:
+        """Runs one tick and sends its frames. Returns whether the tick paused the world."""
+        if self.tick_failed:
             return True
         began = perf_counter()
-        self.settle(1)
-        watched = [(actor, self._step_of(actor)) for actor in self.breaks.values()]
-        self.trail.begin(TICK, self.game.tick + 1)
+        self.flush(1)
+        watched = [(actor, self._step_of(actor)) for actor in self.breakpoints.values()]
+        self.marker.begin(TICK, self.game.tick + 1)
         try:
             self.advance(1)
         except Exception:
-            self.trail.blame()
-            self.broken = True
+            self.marker.mark_fault()
+            self.tick_failed = True
             raise
-        self.trail.end()
-        self.held = None
-        broke = any(self._step_of(actor) != step for actor, step in watched)
-        if broke:
+        self.marker.end()
+        self.pause_reason = None
+        hit_breakpoint = any(self._step_of(actor) != step for actor, step in watched)
+        if hit_breakpoint:
             self.paused = True
         simulated = perf_counter()
-        self.publish(forced or broke)
+        self.publish(forced or hit_breakpoint)
         self._publishing += perf_counter() - simulated
         self._spent.append([*self.world._seconds_spent.values(), self._publishing])
         self._collector.between_ticks()
-        self.counts.time_tick(perf_counter() - began, 1 / (self.world.rate * self.speed))
-        return broke
+        self.counters.time_tick(perf_counter() - began, 1 / (self.world.rate * self.speed))
+        return hit_breakpoint
 
     def _step_of(self, handle: int) -> int | None:
         actor = self.game.actors.get(handle)
@@ -290,7 +301,7 @@ class Host:
             "paused": self.paused,
             "speed": self.speed,
             "actors": len(self.game.actors),
-            "clients": len(self.guests),
+            "clients": len(self.clients),
             "tick_ms": {
                 name: round(max(last - first, 0) * 1000 / ticks, 4) for name, first, last in spans
             },

@@ -19,8 +19,8 @@ class _Forwarder(logging.Handler):
         structlog.get_logger().log(level, text, source=record.name, **raised)
 
 
-class Printed(io.TextIOBase):
-    """In place of standard error, so that what a plugin prints there is logged."""
+class StderrToLog(io.TextIOBase):
+    """Replaces standard error, so that what a plugin prints there goes to the log."""
 
     _begun = ""
 
@@ -54,7 +54,7 @@ def configure_logs() -> None:
         wrapper_class=structlog.make_filtering_bound_logger(logging.INFO),
         logger_factory=structlog.WriteLoggerFactory(sys.stderr),
     )
-    # Libraries, plugins' loggers and Python itself would each write plain text.
+    # Without this, libraries, plugins and Python itself would write plain text.
     logging.basicConfig(handlers=[_Forwarder()], level=logging.INFO, force=True)
     logging.captureWarnings(True)
     log = structlog.get_logger()

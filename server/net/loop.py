@@ -5,16 +5,14 @@ import resource
 from collections.abc import Coroutine
 from typing import Any, TypeVar
 
-MOST_FILES = 1 << 20
+MAX_FILES = 1 << 20
 T = TypeVar("T")
 
 
 def run(work: Coroutine[Any, Any, T]) -> T:
-    """On the fastest loop that there is, with as many sockets as the system allows."""
+    """Runs on uvloop if it is installed, with the highest limit on open files that is allowed."""
     _, most = resource.getrlimit(resource.RLIMIT_NOFILE)
-    resource.setrlimit(
-        resource.RLIMIT_NOFILE, (most if 0 < most < MOST_FILES else MOST_FILES, most)
-    )
+    resource.setrlimit(resource.RLIMIT_NOFILE, (most if 0 < most < MAX_FILES else MAX_FILES, most))
     try:
         from uvloop import new_event_loop
     except ImportError:

@@ -1,4 +1,4 @@
-"""What /metrics says. The tick only counts: all else is worked out when someone asks."""
+"""The Prometheus metrics. A tick only updates counters; the rest is computed on each scrape."""
 
 from collections.abc import Callable, Iterator, Mapping
 from itertools import accumulate
@@ -13,7 +13,7 @@ from prometheus_client.core import (
 from prometheus_client.registry import Collector
 
 from ...native import enumeration
-from .counts import TICK_BUCKETS
+from .counters import TICK_BUCKETS
 from .host import Host
 
 
@@ -23,43 +23,43 @@ def _path_queue(host: Host) -> int:
     return routes.count(enumeration("ROUTE")["waiting"])
 
 
-TICK_TIMES = "garrison_tick_seconds", "Whole ticks, with their frames."
+TICK_TIMES = "garrison_tick_seconds", "The time that each tick takes, including its frames."
 GAUGES: dict[str, tuple[str, Callable[[Host], float]]] = {
     "tick": ("The world's tick.", lambda host: host.world.tick),
     "paused": ("1 while the clock is stopped.", lambda host: host.paused),
-    "actors": ("Actors, with corpses.", lambda host: len(host.game.actors)),
+    "actors": ("Actors in the world, including corpses.", lambda host: len(host.game.actors)),
     "path_queue": ("Actors waiting for a path.", _path_queue),
-    "clients": ("Connections.", lambda host: len(host.guests)),
+    "clients": ("Open client connections.", lambda host: len(host.clients)),
     "storage_failing": (
         "1 while commands or snapshots cannot be stored.",
-        lambda host: bool(host.keeper.trouble or host.keeper.unsaved),
+        lambda host: bool(host.persistence.write_error or host.persistence.snapshot_error),
     ),
     "snapshot_pause_seconds": (
-        "The longest that the last snapshot held the loop up.",
-        lambda host: host.counts.snapshot_pause,
+        "The longest time for which the last snapshot blocked the server.",
+        lambda host: host.counters.snapshot_pause,
     ),
 }
 # Counters with one label.
 LABELLED: dict[str, tuple[str, str, Callable[[Host], Mapping[str, float]]]] = {
     "system_seconds": ("Time spent in each system.", "system", lambda host: host.seconds_spent()),
-    "refusals": ("Errors sent.", "code", lambda host: host.counts.refusals),
+    "refusals": ("Errors sent to clients, by code.", "code", lambda host: host.counters.refusals),
 }
 COUNTERS = {
     "overruns": "Ticks that took longer than their period.",
-    "lost_seconds": "Time by which the world has fallen behind for good.",
+    "lost_seconds": "Time by which the world fell behind real time, and will not catch up.",
     "commands": "Commands carried out or refused.",
-    "frames": "Frames sent.",
+    "frames": "Frames sent to clients.",
     "skipped_frames": "Frames not sent, because a client was not reading.",
     "sent_bytes": "Bytes of messages sent.",
     "received_bytes": "Bytes of messages received.",
     "stalled_clients": "Clients dropped for not reading.",
-    "reloads": "Reloads applied.",
+    "reloads": "Reloads of the scenario that were applied.",
     "snapshots": "Snapshots stored.",
 }
 
 
 def summaries() -> dict[str, str]:
-    """By the name that a query uses."""
+    """The description of each metric, by its name in Prometheus."""
     return (
         dict([TICK_TIMES])
         | {f"garrison_{name}": summary for name, (summary, _) in GAUGES.items()}
@@ -73,14 +73,14 @@ class HostCollector(Collector):
         self._host = host
 
     def collect(self) -> Iterator[Metric]:
-        host, counts = self._host, self._host.counts
+        host, counters = self._host, self._host.counters
         for name, summary in COUNTERS.items():
-            yield CounterMetricFamily(f"garrison_{name}", summary, getattr(counts, name))
+            yield CounterMetricFamily(f"garrison_{name}", summary, getattr(counters, name))
         for name, (summary, gauge) in GAUGES.items():
             yield GaugeMetricFamily(f"garrison_{name}", summary, gauge(host))
         bounds = [*map(str, TICK_BUCKETS), "+Inf"]
-        buckets = list(zip(bounds, accumulate(counts.ticks_by_time), strict=True))
-        yield HistogramMetricFamily(*TICK_TIMES, buckets, counts.tick_seconds)
+        buckets = list(zip(bounds, accumulate(counters.ticks_by_time), strict=True))
+        yield HistogramMetricFamily(*TICK_TIMES, buckets, counters.tick_seconds)
         for name, (summary, label, values) in LABELLED.items():
             family = CounterMetricFamily(f"garrison_{name}", summary, labels=[label])
             for key, number in values(host).items():

@@ -1,39 +1,44 @@
-"""Serves a recording: it can be watched, stepped and wound to any tick, and not commanded."""
+"""Serves a recording. Clients can watch, step and seek, but cannot send commands."""
 
 from typing import Any
 
 from ...systems.core import CommandError
-from ..storage.keeper import Keeper
-from ..storage.ledger import Entry
-from ..storage.replay import Replay, build
+from ..storage.crash_marker import CrashMarker
+from ..storage.journal import Entry
+from ..storage.persistence import Persistence
+from ..storage.replay import Replay, build_id
 from ..storage.store import StorageError, Store
-from ..storage.trail import Trail
-from .access import CLOCK, Tokens
-from .host import Answering, Host
+from .access import CLOCK_OPS, Tokens
+from .host import AnswerCallback, Host
 
 
 class Playback(Host):
-    def __init__(self, store: Store, tokens: Tokens, trail: Trail) -> None:
-        self._store, self._marks = store, store.marks()
-        self._replay = Replay(store, self._marks[0])
+    def __init__(self, store: Store, tokens: Tokens, marker: CrashMarker) -> None:
+        self._store, self._snapshots = store, store.snapshots()
+        self._replay = Replay(store, self._snapshots[0])
         self._replay.catch_up()
         super().__init__(
-            self._replay.ledger, f"{store.facts['world']}-recorded", Keeper(), tokens, [], trail
+            self._replay.state,
+            f"{store.metadata['world']}-recorded",
+            Persistence(),
+            tokens,
+            [],
+            marker,
         )
 
     def allowed_to(self, role: str) -> frozenset[str]:
-        """Winding through a recording is how it is watched, and changes nothing in it."""
-        return super().allowed_to(role) | CLOCK
+        """Any role may control the clock, since that does not change the recording."""
+        return super().allowed_to(role) | CLOCK_OPS
 
-    def submit(self, entry: Entry, answer: Answering, work: float = 0) -> None:
+    def submit(self, entry: Entry, answer: AnswerCallback, work: float = 0) -> None:
         answer(("refused", self.world.tick, "this is a recording, and takes no commands"))
 
     def advance(self, ticks: int) -> None:
         super().advance(ticks)
         if ticks:
             self._replay.catch_up()
-            if self.ledger.world is not self.world:
-                self.take_up_world()
+            if self.state.world is not self.world:
+                self.adopt_world()
 
     def tick(self, forced: bool = False) -> bool:
         if self.world.tick < self._store.tick:
@@ -43,25 +48,25 @@ class Playback(Host):
         return True
 
     def seek(self, tick: int) -> None:
-        if not self._marks[0].tick <= tick <= self._store.tick:
+        if not self._snapshots[0].tick <= tick <= self._store.tick:
             raise CommandError(
-                f"tick: the recording runs from {self._marks[0].tick} to {self._store.tick}"
+                f"tick: the recording runs from {self._snapshots[0].tick} to {self._store.tick}"
             )
-        mark = [one for one in self._marks if one.tick <= tick][-1]
+        info = [one for one in self._snapshots if one.tick <= tick][-1]
         try:
-            if not mark.tick <= self.world.tick <= tick:
-                self._replay = Replay(self._store, mark)
+            if not info.tick <= self.world.tick <= tick:
+                self._replay = Replay(self._store, info)
             self._replay.run_to(tick)
         except StorageError as error:
             raise CommandError(str(error), "storage") from None
         finally:
-            self.ledger = self._replay.ledger
-            self.game = self.ledger.world._game
+            self.state = self._replay.state
+            self.game = self.state.world._game
             self.begin_log([])
-            self.take_up_world(rewound=True)
+            self.adopt_world(rewound=True)
         self.publish(forced=True)
 
     def status(self) -> dict[str, Any]:
-        exactly = self._store.facts["build"] == build()
-        recording = {"first": self._marks[0].tick, "last": self._store.tick, "exactly": exactly}
+        exactly = self._store.metadata["build"] == build_id()
+        recording = {"first": self._snapshots[0].tick, "last": self._store.tick, "exactly": exactly}
         return super().status() | {"recording": recording}

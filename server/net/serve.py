@@ -1,4 +1,4 @@
-"""Listens, and runs a world until told to stop."""
+"""Opens the ports, and runs a world until the server is told to stop."""
 
 import asyncio
 import contextlib
@@ -19,23 +19,23 @@ import structlog
 from aiohttp import web
 from aiohttp.http import HttpProcessingError
 
-from ..storage.replay import build
+from ..storage.crash_marker import CrashMarker
+from ..storage.replay import build_id
 from ..storage.store import StorageError
-from ..storage.trail import Trail
 from .access import Tokens
-from .clock import keep_time
-from .logs import Printed
+from .clock import tick_loop
+from .logs import StderrToLog
 from .loop import run
-from .opening import Live, Recorded
-from .tcp import TcpLink
+from .startup import LiveSource, RecordingSource
+from .tcp import TcpConnection
 from .watchdog import Watchdog
 from .web import make_app
 
 BACKLOG = 1024
 SHUTDOWN_SECONDS = 0.5
-# Open beside the connections: listeners, databases, pipes and requests over HTTP.
+# Open files other than connections: listeners, databases, pipes and HTTP requests.
 OTHER_FILES = 64
-# Gets the ports and the number of actors, once clients can connect.
+# Called with the ports and the number of actors, once clients can connect.
 Ready = Callable[[dict[str, int], int], None]
 log = structlog.get_logger()
 
@@ -58,11 +58,11 @@ class Options:
     tls_key: Path | None
 
 
-def listen(options: Options, guarded: bool, port: int, flag: str) -> socket.socket:
+def listen(options: Options, has_tokens: bool, port: int, flag: str) -> socket.socket:
     try:
         found = socket.getaddrinfo(options.host, port, type=socket.SOCK_STREAM)
         family, _, _, _, address = min(found, key=lambda entry: entry[0] != socket.AF_INET)
-        if not (options.open or guarded) and not ipaddress.ip_address(address[0]).is_loopback:
+        if not (options.open or has_tokens) and not ipaddress.ip_address(address[0]).is_loopback:
             raise ListenError(
                 f"{options.host} is not loopback, and whoever can reach it could command the"
                 " world; give it tokens, or add --open to allow that"
@@ -78,8 +78,8 @@ def listen(options: Options, guarded: bool, port: int, flag: str) -> socket.sock
         raise ListenError(message) from None
 
 
-def _quiet() -> logging.Logger:
-    """aiohttp's log, without a traceback for each stranger who does not speak HTTP."""
+def _http_logger() -> logging.Logger:
+    """A logger for aiohttp that drops the traceback for a client that does not speak HTTP."""
     logger = logging.getLogger("garrison.http")
     logger.addFilter(
         lambda record: not (record.exc_info and isinstance(record.exc_info[1], HttpProcessingError))
@@ -115,7 +115,7 @@ def _warn_of_few_files(connections: int) -> None:
         )
 
 
-async def _serve(source: Live | Recorded, options: Options, ready: Ready) -> int:
+async def _serve(source: LiveSource | RecordingSource, options: Options, ready: Ready) -> int:
     loop, tokens, tls = (
         asyncio.get_running_loop(),
         Tokens(options.tokens, os.environ),
@@ -125,51 +125,51 @@ async def _serve(source: Live | Recorded, options: Options, ready: Ready) -> int
         listen(options, bool(tokens), options.port, "--port") as listener,
         listen(options, bool(tokens), options.http_port, "--http-port") as http_listener,
     ):
-        stopped, trail = asyncio.Event(), Trail(build())
-        watchdog = Watchdog(trail, stopped.set)
-        upkeep = source.open(tokens, trail)
-        host, watchdog.opening = upkeep.host, False
-        host.paused, host.speed = options.paused or bool(host.held), options.speed
+        stopped, marker = asyncio.Event(), CrashMarker(build_id())
+        watchdog = Watchdog(marker, stopped.set)
+        maintenance = source.open(tokens, marker)
+        host, watchdog.opening = maintenance.host, False
+        host.paused, host.speed = options.paused or bool(host.pause_reason), options.speed
         host.start(stopped.wait()).add_done_callback(lambda _: host.finish(0))
         _warn_of_few_files(host.limits.connections)
         ports = {"port": listener.getsockname()[1], "http_port": http_listener.getsockname()[1]}
-        app = make_app(upkeep, options.host, options.allow_origin)
+        app = make_app(maintenance, options.host, options.allow_origin)
         site = web.AppRunner(
-            app, access_log=None, shutdown_timeout=SHUTDOWN_SECONDS, logger=_quiet()
+            app, access_log=None, shutdown_timeout=SHUTDOWN_SECONDS, logger=_http_logger()
         )
         await site.setup()
         await web.SockSite(site, http_listener, backlog=BACKLOG, ssl_context=tls).start()
         server = await loop.create_server(
-            lambda: TcpLink(upkeep),
+            lambda: TcpConnection(maintenance),
             sock=listener,
             backlog=BACKLOG,
             ssl=tls,
             ssl_handshake_timeout=host.limits.hello_seconds if tls else None,
         )
         ready(ports, len(host.game.actors))
-        host.start(keep_time(host))
-        host.start(host.keep_collecting())
+        host.start(tick_loop(host))
+        host.start(host.gc_loop())
         status = await host.finished
-        host.stop_work()
+        host.cancel_tasks()
         server.close()
-        for guest in list(host.guests):
-            guest.drop()
+        for client in list(host.clients):
+            client.disconnect()
         try:
-            # After a failed tick the world is half way through it, and the journal has the rest.
-            if not (status or host.broken):
+            # A failed tick leaves the world half updated. The journal is enough to recover.
+            if not (status or host.tick_failed):
                 host.advance(0)
-                host.keeper.snapshot_now(host.ledger, host.keeper.stores)
+                host.persistence.snapshot_now(host.state, host.persistence.stores)
         except StorageError as error:
             log.error(
                 "could not save; the journal holds all that was acknowledged", error=str(error)
             )
         await site.cleanup()
-        host.keeper.close()
+        host.persistence.close()
     return status
 
 
-def serve(source: Live | Recorded, options: Options, ready: Ready) -> int:
+def serve(source: LiveSource | RecordingSource, options: Options, ready: Ready) -> int:
     """Returns the exit status."""
-    errors: Any = sys.stderr if sys.stderr.isatty() else Printed()
+    errors: Any = sys.stderr if sys.stderr.isatty() else StderrToLog()
     with contextlib.redirect_stderr(errors):
         return run(_serve(source, options, ready))

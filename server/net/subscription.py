@@ -1,4 +1,4 @@
-"""What one client watches, and the making of its frames."""
+"""Interest management: which actors and events one client sees, and the frames that carry them."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -8,15 +8,15 @@ from ...protocol.framing import pack
 from ...protocol.messages import Subscribe
 from ...systems.core import CommandError, Game
 from ...systems.core.fields import FIELDS, packed_order
-from .event_log import EventLog, Gathered
+from .event_log import EventLog, PendingEvents
 
 ACTOR_FIELDS = [field.name for field in FIELDS["actors"]]
-# How `packed` writes each kind of field that it does not call by the same name.
+# The name on the wire of each kind of field that `packed` calls by another name.
 PACKED_KINDS = {"id": "optional", "x": "number", "y": "number", "name": "text", "constant": "word"}
 
 
 def field_table(game: Game) -> list[dict[str, Any]]:
-    """What a client needs to read `packed`."""
+    """The table of fields that a client needs to decode `packed` frames."""
     return [
         {
             "name": sheet,
@@ -41,12 +41,12 @@ def field_table(game: Game) -> list[dict[str, Any]]:
 
 class Subscription:
     def __init__(self, game: Game, log: EventLog, request: Subscribe, seq: int) -> None:
-        """Raises CommandError if it names an actor, a field or an event that there is not."""
+        """Raises CommandError if the request names an unknown actor, field or event."""
         self._request, self.seq = request, seq
-        # The events up to `seq` that it has yet to be sent, and how many it never will be.
-        self._gathered, self._missed = Gathered(), 0
-        # From a full frame until its link has caught up. Were a delay then to bring another full
-        # frame, a link that is slow for those and ample for changes would get nothing else.
+        # The events up to `seq` that are not yet sent, and the number that left the log unsent.
+        self._pending, self._missed = PendingEvents(), 0
+        # True from a full frame until the connection has drained. A skip in that time must not
+        # cause another full frame, or a slow client would only ever get full frames.
         self.recovering = False
         for key, given, known in (
             ("event", request.events, log.kinds),
@@ -61,7 +61,7 @@ class Subscription:
         self.move_to(game, log)
 
     def move_to(self, game: Game, log: EventLog) -> None:
-        """Starts afresh, with a full frame, on a game whose actors have the same handles."""
+        """Restarts with a full frame, on a game whose actors have the same handles."""
         request, self._game, self._log = self._request, game, log
         names = ACTOR_FIELDS if request.fields is None else request.fields
         fields = sum(1 << bit for bit, name in enumerate(ACTOR_FIELDS) if name in names)
@@ -73,39 +73,39 @@ class Subscription:
             self._view.limit(request.area)
         for handle, at in self._followed.items():
             self._view.follow(handle, at, request.radius)
-        self.due_at, self._full, self.owed = game.tick - 1e-6, True, True
+        self.due_at, self._full, self.frame_owed = game.tick - 1e-6, True, True
 
     def forget_events(self) -> None:
-        self.seq, self._gathered, self._missed = self._log.last_seq, Gathered(), 0
+        self.seq, self._pending, self._missed = self._log.last_seq, PendingEvents(), 0
 
-    def _wait(self) -> None:
+    def _schedule_next_frame(self) -> None:
         if (tick := self._game.tick) >= self.due_at:
             self.due_at = max(self.due_at, tick - 1.000001) + self._interval
 
     def skip(self) -> None:
         self._full |= not self.recovering
-        self.owed = True
-        self._wait()
+        self.frame_owed = True
+        self._schedule_next_frame()
 
     def _note_missed(self) -> None:
         if (missed := self._log.first_seq - self.seq - 1) > 0:
             self._missed, self.seq = self._missed + missed, self.seq + missed
 
     def gather(self) -> Iterator[None]:
-        """Where it is far behind, packs only the events that it is to be sent, a few at a time."""
-        while self._gathered or not self._log.shares(self.seq):
+        """For a client that is far behind: packs only the events that it wants, in slices."""
+        while self._pending or not self._log.can_share(self.seq):
             self._note_missed()
             if self.seq >= self._log.last_seq:
                 return
-            self.seq = self._log.gather(self.seq, self._view, self._gathered)
+            self.seq = self._log.gather(self.seq, self._view, self._pending)
             yield
 
     def frame(self, ref: object = None) -> bytes:
-        """The stream must have been scanned since the world last changed."""
+        """Encodes the next frame. Call `Host.ready_for_frames` first."""
         log, extra, keys = self._log, b"", 0
         if ref is not None:
             extra, keys = pack("ref") + pack(ref), 1
-        if self._gathered or not log.shares(self.seq):
+        if self._pending or not log.can_share(self.seq):
             for _ in self.gather():
                 pass
         if self._missed or self.seq + 1 < log.first_seq:
@@ -114,10 +114,10 @@ class Subscription:
         if self._full:
             self._view.reset()
             self.recovering = True
-        self._wait()
-        if self._gathered:
-            events, self._gathered = self._gathered.run(), Gathered()
+        self._schedule_next_frame()
+        if self._pending:
+            events, self._pending = self._pending.run(), PendingEvents()
         else:
             events = log.after(self.seq)
-        self.seq, self._missed, self._full, self.owed = log.last_seq, 0, False, False
+        self.seq, self._missed, self._full, self.frame_owed = log.last_seq, 0, False, False
         return self._view.frame(log.last_seq, events, extra, keys)

@@ -1,12 +1,12 @@
-"""Carries a session over TCP."""
+"""The TCP transport of a session."""
 
 import asyncio
 import socket
 from typing import cast
 
 from ...protocol.framing import LENGTH, PREFIX, BrokenFrameError, Decoder, Message
+from .maintenance import Maintenance
 from .session import Session
-from .upkeep import Upkeep
 
 # Seconds: idle before the first probe, and between probes. Then the number of probes.
 KEEPALIVE = {"TCP_KEEPIDLE": 15, "TCP_KEEPINTVL": 5, "TCP_KEEPCNT": 3}
@@ -20,34 +20,34 @@ def keep_alive(transport: asyncio.BaseTransport) -> None:
             connection.setsockopt(socket.IPPROTO_TCP, getattr(socket, option), value)
 
 
-class TcpLink(asyncio.Protocol):
-    def __init__(self, upkeep: Upkeep) -> None:
-        self._upkeep, host = upkeep, upkeep.host
+class TcpConnection(asyncio.Protocol):
+    def __init__(self, maintenance: Maintenance) -> None:
+        self._maintenance, host = maintenance, maintenance.host
         self._host = host
         self._decoder = Decoder(host.limits.message_bytes, host.limits.nesting)
-        self._most_waiting = host.limits.message_bytes + PREFIX
+        self._max_backlog = host.limits.message_bytes + PREFIX
         self._reading = True
-        self._heard_all = self._closing = False
+        self._eof = self._closing = False
 
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
         self._transport = cast(asyncio.Transport, transport)
         self._transport.set_write_buffer_limits(high=self._host.limits.buffer_bytes)
         keep_alive(transport)
-        self._session = Session(self._upkeep, self)
+        self._session = Session(self._maintenance, self)
 
     def data_received(self, data: bytes) -> None:
         if self._closing:
             return
-        self._host.counts.received_bytes += len(data)
+        self._host.counters.received_bytes += len(data)
         self._decoder.feed(data)
-        if self._decoder.backlog > self._most_waiting:
+        if self._decoder.backlog > self._max_backlog:
             self._reading = False
             self._transport.pause_reading()
         self._session.readable()
 
     def eof_received(self) -> bool:
         """A client that has only finished sending still gets its answers."""
-        self._heard_all = True
+        self._eof = True
         self._session.readable()
         return not self._closing and self._transport.can_write_eof()
 
@@ -63,13 +63,13 @@ class TcpLink(asyncio.Protocol):
 
     def receive(self) -> Message | None:
         message = self._decoder.next()
-        if not self._reading and self._decoder.backlog <= self._most_waiting:
+        if not self._reading and self._decoder.backlog <= self._max_backlog:
             self._reading = True
             self._transport.resume_reading()
-        if message is None and self._heard_all:
+        if message is None and self._eof:
             if self._decoder.backlog:
                 raise BrokenFrameError("the connection ended in the middle of a message")
-            self._session.drop()
+            self._session.disconnect()
         return message
 
     def send(self, message: bytes) -> None:
@@ -84,12 +84,12 @@ class TcpLink(asyncio.Protocol):
         return self._transport.get_write_buffer_size()
 
     def close(self) -> None:
-        """Goes on reading for now: closing on unread data would reset the connection, and the
-        client could lose the error that explains it."""
+        """Keeps reading for now. Closing with unread data would reset the connection, and the
+        client could lose the error that says why it was closed."""
         if self._closing or self._transport.is_closing():
             return
         self._closing = True
-        if self._heard_all or not self._transport.can_write_eof():
+        if self._eof or not self._transport.can_write_eof():
             self._transport.close()
             return
         self._transport.write_eof()

@@ -1,4 +1,4 @@
-"""A message's msgpack as JSON, with the clock getting its turn while a large one is written."""
+"""Converts a message from msgpack to JSON, and lets ticks run while it converts a large one."""
 
 import asyncio
 import base64
@@ -8,9 +8,9 @@ from collections.abc import Iterator
 
 import msgpack
 
-# Bytes of msgpack: about a millisecond's work.
+# Bytes of msgpack to convert at a time: about a millisecond's work.
 PIECE = 32 * 1024
-LONG = 2 * 1024 * 1024
+THREAD_FROM_BYTES = 2 * 1024 * 1024
 MAPS, ARRAYS = {*range(0x80, 0x90), 0xDE, 0xDF}, {*range(0x90, 0xA0), 0xDC, 0xDD}
 _encode = json.JSONEncoder(
     separators=(",", ":"), default=lambda packed: base64.b64encode(packed).decode()
@@ -18,7 +18,7 @@ _encode = json.JSONEncoder(
 
 
 def _pieces(packed: bytes, reader: msgpack.Unpacker) -> Iterator[str]:
-    """A map is taken a value at a time, and an array a run of items at a time."""
+    """Yields the JSON in pieces: a map value by value, and an array in runs of items."""
     first = packed[reader.tell()]
     if first in MAPS:
         yield "{"
@@ -41,8 +41,8 @@ def _pieces(packed: bytes, reader: msgpack.Unpacker) -> Iterator[str]:
 
 
 async def joined(pieces: list[bytes]) -> bytes:
-    """Python lets other threads run while it joins many bytes."""
-    if sum(map(len, pieces)) < LONG:
+    """Joins a large message on another thread, which works because `join` releases the GIL."""
+    if sum(map(len, pieces)) < THREAD_FROM_BYTES:
         return b"".join(pieces)
     return await asyncio.to_thread(b"".join, pieces)
 
@@ -52,10 +52,10 @@ async def as_json(packed: bytes) -> bytes:
     if len(packed) <= PIECE:
         return _encode(msgpack.unpackb(packed, strict_map_key=False)).encode()
     reader = msgpack.Unpacker(io.BytesIO(packed), strict_map_key=False, max_buffer_size=0)
-    written, rested_at = [], 0
+    written, yielded_at = [], 0
     for piece in _pieces(packed, reader):
         written.append(piece.encode())
-        if reader.tell() - rested_at >= 2 * PIECE:
-            rested_at = reader.tell()
+        if reader.tell() - yielded_at >= 2 * PIECE:
+            yielded_at = reader.tell()
             await asyncio.sleep(0)
     return await joined(written)

@@ -1,4 +1,4 @@
-"""Reports a tick or a request that does not end, and sees that a signal still ends the process."""
+"""Reports a tick or a request that hangs, and makes sure that a signal still ends the process."""
 
 import asyncio
 import faulthandler
@@ -13,36 +13,36 @@ from collections.abc import Callable
 import structlog
 
 from ...native.watchdog import stop_asked, watchdog_heartbeat, watchdog_start
-from ..storage.trail import IDLE, Trail
+from ..storage.crash_marker import IDLE, CrashMarker
 
-# Seconds: between two looks; until one piece of work counts as hung; and until a signal no longer
-# waits for it.
-LOOKS, HUNG, GIVEN_UP = 0.25, 2.0, 3.0
-# After a signal, when not even this thread gets to run.
-LAST_RESORT = 5
+# Seconds: between two checks; until work counts as hung; and until a stop signal no longer waits
+# for hung work.
+POLL_SECONDS, HUNG_SECONDS, GIVE_UP_SECONDS = 0.25, 2.0, 3.0
+# Seconds after a signal at which C ends the process, if even this thread cannot run.
+KILL_SECONDS = 5
 log = structlog.get_logger()
 
 
 class Watchdog:
-    """Make one, on the loop's thread. The journal holds all that has been answered, so ending
-    without a snapshot loses nothing."""
+    """Create only one, on the event loop's thread. It may end the process without a snapshot, which
+    loses nothing: every answered command is in the journal."""
 
-    def __init__(self, trail: Trail, stop: Callable[[], None]) -> None:
-        self._trail, self._stop, self._watched = trail, stop, threading.get_ident()
-        # The loop does not turn until the world has been opened.
+    def __init__(self, marker: CrashMarker, stop: Callable[[], None]) -> None:
+        self._marker, self._stop, self._watched = marker, stop, threading.get_ident()
+        # True while the world loads. The event loop cannot handle signals until then.
         self.opening = True
         for number in (signal.SIGINT, signal.SIGTERM):
-            asyncio.get_running_loop().add_signal_handler(number, self._heard)
+            asyncio.get_running_loop().add_signal_handler(number, self._on_signal)
         # A pipe, since a container may have nowhere to write a file.
         stack_out, stack_in = os.pipe()
         for end in (stack_out, stack_in):
             os.set_blocking(end, False)
-        watchdog_start(LAST_RESORT, stack_out)
+        watchdog_start(KILL_SECONDS, stack_out)
         for number in (signal.SIGALRM, signal.SIGVTALRM):
             faulthandler.register(number, stack_in, chain=True)
         threading.Thread(target=self._watch, name="watchdog", daemon=True).start()
 
-    def _heard(self) -> None:
+    def _on_signal(self) -> None:
         signal.alarm(0)
         self._stop()
 
@@ -50,19 +50,23 @@ class Watchdog:
         return "".join(traceback.format_stack(sys._current_frames()[self._watched]))
 
     def _watch(self) -> None:
-        """It counts its own looks, and not the clock, so a process that was frozen has not hung."""
-        trail, seen, seconds = self._trail, -1, 0.0
+        """Counts its own polls, not wall time, so a suspended process does not count as hung."""
+        marker, seen, seconds = self._marker, -1, 0.0
         while True:
-            time.sleep(LOOKS)
-            watchdog_heartbeat(*trail.blame_at)
-            doing = trail.now()
-            seconds = seconds + LOOKS if doing.kind != IDLE and trail.begun == seen else 0.0
-            seen = trail.begun
-            if seconds == HUNG:
-                trail.blame()
-                log.error(f"{doing} has not ended", seconds=seconds, stack=self._stack())
-            if stop_asked() and seconds >= GIVEN_UP:
-                log.error(f"told to stop, and {doing} has still not ended", stack=self._stack())
+            time.sleep(POLL_SECONDS)
+            watchdog_heartbeat(*marker.fault_flag_at)
+            activity = marker.current()
+            seconds = (
+                seconds + POLL_SECONDS
+                if activity.kind != IDLE and marker.begin_count == seen
+                else 0.0
+            )
+            seen = marker.begin_count
+            if seconds == HUNG_SECONDS:
+                marker.mark_fault()
+                log.error(f"{activity} has not ended", seconds=seconds, stack=self._stack())
+            if stop_asked() and seconds >= GIVE_UP_SECONDS:
+                log.error(f"told to stop, and {activity} has still not ended", stack=self._stack())
                 os._exit(1)
             if stop_asked() and self.opening and not seconds:
                 log.info("told to stop before the world was open")

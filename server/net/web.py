@@ -8,9 +8,9 @@ from urllib.parse import urlsplit
 from aiohttp import web
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 
+from .maintenance import Maintenance
 from .metrics import registry
-from .upkeep import Upkeep
-from .websocket import WebSocketLink
+from .websocket import WebSocketConnection
 
 TYPES = {
     "html": "text/html",
@@ -43,11 +43,11 @@ def _is_address(name: str) -> bool:
         return False
 
 
-def refusal(request: web.Request, own_name: str, origins: Sequence[str]) -> str | None:
-    """Why a request may have come from a page elsewhere.
+def cross_site_refusal(request: web.Request, own_name: str, origins: Sequence[str]) -> str | None:
+    """Why a request must be refused as cross-site, or None if it is allowed.
 
-    Such a page can point a name of its own at this machine, so the Host must be a bare address or
-    a name that we know. It cannot open a WebSocket without giving its Origin.
+    Against DNS rebinding, the Host must be an IP address or a known name. A browser always sends an
+    Origin when it opens a WebSocket, so that is checked too.
     """
     if request.path == "/ws" and "Origin" not in request.headers:
         return None
@@ -81,12 +81,12 @@ def pages() -> dict[str, tuple[bytes, str]]:
     return found | {"": found["index.html"]}
 
 
-def make_app(upkeep: Upkeep, own_name: str, origins: Sequence[str]) -> web.Application:
-    host, served, metrics = upkeep.host, pages(), registry(upkeep.host)
+def make_app(maintenance: Maintenance, own_name: str, origins: Sequence[str]) -> web.Application:
+    host, served, metrics = maintenance.host, pages(), registry(maintenance.host)
 
     def guarded(handler: Handler) -> Handler:
         async def check(request: web.Request) -> web.StreamResponse:
-            if reason := refusal(request, own_name, origins):
+            if reason := cross_site_refusal(request, own_name, origins):
                 raise web.HTTPForbidden(text=reason + "\n")
             return await handler(request)
 
@@ -96,7 +96,7 @@ def make_app(upkeep: Upkeep, own_name: str, origins: Sequence[str]) -> web.Appli
         if request.match_info["name"] not in served:
             raise web.HTTPNotFound
         body, kind = served[request.match_info["name"]]
-        # The guard has passed the Origin, so a page there may import the client.
+        # The Origin has passed the guard, so its pages may import the JavaScript client.
         origin = {
             "Access-Control-Allow-Origin": request.headers.get("Origin", ""),
             "Vary": "Origin",
@@ -104,11 +104,11 @@ def make_app(upkeep: Upkeep, own_name: str, origins: Sequence[str]) -> web.Appli
         return web.Response(body=body, content_type=kind, charset="utf-8", headers=HEADERS | origin)
 
     async def socket(request: web.Request) -> web.StreamResponse:
-        # aiohttp refuses a message far past the limit, and the link explains a nearer miss.
+        # aiohttp drops a message far past the limit. A smaller excess gets a proper error.
         most = 2 * host.limits.message_bytes
         stream = web.WebSocketResponse(compress=False, heartbeat=HEARTBEAT, max_msg_size=most)
         await stream.prepare(request)
-        await WebSocketLink(upkeep, stream, request.transport).run()
+        await WebSocketConnection(maintenance, stream, request.transport).run()
         return stream
 
     async def healthy(_request: web.Request) -> web.Response:
@@ -117,17 +117,17 @@ def make_app(upkeep: Upkeep, own_name: str, origins: Sequence[str]) -> web.Appli
     async def ready(_request: web.Request) -> web.Response:
         if host.finished.done():
             raise web.HTTPServiceUnavailable(text="stopping\n")
-        if host.keeper.trouble:
+        if host.persistence.write_error:
             raise web.HTTPServiceUnavailable(text="cannot store commands\n")
-        if host.keeper.unsaved:
+        if host.persistence.snapshot_error:
             raise web.HTTPServiceUnavailable(text="cannot make snapshots\n")
-        if host.held:
-            raise web.HTTPServiceUnavailable(text=f"{host.held}\n")
-        if len(host.guests) >= host.limits.connections:
+        if host.pause_reason:
+            raise web.HTTPServiceUnavailable(text=f"{host.pause_reason}\n")
+        if len(host.clients) >= host.limits.connections:
             raise web.HTTPServiceUnavailable(text="full\n")
         return web.Response(text="ok\n")
 
-    async def measures(_request: web.Request) -> web.Response:
+    async def serve_metrics(_request: web.Request) -> web.Response:
         return web.Response(
             body=generate_latest(metrics), headers={"Content-Type": CONTENT_TYPE_LATEST}
         )
@@ -136,7 +136,7 @@ def make_app(upkeep: Upkeep, own_name: str, origins: Sequence[str]) -> web.Appli
     routes = {
         "/healthz": healthy,
         "/readyz": ready,
-        "/metrics": measures,
+        "/metrics": serve_metrics,
         "/ws": guarded(socket),
         "/{name:.*}": guarded(page),
     }

@@ -1,4 +1,4 @@
-"""Carries a session over a WebSocket, as msgpack or as JSON."""
+"""The WebSocket transport of a session, with messages in msgpack or JSON."""
 
 import asyncio
 import contextlib
@@ -8,20 +8,23 @@ from time import monotonic
 from aiohttp import WSMsgType, web
 
 from ...protocol.framing import PREFIX, BrokenFrameError, Message, too_large, unpack, unpack_json
-from .session import SLICE, Session
+from .maintenance import Maintenance
+from .session import SLICE_SECONDS, Session
 from .transcoding import as_json, joined
-from .upkeep import Upkeep
 
-# What a message that waits takes beside its bytes.
+# The bytes of overhead that are counted for each queued message.
 MESSAGE_COST = 64
 
 
-class WebSocketLink:
+class WebSocketConnection:
     def __init__(
-        self, upkeep: Upkeep, stream: web.WebSocketResponse, transport: asyncio.Transport | None
+        self,
+        maintenance: Maintenance,
+        stream: web.WebSocketResponse,
+        transport: asyncio.Transport | None,
     ) -> None:
-        self._limits, self._stream, self._transport = upkeep.host.limits, stream, transport
-        self._counts = upkeep.host.counts
+        self._limits, self._stream, self._transport = maintenance.host.limits, stream, transport
+        self._counters = maintenance.host.counters
         self._inbox: deque[bytes | str] = deque()
         self._unread = 0
         self._taken, self._to_write = asyncio.Event(), asyncio.Event()
@@ -30,7 +33,7 @@ class WebSocketLink:
         # None until the first message shows which form the client speaks.
         self._as_text: bool | None = None
         self._congested = self._closing = False
-        self._session = Session(upkeep, self)
+        self._session = Session(maintenance, self)
 
     async def run(self) -> None:
         """Returns once the connection has ended."""
@@ -45,7 +48,7 @@ class WebSocketLink:
             for half in halves:
                 half.cancel()
             if self._outbox:
-                self.abort()  # closing politely would wait for ever on a peer that does not read
+                self.abort()  # a clean close would wait for ever on a peer that does not read
 
     async def _read(self) -> None:
         until = 0.0
@@ -57,12 +60,12 @@ class WebSocketLink:
             self._inbox.append(message.data)
             self._unread += len(message.data) + MESSAGE_COST
             self._session.readable()
-            # It reads ahead, since a ping may lie behind requests that wait. Beyond that, TCP
-            # holds the client back.
+            # Read ahead, since a ping may be queued behind waiting requests. Past the limit, TCP's
+            # flow control holds the client back.
             await self._until_unread(self._limits.message_bytes)
             if monotonic() > until:
                 await asyncio.sleep(0)
-                until = monotonic() + SLICE
+                until = monotonic() + SLICE_SECONDS
         await self._until_unread(0)
 
     async def _until_unread(self, most: int) -> None:
@@ -97,7 +100,7 @@ class WebSocketLink:
             payload = data.encode() if isinstance(data, str) else data
         except UnicodeEncodeError:
             raise BrokenFrameError("a text message is UTF-8") from None
-        self._counts.received_bytes += len(payload)
+        self._counters.received_bytes += len(payload)
         if len(payload) > self._limits.message_bytes:
             raise too_large(len(payload), self._limits.message_bytes)
         read = unpack_json if isinstance(data, str) else unpack

@@ -16,7 +16,7 @@ import zstandard
 from ...config.schema.settings import MEGABYTE
 from ..world.snapshot import SnapshotError
 from ..world.world import World
-from .ledger import Entry, Ledger
+from .journal import Entry, ServerState
 
 APPLICATION, VERSION = int.from_bytes(b"Garr", "big"), 2
 SCHEMA = f"""
@@ -29,13 +29,13 @@ CREATE TABLE snapshots (
 );
 """
 MAGIC, HEADER = b"SQLite format 3\0", struct.Struct(">60xI4xI")
-# SQLite's write-ahead log: the size beyond which it is made to start again, and that at which a
-# commit waits for this.
-LONG_LOG, LONGEST_LOG = 8 * MEGABYTE, 24 * MEGABYTE
-# What a commit adds to that log beside its data, at most.
+# Sizes of SQLite's write-ahead log. Past the first it is reset in the background; past the second,
+# a commit waits for the reset.
+WAL_SOFT_LIMIT, WAL_HARD_LIMIT = 8 * MEGABYTE, 24 * MEGABYTE
+# The most bytes that a commit adds to the write-ahead log, apart from its data.
 COMMIT_BYTES = 16 * 1024
 ROWS_AT_A_TIME = 100
-DAMAGE = (
+CORRUPTION_ERRORS = (
     sqlite3.Error,
     zstandard.ZstdError,
     ValueError,
@@ -50,58 +50,58 @@ class StorageError(Exception):
 
 
 def real_file(path: Path) -> Path:
-    """Where to write, so that a link stays a link, and a device or a pipe is not replaced."""
+    """The path to write to, with symbolic links followed. Refuses a device or a pipe."""
     if path.exists() and not path.is_file():
         raise StorageError(f"{path}: is not an ordinary file")
     return Path(os.path.realpath(path)) if path.is_symlink() else path
 
 
 def move(path: Path, to: Path) -> None:
-    """With the files that SQLite keeps beside it, which are harmful beside any other."""
+    """Moves a database with its -wal and -shm files, which would corrupt any other database."""
     for suffix in ("-shm", "-wal", ""):
         if Path(f"{path}{suffix}").exists():
             Path(f"{path}{suffix}").replace(f"{to}{suffix}")
 
 
 def next_name(path: Path) -> Path:
-    """Such as night.1.rec for night.rec, with a number above any that is there."""
+    """A numbered name that is higher than any in use, such as night.1.rec for night.rec."""
     shape = re.compile(rf"{re.escape(path.stem)}\.([0-9]+){re.escape(path.suffix)}(-wal|-shm)?")
     taken = [int(found[1]) for one in path.parent.iterdir() if (found := shape.fullmatch(one.name))]
     return path.with_name(f"{path.stem}.{max(taken, default=0) + 1}{path.suffix}")
 
 
-class Mark(NamedTuple):
-    """A snapshot, which holds all of the journal up to the row `after`."""
+class SnapshotInfo(NamedTuple):
+    """Identifies a stored snapshot, which includes the journal up to the row `after`."""
 
     id: int
     tick: int
     after: int
 
 
-def freeze(ledger: Ledger) -> bytes:
-    """The body of a snapshot's row."""
-    whole = msgpack.packb({"world": ledger.world.save(), "ledger": ledger.saved()})
+def encode_snapshot(state: ServerState) -> bytes:
+    """The compressed body of a snapshot's row."""
+    whole = msgpack.packb({"world": state.world.save(), "ledger": state.saved()})
     return zstandard.ZstdCompressor(level=1, write_checksum=True).compress(whole)
 
 
-def _opened(body: bytes) -> dict[str, Any]:
+def _decode_snapshot(body: bytes) -> dict[str, Any]:
     whole = msgpack.unpackb(zstandard.ZstdDecompressor().decompressobj().decompress(body))
     return {"world": whole["world"], "ledger": whole["ledger"]}
 
 
-def freeze_checked(ledger: Ledger) -> bytes:
-    """A body that has been shown to load, so that older ones may go. Raises StorageError."""
+def encode_verified_snapshot(state: ServerState) -> bytes:
+    """A body that is proven to load, so older snapshots can be deleted. Raises StorageError."""
     try:
-        body = freeze(ledger)
-        whole = _opened(body)
-        Ledger(World.restore(whole["world"]), whole["ledger"])
-    except (*DAMAGE, MemoryError) as error:
+        body = encode_snapshot(state)
+        whole = _decode_snapshot(body)
+        ServerState(World.restore(whole["world"]), whole["ledger"])
+    except (*CORRUPTION_ERRORS, MemoryError) as error:
         raise StorageError(f"a snapshot could not be made, or did not load: {error!r}") from error
     return body
 
 
 def _check_header(path: Path) -> None:
-    """Without SQLite, which would touch the file."""
+    """Reads the header directly, because SQLite could modify a file that is not ours."""
     try:
         with path.open("rb") as file:
             head = file.read(HEADER.size)
@@ -121,14 +121,14 @@ def _check_header(path: Path) -> None:
 
 class Store:
     def __init__(self, path: Path, writes: bool = False, durable: bool = False) -> None:
-        """Opens one that exists. Unless it `writes`, the file is left as it is."""
-        self.path, self._log = path, Path(f"{real_file(path)}-wal")
+        """Opens an existing file. Without `writes`, the file is never modified."""
+        self.path, self._wal = path, Path(f"{real_file(path)}-wal")
         _check_header(path)
         self._checkpointing, self._unmeasured = threading.Lock(), 0
-        # Whether it has been written to since a checkpoint reached the end of its log.
-        self.grown = False
-        mode = "mode=rw" if writes else "mode=ro" if self._log.exists() else "immutable=1"
-        with self._explained():
+        # Whether there has been a write since the last complete checkpoint.
+        self.dirty = False
+        mode = "mode=rw" if writes else "mode=ro" if self._wal.exists() else "immutable=1"
+        with self._translate_errors():
             self._db = sqlite3.connect(
                 f"{path.resolve().as_uri()}?{mode}", uri=True, isolation_level=None, timeout=1
             )
@@ -137,40 +137,44 @@ class Store:
                 self._db.execute(f"PRAGMA synchronous = {'FULL' if durable else 'NORMAL'}")
                 # A checkpoint waits for the disk, so it is left to another thread.
                 self._db.execute("PRAGMA wal_autocheckpoint = 0")
-                self._db.execute(f"PRAGMA journal_size_limit = {LONG_LOG}")
+                self._db.execute(f"PRAGMA journal_size_limit = {WAL_SOFT_LIMIT}")
                 # Some builds write zeros over what is deleted, and all of that would be logged.
                 self._db.execute("PRAGMA secure_delete = OFF")
             self.version: int = self._db.execute("PRAGMA user_version").fetchone()[0]
-            self.facts: dict[str, Any] = dict(self._db.execute("SELECT name, value FROM facts"))
+            self.metadata: dict[str, Any] = dict(self._db.execute("SELECT name, value FROM facts"))
             last = self._db.execute("SELECT max(id) FROM journal").fetchone()[0]
-            self.last_row: int = max([last or 0, *(mark.after for mark in self.marks())])
-            self.tick: int = self.facts["tick"]
+            self.last_row: int = max([last or 0, *(info.after for info in self.snapshots())])
+            self.tick: int = self.metadata["tick"]
 
     @staticmethod
-    def create(path: Path, ledger: Ledger, facts: dict[str, Any]) -> None:
-        """With its first snapshot. It appears whole, or not at all."""
+    def create(path: Path, state: ServerState, metadata: dict[str, Any]) -> None:
+        """Creates the file atomically, with its first snapshot."""
         path = real_file(path)
-        draft, tick = Path(f"{path}.new"), ledger.world.tick
+        temp, tick = Path(f"{path}.new"), state.world.tick
         try:
-            draft.unlink(missing_ok=True)
-            with closing(sqlite3.connect(draft)) as db:
+            temp.unlink(missing_ok=True)
+            with closing(sqlite3.connect(temp)) as db:
                 db.executescript(SCHEMA)
-                db.executemany("INSERT INTO facts VALUES (?, ?)", (facts | {"tick": tick}).items())
-                db.execute("INSERT INTO snapshots VALUES (1, ?, 0, ?)", (tick, freeze(ledger)))
+                db.executemany(
+                    "INSERT INTO facts VALUES (?, ?)", (metadata | {"tick": tick}).items()
+                )
+                db.execute(
+                    "INSERT INTO snapshots VALUES (1, ?, 0, ?)", (tick, encode_snapshot(state))
+                )
                 db.commit()
             for suffix in ("-wal", "-shm"):
                 Path(f"{path}{suffix}").unlink(missing_ok=True)
-            draft.replace(path)
+            temp.replace(path)
         except (OSError, sqlite3.Error) as error:
             raise StorageError(
                 f"{path}: cannot be written: {getattr(error, 'strerror', error)}"
             ) from None
 
     @contextmanager
-    def _explained(self) -> Iterator[None]:
+    def _translate_errors(self) -> Iterator[None]:
         try:
             yield
-        except DAMAGE as error:
+        except CORRUPTION_ERRORS as error:
             raise StorageError(f"{self.path}: {error}") from None
 
     def _write(self, *statements: tuple[str, Sequence[object]]) -> None:
@@ -183,16 +187,16 @@ class Store:
             if self._db.in_transaction:
                 self._db.rollback()
             raise StorageError(f"{self.path}: cannot be written: {error}") from None
-        self.grown = True
+        self.dirty = True
         blobs = (value for _, values in statements for value in values if type(value) is bytes)
         self._unmeasured += COMMIT_BYTES + sum(map(len, blobs))
         if self._unmeasured > MEGABYTE:
             self._unmeasured = 0
-            if self.log_bytes() > LONGEST_LOG:
+            if self.wal_bytes() > WAL_HARD_LIMIT:
                 self.finish_checkpoint()
 
     def commit(self, tick: int, entries: Sequence[Entry], reached: int) -> None:
-        """The entries apply after `tick`, and the world then goes on to `reached`."""
+        """Appends entries that apply after `tick`, and records that the world is at `reached`."""
         row = (
             "INSERT INTO journal VALUES (?, ?, ?)",
             (self.last_row + 1, tick, msgpack.packb(entries)),
@@ -201,11 +205,11 @@ class Store:
         self._write(*[row] * bool(entries), *[clock] * (reached != self.tick))
         self.last_row, self.tick = self.last_row + bool(entries), reached
 
-    def note(self, name: str, value: object) -> None:
+    def set_metadata(self, name: str, value: object) -> None:
         self._write(("INSERT OR REPLACE INTO facts VALUES (?, ?)", (name, value)))
 
     def upgrade(self) -> None:
-        """What an older version wrote is read as it stands. That version must not read the rest."""
+        """Raises the format's version, so that an older Garrison refuses the file from now on."""
         if self.version < VERSION:
             self._write((f"PRAGMA user_version = {VERSION}", ()))
             self.version = VERSION
@@ -224,14 +228,15 @@ class Store:
     def add_snapshot(self, tick: int, after: int, body: bytes) -> None:
         self._write(("INSERT INTO snapshots VALUES (NULL, ?, ?, ?)", (tick, after, body)))
 
-    def drop_snapshot(self, mark: Mark) -> None:
-        self._write(("DELETE FROM snapshots WHERE id = ?", (mark.id,)))
+    def drop_snapshot(self, info: SnapshotInfo) -> None:
+        self._write(("DELETE FROM snapshots WHERE id = ?", (info.id,)))
 
     def prune(self, keep: int) -> Iterator[None]:
-        """Yields between pieces of the work, and may be left at any of them."""
-        oldest = self.marks()[-keep:][0]
+        """Deletes all but the last `keep` snapshots, and the journal before them. Yields between
+        pieces of the work, and is safe to abandon at any yield."""
+        oldest = self.snapshots()[-keep:][0]
         self._write(("DELETE FROM snapshots WHERE id < ?", (oldest.id,)))
-        with self._explained():
+        with self._translate_errors():
             first = self._db.execute("SELECT min(id) FROM journal").fetchone()[0]
         for row in range(first or oldest.after + 1, oldest.after + 1, ROWS_AT_A_TIME):
             yield
@@ -239,7 +244,7 @@ class Store:
             self._write(("DELETE FROM journal WHERE id <= ?", (last,)))
 
     def used_bytes(self) -> int:
-        with self._explained():
+        with self._translate_errors():
             pages, free, size = (
                 self._db.execute(f"PRAGMA {name}").fetchone()[0]
                 for name in ("page_count", "freelist_count", "page_size")
@@ -247,36 +252,36 @@ class Store:
         return int((pages - free) * size)
 
     def copy_to(self, path: Path) -> None:
-        """As it was at one moment, whatever is being written to it."""
-        with self._explained():
+        """Makes a consistent copy, even while another process writes."""
+        with self._translate_errors():
             self._db.execute("VACUUM INTO ?", (str(path),))
 
-    def marks(self) -> list[Mark]:
-        """Oldest first."""
-        with self._explained():
+    def snapshots(self) -> list[SnapshotInfo]:
+        """The stored snapshots, oldest first."""
+        with self._translate_errors():
             return [
-                Mark(*row)
+                SnapshotInfo(*row)
                 for row in self._db.execute("SELECT id, tick, after FROM snapshots ORDER BY id")
             ]
 
-    def read(self, mark: Mark) -> dict[str, Any]:
-        """Its `world`, as World.save gave it, and its `ledger`."""
-        with self._explained():
+    def read(self, info: SnapshotInfo) -> dict[str, Any]:
+        """A snapshot's two parts: `world` from World.save, and `ledger` from ServerState.saved."""
+        with self._translate_errors():
             body = self._db.execute(
-                "SELECT body FROM snapshots WHERE id = ?", (mark.id,)
+                "SELECT body FROM snapshots WHERE id = ?", (info.id,)
             ).fetchone()
-            return _opened(body[0])
+            return _decode_snapshot(body[0])
 
-    def thaw(self, mark: Mark) -> Ledger:
-        whole = self.read(mark)
+    def load_snapshot(self, info: SnapshotInfo) -> ServerState:
+        whole = self.read(info)
         try:
-            return Ledger(World.restore(whole["world"]), whole["ledger"])
+            return ServerState(World.restore(whole["world"]), whole["ledger"])
         except SnapshotError as error:
             raise StorageError(f"{self.path}: {error}") from error
 
     def row_after(self, row: int) -> tuple[int, int, list[Entry]] | None:
-        """Its id, its tick and its entries."""
-        with self._explained():
+        """The journal's next row, as its id, its tick and its entries."""
+        with self._translate_errors():
             found = self._db.execute(
                 "SELECT * FROM journal WHERE id > ? ORDER BY id LIMIT 1", (row,)
             ).fetchone()
@@ -287,22 +292,22 @@ class Store:
     def latest_row(self) -> tuple[int, int, list[Entry]] | None:
         return self.row_after(self.last_row - 1) if self.last_row else None
 
-    def log_bytes(self) -> int:
+    def wal_bytes(self) -> int:
         with suppress(OSError):
-            return self._log.stat().st_size
+            return self._wal.stat().st_size
         return 0
 
     def checkpoint(self) -> None:
-        """With a connection of its own, so that any thread may call it."""
+        """Uses a connection of its own, so that any thread may call it."""
         with self._checkpointing, suppress(sqlite3.Error):
             uri = f"{self.path.resolve().as_uri()}?mode=rw"
             with closing(sqlite3.connect(uri, uri=True)) as db:
                 db.execute("PRAGMA wal_checkpoint(PASSIVE)")
 
     def finish_checkpoint(self) -> None:
-        """The log starts again only if a checkpoint reaches its end before the next commit, which
-        only the thread that commits can be sure of."""
-        self.grown = False
+        """Call on the thread that commits. SQLite resets the log only if a checkpoint reaches its
+        end before the next commit, and only that thread can be sure of this."""
+        self.dirty = False
         with self._checkpointing, suppress(sqlite3.Error):
             self._db.execute("PRAGMA wal_checkpoint(PASSIVE)")
 

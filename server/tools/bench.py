@@ -17,7 +17,7 @@ from ..world.world import World
 
 WARM_UP_SECONDS = 2
 TOLERANCE = 0.01
-LONGEST_WAIT, LONGEST_LEAD_IN = 120, 600  # seconds
+MAX_WAIT, MAX_LEAD_IN = 120, 600  # seconds
 
 
 class NothingSpawnsError(ValueError):
@@ -44,11 +44,11 @@ def _timed_tick(
     return batch, perf_counter() - began
 
 
-def _lead_in(world: World) -> None:
-    """Runs on until the lines have met, in a scenario that says how to tell."""
+def _run_until_engaged(world: World) -> None:
+    """Runs until the armies are fighting, if the scenario sets `scale.engaged`."""
     game, scale = world._game, world._game.scenario.scale
     fighting = game.tables.ints("groups.fighting")
-    for _ in range(LONGEST_LEAD_IN * world.rate if scale else 0):
+    for _ in range(MAX_LEAD_IN * world.rate if scale else 0):
         if not scale or sum(fighting[: game.tables.used("groups")]) >= scale.engaged * len(
             game.actors.by_id
         ):
@@ -63,12 +63,12 @@ def bench_world(
     commands: Sequence[Mapping[str, Any]] = (),
     runs: int = 1,
 ) -> dict[str, Any]:
-    """A tick is timed as a server with no subscriber pays for it, with collection after it.
+    """Times each tick as a server with no clients runs it, including garbage collection.
 
-    The commands are given half way through, and count as part of the next tick. Every run is
-    the same, so the least that a tick takes in any of them leaves out the machine's noise.
+    The commands are applied half way through, and count as part of the next tick. Every run is
+    identical, so taking each tick's shortest time over the runs removes the machine's noise.
     """
-    World.load("skirmish", npcs=4).step(1)  # what any world costs once is not the NPCs' memory
+    World.load("skirmish", npcs=4).step(1)  # keeps one-time costs out of the memory per NPC
     before = peak_megabytes()
     world = load()
     game, collector = world._game, Collector()
@@ -78,8 +78,8 @@ def bench_world(
         world._step(1)
         progress(tick + 1, warm_up + ticks)
 
-    _lead_in(world)
-    collector.between_ticks()  # or the first timed tick would collect for all before it
+    _run_until_engaged(world)
+    collector.between_ticks()  # or the first timed tick would collect the warm-up's garbage
     players = [actor.id for actor in game.actors if actor.type.player]
     alive = game.tables.ints("identities.alive")
     spent_before = dict(world._seconds_spent)
@@ -96,19 +96,19 @@ def bench_world(
         engaged -= sum(bool(game.tables.target[player.slot]) for player in present)
         progress(warm_up + tick + 1, warm_up + ticks)
 
-    peak, minds = peak_megabytes(), list[float]()
+    peak, army_seconds = peak_megabytes(), list[float]()
     for _ in range(runs - 1):
         again = load()
         again._step(warm_up)
-        _lead_in(again)
+        _run_until_engaged(again)
         collector.between_ticks()
-        thought = again._seconds_spent["armies"]
+        army_seconds_before = again._seconds_spent["armies"]
         for tick in range(ticks):
             _, taken = _timed_tick(again, collector, commands if tick == ticks // 2 else ())
             times[tick] = min(times[tick], taken)
-        minds.append(again._seconds_spent["armies"] - thought)
+        army_seconds.append(again._seconds_spent["armies"] - army_seconds_before)
 
-    # Where the dead are replaced at once, they are only ever missing between two ticks.
+    # NPCs that respawn at once are missing only between two ticks, so count them as alive.
     npcs = round((living + kinds["died"] * refilled) / ticks)
     total, ordered, each = sum(times), sorted(times), max(npcs, 1)
     spent = {name: after - spent_before[name] for name, after in world._seconds_spent.items()}
@@ -121,7 +121,11 @@ def bench_world(
         }
     if game.scenario.armies:
         burst["mind_ms"] = round(
-            min([spent["armies"], *minds]) * 1000 * game.ticks(1 / DECISIONS_A_SECOND) / ticks, 3
+            min([spent["armies"], *army_seconds])
+            * 1000
+            * game.ticks(1 / DECISIONS_A_SECOND)
+            / ticks,
+            3,
         )
     return burst | {
         "npcs": npcs,
@@ -146,14 +150,14 @@ def bench_churn(world: World, deaths: int, progress: Callable[[int, int], None])
     while killed < deaths:
         batch = world._step(1)
         collector.between_ticks()
-        newcomers = [
+        spawned = [
             game.actors.by_id[event["actor"]]
             for event in batch.events(("spawned",))
             if event["actor"] in game.actors.by_id
         ]
-        victims = [actor.id for actor in newcomers if actor.job.source]
+        victims = [actor.id for actor in spawned if actor.job.source]
         idle = 0 if victims else idle + 1
-        if idle > LONGEST_WAIT * world.rate:
+        if idle > MAX_WAIT * world.rate:
             raise NothingSpawnsError("--churn needs a scenario whose spawners keep spawning")
         for victim in victims:
             world.command({"do": "set", "actor": victim, "health": 0})
@@ -161,7 +165,7 @@ def bench_churn(world: World, deaths: int, progress: Callable[[int, int], None])
         if killed >= deaths * (len(sizes) + 1) / 10:
             sizes.append(round(peak_megabytes(), 1))
         progress(min(killed, deaths), deaths)
-    World.restore(world.save(), audit=True).step()  # which recounts, and raises at a difference
+    World.restore(world.save(), audit=True).step()  # the audit raises if any count has drifted
     return {"deaths": killed, "ticks": world.tick, "rss_mb": sizes}
 
 

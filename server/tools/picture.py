@@ -1,4 +1,4 @@
-"""Draws a run as SVG: the map, everyone's tracks, and where they died."""
+"""Draws a run as SVG: the map, each actor's track, and where actors died."""
 
 import itertools
 import math
@@ -22,10 +22,10 @@ SIDE_COLOURS = {
 DOOR_COLOURS = {"open": "#e2cfa4", "closed": "#a9741f", "locked": "#6b2f0c"}
 FLOOR, HIGH_GROUND = "#f6f3ea", "#8a7a55"
 WIDTH = 1200
-MOST_POINTS = 400_000
+MAX_POINTS = 400_000
 SAMPLES_A_SECOND = 10
-MOST_LABELS = 60
-# A move longer than this between two samples, in metres a second, was no walk.
+MAX_LABELS = 60
+# Metres a second. A faster move between two samples is a teleport, and is not drawn.
 TELEPORT_SPEED = 25
 
 
@@ -38,7 +38,7 @@ def terrain_colour(terrain: dict[str, Any]) -> str | None:
 
 
 def side_colours(sides: Collection[str]) -> dict[str, str]:
-    """A side that is named after a colour has it, and the others share out the rest."""
+    """A side that is named after a colour gets it. The other sides share the remaining colours."""
     taken = {side.lower() for side in sides}
     spare = [colour for name, colour in SIDE_COLOURS.items() if name not in taken]
     others = itertools.cycle(spare or SIDE_COLOURS.values())
@@ -56,8 +56,8 @@ class Picture:
         self._world = world
         self._tracks: dict[int, Track] = {}
         self._deaths: list[dict[str, Any]] = []
-        crowd = len(world.actors())
-        self._every = max(world.rate // SAMPLES_A_SECOND, ticks * crowd // MOST_POINTS, 1)
+        actor_count = len(world.actors())
+        self._every = max(world.rate // SAMPLES_A_SECOND, ticks * actor_count // MAX_POINTS, 1)
         self._sample()
 
     def watch(self, events: list[dict[str, Any]]) -> None:
@@ -71,22 +71,22 @@ class Picture:
             self._sample()
 
     def _sample(self) -> None:
-        leap = TELEPORT_SPEED * self._every / self._world.rate
+        max_move = TELEPORT_SPEED * self._every / self._world.rate
         for actor in self._world.actors():
             at = actor["x"], actor["y"]
             track = self._tracks.setdefault(actor["id"], Track(actor, [[at]]))
             track.last = actor
             moved = math.dist(track.strokes[-1][-1], at)
-            if moved > leap:
+            if moved > max_move:
                 track.strokes.append([at])
             elif moved:
                 track.strokes[-1].append(at)
 
     def svg(self) -> str:
         self._sample()
-        ground = self._world.query({"what": "map"})
-        (x, y), cell = ground["origin"], ground["cell"]
-        width, height = ground["width"] * cell, ground["height"] * cell
+        world_map = self._world.query({"what": "map"})
+        (x, y), cell = world_map["origin"], world_map["cell"]
+        width, height = world_map["width"] * cell, world_map["height"] * cell
         unit = max(width, height) / WIDTH
         sides = dict.fromkeys(track.last["side"] for track in self._tracks.values())
         colours = side_colours(sides)
@@ -98,10 +98,10 @@ class Picture:
             f' font-family="sans-serif" stroke-linejoin="round" stroke-linecap="round">',
             f'<rect x="{x}" y="{y}" width="{width}" height="{height + caption}" fill="{FLOOR}"/>',
             f'<g transform="translate({x} {y}) scale({cell})" shape-rendering="crispEdges">',
-            *_cells(ground),
+            *_cells(world_map),
             "</g>",
-            *self._furniture(ground, unit),
-            *self._people(colours, unit),
+            *self._map_features(world_map, unit),
+            *self._actors(colours, unit),
             _text(x + 8 * unit, y + height + 20 * unit, unit, self._caption(colours)),
             "</svg>\n",
         ]
@@ -115,7 +115,7 @@ class Picture:
         seconds = self._world.tick / self._world.rate
         return f"{seconds:g} s; a ring is a start, a cross is a death" + "".join(sides)
 
-    def _furniture(self, ground: dict[str, Any], unit: float) -> Iterator[str]:
+    def _map_features(self, world_map: dict[str, Any], unit: float) -> Iterator[str]:
         for door in self._world.query({"what": "things"}):
             if door["kind"] == "door":
                 width, height = door["width"], door["height"]
@@ -123,23 +123,23 @@ class Picture:
                     f'<rect x="{door["x"] - width / 2}" y="{door["y"] - height / 2}"'
                     f' width="{width}" height="{height}" fill="{DOOR_COLOURS[door["state"]]}"/>'
                 )
-        for area in ground["areas"].values():
+        for area in world_map["areas"].values():
             x0, y0, x1, y1 = area["rect"] or (0, 0, 0, 0)
             corners = area["polygon"] or [(x0, y0), (x1, y0), (x1, y1), (x0, y1)]
             yield _dashed(corners + corners[:1], "#4d9a8c", unit)
-        for route in ground["routes"].values():
+        for route in world_map["routes"].values():
             yield _dashed(route, "#b0569b", unit)
-        for name, node in itertools.islice(ground["nodes"].items(), MOST_LABELS):
+        for name, node in itertools.islice(world_map["nodes"].items(), MAX_LABELS):
             x, y = node["at"]
             yield f'<circle cx="{x}" cy="{y}" r="{3 * unit:g}" fill="#4d9a8c"/>'
             label = f'<tspan fill="#2f7468">{escape(printable(name))}</tspan>'
             yield _text(x + 5 * unit, y + 14 * unit, unit, label)
-        for link in ground["links"].values():
+        for link in world_map["links"].values():
             yield _dashed([link["start"], link["end"]], "#555", unit)
 
-    def _people(self, colours: dict[str, str], unit: float) -> Iterator[str]:
+    def _actors(self, colours: dict[str, str], unit: float) -> Iterator[str]:
         types = self._world._game.scenario.types
-        labels = MOST_LABELS
+        labels = MAX_LABELS
         for track in self._tracks.values():
             actor, colour = track.last, colours[track.last["side"]]
             radius = max(types[actor["type"]].body.radius, 1.5 * unit)
@@ -173,7 +173,7 @@ def _dashed(points: list[Any], colour: str, unit: float) -> str:
 
 
 def _text(x: float, y: float, unit: float, markup: str) -> str:
-    # Scaled as a whole, since renderers make a poor job of a font a fraction of a unit high.
+    # Scaled with a transform, because renderers draw very small font sizes badly.
     return (
         f'<text transform="translate({x:g} {y:g}) scale({unit:g})" font-size="13">{markup}</text>'
     )
@@ -191,13 +191,13 @@ def _runs(rows: list[Any]) -> dict[Any, str]:
     return {value: "".join(path) for value, path in paths.items()}
 
 
-def _cells(ground: dict[str, Any]) -> Iterator[str]:
-    heights = _runs(ground["heights"] or [])
+def _cells(world_map: dict[str, Any]) -> Iterator[str]:
+    heights = _runs(world_map["heights"] or [])
     lowest, highest = min(heights, default=0), max(heights, default=0)
     for height, path in heights.items():
         if height > lowest:
             shade = 0.6 * (height - lowest) / (highest - lowest)
             yield f'<path d="{path}" fill="{HIGH_GROUND}" opacity="{shade:.2f}"/>'
-    for glyph, path in _runs(ground["rows"]).items():
-        if colour := terrain_colour(ground["legend"][glyph]):
+    for glyph, path in _runs(world_map["rows"]).items():
+        if colour := terrain_colour(world_map["legend"][glyph]):
             yield f'<path d="{path}" fill="{colour}"/>'

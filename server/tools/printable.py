@@ -1,6 +1,6 @@
-"""Keeps text from a client harmless in a terminal and in a picture."""
+"""Makes text from a client safe to show in a terminal or a picture."""
 
 
 def printable(text: str) -> str:
-    """With nothing in it that a terminal or a parser would act on."""
+    """Replaces control characters, which a terminal or a parser could act on."""
     return "".join(letter if letter.isprintable() else "\ufffd" for letter in text)

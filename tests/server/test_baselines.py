@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from garrison.server.tools.baselines import contests, programs
+from garrison.server.tools.baselines import comparisons, programs
 from garrison.server.tools.baselines.town import write_town
 
 # One answer serves for every peer.
@@ -77,7 +77,9 @@ def test_the_plot_is_given_the_figures_of_the_table(calls, tmp_path):
 
 def test_runs_alternate():
     order = []
-    contests.in_turn("", {name: lambda name=name: order.append(name) for name in "ab"}, 3)
+    comparisons.run_interleaved(
+        "", {name: lambda name=name: order.append(name) for name in "ab"}, 3
+    )
     assert "".join(order) == "ababab"
 
 

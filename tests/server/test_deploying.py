@@ -58,7 +58,7 @@ def test_watching_outlasts_whatever_replaces_the_files(tmp_path):
 
 def test_an_error_while_watching_is_logged_and_the_watch_goes_on(tmp_path):
     (plugin := tmp_path / "flaky.py").write_text(
-        "from garrison.server.net.watching import ScenarioFiles as Files\n"
+        "from garrison.server.net.file_watcher import ScenarioFiles as Files\n"
         "look, errors = Files.have_changed, [OSError('no more watches')]\n"
         "def flaky(files):\n"
         "    if errors: raise errors.pop()\n"

@@ -7,7 +7,7 @@ import msgpack
 import pytest
 
 from garrison.config.schema.settings import Limits
-from garrison.server.storage.keys import Keys, signature
+from garrison.server.storage.idempotency import IdempotencyKeys, request_checksum
 from wire import MISBEHAVING, Wire, field, serving
 
 BUGGY = os.environ | {"BUGGY_COMMANDS": "1"}
@@ -89,17 +89,17 @@ def test_a_key_outlives_its_answer(tmp_path):
 @pytest.mark.parametrize("seed", range(5))
 def test_keys_stay_within_both_limits_and_are_saved_whole(seed):
     rng, limits, answers = random.Random(seed), Limits(keys=40, answer_bytes=3000), {}
-    keys = Keys(limits, None)
+    keys = IdempotencyKeys(limits, None)
     for number in range(400):
         key = f"k{number}"
         answers[key] = None, number, [rng.random() for _ in range(rng.choice([0, 3, 100]))]
-        keys.remember(key, signature(key), answers[key])
-        assert keys.recall(key, signature(key)) == answers[key]
+        keys.put(key, request_checksum(key), answers[key])
+        assert keys.lookup(key, request_checksum(key)) == answers[key]
         saved = keys.saved()
         assert saved["keys"] == list(answers)[-40:]
         assert sum(len(kept or b"") for kept in saved["answers"]) <= 3000
         if rng.random() < 0.2:
-            keys = Keys(limits, msgpack.unpackb(msgpack.packb(saved)))
+            keys = IdempotencyKeys(limits, msgpack.unpackb(msgpack.packb(saved)))
         old = rng.choice(saved["keys"])
-        recalled = keys.recall(old, signature(old))
+        recalled = keys.lookup(old, request_checksum(old))
         assert recalled == answers[old] or recalled[0] == "answer_gone"

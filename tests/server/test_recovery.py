@@ -7,7 +7,7 @@ import signal
 
 import pytest
 
-from garrison.server.storage.ledger import Ledger, stand_in
+from garrison.server.storage.journal import ServerState, tombstone
 from scenes import scene
 from wire import (
     MISBEHAVING,
@@ -65,11 +65,11 @@ def test_a_hang_within_one_call_is_reported_and_its_backup_is_held_too(kept, cur
 
 
 def test_a_removal_that_hung_is_not_asked_for_again():
-    ledger = Ledger(scene("p").world)
-    ledger.apply({"actor": "p", "own": {"on_close": "remove", "grace": 0}})
-    assert ledger.owned
-    ledger.apply(stand_in({"command": {"do": "remove", "actor": 1}}))
-    assert not ledger.owned and ledger.world.actors()
+    state = ServerState(scene("p").world)
+    state.apply({"actor": "p", "own": {"on_close": "remove", "grace": 0}})
+    assert state.owned
+    state.apply(tombstone({"command": {"do": "remove", "actor": 1}}))
+    assert not state.owned and state.world.actors()
 
 
 def test_links_are_followed_and_what_is_no_file_is_left_alone(kept, tmp_path):

@@ -8,7 +8,7 @@ import socket
 import msgpack
 import pytest
 
-from garrison.server.net import pacing
+from garrison.server.net import throttle
 from garrison.server.net.transcoding import PIECE, as_json
 from wire import Wire, by_id, field, serving, until
 
@@ -67,18 +67,18 @@ def test_viewers_together_get_their_share_and_cheap_requests_do_not_wait(monkeyp
     async def sleep(seconds):
         now[0] += seconds
 
-    monkeypatch.setattr(pacing, "monotonic", lambda: now[0])
-    monkeypatch.setattr(pacing.asyncio, "sleep", sleep)
+    monkeypatch.setattr(throttle, "monotonic", lambda: now[0])
+    monkeypatch.setattr(throttle.asyncio, "sleep", sleep)
 
     async def hammer():
-        pacer = pacing.Pacer(0.1)
+        limiter = throttle.Throttle(0.1)
         for _ in range(100):
-            if pacer.holds("digest"):
-                await pacer.turn()
+            if limiter.must_wait("digest"):
+                await limiter.wait()
             now[0] += 0.2
-            pacer.charge("digest", 0.2)
-            pacer.charge("actor", 0.0001)
-            assert not pacer.holds("actor")
+            limiter.charge("digest", 0.2)
+            limiter.charge("actor", 0.0001)
+            assert not limiter.must_wait("actor")
 
     asyncio.run(hammer())
     assert 0.09 < 100 * 0.2 / (now[0] - 100) < 0.11

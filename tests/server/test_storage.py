@@ -154,7 +154,7 @@ def test_a_change_to_the_c_library_makes_another_build(tmp_path, monkeypatch):
     builds = []
     for text in ("one", "two", "one"):
         source.write_text(text)
-        builds.append(replay.build.__wrapped__())
+        builds.append(replay.build_id.__wrapped__())
     assert builds[0] == builds[2] != builds[1]
 
 

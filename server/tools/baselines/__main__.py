@@ -9,14 +9,14 @@ import click
 
 from ...cli.common import FILE, Finite
 from ..markdown import table
-from . import contests
-from .contests import Row
+from . import comparisons
+from .comparisons import Row
 from .programs import COLYSEUS, MATPLOTLIB, W9, YUKA
 from .town import write_town
 
 PEERS = {"skirmish": YUKA, "paths": W9, "stream": COLYSEUS}
-# A server must hold its rate beside the clients, or their frames would be further apart.
-MOST_STREAMED = 5000
+# The server must keep its tick rate while the clients run, or frames would be further apart.
+MAX_STREAMED = 5000
 NPCS = click.IntRange(10, 1 << 20)
 
 seconds = click.option("--seconds", default=10.0, type=Finite(0.5, 600), help="Of each run.")
@@ -48,7 +48,7 @@ def main() -> None:
 
 @main.command()
 @click.option("--only", multiple=True, type=click.Choice(list(PEERS)), help="Leave out the rest.")
-@click.option("--npcs", default=10_000, type=NPCS, help=f"The stream has at most {MOST_STREAMED}.")
+@click.option("--npcs", default=10_000, type=NPCS, help=f"The stream has at most {MAX_STREAMED}.")
 @click.option(
     "--maps",
     type=click.Path(exists=True, file_okay=False, path_type=Path),
@@ -65,13 +65,13 @@ def ratios(
     for name in chosen:
         PEERS[name].install()
     if "skirmish" in chosen:
-        _show(contests.skirmish(npcs, seconds, rounds))
+        _show(comparisons.skirmish(npcs, seconds, rounds))
     if "paths" in chosen:
         with tempfile.TemporaryDirectory() as scratch:
             files = files or [write_town(Path(scratch))]
-            _show([contests.paths(file, limit, rounds) for file in files])
+            _show([comparisons.paths(file, limit, rounds) for file in files])
     if "stream" in chosen:
-        _show(contests.stream(min(npcs, MOST_STREAMED), seconds))
+        _show(comparisons.stream(min(npcs, MAX_STREAMED), seconds))
 
 
 def _sizes(_context: click.Context, option: click.Parameter, text: str) -> list[int]:
@@ -98,7 +98,7 @@ def cost(sizes: Sequence[int], threads: int, plot: Path, seconds: float, rounds:
     MATPLOTLIB.install()
     rows: list[Row] = []
     for npcs in sizes:
-        rows += (latest := contests.cost(npcs, seconds, rounds, threads))
+        rows += (latest := comparisons.cost(npcs, seconds, rounds, threads))
         _show(latest, err=True)
     rows.sort(key=lambda row: row["workload"])
     _show(rows)

@@ -1,4 +1,4 @@
-"""Runs Garrison and the libraries beside it, each in a process of its own that prints JSON."""
+"""Runs Garrison and the other libraries, each in its own process, which prints JSON."""
 
 import json
 import os
@@ -14,7 +14,7 @@ from typing import Any
 
 import click
 
-Figures = dict[str, Any]
+Results = dict[str, Any]
 SCRIPTS = Path(__file__).parent / "scripts"
 GARRISON = (sys.executable, "-m", "garrison.server")
 NPM_FLAGS = ("--no-save", "--ignore-scripts", "--no-audit", "--no-fund", "--loglevel=error")
@@ -34,23 +34,23 @@ def _output(*command: object) -> str:
     return done.stdout
 
 
-def _figures(*command: object) -> Figures:
-    figures: Figures = json.loads(_output(*command).splitlines()[-1])
-    return figures
+def _results(*command: object) -> Results:
+    results: Results = json.loads(_output(*command).splitlines()[-1])
+    return results
 
 
 def _environment() -> dict[str, str]:
-    """Without the settings of a real server, whose data folder a benchmark must not open."""
+    """Leaves out GARRISON_ variables, so that a benchmark never opens a real data folder."""
     return {name: value for name, value in os.environ.items() if not name.startswith("GARRISON_")}
 
 
-def garrison(*arguments: object) -> Figures:
-    return _figures(*GARRISON, *arguments, "--json")
+def garrison(*arguments: object) -> Results:
+    return _results(*GARRISON, *arguments, "--json")
 
 
 @contextmanager
 def serving(*arguments: str) -> Iterator[str]:
-    """Gives the address of a server on loopback."""
+    """Runs a server on loopback, and yields its address."""
     command = [*GARRISON, "serve", *arguments, "--port=0", "--no-watch", "--json"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, env=_environment()) as server:
         try:
@@ -63,7 +63,8 @@ def serving(*arguments: str) -> Iterator[str]:
 
 @dataclass(frozen=True)
 class Library:
-    """From npm if its script is JavaScript, and otherwise from pip."""
+    """A library to compare with. It comes from npm if its script is JavaScript, or else from
+    pip."""
 
     package: str
     version: str
@@ -82,7 +83,7 @@ class Library:
         return self.script.endswith(".mjs")
 
     def install(self) -> None:
-        """Into the user's cache, unless it is there."""
+        """Installs the library into the user's cache, unless it is already there."""
         folder, python = self.folder, self.folder / "bin/python"
         if (folder / "installed").exists() and (self._for_node or python.exists()):
             return
@@ -97,12 +98,12 @@ class Library:
             _output(python, "-m", "pip", "install", *PIP_FLAGS, f"{self.package}=={self.version}")
         (folder / "installed").touch()
 
-    def run(self, *arguments: object) -> Figures:
+    def run(self, *arguments: object) -> Results:
         self.install()
         if self._for_node:
             # Node resolves imports from the script's own folder, so it runs from a copy.
-            return _figures("node", shutil.copy(SCRIPTS / self.script, self.folder), *arguments)
-        return _figures(self.folder / "bin/python", SCRIPTS / self.script, *arguments)
+            return _results("node", shutil.copy(SCRIPTS / self.script, self.folder), *arguments)
+        return _results(self.folder / "bin/python", SCRIPTS / self.script, *arguments)
 
 
 YUKA = Library("yuka", "0.7.8", "skirmish_yuka.mjs")

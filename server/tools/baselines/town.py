@@ -1,4 +1,4 @@
-"""Makes a Moving AI map and its problems from a seed, for whoever has none of the real ones."""
+"""Generates a Moving AI map and its problems from a seed, for use without the real benchmarks."""
 
 import random
 from pathlib import Path
@@ -11,9 +11,10 @@ SMALLEST, LARGEST, CELLS_FOR_EACH = 3, 16, 250
 
 
 def write_town(folder: Path, side: int = 256) -> Path:
-    """Buildings scattered over open ground. Returns the map, with its problems beside it.
+    """Scatters buildings over open ground. Returns the map's path; its problems are beside it.
 
-    Their lengths are Garrison's own, so it is the peer's agreeing that shows them to be optimal.
+    The expected lengths come from Garrison, so only the other library's agreement shows that they
+    are optimal.
     """
     rng, cells = random.Random(SEED), [["."] * side for _ in range(side)]
     for _ in range(side * side // CELLS_FOR_EACH):

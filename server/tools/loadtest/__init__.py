@@ -1,6 +1,6 @@
-"""Real socket clients by the thousand, and what they measure."""
+"""The load test: thousands of real socket clients, and what they measure."""
 
-from .bot import Load
-from .crowd import run_load
+from .bot import LoadSettings
+from .runner import run_load
 
-__all__ = ["Load", "run_load"]
+__all__ = ["LoadSettings", "run_load"]

@@ -14,7 +14,7 @@ from ....protocol import Mirror
 from ....protocol.framing import Decoder, Message, pack, with_length
 from ....protocol.packed import Reader, Unpacker
 
-# In metres, metres a second, and seconds.
+# In order: metres, metres, metres a second, and seconds.
 TOLERANCE, MARGIN, WALK, GRACE = 0.0101, 10.0, 1.5, 5.0
 ANGLES, ANGLE_TOLERANCE = ("heading", "look"), 0.72
 STRIKES_EVERY = 10
@@ -22,7 +22,7 @@ STALLED_BUFFER = 4096
 
 
 @dataclass(frozen=True)
-class Load:
+class LoadSettings:
     address: str
     token: str | None
     tls: ssl.SSLContext | None
@@ -38,10 +38,10 @@ class Load:
 
 
 @dataclass
-class Tally:
+class Stats:
     counts: Counter[str] = field(default_factory=Counter)
-    # By tenths of a millisecond, so that a long test takes no more memory.
-    waits: Counter[int] = field(default_factory=Counter)
+    # A histogram in tenths of a millisecond, so that a long test takes no more memory.
+    latencies: Counter[int] = field(default_factory=Counter)
     tick: int = 0
 
 
@@ -53,8 +53,8 @@ def _agrees(name: str, own: Any, true: Any) -> bool:
     return bool(abs(own - true) <= TOLERANCE)
 
 
-def mirrors(mirror: Mirror, truth: list[Message], centre: Message, radius: float) -> bool:
-    """Whether it has all who must be in view, none who cannot be, and each as it is."""
+def mirror_matches(mirror: Mirror, truth: list[Message], centre: Message, radius: float) -> bool:
+    """Whether the mirror has every actor in range, none out of range, and the right fields."""
     for actor in truth:
         away, own = (
             math.hypot(actor["x"] - centre["x"], actor["y"] - centre["y"]),
@@ -70,13 +70,13 @@ def mirrors(mirror: Mirror, truth: list[Message], centre: Message, radius: float
 class Bot(asyncio.Protocol):
     def __init__(
         self,
-        load: Load,
-        tally: Tally,
+        load: LoadSettings,
+        stats: Stats,
         places: list[tuple[float, float]],
         keeps_mirror: bool,
         stalls: bool,
     ) -> None:
-        self.load, self.tally, self.stalls = load, tally, stalls
+        self.load, self.stats, self.stalls = load, stats, stalls
         self._places, self.mirror = places, Mirror() if keeps_mirror else None
         self.player: int | None = None
         self.playing = self.leaving = False
@@ -96,11 +96,11 @@ class Bot(asyncio.Protocol):
     def connection_lost(self, error: Exception | None) -> None:
         self.playing = False
         if not self.leaving:
-            self.tally.counts["stalled_dropped" if self.stalls else "dropped"] += 1
+            self.stats.counts["stalled_dropped" if self.stalls else "dropped"] += 1
 
     def count_unanswered(self) -> None:
-        """As having taken as long as they have so far."""
-        self.tally.waits.update(int((perf_counter() - at) * 10_000) for at in self.unanswered)
+        """Counts each unanswered command with the time that it has waited so far."""
+        self.stats.latencies.update(int((perf_counter() - at) * 10_000) for at in self.unanswered)
 
     def leave(self) -> None:
         self.playing, self.leaving = False, True
@@ -115,15 +115,17 @@ class Bot(asyncio.Protocol):
             if message["op"] == "frame":
                 self._take_frame(message)
             elif message["ref"] == "play":
-                self.tally.waits[int((perf_counter() - self.unanswered.popleft()) * 10_000)] += 1
+                self.stats.latencies[
+                    int((perf_counter() - self.unanswered.popleft()) * 10_000)
+                ] += 1
                 if message["op"] == "error":
-                    self.tally.counts["refused"] += 1
+                    self.stats.counts["refused"] += 1
                     self._dead |= "is dead" in message["message"]
                 elif at := message["result"].get("at"):
                     self._at = at
             else:
                 self._take_answer(message)
-        self.tally.counts["bytes"] += len(data)
+        self.stats.counts["bytes"] += len(data)
 
     def _take_answer(self, message: Message) -> None:
         terms, load = {"on_close": "remove", "grace": GRACE if self.load.churn else 0}, self.load
@@ -164,20 +166,20 @@ class Bot(asyncio.Protocol):
         )
 
     def _take_frame(self, frame: Message) -> None:
-        counts = self.tally.counts
+        counts = self.stats.counts
         counts["frames"] += 1
         counts["events"] += len(frame["events"])
         counts["missed"] += frame.get("missed", 0)
-        self._seq, self.tally.tick = frame["seq"], max(frame["tick"], self.tally.tick)
+        self._seq, self.stats.tick = frame["seq"], max(frame["tick"], self.stats.tick)
         if "packed" in frame:
             reader = Reader(frame["packed"])
             for _ in reader.new_words():
                 pass
-            for sheet, part, count, section in reader.sections():
-                if sheet == 0 and part == "changed":
+            for table, part, count, section in reader.sections():
+                if table == 0 and part == "changed":
                     counts["changed"] += count
                     counts["changed_bytes"] += section
-                if sheet or part == "changed":
+                if table or part == "changed":
                     break
         elif frame["changed"]:
             counts["changed"] += len(frame["changed"])
@@ -207,7 +209,7 @@ class Bot(asyncio.Protocol):
         self._send({"op": "command", "ref": "play", "command": command})
 
     def ask_for_check(self) -> None:
-        """A frame and the truth, which the server gives together."""
+        """Asks for a frame and the true state of the same tick, to compare with the mirror."""
         (x, y), reach = self._at, self.load.radius + MARGIN
         area = [x - reach, y - reach, x + reach, y + reach]
         self._send(
@@ -215,9 +217,9 @@ class Bot(asyncio.Protocol):
         )
 
     def _check(self, answer: Message) -> None:
-        truth, counts = answer["result"], self.tally.counts
+        truth, counts = answer["result"], self.stats.counts
         centre = next((actor for actor in truth if actor["id"] == self.player), None)
         counts["checked_mirrors"] += 1
         counts["wrong_mirrors"] += not (
-            self.mirror and centre and mirrors(self.mirror, truth, centre, self.load.radius)
+            self.mirror and centre and mirror_matches(self.mirror, truth, centre, self.load.radius)
         )

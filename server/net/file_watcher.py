@@ -1,7 +1,7 @@
-"""A served scenario's files: reading them, and noticing that they have changed.
+"""Reads a served scenario's files, and notices when they change.
 
-It looks at each by its name, again and again. The system's notices would follow a file or a folder
-that has been replaced, and some mounts give none.
+It polls each file by path. File system notifications would keep following a file or a folder that
+has been replaced, and some mounts send none.
 """
 
 from collections.abc import Callable
@@ -14,11 +14,11 @@ import xxhash
 from ...config import ScenarioError
 from ...config.loading.loader import Loaded, shipped_scenarios
 
-# A file that is empty is taken to be half written, for so many looks.
-PATIENCE = 8
-# Of the server's time, for reading again what could not be read.
+# An empty or missing file is assumed to be half written for this many polls.
+HALF_WRITTEN_POLLS = 8
+# The share of the server's time that may go to retrying a load that failed.
 RETRY_SHARE = 0.02
-# Its size, device, inode and times; or None, if it cannot be reached.
+# A file's size, device, inode and times; or None if the file cannot be reached.
 Stamp = tuple[int, ...] | None
 
 
@@ -30,7 +30,7 @@ def _stamp(path: Path) -> Stamp:
     return now.st_size, now.st_dev, now.st_ino, now.st_mtime_ns, now.st_ctime_ns
 
 
-def _cells(loaded: Loaded) -> int:
+def _hash_cells(loaded: Loaded) -> int:
     grid, glyphs = loaded.grid, "".join(loaded.scenario.map.legend)
     text = f"{grid.width} {glyphs}".encode()
     return xxhash.xxh3_64_intdigest(text + grid.terrains + (grid.heights or b""))
@@ -39,23 +39,23 @@ def _cells(loaded: Loaded) -> int:
 class ScenarioFiles:
     def __init__(self, scenario: str, read: Callable[[str], Loaded]) -> None:
         self._scenario, self._read = scenario, read
-        # The working folder may be removed and made again.
-        self._whole = (
+        # An absolute path, because the working directory may be removed and created again.
+        self._absolute = (
             scenario if scenario in shipped_scenarios() else str(Path(scenario).absolute())
         )
         self._first_cells: int | None = None
         self._files: list[Path] = []
-        # As they were when last read, and at the last look.
+        # The files' stamps at the last load, and at the last poll.
         self._read_as: dict[Path, Stamp] = {}
         self._seen: dict[Path, Stamp] = {}
-        self._steady, self._retry_at = 0, inf
+        self._unchanged_polls, self._retry_at = 0, inf
 
     def load(self) -> Loaded:
         """Raises ScenarioError."""
         before = {path: _stamp(path) for path in self._read_as}
         watched, began, self._retry_at = self._files, monotonic(), inf
         try:
-            loaded = self._read(self._whole if self._files else self._scenario)
+            loaded = self._read(self._absolute if self._files else self._scenario)
             watched = self._files = [path.absolute() for path in loaded.files]
         except ScenarioError as error:
             watched = [*watched, *(Path(fault.file).absolute() for fault in error.faults)]
@@ -64,19 +64,22 @@ class ScenarioFiles:
         finally:
             self._read_as = {path: before.get(path) or _stamp(path) for path in watched}
         if self._first_cells is None:
-            self._first_cells = _cells(loaded)
+            self._first_cells = _hash_cells(loaded)
         return loaded
 
     def cells_differ(self, loaded: Loaded) -> bool:
-        """From those that the world began with."""
-        return _cells(loaded) != self._first_cells
+        """Whether the map's cells differ from those that the world started with."""
+        return _hash_cells(loaded) != self._first_cells
 
     def have_changed(self) -> bool:
-        """True once they have also been still since the last call."""
+        """True once the files have changed, and have then stayed the same for one poll."""
         now = {path: _stamp(path) for path in self._read_as}
-        self._steady, self._seen = self._steady + 1 if now == self._seen else 0, now
+        self._unchanged_polls, self._seen = (
+            self._unchanged_polls + 1 if now == self._seen else 0,
+            now,
+        )
         if now == self._read_as:
-            # What mends a fault may be a file that was never read, since it was not there.
+            # Retry a failed load anyway: the fix may be a new file, which is not being watched.
             return monotonic() > self._retry_at
         unfinished = any(not (now.get(path) or (0,))[0] for path in self._files)
-        return self._steady >= (PATIENCE if unfinished else 1)
+        return self._unchanged_polls >= (HALF_WRITTEN_POLLS if unfinished else 1)

@@ -1,4 +1,4 @@
-"""Each comparison: who runs, with what, and the table that it gives."""
+"""The comparisons with other libraries. Each runs both programs, and returns rows of a table."""
 
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
@@ -7,17 +7,17 @@ from typing import Any
 
 import click
 
-from .programs import COLYSEUS, W9, YUKA, Figures, garrison, serving
+from .programs import COLYSEUS, W9, YUKA, Results, garrison, serving
 
 Row = dict[str, Any]
-Runners = Mapping[str, Callable[[], Figures]]
+Runners = Mapping[str, Callable[[], Results]]
 TICK_COST, PATH_COST = "us_per_npc_tick", "ms_per_path"
 CLIENTS = 20
 
 
-def in_turn(label: str, runners: Runners, rounds: int) -> dict[str, list[Figures]]:
-    """Every round runs each once, so that a slow spell of the machine falls on all alike."""
-    runs: dict[str, list[Figures]] = {name: [] for name in runners}
+def run_interleaved(label: str, runners: Runners, rounds: int) -> dict[str, list[Results]]:
+    """Runs each program once per round, so that a slow spell of the machine affects them all."""
+    runs: dict[str, list[Results]] = {name: [] for name in runners}
     for number in range(1, rounds + 1):
         click.echo(f"{label}: round {number} of {rounds}", err=True)
         for name, run in runners.items():
@@ -25,12 +25,12 @@ def in_turn(label: str, runners: Runners, rounds: int) -> dict[str, list[Figures
     return runs
 
 
-def _best(runs: Sequence[Figures], cost: str) -> Figures:
-    """Noise only ever adds time."""
-    return min(runs, key=lambda figures: figures[cost])
+def _best(runs: Sequence[Results], cost: str) -> Results:
+    """The fastest run, since noise only ever adds time."""
+    return min(runs, key=lambda results: results[cost])
 
 
-def _ratios(ours: Sequence[Figures], theirs: Sequence[Figures], cost: str) -> Row:
+def _ratios(ours: Sequence[Results], theirs: Sequence[Results], cost: str) -> Row:
     each = [peer[cost] / own[cost] for own, peer in zip(ours, theirs, strict=True)]
     return {
         "ratio": round(_best(theirs, cost)[cost] / _best(ours, cost)[cost], 2),
@@ -38,7 +38,7 @@ def _ratios(ours: Sequence[Figures], theirs: Sequence[Figures], cost: str) -> Ro
     }
 
 
-def _bench(scenario: str, npcs: int, seconds: float, threads: int) -> Callable[[], Figures]:
+def _bench(scenario: str, npcs: int, seconds: float, threads: int) -> Callable[[], Results]:
     options = f"--npcs={npcs}", f"--seconds={seconds}", f"--threads={threads}"
     return partial(garrison, "bench", scenario, *options)
 
@@ -49,7 +49,7 @@ def skirmish(npcs: int, seconds: float, rounds: int) -> list[Row]:
         str(YUKA): partial(YUKA.run, npcs, seconds),
         "Garrison, 2 threads": _bench("skirmish", npcs, seconds, 2),
     }
-    runs = in_turn("skirmish", runners, rounds)
+    runs = run_interleaved("skirmish", runners, rounds)
     return [
         {
             "skirmish": name,
@@ -71,7 +71,7 @@ def paths(map_file: Path, limit: int, rounds: int) -> Row:
         "ours": partial(garrison, "bench", "paths", *options),
         "theirs": partial(W9.run, map_file, problems, limit),
     }
-    ours, theirs = in_turn(map_file.stem, runners, rounds).values()
+    ours, theirs = run_interleaved(map_file.stem, runners, rounds).values()
     return {
         "paths": map_file.stem,
         "Garrison, ms": _best(ours, PATH_COST)[PATH_COST],
@@ -116,5 +116,5 @@ def cost(npcs: int, seconds: float, rounds: int, threads: int) -> list[Row]:
             "MB": best.get("rss_mb"),
             "engaged": best["engaged_share"],
         }
-        for name, runs in in_turn(f"{npcs:,} NPCs", runners, rounds).items()
+        for name, runs in run_interleaved(f"{npcs:,} NPCs", runners, rounds).items()
     ]

@@ -1,4 +1,4 @@
-"""The commands that look after a data folder: backup, restore and recover."""
+"""The commands that maintain a data folder: backup, restore and recover."""
 
 from pathlib import Path
 from typing import Any
@@ -48,14 +48,19 @@ def restore(file: Path, folder: Path, tick: int | None, as_json: bool) -> None:
 
 @click.command()
 @click.argument("folder", type=FOLDER)
-@click.option("--to", "tick", type=TICK, help="Without it, only say which ticks the folder holds.")
+@click.option(
+    "--to",
+    "tick",
+    type=TICK,
+    help="The tick to go back to. Without it, only print which ticks the folder holds.",
+)
 @common.as_json
 def recover(folder: Path, tick: int | None, as_json: bool) -> None:
     """Take a data folder that no server is using back to an earlier tick."""
     if tick is not None:
         _report(backups.restore(folder, folder, tick), folder, as_json)
     elif as_json:
-        print_json(backups.span_of(folder))
+        print_json(backups.tick_range_of(folder))
     else:
-        span = backups.span_of(folder)
+        span = backups.tick_range_of(folder)
         click.echo(printable(f"{folder} holds the ticks from {span['first']} to {span['tick']}."))

@@ -1,4 +1,4 @@
-"""What a server counts as it goes, for /metrics."""
+"""The counters behind /metrics."""
 
 from bisect import bisect_left
 from collections import Counter
@@ -8,7 +8,7 @@ TICK_BUCKETS = (0.001, 0.002, 0.005, 0.01, 0.02, 1 / 30, 0.05, 0.1, 0.25, 1.0)
 
 
 @dataclass(slots=True)
-class Counts:
+class Counters:
     ticks_by_time: list[int] = field(default_factory=lambda: [0] * (len(TICK_BUCKETS) + 1))
     tick_seconds: float = 0.0
     overruns: int = 0

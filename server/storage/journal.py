@@ -1,4 +1,4 @@
-"""The entries of a journal, and what a server must remember beside its world to apply them."""
+"""The entries of the journal, and the server's state that they are applied to."""
 
 from typing import Any
 
@@ -8,22 +8,23 @@ from ...config import Scenario
 from ...systems.core import CommandError
 from ..world.reloading import reloaded
 from ..world.world import World
-from .keys import Answer, Keys
+from .idempotency import Answer, IdempotencyKeys
 
-# Has one of `command` (perhaps with `own`), `commands`, `own` with `actor`, `scenario`, and
-# `fatal`, which stands in for an entry that ended the server. It may have a `key` and a `sign`.
-# A part of a batch has `after`, the count of commands before it, and perhaps `refused`, the
-# answers of those that follow its own and were not admitted. All but the last part have `more`.
+# An entry has one of: `command` (perhaps with `own`); `commands`; `own` with `actor`; `scenario`;
+# or `fatal`, the tombstone of an entry that crashed the server. It may have an idempotency `key`,
+# with the request's checksum in `sign`.
+# A part of a batch has `after`, the number of commands before it. It may have `refused`, the
+# answers to the next commands, which were not admitted. Every part but the last has `more`.
 Entry = dict[str, Any]
 INTERNAL = "the server failed on this request; see its log"
 FATAL = "the server ended while it applied this request, so it has been left out"
-# Whether these are raised depends on the process, so a replay may not fail alike.
-BY_CHANCE = (MemoryError, RecursionError, OSError)
+# These errors depend on the process, so a replay may not raise them again.
+NONDETERMINISTIC_ERRORS = (MemoryError, RecursionError, OSError)
 log = structlog.get_logger()
 
 
-def stand_in(entry: Entry) -> Entry:
-    """For one that must not be applied again, which it keeps as `was`."""
+def tombstone(entry: Entry) -> Entry:
+    """Replaces an entry that must not be applied again. The original is kept under `was`."""
     kept = {name: entry[name] for name in ("key", "sign", "more") if name in entry} | {"was": entry}
     if "commands" not in entry:
         return kept | {"fatal": True}
@@ -32,41 +33,44 @@ def stand_in(entry: Entry) -> Entry:
     return kept | {"commands": [], "after": entry.get("after", 0), "refused": refused}
 
 
-class Ledger:
-    """Applying the same entries between the same ticks gives the same world and the same ledger."""
+class ServerState:
+    """The world, the idempotency keys and the owned actors.
+
+    It is deterministic: the same entries between the same ticks give the same state.
+    """
 
     def __init__(self, world: World, saved: dict[str, Any] | None = None) -> None:
         self.world = world
-        self.keys = Keys(world._game.scenario.limits, saved)
-        # By actor: the grace of each that is to go with its owner.
+        self.keys = IdempotencyKeys(world._game.scenario.limits, saved)
+        # By actor id: the seconds of grace of each actor that is removed when its owner leaves.
         self.owned: dict[int, float] = dict(saved["owned"]) if saved else {}
-        # Set when the world may be one that the journal does not lead to.
-        self.in_doubt = False
+        # Set when a replay of the journal might not give this world.
+        self.needs_snapshot = False
 
     def saved(self) -> dict[str, Any]:
         return self.keys.saved() | {"owned": sorted(self.owned.items())}
 
     def apply(self, entry: Entry) -> Answer:
-        """Does not raise: a bug is an answer too, and a replay meets the same one."""
+        """Never raises. A bug becomes an error answer, and a replay gives the same answer."""
         answer: Answer
         try:
-            answer = None, self.world.tick, self._carry_out(entry)
+            answer = None, self.world.tick, self._execute(entry)
         except Exception as error:
             code, message = self._failure(error)
             answer = code, self.world.tick, message
         if (key := entry.get("key")) is not None:
-            remember = self.keys.remember_part if "more" in entry else self.keys.remember
+            put = self.keys.put_partial if "more" in entry else self.keys.put
             try:
-                remember(key, entry.get("sign"), self._so_far(entry, answer))
+                put(key, entry.get("sign"), self._merge_parts(entry, answer))
             except Exception as error:
                 answer = "internal", self.world.tick, self._failure(error)[1]
-                self.keys.remember(key, entry.get("sign"), answer)
+                self.keys.put(key, entry.get("sign"), answer)
         return answer
 
-    def _so_far(self, entry: Entry, answer: Answer) -> Answer:
-        """The parts of a batch share one answer."""
+    def _merge_parts(self, entry: Entry, answer: Answer) -> Answer:
+        """Joins the results of a part of a batch to those of its earlier parts."""
         if entry.get("after") and entry["key"] in self.keys:
-            code, _, earlier = self.keys.recall(entry["key"], entry["sign"])
+            code, _, earlier = self.keys.lookup(entry["key"], entry["sign"])
             if code is None:
                 return None, answer[1], earlier + answer[2]
         return answer
@@ -75,18 +79,18 @@ class Ledger:
         if isinstance(error, CommandError):
             return error.code, error.message
         log.error("a command failed", exc_info=error)
-        self.in_doubt |= isinstance(error, BY_CHANCE)
+        self.needs_snapshot |= isinstance(error, NONDETERMINISTIC_ERRORS)
         return "internal", INTERNAL
 
-    def _carry_out(self, entry: Entry) -> Any:
+    def _execute(self, entry: Entry) -> Any:
         if "commands" in entry:
-            return [*map(self._one_of_many, entry["commands"]), *entry.get("refused", ())]
+            return [*map(self._execute_in_batch, entry["commands"]), *entry.get("refused", ())]
         if "scenario" in entry:
             self.world = reloaded(self.world, Scenario.model_validate(entry["scenario"]))
             self.keys.limits = self.world._game.scenario.limits
             return {}
         if "fatal" in entry:
-            # Or the server itself would ask for the same removal after every start.
+            # Forget the owner, or the server would retry the fatal removal after every start.
             was = entry["was"].get("command", {})
             if was.get("do") == "remove" and type(was.get("actor")) is int:
                 self.owned.pop(was["actor"], None)
@@ -102,13 +106,13 @@ class Ledger:
                 self.owned[result["id"]] = terms["grace"]
         return result
 
-    def _one_of_many(self, command: dict[str, Any]) -> dict[str, Any]:
+    def _execute_in_batch(self, command: dict[str, Any]) -> dict[str, Any]:
         try:
             return {"result": self.world.command(command)}
         except Exception as error:
             code, message = self._failure(error)
             return {"code": code, "message": message}
 
-    def forget_the_gone(self) -> None:
+    def prune_owned(self) -> None:
         present = self.world._game.actors.by_id
         self.owned = {actor: grace for actor, grace in self.owned.items() if actor in present}

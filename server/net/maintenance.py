@@ -1,0 +1,121 @@
+"""The server's background jobs: periodic snapshots, and hot reloading of the scenario."""
+
+import asyncio
+from time import monotonic
+from typing import Any
+
+import structlog
+
+from ...config import ScenarioError
+from ...config.loading.loader import Loaded
+from ...systems.core import CommandError
+from ..storage.replay import RECORDING_SNAPSHOT_SECONDS
+from ..storage.store import StorageError, Store
+from ..world import reloading
+from .file_watcher import ScenarioFiles
+from .host import Host
+from .ownership import Owners
+
+# Seconds between two checks for a due snapshot or a changed file.
+POLL_SECONDS = 0.25
+# How long to wait before retrying a snapshot that could not be stored.
+RETRY_SECONDS = 5.0
+log = structlog.get_logger()
+
+
+class Maintenance:
+    def __init__(self, host: Host, files: ScenarioFiles | None, snapshot_seconds: float) -> None:
+        self.host, self.owners, self._files = host, Owners(host), files
+        self._every = snapshot_seconds
+        self._saving = asyncio.Lock()
+
+    async def save(self) -> dict[str, Any]:
+        """Takes a snapshot, which is finished even if the client that asked disconnects."""
+        return await asyncio.shield(self.host.start(self._save(), critical=False))
+
+    async def _save(self, stores: list[Store] | None = None) -> dict[str, Any]:
+        host = self.host
+        if not host.persistence.stores:
+            raise CommandError("there is nowhere to save: serve with --data or --record", "refused")
+        async with self._saving:
+            host.flush()
+            host.advance(0)
+            try:
+                tick = await host.persistence.snapshot(
+                    host.state, stores or host.persistence.stores
+                )
+            except StorageError as error:
+                raise CommandError(str(error), "storage") from None
+        host.counters.snapshots += 1
+        host.counters.snapshot_pause = host.persistence.longest_pause
+        return {"tick": tick}
+
+    async def autosave_loop(self) -> None:
+        """Takes snapshots by simulated time, since that is what a recovery has to replay."""
+        host, persistence = self.host, self.host.persistence
+        saved = dict.fromkeys(persistence.stores, (host.world.tick, 0))
+        retry_at = 0.0
+        while persistence.stores:
+            await asyncio.sleep(POLL_SECONDS)
+            due = [
+                store
+                for store in persistence.stores
+                if host.world.tick
+                - saved[store][0]
+                + (store.last_row - saved[store][1]) * host.paused
+                >= host.game.ticks(
+                    self._every if store is persistence.data else RECORDING_SNAPSHOT_SECONDS
+                )
+            ]
+            if (
+                (persistence.snapshot_error or persistence.write_error)
+                and persistence.data
+                and monotonic() > retry_at
+            ):
+                due = list({*due, persistence.data})
+            saved |= {store: (host.world.tick, store.last_row) for store in due}
+            try:
+                if due:
+                    await self._save(due)
+            except CommandError as error:
+                log.error("a snapshot failed", error=error.message)
+                retry_at = monotonic() + RETRY_SECONDS
+
+    def reload(self) -> dict[str, Any]:
+        if self._files is None:
+            raise CommandError("this is a recording, and has no scenario to reload", "refused")
+        try:
+            return self.apply_edits(self._files.load())
+        except ScenarioError as error:
+            raise CommandError(str(error), "refused") from None
+
+    def apply_edits(self, loaded: Loaded) -> dict[str, Any]:
+        host = self.host
+        host.flush()
+        scenario, report = reloading.merged(host.game.scenario, loaded.scenario)
+        if self._files and self._files.cells_differ(loaded) and "map" not in report["ignored"]:
+            report["ignored"].insert(0, "map")
+        if report["changed"]:
+            reloading.check(host.game, scenario)
+            code, _, message = host.run_command({"scenario": scenario.model_dump(mode="json")})
+            if code:
+                raise CommandError(message, code)
+            host.counters.reloads += 1
+        if report["changed"] or report["ignored"]:
+            log.info("reloaded", **report)
+        return report
+
+    async def hot_reload_loop(self) -> None:
+        refusal = None
+        while self._files:
+            await asyncio.sleep(POLL_SECONDS)
+            try:
+                if self._files.have_changed():
+                    self.reload()
+                    refusal = None
+            except CommandError as error:
+                if error.message != refusal:
+                    log.error("a reload was refused, and changed nothing", error=error.message)
+                refusal = error.message
+            except Exception:
+                log.exception("a reload failed, and changed nothing")

@@ -1,0 +1,202 @@
+"""A data folder: locks it, creates it, and recovers the world in it."""
+
+import fcntl
+import os
+import secrets
+import struct
+from collections.abc import Callable
+from contextlib import closing
+from pathlib import Path
+from time import monotonic
+from typing import Any
+
+import structlog
+import xxhash
+
+from ..world.snapshot import UnsupportedError
+from ..world.world import World
+from .crash_marker import IDLE, LAYOUT, TICK, Activity, CrashMarker
+from .journal import ServerState
+from .repair import plan_repair
+from .replay import Replay, build_id
+from .store import StorageError, Store
+
+DATABASE, LOCK = "world.db", "lock"
+TICK_BYTES = 8
+REPORTS_EVERY = 5.0
+log = structlog.get_logger()
+
+
+def map_digest(world: World) -> str:
+    """A hash of the map. The world must be freshly loaded."""
+    game, cells = world._game, world._game.core.map
+    shape = game.scenario.map.model_dump_json(
+        include={"cell", "origin", "doors", "links", "cities"}
+    )
+    glyphs = "".join(game.scenario.map.legend)
+    text = cells.terrains().decode("latin-1").translate(dict(enumerate(glyphs)))
+    return xxhash.xxh3_128_hexdigest(
+        f"{game.size}{shape}{text}".encode() + (cells.heights() or b"")
+    )
+
+
+def _may_be_misread(store: Store, fresh: World) -> bool:
+    """Version 1 put some of a Tiled map's shapes elsewhere, so one file can have two digests."""
+    if store.version > 1 or not store.snapshots():
+        return False
+    old, new = store.load_snapshot(store.snapshots()[0]).world._game, fresh._game
+    return (old.size, old.scenario.map.cell) == (new.size, new.scenario.map.cell)
+
+
+def read_crash_marker(folder: Path) -> Activity | None:
+    """Reads the crash marker. The process that holds the folder must not call this, because closing
+    any descriptor of the lock file releases its lock."""
+    try:
+        return Activity(*LAYOUT.unpack_from((folder / LOCK).read_bytes(), TICK_BYTES))
+    except (OSError, struct.error):
+        return None
+
+
+class DataFolder:
+    """Locked until the process ends. It is a POSIX lock, so a forked child does not inherit it."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        try:
+            path.mkdir(parents=True, exist_ok=True)
+            self._lock = os.open(path / LOCK, os.O_RDWR | os.O_CREAT, 0o644)
+        except OSError as error:
+            raise StorageError(
+                f"{path}: cannot be used as a data folder: {error.strerror}"
+            ) from None
+        try:
+            fcntl.lockf(self._lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except OSError:
+            raise StorageError(f"{path}: another server is using this folder") from None
+
+    def write_tick(self, tick: int) -> None:
+        """Overwrites existing bytes of the lock file, which works even when the disk is full."""
+        os.pwrite(self._lock, tick.to_bytes(TICK_BYTES, "big"), 0)
+
+    def reached(self, store: Store) -> int:
+        return max(store.tick, int.from_bytes(os.pread(self._lock, TICK_BYTES, 0), "big"))
+
+    def clear_lock_file(self) -> None:
+        """Clears the tick and the crash marker, once the folder holds another world."""
+        os.pwrite(self._lock, bytes(TICK_BYTES + LAYOUT.size), 0)
+
+    def _attach_marker(self, marker: CrashMarker) -> None:
+        try:
+            size = os.fstat(self._lock).st_size
+            os.pwrite(self._lock, bytes(max(TICK_BYTES + LAYOUT.size - size, 0)), size)
+            marker.map_file(self._lock, TICK_BYTES)
+        except OSError as error:
+            raise StorageError(f"{self.path / LOCK}: cannot be used: {error.strerror}") from None
+
+    def open(
+        self,
+        fresh: World,
+        tiled: bool,
+        durable: bool,
+        on_events: Callable[[Any], object],
+        marker: CrashMarker,
+    ) -> tuple[Store, ServerState]:
+        """Recovers the stored world, or stores `fresh`. `on_events` gets the replayed events."""
+        file, digest = self.path / DATABASE, map_digest(fresh)
+        if not file.exists():
+            state = ServerState(fresh)
+            Store.create(
+                file, state, {"world": secrets.token_hex(8), "map": digest, "build": build_id()}
+            )
+            self.clear_lock_file()
+            self._attach_marker(marker)
+            return Store(file, writes=True, durable=durable), state
+        with closing(Store(file)) as reading:
+            differs = reading.metadata.get("map") != digest
+            if differs and not (tiled and _may_be_misread(reading, fresh)):
+                raise StorageError(f"{self.path}: was made for another map")
+            self._attach_marker(marker)
+            repair = self._check_last_run(reading, marker)
+        if repair:
+            with closing(Store(file, writes=True, durable=True)) as store:
+                repair(store)
+                self.write_tick(store.tick if marker.previous.kind == TICK else self.reached(store))
+            marker.end()
+        with closing(Store(file)) as reading:
+            state, damaged = self._recover(reading, on_events, marker)
+        store = Store(file, writes=True, durable=durable)
+        if differs:
+            log.warning("the map now reads differently; this world keeps the cells that it has")
+            store.set_metadata("map", digest)
+        store.upgrade()
+        for info in store.snapshots()[len(store.snapshots()) - damaged :]:
+            store.drop_snapshot(info)
+        return store, state
+
+    def _check_last_run(self, store: Store, marker: CrashMarker) -> Callable[[Store], None] | None:
+        previous, reached = marker.previous, self.reached(store)
+        if previous.kind == IDLE:
+            return None
+        log.warning("the last run ended in the middle of its work", doing=str(previous))
+        fatal = bool(previous.at_fault) and previous.build_id == marker.build_id
+        repair = plan_repair(store, previous, reached, fatal)
+        if fatal and previous.replaying and not repair:
+            raise StorageError(
+                f"{self.path}: replaying {previous} ended the last start. Fix the cause, or go"
+                f" back with `garrison recover {self.path} --to {previous.tick - 1}`;"
+                f" `--to {reached}` has it tried again"
+            )
+        return repair
+
+    def _recover(
+        self, store: Store, on_events: Callable[[Any], object], marker: CrashMarker
+    ) -> tuple[ServerState, int]:
+        """Returns the recovered state, and how many of the latest snapshots are damaged."""
+        tick, problem = self.reached(store), "it has no snapshot"
+        for damaged, info in enumerate(reversed(store.snapshots())):
+            try:
+                replay = Replay(store, info, marker)
+            except StorageError as error:
+                if isinstance(error.__cause__, UnsupportedError):
+                    raise
+                problem = str(error)
+                log.error(
+                    "a snapshot is damaged; trying the one before", tick=info.tick, error=problem
+                )
+                continue
+            if tick > info.tick or store.last_row > info.after:
+                rows = store.last_row - info.after
+                log.info("replaying", from_tick=info.tick, to_tick=tick, journal_rows=rows)
+                if store.metadata["build"] != build_id():
+                    log.warning(
+                        "replaying a journal that another version, or other plugins, wrote",
+                        written_by=store.metadata["build"],
+                        replayed_by=build_id(),
+                    )
+            self._replay(replay, tick, on_events, marker)
+            log.info("recovered", snapshot_tick=info.tick, tick=tick)
+            return replay.state, damaged
+        raise StorageError(f"{self.path}: cannot be recovered: {problem}")
+
+    def _replay(
+        self, replay: Replay, tick: int, on_events: Callable[[Any], object], marker: CrashMarker
+    ) -> None:
+        report_at = monotonic() + REPORTS_EVERY
+
+        def after_tick(batch: object) -> None:
+            nonlocal report_at
+            on_events(batch)
+            if monotonic() > report_at:
+                log.info("still replaying", tick=replay.state.world.tick, to_tick=tick)
+                report_at = monotonic() + REPORTS_EVERY
+
+        marker.replaying = True
+        try:
+            replay.run_to(tick, after_tick)
+        except StorageError:
+            raise
+        except Exception:
+            marker.mark_fault()
+            log.exception("the replay failed")
+            raise StorageError(f"{self.path}: replaying {marker.current()} failed") from None
+        marker.replaying = False

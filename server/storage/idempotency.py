@@ -1,0 +1,124 @@
+"""Idempotency keys: the latest keys and their answers, so that a resend is not applied twice."""
+
+import json
+from collections import deque
+from typing import Any
+
+import msgpack
+import xxhash
+import zstandard
+
+from ...config.schema.settings import Limits
+
+# An error's code or None, the tick, and the result or the error's message.
+Answer = tuple[str | None, int, Any]
+# Answers of at least this many bytes are compressed. A batch's answer is very repetitive.
+COMPRESS_FROM_BYTES = 256
+_canonical = json.JSONEncoder(
+    sort_keys=True, separators=(",", ":"), check_circular=False, default=repr
+).encode
+_pack = msgpack.Packer().pack
+_compress = zstandard.ZstdCompressor(level=1).compress
+
+
+def request_checksum(request: object) -> int:
+    """Tells a resend from a different request with the same key. It ignores the order of keys in a
+    map, since some encoders shuffle it."""
+    return xxhash.xxh32_intdigest(_canonical(request).encode())
+
+
+def _compress_if_large(packed: bytes) -> bytes:
+    # Copied, because the compressor's result keeps its whole worst-case buffer.
+    return packed if len(packed) < COMPRESS_FROM_BYTES else bytes(memoryview(_compress(packed)))
+
+
+def _decode_answer(kept: bytes) -> Answer:
+    compressed = kept.startswith(zstandard.FRAME_HEADER)
+    code, tick, outcome = msgpack.unpackb(zstandard.decompress(kept) if compressed else kept)
+    return code, tick, outcome
+
+
+class IdempotencyKeys:
+    """A key stored in format 1 has no checksum. Its answer never expires, and fits any request."""
+
+    def __init__(self, limits: Limits, saved: dict[str, Any] | None) -> None:
+        self.limits = limits
+        # Answers are kept as msgpack, which is smaller and adds no work for garbage collection.
+        self._known: dict[str, tuple[int | None, bytes | None]] = {}
+        # Oldest first: all keys, and the keys whose answers count toward `limits.answer_bytes`.
+        self._order, self._answered = deque[str](), deque[str]()
+        self._bytes = 0
+        # Partly applied batches. Their answers hold their progress, so are kept apart.
+        self._partial: dict[str, tuple[int | None, bytes | None]] = {
+            key: (checksum, kept) for key, checksum, kept in (saved or {}).get("begun", ())
+        }
+        if saved and "keys" in saved:
+            for row in zip(saved["keys"], saved["signatures"], saved["answers"], strict=True):
+                self._add(*row)
+        elif saved:
+            for key, packed in saved["answers"]:
+                self._add(key, None, _compress_if_large(packed))
+
+    def saved(self) -> dict[str, Any]:
+        """The keys for a snapshot, in columns, which compress well."""
+        return {
+            "keys": list(self._known),
+            "signatures": [checksum for checksum, _ in self._known.values()],
+            "answers": [kept for _, kept in self._known.values()],
+            "begun": [[key, *rest] for key, rest in self._partial.items()],
+        }
+
+    def __contains__(self, key: object) -> bool:
+        return key in self._known or key in self._partial
+
+    def is_partial(self, key: str) -> bool:
+        return key in self._partial
+
+    def lookup(self, key: str, checksum: int | None) -> Answer:
+        """The answer to a request whose key is already known."""
+        first, kept = self._partial.get(key) or self._known[key]
+        if first is not None and first != checksum:
+            return "key_reused", 0, "key: was used for a different request, so nothing was applied"
+        if kept is None:
+            most = self.limits.answer_bytes
+            message = f"key: was applied, but its answer is past limits.answer_bytes ({most:,})"
+            return "answer_gone", 0, message
+        return _decode_answer(kept)
+
+    def put_partial(self, key: str, checksum: int | None, so_far: Answer) -> None:
+        """Records a batch's progress. If too many are unfinished, the oldest is given up."""
+        self._partial.pop(key, None)
+        self._partial[key] = checksum, _compress_if_large(_pack(so_far))
+        if len(self._partial) > self.limits.connections:
+            oldest = next(iter(self._partial))
+            checksum = self._partial[oldest][0]
+            _, tick, results = self.lookup(oldest, checksum)
+            message = f"commands: only the first {len(results)} were applied, since more batches"
+            message += " were under way than limits.connections"
+            self.put(oldest, checksum, ("limit", tick, message))
+
+    def put(self, key: str, checksum: int | None, answer: Answer) -> None:
+        kept = _compress_if_large(_pack(answer))
+        self._partial.pop(key, None)
+        if key not in self._known:
+            self._add(key, checksum, kept)
+        while len(self._order) > self.limits.keys:
+            oldest = self._order.popleft()
+            if self._answered and self._answered[0] == oldest:
+                self._drop_oldest_answer()
+            del self._known[oldest]
+        while self._bytes > self.limits.answer_bytes and len(self._answered) > 1:
+            self._drop_oldest_answer()
+
+    def _add(self, key: str, checksum: int | None, kept: bytes | None) -> None:
+        self._known[key] = checksum, kept
+        self._order.append(key)
+        if checksum is not None and kept is not None:
+            self._answered.append(key)
+            self._bytes += len(kept)
+
+    def _drop_oldest_answer(self) -> None:
+        key = self._answered.popleft()
+        checksum, kept = self._known[key]
+        self._known[key] = checksum, None
+        self._bytes -= len(kept or b"")

@@ -1,0 +1,179 @@
+"""Writes a running world to its data folder and its recording, without stalling its ticks."""
+
+import asyncio
+import os
+import signal
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from time import monotonic, perf_counter
+
+import structlog
+
+from .data_folder import DataFolder
+from .journal import Entry, ServerState
+from .store import WAL_SOFT_LIMIT, StorageError, Store, encode_snapshot, encode_verified_snapshot
+
+KEPT_SNAPSHOTS = 3
+# Seconds: between two checks of the write-ahead logs, and at most between two checkpoints.
+POLL_SECONDS, CHECKPOINT_SECONDS = 0.25, 5.0
+# Seconds after which the process that makes a snapshot counts as stuck, and is ended.
+SNAPSHOT_TIMEOUT = 600
+log = structlog.get_logger()
+
+
+def _fork_snapshot(state: ServerState, checked: bool) -> tuple[int, int]:
+    """Forks a process that encodes a snapshot. Returns its pid, and the pipe to read from."""
+    read_end, write_end = os.pipe()
+    child = os.fork()
+    if child:
+        os.close(write_end)
+        return child, read_end
+    status = 1
+    try:
+        # The child must not keep ports or clients' sockets open if the server is killed.
+        os.dup2(write_end, 3)
+        os.closerange(4, os.sysconf("SC_OPEN_MAX"))
+        for stop in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(stop, signal.SIG_IGN)
+        signal.signal(signal.SIGALRM, signal.SIG_DFL)
+        signal.alarm(SNAPSHOT_TIMEOUT)
+        with os.fdopen(3, "wb") as pipe:
+            pipe.write(encode_verified_snapshot(state) if checked else encode_snapshot(state))
+        status = 0
+    except BrokenPipeError:
+        pass
+    except Exception:
+        log.exception("a snapshot could not be made")
+    finally:
+        os._exit(status)
+
+
+def _read_child(child: int, pipe: int) -> bytes | None:
+    with os.fdopen(pipe, "rb") as stream:
+        body = stream.read()
+    return None if os.waitpid(child, 0)[1] else body
+
+
+@dataclass(slots=True)
+class Persistence:
+    folder: DataFolder | None = None
+    data: Store | None = None
+    recording: Store | None = None
+    max_recording_bytes: int | None = None
+    # Why the last write to the data folder failed, and why its last snapshot did.
+    write_error: str | None = None
+    snapshot_error: str | None = None
+    longest_pause: float = 0.0
+
+    @property
+    def stores(self) -> list[Store]:
+        return [store for store in (self.data, self.recording) if store]
+
+    def _set_write_error(self, write_error: str | None) -> None:
+        if write_error and not self.write_error:
+            log.error(
+                "commands are refused until the data folder can be written", error=write_error
+            )
+        elif self.write_error and not write_error:
+            log.info("the data folder can be written again")
+        self.write_error = write_error
+
+    def _stop_recording(self, error: StorageError) -> None:
+        log.error("the recording has ended", error=str(error))
+        self.recording = None
+
+    def commit(self, tick: int, entries: Sequence[Entry], reached: int) -> str | None:
+        """Journals the entries. Returns the error if that failed, and they must then not be
+        applied. The world may keep ticking without them."""
+        if self.data and self.folder:
+            try:
+                self.data.commit(tick, entries, reached)
+                self._set_write_error(None if entries else self.write_error)
+            except StorageError as error:
+                self._set_write_error(str(error))
+                self.folder.write_tick(reached)
+                entries = []
+        try:
+            if self.recording:
+                self.recording.commit(tick, entries, reached)
+        except StorageError as error:
+            self._stop_recording(error)
+        return self.write_error
+
+    def _add_snapshot(self, store: Store, tick: int, after: int, body: bytes) -> Iterator[None]:
+        # A newer snapshot may have been stored first. If so, skip this one.
+        if (tick, after) >= store.snapshots()[-1][1:]:
+            store.add_snapshot(tick, after, body)
+        if store is self.data:
+            self.snapshot_error = None
+            self._set_write_error(None)
+            yield from store.prune(KEPT_SNAPSHOTS)
+        elif most := self.max_recording_bytes:
+            while store.used_bytes() > most and (count := len(store.snapshots())) > 1:
+                yield from store.prune(count - 1)
+
+    def _store(self, tick: int, rows: Sequence[tuple[Store, int]], body: bytes) -> Iterator[None]:
+        """Writes a snapshot to each store, and yields between pieces of the work."""
+        for store, after in rows:
+            try:
+                if store in self.stores:
+                    yield from self._add_snapshot(store, tick, after, body)
+            except StorageError as error:
+                if store is self.data:
+                    self._set_write_error(str(error))
+                    raise
+                self._stop_recording(error)
+
+    def _failed(self, stores: Sequence[Store], reason: str) -> StorageError:
+        if self.data in stores:
+            self.snapshot_error = reason
+        return StorageError(reason)
+
+    async def snapshot(self, state: ServerState, stores: Sequence[Store]) -> int:
+        """Saves the world as it is at the call. Returns its tick, or raises StorageError."""
+        tick, rows = state.world.tick, [(one, one.last_row) for one in stores]
+        began = perf_counter()
+        try:
+            child, pipe = _fork_snapshot(state, self._prunes(stores))
+        except OSError as error:
+            raise self._failed(stores, f"a snapshot could not be begun: {error.strerror}") from None
+        pauses = [perf_counter() - began]
+        body = await asyncio.to_thread(_read_child, child, pipe)
+        if body is None:
+            raise self._failed(stores, "a snapshot could not be made; see the server's log")
+        began = perf_counter()
+        for _ in self._store(tick, rows, body):
+            pauses.append(perf_counter() - began)
+            await asyncio.sleep(0)
+            began = perf_counter()
+        self.longest_pause = max(*pauses, perf_counter() - began)
+        return tick
+
+    def _prunes(self, stores: Sequence[Store]) -> bool:
+        return self.data in stores or bool(self.max_recording_bytes)
+
+    def snapshot_now(self, state: ServerState, stores: Sequence[Store]) -> None:
+        """Saves the world without forking, and blocks until done. Raises StorageError."""
+        if stores:
+            rows = [(one, one.last_row) for one in stores]
+            for _ in self._store(state.world.tick, rows, encode_verified_snapshot(state)):
+                pass
+
+    async def checkpoint_loop(self) -> None:
+        """Checkpoints the write-ahead logs, mostly on another thread so that ticks need not
+        wait."""
+        due_at = monotonic() + CHECKPOINT_SECONDS
+        while self.stores:
+            await asyncio.sleep(POLL_SECONDS)
+            if due := monotonic() > due_at:
+                due_at = monotonic() + CHECKPOINT_SECONDS
+            for store in self.stores:
+                long = store.wal_bytes() > WAL_SOFT_LIMIT and store.dirty
+                for _ in range(2 if due or long else 0):
+                    await asyncio.to_thread(store.checkpoint)
+                if long and store in self.stores:
+                    store.finish_checkpoint()
+
+    def close(self) -> None:
+        for store in self.stores:
+            store.close()
