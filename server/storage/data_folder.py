@@ -44,7 +44,9 @@ def _may_be_misread(store: Store, fresh: World) -> bool:
     """Version 1 put some of a Tiled map's shapes elsewhere, so one file can have two digests."""
     if store.version > 1 or not store.snapshots():
         return False
-    old, new = store.load_snapshot(store.snapshots()[0]).world._game, fresh._game
+    # Keep the world itself in a variable: a world that is freed empties its game.
+    stored = store.load_snapshot(store.snapshots()[0]).world
+    old, new = stored._game, fresh._game
     return (old.size, old.scenario.map.cell) == (new.size, new.scenario.map.cell)
 
 
