@@ -100,7 +100,7 @@ export interface Subscription {
   rate?: number;
   events?: string[];
   fields?: (keyof Actor)[];
-  /** Frames look the same in both; `packed` rounds numbers to 0.01, and angles to 1/256 of a turn. */
+  /** Frames have the same shape in both. `packed` rounds numbers to 0.01, and angles to 1/256 of a turn. */
   encoding?: "plain" | "packed";
   since?: number;
 }
@@ -117,7 +117,7 @@ export interface Command {
 export interface Ownership {
   /** What becomes of the actor when the connection ends. By default it is removed. */
   on_close?: "remove" | "stay";
-  /** Seconds before it goes. Without some, it does not outlast a reconnection. */
+  /** Seconds before the actor is removed. With 0, it does not survive a reconnection. */
   grace?: number;
 }
 
@@ -126,14 +126,14 @@ export interface Options {
   reconnect?: boolean;
   /** Seconds for which an unanswered request waits for a new connection. By default 30. */
   resend?: number;
-  /** The connection counts as lost once a request has waited so many seconds without a word. */
+  /** The connection counts as lost once a request has waited this many seconds with no message from the server. */
   patience?: number;
 }
 
-/** For a connection of your own: `Client` has one. It must be given every frame, in order. */
+/** Decodes packed frames, if you manage the connection yourself. It must be given every frame, in order. */
 export class Unpacker {
   constructor(welcome: Welcome);
-  /** In place. `packed` is bytes, or base64 as JSON has it. A plain frame is left as it is. */
+  /** Decodes in place. `packed` is bytes, or base64 over JSON. A plain frame is left as it is. */
   expand(frame: Frame | { tick: number; full: boolean; packed: Uint8Array | string }): Frame;
 }
 
@@ -148,7 +148,7 @@ export class Mirror {
   actors: Map<number, Actor>;
   things: Map<number, Thing>;
   apply(frame: Frame, rate: number, now?: number): void;
-  /** Where to draw it now: between the last two frames. `now` is as from performance.now(). */
+  /** Where to draw an actor or thing, interpolated between the last two frames. `now` is from performance.now(). */
   pose(record: Actor | Thing, now?: number): Pose;
   named(name: string): Actor | undefined;
 }
@@ -156,10 +156,10 @@ export class Mirror {
 export interface Listeners {
   frame(frame: Frame): void;
   event(event: WorldEvent): void;
-  /** Also after each reconnection. If the world is another, `mirror` is a new one. */
+  /** Also called after each reconnection. If the server has a different world, `mirror` is a new object. */
   connected(welcome: Welcome, sameWorld: boolean): void;
   disconnected(): void;
-  /** One that answers no request of yours. After "unauthorized" it stops reconnecting. */
+  /** An error that answers none of your requests. After "unauthorized" the client stops reconnecting. */
   error(error: ServerError): void;
 }
 
@@ -170,10 +170,10 @@ export class Client {
   welcome: Welcome | null;
   connected: boolean;
   /**
-   * Rejects if there is no server. Once it has succeeded, a lost connection is made again with
-   * backoff. It then owns what it owned, resumes the subscription after the last event seen, and
-   * sends again what had no answer, but for a `step`: each command is applied once.
-   * It stops following those who are no longer there, and all ids if the world is another.
+   * Rejects if there is no server. After it has succeeded, the client reconnects by itself, with
+   * backoff. It then owns its actors again, resumes the subscription after the last event seen, and
+   * resends each unanswered request except `step`. Each command is applied only once.
+   * It stops following actors that have gone, and all ids if the server has a different world.
    */
   connect(): Promise<this>;
   close(): void;
@@ -183,7 +183,7 @@ export class Client {
   subscribe(options?: Subscription): Promise<void>;
   /** `own` is for a `spawn`. */
   command(command: Command, own?: Ownership): Promise<any>;
-  /** In order, between the same two ticks. One that is refused does not stop the rest. */
+  /** Applies commands in order, between the same two ticks. A refused command does not stop the rest. */
   batch(commands: Iterable<Command>): Promise<({ result: any } | { code: string; message: string })[]>;
   own(actor: Who, terms?: Ownership): Promise<void>;
   query(what: string, fields?: Record<string, unknown>): Promise<any>;

@@ -10,9 +10,9 @@ export { Mirror, Unpacker };
 
 const VERSION = 1;
 const FIRST_RETRY_MS = 200;
-const LAST_RETRY_MS = 3000;
+const MAX_RETRY_MS = 3000;
 const KEYED = ["command", "batch"];
-// There is no telling how much of a step was done, and a hello belongs to its connection.
+// Some ticks of a step may already have run, and a hello belongs to one connection.
 const NEVER_RESENT = ["step", "hello"];
 
 export class ServerError extends Error {
@@ -29,7 +29,7 @@ export class Client {
   connected = false;
   #url;
   #reconnect;
-  #link = null;
+  #transport = null;
   #listeners = new Map();
   #waiting = new Map();
   #lastRef = 0;
@@ -43,10 +43,10 @@ export class Client {
   #resend;
   #resendTimer;
   #unpacker;
-  // By id: the terms on which it owns each.
+  // The terms of ownership of each actor that this client owns, by id.
   #owned = new Map();
-  // Starts each of its keys.
-  #name = crypto.getRandomValues(new Uint32Array(4)).join("-");
+  // The prefix of this client's idempotency keys.
+  #keyPrefix = crypto.getRandomValues(new Uint32Array(4)).join("-");
 
   constructor(url, { token, reconnect = true, resend = 30, patience = Infinity } = {}) {
     this.#url = url;
@@ -77,18 +77,18 @@ export class Client {
     this.#closed = false;
     let opened;
     const opening = new Promise((resolve) => (opened = resolve));
-    const link = await open(this.#url, {
+    const transport = await open(this.#url, {
       opened: () => opened(true),
-      received: (bytes) => this.#link === link && this.#receive(decode(bytes)),
-      closed: () => (opened(false), this.#link === link && this.#lose()),
+      received: (bytes) => this.#transport === transport && this.#receive(decode(bytes)),
+      closed: () => (opened(false), this.#transport === transport && this.#onConnectionLost()),
     });
-    this.#link = link;
+    this.#transport = transport;
     if (!(await opening) || this.#closed) {
-      link.close();
+      transport.close();
       throw new ServerError("disconnected", `cannot reach a server at ${this.#url}`);
     }
     const welcome = await this.#exchange({ op: "hello", version: VERSION, token: this.#token }).catch((error) => {
-      if (this.#link === link) this.#lose();
+      if (this.#transport === transport) this.#onConnectionLost();
       throw error;
     });
     const sameWorld = welcome.world === this.welcome?.world;
@@ -100,13 +100,13 @@ export class Client {
       this.#seq = welcome.seq;
       this.mirror = new Mirror();
       this.#owned.clear();
-      this.#giveUp("the server now has another world");
+      this.#rejectPending("the server now has another world");
     }
     const unanswered = [...this.#waiting.values()];
     for (const id of this.#owned.keys()) this.#ownAgain(id);
     if (this.#subscription) this.#subscribeAgain(sameWorld).catch((error) => this.#report(error));
-    for (const { bytes } of unanswered) link.send(bytes);
-    this.#mindSilence();
+    for (const { bytes } of unanswered) transport.send(bytes);
+    this.#resetSilenceTimer();
     this.#emit("connected", welcome, sameWorld);
     return this;
   }
@@ -122,7 +122,7 @@ export class Client {
     });
   }
 
-  // An id means nothing in another world, and whoever it followed may have gone from this one.
+  // Ids mean nothing in a different world, and a followed actor may have left this one.
   async #subscribeAgain(sameWorld) {
     const options = this.#subscription;
     const send = () => this.#exchange({ op: "subscribe", ...options, since: this.#seq }, false);
@@ -142,10 +142,10 @@ export class Client {
     this.#closed = true;
     clearTimeout(this.#retryTimer);
     clearTimeout(this.#resendTimer);
-    this.#lose();
+    this.#onConnectionLost();
   }
 
-  #giveUp(reason, spared = () => false) {
+  #rejectPending(reason, spared = () => false) {
     for (const [ref, waiter] of this.#waiting) {
       if (spared(waiter)) continue;
       this.#waiting.delete(ref);
@@ -153,19 +153,19 @@ export class Client {
     }
   }
 
-  #lose() {
-    const [link, was] = [this.#link, this.connected];
-    this.#link = null;
+  #onConnectionLost() {
+    const [transport, was] = [this.#transport, this.connected];
+    this.#transport = null;
     this.connected = false;
-    link?.close();
+    transport?.close();
     const returning = this.#reconnect && !this.#closed;
-    this.#giveUp("the connection was lost", ({ resent }) => resent && returning);
-    this.#mindSilence();
+    this.#rejectPending("the connection was lost", ({ resent }) => resent && returning);
+    this.#resetSilenceTimer();
     if (!was || this.#closed) return;
     if (returning) this.#retry(FIRST_RETRY_MS);
     if (returning && this.#resend < Infinity) {
-      const giveUp = () => this.#giveUp("the server did not come back in time", ({ resent }) => !resent);
-      this.#resendTimer = setTimeout(giveUp, this.#resend * 1000);
+      const rejectPending = () => this.#rejectPending("the server did not come back in time", ({ resent }) => !resent);
+      this.#resendTimer = setTimeout(rejectPending, this.#resend * 1000);
     }
     this.#emit("disconnected");
   }
@@ -173,18 +173,18 @@ export class Client {
   #retry(delay) {
     const failed = (error) => {
       if (error.code === "unauthorized") this.close();
-      if (!this.#closed) this.#retry(Math.min(delay * 2, LAST_RETRY_MS));
+      if (!this.#closed) this.#retry(Math.min(delay * 2, MAX_RETRY_MS));
       this.#report(error);
     };
-    // Spread out, so that a restart is not met by every client at once.
+    // Jitter, so that clients do not all reconnect at once after a restart.
     this.#retryTimer = setTimeout(() => this.connect().catch(failed), delay * (0.75 + Math.random() / 2));
   }
 
-  // Starts the wait for the server afresh, if anything is waiting for it.
-  #mindSilence() {
+  // Restarts the timeout for a silent server, if any request is waiting.
+  #resetSilenceTimer() {
     clearTimeout(this.#silenceTimer);
-    if (this.#link && this.#waiting.size && this.#patience < Infinity) {
-      this.#silenceTimer = setTimeout(() => this.#lose(), this.#patience * 1000);
+    if (this.#transport && this.#waiting.size && this.#patience < Infinity) {
+      this.#silenceTimer = setTimeout(() => this.#onConnectionLost(), this.#patience * 1000);
     }
   }
 
@@ -199,7 +199,7 @@ export class Client {
     const error = message.op === "error" && new ServerError(message.code, message.message);
     const waiter = this.#waiting.get(message.ref);
     this.#waiting.delete(message.ref);
-    this.#mindSilence();
+    this.#resetSilenceTimer();
     if (error && !waiter) this.#emit("error", error);
     else if (error) waiter.reject(error);
     else waiter?.resolve(message);
@@ -207,15 +207,15 @@ export class Client {
 
   #exchange(message, resent = !NEVER_RESENT.includes(message.op)) {
     return new Promise((resolve, reject) => {
-      if (!this.#link || !(this.connected || message.op === "hello")) {
+      if (!this.#transport || !(this.connected || message.op === "hello")) {
         throw new ServerError("disconnected", "the client is not connected");
       }
       const ref = ++this.#lastRef;
-      const key = message.key ?? (this.#reconnect && KEYED.includes(message.op) ? `${this.#name}:${ref}` : undefined);
+      const key = message.key ?? (this.#reconnect && KEYED.includes(message.op) ? `${this.#keyPrefix}:${ref}` : undefined);
       const bytes = encode({ ...message, key, ref });
-      this.#link.send(bytes);
+      this.#transport.send(bytes);
       this.#waiting.set(ref, { resolve, reject, bytes, resent });
-      if (this.#waiting.size === 1 || !this.connected) this.#mindSilence();
+      if (this.#waiting.size === 1 || !this.connected) this.#resetSilenceTimer();
     });
   }
 

@@ -1,10 +1,10 @@
-// What a subscription has in view, and where each actor and thing is between two frames.
+// The mirror: a client's copy of what it has in view, with interpolation between frames.
 
-// One that moves farther than this in a frame, in metres a second, is not shown gliding there.
+// Metres a second. A faster move is a teleport, and is not interpolated.
 const TELEPORT_SPEED = 80;
-const LONGEST_GLIDE_MS = 500;
+const MAX_INTERPOLATION_MS = 500;
 
-const turn = (from, to, share) => from + (((to - from + 540) % 360) - 180) * share;
+const lerpAngle = (from, to, share) => from + (((to - from + 540) % 360) - 180) * share;
 
 export class Mirror {
   tick = 0;
@@ -17,36 +17,36 @@ export class Mirror {
 
   apply(frame, rate, now = performance.now()) {
     const seconds = (frame.tick - this.tick) / rate;
-    // Nobody glides across a gap or a seek.
-    const farthest = frame.full && seconds > 1 ? -1 : TELEPORT_SPEED * seconds;
+    // Do not interpolate across a gap or a seek.
+    const maxDistance = frame.full && seconds > 1 ? -1 : TELEPORT_SPEED * seconds;
     this.#frames++;
     for (const [records, changes] of [[this.actors, frame], [this.things, frame.things]]) {
       const old = frame.full ? new Map(records) : records;
       if (frame.full) records.clear();
       for (const id of changes.left) records.delete(id);
       for (const record of changes.entered) {
-        this.#glide(record, old.get(record.id), record, farthest);
+        this.#rememberPose(record, old.get(record.id), record, maxDistance);
         records.set(record.id, record);
       }
       for (const change of changes.changed) {
         const record = records.get(change.id);
-        this.#glide(record, record, change, farthest);
+        this.#rememberPose(record, record, change, maxDistance);
         Object.assign(record, change);
       }
     }
     this.tick = frame.tick;
-    this.#frameMs = Math.min(now - this.#frameAt, LONGEST_GLIDE_MS);
+    this.#frameMs = Math.min(now - this.#frameAt, MAX_INTERPOLATION_MS);
     this.#frameAt = now;
   }
 
-  #glide(record, old, change, farthest) {
+  #rememberPose(record, old, change, maxDistance) {
     if (!old) return;
     const { x, y, z, heading, look } = old;
-    if (Math.abs((change.x ?? x) - x) + Math.abs((change.y ?? y) - y) > farthest) return;
+    if (Math.abs((change.x ?? x) - x) + Math.abs((change.y ?? y) - y) > maxDistance) return;
     this.#before.set(record, { x, y, z, heading, look, frame: this.#frames });
   }
 
-  // It runs one frame behind, which is what lets it move smoothly without guessing.
+  // It runs one frame behind, so that it interpolates and never has to extrapolate.
   pose(record, now = performance.now()) {
     const before = this.#before.get(record);
     const share = Math.max(now - this.#frameAt, 0) / this.#frameMs;
@@ -55,8 +55,8 @@ export class Mirror {
       x: before.x + (record.x - before.x) * share,
       y: before.y + (record.y - before.y) * share,
       z: before.z + (record.z - before.z) * share,
-      heading: turn(before.heading, record.heading, share),
-      look: turn(before.look, record.look, share),
+      heading: lerpAngle(before.heading, record.heading, share),
+      look: lerpAngle(before.look, record.look, share),
     };
   }
 

@@ -1,10 +1,10 @@
-// As much of msgpack as the protocol uses.
+// The subset of msgpack that the protocol uses.
 
 import { plain } from "./plain.mjs";
 
 const utf8In = new TextDecoder();
 const utf8Out = new TextEncoder();
-// Shorter text is quicker to read by hand, as long as it is ASCII.
+// ASCII text up to this length is faster to decode in a loop than with TextDecoder.
 const SHORT_TEXT = 24;
 
 export function decode(bytes) {

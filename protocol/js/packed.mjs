@@ -1,4 +1,4 @@
-// Reads the packed encoding, and gives the frames that `plain` would have.
+// Decodes `packed` frames into the frames that the `plain` encoding gives.
 
 const PARTS = ["left", "entered", "changed"];
 const utf8 = new TextDecoder("utf-8", { ignoreBOM: true });
@@ -17,8 +17,8 @@ class Reader {
     return this.bytes[this.at++];
   }
 
-  // By arithmetic, since a shift keeps only 32 bits.
-  whole() {
+  // Uses arithmetic, because a shift keeps only 32 bits.
+  varint() {
     for (let value = 0, scale = 1; ; scale *= 128) {
       const byte = this.byte();
       value += (byte & 127) * scale;
@@ -26,13 +26,13 @@ class Reader {
     }
   }
 
-  signed() {
-    const value = this.whole();
+  zigzag() {
+    const value = this.varint();
     return value % 2 ? -(value + 1) / 2 : value / 2;
   }
 
-  // The items whose bits are set in a mask, which may be wider than a number.
-  chosen(items) {
+  // Reads a bit mask of any width, and returns the items whose bits are set.
+  masked(items) {
     const found = [];
     for (let first = 0; ; first += 7) {
       const byte = this.byte();
@@ -42,21 +42,21 @@ class Reader {
   }
 
   text() {
-    const size = this.whole();
+    const size = this.varint();
     this.at += size;
     return size ? utf8.decode(this.bytes.subarray(this.at - size, this.at)) : null;
   }
 }
 
 export class Unpacker {
-  #sheets;
+  #tables;
   #rate;
   #words = [];
-  // For each sheet, by row: an id, and its x and y in centimetres.
+  // For each table, by row: the id, and the last x and y in centimetres.
   #rows = [];
 
   constructor(welcome) {
-    this.#sheets = welcome.packed;
+    this.#tables = welcome.packed;
     this.#rate = welcome.rate;
   }
 
@@ -67,8 +67,8 @@ export class Unpacker {
     const reader = new Reader(typeof packed === "string" ? Uint8Array.from(atob(packed), (char) => char.charCodeAt(0)) : packed);
     delete frame.packed;
     Object.assign(frame, noChanges(), { things: noChanges() });
-    for (let count; (count = reader.whole()); ) {
-      const words = (this.#words[reader.whole()] ??= []);
+    for (let count; (count = reader.varint()); ) {
+      const words = (this.#words[reader.varint()] ??= []);
       while (count--) words.push(reader.text());
     }
     while (reader.at < reader.bytes.length) this.#section(reader, frame);
@@ -76,38 +76,38 @@ export class Unpacker {
   }
 
   #section(reader, frame) {
-    const [tag, count, size] = [reader.whole(), reader.whole(), reader.whole()];
-    const [sheet, part, end] = [Math.floor(tag / PARTS.length), PARTS[tag % PARTS.length], reader.at + size];
-    const [items, rows] = [(sheet ? frame.things : frame)[part], (this.#rows[sheet] ??= new Map())];
+    const [tag, count, size] = [reader.varint(), reader.varint(), reader.varint()];
+    const [table, part, end] = [Math.floor(tag / PARTS.length), PARTS[tag % PARTS.length], reader.at + size];
+    const [items, rows] = [(table ? frame.things : frame)[part], (this.#rows[table] ??= new Map())];
     for (let i = 0, row = 0; i < count; i++) {
-      row += reader.whole();
+      row += reader.varint();
       if (part === "entered") rows.set(row, { id: 0, x: 0, y: 0 });
-      items.push(part === "left" ? rows.get(row).id : this.#record(reader, sheet, rows.get(row), frame.tick));
+      items.push(part === "left" ? rows.get(row).id : this.#record(reader, table, rows.get(row), frame.tick));
       if (part === "left") rows.delete(row);
     }
     reader.at = end;
   }
 
-  #record(reader, sheet, known, tick) {
+  #record(reader, table, known, tick) {
     const record = { id: known.id };
-    for (const field of reader.chosen(this.#sheets[sheet].fields)) record[field.name] = this.#value(reader, field, known, tick);
+    for (const field of reader.masked(this.#tables[table].fields)) record[field.name] = this.#value(reader, field, known, tick);
     known.id = record.id;
     return record;
   }
 
   #value(reader, { name, kind, list }, known, tick) {
     switch (kind) {
-      case "step": return (known[name] += reader.signed()) / 100;
-      case "number": return reader.signed() / 100;
+      case "step": return (known[name] += reader.zigzag()) / 100;
+      case "number": return reader.zigzag() / 100;
       case "angle": return (reader.byte() * 360) / 256;
-      case "tick": return tick - reader.signed();
-      case "seconds": return Math.round((reader.whole() * 1000) / this.#rate) / 1000;
-      case "word": return this.#words[list][reader.whole()];
-      case "words": return reader.chosen(this.#words[list]);
+      case "tick": return tick - reader.zigzag();
+      case "seconds": return Math.round((reader.varint() * 1000) / this.#rate) / 1000;
+      case "word": return this.#words[list][reader.varint()];
+      case "words": return reader.masked(this.#words[list]);
       case "text": return reader.text();
-      case "flag": return reader.whole() !== 0;
-      case "optional": return reader.whole() || null;
-      default: return reader.whole();
+      case "flag": return reader.varint() !== 0;
+      case "optional": return reader.varint() || null;
+      default: return reader.varint();
     }
   }
 }

@@ -1,17 +1,17 @@
-// Copies a value as the arrays and objects that the protocol has, or says why it cannot be sent.
+// Copies a value into plain arrays and objects, or throws an error that says why it cannot be sent.
 
 const SCALARS = ["boolean", "number", "string", "undefined"];
 
 const tagOf = (value) => Object.prototype.toString.call(value).slice("[object ".length, -1);
 
-// It holds for a literal from another frame or context too, which has its own Object.
+// Also true for a literal from another realm, such as an iframe, which has its own Object.
 function isLiteral(value) {
   const prototype = Object.getPrototypeOf(value);
   return prototype === null || Object.getPrototypeOf(prototype) === null;
 }
 
 export function plain(message) {
-  const holders = [];
+  const ancestors = [];
   const path = [];
 
   function refuse(what) {
@@ -48,10 +48,10 @@ export function plain(message) {
       return value >= -(2n ** 63n) && value < 2n ** 64n ? value : refuse("a bigint of over 64 bits");
     }
     if (typeof value !== "object") refuse(`a ${typeof value}`);
-    if (holders.includes(value)) refuse("an object that holds itself");
-    holders.push(value);
+    if (ancestors.includes(value)) refuse("an object that holds itself");
+    ancestors.push(value);
     const copied = contents(value);
-    holders.pop();
+    ancestors.pop();
     return copied;
   }
 

@@ -1,4 +1,4 @@
-// The two ways to reach a server. Each takes handlers, and gives something to send with and close.
+// The WebSocket and TCP transports. Each takes event handlers, and returns `send` and `close`.
 
 const PREFIX = 4;
 
@@ -8,7 +8,7 @@ function overWebSocket(url, { opened, received, closed }) {
   socket.onopen = opened;
   socket.onmessage = ({ data }) => received(new Uint8Array(data));
   socket.onclose = socket.onerror = closed;
-  // What is sent while it is closing is answered by `closed`.
+  // A message sent while the socket is closing is dropped. The caller learns of it from `closed`.
   const send = (bytes) => socket.readyState === WebSocket.OPEN && socket.send(bytes);
   return { send, close: () => socket.close() };
 }

@@ -1,7 +1,7 @@
-// What part of the world the canvas shows, and the gestures that change that.
+// The camera: which part of the world the canvas shows, and the gestures that pan and zoom it.
 
-const LEAST_SCALE = 0.05;
-const MOST_SCALE = 120;
+const MIN_SCALE = 0.05;
+const MAX_SCALE = 120;
 const CLICK_SLOP = 5;
 
 export class Camera {
@@ -13,7 +13,7 @@ export class Camera {
     this.canvas = canvas;
   }
 
-  // As x0, y0, x1, y1, widened on each side by a share of itself.
+  // The visible area as x0, y0, x1, y1. `margin` widens each side by that share of the view.
   area(margin = 0) {
     const across = (this.canvas.clientWidth / this.scale) * (0.5 + margin);
     const down = (this.canvas.clientHeight / this.scale) * (0.5 + margin);
@@ -28,17 +28,17 @@ export class Camera {
   fit([x0, y0, x1, y1]) {
     const { clientWidth, clientHeight } = this.canvas;
     [this.x, this.y] = [(x0 + x1) / 2, (y0 + y1) / 2];
-    this.scale = Math.max(LEAST_SCALE, Math.min(clientWidth / (x1 - x0), clientHeight / (y1 - y0), 64) * 0.94);
+    this.scale = Math.max(MIN_SCALE, Math.min(clientWidth / (x1 - x0), clientHeight / (y1 - y0), 64) * 0.94);
   }
 
   zoom(factor, [x, y] = [this.x, this.y]) {
-    const scale = Math.min(Math.max(this.scale * factor, LEAST_SCALE), MOST_SCALE);
+    const scale = Math.min(Math.max(this.scale * factor, MIN_SCALE), MAX_SCALE);
     this.x = x + ((this.x - x) * this.scale) / scale;
     this.y = y + ((this.y - y) * this.scale) / scale;
     this.scale = scale;
   }
 
-  // Sizes the canvas to its box, and sets its context to draw in metres.
+  // Starts a frame: sizes and clears the canvas, and sets its context to draw in metres.
   begin(context) {
     const { canvas } = this;
     const [width, height] = [canvas.clientWidth, canvas.clientHeight].map((side) => Math.round(side * devicePixelRatio));

@@ -1,4 +1,4 @@
-// Builds elements. Text only ever goes in as text, so that no name can be markup.
+// Builds DOM elements. Text is always inserted as text, so a name can never become markup.
 
 export const byId = (id) => document.getElementById(id);
 
@@ -19,8 +19,8 @@ export function bar(text, share) {
   return element;
 }
 
-// Rebuilds only when what it shows has changed, so that text can be selected and lists clicked.
-export function show(element, content, build) {
+// Rebuilds an element only when its content has changed, so its text can be selected and clicked.
+export function render(element, content, build) {
   const key = JSON.stringify(content);
   if (element.shown === key) return;
   element.shown = key;
@@ -28,4 +28,4 @@ export function show(element, content, build) {
 }
 
 export const options = (values) => values.map((value) => make("option", { value }, value));
-export const words = (name) => name.replaceAll("_", " ");
+export const humanize = (name) => name.replaceAll("_", " ");

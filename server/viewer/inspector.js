@@ -1,6 +1,6 @@
-// The panel that says why the selected actor is doing what it is.
+// The inspector: the panel that shows the `why` query for the selected actor.
 
-import { bar, byId, make, row, show, words } from "./dom.js";
+import { bar, byId, make, row, render, humanize } from "./dom.js";
 
 const label = ({ actor, name }) => name ?? `#${actor}`;
 const heading = (text) => make("h3", {}, text);
@@ -25,19 +25,19 @@ function treeRows({ entries, entry: running }) {
   return rows;
 }
 
-function fight({ range, behaviour, techniques, traits, items, buffs }) {
+function combatRows({ range, behaviour, techniques, traits, items, buffs }) {
   const counted = (table) => Object.entries(table).map(([name, count]) => (count > 1 ? `${name} ×${count}` : name));
   const has = [...traits, ...counted(items), ...counted(buffs)];
   const highest = Math.max(...techniques.map(({ final }) => final));
   const weight = ({ final, weight }) => (final ? bar(`${final.toFixed(1)} of ${weight}`, final / highest) : "not offered");
   return [
     ...(has.length ? [row("Has", has.join(", "))] : []),
-    ...(range ? [heading(`Fight: ${words(range)}, ${words(behaviour)}`)] : []),
+    ...(range ? [heading(`Fight: ${humanize(range)}, ${humanize(behaviour)}`)] : []),
     make("div", { id: "techniques" }, ...techniques.map((technique) => row(`${technique.name} (${technique.branch})`, weight(technique)))),
   ];
 }
 
-function mind(why, rate) {
+function whyRows(why, rate) {
   const highest = why.threats[0]?.score;
   const facts = why.facts.filter(({ awareness, relation }) => relation === "hostile" || awareness !== "forgotten").map((fact) => {
     const when = fact.visible ? "in sight" : `${fact.sense}, ${fact.age.toFixed(0)} s ago`;
@@ -50,13 +50,13 @@ function mind(why, rate) {
     heading("Plan stack"),
     make("p", { id: "stack" }, why.stack.join(" › ") || "nothing"),
     ...(why.pack ? [row(`Pack ${why.pack.name}`, why.pack.frozen ? "frozen" : `${why.pack.behaviour}: ${why.pack.reason}`)] : []),
-    ...(why.disturbance ? [row("Following up", `${words(why.disturbance.cause)} at ${why.disturbance.at.map(Math.round).join(", ")}`)] : []),
-    ...(why.waiting.length ? [row("Waiting its turn", words(why.waiting.join(", ")))] : []),
-    heading(why.select ? `Threats (target by ${words(why.select)})` : "Threats"),
+    ...(why.disturbance ? [row("Following up", `${humanize(why.disturbance.cause)} at ${why.disturbance.at.map(Math.round).join(", ")}`)] : []),
+    ...(why.waiting.length ? [row("Waiting its turn", humanize(why.waiting.join(", ")))] : []),
+    heading(why.select ? `Threats (target by ${humanize(why.select)})` : "Threats"),
     ...orNone(why.threats.map((threat) => row(label(threat), bar(threat.score.toFixed(0), threat.score / highest))), "None."),
-    ...fight(why),
+    ...combatRows(why),
     heading("Knows"),
-    ...orNone(facts, "Of nobody."),
+    ...orNone(facts, "Nobody."),
     heading("Last transitions"),
     make("div", { id: "history" }, ...orNone(history, "None yet.")),
     heading(`Tree: ${why.tree}`),
@@ -64,24 +64,24 @@ function mind(why, rate) {
   ];
 }
 
-export function showSubject(subject, sides, rate) {
-  byId("nobody").hidden = Boolean(subject);
-  byId("somebody").hidden = !subject;
-  if (!subject) return;
-  const { actor, why } = subject;
+export function showSelection(selection, sides, rate) {
+  byId("no-selection").hidden = Boolean(selection);
+  byId("selection").hidden = !selection;
+  if (!selection) return;
+  const { actor, why } = selection;
   const title = actor.name ?? `${actor.type} #${actor.id}`;
-  const state = actor.alive ? `health ${Math.ceil(actor.health)} · morale ${actor.morale.toFixed(2)} · ${actor.weapon} · alert ${actor.alert} · ${words(actor.alertness)} · ${actor.action}` : "dead";
-  show(byId("who"), [title, actor.type, actor.side, state], () => [
+  const state = actor.alive ? `health ${Math.ceil(actor.health)} · morale ${actor.morale.toFixed(2)} · ${actor.weapon} · alert ${actor.alert} · ${humanize(actor.alertness)} · ${actor.action}` : "dead";
+  render(byId("actor-summary"), [title, actor.type, actor.side, state], () => [
     make("h2", {}, sides.icon(actor.side), title),
     make("p", { className: "faint" }, `${actor.type} of ${actor.side} · ${state}`),
   ]);
-  show(byId("mind"), { ...why, path: null, ring_place: null }, () => mind(why, rate));
+  render(byId("why"), { ...why, path: null, ring_place: null }, () => whyRows(why, rate));
 }
 
 export function showTimings(tickMs) {
   const total = Object.values(tickMs).reduce((sum, part) => sum + part, 0);
   byId("tick-total").textContent = `${total.toFixed(2)} ms`;
-  show(byId("timings"), tickMs, () =>
-    Object.entries(tickMs).map(([name, ms]) => row(words(name), bar(`${ms.toFixed(3)} ms`, ms / total || 0))),
+  render(byId("timings"), tickMs, () =>
+    Object.entries(tickMs).map(([name, ms]) => row(humanize(name), bar(`${ms.toFixed(3)} ms`, ms / total || 0))),
   );
 }

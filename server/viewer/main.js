@@ -2,32 +2,32 @@
 
 import { showGroup } from "./battles.js";
 import { Camera } from "./camera.js";
-import { byId, make, options, show } from "./dom.js";
+import { byId, make, options, render } from "./dom.js";
 import { Feed } from "./feed.js";
-import { drawFigures } from "./figures.js";
+import { drawActors } from "./actors.js";
 import { Client, ServerError } from "./garrison.mjs";
-import { Ground } from "./ground.js";
-import { showSubject, showTimings } from "./inspector.js";
+import { WorldMap } from "./map.js";
+import { showSelection, showTimings } from "./inspector.js";
 import { Interest } from "./interest.js";
 import { OVERLAYS } from "./overlays.js";
-import { Pen, Sides } from "./pen.js";
+import { Painter, SideStyles } from "./draw.js";
 import { showPopulation } from "./population.js";
 import { Timeline } from "./timeline.js";
-import { takeToken, tokenAdvice } from "./token.js";
+import { takeToken, tokenHelp } from "./token.js";
 import { Tools } from "./tools.js";
 
 const SPEEDS = [0.1, 0.25, 0.5, 1, 2, 4, 8];
 const PATIENCE_SECONDS = 5;
 const POLL_MS = 120;
-// What changes slowly is asked for only once in so many polls.
+// Data that changes slowly is fetched once in this many polls.
 const SLOW_POLLS = 4;
-const MOST_SPAWNERS = 200;
+const MAX_SPAWNERS = 200;
 const RETRY_MS = 1000;
 const NOTICE_MS = 4000;
-const MOST_NAMES = 300;
+const MAX_NAMES = 300;
 const CLOSE_UP = 14; // pixels to a metre
-// A player who is being steered is kept within this share of the view.
-const PLAYER_ROOM = 0.3;
+// The camera keeps a steered player at least this share of the view from each edge.
+const PLAYER_MARGIN = 0.3;
 
 const NO_TRACES = { sounds: [], trails: [], disturbances: [] };
 
@@ -36,52 +36,52 @@ const token = takeToken();
 class Viewer {
   client = new Client(new URL("ws", location.href.replace(/^http/, "ws")), { token, patience: PATIENCE_SECONDS });
   camera = new Camera(byId("map"));
-  pen = new Pen(byId("map").getContext("2d"), this.camera);
-  sides = new Sides();
+  painter = new Painter(byId("map").getContext("2d"), this.camera);
+  sides = new SideStyles();
   interest = new Interest();
   feed = new Feed((at, actor) => this.jump(at, actor));
   tools = new Tools(this);
   timeline = new Timeline(this);
   status = { paused: false, speed: 1 };
-  ground = null;
+  worldMap = null;
   types = {};
   selected = null;
-  subject = null;
+  selection = null;
   player = null;
-  // The number of the chosen battle group.
+  // The number of the selected battle group.
   group = null;
   sieges = [];
   security = null;
   traces = NO_TRACES;
-  living = { population: null, spawners: [], bands: [] };
+  spawning = { population: null, spawners: [], bands: [] };
   packs = [];
   #polls = 0;
-  // By actor: its last talk event.
-  said = new Map();
+  // Each actor's last talk event, by id.
+  lastTalk = new Map();
   drawMs = 0;
-  #groundStale = true;
+  #mapStale = true;
   #noticeTimer;
 
   start() {
     const { client } = this;
-    client.on("connected", (_, sameWorld) => this.#arrive(sameWorld));
+    client.on("connected", (_, sameWorld) => this.#onConnected(sameWorld));
     client.on("disconnected", () => (byId("lost").hidden = false));
-    client.on("error", (error) => this.#isShutOut(error));
+    client.on("error", (error) => this.#handleUnauthorized(error));
     client.on("frame", (frame) => {
-      this.feed.hear(frame, client.mirror);
-      if (frame.full) this.said.clear();
-      for (const event of frame.events) if (event.kind === "talk") this.said.set(event.actor, event);
-      for (const id of frame.left) this.said.delete(id);
-      // A full frame that was not asked for follows a gap, a reload or a seek.
+      this.feed.onFrame(frame, client.mirror);
+      if (frame.full) this.lastTalk.clear();
+      for (const event of frame.events) if (event.kind === "talk") this.lastTalk.set(event.actor, event);
+      for (const id of frame.left) this.lastTalk.delete(id);
+      // The server sends a full frame unasked after a gap, a reload or a seek.
       const jumped = frame.full && frame.ref === undefined;
-      if (jumped || frame.missed || frame.events.some(({ kind }) => kind === "cells")) this.#groundStale = true;
+      if (jumped || frame.missed || frame.events.some(({ kind }) => kind === "cells")) this.#mapStale = true;
     });
     this.#bindControls();
     this.camera.listen({
-      clicked: (at) => this.ground && this.tools.click(at),
+      clicked: (at) => this.worldMap && this.tools.click(at),
       panned: () => (byId("follow").checked = false),
     });
-    const connect = () => client.connect().catch((error) => this.#isShutOut(error) || ((byId("lost").hidden = false), setTimeout(connect, RETRY_MS)));
+    const connect = () => client.connect().catch((error) => this.#handleUnauthorized(error) || ((byId("lost").hidden = false), setTimeout(connect, RETRY_MS)));
     connect();
     const poll = () => this.attempt(() => client.connected && this.#refresh()).then(() => setTimeout(poll, POLL_MS));
     poll();
@@ -89,29 +89,29 @@ class Viewer {
     draw();
   }
 
-  #isShutOut({ code }) {
+  #handleUnauthorized({ code }) {
     if (code !== "unauthorized") return false;
     byId("lost").hidden = true;
-    Object.assign(byId("refused"), { textContent: tokenAdvice(token), hidden: false });
+    Object.assign(byId("refused"), { textContent: tokenHelp(token), hidden: false });
     return true;
   }
 
-  #arrive(sameWorld) {
+  #onConnected(sameWorld) {
     byId("lost").hidden = true;
-    this.interest.forget();
-    this.#groundStale = true;
+    this.interest.reset();
+    this.#mapStale = true;
     if (!sameWorld) {
-      this.selected = this.subject = this.group = this.types = this.security = null;
+      this.selected = this.selection = this.group = this.types = this.security = null;
       this.feed.clear();
-      this.sides = new Sides();
-      // A reload takes its player back.
+      this.sides = new SideStyles();
+      // Get the same player back after the page is reloaded.
       this.player = Number(sessionStorage.getItem(this.client.welcome.world)) || null;
     }
-    this.sides.meet(this.client.welcome.sides);
+    this.sides.register(this.client.welcome.sides);
     this.#setBreak();
   }
 
-  // Shows a refusal to the user. A lost connection has a banner of its own.
+  // Runs a request, and shows the user any refusal. A lost connection has its own banner.
   async attempt(work) {
     try {
       return await work();
@@ -134,7 +134,7 @@ class Viewer {
 
   select(id) {
     this.selected = id;
-    this.subject = null;
+    this.selection = null;
     this.#setBreak();
   }
 
@@ -147,69 +147,69 @@ class Viewer {
 
   #setBreak() {
     const actor = byId("break").checked ? this.selected : null;
-    // If it has gone, the next refresh says so.
+    // This fails if the actor has gone, which the next refresh handles.
     this.client.request({ op: "break", actor }).catch(() => {});
   }
 
   async #refresh() {
     const { client } = this;
     this.status = await client.request({ op: "status" });
-    // Before the camera is fitted, since these take room from the map.
+    // Do these before fitting the camera, because they change the size of the canvas.
     this.timeline.show(this.status.recording, client.mirror.tick, client.welcome.rate);
-    this.#offerControls(client.welcome.role !== "viewer", !this.status.recording);
-    if (this.#groundStale) {
-      this.#groundStale = false;
+    this.#enableControls(client.welcome.role !== "viewer", !this.status.recording);
+    if (this.#mapStale) {
+      this.#mapStale = false;
       const [map, types] = await Promise.all([client.query("map"), client.query("types")]);
-      const before = this.ground;
-      [this.ground, this.types] = [new Ground(map), types];
-      if (String(before?.box) !== String(this.ground.box)) this.camera.fit(this.ground.box);
-      show(byId("spawn-type"), Object.keys(types).sort((a, b) => types[a].player - types[b].player), options);
+      const before = this.worldMap;
+      [this.worldMap, this.types] = [new WorldMap(map), types];
+      if (String(before?.box) !== String(this.worldMap.box)) this.camera.fit(this.worldMap.box);
+      render(byId("spawn-type"), Object.keys(types).sort((a, b) => types[a].player - types[b].player), options);
     }
     this.security = await client.query("security");
-    this.traces = this.interest.thinned ? NO_TRACES : await client.query("traces", { area: this.camera.area(0.2) });
-    this.packs = this.interest.thinned ? [] : await client.query("packs", { area: this.camera.area(0.2) });
-    if (this.#polls++ % SLOW_POLLS === 0) await this.#askAboutPopulation();
-    await this.interest.keepUp(this);
-    await this.#askAboutSelected();
-    await this.#askAboutGroup();
+    this.traces = this.interest.crowded ? NO_TRACES : await client.query("traces", { area: this.camera.area(0.2) });
+    this.packs = this.interest.crowded ? [] : await client.query("packs", { area: this.camera.area(0.2) });
+    if (this.#polls++ % SLOW_POLLS === 0) await this.#fetchPopulation();
+    await this.interest.update(this);
+    await this.#fetchSelected();
+    await this.#fetchGroup();
     this.tools.steer();
     this.#showPanels();
   }
 
-  async #askAboutPopulation() {
+  async #fetchPopulation() {
     const { client, interest } = this;
     const [population, spawners, bands] = await Promise.all([
       client.query("population"),
-      interest.thinned ? [] : client.query("spawners", { area: this.camera.area(0.2), limit: MOST_SPAWNERS }),
-      interest.thinned ? [] : client.query("bands"),
+      interest.crowded ? [] : client.query("spawners", { area: this.camera.area(0.2), limit: MAX_SPAWNERS }),
+      interest.crowded ? [] : client.query("bands"),
     ]);
-    this.living = { population, spawners, bands };
+    this.spawning = { population, spawners, bands };
     showPopulation(population);
     this.sieges = await client.query("sieges");
   }
 
-  async #askAboutSelected() {
+  async #fetchSelected() {
     const id = this.selected;
     if (id === null) return;
     try {
       const [actor, why] = await Promise.all(["actor", "why"].map((what) => this.client.query(what, { actor: id })));
-      if (id === this.selected) this.subject = { actor, why };
+      if (id === this.selected) this.selection = { actor, why };
     } catch (error) {
       if (error.code !== "not_found") throw error;
       if (id === this.selected) this.select(null);
     }
   }
 
-  async #askAboutGroup() {
-    const group = this.group ?? this.subject?.actor.group;
+  async #fetchGroup() {
+    const group = this.group ?? this.selection?.actor.group;
     const gone = (error) => (error.code === "disconnected" ? Promise.reject(error) : (this.group = null));
     showGroup(group && (await this.client.query("why", { group }).catch(gone)));
   }
 
-  #offerControls(trusted, live) {
-    const winds = trusted || !live;
-    byId("watching").hidden = winds;
-    for (const id of ["pause", "step", "speed", "break", "scrub", "seek"]) byId(id).disabled = !winds;
+  #enableControls(trusted, live) {
+    const controlsClock = trusted || !live;
+    byId("read-only").hidden = controlsClock;
+    for (const id of ["pause", "step", "speed", "break", "scrub", "seek"]) byId(id).disabled = !controlsClock;
     for (const id of ["weather", "remove"]) byId(id).disabled = !(trusted && live);
     this.tools.allow(trusted && live);
   }
@@ -218,29 +218,29 @@ class Viewer {
     const { client, status, sides } = this;
     const { mirror, welcome } = client;
     byId("pause").textContent = status.paused ? "Resume" : "Pause";
-    show(byId("speed"), status.speed, (speed) =>
+    render(byId("speed"), status.speed, (speed) =>
       [...new Set([...SPEEDS, speed])].sort((a, b) => a - b).map((value) => make("option", { value, selected: value === speed }, `${value}×`)),
     );
     const { weather, weathers } = this.security;
-    show(byId("weather"), [weather, weathers], () => Object.keys(weathers).map((value) => make("option", { value, selected: value === weather }, value)));
+    render(byId("weather"), [weather, weathers], () => Object.keys(weathers).map((value) => make("option", { value, selected: value === weather }, value)));
     byId("clock").textContent = `${(mirror.tick / welcome.rate).toFixed(1)} s · tick ${mirror.tick}`;
     byId("hint").textContent = this.tools.hint;
-    byId("thinned").hidden = !this.interest.thinned;
+    byId("crowded").hidden = !this.interest.crowded;
     const counts = new Map();
     const names = [];
     for (const { side, alive, name } of mirror.actors.values()) {
       counts.set(side, (counts.get(side) ?? 0) + alive);
-      if (name && names.length < MOST_NAMES) names.push(name);
+      if (name && names.length < MAX_NAMES) names.push(name);
     }
-    show(byId("legend"), [...counts].sort(), (rows) => rows.map(([side, count]) => make("span", {}, sides.icon(side), `${side} ${count}`)));
-    show(byId("names"), names.sort(), options);
-    show(byId("sides"), sides.names, options);
-    showSubject(this.subject, sides, welcome.rate);
+    render(byId("legend"), [...counts].sort(), (rows) => rows.map(([side, count]) => make("span", {}, sides.icon(side), `${side} ${count}`)));
+    render(byId("names"), names.sort(), options);
+    render(byId("sides"), sides.names, options);
+    showSelection(this.selection, sides, welcome.rate);
     showTimings(status.tick_ms);
     this.feed.show(this.selected, welcome.rate);
   }
 
-  // Any case and any beginning will do for one in view. The server knows the rest by exact name.
+  // Finds an actor by exact name or #id, or else one in view whose name starts so, in any case.
   #find(typed) {
     const text = typed.trim();
     if (!text) return undefined;
@@ -267,7 +267,8 @@ class Viewer {
       byId("name").blur();
       this.jump([actor.x, actor.y], actor.id);
     };
-    // A control that was worked with the pointer hands the keys back to the map.
+    // A control that was used with the pointer gives up the focus, so that keys reach the map
+    // again.
     let byPointer = false;
     addEventListener("pointerdown", () => (byPointer = true));
     addEventListener("keydown", () => (byPointer = false), { capture: true });
@@ -282,48 +283,48 @@ class Viewer {
       ".": step,
       "+": () => camera.zoom(1.3),
       "-": () => camera.zoom(1 / 1.3),
-      0: () => camera.fit(this.ground.box),
+      0: () => camera.fit(this.worldMap.box),
       Escape: () => ((this.group = null), this.select(null)),
     };
     addEventListener("keydown", (event) => {
       const typing = event.target.matches("select, input:not([type=checkbox])");
       const pressing = event.key === " " && event.target.matches("button, input, summary");
-      if (typing || pressing || event.ctrlKey || event.metaKey || event.altKey || !this.ground) return;
+      if (typing || pressing || event.ctrlKey || event.metaKey || event.altKey || !this.worldMap) return;
       if (this.tools.press(event) || (keys[event.key]?.(), event.key in keys)) event.preventDefault();
     });
   }
 
-  #moveCamera(subject, now) {
+  #moveCamera(selection, now) {
     const { camera, client: { mirror } } = this;
-    if (subject && byId("follow").checked) {
-      [camera.x, camera.y] = [subject.pose.x, subject.pose.y];
+    if (selection && byId("follow").checked) {
+      [camera.x, camera.y] = [selection.pose.x, selection.pose.y];
     } else if (this.tools.steering && mirror.actors.has(this.player)) {
       const { x, y } = mirror.pose(mirror.actors.get(this.player), now);
-      const [x0, y0, x1, y1] = camera.area(PLAYER_ROOM - 0.5);
+      const [x0, y0, x1, y1] = camera.area(PLAYER_MARGIN - 0.5);
       camera.x += Math.min(x - x0, 0) + Math.max(x - x1, 0);
       camera.y += Math.min(y - y0, 0) + Math.max(y - y1, 0);
     }
   }
 
   #draw() {
-    const { client: { mirror, welcome }, pen, ground, types, sides, selected, player, security, traces, living, said } = this;
-    if (!ground || !types || !security) return;
+    const { client: { mirror, welcome }, painter, worldMap, types, sides, selected, player, security, traces, spawning, lastTalk } = this;
+    if (!worldMap || !types || !security) return;
     const now = performance.now();
-    const actor = this.subject && (mirror.actors.get(selected) ?? this.subject.actor);
-    const subject = actor && { actor, pose: mirror.pose(actor, now), type: types[actor.type], why: this.subject.why };
-    this.#moveCamera(subject, now);
+    const actor = this.selection && (mirror.actors.get(selected) ?? this.selection.actor);
+    const selection = actor && { actor, pose: mirror.pose(actor, now), type: types[actor.type], why: this.selection.why };
+    this.#moveCamera(selection, now);
     const { group, packs, sieges } = this;
-    const scene = { pen, ground, mirror, types, sides, selected, player, subject, security, traces, living, said, now, group, packs, sieges, rate: welcome.rate };
-    this.camera.begin(pen.context);
-    ground.draw(pen);
-    const overlays = OVERLAYS.filter(({ on, ofSelected }) => on && (subject || !ofSelected));
+    const scene = { painter, worldMap, mirror, types, sides, selected, player, selection, security, traces, spawning, lastTalk, now, group, packs, sieges, rate: welcome.rate };
+    this.camera.begin(painter.context);
+    worldMap.draw(painter);
+    const overlays = OVERLAYS.filter(({ on, ofSelected }) => on && (selection || !ofSelected));
     for (const overlay of overlays) if (!overlay.above) overlay.draw(scene);
-    drawFigures(scene);
+    drawActors(scene);
     for (const overlay of overlays) if (overlay.above) overlay.draw(scene);
     this.drawMs = performance.now() - now;
   }
 }
 
-// Named, for use from the browser's console.
+// A global, for use from the browser's console.
 globalThis.viewer = new Viewer();
 globalThis.viewer.start();

@@ -1,12 +1,11 @@
-// What can be drawn over the map. To add an overlay, add an entry: it gets a checkbox of its own.
-//
-// `draw` gets the scene that main.js makes. With `ofSelected`, it is called only while an actor is
-// selected, and the scene's `subject` has that actor's record, pose, type and `why`. With `above`,
-// it is drawn over the actors.
+// The overlays that can be drawn on the map. To add one, add an entry: it gets its own checkbox.
+// `draw` gets the scene that main.js builds. With `ofSelected`, it is called only while an actor is
+// selected, and the scene's `selection` has that actor's record, pose, type and `why`. With
+// `above`, it is drawn on top of the actors.
 
 import { BATTLE_OVERLAYS } from "./battles.js";
 import { COMBAT_OVERLAYS } from "./combat.js";
-import { outline } from "./ground.js";
+import { outline } from "./map.js";
 import { PACK_OVERLAYS } from "./packs.js";
 import { POPULATION_OVERLAYS } from "./population.js";
 import { SIEGE_OVERLAYS } from "./siege.js";
@@ -15,32 +14,32 @@ import { STEALTH_OVERLAYS, drawCones } from "./stealth.js";
 const PLACE = "#6fc2b0";
 const NAMES_FROM = 13; // pixels to a metre
 const AWARENESS_COLOURS = { definite: "#ff7d6e", strong: "#ffb066", weak: "#ffe08a", forgotten: "#93a0b4" };
-const MOST_CONES = 60;
+const MAX_CONES = 60;
 
 export const OVERLAYS = [
   {
     name: "Nodes and links",
     on: true,
-    draw({ pen, ground }) {
-      for (const { start, end } of Object.values(ground.links)) {
-        pen.line([start, end], { stroke: "#e8b04b", width: 4, dash: [2, 3] });
+    draw({ painter, worldMap }) {
+      for (const { start, end } of Object.values(worldMap.links)) {
+        painter.line([start, end], { stroke: "#e8b04b", width: 4, dash: [2, 3] });
       }
-      for (const [name, { at }] of Object.entries(ground.nodes)) {
-        pen.circle(at, pen.pixels(3.5), { stroke: PLACE });
-        if (pen.camera.scale >= NAMES_FROM) pen.text(name, at, PLACE, 15);
+      for (const [name, { at }] of Object.entries(worldMap.nodes)) {
+        painter.circle(at, painter.pixels(3.5), { stroke: PLACE });
+        if (painter.camera.scale >= NAMES_FROM) painter.text(name, at, PLACE, 15);
       }
     },
   },
   {
     name: "Areas and routes",
     on: false,
-    draw({ pen, ground }) {
-      for (const [name, area] of Object.entries(ground.areas)) {
+    draw({ painter, worldMap }) {
+      for (const [name, area] of Object.entries(worldMap.areas)) {
         const corners = outline(area);
-        pen.line([...corners, corners[0]], { fill: `${PLACE}14`, stroke: PLACE, width: 1, dash: [5, 4] });
-        pen.text(name, corners[0], PLACE, -4);
+        painter.line([...corners, corners[0]], { fill: `${PLACE}14`, stroke: PLACE, width: 1, dash: [5, 4] });
+        painter.text(name, corners[0], PLACE, -4);
       }
-      for (const route of Object.values(ground.routes)) pen.line(route, { stroke: "#d99bff", dash: [5, 4] });
+      for (const route of Object.values(worldMap.routes)) painter.line(route, { stroke: "#d99bff", dash: [5, 4] });
     },
   },
   {
@@ -49,7 +48,7 @@ export const OVERLAYS = [
     draw(scene) {
       const { mirror, types, sides, now } = scene;
       const watchers = [...mirror.actors.values()].filter((actor) => actor.alive && !types[actor.type].player);
-      for (const actor of watchers.slice(0, MOST_CONES)) {
+      for (const actor of watchers.slice(0, MAX_CONES)) {
         drawCones(scene, actor, mirror.pose(actor, now), sides.style(actor.side).colour, 3);
       }
     },
@@ -57,8 +56,8 @@ export const OVERLAYS = [
   {
     name: "Everyone's target",
     on: false,
-    draw({ pen, mirror, now }) {
-      pen.paint({ stroke: "#ff7d6e70", width: 1 }, (path) => {
+    draw({ painter, mirror, now }) {
+      painter.paint({ stroke: "#ff7d6e70", width: 1 }, (path) => {
         for (const actor of mirror.actors.values()) {
           if (!mirror.actors.has(actor.target)) continue;
           const [from, to] = [actor, mirror.actors.get(actor.target)].map((end) => mirror.pose(end, now));
@@ -73,7 +72,7 @@ export const OVERLAYS = [
     on: true,
     ofSelected: true,
     draw(scene) {
-      const { actor, pose, type } = scene.subject;
+      const { actor, pose, type } = scene.selection;
       if (actor.alive && !type.player) drawCones(scene, actor, pose, "#e8b04b", 0.75, true);
     },
   },
@@ -81,20 +80,20 @@ export const OVERLAYS = [
     name: "Its path",
     on: true,
     ofSelected: true,
-    draw({ pen, subject: { pose, why } }) {
-      pen.line([[pose.x, pose.y], ...why.path], { stroke: "#7fd6a0", width: 2, dash: [6, 4] });
-      for (const point of why.path) pen.circle(point, pen.pixels(2.5), { fill: "#7fd6a0" });
+    draw({ painter, selection: { pose, why } }) {
+      painter.line([[pose.x, pose.y], ...why.path], { stroke: "#7fd6a0", width: 2, dash: [6, 4] });
+      for (const point of why.path) painter.circle(point, painter.pixels(2.5), { fill: "#7fd6a0" });
     },
   },
   {
     name: "Where it believes others are",
     on: true,
     ofSelected: true,
-    draw({ pen, subject: { why } }) {
+    draw({ painter, selection: { why } }) {
       for (const { at, awareness, visible } of why.facts.filter(({ relation }) => relation === "hostile")) {
         const stroke = AWARENESS_COLOURS[awareness];
-        pen.circle(at, Math.max(0.7, pen.pixels(9)), { stroke, dash: visible ? [] : [3, 3] });
-        if (!visible) pen.text("?", at, stroke, 4);
+        painter.circle(at, Math.max(0.7, painter.pixels(9)), { stroke, dash: visible ? [] : [3, 3] });
+        if (!visible) painter.text("?", at, stroke, 4);
       }
     },
   },

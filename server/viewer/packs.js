@@ -1,41 +1,41 @@
-// The overlay of dungeon packs. `packs` has the query of that name.
+// The overlay for dungeon packs, drawn from the `packs` query.
 
-import { RADIANS } from "./pen.js";
+import { RADIANS } from "./draw.js";
 
 const COLOURS = { wander: "#93a0b4", approach: "#ffd166", attack: "#ff7d6e", flee: "#d99bff", frozen: "#5fe0dc" };
-// From the centre of a square, in its widths.
+// The top left corner of each quarter, from the centre of a square, in widths of the square.
 const CORNERS = { north_west: [-0.5, -0.5], north_east: [0, -0.5], south_east: [0, 0], south_west: [-0.5, 0] };
 const INSET = 0.03;
 const LABELS_FROM = 12; // pixels to a metre
-const MOST_DRAWN = 300;
+const MAX_DRAWN = 300;
 
-function drawQuarters(pen, { at: [x, y], width }, quarters, colour) {
+function drawQuarters(painter, { at: [x, y], width }, quarters, colour) {
   const [lefts, tops] = [0, 1].map((axis) => quarters.map((name) => CORNERS[name][axis]));
   const [left, top] = [Math.min(...lefts) + INSET, Math.min(...tops) + INSET];
   const [right, bottom] = [Math.max(...lefts) + 0.5 - INSET, Math.max(...tops) + 0.5 - INSET];
-  pen.paint({ fill: `${colour}38` }, (path) => path.rect(x + left * width, y + top * width, (right - left) * width, (bottom - top) * width));
+  painter.paint({ fill: `${colour}38` }, (path) => path.rect(x + left * width, y + top * width, (right - left) * width, (bottom - top) * width));
 }
 
-function drawPack(pen, pack) {
+function drawPack(painter, pack) {
   const { at, width, heading, party, frozen, behaviour } = pack;
   const [[x, y], half, colour] = [at, width / 2, COLOURS[frozen ? "frozen" : behaviour]];
-  pen.paint({ stroke: colour, width: 1 }, (path) => path.rect(x - half, y - half, width, width));
-  for (const { quarters } of pack.creatures) drawQuarters(pen, pack, quarters, colour);
+  painter.paint({ stroke: colour, width: 1 }, (path) => path.rect(x - half, y - half, width, width));
+  for (const { quarters } of pack.creatures) drawQuarters(painter, pack, quarters, colour);
   const [across, down] = [Math.cos(heading * RADIANS) * half, Math.sin(heading * RADIANS) * half];
-  pen.line([[x + across - down, y + down + across], [x + across + down, y + down - across]], { stroke: colour, width: 3 });
-  if (party) pen.paint({ stroke: `${colour}90`, width: 1, dash: [4, 4] }, (path) => path.rect(party[0] - half, party[1] - half, width, width));
+  painter.line([[x + across - down, y + down + across], [x + across + down, y + down - across]], { stroke: colour, width: 3 });
+  if (party) painter.paint({ stroke: `${colour}90`, width: 1, dash: [4, 4] }, (path) => path.rect(party[0] - half, party[1] - half, width, width));
 }
 
 export const PACK_OVERLAYS = [
   {
     name: "Packs in their quarters",
     on: true,
-    draw({ pen, packs }) {
-      const drawn = packs.slice(0, MOST_DRAWN);
-      for (const pack of drawn) drawPack(pen, pack);
-      for (const { name, at: [x, y], width, frozen, behaviour } of pen.camera.scale >= LABELS_FROM ? drawn : []) {
+    draw({ painter, packs }) {
+      const drawn = packs.slice(0, MAX_DRAWN);
+      for (const pack of drawn) drawPack(painter, pack);
+      for (const { name, at: [x, y], width, frozen, behaviour } of painter.camera.scale >= LABELS_FROM ? drawn : []) {
         const state = frozen ? "frozen" : behaviour;
-        pen.text(`${name}: ${state}`, [x, y + width / 2], COLOURS[state], 13);
+        painter.text(`${name}: ${state}`, [x, y + width / 2], COLOURS[state], 13);
       }
     },
   },

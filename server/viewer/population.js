@@ -1,24 +1,24 @@
-// The overlays and the panel for a world that fills itself. `living` has the queries `population`,
-// `spawners` and `bands`.
+// The overlays and the panel for spawning. The scene's `spawning` has the answers to the queries
+// `population`, `spawners` and `bands`.
 
-import { bar, byId, row, show, words } from "./dom.js";
-import { RADIANS } from "./pen.js";
+import { bar, byId, row, render, humanize } from "./dom.js";
+import { RADIANS } from "./draw.js";
 
 const READY = "#7fd6a0";
 const HELD = "#93a0b4";
 const REFUSAL_COLOURS = { full: "#5ab0ff", waiting: READY, budget: "#ffe08a", blocked: "#ff7d6e", setback: "#ff7d6e", no_template: "#ff7d6e" };
 const REASONS_FROM = 9; // pixels to a metre
-const MOST_DRAWN = 150;
+const MAX_DRAWN = 150;
 
-function drawPlace(pen, [x, y], label, { refusal, reason }, round) {
-  const [colour, half] = [refusal ? (REFUSAL_COLOURS[refusal] ?? HELD) : READY, pen.pixels(4)];
-  if (round) pen.circle([x, y], 2 * half, { stroke: colour, dash: [3, 2] });
-  else pen.line([[x - half, y + half], [x, y - half], [x + half, y + half], [x - half, y + half]], { stroke: colour });
-  if (pen.camera.scale >= REASONS_FROM) pen.text(`${label}${reason ? `: ${reason}` : ""}`, [x, y], colour, round ? 32 : 20);
+function drawPlace(painter, [x, y], label, { refusal, reason }, round) {
+  const [colour, half] = [refusal ? (REFUSAL_COLOURS[refusal] ?? HELD) : READY, painter.pixels(4)];
+  if (round) painter.circle([x, y], 2 * half, { stroke: colour, dash: [3, 2] });
+  else painter.line([[x - half, y + half], [x, y - half], [x + half, y + half], [x - half, y + half]], { stroke: colour });
+  if (painter.camera.scale >= REASONS_FROM) painter.text(`${label}${reason ? `: ${reason}` : ""}`, [x, y], colour, round ? 32 : 20);
 }
 
-function drawView(pen, [x, y], heading, { range, angle }) {
-  pen.paint({ fill: "#f4f7fb09", stroke: "#f4f7fb28", width: 1 }, (path) => {
+function drawView(painter, [x, y], heading, { range, angle }) {
+  painter.paint({ fill: "#f4f7fb09", stroke: "#f4f7fb28", width: 1 }, (path) => {
     path.moveTo(x, y);
     path.arc(x, y, range, (heading - angle / 2) * RADIANS, (heading + angle / 2) * RADIANS);
     path.lineTo(x, y);
@@ -29,24 +29,24 @@ export const POPULATION_OVERLAYS = [
   {
     name: "Spawners, sets and pits",
     on: true,
-    draw({ pen, living: { spawners, population } }) {
-      for (const spawner of spawners) drawPlace(pen, spawner.at, `${spawner.name} ${spawner.filled}/${spawner.max}`, spawner, false);
-      for (const [name, set] of Object.entries(population?.sets ?? {})) drawPlace(pen, set.at, name, set, true);
-      for (const { at, radius } of Object.values(population?.pits ?? {})) pen.circle(at, radius, { stroke: "#e8b04b60", dash: [6, 4] });
+    draw({ painter, spawning: { spawners, population } }) {
+      for (const spawner of spawners) drawPlace(painter, spawner.at, `${spawner.name} ${spawner.filled}/${spawner.max}`, spawner, false);
+      for (const [name, set] of Object.entries(population?.sets ?? {})) drawPlace(painter, set.at, name, set, true);
+      for (const { at, radius } of Object.values(population?.pits ?? {})) painter.circle(at, radius, { stroke: "#e8b04b60", dash: [6, 4] });
     },
   },
   {
     name: "Bands and their places",
     on: true,
-    draw({ pen, mirror, now, living }) {
-      for (const { leader, members } of living.bands.filter((band) => mirror.actors.has(band.leader)).slice(0, MOST_DRAWN)) {
+    draw({ painter, mirror, now, spawning }) {
+      for (const { leader, members } of spawning.bands.filter((band) => mirror.actors.has(band.leader)).slice(0, MAX_DRAWN)) {
         const { x, y, heading } = mirror.pose(mirror.actors.get(leader), now);
         const [across, down] = [Math.cos(heading * RADIANS), Math.sin(heading * RADIANS)];
         for (const { actor, place: [behind, right] } of members) {
           if (!mirror.actors.has(actor) || mirror.actors.get(actor).target) continue;
           const [own, place] = [mirror.pose(mirror.actors.get(actor), now), [x - across * behind - down * right, y - down * behind + across * right]];
-          pen.circle(place, 0.4, { stroke: "#d99bff70", width: 1 });
-          pen.line([[own.x, own.y], place], { stroke: "#d99bff40", width: 1 });
+          painter.circle(place, 0.4, { stroke: "#d99bff70", width: 1 });
+          painter.line([[own.x, own.y], place], { stroke: "#d99bff40", width: 1 });
         }
       }
     },
@@ -54,12 +54,12 @@ export const POPULATION_OVERLAYS = [
   {
     name: "Players' views and cameras",
     on: true,
-    draw({ pen, mirror, types, now, living: { population, spawners } }) {
+    draw({ painter, mirror, types, now, spawning: { population, spawners } }) {
       if (!population || !(spawners.length || population.ambient)) return;
-      for (const camera of population.cameras) drawView(pen, camera.at, camera.heading, camera);
-      for (const actor of [...mirror.actors.values()].filter(({ type }) => types[type].player).slice(0, MOST_DRAWN)) {
+      for (const camera of population.cameras) drawView(painter, camera.at, camera.heading, camera);
+      for (const actor of [...mirror.actors.values()].filter(({ type }) => types[type].player).slice(0, MAX_DRAWN)) {
         const { x, y, look } = mirror.pose(actor, now);
-        drawView(pen, [x, y], look, population.view);
+        drawView(painter, [x, y], look, population.view);
       }
     },
   },
@@ -67,17 +67,17 @@ export const POPULATION_OVERLAYS = [
 
 export function showPopulation(population) {
   if (!population) return;
-  const { ambient, requested, corpses, budget, hour, sets, sim_events: contests, variables } = population;
+  const { ambient, requested, corpses, budget, hour, sets, sim_events: simEvents, variables } = population;
   byId("budget").textContent = `${ambient} of ${budget.ambient}`;
   const clock = `${Math.floor(hour)}:${String(Math.floor((hour % 1) * 60)).padStart(2, "0")}`;
-  show(byId("population"), { ...population, hour: clock }, () => [
+  render(byId("population"), { ...population, hour: clock }, () => [
     row("Ambient", bar(`${ambient}, and ${requested} requested`, Math.min(ambient / budget.ambient || 0, 1))),
     row("Corpses", `${corpses} of ${budget.corpses}`),
     row("Time of day", clock),
     ...Object.entries(variables).map(([name, value]) => row(name, String(value))),
     ...Object.entries(sets).map(([name, { reason }]) => row(`set ${name}`, reason ?? "could start")),
-    ...Object.entries(contests).map(([name, { chance, fought_for: fought }]) =>
-      row(words(name), fought === null ? `unwatched: ${Math.round(chance * 100)}% for the subject` : `fought for ${Math.floor(fought)} s`),
+    ...Object.entries(simEvents).map(([name, { chance, fought_for: fought }]) =>
+      row(humanize(name), fought === null ? `unwatched: ${Math.round(chance * 100)}% for the subject` : `fought for ${Math.floor(fought)} s`),
     ),
   ]);
 }

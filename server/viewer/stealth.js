@@ -1,7 +1,7 @@
-// The overlays for senses, searches and alarms. `security` and `traces` are the queries of those names.
+// The overlays for senses, searches and alarms, drawn from the `security` and `traces` queries.
 
-import { outline } from "./ground.js";
-import { RADIANS } from "./pen.js";
+import { outline } from "./map.js";
+import { RADIANS } from "./draw.js";
 
 const SOUND_COLOURS = { unimportant: "#8fb8e8", interesting: "#7fd6a0", danger: "#ffe08a", melee: "#ffb066", gunfire: "#ff7d6e" };
 const ALARM_COLOURS = { low: "#ffe08a", high: "#ff9a5c", high_wave_2: "#ff7d6e", high_wave_3: "#ff4d6e" };
@@ -14,21 +14,21 @@ const PERIPHERAL_SHARE = 0.6;
 const SOUND_SECONDS = 1;
 const TALK_SECONDS = 2.5;
 const MARKERS_FROM = 6; // pixels to a metre
-const MOST_MARKERS = 150;
+const MAX_MARKERS = 150;
 
-function drawCone({ pen, ground, mirror }, pose, eye, range, angle, style, degreesApart) {
+function drawCone({ painter, worldMap, mirror }, pose, eye, range, angle, style, degreesApart) {
   const near = (door) => Math.hypot(door.x - pose.x, door.y - pose.y) < range + door.width + door.height;
-  const shut = [...mirror.things.values()].filter((thing) => thing.kind === "door" && thing.state !== "open" && near(thing));
+  const closedDoors = [...mirror.things.values()].filter((thing) => thing.kind === "door" && thing.state !== "open" && near(thing));
   const rays = Math.ceil(angle / degreesApart);
-  const rim = Array.from({ length: rays + 1 }, (_, ray) => {
+  const edgePoints = Array.from({ length: rays + 1 }, (_, ray) => {
     const way = (pose.look + angle * (ray / rays - 0.5)) * RADIANS;
-    const away = ground.sees([pose.x, pose.y], pose.z + eye, way, range, shut);
+    const away = worldMap.sightDistance([pose.x, pose.y], pose.z + eye, way, range, closedDoors);
     return [pose.x + Math.cos(way) * away, pose.y + Math.sin(way) * away];
   });
-  pen.line([[pose.x, pose.y], ...rim, [pose.x, pose.y]], style);
+  painter.line([[pose.x, pose.y], ...edgePoints, [pose.x, pose.y]], style);
 }
 
-// Central and peripheral vision, as its level, its side and the weather have them.
+// Draws central and peripheral vision, scaled by the NPC's alertness, its side and the weather.
 export function drawCones(scene, actor, pose, colour, degreesApart, edged = false) {
   const { weather, weathers, levels, sides } = scene.security;
   const { sight, body } = scene.types[actor.type];
@@ -42,9 +42,10 @@ export function drawCones(scene, actor, pose, colour, degreesApart, edged = fals
   drawCone(scene, pose, body.eye, sight.range * reach, sight.angle, { fill: `${colour}1c`, ...edge }, degreesApart);
 }
 
-export function* marked({ pen, mirror, now }, wanted) {
-  if (pen.camera.scale < MARKERS_FROM) return;
-  let left = MOST_MARKERS;
+// Yields each living actor that is `wanted`, with its pose, if the zoom leaves room for markers.
+export function* actorsToMark({ painter, mirror, now }, wanted) {
+  if (painter.camera.scale < MARKERS_FROM) return;
+  let left = MAX_MARKERS;
   for (const actor of mirror.actors.values()) {
     if (actor.alive && wanted(actor) && left-- > 0) yield [actor, mirror.pose(actor, now)];
   }
@@ -54,54 +55,54 @@ export const STEALTH_OVERLAYS = [
   {
     name: "Alarms, consoles and lures",
     on: true,
-    draw({ pen, ground, security }) {
+    draw({ painter, worldMap, security }) {
       for (const [name, level] of Object.entries(security.alarms)) {
-        const [corners, colour] = [outline(ground.areas[name]), ALARM_COLOURS[level]];
+        const [corners, colour] = [outline(worldMap.areas[name]), ALARM_COLOURS[level]];
         if (!colour) continue;
-        pen.line([...corners, corners[0]], { fill: `${colour}10`, stroke: colour, width: 2, dash: [10, 6] });
-        pen.text(`${name}: ${level}`, [(corners[0][0] + corners[1][0]) / 2, corners[0][1]], colour, -6);
+        painter.line([...corners, corners[0]], { fill: `${colour}10`, stroke: colour, width: 2, dash: [10, 6] });
+        painter.text(`${name}: ${level}`, [(corners[0][0] + corners[1][0]) / 2, corners[0][1]], colour, -6);
       }
       for (const [name, state] of Object.entries(security.consoles)) {
-        const [[x, y], half] = [ground.nodes[name].at, Math.max(0.3, pen.pixels(4))];
-        pen.paint({ fill: CONSOLE_COLOURS[state] }, (path) => path.rect(x - half, y - half, 2 * half, 2 * half));
+        const [[x, y], half] = [worldMap.nodes[name].at, Math.max(0.3, painter.pixels(4))];
+        painter.paint({ fill: CONSOLE_COLOURS[state] }, (path) => path.rect(x - half, y - half, 2 * half, 2 * half));
       }
       for (const { at, what } of security.lures) {
-        pen.circle(at, Math.max(0.2, pen.pixels(3)), { fill: "#ff9ecb" });
-        pen.text(what, at, "#ff9ecb", 15);
+        painter.circle(at, Math.max(0.2, painter.pixels(3)), { fill: "#ff9ecb" });
+        painter.text(what, at, "#ff9ecb", 15);
       }
     },
   },
   {
     name: "Trails",
     on: true,
-    draw({ pen, traces }) {
+    draw({ painter, traces }) {
       for (const [x, y, freshness] of traces.trails) {
-        pen.circle([x, y], pen.pixels(2.5), { fill: `rgb(217 155 255 / ${0.1 + 0.6 * freshness})` });
+        painter.circle([x, y], painter.pixels(2.5), { fill: `rgb(217 155 255 / ${0.1 + 0.6 * freshness})` });
       }
     },
   },
   {
     name: "Sounds",
     on: true,
-    draw({ pen, traces, mirror, rate }) {
-      for (const sound of traces.sounds.slice(0, MOST_MARKERS)) {
+    draw({ painter, traces, mirror, rate }) {
+      for (const sound of traces.sounds.slice(0, MAX_MARKERS)) {
         const left = 1 - (mirror.tick - sound.tick) / rate / SOUND_SECONDS;
         if (left <= 0) continue;
-        pen.context.globalAlpha = Math.min(left, 1) * (sound.class === "unimportant" ? 0.15 : 0.45);
-        pen.circle(sound.at, sound.radius, { stroke: SOUND_COLOURS[sound.class], width: 1 });
+        painter.context.globalAlpha = Math.min(left, 1) * (sound.class === "unimportant" ? 0.15 : 0.45);
+        painter.circle(sound.at, sound.radius, { stroke: SOUND_COLOURS[sound.class], width: 1 });
       }
-      pen.context.globalAlpha = 1;
+      painter.context.globalAlpha = 1;
     },
   },
   {
     name: "Last known places",
     on: true,
-    draw({ pen, traces, mirror, now }) {
-      for (const { actor, at } of traces.disturbances.slice(0, MOST_MARKERS)) {
+    draw({ painter, traces, mirror, now }) {
+      for (const { actor, at } of traces.disturbances.slice(0, MAX_MARKERS)) {
         if (!mirror.actors.has(actor)) continue;
         const { x, y } = mirror.pose(mirror.actors.get(actor), now);
-        pen.line([[x, y], at], { stroke: "#ffb06650", width: 1, dash: [2, 4] });
-        pen.circle(at, Math.max(0.4, pen.pixels(5)), { stroke: "#ffb066", dash: [3, 3] });
+        painter.line([[x, y], at], { stroke: "#ffb06650", width: 1, dash: [2, 4] });
+        painter.circle(at, Math.max(0.4, painter.pixels(5)), { stroke: "#ffb066", dash: [3, 3] });
       }
     },
   },
@@ -110,14 +111,14 @@ export const STEALTH_OVERLAYS = [
     on: true,
     above: true,
     draw(scene) {
-      const { pen } = scene;
-      for (const [actor, { x, y }] of marked(scene, ({ icon, detection }) => icon || detection)) {
+      const { painter } = scene;
+      for (const [actor, { x, y }] of actorsToMark(scene, ({ icon, detection }) => icon || detection)) {
         const [glyph, colour] = ICONS[actor.icon] ?? [actor.icon ?? "", "#ffe08a"];
         if (actor.detection > 0 && actor.detection < 1) {
-          const radius = scene.types[actor.type].body.radius + pen.pixels(8);
-          pen.paint({ stroke: "#ffe08a", width: 3 }, (path) => path.arc(x, y, radius, -Math.PI / 2, (2 * actor.detection - 0.5) * Math.PI));
+          const radius = scene.types[actor.type].body.radius + painter.pixels(8);
+          painter.paint({ stroke: "#ffe08a", width: 3 }, (path) => path.arc(x, y, radius, -Math.PI / 2, (2 * actor.detection - 0.5) * Math.PI));
         }
-        pen.text(glyph, [x + pen.pixels(16), y], colour, 4);
+        painter.text(glyph, [x + painter.pixels(16), y], colour, 4);
       }
     },
   },
@@ -126,9 +127,9 @@ export const STEALTH_OVERLAYS = [
     on: true,
     above: true,
     draw(scene) {
-      const { pen, said, mirror, rate } = scene;
-      const speaking = ({ id }) => mirror.tick - said.get(id)?.tick < TALK_SECONDS * rate;
-      for (const [{ id }, { x, y }] of marked(scene, speaking)) pen.text(`“${said.get(id).line}”`, [x, y], "#fff3cf", 26);
+      const { painter, lastTalk, mirror, rate } = scene;
+      const speaking = ({ id }) => mirror.tick - lastTalk.get(id)?.tick < TALK_SECONDS * rate;
+      for (const [{ id }, { x, y }] of actorsToMark(scene, speaking)) painter.text(`“${lastTalk.get(id).line}”`, [x, y], "#fff3cf", 26);
     },
   },
 ];

@@ -1,4 +1,4 @@
-// The slider that winds a recording to any tick.
+// The timeline: a slider that seeks to any tick of a recording.
 
 import { byId } from "./dom.js";
 
@@ -18,7 +18,8 @@ export class Timeline {
     };
   }
 
-  // One at a time: a drag asks for far more than the server can replay, and only the last matters.
+  // Sends one seek at a time. A drag asks for more than the server can replay; only the last
+  // matters.
   async #seek(tick) {
     const { viewer, viewer: { client } } = this;
     const busy = this.#wanted !== null;

@@ -1,7 +1,7 @@
-// The token comes after the # of the address, which a browser never sends.
+// Reads the access token from the URL's fragment (after the #), which a browser never sends.
 
-const KEPT_AS = "token";
-const given = () => location.hash.match(/^#token=(.*)/)?.[1];
+const STORAGE_KEY = "token";
+const tokenInUrl = () => location.hash.match(/^#token=(.*)/)?.[1];
 
 function unescaped(text) {
   try {
@@ -11,15 +11,15 @@ function unescaped(text) {
   }
 }
 
-// Moves it out of the address bar, where it could be read or copied, and keeps it for this tab.
+// Moves the token from the address bar, where others could read it, to this tab's session storage.
 export function takeToken() {
-  if (given() !== undefined) {
-    sessionStorage.setItem(KEPT_AS, unescaped(given()));
+  if (tokenInUrl() !== undefined) {
+    sessionStorage.setItem(STORAGE_KEY, unescaped(tokenInUrl()));
     history.replaceState(null, "", location.pathname + location.search);
   }
-  addEventListener("hashchange", () => given() !== undefined && location.reload());
-  return sessionStorage.getItem(KEPT_AS) || undefined;
+  addEventListener("hashchange", () => tokenInUrl() !== undefined && location.reload());
+  return sessionStorage.getItem(STORAGE_KEY) || undefined;
 }
 
-export const tokenAdvice = (token) =>
+export const tokenHelp = (token) =>
   `${token ? "The server does not know this token" : "This server needs a token"}. Open ${location.origin}${location.pathname}#token=YOUR_TOKEN`;

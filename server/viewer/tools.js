@@ -1,8 +1,8 @@
-// What a click on the map does, and the keys that move a player.
+// The tools: what a click on the map does, and the keys that control a player.
 
-import { Commanding } from "./battles.js";
+import { GroupOrders } from "./battles.js";
 import { byId, make } from "./dom.js";
-import { holds } from "./ground.js";
+import { doorContains } from "./map.js";
 
 const PICK_PIXELS = 14;
 const KEYS = {
@@ -11,12 +11,12 @@ const KEYS = {
 };
 const THROWN = { KeyQ: "lure", KeyB: "bait" };
 const BLOCKS = { KeyG: "high", KeyV: "low" };
-const AT_HAND = 2; // metres
+const REACH = 2; // metres
 const STEER_SECONDS = 1;
 const STEER_AGAIN_MS = 300;
 const PLAYER_SIDE = "players";
-const READING_TOOLS = ["Inspect", "Command"];
-const DOOR_AFTER = { closed: "open", open: "locked", locked: "closed" };
+const READ_ONLY_TOOLS = ["Inspect", "Command"];
+const NEXT_DOOR_STATE = { closed: "open", open: "locked", locked: "closed" };
 
 export class Tools {
   #held = new Set();
@@ -24,13 +24,13 @@ export class Tools {
   #creeping = false;
   #steered = null;
   #steeredAt = 0;
-  #droppingIn = false;
+  #spawningPlayer = false;
   #pointer = null;
   current = "Inspect";
 
   constructor(viewer) {
     this.viewer = viewer;
-    this.commanding = new Commanding(viewer);
+    this.groupOrders = new GroupOrders(viewer);
     this.all = {
       Inspect: {
         hint: () => "Click an NPC. Drag to pan, scroll to zoom, 0 to see it all.",
@@ -43,7 +43,7 @@ export class Tools {
             : "Click to drop in as a player.",
         click: (at) => this.#play(at),
       },
-      Command: { hint: this.commanding.hint, click: (at) => this.commanding.click(at, this.#shift) },
+      Command: { hint: this.groupOrders.hint, click: (at) => this.groupOrders.click(at, this.#shift) },
       Spawn: {
         hint: () => "Click to spawn one of this type and side.",
         click: (at) => viewer.command({ do: "spawn", type: byId("spawn-type").value, side: byId("spawn-side").value, at }),
@@ -55,8 +55,8 @@ export class Tools {
       Doors: {
         hint: () => "Click a door: closed, open, locked.",
         click: (at) => {
-          const door = [...viewer.client.mirror.things.values()].find((thing) => thing.kind === "door" && holds(thing, ...at));
-          return door && viewer.command({ do: "door", door: door.name, state: DOOR_AFTER[door.state] });
+          const door = [...viewer.client.mirror.things.values()].find((thing) => thing.kind === "door" && doorContains(thing, ...at));
+          return door && viewer.command({ do: "door", door: door.name, state: NEXT_DOOR_STATE[door.state] });
         },
       },
     };
@@ -72,12 +72,12 @@ export class Tools {
   choose(name) {
     this.current = name;
     for (const button of byId("tools").children) button.ariaChecked = button.textContent === name;
-    byId("recruit").hidden = name !== "Spawn";
+    byId("spawn-options").hidden = name !== "Spawn";
   }
 
   allow(commands) {
-    for (const button of byId("tools").children) button.disabled = !commands && !READING_TOOLS.includes(button.textContent);
-    if (!commands && !READING_TOOLS.includes(this.current)) this.choose("Inspect");
+    for (const button of byId("tools").children) button.disabled = !commands && !READ_ONLY_TOOLS.includes(button.textContent);
+    if (!commands && !READ_ONLY_TOOLS.includes(this.current)) this.choose("Inspect");
   }
 
   get hint() {
@@ -102,18 +102,18 @@ export class Tools {
     let best = null;
     for (const actor of client.mirror.actors.values()) {
       const pose = client.mirror.pose(actor);
-      // The living are picked before the corpses that they stand on.
+      // Prefer a living actor to a corpse in the same place.
       const away = Math.hypot(pose.x - x, pose.y - y) - (actor.alive ? types[actor.type].body.radius : 0);
       if (away < within && wanted(actor)) [best, within] = [actor, away];
     }
     return best;
   }
 
-  #isFoe = (actor) => actor.alive && actor.side !== this.#player.side;
+  #isEnemy = (actor) => actor.alive && actor.side !== this.#player.side;
 
-  async #dropIn(at) {
+  async #spawnPlayer(at) {
     const { viewer, viewer: { client } } = this;
-    // The last one may be alive, and only out of view or not yet in a frame.
+    // The previous player may still be alive, but out of view or not yet in a frame.
     const last = viewer.player && (await client.query("actor", { actor: viewer.player }).catch(() => null));
     if (last?.alive) return client.command({ do: "move", actor: last.id, to: at, gait: this.#gait });
     if (last) await client.command({ do: "remove", actor: last.id });
@@ -123,29 +123,29 @@ export class Tools {
 
   async #play(at) {
     const { viewer } = this;
-    if (this.#droppingIn) return;
+    if (this.#spawningPlayer) return;
     if (!this.#player) {
-      this.#droppingIn = true;
-      await viewer.attempt(() => this.#dropIn(at));
-      this.#droppingIn = false;
+      this.#spawningPlayer = true;
+      await viewer.attempt(() => this.#spawnPlayer(at));
+      this.#spawningPlayer = false;
       return;
     }
-    const foe = this.#nearest(at, this.#isFoe);
-    const order = foe ? { do: "attack", target: foe.id } : { do: "move", to: at, gait: this.#gait };
+    const enemy = this.#nearest(at, this.#isEnemy);
+    const order = enemy ? { do: "attack", target: enemy.id } : { do: "move", to: at, gait: this.#gait };
     viewer.command({ ...order, actor: viewer.player });
   }
 
-  // Returns whether the key was one of the player's.
+  // Returns whether the key was handled.
   press(event) {
     const player = this.#player;
     this.#shift = event.shiftKey;
-    if (this.current === "Command" && this.commanding.press(event)) return true;
+    if (this.current === "Command" && this.groupOrders.press(event)) return true;
     if (!player) return false;
     if (event.code in KEYS) this.#held.add(event.code);
     else if (event.code === "KeyC") this.#creeping = event.repeat === this.#creeping;
     else if (event.code === "KeyF") {
-      const foe = this.#nearest([player.x, player.y], this.#isFoe, Infinity);
-      if (foe) this.viewer.command({ do: "attack", actor: player.id, target: foe.id });
+      const enemy = this.#nearest([player.x, player.y], this.#isEnemy, Infinity);
+      if (enemy) this.viewer.command({ do: "attack", actor: player.id, target: enemy.id });
     } else if (event.code in THROWN) {
       if (!event.repeat) this.viewer.command({ do: THROWN[event.code], at: this.#pointer ?? [player.x, player.y] });
     } else if (event.code === "KeyH") {
@@ -163,19 +163,19 @@ export class Tools {
     let command;
     if (code in BLOCKS) command = { do: "block", stance: BLOCKS[code], seconds: 0.7 };
     else if (code === "KeyX") command = { do: "counter" };
-    else if (code === "KeyZ") command = { do: "context_action", action: "dominate", target: this.#nearest([x, y], this.#isFoe, Infinity)?.id };
+    else if (code === "KeyZ") command = { do: "context_action", action: "dominate", target: this.#nearest([x, y], this.#isEnemy, Infinity)?.id };
     else if (code === "KeyR") command = { do: "shoot", at: this.#pointer ?? [x + 1, y] };
-    else if (technique) command = { do: "strike", technique, target: this.#nearest([x, y], this.#isFoe, AT_HAND)?.id };
+    else if (technique) command = { do: "strike", technique, target: this.#nearest([x, y], this.#isEnemy, REACH)?.id };
     if (command && (!repeat || code in BLOCKS)) viewer.command({ ...command, actor });
     return Boolean(command);
   }
 
-  // Whatever is at hand: an NPC's context action, or else what lies there, or else a console.
+  // Uses what is in reach: first an NPC's context action, then a dropped item, then a console.
   #use(player) {
     const { viewer } = this;
     const at = [player.x, player.y];
     if (player.attachment) return viewer.command({ do: "detach", actor: player.id });
-    const npc = this.#nearest(at, (actor) => actor.context.length > 0, AT_HAND);
+    const npc = this.#nearest(at, (actor) => actor.context.length > 0, REACH);
     if (npc) {
       const { sides } = viewer.security;
       const atPeace = (one, other) => one === other || [...(sides[one]?.allied ?? []), ...(sides[one]?.neutral ?? [])].includes(other);
@@ -183,9 +183,9 @@ export class Tools {
       const action = npc.context.includes("mount") ? "mount" : friendly ? "talk" : (npc.context.find((offered) => offered !== "talk") ?? "stealth_kill");
       return viewer.command({ do: "context_action", actor: player.id, target: npc.id, action });
     }
-    const drop = [...viewer.client.mirror.things.values()].find(({ kind, x, y }) => kind === "drop" && Math.hypot(x - at[0], y - at[1]) < AT_HAND);
+    const drop = [...viewer.client.mirror.things.values()].find(({ kind, x, y }) => kind === "drop" && Math.hypot(x - at[0], y - at[1]) < REACH);
     if (drop) return viewer.command({ do: "pick_up", actor: player.id, thing: drop.id });
-    const near = (name) => Math.hypot(...viewer.ground.nodes[name].at.map((along, axis) => along - at[axis])) < AT_HAND;
+    const near = (name) => Math.hypot(...viewer.worldMap.nodes[name].at.map((along, axis) => along - at[axis])) < REACH;
     const console = Object.keys(viewer.security.consoles).find(near);
     return console ? viewer.command({ do: "use_console", actor: player.id, console }) : viewer.notify("There is nothing here to use.");
   }
@@ -200,7 +200,7 @@ export class Tools {
     return this.#steered !== null;
   }
 
-  // An order to steer runs out by itself, so that a page that is closed leaves nobody running.
+  // A steer command expires, so that the player stops if the page is closed.
   steer() {
     const [x, y] = [0, 1].map((axis) => [...this.#held].reduce((sum, code) => sum + KEYS[code][axis], 0));
     const heading = x || y ? (Math.atan2(y, x) * 180) / Math.PI : null;

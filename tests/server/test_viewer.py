@@ -30,7 +30,7 @@ def test_select_read_a_reason_pause_step_and_break(page):
     with serving() as server:
         wire = open_viewer(page, server)
         click_at(page, 26.5, 18.5)
-        expect(page.locator("#who")).to_contain_text("sentry")
+        expect(page.locator("#actor-summary")).to_contain_text("sentry")
         expect(page.locator("#stack")).to_have_text("priority › idle")  # noqa: RUF001
         expect(page.locator("#tree .row", has_text="follow_route")).to_contain_text("has no route")
         page.get_by_text("Overlays").click()
@@ -51,11 +51,11 @@ def test_select_read_a_reason_pause_step_and_break(page):
         wire.do("spawn", type="player", side="raiders", name="hero", at=[17, 24])
         expect(page.locator("#pause")).to_have_text("Resume")
         expect(page.locator("#history .row").first).to_contain_text("idle → react_to")
-        expect(page.locator("#mind")).to_contain_text("hero")
+        expect(page.locator("#why")).to_contain_text("hero")
 
         page.fill("#filter", "spawned")
         page.get_by_role("button", name="hero spawned").click()
-        expect(page.locator("#who")).to_contain_text("hero")
+        expect(page.locator("#actor-summary")).to_contain_text("hero")
         assert page.evaluate("[viewer.camera.x, viewer.camera.y]") == [17, 24]
 
 
@@ -123,7 +123,7 @@ def test_a_name_is_only_ever_text(page):
         open_viewer(page, server).do("spawn", type="soldier", side=name, name=name, at=[3, 12])
         page.fill("#name", name)
         page.press("#name", "Enter")
-        for panel in ("#who h2", "#feed", "#legend"):
+        for panel in ("#actor-summary h2", "#feed", "#legend"):
             expect(page.locator(panel)).to_contain_text(name)
         assert page.locator("img").count() == 1
 
@@ -141,12 +141,12 @@ def test_it_says_when_the_server_has_gone_and_recovers(page):
     with serving() as server:
         open_viewer(page, server)
         click_at(page, 26.5, 18.5)
-        expect(page.locator("#who")).to_contain_text("sentry")
+        expect(page.locator("#actor-summary")).to_contain_text("sentry")
     expect(page.locator("#lost")).to_be_visible()
     with serving("skirmish", f"--http-port={server.ports['http_port']}"):
         expect(page.locator("#lost")).to_be_hidden()
         expect(page.locator("#legend")).to_contain_text("blue")
-        expect(page.locator("#nobody")).to_be_visible()
+        expect(page.locator("#no-selection")).to_be_visible()
 
 
 def test_it_notices_a_server_that_has_gone_silent_and_finds_by_any_beginning(page):
@@ -160,7 +160,7 @@ def test_it_notices_a_server_that_has_gone_silent_and_finds_by_any_beginning(pag
         expect(page.locator("#lost")).to_be_hidden()
         page.fill("#name", " Sent")
         page.press("#name", "Enter")
-        expect(page.locator("#who")).to_contain_text("sentry")
+        expect(page.locator("#actor-summary")).to_contain_text("sentry")
 
 
 def test_a_fight_shows_its_weights_and_the_player_blocks_and_strikes(page):

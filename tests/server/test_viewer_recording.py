@@ -73,7 +73,7 @@ def test_a_token_opens_a_recording_that_is_wound_both_ways_and_explained(page, t
         expect(page.get_by_role("radio", name="Spawn")).to_be_disabled()
         expect(page.locator("#legend")).to_contain_text("watch")
         click_at(page, 26.5, 18.5)
-        expect(page.locator("#who")).to_contain_text("sentry")
+        expect(page.locator("#actor-summary")).to_contain_text("sentry")
         page.locator("#scrub").fill("20")
         expect(page.locator("#clock")).to_contain_text("tick 20")
         expect(page.locator("#notice")).to_be_hidden()

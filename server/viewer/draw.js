@@ -1,19 +1,19 @@
-// Draws in metres, with lines and text sized in pixels.
+// Draws shapes on the canvas. Positions are in metres; line widths and text are in pixels.
 
 import { make } from "./dom.js";
 
 export const RADIANS = Math.PI / 180;
 const COLOURS = new Map(Object.entries({ blue: "#5ab0ff", red: "#ff7d6e", green: "#7fd6a0", purple: "#d99bff", yellow: "#ffd166", cyan: "#5fe0dc", pink: "#ff9ecb" }));
-// Each side has a shape as well as a colour: its corners, and where the first lies in degrees.
+// Each side has a shape as well as a colour: its number of corners, and the first one's angle.
 const SHAPES = [[0, 0], [4, 0], [3, -90], [4, 45], [5, -90], [3, 90]];
 
-export class Sides {
+export class SideStyles {
   #styles = new Map();
   #spare = [...COLOURS.values()];
   #unnamed = 0;
 
-  // A side that is named after a colour has it, and the others share out the rest.
-  meet(sides) {
+  // A side that is named after a colour gets it. The other sides share the remaining colours.
+  register(sides) {
     const taken = sides.map((side) => COLOURS.get(side.toLowerCase()));
     const spare = this.#spare.filter((colour) => !taken.includes(colour));
     if (spare.length) this.#spare = spare;
@@ -42,24 +42,24 @@ export class Sides {
   icon(side) {
     const canvas = make("canvas", { width: 28, height: 28 });
     const context = canvas.getContext("2d");
-    trace(context, this.style(side), 14, 14, 10);
+    traceShape(context, this.style(side), 14, 14, 10);
     context.fillStyle = this.style(side).colour;
     context.fill();
     return canvas;
   }
 }
 
-export function trace(context, { corners }, x, y, radius) {
+export function traceShape(context, { corners }, x, y, radius) {
   const [first, last] = [corners[0], corners.length];
   context.moveTo(x + (first?.[0] ?? 1) * radius, y + (first?.[1] ?? 0) * radius);
   if (!first) context.arc(x, y, radius, 0, 2 * Math.PI);
-  // Going back to the first corner by a line is far quicker than closePath in a long path.
+  // In a long path, a line back to the first corner is much faster than closePath.
   for (let i = 1; i <= last; i++) {
     context.lineTo(x + corners[i % last][0] * radius, y + corners[i % last][1] * radius);
   }
 }
 
-export class Pen {
+export class Painter {
   constructor(context, camera) {
     this.context = context;
     this.camera = camera;
