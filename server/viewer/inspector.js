@@ -37,6 +37,20 @@ function combatRows({ range, behaviour, techniques, traits, items, buffs }) {
   ];
 }
 
+function conditionRows({ conditions = [] }) {
+  if (!conditions.length) return [];
+  return [make("div", { id: "conditions" }, heading("Conditions"), make("p", {}, conditions.join(", ")))];
+}
+
+// The components that plugins have given the actor.
+function componentRows({ components = {} }) {
+  const rows = Object.entries(components).flatMap(([name, fields]) => [
+    make("h4", {}, name),
+    ...Object.entries(fields).map(([field, value]) => row(field, JSON.stringify(value))),
+  ]);
+  return rows.length ? [make("div", { id: "components" }, heading("Components"), ...rows)] : [];
+}
+
 function whyRows(why, rate) {
   const highest = why.threats[0]?.score;
   const facts = why.facts.filter(({ awareness, relation }) => relation === "hostile" || awareness !== "forgotten").map((fact) => {
@@ -52,6 +66,8 @@ function whyRows(why, rate) {
     ...(why.pack ? [row(`Pack ${why.pack.name}`, why.pack.frozen ? "frozen" : `${why.pack.behaviour}: ${why.pack.reason}`)] : []),
     ...(why.disturbance ? [row("Following up", `${humanize(why.disturbance.cause)} at ${why.disturbance.at.map(Math.round).join(", ")}`)] : []),
     ...(why.waiting.length ? [row("Waiting its turn", humanize(why.waiting.join(", ")))] : []),
+    ...conditionRows(why),
+    ...componentRows(why),
     heading(why.select ? `Threats (target by ${humanize(why.select)})` : "Threats"),
     ...orNone(why.threats.map((threat) => row(label(threat), bar(threat.score.toFixed(0), threat.score / highest))), "None."),
     ...combatRows(why),
