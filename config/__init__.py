@@ -1,4 +1,4 @@
-"""What a designer writes: the schema, the loaders, and the shipped packs and scenarios."""
+"""What a designer writes: the schema, the loaders, and the shipped content and scenarios."""
 
 from .loading.faults import Fault, ScenarioError
 from .loading.loader import load_scenario, shipped_scenarios

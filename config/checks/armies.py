@@ -6,9 +6,9 @@ from ..loading.faults import Complaint, Key, quote
 from ..schema.armies import ArmySpec, GroupSpec
 from ..schema.scenario import Scenario
 from ..schema.trees import walk
-from .combat import known
+from .combat import check_names
 
-RANKS_STEP = "keep_formation"
+FORMATION_STEP = "keep_formation"
 
 
 def unfit_for_ranks(scenario: Scenario, name: str) -> str | None:
@@ -16,8 +16,8 @@ def unfit_for_ranks(scenario: Scenario, name: str) -> str | None:
     tree = scenario.trees.get(character.tree or "") if character else None
     if character and character.player:
         return "a player cannot be a figure"
-    if tree and all(entry.step != RANKS_STEP for _, entry in walk(tree.entries, ())):
-        return f"the tree of {quote(name)} has no {RANKS_STEP}, so it cannot be a figure"
+    if tree and all(entry.step != FORMATION_STEP for _, entry in walk(tree.entries, ())):
+        return f"the tree of {quote(name)} has no {FORMATION_STEP}, so it cannot be a figure"
     return None
 
 
@@ -49,16 +49,16 @@ def check_army(
     taken: set[str],
     late: bool,
 ) -> Iterator[Complaint]:
-    """Adds the names of its groups to `taken`."""
+    """Also adds the names of the army's groups to `taken`. A `late` army joins in mid-battle."""
     for index, group in enumerate(army.groups):
         where = (*key, "groups", index)
-        yield from known("type", [group.type], types, (*where, "type"))
+        yield from check_names("type", [group.type], types, (*where, "type"))
         if reason := unfit_for_ranks(scenario, group.type):
             yield (*where, "type"), reason
         if group.equipment and (reason := _equipment_fault(scenario, army, group, late)):
             yield (*where, "equipment"), reason
         if isinstance(group.at, str):
-            yield from known("node", [group.at], scenario.map.nodes, (*where, "at"))
+            yield from check_names("node", [group.at], scenario.map.nodes, (*where, "at"))
         if group.name in taken:
             yield (*where, "name"), f"{quote(group.name)} is taken (names are unique)"
         elif group.name:
@@ -66,7 +66,8 @@ def check_army(
 
 
 def role_fault(scenario: Scenario, army: ArmySpec, side: str, role: str | None) -> str | None:
-    """With another army of its battle, of this side and role."""
+    """Why the army's role conflicts with another army of its battle, given that army's side and
+    role. None if it does not."""
     if None in (army.role, role) or (army.side, army.role) == (side, role):
         return None
     if army.side == side:
@@ -98,6 +99,8 @@ def check_armies(scenario: Scenario, types: Collection[str]) -> Iterator[Complai
         if fault := next(filter(None, faults), None):
             yield ("armies", index, "role"), fault
     for name, character in scenario.types.items():
-        issued = character.weapon.in_ranks if character.weapon else None
+        replacement = character.weapon.in_ranks if character.weapon else None
         weapons = scenario.parts.get("weapon", {})
-        yield from known("weapon", [issued], weapons, ("types", name, "weapon", "in_ranks"))
+        yield from check_names(
+            "weapon", [replacement], weapons, ("types", name, "weapon", "in_ranks")
+        )

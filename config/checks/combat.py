@@ -1,5 +1,4 @@
-"""Checks that a type can fight as it is written, and that the traits, buffs and items named
-exist."""
+"""Checks that each type can fight, and that the traits, buffs and items it names exist."""
 
 from collections.abc import Collection, Iterable, Iterator
 
@@ -10,35 +9,36 @@ from ..schema.scenario import Scenario
 from ..schema.trees import walk
 from ..schema.weapons import Weapon
 
-# A blow must carry this far beyond the attacker's own body.
-LEAST_REACH = 0.2
-MOST_WEAPONS = 4000
+# Metres that a weapon must reach beyond the attacker's own body.
+MIN_REACH = 0.2
+MAX_WEAPONS = 4000
 
 
-def known(
+def check_names(
     what: str, names: Iterable[str | None], table: Collection[str], key: Key
 ) -> Iterator[Complaint]:
+    """Reports each name that is not in the table. None is skipped."""
     for name in names:
         if name is not None and name not in table:
             yield key, unknown(what, name, table)
 
 
-def check_kits(scenario: Scenario) -> Iterator[Complaint]:
+def check_inventory_names(scenario: Scenario) -> Iterator[Complaint]:
     for name, trait in scenario.traits.items():
-        yield from known("item", trait.items, scenario.items, ("traits", name, "items"))
+        yield from check_names("item", trait.items, scenario.items, ("traits", name, "items"))
     for name, item in scenario.items.items():
-        yield from known("buff", [item.buff], scenario.buffs, ("items", name, "buff"))
+        yield from check_names("buff", [item.buff], scenario.buffs, ("items", name, "buff"))
     for name, tree in scenario.trees.items():
         for _, entry in walk(tree.entries, ()):
-            yield from known("trait", entry.traits, scenario.traits, ("trees", name))
-    if len(scenario.parts.get("weapon", {})) + 3 * len(scenario.types) > MOST_WEAPONS:
+            yield from check_names("trait", entry.traits, scenario.traits, ("trees", name))
+    if len(scenario.parts.get("weapon", {})) + 3 * len(scenario.types) > MAX_WEAPONS:
         yield ("parts", "weapon"), "there are too many weapons and types"
 
 
 def check_fighter(scenario: Scenario, character: CharacterType, key: Key) -> Iterator[Complaint]:
-    yield from known("trait", character.traits, scenario.traits, (*key, "traits"))
-    yield from known("item", character.items, scenario.items, (*key, "items"))
-    yield from known(
+    yield from check_names("trait", character.traits, scenario.traits, (*key, "traits"))
+    yield from check_names("item", character.items, scenario.items, (*key, "items"))
+    yield from check_names(
         "item",
         [character.greeting.item if character.greeting else None],
         scenario.items,
@@ -48,8 +48,8 @@ def check_fighter(scenario: Scenario, character: CharacterType, key: Key) -> Ite
         *scenario.parts.get("weapon", {}),
         *([character.weapon.name] if character.weapon else []),
     ]
-    yield from known("weapon", character.skill.weapons, weapons, (*key, "skill", "weapons"))
-    weapon, least = character.weapon, character.body.radius + LEAST_REACH
+    yield from check_names("weapon", character.skill.weapons, weapons, (*key, "skill", "weapons"))
+    weapon, least = character.weapon, character.body.radius + MIN_REACH
     for hand, held in (("weapon", weapon), ("sidearm", character.sidearm)):
         if held and held.ranks is not None and character.rank not in held.ranks:
             yield (
@@ -70,7 +70,7 @@ def check_fighter(scenario: Scenario, character: CharacterType, key: Key) -> Ite
 
 
 def _techniques(character: CharacterType, weapon: Weapon, key: Key) -> Iterator[Complaint]:
-    melee, at_close_quarters = character.melee, False
+    melee, has_basic_attack = character.melee, False
     for name, technique in melee.techniques.items():
         where, blow = (*key, "melee", "techniques", name), technique.first_blow
         reach = weapon.reach * blow.reach + technique.closing if blow else None
@@ -87,14 +87,14 @@ def _techniques(character: CharacterType, weapon: Weapon, key: Key) -> Iterator[
         full_reach = (
             blow is not None and weapon.reach * blow.reach + technique.closing >= weapon.reach
         )
-        at_close_quarters |= (
+        has_basic_attack |= (
             technique.branch == "attack"
             and faces
             and full_reach
             and not technique.least
             and not technique.against_down
         )
-    if not at_close_quarters:
+    if not has_basic_attack:
         yield (
             (*key, "melee", "techniques"),
             "none is an attack on an enemy in front, anywhere within its weapon's reach",

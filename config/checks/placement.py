@@ -7,10 +7,11 @@ from ..maps.grid import Grid
 from ..schema.map import Area
 from ..schema.scenario import Scenario
 
+# How far to search for open ground to suggest in an error.
 SUGGESTION_CELLS = 12
 
 
-class Placement:
+class PlacementChecks:
     def __init__(self, scenario: Scenario, grid: Grid) -> None:
         self.scenario, self.map, self.grid = scenario, scenario.map, grid
         self.walls = [terrain.blocked for terrain in self.map.legend.values()]
@@ -22,7 +23,7 @@ class Placement:
             yield from self._on_open_ground(link.start, ("map", "links", name, "start"))
             yield from self._on_open_ground(link.end, ("map", "links", name, "end"))
         for name, node in self.map.nodes.items():
-            # One with no tags is only a name for a point, which may well be in a wall.
+            # A node with no tags only names a point, so it may be in a wall.
             if node.tags:
                 yield from self._on_open_ground(node.at, ("map", "nodes", name, "at"))
         scenario = self.scenario
@@ -43,7 +44,7 @@ class Placement:
         for name, door in self.map.doors.items():
             key = ("map", "doors", name)
             (column, row), (columns, rows) = self.map.cell_of(door.at), door.size
-            if not self.grid.holds(column + columns - 1, row + rows - 1) or min(column, row) < 0:
+            if not self.grid.contains(column + columns - 1, row + rows - 1) or min(column, row) < 0:
                 yield key, f"is off the map ({self._extent()})"
                 continue
             cells = [(column + x, row + y) for x in range(columns) for y in range(rows)]
@@ -71,13 +72,13 @@ class Placement:
     def _is_open(self, column: int, row: int) -> bool:
         door = self.doors.get((column, row))
         shut = door is not None and self.map.doors[door].state != "open"
-        return self.grid.holds(column, row) and not shut and not self._is_wall(column, row)
+        return self.grid.contains(column, row) and not shut and not self._is_wall(column, row)
 
     def _on_the_map(self, place: tuple[float, float] | str, key: Key) -> Iterator[Complaint]:
         if isinstance(place, str):
             if place not in self.map.nodes:
                 yield key, unknown("node", place, [*self.map.nodes, *self.map.routes])
-        elif not self.grid.holds(*self.map.cell_of(place)):
+        elif not self.grid.contains(*self.map.cell_of(place)):
             yield key, f"[{place[0]:g}, {place[1]:g}] is off the map ({self._extent()})"
 
     def _on_open_ground(self, place: tuple[float, float] | str, key: Key) -> Iterator[Complaint]:
@@ -87,7 +88,7 @@ class Placement:
         if isinstance(place, str):
             return
         column, row = self.map.cell_of(place)
-        if not self.grid.holds(column, row) or self._is_open(column, row):
+        if not self.grid.contains(column, row) or self._is_open(column, row):
             return
         span = range(-SUGGESTION_CELLS, SUGGESTION_CELLS + 1)
         near = [

@@ -1,17 +1,17 @@
-"""Checks that whatever fills a world names things that exist, and could ever work."""
+"""Checks that spawners, sets, summons and sim events name things that exist, and can work."""
 
 from collections.abc import Collection, Iterator
 from itertools import islice
 
 from ..loading.faults import Complaint, Key, quote
 from ..schema.map import WHOLE_MAP
-from ..schema.population import Budget, Channel, SetSpec, SpawnerSpec, Supply
+from ..schema.population import Budget, Channel, SetSpec, SpawnerSpec, SpawnSource
 from ..schema.scenario import Scenario
 from ..schema.sim_events import Pit, SimEvent
 from ..schema.values import Record
-from .combat import known
+from .combat import check_names
 
-MOST_SPAWNERS = 262_144
+MAX_SPAWNERS = 262_144
 
 
 def spawner_name(spec: SpawnerSpec, index: int, copy: int) -> str:
@@ -25,7 +25,7 @@ def spawner_names(scenario: Scenario) -> list[str]:
         for index, spec in enumerate(scenario.spawners)
         for copy in range(spec.count)
     )
-    return list(islice(names, MOST_SPAWNERS))
+    return list(islice(names, MAX_SPAWNERS))
 
 
 def past_capacity(budget: Budget, scenario: Scenario, others: int = 0) -> str | None:
@@ -46,7 +46,7 @@ class PopulationChecks:
             name for name in types if name not in scenario.types or scenario.types[name].rideable
         ]
         weapons = scenario.parts.get("weapon", {})
-        # By key: what a name there is of, and those that there are.
+        # For each key that holds a name: what kind of thing it names, and the valid names.
         self.tables: dict[str, tuple[str, Collection[str]]] = {
             **dict.fromkeys(("type", "beasts"), ("type", types)),
             **dict.fromkeys(("mount", "rides"), ("rideable type", mounts)),
@@ -73,12 +73,12 @@ class PopulationChecks:
         }
 
     def _names(self, value: object, key: Key) -> Iterator[Complaint]:
-        """Of everything in it, at any depth."""
+        """Checks every name in the value, at any depth."""
         if isinstance(value, Record):
             for field, inner in value:
                 if field in self.tables and inner:
                     names = [inner] if isinstance(inner, str) else inner
-                    yield from known(
+                    yield from check_names(
                         self.tables[field][0], names, self.tables[field][1], (*key, field)
                     )
                 elif field not in ("results", "rewards", "route"):
@@ -104,9 +104,9 @@ class PopulationChecks:
             yield from self._names(getattr(scenario, table), (table,))
         mounts = self.tables["mount"]
         for index, actor in enumerate(scenario.actors):
-            yield from known(mounts[0], [actor.mount], mounts[1], ("actors", index, "mount"))
+            yield from check_names(mounts[0], [actor.mount], mounts[1], ("actors", index, "mount"))
         for name, character in scenario.types.items():
-            yield from known(mounts[0], character.rides, mounts[1], ("types", name, "rides"))
+            yield from check_names(mounts[0], character.rides, mounts[1], ("types", name, "rides"))
         budgets: dict[Key, Budget] = {
             ("budgets", name): budget for name, budget in scenario.budgets.items()
         }
@@ -114,18 +114,18 @@ class PopulationChecks:
             if budget != Budget() and (fault := past_capacity(budget, scenario)):
                 yield key, fault
         for name, template in scenario.templates.items():
-            yield from self._brain(template.type, ("templates", name, "type"))
+            yield from self._npc_type(template.type, ("templates", name, "type"))
         for name, channel in scenario.channels.items():
             yield from self._channel(channel, ("channels", name))
         yield from self._spawners()
         for name, spec in scenario.sets.items():
             yield from self._set(spec, ("sets", name))
-        for name, contest in scenario.sim_events.items():
-            yield from self._sim_event(contest, ("sim_events", name))
+        for name, sim_event in scenario.sim_events.items():
+            yield from self._sim_event(sim_event, ("sim_events", name))
         for name, pit in scenario.pits.items():
             yield from self._pit(pit, ("pits", name))
 
-    def _brain(self, name: str | None, key: Key) -> Iterator[Complaint]:
+    def _npc_type(self, name: str | None, key: Key) -> Iterator[Complaint]:
         if (character := self.scenario.types.get(name or "")) and character.player:
             yield key, f"{quote(name)} is a player, and has no brain"
 
@@ -144,9 +144,9 @@ class PopulationChecks:
         ):
             yield key, "resolves to nothing: all its templates are locked"
 
-    def _supply(self, supply: Supply, key: Key) -> Iterator[Complaint]:
-        yield from self._brain(supply.type, (*key, "type"))
-        scenario, channel = self.scenario, self.scenario.channels.get(supply.channel or "")
+    def _spawn_source(self, source: SpawnSource, key: Key) -> Iterator[Complaint]:
+        yield from self._npc_type(source.type, (*key, "type"))
+        scenario, channel = self.scenario, self.scenario.channels.get(source.channel or "")
         choices = (
             [*channel.templates, *(one for table in channel.tables for one in table.templates)]
             if channel
@@ -157,17 +157,17 @@ class PopulationChecks:
             for one in choices
             if one.template in scenario.templates
         )
-        if not supply.side and (supply.type or (channel and not channel.side and sideless)):
+        if not source.side and (source.type or (channel and not channel.side and sideless)):
             yield key, "needs a side"
 
     def _spawners(self) -> Iterator[Complaint]:
         spawners, taken = self.scenario.spawners, set[str]()
-        if sum(spec.count for spec in spawners) > MOST_SPAWNERS:
-            yield ("spawners",), f"there is room for only {MOST_SPAWNERS:,}"
+        if sum(spec.count for spec in spawners) > MAX_SPAWNERS:
+            yield ("spawners",), f"there is room for only {MAX_SPAWNERS:,}"
             return
         for index, spec in enumerate(spawners):
             key = ("spawners", index)
-            yield from self._supply(spec, key)
+            yield from self._spawn_source(spec, key)
             if (spec.at is None) == (spec.within is None) or (spec.count != 1 and spec.at):
                 yield (
                     (*key, "at"),
@@ -183,7 +183,7 @@ class PopulationChecks:
             yield (*key, "assemble"), "needs a band"
         for index, role in enumerate(spec.roles):
             where = (*key, "roles", index)
-            yield from self._supply(role, where)
+            yield from self._spawn_source(role, where)
             if role.node and role.count > 1:
                 yield (*where, "count"), "a node has room for one"
             if role.borrow and not (role.type and role.node and spec.seconds and not spec.band):
@@ -200,26 +200,30 @@ class PopulationChecks:
             if first in sides
         )
 
-    def _sim_event(self, contest: SimEvent, key: Key) -> Iterator[Complaint]:
-        for index, one in enumerate(contest.participants):
-            yield from self._brain(one.type, (*key, "participants", index, "type"))
+    def _sim_event(self, sim_event: SimEvent, key: Key) -> Iterator[Complaint]:
+        for index, one in enumerate(sim_event.participants):
+            yield from self._npc_type(one.type, (*key, "participants", index, "type"))
         for party in ("subject", "other"):
             champions = [
-                one for one in contest.participants if (one.party, one.role) == (party, "champion")
+                one
+                for one in sim_event.participants
+                if (one.party, one.role) == (party, "champion")
             ]
             if [(one.count, one.chance) for one in champions] != [(1, 1)]:
                 yield (
                     (*key, "participants"),
                     f"the party {quote(party)} needs one champion, who is sure to come",
                 )
-        if not self._hostile(*contest.sides):
+        if not self._hostile(*sim_event.sides):
             yield (*key, "sides"), "must be hostile to each other"
-        if contest.automatic and contest.at is None:
+        if sim_event.automatic and sim_event.at is None:
             yield (*key, "automatic"), "needs at"
 
     def _pit(self, pit: Pit, key: Key) -> Iterator[Complaint]:
-        contests = [self.scenario.sim_events.get(tier.sim_event) for tier in pit.tiers]
-        fighting = dict.fromkeys(side for contest in contests if contest for side in contest.sides)
+        sim_events = [self.scenario.sim_events.get(tier.sim_event) for tier in pit.tiers]
+        fighting = dict.fromkeys(
+            side for sim_event in sim_events if sim_event for side in sim_event.sides
+        )
         if not all(self._hostile(pit.third_side, side) for side in fighting):
             yield (*key, "third_side"), "must be hostile to both parties"
         if (
@@ -228,7 +232,7 @@ class PopulationChecks:
         ):
             yield (*key, "arrows"), "should be a weapon that shoots"
         if pit.spectators:
-            yield from self._supply(pit.spectators, (*key, "spectators"))
+            yield from self._spawn_source(pit.spectators, (*key, "spectators"))
             side = pit.spectators.side
             for other in (*fighting, pit.third_side):
                 if side and self._hostile(side, other):

@@ -14,17 +14,17 @@ from ..schema.scenario import ActorSpec, Scenario
 from ..schema.trees import walk
 from ..schema.values import LONGEST_NAME
 from .armies import check_armies
-from .combat import check_fighter, check_kits, known
+from .combat import check_fighter, check_inventory_names, check_names
 from .population import PopulationChecks
 from .script import check_script
 
-WIDEST_BODY_CELLS = 16
-MOST_SIDES = 256
-MOST_LINK_RULES = 64
+MAX_BODY_CELLS = 16
+MAX_SIDES = 256
+MAX_LINK_RULES = 64
 
 
 class Checks:
-    """`types` and `trees` have every name written, even those left out for their own faults."""
+    """`types` and `trees` include invalid ones, so that using one is not a second fault."""
 
     def __init__(
         self,
@@ -45,7 +45,7 @@ class Checks:
         yield from self._sides()
         yield from self._links()
         yield from self._places()
-        yield from check_kits(scenario)
+        yield from check_inventory_names(scenario)
         yield from check_armies(scenario, self.types)
         total = sum(actor.count for actor in scenario.actors)
         total += sum(group.count for army in scenario.armies for group in army.groups)
@@ -90,8 +90,8 @@ class Checks:
         radius = character.body.radius
         yield from check_fighter(self.scenario, character, key)
         yield from check_spells(character.creature, self.scenario.parts.get("weapon", {}), key)
-        if math.ceil(2 * radius / self.scenario.map.cell) > WIDEST_BODY_CELLS:
-            yield (*key, "body"), f"is over {WIDEST_BODY_CELLS} cells wide (make map.cell larger)"
+        if math.ceil(2 * radius / self.scenario.map.cell) > MAX_BODY_CELLS:
+            yield (*key, "body"), f"is over {MAX_BODY_CELLS} cells wide (make map.cell larger)"
 
     def _steps(self) -> Iterator[Complaint]:
         complaints: list[Complaint] = []
@@ -103,8 +103,8 @@ class Checks:
         yield from complaints
 
     def _sides(self) -> Iterator[Complaint]:
-        if len(self.scenario.side_names()) > MOST_SIDES:
-            yield ("sides",), f"there is room for {MOST_SIDES} sides"
+        if len(self.scenario.side_names()) > MAX_SIDES:
+            yield ("sides",), f"there is room for {MAX_SIDES} sides"
         relations: dict[frozenset[str], str] = {}
         for name, side in self.scenario.sides.items():
             for relation in ("allied", "neutral"):
@@ -121,8 +121,8 @@ class Checks:
             for index, user in enumerate(link.types or []):
                 if user not in self.types:
                     yield ("map", "links", name, "types", index), unknown("type", user, self.types)
-        if len({ANY_CLIMBER, *(link.rule for link in links.values())}) > MOST_LINK_RULES:
-            yield ("map", "links"), f"at most {MOST_LINK_RULES} different sets of users are allowed"
+        if len({ANY_CLIMBER, *(link.rule for link in links.values())}) > MAX_LINK_RULES:
+            yield ("map", "links"), f"at most {MAX_LINK_RULES} different sets of users are allowed"
 
     def _places(self) -> Iterator[Complaint]:
         scenario = self.scenario
@@ -164,10 +164,10 @@ class Checks:
         )
         if actor.archer_post is not None and actor.archer_post not in posts:
             yield (*key, "archer_post"), unknown("archer node", actor.archer_post, posts)
-        yield from known("trait", actor.traits, self.scenario.traits, (*key, "traits"))
-        yield from known("item", actor.items, self.scenario.items, (*key, "items"))
+        yield from check_names("trait", actor.traits, self.scenario.traits, (*key, "traits"))
+        yield from check_names("item", actor.items, self.scenario.items, (*key, "items"))
         for field in ("patrol", "work", "menace", "pursuit_area"):
-            yield from known("area", [getattr(actor, field)], self.areas, (*key, field))
+            yield from check_names("area", [getattr(actor, field)], self.areas, (*key, field))
         jobs = [
             job
             for job in ("route", "patrol", "wander", "leader", "work", "confinement")
@@ -184,7 +184,7 @@ class Checks:
             yield (*key, "type"), unknown("type", actor.type, self.types)
         if (actor.at is None) == (actor.within is None):
             yield (*key, "at"), "give either at = [x, y], or within = an area"
-        yield from known("area", [actor.within], self.areas, (*key, "within"))
+        yield from check_names("area", [actor.within], self.areas, (*key, "within"))
         if actor.band not in self.scenario.formations:
             yield (*key, "band"), unknown("formation", actor.band, self.scenario.formations)
         if actor.leader is None:

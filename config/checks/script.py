@@ -1,4 +1,4 @@
-"""Checks a scenario's script: its cues, its commands, and the names that they use."""
+"""Checks a scenario's script: its triggers, its commands, and the names that they use."""
 
 from collections.abc import Collection, Iterator
 from typing import Any, get_args
@@ -13,7 +13,7 @@ from ..schema.scenario import Cue, Scenario, borrowed, split_cue
 from ..schema.values import Record
 from .population import spawner_names
 
-Known = dict[str, Collection[str]]
+KnownNames = dict[str, Collection[str]]
 CHOICES: dict[tuple[str, str], Collection[str]] = {
     ("alarm_level", "level"): get_args(AlarmLevel),
     ("alertness", "level"): LEVELS,
@@ -22,12 +22,12 @@ CHOICES: dict[tuple[str, str], Collection[str]] = {
 ACTOR_FIELDS = ("actor", "target", "by")
 
 
-def _names_given(entries: object) -> Iterator[str]:
-    """To groups, by commands that make them."""
+def _group_names(entries: object) -> Iterator[str]:
+    """The names that the script's `regroup` and `raise_army` commands give to new groups."""
     for entry in entries if isinstance(entries, list) else ():
         if isinstance(entry, dict) and entry.get("do", "regroup") in ("regroup", "raise_army"):
             yield from [entry["name"]] if isinstance(entry.get("name"), str) else ()
-            yield from _names_given(entry.get("groups"))
+            yield from _group_names(entry.get("groups"))
 
 
 def check_script(
@@ -37,7 +37,7 @@ def check_script(
     spawned = [entry.get("name") for entry in scenario.script if entry.get("do") == "spawn"]
     packs = named_packs(scenario.packs, scenario.script)
     spawned += [name for pack in packs.values() for name in pack.member_names()]
-    known: Known = {
+    known: KnownNames = {
         "pack": packs,
         "actor": dict.fromkeys([*actors, *(name for name in spawned if isinstance(name, str))]),
         "node": ground.nodes,
@@ -65,22 +65,22 @@ def check_script(
         "pit": scenario.pits,
         "group": [
             *(group.name for army in scenario.armies for group in army.groups if group.name),
-            *_names_given(scenario.script),
+            *_group_names(scenario.script),
         ],
         "budget": scenario.budgets,
     }
-    consequences: dict[Key, list[dict[str, Any]]] = {}
-    for name, contest in scenario.sim_events.items():
-        consequences |= {
+    command_lists: dict[Key, list[dict[str, Any]]] = {}
+    for name, sim_event in scenario.sim_events.items():
+        command_lists |= {
             ("sim_events", name, "results", outcome): listed
-            for outcome, listed in contest.results.items()
+            for outcome, listed in sim_event.results.items()
         }
     for name, pit in scenario.pits.items():
-        consequences |= {
+        command_lists |= {
             ("pits", name, "tiers", at, "rewards"): tier.rewards
             for at, tier in enumerate(pit.tiers)
         }
-    for key, commands in consequences.items():
+    for key, commands in command_lists.items():
         for index, entry in enumerate(commands):
             if cue := split_cue(entry)[0]:
                 yield (*key, index, min(cue)), "belongs in [[script]]"
@@ -90,35 +90,42 @@ def check_script(
 
 
 def _entry(
-    entry: dict[str, Any], key: Key, vocabulary: Vocabulary, known: Known
+    entry: dict[str, Any], key: Key, vocabulary: Vocabulary, known: KnownNames
 ) -> Iterator[Complaint]:
     complaints: list[Complaint] = []
     written, fields = split_cue(entry)
-    cue, verb = validate(Cue, written, key, complaints), fields.pop("do", None)
-    lent: list[str] = []
+    cue, command_name = validate(Cue, written, key, complaints), fields.pop("do", None)
+    from_event: list[str] = []
     if cue and cue.event is not None:
-        lent = [name for name, value in fields.items() if borrowed(value)]
-        yield from _trigger(cue, {name: fields[name] for name in lent}, key, vocabulary, known)
-    if not isinstance(verb, str) or verb not in vocabulary.commands:
-        yield (*key, "do"), unknown("command", verb, vocabulary.commands) if verb else "is required"
+        from_event = [name for name, value in fields.items() if borrowed(value)]
+        yield from _trigger(
+            cue, {name: fields[name] for name in from_event}, key, vocabulary, known
+        )
+    if not isinstance(command_name, str) or command_name not in vocabulary.commands:
+        yield (
+            (*key, "do"),
+            unknown("command", command_name, vocabulary.commands)
+            if command_name
+            else "is required",
+        )
     else:
-        model, found = vocabulary.commands[verb], list[Complaint]()
+        model, found = vocabulary.commands[command_name], list[Complaint]()
         validate(model, fields, key, found)
-        # What an event will lend cannot be checked until it comes.
+        # A value such as "$actor" comes from the event, so it cannot be checked yet.
         complaints += [
             (where, message)
             for where, message in found
-            if where[len(key) :][:1] not in [(name,) for name in lent]
+            if where[len(key) :][:1] not in [(name,) for name in from_event]
             or message.startswith("unknown key")
         ]
         yield from _references(
-            model, {name: fields[name] for name in fields if name not in lent}, known, key
+            model, {name: fields[name] for name in fields if name not in from_event}, known, key
         )
     yield from complaints
 
 
 def _trigger(
-    cue: Cue, lent: dict[str, str], key: Key, vocabulary: Vocabulary, known: Known
+    cue: Cue, from_event: dict[str, str], key: Key, vocabulary: Vocabulary, known: KnownNames
 ) -> Iterator[Complaint]:
     if cue.event is None or cue.event not in vocabulary.events:
         yield (*key, "event"), unknown("event", cue.event, vocabulary.events)
@@ -140,13 +147,13 @@ def _trigger(
             and value not in known[what]
         ):
             yield (*key, "when", name), unknown(what, value, known[what])
-    for name, value in lent.items():
+    for name, value in from_event.items():
         if borrowed(value) not in (*fields, "at"):
             yield (*key, name), unknown("field of the event", borrowed(value), [*fields, "at"])
 
 
 def _references(
-    command: type[Record], fields: dict[str, Any], known: Known, key: Key
+    command: type[Record], fields: dict[str, Any], known: KnownNames, key: Key
 ) -> Iterator[Complaint]:
     for name, field in command.model_fields.items():
         extra, value = field.json_schema_extra, fields.get(field.alias or name)

@@ -10,7 +10,7 @@ from ..schema.siege import City
 
 Point = tuple[float, float]
 Span = tuple[Point, Point]
-# Metres from the face of a wall beyond which a gate is taken for a mistake.
+# A gate more than this many metres from the face of a wall is an error.
 GATE_SLACK = 8.0
 
 
@@ -23,7 +23,7 @@ def _between(start: Point, end: Point, share: float) -> Point:
 
 
 def _crossing(one: Span, other: Span) -> Point | None:
-    """Two that only touch do not cross."""
+    """Where two segments cross. Segments that only touch do not count."""
     start, end = (_side_of(*other, at) for at in one)
     if start * end < 0 and _side_of(*one, other[0]) * _side_of(*one, other[1]) < 0:
         return _between(*one, start / (start - end))
@@ -35,8 +35,8 @@ def _nearest_on(start: Point, end: Point, at: Point) -> Point:
     return _between(start, end, min(max(ahead / max(math.dist(start, end) ** 2, 1e-9), 0), 1))
 
 
-def misdrawn(city: City) -> Iterator[Complaint]:
-    """The keys are from the city's."""
+def check_city_layout(city: City) -> Iterator[Complaint]:
+    """Finds crossing walls and misplaced gates. The keys are relative to the city's own key."""
     spans = [span for wall in city.walls for span in pairwise(wall)]
     if at := next(filter(None, starmap(_crossing, combinations(spans, 2))), None):
         yield ("walls",), f"cross at [{at[0]:.0f}, {at[1]:.0f}] (list the corners in order)"

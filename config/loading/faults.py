@@ -12,12 +12,12 @@ from pydantic import BaseModel, ValidationError
 from .spelling import nearest
 
 Key = tuple[str | int, ...]
-# A fault that has a key but does not yet know its file.
+# A key and a message. It becomes a Fault once its file and line are known.
 Complaint = tuple[Key, str]
-MOST_LISTED = 12
-LONGEST_QUOTED = 80
-# Pydantic hands over all of its errors or none, and takes a microsecond or two for each.
-MOST_READ = 1000
+MAX_LISTED = 12
+MAX_QUOTED_LENGTH = 80
+# Pydantic builds all its errors at once, at 1 or 2 microseconds each, so more are only counted.
+MAX_ERRORS_READ = 1000
 
 
 @dataclass(frozen=True)
@@ -41,18 +41,20 @@ class ScenarioError(ValueError):
 
 
 def key_text(key: Key) -> str:
-    parts = (f"[{part}]" if isinstance(part, int) else f".{part[:LONGEST_QUOTED]}" for part in key)
+    parts = (
+        f"[{part}]" if isinstance(part, int) else f".{part[:MAX_QUOTED_LENGTH]}" for part in key
+    )
     return "".join(parts).removeprefix(".")
 
 
 class _Brief(reprlib.Repr):
-    """The standard one sorts a whole map, and writes out all bytes, before it cuts them short."""
+    """Truncates early. The standard Repr sorts a whole dict, or formats all bytes, first."""
 
     def repr_dict(self, x: dict[Any, Any], level: int) -> str:
         return super().repr_dict(dict(islice(x.items(), self.maxdict + 1)), level)
 
     def repr_bytes(self, x: bytes, level: int) -> str:
-        return self.repr_instance(x[:LONGEST_QUOTED], level)
+        return self.repr_instance(x[:MAX_QUOTED_LENGTH], level)
 
 
 _brief = _Brief()
@@ -60,26 +62,26 @@ _brief.maxlevel = 2
 
 
 def quote(word: object) -> str:
-    return f'"{word[:LONGEST_QUOTED]}"' if isinstance(word, str) else _brief.repr(word)
+    return f'"{word[:MAX_QUOTED_LENGTH]}"' if isinstance(word, str) else _brief.repr(word)
 
 
 def suggest(word: object, choices: Iterable[str]) -> str:
-    """A bracket to end a message with: the nearest choice, or else the first few.
+    """A hint in brackets for the end of a message: the nearest choice, or else the first few.
 
     Give a large table as a dict or a set: then its size does not add to the cost.
     """
     known = choices if isinstance(choices, Collection) else list(choices)
     if isinstance(word, str) and (meant := nearest(word, known)):
         return f' (did you mean "{meant}"?)'
-    more = ", ..." if len(known) > MOST_LISTED else ""
-    return f" (known: {', '.join(islice(known, MOST_LISTED))}{more})" if known else ""
+    more = ", ..." if len(known) > MAX_LISTED else ""
+    return f" (known: {', '.join(islice(known, MAX_LISTED))}{more})" if known else ""
 
 
 def unknown(what: str, word: object, choices: Iterable[str]) -> str:
     return f"unknown {what} {quote(word)}{suggest(word, choices)}"
 
 
-def _bare(annotation: Any) -> Any:
+def _unwrap(annotation: Any) -> Any:
     while get_origin(annotation) in (Annotated, Union, types.UnionType):
         annotation = get_args(annotation)[0]
     return annotation
@@ -90,9 +92,9 @@ def _annotation_at(model: type[BaseModel], key: Key) -> Any:
     for part in key:
         if isinstance(found, type) and issubclass(found, BaseModel):
             fields = {field.alias or name: field for name, field in found.model_fields.items()}
-            found = _bare(fields[part].annotation) if part in fields else None
+            found = _unwrap(fields[part].annotation) if part in fields else None
         else:
-            found = _bare(get_args(found)[-1]) if get_args(found) else None
+            found = _unwrap(get_args(found)[-1]) if get_args(found) else None
     return found
 
 
@@ -100,7 +102,7 @@ def _keys(model: Any) -> list[str]:
     return [field.alias or name for name, field in getattr(model, "model_fields", {}).items()]
 
 
-def _wording(model: type[BaseModel], error: Any) -> str:
+def _error_message(model: type[BaseModel], error: Any) -> str:
     key, given = error["loc"], error["input"]
     match error["type"]:
         case "extra_forbidden":
@@ -121,7 +123,9 @@ def _wording(model: type[BaseModel], error: Any) -> str:
 
 
 def _complaint(model: type[BaseModel], error: Any, under: Key = ()) -> Complaint:
-    return (*under, *(part for part in error["loc"] if part != "[key]")), _wording(model, error)
+    return (*under, *(part for part in error["loc"] if part != "[key]")), _error_message(
+        model, error
+    )
 
 
 def explain(model: type[BaseModel], failure: ValidationError, under: Key = ()) -> list[Complaint]:
@@ -130,8 +134,8 @@ def explain(model: type[BaseModel], failure: ValidationError, under: Key = ()) -
 
 def explain_briefly(model: type[BaseModel], failure: ValidationError) -> str:
     """The first few faults on one line, for an answer to a message."""
-    if (count := failure.error_count()) > MOST_READ:
+    if (count := failure.error_count()) > MAX_ERRORS_READ:
         return f"{count:,} keys or values are wrong (its keys are: {', '.join(_keys(model))})"
-    errors = failure.errors(include_url=False)[:MOST_LISTED]
+    errors = failure.errors(include_url=False)[:MAX_LISTED]
     complaints = (_complaint(model, error) for error in errors)
     return "; ".join(f"{key_text(key)}: {text}" if key else text for key, text in complaints)

@@ -14,8 +14,8 @@ from .layers import Table, merge_tables, merge_type
 from .vocabulary import Vocabulary
 
 R = TypeVar("R", bound=Record)
-LONGEST_CHAIN = 64
-# Those of an NPC type that names none.
+MAX_EXTENDS_CHAIN = 64
+# The sensor set of an NPC type that names none.
 DEFAULT_SENSORS = "person"
 
 
@@ -27,9 +27,11 @@ def validate(model: type[R], table: object, key: Key, complaints: list[Complaint
         return None
 
 
-class Family:
-    """Tables that extend each other by name. One with a fault resolves to None, and so, without
-    a further complaint, does whatever extends it."""
+class ExtendsResolver:
+    """Resolves tables of one kind that extend each other by name.
+
+    An invalid table resolves to None. So does any table that extends it, with no second error.
+    """
 
     def __init__(
         self,
@@ -54,7 +56,7 @@ class Family:
         if not isinstance(name, str) or name not in self.tables:
             self.complaints.append((asked_at, unknown(self.what, name, self.tables)))
             return None
-        if name in self.chain or len(self.chain) > LONGEST_CHAIN:
+        if name in self.chain or len(self.chain) > MAX_EXTENDS_CHAIN:
             chain = " -> ".join([*self.chain, name])
             problem = "a cycle" if name in self.chain else "too long a chain"
             self.complaints.append(
@@ -89,13 +91,19 @@ class Inheritance:
             if kind not in PARTS
         ]
         self.parts = {
-            kind: Family(kind, ("parts", kind), parts.get(kind, {}), self._part(kind), complaints)
+            kind: ExtendsResolver(
+                kind, ("parts", kind), parts.get(kind, {}), self._part(kind), complaints
+            )
             for kind in PARTS
         }
-        for family in self.parts.values():
-            family.all()
-        self.types = Family("type", ("types",), merged.get("types", {}), self._type, complaints)
-        self.trees = Family("tree", ("trees",), merged.get("trees", {}), self._tree, complaints)
+        for resolver in self.parts.values():
+            resolver.all()
+        self.types = ExtendsResolver(
+            "type", ("types",), merged.get("types", {}), self._type, complaints
+        )
+        self.trees = ExtendsResolver(
+            "tree", ("trees",), merged.get("trees", {}), self._tree, complaints
+        )
 
     def _services(self, table: Table, key: Key) -> Table | None:
         known, before = self.vocabulary.services, len(self.complaints)
@@ -142,18 +150,18 @@ class Inheritance:
         if "sensors" not in table and not table.get("player"):
             own = own | {"sensors": DEFAULT_SENSORS}
             table["sensors"] = DEFAULT_SENSORS
-        sound = True
-        for kind, family in (self.parts | {"sidearm": self.parts["weapon"]}).items():
+        valid = True
+        for kind, resolver in (self.parts | {"sidearm": self.parts["weapon"]}).items():
             if kind not in own:
                 continue
             value, where = table.pop(kind), (*key, kind)
             if value is False and kind in ("weapon", "services"):
                 continue
             named = isinstance(value, str)
-            part = family.named(value, where) if named else family.resolve(value, where)
-            sound &= part is not None
+            part = resolver.named(value, where) if named else resolver.resolve(value, where)
+            valid &= part is not None
             table |= {} if part is None else {kind: part}
-        return table if validate(CharacterType, table, key, self.complaints) and sound else None
+        return table if validate(CharacterType, table, key, self.complaints) and valid else None
 
     def _tree(self, parent: Table, own: Table, key: Key) -> Table | None:
         tree = validate(Tree, own, key, self.complaints)
@@ -167,7 +175,7 @@ class Inheritance:
         # Entries never change, so a tree shares those that it inherits, and none is checked twice.
         entries = first = tree.entries or parent.get("entries", [])
         for index, name in enumerate(tree.remove):
-            if (fewer := _spliced(entries, name, None)) is None:
+            if (fewer := _splice_entry(entries, name, None)) is None:
                 self.complaints.append(
                     ((*key, "remove", index), unknown("entry", name, _labels(first)))
                 )
@@ -175,7 +183,7 @@ class Inheritance:
                 entries = fewer
         for index, addition in enumerate(tree.add):
             added = Entry.model_validate(addition.model_dump(exclude={"before"}))
-            if (more := _spliced(entries, addition.before, added)) is None:
+            if (more := _splice_entry(entries, addition.before, added)) is None:
                 where = (*key, "add", index, "before")
                 self.complaints.append((where, unknown("entry", addition.before, _labels(first))))
             else:
@@ -210,13 +218,15 @@ def _labels(entries: list[Entry]) -> list[str]:
     return [entry.label for _, entry in walk(entries, ())]
 
 
-def _spliced(entries: list[Entry], label: str, added: Entry | None) -> list[Entry] | None:
-    """A copy with an entry added above the one so labelled, or else without that one and any
-    nested list that it leaves empty. None if there is no such label."""
+def _splice_entry(entries: list[Entry], label: str, added: Entry | None) -> list[Entry] | None:
+    """A copy with `added` above the entry that has the label. None if no entry has it.
+
+    With nothing to add, that entry is removed, along with any nested list that it leaves empty.
+    """
     for index, entry in enumerate(entries):
         if entry.label == label:
             middle = [added, entry] if added else []
-        elif (inner := _spliced(entry.entries, label, added)) is not None:
+        elif (inner := _splice_entry(entry.entries, label, added)) is not None:
             middle = [entry.model_copy(update={"entries": inner})] if inner else []
         else:
             continue

@@ -10,16 +10,16 @@ from typing import Any
 
 from ..schema.settings import Limits
 from .faults import Complaint, Fault, Key, ScenarioError, key_text, quote, suggest
-from .text import read_text, refuse_file
+from .text import file_error, read_text
 from .toml_lines import key_lines
 
 Table = dict[str, Any]
 SHIPPED = Path(__file__).parents[1] / "scenarios"
 # Spaces and quotes from a web page or word processor, which look like the plain ones.
-PASTED = re.compile(r"[\u00a0\u2000-\u200b\u2018\u2019\u201c\u201d\u202f\u3000\ufeff]")
-CORE_PACK = Path(__file__).parents[1] / "content"
+LOOKALIKES = re.compile(r"[\u00a0\u2000-\u200b\u2018\u2019\u201c\u201d\u202f\u3000\ufeff]")
+CORE_CONTENT = Path(__file__).parents[1] / "content"
 MAP_SOURCES = ("rows", "file", "size")
-# What is laid out on one map means nothing on another.
+# A file that gives a new map does not inherit these keys, which describe the old map.
 MAP_CONTENTS = (
     *MAP_SOURCES,
     "blocks",
@@ -45,7 +45,7 @@ class Layer:
         return key_lines(self.text)
 
     def depth(self, key: Key) -> tuple[int, bool]:
-        """How much of a key this file has, and whether it leads through a list."""
+        """How many parts of the key this file has, and whether they pass through a list."""
         found: Any = self.table
         listed = False
         for depth, part in enumerate(key):
@@ -89,24 +89,26 @@ def no_such_scenario(name: str, folder: Path) -> str:
     return "no such file or shipped scenario" + suggest(name, [*shipped_scenarios(), *files])
 
 
-def read_layer(path: Path, most_bytes: int) -> Layer:
-    text = read_text(path, most_bytes)
+def read_layer(path: Path, max_bytes: int) -> Layer:
+    text = read_text(path, max_bytes)
     try:
         return Layer(path, text, tomllib.loads(text))
     except RecursionError:
-        raise refuse_file(path, "is nested too deeply") from None
+        raise file_error(path, "is nested too deeply") from None
     except ValueError as error:
         where = re.search(r" \(at (?:line (\d+), column \d+|end of document)\)", str(error))
         line = int(where[1]) if where and where[1] else text.count("\n") + 1
         reason = str(error)[: where.start()] if where else str(error)
-        if pasted := PASTED.search(text.split("\n")[line - 1]):
+        if pasted := LOOKALIKES.search(text.split("\n")[line - 1]):
             reason += f" (the line has a {unicodedata.name(pasted[0]).lower()})"
-        raise refuse_file(path, f"is not valid TOML: {reason}", line) from None
+        raise file_error(path, f"is not valid TOML: {reason}", line) from None
 
 
 @cache
 def core_layers() -> tuple[Layer, ...]:
-    return tuple(read_layer(path, Limits().file_bytes) for path in sorted(CORE_PACK.glob("*.toml")))
+    return tuple(
+        read_layer(path, Limits().file_bytes) for path in sorted(CORE_CONTENT.glob("*.toml"))
+    )
 
 
 def _parents(layer: Layer) -> list[str]:
@@ -117,8 +119,8 @@ def _parents(layer: Layer) -> list[str]:
     return parents
 
 
-def gather(top: Layer, limits: Limits) -> list[Layer]:
-    """The layers to merge, in order. One that is extended twice counts once, where first met."""
+def gather_layers(top: Layer, limits: Limits) -> list[Layer]:
+    """The layers to merge, in order. A file that is extended twice counts only the first time."""
     done: dict[Path, Layer] = {}
 
     def visit(layer: Layer, chain: tuple[Path, ...]) -> None:
@@ -153,7 +155,7 @@ def merge_tables(under: Table, over: Table) -> Table:
 
 
 def merge_type(under: Table, over: Table) -> Table:
-    """A table laid over a part's name changes that part; one that names a part starts afresh."""
+    """Merges two types. A table changes the inherited part, unless it has its own `extends`."""
     kept = dict(under)
     for key, value in over.items():
         if isinstance(value, dict) and "extends" in value:
@@ -181,7 +183,7 @@ def merge(layers: list[Layer]) -> Table:
             for name, table in _table(over, "types").items()
             if isinstance(table, dict)
         }
-        # A tree that is written out afresh owes nothing to the one that it replaces.
+        # A tree that gives `entries` replaces an earlier tree of its name, and is not merged.
         fresh = [name for name in _table(over, "trees") if "entries" in _table(over["trees"], name)]
         merged["trees"] = {
             name: tree for name, tree in _table(merged, "trees").items() if name not in fresh
@@ -193,7 +195,7 @@ def merge(layers: list[Layer]) -> Table:
 
 
 def layer_of(layers: list[Layer], key: Key) -> Layer:
-    """The user's file whose value is in force for a key, or else the one that comes nearest."""
+    """The user's file that sets the key, or else the file that has the longest prefix of it."""
     best, deepest = layers[-1], 0
     for layer in reversed(layers[len(core_layers()) :]):
         depth, listed = layer.depth(key)
@@ -204,6 +206,6 @@ def layer_of(layers: list[Layer], key: Key) -> Layer:
     return best
 
 
-def blame(layers: list[Layer], complaints: list[Complaint]) -> ScenarioError:
+def locate_errors(layers: list[Layer], complaints: list[Complaint]) -> ScenarioError:
     faults = [layer_of(layers, key).fault(key, message) for key, message in complaints]
     return ScenarioError(sorted(faults, key=lambda fault: (fault.file, fault.line or 0)))

@@ -1,15 +1,15 @@
-"""From a name or a path to a scenario that has been merged, resolved and checked."""
+"""Loads a scenario from a name or a path: merges its files, resolves `extends`, and checks it."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, TypeVar
 
-from ..checks.placement import Placement
+from ..checks.placement import PlacementChecks
 from ..checks.scenario import Checks
-from ..maps.city_walls import placed
+from ..maps.city_walls import place_city
 from ..maps.grid import Grid
-from ..maps.sources import MAP_SUFFIXES, make_ground, map_path
+from ..maps.sources import MAP_SUFFIXES, build_map, map_path
 from ..maps.tiled import Leniency, leniently
 from ..schema.jobs import Duties
 from ..schema.map import MapSpec
@@ -20,17 +20,17 @@ from .inheritance import Inheritance, validate
 from .layers import (
     Layer,
     Table,
-    blame,
     find_scenario,
-    gather,
+    gather_layers,
     layer_of,
+    locate_errors,
     merge,
     no_such_scenario,
     read_layer,
     shipped_scenarios,
 )
 from .scaling import resize
-from .text import refuse_file
+from .text import file_error
 from .vocabulary import Vocabulary
 
 __all__ = ["Loaded", "load_scenario", "shipped_scenarios"]
@@ -41,32 +41,32 @@ D = TypeVar("D", bound=Duties)
 class Loaded:
     scenario: Scenario
     grid: Grid
-    # Traces faults that only show once the world is built back to their files.
+    # Gives a file and a line to faults that are found later, while the world is built.
     blame: Callable[[list[Complaint]], ScenarioError]
     # For a Tiled map: how many cells each rule has blocked.
     blocked_by: dict[str, int] | None
-    # As they were named, since a link among them may be pointed elsewhere.
+    # The files that were read. Symbolic links are not resolved, since they may be repointed.
     files: list[Path]
-    # What is doubtful in a Tiled map.
+    # Warnings about a Tiled map.
     warnings: list[Fault]
 
 
 def _top_layer(source: str | Path) -> Layer:
     path = find_scenario(str(source), Path())
     if path is None:
-        raise refuse_file(source, no_such_scenario(str(source), Path()))
+        raise file_error(source, no_such_scenario(str(source), Path()))
     if path.suffix.lower() in MAP_SUFFIXES:
         return Layer(path, "", {"map": {"file": path.name}})
     return read_layer(path, Limits().file_bytes)
 
 
 def _reading_limits(top: Layer) -> Limits:
-    """The limits on reading must come from the first file, since they govern the others."""
+    """The top file's limits apply to reading, since they are needed before its parents are read."""
     return validate(Limits, top.table.get("limits", {}), (), []) or Limits()
 
 
 def _without(table: Any, key: tuple[str | int, ...]) -> Any:
-    """A copy that lacks whatever holds the key, so that the rest can still be checked."""
+    """A copy of the table without the key, so that the rest can still be checked."""
     if not isinstance(table, dict) or not key:
         return table
     inner = table.get(key[0])
@@ -115,15 +115,15 @@ def load_scenario(
 ) -> Loaded:
     """Raises ScenarioError with every fault that can be found.
 
-    `try_build` raises ScenarioError if a world cannot be built. A Tiled value that makes it fail
-    is then ignored with a warning, if it is one that may be.
+    `try_build` raises ScenarioError if a world cannot be built. If an optional Tiled value (see
+    `Leniency`) is the cause, that value is ignored with a warning.
     """
     top = _top_layer(source)
-    layers = gather(top, _reading_limits(top))
+    layers = gather_layers(top, _reading_limits(top))
 
     def read(leniency: Leniency) -> Loaded:
         loaded = _load(top, layers, vocabulary, npcs, leniency)
-        if try_build and leniency.met:
+        if try_build and leniency.seen:
             try_build(loaded)
         return loaded
 
@@ -137,16 +137,20 @@ def _load(
     complaints: list[Complaint] = []
     try:
         merged = merge(layers)
-        families = Inheritance(merged, vocabulary, complaints)
-        weapons = {"weapon": families.parts["weapon"].all()}  # commands can name these
-        resolved = {"parts": weapons, "types": families.types.all(), "trees": families.trees.all()}
+        inheritance = Inheritance(merged, vocabulary, complaints)
+        weapons = {"weapon": inheritance.parts["weapon"].all()}  # commands can name these
+        resolved = {
+            "parts": weapons,
+            "types": inheritance.types.all(),
+            "trees": inheritance.trees.all(),
+        }
     except RecursionError:
-        raise refuse_file(top.path, "is nested too deeply") from None
+        raise file_error(top.path, "is nested too deeply") from None
     scenario = _validate(merged | resolved, complaints)
     if scenario is None:
-        raise blame(layers, complaints)
+        raise locate_errors(layers, complaints)
     cities = {
-        name: placed(city, scenario.prefabs, ("map", "cities", name), complaints)
+        name: place_city(city, scenario.prefabs, ("map", "cities", name), complaints)
         for name, city in scenario.map.cities.items()
     }
     scenario = scenario.model_copy(
@@ -159,13 +163,13 @@ def _load(
     path, in_map_file = map_path(scenario.map, folder), []
     scenario_names_map = scenario.map.file is not None
     try:
-        ground = make_ground(scenario, folder, complaints, leniency)
+        ground = build_map(scenario, folder, complaints, leniency)
     except ScenarioError as error:
         ground, in_map_file = None, error.faults
     tiled, own_actors = ground.tiled if ground else None, len(scenario.actors)
 
     def trace(found: list[Complaint]) -> ScenarioError:
-        """To a scenario's line, or to the object in a Tiled map."""
+        """Points each fault at a scenario's line, or at an object in a Tiled map."""
         written, drawn = [], list(in_map_file)
         for key, message in found:
             index = key[1] if key[0] == "actors" and len(key) > 1 else None
@@ -177,7 +181,7 @@ def _load(
                 drawn.append(Fault(str(path), None, where, message))
             else:
                 written.append((key, message))
-        return ScenarioError(blame(layers, written).faults + drawn)
+        return ScenarioError(locate_errors(layers, written).faults + drawn)
 
     if ground:
         actors = [
@@ -194,8 +198,10 @@ def _load(
         scenario = scenario.model_copy(
             update={"map": ground.spec, "actors": actors, "spawners": spawners, "sets": sets}
         )
-        complaints += Placement(scenario, ground.grid).all()
-    complaints += Checks(scenario, vocabulary, families.types.tables, families.trees.tables).all()
+        complaints += PlacementChecks(scenario, ground.grid).all()
+    complaints += Checks(
+        scenario, vocabulary, inheritance.types.tables, inheritance.trees.tables
+    ).all()
     if complaints or ground is None:
         raise trace(complaints)
     files = [layer.path for layer in layers] + ([path] if scenario_names_map else [])

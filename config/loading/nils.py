@@ -1,17 +1,17 @@
-"""Nil for a field that has a default, as the encoders of C# and Rust send it."""
+"""Treats nil in an optional field as left out, since C# and Rust encoders send it that way."""
 
 from functools import cache
 from typing import Any, get_args
 
 from pydantic import BaseModel, ValidationError
 
-# A message with more faults than this is not one that an encoder has made.
-MOST_FAULTS = 4096
+# A message with more faults than this is refused without looking for nils.
+MAX_FAULTS = 4096
 
 
 @cache
 def _optional_names(model: type[BaseModel]) -> frozenset[str]:
-    """Of its fields, and of those of every record within it."""
+    """The names of the model's optional fields, and those of every nested model."""
     names, seen, waiting = set[str](), set[type](), list[Any]([model])
     while waiting:
         kind = waiting.pop()
@@ -26,13 +26,13 @@ def _optional_names(model: type[BaseModel]) -> frozenset[str]:
 
 
 def _without(holder: Any, paths: list[tuple[str | int, ...]], names: frozenset[str]) -> Any:
-    """The same object, if there is nothing to take out."""
+    """A copy without the nils at these paths. Returns `holder` itself if there are none."""
     if not isinstance(holder, dict | list):
         return holder
     keys = holder if isinstance(holder, dict) else range(len(holder))
     below: dict[Any, list[tuple[str | int, ...]]] = {}
     for path in paths:
-        # A path also names the members of unions that were tried, and those are no keys.
+        # A path also names the members of unions that were tried, which are not keys.
         at = next((at for at, key in enumerate(path) if key in keys), None)
         if at is not None:
             below.setdefault(path[at], []).append(path[at + 1 :])
@@ -51,8 +51,8 @@ def _without(holder: Any, paths: list[tuple[str | int, ...]], names: frozenset[s
 def without_nils(
     model: type[BaseModel], fields: dict[str, Any], failure: ValidationError
 ) -> dict[str, Any] | None:
-    """A copy that lacks the nils which were refused; or None, if there were none."""
-    if failure.error_count() > MOST_FAULTS:
+    """A copy of the fields without the nils that failed validation. None if there were none."""
+    if failure.error_count() > MAX_FAULTS:
         return None
     errors = failure.errors(include_url=False, include_context=False)
     paths = [

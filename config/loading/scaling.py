@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import TypeVar, cast
 
-from ..maps.city_walls import mapped
+from ..maps.city_walls import transform_city
 from ..schema.armies import ArmySpec
 from ..schema.dungeon import PlacedPacks
 from ..schema.map import Area, MapSpec
@@ -19,14 +19,14 @@ P = TypeVar("P")
 R = TypeVar("R", ActorSpec, SpawnerSpec, SetSpec, Pit)
 
 
-def _shares(counts: list[int], total: int) -> list[int]:
-    """Splits a total in proportion, with the remainder going to those nearest the next whole."""
+def _split_total(counts: list[int], total: int) -> list[int]:
+    """Splits a total in proportion, by the largest remainder method."""
     whole = sum(counts)
     shares = [count * total // whole for count in counts]
     by_remainder = sorted(range(len(counts)), key=lambda index: -(counts[index] * total % whole))
     for index in by_remainder[: total - sum(shares)]:
         shares[index] += 1
-    # Or a small siege would lose its artillery at one size, and have it at the next.
+    # Each entry keeps at least one, so that a small siege does not lose its artillery.
     for index, count in enumerate(counts):
         if count and not shares[index] and max(shares) > 1:
             shares[shares.index(max(shares))] -= 1
@@ -34,15 +34,15 @@ def _shares(counts: list[int], total: int) -> list[int]:
     return shares
 
 
-def _scaled(spec: S, factor: float) -> S:
+def _scale_count(spec: S, factor: float) -> S:
     counted = "count" in spec.model_fields_set
     return (
         spec.model_copy(update={"count": max(round(spec.count * factor), 1)}) if counted else spec
     )
 
 
-def _stretched(area: Area, ground: MapSpec, size: Sequence[int]) -> Area:
-    """A rectangle that reaches the right or the bottom edge goes on doing so."""
+def _stretch_area(area: Area, ground: MapSpec, size: Sequence[int]) -> Area:
+    """A rectangle that touches the map's right or bottom edge still touches it after resizing."""
     if area.rect is None or ground.size is None:
         return area
     rect = list(area.rect)
@@ -52,17 +52,17 @@ def _stretched(area: Area, ground: MapSpec, size: Sequence[int]) -> Area:
     return area.model_copy(update={"rect": tuple(rect)})
 
 
-def _moved(at: P, origin: tuple[float, float], spread: float) -> P:
+def _scale_point(at: P, origin: tuple[float, float], spread: float) -> P:
     if not isinstance(at, tuple):
         return at
     x, y = (low + (along - low) * spread for along, low in zip(at, origin, strict=True))
     return cast(P, (x, y))
 
 
-def _grown(
+def _resize_army(
     army: ArmySpec, counts: Iterator[int], origin: tuple[float, float], spread: float
 ) -> ArmySpec:
-    moved = partial(_moved, origin=origin, spread=spread)
+    moved = partial(_scale_point, origin=origin, spread=spread)
     groups = [
         group.model_copy(
             update={
@@ -79,7 +79,7 @@ def _grown(
 
 def _spread_places(scenario: Scenario, spread: float) -> Scenario:
     ground = scenario.map
-    move = partial(_moved, origin=ground.origin, spread=spread)
+    move = partial(_scale_point, origin=ground.origin, spread=spread)
 
     def moved(record: R) -> R:
         return record.model_copy(update={"at": move(record.at)})
@@ -104,8 +104,8 @@ def _spread_places(scenario: Scenario, spread: float) -> Scenario:
     )
 
 
-def _heads(spec: ActorSpec | PlacedPacks) -> int:
-    """How many NPCs each of its `count` makes."""
+def _npcs_per_count(spec: ActorSpec | PlacedPacks) -> int:
+    """How many NPCs the entry makes for each unit of its `count`."""
     return len(spec.creatures) if isinstance(spec, PlacedPacks) else 1 + bool(spec.mount)
 
 
@@ -119,19 +119,19 @@ def resize(scenario: Scenario, npcs: int, complaints: list[Complaint]) -> Scenar
         for at, actor in enumerate(actors)
         if actor.type in scenario.types and scenario.types[actor.type].player
     ]
-    brains = [
+    npc_entries = [
         at for at, actor in enumerate(actors) if actor.type in scenario.types and at not in players
     ]
-    growing = [index for index in brains if "count" in actors[index].model_fields_set]
+    growing = [index for index in npc_entries if "count" in actors[index].model_fields_set]
     figures = [group.count for army in scenario.armies for group in army.groups]
     if "actors" not in grows and {"spawners", "armies"} & set(grows):
         growing = []
-    fixed = sum(actors[index].count for index in set(brains) - set(growing))
+    fixed = sum(actors[index].count for index in set(npc_entries) - set(growing))
     fixed += sum(figures) * ("armies" not in grows)
     packs = list(scenario.packs)
-    breeding = [at for at, pack in enumerate(packs) if "packs" in grows and pack.within]
-    counts = [actors[index].count * _heads(actors[index]) for index in growing]
-    counts += [packs[index].count * _heads(packs[index]) for index in breeding]
+    growing_packs = [at for at, pack in enumerate(packs) if "packs" in grows and pack.within]
+    counts = [actors[index].count * _npcs_per_count(actors[index]) for index in growing]
+    counts += [packs[index].count * _npcs_per_count(packs[index]) for index in growing_packs]
     reserved = min(scenario.budget.reserved, scenario.budget.ambient)
     counts += figures * ("armies" in grows) + [scenario.budget.ambient - reserved] * (
         "spawners" in grows
@@ -140,34 +140,36 @@ def resize(scenario: Scenario, npcs: int, complaints: list[Complaint]) -> Scenar
         reason = f"{fixed} NPCs have no count" if sum(counts) else "no [[actors]] entry has a count"
         complaints.append((("scale",), f"cannot make {npcs} NPCs: {reason}"))
         return scenario
-    shares = _shares(counts, npcs - fixed)
+    shares = _split_total(counts, npcs - fixed)
     ground, factor = scenario.map, npcs / (sum(counts) + fixed)
     if "actors" in grows:
         for index, count in zip(growing, shares, strict=False):
             actors[index] = actors[index].model_copy(
-                update={"count": count // _heads(actors[index])}
+                update={"count": count // _npcs_per_count(actors[index])}
             )
-    for index, count in zip(breeding, shares[len(growing) :], strict=False):
-        packs[index] = packs[index].model_copy(update={"count": count // _heads(packs[index])})
+    for index, count in zip(growing_packs, shares[len(growing) :], strict=False):
+        packs[index] = packs[index].model_copy(
+            update={"count": count // _npcs_per_count(packs[index])}
+        )
     if "armies" in grows:
         spread = math.sqrt(factor) if "map" in grows else 1.0
-        left = iter(shares[len(growing) + len(breeding) :])
-        armies = [_grown(army, left, ground.origin, spread) for army in scenario.armies]
+        left = iter(shares[len(growing) + len(growing_packs) :])
+        armies = [_resize_army(army, left, ground.origin, spread) for army in scenario.armies]
         nodes = {
-            name: node.model_copy(update={"at": _moved(node.at, ground.origin, spread)})
+            name: node.model_copy(update={"at": _scale_point(node.at, ground.origin, spread)})
             for name, node in ground.nodes.items()
         }
-        move = partial(_moved, origin=ground.origin, spread=spread)
-        cities = {name: mapped(city, move) for name, city in ground.cities.items()}
+        move = partial(_scale_point, origin=ground.origin, spread=spread)
+        cities = {name: transform_city(city, move) for name, city in ground.cities.items()}
         ground = ground.model_copy(update={"nodes": nodes, "cities": cities})
         scenario = scenario.model_copy(update={"armies": armies})
     if "players" in grows:
         for index in players:
-            actors[index] = _scaled(actors[index], factor)
+            actors[index] = _scale_count(actors[index], factor)
     if "spawners" in grows:
         ambient, corpses = shares[-1] + reserved, round(scenario.budget.corpses * factor)
         budget = scenario.budget.model_copy(update={"ambient": ambient, "corpses": corpses})
-        spawners = [_scaled(spawner, factor) for spawner in scenario.spawners]
+        spawners = [_scale_count(spawner, factor) for spawner in scenario.spawners]
         scenario = scenario.model_copy(update={"budget": budget, "spawners": spawners})
 
     if "map" in grows:
@@ -177,7 +179,7 @@ def resize(scenario: Scenario, npcs: int, complaints: list[Complaint]) -> Scenar
         size = tuple(max(round(side * math.sqrt(factor)), 1) for side in ground.size)
         blocks = ground.blocks
         blocks = blocks and blocks.model_copy(update={"count": round(blocks.count * factor)})
-        areas = {name: _stretched(area, ground, size) for name, area in ground.areas.items()}
+        areas = {name: _stretch_area(area, ground, size) for name, area in ground.areas.items()}
         areas = ground.areas if "places" in grows else areas
         ground = ground.model_copy(update={"size": size, "blocks": blocks, "areas": areas})
     scenario = scenario.model_copy(update={"actors": actors, "packs": packs, "map": ground})

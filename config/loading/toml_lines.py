@@ -98,5 +98,5 @@ def key_lines(text: str) -> dict[Key, int]:
             else:
                 walk.pair(table)
     except ValueError:
-        pass  # a form that the walk does not know costs only the lines after it
+        pass  # on syntax that the walk does not know, keep the lines found so far
     return walk.lines

@@ -9,6 +9,8 @@ from ..schema.values import Record
 
 @dataclass(frozen=True)
 class StepWord:
+    """What the loader needs to know about a step to check its uses."""
+
     tuning: type[Record]
     # Why a type cannot run the step, or None if it can.
     unfit: Callable[[CharacterType], str | None]
@@ -21,5 +23,5 @@ class Vocabulary:
     selects: Collection[str]
     services: Mapping[str, type[Record]]
     commands: Mapping[str, type[Record]]
-    # The fields of each kind of event, beside those that all have.
+    # The fields of each kind of event, other than the fields that every event has.
     events: Mapping[str, Collection[str]]

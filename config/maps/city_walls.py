@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from typing import Any
 
-from ..checks.siege import misdrawn
+from ..checks.siege import check_city_layout
 from ..loading.faults import Complaint, Key, unknown
 from ..schema.map import Door, MapSpec
 from ..schema.siege import City
@@ -14,18 +14,18 @@ from ..schema.siege import City
 Point = tuple[float, float]
 Cell = tuple[int, int]
 # In metres: the width of a ramp, and of the block on either side of a gate.
-RAMP, GATEHOUSE = 4.0, 3.0
-# What a gatehouse leaves of a piece is a mere stub if it is narrower than this.
-NARROWEST = 5.0
-# The share of the highest step by which a ramp rises with each cell, so that diagonals hold too.
+RAMP_WIDTH, GATEHOUSE_WIDTH = 4.0, 3.0
+# In metres. A piece that a gatehouse cuts narrower than this cannot be docked at or destroyed.
+MIN_PIECE_WIDTH = 5.0
+# A ramp's rise for each cell, as a share of `max_step`. It is low enough for diagonal steps too.
 RAMP_RISE = 0.68
-# Ramps keep their size, and so lie across the streets of a city that shrinks below this scale.
-CRAMPED = 0.5
+# Ramps do not shrink with a city, so below this scale they would block its drawn streets.
+MIN_STREET_SCALE = 0.5
 
 
 @dataclass(slots=True)
 class Rampart:
-    """One wall piece or gate. Those with the same `run` stand in one straight, unbroken row."""
+    """One wall piece or gate. Pieces with the same `run` stand in one straight, unbroken row."""
 
     at: Point
     out: Point
@@ -36,7 +36,7 @@ class Rampart:
     door: str | None = None
     dockable: bool = True
     destroyable: bool = True
-    # With their heights. They go when it falls.
+    # The piece's cells and their heights. They are levelled when the piece is destroyed.
     cells: dict[Cell, float] = field(default_factory=dict)
 
     def point(self, out: float, across: float = 0.0) -> Point:
@@ -52,15 +52,14 @@ def encloses(corners: Sequence[Sequence[float]], point: Sequence[float]) -> bool
 
 
 def outline(city: City) -> list[Point]:
-    """Along the middle of its walls, with no corner twice."""
+    """The polygon along the centre of the city's walls, with no corner repeated."""
     corners = [corner for wall in city.walls for corner in wall]
     return [corner for before, corner in pairwise([corners[-1], *corners]) if before != corner]
 
 
-def mapped(city: City, move: Callable[[Point], Point], turn: int = 0) -> City:
-    """The same city with every point moved. If that cramps it, its streets are left to be
-    derived."""
-    cramped = _away2(move((0, 0)), move((1, 0))) < CRAMPED * CRAMPED
+def transform_city(city: City, move: Callable[[Point], Point], turn: int = 0) -> City:
+    """The city with every point moved. If it shrinks too far, its drawn streets are dropped."""
+    cramped = _distance_squared(move((0, 0)), move((1, 0))) < MIN_STREET_SCALE * MIN_STREET_SCALE
 
     def box(rect: Sequence[float]) -> tuple[float, ...]:
         (x0, y0), (x1, y1) = move((rect[0], rect[1])), move((rect[2], rect[3]))
@@ -87,24 +86,29 @@ def mapped(city: City, move: Callable[[Point], Point], turn: int = 0) -> City:
     return city.model_copy(update=changes)
 
 
-def placed(city: City, prefabs: Mapping[str, City], key: Key, complaints: list[Complaint]) -> City:
-    """With its prefab filled in, and its points where they lie on the map."""
+def place_city(
+    city: City, prefabs: Mapping[str, City], key: Key, complaints: list[Complaint]
+) -> City:
+    """The city with its prefab filled in, and its points in map coordinates."""
     if city.prefab is not None and city.prefab in prefabs:
         own = {name: getattr(city, name) for name in city.model_fields_set}
         city = prefabs[city.prefab].model_copy(update=own)
     elif city.prefab is not None:
         complaints.append(((*key, "prefab"), unknown("prefab", city.prefab, prefabs)))
     (x, y), (cos, sin) = city.at, [(1, 0), (0, 1), (-1, 0), (0, -1)][city.turn // 90]
-    city = mapped(
+    city = transform_city(
         city, lambda at: (x + at[0] * cos - at[1] * sin, y + at[0] * sin + at[1] * cos), city.turn
     )
     return city.model_copy(update={"prefab": None, "at": (0.0, 0.0), "turn": 0})
 
 
-def _covered(
+def _covered_cells(
     ground: MapSpec, piece: Rampart, outs: Point, half: float
 ) -> Iterator[tuple[Cell, float]]:
-    """The cells between two distances out, and within `half` across, each with its distance."""
+    """The cells of a rectangle on the piece, each with its distance outward from the piece.
+
+    The rectangle spans `outs` outward, and `half` to either side.
+    """
     corners = [ground.cell_of(piece.point(out, across)) for out in outs for across in (-half, half)]
     columns, rows = zip(*corners, strict=True)
     for row in range(min(rows), max(rows) + 1):
@@ -137,21 +141,21 @@ def _wall_pieces(city: City) -> list[Rampart]:
     return pieces
 
 
-def _away2(one: Point, other: Point) -> float:
+def _distance_squared(one: Point, other: Point) -> float:
     return (one[0] - other[0]) * (one[0] - other[0]) + (one[1] - other[1]) * (one[1] - other[1])
 
 
 @dataclass(slots=True)
-class Ramparts:
+class WallLayout:
     pieces: list[Rampart]
-    # What never falls: corners and gatehouses, and with a height of 0 the ways through gates.
+    # The heights of cells that cannot be destroyed: corners, gatehouses, and gateways at 0.
     fixed: dict[Cell, float]
     doors: dict[str, Door]
 
 
-def _make_way(walls: list[Rampart], cut: Rampart, gate: Rampart) -> list[Rampart]:
+def _cut_gatehouse(walls: list[Rampart], cut: Rampart, gate: Rampart) -> list[Rampart]:
     """Cuts a gatehouse out of the pieces that it stands in, and ends their run there."""
-    left, half, run = [], gate.width / 2 + GATEHOUSE, cut.run
+    left, half, run = [], gate.width / 2 + GATEHOUSE_WIDTH, cut.run
     fresh = max(wall.run for wall in walls) + 1
     for wall in walls:
         if wall.run != run:
@@ -166,19 +170,19 @@ def _make_way(walls: list[Rampart], cut: Rampart, gate: Rampart) -> list[Rampart
             part = replace(wall, run=fresh + (side > 0), cells={})
             if near == half:
                 part.at, part.width = wall.point(0, side * (near + far) / 2 - across), far - near
-                if part.width < NARROWEST:
+                if part.width < MIN_PIECE_WIDTH:
                     part.dockable = part.destroyable = False
             left.append(part)
     return left
 
 
-def _cut_gates(name: str, city: City, ground: MapSpec, made: Ramparts) -> None:
+def _cut_gates(name: str, city: City, ground: MapSpec, made: WallLayout) -> None:
     """A door is a rectangle of cells, so a gate faces along x or y, whatever its wall does."""
     walls, gates, cell = made.pieces, [], ground.cell
     for number, gate in enumerate(city.gates, 1):
         if not walls:
             break
-        wall = min(walls, key=lambda piece: _away2(piece.at, gate.at))
+        wall = min(walls, key=lambda piece: _distance_squared(piece.at, gate.at))
         (out_x, out_y), x, y = wall.out, gate.at[0] - wall.at[0], gate.at[1] - wall.at[1]
         at = wall.point(0, min(max(y * out_x - x * out_y, -wall.width / 2), wall.width / 2))
         across = max(round(gate.width / cell), 1)
@@ -195,40 +199,42 @@ def _cut_gates(name: str, city: City, ground: MapSpec, made: Ramparts) -> None:
         door = gate.name or f"{name}_gate_{number}"
         piece = Rampart(at, out, cell, across * cell, gate.health, -number, door, dockable=False)
         skew = min(abs(out_x), abs(out_y)) / max(abs(out_x), abs(out_y))
-        deep = city.thickness / 2 + skew * (piece.width / 2 + GATEHOUSE)
-        house = _covered(ground, piece, (-deep, deep), piece.width / 2 + GATEHOUSE)
+        deep = city.thickness / 2 + skew * (piece.width / 2 + GATEHOUSE_WIDTH)
+        house = _covered_cells(ground, piece, (-deep, deep), piece.width / 2 + GATEHOUSE_WIDTH)
         made.fixed |= {spot: city.height for spot, _ in house}
-        way = _covered(
+        way = _covered_cells(
             ground, piece, (-deep - 2 * cell, deep + 2 * cell), piece.width / 2 - cell / 4
         )
         made.fixed |= {spot: 0.0 for spot, _ in way}
         made.doors[door] = Door(at=corner, size=size, state="locked")
-        walls = _make_way(walls, wall, piece)
+        walls = _cut_gatehouse(walls, wall, piece)
         gates.append(piece)
     made.pieces = walls + gates
 
 
-def ramparts(name: str, city: City, ground: MapSpec) -> Ramparts:
-    made, half = Ramparts(_wall_pieces(city), {}, {}), city.thickness / 2
+def ramparts(name: str, city: City, ground: MapSpec) -> WallLayout:
+    made, half = WallLayout(_wall_pieces(city), {}, {}), city.thickness / 2
     for corner in (corner for wall in city.walls for corner in wall):
         block = Rampart(corner, (1.0, 0.0), 0, 0, 0, 0)
         made.fixed |= {
-            spot: city.height for spot, _ in _covered(ground, block, (-half, half), half)
+            spot: city.height for spot, _ in _covered_cells(ground, block, (-half, half), half)
         }
     _cut_gates(name, city, ground, made)
     walls, taken = [piece for piece in made.pieces if not piece.door], set(made.fixed)
     for piece in walls:
-        body = _covered(ground, piece, (-half, half), piece.width / 2 + 1e-6)
+        body = _covered_cells(ground, piece, (-half, half), piece.width / 2 + 1e-6)
         piece.cells = {spot: city.height for spot, _ in body if spot not in taken}
         taken |= set(piece.cells)
-    # Every other piece has a ramp down into the city, and so has one that would be left without.
+    # Every second piece has a ramp down into the city. A short run has one on its first piece.
     slope = ground.max_step * RAMP_RISE / ground.cell
     runs: dict[int, list[Rampart]] = {}
     for piece in walls:
         runs.setdefault(piece.run, []).append(piece)
     for row in runs.values():
         for piece in row[1:-1:2] or row[:1]:
-            ramp = _covered(ground, piece, (-half - city.height / max(slope, 0.1), 0), RAMP / 2)
+            ramp = _covered_cells(
+                ground, piece, (-half - city.height / max(slope, 0.1), 0), RAMP_WIDTH / 2
+            )
             piece.cells |= {
                 spot: round(min(city.height + (out + half) * slope, city.height), 3)
                 for spot, out in ramp
@@ -245,7 +251,7 @@ def build_cities(
     heights: "memoryview[float]",
     complaints: list[Complaint],
 ) -> dict[str, Door]:
-    """Paints them, and returns the doors of their gates."""
+    """Draws the cities into `cells` and `heights`, and returns the doors of their gates."""
     glyphs, doors, (width, height) = list(ground.legend), dict[str, Door](), size
     for name, city in ground.cities.items():
         key = ("map", "cities", name)
@@ -257,7 +263,7 @@ def build_cities(
                 ((*key, "walls"), "should have three corners or more, all on the map")
             )
             continue
-        if faults := [((*key, *where), text) for where, text in misdrawn(city)]:
+        if faults := [((*key, *where), text) for where, text in check_city_layout(city)]:
             complaints += faults
             continue
         for x0, y0, x1, y1 in city.buildings:

@@ -16,11 +16,11 @@ FLOOR, WALL = ".", "#"
 class Grid:
     width: int
     height: int
-    # For each cell, row by row: its glyph's place in the legend, and a 32-bit float.
+    # For each cell, row by row: its glyph's index in the legend, and its height as a 32-bit float.
     terrains: bytes
     heights: bytes | None
 
-    def holds(self, column: int, row: int) -> bool:
+    def contains(self, column: int, row: int) -> bool:
         return 0 <= column < self.width and 0 <= row < self.height
 
     def blocked(self, legend: Mapping[str, Terrain]) -> int:
@@ -40,8 +40,8 @@ def row_faults(rows: Sequence[str], width: int, glyphs: set[str]) -> Iterator[tu
     for number, row in enumerate(rows):
         if len(row) != width:
             yield number, f"ragged row: it has {len(row)} cells, and should have {width}"
-        elif strange := set(row) - glyphs:
-            column = min(row.index(glyph) for glyph in strange)
+        elif unknown_glyphs := set(row) - glyphs:
+            column = min(row.index(glyph) for glyph in unknown_glyphs)
             yield (
                 number,
                 f"unknown glyph {quote(row[column])} in column {column}"
@@ -54,20 +54,20 @@ def encode_rows(rows: Sequence[str], codes: Mapping[str, int]) -> bytearray:
     return bytearray("".join(rows).translate(table), "latin-1")
 
 
-def strew(
+def scatter_blocks(
     cells: bytearray,
     width: int,
     height: int,
     blocks: Blocks,
     code: int,
-    spared: Sequence[tuple[int, int]],
+    keep_clear: Sequence[tuple[int, int]],
 ) -> None:
     # Python promises the same numbers from `random` in every version.
     draw = random.Random(blocks.seed).random
     across, down = min(blocks.size, width), min(blocks.size, height)
     for _ in range(blocks.count):
         column, row = int(draw() * (width - across + 1)), int(draw() * (height - down + 1))
-        if any(0 <= x - column < across and 0 <= y - row < down for x, y in spared):
+        if any(0 <= x - column < across and 0 <= y - row < down for x, y in keep_clear):
             continue
         for start in range(row * width + column, (row + down) * width, width):
             cells[start : start + across] = bytes([code]) * across
@@ -125,18 +125,18 @@ def glyph_doors(spec: MapSpec, grid: Grid) -> dict[str, Door]:
     return doors
 
 
-def lay_patches(cells: bytearray, width: int, height: int, spec: MapSpec) -> Iterator[Complaint]:
+def apply_patches(cells: bytearray, width: int, height: int, spec: MapSpec) -> Iterator[Complaint]:
     codes = {glyph: code for code, glyph in enumerate(spec.legend)}
     for index, patch in enumerate(spec.patches):
         key = ("map", "patches", index)
         left, top = (int(along) for along in (patch.rect or patch.at)[:2])
         wide = int(patch.rect[2]) - left if patch.rect else max(map(len, patch.rows), default=0)
         deep = int(patch.rect[3]) - top if patch.rect else len(patch.rows)
-        strange = ({patch.glyph} if patch.rect else set("".join(patch.rows))) - {*codes, " "}
+        unknown_glyphs = ({patch.glyph} if patch.rect else set("".join(patch.rows))) - {*codes, " "}
         if bool(patch.rect) == bool(patch.rows):
             yield key, "give either rect or rows"
-        elif strange:
-            yield key, unknown("glyph", min(strange), codes)
+        elif unknown_glyphs:
+            yield key, unknown("glyph", min(unknown_glyphs), codes)
         elif min(left, top) < 0 or left + wide > width or top + deep > height:
             yield key, f"goes off the map, which is {width} by {height} cells"
         else:

@@ -6,14 +6,14 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ..loading.faults import Fault, ScenarioError, quote, suggest
-from ..loading.text import read_text, refuse_file
+from ..loading.text import file_error, read_text
 from ..schema.settings import Limits
 from .grid import encode_rows, row_faults, size_fault
 
-# The format's glyphs as ours, unless the legend has them. Water stops feet and not eyes.
-MEANINGS = {".": ".", "G": ".", "S": ".", "@": "#", "O": "#", "T": "#", "W": "="}
+# Our glyph for each of the format's, unless the legend has it. Water blocks walking, not sight.
+GLYPH_TRANSLATIONS = {".": ".", "G": ".", "S": ".", "@": "#", "O": "#", "T": "#", "W": "="}
 HEADERS = ("type", "height", "width", "map")
-MOST_FAULTS = 20
+MAX_FAULTS = 20
 
 
 @dataclass(frozen=True)
@@ -42,8 +42,8 @@ def _read_header(path: Path, lines: list[str], limits: Limits) -> tuple[int, int
                 raise ScenarioError([Fault(str(path), number, word, fault)])
         elif word not in ("", "type"):
             message = f"unknown header {quote(word)}{suggest(word, HEADERS)}"
-            raise refuse_file(path, message, number)
-    raise refuse_file(path, 'is not a Moving AI map: it has no line that says "map"', len(lines))
+            raise file_error(path, message, number)
+    raise file_error(path, 'is not a Moving AI map: it has no line that says "map"', len(lines))
 
 
 def read_map(path: Path, codes: Mapping[str, int], limits: Limits) -> tuple[int, int, bytearray]:
@@ -55,7 +55,7 @@ def read_map(path: Path, codes: Mapping[str, int], limits: Limits) -> tuple[int,
         if line.strip()
     ]
     rows = [row for _, row in numbered]
-    known = {glyph: codes[ours] for glyph, ours in MEANINGS.items()} | dict(codes)
+    known = {glyph: codes[ours] for glyph, ours in GLYPH_TRANSLATIONS.items()} | dict(codes)
     faults = [
         Fault(str(path), numbered[index][0], "map", message)
         for index, message in row_faults(rows, width, set(known))
@@ -64,7 +64,7 @@ def read_map(path: Path, codes: Mapping[str, int], limits: Limits) -> tuple[int,
         message = f"has {len(rows)} rows, and its header says {height}"
         faults.insert(0, Fault(str(path), skipped, "map", message))
     if faults:
-        raise ScenarioError(faults[:MOST_FAULTS])
+        raise ScenarioError(faults[:MAX_FAULTS])
     return width, height, encode_rows(rows, known)
 
 
@@ -79,12 +79,12 @@ def read_problems(path: Path, width: int, height: int) -> list[Problem]:
             length = float(words[-1])
         except ValueError:
             message = "should end with start x, start y, goal x, goal y and length"
-            raise refuse_file(path, message, number) from None
+            raise file_error(path, message, number) from None
         if not math.isfinite(length):
-            raise refuse_file(path, "the length should be a finite number", number)
+            raise file_error(path, "the length should be a finite number", number)
         if not (min(x0, y0, x1, y1) >= 0 and max(x0, x1) < width and max(y0, y1) < height):
-            raise refuse_file(path, f"lies outside the map of {width} by {height}", number)
+            raise file_error(path, f"lies outside the map of {width} by {height}", number)
         problems.append(Problem((x0, y0), (x1, y1), length))
     if not problems:
-        raise refuse_file(path, "holds no problems")
+        raise file_error(path, "holds no problems")
     return problems

@@ -12,25 +12,25 @@ from .city_walls import build_cities
 from .grid import (
     FLOOR,
     Grid,
+    apply_patches,
     encode_heights,
     encode_rows,
     glyph_doors,
     height_faults,
-    lay_patches,
     row_faults,
+    scatter_blocks,
     size_fault,
-    strew,
 )
 from .tiled import Leniency, TiledMap, read_tiled
 
 MAP_SUFFIXES = (".map", ".tmx", ".tmj", ".json")
-MOST_ROW_FAULTS = 20
-MOST_DOORS = 65_536
+MAX_ROW_FAULTS = 20
+MAX_DOORS = 65_536
 
 
 @dataclass(frozen=True)
-class Ground:
-    # Without what the cells came from.
+class BuiltMap:
+    # The keys that the cells came from, such as `rows` and `file`, are cleared.
     spec: MapSpec
     grid: Grid
     tiled: TiledMap | None
@@ -64,21 +64,21 @@ def _cells(
         return None
 
     rows = spec.rows or []
-    lengths = [len(row) for row in rows[:MOST_ROW_FAULTS]]
+    lengths = [len(row) for row in rows[:MAX_ROW_FAULTS]]
     width, height = spec.size or (max(lengths, key=lengths.count), len(rows))
     if fault := size_fault(width, height, limits.map_side) if width else "the rows are empty":
         complaints.append((("map", sources[0]), fault))
         return None
     if spec.size:
         return width, height, bytearray([codes[FLOOR]]) * (width * height)
-    faults = list(row_faults(rows, width, set(codes)))[:MOST_ROW_FAULTS]
+    faults = list(row_faults(rows, width, set(codes)))[:MAX_ROW_FAULTS]
     complaints += [(("map", "rows", number), message) for number, message in faults]
     return None if faults else (width, height, encode_rows(rows, codes))
 
 
-def make_ground(
+def build_map(
     scenario: Scenario, folder: Path, complaints: list[Complaint], leniency: Leniency
-) -> Ground | None:
+) -> BuiltMap | None:
     made = _cells(scenario, folder, complaints, leniency)
     if made is None:
         return None
@@ -86,7 +86,7 @@ def make_ground(
         tiled, spec, width, height, cells = made, made.spec, made.width, made.height, made.cells
     else:
         tiled, spec, (width, height, cells) = None, scenario.map, made
-    faults = list(height_faults(spec, width, height))[:MOST_ROW_FAULTS]
+    faults = list(height_faults(spec, width, height))[:MAX_ROW_FAULTS]
     if spec.blocks and spec.blocks.glyph not in spec.legend:
         faults.append(
             (("map", "blocks", "glyph"), unknown("glyph", spec.blocks.glyph, spec.legend))
@@ -96,8 +96,10 @@ def make_ground(
         return None
     if spec.blocks:
         nodes = [spec.cell_of(node.at) for node in spec.nodes.values() if node.tags]
-        strew(cells, width, height, spec.blocks, list(spec.legend).index(spec.blocks.glyph), nodes)
-    if faults := list(lay_patches(cells, width, height, spec)):
+        scatter_blocks(
+            cells, width, height, spec.blocks, list(spec.legend).index(spec.blocks.glyph), nodes
+        )
+    if faults := list(apply_patches(cells, width, height, spec)):
         complaints += faults
         return None
     heights, gates = encode_heights(spec, cells), {}
@@ -110,9 +112,9 @@ def make_ground(
             return None
     grid = Grid(width, height, bytes(cells), heights)
     doors = spec.doors | gates | glyph_doors(spec, grid)
-    if len(doors) > MOST_DOORS:
-        complaints.append((("map",), f"has {len(doors):,} doors; the most is {MOST_DOORS:,}"))
+    if len(doors) > MAX_DOORS:
+        complaints.append((("map",), f"has {len(doors):,} doors; the most is {MAX_DOORS:,}"))
         return None
     sources = dict.fromkeys(("rows", "file", "size", "blocks", "heights"))
     spec = spec.model_copy(update={"patches": []})
-    return Ground(spec.model_copy(update=sources | {"doors": doors}), grid, tiled)
+    return BuiltMap(spec.model_copy(update=sources | {"doors": doors}), grid, tiled)

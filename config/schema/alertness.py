@@ -1,4 +1,4 @@
-"""The parts of a type that say what it does about what it senses, and the levels of alertness."""
+"""The parts of a type that say how an NPC reacts to what it senses, and the alertness levels."""
 
 from typing import Literal, Self, get_args
 
@@ -48,86 +48,178 @@ LEVELS: tuple[LevelName, ...] = get_args(LevelName)
 
 
 class Level(Record):
-    floor: Alert = Field("lull", description="Alert does not sink below this.")
-    senses: Acuity = Field(Acuity(), description="What it does to the senses.")
-    sneaking_works: bool = Field(True, description="Whether creeping shortens its sight.")
-    peripheral: bool = Field(True, description="Whether it has peripheral vision.")
-    weapon_ready: bool = Field(False, description="Streamed as `weapon_ready`.")
-    keeps_facts: bool = Field(False, description="Whether awareness stops running out at `weak`.")
-    dismisses: bool = Field(False, description="Whether disturbances only raise its alert.")
-    restricted_nodes: bool = Field(False, description="Whether it may take restricted nodes.")
+    """What one alertness level does to an NPC that is at that level."""
 
-
-class Sinking(Record):
-    combat: Seconds = Field(
-        4.0, description="With nothing to keep it up, alert stays at this grade so long."
+    floor: Alert = Field(
+        "lull", description="The lowest grade that the NPC's alert can fall to at this level."
     )
-    high: Seconds = Field(8.0, description="The same.")
-    medium: Seconds = Field(8.0, description="The same.")
-    low: Seconds = Field(10.0, description="The same.")
+    senses: Acuity = Field(Acuity(), description="Multipliers on the NPC's senses at this level.")
+    sneaking_works: bool = Field(
+        True, description="Whether a creeping enemy is harder for the NPC to see at this level."
+    )
+    peripheral: bool = Field(
+        True, description="Whether the NPC has peripheral vision at this level."
+    )
+    weapon_ready: bool = Field(
+        False,
+        description="Whether the NPC has its weapon drawn at this level. Streamed as"
+        " `weapon_ready`.",
+    )
+    keeps_facts: bool = Field(
+        False,
+        description="Whether the NPC's awareness of an actor stays `weak` instead of being"
+        " forgotten.",
+    )
+    dismisses: bool = Field(
+        False,
+        description="Whether the NPC ignores disturbances at this level. They still raise its"
+        " alert.",
+    )
+    restricted_nodes: bool = Field(
+        False, description="Whether the NPC may use `restricted` nodes at this level."
+    )
+
+
+class AlertDecay(Record):
+    """How long alert stays at each grade before it falls by one, if nothing keeps it up."""
+
+    combat: Seconds = Field(4.0, description="Seconds until alert falls from `combat` to `high`.")
+    high: Seconds = Field(8.0, description="Seconds until alert falls from `high` to `medium`.")
+    medium: Seconds = Field(8.0, description="Seconds until alert falls from `medium` to `low`.")
+    low: Seconds = Field(10.0, description="Seconds until alert falls from `low` to `lull`.")
 
 
 class AlertnessProfile(Record):
-    initial: Alert = Field("lull", description="Its alert at spawn.")
-    least: Alert = Field("lull", description="Its alert never sinks below this.")
-    job_start: Alert = Field("lull", description="Its alert rises to this as it takes up its job.")
-    investigate: Alert = Field("low", description="Below this it only glances at a disturbance.")
-    sinks: Sinking = Field(Sinking(), description="By grade.")
-    default: LevelName = Field("inactive", description="Its level when nothing is afoot.")
-    exit: LevelName = Field("suspicious", description="Its level after a search or a fight...")
-    exit_seconds: Seconds = Field(4.0, description="...for this long.")
-    icons: dict[LevelName, Name] = Field({}, description="By level: the `icon` to stream.")
+    """How easily an NPC becomes alert, and how it calms down."""
+
+    initial: Alert = Field("lull", description="The NPC's alert when it spawns.")
+    least: Alert = Field("lull", description="The lowest grade that the NPC's alert can fall to.")
+    job_start: Alert = Field(
+        "lull", description="The grade that the NPC's alert rises to when it starts its job."
+    )
+    investigate: Alert = Field(
+        "low",
+        description="The lowest alert at which the NPC investigates a disturbance. Below it, the"
+        " NPC only glances.",
+    )
+    sinks: AlertDecay = Field(
+        AlertDecay(), description="How long the NPC's alert stays at each grade."
+    )
+    default: LevelName = Field(
+        "inactive", description="The NPC's alertness level when nothing is happening."
+    )
+    exit: LevelName = Field(
+        "suspicious", description="The NPC's alertness level just after a search or a fight."
+    )
+    exit_seconds: Seconds = Field(
+        4.0, description="Seconds that the NPC stays at the `exit` level."
+    )
+    icons: dict[LevelName, Name] = Field(
+        {}, description="The name to stream as `icon` at each alertness level."
+    )
     ally_range: Metres = Field(
-        15.0, description="At which it can tell that an ally is roused or hurt."
+        15.0, description="Metres within which the NPC can see that an ally is alert or hurt."
     )
-    body_range: Metres = Field(15.0, description="How far its cry carries when it finds a body.")
+    body_range: Metres = Field(
+        15.0, description="Metres that the NPC's shout carries when it finds a body."
+    )
     startle: Seconds = Field(
-        0.5, description="How long it stands, on first seeing an enemy when not on high alert."
+        0.5,
+        description="Seconds that the NPC stands still when it first sees an enemy, if its alert"
+        " is below `high`.",
     )
-    strikes_back: bool = Field(True, description="Whether a surprise hit makes it `provoked`.")
-    cowers: bool = Field(False, description="Whether it cowers at high alert and above.")
+    strikes_back: bool = Field(
+        True, description="Whether a surprise hit gives the NPC the condition `provoked`."
+    )
+    cowers: bool = Field(
+        False, description="Whether the NPC cowers when its alert is `high` or `combat`."
+    )
 
 
 class Pursuit(Record):
-    range: Metres = Field(30.0, description="Beyond this it only glances at a disturbance.")
-    look_seconds: Seconds = Field(10.0, description="How long it looks about on getting there.")
-    strong_calm: Behaviour = Field(
-        "move", description="What it then does after a sound, below medium alert."
+    """How an NPC investigates a disturbance, and how long it chases an enemy."""
+
+    range: Metres = Field(
+        30.0,
+        description="Metres within which the NPC investigates a disturbance. Farther away, it only"
+        " glances.",
     )
-    weak_calm: Behaviour = Field("none", description="The same after a glimpse.")
-    strong_roused: Behaviour = Field("hunt", description="After a sound, from medium alert up.")
-    weak_roused: Behaviour = Field("look", description="The same after a glimpse.")
-    search_seconds: Seconds = Field(12.0, description="How long it does that.")
+    look_seconds: Seconds = Field(
+        10.0, description="Seconds that the NPC looks around when it reaches a disturbance."
+    )
+    strong_calm: Behaviour = Field(
+        "move", description="How the NPC searches after a sound, when its alert is below `medium`."
+    )
+    weak_calm: Behaviour = Field(
+        "none",
+        description="How the NPC searches after a glimpse, when its alert is below `medium`.",
+    )
+    strong_roused: Behaviour = Field(
+        "hunt",
+        description="How the NPC searches after a sound, when its alert is `medium` or higher.",
+    )
+    weak_roused: Behaviour = Field(
+        "look",
+        description="How the NPC searches after a glimpse, when its alert is `medium` or higher.",
+    )
+    search_seconds: Seconds = Field(
+        12.0, description="Seconds that the search lasts, after the NPC has looked around."
+    )
     search_radius: float = Field(
-        10.0, ge=0, le=40, description="How far a hunt ranges, as feet go."
+        10.0, ge=0, le=40, description="Metres of walking distance that a `hunt` covers."
     )
     lost: Literal["return_to_job", "keep_looking", "find_alarm"] = Field(
-        "keep_looking", description="On losing a definite enemy."
+        "keep_looking",
+        description="What the NPC does when it loses track of an enemy that it had recognised.",
     )
     give_up_after: Seconds = Field(
-        60.0, description="Of chasing with no chance to attack; 0 for never."
+        60.0,
+        description="Seconds of chasing with no chance to attack before the NPC gives up; 0 for"
+        " never.",
     )
     give_up_out_of_reach: Seconds = Field(
-        45.0, description="The same when there is no way to the target."
+        45.0,
+        description="Seconds before the NPC gives up on a target that it has no path to; 0 for"
+        " never.",
     )
-    ignore_seconds: Seconds = Field(20.0, description="How long it then ignores that target.")
+    ignore_seconds: Seconds = Field(
+        20.0, description="Seconds that the NPC ignores a target after giving up on it."
+    )
 
 
-class AlarmRunning(Record):
+class AlarmProfile(Record):
+    """When an NPC runs to an alarm console, and how it treats enemies on the way."""
+
     when: list[Literal["unarmed", "spotted", "body"]] = Field(
         [],
-        description="It runs for a console on meeting an enemy with no weapon, on meeting one at"
-        " all, or on finding a body.",
+        description="When the NPC runs to a console: on meeting an enemy while it has no weapon"
+        " (`unarmed`), on meeting any enemy (`spotted`), or on finding a body (`body`).",
     )
-    search_distance: Metres = Field(40.0, description="How far off a console may be.")
-    ignore_distance: Metres = Field(8.0, description="On the way it ignores enemies beyond this.")
-    attack_distance: Metres = Field(2.5, description="It turns on one this near...")
-    hurt_seconds: Seconds = Field(3.0, description="...whom it sees, or who hurt it this lately...")
-    fight_seconds: Seconds = Field(3.0, description="...and fights for this long...")
+    search_distance: Metres = Field(
+        40.0, description="Metres within which the NPC looks for a console."
+    )
+    ignore_distance: Metres = Field(
+        8.0, description="Metres beyond which the NPC ignores enemies while it runs to a console."
+    )
+    attack_distance: Metres = Field(
+        2.5,
+        description="Metres within which the running NPC stops to fight an enemy that it sees, or"
+        " that has just hurt it.",
+    )
+    hurt_seconds: Seconds = Field(
+        3.0, description="Seconds for which an enemy counts as having just hurt the running NPC."
+    )
+    fight_seconds: Seconds = Field(
+        3.0, description="Seconds that the NPC fights when it has stopped on its way to a console."
+    )
     run_seconds: Seconds = Field(
-        4.0, description="...and then runs for this long, whatever happens."
+        4.0,
+        description="Seconds that the NPC runs after such a stop before it may stop to fight"
+        " again.",
     )
-    answers: bool = Field(True, description="Whether it goes after the enemy that an alarm names.")
+    answers: bool = Field(
+        True, description="Whether the NPC goes after the enemy that an alarm reports."
+    )
 
     @model_validator(mode="after")
     def _in_order(self) -> Self:
@@ -137,45 +229,74 @@ class AlarmRunning(Record):
 
 
 class Talk(Record):
-    silent: bool = Field(False, description="Whether it never speaks.")
-    cooldown: Seconds = Field(1.5, description="Between two of its own lines.")
-    radius: Metres = Field(12.0, description="Within which it heeds what its allies say:")
-    same_line: Seconds = Field(6.0, description="It does not repeat their line within this...")
-    any_line: Seconds = Field(0.6, description="...nor speak at all within this.")
+    """How often an NPC speaks its lines (barks)."""
+
+    silent: bool = Field(False, description="Whether the NPC never speaks.")
+    cooldown: Seconds = Field(
+        1.5, description="The fewest seconds between two of the NPC's own lines."
+    )
+    radius: Metres = Field(
+        12.0,
+        description="Metres within which an ally's line counts for `same_line` and `any_line`.",
+    )
+    same_line: Seconds = Field(
+        6.0, description="Seconds before the NPC may repeat a line that a nearby ally has said."
+    )
+    any_line: Seconds = Field(
+        0.6, description="Seconds before the NPC may say any line after a nearby ally has spoken."
+    )
 
 
 class Context(Record):
+    """The context actions that a player can do to an NPC."""
+
     actions: list[ContextAction] = Field(
         ["stealth_kill", "execute", "talk", "counter", "dominate", "mount"],
-        description="What a player can ever do to it. The last two need `follower_side` and"
-        " `rideable`.",
+        description="The actions that a player can ever do to the NPC. `dominate` also needs the"
+        " type's `follower_side`, and `mount` needs `rideable`.",
     )
-    reach: Metres = Field(1.5, description="The widest gap between the two.")
+    reach: Metres = Field(
+        1.5, description="The widest gap between the player and the NPC, in metres."
+    )
     execute_below: Share = Field(
-        0.25, description="The share of its health under which it can be executed."
+        0.25, description="The share of its full health below which the NPC can be executed."
     )
-    seconds: Seconds = Field(1.0, description="How long the action takes the player.")
+    seconds: Seconds = Field(1.0, description="Seconds that an action takes the player.")
 
 
 class SelectTuning(Record):
-    delay: Span | None = Field(None, description="Before it takes effect.")
+    """Changes to one target select. A key that is left out keeps the select's own value."""
+
+    delay: Span | None = Field(
+        None,
+        description="Seconds from a stimulus until the select takes effect, drawn from this range.",
+    )
     chain_delay: Span | None = Field(
-        None, description="Added for news that has come through an ally."
+        None,
+        description="Seconds added to `delay` when the news came through an ally, drawn from this"
+        " range.",
     )
     chain_limit: Whole | None = Field(
-        None, ge=0, le=1000, description="The most allies that it may have come through."
+        None, ge=0, le=1000, description="The most allies that the news may have passed through."
     )
-    stimuli: list[Cause] | None = Field(None, description="The causes that it listens to.")
+    stimuli: list[Cause] | None = Field(
+        None, description="The kinds of stimulus that the select responds to."
+    )
     valid_in: list[LevelName] | None = Field(
-        None, description="The levels at which it may take effect; by default, all."
+        None,
+        description="The alertness levels at which the select may take effect; by default, all.",
     )
     keeps: Seconds | None = Field(
-        None, description="How long a cause waits its turn behind a higher select."
+        None, description="Seconds that a stimulus is kept while a higher select is in control."
     )
-    respects_area: bool | None = Field(None, description="Whether it keeps to the pursuit area.")
+    respects_area: bool | None = Field(
+        None, description="Whether the select keeps the NPC inside its `pursuit_area`."
+    )
 
 
 class Targeting(Record):
+    """How an NPC chooses what to attack or investigate."""
+
     selects: list[str] = Field(
         [
             "scripted",
@@ -189,6 +310,8 @@ class Targeting(Record):
             "bait",
             "wait_for_band_member",
         ],
-        description="The target selects that it uses.",
+        description="The names of the target selects that the NPC uses.",
     )
-    tuning: dict[str, SelectTuning] = Field({}, description="By select: changes to its settings.")
+    tuning: dict[str, SelectTuning] = Field(
+        {}, description="Changes to the settings of each select, by the select's name."
+    )

@@ -1,10 +1,10 @@
-"""Character types, and the named parts that they are put together from."""
+"""Character types, and the named parts that they are built from."""
 
 from typing import Any
 
 from pydantic import Field
 
-from .alertness import AlarmRunning, AlertnessProfile, Context, Pursuit, Talk, Targeting
+from .alertness import AlarmProfile, AlertnessProfile, Context, Pursuit, Talk, Targeting
 from .combat import Abilities, CombatProfile, Greeting, Morale
 from .dungeon import Creature
 from .groups import Drill
@@ -15,114 +15,246 @@ from .weapons import FISTS, Dodge, Skill, Weapon
 
 
 class Body(Record):
-    radius: float = Field(0.3, ge=0.05, le=10_000, description="Of the circle that it stands on.")
-    height: Metres = Field(1.8, gt=0, description="What a shot can hit.")
-    eye: Metres = Field(1.6, gt=0, description="The height that it sees from, and is seen at.")
-    turn_rate: float = Field(360.0, ge=1, le=100_000, description="Degrees a second.")
-    look_rate: float = Field(540.0, ge=1, le=100_000, description="The same for its head.")
-    look_limit: float = Field(
-        80.0, ge=0, le=180, description="How far its head turns to either side."
+    """An actor's size, and how fast it turns."""
+
+    radius: float = Field(
+        0.3,
+        ge=0.05,
+        le=10_000,
+        description="The radius of the actor's collision circle, in metres.",
     )
-    climbs: bool = Field(True, description="Whether it can use ladders.")
+    height: Metres = Field(
+        1.8, gt=0, description="The height of the body that a shot can hit, in metres."
+    )
+    eye: Metres = Field(
+        1.6, gt=0, description="The height that the actor sees from, and is seen at, in metres."
+    )
+    turn_rate: float = Field(
+        360.0, ge=1, le=100_000, description="How fast the body turns, in degrees a second."
+    )
+    look_rate: float = Field(
+        540.0, ge=1, le=100_000, description="How fast the head turns, in degrees a second."
+    )
+    look_limit: float = Field(
+        80.0, ge=0, le=180, description="How far the head turns to either side, in degrees."
+    )
+    climbs: bool = Field(True, description="Whether the actor can use ladders.")
 
 
 class Speeds(Record):
-    creep: Speed = Field(0.7, description="Metres a second.")
-    walk: Speed = Field(1.5, description="Metres a second.")
-    run: Speed = Field(4.5, description="Metres a second.")
-    aimed: Share = Field(0.6, gt=0, description="The share of those left with a weapon aimed.")
-    laden: Share = Field(0.6, gt=0, description="The same while it carries another.")
-    acceleration: Speed = Field(12.0, description="In metres a second, each second.")
+    """How fast an actor moves."""
+
+    creep: Speed = Field(0.7, description="The creeping speed, in metres a second.")
+    walk: Speed = Field(1.5, description="The walking speed, in metres a second.")
+    run: Speed = Field(4.5, description="The running speed, in metres a second.")
+    aimed: Share = Field(
+        0.6, gt=0, description="Multiplies the actor's speed while it aims a weapon."
+    )
+    laden: Share = Field(
+        0.6, gt=0, description="Multiplies the actor's speed while it carries another actor."
+    )
+    acceleration: Speed = Field(
+        12.0, description="How fast the actor gains speed, in metres a second squared."
+    )
 
 
 class ThreatWeights(Record):
-    player: float = Field(1.5, ge=0, le=10_000, description="For a player, whatever its rank.")
-    grunt: float = Field(1.0, ge=0, le=10_000, description="For that rank.")
-    named: float = Field(1.2, ge=0, le=10_000, description="For that rank.")
-    beast: float = Field(1.1, ge=0, le=10_000, description="For that rank.")
-    giant: float = Field(1.3, ge=0, le=10_000, description="For that rank.")
-    flyer: float = Field(0.8, ge=0, le=10_000, description="For that rank.")
+    """Multipliers on an enemy's threat score, by the enemy's rank."""
+
+    player: float = Field(
+        1.5,
+        ge=0,
+        le=10_000,
+        description="Multiplies the threat score of a player, whatever its rank.",
+    )
+    grunt: float = Field(
+        1.0,
+        ge=0,
+        le=10_000,
+        description="Multiplies the threat score of an enemy of the rank `grunt`.",
+    )
+    named: float = Field(
+        1.2,
+        ge=0,
+        le=10_000,
+        description="Multiplies the threat score of an enemy of the rank `named`.",
+    )
+    beast: float = Field(
+        1.1,
+        ge=0,
+        le=10_000,
+        description="Multiplies the threat score of an enemy of the rank `beast`.",
+    )
+    giant: float = Field(
+        1.3,
+        ge=0,
+        le=10_000,
+        description="Multiplies the threat score of an enemy of the rank `giant`.",
+    )
+    flyer: float = Field(
+        0.8,
+        ge=0,
+        le=10_000,
+        description="Multiplies the threat score of an enemy of the rank `flyer`.",
+    )
 
 
 class FirstThreat(Record):
-    sight: Weight = Field(10.0, description="For an enemy first seen.")
-    hit: Weight = Field(14.0, description="For one first felt.")
-    told: Weight = Field(8.0, description="For one first heard of.")
+    """The base of an enemy's threat score, by how the NPC first detected the enemy."""
+
+    sight: Weight = Field(10.0, description="The base score of an enemy that the NPC first saw.")
+    hit: Weight = Field(
+        14.0, description="The base score of an enemy that the NPC first noticed by being hit."
+    )
+    told: Weight = Field(
+        8.0, description="The base score of an enemy that the NPC was first told about."
+    )
 
 
 class Threat(Record):
-    weights: ThreatWeights = Field(ThreatWeights(), description="Multiply the sum of the rest.")
-    first: FirstThreat = Field(FirstThreat(), description="What a score starts from.")
-    damage: Weight = Field(0.3, description="For each point of damage taken from the enemy.")
-    distance: Weight = Field(40.0, description="Added at no distance, and fading to nothing...")
-    range: Metres = Field(20.0, gt=0, description="...at this one.")
-    allies_near: Weight = Field(-0.5, description="For each ally by the enemy, up to four.")
-    opponents_near: Weight = Field(-0.5, description="For each other enemy by it, up to four.")
-    out_of_reach: Share = Field(0.25, gt=0, description="Scales one that it found no way to.")
-    crowding: Weight = Field(
-        -12.0, description="For one that has all the attackers that it may have."
+    """How an NPC scores its enemies to choose a target."""
+
+    weights: ThreatWeights = Field(
+        ThreatWeights(), description="Multipliers on the whole score, by the enemy's rank."
     )
-    unsure: Share = Field(0.3, gt=0, description="Scales one that it has lost.")
-    max: Weight = Field(150.0, gt=0, description="The highest score.")
-    threshold: Weight = Field(1.0, gt=0, description="A score under this is no threat.")
-    lapse: Seconds = Field(10.0, description="After it was last sensed, an enemy is no threat.")
-    rival_in_reach: Share = Field(0.1, description="By which a rival must beat a target in reach.")
-    rival_beyond: Share = Field(0.3, description="The same for a target beyond reach.")
+    first: FirstThreat = Field(
+        FirstThreat(), description="The base score, by how the enemy was first detected."
+    )
+    damage: Weight = Field(
+        0.3, description="Score added for each point of damage taken from the enemy."
+    )
+    distance: Weight = Field(
+        40.0, description="Score added for an enemy at no distance. It fades to 0 at `range`."
+    )
+    range: Metres = Field(
+        20.0, gt=0, description="Metres at which the score for `distance` has faded to 0."
+    )
+    allies_near: Weight = Field(
+        -0.5, description="Score added for each of the NPC's allies near the enemy, up to four."
+    )
+    opponents_near: Weight = Field(
+        -0.5, description="Score added for each of the enemy's allies near the enemy, up to four."
+    )
+    out_of_reach: Share = Field(
+        0.25, gt=0, description="Multiplies the score of an enemy that the NPC found no path to."
+    )
+    crowding: Weight = Field(
+        -12.0,
+        description="Score added for an enemy that already has all the attackers that it may have.",
+    )
+    unsure: Share = Field(
+        0.3, gt=0, description="Multiplies the score of an enemy that the NPC has lost track of."
+    )
+    max: Weight = Field(150.0, gt=0, description="The highest score that an enemy can have.")
+    threshold: Weight = Field(1.0, gt=0, description="The lowest score that counts as a threat.")
+    lapse: Seconds = Field(
+        10.0, description="Seconds after an enemy was last sensed until it stops being a threat."
+    )
+    rival_in_reach: Share = Field(
+        0.1,
+        description="The share by which another enemy's score must beat the target's to replace"
+        " it, while the target is in reach.",
+    )
+    rival_beyond: Share = Field(
+        0.3,
+        description="The share by which another enemy's score must beat the target's to replace"
+        " it, while the target is out of reach.",
+    )
 
 
 class CharacterType(Record):
-    summary: str = Field("", description="One line for `garrison list types`.")
-    player: bool = Field(False, description="It has no brain, and does only what it is told.")
-    rank: Rank = Field("grunt", description="What kind of target it is.")
-    health: float = Field(100.0, ge=0.001, le=1e9, description="At spawn.")
-    may_retreat: bool = Field(False, description="Whether low morale makes it retreat and flee.")
-    combatant: bool = Field(True, description="If not, it cowers in place of fighting.")
-    traits: list[Name] = Field([], description="Of `[traits]`.")
-    items: list[Name] = Field([], description="Of `[items]`: what it carries.")
+    """A character type (archetype).
+
+    Each of its parts is a table, or the name of one in `[parts]`.
+    """
+
+    summary: str = Field("", description="One line that `garrison list types` shows.")
+    player: bool = Field(
+        False, description="Whether this is a player type, which has no AI and only obeys commands."
+    )
+    rank: Rank = Field(
+        "grunt",
+        description="The actor's class as a target. Threat scores, crowd limits and weapons use"
+        " it.",
+    )
+    health: float = Field(
+        100.0, ge=0.001, le=1e9, description="The actor's full health, which it spawns with."
+    )
+    may_retreat: bool = Field(
+        False, description="Whether low morale makes the NPC retreat and flee."
+    )
+    combatant: bool = Field(True, description="Whether the NPC fights. If not, it cowers instead.")
+    traits: list[Name] = Field([], description="The names of the actor's traits, from `[traits]`.")
+    items: list[Name] = Field(
+        [], description="The names of the items that the actor carries, from `[items]`."
+    )
     greeting: Greeting | None = Field(
-        None, description="What it does on meeting a friendly player."
+        None, description="What the NPC does when it meets a friendly player."
     )
     follower_side: Name | None = Field(
-        None, description="That it takes when dominated. With none, it cannot be."
+        None,
+        description="The side that the NPC joins when a player dominates it. Without one, it"
+        " cannot be dominated.",
     )
-    rideable: bool = Field(False, description="Whether it is a mount.")
+    rideable: bool = Field(False, description="Whether other actors can ride this type.")
     rides: list[str] = Field(
         [],
-        description="The types of mount that it gets on by itself. A captain in flight may summon"
-        " the first.",
+        description="The types of mount that the NPC gets on by itself. A fleeing captain may"
+        " summon the first.",
     )
-    tree: Name | None = Field(None, description="Its plan tree. A player has none.")
-    body: Body = Field(Body(), description="A part.")
-    speed: Speeds = Field(Speeds(), description="A part.")
-    sight: Sight = Field(Sight(), description="A part.")
-    hearing: Hearing = Field(Hearing(), description="A part.")
-    smell: Smell = Field(Smell(), description="A part.")
-    sensors: Sensors = Field(Sensors(), description="A part.")
-    stimuli: Stimuli = Field(Stimuli(), description="A part.")
-    memory: Memory = Field(Memory(), description="A part.")
-    threat: Threat = Field(Threat(), description="A part.")
-    targeting: Targeting = Field(Targeting(), description="A part.")
-    alertness: AlertnessProfile = Field(AlertnessProfile(), description="A part.")
-    pursuit: Pursuit = Field(Pursuit(), description="A part.")
-    alarm: AlarmRunning = Field(AlarmRunning(), description="A part.")
-    talk: Talk = Field(Talk(), description="A part.")
-    context: Context = Field(Context(), description="A part.")
-    weapon: Weapon | None = Field(None, description="A part; `false` takes an inherited one away.")
+    tree: Name | None = Field(
+        None, description="The name of the NPC's plan tree (behaviour tree). A player has none."
+    )
+    body: Body = Field(Body(), description="The actor's size, and how fast it turns.")
+    speed: Speeds = Field(Speeds(), description="How fast the actor moves.")
+    sight: Sight = Field(Sight(), description="How far and how quickly the NPC sees.")
+    hearing: Hearing = Field(Hearing(), description="How well the NPC hears.")
+    smell: Smell = Field(Smell(), description="How far the NPC smells.")
+    sensors: Sensors = Field(
+        Sensors(), description="Which senses the NPC has, and what it reacts to."
+    )
+    stimuli: Stimuli = Field(
+        Stimuli(), description="How easily the actor is seen, heard and smelt."
+    )
+    memory: Memory = Field(Memory(), description="How long the NPC remembers other actors.")
+    threat: Threat = Field(Threat(), description="How the NPC scores its enemies.")
+    targeting: Targeting = Field(
+        Targeting(), description="How the NPC chooses what to attack or investigate."
+    )
+    alertness: AlertnessProfile = Field(
+        AlertnessProfile(), description="How easily the NPC becomes alert, and how it calms down."
+    )
+    pursuit: Pursuit = Field(Pursuit(), description="How the NPC investigates and chases.")
+    alarm: AlarmProfile = Field(AlarmProfile(), description="When the NPC runs to raise an alarm.")
+    talk: Talk = Field(Talk(), description="How often the NPC speaks.")
+    context: Context = Field(
+        Context(), description="The context actions that a player can do to the NPC."
+    )
+    weapon: Weapon | None = Field(
+        None, description="The actor's main weapon. `false` removes an inherited weapon."
+    )
     sidearm: Weapon = Field(
         FISTS,
-        description="A weapon part: what it fights by hand with, if its weapon shoots or is gone."
+        description="The melee weapon that the actor uses when its main weapon is ranged or gone."
         " By default, fists.",
     )
-    combat: CombatProfile = Field(CombatProfile(), description="A part.")
-    melee: Melee = Field(Melee(), description="A part.")
-    skill: Skill = Field(Skill(), description="A part.")
-    dodge: Dodge = Field(Dodge(), description="A part.")
-    abilities: Abilities = Field(Abilities(), description="A part.")
-    morale: Morale = Field(Morale(), description="A part.")
-    drill: Drill = Field(Drill(), description="A part.")
-    creature: Creature | None = Field(None, description="A part, for one that goes in packs.")
+    combat: CombatProfile = Field(
+        CombatProfile(), description="How the NPC fights at each range, and how it reacts to hits."
+    )
+    melee: Melee = Field(Melee(), description="The NPC's melee techniques and defence.")
+    skill: Skill = Field(Skill(), description="How accurately the NPC shoots.")
+    dodge: Dodge = Field(Dodge(), description="How the NPC dodges shots.")
+    abilities: Abilities = Field(Abilities(), description="The NPC's special abilities.")
+    morale: Morale = Field(Morale(), description="How the NPC's morale falls and recovers.")
+    drill: Drill = Field(Drill(), description="How the NPC fights as a figure in a battle group.")
+    creature: Creature | None = Field(
+        None,
+        description="How the NPC acts in a dungeon pack. A type needs this part to be in a pack.",
+    )
     services: dict[str, dict[str, Any]] = Field(
-        {}, description="A part: each service's tuning, or `false` to take it away."
+        {},
+        description="The tuning of each service that the NPC runs, by the service's name. `false`"
+        " removes an inherited service.",
     )
 
 
@@ -139,7 +271,7 @@ PARTS: dict[str, type[Record] | None] = {
     "targeting": Targeting,
     "alertness": AlertnessProfile,
     "pursuit": Pursuit,
-    "alarm": AlarmRunning,
+    "alarm": AlarmProfile,
     "talk": Talk,
     "context": Context,
     "weapon": Weapon,

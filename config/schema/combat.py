@@ -1,4 +1,4 @@
-"""The parts of a type that say how it conducts a fight, and the settings of all fights."""
+"""The parts of a type that say how an NPC fights, and the settings of all fights."""
 
 from typing import Literal, Self
 
@@ -23,7 +23,7 @@ Behaviour = Literal[
     "shielded_melee",
     "channel_beam",
 ]
-# In the order of C's range cases.
+# The keys of CombatProfile that hold a behaviour, in the order of C's ranges.
 CASES = ("long", "medium", "short", "medium_retreat", "long_retreat")
 NEEDED_ABILITIES = {
     "phantom_volley": ("volley", "cloak", "teleport"),
@@ -36,60 +36,109 @@ REGENERATING = ("slow_fire", "heavy_advance", "regenerating_melee")
 
 
 class CombatProfile(Record):
-    short_range: Metres = Field(2.5, description="The innermost radius.")
-    medium_range: Metres = Field(10.0, description="The next.")
-    long_range: Metres = Field(
-        25.0, description="Beyond this, an enemy who comes back counts as a new approach."
+    """How an NPC fights at each range, and how it reacts to hits."""
+
+    short_range: Metres = Field(2.5, description="Metres within which an enemy is at short range.")
+    medium_range: Metres = Field(
+        10.0, description="Metres within which an enemy is at medium range."
     )
-    slack: Metres = Field(0.5, description="By which an enemy must pass a radius, going outward.")
-    short: Behaviour = Field("hold_and_fire", description="Within the short radius.")
-    medium: Behaviour = Field("hold_and_fire", description="Within the medium one.")
-    long: Behaviour = Field("hold_and_fire", description="Beyond it.")
+    long_range: Metres = Field(
+        25.0,
+        description="Metres beyond which an enemy has left. If it comes back, that counts as a new"
+        " approach.",
+    )
+    slack: Metres = Field(
+        0.5,
+        description="Metres by which a retreating enemy must pass a range's limit before the range"
+        " changes.",
+    )
+    short: Behaviour = Field(
+        "hold_and_fire", description="The NPC's behaviour while its enemy is within `short_range`."
+    )
+    medium: Behaviour = Field(
+        "hold_and_fire",
+        description="The NPC's behaviour while its enemy is between `short_range` and"
+        " `medium_range`.",
+    )
+    long: Behaviour = Field(
+        "hold_and_fire", description="The NPC's behaviour while its enemy is beyond `medium_range`."
+    )
     medium_retreat: Behaviour | None = Field(
-        None, description="When the enemy has come out of the short radius; by default `medium`."
+        None,
+        description="The NPC's behaviour once its enemy has backed out of `short_range`; by"
+        " default, `medium`.",
     )
     long_retreat: Behaviour | None = Field(
-        None, description="When it has come out of the medium one; by default `long`."
+        None,
+        description="The NPC's behaviour once its enemy has backed out of `medium_range`; by"
+        " default, `long`.",
     )
     melee_override: Literal["none", "if_punched", "short_range", "medium_range", "always"] = Field(
-        "none", description="When it fights by hand, whatever else it would do."
+        "none", description="When the NPC fights in melee, whatever else it would do."
     )
     override_seconds: Seconds = Field(
-        10.0, description="For at least this long, in place of shooting."
+        10.0,
+        description="The fewest seconds that the NPC stays in melee once `melee_override` has"
+        " stopped it shooting.",
     )
     no_weapon: Literal["melee", "retreat", "run_for_alarm"] = Field(
-        "melee", description="With no loaded weapon."
+        "melee", description="What the NPC does when it has no loaded weapon."
     )
-    slow_fire_interval: Seconds = Field(3.0, description="Between two shots of `slow_fire`.")
-    swap_seconds: Seconds = Field(0.4, description="To change weapons, or pick one up.")
+    slow_fire_interval: Seconds = Field(
+        3.0, description="Seconds between two shots of the behaviour `slow_fire`."
+    )
+    swap_seconds: Seconds = Field(
+        0.4, description="Seconds that the NPC takes to change weapons, or to pick one up."
+    )
     pickup_chance: Share = Field(
-        0.5, description="That it goes for a loaded weapon near by, each time that it looks."
+        0.5,
+        description="The chance that the NPC goes for a loaded weapon nearby, each time that it"
+        " looks for one.",
     )
-    running_pickup: Share = Field(0.3, description="That it takes it on the run.")
+    running_pickup: Share = Field(
+        0.3, description="The chance that the NPC picks a weapon up without stopping."
+    )
     champion: bool = Field(
-        False, description="Whether those who attack it take turns, as round a player."
+        False,
+        description="Whether enemies take turns (attack tokens) to attack this actor, as they do"
+        " with a player.",
     )
-    poise: Amount = Field(0.0, description="A hit of less damage has no effect beside it.")
-    recoil_seconds: Seconds = Field(0.45, description="How long a stagger lasts.")
-    stun_seconds: Seconds = Field(1.5, description="How long a stun does.")
-    down_seconds: Span = Field((1.2, 2.2), description="How long it stays down.")
-    get_up_seconds: Seconds = Field(0.6, description="How long it takes to get up.")
+    poise: Amount = Field(
+        0.0,
+        description="The least damage with which a hit can stagger, stun or knock down the actor.",
+    )
+    recoil_seconds: Seconds = Field(0.45, description="Seconds that the actor is staggered for.")
+    stun_seconds: Seconds = Field(1.5, description="Seconds that the actor is stunned for.")
+    down_seconds: Span = Field(
+        (1.2, 2.2), description="Seconds that the actor stays knocked down, drawn from this range."
+    )
+    get_up_seconds: Seconds = Field(0.6, description="Seconds that the actor takes to get up.")
     grace: Seconds = Field(
         2.5,
-        description="Once it is over a stun or a fall, for which no hit has an effect, and it"
-        " cannot be thrown or countered.",
+        description="Seconds after a stun or a knockdown in which hits only damage the actor, and"
+        " it cannot be thrown or countered.",
     )
     ring_taunt: Share = Field(
-        0.2, description="The chance that it taunts from the ring, in place of a manoeuvre."
+        0.2,
+        description="The chance that the NPC taunts instead of manoeuvring while it waits in a"
+        " fight circle.",
     )
     guard_range: Metres = Field(
-        8.0, description="While it waits, it guards an ally this near who is floored."
+        8.0, description="Metres within which a waiting NPC guards an ally that is knocked down."
     )
-    check_body: Seconds = Field(1.5, description="How long it stands over one whom it has killed.")
-    make_sure: Seconds = Field(1.0, description="How long it first goes on shooting.")
-    body_taunt: Share = Field(0.4, description="The chance that it taunts, after a melee.")
+    check_body: Seconds = Field(
+        1.5, description="Seconds that the NPC stands over an enemy that it has killed."
+    )
+    make_sure: Seconds = Field(
+        1.0, description="Seconds that the NPC keeps firing at an enemy that it has shot dead."
+    )
+    body_taunt: Share = Field(
+        0.4,
+        description="The chance that the NPC taunts the body of an enemy that it has killed in"
+        " melee.",
+    )
     tires_after: Whole = Field(
-        0, ge=0, description="So many attacks give it the buff `fatigue`; 0 for never."
+        0, ge=0, description="How many attacks give the actor the buff `fatigue`; 0 for never."
     )
 
     @property
@@ -112,78 +161,126 @@ class CombatProfile(Record):
 
 
 class Cloak(Record):
-    seconds: Seconds = Field(10.0, description="How long it lasts.")
-    cooldown: Seconds = Field(20.0, description="From one to the next.")
+    """An ability that makes an NPC hard to see for a time."""
+
+    seconds: Seconds = Field(10.0, description="Seconds that the cloak lasts.")
+    cooldown: Seconds = Field(20.0, description="Seconds from one use of the cloak to the next.")
     visibility: Share = Field(
-        0.12, description="The share of their range at which NPCs still see it."
+        0.12, description="Multiplies the range at which other NPCs see the cloaked NPC."
     )
     beyond: Metres = Field(
-        5.0, description="It cloaks only when its enemy is farther off than this."
+        5.0, description="The NPC cloaks only when its enemy is more than this many metres away."
     )
 
 
 class Teleport(Record):
+    """An ability that moves an NPC away from its enemy, or behind it, at once."""
+
     distance: Metres = Field(
-        10.0, description="How far off it escapes to; and beyond this, it goes behind its enemy."
+        10.0,
+        description="Metres that the NPC teleports to escape. If its enemy is farther than this,"
+        " it teleports behind the enemy.",
     )
-    cooldown: Seconds = Field(6.0, description="From one to the next.")
+    cooldown: Seconds = Field(6.0, description="Seconds from one teleport to the next.")
 
 
 class Shield(Record):
+    """An ability that absorbs damage."""
+
     absorbs: Share = Field(
-        1.0, gt=0, description="The share of damage that it stops. A throw passes it."
+        1.0,
+        gt=0,
+        description="The share of damage that the shield stops. It does not stop a throw.",
     )
-    down_seconds: Seconds = Field(10.0, description="After a move that drops it.")
+    down_seconds: Seconds = Field(
+        10.0, description="Seconds that the shield stays down after a move with `drops_shield`."
+    )
 
 
 class Regenerate(Record):
-    rate: Amount = Field(10.0, description="Health a second.")
-    after: Seconds = Field(4.0, description="How long it must have been left unhurt.")
-    up_to: Share = Field(1.0, description="The share of its health that it can get back to.")
+    """An ability that heals an NPC while it is not being hurt."""
+
+    rate: Amount = Field(10.0, description="Health regained each second.")
+    after: Seconds = Field(4.0, description="Seconds without being hurt before healing starts.")
+    up_to: Share = Field(1.0, description="The share of its full health that the NPC can heal to.")
 
 
 class Beam(Record):
-    damage: Amount = Field(20.0, description="A second.")
-    range: Metres = Field(20.0, description="How far it carries.")
-    seconds: Seconds = Field(10.0, description="How long it channels.")
-    rest: Seconds = Field(5.0, description="How long it then advances.")
+    """An ability that damages an enemy continuously from a distance."""
+
+    damage: Amount = Field(20.0, description="Damage that the beam deals each second.")
+    range: Metres = Field(20.0, description="Metres that the beam reaches.")
+    seconds: Seconds = Field(10.0, description="Seconds that the NPC keeps the beam on.")
+    rest: Seconds = Field(5.0, description="Seconds that the NPC advances between two beams.")
 
 
 class Volley(Record):
-    shot: Weapon = Field(description="A ranged weapon that it need not hold.")
-    cooldown: Seconds = Field(20.0, description="From one to the next.")
+    """An ability that fires a special shot."""
+
+    shot: Weapon = Field(
+        description="The ranged weapon that the volley fires. The NPC need not hold it."
+    )
+    cooldown: Seconds = Field(20.0, description="Seconds from one volley to the next.")
 
     @model_validator(mode="after")
-    def _flies(self) -> Self:
+    def _shot_is_ranged(self) -> Self:
         if self.shot.kind != "ranged":
             raise ValueError('shot.kind should be "ranged"')
         return self
 
 
 class Abilities(Record):
-    cloak: Cloak | None = Field(None, description="An ability.")
-    teleport: Teleport | None = Field(None, description="An ability.")
-    shield: Shield | None = Field(None, description="An ability.")
-    regenerate: Regenerate | None = Field(None, description="An ability.")
-    beam: Beam | None = Field(None, description="An ability.")
-    volley: Volley | None = Field(None, description="An ability.")
+    """An NPC's special abilities. It has only the abilities that are given."""
+
+    cloak: Cloak | None = Field(None, description="Lets the NPC become hard to see.")
+    teleport: Teleport | None = Field(
+        None, description="Lets the NPC teleport away from its enemy, or behind it."
+    )
+    shield: Shield | None = Field(None, description="Gives the NPC a shield that absorbs damage.")
+    regenerate: Regenerate | None = Field(
+        None, description="Lets the NPC heal while it is not being hurt."
+    )
+    beam: Beam | None = Field(None, description="Lets the NPC attack with a continuous beam.")
+    volley: Volley | None = Field(None, description="Lets the NPC fire a special shot.")
 
 
 class Morale(Record):
-    resting: Share = Field(1.0, description="What it starts at, and comes back to.")
-    recovery: Share = Field(0.04, description="A second.")
-    wounds: Amount = Field(1.0, description="Lost for damage of its whole health.")
-    ally_death: Share = Field(0.15, description="Lost for each that it sees or hears.")
-    enemy_death: Share = Field(0.1, description="Gained for each.")
-    leader_loss: Share = Field(0.45, description="Lost when the leader of its band dies.")
+    """How one NPC's morale, from 0 to 1, falls and recovers."""
+
+    resting: Share = Field(1.0, description="The morale that the NPC starts with, and returns to.")
+    recovery: Share = Field(
+        0.04, description="How far morale moves back toward `resting` each second."
+    )
+    wounds: Amount = Field(
+        1.0, description="Morale lost for damage equal to the NPC's full health."
+    )
+    ally_death: Share = Field(
+        0.15, description="Morale lost for each ally's death that the NPC sees or hears."
+    )
+    enemy_death: Share = Field(
+        0.1, description="Morale gained for each enemy's death that the NPC sees or hears."
+    )
+    leader_loss: Share = Field(
+        0.45, description="Morale lost when the leader of the NPC's band dies."
+    )
     jump: Share = Field(
-        0.3, gt=0, description="A change this large at once, other than a wound, shows."
+        0.3,
+        gt=0,
+        description="The smallest sudden change of morale that the NPC visibly reacts to. Wounds"
+        " do not count.",
     )
     retreat_below: Share = Field(
-        0.5, description="One that `may_retreat` does so, if its side is losing."
+        0.5,
+        description="The morale below which an NPC with `may_retreat` retreats, if its side is"
+        " losing.",
     )
-    flee_below: Share = Field(0.3, description="It flees, whatever the odds.")
-    steady_above: Share = Field(0.7, description="Its nerve has come back.")
+    flee_below: Share = Field(
+        0.3,
+        description="The morale below which an NPC with `may_retreat` flees, whatever the odds.",
+    )
+    steady_above: Share = Field(
+        0.7, description="The morale above which the NPC stops retreating or fleeing."
+    )
 
     @model_validator(mode="after")
     def _in_order(self) -> Self:
@@ -196,46 +293,95 @@ class Morale(Record):
 
 
 class Greeting(Record):
-    line: Name = Field("greeting", description="What it says, once, to a player who is no enemy.")
-    item: Name | None = Field(None, description="What it then hands over, if it has one.")
-    range: Metres = Field(2.5, description="How near the player must come.")
+    """What an NPC does when it meets a friendly player."""
+
+    line: Name = Field(
+        "greeting",
+        description="The line that the NPC says, once, to a player that is not an enemy.",
+    )
+    item: Name | None = Field(
+        None,
+        description="An item that the NPC gives to the player after its line, if it carries one.",
+    )
+    range: Metres = Field(2.5, description="Metres within which the player must come.")
 
 
 class CrowdLimit(Record):
+    """A limit on the melee attackers of one target. Players and champions use turns instead."""
+
     capacity: Whole = Field(
-        4, ge=0, le=1_000_000, description="The most weight that may attack one by hand."
+        4,
+        ge=0,
+        le=1_000_000,
+        description="The highest total `weight` of the melee attackers on a target of this rank.",
     )
     weight: Whole = Field(
-        1, ge=0, le=10_000, description="Of one as an attacker. The first is always let in."
+        1,
+        ge=0,
+        le=10_000,
+        description="How much of a target's `capacity` an attacker of this rank takes. The first"
+        " attacker is always let in.",
     )
 
 
 class CombatSettings(Record):
+    """The turns (attack tokens), fight circles and crowd limits of all fights."""
+
     turns: Whole = Field(
-        2, ge=1, le=1000, description="How many may attack a player or a champion by hand at once."
+        2,
+        ge=1,
+        le=1000,
+        description="How many NPCs may attack one player or champion in melee at once.",
     )
-    shot_turns: Whole = Field(2, ge=1, le=1000, description="How many may shoot at one.")
+    shot_turns: Whole = Field(
+        2, ge=1, le=1000, description="How many NPCs may shoot at one player or champion at once."
+    )
     turn_seconds: Seconds = Field(
-        3.0, description="After which a turn that has not been used is handed on."
+        3.0, description="Seconds after which an unused turn passes to another NPC."
     )
     space_opponents: Whole = Field(
-        10, ge=1, le=100_000, description="The most grunts who may be in the ring round one."
+        10,
+        ge=1,
+        le=100_000,
+        description="The most grunts in the ring around one player or champion. The others stand"
+        " off.",
     )
     space_allies: Whole = Field(
-        10, ge=0, le=100_000, description="The most who may fight beside it."
+        10,
+        ge=0,
+        le=100_000,
+        description="The most grunts that may fight beside one player or champion.",
     )
-    ring_radius: float = Field(2.9, ge=0.5, le=15, description="From the edge of the target.")
+    ring_radius: float = Field(
+        2.9,
+        ge=0.5,
+        le=15,
+        description="Metres from the edge of the target to the ring where its attackers wait.",
+    )
     ring_spacing: float = Field(
-        1.3, ge=0.3, le=10, description="The least room that each has on a ring."
+        1.3, ge=0.3, le=10, description="The least room that each NPC has on a ring, in metres."
     )
-    stand_off: float = Field(3.5, ge=0, le=10, description="How much farther out the rest stand.")
-    crowd: dict[Rank, CrowdLimit] = Field({}, description="By rank.")
-    death_radius: Metres = Field(10.0, description="Within which a death tells on morale.")
-    quick_damage: Amount = Field(35.0, description="So much...")
+    stand_off: float = Field(
+        3.5,
+        ge=0,
+        le=10,
+        description="Metres outside the ring at which the NPCs that do not fit in it stand.",
+    )
+    crowd: dict[Rank, CrowdLimit] = Field({}, description="The crowd limit of each rank.")
+    death_radius: Metres = Field(
+        10.0, description="Metres within which a death changes an NPC's morale."
+    )
+    quick_damage: Amount = Field(
+        35.0,
+        description="The damage in one burst that makes `phantom_melee` and `shielded_melee` break"
+        " off.",
+    )
     quick_seconds: Seconds = Field(
-        1.5, description="...with no longer gap than this, makes some behaviours break off."
+        1.5,
+        description="The longest gap between two hits of one burst of `quick_damage`, in seconds.",
     )
     game_resolves_players: bool = Field(
         False,
-        description="Hits on players are only reported; the `damage` command still hurts them.",
+        description="Whether hits on players are only reported, for the game to resolve. The"
+        " `damage` command still hurts players.",
     )

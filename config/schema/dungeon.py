@@ -1,4 +1,4 @@
-"""Dungeon packs: the squares that they walk, their creatures, and those at the start."""
+"""Dungeon packs: their grid of squares, their creatures, and the packs present at the start."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
@@ -9,50 +9,91 @@ from pydantic import Field, ValidationError, model_validator
 from ..loading.faults import Complaint, Key, quote, unknown
 from .values import Amount, Heading, Name, Place, Record, Seconds, Share, Whole
 
-# How many quarters of a square each takes.
+# How many quarters of a square a creature of each size takes.
 SIZES = {"quarter": 1, "half": 2, "whole": 4}
 
 
 class DungeonSettings(Record):
+    """How all dungeon packs move."""
+
     square: float = Field(
-        2.0, ge=0.5, le=20, description="The side of a square, rounded to a whole number of cells."
+        2.0,
+        ge=0.5,
+        le=20,
+        description="The side of a square, in metres. It is rounded to a whole number of cells.",
     )
-    turn_seconds: Seconds = Field(0.4, description="For a pack to turn and take a look.")
+    turn_seconds: Seconds = Field(0.4, description="Seconds that a pack takes to turn and look.")
     patience: Seconds = Field(
         3.0,
-        description="How long a pack waits for a member or for room, and how long it wanders"
-        " once it has lost the way.",
+        description="Seconds that a pack waits for a member or for room, and that it wanders after"
+        " it finds no path.",
     )
     search: Whole = Field(
-        150, ge=1, le=10_000, description="The most squares that it tries in finding a way."
+        150,
+        ge=1,
+        le=10_000,
+        description="The most squares that a pack tries when it searches for a path.",
     )
     stray: Whole = Field(
-        3, ge=1, le=1000, description="A member more squares off than this leaves its pack."
+        3,
+        ge=1,
+        le=1000,
+        description="A member that is more than this many squares from its pack leaves the pack.",
     )
     flight: Whole = Field(8, ge=1, le=1000, description="How many squares a pack flees.")
     wary_from: Whole = Field(
-        10, ge=0, le=16, description="The wariness at which it avoids teleporters."
+        10, ge=0, le=16, description="The lowest `wariness` at which a pack avoids teleporters."
     )
 
 
 class Creature(Record):
+    """How an NPC acts as a member of a dungeon pack."""
+
     size: Literal["quarter", "half", "whole"] = Field(
-        "quarter", description="How much of a square it takes."
+        "quarter", description="How much of a square the creature takes."
     )
     move_ticks: Whole = Field(
-        36, ge=1, le=100_000, description="From one step to the next. The slowest sets the pace."
+        36,
+        ge=1,
+        le=100_000,
+        description="Ticks from one step to the next. A pack moves at the pace of its slowest"
+        " member.",
     )
-    strikes: Literal["nearest", "any"] = Field("nearest", description="Which of the party.")
-    prefers_back: bool = Field(False, description="Whether it would rather be in the back row.")
-    wariness: Whole = Field(0, ge=0, le=15, description="The wariest speaks for the pack.")
-    fear_resistance: Whole = Field(8, ge=0, le=15, description="So does the bravest.")
+    strikes: Literal["nearest", "any"] = Field(
+        "nearest", description="Which member of the enemy party the creature attacks."
+    )
+    prefers_back: bool = Field(
+        False, description="Whether the creature prefers the back row of its square."
+    )
+    wariness: Whole = Field(
+        0,
+        ge=0,
+        le=15,
+        description="How careful the creature is. A pack avoids teleporters if any member reaches"
+        " `dungeon.wary_from`.",
+    )
+    fear_resistance: Whole = Field(
+        8,
+        ge=0,
+        le=15,
+        description="How unlikely the creature is to flee. A pack uses the highest value among its"
+        " members.",
+    )
     badly_hurt: Share = Field(
-        0.3, description="A hit that leaves it under this share of its health may rout the pack."
+        0.3,
+        description="A hit that leaves the creature below this share of its health may make its"
+        " pack flee.",
     )
-    opens_doors: bool = Field(False, description="Whether its pack opens those in its way.")
-    steals: bool = Field(False, description="Whether it takes an item in place of a blow.")
+    opens_doors: bool = Field(
+        False, description="Whether the creature's pack opens doors in its way."
+    )
+    steals: bool = Field(
+        False, description="Whether the creature steals an item instead of striking."
+    )
     spells: dict[Name, Amount] = Field(
-        {}, description="Ranged weapon parts that it casts in place of attacking, with weights."
+        {},
+        description="The ranged weapon parts that the creature casts instead of attacking, each"
+        " with its weight in the random choice.",
     )
 
 
@@ -60,15 +101,20 @@ class PackSpec(Record):
     creatures: list[str] = Field(
         min_length=1,
         max_length=100,
-        description="A type for each, with a `creature` part. They share one square.",
+        description="The type of each creature, which needs a `creature` part. All of them share"
+        " one square.",
     )
-    side: Name = Field(description="Any name.")
+    side: Name = Field(description="The side that the pack is on. Any name will do.")
     at: Place = Field(
-        description="A point or a node in that square.", json_schema_extra={"names": "node"}
+        description="A point or a node in the pack's square.", json_schema_extra={"names": "node"}
     )
-    heading: Heading = Field(0.0, description="Rounded to one of the four directions.")
+    heading: Heading = Field(
+        0.0, description="The direction that the pack faces, in degrees, rounded to a quarter turn."
+    )
     name: Name | None = Field(
-        None, description="Unique among packs. Its creatures get `-1`, `-2` ... after it."
+        None,
+        description="A name that is unique among packs. The creatures get this name with `-1`,"
+        " `-2` and so on after it.",
     )
 
     def member_names(self) -> list[str]:
@@ -77,11 +123,18 @@ class PackSpec(Record):
 
 
 class PlacedPacks(PackSpec):
+    """One or more dungeon packs that are present at the start."""
+
     at: Place | None = Field(  # type: ignore[assignment]
-        None, description="A point or a node in that square."
+        None, description="A point or a node in the pack's square. Give either this or `within`."
     )
-    within: str | None = Field(None, description="Or an area, such as `map`, to scatter over.")
-    count: Whole = Field(1, ge=0, description="How many such packs, with `within`.")
+    within: str | None = Field(
+        None,
+        description="An area, such as `map`, to scatter the packs over. Give either this or `at`.",
+    )
+    count: Whole = Field(
+        1, ge=0, description="How many packs to place. More than one needs `within`."
+    )
 
     @model_validator(mode="after")
     def _has_one_place(self) -> Self:
@@ -93,7 +146,7 @@ class PlacedPacks(PackSpec):
 
 
 def named_packs(packs: Sequence[PackSpec], script: list[dict[str, Any]]) -> dict[str, PackSpec]:
-    """Those that a script can name: the ones at the start, and the ones that it spawns."""
+    """The packs that a script can name: the packs at the start, and the packs that it spawns."""
     found = list(packs)
     for entry in script:
         if entry.get("do") == "spawn_pack":

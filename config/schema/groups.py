@@ -1,4 +1,4 @@
-"""The part of a type that says how it serves in a battle group."""
+"""The part of a type that says how an NPC fights in a battle group."""
 
 from typing import Literal
 
@@ -23,42 +23,60 @@ Usage = Literal[
 
 
 class GroupAbility(Record):
-    name: Name = Field(description="For the `group_ability` event.")
-    seconds: Seconds = Field(8.0, description="How long it lasts.")
-    cooldown: Seconds = Field(60.0, description="From one use to the next.")
+    """A temporary boost to a whole battle group."""
+
+    name: Name = Field(description="The name that the `group_ability` event reports.")
+    seconds: Seconds = Field(8.0, description="Seconds that the ability lasts.")
+    cooldown: Seconds = Field(60.0, description="Seconds from one use of the ability to the next.")
     damage: Factor = Field(1.0, description="Multiplies the damage that the group deals.")
-    harm: Factor = Field(1.0, description="The same for the damage that it takes.")
-    morale: Share = Field(0.0, description="Added to its morale at once.")
+    harm: Factor = Field(1.0, description="Multiplies the damage that the group takes.")
+    morale: Share = Field(0.0, description="Morale that the group gains when it uses the ability.")
 
 
 class Drill(Record):
+    """How an NPC fights as a figure in a battle group."""
+
     order_type: OrderType | None = Field(
         None,
-        description="What a group does when left to itself. By default `missile` if its weapon"
-        " shoots, and otherwise `sword`.",
+        description="How the group acts without a commander. By default `missile` if its weapon is"
+        " ranged, and otherwise `sword`.",
     )
     usage: list[Usage] | None = Field(
         None,
-        description="How a commander may use it. By default from its weapon and whether it climbs.",
+        description="What a commander may use the group for. By default, this follows from its"
+        " weapon and whether it climbs.",
     )
-    spacing: float = Field(0.6, ge=0.2, le=50, description="Between two bodies in the ranks.")
+    spacing: float = Field(
+        0.6, ge=0.2, le=50, description="The gap between two figures in formation, in metres."
+    )
     charge: float = Field(
         1.3,
         ge=1,
         le=100,
-        description="Multiplies its first blow at a run. With 2 or more, pikes are set against it.",
+        description="Multiplies the damage of a figure's first blow at a run. With 2 or more it is"
+        " a heavy charger, which `brace` punishes.",
     )
-    charge_range: Metres = Field(12.0, description="From an enemy, at which it breaks into a run.")
+    charge_range: Metres = Field(
+        12.0, description="Metres from an enemy at which the group starts to run."
+    )
     brace: float = Field(
         1.0,
         ge=1,
         le=100,
-        description="Above 1 it stops any charge from the front, and this multiplies its blows at"
-        " heavy chargers there.",
+        description="Above 1, the figure cancels any charge from the front, and this multiplies"
+        " its damage to heavy chargers there.",
     )
-    nerve: float = Field(1.0, ge=0.01, le=1000, description="Divides its group's losses of morale.")
-    battering: Amount = Field(1.5, description="Damage to a gate each second, by hand.")
+    nerve: float = Field(
+        1.0, ge=0.01, le=1000, description="Divides the morale that the group loses."
+    )
+    battering: Amount = Field(
+        1.5, description="Damage that one figure deals to a gate each second, without a ram."
+    )
     altitude: Metres = Field(
-        0.0, description="Above 0, its group flies at this height to get about."
+        0.0,
+        description="The height in metres at which the group flies when it travels; 0 if it cannot"
+        " fly.",
     )
-    ability: GroupAbility | None = Field(None, description="What `group_ability` sets off.")
+    ability: GroupAbility | None = Field(
+        None, description="The ability that the `group_ability` command uses."
+    )

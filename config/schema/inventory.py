@@ -1,4 +1,4 @@
-"""What an actor may have about it: traits, buffs and items."""
+"""Traits, buffs and items."""
 
 from typing import Literal
 
@@ -7,40 +7,70 @@ from pydantic import Field
 from .perception import Factor
 from .values import Name, Record, Seconds, Share, Whole
 
-Catalyst = Literal["fire", "beasts", "leader_death"]
+TraitTrigger = Literal["fire", "beasts", "leader_death"]
 
 
 class Gang(Record):
-    channel: str = Field(description="That it is drawn from.")
-    count: Whole = Field(4, ge=1, le=1000, description="How many.")
-    summon: str = Field("gang", description="One of `[summons]`.")
+    """Followers that are summoned with an actor."""
+
+    channel: str = Field(description="The channel that the gang's members are drawn from.")
+    count: Whole = Field(4, ge=1, le=1000, description="How many members the gang has.")
+    summon: str = Field(
+        "gang", description="The entry of `[summons]` that says how the gang appears."
+    )
 
 
 class Trait(Record):
-    summary: str = Field("", description="One line.")
-    enraged_by: list[Catalyst] = Field([], description="These give it the buff `enraged`.")
-    terrified_by: list[Catalyst] = Field([], description="These take all its morale, and it flees.")
-    items: list[Name] = Field([], description="That come with it.")
-    gang: Gang | None = Field(None, description="Summoned when it spawns.")
-    mount: str | None = Field(None, description="A type that it spawns riding.")
+    """A lasting quality of an actor. Entries of a plan tree can require it."""
+
+    summary: str = Field("", description="One line that describes the trait.")
+    enraged_by: list[TraitTrigger] = Field(
+        [], description="What gives the actor the buff `enraged`."
+    )
+    terrified_by: list[TraitTrigger] = Field(
+        [], description="What takes all the actor's morale, so that it flees."
+    )
+    items: list[Name] = Field([], description="The items that an actor with this trait carries.")
+    gang: Gang | None = Field(None, description="A gang that is summoned when the actor spawns.")
+    mount: str | None = Field(None, description="The type of a mount that the actor spawns riding.")
 
 
 class Buff(Record):
-    seconds: Seconds = Field(10.0, description="How long each stack lasts.")
+    """A temporary status effect."""
+
+    seconds: Seconds = Field(10.0, description="Seconds that each stack of the buff lasts.")
     stacks: Whole = Field(
-        1, ge=1, le=100, description="The most at once. Another renews the oldest."
+        1,
+        ge=1,
+        le=100,
+        description="The most stacks that an actor can have at once. One more renews the oldest.",
     )
-    speed: Factor = Field(1.0, description="Multiplies its speed, for each stack.")
-    damage: Factor = Field(1.0, description="The same for the damage that it deals.")
-    harm: Factor = Field(1.0, description="The same for the damage that it takes.")
-    interval: Factor = Field(1.0, description="The same for the time between its attacks.")
-    visibility: Share = Field(1.0, description="The same for the range at which it is seen.")
-    forgets: bool = Field(False, description="Enemies forget it, and cannot sense it meanwhile.")
-    fearless: bool = Field(False, description="Its morale does not fall.")
+    speed: Factor = Field(1.0, description="Multiplies the actor's speed, for each stack.")
+    damage: Factor = Field(
+        1.0, description="Multiplies the damage that the actor deals, for each stack."
+    )
+    harm: Factor = Field(
+        1.0, description="Multiplies the damage that the actor takes, for each stack."
+    )
+    interval: Factor = Field(
+        1.0, description="Multiplies the time between the actor's attacks, for each stack."
+    )
+    visibility: Share = Field(
+        1.0, description="Multiplies the range at which the actor is seen, for each stack."
+    )
+    forgets: bool = Field(
+        False,
+        description="Whether enemies forget the actor, and cannot sense it while the buff lasts.",
+    )
+    fearless: bool = Field(
+        False, description="Whether the buff stops the actor's morale from falling."
+    )
 
 
 class Item(Record):
-    summary: str = Field("", description="One line.")
+    """Something that an actor can carry, give, steal or drop."""
+
+    summary: str = Field("", description="One line that describes the item.")
     buff: Name | None = Field(
-        None, description="For whoever is given it, steals it or picks it up."
+        None, description="A buff for the actor that is given the item, steals it or picks it up."
     )

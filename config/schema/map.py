@@ -1,4 +1,4 @@
-"""A map as a designer writes it, with the doors, links, nodes and areas on it."""
+"""A map as a designer writes it, with its doors, links, nodes and areas."""
 
 from typing import Annotated, Literal, Self
 
@@ -41,7 +41,7 @@ AlarmLevel = Literal["empty", "low", "high", "high_wave_2", "high_wave_3"]
 Height = Annotated[float, Field(ge=-10_000, le=10_000)]
 # The area that every map has.
 WHOLE_MAP = "map"
-# The rule of the links that towers and ladders make.
+# The `Link.rule` of the links that siege towers and ladders make: any climber may use them.
 ANY_CLIMBER = (True, None, None)
 
 
@@ -52,51 +52,104 @@ def _glyph(text: str) -> str:
 
 
 class Terrain(Record):
-    blocked: bool = Field(False, description="Stops feet.")
-    opaque: bool = Field(False, description="Stops eyes. With `blocked`, blows and shots too.")
-    tall: Metres | None = Field(None, description="How high it stops them; by default, any height.")
-    cost: float = Field(1.0, ge=1, le=100, description="How many times slower it is to cross.")
-    edge: bool = Field(False, description="A dangerous edge: only a path leads on to it.")
-    hiding: bool = Field(False, description="Whoever is in it is seen only from close by.")
-    harm: Amount = Field(0.0, description="Damage a second. No path leads through it.")
-    height: Height = Field(0.0, description="Of its ground, where `heights` is not given.")
-    door: DoorState | None = Field(None, description="Makes a door of each straight run of it.")
+    """What the cells with one glyph are like."""
+
+    blocked: bool = Field(False, description="Whether the cell blocks movement.")
+    opaque: bool = Field(
+        False,
+        description="Whether the cell blocks sight. If it is also `blocked`, it stops blows and"
+        " shots too.",
+    )
+    tall: Metres | None = Field(
+        None,
+        description="The height in metres up to which an `opaque` cell blocks; by default, any"
+        " height.",
+    )
+    cost: float = Field(
+        1.0, ge=1, le=100, description="How many times slower the cell is to cross than open floor."
+    )
+    edge: bool = Field(
+        False,
+        description="Whether the cell is a dangerous edge. An NPC enters it only when following a"
+        " path.",
+    )
+    hiding: bool = Field(
+        False,
+        description="Whether the cell is a hiding place, where an actor is seen only from close"
+        " by.",
+    )
+    harm: Amount = Field(
+        0.0,
+        description="Damage each second to an actor in the cell. Paths never cross a harmful cell.",
+    )
+    height: Height = Field(
+        0.0, description="The height of the cell's ground in metres, if the map has no `heights`."
+    )
+    door: DoorState | None = Field(
+        None,
+        description="Makes each straight run of these cells a door, which starts in this state.",
+    )
 
 
 class Blocks(Record):
+    """Square obstacles that are scattered over the map at random."""
+
     count: Whole = Field(
-        ge=0, le=1_000_000, description="How many squares to strew. None falls on a tagged node."
+        ge=0,
+        le=1_000_000,
+        description="How many squares to scatter. A square that would cover a tagged node is left"
+        " out.",
     )
-    size: Whole = Field(4, ge=1, le=1000, description="Of each, in cells.")
-    glyph: str = Field("#", description="What they are made of.")
-    seed: Whole = Field(0, ge=0, lt=1 << 63, description="Chooses where they fall.")
+    size: Whole = Field(4, ge=1, le=1000, description="The side of each square, in cells.")
+    glyph: str = Field("#", description="The glyph that fills the squares.")
+    seed: Whole = Field(0, ge=0, lt=1 << 63, description="The random seed that places the squares.")
 
 
 class Patch(Record):
-    rect: Box | None = Field(None, description="Columns and rows, as x0, y0, x1, y1, to fill...")
-    glyph: str = Field("#", description="...with this.")
-    at: Point = Field((0.0, 0.0), description="Or the column and row of the top left corner...")
-    rows: list[str] = Field([], description="...of these. A space leaves a cell as it is.")
+    """Cells that are drawn over the map. Give either `rect` or `rows`."""
+
+    rect: Box | None = Field(None, description="The columns and rows to fill with `glyph`.")
+    glyph: str = Field("#", description="The glyph that fills `rect`.")
+    at: Point = Field(
+        (0.0, 0.0), description="The column and row of the top left corner of `rows`."
+    )
+    rows: list[str] = Field(
+        [], description="Rows of glyphs to draw at `at`. A space leaves a cell unchanged."
+    )
 
 
 class Door(Record):
-    at: Point = Field(description="A point in its top left cell.")
-    size: Size = Field((1, 1), description="In cells.")
-    state: DoorState = Field("closed", description="At the start.")
+    """A rectangle of cells that can open and close."""
+
+    at: Point = Field(description="A point in the door's top left cell.")
+    size: Size = Field((1, 1), description="The size of the door, in cells.")
+    state: DoorState = Field("closed", description="The door's state at the start.")
 
 
 class Link(Record):
-    kind: Literal["ladder", "jump", "teleporter"] = Field(description="Only climbers use ladders.")
-    start: Point = Field(description="One end.")
-    end: Point = Field(description="The other.")
-    one_way: bool = Field(False, description="Whether it leads only from `start` to `end`.")
-    seconds: Seconds | None = Field(None, description="To cross; by default from kind and length.")
-    types: list[str] | None = Field(None, description="The types that may use it; by default, all.")
-    sides: list[Name] | None = Field(None, description="The sides that may; by default, all.")
+    """An off-mesh link: a way between two points other than walking."""
+
+    kind: Literal["ladder", "jump", "teleporter"] = Field(
+        description="How the link is crossed. Only a type with `body.climbs` uses a ladder."
+    )
+    start: Point = Field(description="The point where the link starts.")
+    end: Point = Field(description="The point where the link ends.")
+    one_way: bool = Field(False, description="Whether the link leads only from `start` to `end`.")
+    seconds: Seconds | None = Field(
+        None,
+        description="Seconds that a crossing takes. By default, this follows from the link's kind"
+        " and length.",
+    )
+    types: list[str] | None = Field(
+        None, description="The character types that may use the link; by default, all."
+    )
+    sides: list[Name] | None = Field(
+        None, description="The sides that may use the link; by default, all."
+    )
 
     @property
     def rule(self) -> tuple[bool, tuple[str, ...] | None, tuple[str, ...] | None]:
-        """Equal for links that have the same users."""
+        """Who may use the link: whether only climbers, which types, and which sides."""
         types, sides = (
             None if by is None else tuple(sorted(by)) for by in (self.types, self.sides)
         )
@@ -104,48 +157,79 @@ class Link(Record):
 
 
 class Node(Record):
-    at: Point = Field(description="Where it is.")
-    tags: list[NodeTag] = Field([], description="What it is for.")
-    heading: Heading | None = Field(None, description="The way that its holder faces.")
+    """A named point. With tags, it is a place that NPCs use (a smart object)."""
+
+    at: Point = Field(description="The position of the node.")
+    tags: list[NodeTag] = Field([], description="What NPCs use the node for.")
+    heading: Heading | None = Field(
+        None, description="The direction that an NPC faces at the node, in degrees."
+    )
     action: Name | None = Field(
-        None, description="What its holder plays there; by default, as its tag has it."
+        None,
+        description="The action that an NPC plays at the node. By default, this follows from the"
+        " node's tag.",
     )
     seconds: Seconds | None = Field(
-        None, description="For how long; by default, as the step has it."
+        None,
+        description="Seconds that an NPC plays the node's action; by default, the step decides.",
     )
     arc: Angle = Field(
         120.0,
-        description="An archer's post: the whole angle about its heading that can be shot into.",
+        description="For an `archer` node: the full angle around its heading that can be shot"
+        " into, in degrees.",
     )
-    restricted: bool = Field(False, description="Only for levels of alertness that allow it.")
-    state: ConsoleState = Field("active", description="A console: at the start.")
+    restricted: bool = Field(
+        False,
+        description="Whether only an NPC at an alertness level with `restricted_nodes` may choose"
+        " the node.",
+    )
+    state: ConsoleState = Field("active", description="For a console: its state at the start.")
     area: str | None = Field(
         None,
-        description="An alarm console: whose alarm it raises; by default, of those that it is in.",
+        description="For an alarm console: the area whose alarm it raises; by default, the areas"
+        " that it is in.",
     )
     radius: Metres | None = Field(
         None,
-        description="Confinement: how far from it one may be (1.5). An alarm console with no area:"
-        " how far it is heard (40).",
+        description="In metres. For a `confinement` node: how far the prisoner may be from it (by"
+        " default 1.5). For an alarm console with no area: how far it is heard (by default 40).",
     )
 
 
 class Alarm(Record):
-    side: Name = Field(description="Whose alarm it is. Its allies heed it too.")
-    automatic: bool = Field(
-        False, description="Whether trouble alone takes it to `high`, with no console."
+    """The alarm of an area, and how its level rises and falls."""
+
+    side: Name = Field(
+        description="The side that owns the alarm. Its allies respond to the alarm too."
     )
-    climb_after: Seconds = Field(20.0, description="Of trouble, for each level that it climbs.")
-    fall_after: Seconds = Field(20.0, description="Of quiet, for each level that it falls.")
-    highest: AlarmLevel = Field("high_wave_3", description="It climbs no higher by itself.")
+    automatic: bool = Field(
+        False,
+        description="Whether trouble alone, with no console, takes the alarm to `high`. Trouble is"
+        " an enemy in sight or a body found.",
+    )
+    climb_after: Seconds = Field(
+        20.0, description="Seconds of trouble for each level that the alarm rises."
+    )
+    fall_after: Seconds = Field(
+        20.0, description="Seconds of quiet for each level that the alarm falls."
+    )
+    highest: AlarmLevel = Field(
+        "high_wave_3", description="The highest level that the alarm reaches by itself."
+    )
 
 
 class Area(Record):
-    rect: Box | None = Field(None, description="A rectangle, as x0, y0, x1, y1.")
-    polygon: list[Point] | None = Field(None, min_length=3, description="Or its corners.")
-    alarm: Alarm | None = Field(None, description="Gives it an alarm level.")
+    """A named region of the map. Give either `rect` or `polygon`."""
+
+    rect: Box | None = Field(None, description="The area as a rectangle, in metres.")
+    polygon: list[Point] | None = Field(
+        None, min_length=3, description="The corners of the area, in metres."
+    )
+    alarm: Alarm | None = Field(None, description="Gives the area an alarm level.")
     forgets: list[Name] = Field(
-        [], description="Sides whose members are forgotten in it, and cannot be sensed."
+        [],
+        description="Sides whose members are forgotten, and cannot be sensed, while they are in"
+        " the area.",
     )
 
     @model_validator(mode="after")
@@ -156,36 +240,61 @@ class Area(Record):
 
 
 class MapSpec(Record):
-    rows: list[str] | None = Field(None, min_length=1, description="A glyph for each cell.")
-    file: str | None = Field(None, description="Or a map file, relative to this one.")
-    size: Size | None = Field(None, description="Or open ground of so many columns and rows.")
-    blocks: Blocks | None = Field(None, description="Squares strewn at random over any of those.")
-    patches: list[Patch] = Field([], description="Laid over all that, in order.")
+    """The map. Give one of `rows`, `file` and `size`."""
+
+    rows: list[str] | None = Field(
+        None, min_length=1, description="The map drawn as text, with one glyph for each cell."
+    )
+    file: str | None = Field(
+        None,
+        description="The path of a Tiled or Moving AI map, relative to the file that names it.",
+    )
+    size: Size | None = Field(None, description="The size in cells of a map of open ground.")
+    blocks: Blocks | None = Field(
+        None, description="Square obstacles to scatter over the map at random."
+    )
+    patches: list[Patch] = Field(
+        [], description="Cells to draw over the map and its `blocks`, in order."
+    )
     cell: float = Field(1.0, ge=0.05, le=100, description="The side of a cell, in metres.")
-    origin: Point = Field((0.0, 0.0), description="Where the top left corner is.")
-    heights: list[list[Height]] | None = Field(None, description="The height of each cell.")
-    max_step: Metres = Field(1.0, description="The most that feet can climb or drop between cells.")
+    origin: Point = Field(
+        (0.0, 0.0), description="The position of the map's top left corner, in metres."
+    )
+    heights: list[list[Height]] | None = Field(
+        None, description="The height of each cell in metres, row by row."
+    )
+    max_step: Metres = Field(
+        1.0, description="The most that an actor can step up or down between two cells, in metres."
+    )
     legend: dict[Annotated[str, AfterValidator(_glyph)], Terrain] = Field(
-        {}, max_length=256, description="What each glyph means."
+        {}, max_length=256, description="The terrain that each glyph stands for."
     )
     collision_layers: list[str] = Field(
-        ["collision", "collisions"], description="Tiled: the layers that block, in any case."
+        ["collision", "collisions"],
+        description="For a Tiled map: the names of the layers that block, in upper or lower case.",
     )
     collision_properties: list[str] = Field(
-        ["collides"], description="Tiled: the properties that block when true."
+        ["collides"],
+        description="For a Tiled map: the names of the properties that block when they are true.",
     )
     collision_shapes: bool = Field(
-        True, description="Tiled: whether tiles' collision shapes block."
+        True, description="For a Tiled map: whether the collision shapes of tiles block."
     )
-    objects: bool = Field(True, description="Tiled: whether objects become actors and places.")
+    objects: bool = Field(
+        True, description="For a Tiled map: whether its objects become actors and places."
+    )
     routes: dict[Name, list[Point]] = Field(
-        {}, description="By name: points for an actor's `route`."
+        {}, description="Named lists of points, for an actor's `route`."
     )
-    doors: dict[Name, Door] = Field({}, description="By name.")
-    links: dict[Name, Link] = Field({}, max_length=4096, description="By name.")
-    nodes: dict[Name, Node] = Field({}, description="By name.")
-    areas: dict[Name, Area] = Field({}, max_length=65_000, description="By name.")
-    cities: dict[Name, City] = Field({}, max_length=16, description="By name.")
+    doors: dict[Name, Door] = Field({}, description="The map's doors, by name.")
+    links: dict[Name, Link] = Field(
+        {}, max_length=4096, description="The map's ladders, jumps and teleporters, by name."
+    )
+    nodes: dict[Name, Node] = Field({}, description="The map's nodes, by name.")
+    areas: dict[Name, Area] = Field({}, max_length=65_000, description="The map's areas, by name.")
+    cities: dict[Name, City] = Field(
+        {}, max_length=16, description="The map's walled cities, by name."
+    )
 
     def cell_of(self, point: tuple[float, float]) -> tuple[int, int]:
         per_metre = 1 / self.cell

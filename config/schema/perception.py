@@ -1,4 +1,4 @@
-"""The parts of a type that say what it senses, and what others can sense of it."""
+"""The parts of a type that say what an NPC senses, and how easily others sense it."""
 
 from typing import Annotated, Literal, Self
 
@@ -40,40 +40,61 @@ PERIPHERAL_SHARE = 0.6
 
 
 class Acuity(Record):
+    """Multipliers on the senses."""
+
     sight: Factor = Field(1.0, description="Multiplies the ranges of sight.")
-    delay: Factor = Field(1.0, description="Multiplies the time taken to recognise.")
-    hearing: Factor = Field(1.0, description="Multiplies how far sounds are heard.")
+    delay: Factor = Field(
+        1.0, description="Multiplies the time that an NPC takes to recognise an enemy."
+    )
+    hearing: Factor = Field(1.0, description="Multiplies the distance at which sounds are heard.")
     smell: Factor = Field(
-        1.0, description="Multiplies its range; in weather, how long trails last too."
+        1.0,
+        description="Multiplies the range of smell. For a weather, it also multiplies how long"
+        " trails last.",
     )
 
 
 class Sight(Record):
-    range: Metres = Field(20.0, description="Of central vision, which recognises.")
-    angle: Angle = Field(120.0, description="Its whole width.")
+    """An NPC's vision. Central vision recognises an actor; peripheral vision only glimpses it."""
+
+    range: Metres = Field(20.0, description="The range of central vision, in metres.")
+    angle: Angle = Field(120.0, description="The full width of central vision, in degrees.")
     peripheral_range: Metres | None = Field(
-        None, description="Of the vision that only glimpses; by default 0.6 of `range`."
+        None, description="The range of peripheral vision, in metres; by default, 0.6 of `range`."
     )
-    peripheral_angle: Angle = Field(200.0, description="Its whole width.")
-    vertical_angle: float = Field(100.0, ge=0, le=180, description="The whole height of both.")
+    peripheral_angle: Angle = Field(
+        200.0, description="The full width of peripheral vision, in degrees."
+    )
+    vertical_angle: float = Field(
+        100.0,
+        ge=0,
+        le=180,
+        description="The full height of central and peripheral vision, in degrees.",
+    )
     recognise_range: Metres | None = Field(
-        None, description="Beyond this, central vision only glimpses; by default `range`."
+        None, description="Metres beyond which central vision only glimpses; by default, `range`."
     )
     delay: Seconds = Field(
         0.5,
-        description="To recognise someone at the end of `range` when calm; a quarter of it close"
-        " by.",
+        description="Seconds that a calm NPC takes to recognise an enemy at the end of `range`."
+        " Close by, it takes a quarter as long.",
     )
-    fade: Seconds = Field(4.0, description="For a full detection meter to empty.")
+    fade: Seconds = Field(4.0, description="Seconds that a full detection meter takes to empty.")
     close_range: Metres = Field(
-        1.5, description="Within this it notices anyone not creeping, from any side."
+        1.5,
+        description="Metres within which the NPC notices an actor on any side, unless that actor"
+        " creeps.",
     )
-    hidden_range: Metres = Field(2.0, description="How far it sees into a hiding place.")
-    leader_range: Metres = Field(4.0, description="A follower watches so far round its leader.")
+    hidden_range: Metres = Field(
+        2.0, description="Metres within which the NPC sees an actor in a hiding place."
+    )
+    leader_range: Metres = Field(
+        4.0, description="Metres around its leader that a follower watches."
+    )
     sneaking_range: Share = Field(
-        0.5, description="The share of its ranges left against one who creeps."
+        0.5, description="Multiplies the NPC's ranges of sight against a creeping actor."
     )
-    sneaking_delay: Factor = Field(2.0, description="Multiplies the delay for one who creeps.")
+    sneaking_delay: Factor = Field(2.0, description="Multiplies `delay` against a creeping actor.")
 
     @property
     def peripheral_reach(self) -> float:
@@ -88,90 +109,168 @@ class Sight(Record):
 
 
 class Hearing(Record):
-    keenness: Factor = Field(1.0, description="Multiplies the radius of every sound.")
-    patience: Seconds = Field(2.0, description="How long faint signs must keep up to disturb it.")
+    """How well an NPC hears."""
+
+    keenness: Factor = Field(1.0, description="Multiplies the radius of every sound, for this NPC.")
+    patience: Seconds = Field(
+        2.0, description="Seconds that faint stimuli must go on before they disturb the NPC."
+    )
 
 
 class Smell(Record):
+    """How far an NPC smells. It needs the observer `smell`."""
+
     range: float = Field(
-        5.0, ge=0, le=40, description="At which it smells someone, as the air goes."
+        5.0,
+        ge=0,
+        le=40,
+        description="Metres within which the NPC smells an actor, measured around walls.",
     )
     trail_range: float = Field(
-        3.5, ge=0, le=40, description="At which it finds a trail. Marks lie up to 3 m apart."
+        3.5,
+        ge=0,
+        le=40,
+        description="Metres within which the NPC finds a scent trail. A trail's marks lie up to 3"
+        " m apart.",
     )
 
 
-class Timers(Record):
-    definite: Seconds = Field(2.0, description="How long awareness stays definite, unrefreshed.")
-    strong: Seconds = Field(5.0, description="How long it then stays strong.")
-    weak: Seconds = Field(10.0, description="How long it then stays weak.")
+class AllyMemory(Record):
+    """How long an NPC remembers an actor that is not hostile, once it stops sensing that actor."""
+
+    definite: Seconds = Field(
+        2.0, description="Seconds that awareness stays `definite` before it becomes `strong`."
+    )
+    strong: Seconds = Field(
+        5.0, description="Seconds that awareness stays `strong` before it becomes `weak`."
+    )
+    weak: Seconds = Field(
+        10.0, description="Seconds that awareness stays `weak` before it is forgotten."
+    )
 
 
 class Memory(Record):
+    """How long an NPC remembers an actor, once it stops sensing that actor."""
+
     definite: Seconds = Field(
-        3.0, description="How long awareness of an enemy stays definite, unrefreshed."
+        3.0,
+        description="Seconds that awareness of an enemy stays `definite` before it becomes"
+        " `strong`.",
     )
-    strong: Seconds = Field(10.0, description="How long it then stays strong.")
-    weak: Seconds = Field(20.0, description="How long it then stays weak.")
-    allies: Timers = Field(Timers(), description="The same for those who are not hostile.")
+    strong: Seconds = Field(
+        10.0,
+        description="Seconds that awareness of an enemy stays `strong` before it becomes `weak`.",
+    )
+    weak: Seconds = Field(
+        20.0, description="Seconds that awareness of an enemy stays `weak` before it is forgotten."
+    )
+    allies: AllyMemory = Field(
+        AllyMemory(), description="How long the NPC remembers actors that are not hostile."
+    )
 
 
 class Sensors(Record):
+    """A sensor set: which senses an NPC has, and what it reacts to."""
+
     includes: list[Name] = Field(
-        [], description="Other sensor sets, whose lists are added to these."
+        [],
+        description="The names of other sensor sets, whose observers and interpreters are added to"
+        " this set's.",
     )
-    observers: list[Observer] = Field([], description="What it can observe.")
-    interpreters: list[Interpreter] = Field([], description="What it makes of that.")
+    observers: list[Observer] = Field(
+        [], description="The ways in which the NPC can sense other actors."
+    )
+    interpreters: list[Interpreter] = Field(
+        [], description="The kinds of observation that the NPC reacts to."
+    )
 
 
 class Stimuli(Record):
+    """How easily an actor is seen, heard and smelt."""
+
     visibility: float = Field(
-        1.0, ge=0, le=4, description="Multiplies the range at which it is seen."
+        1.0, ge=0, le=4, description="Multiplies the range at which the actor is seen."
     )
-    creep: Metres = Field(0.0, description="The radius of its footsteps, which are `unimportant`.")
-    walk: Metres = Field(4.0, description="The same at a walk.")
-    run: Metres = Field(9.0, description="The same at a run, when they are `interesting`.")
+    creep: Metres = Field(
+        0.0,
+        description="Metres that the actor's footsteps carry when it creeps. Their sound class is"
+        " `unimportant`.",
+    )
+    walk: Metres = Field(
+        4.0,
+        description="Metres that the actor's footsteps carry when it walks. Their sound class is"
+        " `unimportant`.",
+    )
+    run: Metres = Field(
+        9.0,
+        description="Metres that the actor's footsteps carry when it runs. Their sound class is"
+        " `interesting`.",
+    )
     fight: Metres = Field(
-        14.0, description="The radius of a blow or shot, before its weapon's `loudness`."
+        14.0,
+        description="Metres that the sound of the actor's blow or shot carries, before its"
+        " weapon's `loudness`.",
     )
     door: Metres = Field(
-        8.0, description="Of a door that it opens: `interesting`, or if it creeps, `unimportant`."
+        8.0,
+        description="Metres that the sound of the actor opening a door carries. Its class is"
+        " `interesting`, or `unimportant` if the actor creeps.",
     )
-    scent: bool = Field(True, description="Whether it can be smelt, and leaves a trail.")
+    scent: bool = Field(True, description="Whether the actor can be smelt, and leaves a trail.")
 
 
 class AlertDelays(Record):
-    lull: Factor = Field(1.0, description="Multiplies the time taken to recognise, at this alert.")
-    low: Factor = Field(0.85, description="The same.")
-    medium: Factor = Field(0.65, description="The same.")
-    high: Factor = Field(0.45, description="The same.")
-    combat: Factor = Field(0.25, description="The same.")
+    """Multipliers on the time that an NPC takes to recognise an enemy, by the NPC's alert."""
+
+    lull: Factor = Field(
+        1.0, description="Multiplies the time to recognise an enemy at the alert `lull`."
+    )
+    low: Factor = Field(
+        0.85, description="Multiplies the time to recognise an enemy at the alert `low`."
+    )
+    medium: Factor = Field(
+        0.65, description="Multiplies the time to recognise an enemy at the alert `medium`."
+    )
+    high: Factor = Field(
+        0.45, description="Multiplies the time to recognise an enemy at the alert `high`."
+    )
+    combat: Factor = Field(
+        0.25, description="Multiplies the time to recognise an enemy at the alert `combat`."
+    )
 
 
 class SenseSettings(Record):
-    weather: Name = Field("clear", description="At the start: one of `[weathers]`.")
+    """How sights, sounds and smells carry in the whole world."""
+
+    weather: Name = Field("clear", description="The weather at the start, from `[weathers]`.")
     wall_muffling: Share = Field(
-        0.4, description="The share of a sound's radius that passes a wall."
+        0.4, description="Multiplies a sound's radius for each wall that it passes through."
     )
-    door_muffling: Share = Field(0.6, description="The same for a shut door.")
+    door_muffling: Share = Field(
+        0.6, description="Multiplies a sound's radius for each closed door that it passes through."
+    )
     footstep_interval: float = Field(
-        0.5, ge=0, le=10, description="Between two sounds of one who moves."
+        0.5, ge=0, le=10, description="Seconds between two footstep sounds of a moving actor."
     )
     ally_interval: float = Field(
         0.3,
         ge=0,
         le=10,
-        description="Between two looks at friends, and two rankings of unchanged threats.",
+        description="Seconds between two looks at allies, and between two rankings of threats that"
+        " have not changed.",
     )
     body_interval: float = Field(
-        0.5, ge=0, le=10, description="Between two chances of a body being seen."
+        0.5, ge=0, le=10, description="Seconds between two checks of whether a body is seen."
     )
-    body_range: Metres = Field(20.0, description="The farthest that a body is seen from.")
-    trail_seconds: Seconds = Field(60.0, description="How long a trail lasts.")
+    body_range: Metres = Field(20.0, description="Metres within which a body can be seen.")
+    trail_seconds: Seconds = Field(60.0, description="Seconds that a scent trail lasts.")
     crowd: Whole = Field(
         64,
         ge=8,
         le=100_000,
-        description="With more than this about it, a look takes in only a share of them.",
+        description="With more than this many actors around it, an NPC checks only some of them in"
+        " each look.",
     )
-    alert_delays: AlertDelays = Field(AlertDelays(), description="By grade of alert.")
+    alert_delays: AlertDelays = Field(
+        AlertDelays(), description="How much faster an alert NPC recognises an enemy."
+    )

@@ -1,4 +1,4 @@
-"""How a world fills itself: budgets, channels, spawners, sets and summons."""
+"""How a world fills itself with NPCs: budgets, channels, spawners, sets and summons."""
 
 from typing import Annotated, Literal, Self
 
@@ -31,60 +31,108 @@ Distances = Annotated[tuple[Metres, Metres], pair()]
 
 
 class Population(Record):
-    enabled: bool = Field(True, description="Whether requests are served.")
+    """The spawn manager, the time of day, and what players have on screen."""
+
+    enabled: bool = Field(True, description="Whether the spawn manager serves requests to spawn.")
     prefill: bool = Field(
-        False, description="Whether spawners fill up at load, before anyone can see it."
+        False,
+        description="Whether spawners fill up when the world loads, before any player can see it.",
     )
     per_tick: Whole = Field(
-        8, ge=1, le=100_000, description="The most spawned in a tick; and the most removed."
+        8,
+        ge=1,
+        le=100_000,
+        description="The most NPCs that are spawned in one tick, and the most that are removed.",
     )
     interval: float = Field(
-        1.0, ge=0.05, le=600, description="Between two looks at one spawner, or at the sets."
+        1.0,
+        ge=0.05,
+        le=600,
+        description="Seconds between two checks of one spawner, and between two checks of the"
+        " sets.",
     )
     difficulty: Levels = Field(
-        (1, 1), description="The range that picks tables, and from which levels are drawn."
+        (1, 1),
+        description="The world's range of difficulty. It picks a channel's table, and NPCs' levels"
+        " are drawn from it.",
     )
-    hour: Hour = Field(9.0, description="The time of day at the start.")
-    day_seconds: Seconds = Field(1440.0, description="How long a day lasts; 0 stops the clock.")
-    quest_lull: Seconds = Field(30.0, description="After `quest_finished`, no set starts.")
-    view_range: Metres = Field(50.0, description="How far a player's view goes.")
+    hour: Hour = Field(9.0, description="The time of day at the start, in hours.")
+    day_seconds: Seconds = Field(
+        1440.0, description="Seconds that a whole day lasts; 0 stops the time of day."
+    )
+    quest_lull: Seconds = Field(
+        30.0, description="Seconds after the `quest_finished` command in which no set starts."
+    )
+    view_range: Metres = Field(
+        50.0, description="Metres that a player's view reaches, for deciding what is on screen."
+    )
     view_angle: Angle = Field(
-        100.0, description="The whole angle of it, about where the player looks."
+        100.0,
+        description="The full width of a player's view around its look direction, in degrees.",
     )
 
 
 class Budget(Record):
-    ambient: Count = Field(100, description="The most NPCs from spawners, sets and summons.")
+    """Limits on how many NPCs and corpses the world holds."""
+
+    ambient: Count = Field(
+        100, description="The most NPCs from spawners, sets and summons at once."
+    )
     reserved: Count = Field(
         0,
-        description="Of those, how many are kept for sets, summons and spawners that are `urgent`.",
+        description="How many of the `ambient` places are kept for sets, summons and `urgent`"
+        " spawners.",
     )
-    corpses: Count = Field(10, description="The most that lie at once.")
-    high: Count = Field(10, description="How many have this `priority`.")
-    medium: Count = Field(10, description="The same.")
-    low: Count = Field(30, description="The same.")
+    corpses: Count = Field(10, description="The most corpses at once.")
+    high: Count = Field(10, description="How many NPCs are streamed with the `priority` `high`.")
+    medium: Count = Field(
+        10, description="How many NPCs are streamed with the `priority` `medium`."
+    )
+    low: Count = Field(30, description="How many NPCs are streamed with the `priority` `low`.")
 
 
 class Model(Record):
-    model: Name = Field(description="Streamed as `model`.")
-    when: Variables = Field({}, description="The values that variables must have.")
+    """A model that a template uses while certain variables hold."""
+
+    model: Name = Field(description="The name to stream as `model`.")
+    when: Variables = Field(
+        {}, description="The values that variables must have for this model to be used."
+    )
 
 
 class Template(Record):
-    type: str = Field(description="A character type.")
-    model: Name | None = Field(None, description="Streamed as `model`...")
-    models: list[Model] = Field([], description="...unless one of these holds: then the first.")
-    side: Name | None = Field(None, description="If nothing else gives one.")
-    weapon: str | None = Field(None, description="In place of its type's.")
-    mount: str | None = Field(None, description="A type that it comes riding.")
-    locked: bool = Field(False, description="At the start.")
-    unlocked_by: Name | None = Field(None, description="A variable that must be true, or above 0.")
+    """A character type with a model and equipment, for channels to draw from."""
+
+    type: str = Field(description="The character type of the NPC.")
+    model: Name | None = Field(
+        None, description="The name to stream as `model`, if none of `models` applies."
+    )
+    models: list[Model] = Field(
+        [], description="Models that depend on variables. The first that applies is used."
+    )
+    side: Name | None = Field(
+        None, description="The NPC's side, if neither the request nor the channel gives one."
+    )
+    weapon: str | None = Field(
+        None, description="The name of a weapon part that replaces the type's weapon."
+    )
+    mount: str | None = Field(None, description="The type of a mount that the NPC spawns riding.")
+    locked: bool = Field(
+        False, description="Whether the template starts locked, so that channels do not draw it."
+    )
+    unlocked_by: Name | None = Field(
+        None,
+        description="A variable that must be true, or above 0, for channels to draw the template.",
+    )
 
 
 class Choice(Record):
-    template: str = Field(description="Its name.")
+    """A template that a channel can draw."""
+
+    template: str = Field(description="The name of the template.")
     priority: Weight = Field(
-        0.0, description="Of those that are unlocked, the highest are drawn from."
+        0.0,
+        description="The channel draws only from its unlocked templates with the highest priority.",
     )
 
 
@@ -92,40 +140,80 @@ Choices = Annotated[list[Annotated[Choice, named("template")]], Field(max_length
 
 
 class DifficultyTable(Record):
+    """The templates that a channel uses at certain alarm levels and difficulties."""
+
     alarm: list[AlarmLevel] | None = Field(
-        None, description="The area's levels that it is for; by default, all."
+        None,
+        description="The alarm levels of the area at which the table applies; by default, all.",
     )
-    difficulty: Levels = Field((0, 1_000_000), description="Must overlap the world's range.")
-    templates: Choices = Field(description="Each a name, or a table.")
+    difficulty: Levels = Field(
+        (0, 1_000_000),
+        description="The table applies if this range overlaps the world's `population.difficulty`.",
+    )
+    templates: Choices = Field(description="The templates to draw from, each a name or a table.")
 
 
 class Channel(Record):
-    templates: Choices = Field([], description="Each a name, or a table.")
-    tables: list[DifficultyTable] = Field(
-        [], description="The first that applies is used in place of those."
+    """A spawn table: the templates that a request can draw from."""
+
+    templates: Choices = Field(
+        [],
+        description="The templates to draw from if none of `tables` applies, each a name or a"
+        " table.",
     )
-    side: Name | None = Field(None, description="Its allegiance.")
-    buffs: list[Name] = Field([], description="For each who comes of it.")
-    items: list[Name] = Field([], description="The same.")
+    tables: list[DifficultyTable] = Field(
+        [],
+        description="Templates by alarm level and difficulty. The first table that applies"
+        " replaces `templates`.",
+    )
+    side: Name | None = Field(
+        None, description="The side of the channel's NPCs, if the request gives none."
+    )
+    buffs: list[Name] = Field([], description="Buffs that each of the channel's NPCs spawns with.")
+    items: list[Name] = Field([], description="Items that each of the channel's NPCs spawns with.")
 
 
 class DistanceBand(Record):
-    distance: Distances = Field(description="From any one player.")
-    weight: Share = Field(1.0, gt=0, description="The chance of passing, at each look.")
-    off_screen: bool = Field(False, description="No view may hold the place.")
-    in_sight: bool = Field(False, description="That player must have a line of sight to it.")
+    """One range of distance from a player at which a predicate allows spawning."""
+
+    distance: Distances = Field(
+        description="The range of distance, in metres, in which at least one player must be."
+    )
+    weight: Share = Field(
+        1.0, gt=0, description="The chance that the band allows spawning, at each check."
+    )
+    off_screen: bool = Field(
+        False, description="Whether the place must be out of every player's and camera's view."
+    )
+    in_sight: bool = Field(
+        False, description="Whether the player in range must have a line of sight to the place."
+    )
 
 
 class Removal(Record):
-    off_screen: Seconds | None = Field(None, description="Once it has been for so long.")
-    beyond: Metres | None = Field(None, gt=0, description="Once so far from every player.")
-    after: Seconds | None = Field(None, description="Once so old. It walks out of view first.")
+    """A rule for when spawned NPCs are despawned."""
+
+    off_screen: Seconds | None = Field(
+        None, description="Removes an NPC once it has been off screen for this many seconds."
+    )
+    beyond: Metres | None = Field(
+        None, gt=0, description="Removes an NPC once it is this many metres from every player."
+    )
+    after: Seconds | None = Field(
+        None,
+        description="Removes an NPC this many seconds after it spawned. It walks out of view"
+        " first.",
+    )
 
 
-class Supply(Record):
-    type: str | None = Field(None, description="A character type...")
-    channel: str | None = Field(None, description="...or a channel.")
-    side: Name | None = Field(None, description="By default, the channel's.")
+class SpawnSource(Record):
+    type: str | None = Field(
+        None, description="The character type to spawn. Give either this or `channel`."
+    )
+    channel: str | None = Field(
+        None, description="The channel to draw NPCs from. Give either this or `type`."
+    )
+    side: Name | None = Field(None, description="The side of the NPCs; by default, the channel's.")
 
     @model_validator(mode="after")
     def _one_source(self) -> Self:
@@ -134,70 +222,135 @@ class Supply(Record):
         return self
 
 
-class SpawnerSpec(Supply, Duties):
+class SpawnerSpec(SpawnSource, Duties):
+    """A place that keeps spawning NPCs. Its NPCs get the job that is given here."""
+
     name: Name | None = Field(
         None,
-        description="By default `spawner` and its place in the list. Several get `-1`, `-2` ..."
-        " after it.",
+        description="The spawner's name; by default, `spawner` and its number in the list. With"
+        " `count`, each gets `-1`, `-2` and so on after it.",
     )
-    at: Place | None = Field(None, description="Where it is.")
-    within: str | None = Field(None, description="Or an area to scatter it over.")
-    count: Count = Field(1, description="How many such spawners, with `within`.")
+    at: Place | None = Field(
+        None, description="The position of the spawner. Give either this or `within`."
+    )
+    within: str | None = Field(
+        None, description="An area to scatter the spawners over. Give either this or `at`."
+    )
+    count: Count = Field(1, description="How many spawners to place. More than one needs `within`.")
     closet: str | None = Field(
         None,
-        description="A door that it is behind. That opens for each who comes out, seen or not.",
+        description="The name of a door that the spawner is behind. The door opens for each NPC"
+        " that comes out, even in view.",
     )
-    post: Place | None = Field(None, description="Where its NPCs go; by default, they stay.")
-    max: Count = Field(1, description="Of its NPCs alive at once.")
-    delay: Seconds = Field(2.0, description="Between two spawns.")
-    urgent: bool = Field(False, description="Whether it may take the budget's `reserved` places.")
-    predicate: str | None = Field(None, description="With none, it needs no player.")
-    removal: str | None = Field(None, description="With none, its NPCs stay.")
+    post: Place | None = Field(
+        None,
+        description="Where the NPCs go after they spawn; by default, they stay at the spawner.",
+    )
+    max: Count = Field(1, description="The most NPCs from this spawner that are alive at once.")
+    delay: Seconds = Field(2.0, description="Seconds between two spawns.")
+    urgent: bool = Field(
+        False, description="Whether the spawner may use the budget's `reserved` places."
+    )
+    predicate: str | None = Field(
+        None,
+        description="The entry of `[predicates]` that says where a player must be. Without one,"
+        " the spawner needs no player.",
+    )
+    removal: str | None = Field(
+        None,
+        description="The entry of `[removals]` that despawns the NPCs. Without one, they stay.",
+    )
     alarm_area: str | None = Field(
-        None, description="Whose level counts; by default, the first with an alarm that it is in."
+        None,
+        description="The area whose alarm level counts; by default, the first area with an alarm"
+        " that the spawner is in.",
     )
     alarm: list[AlarmLevel] | None = Field(
-        None, description="The levels at which it works; by default, all."
+        None, description="The alarm levels at which the spawner works; by default, all."
     )
     leash: Metres = Field(
-        30.0, description="Beyond this, one with no other job drifts home; 0 for never."
+        30.0,
+        description="Metres from its post beyond which an NPC with no other job walks back; 0 for"
+        " no limit.",
     )
-    enabled: bool = Field(True, description="At the start.")
+    enabled: bool = Field(True, description="Whether the spawner is switched on at the start.")
 
 
 class Category(Record):
-    enabled: bool = Field(True, description="At the start.")
-    max_npcs: Count | None = Field(None, description="Among all the sets of its scenarios.")
+    """A group of spawn scenarios that share a switch and a limit."""
+
+    enabled: bool = Field(True, description="Whether the category is switched on at the start.")
+    max_npcs: Count | None = Field(
+        None, description="The most NPCs at once in all the sets of the category's scenarios."
+    )
 
 
 class SpawnScenario(Record):
-    enabled: bool = Field(True, description="At the start.")
-    priority: Weight = Field(
-        0.0, description="Of the sets that could start, the highest is tried first."
+    """How often the sets of one kind of encounter start."""
+
+    enabled: bool = Field(
+        True, description="Whether the spawn scenario is switched on at the start."
     )
-    frequency: Share = Field(1.0, description="The chance that it then starts.")
-    decay: Share = Field(1.0, description="Multiplies that each time that it does.")
-    recovery: Seconds = Field(300.0, gt=0, description="After which one such use is forgotten.")
-    cooldown: Seconds = Field(0.0, description="After any of its sets starts.")
-    instance_cooldown: Seconds = Field(30.0, description="For each set, after it has ended.")
-    max_running: Count = Field(1, description="Of its sets at once.")
-    max_npcs: Count | None = Field(None, description="Among them.")
-    min_distance: Metres = Field(0.0, description="Between two of them.")
-    categories: list[Name] = Field([], description="Of `[categories]`.")
+    priority: Weight = Field(
+        0.0,
+        description="Among the sets that could start, those with the highest priority are tried"
+        " first.",
+    )
+    frequency: Share = Field(1.0, description="The chance that a set starts when it is tried.")
+    decay: Share = Field(
+        1.0,
+        description="Multiplies `frequency` once for each recent start of one of the scenario's"
+        " sets.",
+    )
+    recovery: Seconds = Field(
+        300.0, gt=0, description="Seconds after which a start no longer counts toward `decay`."
+    )
+    cooldown: Seconds = Field(
+        0.0, description="Seconds after one of the scenario's sets starts before another may start."
+    )
+    instance_cooldown: Seconds = Field(
+        30.0, description="Seconds after a set ends before that set may start again."
+    )
+    max_running: Count = Field(1, description="The most sets of this scenario that run at once.")
+    max_npcs: Count | None = Field(
+        None, description="The most NPCs at once in all the scenario's sets."
+    )
+    min_distance: Metres = Field(
+        0.0, description="The least distance between two running sets of this scenario, in metres."
+    )
+    categories: list[Name] = Field(
+        [], description="The entries of `[categories]` that the scenario belongs to."
+    )
     next: str | None = Field(
         None,
-        description="A scenario that goes first when one of its sets ends, whatever its frequency"
-        " and cooldown.",
+        description="A spawn scenario that is tried first when one of this scenario's sets ends,"
+        " whatever its own frequency and cooldown.",
     )
-    forces_places: bool = Field(False, description="Whether its sets may pass the budget.")
+    forces_places: bool = Field(
+        False, description="Whether the scenario's sets may exceed the budget."
+    )
 
 
 class Adjustment(Record):
-    scenario: str | None = Field(None, description="Which to change...")
-    category: str | None = Field(None, description="...or which category.")
-    enabled: bool | None = Field(None, description="By default, as written.")
-    priority: Weight | None = Field(None, description="The same, for a scenario.")
-    frequency: Share | None = Field(None, description="The same.")
+    scenario: str | None = Field(
+        None, description="The spawn scenario to change. Give either this or `category`."
+    )
+    category: str | None = Field(
+        None, description="The category to change. Give either this or `scenario`."
+    )
+    enabled: bool | None = Field(
+        None,
+        description="Switches the spawn scenario or category on or off; by default, it stays as"
+        " written.",
+    )
+    priority: Weight | None = Field(
+        None,
+        description="Replaces the spawn scenario's `priority`; by default, it stays as written.",
+    )
+    frequency: Share | None = Field(
+        None,
+        description="Replaces the spawn scenario's `frequency`; by default, it stays as written.",
+    )
 
     @model_validator(mode="after")
     def _one_subject(self) -> Self:
@@ -209,65 +362,118 @@ class Adjustment(Record):
 
 
 class Override(Adjustment):
-    area: str = Field(description="It holds while a player is in this.")
+    """A change to a spawn scenario or a category that applies while a player is in an area."""
+
+    area: str = Field(description="The area that a player must be in for the override to apply.")
 
 
-class Role(Supply, Duties):
-    count: Whole = Field(1, ge=1, le=10_000, description="How many.")
+class Role(SpawnSource, Duties):
+    """One kind of member of a set. Its NPCs get the job that is given here."""
+
+    count: Whole = Field(1, ge=1, le=10_000, description="How many NPCs have this role.")
     node: str | None = Field(
-        None, description="Where one plays its part, for as long as the set lasts."
+        None, description="A node whose action the NPC plays for as long as the set lasts."
     )
     borrow: Metres | None = Field(
         None,
         gt=0,
-        description="It is filled by an idle NPC of that type within this range, and not spawned.",
+        description="Metres within which an idle NPC of the role's type is borrowed, instead of"
+        " spawning one.",
     )
 
 
 class SetSpec(Record):
-    scenario: str = Field(description="One of `[spawn_scenarios]`.")
-    at: Place = Field(description="Where it appears.")
-    roles: list[Role] = Field(min_length=1, description="With `band`, the first leads.")
-    band: str | None = Field(None, description="The formation that they keep.")
+    """An encounter: NPCs that spawn together."""
+
+    scenario: str = Field(description="The entry of `[spawn_scenarios]` that the set belongs to.")
+    at: Place = Field(description="Where the set appears.")
+    roles: list[Role] = Field(
+        min_length=1, description="The members of the set. With `band`, the first is the leader."
+    )
+    band: str | None = Field(
+        None, description="The name of a formation in which the members move as a band."
+    )
     assemble: str | None = Field(
         None, description="A node where the band gathers before it sets out."
     )
     seconds: Seconds | None = Field(
-        None, gt=0, description="After which it ends; by default, when nobody is left."
+        None,
+        gt=0,
+        description="Seconds after which the set ends; by default, it ends when no member is left.",
     )
-    hours: Hours | None = Field(None, description="From and until, which may pass midnight.")
-    when: Variables = Field({}, description="The values that variables must have.")
-    alarm_area: str | None = Field(None, description="As for a spawner.")
-    alarm: list[AlarmLevel] | None = Field(None, description="The same.")
-    predicate: str | None = Field(None, description="The same.")
-    removal: str | None = Field(None, description="The same.")
-    in_view: bool = Field(False, description="Whether its NPCs may appear on screen.")
+    hours: Hours | None = Field(
+        None,
+        description="The hours of the day from and until which the set may start. They may span"
+        " midnight.",
+    )
+    when: Variables = Field(
+        {}, description="The values that variables must have for the set to start."
+    )
+    alarm_area: str | None = Field(
+        None,
+        description="The area whose alarm level counts; by default, the first area with an alarm"
+        " that the set is in.",
+    )
+    alarm: list[AlarmLevel] | None = Field(
+        None, description="The alarm levels at which the set may start; by default, all."
+    )
+    predicate: str | None = Field(
+        None,
+        description="The entry of `[predicates]` that says where a player must be. Without one,"
+        " the set needs no player.",
+    )
+    removal: str | None = Field(
+        None, description="The entry of `[removals]` that despawns the set's NPCs."
+    )
+    in_view: bool = Field(False, description="Whether the set's NPCs may appear on screen.")
     cooldown: Seconds | None = Field(
-        None, description="In place of its scenario's `instance_cooldown`."
+        None,
+        description="Seconds after the set ends before it may start again; by default, its"
+        " scenario's `instance_cooldown`.",
     )
-    stock: Count | None = Field(None, description="How often it can start, until it is restocked.")
-    enabled: bool = Field(True, description="At the start.")
+    stock: Count | None = Field(
+        None,
+        description="How many times the set can start before it must be restocked; by default, no"
+        " limit.",
+    )
+    enabled: bool = Field(True, description="Whether the set is switched on at the start.")
 
 
-class SummonData(Record):
+class SummonSpec(Record):
+    """Where summoned NPCs appear, and how they are organised."""
+
     band: str | Literal[False] = Field(
         "mob",
-        description="In which they follow the summoner, or the first of them; `false` for none.",
+        description="The formation in which the NPCs follow the summoner, or else the first of"
+        " them; `false` for no band.",
     )
     band_size: Whole = Field(
-        12, ge=2, le=1000, description="When a band has so many, the next starts another."
+        12, ge=2, le=1000, description="The most NPCs in one band. Any more start another band."
     )
-    removal: str | None = Field(None, description="With none, they stay.")
-    tags: list[Name] = Field([], description="For the game's use.")
-    items: list[Name] = Field([], description="For each.")
-    side: Name | None = Field(None, description="By default the summoner's, or else the channel's.")
+    removal: str | None = Field(
+        None,
+        description="The entry of `[removals]` that despawns the NPCs. Without one, they stay.",
+    )
+    tags: list[Name] = Field([], description="Labels on each summoned NPC, for the game's own use.")
+    items: list[Name] = Field([], description="Items that each summoned NPC carries.")
+    side: Name | None = Field(
+        None, description="The side of the NPCs; by default the summoner's, or else the channel's."
+    )
     distance: Metres = Field(
-        2.0, description="How far from the summoner, or the place, they appear."
+        2.0,
+        description="Metres from the summoner, or from the given place, at which the NPCs appear.",
     )
-    node_tag: NodeTag | None = Field(None, description="Or at the nearest node with this tag.")
-    off_screen: bool = Field(False, description="Whether they must appear out of every view.")
-    finds_mount: bool = Field(False, description="Whether each gets on any free mount near by.")
+    node_tag: NodeTag | None = Field(
+        None,
+        description="Makes the NPCs appear at the nearest node with this tag, instead of at"
+        " `distance`.",
+    )
+    off_screen: bool = Field(False, description="Whether the NPCs must appear out of every view.")
+    finds_mount: bool = Field(False, description="Whether each NPC gets on any free mount nearby.")
     ambush: str | None = Field(
-        None, description="A set that takes the summon's place, if nothing holds it back..."
+        None,
+        description="A set that may start instead of the summon, if nothing holds that set back.",
     )
-    ambush_chance: Share = Field(1.0, description="...by this chance.")
+    ambush_chance: Share = Field(
+        1.0, description="The chance that the `ambush` set replaces the summon."
+    )

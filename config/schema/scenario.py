@@ -1,4 +1,4 @@
-"""A whole scenario: the tables at the top of a file, and who is in the world at the start."""
+"""A whole scenario: the top-level tables of a file, and the actors present at the start."""
 
 from typing import Annotated, Any, Literal, Self
 
@@ -26,7 +26,7 @@ from .population import (
     SetSpec,
     SpawnerSpec,
     SpawnScenario,
-    SummonData,
+    SummonSpec,
     Template,
     Variables,
 )
@@ -38,18 +38,41 @@ from .values import Metres, Name, Place, Point, Record, Seconds, Share, Whole
 
 
 class ActorSpec(Duties):
-    type: str = Field(description="A character type.")
-    side: Name = Field(description="Any name.")
-    name: Name | None = Field(None, description="Unique. Several get `-1`, `-2` ... after it.")
-    at: Place | None = Field(None, description="Where it starts, which is also its post.")
-    within: str | None = Field(None, description="Or an area, such as `map`, to scatter over.")
-    count: Whole = Field(1, ge=0, description="How many, spread round the point.")
-    leader: str | None = Field(None, description="The actor whose band it joins.")
-    band: str = Field("mob", description="That band's formation.")
-    band_size: Whole = Field(
-        1, ge=1, le=64, description="Makes bands of so many, each together and led by its first."
+    """One or more actors that are present at the start."""
+
+    type: str = Field(description="The actor's character type.")
+    side: Name = Field(description="The side (faction) that the actor is on. Any name will do.")
+    name: Name | None = Field(
+        None,
+        description="A name that is unique among actors. With `count`, each gets `-1`, `-2` and so"
+        " on after it.",
     )
-    respawn: Seconds | None = Field(None, description="After which one who dies is replaced.")
+    at: Place | None = Field(
+        None,
+        description="Where the actor starts, which is also its post. Give either this or `within`.",
+    )
+    within: str | None = Field(
+        None,
+        description="An area, such as `map`, to scatter the actors over. Give either this or `at`.",
+    )
+    count: Whole = Field(
+        1, ge=0, description="How many actors to place, spread around `at` or over `within`."
+    )
+    leader: str | None = Field(
+        None, description="The name of the actor whose band this actor joins."
+    )
+    band: str = Field("mob", description="The name of the formation that the actor's band keeps.")
+    band_size: Whole = Field(
+        1,
+        ge=1,
+        le=64,
+        description="Splits the actors into bands of this size. Each band starts together, led by"
+        " its first member.",
+    )
+    respawn: Seconds | None = Field(
+        None,
+        description="Seconds after which an actor that has died is replaced; by default, never.",
+    )
 
     def names(self) -> list[str | None]:
         if self.name is None or self.count == 1:
@@ -58,37 +81,67 @@ class ActorSpec(Duties):
 
 
 class Side(Record):
-    allied: list[Name] = Field([], description="The sides that it helps.")
-    neutral: list[Name] = Field([], description="The sides that it leaves alone.")
-    senses: Acuity = Field(Acuity(), description="What multiplies its members' senses.")
+    """A side (faction). It is hostile to every side that is not allied or neutral to it."""
+
+    allied: list[Name] = Field([], description="The sides that this side helps.")
+    neutral: list[Name] = Field([], description="The sides that this side leaves alone.")
+    senses: Acuity = Field(Acuity(), description="Multipliers on the senses of the side's members.")
 
 
 class Formation(Record):
-    places: list[Point] = Field(min_length=1, description="Metres behind and right of the leader.")
-    repeat: Metres = Field(gt=0, description="How much farther back each further set of them is.")
-    delay: Seconds = Field(0.3, description="Before members follow a leader who sets off.")
+    """The shape that a band keeps behind its leader."""
+
+    places: list[Point] = Field(
+        min_length=1,
+        description="Each follower's place, as metres behind the leader and metres to its right.",
+    )
+    repeat: Metres = Field(
+        gt=0,
+        description="Metres farther back at which `places` repeats, when there are more followers"
+        " than places.",
+    )
+    delay: Seconds = Field(
+        0.3, description="Seconds before the followers set off after their leader."
+    )
     slack: Metres = Field(
-        6.0, description="One this much farther off than its place is a straggler."
+        6.0,
+        description="Metres beyond its place's distance from the leader at which a follower counts"
+        " as a straggler.",
     )
     waits: bool = Field(True, description="Whether the leader waits for stragglers.")
     succession: Literal["promote", "disband"] = Field(
-        "promote", description="When the leader is lost."
+        "promote",
+        description="What happens when the leader is lost: a follower is promoted, or the band"
+        " breaks up.",
     )
 
 
 class Cue(Record):
-    time: Seconds | None = Field(None, description="When the command runs.")
+    """When a command of the script runs. These keys go beside `do` and the command's own keys."""
+
+    time: Seconds | None = Field(
+        None,
+        description="Seconds from the start at which the command runs. Give either this or"
+        " `event`.",
+    )
     event: str | None = Field(
-        None, description="Or the kind of event that it runs on, at the start of the next tick."
+        None,
+        description="The kind of event that triggers the command, at the start of the next tick."
+        " Give either this or `time`.",
     )
     when: dict[str, str | float | bool] = Field(
         {},
-        description="Fields that the event must have. Actors go by name; `side` and `type` are"
-        " those of its actor, and `target_type` that of its target.",
+        description="The values that the event's fields must have. Actors are given by name."
+        " `side` and `type` are those of the event's actor, and `target_type` is its target's"
+        " type.",
     )
-    after: Seconds = Field(0.0, description="How long after the event.")
-    once: bool = Field(False, description="Whether only the first such event counts.")
-    optional: bool = Field(False, description="Whether a refusal passes in silence.")
+    after: Seconds = Field(0.0, description="Seconds from the event until the command runs.")
+    once: bool = Field(
+        False, description="Whether only the first matching event triggers the command."
+    )
+    optional: bool = Field(
+        False, description="Whether a refusal of the command is ignored instead of reported."
+    )
 
     @model_validator(mode="after")
     def _one_cue(self) -> Self:
@@ -100,7 +153,7 @@ class Cue(Record):
 
 
 def split_cue(entry: dict[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
-    """An entry of the script as its cue and its command."""
+    """Splits an entry of the script into its trigger's keys and its command's keys."""
     cue = {key: value for key, value in entry.items() if key in Cue.model_fields}
     return cue, {key: value for key, value in entry.items() if key not in cue}
 
@@ -111,75 +164,145 @@ def borrowed(value: object) -> str | None:
 
 
 class Scale(Record):
+    """How `--npcs` resizes the scenario."""
+
     grows: list[Literal["actors", "armies", "map", "packs", "places", "players", "spawners"]] = (
         Field(
             min_length=1,
-            description="What `--npcs` resizes: every `count` of NPCs, of figures, of packs, of"
-            " players, or of spawners and with that the budget; a map's `size` and blocks, and with"
-            " that the places of armies, cities and nodes; and with `places`, those of areas, pits,"
-            " actors and spawners too.",
+            description="What `--npcs` resizes. `actors`, `armies`, `packs` and `players` scale"
+            " each `count` of that kind. `spawners` scales their `count` and the budget. `map`"
+            " scales the map's `size` and `blocks`, and with `armies` moves the armies, cities and"
+            " nodes. `places` moves the areas, pits, sets, actors and spawners.",
         )
     )
     engaged: Share = Field(
-        0.0, description="`bench` runs on until this share of the NPCs is in melee, and then times."
+        0.0,
+        description="The share of the NPCs that must be in melee before `garrison bench` starts"
+        " timing.",
     )
 
 
 class Scenario(Record):
-    summary: str = Field("", description="One line for `garrison list scenarios`.")
-    world: WorldSettings = Field(WorldSettings(), description="The clock and the like.")
-    movement: MovementSettings = Field(MovementSettings(), description="How bodies get about.")
-    senses: SenseSettings = Field(SenseSettings(), description="How sights and sounds carry.")
-    weathers: dict[Name, Acuity] = Field({}, description="By name: what each does to the senses.")
-    levels: dict[LevelName, AlertnessLevel] = Field({}, description="The levels of alertness.")
-    combat: CombatSettings = Field(CombatSettings(), description="Turns, rings and crowds.")
-    traits: dict[Name, Trait] = Field({}, description="By name.")
-    buffs: dict[Name, Buff] = Field({}, description="By name.")
-    items: dict[Name, Item] = Field({}, max_length=2048, description="By name.")
-    limits: Limits = Field(Limits(), description="What is refused.")
-    map: MapSpec = Field(description="The ground.")
-    sides: dict[Name, Side] = Field({}, description="Sides that are not hostile to all others.")
+    """The keys at the top of a scenario file."""
+
+    summary: str = Field("", description="One line that `garrison list scenarios` shows.")
+    world: WorldSettings = Field(
+        WorldSettings(), description="The tick rate, the random seed and other general settings."
+    )
+    movement: MovementSettings = Field(
+        MovementSettings(), description="Avoidance, pathfinding and falling."
+    )
+    senses: SenseSettings = Field(
+        SenseSettings(), description="How sights, sounds and smells carry."
+    )
+    weathers: dict[Name, Acuity] = Field(
+        {}, description="What each weather does to the senses, by the weather's name."
+    )
+    levels: dict[LevelName, AlertnessLevel] = Field(
+        {}, description="What each alertness level does to an NPC."
+    )
+    combat: CombatSettings = Field(
+        CombatSettings(), description="The turns, fight circles and crowd limits of all fights."
+    )
+    traits: dict[Name, Trait] = Field({}, description="The traits that actors can have, by name.")
+    buffs: dict[Name, Buff] = Field({}, description="The buffs that actors can have, by name.")
+    items: dict[Name, Item] = Field(
+        {}, max_length=2048, description="The items that actors can carry, by name."
+    )
+    limits: Limits = Field(
+        Limits(), description="The limits on files, actors, clients and requests."
+    )
+    map: MapSpec = Field(description="The map, with its doors, links, nodes and areas.")
+    sides: dict[Name, Side] = Field(
+        {},
+        description="The alliances and senses of sides, by name. A side that is named nowhere here"
+        " is hostile to all others.",
+    )
     parts: dict[str, dict[Name, dict[str, Any]]] = Field(
-        {}, description="By kind and then by name: records that types share."
+        {},
+        description="Parts that types can share, by kind and then by name, as in"
+        " `[parts.weapon.bow]`.",
     )
-    types: dict[Name, CharacterType] = Field({}, max_length=1024, description="By name.")
-    trees: dict[Name, Tree] = Field({}, description="By name.")
-    steps: dict[str, dict[str, Any]] = Field({}, description="Each step's tuning in every tree.")
-    formations: dict[Name, Formation] = Field({}, description="By name.")
-    actors: list[ActorSpec] = Field([], description="Who is there at the start.")
-    armies: list[ArmySpec] = Field([], description="Those that are there at the start.")
-    battles: BattleSettings = Field(BattleSettings(), description="Groups, morale and commanders.")
-    sieges: SiegeSettings = Field(SiegeSettings(), description="Engines, oil and the clock.")
-    prefabs: dict[Name, City] = Field({}, description="By name: layouts for `map.cities`.")
-    dungeon: DungeonSettings = Field(DungeonSettings(), description="How packs get about.")
+    types: dict[Name, CharacterType] = Field(
+        {}, max_length=1024, description="The character types, by name."
+    )
+    trees: dict[Name, Tree] = Field({}, description="The plan trees (behaviour trees), by name.")
+    steps: dict[str, dict[str, Any]] = Field(
+        {}, description="The tuning of each step in every tree, by the step's name."
+    )
+    formations: dict[Name, Formation] = Field(
+        {}, description="The formations that bands can keep, by name."
+    )
+    actors: list[ActorSpec] = Field([], description="The actors that are present at the start.")
+    armies: list[ArmySpec] = Field(
+        [], description="The armies that are present at the start, or that arrive later."
+    )
+    battles: BattleSettings = Field(
+        BattleSettings(), description="The timers, morale and commanders of all battles."
+    )
+    sieges: SiegeSettings = Field(
+        SiegeSettings(), description="The engines, oil and time limits of all sieges."
+    )
+    prefabs: dict[Name, City] = Field(
+        {}, description="City layouts that `map.cities` can use, by name."
+    )
+    dungeon: DungeonSettings = Field(DungeonSettings(), description="How all dungeon packs move.")
     packs: list[PlacedPacks] = Field(
-        [], description="The dungeon packs that are there at the start."
+        [], description="The dungeon packs that are present at the start."
     )
-    population: Population = Field(Population(), description="The spawn manager, and views.")
-    variables: Variables = Field({}, description="By name: what each is at the start.")
-    budget: Budget = Field(Budget(), description="The one in force at the start.")
-    budgets: dict[Name, Budget] = Field({}, description="By name: others to switch to.")
-    templates: dict[Name, Template] = Field({}, description="By name.")
-    channels: dict[Name, Channel] = Field({}, description="By name.")
+    population: Population = Field(
+        Population(), description="The spawn manager, the time of day, and players' views."
+    )
+    variables: Variables = Field(
+        {}, description="The value of each variable at the start, by name."
+    )
+    budget: Budget = Field(Budget(), description="The population budget in force at the start.")
+    budgets: dict[Name, Budget] = Field(
+        {}, description="Other budgets that a command can switch to, by name."
+    )
+    templates: dict[Name, Template] = Field(
+        {}, description="The templates that channels draw from, by name."
+    )
+    channels: dict[Name, Channel] = Field({}, description="The channels (spawn tables), by name.")
     predicates: dict[Name, Annotated[list[DistanceBand], Field(min_length=1, max_length=8)]] = (
-        Field({}, max_length=4000, description="By name: a list of distance bands.")
+        Field(
+            {},
+            max_length=4000,
+            description="Rules for where a player must be for NPCs to spawn, by name. Each is a"
+            " list of distance bands.",
+        )
     )
-    removals: dict[Name, Removal] = Field({}, description="By name.")
-    spawners: list[SpawnerSpec] = Field([], description="Places that keep sending NPCs.")
-    categories: dict[Name, Category] = Field({}, description="By name.")
-    spawn_scenarios: dict[Name, SpawnScenario] = Field({}, description="By name.")
-    overrides: list[Override] = Field([], description="Of those, while a player is in an area.")
-    sets: dict[Name, SetSpec] = Field({}, description="By name.")
-    summons: dict[Name, SummonData] = Field({}, description="By name.")
-    sim_events: dict[Name, SimEvent] = Field({}, description="By name.")
-    pits: dict[Name, Pit] = Field({}, description="By name.")
+    removals: dict[Name, Removal] = Field(
+        {}, description="Rules for when spawned NPCs are despawned, by name."
+    )
+    spawners: list[SpawnerSpec] = Field([], description="The places that keep spawning NPCs.")
+    categories: dict[Name, Category] = Field(
+        {}, description="The categories of spawn scenarios, by name."
+    )
+    spawn_scenarios: dict[Name, SpawnScenario] = Field(
+        {}, description="The spawn scenarios, which say how often sets start, by name."
+    )
+    overrides: list[Override] = Field(
+        [],
+        description="Changes to spawn scenarios and categories that apply while a player is in an"
+        " area.",
+    )
+    sets: dict[Name, SetSpec] = Field({}, description="The sets (encounters), by name.")
+    summons: dict[Name, SummonSpec] = Field(
+        {}, description="The ways in which NPCs can be summoned, by name."
+    )
+    sim_events: dict[Name, SimEvent] = Field(
+        {},
+        description="The sim events (fights that are simulated when no player is near), by name.",
+    )
+    pits: dict[Name, Pit] = Field({}, description="The fight pits, by name.")
     script: list[dict[str, Any]] = Field(
-        [], description="Commands, each with its `time` or `event`."
+        [], description="Commands to run, each at a `time` or on an `event`."
     )
     scale: Scale | None = Field(None, description="Lets `--npcs` resize the scenario.")
 
     def duties(self) -> list[tuple[Key, Duties]]:
-        """Every entry that an NPC may come from, and where it is written."""
+        """Every actor entry, spawner and role of a set, each with its key in the scenario."""
         return [
             *((("actors", index), spec) for index, spec in enumerate(self.actors)),
             *((("spawners", index), spec) for index, spec in enumerate(self.spawners)),
@@ -191,7 +314,7 @@ class Scenario(Record):
         ]
 
     def city_of(self, army: ArmySpec) -> str | None:
-        """That it besieges or defends: the one with its battle's name, or else the only one."""
+        """The city that the army attacks or defends: the one named by `battle`, or the only one."""
         cities = self.map.cities
         lone = next(iter(cities)) if len(cities) == 1 and army.battle == DEFAULT_BATTLE else None
         return None if army.role is None else army.battle if army.battle in cities else lone
@@ -207,7 +330,7 @@ class Scenario(Record):
             *(pit.spectators for pit in self.pits.values()),
         ]
         named = [side for spec in sided if (side := getattr(spec, "side", None))]
-        named += [side for contest in self.sim_events.values() for side in contest.sides]
+        named += [side for sim_event in self.sim_events.values() for side in sim_event.sides]
         named += [pit.third_side for pit in self.pits.values()]
         for name, side in self.sides.items():
             named += [name, *side.allied, *side.neutral]

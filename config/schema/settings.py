@@ -8,95 +8,189 @@ MEGABYTE = 1 << 20
 
 
 class WorldSettings(Record):
-    seed: Whole = Field(0, ge=0, lt=1 << 63, description="Where every random stream starts.")
-    rate: Whole = Field(30, ge=5, le=120, description="Ticks a second.")
-    look_interval: float = Field(0.1, ge=0, le=1, description="Between two looks of one NPC.")
+    """The tick rate, the random seed and other general settings."""
+
+    seed: Whole = Field(
+        0, ge=0, lt=1 << 63, description="The seed of every random number in the world."
+    )
+    rate: Whole = Field(30, ge=5, le=120, description="The tick rate, in ticks a second.")
+    look_interval: float = Field(
+        0.1, ge=0, le=1, description="Seconds between two sight checks of one NPC."
+    )
     near_distance: float = Field(
-        4.0, ge=0, le=50, description="Within which allies and opponents count toward threat."
+        4.0,
+        ge=0,
+        le=50,
+        description="Metres within which actors count as near an enemy, for `threat.allies_near`"
+        " and `threat.opponents_near`.",
     )
     corpse_seconds: float = Field(
-        60.0, ge=1, le=1_000_000, description="How long a dead NPC, or a dropped weapon, lies."
+        60.0,
+        ge=1,
+        le=1_000_000,
+        description="Seconds that a corpse or a dropped weapon stays in the world.",
     )
     retry_interval: Seconds = Field(
-        0.2, description="Before an entry is asked again, if its refusal names nothing to wait for."
+        0.2,
+        description="Seconds before a tree's entry is asked again, if it refused and named nothing"
+        " to wait for.",
     )
-    failure_pause: Seconds = Field(1.0, description="Before an entry that failed is tried again.")
-    history: Whole = Field(8, ge=1, le=1000, description="Transitions that each NPC remembers.")
+    failure_pause: Seconds = Field(
+        1.0, description="Seconds before a tree's entry that failed is tried again."
+    )
+    history: Whole = Field(
+        8,
+        ge=1,
+        le=1000,
+        description="How many of its latest changes of step each NPC keeps for the `why` query.",
+    )
 
 
 class MovementSettings(Record):
+    """Avoidance, pathfinding and falling."""
+
     personal_space: float = Field(
-        0.5, ge=0, le=5, description="Kept between bodies where there is room."
+        0.5,
+        ge=0,
+        le=5,
+        description="The gap that NPCs keep between their bodies where there is room, in metres.",
     )
     squeeze: float = Field(
         0.7,
         ge=0.3,
         le=1,
-        description="The share of its width that a body takes when edging past another.",
+        description="The share of its width that a body takes when it squeezes past another.",
     )
-    blocked_after: float = Field(2.0, ge=0.5, le=60, description="Without progress, it backs off.")
-    back_off: float = Field(0.4, ge=0, le=10, description="How long it backs off.")
-    tries: Whole = Field(4, ge=1, le=100, description="Times blocked before it is `stuck`.")
-    link_spacing: Seconds = Field(0.7, description="Between two who take the same link.")
+    blocked_after: float = Field(
+        2.0,
+        ge=0.5,
+        le=60,
+        description="Seconds without progress after which an NPC backs off and plans its path"
+        " again.",
+    )
+    back_off: float = Field(
+        0.4, ge=0, le=10, description="Seconds that a blocked NPC backs off for."
+    )
+    tries: Whole = Field(
+        4, ge=1, le=100, description="How many times an NPC is blocked before it is `stuck`."
+    )
+    link_spacing: Seconds = Field(
+        0.7, description="The fewest seconds between two actors that enter the same link."
+    )
     path_budget: float = Field(
         8000.0,
         ge=1,
         le=1e9,
-        description="Cells of straight distance that one tick's paths may add up to.",
+        description="The pathfinding done in one tick, as the sum of the paths' straight distances"
+        " in cells.",
     )
-    gravity: float = Field(9.8, ge=0.1, le=1000, description="In metres a second, each second.")
-    safe_fall: Metres = Field(2.5, description="The highest fall that does no harm.")
-    fall_damage: Amount = Field(20.0, description="For each metre beyond that.")
+    gravity: float = Field(
+        9.8,
+        ge=0.1,
+        le=1000,
+        description="The acceleration of a falling actor, in metres a second squared.",
+    )
+    safe_fall: Metres = Field(2.5, description="The highest fall that does no damage, in metres.")
+    fall_damage: Amount = Field(
+        20.0, description="Damage for each metre of a fall beyond `safe_fall`."
+    )
 
 
 class Limits(Record):
-    actors: Whole = Field(200_000, ge=1, le=1 << 20, description="Actors at once, with corpses.")
-    map_side: Whole = Field(4096, ge=1, le=16_384, description="Cells along either side of a map.")
-    file_bytes: Whole = Field(64 * MEGABYTE, ge=1, le=1 << 32, description="The size of a file.")
-    decompressed_bytes: Whole = Field(
-        256 * MEGABYTE, ge=1, le=1 << 34, description="The tiles of one Tiled map, at 4 bytes each."
+    """The limits on files, actors, clients and requests."""
+
+    actors: Whole = Field(
+        200_000, ge=1, le=1 << 20, description="The most actors at once, corpses included."
     )
-    extends_depth: Whole = Field(16, ge=0, le=100, description="Files in a chain of `extends`.")
+    map_side: Whole = Field(
+        4096, ge=1, le=16_384, description="The most cells along either side of a map."
+    )
+    file_bytes: Whole = Field(
+        64 * MEGABYTE, ge=1, le=1 << 32, description="The largest scenario or map file, in bytes."
+    )
+    decompressed_bytes: Whole = Field(
+        256 * MEGABYTE,
+        ge=1,
+        le=1 << 34,
+        description="The most bytes of tiles in one Tiled map, at 4 bytes a tile.",
+    )
+    extends_depth: Whole = Field(
+        16, ge=0, le=100, description="The most files in a chain of `extends`."
+    )
     message_bytes: Whole = Field(
         MEGABYTE,
         ge=256,
         le=1 << 30,
-        description="A client's message. It may hold a fifth as many values, or 200,000 if that"
-        " is more; a map or an array counts twice.",
+        description="The largest message from a client, in bytes. A message may hold a fifth as"
+        " many values, or 200,000 if that is more; a map or an array counts as two values.",
     )
-    nesting: Whole = Field(16, ge=4, le=100, description="Maps and arrays within each other.")
+    nesting: Whole = Field(
+        16,
+        ge=4,
+        le=100,
+        description="The deepest nesting of maps and arrays in a client's message.",
+    )
     commands_per_second: Whole = Field(
-        20_000, ge=1, le=1 << 30, description="Requests of any kind, for each connection."
+        20_000,
+        ge=1,
+        le=1 << 30,
+        description="The most requests of any kind that one connection may send each second.",
     )
-    connections: Whole = Field(2048, ge=1, le=1 << 20, description="Clients at once.")
-    hello_seconds: Seconds = Field(10.0, gt=0, description="For a new client to say hello.")
-    step_ticks: Whole = Field(100_000, ge=1, le=1 << 30, description="Ticks in one `step` message.")
+    connections: Whole = Field(
+        2048, ge=1, le=1 << 20, description="The most clients connected at once."
+    )
+    hello_seconds: Seconds = Field(
+        10.0, gt=0, description="Seconds that a new client has to send `hello`."
+    )
+    step_ticks: Whole = Field(
+        100_000, ge=1, le=1 << 30, description="The most ticks that one `step` message may ask for."
+    )
     buffer_bytes: Whole = Field(
         MEGABYTE,
         ge=1024,
         le=1 << 30,
-        description="Unsent, beyond which a client's frames are skipped.",
+        description="The most unsent bytes for one client. Beyond this, the server skips that"
+        " client's frames.",
     )
-    stall_seconds: Seconds = Field(30.0, gt=0, description="Before such a client is dropped.")
-    event_seconds: Seconds = Field(60.0, gt=0, description="How long the log keeps an event.")
-    event_count: Whole = Field(100_000, ge=1, le=1 << 30, description="Events in that log.")
-    batch_commands: Whole = Field(4096, ge=1, le=1 << 30, description="Commands in one `batch`.")
+    stall_seconds: Seconds = Field(
+        30.0,
+        gt=0,
+        description="Seconds that a client may stay beyond `buffer_bytes` before it is"
+        " disconnected.",
+    )
+    event_seconds: Seconds = Field(
+        60.0, gt=0, description="Seconds that the event log keeps an event."
+    )
+    event_count: Whole = Field(
+        100_000, ge=1, le=1 << 30, description="The most events that the event log keeps."
+    )
+    batch_commands: Whole = Field(
+        4096, ge=1, le=1 << 30, description="The most commands in one `batch`."
+    )
     request_work: Whole = Field(
         30_000,
         ge=1,
         le=1 << 40,
-        description="The estimated microseconds of work in one request. A heavier batch is spread"
-        " over ticks, as is a large army. Any other heavier command is refused.",
+        description="The most work in one request, in estimated microseconds. A heavier batch or a"
+        " large army is spread over several ticks. Any other heavier command is refused.",
     )
     viewer_share: float = Field(
         0.1,
         gt=0,
         le=1,
-        description="The share of the server's time that all viewers' costly requests may take.",
+        description="The share of the server's time that the costly requests of all viewers may"
+        " take.",
     )
     keys: Whole = Field(
-        50_000, ge=1, le=1 << 30, description="The latest keys, for which a resend is not applied."
+        50_000,
+        ge=1,
+        le=1 << 30,
+        description="How many of the latest request keys the server remembers, so that a resent"
+        " request is not applied twice.",
     )
     answer_bytes: Whole = Field(
-        4 * MEGABYTE, ge=1, le=1 << 32, description="The answers that are kept for those keys."
+        4 * MEGABYTE,
+        ge=1,
+        le=1 << 32,
+        description="The most bytes of answers that the server keeps for remembered request keys.",
     )

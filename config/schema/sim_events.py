@@ -1,10 +1,10 @@
-"""Sim events, and the fight pits that stage them."""
+"""Sim events, which are fights that need no player nearby, and the pits that stage them."""
 
 from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
-from .population import Count, Supply, Variables
+from .population import Count, SpawnSource, Variables
 from .values import Amount, Level, Metres, Name, Place, Record, Seconds, Share, Weight, Whole, pair
 
 Party = Literal["subject", "other"]
@@ -15,85 +15,163 @@ Hazard = Literal["riot", "arrows", "oil", "gas", "beasts"]
 
 
 class Participant(Record):
-    party: Party = Field(description="`subject` or `other`. Each has one champion.")
-    role: Literal["champion", "henchman", "supporter"] = Field(
-        "champion", description="`champion`, `henchman` or `supporter`."
+    """One or more fighters in a sim event."""
+
+    party: Party = Field(
+        description="Which of the two parties the fighter belongs to. Each party has one champion."
     )
-    type: str = Field(description="A character type.")
-    count: Whole = Field(1, ge=1, le=1000, description="How many places.")
-    chance: Share = Field(1.0, description="That each is filled.")
-    level: Level = Field(1, description="A champion keeps the levels that it wins.")
-    traits: list[Name] = Field([], description="Beside those of its type.")
+    role: Literal["champion", "henchman", "supporter"] = Field(
+        "champion", description="The fighter's role in its party."
+    )
+    type: str = Field(description="The fighter's character type.")
+    count: Whole = Field(
+        1, ge=1, le=1000, description="How many places there are for such fighters."
+    )
+    chance: Share = Field(1.0, description="The chance that each of the `count` places is filled.")
+    level: Level = Field(
+        1, description="The fighter's experience level. A champion keeps the levels that it wins."
+    )
+    traits: list[Name] = Field(
+        [], description="Traits that the fighter has in addition to its type's."
+    )
 
 
 class WinChance(Record):
-    start: Share = Field(0.5, description="That the subject wins, between equals.")
-    level: Weight = Field(0.05, description="For each level that its champion has over the other.")
-    henchmen: Weight = Field(0.04, description="For each henchman more.")
-    supporters: Weight = Field(0.08, description="For each supporter more.")
-    score: Weight = Field(0.01, description="For each point of the game's `score`.")
+    """The chance that the party `subject` wins a fight that no player watches."""
+
+    start: Share = Field(
+        0.5, description="The chance that the subject wins when both parties are equal."
+    )
+    level: Weight = Field(
+        0.05,
+        description="Added to the chance for each level that the subject's champion has over the"
+        " other champion.",
+    )
+    henchmen: Weight = Field(
+        0.04,
+        description="Added to the chance for each henchman that the subject has more than the"
+        " other party.",
+    )
+    supporters: Weight = Field(
+        0.08,
+        description="Added to the chance for each supporter that the subject has more than the"
+        " other party.",
+    )
+    score: Weight = Field(
+        0.01, description="Added to the chance for each point of the `score` that the game gives."
+    )
     traits: dict[Name, dict[Name, Weight]] = Field(
-        {}, description="By one champion's trait, and then the other's: what the first gains."
+        {},
+        description="What a champion adds to its chance, by its own trait and then by the other"
+        " champion's trait.",
     )
     range: Annotated[tuple[Share, Share], pair()] = Field(
-        (0.05, 0.95), description="That it is clamped to."
+        (0.05, 0.95), description="The range that the final chance is clamped to."
     )
 
 
 class SimEvent(Record):
-    at: Place | None = Field(None, description="Where it happens, unless in a pit.")
-    participants: list[Participant] = Field(description="In their roles.")
+    """A fight between two parties.
+
+    It is fought out if a player is near, and otherwise decided by chance.
+    """
+
+    at: Place | None = Field(None, description="Where the fight happens, unless a pit stages it.")
+    participants: list[Participant] = Field(description="The fighters of both parties.")
     sides: Annotated[tuple[Name, Name], pair(ordered=False)] = Field(
-        ("subjects", "others"), description="Of the two parties."
+        ("subjects", "others"), description="The sides of the parties `subject` and `other`."
     )
     watch_radius: Metres = Field(
         60.0,
         gt=0,
-        description="With a player this near, its cast appears and it is fought out. Keep it over"
-        " `view_range`, or they appear in view.",
+        description="Metres within which a player makes the fighters appear and fight. Keep it"
+        " above `population.view_range`, or they appear in view.",
     )
     life: Seconds = Field(
-        60.0, description="After which it is decided by chance, if nobody has come."
+        60.0, description="Seconds after which chance decides the fight, if no player has come."
     )
-    cooldown: Seconds = Field(0.0, description="After it ends.")
-    automatic: bool = Field(False, description="Whether it starts by itself whenever it may.")
-    chance: WinChance = Field(WinChance(), description="For a fight that nobody watches.")
-    removal: str = Field("off_screen", description="For those who are left when it is over.")
-    results: dict[Outcome, list[dict[str, Any]]] = Field({}, description="By outcome: commands.")
+    cooldown: Seconds = Field(
+        0.0, description="Seconds after the sim event ends before it may start again."
+    )
+    automatic: bool = Field(
+        False, description="Whether the sim event starts by itself whenever it may."
+    )
+    chance: WinChance = Field(
+        WinChance(), description="How a fight that no player watches is decided."
+    )
+    removal: str = Field(
+        "off_screen", description="The entry of `[removals]` that despawns the survivors afterward."
+    )
+    results: dict[Outcome, list[dict[str, Any]]] = Field(
+        {}, description="The commands to run for each outcome."
+    )
 
 
-class Spectators(Supply):
-    count: Count = Field(20, description="How many.")
+class Spectators(SpawnSource):
+    """The crowd around a pit."""
+
+    count: Count = Field(20, description="How many spectators there are.")
 
 
 class TimedHazard(Record):
-    time: Seconds = Field(description="Into the fight.")
-    hazard: Hazard = Field(description="`riot`, `arrows`, `oil`, `gas` or `beasts`.")
+    """A hazard that starts by itself during a pit fight."""
+
+    time: Seconds = Field(description="Seconds into the fight at which the hazard starts.")
+    hazard: Hazard = Field(description="The kind of hazard.")
 
 
 class Tier(Record):
-    sim_event: str = Field(description="The fight.")
-    when: Variables = Field({}, description="The values that variables must have.")
-    rewards: list[dict[str, Any]] = Field([], description="Commands, for the subject's first win.")
-    hazards: list[TimedHazard] = Field([], description="That come by themselves.")
+    """One fight in a pit's series."""
+
+    sim_event: str = Field(description="The name of the sim event that is fought at this tier.")
+    when: Variables = Field(
+        {}, description="The values that variables must have for the tier to be unlocked."
+    )
+    rewards: list[dict[str, Any]] = Field(
+        [], description="The commands to run the first time that the subject wins this tier."
+    )
+    hazards: list[TimedHazard] = Field(
+        [], description="The hazards that start by themselves during the fight."
+    )
 
 
 class Pit(Record):
-    at: Place = Field(description="Its centre.")
-    radius: float = Field(13.5, ge=3, le=1000, description="Of the ring.")
-    seconds: Seconds = Field(150.0, gt=0, description="After which it is a draw.")
-    frenzy_below: Seconds = Field(135.0, description="Once fewer than so many seconds remain...")
-    frenzy_every: Seconds = Field(10.0, gt=0, description="...each so many...")
-    frenzy: Share = Field(0.15, description="...add this share to both champions' damage.")
+    """An arena that stages a series of sim events."""
+
+    at: Place = Field(description="The centre of the pit.")
+    radius: float = Field(13.5, ge=3, le=1000, description="The radius of the ring, in metres.")
+    seconds: Seconds = Field(150.0, gt=0, description="Seconds after which a fight is a draw.")
+    frenzy_below: Seconds = Field(
+        135.0,
+        description="The frenzy starts once fewer than this many seconds of the fight remain.",
+    )
+    frenzy_every: Seconds = Field(
+        10.0, gt=0, description="Seconds between two increases of the frenzy."
+    )
+    frenzy: Share = Field(
+        0.15,
+        description="The share that each increase of the frenzy adds to both champions' damage.",
+    )
     tiers: list[Tier] = Field(
-        min_length=1, description="Each is unlocked by a win in the one before."
+        min_length=1, description="The pit's fights. A win in one tier unlocks the next."
     )
-    spectators: Spectators | None = Field(None, description="Who stand round the ring.")
+    spectators: Spectators | None = Field(
+        None, description="The crowd that stands around the ring."
+    )
     third_side: Name = Field(
-        "wild", description="Hostile to both: that of loosed beasts, and of a third of rioters."
+        "wild",
+        description="The side of released beasts, and of a third of the rioters. It must be"
+        " hostile to both parties.",
     )
-    beasts: str = Field("wolf", description="The type that is loosed.")
-    arrows: str = Field("bow", description="The weapon whose shots rain down.")
-    oil: str = Field("^", description="The glyph of burning oil.")
-    gas_damage: Amount = Field(4.0, description="A second, to all in the ring.")
-    hazard_seconds: Seconds = Field(8.0, description="How long arrows, oil and gas last.")
+    beasts: str = Field("wolf", description="The character type that the hazard `beasts` releases.")
+    arrows: str = Field(
+        "bow", description="The ranged weapon part whose shots the hazard `arrows` rains down."
+    )
+    oil: str = Field("^", description="The glyph that the hazard `oil` spreads on the ground.")
+    gas_damage: Amount = Field(
+        4.0,
+        description="Damage that the hazard `gas` deals each second to every actor in the ring.",
+    )
+    hazard_seconds: Seconds = Field(
+        8.0, description="Seconds that the hazards `arrows`, `oil` and `gas` last."
+    )

@@ -14,7 +14,7 @@ class Record(BaseModel):
     )
 
     def __deepcopy__(self, memo: dict[int, Any] | None = None) -> Self:
-        """It is never changed, so a default need not be copied for each use."""
+        """A record is frozen, so a default need not be copied for each use."""
         return self
 
 
@@ -93,7 +93,7 @@ def _place(value: Any) -> Any:
 
 Whole = Annotated[int, BeforeValidator(_whole)]
 Name = Annotated[str, Field(min_length=0), AfterValidator(_name)]
-# A field cannot tighten a bound that one of these has: it would be ignored. Use `float` for that.
+# A field's own `ge` or `le` is ignored where its type below has one. Use `float` to change a bound.
 Coordinate = Annotated[float, Field(ge=-FARTHEST, le=FARTHEST)]
 Metres = Annotated[float, Field(ge=0, le=10_000)]
 Speed = Annotated[float, Field(gt=0, le=1000)]

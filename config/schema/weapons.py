@@ -1,4 +1,4 @@
-"""Weapons, and the parts of a type that say how well it shoots and how it dodges."""
+"""Weapons, and the parts of a type that say how well an NPC shoots and how it dodges."""
 
 from typing import Literal, Self
 
@@ -11,36 +11,57 @@ Effect = Literal["none", "stagger", "stun", "knockdown"]
 
 
 class FireMode(Record):
-    damage: Amount = Field(25.0, description="Of one hit.")
-    wind_up: Seconds = Field(0.3, description="From the start until the blow lands or shot leaves.")
-    duration: Seconds = Field(0.6, description="How long the attack holds the attacker.")
-    interval: Seconds = Field(1.0, description="From the start of one attack to the next.")
-    speed: Speed = Field(40.0, description="Ranged: of the shot, in metres a second.")
-    gravity: float = Field(0.0, ge=0, le=1000, description="Ranged: with any, the shot is lobbed.")
+    """The damage and timing of one way to attack with a weapon."""
+
+    damage: Amount = Field(25.0, description="The damage of one hit.")
+    wind_up: Seconds = Field(
+        0.3,
+        description="Seconds from the start of an attack until the blow lands or the shot leaves.",
+    )
+    duration: Seconds = Field(0.6, description="Seconds that an attack keeps the attacker busy.")
+    interval: Seconds = Field(
+        1.0, description="Seconds from the start of one attack to the start of the next."
+    )
+    speed: Speed = Field(40.0, description="Ranged: the speed of the shot, in metres a second.")
+    gravity: float = Field(
+        0.0,
+        ge=0,
+        le=1000,
+        description="Ranged: the gravity on the shot, in metres a second squared. Above 0, the"
+        " shot flies in an arc.",
+    )
     loft: float = Field(
         0.0,
         ge=0,
         le=80,
-        description="Ranged, with gravity: it always leaves at this angle, as fast as it needs to,"
-        " and so passes over friends.",
+        description="Ranged, with `gravity`: a fixed launch angle in degrees, so that the shot"
+        " passes over allies. The shot's speed is then chosen to reach the target.",
     )
     homing: float = Field(
         0.0,
         ge=0,
         le=10_000,
-        description="Ranged: degrees a second that the shot turns after its target.",
+        description="Ranged: how fast the shot turns toward its target, in degrees a second.",
     )
     pellets: Whole = Field(
-        1, ge=1, le=32, description="Ranged: shots at once, scattered over the spread."
+        1,
+        ge=1,
+        le=32,
+        description="Ranged: how many shots are fired at once, scattered over `spread`.",
     )
     recoil: float = Field(
-        0.0, ge=0, le=45, description="Ranged: degrees that each shot lifts the next."
+        0.0,
+        ge=0,
+        le=45,
+        description="Ranged: degrees by which each shot lifts the aim of the next.",
     )
     spread: Metres = Field(
-        0.0, description="Ranged: the width of the line of fire that NPCs dodge out of."
+        0.0, description="Ranged: the width of the line of fire that NPCs dodge out of, in metres."
     )
-    dodge_radius: Metres = Field(0.0, description="Ranged: how far off NPCs see the shot coming.")
-    effect: Effect = Field("none", description="Ranged: what a hit does beside its damage.")
+    dodge_radius: Metres = Field(
+        0.0, description="Ranged: metres within which NPCs see the shot coming and can dodge it."
+    )
+    effect: Effect = Field("none", description="Ranged: what a hit does in addition to its damage.")
 
     @model_validator(mode="after")
     def _times_in_order(self) -> Self:
@@ -50,55 +71,98 @@ class FireMode(Record):
 
 
 class Weapon(FireMode):
-    name: Name = Field("weapon", description="Streamed as `weapon`. A part has its own name.")
-    kind: Literal["melee", "ranged"] = Field("melee", description="Blows, or shots that fly.")
+    """A melee or ranged weapon."""
+
+    name: Name = Field(
+        "weapon",
+        description="The name to stream as `weapon`. A weapon in `[parts.weapon]` has its part's"
+        " name by default.",
+    )
+    kind: Literal["melee", "ranged"] = Field(
+        "melee", description="Whether the weapon strikes blows or fires shots."
+    )
     reach: Metres = Field(
-        1.7, gt=0, description="From its centre to the target's edge. Any farther, it closes in."
+        1.7,
+        gt=0,
+        description="The weapon's range in metres, from the attacker's centre to the target's"
+        " edge. An NPC that is farther away moves closer.",
     )
-    arc: Angle = Field(120.0, description="Melee: the whole angle that a blow sweeps.")
-    preferred_range: Metres = Field(12.0, description="Ranged: where it takes up its position.")
-    least_range: Metres = Field(0.0, description="Ranged: any nearer, it backs away when it can.")
-    second: FireMode | None = Field(
-        None, description="Ranged: the second fire mode, with the keys from `damage` to `effect`."
+    arc: Angle = Field(120.0, description="Melee: the full angle that a blow sweeps, in degrees.")
+    preferred_range: Metres = Field(
+        12.0, description="Ranged: metres from the target at which the NPC takes up its position."
     )
+    least_range: Metres = Field(
+        0.0,
+        description="Ranged: metres from the target within which the NPC backs away, if it can.",
+    )
+    second: FireMode | None = Field(None, description="Ranged: the weapon's second fire mode.")
     clip: Whole = Field(
-        0, ge=0, le=60_000, description="Ranged: shots between reloads; 0 for no end."
+        0,
+        ge=0,
+        le=60_000,
+        description="Ranged: how many shots there are between reloads; 0 if the weapon never"
+        " reloads.",
     )
     clips: Whole | None = Field(
-        None, ge=0, le=60_000, description="Ranged: spare clips; by default, no end."
+        None,
+        ge=0,
+        le=60_000,
+        description="Ranged: how many spare clips there are; by default, no limit.",
     )
-    reload: Seconds = Field(1.5, description="Ranged: how long that takes.")
+    reload: Seconds = Field(1.5, description="Ranged: seconds that a reload takes.")
     aim_error: float = Field(
-        18.0, ge=1, le=180, description="Ranged: facing further off than this, it holds its fire."
+        18.0,
+        ge=1,
+        le=180,
+        description="Ranged: the NPC holds its fire while it faces more than this many degrees off"
+        " its target.",
     )
     aim_point: Share = Field(
-        0.7, description="Ranged: the share of the target's height that it aims at."
+        0.7, description="Ranged: where the NPC aims, as a share of the target's height."
     )
     melee_against: list[Literal["stunned", "down"]] = Field(
-        [], description="Ranged: such an enemy makes its user fight by hand..."
+        [], description="Ranged: the states of an enemy that make the NPC switch to melee."
     )
-    melee_seconds: Seconds = Field(4.0, description="...for this long.")
-    draw: Seconds = Field(0.0, description="To draw it, after a level at which it was not ready.")
-    sound: SoundClass = Field("melee", description="The class of the sound that it makes.")
-    loudness: Factor = Field(1.0, description="Multiplies its user's `stimuli.fight`.")
+    melee_seconds: Seconds = Field(
+        4.0, description="Ranged: seconds that the NPC stays in melee because of `melee_against`."
+    )
+    draw: Seconds = Field(
+        0.0,
+        description="Seconds that the NPC takes to draw the weapon, after an alertness level"
+        " without `weapon_ready`.",
+    )
+    sound: SoundClass = Field("melee", description="The class of the sound that an attack makes.")
+    loudness: Factor = Field(
+        1.0,
+        description="Multiplies the attacker's `stimuli.fight`, which is how far an attack is"
+        " heard.",
+    )
     impact: Metres = Field(
-        6.0, description="Ranged: the radius of a shot striking a wall, a `danger`."
+        6.0,
+        description="Ranged: metres that the sound of a shot hitting a wall carries. Its class is"
+        " `danger`.",
     )
     breaks: Amount = Field(
-        0.0, description="Ranged: damage to a wall, gate or engine that it hits."
+        0.0,
+        description="Ranged: damage that a shot deals to a wall piece, a gate or a siege engine.",
     )
     blast: float = Field(
         0.0,
         ge=0,
         le=50,
-        description="Ranged: its damage fades to nothing this far from where it lands.",
+        description="Ranged: the radius of a shot's splash damage, in metres. The damage fades to"
+        " 0 at the edge.",
     )
     in_ranks: Name | None = Field(
-        None, description="The weapon part that a figure in a battle group has in its place."
+        None,
+        description="The name of a weapon part that replaces this weapon for a figure in a battle"
+        " group.",
     )
-    drops: bool = Field(True, description="Whether the dead drop it.")
-    picked_up: bool = Field(True, description="Whether NPCs pick it up.")
-    ranks: list[Rank] | None = Field(None, description="Who can use it; by default, all.")
+    drops: bool = Field(True, description="Whether an actor drops the weapon when it dies.")
+    picked_up: bool = Field(True, description="Whether NPCs pick the weapon up from the ground.")
+    ranks: list[Rank] | None = Field(
+        None, description="The ranks that can use the weapon; by default, all."
+    )
 
     @model_validator(mode="after")
     def _ranges_in_order(self) -> Self:
@@ -132,28 +196,55 @@ FISTS = Weapon(
 
 
 class Marksmanship(Record):
+    """How accurately an NPC shoots."""
+
     prediction: Factor = Field(
-        1.0, description="How much of its target's motion it allows for; 0 for none."
+        1.0,
+        description="How much of its target's motion the NPC leads its shots by: 1 for all, and 0"
+        " for none.",
     )
     delay: Seconds = Field(
-        0.3, description="Over which it judges that motion, and so how stale its judgement is."
+        0.3,
+        description="Seconds over which the NPC measures its target's motion. A longer time makes"
+        " it slower to notice a turn.",
     )
-    compensation: Share = Field(0.5, description="The share of the recoil that it holds down.")
+    compensation: Share = Field(
+        0.5, description="The share of a weapon's `recoil` that the NPC cancels."
+    )
     group: float = Field(
         0.5,
         ge=0,
         le=90,
-        description="The most degrees that a shot strays from the centre of its group.",
+        description="The most degrees that a shot strays from the centre of its group of shots.",
     )
-    centre: float = Field(0.3, ge=0, le=90, description="The same for that centre, from the mark.")
-    pause: Span = Field((0.1, 0.5), description="Seconds after a reload.")
-    wild_shots: Whole = Field(0, ge=0, le=100, description="After it has been startled...")
-    wild: float = Field(12.0, ge=0, le=90, description="...stray by up to this many degrees more.")
+    centre: float = Field(
+        0.3,
+        ge=0,
+        le=90,
+        description="The most degrees that the centre of a group of shots strays from the aim"
+        " point.",
+    )
+    pause: Span = Field(
+        (0.1, 0.5), description="Seconds that the NPC waits after a reload, drawn from this range."
+    )
+    wild_shots: Whole = Field(
+        0, ge=0, le=100, description="How many wild shots the NPC fires after it has been startled."
+    )
+    wild: float = Field(
+        12.0,
+        ge=0,
+        le=90,
+        description="The most degrees that a wild shot strays, in addition to `group`.",
+    )
 
 
 class Skill(Marksmanship):
+    """How accurately an NPC shoots, with all weapons or with particular ones."""
+
     weapons: dict[Name, Marksmanship] = Field(
-        {}, description="By weapon: changes to the keys above."
+        {},
+        description="Changes to the other keys of `skill` for particular weapons, by the weapon's"
+        " name.",
     )
 
     def with_weapon(self, name: str) -> Marksmanship:
@@ -174,13 +265,22 @@ class Skill(Marksmanship):
 
 
 class Dodge(Record):
+    """How an NPC dodges shots."""
+
     weight: Factor = Field(
-        1.0, description="Of its desire to leave a line of fire, where 1 is a run; 0 for never."
+        1.0,
+        description="How strongly the NPC moves out of a line of fire: 1 is a run, and 0 is never.",
     )
-    delay: Seconds = Field(0.15, description="Before it reacts.")
-    seconds: Seconds = Field(0.35, description="How long the desire lasts.")
-    rest: Seconds = Field(0.9, description="After that, before it dodges again.")
-    closing: bool = Field(True, description="Whether it dodges while closing, or fighting by hand.")
+    delay: Seconds = Field(0.15, description="Seconds before the NPC reacts.")
+    seconds: Seconds = Field(0.35, description="Seconds that a dodge lasts.")
+    rest: Seconds = Field(0.9, description="Seconds after a dodge before the NPC can dodge again.")
+    closing: bool = Field(
+        True,
+        description="Whether the NPC dodges when it is not shooting, as when it closes in or"
+        " fights in melee.",
+    )
     shooting: Literal["never", "stops", "shoots"] = Field(
-        "stops", description="Whether it dodges while shooting, and if it shoots meanwhile."
+        "stops",
+        description="Whether the NPC dodges while it shoots: it `never` does, it `stops` firing to"
+        " dodge, or it `shoots` as it dodges.",
     )

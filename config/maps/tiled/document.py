@@ -1,4 +1,4 @@
-"""A Tiled map laid out flat: its groups undone, its tiles decoded, and all of it in cells."""
+"""A Tiled map with its layer groups flattened, its tiles decoded, and its positions in cells."""
 
 import math
 from array import array
@@ -21,11 +21,11 @@ from .shapes import (
     anchor,
     drawn_tile,
     has_inside,
-    own_outline,
+    local_outline,
+    rotate,
     tile_size,
-    turned,
 )
-from .tile_data import BYTES_EACH, decode
+from .tile_data import BYTES_PER_TILE, decode
 from .xml_form import Record
 
 
@@ -42,8 +42,8 @@ class Chunk:
 
 
 @dataclass(frozen=True)
-class Thing:
-    """An object. Its tile, if it has one, lends it properties and a class."""
+class TiledObject:
+    """An object on a map. It inherits properties and a class from its tile, if it has one."""
 
     id: int
     name: str
@@ -68,13 +68,13 @@ class Thing:
 
 @dataclass
 class Layer:
-    # Those of the groups that it lies in, and then its own.
+    # The names of the groups that hold the layer, and then the layer's own name.
     names: tuple[str, ...]
     kind: str
     properties: dict[str, Any]
     offset: Point
     chunks: list[Chunk] = field(default_factory=list)
-    things: list[Thing] = field(default_factory=list)
+    objects: list[TiledObject] = field(default_factory=list)
 
 
 class Document:
@@ -151,14 +151,14 @@ class Document:
                 offset = group.offset[0] + x, group.offset[1] + y
                 defaults = self.project.defaults(str(record.get("class") or ""), ["layer"])
                 own = self._files.properties(self.path, f"layer {quote(name)}", record)
-                has = group.properties | defaults | own
-                layer = Layer((*group.names, name), record["type"], has, offset)
+                props = group.properties | defaults | own
+                layer = Layer((*group.names, name), record["type"], props, offset)
                 if layer.kind == "tilelayer":
                     parts = record.get(
                         "chunks", [record] if record.get("data") or not self.infinite else []
                     )
                     layer.chunks = [self._chunk(record, part, offset) for part in parts]
-                layer.things = [self._thing(thing, offset) for thing in record.get("objects", [])]
+                layer.objects = [self._object(obj, offset) for obj in record.get("objects", [])]
             yield layer
             yield from self._flatten(record.get("layers", []), layer)
 
@@ -170,7 +170,7 @@ class Document:
         if min(width, height) < 1:
             raise ValueError("its width and height should be above 0")
         self._check_size(width, height)
-        self._inflated += width * height * BYTES_EACH
+        self._inflated += width * height * BYTES_PER_TILE
         if self._inflated > (most := self._limits.decompressed_bytes):
             raise ValueError(f"the map inflates past limits.decompressed_bytes ({most:,})")
         tiles = decode(
@@ -182,7 +182,7 @@ class Document:
         )
         return Chunk(column, row, width, tiles)
 
-    def _thing(self, written: Record, offset: Point) -> Thing:
+    def _object(self, written: Record, offset: Point) -> TiledObject:
         with reading(self.path, f"object {written.get('id', '')}"):
             record = self._files.with_template(self.path, written)
             x, y = self.projection.of_object(number(record, "x"), number(record, "y"))
@@ -190,28 +190,31 @@ class Document:
 
             def in_cells(on_screen: Outline) -> Outline:
                 points = (
-                    self.projection.of_screen(*point) for point in turned(on_screen, rotation)
+                    self.projection.of_screen(*point) for point in rotate(on_screen, rotation)
                 )
                 return [(offset[0] + x + across, offset[1] + y + down) for across, down in points]
 
             tile: Record = {}
             own = self._files.properties(self.path, object_label(record), record)
             if written.get("template"):
-                own = record["lent"] | own
+                own = record["template_properties"] | own
             if gid := int(record.get("gid", 0)):
                 tileset, tile = self.tile(gid, record.get("tileset"))
                 with tileset.reading(tile):
                     own = self._own(tileset, tile) | own
                 outline, *shapes = self._picture(record, tileset, tile, gid)
-            elif record.get("text") and self._admits(record, "upright text"):
-                # It stands upright, even on an isometric map.
-                outline, shapes = own_outline(record), []
+            elif record.get("text") and self._allows(record, "upright text"):
+                # Text stands upright, even on an isometric map.
+                outline, shapes = local_outline(record), []
             else:
-                outline, shapes = [self.projection.to_screen(*at) for at in own_outline(record)], []
+                outline, shapes = (
+                    [self.projection.to_screen(*at) for at in local_outline(record)],
+                    [],
+                )
             kind = class_of(record) or class_of(tile)
             uses = ["object"] if class_of(record) else ["object", "tile"]
             defaults = self.project.defaults(kind, uses)
-            return Thing(
+            return TiledObject(
                 id=int(record.get("id", 0)),
                 name=str(record.get("name") or ""),
                 kind=kind,
@@ -223,13 +226,13 @@ class Document:
                 collision_shapes=[in_cells(shape) for shape in shapes],
             )
 
-    def _admits(self, record: Record, what: str) -> bool:
-        return self._files.leniency.admits(self.path, f"{object_label(record)}: {what}")
+    def _allows(self, record: Record, what: str) -> bool:
+        return self._files.leniency.allows(self.path, f"{object_label(record)}: {what}")
 
     def _picture(self, record: Record, tileset: Tileset, tile: Record, gid: int) -> list[Outline]:
         """A tile object's image and then its collision shapes, in pixels from its x and y."""
         width, height = number(record, "width"), number(record, "height")
-        if tileset.record.get("tileoffset") and not self._files.leniency.admits(
+        if tileset.record.get("tileoffset") and not self._files.leniency.allows(
             tileset.path, f"{tileset.label({})}: tileoffset of objects"
         ):
             tileset = replace(tileset, record=tileset.record | {"tileoffset": {}})
@@ -238,7 +241,7 @@ class Document:
             width, height = width or size[0], height or size[1]
             left, top = anchor(tileset, self.projection.isometric)
             frame = width, height
-            if gid & FLIP_DIAGONAL and not self._admits(record, "swap of width and height"):
+            if gid & FLIP_DIAGONAL and not self._allows(record, "swap of width and height"):
                 frame = height, width
             return [
                 [(x - left * width, y + (1 - top) * height) for x, y in outline]

@@ -13,7 +13,7 @@ from xml.etree.ElementTree import ParseError
 from defusedxml import DefusedXmlException
 
 from ...loading.faults import Fault, ScenarioError, quote, unknown
-from ...loading.text import read_text, refuse_file
+from ...loading.text import file_error, read_text
 from ...schema.settings import Limits
 from . import xml_form
 from .leniency import Leniency
@@ -21,14 +21,14 @@ from .xml_form import Record
 
 # The top four bits of a tile's number flip it.
 FLIP_X, FLIP_Y, FLIP_DIAGONAL, FLIPS = 1 << 31, 1 << 30, 1 << 29, 0xF << 28
-LARGEST = 1e9
+MAX_NUMBER = 1e9
 SHAPE_KEYS = ("polygon", "polyline", "ellipse", "capsule", "point", "text")
 DRAWN_KEYS = ("id", "name", "gid", "x", "y", "width", "height", *SHAPE_KEYS)
 
 
 @contextmanager
 def reading(path: Path, what: str) -> Iterator[None]:
-    """Whatever is malformed within becomes a fault that names the file and the part."""
+    """Turns an exception from malformed data into a fault that names the file and the part."""
     try:
         yield
     except ScenarioError:
@@ -41,7 +41,7 @@ def reading(path: Path, what: str) -> Iterator[None]:
     except (ValueError, OverflowError) as error:
         raise ScenarioError([Fault(str(path), None, what, str(error))]) from None
     except RecursionError:
-        raise refuse_file(path, "is nested too deeply") from None
+        raise file_error(path, "is nested too deeply") from None
 
 
 def number(record: Record, key: str, default: float | None = 0.0) -> float:
@@ -50,7 +50,7 @@ def number(record: Record, key: str, default: float | None = 0.0) -> float:
         value = float(written)
     except (TypeError, ValueError):
         value = math.nan
-    if not abs(value) <= LARGEST:
+    if not abs(value) <= MAX_NUMBER:
         raise ValueError(f"{key} should be a number, not {quote(written)}")
     return value
 
@@ -71,7 +71,7 @@ def _written(record: Record) -> list[Record]:
 
 
 def properties(record: Record) -> dict[str, Any]:
-    """By their names in lower case."""
+    """The record's properties, by lower-case name."""
     return {str(one["name"]).casefold(): _value(one) for one in _written(record)}
 
 
@@ -84,8 +84,8 @@ def class_of(record: Record) -> str:
     return str(record.get("class") or record.get("type") or "")
 
 
-def _laid_over(template: Record, instance: Record) -> Record:
-    """An instance has its own place, and one shape. An empty name, tile or size is not its own."""
+def _merge_template(template: Record, instance: Record) -> Record:
+    """An instance keeps its own position and shape. It inherits a name, tile or size it lacks."""
     hidden = ["id", "x", "y", "properties"]
     if any(map(instance.get, SHAPE_KEYS)):
         hidden += SHAPE_KEYS
@@ -109,7 +109,7 @@ class Tileset:
         return f"{name}: tile {tile['id']}" if tile else name
 
     def reading(self, tile: Record) -> AbstractContextManager[None]:
-        """A tile is looked into only when a map uses it, but its faults are this file's."""
+        """A tile is read only when a map uses it, but its faults name the tileset's file."""
         return reading(self.path, self.label(tile))
 
 
@@ -122,7 +122,7 @@ class Files:
     _tilesets: dict[Path, Tileset] = field(default_factory=dict)
 
     def properties(self, path: Path, what: str, record: Record) -> dict[str, Any]:
-        """By their names in lower case, and without those that are ignored."""
+        """The record's properties by lower-case name, without the ignored ones."""
         found = {}
         for written in _written(record):
             name, value = str(written["name"]), _value(written)
@@ -130,10 +130,10 @@ class Files:
             if folded == "glyph" and name != folded:
                 if value not in ("", *self.glyphs):
                     self.leniency.ignore(path, key, unknown("glyph", value, self.glyphs))
-                elif self.leniency.admits(path, key):
+                elif self.leniency.allows(path, key):
                     found[folded] = value
             elif written.get("type") == "list" or written.get("loose"):
-                found[folded] = value if self.leniency.admits(path, key) else ""
+                found[folded] = value if self.leniency.allows(path, key) else ""
             else:
                 found[folded] = value
         return found
@@ -147,29 +147,29 @@ class Files:
         record = self.parsed(path)
         needs = {"map": "layers", "tileset": "tilewidth", "template": "object"}[kind]
         if isinstance(record, dict) and (found := record.get("type", kind)) != kind:
-            raise refuse_file(path, f"is not a Tiled {kind}: its type is {quote(found)}")
+            raise file_error(path, f"is not a Tiled {kind}: its type is {quote(found)}")
         if not isinstance(record, dict) or needs not in record:
-            raise refuse_file(path, f"is not a Tiled {kind}: it lacks {quote(needs)}")
+            raise file_error(path, f"is not a Tiled {kind}: it lacks {quote(needs)}")
         return record
 
     def _parse(self, path: Path) -> Any:
         text = read_text(path, self.limits.file_bytes).lstrip()
         if not text:
-            raise refuse_file(path, "is empty")
+            raise file_error(path, "is empty")
         with reading(path, ""):
             try:
                 return xml_form.parse(text) if text.startswith("<") else json.loads(text)
             except DefusedXmlException:
-                raise refuse_file(path, "declares XML entities, which are not allowed") from None
+                raise file_error(path, "declares XML entities, which are not allowed") from None
             except ParseError as error:
-                raise refuse_file(path, f"is not valid XML: {error}", error.position[0]) from None
+                raise file_error(path, f"is not valid XML: {error}", error.position[0]) from None
             except json.JSONDecodeError as error:
-                raise refuse_file(path, f"is not valid JSON: {error.msg}", error.lineno) from None
+                raise file_error(path, f"is not valid JSON: {error.msg}", error.lineno) from None
 
     def beside(self, path: Path, name: str, what: str) -> Path:
         found = path.parent / name.replace("\\", "/")
         if not os.path.isfile(found):  # noqa: PTH113 (Path.is_file raises for some bad names)
-            raise refuse_file(path, f"the {what} {quote(name)} is missing (looked for {found})")
+            raise file_error(path, f"the {what} {quote(name)} is missing (looked for {found})")
         return found
 
     def tileset(self, path: Path, record: Record) -> Tileset:
@@ -198,14 +198,14 @@ class Files:
                 tile["shapes"] = [self.with_template(path, shape) for shape in shapes]
         tileset = Tileset(dict(record), tiles, path)
         for key in ("grid", "tilerendersize", "fillmode"):
-            if key in record and not self.leniency.admits(path, f"{tileset.label({})}: {key}"):
+            if key in record and not self.leniency.allows(path, f"{tileset.label({})}: {key}"):
                 del tileset.record[key]
         return tileset
 
     def with_template(self, path: Path, record: Record) -> Record:
-        """An object laid over its template. The template's properties are under `lent`.
+        """An object merged with its template, whose properties are under `template_properties`.
 
-        If its tile is the template's, so is its `tileset`.
+        If the object uses the template's tile, it also gets the template's `tileset`.
         """
         if not record.get("template"):
             return record
@@ -213,12 +213,12 @@ class Files:
         template = self.document(source, "template")
         with reading(source, "object"):
             under = template["object"]
-            merged, plain = _laid_over(under, record), under | record
+            merged, plain = _merge_template(under, record), under | record
             key = f"{object_label(record)}: redrawing from its template"
             differs = any(merged.get(part) != plain.get(part) for part in DRAWN_KEYS)
-            if differs and not self.leniency.admits(path, key):
+            if differs and not self.leniency.allows(path, key):
                 merged = plain | {"class": merged["class"]}
-            merged["lent"] = self.properties(source, "object", under)
+            merged["template_properties"] = self.properties(source, "object", under)
             if merged.get("gid") and not record.get("gid"):
                 tileset = template["tileset"]
                 merged["tileset"] = int(tileset["firstgid"]), self.tileset(source, tileset)

@@ -1,4 +1,4 @@
-"""Values that an earlier release did not read, and that therefore may not refuse a map."""
+"""Optional Tiled values: an earlier release did not read them, so a bad one is only a warning."""
 
 from collections.abc import Callable, Collection
 from pathlib import Path
@@ -12,16 +12,16 @@ Source = tuple[Path, str]
 
 
 class Leniency:
-    """Which of those values one reading of a map uses: by default, all."""
+    """Which optional values one attempt to load a map may use; by default, all."""
 
-    def __init__(self, admitted: Collection[Source] | None = None) -> None:
-        self._admitted = admitted
-        self.met: dict[Source, None] = {}
+    def __init__(self, allowed: Collection[Source] | None = None) -> None:
+        self._allowed = allowed
+        self.seen: dict[Source, None] = {}
         self.warnings: dict[Fault, None] = {}
 
-    def admits(self, path: Path, key: str) -> bool:
-        self.met[path, key] = None
-        return self._admitted is None or (path, key) in self._admitted
+    def allows(self, path: Path, key: str) -> bool:
+        self.seen[path, key] = None
+        return self._allowed is None or (path, key) in self._allowed
 
     def ignore(self, path: Path, key: str, reason: str) -> None:
         self.warnings[_ignored((path, key), reason)] = None
@@ -32,12 +32,12 @@ def _ignored(source: Source, reason: str) -> Fault:
 
 
 def leniently(load: Callable[[Leniency], T]) -> tuple[T, list[Fault]]:
-    """Loads with as many of the values as it can, and has a warning for each of the rest."""
+    """Loads with as many optional values as it can, and returns a warning for each of the rest."""
     everything, nothing = Leniency(), Leniency(())
     try:
         return load(everything), []
     except ScenarioError as error:
-        if not everything.met:
+        if not everything.seen:
             raise
         try:
             loaded = load(nothing)
@@ -60,8 +60,8 @@ def leniently(load: Callable[[Leniency], T]) -> tuple[T, list[Fault]]:
             else:
                 refused[sources[0]] = error.faults[0]
 
-    add(list(nothing.met))
-    # One may need another that came after it, as a leader needs a side.
+    add(list(nothing.seen))
+    # A value may need a later one, as a leader needs a side.
     for source in list(refused) if kept else ():
         add([source])
     return loaded, [

@@ -11,7 +11,7 @@ from ...schema.map import MapSpec
 from ..grid import FLOOR, WALL
 from .document import Chunk, Document, Layer
 from .files import reading
-from .shapes import Outline, covered, drawn_tile, tile_size
+from .shapes import Outline, covered_runs, drawn_tile, tile_size
 
 SHAPES = "tiles' collision shapes"
 # No tile's shape reaches farther than this many cells.
@@ -28,22 +28,22 @@ def _is_true(value: object) -> bool:
 
 
 @dataclass
-class Use:
-    """How much of a layer the rules have a word for."""
+class LayerUse:
+    """How much of a layer the painting rules apply to."""
 
-    # Whether one speaks of the layer itself, and whether of any tile or object in it.
+    # Whether a rule applies to the layer itself, and whether to any tile or object in it.
     itself: bool
     some: bool = False
-    # Whether it has a tile or object of which none speaks.
-    idle: bool = False
+    # Whether the layer has a tile or object that no rule applies to.
+    has_unused: bool = False
 
     @property
     def whole(self) -> bool:
-        return self.itself or (self.some and not self.idle)
+        return self.itself or (self.some and not self.has_unused)
 
 
 class Painter:
-    """A wall stays, whatever is painted after it. `rules` counts what each has blocked."""
+    """Paints cells layer by layer, never over a wall. `rules` counts what each rule blocks."""
 
     def __init__(self, document: Document, spec: MapSpec) -> None:
         self._document, self._spec = document, spec
@@ -52,26 +52,26 @@ class Painter:
         self.rules = Counter[str]()
         self._layer_names = {name.casefold() for name in spec.collision_layers}
         # One for each of the document's layers.
-        self.uses: list[Use] = []
+        self.uses: list[LayerUse] = []
         for layer in document.layers:
             with reading(document.path, f"layer {quote(layer.names[-1])}"):
                 named = {name.strip().casefold() for name in layer.names} & self._layer_names
-                self.uses.append(Use(bool(named) or self._speaks(layer.properties)))
+                self.uses.append(LayerUse(bool(named) or self._has_paint_rule(layer.properties)))
                 self._paint_tiles(layer)
-                self._paint_things(layer)
+                self._paint_objects(layer)
 
-    def _speaks(self, has: Mapping[str, Any]) -> bool:
+    def _has_paint_rule(self, props: Mapping[str, Any]) -> bool:
         """Whether these properties say what to paint, even if that is nothing."""
         names = ("glyph", *self._spec.collision_properties)
-        return any(has.get(name.casefold(), "") != "" for name in names)
+        return any(props.get(name.casefold(), "") != "" for name in names)
 
     def _note(self, used: bool) -> None:
         self.uses[-1].some |= used
-        self.uses[-1].idle |= not used
+        self.uses[-1].has_unused |= not used
 
     def _rule(self, layer: Layer, own: Mapping[str, Any]) -> tuple[str, str] | None:
-        """Why a tile or object with these properties paints all that it covers, and with what."""
-        has = layer.properties | dict(own)
+        """The rule and the glyph with which a tile or object paints every cell that it covers."""
+        props = layer.properties | dict(own)
         # A class's text is empty until someone fills it in.
         if (glyph := own.get("glyph", "")) == "":
             glyph = layer.properties.get("glyph", "")
@@ -83,7 +83,7 @@ class Painter:
             if name.strip().casefold() in self._layer_names:
                 return f"the layer {quote(name)}", WALL
         for name in self._spec.collision_properties:
-            if _is_true(has.get(name.casefold())):
+            if _is_true(props.get(name.casefold())):
                 return f"the property {quote(name)}", WALL
         return None
 
@@ -107,10 +107,10 @@ class Painter:
     def _stamp(self, layer: Layer, gid: int) -> Stamp | None:
         projection = self._document.projection
         tileset, tile = self._document.tile(gid)
-        has = self._document.tile_properties(tileset, tile)
+        props = self._document.tile_properties(tileset, tile)
         shaped = self._spec.collision_shapes and bool(tile.get("shapes"))
-        self._note(shaped or self._speaks(has))
-        if rule := self._rule(layer, has):
+        self._note(shaped or self._has_paint_rule(props))
+        if rule := self._rule(layer, props):
             return *rule, [(0, 0, 1)]
         if not shaped:
             return None
@@ -126,7 +126,7 @@ class Painter:
         runs: list[Run] = []
         for shape in shapes:
             points = (projection.of_screen(left + x, bottom + y) for x, y in shape)
-            runs += covered(
+            runs += covered_runs(
                 [(x + rest_x, y + rest_y) for x, y in points], range(-TILE_REACH, TILE_REACH)
             )
         return SHAPES, WALL, runs
@@ -141,20 +141,20 @@ class Painter:
             for chunk in layer.chunks:
                 self._fill(rule, glyph, _stamped(chunk, gids, runs))
 
-    def _paint_things(self, layer: Layer) -> None:
-        for thing in layer.things:
-            shapes: list[Outline] = thing.collision_shapes * self._spec.collision_shapes
-            self._note(bool(shapes) or self._speaks(thing.properties))
-            rule = self._rule(layer, thing.properties)
-            if rule and not thing.solid:
+    def _paint_objects(self, layer: Layer) -> None:
+        for obj in layer.objects:
+            shapes: list[Outline] = obj.collision_shapes * self._spec.collision_shapes
+            self._note(bool(shapes) or self._has_paint_rule(obj.properties))
+            rule = self._rule(layer, obj.properties)
+            if rule and not obj.solid:
                 self.rules[f"points and lines in {rule[0]}, which cover no cell"] = 0
                 continue
-            for outline in [thing.outline] if rule else shapes:
-                self._fill(*(rule or (SHAPES, WALL)), covered(outline, self._document.rows))
+            for outline in [obj.outline] if rule else shapes:
+                self._fill(*(rule or (SHAPES, WALL)), covered_runs(outline, self._document.rows))
 
 
 def _stamped(chunk: Chunk, gids: set[int], runs: list[Run]) -> Iterator[Run]:
-    """The same runs for each row of like tiles, rather than for each tile."""
+    """Applies the runs once to each row of equal tiles, which is faster than to each tile."""
     marks = bytes(map(gids.__contains__, chunk.tiles))
     for start in range(0, len(marks), chunk.width):
         row, shift = chunk.row + start // chunk.width, chunk.column - start

@@ -16,7 +16,7 @@ USES = ("layer", "object", "tile")
 
 
 class Project:
-    """It is looked for only if the map uses a class. The map loads even if it is damaged."""
+    """The project file, read only if the map uses a class. A damaged one is only a warning."""
 
     def __init__(self, map_path: Path, files: Files) -> None:
         self._map_path, self._files, self._glyphs = map_path, files, list(files.glyphs)
@@ -24,7 +24,7 @@ class Project:
         self.warnings: list[Fault] = []
 
     def defaults(self, name: str, uses: Collection[str]) -> dict[str, Any]:
-        """Without those that are false, 0 or empty, as Tiled makes each new member."""
+        """A class's defaults, except false, 0 and empty ones, which Tiled gives each new member."""
         found = (self._classes.get((name, use)) for use in uses if name)
         members: dict[str, Any] = next(filter(None, found), {})
         members = {key: value for key, value in members.items() if value}
@@ -33,11 +33,11 @@ class Project:
         return {
             key: value
             for key, value in members.items()
-            if self._files.leniency.admits(self._path, f"class {quote(name)}: {key}")
+            if self._files.leniency.allows(self._path, f"class {quote(name)}: {key}")
         }
 
     def ignore(self, name: str, key: str, reason: str) -> None:
-        """A class may have a member for the game's own use, under a name that means more here."""
+        """Only warns, since the game may use a member for itself under a name that we also read."""
         self._files.leniency.ignore(self._path, f"class {quote(name)}: {key}", reason)
 
     @cached_property

@@ -1,4 +1,4 @@
-"""From a Tiled map to cells, and from its objects to actors, routes, nodes, doors and areas."""
+"""Turns a Tiled map into cells, and its objects into actors, routes, nodes, doors and areas."""
 
 from collections.abc import Collection
 from dataclasses import dataclass, field
@@ -12,11 +12,11 @@ from ...schema.scenario import ActorSpec
 from ...schema.settings import Limits
 from ...schema.values import FARTHEST, LONGEST_NAME, Record
 from ..grid import FLOOR
-from .document import Document, Thing
+from .document import Document, TiledObject
 from .files import number, reading
 from .leniency import Leniency
 from .painting import Painter
-from .shapes import Point, covered
+from .shapes import Point, covered_runs
 from .unused import unused_layers
 
 # The keys of [[actors]] that an object's properties may give.
@@ -56,9 +56,9 @@ class TiledMap:
     warnings: list[Fault] = field(default_factory=list)
 
 
-def _settings(thing: Thing) -> dict[str, Any]:
-    """Tiled makes each new property an empty string, so text may be a number, or mean nothing."""
-    found = {key: value for key, value in thing.properties.items() if value != ""}
+def _settings(obj: TiledObject) -> dict[str, Any]:
+    """Drops empty properties and parses numbers, since Tiled makes each new property a string."""
+    found = {key: value for key, value in obj.properties.items() if value != ""}
     for key in NUMBER_KEYS & found.keys():
         if isinstance(found[key], str):
             found[key] = number(found, key)
@@ -76,33 +76,31 @@ class _Objects:
         self._document, self._made, self._leniency = document, made, leniency
         self._types = {name.casefold(): name for name in types}
         self._origin, self._cell = made.spec.origin, made.spec.cell
-        self._things = [thing for layer in document.layers for thing in layer.things]
-        for thing in self._things:
-            self._drop_unusable_defaults(thing)
-        self._by_id = {thing.id: thing for thing in self._things}
-        self._first_named = {
-            (self._role(thing), thing.name): thing for thing in reversed(self._things)
-        }
+        self._objects = [obj for layer in document.layers for obj in layer.objects]
+        for obj in self._objects:
+            self._drop_unusable_defaults(obj)
+        self._by_id = {obj.id: obj for obj in self._objects}
+        self._first_named = {(self._role(obj), obj.name): obj for obj in reversed(self._objects)}
         self.tables: dict[str, dict[str, Any]] = {
             name: {} for name in ("doors", "nodes", "areas", "routes", "cities")
         }
-        self.actors: list[tuple[Thing, dict[str, Any]]] = []
-        for thing in self._things:
-            with reading(document.path, thing.label):
-                self._take(thing)
+        self.actors: list[tuple[TiledObject, dict[str, Any]]] = []
+        for obj in self._objects:
+            with reading(document.path, obj.label):
+                self._read_object(obj)
 
-    def _drop_unusable_defaults(self, thing: Thing) -> None:
-        for key in thing.inherited:
-            if reason := self._objection(thing, key):
-                self._document.project.ignore(thing.kind, key, reason)
-                del thing.properties[key]
+    def _drop_unusable_defaults(self, obj: TiledObject) -> None:
+        for key in obj.inherited:
+            if reason := self._why_unusable(obj, key):
+                self._document.project.ignore(obj.kind, key, reason)
+                del obj.properties[key]
 
-    def _objection(self, thing: Thing, key: str) -> str | None:
-        kind = "actor" if self._role(thing) == "actor" else thing.kind.casefold()
-        value = thing.properties[key]
+    def _why_unusable(self, obj: TiledObject, key: str) -> str | None:
+        kind = "actor" if self._role(obj) == "actor" else obj.kind.casefold()
+        value = obj.properties[key]
         if key in NUMBER_KEYS or (kind == "city_gate" and key in ("width", "health")):
             try:
-                value = number(thing.properties, key) if isinstance(value, str) else value
+                value = number(obj.properties, key) if isinstance(value, str) else value
             except ValueError:
                 return f"should be a number, not {quote(value)}"
         model, keys = READ_AS.get(kind, (Node, ()))
@@ -111,9 +109,9 @@ class _Objects:
         if key == "type" and value not in list(self._types.values()):
             return unknown("type", value, self._types.values())
         if kind == "actor" and key in JOBS:
-            if key == "leader" and value == thing.name:
-                return f"{thing.label} cannot lead itself"
-            if any(thing.properties.get(job) for job in JOBS if job not in thing.inherited):
+            if key == "leader" and value == obj.name:
+                return f"{obj.label} cannot lead itself"
+            if any(obj.properties.get(job) for job in JOBS if job not in obj.inherited):
                 return "it does not apply to an object that has a job of its own"
         complaints: list[Complaint] = []
         validate(model, {key: _tags(value) if key == "tags" else value}, (), complaints)
@@ -122,8 +120,8 @@ class _Objects:
     def _metres(self, point: Point) -> list[float]:
         return [round(self._origin[axis] + point[axis] * self._cell, 4) for axis in (0, 1)]
 
-    def _role(self, thing: Thing) -> str:
-        kind = thing.kind.casefold()
+    def _role(self, obj: TiledObject) -> str:
+        kind = obj.kind.casefold()
         return (
             "actor"
             if kind in self._types
@@ -132,59 +130,61 @@ class _Objects:
             else "place"
         )
 
-    def _name(self, thing: Thing) -> str:
-        """The first of a role to have a name keeps it, and the others have their ids after it."""
-        name = thing.name or thing.kind.casefold()
-        if not thing.name or self._first_named[self._role(thing), name] is not thing:
-            name += f"#{thing.id}"
-        return name if len(name.encode()) <= LONGEST_NAME else f"object#{thing.id}"
+    def _name(self, obj: TiledObject) -> str:
+        """A unique name. Where objects of one role share a name, all but the first get their id."""
+        name = obj.name or obj.kind.casefold()
+        if not obj.name or self._first_named[self._role(obj), name] is not obj:
+            name += f"#{obj.id}"
+        return name if len(name.encode()) <= LONGEST_NAME else f"object#{obj.id}"
 
-    def _add(self, table: str, thing: Thing, record: object) -> None:
-        self.tables[table][self._name(thing)] = record
-        self._made.origins["map", table, self._name(thing)] = thing.label
+    def _add(self, table: str, obj: TiledObject, record: object) -> None:
+        self.tables[table][self._name(obj)] = record
+        self._made.origins["map", table, self._name(obj)] = obj.label
 
-    def _take(self, thing: Thing) -> None:
-        kind, has = thing.kind.casefold(), _settings(thing)
-        at, outline = self._metres(thing.centre), [self._metres(point) for point in thing.outline]
-        if self._role(thing) == "actor":
-            self._actor(thing, at)
+    def _read_object(self, obj: TiledObject) -> None:
+        kind, props = obj.kind.casefold(), _settings(obj)
+        at, outline = self._metres(obj.centre), [self._metres(point) for point in obj.outline]
+        if self._role(obj) == "actor":
+            self._actor(obj, at)
         elif kind == "route":
-            self._add("routes", thing, outline)
+            self._add("routes", obj, outline)
         elif kind == "door":
-            self._door(thing)
+            self._door(obj)
         elif kind in CITY_CLASSES:
-            self._city(thing, kind, at, outline)
+            self._city(obj, kind, at, outline)
         elif kind == "node":
-            given = {key: has[key] for key in Node.model_fields if key in has}
-            self._add("nodes", thing, given | {"at": at, "tags": self._node_tags(thing)})
-        elif kind == "area" or thing.name:
-            if kind == "area" or thing.solid:
-                self._add("areas", thing, {"polygon": outline})
+            given = {key: props[key] for key in Node.model_fields if key in props}
+            self._add("nodes", obj, given | {"at": at, "tags": self._node_tags(obj)})
+        elif kind == "area" or obj.name:
+            if kind == "area" or obj.solid:
+                self._add("areas", obj, {"polygon": outline})
             if max(map(abs, at)) <= FARTHEST:
-                self._add("nodes", thing, {"at": at})
+                self._add("nodes", obj, {"at": at})
 
-    def _node_tags(self, thing: Thing) -> list[Any]:
-        written, known = thing.properties.get("tags", ""), get_args(NodeTag)
+    def _node_tags(self, obj: TiledObject) -> list[Any]:
+        written, known = obj.properties.get("tags", ""), get_args(NodeTag)
         if not isinstance(written, list):
             return _tags(written)
         for index, tag in enumerate(written):
             if tag not in known:
-                key = f"{thing.label}: tags[{index}]"
+                key = f"{obj.label}: tags[{index}]"
                 self._leniency.ignore(self._document.path, key, unknown("tag", tag, known))
         return [tag for tag in written if tag in known]
 
-    def _city(self, thing: Thing, kind: str, at: list[float], outline: list[list[float]]) -> None:
-        has = _settings(thing)
-        name = str(has.get("city", "city"))
-        self._made.origins.setdefault(("map", "cities", name), thing.label)
-        city, ring = self.tables["cities"].setdefault(name, {}), outline + outline[:1] * thing.solid
+    def _city(
+        self, obj: TiledObject, kind: str, at: list[float], outline: list[list[float]]
+    ) -> None:
+        props = _settings(obj)
+        name = str(props.get("city", "city"))
+        self._made.origins.setdefault(("map", "cities", name), obj.label)
+        city, ring = self.tables["cities"].setdefault(name, {}), outline + outline[:1] * obj.solid
         if kind == "perimeter" and ring[0] != ring[-1]:
             raise ValueError("is an open perimeter (draw it as a polygon)")
         if kind in ("perimeter", "victory_point"):
             city[CITY_CLASSES[kind]] = ring[:-1] if kind == "perimeter" else at
             return
         keys = {"city_gate": ("width", "health"), "deployment_line": ("heading",)}.get(kind)
-        record = {"at": at} | {key: number(has, key) for key in keys or () if key in has}
+        record = {"at": at} | {key: number(props, key) for key in keys or () if key in props}
         city.setdefault(CITY_CLASSES[kind], []).append(record if keys else ring)
 
     def _named(self, key: str, value: object) -> object:
@@ -195,25 +195,25 @@ class _Objects:
             raise ValueError(f"{key}: there is no object {value:g}")
         return self._name(self._by_id[int(value)])
 
-    def _actor(self, thing: Thing, at: list[float]) -> None:
-        record = {key: value for key, value in _settings(thing).items() if key in ACTOR_KEYS}
+    def _actor(self, obj: TiledObject, at: list[float]) -> None:
+        record = {key: value for key, value in _settings(obj).items() if key in ACTOR_KEYS}
         for key in ("route", "patrol", "leader"):
             # A property of Tiled's object type holds an id, with 0 for none.
             if isinstance(wanted := record.pop(key, 0), list):
                 record[key] = [self._named(key, item) for item in wanted if item != 0]
             elif wanted != 0:
                 record[key] = self._named(key, wanted)
-        record.setdefault("type", self._types.get(thing.kind.casefold(), "soldier"))
+        record.setdefault("type", self._types.get(obj.kind.casefold(), "soldier"))
         record.setdefault("side", "players" if record["type"] == "player" else "npcs")
-        record.setdefault("heading", thing.rotation)
+        record.setdefault("heading", obj.rotation)
         self.actors.append(
-            (thing, record | {"at": at, "name": self._name(thing) if thing.name else None})
+            (obj, record | {"at": at, "name": self._name(obj) if obj.name else None})
         )
 
-    def _door(self, thing: Thing) -> None:
+    def _door(self, obj: TiledObject) -> None:
         document, made = self._document, self._made
-        runs = [run for run in covered(thing.outline, document.rows) if run[2] > run[1]]
-        column, row = (int(along // 1) for along in thing.centre)
+        runs = [run for run in covered_runs(obj.outline, document.rows) if run[2] > run[1]]
+        column, row = (int(along // 1) for along in obj.centre)
         rows, lefts, rights = zip(*runs or [(row, column, column + 1)], strict=True)
         left, right = (
             max(min(lefts), document.columns.start),
@@ -237,7 +237,7 @@ class _Objects:
             "at": self._metres((left + 0.5, rows[0] + 0.5)),
             "size": [right - left, rows[-1] + 1 - rows[0]],
         }
-        self._add("doors", thing, record | {"state": _settings(thing).get("state", "closed")})
+        self._add("doors", obj, record | {"state": _settings(obj).get("state", "closed")})
 
 
 def read_tiled(
@@ -263,13 +263,13 @@ def read_tiled(
             faults.append(
                 Fault(str(path), None, f"{made.origins[key[:3]]}: {key_text(key[3:])}", message)
             )
-        for thing, record in objects.actors:
+        for obj, record in objects.actors:
             complaints = []
             if actor := validate(ActorSpec, record, (), complaints):
-                made.origins["actors", len(made.actors)] = thing.label
+                made.origins["actors", len(made.actors)] = obj.label
                 made.actors.append(actor)
             faults += [
-                Fault(str(path), None, f"{thing.label}: {key_text(key)}", text)
+                Fault(str(path), None, f"{obj.label}: {key_text(key)}", text)
                 for key, text in complaints
             ]
         if faults:

@@ -17,7 +17,7 @@ ANCHORS = {"left": (0, 0.0), "right": (0, 1.0), "top": (1, 0.0), "bottom": (1, 1
 
 @dataclass(frozen=True)
 class Projection:
-    """From pixels to cells."""
+    """Converts pixels to cells."""
 
     tile_width: float
     tile_height: float
@@ -37,7 +37,7 @@ class Projection:
         return (x - y) * self.tile_width / self.tile_height / 2, (x + y) / 2
 
 
-def turned(points: Sequence[Point], degrees: float) -> Outline:
+def rotate(points: Sequence[Point], degrees: float) -> Outline:
     # Rounded, so that a right angle is exact and no platform's last bit decides a cell.
     cosine, sine = (round(turn(math.radians(degrees)), 12) for turn in (math.cos, math.sin))
     return [(x * cosine - y * sine, x * sine + y * cosine) for x, y in points]
@@ -47,7 +47,7 @@ def box(width: float, height: float) -> Outline:
     return [(0, 0), (width, 0), (width, height), (0, height)]
 
 
-def own_outline(shape: Record) -> Outline:
+def local_outline(shape: Record) -> Outline:
     """In pixels from its x and y, before it is rotated."""
     if corners := shape.get("polygon") or shape.get("polyline"):
         return [(number(corner, "x"), number(corner, "y")) for corner in corners]
@@ -59,7 +59,7 @@ def own_outline(shape: Record) -> Outline:
     across, down = (
         (width / 2, height / 2) if shape.get("ellipse") else (min(width, height) / 2,) * 2
     )
-    rim = (turned([(1, 0)], 360 * n / ELLIPSE_CORNERS)[0] for n in range(ELLIPSE_CORNERS))
+    rim = (rotate([(1, 0)], 360 * n / ELLIPSE_CORNERS)[0] for n in range(ELLIPSE_CORNERS))
     return [
         (
             (width - across if x > 0 else across) + x * across,
@@ -70,7 +70,7 @@ def own_outline(shape: Record) -> Outline:
 
 
 def has_inside(shape: Record) -> bool:
-    return not (shape.get("polyline") or shape.get("text")) and len(own_outline(shape)) > 2
+    return not (shape.get("polyline") or shape.get("text")) and len(local_outline(shape)) > 2
 
 
 def tile_size(tileset: Tileset, tile: Record) -> Point:
@@ -95,8 +95,8 @@ def _tile_shapes(tileset: Tileset, tile: Record) -> Iterator[Outline]:
         left, top = width / 2, tile_size(tileset, tile)[1] - height
     for shape in filter(has_inside, tile.get("shapes", [])):
         x, y = ground.to_screen(number(shape, "x"), number(shape, "y"))
-        flat = [ground.to_screen(*point) for point in own_outline(shape)]
-        points = turned(flat, number(shape, "rotation"))
+        flat = [ground.to_screen(*point) for point in local_outline(shape)]
+        points = rotate(flat, number(shape, "rotation"))
         yield [(left + x + across, top + y + down) for across, down in points]
 
 
@@ -136,7 +136,7 @@ def anchor(tileset: Tileset, isometric: bool) -> Point:
     return shares[0], shares[1]
 
 
-def covered(outline: Outline, rows: range) -> Iterator[tuple[int, int, int]]:
+def covered_runs(outline: Outline, rows: range) -> Iterator[tuple[int, int, int]]:
     """For an outline in cells: a row, a first column and an end, for each run of centres inside."""
     # Rounded, so that an edge through a centre stays on it however the shape was scaled.
     outline = [(round(x, 9), round(y, 9)) for x, y in outline]

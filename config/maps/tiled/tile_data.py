@@ -15,7 +15,7 @@ import zstandard
 
 from ...loading.faults import quote
 
-BYTES_EACH = 4
+BYTES_PER_TILE = 4
 # With this, zlib tells its own header from gzip's.
 EITHER_HEADER = 32 + zlib.MAX_WBITS
 
@@ -50,7 +50,7 @@ def _listed(data: str | list[Any]) -> "array[int]":
         else data
     )
     try:
-        # Few tiles are different, so each is converted once.
+        # A layer has few distinct tiles, so each is converted only once.
         return array("I", map(cache(_gid), cells))
     except (TypeError, csv.Error):
         raise ValueError("its data holds something that is not a tile's number") from None
@@ -65,10 +65,10 @@ def decode(data: object, encoding: str | None, compression: str, count: int) -> 
             packed = base64.b64decode(data)
         except (binascii.Error, ValueError):
             raise ValueError("its base64 data is truncated or damaged") from None
-        raw = _inflate(packed, compression, count * BYTES_EACH + 1)
-        if compression and len(raw) > count * BYTES_EACH:
+        raw = _inflate(packed, compression, count * BYTES_PER_TILE + 1)
+        if compression and len(raw) > count * BYTES_PER_TILE:
             raise ValueError(f"its data inflates past the {count:,} tiles that it should hold")
-        tiles.frombytes(raw[: len(raw) - len(raw) % BYTES_EACH])
+        tiles.frombytes(raw[: len(raw) - len(raw) % BYTES_PER_TILE])
         if sys.byteorder == "big":
             tiles.byteswap()
     else:

@@ -17,7 +17,7 @@ SOLID = re.compile(
     r"\b(walls?|solids?|obstacles?|obstructions?|barriers?|block(ed|ers?|ing)|impassable"
     r"|(un|no |non |not )walk(able)?)\b"
 )
-DENIED = re.compile(r"\b(no|non|not|un|without) ?(colli|solid|block|wall|obst)")
+NEGATED = re.compile(r"\b(no|non|not|un|without) ?(colli|solid|block|wall|obst)")
 
 
 def unused_layers(document: Document, painter: Painter, spec: MapSpec) -> Iterator[Fault]:
@@ -28,11 +28,11 @@ def unused_layers(document: Document, painter: Painter, spec: MapSpec) -> Iterat
     for layer, use in zip(document.layers, painter.uses, strict=True):
         if layer.kind not in ("tilelayer", "objectgroup") or use.whole:
             continue
-        has_a_use = use.some or any(thing.kind for thing in layer.things)
+        has_a_use = use.some or any(obj.kind for obj in layer.objects)
         for name in layer.names:
             words = " ".join(WORD.findall(name)).lower()
-            solid = SOLID.search(words) and use.idle and not has_a_use
-            if (solid or COLLISION.search(name.lower())) and not DENIED.search(words):
+            solid = SOLID.search(words) and use.has_unused and not has_a_use
+            if (solid or COLLISION.search(name.lower())) and not NEGATED.search(words):
                 found[name] = None
     for name in found:
         setting = json.dumps([*in_use, name.strip()], ensure_ascii=False)

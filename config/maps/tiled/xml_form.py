@@ -28,7 +28,7 @@ def _item(element: Element) -> Record:
 
 
 def _property(element: Element, attribute: str = "value") -> Record:
-    """Or an item of a list, or a member of an object type, whose value is called its default."""
+    """Reads a property, a list's item, or an object type's member (whose value is `default`)."""
     kind = element.get("type", "string")
     text = element.get("value", element.get(attribute, element.text or ""))
     value: object = text
@@ -44,7 +44,7 @@ def _property(element: Element, attribute: str = "value") -> Record:
 
 
 def _plain(element: Element) -> Record:
-    """Attributes stay text: whoever wants a number converts it."""
+    """Attributes stay text: the caller converts numbers."""
     properties = [_property(found) for found in element.iterfind("properties/property")]
     return {**element.attrib, "properties": properties}
 
