@@ -83,8 +83,8 @@ bench: install ## Compare ticks, paths and frames with other libraries; BENCH="-
 cost: install ## Time skirmish and realm at several sizes, and draw docs/cost.svg; also takes BENCH
 	$(BIN)/python -m garrison.server.tools.baselines cost --plot docs/cost.svg $(BENCH)
 
-docs: install ## Write docs/reference.md from the declarations
-	$(BIN)/python -m garrison.server.tools.reference > docs/reference.md
+docs: install ## Write docs/reference.md and docs/reference/ from the declarations
+	$(BIN)/python -m garrison.server.tools.reference docs
 
 clean: ## Remove all that is built
 	rm -rf .venv build dist *.egg-info native/*.so

@@ -1,4 +1,4 @@
-"""The examples in the docs run, and the reference is the one that the code would write."""
+"""The examples in the docs run, their links work, and the reference matches the code."""
 
 import os
 import re
@@ -9,16 +9,25 @@ from pathlib import Path
 import pytest
 
 from garrison.server import World
+from garrison.server.tools.markdown import anchor
 from wire import serving
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 BLOCK = re.compile(r"^```(\w+)\n(.*?)^```", re.DOTALL | re.MULTILINE)
 # A block that starts with a file's name in a comment is saved under it.
 NAMED = re.compile(r"(?:#|//|<!--) (\S+\.(?:py|toml|mjs|tmx))( -->)?\n")
 # What a reader runs by hand: these install, wait for ever or measure.
 BY_HAND = re.compile(r"^(make |pip |source |garrison (serve|bench|watch$)).*", re.MULTILINE)
 RUNNERS = {"python": [sys.executable, "-c"], "sh": ["bash", "-euc"]}
+# The pages, under docs/, whose descriptions must each make sense alone.
+SELF_CONTAINED = "reference/scenario/*.md"
+# What makes a description depend on its neighbour in the table.
+LEANS = re.compile(
+    r"^(The same|Likewise|Ditto|As (that|for|above)|Or|Nor|So does|That|Of|Those)\b|^\.\.\."
+    r"|[.:;] The same\b|(\.\.\.|:)$|\b([Oo]ne|[Tt]hose) whom?\b"
+)
+FEWEST_WORDS = 3
 
 
 @pytest.mark.parametrize("page", [p for p in PAGES if "```" in p.read_text()], ids=lambda p: p.name)
@@ -42,14 +51,80 @@ def test_examples_run(page, tmp_path):
                 )
 
 
-def test_the_reference_is_up_to_date():
-    written = subprocess.check_output(
-        [sys.executable, "-m", "garrison.server.tools.reference"], text=True
-    )
-    assert (ROOT / "docs" / "reference.md").read_text() == written, "run `make docs`"
+def page_name(page):
+    return str(page.relative_to(ROOT))
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def reference_in(docs):
+    files = [docs / "reference.md", *(docs / "reference").rglob("*")]
+    return {str(file.relative_to(docs)): file.read_text() for file in files if file.is_file()}
+
+
+def test_the_reference_is_up_to_date_and_stale_pages_are_removed(tmp_path):
+    stale = tmp_path / "reference" / "gone" / "stale.md"
+    stale.parent.mkdir(parents=True)
+    stale.touch()
+    # In a process of its own, since other tests declare steps and commands in this one.
+    subprocess.run([sys.executable, "-m", "garrison.server.tools.reference", tmp_path], check=True)
+    assert not stale.parent.exists()
+    written, kept = reference_in(tmp_path), reference_in(ROOT / "docs")
+    differing = [name for name in written | kept if written.get(name) != kept.get(name)]
+    assert differing == [], "run `make docs`"
+
+
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", BLOCK.sub("", page.read_text()), re.MULTILINE)
+    return list(map(anchor, headings))
+
+
+def broken_links(page):
+    for link in re.findall(r"\]\((?!http)([^)]+)\)", BLOCK.sub("", page.read_text())):
+        path, _, fragment = link.partition("#")
+        target = page.parent / path if path else page
+        if not target.exists() or (fragment and fragment not in anchors(target)):
+            yield link
+
+
+@pytest.mark.parametrize("page", PAGES, ids=page_name)
 def test_links_lead_somewhere(page):
-    targets = re.findall(r"\]\((?!http)([^)#]+)", page.read_text())
-    assert [target for target in targets if not (page.parent / target).exists()] == []
+    assert list(broken_links(page)) == []
+
+
+def test_a_link_to_a_missing_page_or_heading_is_broken(tmp_path):
+    page = tmp_path / "a.md"
+    page.write_text("## A `[b.c]`\n[1](#a-bc) [2](a.md#a-bc) [3](#d) [4](a.md#d) [5](e.md)")
+    assert list(broken_links(page)) == ["#d", "a.md#d", "e.md"]
+
+
+def test_no_page_of_the_reference_has_an_anchor_twice():
+    found = {page_name(page): anchors(page) for page in ROOT.glob("docs/reference/**/*.md")}
+    assert found and [name for name, each in found.items() if len(set(each)) < len(each)] == []
+
+
+def descriptions(page):
+    """Each paragraph of a generated page, and each cell of a column headed "meaning"."""
+    for block in page.read_text().strip().split("\n\n"):
+        if not block.startswith(("#", "|")):
+            yield "a paragraph", block
+        elif "| meaning |" in block:
+            heads, _, *rows = (line[2:-2].split(" | ") for line in block.splitlines())
+            yield from ((row[0], row[heads.index("meaning")]) for row in rows)
+
+
+def stands_alone(text):
+    return len(text.split()) >= FEWEST_WORDS and not LEANS.search(text)
+
+
+@pytest.mark.parametrize("page", sorted((ROOT / "docs").glob(SELF_CONTAINED)), ids=page_name)
+def test_each_description_stands_alone(page):
+    found = list(descriptions(page))
+    assert len(found) > 1
+    assert [(key, text) for key, text in found if not stands_alone(text)] == []
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["", "Who.", "A part.", "The same for its head.", "...for this long.", "It hits one who runs."],
+)
+def test_a_description_that_leans_on_another_is_refused(text):
+    assert not stands_alone(text)

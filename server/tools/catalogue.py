@@ -52,7 +52,7 @@ CATALOGUES: dict[str, Callable[[], dict[str, str]]] = {
 
 
 def editor_schema() -> dict[str, Any]:
-    """Of a file as it is written: before it has been laid over what it extends."""
+    """The JSON Schema of a scenario file as it is written, before `extends` is resolved."""
     schema = Scenario.model_json_schema()
     models, name = schema["$defs"], {"type": "string"}
     del schema["required"]

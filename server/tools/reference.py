@@ -1,32 +1,17 @@
-"""Writes docs/reference.md from the declarations, so that it cannot drift from the code."""
+"""Writes the reference's pages from the declarations, so that they cannot drift from the code."""
 
 import inspect
 import json
+import posixpath
 from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
+from typing import NamedTuple, TypeVar
 
 import click
 from pydantic import BaseModel
+from pydantic.fields import FieldInfo
 from pydantic_core import to_jsonable_python
 
-from ...config.schema import (
-    alertness,
-    armies,
-    characters,
-    combat,
-    dungeon,
-    groups,
-    inventory,
-    jobs,
-    melee,
-    perception,
-    population,
-    scenario,
-    settings,
-    siege,
-    sim_events,
-    trees,
-)
-from ...config.schema import map as maps
 from ...protocol.messages import REQUESTS
 from ...systems.core import COMMANDS, EVENTS
 from ...systems.core.conditions import CONDITIONS
@@ -37,101 +22,24 @@ from ...systems.targeting import SELECTS
 from ..cli import garrison
 from ..net import metrics
 from ..world.queries import QUERIES
-from . import markdown, surface
+from . import allowed_values, markdown, surface
 from .catalogue import CATALOGUES, summary
+from .scenario_pages import SCENARIO_PAGES
 
-TABLES: dict[str, type[BaseModel]] = {
-    "the top of a file": scenario.Scenario,
-    "`[world]`": settings.WorldSettings,
-    "`[movement]`": settings.MovementSettings,
-    "`[senses]`": perception.SenseSettings,
-    "`[senses.alert_delays]`": perception.AlertDelays,
-    "`[weathers.NAME]`, and the `senses` of a side or a level": perception.Acuity,
-    "`[levels.NAME]`": alertness.Level,
-    "`[combat]`": combat.CombatSettings,
-    "`[combat.crowd.RANK]`": combat.CrowdLimit,
-    "`[traits.NAME]`": inventory.Trait,
-    "`[buffs.NAME]`": inventory.Buff,
-    "`[items.NAME]`": inventory.Item,
-    "`[limits]`": settings.Limits,
-    "`[map]`": maps.MapSpec,
-    "`[map.blocks]`": maps.Blocks,
-    "`[[map.patches]]`": maps.Patch,
-    "`[map.legend.GLYPH]`": maps.Terrain,
-    "`[map.doors.NAME]`": maps.Door,
-    "`[map.links.NAME]`": maps.Link,
-    "`[map.nodes.NAME]`": maps.Node,
-    "`[map.areas.NAME]`": maps.Area,
-    "an area's `alarm`": maps.Alarm,
-    "`[sides.NAME]`": scenario.Side,
-    "`[[actors]]`": scenario.ActorSpec,
-    "a waypoint": jobs.Waypoint,
-    "`[formations.NAME]`": scenario.Formation,
-    "`[dungeon]`": dungeon.DungeonSettings,
-    "`[[packs]]`": dungeon.PlacedPacks,
-    "`[population]`": population.Population,
-    "`[budget]` and `[budgets.NAME]`": population.Budget,
-    "`[templates.NAME]`": population.Template,
-    "a template's `models`": population.Model,
-    "`[channels.NAME]`": population.Channel,
-    "a channel's `templates`": population.Choice,
-    "a channel's `tables`": population.DifficultyTable,
-    "a predicate's band": population.DistanceBand,
-    "`[removals.NAME]`": population.Removal,
-    "`[[spawners]]`": population.SpawnerSpec,
-    "`[categories.NAME]`": population.Category,
-    "`[spawn_scenarios.NAME]`": population.SpawnScenario,
-    "`[[overrides]]`": population.Override,
-    "`[sets.NAME]`": population.SetSpec,
-    "a set's `roles`": population.Role,
-    "`[summons.NAME]`": population.SummonData,
-    "a trait's `gang`": inventory.Gang,
-    "`[sim_events.NAME]`": sim_events.SimEvent,
-    "a sim event's `participants`": sim_events.Participant,
-    "a sim event's `chance`": sim_events.WinChance,
-    "`[pits.NAME]`": sim_events.Pit,
-    "a pit's `spectators`": sim_events.Spectators,
-    "a pit's `tiers`": sim_events.Tier,
-    "a tier's `hazards`": sim_events.TimedHazard,
-    "`[[armies]]`": armies.ArmySpec,
-    "an army's `groups`": armies.GroupSpec,
-    "`[battles]`": armies.BattleSettings,
-    "`battles.shocks`": armies.Shocks,
-    "`drill.ability`": groups.GroupAbility,
-    "`[map.cities.NAME]` and `[prefabs.NAME]`": siege.City,
-    "a city's `gates`": siege.Gate,
-    "a city's `stretches`": siege.Stretch,
-    "a city's `lines`": siege.DeploymentLine,
-    "`[sieges]`": siege.SiegeSettings,
-    "`sieges.ram` and `sieges.tower`": siege.Engine,
-    "`sieges.oil`": siege.Oil,
-    "`[[script]]`, beside a command's own keys": scenario.Cue,
-    "`[scale]`": scenario.Scale,
-    "`[types.NAME]`": characters.CharacterType,
-    **{f"the part `{kind}`": model for kind, model in characters.PARTS.items() if model},
-    "`memory.allies`": perception.Timers,
-    "`alertness.sinks`": alertness.Sinking,
-    "`targeting.tuning.SELECT`": alertness.SelectTuning,
-    "a technique": melee.Technique,
-    "a move": melee.Move,
-    "`melee.prospects`": melee.Prospects,
-    "`greeting`": combat.Greeting,
-    **{
-        f"`abilities.{model.__name__.lower()}`": model
-        for model in (
-            combat.Cloak,
-            combat.Teleport,
-            combat.Shield,
-            combat.Regenerate,
-            combat.Beam,
-            combat.Volley,
-        )
-    },
-    "`threat.weights`": characters.ThreatWeights,
-    "`threat.first`": characters.FirstThreat,
-    "`[trees.NAME]`": trees.Tree,
-    "an entry (`before` only in `add`)": trees.Addition,
-}
+INDEX = "reference.md"
+FOLDER = "reference"
+PREFACE = "`make docs` writes this page from the declarations in the code."
+T = TypeVar("T")
+
+
+class Page(NamedTuple):
+    # From FOLDER, without the suffix.
+    name: str
+    title: str
+    # What the index says that the page has.
+    contents: str
+    # Headings, paragraphs and tables.
+    blocks: Iterable[str]
 
 
 def _table(heads: Iterable[str], rows: Iterable[Iterable[str]]) -> Iterator[str]:
@@ -139,39 +47,145 @@ def _table(heads: Iterable[str], rows: Iterable[Iterable[str]]) -> Iterator[str]
         yield markdown.table(heads, listed)
 
 
-def _keys(model: type[BaseModel]) -> Iterator[str]:
-    rows = []
+def _model_link(page: str, model: type[BaseModel]) -> str | None:
+    """A link from the page to the model's table of scenario keys, if it has one."""
+    for name, other in SCENARIO_PAGES.items():
+        for heading, listed in other.tables.items():
+            if listed is model:
+                path = posixpath.relpath(f"scenario/{name}.md", posixpath.dirname(page) or ".")
+                return f"[table]({path}#{markdown.anchor(heading)})"
+    return None
+
+
+def _as_written(value: object) -> object:
+    """A default as a user would write it: a nested model has only the keys that were set."""
+    if isinstance(value, BaseModel):
+        return value.model_dump(mode="json", exclude_unset=True)
+    if isinstance(value, dict):
+        return {key: _as_written(inner) for key, inner in value.items()}
+    return list(map(_as_written, value)) if isinstance(value, list) else to_jsonable_python(value)
+
+
+def _default(field: FieldInfo) -> str:
+    if field.is_required():
+        return "required"
+    value = _as_written(field.get_default(call_default_factory=True))
+    return "" if value in (None, [], {}, "") else f"`{json.dumps(value)}`"
+
+
+def _key_rows(page: str, model: type[BaseModel], prefix: str = "") -> Iterator[tuple[str, ...]]:
+    """The keys of a nested model that has no table of its own follow the key that holds it."""
     for name, field in model.model_fields.items():
-        if field.is_required():
-            default = "required"
-        elif (
-            isinstance(field.default, BaseModel)
-            or field.default in (None, [], {}, "")
-            or name in ("techniques", "moves")
-        ):
-            default = ""
-        else:
-            default = f"`{json.dumps(to_jsonable_python(field.default))}`"
-        rows.append((f"`{field.serialization_alias or name}`", default, field.description or ""))
-    return _table(("key", "default", "meaning"), rows)
+        key = prefix + (field.serialization_alias or name)
+        values = allowed_values.of_field(field, lambda inner: _model_link(page, inner) or "table")
+        yield f"`{key}`", values, _default(field), field.description or ""
+        for inner in allowed_values.nested_models(field.annotation):
+            if inner is not model and not _model_link(page, inner):
+                yield from _key_rows(page, inner, f"{key}.")
 
 
-def _models(title: str, table: Mapping[str, type[BaseModel]]) -> Iterator[str]:
-    yield f"## {title}"
-    for name, model in table.items():
-        yield from (f"### `{name}`", summary(model), *_keys(model))
+def _section(page: str, heading: str, text: str, model: type[BaseModel]) -> Iterator[str]:
+    yield from (f"## {heading}", text)
+    yield from _table(("key", "values", "default", "meaning"), _key_rows(page, model))
+
+
+def _models(page: str, models: Mapping[str, type[BaseModel]]) -> Iterator[str]:
+    for name, model in models.items():
+        yield from _section(page, f"`{name}`", summary(model), model)
+
+
+def _by_subject(declared: Mapping[str, T]) -> dict[str, dict[str, T]]:
+    """Groups by the declaring folder: `systems/combat` and `systems/steps/combat` are "combat"."""
+    subjects: dict[str, dict[str, T]] = {}
+    for name in sorted(declared):
+        folders = [part for part in declared[name].__module__.split(".") if part != "steps"]
+        subjects.setdefault(folders[2], {})[name] = declared[name]
+    return dict(sorted(subjects.items()))
+
+
+def _scenario_pages() -> Iterator[Page]:
+    for name, (title, contents, tables) in SCENARIO_PAGES.items():
+        page = f"scenario/{name}"
+        blocks = [
+            block
+            for heading, model in tables.items()
+            for block in _section(page, heading, " ".join((model.__doc__ or "").split()), model)
+        ]
+        yield Page(page, f"Scenario keys: {title}", contents, blocks)
+
+
+def _step_pages() -> Iterator[Page]:
+    for subject, steps in _by_subject(STEPS).items():
+        page, blocks = f"steps/{subject}", list[str]()
+        for name, step in steps.items():
+            needs = [f"`{word}`" for word, one in CONDITIONS.items() if step.needs & one.bit]
+            text = summary(step) + (f" Needs {' and '.join(needs)}." if needs else "")
+            blocks += _section(page, f"`{name}`", text, step.tuning_model)
+        yield Page(page, f"Steps: {subject}", markdown.code_list(steps), blocks)
+
+
+def _command_pages() -> Iterator[Page]:
+    for subject, commands in _by_subject(COMMANDS).items():
+        page = f"commands/{subject}"
+        names = markdown.code_list(commands)
+        yield Page(page, f"Commands: {subject}", names, _models(page, commands))
+
+
+def _conditions() -> Iterator[str]:
+    rows = ((f"`{name}`", text) for name, text in CATALOGUES["conditions"]().items())
+    return _table(("name", "meaning"), rows)
+
+
+def _selects() -> Iterator[str]:
+    settings = ("delay", "chain_delay", "chain_limit", "keeps")
+    yield (
+        "The selects are tried in this order. A type changes their settings in"
+        " [`targeting.tuning`](scenario/perception.md#targetingtuningselect)."
+    )
+    rows = (
+        (
+            f"`{name}`",
+            select.summary,
+            markdown.code_list(select.stimuli),
+            *(f"`{json.dumps(getattr(select, setting))}`" for setting in settings),
+        )
+        for name, select in SELECTS.items()
+    )
+    yield from _table(("name", "meaning", "stimuli", *settings), rows)
+
+
+def _services() -> Iterator[str]:
+    for name, service in SERVICES.items():
+        yield from _section("services", f"`{name}`", summary(service), service.tuning_model)
+
+
+def _events() -> Iterator[str]:
+    yield (
+        "Every event has `seq`, `tick`, `kind` and `actor`, which is nil if the event concerns no"
+        " actor. The tables list its other fields."
+    )
+    for kind, event in sorted(EVENTS.items()):
+        yield from (f"## `{kind}`", event.summary)
+        rows = ((f"`{name}`", text) for name, text in event.fields.items())
+        yield from _table(("field", "meaning"), rows)
+
+
+def _fields() -> Iterator[str]:
+    for sheet, fields in FIELDS.items():
+        yield f"## Fields of {sheet}"
+        rows = ((f"`{f.name}`", allowed_values.of_streamed_field(f), f.summary) for f in fields)
+        yield from _table(("field", "values", "meaning"), rows)
 
 
 def _command_line() -> Iterator[str]:
-    yield "## Command line"
     yield from _paragraphs(garrison.help)[1:]
     yield "A SCENARIO may also be a folder with a `scenario.toml`. Logs go to standard error."
     for command, context in surface.commands():
         usage = " ".join([context.command_path, *command.collect_usage_pieces(context)[1:]])
         options = (one for one in command.params if isinstance(one, click.Option))
         records = filter(None, (option.get_help_record(context) for option in options))
-        yield from (f"### `{usage}`", *_paragraphs(command.help))
-        rows = ((f"`{flag}`".replace("|", r"\|"), _line(text)) for flag, text in records)
+        yield from (f"## `{usage}`", *_paragraphs(command.help))
+        rows = ((f"`{flag}`", _line(text)) for flag, text in records)
         yield from _table(("option", "meaning"), rows)
 
 
@@ -180,91 +194,98 @@ def _line(text: str) -> str:
 
 
 def _paragraphs(text: str | None) -> list[str]:
-    """Without the examples, which click marks with a backspace."""
+    """Leaves out the examples, which click marks with a backspace."""
     parts = inspect.cleandoc(text or "").split("\n\n")
     return [_line(part) for part in parts if "\b" not in part]
 
 
 def _python() -> Iterator[str]:
-    yield "## Python"
-    exports = ((f"`{name}`", _code(surface.exports(name))) for name in surface.MODULES)
+    exports = ((f"`{name}`", markdown.code_list(surface.exports(name))) for name in surface.MODULES)
     yield from _table(("module", "has"), exports)
     for kind, names in surface.MEMBERS.items():
-        yield f"### `{kind.__name__}`"
+        yield f"## `{kind.__name__}`"
         rows = ((f"`{surface.call(kind, name)}`", summary(getattr(kind, name))) for name in names)
         yield from _table(("member", "notes"), rows)
 
 
-def _code(names: Iterable[str]) -> str:
-    return ", ".join(f"`{name}`" for name in names)
+def _metrics() -> Iterator[str]:
+    rows = ((f"`{name}`", text) for name, text in metrics.summaries().items())
+    return _table(("name", "meaning"), rows)
 
 
-def _sections() -> Iterator[str]:
-    yield "# Reference"
-    yield "Written by `make docs` from the declarations in the code. Metres, seconds and degrees."
-    yield from _command_line()
-    yield "## Scenario keys"
-    for title, model in TABLES.items():
-        yield from (f"### In {title}", *_keys(model))
-    yield "## Steps"
-    for name, step in sorted(STEPS.items()):
-        needs = [
-            f"`{word}`" for word, condition in CONDITIONS.items() if step.needs & condition.bit
-        ]
-        line = summary(step) + (f" Needs {' and '.join(needs)}." if needs else "")
-        yield from (f"### `{name}`", line, *_keys(step.tuning_model))
-    yield "## Conditions"
-    yield from _table(
-        ("name", "meaning"), ((f"`{a}`", b) for a, b in CATALOGUES["conditions"]().items())
-    )
-    yield "## Target selects"
-    yield from _table(
-        ("name", "meaning", "stimuli", "delay", "chain_delay", "chain_limit", "keeps"),
-        (
-            (
-                f"`{name}`",
-                select.summary,
-                " ".join(f"`{cause}`" for cause in select.stimuli),
-                *(
-                    f"`{json.dumps(value)}`"
-                    for value in (
-                        select.delay,
-                        select.chain_delay,
-                        select.chain_limit,
-                        select.keeps,
-                    )
-                ),
-            )
-            for name, select in SELECTS.items()
-        ),
-    )
-    yield "## Services"
-    for name, service in SERVICES.items():
-        yield from (f"### `{name}`", summary(service), *_keys(service.tuning_model))
-    yield from _models("Commands", dict(sorted(COMMANDS.items())))
-    yield from _models("Queries", QUERIES)
-    yield from _models("Messages from a client", REQUESTS)
-    yield "## Events"
-    yield "Each has `seq`, `tick`, `kind` and `actor`, which is nil if it concerns nobody."
-    rows = (
-        (f"`{kind}`", event.summary, " ".join(f"`{a}`: {b}" for a, b in event.fields.items()))
-        for kind, event in sorted(EVENTS.items())
-    )
-    yield from _table(("kind", "when", "other fields"), rows)
-    for sheet, fields in FIELDS.items():
-        yield f"## Fields of {sheet}"
-        yield from _table(("field", "meaning"), ((f"`{f.name}`", f.summary) for f in fields))
-    yield from _python()
-    yield "## Metrics"
-    yield from _table(("name", "meaning"), ((f"`{a}`", b) for a, b in metrics.summaries().items()))
+def _chapters() -> dict[str, list[Page]]:
+    """The pages, by their heading in the index."""
+    return {
+        "Scenario keys": list(_scenario_pages()),
+        "Steps": list(_step_pages()),
+        "Conditions, selects and services": [
+            Page("conditions", "Conditions", "What an entry `needs` or `forbids`.", _conditions()),
+            Page("selects", "Target selects", "The rules that choose a target.", _selects()),
+            Page("services", "Services", "What an NPC does beside its tree.", _services()),
+        ],
+        "Commands": list(_command_pages()),
+        "Queries, messages, events and fields": [
+            Page("queries", "Queries", markdown.code_list(QUERIES), _models("queries", QUERIES)),
+            Page(
+                "messages",
+                "Messages from a client",
+                markdown.code_list(REQUESTS),
+                _models("messages", REQUESTS),
+            ),
+            Page("events", "Events", "Every kind of event, with its fields.", _events()),
+            Page("fields", "Streamed fields", f"The fields of {', '.join(FIELDS)}.", _fields()),
+        ],
+        "Running and embedding": [
+            Page("command-line", "Command line", "Every command and option.", _command_line()),
+            Page("python", "Python", "The public modules and their members.", _python()),
+            Page("metrics", "Metrics", "What `/metrics` reports.", _metrics()),
+        ],
+    }
 
 
-def _page() -> str:
-    title, preface, *rest = _sections()
-    headings = (part.removeprefix("## ") for part in rest if part.startswith("## "))
-    contents = " · ".join(f"[{name}](#{name.lower().replace(' ', '-')})" for name in headings)
-    return "\n\n".join([title, preface, contents, *rest])
+def _text(blocks: Iterable[str]) -> str:
+    return "\n\n".join(filter(None, blocks)) + "\n"
+
+
+def pages() -> dict[str, str]:
+    """The text of the index and of every page, by its path from the docs folder."""
+    index = [
+        "# Reference",
+        f"{PREFACE} Units are metres, seconds and degrees, unless a description names another."
+        " A chance or a share runs from 0 to 1.",
+    ]
+    texts = {}
+    for heading, chapter in _chapters().items():
+        rows = []
+        for page in chapter:
+            path = f"{FOLDER}/{page.name}.md"
+            back = f"Part of the [reference]({'../' * path.count('/')}{INDEX})."
+            texts[path] = _text([f"# {page.title}", f"{back} {PREFACE}", *page.blocks])
+            label = page.title.removeprefix(f"{heading}: ")
+            rows.append((f"[{label[0].upper()}{label[1:]}]({path})", page.contents))
+        index += [f"## {heading}", markdown.table(("page", "has"), rows)]
+    return {INDEX: _text(index), **texts}
+
+
+def write(docs: Path) -> None:
+    """Writes every page, and removes the pages and folders in FOLDER that are no longer made."""
+    texts = {docs / path: text for path, text in pages().items()}
+    for path, text in texts.items():
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(text, encoding="utf-8")
+    for path in sorted((docs / FOLDER).rglob("*"), reverse=True):
+        if path.is_dir() and not any(path.iterdir()):
+            path.rmdir()
+        elif path.suffix == ".md" and path not in texts:
+            path.unlink()
+
+
+@click.command()
+@click.argument("docs", type=click.Path(exists=True, file_okay=False, path_type=Path))
+def main(docs: Path) -> None:
+    """Writes the reference into the folder DOCS."""
+    write(docs)
 
 
 if __name__ == "__main__":
-    print(_page())
+    main()
