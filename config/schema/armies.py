@@ -113,13 +113,13 @@ class BattleSettings(Record):
         200,
         ge=1,
         le=100_000,
-        description="Ticks between two decisions of a group that has no commander.",
+        description="Ticks between two decisions of a group that decides for itself.",
     )
     replan_ticks: Whole = Field(
         600,
         ge=1,
         le=100_000,
-        description="Ticks between two replans of a group that has no commander.",
+        description="Ticks between two replans of a group that decides for itself.",
     )
     retreat_ticks: Whole = Field(
         45, ge=0, le=100_000, description="Ticks that a group wavers before it routs."

@@ -38,8 +38,8 @@ class Drill(Record):
 
     order_type: OrderType | None = Field(
         None,
-        description="How the group acts without a commander. By default `missile` if its weapon is"
-        " ranged, and otherwise `sword`.",
+        description="How the group acts when it decides for itself. By default `missile` if its"
+        " weapon is ranged, and otherwise `sword`.",
     )
     usage: list[Usage] | None = Field(
         None,
