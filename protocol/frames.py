@@ -37,5 +37,5 @@ class Mirror:
                 records[change["id"]].update(change)
 
     def named(self, name: str) -> dict[str, Any] | None:
-        """The actor in view that has this name."""
+        """The actor in view that has this name, or None."""
         return next((actor for actor in self.actors.values() if actor["name"] == name), None)

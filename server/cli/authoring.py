@@ -91,7 +91,7 @@ def new(folder: Path) -> None:
 @common.plugin
 @common.as_json
 def list_(what: str, as_json: bool) -> None:
-    """List what is shipped or declared."""
+    """List one kind of thing, such as steps, that Garrison ships or a plugin declares."""
     summaries = CATALOGUES[what]()
     if as_json:
         print_json([{"name": name, "summary": summary} for name, summary in summaries.items()])

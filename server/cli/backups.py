@@ -39,7 +39,7 @@ def backup(folder: Path, file: Path, as_json: bool) -> None:
 @click.command()
 @click.argument("file", type=FILE)
 @click.argument("folder", type=FOLDER)
-@click.option("--to", "tick", type=TICK, help="Leave out what came after this tick.")
+@click.option("--to", "tick", type=TICK, help="Restore the world only up to this tick.")
 @common.as_json
 def restore(file: Path, folder: Path, tick: int | None, as_json: bool) -> None:
     """Put a backup into a data folder that no server is using."""

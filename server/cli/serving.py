@@ -43,7 +43,7 @@ LISTENING = (
         help="The port for the viewer, WebSocket and metrics. [default: 7701; free if --port is 0]",
     ),
     click.option(
-        "--allow-origin", multiple=True, metavar="URL", help="A site whose pages may connect."
+        "--allow-origin", multiple=True, metavar="URL", help="A web site whose pages may connect."
     ),
     click.option("--tokens", type=FILE, help="A file with a role and a token on each line."),
     click.option(
@@ -102,7 +102,7 @@ def _listen(what: str, kind: str, as_json: bool, given: dict[str, Any]) -> None:
 @click.command()
 @click.argument("scenario", default="outpost")
 @listening
-@click.option("--paused", is_flag=True, help="Wait for a client to step or resume.")
+@click.option("--paused", is_flag=True, help="Start paused, until a client steps or resumes.")
 @click.option(
     "--data",
     type=click.Path(file_okay=False, path_type=Path),

@@ -51,7 +51,7 @@ class ScenarioFiles:
         self._unchanged_polls, self._retry_at = 0, inf
 
     def load(self) -> Loaded:
-        """Raises ScenarioError."""
+        """Loads the scenario, and notes which files to watch. Raises ScenarioError."""
         before = {path: _stamp(path) for path in self._read_as}
         watched, began, self._retry_at = self._files, monotonic(), inf
         try:

@@ -169,7 +169,7 @@ async def _serve(source: LiveSource | RecordingSource, options: Options, ready: 
 
 
 def serve(source: LiveSource | RecordingSource, options: Options, ready: Ready) -> int:
-    """Returns the exit status."""
+    """Serves until the server is told to stop. Returns the exit status."""
     errors: Any = sys.stderr if sys.stderr.isatty() else StderrToLog()
     with contextlib.redirect_stderr(errors):
         return run(_serve(source, options, ready))

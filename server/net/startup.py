@@ -77,7 +77,7 @@ class LiveSource:
             return files, loaded, World._build(loaded, audit=False)
 
     def open(self, tokens: Tokens, marker: CrashMarker) -> Maintenance:
-        """Raises ScenarioError or StorageError."""
+        """Loads or recovers the world, and hosts it. Raises ScenarioError or StorageError."""
         files, loaded, world = self._load()
         persistence, world_id = Persistence(), secrets.token_hex(8)
         for warning in loaded.warnings:

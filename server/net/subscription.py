@@ -19,7 +19,7 @@ def field_table(game: Game) -> list[dict[str, Any]]:
     """The table of fields that a client needs to decode `packed` frames."""
     return [
         {
-            "name": sheet,
+            "name": table,
             "fields": [
                 {
                     "name": field.name,
@@ -32,10 +32,10 @@ def field_table(game: Game) -> list[dict[str, Any]]:
                     if field.kind in ("word", "words", "constant")
                     else {}
                 )
-                for field in packed_order(sheet)
+                for field in packed_order(table)
             ],
         }
-        for sheet in FIELDS
+        for table in FIELDS
     ]
 
 

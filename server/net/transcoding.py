@@ -48,7 +48,7 @@ async def joined(pieces: list[bytes]) -> bytes:
 
 
 async def as_json(packed: bytes) -> bytes:
-    """Bytes become base64."""
+    """Converts one message to JSON. Binary values become base64."""
     if len(packed) <= PIECE:
         return _encode(msgpack.unpackb(packed, strict_map_key=False)).encode()
     reader = msgpack.Unpacker(io.BytesIO(packed), strict_map_key=False, max_buffer_size=0)

@@ -168,7 +168,8 @@ def test_nil_works_within_records_and_in_requests_and_queries(tmp_path):
 def test_a_paused_server_frees_its_connections_and_saves_at_its_own_priority(tmp_path):
     (plugin := tmp_path / "spy.py").write_text(
         "import logging, os, weakref\n"
-        "from garrison.server import World, collector\n"
+        "from garrison.server import World\n"
+        "from garrison.server.world import collector\n"
         "from garrison.server.net.session import Session\n"
         "collector.YOUNG_OBJECTS = 500\n"
         "begin, save, log = Session.__init__, World.save, logging.getLogger().warning\n"

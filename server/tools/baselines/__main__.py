@@ -19,8 +19,15 @@ PEERS = {"skirmish": YUKA, "paths": W9, "stream": COLYSEUS}
 MAX_STREAMED = 5000
 NPCS = click.IntRange(10, 1 << 20)
 
-seconds = click.option("--seconds", default=10.0, type=Finite(0.5, 600), help="Of each run.")
-rounds = click.option("--rounds", default=3, type=click.IntRange(1), help="The best is reported.")
+seconds = click.option(
+    "--seconds", default=10.0, type=Finite(0.5, 600), help="Seconds to run each program."
+)
+rounds = click.option(
+    "--rounds",
+    default=3,
+    type=click.IntRange(1),
+    help="How many times to run each program. The best run is reported.",
+)
 
 
 def _cell(value: object) -> str:
@@ -47,14 +54,26 @@ def main() -> None:
 
 
 @main.command()
-@click.option("--only", multiple=True, type=click.Choice(list(PEERS)), help="Leave out the rest.")
-@click.option("--npcs", default=10_000, type=NPCS, help=f"The stream has at most {MAX_STREAMED}.")
+@click.option(
+    "--only", multiple=True, type=click.Choice(list(PEERS)), help="Run only this comparison."
+)
+@click.option(
+    "--npcs",
+    default=10_000,
+    type=NPCS,
+    help=f"The number of NPCs. The stream comparison uses at most {MAX_STREAMED}.",
+)
 @click.option(
     "--maps",
     type=click.Path(exists=True, file_okay=False, path_type=Path),
     help="A folder of Moving AI maps and their problems. [default: a seeded map]",
 )
-@click.option("--limit", default=10_000, type=click.IntRange(1), help="The most problems of a map.")
+@click.option(
+    "--limit",
+    default=10_000,
+    type=click.IntRange(1),
+    help="The most problems to solve on each map.",
+)
 @seconds
 @rounds
 def ratios(
@@ -84,10 +103,14 @@ def _sizes(_context: click.Context, option: click.Parameter, text: str) -> list[
     "sizes",
     default="2000,5000,10000,20000,50000,100000",
     callback=_sizes,
-    help="With commas between.",
+    help="The numbers of NPCs to time, separated by commas.",
 )
-@click.option("--threads", default=1, type=click.IntRange(1), help="For Garrison.")
-@click.option("--plot", default="cost.svg", type=FILE, help="Where to draw it, as SVG or PNG.")
+@click.option(
+    "--threads", default=1, type=click.IntRange(1), help="The number of threads for Garrison."
+)
+@click.option(
+    "--plot", default="cost.svg", type=FILE, help="The SVG or PNG file to draw the plot in."
+)
 @seconds
 @rounds
 def cost(sizes: Sequence[int], threads: int, plot: Path, seconds: float, rounds: int) -> None:
