@@ -1,26 +1,61 @@
 """The handle for actors: spawning, removing, placing and finding them."""
 
-from collections.abc import Callable
-
 from ._core import ffi, lib
-from .binding import Binding
+from .binding import Binding, Handle, c_function
 
 
-class Actors:
+class Actors(Handle):
     def __init__(self, binding: Binding) -> None:
-        call = binding.call
-        self.spawn: Callable[[int, int, float, float, float, bytes], int] = call("spawn")
-        self.remove: Callable[[int], bool] = call("remove")
-        self.place: Callable[[int, float, float, float, float, float, bool], bool] = call("place")
-        self.set_side: Callable[[int, int], bool] = call("set_side")
-        self.set_health: Callable[[int, float], bool] = call("set_health")
-        self.act: Callable[[int, int, int, bool], bool] = call("act")
-        self.random: Callable[[int], float] = call("random")
-        self.has_room: Callable[[float, float, float], bool] = call("has_room")
-        self.is_vacant: Callable[[float, float, float], bool] = call("is_vacant")
-        self.near: Callable[[float, float, float], list[int]] = binding.listing("near")
-        self.count_engaged: Callable[[], int] = call("count_engaged")
+        super().__init__(binding)
         self._stream = ffi.new("u64 *")
+
+    @c_function("gar_spawn")
+    def spawn(
+        self, type: int, side: int, x: float, y: float, heading: float, name: bytes, /
+    ) -> int:
+        """The new actor, or 0 if the world is full or the place is solid."""
+
+    @c_function("gar_remove")
+    def remove(self, actor: int, /) -> bool:
+        """Frees the actor's slot. False if the actor is already gone."""
+
+    @c_function("gar_place")
+    def place(
+        self, actor: int, x: float, y: float, heading: float, vx: float, vy: float, placed: bool, /
+    ) -> bool:
+        """Teleports the actor. If `placed`, nothing in the world moves it afterwards."""
+
+    @c_function("gar_set_side")
+    def set_side(self, actor: int, side: int, /) -> bool:
+        """Moves the actor to another side (faction)."""
+
+    @c_function("gar_set_health")
+    def set_health(self, actor: int, health: float, /) -> bool:
+        """Above 0 revives a dead actor. At 0 the actor dies in the next pass of deaths."""
+
+    @c_function("gar_act")
+    def act(self, actor: int, action: int, ticks: int, hold: bool, /) -> bool:
+        """Plays an action for `ticks`, or until the next if 0. `hold` keeps the body in place."""
+
+    @c_function("gar_random")
+    def random(self, actor: int, /) -> float:
+        """A number from 0 up to 1, from the actor's own random stream."""
+
+    @c_function("gar_has_room")
+    def has_room(self, x: float, y: float, radius: float, /) -> bool:
+        """Whether a body fits at a point: on safe ground, clear of walls, touching nobody."""
+
+    @c_function("gar_is_vacant")
+    def is_vacant(self, x: float, y: float, radius: float, /) -> bool:
+        """Whether a body at a point would touch nobody. Walls are ignored."""
+
+    @c_function("gar_near")
+    def near(self, x: float, y: float, radius: float, /) -> list[int]:
+        """The slots of the living actors within a radius, in order."""
+
+    @c_function("gar_count_engaged")
+    def count_engaged(self, /) -> int:
+        """How many living actors have a target."""
 
     def draw(self, stream: int) -> tuple[float, int]:
         """A number from 0 up to 1, and the stream after drawing it."""

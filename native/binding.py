@@ -1,11 +1,14 @@
-"""What every handle needs: the world's pointer, its calls, and the lists that passes leave."""
+"""Binds the C library's functions to one world, as the typed methods of a handle."""
 
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
-from typing import Any
+from operator import attrgetter
+from typing import Any, ClassVar, NamedTuple, TypeVar
 
 from ._core import ffi, lib
 from .geometry import Point
+
+Method = TypeVar("Method", bound=Callable[..., object])
 
 
 def new_struct(name: str, fields: Mapping[str, object]) -> Any:
@@ -29,6 +32,34 @@ class Binding:
         self._reasons = view(lib.gar_listed_reasons(pointer), 4 * capacity, "I")
         self.answer: memoryview[float] = view(lib.gar_answer(pointer), 8 * 8, "d")
 
+    def bind(self, c_name: str, result: Any) -> Callable[..., object]:
+        """The C function with this world as its first argument, and its result as that type."""
+        function = partial(getattr(lib, c_name), self.pointer)
+        slots, reasons = self._slots, self._reasons
+
+        def list_slots(*arguments: object) -> list[int]:
+            listed: list[int] = slots[: function(*arguments)].tolist()
+            return listed
+
+        def list_reasons(*arguments: object) -> list[tuple[int, int]]:
+            count = function(*arguments)
+            return list(zip(slots[:count], reasons[:count], strict=True)) if count else []
+
+        def find_point(*arguments: object) -> Point | None:
+            point = function(*arguments)
+            return (point.x, point.y) if point.found else None
+
+        if result == list[int]:
+            return list_slots
+        if result == list[tuple[int, int]]:
+            return list_reasons
+        if result == Point | None:
+            return find_point
+        if hasattr(result, "_fields"):
+            members = attrgetter(*result._fields)
+            return lambda *arguments: tuple.__new__(result, members(function(*arguments)))
+        return function
+
     def call(self, name: str) -> Any:
         """The C function with this world as its first argument; no Python frame lies between."""
         return partial(getattr(lib, f"gar_{name}"), self.pointer)
@@ -51,3 +82,46 @@ class Binding:
         """The same for a function whose answer is a point."""
         function, answer = self.call(name), self.answer
         return lambda *arguments: (answer[0], answer[1]) if function(*arguments) else None
+
+
+class Declaration(NamedTuple):
+    c_name: str
+    method: Callable[..., object]
+
+
+def c_function(c_name: str) -> Callable[[Method], Method]:
+    """Declares a method of a `Handle` whose body is the C function of this name.
+
+    The method has the parameters that follow `World *w` in C, by the same names. They end with
+    `/`, because C takes no keywords. The return annotation says what is made of C's result:
+
+    - `list[int]`: C returns how many slots it listed with `list_actor`.
+    - `list[tuple[int, int]]`: the same, each slot with its reason.
+    - `Point | None`: C returns an `OptionalPoint`.
+    - A `NamedTuple`: C returns a struct with the same members.
+    - Anything else is returned as it is, and no Python frame lies between the caller and C.
+    """
+
+    def declare(method: Method) -> Any:
+        return Declaration(c_name, method)
+
+    return declare
+
+
+class Handle:
+    """The calls of one subject, bound to one world."""
+
+    declarations: ClassVar[dict[str, Declaration]]
+
+    def __init_subclass__(cls) -> None:
+        cls.declarations = {
+            name: member for name, member in vars(cls).items() if isinstance(member, Declaration)
+        }
+        # CPython looks an instance's attribute up more slowly if its class has one of that name.
+        for name in cls.declarations:
+            delattr(cls, name)
+
+    def __init__(self, binding: Binding) -> None:
+        self._world = binding.pointer
+        for name, (c_name, method) in self.declarations.items():
+            setattr(self, name, binding.bind(c_name, method.__annotations__["return"]))

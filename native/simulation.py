@@ -1,13 +1,17 @@
 """The handle for the passes that span every subject: waking planners, and the audit."""
 
-from collections.abc import Callable
-
-from .binding import Binding
+from .binding import Handle, c_function
 
 
-class Simulation:
-    def __init__(self, binding: Binding) -> None:
-        call = binding.call
-        self.collect_wakes = binding.listing_with_reasons("collect_wakes")
-        self.audit_begin: Callable[[], None] = call("audit_begin")
-        self.audit = binding.listing_with_reasons("audit")
+class Simulation(Handle):
+    @c_function("gar_collect_wakes")
+    def collect_wakes(self, /) -> list[tuple[int, int]]:
+        """The slot of each NPC whose planner must wake, with its `Wake` bits."""
+
+    @c_function("gar_audit_begin")
+    def audit_begin(self, /) -> None:
+        """Notes where each body is, so that `audit` can tell how it moved in the tick."""
+
+    @c_function("gar_audit")
+    def audit(self, /) -> list[tuple[int, int]]:
+        """The slot of each actor that breaks an invariant, with its `Fault`."""

@@ -24,6 +24,12 @@ typedef uint64_t Handle;
 enum { SLOT_BITS = 20, NAME_BYTES = 64 };
 
 typedef struct World World;
+
+// The result of a search for a point. x and y are 0 unless it was found.
+typedef struct {
+    bool found;
+    f64 x, y;
+} OptionalPoint;
 // [/python]
 
 #define FASTEST 1000.0 // metres a second
@@ -59,6 +65,8 @@ static inline int floor_int(f64 value) {
 }
 
 static inline Vec vec(f64 x, f64 y) { return (Vec){x, y}; }
+static inline OptionalPoint some_point(Vec at) { return (OptionalPoint){true, at.x, at.y}; }
+static inline OptionalPoint no_point(void) { return (OptionalPoint){0}; }
 static inline Vec add(Vec a, Vec b) { return vec(a.x + b.x, a.y + b.y); }
 static inline Vec sub(Vec a, Vec b) { return vec(a.x - b.x, a.y - b.y); }
 static inline Vec scale(Vec a, f64 by) { return vec(a.x * by, a.y * by); }
