@@ -90,7 +90,8 @@ def test_a_wrong_declaration_is_noticed():
 
 
 def test_a_plain_call_reaches_c_with_no_python_frame():
-    call = scene("...\n...\n...").world._game.core.actors.is_vacant
+    world = scene("...\n...\n...").world
+    call = world._game.core.actors.is_vacant
     assert type(call) is partial
     assert call.func is lib.gar_is_vacant
     assert call(1, 1, 0.5) is True
