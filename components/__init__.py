@@ -1,48 +1,12 @@
-"""Plain data on entities. What C needs on every tick is in its columns instead, never in both."""
+"""Typed records on esper entities. What C needs on every tick is in its columns, never in both.
 
-from .armies import Alliance, Army, Battle, Draft, Unit
-from .npc import (
-    Alertness,
-    Band,
-    Disturbance,
-    Frame,
-    Inventory,
-    Job,
-    Planner,
-    ServiceSet,
-    TargetTracker,
-)
-from .places import Area, Node
-from .population import Census, Request, SetRun, SimEventRun
-from .siege import Assault, Dock, EntryPoint, Lane, Siege
-from .world import Agenda, Roster
+These five are public, for queries. Their fields are not.
+"""
 
-__all__ = [
-    "Agenda",
-    "Alertness",
-    "Alliance",
-    "Area",
-    "Army",
-    "Assault",
-    "Band",
-    "Battle",
-    "Census",
-    "Disturbance",
-    "Dock",
-    "Draft",
-    "EntryPoint",
-    "Frame",
-    "Inventory",
-    "Job",
-    "Lane",
-    "Node",
-    "Planner",
-    "Request",
-    "Roster",
-    "ServiceSet",
-    "SetRun",
-    "Siege",
-    "SimEventRun",
-    "TargetTracker",
-    "Unit",
-]
+from .bands import Band
+from .perception import Alertness
+from .planner import Planner
+from .services import ServiceSet
+from .targeting import TargetTracker
+
+__all__ = ["Alertness", "Band", "Planner", "ServiceSet", "TargetTracker"]

@@ -4,7 +4,22 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from .declaring import component
 
+
+@dataclass(slots=True)
+class SiegeTask:
+    """What a group is to do to a wall piece or an engine, once it has got there."""
+
+    # `dock`, `pick_up` or `throw_down`.
+    action: str
+    # The handle of the piece.
+    piece: int
+    # How long the group has worked at it.
+    seconds: float = 0.0
+
+
+@component("unit", key="number")
 @dataclass(slots=True)
 class Unit:
     """What a commander has in mind for the group in one slot."""
@@ -23,7 +38,7 @@ class Unit:
     reason: str = "has had no order"
     stands_until: int = 0
     # What it is to do at the end of its order, in a siege. Any new order ends it.
-    task: dict[str, Any] | None = None
+    task: SiegeTask | None = None
     pours_at: int = 0
     ability_at: int = 0
     rallies: int = 0
@@ -41,6 +56,13 @@ class Draft:
     recruits: list[int] = field(default_factory=list)
 
 
+@component("drafts")
+@dataclass(slots=True)
+class Drafts:
+    waiting: list[Draft] = field(default_factory=list)
+
+
+@component("army", key="number")
 @dataclass(slots=True)
 class Army:
     side: str
@@ -50,6 +72,8 @@ class Army:
     heading: float
     # Where its routed run to, if not to its edge of the map.
     refuge: Sequence[float] | None = None
+    # What its groups name it by. The number of an army that has been freed is used again.
+    number: int = 0
 
 
 @dataclass(slots=True)
@@ -68,6 +92,7 @@ class Alliance:
     objectives: dict[str, list[int]] = field(default_factory=dict)
 
 
+@component("battle", key="name")
 @dataclass(slots=True)
 class Battle:
     name: str
@@ -79,3 +104,20 @@ class Battle:
     winner: str | None = None
     # Since when it has had no group.
     deserted_at: int | None = None
+
+
+@component("late_armies")
+@dataclass(slots=True)
+class LateArmies:
+    """The entries of [[armies]] that have yet to arrive."""
+
+    entries: list[int] = field(default_factory=list)
+
+
+@component("battle_node_claims")
+@dataclass(slots=True)
+class BattleNodeClaims:
+    """By battle node: the side that owns it, and the handle of the figure that was sent to it."""
+
+    owners: dict[str, str] = field(default_factory=dict)
+    bearers: dict[str, int] = field(default_factory=dict)

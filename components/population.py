@@ -1,15 +1,47 @@
-"""The state of the spawn manager, of sets, and of sim events."""
+"""The components of the spawn manager, of sets, and of sim events."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, ClassVar
+
+from .declaring import component
+from .records import Variant
+
+
+@dataclass(slots=True, frozen=True)
+class FromSpawner(Variant):
+    kind: ClassVar[str] = "spawner"
+    row: int
+
+
+@dataclass(slots=True, frozen=True)
+class FromSet(Variant):
+    kind: ClassVar[str] = "set"
+    # The id of the set's run.
+    run: int
+
+
+@dataclass(slots=True, frozen=True)
+class FromSummon(Variant):
+    kind: ClassVar[str] = "summon"
+
+
+@dataclass(slots=True, frozen=True)
+class FromSimEvent(Variant):
+    kind: ClassVar[str] = "sim_event"
+    name: str
+    # Its place in the cast. A spectator or a beast has none.
+    place: int | None = None
+
+
+Source = FromSpawner | FromSet | FromSummon | FromSimEvent
 
 
 @dataclass(slots=True)
 class Request:
     """For one NPC, or for several that are spawned one after another."""
 
-    source: Sequence[Any]
+    source: Source
     at: Sequence[float]
     count: int = 1
     type: str | None = None
@@ -30,8 +62,35 @@ class Request:
     bands_tried: int = 0
 
 
+@component("census")
+@dataclass(slots=True)
+class Census:
+    """The ambient NPCs: how many there are, which are requested, and which are to go."""
+
+    enabled: bool = True
+    # With none, [budget] is in force.
+    budget: str | None = None
+    living: int = 0
+    requested: int = 0
+    queue: list[Request] = field(default_factory=list)
+    # The handles of the NPCs that wait to be removed. Those that were cleared go even in view.
+    going: list[int] = field(default_factory=list)
+    cleared: list[int] = field(default_factory=list)
+    # The handles of the NPCs that have yet to get the gang that a trait brings.
+    captains: list[int] = field(default_factory=list)
+    difficulty: Sequence[int] = (1, 1)
+    # By template.
+    locks: dict[str, bool] = field(default_factory=dict)
+    # By spawner's row: why its last request came to nothing.
+    setbacks: dict[int, str] = field(default_factory=dict)
+
+
+@component("set_run", key="id")
 @dataclass(slots=True)
 class SetRun:
+    """A set that is running."""
+
+    id: int
     set: str
     ends_at: int | None
     members: list[int] = field(default_factory=list)
@@ -42,10 +101,30 @@ class SetRun:
     roles: list[int] = field(default_factory=list)
 
 
+@component("set_history")
+@dataclass(slots=True)
+class SetHistory:
+    """What decides when each set may next start."""
+
+    last_run_id: int = 0
+    # By set.
+    switched: dict[str, bool] = field(default_factory=dict)
+    used: dict[str, int] = field(default_factory=dict)
+    ended_at: dict[str, int] = field(default_factory=dict)
+    # By scenario: the ticks of its recent starts.
+    starts: dict[str, list[int]] = field(default_factory=dict)
+    next_scenario: str | None = None
+    # By "scenario NAME" or "category NAME": what commands have changed.
+    overrides: dict[str, dict[str, Any]] = field(default_factory=dict)
+    lull_until: int = 0
+
+
+@component("sim_event_run", key="name")
 @dataclass(slots=True)
 class SimEventRun:
     """A sim event under way."""
 
+    name: str
     began_at: int
     # A participant's index and its handle, which is 0 until it has come, for each place filled.
     cast: list[list[int]]
@@ -67,42 +146,10 @@ class SimEventRun:
     extras: list[int] = field(default_factory=list)
 
 
+@component("sim_event_history")
 @dataclass(slots=True)
-class Census:
-    enabled: bool = True
-    # With none, [budget] is in force.
-    budget: str | None = None
-    living: int = 0
-    requested: int = 0
-    queue: list[Request] = field(default_factory=list)
-    # Those who wait to be removed: the ones that were cleared go even in view.
-    going: list[int] = field(default_factory=list)
-    cleared: list[int] = field(default_factory=list)
-    # Those who have yet to get the gang that a trait brings.
-    captains: list[int] = field(default_factory=list)
-    variables: dict[str, Any] = field(default_factory=dict)
-    # The hour that it would have been at tick 0.
-    first_hour: float = 0.0
-    difficulty: Sequence[int] = (1, 1)
-    locks: dict[str, bool] = field(default_factory=dict)
-    # By spawner's row: why its last request came to nothing.
-    setbacks: dict[int, str] = field(default_factory=dict)
-
-    runs: dict[int, SetRun] = field(default_factory=dict)
-    last_run_id: int = 0
-    # By set.
-    switched: dict[str, bool] = field(default_factory=dict)
-    used: dict[str, int] = field(default_factory=dict)
-    ended_at: dict[str, int] = field(default_factory=dict)
-    # By scenario: the ticks of its recent starts.
-    starts: dict[str, list[int]] = field(default_factory=dict)
-    next_scenario: str | None = None
-    # By "scenario NAME" or "category NAME": what commands have changed.
-    overrides: dict[str, dict[str, Any]] = field(default_factory=dict)
-    lull_until: int = 0
-
-    # By sim event.
-    contests: dict[str, SimEventRun] = field(default_factory=dict)
+class SimEventHistory:
+    # By sim event: when it may start again.
     rests_until: dict[str, int] = field(default_factory=dict)
     # By sim event and then party: the levels that its champion has won.
     levels_won: dict[str, dict[str, int]] = field(default_factory=dict)

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from .declaring import component
+
 
 @dataclass(slots=True)
 class Lane:
@@ -54,6 +56,7 @@ class Assault:
     sent: int = 0
 
 
+@component("siege", key="city")
 @dataclass(slots=True)
 class Siege:
     city: str

@@ -1,19 +1,28 @@
 """What a step can ask of its NPC, and tell it to do."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any
 
-from ..components import Area, Disturbance, Node
+from ..components.map import Area, Node
+from ..components.perception import Disturbance
 from ..config.schema.alertness import ALERTS, LEVELS
 from ..config.schema.combat import CASES
 from ..config.schema.values import Gait
 from ..native import Cell, Point, Wake, enumeration, heading_of, separation, unit_vector
 from ..native.perception import Fact
-from .core import Actor
+from .alarms import Alarms
+from .armies import BattleNodes
+from .bands import Bands
+from .core import Actor, Game
+from .dungeon import Packs
+from .inventory import Inventories
 from .map import free_nodes, inside, is_free, random_point
+from .movement import Mounts
 from .perception import Alerting, say
 from .planner import Wait
-from .targeting import Targeting
+from .population import SpawnManager
+from .targeting import Lures, Targeting
 
 GAITS = {None if name == "auto" else name: gait for name, gait in enumeration("GAIT").items()}
 AIMS, STYLES = enumeration("AIM"), enumeration("STYLE")
@@ -26,18 +35,40 @@ def _checked(taken: bool, what: str) -> None:
         raise ValueError(f"{what} needs finite numbers, and an actor that is still there")
 
 
+@dataclass(slots=True, frozen=True)
+class NpcSystems:
+    """The systems that an Npc's methods call. All the actors of a world share one."""
+
+    game: Game
+    alarms: Alarms
+    alerting: Alerting
+    bands: Bands
+    battle_nodes: BattleNodes
+    inventories: Inventories
+    lures: Lures
+    mounts: Mounts
+    packs: Packs
+    spawn_manager: SpawnManager
+    targeting: Targeting
+
+
 class Npc(Actor):
     """Orders stand until the next one, or until the step ends. Those that end in a wake return
     the Wait for it, so a step can simply return them."""
 
-    __slots__ = ()
+    __slots__ = ("_systems",)
+
+    def __init__(self, systems: NpcSystems, *identity: Any) -> None:
+        super().__init__(*identity)
+        self._systems = systems
 
     # What it knows
 
     @property
     def state(self) -> dict[str, Any]:
         """The running step's own. It is saved, so keep to numbers, text and containers of them."""
-        return self.frame.state
+        state: dict[str, Any] = self.frame.state
+        return state
 
     @property
     def now(self) -> float:
@@ -96,6 +127,12 @@ class Npc(Actor):
         assert lead is not None
         return lead
 
+    def enemies(self) -> list["Npc"]:
+        """The living enemies that it knows of, however vaguely, by id."""
+        facts = self.game.core.perception.enemies(self.slot)
+        known = map(self.game.actors.get, sorted(fact.who for fact in facts))
+        return [enemy for enemy in known if isinstance(enemy, Npc) and enemy.alive]
+
     def fact(self, about: int) -> Fact | None:
         return self.game.core.perception.fact(self.handle, about)
 
@@ -148,7 +185,7 @@ class Npc(Actor):
 
     def pursues(self) -> bool:
         """Whether its disturbance is near enough, and its alert high enough, to go there."""
-        return Targeting.current().disturbances.pursues(self)
+        return self._systems.targeting.disturbances.pursues(self)
 
     def keep_at_it(self, seconds: float) -> None:
         """Keeps its disturbance from going stale for so long."""
@@ -156,18 +193,18 @@ class Npc(Actor):
 
     def dismiss(self, calm: bool = False) -> None:
         """It has done with its disturbance. With `calm` it stands down, as after a search."""
-        Targeting.current().dismiss(self, calm)
+        self._systems.targeting.dismiss(self, calm)
 
     def lose_target(self) -> None:
         """Its target is not where it was, however lately it was sensed."""
-        Targeting.current().restand(self, "lost")
+        self._systems.targeting.restand(self, "lost")
 
     def give_up(self, seconds: float) -> None:
         """Shuns its target for so long, unless that one strikes it or comes within reach."""
-        Targeting.current().restand(self, "shunned", seconds)
+        self._systems.targeting.restand(self, "shunned", seconds)
 
     def run_for_alarm(self, enemy: int, at: Sequence[float]) -> bool:
-        return Targeting.current().report(self, Disturbance("told", at, enemy, self.game.tick))
+        return self._systems.targeting.report(self, Disturbance("told", at, enemy, self.game.tick))
 
     def nearest_way(self, place: Sequence[float]) -> Point:
         """The place itself, or as near to it as it can walk."""
@@ -208,7 +245,7 @@ class Npc(Actor):
 
     def free_nodes(self, tag: str, area: Area | None = None) -> list[Node]:
         """Those that it can reach, and that its level of alertness allows."""
-        unrestricted = Alerting.current().level_of(self).restricted_nodes
+        unrestricted = self._systems.alerting.level_of(self).restricted_nodes
         return [
             node
             for node in free_nodes(self.game, tag)

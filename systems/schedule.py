@@ -1,20 +1,24 @@
 """What a tick does, in order."""
 
+from functools import partial
+
 import esper
 
 from ..config import Grid, Scenario
 from . import steps  # noqa: F401 (declares the shipped steps)
 from .alarms import Alarms
 from .armies import BattleNodes, Battles, Dispatch, Groups
-from .bands import Bands
-from .bands.followers import Buddies
+from .bands import Bands, Buddies
 from .combat import (
     Circles,
     Combat,
     Morale,
-    context_actions,  # noqa: F401
 )
-from .core import Game, System
+from .core import SYSTEMS, Game, System
+from .core.ordering import place
+from .core.plugin_systems import give_components, guard_system
+from .core.wiring import Hooks
+from .core.words import free_unused_words
 from .dungeon import Packs
 from .inventory import Inventories
 from .lifecycle import Deaths, Spawning
@@ -22,11 +26,10 @@ from .map import build_map
 from .movement import (
     Aim,
     Avoidance,
+    Mounts,
     Movement,
-    mount_commands,  # noqa: F401
 )
-from .movement.mounts import Mounts
-from .npc import Npc
+from .npc import Npc, NpcSystems
 from .perception import Alerting, Markers, Senses
 from .planner import Planning
 from .population import Sets, SimEvents, Spawners, SpawnManager
@@ -35,53 +38,80 @@ from .services import Greetings, Services
 from .siege import Sieges, SiegeWorks
 from .targeting import Lures, Targeting
 
-SCHEDULE: dict[str, type[System]] = {
-    "script": Script,
-    "spawning": Spawning,
-    "spawn_queue": SpawnManager,
-    "spawners": Spawners,
-    "sets": Sets,
-    "sim_events": SimEvents,
-    "siege_works": SiegeWorks,
-    "armies": Battles,
-    "sieges": Sieges,
-    "group_sync": Groups,
-    "group_dispatch": Dispatch,
-    "battle_nodes": BattleNodes,
-    "senses": Senses,
-    "alertness": Alerting,
-    "packs": Packs,
+SCHEDULE: tuple[type[System], ...] = (
+    Script,
+    Spawning,
+    SpawnManager,
+    Spawners,
+    Sets,
+    SimEvents,
+    SiegeWorks,
+    Battles,
+    Sieges,
+    Groups,
+    Dispatch,
+    BattleNodes,
+    Senses,
+    Alerting,
+    Packs,
     # The NPC update
-    "targeting": Targeting,
-    "circles": Circles,
-    "aim": Aim,
-    "movement": Movement,
-    "plan_tree": Planning,
-    "avoidance": Avoidance,
-    "mounts": Mounts,
-    "services": Services,
-    "morale": Morale,
-    "greetings": Greetings,
-    "markers": Markers,
+    Targeting,
+    Circles,
+    Aim,
+    Movement,
+    Planning,
+    Avoidance,
+    Mounts,
+    Services,
+    Morale,
+    Greetings,
+    Markers,
     # What comes of it
-    "combat": Combat,
-    "buffs": Inventories,
-    "alarms": Alarms,
-    "lures": Lures,
-    "bands": Bands,
-    "buddies": Buddies,
-    "deaths": Deaths,
-}
+    Combat,
+    Inventories,
+    Alarms,
+    Lures,
+    Bands,
+    Buddies,
+    Deaths,
+)
+
+# These answer a hook (a death, a removal, a change of side) first, in this order: the steps must
+# stop before what they read is cleared. The others answer after them, in the order above.
+FIRST_TO_HEAR: tuple[type[System], ...] = (
+    Planning,
+    Movement,
+    SpawnManager,
+    Mounts,
+    Morale,
+    Inventories,
+    Bands,
+    Packs,
+    Buddies,
+)
 
 
-def assemble(scenario: Scenario, grid: Grid) -> tuple[Game, dict[str, System]]:
+def system_names() -> list[str]:
+    """Ours and plugins', in the order that they run."""
+    names = {cls: name for name, cls in SYSTEMS.items() if name not in SYSTEMS.plugins}
+    wanted = {name: SYSTEMS[name].scheduled[:2] for name in SYSTEMS.plugins}
+    return place("system", [names[cls] for cls in SCHEDULE], wanted)
+
+
+def assemble(scenario: Scenario, grid: Grid) -> Game:
     """Sets up the current esper world, with its map and systems and nobody in it."""
-    game = Game(scenario, grid, Npc)
+    game = Game(scenario, grid)
     build_map(game, grid)
-    systems = {name: system(game) for name, system in SCHEDULE.items()}
-    game.employ(systems)
-    for place, system in enumerate(systems.values()):
-        esper.add_processor(system, priority=-place)
-    for system in systems.values():
-        system.connect()
-    return game, systems
+    systems = game.systems
+    for cls in SCHEDULE:
+        systems.build(cls)
+    game.actors.make = partial(Npc, systems.build(NpcSystems))
+    free_unused_words(game)
+    for rank, name in enumerate(system_names()):
+        is_plugins = name in SYSTEMS.plugins
+        systems[name] = guard_system(game, name) if is_plugins else systems.build(SYSTEMS[name])
+        esper.add_processor(systems[name], priority=-rank)
+    first = [systems.build(cls) for cls in FIRST_TO_HEAR]
+    game.hooks = Hooks([*first, *(one for one in systems.values() if one not in first)])
+    give_components(game)
+    return game

@@ -81,7 +81,7 @@ class Spectator(Scene):
         yield "select", actor.tracker.select
         if ("step", "priority") in self.unseen:
             yield from (("step", step) for step in self.why(actor.id)["stack"])
-        if actor.target and ("attack" in steps or actor.alertness.to_report):
+        if actor.target and ("attack" in steps or actor.job.report):
             yield "behaviour", actor.type.combat.behaviours[tables.range[actor.slot]]
         if tables.ints("relevances.on_screen")[actor.slot]:
             yield "service", "on_screen"  # C does all of it

@@ -10,7 +10,7 @@ from functools import partial
 
 from battles import army, group, groups
 
-from garrison.config.maps.city_walls import encloses, outline
+from garrison.config.maps.city_walls import outline, point_in_polygon
 from scenes import Scene, load_text, toml_value
 
 GARRISON = [group("soldier", 20)] * 2 + [group("pikeman", 20)] + [group("archer", 15)] * 2
@@ -124,7 +124,7 @@ def ways_used(world):
         walls = outline(world._game.scenario.map.cities[siege["city"]])
         for actor in world._game.actors if ways else ():
             walks = actor.side == siege["sides"]["attacker"] and not actor.type.drill.altitude
-            if walks and actor.id not in entered and encloses(walls, actor.position):
+            if walks and actor.id not in entered and point_in_polygon(walls, actor.position):
                 entered[actor.id] = ways[min(ways, key=partial(math.dist, actor.position))]
     return sorted(events, key=lambda event: event["kind"] == "battle_over"), Counter(
         entered.values()

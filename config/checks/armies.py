@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterator
 
-from ..loading.faults import Complaint, Key, quote
+from ..loading.faults import Key, ValidationIssue, quote
 from ..schema.armies import ArmySpec, GroupSpec
 from ..schema.scenario import Scenario
 from ..schema.trees import walk
@@ -11,7 +11,7 @@ from .combat import check_names
 FORMATION_STEP = "keep_formation"
 
 
-def unfit_for_ranks(scenario: Scenario, name: str) -> str | None:
+def why_not_a_figure(scenario: Scenario, name: str) -> str | None:
     character = scenario.types.get(name)
     tree = scenario.trees.get(character.tree or "") if character else None
     if character and character.player:
@@ -21,7 +21,7 @@ def unfit_for_ranks(scenario: Scenario, name: str) -> str | None:
     return None
 
 
-def unfit_to_push(scenario: Scenario, name: str) -> str | None:
+def why_cannot_push_engine(scenario: Scenario, name: str) -> str | None:
     character = scenario.types.get(name)
     usage = (character.drill.usage or []) if character else []
     if character and (not character.body.climbs or "flyer" in usage):
@@ -38,7 +38,7 @@ def _equipment_fault(
         return "an army that comes in mid-battle brings no equipment"
     crew = scenario.sieges.engine(group.equipment or "").crew
     few = f"a {group.equipment} needs a crew of {crew}" if group.count < crew else None
-    return unfit_to_push(scenario, group.type) or few
+    return why_cannot_push_engine(scenario, group.type) or few
 
 
 def check_army(
@@ -48,12 +48,12 @@ def check_army(
     types: Collection[str],
     taken: set[str],
     late: bool,
-) -> Iterator[Complaint]:
+) -> Iterator[ValidationIssue]:
     """Also adds the names of the army's groups to `taken`. A `late` army joins in mid-battle."""
     for index, group in enumerate(army.groups):
         where = (*key, "groups", index)
         yield from check_names("type", [group.type], types, (*where, "type"))
-        if reason := unfit_for_ranks(scenario, group.type):
+        if reason := why_not_a_figure(scenario, group.type):
             yield (*where, "type"), reason
         if group.equipment and (reason := _equipment_fault(scenario, army, group, late)):
             yield (*where, "equipment"), reason
@@ -65,7 +65,7 @@ def check_army(
             taken.add(group.name)
 
 
-def role_fault(scenario: Scenario, army: ArmySpec, side: str, role: str | None) -> str | None:
+def role_conflict(scenario: Scenario, army: ArmySpec, side: str, role: str | None) -> str | None:
     """Why the army's role conflicts with another army of its battle, given that army's side and
     role. None if it does not."""
     if None in (army.role, role) or (army.side, army.role) == (side, role):
@@ -87,7 +87,7 @@ def role_fault(scenario: Scenario, army: ArmySpec, side: str, role: str | None) 
     return None
 
 
-def check_armies(scenario: Scenario, types: Collection[str]) -> Iterator[Complaint]:
+def check_armies(scenario: Scenario, types: Collection[str]) -> Iterator[ValidationIssue]:
     groups, slots = sum(len(army.groups) for army in scenario.armies), scenario.battles.slots
     if groups > slots:
         yield ("armies",), f"{groups} groups is past battles.slots ({slots})"
@@ -95,7 +95,7 @@ def check_armies(scenario: Scenario, types: Collection[str]) -> Iterator[Complai
     for index, army in enumerate(scenario.armies):
         yield from check_army(scenario, army, ("armies", index), types, taken, army.arrives > 0)
         earlier = (one for one in scenario.armies[:index] if one.battle == army.battle)
-        faults = (role_fault(scenario, army, one.side, one.role) for one in earlier)
+        faults = (role_conflict(scenario, army, one.side, one.role) for one in earlier)
         if fault := next(filter(None, faults), None):
             yield ("armies", index, "role"), fault
     for name, character in scenario.types.items():

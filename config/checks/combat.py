@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterable, Iterator
 
-from ..loading.faults import Complaint, Key, quote, unknown
+from ..loading.faults import Key, ValidationIssue, quote, unknown
 from ..schema.characters import CharacterType
 from ..schema.combat import CASES, NEEDED_ABILITIES
 from ..schema.scenario import Scenario
@@ -16,14 +16,14 @@ MAX_WEAPONS = 4000
 
 def check_names(
     what: str, names: Iterable[str | None], table: Collection[str], key: Key
-) -> Iterator[Complaint]:
+) -> Iterator[ValidationIssue]:
     """Reports each name that is not in the table. None is skipped."""
     for name in names:
         if name is not None and name not in table:
             yield key, unknown(what, name, table)
 
 
-def check_inventory_names(scenario: Scenario) -> Iterator[Complaint]:
+def check_inventory_names(scenario: Scenario) -> Iterator[ValidationIssue]:
     for name, trait in scenario.traits.items():
         yield from check_names("item", trait.items, scenario.items, ("traits", name, "items"))
     for name, item in scenario.items.items():
@@ -35,7 +35,9 @@ def check_inventory_names(scenario: Scenario) -> Iterator[Complaint]:
         yield ("parts", "weapon"), "there are too many weapons and types"
 
 
-def check_fighter(scenario: Scenario, character: CharacterType, key: Key) -> Iterator[Complaint]:
+def check_fighter(
+    scenario: Scenario, character: CharacterType, key: Key
+) -> Iterator[ValidationIssue]:
     yield from check_names("trait", character.traits, scenario.traits, (*key, "traits"))
     yield from check_names("item", character.items, scenario.items, (*key, "items"))
     yield from check_names(
@@ -69,7 +71,7 @@ def check_fighter(scenario: Scenario, character: CharacterType, key: Key) -> Ite
     )
 
 
-def _techniques(character: CharacterType, weapon: Weapon, key: Key) -> Iterator[Complaint]:
+def _techniques(character: CharacterType, weapon: Weapon, key: Key) -> Iterator[ValidationIssue]:
     melee, has_basic_attack = character.melee, False
     for name, technique in melee.techniques.items():
         where, blow = (*key, "melee", "techniques", name), technique.first_blow

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from ..loading.faults import Complaint, Key, unknown
+from ..loading.faults import Key, ValidationIssue, unknown
 from ..maps.grid import Grid
 from ..schema.map import Area
 from ..schema.scenario import Scenario
@@ -17,7 +17,7 @@ class PlacementChecks:
         self.walls = [terrain.blocked for terrain in self.map.legend.values()]
         self.doors: dict[tuple[int, int], str] = {}
 
-    def all(self) -> Iterator[Complaint]:
+    def all(self) -> Iterator[ValidationIssue]:
         yield from self._doors()
         for name, link in self.map.links.items():
             yield from self._on_open_ground(link.start, ("map", "links", name, "start"))
@@ -27,20 +27,22 @@ class PlacementChecks:
             if node.tags:
                 yield from self._on_open_ground(node.at, ("map", "nodes", name, "at"))
         scenario = self.scenario
-        for key, duties in scenario.duties():
-            if (area := self.map.areas.get(duties.patrol or "")) and self._is_off_the_map(area):
+        for key, spawn_options in scenario.spawn_options():
+            if (area := self.map.areas.get(spawn_options.patrol or "")) and self._is_off_the_map(
+                area
+            ):
                 yield (*key, "patrol"), f"that area is off the map ({self._extent()})"
             for field in ("at", "post", "alarm_post"):
-                if (place := getattr(duties, field, None)) is not None:
+                if (place := getattr(spawn_options, field, None)) is not None:
                     yield from self._on_open_ground(place, (*key, field))
-            for number, waypoint in enumerate(duties.route):
+            for number, waypoint in enumerate(spawn_options.route):
                 yield from self._on_the_map(waypoint.at, (*key, "route", number))
         for table in ("sets", "sim_events", "pits"):
             for name, spec in getattr(scenario, table).items():
                 if spec.at is not None:
                     yield from self._on_open_ground(spec.at, (table, name, "at"))
 
-    def _doors(self) -> Iterator[Complaint]:
+    def _doors(self) -> Iterator[ValidationIssue]:
         for name, door in self.map.doors.items():
             key = ("map", "doors", name)
             (column, row), (columns, rows) = self.map.cell_of(door.at), door.size
@@ -74,14 +76,16 @@ class PlacementChecks:
         shut = door is not None and self.map.doors[door].state != "open"
         return self.grid.contains(column, row) and not shut and not self._is_wall(column, row)
 
-    def _on_the_map(self, place: tuple[float, float] | str, key: Key) -> Iterator[Complaint]:
+    def _on_the_map(self, place: tuple[float, float] | str, key: Key) -> Iterator[ValidationIssue]:
         if isinstance(place, str):
             if place not in self.map.nodes:
                 yield key, unknown("node", place, [*self.map.nodes, *self.map.routes])
         elif not self.grid.contains(*self.map.cell_of(place)):
             yield key, f"[{place[0]:g}, {place[1]:g}] is off the map ({self._extent()})"
 
-    def _on_open_ground(self, place: tuple[float, float] | str, key: Key) -> Iterator[Complaint]:
+    def _on_open_ground(
+        self, place: tuple[float, float] | str, key: Key
+    ) -> Iterator[ValidationIssue]:
         if isinstance(place, str) and place in self.map.nodes:
             place = self.map.nodes[place].at
         yield from self._on_the_map(place, key)

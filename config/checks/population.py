@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterator
 from itertools import islice
 
-from ..loading.faults import Complaint, Key, quote
+from ..loading.faults import Key, ValidationIssue, quote
 from ..schema.map import WHOLE_MAP
 from ..schema.population import Budget, Channel, SetSpec, SpawnerSpec, SpawnSource
 from ..schema.scenario import Scenario
@@ -28,7 +28,7 @@ def spawner_names(scenario: Scenario) -> list[str]:
     return list(islice(names, MAX_SPAWNERS))
 
 
-def past_capacity(budget: Budget, scenario: Scenario, others: int = 0) -> str | None:
+def budget_fault(budget: Budget, scenario: Scenario, others: int = 0) -> str | None:
     wanted, most = budget.ambient + budget.corpses + others, scenario.limits.actors
     return (
         f"has room for {wanted:,} actors in all, which is past limits.actors ({most:,})"
@@ -72,7 +72,7 @@ class PopulationChecks:
             "traits": ("trait", scenario.traits),
         }
 
-    def _names(self, value: object, key: Key) -> Iterator[Complaint]:
+    def _names(self, value: object, key: Key) -> Iterator[ValidationIssue]:
         """Checks every name in the value, at any depth."""
         if isinstance(value, Record):
             for field, inner in value:
@@ -87,7 +87,7 @@ class PopulationChecks:
             for at, inner in value.items() if isinstance(value, dict) else enumerate(value):
                 yield from self._names(inner, (*key, at))
 
-    def all(self) -> Iterator[Complaint]:
+    def all(self) -> Iterator[ValidationIssue]:
         scenario = self.scenario
         for table in (
             "templates",
@@ -111,7 +111,7 @@ class PopulationChecks:
             ("budgets", name): budget for name, budget in scenario.budgets.items()
         }
         for key, budget in (budgets | {("budget",): scenario.budget}).items():
-            if budget != Budget() and (fault := past_capacity(budget, scenario)):
+            if budget != Budget() and (fault := budget_fault(budget, scenario)):
                 yield key, fault
         for name, template in scenario.templates.items():
             yield from self._npc_type(template.type, ("templates", name, "type"))
@@ -125,11 +125,11 @@ class PopulationChecks:
         for name, pit in scenario.pits.items():
             yield from self._pit(pit, ("pits", name))
 
-    def _npc_type(self, name: str | None, key: Key) -> Iterator[Complaint]:
+    def _npc_type(self, name: str | None, key: Key) -> Iterator[ValidationIssue]:
         if (character := self.scenario.types.get(name or "")) and character.player:
             yield key, f"{quote(name)} is a player, and has no brain"
 
-    def _channel(self, channel: Channel, key: Key) -> Iterator[Complaint]:
+    def _channel(self, channel: Channel, key: Key) -> Iterator[ValidationIssue]:
         templates = self.scenario.templates
         if not channel.templates and not channel.tables:
             yield key, "resolves to nothing: it lists no template"
@@ -144,7 +144,7 @@ class PopulationChecks:
         ):
             yield key, "resolves to nothing: all its templates are locked"
 
-    def _spawn_source(self, source: SpawnSource, key: Key) -> Iterator[Complaint]:
+    def _spawn_source(self, source: SpawnSource, key: Key) -> Iterator[ValidationIssue]:
         yield from self._npc_type(source.type, (*key, "type"))
         scenario, channel = self.scenario, self.scenario.channels.get(source.channel or "")
         choices = (
@@ -160,7 +160,7 @@ class PopulationChecks:
         if not source.side and (source.type or (channel and not channel.side and sideless)):
             yield key, "needs a side"
 
-    def _spawners(self) -> Iterator[Complaint]:
+    def _spawners(self) -> Iterator[ValidationIssue]:
         spawners, taken = self.scenario.spawners, set[str]()
         if sum(spec.count for spec in spawners) > MAX_SPAWNERS:
             yield ("spawners",), f"there is room for only {MAX_SPAWNERS:,}"
@@ -178,7 +178,7 @@ class PopulationChecks:
                 yield (*key, "name"), f"{quote(min(names & taken))} is taken (names are unique)"
             taken |= names
 
-    def _set(self, spec: SetSpec, key: Key) -> Iterator[Complaint]:
+    def _set(self, spec: SetSpec, key: Key) -> Iterator[ValidationIssue]:
         if spec.assemble and not spec.band:
             yield (*key, "assemble"), "needs a band"
         for index, role in enumerate(spec.roles):
@@ -200,7 +200,7 @@ class PopulationChecks:
             if first in sides
         )
 
-    def _sim_event(self, sim_event: SimEvent, key: Key) -> Iterator[Complaint]:
+    def _sim_event(self, sim_event: SimEvent, key: Key) -> Iterator[ValidationIssue]:
         for index, one in enumerate(sim_event.participants):
             yield from self._npc_type(one.type, (*key, "participants", index, "type"))
         for party in ("subject", "other"):
@@ -219,7 +219,7 @@ class PopulationChecks:
         if sim_event.automatic and sim_event.at is None:
             yield (*key, "automatic"), "needs at"
 
-    def _pit(self, pit: Pit, key: Key) -> Iterator[Complaint]:
+    def _pit(self, pit: Pit, key: Key) -> Iterator[ValidationIssue]:
         sim_events = [self.scenario.sim_events.get(tier.sim_event) for tier in pit.tiers]
         fighting = dict.fromkeys(
             side for sim_event in sim_events if sim_event for side in sim_event.sides

@@ -3,16 +3,16 @@
 import math
 from collections.abc import Collection, Iterator
 
-from ..loading.faults import Complaint, Key, quote, unknown
+from ..loading.faults import Key, ValidationIssue, quote, unknown
 from ..loading.inheritance import validate
 from ..loading.vocabulary import Vocabulary
 from ..schema.characters import CharacterType
 from ..schema.dungeon import check_spells
-from ..schema.jobs import Duties
-from ..schema.map import ANY_CLIMBER, WHOLE_MAP
+from ..schema.jobs import SpawnOptions
+from ..schema.map import CLIMBER_LINK_RULE, WHOLE_MAP
 from ..schema.scenario import ActorSpec, Scenario
 from ..schema.trees import walk
-from ..schema.values import LONGEST_NAME
+from ..schema.values import MAX_NAME_BYTES
 from .armies import check_armies
 from .combat import check_fighter, check_inventory_names, check_names
 from .population import PopulationChecks
@@ -37,7 +37,7 @@ class Checks:
         self.areas = [WHOLE_MAP, *scenario.map.areas]
         self.named: dict[str, ActorSpec] = {}
 
-    def all(self) -> Iterator[Complaint]:
+    def all(self) -> Iterator[ValidationIssue]:
         scenario = self.scenario
         for name, character in scenario.types.items():
             yield from self._type(character, ("types", name))
@@ -60,12 +60,12 @@ class Checks:
             yield from self._actor(actor, ("actors", index))
             if actor.band_size > 1 and actor.leader:
                 yield ("actors", index, "band_size"), "cannot go with a leader"
-        for key, duties in scenario.duties():
-            yield from self._duties(duties, key)
+        for key, spawn_options in scenario.spawn_options():
+            yield from self._spawn_options(spawn_options, key)
         yield from PopulationChecks(scenario, self.types).all()
         yield from check_script(scenario, self.vocabulary, self.named, self.types)
 
-    def _type(self, character: CharacterType, key: Key) -> Iterator[Complaint]:
+    def _type(self, character: CharacterType, key: Key) -> Iterator[ValidationIssue]:
         if character.player and character.tree:
             yield (*key, "player"), 'a player has no tree (extend "player", or leave this out)'
         elif not character.player and not character.tree:
@@ -93,16 +93,16 @@ class Checks:
         if math.ceil(2 * radius / self.scenario.map.cell) > MAX_BODY_CELLS:
             yield (*key, "body"), f"is over {MAX_BODY_CELLS} cells wide (make map.cell larger)"
 
-    def _steps(self) -> Iterator[Complaint]:
-        complaints: list[Complaint] = []
+    def _steps(self) -> Iterator[ValidationIssue]:
+        issues: list[ValidationIssue] = []
         for name, tuning in self.scenario.steps.items():
             if step := self.vocabulary.steps.get(name):
-                validate(step.tuning, tuning, ("steps", name), complaints)
+                validate(step.tuning, tuning, ("steps", name), issues)
             else:
                 yield ("steps", name), unknown("step", name, self.vocabulary.steps)
-        yield from complaints
+        yield from issues
 
-    def _sides(self) -> Iterator[Complaint]:
+    def _sides(self) -> Iterator[ValidationIssue]:
         if len(self.scenario.side_names()) > MAX_SIDES:
             yield ("sides",), f"there is room for {MAX_SIDES} sides"
         relations: dict[frozenset[str], str] = {}
@@ -115,16 +115,16 @@ class Checks:
                     elif relations.setdefault(frozenset((name, other)), relation) != relation:
                         yield key, f"{name} and {other} cannot be both allied and neutral"
 
-    def _links(self) -> Iterator[Complaint]:
+    def _links(self) -> Iterator[ValidationIssue]:
         links = self.scenario.map.links
         for name, link in links.items():
             for index, user in enumerate(link.types or []):
                 if user not in self.types:
                     yield ("map", "links", name, "types", index), unknown("type", user, self.types)
-        if len({ANY_CLIMBER, *(link.rule for link in links.values())}) > MAX_LINK_RULES:
+        if len({CLIMBER_LINK_RULE, *(link.rule for link in links.values())}) > MAX_LINK_RULES:
             yield ("map", "links"), f"at most {MAX_LINK_RULES} different sets of users are allowed"
 
-    def _places(self) -> Iterator[Complaint]:
+    def _places(self) -> Iterator[ValidationIssue]:
         scenario = self.scenario
         if scenario.senses.weather not in scenario.weathers:
             yield (
@@ -139,18 +139,18 @@ class Checks:
                     unknown("area with an alarm", node.area, alarmed),
                 )
 
-    def _names(self) -> Iterator[Complaint]:
+    def _names(self) -> Iterator[ValidationIssue]:
         for index, actor in enumerate(self.scenario.actors):
             for name in filter(None, actor.names() if actor.name else []):
                 if name in self.named:
                     yield ("actors", index, "name"), f"{quote(name)} is taken (names are unique)"
                     break
-                if len(name.encode()) > LONGEST_NAME:
+                if len(name.encode()) > MAX_NAME_BYTES:
                     yield ("actors", index, "name"), "is too long to take a number after it"
                     break
                 self.named[name] = actor
 
-    def _duties(self, actor: Duties, key: Key) -> Iterator[Complaint]:
+    def _spawn_options(self, actor: SpawnOptions, key: Key) -> Iterator[ValidationIssue]:
         nodes = self.scenario.map.nodes
         cells = (
             [name for name in nodes if "confinement" in nodes[name].tags]
@@ -179,7 +179,7 @@ class Checks:
         elif len(jobs) > 1:
             yield (*key, jobs[1]), f"cannot go with {jobs[0]} (give one job)"
 
-    def _actor(self, actor: ActorSpec, key: Key) -> Iterator[Complaint]:
+    def _actor(self, actor: ActorSpec, key: Key) -> Iterator[ValidationIssue]:
         if actor.type not in self.types:
             yield (*key, "type"), unknown("type", actor.type, self.types)
         if (actor.at is None) == (actor.within is None):

@@ -3,13 +3,13 @@
 from collections.abc import Collection, Iterator
 from typing import Any, get_args
 
-from ..loading.faults import Complaint, Key, unknown
+from ..loading.faults import Key, ValidationIssue, unknown
 from ..loading.inheritance import validate
 from ..loading.vocabulary import Vocabulary
 from ..schema.alertness import LEVELS
 from ..schema.dungeon import named_packs
 from ..schema.map import CONSOLE_TAGS, WHOLE_MAP, AlarmLevel, ConsoleState
-from ..schema.scenario import Cue, Scenario, borrowed, split_cue
+from ..schema.scenario import Scenario, ScriptTrigger, borrowed, split_trigger
 from ..schema.values import Record
 from .population import spawner_names
 
@@ -32,7 +32,7 @@ def _group_names(entries: object) -> Iterator[str]:
 
 def check_script(
     scenario: Scenario, vocabulary: Vocabulary, actors: Collection[str], types: Collection[str]
-) -> Iterator[Complaint]:
+) -> Iterator[ValidationIssue]:
     ground = scenario.map
     spawned = [entry.get("name") for entry in scenario.script if entry.get("do") == "spawn"]
     packs = named_packs(scenario.packs, scenario.script)
@@ -82,7 +82,7 @@ def check_script(
         }
     for key, commands in command_lists.items():
         for index, entry in enumerate(commands):
-            if cue := split_cue(entry)[0]:
+            if cue := split_trigger(entry)[0]:
                 yield (*key, index, min(cue)), "belongs in [[script]]"
             yield from _entry(entry | {"time": 0}, (*key, index), vocabulary, known)
     for index, entry in enumerate(scenario.script):
@@ -91,10 +91,10 @@ def check_script(
 
 def _entry(
     entry: dict[str, Any], key: Key, vocabulary: Vocabulary, known: KnownNames
-) -> Iterator[Complaint]:
-    complaints: list[Complaint] = []
-    written, fields = split_cue(entry)
-    cue, command_name = validate(Cue, written, key, complaints), fields.pop("do", None)
+) -> Iterator[ValidationIssue]:
+    issues: list[ValidationIssue] = []
+    written, fields = split_trigger(entry)
+    cue, command_name = validate(ScriptTrigger, written, key, issues), fields.pop("do", None)
     from_event: list[str] = []
     if cue and cue.event is not None:
         from_event = [name for name, value in fields.items() if borrowed(value)]
@@ -109,10 +109,10 @@ def _entry(
             else "is required",
         )
     else:
-        model, found = vocabulary.commands[command_name], list[Complaint]()
+        model, found = vocabulary.commands[command_name], list[ValidationIssue]()
         validate(model, fields, key, found)
         # A value such as "$actor" comes from the event, so it cannot be checked yet.
-        complaints += [
+        issues += [
             (where, message)
             for where, message in found
             if where[len(key) :][:1] not in [(name,) for name in from_event]
@@ -121,12 +121,16 @@ def _entry(
         yield from _references(
             model, {name: fields[name] for name in fields if name not in from_event}, known, key
         )
-    yield from complaints
+    yield from issues
 
 
 def _trigger(
-    cue: Cue, from_event: dict[str, str], key: Key, vocabulary: Vocabulary, known: KnownNames
-) -> Iterator[Complaint]:
+    cue: ScriptTrigger,
+    from_event: dict[str, str],
+    key: Key,
+    vocabulary: Vocabulary,
+    known: KnownNames,
+) -> Iterator[ValidationIssue]:
     if cue.event is None or cue.event not in vocabulary.events:
         yield (*key, "event"), unknown("event", cue.event, vocabulary.events)
         return
@@ -154,7 +158,7 @@ def _trigger(
 
 def _references(
     command: type[Record], fields: dict[str, Any], known: KnownNames, key: Key
-) -> Iterator[Complaint]:
+) -> Iterator[ValidationIssue]:
     for name, field in command.model_fields.items():
         extra, value = field.json_schema_extra, fields.get(field.alias or name)
         what = extra.get("names") if isinstance(extra, dict) else None

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import partial
 from itertools import combinations, pairwise, starmap
 
-from ..loading.faults import Complaint
+from ..loading.faults import ValidationIssue
 from ..schema.siege import City
 
 Point = tuple[float, float]
@@ -35,7 +35,7 @@ def _nearest_on(start: Point, end: Point, at: Point) -> Point:
     return _between(start, end, min(max(ahead / max(math.dist(start, end) ** 2, 1e-9), 0), 1))
 
 
-def check_city_layout(city: City) -> Iterator[Complaint]:
+def check_city_layout(city: City) -> Iterator[ValidationIssue]:
     """Finds crossing walls and misplaced gates. The keys are relative to the city's own key."""
     spans = [span for wall in city.walls for span in pairwise(wall)]
     if at := next(filter(None, starmap(_crossing, combinations(spans, 2))), None):

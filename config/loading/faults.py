@@ -13,7 +13,7 @@ from .spelling import nearest
 
 Key = tuple[str | int, ...]
 # A key and a message. It becomes a Fault once its file and line are known.
-Complaint = tuple[Key, str]
+ValidationIssue = tuple[Key, str]
 MAX_LISTED = 12
 MAX_QUOTED_LENGTH = 80
 # Pydantic builds all its errors at once, at 1 or 2 microseconds each, so more are only counted.
@@ -122,14 +122,16 @@ def _error_message(model: type[BaseModel], error: Any) -> str:
     return f"{wording.replace('a integer', 'a whole number')}, not {quote(given)}"
 
 
-def _complaint(model: type[BaseModel], error: Any, under: Key = ()) -> Complaint:
+def _issue(model: type[BaseModel], error: Any, under: Key = ()) -> ValidationIssue:
     return (*under, *(part for part in error["loc"] if part != "[key]")), _error_message(
         model, error
     )
 
 
-def explain(model: type[BaseModel], failure: ValidationError, under: Key = ()) -> list[Complaint]:
-    return [_complaint(model, error, under) for error in failure.errors(include_url=False)]
+def explain(
+    model: type[BaseModel], failure: ValidationError, under: Key = ()
+) -> list[ValidationIssue]:
+    return [_issue(model, error, under) for error in failure.errors(include_url=False)]
 
 
 def explain_briefly(model: type[BaseModel], failure: ValidationError) -> str:
@@ -137,5 +139,5 @@ def explain_briefly(model: type[BaseModel], failure: ValidationError) -> str:
     if (count := failure.error_count()) > MAX_ERRORS_READ:
         return f"{count:,} keys or values are wrong (its keys are: {', '.join(_keys(model))})"
     errors = failure.errors(include_url=False)[:MAX_LISTED]
-    complaints = (_complaint(model, error) for error in errors)
-    return "; ".join(f"{key_text(key)}: {text}" if key else text for key, text in complaints)
+    issues = (_issue(model, error) for error in errors)
+    return "; ".join(f"{key_text(key)}: {text}" if key else text for key, text in issues)

@@ -9,7 +9,7 @@ from pydantic import ValidationError
 from ..schema.characters import PARTS, CharacterType
 from ..schema.trees import Entry, Tree, walk
 from ..schema.values import Record
-from .faults import Complaint, Key, explain, unknown
+from .faults import Key, ValidationIssue, explain, unknown
 from .layers import Table, merge_tables, merge_type
 from .vocabulary import Vocabulary
 
@@ -19,11 +19,11 @@ MAX_EXTENDS_CHAIN = 64
 DEFAULT_SENSORS = "person"
 
 
-def validate(model: type[R], table: object, key: Key, complaints: list[Complaint]) -> R | None:
+def validate(model: type[R], table: object, key: Key, issues: list[ValidationIssue]) -> R | None:
     try:
         return model.model_validate(table)
     except ValidationError as failure:
-        complaints += explain(model, failure, key)
+        issues += explain(model, failure, key)
         return None
 
 
@@ -39,12 +39,12 @@ class ExtendsResolver:
         key: Key,
         tables: object,
         finish: Callable[[Table, Table, Key], Table | None],
-        complaints: list[Complaint],
+        issues: list[ValidationIssue],
     ) -> None:
-        self.what, self.key, self.finish, self.complaints = what, key, finish, complaints
+        self.what, self.key, self.finish, self.issues = what, key, finish, issues
         self.tables: Table = tables if isinstance(tables, dict) else {}
         if not isinstance(tables, dict):
-            complaints.append((key, "should be a table"))
+            issues.append((key, "should be a table"))
         self.done: dict[str, Table | None] = {}
         self.chain: list[str] = []
 
@@ -54,14 +54,12 @@ class ExtendsResolver:
 
     def named(self, name: object, asked_at: Key) -> Table | None:
         if not isinstance(name, str) or name not in self.tables:
-            self.complaints.append((asked_at, unknown(self.what, name, self.tables)))
+            self.issues.append((asked_at, unknown(self.what, name, self.tables)))
             return None
         if name in self.chain or len(self.chain) > MAX_EXTENDS_CHAIN:
             chain = " -> ".join([*self.chain, name])
             problem = "a cycle" if name in self.chain else "too long a chain"
-            self.complaints.append(
-                (asked_at, f"{problem} of extends: {chain} (remove one of them)")
-            )
+            self.issues.append((asked_at, f"{problem} of extends: {chain} (remove one of them)"))
             return None
         if name not in self.done:
             self.chain.append(name)
@@ -71,7 +69,7 @@ class ExtendsResolver:
 
     def resolve(self, table: object, key: Key) -> Table | None:
         if not isinstance(table, dict):
-            self.complaints.append((key, "should be a table"))
+            self.issues.append((key, "should be a table"))
             return None
         parent = self.named(table["extends"], (*key, "extends")) if "extends" in table else {}
         own = {field: value for field, value in table.items() if field != "extends"}
@@ -79,42 +77,44 @@ class ExtendsResolver:
 
 
 class Inheritance:
-    def __init__(self, merged: Table, vocabulary: Vocabulary, complaints: list[Complaint]) -> None:
-        self.vocabulary, self.complaints = vocabulary, complaints
+    def __init__(
+        self, merged: Table, vocabulary: Vocabulary, issues: list[ValidationIssue]
+    ) -> None:
+        self.vocabulary, self.issues = vocabulary, issues
         parts = merged.get("parts", {})
         if not isinstance(parts, dict):
-            complaints.append((("parts",), "should be a table"))
+            issues.append((("parts",), "should be a table"))
             parts = {}
-        complaints += [
+        issues += [
             (("parts", kind), unknown("kind of part", kind, PARTS))
             for kind in parts
             if kind not in PARTS
         ]
         self.parts = {
             kind: ExtendsResolver(
-                kind, ("parts", kind), parts.get(kind, {}), self._part(kind), complaints
+                kind, ("parts", kind), parts.get(kind, {}), self._part(kind), issues
             )
             for kind in PARTS
         }
         for resolver in self.parts.values():
             resolver.all()
         self.types = ExtendsResolver(
-            "type", ("types",), merged.get("types", {}), self._type, complaints
+            "type", ("types",), merged.get("types", {}), self._type, issues
         )
         self.trees = ExtendsResolver(
-            "tree", ("trees",), merged.get("trees", {}), self._tree, complaints
+            "tree", ("trees",), merged.get("trees", {}), self._tree, issues
         )
 
     def _services(self, table: Table, key: Key) -> Table | None:
-        known, before = self.vocabulary.services, len(self.complaints)
+        known, before = self.vocabulary.services, len(self.issues)
         services = {}
         for name, tuning in table.items():
             if name not in known:
-                self.complaints.append(((*key, name), unknown("service", name, known)))
+                self.issues.append(((*key, name), unknown("service", name, known)))
             elif tuning is not False:
-                found = validate(known[name], tuning, (*key, name), self.complaints)
+                found = validate(known[name], tuning, (*key, name), self.issues)
                 services[name] = found and found.model_dump()
-        return services if len(self.complaints) == before else None
+        return services if len(self.issues) == before else None
 
     def _include(self, table: Table, key: Key) -> Table | None:
         names = enumerate(table.get("includes", []))
@@ -139,7 +139,7 @@ class Inheritance:
                 table["techniques"] = {name: own for name, own in known.items() if own is not False}
             if model is None:
                 return self._services(table, key)
-            if not validate(model, table, key, self.complaints):
+            if not validate(model, table, key, self.issues):
                 return None
             return self._include(table, key) if kind == "sensors" else table
 
@@ -161,13 +161,13 @@ class Inheritance:
             part = resolver.named(value, where) if named else resolver.resolve(value, where)
             valid &= part is not None
             table |= {} if part is None else {kind: part}
-        return table if validate(CharacterType, table, key, self.complaints) and valid else None
+        return table if validate(CharacterType, table, key, self.issues) and valid else None
 
     def _tree(self, parent: Table, own: Table, key: Key) -> Table | None:
-        tree = validate(Tree, own, key, self.complaints)
+        tree = validate(Tree, own, key, self.issues)
         if tree is None:
             return None
-        before = len(self.complaints)
+        before = len(self.issues)
         for where, entry in walk(tree.entries, (*key, "entries")):
             self._check_entry(entry, where)
         for where, entry in walk(list(tree.add), (*key, "add")):
@@ -176,7 +176,7 @@ class Inheritance:
         entries = first = tree.entries or parent.get("entries", [])
         for index, name in enumerate(tree.remove):
             if (fewer := _splice_entry(entries, name, None)) is None:
-                self.complaints.append(
+                self.issues.append(
                     ((*key, "remove", index), unknown("entry", name, _labels(first)))
                 )
             else:
@@ -185,33 +185,31 @@ class Inheritance:
             added = Entry.model_validate(addition.model_dump(exclude={"before"}))
             if (more := _splice_entry(entries, addition.before, added)) is None:
                 where = (*key, "add", index, "before")
-                self.complaints.append((where, unknown("entry", addition.before, _labels(first))))
+                self.issues.append((where, unknown("entry", addition.before, _labels(first))))
             else:
                 entries = more
         table, labels = {"summary": tree.summary, "entries": entries}, _labels(entries)
         if not labels:
-            self.complaints.append((key, "has no entries"))
+            self.issues.append((key, "has no entries"))
         for label in sorted(label for label, count in Counter(labels).items() if count > 1):
-            self.complaints.append((key, f'has two entries named "{label}" (give one a name)'))
-        return table if len(self.complaints) == before else None
+            self.issues.append((key, f'has two entries named "{label}" (give one a name)'))
+        return table if len(self.issues) == before else None
 
     def _check_entry(self, entry: Entry, key: Key) -> None:
         steps, conditions = self.vocabulary.steps, self.vocabulary.conditions
         for gate in ("needs", "forbids"):
-            self.complaints += [
+            self.issues += [
                 ((*key, gate, index), unknown("condition", name, conditions))
                 for index, name in enumerate(getattr(entry, gate))
                 if name not in conditions
             ]
         if entry.step not in steps:
             message = unknown("step", entry.step, steps) + "; a step of your own needs --plugin"
-            self.complaints.append(((*key, "step"), message))
+            self.issues.append(((*key, "step"), message))
             return
         if bool(entry.entries) != (entry.step == "priority"):
-            self.complaints.append(
-                ((*key, "entries"), "priority, and no other step, needs entries")
-            )
-        validate(steps[entry.step].tuning, entry.tuning, (*key, "tuning"), self.complaints)
+            self.issues.append(((*key, "entries"), "priority, and no other step, needs entries"))
+        validate(steps[entry.step].tuning, entry.tuning, (*key, "tuning"), self.issues)
 
 
 def _labels(entries: list[Entry]) -> list[str]:

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from ..schema.settings import Limits
-from .faults import Complaint, Fault, Key, ScenarioError, key_text, quote, suggest
+from .faults import Fault, Key, ScenarioError, ValidationIssue, key_text, quote, suggest
 from .text import file_error, read_text
 from .toml_lines import key_lines
 
@@ -206,6 +206,6 @@ def layer_of(layers: list[Layer], key: Key) -> Layer:
     return best
 
 
-def locate_errors(layers: list[Layer], complaints: list[Complaint]) -> ScenarioError:
-    faults = [layer_of(layers, key).fault(key, message) for key, message in complaints]
+def locate_errors(layers: list[Layer], issues: list[ValidationIssue]) -> ScenarioError:
+    faults = [layer_of(layers, key).fault(key, message) for key, message in issues]
     return ScenarioError(sorted(faults, key=lambda fault: (fault.file, fault.line or 0)))

@@ -11,11 +11,11 @@ from ..maps.city_walls import place_city
 from ..maps.grid import Grid
 from ..maps.sources import MAP_SUFFIXES, build_map, map_path
 from ..maps.tiled import Leniency, leniently
-from ..schema.jobs import Duties
+from ..schema.jobs import SpawnOptions
 from ..schema.map import MapSpec
 from ..schema.scenario import Scenario
 from ..schema.settings import Limits
-from .faults import Complaint, Fault, ScenarioError, key_text, suggest
+from .faults import Fault, ScenarioError, ValidationIssue, key_text, suggest
 from .inheritance import Inheritance, validate
 from .layers import (
     Layer,
@@ -33,16 +33,16 @@ from .scaling import resize
 from .text import file_error
 from .vocabulary import Vocabulary
 
-__all__ = ["Loaded", "load_scenario", "shipped_scenarios"]
-D = TypeVar("D", bound=Duties)
+__all__ = ["LoadedScenario", "load_scenario", "shipped_scenarios"]
+D = TypeVar("D", bound=SpawnOptions)
 
 
 @dataclass(frozen=True)
-class Loaded:
+class LoadedScenario:
     scenario: Scenario
     grid: Grid
     # Gives a file and a line to faults that are found later, while the world is built.
-    blame: Callable[[list[Complaint]], ScenarioError]
+    blame: Callable[[list[ValidationIssue]], ScenarioError]
     # For a Tiled map: how many cells each rule has blocked.
     blocked_by: dict[str, int] | None
     # The files that were read. Symbolic links are not resolved, since they may be repointed.
@@ -78,14 +78,14 @@ def _without(table: Any, key: tuple[str | int, ...]) -> Any:
     return {name: value for name, value in table.items() if name != key[0]}
 
 
-def _validate(table: Table, complaints: list[Complaint]) -> Scenario | None:
+def _validate(table: Table, issues: list[ValidationIssue]) -> Scenario | None:
     """Unknown keys do not stop the later checks: they are reported and left out."""
-    found: list[Complaint] = []
+    found: list[ValidationIssue] = []
     scenario = validate(Scenario, table, (), found)
     for index, (key, message) in enumerate(found):
         if len(key) == 1 and message.startswith("unknown key"):
             found[index] = key, "unknown key" + suggest(key[0], ["extends", *Scenario.model_fields])
-    complaints += found
+    issues += found
     if scenario is None and all(message.startswith("unknown key") for _, message in found):
         for key, _ in found:
             table = _without(table, key)
@@ -111,8 +111,8 @@ def load_scenario(
     source: str | Path,
     vocabulary: Vocabulary,
     npcs: int | None = None,
-    try_build: Callable[[Loaded], object] | None = None,
-) -> Loaded:
+    try_build: Callable[[LoadedScenario], object] | None = None,
+) -> LoadedScenario:
     """Raises ScenarioError with every fault that can be found.
 
     `try_build` raises ScenarioError if a world cannot be built. If an optional Tiled value (see
@@ -121,7 +121,7 @@ def load_scenario(
     top = _top_layer(source)
     layers = gather_layers(top, _reading_limits(top))
 
-    def read(leniency: Leniency) -> Loaded:
+    def read(leniency: Leniency) -> LoadedScenario:
         loaded = _load(top, layers, vocabulary, npcs, leniency)
         if try_build and leniency.seen:
             try_build(loaded)
@@ -133,11 +133,11 @@ def load_scenario(
 
 def _load(
     top: Layer, layers: list[Layer], vocabulary: Vocabulary, npcs: int | None, leniency: Leniency
-) -> Loaded:
-    complaints: list[Complaint] = []
+) -> LoadedScenario:
+    issues: list[ValidationIssue] = []
     try:
         merged = merge(layers)
-        inheritance = Inheritance(merged, vocabulary, complaints)
+        inheritance = Inheritance(merged, vocabulary, issues)
         weapons = {"weapon": inheritance.parts["weapon"].all()}  # commands can name these
         resolved = {
             "parts": weapons,
@@ -146,29 +146,29 @@ def _load(
         }
     except RecursionError:
         raise file_error(top.path, "is nested too deeply") from None
-    scenario = _validate(merged | resolved, complaints)
+    scenario = _validate(merged | resolved, issues)
     if scenario is None:
-        raise locate_errors(layers, complaints)
+        raise locate_errors(layers, issues)
     cities = {
-        name: place_city(city, scenario.prefabs, ("map", "cities", name), complaints)
+        name: place_city(city, scenario.prefabs, ("map", "cities", name), issues)
         for name, city in scenario.map.cities.items()
     }
     scenario = scenario.model_copy(
         update={"map": scenario.map.model_copy(update={"cities": cities})}
     )
     if npcs is not None:
-        scenario = resize(scenario, npcs, complaints)
+        scenario = resize(scenario, npcs, issues)
 
     folder = layer_of(layers, ("map", "file")).path.parent
     path, in_map_file = map_path(scenario.map, folder), []
     scenario_names_map = scenario.map.file is not None
     try:
-        ground = build_map(scenario, folder, complaints, leniency)
+        ground = build_map(scenario, folder, issues, leniency)
     except ScenarioError as error:
         ground, in_map_file = None, error.faults
     tiled, own_actors = ground.tiled if ground else None, len(scenario.actors)
 
-    def trace(found: list[Complaint]) -> ScenarioError:
+    def trace(found: list[ValidationIssue]) -> ScenarioError:
         """Points each fault at a scenario's line, or at an object in a Tiled map."""
         written, drawn = [], list(in_map_file)
         for key, message in found:
@@ -198,12 +198,10 @@ def _load(
         scenario = scenario.model_copy(
             update={"map": ground.spec, "actors": actors, "spawners": spawners, "sets": sets}
         )
-        complaints += PlacementChecks(scenario, ground.grid).all()
-    complaints += Checks(
-        scenario, vocabulary, inheritance.types.tables, inheritance.trees.tables
-    ).all()
-    if complaints or ground is None:
-        raise trace(complaints)
+        issues += PlacementChecks(scenario, ground.grid).all()
+    issues += Checks(scenario, vocabulary, inheritance.types.tables, inheritance.trees.tables).all()
+    if issues or ground is None:
+        raise trace(issues)
     files = [layer.path for layer in layers] + ([path] if scenario_names_map else [])
     blocked_by, warnings = (tiled.blocked_by, tiled.warnings) if tiled else (None, [])
-    return Loaded(scenario, ground.grid, trace, blocked_by, files, warnings)
+    return LoadedScenario(scenario, ground.grid, trace, blocked_by, files, warnings)

@@ -12,7 +12,7 @@ from ..schema.map import Area, MapSpec
 from ..schema.population import SetSpec, SpawnerSpec
 from ..schema.scenario import ActorSpec, Scenario
 from ..schema.sim_events import Pit
-from .faults import Complaint
+from .faults import ValidationIssue
 
 S = TypeVar("S", ActorSpec, SpawnerSpec)
 P = TypeVar("P")
@@ -109,9 +109,9 @@ def _npcs_per_count(spec: ActorSpec | PlacedPacks) -> int:
     return len(spec.creatures) if isinstance(spec, PlacedPacks) else 1 + bool(spec.mount)
 
 
-def resize(scenario: Scenario, npcs: int, complaints: list[Complaint]) -> Scenario:
+def resize(scenario: Scenario, npcs: int, issues: list[ValidationIssue]) -> Scenario:
     if scenario.scale is None:
-        complaints.append((("scale",), 'is needed by --npcs (add [scale] with grows = ["actors"])'))
+        issues.append((("scale",), 'is needed by --npcs (add [scale] with grows = ["actors"])'))
         return scenario
     actors, grows = list(scenario.actors), scenario.scale.grows
     players = [
@@ -138,7 +138,7 @@ def resize(scenario: Scenario, npcs: int, complaints: list[Complaint]) -> Scenar
     )
     if not sum(counts) or npcs < fixed:
         reason = f"{fixed} NPCs have no count" if sum(counts) else "no [[actors]] entry has a count"
-        complaints.append((("scale",), f"cannot make {npcs} NPCs: {reason}"))
+        issues.append((("scale",), f"cannot make {npcs} NPCs: {reason}"))
         return scenario
     shares = _split_total(counts, npcs - fixed)
     ground, factor = scenario.map, npcs / (sum(counts) + fixed)
@@ -174,7 +174,7 @@ def resize(scenario: Scenario, npcs: int, complaints: list[Complaint]) -> Scenar
 
     if "map" in grows:
         if ground.size is None:
-            complaints.append((("scale", "grows"), "only a map that is given by its size can grow"))
+            issues.append((("scale", "grows"), "only a map that is given by its size can grow"))
             return scenario
         size = tuple(max(round(side * math.sqrt(factor)), 1) for side in ground.size)
         blocks = ground.blocks

@@ -8,7 +8,7 @@ from ..schema.values import Record
 
 
 @dataclass(frozen=True)
-class StepWord:
+class StepSchema:
     """What the loader needs to know about a step to check its uses."""
 
     tuning: type[Record]
@@ -18,7 +18,7 @@ class StepWord:
 
 @dataclass(frozen=True)
 class Vocabulary:
-    steps: Mapping[str, StepWord]
+    steps: Mapping[str, StepSchema]
     conditions: Collection[str]
     selects: Collection[str]
     services: Mapping[str, type[Record]]

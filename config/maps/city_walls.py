@@ -7,7 +7,7 @@ from itertools import pairwise
 from typing import Any
 
 from ..checks.siege import check_city_layout
-from ..loading.faults import Complaint, Key, unknown
+from ..loading.faults import Key, ValidationIssue, unknown
 from ..schema.map import Door, MapSpec
 from ..schema.siege import City
 
@@ -24,7 +24,7 @@ MIN_STREET_SCALE = 0.5
 
 
 @dataclass(slots=True)
-class Rampart:
+class WallPiece:
     """One wall piece or gate. Pieces with the same `run` stand in one straight, unbroken row."""
 
     at: Point
@@ -44,7 +44,7 @@ class Rampart:
         return x + out_x * out - out_y * across, y + out_y * out + out_x * across
 
 
-def encloses(corners: Sequence[Sequence[float]], point: Sequence[float]) -> bool:
+def point_in_polygon(corners: Sequence[Sequence[float]], point: Sequence[float]) -> bool:
     x, y, inside = point[0], point[1], False
     for (x0, y0), (x1, y1) in pairwise([*corners, corners[0]]):
         inside ^= (y0 > y) != (y1 > y) and x < x0 + (y - y0) * (x1 - x0) / (y1 - y0)
@@ -87,14 +87,14 @@ def transform_city(city: City, move: Callable[[Point], Point], turn: int = 0) ->
 
 
 def place_city(
-    city: City, prefabs: Mapping[str, City], key: Key, complaints: list[Complaint]
+    city: City, prefabs: Mapping[str, City], key: Key, issues: list[ValidationIssue]
 ) -> City:
     """The city with its prefab filled in, and its points in map coordinates."""
     if city.prefab is not None and city.prefab in prefabs:
         own = {name: getattr(city, name) for name in city.model_fields_set}
         city = prefabs[city.prefab].model_copy(update=own)
     elif city.prefab is not None:
-        complaints.append(((*key, "prefab"), unknown("prefab", city.prefab, prefabs)))
+        issues.append(((*key, "prefab"), unknown("prefab", city.prefab, prefabs)))
     (x, y), (cos, sin) = city.at, [(1, 0), (0, 1), (-1, 0), (0, -1)][city.turn // 90]
     city = transform_city(
         city, lambda at: (x + at[0] * cos - at[1] * sin, y + at[0] * sin + at[1] * cos), city.turn
@@ -103,7 +103,7 @@ def place_city(
 
 
 def _covered_cells(
-    ground: MapSpec, piece: Rampart, outs: Point, half: float
+    ground: MapSpec, piece: WallPiece, outs: Point, half: float
 ) -> Iterator[tuple[Cell, float]]:
     """The cells of a rectangle on the piece, each with its distance outward from the piece.
 
@@ -120,7 +120,7 @@ def _covered_cells(
                 yield (column, row), out
 
 
-def _wall_pieces(city: City) -> list[Rampart]:
+def _wall_pieces(city: City) -> list[WallPiece]:
     pieces, ring = [], outline(city)
     for run, ((x0, y0), (x1, y1)) in enumerate(
         span for wall in city.walls for span in pairwise(wall)
@@ -130,8 +130,8 @@ def _wall_pieces(city: City) -> list[Rampart]:
         for number in range(count):
             share, out = (number + 0.5) / count, ((y1 - y0) / length, (x0 - x1) / length)
             at = x0 + (x1 - x0) * share, y0 + (y1 - y0) * share
-            piece = Rampart(at, out, city.thickness, length / count, city.health, run)
-            if encloses(ring, piece.point(0.1)):
+            piece = WallPiece(at, out, city.thickness, length / count, city.health, run)
+            if point_in_polygon(ring, piece.point(0.1)):
                 piece.out = -out[0], -out[1]
             for stretch in city.stretches:
                 if all(stretch.rect[axis] <= at[axis] <= stretch.rect[axis + 2] for axis in (0, 1)):
@@ -147,13 +147,13 @@ def _distance_squared(one: Point, other: Point) -> float:
 
 @dataclass(slots=True)
 class WallLayout:
-    pieces: list[Rampart]
+    pieces: list[WallPiece]
     # The heights of cells that cannot be destroyed: corners, gatehouses, and gateways at 0.
     fixed: dict[Cell, float]
     doors: dict[str, Door]
 
 
-def _cut_gatehouse(walls: list[Rampart], cut: Rampart, gate: Rampart) -> list[Rampart]:
+def _cut_gatehouse(walls: list[WallPiece], cut: WallPiece, gate: WallPiece) -> list[WallPiece]:
     """Cuts a gatehouse out of the pieces that it stands in, and ends their run there."""
     left, half, run = [], gate.width / 2 + GATEHOUSE_WIDTH, cut.run
     fresh = max(wall.run for wall in walls) + 1
@@ -197,7 +197,7 @@ def _cut_gates(name: str, city: City, ground: MapSpec, made: WallLayout) -> None
         )
         at = corner[0] + (size[0] - 1) * cell / 2, corner[1] + (size[1] - 1) * cell / 2
         door = gate.name or f"{name}_gate_{number}"
-        piece = Rampart(at, out, cell, across * cell, gate.health, -number, door, dockable=False)
+        piece = WallPiece(at, out, cell, across * cell, gate.health, -number, door, dockable=False)
         skew = min(abs(out_x), abs(out_y)) / max(abs(out_x), abs(out_y))
         deep = city.thickness / 2 + skew * (piece.width / 2 + GATEHOUSE_WIDTH)
         house = _covered_cells(ground, piece, (-deep, deep), piece.width / 2 + GATEHOUSE_WIDTH)
@@ -212,10 +212,10 @@ def _cut_gates(name: str, city: City, ground: MapSpec, made: WallLayout) -> None
     made.pieces = walls + gates
 
 
-def ramparts(name: str, city: City, ground: MapSpec) -> WallLayout:
+def lay_out_walls(name: str, city: City, ground: MapSpec) -> WallLayout:
     made, half = WallLayout(_wall_pieces(city), {}, {}), city.thickness / 2
     for corner in (corner for wall in city.walls for corner in wall):
-        block = Rampart(corner, (1.0, 0.0), 0, 0, 0, 0)
+        block = WallPiece(corner, (1.0, 0.0), 0, 0, 0, 0)
         made.fixed |= {
             spot: city.height for spot, _ in _covered_cells(ground, block, (-half, half), half)
         }
@@ -227,7 +227,7 @@ def ramparts(name: str, city: City, ground: MapSpec) -> WallLayout:
         taken |= set(piece.cells)
     # Every second piece has a ramp down into the city. A short run has one on its first piece.
     slope = ground.max_step * RAMP_RISE / ground.cell
-    runs: dict[int, list[Rampart]] = {}
+    runs: dict[int, list[WallPiece]] = {}
     for piece in walls:
         runs.setdefault(piece.run, []).append(piece)
     for row in runs.values():
@@ -249,7 +249,7 @@ def build_cities(
     size: Cell,
     cells: bytearray,
     heights: "memoryview[float]",
-    complaints: list[Complaint],
+    issues: list[ValidationIssue],
 ) -> dict[str, Door]:
     """Draws the cities into `cells` and `heights`, and returns the doors of their gates."""
     glyphs, doors, (width, height) = list(ground.legend), dict[str, Door](), size
@@ -259,19 +259,17 @@ def build_cities(
         if len(set(corners)) < 3 or not all(
             0 <= x <= width and 0 <= y <= height for x, y in corners
         ):
-            complaints.append(
-                ((*key, "walls"), "should have three corners or more, all on the map")
-            )
+            issues.append(((*key, "walls"), "should have three corners or more, all on the map"))
             continue
         if faults := [((*key, *where), text) for where, text in check_city_layout(city)]:
-            complaints += faults
+            issues += faults
             continue
         for x0, y0, x1, y1 in city.buildings:
             (left, top), (right, bottom) = ground.cell_of((x0, y0)), ground.cell_of((x1, y1))
             for row in range(max(top, 0), min(bottom, height)):
                 for column in range(max(left, 0), min(right, width)):
                     cells[row * width + column] = glyphs.index("#")
-        made = ramparts(name, city, ground)
+        made = lay_out_walls(name, city, ground)
         for part in (*(piece.cells for piece in made.pieces), made.fixed):
             for (column, row), level in part.items():
                 if 0 <= column < width and 0 <= row < height:

@@ -6,7 +6,7 @@ from array import array
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
-from ..loading.faults import Complaint, Key, quote, unknown
+from ..loading.faults import Key, ValidationIssue, quote, unknown
 from ..schema.map import Blocks, Door, MapSpec, Terrain
 
 FLOOR, WALL = ".", "#"
@@ -73,7 +73,7 @@ def scatter_blocks(
             cells[start : start + across] = bytes([code]) * across
 
 
-def height_faults(spec: MapSpec, width: int, height: int) -> Iterator[Complaint]:
+def height_faults(spec: MapSpec, width: int, height: int) -> Iterator[ValidationIssue]:
     key: Key = ("map", "heights")
     if spec.heights is not None and len(spec.heights) != height:
         yield key, f"has {len(spec.heights)} rows, and should have {height} as the map does"
@@ -125,7 +125,9 @@ def glyph_doors(spec: MapSpec, grid: Grid) -> dict[str, Door]:
     return doors
 
 
-def apply_patches(cells: bytearray, width: int, height: int, spec: MapSpec) -> Iterator[Complaint]:
+def apply_patches(
+    cells: bytearray, width: int, height: int, spec: MapSpec
+) -> Iterator[ValidationIssue]:
     codes = {glyph: code for code, glyph in enumerate(spec.legend)}
     for index, patch in enumerate(spec.patches):
         key = ("map", "patches", index)

@@ -4,7 +4,7 @@ import os
 from dataclasses import dataclass
 from pathlib import Path
 
-from ..loading.faults import Complaint, quote, unknown
+from ..loading.faults import ValidationIssue, quote, unknown
 from ..schema.map import MapSpec
 from ..schema.scenario import Scenario
 from . import movingai
@@ -41,13 +41,13 @@ def map_path(spec: MapSpec, folder: Path) -> Path:
 
 
 def _cells(
-    scenario: Scenario, folder: Path, complaints: list[Complaint], leniency: Leniency
+    scenario: Scenario, folder: Path, issues: list[ValidationIssue], leniency: Leniency
 ) -> tuple[int, int, bytearray] | TiledMap | None:
     spec, limits = scenario.map, scenario.limits
     codes = {glyph: code for code, glyph in enumerate(spec.legend)}
     sources = [name for name in ("rows", "file", "size") if getattr(spec, name) is not None]
     if len(sources) != 1:
-        complaints.append((("map", *sources[1:2]), "give one of rows, file and size"))
+        issues.append((("map", *sources[1:2]), "give one of rows, file and size"))
         return None
     if spec.file is not None:
         path = map_path(spec, folder)
@@ -60,26 +60,26 @@ def _cells(
             return movingai.read_map(path, codes, limits)
         else:
             return read_tiled(path, spec, limits, scenario.types, leniency)
-        complaints.append((("map", "file"), message))
+        issues.append((("map", "file"), message))
         return None
 
     rows = spec.rows or []
     lengths = [len(row) for row in rows[:MAX_ROW_FAULTS]]
     width, height = spec.size or (max(lengths, key=lengths.count), len(rows))
     if fault := size_fault(width, height, limits.map_side) if width else "the rows are empty":
-        complaints.append((("map", sources[0]), fault))
+        issues.append((("map", sources[0]), fault))
         return None
     if spec.size:
         return width, height, bytearray([codes[FLOOR]]) * (width * height)
     faults = list(row_faults(rows, width, set(codes)))[:MAX_ROW_FAULTS]
-    complaints += [(("map", "rows", number), message) for number, message in faults]
+    issues += [(("map", "rows", number), message) for number, message in faults]
     return None if faults else (width, height, encode_rows(rows, codes))
 
 
 def build_map(
-    scenario: Scenario, folder: Path, complaints: list[Complaint], leniency: Leniency
+    scenario: Scenario, folder: Path, issues: list[ValidationIssue], leniency: Leniency
 ) -> BuiltMap | None:
-    made = _cells(scenario, folder, complaints, leniency)
+    made = _cells(scenario, folder, issues, leniency)
     if made is None:
         return None
     if isinstance(made, TiledMap):
@@ -91,7 +91,7 @@ def build_map(
         faults.append(
             (("map", "blocks", "glyph"), unknown("glyph", spec.blocks.glyph, spec.legend))
         )
-    complaints += faults
+    issues += faults
     if faults:
         return None
     if spec.blocks:
@@ -100,20 +100,20 @@ def build_map(
             cells, width, height, spec.blocks, list(spec.legend).index(spec.blocks.glyph), nodes
         )
     if faults := list(apply_patches(cells, width, height, spec)):
-        complaints += faults
+        issues += faults
         return None
     heights, gates = encode_heights(spec, cells), {}
     if spec.cities:
-        raised, found = bytearray(heights or 4 * len(cells)), list[Complaint]()
+        raised, found = bytearray(heights or 4 * len(cells)), list[ValidationIssue]()
         gates = build_cities(spec, (width, height), cells, memoryview(raised).cast("f"), found)
         heights = bytes(raised)
-        complaints += found
+        issues += found
         if found:
             return None
     grid = Grid(width, height, bytes(cells), heights)
     doors = spec.doors | gates | glyph_doors(spec, grid)
     if len(doors) > MAX_DOORS:
-        complaints.append((("map",), f"has {len(doors):,} doors; the most is {MAX_DOORS:,}"))
+        issues.append((("map",), f"has {len(doors):,} doors; the most is {MAX_DOORS:,}"))
         return None
     sources = dict.fromkeys(("rows", "file", "size", "blocks", "heights"))
     spec = spec.model_copy(update={"patches": []})

@@ -5,7 +5,7 @@ from typing import Literal, Self, get_args
 from pydantic import Field, model_validator
 
 from .perception import Acuity
-from .values import Metres, Name, Record, Seconds, Share, Span, Whole
+from .values import Integer, Metres, Name, Record, Seconds, Share, Span
 
 Alert = Literal["lull", "low", "medium", "high", "combat"]
 LevelName = Literal[
@@ -276,7 +276,7 @@ class SelectTuning(Record):
         description="Seconds added to `delay` when the news came through an ally, drawn from this"
         " range.",
     )
-    chain_limit: Whole | None = Field(
+    chain_limit: Integer | None = Field(
         None, ge=0, le=1000, description="The most allies that the news may have passed through."
     )
     stimuli: list[Cause] | None = Field(

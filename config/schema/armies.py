@@ -5,7 +5,7 @@ from typing import Literal
 from pydantic import Field
 
 from .perception import Factor
-from .values import Heading, Metres, Name, Place, Point, Record, Seconds, Share, Whole
+from .values import Heading, Integer, Metres, Name, Place, Point, Record, Seconds, Share
 
 FormationName = Literal["line", "column", "square", "wedge"]
 MAX_GROUPS = 4096
@@ -16,7 +16,7 @@ class GroupSpec(Record):
     """One battle group: NPCs of one type, called figures, that move in formation."""
 
     type: str = Field(description="The character type of the group's figures.")
-    count: Whole = Field(1, ge=1, le=10_000, description="How many figures the group has.")
+    count: Integer = Field(1, ge=1, le=10_000, description="How many figures the group has.")
     name: Name | None = Field(
         None, description="A name for commands to use. It must be unique among groups."
     )
@@ -32,7 +32,7 @@ class GroupSpec(Record):
         None, description="The siege engine that the group pushes."
     )
     formation: FormationName = Field("line", description="The shape that the group stands in.")
-    width: Whole | None = Field(
+    width: Integer | None = Field(
         None,
         ge=1,
         le=10_000,
@@ -99,45 +99,45 @@ class MoraleDamage(Record):
 class BattleSettings(Record):
     """The timers, morale and commanders of all battles."""
 
-    slots: Whole = Field(
+    slots: Integer = Field(
         80, ge=1, le=MAX_GROUPS, description="The most battle groups that can exist at once."
     )
-    lock_ticks: Whole = Field(
+    lock_ticks: Integer = Field(
         50,
         ge=1,
         le=100_000,
         description="Ticks that a group stays locked on to the enemy group that its figures last"
         " took on.",
     )
-    decision_ticks: Whole = Field(
+    decision_ticks: Integer = Field(
         200,
         ge=1,
         le=100_000,
         description="Ticks between two decisions of a group that decides for itself.",
     )
-    replan_ticks: Whole = Field(
+    replan_ticks: Integer = Field(
         600,
         ge=1,
         le=100_000,
         description="Ticks between two replans of a group that decides for itself.",
     )
-    retreat_ticks: Whole = Field(
+    retreat_ticks: Integer = Field(
         45, ge=0, le=100_000, description="Ticks that a group wavers before it routs."
     )
-    stalk_ticks: Whole = Field(
+    stalk_ticks: Integer = Field(
         300,
         ge=0,
         le=100_000,
         description="Ticks that a `missile` group waits between two moves toward its enemy.",
     )
-    lane_ticks: Whole = Field(
+    lane_ticks: Integer = Field(
         30,
         ge=1,
         le=100_000,
         description="Ticks after a `missile` group returns fire until its `stalk_ticks` wait is"
         " cancelled.",
     )
-    bogged_ticks: Whole = Field(
+    bogged_ticks: Integer = Field(
         150, ge=1, le=100_000, description="Ticks in melee after which a group's charge is spent."
     )
     shocks: MoraleDamage = Field(
@@ -149,7 +149,7 @@ class BattleSettings(Record):
     rallies_above: Share = Field(
         0.64, description="The morale that a routing group must regain to rally."
     )
-    rallies: Whole = Field(1, ge=0, le=100, description="How many times one group can rally.")
+    rallies: Integer = Field(1, ge=0, le=100, description="How many times one group can rally.")
     recovery: Share = Field(
         0.025, description="Morale that a group regains each second while it is not under attack."
     )

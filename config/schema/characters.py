@@ -7,7 +7,7 @@ from pydantic import Field
 from .alertness import AlarmProfile, AlertnessProfile, Context, Pursuit, Talk, Targeting
 from .combat import Abilities, CombatProfile, Greeting, Morale
 from .dungeon import Creature
-from .groups import Drill
+from .groups import GroupProfile
 from .melee import Melee
 from .perception import Hearing, Memory, Sensors, Sight, Smell, Stimuli
 from .values import Metres, Name, Rank, Record, Seconds, Share, Speed, Weight
@@ -99,7 +99,7 @@ class ThreatWeights(Record):
     )
 
 
-class FirstThreat(Record):
+class BaseThreat(Record):
     """The base of an enemy's threat score, by how the NPC first detected the enemy."""
 
     sight: Weight = Field(10.0, description="The base score of an enemy that the NPC first saw.")
@@ -117,8 +117,8 @@ class Threat(Record):
     weights: ThreatWeights = Field(
         ThreatWeights(), description="Multipliers on the whole score, by the enemy's rank."
     )
-    first: FirstThreat = Field(
-        FirstThreat(), description="The base score, by how the enemy was first detected."
+    first: BaseThreat = Field(
+        BaseThreat(), description="The base score, by how the enemy was first detected."
     )
     damage: Weight = Field(
         0.3, description="Score added for each point of damage taken from the enemy."
@@ -246,7 +246,9 @@ class CharacterType(Record):
     dodge: Dodge = Field(Dodge(), description="How the NPC dodges shots.")
     abilities: Abilities = Field(Abilities(), description="The NPC's special abilities.")
     morale: Morale = Field(Morale(), description="How the NPC's morale falls and recovers.")
-    drill: Drill = Field(Drill(), description="How the NPC fights as a figure in a battle group.")
+    drill: GroupProfile = Field(
+        GroupProfile(), description="How the NPC fights as a figure in a battle group."
+    )
     creature: Creature | None = Field(
         None,
         description="How the NPC acts in a dungeon pack. A type needs this part to be in a pack.",
@@ -281,7 +283,7 @@ PARTS: dict[str, type[Record] | None] = {
     "dodge": Dodge,
     "abilities": Abilities,
     "morale": Morale,
-    "drill": Drill,
+    "drill": GroupProfile,
     "creature": Creature,
     "services": None,  # its keys are the declared services
 }

@@ -4,7 +4,7 @@ from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
-from .values import Amount, Metres, Name, Rank, Record, Seconds, Share, Span, Whole
+from .values import Amount, Integer, Metres, Name, Rank, Record, Seconds, Share, Span
 from .weapons import Weapon
 
 Behaviour = Literal[
@@ -137,7 +137,7 @@ class CombatProfile(Record):
         description="The chance that the NPC taunts the body of an enemy that it has killed in"
         " melee.",
     )
-    tires_after: Whole = Field(
+    tires_after: Integer = Field(
         0, ge=0, description="How many attacks give the actor the buff `fatigue`; 0 for never."
     )
 
@@ -309,13 +309,13 @@ class Greeting(Record):
 class CrowdLimit(Record):
     """A limit on the melee attackers of one target. Players and champions use turns instead."""
 
-    capacity: Whole = Field(
+    capacity: Integer = Field(
         4,
         ge=0,
         le=1_000_000,
         description="The highest total `weight` of the melee attackers on a target of this rank.",
     )
-    weight: Whole = Field(
+    weight: Integer = Field(
         1,
         ge=0,
         le=10_000,
@@ -327,26 +327,26 @@ class CrowdLimit(Record):
 class CombatSettings(Record):
     """The turns (attack tokens), fight circles and crowd limits of all fights."""
 
-    turns: Whole = Field(
+    turns: Integer = Field(
         2,
         ge=1,
         le=1000,
         description="How many NPCs may attack one player or champion in melee at once.",
     )
-    shot_turns: Whole = Field(
+    shot_turns: Integer = Field(
         2, ge=1, le=1000, description="How many NPCs may shoot at one player or champion at once."
     )
     turn_seconds: Seconds = Field(
         3.0, description="Seconds after which an unused turn passes to another NPC."
     )
-    space_opponents: Whole = Field(
+    space_opponents: Integer = Field(
         10,
         ge=1,
         le=100_000,
         description="The most grunts in the ring around one player or champion. The others stand"
         " off.",
     )
-    space_allies: Whole = Field(
+    space_allies: Integer = Field(
         10,
         ge=0,
         le=100_000,

@@ -6,8 +6,8 @@ from typing import Any, Literal, Self
 
 from pydantic import Field, ValidationError, model_validator
 
-from ..loading.faults import Complaint, Key, quote, unknown
-from .values import Amount, Heading, Name, Place, Record, Seconds, Share, Whole
+from ..loading.faults import Key, ValidationIssue, quote, unknown
+from .values import Amount, Heading, Integer, Name, Place, Record, Seconds, Share
 
 # How many quarters of a square a creature of each size takes.
 SIZES = {"quarter": 1, "half": 2, "whole": 4}
@@ -28,20 +28,20 @@ class DungeonSettings(Record):
         description="Seconds that a pack waits for a member or for room, and that it wanders after"
         " it finds no path.",
     )
-    search: Whole = Field(
+    search: Integer = Field(
         150,
         ge=1,
         le=10_000,
         description="The most squares that a pack tries when it searches for a path.",
     )
-    stray: Whole = Field(
+    stray: Integer = Field(
         3,
         ge=1,
         le=1000,
         description="A member that is more than this many squares from its pack leaves the pack.",
     )
-    flight: Whole = Field(8, ge=1, le=1000, description="How many squares a pack flees.")
-    wary_from: Whole = Field(
+    flight: Integer = Field(8, ge=1, le=1000, description="How many squares a pack flees.")
+    wary_from: Integer = Field(
         10, ge=0, le=16, description="The lowest `wariness` at which a pack avoids teleporters."
     )
 
@@ -52,7 +52,7 @@ class Creature(Record):
     size: Literal["quarter", "half", "whole"] = Field(
         "quarter", description="How much of a square the creature takes."
     )
-    move_ticks: Whole = Field(
+    move_ticks: Integer = Field(
         36,
         ge=1,
         le=100_000,
@@ -65,14 +65,14 @@ class Creature(Record):
     prefers_back: bool = Field(
         False, description="Whether the creature prefers the back row of its square."
     )
-    wariness: Whole = Field(
+    wariness: Integer = Field(
         0,
         ge=0,
         le=15,
         description="How careful the creature is. A pack avoids teleporters if any member reaches"
         " `dungeon.wary_from`.",
     )
-    fear_resistance: Whole = Field(
+    fear_resistance: Integer = Field(
         8,
         ge=0,
         le=15,
@@ -132,7 +132,7 @@ class PlacedPacks(PackSpec):
         None,
         description="An area, such as `map`, to scatter the packs over. Give either this or `at`.",
     )
-    count: Whole = Field(
+    count: Integer = Field(
         1, ge=0, description="How many packs to place. More than one needs `within`."
     )
 
@@ -159,7 +159,7 @@ def named_packs(packs: Sequence[PackSpec], script: list[dict[str, Any]]) -> dict
 
 def check_spells(
     creature: Creature | None, weapons: Mapping[str, Mapping[str, Any]], key: Key
-) -> Iterator[Complaint]:
+) -> Iterator[ValidationIssue]:
     for name, weight in creature.spells.items() if creature else ():
         where = (*key, "creature", "spells", name)
         if name not in weapons:

@@ -33,7 +33,7 @@ class GroupAbility(Record):
     morale: Share = Field(0.0, description="Morale that the group gains when it uses the ability.")
 
 
-class Drill(Record):
+class GroupProfile(Record):
     """How an NPC fights as a figure in a battle group."""
 
     order_type: OrderType | None = Field(

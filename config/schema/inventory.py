@@ -5,7 +5,7 @@ from typing import Literal
 from pydantic import Field
 
 from .perception import Factor
-from .values import Name, Record, Seconds, Share, Whole
+from .values import Integer, Name, Record, Seconds, Share
 
 TraitTrigger = Literal["fire", "beasts", "leader_death"]
 
@@ -14,7 +14,7 @@ class Gang(Record):
     """Followers that are summoned with an actor."""
 
     channel: str = Field(description="The channel that the gang's members are drawn from.")
-    count: Whole = Field(4, ge=1, le=1000, description="How many members the gang has.")
+    count: Integer = Field(4, ge=1, le=1000, description="How many members the gang has.")
     summon: str = Field(
         "gang", description="The entry of `[summons]` that says how the gang appears."
     )
@@ -39,7 +39,7 @@ class Buff(Record):
     """A temporary status effect."""
 
     seconds: Seconds = Field(10.0, description="Seconds that each stack of the buff lasts.")
-    stacks: Whole = Field(
+    stacks: Integer = Field(
         1,
         ge=1,
         le=100,

@@ -28,7 +28,7 @@ def _as_route(value: object) -> object:
     return [value] if isinstance(value, str) else value
 
 
-class Duties(Record):
+class SpawnOptions(Record):
     heading: Heading | None = Field(
         None,
         description="The direction that the actor faces, in degrees. By default 0, or random if it"

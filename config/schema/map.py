@@ -11,13 +11,13 @@ from .values import (
     Box,
     DoorState,
     Heading,
+    Integer,
     Metres,
     Name,
     Point,
     Record,
     Seconds,
     Size,
-    Whole,
 )
 
 NodeTag = Literal[
@@ -42,7 +42,7 @@ Height = Annotated[float, Field(ge=-10_000, le=10_000)]
 # The area that every map has.
 WHOLE_MAP = "map"
 # The `Link.rule` of the links that siege towers and ladders make: any climber may use them.
-ANY_CLIMBER = (True, None, None)
+CLIMBER_LINK_RULE = (True, None, None)
 
 
 def _glyph(text: str) -> str:
@@ -94,15 +94,17 @@ class Terrain(Record):
 class Blocks(Record):
     """Square obstacles that are scattered over the map at random."""
 
-    count: Whole = Field(
+    count: Integer = Field(
         ge=0,
         le=1_000_000,
         description="How many squares to scatter. A square that would cover a tagged node is left"
         " out.",
     )
-    size: Whole = Field(4, ge=1, le=1000, description="The side of each square, in cells.")
+    size: Integer = Field(4, ge=1, le=1000, description="The side of each square, in cells.")
     glyph: str = Field("#", description="The glyph that fills the squares.")
-    seed: Whole = Field(0, ge=0, lt=1 << 63, description="The random seed that places the squares.")
+    seed: Integer = Field(
+        0, ge=0, lt=1 << 63, description="The random seed that places the squares."
+    )
 
 
 class Patch(Record):

@@ -4,7 +4,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
-from .values import Angle, Metres, Name, Record, Seconds, Share, Whole
+from .values import Angle, Integer, Metres, Name, Record, Seconds, Share
 
 Factor = Annotated[float, Field(ge=0, le=10)]
 SoundClass = Literal["unimportant", "interesting", "danger", "melee", "gunfire"]
@@ -97,7 +97,7 @@ class Sight(Record):
     sneaking_delay: Factor = Field(2.0, description="Multiplies `delay` against a creeping actor.")
 
     @property
-    def peripheral_reach(self) -> float:
+    def effective_peripheral_range(self) -> float:
         given = self.peripheral_range
         return self.range * PERIPHERAL_SHARE if given is None else given
 
@@ -264,7 +264,7 @@ class SenseSettings(Record):
     )
     body_range: Metres = Field(20.0, description="Metres within which a body can be seen.")
     trail_seconds: Seconds = Field(60.0, description="Seconds that a scent trail lasts.")
-    crowd: Whole = Field(
+    crowd: Integer = Field(
         64,
         ge=8,
         le=100_000,

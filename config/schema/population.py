@@ -4,10 +4,11 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
-from .jobs import Duties
+from .jobs import SpawnOptions
 from .map import AlarmLevel, NodeTag
 from .values import (
     Angle,
+    Integer,
     Level,
     Metres,
     Name,
@@ -16,7 +17,6 @@ from .values import (
     Seconds,
     Share,
     Weight,
-    Whole,
     named,
     pair,
 )
@@ -24,7 +24,7 @@ from .values import (
 Variable = bool | Annotated[float, Field(ge=-1e15, le=1e15)] | Annotated[str, Field(max_length=200)]
 Variables = dict[Name, Variable]
 Hour = Annotated[float, Field(ge=0, le=24)]
-Count = Annotated[Whole, Field(ge=0, le=1 << 20)]
+Count = Annotated[Integer, Field(ge=0, le=1 << 20)]
 Hours = Annotated[tuple[Hour, Hour], pair(ordered=False)]
 Levels = Annotated[tuple[Level, Level], pair()]
 Distances = Annotated[tuple[Metres, Metres], pair()]
@@ -38,7 +38,7 @@ class Population(Record):
         False,
         description="Whether spawners fill up when the world loads, before any player can see it.",
     )
-    per_tick: Whole = Field(
+    per_tick: Integer = Field(
         8,
         ge=1,
         le=100_000,
@@ -222,7 +222,7 @@ class SpawnSource(Record):
         return self
 
 
-class SpawnerSpec(SpawnSource, Duties):
+class SpawnerSpec(SpawnSource, SpawnOptions):
     """A place that keeps spawning NPCs. Its NPCs get the job that is given here."""
 
     name: Name | None = Field(
@@ -331,7 +331,7 @@ class SpawnScenario(Record):
     )
 
 
-class Adjustment(Record):
+class SpawnAdjustment(Record):
     scenario: str | None = Field(
         None, description="The spawn scenario to change. Give either this or `category`."
     )
@@ -361,16 +361,16 @@ class Adjustment(Record):
         return self
 
 
-class Override(Adjustment):
+class Override(SpawnAdjustment):
     """A change to a spawn scenario or a category that applies while a player is in an area."""
 
     area: str = Field(description="The area that a player must be in for the override to apply.")
 
 
-class Role(SpawnSource, Duties):
+class Role(SpawnSource, SpawnOptions):
     """One kind of member of a set. Its NPCs get the job that is given here."""
 
-    count: Whole = Field(1, ge=1, le=10_000, description="How many NPCs have this role.")
+    count: Integer = Field(1, ge=1, le=10_000, description="How many NPCs have this role.")
     node: str | None = Field(
         None, description="A node whose action the NPC plays for as long as the set lasts."
     )
@@ -447,7 +447,7 @@ class SummonSpec(Record):
         description="The formation in which the NPCs follow the summoner, or else the first of"
         " them; `false` for no band.",
     )
-    band_size: Whole = Field(
+    band_size: Integer = Field(
         12, ge=2, le=1000, description="The most NPCs in one band. Any more start another band."
     )
     removal: str | None = Field(

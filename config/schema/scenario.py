@@ -12,7 +12,7 @@ from .characters import CharacterType
 from .combat import CombatSettings
 from .dungeon import DungeonSettings, PlacedPacks
 from .inventory import Buff, Item, Trait
-from .jobs import Duties
+from .jobs import SpawnOptions
 from .map import MapSpec
 from .perception import Acuity, SenseSettings
 from .population import (
@@ -34,10 +34,10 @@ from .settings import Limits, MovementSettings, WorldSettings
 from .siege import City, SiegeSettings
 from .sim_events import Pit, SimEvent
 from .trees import Tree
-from .values import Metres, Name, Place, Point, Record, Seconds, Share, Whole
+from .values import Integer, Metres, Name, Place, Point, Record, Seconds, Share
 
 
-class ActorSpec(Duties):
+class ActorSpec(SpawnOptions):
     """One or more actors that are present at the start."""
 
     type: str = Field(description="The actor's character type.")
@@ -55,14 +55,14 @@ class ActorSpec(Duties):
         None,
         description="An area, such as `map`, to scatter the actors over. Give either this or `at`.",
     )
-    count: Whole = Field(
+    count: Integer = Field(
         1, ge=0, description="How many actors to place, spread around `at` or over `within`."
     )
     leader: str | None = Field(
         None, description="The name of the actor whose band this actor joins."
     )
     band: str = Field("mob", description="The name of the formation that the actor's band keeps.")
-    band_size: Whole = Field(
+    band_size: Integer = Field(
         1,
         ge=1,
         le=64,
@@ -116,7 +116,7 @@ class Formation(Record):
     )
 
 
-class Cue(Record):
+class ScriptTrigger(Record):
     """When a command of the script runs. These keys go beside `do` and the command's own keys."""
 
     time: Seconds | None = Field(
@@ -152,9 +152,9 @@ class Cue(Record):
         return self
 
 
-def split_cue(entry: dict[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
+def split_trigger(entry: dict[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
     """Splits an entry of the script into its trigger's keys and its command's keys."""
-    cue = {key: value for key, value in entry.items() if key in Cue.model_fields}
+    cue = {key: value for key, value in entry.items() if key in ScriptTrigger.model_fields}
     return cue, {key: value for key, value in entry.items() if key not in cue}
 
 
@@ -301,7 +301,7 @@ class Scenario(Record):
     )
     scale: Scale | None = Field(None, description="Lets `--npcs` resize the scenario.")
 
-    def duties(self) -> list[tuple[Key, Duties]]:
+    def spawn_options(self) -> list[tuple[Key, SpawnOptions]]:
         """Every actor entry, spawner and role of a set, each with its key in the scenario."""
         return [
             *((("actors", index), spec) for index, spec in enumerate(self.actors)),
@@ -321,7 +321,7 @@ class Scenario(Record):
 
     def side_names(self) -> list[str]:
         sided = [
-            *(spec for _, spec in self.duties()),
+            *(spec for _, spec in self.spawn_options()),
             *self.armies,
             *self.packs,
             *self.templates.values(),

@@ -2,7 +2,7 @@
 
 from pydantic import Field
 
-from .values import Amount, Metres, Record, Seconds, Whole
+from .values import Amount, Integer, Metres, Record, Seconds
 
 MEGABYTE = 1 << 20
 
@@ -10,10 +10,10 @@ MEGABYTE = 1 << 20
 class WorldSettings(Record):
     """The tick rate, the random seed and other general settings."""
 
-    seed: Whole = Field(
+    seed: Integer = Field(
         0, ge=0, lt=1 << 63, description="The seed of every random number in the world."
     )
-    rate: Whole = Field(30, ge=5, le=120, description="The tick rate, in ticks a second.")
+    rate: Integer = Field(30, ge=5, le=120, description="The tick rate, in ticks a second.")
     look_interval: float = Field(
         0.1, ge=0, le=1, description="Seconds between two sight checks of one NPC."
     )
@@ -38,7 +38,7 @@ class WorldSettings(Record):
     failure_pause: Seconds = Field(
         1.0, description="Seconds before a tree's entry that failed is tried again."
     )
-    history: Whole = Field(
+    history: Integer = Field(
         8,
         ge=1,
         le=1000,
@@ -71,7 +71,7 @@ class MovementSettings(Record):
     back_off: float = Field(
         0.4, ge=0, le=10, description="Seconds that a blocked NPC backs off for."
     )
-    tries: Whole = Field(
+    tries: Integer = Field(
         4, ge=1, le=100, description="How many times an NPC is blocked before it is `stuck`."
     )
     link_spacing: Seconds = Field(
@@ -99,53 +99,53 @@ class MovementSettings(Record):
 class Limits(Record):
     """The limits on files, actors, clients and requests."""
 
-    actors: Whole = Field(
+    actors: Integer = Field(
         200_000, ge=1, le=1 << 20, description="The most actors at once, corpses included."
     )
-    map_side: Whole = Field(
+    map_side: Integer = Field(
         4096, ge=1, le=16_384, description="The most cells along either side of a map."
     )
-    file_bytes: Whole = Field(
+    file_bytes: Integer = Field(
         64 * MEGABYTE, ge=1, le=1 << 32, description="The largest scenario or map file, in bytes."
     )
-    decompressed_bytes: Whole = Field(
+    decompressed_bytes: Integer = Field(
         256 * MEGABYTE,
         ge=1,
         le=1 << 34,
         description="The most bytes of tiles in one Tiled map, at 4 bytes a tile.",
     )
-    extends_depth: Whole = Field(
+    extends_depth: Integer = Field(
         16, ge=0, le=100, description="The most files in a chain of `extends`."
     )
-    message_bytes: Whole = Field(
+    message_bytes: Integer = Field(
         MEGABYTE,
         ge=256,
         le=1 << 30,
         description="The largest message from a client, in bytes. A message may hold a fifth as"
         " many values, or 200,000 if that is more; a map or an array counts as two values.",
     )
-    nesting: Whole = Field(
+    nesting: Integer = Field(
         16,
         ge=4,
         le=100,
         description="The deepest nesting of maps and arrays in a client's message.",
     )
-    commands_per_second: Whole = Field(
+    commands_per_second: Integer = Field(
         20_000,
         ge=1,
         le=1 << 30,
         description="The most requests of any kind that one connection may send each second.",
     )
-    connections: Whole = Field(
+    connections: Integer = Field(
         2048, ge=1, le=1 << 20, description="The most clients connected at once."
     )
     hello_seconds: Seconds = Field(
         10.0, gt=0, description="Seconds that a new client has to send `hello`."
     )
-    step_ticks: Whole = Field(
+    step_ticks: Integer = Field(
         100_000, ge=1, le=1 << 30, description="The most ticks that one `step` message may ask for."
     )
-    buffer_bytes: Whole = Field(
+    buffer_bytes: Integer = Field(
         MEGABYTE,
         ge=1024,
         le=1 << 30,
@@ -161,13 +161,13 @@ class Limits(Record):
     event_seconds: Seconds = Field(
         60.0, gt=0, description="Seconds that the event log keeps an event."
     )
-    event_count: Whole = Field(
+    event_count: Integer = Field(
         100_000, ge=1, le=1 << 30, description="The most events that the event log keeps."
     )
-    batch_commands: Whole = Field(
+    batch_commands: Integer = Field(
         4096, ge=1, le=1 << 30, description="The most commands in one `batch`."
     )
-    request_work: Whole = Field(
+    request_work: Integer = Field(
         30_000,
         ge=1,
         le=1 << 40,
@@ -181,14 +181,14 @@ class Limits(Record):
         description="The share of the server's time that the costly requests of all viewers may"
         " take.",
     )
-    keys: Whole = Field(
+    keys: Integer = Field(
         50_000,
         ge=1,
         le=1 << 30,
         description="How many of the latest request keys the server remembers, so that a resent"
         " request is not applied twice.",
     )
-    answer_bytes: Whole = Field(
+    answer_bytes: Integer = Field(
         4 * MEGABYTE,
         ge=1,
         le=1 << 32,

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from .perception import Factor
-from .values import Amount, Box, Heading, Metres, Name, Point, Record, Seconds, Share, Whole
+from .values import Amount, Box, Heading, Integer, Metres, Name, Point, Record, Seconds, Share
 
 Line = Annotated[list[Point], Field(min_length=2, max_length=1000)]
 Health = Annotated[float, Field(gt=0, le=1e9)]
@@ -77,7 +77,7 @@ class City(Record):
         9.0, ge=3, le=100, description="The approximate length of each wall piece, in metres."
     )
     health: Health = Field(4000.0, description="The health of each wall piece.")
-    oil: Whole = Field(
+    oil: Integer = Field(
         3,
         ge=0,
         le=255,
@@ -123,7 +123,7 @@ class Engine(Record):
     cover: Share = Field(
         0.4, description="The share of a shot's damage that the engine keeps off its crew."
     )
-    crew: Whole = Field(
+    crew: Integer = Field(
         4,
         ge=1,
         le=10_000,
@@ -134,7 +134,7 @@ class Engine(Record):
 class Oil(Record):
     """The oil that defenders pour from a wall."""
 
-    least: Whole = Field(
+    least: Integer = Field(
         3,
         ge=1,
         le=1000,
@@ -189,7 +189,7 @@ class SiegeSettings(Record):
     tired_seconds: Seconds = Field(
         20.0, description="Seconds that a figure stays `tired` after it has climbed a ladder."
     )
-    wall_decision_ticks: Whole = Field(
+    wall_decision_ticks: Integer = Field(
         100,
         ge=1,
         le=100_000,

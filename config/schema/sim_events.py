@@ -5,7 +5,19 @@ from typing import Annotated, Any, Literal
 from pydantic import Field
 
 from .population import Count, SpawnSource, Variables
-from .values import Amount, Level, Metres, Name, Place, Record, Seconds, Share, Weight, Whole, pair
+from .values import (
+    Amount,
+    Integer,
+    Level,
+    Metres,
+    Name,
+    Place,
+    Record,
+    Seconds,
+    Share,
+    Weight,
+    pair,
+)
 
 Party = Literal["subject", "other"]
 Outcome = Literal[
@@ -24,7 +36,7 @@ class Participant(Record):
         "champion", description="The fighter's role in its party."
     )
     type: str = Field(description="The fighter's character type.")
-    count: Whole = Field(
+    count: Integer = Field(
         1, ge=1, le=1000, description="How many places there are for such fighters."
     )
     chance: Share = Field(1.0, description="The chance that each of the `count` places is filled.")

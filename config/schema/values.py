@@ -4,8 +4,8 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
 
-FARTHEST = 1_000_000
-LONGEST_NAME = 63
+MAX_COORDINATE = 1_000_000
+MAX_NAME_BYTES = 63
 
 
 class Record(BaseModel):
@@ -25,8 +25,8 @@ def _whole(value: object) -> object:
 def _name(text: str) -> str:
     if not text or "\0" in text:
         raise ValueError("a name cannot be empty or hold a zero byte")
-    if len(text.encode("utf-8", "replace")) > LONGEST_NAME:
-        raise ValueError(f"a name is at most {LONGEST_NAME} bytes of UTF-8")
+    if len(text.encode("utf-8", "replace")) > MAX_NAME_BYTES:
+        raise ValueError(f"a name is at most {MAX_NAME_BYTES} bytes of UTF-8")
     return text
 
 
@@ -86,15 +86,15 @@ def _place(value: Any) -> Any:
             isinstance(number, bool) or not isinstance(number, int | float)
         ):
             raise ValueError("should be two numbers, [x, y]")
-    if not (abs(x) <= FARTHEST and abs(y) <= FARTHEST):
-        raise ValueError(f"x and y must be finite, and within {FARTHEST:,} of 0")
+    if not (abs(x) <= MAX_COORDINATE and abs(y) <= MAX_COORDINATE):
+        raise ValueError(f"x and y must be finite, and within {MAX_COORDINATE:,} of 0")
     return float(x), float(y)
 
 
-Whole = Annotated[int, BeforeValidator(_whole)]
+Integer = Annotated[int, BeforeValidator(_whole)]
 Name = Annotated[str, Field(min_length=0), AfterValidator(_name)]
 # A field's own `ge` or `le` is ignored where its type below has one. Use `float` to change a bound.
-Coordinate = Annotated[float, Field(ge=-FARTHEST, le=FARTHEST)]
+Coordinate = Annotated[float, Field(ge=-MAX_COORDINATE, le=MAX_COORDINATE)]
 Metres = Annotated[float, Field(ge=0, le=10_000)]
 Speed = Annotated[float, Field(gt=0, le=1000)]
 Seconds = Annotated[float, Field(ge=0, le=1_000_000)]
@@ -103,7 +103,7 @@ Angle = Annotated[float, Field(ge=0, le=360)]
 Share = Annotated[float, Field(ge=0, le=1)]
 Amount = Annotated[float, Field(ge=0, le=1_000_000_000)]
 Weight = Annotated[float, Field(ge=-10_000, le=10_000)]
-Level = Annotated[Whole, Field(ge=0, le=1_000_000)]
+Level = Annotated[Integer, Field(ge=0, le=1_000_000)]
 Point = Annotated[tuple[Coordinate, Coordinate], _numbers(2, "two numbers, [x, y]")]
 Box = Annotated[
     tuple[Coordinate, Coordinate, Coordinate, Coordinate],
@@ -114,7 +114,7 @@ Span = Annotated[
     tuple[Seconds, Seconds], _numbers(2, "two numbers, [least, most]"), AfterValidator(_ordered)
 ]
 Size = Annotated[
-    tuple[Annotated[Whole, Field(ge=1)], Annotated[Whole, Field(ge=1)]],
+    tuple[Annotated[Integer, Field(ge=1)], Annotated[Integer, Field(ge=1)]],
     _numbers(2, "two whole numbers, [columns, rows]"),
 ]
 Place = Annotated[tuple[float, float] | str, BeforeValidator(_place)]

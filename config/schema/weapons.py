@@ -5,7 +5,7 @@ from typing import Literal, Self
 from pydantic import Field, model_validator
 
 from .perception import Factor, SoundClass
-from .values import Amount, Angle, Metres, Name, Rank, Record, Seconds, Share, Span, Speed, Whole
+from .values import Amount, Angle, Integer, Metres, Name, Rank, Record, Seconds, Share, Span, Speed
 
 Effect = Literal["none", "stagger", "stun", "knockdown"]
 
@@ -43,7 +43,7 @@ class FireMode(Record):
         le=10_000,
         description="Ranged: how fast the shot turns toward its target, in degrees a second.",
     )
-    pellets: Whole = Field(
+    pellets: Integer = Field(
         1,
         ge=1,
         le=32,
@@ -96,14 +96,14 @@ class Weapon(FireMode):
         description="Ranged: metres from the target within which the NPC backs away, if it can.",
     )
     second: FireMode | None = Field(None, description="Ranged: the weapon's second fire mode.")
-    clip: Whole = Field(
+    clip: Integer = Field(
         0,
         ge=0,
         le=60_000,
         description="Ranged: how many shots there are between reloads; 0 if the weapon never"
         " reloads.",
     )
-    clips: Whole | None = Field(
+    clips: Integer | None = Field(
         None,
         ge=0,
         le=60_000,
@@ -195,7 +195,7 @@ FISTS = Weapon(
 )
 
 
-class Marksmanship(Record):
+class Accuracy(Record):
     """How accurately an NPC shoots."""
 
     prediction: Factor = Field(
@@ -227,7 +227,7 @@ class Marksmanship(Record):
     pause: Span = Field(
         (0.1, 0.5), description="Seconds that the NPC waits after a reload, drawn from this range."
     )
-    wild_shots: Whole = Field(
+    wild_shots: Integer = Field(
         0, ge=0, le=100, description="How many wild shots the NPC fires after it has been startled."
     )
     wild: float = Field(
@@ -238,16 +238,16 @@ class Marksmanship(Record):
     )
 
 
-class Skill(Marksmanship):
+class Skill(Accuracy):
     """How accurately an NPC shoots, with all weapons or with particular ones."""
 
-    weapons: dict[Name, Marksmanship] = Field(
+    weapons: dict[Name, Accuracy] = Field(
         {},
         description="Changes to the other keys of `skill` for particular weapons, by the weapon's"
         " name.",
     )
 
-    def with_weapon(self, name: str) -> Marksmanship:
+    def with_weapon(self, name: str) -> Accuracy:
         return self.weapons.get(name, self)
 
     @model_validator(mode="before")
@@ -255,7 +255,7 @@ class Skill(Marksmanship):
     def _inherit(cls, given: object) -> object:
         if not isinstance(given, dict) or not isinstance(given.get("weapons"), dict):
             return given
-        shared = {key: given[key] for key in Marksmanship.model_fields if key in given}
+        shared = {key: given[key] for key in Accuracy.model_fields if key in given}
         return given | {
             "weapons": {
                 name: shared | own if isinstance(own, dict) else own

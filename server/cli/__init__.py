@@ -7,10 +7,10 @@ import sys
 
 import click
 
+from ...components.registry import PluginError
 from ...config import ScenarioError
 from ..net.logs import configure_logs
 from ..storage.store import StorageError
-from ..world.plugins import PluginError
 from .authoring import check, list_, new, schema
 from .backups import backup, recover, restore
 from .common import BAD_INPUT, FAILED, exit_with_error

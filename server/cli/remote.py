@@ -17,8 +17,7 @@ from ...protocol import BlockingClient, ServerError
 from ...protocol.client import DEFAULT_HOST, DEFAULT_PORT, split_address
 from ...protocol.framing import BrokenFrameError
 from ...protocol.messages import REQUESTS
-from ...systems.core import COMMANDS
-from ..world.queries import QUERIES
+from ...systems.core import COMMANDS, QUERIES
 from . import common
 from .common import BAD_INPUT, FAILED, Finite, exit_with_error, print_json, progress_bar
 

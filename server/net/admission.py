@@ -65,7 +65,7 @@ def work_of(world: World, command: dict[str, Any]) -> float:
     model = _model_of(command)
     if model.work.__func__ is not DEFAULT_WORK_ESTIMATE:  # type: ignore[attr-defined]
         with world._entered(), contextlib.suppress(Exception):
-            return max(model.WORK, model.work(world._game, command))
+            return max(model.WORK, world._game.systems.call(model.work, world._game, command))
     return model.WORK
 
 
@@ -98,7 +98,7 @@ async def _apply_remaining_work(host: Host, eased: dict[str, Any], began: float)
         began = monotonic()
         host.flush()
         with host.world._entered():
-            sequel = COMMANDS[eased["do"]].sequel(host.game)
+            sequel = host.game.systems.call(COMMANDS[eased["do"]].sequel, host.game)
         if sequel is None or host.run_command({"command": sequel})[0] is not None:
             return
 

@@ -12,7 +12,7 @@ from time import monotonic
 import xxhash
 
 from ...config import ScenarioError
-from ...config.loading.loader import Loaded, shipped_scenarios
+from ...config.loading.loader import LoadedScenario, shipped_scenarios
 
 # An empty or missing file is assumed to be half written for this many polls.
 HALF_WRITTEN_POLLS = 8
@@ -30,14 +30,14 @@ def _stamp(path: Path) -> Stamp:
     return now.st_size, now.st_dev, now.st_ino, now.st_mtime_ns, now.st_ctime_ns
 
 
-def _hash_cells(loaded: Loaded) -> int:
+def _hash_cells(loaded: LoadedScenario) -> int:
     grid, glyphs = loaded.grid, "".join(loaded.scenario.map.legend)
     text = f"{grid.width} {glyphs}".encode()
     return xxhash.xxh3_64_intdigest(text + grid.terrains + (grid.heights or b""))
 
 
 class ScenarioFiles:
-    def __init__(self, scenario: str, read: Callable[[str], Loaded]) -> None:
+    def __init__(self, scenario: str, read: Callable[[str], LoadedScenario]) -> None:
         self._scenario, self._read = scenario, read
         # An absolute path, because the working directory may be removed and created again.
         self._absolute = (
@@ -50,7 +50,7 @@ class ScenarioFiles:
         self._seen: dict[Path, Stamp] = {}
         self._unchanged_polls, self._retry_at = 0, inf
 
-    def load(self) -> Loaded:
+    def load(self) -> LoadedScenario:
         """Loads the scenario, and notes which files to watch. Raises ScenarioError."""
         before = {path: _stamp(path) for path in self._read_as}
         watched, began, self._retry_at = self._files, monotonic(), inf
@@ -67,7 +67,7 @@ class ScenarioFiles:
             self._first_cells = _hash_cells(loaded)
         return loaded
 
-    def cells_differ(self, loaded: Loaded) -> bool:
+    def cells_differ(self, loaded: LoadedScenario) -> bool:
         """Whether the map's cells differ from those that the world started with."""
         return _hash_cells(loaded) != self._first_cells
 

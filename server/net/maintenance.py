@@ -7,7 +7,7 @@ from typing import Any
 import structlog
 
 from ...config import ScenarioError
-from ...config.loading.loader import Loaded
+from ...config.loading.loader import LoadedScenario
 from ...systems.core import CommandError
 from ..storage.replay import RECORDING_SNAPSHOT_SECONDS
 from ..storage.store import StorageError, Store
@@ -89,7 +89,7 @@ class Maintenance:
         except ScenarioError as error:
             raise CommandError(str(error), "refused") from None
 
-    def apply_edits(self, loaded: Loaded) -> dict[str, Any]:
+    def apply_edits(self, loaded: LoadedScenario) -> dict[str, Any]:
         host = self.host
         host.flush()
         scenario, report = reloading.merged(host.game.scenario, loaded.scenario)

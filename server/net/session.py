@@ -14,12 +14,12 @@ from ...config.loading.faults import unknown
 from ...config.schema.settings import Limits
 from ...protocol import messages
 from ...protocol.framing import PREFIX, BrokenFrameError, Message, with_length
-from ...systems.core import CommandError
+from ...systems.core import QUERIES, CommandError
 from ...systems.core.commands import filled
 from ..storage.crash_marker import QUERY
 from ..storage.idempotency import Answer
 from ..storage.journal import INTERNAL, Entry
-from ..world.queries import QUERIES, packed_answer
+from ..world.queries import packed_answer
 from . import admission
 from .access import REQUIRED_ROLE
 from .maintenance import Maintenance

@@ -9,7 +9,7 @@ from pathlib import Path
 import structlog
 
 from ...config import ScenarioError
-from ...config.loading.loader import Loaded
+from ...config.loading.loader import LoadedScenario
 from ...config.schema.settings import MEGABYTE
 from ...systems.core import CommandError
 from ...systems.core.events import Batch
@@ -64,7 +64,7 @@ class LiveSource:
     snapshot_seconds: float
     watch: bool
 
-    def _load(self) -> tuple[ScenarioFiles, Loaded, World]:
+    def _load(self) -> tuple[ScenarioFiles, LoadedScenario, World]:
         """Retries like `World.load`, and keeps the reader, so reloads ignore the same values."""
         read = partial(World._read, seed=self.seed, npcs=self.npcs)
         files = ScenarioFiles(self.scenario, read)

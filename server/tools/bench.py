@@ -11,8 +11,8 @@ from typing import Any
 from ...config.maps.movingai import read_problems
 from ...systems.armies.battles import DECISIONS_A_SECOND
 from ...systems.core.events import Batch
+from ...systems.map.queries import PLAIN_BODY
 from ..world.collector import Collector
-from ..world.queries import PLAIN_BODY
 from ..world.world import World
 
 WARM_UP_SECONDS = 2

@@ -7,14 +7,13 @@ from typing import Any
 from ...config import Scenario, shipped_scenarios
 from ...config.loading.layers import core_layers, merge, read_layer
 from ...config.schema.characters import PARTS
-from ...config.schema.scenario import Cue
+from ...config.schema.scenario import ScriptTrigger
 from ...config.schema.settings import Limits
-from ...systems.core import COMMANDS, EVENTS
+from ...systems.core import COMMANDS, EVENTS, QUERIES
 from ...systems.core.conditions import CONDITIONS
 from ...systems.planner import STEPS
 from ...systems.services import SERVICES
 from ...systems.targeting import SELECTS
-from ..world.queries import QUERIES
 
 
 def summary(declared: object) -> str:
@@ -45,7 +44,7 @@ CATALOGUES: dict[str, Callable[[], dict[str, str]]] = {
     "commands": lambda: dict(sorted(_summaries(COMMANDS).items())),
     "events": lambda: {kind: EVENTS[kind].summary for kind in sorted(EVENTS)},
     "queries": lambda: _summaries(QUERIES),
-    "conditions": lambda: {name: f"It {bit.holding}." for name, bit in CONDITIONS.items()},
+    "conditions": lambda: {name: bit.summary for name, bit in CONDITIONS.items()},
     "selects": lambda: {name: select.summary for name, select in SELECTS.items()},
     "services": lambda: _summaries(SERVICES),
 }
@@ -72,6 +71,6 @@ def editor_schema() -> dict[str, Any]:
         entry["step"] = {"enum": sorted(STEPS)}
         entry["needs"]["items"] = entry["forbids"]["items"] = {"enum": list(CONDITIONS)}
     script = schema["properties"]["script"]
-    cue = Cue.model_json_schema()["properties"] | {"event": {"enum": sorted(EVENTS)}}
+    cue = ScriptTrigger.model_json_schema()["properties"] | {"event": {"enum": sorted(EVENTS)}}
     script["items"] = {"properties": cue | {"do": {"enum": sorted(COMMANDS)}}, "required": ["do"]}
     return schema

@@ -13,7 +13,7 @@ from pydantic.fields import FieldInfo
 from pydantic_core import to_jsonable_python
 
 from ...protocol.messages import REQUESTS
-from ...systems.core import COMMANDS, EVENTS
+from ...systems.core import COMMANDS, EVENTS, QUERIES
 from ...systems.core.conditions import CONDITIONS
 from ...systems.core.fields import FIELDS
 from ...systems.planner import STEPS
@@ -21,7 +21,6 @@ from ...systems.services import SERVICES
 from ...systems.targeting import SELECTS
 from ..cli import garrison
 from ..net import metrics
-from ..world.queries import QUERIES
 from . import allowed_values, markdown, surface
 from .catalogue import CATALOGUES, summary
 from .scenario_pages import SCENARIO_PAGES

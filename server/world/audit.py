@@ -5,10 +5,12 @@ from collections.abc import Iterator
 
 import esper
 
-from ...components import Planner
+from ...components.bands import Band, LostMember, Roster
+from ...components.planner import Planner
+from ...components.population import FromSpawner
 from ...native import SLOT_BITS, enumeration
-from ...systems.bands import Bands
 from ...systems.core import Actor, Game, Is
+from ...systems.core.entities import find_all
 from ...systems.planner import Planning, first_able
 
 FAULTS = [name.replace("_", " ") for name in enumeration("FAULT")]
@@ -26,7 +28,7 @@ def _who(actor: Actor) -> str:
 
 class Audit:
     def __init__(self, game: Game) -> None:
-        self.game = game
+        self.game, self._planning = game, game.systems.build(Planning)
         # By handle: an entry that could start and has not, and since when.
         self._passed_over: dict[int, tuple[str, int]] = {}
 
@@ -74,9 +76,10 @@ class Audit:
 
     def _bands(self) -> Iterator[str]:
         game = self.game
-        for roster in Bands.current().rosters.values():
+        shaken = {lost.band for lost in find_all(LostMember)}
+        for roster in find_all(Roster):
             members = [game.actors.get(handle) for handle in roster.members]
-            if not all(member and (member.alive or roster.shaken) for member in members):
+            if not all(member and (member.alive or roster.id in shaken) for member in members):
                 yield f"band {roster.id} has a member that is dead or gone"
             elif not all(
                 game.sides.allied(member.side, members[0].side)
@@ -85,6 +88,11 @@ class Audit:
             ):
                 yield f"band {roster.id} has a member who is no ally of its leader"
 
+        if {band for band in game.tables.band[: len(game.actors.by_slot)] if band} - {
+            roster.id for roster in find_all(Roster)
+        } or len(esper.get_component(Band)) != sum(len(one.members) for one in find_all(Roster)):
+            yield "the actors with a Band are not those in the rosters"
+
     def _ambient(self) -> Iterator[str]:
         game, census = self.game, self.game.census
         ambient = [actor for actor in game.actors.by_slot if actor and actor.job.source]
@@ -92,11 +100,11 @@ class Audit:
             yield "the count of ambient NPCs differs from a recount"
         if census.requested != sum(request.count for request in census.queue):
             yield "the count of requests differs from a recount"
-        filled = Counter(tuple(actor.job.source or ()) for actor in ambient)
+        filled = Counter(actor.job.source for actor in ambient)
         for request in census.queue:
-            filled[tuple(request.source)] += request.count
+            filled[request.source] += request.count
         counts = game.tables.ints("spawners.filled")[: game.tables.used("spawners")]
-        if any(count != filled["spawner", row] for row, count in enumerate(counts)):
+        if any(count != filled[FromSpawner(row)] for row, count in enumerate(counts)):
             yield "a spawner's count differs from a recount"
 
     def _turns(self) -> Iterator[str]:
@@ -115,7 +123,7 @@ class Audit:
                 yield f"{count} hold a turn against actor {target >> SLOT_BITS}"
 
     def _minds(self) -> Iterator[str]:
-        game, planning = self.game, Planning.current()
+        game, planning = self.game, self._planning
         tables, passed_over = game.tables, {}
         for actor in game.actors:
             if not tables.alive[actor.slot]:

@@ -1,23 +1,25 @@
-"""Loads the Python that declares a user's own steps."""
+"""Loads the Python that declares a user's own steps, systems and the like."""
 
 import importlib
 import importlib.util
 import sys
 import traceback
+from importlib.metadata import entry_points
 from pathlib import Path
 
 import xxhash
 
+from ...components.plain_data import FILE_PREFIX
+from ...components.registry import PluginError
+
 # A digest of each file that plugins have brought in. A journal names them as it names the build.
 SOURCES: list[bytes] = []
-
-
-class PluginError(Exception):
-    """A plugin that could not be loaded."""
+# The group of entry points in which an installed package can name its plugin.
+GROUP = "garrison.plugins"
 
 
 def load_plugin(plugin: str) -> None:
-    """Takes the path of a Python file, or the name of a module, which may lie in this folder."""
+    """Takes a Python file, an entry point's name, or a module, which may lie in this folder."""
     before = set(sys.modules)
     _import(plugin)
     for name in sorted(sys.modules.keys() - before):
@@ -27,15 +29,26 @@ def load_plugin(plugin: str) -> None:
             SOURCES.append(xxhash.xxh64_digest(Path(file).read_bytes()))
 
 
+def _module_for(path: Path) -> str:
+    """The same for a file that is named twice, and another for a namesake in another folder."""
+    name = FILE_PREFIX + path.stem
+    while name in sys.modules and not path.samefile(sys.modules[name].__file__ or ""):
+        name += "_"
+    return name
+
+
 def _import(plugin: str) -> None:
     path = Path(plugin) if plugin.endswith(".py") else Path(f"{plugin}.py")
     if plugin.endswith(".py") and not path.is_file():
         raise PluginError(f"{plugin}: no such file")
     try:
         if not path.is_file():
-            importlib.import_module(plugin)
+            point = next(iter(entry_points(group=GROUP, name=plugin)), None)
+            importlib.import_module(point.module if point else plugin)
             return
-        spec = importlib.util.spec_from_file_location(f"plugin_{path.stem}", path)
+        if (name := _module_for(path)) in sys.modules:
+            return
+        spec = importlib.util.spec_from_file_location(name, path)
         assert spec and spec.loader
         sys.modules[spec.name] = importlib.util.module_from_spec(spec)
         sys.path.append(str(path.resolve().parent))
@@ -44,4 +57,5 @@ def _import(plugin: str) -> None:
         frames = traceback.extract_tb(error.__traceback__)
         own = [frame for frame in frames if Path(frame.filename).name == path.name]
         where = f"{plugin}:{own[-1].lineno}" if own else plugin
-        raise PluginError(f"{where}: {type(error).__name__}: {error}") from None
+        kind = "" if isinstance(error, PluginError) else f"{type(error).__name__}: "
+        raise PluginError(f"{where}: {kind}{error}") from None

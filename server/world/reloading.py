@@ -3,12 +3,17 @@
 import dataclasses
 from typing import Any
 
+import esper
+
+from ...components.services import ServiceSet
 from ...config import Scenario
 from ...config.checks.scenario import Checks
 from ...config.loading.faults import key_text, quote
 from ...config.schema.weapons import Weapon
 from ...systems.core import Actor, CommandError, Game
+from ...systems.core.commands import run_deferred
 from ...systems.planner import Planning
+from ...systems.services import Services
 from .vocabulary import vocabulary
 from .world import World
 
@@ -117,6 +122,18 @@ def _rearm(was: Actor, actor: Actor, numbers: list[int]) -> None:
         )
 
 
+def _fit_services(actor: Actor) -> None:
+    """Its type may have gained its first service, or lost its last."""
+    wanted = bool(actor.type.services) and not actor.type.player
+    if wanted and actor.services is None:
+        actor.services = ServiceSet()
+        esper.add_component(actor.entity, actor.services)
+        actor.game.systems.build(Services).on_spawned(actor)
+    elif actor.services and not wanted:
+        actor.services = None
+        esper.remove_component(actor.entity, ServiceSet)
+
+
 def _replan(planning: Planning, actor: Actor, disturbed: bool) -> None:
     planner, tree = actor.planner, planning.trees[actor.archetype.tree]
     entry = tree.entries.get(planner.entry or "")
@@ -155,9 +172,10 @@ def reloaded(world: World, scenario: Scenario) -> World:
         for game in (old, new)
     ]
     with after._entered():
-        planning, clock = Planning.current(), new.tables.floats
+        planning, clock = new.systems.build(Planning), new.tables.floats
         for was, actor in zip(old.actors, new.actors, strict=True):
             name, spec = actor.archetype.name, actor.type
+            _fit_services(actor)
             _rearm(was, actor, numbers)
             _replan(planning, actor, name in edited and tactics[0][name] != tactics[1][name])
             if name in edited:
@@ -175,6 +193,8 @@ def reloaded(world: World, scenario: Scenario) -> World:
                     column[row] = numbers[column[row]] or new.weapon_table.index(
                         next(iter(scenario.types.values())).sidearm
                     )
-        new.census.variables = dict(scenario.variables) | new.census.variables
+        new.environment.variables = dict(scenario.variables) | new.environment.variables
+        new.guard.switch_all_on()
+        run_deferred(new)
     after._seconds_spent |= world._seconds_spent
     return after

@@ -5,9 +5,10 @@ from collections.abc import Callable, Mapping
 from itertools import compress
 from typing import Any
 
+from ...components.registry import OURS
 from ...native import Limit, enumeration
 from ...systems.core import Game
-from ...systems.core.conditions import CONDITIONS
+from ...systems.core.conditions import CONDITIONS, IN_C
 
 Numbering = dict[str, int]
 
@@ -92,7 +93,8 @@ FREED = ("side", "action", "line")
 
 
 def numberings(game: Game) -> dict[str, Numbering]:
-    found = {"condition": {name: condition.bit for name, condition in CONDITIONS.items()}}
+    in_c = {name.removeprefix(OURS): one.bit for name, one in CONDITIONS.items() if one.bit & IN_C}
+    found = {"condition": in_c}
     for kind in NAMED_COLUMNS.values():
         if kind not in found:
             words = game.words.get(kind)

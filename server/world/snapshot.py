@@ -1,52 +1,26 @@
 """A whole world as versioned msgpack, and the digest of one."""
 
-import dataclasses
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from functools import partial
-from operator import attrgetter
 from typing import Any
 
 import msgpack
-import structlog
 import xxhash
 
-from ...components import (
-    Alertness,
-    Band,
-    Census,
-    Disturbance,
-    Frame,
-    Job,
-    Planner,
-    Request,
-    Roster,
-    ServiceSet,
-    SetRun,
-    SimEventRun,
-    TargetTracker,
-)
+from ...components.declaring import COMPONENTS, DECLARED
+from ...components.records import as_map
+from ...components.registry import PluginError
 from ...config import Grid, Scenario
-from ...config.schema.trees import walk
-from ...systems.bands import Bands
-from ...systems.core import Actor, Game
+from ...systems.core import Game
 from ...systems.core.events import Batch
-from ...systems.planner import STEPS
-from ...systems.planner.guard import UNSAVEABLE, is_users
-from ...systems.planner.memory import pack_memory, unpack_memory
-from .old_columns import rename_old_columns
+from ...systems.core.plugin_systems import give_new_components
+from . import needs
+from .entities import read_entities, write_entities
+from .migration import migrate
 from .renumbering import forget_idle_sides, numberings, renumber_columns, translators
 
 FORMAT, VERSION = "garrison snapshot", 3
-# In the order that an actor takes them.
-COMPONENTS: dict[str, type[Any]] = {
-    "planner": Planner,
-    "tracker": TargetTracker,
-    "alertness": Alertness,
-    "services": ServiceSet,
-    "band": Band,
-    "job": Job,
-}
 # What reading a state of the wrong shape raises.
 MISSHAPEN = (
     ValueError,
@@ -57,7 +31,6 @@ MISSHAPEN = (
     AssertionError,
     msgpack.UnpackException,
 )
-log = structlog.get_logger()
 
 
 class SnapshotError(ValueError):
@@ -68,62 +41,10 @@ class UnsupportedError(SnapshotError):
     """A sound snapshot that needs a plugin, or a newer version."""
 
 
-def _field_names(component: Any) -> list[str]:
-    return [field.name for field in dataclasses.fields(component)]
-
-
-def _as_map(value: object) -> dict[str, object]:
-    if not type(value).__module__.startswith("garrison.components."):
-        raise TypeError(f"{type(value).__name__} is not plain data")
-    return {name: getattr(value, name) for name in _field_names(value)}
-
-
-def _plugin_steps(game: Game) -> list[str]:
-    trees = game.scenario.trees.values()
-    used = {entry.step for tree in trees for _, entry in walk(tree.entries, ())}
-    used |= {frame.step for actor in game.actors for frame in actor.planner.stack}
-    return sorted(name for name in used if is_users(STEPS[name]))
-
-
-def _memory_of(actor: Actor, frame: Frame) -> bytes:
-    """A step is checked whenever it answers, but other code may have reached its state since."""
-    with suppress(*UNSAVEABLE):
-        return pack_memory(frame.state)
-    kept = {}
-    for key, value in frame.state.items():
-        try:
-            pack_memory({key: value})
-            kept[key] = value
-        except UNSAVEABLE as error:
-            where = {"step": frame.step, "actor": actor.id, "key": repr(key)}
-            log.error("some of a step's state is not saved", **where, error=str(error))
-    return pack_memory(kept)
-
-
-def _stack_of(actor: Actor, plugin_steps: set[str]) -> list[Any]:
-    stack = actor.planner.stack
-    if plugin_steps.isdisjoint(frame.step for frame in stack):
-        return stack
-    return [_as_map(frame) | {"state": _memory_of(actor, frame)} for frame in stack]
-
-
-def _components(actors: list[Actor], plugin_steps: set[str]) -> dict[str, dict[str, list[object]]]:
-    columns = {
-        name: {
-            field: list(map(attrgetter(f"{name}.{field}"), actors))
-            for field in _field_names(component)
-        }
-        for name, component in COMPONENTS.items()
-    }
-    if plugin_steps:
-        columns["planner"]["stack"] = [_stack_of(actor, plugin_steps) for actor in actors]
-    return columns
-
-
-def _pack_state(game: Game) -> bytes:
-    (width, height), plugin_steps = game.size, _plugin_steps(game)
-    state = {
-        "plugin_steps": plugin_steps,
+def _state(game: Game) -> dict[str, Any]:
+    (width, height), entities = game.size, write_entities(game)
+    return {
+        "needs": needs.plugin_needs(game, entities["plugin_components"]),
         "scenario": game.scenario.model_dump(mode="json"),
         "cells": {
             "width": width,
@@ -133,33 +54,14 @@ def _pack_state(game: Game) -> bytes:
         },
         "numberings": numberings(game),
         "tables": game.tables.pack(),
-        "components": _components(list(game.actors), set(plugin_steps)),
-        "kits": [[actor.slot, actor.own_inventory] for actor in game.actors if actor.own_inventory],
-        "agenda": {name: getattr(game.agenda, name) for name in _field_names(game.agenda)},
-        "census": game.census,
-        "bands": list(Bands.current().rosters.values()),
-        "node_holders": {
-            name: node.holder for name, node in game.places.nodes.items() if node.holder
-        },
-        "consoles": {
-            name: node.state
-            for name, node in game.places.nodes.items()
-            if node.state != node.spec.state
-        },
-        "alarms": {
-            name: [area.changed_at, area.news]
-            for name, area in game.places.areas.items()
-            if area.changed_at or area.news
-        },
-        "systems": {
-            name: saved
-            for name, system in game.systems.items()
-            if (saved := system.saved()) is not None
-        },
+        **entities,
         "last_seq": game.events.last_seq,
     }
+
+
+def _packed(state: dict[str, Any]) -> bytes:
     try:
-        packed: bytes = msgpack.packb(state, default=_as_map)
+        packed: bytes = msgpack.packb(state, default=as_map)
     except (TypeError, ValueError, OverflowError) as error:
         raise SnapshotError(f"the world holds state that cannot be saved: {error}") from None
     return packed
@@ -167,19 +69,22 @@ def _pack_state(game: Game) -> bytes:
 
 def digest(game: Game) -> str:
     """Leaves out events yet to be handed over: who has read them must not change it."""
-    return xxhash.xxh3_128_hexdigest(_pack_state(game))
+    return xxhash.xxh3_128_hexdigest(_packed(_state(game)))
 
 
 def save(game: Game) -> bytes:
-    state = _pack_state(game)
-    events = msgpack.packb([game.events.waiting.events(), game.events.waiting.event_places])
+    state, waiting = _state(game), game.events.waiting
+    parts = _packed(state), msgpack.packb([waiting.events(), waiting.event_places])
+    given = [name for name in COMPONENTS.plugins if DECLARED[COMPONENTS[name]].types]
     saved: bytes = msgpack.packb(
         {
             "format": FORMAT,
             "version": VERSION,
-            "checksums": [xxhash.xxh3_128_hexdigest(part) for part in (state, events)],
-            "state": state,
-            "events": events,
+            "checksums": [xxhash.xxh3_128_hexdigest(part) for part in parts],
+            "state": parts[0],
+            "events": parts[1],
+            # Outside the state, so that the digest does not depend on how a plugin was loaded.
+            "plugins": {"origins": needs.origins(state["needs"]), "given": sorted(given)},
         }
     )
     return saved
@@ -194,7 +99,8 @@ def _with_tuple_keys(pairs: list[tuple[Any, Any]]) -> dict[Any, Any]:
     return {_as_key(key): value for key, value in pairs}
 
 
-def _read(saved: bytes) -> tuple[dict[str, Any], list[Any]]:
+def _read(saved: bytes) -> tuple[dict[str, Any], list[Any], list[str]]:
+    """The state, the events, and the plugins' components that NPCs have been given."""
     envelope = msgpack.unpackb(saved)
     if not isinstance(envelope, dict) or envelope.get("format") != FORMAT:
         raise SnapshotError("this is not a Garrison snapshot")
@@ -210,78 +116,25 @@ def _read(saved: bytes) -> tuple[dict[str, Any], list[Any]]:
     state, events = (
         msgpack.unpackb(part, strict_map_key=False, object_pairs_hook=maps) for part in parts
     )
-    if envelope["version"] < 3:
-        rename_old_columns(state)
-        tracker = state["components"]["tracker"]
-        tracker["defends_against"] = tracker.pop("avenges")
-        tracker["buddy_target"] = tracker.pop("bidden")
-    if missing := [name for name in state["plugin_steps"] if name not in STEPS]:
-        raise UnsupportedError(f"this snapshot needs the plugin with the step {', '.join(missing)}")
-    return state, events
+    migrate(state, envelope["version"])
+    plugins = envelope.get("plugins", {"origins": {}, "given": []})
+    if lacking := needs.missing(state["needs"], plugins["origins"]):
+        raise UnsupportedError(f"this snapshot needs {lacking}")
+    return state, events, plugins["given"]
 
 
-def _fill_actors(game: Game, saved: dict[str, Any], wakes: Callable[[int], int] | None) -> None:
-    tables, archetypes = game.tables, list(game.archetypes.values())
-    types, slots = tables.ints("identities.type"), range(tables.used("actors"))
-    game.actors.by_slot = [None] * len(slots)
-    for number, slot in enumerate(slot for slot in slots if tables.handle[slot]):
-        components: Any = tuple(
-            component(**{field: values[number] for field, values in saved[name].items()})
-            for name, component in COMPONENTS.items()
-        )
-        name = tables.text("labels.name", slot)
-        planner = game.actors.add(
-            tables.handle[slot], archetypes[types[slot]], name, components
-        ).planner
-        planner.stack = [Frame(**frame) for frame in components[0].stack]
-        for frame in planner.stack:
-            if isinstance(frame.state, bytes):
-                frame.state = unpack_memory(frame.state)
-        tracker, alertness = components[1:3]
-        tracker.pending = tracker.pending and {
-            name: Disturbance(**lead) for name, lead in tracker.pending.items()
-        }
-        alertness.disturbance = alertness.disturbance and Disturbance(**alertness.disturbance)
-        alertness.to_report = alertness.to_report and Disturbance(**alertness.to_report)
-        if wakes:
-            planner.asks_on = wakes(planner.asks_on)
-            for frame in planner.stack:
-                frame.waits = wakes(frame.waits)
-    # In the order that they came, since a refusal lists the first few, and a key keeps it.
-    game.actors.by_name = dict(sorted(game.actors.by_name.items(), key=lambda named: named[1].id))
-
-
-def _fill_census(census: Census, saved: dict[str, Any]) -> None:
-    for name, value in saved.items():
-        setattr(census, name, value)
-    census.queue = [Request(**request) for request in saved["queue"]]
-    census.runs = {number: SetRun(**run) for number, run in saved["runs"].items()}
-    census.contests = {name: SimEventRun(**contest) for name, contest in saved["contests"].items()}
-
-
-def _fill(state: dict[str, Any], events: list[Any], game: Game) -> None:
+def _fill(state: dict[str, Any], events: list[Any], given: list[str], game: Game) -> None:
     forget_idle_sides(game, state)
     by_kind = translators(game, state["numberings"])
     renumber_columns(state["tables"]["columns"], by_kind)
     game.tables.unpack(**state["tables"])
     game.tick = game.tables.tick[0]
-    _fill_actors(game, state["components"], by_kind.get("wake"))
-    for slot, inventory in state["kits"]:
-        for name, value in inventory.items():
-            setattr(game.actors.at(slot).inventory, name, value)
-    for name, value in state["agenda"].items():
-        setattr(game.agenda, name, value)
-    _fill_census(game.census, state["census"])
-    for roster in state["bands"]:
-        Bands.current().enrol(Roster(**roster))
-    for name, holder in state["node_holders"].items():
-        game.places.nodes[name].holder = holder
-    for name, console in state["consoles"].items():
-        game.places.nodes[name].state = console
-    for name, alarm in state["alarms"].items():
-        game.places.areas[name].changed_at, game.places.areas[name].news = alarm
-    for name, saved in state["systems"].items():
-        game.systems[name].fill(saved)
+    read_entities(game, state)
+    for actor in game.actors if (wakes := by_kind.get("wake")) else ():
+        assert wakes is not None
+        actor.planner.asks_on = wakes(actor.planner.asks_on)
+        for frame in actor.planner.stack:
+            frame.waits = wakes(frame.waits)
     game.events.last_seq = state["last_seq"]
     game.events.waiting = Batch(
         state["last_seq"] + 1 - len(events[0]),
@@ -289,6 +142,9 @@ def _fill(state: dict[str, Any], events: list[Any], game: Game) -> None:
         events[0],
         bytearray(memoryview(events[1])),  # a number would be taken for a size
     )
+    give_new_components(game, given)
+    for hook in game.hooks.restored:
+        hook()
 
 
 @contextmanager
@@ -297,13 +153,13 @@ def opening(
 ) -> Iterator[tuple[Scenario, Grid, Callable[[Game], None]]]:
     """Gives what a game is made from, and a function that fills that game with the rest."""
     try:
-        state, events = _read(saved)
+        state, events, given = _read(saved)
         scenario = edited or Scenario.model_validate(state["scenario"])
         grid = Grid(**state["cells"])
         if min(grid.width, grid.height) < 1 or grid.width * grid.height != len(grid.terrains):
             raise ValueError("the cells do not fill the map")
-        yield scenario, grid, partial(_fill, state, events)
-    except SnapshotError:
+        yield scenario, grid, partial(_fill, state, events, given)
+    except (SnapshotError, PluginError):
         raise
     except MISSHAPEN as error:
         raise SnapshotError(f"this snapshot is damaged, or is not one: {error!r:.200}") from None

@@ -1,6 +1,6 @@
 """Gathers what the systems declare, for the loader to check a scenario against."""
 
-from ...config.loading.vocabulary import StepWord, Vocabulary
+from ...config.loading.vocabulary import StepSchema, Vocabulary
 from ...systems import schedule  # noqa: F401 (it imports all that we declare)
 from ...systems.core import COMMANDS, EVENTS
 from ...systems.core.conditions import CONDITIONS
@@ -12,7 +12,7 @@ from ...systems.targeting import SELECTS
 def vocabulary() -> Vocabulary:
     """As it is now: a plugin may add to it."""
     return Vocabulary(
-        steps={name: StepWord(step.tuning_model, step.unfit) for name, step in STEPS.items()},
+        steps={name: StepSchema(step.tuning_model, step.unfit) for name, step in STEPS.items()},
         conditions=CONDITIONS,
         selects=SELECTS,
         services={name: service.tuning_model for name, service in SERVICES.items()},

@@ -3,14 +3,14 @@
 from collections.abc import Iterator
 from difflib import get_close_matches
 
-from ...config.loading.faults import Complaint, Key, quote, suggest
+from ...config.loading.faults import Key, ValidationIssue, quote, suggest
 from ...config.schema.alertness import ALERTS
 from ...config.schema.scenario import ActorSpec
 from ...systems.core import Actor, Game
 from ...systems.map import inside
 
 
-def scenario_warnings(game: Game) -> Iterator[Complaint]:
+def scenario_warnings(game: Game) -> Iterator[ValidationIssue]:
     """For a world that has just been filled. They concern only the types that it has in it."""
     yield from _sides(game)
     firsts: dict[int, Actor] = {}
@@ -20,14 +20,14 @@ def scenario_warnings(game: Game) -> Iterator[Complaint]:
     for index, actor in sorted(firsts.items()):
         spec, key = game.scenario.actors[index], ("actors", index)
         yield from _ways(game, actor, spec, key)
-        yield from _duties(game, actor, spec, key)
+        yield from _spawn_options(game, actor, spec, key)
     for name in dict.fromkeys(
         actor.archetype.name for actor in firsts.values() if not actor.type.player
     ):
         character = game.scenario.types[name]
         if (
             character.sight.peripheral_angle < character.sight.angle
-            and character.sight.peripheral_reach < character.sight.range
+            and character.sight.effective_peripheral_range < character.sight.range
             and "peripheral_angle" in character.sight.model_fields_set
         ):
             yield (
@@ -41,7 +41,7 @@ def scenario_warnings(game: Game) -> Iterator[Complaint]:
             )
 
 
-def _sides(game: Game) -> Iterator[Complaint]:
+def _sides(game: Game) -> Iterator[ValidationIssue]:
     """A game may bring in a side of any name, so only one that looks like a slip is doubted."""
     scenario = game.scenario
     present = list(
@@ -70,7 +70,7 @@ def _sides(game: Game) -> Iterator[Complaint]:
             yield key, f"nobody is on the side {quote(side)}{suggest(side, present)}"
 
 
-def _ways(game: Game, actor: Actor, spec: ActorSpec, key: Key) -> Iterator[Complaint]:
+def _ways(game: Game, actor: Actor, spec: ActorSpec, key: Key) -> Iterator[ValidationIssue]:
     places = [((*key, "route", number), waypoint.at) for number, waypoint in enumerate(spec.route)]
     places += [
         ((*key, field), place)
@@ -93,7 +93,9 @@ def _ways(game: Game, actor: Actor, spec: ActorSpec, key: Key) -> Iterator[Compl
             yield where, f"it has no way to [{x:g}, {y:g}]{hint}"
 
 
-def _duties(game: Game, actor: Actor, spec: ActorSpec, key: Key) -> Iterator[Complaint]:
+def _spawn_options(
+    game: Game, actor: Actor, spec: ActorSpec, key: Key
+) -> Iterator[ValidationIssue]:
     character = actor.type
     combat = character.combat
     if (

@@ -7,25 +7,24 @@ import weakref
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
-from time import perf_counter
 from typing import Any
 
 import esper
 
 from ...config import Grid, Scenario, ScenarioError, load_scenario
-from ...config.loading.faults import Complaint, Fault
+from ...config.loading.faults import Fault, ValidationIssue
 from ...config.loading.inheritance import validate
-from ...config.loading.loader import Loaded
+from ...config.loading.loader import LoadedScenario
 from ...config.schema.settings import WorldSettings
 from ...systems.core import Game
-from ...systems.core.commands import run_command
+from ...systems.core.commands import run_command, run_deferred
 from ...systems.core.events import Batch, Event
+from ...systems.core.queries import answer
 from ...systems.map import add_doors_and_links
-from ...systems.population import Spawners
 from ...systems.schedule import assemble
-from . import snapshot
+from . import queries, snapshot  # noqa: F401 (it declares two)
 from .audit import Audit
-from .queries import answer
+from .stopwatch import Stopwatch
 from .vocabulary import vocabulary
 from .warnings import scenario_warnings
 
@@ -48,14 +47,15 @@ class World:
         games: list[Game] = []
         with self._entered():
             weakref.finalize(self, _dispose, self._context, games).atexit = False
-            self._game, self._systems = assemble(scenario, grid)
+            self._game = assemble(scenario, grid)
+            self._stopwatch = Stopwatch(self._game.systems)
         games.append(self._game)
         self._audit = Audit(self._game) if audit else None
         self._blocked_by: dict[str, int] | None = None
         self._map_warnings: list[Fault] = []
-        self._blame: Callable[[list[Complaint]], ScenarioError] | None = None
+        self._blame: Callable[[list[ValidationIssue]], ScenarioError] | None = None
         # By system, since the world was made.
-        self._seconds_spent = dict.fromkeys(self._systems, 0.0)
+        self._seconds_spent = self._stopwatch.seconds
 
     @classmethod
     def load(
@@ -76,19 +76,19 @@ class World:
     @classmethod
     def _read(
         cls, scenario: str | Path, seed: int | None, npcs: int | None, try_builds: bool = False
-    ) -> Loaded:
+    ) -> LoadedScenario:
         """`try_builds` builds worlds to find which of a Tiled map's values leave actors no room."""
         if npcs is not None and (type(npcs) is not int or npcs < 1):
             raise ValueError(f"npcs should be a whole number above 0, not {npcs!r}")
 
-        def build(loaded: Loaded) -> None:
+        def build(loaded: LoadedScenario) -> None:
             cls._build(cls._seeded(loaded, seed), audit=False)
 
         loaded = load_scenario(scenario, vocabulary(), npcs, build if try_builds else None)
         return cls._seeded(loaded, seed)
 
     @staticmethod
-    def _seeded(loaded: Loaded, seed: int | None) -> Loaded:
+    def _seeded(loaded: LoadedScenario, seed: int | None) -> LoadedScenario:
         spec = loaded.scenario
         if seed is not None:
             settings = validate(WorldSettings, spec.world.model_dump() | {"seed": seed}, (), [])
@@ -98,17 +98,18 @@ class World:
         return dataclasses.replace(loaded, scenario=spec)
 
     @classmethod
-    def _build(cls, loaded: Loaded, audit: bool) -> "World":
+    def _build(cls, loaded: LoadedScenario, audit: bool) -> "World":
         spec = loaded.scenario
         world = cls(spec, loaded.grid, audit)
         world._blocked_by, world._map_warnings = loaded.blocked_by, loaded.warnings
         with world._entered():
             add_doors_and_links(world._game, loaded.grid)
-            systems = world._systems.values()
-            if complaints := [found for system in systems for found in system.populate()]:
-                raise loaded.blame(complaints)
-            if spec.population.prefill:
-                Spawners.current().prefill()
+            systems = world._game.systems.values()
+            if issues := [found for system in systems for found in system.populate()]:
+                raise loaded.blame(issues)
+            for hook in world._game.hooks.started:
+                hook()
+            run_deferred(world._game)
             world._game.events.gather()
             world._blame = loaded.blame
         return world
@@ -124,8 +125,7 @@ class World:
             world = cls(scenario, grid, audit)
             with world._entered():
                 fill(world._game)
-                for system in world._systems.values():
-                    system.restored()
+                run_deferred(world._game)
         return world
 
     def _warnings(self) -> list[Fault]:
@@ -165,6 +165,8 @@ class World:
         try:
             return run_command(self._game, command)
         finally:
+            if self._game.guard.deferred:
+                run_deferred(self._game)
             esper.switch_world(outer)
 
     def step(self, ticks: int = 1) -> list[Event]:
@@ -180,16 +182,14 @@ class World:
         return self._game.events.hand_over()
 
     def _tick(self) -> None:
-        game, spent = self._game, self._seconds_spent
+        game = self._game
         if self._audit:
             self._audit.before_tick()
         game.advance()
-        began = perf_counter()
-        for name, system in self._systems.items():
-            system.process()
-            ended = perf_counter()
-            spent[name] += ended - began
-            began = ended
+        self._stopwatch.start()
+        esper.process()
+        if game.guard.deferred:
+            run_deferred(game)
         game.events.gather()
 
         if game.core.out_of_memory():

@@ -1,6 +1,6 @@
 """Alarm consoles, and the alarm levels of areas."""
 
-from . import commands
+from . import commands, queries
 from .alarms import Alarms
 
-__all__ = ["Alarms", "commands"]
+__all__ = ["Alarms", "commands", "queries"]

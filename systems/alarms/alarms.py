@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 
-from ...components import Area, Disturbance, Node
+from ...components.map import AlarmNews, Area, Node
+from ...components.perception import Disturbance
 from ...config.schema.map import Alarm
 from ...native import SLOT_BITS, Point, enumeration, separation
-from ..core import NOWHERE, Actor, Game, Is, System, event
+from ..core import NOWHERE, Actor, Game, Is, System, event, system
 from ..map import free_nodes, inside
 from ..perception.alertness import COMBAT, ELEVATED
 from ..planner import Planning
@@ -39,11 +40,14 @@ EVERY, TROUBLE_LASTS, NEWS_KEEPS = 0.5, 2.0, 10.0
 BELL_RADIUS = 40.0
 
 
+@system("alarms")
 class Alarms(System):
     """Raises the level of each area in which trouble goes on, and lowers it after."""
 
-    def __init__(self, game: Game) -> None:
+    def __init__(self, game: Game, planning: Planning, targeting: Targeting) -> None:
         super().__init__(game)
+        self._planning = planning
+        self._targeting = targeting
         self.specs: dict[str, Alarm] = {
             name: area.alarm for name, area in game.scenario.map.areas.items() if area.alarm
         }
@@ -56,6 +60,9 @@ class Alarms(System):
         )
         self._learnt_of = game.tables.ints("histories.alarm_zone")
         self._every = game.ticks(EVERY)
+
+    def on_died(self, actor: Actor) -> None:
+        actor.job.report = None
 
     def level(self, area: Area) -> str:
         return LEVELS[self._levels[area.zone]]
@@ -167,7 +174,7 @@ class Alarms(System):
     def trip(self, area: Area, by: Actor | None, enemy: int, at: Point) -> None:
         self._tell(area, by, enemy, at)
         self.set_level(area, max(self._levels[area.zone], HIGH))
-        area.news = self.game.tick, enemy, *at
+        area.news = AlarmNews(self.game.tick, enemy, *at)
 
     def _tell(self, area: Area | None, by: Actor | None, enemy: int, at: Point) -> None:
         fields = {
@@ -186,16 +193,16 @@ class Alarms(System):
         )
         alertness.area, alertness.alarm = (area.name, self.level(area)) if area else (None, "empty")
         if was_elevated != (alertness.alarm in ELEVATED):
-            if not was_elevated and Planning.current().has_entry_for(npc, Is.ALARM_POST):
+            if not was_elevated and self._planning.has_entry_for(npc, Is.ALARM_POST):
                 npc.set_condition(Is.ALARM_POST, True)
-            Planning.current().give_orders(npc)
-        if area and area.news and game.tick - area.news[0] <= game.ticks(NEWS_KEEPS):
-            self._answer(npc, area.news[1], (area.news[2], area.news[3]))
+            self._planning.give_orders(npc)
+        if area and area.news and game.tick - area.news.tick <= game.ticks(NEWS_KEEPS):
+            self._answer(npc, area.news.enemy, (area.news.x, area.news.y))
         else:
-            Targeting.current().review(npc)
+            self._targeting.review(npc)
 
     def _answer(self, npc: Actor, enemy: int, at: Point) -> None:
-        game, targeting, awareness = self.game, Targeting.current(), enumeration("AWARENESS")
+        game, targeting, awareness = self.game, self._targeting, enumeration("AWARENESS")
         targeting.alerting.raise_to(npc, COMBAT)
         goes = npc.type.alarm.answers and not (npc.origin and npc.origin.alarm_post)
         known = game.core.perception.fact(npc.handle, enemy)

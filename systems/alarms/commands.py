@@ -2,7 +2,9 @@
 
 from pydantic import Field
 
-from ...components import Area, Disturbance, Node
+from ...components.jobs import AlarmReport
+from ...components.map import Area, Node
+from ...components.perception import Disturbance
 from ...config.loading.faults import quote, unknown
 from ...config.schema.map import CONSOLE_TAGS, AlarmLevel, ConsoleState
 from ...config.schema.values import ActorRef, Place
@@ -22,8 +24,8 @@ def _console(game: Game, name: str) -> Node:
     return consoles[name]
 
 
-def _area(game: Game, name: str) -> Area:
-    specs = Alarms.current().specs
+def _area(alarms: Alarms, name: str) -> Area:
+    game, specs = alarms.game, alarms.specs
     if name not in specs:
         raise CommandError(f"area: {unknown('area with an alarm', name, specs)}", "not_found")
     return game.places.areas[name]
@@ -36,8 +38,8 @@ class SetConsole(Command):
     console: str = names("console", "A node tagged `alarm_console` or `console`.")
     state: ConsoleState = Field(description="`active`, `off` or `used`.")
 
-    def apply(self, game: Game) -> None:
-        Alarms.current().set_console(_console(game, self.console), self.state)
+    def apply(self, game: Game, alarms: Alarms) -> None:
+        alarms.set_console(_console(game, self.console), self.state)
 
 
 @command("use_console")
@@ -52,17 +54,15 @@ class UseConsole(Command):
         "console", "Any console; by default, the nearest alarm console that it can use.", None
     )
 
-    def apply(self, game: Game) -> None:
+    def apply(self, game: Game, planning: Planning, alarms: Alarms) -> None:
         actor = game.actors.find(self.actor, alive=True)
-        if not Planning.current().has_entry_for(actor, Is.RAISING_ALARM):
+        if not planning.has_entry_for(actor, Is.RAISING_ALARM):
             raise CommandError(
                 f"actor: its tree, {quote(actor.archetype.tree)}, has no entry that would use one",
                 "refused",
             )
         console = (
-            Alarms.current().nearest_console(actor)
-            if self.console is None
-            else _console(game, self.console)
+            alarms.nearest_console(actor) if self.console is None else _console(game, self.console)
         )
         if console is None:
             raise CommandError("console: it can use none within its search distance", "refused")
@@ -82,11 +82,10 @@ class UseConsole(Command):
                 f"console: someone else is at {quote(console.name)}, or on the way", "refused"
             )
         enemy = game.tables.target[actor.slot]
-        actor.alertness.to_report = Disturbance(
-            "told", console.at, enemy, game.tick, ordered=True, detail=console.name
-        )
+        news = Disturbance("told", console.at, enemy, game.tick, ordered=True)
+        actor.job.report = AlarmReport(news, console.name)
         actor.set_condition(Is.RAISING_ALARM, True)
-        Planning.current().give_orders(actor)
+        planning.give_orders(actor)
 
 
 @command("trip_alarm")
@@ -103,8 +102,8 @@ class TripAlarm(Command):
         None,
     )
 
-    def apply(self, game: Game) -> None:
-        area = _area(game, self.area)
+    def apply(self, game: Game, alarms: Alarms) -> None:
+        area = _area(alarms, self.area)
         enemy = None if self.target is None else game.actors.find(self.target, "target", alive=True)
         if enemy and game.tables.concealment[enemy.slot]:
             raise CommandError("target: is hidden", "refused")
@@ -116,7 +115,7 @@ class TripAlarm(Command):
             if enemy
             else ((x0 + x1) / 2, (y0 + y1) / 2)
         )
-        Alarms.current().trip(area, None, enemy.handle if enemy else 0, at)
+        alarms.trip(area, None, enemy.handle if enemy else 0, at)
 
 
 @command("set_alarm")
@@ -127,7 +126,7 @@ class SetAlarm(Command):
     area: str = names("area with an alarm", "One with an `alarm`.")
     level: AlarmLevel = Field(description="`empty`, `low`, `high`, `high_wave_2` or `high_wave_3`.")
 
-    def apply(self, game: Game) -> None:
-        area = _area(game, self.area)
+    def apply(self, game: Game, alarms: Alarms) -> None:
+        area = _area(alarms, self.area)
         area.news = None
-        Alarms.current().set_level(area, LEVELS.index(self.level))
+        alarms.set_level(area, LEVELS.index(self.level))

@@ -2,13 +2,12 @@
 
 from dataclasses import dataclass, field
 
-from ...components import Alliance, Battle
+from ...components.armies import Alliance, Battle, BattleNodeClaims
 from ...native import separation
 from . import melee
 from .detachment import run_detachment
 from .group import Group
 from .groups import Groups
-from .nodes import BattleNodes
 from .tactics import Objective
 from .vectors import middle, total
 
@@ -85,7 +84,8 @@ def _bodies(foes: list[Group], split: float) -> list[list[Group]]:
 
 def _node_objectives(situation: Situation, free: list[Group]) -> list[Objective]:
     """One group goes to each battle node that is worth the walk. It is taken out of `free`."""
-    game, owners, made = situation.table.game, BattleNodes.current().owners, []
+    game, made = situation.table.game, []
+    owners = game.singleton(BattleNodeClaims).owners
     for node in game.places.tagged.get("battle", ()):
         name, owner = f"hold {node.name}", owners.get(node.name)
         if (

@@ -2,15 +2,14 @@
 
 from collections.abc import Container, Iterable, Iterator
 from operator import itemgetter
-from typing import Any, Protocol
+from typing import Protocol
 
-import esper
-
-from ...components import Alliance, Army, Battle
-from ...config.loading.faults import Complaint
+from ...components.armies import Alliance, Army, Battle, LateArmies
+from ...config.loading.faults import ValidationIssue
 from ...config.schema.armies import DEFAULT_BATTLE, ArmySpec, GroupSpec
 from ...native import SLOT_MASK
-from ..core import NOWHERE, Game, System, event
+from ..core import NOWHERE, Game, System, event, system
+from ..core.entities import find_all
 from . import orders
 from .analyser import Situation, analyse
 from .deployment import Muster, Post, call_up, heading_for, posts_behind
@@ -57,42 +56,38 @@ class Theatre(Protocol):
         """Whether the place gives a group that is left to itself something to do first."""
 
 
+@system("armies")
 class Battles(System):
     """The armies' minds."""
 
-    def __init__(self, game: Game) -> None:
+    def __init__(self, game: Game, table: Groups) -> None:
         super().__init__(game)
         self.settings = game.scenario.battles
-        self.battles: dict[str, Battle] = {}
-        self._entities: dict[str, int] = {}
+        self.table, self.battles = table, game.index(Battle)
         # The battles that are never freed.
         self._lasting = {DEFAULT_BATTLE, *game.scenario.map.cities}
         self._lasting |= {army.battle for army in game.scenario.armies}
-        # The entries of [[armies]] that have yet to arrive.
-        self.awaited: list[int] = []
+        self._late = game.singleton(LateArmies)
         # By city.
         self.theatres: dict[str, Theatre] = {}
         self.every = game.ticks(1 / DECISIONS_A_SECOND)
 
-    def connect(self) -> None:
-        self.table = Groups.current()
-
-    def populate(self) -> list[Complaint]:
-        complaints: list[Complaint] = []
+    def populate(self) -> list[ValidationIssue]:
+        issues: list[ValidationIssue] = []
         for index, spec in enumerate(self.game.scenario.armies):
             if spec.arrives:
-                self.awaited.append(index)
+                self._late.entries.append(index)
                 continue
             muster = self.muster(spec, late=False)
-            complaints += [(("armies", index, *key), text) for key, text in muster.complaints]
-            if not muster.complaints:
+            issues += [(("armies", index, *key), text) for key, text in muster.issues]
+            if not muster.issues:
                 self.raise_army(spec, muster)
-        return complaints
+        return issues
 
     def _bring_on(self) -> None:
         """One that finds no room, or whose names have been taken, tries again."""
         game, table = self.game, self.table
-        for index in list(self.awaited):
+        for index in list(self._late.entries):
             spec = game.scenario.armies[index]
             if (
                 game.tick >= game.ticks(spec.arrives)
@@ -100,9 +95,9 @@ class Battles(System):
                 and len(game.actors) + sum(one.count for one in spec.groups)
                 <= game.scenario.limits.actors
                 and not any(one.name in table.names() for one in spec.groups)
-                and not (muster := self.muster(spec, late=True)).complaints
+                and not (muster := self.muster(spec, late=True)).issues
             ):
-                self.awaited.remove(index)
+                self._late.entries.remove(index)
                 self.raise_army(spec, muster)
 
     def is_under_way(self, name: str) -> bool:
@@ -133,17 +128,12 @@ class Battles(System):
         posts = posts_behind(self.table, unplaced, spec.at, heading, late)
         return Muster(self.table, spec, heading, posts, gradual)
 
-    def _add(self, battle: Battle) -> Battle:
-        self.battles[battle.name] = battle
-        self._entities[battle.name] = esper.create_entity(battle)
-        return battle
-
     def enter(self, army: Army) -> int:
         """Adds an army to its battle. After one that is over, that begins another."""
         place, battle = self._alliance_for(army.battle, army.side), self.battles.get(army.battle)
         index = self.table.add_army(army)
         if battle is None:
-            battle = self._add(Battle(army.battle, self.game.tick))
+            battle = self.battles.create(Battle(army.battle, self.game.tick))
         elif battle.over:
             standing = {group.owner for group in self.table.by_number.values() if not group.routing}
             left = [at for old in battle.alliances for at in old.armies if at in standing]
@@ -221,7 +211,7 @@ class Battles(System):
     def process(self) -> None:
         if self.table.drafts:
             self.call_up()
-        if self.awaited and self.game.tick % self.game.rate == 0:
+        if self._late.entries and self.game.tick % self.game.rate == 0:
             self._bring_on()
         if self.game.tick % self.every or not self.battles:
             return
@@ -235,7 +225,7 @@ class Battles(System):
         manned: dict[str, list[Group]] = {}
         for group in self.table.by_number.values():
             manned.setdefault(group.army.battle, []).append(group)
-        for battle in self.battles.values():
+        for battle in find_all(Battle):
             if not battle.over and (battle.joined or battle.name in manned):
                 self._fight(battle, manned.get(battle.name, []))
         self._free_battles(manned)
@@ -253,8 +243,7 @@ class Battles(System):
         deserted.sort(key=itemgetter(0))
         for place, (since, name) in enumerate(reversed(deserted)):
             if place >= MOST_REMEMBERED or tick - since >= self.game.ticks(REMEMBERED_FOR):
-                del self.battles[name]
-                esper.delete_entity(self._entities.pop(name), immediate=True)
+                self.battles.delete(name)
 
     def _free_armies(self) -> None:
         armies = self.table.armies
@@ -324,15 +313,6 @@ class Battles(System):
                 orders.hold(group, "the battle is over")
         fields = {"battle": battle.name, "winner": battle.winner, "reason": reason}
         self.game.events.emit(OVER, NOWHERE, fields)
-
-    def saved(self) -> Any:
-        return [list(self.battles.values()), self.awaited] if self.battles or self.awaited else None
-
-    def fill(self, saved: Any) -> None:
-        battles, self.awaited = saved
-        for fields in battles:
-            alliances = [Alliance(**alliance) for alliance in fields["alliances"]]
-            self._add(Battle(**fields | {"alliances": alliances}))
 
     def faults(self) -> Iterator[str]:
         for group in self.table.by_number.values():

@@ -6,13 +6,13 @@ from typing import Any
 
 from pydantic import Field
 
-from ...components import Army, Draft
-from ...config.checks.armies import check_army, role_fault, unfit_for_ranks
+from ...components.armies import Army, Draft
+from ...config.checks.armies import check_army, role_conflict, why_not_a_figure
 from ...config.loading.faults import key_text, quote
 from ...config.schema.armies import ArmySpec, FormationName
-from ...config.schema.values import ActorRef, Gait, GroupRef, Heading, Name, Place, Whole
+from ...config.schema.values import ActorRef, Gait, GroupRef, Heading, Integer, Name, Place
 from ...native import heading_of
-from ..core import Actor, Command, CommandError, Game, command, names
+from ..core import COMMANDS, Actor, Command, CommandError, Game, command, names
 from . import costs, orders
 from .battles import FIGURES_A_TICK, Battles
 from .deployment import AT_FIRST, call_up
@@ -37,8 +37,8 @@ def _foe(group: Group, who: str | int) -> Group:
 
 class AboutGroup(Command):
     @classmethod
-    def work(cls, game: Game, fields: Mapping[str, Any]) -> float:
-        return super().work(game, fields) + costs.of_order(game, fields)
+    def work(cls, game: Game, fields: Mapping[str, Any], table: Groups) -> float:
+        return super().work(game, fields) + costs.of_order(table, fields)
 
 
 class Gradual(Command):
@@ -55,21 +55,21 @@ class Gradual(Command):
         return {**fields, "gradually": True}
 
     @classmethod
-    def sequel(cls, game: Game) -> dict[str, Any] | None:
-        return {"do": "muster"} if Groups.current().drafts else None
+    def sequel(cls, game: Game, table: Groups) -> dict[str, Any] | None:
+        return {"do": COMMANDS.ours("muster")} if table.drafts else None
 
 
 class GroupOrder(AboutGroup):
     group: GroupRef = names("group", "Its number or name. An order puts it under player control.")
 
-    def apply(self, game: Game) -> None:
-        group = Groups.current().find(self.group)
+    def apply(self, game: Game, table: Groups) -> None:
+        group = table.find(self.group)
         orders.check_obedient(group)
-        self.give(game, group)
+        game.systems.call(self.give, game, group)
         set_control(group, True)
 
     @abstractmethod
-    def give(self, game: Game, group: Group) -> None: ...
+    def give(self, game: Game, group: Group, *systems: Any, **_: Any) -> None: ...
 
 
 @command("group_move")
@@ -128,7 +128,7 @@ class GroupForm(GroupOrder):
     """Changes a group's formation or width. Its order stands."""
 
     formation: FormationName | None = Field(None, description="By default, as it is.")
-    width: Whole | None = Field(
+    width: Integer | None = Field(
         None, ge=1, le=10_000, description="Figures abreast; by default, as suits the formation."
     )
 
@@ -153,8 +153,8 @@ class GroupControl(AboutGroup):
     group: GroupRef = names("group", "Its number or name.")
     player: bool = Field(description="False hands it to the AI.")
 
-    def apply(self, game: Game) -> None:
-        group = Groups.current().find(self.group)
+    def apply(self, game: Game, table: Groups) -> None:
+        group = table.find(self.group)
         if self.player and not group.controlled and not group.routing:
             orders.hold(group, "has been taken over by a player")
         set_control(group, self.player)
@@ -169,8 +169,8 @@ class Regroup(Gradual):
     name: Name | None = Field(None, description="For a new one.")
 
     @classmethod
-    def work(cls, game: Game, fields: Mapping[str, Any]) -> float:
-        return costs.of_regrouping(game, len(fields["actors"]), fields.get("gradually") is True)
+    def work(cls, game: Game, fields: Mapping[str, Any], table: Groups) -> float:
+        return costs.of_regrouping(table, len(fields["actors"]), fields.get("gradually") is True)
 
     def _check(self, game: Game, table: Groups, figures: list[Actor], into: Group | None) -> None:
         archetype, side = (
@@ -188,14 +188,14 @@ class Regroup(Gradual):
                 raise CommandError(f"actors: {message}", "refused")
             if groups[figure.slot] in routing:
                 raise CommandError(f"actors: {figure.id} is routing", "refused")
-        if reason := unfit_for_ranks(game.scenario, archetype.name):
+        if reason := why_not_a_figure(game.scenario, archetype.name):
             raise CommandError(f"actors: {reason}", "refused")
         if self.name is not None and (into or self.name in table.names()):
             reason = "is only for a new group" if into else f"{quote(self.name)} is taken"
             raise CommandError(f"name: {reason}", "refused")
 
-    def apply(self, game: Game) -> dict[str, Any]:
-        table = Groups.current()
+    def apply(self, game: Game, battles: Battles) -> dict[str, Any]:
+        table = battles.table
         figures = list(dict.fromkeys(game.actors.find_npc(who, "actors") for who in self.actors))
         group = None if self.into is None else table.find(self.into, "into")
         self._check(game, table, figures, group)
@@ -205,7 +205,7 @@ class Regroup(Gradual):
             raise CommandError(f"too many are waiting to join: limits.actors is {most}", "limit")
         if group is None:
             table.check_room(1)
-            group = self._form(game, table, figures)
+            group = self._form(game, battles, figures)
         orders.check_obedient(group)
         if self.gradually:
             draft = Draft(group.handle, recruits=[one.handle for one in reversed(figures)])
@@ -216,9 +216,9 @@ class Regroup(Gradual):
             table.enlist(group, figures)
         return {"group": group.number}
 
-    def _form(self, game: Game, table: Groups, figures: list[Actor]) -> Group:
+    def _form(self, game: Game, battles: Battles, figures: list[Actor]) -> Group:
         """In the army that the first was in; or else its side's latest, or a new one."""
-        first, tables = figures[0], game.tables
+        first, tables, table = figures[0], game.tables, battles.table
         old = table.by_number.get(tables.group[first.slot])
         heading = heading_of(
             *(old.facing if old else (tables.heading_x[first.slot], tables.heading_y[first.slot]))
@@ -227,7 +227,7 @@ class Regroup(Gradual):
         if old or kin:
             army = old.owner if old else kin[-1]
         else:
-            army = Battles.current().enter(Army(first.side, "battle", None, "ai", heading))
+            army = battles.enter(Army(first.side, "battle", None, "ai", heading))
         at = middle(figure.position for figure in figures)
         at = game.core.navigation.nearest_free(*at, first.type.body.radius) or first.position
         group = table.form(army, first.archetype, at, heading, self.name)
@@ -244,11 +244,11 @@ class RaiseArmy(Gradual, ArmySpec):
     """Adds an army, as an entry of `[[armies]]` would. The result has its `groups`, by number."""
 
     @classmethod
-    def work(cls, game: Game, fields: Mapping[str, Any]) -> float:
-        return costs.of_raising(game, fields["groups"], fields.get("gradually") is True)
+    def work(cls, game: Game, fields: Mapping[str, Any], table: Groups) -> float:
+        return costs.of_raising(table, fields["groups"], fields.get("gradually") is True)
 
-    def apply(self, game: Game) -> dict[str, Any]:
-        table, battles, scenario = Groups.current(), Battles.current(), game.scenario
+    def apply(self, game: Game, battles: Battles) -> dict[str, Any]:
+        table, scenario = battles.table, game.scenario
         if self.arrives:
             raise CommandError("arrives: is for a scenario; this army comes at once")
         late = battles.is_under_way(self.battle)
@@ -257,7 +257,7 @@ class RaiseArmy(Gradual, ArmySpec):
         ):
             raise CommandError(f"{key_text(key)}: {message}", "refused")
         for other in battles.armies_in(self.battle):
-            if fault := role_fault(scenario, self, other.side, other.role):
+            if fault := role_conflict(scenario, self, other.side, other.role):
                 raise CommandError(f"role: {fault}", "refused")
         table.check_room(len(self.groups))
         figures = table.waiting() + sum(group.count for group in self.groups)
@@ -267,7 +267,7 @@ class RaiseArmy(Gradual, ArmySpec):
             )
         game.sides.check_room(self.side)
         muster = battles.muster(self, late, self.gradually)
-        for key, message in muster.complaints:
+        for key, message in muster.issues:
             raise CommandError(f"{key_text(key)}: {message}", "refused")
         return {"groups": [group.number for group in battles.raise_army(self, muster)]}
 
@@ -277,9 +277,9 @@ class MusterMore(Command):
     """Brings on the next of those who come `gradually`. The result has the number `waiting`."""
 
     @classmethod
-    def work(cls, game: Game, fields: Mapping[str, Any]) -> float:
-        return costs.of_calling_up(game, FIGURES_A_TICK)
+    def work(cls, game: Game, fields: Mapping[str, Any], table: Groups) -> float:
+        return costs.of_calling_up(table, FIGURES_A_TICK)
 
-    def apply(self, game: Game) -> dict[str, Any]:
-        Battles.current().call_up()
-        return {"waiting": Groups.current().waiting()}
+    def apply(self, game: Game, battles: Battles, table: Groups) -> dict[str, Any]:
+        battles.call_up()
+        return {"waiting": table.waiting()}

@@ -4,7 +4,6 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from ...config.schema.armies import GroupSpec
-from ..core import Game
 from .deployment import AT_FIRST, MOST_TRIES, extent, first_comers, reach_of
 from .groups import Groups
 
@@ -15,37 +14,41 @@ CHECK, PLACE, ENLIST, SPAWN, SORT = 2.0, 0.5, 12, 15, 0.2
 TRY, SLOT, NAME = 0.08, 0.003, 0.2
 
 
-def _of_looking_up(game: Game) -> float:
-    return SLOT * len(game.actors.by_slot) + NAME * len(Groups.current().by_number)
+def _of_looking_up(table: Groups) -> float:
+    return SLOT * len(table.game.actors.by_slot) + NAME * len(table.by_number)
 
 
-def of_order(game: Game, fields: Mapping[str, Any]) -> float:
-    by_number, work = Groups.current().by_number, float(ORDER)
+def of_order(table: Groups, fields: Mapping[str, Any]) -> float:
+    by_number, work = table.by_number, float(ORDER)
     for who in (fields.get("group"), fields.get("target")):
         if who is not None:
             named = by_number.get(who) if isinstance(who, int) else None
             count = named.count if named else max((g.count for g in by_number.values()), default=0)
-            work += _of_looking_up(game) + SORT * count
+            work += _of_looking_up(table) + SORT * count
     return work
 
 
-def of_regrouping(game: Game, figures: int, gradual: bool) -> float:
+def of_regrouping(table: Groups, figures: int, gradual: bool) -> float:
     enlisted = min(figures, AT_FIRST) if gradual else figures
     # Each group that one leaves is counted again.
-    recounts = 1 + min(len(Groups.current().by_number), enlisted)
-    work = GROUP + _of_looking_up(game) + 2 * SLOT * len(game.actors.by_slot) * recounts
+    recounts = 1 + min(len(table.by_number), enlisted)
+    work = GROUP + _of_looking_up(table) + 2 * SLOT * len(table.game.actors.by_slot) * recounts
     return work + CHECK * figures + ENLIST * enlisted
 
 
-def of_calling_up(game: Game, figures: int) -> float:
-    largest = max((group.count for group in Groups.current().by_number.values()), default=0)
+def of_calling_up(table: Groups, figures: int) -> float:
+    largest = max((group.count for group in table.by_number.values()), default=0)
     return GROUP + (SPAWN + ENLIST) * figures + SORT * largest
 
 
-def of_raising(game: Game, groups: Sequence[Any], gradual: bool) -> float:
+def of_raising(table: Groups, groups: Sequence[Any], gradual: bool) -> float:
     """It counts on the worst: that no group finds room until it has looked everywhere."""
-    table, (_, (across, down)) = Groups.current(), extent(game)
-    work = ARMY + _of_looking_up(game) + (GROUP + 2 * SLOT * len(game.actors.by_slot)) * len(groups)
+    _, (across, down) = extent(table.game)
+    work = (
+        ARMY
+        + _of_looking_up(table)
+        + (GROUP + 2 * SLOT * len(table.game.actors.by_slot)) * len(groups)
+    )
     if len(groups) > table.settings.slots:
         return work
     tries = 0.0

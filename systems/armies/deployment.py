@@ -4,12 +4,11 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from ...components import Draft
-from ...config.loading.faults import Complaint
+from ...components.armies import Draft
+from ...config.loading.faults import ValidationIssue
 from ...config.schema.armies import ArmySpec, GroupSpec
 from ...native import Cell, Point, unit_vector
 from ..core import Game
-from ..lifecycle.spawning import spawn
 from .group import Group
 from .groups import Groups
 from .orders import FORMATIONS
@@ -142,10 +141,10 @@ class Muster:
     ) -> None:
         self.table, self.game, self.spec, self.heading = table, table.game, spec, heading
         self.gradual = gradual
-        self.complaints: list[Complaint] = []
+        self.issues: list[ValidationIssue] = []
         centre, size = extent(self.game)
         if spec.at and any(abs(spec.at[axis] - centre[axis]) > size[axis] / 2 for axis in (0, 1)):
-            self.complaints.append((("at",), f"[{spec.at[0]:g}, {spec.at[1]:g}] is off the map"))
+            self.issues.append((("at",), f"[{spec.at[0]:g}, {spec.at[1]:g}] is off the map"))
         own = iter(drawn)
         self.posts = [
             next(own)
@@ -159,12 +158,12 @@ class Muster:
         for index, (post, places) in enumerate(zip(self.posts, self.places, strict=True)):
             if not postings[index]:
                 where = f"[{post.at[0]:g}, {post.at[1]:g}]"
-                self.complaints.append(
+                self.issues.append(
                     (("groups", index, "at"), f"{where} is in a wall or off the map")
                 )
             elif (found := len(places) // 2) < post.spec.count:
                 message = f"there is room for only {found} of them to stand there"
-                self.complaints.append((("groups", index, "count"), message))
+                self.issues.append((("groups", index, "count"), message))
 
     def _posting(self, post: Post) -> dict[str, float]:
         """Settles the post. Empty for one that has been put in a wall."""
@@ -212,7 +211,7 @@ def call_up(group: Group, draft: Draft, most: int) -> int:
         if places:
             at = places.pop(), places.pop()
             if not game.actors.is_full and game.places.is_open(at):
-                figures.append(spawn(game, archetype, side, at, draft.heading, None))
+                figures.append(table.spawning.spawn(archetype, side, at, draft.heading, None))
         elif (one := game.actors.get(draft.recruits.pop())) and one.alive and one.side == side:
             own = table.by_number.get(game.tables.group[one.slot])
             if not (own and own.routing):

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from ...native import enumeration
-from ..core import Game, System, event
+from ..core import Game, System, event, system
 from . import melee, orders
 from .battles import Battles
 from .group import Group
@@ -108,18 +108,20 @@ def _knight(group: Group, notices: int) -> None:
         orders.attack(group, prey, "charges", "run")
 
 
+@system("group_dispatch")
 class Dispatch(System):
     """Acts on the notices of the sync: routs the broken, and decides for those left alone."""
 
-    def __init__(self, game: Game) -> None:
+    def __init__(self, game: Game, table: Groups, battles: Battles) -> None:
         super().__init__(game)
+        self._battles = battles
         self._order_types = list(enumeration("GROUP_ROLE"))
-
-    def connect(self) -> None:
-        self._noticed = Groups.current().noticed
+        self._noticed = table.noticed
+        # By order type. Sieges adds those of a siege.
+        self.handlers = dict(HANDLERS)
 
     def _is_diverted(self, group: Group) -> bool:
-        battles = Battles.current()
+        battles = self._battles
         battle = battles.battles[group.army.battle]
         theatre = None if battle.over else battles.theatre_of(battle)
         return theatre is not None and theatre.diverts(group)
@@ -141,5 +143,5 @@ class Dispatch(System):
             if notices & STRUCK or (
                 notices & (DECIDE | SHOT | BOGGED | THERE) and not self._is_diverted(group)
             ):
-                HANDLERS[self._order_types[group.order_type]](group, notices)
+                self.handlers[self._order_types[group.order_type]](group, notices)
         self._noticed.clear()

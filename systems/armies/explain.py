@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from ..core import Game
 from .battles import Battles
 from .group import Group
 from .nodes import BattleNodes
@@ -38,11 +37,11 @@ def why_group(group: Group) -> dict[str, Any]:
     }
 
 
-def battles(game: Game) -> dict[str, Any]:
-    own = Battles.current()
+def battles(own: Battles, nodes: BattleNodes) -> dict[str, Any]:
+    game = own.game
     return {
         "nodes": {
-            node.name: BattleNodes.current().owners.get(node.name)
+            node.name: nodes.claims.owners.get(node.name)
             for node in game.places.tagged.get("battle", ())
         },
         "battles": [

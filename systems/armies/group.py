@@ -1,10 +1,8 @@
-"""A battle group as Python holds it: its slot in C, and its entity."""
+"""A battle group as Python holds it: its slot in C, and its component."""
 
 from typing import TYPE_CHECKING
 
-import esper
-
-from ...components import Army, Unit
+from ...components.armies import Army, Unit
 from ...native import SLOT_MASK, Point, enumeration, heading_of
 from ..core import Actor, Game
 from .rows import Column, Row
@@ -34,7 +32,7 @@ class Slots:
 class Group(Row):
     """Good until its slot is freed. native/src/core/world_rows.h says what each column holds."""
 
-    __slots__ = ("army", "entity", "game", "name", "seen_foe", "slots", "table", "troops", "unit")
+    __slots__ = ("army", "game", "name", "seen_foe", "slots", "table", "troops", "unit")
 
     handle = Column(int)
     foe = Column(int)
@@ -81,7 +79,6 @@ class Group(Row):
         self.columns = table.slots.by_name
         self.number, self.unit, self.army, self.troops = unit.number, unit, army, troops
         self.name = self.game.tables.text("groups.name", self.number) or None
-        self.entity = esper.create_entity(unit)
         # Its `foe` as the decision in hand began, which is all that an enemy's commander may know.
         self.seen_foe = 0
 

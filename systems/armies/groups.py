@@ -2,15 +2,13 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from typing import Any
 
-import esper
-
-from ...components import Army, Draft, Unit
+from ...components.armies import Army, Draft, Drafts, Unit
 from ...config.loading.faults import unknown
 from ...native import SLOT_MASK, Point, enumeration
 from ..bands import Bands
-from ..core import NOWHERE, Actor, Archetype, CommandError, Game, Is, System, event
+from ..core import NOWHERE, Actor, Archetype, CommandError, Game, Is, System, event, system
+from ..lifecycle import Deaths, Spawning
 from ..perception import Alerting
 from ..targeting import Targeting
 from .group import Group, Slots
@@ -24,21 +22,33 @@ EMPTY, DRILLS = enumeration("GROUP_WAKE")["empty"], enumeration("GROUP_ROLE")
 MOST_ARMIES = 1 << 16
 
 
+@system("group_sync")
 class Groups(System):
     """Syncs the slots with their figures, and leaves the notices for Dispatch."""
 
-    def __init__(self, game: Game) -> None:
+    def __init__(
+        self,
+        game: Game,
+        deaths: Deaths,
+        spawning: Spawning,
+        alerting: Alerting,
+        bands: Bands,
+        targeting: Targeting,
+    ) -> None:
         super().__init__(game)
+        self._alerting = alerting
+        self._bands = bands
+        self._targeting = targeting
         self.settings = settings = game.scenario.battles
         self.slots = Slots(game)
         self.troops = {
             name: troops_of(game, archetype) for name, archetype in game.archetypes.items()
         }
-        # By number, oldest first. The number of one that has been freed is used again.
-        self.armies: dict[int, Army] = {}
-        self._entities: dict[int, int] = {}
+        self.deaths, self.spawning = deaths, spawning
+        self.armies, self._units = game.index(Army), game.index(Unit)
+        # A 1 at the number of each army.
         self._taken = bytearray(MOST_ARMIES)
-        self.drafts: list[Draft] = []
+        self._drafts = game.singleton(Drafts)
         self.by_number: dict[int, Group] = {}
         # Emptied in every tick by Dispatch.
         self.noticed: list[tuple[Group, int]] = []
@@ -58,21 +68,23 @@ class Groups(System):
         for number, notices in self.game.core.groups.sync():
             if notices & EMPTY:
                 gone = self.by_number.pop(number)
-                esper.delete_entity(gone.entity, immediate=True)
+                self._units.delete(number)
                 self.game.events.emit(GONE, NOWHERE, {"group": number, "side": gone.army.side})
             else:
                 self.noticed.append((self.by_number[number], notices))
 
-    def add_army(self, army: Army, number: int | None = None) -> int:
-        number = self._taken.index(0) if number is None else number
-        self.armies[number], self._taken[number] = army, 1
-        self._entities[number] = esper.create_entity(army)
-        return number
+    @property
+    def drafts(self) -> list[Draft]:
+        return self._drafts.waiting
+
+    def add_army(self, army: Army) -> int:
+        army.number = self._taken.index(0)
+        self._taken[self.armies.create(army).number] = 1
+        return army.number
 
     def free_army(self, number: int) -> None:
-        del self.armies[number]
+        self.armies.delete(number)
         self._taken[number] = 0
-        esper.delete_entity(self._entities.pop(number), immediate=True)
 
     def has_room(self, more: int) -> bool:
         """For one more army, and so many groups."""
@@ -96,7 +108,7 @@ class Groups(System):
         side, text = game.sides.index(own.side), (name or "").encode()
         number = game.core.groups.new(archetype.index, side, *at, heading, text)
         assert number
-        group = Group(self, Unit(number), own, self.troops[archetype.name])
+        group = Group(self, self._units.create(Unit(number)), own, self.troops[archetype.name])
         in_order = number > next(reversed(self.by_number), 0)
         self.by_number = self.by_number | {number: group}
         if not in_order:
@@ -109,13 +121,13 @@ class Groups(System):
     def enlist(self, group: Group, figures: Iterable[Actor]) -> None:
         game, troops, changed = self.game, group.troops, {group.number}
         skill = game.weapon_table.skill(troops.archetype, game.weapon_table.weapons[troops.weapon])
-        alerting, own = Alerting.current(), troops.archetype.spec.weapon
+        alerting, own = self._alerting, troops.archetype.spec.weapon
         for figure in figures:
             changed.add(game.tables.group[figure.slot])
             if game.tables.band[figure.slot]:
-                Bands.current().leave(figure)
+                self._bands.leave(figure)
             if figure.alertness.disturbance or figure.tracker.pending:
-                Targeting.current().disturbances.drop_all(figure)
+                self._targeting.disturbances.drop_all(figure)
             game.core.groups.add_member(group.number, figure.handle)
             figure.end_move_order("replaced")
             figure.set_condition(Is.BEARER, False)
@@ -144,22 +156,14 @@ class Groups(System):
             raise CommandError(f"{field}: group {group.number} has no figure left", "refused")
         return group
 
-    def saved(self) -> Any:
-        units = [group.unit for group in self.by_number.values()]
-        armies = {"armies": list(self.armies.values()), "numbers": list(self.armies)}
-        return armies | {"units": units, "drafts": self.drafts} if self.armies else None
-
-    def fill(self, saved: Any) -> None:
-        # In version 1 an army's number was its place.
-        numbers = saved.get("numbers", range(len(saved["armies"])))
-        for number, army in zip(numbers, saved["armies"], strict=True):
-            self.add_army(Army(**army), number)
-        self.drafts = [Draft(**draft) for draft in saved.get("drafts", ())]
+    def on_restored(self) -> None:
+        for number in self.armies:
+            self._taken[number] = 1
         tables, troops = self.game.tables, list(self.troops.values())
         owners, types = tables.ints("groups.owner"), tables.ints("groups.type")
-        for unit in (Unit(**fields) for fields in saved["units"]):
-            army = self.armies[owners[unit.number]]
-            self.by_number[unit.number] = Group(self, unit, army, troops[types[unit.number]])
+        for number, unit in sorted(self._units.items()):
+            army = self.armies[owners[number]]
+            self.by_number[number] = Group(self, unit, army, troops[types[number]])
 
     def faults(self) -> Iterator[str]:
         game = self.game

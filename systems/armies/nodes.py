@@ -1,10 +1,9 @@
 """Battle nodes: who owns each, and which figure is sent to take it."""
 
-from typing import Any
-
-from ...components import Node
+from ...components.armies import BattleNodeClaims
+from ...components.map import Node
 from ...native import separation
-from ..core import Actor, Game, Is, System, event
+from ..core import Actor, Game, Is, System, event, system
 from ..planner import Planning
 from .groups import Groups
 
@@ -15,20 +14,21 @@ CAPTURED = event(
 AT_HAND = 8.0
 
 
+@system("battle_nodes")
 class BattleNodes(System):
     """Once a second, has the nearest group that is holding by each node keep a bearer on it."""
 
-    def __init__(self, game: Game) -> None:
+    def __init__(self, game: Game, table: Groups, planning: Planning) -> None:
         super().__init__(game)
-        # By node: a side, and a handle.
-        self.owners: dict[str, str] = {}
-        self.bearers: dict[str, int] = {}
+        self._table = table
+        self._planning = planning
+        self.claims = game.singleton(BattleNodeClaims)
 
     def process(self) -> None:
         game = self.game
         if game.tick % game.rate or not (nodes := game.places.tagged.get("battle")):
             return
-        table = Groups.current()
+        table = self._table
         for node in nodes:
             self._man(table, node)
         for group in table.by_number.values():
@@ -36,11 +36,11 @@ class BattleNodes(System):
                 game.sides.allied(side, group.army.side)
                 and separation(game.places.nodes[name].at, group.at)
                 < table.settings.neighbourhood + group.width / 2
-                for name, side in self.owners.items()
+                for name, side in self.claims.owners.items()
             )
 
     def _man(self, table: Groups, node: Node) -> None:
-        game, bearer = self.game, self.game.actors.get(self.bearers.get(node.name, 0))
+        game, bearer = self.game, self.game.actors.get(self.claims.bearers.get(node.name, 0))
         near = [
             (away, group.number)
             for group in table.by_number.values()
@@ -57,7 +57,7 @@ class BattleNodes(System):
             return
         if bearer:
             bearer.set_condition(Is.BEARER, False)
-        self.bearers.pop(node.name, None)
+        self.claims.bearers.pop(node.name, None)
         free = (
             [one for one in table.by_number[min(near)[1]].members() if not one.has(Is.BEARER)]
             if near
@@ -65,25 +65,19 @@ class BattleNodes(System):
         )
         if free:
             bearer = min(free, key=lambda figure: separation(figure.position, node.at))
-            self.bearers[node.name] = bearer.handle
+            self.claims.bearers[node.name] = bearer.handle
             bearer.set_condition(Is.BEARER, True)
-            Planning.current().give_orders(bearer)
+            self._planning.give_orders(bearer)
 
     def node_of(self, bearer: Actor) -> Node | None:
-        names = (name for name, handle in self.bearers.items() if handle == bearer.handle)
+        names = (name for name, handle in self.claims.bearers.items() if handle == bearer.handle)
         return self.game.places.nodes.get(next(names, ""))
 
     def is_ours(self, node: Node, figure: Actor) -> bool:
-        return node.name in self.owners and self.game.sides.allied(
-            self.owners[node.name], figure.side
+        return node.name in self.claims.owners and self.game.sides.allied(
+            self.claims.owners[node.name], figure.side
         )
 
     def capture(self, node: Node, figure: Actor) -> None:
-        self.owners[node.name] = figure.side
+        self.claims.owners[node.name] = figure.side
         figure.emit(CAPTURED, node=node.name, side=figure.side)
-
-    def saved(self) -> Any:
-        return [self.owners, self.bearers] if self.owners or self.bearers else None
-
-    def fill(self, saved: Any) -> None:
-        self.owners, self.bearers = saved

@@ -2,7 +2,6 @@
 
 from ...native import heading_of, unit_vector
 from ..core import event
-from ..lifecycle import Deaths
 from . import orders
 from .group import Group
 from .groups import ABOUT
@@ -56,7 +55,7 @@ def rally(group: Group, reason: str, heading: float | None = None) -> None:
 def melt_away(group: Group) -> None:
     """For the routed who have found no way out, or have run to a refuge that is lost."""
     for figure in [one for one in group.members() if not one.on_screen][:MOST_GONE_AT_ONCE]:
-        Deaths.current().remove(figure, before_senses=True)
+        group.table.deaths.remove(figure, before_senses=True)
 
 
 def keep_running(group: Group, may_rally: bool) -> None:
@@ -77,4 +76,4 @@ def keep_running(group: Group, may_rally: bool) -> None:
         near = AT_THE_EDGE + group.depth / 2
         gone = [one for one in group.members() if _to_the_edge(group, one.position) < near]
         for figure in gone[:MOST_GONE_AT_ONCE]:
-            Deaths.current().remove(figure, before_senses=True)
+            group.table.deaths.remove(figure, before_senses=True)

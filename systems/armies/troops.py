@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass
 
-from ...config.schema.groups import Drill
+from ...config.schema.groups import GroupProfile
 from ..core import Archetype, Game
 
 # A shooter gets in this many times the blows that one who has to close does.
@@ -14,7 +14,7 @@ HEAVY_CHARGE = 2.0
 @dataclass(slots=True, frozen=True)
 class Troops:
     archetype: Archetype
-    drill: Drill
+    drill: GroupProfile
     order_type: str
     usage: frozenset[str]
     weapon: int

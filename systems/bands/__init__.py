@@ -1,6 +1,8 @@
-"""Bands that follow a leader, and guides who lead a player."""
+"""Bands that follow a leader, a player's followers, and guides that lead a player."""
 
+from . import commands, queries
 from .bands import Bands, place_in, place_of
+from .followers import Buddies
 from .guides import GUIDE, end_lead
 
-__all__ = ["GUIDE", "Bands", "end_lead", "place_in", "place_of"]
+__all__ = ["GUIDE", "Bands", "Buddies", "commands", "end_lead", "place_in", "place_of", "queries"]

@@ -4,9 +4,11 @@ from collections.abc import Iterable
 
 import esper
 
-from ...components import Roster
+from ...components.bands import Band, BandIds, LostMember, Roster
 from ...config.schema.scenario import Formation
-from ..core import Actor, Game, Is, System, event
+from ..core import Actor, Game, Is, System, event, system
+from ..core.actor import NO_BAND
+from ..core.entities import find_all
 from ..perception import Alerting
 from ..planner import Planning
 
@@ -18,25 +20,19 @@ BAND = event(
 )
 
 
+@system("bands")
 class Bands(System):
     """Closes ranks in the bands that have lost someone."""
 
-    def __init__(self, game: Game) -> None:
+    def __init__(self, game: Game, planning: Planning, alerting: Alerting) -> None:
         super().__init__(game)
-        self.rosters: dict[int, Roster] = {}
-        self._entities: dict[int, int] = {}
-        self._shaken: set[int] = set()
+        self._planning = planning
+        self._alerting = alerting
+        self.rosters, self._ids = game.index(Roster), game.singleton(BandIds)
 
     def process(self) -> None:
-        for band in sorted(self._shaken):
+        for band in sorted(lost.band for lost in find_all(LostMember)):
             self._close_ranks(self.rosters[band], ())
-
-    def enrol(self, roster: Roster) -> Roster:
-        self.rosters[roster.id] = roster
-        self._entities[roster.id] = esper.create_entity(roster)
-        if roster.shaken:
-            self._shaken.add(roster.id)
-        return roster
 
     def join(self, npc: Actor, leader: Actor, formation: str) -> None:
         """Joins the band that `leader` is in, or makes one behind it."""
@@ -44,18 +40,34 @@ class Bands(System):
         npc.leave_group()
         roster = self.rosters.get(game.tables.band[leader.slot])
         if roster is None:
-            game.agenda.last_band_id += 1
-            roster = self.enrol(Roster(game.agenda.last_band_id, [leader.handle]))
-            game.tables.band[leader.slot] = roster.id
-        roster.members.append(npc.handle)
-        game.tables.band[npc.slot] = roster.id
-        npc.band.type = formation
+            self._ids.last += 1
+            roster = self.rosters.create(Roster(self._ids.last, []))
+            self._admit(leader, roster)
+        self._admit(npc, roster)
+        npc.band.formation = formation
         self._seat(npc, roster.members[0], len(roster.members) - 2)
 
-    def mourn(self, npc: Actor) -> None:
-        if roster := self.rosters.get(self.game.tables.band[npc.slot]):
-            roster.shaken = True
-            self._shaken.add(roster.id)
+    def on_died(self, actor: Actor) -> None:
+        if band := self.game.tables.band[actor.slot]:
+            esper.add_component(self.rosters.entities[band], LostMember(band))
+
+    def on_removed(self, actor: Actor) -> None:
+        self.leave(actor)
+
+    def on_leaving_side(self, actor: Actor) -> None:
+        self.leave(actor)
+
+    def size(self, member: Actor) -> int:
+        """How many are in its band: 1 for a loner."""
+        roster = self.rosters.get(self.game.tables.band[member.slot])
+        return len(roster.members) if roster else 1
+
+    def _admit(self, actor: Actor, roster: Roster) -> None:
+        roster.members.append(actor.handle)
+        self.game.tables.band[actor.slot] = roster.id
+        if actor.band is NO_BAND:
+            actor.band = Band()
+            esper.add_component(actor.entity, actor.band)
 
     def leave(self, npc: Actor) -> None:
         if roster := self.rosters.get(self.game.tables.band[npc.slot]):
@@ -68,21 +80,20 @@ class Bands(System):
             if band.leader != leader:
                 npc.set_condition(Is.IN_BAND, bool(leader))
             band.leader, band.place = leader, place
-            Planning.current().give_orders(npc)
+            self._planning.give_orders(npc)
             if npc.alive:
-                Alerting.current().settle(npc)
+                self._alerting.settle(npc)
         if not leader:
-            band.type = None
+            band.formation = None
 
     def _close_ranks(self, roster: Roster, leaving: Iterable[Actor]) -> None:
         game = self.game
-        roster.shaken = False
-        self._shaken.discard(roster.id)
+        esper.try_remove_component(self.rosters.entities[roster.id], LostMember)
         members = [member for handle in roster.members if (member := game.actors.get(handle))]
         staying = [member for member in members if member.alive and member not in leaving]
         if staying and staying[0] is not members[0]:
             heir = staying[0]
-            promotes = game.scenario.formations[heir.band.type or ""].succession == "promote"
+            promotes = game.scenario.formations[heir.band.formation or ""].succession == "promote"
             heir.emit(BAND, band=roster.id, change="promoted" if promotes else "disbanded")
             for member in staying:
                 member.job.post, member.job.spot = member.position, None
@@ -92,15 +103,16 @@ class Bands(System):
                 staying = []
         if len(staying) < 2:
             staying = []
-            del self.rosters[roster.id]
-            esper.delete_entity(self._entities.pop(roster.id), immediate=True)
+            self.rosters.delete(roster.id)
         roster.members = [member.handle for member in staying]
         kept = set(roster.members)
-        Planning.current().stagger(len(members))
+        self._planning.stagger(len(members))
         for member in members:
             if member.handle not in kept:
                 game.tables.band[member.slot] = 0
                 self._seat(member, 0, 0)
+                esper.remove_component(member.entity, Band)
+                member.band = NO_BAND
         for rank, member in enumerate(staying):
             self._seat(member, staying[0].handle if rank else 0, max(rank - 1, 0))
 
@@ -119,7 +131,7 @@ def _take_over(heir: Actor, leader: Actor) -> None:
 
 def place_of(follower: Actor) -> tuple[float, float]:
     """Metres behind and to the right of its leader."""
-    formation = follower.game.scenario.formations[follower.band.type or ""]
+    formation = follower.game.scenario.formations[follower.band.formation or ""]
     return place_in(formation, follower.band.place)
 
 

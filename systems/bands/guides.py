@@ -2,6 +2,7 @@
 
 from pydantic import Field
 
+from ...components.jobs import GuideTask
 from ...config.schema.values import ActorRef, Name, Place
 from ...native import SLOT_BITS
 from ..core import Actor, Command, CommandError, Game, Is, command, event, names
@@ -31,30 +32,30 @@ class Lead(Command):
         description="What it says on the way, in order, while the player keeps up.",
     )
 
-    def apply(self, game: Game) -> None:
+    def apply(self, game: Game, planning: Planning, bands: Bands) -> None:
         npc, player = (
             game.actors.find_npc(self.actor),
             game.actors.find_player(self.player, "player"),
         )
         to = game.places.on_the_map(self.to, "to")
-        if not Planning.current().has_entry_for(npc, Is.GUIDING):
+        if not planning.has_entry_for(npc, Is.GUIDING):
             raise CommandError("actor: its tree has no entry that would lead", "refused")
         if not npc.can_reach(to):
             raise CommandError("to: there is no way there", "refused")
         if not all(map(game.words["line"].has_room_for, self.lines)):
             raise CommandError("lines: there is no room for more", "limit")
         if npc.band.leader:
-            Bands.current().leave(npc)
-        npc.job.task = {"player": player.handle, "to": list(to), "lines": list(self.lines)}
+            bands.leave(npc)
+        npc.job.task = GuideTask(player.handle, to, list(self.lines))
         npc.set_condition(Is.HAS_NODE | Is.ASSEMBLING, False)
         npc.set_condition(Is.GUIDING, True)
-        Planning.current().reset(npc, "has a player to lead")
+        planning.reset(npc, "has a player to lead")
 
 
 def end_lead(guide: Actor, how: str) -> None:
     """Where it stands becomes its post."""
     job = guide.job
-    assert job.task is not None
-    guide.emit(GUIDE, target=job.task["player"] >> SLOT_BITS, state=how)
+    assert isinstance(job.task, GuideTask)
+    guide.emit(GUIDE, target=job.task.player >> SLOT_BITS, state=how)
     job.post, job.spot, job.task = guide.position, None, None
     guide.set_condition(Is.GUIDING | Is.HAS_ROUTE | Is.HAS_PATROL | Is.HAS_WORK, False)

@@ -2,12 +2,15 @@
 
 from pydantic import Field
 
+from ...components.jobs import Animation
 from ...config.schema.alertness import ContextAction
 from ...config.schema.values import ActorRef
 from ...native import enumeration, separation
-from ..bands.followers import check_dominable, dominate
+from ..bands import Buddies
+from ..bands.followers import check_dominable
 from ..core import Actor, Command, CommandError, Game, Is, command, event, names
 from ..lifecycle.deaths import Deaths
+from ..movement import Mounts
 from ..movement.mount_commands import take_up
 from ..planner import Planning
 from .commands import able_player
@@ -32,11 +35,12 @@ def _within_reach(game: Game, player: Actor, npc: Actor, extra: float) -> bool:
     )
 
 
-def _kill(game: Game, player: Actor, npc: Actor) -> None:
+def _kill(deaths: Deaths, player: Actor, npc: Actor) -> None:
+    game = deaths.game
     game.core.combat.damage(npc.handle, player.handle, npc.health, 0, True)
     if npc.health > 0:  # a buff has softened it
         game.core.actors.set_health(npc.handle, 0)
-    Deaths.current().process_deaths()
+    deaths.process_deaths()
 
 
 @command("context_action")
@@ -53,7 +57,9 @@ class DoContextAction(Command):
         " `talk` for one who is no enemy; or `mount`."
     )
 
-    def apply(self, game: Game) -> None:
+    def apply(
+        self, game: Game, mounts: Mounts, planning: Planning, buddies: Buddies, deaths: Deaths
+    ) -> None:
         player, npc = able_player(game, self.actor), game.actors.find_npc(self.target, "target")
         if not game.core.combat.context(npc.handle) & enumeration("CONTEXT")[self.action]:
             raise CommandError(f"action: the target is not open to {self.action} now", "refused")
@@ -68,14 +74,14 @@ class DoContextAction(Command):
         if self.action == "dominate":
             check_dominable(game, npc, "target")
         elif self.action == "mount":
-            take_up(game, player, npc, "riding")
+            take_up(mounts, player, npc, "riding")
         player.emit(CONTEXT_ACTION, target=npc.id, action=self.action)
-        player.job.animation = (
+        player.job.animation = Animation(
             self.action,
             COUNTER_SECONDS if self.action == "counter" else npc.type.context.seconds,
         )
         player.set_condition(Is.ANIMATING, True)
-        Planning.current().give_orders(player)
+        planning.give_orders(player)
         if self.action == "talk":
             game.core.perception.force_attention(
                 npc.handle, player.handle, game.ticks(ATTENTION_SECONDS)
@@ -83,13 +89,13 @@ class DoContextAction(Command):
         elif self.action == "counter":
             game.core.combat.apply_effect(npc.handle, enumeration("EFFECT")["stun"])
         elif self.action == "dominate":
-            dominate(npc, player, dormant=False)
+            buddies.dominate(npc, player, dormant=False)
         elif self.action == "stealth_kill":
-            _kill(game, player, npc)
+            _kill(deaths, player, npc)
         elif self.action == "execute":
             ticks = game.ticks(npc.type.context.seconds)
             if not game.core.combat.execute(npc.handle, player.handle, ticks):
-                _kill(game, player, npc)
+                _kill(deaths, player, npc)
 
 
 @command("counter")
@@ -118,5 +124,6 @@ class Counter(Command):
             if not open_to_it:
                 raise CommandError("there is no blow to counter", "refused")
             target = min(open_to_it, key=lambda npc: separation(npc.position, player.position)).id
-        DoContextAction(actor=player.id, target=target, action="counter").apply(game)
+        counter = DoContextAction(actor=player.id, target=target, action="counter")
+        game.systems.call(counter.apply, game)
         return {"target": game.actors.find(target).id}

@@ -1,8 +1,11 @@
 """The three passes of a fight."""
 
-from ..core import System
+from ..bands import Bands
+from ..core import Actor, Game, System, system
+from ..inventory import Inventories
 
 
+@system("circles")
 class Circles(System):
     """Hands out turns, and places on the rings round each target."""
 
@@ -10,13 +13,30 @@ class Circles(System):
         self.game.core.combat.arrange_circles()
 
 
+@system("morale")
 class Morale(System):
     """Lets morale and health come back, and keeps up each fighter's range case and shield."""
+
+    def __init__(self, game: Game, bands: Bands, inventories: Inventories) -> None:
+        super().__init__(game)
+        self._bands = bands
+        self._inventories = inventories
 
     def process(self) -> None:
         self.game.core.combat.update_fighters()
 
+    def on_died(self, leader: Actor) -> None:
+        """The death of a band's leader dismays its members."""
+        game = self.game
+        if not game.tables.band[leader.slot] or leader.band.leader:
+            return
+        for handle in self._bands.rosters[game.tables.band[leader.slot]].members:
+            if (follower := game.actors.get(handle)) and follower.alive:
+                game.core.combat.shift_morale(handle, -follower.type.morale.leader_loss)
+                self._inventories.meet_catalyst(follower, "leader_death", 0)
 
+
+@system("combat")
 class Combat(System):
     """Lands the blows that are due, flies the shots, and applies all damage together."""
 

@@ -15,19 +15,24 @@ from .commands import (
 from .conditions import HIT_REACTION, Is
 from .events import EVENTS, NOWHERE, event
 from .game import Game
-from .system import System
+from .queries import QUERIES, LongQuery, Query, query
+from .system import SYSTEMS, System, system
 
 __all__ = [
     "COMMANDS",
     "EVENTS",
     "HIT_REACTION",
     "NOWHERE",
+    "QUERIES",
+    "SYSTEMS",
     "Actor",
     "Archetype",
     "Command",
     "CommandError",
     "Game",
     "Is",
+    "LongQuery",
+    "Query",
     "SweepCommand",
     "System",
     "capped_work",
@@ -35,4 +40,6 @@ __all__ = [
     "event",
     "look_up",
     "names",
+    "query",
+    "system",
 ]

@@ -1,23 +1,31 @@
 """An actor as Python holds it: its handle, its type, and its entity's components."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Any, Literal, TypeVar, cast
 
 import esper
 
-from ...components import Alertness, Band, Frame, Inventory, Job, Planner, ServiceSet, TargetTracker
+from ...components.bands import Band
+from ...components.declaring import DECLARED, Declared
+from ...components.inventory import Inventory
+from ...components.jobs import Job
+from ...components.perception import Alertness
+from ...components.plain_data import fields_of
+from ...components.planner import ExtraConditions, Frame, Planner
+from ...components.services import ServiceSet
+from ...components.targeting import TargetTracker
 from ...config.schema.characters import CharacterType
-from ...config.schema.jobs import Duties
+from ...config.schema.jobs import SpawnOptions
 from ...config.schema.weapons import Weapon
-from ...native import SLOT_BITS, SLOT_MASK, Point
+from ...native import SLOT_BITS, SLOT_MASK, Point, Wake
 from .archetypes import Archetype
-from .conditions import Is
+from .conditions import IN_C, Is, names_of
 from .events import event
 
 if TYPE_CHECKING:
     from .game import Game
 
-Components = tuple[Planner, TargetTracker, Alertness, ServiceSet, Band, Job]
+C = TypeVar("C")
 Ending = Literal["arrived", "replaced", "no_way", "died", "removed"]
 
 ARRIVED = event("arrived", "A `move` has reached its goal, or as near as it can be had.")
@@ -29,14 +37,52 @@ STUCK = event(
 MOVE_REPLACED = event("move_replaced", "A `move` has been ended by a later order.")
 
 
+class _Absent:
+    """Stands in for a component that an actor lacks: it has the defaults, and takes no change."""
+
+    def __init__(self, defaults: Any) -> None:
+        vars(self).update(fields_of(defaults))
+
+    def __setattr__(self, name: str, value: object) -> None:
+        pass
+
+
+CALM = cast(Alertness, _Absent(Alertness()))
+NO_BAND = cast(Band, _Absent(Band()))
+# The attribute of an actor that refers to each of these components.
+REFERENCES: dict[type[Any], str] = {
+    Planner: "planner",
+    TargetTracker: "tracker",
+    Alertness: "alertness",
+    ServiceSet: "services",
+    Band: "band",
+    Job: "job",
+    Inventory: "own_inventory",
+}
+
+
+def check_declared(component: type[Any]) -> None:
+    if component not in DECLARED:
+        raise TypeError(f"{component.__name__} has not been declared with @component")
+
+
+def _check_plugins(component: type[Any]) -> None:
+    check_declared(component)
+    if not DECLARED[component].by_plugin:
+        raise TypeError(
+            f"{component.__name__} is Garrison's own, so only Garrison adds or removes it"
+        )
+
+
 class Actor:
-    """Holds its job, and saves looking the other components up at every wake."""
+    """esper has its components. It refers to ours, which saves looking them up at every wake."""
 
     __slots__ = (
         "alertness",
         "archetype",
         "band",
         "entity",
+        "flags",
         "frame",
         "game",
         "handle",
@@ -49,18 +95,52 @@ class Actor:
     )
     # That of the step being called.
     frame: Frame
+    planner: Planner
+    tracker: TargetTracker
+    job: Job
 
     def __init__(
-        self, game: "Game", handle: int, archetype: Archetype, components: Components
+        self, game: "Game", handle: int, archetype: Archetype, components: Sequence[object]
     ) -> None:
         self.game = game
         self.handle = handle
         self.slot = handle & SLOT_MASK
         self.archetype = archetype
+        self.alertness, self.band = CALM, NO_BAND
+        self.services: ServiceSet | None = None
         self.own_inventory: Inventory | None = None
-        self.planner, self.tracker, self.alertness, self.services, self.band, self.job = components
-        # Nothing looks jobs up by type, and a sixth entry would add 200 bytes to every entity.
-        self.entity = esper.create_entity(*components[:-1])
+        # The bits of its ExtraConditions.
+        self.flags = 0
+        self.entity = esper.create_entity(*components)
+        for component in components:
+            if name := REFERENCES.get(type(component)):
+                setattr(self, name, component)
+
+    def get(self, component: type[C]) -> C | None:
+        """Its component of this type, or None if it has none."""
+        return esper.try_component(self.entity, component)
+
+    def add(self, component: C) -> C:
+        """Gives it a plugin's component, in place of any of the same type, and returns that."""
+        _check_plugins(type(component))
+        if not esper.entity_exists(self.entity):
+            raise LookupError(f"actor {self.id} has left the world")
+        esper.add_component(self.entity, component)
+        return component
+
+    def remove(self, component: type[C]) -> C | None:
+        """Takes a plugin's component away, and returns it; None if it has none of this type."""
+        _check_plugins(component)
+        if self.get(component) is None:
+            return None
+        return esper.remove_component(self.entity, component)
+
+    def plugin_components(self) -> list[tuple[Declared, object]]:
+        """By name."""
+        components: tuple[object, ...] = esper.components_for_entity(self.entity)
+        found = ((DECLARED.get(type(one)), one) for one in components)
+        own = [(declared, one) for declared, one in found if declared and declared.by_plugin]
+        return sorted(own, key=lambda pair: pair[0].name)
 
     @property
     def id(self) -> int:
@@ -78,7 +158,7 @@ class Actor:
         return self.archetype.spec
 
     @property
-    def origin(self) -> Duties | None:
+    def origin(self) -> SpawnOptions | None:
         """The entry of the scenario that it came from."""
         index = self.job.origin
         return None if index is None else self.game.origins[index]
@@ -185,7 +265,7 @@ class Actor:
 
     def end_move_order(self, how: Ending) -> None:
         """Ends its `move` or its `steer`. A `move` always ends in one event."""
-        self.job.errand = None
+        self.job.order = None
         moving = self.has(Is.HAS_ERRAND)
         self.set_condition(Is.HAS_ERRAND | Is.STEERED, False)
         if moving and how in (ARRIVED, "replaced"):
@@ -194,13 +274,26 @@ class Actor:
             self.emit(STUCK, reason=how)
 
     def has(self, condition: int) -> bool:
-        """Whether any of these `Is` bits is set."""
-        return bool(self.game.tables.conditions[self.slot] & condition)
+        """Whether any of these conditions is set: `Is` bits, or those that `condition` gave."""
+        return bool((self.game.tables.conditions[self.slot] | self.flags) & condition)
 
     def set_condition(self, condition: int, on: bool) -> None:
+        """Sets or clears a condition. The NPC's tree wakes if it has an entry that names it."""
+        if condition > IN_C:
+            self._set_flags(self.flags | condition & ~IN_C if on else self.flags & ~condition)
+            condition &= IN_C
         conditions = self.game.tables.conditions
         bits = conditions[self.slot]
         conditions[self.slot] = bits | condition if on else bits & ~condition
+
+    def _set_flags(self, flags: int) -> None:
+        if flags == self.flags or not esper.entity_exists(self.entity):
+            return
+        self.flags = flags
+        if (extra := self.get(ExtraConditions)) is None:
+            esper.add_component(self.entity, extra := ExtraConditions())
+        extra.names = sorted(names_of(flags))
+        self.signal(Wake.CONDITIONS)
 
     def signal(self, wake: int) -> None:
         self.game.tables.pending[self.slot] |= wake

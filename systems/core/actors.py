@@ -1,13 +1,13 @@
 """Every actor of a world, and the ways to find one."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
 import esper
 
 from ...config.loading.faults import quote, unknown
 from ...native import SLOT_BITS, SLOT_MASK
-from .actor import Actor, Components
+from .actor import Actor
 from .archetypes import Archetype
 from .commands import CommandError
 
@@ -18,11 +18,14 @@ if TYPE_CHECKING:
 class Actors:
     """Players, NPCs and corpses. A handle is an actor's id above its slot in C's tables."""
 
-    def __init__(self, game: "Game", actor_class: type[Actor]) -> None:
-        self._game, self._actor_class = game, actor_class
+    def __init__(self, game: "Game") -> None:
+        self._game = game
+        # The schedule puts the class that steps and plugins know here.
+        self.make: Callable[[Game, int, Archetype, Sequence[object]], Actor] = Actor
         self.by_slot: list[Actor | None] = []
         self.by_id: dict[int, Actor] = {}
         self.by_name: dict[str, Actor] = {}
+        self.by_entity: dict[int, Actor] = {}
 
     def __len__(self) -> int:
         return len(self.by_id)
@@ -36,27 +39,42 @@ class Actors:
         return len(self.by_id) >= self._game.scenario.limits.actors
 
     def add(
-        self, handle: int, archetype: Archetype, name: str | None, components: Components
+        self, handle: int, archetype: Archetype, name: str | None, components: Sequence[object]
     ) -> Actor:
-        actor = self._actor_class(self._game, handle, archetype, components)
+        actor = self.make(self._game, handle, archetype, components)
         while len(self.by_slot) <= actor.slot:
             self.by_slot.append(None)
         self.by_slot[actor.slot] = self.by_id[handle >> SLOT_BITS] = actor
+        self.by_entity[actor.entity] = actor
         if name:
             self.by_name[name] = actor
         return actor
 
     def despawn(self, actor: Actor) -> None:
+        """Takes it out of the world. Others may still know of it: see `Deaths.remove`."""
         game = self._game
+        for hook in game.hooks.removed:
+            hook(actor)
         name = self.by_name and actor.name
         game.core.actors.remove(actor.handle)
         if game.events.watches_native:
             game.events.gather()  # while a script can still tell who it was
         if name:
             del self.by_name[name]
-        del self.by_id[actor.handle >> SLOT_BITS]
+        del self.by_id[actor.handle >> SLOT_BITS], self.by_entity[actor.entity]
         self.by_slot[actor.slot] = None
         esper.delete_entity(actor.entity, immediate=True)
+
+    def change_side(self, actor: Actor, side: str) -> None:
+        """The caller has checked that there is room for the side."""
+        game = self._game
+        if side == actor.side:
+            return
+        for hook in game.hooks.leaving_side:
+            hook(actor)
+        game.core.actors.set_side(actor.handle, game.sides.index(side))
+        for hook in game.hooks.side_changed:
+            hook(actor)
 
     def at(self, slot: int) -> Actor:
         """For a slot that a pass has just listed."""

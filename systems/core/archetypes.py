@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from ...config.loading.faults import unknown
 from ...config.schema.characters import CharacterType
-from ...config.schema.map import ANY_CLIMBER
+from ...config.schema.map import CLIMBER_LINK_RULE
 from ...config.schema.trees import PLAYER_TREE
 from .commands import CommandError
 from .tuning import type_tuning
@@ -32,7 +32,9 @@ class Archetypes(dict[str, Archetype]):
     def __init__(self, game: "Game") -> None:
         scenario, ground = game.scenario, game.scenario.map
         self._core = game.core
-        rules = [link.rule for link in ground.links.values()] + [ANY_CLIMBER] * bool(ground.cities)
+        rules = [link.rule for link in ground.links.values()] + [CLIMBER_LINK_RULE] * bool(
+            ground.cities
+        )
         # Each different rule about who may use an off-mesh link.
         self.link_rules = list(dict.fromkeys(rules))
         self._tunings: dict[str, dict[str, object]] = {}

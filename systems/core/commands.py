@@ -1,15 +1,20 @@
 """The table of commands, which scripts, the Python API and the socket all go through."""
 
+import inspect
 from abc import abstractmethod
 from collections.abc import Callable, Mapping
+from itertools import islice
 from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
 
+import structlog
 from pydantic import BaseModel, Field, ValidationError
 from pydantic_core import PydanticUndefined
 
+from ...components.registry import PluginError, Registry
 from ...config.loading.faults import explain_briefly, unknown
 from ...config.loading.nils import without_nils
 from ...config.schema.values import Record
+from .guard import check_sendable, error_text
 
 if TYPE_CHECKING:
     from .game import Game
@@ -18,6 +23,9 @@ Result = dict[str, Any]
 T = TypeVar("T")
 R = TypeVar("R", bound=Record)
 M = TypeVar("M", bound=BaseModel)
+# Hooks whose commands set off more hooks must not keep a tick from ending.
+MOST_DEFERRED = 10_000
+log = structlog.get_logger()
 
 
 class CommandError(ValueError):
@@ -30,13 +38,16 @@ class CommandError(ValueError):
 
 
 class Command(Record):
-    """The first line of a command's docstring is its summary."""
+    """The first line of a command's docstring is its summary.
+
+    After `game`, its methods may take systems: each is given by its annotation.
+    """
 
     # Roughly how many microseconds it takes. A server spreads a heavy batch over ticks by this.
     WORK: ClassVar[float] = 20
 
     @classmethod
-    def work(cls, game: "Game", fields: Mapping[str, Any]) -> float:
+    def work(cls, game: "Game", fields: Mapping[str, Any], *systems: Any, **_: Any) -> float:
         """Override it where the cost depends on the fields. They have not been validated: if
         this raises, the command counts as `WORK`, and validation then refuses it."""
         return cls.WORK
@@ -47,12 +58,12 @@ class Command(Record):
         return None
 
     @classmethod
-    def sequel(cls, game: "Game") -> dict[str, Any] | None:
+    def sequel(cls, game: "Game", *systems: Any, **_: Any) -> dict[str, Any] | None:
         """A command that does some of the work which `eased` has left, or None if it is done."""
         return None
 
     @abstractmethod
-    def apply(self, game: "Game") -> Result | None:
+    def apply(self, game: "Game", *systems: Any, **_: Any) -> Result | None:
         """Checks all that it must before it changes anything."""
 
 
@@ -74,12 +85,22 @@ class SweepCommand(Command):
 
 
 C = TypeVar("C", bound=type[Command])
-COMMANDS: dict[str, type[Command]] = {}
+COMMANDS = Registry[type[Command]]("command")
+
+
+def check_model(what: str, name: str, model: object, base: type[Record]) -> None:
+    if not (isinstance(model, type) and issubclass(model, base)) or inspect.isabstract(model):
+        raise PluginError(
+            f'the {what} "{name}" should be a class that extends {base.__name__}, and has `apply`'
+        )
 
 
 def command(name: str) -> Callable[[C], C]:
+    """Declares a command, which clients and scripts can then send."""
+
     def declare(model: C) -> C:
-        COMMANDS[name] = model
+        check_model("command", name, model, Command)
+        COMMANDS.declare(name, model, model.__module__)
         return model
 
     return declare
@@ -115,17 +136,47 @@ def parse(table: Mapping[str, type[R]], key: str, message: object, what: str) ->
     return filled(table[verb], fields, verb)
 
 
-def run_command(game: "Game", message: object) -> Result:
+def apply_plugins(game: "Game", what: str, name: str, parsed: Any) -> Any:
+    """Applies a plugin's command or query. A bug in it is logged, and raised as a CommandError."""
+    try:
+        result = game.guard.call(f"the {what} {name}", False, game.systems.call, parsed.apply, game)
+        if what == "command" and not isinstance(result, dict | None):
+            raise TypeError(f"a result should be a dict or None, not {type(result).__name__}")
+        check_sendable(result)
+    except CommandError:
+        raise
+    except Exception as error:
+        log.error(f"a plugin's {what} raised", name=name, exc_info=error)
+        raise CommandError(f"the plugin raised {error_text(error)}", "internal") from error
+    return result
+
+
+def run_command(game: "Game", message: Any) -> Result:
     parsed = parse(COMMANDS, "do", message, "command")
     try:
-        result = parsed.apply(game)
+        if message["do"] in COMMANDS.plugins:
+            result = apply_plugins(game, "command", message["do"], parsed)
+        else:
+            result = game.systems.call(parsed.apply, game)
     except CommandError as error:
-        assert isinstance(message, Mapping)
-        raise CommandError(f"{message['do']}: {error.message}", error.code) from None
+        raise CommandError(f"{message['do']}: {error.message}", error.code) from error.__cause__
     finally:
         # After a failure too, or the world would depend on when its events are next read.
         game.events.gather()
     return result or {}
+
+
+def run_deferred(game: "Game") -> None:
+    """Runs the commands that plugins gave from steps, selects and hooks."""
+    deferred = game.guard.deferred
+    for message in islice(deferred, MOST_DEFERRED):
+        try:
+            run_command(game, message)
+        except CommandError as error:
+            log.warning("a plugin's deferred command was refused", error=error.message)
+    if len(deferred) > MOST_DEFERRED:
+        log.error("too many deferred commands, so some are dropped", most=MOST_DEFERRED)
+    deferred.clear()
 
 
 def look_up(table: Mapping[str, T], name: str, field: str, what: str | None = None) -> T:

@@ -2,115 +2,202 @@
 
 from typing import Final, NamedTuple
 
+from ...components.registry import Registry, calling_module, is_plugin
 from ...native import enumeration
+
+# C has a column for the first 64 bits. Any number more are kept in Python, in `Actor.flags`.
+IN_C = (1 << 64) - 1
 
 
 class Condition(NamedTuple):
     bit: int
+    summary: str
     # The reasons for a refusal: when it is needed and missing, and when it is forbidden.
     lacking: str
     holding: str
 
 
-CONDITIONS: dict[str, Condition] = {}
+CONDITIONS = Registry[Condition]("condition")
+BY_BIT: dict[int, Condition] = {}
 
 
-def _declare(name: str, lacking: str, holding: str) -> int:
-    native = enumeration("IS")
-    taken = {*native.values(), *(condition.bit for condition in CONDITIONS.values())}
-    bit = native.get(name) or max(taken) << 1
-    CONDITIONS[name] = Condition(bit, lacking, holding)
+def condition(name: str, summary: str, *, lacking: str | None = None) -> int:
+    """Declares a flag that a tree's `needs` and `forbids` can name, and gives its bit.
+
+    `lacking` is what `why` says of an NPC that needs the flag and has not got it.
+    """
+    module, in_c = calling_module(), enumeration("IS")
+    if CONDITIONS.plugins.get(name) == module:
+        bit = CONDITIONS[name].bit
+    elif is_plugin(module):
+        bit = max((1 << 63, *BY_BIT)) << 1
+    else:
+        ours = [bit for bit in (*in_c.values(), *BY_BIT) if bit & IN_C]
+        bit = in_c.get(name) or (max(ours) << 1) & IN_C or max(BY_BIT) << 1
+    if is_plugin(module):
+        holding = f'has the condition "{name}"'
+    else:
+        holding = summary.removeprefix("The NPC ").removesuffix(".")
+    declared = Condition(bit, summary, lacking or f'lacks the condition "{name}"', holding)
+    CONDITIONS.declare(name, declared, module, again=True)
+    BY_BIT[bit] = declared
     return bit
 
 
 class Is:
     """Plain bits: join them with `|`. A data file names them in lower case."""
 
-    HAS_TARGET: Final = _declare("has_target", "has no target", "has a target")
-    AFRAID: Final = _declare("afraid", "is not afraid", "is afraid")
-    OBSTRUCTED: Final = _declare(
-        "obstructed", "stands on safe ground", "stands where it is blocked or harmed"
+    HAS_TARGET: Final = condition("has_target", "The NPC has a target.", lacking="has no target")
+    AFRAID: Final = condition("afraid", "The NPC is afraid.", lacking="is not afraid")
+    OBSTRUCTED: Final = condition(
+        "obstructed",
+        "The NPC stands where it is blocked or harmed.",
+        lacking="stands on safe ground",
     )
-    SCRIPTED_TARGET: Final = _declare(
-        "scripted_target", "has no order to attack", "has an order to attack"
+    SCRIPTED_TARGET: Final = condition(
+        "scripted_target", "The NPC has an order to attack.", lacking="has no order to attack"
     )
-    PROVOKED: Final = _declare(
-        "provoked", "was not struck by surprise", "was struck by surprise by its target"
+    PROVOKED: Final = condition(
+        "provoked",
+        "The NPC was struck by surprise by its target.",
+        lacking="was not struck by surprise",
     )
-    ROUSED: Final = _declare("roused", "is calm", "is on combat alert")
-    ANIMATING: Final = _declare("animating", "has no action to play", "has an action to play")
-    PRESENTING: Final = _declare("presenting", "is in no scripted scene", "is in a scripted scene")
-    HAS_ERRAND: Final = _declare("has_errand", "has no order to move", "has an order to move")
-    HAS_ROUTE: Final = _declare("has_route", "has no route", "has a route")
-    HAS_PATROL: Final = _declare("has_patrol", "has no area to patrol", "has an area to patrol")
-    IN_PACK: Final = _declare("in_pack", "is in no pack", "is in a pack")
-    IN_BAND: Final = _declare("in_band", "follows no leader", "follows a leader")
-    STEERED: Final = _declare("steered", "is not being steered", "is being steered")
-    TARGET_LOST: Final = _declare("target_lost", "has not lost a target", "has lost its target")
-    HOPELESS: Final = _declare(
-        "hopeless", "is in no hopeless chase", "has chased its target for too long"
+    ROUSED: Final = condition("roused", "The NPC is on combat alert.", lacking="is calm")
+    ANIMATING: Final = condition(
+        "animating", "The NPC has an action to play.", lacking="has no action to play"
     )
-    OUT_OF_BOUNDS: Final = _declare(
-        "out_of_bounds", "is within its pursuit area", "is outside its pursuit area"
+    PRESENTING: Final = condition(
+        "presenting", "The NPC is in a scripted scene.", lacking="is in no scripted scene"
     )
-    ALERTNESS_CHANGED: Final = _declare(
-        "alertness_changed", "is neither startled nor calming down", "is startled, or calming down"
+    HAS_ERRAND: Final = condition(
+        "has_errand", "The NPC has an order to move.", lacking="has no order to move"
     )
-    HUNTING: Final = _declare("hunting", "has lost no enemy", "is after an enemy that it has lost")
-    ALERTED: Final = _declare(
-        "alerted", "has had no alarm from an ally", "has been alarmed by an ally"
+    HAS_ROUTE: Final = condition("has_route", "The NPC has a route.", lacking="has no route")
+    HAS_PATROL: Final = condition(
+        "has_patrol", "The NPC has an area to patrol.", lacking="has no area to patrol"
     )
-    GLIMPSED: Final = _declare("glimpsed", "has noticed nothing new", "has just noticed something")
-    DISTURBED: Final = _declare(
-        "disturbed", "has nothing to look into", "has something to look into"
+    IN_PACK: Final = condition("in_pack", "The NPC is in a pack.", lacking="is in no pack")
+    IN_BAND: Final = condition("in_band", "The NPC follows a leader.", lacking="follows no leader")
+    STEERED: Final = condition(
+        "steered", "The NPC is being steered.", lacking="is not being steered"
     )
-    FOUND_BODY: Final = _declare("found_body", "has found no new body", "has found a body")
-    PASSING_BODY: Final = _declare(
-        "passing_body", "sees no body that is known of", "sees a body that is known of"
+    TARGET_LOST: Final = condition(
+        "target_lost", "The NPC has lost its target.", lacking="has not lost a target"
     )
-    LURED: Final = _declare("lured", "has heard no lure", "has heard a lure")
-    BAITED: Final = _declare("baited", "has found no bait", "has found bait")
-    RAISING_ALARM: Final = _declare(
-        "raising_alarm", "has no alarm to raise", "has an alarm to raise"
+    HOPELESS: Final = condition(
+        "hopeless", "The NPC has chased its target for too long.", lacking="is in no hopeless chase"
     )
-    ALARM_POST: Final = _declare(
-        "alarm_post", "has no alarm post to take or leave", "has an alarm post to take or leave"
+    OUT_OF_BOUNDS: Final = condition(
+        "out_of_bounds",
+        "The NPC is outside its pursuit area.",
+        lacking="is within its pursuit area",
     )
-    COWERING: Final = _declare("cowering", "is not cowed", "is cowed")
-    CONFINED: Final = _declare("confined", "is not confined", "is confined")
-    HAS_WORK: Final = _declare("has_work", "has no work", "has work")
-    MENACES: Final = _declare("menaces", "has nobody to menace", "has prisoners to menace")
-    HAS_NODE: Final = _declare("has_node", "has no node to use", "has a node to use")
-    WAITING: Final = _declare(
-        "waiting", "need not wait to attack", "is waiting for a turn, or for room"
+    ALERTNESS_CHANGED: Final = condition(
+        "alertness_changed",
+        "The NPC is startled, or calming down.",
+        lacking="is neither startled nor calming down",
     )
-    STANDING_OFF: Final = _declare(
-        "standing_off", "has a place in the fight", "must keep out of the fight"
+    HUNTING: Final = condition(
+        "hunting", "The NPC is after an enemy that it has lost.", lacking="has lost no enemy"
     )
-    RECOILING: Final = _declare("recoiling", "is not staggering", "is staggering")
-    FLOORED: Final = _declare("floored", "is on its feet", "is stunned or knocked down")
-    GRAPPLING: Final = _declare("grappling", "is in no throw", "is in a throw")
-    FALLING: Final = _declare("falling", "is not falling", "is falling")
-    SHAKEN: Final = _declare("shaken", "has its nerve", "has lost its nerve")
-    JOLTED: Final = _declare("jolted", "has had no jump in morale", "has had a jump in morale")
-    TAUNTING: Final = _declare("taunting", "has nobody to taunt", "has someone to taunt")
-    FAR: Final = _declare("far", "has no target at long range", "has its target at long range")
-    FETCHING: Final = _declare("fetching", "is after no weapon", "is after a weapon")
-    GUARDING: Final = _declare("guarding", "has no ally to guard", "has an ally to guard")
-    CATALYSED: Final = _declare("catalysed", "has met no catalyst", "has met a catalyst")
-    HAS_ARCHER_POST: Final = _declare(
-        "has_archer_post", "has no archer's post", "has an archer's post"
+    ALERTED: Final = condition(
+        "alerted", "The NPC has been alarmed by an ally.", lacking="has had no alarm from an ally"
     )
-    STRAYED: Final = _declare("strayed", "is near enough to its spawner", "is far from its spawner")
-    LEAVING: Final = _declare("leaving", "has time left", "is due to leave the world")
-    RIDING: Final = _declare("riding", "is on foot", "is riding")
-    ATTACHED: Final = _declare("attached", "is neither ridden nor carried", "is ridden or carried")
-    WANTS_MOUNT: Final = _declare("wants_mount", "wants no mount", "wants a mount")
-    ASSEMBLING: Final = _declare("assembling", "has no muster to go to", "has a muster to go to")
-    GUIDING: Final = _declare("guiding", "has nobody to lead", "has a player to lead")
-    AWAITING_BAND: Final = _declare("awaiting_band", "knows of no straggler", "has a straggler")
-    IN_GROUP: Final = _declare("in_group", "is in no battle group", "is in a battle group")
-    BEARER: Final = _declare("bearer", "has no battle node to hold", "has a battle node to hold")
+    GLIMPSED: Final = condition(
+        "glimpsed", "The NPC has just noticed something.", lacking="has noticed nothing new"
+    )
+    DISTURBED: Final = condition(
+        "disturbed", "The NPC has something to look into.", lacking="has nothing to look into"
+    )
+    FOUND_BODY: Final = condition(
+        "found_body", "The NPC has found a body.", lacking="has found no new body"
+    )
+    PASSING_BODY: Final = condition(
+        "passing_body",
+        "The NPC sees a body that is known of.",
+        lacking="sees no body that is known of",
+    )
+    LURED: Final = condition("lured", "The NPC has heard a lure.", lacking="has heard no lure")
+    BAITED: Final = condition("baited", "The NPC has found bait.", lacking="has found no bait")
+    RAISING_ALARM: Final = condition(
+        "raising_alarm", "The NPC has an alarm to raise.", lacking="has no alarm to raise"
+    )
+    ALARM_POST: Final = condition(
+        "alarm_post",
+        "The NPC has an alarm post to take or leave.",
+        lacking="has no alarm post to take or leave",
+    )
+    COWERING: Final = condition("cowering", "The NPC is cowed.", lacking="is not cowed")
+    CONFINED: Final = condition("confined", "The NPC is confined.", lacking="is not confined")
+    HAS_WORK: Final = condition("has_work", "The NPC has work.", lacking="has no work")
+    MENACES: Final = condition(
+        "menaces", "The NPC has prisoners to menace.", lacking="has nobody to menace"
+    )
+    HAS_NODE: Final = condition(
+        "has_node", "The NPC has a node to use.", lacking="has no node to use"
+    )
+    WAITING: Final = condition(
+        "waiting", "The NPC is waiting for a turn, or for room.", lacking="need not wait to attack"
+    )
+    STANDING_OFF: Final = condition(
+        "standing_off", "The NPC must keep out of the fight.", lacking="has a place in the fight"
+    )
+    RECOILING: Final = condition("recoiling", "The NPC is staggering.", lacking="is not staggering")
+    FLOORED: Final = condition(
+        "floored", "The NPC is stunned or knocked down.", lacking="is on its feet"
+    )
+    GRAPPLING: Final = condition("grappling", "The NPC is in a throw.", lacking="is in no throw")
+    FALLING: Final = condition("falling", "The NPC is falling.", lacking="is not falling")
+    SHAKEN: Final = condition("shaken", "The NPC has lost its nerve.", lacking="has its nerve")
+    JOLTED: Final = condition(
+        "jolted", "The NPC has had a jump in morale.", lacking="has had no jump in morale"
+    )
+    TAUNTING: Final = condition(
+        "taunting", "The NPC has someone to taunt.", lacking="has nobody to taunt"
+    )
+    FAR: Final = condition(
+        "far", "The NPC has its target at long range.", lacking="has no target at long range"
+    )
+    FETCHING: Final = condition(
+        "fetching", "The NPC is after a weapon.", lacking="is after no weapon"
+    )
+    GUARDING: Final = condition(
+        "guarding", "The NPC has an ally to guard.", lacking="has no ally to guard"
+    )
+    CATALYSED: Final = condition(
+        "catalysed", "The NPC has met a catalyst.", lacking="has met no catalyst"
+    )
+    HAS_ARCHER_POST: Final = condition(
+        "has_archer_post", "The NPC has an archer's post.", lacking="has no archer's post"
+    )
+    STRAYED: Final = condition(
+        "strayed", "The NPC is far from its spawner.", lacking="is near enough to its spawner"
+    )
+    LEAVING: Final = condition(
+        "leaving", "The NPC is due to leave the world.", lacking="has time left"
+    )
+    RIDING: Final = condition("riding", "The NPC is riding.", lacking="is on foot")
+    ATTACHED: Final = condition(
+        "attached", "The NPC is ridden or carried.", lacking="is neither ridden nor carried"
+    )
+    WANTS_MOUNT: Final = condition(
+        "wants_mount", "The NPC wants a mount.", lacking="wants no mount"
+    )
+    ASSEMBLING: Final = condition(
+        "assembling", "The NPC has a muster to go to.", lacking="has no muster to go to"
+    )
+    GUIDING: Final = condition(
+        "guiding", "The NPC has a player to lead.", lacking="has nobody to lead"
+    )
+    AWAITING_BAND: Final = condition(
+        "awaiting_band", "The NPC has a straggler.", lacking="knows of no straggler"
+    )
+    IN_GROUP: Final = condition(
+        "in_group", "The NPC is in a battle group.", lacking="is in no battle group"
+    )
+    BEARER: Final = condition(
+        "bearer", "The NPC has a battle node to hold.", lacking="has no battle node to hold"
+    )
 
 
 # Any of these, and its body is not its own.
@@ -121,7 +208,8 @@ def bits_of(names: list[str]) -> int:
     return sum(CONDITIONS[name].bit for name in set(names))
 
 
-BY_BIT = {condition.bit: condition for condition in CONDITIONS.values()}
+def names_of(bits: int) -> list[str]:
+    return [name for name, declared in CONDITIONS.items() if declared.bit & bits]
 
 
 def shut_because(bits: int, needs: int, forbids: int) -> str | None:

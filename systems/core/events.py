@@ -5,6 +5,7 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+from ...components.registry import Registry, calling_module
 from ...config.schema.alertness import LEVELS
 from ...native import Core, Point, enumeration
 from ...native.events import EVENT, EVENT_PLACES
@@ -22,12 +23,15 @@ class EventKind(NamedTuple):
     fields: Mapping[str, str]
 
 
-EVENTS: dict[str, EventKind] = {}
+EVENTS = Registry[EventKind]("event")
 
 
 def event(kind: str, summary: str, /, **fields: str) -> str:
     """Declares a kind of event, with a line about each field beyond seq, tick, kind and actor."""
-    EVENTS[kind] = EventKind(summary, fields)
+    declared = EventKind(summary, fields)
+    # Two plugins may share an event, if they agree on it.
+    if not (kind in EVENTS.plugins and EVENTS[kind] == declared):
+        EVENTS.declare(kind, declared, calling_module(), again=True)
     return kind
 
 

@@ -1,30 +1,47 @@
-"""One world, as its systems see it."""
+"""One world, as its systems, commands and plugins see it."""
+
+from collections.abc import Mapping
+from copy import deepcopy
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 import esper
 import xxhash
 
-from ...components import Agenda, Census
+from ...components.core import Environment, RandomStreams
+from ...components.population import Census
 from ...config import Grid, Scenario
 from ...config.checks.population import spawner_names
 from ...config.schema.population import Budget
 from ...native import Core
-from .actor import Actor
+from .actor import check_declared
 from .actors import Actors
 from .archetypes import Archetypes
-from .events import Events, Names
+from .commands import COMMANDS, parse, run_command
+from .entities import Index
+from .events import NOWHERE, Events, Names
 from .fields import declare_fields
+from .guard import Guard
 from .places import Places
+from .queries import answer
 from .sides import Sides
-from .system import System
 from .tuning import world_settings
 from .weapons import WeaponTable
-from .words import free_unused_words, word_lists
+from .wiring import Hooks, Systems
+from .words import word_lists
+
+if TYPE_CHECKING:
+    from ..npc import Npc
+
+C = TypeVar("C")
 
 
 class Game:
-    """Make it, and use it, only while its esper world is the current one."""
+    """The reference lists the members that a plugin may use. The others may change.
 
-    def __init__(self, scenario: Scenario, grid: Grid, actor_class: type[Actor]) -> None:
+    It works only while its esper world is the current one, which `World` sees to.
+    """
+
+    def __init__(self, scenario: Scenario, grid: Grid) -> None:
         self.scenario = scenario
         self.rate = scenario.world.rate
         self.size = grid.width, grid.height
@@ -44,28 +61,96 @@ class Game:
         self.events = Events(self.core, Names(self.words["line"].words, spawner_names(scenario)))
         declare_fields(self.core, self.words)
 
-        self.systems: dict[str, System] = {}
-        self._mourners: list[System] = []
-        self.agenda = Agenda()
+        # The entity that has the components of the world as a whole.
+        self.entity = esper.create_entity()
+        self.streams = self.singleton(RandomStreams)
         population = scenario.population
-        self.census = Census(
-            population.enabled,
-            variables=dict(scenario.variables),
-            first_hour=population.hour,
-            difficulty=population.difficulty,
-        )
-        esper.create_entity(self.agenda, self.census)
-        self.origins = [duties for _, duties in scenario.duties()]
-        self.actors = Actors(self, actor_class)
+        self.environment = Environment("", population.hour, dict(scenario.variables))
+        self.census = Census(population.enabled, difficulty=population.difficulty)
+        esper.add_component(self.entity, self.environment)
+        esper.add_component(self.entity, self.census)
+        self.indexes: dict[type[Any], Index[Any]] = {}
+
+        self.origins = [spawn_options for _, spawn_options in scenario.spawn_options()]
+        self.actors = Actors(self)
         self.places = Places(self)
         self.archetypes = Archetypes(self)
         self.weapon_table = WeaponTable(self)
         self.sides = Sides(self)
+        self.guard = Guard(self)
+        self.systems = Systems(self)
+        self.hooks = Hooks()
 
-    def employ(self, systems: dict[str, "System"]) -> None:
-        self.systems = systems
-        self._mourners = [one for one in systems.values() if type(one).lose is not System.lose]
-        free_unused_words(self)
+    # For plugins
+
+    @property
+    def now(self) -> float:
+        """Seconds since the world began."""
+        return self.tick / self.rate
+
+    @property
+    def hour(self) -> float:
+        """The time of day, from 0 up to 24."""
+        day = self.scenario.population.day_seconds
+        return (self.environment.first_hour + (24 * self.tick / self.rate / day if day else 0)) % 24
+
+    def variable(self, name: str) -> Any:
+        """The value of one of the scenario's `variables`. Raises KeyError for any other name."""
+        return self.environment.variables[name]
+
+    def actor(self, name_or_id: str | int) -> "Npc":
+        """An NPC, a player or a corpse. Raises CommandError if there is none."""
+        return cast("Npc", self.actors.find(name_or_id))
+
+    def each(self, component: type[C]) -> list[tuple["Npc", C]]:
+        """Each actor that has this component, and the component, by id. Corpses count too."""
+        actors: Mapping[int, Any] = self.actors.by_entity
+        found = [(actors[at], one) for at, one in esper.get_component(component) if at in actors]
+        return sorted(found, key=lambda pair: pair[0].handle)
+
+    def singleton(self, component: type[C]) -> C:
+        """The world's own component of this type. It is made, with its defaults, on first use."""
+        found = esper.try_component(self.entity, component)
+        if found is None:
+            check_declared(component)
+            esper.add_component(self.entity, found := component())
+        return found
+
+    def command(self, command: Mapping[str, Any]) -> dict[str, Any]:
+        """Applies a command as a client would, and gives its result. Raises CommandError.
+
+        From a step, a select or a hook, it is applied when the tick ends, and the result is empty.
+        """
+        if not self.guard.deferring:
+            return run_command(self, command)
+        parse(COMMANDS, "do", command, "command")
+        self.guard.deferred.append(deepcopy(dict(command)))
+        return {}
+
+    def query(self, query: Mapping[str, Any]) -> Any:
+        """Answers a query as for a client. Raises CommandError."""
+        return answer(self, query)
+
+    def emit(self, kind: str, /, **fields: object) -> None:
+        """Raises a declared event that is about no actor and no place."""
+        self.events.emit(kind, NOWHERE, fields)
+
+    def random(self, stream: str) -> float:
+        """A number from 0 up to 1, from the saved stream with this name."""
+        states = self.streams.states
+        state = states.get(stream)
+        if state is None:
+            state = xxhash.xxh64_intdigest(stream.encode(), self.scenario.world.seed)
+        number, states[stream] = self.core.actors.draw(state)
+        return number
+
+    # For our own systems
+
+    def index(self, component: type[C]) -> Index[C]:
+        """The one index of this type of component, which is rebuilt after a restore."""
+        if component not in self.indexes:
+            self.indexes[component] = Index(component)
+        return self.indexes[component]
 
     def ticks(self, seconds: float) -> int:
         """At least one."""
@@ -78,16 +163,3 @@ class Game:
 
     def advance(self) -> None:
         self.tick = self.tables.tick[0] = self.tick + 1
-
-    def draw(self, stream: str) -> float:
-        """From 0 up to 1, from a system's own stream."""
-        streams = self.agenda.streams
-        state = streams.get(stream)
-        if state is None:
-            state = xxhash.xxh64_intdigest(stream.encode(), self.scenario.world.seed)
-        number, streams[stream] = self.core.actors.draw(state)
-        return number
-
-    def report_loss(self, actor: Actor) -> None:
-        for system in self._mourners:
-            system.lose(actor)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from ...components import Area, Node
+from ...components.map import Area, Node
 from ...config.loading.faults import unknown
 from ...native import Cell, Point
 from .commands import CommandError

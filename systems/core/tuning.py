@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable
 
-from ...config.schema.characters import CharacterType, FirstThreat, ThreatWeights
+from ...config.schema.characters import BaseThreat, CharacterType, ThreatWeights
 from ...config.schema.combat import CrowdLimit
 from ...config.schema.scenario import Scenario
 from ...config.schema.settings import WorldSettings
@@ -85,7 +85,7 @@ def _senses(spec: CharacterType, look_interval: float, ticks: Ticks) -> dict[str
         "interpreters": 0 if spec.player else bits("INTERPRETER", spec.sensors.interpreters),
         "sight_range": sight.range,
         "sight_degrees": sight.angle,
-        "peripheral_range": sight.peripheral_reach,
+        "peripheral_range": sight.effective_peripheral_range,
         "peripheral_degrees": sight.peripheral_angle,
         "vertical_degrees": sight.vertical_angle,
         "recognise_range": sight.range if sight.recognise_range is None else sight.recognise_range,
@@ -118,7 +118,7 @@ def _threat(spec: CharacterType, ticks: Ticks) -> dict[str, object]:
     threat = spec.threat
     return {
         "threat_weights": [getattr(threat.weights, rank) for rank in RANKS],
-        "threat_first": [getattr(threat.first, sense) for sense in FirstThreat.model_fields],
+        "threat_first": [getattr(threat.first, sense) for sense in BaseThreat.model_fields],
         "threat_crowding": threat.crowding,
         "threat_unsure": threat.unsure,
         "threat_damage": threat.damage,

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from ...config.schema.characters import CharacterType
 from ...config.schema.combat import REGENERATING
 from ...config.schema.melee import Move, Technique
-from ...config.schema.weapons import FireMode, Marksmanship, Weapon
+from ...config.schema.weapons import Accuracy, FireMode, Weapon
 from ...native import Limit, enumeration, unit_vector
 from .archetypes import Archetype
 from .tuning import RANKS, bits
@@ -47,8 +47,8 @@ class WeaponTable:
         """Every one that a type can have was numbered when the world was made."""
         return self._skill(archetype.spec.skill.with_weapon(weapon.name if weapon else ""))
 
-    def _skill(self, skill: Marksmanship) -> int:
-        key, ticks = skill.model_dump_json(include=set(Marksmanship.model_fields)), self.game.ticks
+    def _skill(self, skill: Accuracy) -> int:
+        key, ticks = skill.model_dump_json(include=set(Accuracy.model_fields)), self.game.ticks
         if key not in self._skills:
             self._skills[key] = len(self._skills)
             self.game.core.combat.set_skill(

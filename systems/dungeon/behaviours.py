@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from ...components.packs import Pack, Square
+from ...components.dungeon import Pack, Square
 from .dungeon import Dungeon
 from .party import attack_range, look, reaches, sniff
 from .squares import directions, distance, in_line, opposite

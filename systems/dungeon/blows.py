@@ -1,6 +1,6 @@
 """A creature's own event: it shifts to a better quarter, or picks a victim and a spell."""
 
-from ...components.packs import Member, Pack
+from ...components.dungeon import Member, Pack
 from ...native import Wake, separation
 from ..core import HIT_REACTION, Actor
 from .behaviours import toward_party

@@ -5,23 +5,22 @@ from typing import Any
 
 from pydantic import Field
 
-from ...components.packs import Pack
+from ...components.dungeon import Pack
 from ...config.loading.faults import quote
 from ...config.schema.dungeon import PackSpec
 from ...config.schema.values import ActorRef, Seconds
 from ..core import Command, CommandError, Game, capped_work, command, look_up, names
-from ..planner import Planning
 from . import reactions
+from .dungeon import Dungeon
 from .forming import form, objection
 from .packs import Packs
 from .squares import distance
 
 
-def _chosen(name: str | None) -> list[Pack]:
-    dungeon = Packs.current().dungeon
+def _chosen(dungeon: Dungeon, name: str | None) -> list[Pack]:
     if name is not None:
         return [look_up(dungeon.named, name, "pack")]
-    Planning.current().stagger(len(dungeon.places))
+    dungeon.planning.stagger(len(dungeon.places))
     return list(dungeon.packs.values())
 
 
@@ -29,9 +28,9 @@ class OnPacks(Command):
     WORK = 60
 
     @classmethod
-    def work(cls, game: Game, fields: Mapping[str, Any]) -> float:
+    def work(cls, game: Game, fields: Mapping[str, Any], packs: Packs) -> float:
         everyone = fields.get("pack") is None
-        return cls.WORK + capped_work(game, 4 * len(Packs.current().dungeon.places) * everyone)
+        return cls.WORK + capped_work(game, 4 * len(packs.dungeon.places) * everyone)
 
 
 @command("spawn_pack")
@@ -40,8 +39,8 @@ class SpawnPack(PackSpec, Command):
 
     WORK = 350
 
-    def apply(self, game: Game) -> dict[str, object]:
-        dungeon = Packs.current().dungeon
+    def apply(self, game: Game, packs: Packs) -> dict[str, object]:
+        dungeon = packs.dungeon
         if found := objection(dungeon, self):
             raise CommandError(f"{found[0]}: {found[1]}", found[2])
         game.sides.check_room(self.side)
@@ -56,10 +55,10 @@ class FreezePack(OnPacks):
     pack: str | None = names("pack", "Its name. By default, every pack.", None)
     seconds: Seconds | None = Field(None, description="By default, until `thaw_pack`.")
 
-    def apply(self, game: Game) -> None:
+    def apply(self, game: Game, packs: Packs) -> None:
         ticks = None if self.seconds is None else game.ticks(self.seconds)
-        for pack in _chosen(self.pack):
-            Packs.current().freeze(pack, ticks)
+        for pack in _chosen(packs.dungeon, self.pack):
+            packs.freeze(pack, ticks)
 
 
 @command("thaw_pack")
@@ -68,10 +67,10 @@ class ThawPack(OnPacks):
 
     pack: str | None = names("pack", "Its name. By default, every pack.", None)
 
-    def apply(self, game: Game) -> None:
-        for pack in _chosen(self.pack):
+    def apply(self, game: Game, packs: Packs) -> None:
+        for pack in _chosen(packs.dungeon, self.pack):
             if pack.frozen:
-                Packs.current().thaw(pack)
+                packs.thaw(pack)
 
 
 @command("bump_pack")
@@ -83,8 +82,8 @@ class BumpPack(Command):
     pack: str = names("pack", "Its name.")
     by: ActorRef = names("actor", "Who, on its square or the next.")
 
-    def apply(self, game: Game) -> dict[str, object]:
-        dungeon, by = Packs.current().dungeon, game.actors.find(self.by, "by", alive=True)
+    def apply(self, game: Game, packs: Packs) -> dict[str, object]:
+        dungeon, by = packs.dungeon, game.actors.find(self.by, "by", alive=True)
         pack = look_up(dungeon.named, self.pack, "pack")
         if game.sides.relation(dungeon.body(pack.members[0]), by) != "hostile":
             raise CommandError(f"by: {quote(self.by)} is no enemy of the pack", "refused")

@@ -3,14 +3,14 @@
 import math
 from typing import NamedTuple
 
-import esper
-
-from ...components.packs import Member, Pack, Square
+from ...components.dungeon import Member, Pack, PackIds, Square
 from ...config.schema.dungeon import Creature
 from ...config.schema.values import Gait
 from ...native import SLOT_MASK, Point, Wake, separation
 from ..core import Actor, Game, Is, event
+from ..lifecycle import Spawning
 from ..map import set_door
+from ..planner import Planning
 from .quarters import OFFSETS
 from .squares import Squares, beside
 from .timeline import Timeline
@@ -57,23 +57,22 @@ def has_all_sides(npc: Actor) -> bool:
 
 
 class Dungeon:
-    def __init__(self, game: Game) -> None:
+    def __init__(self, game: Game, planning: Planning, spawning: Spawning) -> None:
         self.game, self.settings = game, game.scenario.dungeon
+        self.planning, self.spawning = planning, spawning
         self.squares, self.timeline = Squares(game), Timeline()
         self.patience = game.ticks(self.settings.patience)
-        self.packs: dict[int, Pack] = {}
-        self.last_id = 0
+        self.packs, self.ids = game.index(Pack), game.singleton(PackIds)
         # These all follow from the packs.
         self.named: dict[str, Pack] = {}
         self.holders: dict[Square, Pack] = {}
         self.places: dict[int, tuple[Pack, Member]] = {}
         self.natures: dict[int, Nature] = {}
-        self._entities: dict[int, int] = {}
         self.pack_ids = game.tables.ints("targeting.pack")
         self._held_until = game.tables.ints("bodies.held_until")
 
     def draw(self) -> float:
-        return self.game.draw("packs")
+        return self.game.random("packs")
 
     def body(self, member: Member) -> Actor:
         return self.game.actors.at(member.handle & SLOT_MASK)
@@ -86,11 +85,11 @@ class Dungeon:
 
     # Who is in which
 
-    def enrol(self, pack: Pack) -> None:
-        self.packs[pack.id] = self.named[pack.name] = self.holders[pack.square] = pack
+    def track(self, pack: Pack) -> None:
+        """Notes all that follows from a pack that is new, or has been restored."""
+        self.named[pack.name] = self.holders[pack.square] = pack
         if pack.leaving:
             self.holders[pack.leaving] = pack
-        self._entities[pack.id] = esper.create_entity(pack)
         self.timeline.set(pack, None, pack.due)
         for member in pack.members:
             self.places[member.handle] = pack, member
@@ -120,7 +119,7 @@ class Dungeon:
         pack.members.remove(member)
         self.pack_ids[npc.slot] = 0
         npc.set_condition(Is.IN_PACK, False)
-        if not npc.job.errand:
+        if not npc.job.order:
             npc.job.post, npc.job.spot = npc.position, None
         if pack.members:
             self._size_up(pack)
@@ -128,9 +127,9 @@ class Dungeon:
         self.emit(pack, PACK, state="ended")
         self.timeline.set(pack, None, 0)
         self.release(pack)
-        del self.packs[pack.id], self.named[pack.name], self.holders[pack.square]
+        del self.named[pack.name], self.holders[pack.square]
         del self.natures[pack.id]
-        esper.delete_entity(self._entities.pop(pack.id), immediate=True)
+        self.packs.delete(pack.id)
 
     # Where they stand
 

@@ -3,11 +3,10 @@
 from collections.abc import Callable
 from typing import Any
 
-from ...components.packs import Pack, Square
+from ...components.dungeon import Pack, Square
 from ...native import SLOT_BITS
 from ..core import Actor
 from .dungeon import Dungeon
-from .packs import Packs
 from .quarters import NAMES
 
 
@@ -48,7 +47,6 @@ def describing(dungeon: Dungeon, pack: Pack) -> Callable[[], dict[str, Any]]:
     }
 
 
-def pack_of(npc: Actor) -> dict[str, Any] | None:
-    dungeon = Packs.current().dungeon
+def pack_of(dungeon: Dungeon, npc: Actor) -> dict[str, Any] | None:
     place = dungeon.places.get(npc.handle)
     return describing(dungeon, place[0])() if place else None

@@ -2,14 +2,13 @@
 
 from functools import partial
 
-from ...components.packs import Member, Pack
+from ...components.dungeon import Member, Pack
 from ...config.loading.faults import quote, unknown
 from ...config.schema.dungeon import SIZES, PackSpec, PlacedPacks
-from ...config.schema.values import LONGEST_NAME
+from ...config.schema.values import MAX_NAME_BYTES
 from ..core import Is
-from ..lifecycle.spawning import MOST_TRIES, spawn
+from ..lifecycle.spawning import MOST_TRIES
 from ..map import random_point
-from ..planner import Planning
 from .dungeon import PACK, Dungeon
 from .quarters import arrange
 
@@ -28,7 +27,7 @@ def try_forming(dungeon: Dungeon, spec: PackSpec) -> Objection | None:
 
 
 def scatter(dungeon: Dungeon, spec: PlacedPacks) -> Objection | None:
-    game, draw = dungeon.game, partial(dungeon.game.draw, "spawning")
+    game, draw = dungeon.game, partial(dungeon.game.random, "spawning")
     if spec.within not in game.places.areas:
         return "within", unknown("area", spec.within or "", game.places.areas), "not_found"
     for number in range(spec.count):
@@ -51,7 +50,7 @@ def _to_creatures(dungeon: Dungeon, spec: PackSpec) -> Objection | None:
             return "creatures", unknown("type", name, game.archetypes), "not_found"
         archetype = game.archetypes[name]
         if archetype.spec.creature is None or not (
-            Planning.current().trees[archetype.tree].needed & Is.IN_PACK
+            dungeon.planning.trees[archetype.tree].needed & Is.IN_PACK
         ):
             needs = 'a creature part, and "keep_quarter" in its tree: extend "creature"'
             return "creatures", f"{quote(name)} cannot be in a pack (it needs {needs})", "refused"
@@ -86,7 +85,7 @@ def _to_name(dungeon: Dungeon, spec: PackSpec) -> Objection | None:
     for name in spec.member_names():
         if name in dungeon.game.actors.by_name:
             return "name", f"{quote(name)}, for one of its creatures, is taken", "refused"
-        if len(name.encode()) > LONGEST_NAME:
+        if len(name.encode()) > MAX_NAME_BYTES:
             return "name", "is too long to take a number after it", "invalid"
     return None
 
@@ -105,13 +104,13 @@ def form(dungeon: Dungeon, spec: PackSpec) -> Pack:
     members = []
     for archetype, place in zip(archetypes, places, strict=True):
         at = dungeon.quarter_point(square, place)
-        npc = spawn(game, archetype, spec.side, at, 90.0 * facing, next(names, None))
+        npc = dungeon.spawning.spawn(archetype, spec.side, at, 90.0 * facing, next(names, None))
         members.append(Member(npc.handle, place))
-    dungeon.last_id += 1
-    while spec.name is None and f"pack-{dungeon.last_id}" in dungeon.named:
-        dungeon.last_id += 1
-    pack = Pack(dungeon.last_id, spec.name or f"pack-{dungeon.last_id}", square, facing, members)
-    dungeon.enrol(pack)
+    dungeon.ids.last += 1
+    while spec.name is None and f"pack-{dungeon.ids.last}" in dungeon.named:
+        dungeon.ids.last += 1
+    pack = Pack(dungeon.ids.last, spec.name or f"pack-{dungeon.ids.last}", square, facing, members)
+    dungeon.track(dungeon.packs.create(pack))
     dungeon.emit(pack, PACK, state="formed")
     # It has a look round first, and packs that form together do not step together.
     spread = int(dungeon.draw() * dungeon.natures[pack.id].move_ticks)

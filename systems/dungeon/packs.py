@@ -1,12 +1,12 @@
 """Runs the timeline of packs, and keeps each pack in step with its members."""
 
 from collections.abc import Iterator
-from typing import Any
 
-from ...components.packs import Member, Pack, Square
-from ...config.loading.faults import Complaint
+from ...components.dungeon import Pack, Square
+from ...config.loading.faults import ValidationIssue
 from ...native import SLOT_MASK, Wake
-from ..core import Actor, Game, Is, System
+from ..core import Actor, Game, Is, System, system
+from ..core.entities import find_all
 from ..inventory import Inventories
 from . import blows, reactions
 from .behaviours import BEHAVIOURS
@@ -21,19 +21,21 @@ THIEF_FLEES = 3 / 4
 LATE = 2
 
 
+@system("packs")
 class Packs(System):
     """Runs the events that are due, and no others."""
 
-    def __init__(self, game: Game) -> None:
+    def __init__(self, game: Game, dungeon: Dungeon, inventories: Inventories) -> None:
         super().__init__(game)
-        self.dungeon = Dungeon(game)
+        self._inventories = inventories
+        self.dungeon = dungeon
 
-    def populate(self) -> list[Complaint]:
-        complaints: list[Complaint] = []
+    def populate(self) -> list[ValidationIssue]:
+        issues: list[ValidationIssue] = []
         for index, spec in enumerate(self.game.scenario.packs):
             if found := (scatter if spec.within else try_forming)(self.dungeon, spec):
-                complaints.append((("packs", index, found[0]), found[1]))
-        return complaints
+                issues.append((("packs", index, found[0]), found[1]))
+        return issues
 
     def process(self) -> None:
         dungeon, tick = self.dungeon, self.game.tick
@@ -123,12 +125,17 @@ class Packs(System):
         if not items:
             return False
         item = items[int(self.dungeon.draw() * len(items))]
-        Inventories.current().hand_over(item, victim, thief, "stolen")
+        self._inventories.hand_over(item, victim, thief, "stolen")
         if self.dungeon.draw() < THIEF_FLEES:
             reactions.take_flight(self.dungeon, pack, victim, "has stolen something")
         return True
 
-    def lose(self, actor: Actor) -> None:
+    def on_died(self, actor: Actor) -> None:
+        self.dismiss(actor)
+
+    on_removed = on_leaving_side = on_died
+
+    def dismiss(self, actor: Actor) -> None:
         if actor.handle not in self.dungeon.places:
             return
         game, pack = self.game, self.dungeon.places[actor.handle][0]
@@ -164,21 +171,9 @@ class Packs(System):
 
     # Snapshots and the audit
 
-    def saved(self) -> Any:
-        dungeon = self.dungeon
-        packs = list(dungeon.packs.values())
-        return {"last_id": dungeon.last_id, "packs": packs} if dungeon.last_id else None
-
-    def fill(self, saved: Any) -> None:
-        self.dungeon.last_id = saved["last_id"]
-        for fields in saved["packs"]:
-            # Squares are keys, so they must be tuples again.
-            for name in ("square", "leaving", "party"):
-                fields[name] = fields[name] and tuple(fields[name])
-            for name in ("way", "fled"):
-                fields[name] = list(map(tuple, fields[name]))
-            fields["members"] = [Member(**member) for member in fields["members"]]
-            self.dungeon.enrol(Pack(**fields))
+    def on_restored(self) -> None:
+        for pack in find_all(Pack):
+            self.dungeon.track(pack)
 
     def faults(self) -> Iterator[str]:
         dungeon, game = self.dungeon, self.game

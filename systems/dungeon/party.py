@@ -1,6 +1,6 @@
 """What a pack knows of the party, from its members' sighting facts, and what it can reach."""
 
-from ...components.packs import Pack, Square
+from ...components.dungeon import Pack, Square
 from ...config.schema.weapons import Weapon
 from ..core import Actor
 from .dungeon import Dungeon, creature_of

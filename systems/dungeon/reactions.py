@@ -1,6 +1,6 @@
 """What breaks in on a pack's behaviour: danger, a shot, a bump and fear."""
 
-from ...components.packs import Pack
+from ...components.dungeon import Pack
 from ...native import enumeration, separation
 from ..core import Actor, event
 from .dungeon import Dungeon, creature_of

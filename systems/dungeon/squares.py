@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from heapq import heappop, heappush
 
-from ...components.packs import Square
+from ...components.dungeon import Square
 from ...native import Point, enumeration
 from ..core import Game
 

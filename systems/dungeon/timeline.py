@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from ...components.packs import Member, Pack
+from ...components.dungeon import Member, Pack
 
 # A pack's id, and a member's handle or 0.
 Entry = tuple[int, int]

@@ -5,7 +5,7 @@ from collections.abc import Collection
 from pydantic import Field
 
 from ...config.loading.faults import quote, unknown
-from ...config.schema.values import ActorRef, Seconds, Whole
+from ...config.schema.values import ActorRef, Integer, Seconds
 from ...native import separation
 from ..core import Actor, Command, CommandError, Game, Is, command, names
 from ..targeting import Targeting
@@ -64,7 +64,7 @@ class Give(Command):
     item: str = names("item", "One of `[items]`.")
     by: ActorRef | None = names("actor", "Who parts with it; by default, nobody.", None)
 
-    def apply(self, game: Game) -> None:
+    def apply(self, game: Game, inventories: Inventories) -> None:
         taker, giver = (
             game.actors.find(self.actor, alive=True),
             None if self.by is None else game.actors.find(self.by, "by"),
@@ -72,7 +72,7 @@ class Give(Command):
         _check_known("item", self.item, game.scenario.items)
         if giver:
             _check_carried(game, giver, self.item, "by")
-        Inventories.current().hand_over(self.item, giver, taker, "given")
+        inventories.hand_over(self.item, giver, taker, "given")
 
 
 @command("steal")
@@ -85,7 +85,7 @@ class Steal(Command):
     target: ActorRef = names("actor", "Who has it.")
     item: str = names("item", "Its name.")
 
-    def apply(self, game: Game) -> None:
+    def apply(self, game: Game, inventories: Inventories) -> None:
         thief, victim = (
             game.actors.find(self.actor, alive=True),
             game.actors.find(self.target, "target"),
@@ -100,7 +100,7 @@ class Steal(Command):
             raise CommandError("target: is out of reach, or is the actor itself", "refused")
         if victim.has(Is.HAS_TARGET) and not victim.has(Is.TARGET_LOST):
             raise CommandError("target: is fighting", "refused")
-        Inventories.current().hand_over(self.item, victim, thief, "stolen")
+        inventories.hand_over(self.item, victim, thief, "stolen")
 
 
 @command("drop")
@@ -112,13 +112,13 @@ class Drop(Command):
     actor: ActorRef = names("actor", "Who.")
     item: str | None = names("item", "By default, its weapon.", None)
 
-    def apply(self, game: Game) -> dict[str, object]:
+    def apply(self, game: Game, inventories: Inventories) -> dict[str, object]:
         actor = game.actors.find(self.actor, alive=True)
         if self.item is not None:
             _check_carried(game, actor, self.item, "actor")
         elif not (actor.weapon and actor.weapon.drops):
             raise CommandError("actor: has no weapon that can be dropped", "refused")
-        thing = Inventories.current().drop(actor, self.item)
+        thing = inventories.drop(actor, self.item)
         if thing is None:
             raise CommandError("there is no room for more on the ground", "limit")
         return {"thing": thing}
@@ -131,9 +131,9 @@ class PickUp(Command):
     WORK = 50
 
     actor: ActorRef = names("actor", "Who.")
-    thing: Whole = Field(ge=0, lt=1 << 44, description="The id of a `drop`.")
+    thing: Integer = Field(ge=0, lt=1 << 44, description="The id of a `drop`.")
 
-    def apply(self, game: Game) -> None:
+    def apply(self, game: Game, inventories: Inventories) -> None:
         actor, row, tables = (
             game.actors.find(self.actor, alive=True),
             game.core.combat.drop_row(self.thing),
@@ -146,7 +146,7 @@ class PickUp(Command):
         if separation(actor.position, (tables.drop_x[row], tables.drop_y[row])) > ARMS_LENGTH:
             raise CommandError("thing: is out of reach", "refused")
         _check_usable(actor, tables.drop_weapon[row])
-        Inventories.current().pick_up(actor, row)
+        inventories.pick_up(actor, row)
 
 
 @command("buff")
@@ -161,13 +161,13 @@ class AddBuff(Command):
         None, description="By default, the buff's own. 0 ends every stack."
     )
 
-    def apply(self, game: Game) -> dict[str, object]:
+    def apply(self, game: Game, inventories: Inventories) -> dict[str, object]:
         actor = game.actors.find(self.actor, alive=True)
         _check_known("buff", self.buff, game.scenario.buffs)
         if self.seconds == 0:
-            Inventories.current().end_buff(actor, self.buff)
+            inventories.end_buff(actor, self.buff)
             return {"stacks": 0}
-        return {"stacks": Inventories.current().add_buff(actor, self.buff, self.seconds)}
+        return {"stacks": inventories.add_buff(actor, self.buff, self.seconds)}
 
 
 @command("trait")
@@ -180,10 +180,10 @@ class SetTrait(Command):
     trait: str = names("trait", "One of `[traits]`.")
     on: bool = Field(True, description="False to take it away.")
 
-    def apply(self, game: Game) -> None:
+    def apply(self, game: Game, inventories: Inventories) -> None:
         actor = game.actors.find(self.actor, alive=True)
         _check_known("trait", self.trait, game.scenario.traits)
-        Inventories.current().set_trait(actor, self.trait, self.on)
+        inventories.set_trait(actor, self.trait, self.on)
 
 
 @command("combatant")
@@ -195,8 +195,8 @@ class SetCombatant(Command):
     actor: ActorRef = names("actor", "Who.")
     on: bool = Field(True, description="False to have it cower.")
 
-    def apply(self, game: Game) -> None:
+    def apply(self, game: Game, targeting: Targeting) -> None:
         npc = game.actors.find_npc(self.actor)
         npc.inventory.combatant = self.on
         npc.set_condition(Is.COWERING, False)
-        Targeting.current().review(npc)
+        targeting.review(npc)

@@ -4,8 +4,9 @@ from bisect import insort
 from collections.abc import Iterable
 from operator import itemgetter
 
+from ...components.inventory import BuffTimers
 from ...native import SLOT_BITS, Limit, enumeration
-from ..core import Actor, Game, Is, System, event
+from ..core import Actor, Game, Is, System, event, system
 from ..planner import Planning
 from ..targeting import Targeting
 
@@ -23,16 +24,19 @@ CATALYSTS, BUFFED = enumeration("CATALYST"), enumeration("CONCEALMENT")["buffed"
 MULTIPLIED = ("damage", "harm", "interval", "visibility")
 LADEN = enumeration("BOND")["carrying"], enumeration("BOND")["shielded"]
 LARGEST_FACTOR = 100.0
-# With more ends of buffs than this on the agenda, the stale ones are dropped once a second.
+# With more ends of buffs than this waiting, the stale ones are dropped once a second.
 LONG_AGENDA = 256
 
 
+@system("buffs")
 class Inventories(System):
     """Ends the buffs and cloaks whose time is up."""
 
-    def __init__(self, game: Game) -> None:
+    def __init__(self, game: Game, planning: Planning, targeting: Targeting) -> None:
         super().__init__(game)
-        tables = game.tables
+        self._planning = planning
+        self._targeting = targeting
+        self._timers, tables = game.singleton(BuffTimers), game.tables
         self._factors = {name: tables.floats(f"combat_stats.{name}") for name in MULTIPLIED}
         self._haste, self._veiled_until = (
             tables.ints("orders.haste"),
@@ -48,12 +52,12 @@ class Inventories(System):
         )
 
     def process(self) -> None:
-        game, ends = self.game, self.game.agenda.buff_ends
+        game, ends = self.game, self._timers.ends
         while ends and ends[0][0] <= game.tick:
             if actor := game.actors.get(ends.pop(0)[1]):
                 self.refresh(actor)
         if game.tick % game.rate == 0 and len(ends) > LONG_AGENDA:
-            ends[:] = [end for end in dict.fromkeys(map(tuple, ends)) if self._awaits(*end)]
+            ends[:] = [end for end in dict.fromkeys(ends) if self._awaits(*end)]
 
     def _awaits(self, tick: int, handle: int) -> bool:
         """False once the actor has gone, or what was to end then has been renewed."""
@@ -90,7 +94,7 @@ class Inventories(System):
             for cause in (*specs[trait].enraged_by, *specs[trait].terrified_by)
         }
         self._catalysts[actor.slot] = sum(CATALYSTS.get(cause, 0) for cause in minded)
-        Planning.current().give_orders(actor)
+        self._planning.give_orders(actor)
 
     def meet_catalyst(self, npc: Actor, cause: str, cooldown: float) -> None:
         specs = self.game.scenario.traits
@@ -135,7 +139,7 @@ class Inventories(System):
         self._review_at(actor, actor.inventory.timers["cloaked"])
 
     def _review_at(self, actor: Actor, tick: int) -> None:
-        insort(self.game.agenda.buff_ends, (tick, actor.handle), key=itemgetter(0))
+        insort(self._timers.ends, (tick, actor.handle), key=itemgetter(0))
         self.refresh(actor)
         if self._factors["visibility"][actor.slot] < 1:
             self._veiled_until[0] = max(self._veiled_until[0], tick)
@@ -171,7 +175,7 @@ class Inventories(System):
         if forgets != bool(veils[slot] & BUFFED):
             veils[slot] ^= BUFFED
             if forgets:
-                Targeting.current().forget(actor)
+                self._targeting.forget(actor)
 
     def _count(self, actor: Actor, item: str, more: int) -> None:
         items = actor.inventory.items
@@ -221,9 +225,10 @@ class Inventories(System):
         else:
             self.hand_over(game.words["item"].words[item], None, actor, "picked_up")
 
-    def strip(self, corpse: Actor) -> None:
+    def on_died(self, corpse: Actor) -> None:
         """The dead drop their items, and lose their buffs. A player keeps its items."""
-        inventory = corpse.inventory
+        if (inventory := corpse.own_inventory) is None:
+            return
         for item, count in list(inventory.items.items()) if not corpse.type.player else ():
             for _ in range(count):
                 self.drop(corpse, item)

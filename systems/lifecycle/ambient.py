@@ -1,8 +1,6 @@
 """Who counts as ambient. Every way in and out goes through here, so that no count can drift."""
 
-from collections.abc import Sequence
-from typing import Any
-
+from ...components.population import FromSpawner, Source
 from ...config.schema.population import Removal
 from ..core import Actor, Is
 
@@ -17,7 +15,7 @@ def set_removal(npc: Actor, name: str | None) -> None:
     tables.leaves_at[slot] = 0 if rule.after is None else game.tick + game.ticks(rule.after)
 
 
-def make_ambient(npc: Actor, source: Sequence[Any], removal: str | None) -> None:
+def make_ambient(npc: Actor, source: Source, removal: str | None) -> None:
     """A spawner has counted it already, as a request."""
     npc.job.source = source
     npc.game.census.living += 1
@@ -31,12 +29,12 @@ def release(npc: Actor) -> None:
         return
     npc.job.source = None
     game.census.living -= 1
-    if source[0] == "spawner":
-        game.tables.filled[source[1]] -= 1
+    if isinstance(source, FromSpawner):
+        game.tables.filled[source.row] -= 1
         # Its replacement waits out the delay, as any spawn does.
-        delay = game.scenario.spawners[game.tables.spawner_kind[source[1]]].delay
+        delay = game.scenario.spawners[game.tables.spawner_kind[source.row]].delay
         due_at = game.tables.due_at
-        due_at[source[1]] = max(due_at[source[1]], game.tick + game.ticks(delay))
+        due_at[source.row] = max(due_at[source.row], game.tick + game.ticks(delay))
     set_removal(npc, None)
     game.tables.leash[npc.slot] = 0
     npc.set_condition(Is.STRAYED | Is.LEAVING, False)

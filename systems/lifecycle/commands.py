@@ -10,8 +10,8 @@ from ...config.schema.values import ActorRef, Amount, Heading, Level, Name, Plac
 from ...config.schema.weapons import Effect
 from ...native import Cell, enumeration
 from ..core import Command, CommandError, Game, SweepCommand, command, names
-from .deaths import Deaths, change_side
-from .spawning import spawn
+from .deaths import Deaths
+from .spawning import Spawning
 
 
 @command("spawn")
@@ -27,7 +27,7 @@ class Spawn(Command):
     heading: Heading = Field(0.0, description="The way that it faces.")
     level: Level = Field(1, description="Streamed for the game's use.")
 
-    def apply(self, game: Game) -> dict[str, object]:
+    def apply(self, game: Game, spawning: Spawning) -> dict[str, object]:
         archetype, point = game.archetypes.named(self.type), game.places.locate(self.at)
         if self.name in game.actors.by_name:
             raise CommandError(f"name: {quote(self.name)} is taken", "refused")
@@ -39,7 +39,7 @@ class Spawn(Command):
             hint = f" (the nearest open ground is [{at[0]:g}, {at[1]:g}])" if at else ""
             where = f"[{point[0]:g}, {point[1]:g}]"
             raise CommandError(f"at: {where} is in a wall or off the map{hint}", "refused")
-        actor = spawn(game, archetype, self.side, at, self.heading, self.name)
+        actor = spawning.spawn(archetype, self.side, at, self.heading, self.name)
         game.tables.level[actor.slot] = self.level
         return {"id": actor.id}
 
@@ -52,8 +52,8 @@ class Remove(SweepCommand):
 
     actor: ActorRef = names("actor", "Who.")
 
-    def apply(self, game: Game) -> None:
-        Deaths.current().remove(game.actors.find(self.actor))
+    def apply(self, game: Game, deaths: Deaths) -> None:
+        deaths.remove(game.actors.find(self.actor))
 
 
 @command("set")
@@ -70,17 +70,17 @@ class Set(SweepCommand):
     def work(cls, game: Game, fields: Mapping[str, Any]) -> float:
         return cls.WORK if fields.get("side") is None else super().work(game, fields)
 
-    def apply(self, game: Game) -> None:
+    def apply(self, game: Game, deaths: Deaths) -> None:
         actor = game.actors.find(self.actor)
         if self.side is not None and self.side != actor.side:
             game.sides.check_room(self.side)
-            change_side(actor, self.side)
+            game.actors.change_side(actor, self.side)
         if self.health is not None:
             was_alive = actor.alive
             game.core.actors.set_health(actor.handle, self.health)
             if actor.alive and not was_alive:
-                Deaths.current().revive(actor)
-            Deaths.current().process_deaths()
+                deaths.revive(actor)
+            deaths.process_deaths()
 
 
 @command("damage")
@@ -96,11 +96,11 @@ class Damage(Command):
         "none", description="`stagger`, `stun` or `knockdown`, beside the damage."
     )
 
-    def apply(self, game: Game) -> dict[str, object]:
+    def apply(self, game: Game, deaths: Deaths) -> dict[str, object]:
         target = game.actors.find(self.target, "target", alive=True)
         attacker = 0 if self.by is None else game.actors.find(self.by, "by").handle
         game.core.combat.damage(
             target.handle, attacker, self.amount, enumeration("EFFECT")[self.effect], False
         )
-        Deaths.current().process_deaths()
+        deaths.process_deaths()
         return {"health": round(target.health, 3)}

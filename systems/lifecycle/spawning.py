@@ -7,17 +7,22 @@ from functools import partial
 from itertools import count
 from operator import itemgetter
 
-from ...components import Alertness, Band, Job, Planner, ServiceSet, TargetTracker
-from ...config.loading.faults import Complaint
-from ...config.schema.jobs import Duties
+from ...components.jobs import Job, Waypoint
+from ...components.lifecycle import Respawn, Respawns
+from ...components.perception import Alertness
+from ...components.planner import Planner
+from ...components.population import FromSummon
+from ...components.services import ServiceSet
+from ...components.targeting import TargetTracker
+from ...config.loading.faults import ValidationIssue
+from ...config.schema.jobs import SpawnOptions
 from ...config.schema.scenario import ActorSpec
 from ...native import Point, unit_vector
 from ..bands import Bands
-from ..core import Actor, Archetype, Game, Is, System, event
+from ..core import Actor, Archetype, Game, Is, System, event, system
 from ..inventory import Inventories
 from ..map import random_point
-from ..movement.mounts import Mounts
-from ..perception import Alerting
+from ..movement import Mounts
 from .ambient import make_ambient
 
 event("spawned", "An actor has come into the world.", spawner="Its spawner's name, if one made it.")
@@ -27,51 +32,6 @@ GOLDEN_ANGLE = 137.50776405003785
 SUNFLOWER_SPREAD = 0.66
 MOST_TRIES = 400
 RETRY_SECONDS = 1.0
-
-
-def spawn(
-    game: Game,
-    archetype: Archetype,
-    side: str,
-    at: Point,
-    heading: float,
-    name: str | None,
-    spawner: int | None = None,
-) -> Actor:
-    """The caller has checked that there is room, that the name is free and the ground open."""
-    text = name.encode() if name else b""
-    handle = game.core.actors.spawn(archetype.index, game.sides.index(side), *at, heading, text)
-    assert handle
-    if spawner is not None:
-        game.core.population.credit_spawner(spawner)
-    components = Planner(), TargetTracker(), Alertness(), ServiceSet(), Band(), Job(at, heading)
-    actor = game.actors.add(handle, archetype, name, components)
-    Alerting.current().begin(actor)
-    if archetype.spec.traits or archetype.spec.items:
-        issue(actor, archetype.spec.traits, archetype.spec.items)
-    if archetype.spec.greeting:
-        Inventories.current().set_greets(actor, True)
-    return actor
-
-
-def issue(actor: Actor, traits: Sequence[str], items: Sequence[str]) -> None:
-    """Gives one who has just spawned its traits, and all that they bring."""
-    game = actor.game
-    Inventories.current().issue(actor, traits, items)
-    specs = [game.scenario.traits[name] for name in traits]
-    if any(spec.gang or spec.mount for spec in specs) and actor.handle not in game.census.captains:
-        game.census.captains.append(actor.handle)
-
-
-def give_mount(rider: Actor, kind: str) -> Actor | None:
-    """Spawns one under it, if the world and the ground have room."""
-    game, archetype = rider.game, rider.game.archetypes[kind]
-    at = game.core.navigation.nearest_free(*rider.position, archetype.spec.body.radius)
-    if at is None or game.actors.is_full or not Mounts.current().is_free(rider):
-        return None
-    mount = spawn(game, archetype, rider.side, at, rider.job.heading, None)
-    Mounts.current().join(rider, mount, "riding")
-    return mount
 
 
 def spiral(
@@ -86,27 +46,83 @@ def spiral(
     return at if game.core.navigation.reaches(centre[0], centre[1], *at, radius, 0) else None
 
 
+@system("spawning")
 class Spawning(System):
     """Replaces the dead whose entry of [[actors]] has `respawn`."""
 
-    def __init__(self, game: Game) -> None:
+    def __init__(self, game: Game, inventories: Inventories, mounts: Mounts, bands: Bands) -> None:
         super().__init__(game)
-        self._draw = partial(game.draw, "spawning")
+        self._inventories = inventories
+        self._mounts = mounts
+        self._bands = bands
+        self._respawns = game.singleton(Respawns)
+        self._draw = partial(game.random, "spawning")
         self._routes = [self._route(spec) for spec in game.origins]
 
-    def _route(self, spec: Duties) -> list[tuple[object, ...]]:
-        route: list[tuple[object, ...]] = []
+    def spawn(
+        self,
+        archetype: Archetype,
+        side: str,
+        at: Point,
+        heading: float,
+        name: str | None,
+        spawner: int | None = None,
+    ) -> Actor:
+        """The caller has checked that there is room, that the name is free and the ground open."""
+        game = self.game
+        text = name.encode() if name else b""
+        handle = game.core.actors.spawn(archetype.index, game.sides.index(side), *at, heading, text)
+        assert handle
+        if spawner is not None:
+            game.core.population.credit_spawner(spawner)
+        spec = archetype.spec
+        components: list[object] = [Planner(), TargetTracker(), Job(at, heading)]
+        if not spec.player:
+            components.append(Alertness())
+            if spec.services:
+                components.append(ServiceSet())
+        actor = game.actors.add(handle, archetype, name, components)
+        if spec.traits or spec.items:
+            self.issue(actor, spec.traits, spec.items)
+        if spec.greeting:
+            self._inventories.set_greets(actor, True)
+        for hook in game.hooks.spawned:
+            hook(actor)
+        return actor
+
+    def issue(self, actor: Actor, traits: Sequence[str], items: Sequence[str]) -> None:
+        """Gives one who has just spawned its traits, and all that they bring."""
+        game = actor.game
+        self._inventories.issue(actor, traits, items)
+        specs = [game.scenario.traits[name] for name in traits]
+        if (
+            any(spec.gang or spec.mount for spec in specs)
+            and actor.handle not in game.census.captains
+        ):
+            game.census.captains.append(actor.handle)
+
+    def give_mount(self, rider: Actor, kind: str) -> Actor | None:
+        """Spawns one under it, if the world and the ground have room."""
+        game, archetype = rider.game, rider.game.archetypes[kind]
+        at = game.core.navigation.nearest_free(*rider.position, archetype.spec.body.radius)
+        if at is None or game.actors.is_full or not self._mounts.is_free(rider):
+            return None
+        mount = self.spawn(archetype, rider.side, at, rider.job.heading, None)
+        self._mounts.join(rider, mount, "riding")
+        return mount
+
+    def _route(self, spec: SpawnOptions) -> list[Waypoint]:
+        route: list[Waypoint] = []
         for waypoint in spec.route:
             node = self.game.places.nodes[waypoint.at] if isinstance(waypoint.at, str) else None
             heading = node.heading if node and waypoint.heading is None else waypoint.heading
-            route.append(
-                (*self.game.places.locate(waypoint.at), waypoint.wait, heading, waypoint.gait)
-            )
+            x, y = self.game.places.locate(waypoint.at)
+            route.append(Waypoint(x, y, waypoint.wait, heading, waypoint.gait))
         return route
 
-    def populate(self) -> list[Complaint]:
+    def populate(self) -> list[ValidationIssue]:
         """Spawns the scenario's actors, and says for which there was no room."""
-        game, complaints, followers = self.game, [], []
+        game, issues, followers = self.game, [], []
         # Those with a point of their own go first, so that no crowd takes it.
         entries = list(enumerate(game.scenario.actors))
         for index, spec in sorted(
@@ -121,20 +137,20 @@ class Spawning(System):
                 if at is None:
                     field = "count" if spec.count > 1 else "at" if spec.at else "within"
                     key: tuple[str | int, ...] = ("actors", index, field)
-                    complaints.append((key, f"there is room for only {number} of them there"))
+                    issues.append((key, f"there is room for only {number} of them there"))
                     break
                 actor = self._spawn(index, at, name)
                 if leader:
-                    Bands.current().join(actor, leader, spec.band)
+                    self._bands.join(actor, leader, spec.band)
                 elif spec.leader:
                     followers.append((index, actor))
                 leader = leader or actor
         for index, actor in sorted(followers, key=lambda follower: follower[0]):
             self._join(actor, game.scenario.actors[index])
-        return complaints
+        return issues
 
     def process(self) -> None:
-        game, waiting = self.game, self.game.agenda.replacements
+        game, waiting = self.game, self._respawns.soonest_first
         due = 0
         while due < len(waiting) and waiting[due][0] <= game.tick:
             due += 1
@@ -151,8 +167,18 @@ class Spawning(System):
                 if spec.leader:
                     self._join(actor, spec)
 
+    def on_died(self, actor: Actor) -> None:
+        game, job = self.game, actor.job
+        if job.respawns and job.origin is not None:
+            delay = game.ticks(game.scenario.actors[job.origin].respawn or 0)
+            self.replace_at(game.tick + delay, job.origin, actor.name)
+
+    def on_revived(self, actor: Actor) -> None:
+        if actor.name is None:
+            actor.job.respawns = False  # its replacement is on the way already
+
     def replace_at(self, tick: int, index: int, name: str | None) -> None:
-        insort(self.game.agenda.replacements, (tick, index, name), key=itemgetter(0))
+        insort(self._respawns.soonest_first, Respawn(tick, index, name), key=itemgetter(0))
 
     def _tries(self, spec: ActorSpec) -> Callable[[], Point | None]:
         """Gives another place to try each time, or None for a miss."""
@@ -188,12 +214,16 @@ class Spawning(System):
             heading = game.places.nodes[spec.at].heading
         if heading is None:
             heading = 360 * self._draw() if spec.at is None else 0.0
-        actor = spawn(game, game.archetypes[spec.type], spec.side, at, heading, name)
+        actor = self.spawn(game.archetypes[spec.type], spec.side, at, heading, name)
         actor.job.respawns = spec.respawn is not None
         self.assign(actor, index)
-        if spec.mount and (mount := give_mount(actor, spec.mount)) and spec.respawn is not None:
+        if (
+            spec.mount
+            and (mount := self.give_mount(actor, spec.mount))
+            and spec.respawn is not None
+        ):
             # Or each replacement would leave another horse behind.
-            make_ambient(mount, ("summon", 0), "off_screen")
+            make_ambient(mount, FromSummon(), "off_screen")
         return actor
 
     def assign(self, actor: Actor, index: int) -> None:
@@ -206,14 +236,14 @@ class Spawning(System):
         if spec.finds_mount:
             actor.set_condition(Is.WANTS_MOUNT, True)
         if spec.work or spec.confinement or spec.menace:
-            duties = (
+            spawn_options = (
                 (spec.work, Is.HAS_WORK),
                 (spec.confinement, Is.CONFINED),
                 (spec.menace, Is.MENACES),
             )
-            actor.set_condition(sum(condition for given, condition in duties if given), True)
+            actor.set_condition(sum(condition for given, condition in spawn_options if given), True)
         if spec.traits or spec.items:
-            issue(actor, spec.traits, spec.items)
+            self.issue(actor, spec.traits, spec.items)
         if spec.archer_post:
             actor.set_condition(Is.HAS_ARCHER_POST, True)
         if spec.pursuit_area:
@@ -228,4 +258,4 @@ class Spawning(System):
     def _join(self, actor: Actor, spec: ActorSpec) -> None:
         leader = self.game.actors.by_name.get(spec.leader or "")
         if leader and leader.alive and leader.side == spec.side:
-            Bands.current().join(actor, leader, spec.band)
+            self._bands.join(actor, leader, spec.band)

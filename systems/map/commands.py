@@ -128,7 +128,7 @@ class SetCells(SweepCommand):
         own = CELL_WORK * columns * rows + each * asked._displaced(game, cells)
         return super().work(game, fields) + own
 
-    def apply(self, game: Game) -> dict[str, object]:
+    def apply(self, game: Game, planning: Planning) -> dict[str, object]:
         legend, cells = game.scenario.map.legend, self._cells(game)
         if self.glyph is not None:
             if self.glyph not in legend:
@@ -137,6 +137,6 @@ class SetCells(SweepCommand):
                 raise CommandError("glyph: doors cannot be added while the world runs", "refused")
             if legend[self.glyph].blocked:
                 _check_ground_left(game, *cells)
-        Planning.current().stagger(self._displaced(game, cells))
+        planning.stagger(self._displaced(game, cells))
         paint(game, cells, self.glyph, self.height)
         return {"cells": list(cells)}

@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 
 import esper
 
-from ...components import Area, Node
-from ...config.maps.city_walls import encloses
+from ...components.map import Area, Node
+from ...config.maps.city_walls import point_in_polygon
 from ...config.schema.map import WHOLE_MAP
 from ...native import Point, separation
 from ..core import Game
@@ -68,7 +68,7 @@ def add_places(game: Game) -> None:
 
 
 def inside(area: Area, point: Sequence[float]) -> bool:
-    return encloses(area.corners, point)
+    return point_in_polygon(area.corners, point)
 
 
 def random_point(area: Area, draw: Callable[[], float]) -> Point | None:

@@ -1,6 +1,7 @@
 """Aiming, walking, avoiding and riding, and the orders that start them."""
 
-from . import commands
+from . import commands, mount_commands
+from .mounts import Mounts
 from .systems import Aim, Avoidance, Movement
 
-__all__ = ["Aim", "Avoidance", "Movement", "commands"]
+__all__ = ["Aim", "Avoidance", "Mounts", "Movement", "commands", "mount_commands"]

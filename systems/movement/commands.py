@@ -6,6 +6,7 @@ from typing import Self
 
 from pydantic import Field, model_validator
 
+from ...components.jobs import Animation, MoveOrder, SteerOrder, UseNodeTask
 from ...config.loading.faults import quote
 from ...config.schema.values import ActorRef, Gait, Heading, Name, Place, Point, Seconds
 from ...native import enumeration, separation
@@ -19,17 +20,16 @@ FASTEST = 1000.0
 PLACE_TRIES = 50
 
 
-def _check_heeded(npc: Actor, condition: int, what: str) -> None:
-    if not Planning.current().has_entry_for(npc, condition):
+def _check_tree(planning: Planning, npc: Actor, condition: int, what: str) -> None:
+    if not planning.has_entry_for(npc, condition):
         tree = quote(npc.archetype.tree)
         raise CommandError(f"actor: its tree, {tree}, has no entry that would {what}", "refused")
 
 
 def _drop_tasks(npc: Actor) -> None:
     """A new order ends one to use a node or a console."""
-    news = npc.alertness.to_report
-    if news and news.ordered:
-        npc.alertness.to_report = None
+    if npc.job.report and npc.job.report.news.ordered:
+        npc.job.report = None
         npc.set_condition(Is.RAISING_ALARM, False)
     npc.job.task = None
     npc.set_condition(Is.HAS_NODE | Is.GUIDING | Is.ASSEMBLING, False)
@@ -67,33 +67,31 @@ class Move(Command):
             )
         return self
 
-    def apply(self, game: Game) -> None:
+    def apply(self, game: Game, planning: Planning, bands: Bands, targeting: Targeting) -> None:
         npc = game.actors.find(self.actor, alive=True)
-        _check_heeded(npc, Is.HAS_ERRAND, "move it")
-        errand: dict[str, object] = {"gait": self.gait, "aimed": self.aimed}
+        _check_tree(planning, npc, Is.HAS_ERRAND, "move it")
+        order = MoveOrder(gait=self.gait, aimed=self.aimed)
         if self.to is not None:
-            post = errand["to"] = game.places.locate(self.to, "to")
+            post = order.to = game.places.locate(self.to, "to")
         elif self.within is not None:
             area, draw = (
                 look_up(game.places.areas, self.within, "within", "area"),
-                partial(game.draw, "moving"),
+                partial(game.random, "moving"),
             )
             places = (random_point(area, draw) for _ in range(PLACE_TRIES))
-            post = errand["to"] = next(
-                (at for at in places if at and npc.can_reach(at)), npc.position
-            )
+            post = order.to = next((at for at in places if at and npc.can_reach(at)), npc.position)
         else:
             other = game.actors.find(self.target or 0, "target")
             if other is npc:
                 raise CommandError("target: is the actor itself")
-            post, errand["actor"] = other.position, other.handle
+            post, order.target = other.position, other.handle
         npc.leave_group()
         if npc.band.leader:
-            Bands.current().leave(npc)
-        Targeting.current().script(npc, None)
+            bands.leave(npc)
+        targeting.script(npc, None)
         npc.end_move_order("replaced")
         job = npc.job
-        job.post, job.spot, job.errand = post, None, errand
+        job.post, job.spot, job.order = post, None, order
         job.route, job.patrol, job.wander = (), None, 0.0
         npc.set_condition(
             Is.HAS_ROUTE
@@ -106,10 +104,10 @@ class Move(Command):
         )
         game.tables.leash[npc.slot] = 0
         _drop_tasks(npc)
-        Targeting.current().alerting.start_job(npc)
+        targeting.alerting.start_job(npc)
         npc.set_condition(Is.HAS_ERRAND, True)
         game.tables.placed[npc.slot] = False
-        Planning.current().give_orders(npc)
+        planning.give_orders(npc)
 
 
 @command("steer")
@@ -123,21 +121,17 @@ class Steer(Command):
     gait: Gait = Field("walk", description="How fast.")
     seconds: Seconds = Field(1.0, description="Send it again sooner than this to keep going.")
 
-    def apply(self, game: Game) -> None:
+    def apply(self, game: Game, planning: Planning, targeting: Targeting) -> None:
         player = game.actors.find(self.actor, alive=True)
-        _check_heeded(player, Is.STEERED, "steer it")
-        Targeting.current().script(player, None)
+        _check_tree(planning, player, Is.STEERED, "steer it")
+        targeting.script(player, None)
         player.end_move_order("replaced")
         _drop_tasks(player)
         if self.heading is not None:
-            player.job.errand = {
-                "heading": self.heading,
-                "gait": self.gait,
-                "seconds": self.seconds,
-            }
+            player.job.order = SteerOrder(self.heading, self.gait, self.seconds)
             player.set_condition(Is.STEERED, True)
             game.tables.placed[player.slot] = False
-        Planning.current().give_orders(player)
+        planning.give_orders(player)
 
 
 @command("attack")
@@ -149,7 +143,7 @@ class Attack(Command):
     actor: ActorRef = names("actor", "Who.")
     target: ActorRef = names("actor", "Whom. The attacker is kept told of where it is.")
 
-    def apply(self, game: Game) -> None:
+    def apply(self, game: Game, planning: Planning, targeting: Targeting) -> None:
         npc = game.actors.find(self.actor, alive=True)
         target = game.actors.find(self.target, "target", alive=True)
         if target is npc:
@@ -158,15 +152,15 @@ class Attack(Command):
             raise CommandError("target: is hidden", "refused")
         if "scripted" not in npc.type.targeting.selects:
             raise CommandError('actor: its type lacks the "scripted" target select', "refused")
-        if not Planning.current().runs(npc, "attack"):
+        if not planning.runs(npc, "attack"):
             raise CommandError(
                 f"actor: its tree, {quote(npc.archetype.tree)}, has no entry that would attack",
                 "refused",
             )
         if npc.type.player:
             npc.end_move_order("replaced")
-        Targeting.current().script(npc, target)
-        Planning.current().give_orders(npc)
+        targeting.script(npc, target)
+        planning.give_orders(npc)
 
 
 @command("animate")
@@ -177,16 +171,16 @@ class Animate(Command):
     action: Name = Field(description="Any name: it is streamed as `action`.")
     seconds: Seconds = Field(1.0, gt=0, description="How long it lasts.")
 
-    def apply(self, game: Game) -> None:
+    def apply(self, game: Game, planning: Planning, targeting: Targeting) -> None:
         npc = game.actors.find(self.actor, alive=True)
-        _check_heeded(npc, Is.ANIMATING, "play an action")
+        _check_tree(planning, npc, Is.ANIMATING, "play an action")
         if not game.words["action"].has_room_for(self.action):
             raise CommandError("action: too many different names are in use at once", "limit")
         game.tables.next_action[npc.slot] = game.words["action"].index(self.action)
-        Targeting.current().script(npc, None)
-        npc.job.animation = self.action, self.seconds
+        targeting.script(npc, None)
+        npc.job.animation = Animation(self.action, self.seconds)
         npc.set_condition(Is.ANIMATING, True)
-        Planning.current().give_orders(npc)
+        planning.give_orders(npc)
 
 
 @command("use_node")
@@ -199,9 +193,9 @@ class UseNode(Command):
     node: str = names("node", "Its name.")
     seconds: Seconds | None = Field(None, description="By default, the node's own.")
 
-    def apply(self, game: Game) -> None:
+    def apply(self, game: Game, planning: Planning, targeting: Targeting) -> None:
         npc = game.actors.find(self.actor, alive=True)
-        _check_heeded(npc, Is.HAS_NODE, "use a node")
+        _check_tree(planning, npc, Is.HAS_NODE, "use a node")
         if not npc.can_reach(game.places.locate(self.node, "node")):
             raise CommandError(f"node: there is no way to {quote(self.node)}", "refused")
         if any(
@@ -209,12 +203,12 @@ class UseNode(Command):
             for node in game.places.clusters[game.places.nodes[self.node].cluster]
         ):
             raise CommandError(f"node: {quote(self.node)} is taken", "refused")
-        Targeting.current().script(npc, None)
-        npc.job.task = {"node": self.node, "seconds": self.seconds}
+        targeting.script(npc, None)
+        npc.job.task = UseNodeTask(self.node, self.seconds)
         npc.set_condition(Is.GUIDING | Is.ASSEMBLING, False)
         npc.set_condition(Is.HAS_NODE, True)
         game.tables.placed[npc.slot] = False
-        Planning.current().give_orders(npc)
+        planning.give_orders(npc)
 
 
 @command("place")

@@ -12,7 +12,8 @@ from .mounts import Mounts
 WITHIN_REACH = 1.5
 
 
-def take_up(game: Game, driver: Actor, other: Actor, how: str) -> None:
+def take_up(mounts: Mounts, driver: Actor, other: Actor, how: str) -> None:
+    game = mounts.game
     if driver is other:
         raise CommandError("target: is the actor itself")
     gap = (
@@ -24,7 +25,7 @@ def take_up(game: Game, driver: Actor, other: Actor, how: str) -> None:
         *driver.position, *other.position, driver.type.body.eye
     ):
         raise CommandError("target: is out of reach", "refused")
-    if not Mounts.current().join(driver, other, how):
+    if not mounts.join(driver, other, how):
         raise CommandError(
             "one of the two is attached already, reeling or off the ground", "refused"
         )
@@ -43,13 +44,13 @@ class Mount(Command):
         None,
     )
 
-    def apply(self, game: Game) -> None:
+    def apply(self, game: Game, planning: Planning, mounts: Mounts) -> None:
         if self.target is None:
             npc = game.actors.find_npc(self.actor)
-            if not npc.type.rides or not Planning.current().has_entry_for(npc, Is.WANTS_MOUNT):
+            if not npc.type.rides or not planning.has_entry_for(npc, Is.WANTS_MOUNT):
                 raise CommandError("actor: its type does not ride", "refused")
             npc.set_condition(Is.WANTS_MOUNT, True)
-            Planning.current().give_orders(npc)
+            planning.give_orders(npc)
             return
         rider, mount = (
             game.actors.find(self.actor, alive=True),
@@ -57,7 +58,7 @@ class Mount(Command):
         )
         if not mount.type.rideable:
             raise CommandError("target: is not rideable", "refused")
-        take_up(game, rider, mount, "riding")
+        take_up(mounts, rider, mount, "riding")
 
 
 @command("carry")
@@ -74,7 +75,7 @@ class Carry(Command):
         " is not fighting.",
     )
 
-    def apply(self, game: Game) -> None:
+    def apply(self, game: Game, mounts: Mounts) -> None:
         carrier, load = (
             game.actors.find(self.actor, alive=True),
             game.actors.find(self.target, "target"),
@@ -82,7 +83,7 @@ class Carry(Command):
         friendly = game.sides.relation(carrier, load) == "allied"
         if load.alive and not friendly and (not self.shield or load.has(Is.HAS_TARGET)):
             raise CommandError("target: would not let it", "refused")
-        take_up(game, carrier, load, "shielded" if self.shield else "carrying")
+        take_up(mounts, carrier, load, "shielded" if self.shield else "carrying")
 
 
 @command("detach")
@@ -93,10 +94,10 @@ class Detach(Command):
 
     actor: ActorRef = names("actor", "Either of the two.")
 
-    def apply(self, game: Game) -> None:
+    def apply(self, game: Game, mounts: Mounts) -> None:
         actor = game.actors.find(self.actor)
         if (other := actor.partner) is None:
             raise CommandError("actor: is attached to nobody", "refused")
         for one in (actor, other):
             one.set_condition(Is.WANTS_MOUNT, False)
-        Mounts.current().part(actor)
+        mounts.part(actor)

@@ -2,7 +2,7 @@
 
 from ...native import enumeration, separation
 from ..bands import Bands
-from ..core import HIT_REACTION, Actor, Is, System, event
+from ..core import HIT_REACTION, Actor, Game, Is, System, event, system
 from ..inventory import Inventories
 from ..planner import Planning
 from ..targeting import Targeting
@@ -17,13 +17,37 @@ ATTACHED = event(
 DETACHED = event("detached", "Those two have parted.", target="The mount, or the load.")
 
 
+@system("mounts")
 class Mounts(System):
     """Moves those who are ridden or carried, and parts those who cannot go on together."""
+
+    def __init__(
+        self,
+        game: Game,
+        planning: Planning,
+        inventories: Inventories,
+        bands: Bands,
+        targeting: Targeting,
+    ) -> None:
+        super().__init__(game)
+        self._planning = planning
+        self._inventories = inventories
+        self._bands = bands
+        self._targeting = targeting
 
     def process(self) -> None:
         game = self.game
         for slot in game.core.population.update_attachments():
             self.part(game.actors.at(slot))
+
+    def on_died(self, actor: Actor) -> None:
+        if self.game.tables.bond[actor.slot]:
+            self.part(actor)
+
+    on_revived = on_removed = on_died
+
+    def on_side_changed(self, actor: Actor) -> None:
+        self.share_side(actor)
 
     def is_free(self, actor: Actor) -> bool:
         tables = self.game.tables
@@ -62,21 +86,21 @@ class Mounts(System):
         driver.emit(ATTACHED, target=other.id, how=how)
         other.set_condition(Is.ATTACHED, True)
         if other.alive:
-            Planning.current().reset(other, "was taken up")
+            self._planning.reset(other, "was taken up")
         if how == "riding":
             driver.set_condition(Is.RIDING, True)
             self.share_side(driver)
         else:
-            Inventories.current().refresh(driver)
+            self._inventories.refresh(driver)
         return True
 
     def share_side(self, actor: Actor) -> None:
         """Of a rider and its mount, the other takes this one's."""
         game, other = self.game, actor.partner
         if other and (actor.has(Is.RIDING) or other.has(Is.RIDING)) and other.side != actor.side:
-            Bands.current().leave(other)
+            self._bands.leave(other)
             game.core.actors.set_side(other.handle, game.tables.side[actor.slot])
-            Targeting.current().reconsider(other.handle, changed_side=True)
+            self._targeting.reconsider(other.handle, changed_side=True)
 
     def part(self, actor: Actor) -> None:
         """Takes either of the two."""
@@ -90,5 +114,5 @@ class Mounts(System):
             one.set_condition(Is.RIDING | Is.ATTACHED, False)
         load.job.post, load.job.spot = load.position, None
         if driver.own_inventory:
-            Inventories.current().refresh(driver)
+            self._inventories.refresh(driver)
         driver.emit(DETACHED, target=load.id)

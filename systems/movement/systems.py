@@ -1,9 +1,11 @@
 """The three passes that turn and move bodies."""
 
-from ..core import System
+from ...components.jobs import GuideTask
+from ..core import Actor, System, system
 from ..map import set_door
 
 
+@system("aim")
 class Aim(System):
     """Turns heads, and the bodies of those who stand."""
 
@@ -11,6 +13,7 @@ class Aim(System):
         self.game.core.movement.update_aim()
 
 
+@system("movement")
 class Movement(System):
     """Finds paths, steers by standing orders, and opens the doors that walkers come to."""
 
@@ -19,7 +22,23 @@ class Movement(System):
         for slot, door in game.core.movement.steer():
             set_door(game, door, "open", game.actors.at(slot))
 
+    def on_died(self, actor: Actor) -> None:
+        job = actor.job
+        if job.order:
+            actor.end_move_order("died")
+        job.animation = None
+        if not isinstance(job.task, GuideTask):  # Buddies ends that, and tells the player
+            job.task = None
 
+    def on_removed(self, actor: Actor) -> None:
+        if actor.job.order:
+            actor.end_move_order("removed")
+
+    def on_leaving_side(self, actor: Actor) -> None:
+        actor.leave_group()
+
+
+@system("avoidance")
 class Avoidance(System):
     """Bends each walk round other bodies, and moves everyone."""
 

@@ -1,9 +1,9 @@
 """What NPCs sense and remember, and how roused it leaves them."""
 
-from . import commands
+from . import commands, queries
 from .alertness import Alerting
 from .markers import Markers
 from .senses import Senses, knows
 from .talk import say
 
-__all__ = ["Alerting", "Markers", "Senses", "commands", "knows", "say"]
+__all__ = ["Alerting", "Markers", "Senses", "commands", "knows", "queries", "say"]

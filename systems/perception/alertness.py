@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass
 
-from ...components import Disturbance
+from ...components.perception import Disturbance
 from ...config.schema.alertness import ALERTS, LEVELS, Level
 from ...native import Wake, enumeration
-from ..core import Actor, Archetype, Game, Is, System, event
+from ..core import Actor, Archetype, Game, Is, System, event, system
 from .stimuli import Stimuli, alert_of
 
 event("alertness", "An NPC's level of alertness has changed.", level="The new one.")
@@ -36,6 +36,7 @@ class AlertnessProfile:
     timid: bool
 
 
+@system("alertness")
 class Alerting(System):
     """Raises and lowers the alert of those whom C lists, and leaves them for Targeting to
     review."""
@@ -150,8 +151,15 @@ class Alerting(System):
         if (grade := npc.archetype.spec.alertness.job_start) != "lull":
             self.raise_to(npc, ALERTS.index(grade))
 
-    def begin(self, npc: Actor) -> None:
-        """For one who has just spawned, or been revived."""
+    def on_died(self, actor: Actor) -> None:
+        alertness = actor.alertness
+        alertness.lingering, alertness.disturbance, alertness.provoked_by = None, None, 0
+
+    def on_revived(self, actor: Actor) -> None:
+        self.on_spawned(actor)
+        self.settle(actor)
+
+    def on_spawned(self, npc: Actor) -> None:
         if self._tempers[npc.archetype.index].keyed_up:
             self.raise_to(npc, ALERTS.index(npc.archetype.spec.alertness.initial))
             self.start_job(npc)

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
+from ...components.perception import Broadcast
 from ...native import separation
 from ..core import Game, capped_work
 
@@ -13,8 +14,6 @@ AT_ONCE = 200
 LISTENER, CELL, NOTICE, SHARE = 2.0, 0.03, 50.0, 10_000.0
 # Past so many listeners in all, the oldest call dies away before it has reached its farthest.
 MOST_WAITING = 200_000
-# Plain data with `at`, and the handles that are `left` to hear it, the nearest last.
-Call = dict[str, Any]
 
 
 def nearest_first(game: Game, slots: Sequence[int], at: Sequence[float]) -> list[int]:
@@ -38,35 +37,28 @@ def call_work(game: Game, fields: Mapping[str, Any], radius: float) -> float:
     return capped_work(game, LISTENER * heard + at_once)
 
 
-class Broadcasts:
-    def __init__(self, game: Game, reach: Callable[[int, Call], bool]) -> None:
-        """`reach` has an actor hear a call, and returns whether it took notice."""
-        self._game, self._reach = game, reach
-        self.waiting: list[Call] = []
+def start_broadcast(game: Game, broadcast: Broadcast, slots: Sequence[int]) -> Broadcast:
+    """Notes who is to hear it."""
+    nearest_last = reversed(nearest_first(game, slots, broadcast.at))
+    broadcast.left = [game.actors.at(slot).handle for slot in nearest_last]
+    return broadcast
 
-    def add(self, slots: Sequence[int], at: Sequence[float], **details: Any) -> None:
-        game = self._game
-        left = [game.actors.at(slot).handle for slot in reversed(nearest_first(game, slots, at))]
-        self.waiting.append({"at": list(at), "left": left, **details})
 
-    def fill(self, saved: Any) -> None:
-        self.waiting = [dict(call, left=[int(handle) for handle in call["left"]]) for call in saved]
-
-    def go_on(self) -> None:
-        game, spent, waiting = self._game, 0.0, self.waiting
-        per_metre, done = CELL / game.scenario.map.cell, 0
-        excess = sum(len(call["left"]) for call in waiting) - MOST_WAITING
-        for call in waiting:
-            left = call["left"]
-            if excess > 0 and call is not waiting[-1]:
-                excess -= len(left)
-                left.clear()
-            while left and spent < SHARE:
-                spent += LISTENER
-                if listener := game.actors.get(left.pop()):
-                    spent += per_metre * separation(listener.position, call["at"])
-                    spent += NOTICE * self._reach(listener.handle, call)
-            if left:
-                break
-            done += 1
-        del waiting[:done]
+def spread(game: Game, waiting: list[Broadcast], reach: Callable[[int, Broadcast], bool]) -> None:
+    """Does one tick's share. `reach` has an actor hear one, and says whether it took notice."""
+    spent, done, per_metre = 0.0, 0, CELL / game.scenario.map.cell
+    excess = sum(len(broadcast.left) for broadcast in waiting) - MOST_WAITING
+    for broadcast in waiting:
+        left = broadcast.left
+        if excess > 0 and broadcast is not waiting[-1]:
+            excess -= len(left)
+            left.clear()
+        while left and spent < SHARE:
+            spent += LISTENER
+            if listener := game.actors.get(left.pop()):
+                spent += per_metre * separation(listener.position, broadcast.at)
+                spent += NOTICE * reach(listener.handle, broadcast)
+        if left:
+            break
+        done += 1
+    del waiting[:done]

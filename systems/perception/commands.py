@@ -44,11 +44,11 @@ class MakeSound(Command):
     def work(cls, game: Game, fields: Mapping[str, Any]) -> float:
         return cls.WORK + call_work(game, fields, 0)
 
-    def apply(self, game: Game) -> None:
+    def apply(self, game: Game, senses: Senses) -> None:
         at = game.places.on_the_map(self.at)
         maker = None if self.by is None else game.actors.find(self.by, "by")
         kind = enumeration("SOUND")[self.kind]
-        if not Senses.current().make_sound(kind, at, self.radius, maker):
+        if not senses.make_sound(kind, at, self.radius, maker):
             raise CommandError("too many sounds are waiting for the next tick", "limit")
         fields: dict[str, Any] = {"class": self.kind, "at": list(at), "radius": self.radius}
         game.events.emit(SOUND, at, fields, maker.id if maker else None)
@@ -62,13 +62,13 @@ class Weather(Command):
 
     weather: str = names("weather", "One of `[weathers]`.")
 
-    def apply(self, game: Game) -> None:
+    def apply(self, game: Game, senses: Senses) -> None:
         if self.weather not in game.scenario.weathers:
             raise CommandError(
                 f"weather: {unknown('weather', self.weather, game.scenario.weathers)}", "not_found"
             )
-        if self.weather != game.agenda.weather:
-            Senses.current().set_weather(self.weather)
+        if self.weather != game.environment.weather:
+            senses.set_weather(self.weather)
             game.events.emit(WEATHER, NOWHERE, {"weather": self.weather})
 
 

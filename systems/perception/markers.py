@@ -1,8 +1,9 @@
 """What a game shows of each NPC."""
 
-from ..core import System
+from ..core import System, system
 
 
+@system("markers")
 class Markers(System):
     """Works out the context actions. The icon and the meter are kept up as they change."""
 

@@ -2,12 +2,14 @@
 
 from typing import Any
 
+from ...components.perception import Broadcast, Sounds
 from ...config.schema.alertness import LEVELS, Level
 from ...native import Point
-from ..core import Actor, Game, System
-from .broadcasts import AT_ONCE, SHARE, Broadcasts, Call, line_work
+from ..core import Actor, Game, System, system
+from .broadcasts import AT_ONCE, SHARE, line_work, spread, start_broadcast
 
 
+@system("senses")
 class Senses(System):
     """Has the last tick's sounds heard, and refreshes the sighting matrix of those who are due."""
 
@@ -23,18 +25,7 @@ class Senses(System):
                 level.peripheral,
             )
         self.set_weather(game.scenario.senses.weather)
-        self._broadcasts = Broadcasts(game, self._hear)
-        # The work of tracing the sounds that commands have made for the next tick.
-        self._promised = 0.0
-
-    def saved(self) -> Any:
-        if self._broadcasts.waiting or self._promised:
-            return {"calls": self._broadcasts.waiting, "promised": self._promised}
-        return None
-
-    def fill(self, saved: Any) -> None:
-        self._broadcasts.fill(saved["calls"])
-        self._promised = float(saved["promised"])
+        self._sounds = game.singleton(Sounds)
 
     def make_sound(self, kind: int, at: Point, radius: float, maker: Actor | None) -> bool:
         """For one of any size. False if too many are waiting."""
@@ -46,32 +37,31 @@ class Senses(System):
         silent = maker and game.tables.concealment[maker.slot]
         slots = [] if silent else perception.within_hearing(*at, radius, 0)
         work = len(slots) * line_work(game, radius)
-        if slots and (len(slots) > AT_ONCE or self._promised + work > SHARE):
+        if slots and (len(slots) > AT_ONCE or self._sounds.promised + work > SHARE):
             perception.add_recent_sound(kind, *at, radius)
-            self._broadcasts.add(slots, at, kind=kind, radius=radius, maker=handle)
+            sound = Broadcast(at, radius, kind=kind, maker=handle)
+            self._sounds.broadcasts.append(start_broadcast(game, sound, slots))
             return True
         made = perception.sound(kind, *at, radius, handle, False)
-        self._promised += work * made
+        self._sounds.promised += work * made
         return made
 
-    def _hear(self, listener: int, call: Call) -> bool:
-        x, y = call["at"]
-        return self.game.core.perception.hear(
-            listener, call["kind"], x, y, call["radius"], call["maker"]
-        )
+    def _hear(self, listener: int, sound: Broadcast) -> bool:
+        hear = self.game.core.perception.hear
+        return hear(listener, sound.kind, *sound.at, sound.radius, sound.maker)
 
-    def restored(self) -> None:
-        self.set_weather(self.game.agenda.weather)
+    def on_restored(self) -> None:
+        self.set_weather(self.game.environment.weather)
 
     def set_weather(self, name: str) -> None:
         game = self.game
-        game.agenda.weather = name
+        game.environment.weather = name
         game.core.perception.set_weather(game.scenario.weathers[name].model_dump())
 
     def process(self) -> None:
-        self._promised = 0.0
-        if self._broadcasts.waiting:
-            self._broadcasts.go_on()
+        self._sounds.promised = 0.0
+        if self._sounds.broadcasts:
+            spread(self.game, self._sounds.broadcasts, self._hear)
         self.game.core.perception.sense()
 
 

@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from ...components import Disturbance
-from ...config.maps.city_walls import encloses
+from ...components.perception import Disturbance
+from ...config.maps.city_walls import point_in_polygon
 from ...config.schema.alertness import ALERTS, Alert
 from ...native import enumeration, separation
 from ..core import Actor, Game, Is
@@ -40,7 +40,7 @@ def _would_go(npc: Actor, cause: str, at: Sequence[float]) -> bool:
     return (
         alert >= ALERTS.index(spec.alertness.investigate)
         and separation(npc.position, at) <= spec.pursuit.range
-        and (area is None or encloses(game.places.areas[area].corners, at))
+        and (area is None or point_in_polygon(game.places.areas[area].corners, at))
     )
 
 
@@ -91,7 +91,7 @@ class Stimuli:
         if ally.has(Is.HAS_TARGET) and not ally.has(Is.TARGET_LOST):
             at = tables.last_known_x[slot], tables.last_known_y[slot]
             return Disturbance(cause, at, tables.target[slot], game.tick, chain=1)
-        theirs = ally.alertness.disturbance or ally.alertness.to_report
+        theirs = ally.alertness.disturbance or (ally.job.report.news if ally.job.report else None)
         if theirs is None:
             return None
         return Disturbance(cause, theirs.at, theirs.who, tables.news_at[slot], theirs.chain + 1)

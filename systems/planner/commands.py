@@ -18,8 +18,8 @@ class Replan(Command):
     actor: ActorRef = names("actor", "Who.")
     reset: bool = Field(False, description="Stop everything that is running first.")
 
-    def apply(self, game: Game) -> dict[str, object]:
-        npc, planning = game.actors.find(self.actor, alive=True), Planning.current()
+    def apply(self, game: Game, planning: Planning) -> dict[str, object]:
+        npc = game.actors.find(self.actor, alive=True)
         if self.reset:
             planning.reset(npc, "the tree was reset")
         planning.think(npc, Wake.CONDITIONS, forced=True)
@@ -33,10 +33,10 @@ class Suspend(Command):
     actor: ActorRef = names("actor", "Who.")
     suspended: bool = Field(True, description="False to start it again.")
 
-    def apply(self, game: Game) -> None:
+    def apply(self, game: Game, planning: Planning) -> None:
         npc = game.actors.find(self.actor, alive=True)
         if self.suspended != npc.planner.suspended:
-            Planning.current().reset(npc, "the planner was suspended")
+            planning.reset(npc, "the planner was suspended")
             npc.planner.suspended = self.suspended
 
 
@@ -48,9 +48,9 @@ class Switch(Command):
     entry: str = Field(description="The entry's name. A `priority` takes its children with it.")
     on: bool = Field(description="Whether it may run.")
 
-    def apply(self, game: Game) -> None:
+    def apply(self, game: Game, planning: Planning) -> None:
         npc = game.actors.find(self.actor)
-        labels = Planning.current().trees[npc.archetype.tree].labels
+        labels = planning.trees[npc.archetype.tree].labels
         if self.entry not in labels:
             raise CommandError(f"entry: {unknown('entry', self.entry, labels)}", "not_found")
         off = dict(npc.planner.switched_off or {})

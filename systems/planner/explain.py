@@ -10,7 +10,7 @@ from .tree import Entry
 
 def _refusal(npc: Actor, entry: Entry) -> str | None:
     game, planner = npc.game, npc.planner
-    if shut := entry.shut_because(game.tables.conditions[npc.slot]):
+    if shut := entry.shut_because(game.tables.conditions[npc.slot] | npc.flags):
         return shut
     if held := held_back(planner, entry, game.tick):
         return held[0]
@@ -36,7 +36,7 @@ def first_able(planning: Planning, npc: Actor) -> str | None:
     if _not_choosing(npc):
         return None
     for entry in planning.trees[npc.archetype.tree].open_entries(
-        npc.game.tables.conditions[npc.slot]
+        npc.game.tables.conditions[npc.slot] | npc.flags
     ):
         if entry.name == npc.planner.entry:
             break

@@ -1,47 +1,28 @@
-"""Keeps a user's own step from leaving anything in the world that could not be saved or sent."""
+"""Keeps a plugin's step from leaving anything in the world that could not be saved or sent."""
 
 from collections.abc import Callable
 from typing import Any
 
-import msgpack
-
+from ...components.plain_data import UNSAVEABLE, check_plain
+from ...components.registry import is_plugin
 from ..core import Actor
-from .memory import check_memory
+from ..core.guard import check_sendable
 from .step import Done, Push, Recall, Step
-
-UNSAVEABLE = (TypeError, ValueError, OverflowError, RecursionError)
 
 
 def is_users(step: type[Step[Any]]) -> bool:
-    return not step.__module__.startswith("garrison.")
-
-
-def _try_sending(value: object) -> None:
-    msgpack.unpackb(msgpack.packb(value, buf_size=256))  # type: ignore[call-arg]
-
-
-def _check_events(name: str, raised: list[Any]) -> None:
-    """An event has its number already, so a field that cannot be sent is emptied."""
-    fault = None
-    for made in raised:
-        for field, value in made.items() if type(made) is dict else ():
-            try:
-                _try_sending(value)
-            except UNSAVEABLE as error:
-                made[field], fault = None, f"{made['kind']} with a bad {field}: {error}"
-    if fault:
-        raise TypeError(f"the step {name} emitted {fault}")
+    return is_plugin(step.__module__)
 
 
 def _check_kept(name: str, npc: Actor, state: object, outcome: object) -> None:
     try:
-        check_memory(state)
+        check_plain(state)
         if isinstance(outcome, Push):
-            check_memory(outcome.state)
+            check_plain(outcome.state)
         elif isinstance(outcome, Done):
-            _try_sending((outcome.reason, outcome.succeeded))
+            check_sendable((outcome.reason, outcome.succeeded))
         elif isinstance(outcome, Recall):
-            _try_sending(outcome.reason)
+            check_sendable(outcome.reason)
     except UNSAVEABLE as error:
         raise TypeError(
             f"the step {name} keeps for actor {npc.id} what cannot be saved: {error}"
@@ -49,18 +30,11 @@ def _check_kept(name: str, npc: Actor, state: object, outcome: object) -> None:
 
 
 def _guarded(name: str, method: Callable[..., Any], keeps: bool) -> Callable[..., Any]:
+    who = f"the step {name}"
+
     def call(npc: Actor, *more: object) -> Any:
-        events = npc.game.events.waiting.items
-        before, frame = len(events), npc.frame if keeps else None
-        try:
-            outcome = method(npc, *more)
-        except (Exception, KeyboardInterrupt):
-            raise
-        except BaseException as error:
-            raise RuntimeError(f"the step {name} raised {error!r}") from error
-        finally:
-            if len(events) > before:
-                _check_events(name, events[before:])
+        frame = npc.frame if keeps else None
+        outcome = npc.game.guard.call(who, True, method, npc, *more)
         # The state of a step that has ended goes with it.
         if frame:
             _check_kept(name, npc, None if isinstance(outcome, Done) else frame.state, outcome)

@@ -1,10 +1,9 @@
 """One tick of a plan tree: reset, presentation, select, update and unwind."""
 
-from typing import Any
-
-from ...components import Planner
+from ...components.planner import ExtraConditions, Planner, ThinkStagger
 from ...native import NEVER, Wake
-from ..core import Actor, Game, Is, System
+from ..core import Actor, Game, Is, System, system
+from ..core.conditions import IN_C, bits_of
 from .stack import WAKES, Stacks
 from .step import Done, Refusal, Wait
 from .tree import Entry, Tree
@@ -27,6 +26,7 @@ def held_back(planner: Planner, entry: Entry, now: int) -> tuple[str, int] | Non
     return None
 
 
+@system("plan_tree")
 class Planning(System):
     """Ticks the tree of each NPC that has a reason to wake."""
 
@@ -40,14 +40,16 @@ class Planning(System):
         self._steady_until = game.tables.steady_until
         self._retry = game.ticks(game.scenario.world.retry_interval)
         self._failure_pause = game.ticks(game.scenario.world.failure_pause)
-        self._staggered_until = 0
+        self._stagger = game.singleton(ThinkStagger)
         for archetype in game.archetypes.values():
-            game.archetypes.tune(archetype, watched_conditions=self.trees[archetype.tree].watched)
+            game.archetypes.tune(
+                archetype, watched_conditions=self.trees[archetype.tree].watched & IN_C
+            )
 
     def process(self) -> None:
         actors, think = self.game.actors.by_slot, self.think
         woken = self.game.core.simulation.collect_wakes()
-        if self._staggered_until:
+        if self._stagger.until:
             woken = self._share_of(woken)
         for slot, woke in woken:
             npc = actors[slot]
@@ -56,29 +58,36 @@ class Planning(System):
 
     def stagger(self, woken: int) -> None:
         """For whatever has just woken so many. If they are a host, they think over a few ticks."""
-        if woken > THINK_AT_ONCE and not self._staggered_until:
-            self._staggered_until = self.game.tick + self.game.ticks(STAGGER_SECONDS)
+        if woken > THINK_AT_ONCE and not self._stagger.until:
+            self._stagger.until = self.game.tick + self.game.ticks(STAGGER_SECONDS)
 
     def _share_of(self, woken: list[tuple[int, int]]) -> list[tuple[int, int]]:
         """The rest wake again in the next tick, for the same reasons."""
         game = self.game
-        ticks = self._staggered_until - game.tick + 1
+        ticks = self._stagger.until - game.tick + 1
         if ticks <= 1:
-            self._staggered_until = 0
+            self._stagger.until = 0
             return woken
         share = max(THINK_AT_ONCE, len(woken) // ticks)
         for slot, woke in woken[share:]:
             if npc := game.actors.by_slot[slot]:
                 npc.signal(woke & ~(TIME | Wake.CONDITIONS))
                 if woke & Wake.CONDITIONS:
-                    self._conditions_seen[slot] ^= self.trees[npc.archetype.tree].watched
+                    self._conditions_seen[slot] ^= self.trees[npc.archetype.tree].watched & IN_C
         return woken[:share]
 
-    def saved(self) -> Any:
-        return self._staggered_until or None
+    def on_died(self, actor: Actor) -> None:
+        self.reset(actor, "died")
 
-    def fill(self, saved: Any) -> None:
-        self._staggered_until = int(saved)
+    def on_revived(self, actor: Actor) -> None:
+        self.reset(actor, "revived")
+
+    def on_removed(self, actor: Actor) -> None:
+        self.reset(actor, "removed")
+
+    def on_restored(self) -> None:
+        for actor, extra in self.game.each(ExtraConditions):
+            actor.flags = bits_of(extra.names)
 
     def think(self, npc: Actor, woke: int, forced: bool = False) -> None:
         planner, now = npc.planner, self.game.tick
@@ -147,7 +156,7 @@ class Planning(System):
     ) -> bool:
         """Returns whether what was running has been replaced or stopped."""
         planner, stacks, now = npc.planner, self.stacks, self.game.tick
-        bits = self._conditions[npc.slot]
+        bits = self._conditions[npc.slot] | npc.flags
         running = None if planner.entry is None else tree.entries[planner.entry]
         stopped = None
         if (bits & PRESENTING != 0) is not planner.in_scene:
@@ -203,7 +212,7 @@ class Planning(System):
         asks_on, asks_at, chosen = 0, NEVER, None
         # Any change from these very bits is a reason to wake, even a change back to the old.
         bits = self._conditions_seen[npc.slot] = self._conditions[npc.slot]
-        for entry in tree.open_entries(bits):
+        for entry in tree.open_entries(bits | npc.flags):
             if entry is running:
                 break
             if (planner.cooling or planner.switched_off) and (

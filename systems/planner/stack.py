@@ -4,9 +4,10 @@ from typing import Any
 
 import structlog
 
-from ...components import Frame
+from ...components.planner import Frame
 from ...native import NEVER, Wake
 from ..core import Actor, Game, event
+from ..core.guard import error_text
 from .step import STEPS, Done, Outcome, Push, Recall, Step, Wait
 from .tree import Entry, build_trees, make_step
 
@@ -142,8 +143,7 @@ class Stacks:
             self._shown[npc.slot], planner.entry = 0, None
 
     def switch_off(self, npc: Actor, entry: Entry, error: Exception) -> str:
-        # It is saved and sent, and a file's name in it may not be Unicode.
-        text = f"{type(error).__name__}: {error}".encode(errors="backslashreplace").decode()
+        text = error_text(error)
         if entry.step.name not in self._logged:
             self._logged.add(entry.step.name)
             log.error("a step raised", step=entry.step.name, actor=npc.id, exc_info=error)

@@ -4,8 +4,9 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, ClassVar, Generic, TypeVar, get_args
 
+from ...components.registry import Registry
 from ...config.schema.characters import CharacterType
-from ...config.schema.values import LONGEST_NAME, Record
+from ...config.schema.values import Record
 
 
 class StepTuning(Record):
@@ -103,20 +104,15 @@ class Step(Generic[T]):
 
 
 S = TypeVar("S", bound=type[Step[Any]])
-STEPS: dict[str, type[Step[Any]]] = {}
+STEPS = Registry[type[Step[Any]]]("step")
 
 
 def step(name: str, needs: int = 0, forbids: int = 0) -> Callable[[S], S]:
     """Declares a step, with the conditions that every entry of it needs and forbids."""
 
     def declare(cls: S) -> S:
-        if not 0 < len(name.encode()) <= LONGEST_NAME:
-            raise ValueError(f"a step's name is 1 to {LONGEST_NAME} bytes")
-        earlier = STEPS.get(name)
-        if earlier and earlier.__module__ != cls.__module__:
-            raise ValueError(f'the step "{name}" is already declared by {earlier.__module__}')
+        STEPS.declare(name, cls, cls.__module__, again=True)
         cls.name, cls.needs, cls.forbids = name, needs, forbids
-        STEPS[name] = cls
         return cls
 
     return declare

@@ -51,6 +51,7 @@ def make_step(game: Game, name: str, tuning: Mapping[str, Any]) -> Step[Any]:
     game.words["step"].index(name)
     merged = merge_tables(game.scenario.steps.get(name, {}), dict(tuning))
     made = cls(cls.tuning_model.model_validate(merged))
+    vars(made)["name"] = name  # not the class's, if that has given way to a plugin's
     if is_users(cls):
         guard(made)
     return made

@@ -5,13 +5,12 @@ from typing import Any, Literal, Self
 
 from pydantic import Field, model_validator
 
-from ...components import Request
-from ...config.checks.population import past_capacity
-from ...config.schema.population import Adjustment, Hour, Levels, Variable
-from ...config.schema.values import ActorRef, Angle, Heading, Metres, Name, Place, Point, Whole
+from ...components.lifecycle import Corpses
+from ...components.population import FromSummon, Request
+from ...config.checks.population import budget_fault
+from ...config.schema.population import Hour, Levels, SpawnAdjustment, Variable
+from ...config.schema.values import ActorRef, Angle, Heading, Integer, Metres, Name, Place, Point
 from ..core import Command, CommandError, Game, SweepCommand, capped_work, command, look_up, names
-from . import set_rules
-from .channels import hour
 from .sets import Sets
 from .spawn_manager import SpawnManager
 from .spawners import Spawners
@@ -24,11 +23,10 @@ class SwitchSpawning(Command):
     enabled: bool = Field(description="Which.")
     spawner: str | None = names("spawner", "By default, the manager.", None)
 
-    def apply(self, game: Game) -> None:
+    def apply(self, game: Game, spawners: Spawners) -> None:
         if self.spawner is None:
             game.census.enabled = self.enabled
         else:
-            spawners = Spawners.current()
             spawners.enabled[look_up(spawners.rows, self.spawner, "spawner")] = self.enabled
 
 
@@ -40,8 +38,8 @@ class ClearAmbient(SweepCommand):
     WORK = 40
     EACH = 1
 
-    def apply(self, game: Game) -> dict[str, object]:
-        return {"count": SpawnManager.current().clear()}
+    def apply(self, game: Game, manager: SpawnManager) -> dict[str, object]:
+        return {"count": manager.clear()}
 
 
 @command("budget")
@@ -57,8 +55,8 @@ class SwitchBudget(Command):
             if self.budget is None
             else look_up(scenario.budgets, self.budget, "budget")
         )
-        others = len(game.actors) - game.census.living - len(game.agenda.corpses)
-        if fault := past_capacity(budget, scenario, others):
+        others = len(game.actors) - game.census.living - len(game.singleton(Corpses).oldest_first)
+        if fault := budget_fault(budget, scenario, others):
             raise CommandError(f"budget: {fault}", "limit")
         game.census.budget = self.budget
 
@@ -71,8 +69,8 @@ class SetVariable(Command):
     value: Variable = Field(description="True or false, a number, or text.")
 
     def apply(self, game: Game) -> None:
-        look_up(game.census.variables, self.variable, "variable")
-        game.census.variables[self.variable] = self.value
+        look_up(game.environment.variables, self.variable, "variable")
+        game.environment.variables[self.variable] = self.value
 
 
 @command("set_hour")
@@ -82,7 +80,7 @@ class SetHour(Command):
     hour: Hour = Field(description="From 0 to 24.")
 
     def apply(self, game: Game) -> None:
-        game.census.first_hour += self.hour - hour(game)
+        game.environment.first_hour += self.hour - game.hour
 
 
 @command("difficulty")
@@ -147,30 +145,25 @@ class OrderSet(Command):
         members = sum(role.count for role in game.scenario.sets[fields["set"]].roles)
         return cls.WORK + capped_work(game, 10 * members)
 
-    def apply(self, game: Game) -> None:
-        sets, census = Sets.current(), game.census
+    def apply(self, game: Game, sets: Sets, manager: SpawnManager) -> None:
         spec = look_up(sets.specs, self.set, "set")
-        running = next((number for number, run in census.runs.items() if run.set == self.set), None)
+        running = next((run for run in sets.runs.values() if run.set == self.set), None)
         if self.action == "restock":
-            census.used.pop(self.set, None)
+            sets.history.used.pop(self.set, None)
         elif self.action in ("enable", "disable"):
-            census.switched[self.set] = self.action == "enable"
+            sets.history.switched[self.set] = self.action == "enable"
         elif self.action == "force":
-            if (
-                reason := ("", "it is running already")
-                if running
-                else set_rules.in_supply(game, spec)
-            ):
+            if reason := ("", "it is running already") if running else sets.rules.in_supply(spec):
                 raise CommandError(f"set: {reason[1]}", "refused")
             sets.start(self.set)
         else:
-            if running is None or census.runs[running].awaited:
+            if running is None or running.awaited:
                 raise CommandError("set: is not running, or has yet to fill", "refused")
-            if set_rules.would_be_seen(game, spec):
+            if sets.rules.would_be_seen(spec):
                 raise CommandError("set: they would appear on screen", "refused")
             short = sum(count for *_, count in sets.missing(running))
             if (
-                short > max(SpawnManager.current().room, 0)
+                short > max(manager.room, 0)
                 and not game.scenario.spawn_scenarios[spec.scenario].forces_places
             ):
                 raise CommandError("set: there is no room in the budget", "limit")
@@ -178,27 +171,27 @@ class OrderSet(Command):
 
 
 @command("override")
-class Override(Adjustment, Command):
+class Override(SpawnAdjustment, Command):
     """Overrides a spawn scenario or a category. What is left out goes back to how it was
     written."""
 
     WORK = 40
 
-    def apply(self, game: Game) -> None:
+    def apply(self, game: Game, sets: Sets) -> None:
         if self.scenario is not None:
             look_up(game.scenario.spawn_scenarios, self.scenario, "scenario")
         else:
             look_up(game.scenario.categories, self.category or "", "category")
         key = f"category {self.category}" if self.scenario is None else f"scenario {self.scenario}"
-        game.census.overrides[key] = self.model_dump(include={"enabled", "priority", "frequency"})
+        sets.history.overrides[key] = self.model_dump(include={"enabled", "priority", "frequency"})
 
 
 @command("quest_finished")
 class QuestFinished(Command):
     """Holds all sets back for the `quest_lull`."""
 
-    def apply(self, game: Game) -> None:
-        game.census.lull_until = game.tick + game.ticks(game.scenario.population.quest_lull)
+    def apply(self, game: Game, sets: Sets) -> None:
+        sets.history.lull_until = game.tick + game.ticks(game.scenario.population.quest_lull)
 
 
 @command("summon")
@@ -209,7 +202,7 @@ class Summon(Command):
     WORK = 100
 
     channel: str = names("channel", "That they are drawn from.")
-    count: Whole = Field(1, ge=1, le=1 << 20, description="How many.")
+    count: Integer = Field(1, ge=1, le=1 << 20, description="How many.")
     summon: str = names("summon", "One of `[summons]`.", "plain")
     by: ActorRef | None = names("actor", "The summoner.", None)
     at: Place | None = names("node", "By default, where the summoner is.", None)
@@ -220,25 +213,25 @@ class Summon(Command):
             raise ValueError("give by, at or both")
         return self
 
-    def apply(self, game: Game) -> dict[str, object]:
+    def apply(self, game: Game, sets: Sets, manager: SpawnManager) -> dict[str, object]:
         look_up(game.scenario.channels, self.channel, "channel")
-        data, sets = look_up(game.scenario.summons, self.summon, "summon"), Sets.current()
+        data = look_up(game.scenario.summons, self.summon, "summon")
         summoner = None if self.by is None else game.actors.find(self.by, "by", alive=True)
         at = (
             summoner.position
             if summoner and self.at is None
             else game.places.on_the_map(self.at or "")
         )
-        streams = dict(game.agenda.streams)
+        streams = dict(game.streams.states)
         if (
             data.ambush
-            and set_rules.refusal(game, data.ambush) is None
-            and game.draw("sets") < data.ambush_chance
+            and sets.rules.refusal(data.ambush) is None
+            and game.random("sets") < data.ambush_chance
         ):
             sets.start(data.ambush)
             return {"queued": 0, "ambush": data.ambush}
         request = Request(
-            ("summon", 0),
+            FromSummon(),
             at,
             self.count,
             channel=self.channel,
@@ -246,8 +239,8 @@ class Summon(Command):
             leader=summoner.handle if summoner else 0,
         )
         try:
-            SpawnManager.current().summon(request)
+            manager.summon(request)
         except CommandError:
-            game.agenda.streams = streams  # a refused command changes nothing
+            game.streams.states = streams  # a refused command changes nothing
             raise
         return {"queued": self.count, "ambush": None}

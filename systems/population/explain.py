@@ -3,10 +3,11 @@
 from collections.abc import Iterable
 from typing import Any
 
+from ...components.lifecycle import Corpses
 from ...native import heading_of
 from ..core import Game
-from . import pits, set_rules
-from .channels import hour
+from .pits import Pits
+from .set_rules import SetRules
 from .sim_events import SimEvents
 from .spawners import Spawners
 
@@ -15,8 +16,8 @@ def _refused(reason: tuple[str, str] | None) -> dict[str, str | None]:
     return {"refusal": reason and reason[0], "reason": reason and reason[1]}
 
 
-def spawners(game: Game, rows: Iterable[int]) -> list[dict[str, Any]]:
-    own = Spawners.current()
+def spawners(own: Spawners, rows: Iterable[int]) -> list[dict[str, Any]]:
+    game = own.game
     return [
         {
             "name": own.names[row],
@@ -48,44 +49,44 @@ def _cameras(game: Game) -> list[dict[str, Any]]:
     ]
 
 
-def population(game: Game) -> dict[str, Any]:
-    census, scenario, contests = game.census, game.scenario, SimEvents.current()
+def population(game: Game, rules: SetRules, events: SimEvents, pits: Pits) -> dict[str, Any]:
+    census, scenario = game.census, game.scenario
     return {
         "enabled": census.enabled,
         "budget": game.budget.model_dump() | {"name": census.budget},
         "ambient": census.living,
         "requested": census.requested,
-        "corpses": len(game.agenda.corpses),
-        "hour": round(hour(game), 3),
+        "corpses": len(game.singleton(Corpses).oldest_first),
+        "hour": round(game.hour, 3),
         "difficulty": list(census.difficulty),
-        "variables": dict(census.variables),
+        "variables": dict(game.environment.variables),
         "view": {"range": scenario.population.view_range, "angle": scenario.population.view_angle},
         "cameras": _cameras(game),
         "sets": {
             name: {
                 "at": list(game.places.locate(spec.at)),
-                "frequency": set_rules.frequency(game, spec.scenario),
+                "frequency": rules.frequency(spec.scenario),
             }
-            | _refused(set_rules.refusal(game, name))
+            | _refused(rules.refusal(name))
             for name, spec in scenario.sets.items()
         },
         "sim_events": {
             name: {
-                "at": list(contests.centre(name)),
-                "pit": contest.pit,
-                "chance": round(contests.chance(name), 6),
+                "at": list(events.centre(name)),
+                "pit": run.pit,
+                "chance": round(events.chance(name), 6),
                 "fought_for": None
-                if contest.fought_since is None
-                else (game.tick - contest.fought_since) / game.rate,
+                if run.fought_since is None
+                else (game.tick - run.fought_since) / game.rate,
             }
-            for name, contest in census.contests.items()
+            for name, run in events.runs.items()
         },
         "pits": {
             name: {
                 "at": list(game.places.locate(pit.at)),
                 "radius": pit.radius,
-                "wins": list(census.completions.get(name, [0] * len(pit.tiers))),
-                "locked": [pits.locked_because(game, name, tier) for tier in range(len(pit.tiers))],
+                "wins": list(events.history.completions.get(name, [0] * len(pit.tiers))),
+                "locked": [pits.locked_because(name, tier) for tier in range(len(pit.tiers))],
             }
             for name, pit in scenario.pits.items()
         },

@@ -3,15 +3,14 @@
 import math
 from typing import Any
 
-from ...components import Request, SimEventRun
+from ...components.population import FromSimEvent, Request, SimEventHistory, SimEventRun
 from ...config.schema.sim_events import Hazard, Pit
 from ...native import Point, unit_vector
 from ..core import Actor, Game, event
 from ..core.commands import run_command
 from ..inventory import Inventories
 from ..lifecycle import Deaths
-from ..lifecycle.ambient import set_removal
-from ..lifecycle.deaths import change_side
+from ..lifecycle.ambient import make_ambient, set_removal
 from .channels import unmet
 from .spawn_manager import SpawnManager
 
@@ -23,15 +22,8 @@ STANDS = 2.5
 ARROWS, OIL_PATCHES, BEASTS = 12, 10, 3
 
 
-def locked_because(game: Game, name: str, tier: int) -> str | None:
-    if tier and not game.census.completions.get(name, [0] * tier)[tier - 1]:
-        return f"tier {tier} has yet to be won"
-    variable = unmet(game, game.scenario.pits[name].tiers[tier].when)
-    return variable and f"the variable {variable} has another value"
-
-
-def _pit(game: Game, contest: SimEventRun) -> Pit:
-    return game.scenario.pits[contest.pit or ""]
+def _pit(game: Game, fight: SimEventRun) -> Pit:
+    return game.scenario.pits[fight.pit or ""]
 
 
 def _point(game: Game, pit: Pit, degrees: float, away: float) -> Point:
@@ -40,78 +32,7 @@ def _point(game: Game, pit: Pit, degrees: float, away: float) -> Point:
 
 
 def _anywhere(game: Game, pit: Pit) -> Point:
-    return _point(game, pit, 360 * game.draw("pits"), pit.radius * math.sqrt(game.draw("pits")))
-
-
-def call_spectators(game: Game, number: int, contest: SimEventRun) -> None:
-    """Those who are left from the last fight keep their places."""
-    pit, manager = _pit(game, contest), SpawnManager.current()
-    crowd = pit.spectators
-    for seat in range(crowd.count if crowd else 0):
-        at = _point(game, pit, 360 * seat / (crowd.count if crowd else 1), pit.radius + STANDS)
-        seated = [
-            npc
-            for npc in map(game.actors.at, game.core.actors.near(*at, 1))
-            if npc.job.source and npc.job.source[0] == "sim_event"
-        ]
-        if seated:
-            set_removal(seated[0], None)
-            contest.extras.append(seated[0].handle)
-        elif crowd and game.places.is_open(at) and manager.room > 0:
-            manager.request(
-                Request(("sim_event", number, None), at, 1, crowd.type, crowd.channel, crowd.side)
-            )
-
-
-def run(game: Game, number: int, contest: SimEventRun, champions: list[Actor]) -> None:
-    pit, seconds = _pit(game, contest), (game.tick - (contest.fought_since or 0)) / game.rate
-    # At each count of the timer that leaves fewer than `frenzy_below` seconds.
-    first = max(int((pit.seconds - pit.frenzy_below) // pit.frenzy_every), 0)
-    stacks = max(int(seconds // pit.frenzy_every) - first, 0)
-    if stacks != contest.frenzy:
-        contest.frenzy = stacks
-        for champion in champions:
-            Inventories.current().set_frenzy(champion, stacks * pit.frenzy)
-    planned = sorted(pit.tiers[contest.tier].hazards, key=lambda timed: timed.time)
-    while contest.hazards_done < len(planned) and planned[contest.hazards_done].time <= seconds:
-        contest.hazards_done += 1
-        loose(game, number, contest, planned[contest.hazards_done - 1].hazard)
-    contest.hazards = {hazard: end for hazard, end in contest.hazards.items() if game.tick < end}
-    if "oil" not in contest.hazards:
-        _put_out(game, contest)
-    for _ in range(ARROWS if "arrows" in contest.hazards else 0):
-        game.core.combat.shoot_from_sky(*_anywhere(game, pit), game.weapon_table.named[pit.arrows])
-    if "gas" in contest.hazards:
-        for slot in game.core.actors.near(*game.places.locate(pit.at), pit.radius):
-            game.core.combat.damage(game.actors.at(slot).handle, 0, pit.gas_damage * EVERY, 0, True)
-        Deaths.current().process_deaths()
-
-
-def loose(game: Game, number: int, contest: SimEventRun, hazard: Hazard) -> None:
-    pit = _pit(game, contest)
-    game.events.emit(HAZARD, game.places.locate(pit.at), {"pit": contest.pit, "hazard": hazard})
-    if hazard == "riot":
-        sides = [*contest.sides, pit.third_side]
-        for npc in filter(None, map(game.actors.get, contest.extras)):
-            if npc.alive and npc.side not in sides:
-                change_side(npc, sides[int(game.draw("pits") * len(sides))], stays_ambient=True)
-    elif hazard == "beasts":
-        at = _point(game, pit, 270, pit.radius * 0.8)
-        at = at if game.places.is_open(at) else game.places.locate(pit.at)
-        SpawnManager.current().request(
-            Request(
-                ("sim_event", number, None),
-                at,
-                BEASTS,
-                pit.beasts,
-                side=pit.third_side,
-                forced=True,
-            )
-        )
-    else:
-        contest.hazards[hazard] = game.tick + game.ticks(pit.hazard_seconds)
-    if hazard == "oil":
-        _spill(game, contest, pit)
+    return _point(game, pit, 360 * game.random("pits"), pit.radius * math.sqrt(game.random("pits")))
 
 
 def _paint(game: Game, column: int, row: int, glyph: str) -> None:
@@ -119,9 +40,9 @@ def _paint(game: Game, column: int, row: int, glyph: str) -> None:
     run_command(game, {"do": "set_cells", "rect": [x, y, x + 1e-3, y + 1e-3], "glyph": glyph})
 
 
-def _spill(game: Game, contest: SimEventRun, pit: Pit) -> None:
+def _spill(game: Game, fight: SimEventRun, pit: Pit) -> None:
     ground, terrains = game.scenario.map, game.core.map.terrains()
-    glyphs, burning = list(ground.legend), {(column, row) for column, row, _ in contest.burning}
+    glyphs, burning = list(ground.legend), {(column, row) for column, row, _ in fight.burning}
     for _ in range(OIL_PATCHES):
         left, top = ground.cell_of(_anywhere(game, pit))
         for column, row in ((left, top), (left + 1, top), (left, top + 1), (left + 1, top + 1)):
@@ -129,24 +50,126 @@ def _spill(game: Game, contest: SimEventRun, pit: Pit) -> None:
                 code = terrains[row * game.size[0] + column]
                 if not ground.legend[glyphs[code]].door:
                     burning.add((column, row))
-                    contest.burning.append((column, row, code))
+                    fight.burning.append((column, row, code))
                     _paint(game, column, row, pit.oil)
 
 
-def _put_out(game: Game, contest: SimEventRun) -> None:
-    for column, row, code in contest.burning:
+def _put_out(game: Game, fight: SimEventRun) -> None:
+    for column, row, code in fight.burning:
         _paint(game, column, row, list(game.scenario.map.legend)[code])
-    contest.burning = []
+    fight.burning = []
 
 
-def close(
-    game: Game, contest: SimEventRun, champions: list[Actor], won: bool
-) -> list[dict[str, Any]]:
-    """Returns the rewards that are due."""
-    pit = _pit(game, contest)
-    _put_out(game, contest)
-    for champion in champions:
-        Inventories.current().set_frenzy(champion, 0)
-    wins = game.census.completions.setdefault(contest.pit or "", [0] * len(pit.tiers))
-    wins[contest.tier] += won
-    return pit.tiers[contest.tier].rewards if won and wins[contest.tier] == 1 else []
+class Pits:
+    """The part of SimEvents that runs a fight in a pit."""
+
+    def __init__(
+        self, game: Game, manager: SpawnManager, inventories: Inventories, deaths: Deaths
+    ) -> None:
+        self.game = game
+        self._manager = manager
+        self._inventories = inventories
+        self._deaths = deaths
+        self._history = game.singleton(SimEventHistory)
+
+    def locked_because(self, name: str, tier: int) -> str | None:
+        if tier and not self._history.completions.get(name, [0] * tier)[tier - 1]:
+            return f"tier {tier} has yet to be won"
+        variable = unmet(self.game, self.game.scenario.pits[name].tiers[tier].when)
+        return variable and f"the variable {variable} has another value"
+
+    def call_spectators(self, fight: SimEventRun) -> None:
+        """Those who are left from the last fight keep their places."""
+        pit, manager = _pit(self.game, fight), self._manager
+        crowd = pit.spectators
+        for seat in range(crowd.count if crowd else 0):
+            at = _point(
+                self.game, pit, 360 * seat / (crowd.count if crowd else 1), pit.radius + STANDS
+            )
+            seated = [
+                npc
+                for npc in map(self.game.actors.at, self.game.core.actors.near(*at, 1))
+                if isinstance(npc.job.source, FromSimEvent)
+            ]
+            if seated:
+                set_removal(seated[0], None)
+                fight.extras.append(seated[0].handle)
+            elif crowd and self.game.places.is_open(at) and manager.room > 0:
+                manager.request(
+                    Request(FromSimEvent(fight.name), at, 1, crowd.type, crowd.channel, crowd.side)
+                )
+
+    def run(self, fight: SimEventRun, champions: list[Actor]) -> None:
+        pit, seconds = (
+            _pit(self.game, fight),
+            (self.game.tick - (fight.fought_since or 0)) / self.game.rate,
+        )
+        # At each count of the timer that leaves fewer than `frenzy_below` seconds.
+        first = max(int((pit.seconds - pit.frenzy_below) // pit.frenzy_every), 0)
+        stacks = max(int(seconds // pit.frenzy_every) - first, 0)
+        if stacks != fight.frenzy:
+            fight.frenzy = stacks
+            for champion in champions:
+                self._inventories.set_frenzy(champion, stacks * pit.frenzy)
+        planned = sorted(pit.tiers[fight.tier].hazards, key=lambda timed: timed.time)
+        while fight.hazards_done < len(planned) and planned[fight.hazards_done].time <= seconds:
+            fight.hazards_done += 1
+            self.loose(fight, planned[fight.hazards_done - 1].hazard)
+        fight.hazards = {
+            hazard: end for hazard, end in fight.hazards.items() if self.game.tick < end
+        }
+        if "oil" not in fight.hazards:
+            _put_out(self.game, fight)
+        for _ in range(ARROWS if "arrows" in fight.hazards else 0):
+            self.game.core.combat.shoot_from_sky(
+                *_anywhere(self.game, pit), self.game.weapon_table.named[pit.arrows]
+            )
+        if "gas" in fight.hazards:
+            for slot in self.game.core.actors.near(*self.game.places.locate(pit.at), pit.radius):
+                self.game.core.combat.damage(
+                    self.game.actors.at(slot).handle, 0, pit.gas_damage * EVERY, 0, True
+                )
+            self._deaths.process_deaths()
+
+    def loose(self, fight: SimEventRun, hazard: Hazard) -> None:
+        pit = _pit(self.game, fight)
+        self.game.events.emit(
+            HAZARD, self.game.places.locate(pit.at), {"pit": fight.pit, "hazard": hazard}
+        )
+        if hazard == "riot":
+            sides = [*fight.sides, pit.third_side]
+            for npc in filter(None, map(self.game.actors.get, fight.extras)):
+                if npc.alive and npc.side not in sides:
+                    source = npc.job.source
+                    self.game.actors.change_side(
+                        npc, sides[int(self.game.random("pits") * len(sides))]
+                    )
+                    if source:
+                        make_ambient(npc, source, None)  # it still leaves after the fight
+        elif hazard == "beasts":
+            at = _point(self.game, pit, 270, pit.radius * 0.8)
+            at = at if self.game.places.is_open(at) else self.game.places.locate(pit.at)
+            self._manager.request(
+                Request(
+                    FromSimEvent(fight.name),
+                    at,
+                    BEASTS,
+                    pit.beasts,
+                    side=pit.third_side,
+                    forced=True,
+                )
+            )
+        else:
+            fight.hazards[hazard] = self.game.tick + self.game.ticks(pit.hazard_seconds)
+        if hazard == "oil":
+            _spill(self.game, fight, pit)
+
+    def close(self, fight: SimEventRun, champions: list[Actor], won: bool) -> list[dict[str, Any]]:
+        """Returns the rewards that are due."""
+        pit = _pit(self.game, fight)
+        _put_out(self.game, fight)
+        for champion in champions:
+            self._inventories.set_frenzy(champion, 0)
+        wins = self._history.completions.setdefault(fight.pit or "", [0] * len(pit.tiers))
+        wins[fight.tier] += won
+        return pit.tiers[fight.tier].rewards if won and wins[fight.tier] == 1 else []

@@ -2,11 +2,13 @@
 
 from typing import Any
 
+from ...components.population import SetHistory, SetRun
 from ...config.schema.population import Role, SetSpec
 from ...native import separation
 from ..core import Actor, Game, Is
+from ..core.entities import find_all
 from ..map import inside, is_free
-from .channels import alarm_area, alarm_level, candidates, hour, unmet
+from .channels import Channels, unmet
 from .spawn_manager import NO_BUDGET, NO_TEMPLATE, SpawnManager
 from .spawners import VERDICTS, Spawners
 
@@ -25,181 +27,206 @@ BUSY = (
 )
 
 
-def setting(game: Game, name: str, key: str, kind: str = "scenario") -> Any:
-    """By a command, or else by an area that a player is in, or else as written."""
-    scenario = game.scenario
-    if (ordered := game.census.overrides.get(f"{kind} {name}", {}).get(key)) is not None:
-        return ordered
-    for override in scenario.overrides:
-        if getattr(override, kind) == name and (value := getattr(override, key)) is not None:
-            players = map(game.actors.at, game.core.population.players())
-            if any(inside(game.places.areas[override.area], player.position) for player in players):
-                return value
-    return getattr(
-        scenario.spawn_scenarios[name] if kind == "scenario" else scenario.categories[name], key
-    )
+class SetRules:
+    """A reason is a key and the same in words."""
 
+    def __init__(
+        self, game: Game, spawners: Spawners, channels: Channels, manager: SpawnManager
+    ) -> None:
+        self.game = game
+        self._spawners = spawners
+        self._channels = channels
+        self._manager = manager
+        self.history = game.singleton(SetHistory)
 
-def recent_starts(game: Game, scenario: str) -> list[int]:
-    spec = game.scenario.spawn_scenarios[scenario]
-    return [
-        tick
-        for tick in game.census.starts.get(scenario, ())
-        if game.tick - tick < game.ticks(spec.recovery)
-    ]
-
-
-def frequency(game: Game, scenario: str) -> float:
-    chance: float = setting(game, scenario, "frequency")
-    for _ in recent_starts(game, scenario):
-        chance *= game.scenario.spawn_scenarios[scenario].decay
-    return chance
-
-
-def verdict(game: Game, spec: SetSpec) -> tuple[int, float]:
-    return game.core.population.verdict(
-        Spawners.current().predicates.get(spec.predicate or "", 0), game.places.locate(spec.at)
-    )
-
-
-def refusal(game: Game, name: str) -> Reason | None:
-    """What holds it back, as a key and in words."""
-    census, spec = game.census, game.scenario.sets[name]
-    if not (census.enabled and census.switched.get(name, spec.enabled)) or census.cleared:
-        return "disabled", "it, or the spawn manager, is disabled"
-    if spec.stock is not None and census.used.get(name, 0) >= spec.stock:
-        return "out_of_stock", "it is out of stock"
-    return (
-        _in_the_world(game, spec)
-        or _in_its_scenario(game, name)
-        or _in_time(game, name)
-        or _in_place(game, spec)
-        or in_supply(game, spec)
-    )
-
-
-def _in_the_world(game: Game, spec: SetSpec) -> Reason | None:
-    now = hour(game)
-    if spec.hours and (now - spec.hours[0]) % 24 >= ((spec.hours[1] - spec.hours[0]) % 24 or 24):
-        return "hour", f"the hour is {now:.1f}"
-    if variable := unmet(game, spec.when):
-        return "variable", f"the variable {variable} has another value"
-    if spec.alarm is not None:
-        level = alarm_level(game, alarm_area(game, spec.alarm_area, game.places.locate(spec.at)))
-        if level not in spec.alarm:
-            return "alarm", f"the alarm level is {level}"
-    return None
-
-
-def _npcs_in(game: Game, scenarios: list[str], more: SetSpec) -> int:
-    runs = (
-        run
-        for run in game.census.runs.values()
-        if game.scenario.sets[run.set].scenario in scenarios
-    )
-    return sum(len(run.members) + len(run.borrowed) + run.awaited for run in runs) + sum(
-        role.count for role in more.roles
-    )
-
-
-def _in_its_scenario(game: Game, name: str) -> Reason | None:
-    spec, scenarios = game.scenario.sets[name], game.scenario.spawn_scenarios
-    scenario = scenarios[spec.scenario]
-    running = [
-        run.set
-        for run in game.census.runs.values()
-        if game.scenario.sets[run.set].scenario == spec.scenario
-    ]
-    if not setting(game, spec.scenario, "enabled"):
-        return "scenario_off", "its scenario is switched off"
-    if name in running or len(running) >= scenario.max_running:
-        return (
-            "running",
-            "it is running already" if name in running else "its scenario is running already",
+    def setting(self, name: str, key: str, kind: str = "scenario") -> Any:
+        """By a command, or else by an area that a player is in, or else as written."""
+        scenario = self.game.scenario
+        if (ordered := self.history.overrides.get(f"{kind} {name}", {}).get(key)) is not None:
+            return ordered
+        for override in scenario.overrides:
+            if getattr(override, kind) == name and (value := getattr(override, key)) is not None:
+                players = map(self.game.actors.at, self.game.core.population.players())
+                if any(
+                    inside(self.game.places.areas[override.area], player.position)
+                    for player in players
+                ):
+                    return value
+        return getattr(
+            scenario.spawn_scenarios[name] if kind == "scenario" else scenario.categories[name], key
         )
-    if scenario.max_npcs is not None and _npcs_in(game, [spec.scenario], spec) > scenario.max_npcs:
-        return "scenario_limit", "its scenario has all the NPCs that it may"
-    if any(
-        separation(game.places.locate(game.scenario.sets[other].at), game.places.locate(spec.at))
-        < scenario.min_distance
-        for other in running
-    ):
-        return "too_close", "another set of its scenario is running too near"
-    for category in scenario.categories:
-        most = game.scenario.categories[category].max_npcs
-        if not setting(game, category, "enabled", "category"):
-            return "category_off", f"its category {category} is switched off"
-        kin = [one for one in scenarios if category in scenarios[one].categories]
-        if most is not None and _npcs_in(game, kin, spec) > most:
-            return "category_limit", f"its category {category} is at its limit"
-    return None
 
-
-def _in_time(game: Game, name: str) -> Reason | None:
-    census, spec = game.census, game.scenario.sets[name]
-    scenario = game.scenario.spawn_scenarios[spec.scenario]
-    own = scenario.instance_cooldown if spec.cooldown is None else spec.cooldown
-    if name in census.ended_at and game.tick < census.ended_at[name] + game.ticks(own):
-        return "cooldown", "it is cooling down"
-    starts = census.starts.get(spec.scenario)
-    if (
-        starts
-        and spec.scenario != census.next_scenario
-        and game.tick < starts[-1] + game.ticks(scenario.cooldown)
-    ):
-        return "scenario_cooldown", "its scenario is cooling down"
-    return (
-        ("quest_lull", "a quest has just been finished") if game.tick < census.lull_until else None
-    )
-
-
-def _in_place(game: Game, spec: SetSpec) -> Reason | None:
-    if fault := VERDICTS[verdict(game, spec)[0]]:
-        return "predicate", fault
-    return ("on_screen", "it would appear on screen") if would_be_seen(game, spec) else None
-
-
-def would_be_seen(game: Game, spec: SetSpec) -> bool:
-    """Against its wishes. One that only borrows has nobody to hide."""
-    return (
-        not spec.in_view
-        and not all(role.borrow for role in spec.roles)
-        and game.core.population.on_screen(*game.places.locate(spec.at), 1)
-    )
-
-
-def in_supply(game: Game, spec: SetSpec) -> Reason | None:
-    wanted = sum(role.count for role in spec.roles if not role.borrow)
-    if (
-        wanted > max(SpawnManager.current().room, 0)
-        and not game.scenario.spawn_scenarios[spec.scenario].forces_places
-    ):
-        return "budget", NO_BUDGET
-    area = alarm_area(game, spec.alarm_area, game.places.locate(spec.at))
-    if any(role.channel and not candidates(game, role.channel, area) for role in spec.roles):
-        return "no_template", NO_TEMPLATE
-    if any(role.node and not is_free(game, game.places.nodes[role.node]) for role in spec.roles):
-        return "node_taken", "one of its nodes is taken"
-    return (
-        None
-        if borrowed(game, spec) is not None
-        else ("nobody_free", "no NPC is free for a role that must be borrowed")
-    )
-
-
-def borrowed(game: Game, spec: SetSpec) -> list[tuple[Role, Actor]] | None:
-    found = list[tuple[Role, Actor]]()
-    for role in (role for role in spec.roles if role.borrow):
-        at = game.places.locate(role.node or "")
-        free = [
-            npc
-            for npc in map(game.actors.at, game.core.actors.near(*at, role.borrow or 0))
-            if (npc.archetype.name, npc.side) == (role.type, role.side)
-            and not (npc.has(BUSY) or game.tables.band[npc.slot])
-            and all(npc is not taken for _, taken in found)
-            and npc.can_reach(at)
+    def recent_starts(self, scenario: str) -> list[int]:
+        spec = self.game.scenario.spawn_scenarios[scenario]
+        return [
+            tick
+            for tick in self.history.starts.get(scenario, ())
+            if self.game.tick - tick < self.game.ticks(spec.recovery)
         ]
-        if not free:
-            return None
-        found.append((role, min(free, key=lambda npc: separation(npc.position, at))))
-    return found
+
+    def frequency(self, scenario: str) -> float:
+        chance: float = self.setting(scenario, "frequency")
+        for _ in self.recent_starts(scenario):
+            chance *= self.game.scenario.spawn_scenarios[scenario].decay
+        return chance
+
+    def verdict(self, spec: SetSpec) -> tuple[int, float]:
+        return self.game.core.population.verdict(
+            self._spawners.predicates.get(spec.predicate or "", 0), self.game.places.locate(spec.at)
+        )
+
+    def refusal(self, name: str) -> Reason | None:
+        """What holds it back, as a key and in words."""
+        census, spec = self.game.census, self.game.scenario.sets[name]
+        if not (census.enabled and self.history.switched.get(name, spec.enabled)) or census.cleared:
+            return "disabled", "it, or the spawn manager, is disabled"
+        if spec.stock is not None and self.history.used.get(name, 0) >= spec.stock:
+            return "out_of_stock", "it is out of stock"
+        return (
+            self._in_the_world(spec)
+            or self._in_its_scenario(name)
+            or self._in_time(name)
+            or self._in_place(spec)
+            or self.in_supply(spec)
+        )
+
+    def _in_the_world(self, spec: SetSpec) -> Reason | None:
+        now = self.game.hour
+        if spec.hours and (now - spec.hours[0]) % 24 >= (
+            (spec.hours[1] - spec.hours[0]) % 24 or 24
+        ):
+            return "hour", f"the hour is {now:.1f}"
+        if variable := unmet(self.game, spec.when):
+            return "variable", f"the variable {variable} has another value"
+        if spec.alarm is not None:
+            level = self._channels.alarm_level(
+                self._channels.alarm_area(spec.alarm_area, self.game.places.locate(spec.at))
+            )
+            if level not in spec.alarm:
+                return "alarm", f"the alarm level is {level}"
+        return None
+
+    def _npcs_in(self, scenarios: list[str], more: SetSpec) -> int:
+        runs = (
+            run
+            for run in find_all(SetRun)
+            if self.game.scenario.sets[run.set].scenario in scenarios
+        )
+        return sum(len(run.members) + len(run.borrowed) + run.awaited for run in runs) + sum(
+            role.count for role in more.roles
+        )
+
+    def _in_its_scenario(self, name: str) -> Reason | None:
+        spec, scenarios = self.game.scenario.sets[name], self.game.scenario.spawn_scenarios
+        scenario = scenarios[spec.scenario]
+        running = [
+            run.set
+            for run in find_all(SetRun)
+            if self.game.scenario.sets[run.set].scenario == spec.scenario
+        ]
+        if not self.setting(spec.scenario, "enabled"):
+            return "scenario_off", "its scenario is switched off"
+        if name in running or len(running) >= scenario.max_running:
+            return (
+                "running",
+                "it is running already" if name in running else "its scenario is running already",
+            )
+        if (
+            scenario.max_npcs is not None
+            and self._npcs_in([spec.scenario], spec) > scenario.max_npcs
+        ):
+            return "scenario_limit", "its scenario has all the NPCs that it may"
+        if any(
+            separation(
+                self.game.places.locate(self.game.scenario.sets[other].at),
+                self.game.places.locate(spec.at),
+            )
+            < scenario.min_distance
+            for other in running
+        ):
+            return "too_close", "another set of its scenario is running too near"
+        for category in scenario.categories:
+            most = self.game.scenario.categories[category].max_npcs
+            if not self.setting(category, "enabled", "category"):
+                return "category_off", f"its category {category} is switched off"
+            kin = [one for one in scenarios if category in scenarios[one].categories]
+            if most is not None and self._npcs_in(kin, spec) > most:
+                return "category_limit", f"its category {category} is at its limit"
+        return None
+
+    def _in_time(self, name: str) -> Reason | None:
+        spec = self.game.scenario.sets[name]
+        scenario = self.game.scenario.spawn_scenarios[spec.scenario]
+        own = scenario.instance_cooldown if spec.cooldown is None else spec.cooldown
+        if name in self.history.ended_at and self.game.tick < self.history.ended_at[
+            name
+        ] + self.game.ticks(own):
+            return "cooldown", "it is cooling down"
+        starts = self.history.starts.get(spec.scenario)
+        if (
+            starts
+            and spec.scenario != self.history.next_scenario
+            and self.game.tick < starts[-1] + self.game.ticks(scenario.cooldown)
+        ):
+            return "scenario_cooldown", "its scenario is cooling down"
+        return (
+            ("quest_lull", "a quest has just been finished")
+            if self.game.tick < self.history.lull_until
+            else None
+        )
+
+    def _in_place(self, spec: SetSpec) -> Reason | None:
+        if fault := VERDICTS[self.verdict(spec)[0]]:
+            return "predicate", fault
+        return ("on_screen", "it would appear on screen") if self.would_be_seen(spec) else None
+
+    def would_be_seen(self, spec: SetSpec) -> bool:
+        """Against its wishes. One that only borrows has nobody to hide."""
+        return (
+            not spec.in_view
+            and not all(role.borrow for role in spec.roles)
+            and self.game.core.population.on_screen(*self.game.places.locate(spec.at), 1)
+        )
+
+    def in_supply(self, spec: SetSpec) -> Reason | None:
+        wanted = sum(role.count for role in spec.roles if not role.borrow)
+        if (
+            wanted > max(self._manager.room, 0)
+            and not self.game.scenario.spawn_scenarios[spec.scenario].forces_places
+        ):
+            return "budget", NO_BUDGET
+        area = self._channels.alarm_area(spec.alarm_area, self.game.places.locate(spec.at))
+        if any(
+            role.channel and not self._channels.candidates(role.channel, area)
+            for role in spec.roles
+        ):
+            return "no_template", NO_TEMPLATE
+        if any(
+            role.node and not is_free(self.game, self.game.places.nodes[role.node])
+            for role in spec.roles
+        ):
+            return "node_taken", "one of its nodes is taken"
+        return (
+            None
+            if self.borrowed(spec) is not None
+            else ("nobody_free", "no NPC is free for a role that must be borrowed")
+        )
+
+    def borrowed(self, spec: SetSpec) -> list[tuple[Role, Actor]] | None:
+        found = list[tuple[Role, Actor]]()
+        for role in (role for role in spec.roles if role.borrow):
+            at = self.game.places.locate(role.node or "")
+            free = [
+                npc
+                for npc in map(
+                    self.game.actors.at, self.game.core.actors.near(*at, role.borrow or 0)
+                )
+                if (npc.archetype.name, npc.side) == (role.type, role.side)
+                and not (npc.has(BUSY) or self.game.tables.band[npc.slot])
+                and all(npc is not taken for _, taken in found)
+                and npc.can_reach(at)
+            ]
+            if not free:
+                return None
+            found.append((role, min(free, key=lambda npc: separation(npc.position, at))))
+        return found

@@ -1,120 +1,130 @@
 """Sets and vignettes: groups that spawn together, as their scenarios allow."""
 
-from ...components import Request, SetRun
+from ...components.jobs import MusterTask, UseNodeTask
+from ...components.population import FromSet, Request, SetRun
 from ...config.schema.population import Role
 from ..bands import Bands
-from ..core import Actor, Game, Is, System, event
+from ..core import Actor, Game, Is, System, event, system
+from ..core.entities import find_all
 from ..planner import Planning
-from . import set_rules
-from .channels import alarm_area
+from .channels import Channels
+from .set_rules import SetRules
 from .spawn_manager import SpawnManager
 
 SET = event("set", "A set has started or ended.", set="Its name.", state="`started` or `ended`.")
 FOR_EVER = 1e6  # seconds
 
 
+@system("sets")
 class Sets(System):
     """Ends the sets that are over, and starts the best of those that nothing holds back."""
 
-    def __init__(self, game: Game) -> None:
+    def __init__(
+        self,
+        game: Game,
+        rules: SetRules,
+        manager: SpawnManager,
+        channels: Channels,
+        bands: Bands,
+        planning: Planning,
+    ) -> None:
         super().__init__(game)
+        self._channels = channels
+        self._bands = bands
+        self._planning = planning
         self.specs = game.scenario.sets
         self._interval = game.ticks(game.scenario.population.interval)
         self._first_role = {
             key[1]: index
-            for index, (key, _) in enumerate(game.scenario.duties())
+            for index, (key, _) in enumerate(game.scenario.spawn_options())
             if key[0] == "sets" and key[-1] == 0
         }
-
-    def connect(self) -> None:
-        self._manager = SpawnManager.current()
+        self.rules, self.history, self.runs = rules, rules.history, game.index(SetRun)
+        self._manager = manager
         self._manager.on_arrival["set"] = self._arrived
         self._manager.on_refusal["set"] = self._refused
 
     def process(self) -> None:
-        game, census = self.game, self.game.census
+        game, history = self.game, self.history
         if not self.specs or game.tick % self._interval:
             return
-        for number, run in list(census.runs.items()):
-            self._count(number, run)
+        for run in find_all(SetRun):
+            self._count(run)
             timed_out = run.ends_at is not None and game.tick >= run.ends_at
             if not run.awaited and (timed_out or not (run.members or run.borrowed)):
-                self._end(number)
-        able = [name for name in self.specs if set_rules.refusal(game, name) is None]
+                self._end(run)
+        able = [name for name in self.specs if self.rules.refusal(name) is None]
         # Among equals, the one that has waited longest.
         able.sort(
             key=lambda name: (
-                self.specs[name].scenario != census.next_scenario,
-                -set_rules.setting(game, self.specs[name].scenario, "priority"),
-                census.ended_at.get(name, -1),
+                self.specs[name].scenario != history.next_scenario,
+                -self.rules.setting(self.specs[name].scenario, "priority"),
+                history.ended_at.get(name, -1),
             )
         )
         for name in able:
             scenario = self.specs[name].scenario
             if (
-                scenario == census.next_scenario
-                or game.draw("sets")
-                < set_rules.frequency(game, scenario) * set_rules.verdict(game, self.specs[name])[1]
+                scenario == history.next_scenario
+                or game.random("sets")
+                < self.rules.frequency(scenario) * self.rules.verdict(self.specs[name])[1]
             ):
                 self.start(name)
                 return
 
-    def _count(self, number: int, run: SetRun) -> None:
+    def _count(self, run: SetRun) -> None:
         members = (
             (self.game.actors.get(handle), role)
             for handle, role in zip(run.members, run.roles, strict=True)
         )
         left = [
-            (npc.handle, role)
-            for npc, role in members
-            if npc and npc.job.source and npc.job.source[1] == number
+            (npc.handle, role) for npc, role in members if npc and npc.job.source == FromSet(run.id)
         ]
         run.members, run.roles = [handle for handle, _ in left], [role for _, role in left]
         run.borrowed = [
             npc.handle for npc in map(self.game.actors.get, run.borrowed) if npc and npc.alive
         ]
 
-    def _end(self, number: int) -> None:
-        game, census = self.game, self.game.census
-        run = census.runs.pop(number)
+    def _end(self, run: SetRun) -> None:
+        game, history = self.game, self.history
+        self.runs.delete(run.id)
         spec = self.specs[run.set]
         nodes = [role.node for role in spec.roles]
         for npc in filter(None, map(game.actors.get, run.members + run.borrowed)):
-            if npc.has(Is.HAS_NODE) and (npc.job.task or {}).get("node") in nodes:
+            task = npc.job.task
+            if npc.has(Is.HAS_NODE) and isinstance(task, UseNodeTask) and task.node in nodes:
                 npc.job.task = None
                 npc.set_condition(Is.HAS_NODE, False)
             if npc.handle in run.members:
                 game.tables.leaves_at[npc.slot] = game.tick
-        census.ended_at[run.set] = game.tick
-        census.next_scenario = (
-            game.scenario.spawn_scenarios[spec.scenario].next or census.next_scenario
+        history.ended_at[run.set] = game.tick
+        history.next_scenario = (
+            game.scenario.spawn_scenarios[spec.scenario].next or history.next_scenario
         )
         game.events.emit(SET, game.places.locate(spec.at), {"set": run.set, "state": "ended"})
 
     def start(self, name: str) -> None:
         """The caller has checked the supply."""
-        game, census, spec = self.game, self.game.census, self.specs[name]
-        census.last_run_id += 1
-        run = census.runs[census.last_run_id] = SetRun(
-            name, game.tick + game.ticks(spec.seconds) if spec.seconds else None
-        )
-        census.used[name] = census.used.get(name, 0) + 1
-        census.starts[spec.scenario] = [
-            *set_rules.recent_starts(game, spec.scenario)[-100:],
+        game, history, spec = self.game, self.history, self.specs[name]
+        history.last_run_id += 1
+        ends_at = game.tick + game.ticks(spec.seconds) if spec.seconds else None
+        run = self.runs.create(SetRun(history.last_run_id, name, ends_at))
+        history.used[name] = history.used.get(name, 0) + 1
+        history.starts[spec.scenario] = [
+            *self.rules.recent_starts(spec.scenario)[-100:],
             game.tick,
         ]
-        if census.next_scenario == spec.scenario:
-            census.next_scenario = None
+        if history.next_scenario == spec.scenario:
+            history.next_scenario = None
         game.events.emit(SET, game.places.locate(spec.at), {"set": name, "state": "started"})
-        for role, npc in set_rules.borrowed(game, spec) or ():
+        for role, npc in self.rules.borrowed(spec) or ():
             run.borrowed.append(npc.handle)
-            _send_to_node(npc, role.node)
-        self.fill(census.last_run_id)
+            self._send_to_node(npc, role.node)
+        self.fill(run)
 
-    def missing(self, number: int) -> list[tuple[int, Role, int]]:
+    def missing(self, run: SetRun) -> list[tuple[int, Role, int]]:
         """Each role that has empty places, with its entry among the duties and how many."""
-        run = self.game.census.runs[number]
-        self._count(number, run)
+        self._count(run)
         roles = enumerate(self.specs[run.set].roles, self._first_role[run.set])
         return [
             (origin, role, short)
@@ -122,8 +132,8 @@ class Sets(System):
             if not role.borrow and (short := role.count - run.roles.count(origin))
         ]
 
-    def fill(self, number: int) -> None:
-        game, run = self.game, self.game.census.runs[number]
+    def fill(self, run: SetRun) -> None:
+        game = self.game
         spec = self.specs[run.set]
         at, bands = (
             game.places.locate(spec.at),
@@ -132,13 +142,13 @@ class Sets(System):
         shy = not spec.in_view or any(band.off_screen for band in bands)
         # Only a game's `force` starts a shy one on screen.
         hidden = shy and not game.core.population.on_screen(*at, 1)
-        area = alarm_area(game, spec.alarm_area, at)
+        area = self._channels.alarm_area(spec.alarm_area, at)
         forced = game.scenario.spawn_scenarios[spec.scenario].forces_places
-        for origin, role, short in self.missing(number):
+        for origin, role, short in self.missing(run):
             run.awaited += short
             self._manager.request(
                 Request(
-                    ("set", number),
+                    FromSet(run.id),
                     at,
                     short,
                     role.type,
@@ -152,13 +162,17 @@ class Sets(System):
                 )
             )
 
+    def _run_of(self, request: Request) -> SetRun:
+        assert isinstance(request.source, FromSet)
+        return self.runs[request.source.run]
+
     def _refused(self, request: Request, reason: str) -> None:
-        self.game.census.runs[request.source[1]].awaited -= request.count
+        self._run_of(request).awaited -= request.count
 
     def _arrived(self, request: Request, npc: Actor) -> None:
-        game, run = self.game, self.game.census.runs[request.source[1]]
+        game, run = self.game, self._run_of(request)
         spec, origin = self.specs[run.set], request.origin or 0
-        self._count(request.source[1], run)
+        self._count(run)
         first = game.actors.get(run.members[0]) if run.members else None
         run.awaited -= 1
         run.members.append(npc.handle)
@@ -168,16 +182,15 @@ class Sets(System):
             and first
             and game.sides.allied((game.actors.get(first.band.leader) or first).side, npc.side)
         ):
-            Bands.current().join(npc, first, spec.band)
+            self._bands.join(npc, first, spec.band)
         if spec.assemble and (first is None or first.has(Is.ASSEMBLING)):
-            npc.job.task = {"muster": spec.assemble}
+            npc.job.task = MusterTask(spec.assemble)
             npc.set_condition(Is.ASSEMBLING, True)
         else:
-            _send_to_node(npc, spec.roles[origin - self._first_role[run.set]].node)
+            self._send_to_node(npc, spec.roles[origin - self._first_role[run.set]].node)
 
-
-def _send_to_node(npc: Actor, node: str | None) -> None:
-    if node:
-        npc.job.task = {"node": node, "seconds": FOR_EVER}
-        npc.set_condition(Is.HAS_NODE, True)
-        Planning.current().give_orders(npc)
+    def _send_to_node(self, npc: Actor, node: str | None) -> None:
+        if node:
+            npc.job.task = UseNodeTask(node, FOR_EVER)
+            npc.set_condition(Is.HAS_NODE, True)
+            self._planning.give_orders(npc)

@@ -2,28 +2,28 @@
 
 from pydantic import Field
 
+from ...components.population import FromSimEvent
 from ...config.schema.sim_events import Hazard
-from ...config.schema.values import ActorRef, Weight, Whole
+from ...config.schema.values import ActorRef, Integer, Weight
 from ..core import Command, CommandError, Game, command, look_up, names
-from . import pits
+from .pits import Pits
 from .sim_events import SimEvents
 
 
-def _check_start(game: Game, name: str, field: str, subject: ActorRef | None) -> int:
+def _check_start(events: SimEvents, name: str, field: str, subject: ActorRef | None) -> int:
     """Returns the subject's handle, or 0."""
-    census = game.census
-    if name in census.contests:
+    game = events.game
+    if name in events.runs:
         raise CommandError(f"{field}: is under way", "refused")
-    if (left := census.rests_until.get(name, 0) - game.tick) > 0:
+    if (left := events.history.rests_until.get(name, 0) - game.tick) > 0:
         raise CommandError(
             f"{field}: is cooling down for another {left / game.rate:.1f} s", "refused"
         )
     if subject is None:
         return 0
     guest = game.actors.find_npc(subject, "subject")
-    if (
-        any(contest.guest == guest.handle for contest in census.contests.values())
-        or (guest.job.source or [""])[0] == "sim_event"
+    if any(run.guest == guest.handle for run in events.runs.values()) or isinstance(
+        guest.job.source, FromSimEvent
     ):
         raise CommandError("subject: is in another sim event", "refused")
     if game.sides.allied(guest.side, game.scenario.sim_events[name].sides[1]):
@@ -48,16 +48,15 @@ class StartSimEvent(Start):
 
     sim_event: str = names("sim event", "One of `[sim_events]`, with an `at`.")
 
-    def apply(self, game: Game) -> dict[str, object]:
-        contests = SimEvents.current()
-        if look_up(contests.specs, self.sim_event, "sim_event", "sim event").at is None:
+    def apply(self, game: Game, events: SimEvents) -> dict[str, object]:
+        if look_up(events.specs, self.sim_event, "sim_event", "sim event").at is None:
             raise CommandError("sim_event: has no place but a pit", "refused")
-        contests.start(
+        events.start(
             self.sim_event,
             self.score,
-            _check_start(game, self.sim_event, "sim_event", self.subject),
+            _check_start(events, self.sim_event, "sim_event", self.subject),
         )
-        return {"chance": round(contests.chance(self.sim_event), 6)}
+        return {"chance": round(events.chance(self.sim_event), 6)}
 
 
 @command("pit")
@@ -68,27 +67,25 @@ class StartPit(Start):
     WORK = 500
 
     pit: str = names("pit", "One of `[pits]`.")
-    tier: Whole | None = Field(
+    tier: Integer | None = Field(
         None, ge=1, description="From 1; by default, the highest that is unlocked."
     )
 
-    def apply(self, game: Game) -> dict[str, object]:
-        tiers, contests = look_up(game.scenario.pits, self.pit, "pit").tiers, SimEvents.current()
-        unlocked = [
-            tier for tier in range(len(tiers)) if not pits.locked_because(game, self.pit, tier)
-        ]
+    def apply(self, game: Game, events: SimEvents, pits: Pits) -> dict[str, object]:
+        tiers = look_up(game.scenario.pits, self.pit, "pit").tiers
+        unlocked = [tier for tier in range(len(tiers)) if not pits.locked_because(self.pit, tier)]
         tier = max(unlocked, default=0) if self.tier is None else self.tier - 1
         if tier >= len(tiers):
             raise CommandError(f"tier: there are only {len(tiers)}")
-        if reason := pits.locked_because(game, self.pit, tier):
+        if reason := pits.locked_because(self.pit, tier):
             raise CommandError(f"tier: {reason}", "refused")
-        if any(contest.pit == self.pit for contest in game.census.contests.values()):
+        if any(run.pit == self.pit for run in events.runs.values()):
             raise CommandError("pit: is under way", "refused")
         name = tiers[tier].sim_event
-        contests.start(
-            name, self.score, _check_start(game, name, "pit", self.subject), self.pit, tier
+        events.start(
+            name, self.score, _check_start(events, name, "pit", self.subject), self.pit, tier
         )
-        return {"tier": tier + 1, "chance": round(contests.chance(name), 6)}
+        return {"tier": tier + 1, "chance": round(events.chance(name), 6)}
 
 
 @command("hazard")
@@ -100,10 +97,10 @@ class LooseHazard(Command):
     pit: str = names("pit", "One of `[pits]`.")
     hazard: Hazard = Field(description="`riot`, `arrows`, `oil`, `gas` or `beasts`.")
 
-    def apply(self, game: Game) -> None:
+    def apply(self, game: Game, events: SimEvents, pits: Pits) -> None:
         look_up(game.scenario.pits, self.pit, "pit")
-        for name, contest in game.census.contests.items():
-            if contest.pit == self.pit and contest.fought_since is not None:
-                pits.loose(game, list(game.scenario.sim_events).index(name), contest, self.hazard)
+        for run in events.runs.values():
+            if run.pit == self.pit and run.fought_since is not None:
+                pits.loose(run, self.hazard)
                 return
         raise CommandError("pit: no fight is being watched there", "refused")

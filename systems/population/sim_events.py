@@ -2,18 +2,16 @@
 
 from functools import partial
 
-from ...components import Request, SimEventRun
+from ...components.population import FromSimEvent, Request, SimEventHistory, SimEventRun
 from ...config.schema.sim_events import Outcome, Participant, Party, SimEvent
 from ...native import Point, heading_of
-from ..bands import Bands
-from ..bands.followers import set_against
-from ..core import NOWHERE, Actor, CommandError, Game, System, event
+from ..bands import Bands, Buddies
+from ..core import NOWHERE, Actor, CommandError, Game, System, event, system
 from ..core.commands import run_command
-from ..lifecycle import Deaths
+from ..lifecycle import Deaths, Spawning
 from ..lifecycle.ambient import set_removal
-from ..lifecycle.spawning import issue
 from ..targeting import Targeting
-from . import pits
+from .pits import EVERY, Pits
 from .spawn_manager import SpawnManager, handles_in
 
 SIM_EVENT = event(
@@ -45,17 +43,32 @@ STALEMATE = 60
 APART = 5.0  # metres from the centre, outside a pit
 
 
+@system("sim_events")
 class SimEvents(System):
     """Stages the sim events that are being watched, and settles all of them."""
 
-    def __init__(self, game: Game) -> None:
+    def __init__(
+        self,
+        game: Game,
+        manager: SpawnManager,
+        pits: Pits,
+        bands: Bands,
+        spawning: Spawning,
+        buddies: Buddies,
+        deaths: Deaths,
+        targeting: Targeting,
+    ) -> None:
         super().__init__(game)
+        self._pits = pits
+        self._bands = bands
+        self._spawning = spawning
+        self._buddies = buddies
+        self._deaths = deaths
+        self._targeting = targeting
         self.specs = game.scenario.sim_events
-        self._names = list(self.specs)
-        self._every = game.ticks(pits.EVERY)
-
-    def connect(self) -> None:
-        self._manager = SpawnManager.current()
+        self._every = game.ticks(EVERY)
+        self.runs, self.history = game.index(SimEventRun), game.singleton(SimEventHistory)
+        self._manager = manager
         self._manager.on_arrival["sim_event"] = self._arrived
 
     def process(self) -> None:
@@ -63,9 +76,13 @@ class SimEvents(System):
         if not self.specs or game.tick % self._every:
             return
         for name, spec in self.specs.items():
-            if name in census.contests:
-                self._advance(name, census.contests[name])
-            elif spec.automatic and census.enabled and game.tick >= census.rests_until.get(name, 0):
+            if name in self.runs:
+                self._advance(name, self.runs[name])
+            elif (
+                spec.automatic
+                and census.enabled
+                and game.tick >= self.history.rests_until.get(name, 0)
+            ):
                 self.start(name)
 
     def start(
@@ -76,17 +93,17 @@ class SimEvents(System):
             [index, guest if (one.party, one.role) == ("subject", "champion") else 0]
             for index, one in enumerate(self.specs[name].participants)
             for _ in range(one.count)
-            if game.draw("contests") < one.chance
+            if game.random("contests") < one.chance
         ]
-        game.census.contests[name] = SimEventRun(game.tick, cast, score, guest, pit=pit, tier=tier)
+        self.runs.create(SimEventRun(name, game.tick, cast, score, guest, pit=pit, tier=tier))
         self._tell(name, "started")
 
     def centre(self, name: str) -> Point:
-        pit = self.game.scenario.pits.get(self.game.census.contests[name].pit or "")
+        pit = self.game.scenario.pits.get(self.runs[name].pit or "")
         return self.game.places.locate(pit.at if pit else self.specs[name].at or "")
 
     def _members(self, name: str, party: str, role: str) -> list[tuple[Participant, Actor | None]]:
-        participants, cast = self.specs[name].participants, self.game.census.contests[name].cast
+        participants, cast = self.specs[name].participants, self.runs[name].cast
         return [
             (participants[index], self.game.actors.get(handle))
             for index, handle in cast
@@ -101,7 +118,7 @@ class SimEvents(System):
 
     def _level(self, name: str, party: str) -> int:
         spec, actor = self._members(name, party, "champion")[0]
-        won = self.game.census.levels_won.get(name, {}).get(party, 0)
+        won = self.history.levels_won.get(name, {}).get(party, 0)
         return self.game.tables.level[actor.slot] if actor else spec.level + won
 
     def _traits(self, name: str, party: str) -> list[str]:
@@ -112,12 +129,12 @@ class SimEvents(System):
 
     def chance(self, name: str) -> float:
         """That the subject wins, were it decided now. Those who have fallen do not count."""
-        rule, contest = self.specs[name].chance, self.game.census.contests[name]
-        total = rule.start + rule.score * contest.score
+        rule, run = self.specs[name].chance, self.runs[name]
+        total = rule.start + rule.score * run.score
         for sign, own, other in ((1, *PARTIES), (-1, *PARTIES[::-1])):
             henchmen, supporters = (
                 sum(
-                    actor.alive if actor else contest.fought_since is None
+                    actor.alive if actor else run.fought_since is None
                     for _, actor in self._members(name, own, role)
                 )
                 for role in ("henchman", "supporter")
@@ -136,36 +153,36 @@ class SimEvents(System):
         return min(max(total, rule.range[0]), rule.range[1])
 
     def _is_for(self, name: str, request: Request) -> bool:
-        return tuple(request.source[:2]) == ("sim_event", self._names.index(name))
+        return isinstance(request.source, FromSimEvent) and request.source.name == name
 
-    def _advance(self, name: str, contest: SimEventRun) -> None:
+    def _advance(self, name: str, run: SimEventRun) -> None:
         game, spec = self.game, self.specs[name]
         away = game.core.population.player_distance(*self.centre(name))
-        if contest.fought_since is not None:
-            if outcome := self._outcome(name, contest):
+        if run.fought_since is not None:
+            if outcome := self._outcome(name, run):
                 self._end(name, outcome, simulated=False)
             elif away > spec.watch_radius * WALKED_AWAY:
                 self.simulate(name)
-            elif contest.pit:
-                pits.run(game, self._names.index(name), contest, self._champions(name))
-        elif contest.sides:
+            elif run.pit:
+                self._pits.run(run, self._champions(name))
+        elif run.sides:
             if not any(self._is_for(name, request) for request in game.census.queue):
-                self._begin_fight(name, contest)
+                self._begin_fight(name, run)
         elif away <= spec.watch_radius and game.census.enabled:
-            self._call_cast(name, contest, spec)
-        elif game.tick - contest.began_at >= game.ticks(spec.life):
+            self._call_cast(name, run, spec)
+        elif game.tick - run.began_at >= game.ticks(spec.life):
             self.simulate(name)
 
     def _corner(self, name: str, party: str) -> Point:
         game, (x, y) = self.game, self.centre(name)
-        pit = game.scenario.pits.get(game.census.contests[name].pit or "")
+        pit = game.scenario.pits.get(self.runs[name].pit or "")
         away = (pit.radius / 2 if pit else APART) * (-1 if party == "subject" else 1)
         return (x + away, y) if game.places.is_open((x + away, y)) else (x, y)
 
-    def _call_cast(self, name: str, contest: SimEventRun, spec: SimEvent) -> None:
-        game, number = self.game, self._names.index(name)
-        guest = game.actors.get(contest.guest)
-        contest.sides = list(spec.sides)
+    def _call_cast(self, name: str, run: SimEventRun, spec: SimEvent) -> None:
+        game = self.game
+        guest = game.actors.get(run.guest)
+        run.sides = list(spec.sides)
         if (
             guest
             and guest.alive
@@ -175,49 +192,50 @@ class SimEvents(System):
                 )
             )
         ):
-            contest.sides = [guest.side, spec.sides[1]]
-            Bands.current().leave(guest)
+            run.sides = [guest.side, spec.sides[1]]
+            self._bands.leave(guest)
             game.core.actors.place(guest.handle, *at, 0, 0, 0, False)
             guest.job.post, guest.job.spot = at, None
-        for place, (index, handle) in enumerate(contest.cast):
+        for place, (index, handle) in enumerate(run.cast):
             one = spec.participants[index]
             if not handle:
-                side = contest.sides[PARTIES.index(one.party)]
+                side = run.sides[PARTIES.index(one.party)]
                 self._manager.request(
                     Request(
-                        ("sim_event", number, place),
+                        FromSimEvent(name, place),
                         self._corner(name, one.party),
                         type=one.type,
                         side=side,
                         forced=True,
                     )
                 )
-        if contest.pit:
-            pits.call_spectators(game, number, contest)
+        if run.pit:
+            self._pits.call_spectators(run)
 
     def _arrived(self, request: Request, npc: Actor) -> None:
-        game, name = self.game, self._names[request.source[1]]
-        contest, place = game.census.contests[name], request.source[2]
+        assert isinstance(request.source, FromSimEvent)
+        game, name = self.game, request.source.name
+        run, place = self.runs[name], request.source.place
         (x, y), (to_x, to_y) = npc.position, self.centre(name)
         npc.job.heading = heading_of(to_x - x, to_y - y)
         game.core.actors.place(npc.handle, x, y, npc.job.heading, 0, 0, False)
         if place is None:
-            contest.extras.append(npc.handle)
+            run.extras.append(npc.handle)
             return
-        one = self.specs[name].participants[contest.cast[place][0]]
+        one = self.specs[name].participants[run.cast[place][0]]
         game.tables.level[npc.slot] = (
             self._level(name, one.party) if one.role == "champion" else one.level
         )
-        issue(npc, one.traits, ())
-        contest.cast[place][1] = npc.handle
+        self._spawning.issue(npc, one.traits, ())
+        run.cast[place][1] = npc.handle
 
-    def _begin_fight(self, name: str, contest: SimEventRun) -> None:
+    def _begin_fight(self, name: str, run: SimEventRun) -> None:
         subject, other = (self.champion(name, party) for party in PARTIES)
         if not (subject and other and subject.alive and other.alive):
             self.simulate(name)
             return
-        contest.fought_since = self.game.tick
-        set_against(subject, other)
+        run.fought_since = self.game.tick
+        self._buddies.set_against(subject, other)
         for party, champion in zip(PARTIES, (subject, other), strict=True):
             for _, henchman in self._members(name, party, "henchman"):
                 if (
@@ -226,53 +244,53 @@ class SimEvents(System):
                     and henchman.side == champion.side
                     and not self.game.tables.band[henchman.slot]
                 ):
-                    Bands.current().join(henchman, champion, "mob")
+                    self._bands.join(henchman, champion, "mob")
         self._tell(name, "fighting")
 
-    def _outcome(self, name: str, contest: SimEventRun) -> Outcome | None:
+    def _outcome(self, name: str, run: SimEventRun) -> Outcome | None:
         subject, other = (self.champion(name, party) for party in PARTIES)
         if not (subject and subject.alive):
             return "other_wins" if other and other.alive else "both_dead"
         if not (other and other.alive):
             return "subject_wins"
-        if [subject.side, other.side] != list(contest.sides):
-            return "subject_dominated" if subject.side != contest.sides[0] else "other_dominated"
-        game, since = self.game, contest.fought_since or 0
-        if pit := game.scenario.pits.get(contest.pit or ""):
+        if [subject.side, other.side] != list(run.sides):
+            return "subject_dominated" if subject.side != run.sides[0] else "other_dominated"
+        game, since = self.game, run.fought_since or 0
+        if pit := game.scenario.pits.get(run.pit or ""):
             return "draw" if game.tick - since >= game.ticks(pit.seconds) else None
         since = max(since, game.tables.hurt_at[subject.slot], game.tables.hurt_at[other.slot])
         return "draw" if game.tick - since >= game.ticks(STALEMATE) else None
 
     def simulate(self, name: str) -> None:
-        won = self.game.draw("contests") < self.chance(name)
+        won = self.game.random("contests") < self.chance(name)
         if (loser := self.champion(name, "other" if won else "subject")) and loser.alive:
             self.game.core.actors.set_health(loser.handle, 0)
-            Deaths.current().process_deaths()
+            self._deaths.process_deaths()
         self._end(name, "subject_wins" if won else "other_wins", simulated=True)
 
     def _end(self, name: str, outcome: Outcome, simulated: bool) -> None:
-        game, census, spec = self.game, self.game.census, self.specs[name]
-        contest, commands = census.contests[name], list(spec.results.get(outcome, ()))
+        game, spec = self.game, self.specs[name]
+        run, commands = self.runs[name], list(spec.results.get(outcome, ()))
         if party := WINNERS.get(outcome):
             if winner := self.champion(name, party):
                 game.tables.level[winner.slot] += 1
-            if not (party == "subject" and contest.guest):
-                won = census.levels_won.setdefault(name, {})
+            if not (party == "subject" and run.guest):
+                won = self.history.levels_won.setdefault(name, {})
                 won[party] = won.get(party, 0) + 1
         self._manager.withdraw(partial(self._is_for, name), "its sim event has ended")
         champions = self._champions(name)
-        if contest.pit:
-            commands += pits.close(game, contest, champions, outcome == "subject_wins")
+        if run.pit:
+            commands += self._pits.close(run, champions, outcome == "subject_wins")
         for champion in champions:
             if champion.alive:
-                Targeting.current().script(champion, None)
-        for npc in filter(None, map(game.actors.get, handles_in(contest))):
-            if npc.job.source and npc.job.source[0] == "sim_event":
+                self._targeting.script(champion, None)
+        for npc in filter(None, map(game.actors.get, handles_in(run))):
+            if isinstance(npc.job.source, FromSimEvent):
                 set_removal(npc, spec.removal)
         self._tell(name, "ended", outcome, simulated)
         at = self.centre(name)
-        del census.contests[name]
-        census.rests_until[name] = game.tick + round(spec.cooldown * game.rate)
+        self.runs.delete(name)
+        self.history.rests_until[name] = game.tick + round(spec.cooldown * game.rate)
         for command in commands:
             try:
                 run_command(game, command)
@@ -282,12 +300,12 @@ class SimEvents(System):
     def _tell(
         self, name: str, state: str, outcome: str | None = None, simulated: bool = False
     ) -> None:
-        contest = self.game.census.contests[name]
+        run = self.runs[name]
         fields = {
             "sim_event": name,
             "state": state,
-            "pit": contest.pit,
-            "tier": contest.tier + 1 if contest.pit else None,
+            "pit": run.pit,
+            "tier": run.tier + 1 if run.pit else None,
             "at": list(self.centre(name)),
         }
         ids: dict[str, int | None] = {

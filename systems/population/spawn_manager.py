@@ -2,16 +2,18 @@
 
 from collections.abc import Callable, Iterator
 
-from ...components import Request, SimEventRun
+from ...components.population import FromSimEvent, FromSpawner, FromSummon, Request, SimEventRun
 from ...config.schema.population import Template
 from ...native import Point
-from ..core import Actor, Archetype, CommandError, Game, Is, System, event
+from ..bands import Bands
+from ..core import Actor, Archetype, CommandError, Game, Is, System, event, system
+from ..core.entities import find_all
 from ..inventory import Inventories
 from ..lifecycle import Deaths, Spawning
-from ..lifecycle.ambient import make_ambient
-from ..lifecycle.spawning import give_mount, spawn, spiral
-from . import summons
-from .channels import candidates, model_of
+from ..lifecycle.ambient import make_ambient, release
+from ..lifecycle.spawning import spiral
+from .channels import Channels, model_of
+from .summons import Summons
 
 SPAWN_REFUSED = event(
     "spawn_refused",
@@ -26,16 +28,32 @@ MOST_TRIES = 60
 RANK_EVERY = 0.5  # seconds
 
 
-def handles_in(contest: SimEventRun) -> list[int]:
+def handles_in(run: SimEventRun) -> list[int]:
     """Of its cast, spectators and beasts, so far as they have come."""
-    return [handle for _, handle in contest.cast if handle] + contest.extras
+    return [handle for _, handle in run.cast if handle] + run.extras
 
 
+@system("spawn_queue")
 class SpawnManager(System):
     """Spawns a few of the requested in each tick, and removes a few of those who are due."""
 
-    def __init__(self, game: Game) -> None:
+    def __init__(
+        self,
+        game: Game,
+        summons: Summons,
+        bands: Bands,
+        channels: Channels,
+        spawning: Spawning,
+        inventories: Inventories,
+        deaths: Deaths,
+    ) -> None:
         super().__init__(game)
+        self._bands = bands
+        self._channels = channels
+        self._spawning = spawning
+        self._inventories = inventories
+        self._summons = summons
+        self._deaths = deaths
         self._per_tick = game.scenario.population.per_tick
         self._going = game.tables.ints("relevances.going")
         self._models = game.tables.ints("labels.model")
@@ -56,11 +74,23 @@ class SpawnManager(System):
         self.game.census.queue.append(request)
         self.game.census.requested += request.count
 
+    def on_died(self, actor: Actor) -> None:
+        if actor.job.source:
+            release(actor)
+
+    on_removed = on_died
+
+    def on_side_changed(self, actor: Actor) -> None:
+        """An NPC that has changed side stays in the world, and so does its mount."""
+        release(actor)
+        if actor.partner and actor.has(Is.RIDING):
+            release(actor.partner)
+
     def sides_held(self) -> Iterator[str]:
         census = self.game.census
         yield from (request.side for request in census.queue if request.side)
-        for contest in census.contests.values():
-            yield from contest.sides
+        for run in find_all(SimEventRun):
+            yield from run.sides
 
     def process(self) -> None:
         game, census = self.game, self.game.census
@@ -86,13 +116,13 @@ class SpawnManager(System):
 
     def _refuse(self, request: Request, reason: str) -> None:
         self.game.census.requested -= request.count
-        if tell := self.on_refusal.get(request.source[0]):
+        if tell := self.on_refusal.get(request.source.kind):
             tell(request, reason)
         self._report(request, reason)
 
     def _report(self, request: Request, reason: str) -> None:
         leader = self.game.actors.get(request.leader)
-        fields = {"source": request.source[0], "count": request.count, "reason": reason}
+        fields = {"source": request.source.kind, "count": request.count, "reason": reason}
         self.game.events.emit(
             SPAWN_REFUSED, (request.at[0], request.at[1]), fields, leader.id if leader else None
         )
@@ -103,7 +133,7 @@ class SpawnManager(System):
         game, leader = self.game, self.game.actors.get(request.leader)
         if leader and request.leader_summoned:
             data = game.scenario.summons[request.summon or ""]
-            size = summons.band_size(leader)
+            size = self._bands.size(leader)
             if data.band and size < data.band_size:
                 for number in range(size, size + MOST_TRIES):
                     yield spiral(game, leader.position, radius, number)
@@ -135,13 +165,13 @@ class SpawnManager(System):
         """Returns why it cannot."""
         game, channel = self.game, self.game.scenario.channels.get(request.channel or "")
         options = (
-            candidates(game, request.channel, request.area)
+            self._channels.candidates(request.channel, request.area)
             if request.channel
             else [Template(type=request.type or "")]
         )
         if not options or game.actors.is_full:
             return "the world is full" if options else NO_TEMPLATE
-        template = options[int(game.draw("templates") * len(options))]
+        template = options[int(game.random("templates") * len(options))]
         archetype = game.archetypes[template.type]
         side = request.side or (channel and channel.side) or template.side
         if not side:
@@ -149,29 +179,28 @@ class SpawnManager(System):
         at = self._find_place(request, archetype, unseen)
         if at is None:
             return "there is no free place near by" + " that is off screen" * request.off_screen
-        duties = None if request.origin is None else game.origins[request.origin]
+        spawn_options = None if request.origin is None else game.origins[request.origin]
         heading = (
-            360 * game.draw("templates")
-            if duties is None or duties.heading is None
-            else duties.heading
+            360 * game.random("templates")
+            if spawn_options is None or spawn_options.heading is None
+            else spawn_options.heading
         )
-        npc = spawn(
-            game,
+        npc = self._spawning.spawn(
             archetype,
             side,
             at,
             heading,
             None,
-            request.source[1] if request.source[0] == "spawner" else None,
+            request.source.row if isinstance(request.source, FromSpawner) else None,
         )
         request.count -= 1
         game.census.requested -= 1
         make_ambient(npc, request.source, request.removal)
         if request.origin is not None:
-            Spawning.current().assign(npc, request.origin)
+            self._spawning.assign(npc, request.origin)
         self._fit_out(npc, template, request)
-        self.on_arrival[request.source[0]](request, npc)
-        if mount := template.mount or (duties and duties.mount):
+        self.on_arrival[request.source.kind](request, npc)
+        if mount := template.mount or (spawn_options and spawn_options.mount):
             self._seat(npc, mount, request.removal, request.forced)
         return None
 
@@ -187,16 +216,16 @@ class SpawnManager(System):
             if channel.tables:
                 least, most = game.census.difficulty
                 game.tables.level[npc.slot] = least + int(
-                    game.draw("templates") * (most - least + 1)
+                    game.random("templates") * (most - least + 1)
                 )
-            Inventories.current().issue(npc, (), channel.items)
+            self._inventories.issue(npc, (), channel.items)
             for buff in channel.buffs:
-                Inventories.current().add_buff(npc, buff)
+                self._inventories.add_buff(npc, buff)
 
     def _seat(self, rider: Actor, kind: str, removal: str | None, forced: bool) -> None:
         """A mount takes a place in the budget. With none left, the rider walks."""
-        if (forced or self.room > 0) and (mount := give_mount(rider, kind)):
-            make_ambient(mount, ("summon", 0), removal or "off_screen")
+        if (forced or self.room > 0) and (mount := self._spawning.give_mount(rider, kind)):
+            make_ambient(mount, FromSummon(), removal or "off_screen")
 
     def _bring_retinue(self, captain: Actor | None) -> None:
         if captain is None or not captain.alive:
@@ -206,7 +235,7 @@ class SpawnManager(System):
                 self._seat(captain, trait.mount, "far", forced=captain.job.source is None)
             if gang := trait.gang:
                 request = Request(
-                    ("summon", 0),
+                    FromSummon(),
                     captain.position,
                     gang.count,
                     channel=gang.channel,
@@ -220,7 +249,7 @@ class SpawnManager(System):
                     self._report(request, error.message)
 
     def summon(self, request: Request) -> None:
-        self.request(summons.completed(self.game, request, self.room))
+        self.request(self._summons.completed(request, self.room))
 
     def withdraw(self, unwanted: Callable[[Request], bool], reason: str) -> None:
         census = self.game.census
@@ -233,9 +262,11 @@ class SpawnManager(System):
         """Drops every request, and has every ambient NPC removed, but for those of the sim events
         that are under way, with their gangs and mounts. Returns how many are to go."""
         game, census = self.game, self.game.census
-        cast = {handle for contest in census.contests.values() for handle in handles_in(contest)}
+        cast = {handle for run in find_all(SimEventRun) for handle in handles_in(run)}
         self.withdraw(
-            lambda request: request.source[0] != "sim_event" and request.leader not in cast,
+            lambda request: (
+                not isinstance(request.source, FromSimEvent) and request.leader not in cast
+            ),
             "the ambient NPCs were cleared",
         )
         ambient = [actor for actor in game.actors if actor.job.source]
@@ -262,4 +293,4 @@ class SpawnManager(System):
                 partner and (partner.job.source is None or partner.has(Is.HAS_TARGET))
             )
             if npc.job.source and (cleared or not (needed or npc.on_screen)):
-                Deaths.current().remove(npc, before_senses=True)
+                self._deaths.remove(npc, before_senses=True)

@@ -4,13 +4,13 @@ import math
 from collections.abc import Sequence
 from functools import partial
 
-from ...components import Request
-from ...config.loading.faults import Complaint
+from ...components.population import FromSpawner, Request
+from ...config.loading.faults import ValidationIssue
 from ...config.schema.population import SpawnerSpec
 from ...native import Point, enumeration
-from ..core import Actor, Game, System
+from ..core import Actor, Game, System, system
 from ..map import random_point, set_door
-from .channels import alarm_area, alarm_level, candidates
+from .channels import Channels
 from .spawn_manager import NO_BUDGET, NO_TEMPLATE, SpawnManager
 
 VERDICTS = dict(
@@ -29,11 +29,13 @@ FEW = 32
 MOST_TRIES = 200
 
 
+@system("spawners")
 class Spawners(System):
     """Queues a request for each spawner whose checks pass, going round so that none is starved."""
 
-    def __init__(self, game: Game) -> None:
+    def __init__(self, game: Game, manager: SpawnManager, channels: Channels) -> None:
         super().__init__(game)
+        self._channels = channels
         scenario, tables = game.scenario, game.tables
         self.names = game.events.names.spawners
         self.rows = {name: row for row, name in enumerate(self.names)}
@@ -52,35 +54,37 @@ class Spawners(System):
         self._each_tick = max(math.ceil(len(self.names) / self._interval), FEW)
         specs = (spec for spec in scenario.spawners for _ in range(spec.count))
         self._urgent = [row for row, spec in enumerate(specs) if spec.urgent]
-
-    def connect(self) -> None:
-        self._manager = SpawnManager.current()
+        self._manager = manager
         self._manager.on_arrival["spawner"] = self._arrived
         self._manager.on_refusal["spawner"] = self._refused
 
-    def populate(self) -> list[Complaint]:
+    def populate(self) -> list[ValidationIssue]:
         """Puts them on the map of a new world, and says for which there was no ground."""
-        game, complaints = self.game, list[Complaint]()
+        game, issues = self.game, list[ValidationIssue]()
         for kind, spec in enumerate(game.scenario.spawners):
             for _ in range(spec.count):
                 at = game.places.locate(spec.at) if spec.at else self._scatter(spec)
                 if at is None:
-                    complaints.append((("spawners", kind, "within"), "has no open ground"))
+                    issues.append((("spawners", kind, "within"), "has no open ground"))
                     break
                 game.core.population.add_spawner(
                     *at, kind, spec.max, self.predicates.get(spec.predicate or "", 0), spec.enabled
                 )
-        return complaints
+        return issues
 
     def _scatter(self, spec: SpawnerSpec) -> Point | None:
         game = self.game
         places = (
-            random_point(game.places.areas[spec.within or ""], partial(game.draw, "spawners"))
+            random_point(game.places.areas[spec.within or ""], partial(game.random, "spawners"))
             for _ in range(MOST_TRIES)
         )
         return next((at for at in places if at and game.places.is_open(at)), None)
 
-    def prefill(self) -> None:
+    def on_started(self) -> None:
+        if self.game.scenario.population.prefill:
+            self._prefill()
+
+    def _prefill(self) -> None:
         game, manager = self.game, self._manager
         for _ in range(max((spec.max for spec in game.scenario.spawners), default=0)):
             before = game.census.living
@@ -119,7 +123,7 @@ class Spawners(System):
 
     def _request(self, row: int) -> None:
         game, spec, at = self.game, self.spec(row), self.place(row)
-        area = alarm_area(game, spec.alarm_area, at)
+        area = self._channels.alarm_area(spec.alarm_area, at)
         if not game.places.is_open(at) or self._supply_fault(spec, area):
             return
         bands = game.scenario.predicates.get(spec.predicate or "", ())
@@ -128,7 +132,7 @@ class Spawners(System):
         )
         self._manager.request(
             Request(
-                ("spawner", row),
+                FromSpawner(row),
                 at,
                 type=spec.type,
                 channel=spec.channel,
@@ -158,9 +162,9 @@ class Spawners(System):
         return [row for row, x in enumerate(xs) if x0 <= x <= x1 and y0 <= ys[row] <= y1]
 
     def _supply_fault(self, spec: SpawnerSpec, area: str | None) -> tuple[str, str] | None:
-        if spec.alarm is not None and (level := alarm_level(self.game, area)) not in spec.alarm:
+        if spec.alarm is not None and (level := self._channels.alarm_level(area)) not in spec.alarm:
             return "alarm", f"the alarm level is {level}"
-        if spec.channel and not candidates(self.game, spec.channel, area):
+        if spec.channel and not self._channels.candidates(spec.channel, area):
             return "no_template", NO_TEMPLATE
         return None
 
@@ -188,7 +192,7 @@ class Spawners(System):
             return "predicate", fault
         if game.tables.filled[row] >= spec.max:
             return "full", f"it has all its {spec.max}"
-        if supply := self._supply_fault(spec, alarm_area(game, spec.alarm_area, at)):
+        if supply := self._supply_fault(spec, self._channels.alarm_area(spec.alarm_area, at)):
             return supply
         if room <= 0:
             return "budget", NO_BUDGET
@@ -198,11 +202,13 @@ class Spawners(System):
         return ("waiting", f"its next look is in {left / game.rate:.1f} s") if left > 0 else None
 
     def _refused(self, request: Request, reason: str) -> None:
-        self.game.tables.filled[request.source[1]] -= request.count
-        self.game.census.setbacks[request.source[1]] = reason
+        assert isinstance(request.source, FromSpawner)
+        self.game.tables.filled[request.source.row] -= request.count
+        self.game.census.setbacks[request.source.row] = reason
 
     def _arrived(self, request: Request, npc: Actor) -> None:
-        game, row = self.game, request.source[1]
+        assert isinstance(request.source, FromSpawner)
+        game, row = self.game, request.source.row
         spec, origin = self.spec(row), game.scenario.map.origin
         game.census.setbacks.pop(row, None)
         if spec.closet:

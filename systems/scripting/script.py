@@ -7,9 +7,10 @@ from typing import Any
 
 import structlog
 
+from ...components.scripting import CuedCommand, ScriptProgress
 from ...config.checks.script import ACTOR_FIELDS
-from ...config.schema.scenario import Cue, borrowed, split_cue
-from ..core import NOWHERE, CommandError, Game, System, event
+from ...config.schema.scenario import ScriptTrigger, borrowed, split_trigger
+from ..core import NOWHERE, CommandError, Game, System, event, system
 from ..core.commands import run_command
 from ..core.events import Event
 
@@ -27,13 +28,15 @@ MOST_CUED = 1000
 log = structlog.get_logger()
 
 
+@system("script")
 class Script(System):
     """Runs each entry before the first tick that starts at or after its time, or its event."""
 
     def __init__(self, game: Game) -> None:
         super().__init__(game)
-        halves = [split_cue(entry) for entry in game.scenario.script]
-        self._cues = [Cue.model_validate(cue) for cue, _ in halves]
+        self._progress = game.singleton(ScriptProgress)
+        halves = [split_trigger(entry) for entry in game.scenario.script]
+        self._cues = [ScriptTrigger.model_validate(cue) for cue, _ in halves]
         self._commands = [command for _, command in halves]
         times = sorted(
             (cue.time, index) for index, cue in enumerate(self._cues) if cue.time is not None
@@ -50,15 +53,13 @@ class Script(System):
         return math.ceil(seconds * self.game.rate - ROUNDING)
 
     def process(self) -> None:
-        game, agenda = self.game, self.game.agenda
-        while (
-            agenda.script_done < len(self._timed) and self._timed[agenda.script_done][0] < game.tick
-        ):
-            index = self._timed[agenda.script_done][1]
-            agenda.script_done += 1
+        game, progress = self.game, self._progress
+        while progress.done < len(self._timed) and self._timed[progress.done][0] < game.tick:
+            index = self._timed[progress.done][1]
+            progress.done += 1
             self._run(index, self._commands[index])
-        while agenda.cued and agenda.cued[0][0] < game.tick:
-            _, index, command = agenda.cued.pop(0)
+        while progress.cued and progress.cued[0].tick < game.tick:
+            _, index, command = progress.cued.pop(0)
             self._run(index, command)
 
     def _run(self, index: int, command: dict[str, Any]) -> None:
@@ -86,14 +87,14 @@ class Script(System):
         return bool(happened.get(field) == wanted)
 
     def _hear(self, happened: Event, at: Sequence[float]) -> None:
-        game, agenda = self.game, self.game.agenda
+        game, progress = self.game, self._progress
         for index in self._by_event[happened["kind"]]:
             cue = self._cues[index]
-            if index in agenda.cues_spent or not all(
+            if index in progress.spent or not all(
                 self._matches(happened, *pair) for pair in cue.when.items()
             ):
                 continue
-            if len(agenda.cued) >= MOST_CUED:
+            if len(progress.cued) >= MOST_CUED:
                 if not self._overflowed:
                     log.warning(
                         "too many script entries are waiting, so some are dropped",
@@ -103,14 +104,14 @@ class Script(System):
                 self._overflowed = True
                 return
             if cue.once:
-                agenda.cues_spent.append(index)
+                progress.spent.append(index)
             lent = {"at": [round(along, 3) for along in at]} | happened
             command = {
                 key: lent.get(field) if (field := borrowed(value)) else value
                 for key, value in self._commands[index].items()
             }
             insort(
-                agenda.cued,
-                (game.tick + self._tick_of(cue.after), index, command),
-                key=lambda cued: cued[0],
+                progress.cued,
+                CuedCommand(game.tick + self._tick_of(cue.after), index, command),
+                key=lambda cued: cued.tick,
             )

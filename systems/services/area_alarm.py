@@ -4,7 +4,7 @@ from pydantic import Field
 
 from ...config.schema.values import Record
 from ..alarms import Alarms
-from ..core import Actor, Archetype
+from ..core import Actor, Archetype, Game
 from ..core.tuning import whole_looks
 from .service import Service, service
 
@@ -15,9 +15,13 @@ class Tuning(Record):
     )
 
 
-@service("area_alarm", Tuning)
+@service("area_alarm", tuning=Tuning)
 class AreaAlarm(Service[Tuning]):
     """Learns of its area's alarm, and keeps that up while it sees its target there."""
+
+    def __init__(self, game: Game, alarms: Alarms) -> None:
+        super().__init__(game)
+        self._alarms = alarms
 
     def prepare(self, archetype: Archetype, tuning: Tuning) -> None:
         game = self.game
@@ -29,4 +33,4 @@ class AreaAlarm(Service[Tuning]):
         return self.game.core.perception.alarm_news()
 
     def serve(self, npc: Actor, tuning: Tuning) -> None:
-        Alarms.current().learn(npc)
+        self._alarms.learn(npc)

@@ -2,10 +2,10 @@
 
 from pydantic import Field
 
-from ...components import Disturbance
+from ...components.perception import Disturbance
 from ...config.schema.values import Record
 from ...native import Wake
-from ..core import Actor, Archetype, Is
+from ..core import Actor, Archetype, Game, Is
 from ..core.tuning import whole_looks
 from ..targeting import Targeting
 from .service import Service, service
@@ -15,9 +15,13 @@ class UpkeepTuning(Record):
     interval: float = Field(0.5, ge=0, le=60, description="Between two tests.")
 
 
-@service("band_upkeep", UpkeepTuning)
+@service("band_upkeep", tuning=UpkeepTuning)
 class BandUpkeep(Service[UpkeepTuning]):
     """When it has fallen far behind its place, hurries back, and has its leader wait."""
+
+    def __init__(self, game: Game, targeting: Targeting) -> None:
+        super().__init__(game)
+        self._targeting = targeting
 
     def prepare(self, archetype: Archetype, tuning: UpkeepTuning) -> None:
         game = self.game
@@ -30,19 +34,17 @@ class BandUpkeep(Service[UpkeepTuning]):
 
     def serve(self, npc: Actor, tuning: UpkeepTuning) -> None:
         npc.signal(Wake.DISPLACED)
-        ask_leader_to_wait(npc)
+        ask_leader_to_wait(self._targeting, npc)
 
 
-def ask_leader_to_wait(npc: Actor) -> None:
+def ask_leader_to_wait(targeting: Targeting, npc: Actor) -> None:
     game, leader = npc.game, npc.game.actors.get(npc.band.leader)
     if (
         leader
         and leader.alive
         and not leader.type.player
         and not leader.has(Is.AWAITING_BAND | Is.ROUSED)
-        and game.scenario.formations[npc.band.type or ""].waits
+        and game.scenario.formations[npc.band.formation or ""].waits
         and not leader.is_waiting_on("waited")
     ):
-        Targeting.current().offer(
-            leader, Disturbance("straggler", npc.position, npc.handle, game.tick)
-        )
+        targeting.offer(leader, Disturbance("straggler", npc.position, npc.handle, game.tick))

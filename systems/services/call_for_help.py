@@ -2,6 +2,7 @@
 
 from pydantic import Field
 
+from ...components.services import HelpCall
 from ...config.schema.values import Metres, Record, Seconds
 from ...native import SLOT_BITS
 from ..core import Actor, Archetype, event
@@ -21,7 +22,7 @@ class Tuning(Record):
     cooldown: Seconds = Field(5.0, description="Before it calls again about the same enemy.")
 
 
-@service("call_for_help", Tuning)
+@service("call_for_help", tuning=Tuning)
 class CallForHelp(Service[Tuning]):
     """While it sees its target, tells allies near by who have none."""
 
@@ -36,10 +37,11 @@ class CallForHelp(Service[Tuning]):
         game, perception = self.game, self.game.core.perception
         target = game.tables.target[npc.slot]
         enemy = target >> SLOT_BITS
-        state = npc.services
-        if state.called_about == target and game.tick < state.calls_again_at:
+        assert npc.services is not None
+        last = npc.services.help_call
+        if last and last.about == target and game.tick < last.again_at:
             return
-        state.called_about, state.calls_again_at = target, game.tick + game.ticks(tuning.cooldown)
+        npc.services.help_call = HelpCall(target, game.tick + game.ticks(tuning.cooldown))
         told = perception.tell_allies(npc.handle, target)
         npc.emit(
             CALLED, target=enemy, told=[game.tables.handle[ally] >> SLOT_BITS for ally in told]

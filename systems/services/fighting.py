@@ -17,7 +17,7 @@ class WeaponTuning(Record):
     range: Metres = Field(6.0, description="How far off it sees a weapon lying.")
 
 
-@service("look_for_weapons", WeaponTuning)
+@service("look_for_weapons", tuning=WeaponTuning)
 class LookForWeapons(Service[WeaponTuning]):
     """In a fight with no loaded weapon, may go for one that lies near by."""
 
@@ -40,7 +40,7 @@ class LookForWeapons(Service[WeaponTuning]):
         ):
             row = game.core.combat.nearest_weapon(npc.handle, tuning.range)
             if row >= 0:
-                npc.tracker.ward = game.tables.drop_handle[row] >> SLOT_BITS
+                npc.tracker.wanted_drop = game.tables.drop_handle[row] >> SLOT_BITS
                 npc.set_condition(Is.GUARDING | Is.TAUNTING, False)
                 npc.set_condition(Is.FETCHING, True)
 
@@ -50,12 +50,13 @@ class CatalystTuning(Record):
     cooldown: Seconds = Field(20.0, description="Before it reacts to the same thing again.")
 
 
-@service("catalysts", CatalystTuning)
+@service("catalysts", tuning=CatalystTuning)
 class Catalysts(Service[CatalystTuning]):
     """Looks out for the fire and the beasts that its traits name."""
 
-    def __init__(self, game: Game) -> None:
+    def __init__(self, game: Game, inventories: Inventories) -> None:
         super().__init__(game)
+        self._inventories = inventories
         self._met: dict[int, int] = {}
 
     def prepare(self, archetype: Archetype, tuning: CatalystTuning) -> None:
@@ -69,4 +70,4 @@ class Catalysts(Service[CatalystTuning]):
         return list(self._met)
 
     def serve(self, npc: Actor, tuning: CatalystTuning) -> None:
-        Inventories.current().meet_catalyst(npc, CATALYSTS[self._met[npc.slot]], tuning.cooldown)
+        self._inventories.meet_catalyst(npc, CATALYSTS[self._met[npc.slot]], tuning.cooldown)

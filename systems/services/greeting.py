@@ -1,17 +1,19 @@
 """The greeting of a neutral NPC, which it has by its type and not by its list of services."""
 
-from ..core import Game, System
+from ..core import Game, System, system
 from ..inventory import Inventories
 from ..perception import say
 
 ATTENTION_SECONDS = 4.0
 
 
+@system("greetings")
 class Greetings(System):
     """Has each who has yet to greet a player do so, when one comes near."""
 
-    def __init__(self, game: Game) -> None:
+    def __init__(self, game: Game, inventories: Inventories) -> None:
         super().__init__(game)
+        self._inventories = inventories
         greeters = [
             (archetype, archetype.spec.greeting)
             for archetype in game.archetypes.values()
@@ -27,9 +29,9 @@ class Greetings(System):
             greeting = npc.type.greeting
             if greeting is None or not (say(npc, greeting.line) or npc.type.talk.silent):
                 continue
-            Inventories.current().set_greets(npc, False)
+            self._inventories.set_greets(npc, False)
             game.core.perception.force_attention(
                 npc.handle, player.handle, game.ticks(ATTENTION_SECONDS)
             )
             if greeting.item and greeting.item in npc.inventory.items:
-                Inventories.current().hand_over(greeting.item, npc, player, "given")
+                self._inventories.hand_over(greeting.item, npc, player, "given")

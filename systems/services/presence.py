@@ -12,7 +12,7 @@ class ScreenTuning(Record):
     interval: float = Field(0.1, ge=0, le=60, description="Between two checks.")
 
 
-@service("on_screen", ScreenTuning)
+@service("on_screen", tuning=ScreenTuning)
 class OnScreen(Service[ScreenTuning]):
     """Keeps its `on_screen` field, from which its `priority` and its time out of view follow."""
 
@@ -34,7 +34,7 @@ class RemovalTuning(Record):
     interval: float = Field(0.5, ge=0, le=60, description="Between two tests.")
 
 
-@service("removal", RemovalTuning)
+@service("removal", tuning=RemovalTuning)
 class RemovalCheck(Service[RemovalTuning]):
     """Has an ambient NPC removed once its rule is met, and notices when it has strayed."""
 

@@ -4,14 +4,19 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable
 from typing import Any, ClassVar, Generic, TypeVar
 
-from ...config.schema.values import Record
-from ..core import Actor, Archetype, Game, System
+from pydantic import Field, create_model
+
+from ...components.registry import PluginError, Registry
+from ...config.schema.values import Record, Seconds
+from ..core import Actor, Archetype, Game, System, system
+from ..core.system import check_every
 
 T = TypeVar("T", bound=Record)
+D = TypeVar("D")
 
 
 class Service(ABC, Generic[T]):
-    """A test in C, and what to do for those who pass it. The docstring is its summary."""
+    """A test in C, and what to do for the NPCs that pass it. The docstring is its summary."""
 
     tuning_model: ClassVar[type[Record]]
 
@@ -24,43 +29,109 @@ class Service(ABC, Generic[T]):
 
     @abstractmethod
     def wanted(self) -> list[int]:
-        """The slots of those who have passed the test in this tick."""
+        """The slots of the NPCs that have passed the test in this tick."""
 
     @abstractmethod
     def serve(self, npc: Actor, tuning: T) -> None: ...
 
 
-S = TypeVar("S", bound=type[Service[Any]])
-SERVICES: dict[str, type[Service[Any]]] = {}
+class TimedService:
+    """A function that is called for each living NPC that has it, whenever its time is due."""
+
+    tuning_model: ClassVar[type[Record]]
+    function: ClassVar[Callable[[Any], object]]
 
 
-def service(name: str, tuning: type[Record]) -> Callable[[S], S]:
-    def declare(cls: S) -> S:
-        cls.tuning_model = tuning
-        SERVICES[name] = cls
-        return cls
+SERVICES = Registry[type[Service[Any]] | type[TimedService]]("service")
+
+
+def service(name: str, every: float = 1.0, tuning: type[Record] | None = None) -> Callable[[D], D]:
+    """Declares a function of an NPC, which is called once in `every` so many seconds.
+
+    Ours that need to run for thousands are classes that extend `Service`, with a `tuning` model.
+    """
+
+    def declare(declared: D) -> D:
+        made: Any = declared
+        if tuning and isinstance(made, type) and issubclass(made, Service):
+            made.tuning_model = tuning
+        elif callable(made) and not isinstance(made, type) and tuning is None:
+            check_every("service", name, every)
+            interval = Field(float(every), description="Seconds between two runs for one NPC.")
+            model = create_model("Tuning", __base__=Record, interval=(Seconds, interval))
+            members = {"__doc__": made.__doc__, "function": made, "tuning_model": model}
+            made = type(name, (TimedService,), members)
+        else:
+            raise PluginError(f'the service "{name}" should be a function of an NPC')
+        SERVICES.declare(name, made, declared.__module__, source=declared)
+        return declared
 
     return declare
 
 
+@system("services")
 class Services(System):
-    """Runs each service for those whose test has passed."""
+    """Runs each service for the NPCs that have passed its test, or whose time for it is due."""
 
     def __init__(self, game: Game) -> None:
         super().__init__(game)
-        self._services = []
+        self._tested: list[tuple[Service[Any], dict[str, Record]]] = []
+        self._functions: dict[str, Callable[[Any], object]] = {}
+        # By type and then timed service: the ticks between two runs.
+        self._intervals: dict[str, dict[str, int]] = {}
+        # By tick: the handle and the service of each run. It follows from the ServiceSets.
+        self._runs: dict[int, list[tuple[int, str]]] = {}
         for name, cls in SERVICES.items():
-            made, tunings = cls(game), {}
-            for archetype in game.archetypes.values():
-                if name in archetype.spec.services and not archetype.spec.player:
-                    tunings[archetype.name] = cls.tuning_model.model_validate(
-                        archetype.spec.services[name]
-                    )
-                    made.prepare(archetype, tunings[archetype.name])
-            self._services.append((made, tunings))
+            tunings: dict[str, Any] = {
+                archetype.name: cls.tuning_model.model_validate(archetype.spec.services[name])
+                for archetype in game.archetypes.values()
+                if name in archetype.spec.services and not archetype.spec.player
+            }
+            if issubclass(cls, Service):
+                made = game.systems.build(cls)
+                for kind, tuning in tunings.items():
+                    made.prepare(game.archetypes[kind], tuning)
+                self._tested.append((made, tunings))
+                continue
+            self._functions[name] = game.guard.wrap("service", name, cls.function, defers=False)
+            for kind, tuning in tunings.items():
+                self._intervals.setdefault(kind, {})[name] = game.ticks(tuning.interval)
+
+    def on_spawned(self, npc: Actor) -> None:
+        if self._intervals and npc.services:
+            self._start_timers(npc)
+
+    def on_restored(self) -> None:
+        for npc in self.game.actors:
+            if npc.services and (self._intervals or npc.services.due):
+                self._start_timers(npc)
+
+    def _start_timers(self, npc: Actor) -> None:
+        """Its id staggers the first runs. A saved due time is kept, if it is soon enough."""
+        assert npc.services is not None
+        now, old, due = self.game.tick, npc.services.due or {}, {}
+        for name, ticks in sorted(self._intervals.get(npc.archetype.name, {}).items()):
+            at = old.get(name, 0)
+            due[name] = at if 0 < at <= now + ticks else now + 1 + npc.id % ticks
+            self._runs.setdefault(due[name], []).append((npc.handle, name))
+        npc.services.due = due or None
 
     def process(self) -> None:
-        for made, tunings in self._services:
+        actors = self.game.actors
+        for made, tunings in self._tested:
             for slot in made.wanted():
-                npc = self.game.actors.at(slot)
+                npc = actors.at(slot)
                 made.serve(npc, tunings[npc.archetype.name])
+        if self._runs:
+            self._run_timed()
+
+    def _run_timed(self) -> None:
+        game = self.game
+        for handle, name in sorted(self._runs.pop(game.tick, ())):
+            npc = game.actors.get(handle)
+            if npc is None or npc.services is None or npc.services.due is None:
+                continue
+            again = npc.services.due[name] = game.tick + self._intervals[npc.archetype.name][name]
+            self._runs.setdefault(again, []).append((handle, name))
+            if npc.alive:
+                self._functions[name](npc)

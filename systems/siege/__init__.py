@@ -1,7 +1,7 @@
 """Walled cities, the engines brought against them, and the minds that attack and defend them."""
 
-from . import commands, dispatch
+from . import commands, dispatch, queries
 from .sieges import Sieges
 from .works import SiegeWorks
 
-__all__ = ["SiegeWorks", "Sieges", "commands", "dispatch"]
+__all__ = ["SiegeWorks", "Sieges", "commands", "dispatch", "queries"]

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from ...components import Assault, EntryPoint
+from ...components.siege import Assault, EntryPoint
 from ...native import separation
 from ..armies import Group
 from ..armies import orders as field
@@ -66,13 +66,13 @@ def _support(work: Work, groups: list[Group], out: float) -> None:
 
 
 def _spare_ram(work: Work) -> Piece | None:
-    rams = (one for one in SiegeWorks.current().engines() if one.what == "ram" and not one.group)
+    rams = (one for one in work.site.works.engines() if one.what == "ram" and not one.group)
     return next((ram for ram in rams if separation(ram.at, work.wall.at) < STAGING + FETCHES), None)
 
 
 def time_to_destruction(group: Group, gate: Wall, ram: Piece | None) -> float:
     """Travel and battering. With `ram`, by way of fetching that."""
-    troops, own = group.troops, SiegeWorks.current().engine_of(group)
+    troops, own = group.troops, gate.site.works.engine_of(group)
     files = min(max(gate.shape.width / troops.spacing, 1), AT_THE_GATE)
     rate = troops.breaks * group.count * TELLING or troops.drill.battering * min(
         group.count, files * (troops.ranks + 1)
@@ -89,8 +89,7 @@ def time_to_destruction(group: Group, gate: Wall, ram: Piece | None) -> float:
     )
 
 
-def _ram_crew(groups: list[Group]) -> Group | None:
-    works = SiegeWorks.current()
+def _ram_crew(works: SiegeWorks, groups: list[Group]) -> Group | None:
     return next(
         (group for group in groups if (own := works.engine_of(group)) and own.what == "ram"), None
     )
@@ -140,7 +139,7 @@ def gate_assault(work: Work) -> bool:
     else:
         _send(sent, gate, "has the least time to destruction")
     others = [group for group in work.groups if group is not sent]
-    if sent.can("gate_crusher") and (crew := _ram_crew(others)):
+    if sent.can("gate_crusher") and (crew := _ram_crew(work.site.works, others)):
         others.remove(crew)
         _send(crew, gate, "brings its ram up beside the gate crusher")
     out = CLOSE_UP if seconds < CLOSES_UP_IN else STAGING + ELBOWS

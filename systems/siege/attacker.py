@@ -2,7 +2,7 @@
 
 from statistics import median_low
 
-from ...components import Assault, EntryPoint
+from ...components.siege import Assault, EntryPoint
 from ...native import separation
 from ..armies import Group
 from ..armies.analyser import Situation
@@ -12,7 +12,6 @@ from .hints import NEAR_FOCUS
 from .plans import Card, plan
 from .settlement import settle
 from .site import Site, Wall
-from .works import SiegeWorks
 
 OBJECTIVE, AIR = "take the city", "strike the walls"
 # The score at which a lane is worth climbing beside a gate.
@@ -81,8 +80,8 @@ def _uncross(site: Site, groups: list[Group]) -> None:
                 first.unit.state["entry"], second.unit.state["entry"] = other.entry, one.entry
 
 
-def _to_storm(group: Group, entry: EntryPoint) -> None:
-    if (works := SiegeWorks.current()).engine_of(group) and entry.open:
+def _to_storm(site: Site, group: Group, entry: EntryPoint) -> None:
+    if (works := site.works).engine_of(group) and entry.open:
         works.leave_engine(group)
     entry.turns_given += 1
     _join(group, "storm", entry, turn=entry.turns_given)
@@ -104,7 +103,7 @@ def _run_assaults(site: Site, groups: list[Group]) -> None:
         if entry.open:
             for group in entries.takers(site, entry, groups):
                 if group.handle == assault.sent or not group.can("avoids_melee"):
-                    _to_storm(group, entry)
+                    _to_storm(site, group, entry)
             site.siege.assaults.remove(assault)
             for group in work.groups:
                 if group.tactic != "storm":
@@ -133,7 +132,7 @@ def _has_use(site: Site, engine: str) -> bool:
 
 
 def _run_reserves(site: Site, groups: list[Group]) -> None:
-    works, waiting = SiegeWorks.current(), [group for group in groups if group.tactic == "reserves"]
+    works, waiting = site.works, [group for group in groups if group.tactic == "reserves"]
     for group in waiting:
         if (engine := works.engine_of(group)) and not _has_use(site, engine.what):
             works.leave_engine(group)
@@ -148,7 +147,7 @@ def _run_reserves(site: Site, groups: list[Group]) -> None:
     makers = {assault.entry: assault.tactic for assault in site.siege.assaults}
     for group, entry in storming.reserves(site, waiting, groups):
         if entry.open:
-            _to_storm(group, entry)
+            _to_storm(site, group, entry)
         else:
             _join(group, makers[entry.id], entry)
 
@@ -183,7 +182,7 @@ def attack(site: Site, situation: Situation, beat: int) -> None:
             and (beat + number) % 5 == 0
             and (guns_go_in or site.has_entered(group))
         ):
-            SiegeWorks.current().leave_engine(group)
+            site.works.leave_engine(group)
             group.hand_to("settlement")
         group.unit.objective = AIR if group.tactic == "flyers" else OBJECTIVE
     situation.alliance.attacks = True

@@ -10,11 +10,10 @@ from ..armies import orders as field
 from ..armies.vectors import dot, right_of
 from . import orders
 from .site import Site, Wall
-from .works import SiegeWorks
 
 # In metres: kept from each edge of the top, how far off a post may be from where it is wanted, and
 # the least that is worth a shift.
-MARGIN, FARTHEST, WORTH_A_SHIFT = 0.2, 60.0, 10.0
+MARGIN, MAX_COORDINATE, WORTH_A_SHIFT = 0.2, 60.0, 10.0
 # A group with an enemy this near stays in its lane.
 PINNED = 12.0
 # Seconds between two shifts.
@@ -32,7 +31,7 @@ def wall_post(
 ) -> tuple[Span, Wall, int] | None:
     """The nearest free room on the wall: its middle and width, a piece of it, and the files."""
     files = math.ceil(count / max(int((site.city.thickness - 2 * MARGIN) / spacing + 1e-6), 1))
-    best, least, half = None, FARTHEST, files * spacing / 2
+    best, least, half = None, MAX_COORDINATE, files * spacing / 2
     for row in _stretches(site):
         first, across = row[0].shape, right_of(row[0].shape.out)
         origin = dot(first.at, across)
@@ -88,11 +87,11 @@ def _shoot(group: Group) -> None:
 
 def man_wall(site: Site, group: Group, comrades: Sequence[Group]) -> None:
     """For one that is on the wall, or on its way along it."""
-    works, foe = SiegeWorks.current(), group.other(group.nearest)
+    works, foe = site.works, group.other(group.nearest)
     if group.order != "hold" or foe is None:
         return
     if group.gap < PINNED:
-        orders.pour(group)
+        orders.pour(site.works, group)
     for dock in site.siege.docks:
         if dock.kind == "ladder" and orders.is_beside(group, ladder := works.piece(dock.row)):
             orders.throw_down(group, ladder, site.pieces[dock.piece], "throws down the ladders")
@@ -104,8 +103,8 @@ def man_wall(site: Site, group: Group, comrades: Sequence[Group]) -> None:
         group.lane_timer = group.game.ticks(SHIFTS)
         coming = [
             one
-            for one in group.foes_within(FARTHEST + group.troops.range)
-            if not one.troops.range and one.order == "move" and not site.encloses(one)
+            for one in group.foes_within(MAX_COORDINATE + group.troops.range)
+            if not one.troops.range and one.order == "move" and not site.point_in_polygon(one)
         ]
         threat = min(coming, key=lambda one: (not one.engine, group.gap_to(one)), default=None)
         if threat and (

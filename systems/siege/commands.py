@@ -5,9 +5,9 @@ from typing import Any
 
 from pydantic import Field
 
-from ...config.schema.values import Amount, Point, Whole
+from ...config.schema.values import Amount, Integer, Point
 from ...native import separation
-from ..armies import Group
+from ..armies import Group, Groups
 from ..armies.commands import TOLD, GroupOrder
 from ..core import Command, CommandError, Game, command
 from ..core.commands import capped_work
@@ -27,15 +27,14 @@ def _of_pieces(game: Game) -> float:
 
 
 class AboutPiece(Command):
-    thing: Whole | None = Field(None, description="The id of the piece or engine.")
+    thing: Integer | None = Field(None, description="The id of the piece or engine.")
     at: Point | None = Field(None, description="Or a point that it is the nearest to.")
 
     @classmethod
-    def work(cls, game: Game, fields: Mapping[str, Any]) -> float:
+    def work(cls, game: Game, fields: Mapping[str, Any], *systems: Any, **_: Any) -> float:
         return super().work(game, fields) + _of_pieces(game)
 
-    def find(self, *kinds: str) -> Piece:
-        works = SiegeWorks.current()
+    def find(self, works: SiegeWorks, *kinds: str) -> Piece:
         if (self.thing is None) == (self.at is None):
             raise CommandError("give either thing or at")
         pieces = [piece for piece in (*works.walls, *works.engines()) if piece.what in kinds]
@@ -49,8 +48,8 @@ class AboutPiece(Command):
             )
         return found
 
-    def wall(self, *kinds: str) -> Wall:
-        return SiegeWorks.current().walls[self.find(*kinds).number]
+    def wall(self, works: SiegeWorks, *kinds: str) -> Wall:
+        return works.walls[self.find(works, *kinds).number]
 
 
 def _refuse(piece: Piece, refusal: str | None) -> None:
@@ -62,8 +61,8 @@ def _refuse(piece: Piece, refusal: str | None) -> None:
 class GroupBatter(GroupOrder, AboutPiece):
     """Sets any group on a gate, or artillery on a gate or a wall piece, until it is down."""
 
-    def give(self, game: Game, group: Group) -> None:
-        piece = self.wall("wall", "gate")
+    def give(self, game: Game, group: Group, works: SiegeWorks) -> None:
+        piece = self.wall(works, "wall", "gate")
         _refuse(piece, orders.batter_refusal(group, piece))
         orders.batter(group, piece, TOLD)
 
@@ -72,8 +71,8 @@ class GroupBatter(GroupOrder, AboutPiece):
 class GroupDock(GroupOrder, AboutPiece):
     """Has a group put its tower, or else ladders, to a wall piece."""
 
-    def give(self, game: Game, group: Group) -> None:
-        piece = self.wall("wall")
+    def give(self, game: Game, group: Group, works: SiegeWorks) -> None:
+        piece = self.wall(works, "wall")
         _refuse(piece, orders.dock_refusal(group, piece))
         orders.dock(group, piece, TOLD)
 
@@ -82,8 +81,8 @@ class GroupDock(GroupOrder, AboutPiece):
 class GroupPickUp(GroupOrder, AboutPiece):
     """Sends a group to push a ram or a tower that has been left."""
 
-    def give(self, game: Game, group: Group) -> None:
-        engine = self.find("ram", "tower")
+    def give(self, game: Game, group: Group, works: SiegeWorks) -> None:
+        engine = self.find(works, "ram", "tower")
         _refuse(engine, orders.pick_up_refusal(group, engine))
         orders.pick_up(group, engine, TOLD)
 
@@ -92,19 +91,19 @@ class GroupPickUp(GroupOrder, AboutPiece):
 class GroupDrop(GroupOrder):
     """Has a group leave its ram or tower where it is."""
 
-    def give(self, game: Game, group: Group) -> None:
+    def give(self, game: Game, group: Group, works: SiegeWorks) -> None:
         if not group.engine:
             raise CommandError("group: it has no ram or tower", "refused")
-        SiegeWorks.current().leave_engine(group)
+        works.leave_engine(group)
 
 
 @command("group_throw_down")
 class GroupThrowDown(GroupOrder, AboutPiece):
     """Sends a group to the top of some ladders, to throw them down with whoever is on them."""
 
-    def give(self, game: Game, group: Group) -> None:
-        ladder = self.find("ladder")
-        for site in SiegeWorks.current().sites.values():
+    def give(self, game: Game, group: Group, works: SiegeWorks) -> None:
+        ladder = self.find(works, "ladder")
+        for site in works.sites.values():
             for dock in (dock for dock in site.siege.docks if dock.row == ladder.number):
                 orders.throw_down(group, ladder, site.pieces[dock.piece], TOLD)
 
@@ -114,13 +113,13 @@ class GroupPour(GroupOrder):
     """Has a group on a wall pour oil on the enemies at its foot. Its order stands."""
 
     @classmethod
-    def work(cls, game: Game, fields: Mapping[str, Any]) -> float:
-        return super().work(game, fields) + _of_pieces(game)
+    def work(cls, game: Game, fields: Mapping[str, Any], table: Groups) -> float:
+        return super().work(game, fields, table) + _of_pieces(game)
 
-    def give(self, game: Game, group: Group) -> None:
-        if refusal := orders.pour(group):
+    def give(self, game: Game, group: Group, works: SiegeWorks, deaths: Deaths) -> None:
+        if refusal := orders.pour(works, group):
             raise CommandError(f"group: {refusal}", "refused")
-        Deaths.current().process_deaths()
+        deaths.process_deaths()
 
 
 @command("damage_piece")
@@ -130,17 +129,17 @@ class DamagePiece(AboutPiece):
     amount: Amount = Field(description="How much.")
 
     @classmethod
-    def work(cls, game: Game, fields: Mapping[str, Any]) -> float:
+    def work(cls, game: Game, fields: Mapping[str, Any], works: SiegeWorks) -> float:
         work, (width, height) = super().work(game, fields), game.size
-        if fields["amount"] >= cls.model_construct(**fields).find(*HURT).health:
+        if fields["amount"] >= cls.model_construct(**fields).find(works, *HURT).health:
             work += _of_pieces(game)
             work += capped_work(game, ROUTE * len(game.actors.by_slot) + CELL * width * height)
         return work
 
-    def apply(self, game: Game) -> dict[str, object]:
-        piece = self.find(*HURT)
+    def apply(self, game: Game, works: SiegeWorks) -> dict[str, object]:
+        piece = self.find(works, *HURT)
         _refuse(piece, None if piece.destroyable and piece.health else "cannot be destroyed")
         health = piece.health = max(piece.health - self.amount, 0)
         if not piece.health:
-            SiegeWorks.current().destroy(piece)
+            works.destroy(piece)
         return {"health": round(health, 3)}

@@ -48,7 +48,7 @@ def _fight_or_stand(site: Site, group: Group, post: Point, heading: float, reaso
     near = [
         foe
         for foe in group.foes_within(COUNTERS)
-        if site.encloses(foe) or foe.handle == group.locked
+        if site.point_in_polygon(foe) or foe.handle == group.locked
     ]
     old = group.other(group.foe)
     if group.troops.range and separation(group.at, post) < COUNTERS and shoot_at_will(group):
@@ -124,7 +124,10 @@ def _plug(site: Site, free: list[Group]) -> None:
 
 def _sally(site: Site, situation: Situation, free: list[Group]) -> None:
     """Takes those who are out, or are to go, out of `free`."""
-    foes, outside = situation.foes, [foe for foe in situation.foes if not site.encloses(foe)]
+    foes, outside = (
+        situation.foes,
+        [foe for foe in situation.foes if not site.point_in_polygon(foe)],
+    )
     guards = [foe for foe in foes if foe.can("good_in_melee")]
     prey = [
         gun
@@ -146,7 +149,7 @@ def _sally(site: Site, situation: Situation, free: list[Group]) -> None:
         ]
     wanted: list[Wall] = []
     for group in out:
-        gate, inside = site.nearest(site.gates, group.at), site.encloses(group)
+        gate, inside = site.nearest(site.gates, group.at), site.point_in_polygon(group)
         if not prey and inside and (gate is None or separation(group.at, gate.at) > group.depth):
             _assign(group, "guard")
             continue
@@ -223,13 +226,13 @@ def defend(site: Site, situation: Situation) -> None:
     situation.alliance.objectives = {OBJECTIVE: []}
     for group in situation.led:
         group.unit.objective = OBJECTIVE
-        outside = not group.tactic and not site.encloses(group)
+        outside = not group.tactic and not site.point_in_polygon(group)
         if group.tactic == "relief" or (outside and not site.game.core.map.ground(*group.goal)):
             free.remove(group)
             group.hand_to("relief")
             if not group.busy and (foe := group.other(group.nearest)):
                 orders.attack(group, foe, "comes to the city's relief", "run")
-    inside = total(foe.strength for foe in situation.foes if site.encloses(foe))
+    inside = total(foe.strength for foe in situation.foes if site.point_in_polygon(foe))
     overrun = (
         siege.held > 0
         or inside > OVERRUN * situation.strength

@@ -3,7 +3,7 @@
 from ...native import separation
 from ..armies import Group
 from ..armies import orders as field
-from ..armies.dispatch import STRUCK, order_type
+from ..armies.dispatch import STRUCK
 from ..armies.groups import DRILLS
 from . import orders
 from .battlements import man_wall
@@ -12,8 +12,8 @@ from .site import Site
 from .works import SiegeWorks
 
 
-def _site_of(group: Group) -> Site | None:
-    sites = SiegeWorks.current().sites.values()
+def _site_of(works: SiegeWorks, group: Group) -> Site | None:
+    sites = works.sites.values()
     return next((site for site in sites if site.siege.battle == group.army.battle), None)
 
 
@@ -39,9 +39,8 @@ def hack_a_way_in(site: Site, group: Group) -> bool:
     return True
 
 
-@order_type("artillery")
-def _artillery(group: Group, notices: int) -> None:
-    site, foe = _site_of(group), group.other(group.nearest)
+def _artillery(works: SiegeWorks, group: Group, notices: int) -> None:
+    site, foe = _site_of(works, group), group.other(group.nearest)
     walls = [wall for wall in site.pieces if not orders.batter_refusal(group, wall)] if site else []
     if (
         site
@@ -55,26 +54,23 @@ def _artillery(group: Group, notices: int) -> None:
         field.attack(group, foe, "shoots at the nearest enemy")
 
 
-@order_type("ram")
-def _ram(group: Group, notices: int) -> None:
-    site = _site_of(group)
+def _ram(works: SiegeWorks, group: Group, notices: int) -> None:
+    site = _site_of(works, group)
     if site and (gate := site.nearest([gate for gate in site.gates if gate.stands], group.at)):
         orders.batter(group, gate, "takes its ram to the nearest gate")
     else:
-        SiegeWorks.current().leave_engine(group)
+        works.leave_engine(group)
 
 
-@order_type("tower")
-def _tower(group: Group, notices: int) -> None:
-    if (site := _site_of(group)) and not group.unit.task:
+def _tower(works: SiegeWorks, group: Group, notices: int) -> None:
+    if (site := _site_of(works, group)) and not group.unit.task:
         walls = [wall for wall in site.walls if not orders.dock_refusal(group, wall)]
         if wall := site.nearest(walls, group.at):
             orders.dock(group, wall, "takes its tower to the nearest wall")
 
 
-@order_type("defend_wall")
-def _defend_wall(group: Group, notices: int) -> None:
-    if site := _site_of(group):
+def _defend_wall(works: SiegeWorks, group: Group, notices: int) -> None:
+    if site := _site_of(works, group):
         man_wall(
             site,
             group,
@@ -82,12 +78,20 @@ def _defend_wall(group: Group, notices: int) -> None:
         )
 
 
-@order_type("oil")
-def _oil(group: Group, notices: int) -> None:
+def _oil(works: SiegeWorks, group: Group, notices: int) -> None:
     """It stays by its gate, for as long as that stands."""
-    site = _site_of(group)
+    site = _site_of(works, group)
     gate = site.nearest(site.gates, group.at) if site else None
     if gate and gate.stands and gate.oil and separation(gate.at, group.at) < group.width + 20:
-        orders.pour(group)
+        orders.pour(works, group)
     else:
-        _defend_wall(group, notices)
+        _defend_wall(works, group, notices)
+
+
+HANDLERS = {
+    "artillery": _artillery,
+    "ram": _ram,
+    "tower": _tower,
+    "defend_wall": _defend_wall,
+    "oil": _oil,
+}

@@ -1,8 +1,8 @@
 """The entry point manager: every way into a city, open or being made, and whoever made it."""
 
-from ...components import EntryPoint
+from ...components.siege import EntryPoint
 from ...native import enumeration
-from ..armies import Group, Groups, orders
+from ..armies import Group, orders
 from ..core import event
 from .influence import weigh_ground
 from .site import Site
@@ -81,7 +81,7 @@ def close(site: Site, entry: EntryPoint) -> None:
     siege.entries.remove(entry)
     siege.assaults = [assault for assault in siege.assaults if assault.entry != entry.id]
     _announce(site, entry, "closed")
-    for group in given_to(entry, list(Groups.current().by_number.values())):
+    for group in given_to(entry, list(site.works.table.by_number.values())):
         to_reserves(group, "its entry point has closed")
 
 

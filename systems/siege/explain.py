@@ -3,7 +3,6 @@
 from dataclasses import asdict
 from typing import Any
 
-from ..armies import Groups
 from .entries import CAPACITY, given_to, takers
 from .site import Site
 from .works import SiegeWorks
@@ -12,7 +11,7 @@ from .works import SiegeWorks
 def _siege(site: Site) -> dict[str, Any]:
     siege, game = site.siege, site.game
     groups = [
-        group for group in Groups.current().by_number.values() if group.army.battle == siege.battle
+        group for group in site.works.table.by_number.values() if group.army.battle == siege.battle
     ]
     attackers = [group for group in groups if group.army.role == "attacker"]
     by_id = {entry.id: entry for entry in siege.entries}
@@ -69,5 +68,5 @@ def _siege(site: Site) -> dict[str, Any]:
     }
 
 
-def sieges() -> list[dict[str, Any]]:
-    return [_siege(site) for site in SiegeWorks.current().sites.values()]
+def sieges(works: SiegeWorks) -> list[dict[str, Any]]:
+    return [_siege(site) for site in works.sites.values()]

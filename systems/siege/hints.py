@@ -4,9 +4,9 @@ import math
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
-from ...components import Lane
-from ...config.loading.faults import Complaint
-from ...config.maps.city_walls import encloses
+from ...components.siege import Lane
+from ...config.loading.faults import ValidationIssue
+from ...config.maps.city_walls import point_in_polygon
 from ...config.schema.siege import DeploymentLine
 from ...native import Cell, Point, separation, unit_vector
 from ..armies.vectors import along, bearing, dot, middle, right_of, toward
@@ -33,7 +33,7 @@ def _perimeter(site: Site) -> list[Point]:
         one, other = right_of(toward(before, at)), right_of(toward(at, after))
         out = toward((0, 0), along(one, other, 1))
         by = (site.city.thickness / 2 + SKIRT) / max(dot(out, one), 0.5)
-        made.append(along(at, out, -by if encloses(corners, along(at, out, 0.1)) else by))
+        made.append(along(at, out, -by if point_in_polygon(corners, along(at, out, 0.1)) else by))
     return made
 
 
@@ -107,10 +107,10 @@ def _lattice(site: Site) -> tuple[list[Point], list[tuple[int, int]]]:
     span = range(-steps, steps + 1)
     nodes, level = [site.victory], ground.ground(*site.victory)
     for point in (along(site.victory, (x, y), gap) for y in span for x in span if x or y):
-        at = navigation.nearest_free(*point, 1.0) if encloses(site.outline, point) else None
+        at = navigation.nearest_free(*point, 1.0) if point_in_polygon(site.outline, point) else None
         if (
             at
-            and encloses(site.outline, at)
+            and point_in_polygon(site.outline, at)
             and abs(ground.ground(*at) - level) < site.city.height / 4
             and all(separation(at, other) > gap / 2 for other in nodes)
         ):
@@ -148,7 +148,7 @@ def _streets(site: Site) -> tuple[list[Point], list[tuple[int, int]]]:
     return nodes, edges
 
 
-def _graph(site: Site) -> Iterator[Complaint]:
+def _graph(site: Site) -> Iterator[ValidationIssue]:
     """Node 0 is the victory point."""
     drawn, navigation = bool(site.city.streets), site.game.core.navigation
     nodes, edges = _streets(site) if drawn else _lattice(site)
@@ -173,14 +173,14 @@ def _graph(site: Site) -> Iterator[Complaint]:
     site.siege.edges = [sorted(joined.index(other) for other in near[index]) for index in joined]
 
 
-def _ways_in(site: Site) -> Iterator[Complaint]:
+def _ways_in(site: Site) -> Iterator[ValidationIssue]:
     navigation, lanes = site.game.core.navigation, site.siege.lanes
     reached = (
         navigation.reaches(*piece.inside(1), *site.victory, WALKER, 0) for piece in site.pieces
     )
     if (
         not _on_map(site, site.victory)
-        or not encloses(site.outline, site.victory)
+        or not point_in_polygon(site.outline, site.victory)
         or not any(reached)
     ):
         yield (
@@ -194,14 +194,16 @@ def _ways_in(site: Site) -> Iterator[Complaint]:
         is not None
     ):
         points = navigation.path_points()
-        legs = ((start, end) for start, end in pairwise(points) if encloses(site.outline, end))
+        legs = (
+            (start, end) for start, end in pairwise(points) if point_in_polygon(site.outline, end)
+        )
         start, end = next(legs, (points[0], points[-1]))
         gap = _trace(start, bearing(start, end), site.outline) or end
         if navigation.reaches(*points[0], *site.victory, WALKER, 0):
             yield ("walls",), f"the perimeter is open: one can walk in at {_shown(gap)}"
 
 
-def survey(site: Site) -> Iterator[Complaint]:
+def survey(site: Site) -> Iterator[ValidationIssue]:
     """Fills in the site's hints. The keys are from its city's."""
     city, siege = site.city, site.siege
     if not site.walls:
@@ -209,7 +211,9 @@ def survey(site: Site) -> Iterator[Complaint]:
         return
     siege.perimeter = list(city.perimeter or _perimeter(site))
     if (
-        left_out := [corner for corner in site.outline if not encloses(siege.perimeter, corner)]
+        left_out := [
+            corner for corner in site.outline if not point_in_polygon(siege.perimeter, corner)
+        ]
         if city.perimeter
         else []
     ):
@@ -220,7 +224,7 @@ def survey(site: Site) -> Iterator[Complaint]:
         wall = site.nearest(site.walls, line.at) or site.walls[0]
         heading = wall.inward if line.heading is None else line.heading
         focus = _trace(line.at, heading, siege.perimeter)
-        if focus and _on_map(site, line.at) and not encloses(siege.perimeter, line.at):
+        if focus and _on_map(site, line.at) and not point_in_polygon(siege.perimeter, line.at):
             siege.lanes.append(Lane(line.at, heading, focus))
         elif city.lines:
             yield (
@@ -232,5 +236,5 @@ def survey(site: Site) -> Iterator[Complaint]:
     if not siege.lanes and not city.lines:
         yield ("lines",), "there is no room outside the walls to deploy in"
     score_lanes(site)
-    complaints = list(_ways_in(site))
-    yield from complaints or _graph(site)
+    issues = list(_ways_in(site))
+    yield from issues or _graph(site)

@@ -24,7 +24,7 @@ def node_at(site: Site, at: Sequence[float]) -> int:
 def _strengths(site: Site, groups: list[Group]) -> list[float]:
     values = [0.0] * len(site.siege.nodes)
     for group in groups:
-        if site.encloses(group) or group.cover:
+        if site.point_in_polygon(group) or group.cover:
             node = node_at(site, group.at)
             if separation(site.siege.nodes[node], group.at) < AT_A_NODE:
                 values[node] += group.strength

@@ -1,6 +1,7 @@
 """The orders of a siege, which are the same from a commander and from a client."""
 
-from ...config.checks.armies import unfit_to_push
+from ...components.armies import SiegeTask
+from ...config.checks.armies import why_cannot_push_engine
 from ...native import Point, enumeration, separation, unit_vector
 from ..armies import Group, orders
 from ..armies.groups import ABOUT
@@ -57,7 +58,7 @@ def batter(group: Group, piece: Wall, reason: str) -> None:
 
 
 def dock_refusal(group: Group, piece: Wall) -> str | None:
-    works = SiegeWorks.current()
+    works = piece.site.works
     if not (piece.stands and piece.dockable) or works.dock_at(piece):
         return "nothing more can be put to it"
     if (engine := works.engine_of(group)) and engine.what != "tower":
@@ -66,12 +67,12 @@ def dock_refusal(group: Group, piece: Wall) -> str | None:
 
 
 def _set_task(group: Group, what: str, piece: Piece) -> None:
-    group.unit.task = {"do": what, "piece": piece.handle, "seconds": 0.0}
+    group.unit.task = SiegeTask(what, piece.handle)
 
 
 def is_on(group: Group, what: str, piece: Piece) -> bool:
     task = group.unit.task
-    return task is not None and (task["do"], task["piece"]) == (what, piece.handle)
+    return task is not None and (task.action, task.piece) == (what, piece.handle)
 
 
 def dock(group: Group, piece: Wall, reason: str) -> None:
@@ -84,9 +85,9 @@ def dock(group: Group, piece: Wall, reason: str) -> None:
 def pick_up_refusal(group: Group, engine: Piece) -> str | None:
     if engine.what not in ("ram", "tower") or not engine.stands or engine.group:
         return "is no ram or tower that is lying free"
-    if group.count < (crew := SiegeWorks.current().crew_for(engine)):
+    if group.count < (crew := group.game.scenario.sieges.engine(engine.what).crew):
         return f"needs a crew of {crew}"
-    return unfit_to_push(group.game.scenario, group.troops.archetype.name)
+    return why_cannot_push_engine(group.game.scenario, group.troops.archetype.name)
 
 
 def pick_up(group: Group, engine: Piece, reason: str) -> None:
@@ -110,9 +111,9 @@ def throw_down(group: Group, ladder: Piece, wall: Wall, reason: str) -> None:
     _set_task(group, "throw_down", ladder)
 
 
-def pour(group: Group) -> str | None:
+def pour(works: SiegeWorks, group: Group) -> str | None:
     """Returns why it could not."""
-    game, works = group.game, SiegeWorks.current()
+    game = group.game
     oil, side = works.settings.oil, game.sides.index(group.army.side)
     if game.tick < group.unit.pours_at:
         return "its next pot is not hot yet"

@@ -39,7 +39,7 @@ def _prey(site: Site, group: Group, groups: list[Group]) -> Group | None:
         foe
         for foe in group.foes_within(CLEARS)
         if (foe.handle in (group.locked, group.foe) or not foe.cover)
-        and (foe.cover or site.encloses(foe))
+        and (foe.cover or site.point_in_polygon(foe))
         and (
             group.gap_to(foe) < CLEARS / 3
             or sum(other.foe == foe.handle for other in groups if other is not group) < GANG

@@ -1,13 +1,14 @@
 """Gives each city's battle to the siege minds, and says who has won it."""
 
 from collections.abc import Iterator
+from functools import partial
 
-from ...components import Battle
+from ...components.armies import Battle
 from ...config.schema.armies import ArmySpec, GroupSpec
-from ..armies import Battles, Group, Groups
+from ..armies import Battles, Dispatch, Group
 from ..armies.analyser import Situation
 from ..armies.deployment import Post, block_of, heading_for, posts_behind
-from ..core import System
+from ..core import Game, System, system
 from . import attacker, defender, deployment, dispatch, entries, influence
 from .site import Site
 from .works import SiegeWorks
@@ -18,13 +19,13 @@ BEATS = 10
 
 
 class CityTheatre:
-    def __init__(self, site: Site) -> None:
-        self.site, self.game = site, site.game
+    def __init__(self, site: Site, battles: Battles) -> None:
+        self.site, self.game, self._battles = site, site.game, battles
 
     def deploy(
         self, army: ArmySpec, unplaced: list[GroupSpec], late: bool
     ) -> tuple[float, list[Post]]:
-        table = Groups.current()
+        table = self._battles.table
         if (
             army.at is not None
             or army.heading is not None
@@ -40,8 +41,8 @@ class CityTheatre:
         return heading, posts_for(self.site, table, unplaced)
 
     def take_in(self, army: ArmySpec, groups: list[Group], posts: list[Post]) -> None:
-        site, works, siege = self.site, SiegeWorks.current(), self.site.siege
-        if not Battles.current().is_under_way(army.battle):
+        site, works, siege = self.site, self.site.works, self.site.siege
+        if not self._battles.is_under_way(army.battle):
             siege.battle, siege.began_at, siege.held = army.battle, self.game.tick, 0.0
             siege.sides[army.role or ""] = army.side
         if any(post.spec.equipment for post in posts):
@@ -63,7 +64,7 @@ class CityTheatre:
         return dispatch.hack_a_way_in(self.site, group)
 
     def think(self, battle: Battle, situations: list[Situation]) -> None:
-        site, battles = self.site, Battles.current()
+        site, battles = self.site, self._battles
         beat, siege = (self.game.tick - site.siege.began_at) // battles.every, site.siege
         by_role = {one.role: one for one in situations}
         if (attackers := by_role.get("attacker")) is None:
@@ -99,12 +100,17 @@ class CityTheatre:
             battles.end(battle, defenders.alliance if defenders else None, "time has run out")
 
 
+@system("sieges")
 class Sieges(System):
     """Their thinking is done in the armies' turn. This clears up after one that is over."""
 
-    def connect(self) -> None:
-        self.sites, self.battles = SiegeWorks.current().sites, Battles.current()
-        self.battles.theatres |= {name: CityTheatre(site) for name, site in self.sites.items()}
+    def __init__(self, game: Game, works: SiegeWorks, battles: Battles, groups: Dispatch) -> None:
+        super().__init__(game)
+        self.sites, self.battles = works.sites, battles
+        groups.handlers |= {name: partial(one, works) for name, one in dispatch.HANDLERS.items()}
+        self.battles.theatres |= {
+            name: CityTheatre(site, battles) for name, site in self.sites.items()
+        }
 
     def process(self) -> None:
         for site in self.sites.values():
@@ -123,7 +129,7 @@ class Sieges(System):
             ways = {entry.id: entry for entry in site.siege.entries}
             groups = [
                 one
-                for one in Groups.current().by_number.values()
+                for one in self.battles.table.by_number.values()
                 if one.army.battle == site.siege.battle and one.army.role == "attacker"
             ]
             for way in ways.values():

@@ -1,15 +1,18 @@
 """One city in a running world: its wall pieces and gates, and the state of its siege."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from ...components import Siege
-from ...config.maps.city_walls import Rampart, encloses, outline, ramparts
+from ...components.siege import Siege
+from ...config.maps.city_walls import WallPiece, lay_out_walls, outline, point_in_polygon
 from ...config.schema.siege import City
 from ...native import SLOT_BITS, Point, enumeration, heading_of, separation
 from ..armies import Group
 from ..armies.rows import Column, Row
 from ..core import Game, event
+
+if TYPE_CHECKING:
+    from .works import SiegeWorks
 
 CHANGED = event(
     "piece",
@@ -72,7 +75,7 @@ class Wall(Piece):
 
     __slots__ = ("index", "shape", "site")
 
-    def __init__(self, site: "Site", index: int, shape: Rampart) -> None:
+    def __init__(self, site: "Site", index: int, shape: WallPiece) -> None:
         super().__init__(site.game, site.columns, site.first_row + index)
         self.site, self.index, self.shape = site, index, shape
 
@@ -95,13 +98,12 @@ class Wall(Piece):
 
 
 class Site:
-    def __init__(
-        self, game: Game, name: str, city: City, columns: dict[str, Any], first_row: int
-    ) -> None:
-        self.game, self.city, self.columns, self.first_row = game, city, columns, first_row
+    def __init__(self, works: "SiegeWorks", name: str, city: City, first_row: int) -> None:
+        self.game = game = works.game
+        self.works, self.city, self.columns, self.first_row = works, city, works.columns, first_row
         self.settings, self.siege = game.scenario.sieges, Siege(name)
         self.outline = outline(city)
-        shapes = ramparts(name, city, game.scenario.map).pieces
+        shapes = lay_out_walls(name, city, game.scenario.map).pieces
         self.pieces = [Wall(self, index, shape) for index, shape in enumerate(shapes)]
         self.walls = [piece for piece in self.pieces if not piece.shape.door]
         self.gates = [piece for piece in self.pieces if piece.shape.door]
@@ -127,17 +129,17 @@ class Site:
 
         return min(pieces, key=away2, default=None)
 
-    def encloses(self, group: Group) -> bool:
-        return encloses(self.outline, group.at)
+    def point_in_polygon(self, group: Group) -> bool:
+        return point_in_polygon(self.outline, group.at)
 
     def is_outside(self, group: Group) -> bool:
         """Neither in the city nor on its walls."""
         low = self.game.core.map.ground(*group.at) < self.city.height / 2
-        return low and not group.cover and not self.encloses(group)
+        return low and not group.cover and not self.point_in_polygon(group)
 
     def has_entered(self, group: Group) -> bool:
         """Whether it has reached the settlement graph."""
-        wall = self.nearest(self.pieces, group.at) if self.encloses(group) else None
+        wall = self.nearest(self.pieces, group.at) if self.point_in_polygon(group) else None
         return wall is not None and separation(wall.shape.at, group.at) > WELL_INSIDE + 1
 
     def leads_in(self, piece: Wall) -> bool:

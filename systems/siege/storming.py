@@ -1,6 +1,6 @@
 """The tactics that use entry points: the reserves choose one, and the storm goes through."""
 
-from ...components import EntryPoint
+from ...components.siege import EntryPoint
 from ...native import separation, unit_vector
 from ..armies import Group, orders
 from ..armies.tactics import shoot_at_will

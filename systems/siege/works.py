@@ -2,17 +2,17 @@
 
 from collections.abc import Iterator
 from itertools import groupby
-from typing import Any
 
 import esper
 
-from ...components import Assault, Dock, EntryPoint, Lane, Siege
-from ...config.loading.faults import Complaint
-from ...config.schema.map import ANY_CLIMBER
+from ...components.armies import SiegeTask
+from ...components.siege import Dock
+from ...config.loading.faults import ValidationIssue
+from ...config.schema.map import CLIMBER_LINK_RULE
 from ...native import SLOT_MASK, Point, enumeration, separation
 from ..armies import Group, Groups
 from ..armies.groups import DRILLS
-from ..core import Game, System
+from ..core import Game, System, system
 from ..map import set_door
 from ..map.commands import paint
 from . import entries
@@ -49,26 +49,24 @@ def _rectangles(cells: list[tuple[int, int]]) -> list[tuple[int, int, int, int]]
     return made
 
 
+@system("siege_works")
 class SiegeWorks(System):
     """Brings down what has no health left, and carries out the groups' tasks."""
 
-    def __init__(self, game: Game) -> None:
+    def __init__(self, game: Game, table: Groups) -> None:
         super().__init__(game)
-        self.settings = game.scenario.sieges
+        self.table, self.settings = table, game.scenario.sieges
         self.columns = Piece.columns_of(game, "pieces")
         self.columns["x"], self.columns["y"] = game.tables.vectors("pieces.at")
         self.sites: dict[str, Site] = {}
         self.walls: list[Wall] = []
         for name, city in game.scenario.map.cities.items():
-            site = self.sites[name] = Site(game, name, city, self.columns, len(self.walls))
+            site = self.sites[name] = Site(self, name, city, len(self.walls))
             self.walls += site.pieces
             esper.create_entity(site.siege)
 
-    def connect(self) -> None:
-        self.table = Groups.current()
-
-    def populate(self) -> list[Complaint]:
-        complaints: list[Complaint] = []
+    def populate(self) -> list[ValidationIssue]:
+        issues: list[ValidationIssue] = []
         for wall in self.walls:
             shape, city = wall.shape, wall.site.city
             kind = KINDS.index("gate" if shape.door else "wall")
@@ -84,10 +82,10 @@ class SiegeWorks(System):
             wall.dockable, wall.destroyable = shape.dockable, shape.destroyable
         for name, site in self.sites.items():
             found = [(("map", "cities", name, *key), text) for key, text in survey(site)]
-            complaints += found
+            issues += found
             if not found:
                 weigh_ground(site)
-        return complaints
+        return issues
 
     def piece(self, row: int) -> Piece:
         return self.walls[row] if row < len(self.walls) else Piece(self.game, self.columns, row)
@@ -159,20 +157,20 @@ class SiegeWorks(System):
                 self._take_gates(site)
             entries.scan(site)
 
-    def _work(self, group: Group, task: dict[str, Any]) -> None:
-        piece = self.piece(task["piece"] & SLOT_MASK)
+    def _work(self, group: Group, task: SiegeTask) -> None:
+        piece = self.piece(task.piece & SLOT_MASK)
         near = separation(group.at, piece.at) < AT_HAND + max(group.depth, group.width) / 2
-        if piece.handle != task["piece"] or (task["do"] != "throw_down" and not piece.stands):
+        if piece.handle != task.piece or (task.action != "throw_down" and not piece.stands):
             group.unit.task = None
         elif not near:
             return
-        elif task["do"] == "pick_up":
+        elif task.action == "pick_up":
             group.unit.task = None
             if not piece.group and group.count >= self.crew_for(piece):
                 self.take_up(group, piece)
-        elif task["do"] == "dock":
-            task["seconds"] += LOOKS
-            if task["seconds"] >= self.settings.dock and isinstance(piece, Wall):
+        elif task.action == "dock":
+            task.seconds += LOOKS
+            if task.seconds >= self.settings.dock and isinstance(piece, Wall):
                 group.unit.task = None
                 self._dock(group, piece)
         else:
@@ -180,8 +178,8 @@ class SiegeWorks(System):
             own, foes = self.game.core.groups.head_count(
                 side, *piece.at, piece.height, GATE_GUARD
             ) or (0, 0)
-            task["seconds"] += LOOKS * (own > foes)
-            if task["seconds"] >= self.settings.throw_down:
+            task.seconds += LOOKS * (own > foes)
+            if task.seconds >= self.settings.throw_down:
                 self.destroy(piece)
 
     def dock_at(self, wall: Wall) -> Dock | None:
@@ -198,7 +196,10 @@ class SiegeWorks(System):
             return
         at, row = wall.outside(SIZES[kind][0] / 2), engine.number
         self.columns["x"][row], self.columns["y"][row], engine.height = *at, wall.height
-        seconds, rule = wall.height / CLIMBS[kind], game.archetypes.link_rules.index(ANY_CLIMBER)
+        seconds, rule = (
+            wall.height / CLIMBS[kind],
+            game.archetypes.link_rules.index(CLIMBER_LINK_RULE),
+        )
         foot = 1.2 * game.scenario.map.cell
         top = -min(1.2 * game.scenario.map.cell, site.city.thickness / 2)
         links = [
@@ -263,18 +264,6 @@ class SiegeWorks(System):
             other.leads_in = site.leads_in(site.pieces[other.piece])
         score_lanes(site)
         entries.scan(site)
-
-    def saved(self) -> Any:
-        return [site.siege for site in self.sites.values()] or None
-
-    def fill(self, saved: Any) -> None:
-        lists = {"lanes": Lane, "docks": Dock, "entries": EntryPoint, "assaults": Assault}
-        for fields in saved:
-            siege: Siege = self.sites[fields["city"]].siege
-            for name, value in fields.items():
-                setattr(
-                    siege, name, [lists[name](**item) for item in value] if name in lists else value
-                )
 
     def faults(self) -> Iterator[str]:
         for engine in self.engines():

@@ -5,7 +5,7 @@ from typing import Any, ClassVar, Literal
 
 from pydantic import Field
 
-from ...components import Disturbance
+from ...components.perception import Disturbance
 from ...config.schema.alertness import ALERTS, Alert
 from ...config.schema.values import ActorRef, Metres, Place, Seconds
 from ...native import Cell, enumeration
@@ -27,8 +27,8 @@ class Forget(SweepCommand):
 
     actor: ActorRef = names("actor", "Who is forgotten.")
 
-    def apply(self, game: Game) -> None:
-        Targeting.current().forget(game.actors.find(self.actor))
+    def apply(self, game: Game, targeting: Targeting) -> None:
+        targeting.forget(game.actors.find(self.actor))
 
 
 @command("hide")
@@ -41,13 +41,13 @@ class Hide(SweepCommand):
     actor: ActorRef = names("actor", "Who.")
     hidden: bool = Field(True, description="False to undo it.")
 
-    def apply(self, game: Game) -> None:
+    def apply(self, game: Game, targeting: Targeting) -> None:
         actor, veils = game.actors.find(self.actor), game.tables.concealment
         if not self.hidden:
             veils[actor.slot] &= ~HIDDEN
         elif not veils[actor.slot] & HIDDEN:
             veils[actor.slot] |= HIDDEN
-            Targeting.current().forget(actor)
+            targeting.forget(actor)
 
 
 @command("make_aware")
@@ -62,7 +62,7 @@ class MakeAware(Command):
         "definite", description="At `definite` it attacks an enemy, and otherwise goes to look."
     )
 
-    def apply(self, game: Game) -> None:
+    def apply(self, game: Game, targeting: Targeting) -> None:
         npc, other = (
             game.actors.find_npc(self.actor),
             game.actors.find(self.target, "target", alive=True),
@@ -75,10 +75,7 @@ class MakeAware(Command):
         if not game.core.perception.tell(npc.handle, other.handle, *other.position, grade):
             raise CommandError("actor: all that it has in mind matters more", "refused")
         if self.awareness != "definite" and game.sides.relation(npc, other) == "hostile":
-            targeting, cause = (
-                Targeting.current(),
-                "interesting" if self.awareness == "strong" else "glimpse",
-            )
+            cause = "interesting" if self.awareness == "strong" else "glimpse"
             targeting.alerting.raise_to(npc, ALERTS.index("low"))
             targeting.offer(npc, Disturbance(cause, other.position, other.handle, game.tick))
 
@@ -91,8 +88,8 @@ class WipeMemory(Command):
 
     actor: ActorRef = names("actor", "Who.")
 
-    def apply(self, game: Game) -> None:
-        Targeting.current().wipe(game.actors.find_npc(self.actor))
+    def apply(self, game: Game, targeting: Targeting) -> None:
+        targeting.wipe(game.actors.find_npc(self.actor))
 
 
 @command("set_alert")
@@ -105,8 +102,8 @@ class SetAlert(Command):
     actor: ActorRef = names("actor", "Who.")
     alert: Alert = Field(description="`lull`, `low`, `medium`, `high` or `combat`.")
 
-    def apply(self, game: Game) -> dict[str, object]:
-        npc, targeting = game.actors.find_npc(self.actor), Targeting.current()
+    def apply(self, game: Game, targeting: Targeting) -> dict[str, object]:
+        npc = game.actors.find_npc(self.actor)
         targeting.alerting.set_alert(npc, ALERTS.index(self.alert))
         targeting.alerting.linger(npc, None)
         targeting.review(npc)
@@ -127,13 +124,13 @@ class Laying(Calling):
     radius: Metres = Field(CARRIES, description="How far it carries, as a sound would.")
     seconds: Seconds = Field(20.0, description="How long it keeps calling.")
 
-    def apply(self, game: Game) -> dict[str, object]:
+    def apply(self, game: Game, lures: Lures) -> dict[str, object]:
         at = game.places.on_the_map(self.at)
         if game.core.map.flags(*at) & Cell.SOLID:
             at = game.core.navigation.nearest_free(*at, game.scenario.map.cell / 4) or at
-        if len(game.agenda.lures) >= MOST_LURES:
+        if len(lures.state.lures) >= MOST_LURES:
             raise CommandError(f"there is room for only {MOST_LURES} lures and baits", "limit")
-        return {"lure": Lures.current().lay(self.what, at, self.radius, self.seconds)}
+        return {"lure": lures.lay(self.what, at, self.radius, self.seconds)}
 
 
 @command("lure")
@@ -160,5 +157,5 @@ class Distract(Calling):
     radius: Metres = Field(CARRIES, description="How far it carries, as a sound would.")
     seconds: Seconds = Field(4.0, description="How long they stare.")
 
-    def apply(self, game: Game) -> None:
-        Lures.current().distract(game.places.on_the_map(self.at), self.radius, self.seconds)
+    def apply(self, game: Game, lures: Lures) -> None:
+        lures.distract(game.places.on_the_map(self.at), self.radius, self.seconds)

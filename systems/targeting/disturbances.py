@@ -2,7 +2,9 @@
 
 from collections.abc import Sequence
 
-from ...components import Disturbance
+import esper
+
+from ...components.perception import BodyClaim, Disturbance
 from ...config.schema.alertness import ALERTS, LEVELS
 from ...native import SLOT_BITS, Wake, enumeration, separation
 from ..core import Actor, Game, Is, event
@@ -11,6 +13,7 @@ from ..perception import Alerting
 from ..perception.alertness import FIGHT_BITS, HIGH
 from ..perception.stimuli import glance
 from ..planner import Planning
+from . import shipped_selects  # noqa: F401 (it declares them)
 from .selects import SELECTS, Select
 
 DISTURBED = event(
@@ -43,10 +46,12 @@ def _rank(select: str, disturbance: Disturbance) -> int:
 
 
 class Disturbances:
-    def __init__(self, game: Game, selects: list[dict[str, Select]]) -> None:
+    def __init__(
+        self, game: Game, selects: list[dict[str, Select]], alerting: Alerting, planning: Planning
+    ) -> None:
         self.game, self._selects = game, selects
-        self._alerting = Alerting.current()
-        trees = Planning.current().trees
+        self._alerting = alerting
+        trees = planning.trees
         self._heeded = [trees[archetype.tree].needed for archetype in game.archetypes.values()]
 
     def _listener(self, npc: Actor, lead: Disturbance) -> Select | None:
@@ -180,11 +185,12 @@ class Disturbances:
         game, corpse = self.game, self.game.actors.get(body)
         if corpse is None or game.tables.examined[corpse.slot]:
             return True
-        finder = game.actors.get((corpse.job.task or {}).get("finder", 0))
+        claim = corpse.get(BodyClaim)
+        finder = game.actors.get(claim.finder) if claim else None
         theirs = finder.alertness.disturbance if finder and finder.has(Is.FOUND_BODY) else None
         if theirs and theirs.who == body and finder is not npc:
             return True
-        corpse.job.task = {"finder": npc.handle}
+        esper.add_component(corpse.entity, BodyClaim(npc.handle))
         return False
 
     def _follow(self, npc: Actor, select: Select, lead: Disturbance) -> None:

@@ -1,19 +1,18 @@
 """Lures and bait that lie on the ground, and who goes to them."""
 
-from typing import Any
-
-from ...components import Disturbance
+from ...components.perception import Broadcast, Disturbance
+from ...components.targeting import Attractions, Lure
 from ...native import SLOT_MASK, Point, enumeration, separation
-from ..core import Actor, Game, System, event
+from ..core import Actor, Game, System, event, system
 from ..perception.broadcasts import (
     AT_ONCE,
     LISTENER,
     NOTICE,
     SHARE,
-    Broadcasts,
-    Call,
     line_work,
     nearest_first,
+    spread,
+    start_broadcast,
 )
 from .targeting import Targeting
 
@@ -28,128 +27,113 @@ LURE = event(
 CALLS_EVERY = 0.5
 MOST_LURES = 1000
 INTERPRETERS = enumeration("INTERPRETER")
-Lure = dict[str, Any]
 
 
+@system("lures")
 class Lures(System):
     """Has each lure call the nearest who is free, and each bait all who want it."""
 
-    def __init__(self, game: Game) -> None:
+    def __init__(self, game: Game, targeting: Targeting) -> None:
         super().__init__(game)
+        self._targeting = targeting
         self._every = game.ticks(CALLS_EVERY)
-        self._distractions = Broadcasts(game, self._distract_one)
-
-    def saved(self) -> Any:
-        return self._distractions.waiting or None
-
-    def fill(self, saved: Any) -> None:
-        self._distractions.fill(saved)
+        self.state = game.singleton(Attractions)
 
     def distract(self, at: Point, radius: float, seconds: float) -> None:
         game = self.game
         slots = game.core.perception.within_hearing(*at, radius, INTERPRETERS["distraction"])
+        distraction = Broadcast(at, radius, seconds=seconds)
         if len(slots) > AT_ONCE:
-            self._distractions.add(slots, at, radius=radius, seconds=seconds)
+            self.state.distractions.append(start_broadcast(game, distraction, slots))
             return
-        call = {"at": at, "radius": radius, "seconds": seconds}
         for slot in slots:
-            self._distract_one(game.actors.at(slot).handle, call)
+            self._distract_one(game.actors.at(slot).handle, distraction)
 
-    def _distract_one(self, listener: int, call: Call) -> bool:
-        game, (x, y) = self.game, call["at"]
-        if not game.core.perception.in_earshot(listener, x, y, call["radius"]):
+    def _distract_one(self, listener: int, distraction: Broadcast) -> bool:
+        game, at = self.game, distraction.at
+        if not game.core.perception.in_earshot(listener, *at, distraction.radius):
             return False
-        lead = Disturbance("distraction", (x, y), 0, game.tick, detail=call["seconds"])
-        Targeting.current().offer(game.actors.at(listener & SLOT_MASK), lead)
+        lead = Disturbance("distraction", at, 0, game.tick, seconds=distraction.seconds)
+        self._targeting.offer(game.actors.at(listener & SLOT_MASK), lead)
         return True
 
     def lay(self, what: str, at: Point, radius: float, seconds: float) -> int:
-        game, agenda = self.game, self.game.agenda
-        agenda.last_lure_id += 1
-        until = game.tick + game.ticks(seconds)
-        lure = {
-            "id": agenda.last_lure_id,
-            "what": what,
-            "at": list(at),
-            "radius": radius,
-            "until": until,
-            "taker": 0,
-        }
-        agenda.lures.append(lure)
+        game, state = self.game, self.state
+        state.last_lure_id += 1
+        lure = Lure(state.last_lure_id, what, at, radius, game.tick + game.ticks(seconds))
+        state.lures.append(lure)
         self._tell(lure, "laid", None)
         self._call(lure)
-        return agenda.last_lure_id
+        return lure.id
 
-    def find(self, number: float) -> Lure | None:
-        return next((lure for lure in self.game.agenda.lures if lure["id"] == number), None)
+    def find(self, number: int) -> Lure | None:
+        return next((lure for lure in self.state.lures if lure.id == number), None)
 
-    def take(self, number: float, by: Actor | None) -> None:
+    def take(self, number: int, by: Actor | None) -> None:
         if lure := self.find(number):
-            self.game.agenda.lures.remove(lure)
+            self.state.lures.remove(lure)
             self._tell(lure, "taken" if by else "expired", by)
 
     def _tell(self, lure: Lure, state: str, by: Actor | None) -> None:
-        fields = {"lure": lure["id"], "what": lure["what"], "at": list(lure["at"]), "state": state}
-        self.game.events.emit(LURE, tuple(lure["at"]), fields, by.id if by else None)
+        fields = {"lure": lure.id, "what": lure.what, "at": list(lure.at), "state": state}
+        self.game.events.emit(LURE, lure.at, fields, by.id if by else None)
 
     def process(self) -> None:
         game = self.game
-        if self._distractions.waiting:
-            self._distractions.go_on()
-        if game.agenda.lures and game.tick % self._every == 0:
+        if self.state.distractions:
+            spread(game, self.state.distractions, self._distract_one)
+        if self.state.lures and game.tick % self._every == 0:
             self._call_all()
 
     def _call_all(self) -> None:
         """If a tick's share of work does not cover them all, the rest come first next time."""
         game, spent, passed_over = self.game, 0.0, set()
-        for lure in list(game.agenda.lures):
-            if game.tick >= lure["until"]:
-                if not self._is_after(game.actors.get(lure["taker"]), lure):
-                    self.take(lure["id"], None)
+        for lure in list(self.state.lures):
+            if game.tick >= lure.until:
+                if not self._is_after(game.actors.get(lure.taker), lure):
+                    self.take(lure.id, None)
             elif spent < SHARE:
                 spent += self._call(lure)
             else:
-                passed_over.add(lure["id"])
+                passed_over.add(lure.id)
         if passed_over:
-            game.agenda.lures.sort(key=lambda lure: lure["id"] not in passed_over)
+            self.state.lures.sort(key=lambda lure: lure.id not in passed_over)
 
     def _is_after(self, npc: Actor | None, lure: Lure) -> bool:
         if npc is None:
             return False
-        leads = [npc.alertness.disturbance, (npc.tracker.pending or {}).get(lure["what"])]
-        return any(
-            lead and lead.cause == lure["what"] and lead.detail == lure["id"] for lead in leads
-        )
+        leads = [npc.alertness.disturbance, (npc.tracker.pending or {}).get(lure.what)]
+        return any(lead and lead.cause == lure.what and lead.lure == lure.id for lead in leads)
 
     def _next_to_call(self, lure: Lure, slots: list[int]) -> list[int]:
         """Of a great many, each call takes a farther ring than the last, and then starts again."""
-        first = lure.pop("called", 0)
+        first, lure.called = lure.called, 0
         if len(slots) <= AT_ONCE:
             return slots
         first *= first < len(slots)
-        lure["called"] = first + AT_ONCE
-        return nearest_first(self.game, slots, lure["at"])[first : first + AT_ONCE]
+        lure.called = first + AT_ONCE
+        return nearest_first(self.game, slots, lure.at)[first : first + AT_ONCE]
 
     def _call(self, lure: Lure) -> float:
         """Returns the work that it took."""
-        game, targeting, (x, y) = self.game, Targeting.current(), lure["at"]
-        perception, alone, radius = game.core.perception, lure["what"] == "lure", lure["radius"]
-        if alone and self._is_after(game.actors.get(lure["taker"]), lure):
+        game, targeting, (x, y) = self.game, self._targeting, lure.at
+        perception, alone, radius = game.core.perception, lure.what == "lure", lure.radius
+        if alone and self._is_after(game.actors.get(lure.taker), lure):
             return 0
-        slots = perception.within_hearing(x, y, radius, INTERPRETERS[lure["what"]])
+        slots = perception.within_hearing(x, y, radius, INTERPRETERS[lure.what])
         called = map(game.actors.at, self._next_to_call(lure, slots))
         work, each = LISTENER + len(slots), LISTENER + line_work(game, radius)
         for npc in sorted(called, key=lambda npc: separation(npc.position, (x, y))):
             work += each
-            lead = Disturbance(lure["what"], (x, y), 0, game.tick, detail=lure["id"])
-            busy = lure["what"] in (npc.tracker.pending or ())
+            lead = Disturbance(lure.what, (x, y), 0, game.tick, lure=lure.id)
+            busy = lure.what in (npc.tracker.pending or ())
             if busy or not targeting.disturbances.would_take(npc, lead):
                 continue
             if perception.in_earshot(npc.handle, x, y, radius) and npc.can_reach((x, y)):
                 targeting.offer(npc, lead)
-                lure["taker"] = npc.handle
+                lure.taker = npc.handle
                 work += NOTICE
                 if alone:
-                    lure.pop("called", None)
+                    lure.called = 0
                     break
         return work

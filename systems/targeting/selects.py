@@ -1,10 +1,19 @@
 """The table of target selects. Its order is their priority, whatever order a type lists them in."""
 
+import inspect
 from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
+from typing import Any, TypeVar
 
+from ...components.registry import PluginError, Registry, is_plugin
 from ...config.schema.alertness import LEVELS, SelectTuning
-from ..core import Actor, Is
+from ..core import Actor
+from ..core.ordering import place
+from ..core.system import check_every
+
+T = TypeVar("T")
+# Seconds between two calls of a plugin's select, when nothing else has the NPC choose.
+EVERY = 0.2
 
 
 @dataclass(frozen=True, slots=True)
@@ -13,8 +22,10 @@ class Select:
 
     name: str
     summary: str
-    # Gives a handle, or 0 to pass.
-    pick: Callable[[Actor], int] | None = None
+    pick: Callable[[Any], Actor | None] | None = None
+    # The select that it ranks just above. With none, it ranks below all of ours.
+    before: str | None = None
+    every: float = EVERY
     # The conditions that it may set while it follows something up.
     conditions: int = 0
     stimuli: Collection[str] = ()
@@ -29,79 +40,33 @@ class Select:
         return replace(self, **tuning.model_dump(exclude_none=True)) if tuning else self
 
 
-_SELECTS = (
-    Select(
-        "scripted",
-        "Whoever the `attack` command named.",
-        pick=lambda npc: npc.tracker.scripted,
-        respects_area=False,
-    ),
-    Select(
-        "combat_threat",
-        "The known enemy with the highest threat score, and the hunt for it once it is lost.",
-        pick=lambda npc: npc.game.tables.top_threat[npc.slot],
-        conditions=Is.HUNTING,
-        stimuli=("lost",),
-    ),
-    Select(
-        "defend_player",
-        "Whoever has hurt the player that it follows.",
-        pick=lambda npc: npc.tracker.defends_against,
-    ),
-    Select(
-        "buddy_command",
-        "Whoever a buddy has been told to attack.",
-        pick=lambda npc: npc.tracker.buddy_target,
-    ),
-    Select(
-        "alertness_source",
-        "What has alarmed an ally, or what it has been told of.",
-        conditions=Is.ALERTED,
-        stimuli=("told", "ally_threatened", "ally_damaged"),
-        chain_delay=(0.3, 0.9),
-        chain_limit=3,
-    ),
-    Select(
-        "disturbance",
-        "Something half seen, heard or smelt.",
-        conditions=Is.GLIMPSED | Is.DISTURBED,
-        stimuli=(
-            "glimpse",
-            "unimportant",
-            "interesting",
-            "danger",
-            "melee",
-            "gunfire",
-            "smell",
-            "trail",
-            "ally_disturbed",
-            "distraction",
-        ),
-        delay=(0.2, 0.4),
-        chain_delay=(0.3, 0.9),
-        chain_limit=1,
-    ),
-    Select(
-        "dead_body",
-        "The body of an ally.",
-        conditions=Is.FOUND_BODY | Is.PASSING_BODY,
-        stimuli=("body",),
-        keeps=60.0,
-    ),
-    Select(
-        "lure",
-        "A lure that it is the nearest to have heard.",
-        conditions=Is.LURED,
-        stimuli=("lure",),
-        delay=(0.2, 0.5),
-    ),
-    Select("bait", "Bait.", conditions=Is.BAITED, stimuli=("bait",), delay=(0.2, 0.8)),
-    Select(
-        "wait_for_band_member",
-        "A member of its band who has fallen behind.",
-        conditions=Is.AWAITING_BAND,
-        stimuli=("straggler",),
-        keeps=1.0,
-    ),
-)
-SELECTS = {select.name: select for select in _SELECTS}
+SELECTS = Registry[Select]("select")
+_SETTINGS = [field.name for field in fields(Select)][2:]
+
+
+def select(name: str, before: str | None = None, every: float = EVERY) -> Callable[[T], T]:
+    """Declares a function that gives an NPC its target, or None to leave it to the next select.
+
+    Ours that listen for stimuli are classes, whose attributes are the fields of `Select`.
+    """
+
+    def declare(declared: T) -> T:
+        module = getattr(declared, "__module__", "")
+        if not callable(declared) or (isinstance(declared, type) and is_plugin(module)):
+            raise PluginError(f'the select "{name}" should be a function of an NPC')
+        check_every("select", name, every)
+        settings: dict[str, Any] = {"pick": declared}
+        if isinstance(declared, type):
+            settings = {key: getattr(declared, key) for key in _SETTINGS if key in vars(declared)}
+        summary = " ".join((inspect.getdoc(declared) or "").split())
+        made = Select(name, summary, before=before, every=every, **settings)
+        SELECTS.declare(name, made, module, source=declared)
+        return declared
+
+    return declare
+
+
+def ranked() -> list[str]:
+    """The names of all selects, the highest first."""
+    ours = [name for name in SELECTS if name not in SELECTS.plugins]
+    return place("select", ours, {name: (None, SELECTS[name].before) for name in SELECTS.plugins})

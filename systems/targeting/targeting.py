@@ -1,39 +1,64 @@
 """Keeps each NPC's target, and what it is following up, in step with its target selects."""
 
+from dataclasses import replace
+from functools import partial
 from typing import Any
 
-from ...components import Disturbance
-from ...config.schema.alertness import LEVELS
+import esper
+
+from ...components.bands import Roster
+from ...components.jobs import AlarmReport
+from ...components.perception import BodyClaim, Disturbance
+from ...config.schema.alertness import LEVELS, SelectTuning
 from ...native import SLOT_MASK, enumeration
-from ..bands import Bands
-from ..core import Actor, Game, Is, System, event
+from ..core import Actor, Game, Is, System, event, system
 from ..perception import Alerting, say
 from ..perception.alertness import ELEVATED, FIGHT_BITS
 from ..planner import Planning
 from .disturbances import Disturbances, ticks_between
-from .selects import SELECTS, Select
+from .polling import Polling
+from .selects import SELECTS, Select, ranked
 
 FORGOTTEN = event("forgotten", "Every enemy has forgotten this actor, by a command or in an area.")
 STANDINGS, DEFINITE = enumeration("STANDING"), enumeration("AWARENESS")["definite"]
 HAS_TARGET, ALERT = Is.HAS_TARGET, LEVELS.index("alert")
 
 
+def _checked_pick(pick: Any, npc: Actor) -> Actor | None:
+    """A plugin's pick counts only if it is another living actor, and is not hidden."""
+    target = pick(npc)
+    if target is None:
+        return None
+    if not isinstance(target, Actor):
+        raise TypeError(f"a select should give an Npc or None, not {type(target).__name__}")
+    game = npc.game
+    if target is npc or game.actors.get(target.handle) is not target or not target.alive:
+        return None
+    return None if game.tables.concealment[target.slot] else target
+
+
+@system("targeting")
 class Targeting(System):
     """Chooses again for those whose threats have changed, and for those who have been roused."""
 
-    def __init__(self, game: Game) -> None:
+    def __init__(self, game: Game, alerting: Alerting, planning: Planning) -> None:
         super().__init__(game)
         self._set_target = game.core.combat.set_target
         self._targets, self._conditions = game.tables.target, game.tables.conditions
+        self.alerting, self._planning, self._rosters = alerting, planning, game.index(Roster)
         self._selects: list[dict[str, Select]] = []
+        self._polling, order = Polling(), ranked()
         for archetype in game.archetypes.values():
             spec, pursuit = archetype.spec.targeting, archetype.spec.pursuit
             selects = {
-                name: select.tuned(spec.tuning.get(name))
-                for name, select in SELECTS.items()
+                name: self._for_type(name, spec.tuning.get(name))
+                for name in order
                 if name in spec.selects
             }
             self._selects.append(selects)
+            added = [selects[name].every for name in selects if name in SELECTS.plugins]
+            if added and not archetype.spec.player:
+                self._polling.intervals[archetype.index] = game.ticks(min(added))
             threat = selects.get("combat_threat")
             chase, out_of_reach = (
                 game.ticks(seconds) if seconds else 0
@@ -42,6 +67,7 @@ class Targeting(System):
             game.archetypes.tune(
                 archetype,
                 keeps_to_bounds=bool(threat and threat.respects_area),
+                asks_selects=bool(added),
                 chase_ticks=chase,
                 out_of_reach_ticks=out_of_reach,
             )
@@ -53,10 +79,38 @@ class Targeting(System):
             ]
             for selects in self._selects
         ]
+        self.disturbances = Disturbances(game, self._selects, alerting, planning)
 
-    def connect(self) -> None:
-        self.alerting = Alerting.current()
-        self.disturbances = Disturbances(self.game, self._selects)
+    def _for_type(self, name: str, tuning: SelectTuning | None) -> Select:
+        select = replace(SELECTS[name].tuned(tuning), name=name)
+        if name not in SELECTS.plugins:
+            return select
+        checked = partial(_checked_pick, select.pick)
+        return replace(select, pick=self.game.guard.wrap("select", name, checked, defers=True))
+
+    def on_spawned(self, actor: Actor) -> None:
+        if self._polling.intervals:
+            self._polling.add(actor)
+
+    def on_restored(self) -> None:
+        for actor in sorted(self.game.actors, key=lambda one: one.handle):
+            self.on_spawned(actor)
+
+    def on_died(self, actor: Actor) -> None:
+        tracker = actor.tracker
+        tracker.select = tracker.pending = None
+        tracker.defends_against = tracker.buddy_target = tracker.scripted = tracker.revealed = 0
+        tracker.acquires_at = 0
+
+    def on_revived(self, actor: Actor) -> None:
+        esper.try_remove_component(actor.entity, BodyClaim)
+
+    def on_removed(self, actor: Actor) -> None:
+        if self._polling.intervals:
+            self._polling.discard(actor)
+
+    def on_side_changed(self, actor: Actor) -> None:
+        self.reconsider(actor.handle, changed_side=True)
 
     def process(self) -> None:
         game, choose = self.game, self.choose
@@ -64,11 +118,16 @@ class Targeting(System):
         for slot, sheltered in game.core.perception.shelter_changes():
             if sheltered:
                 self.forget(game.actors.at(slot))
-        levels = game.tables.alertness
+        levels, alive = game.tables.alertness, game.tables.alive
         for slot in game.core.combat.rank_threats():
             if (npc := actors[slot]) is not None:
                 choose(npc)
+        if self._polling.intervals:
+            for npc in self._polling.due(game.tick):
+                choose(npc)
         for npc, noticed in self.alerting.to_review:
+            if actors[npc.slot] is not npc or not alive[npc.slot]:
+                continue  # a plugin's system has run in between
             if (
                 levels[npc.slot] == ALERT
                 and self._conditions[npc.slot] & FIGHT_BITS == HAS_TARGET
@@ -86,14 +145,17 @@ class Targeting(System):
             if (target := pick(npc)) and (
                 select.name == "combat_threat" or self._is_within_bounds(npc, select, target)
             ):
-                return (0, None) if may_wait and self._waits(npc, select) else (target, select.name)
+                return (
+                    (0, None)
+                    if may_wait and self._waits(npc, select)
+                    else (target.handle, select.name)
+                )
         npc.tracker.acquires_at = 0
         return 0, None
 
-    def _is_within_bounds(self, npc: Actor, select: Select, handle: int) -> bool:
-        """For one whom it is told of. Threat keeps to the pursuit area as it is scored."""
-        target = self.game.actors.get(handle)
-        return target is None or self.disturbances.within_bounds(npc, select, target.position)
+    def _is_within_bounds(self, npc: Actor, select: Select, target: Actor) -> bool:
+        """`combat_threat` needs no such test: C keeps to the pursuit area as it scores."""
+        return self.disturbances.within_bounds(npc, select, target.position)
 
     def _waits(self, npc: Actor, select: Select) -> bool:
         """One who is fighting already, has been struck or knows of an alarm does not."""
@@ -111,9 +173,11 @@ class Targeting(System):
         if tracker.scripted and not self._is_alive(tracker.scripted):
             self._script(npc, 0)
         if tracker.defends_against or tracker.buddy_target:
-            self._drop_dead_errands(npc)
+            self._drop_dead_targets(npc)
         old = self._targets[slot]
         target, select = self._pick(npc)
+        if tracker.revealed or select in SELECTS.plugins:
+            self._reveal(npc, target if select in SELECTS.plugins else 0)
         self._set_target(npc.handle, target)
         if provoker := npc.alertness.provoked_by:
             npc.set_condition(Is.PROVOKED, target == provoker)
@@ -122,6 +186,14 @@ class Targeting(System):
             self._leave_fight(npc, old, self._targets[slot])
         elif tracker.select != select or npc.alertness.disturbance:
             self._take_up_fight(npc, target, select)
+
+    def _reveal(self, npc: Actor, picked: int) -> None:
+        """Keeps the NPC told where a plugin's pick is, if it has not sensed that actor itself."""
+        tracker, perception = npc.tracker, self.game.core.perception
+        if picked != tracker.revealed:
+            unsensed = picked and not any(one.who == picked for one in perception.enemies(npc.slot))
+            tracker.revealed = picked if unsensed else 0
+            self._keep_told(npc)
 
     def _take_up_fight(self, npc: Actor, target: int, select: str | None) -> None:
         tracker, alertness, spec = npc.tracker, npc.alertness, npc.archetype.spec
@@ -133,7 +205,7 @@ class Targeting(System):
             self.alerting.linger(npc, None)
         self.alerting.settle(npc)
         tables, slot = self.game.tables, npc.slot
-        if select != "combat_threat" or tables.group[slot]:
+        if tables.group[slot] or (select != "combat_threat" and select not in SELECTS.plugins):
             return
         at, when = (tables.last_known_x[slot], tables.last_known_y[slot]), spec.alarm.when
         if tables.tracking[slot]:
@@ -148,7 +220,7 @@ class Targeting(System):
 
     def _tell_band(self, npc: Actor, target: int, at: tuple[float, float]) -> None:
         game = self.game
-        for handle in Bands.current().rosters[game.tables.band[npc.slot]].members:
+        for handle in self._rosters[game.tables.band[npc.slot]].members:
             mate = game.actors.get(handle)
             if (
                 mate
@@ -159,12 +231,11 @@ class Targeting(System):
 
     def report(self, npc: Actor, news: Disturbance) -> bool:
         """Sets it running for a console, unless it knows that the alarm is up."""
-        alertness = npc.alertness
-        if alertness.alarm in ELEVATED or not Planning.current().has_entry_for(
+        if npc.alertness.alarm in ELEVATED or not self._planning.has_entry_for(
             npc, Is.RAISING_ALARM
         ):
             return False
-        alertness.to_report = news
+        npc.job.report = AlarmReport(news)
         npc.set_condition(Is.RAISING_ALARM, True)
         return True
 
@@ -181,13 +252,13 @@ class Targeting(System):
             if not target and game.actors.get(old):
                 self.alerting.linger(npc, "target_dead", npc.archetype.spec.alertness.sinks.combat)
                 if game.tables.hurt_by[old & SLOT_MASK] == npc.handle:
-                    npc.tracker.ward = old
+                    npc.tracker.taunted_body = old
                     npc.set_condition(Is.TAUNTING, True)
         searching = alertness.disturbance and npc.tracker.select in (
             "combat_threat",
             "alertness_source",
         )
-        if target and not searching and not alertness.to_report:
+        if target and not searching and not npc.job.report:
             fact = game.core.perception.fact(npc.handle, target)
             told = fact is not None and fact.sense == "told"
             at = game.tables.last_known_x[slot], game.tables.last_known_y[slot]
@@ -252,10 +323,11 @@ class Targeting(System):
     def _keep_told(self, npc: Actor) -> None:
         tracker = npc.tracker
         self.game.core.perception.keep_revealed(
-            npc.handle, tracker.scripted or tracker.defends_against or tracker.buddy_target
+            npc.handle,
+            tracker.revealed or tracker.scripted or tracker.defends_against or tracker.buddy_target,
         )
 
-    def _drop_dead_errands(self, npc: Actor) -> None:
+    def _drop_dead_targets(self, npc: Actor) -> None:
         tracker, game = npc.tracker, self.game
         tracker.defends_against, tracker.buddy_target = (
             other.handle
@@ -283,7 +355,7 @@ class Targeting(System):
 
     def _who_knew(self, handle: int, forget: bool) -> list[int]:
         slots = self.game.core.combat.purge_facts_about(handle, forget)
-        Planning.current().stagger(len(slots))
+        self._planning.stagger(len(slots))
         return slots
 
     def reconsider(self, handle: int, changed_side: bool) -> None:
@@ -306,9 +378,9 @@ class Targeting(System):
 
     def _let_drop(self, npc: Actor, about: int) -> None:
         self.disturbances.drop_all(npc, about)
-        news = npc.alertness.to_report
+        news = npc.job.report and npc.job.report.news
         if news and not news.ordered and about in (0, news.who):
-            npc.alertness.to_report = None
+            npc.job.report = None
             npc.set_condition(Is.RAISING_ALARM, False)
 
     def forget(self, actor: Actor) -> None:
@@ -327,8 +399,8 @@ class Targeting(System):
                 self._let_drop(npc, handle)
                 self.choose(npc)
         for area in game.places.areas.values():
-            if area.news and area.news[1] == handle:
-                area.news = area.news[0], 0, *area.news[2:]
+            if area.news and area.news.enemy == handle:
+                area.news = area.news._replace(enemy=0)
         actor.emit(FORGOTTEN)
 
     def wipe(self, npc: Actor) -> None:

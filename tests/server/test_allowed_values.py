@@ -8,7 +8,7 @@ import pytest
 from pydantic import Field, TypeAdapter, ValidationError, create_model
 
 from garrison.config import Scenario
-from garrison.config.schema.values import Metres, Name, Place, Point, Span, Whole
+from garrison.config.schema.values import Integer, Metres, Name, Place, Point, Span
 from garrison.server.tools import allowed_values
 from garrison.server.tools.scenario_pages import SCENARIO_PAGES
 from garrison.systems.core.fields import FIELDS
@@ -30,7 +30,7 @@ def shown(field):
         (dict[Literal["a", "b"], bool], {}, "by key (`a`, `b`): boolean"),
         (dict[Name, Scenario], {}, "by name: Scenario"),
         (str | Literal[False], {}, "text or `false`"),
-        (Whole | None, {"ge": 1, "lt": 10}, "integer 1 to 9"),
+        (Integer | None, {"ge": 1, "lt": 10}, "integer 1 to 9"),
         (Metres | None, {"gt": 0}, "number above 0 and at most 10,000"),
         (Span, {}, "pair of number 0 to 1,000,000"),
         (list[Point], {"min_length": 3}, "list (3 or more) of [x, y]"),

@@ -13,8 +13,7 @@ from chaos import random_command
 from garrison.protocol.messages import REQUESTS
 from garrison.server import CommandError, World
 from garrison.server.cli.serving import serve
-from garrison.server.world.queries import QUERIES
-from garrison.systems.core import COMMANDS
+from garrison.systems.core import COMMANDS, QUERIES
 from garrison.systems.core.commands import filled
 from wire import MISBEHAVING, Wire, await_log, field, serving, until, using
 

@@ -7,8 +7,8 @@ import msgpack
 import pytest
 
 from garrison.server import World
-from garrison.server.world.queries import QUERIES, packed_answer
-from garrison.systems.core import CommandError
+from garrison.server.world.queries import packed_answer
+from garrison.systems.core import QUERIES, CommandError
 from scenes import SMALLER, load_text
 
 HILLS = """

@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 import pytest
 
+from garrison.components.plain_data import pack_plain, unpack_plain
 from garrison.server import World
-from garrison.systems.planner.memory import pack_memory, unpack_memory
 from garrison.systems.steps import Done, Step, StepTuning, Wait, Wake, event, step
 from scenes import scene
 from wire import using
@@ -87,14 +87,14 @@ def shape(value):
 def test_any_mixture_of_the_usual_containers_comes_back_as_it_was():
     for seed in range(300):
         state = anything(random.Random(seed), 3)
-        again = unpack_memory(pack_memory(state))
-        assert shape(again) == shape(state) and pack_memory(again) == pack_memory(state)
+        again = unpack_plain(pack_plain(state))
+        assert shape(again) == shape(state) and pack_plain(again) == pack_plain(state)
 
 
 def test_what_was_one_thing_stays_one_and_keeps_its_methods():
     first, seen = {"hits": 0}, set()
     state = {"all": [first, {"hits": 0}], "now": first, "both": (seen, seen), "at": Cell(1, 2)}
-    state = unpack_memory(pack_memory(state))
+    state = unpack_plain(pack_plain(state))
     state["now"]["hits"] += 1
     assert state["all"] == [{"hits": 1}, {"hits": 0}] and state["both"][0] is state["both"][1]
     assert state["at"].east() == (2, 2)

@@ -7,8 +7,7 @@ from garrison.protocol.messages import REQUESTS
 from garrison.server.net import metrics
 from garrison.server.tools import surface
 from garrison.server.tools.catalogue import CATALOGUES
-from garrison.server.world.queries import QUERIES
-from garrison.systems.core import COMMANDS, EVENTS
+from garrison.systems.core import COMMANDS, EVENTS, QUERIES
 from garrison.systems.core.fields import FIELDS
 
 # A line is a subject, a colon, and its names. Add to it at a release, and never take away.

@@ -5,12 +5,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, get_args
 
-from ...loading.faults import Complaint, Fault, Key, ScenarioError, key_text, quote, unknown
+from ...loading.faults import Fault, Key, ScenarioError, ValidationIssue, key_text, quote, unknown
 from ...loading.inheritance import validate
 from ...schema.map import Door, MapSpec, Node, NodeTag
 from ...schema.scenario import ActorSpec
 from ...schema.settings import Limits
-from ...schema.values import FARTHEST, LONGEST_NAME, Record
+from ...schema.values import MAX_COORDINATE, MAX_NAME_BYTES, Record
 from ..grid import FLOOR
 from .document import Document, TiledObject
 from .files import number, reading
@@ -113,9 +113,9 @@ class _Objects:
                 return f"{obj.label} cannot lead itself"
             if any(obj.properties.get(job) for job in JOBS if job not in obj.inherited):
                 return "it does not apply to an object that has a job of its own"
-        complaints: list[Complaint] = []
-        validate(model, {key: _tags(value) if key == "tags" else value}, (), complaints)
-        return next((message for where, message in complaints if where[:1] == (key,)), None)
+        issues: list[ValidationIssue] = []
+        validate(model, {key: _tags(value) if key == "tags" else value}, (), issues)
+        return next((message for where, message in issues if where[:1] == (key,)), None)
 
     def _metres(self, point: Point) -> list[float]:
         return [round(self._origin[axis] + point[axis] * self._cell, 4) for axis in (0, 1)]
@@ -135,7 +135,7 @@ class _Objects:
         name = obj.name or obj.kind.casefold()
         if not obj.name or self._first_named[self._role(obj), name] is not obj:
             name += f"#{obj.id}"
-        return name if len(name.encode()) <= LONGEST_NAME else f"object#{obj.id}"
+        return name if len(name.encode()) <= MAX_NAME_BYTES else f"object#{obj.id}"
 
     def _add(self, table: str, obj: TiledObject, record: object) -> None:
         self.tables[table][self._name(obj)] = record
@@ -158,7 +158,7 @@ class _Objects:
         elif kind == "area" or obj.name:
             if kind == "area" or obj.solid:
                 self._add("areas", obj, {"polygon": outline})
-            if max(map(abs, at)) <= FARTHEST:
+            if max(map(abs, at)) <= MAX_COORDINATE:
                 self._add("nodes", obj, {"at": at})
 
     def _node_tags(self, obj: TiledObject) -> list[Any]:
@@ -257,20 +257,20 @@ def read_tiled(
     update: dict[str, Any] = {"origin": origin}
     if spec.objects:
         objects, faults = _Objects(document, made, types, leniency), []
-        complaints: list[Complaint] = []
-        placed = validate(MapSpec, objects.tables, ("map",), complaints)
-        for key, message in complaints:
+        issues: list[ValidationIssue] = []
+        placed = validate(MapSpec, objects.tables, ("map",), issues)
+        for key, message in issues:
             faults.append(
                 Fault(str(path), None, f"{made.origins[key[:3]]}: {key_text(key[3:])}", message)
             )
         for obj, record in objects.actors:
-            complaints = []
-            if actor := validate(ActorSpec, record, (), complaints):
+            issues = []
+            if actor := validate(ActorSpec, record, (), issues):
                 made.origins["actors", len(made.actors)] = obj.label
                 made.actors.append(actor)
             faults += [
                 Fault(str(path), None, f"{obj.label}: {key_text(key)}", text)
-                for key, text in complaints
+                for key, text in issues
             ]
         if faults:
             raise ScenarioError(faults)

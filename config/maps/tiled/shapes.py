@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from ...schema.values import FARTHEST
+from ...schema.values import MAX_COORDINATE
 from .files import FLIP_DIAGONAL, FLIP_X, FLIP_Y, Tileset, number
 from .xml_form import Record
 
@@ -150,6 +150,6 @@ def covered_runs(outline: Outline, rows: range) -> Iterator[tuple[int, int, int]
             for (x0, y0), (x1, y1) in edges
             if (y0 > y) != (y1 > y)
         )
-        columns = [math.ceil(min(max(x, -FARTHEST), FARTHEST) - 0.5) for x in crossings]
+        columns = [math.ceil(min(max(x, -MAX_COORDINATE), MAX_COORDINATE) - 0.5) for x in crossings]
         for left, right in zip(columns[::2], columns[1::2], strict=True):
             yield row, left, right

@@ -114,7 +114,7 @@ static void fetch_enemies(const World *w, u32 slot) {
 static bool need_only_turn(const World *w, u32 slot) {
     const Mind *mind = &w->minds[slot];
     if (mind->target_changed || mind->told_of || !mind->top_threat || !is_engaged(w, slot) ||
-        w->signals[slot].conditions & IS_PROVOKED)
+        w->signals[slot].conditions & IS_PROVOKED || type_of(w, slot)->is.asks_selects)
         return false;
     return fact_about_enemy(w, slot, mind->top_threat)->standing == STANDING_THREAT;
 }

@@ -165,6 +165,7 @@ typedef struct {
     f64 health, execute_below;
     u64 link_rules, watched_conditions;
     u8 rank, player, scented, silent, context, keeps_to_bounds;
+    u8 asks_selects; // a select ranks above the top threat, so C never changes the target itself
 } TypeTuning;
 
 typedef struct {

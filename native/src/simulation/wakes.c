@@ -8,7 +8,7 @@ static void list_woken(void *world, u32 first, u32 end) {
     World *w = world;
     for (u32 slot = first; slot < end; slot++) {
         Signal *signal = &w->signals[slot];
-        u32 reasons = signal->pending & (signal->waits | WAKE_ORDERS);
+        u32 reasons = signal->pending & (signal->waits | WAKE_ORDERS | WAKE_CONDITIONS);
         u64 changed = signal->conditions ^ signal->conditions_seen;
         if (w->clock.tick >= signal->wake_at) reasons |= WAKE_TIME;
         signal->pending = 0;

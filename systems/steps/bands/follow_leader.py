@@ -2,9 +2,10 @@
 
 from pydantic import Field
 
+from ....components.jobs import MusterTask
 from ....config.schema.values import Metres, Seconds
-from ....native import Wake, separation
-from ...bands import Bands, place_of
+from ....native import Point, Wake, separation
+from ...bands import place_of
 from ...core import Actor, Is
 from ...npc import JOURNEY_ENDS, Npc
 from ...planner import Done, Outcome, Push, Refusal, Step, StepTuning, Wait, step
@@ -21,7 +22,7 @@ def _lag(follower: Actor, share: float = 1.0) -> float:
     leader = game.actors.get(follower.band.leader)
     if leader is None or not follower.alive:
         return 0.0
-    slack = game.scenario.formations[follower.band.type or ""].slack * share
+    slack = game.scenario.formations[follower.band.formation or ""].slack * share
     return (
         separation(follower.position, leader.position)
         - separation(place_of(follower), (0, 0))
@@ -43,7 +44,7 @@ class FollowLeader(Step[Tuning]):
         return self._follow(npc)
 
     def _follow(self, npc: Npc) -> Outcome:
-        formation = npc.game.scenario.formations[npc.band.type or ""]
+        formation = npc.game.scenario.formations[npc.band.formation or ""]
         if npc.follow(npc.band.leader, *place_of(npc), formation.delay, formation.slack):
             return FOLLOWING
         return Wait(Wake.ORDERS, self.tuning.blocked_pause)
@@ -76,7 +77,7 @@ class ReturnToBandLeader(Step[StepTuning]):
             return Done("found the way blocked", False)
         if woke & (Wake.ARRIVED | Wake.ORDERS) or _lag(npc, 0.4) <= 0:
             return Done("is back with its band")
-        ask_leader_to_wait(npc)
+        ask_leader_to_wait(npc._systems.targeting, npc)
         return Wait(JOURNEY_ENDS | Wake.ORDERS, CHECK)
 
 
@@ -117,20 +118,25 @@ class MusterTuning(StepTuning):
     pause: Seconds = Field(1.5, description="For which they stand together first.")
 
 
+def _muster_point(npc: Npc) -> Point:
+    assert isinstance(npc.job.task, MusterTask)
+    return npc.game.places.locate(npc.job.task.at)
+
+
 @step("assemble_at_node", needs=Is.ASSEMBLING)
 class AssembleAtNode(Step[MusterTuning]):
     """Gathers with its band at a node, before they set out."""
 
     def start(self, npc: Npc) -> Outcome:
         npc.state["until"] = npc.now + self.tuning.patience
-        return npc.go_to(npc.game.places.locate((npc.job.task or {})["muster"]), within=1.0)
+        return npc.go_to(_muster_point(npc), within=1.0)
 
     def resume(self, npc: Npc, woke: int) -> Outcome:
         game, state = npc.game, npc.state
         if npc.band.leader and npc.now < state["until"]:
             return Wait(Wake.ORDERS, state["until"] - npc.now)
-        roster = Bands.current().rosters.get(game.tables.band[npc.slot])
-        at = game.places.locate((npc.job.task or {})["muster"])
+        roster = npc._systems.bands.rosters.get(game.tables.band[npc.slot])
+        at = _muster_point(npc)
         members = (
             [npc]
             if npc.band.leader or not roster

@@ -1,9 +1,8 @@
 """The steps of a guide."""
 
-from typing import Any
-
 from pydantic import Field
 
+from ....components.jobs import GuideTask
 from ....config.schema.values import Metres, Seconds
 from ....native import Wake, separation
 from ...bands import GUIDE, end_lead
@@ -27,8 +26,8 @@ class Tuning(StepTuning):
     talk_every: Seconds = Field(5.0, description="Between two of its lines.")
 
 
-def _task(npc: Npc) -> dict[str, Any]:
-    assert npc.job.task is not None
+def _task(npc: Npc) -> GuideTask:
+    assert isinstance(npc.job.task, GuideTask)
     return npc.job.task
 
 
@@ -42,7 +41,7 @@ class LeadPlayer(Step[Tuning]):
 
     def _way_left(self, npc: Npc, start: tuple[float, float]) -> float:
         way = npc.game.core.navigation.path_length(
-            start, _task(npc)["to"], npc.type.body.radius, npc.link_rules
+            start, _task(npc).to, npc.type.body.radius, npc.link_rules
         )
         return float("inf") if way is None else way
 
@@ -56,15 +55,15 @@ class LeadPlayer(Step[Tuning]):
 
     def resume(self, npc: Npc, woke: int) -> Outcome:
         state, task, tuning = npc.state, _task(npc), self.tuning
-        player = npc.game.actors.get(task["player"])
+        player = npc.game.actors.get(task.player)
         if (
             player is None
             or not player.alive
-            or (woke & Wake.STUCK and state["phase"] == "leading" and not npc.can_reach(task["to"]))
+            or (woke & Wake.STUCK and state["phase"] == "leading" and not npc.can_reach(task.to))
         ):
             return self._end(npc, "failed")
-        there = npc.distance_to(task["to"]) <= tuning.reach
-        if there and separation(player.position, task["to"]) <= tuning.reach:
+        there = npc.distance_to(task.to) <= tuning.reach
+        if there and separation(player.position, task.to) <= tuning.reach:
             return self._end(npc, "arrived")
         phase = self._phase(npc, player)
         phase = (
@@ -90,19 +89,19 @@ class LeadPlayer(Step[Tuning]):
 
     def _lead(self, npc: Npc, player: Actor, again: bool) -> None:
         state, task = npc.state, _task(npc)
-        ahead = separation(player.position, task["to"]) < npc.distance_to(task["to"]) - 1
+        ahead = separation(player.position, task.to) < npc.distance_to(task.to) - 1
         gait = "run" if ahead or npc.game.tables.gait[player.slot] == GAITS["run"] else "walk"
         if again or gait != state.get("gait"):
             state["gait"] = gait
             npc.look_ahead()
-            npc.go_to(task["to"], "run" if gait == "run" else "walk")
+            npc.go_to(task.to, "run" if gait == "run" else "walk")
         if (
-            task["lines"]
+            task.lines
             and npc.now >= state["talks_at"]
             and npc.distance_to(player.position) <= self.tuning.lead_range
-            and npc.say(task["lines"][0])
+            and npc.say(task.lines[0])
         ):
-            del task["lines"][0]
+            del task.lines[0]
             state["talks_at"] = npc.now + self.tuning.talk_every
 
     def child_ended(self, npc: Npc, done: Done) -> Outcome:

@@ -1,9 +1,8 @@
 """The step of a creature in a pack."""
 
-from ....components.packs import Member, Pack
+from ....components.dungeon import Member, Pack
 from ....native import Wake, enumeration
 from ...core import Actor, Is, event
-from ...dungeon import Packs
 from ...dungeon.dungeon import creature_of
 from ...dungeon.packs import CALLED_AWAY
 from ...dungeon.party import spell_weapon
@@ -25,12 +24,12 @@ class KeepQuarter(Step[StepTuning]):
     """Keeps its quarter of its pack's square, and attacks when its timer says so."""
 
     def start(self, npc: Npc) -> Outcome:
-        if place := Packs.current().dungeon.places.get(npc.handle):
+        if place := npc._systems.packs.dungeon.places.get(npc.handle):
             place[1].victim = 0  # picked before it was interrupted
         return self.resume(npc, Wake.HURT | Wake.SIGHTED * npc.sees_target)
 
     def resume(self, npc: Npc, woke: int) -> Outcome:
-        packs = Packs.current()
+        packs = npc._systems.packs
         if npc.handle not in packs.dungeon.places:
             return Done("has left its pack")
         pack, member = packs.dungeon.places[npc.handle]
@@ -54,10 +53,10 @@ class KeepQuarter(Step[StepTuning]):
         if not npc.has(Is.RIDING):
             npc.game.tables.speed_type[npc.slot] = npc.archetype.index
         if npc.has(CALLED_AWAY):
-            Packs.current().lose(npc)
+            npc._systems.packs.dismiss(npc)
 
     def _take_post(self, npc: Npc, pack: Pack, member: Member) -> Outcome:
-        dungeon = Packs.current().dungeon
+        dungeon = npc._systems.packs.dungeon
         post, nature = dungeon.post(pack, member), dungeon.natures[pack.id]
         if (early := pack.sets_off - npc.game.tick) > 0:
             npc.stand()
@@ -83,14 +82,14 @@ class KeepQuarter(Step[StepTuning]):
     def _attack(self, npc: Npc, pack: Pack, member: Member, victim: Actor) -> Outcome:
         combat = npc.game.core.combat
         if member.spell:
-            spell = spell_weapon(Packs.current().dungeon, member.spell)
+            spell = spell_weapon(npc._systems.packs.dungeon, member.spell)
             self._spend(npc, "cast", spell.duration, spell.interval)
             npc.state.update(spell=member.spell, victim=victim.handle, at=npc.now + spell.wind_up)
             return Wait(WAITING.until, spell.wind_up)
         weapon = npc.in_hand
         if weapon.kind == "ranged":
             combat.shoot(npc.handle, victim.handle, 0, 0, 0)
-        elif creature_of(npc).steals and Packs.current().steal(pack, npc, victim):
+        elif creature_of(npc).steals and npc._systems.packs.steal(pack, npc, victim):
             self._spend(npc, "steal", weapon.duration, weapon.interval)
         elif (technique := combat.pick_technique(npc.handle, victim.handle, ATTACK)) >= 0:
             combat.perform_technique(npc.handle, victim.handle, technique)

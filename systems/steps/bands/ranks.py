@@ -4,7 +4,6 @@ from pydantic import Field
 
 from ....config.schema.values import Metres, Seconds
 from ....native import Wake
-from ...armies import BattleNodes
 from ...core import HIT_REACTION, Is
 from ...npc import JOURNEY_ENDS, Npc
 from ...planner import Done, Outcome, Refusal, Step, StepTuning, Wait, step
@@ -66,7 +65,7 @@ class CaptureBattleNode(Step[CaptureTuning]):
     """Takes the battle node that its group is standing by, and holds it."""
 
     def refuse(self, npc: Npc) -> Refusal | None:
-        nodes = BattleNodes.current()
+        nodes = npc._systems.battle_nodes
         if (node := nodes.node_of(npc)) is None:
             return NO_NODE
         if any(
@@ -78,13 +77,13 @@ class CaptureBattleNode(Step[CaptureTuning]):
         return None
 
     def start(self, npc: Npc) -> Outcome:
-        node = BattleNodes.current().node_of(npc)
+        node = npc._systems.battle_nodes.node_of(npc)
         if node is None or not npc.hold_node(node):
             return Done("its node is taken", False)
         return npc.go_to(node.at, "run", self.tuning.slack / 3)
 
     def resume(self, npc: Npc, woke: int) -> Outcome:
-        nodes = BattleNodes.current()
+        nodes = npc._systems.battle_nodes
         node = nodes.node_of(npc)
         if (
             node is None
@@ -104,13 +103,13 @@ class ReturnToBattleNode(Step[StepTuning]):
     """Goes back to a battle node of its side, when a fight has drawn it away."""
 
     def refuse(self, npc: Npc) -> Refusal | None:
-        nodes = BattleNodes.current()
+        nodes = npc._systems.battle_nodes
         if (node := nodes.node_of(npc)) is None:
             return NO_NODE
         return None if nodes.is_ours(node, npc) else Refusal("its side does not own its node")
 
     def start(self, npc: Npc) -> Outcome:
-        node = BattleNodes.current().node_of(npc)
+        node = npc._systems.battle_nodes.node_of(npc)
         return npc.go_to(node.at, "run") if node else Done("has no battle node", False)
 
     def resume(self, npc: Npc, woke: int) -> Outcome:

@@ -2,7 +2,6 @@
 
 from ....native import Point, heading_of, separation, unit_vector
 from ...core import event
-from ...inventory import Inventories
 from ...npc import Npc
 from .tactics import behaviour_of
 
@@ -104,7 +103,7 @@ def use_ability(npc: Npc, stymied: bool = False) -> bool:
     ):
         return _used(npc, "volley", volley.cooldown, CAST_SECONDS)
     if (cloak := abilities.cloak) and _may(npc, "cloak") and away > cloak.beyond:
-        Inventories.current().cloak(npc, cloak.seconds)
+        npc._systems.inventories.cloak(npc, cloak.seconds)
         return _used(npc, "cloak", cloak.cooldown, CAST_SECONDS)
     if teleport and _may(npc, "approach") and away > teleport.distance:
         facing = heading_of(tables.heading_x[target.slot], tables.heading_y[target.slot])

@@ -5,9 +5,7 @@ from pydantic import Field
 from ....config.schema.values import Gait, Metres, Seconds
 from ....config.schema.weapons import Weapon
 from ....native import Wake, enumeration
-from ...alarms import Alarms
 from ...core import HIT_REACTION, Is
-from ...inventory import Inventories
 from ...npc import Npc
 from ...planner import Done, Outcome, Push, Step, StepTuning, Wait, step
 from .abilities import break_off, channel, use_ability
@@ -73,7 +71,9 @@ class Attack(Step[Tuning]):
             return WATCHING
         if tactic == "alarm":
             target = tables.target[npc.slot]
-            if Alarms.current().nearest_console(npc) and npc.run_for_alarm(target, npc.target_at):
+            if npc._systems.alarms.nearest_console(npc) and npc.run_for_alarm(
+                target, npc.target_at
+            ):
                 return Done("will raise the alarm")
             tactic = choose_tactic(npc, True)
         if tactic == "retreat" and npc.distance_to(npc.target_at) < self.tuning.keep_away * 0.75:
@@ -186,7 +186,7 @@ def _tire(npc: Npc) -> None:
     npc.inventory.attacks += 1
     if npc.inventory.attacks >= npc.type.combat.tires_after:
         npc.inventory.attacks = 0
-        Inventories.current().add_buff(npc, "fatigue")
+        npc._systems.inventories.add_buff(npc, "fatigue")
 
 
 @step("attack_preview", needs=Is.HAS_TARGET, forbids=Is.WAITING | HIT_REACTION)

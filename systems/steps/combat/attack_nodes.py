@@ -2,7 +2,7 @@
 
 from pydantic import Field
 
-from ....components import Node
+from ....components.map import Node
 from ....config.schema.values import Metres, Seconds, Span
 from ....native import NEVER, Wake, separation
 from ...core import HIT_REACTION, Is

@@ -70,7 +70,7 @@ class GuardTuning(StepTuning):
 
 
 def _ward(npc: Npc) -> Actor | None:
-    ward = npc.game.actors.get(npc.tracker.ward)
+    ward = npc.game.actors.get(npc.tracker.guarded_ally)
     return ward if ward and ward.alive and ward.has(HIT_REACTION) else None
 
 

@@ -64,7 +64,7 @@ class CombatState(Step[StepTuning]):
             if _may_guard(ally, npc)
         ]
         for ally in sorted(allies, key=lambda ally: npc.distance_to(ally.position))[:MOST_GUARDS]:
-            ally.tracker.ward = npc.handle
+            ally.tracker.guarded_ally = npc.handle
             ally.set_condition(Is.GUARDING, True)
         return Wait(Wake.RISING)
 

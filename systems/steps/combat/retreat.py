@@ -4,7 +4,7 @@ import math
 
 from pydantic import Field
 
-from ....components import Node
+from ....components.map import Node
 from ....config.schema.values import Metres, Seconds
 from ....native import Cell, Wake, separation
 from ...core import Is

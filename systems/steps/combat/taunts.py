@@ -22,7 +22,7 @@ class CombatTaunt(Step[Tuning]):
     def start(self, npc: Npc) -> Outcome:
         if npc.has(Is.HAS_TARGET):
             return self._taunt(npc) if npc.has(Is.WAITING) else Done("has better things to do")
-        corpse = npc.game.actors.get(npc.tracker.ward)
+        corpse = npc.game.actors.get(npc.tracker.taunted_body)
         if corpse is None or corpse.alive or npc.level != "target_dead":
             return Done("the moment has passed")
         shot = npc.in_hand.kind == "ranged"

@@ -5,7 +5,6 @@ from pydantic import Field
 from ....config.schema.values import Seconds
 from ....native import Wake
 from ...core import Is
-from ...inventory import Inventories
 from ...npc import JOURNEY_ENDS, Npc
 from ...planner import Done, Outcome, Step, StepTuning, Wait, step
 from .tactics import melee_overrides
@@ -52,7 +51,7 @@ class WeaponChange(Step[Tuning]):
         state, game = npc.state, npc.game
         if "sidearm" in state:
             return Done("has it in hand")
-        row = game.core.combat.drop_row(npc.tracker.ward)
+        row = game.core.combat.drop_row(npc.tracker.wanted_drop)
         if (
             row < 0
             or npc.loaded
@@ -70,7 +69,7 @@ class WeaponChange(Step[Tuning]):
             state["stooped"] = True
             npc.stand()
             return npc.act("pick_up", npc.type.combat.swap_seconds)
-        Inventories.current().pick_up(npc, row)
+        npc._systems.inventories.pick_up(npc, row)
         return Done("has picked it up")
 
     def stop(self, npc: Npc, reason: str) -> None:

@@ -2,7 +2,7 @@
 
 from pydantic import Field
 
-from ....components import Job
+from ....components.jobs import Job
 from ....config.schema.values import Metres, Seconds
 from ....native import Wake
 from ...core import Is

@@ -1,9 +1,8 @@
 """The step that carries out `move`, and that other steps push to get somewhere."""
 
-from typing import Any
-
 from pydantic import Field
 
+from ....components.jobs import MoveOrder
 from ....config.schema.values import Metres
 from ....native import Wake
 from ...core import Is
@@ -28,10 +27,14 @@ class GoTo(Step[Tuning]):
         return None if npc.has(Is.HAS_ERRAND) else NO_ERRAND
 
     def start(self, npc: Npc) -> Outcome:
-        errand = npc.state or npc.job.errand
-        if not errand:
+        state = npc.state
+        order = npc.job.order
+        if state:
+            gait, aimed = state.get("gait"), state.get("aimed", False)
+            order = MoveOrder(state.get("to"), state.get("actor", 0), gait, aimed)
+        if not isinstance(order, MoveOrder):
             return Done("the order was withdrawn")
-        if not self._set_out(npc, errand):
+        if not self._set_out(npc, order):
             return self._end(npc, arrived=False)
         return Wait(JOURNEY_ENDS if npc.state else JOURNEY_ENDS | Wake.ORDERS)
 
@@ -40,16 +43,15 @@ class GoTo(Step[Tuning]):
             return self.start(npc)
         return self._end(npc, arrived=bool(woke & Wake.ARRIVED))
 
-    def _set_out(self, npc: Npc, errand: dict[str, Any]) -> Wait | None:
-        gait, aimed = errand.get("gait"), errand.get("aimed", False)
-        if "actor" in errand:
-            return npc.go_to_actor(errand["actor"], gait, self.tuning.gap, aimed)
-        return npc.go_to(errand["to"], gait, aimed=aimed)
+    def _set_out(self, npc: Npc, order: MoveOrder) -> Wait | None:
+        if order.to is None or order.target:
+            return npc.go_to_actor(order.target, order.gait, self.tuning.gap, order.aimed)
+        return npc.go_to(order.to, order.gait, aimed=order.aimed)
 
     def _end(self, npc: Npc, arrived: bool) -> Done:
         job = npc.job
-        if not npc.state and job.errand:
-            if "actor" in job.errand:
+        if not npc.state and isinstance(job.order, MoveOrder):
+            if job.order.target:
                 job.post = npc.position
             job.heading = npc.heading
             job.spot = npc.position if arrived else None

@@ -2,6 +2,7 @@
 
 from pydantic import Field
 
+from ....components.jobs import UseNodeTask
 from ....config.schema.values import Name, Span
 from ....native import Wake
 from ...core import Is
@@ -25,7 +26,9 @@ class NodeAnimate(Step[NodeTuning]):
         state = npc.state
         if "node" not in state or "ordered" in state:
             state.clear()
-            state.update(npc.job.task or {}, ordered=True)
+            task = npc.job.task
+            assert isinstance(task, UseNodeTask)
+            state.update(node=task.node, seconds=task.seconds, ordered=True)
             if not npc.hold_node(npc.game.places.nodes[state["node"]]):
                 return self._end(npc, "the node is taken", False)
         npc.go_to(npc.game.places.nodes[state["node"]].at)
@@ -36,8 +39,8 @@ class NodeAnimate(Step[NodeTuning]):
         node, task = npc.game.places.nodes[state["node"]], npc.job.task
         if (
             "ordered" in state
-            and task
-            and (task["node"], task["seconds"]) != (state["node"], state["seconds"])
+            and isinstance(task, UseNodeTask)
+            and (task.node, task.seconds) != (state["node"], state["seconds"])
         ):
             return Done("has a new order")
         if woke & Wake.TIME:

@@ -2,13 +2,12 @@
 
 from pydantic import Field
 
-from ....components import Node
+from ....components.map import Node
 from ....config.schema.values import Metres, Seconds, Span
 from ....native import Wake
 from ...core import Actor, Is
 from ...npc import Npc
 from ...planner import Done, Outcome, Refusal, Step, StepTuning, step
-from ...targeting import Targeting
 
 CONFINEMENT_RADIUS = 1.5
 
@@ -97,5 +96,5 @@ class Menace(Step[MenaceTuning]):
         npc.say("menace")
         npc.look_at(victim.position)
         victim.alertness.menaced_until = game.tick + game.ticks(seconds + self.tuning.cowed_after)
-        Targeting.current().review(victim)
+        npc._systems.targeting.review(victim)
         return npc.act(node.spec.action or "menace", seconds)

@@ -4,14 +4,12 @@ import contextlib
 
 from pydantic import Field
 
-from ....components import Request
+from ....components.population import FromSummon, Request
 from ....config.schema.values import Metres, Seconds, Share
 from ....native import Wake, enumeration
 from ...core import CommandError, Is
-from ...movement.mounts import Mounts
 from ...npc import JOURNEY_ENDS, Npc
 from ...planner import Done, Outcome, Refusal, Step, StepTuning, Wait, step
-from ...population import SpawnManager
 
 DOES_NOT_RIDE = Refusal("does not ride, or is no captain", until=Wake.ORDERS)
 RIDDEN = enumeration("BOND")["ridden"]
@@ -42,9 +40,9 @@ class GoToAndMount(Step[Tuning]):
         npc.state.update(until=npc.now + self.tuning.longest, hopes_until=0.0, mount=0)
         if npc.has(Is.AFRAID) and npc.random() < self.tuning.summon_chance:
             with contextlib.suppress(CommandError):
-                SpawnManager.current().summon(
+                npc._systems.spawn_manager.summon(
                     Request(
-                        ("summon", 0),
+                        FromSummon(),
                         npc.position,
                         type=npc.type.rides[0],
                         summon="mount",
@@ -56,7 +54,7 @@ class GoToAndMount(Step[Tuning]):
         return self.resume(npc, 0)
 
     def resume(self, npc: Npc, woke: int) -> Outcome:
-        state, mounts = npc.state, Mounts.current()
+        state, mounts = npc.state, npc._systems.mounts
         mount = npc.game.actors.get(state["mount"])
         if mount and mount.alive and mounts.is_free(mount):
             if "climbing" in state and not woke & JOURNEY_ENDS:

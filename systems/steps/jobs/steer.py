@@ -1,5 +1,6 @@
 """The step that carries out `steer`."""
 
+from ....components.jobs import SteerOrder
 from ....native import Wake
 from ...core import Is
 from ...npc import Npc
@@ -11,15 +12,15 @@ class Steer(Step[StepTuning]):
     """Moves in the direction that it was told, as a stick or keys would move it."""
 
     def start(self, npc: Npc) -> Outcome:
-        errand = npc.job.errand
-        assert errand is not None
+        order = npc.job.order
+        assert isinstance(order, SteerOrder)
         npc.stand()
-        npc.desire(errand["heading"], gait=errand["gait"])
-        return Wait(Wake.ORDERS, errand["seconds"])
+        npc.desire(order.heading, gait=order.gait)
+        return Wait(Wake.ORDERS, order.seconds)
 
     def resume(self, npc: Npc, woke: int) -> Outcome:
         if woke & Wake.ORDERS:
             return self.start(npc)
-        npc.job.errand = None
+        npc.job.order = None
         npc.set_condition(Is.STEERED, False)
         return Done("its time is up")

@@ -2,15 +2,13 @@
 
 from pydantic import Field
 
-from ....components import Disturbance
+from ....components.perception import Disturbance
 from ....config.schema.values import Metres, Seconds
 from ....native import Wake
-from ...alarms import Alarms
 from ...core import Is, event
 from ...npc import JOURNEY_ENDS, Npc
 from ...perception.alertness import HIGH
 from ...planner import Done, Outcome, Step, StepTuning, Wait, step
-from ...targeting import Targeting
 from .investigate import search
 
 BODY_FOUND = event("body_found", "An NPC has examined the body of an ally.", target="The dead.")
@@ -54,9 +52,9 @@ class ExamineBody(Step[Tuning]):
         return self._cry_out(npc)
 
     def _cry_out(self, npc: Npc) -> Outcome:
-        game, at, targeting = npc.game, npc.disturbance.at, Targeting.current()
+        game, at, targeting = npc.game, npc.disturbance.at, npc._systems.targeting
         npc.say("found_body")
-        Alarms.current().note_trouble(npc)
+        npc._systems.alarms.note_trouble(npc)
         targeting.alerting.raise_to(npc, HIGH)
         for slot in game.core.perception.earshot(
             *npc.position, npc.type.alertness.body_range, 0, npc.handle
@@ -68,7 +66,7 @@ class ExamineBody(Step[Tuning]):
             return Done("has more pressing business")
         if (
             "body" in npc.type.alarm.when
-            and Alarms.current().nearest_console(npc)
+            and npc._systems.alarms.nearest_console(npc)
             and npc.run_for_alarm(0, at)
         ):
             npc.dismiss()

@@ -7,7 +7,6 @@ from ....native import Wake
 from ...core import Is
 from ...npc import JOURNEY_ENDS, Npc
 from ...planner import Done, Outcome, Step, StepTuning, Wait, step
-from ...targeting import Lures
 
 
 class Tuning(StepTuning):
@@ -30,13 +29,13 @@ class Attract(Step[Tuning]):
         return Wait(JOURNEY_ENDS, self.tuning.longest)
 
     def resume(self, npc: Npc, woke: int) -> Outcome:
-        lead, lures = npc.disturbance, Lures.current()
-        if woke & Wake.ARRIVED and lures.find(lead.detail):
+        lead, lures = npc.disturbance, npc._systems.lures
+        if woke & Wake.ARRIVED and lures.find(lead.lure):
             npc.state["there"] = True
             npc.look_at(lead.at)
             return npc.act(self.action, self.tuning.seconds)
         there = "there" in npc.state
-        lures.take(lead.detail, npc if there else None)
+        lures.take(lead.lure, npc if there else None)
         npc.dismiss()
         return Done("has had its fill of it" if there else "did not get to it")
 

@@ -2,10 +2,10 @@
 
 from pydantic import Field
 
-from ....components import Disturbance, Node
+from ....components.map import Node
+from ....components.perception import Disturbance
 from ....config.schema.values import Seconds
 from ....native import Wake
-from ...alarms import Alarms
 from ...alarms.commands import CONSOLE_REACH
 from ...core import Is
 from ...npc import JOURNEY_ENDS, Npc
@@ -49,15 +49,16 @@ class RaiseAlarm(Step[Tuning]):
     """Runs to a console and raises the alarm."""
 
     def start(self, npc: Npc) -> Outcome:
-        news = npc.alertness.to_report
-        assert news is not None
+        report = npc.job.report
+        assert report is not None
+        news = report.news
         if not _has_news(npc, news):
             return self._end(npc, "its enemy is no more")
         npc.leave_node()
         console = (
-            npc.game.places.nodes[news.detail]
-            if news.detail
-            else Alarms.current().nearest_console(npc)
+            npc.game.places.nodes[report.console]
+            if report.console
+            else npc._systems.alarms.nearest_console(npc)
         )
         if console is None or not npc.hold_node(console):
             return self._end(npc, "there is no console for it")
@@ -103,8 +104,9 @@ class RaiseAlarm(Step[Tuning]):
         return Push("attack", {"cornered": True}, Wait(Wake.TARGET, alarm.fight_seconds))
 
     def resume(self, npc: Npc, woke: int) -> Outcome:
-        state, news = npc.state, npc.alertness.to_report
-        assert news is not None
+        state, report = npc.state, npc.job.report
+        assert report is not None
+        news = report.news
         console = npc.game.places.nodes[state["console"]]
         if "fights_until" in state:
             if not woke & Wake.TIME and npc.has(Is.HAS_TARGET):
@@ -112,10 +114,10 @@ class RaiseAlarm(Step[Tuning]):
             return Recall("has fought for long enough")
         if not _has_news(npc, news):
             return self._end(npc, "its enemy is no more")
-        if news.detail and news.detail != console.name:
+        if report.console and report.console != console.name:
             return self.start(npc)
         if console.state != "active" or not (
-            news.ordered or Alarms.current().would_help(console, npc)
+            news.ordered or npc._systems.alarms.would_help(console, npc)
         ):
             return (
                 self._end(npc, "the console is of no use now")
@@ -141,18 +143,18 @@ class RaiseAlarm(Step[Tuning]):
         return self._run(npc, npc.game.places.nodes[npc.state["console"]])
 
     def _finish(self, npc: Npc, console: Node) -> Outcome:
-        news = npc.alertness.to_report
-        assert news is not None
+        assert npc.job.report is not None
+        news = npc.job.report.news
         if npc.distance_to(console.at) > CONSOLE_REACH:
             return self._end(npc, "has left the console")
         fact = npc.fact(news.who)
         x, y = fact.at if fact else news.at
         self._end(npc, "")
-        Alarms.current().use(console, npc, news.who if fact else 0, (x, y))
+        npc._systems.alarms.use(console, npc, news.who if fact else 0, (x, y))
         return Done("has used the console")
 
     def _end(self, npc: Npc, reason: str) -> Done:
-        npc.alertness.to_report = None
+        npc.job.report = None
         npc.set_condition(Is.RAISING_ALARM, False)
         return Done(reason)
 

@@ -6,7 +6,6 @@ from ....config.schema.values import Seconds
 from ....native import Wake
 from ...core import Is
 from ...npc import Npc
-from ...perception import Alerting
 from ...planner import Done, Outcome, Step, StepTuning, Wait, step
 
 LINES = {
@@ -46,7 +45,7 @@ class ReactToGlimpsed(Step[GlimpseTuning]):
     def start(self, npc: Npc) -> Outcome:
         lead, tuning = npc.disturbance, self.tuning
         hurries = lead.cause in URGENT and npc.has(Is.DISTURBED)
-        seconds = lead.detail or (tuning.urgent_seconds if hurries else tuning.seconds)
+        seconds = lead.seconds or (tuning.urgent_seconds if hurries else tuning.seconds)
         npc.state["until"] = npc.now + seconds
         npc.keep_at_it(seconds)
         if line := LINES.get(lead.cause, "heard"):
@@ -96,7 +95,7 @@ class ReactToAlertnessChange(Step[ChangeTuning]):
 
     def resume(self, npc: Npc, woke: int) -> Outcome:
         if "startled" in npc.state:
-            Alerting.current().settle(npc)
+            npc._systems.alerting.settle(npc)
             return Done("has got over it")
         if npc.level == "surprised":
             return self.start(npc)

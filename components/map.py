@@ -2,12 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import NamedTuple
 
 from ..config.schema.map import Node as NodeSpec
 from ..native import Point
+from .declaring import component
 
 
+@component("node", key="name", saved=("name", "state", "holder"))
 @dataclass(slots=True)
 class Node:
     name: str
@@ -22,6 +24,16 @@ class Node:
     holder: int = 0
 
 
+class AlarmNews(NamedTuple):
+    """When an area's last alarm was raised, the enemy that it named, and where that was."""
+
+    tick: int
+    enemy: int
+    x: float
+    y: float
+
+
+@component("area", key="name", saved=("name", "changed_at", "news"))
 @dataclass(slots=True)
 class Area:
     name: str
@@ -32,5 +44,4 @@ class Area:
     zone: int
     # When that level last changed.
     changed_at: int = 0
-    # The tick, the enemy and the place that the last alarm told of.
-    news: Sequence[Any] | None = None
+    news: AlarmNews | None = None

@@ -1,23 +1,31 @@
-"""The state of users' own steps as msgpack, with the types and the sharing that it lacks."""
+"""A plugin's data as msgpack, with the types and the shared references that msgpack lacks."""
 
+import dataclasses
+import math
 import sys
 from collections import Counter, OrderedDict, defaultdict, namedtuple
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from enum import Enum
 from functools import lru_cache, reduce
 from typing import Any
 
 import msgpack
 
+# What packing raises for data that would not come back as it is.
+UNSAVEABLE = (TypeError, ValueError, OverflowError, RecursionError)
 FACTORIES = {kind.__name__: kind for kind in (int, float, str, list, dict, set, tuple)}
 SCALARS = frozenset((type(None), bool, int, float, str, bytes))
 # What is not plain is written as a list: a mark with its type's name, and then its contents.
 MARK = 2
+# A plugin that is loaded as a file is a module with this before the file's name.
+FILE_PREFIX = "plugin_"
 
 
 def _declared(module: str, name: str) -> Any:
     """Nothing is imported for a snapshot's sake."""
-    owner: Any = sys.modules.get(module)
+    # A plugin may have been loaded as a file on one run, and as a module on another.
+    bare = module.removeprefix(FILE_PREFIX)
+    owner: Any = next(filter(None, map(sys.modules.get, (module, bare, FILE_PREFIX + bare))), None)
     return reduce(lambda outer, part: getattr(outer, part, None), name.split("."), owner)
 
 
@@ -41,6 +49,38 @@ def _member(module: str, name: str, value: object) -> object:
         return value
 
 
+def make_record(kind: type[Any], saved: Mapping[str, Any]) -> Any:
+    """A dataclass from the fields that were saved, without a call of its constructor.
+
+    A field that the class has gained takes its default, or else None. One it has lost is dropped.
+    """
+    record = object.__new__(kind)
+    for field in dataclasses.fields(kind):
+        if field.name in saved:
+            value = saved[field.name]
+        elif field.default_factory is not dataclasses.MISSING:
+            value = field.default_factory()
+        else:
+            value = None if field.default is dataclasses.MISSING else field.default
+        object.__setattr__(record, field.name, value)
+    return record
+
+
+def _record(module: str, name: str, fields: dict[str, Any]) -> object:
+    """Its bare fields, if the plugin no longer has the class."""
+    kind = _declared(module, name)
+    is_record = isinstance(kind, type) and dataclasses.is_dataclass(kind)
+    return make_record(kind, fields) if is_record else fields
+
+
+def fields_of(record: Any) -> dict[str, Any]:
+    return {field.name: getattr(record, field.name, None) for field in dataclasses.fields(record)}
+
+
+def _is_record(value: object) -> bool:
+    return dataclasses.is_dataclass(value) and not isinstance(value, type)
+
+
 REBUILT: dict[bytes, Callable[[list[Any]], Any]] = {
     b"tuple": tuple,
     b"set": set,
@@ -52,6 +92,7 @@ REBUILT: dict[bytes, Callable[[list[Any]], Any]] = {
     b"defaultdict": lambda parts: defaultdict(FACTORIES[parts[1]], parts[0]),
     b"namedtuple": lambda parts: _named_tuple(*parts[:3])._make(parts[3:]),
     b"enum": lambda parts: _member(*parts),
+    b"record": lambda parts: _record(*parts),
 }
 MARKS = {name.decode(): msgpack.ExtType(MARK, name) for name in (*REBUILT, b"shared")}
 
@@ -76,6 +117,8 @@ def _as_plain(value: Any) -> Any:
         return [MARKS["namedtuple"], *names, kind._fields, *value]
     if isinstance(value, Enum) and _declared(*names) is kind:
         return [MARKS["enum"], *names, value.value]
+    if _is_record(value) and _declared(*names) is kind:
+        return [MARKS["record"], *names, fields_of(value)]
     # Such as one of numpy's, which comes back as a number that equals it.
     if isinstance(value, int):
         return int(value)
@@ -90,17 +133,20 @@ def _packed(value: object) -> bytes:
     return msgpack.packb(value, default=_as_plain, strict_types=True, buf_size=256)  # type: ignore[call-arg]
 
 
-def check_memory(state: object) -> None:
+def check_plain(state: object) -> None:
     """Raises TypeError, ValueError or RecursionError for what would not come back as it is."""
     _packed(state)
 
 
 def _count(value: object, times: Counter[int]) -> None:
     """How often each thing that can be changed is referred to."""
-    if isinstance(value, dict | list | set | bytearray):
+    is_record = _is_record(value)
+    if is_record or isinstance(value, dict | list | set | bytearray):
         times[id(value)] += 1
         if times[id(value)] > 1:
             return
+    if is_record:
+        value = list(fields_of(value).values())
     if isinstance(value, dict | list | tuple):
         for part in value.values() if isinstance(value, dict) else value:
             if type(part) not in SCALARS:
@@ -110,7 +156,7 @@ def _count(value: object, times: Counter[int]) -> None:
 def _written(value: Any, times: Counter[int], numbers: dict[int, int]) -> Any:
     """What is shared is written once with a number, and from then on as that number."""
     if (
-        not isinstance(value, dict | list | tuple | set | bytearray)
+        not (isinstance(value, dict | list | tuple | set | bytearray) or _is_record(value))
         or type(value) is msgpack.ExtType
     ):
         return value
@@ -127,13 +173,13 @@ def _written(value: Any, times: Counter[int], numbers: dict[int, int]) -> Any:
     return [MARKS["shared"], numbers.setdefault(id(value), len(numbers)), plain]
 
 
-def pack_memory(state: object) -> bytes:
-    """Raises as `check_memory` does."""
+def pack_plain(state: object) -> bytes:
+    """Raises as `check_plain` does."""
     _count(state, times := Counter[int]())
     return _packed(_written(state, times, {}))
 
 
-def unpack_memory(packed: bytes) -> Any:
+def unpack_plain(packed: bytes) -> Any:
     shared: dict[int, Any] = {}
 
     def rebuilt(items: list[Any]) -> Any:
@@ -144,3 +190,26 @@ def unpack_memory(packed: bytes) -> Any:
         return REBUILT[items[0].data](items[1:])
 
     return msgpack.unpackb(packed, list_hook=rebuilt, strict_map_key=False)
+
+
+def as_shown(value: Any, depth: int = 16) -> Any:
+    """As maps, lists and scalars that can go on the wire. What cannot is shown as its type."""
+    if isinstance(value, Enum):
+        return value.name
+    if isinstance(value, str):
+        return value.encode(errors="backslashreplace").decode()
+    if isinstance(value, bytes | bytearray):
+        return value.hex()
+    if value is None or isinstance(value, bool):
+        return value
+    if isinstance(value, int):
+        return int(value) if value.bit_length() < 64 else hex(value)
+    if isinstance(value, float):
+        return float(value) if math.isfinite(value) else str(value)
+    if depth and (_is_record(value) or isinstance(value, dict)):
+        items = (value if isinstance(value, dict) else fields_of(value)).items()
+        return {str(as_shown(key, 2)): as_shown(part, depth - 1) for key, part in items}
+    if depth and isinstance(value, list | tuple | set | frozenset):
+        parts = [as_shown(part, depth - 1) for part in value]
+        return parts if isinstance(value, list | tuple) else sorted(parts, key=str)
+    return f"<{type(value).__name__}>"

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from .declaring import component
+
 # A column and a row.
 Square = tuple[int, int]
 
@@ -24,6 +26,7 @@ class Member:
     spell: str | None = None
 
 
+@component("pack", key="id")
 @dataclass(slots=True)
 class Pack:
     id: int
@@ -55,3 +58,9 @@ class Pack:
     fled: list[Square] = field(default_factory=list)
     # The direction of a shot that it has yet to step aside from.
     sidestep: int | None = None
+
+
+@component("pack_ids")
+@dataclass(slots=True)
+class PackIds:
+    last: int = 0

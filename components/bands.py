@@ -1,0 +1,46 @@
+"""The components of bands. An actor is named by its handle, and nobody by 0."""
+
+from dataclasses import dataclass, field
+
+from .declaring import component
+
+
+@component("band")
+@dataclass(slots=True)
+class Band:
+    """An actor's part in its band. The leader's own has no `leader`, and a loner has none."""
+
+    leader: int = 0
+    formation: str | None = None
+    place: int = 0
+
+
+@component("roster", key="id")
+@dataclass(slots=True)
+class Roster:
+    """A band's members, with the leader first."""
+
+    id: int
+    members: list[int]
+
+
+@component("lost_member")
+@dataclass(slots=True)
+class LostMember:
+    """Beside a roster: a member has died, and the others have yet to close ranks."""
+
+    band: int
+
+
+@component("band_ids")
+@dataclass(slots=True)
+class BandIds:
+    last: int = 0
+
+
+@component("waking_brands")
+@dataclass(slots=True)
+class WakingBrands:
+    """The NPCs whose brands have been woken and that have yet to turn, each with its player."""
+
+    players: dict[int, int] = field(default_factory=dict)

@@ -1,0 +1,32 @@
+"""The components of the world as a whole, which are all on one entity."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from .declaring import component
+
+
+@component("random_streams")
+@dataclass(slots=True)
+class RandomStreams:
+    """The state of each system's stream of random numbers, by name."""
+
+    states: dict[str, int] = field(default_factory=dict)
+
+
+@component("environment")
+@dataclass(slots=True)
+class Environment:
+    weather: str = ""
+    # The hour that it would have been at tick 0.
+    first_hour: float = 0.0
+    variables: dict[str, Any] = field(default_factory=dict)
+
+
+@component("plugin_failures")
+@dataclass(slots=True)
+class PluginFailures:
+    """What each system, select and service that has been switched off raised."""
+
+    # By a key such as "system appetite".
+    errors: dict[str, str] = field(default_factory=dict)

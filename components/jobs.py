@@ -1,0 +1,107 @@
+"""The component of an actor's job and orders, and the records that it holds."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, ClassVar, NamedTuple
+
+from ..config.schema.values import Gait
+from ..native import Point
+from .declaring import component
+from .perception import Disturbance
+from .population import Source
+from .records import Variant
+
+
+class Waypoint(NamedTuple):
+    x: float
+    y: float
+    # Seconds that the NPC waits there, the way that it faces meanwhile, and its gait to there.
+    wait: float
+    heading: float | None
+    gait: Gait | None
+
+
+class Animation(NamedTuple):
+    action: str
+    seconds: float
+
+
+@dataclass(slots=True)
+class MoveOrder(Variant):
+    """A `move` command: to a point, or else to the actor with a handle."""
+
+    kind: ClassVar[str] = "move"
+    to: Point | None = None
+    target: int = 0
+    gait: Gait | None = None
+    aimed: bool = False
+
+
+@dataclass(slots=True)
+class SteerOrder(Variant):
+    kind: ClassVar[str] = "steer"
+    heading: float
+    gait: Gait
+    seconds: float
+
+
+@dataclass(slots=True)
+class UseNodeTask(Variant):
+    """Play a node's action: for so many seconds, or else for as long as the node says."""
+
+    kind: ClassVar[str] = "use_node"
+    node: str
+    seconds: float | None
+
+
+@dataclass(slots=True)
+class MusterTask(Variant):
+    """Gather with the band at a node or a point."""
+
+    kind: ClassVar[str] = "muster"
+    at: Any
+
+
+@dataclass(slots=True)
+class GuideTask(Variant):
+    """Lead the player with this handle to a place, and say these lines on the way."""
+
+    kind: ClassVar[str] = "guide"
+    player: int
+    to: Point
+    lines: list[str]
+
+
+@dataclass(slots=True)
+class AlarmReport:
+    """What an actor is running to a console about."""
+
+    news: Disturbance
+    # The console that a command has named. With none, the NPC picks one.
+    console: str | None = None
+
+
+@component("job")
+@dataclass(slots=True)
+class Job:
+    """What an actor does when left in peace, and the orders that it has yet to carry out."""
+
+    post: Sequence[float]
+    heading: float
+    # Where it last settled, which a crowd or a wall may keep from being quite the post.
+    spot: Sequence[float] | None = None
+    wander: float = 0.0
+    patrol: str | None = None
+    route: Sequence[Waypoint] = ()
+    waypoint: int = 0
+    # 0 on a loop, and otherwise 1 or -1.
+    direction: int = 0
+    order: MoveOrder | SteerOrder | None = None
+    animation: Animation | None = None
+    task: UseNodeTask | MusterTask | GuideTask | None = None
+    report: AlarmReport | None = None
+    # What brought an ambient NPC into the world.
+    source: Source | None = None
+    # The entry of `Scenario.duties` that it came from, and whether it is replaced when it dies.
+    origin: int | None = None
+    respawns: bool = False

@@ -1,0 +1,57 @@
+"""The components of an actor's behaviour tree."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from ..native import NEVER
+from .declaring import component
+
+
+@dataclass(slots=True)
+class Frame:
+    """One active step."""
+
+    step: str
+    state: Any
+    waits: int = 0
+    until: int = NEVER
+    node: str | None = None
+    # The reason and success of a result that waits for the step's child to unwind.
+    parked: Sequence[Any] | None = None
+
+
+@component("planner")
+@dataclass(slots=True)
+class Planner:
+    """The running steps of an actor's tree, and why the entries above them do not run."""
+
+    stack: list[Frame] = field(default_factory=list)
+    # For each of the last few transitions, four items in a row: the tick, the old leaf, the new
+    # one and the reason. A tuple for each would take more than twice the memory.
+    history: list[Any] = field(default_factory=list)
+    entry: str | None = None
+    # What the entries above the running one are waiting for.
+    asks_on: int = 0
+    asks_at: int = 0
+    # By entry: why it is switched off, and when its cooldown ends.
+    switched_off: dict[str, str] | None = None
+    cooling: dict[str, int] | None = None
+    suspended: bool = False
+    in_scene: bool = False
+
+
+@component("extra_conditions")
+@dataclass(slots=True)
+class ExtraConditions:
+    """The names of the conditions that are set and have no bit in C, such as a plugin's."""
+
+    names: list[str] = field(default_factory=list)
+
+
+@component("think_stagger")
+@dataclass(slots=True)
+class ThinkStagger:
+    """Until this tick, only a share of the planners that have been woken think in each tick."""
+
+    until: int = 0

@@ -1,0 +1,26 @@
+"""The component of a scenario's script."""
+
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from .declaring import component
+
+
+class CuedCommand(NamedTuple):
+    """A command that an event has cued."""
+
+    tick: int
+    # Its place in the script.
+    entry: int
+    command: dict[str, Any]
+
+
+@component("script_progress")
+@dataclass(slots=True)
+class ScriptProgress:
+    # How many of the entries with a time have run.
+    done: int = 0
+    # Soonest first.
+    cued: list[CuedCommand] = field(default_factory=list)
+    # The entries marked `once` that have been cued.
+    spent: list[int] = field(default_factory=list)

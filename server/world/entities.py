@@ -1,0 +1,161 @@
+"""Writes every entity in esper's store as plain data, and makes them again from that."""
+
+from operator import attrgetter
+from typing import Any
+
+import esper
+import structlog
+
+from ...components.declaring import COMPONENTS, DECLARED
+from ...components.plain_data import UNSAVEABLE, fields_of, make_record, pack_plain, unpack_plain
+from ...components.planner import Frame, Planner
+from ...components.records import as_map, field_readers
+from ...systems.core import Game
+from ...systems.planner import STEPS
+
+# Of one type of component: the numbers of the `entities` that have it, and their `values`.
+Columns = dict[str, Any]
+log = structlog.get_logger()
+
+
+def _plugin_data(data: Any, **where: str) -> bytes:
+    """A plugin may have put anything in it. What cannot be saved is left out, and logged."""
+    try:
+        return pack_plain(data)
+    except UNSAVEABLE:
+        kept = {}
+    for key, value in (data if isinstance(data, dict) else fields_of(data)).items():
+        try:
+            pack_plain({key: value})
+            kept[key] = value
+        except UNSAVEABLE as error:
+            what = "a step's state" if "step" in where else "a component"
+            log.error(f"some of {what} is not saved", **where, key=repr(key), error=str(error))
+    return pack_plain(kept)
+
+
+def _stack(frames: list[Frame]) -> list[Any]:
+    return [
+        as_map(frame) | {"state": _plugin_data(frame.state, step=frame.step)}
+        if frame.step in STEPS.plugins
+        else frame
+        for frame in frames
+    ]
+
+
+def _values(cls: type[Any], components: list[Any]) -> Any:
+    """Ours are a list for each field. A plugin's are msgpack of their own, one for each entity."""
+    declared = DECLARED[cls]
+    if declared.by_plugin:
+        return [_plugin_data(fields_of(one), component=declared.name) for one in components]
+    columns = {name: list(map(attrgetter(name), components)) for name in declared.saved}
+    if cls is Planner and STEPS.plugins:
+        columns["stack"] = list(map(_stack, columns["stack"]))
+    return columns
+
+
+def write_entities(game: Game) -> dict[str, Any]:
+    """Entities are numbered from 0, oldest first: esper's own numbers do not survive a restore."""
+    entities = sorted(esper.get_entities())
+    found: dict[type[Any], tuple[list[int], list[Any]]] = {}
+    for number, entity in enumerate(entities):
+        components: tuple[object, ...] = esper.components_for_entity(entity)
+        for component in components:
+            if (lists := found.get(type(component))) is None:
+                lists = found[type(component)] = [], []
+            lists[0].append(number)
+            lists[1].append(component)
+    for cls in [cls for cls in found if cls not in DECLARED]:
+        log.error("a class without @component is not saved", name=cls.__name__)
+        del found[cls]
+    actors = game.actors.by_entity
+    state: dict[str, Any] = {
+        "slots": [actors[entity].slot if entity in actors else None for entity in entities],
+        "components": {},
+        "plugin_components": {},
+    }
+    for cls in sorted(found, key=lambda cls: DECLARED[cls].name):
+        part = state["plugin_components" if DECLARED[cls].by_plugin else "components"]
+        part[DECLARED[cls].name] = {
+            "entities": found[cls][0],
+            "values": _values(cls, found[cls][1]),
+        }
+    return state
+
+
+def _rows(cls: Any, saved: Columns) -> list[dict[str, Any]]:
+    if DECLARED[cls].by_plugin:
+        return list(map(unpack_plain, saved["values"]))
+    readers = field_readers(cls)
+    columns = [
+        list(map(readers[name], values)) if name in readers else values
+        for name, values in saved["values"].items()
+    ]
+    return [dict(zip(saved["values"], row, strict=True)) for row in zip(*columns, strict=True)]
+
+
+def _make(cls: type[Any], fields: dict[str, Any]) -> Any:
+    return make_record(cls, fields) if DECLARED[cls].by_plugin else cls(**fields)
+
+
+def _built_already() -> dict[tuple[type[Any], Any], int]:
+    """The entities that a world has from its scenario, such as nodes, by type and key."""
+    return {
+        (cls, getattr(component, declared.key)): entity
+        for cls, declared in DECLARED.items()
+        if declared.key
+        for entity, component in esper.get_component(cls)
+    }
+
+
+def _fill(entity: int, rows: dict[type[Any], dict[str, Any]]) -> None:
+    """In place, since systems may have kept a reference to its components."""
+    for cls, fields in rows.items():
+        component = esper.try_component(entity, cls)
+        if component is None:
+            esper.add_component(entity, _make(cls, fields))
+        elif DECLARED[cls].by_plugin:
+            for name, value in fields_of(_make(cls, fields)).items():
+                object.__setattr__(component, name, value)
+        else:
+            for name, value in fields.items():
+                setattr(component, name, value)
+
+
+def _add_actor(game: Game, types: Any, slot: int, components: list[Any]) -> None:
+    tables = game.tables
+    if not tables.handle[slot] or game.actors.by_slot[slot]:
+        raise ValueError("the entities do not agree with the actors' rows")
+    archetype = game.archetypes[game.words["type"].words[types[slot]]]
+    name = tables.text("labels.name", slot)
+    actor = game.actors.add(tables.handle[slot], archetype, name, components)
+    assert actor.job and actor.tracker
+    for frame in actor.planner.stack:
+        if isinstance(frame.state, bytes):
+            frame.state = unpack_plain(frame.state)
+
+
+def read_entities(game: Game, state: dict[str, Any]) -> None:
+    """For a world that has just been assembled, and whose C tables have been filled."""
+    slots = state["slots"]
+    entities: list[dict[type[Any], dict[str, Any]]] = [{} for _ in slots]
+    named = [(COMPONENTS.ours(name), saved) for name, saved in state["components"].items()]
+    for name, saved in (*named, *state["plugin_components"].items()):
+        cls = COMPONENTS[name]
+        for number, row in zip(saved["entities"], _rows(cls, saved), strict=True):
+            entities[number][cls] = row
+    built, used = _built_already(), game.tables.used("actors")
+    types = game.tables.ints("identities.type")
+    game.actors.by_slot = [None] * used
+    _fill(game.entity, entities[0])
+    for slot, rows in zip(slots[1:], entities[1:], strict=True):
+        if slot is not None:
+            _add_actor(game, types, slot, [_make(cls, fields) for cls, fields in rows.items()])
+            continue
+        keys = ((cls, fields.get(DECLARED[cls].key or "")) for cls, fields in rows.items())
+        entity = next((built[key] for key in keys if key in built), None)
+        _fill(esper.create_entity() if entity is None else entity, rows)
+    if len(game.actors) != used - game.tables.handle[:used].tolist().count(0):
+        raise ValueError("an actor has no entity")
+    for index in game.indexes.values():
+        index.rebuild()

@@ -1,0 +1,13 @@
+"""Brings the state in an older snapshot up to the present version."""
+
+from typing import Any
+
+from .columns import rename_old_columns
+from .components import make_entities
+
+
+def migrate(state: dict[str, Any], version: int) -> None:
+    """Changes the unpacked state in place. Versions 1 and 2 have the same layout."""
+    if version < 3:
+        rename_old_columns(state)
+        make_entities(state)

@@ -1,0 +1,146 @@
+"""The commands that say whom an NPC follows, or fights for."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from ...config.schema.values import ActorRef
+from ..core import (
+    Command,
+    CommandError,
+    Game,
+    Is,
+    SweepCommand,
+    command,
+    look_up,
+    names,
+)
+from ..planner import Planning
+from ..targeting import Targeting
+from .bands import Bands
+from .followers import Buddies, check_dominable
+
+
+@command("band")
+class JoinBand(Command):
+    """Has an NPC join another's band, or leave its own."""
+
+    WORK = 50
+
+    actor: ActorRef = names("actor", "Who.")
+    leader: ActorRef | None = names(
+        "actor", "An ally. With none, it leaves, and stays where it is.", None
+    )
+    formation: str = names("formation", "One of `[formations]`.", "mob")
+
+    def apply(self, game: Game, bands: Bands, targeting: Targeting, buddies: Buddies) -> None:
+        npc = game.actors.find_npc(self.actor)
+        look_up(game.scenario.formations, self.formation, "formation")
+        if self.leader is None:
+            bands.leave(npc)
+            npc.job.post, npc.job.spot = npc.position, None
+            targeting.set_on(npc, 0, 0)
+            return
+        leader = game.actors.find(self.leader, "leader", alive=True)
+        buddies.check_leader(npc, leader)
+        buddies.enlist(npc, leader, self.formation)
+
+
+@command("buddy")
+class Buddy(Command):
+    """Makes an NPC a player's buddy, if it is not yet, and gives it an order."""
+
+    WORK = 80
+
+    actor: ActorRef = names("actor", "The NPC.")
+    leader: ActorRef = names("actor", "The player, an ally.")
+    order: Literal["follow", "hold", "attack"] = Field(
+        "follow", description="`follow`, `hold` where it is, or `attack`."
+    )
+    target: ActorRef | None = names(
+        "actor", "Whom to attack, once nothing else threatens it.", None
+    )
+
+    def apply(self, game: Game, buddies: Buddies, planning: Planning, targeting: Targeting) -> None:
+        npc, player = (
+            game.actors.find_npc(self.actor),
+            game.actors.find_player(self.leader, "leader"),
+        )
+        buddies.check_leader(npc, player)
+        if (self.order == "attack") != (self.target is not None):
+            raise CommandError("target: goes with the order attack, and with no other")
+        target = (
+            None if self.target is None else game.actors.find(self.target, "target", alive=True)
+        )
+        if target and game.sides.relation(npc, target) == "allied":
+            raise CommandError("target: is an ally", "refused")
+        buddies.enlist(npc, player, "buddy")
+        npc.job.post, npc.job.spot = npc.position, None
+        npc.job.route, npc.job.patrol, npc.job.wander = (), None, 0.0
+        npc.set_condition(Is.HAS_ROUTE | Is.HAS_PATROL | Is.HAS_WORK | Is.CONFINED, False)
+        npc.set_condition(Is.IN_BAND, self.order != "hold")
+        planning.give_orders(npc)
+        targeting.set_on(npc, npc.tracker.defends_against, target.handle if target else 0)
+
+
+@command("dominate")
+class Dominate(SweepCommand):
+    """Has an NPC take its type's `follower_side`, and follow and defend a player."""
+
+    WORK = 100
+
+    actor: ActorRef = names("actor", "The NPC.")
+    by: ActorRef = names("actor", "The player.")
+    dormant: bool = Field(False, description="It goes on as before, until `wake_brands`.")
+
+    def apply(self, game: Game, buddies: Buddies) -> None:
+        npc, player = game.actors.find_npc(self.actor), game.actors.find_player(self.by, "by")
+        check_dominable(game, npc, "actor")
+        buddies.dominate(npc, player, self.dormant)
+
+
+@command("wake_brands")
+class WakeBrands(SweepCommand):
+    """Turns all who bear a player's dormant brand: 32 at once, and as many in each tick after. The
+    result has their `ids`."""
+
+    WORK = 60
+    EACH = 0.2
+
+    actor: ActorRef = names("actor", "The player.")
+
+    def apply(self, game: Game, buddies: Buddies) -> dict[str, object]:
+        player = game.actors.find_player(self.actor, "actor")
+        branded = [
+            npc
+            for npc in game.actors
+            if npc.alive and npc.own_inventory and npc.own_inventory.branded_by == player.handle
+        ]
+        for npc in branded:
+            check_dominable(game, npc, "actor")
+        game.sides.check_room(*{npc.type.follower_side or npc.side for npc in branded})
+        buddies.wake(branded, player)
+        return {"ids": [npc.id for npc in branded]}
+
+
+@command("infight")
+class Infight(Command):
+    """Sets two NPCs of any sides on each other, until one dies."""
+
+    WORK = 80
+
+    actor: ActorRef = names("actor", "One.")
+    target: ActorRef = names("actor", "The other.")
+
+    def apply(self, game: Game, planning: Planning, buddies: Buddies) -> None:
+        pair = game.actors.find_npc(self.actor), game.actors.find_npc(self.target, "target")
+        if pair[0] is pair[1]:
+            raise CommandError("target: is the actor itself")
+        for field, npc in zip(("actor", "target"), pair, strict=True):
+            if (
+                game.tables.concealment[npc.slot]
+                or "scripted" not in npc.type.targeting.selects
+                or not planning.runs(npc, "attack")
+            ):
+                raise CommandError(f"{field}: is hidden, or does not fight", "refused")
+        buddies.set_against(*pair)

@@ -1,0 +1,44 @@
+"""The query that lists bands."""
+
+from collections.abc import Iterator
+from itertools import chain, starmap
+from typing import Any
+
+from ...components.bands import Roster
+from ...native import SLOT_BITS
+from ..core import Game, LongQuery, query
+from ..core.entities import find_all
+from ..core.pieces import in_pieces, listed, packed_list
+from ..core.queries import SMALL_A_PIECE
+from .bands import place_in
+
+
+@query("bands")
+class BandsQuery(LongQuery):
+    """A list of bands, each with its `id`, `leader`, and `members` with their `formation` and
+    `place` behind and to the right."""
+
+    def outline(self, game: Game) -> Any:
+        formations, rosters = game.scenario.formations, find_all(Roster)
+
+        def member(seat: tuple[int, str | None, int]) -> dict[str, Any]:
+            place = place_in(formations[seat[1] or ""], seat[2])
+            return {"actor": seat[0] >> SLOT_BITS, "formation": seat[1], "place": place}
+
+        def band(number: int, leader: int, seats: list[Any]) -> Iterator[bytes]:
+            members = listed(seats, member, SMALL_A_PIECE)
+            return in_pieces({"id": number, "leader": leader >> SLOT_BITS, "members": members})
+
+        noted = [
+            (
+                roster.id,
+                roster.members[0],
+                [
+                    (npc.handle, npc.band.formation, npc.band.place)
+                    for npc in map(game.actors.get, roster.members[1:])
+                    if npc
+                ],
+            )
+            for roster in rosters
+        ]
+        return packed_list(len(noted), chain.from_iterable(starmap(band, noted)))

@@ -1,0 +1,69 @@
+"""Brings plugins' systems and components into a world."""
+
+from collections.abc import Callable, Collection
+from functools import partial
+from typing import Any
+
+import esper
+
+from ...components.declaring import COMPONENTS, DECLARED
+from ...components.registry import PluginError
+from .actor import Actor
+from .game import Game
+from .guard import error_text
+from .system import SYSTEMS, System
+
+HOOKS = [name for name in vars(System) if name.startswith("on_")]
+
+
+def guard_system(game: Game, name: str) -> System:
+    """Builds a plugin's system, which is switched off if it ever raises."""
+    cls = SYSTEMS[name]
+    try:
+        made = game.systems.build(cls)
+    except PluginError:
+        raise
+    except Exception as error:
+        raise PluginError(f'the system "{name}" cannot be built: {error_text(error)}') from error
+    for hook in HOOKS:
+        # No system is part-way through its work when a world starts.
+        vars(made)[hook] = game.guard.wrap(
+            "system", name, getattr(made, hook), hook != "on_started"
+        )
+    process = game.guard.wrap("system", name, made.process, defers=False)
+    vars(made)["process"] = partial(_every, game, game.ticks(cls.scheduled.every or 0), process)
+    return made
+
+
+def _every(game: Game, ticks: int, process: Callable[[], None]) -> None:
+    if game.tick % ticks == 0:
+        process()
+
+
+def _for_types(skipped: Collection[str] = ()) -> dict[str, list[type[Any]]]:
+    """By character type: the components that its NPCs are given."""
+    found: dict[str, list[type[Any]]] = {}
+    for name in sorted(COMPONENTS.plugins.keys() - skipped):
+        for kind in DECLARED[COMPONENTS[name]].types:
+            found.setdefault(kind, []).append(COMPONENTS[name])
+    return found
+
+
+def _give(game: Game, by_type: dict[str, list[type[Any]]], actor: Actor) -> None:
+    for cls in by_type.get(actor.archetype.name, ()):
+        made = game.guard.wrap("component", DECLARED[cls].name, cls, defers=True)()
+        if made is not None:
+            esper.add_component(actor.entity, made)
+
+
+def give_components(game: Game) -> None:
+    """Has each NPC get those of its type, before any system hears that it has spawned."""
+    if by_type := _for_types():
+        game.hooks.spawned.insert(0, partial(_give, game, by_type))
+
+
+def give_new_components(game: Game, known: Collection[str]) -> None:
+    """After a restore: gives NPCs the components that the saved world did not know of."""
+    if by_type := _for_types(known):
+        for actor in game.actors:
+            _give(game, by_type, actor)

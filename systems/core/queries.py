@@ -1,0 +1,103 @@
+"""The table of queries, which the Python API and the socket both go through."""
+
+from abc import abstractmethod
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import msgpack
+
+from ...components.registry import Registry
+from ...config.schema.values import Box, Record
+from .commands import apply_plugins, check_model, parse
+from .pieces import Pieces, cut, in_pieces, keyed, listed, packed_list
+
+if TYPE_CHECKING:
+    from .game import Game
+
+# How many small items, and how many places, take about a millisecond to pack.
+SMALL_A_PIECE, PLACES_A_PIECE = 250, 100
+
+
+class Query(Record):
+    """The docstring of a query is its summary.
+
+    After `game`, its methods may take systems: each is given by its annotation.
+    """
+
+    @abstractmethod
+    def apply(self, game: "Game", *systems: Any, **_: Any) -> Any:
+        """Gives the answer. It must change nothing."""
+
+    def pieces(self, game: "Game") -> Iterator[bytes]:
+        """The answer as msgpack. It takes what it needs of the world before it returns."""
+        return in_pieces(game.systems.call(self.apply, game))
+
+
+class LongQuery(Query):
+    """A query whose answer can be too long to make between two ticks."""
+
+    @abstractmethod
+    def outline(self, game: "Game", *systems: Any, **_: Any) -> Any:
+        """The answer, with Pieces for its long parts."""
+
+    def pieces(self, game: "Game") -> Iterator[bytes]:
+        return in_pieces(game.systems.call(self.outline, game))
+
+    def apply(self, game: "Game") -> Any:
+        return msgpack.unpackb(b"".join(self.pieces(game)))
+
+
+Q = TypeVar("Q", bound=type[Query])
+QUERIES = Registry[type[Query]]("query")
+
+
+def query(name: str) -> Callable[[Q], Q]:
+    """Declares a query, which clients can then ask."""
+
+    def declare(model: Q) -> Q:
+        check_model("query", name, model, Query)
+        QUERIES.declare(name, model, model.__module__)
+        return model
+
+    return declare
+
+
+def answer(game: "Game", message: Any) -> Any:
+    parsed = parse(QUERIES, "what", message, "query")
+    if message["what"] in QUERIES.plugins:
+        return apply_plugins(game, "query", message["what"], parsed)
+    return game.systems.call(parsed.apply, game)
+
+
+def answer_in_pieces(game: "Game", message: Any) -> Iterator[bytes]:
+    parsed = parse(QUERIES, "what", message, "query")
+    if message["what"] in QUERIES.plugins:
+        return in_pieces(answer(game, message))
+    return parsed.pieces(game)
+
+
+def packed_rows(count: int, packed: bytes) -> Pieces:
+    """A list of so many rows, which C has packed."""
+    return packed_list(count, cut(packed))
+
+
+def rounded_tuples(numbers: Sequence[float], size: int, digits: int) -> Pieces:
+    """A list of numbers that come `size` to an item."""
+
+    def item(at: int) -> list[float]:
+        return [round(number, digits) for number in numbers[at : at + size]]
+
+    return listed(range(0, len(numbers), size), item, SMALL_A_PIECE)
+
+
+def dumped(table: Mapping[str, Record], each: int) -> Pieces:
+    """A table of the scenario, which never changes."""
+    return keyed(table, lambda name: table[name].model_dump(mode="json"), each)
+
+
+def rounded(points: Iterable[Sequence[float]]) -> list[list[float]]:
+    return [[round(x, 3), round(y, 3)] for x, y in points]
+
+
+def in_box(area: Box | None, x: float, y: float) -> bool:
+    return area is None or (area[0] <= x <= area[2] and area[1] <= y <= area[3])

@@ -1,0 +1,27 @@
+"""Says which NPCs are due to ask a plugin's select. C cannot know when its answer would change."""
+
+from ..core import Actor
+
+
+class Polling:
+    """Each NPC's turn follows from its id, so none of this is saved."""
+
+    def __init__(self) -> None:
+        # By the index of each type that has such a select: the ticks between two turns.
+        self.intervals: dict[int, int] = {}
+        # By an interval and a tick within it: the NPCs by id.
+        self._turns: dict[tuple[int, int], dict[int, Actor]] = {}
+
+    def _turn_of(self, npc: Actor) -> dict[int, Actor]:
+        ticks = self.intervals.get(npc.archetype.index)
+        return {} if ticks is None else self._turns.setdefault((ticks, npc.id % ticks), {})
+
+    def add(self, npc: Actor) -> None:
+        self._turn_of(npc)[npc.id] = npc
+
+    def discard(self, npc: Actor) -> None:
+        self._turn_of(npc).pop(npc.id, None)
+
+    def due(self, tick: int) -> list[Actor]:
+        turns = [(ticks, tick % ticks) for ticks in sorted(set(self.intervals.values()))]
+        return [npc for at in turns for npc in self._turns.get(at, {}).values() if npc.alive]

@@ -1,0 +1,107 @@
+"""The target selects that we ship, the highest first."""
+
+from ..core import Actor, Is
+from .selects import select
+
+
+@select("scripted")
+class ScriptedSelect:
+    """Whoever the `attack` command named."""
+
+    respects_area = False
+
+    @staticmethod
+    def pick(npc: Actor) -> Actor | None:
+        return npc.game.actors.get(npc.tracker.scripted)
+
+
+@select("combat_threat")
+class CombatThreatSelect:
+    """The known enemy with the highest threat score, and the hunt for it once it is lost."""
+
+    conditions = Is.HUNTING
+    stimuli = ("lost",)
+
+    @staticmethod
+    def pick(npc: Actor) -> Actor | None:
+        return npc.game.actors.get(npc.game.tables.top_threat[npc.slot])
+
+
+@select("defend_player")
+def defend_player(npc: Actor) -> Actor | None:
+    """Whoever has hurt the player that it follows."""
+    return npc.game.actors.get(npc.tracker.defends_against)
+
+
+@select("buddy_command")
+def buddy_command(npc: Actor) -> Actor | None:
+    """Whoever a buddy has been told to attack."""
+    return npc.game.actors.get(npc.tracker.buddy_target)
+
+
+@select("alertness_source")
+class AlertnessSourceSelect:
+    """What has alarmed an ally, or what it has been told of."""
+
+    conditions = Is.ALERTED
+    stimuli = ("told", "ally_threatened", "ally_damaged")
+    chain_delay = (0.3, 0.9)
+    chain_limit = 3
+
+
+@select("disturbance")
+class DisturbanceSelect:
+    """Something half seen, heard or smelt."""
+
+    conditions = Is.GLIMPSED | Is.DISTURBED
+    stimuli = (
+        "glimpse",
+        "unimportant",
+        "interesting",
+        "danger",
+        "melee",
+        "gunfire",
+        "smell",
+        "trail",
+        "ally_disturbed",
+        "distraction",
+    )
+    delay = (0.2, 0.4)
+    chain_delay = (0.3, 0.9)
+    chain_limit = 1
+
+
+@select("dead_body")
+class DeadBodySelect:
+    """The body of an ally."""
+
+    conditions = Is.FOUND_BODY | Is.PASSING_BODY
+    stimuli = ("body",)
+    keeps = 60.0
+
+
+@select("lure")
+class LureSelect:
+    """A lure that it is the nearest to have heard."""
+
+    conditions = Is.LURED
+    stimuli = ("lure",)
+    delay = (0.2, 0.5)
+
+
+@select("bait")
+class BaitSelect:
+    """Bait."""
+
+    conditions = Is.BAITED
+    stimuli = ("bait",)
+    delay = (0.2, 0.8)
+
+
+@select("wait_for_band_member")
+class WaitForBandMemberSelect:
+    """A member of its band who has fallen behind."""
+
+    conditions = Is.AWAITING_BAND
+    stimuli = ("straggler",)
+    keeps = 1.0
