@@ -49,19 +49,19 @@ void test_both_searches_agree(void) {
     for (int round = 0; round < 150; round++) {
         int width = 60 + below(&stream, 80), height = 1 + below(&stream, 70);
         World *w = test_world(1, width, height, 0.3 * square(random_next(&stream)), &stream);
-        Walker walker = {layer_for(w, 1 + round % 2), 0.3, 0, false};
+        Walker walker = {nav_grid_for(w, 1 + round % 2), 0.3, 0, false};
         Cell places[6];
         u32 count = 0;
         for (int tries = 0; tries < 30 && count < COUNT_OF(places); tries++) {
             Cell c = {below(&stream, width), below(&stream, height)};
-            if (!layer_open(walker.layer, c)) continue;
-            if (!count || layer_same_region(w, walker.layer, places[0], c)) places[count++] = c;
+            if (!nav_is_open(walker.nav, c)) continue;
+            if (!count || nav_same_region(w, walker.nav, places[0], c)) places[count++] = c;
         }
-        CHECK(!count || search_jumping(&w->paths->search, walker.layer, places[0], places, count));
+        CHECK(!count || jps_search(&w->paths->search, walker.nav, places[0], places, count));
         i64 costs[COUNT_OF(places)];
         for (u32 i = 0; i < count; i++) costs[i] = search_node(&w->paths->search, places[i])->cost;
         for (u32 i = 0; i < count; i++, compared++) {
-            CHECK(search_general(&w->paths->search, &walker, places[0], &places[i], 1));
+            CHECK(astar_search(&w->paths->search, &walker, places[0], &places[i], 1));
             CHECK(search_node(&w->paths->search, places[i])->cost == costs[i]);
         }
         gar_world_free(w);
@@ -75,14 +75,15 @@ void test_the_grid_finds_everyone(void) {
     for (int i = 0; i < 60; i++) {
         gar_spawn(w, SWORD, 0, 700 * random_next(&stream), 500 * random_next(&stream), 0, "");
     }
-    grid_refresh(w);
+    neighbours_refresh(w);
     for (int round = 0; round < 500; round++) {
         Neighbour centre = {.x = (f32)below(&stream, 700), .y = (f32)below(&stream, 500)};
         f32 range = (f32)below(&stream, 300);
         int found = 0, expected = 0;
-        FOR_WITHIN(near, &w->grid, entry_place(&centre), range) found += near->slot < 60;
+        FOR_WITHIN(near, &w->spatial_hash, neighbour_position(&centre), range)
+            found += near->slot < 60;
         for (u32 slot = 0; slot < 60; slot++)
-            expected += distance(w->bodies[slot].at, entry_place(&centre)) <= range;
+            expected += distance(w->bodies[slot].at, neighbour_position(&centre)) <= range;
         CHECK(found == expected);
     }
     gar_world_free(w);
@@ -93,21 +94,21 @@ void test_a_plane_knows_of_every_bit(void) {
     u64 stream = 5;
     for (int round = 0; round < 60; round++) {
         World *w = test_world(1, WIDTH, HEIGHT, 0, &stream);
-        Plane *plane = &w->map.hinders_feet;
-        for (int patch = 0; patch < 4; patch++) {
+        BitPlane *plane = &w->map.hinders_feet;
+        for (int rect = 0; rect < 4; rect++) {
             int left = below(&stream, WIDTH - 2), top = below(&stream, HEIGHT - 2);
             for (int i = 0; i < 12; i++)
-                plane_set(plane, left + below(&stream, 3), top + below(&stream, 3), i % 4);
+                bit_plane_set(plane, left + below(&stream, 3), top + below(&stream, 3), i % 4);
         }
         for (int box = 0; box < 500; box++) {
             int x0 = below(&stream, WIDTH), x1 = min_int(x0 + below(&stream, 18), WIDTH - 1);
             int y0 = below(&stream, HEIGHT), y1 = min_int(y0 + below(&stream, 18), HEIGHT - 1);
             bool any = false;
             for (int y = y0; y <= y1; y++) {
-                for (int x = x0; x <= x1; x++) any |= plane_get(plane, x, y);
+                for (int x = x0; x <= x1; x++) any |= bit_plane_get(plane, x, y);
             }
-            CHECK(plane_any_near(plane, vec(x1 + 0.5, y0 + 0.5), vec(x0 + 0.5, y1 + 0.5), 0.4) ==
-                  any);
+            CHECK(bit_plane_any_near(plane, vec(x1 + 0.5, y0 + 0.5), vec(x0 + 0.5, y1 + 0.5),
+                                     0.4) == any);
         }
         gar_world_free(w);
     }

@@ -42,7 +42,7 @@ void test_group_slots_are_freed_and_taken_blank(void) {
     }
     CHECK(!gar_group_new(w, SWORD, 0, 5, 9, 0, ""));
     gar_sync_groups(w);
-    Group *first = group_numbered(w, 1), *second = group_numbered(w, 2);
+    Group *first = group_by_number(w, 1), *second = group_by_number(w, 2);
     Handle old = second->handle;
     CHECK(first->count == 1 && same(second->centroid, vec(10, 5)));
     CHECK(gar_group_order(w, 1, GROUP_ORDER_ATTACK, 0, 0, NAN, GAIT_AUTO, 2) && first->foe == old);
@@ -51,9 +51,9 @@ void test_group_slots_are_freed_and_taken_blank(void) {
 
     CHECK(gar_remove(w, group_members[2]) && gar_group_remove_member(w, group_members[4]));
     gar_sync_groups(w);
-    CHECK(!group_numbered(w, 2) && !group_numbered(w, 4) && !first->locked && !first->foe);
+    CHECK(!group_by_number(w, 2) && !group_by_number(w, 4) && !first->locked && !first->foe);
     CHECK(!gar_group_order(w, 2, GROUP_ORDER_HOLD, 0, 0, NAN, GAIT_AUTO, 0));
-    CHECK(gar_group_new(w, SWORD, 0, 5, 9, 0, "") == 2 && !group_held(w, old));
+    CHECK(gar_group_new(w, SWORD, 0, 5, 9, 0, "") == 2 && !group_by_handle(w, old));
     CHECK(second->morale == 1 && !second->controlled && !second->count);
     gar_world_free(w);
 }
@@ -78,7 +78,7 @@ void test_groups_under_wild_orders_keep_their_counts(void) {
         }
         Handle one_of_them = w->identities[below(&stream, CAPACITY)].handle;
         gar_set_target(w, one_of_them, w->identities[below(&stream, CAPACITY)].handle);
-        Group *group = group_numbered(w, number);
+        Group *group = group_by_number(w, number);
         if (group && tick % 31 == 0) {
             group->formation = (u8)below(&stream, FORMATIONS);
             group->asked_files = (u16)below(&stream, 20);
@@ -87,8 +87,8 @@ void test_groups_under_wild_orders_keep_their_counts(void) {
         gar_sync_groups(w);
         FOR_GROUPS(one, w) {
             CHECK(one->count && one->count == gar_group_members(w, one->number));
-            CHECK(!one->locked || group_held(w, one->locked));
-            CHECK(!one->foe || group_held(w, one->foe));
+            CHECK(!one->locked || group_by_handle(w, one->locked));
+            CHECK(!one->foe || group_by_handle(w, one->foe));
             locks += one->locked != 0;
         }
         test_tick(w);

@@ -150,7 +150,7 @@ bool gar_attack_position(World *w, Handle actor, f64 range) {
     const Map *map = &w->map;
     u32 other = slot_of(w->targeting[slot].target);
     Vec at = w->bodies[slot].at, last_known_position = w->targeting[slot].last_known_position;
-    Vec bearing = unit_or(sub(at, last_known_position), scale(w->bodies[slot].heading, -1));
+    Vec bearing = normalize_or(sub(at, last_known_position), scale(w->bodies[slot].heading, -1));
     const WeaponTuning *weapon = &weapon_of(w, slot)->is;
     Walker walker = actor_walker(w, slot);
     Collider collider = path_collider(walker.radius);
@@ -158,7 +158,7 @@ bool gar_attack_position(World *w, Handle actor, f64 range) {
     for (int i = 0; i < 2 * BEARINGS; i++) {
         f64 turn = BEARING_STEP * ((i + 1) / 2) * (((u32)i + slot) % 2 ? 1 : -1);
         Vec place = along(last_known_position, rotate(bearing, angle_vector(turn)), range);
-        if (walls_walk_cost(map, place, place, &collider) < 0) continue;
+        if (collision_walk_cost(map, place, place, &collider) < 0) continue;
         f64 z = map_ground(map, place) + type_of(w, slot)->is.height * CHEST;
         f64 mark_z = map_ground(map, last_known_position) + type_of(w, other)->is.height * CHEST;
         if (weapon->kind == WEAPON_MELEE &&

@@ -30,7 +30,7 @@ static bool sidle(const Mover *m) {
         targeting->style != STYLE_HOLD)
         return false;
     Vec offset = sub(m->body->at, w->bodies[slot_of(targeting->target)].at),
-        own = unit_or(offset, m->body->heading);
+        own = normalize_or(offset, m->body->heading);
     Vec wanted = w->bearings[targeting->ring_bearing];
     if (dot(own, wanted) >= NEAR_ENOUGH || weapon_of(w, m->slot)->is.kind != WEAPON_MELEE)
         return false;
@@ -43,7 +43,7 @@ static bool sidle(const Mover *m) {
 
 // At full tilt it cannot turn as it could standing, so it swings wide.
 static void run_down(const Mover *m, f64 speed) {
-    Vec way = unit_or(sub(m->order->next, m->body->at), m->body->heading);
+    Vec way = normalize_or(sub(m->order->next, m->body->at), m->body->heading);
     m->body->heading = angle_turn(m->body->heading, way,
                                   angle_vector(min(m->type->is.turn_degrees, 180) * WIDE_TURN));
     mover_drive(m, m->body->heading, speed, INFINITY);
@@ -68,7 +68,7 @@ static bool is_near_enough(const Mover *m) {
     if (!fact || !fact->out_of_reach || !waypoints) return false;
     if (m->order->last_leg && m->order->stalled * 4u > w->settings.blocked_ticks) return true;
     Vec end = w->waypoints[m->slot * WAYPOINTS_PER_ACTOR + waypoints - 1].point;
-    Vec ahead = add(m->body->at, at_most(sub(m->order->next, m->body->at), SIGHT_MARGIN));
+    Vec ahead = add(m->body->at, clamp_length(sub(m->order->next, m->body->at), SIGHT_MARGIN));
     return !combat_sees_from(w, m->slot, end) && !combat_sees_from(w, m->slot, ahead);
 }
 
@@ -141,7 +141,7 @@ bool steer_circle(const Mover *m) {
     const Body *target = &w->bodies[slot_of(targeting->target)];
     Vec centre = targeting->tracking ? target->at : targeting->last_known_position,
         offset = sub(m->body->at, centre);
-    Vec own = unit_or(offset, scale(m->body->heading, -1)),
+    Vec own = normalize_or(offset, scale(m->body->heading, -1)),
         wanted = targeting->ring_radius ? w->bearings[targeting->ring_bearing] : own;
     f64 away = length(offset), radius = (f64)targeting->ring_radius / RING_UNITS;
     if (!targeting->ring_radius) radius = ring_radius(w, slot_of(targeting->target));
@@ -155,8 +155,8 @@ bool steer_circle(const Mover *m) {
     Collider collider = path_collider(m->type->is.radius);
     Vec place = centre;
     if (near)
-        place = walls_slide(&w->map, centre, scale(angle_turn(own, wanted, ROUND_BY), radius),
-                            &collider);
+        place = collision_slide(&w->map, centre, scale(angle_turn(own, wanted, ROUND_BY), radius),
+                                &collider);
     f64 lag = distance(m->body->at, place);
     // One that a wall would put on top of its target, or that has come as near as it may, stays.
     bool cramped = near && away >= radius * CRAMPED && distance(place, centre) < radius * CRAMPED;

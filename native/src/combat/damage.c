@@ -14,7 +14,7 @@ static Handle attachment_shield(const World *w, u32 slot, Handle attacker) {
     const Attachment *own = &w->attachments[slot];
     if (own->bond != BOND_SHIELDED || !is_present(w, attacker)) return 0;
     const Body *body = &w->bodies[slot];
-    Vec way = unit_or(sub(w->bodies[slot_of(attacker)].at, body->at), body->heading);
+    Vec way = normalize_or(sub(w->bodies[slot_of(attacker)].at, body->at), body->heading);
     return dot(way, body->heading) >= SHIELDED_ARC ? own->partner : 0;
 }
 

@@ -14,7 +14,7 @@ static f64 room_toward(const World *w, u32 slot, Vec way, f64 wanted) {
     Collider collider = {.radius = type_of(w, slot)->is.radius,
                          .barriers = CELL_SOLID | CELL_EDGE | CELL_HARMFUL};
     Vec at = w->bodies[slot].at;
-    return dot(sub(walls_slide(&w->map, at, scale(way, wanted), &collider), at), way);
+    return dot(sub(collision_slide(&w->map, at, scale(way, wanted), &collider), at), way);
 }
 
 static bool is_shooter(const World *w, u32 slot) {
@@ -48,8 +48,8 @@ static void warn(World *w, u32 slot, Vec from, f64 z, Vec way, f64 width) {
 }
 
 void dodging_warn(World *w, u32 shooter, Vec from, f64 z, Vec to, f64 width) {
-    Vec way = unit_or(sub(to, from), vec(1, 0));
-    grid_gather_along(w, from, to, width);
+    Vec way = normalize_or(sub(to, from), vec(1, 0));
+    neighbours_gather_along(w, from, to, width);
     for (size_t i = 0; i < w->gathered.count; i++) {
         u32 slot = w->gathered.items[i];
         if (relation_of(w, slot, shooter) == RELATION_HOSTILE &&
@@ -79,7 +79,7 @@ bool dodging_steer(World *w, u32 slot) {
     if (w->clock.tick < fighter->dodge_from || fighter->technique) return false;
     if (w->acts[slot].ends_at && is->dodges_shooting != DODGING_SHOOTS) interrupt_attack(w, slot);
     f64 speed = is->speeds[GAIT_RUN];
-    body->wish = at_most(
+    body->wish = clamp_length(
         along(body->wish, vec(fighter->dodge_x, fighter->dodge_y), is->dodge_weight * speed),
         speed);
     w->orders[slot].jostled = true;

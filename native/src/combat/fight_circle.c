@@ -173,14 +173,15 @@ static u32 limit_space(World *w, SortedSlot *members, u32 count, u32 centre, u32
 
 static bool is_by_a_wall(const World *w, u32 slot) {
     Vec local = map_local(&w->map, w->bodies[slot].at);
-    return plane_any_near(&w->map.hinders_feet, local, local, PASSING_ROOM * w->map.per_metre);
+    return bit_plane_any_near(&w->map.hinders_feet, local, local, PASSING_ROOM * w->map.per_metre);
 }
 
 // Among walls there may be no way round an ally.
 static bool is_hemmed_in(World *w, u32 slot, u32 centre) {
     if (!is_by_a_wall(w, slot)) return false;
     f64 away = away_from(w, slot, centre);
-    grid_gather_along(w, w->bodies[slot].at, w->bodies[centre].at, type_of(w, slot)->is.radius);
+    neighbours_gather_along(w, w->bodies[slot].at, w->bodies[centre].at,
+                            type_of(w, slot)->is.radius);
     for (size_t i = 0; i < w->gathered.count; i++) {
         u32 other = w->gathered.items[i];
         if (other != centre && away_from(w, other, centre) < away - type_of(w, slot)->is.radius)

@@ -36,7 +36,7 @@ bool group_forbids_target(const World *w, u32 slot, const Fact *fact, f64 away) 
     }
     if (shoots) {
         bool settled = own || !w->bodies[slot].travelling;
-        return !is_halted(group) || !settled || group->piece || away > weapon->reach ||
+        return !group_is_halted(group) || !settled || group->piece || away > weapon->reach ||
                (member->mark && fact->who != member->mark && !fact->player);
     }
     if (!level || fact->out_of_reach || group->order == GROUP_ORDER_MOVE) return true;
@@ -63,7 +63,7 @@ void group_note_target(World *w, u32 slot) {
 static int side_struck(const World *w, u32 victim, u32 attacker) {
     const Group *group = group_of(w, victim);
     if (group->formation == FORMATION_SQUARE) return 0;
-    f64 ahead = dot(unit_or(sub(w->bodies[attacker].at, w->bodies[victim].at), group->facing),
+    f64 ahead = dot(normalize_or(sub(w->bodies[attacker].at, w->bodies[victim].at), group->facing),
                     group->facing);
     return ahead >= FRONT ? 0 : ahead > REAR ? 1 : 2;
 }

@@ -65,7 +65,7 @@ static u8 guard_against(const World *w, u32 defender, Vec way) {
 
 static Bout size_up(const World *w, u32 slot, u32 other) {
     const Body *body = &w->bodies[slot];
-    Vec offset = sub(w->bodies[other].at, body->at), way = unit_or(offset, body->heading);
+    Vec offset = sub(w->bodies[other].at, body->at), way = normalize_or(offset, body->heading);
     f64 ahead = dot(way, body->heading);
     u8 side = cross(body->heading, way) > 0 ? QUARTER_RIGHT : QUARTER_LEFT;
     return (Bout){
@@ -224,8 +224,8 @@ static void begin_move(World *w, u32 slot, u8 number, u8 step) {
     Handle enemy = w->histories[slot].blow_target;
     bool present = is_alive(w, enemy);
     Vec offset =
-        present ? sub(w->bodies[slot_of(enemy)].at, body->at) : scale(body->heading, FASTEST);
-    Vec way = unit_or(offset, body->heading);
+        present ? sub(w->bodies[slot_of(enemy)].at, body->at) : scale(body->heading, MAX_SPEED);
+    Vec way = normalize_or(offset, body->heading);
     u32 wind_up = move->wind_up_ticks ? move->wind_up_ticks : own->wind_up_ticks;
     u32 ticks = move->ticks ? move->ticks : own->attack_ticks;
     if (is_blow(move) && ticks <= wind_up) ticks = wind_up + 1;
@@ -249,9 +249,9 @@ static void begin_move(World *w, u32 slot, u8 number, u8 step) {
         far = clamp(room - STOPS_SHORT, 0, far);
     }
     if (far > 0) {
-        Vec slide = at_most(scale(rotate(way, angle_vector(move->degrees)),
-                                  far / ((is_blow(move) ? wind_up : ticks) * w->dt)),
-                            FASTEST);
+        Vec slide = clamp_length(scale(rotate(way, angle_vector(move->degrees)),
+                                       far / ((is_blow(move) ? wind_up : ticks) * w->dt)),
+                                 MAX_SPEED);
         fighter->slide_x = (f32)slide.x;
         fighter->slide_y = (f32)slide.y;
         w->orders[slot].footwork |= FOOTWORK_SLIDING;
@@ -371,9 +371,9 @@ static void finish_throw(World *w, u32 slot, const Move *move) {
         return;
     w->fighters[other].punished = true;
     if (move->distance > 0) {
-        Vec way =
-            rotate(unit_or(sub(w->bodies[other].at, w->bodies[slot].at), w->bodies[slot].heading),
-                   angle_vector(move->degrees));
+        Vec way = rotate(
+            normalize_or(sub(w->bodies[other].at, w->bodies[slot].at), w->bodies[slot].heading),
+            angle_vector(move->degrees));
         event_emit(w, EVENT_PUSHED, enemy, 0, 0);
         event_place_last(w, along(w->bodies[other].at, way, move->distance));
         gar_push(w, enemy, way.x * move->distance, way.y * move->distance,
@@ -417,7 +417,7 @@ Handle gar_melee_victim(World *w, Handle actor) {
     const ActorType *type = type_of(w, slot);
     f64 nearest = weapon_of(w, slot)->is.reach * type->longest_reach + type->longest_closing;
     Handle found = 0;
-    grid_gather(w, w->bodies[slot].at, nearest + MAX_BODY_CELLS * w->map.cell / 2);
+    neighbours_gather(w, w->bodies[slot].at, nearest + MAX_BODY_CELLS * w->map.cell / 2);
     for (size_t i = 0; i < w->gathered.count; i++) {
         u32 other = w->gathered.items[i];
         if (relation_of(w, slot, other) == RELATION_ALLIED) continue;

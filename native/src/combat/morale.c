@@ -51,7 +51,7 @@ bool gar_shift_morale(World *w, Handle actor, f64 by) {
 
 void morale_on_death(World *w, u32 dead) {
     Vec at = w->bodies[dead].at;
-    grid_gather(w, at, w->settings.death_radius);
+    neighbours_gather(w, at, w->settings.death_radius);
     for (size_t i = 0; i < w->gathered.count; i++) {
         u32 slot = w->gathered.items[i];
         const TypeTuning *is = &type_of(w, slot)->is;

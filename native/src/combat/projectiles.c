@@ -44,10 +44,10 @@ static void home(World *w, Projectile *shot) {
     u32 slot = slot_of(shot->homing_target);
     if (!is_alive(w, shot->homing_target) || w->identities[slot].concealment) return;
     f64 speed = length(shot->velocity), away = distance(w->bodies[slot].at, shot->at);
-    Vec way = unit_or(shot->velocity, vec(1, 0)),
+    Vec way = normalize_or(shot->velocity, vec(1, 0)),
         turn = angle_vector(min(mode_of(w, shot)->homing_degrees, 180));
     shot->velocity =
-        scale(angle_turn(way, unit_or(sub(w->bodies[slot].at, shot->at), way), turn), speed);
+        scale(angle_turn(way, normalize_or(sub(w->bodies[slot].at, shot->at), way), turn), speed);
     f64 climb = w->bodies[slot].z + type_of(w, slot)->is.height * CHEST - shot->z;
     shot->rise = (f32)clamp(climb * speed / max(away, 1), -speed, speed);
 }
@@ -72,8 +72,8 @@ static void burst(World *w, const Projectile *shot, Vec at, f64 z, Handle victim
         pieces_take_shot(w, at,
                          weapon->breaks * shot->damage / max(mode_of(w, shot)->damage, 1e-6));
     if (!(weapon->blast > 0)) return;
-    Vec outside = along(at, unit_or(shot->velocity, vec(0, 0)), -BLAST_STANDS_OFF);
-    grid_gather(w, at, weapon->blast);
+    Vec outside = along(at, normalize_or(shot->velocity, vec(0, 0)), -BLAST_STANDS_OFF);
+    neighbours_gather(w, at, weapon->blast);
     for (size_t i = 0; i < w->gathered.count; i++) {
         u32 slot = w->gathered.items[i];
         f64 share = 1 - distance(w->bodies[slot].at, at) / weapon->blast;
@@ -95,18 +95,18 @@ static void burst(World *w, const Projectile *shot, Vec at, f64 z, Handle victim
 static bool fly(World *w, Projectile *shot) {
     const FireMode *fire = mode_of(w, shot);
     if (shot->homing_target) home(w, shot);
-    Vec step = at_most(scale(shot->velocity, w->dt), FASTEST), end = add(shot->at, step);
+    Vec step = clamp_length(scale(shot->velocity, w->dt), MAX_SPEED), end = add(shot->at, step);
     f64 climb = (shot->rise - fire->gravity * w->dt / 2) * w->dt;
     shot->rise -= (f32)(fire->gravity * w->dt);
-    if (!map_holds(&w->map, map_cell(&w->map, shot->at))) return false;
+    if (!map_contains(&w->map, map_cell(&w->map, shot->at))) return false;
     if (fire->dodge_radius > 0 && is_present(w, shot->shooter) &&
         (shot->spent_at - w->clock.tick) % ticks_in(w, WARNS_EVERY) == 0) {
         dodging_warn(w, slot_of(shot->shooter), shot->at, shot->z,
-                     along(shot->at, unit_or(step, vec(1, 0)), fire->dodge_radius), NEAR_MISS);
+                     along(shot->at, normalize_or(step, vec(1, 0)), fire->dodge_radius), NEAR_MISS);
     }
     f64 first = line_reach(&w->map, shot->at, shot->z, end, shot->z + climb, STOPS_SHOTS);
     Handle victim = 0;
-    grid_gather_along(w, shot->at, end, 0);
+    neighbours_gather_along(w, shot->at, end, 0);
     for (size_t i = 0; i < w->gathered.count; i++) {
         Handle near = w->identities[w->gathered.items[i]].handle;
         bool own = near == shot->shooter ||

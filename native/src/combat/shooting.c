@@ -28,8 +28,8 @@ bool shooting_friend_in_line(World *w, u32 slot, Vec from, Vec to, f64 to_z) {
     f64 from_z = map_ground(&w->map, from) + type_of(w, slot)->is.height * CHEST;
     // A lofted shot passes over all but those where it comes down.
     bool lofted = weapon_of(w, slot)->is.modes[0].loft > 0;
-    if (lofted) grid_gather(w, to, FALL_OF_SHOT);
-    else grid_gather_along(w, from, to, SHOT_CLEARANCE);
+    if (lofted) neighbours_gather(w, to, FALL_OF_SHOT);
+    else neighbours_gather_along(w, from, to, SHOT_CLEARANCE);
     for (size_t i = 0; i < w->gathered.count; i++) {
         u32 near = w->gathered.items[i];
         Handle handle = w->identities[near].handle;
@@ -56,7 +56,7 @@ void shooting_sample(World *w, u32 slot) {
     if (fighter->sampled_at && since && since <= STALE_SAMPLES * (every + w->settings.look_ticks)) {
         lead = scale(sub(at, vec(fighter->sample_x, fighter->sample_y)), 1 / (since * w->dt));
     }
-    lead = at_most(lead, FASTEST);
+    lead = clamp_length(lead, MAX_SPEED);
     fighter->lead_x = (f32)lead.x, fighter->lead_y = (f32)lead.y;
     fighter->sample_x = (f32)at.x, fighter->sample_y = (f32)at.y;
     fighter->sampled_at = w->clock.tick;
@@ -99,9 +99,10 @@ bool gar_shoot(World *w, Handle actor, Handle enemy, f64 x, f64 y, u8 mode) {
     event_emit(w, EVENT_ATTACK, actor, enemy, 0);
     if (fire->spread > 0) {
         Vec from = w->bodies[slot].at;
-        dodging_warn(w, slot, from, w->bodies[slot].z + type_of(w, slot)->is.height * CHEST,
-                     along(from, unit_or(sub(mark, from), w->bodies[slot].heading), weapon->reach),
-                     fire->spread / 2);
+        dodging_warn(
+            w, slot, from, w->bodies[slot].z + type_of(w, slot)->is.height * CHEST,
+            along(from, normalize_or(sub(mark, from), w->bodies[slot].heading), weapon->reach),
+            fire->spread / 2);
     }
     return true;
 }
@@ -120,7 +121,7 @@ static f64 speed_to(const FireMode *fire, f64 away, f64 rise) {
     if (!(fire->loft > 0 && fire->gravity > 0) || away < 1e-6) return fire->speed;
     f64 slope = slope_to(fire, away, rise);
     return clamp(away * sqrt(fire->gravity * (1 + square(slope)) / (2 * (away * slope - rise))),
-                 1e-3, FASTEST);
+                 1e-3, MAX_SPEED);
 }
 
 static Vec lead(const FireMode *fire, Vec from, Vec at, Vec velocity, f64 rise) {
@@ -139,10 +140,10 @@ static void launch(World *w, u32 slot, u16 weapon, u8 mode, Handle enemy, Vec ma
     const FireMode *fire = &w->weapons[weapon].is.modes[mode];
     const Body *body = &w->bodies[slot];
     f64 z = body->z + type_of(w, slot)->is.height * CHEST;
-    Vec way = rotate(unit_or(sub(mark, body->at), body->heading), angle_vector(yaw));
-    Vec climb =
-        rotate(unit_or(vec(1, slope_to(fire, distance(mark, body->at), mark_z - z)), vec(1, 0)),
-               angle_vector(pitch));
+    Vec way = rotate(normalize_or(sub(mark, body->at), body->heading), angle_vector(yaw));
+    Vec climb = rotate(
+        normalize_or(vec(1, slope_to(fire, distance(mark, body->at), mark_z - z)), vec(1, 0)),
+        angle_vector(pitch));
     f64 speed = speed_to(fire, distance(mark, body->at), mark_z - z);
     projectile_launch(w, (Projectile){.shooter = w->identities[slot].handle,
                                       .at = body->at,

@@ -22,7 +22,7 @@ static bool is_off_limits(const World *w, u32 slot, const Fact *fact, f64 away) 
     const TypeTuning *is = &type_of(w, slot)->is;
     if (mind->ignores_beyond > 0 && away > mind->ignores_beyond) return true;
     if (!mind->bounds || !is->keeps_to_bounds ||
-        zone_holds(w, mind->bounds - 1u, fact_place(w, fact)))
+        zone_contains(w, mind->bounds - 1u, fact_place(w, fact)))
         return false;
     bool strayed = w->signals[slot].conditions & IS_OUT_OF_BOUNDS;
     const History *history = &w->histories[slot];
@@ -151,7 +151,7 @@ u32 gar_rank_threats(World *w) {
         count += due;
         if (mind->bounds && due)
             set_condition(w, slot, IS_OUT_OF_BOUNDS,
-                          !zone_holds(w, mind->bounds - 1u, w->bodies[slot].at));
+                          !zone_contains(w, mind->bounds - 1u, w->bodies[slot].at));
     }
     w->listed = 0;
     parallel_for(w, rank_threats, w, count, SHARE);

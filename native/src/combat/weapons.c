@@ -16,7 +16,7 @@ static const f64 CLEAR_EVERY = 0.5;
 
 bool gar_weapon_set(World *w, u32 index, const WeaponTuning *tuning) {
     if (!index || index >= MAX_WEAPONS || tuning->sound >= SOUNDS ||
-        !(tuning->reach <= FARTHEST_SEARCH))
+        !(tuning->reach <= MAX_SEARCH_RADIUS))
         return false;
     w->weapons[index] =
         (Weapon){*tuning, angle_vector(tuning->arc_degrees / 2), angle_vector(tuning->aim_degrees)};
@@ -86,7 +86,8 @@ i64 gar_drop_weapon(World *w, Handle actor) {
     const Body *body = &w->bodies[slot];
     if (!w->weapons[fighter->weapon].is.drops) return -1;
     Collider collider = path_collider(type_of(w, slot)->is.radius);
-    Vec at = walls_slide(&w->map, body->at, scale(right_of(body->heading), FALLS_ASIDE), &collider);
+    Vec at =
+        collision_slide(&w->map, body->at, scale(right_of(body->heading), FALLS_ASIDE), &collider);
     i64 row = lay_down(w, (Drop){.at = at,
                                  .gone_at = w->clock.tick + w->settings.drop_ticks,
                                  .weapon = fighter->weapon,

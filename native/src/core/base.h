@@ -32,7 +32,7 @@ typedef struct {
 } OptionalPoint;
 // [/python]
 
-#define FASTEST 1000.0 // metres a second
+#define MAX_SPEED 1000.0 // metres a second
 #define NEVER UINT32_MAX
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 
@@ -85,12 +85,12 @@ static inline bool same(Vec a, Vec b) { return a.x == b.x && a.y == b.y; }
 static inline bool is_sane(f64 value) { return fabs(value) <= 1e12; }
 static inline bool is_sane_vec(Vec a) { return is_sane(a.x) && is_sane(a.y); }
 
-static inline Vec unit_or(Vec a, Vec fallback) {
+static inline Vec normalize_or(Vec a, Vec fallback) {
     f64 size = length(a);
     return size > 1e-9 ? scale(a, 1 / size) : fallback;
 }
 
-static inline Vec at_most(Vec a, f64 size) {
+static inline Vec clamp_length(Vec a, f64 size) {
     f64 size2 = dot(a, a);
     return size2 > size * size ? scale(a, size / sqrt(size2)) : a;
 }

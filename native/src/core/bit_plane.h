@@ -4,59 +4,59 @@
 #include "core/base.h"
 
 // In cells: the side of a block, and the distance from one at which a bit is no longer noted.
-enum { BLOCK = 4, OUT_OF_MIND = 9, BLOCKS_IN_A_TILE = 4 };
+enum { BLOCK = 4, NEARNESS_RANGE = 9, BLOCKS_IN_A_TILE = 4 };
 
 typedef struct {
     u64 *tiles;
-    // By block: OUT_OF_MIND, less the distance to the nearest bit that has ever been set.
+    // By block: NEARNESS_RANGE, less the distance to the nearest bit that has ever been set.
     u8 *nearness;
     int across, width, height;
-} Plane;
+} BitPlane;
 
-static inline size_t plane_tiles(const Plane *plane) {
+static inline size_t bit_plane_tiles(const BitPlane *plane) {
     return (size_t)plane->across * (size_t)((plane->height + 7) / 8);
 }
 
-static inline int plane_tile(const Plane *plane, int x, int y) {
+static inline int bit_plane_tile(const BitPlane *plane, int x, int y) {
     return (y >> 3) * plane->across + (x >> 3);
 }
 
 // The cell must be on the map.
-static inline bool plane_get(const Plane *plane, int x, int y) {
-    return plane->tiles[plane_tile(plane, x, y)] >> ((y & 7) * 8 + (x & 7)) & 1;
+static inline bool bit_plane_get(const BitPlane *plane, int x, int y) {
+    return plane->tiles[bit_plane_tile(plane, x, y)] >> ((y & 7) * 8 + (x & 7)) & 1;
 }
 
-static inline u8 *plane_nearness(const Plane *plane, u32 x, u32 y) {
+static inline u8 *bit_plane_nearness(const BitPlane *plane, u32 x, u32 y) {
     return &plane->nearness[y / BLOCK * (u32)plane->across * 2 + x / BLOCK];
 }
 
-static inline void plane_note_near(Plane *plane, int x, int y) {
-    const int REACH = OUT_OF_MIND - 1;
+static inline void bit_plane_note_near(BitPlane *plane, int x, int y) {
+    const int REACH = NEARNESS_RANGE - 1;
     // A neighbour that is set is nearer to all on its side.
-    int x0 = x && plane_get(plane, x - 1, y) ? x : max_int(x - REACH, 0);
-    int y0 = y && plane_get(plane, x, y - 1) ? y : max_int(y - REACH, 0);
+    int x0 = x && bit_plane_get(plane, x - 1, y) ? x : max_int(x - REACH, 0);
+    int y0 = y && bit_plane_get(plane, x, y - 1) ? y : max_int(y - REACH, 0);
     int x1 = min_int(x + REACH, plane->width - 1), y1 = min_int(y + REACH, plane->height - 1);
     for (int top = y0 / BLOCK * BLOCK; top <= y1; top += BLOCK) {
         int down = max_int(max_int(top - y, y - (top + BLOCK - 1)), 0);
         for (int left = x0 / BLOCK * BLOCK; left <= x1; left += BLOCK) {
             int away = max_int(max_int(left - x, x - (left + BLOCK - 1)), down);
-            u8 *nearness = plane_nearness(plane, left, top);
-            *nearness = (u8)max_int(*nearness, OUT_OF_MIND - away);
+            u8 *nearness = bit_plane_nearness(plane, left, top);
+            *nearness = (u8)max_int(*nearness, NEARNESS_RANGE - away);
         }
     }
 }
 
-static inline void plane_set(Plane *plane, int x, int y, bool on) {
-    u64 *tile = &plane->tiles[plane_tile(plane, x, y)];
+static inline void bit_plane_set(BitPlane *plane, int x, int y, bool on) {
+    u64 *tile = &plane->tiles[bit_plane_tile(plane, x, y)];
     u64 bit = 1ull << ((y & 7) * 8 + (x & 7));
-    if (on && !(*tile & bit)) plane_note_near(plane, x, y);
+    if (on && !(*tile & bit)) bit_plane_note_near(plane, x, y);
     *tile = on ? *tile | bit : *tile & ~bit;
 }
 
 // For a tile that has become full. A full neighbour is nearer to all on its side.
-static inline void plane_note_full(Plane *plane, int x, int y) {
-    const int REACH = OUT_OF_MIND - 1;
-    const u64 *tile = &plane->tiles[plane_tile(plane, x, y)];
+static inline void bit_plane_note_full(BitPlane *plane, int x, int y) {
+    const int REACH = NEARNESS_RANGE - 1;
+    const u64 *tile = &plane->tiles[bit_plane_tile(plane, x, y)];
     bool east = x + 8 < plane->width && tile[1] == ~0ull;
     bool south = y + 8 < plane->height && tile[plane->across] == ~0ull;
     int x0 = x && tile[-1] != ~0ull ? x - REACH : x;
@@ -67,30 +67,31 @@ static inline void plane_note_full(Plane *plane, int x, int y) {
         int down = max_int(max_int(top - (y + 7), y - (top + BLOCK - 1)), 0);
         for (int left = x0; left <= x1; left += BLOCK) {
             int away = max_int(max_int(left - (x + 7), x - (left + BLOCK - 1)), down);
-            u8 *nearness = plane_nearness(plane, left, top);
-            *nearness = (u8)max_int(*nearness, OUT_OF_MIND - away);
+            u8 *nearness = bit_plane_nearness(plane, left, top);
+            *nearness = (u8)max_int(*nearness, NEARNESS_RANGE - away);
         }
     }
 }
 
 // Replaces the tile that has its corner at (x, y).
-static inline void plane_set_tile(Plane *plane, int x, int y, u64 bits) {
-    u64 *tile = &plane->tiles[plane_tile(plane, x, y)], added = bits & ~*tile;
+static inline void bit_plane_set_tile(BitPlane *plane, int x, int y, u64 bits) {
+    u64 *tile = &plane->tiles[bit_plane_tile(plane, x, y)], added = bits & ~*tile;
     if (*tile == bits) return;
     *tile = bits;
-    if (bits == ~0ull) plane_note_full(plane, x, y);
+    if (bits == ~0ull) bit_plane_note_full(plane, x, y);
     for (; added && bits != ~0ull; added &= added - 1)
-        plane_note_near(plane, x + (__builtin_ctzll(added) & 7), y + (__builtin_ctzll(added) >> 3));
+        bit_plane_note_near(plane, x + (__builtin_ctzll(added) & 7),
+                            y + (__builtin_ctzll(added) >> 3));
 }
 
 // Starts what is known of a point, in cells, on its way from memory.
-static inline void plane_prefetch(const Plane *plane, Vec at) {
+static inline void bit_plane_prefetch(const BitPlane *plane, Vec at) {
     if ((at.x >= 0) & (at.y >= 0) & (at.x < plane->width) & (at.y < plane->height))
-        prefetch(plane_nearness(plane, (u32)at.x, (u32)at.y));
+        prefetch(bit_plane_nearness(plane, (u32)at.x, (u32)at.y));
 }
 
 // Whether any cell from (x0, y0) to (x1, y1), both included, is set or off the map.
-static inline bool plane_any(const Plane *plane, int x0, int y0, int x1, int y1) {
+static inline bool bit_plane_any(const BitPlane *plane, int x0, int y0, int x1, int y1) {
     if (x0 < 0 || y0 < 0 || x1 >= plane->width || y1 >= plane->height) return true;
     const u64 EACH_ROW = 0x0101010101010101u;
     int left = x0 >> 3, right = x1 >> 3, top = y0 >> 3, bottom = y1 >> 3;
@@ -110,15 +111,15 @@ static inline bool plane_any(const Plane *plane, int x0, int y0, int x1, int y1)
     }
 }
 
-// As plane_any, for the box round a segment, in cells, widened by `margin`.
-static inline bool plane_any_near(const Plane *plane, Vec a, Vec b, f64 margin) {
+// As bit_plane_any, for the box round a segment, in cells, widened by `margin`.
+static inline bool bit_plane_any_near(const BitPlane *plane, Vec a, Vec b, f64 margin) {
     f64 x0 = min(a.x, b.x) - margin, x1 = max(a.x, b.x) + margin;
     f64 y0 = min(a.y, b.y) - margin, y1 = max(a.y, b.y) + margin;
     if (!(x0 >= 0 && y0 >= 0 && x1 < plane->width && y1 < plane->height)) return true;
     int left = (int)x0, top = (int)y0, right = (int)x1, bottom = (int)y1;
     int reach = (max_int(right - left, bottom - top) + 1) / 2;
-    if (reach + *plane_nearness(plane, (u32)(left + right) / 2, (u32)(top + bottom) / 2) <
-        OUT_OF_MIND)
+    if (reach + *bit_plane_nearness(plane, (u32)(left + right) / 2, (u32)(top + bottom) / 2) <
+        NEARNESS_RANGE)
         return false;
-    return plane_any(plane, left, top, right, bottom);
+    return bit_plane_any(plane, left, top, right, bottom);
 }

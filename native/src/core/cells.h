@@ -34,9 +34,9 @@ typedef struct {
     Vec origin;
     u8 *terrain, *flags;
     f32 *heights;
-    u8 *raised;          // by tile of a plane: a height in it has at some time been other than 0
-    Plane hinders_sight; // opaque or uneven
-    Plane hinders_feet;  // anything but plain, level ground
+    u8 *raised;             // by tile of a plane: a height in it has at some time been other than 0
+    BitPlane hinders_sight; // opaque or uneven
+    BitPlane hinders_feet;  // anything but plain, level ground
     // A bit for each cell, in rows of `row_words`. A cliff is too high a step to the next cell.
     u64 *solid, *barred, *cliffs_east, *cliffs_south;
     int row_words;
@@ -59,7 +59,7 @@ static inline Cell cell_of(Vec local) { return (Cell){floor_int(local.x), floor_
 static inline Cell map_cell(const Map *map, Vec at) { return cell_of(map_local(map, at)); }
 static inline bool same_cell(Cell a, Cell b) { return a.x == b.x && a.y == b.y; }
 
-static inline bool map_holds(const Map *map, Cell c) {
+static inline bool map_contains(const Map *map, Cell c) {
     return (unsigned)c.x < (unsigned)map->width && (unsigned)c.y < (unsigned)map->height;
 }
 
@@ -81,7 +81,7 @@ static inline int next_bit(const u64 *row, int x, int limit, bool wanted) {
 }
 
 static inline u8 map_flags(const Map *map, Cell c) {
-    if (!map_holds(map, c)) return CELL_WALL;
+    if (!map_contains(map, c)) return CELL_WALL;
     return map->flags[map_index(map, c)];
 }
 
@@ -90,8 +90,8 @@ static inline bool map_has_floor(const Map *map, Vec at) {
 }
 
 static inline f64 map_height(const Map *map, Cell c) {
-    bool raised = map->has_heights && map_holds(map, c) &&
-                  map->raised[plane_tile(&map->hinders_feet, c.x, c.y)];
+    bool raised = map->has_heights && map_contains(map, c) &&
+                  map->raised[bit_plane_tile(&map->hinders_feet, c.x, c.y)];
     return raised ? map->heights[map_index(map, c)] : 0;
 }
 
@@ -105,7 +105,8 @@ static inline const Terrain *map_terrain(const Map *map, Cell c) {
 }
 
 static inline f64 map_cost(const Map *map, Cell c) {
-    bool hinders = map->has_rough && map_holds(map, c) && plane_get(&map->hinders_feet, c.x, c.y);
+    bool hinders =
+        map->has_rough && map_contains(map, c) && bit_plane_get(&map->hinders_feet, c.x, c.y);
     return hinders ? map_terrain(map, c)->cost : 1;
 }
 

@@ -4,12 +4,12 @@
 #include "core/world.h"
 
 // These give NULL for a free slot, and for one that has since been reused.
-static inline Group *group_numbered(const World *w, u32 number) {
+static inline Group *group_by_number(const World *w, u32 number) {
     return number < w->used[TABLE_GROUPS] && w->groups[number].handle ? &w->groups[number] : NULL;
 }
 
-static inline Group *group_held(const World *w, Handle handle) {
-    Group *group = group_numbered(w, slot_of(handle));
+static inline Group *group_by_handle(const World *w, Handle handle) {
+    Group *group = group_by_number(w, slot_of(handle));
     return group && group->handle == handle ? group : NULL;
 }
 
@@ -31,8 +31,8 @@ static inline const TypeTuning *group_tuning(const World *w, const Group *group)
 }
 
 // Good from the roll call of a sync until its end.
-static inline u32 *members_of(const World *w, const Group *group) {
-    return w->ranked + w->first_ranked[group->number];
+static inline u32 *group_slots(const World *w, const Group *group) {
+    return w->grouped_slots + w->first_grouped_slot[group->number];
 }
 
 // The weapon that its figures shoot with, or NULL if they fight by hand.
@@ -41,7 +41,7 @@ static inline const WeaponTuning *group_ranged_weapon(const World *w, const Grou
     return weapon->kind == WEAPON_RANGED ? weapon : NULL;
 }
 
-static inline bool is_halted(const Group *group) { return is_zero(group->velocity); }
+static inline bool group_is_halted(const Group *group) { return is_zero(group->velocity); }
 
 // As the formation has it, whatever stands there.
 static inline Vec formation_spot(const World *w, u32 slot) {

@@ -9,111 +9,111 @@
 // More than so many slots are put in order faster by a bit for each than by sorting.
 enum { SORTED_BY_BITS = 48 };
 
-static u32 bucket_of(const SpatialHash *grid, const Neighbour *entry) {
-    int column = grid_bucket(entry->x, BUCKET_WIDTH) & ((1 << grid->across_bits) - 1);
-    int row = grid_bucket(entry->y, BUCKET_DEPTH) & ((1 << grid->down_bits) - 1);
-    return (u32)(row << grid->across_bits | column);
+static u32 bucket_of(const SpatialHash *hash, const Neighbour *entry) {
+    int column = hash_bucket(entry->x, BUCKET_WIDTH) & ((1 << hash->across_bits) - 1);
+    int row = hash_bucket(entry->y, BUCKET_DEPTH) & ((1 << hash->down_bits) - 1);
+    return (u32)(row << hash->across_bits | column);
 }
 
 // Doubles whichever side covers less of the map, until there are buckets enough or all is covered.
-static void choose_size(SpatialHash *grid, const Map *map, u32 actors) {
+static void choose_size(SpatialHash *hash, const Map *map, u32 actors) {
     f64 across = map->width * map->cell / BUCKET_WIDTH,
         down = map->height * map->cell / BUCKET_DEPTH;
-    grid->across_bits = grid->down_bits = 0;
+    hash->across_bits = hash->down_bits = 0;
     for (u32 buckets = 1; buckets < actors * BUCKETS_PER_ACTOR + 16; buckets *= 2) {
         if (across <= 1 && down <= 1) break;
-        if (across > down) grid->across_bits++, across /= 2;
-        else grid->down_bits++, down /= 2;
+        if (across > down) hash->across_bits++, across /= 2;
+        else hash->down_bits++, down /= 2;
     }
 }
 
-static u32 bucket_count(const SpatialHash *grid) {
-    return 1u << (grid->across_bits + grid->down_bits);
+static u32 bucket_count(const SpatialHash *hash) {
+    return 1u << (hash->across_bits + hash->down_bits);
 }
 
 // By slot. Those who are not alive go to a bucket past the last.
 static void make_entries(void *world, u32 first, u32 end) {
     World *w = world;
-    SpatialHash *grid = &w->grid;
+    SpatialHash *hash = &w->spatial_hash;
     for (u32 slot = first; slot < end; slot++) {
         Vec at = sub(w->bodies[slot].at, w->map.origin);
         Neighbour entry = {(f32)at.x,
                            (f32)at.y,
                            slot & 0xFFFFF,
                            w->group_members[slot].group != 0,
-                           type_of(w, slot)->girth & MOST_GIRTH,
+                           type_of(w, slot)->packed_radius & MAX_PACKED_RADIUS,
                            w->identities[slot].side,
                            0};
         entry.bucket =
-            (w->identities[slot].alive ? bucket_of(grid, &entry) : bucket_count(grid)) & 0xFFFFFF;
-        grid->unsorted[slot] = entry;
+            (w->identities[slot].alive ? bucket_of(hash, &entry) : bucket_count(hash)) & 0xFFFFFF;
+        hash->unsorted[slot] = entry;
     }
 }
 
-static void sort_entries(SpatialHash *grid, u32 slots) {
-    u32 *starts = grid->starts, buckets = bucket_count(grid), total = 0;
+static void sort_entries(SpatialHash *hash, u32 slots) {
+    u32 *starts = hash->starts, buckets = bucket_count(hash), total = 0;
     memset(starts, 0, (buckets + 3) * sizeof *starts);
     // Counted two places on and filled one place on, each start ends up where it belongs.
-    for (u32 slot = 0; slot < slots; slot++) starts[grid->unsorted[slot].bucket + 2]++;
+    for (u32 slot = 0; slot < slots; slot++) starts[hash->unsorted[slot].bucket + 2]++;
     for (u32 i = 2; i < buckets + 2; i++) starts[i] = total += starts[i];
-    grid->count = total;
+    hash->count = total;
     for (u32 slot = 0; slot < slots; slot++)
-        grid->order[starts[grid->unsorted[slot].bucket + 1]++] = slot;
+        hash->order[starts[hash->unsorted[slot].bucket + 1]++] = slot;
 }
 
 static void lay_out_entries(void *context, u32 first, u32 end) {
-    SpatialHash *grid = context;
+    SpatialHash *hash = context;
     for (u32 i = first; i < end; i++) {
-        Neighbour entry = grid->entries[i] = grid->unsorted[grid->order[i]];
-        grid->xs[i] = entry.x;
-        grid->ys[i] = entry.y;
+        Neighbour entry = hash->entries[i] = hash->unsorted[hash->order[i]];
+        hash->xs[i] = entry.x;
+        hash->ys[i] = entry.y;
     }
 }
 
 static void note_sizes_and_players(World *w) {
-    SpatialHash *grid = &w->grid;
+    SpatialHash *hash = &w->spatial_hash;
     f64 widest = 0;
-    grid->player_count = 0;
+    hash->player_count = 0;
     for (u32 slot = 0, slots = actor_slots(w); slot < slots; slot++) {
         const TypeTuning *is = &type_of(w, slot)->is;
         if (!((is->radius > widest) | is->player) || !w->identities[slot].alive) continue;
         widest = max(widest, is->radius);
         if (!is->player) continue;
-        grid->player_xs[grid->player_count] = grid->unsorted[slot].x;
-        grid->player_ys[grid->player_count] = grid->unsorted[slot].y;
-        grid->players[grid->player_count++] = slot;
+        hash->player_xs[hash->player_count] = hash->unsorted[slot].x;
+        hash->player_ys[hash->player_count] = hash->unsorted[slot].y;
+        hash->players[hash->player_count++] = slot;
     }
     w->widest_radius = widest;
 }
 
-void grid_refresh(World *w) {
-    SpatialHash *grid = &w->grid;
-    if (grid->sorted && !grid->newcomer_count) return;
-    grid->sorted = grid->nearly_sorted = true;
+void neighbours_refresh(World *w) {
+    SpatialHash *hash = &w->spatial_hash;
+    if (hash->sorted && !hash->newcomer_count) return;
+    hash->sorted = hash->nearly_sorted = true;
     w->longest_stride = 0;
-    grid->newcomer_count = 0;
-    choose_size(grid, &w->map, actor_slots(w));
+    hash->newcomer_count = 0;
+    choose_size(hash, &w->map, actor_slots(w));
     parallel_for(w, make_entries, w, actor_slots(w), 4 * SLOTS_PER_BATCH);
     note_sizes_and_players(w);
-    sort_entries(grid, actor_slots(w));
-    parallel_for(w, lay_out_entries, grid, grid->count, 4 * SLOTS_PER_BATCH);
+    sort_entries(hash, actor_slots(w));
+    parallel_for(w, lay_out_entries, hash, hash->count, 4 * SLOTS_PER_BATCH);
 }
 
-u32 grid_marked(const World *w, u8 mask, u8 bits, u32 *entries) {
+u32 neighbours_marked(const World *w, u8 mask, u8 bits, u32 *entries) {
     const u8 *marks = w->marks;
-    const u32 *order = w->grid.order;
+    const u32 *order = w->spatial_hash.order;
     u32 count = 0;
-    for (u32 i = 0, total = w->grid.count; i < total; i++) {
+    for (u32 i = 0, total = w->spatial_hash.count; i < total; i++) {
         entries[count] = i;
         count += (marks[order[i]] & mask) == bits;
     }
     return count;
 }
 
-void grid_add_newcomer(World *w, u32 slot) {
-    SpatialHash *grid = &w->grid;
-    if (grid->newcomer_count == MOST_NEWCOMERS) grid_invalidate(grid);
-    else grid->newcomers[grid->newcomer_count++] = slot;
+void neighbours_add_newcomer(World *w, u32 slot) {
+    SpatialHash *hash = &w->spatial_hash;
+    if (hash->newcomer_count == MAX_NEWCOMERS) hash_invalidate(hash);
+    else hash->newcomers[hash->newcomer_count++] = slot;
 }
 
 static bool touches(const World *w, u32 slot, Vec at, f64 radius) {
@@ -121,16 +121,16 @@ static bool touches(const World *w, u32 slot, Vec at, f64 radius) {
            distance2(w->bodies[slot].at, at) < square(radius + type_of(w, slot)->is.radius);
 }
 
-bool grid_anyone_touches(World *w, Vec at, f64 radius) {
-    SpatialHash *grid = &w->grid;
-    if (!grid->nearly_sorted) grid_refresh(w);
-    for (u32 i = 0; i < grid->newcomer_count; i++) {
-        if (touches(w, grid->newcomers[i], at, radius)) return true;
+bool neighbours_any_touching(World *w, Vec at, f64 radius) {
+    SpatialHash *hash = &w->spatial_hash;
+    if (!hash->nearly_sorted) neighbours_refresh(w);
+    for (u32 i = 0; i < hash->newcomer_count; i++) {
+        if (touches(w, hash->newcomers[i], at, radius)) return true;
     }
     // The margin covers the rounding of the entries' places.
     f64 range = radius + w->widest_radius + w->longest_stride + 0.1;
     Vec local = sub(at, w->map.origin);
-    FOR_WITHIN(near, grid, local, range) {
+    FOR_WITHIN(near, hash, local, range) {
         if (touches(w, near->slot, at, radius)) return true;
     }
     return false;
@@ -167,7 +167,7 @@ static void order_by_sorting(World *w) {
 
 static void order_by_bits(World *w) {
     u32 *slots = w->gathered.items;
-    u64 *bits = w->grid.found;
+    u64 *bits = w->spatial_hash.found;
     for (size_t i = 0; i < w->gathered.count; i++) bits[slots[i] / 64] |= 1ull << slots[i] % 64;
     w->gathered.count = 0;
     for (u32 word = 0; word <= actor_slots(w) / 64; word++) {
@@ -177,21 +177,21 @@ static void order_by_bits(World *w) {
 }
 
 static void gather_all(World *w, const Reach *reach) {
-    SpatialHash *grid = &w->grid;
+    SpatialHash *hash = &w->spatial_hash;
     w->gathered.count = 0;
-    if (!map_holds(&w->map, map_cell(&w->map, reach->from)) || !(reach->margin >= 0) ||
+    if (!map_contains(&w->map, map_cell(&w->map, reach->from)) || !(reach->margin >= 0) ||
         !is_sane_vec(reach->to))
         return;
-    if (!grid->nearly_sorted) grid_refresh(w);
-    for (u32 i = 0; i < grid->newcomer_count; i++) gather(w, grid->newcomers[i], reach);
+    if (!hash->nearly_sorted) neighbours_refresh(w);
+    for (u32 i = 0; i < hash->newcomer_count; i++) gather(w, hash->newcomers[i], reach);
     Vec a = sub(reach->from, w->map.origin),
-        b = add(a, at_most(sub(reach->to, reach->from), FARTHEST_SEARCH));
-    f64 range = min(reach->margin, FARTHEST_SEARCH) + reach->bodies * w->widest_radius +
+        b = add(a, clamp_length(sub(reach->to, reach->from), MAX_SEARCH_RADIUS));
+    f64 range = min(reach->margin, MAX_SEARCH_RADIUS) + reach->bodies * w->widest_radius +
                 w->longest_stride + 0.1;
-    Sweep sweep = grid_sweep(grid, vec(min(a.x, b.x) - range, min(a.y, b.y) - range),
-                             vec(max(a.x, b.x) + range, max(a.y, b.y) + range));
+    HashQuery query = hash_query_box(hash, vec(min(a.x, b.x) - range, min(a.y, b.y) - range),
+                                     vec(max(a.x, b.x) + range, max(a.y, b.y) + range));
     Vec middle = scale(add(a, b), 0.5);
-    FOR_FILTERED(near, sweep, within, (f32)middle.x, (f32)middle.y,
+    FOR_FILTERED(near, query, within, (f32)middle.x, (f32)middle.y,
                  (f32)square(distance(a, middle) + range)) {
         if (distance2_to_segment(vec(near->x, near->y), a, b) <= range * range)
             gather(w, near->slot, reach);
@@ -200,28 +200,31 @@ static void gather_all(World *w, const Reach *reach) {
     else if (w->gathered.count > 1) order_by_sorting(w);
 }
 
-void grid_gather(World *w, Vec at, f64 radius) { gather_all(w, &(Reach){at, at, radius, false}); }
+void neighbours_gather(World *w, Vec at, f64 radius) {
+    gather_all(w, &(Reach){at, at, radius, false});
+}
 
-static bool passes(const World *w, u32 slot, Vec at, f64 radius, Test test, const void *context) {
+static bool passes(const World *w, u32 slot, Vec at, f64 radius, SlotTest test,
+                   const void *context) {
     return test(w, slot, context) && w->identities[slot].alive &&
            distance2(w->bodies[slot].at, at) <= radius * radius;
 }
 
-bool grid_any(World *w, Vec at, f64 radius, Test test, const void *context) {
-    SpatialHash *grid = &w->grid;
-    if (!map_holds(&w->map, map_cell(&w->map, at)) || !(radius >= 0)) return false;
-    if (!grid->nearly_sorted) grid_refresh(w);
-    for (u32 i = 0; i < grid->newcomer_count; i++) {
-        if (passes(w, grid->newcomers[i], at, radius, test, context)) return true;
+bool neighbours_any(World *w, Vec at, f64 radius, SlotTest test, const void *context) {
+    SpatialHash *hash = &w->spatial_hash;
+    if (!map_contains(&w->map, map_cell(&w->map, at)) || !(radius >= 0)) return false;
+    if (!hash->nearly_sorted) neighbours_refresh(w);
+    for (u32 i = 0; i < hash->newcomer_count; i++) {
+        if (passes(w, hash->newcomers[i], at, radius, test, context)) return true;
     }
     Vec local = sub(at, w->map.origin);
-    f64 range = min(radius, FARTHEST_SEARCH) + w->longest_stride + 0.1;
-    FOR_WITHIN(near, grid, local, range) {
+    f64 range = min(radius, MAX_SEARCH_RADIUS) + w->longest_stride + 0.1;
+    FOR_WITHIN(near, hash, local, range) {
         if (passes(w, near->slot, at, radius, test, context)) return true;
     }
     return false;
 }
 
-void grid_gather_along(World *w, Vec from, Vec to, f64 margin) {
+void neighbours_gather_along(World *w, Vec from, Vec to, f64 margin) {
     gather_all(w, &(Reach){from, to, margin, true});
 }

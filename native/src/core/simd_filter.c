@@ -14,7 +14,7 @@ static u64 within_scalar(const f32 *xs, const f32 *ys, u32 count, f32 x, f32 y, 
 
 static u64 in_cones_scalar(const f32 *xs, const f32 *ys, u32 count, const Cones *cones) {
     u64 passed = 0;
-    for (u32 i = 0; i < count; i++) passed |= (u64)cones_hold(cones, xs[i], ys[i]) << i;
+    for (u32 i = 0; i < count; i++) passed |= (u64)cones_contain(cones, xs[i], ys[i]) << i;
     return passed;
 }
 

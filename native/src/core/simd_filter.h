@@ -38,7 +38,7 @@ extern Filters filters;
       ((ahead2) >= (cones)->peripheral_edge * (away2))) |                                          \
      ((away2) <= (cones)->close2))
 
-static inline bool cones_hold(const Cones *cones, f32 x, f32 y) {
+static inline bool cones_contain(const Cones *cones, f32 x, f32 y) {
     x -= cones->x, y -= cones->y;
     f32 ahead = FILTER_AHEAD(cones, x, y);
     return FILTER_IN_CONES(cones, x * x + y * y, ahead * fabsf(ahead));

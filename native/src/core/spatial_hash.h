@@ -8,12 +8,13 @@
 #include "core/simd_filter.h"
 
 typedef struct {
-    f32 x, y;                                     // from the map's origin
-    u32 slot : SLOT_BITS, member : 1, girth : 11; // its radius in GIRTH_UNITS, rounded up
+    f32 x, y; // from the map's origin
+    u32 slot : SLOT_BITS, member : 1,
+        packed_radius : 11; // its radius in PACKED_RADIUS_PER_METRE, rounded up
     u32 side : 8, bucket : 24;
 } Neighbour;
 
-enum { MOST_NEWCOMERS = 512, GIRTH_UNITS = 64, MOST_GIRTH = 2047 };
+enum { MAX_NEWCOMERS = 512, PACKED_RADIUS_PER_METRE = 64, MAX_PACKED_RADIUS = 2047 };
 
 typedef struct {
     Neighbour *entries, *unsorted;
@@ -26,7 +27,7 @@ typedef struct {
     f32 *player_xs, *player_ys;
     int across_bits, down_bits;
     // Those spawned or placed since the last sort are listed apart, so that each needs no sort.
-    u32 newcomers[MOST_NEWCOMERS], newcomer_count;
+    u32 newcomers[MAX_NEWCOMERS], newcomer_count;
     u32 count;
     // Once it is no longer sorted, it may still be that nobody has done more than walk or die.
     bool sorted, nearly_sorted;
@@ -34,75 +35,76 @@ typedef struct {
 
 // Hands out the entries of a box as a few runs.
 typedef struct {
-    const SpatialHash *grid;
+    const SpatialHash *hash;
     int row, last_row, first, count;
     bool wrapped;
-} Sweep;
+} HashQuery;
 
-enum { BUCKETS_PER_ACTOR = 2, GRID_OVERRUN = FILTER_OVERRUN };
-static const f64 FARTHEST_SEARCH = 1e5;
+enum { BUCKETS_PER_ACTOR = 2, HASH_OVERRUN = FILTER_OVERRUN };
+static const f64 MAX_SEARCH_RADIUS = 1e5;
 static const f64 BUCKET_WIDTH = 2, BUCKET_DEPTH = 16;
 
-static inline size_t grid_most_buckets(u32 capacity) {
+static inline size_t hash_max_buckets(u32 capacity) {
     return (size_t)capacity * BUCKETS_PER_ACTOR * 2 + 64;
 }
 
-static inline void grid_invalidate(SpatialHash *grid) {
-    grid->sorted = grid->nearly_sorted = false;
+static inline void hash_invalidate(SpatialHash *hash) {
+    hash->sorted = hash->nearly_sorted = false;
 }
 // After deaths, or one pass of moves no longer than the world's `longest_stride`.
-static inline void grid_mark_moved(SpatialHash *grid) { grid->sorted = false; }
+static inline void hash_mark_moved(SpatialHash *hash) { hash->sorted = false; }
 
 // Nothing stands before the origin, so a negative coordinate can share the first bucket.
-// Every coordinate is within a map, and every range within FARTHEST_SEARCH.
-static inline int grid_bucket(f64 coordinate, f64 size) {
+// Every coordinate is within a map, and every range within MAX_SEARCH_RADIUS.
+static inline int hash_bucket(f64 coordinate, f64 size) {
     return max_int((int)(coordinate * (1 / size)), 0);
 }
 
 // The corners are measured from the map's origin.
-static inline Sweep grid_sweep(const SpatialHash *grid, Vec low, Vec high) {
-    int first = grid_bucket(low.x, BUCKET_WIDTH), row = grid_bucket(low.y, BUCKET_DEPTH);
-    int across = 1 << grid->across_bits, down = 1 << grid->down_bits;
-    return (Sweep){
-        .grid = grid,
+static inline HashQuery hash_query_box(const SpatialHash *hash, Vec low, Vec high) {
+    int first = hash_bucket(low.x, BUCKET_WIDTH), row = hash_bucket(low.y, BUCKET_DEPTH);
+    int across = 1 << hash->across_bits, down = 1 << hash->down_bits;
+    return (HashQuery){
+        .hash = hash,
         .row = row,
-        .last_row = min_int(grid_bucket(high.y, BUCKET_DEPTH), row + down - 1),
+        .last_row = min_int(hash_bucket(high.y, BUCKET_DEPTH), row + down - 1),
         .first = first & (across - 1),
-        .count = min_int(grid_bucket(high.x, BUCKET_WIDTH) - first + 1, across),
+        .count = min_int(hash_bucket(high.x, BUCKET_WIDTH) - first + 1, across),
     };
 }
 
-static inline Sweep grid_sweep_round(const SpatialHash *grid, Vec centre, f64 radius) {
-    return grid_sweep(grid, sub(centre, vec(radius, radius)), add(centre, vec(radius, radius)));
+static inline HashQuery hash_query_radius(const SpatialHash *hash, Vec centre, f64 radius) {
+    return hash_query_box(hash, sub(centre, vec(radius, radius)), add(centre, vec(radius, radius)));
 }
 
-static inline bool sweep_next(Sweep *sweep, const Neighbour **begin, const Neighbour **end) {
-    if (sweep->row > sweep->last_row) return false;
-    const SpatialHash *grid = sweep->grid;
-    int across = 1 << grid->across_bits, from = sweep->first, to = from + sweep->count;
-    const u32 *starts = grid->starts + (sweep->row & ((1 << grid->down_bits) - 1)) * across;
+static inline bool hash_query_next(HashQuery *query, const Neighbour **begin,
+                                   const Neighbour **end) {
+    if (query->row > query->last_row) return false;
+    const SpatialHash *hash = query->hash;
+    int across = 1 << hash->across_bits, from = query->first, to = from + query->count;
+    const u32 *starts = hash->starts + (query->row & ((1 << hash->down_bits) - 1)) * across;
     if (to > across) {
-        if (sweep->wrapped) from = 0, to -= across;
+        if (query->wrapped) from = 0, to -= across;
         else to = across;
-        sweep->wrapped = !sweep->wrapped;
+        query->wrapped = !query->wrapped;
     }
-    sweep->row += !sweep->wrapped;
-    *begin = grid->entries + starts[from];
-    *end = grid->entries + starts[to];
+    query->row += !query->wrapped;
+    *begin = hash->entries + starts[from];
+    *end = hash->entries + starts[to];
     return true;
 }
 
-static inline u32 sweep_size(Sweep sweep) {
+static inline u32 hash_query_size(HashQuery query) {
     u32 size = 0;
-    for (const Neighbour *begin, *end; sweep_next(&sweep, &begin, &end);)
+    for (const Neighbour *begin, *end; hash_query_next(&query, &begin, &end);)
         size += (u32)(end - begin);
     return size;
 }
 
 // Visits one entry in every `stride`. Which ones goes round with `turn`.
-#define FOR_SAMPLE(near, sweep, stride, turn, ...)                                                 \
+#define FOR_SAMPLE(near, query, stride, turn, ...)                                                 \
     for (size_t skip_ = (turn) % (stride), once_ = 1; once_; once_ = 0)                            \
-        for (const Neighbour *run, *run_end; sweep_next(&(sweep), &run, &run_end);                 \
+        for (const Neighbour *run, *run_end; hash_query_next(&(query), &run, &run_end);            \
              skip_ -= (size_t)(run_end - run))                                                     \
             for (; skip_ < (size_t)(run_end - run); skip_ += (stride)) {                           \
                 const Neighbour *near = run + skip_;                                               \
@@ -110,29 +112,30 @@ static inline u32 sweep_size(Sweep sweep) {
             }
 
 // `break` ends only the present run.
-#define FOR_NEIGHBOURS(near, sweep)                                                                \
-    for (const Neighbour *near, *near##_end; sweep_next(&(sweep), &near, &near##_end);)            \
+#define FOR_NEIGHBOURS(near, query)                                                                \
+    for (const Neighbour *near, *near##_end; hash_query_next(&(query), &near, &near##_end);)       \
         for (; near < near##_end; near++)
 
 // Runs the body for each entry that passes a sieve, which is called with these further arguments.
-#define FOR_FILTERED(near, sweep, filter, ...)                                                     \
-    for (const Neighbour *run, *run_end, *near; sweep_next(&(sweep), &run, &run_end);)             \
+#define FOR_FILTERED(near, query, filter, ...)                                                     \
+    for (const Neighbour *run, *run_end, *near; hash_query_next(&(query), &run, &run_end);)        \
         for (; run < run_end; run += min_int((int)(run_end - run), FILTERED_AT_ONCE))              \
-            for (u64 passed = filters.filter((sweep).grid->xs + (run - (sweep).grid->entries),     \
-                                             (sweep).grid->ys + (run - (sweep).grid->entries),     \
+            for (u64 passed = filters.filter((query).hash->xs + (run - (query).hash->entries),     \
+                                             (query).hash->ys + (run - (query).hash->entries),     \
                                              (u32)min_int((int)(run_end - run), FILTERED_AT_ONCE), \
                                              __VA_ARGS__);                                         \
                  passed && (near = run + __builtin_ctzll(passed)); passed &= passed - 1)
 
 // For each entry within a radius of a point, which is measured from the map's origin.
-#define FOR_WITHIN(near, grid, centre, radius)                                                     \
-    for (Sweep sweep_ = grid_sweep_round(grid, centre, radius); sweep_.row <= sweep_.last_row;)    \
-        FOR_FILTERED(near, sweep_, within, (f32)(centre).x, (f32)(centre).y, (f32)square(radius))
+#define FOR_WITHIN(near, hash, centre, radius)                                                     \
+    for (HashQuery query_ = hash_query_radius(hash, centre, radius);                               \
+         query_.row <= query_.last_row;)                                                           \
+        FOR_FILTERED(near, query_, within, (f32)(centre).x, (f32)(centre).y, (f32)square(radius))
 
 // For a search that is cut short in a pile: narrows a run to at most `most` entries. They lie round
 // the searcher's own if that is in the run, and otherwise its slot decides.
-static inline void run_narrow(const Neighbour **begin, const Neighbour **end, const Neighbour *self,
-                              int most) {
+static inline void hash_narrow_run(const Neighbour **begin, const Neighbour **end,
+                                   const Neighbour *self, int most) {
     int spare = (int)(*end - *begin) - most;
     if (spare <= 0) return;
     bool among = self >= *begin && self < *end;
@@ -141,4 +144,4 @@ static inline void run_narrow(const Neighbour **begin, const Neighbour **end, co
     *end = *begin + most;
 }
 
-static inline Vec entry_place(const Neighbour *entry) { return vec(entry->x, entry->y); }
+static inline Vec neighbour_position(const Neighbour *entry) { return vec(entry->x, entry->y); }

@@ -196,7 +196,7 @@ typedef struct {
     Vec half_sight, half_peripheral, half_vertical;
     f64 per_threat_metre;
     int detection_fade, technique_count;
-    u32 girth;
+    u32 packed_radius;
     f64 longest_reach, longest_closing;      // of its attacks
     f64 squeezed_radius, squeezed_clearance; // against other bodies, and against walls
     int cells;                               // how many cells wide its body is

@@ -70,7 +70,7 @@ typedef struct {
     Vec low, high;
     u32 first_corner, corners;
     int alarm_side; // -1 if it has no alarm
-} Shape;
+} ZoneShape;
 
 typedef struct {
     u32 zone;
@@ -147,7 +147,7 @@ struct World {
     Level levels[LEVELS];
     Acuity side_acuities[MAX_SIDES], weather;
     f64 best_level_hearing, best_side_hearing;
-    LIST(Shape) shapes;
+    LIST(ZoneShape) zone_shapes;
     LIST(Vec) corners;
     LIST(u32) alarm_zones;
     LIST(Shelter) shelters;
@@ -155,8 +155,8 @@ struct World {
 
     // Nothing below is saved, and none of it can change a result.
     u32 first_free, first_free_projectile, first_free_drop;
-    SpatialHash grid;
-    struct Layer *layers[MAX_BODY_CELLS + 1];
+    SpatialHash spatial_hash;
+    struct NavGrid *nav_grids[MAX_BODY_CELLS + 1];
     struct Paths *paths;      // the first worker's, for all that is not shared out
     struct MapCopy *map_copy; // what enquiries see of the map as it is now, while there are any
     LIST(struct Request) requests;
@@ -183,7 +183,7 @@ struct World {
     u32 *first_member, *next_member; // by slot, from 1: those who want one target
     LIST(SortedSlot) members;
     AvoidanceResult *avoidance_results;
-    u32 *ranked, *first_ranked; // all figures by group, as of the last sync
+    u32 *grouped_slots, *first_grouped_slot; // all figures by group, as of the last sync
     LIST(u32) occupants;
 
     u8 *marks; // by slot, for one pass

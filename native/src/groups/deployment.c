@@ -56,7 +56,7 @@ static void try_place(Muster *m, Vec at) {
     if (fabs(map_ground(map, at) - m->level) > 2 * map->max_step) return;
     Cell node, own = cell_of(scale(sub(at, map->origin), 1 / m->bucket));
     if (is_claimed(m, at, own) || !path_node_beside(w, &m->walker, at, &node) ||
-        !layer_same_region(w, m->walker.layer, m->middle, node) ||
+        !nav_same_region(w, m->walker.nav, m->middle, node) ||
         !gar_has_room(w, at.x, at.y, m->posting->radius))
         return;
     u32 *chain = chain_of(m, own.x, own.y);
@@ -120,11 +120,11 @@ static void post(Muster *m, Posting *own) {
         own->formation >= FORMATIONS || !(own->radius > 0 && own->spacing > 0))
         return;
     m->posting = own;
-    m->walker = (Walker){layer_for(w, body_cells(&w->map, own->radius)), own->radius, 0, false};
+    m->walker = (Walker){nav_grid_for(w, body_cells(&w->map, own->radius)), own->radius, 0, false};
     m->level = map_ground(&w->map, middle);
-    if (!m->walker.layer || !path_node_beside(w, &m->walker, middle, &m->middle)) return;
+    if (!m->walker.nav || !path_node_beside(w, &m->walker, middle, &m->middle)) return;
     Vec way = angle_vector(own->heading);
-    Block shape =
+    FormationShape shape =
         formation_shape(&w->types[own->type].is, (u8)own->formation, own->files, own->count);
     f64 front = formation_front(&shape, own->count);
     for (u32 place = 0; place < own->count; place++) {

@@ -13,34 +13,34 @@ enum { LOOKS = 20000, LOOKS_EACH = 16 };
 // How many times wider than deep each formation is.
 static const f64 ASPECTS[FORMATIONS] = {4, 0.25, 1, 1};
 
-Block formation_shape(const TypeTuning *is, u8 formation, u32 files, u32 count) {
+FormationShape formation_shape(const TypeTuning *is, u8 formation, u32 files, u32 count) {
     if (!files || formation >= FORMATION_SQUARE)
         files = (u32)(sqrt(count * ASPECTS[formation]) + 0.99);
-    return (Block){formation, (u32)clamp(min(files, count), 1, UINT16_MAX), is->spacing};
+    return (FormationShape){formation, (u32)clamp(min(files, count), 1, UINT16_MAX), is->spacing};
 }
 
-static u32 rank_of(const Block *shape, u32 place) {
+static u32 rank_of(const FormationShape *shape, u32 place) {
     return shape->formation == FORMATION_WEDGE ? (u32)sqrt(place) : place / shape->files;
 }
 
-static u32 first_of(const Block *shape, u32 rank) {
+static u32 first_of(const FormationShape *shape, u32 rank) {
     return rank * (shape->formation == FORMATION_WEDGE ? rank : shape->files);
 }
 
-Vec formation_offset(const Block *shape, u32 place) {
+Vec formation_offset(const FormationShape *shape, u32 place) {
     u32 rank = rank_of(shape, place), nth = place - first_of(shape, rank);
     bool even = shape->formation != FORMATION_WEDGE && shape->files % 2 == 0;
     f64 out = even ? nth / 2 + 0.5 : (nth + 1) / 2;
     return scale(vec(rank, nth % 2 ? out : -out), shape->spacing);
 }
 
-static Vec size_of(const Block *shape, u32 count) {
+static Vec size_of(const FormationShape *shape, u32 count) {
     u32 ranks = rank_of(shape, count - 1) + 1;
     f64 files = shape->formation == FORMATION_WEDGE ? 2 * ranks - 1 : min(shape->files, count);
     return scale(vec(ranks, files), shape->spacing);
 }
 
-f64 formation_front(const Block *shape, u32 count) {
+f64 formation_front(const FormationShape *shape, u32 count) {
     f64 behind = 0;
     for (u32 rank = 0; first_of(shape, rank) < count; rank++)
         behind += rank * (min(first_of(shape, rank + 1), count) - first_of(shape, rank));
@@ -50,14 +50,15 @@ f64 formation_front(const Block *shape, u32 count) {
 bool gar_formation_place(World *w, u32 type, u8 formation, u32 files, u32 count, u32 place) {
     if (type >= MAX_TYPES || formation >= FORMATIONS || place >= count || count > 1u << SLOT_BITS)
         return false;
-    Block shape = formation_shape(&w->types[type].is, formation, files, count);
+    FormationShape shape = formation_shape(&w->types[type].is, formation, files, count);
     Vec offset = formation_offset(&shape, place), size = size_of(&shape, count);
     w->answer[2] = size.x;
     w->answer[3] = size.y;
     return answer_point(w, vec(formation_front(&shape, count) - offset.x, offset.y));
 }
 
-static void give_place(World *w, const Group *group, const Block *shape, u32 slot, u32 place) {
+static void give_place(World *w, const Group *group, const FormationShape *shape, u32 slot,
+                       u32 place) {
     GroupMember *member = &w->group_members[slot];
     Vec offset = formation_offset(shape, place);
     member->place = place;
@@ -81,7 +82,7 @@ static int by_key(const void *left, const void *right) {
 void formation_sort(World *w, Group *group) {
     u32 count = group->count;
     if (!LIST_FIT(w, w->members, count)) return;
-    Block shape =
+    FormationShape shape =
         formation_shape(group_tuning(w, group), group->formation, group->asked_files, count);
     group->unsorted = false;
     group->sorted_at = w->clock.tick;
@@ -90,7 +91,7 @@ void formation_sort(World *w, Group *group) {
     group->front = (f32)formation_front(&shape, count);
     SortedSlot *members = w->members.items;
     for (u32 i = 0; i < count; i++) {
-        u32 slot = members_of(w, group)[i];
+        u32 slot = group_slots(w, group)[i];
         members[i] = (SortedSlot){.key = -dot(w->bodies[slot].at, group->facing), .slot = slot};
     }
     qsort(members, count, sizeof *members, by_key);
@@ -108,7 +109,8 @@ void formation_sort(World *w, Group *group) {
 }
 
 // The nearest later place that is taken: in a later rank, if anyone stands in one.
-static u32 successor(const Block *shape, const u32 *occupants, u32 places, u32 hole, u64 *looks) {
+static u32 successor(const FormationShape *shape, const u32 *occupants, u32 places, u32 hole,
+                     u64 *looks) {
     u32 best = hole, rank = rank_of(shape, hole);
     f64 least = INFINITY;
     Vec there = formation_offset(shape, hole);
@@ -116,16 +118,16 @@ static u32 successor(const Block *shape, const u32 *occupants, u32 places, u32 h
         ++*looks;
         if (!occupants[place]) continue;
         u32 own = rank_of(shape, place);
-        if (own > rank + 1 && least < square(FARTHEST_SEARCH)) break;
+        if (own > rank + 1 && least < square(MAX_SEARCH_RADIUS)) break;
         f64 cost = distance2(formation_offset(shape, place), there) +
-                   (own == rank) * square(FARTHEST_SEARCH);
+                   (own == rank) * square(MAX_SEARCH_RADIUS);
         if (cost < least) least = cost, best = place;
     }
     return best;
 }
 
 void formation_close_ranks(World *w, Group *group) {
-    const u32 *members = members_of(w, group);
+    const u32 *members = group_slots(w, group);
     u32 places = group->count;
     for (u32 i = 0; i < group->count; i++)
         places = (u32)max(places, w->group_members[members[i]].place + 1.0);
@@ -138,7 +140,7 @@ void formation_close_ranks(World *w, Group *group) {
     for (u32 place = 0; place < places; place++) occupants[place] = 0;
     for (u32 i = 0; i < group->count; i++)
         occupants[w->group_members[members[i]].place] = members[i] + 1;
-    Block shape = {group->formation, group->files, group_tuning(w, group)->spacing};
+    FormationShape shape = {group->formation, group->files, group_tuning(w, group)->spacing};
     u64 looks = 0;
     for (u32 hole = 0; hole < group->count; hole++) {
         if (occupants[hole]) continue;

@@ -14,13 +14,13 @@ typedef struct {
     u8 formation;
     u32 files;
     f64 spacing;
-} Block;
+} FormationShape;
 
-Block formation_shape(const TypeTuning *is, u8 formation, u32 files, u32 count);
+FormationShape formation_shape(const TypeTuning *is, u8 formation, u32 files, u32 count);
 // Behind the first rank, and right of the middle.
-Vec formation_offset(const Block *shape, u32 place);
+Vec formation_offset(const FormationShape *shape, u32 place);
 // How far the first rank is ahead of the middle.
-f64 formation_front(const Block *shape, u32 count);
+f64 formation_front(const FormationShape *shape, u32 count);
 
 // Hands the places out afresh, by where each stands now, so that no two have to cross.
 void formation_sort(World *w, Group *group);

@@ -22,7 +22,7 @@ f64 group_gap(const Group *a, const Group *b) {
 }
 
 f64 gar_group_gap(World *w, u32 number, u32 other) {
-    const Group *a = group_numbered(w, number), *b = group_numbered(w, other);
+    const Group *a = group_by_number(w, number), *b = group_by_number(w, other);
     return a && b ? group_gap(a, b) : 0;
 }
 
@@ -35,7 +35,7 @@ static bool is_foe_within(const World *w, const Group *group, const Group *other
 }
 
 u32 gar_groups_near(World *w, u32 number, f64 gap) {
-    const Group *group = group_numbered(w, number);
+    const Group *group = group_by_number(w, number);
     w->listed = 0;
     FOR_GROUPS(other, w) {
         if (group && w->listed < w->capacity && is_foe_within(w, group, other, gap))
@@ -45,9 +45,9 @@ u32 gar_groups_near(World *w, u32 number, f64 gap) {
 }
 
 u32 gar_group_in_way(World *w, u32 number, u32 ignored, f64 x, f64 y) {
-    const Group *group = group_numbered(w, number);
+    const Group *group = group_by_number(w, number);
     if (!group || !is_sane_vec(vec(x, y))) return 0;
-    Vec run = sub(vec(x, y), group->centroid), way = unit_or(run, group->facing);
+    Vec run = sub(vec(x, y), group->centroid), way = normalize_or(run, group->facing);
     f64 nearest = length(run);
     u32 found = 0;
     FOR_GROUPS(other, w) {
@@ -62,7 +62,7 @@ u32 gar_group_in_way(World *w, u32 number, u32 ignored, f64 x, f64 y) {
 }
 
 void group_find_nearest(World *w, Group *group) {
-    f64 gap = FARTHEST_SEARCH;
+    f64 gap = MAX_SEARCH_RADIUS;
     group->nearest = 0;
     FOR_GROUPS(other, w) {
         if (is_foe_within(w, group, other, gap))

@@ -15,14 +15,14 @@ static bool is_fair_mark(const World *w, u32 slot, u32 other, f64 reach) {
 }
 
 void group_assign_targets(World *w, Group *group) {
-    const Group *foe = group_held(w, group->foe ? group->foe : group->nearest);
+    const Group *foe = group_by_handle(w, group->foe ? group->foe : group->nearest);
     f64 reach = group_ranged_weapon(w, group)->reach;
-    if (!is_halted(group) || group->routing || group->piece ||
+    if (!group_is_halted(group) || group->routing || group->piece ||
         (foe && (!foe->count || group_gap(group, foe) > reach)))
         foe = NULL;
     u32 every = ticks_in(w, MARK_REVIEW), turn = w->clock.tick / every;
     for (u32 i = w->clock.tick % every; i < group->count; i += every) {
-        u32 slot = members_of(w, group)[i];
+        u32 slot = group_slots(w, group)[i];
         GroupMember *member = &w->group_members[slot];
         Handle told = w->minds[slot].told_of, mark = member->mark;
         if (told && told != mark && is_alive(w, told)) continue; // a command of its own comes first
@@ -32,7 +32,7 @@ void group_assign_targets(World *w, Group *group) {
         if (holds || !(foe || mark)) continue;
         member->mark = 0;
         for (u32 try = 0; foe && try < MARK_TRIES && !member->mark; try++) {
-            u32 other = members_of(
+            u32 other = group_slots(
                 w,
                 foe)[random_mix((u64)member->place << 32 | (turn * MARK_TRIES + try)) % foe->count];
             if (is_fair_mark(w, slot, other, reach)) member->mark = w->identities[other].handle;

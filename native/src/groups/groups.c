@@ -28,7 +28,7 @@ void gar_battle_rules(World *w, const BattleRules *rules) {
 
 u32 gar_group_new(World *w, u32 type, u8 side, f64 x, f64 y, f64 heading, const char *name) {
     u32 number = 1;
-    while (group_numbered(w, number)) number++;
+    while (group_by_number(w, number)) number++;
     Vec at = vec(x, y), facing = angle_vector(heading);
     if (number > w->battle.slots || type >= MAX_TYPES || !is_sane_vec(at)) return 0;
     if (number >= w->used[TABLE_GROUPS]) w->used[TABLE_GROUPS] = number + 1;
@@ -56,24 +56,24 @@ bool gar_group_remove_member(World *w, Handle actor) {
     if (!is_present(w, actor) || !w->group_members[slot].group) return false;
     if (w->group_members[slot].mark == w->minds[slot].told_of) gar_keep_revealed(w, actor, 0);
     w->group_members[slot] = (GroupMember){0};
-    grid_mark_moved(&w->grid);
+    hash_mark_moved(&w->spatial_hash);
     w->minds[slot].rerank = true;
     set_condition(w, slot, IS_IN_GROUP, false);
     return true;
 }
 
 bool gar_group_add_member(World *w, u32 number, Handle actor) {
-    Group *group = group_numbered(w, number);
+    Group *group = group_by_number(w, number);
     u32 slot = slot_of(actor);
     if (!group || !is_alive(w, actor) || w->identities[slot].type != group->type ||
         w->identities[slot].side != group->side)
         return false;
     if (w->group_members[slot].group == number) return true;
-    Group *old = group_numbered(w, w->group_members[slot].group);
+    Group *old = group_by_number(w, w->group_members[slot].group);
     if (old && old->mustered) old->mustered--;
     gar_group_remove_member(w, actor);
     w->group_members[slot].group = (u16)number;
-    grid_mark_moved(&w->grid);
+    hash_mark_moved(&w->spatial_hash);
     set_condition(w, slot, IS_IN_GROUP, true);
     group->mustered++;
     group->unsorted = true;
@@ -90,7 +90,7 @@ u32 gar_group_members(World *w, u32 number) {
 
 // Counted two places on and filled one place on, each start ends up where it belongs.
 static void call_the_roll(World *w) {
-    u32 *starts = w->first_ranked, rows = w->used[TABLE_GROUPS], total = 0;
+    u32 *starts = w->first_grouped_slot, rows = w->used[TABLE_GROUPS], total = 0;
     memset(starts, 0, (rows + 2) * sizeof *starts);
     for (u32 slot = 0; slot < actor_slots(w); slot++) {
         if (w->group_members[slot].group) starts[w->group_members[slot].group + 2]++;
@@ -98,7 +98,7 @@ static void call_the_roll(World *w) {
     for (u32 row = 2; row < rows + 2; row++) starts[row] = total += starts[row];
     for (u32 slot = 0; slot < actor_slots(w); slot++) {
         if (w->group_members[slot].group)
-            w->ranked[starts[w->group_members[slot].group + 1]++] = slot;
+            w->grouped_slots[starts[w->group_members[slot].group + 1]++] = slot;
     }
 }
 
@@ -111,8 +111,8 @@ static bool is_in_melee(const World *w, u32 slot) {
 }
 
 static void recount(World *w, Group *group) {
-    u32 count = w->first_ranked[group->number + 1] - w->first_ranked[group->number];
-    const u32 *members = members_of(w, group);
+    u32 count = w->first_grouped_slot[group->number + 1] - w->first_grouped_slot[group->number];
+    const u32 *members = group_slots(w, group);
     bool thinned = count < group->count;
     group->count = count;
     if (!count) return;
@@ -138,8 +138,9 @@ static void recount(World *w, Group *group) {
     const Map *map = &w->map;
     group->low = low, group->high = high;
     group->centroid = scale(sum, 1.0 / count);
-    group->in_open = !plane_any_near(&map->hinders_feet, map_local(map, low), map_local(map, high),
-                                     (group_tuning(w, group)->radius + 1) * map->per_metre);
+    group->in_open =
+        !bit_plane_any_near(&map->hinders_feet, map_local(map, low), map_local(map, high),
+                            (group_tuning(w, group)->radius + 1) * map->per_metre);
     bool solid = group->in_open && nearest2 < square(HOLLOW);
     group->heart = solid ? group->centroid : heart;
     group->health = (f32)min(health, 1e12);
@@ -150,7 +151,7 @@ static void recount(World *w, Group *group) {
 }
 
 void gar_group_recount(World *w, u32 number) {
-    Group *group = group_numbered(w, number);
+    Group *group = group_by_number(w, number);
     if (!group) return;
     call_the_roll(w);
     recount(w, group);
@@ -160,10 +161,10 @@ static bool runs_out(u32 *timer) { return *timer && !--*timer; }
 
 static void run_timers(World *w, Group *group) {
     const BattleRules *rules = &w->battle;
-    if (runs_out(&group->lock_timer) || !group_held(w, group->locked))
+    if (runs_out(&group->lock_timer) || !group_by_handle(w, group->locked))
         group->locked = group->lock_timer = 0;
-    if (!group_held(w, group->struck_by)) group->struck_by = 0;
-    if (!group_held(w, group->nearest)) group->nearest = 0;
+    if (!group_by_handle(w, group->struck_by)) group->struck_by = 0;
+    if (!group_by_handle(w, group->nearest)) group->nearest = 0;
     runs_out(&group->kill_counter);
     runs_out(&group->retreat_timer);
     runs_out(&group->stalk_timer);
@@ -220,8 +221,8 @@ u32 gar_sync_groups(World *w) {
     }
     int searches = w->clock.tick < w->clock.groups_search_at ? 0 : SEARCHES_PER_TICK;
     FOR_GROUPS(group, w) {
-        march_on(w, group, &searches);
-        Piece *piece = piece_held(w, group->piece);
+        march_update(w, group, &searches);
+        Piece *piece = standing_piece(w, group->piece);
         group->siege_engaged = false;
         if (piece) pieces_batter(w, group, piece);
         if (group_ranged_weapon(w, group)) group_assign_targets(w, group);

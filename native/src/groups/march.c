@@ -41,19 +41,19 @@ static void drop_crumb(World *w, Group *group, u16 link, f64 apart) {
 }
 
 bool gar_group_order(World *w, u32 number, u8 order, f64 x, f64 y, f64 heading, u8 gait, u32 foe) {
-    Group *group = group_numbered(w, number), *enemy = group_numbered(w, foe);
+    Group *group = group_by_number(w, number), *enemy = group_by_number(w, foe);
     if (!group || order >= GROUP_ORDERS || gait >= GAITS || !is_sane_vec(vec(x, y))) return false;
     if (order == GROUP_ORDER_ATTACK && (!enemy || enemy == group)) return false;
     const Piece *piece =
         order == GROUP_ORDER_BATTER && foe < w->used[TABLE_PIECES] ? &w->pieces[foe] : NULL;
-    if (order == GROUP_ORDER_BATTER && !(piece && piece_held(w, piece->handle))) return false;
+    if (order == GROUP_ORDER_BATTER && !(piece && standing_piece(w, piece->handle))) return false;
     if (order != GROUP_ORDER_ATTACK && order != GROUP_ORDER_HOLD) enemy = NULL;
     Vec goal = order == GROUP_ORDER_ATTACK ? enemy->heart : vec(x, y);
     // An anchor that has run on ahead is no place to start from, unless its trail is the way there.
     Collider collider = path_collider(group_tuning(w, group)->radius);
     bool onward = (order == GROUP_ORDER_MOVE || order == GROUP_ORDER_ATTACK) &&
                   group->cut_off * 2 < group->count &&
-                  walls_walk_cost(&w->map, group->heart, goal, &collider) < 0;
+                  collision_walk_cost(&w->map, group->heart, goal, &collider) < 0;
     if (group->lag > MUDDLED && !onward && !group->aloft) {
         group->anchor = group->heart;
         group->crumbs = 0;
@@ -78,14 +78,14 @@ static void give_corners_a_berth(World *w, const Group *group, const Collider *c
     for (size_t i = 1; i + 1 < w->paths->points.count; i++) {
         if (points[i].link || points[i - 1].link) continue;
         Vec before = points[i - 1].point, at = points[i].point, after = points[i + 1].point;
-        Vec out =
-            unit_or(add(unit_or(sub(at, before), vec(0, 0)), unit_or(sub(at, after), vec(0, 0))),
-                    vec(0, 0));
+        Vec out = normalize_or(
+            add(normalize_or(sub(at, before), vec(0, 0)), normalize_or(sub(at, after), vec(0, 0))),
+            vec(0, 0));
         for (f64 by = min(group->size.y / 2, WIDEST_BERTH); by >= NARROWEST_BERTH; by /= 2) {
             Vec wide = along(at, out, by);
-            if (walls_walk_cost(&w->map, at, along(at, out, 2 * by), collider) < 0 ||
-                walls_walk_cost(&w->map, before, wide, collider) < 0 ||
-                walls_walk_cost(&w->map, wide, after, collider) < 0)
+            if (collision_walk_cost(&w->map, at, along(at, out, 2 * by), collider) < 0 ||
+                collision_walk_cost(&w->map, before, wide, collider) < 0 ||
+                collision_walk_cost(&w->map, wide, after, collider) < 0)
                 continue;
             points[i].point = wide;
             break;
@@ -94,7 +94,7 @@ static void give_corners_a_berth(World *w, const Group *group, const Collider *c
 }
 
 static void find_path(World *w, Group *group, const Collider *collider) {
-    PathJob job = {.walker = actor_walker(w, members_of(w, group)[0])};
+    PathJob job = {.walker = actor_walker(w, group_slots(w, group)[0])};
     group->route = ROUTE_FAILED;
     if (!path_nearest_free(w, group->anchor, collider->radius, &job.from)) return;
     if (!path_choose_ends(w, &job, group->goal, true) || !path_search(w->paths, &job, 1)) return;
@@ -115,7 +115,7 @@ static void review_route(World *w, Group *group, int *searches) {
     f64 moved = distance(group->goal, group->planned_for);
     if (!lacks_one && moved == 0) return;
     Collider collider = path_collider(group_tuning(w, group)->radius);
-    bool plain = walls_plain_walk(&w->map, group->anchor, group->goal, &collider);
+    bool plain = collision_plain_walk(&w->map, group->anchor, group->goal, &collider);
     if (group_tuning(w, group)->altitude > 0 &&
         (!plain || distance(group->anchor, group->goal) > SHORT_MOVE)) {
         group->aloft = true;
@@ -174,7 +174,7 @@ static bool has_room_to_form(const World *w, const Group *group) {
     u32 open = 0;
     f64 ground = map_ground(&w->map, group->anchor);
     for (u32 i = 0; i < group->count; i++) {
-        const GroupMember *member = &w->group_members[members_of(w, group)[i]];
+        const GroupMember *member = &w->group_members[group_slots(w, group)[i]];
         Vec place =
             add(group->anchor, rotate(vec(member->ahead, member->aside), group->goal_facing));
         open += !(map_flags(&w->map, map_cell(&w->map, place)) & CELL_BARRED) &&
@@ -214,8 +214,9 @@ static bool close_with(World *w, Group *group, const Group *foe, u8 *gait) {
     bool engaged =
         group->fighting >= FULL_CONTACT * min(min(group->files, group->count), 2 * foe->count);
     if (!engaged && away > group->size.x / 2 + 1 && (gap > 1 || !group->busy))
-        group->goal_facing = unit_or(sub(foe->centroid, group->centroid), group->facing);
-    if (bow) return away > bow->reach * (is_halted(group) ? IN_RANGE : WELL_IN_RANGE) && !engaged;
+        group->goal_facing = normalize_or(sub(foe->centroid, group->centroid), group->facing);
+    if (bow)
+        return away > bow->reach * (group_is_halted(group) ? IN_RANGE : WELL_IN_RANGE) && !engaged;
     if (*gait == GAIT_AUTO && (gap < group_tuning(w, group)->charge_range || foe->routing))
         *gait = GAIT_RUN;
     return !engaged;
@@ -228,9 +229,9 @@ static bool close_on(const World *w, Group *group, const Piece *piece) {
         out = scale(piece->facing, dot(offset, piece->facing) < 0 ? -1 : 1);
     if (gun && gun->breaks > 0) {
         group->goal = along(piece->at, out, gun->reach / 2);
-        group->goal_facing = unit_or(scale(offset, -1), group->facing);
+        group->goal_facing = normalize_or(scale(offset, -1), group->facing);
         return length(offset) + length(group->size) / 2 >
-               max(gun->reach * (is_halted(group) ? 1 : IN_RANGE), gun->reach / 2);
+               max(gun->reach * (group_is_halted(group) ? 1 : IN_RANGE), gun->reach / 2);
     }
     group->goal =
         along(piece->at, out,
@@ -256,9 +257,9 @@ static void wheel(World *w, Group *group) {
     bool sidles = map_ground(&w->map, group->anchor) > w->map.max_step &&
                   map_ground(&w->map, group->goal) > w->map.max_step &&
                   dot(group->goal_facing, group->facing) > SQUARED_UP;
-    if (!is_halted(group) && group->order != GROUP_ORDER_FALL_BACK && !sidles &&
+    if (!group_is_halted(group) && group->order != GROUP_ORDER_FALL_BACK && !sidles &&
         (far || is_zero(group->goal_facing)))
-        wanted = unit_or(group->velocity, wanted);
+        wanted = normalize_or(group->velocity, wanted);
     if (same(wanted, group->facing)) return;
     if (dot(wanted, group->facing) < ABOUT_FACE) {
         group->facing = scale(group->facing, -1);
@@ -270,10 +271,10 @@ static void wheel(World *w, Group *group) {
     group->facing = angle_turn(group->facing, wanted, vec(sqrt(1 - turn * turn), turn));
 }
 
-void march_on(World *w, Group *group, int *searches) {
-    const Group *foe = group_held(w, group->foe);
+void march_update(World *w, Group *group, int *searches) {
+    const Group *foe = group_by_handle(w, group->foe);
     if (!group->count) return;
-    const Piece *piece = piece_held(w, group->piece);
+    const Piece *piece = standing_piece(w, group->piece);
     if (!foe) group->foe = 0;
     if ((group->order == GROUP_ORDER_ATTACK && !foe) ||
         (group->order == GROUP_ORDER_BATTER && !piece)) {
@@ -294,13 +295,13 @@ void march_on(World *w, Group *group, int *searches) {
             end_march(w, group);
         }
     }
-    if (is_halted(group) && group->route != ROUTE_WAITING) group->pace = 0;
-    if (group->aloft && is_halted(group)) {
+    if (group_is_halted(group) && group->route != ROUTE_WAITING) group->pace = 0;
+    if (group->aloft && group_is_halted(group)) {
         group->aloft = false;
         path_nearest_free(w, group->anchor, group_tuning(w, group)->radius, &group->anchor);
     }
     wheel(w, group);
     group->unsorted |= group->lag > MUDDLED / 2 && !group->busy &&
                        w->clock.tick - group->sorted_at > ticks_in(w, SORTED_FOR) &&
-                       (group->lag > MUDDLED || is_halted(group));
+                       (group->lag > MUDDLED || group_is_halted(group));
 }

@@ -11,4 +11,4 @@ bool gar_group_order(World *w, u32 number, u8 order, f64 x, f64 y, f64 heading, 
 // [/python]
 
 // `searches` is how many more paths may be found in this tick.
-void march_on(World *w, Group *group, int *searches);
+void march_update(World *w, Group *group, int *searches);

@@ -33,7 +33,7 @@ static bool bombard(World *w, u32 slot, const Piece *piece) {
     Body *body = &w->bodies[slot];
     const Weapon *weapon = weapon_of(w, slot);
     if (body->travelling || distance(body->at, piece->at) > weapon->is.reach) return false;
-    if (dot(body->heading, unit_or(sub(piece->at, body->at), body->heading)) >= weapon->aim.x)
+    if (dot(body->heading, normalize_or(sub(piece->at, body->at), body->heading)) >= weapon->aim.x)
         gar_shoot(w, w->identities[slot].handle, 0, piece->at.x, piece->at.y, 0);
     return true;
 }
@@ -54,7 +54,7 @@ static bool hack(World *w, u32 slot, const Group *group, Piece *piece) {
 }
 
 void pieces_batter(World *w, Group *group, Piece *piece) {
-    const Piece *ram = piece_held(w, group->engine);
+    const Piece *ram = standing_piece(w, group->engine);
     const WeaponTuning *gun = group_ranged_weapon(w, group);
     if (ram && ram->battering > 0 && piece->kind == PIECE_GATE &&
         piece_distance(piece, ram->at) <= ram->size.x / 2 + RAM_SWING &&
@@ -63,7 +63,7 @@ void pieces_batter(World *w, Group *group, Piece *piece) {
         group->siege_engaged = true;
     }
     for (u32 i = 0; i < group->count; i++) {
-        u32 slot = members_of(w, group)[i];
+        u32 slot = group_slots(w, group)[i];
         if (w->targeting[slot].target || w->identities[slot].mode != MODE_GROUND) continue;
         group->siege_engaged |=
             gun && gun->breaks > 0 ? bombard(w, slot, piece) : hack(w, slot, group, piece);
@@ -74,7 +74,7 @@ u32 gar_update_pieces(World *w) {
     w->listed = 0;
     for (u32 row = 0; row < w->used[TABLE_PIECES]; row++) {
         Piece *piece = &w->pieces[row];
-        const Group *crew = group_numbered(w, piece->group);
+        const Group *crew = group_by_number(w, piece->group);
         if (crew && crew->engine == piece->handle) {
             piece->at = along(crew->anchor, crew->facing, crew->front - piece->size.x / 4);
             piece->facing = crew->facing;
@@ -90,7 +90,7 @@ u32 gar_update_pieces(World *w) {
 
 bool gar_head_count(World *w, u8 side, f64 x, f64 y, f64 z, f64 radius) {
     int counts[3] = {0};
-    grid_gather(w, vec(x, y), radius);
+    neighbours_gather(w, vec(x, y), radius);
     for (size_t i = 0; i < w->gathered.count; i++) {
         u32 slot = w->gathered.items[i];
         bool flees = is_group_member(w, slot) && group_of(w, slot)->routing;

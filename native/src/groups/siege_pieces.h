@@ -15,7 +15,7 @@ bool gar_head_count(World *w, u8 side, f64 x, f64 y, f64 z, f64 radius);
 // [/python]
 
 // NULL unless it is still standing.
-static inline Piece *piece_held(const World *w, Handle handle) {
+static inline Piece *standing_piece(const World *w, Handle handle) {
     Piece *piece = slot_of(handle) < w->used[TABLE_PIECES] ? &w->pieces[slot_of(handle)] : NULL;
     return handle && piece && piece->handle == handle && piece->state == STRUCTURE_STANDING ? piece
                                                                                             : NULL;

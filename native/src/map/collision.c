@@ -10,7 +10,7 @@ static const f64 SLACK_CELLS = 1e-6;
 enum { PUSH_ROUNDS = 3, MOST_SUBSTEPS = 4096 };
 
 static bool is_barrier(const Map *map, Cell standing, Cell c, const Collider *collider) {
-    if (!map_holds(map, c) || map_flags(map, c) & collider->barriers) return true;
+    if (!map_contains(map, c) || map_flags(map, c) & collider->barriers) return true;
     if (!map->has_heights) return false;
     if (collider->airborne) return map_height(map, c) > collider->z + map->max_step;
     int steps = abs(c.x - standing.x) + abs(c.y - standing.y);
@@ -36,7 +36,7 @@ static f64 overlap(const Map *map, Cell standing, Vec centre, f64 radius, const 
             Vec away = sub(centre, nearest_in_cell(centre, c, 0));
             if (dot(away, away) >= nearest2) continue;
             nearest2 = dot(away, away);
-            *out = unit_or(away, unit_or(vec(standing.x - x, standing.y - y), vec(1, 0)));
+            *out = normalize_or(away, normalize_or(vec(standing.x - x, standing.y - y), vec(1, 0)));
             found = true;
         }
     }
@@ -63,15 +63,15 @@ static bool can_cross(const Map *map, Cell from, Cell to, const Collider *collid
            (!is_barrier(map, from, down, collider) && !is_barrier(map, down, to, collider));
 }
 
-Vec walls_slide(const Map *map, Vec from, Vec step, const Collider *collider) {
+Vec collision_slide(const Map *map, Vec from, Vec step, const Collider *collider) {
     f64 radius = collider->radius * map->per_metre;
     Vec here = map_local(map, from), end = add(from, step);
-    if (walls_far_from(map, from, end, collider->radius)) return end;
+    if (collision_free_near(map, from, end, collider->radius)) return end;
 
     f64 longest = min(radius, 1) / 2;
     Vec local_step = scale(step, map->per_metre);
     int substeps = (int)clamp(length(local_step) / longest + 1, 1, MOST_SUBSTEPS);
-    Vec substep = at_most(scale(local_step, 1.0 / substeps), longest), at = from;
+    Vec substep = clamp_length(scale(local_step, 1.0 / substeps), longest), at = from;
     for (int i = 0; i < substeps; i++) {
         Cell standing = cell_of(here);
         Vec there = add(here, substep), out;
@@ -90,8 +90,8 @@ Vec walls_slide(const Map *map, Vec from, Vec step, const Collider *collider) {
     return at;
 }
 
-Vec walls_clear_of(const Map *map, Vec at, const Collider *collider) {
-    return walls_slide(map, at, vec(0, 0), collider);
+Vec collision_push_out(const Map *map, Vec at, const Collider *collider) {
+    return collision_slide(map, at, vec(0, 0), collider);
 }
 
 // For a segment that does not pass through the cell.
@@ -108,7 +108,7 @@ static f64 distance2_to_cell(Vec a, Vec b, Cell c) {
 // Whether the part of the walk from a to b, which lies in one cell, clears the cells round it.
 static bool fits_through(const Map *map, Cell standing, Vec a, Vec b, f64 radius,
                          const Collider *collider) {
-    if (!plane_any_near(&map->hinders_feet, a, b, radius)) return true;
+    if (!bit_plane_any_near(&map->hinders_feet, a, b, radius)) return true;
     Cell low = cell_of(vec(min(a.x, b.x) - radius, min(a.y, b.y) - radius));
     Cell high = cell_of(vec(max(a.x, b.x) + radius, max(a.y, b.y) + radius));
     for (int y = low.y; y <= high.y; y++) {
@@ -123,10 +123,10 @@ static bool fits_through(const Map *map, Cell standing, Vec a, Vec b, f64 radius
     return true;
 }
 
-f64 walls_walk_cost(const Map *map, Vec a, Vec b, const Collider *collider) {
+f64 collision_walk_cost(const Map *map, Vec a, Vec b, const Collider *collider) {
     f64 radius = collider->radius * map->per_metre * FIT_SHARE;
     Vec from = map_local(map, a), to = map_local(map, b), run = sub(to, from);
-    if (!plane_any_near(&map->hinders_feet, from, to, radius)) return distance(a, b);
+    if (!bit_plane_any_near(&map->hinders_feet, from, to, radius)) return distance(a, b);
 
     f64 extra = 0;
     Ray ray = ray_start(from, to);
@@ -143,9 +143,9 @@ f64 walls_walk_cost(const Map *map, Vec a, Vec b, const Collider *collider) {
     return distance(a, b) * (1 + extra);
 }
 
-Vec walls_reach(const Map *map, Vec a, Vec b, f64 margin) {
+Vec collision_raycast(const Map *map, Vec a, Vec b, f64 margin) {
     Vec from = map_local(map, a), to = map_local(map, b);
-    if (!plane_any_near(&map->hinders_feet, from, to, 0)) return b;
+    if (!bit_plane_any_near(&map->hinders_feet, from, to, 0)) return b;
     Collider collider = {.barriers = CELL_BARRED};
     Ray ray = ray_start(from, to);
     for (Cell before = ray.cell; ray_advance(&ray); before = ray.cell) {
@@ -181,7 +181,7 @@ static void try_cell(Nearest *best, Cell c) {
         best->point = point, best->nearest = away, best->order = order;
 }
 
-bool walls_nearest_free(const Map *map, Vec at, f64 radius, Vec *found) {
+bool collision_nearest_free(const Map *map, Vec at, f64 radius, Vec *found) {
     Vec local = map_local(map, at);
     local = vec(clamp(local.x, 0, map->width - SLACK_CELLS),
                 clamp(local.y, 0, map->height - SLACK_CELLS));
@@ -214,5 +214,5 @@ bool gar_has_room(World *w, f64 x, f64 y, f64 radius) {
     if (!is_sane_vec(at) || !(radius > 0) || body_cells(&w->map, radius) > MAX_BODY_CELLS) {
         return false;
     }
-    return walls_walk_cost(&w->map, at, at, &collider) >= 0 && gar_is_vacant(w, x, y, radius);
+    return collision_walk_cost(&w->map, at, at, &collider) >= 0 && gar_is_vacant(w, x, y, radius);
 }

@@ -16,30 +16,30 @@ typedef struct {
 } Collider;
 
 // Whether there is only plain, level ground about the way from a to b.
-static inline bool walls_far_from(const Map *map, Vec a, Vec b, f64 radius) {
-    return !plane_any_near(&map->hinders_feet, map_local(map, a), map_local(map, b),
-                           radius * map->per_metre);
+static inline bool collision_free_near(const Map *map, Vec a, Vec b, f64 radius) {
+    return !bit_plane_any_near(&map->hinders_feet, map_local(map, a), map_local(map, b),
+                               radius * map->per_metre);
 }
 
 // Where a body ends up that tries to move by `step`. At no speed does its centre enter a barrier
 // or pass between two that meet at a corner, and it never gets into a gap that it does not fit.
-Vec walls_slide(const Map *map, Vec from, Vec step, const Collider *collider);
+Vec collision_slide(const Map *map, Vec from, Vec step, const Collider *collider);
 
 // The nearest point to `at` where the body clears what is beside it.
-Vec walls_clear_of(const Map *map, Vec at, const Collider *collider);
+Vec collision_push_out(const Map *map, Vec at, const Collider *collider);
 
 // The cost of walking straight from a to b, in metres of level ground; -1 if the body does not fit.
-f64 walls_walk_cost(const Map *map, Vec a, Vec b, const Collider *collider);
+f64 collision_walk_cost(const Map *map, Vec a, Vec b, const Collider *collider);
 
 // Whether the straight walk fits and crosses no rough ground, so that no path can be better.
-static inline bool walls_plain_walk(const Map *map, Vec a, Vec b, const Collider *collider) {
-    f64 cost = walls_walk_cost(map, a, b, collider);
+static inline bool collision_plain_walk(const Map *map, Vec a, Vec b, const Collider *collider) {
+    f64 cost = collision_walk_cost(map, a, b, collider);
     return cost >= 0 && (!map->has_rough || cost <= distance(a, b) * (1 + 1e-9));
 }
 
 // How far a point can go straight from a toward b: b itself, or a margin short of the first
 // barrier.
-Vec walls_reach(const Map *map, Vec a, Vec b, f64 margin);
+Vec collision_raycast(const Map *map, Vec a, Vec b, f64 margin);
 
 // The nearest point in a cell that is not solid. False if the map has none.
-bool walls_nearest_free(const Map *map, Vec at, f64 radius, Vec *found);
+bool collision_nearest_free(const Map *map, Vec at, f64 radius, Vec *found);

@@ -6,17 +6,17 @@
 static const f64 UNSTOPPED = 2;
 
 static bool stops(const Map *map, Cell c, f64 z, enum Stopper stopper) {
-    if (!map_holds(map, c)) return true;
+    if (!map_contains(map, c)) return true;
     f64 ground = map_height(map, c);
     if (z < ground) return true;
-    if (!plane_get(&map->hinders_sight, c.x, c.y)) return false;
+    if (!bit_plane_get(&map->hinders_sight, c.x, c.y)) return false;
     u8 flags = map_flags(map, c);
     if ((flags & stopper) != stopper) return false;
     return flags & CELL_SHUT || z < ground + map_terrain(map, c)->tall;
 }
 
 static inline bool over_open_ground(const Map *map, Vec a, f64 a_z, Vec b, f64 b_z) {
-    return !plane_any_near(&map->hinders_sight, map_local(map, a), map_local(map, b), 0) &&
+    return !bit_plane_any_near(&map->hinders_sight, map_local(map, a), map_local(map, b), 0) &&
            min(a_z, b_z) >= map_ground(map, a);
 }
 

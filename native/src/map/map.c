@@ -7,13 +7,13 @@
 // Cells of a row are worked out so many at a time: one for each bit of a word.
 enum { SPAN = 64 };
 
-Patch map_clip(const Map *map, int column, int row, int columns, int rows) {
-    return (Patch){(int)clamp(column, 0, map->width), (int)clamp(row, 0, map->height),
-                   (int)clamp((f64)column + columns, 0, map->width),
-                   (int)clamp((f64)row + rows, 0, map->height)};
+CellRect map_clip(const Map *map, int column, int row, int columns, int rows) {
+    return (CellRect){(int)clamp(column, 0, map->width), (int)clamp(row, 0, map->height),
+                      (int)clamp((f64)column + columns, 0, map->width),
+                      (int)clamp((f64)row + rows, 0, map->height)};
 }
 
-Patch map_door_patch(const Map *map, const Door *door) {
+CellRect map_door_rect(const Map *map, const Door *door) {
     return map_clip(map, door->column, door->row, door->columns, door->rows);
 }
 
@@ -105,12 +105,12 @@ static void refresh_span(Map *map, int x, int y, u64 *hinders_sight, u64 *hinder
 }
 
 // Takes the bits of eight spans, one above another.
-static void set_tiles(Plane *plane, int x, int y, const u64 rows[8]) {
+static void set_tiles(BitPlane *plane, int x, int y, const u64 rows[8]) {
     bool alike = !memcmp(rows, rows + 1, 7 * sizeof *rows);
     for (int left = 0; left < SPAN && x + left < plane->width; left += 8) {
         u64 tile = (rows[0] >> left & 0xFF) * (alike ? 0x0101010101010101u : 1);
         for (int row = 1; !alike && row < 8; row++) tile |= (rows[row] >> left & 0xFF) << 8 * row;
-        plane_set_tile(plane, x + left, y, tile);
+        bit_plane_set_tile(plane, x + left, y, tile);
     }
 }
 
@@ -130,31 +130,31 @@ static void refresh_band(Map *map, int x0, int x1, int y) {
     }
 }
 
-void map_shut_door(Map *map, const Door *door, Patch within) {
+void map_shut_door(Map *map, const Door *door, CellRect within) {
     if (door->state == DOOR_OPEN || door->row >= within.y1 || door->column >= within.x1) return;
     bool locked = door->state == DOOR_LOCKED;
-    Patch own = map_door_patch(map, door);
+    CellRect own = map_door_rect(map, door);
     for (int y = max_int(own.y0, within.y0); y < min_int(own.y1, within.y1); y++) {
         for (int x = max_int(own.x0, within.x0); x < min_int(own.x1, within.x1); x++) {
             map->flags[map_index(map, (Cell){x, y})] |=
                 (u8)(CELL_SOLID | CELL_OPAQUE | CELL_SHUT | (locked ? CELL_BARRED : 0));
             map_bits(map, map->solid, y)[x / SPAN] |= 1ull << x % SPAN;
             map_bits(map, map->barred, y)[x / SPAN] |= (u64)locked << x % SPAN;
-            plane_set(&map->hinders_sight, x, y, true);
-            plane_set(&map->hinders_feet, x, y, true);
+            bit_plane_set(&map->hinders_sight, x, y, true);
+            bit_plane_set(&map->hinders_feet, x, y, true);
         }
     }
 }
 
 // It takes in the whole of each span and tile that the patch touches.
-void map_refresh(World *w, Patch patch) {
+void map_refresh(World *w, CellRect rect) {
     Map *map = &w->map;
-    patch =
-        (Patch){patch.x0 & -SPAN, patch.y0 & -8, min_int((patch.x1 + SPAN - 1) & -SPAN, map->width),
-                min_int((patch.y1 + 7) & -8, map->height)};
-    for (int y = patch.y0; y < patch.y1; y += 8) refresh_band(map, patch.x0, patch.x1, y);
+    rect =
+        (CellRect){rect.x0 & -SPAN, rect.y0 & -8, min_int((rect.x1 + SPAN - 1) & -SPAN, map->width),
+                   min_int((rect.y1 + 7) & -8, map->height)};
+    for (int y = rect.y0; y < rect.y1; y += 8) refresh_band(map, rect.x0, rect.x1, y);
     for (u32 door = 0; door < w->used[TABLE_DOORS]; door++)
-        map_shut_door(map, &w->doors[door], patch);
+        map_shut_door(map, &w->doors[door], rect);
 }
 
 void gar_map_set_terrain(World *w, u8 index, const Terrain *terrain) {
@@ -168,13 +168,13 @@ void gar_map_set_terrain(World *w, u8 index, const Terrain *terrain) {
 static void set_height(Map *map, Cell c, f32 height) {
     if (map->heights[map_index(map, c)] == height) return;
     map->heights[map_index(map, c)] = height;
-    map->raised[plane_tile(&map->hinders_feet, c.x, c.y)] = true;
+    map->raised[bit_plane_tile(&map->hinders_feet, c.x, c.y)] = true;
 }
 
 // The same for the cells of a row from x0 up to x1.
 static void set_heights(Map *map, int x0, int x1, int y, f32 height) {
     f32 *row = map->heights + map_index(map, (Cell){0, y});
-    u8 *raised = map->raised + plane_tile(&map->hinders_feet, 0, y);
+    u8 *raised = map->raised + bit_plane_tile(&map->hinders_feet, 0, y);
     if (height == 0) {
         for (int x = x0; x < x1; x++) {
             if (!raised[x >> 3]) x |= 7;
@@ -196,12 +196,12 @@ void map_set_all_cells(Map *map, const u8 *terrains, const f32 *heights) {
     }
 }
 
-void map_set_cells(Map *map, Patch patch, int terrain, f64 height) {
+void map_set_cells(Map *map, CellRect rect, int terrain, f64 height) {
     map->has_heights |= is_sane(height) && height != 0;
-    for (int y = patch.y0; y < patch.y1 && patch.x0 < patch.x1; y++) {
-        u8 *first = map->terrain + map_index(map, (Cell){patch.x0, y});
-        if (terrain >= 0) memset(first, terrain, (size_t)(patch.x1 - patch.x0));
-        if (is_sane(height)) set_heights(map, patch.x0, patch.x1, y, (f32)height);
+    for (int y = rect.y0; y < rect.y1 && rect.x0 < rect.x1; y++) {
+        u8 *first = map->terrain + map_index(map, (Cell){rect.x0, y});
+        if (terrain >= 0) memset(first, terrain, (size_t)(rect.x1 - rect.x0));
+        if (is_sane(height)) set_heights(map, rect.x0, rect.x1, y, (f32)height);
     }
 }
 
@@ -210,11 +210,11 @@ const f32 *gar_map_heights(const World *w) { return w->map.has_heights ? w->map.
 
 u32 gar_map_displaced(const World *w, int column, int row, int columns, int rows, bool solid,
                       f64 height) {
-    Patch patch = map_clip(&w->map, column, row, columns, rows);
+    CellRect rect = map_clip(&w->map, column, row, columns, rows);
     u32 count = 0;
     for (u32 slot = 0; slot < actor_slots(w); slot++) {
         Cell c = map_cell(&w->map, w->bodies[slot].at);
-        count += c.x >= patch.x0 && c.x < patch.x1 && c.y >= patch.y0 && c.y < patch.y1 &&
+        count += c.x >= rect.x0 && c.x < rect.x1 && c.y >= rect.y0 && c.y < rect.y1 &&
                  w->identities[slot].handle &&
                  (solid || w->bodies[slot].z - height > w->map.max_step);
     }
@@ -222,23 +222,23 @@ u32 gar_map_displaced(const World *w, int column, int row, int columns, int rows
 }
 
 u32 gar_map_count_solid(const World *w, int column, int row, int columns, int rows) {
-    Patch patch = map_clip(&w->map, column, row, columns, rows);
+    CellRect rect = map_clip(&w->map, column, row, columns, rows);
     u32 count = 0;
-    for (int y = patch.y0; y < patch.y1; y++) {
+    for (int y = rect.y0; y < rect.y1; y++) {
         const u64 *solid = map_bits(&w->map, w->map.solid, y);
-        for (int x = patch.x0; x < patch.x1; x = (x | 63) + 1) {
+        for (int x = rect.x0; x < rect.x1; x = (x | 63) + 1) {
             u64 bits = solid[x / SPAN] >> x % SPAN;
-            count += (u32)__builtin_popcountll(bits << max_int(SPAN - (patch.x1 - x), 0));
+            count += (u32)__builtin_popcountll(bits << max_int(SPAN - (rect.x1 - x), 0));
         }
     }
     return count;
 }
 
 u32 gar_map_count(const World *w, int column, int row, int columns, int rows, u8 flags) {
-    Patch patch = map_clip(&w->map, column, row, columns, rows);
+    CellRect rect = map_clip(&w->map, column, row, columns, rows);
     u32 count = 0;
-    for (int y = patch.y0; y < patch.y1; y++) {
-        for (int x = patch.x0; x < patch.x1; x++) {
+    for (int y = rect.y0; y < rect.y1; y++) {
+        for (int x = rect.x0; x < rect.x1; x++) {
             count += (map_flags(&w->map, (Cell){x, y}) & flags) != 0;
         }
     }

@@ -28,18 +28,18 @@ int gar_door_at(const World *w, f64 x, f64 y);
 // The first cell of each range is included and the last is not.
 typedef struct {
     int x0, y0, x1, y1;
-} Patch;
+} CellRect;
 
 // The part of a rectangle that is on the map.
-Patch map_clip(const Map *map, int column, int row, int columns, int rows);
-Patch map_door_patch(const Map *map, const Door *door);
+CellRect map_clip(const Map *map, int column, int row, int columns, int rows);
+CellRect map_door_rect(const Map *map, const Door *door);
 
 // These write the cells alone. simulation/map_edits.h calls them, and updates paths and bodies.
 // A terrain for each cell, row by row, and a height for each or NULL.
 void map_set_all_cells(Map *map, const u8 *terrains, const f32 *heights);
 // A terrain of -1 and a NaN height keep the old.
-void map_set_cells(Map *map, Patch patch, int terrain, f64 height);
+void map_set_cells(Map *map, CellRect rect, int terrain, f64 height);
 // Works out the flags from terrains, heights and doors, for at least the cells of the patch.
-void map_refresh(World *w, Patch patch);
+void map_refresh(World *w, CellRect rect);
 // Adds the flags of a door that is not open to its cells within a patch.
-void map_shut_door(Map *map, const Door *door, Patch within);
+void map_shut_door(Map *map, const Door *door, CellRect within);

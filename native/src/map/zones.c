@@ -3,10 +3,10 @@
 #include "core/world.h"
 
 int gar_zone_add(World *w, const f64 *corners, u32 count, int alarm_side) {
-    u32 zone = (u32)w->shapes.count;
+    u32 zone = (u32)w->zone_shapes.count;
     if (zone == MAX_ZONES || count < 3 || alarm_side >= MAX_SIDES) return -1;
-    Shape shape = {vec(INFINITY, INFINITY), vec(-INFINITY, -INFINITY), (u32)w->corners.count, count,
-                   alarm_side};
+    ZoneShape shape = {vec(INFINITY, INFINITY), vec(-INFINITY, -INFINITY), (u32)w->corners.count,
+                       count, alarm_side};
     for (u32 i = 0; i < count; i++) {
         Vec corner = vec(corners[2 * i], corners[2 * i + 1]);
         shape.low = vec(min(shape.low.x, corner.x), min(shape.low.y, corner.y));
@@ -14,27 +14,27 @@ int gar_zone_add(World *w, const f64 *corners, u32 count, int alarm_side) {
         LIST_PUSH(w, w->corners, corner);
     }
     if (w->out_of_memory) return -1;
-    LIST_PUSH(w, w->shapes, shape);
+    LIST_PUSH(w, w->zone_shapes, shape);
     if (alarm_side >= 0) LIST_PUSH(w, w->alarm_zones, zone);
     w->used[TABLE_ZONES] = zone + 1;
     return (int)zone;
 }
 
 bool gar_zone_shelter(World *w, u32 zone, u8 side) {
-    if (zone >= w->shapes.count) return false;
+    if (zone >= w->zone_shapes.count) return false;
     LIST_PUSH(w, w->shelters, (Shelter){zone, side});
     return true;
 }
 
 bool gar_zone_announce(World *w, u32 zone, u8 level) {
-    if (zone >= w->shapes.count || level >= ALARMS) return false;
+    if (zone >= w->zone_shapes.count || level >= ALARMS) return false;
     w->zones[zone].level = level;
     w->zones[zone].stamp = ++w->clock.alarm_stamp;
     return true;
 }
 
-bool zone_holds(const World *w, u32 zone, Vec at) {
-    const Shape *shape = &w->shapes.items[zone];
+bool zone_contains(const World *w, u32 zone, Vec at) {
+    const ZoneShape *shape = &w->zone_shapes.items[zone];
     if (at.x < shape->low.x || at.x > shape->high.x || at.y < shape->low.y || at.y > shape->high.y)
         return false;
     const Vec *corners = w->corners.items + shape->first_corner;
@@ -55,8 +55,8 @@ u32 gar_shelter_changes(World *w) {
         bool sheltered = false;
         for (size_t n = 0; n < w->shelters.count && !sheltered; n++) {
             const Shelter *shelter = &w->shelters.items[n];
-            sheltered =
-                shelter->side == identity->side && zone_holds(w, shelter->zone, w->bodies[slot].at);
+            sheltered = shelter->side == identity->side &&
+                        zone_contains(w, shelter->zone, w->bodies[slot].at);
         }
         if (!identity->alive || sheltered == !!(identity->concealment & CONCEALMENT_SHELTERED))
             continue;
@@ -71,13 +71,13 @@ static u16 alarm_for(World *w, u32 slot) {
     const u8 *relations = w->relations[w->identities[slot].side];
     const Targeting *targeting = &w->targeting[slot];
     u16 best = w->histories[slot].alarm_zone;
-    if (best && (w->shapes.items[best - 1].alarm_side < 0 ||
-                 relations[w->shapes.items[best - 1].alarm_side] != RELATION_ALLIED))
+    if (best && (w->zone_shapes.items[best - 1].alarm_side < 0 ||
+                 relations[w->zone_shapes.items[best - 1].alarm_side] != RELATION_ALLIED))
         best = 0;
     for (size_t i = 0; i < w->alarm_zones.count; i++) {
         u32 zone = w->alarm_zones.items[i];
-        if (relations[w->shapes.items[zone].alarm_side] != RELATION_ALLIED) continue;
-        if (!zone_holds(w, zone, w->bodies[slot].at)) continue;
+        if (relations[w->zone_shapes.items[zone].alarm_side] != RELATION_ALLIED) continue;
+        if (!zone_contains(w, zone, w->bodies[slot].at)) continue;
         if (targeting->tracking) w->zones[zone].trouble_at = w->clock.tick;
         if (!best || w->zones[zone].level > w->zones[best - 1].level) best = (u16)(zone + 1);
     }

@@ -18,4 +18,4 @@ u32 gar_shelter_changes(World *w);
 u32 gar_alarm_news(World *w);
 // [/python]
 
-bool zone_holds(const World *w, u32 zone, Vec at);
+bool zone_contains(const World *w, u32 zone, Vec at);

@@ -25,7 +25,7 @@ static bool wanted_way(World *w, u32 slot, Vec *way) {
             return false;
         }
     }
-    *way = unit_or(toward, body->look);
+    *way = normalize_or(toward, body->look);
     return true;
 }
 
@@ -34,7 +34,7 @@ static bool attended_way(World *w, u32 slot, Vec *way) {
     if (w->targeting[slot].target || !w->minds[slot].attending) return false;
     const Fact *fact = fact_about(w, slot, w->attentions[slot].attends);
     if (!fact || !fact->visible) return false;
-    *way = unit_or(sub(w->bodies[slot_of(fact->who)].at, w->bodies[slot].at), *way);
+    *way = normalize_or(sub(w->bodies[slot_of(fact->who)].at, w->bodies[slot].at), *way);
     return true;
 }
 

@@ -47,37 +47,37 @@ static void set_mark(World *w, u32 slot, u8 bit, bool on) {
 }
 
 // Keeps those of the listed entries that are within a reach.
-static u32 keep_within(const SpatialHash *grid, const Neighbour *self, f32 reach2, u32 *entries,
+static u32 keep_within(const SpatialHash *hash, const Neighbour *self, f32 reach2, u32 *entries,
                        u32 count) {
     u32 kept = 0;
     for (u32 i = 0; i < count; i++) {
         u32 entry = entries[kept] = entries[i];
-        kept += FILTER_WITHIN(grid->xs[entry] - self->x, grid->ys[entry] - self->y, reach2);
+        kept += FILTER_WITHIN(hash->xs[entry] - self->x, hash->ys[entry] - self->y, reach2);
     }
     return kept;
 }
 
 // Lists entries that are in a body. The reach shrinks whenever the list is full.
 static u32 list_piled(const World *w, const Neighbour *self, u32 entries[2 * PILED]) {
-    const SpatialHash *grid = &w->grid;
+    const SpatialHash *hash = &w->spatial_hash;
     f32 width = (f32)(2 * type_of(w, self->slot)->is.radius), reach2 = width * width;
-    Sweep sweep = grid_sweep_round(grid, entry_place(self), width);
+    HashQuery query = hash_query_radius(hash, neighbour_position(self), width);
     u32 count = 0;
-    for (const Neighbour *run, *end; sweep_next(&sweep, &run, &end);) {
-        run_narrow(&run, &end, self, WINDOW);
+    for (const Neighbour *run, *end; hash_query_next(&query, &run, &end);) {
+        hash_narrow_run(&run, &end, self, WINDOW);
         for (; run < end; run += min_int((int)(end - run), FILTERED_AT_ONCE)) {
-            u32 first = (u32)(run - grid->entries);
-            u64 passed = filters.within(grid->xs + first, grid->ys + first,
+            u32 first = (u32)(run - hash->entries);
+            u64 passed = filters.within(hash->xs + first, hash->ys + first,
                                         (u32)min_int((int)(end - run), FILTERED_AT_ONCE), self->x,
                                         self->y, reach2);
             for (; passed; passed &= passed - 1) {
                 const Neighbour *near = run + __builtin_ctzll(passed);
-                entries[count] = (u32)(near - grid->entries);
+                entries[count] = (u32)(near - hash->entries);
                 count +=
                     (near != self) & FILTER_WITHIN(near->x - self->x, near->y - self->y, reach2);
                 while (count == 2 * PILED) {
                     if (reach2 < ONE_SPOT * ONE_SPOT) return count;
-                    count = keep_within(grid, self, reach2 *= 0.5f, entries, count);
+                    count = keep_within(hash, self, reach2 *= 0.5f, entries, count);
                 }
             }
         }
@@ -88,19 +88,19 @@ static u32 list_piled(const World *w, const Neighbour *self, u32 entries[2 * PIL
 // Writes out the nearest few, and returns how many. Unless it is in a pile, it writes none.
 static u32 find_in_pile(World *w, const Neighbour *self, u32 *found) {
     u32 entries[2 * PILED], count = list_piled(w, self, entries);
-    for (u32 i = 0; i < count; i++) found[i] = w->grid.entries[entries[i]].slot;
+    for (u32 i = 0; i < count; i++) found[i] = w->spatial_hash.entries[entries[i]].slot;
     if (count) set_mark(w, self->slot, ALONE, false);
     return count;
 }
 
 // Those in the ranks are used to close order, and mind only whom they might touch.
 static u32 find_elbows(World *w, const Neighbour *self, u32 *found) {
-    f32 margin = (f32)(ELBOW_ROOM + self->girth * (1.0 / GIRTH_UNITS)),
+    f32 margin = (f32)(ELBOW_ROOM + self->packed_radius * (1.0 / PACKED_RADIUS_PER_METRE)),
         far = margin + (f32)w->widest_radius;
     u32 count = 0, piled;
-    FOR_WITHIN(near, &w->grid, entry_place(self), far) {
+    FOR_WITHIN(near, &w->spatial_hash, neighbour_position(self), far) {
         f32 x = near->x - self->x, y = near->y - self->y,
-            reach = margin + (f32)near->girth * (1.0f / GIRTH_UNITS);
+            reach = margin + (f32)near->packed_radius * (1.0f / PACKED_RADIUS_PER_METRE);
         bool matters = (near != self) & (x * x + y * y < reach * reach);
         found[count] = near->slot;
         count += matters;
@@ -117,7 +117,7 @@ static u32 find_company(World *w, const Neighbour *self, const Ranges *ranges, u
     f32 far = travelling && !fighting ? ranges->look_ahead : ranges->make_way;
     u32 count = 0, piled;
     bool alone = true;
-    FOR_WITHIN(near, &w->grid, entry_place(self), far) {
+    FOR_WITHIN(near, &w->spatial_hash, neighbour_position(self), far) {
         if (near == self) continue;
         alone = false;
         // Nobody makes way for an enemy, and those who run in a fight give each other no wide
@@ -167,9 +167,9 @@ static void decide_for_crowded(void *world, u32 first, u32 end) {
                      (f32)max(touching + MAKE_WAY_RANGE, spacing),
                      (f32)max(touching + LOOK_AHEAD, spacing)};
     scratch->slots.count = 0;
-    if (!LIST_FIT(w, scratch->slots, BATCH + w->grid.count + 3)) return;
+    if (!LIST_FIT(w, scratch->slots, BATCH + w->spatial_hash.count + 3)) return;
     for (u32 i = first; i < end; i++) {
-        const Neighbour *self = &w->grid.entries[w->due[i]];
+        const Neighbour *self = &w->spatial_hash.entries[w->due[i]];
         u32 *item = &scratch->slots.items[scratch->slots.count];
         u32 count = mark_of(w, self->slot) & IN_RANKS ? find_elbows(w, self, item + 2)
                                                       : find_company(w, self, &ranges, item + 2);
@@ -215,8 +215,8 @@ static void take_strides(void *world, u32 first, u32 end) {
     f64 longest = own_scratch(w)->longest_stride;
     for (u32 slot = first; slot < end; slot++) {
         if (slot + PREFETCH_AHEAD < end)
-            plane_prefetch(&w->map.hinders_feet,
-                           map_local(&w->map, w->bodies[slot + PREFETCH_AHEAD].at));
+            bit_plane_prefetch(&w->map.hinders_feet,
+                               map_local(&w->map, w->bodies[slot + PREFETCH_AHEAD].at));
         if (!w->identities[slot].alive) continue;
         Body *body = &w->bodies[slot];
         u8 mark = w->marks[slot];
@@ -244,10 +244,10 @@ static void move_off_ground(World *w, u32 slot) {
 }
 
 void gar_avoid(World *w) {
-    grid_refresh(w);
+    neighbours_refresh(w);
     parallel_for_slots(w, mark_movers);
-    parallel_for(w, decide_for_crowded, w, grid_marked(w, LOOKING, LOOKING, w->due), SHARE);
-    parallel_for(w, decide_for_crowded, w, grid_marked(w, LOOKING | STIRRED, STIRRED, w->due),
+    parallel_for(w, decide_for_crowded, w, neighbours_marked(w, LOOKING, LOOKING, w->due), SHARE);
+    parallel_for(w, decide_for_crowded, w, neighbours_marked(w, LOOKING | STIRRED, STIRRED, w->due),
                  SHARE);
     w->listed = 0;
     parallel_for(w, take_strides, w, actor_slots(w), SLOTS_PER_BATCH);
@@ -259,5 +259,5 @@ void gar_avoid(World *w) {
         move_off_ground(w, w->listed_slots[i]);
         motion_feel_ground(w, w->listed_slots[i]);
     }
-    grid_mark_moved(&w->grid);
+    hash_mark_moved(&w->spatial_hash);
 }

@@ -49,7 +49,7 @@ static bool is_squeezing(const World *w, const Body *body) {
 // Those on the very same spot each have a way of their own to leave it.
 static Vec parting_line(u32 slot, u32 other) {
     Vec line = sub(angle_vector(GOLDEN_ANGLE * other), angle_vector(GOLDEN_ANGLE * slot));
-    return unit_or(line, vec(slot < other ? 1 : -1, 0));
+    return normalize_or(line, vec(slot < other ? 1 : -1, 0));
 }
 
 static f64 gap_to(const Contact *other) { return other->distance - other->touching; }
@@ -114,7 +114,7 @@ static bool goal_is_full(const Crowd *crowd) {
     if (away > LARGEST_GATHERING) return false;
     Vec goal = sub(crowd->order->goal, w->map.origin);
     int settled = 0;
-    FOR_WITHIN(near, &w->grid, goal, away)
+    FOR_WITHIN(near, &w->spatial_hash, goal, away)
         settled += has_settled_at_goal(w, near->slot, crowd->order);
     f64 spacing = 2 * crowd->type->is.radius + w->settings.personal_space;
     return away <= spacing * (0.5 + PACKING * sqrt(settled));
@@ -183,7 +183,7 @@ static Vec respect_bodies(const Crowd *crowd, Vec velocity) {
     // Mostly, nobody is near enough to be reached in one tick.
     if (least_room > 0 && square(least_room * w->settings.rate / 2) > dot(velocity, velocity))
         return velocity;
-    velocity = add(velocity, at_most(parting, PARTING_SPEED));
+    velocity = add(velocity, clamp_length(parting, PARTING_SPEED));
     f64 share = 1;
     for (int round = 0; round < CONTACT_ROUNDS; round++) {
         for (const Contact *other = crowd->contacts; other < crowd->contacts + crowd->count;
@@ -252,7 +252,7 @@ static bool gives_precedence(const Crowd *crowd, const Contact *other, Vec way, 
 static void move_through(Crowd *crowd, AvoidanceResult *stride) {
     Vec wish = crowd->body->wish, bend = vec(0, 0);
     f64 speed = length(wish), left = distance(crowd->body->at, crowd->order->next);
-    Vec way = unit_or(wish, crowd->body->heading);
+    Vec way = normalize_or(wish, crowd->body->heading);
     // A jam loosens from the back, which is what lets those in front get past each other.
     f64 courtesy = crowd->order->stalled * crowd->w->dt > JAMMED ? JAM_COURTESY : COURTESY;
     if (speed > crowd->type->is.speeds[GAIT_WALK] && crowd->squeezing) {
@@ -265,8 +265,8 @@ static void move_through(Crowd *crowd, AvoidanceResult *stride) {
         bend = add(bend, sidestep(crowd, other, way, left));
         if (other->body->travelling) bend = along(bend, keep_space(crowd, other), min(left, 1));
     }
-    Vec bent = at_most(add(wish, at_most(bend, speed)), speed);
-    stride->velocity = at_most(respect_bodies(crowd, bent), max(speed, PARTING_SPEED));
+    Vec bent = clamp_length(add(wish, clamp_length(bend, speed)), speed);
+    stride->velocity = clamp_length(respect_bodies(crowd, bent), max(speed, PARTING_SPEED));
     stride->jostled = !same(stride->velocity, crowd->body->wish);
     read_the_press(crowd, way, stride);
 }
@@ -279,7 +279,8 @@ static Vec make_way(const Crowd *crowd, const Contact *other) {
         return vec(0, 0);
     }
     const Order *theirs = &w->orders[other->slot];
-    Vec way = unit_or(other->body->wish, other->body->heading), to_me = scale(other->offset, -1);
+    Vec way = normalize_or(other->body->wish, other->body->heading),
+        to_me = scale(other->offset, -1);
     f64 ahead = dot(to_me, way), to_the_right = cross(way, to_me);
     f64 lacking = other->touching + PASSING_GAP - fabs(to_the_right);
     if (ahead <= 0 || lacking <= 0) return vec(0, 0);
@@ -296,7 +297,7 @@ Vec avoidance_return(const World *w, u32 slot) {
     if (order->order != ORDER_STAND || !may_step_aside(w, slot)) return vec(0, 0);
     Vec back = sub(order->next, w->bodies[slot].at);
     if (dot(back, back) < square(OFF_THE_SPOT)) return vec(0, 0);
-    return at_most(scale(back, w->settings.rate), RETURN_SPEED);
+    return clamp_length(scale(back, w->settings.rate), RETURN_SPEED);
 }
 
 static void stand_among(const Crowd *crowd, AvoidanceResult *stride) {
@@ -311,15 +312,15 @@ static void stand_among(const Crowd *crowd, AvoidanceResult *stride) {
         stride->squeeze |= other->body->travelling && is_squeezing(crowd->w, other->body) &&
                            other->distance < other->touching + PASSING_GAP;
     }
-    Vec wanted = at_most(aside, crowd->type->is.speeds[GAIT_WALK]);
+    Vec wanted = clamp_length(aside, crowd->type->is.speeds[GAIT_WALK]);
     if (!passers) wanted = avoidance_return(crowd->w, crowd->slot);
     bool returning = !passers && !is_zero(wanted);
     f64 least = is_zero(crowd->body->velocity) ? SPACING_STARTS : SPACING_ENDS;
     if (!returning && length(spacing) > least) {
-        wanted = add(wanted, at_most(spacing, RETURN_SPEED));
+        wanted = add(wanted, clamp_length(spacing, RETURN_SPEED));
         stride->drifting = !passers;
     }
-    stride->velocity = at_most(respect_bodies(crowd, wanted), PARTING_SPEED);
+    stride->velocity = clamp_length(respect_bodies(crowd, wanted), PARTING_SPEED);
     // A spot that has been taken is given up.
     stride->drifting |= !passers && !same(stride->velocity, wanted);
 }
@@ -331,8 +332,8 @@ static bool stays_square(const Crowd *crowd) {
     if (!targeting->target || targeting->pack || crowd->in_ranks || crowd->order->tries)
         return false;
     Vec local = map_local(&w->map, crowd->body->at);
-    return !plane_any_near(&w->map.hinders_feet, local, local,
-                           (crowd->type->is.radius + WAY_ROUND) * w->map.per_metre);
+    return !bit_plane_any_near(&w->map.hinders_feet, local, local,
+                               (crowd->type->is.radius + WAY_ROUND) * w->map.per_metre);
 }
 
 void avoidance_decide(const World *w, u32 slot, const u32 *others, u32 count,

@@ -31,14 +31,15 @@ void flight_update(World *w, u32 slot) {
                                : formation_open_spot(w, slot, &collider);
     Vec offset = sub(place, body->at);
     bool lands = !(group && group->aloft) && length(offset) < OVERHEAD;
-    body->velocity = at_most(along(group ? group->velocity : vec(0, 0), offset, CATCH_UP_RATE),
-                             type->is.speeds[GAIT_RUN]);
+    body->velocity = clamp_length(along(group ? group->velocity : vec(0, 0), offset, CATCH_UP_RATE),
+                                  type->is.speeds[GAIT_RUN]);
     Vec to = along(body->at, body->velocity, w->dt);
     // It gains height before it crosses high ground.
-    if (!map_holds(map, map_cell(map, to)) || map_ground(map, to) > body->z) to = body->at;
+    if (!map_contains(map, map_cell(map, to)) || map_ground(map, to) > body->z) to = body->at;
     w->longest_stride = max(w->longest_stride, distance(to, body->at) * 2);
     body->at = to;
-    body->heading = angle_turn(body->heading, unit_or(body->velocity, body->heading), type->turn);
+    body->heading =
+        angle_turn(body->heading, normalize_or(body->velocity, body->heading), type->turn);
     f64 ground = map_ground(map, to), step = CLIMB_RATE * w->dt;
     f64 wanted =
         lands ? ground

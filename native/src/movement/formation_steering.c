@@ -18,7 +18,7 @@ static const f64 FARTHEST_CRUMB = 40, ROUND_A_ROCK = 8, WALL_MARGIN = 0.6, SIDE_
 static const f64 CHARGE_SPEED = 0.6, CHARGE_LASTS = 2;
 
 static bool can_walk(const World *w, Vec from, Vec to, const Collider *collider) {
-    return walls_walk_cost(&w->map, from, to, collider) >= 0;
+    return collision_walk_cost(&w->map, from, to, collider) >= 0;
 }
 
 static bool is_in_touch(const World *w, const Group *group, Vec place, const Collider *collider) {
@@ -35,13 +35,13 @@ static bool is_in_touch(const World *w, const Group *group, Vec place, const Col
 Vec formation_open_spot(const World *w, u32 slot, const Collider *collider) {
     const Group *group = group_of(w, slot);
     Vec place = formation_spot(w, slot),
-        edge = walls_reach(&w->map, group->anchor, place, WALL_MARGIN);
+        edge = collision_raycast(&w->map, group->anchor, place, WALL_MARGIN);
     if (!same(edge, place) && !is_in_touch(w, group, place, collider)) {
         Vec back = along(edge, group->facing, -distance(edge, place));
-        place = walls_reach(&w->map, edge, back, WALL_MARGIN);
+        place = collision_raycast(&w->map, edge, back, WALL_MARGIN);
     }
     Collider whole = path_collider(type_of(w, slot)->is.radius);
-    return walls_clear_of(&w->map, place, &whole);
+    return collision_push_out(&w->map, place, &whole);
 }
 
 static void set_way(const Mover *m, u8 way, Vec point) {
@@ -57,11 +57,11 @@ static u16 link_at(World *w, u32 slot, Vec foot) {
     Walker walker = actor_walker(w, slot);
     u16 found = 0;
     u32 count = 0;
-    for (u32 row = 0; walker.layer && row < w->used[TABLE_LINKS]; row++) {
+    for (u32 row = 0; walker.nav && row < w->used[TABLE_LINKS]; row++) {
         const Link *link = &w->links[row];
         bool beside = distance(link->entry, foot) < SIDE_BY_SIDE &&
                       map_steps(&w->map, map_cell(&w->map, foot), map_cell(&w->map, link->entry));
-        if (beside && layer_link_serves(w, &walker, link) &&
+        if (beside && nav_link_usable(w, &walker, link) &&
             random_mix((u64)slot << 16 | row) % ++count == 0)
             found = (u16)(row + 1);
     }
@@ -93,7 +93,7 @@ static void find_way(const Mover *m) {
     }
     if (distance(at, group->anchor) < FARTHEST_CRUMB && can_walk(w, at, group->anchor, &collider)) {
         // From there it can see its place, unless that is round a rock.
-        bool direct = can_walk(w, group->anchor, place, &collider) || !is_halted(group);
+        bool direct = can_walk(w, group->anchor, place, &collider) || !group_is_halted(group);
         set_way(m, direct ? WAY_CRUMB : WAY_PATH,
                 sub(direct ? group->anchor : place, w->map.origin));
         return;
@@ -112,14 +112,14 @@ static void find_way(const Mover *m) {
     // All who are cut off make for one point, so that they share a search.
     crumb = march_crumb(w, group, 0);
     set_way(m, WAY_PATH,
-            sub(crumb && !is_halted(group) ? crumb->point : group->anchor, w->map.origin));
+            sub(crumb && !group_is_halted(group) ? crumb->point : group->anchor, w->map.origin));
 }
 
 static Vec facing_of(const Group *group, const GroupMember *member) {
-    if (group->formation != FORMATION_SQUARE || !is_halted(group)) return group->facing;
+    if (group->formation != FORMATION_SQUARE || !group_is_halted(group)) return group->facing;
     Vec out =
         fabs(member->ahead) >= fabs(member->aside) ? vec(member->ahead, 0) : vec(0, member->aside);
-    return rotate(unit_or(out, vec(1, 0)), group->facing);
+    return rotate(normalize_or(out, vec(1, 0)), group->facing);
 }
 
 static bool stand_fast(const Mover *m, Vec facing) {
@@ -154,7 +154,7 @@ static bool make_for(const Mover *m, Vec point, Vec drift) {
     if (w->map.has_rough) most /= map_cost(&w->map, map_cell(&w->map, body->at));
     most = min(most, order->pace + m->type->is.acceleration * w->dt);
     f64 pull = member->way == WAY_PLACE ? CATCH_UP_RATE : w->settings.rate;
-    body->wish = at_most(along(drift, offset, pull), most);
+    body->wish = clamp_length(along(drift, offset, pull), most);
     f64 speed = length(body->wish);
     Vec way = speed > 1e-9 ? scale(body->wish, 1 / speed) : facing;
     bool shuffles = lag < SHUFFLE && speed < speeds[GAIT_WALK] && member->way == WAY_PLACE;

@@ -26,7 +26,7 @@ static Collider own_footing(const World *w, u32 slot, bool by_path) {
     if (w->clock.tick < body->squeeze_until) collider.radius = type->squeezed_clearance;
     // What it already stands on cannot be what keeps it from leaving.
     Cell c = map_cell(map, body->at);
-    if (map_holds(map, c)) {
+    if (map_contains(map, c)) {
         collider.barriers &= (u8) ~(map_flags(map, c) & (CELL_HARMFUL | CELL_EDGE));
     }
     return collider;
@@ -36,7 +36,7 @@ static void note_progress(World *w, u32 slot, const AvoidanceResult *stride, Vec
     Order *order = &w->orders[slot];
     Body *body = &w->bodies[slot];
     f64 won = stride->jostled || order->back_off_until >= w->clock.tick || order->pace == 0
-                  ? dot(moved, unit_or(sub(order->next, from), vec(0, 0)))
+                  ? dot(moved, normalize_or(sub(order->next, from), vec(0, 0)))
                   : dot(moved, body->wish) / order->pace;
     if (stride->squeeze &&
         (won < JAMMED_SHARE * order->pace * w->dt || w->clock.tick < body->squeeze_until)) {
@@ -60,11 +60,11 @@ static inline bool slide(const World *w, u32 slot, Vec velocity, Vec *to) {
     const Body *body = &w->bodies[slot];
     Vec step = scale(velocity, w->dt);
     *to = add(body->at, step);
-    if (walls_far_from(&w->map, body->at, *to, type_of(w, slot)->is.radius)) return false;
+    if (collision_free_near(&w->map, body->at, *to, type_of(w, slot)->is.radius)) return false;
     Collider collider = own_footing(w, slot,
                                     body->travelling && w->orders[slot].order != ORDER_DESIRE &&
                                         !w->orders[slot].footwork);
-    *to = walls_slide(&w->map, body->at, step, &collider);
+    *to = collision_slide(&w->map, body->at, step, &collider);
     return true;
 }
 
@@ -101,7 +101,7 @@ static void touch_down(World *w, u32 slot, Vec at) {
     Body *body = &w->bodies[slot];
     if (!path_nearest_free(w, at, type_of(w, slot)->is.radius, &body->at)) body->at = at;
     actor_break_trail(w, slot);
-    grid_invalidate(&w->grid);
+    hash_invalidate(&w->spatial_hash);
     body->z = (f32)map_ground(&w->map, body->at);
     body->velocity = vec(0, 0);
     w->identities[slot].mode = MODE_GROUND;
@@ -121,7 +121,7 @@ void motion_take_link(World *w, u32 slot) {
     if (w->clock.tick < link->free_at || link->closed) return;
     if (is_group_member(w, slot)) {
         // A file of figures would otherwise pile up at a top that enemies keep them from leaving.
-        grid_gather(w, link->exit, CROWDED_TOP);
+        neighbours_gather(w, link->exit, CROWDED_TOP);
         if (w->gathered.count > MOST_AT_THE_TOP) {
             link->free_at = w->clock.tick + w->settings.look_ticks;
             return;
@@ -158,7 +158,8 @@ static void cross_link(World *w, u32 slot) {
     w->longest_stride = max(w->longest_stride, distance(at, body->at));
     body->at = at;
     body->z = (f32)(low + (high - low) * share);
-    body->heading = angle_turn(body->heading, unit_or(span, body->heading), type_of(w, slot)->turn);
+    body->heading =
+        angle_turn(body->heading, normalize_or(span, body->heading), type_of(w, slot)->turn);
 }
 
 bool gar_push(World *w, Handle actor, f64 x, f64 y, u32 ticks) {
@@ -175,7 +176,7 @@ bool gar_push(World *w, Handle actor, f64 x, f64 y, u32 ticks) {
         path_state->fell_from = body->z, path_state->rise = 0;
     w->identities[slot].mode = MODE_AIRBORNE;
     path_state->mode_until = w->clock.tick + ticks;
-    body->velocity = at_most(scale(vec(x, y), w->settings.rate / ticks), FASTEST);
+    body->velocity = clamp_length(scale(vec(x, y), w->settings.rate / ticks), MAX_SPEED);
     body->wish = vec(0, 0);
     body->travelling = false;
     hit_reaction_take_off(w, slot);
@@ -187,7 +188,7 @@ static void fly(World *w, u32 slot) {
     PathState *path_state = &w->path_states[slot];
     Collider collider = {type_of(w, slot)->is.radius, CELL_SOLID, true, body->z};
     if (w->clock.tick > path_state->mode_until) body->velocity = vec(0, 0);
-    Vec to = walls_slide(&w->map, body->at, scale(body->velocity, w->dt), &collider);
+    Vec to = collision_slide(&w->map, body->at, scale(body->velocity, w->dt), &collider);
     w->longest_stride = max(w->longest_stride, distance(to, body->at));
     body->at = to;
     f64 ground = map_ground(&w->map, body->at);
@@ -269,14 +270,14 @@ bool gar_clear_place(World *w, Handle actor) {
         at = w->paths->points.items[w->paths->points.count - 1].point;
     }
     Collider roomy = path_collider(walker.radius + ROOM_TO_MOVE);
-    return answer_point(w, walls_clear_of(&w->map, at, &roomy));
+    return answer_point(w, collision_push_out(&w->map, at, &roomy));
 }
 
 bool gar_probe(World *w, Handle actor, f64 x, f64 y) {
     if (!is_alive(w, actor) || !is_sane_vec(vec(x, y))) return false;
     Collider collider = own_footing(w, slot_of(actor), false);
-    return answer_point(w,
-                        walls_slide(&w->map, w->bodies[slot_of(actor)].at, vec(x, y), &collider));
+    return answer_point(
+        w, collision_slide(&w->map, w->bodies[slot_of(actor)].at, vec(x, y), &collider));
 }
 
 bool gar_place(World *w, Handle actor, f64 x, f64 y, f64 heading, f64 vx, f64 vy, bool placed) {
@@ -288,7 +289,7 @@ bool gar_place(World *w, Handle actor, f64 x, f64 y, f64 heading, f64 vx, f64 vy
     body->at = w->orders[slot].next = at;
     actor_break_trail(w, slot);
     body->z = (f32)map_ground(&w->map, at);
-    body->velocity = at_most(velocity, FASTEST);
+    body->velocity = clamp_length(velocity, MAX_SPEED);
     body->wish = vec(0, 0);
     body->placed = placed;
     if (is_sane(heading)) body->heading = body->look = angle_vector(heading);
@@ -296,7 +297,7 @@ bool gar_place(World *w, Handle actor, f64 x, f64 y, f64 heading, f64 vx, f64 vy
     w->identities[slot].mode = MODE_GROUND;
     hit_reaction_land(w, slot);
     w->orders[slot].route = ROUTE_NONE;
-    grid_add_newcomer(w, slot);
+    neighbours_add_newcomer(w, slot);
     wake(w, slot, WAKE_DISPLACED);
     return true;
 }

@@ -26,7 +26,7 @@ f64 mover_top_speed(const Mover *m) {
 static void ask_for_door(const Mover *m, Vec way, f64 reach) {
     const Map *map = &m->w->map;
     Vec from = map_local(map, m->body->at), to = map_local(map, along(m->body->at, way, reach));
-    if (!plane_any_near(&map->hinders_feet, from, to, 0)) return;
+    if (!bit_plane_any_near(&map->hinders_feet, from, to, 0)) return;
     Ray ray = ray_start(from, to);
     while (ray_advance(&ray) && !(map_flags(map, ray.cell) & CELL_BARRED)) {
         if (!(map_flags(map, ray.cell) & CELL_SHUT)) continue;
@@ -43,7 +43,7 @@ void mover_open_doors(const Mover *m, Vec way, f64 left) {
     ask_for_door(m, way, radius + min(left, DOOR_REACH));
     if (m->order->stalled < m->w->settings.blocked_ticks / 4) return;
     for (int side = -1; side <= 1 && *m->errands < ERRAND_DOOR; side += 2) {
-        ask_for_door(m, unit_or(along(way, right_of(way), side), way), radius + DOOR_REACH);
+        ask_for_door(m, normalize_or(along(way, right_of(way), side), way), radius + DOOR_REACH);
     }
 }
 
@@ -90,10 +90,10 @@ static bool handle_blockage(const Mover *m, Progress *progress) {
         order->back_off_until = w->clock.tick + w->settings.back_off_ticks;
     }
     if (w->clock.tick > order->back_off_until || !order->back_off_until) return false;
-    Vec ahead = unit_or(sub(order->next, m->body->at), m->body->heading);
+    Vec ahead = normalize_or(sub(order->next, m->body->at), m->body->heading);
     Vec aside = scale(right_of(ahead), order->tries % 2 ? 1 : -1);
     m->body->heading =
-        angle_turn(m->body->heading, unit_or(add(ahead, aside), ahead), m->type->turn);
+        angle_turn(m->body->heading, normalize_or(add(ahead, aside), ahead), m->type->turn);
     m->body->wish = scale(sub(aside, ahead), m->type->is.speeds[GAIT_WALK] / 2);
     order->pace = 0;
     if (w->clock.tick == order->back_off_until) travel_plan(w, m->slot, order->goal);

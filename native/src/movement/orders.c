@@ -98,7 +98,7 @@ bool gar_desire(World *w, Handle actor, f64 x, f64 y, u8 gait, bool aimed) {
     u32 slot = slot_of(actor);
     Vec earlier = w->orders[slot].order == ORDER_DESIRE ? w->path_states[slot].offset : vec(0, 0);
     begin(w, slot, ORDER_DESIRE, gait, aimed);
-    w->path_states[slot].offset = at_most(add(earlier, vec(x, y)), 1e6);
+    w->path_states[slot].offset = clamp_length(add(earlier, vec(x, y)), 1e6);
     return true;
 }
 

@@ -30,8 +30,8 @@ static void head_for_waypoint(World *w, u32 slot, u8 index) {
     order->last_leg = index + 1 >= path_state->waypoints;
     order->corner = 0;
     if (order->last_leg || order->at_link) return;
-    Vec in = unit_or(sub(waypoint->point, w->bodies[slot].at), w->bodies[slot].heading);
-    Vec out = unit_or(sub(waypoint[1].point, waypoint->point), in);
+    Vec in = normalize_or(sub(waypoint->point, w->bodies[slot].at), w->bodies[slot].heading);
+    Vec out = normalize_or(sub(waypoint[1].point, waypoint->point), in);
     order->corner = (f32)clamp((1 + dot(in, out)) / 2, 0.25, 1);
 }
 
@@ -40,7 +40,7 @@ static bool can_skip_waypoint(const World *w, u32 slot, const Collider *collider
     const PathState *path_state = &w->path_states[slot];
     if (order->at_link || path_state->waypoint + 1 >= path_state->waypoints) return false;
     Vec beyond = w->waypoints[slot * WAYPOINTS_PER_ACTOR + path_state->waypoint + 1].point;
-    return walls_plain_walk(&w->map, w->bodies[slot].at, beyond, collider);
+    return collision_plain_walk(&w->map, w->bodies[slot].at, beyond, collider);
 }
 
 void travel_adopt(World *w, const Paths *paths, u32 slot, bool partial) {
@@ -70,9 +70,10 @@ static bool link_may_be_better(World *w, u32 slot, Vec goal) {
         row++;
     if (row == w->used[TABLE_LINKS]) return false;
     Walker walker = actor_walker(w, slot);
-    if (!walker.layer) return false;
+    if (!walker.nav) return false;
     Cell start = map_cell(&w->map, w->bodies[slot].at), end = map_cell(&w->map, goal);
-    return search_least_by_link(w, &walker, start, end) < octile(end.x - start.x, end.y - start.y);
+    return search_min_cost_by_link(w, &walker, start, end) <
+           octile(end.x - start.x, end.y - start.y);
 }
 
 void travel_note_reach(World *w, u32 slot, bool falls_short) {
@@ -90,7 +91,7 @@ void travel_plan(World *w, u32 slot, Vec goal) {
         squeezing ? travel_thin_collider(w, slot) : path_collider(type_of(w, slot)->is.radius);
     order->goal = goal;
     if (distance2(at, goal) <= square(LONGEST_DIRECT_WALK * map->cell) &&
-        walls_plain_walk(map, at, goal, &collider) && !link_may_be_better(w, slot, goal)) {
+        collision_plain_walk(map, at, goal, &collider) && !link_may_be_better(w, slot, goal)) {
         if (order->route != ROUTE_DIRECT) travel_note_reach(w, slot, false);
         order->route = ROUTE_DIRECT;
         order->next = goal;
@@ -138,7 +139,7 @@ void travel_review(World *w, u32 slot) {
     if (order->route == ROUTE_PATH && can_skip_waypoint(w, slot, &collider)) {
         travel_advance(w, slot);
     } else if (!(map->has_harm && map_flags(map, map_cell(map, at)) & CELL_HARMFUL) &&
-               walls_walk_cost(map, at, order->next, &collider) < 0) {
+               collision_walk_cost(map, at, order->next, &collider) < 0) {
         travel_plan(w, slot, order->goal);
     }
 }

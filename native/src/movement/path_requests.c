@@ -32,7 +32,7 @@ static int compare_goals(const PathJob *a, const PathJob *b) {
     if (a->walker.hasty != b->walker.hasty) return a->walker.hasty - b->walker.hasty;
     if (a->goal.y != b->goal.y) return a->goal.y - b->goal.y;
     if (a->goal.x != b->goal.x) return a->goal.x - b->goal.x;
-    if (a->walker.layer != b->walker.layer) return a->walker.layer->cells - b->walker.layer->cells;
+    if (a->walker.nav != b->walker.nav) return a->walker.nav->cells - b->walker.nav->cells;
     return (a->walker.link_rules > b->walker.link_rules) -
            (a->walker.link_rules < b->walker.link_rules);
 }

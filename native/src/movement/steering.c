@@ -67,14 +67,14 @@ static Vec formation_place(const Mover *m, const Body *leader, f64 leader_speed)
     PathState *path_state = &w->path_states[m->slot];
     if (leader_speed > 0) {
         f64 turn = min(FORMATION_TURN_RATE * w->dt, 0.5);
-        Vec course = unit_or(leader->velocity, leader->heading);
+        Vec course = normalize_or(leader->velocity, leader->heading);
         path_state->facing =
             angle_turn(path_state->facing, course, vec(sqrt(1 - turn * turn), turn));
     }
     Collider collider = path_collider(m->type->is.radius);
     Vec offset =
         rotate(add(path_state->offset, vec(leader_speed * FOLLOW_LEAD, 0)), path_state->facing);
-    return walls_slide(&w->map, leader->at, offset, &collider);
+    return collision_slide(&w->map, leader->at, offset, &collider);
 }
 
 bool steer_follow(const Mover *m) {

@@ -34,7 +34,7 @@ static bool before(const OpenNode *a, const OpenNode *b) {
     return a->estimate < b->estimate || (a->estimate == b->estimate && a->left < b->left);
 }
 
-Node *search_offer(Search *search, Cell c, Cell on, i64 cost, i64 least_left) {
+Node *search_open(Search *search, Cell c, Cell on, i64 cost, i64 least_left) {
     Node *node = search_node(search, c);
     if (cost >= node->cost || node->closed) return NULL;
     if (!LIST_FIT(search->w, search->heap, search->heap.count + 1)) return NULL;
@@ -49,7 +49,7 @@ Node *search_offer(Search *search, Cell c, Cell on, i64 cost, i64 least_left) {
     return node;
 }
 
-Node *search_take(Search *search, Cell *c) {
+Node *search_close_best(Search *search, Cell *c) {
     OpenNode *heap = search->heap.items;
     while (search->heap.count) {
         *c = (Cell){heap[0].x, heap[0].y};
@@ -91,36 +91,36 @@ void search_begin(Search *search, Cell goal, const Cell *starts, u32 count) {
         search->low = (Cell){min_int(search->low.x, c.x), min_int(search->low.y, c.y)};
         search->high = (Cell){max_int(search->high.x, c.x), max_int(search->high.y, c.y)};
     }
-    search_offer(search, goal, goal, 0, 0);
+    search_open(search, goal, goal, 0, 0);
 }
 
 void search_end(Search *search, const Cell *starts, u32 count) {
     for (u32 i = 0; i < count; i++) set_sought(search, starts[i], false);
 }
 
-static f64 node_cost(const Map *map, const Layer *layer, Cell node) {
+static f64 node_cost(const Map *map, const NavGrid *nav, Cell node) {
     f64 worst = 1;
-    for (int y = node.y; y < node.y + layer->cells; y++) {
-        for (int x = node.x; x < node.x + layer->cells; x++) {
+    for (int y = node.y; y < node.y + nav->cells; y++) {
+        for (int x = node.x; x < node.x + nav->cells; x++) {
             worst = max(worst, map_cost(map, (Cell){x, y}));
         }
     }
     return worst;
 }
 
-i64 search_step_cost(const Map *map, const Layer *layer, Cell from, Cell to) {
-    if (!layer_open(layer, to)) return 0;
+i64 search_step_cost(const Map *map, const NavGrid *nav, Cell from, Cell to) {
+    if (!nav_is_open(nav, to)) return 0;
     bool diagonal = from.x != to.x && from.y != to.y;
     Cell across = {to.x, from.y}, down = {from.x, to.y};
-    if (diagonal && !(layer_open(layer, across) && layer_open(layer, down))) return 0;
-    if (map->has_heights && layer->cells == 1 &&
+    if (diagonal && !(nav_is_open(nav, across) && nav_is_open(nav, down))) return 0;
+    if (map->has_heights && nav->cells == 1 &&
         !(map_steps(map, from, across) && map_steps(map, across, to) &&
           map_steps(map, from, down) && map_steps(map, down, to))) {
         return 0;
     }
     i64 level = diagonal ? DIAGONAL : STRAIGHT;
     if (!map->has_rough) return level;
-    return (i64)((f64)level * (node_cost(map, layer, from) + node_cost(map, layer, to)) / 2);
+    return (i64)((f64)level * (node_cost(map, nav, from) + node_cost(map, nav, to)) / 2);
 }
 
 static i64 link_cost(const Map *map, const Link *link) {
@@ -129,13 +129,13 @@ static i64 link_cost(const Map *map, const Link *link) {
 
 static i64 least(i64 a, i64 b) { return a < b ? a : b; }
 
-i64 search_least_by_link(const World *w, const Walker *walker, Cell start, Cell goal) {
+i64 search_min_cost_by_link(const World *w, const Walker *walker, Cell start, Cell goal) {
     i64 to_link = INT64_MAX / 2, from_link = INT64_MAX / 2;
     for (u32 i = 0; i < w->used[TABLE_LINKS]; i++) {
         const Link *link = &w->links[i];
-        if (!layer_link_serves(w, walker, link)) continue;
-        Cell entry = layer_node(&w->map, walker->layer, link->entry);
-        Cell exit = layer_node(&w->map, walker->layer, link->exit);
+        if (!nav_link_usable(w, walker, link)) continue;
+        Cell entry = nav_node_at(&w->map, walker->nav, link->entry);
+        Cell exit = nav_node_at(&w->map, walker->nav, link->exit);
         to_link = least(to_link, octile(entry.x - start.x, entry.y - start.y));
         from_link =
             least(from_link, link_cost(&w->map, link) + octile(goal.x - exit.x, goal.y - exit.y));
@@ -149,12 +149,12 @@ static i64 shortcut_ceiling(const Search *search, const Walker *walker) {
     i64 ceiling = INT64_MAX;
     for (u32 i = 0; i < w->used[TABLE_LINKS]; i++) {
         const Link *link = &w->links[i];
-        if (!layer_link_serves(w, walker, link)) continue;
-        Cell entry = layer_node(&w->map, walker->layer, link->entry);
-        Cell exit = layer_node(&w->map, walker->layer, link->exit);
+        if (!nav_link_usable(w, walker, link)) continue;
+        Cell entry = nav_node_at(&w->map, walker->nav, link->entry);
+        Cell exit = nav_node_at(&w->map, walker->nav, link->exit);
         i64 cost = link_cost(&w->map, link);
         if (cost >= octile(exit.x - entry.x, exit.y - entry.y)) continue;
-        ceiling = least(ceiling, cost + search_least_left(search, entry));
+        ceiling = least(ceiling, cost + search_heuristic(search, entry));
     }
     return ceiling;
 }
@@ -163,63 +163,62 @@ static void offer_links(Search *search, const Walker *walker, Cell exit, i64 cos
     const World *w = search->w;
     for (u32 i = 0; i < w->used[TABLE_LINKS]; i++) {
         const Link *link = &w->links[i];
-        if (!same_cell(layer_node(&w->map, walker->layer, link->exit), exit)) continue;
-        if (!layer_link_serves(w, walker, link)) continue;
-        Cell entry = layer_node(&w->map, walker->layer, link->entry);
-        Node *node = search_offer(search, entry, exit, cost + link_cost(&w->map, link),
-                                  least(search_least_left(search, entry), ceiling));
+        if (!same_cell(nav_node_at(&w->map, walker->nav, link->exit), exit)) continue;
+        if (!nav_link_usable(w, walker, link)) continue;
+        Cell entry = nav_node_at(&w->map, walker->nav, link->entry);
+        Node *node = search_open(search, entry, exit, cost + link_cost(&w->map, link),
+                                 least(search_heuristic(search, entry), ceiling));
         if (node) node->link = (u16)(i + 1);
     }
 }
 
-void search_general_begin(Search *search, const Walker *walker, Cell goal, const Cell *starts,
-                          u32 count) {
+void astar_begin(Search *search, const Walker *walker, Cell goal, const Cell *starts, u32 count) {
     search_begin(search, goal, starts, count);
     search->ceiling = shortcut_ceiling(search, walker);
     search->taken = 0;
 }
 
-bool search_general_on(Search *search, const Walker *walker, u64 most) {
-    Layer *layer = walker->layer;
+bool astar_continue(Search *search, const Walker *walker, u64 most) {
+    NavGrid *nav = walker->nav;
     i64 ceiling = search->ceiling;
     Cell c;
-    for (const Node *node; most && search->sought && (node = search_take(search, &c)); most--) {
+    for (const Node *node; most && search->sought && (node = search_close_best(search, &c));
+         most--) {
         search->sought -= bit_get(&search->sought_rows, c.x, c.y);
         i64 greed = walker->hasty && ++search->taken > PATIENCE ? GREED : 1;
         for (size_t way = 0; way < COUNT_OF(STEPS); way++) {
             Cell near = {c.x + STEPS[way].x, c.y + STEPS[way].y};
-            if (!layer_open(layer, near) || search_node(search, near)->closed) continue;
-            i64 step = search_step_cost(&search->w->map, layer, c, near);
+            if (!nav_is_open(nav, near) || search_node(search, near)->closed) continue;
+            i64 step = search_step_cost(&search->w->map, nav, c, near);
             if (!step) continue;
-            search_offer(search, near, c, node->cost + step,
-                         least(search_least_left(search, near), ceiling) * greed);
+            search_open(search, near, c, node->cost + step,
+                        least(search_heuristic(search, near), ceiling) * greed);
         }
-        if (bit_get(&layer->link_exits, c.x, c.y))
+        if (bit_get(&nav->link_exits, c.x, c.y))
             offer_links(search, walker, c, node->cost, ceiling);
     }
     return !search->sought || !search->heap.count;
 }
 
-bool search_general(Search *search, const Walker *walker, Cell goal, const Cell *starts,
-                    u32 count) {
-    search_general_begin(search, walker, goal, starts, count);
-    search_general_on(search, walker, UINT64_MAX);
+bool astar_search(Search *search, const Walker *walker, Cell goal, const Cell *starts, u32 count) {
+    astar_begin(search, walker, goal, starts, count);
+    astar_continue(search, walker, UINT64_MAX);
     search_end(search, starts, count);
     return !search->sought;
 }
 
 bool search_escape(Search *search, Cell from, Cell *found) {
     const Map *map = &search->w->map;
-    if (!map_holds(map, from)) return false;
+    if (!map_contains(map, from)) return false;
     search_begin(search, from, NULL, 0);
-    for (const Node *node; (node = search_take(search, found));) {
+    for (const Node *node; (node = search_close_best(search, found));) {
         if (!(map_flags(map, *found) & CELL_BARRED)) return true;
         for (int way = 0; way < 4; way++) {
             Cell near = {found->x + STEPS[way].x, found->y + STEPS[way].y};
             u8 flags = map_flags(map, near);
             if ((flags & CELL_SOLID && flags & CELL_BARRED) || !map_steps(map, *found, near))
                 continue;
-            search_offer(search, near, *found, node->cost + STRAIGHT, 0);
+            search_open(search, near, *found, node->cost + STRAIGHT, 0);
         }
     }
     return false;

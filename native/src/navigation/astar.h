@@ -57,7 +57,7 @@ static inline i64 octile(int across, int down) {
 }
 
 // The least that it can cost to walk from here to any start.
-static inline i64 search_least_left(const Search *search, Cell c) {
+static inline i64 search_heuristic(const Search *search, Cell c) {
     return octile(max_int(max_int(search->low.x - c.x, c.x - search->high.x), 0),
                   max_int(max_int(search->low.y - c.y, c.y - search->high.y), 0));
 }
@@ -79,20 +79,19 @@ void search_free(Search *search);
 void search_begin(Search *search, Cell goal, const Cell *starts, u32 count);
 void search_end(Search *search, const Cell *starts, u32 count);
 // Opens the node if this is the best way to it so far, and then returns it.
-Node *search_offer(Search *search, Cell c, Cell on, i64 cost, i64 least_left);
+Node *search_open(Search *search, Cell c, Cell on, i64 cost, i64 least_left);
 // Closes and returns the most promising open node; NULL if there is none.
-Node *search_take(Search *search, Cell *c);
+Node *search_close_best(Search *search, Cell *c);
 
 // The general search (A*), for rough ground, heights and links. Every start must reach the goal.
-bool search_general(Search *search, const Walker *walker, Cell goal, const Cell *starts, u32 count);
-// The same in parts: after this, search_general_on takes up to `most` nodes, and returns whether
+bool astar_search(Search *search, const Walker *walker, Cell goal, const Cell *starts, u32 count);
+// The same in parts: after this, astar_continue takes up to `most` nodes, and returns whether
 // the search is over. Then call search_end.
-void search_general_begin(Search *search, const Walker *walker, Cell goal, const Cell *starts,
-                          u32 count);
-bool search_general_on(Search *search, const Walker *walker, u64 most);
+void astar_begin(Search *search, const Walker *walker, Cell goal, const Cell *starts, u32 count);
+bool astar_continue(Search *search, const Walker *walker, u64 most);
 // Whether a step to a neighbouring node is allowed, and what it costs; 0 if it is not.
-i64 search_step_cost(const Map *map, const Layer *layer, Cell from, Cell to);
+i64 search_step_cost(const Map *map, const NavGrid *nav, Cell from, Cell to);
 // The least that any way by a link can cost.
-i64 search_least_by_link(const World *w, const Walker *walker, Cell start, Cell goal);
+i64 search_min_cost_by_link(const World *w, const Walker *walker, Cell start, Cell goal);
 // Finds the nearest cell that paths may use, through harmful ones. Its nodes point back to `from`.
 bool search_escape(Search *search, Cell from, Cell *found);

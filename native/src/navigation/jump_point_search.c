@@ -31,7 +31,7 @@ static int scan(const BitRows *open, const BitRows *sought, int row, int from, i
 
 typedef struct {
     Search *search;
-    const Layer *layer;
+    const NavGrid *nav;
     Cell origin; // the node being expanded
     i64 cost;
 } Jump;
@@ -39,36 +39,35 @@ typedef struct {
 static void land(const Jump *jump, Cell c, int came_x, int came_y) {
     i64 cost = jump->cost + octile(c.x - jump->origin.x, c.y - jump->origin.y);
     Node *node =
-        search_offer(jump->search, c, jump->origin, cost, search_least_left(jump->search, c));
+        search_open(jump->search, c, jump->origin, cost, search_heuristic(jump->search, c));
     if (node) node->came_x = (i8)came_x, node->came_y = (i8)came_y;
 }
 
 static void jump_across(const Jump *jump, Cell from, int way) {
-    const Layer *layer = jump->layer;
-    int x = scan(&layer->open_rows, &jump->search->sought_rows, from.y, from.x, way);
+    const NavGrid *nav = jump->nav;
+    int x = scan(&nav->open_rows, &jump->search->sought_rows, from.y, from.x, way);
     if (x >= 0) land(jump, (Cell){x, from.y}, way, 0);
 }
 
 static void jump_down(const Jump *jump, Cell from, int way) {
-    const Layer *layer = jump->layer;
-    int y = scan(&layer->open_columns, &jump->search->sought_columns, from.x, from.y, way);
+    const NavGrid *nav = jump->nav;
+    int y = scan(&nav->open_columns, &jump->search->sought_columns, from.x, from.y, way);
     if (y >= 0) land(jump, (Cell){from.x, y}, 0, way);
 }
 
 static void jump_diagonally(const Jump *jump, int dx, int dy) {
-    const Layer *layer = jump->layer;
+    const NavGrid *nav = jump->nav;
     const Search *search = jump->search;
-    i64 allowed = search_least_left(search, jump->origin) + DIAGONAL_SLACK;
+    i64 allowed = search_heuristic(search, jump->origin) + DIAGONAL_SLACK;
     for (Cell c = jump->origin;;) {
-        if (!layer_open(layer, (Cell){c.x + dx, c.y}) ||
-            !layer_open(layer, (Cell){c.x, c.y + dy})) {
+        if (!nav_is_open(nav, (Cell){c.x + dx, c.y}) || !nav_is_open(nav, (Cell){c.x, c.y + dy})) {
             return;
         }
         c = (Cell){c.x + dx, c.y + dy};
-        if (!layer_open(layer, c)) return;
+        if (!nav_is_open(nav, c)) return;
         allowed -= DIAGONAL;
         if (bit_get(&jump->search->sought_rows, c.x, c.y) ||
-            search_least_left(search, c) > allowed) {
+            search_heuristic(search, c) > allowed) {
             land(jump, c, dx, dy);
             return;
         }
@@ -78,7 +77,7 @@ static void jump_diagonally(const Jump *jump, int dx, int dy) {
 }
 
 static void expand(const Jump *jump, int dx, int dy) {
-    const Layer *layer = jump->layer;
+    const NavGrid *nav = jump->nav;
     Cell c = jump->origin;
     if (dx) jump_across(jump, c, dx);
     if (dy) jump_down(jump, c, dy);
@@ -92,29 +91,29 @@ static void expand(const Jump *jump, int dx, int dy) {
             jump_down(jump, c, side);
             jump_diagonally(jump, side, 1);
             jump_diagonally(jump, side, -1);
-        } else if (dx && !layer_open(layer, (Cell){c.x - dx, c.y + side})) {
+        } else if (dx && !nav_is_open(nav, (Cell){c.x - dx, c.y + side})) {
             jump_down(jump, c, side);
             jump_diagonally(jump, dx, side);
-        } else if (dy && !layer_open(layer, (Cell){c.x + side, c.y - dy})) {
+        } else if (dy && !nav_is_open(nav, (Cell){c.x + side, c.y - dy})) {
             jump_across(jump, c, side);
             jump_diagonally(jump, side, dy);
         }
     }
 }
 
-bool search_jumping_on(Search *search, Layer *layer, u64 most) {
+bool jps_continue(Search *search, NavGrid *nav, u64 most) {
     Cell c;
-    for (const Node *node; most && search->sought && (node = search_take(search, &c)); most--) {
+    for (const Node *node; most && search->sought && (node = search_close_best(search, &c));
+         most--) {
         search->sought -= bit_get(&search->sought_rows, c.x, c.y);
-        if (search->sought)
-            expand(&(Jump){search, layer, c, node->cost}, node->came_x, node->came_y);
+        if (search->sought) expand(&(Jump){search, nav, c, node->cost}, node->came_x, node->came_y);
     }
     return !search->sought || !search->heap.count;
 }
 
-bool search_jumping(Search *search, Layer *layer, Cell goal, const Cell *starts, u32 count) {
+bool jps_search(Search *search, NavGrid *nav, Cell goal, const Cell *starts, u32 count) {
     search_begin(search, goal, starts, count);
-    search_jumping_on(search, layer, UINT64_MAX);
+    jps_continue(search, nav, UINT64_MAX);
     search_end(search, starts, count);
     return !search->sought;
 }

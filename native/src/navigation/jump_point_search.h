@@ -6,7 +6,7 @@
 
 // Treats every open node as level and of cost 1, and knows nothing of links. From a node, the way
 // to the one that it points to runs straight first and then diagonally.
-bool search_jumping(Search *search, Layer *layer, Cell goal, const Cell *starts, u32 count);
+bool jps_search(Search *search, NavGrid *nav, Cell goal, const Cell *starts, u32 count);
 // The same in parts, between search_begin and search_end. Takes up to `most` nodes, and returns
 // whether the search is over.
-bool search_jumping_on(Search *search, Layer *layer, u64 most);
+bool jps_continue(Search *search, NavGrid *nav, u64 most);

@@ -16,19 +16,19 @@ bool bit_rows_make(BitRows *bits, int length, int rows) {
 
 void bit_rows_free(BitRows *bits) { memory_release(bits->words, bit_rows_bytes(bits)); }
 
-static void layer_free(Layer *layer) {
-    if (!layer) return;
-    bit_rows_free(&layer->open_rows);
-    bit_rows_free(&layer->open_columns);
-    bit_rows_free(&layer->link_exits);
-    free(layer->row_runs);
-    free(layer->runs.items);
-    free(layer->reached.items);
-    free(layer);
+static void nav_grid_free(NavGrid *nav) {
+    if (!nav) return;
+    bit_rows_free(&nav->open_rows);
+    bit_rows_free(&nav->open_columns);
+    bit_rows_free(&nav->link_exits);
+    free(nav->row_runs);
+    free(nav->runs.items);
+    free(nav->reached.items);
+    free(nav);
 }
 
-void layers_free(World *w) {
-    for (int cells = 0; cells <= MAX_BODY_CELLS; cells++) layer_free(w->layers[cells]);
+void nav_grids_free(World *w) {
+    for (int cells = 0; cells <= MAX_BODY_CELLS; cells++) nav_grid_free(w->nav_grids[cells]);
 }
 
 // The bits of one word in so many rows, put together. Past the end of a row there are none.
@@ -74,61 +74,61 @@ static void transpose(u64 rows[64]) {
 }
 
 // For the 64 by 64 nodes from a corner, as far as they are on the map.
-static void refresh_square(const Map *map, Layer *layer, Cell corner) {
+static void refresh_square(const Map *map, NavGrid *nav, Cell corner) {
     u64 open[64] = {0};
     for (int y = corner.y; y < min_int(corner.y + 64, map->height); y++) {
-        open[y - corner.y] = body_fits(map, layer->cells, corner.x >> 6, y);
-        bit_row(&layer->open_rows, y)[corner.x >> 6] = open[y - corner.y];
+        open[y - corner.y] = body_fits(map, nav->cells, corner.x >> 6, y);
+        bit_row(&nav->open_rows, y)[corner.x >> 6] = open[y - corner.y];
     }
     transpose(open);
     for (int x = corner.x; x < min_int(corner.x + 64, map->width); x++)
-        bit_row(&layer->open_columns, x)[corner.y >> 6] = open[x - corner.x];
+        bit_row(&nav->open_columns, x)[corner.y >> 6] = open[x - corner.x];
 }
 
-static void layer_refresh(World *w, Layer *layer, int x0, int y0, int x1, int y1) {
+static void nav_grid_refresh(World *w, NavGrid *nav, int x0, int y0, int x1, int y1) {
     const Map *map = &w->map;
-    for (int y = max_int(y0 - layer->cells + 1, 0) & ~63; y < y1; y += 64) {
-        for (int x = max_int(x0 - layer->cells + 1, 0) & ~63; x < x1; x += 64)
-            refresh_square(map, layer, (Cell){x, y});
+    for (int y = max_int(y0 - nav->cells + 1, 0) & ~63; y < y1; y += 64) {
+        for (int x = max_int(x0 - nav->cells + 1, 0) & ~63; x < x1; x += 64)
+            refresh_square(map, nav, (Cell){x, y});
     }
     for (u32 link = 0; link < w->used[TABLE_LINKS]; link++) {
-        Cell exit = layer_node(map, layer, w->links[link].exit);
-        if (map_holds(map, exit)) bit_set(&layer->link_exits, exit.x, exit.y, true);
+        Cell exit = nav_node_at(map, nav, w->links[link].exit);
+        if (map_contains(map, exit)) bit_set(&nav->link_exits, exit.x, exit.y, true);
     }
-    layer->regions_fresh = false;
+    nav->regions_fresh = false;
 }
 
-void layers_refresh(World *w, int x0, int y0, int x1, int y1) {
+void nav_grids_refresh(World *w, int x0, int y0, int x1, int y1) {
     for (int cells = 1; cells <= MAX_BODY_CELLS; cells++) {
-        if (w->layers[cells]) layer_refresh(w, w->layers[cells], x0, y0, x1, y1);
+        if (w->nav_grids[cells]) nav_grid_refresh(w, w->nav_grids[cells], x0, y0, x1, y1);
     }
 }
 
-static Layer *layer_make(World *w, int cells) {
+static NavGrid *nav_grid_make(World *w, int cells) {
     int width = w->map.width, height = w->map.height;
-    Layer *layer = calloc(1, sizeof *layer);
-    if (!layer || !(layer->row_runs = calloc((size_t)height + 1, sizeof(u32))) ||
-        !bit_rows_make(&layer->open_rows, width, height) ||
-        !bit_rows_make(&layer->open_columns, height, width) ||
-        !bit_rows_make(&layer->link_exits, width, height)) {
-        layer_free(layer);
+    NavGrid *nav = calloc(1, sizeof *nav);
+    if (!nav || !(nav->row_runs = calloc((size_t)height + 1, sizeof(u32))) ||
+        !bit_rows_make(&nav->open_rows, width, height) ||
+        !bit_rows_make(&nav->open_columns, height, width) ||
+        !bit_rows_make(&nav->link_exits, width, height)) {
+        nav_grid_free(nav);
         w->out_of_memory = true;
         return NULL;
     }
-    layer->cells = cells;
-    layer_refresh(w, layer, 0, 0, width, height);
-    return layer;
+    nav->cells = cells;
+    nav_grid_refresh(w, nav, 0, 0, width, height);
+    return nav;
 }
 
-Layer *layer_for(World *w, int cells) {
+NavGrid *nav_grid_for(World *w, int cells) {
     if (cells < 1 || cells > MAX_BODY_CELLS) return NULL;
-    Layer *layer = __atomic_load_n(&w->layers[cells], __ATOMIC_ACQUIRE);
-    if (layer) return layer;
+    NavGrid *nav = __atomic_load_n(&w->nav_grids[cells], __ATOMIC_ACQUIRE);
+    if (nav) return nav;
     workers_lock();
-    layer = w->layers[cells] ? w->layers[cells] : layer_make(w, cells);
-    __atomic_store_n(&w->layers[cells], layer, __ATOMIC_RELEASE);
+    nav = w->nav_grids[cells] ? w->nav_grids[cells] : nav_grid_make(w, cells);
+    __atomic_store_n(&w->nav_grids[cells], nav, __ATOMIC_RELEASE);
     workers_unlock();
-    return layer;
+    return nav;
 }
 
 static u32 find_root(Run *runs, u32 run) {
@@ -137,47 +137,46 @@ static u32 find_root(Run *runs, u32 run) {
 }
 
 // A wide node is open only if it is level within, so only single cells can meet at a cliff.
-static bool has_cliffs(const Map *map, const Layer *layer) {
-    return map->has_heights && layer->cells == 1;
+static bool has_cliffs(const Map *map, const NavGrid *nav) {
+    return map->has_heights && nav->cells == 1;
 }
 
-static void add_runs(World *w, Layer *layer, int y) {
+static void add_runs(World *w, NavGrid *nav, int y) {
     const Map *map = &w->map;
-    const u64 *row = bit_row(&layer->open_rows, y);
+    const u64 *row = bit_row(&nav->open_rows, y);
     for (int x = next_bit(row, 0, map->width, true); x < map->width;) {
         int end = next_bit(row, x, map->width, false);
         for (int last; x < end; x = last + 1) {
-            last = has_cliffs(map, layer)
+            last = has_cliffs(map, nav)
                        ? next_bit(map_bits(map, map->cliffs_east, y), x, end - 1, true)
                        : end - 1;
-            u32 own = (u32)layer->runs.count;
-            LIST_PUSH(w, layer->runs, (Run){x, last, own});
+            u32 own = (u32)nav->runs.count;
+            LIST_PUSH(w, nav->runs, (Run){x, last, own});
         }
         x = next_bit(row, end, map->width, true);
     }
 }
 
-static bool runs_meet(const Map *map, const Layer *layer, const Run *above, const Run *below,
+static bool runs_meet(const Map *map, const NavGrid *nav, const Run *above, const Run *below,
                       int y) {
     int x = max_int(above->x0, below->x0), end = min_int(above->x1, below->x1) + 1;
-    if (has_cliffs(map, layer))
-        x = next_bit(map_bits(map, map->cliffs_south, y - 1), x, end, false);
+    if (has_cliffs(map, nav)) x = next_bit(map_bits(map, map->cliffs_south, y - 1), x, end, false);
     return x < end;
 }
 
 // Since no corner is ever cut, regions joined across sides alone are the true ones.
-static void find_regions(World *w, Layer *layer) {
-    if (layer->regions_fresh) return;
-    layer->regions_fresh = true;
-    layer->runs.count = 0;
+static void find_regions(World *w, NavGrid *nav) {
+    if (nav->regions_fresh) return;
+    nav->regions_fresh = true;
+    nav->runs.count = 0;
     for (int y = 0; y < w->map.height; y++) {
-        add_runs(w, layer, y);
-        layer->row_runs[y + 1] = (u32)layer->runs.count;
+        add_runs(w, nav, y);
+        nav->row_runs[y + 1] = (u32)nav->runs.count;
         if (y == 0) continue;
-        Run *runs = layer->runs.items;
-        u32 above = layer->row_runs[y - 1], below = layer->row_runs[y];
-        while (above < layer->row_runs[y] && below < layer->row_runs[y + 1]) {
-            if (runs_meet(&w->map, layer, &runs[above], &runs[below], y)) {
+        Run *runs = nav->runs.items;
+        u32 above = nav->row_runs[y - 1], below = nav->row_runs[y];
+        while (above < nav->row_runs[y] && below < nav->row_runs[y + 1]) {
+            if (runs_meet(&w->map, nav, &runs[above], &runs[below], y)) {
                 u32 kept = find_root(runs, above);
                 runs[find_root(runs, below)].region = kept;
             }
@@ -185,71 +184,71 @@ static void find_regions(World *w, Layer *layer) {
             else below++;
         }
     }
-    for (u32 run = 0; run < layer->runs.count; run++) {
-        u32 root = find_root(layer->runs.items, run);
-        layer->runs.items[run].region = root;
+    for (u32 run = 0; run < nav->runs.count; run++) {
+        u32 root = find_root(nav->runs.items, run);
+        nav->runs.items[run].region = root;
     }
 }
 
 // The last run of a row that starts at or before a node, or else its first.
-static u32 run_at(const Layer *layer, Cell node) {
-    u32 low = layer->row_runs[node.y], high = layer->row_runs[node.y + 1];
+static u32 run_at(const NavGrid *nav, Cell node) {
+    u32 low = nav->row_runs[node.y], high = nav->row_runs[node.y + 1];
     while (high - low > 1) {
         u32 middle = (low + high) / 2;
-        if (layer->runs.items[middle].x0 <= node.x) low = middle;
+        if (nav->runs.items[middle].x0 <= node.x) low = middle;
         else high = middle;
     }
     return low;
 }
 
-static u32 region_of(const Layer *layer, Cell node) {
-    return layer->runs.items[run_at(layer, node)].region;
+static u32 region_of(const NavGrid *nav, Cell node) {
+    return nav->runs.items[run_at(nav, node)].region;
 }
 
-bool layer_link_serves(const World *w, const Walker *walker, const Link *link) {
+bool nav_link_usable(const World *w, const Walker *walker, const Link *link) {
     if (link->closed) return false;
     const Map *map = &w->map;
     return walker->link_rules >> link->rule & 1 &&
-           layer_holds(map, walker->layer, layer_node(map, walker->layer, link->entry)) &&
-           layer_holds(map, walker->layer, layer_node(map, walker->layer, link->exit));
+           nav_is_walkable(map, walker->nav, nav_node_at(map, walker->nav, link->entry)) &&
+           nav_is_walkable(map, walker->nav, nav_node_at(map, walker->nav, link->exit));
 }
 
 static bool mark_reached(World *w, const Walker *walker, Cell from) {
-    Layer *layer = walker->layer;
-    if (w->out_of_memory || !LIST_FIT(w, layer->reached, layer->runs.count)) return false;
-    u8 *reached = layer->reached.items;
-    memset(reached, 0, layer->runs.count);
-    reached[region_of(layer, from)] = true;
+    NavGrid *nav = walker->nav;
+    if (w->out_of_memory || !LIST_FIT(w, nav->reached, nav->runs.count)) return false;
+    u8 *reached = nav->reached.items;
+    memset(reached, 0, nav->runs.count);
+    reached[region_of(nav, from)] = true;
     for (bool grew = true; grew;) {
         grew = false;
         for (u32 i = 0; i < w->used[TABLE_LINKS]; i++) {
             const Link *link = &w->links[i];
-            if (!layer_link_serves(w, walker, link)) continue;
-            u32 entry = region_of(layer, layer_node(&w->map, layer, link->entry));
-            u32 exit = region_of(layer, layer_node(&w->map, layer, link->exit));
+            if (!nav_link_usable(w, walker, link)) continue;
+            u32 entry = region_of(nav, nav_node_at(&w->map, nav, link->entry));
+            u32 exit = region_of(nav, nav_node_at(&w->map, nav, link->exit));
             if (reached[entry] && !reached[exit]) reached[exit] = grew = true;
         }
     }
     return true;
 }
 
-bool layer_same_region(World *w, Layer *layer, Cell a, Cell b) {
-    find_regions(w, layer);
-    return !w->out_of_memory && region_of(layer, a) == region_of(layer, b);
+bool nav_same_region(World *w, NavGrid *nav, Cell a, Cell b) {
+    find_regions(w, nav);
+    return !w->out_of_memory && region_of(nav, a) == region_of(nav, b);
 }
 
-bool layer_reaches(World *w, const Walker *walker, Cell from, Cell to) {
-    if (layer_same_region(w, walker->layer, from, to)) return true;
+bool nav_reaches(World *w, const Walker *walker, Cell from, Cell to) {
+    if (nav_same_region(w, walker->nav, from, to)) return true;
     return w->used[TABLE_LINKS] && mark_reached(w, walker, from) &&
-           walker->layer->reached.items[region_of(walker->layer, to)];
+           walker->nav->reached.items[region_of(walker->nav, to)];
 }
 
-bool layer_nearest(World *w, const Walker *walker, const Cell *from, Vec at, Cell *found) {
+bool nav_nearest_node(World *w, const Walker *walker, const Cell *from, Vec at, Cell *found) {
     const Map *map = &w->map;
-    Layer *layer = walker->layer;
-    find_regions(w, layer);
+    NavGrid *nav = walker->nav;
+    find_regions(w, nav);
     if (from && !mark_reached(w, walker, *from)) return false;
-    Vec wanted = sub(map_local(map, at), vec(layer->cells / 2.0, layer->cells / 2.0));
+    Vec wanted = sub(map_local(map, at), vec(nav->cells / 2.0, nav->cells / 2.0));
     int middle = (int)clamp(wanted.y + 0.5, 0, map->height - 1);
     f64 nearest2 = INFINITY;
     for (int away = 0; away < map->height && square(away - 1) <= nearest2; away++) {
@@ -258,10 +257,10 @@ bool layer_nearest(World *w, const Walker *walker, const Cell *from, Vec at, Cel
             // Only so far to either side can anything in this row be nearer.
             f64 across = sqrt(max(nearest2 - square(y - wanted.y), 0)) + 1;
             Cell first = {(int)clamp(wanted.x - across, 0, map->width), y};
-            for (u32 i = run_at(layer, first); i < layer->row_runs[y + 1]; i++) {
-                const Run *run = &layer->runs.items[i];
+            for (u32 i = run_at(nav, first); i < nav->row_runs[y + 1]; i++) {
+                const Run *run = &nav->runs.items[i];
                 if (run->x0 > wanted.x + across) break;
-                if (from && !layer->reached.items[run->region]) continue;
+                if (from && !nav->reached.items[run->region]) continue;
                 Cell node = {(int)clamp(wanted.x + 0.5, run->x0, run->x1), y};
                 f64 away2 = distance2(wanted, vec(node.x, node.y));
                 if (away2 < nearest2) nearest2 = away2, *found = node;
@@ -273,7 +272,7 @@ bool layer_nearest(World *w, const Walker *walker, const Cell *from, Vec at, Cel
 
 Walker actor_walker(World *w, u32 slot) {
     const ActorType *type = type_of(w, slot);
-    return (Walker){layer_for(w, type->cells), type->is.radius,
+    return (Walker){nav_grid_for(w, type->cells), type->is.radius,
                     type->is.link_rules & w->types[w->orders[slot].speed_type].is.link_rules &
                         w->side_link_rules[w->identities[slot].side],
                     is_group_member(w, slot)};

@@ -41,7 +41,7 @@ typedef struct {
     u32 region;
 } Run;
 
-typedef struct Layer {
+typedef struct NavGrid {
     int cells;
     BitRows open_rows, open_columns;
     BitRows link_exits;
@@ -49,47 +49,47 @@ typedef struct Layer {
     u32 *row_runs;
     LIST(Run) runs;
     LIST(u8) reached; // by region
-} Layer;
+} NavGrid;
 
 // Who is asking the way.
 typedef struct {
-    Layer *layer;
+    NavGrid *nav;
     f64 radius;
     u64 link_rules;
     bool hasty; // if the shortest way is slow to find, any will do
 } Walker;
 
 // NULL if the body is too wide or memory runs out.
-Layer *layer_for(World *w, int cells);
+NavGrid *nav_grid_for(World *w, int cells);
 // Its `layer` is NULL if memory runs out.
 Walker actor_walker(World *w, u32 slot);
 // Call after a change to the cells from (x0, y0) up to but not including (x1, y1), or to the links.
-void layers_refresh(World *w, int x0, int y0, int x1, int y1);
-void layers_free(World *w);
+void nav_grids_refresh(World *w, int x0, int y0, int x1, int y1);
+void nav_grids_free(World *w);
 
 // The node may lie one step off the map.
-static inline bool layer_open(const Layer *layer, Cell node) {
-    return bit_get(&layer->open_rows, node.x, node.y);
+static inline bool nav_is_open(const NavGrid *nav, Cell node) {
+    return bit_get(&nav->open_rows, node.x, node.y);
 }
 
-static inline bool layer_holds(const Map *map, const Layer *layer, Cell node) {
-    return map_holds(map, node) && layer_open(layer, node);
+static inline bool nav_is_walkable(const Map *map, const NavGrid *nav, Cell node) {
+    return map_contains(map, node) && nav_is_open(nav, node);
 }
 
-static inline Cell layer_node(const Map *map, const Layer *layer, Vec at) {
-    f64 back = (layer->cells - 1) / 2.0;
+static inline Cell nav_node_at(const Map *map, const NavGrid *nav, Vec at) {
+    f64 back = (nav->cells - 1) / 2.0;
     return cell_of(sub(map_local(map, at), vec(back, back)));
 }
 
-static inline Vec layer_centre(const Map *map, const Layer *layer, Cell node) {
-    return map_metres(map, vec(node.x + layer->cells / 2.0, node.y + layer->cells / 2.0));
+static inline Vec nav_node_centre(const Map *map, const NavGrid *nav, Cell node) {
+    return map_metres(map, vec(node.x + nav->cells / 2.0, node.y + nav->cells / 2.0));
 }
 
 // Whether the walker may take this link, and fits at both of its ends.
-bool layer_link_serves(const World *w, const Walker *walker, const Link *link);
+bool nav_link_usable(const World *w, const Walker *walker, const Link *link);
 
 // These take open nodes, and make no search.
-bool layer_same_region(World *w, Layer *layer, Cell a, Cell b);
-bool layer_reaches(World *w, const Walker *walker, Cell from, Cell to);
+bool nav_same_region(World *w, NavGrid *nav, Cell a, Cell b);
+bool nav_reaches(World *w, const Walker *walker, Cell from, Cell to);
 // The node nearest to `at` that can be reached from `from`; with no `from`, any open node.
-bool layer_nearest(World *w, const Walker *walker, const Cell *from, Vec at, Cell *found);
+bool nav_nearest_node(World *w, const Walker *walker, const Cell *from, Vec at, Cell *found);

@@ -34,19 +34,20 @@ Paths *paths_own(World *w) {
 
 bool path_node_beside(World *w, const Walker *walker, Vec at, Cell *found) {
     const Map *map = &w->map;
-    const Layer *layer = walker->layer;
-    Cell own = layer_node(map, layer, at);
+    const NavGrid *nav = walker->nav;
+    Cell own = nav_node_at(map, nav, at);
     *found = own;
-    if (layer_holds(map, layer, own)) return true;
-    int reach = layer->cells - 1;
+    if (nav_is_walkable(map, nav, own)) return true;
+    int reach = nav->cells - 1;
     Collider thin = path_collider(map->cell / 100);
     f64 nearest2 = INFINITY;
     for (int y = own.y - reach; y <= own.y + reach; y++) {
         for (int x = own.x - reach; x <= own.x + reach; x++) {
-            if (!layer_holds(map, layer, (Cell){x, y})) continue;
-            Vec centre = layer_centre(map, layer, (Cell){x, y});
+            if (!nav_is_walkable(map, nav, (Cell){x, y})) continue;
+            Vec centre = nav_node_centre(map, nav, (Cell){x, y});
             if (distance2(centre, at) >= nearest2) continue;
-            if (walls_walk_cost(map, walls_clear_of(map, at, &thin), centre, &thin) < 0) continue;
+            if (collision_walk_cost(map, collision_push_out(map, at, &thin), centre, &thin) < 0)
+                continue;
             nearest2 = distance2(centre, at);
             *found = (Cell){x, y};
         }
@@ -58,23 +59,23 @@ bool path_node_beside(World *w, const Walker *walker, Vec at, Cell *found) {
 static Vec end_near(const Map *map, const PathJob *job, Vec to) {
     const Walker *walker = &job->walker;
     Collider collider = path_collider(walker->radius);
-    Vec centre = layer_centre(map, walker->layer, job->goal);
-    if (walls_walk_cost(map, centre, to, &collider) >= 0) return to;
+    Vec centre = nav_node_centre(map, walker->nav, job->goal);
+    if (collision_walk_cost(map, centre, to, &collider) >= 0) return to;
     f64 half = map->cell * 0.499;
     Vec step = vec(clamp(to.x - centre.x, -half, half), clamp(to.y - centre.y, -half, half));
-    return walls_slide(map, centre, step, &collider);
+    return collision_slide(map, centre, step, &collider);
 }
 
 bool path_choose_ends(World *w, PathJob *job, Vec to, bool settle) {
     const Map *map = &w->map;
     const Walker *walker = &job->walker;
-    if (!walker->layer || !path_node_beside(w, walker, job->from, &job->start)) return false;
+    if (!walker->nav || !path_node_beside(w, walker, job->from, &job->start)) return false;
     bool in_wall = map_flags(map, map_cell(map, to)) & CELL_BARRED;
     bool reached = !in_wall && path_node_beside(w, walker, to, &job->goal) &&
-                   layer_reaches(w, walker, job->start, job->goal);
+                   nav_reaches(w, walker, job->start, job->goal);
     if (!reached) {
         if (!in_wall && !settle) return false;
-        if (!layer_nearest(w, walker, &job->start, to, &job->goal)) return false;
+        if (!nav_nearest_node(w, walker, &job->start, to, &job->goal)) return false;
     }
     job->falls_short = !reached;
     job->end = end_near(map, job, to);
@@ -88,11 +89,11 @@ static Cell elbow(Cell from, Cell to) {
                   to.y - sign_int(to.y - from.y) * diagonal};
 }
 
-static bool is_plain_run(const Map *map, const Layer *layer, Cell from, Cell to) {
+static bool is_plain_run(const Map *map, const NavGrid *nav, Cell from, Cell to) {
     while (!same_cell(from, to)) {
         Cell next = {from.x + sign_int(to.x - from.x), from.y + sign_int(to.y - from.y)};
         i64 level = octile(next.x - from.x, next.y - from.y);
-        if (search_step_cost(map, layer, from, next) != level) return false;
+        if (search_step_cost(map, nav, from, next) != level) return false;
         from = next;
     }
     return true;
@@ -100,17 +101,17 @@ static bool is_plain_run(const Map *map, const Layer *layer, Cell from, Cell to)
 
 // The fast search sees a map that is never harder than the real one, so a way that it finds is
 // the best there is if it proves level and plain, and no link could beat it.
-bool path_jumped_way_holds(Paths *paths, const PathJob *job) {
+bool path_jps_is_optimal(Paths *paths, const PathJob *job) {
     World *w = paths->search.w;
     const Map *map = &w->map;
-    const Layer *layer = job->walker.layer;
+    const NavGrid *nav = job->walker.nav;
     i64 cost = search_node(&paths->search, job->start)->cost;
-    if (cost > search_least_by_link(w, &job->walker, job->start, job->goal)) return false;
+    if (cost > search_min_cost_by_link(w, &job->walker, job->start, job->goal)) return false;
     if (!map->has_heights && !map->has_rough) return true;
     for (Cell c = job->start; !same_cell(c, job->goal);) {
         const Node *node = search_node(&paths->search, c);
         Cell on = {node->on_x, node->on_y}, turn = elbow(c, on);
-        if (!is_plain_run(map, layer, c, turn) || !is_plain_run(map, layer, turn, on)) return false;
+        if (!is_plain_run(map, nav, c, turn) || !is_plain_run(map, nav, turn, on)) return false;
         c = on;
     }
     return true;
@@ -125,11 +126,11 @@ bool path_search(Paths *paths, const PathJob *path_jobs, u32 count) {
     bool level = true;
     for (u32 i = 0; i < count; i++) {
         starts[i] = path_jobs[i].start;
-        level = level && layer_same_region(w, walker->layer, starts[i], goal);
+        level = level && nav_same_region(w, walker->nav, starts[i], goal);
     }
-    level = level && search_jumping(&paths->search, walker->layer, goal, starts, count);
-    for (u32 i = 0; level && i < count; i++) level = path_jumped_way_holds(paths, &path_jobs[i]);
-    return level || search_general(&paths->search, walker, goal, starts, count);
+    level = level && jps_search(&paths->search, walker->nav, goal, starts, count);
+    for (u32 i = 0; level && i < count; i++) level = path_jps_is_optimal(paths, &path_jobs[i]);
+    return level || astar_search(&paths->search, walker, goal, starts, count);
 }
 
 // Adds a point, and lets it replace the last if that lies on the way to it.
@@ -147,7 +148,7 @@ static void add_turn(Paths *paths, Vec point, u16 link) {
 }
 
 static f64 cost_between(const Map *map, Vec a, Vec b, const Collider *collider) {
-    return map->has_rough ? max(walls_walk_cost(map, a, b, collider), distance(a, b))
+    return map->has_rough ? max(collision_walk_cost(map, a, b, collider), distance(a, b))
                           : distance(a, b);
 }
 
@@ -157,7 +158,7 @@ static void begin_smoothing(Paths *paths) {
 }
 
 // Joins turns by the longest straight runs that fit and cost no more.
-bool path_smooth_on(Paths *paths, const Collider *collider, f64 cells) {
+bool path_smooth_continue(Paths *paths, const Collider *collider, f64 cells) {
     World *w = paths->search.w;
     const Map *map = &w->map;
     const Waypoint *turns = paths->turns.items;
@@ -175,7 +176,7 @@ bool path_smooth_on(Paths *paths, const Collider *collider, f64 cells) {
         Vec from = turns[s.from].point, to = turns[s.to].point;
         s.by_turns += cost_between(map, turns[s.to - 1].point, to, collider);
         if (s.to > s.from + 1) {
-            f64 straight = walls_walk_cost(map, from, to, collider);
+            f64 straight = collision_walk_cost(map, from, to, collider);
             if (straight >= 0 && straight <= s.by_turns + 1e-9) s.best = s.to;
         }
         cells -= 1 + (fabs(to.x - from.x) + fabs(to.y - from.y)) * map->per_metre;
@@ -189,8 +190,8 @@ static void trace_link(Paths *paths, const PathJob *job, u16 number) {
     World *w = paths->search.w;
     const Link *link = &w->links[number - 1];
     Collider collider = path_collider(job->walker.radius);
-    add_turn(paths, walls_clear_of(&w->map, link->entry, &collider), number);
-    add_turn(paths, walls_clear_of(&w->map, link->exit, &collider), 0);
+    add_turn(paths, collision_push_out(&w->map, link->entry, &collider), number);
+    add_turn(paths, collision_push_out(&w->map, link->exit, &collider), 0);
     paths->grid_length += distance(link->entry, link->exit);
 }
 
@@ -199,12 +200,12 @@ void path_trace_begin(Paths *paths, const PathJob *job) {
     paths->turns.count = 0;
     paths->grid_length = 0;
     add_turn(paths, job->from, 0);
-    add_turn(paths, layer_centre(&paths->search.w->map, job->walker.layer, job->start), 0);
+    add_turn(paths, nav_node_centre(&paths->search.w->map, job->walker.nav, job->start), 0);
 }
 
-bool path_trace_on(Paths *paths, const PathJob *job, f64 cells) {
+bool path_trace_continue(Paths *paths, const PathJob *job, f64 cells) {
     const Map *map = &paths->search.w->map;
-    const Layer *layer = job->walker.layer;
+    const NavGrid *nav = job->walker.nav;
     for (Cell c = paths->traced; !same_cell(c, job->goal);) {
         paths->traced = c;
         if (cells-- <= 0) return false;
@@ -213,11 +214,11 @@ bool path_trace_on(Paths *paths, const PathJob *job, f64 cells) {
         if (node->link) {
             trace_link(paths, job, node->link);
         } else {
-            add_turn(paths, layer_centre(map, layer, turn), 0);
+            add_turn(paths, nav_node_centre(map, nav, turn), 0);
             int straight = abs(turn.x - c.x) + abs(turn.y - c.y);
             paths->grid_length += (straight + abs(on.x - turn.x) * ROOT_TWO) * map->cell;
         }
-        add_turn(paths, layer_centre(map, layer, on), 0);
+        add_turn(paths, nav_node_centre(map, nav, on), 0);
         c = on;
     }
     add_turn(paths, job->end, 0);
@@ -228,15 +229,15 @@ bool path_trace_on(Paths *paths, const PathJob *job, f64 cells) {
 void path_trace(Paths *paths, const PathJob *job) {
     Collider collider = path_collider(job->walker.radius);
     path_trace_begin(paths, job);
-    path_trace_on(paths, job, INFINITY);
-    path_smooth_on(paths, &collider, INFINITY);
+    path_trace_continue(paths, job, INFINITY);
+    path_smooth_continue(paths, &collider, INFINITY);
 }
 
 bool path_escape(World *w, const Walker *walker, Vec from) {
     const Map *map = &w->map;
     Paths *paths = w->paths;
     Cell start = map_cell(map, from), c;
-    if (!walker->layer || !search_escape(&paths->search, start, &c)) return false;
+    if (!walker->nav || !search_escape(&paths->search, start, &c)) return false;
     paths->turns.count = 0;
     while (!same_cell(c, start)) {
         add_turn(paths, map_metres(map, vec(c.x + 0.5, c.y + 0.5)), 0);
@@ -252,7 +253,8 @@ bool path_escape(World *w, const Walker *walker, Vec from) {
         turns[paths->turns.count - 1 - i] = kept;
     }
     begin_smoothing(paths);
-    path_smooth_on(paths, &(Collider){.radius = walker->radius, .barriers = CELL_SOLID}, INFINITY);
+    path_smooth_continue(paths, &(Collider){.radius = walker->radius, .barriers = CELL_SOLID},
+                         INFINITY);
     return true;
 }
 
@@ -262,14 +264,14 @@ bool path_nearest_free(World *w, Vec at, f64 radius, Vec *found) {
     bool free = !(map_flags(map, map_cell(map, at)) & CELL_SOLID);
     *found = at;
     if (cells > 1) {
-        Walker walker = {layer_for(w, cells), radius, 0, false};
+        Walker walker = {nav_grid_for(w, cells), radius, 0, false};
         Cell node;
-        if (!walker.layer || (free && path_node_beside(w, &walker, at, &node))) return free;
-        if (layer_nearest(w, &walker, NULL, at, &node))
-            *found = layer_centre(map, walker.layer, node);
+        if (!walker.nav || (free && path_node_beside(w, &walker, at, &node))) return free;
+        if (nav_nearest_node(w, &walker, NULL, at, &node))
+            *found = nav_node_centre(map, walker.nav, node);
         free = !(map_flags(map, map_cell(map, *found)) & CELL_SOLID);
     }
-    return free || walls_nearest_free(map, *found, radius, found);
+    return free || collision_nearest_free(map, *found, radius, found);
 }
 
 bool gar_nearest_free(World *w, f64 x, f64 y, f64 radius) {
@@ -280,7 +282,7 @@ bool gar_nearest_free(World *w, f64 x, f64 y, f64 radius) {
 
 bool path_begin_job(World *w, PathJob *job, Vec from, Vec to, f64 radius, u64 rules) {
     if (!is_sane_vec(from) || !is_sane_vec(to) || !(radius > 0)) return false;
-    *job = (PathJob){.walker = {layer_for(w, body_cells(&w->map, radius)), radius, rules, false},
+    *job = (PathJob){.walker = {nav_grid_for(w, body_cells(&w->map, radius)), radius, rules, false},
                      .from = from};
     return path_choose_ends(w, job, to, false);
 }
@@ -294,7 +296,7 @@ bool gar_reaches(World *w, f64 x0, f64 y0, f64 x1, f64 y1, f64 radius, u64 link_
 bool gar_walks_straight(const World *w, f64 x0, f64 y0, f64 x1, f64 y1, f64 radius) {
     Collider collider = path_collider(clamp(radius, 0, MAX_BODY_CELLS * w->map.cell));
     return is_sane_vec(vec(x0, y0)) && is_sane_vec(vec(x1, y1)) &&
-           walls_walk_cost(&w->map, vec(x0, y0), vec(x1, y1), &collider) >= 0;
+           collision_walk_cost(&w->map, vec(x0, y0), vec(x1, y1), &collider) >= 0;
 }
 
 u32 gar_path(World *w, f64 x0, f64 y0, f64 x1, f64 y1, f64 radius, u64 link_rules) {

@@ -79,13 +79,13 @@ bool path_choose_ends(World *w, PathJob *job, Vec to, bool settle);
 bool path_search(Paths *paths, const PathJob *path_jobs, u32 count);
 void path_trace(Paths *paths, const PathJob *job);
 
-// The parts of those, for a way that is found a little at a time. path_trace_on and path_smooth_on
-// cover about so many cells, and return whether they have finished.
+// The parts of those, for a way that is found a little at a time. path_trace_continue and
+// path_smooth_continue cover about so many cells, and return whether they have finished.
 bool path_begin_job(World *w, PathJob *job, Vec from, Vec to, f64 radius, u64 rules);
-bool path_jumped_way_holds(Paths *paths, const PathJob *job);
+bool path_jps_is_optimal(Paths *paths, const PathJob *job);
 void path_trace_begin(Paths *paths, const PathJob *job);
-bool path_trace_on(Paths *paths, const PathJob *job, f64 cells);
-bool path_smooth_on(Paths *paths, const Collider *collider, f64 cells);
+bool path_trace_continue(Paths *paths, const PathJob *job, f64 cells);
+bool path_smooth_continue(Paths *paths, const Collider *collider, f64 cells);
 
 // Leaves the shortest way off harmful ground in w->paths->points.
 bool path_escape(World *w, const Walker *walker, Vec from);

@@ -28,7 +28,7 @@ typedef struct {
 } Sweeper;
 
 static void gather_claims(World *w, Sweeper *s, f64 radius) {
-    grid_gather(w, s->centre, radius + APPROACHING);
+    neighbours_gather(w, s->centre, radius + APPROACHING);
     for (size_t i = 0; i < w->gathered.count && s->claimed < MOST_CLAIMS; i++) {
         u32 other = w->gathered.items[i];
         const Order *order = &w->orders[other];
@@ -66,7 +66,7 @@ static bool may_go(World *w, const Sweeper *s, const Walker *walker, Vec at) {
     u16 bounds = w->minds[s->slot].bounds;
     Vec from = w->bodies[s->slot].at;
     if (map_flags(&w->map, map_cell(&w->map, at)) & (CELL_SOLID | CELL_EDGE)) return false;
-    return (!bounds || zone_holds(w, bounds - 1u, at)) &&
+    return (!bounds || zone_contains(w, bounds - 1u, at)) &&
            gar_reaches(w, from.x, from.y, at.x, at.y, walker->radius, walker->link_rules);
 }
 
@@ -76,10 +76,10 @@ bool gar_search_spot(World *w, Handle actor, f64 x, f64 y, f64 radius, bool hunt
     Vec centre = vec(x, y), found = centre;
     if (!is_alive(w, actor) || !is_sane_vec(centre) || !is_sane_vec(vec(ahead_x, ahead_y)))
         return false;
-    if (!is_sane(radius) || !map_holds(map, map_cell(map, centre))) return false;
+    if (!is_sane(radius) || !map_contains(map, map_cell(map, centre))) return false;
     Sweeper s = {.slot = slot_of(actor),
                  .centre = centre,
-                 .ahead = unit_or(vec(ahead_x, ahead_y), vec(0, 0)),
+                 .ahead = normalize_or(vec(ahead_x, ahead_y), vec(0, 0)),
                  .seen = seen,
                  .seen_count = count,
                  .hunt = hunt};
@@ -109,6 +109,5 @@ bool gar_search_spot(World *w, Handle actor, f64 x, f64 y, f64 radius, bool hunt
 bool gar_nearest_reachable(World *w, Handle actor, f64 x, f64 y) {
     if (!is_alive(w, actor) || !is_sane_vec(vec(x, y))) return false;
     PathJob job = {.walker = actor_walker(w, slot_of(actor)), .from = w->bodies[slot_of(actor)].at};
-    return job.walker.layer && path_choose_ends(w, &job, vec(x, y), true) &&
-           answer_point(w, job.end);
+    return job.walker.nav && path_choose_ends(w, &job, vec(x, y), true) && answer_point(w, job.end);
 }

@@ -16,7 +16,7 @@ enum { MOST_COPIES = 8 + 3 * MAX_BODY_CELLS };
 // What all enquiries see that were made since the map last changed.
 typedef struct MapCopy {
     World seen; // has only a map and links
-    Layer layers[MAX_BODY_CELLS + 1];
+    NavGrid nav_grids[MAX_BODY_CELLS + 1];
     World *live; // whose memory those point to; NULL once they point to copies
     struct {
         void *memory;
@@ -52,7 +52,7 @@ void sliced_paths_detach(World *w) {
     map_copy->live = NULL;
     Map *map = &map_copy->seen.map;
     size_t cells = (size_t)map->width * (size_t)map->height;
-    size_t tiles = plane_tiles(&map->hinders_feet);
+    size_t tiles = bit_plane_tiles(&map->hinders_feet);
 #define COPY(pointer, count) (pointer) = keep_copy(map_copy, (pointer), (count) * sizeof *(pointer))
     COPY(map->flags, cells);
     COPY(map->terrain, map->has_rough ? cells : 0);
@@ -61,11 +61,11 @@ void sliced_paths_detach(World *w) {
     COPY(map->hinders_feet.tiles, tiles);
     COPY(map->hinders_feet.nearness, tiles * BLOCKS_IN_A_TILE);
     COPY(map_copy->seen.links, map_copy->seen.used[TABLE_LINKS]);
-    for (Layer *layer = map_copy->layers; layer <= map_copy->layers + MAX_BODY_CELLS; layer++) {
-        if (!layer->cells) continue;
-        COPY(layer->open_rows.words, bit_rows_words(&layer->open_rows));
-        COPY(layer->open_columns.words, bit_rows_words(&layer->open_columns));
-        COPY(layer->link_exits.words, bit_rows_words(&layer->link_exits));
+    for (NavGrid *nav = map_copy->nav_grids; nav <= map_copy->nav_grids + MAX_BODY_CELLS; nav++) {
+        if (!nav->cells) continue;
+        COPY(nav->open_rows.words, bit_rows_words(&nav->open_rows));
+        COPY(nav->open_columns.words, bit_rows_words(&nav->open_columns));
+        COPY(nav->link_exits.words, bit_rows_words(&nav->link_exits));
     }
 #undef COPY
 }
@@ -93,14 +93,14 @@ static void survey_leave(MapCopy *map_copy) {
 static void begin_search(SlicedPath *e, bool jumping) {
     const PathJob *job = &e->job;
     if (jumping) search_begin(&e->paths->search, job->goal, &job->start, 1);
-    else search_general_begin(&e->paths->search, &job->walker, job->goal, &job->start, 1);
+    else astar_begin(&e->paths->search, &job->walker, job->goal, &job->start, 1);
     e->phase = jumping ? JUMPING : SEARCHING;
 }
 
 static void end_search(SlicedPath *e) {
     search_end(&e->paths->search, &e->job.start, 1);
     bool found = !e->paths->search.sought;
-    if (e->phase == JUMPING && !(found && path_jumped_way_holds(e->paths, &e->job))) {
+    if (e->phase == JUMPING && !(found && path_jps_is_optimal(e->paths, &e->job))) {
         begin_search(e, false);
     } else if (found) {
         path_trace_begin(e->paths, &e->job);
@@ -127,10 +127,10 @@ static void work(SlicedPath *e) {
     const Walker *walker = &e->job.walker;
     Collider collider = path_collider(walker->radius);
     if (e->phase == STARTING) begin_search(e, e->level);
-    if (e->phase == JUMPING && search_jumping_on(search, walker->layer, JUMPS)) end_search(e);
-    if (e->phase == SEARCHING && search_general_on(search, walker, NODES)) end_search(e);
-    if (e->phase == TRACING && path_trace_on(e->paths, &e->job, TRACED)) e->phase = SMOOTHING;
-    if (e->phase == SMOOTHING && path_smooth_on(e->paths, &collider, SMOOTHED)) keep_way(e);
+    if (e->phase == JUMPING && jps_continue(search, walker->nav, JUMPS)) end_search(e);
+    if (e->phase == SEARCHING && astar_continue(search, walker, NODES)) end_search(e);
+    if (e->phase == TRACING && path_trace_continue(e->paths, &e->job, TRACED)) e->phase = SMOOTHING;
+    if (e->phase == SMOOTHING && path_smooth_continue(e->paths, &collider, SMOOTHED)) keep_way(e);
     if (search->w->out_of_memory) e->progress = PROGRESS_OUT_OF_MEMORY;
 }
 
@@ -143,9 +143,9 @@ static void move_out(SlicedPath *e, World *w) {
         e->progress = PROGRESS_OUT_OF_MEMORY;
         return;
     }
-    const Layer *live = e->job.walker.layer;
-    e->job.walker.layer = &e->map_copy->layers[live->cells];
-    *e->job.walker.layer = (Layer){.cells = live->cells,
+    const NavGrid *live = e->job.walker.nav;
+    e->job.walker.nav = &e->map_copy->nav_grids[live->cells];
+    *e->job.walker.nav = (NavGrid){.cells = live->cells,
                                    .open_rows = live->open_rows,
                                    .open_columns = live->open_columns,
                                    .link_exits = live->link_exits};
@@ -160,7 +160,7 @@ SlicedPath *gar_sliced_path_new(World *w, f64 x0, f64 y0, f64 x1, f64 y1, f64 ra
         e->progress = PROGRESS_NO_WAY;
         return e;
     }
-    e->level = layer_same_region(w, job->walker.layer, job->start, job->goal);
+    e->level = nav_same_region(w, job->walker.nav, job->start, job->goal);
     e->paths = w->paths;
     work(e);
     e->paths = NULL;

@@ -73,9 +73,9 @@ void allies_show_corpse(World *w, u32 corpse) {
     const u8 *relations = w->relations[w->identities[corpse].side];
     Vec at = sub(w->bodies[corpse].at, w->map.origin);
     f64 range = w->settings.body_range;
-    Sweep sweep = grid_sweep_round(&w->grid, at, range);
-    u32 stride = sweep_size(sweep) / w->settings.crowd + 1;
-    FOR_SAMPLE(near, sweep, stride, w->clock.tick / w->settings.body_ticks, {
+    HashQuery query = hash_query_radius(&w->spatial_hash, at, range);
+    u32 stride = hash_query_size(query) / w->settings.crowd + 1;
+    FOR_SAMPLE(near, query, stride, w->clock.tick / w->settings.body_ticks, {
         bool in_range = distance2(vec(near->x, near->y), at) <= range * range;
         if (in_range & (relations[near->side] == RELATION_ALLIED)) show(w, corpse, near->slot);
     })

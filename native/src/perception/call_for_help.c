@@ -12,7 +12,7 @@ static bool find_idle_allies(World *w, u32 slot, bool all) {
     f64 radius = type_of(w, slot)->is.help_radius;
     const u8 *relations = w->relations[w->identities[slot].side];
     Vec at = sub(w->bodies[slot].at, w->map.origin);
-    FOR_WITHIN(near, &w->grid, at, radius) {
+    FOR_WITHIN(near, &w->spatial_hash, at, radius) {
         if (!(!is_engaged_or_in_group(w, near->slot) & (relations[near->side] == RELATION_ALLIED) &
               (near->slot != slot)))
             continue;

@@ -14,12 +14,13 @@ static void map_copy(World *w, Group *group) {
     const u8 *relations = w->relations[group->side];
     f64 near = OVER_SHOULDERS + w->widest_radius + DRIFT;
     f64 far = max(max(is->sight_range, is->peripheral_range) * w->clock.most_visible, near) + DRIFT;
-    far = min(far, FARTHEST_SEARCH);
+    far = min(far, MAX_SEARCH_RADIUS);
     Vec low = sub(group->low, w->map.origin), high = sub(group->high, w->map.origin);
-    Vec foes_low = vec(FARTHEST_SEARCH, FARTHEST_SEARCH), foes_high = scale(foes_low, -1);
-    Sweep sweep = grid_sweep(&w->grid, sub(low, vec(far, far)), add(high, vec(far, far)));
+    Vec foes_low = vec(MAX_SEARCH_RADIUS, MAX_SEARCH_RADIUS), foes_high = scale(foes_low, -1);
+    HashQuery query =
+        hash_query_box(&w->spatial_hash, sub(low, vec(far, far)), add(high, vec(far, far)));
     bool strangers = false;
-    FOR_NEIGHBOURS(other, sweep) {
+    FOR_NEIGHBOURS(other, query) {
         if (relations[other->side] != RELATION_HOSTILE) continue;
         f64 out =
             max(max(low.x - other->x, other->x - high.x), max(low.y - other->y, other->y - high.y));
@@ -55,7 +56,7 @@ u32 group_sight_find(const World *w, Eyes *eyes, const Neighbour *self, u32 *fou
     f32 range = (f32)(OVER_SHOULDERS + w->widest_radius), nearest[MOST_MADE_OUT + 1];
     f32 near2 = (f32)square(w->settings.near_distance);
     u32 count = 0, foes = 0;
-    FOR_WITHIN(other, &w->grid, entry_place(self), range) {
+    FOR_WITHIN(other, &w->spatial_hash, neighbour_position(self), range) {
         if (relations[other->side] != RELATION_HOSTILE) continue;
         f32 x = other->x - self->x, y = other->y - self->y, away2 = x * x + y * y;
         foes += away2 < near2;

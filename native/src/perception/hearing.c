@@ -22,7 +22,7 @@ static const f64 LEAP = 1.6;
 
 bool gar_sound(World *w, u8 kind, f64 x, f64 y, f64 radius, Handle maker, bool routine) {
     if (kind >= SOUNDS || !is_sane_vec(vec(x, y)) ||
-        !map_holds(&w->map, map_cell(&w->map, vec(x, y))))
+        !map_contains(&w->map, map_cell(&w->map, vec(x, y))))
         return false;
     if (w->used[TABLE_SOUNDS] == MAX_SOUNDS || !is_sane(radius)) return false;
     if (!is_present(w, maker)) maker = 0;
@@ -89,7 +89,7 @@ bool hearing_reaches(const World *w, u32 listener, Vec at, f64 radius) {
 static f64 farthest_heard(const World *w, f64 radius) {
     f64 best =
         w->clock.keenest_ear * w->best_level_hearing * w->best_side_hearing * w->weather.hearing;
-    return min(radius * best, FARTHEST_SEARCH);
+    return min(radius * best, MAX_SEARCH_RADIUS);
 }
 
 static bool hear_friend(World *w, u32 slot, const Sound *sound) {
@@ -136,10 +136,10 @@ static void find_audience(const World *w, const Sound *sound, Audience *audience
     // To a figure, whatever noise other figures make is the din of battle.
     bool din = is_present(w, sound->maker) && w->group_members[maker].group;
     u32 count = 0, *entries = audience->entries;
-    FOR_WITHIN(near, &w->grid, at, reach) {
+    FOR_WITHIN(near, &w->spatial_hash, at, reach) {
         if (near->member && din) continue;
         if (near->slot == maker && w->identities[maker].handle == sound->maker) continue;
-        entries[count++] = (u32)(near - w->grid.entries);
+        entries[count++] = (u32)(near - w->spatial_hash.entries);
         prefetch(&w->identities[near->slot]);
         prefetch(&w->minds[near->slot]);
         prefetch(&w->bodies[near->slot].at);
@@ -162,7 +162,7 @@ static bool hear(World *w, u32 slot, u8 side, const Sound *sound) {
 static void spread(World *w, const Audience *audience) {
     const Sound *sound = audience->sound;
     for (u32 i = 0; i < audience->count; i++) {
-        const Neighbour *near = &w->grid.entries[audience->entries[i]];
+        const Neighbour *near = &w->spatial_hash.entries[audience->entries[i]];
         hear(w, near->slot, near->side, sound);
     }
 }
@@ -173,7 +173,7 @@ void hearing_spread_sounds(World *w) {
     u32 turn = 0;
     for (u32 i = 0; i < w->used[TABLE_SOUNDS]; i++) {
         const Sound *sound = &w->sounds[i];
-        if (!(sound->radius > 0) || !map_holds(&w->map, map_cell(&w->map, sound->at))) continue;
+        if (!(sound->radius > 0) || !map_contains(&w->map, map_cell(&w->map, sound->at))) continue;
         w->recent_sounds[w->recent_sound_count++ % RECENT_SOUNDS] =
             (RecentSound){*sound, w->clock.tick};
         find_audience(w, sound, &audiences[turn]);
@@ -186,7 +186,7 @@ void hearing_spread_sounds(World *w) {
 u32 gar_earshot(World *w, f64 x, f64 y, f64 radius, u32 interpreters, Handle friend) {
     w->listed = 0;
     if (!is_sane_vec(vec(x, y)) || !is_sane(radius) || (friend && !is_present(w, friend))) return 0;
-    grid_gather(w, vec(x, y), farthest_heard(w, radius));
+    neighbours_gather(w, vec(x, y), farthest_heard(w, radius));
     for (size_t i = 0; i < w->gathered.count; i++) {
         u32 slot = w->gathered.items[i];
         if (interpreters && !(type_of(w, slot)->is.interpreters & interpreters)) continue;
@@ -202,7 +202,7 @@ u32 gar_earshot(World *w, f64 x, f64 y, f64 radius, u32 interpreters, Handle fri
 u32 gar_within_hearing(World *w, f64 x, f64 y, f64 radius, u32 interpreters) {
     w->listed = 0;
     if (!is_sane_vec(vec(x, y)) || !is_sane(radius)) return 0;
-    grid_gather(w, vec(x, y), farthest_heard(w, radius));
+    neighbours_gather(w, vec(x, y), farthest_heard(w, radius));
     for (size_t i = 0; i < w->gathered.count; i++) {
         u32 slot = w->gathered.items[i];
         bool attentions = !interpreters || (type_of(w, slot)->is.interpreters & interpreters &&
@@ -213,7 +213,7 @@ u32 gar_within_hearing(World *w, f64 x, f64 y, f64 radius, u32 interpreters) {
 }
 
 static bool is_on_the_map(const World *w, Vec at) {
-    return is_sane_vec(at) && map_holds(&w->map, map_cell(&w->map, at));
+    return is_sane_vec(at) && map_contains(&w->map, map_cell(&w->map, at));
 }
 
 bool gar_in_earshot(World *w, Handle actor, f64 x, f64 y, f64 radius) {

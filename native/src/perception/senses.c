@@ -47,8 +47,8 @@ static void guard_leader(World *w, Eyes *eyes) {
     const u8 *relations = w->relations[w->identities[eyes->slot].side];
     Vec at = sub(w->bodies[slot_of(leader)].at, w->map.origin);
     f64 range = eyes->type->is.leader_range;
-    Sweep sweep = grid_sweep_round(&w->grid, at, min(range, FARTHEST_SEARCH));
-    FOR_NEIGHBOURS(near, sweep) {
+    HashQuery query = hash_query_radius(&w->spatial_hash, at, min(range, MAX_SEARCH_RADIUS));
+    FOR_NEIGHBOURS(near, query) {
         if (relations[near->side] == RELATION_HOSTILE &&
             distance2(at, vec(near->x, near->y)) <= range * range) {
             sight_enemy(w, eyes, near->slot, true);
@@ -105,7 +105,7 @@ static void fetch_looker(const World *w, u32 slot) {
 static void fetch_found(const World *w, u32 slot, const u32 *others, u32 count) {
     facts_prefetch(w, slot);
     prefetch(&w->orders[slot].order);
-    plane_prefetch(&w->map.hinders_sight, map_local(&w->map, w->bodies[slot].at));
+    bit_plane_prefetch(&w->map.hinders_sight, map_local(&w->map, w->bodies[slot].at));
     for (u32 n = 0; n < count; n++) {
         prefetch(&w->identities[others[n]]);
         prefetch(&w->bodies[others[n]].at);
@@ -116,7 +116,8 @@ static void fetch_found(const World *w, u32 slot, const u32 *others, u32 count) 
 static Find find_for(World *w, Scratch *scratch, const Neighbour *self) {
     u32 slot = self->slot;
     Find find = {sight_eyes(w, slot), scratch->slots.count, 0};
-    if (!LIST_FIT(w, scratch->slots, find.first + 3 * (size_t)w->grid.count + FACTS_PER_ACTOR + 1))
+    if (!LIST_FIT(w, scratch->slots,
+                  find.first + 3 * (size_t)w->spatial_hash.count + FACTS_PER_ACTOR + 1))
         return find;
     bool friends_too = w->marks[slot] & AT_FRIENDS && !is_engaged_or_in_group(w, slot);
     u32 *others = scratch->slots.items + find.first;
@@ -139,8 +140,8 @@ static void look_in_batches(void *world, u32 first, u32 end) {
         scratch->slots.count = 0;
         for (u32 i = 0; i < count; i++) {
             if (first + i + BATCH < end)
-                fetch_looker(w, w->grid.entries[w->due[first + i + BATCH]].slot);
-            finds[i] = find_for(w, scratch, &w->grid.entries[w->due[first + i]]);
+                fetch_looker(w, w->spatial_hash.entries[w->due[first + i + BATCH]].slot);
+            finds[i] = find_for(w, scratch, &w->spatial_hash.entries[w->due[first + i]]);
         }
         for (u32 i = 0; i < count && scratch->slots.items; i++) {
             Eyes *eyes = &finds[i].eyes;
@@ -180,22 +181,22 @@ static void choose_lookers(World *w) {
 }
 
 static void look_all(World *w) {
-    // In the grid's order, each looks at much the same neighbours as the one before.
+    // In the hash's order, each looks at much the same neighbours as the one before.
     w->listed = 0;
-    parallel_for(w, look_in_batches, w, grid_marked(w, LOOKS, LOOKS, w->due), SHARE);
+    parallel_for(w, look_in_batches, w, neighbours_marked(w, LOOKS, LOOKS, w->due), SHARE);
     for (size_t i = 0; i < w->lookers.count; i++) {
         u32 slot = w->lookers.items[i];
         w->identities[slot].friends_near = w->near_counts[slot].friends;
         w->identities[slot].foes_near = w->near_counts[slot].foes;
     }
     for (u32 i = 0; i < w->listed; i++) {
-        smell_sniff(w, &w->grid.entries[w->listed_reasons[i]]);
+        smell_sniff(w, &w->spatial_hash.entries[w->listed_reasons[i]]);
         take_stock(w, w->listed_slots[i]);
     }
 }
 
 void gar_sense(World *w) {
-    grid_refresh(w);
+    neighbours_refresh(w);
     w->lookers.count = 0;
     if (!LIST_FIT(w, w->lookers, actor_slots(w))) return;
     FOR_DUE(slot, w, w->settings.footstep_ticks) {

@@ -81,17 +81,17 @@ static inline void consider(Finding *f, const Neighbour *other) {
     bool wanted =
         (f->relations[other->side] == RELATION_HOSTILE) | (f->friends_too & (other != f->self));
     f->found[f->count] = other->slot;
-    f->count += wanted & cones_hold(&f->cones, other->x, other->y);
+    f->count += wanted & cones_contain(&f->cones, other->x, other->y);
 }
 
 static void find_players(const World *w, Finding *f) {
-    const SpatialHash *grid = &w->grid;
-    for (u32 first = 0; first < grid->player_count; first += FILTERED_AT_ONCE) {
-        u32 count = (u32)min_int((int)(grid->player_count - first), FILTERED_AT_ONCE);
+    const SpatialHash *hash = &w->spatial_hash;
+    for (u32 first = 0; first < hash->player_count; first += FILTERED_AT_ONCE) {
+        u32 count = (u32)min_int((int)(hash->player_count - first), FILTERED_AT_ONCE);
         u64 seen =
-            filters.in_cones(grid->player_xs + first, grid->player_ys + first, count, &f->cones);
+            filters.in_cones(hash->player_xs + first, hash->player_ys + first, count, &f->cones);
         for (; seen; seen &= seen - 1) {
-            u32 slot = f->found[f->count] = grid->players[first + __builtin_ctzll(seen)];
+            u32 slot = f->found[f->count] = hash->players[first + __builtin_ctzll(seen)];
             f->count += f->relations[w->identities[slot].side] == RELATION_HOSTILE ||
                         (f->friends_too && slot != f->self->slot);
         }
@@ -100,18 +100,18 @@ static void find_players(const World *w, Finding *f) {
 
 static void find_at_elbows(const World *w, Finding *f) {
     u32 most = f->count + w->settings.crowd, left = MOST_AT_ELBOWS;
-    FOR_WITHIN(other, &w->grid, entry_place(f->self), ELBOWS) {
+    FOR_WITHIN(other, &w->spatial_hash, neighbour_position(f->self), ELBOWS) {
         if (f->count == most || !left--) return;
         if (f->relations[other->side] == RELATION_HOSTILE) consider(f, other);
     }
 }
 
 // Someone may be found twice, which does no harm.
-static void find_in_crowd(const World *w, Finding *f, Sweep sweep, u32 size) {
+static void find_in_crowd(const World *w, Finding *f, HashQuery query, u32 size) {
     const Neighbour *self = f->self;
     u32 crowd = w->settings.crowd, stride = (size + crowd - 1) / crowd;
     u32 turn = w->clock.tick / w->settings.look_ticks + self->slot;
-    FOR_SAMPLE(other, sweep, stride, turn, {
+    FOR_SAMPLE(other, query, stride, turn, {
         count_near(f, other, stride);
         consider(f, other);
     })
@@ -127,8 +127,8 @@ static void find_in_crowd(const World *w, Finding *f, Sweep sweep, u32 size) {
 
 u32 sight_find(const World *w, Eyes *eyes, const Neighbour *self, bool friends_too, u32 *found) {
     f64 near = w->settings.near_distance, all_round = max(near, eyes->close_range);
-    f64 range = min(eyes->range * w->clock.most_visible, FARTHEST_SEARCH);
-    f64 peripheral_range = min(eyes->peripheral_range * w->clock.most_visible, FARTHEST_SEARCH);
+    f64 range = min(eyes->range * w->clock.most_visible, MAX_SEARCH_RADIUS);
+    f64 peripheral_range = min(eyes->peripheral_range * w->clock.most_visible, MAX_SEARCH_RADIUS);
     Vec at = vec(self->x, self->y), high = vec(all_round, all_round), low = scale(high, -1);
     cover_cone(eyes->look, eyes->type->half_sight, range, &low, &high);
     if (peripheral_range > 0)
@@ -143,14 +143,14 @@ u32 sight_find(const World *w, Eyes *eyes, const Neighbour *self, bool friends_t
         .friends_too = friends_too,
         .found = found,
     };
-    Sweep sweep = grid_sweep(&w->grid, add(at, low), add(at, high));
-    u32 size = sweep_size(sweep);
+    HashQuery query = hash_query_box(&w->spatial_hash, add(at, low), add(at, high));
+    u32 size = hash_query_size(query);
     if (size > w->settings.crowd) {
-        find_in_crowd(w, &f, sweep, size);
+        find_in_crowd(w, &f, query, size);
     } else {
         Cones wide = f.cones;
         wide.close2 = (f32)square(all_round);
-        FOR_FILTERED(other, sweep, in_cones, &wide) {
+        FOR_FILTERED(other, query, in_cones, &wide) {
             count_near(&f, other, 1);
             consider(&f, other);
         }
@@ -170,7 +170,7 @@ void sight_survey(const World *w, Eyes *eyes, const u32 *others, u32 count) {
         high = vec(max(high.x, at.x), max(high.y, at.y));
     }
     eyes->in_the_open =
-        !plane_any_near(&map->hinders_sight, map_local(map, low), map_local(map, high), 0);
+        !bit_plane_any_near(&map->hinders_sight, map_local(map, low), map_local(map, high), 0);
 }
 
 static bool is_hiding(const World *w, u32 other) {

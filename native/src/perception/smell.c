@@ -30,7 +30,7 @@ void smell_leave_mark(World *w, u32 slot) {
         identity->mode != MODE_GROUND)
         return;
     Vec at = sub(w->bodies[slot].at, w->map.origin);
-    u32 row = row_at(w, grid_bucket(at.x, SQUARE), grid_bucket(at.y, SQUARE));
+    u32 row = row_at(w, hash_bucket(at.x, SQUARE), hash_bucket(at.y, SQUARE));
     if (row >= w->used[TABLE_SCENTS]) w->used[TABLE_SCENTS] = row + 1;
     w->scents[row] = (Scent){identity->handle, (f32)at.x, (f32)at.y, w->clock.tick};
 }
@@ -88,7 +88,7 @@ static void smell(World *w, u32 slot, Handle who, u8 awareness, enum Stimulus st
 static bool smell_bodies(World *w, const Neighbour *self, Nose *nose, f64 range) {
     const u8 *relations = w->relations[self->side];
     int smelt = 0;
-    FOR_WITHIN(near, &w->grid, entry_place(self), range) {
+    FOR_WITHIN(near, &w->spatial_hash, neighbour_position(self), range) {
         if (relations[near->side] != RELATION_HOSTILE || smelt == MOST_SNIFFED) continue;
         Vec at = w->bodies[near->slot].at;
         if (!type_of(w, near->slot)->is.scented || w->identities[near->slot].concealment) continue;
@@ -104,9 +104,9 @@ static bool smell_bodies(World *w, const Neighbour *self, Nose *nose, f64 range)
 static void smell_trail(World *w, const Neighbour *self, Nose *nose, f64 range) {
     Attention *attention = &w->attentions[self->slot];
     const Scent *freshest = NULL;
-    int left = grid_bucket(self->x - range, SQUARE), top = grid_bucket(self->y - range, SQUARE);
-    int right = min_int(grid_bucket(self->x + range, SQUARE), left + MOST_SQUARES);
-    int bottom = min_int(grid_bucket(self->y + range, SQUARE), top + MOST_SQUARES);
+    int left = hash_bucket(self->x - range, SQUARE), top = hash_bucket(self->y - range, SQUARE);
+    int right = min_int(hash_bucket(self->x + range, SQUARE), left + MOST_SQUARES);
+    int bottom = min_int(hash_bucket(self->y + range, SQUARE), top + MOST_SQUARES);
     for (int y = top; y <= bottom; y++) {
         for (int x = left; x <= right; x++) {
             const Scent *scent = &w->scents[row_at(w, x, y)];
@@ -131,7 +131,7 @@ void smell_sniff(World *w, const Neighbour *self) {
     *nose_side = *nose_side && *nose_side != self->side + 1 ? SEVERAL_SIDES : (u16)(self->side + 1);
     if (is_engaged(w, self->slot)) return;
     f64 acuity = acuity_of(w, self->slot).smell,
-        range = min(is->smell_range * acuity, FARTHEST_SEARCH);
+        range = min(is->smell_range * acuity, MAX_SEARCH_RADIUS);
     // The weather fades a trail, and does not widen the gaps in it.
     f64 trail_range = acuity > 0 ? is->trail_range : 0;
     Nose nose = {self->slot, max(range, trail_range), false};

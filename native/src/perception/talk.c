@@ -24,8 +24,8 @@ bool gar_speak(World *w, Handle actor, u16 line) {
     const TypeTuning *is = &type_of(w, slot)->is;
     History *history = &w->histories[slot];
     if (history->said_at && now - history->said_at < is->talk_ticks) return false;
-    if (grid_any(w, w->bodies[slot].at, is->talk_radius, has_just_spoken,
-                 &(Speech){slot, now, line}))
+    if (neighbours_any(w, w->bodies[slot].at, is->talk_radius, has_just_spoken,
+                       &(Speech){slot, now, line}))
         return false;
     history->said_at = now;
     history->said = line;

@@ -35,5 +35,5 @@ void track_target(World *w, u32 slot) {
     Collider collider = {.radius = is->radius, .barriers = CELL_BARRED};
     Vec guess = scale(vec(fact->drift_x, fact->drift_y), GUESS_AHEAD / DRIFT_UNITS);
     targeting->last_known_position =
-        walls_slide(&w->map, targeting->last_known_position, guess, &collider);
+        collision_slide(&w->map, targeting->last_known_position, guess, &collider);
 }

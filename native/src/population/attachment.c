@@ -16,7 +16,7 @@ static void follow(World *w, u32 slot, u32 driver) {
     u8 bond = w->attachments[driver].bond;
     Collider collider = {.radius = type_of(w, driver)->is.radius / 2, .barriers = CELL_SOLID};
     Vec at = bond == BOND_SHIELDED
-                 ? walls_slide(&w->map, lead->at, scale(lead->heading, HELD_AHEAD), &collider)
+                 ? collision_slide(&w->map, lead->at, scale(lead->heading, HELD_AHEAD), &collider)
                  : lead->at;
     w->longest_stride = max(w->longest_stride, distance(at, body->at));
     body->at = at;
@@ -44,7 +44,7 @@ bool gar_attach(World *w, Handle driver, Handle other, u8 bond) {
     w->orders[slot].route = ROUTE_NONE;
     w->clock.bonds_made = 1;
     follow(w, load, slot);
-    grid_invalidate(&w->grid);
+    hash_invalidate(&w->spatial_hash);
     return true;
 }
 
@@ -57,7 +57,7 @@ bool gar_detach(World *w, Handle actor) {
     Body *body = &w->bodies[slot];
     Collider collider = path_collider(type_of(w, slot)->is.radius);
     path_nearest_free(w, body->at, collider.radius, &body->at);
-    Vec at = walls_slide(&w->map, body->at, scale(right_of(body->heading), ASIDE), &collider);
+    Vec at = collision_slide(&w->map, body->at, scale(right_of(body->heading), ASIDE), &collider);
     gar_place(w, actor, at.x, at.y, NAN, 0, 0, false);
     return true;
 }

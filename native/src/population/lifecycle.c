@@ -60,7 +60,7 @@ Handle gar_spawn(World *w, u32 type, u8 side, f64 x, f64 y, f64 heading, const c
     w->clock.keenest_ear = (f32)max(w->clock.keenest_ear, is->keenness);
     w->labels[slot] = (Label){.level = 1};
     strncpy(w->labels[slot].name.text, name, NAME_BYTES - 1);
-    grid_add_newcomer(w, slot);
+    neighbours_add_newcomer(w, slot);
     event_emit(w, EVENT_SPAWNED, handle, 0, 0);
     return handle;
 }
@@ -70,7 +70,7 @@ bool gar_remove(World *w, Handle actor) {
     u32 slot = slot_of(actor);
     event_emit(w, EVENT_REMOVED, actor, 0, 0);
     facts_forget_all(w, slot);
-    if (w->identities[slot].alive) grid_invalidate(&w->grid);
+    if (w->identities[slot].alive) hash_invalidate(&w->spatial_hash);
     w->clock.circles_dirty |= w->targeting[slot].role == ROLE_TURN;
     w->targeting[slot] = (Targeting){0};
     gar_group_remove_member(w, actor);
@@ -84,7 +84,7 @@ bool gar_set_side(World *w, Handle actor, u8 side) {
     if (!is_present(w, actor)) return false;
     w->identities[slot_of(actor)].side = side;
     w->orders[slot_of(actor)].route = ROUTE_NONE; // other links may be open to it now
-    grid_invalidate(&w->grid);
+    hash_invalidate(&w->spatial_hash);
     return true;
 }
 
@@ -98,7 +98,7 @@ bool gar_set_health(World *w, Handle actor, f64 health) {
         w->histories[slot].examined = false;
         w->combat_stats[slot].morale = (f32)type_of(w, slot)->is.morale;
         weapons_give_starting(w, slot);
-        grid_invalidate(&w->grid);
+        hash_invalidate(&w->spatial_hash);
         actor_act(w, slot, ACTION_IDLE, 0);
         order_stand(w, slot);
     }
@@ -129,7 +129,7 @@ static void die(World *w, u32 slot) {
     mind->icon = 0;
     w->attentions[slot].news_at = 0;
     w->identities[slot].alive = false;
-    grid_mark_moved(&w->grid);
+    hash_mark_moved(&w->spatial_hash);
 }
 
 // Whoever was fighting one who has died chooses again before it next acts.

@@ -7,7 +7,7 @@
 static const f64 BODY_RADIUS = 1; // metres, to be safe
 
 bool gar_predicate_set(World *w, u32 index, const Predicate *predicate) {
-    if (!index || index >= MAX_PREDICATES || predicate->count > MOST_BANDS) return false;
+    if (!index || index >= MAX_PREDICATES || predicate->count > MAX_BANDS) return false;
     w->predicates[index] = *predicate;
     return true;
 }

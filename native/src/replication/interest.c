@@ -31,7 +31,7 @@ void gar_view_reset(View *view) {
 void gar_view_limit(View *view) { view->limited = true; }
 
 static bool add_window(View *view, Window window) {
-    if (view->window_count > MOST_FOLLOWED) return false;
+    if (view->window_count > MAX_FOLLOWED) return false;
     view->windows[view->window_count++] = window;
     return view->limited = true;
 }

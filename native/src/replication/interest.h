@@ -6,7 +6,7 @@
 
 // [python]
 typedef struct View View;
-enum { MOST_FOLLOWED = 64 };
+enum { MAX_FOLLOWED = 64 };
 
 // A view that has seen nothing yet. `fields` has a bit for each field of an actor to send, by
 // index. Free it before or after its world.
@@ -30,7 +30,7 @@ typedef struct {
 
 struct View {
     LIST(Seen) seen[STREAMED_TABLES]; // by row
-    Window windows[MOST_FOLLOWED + 1];
+    Window windows[MAX_FOLLOWED + 1];
     u32 window_count, scan;
     u32 edition, words_told[WORD_LISTS]; // of the lexicon
     u64 fields;

@@ -9,14 +9,14 @@
 #include "navigation/nav_grid.h"
 #include "navigation/sliced_path.h"
 
-static void ways_changed(World *w, Patch patch) {
-    layers_refresh(w, patch.x0, patch.y0, patch.x1, patch.y1);
+static void ways_changed(World *w, CellRect rect) {
+    nav_grids_refresh(w, rect.x0, rect.y0, rect.x1, rect.y1);
     travel_forget_routes(w);
 }
 
 void map_rebuild(World *w) {
-    map_refresh(w, (Patch){0, 0, w->map.width, w->map.height});
-    layers_refresh(w, 0, 0, w->map.width, w->map.height);
+    map_refresh(w, (CellRect){0, 0, w->map.width, w->map.height});
+    nav_grids_refresh(w, 0, 0, w->map.width, w->map.height);
 }
 
 void gar_map_load(World *w, const u8 *terrains, const f32 *heights) {
@@ -27,37 +27,37 @@ void gar_map_load(World *w, const u8 *terrains, const f32 *heights) {
 
 void gar_map_paint(World *w, int column, int row, int columns, int rows, int terrain, f64 height) {
     Map *map = &w->map;
-    Patch patch = map_clip(map, column, row, columns, rows);
+    CellRect rect = map_clip(map, column, row, columns, rows);
     sliced_paths_detach(w);
-    map_set_cells(map, patch, terrain, height);
-    Patch wider =
-        map_clip(map, patch.x0 - 1, patch.y0 - 1, patch.x1 - patch.x0 + 2, patch.y1 - patch.y0 + 2);
+    map_set_cells(map, rect, terrain, height);
+    CellRect wider =
+        map_clip(map, rect.x0 - 1, rect.y0 - 1, rect.x1 - rect.x0 + 2, rect.y1 - rect.y0 + 2);
     map_refresh(w, wider);
     ways_changed(w, wider);
-    motion_evict(w, patch.x0, patch.y0, patch.x1, patch.y1);
+    motion_evict(w, rect.x0, rect.y0, rect.x1, rect.y1);
 }
 
 int gar_door_add(World *w, const char *name, int column, int row, int columns, int rows, u8 state) {
-    Patch patch = map_clip(&w->map, column, row, columns, rows);
+    CellRect rect = map_clip(&w->map, column, row, columns, rows);
     u32 index = w->used[TABLE_DOORS];
     if (index == MAX_DOORS || state >= DOOR_STATES) return -1;
-    if (patch.x1 <= patch.x0 || patch.y1 <= patch.y0) return -1;
+    if (rect.x1 <= rect.x0 || rect.y1 <= rect.y0) return -1;
     sliced_paths_detach(w);
     Door *door = &w->doors[index];
     *door = (Door){
         .handle = ++w->clock.last_thing_id << SLOT_BITS | index,
-        .at = map_metres(&w->map, vec((patch.x0 + patch.x1) / 2.0, (patch.y0 + patch.y1) / 2.0)),
-        .size = scale(vec(patch.x1 - patch.x0, patch.y1 - patch.y0), w->map.cell),
-        .column = (u16)patch.x0,
-        .row = (u16)patch.y0,
-        .columns = (u16)(patch.x1 - patch.x0),
-        .rows = (u16)(patch.y1 - patch.y0),
+        .at = map_metres(&w->map, vec((rect.x0 + rect.x1) / 2.0, (rect.y0 + rect.y1) / 2.0)),
+        .size = scale(vec(rect.x1 - rect.x0, rect.y1 - rect.y0), w->map.cell),
+        .column = (u16)rect.x0,
+        .row = (u16)rect.y0,
+        .columns = (u16)(rect.x1 - rect.x0),
+        .rows = (u16)(rect.y1 - rect.y0),
         .state = state,
     };
     strncpy(door->name.text, name, NAME_BYTES - 1);
     w->used[TABLE_DOORS]++;
-    map_shut_door(&w->map, door, patch);
-    ways_changed(w, patch);
+    map_shut_door(&w->map, door, rect);
+    ways_changed(w, rect);
     return (int)index;
 }
 
@@ -65,12 +65,12 @@ bool gar_door_set(World *w, u32 index, u8 state) {
     if (index >= w->used[TABLE_DOORS] || state >= DOOR_STATES) return false;
     Door *door = &w->doors[index];
     bool lock_turns = (door->state == DOOR_LOCKED) != (state == DOOR_LOCKED);
-    Patch patch = map_door_patch(&w->map, door);
+    CellRect rect = map_door_rect(&w->map, door);
     if (lock_turns) sliced_paths_detach(w);
     door->state = state;
-    map_refresh(w, patch);
-    if (lock_turns) ways_changed(w, patch);
-    if (state != DOOR_OPEN) motion_evict(w, patch.x0, patch.y0, patch.x1, patch.y1);
+    map_refresh(w, rect);
+    if (lock_turns) ways_changed(w, rect);
+    if (state != DOOR_OPEN) motion_evict(w, rect.x0, rect.y0, rect.x1, rect.y1);
     return true;
 }
 
@@ -79,8 +79,8 @@ int gar_link_add(World *w, f64 x0, f64 y0, f64 x1, f64 y1, u8 kind, u8 rule, f64
     u32 index = 0;
     while (index < w->used[TABLE_LINKS] && !w->links[index].closed) index++;
     if (index == MAX_LINKS || kind >= LINK_KINDS || rule >= 64) return -1;
-    if (!map_holds(map, map_cell(map, vec(x0, y0)))) return -1;
-    if (!map_holds(map, map_cell(map, vec(x1, y1)))) return -1;
+    if (!map_contains(map, map_cell(map, vec(x0, y0)))) return -1;
+    if (!map_contains(map, map_cell(map, vec(x1, y1)))) return -1;
     sliced_paths_detach(w);
     w->links[index] = (Link){.entry = vec(x0, y0),
                              .exit = vec(x1, y1),
@@ -89,7 +89,7 @@ int gar_link_add(World *w, f64 x0, f64 y0, f64 x1, f64 y1, u8 kind, u8 rule, f64
                              .kind = kind,
                              .rule = rule};
     w->used[TABLE_LINKS] += index == w->used[TABLE_LINKS];
-    ways_changed(w, (Patch){0, 0, 0, 0});
+    ways_changed(w, (CellRect){0, 0, 0, 0});
     return (int)index;
 }
 
@@ -98,5 +98,5 @@ void gar_link_close(World *w, u32 index) {
     sliced_paths_detach(w);
     w->links[index].closed = true;
     motion_drop_from_link(w, index);
-    ways_changed(w, (Patch){0, 0, 0, 0});
+    ways_changed(w, (CellRect){0, 0, 0, 0});
 }

@@ -15,16 +15,17 @@ bool gar_restore_finish(World *w) {
         if (!identity->handle && !identity->alive) continue;
         if (!identity->handle || slot_of(identity->handle) != slot) return false;
         if (!type_of(w, slot)->cells) return false;
-        if (w->group_members[slot].group && !group_numbered(w, w->group_members[slot].group))
+        if (w->group_members[slot].group && !group_by_number(w, w->group_members[slot].group))
             return false;
         const Mind *mind = &w->minds[slot];
         if (mind->enemies + mind->friends > FACTS_PER_ACTOR) return false;
-        if (mind->bounds > w->shapes.count || w->histories[slot].alarm_zone > w->shapes.count)
+        if (mind->bounds > w->zone_shapes.count ||
+            w->histories[slot].alarm_zone > w->zone_shapes.count)
             return false;
         FOR_FACTS(fact, w, slot) {
             if (slot_of(fact->who) >= actor_slots(w)) return false;
         }
-        if (!map_holds(&w->map, map_cell(&w->map, w->bodies[slot].at))) return false;
+        if (!map_contains(&w->map, map_cell(&w->map, w->bodies[slot].at))) return false;
         if (!is_direction(w->bodies[slot].look) || !is_direction(w->bodies[slot].heading))
             return false;
     }
@@ -34,7 +35,7 @@ bool gar_restore_finish(World *w) {
     }
     w->players_listed = false;
     w->first_free = w->first_free_projectile = w->first_free_drop = 0;
-    grid_invalidate(&w->grid);
+    hash_invalidate(&w->spatial_hash);
     map_rebuild(w);
     return true;
 }

@@ -19,7 +19,7 @@ static bool visit_memory(World *w, Visit visit) {
     bool failed = false;
     Map *map = &w->map;
     size_t actors = w->capacity, cells = (size_t)map->width * (size_t)map->height;
-    size_t tiles = plane_tiles(&map->hinders_feet);
+    size_t tiles = bit_plane_tiles(&map->hinders_feet);
     size_t words = (size_t)map->row_words * (size_t)map->height;
 #define VISIT(pointer, count) (pointer) = visit((pointer), (count) * sizeof *(pointer), &failed);
 #define VISIT_TABLE(Row, member, COLUMNS, each) VISIT(w->member, actors *(each))
@@ -38,8 +38,8 @@ static bool visit_memory(World *w, Visit visit) {
     VISIT(w->groups, MAX_GROUPS + 1)
     VISIT(w->legs, (size_t)(MAX_GROUPS + 1) * LEGS_PER_GROUP)
     VISIT(w->crumbs, (size_t)(MAX_GROUPS + 1) * CRUMBS_PER_GROUP)
-    VISIT(w->ranked, actors)
-    VISIT(w->first_ranked, MAX_GROUPS + 3)
+    VISIT(w->grouped_slots, actors)
+    VISIT(w->first_grouped_slot, MAX_GROUPS + 3)
     VISIT(w->predicates, MAX_PREDICATES)
     VISIT(w->weapons, MAX_WEAPONS)
     VISIT(w->skills, MAX_SKILLS)
@@ -49,20 +49,20 @@ static bool visit_memory(World *w, Visit visit) {
     VISIT(w->avoidance_results, actors)
     VISIT(w->listed_slots, actors)
     VISIT(w->listed_reasons, actors)
-    VISIT(w->grid.entries, actors + GRID_OVERRUN)
-    VISIT(w->grid.xs, actors + GRID_OVERRUN)
-    VISIT(w->grid.ys, actors + GRID_OVERRUN)
+    VISIT(w->spatial_hash.entries, actors + HASH_OVERRUN)
+    VISIT(w->spatial_hash.xs, actors + HASH_OVERRUN)
+    VISIT(w->spatial_hash.ys, actors + HASH_OVERRUN)
     VISIT(w->flood, 1)
     VISIT(w->marks, actors)
     VISIT(w->due, actors)
     VISIT(w->near_counts, actors)
-    VISIT(w->grid.players, actors)
-    VISIT(w->grid.player_xs, actors + GRID_OVERRUN)
-    VISIT(w->grid.player_ys, actors + GRID_OVERRUN)
-    VISIT(w->grid.unsorted, actors)
-    VISIT(w->grid.starts, grid_most_buckets(w->capacity) + 3)
-    VISIT(w->grid.order, actors)
-    VISIT(w->grid.found, actors / 64 + 1)
+    VISIT(w->spatial_hash.players, actors)
+    VISIT(w->spatial_hash.player_xs, actors + HASH_OVERRUN)
+    VISIT(w->spatial_hash.player_ys, actors + HASH_OVERRUN)
+    VISIT(w->spatial_hash.unsorted, actors)
+    VISIT(w->spatial_hash.starts, hash_max_buckets(w->capacity) + 3)
+    VISIT(w->spatial_hash.order, actors)
+    VISIT(w->spatial_hash.found, actors / 64 + 1)
     VISIT(map->terrain, cells)
     VISIT(map->flags, cells)
     VISIT(map->heights, cells)
@@ -116,7 +116,7 @@ World *gar_world_new(u32 capacity, int width, int height, f64 cell, f64 origin_x
     map->per_metre = 1 / cell;
     map->origin = vec(origin_x, origin_y);
     map->max_step = max_step + 1e-4; // heights are stored less exactly than they are written
-    map->hinders_sight = map->hinders_feet = (Plane){NULL, NULL, (width + 7) / 8, width, height};
+    map->hinders_sight = map->hinders_feet = (BitPlane){NULL, NULL, (width + 7) / 8, width, height};
     for (int i = 0; i < MAX_TERRAINS; i++) map->terrains[i].cost = 1;
     for (int side = 0; side < MAX_SIDES; side++) w->relations[side][side] = RELATION_ALLIED;
     for (int i = 0; i < 256; i++) w->bearings[i] = angle_vector(i * 360.0 / 256);
@@ -135,7 +135,7 @@ void gar_world_free(World *w) {
     if (!w) return;
     sliced_paths_detach(w);
     stream_free(w);
-    layers_free(w);
+    nav_grids_free(w);
     for (int worker = 0; worker < MOST_THREADS; worker++) paths_free(w->scratch[worker].paths);
     parallel_free(w);
     visit_memory(w, release);
@@ -150,7 +150,7 @@ void gar_world_free(World *w) {
     free(w->player_slots.items);
     free(w->player_places.items);
     free(w->gathered.items);
-    free(w->shapes.items);
+    free(w->zone_shapes.items);
     free(w->corners.items);
     free(w->alarm_zones.items);
     free(w->shelters.items);
@@ -172,7 +172,7 @@ bool gar_type_set(World *w, u32 index, const TypeTuning *tuning) {
                     tuning->close_range, tuning->smell_range, tuning->trail_range,
                     tuning->visibility,  tuning->keenness};
     for (size_t i = 0; i < COUNT_OF(ranges); i++) {
-        if (!(ranges[i] >= 0 && ranges[i] <= FARTHEST_SEARCH)) return false;
+        if (!(ranges[i] >= 0 && ranges[i] <= MAX_SEARCH_RADIUS)) return false;
     }
     // Two must be able to edge past each other in the narrowest gap that either fits, and neither
     // may become thin enough for a narrower one.
@@ -195,7 +195,7 @@ bool gar_type_set(World *w, u32 index, const TypeTuning *tuning) {
         .longest_closing = old.longest_closing,
         .per_threat_metre = 1 / max(tuning->threat_range, 1e-6),
         .detection_fade = (int)clamp(tuning->detection_fade * UINT16_MAX, 1, UINT16_MAX),
-        .girth = (u32)min(tuning->radius * GIRTH_UNITS + 1, MOST_GIRTH),
+        .packed_radius = (u32)min(tuning->radius * PACKED_RADIUS_PER_METRE + 1, MAX_PACKED_RADIUS),
         .cells = cells,
     };
     return true;

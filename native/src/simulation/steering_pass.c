@@ -85,7 +85,7 @@ static void fetch_ahead(const World *w, u32 slot) {
     prefetch(&w->identities[target]);
     prefetch(&w->path_states[slot].milestone);
     prefetch(&w->fighters[slot].sampled_at), prefetch(&w->fighters[slot].weapon);
-    plane_prefetch(&w->map.hinders_sight, map_local(&w->map, w->bodies[slot].at));
+    bit_plane_prefetch(&w->map.hinders_sight, map_local(&w->map, w->bodies[slot].at));
 }
 
 // Lists those who have errands.
