@@ -225,3 +225,64 @@ def test_a_siege_shows_its_overlays_and_a_group_is_sent_at_the_gate(page):
         expect(page.locator("#group")).to_contain_text("reserves")
         click_at(page, gate["x"], gate["y"])
         expect(page.locator("#group")).to_contain_text("Order: batter")
+
+
+SATCHEL_PLUGIN = '''
+from dataclasses import dataclass, field
+
+from garrison.systems.plugins import Command, command, component, condition
+
+LADEN = condition("laden", "The NPC carries a satchel.")
+
+
+@component("satchel")
+@dataclass
+class Satchel:
+    coins: int = 0
+    letters: dict[str, list[str]] = field(default_factory=dict)
+
+
+@command("give_satchel")
+class GiveSatchel(Command):
+    """Gives an NPC a satchel with one letter in it."""
+
+    actor: str
+    letter: str
+
+    def apply(self, game):
+        npc = game.actor(self.actor)
+        npc.add(Satchel(3, {self.letter: [self.letter]}))
+        npc.set_condition(LADEN, True)
+
+
+@command("take_satchel")
+class TakeSatchel(Command):
+    """Takes an NPC's satchel away."""
+
+    actor: str
+
+    def apply(self, game):
+        npc = game.actor(self.actor)
+        npc.remove(Satchel)
+        npc.set_condition(LADEN, False)
+'''
+
+
+def test_the_inspector_shows_a_plugins_components_and_conditions_as_text(page, tmp_path):
+    (plugin := tmp_path / "satchel.py").write_text(SATCHEL_PLUGIN)
+    markup = "<img src=x onerror=alert(1)>"
+    with serving("--paused", "--plugin", plugin) as server:
+        wire = open_viewer(page, server)
+        click_at(page, 26.5, 18.5)
+        expect(page.locator("#actor-summary")).to_contain_text("sentry")
+        expect(page.locator("#components, #conditions")).to_have_count(0)
+
+        wire.do("give_satchel", actor="sentry", letter=markup)
+        expect(page.locator("#conditions")).to_contain_text("laden")
+        expect(page.locator("#components h4")).to_have_text("satchel")
+        cells = ["coins", "3", "letters", f'{{"{markup}":["{markup}"]}}']
+        expect(page.locator("#components .row span")).to_have_text(cells)
+        assert page.locator("#inspector img").count() == 0
+
+        wire.do("take_satchel", actor="sentry")
+        expect(page.locator("#components, #conditions")).to_have_count(0)
