@@ -67,7 +67,7 @@ plugin = click.option(
     metavar="FILE|MODULE",
     callback=_load_plugins,
     expose_value=False,
-    help="Python that declares steps of your own.",
+    help="A plugin to load: Python that declares your own steps, components, systems and more.",
 )
 
 
