@@ -1,11 +1,11 @@
 """The handle for perception: the senses, alerts, zones, and what each actor knows."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from math import inf
 from typing import NamedTuple
 
 from ._core import ffi
-from .binding import Binding, flat_points, new_struct
+from .binding import Binding, Handle, c_function, flat_points, new_struct
 from .constants import Limit, enumeration
 from .geometry import Point
 from .tables import Tables
@@ -29,41 +29,22 @@ class Fact(NamedTuple):
     visible: bool
     startled: bool
     detection: float
-    # The way that it was going when last seen.
+    # The other's velocity when last seen, in quarters of a metre a second.
     drift: tuple[int, int]
     out_of_reach: bool
 
 
-class Perception:
+class RecentSound(NamedTuple):
+    x: float
+    y: float
+    radius: float
+    kind: int
+    tick: int
+
+
+class Perception(Handle):
     def __init__(self, binding: Binding, tables: Tables, origin: Point) -> None:
-        call = self._call = binding.call
-        self._answer = binding.answer
-        self.sense: Callable[[], None] = call("sense")
-        self.alert_changes = binding.listing_with_reasons("alert_changes")
-        self.shelter_changes = binding.listing_with_reasons("shelter_changes")
-        self.alarm_news: Callable[[], list[int]] = binding.listing("alarm_news")
-        self.help_wanted: Callable[[], list[int]] = binding.listing("help_wanted")
-        self.sound: Callable[[int, float, float, float, int, bool], bool] = call("sound")
-        self.earshot: Callable[[float, float, float, int, int], list[int]] = binding.listing(
-            "earshot"
-        )
-        self.within_hearing: Callable[[float, float, float, int], list[int]]
-        self.within_hearing = binding.listing("within_hearing")
-        self.in_earshot: Callable[[int, float, float, float], bool] = call("in_earshot")
-        self.hear: Callable[[int, int, float, float, float, int], bool] = call("hear")
-        self.add_recent_sound: Callable[[int, float, float, float], None] = call("recent_sound_add")
-        self.force_attention: Callable[[int, int, int], bool] = call("force_attention")
-        self.speak: Callable[[int, int], bool] = call("speak")
-        self.set_alertness: Callable[[int, int, int, int, bool], bool] = call("set_alertness")
-        self.shelter: Callable[[int, int], bool] = call("zone_shelter")
-        self.announce: Callable[[int, int], bool] = call("zone_announce")
-        self.keep_revealed: Callable[[int, int], bool] = call("keep_revealed")
-        self.tell: Callable[[int, int, float, float, int], bool] = call("tell")
-        self.forget: Callable[[int, int], bool] = call("forget")
-        self.wipe_facts: Callable[[int], bool] = call("wipe_facts")
-        self.tell_allies: Callable[[int, int], list[int]] = binding.listing("tell_allies")
-        self._fact_row = call("fact_row")
-        self._latest_enemy_row = call("latest_enemy_row")
+        super().__init__(binding)
         self._origin = origin
         self._enemies, self._friends = tables.ints("minds.enemies"), tables.ints("minds.friends")
         self._x, self._y = tables.floats("facts.x"), tables.floats("facts.y")
@@ -77,6 +58,148 @@ class Perception:
         self._out_of_reach = tables.ints("facts.out_of_reach")
         self._detection = tables.ints("facts.detection")
         self._drift = tables.ints("facts.drift_x"), tables.ints("facts.drift_y")
+
+    # The passes of a tick
+
+    @c_function("gar_sense")
+    def sense(self, /) -> None:
+        """Spreads the queued sounds, and lets the actors that are due look and smell."""
+
+    @c_function("gar_alert_changes")
+    def alert_changes(self, /) -> list[tuple[int, int]]:
+        """The slots whose alert Python must decide, each with its `TRIGGER` bits."""
+
+    @c_function("gar_shelter_changes")
+    def shelter_changes(self, /) -> list[tuple[int, int]]:
+        """The slots that have entered a shelter (with 1) or left one (with 0)."""
+
+    @c_function("gar_alarm_news")
+    def alarm_news(self, /) -> list[int]:
+        """The slots of the NPCs that have not yet learnt of a change of alarm."""
+
+    @c_function("gar_help_wanted")
+    def help_wanted(self, /) -> list[int]:
+        """The slots of the NPCs that see their target, and have an idle ally within call."""
+
+    # Sounds
+
+    @c_function("gar_sound")
+    def sound(
+        self, kind: int, x: float, y: float, radius: float, maker: int, routine: bool, /
+    ) -> bool:
+        """Queues a sound for the next `sense`. False if it is off the map or the queue is full."""
+
+    @c_function("gar_earshot")
+    def earshot(
+        self, x: float, y: float, radius: float, interpreters: int, friend: int, /
+    ) -> list[int]:
+        """The slots of the idle NPCs that would hear a sound. With a `friend`, only its allies."""
+
+    @c_function("gar_within_hearing")
+    def within_hearing(self, x: float, y: float, radius: float, interpreters: int, /) -> list[int]:
+        """The slots of the NPCs that would hear a sound if there were no walls."""
+
+    @c_function("gar_in_earshot")
+    def in_earshot(self, actor: int, x: float, y: float, radius: float, /) -> bool:
+        """Whether the actor is idle and would hear a sound."""
+
+    @c_function("gar_hear")
+    def hear(self, actor: int, kind: int, x: float, y: float, radius: float, maker: int, /) -> bool:
+        """Lets one actor hear a sound at once. Returns whether the actor noticed it."""
+
+    @c_function("gar_recent_sound_add")
+    def add_recent_sound(self, kind: int, x: float, y: float, radius: float, /) -> None:
+        """Records a sound for `recent_sounds`. No actor hears it."""
+
+    @c_function("gar_recent_sound_count")
+    def _recent_sound_count(self, /) -> int:
+        """How many recent sounds are recorded."""
+
+    @c_function("gar_recent_sound")
+    def _recent_sound(self, index: int, /) -> RecentSound:
+        """One recent sound. The latest has the index 0."""
+
+    # Alertness, talk and zones
+
+    @c_function("gar_force_attention")
+    def force_attention(self, actor: int, other: int, ticks: int, /) -> bool:
+        """Makes the actor watch another for `ticks`, in any direction. 0 ends that."""
+
+    @c_function("gar_speak")
+    def speak(self, actor: int, line: int, /) -> bool:
+        """Says a line, unless the actor or a nearby ally has spoken too recently."""
+
+    @c_function("gar_set_alertness")
+    def set_alertness(
+        self, actor: int, level: int, least_alert: int, icon: int, weapon_ready: bool, /
+    ) -> bool:
+        """Sets the alertness level. Returns whether the alert is now below `least_alert`."""
+
+    @c_function("gar_zone_shelter")
+    def shelter(self, zone: int, side: int, /) -> bool:
+        """Hides the actors of a side from all senses while they are in the zone."""
+
+    @c_function("gar_zone_announce")
+    def announce(self, zone: int, level: int, /) -> bool:
+        """Sets a zone's alarm level, for `alarm_news` to pass on."""
+
+    @c_function("gar_zone_add")
+    def _zone_add(self, corners: object, count: int, alarm_side: int, /) -> int:
+        """Takes the x and y of each corner. Returns the zone's index, or -1."""
+
+    @c_function("gar_level_set")
+    def _level_set(
+        self,
+        level: int,
+        acuity: object,
+        sneaking_works: bool,
+        keeps_facts: bool,
+        peripheral: bool,
+        /,
+    ) -> bool:
+        """Takes an `Acuity`."""
+
+    @c_function("gar_side_set_acuity")
+    def _side_set_acuity(self, side: int, acuity: object, /) -> None:
+        """Takes an `Acuity`."""
+
+    @c_function("gar_weather_set")
+    def _weather_set(self, acuity: object, /) -> None:
+        """Takes an `Acuity`."""
+
+    @c_function("gar_scents")
+    def _scents(self, x0: float, y0: float, x1: float, y1: float, out: object, most: int, /) -> int:
+        """Writes three numbers to `out` for each scent mark in a box. Returns how many marks."""
+
+    # Facts
+
+    @c_function("gar_keep_revealed")
+    def keep_revealed(self, actor: int, about: int, /) -> bool:
+        """Keeps the actor told where another is. 0 ends that."""
+
+    @c_function("gar_tell")
+    def tell(self, actor: int, about: int, x: float, y: float, awareness: int, /) -> bool:
+        """Tells the actor once that another is at a point."""
+
+    @c_function("gar_tell_allies")
+    def tell_allies(self, actor: int, about: int, /) -> list[int]:
+        """Passes what the actor knows of another to its idle allies, and lists their slots."""
+
+    @c_function("gar_forget")
+    def forget(self, actor: int, about: int, /) -> bool:
+        """Ends the actor's awareness of another at once."""
+
+    @c_function("gar_wipe_facts")
+    def wipe_facts(self, actor: int, /) -> bool:
+        """Makes the actor forget every other actor."""
+
+    @c_function("gar_fact_row")
+    def _fact_row(self, actor: int, about: int, /) -> int:
+        """The row that holds what the actor knows of another, or -1."""
+
+    @c_function("gar_latest_enemy_row")
+    def _latest_enemy_row(self, actor: int, /) -> int:
+        """The row for the living enemy that the actor sensed last, or -1."""
 
     def _fact(self, row: int) -> Fact:
         return Fact(
@@ -102,7 +225,7 @@ class Perception:
         return self._fact(row) if row >= 0 else None
 
     def enemies(self, slot: int) -> list[Fact]:
-        """They may still name someone just removed, and so may `friends`."""
+        """A fact here or in `friends` may still name an actor that was just removed."""
         return [self._fact(slot * Limit.FACTS + index) for index in range(self._enemies[slot])]
 
     def friends(self, slot: int) -> list[Fact]:
@@ -110,7 +233,7 @@ class Perception:
         return [self._fact(last - index) for index in range(self._friends[slot])]
 
     def in_sight(self, slot: int) -> list[tuple[int, Point]]:
-        """The enemies that it sees and has recognised, and where. Quicker than `enemies`."""
+        """The recognised enemies that the NPC sees, and where. Quicker than `enemies`."""
         (left, top), first = self._origin, slot * Limit.FACTS
         return [
             (self._who[row], (left + self._x[row], top + self._y[row]))
@@ -119,7 +242,7 @@ class Perception:
         ]
 
     def smelt_at(self, slot: int, since: int) -> list[Point]:
-        """Where it has smelt enemies, from that tick on."""
+        """Where the NPC has smelt enemies, from the tick `since` on."""
         (left, top), first = self._origin, slot * Limit.FACTS
         return [
             (left + self._x[row], top + self._y[row])
@@ -138,30 +261,27 @@ class Perception:
     def set_level(
         self, level: int, acuity: Acuity, sneaking_works: bool, keeps_facts: bool, peripheral: bool
     ) -> None:
-        self._call("level_set")(
+        self._level_set(
             level, new_struct("Acuity", acuity), sneaking_works, keeps_facts, peripheral
         )
 
     def set_side_acuity(self, side: int, acuity: Acuity) -> None:
-        self._call("side_set_acuity")(side, new_struct("Acuity", acuity))
+        self._side_set_acuity(side, new_struct("Acuity", acuity))
 
     def set_weather(self, acuity: Acuity) -> None:
-        self._call("weather_set")(new_struct("Acuity", acuity))
+        self._weather_set(new_struct("Acuity", acuity))
 
     def add_zone(self, corners: Sequence[Point], alarm_side: int) -> int:
-        zone: int = self._call("zone_add")(flat_points(corners), len(corners), alarm_side)
-        return zone
+        return self._zone_add(flat_points(corners), len(corners), alarm_side)
 
-    def recent_sounds(self) -> Iterator[tuple[float, ...]]:
-        """The x, y, radius, kind and tick of each recent sound, the latest first."""
-        sound, index = self._call("recent_sound"), 0
-        while sound(index):
-            yield tuple(self._answer[:5])
-            index += 1
+    def recent_sounds(self) -> Iterator[RecentSound]:
+        """The latest comes first."""
+        return map(self._recent_sound, range(self._recent_sound_count()))
 
     def scents(self, area: Sequence[float] | None, most: int) -> list[float]:
         """The x, y and freshness of each mark of a trail, one after another."""
         out = ffi.new("f64[]", 3 * most)
-        count = self._call("scents")(*(area or (-inf, -inf, inf, inf)), out, most)
+        x0, y0, x1, y1 = area or (-inf, -inf, inf, inf)
+        count = self._scents(x0, y0, x1, y1, out, most)
         numbers: list[float] = ffi.unpack(out, 3 * count)
         return numbers

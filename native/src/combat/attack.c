@@ -143,10 +143,10 @@ bool gar_beam(World *w, Handle actor, Handle enemy, f64 range, f64 damage) {
     return true;
 }
 
-bool gar_attack_position(World *w, Handle actor, f64 range) {
+OptionalPoint gar_attack_position(World *w, Handle actor, f64 range) {
     u32 slot = slot_of(actor);
     if (!is_alive(w, actor) || !is_alive(w, w->targeting[slot].target) || !is_sane(range))
-        return false;
+        return no_point();
     const Map *map = &w->map;
     u32 other = slot_of(w->targeting[slot].target);
     Vec at = w->bodies[slot].at, last_known_position = w->targeting[slot].last_known_position;
@@ -169,8 +169,8 @@ bool gar_attack_position(World *w, Handle actor, f64 range) {
             continue;
         if (shooting_friend_in_line(w, slot, place, last_known_position, mark_z)) continue;
         if (gar_reaches(w, at.x, at.y, place.x, place.y, walker.radius, walker.link_rules)) {
-            return answer_point(w, place);
+            return some_point(place);
         }
     }
-    return false;
+    return no_point();
 }

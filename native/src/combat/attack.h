@@ -8,9 +8,9 @@
 bool gar_strike(World *w, Handle actor, u8 fire_mode);
 // Hurts another at once, if there is a clear line to it within this range and no ally in the way.
 bool gar_beam(World *w, Handle actor, Handle enemy, f64 range, f64 damage);
-// Makes the answer a place at about this range from the target, with a clear line to it, that
+// A place at about this range from the target, with a clear line to it, that
 // the actor can reach.
-bool gar_attack_position(World *w, Handle actor, f64 range);
+OptionalPoint gar_attack_position(World *w, Handle actor, f64 range);
 // [/python]
 
 // Whether it is where it can attack the target that it sees. Sets `ready` if it could do so now.

@@ -358,10 +358,9 @@ void gar_arrange_circles(World *w) {
     }
 }
 
-bool gar_ring_place(World *w, Handle actor) {
+OptionalPoint gar_ring_place(World *w, Handle actor) {
     const Targeting *targeting = is_alive(w, actor) ? &w->targeting[slot_of(actor)] : NULL;
-    if (!targeting || !targeting->target || !targeting->ring_radius) return false;
-    return answer_point(w,
-                        along(targeting->last_known_position, w->bearings[targeting->ring_bearing],
-                              (f64)targeting->ring_radius / RING_UNITS));
+    if (!targeting || !targeting->target || !targeting->ring_radius) return no_point();
+    return some_point(along(targeting->last_known_position, w->bearings[targeting->ring_bearing],
+                            (f64)targeting->ring_radius / RING_UNITS));
 }

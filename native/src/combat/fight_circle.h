@@ -6,8 +6,8 @@
 // [python]
 // Hands out turns and places, and sets each member's conditions to suit.
 void gar_arrange_circles(World *w);
-// Makes the answer its place on a ring. False if it has none.
-bool gar_ring_place(World *w, Handle actor);
+// Its place on a ring, if it has one.
+OptionalPoint gar_ring_place(World *w, Handle actor);
 // [/python]
 
 // For one whose target has changed. Round a player or a champion it starts by waiting.

@@ -113,49 +113,52 @@ static bool can_be_thrown(const World *w, u32 other) {
            w->identities[other].mode == MODE_GROUND;
 }
 
-static f64 weigh(World *w, const Bout *bout, u32 index, f64 *factors) {
+static const TechniqueWeight NOT_ON_OFFER = {.prospect = 1, .repeat = 1, .edge = 1};
+
+static TechniqueWeight weigh(World *w, const Bout *bout, u32 index) {
     u32 slot = bout->slot;
     const Technique *technique = techniques_of(w, slot) + index;
     const TypeTuning *is = &type_of(w, slot)->is;
-    factors[0] = factors[1] = factors[2] = 1;
+    TechniqueWeight result = NOT_ON_OFFER;
     if (!(technique->quarters & bout->quarter || technique->generous) ||
         bout->gap < technique->least)
-        return 0;
-    if (technique->repeat_ticks && w->clock.tick < *cooling(w, slot, index)) return 0;
+        return result;
+    if (technique->repeat_ticks && w->clock.tick < *cooling(w, slot, index)) return result;
     if (attacks(technique)) {
         if (bout->gap > weapon_of(w, slot)->is.reach * technique->reach + technique->closing)
-            return 0;
+            return result;
         if (technique->against_down && w->targeting[bout->other].hit_reaction != HIT_REACTION_DOWN)
-            return 0;
+            return result;
         const Move *move = technique->moves;
         while (!is_blow(move) && move < technique->moves + technique->move_count - 1) move++;
-        if (move->kind == MOVE_THROW && !can_be_thrown(w, bout->other)) return 0;
-        factors[0] = is->prospects[prospect_of(move, bout->guard)];
+        if (move->kind == MOVE_THROW && !can_be_thrown(w, bout->other)) return result;
+        result.prospect = is->prospects[prospect_of(move, bout->guard)];
     }
     const Fighter *fighter = &w->fighters[slot];
     for (int i = 0; fighter->last_technique == index + 1 && i < fighter->repeats; i++)
-        factors[1] *= is->repeat_penalty;
-    if (ends_over_edge(w, bout, technique)) factors[2] = is->edge_penalty;
-    return technique->weight * factors[0] * factors[1] * factors[2];
+        result.repeat *= is->repeat_penalty;
+    if (ends_over_edge(w, bout, technique)) result.edge = is->edge_penalty;
+    result.weight = technique->weight * result.prospect * result.repeat * result.edge;
+    return result;
 }
 
 static bool are_two(const World *w, Handle actor, Handle enemy) {
     return is_alive(w, actor) && is_alive(w, enemy) && actor != enemy;
 }
 
-f64 gar_technique_weight(World *w, Handle actor, Handle enemy, u32 index) {
+TechniqueWeight gar_technique_weight(World *w, Handle actor, Handle enemy, u32 index) {
     if (!are_two(w, actor, enemy) || index >= (u32)type_of(w, slot_of(actor))->technique_count)
-        return 0;
+        return NOT_ON_OFFER;
     Bout bout = size_up(w, slot_of(actor), slot_of(enemy));
-    return weigh(w, &bout, index, w->answer);
+    return weigh(w, &bout, index);
 }
 
 // Leaves the running totals in `sums`, and returns the last.
 static f64 weigh_branch(World *w, u32 slot, u32 other, u8 branch, f64 *sums) {
     Bout bout = size_up(w, slot, other);
-    f64 total = 0, factors[3];
+    f64 total = 0;
     for (int i = 0; i < type_of(w, slot)->technique_count; i++) {
-        if (techniques_of(w, slot)[i].branch == branch) total += weigh(w, &bout, (u32)i, factors);
+        if (techniques_of(w, slot)[i].branch == branch) total += weigh(w, &bout, (u32)i).weight;
         sums[i] = total;
     }
     return total;

@@ -6,9 +6,12 @@
 // [python]
 // A type's techniques are set in order.
 bool gar_technique_set(World *w, u32 type, u32 index, const Technique *technique);
-// The final weight of one of its techniques against another actor; 0 if it is not offered. The
-// answer is what its own weight was multiplied by: for the prospect, for repeating, for an edge.
-f64 gar_technique_weight(World *w, Handle actor, Handle enemy, u32 index);
+typedef struct {
+    f64 weight;                 // 0 if the technique is not on offer
+    f64 prospect, repeat, edge; // the multipliers that went into it
+} TechniqueWeight;
+// The final weight of one of the actor's techniques against an enemy.
+TechniqueWeight gar_technique_weight(World *w, Handle actor, Handle enemy, u32 index);
 // One of a branch, in proportion to their final weights; -1 if none is offered.
 int gar_pick_technique(World *w, Handle actor, Handle enemy, u8 branch);
 // Plays out its moves, holding the body meanwhile. With no enemy it strikes at the air.

@@ -261,23 +261,22 @@ void motion_evict(World *w, int x0, int y0, int x1, int y1) {
     }
 }
 
-bool gar_clear_place(World *w, Handle actor) {
-    if (!is_alive(w, actor)) return false;
+OptionalPoint gar_clear_place(World *w, Handle actor) {
+    if (!is_alive(w, actor)) return no_point();
     Walker walker = actor_walker(w, slot_of(actor));
     Vec at = w->bodies[slot_of(actor)].at;
     if (map_flags(&w->map, map_cell(&w->map, at)) & CELL_HARMFUL) {
-        if (!path_escape(w, &walker, at) || !w->paths->points.count) return false;
+        if (!path_escape(w, &walker, at) || !w->paths->points.count) return no_point();
         at = w->paths->points.items[w->paths->points.count - 1].point;
     }
     Collider roomy = path_collider(walker.radius + ROOM_TO_MOVE);
-    return answer_point(w, collision_push_out(&w->map, at, &roomy));
+    return some_point(collision_push_out(&w->map, at, &roomy));
 }
 
-bool gar_probe(World *w, Handle actor, f64 x, f64 y) {
-    if (!is_alive(w, actor) || !is_sane_vec(vec(x, y))) return false;
+OptionalPoint gar_probe(World *w, Handle actor, f64 x, f64 y) {
+    if (!is_alive(w, actor) || !is_sane_vec(vec(x, y))) return no_point();
     Collider collider = own_footing(w, slot_of(actor), false);
-    return answer_point(
-        w, collision_slide(&w->map, w->bodies[slot_of(actor)].at, vec(x, y), &collider));
+    return some_point(collision_slide(&w->map, w->bodies[slot_of(actor)].at, vec(x, y), &collider));
 }
 
 bool gar_place(World *w, Handle actor, f64 x, f64 y, f64 heading, f64 vx, f64 vy, bool placed) {

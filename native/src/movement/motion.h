@@ -6,10 +6,10 @@
 // [python]
 // Throws a body by (x, y) over so many ticks. Walls stop it; a drop does not.
 bool gar_push(World *w, Handle actor, f64 x, f64 y, u32 ticks);
-// Makes the answer a place near by that is safe and leaves room to move.
-bool gar_clear_place(World *w, Handle actor);
-// Makes the answer where a desire would take it, at most (x, y) away.
-bool gar_probe(World *w, Handle actor, f64 x, f64 y);
+// A place near by that is safe and leaves room to move.
+OptionalPoint gar_clear_place(World *w, Handle actor);
+// Where a desire would take it, at most (x, y) away.
+OptionalPoint gar_probe(World *w, Handle actor, f64 x, f64 y);
 // Puts a body at a free point at once. A placed one stays there whatever happens round it.
 // A NaN heading keeps the old one.
 bool gar_place(World *w, Handle actor, f64 x, f64 y, f64 heading, f64 vx, f64 vy, bool placed);

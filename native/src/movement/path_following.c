@@ -156,14 +156,14 @@ void travel_forget_routes(World *w) {
     for (u32 row = 0; row < w->used[TABLE_GROUPS]; row++) w->groups[row].route = ROUTE_NONE;
 }
 
-bool gar_way_point(World *w, Handle actor, u32 index) {
-    if (!is_alive(w, actor)) return false;
+OptionalPoint gar_way_point(World *w, Handle actor, u32 index) {
+    if (!is_alive(w, actor)) return no_point();
     u32 slot = slot_of(actor);
     const Order *order = &w->orders[slot];
     const PathState *path_state = &w->path_states[slot];
-    if (order->route == ROUTE_DIRECT) return index == 0 && answer_point(w, order->next);
+    if (order->route == ROUTE_DIRECT) return index == 0 ? some_point(order->next) : no_point();
     if (order->route != ROUTE_PATH || (u64)path_state->waypoint + index >= path_state->waypoints)
-        return false;
-    return answer_point(
-        w, w->waypoints[slot * WAYPOINTS_PER_ACTOR + path_state->waypoint + index].point);
+        return no_point();
+    return some_point(
+        w->waypoints[slot * WAYPOINTS_PER_ACTOR + path_state->waypoint + index].point);
 }

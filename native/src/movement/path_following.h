@@ -5,8 +5,8 @@
 #include "navigation/paths.h"
 
 // [python]
-// Makes the answer a point still to be walked to, counting from 0. False past the last.
-bool gar_way_point(World *w, Handle actor, u32 index);
+// A point still to be walked to, counting from 0. None past the last.
+OptionalPoint gar_way_point(World *w, Handle actor, u32 index);
 // [/python]
 
 // Thinner than its body, since that slides round a corner that it would only brush.

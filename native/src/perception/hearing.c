@@ -243,12 +243,14 @@ void gar_recent_sound_add(World *w, u8 kind, f64 x, f64 y, f64 radius) {
     w->recent_sounds[w->recent_sound_count++ % RECENT_SOUNDS] = (RecentSound){sound, w->clock.tick};
 }
 
-bool gar_recent_sound(World *w, u32 index) {
-    if (index >= RECENT_SOUNDS || index >= w->recent_sound_count) return false;
+u32 gar_recent_sound_count(const World *w) {
+    return w->recent_sound_count < RECENT_SOUNDS ? w->recent_sound_count : RECENT_SOUNDS;
+}
+
+SoundRecord gar_recent_sound(const World *w, u32 index) {
+    if (index >= gar_recent_sound_count(w)) return (SoundRecord){0};
     const RecentSound *recent =
         &w->recent_sounds[(w->recent_sound_count - 1 - index) % RECENT_SOUNDS];
-    w->answer[2] = recent->sound.radius;
-    w->answer[3] = recent->sound.kind;
-    w->answer[4] = recent->tick;
-    return answer_point(w, recent->sound.at);
+    const Sound *sound = &recent->sound;
+    return (SoundRecord){sound->at.x, sound->at.y, sound->radius, sound->kind, recent->tick};
 }

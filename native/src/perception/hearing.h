@@ -19,8 +19,13 @@ bool gar_in_earshot(World *w, Handle actor, f64 x, f64 y, f64 radius);
 bool gar_hear(World *w, Handle actor, u8 kind, f64 x, f64 y, f64 radius, Handle maker);
 
 void gar_recent_sound_add(World *w, u8 kind, f64 x, f64 y, f64 radius);
-// Makes the answer the x, y, radius, kind and tick of a recent sound, the latest first.
-bool gar_recent_sound(World *w, u32 index);
+typedef struct {
+    f64 x, y, radius;
+    u32 kind, tick;
+} SoundRecord;
+u32 gar_recent_sound_count(const World *w);
+// The latest has the index 0. All zeros past the last.
+SoundRecord gar_recent_sound(const World *w, u32 index);
 // [/python]
 
 // A sound of an actor's own. In a throng most are lost in the din, so that what each hears stays
