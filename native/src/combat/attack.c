@@ -28,7 +28,7 @@ static bool is_ready(const World *w, u32 slot) {
     const Targeting *targeting = &w->targeting[slot];
     bool attacks = targeting->style != STYLE_CLOSE && targeting->style != STYLE_RUN_DOWN;
     return attacks && w->clock.tick >= targeting->ready_at && !w->acts[slot].ends_at &&
-           circle_lets_attack(w, slot);
+           fight_circle_lets_attack(w, slot);
 }
 
 // As against standing, or stepping about where it stands.
@@ -62,7 +62,7 @@ static bool stand_to_strike(World *w, u32 slot, u32 other, bool *ready) {
         is_due(w, slot, w->settings.look_ticks) &&
         away2 <= square(weapon->reach * type->longest_reach + their_radius + type->longest_closing);
     if (!there && !(may_lunge && w->orders[slot].route == ROUTE_DIRECT)) return false;
-    if (!combat_has_line(w, slot, other)) return false;
+    if (!has_line_of_attack(w, slot, other)) return false;
     *ready = is_ready(w, slot);
     return there;
 }
@@ -78,7 +78,7 @@ static bool stand_to_shoot(World *w, u32 slot, u32 other, bool *ready) {
     bool there = away <= (cannot_get_closer(w, slot) ? reach : within),
          lobs = weapon->is.modes[0].gravity > 0;
     if (!(there || (style == STYLE_CHARGE && away <= reach)) ||
-        !(lobs || combat_has_line(w, slot, other)))
+        !(lobs || has_line_of_attack(w, slot, other)))
         return false;
     w->orders[slot].aimed = style == STYLE_CHARGE;
     bool lined_up = dot(body->heading, sub(target->at, body->at)) >= weapon->aim.x * away - 1e-9;
@@ -87,24 +87,24 @@ static bool stand_to_shoot(World *w, u32 slot, u32 other, bool *ready) {
     return there;
 }
 
-void combat_signal_reach(World *w, u32 slot, bool stands) {
+void attack_signal_ready(World *w, u32 slot, bool stands) {
     u32 other = slot_of(w->targeting[slot].target);
     if (weapon_of(w, slot)->is.kind == WEAPON_MELEE) {
         // A lunge would end in an ally's back. Those in the ranks push on regardless.
         if (!stands && !is_group_member(w, slot) &&
             shooting_friend_in_line(w, slot, w->bodies[slot].at, w->bodies[other].at,
-                                    chest_of(w, other)))
+                                    chest_height(w, other)))
             return;
         if (melee_can_attack(w, slot, other)) wake(w, slot, WAKE_IN_REACH | WAKE_STRIKE);
         return;
     }
     bool obstructed = shooting_friend_in_line(w, slot, w->bodies[slot].at, w->bodies[other].at,
-                                              shooting_mark_height(w, slot, other));
+                                              shooting_aim_height(w, slot, other));
     if (!obstructed || stands)
         wake(w, slot, obstructed ? WAKE_NO_LINE : WAKE_IN_REACH | WAKE_STRIKE);
 }
 
-bool combat_in_position(World *w, u32 slot, bool *ready) {
+bool attack_in_position(World *w, u32 slot, bool *ready) {
     const Targeting *targeting = &w->targeting[slot];
     const WeaponTuning *weapon = &weapon_of(w, slot)->is;
     const ActorType *type = type_of(w, slot);
@@ -132,9 +132,9 @@ bool gar_beam(World *w, Handle actor, Handle enemy, f64 range, f64 damage) {
     u32 slot = slot_of(actor), other = slot_of(enemy);
     Vec from = w->bodies[slot].at, to = w->bodies[other].at;
     if (!(distance(from, to) <= range) ||
-        shooting_friend_in_line(w, slot, from, to, chest_of(w, other)))
+        shooting_friend_in_line(w, slot, from, to, chest_height(w, other)))
         return false;
-    if (!line_clear(&w->map, from, chest_of(w, slot), to, chest_of(w, other), STOPS_SHOTS))
+    if (!line_clear(&w->map, from, chest_height(w, slot), to, chest_height(w, other), STOPS_SHOTS))
         return false;
     w->targeting[slot].chase_since = w->clock.tick;
     apply_hit(w, &(Hit){.attacker = actor,
@@ -165,7 +165,7 @@ OptionalPoint gar_attack_position(World *w, Handle actor, f64 range) {
             fabs(map_ground(map, place) - map_ground(map, last_known_position)) > weapon->reach)
             continue;
         if (!line_clear(map, place, z, last_known_position, mark_z, STOPS_SIGHT) ||
-            !combat_sees_from(w, slot, place))
+            !sees_target_from(w, slot, place))
             continue;
         if (shooting_friend_in_line(w, slot, place, last_known_position, mark_z)) continue;
         if (gar_reaches(w, at.x, at.y, place.x, place.y, walker.radius, walker.link_rules)) {

@@ -14,7 +14,7 @@ OptionalPoint gar_attack_position(World *w, Handle actor, f64 range);
 // [/python]
 
 // Whether it is where it can attack the target that it sees. Sets `ready` if it could do so now.
-bool combat_in_position(World *w, u32 slot, bool *ready);
+bool attack_in_position(World *w, u32 slot, bool *ready);
 // For one that is ready: signals WAKE_IN_REACH, or WAKE_NO_LINE if it stands and an ally is in the
 // way.
-void combat_signal_reach(World *w, u32 slot, bool stands);
+void attack_signal_ready(World *w, u32 slot, bool stands);

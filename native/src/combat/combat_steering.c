@@ -50,8 +50,8 @@ static void run_down(const Mover *m, f64 speed) {
 }
 
 bool try_attack_from_here(const Mover *m) {
-    bool ready = false, stands = combat_in_position(m->w, m->slot, &ready);
-    if (ready) *m->errands |= ERRAND_ATTACK | stands * ERRAND_STANDS;
+    bool ready = false, stands = attack_in_position(m->w, m->slot, &ready);
+    if (ready) *m->deferred |= DEFERRED_ATTACK | stands * DEFERRED_STANDS;
     return stands;
 }
 
@@ -69,7 +69,7 @@ static bool is_near_enough(const Mover *m) {
     if (m->order->last_leg && m->order->stalled * 4u > w->settings.blocked_ticks) return true;
     Vec end = w->waypoints[m->slot * WAYPOINTS_PER_ACTOR + waypoints - 1].point;
     Vec ahead = add(m->body->at, clamp_length(sub(m->order->next, m->body->at), SIGHT_MARGIN));
-    return !combat_sees_from(w, m->slot, end) && !combat_sees_from(w, m->slot, ahead);
+    return !sees_target_from(w, m->slot, end) && !sees_target_from(w, m->slot, ahead);
 }
 
 bool steer_engage(const Mover *m) {
@@ -86,7 +86,7 @@ bool steer_engage(const Mover *m) {
         return sidle(m);
     }
     if (m->body->placed || targeting->style == STYLE_STAY) return false;
-    travel_pursue(w, m->slot, targeting->last_known_position);
+    route_pursue(w, m->slot, targeting->last_known_position);
     if (order->route == ROUTE_FAILED) return false;
     if (is_near_enough(m)) return mover_halt(m, WAKE_STUCK);
     if (!targeting->tracking &&
@@ -101,7 +101,7 @@ bool steer_engage(const Mover *m) {
     }
     Progress progress = mover_walk(m, speed, !targeting->tracking);
     if (progress == ENDED && !same(order->goal, targeting->last_known_position))
-        travel_plan(w, m->slot, targeting->last_known_position);
+        route_plan(w, m->slot, targeting->last_known_position);
     else if (progress == ENDED)
         return mover_halt(m, targeting->tracking ? WAKE_STUCK : WAKE_TRAIL_ENDS);
     else if (progress == FAILED) return mover_halt(m, WAKE_STUCK);
@@ -117,7 +117,7 @@ static void pass_the_time(const Mover *m) {
     if (now < *due || targeting->role != ROLE_WAITING) return;
     bool overdue = !*due || now - *due > is->most_manoeuvre_ticks;
     *due = now + random_ticks(w, m->slot, is->least_manoeuvre_ticks, is->most_manoeuvre_ticks);
-    if (!overdue) *m->errands |= ERRAND_PASS_TIME; // or it has only just got there
+    if (!overdue) *m->deferred |= DEFERRED_TAUNT; // or it has only just got there
 }
 
 void taunt_or_manoeuvre(const Mover *m) {
@@ -174,7 +174,7 @@ bool steer_circle(const Mover *m) {
     }
     order->aimed =
         near && length(target->velocity) < m->type->is.speeds[GAIT_RUN] * m->type->is.aimed_share;
-    travel_pursue(w, m->slot, place);
+    route_pursue(w, m->slot, place);
     if (is_near_enough(m)) return mover_halt(m, WAKE_ARRIVED);
     Progress progress = mover_walk(m, mover_top_speed(m), near && targeting->style != STYLE_ORBIT);
     if (progress == FAILED || progress == ENDED)

@@ -6,7 +6,7 @@
 // Each sets the wished-for velocity, and returns whether the body is under way.
 bool steer_engage(const Mover *m);
 bool steer_circle(const Mover *m);
-// Returns whether it is in position to attack. Asks for ERRAND_ATTACK if it is ready to.
+// Returns whether it is in position to attack. Asks for DEFERRED_ATTACK if it is ready to.
 bool try_attack_from_here(const Mover *m);
-// Carries out ERRAND_PASS_TIME, for an NPC that waits for its turn.
+// Carries out DEFERRED_TAUNT, for an NPC that waits for its turn.
 void taunt_or_manoeuvre(const Mover *m);

@@ -78,7 +78,7 @@ void apply_hit(World *w, const Hit *hit) {
     reel_from(w, slot, hit, damage);
     if (is_alive(w, hit->attacker) && !w->identities[slot_of(hit->attacker)].concealment) {
         Vec from = hit->by_shot ? hit->shot_from : w->bodies[slot_of(hit->attacker)].at;
-        facts_feel_blow(w, slot, hit->attacker, from, damage);
+        facts_on_damage(w, slot, hit->attacker, from, damage);
     } else if (!is->player && (hit->attacker || hit->commanded)) {
         mind->alert_triggers |= TRIGGER_ENEMY; // though it cannot tell who
         request_sense(w, slot);

@@ -42,7 +42,7 @@ static bool claims(const World *w, u32 slot) {
            (weapon_of(w, slot)->is.kind != WEAPON_RANGED || weapon_is_loaded(w, slot));
 }
 
-bool circle_lets_attack(const World *w, u32 slot) {
+bool fight_circle_lets_attack(const World *w, u32 slot) {
     const Targeting *targeting = &w->targeting[slot];
     if (targeting->role) return targeting->role == ROLE_TURN && !targeting->turn_spent;
     return !has_fight_circle(w, slot_of(targeting->target)) || !claims(w, slot);
@@ -71,7 +71,7 @@ static bool is_full_by_weight(const World *w, u32 slot, u32 other) {
            s->capacities[type_of(w, other)->is.rank];
 }
 
-void circle_change_weapon(World *w, u32 slot) {
+void fight_circle_change_weapon(World *w, u32 slot) {
     u8 role = w->targeting[slot].role;
     w->clock.circles_dirty |= role != ROLE_NONE;
     if (role != ROLE_TURN) return;
@@ -79,7 +79,7 @@ void circle_change_weapon(World *w, u32 slot) {
     w->fighters[slot].role_since = (u32)min(w->targeting[slot].ready_at, w->clock.tick);
 }
 
-void circle_join(World *w, u32 slot) {
+void fight_circle_join(World *w, u32 slot) {
     Targeting *targeting = &w->targeting[slot];
     u32 other = slot_of(targeting->target);
     bool claiming = targeting->target && claims(w, slot),
@@ -97,7 +97,7 @@ void circle_join(World *w, u32 slot) {
     if (waits || targeting->role) set_role(w, slot, waits ? ROLE_WAITING : ROLE_NONE);
 }
 
-f64 circle_crowding(const World *w, u32 slot, const Fact *fact, bool closely) {
+f64 fight_circle_crowding(const World *w, u32 slot, const Fact *fact, bool closely) {
     const Targeting *targeting = &w->targeting[slot];
     if (weapon_of(w, slot)->is.kind == WEAPON_RANGED) return 0;
     // One that it cannot see is taken to have no more room than its own, or it would turn from each

@@ -11,12 +11,12 @@ OptionalPoint gar_ring_place(World *w, Handle actor);
 // [/python]
 
 // For one whose target has changed. Round a player or a champion it starts by waiting.
-void circle_join(World *w, u32 slot);
+void fight_circle_join(World *w, u32 slot);
 // How far over its limit an enemy would be with this one too, from 0 to 1. Unless it looks
 // `closely`, it takes the other attackers to weigh what it does.
-f64 circle_crowding(const World *w, u32 slot, const Fact *fact, bool closely);
+f64 fight_circle_crowding(const World *w, u32 slot, const Fact *fact, bool closely);
 // Not while it waits to hear whether it has a turn, or another.
-bool circle_lets_attack(const World *w, u32 slot);
+bool fight_circle_lets_attack(const World *w, u32 slot);
 // Shots and blows have separate turns, so one who swaps in its turn joins the other queue, as one
 // who has waited since its last attack.
-void circle_change_weapon(World *w, u32 slot);
+void fight_circle_change_weapon(World *w, u32 slot);

@@ -47,7 +47,7 @@ bool group_forbids_target(const World *w, u32 slot, const Fact *fact, f64 away) 
                     : !is_group_member(w, other) || group->order_type >= GROUP_ROLE_OIL;
     Vec place = add(formation_spot(w, slot), vec(member->way_x, member->way_y));
     return !free || away > LEASH + own * KEEPS_AT_IT ||
-           distance(fact_place(w, fact), place) > LEASH + own * KEEPS_AT_IT;
+           distance(fact_position(w, fact), place) > LEASH + own * KEEPS_AT_IT;
 }
 
 void group_note_target(World *w, u32 slot) {

@@ -2,15 +2,15 @@
 
 #include "map/line_of_sight.h"
 
-bool combat_has_line(const World *w, u32 slot, u32 other) {
+bool has_line_of_attack(const World *w, u32 slot, u32 other) {
     const WeaponTuning *weapon = &weapon_of(w, slot)->is;
     const Body *body = &w->bodies[slot], *theirs = &w->bodies[other];
     if (weapon->kind == WEAPON_MELEE && fabs(body->z - theirs->z) > weapon->reach) return false;
-    return line_clear(&w->map, body->at, chest_of(w, slot), theirs->at, chest_of(w, other),
+    return line_clear(&w->map, body->at, chest_height(w, slot), theirs->at, chest_height(w, other),
                       STOPS_SHOTS);
 }
 
-bool combat_sees_from(const World *w, u32 slot, Vec place) {
+bool sees_target_from(const World *w, u32 slot, Vec place) {
     const Map *map = &w->map;
     const Targeting *targeting = &w->targeting[slot];
     return line_clear(map, place, map_ground(map, place) + type_of(w, slot)->is.eye,
@@ -22,5 +22,5 @@ bool combat_sees_from(const World *w, u32 slot, Vec place) {
 
 bool gar_sees_target_from(World *w, Handle actor, f64 x, f64 y) {
     return is_alive(w, actor) && is_alive(w, w->targeting[slot_of(actor)].target) &&
-           is_sane_vec(vec(x, y)) && combat_sees_from(w, slot_of(actor), vec(x, y));
+           is_sane_vec(vec(x, y)) && sees_target_from(w, slot_of(actor), vec(x, y));
 }

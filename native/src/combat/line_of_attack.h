@@ -11,11 +11,11 @@ bool gar_sees_target_from(World *w, Handle actor, f64 x, f64 y);
 // Shots leave from, and are aimed at, this share of a body's height.
 static const f64 CHEST = 0.7;
 
-static inline f64 chest_of(const World *w, u32 slot) {
+static inline f64 chest_height(const World *w, u32 slot) {
     return w->bodies[slot].z + type_of(w, slot)->is.height * CHEST;
 }
 
 // Whether a blow or a shot from one could reach the other, as far as walls and heights go.
-bool combat_has_line(const World *w, u32 slot, u32 other);
+bool has_line_of_attack(const World *w, u32 slot, u32 other);
 // As gar_sees_target_from, for one that has a target.
-bool combat_sees_from(const World *w, u32 slot, Vec place);
+bool sees_target_from(const World *w, u32 slot, Vec place);

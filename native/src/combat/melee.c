@@ -321,7 +321,7 @@ static bool reaches(const World *w, u32 slot, const Bout *bout, f64 share, Vec w
     const Weapon *weapon = weapon_of(w, slot);
     return bout->gap <= weapon->is.reach * share &&
            dot(bout->way, way) >= weapon->half_arc.x - 1e-6 &&
-           combat_has_line(w, slot, bout->other);
+           has_line_of_attack(w, slot, bout->other);
 }
 
 void melee_land(World *w, u32 slot) {
@@ -370,7 +370,7 @@ static void finish_throw(World *w, u32 slot, const Move *move) {
     // A game may have put its player somewhere else meanwhile.
     if (size_up(w, slot, other).gap >
             weapon_of(w, slot)->is.reach * move->reach + 2 * LEFT_BEHIND ||
-        !combat_has_line(w, slot, other))
+        !has_line_of_attack(w, slot, other))
         return;
     w->fighters[other].punished = true;
     if (move->distance > 0) {

@@ -80,7 +80,7 @@ static u8 range_case(const TypeTuning *is, u8 old, f64 away) {
     return band == 1 ? (was == 0 ? RANGE_MEDIUM_RETREAT : RANGE_MEDIUM) : RANGE_LONG_RETREAT;
 }
 
-void morale_review_range(World *w, u32 slot) {
+void update_range_case(World *w, u32 slot) {
     const TypeTuning *is = &type_of(w, slot)->is;
     const Targeting *targeting = &w->targeting[slot];
     CombatStats *stats = &w->combat_stats[slot];
@@ -99,11 +99,11 @@ static void review(World *w, u32 slot) {
     const Targeting *targeting = &w->targeting[slot];
     CombatStats *stats = &w->combat_stats[slot];
     u32 now = w->clock.tick;
-    morale_review_range(w, slot);
+    update_range_case(w, slot);
     u8 range = stats->range;
     if (targeting->tracking && weapon_of(w, slot)->is.kind == WEAPON_RANGED &&
         is_alive(w, targeting->target))
-        shooting_sample(w, slot);
+        shooting_estimate_velocity(w, slot);
     if (is->shield > 0)
         stats->shielded = targeting->target && is->conducts[range] & CONDUCT_SHIELDS &&
                           now >= w->fighters[slot].shield_down_until;
@@ -156,7 +156,7 @@ static bool sees_beast(const World *w, u32 slot) {
          fact++) {
         if (fact->visible && is_alive(w, fact->who) &&
             type_of(w, slot_of(fact->who))->is.rank == RANK_BEAST &&
-            distance(w->bodies[slot].at, fact_place(w, fact)) <= BEAST_RANGE)
+            distance(w->bodies[slot].at, fact_position(w, fact)) <= BEAST_RANGE)
             return true;
     }
     return false;
@@ -187,7 +187,7 @@ u32 gar_greetings_due(World *w) {
              n++) {
             const Fact *fact = fact_at(w, slot, n);
             if (!fact->player || !fact->visible || !is_alive(w, fact->who)) continue;
-            if (distance(w->bodies[slot].at, fact_place(w, fact)) >
+            if (distance(w->bodies[slot].at, fact_position(w, fact)) >
                 type_of(w, slot)->is.greeting_range)
                 continue;
             list_actor(w, slot, slot_of(fact->who));

@@ -18,4 +18,4 @@ void morale_shift(World *w, u32 slot, f64 by, bool may_jolt);
 // For those who see or hear a death.
 void morale_on_death(World *w, u32 dead);
 // Brings the range case up to date with where it believes its target to be.
-void morale_review_range(World *w, u32 slot);
+void update_range_case(World *w, u32 slot);

@@ -22,7 +22,7 @@ static const FireMode *mode_of(const World *w, const Projectile *shot) {
     return &w->weapons[shot->weapon].is.modes[shot->fire_mode];
 }
 
-bool projectile_passes(const World *w, u32 slot, u32 other) {
+bool projectile_ignores(const World *w, u32 slot, u32 other) {
     return w->targeting[slot].pack && w->targeting[slot].pack == w->targeting[other].pack;
 }
 
@@ -112,7 +112,7 @@ static bool fly(World *w, Projectile *shot) {
         bool own = near == shot->shooter ||
                    (shot->shooter && w->attachments[slot_of(near)].partner == shot->shooter);
         own |= is_alive(w, shot->shooter) &&
-               projectile_passes(w, slot_of(shot->shooter), slot_of(near));
+               projectile_ignores(w, slot_of(shot->shooter), slot_of(near));
         f64 share = own ? 2 : meets(w, shot, step, climb, w->gathered.items[i]);
         if (share <= 1 && share < first) first = share, victim = near;
     }

@@ -9,4 +9,4 @@ void projectile_launch(World *w, Projectile shot);
 void projectiles_fly(World *w);
 
 // A shot passes the shooter's own pack, or its back row could never shoot.
-bool projectile_passes(const World *w, u32 slot, u32 other);
+bool projectile_ignores(const World *w, u32 slot, u32 other);

@@ -18,7 +18,7 @@ static const f64 SETTLES = 1, BURST_GAP = 0.7;
 // An estimate older than so many samples is no estimate.
 enum { STALE_SAMPLES = 3, LEAD_ROUNDS = 3 };
 
-f64 shooting_mark_height(const World *w, u32 slot, u32 other) {
+f64 shooting_aim_height(const World *w, u32 slot, u32 other) {
     return w->bodies[other].z + type_of(w, other)->is.height * weapon_of(w, slot)->is.aim_point;
 }
 
@@ -36,7 +36,7 @@ bool shooting_friend_in_line(World *w, u32 slot, Vec from, Vec to, f64 to_z) {
         if (relations[w->identities[near].side] == RELATION_HOSTILE || near == slot) continue;
         if (handle == w->targeting[slot].target || handle == w->histories[slot].blow_target)
             continue;
-        if (handle == w->attachments[slot].partner || projectile_passes(w, slot, near)) continue;
+        if (handle == w->attachments[slot].partner || projectile_ignores(w, slot, near)) continue;
         if (lofted) return true;
         const Body *body = &w->bodies[near];
         f64 share = dot(sub(body->at, from), line) / max(dot(line, line), 1e-9);
@@ -47,7 +47,7 @@ bool shooting_friend_in_line(World *w, u32 slot, Vec from, Vec to, f64 to_z) {
     return false;
 }
 
-void shooting_sample(World *w, u32 slot) {
+void shooting_estimate_velocity(World *w, u32 slot) {
     Fighter *fighter = &w->fighters[slot];
     const Body *target = &w->bodies[slot_of(w->targeting[slot].target)];
     u32 every = w->skills[fighter->skill].sample_ticks, since = w->clock.tick - fighter->sampled_at;
@@ -197,7 +197,7 @@ void shooting_fire(World *w, u32 slot) {
     Vec from = w->bodies[slot].at, mark = add(w->map.origin, vec(fighter->way_x, fighter->way_y));
     f64 mark_z = map_ground(&w->map, mark) + is->height * (is->player ? CHEST : 0);
     if (is_alive(w, enemy)) {
-        mark_z = shooting_mark_height(w, slot, slot_of(enemy));
+        mark_z = shooting_aim_height(w, slot, slot_of(enemy));
         if (targeting->tracking && targeting->target == enemy) {
             Vec velocity = scale(vec(fighter->lead_x, fighter->lead_y), skill->prediction);
             mark = lead(fire, from, w->bodies[slot_of(enemy)].at, velocity,

@@ -13,9 +13,9 @@ bool gar_shoot_from_sky(World *w, f64 x, f64 y, u32 weapon);
 // [/python]
 
 bool shooting_friend_in_line(World *w, u32 slot, Vec from, Vec to, f64 to_z);
-f64 shooting_mark_height(const World *w, u32 slot, u32 other);
+f64 shooting_aim_height(const World *w, u32 slot, u32 other);
 // Keeps up its estimate of how its target is moving.
-void shooting_sample(World *w, u32 slot);
+void shooting_estimate_velocity(World *w, u32 slot);
 // When its `blow_at`, and its `ends_at`, have come.
 void shooting_fire(World *w, u32 slot);
 void shooting_finish(World *w, u32 slot);

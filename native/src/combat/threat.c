@@ -22,7 +22,7 @@ static bool is_off_limits(const World *w, u32 slot, const Fact *fact, f64 away) 
     const TypeTuning *is = &type_of(w, slot)->is;
     if (mind->ignores_beyond > 0 && away > mind->ignores_beyond) return true;
     if (!mind->bounds || !is->keeps_to_bounds ||
-        zone_contains(w, mind->bounds - 1u, fact_place(w, fact)))
+        zone_contains(w, mind->bounds - 1u, fact_position(w, fact)))
         return false;
     bool strayed = w->signals[slot].conditions & IS_OUT_OF_BOUNDS;
     const History *history = &w->histories[slot];
@@ -37,7 +37,7 @@ static f64 score(const World *w, u32 slot, const Fact *fact, bool closely, f64 *
     if (fact->standing != STANDING_THREAT && fact->standing != STANDING_LOST) return 0;
     u32 other = slot_of(fact->who);
     if (!is_alive(w, fact->who) || relation_of(w, slot, other) != RELATION_HOSTILE) return 0;
-    *away = distance(w->bodies[slot].at, fact_place(w, fact));
+    *away = distance(w->bodies[slot].at, fact_position(w, fact));
     if ((w->minds[slot].bounds || w->minds[slot].ignores_beyond > 0) &&
         is_off_limits(w, slot, fact, *away))
         return 0;
@@ -49,7 +49,7 @@ static f64 score(const World *w, u32 slot, const Fact *fact, bool closely, f64 *
     int allies = max_int(enemy->foes_near - (*away < w->settings.near_distance), 0);
     sum += fact->visible * (is->threat_allies * min_int(allies, MOST_COUNTED) +
                             is->threat_opponents * min_int(enemy->friends_near, MOST_COUNTED));
-    sum += is->threat_crowding * circle_crowding(w, slot, fact, closely);
+    sum += is->threat_crowding * fight_circle_crowding(w, slot, fact, closely);
     sum = min(sum * is->threat_weights[type_of(w, other)->is.rank], is->threat_max);
     if (!(sum >= is->threat_threshold)) return 0;
     // Scaled after the threshold, so that one lost or out of reach still counts if there is no
@@ -68,7 +68,7 @@ static void review_standing(World *w, u32 slot, Fact *fact) {
         return;
     }
     bool at_hand = fact->visible && !fact->out_of_reach &&
-                   distance2(w->bodies[slot].at, fact_place(w, fact)) <=
+                   distance2(w->bodies[slot].at, fact_position(w, fact)) <=
                        square(weapon_of(w, slot)->is.reach + is->radius);
     if (at_hand || w->clock.tick >= w->minds[slot].shuns_until) fact->standing = STANDING_NONE;
 }
@@ -196,8 +196,8 @@ bool gar_set_target(World *w, Handle actor, Handle target) {
     w->minds[slot].target_changed = false;
     set_condition(w, slot, IS_HAS_TARGET, target != 0);
     wake(w, slot, WAKE_TARGET);
-    morale_review_range(w, slot);
-    circle_join(w, slot);
+    update_range_case(w, slot);
+    fight_circle_join(w, slot);
     if (target && is_group_member(w, slot)) group_note_target(w, slot);
     if (order->order == ORDER_ENGAGE || order->order == ORDER_CIRCLE) {
         order->route = ROUTE_NONE;

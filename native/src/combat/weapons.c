@@ -40,7 +40,7 @@ bool gar_wield(World *w, Handle actor, bool sidearm) {
         w->targeting[slot].ready_at = w->clock.tick;
     // A blow that was begun with another weapon comes to nothing.
     w->acts[slot].blow_at = 0;
-    if (kind != weapon_of(w, slot)->is.kind) circle_change_weapon(w, slot);
+    if (kind != weapon_of(w, slot)->is.kind) fight_circle_change_weapon(w, slot);
     return true;
 }
 

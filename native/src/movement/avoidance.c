@@ -232,7 +232,7 @@ static void take_strides(void *world, u32 first, u32 end) {
                 motion_step(w, slot, mark & CROWDED ? &w->avoidance_results[slot] : &unhindered));
         }
         u8 mode = w->identities[slot].mode;
-        if (mode == MODE_GROUND ? motion_is_on_harm(w, slot) : mode != MODE_ATTACHED)
+        if (mode == MODE_GROUND ? motion_on_harmful_ground(w, slot) : mode != MODE_ATTACHED)
             list_actor(w, slot, 0);
     }
     own_scratch(w)->longest_stride = longest;
@@ -257,7 +257,7 @@ void gar_avoid(World *w) {
     }
     for (u32 i = 0; i < w->listed; i++) {
         move_off_ground(w, w->listed_slots[i]);
-        motion_feel_ground(w, w->listed_slots[i]);
+        motion_apply_terrain_damage(w, w->listed_slots[i]);
     }
     hash_mark_moved(&w->spatial_hash);
 }

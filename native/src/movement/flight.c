@@ -46,5 +46,5 @@ void flight_update(World *w, u32 slot) {
               : max(type->is.altitude,
                     max(ground, map_ground(map, along(to, body->heading, OVERHEAD))) + OVERHEAD);
     body->z = (f32)clamp(wanted, body->z - step, body->z + step);
-    if (lands && body->z <= ground + step) motion_set_down(w, slot);
+    if (lands && body->z <= ground + step) motion_force_landing(w, slot);
 }

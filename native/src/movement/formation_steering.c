@@ -84,7 +84,7 @@ static void queue_at_link(const Mover *m, u16 link) {
 static void find_way(const Mover *m) {
     World *w = m->w;
     const Group *group = group_of(w, m->slot);
-    Collider collider = travel_thin_collider(w, m->slot);
+    Collider collider = route_thin_collider(w, m->slot);
     Vec at = m->body->at, ideal = formation_spot(w, m->slot),
         place = formation_open_spot(w, m->slot, &collider);
     if (can_walk(w, at, place, &collider)) {
@@ -178,7 +178,7 @@ bool formation_steer(const Mover *m) {
     if (!member->group) return false;
     const Group *group = group_of(w, m->slot);
     if (group->aloft) {
-        *m->errands |= ERRAND_TAKE_OFF;
+        *m->deferred |= DEFERRED_TAKE_OFF;
         return true;
     }
     if (group->in_open) {
@@ -193,7 +193,7 @@ bool formation_steer(const Mover *m) {
         return make_for(m, add(formation_spot(w, m->slot), point), group->velocity);
     if (member->way == WAY_CRUMB) return make_for(m, add(w->map.origin, point), vec(0, 0));
     m->body->gait = GAIT_RUN;
-    if (member->way == WAY_PATH) travel_pursue(w, m->slot, add(w->map.origin, point));
+    if (member->way == WAY_PATH) route_pursue(w, m->slot, add(w->map.origin, point));
     else m->order->stalled = m->order->jostled = 0; // a queue is no blockage
     Progress progress =
         mover_walk(m, speeds_of(w, m->slot)[GAIT_RUN] * m->order->haste / UNHASTENED, true);

@@ -168,10 +168,10 @@ bool gar_push(World *w, Handle actor, f64 x, f64 y, u32 ticks) {
     Body *body = &w->bodies[slot];
     PathState *path_state = &w->path_states[slot];
     if (body->placed) return true;
-    if (w->identities[slot].mode == MODE_LINK) motion_set_down(w, slot);
+    if (w->identities[slot].mode == MODE_LINK) motion_force_landing(w, slot);
     if (w->identities[slot].mode == MODE_FLYING &&
         map_flags(&w->map, map_cell(&w->map, body->at)) & CELL_SOLID)
-        motion_set_down(w, slot);
+        motion_force_landing(w, slot);
     if (w->identities[slot].mode != MODE_AIRBORNE)
         path_state->fell_from = body->z, path_state->rise = 0;
     w->identities[slot].mode = MODE_AIRBORNE;
@@ -214,7 +214,7 @@ void motion_off_ground(World *w, u32 slot) {
     else if (w->identities[slot].mode == MODE_AIRBORNE) fly(w, slot);
 }
 
-void motion_set_down(World *w, u32 slot) {
+void motion_force_landing(World *w, u32 slot) {
     if (w->identities[slot].mode == MODE_GROUND) return;
     bool on_link = w->identities[slot].mode == MODE_LINK;
     touch_down(w, slot, on_link ? w->path_states[slot].blocked_at : w->bodies[slot].at);
@@ -224,15 +224,15 @@ void motion_drop_from_link(World *w, u32 link) {
     for (u32 slot = 0; slot < actor_slots(w); slot++) {
         if (w->identities[slot].mode != MODE_LINK || w->path_states[slot].link != link) continue;
         f32 z = w->bodies[slot].z;
-        motion_set_down(w, slot);
+        motion_force_landing(w, slot);
         w->bodies[slot].z = (f32)max(z, w->bodies[slot].z);
         gar_push(w, w->identities[slot].handle, 0, 0, 1);
     }
 }
 
-void motion_feel_ground(World *w, u32 slot) {
+void motion_apply_terrain_damage(World *w, u32 slot) {
     Cell c = map_cell(&w->map, w->bodies[slot].at);
-    if (w->identities[slot].mode != MODE_GROUND || !motion_is_on_harm(w, slot)) return;
+    if (w->identities[slot].mode != MODE_GROUND || !motion_on_harmful_ground(w, slot)) return;
     set_condition(w, slot, IS_OBSTRUCTED, true);
     u32 every = ticks_in(w, HARM_SPAN);
     if (!is_due(w, slot, every)) return;

@@ -22,17 +22,17 @@ f64 motion_step(World *w, u32 slot, const AvoidanceResult *stride);
 // One tick on a link or of a fall. movement/flight.h moves a body that is flying.
 void motion_off_ground(World *w, u32 slot);
 
-static inline bool motion_is_on_harm(const World *w, u32 slot) {
+static inline bool motion_on_harmful_ground(const World *w, u32 slot) {
     const Map *map = &w->map;
     return map->has_harm && map_flags(map, map_cell(map, w->bodies[slot].at)) & CELL_HARMFUL;
 }
 
 // Hurts one who stands on harmful ground.
-void motion_feel_ground(World *w, u32 slot);
+void motion_apply_terrain_damage(World *w, u32 slot);
 // Steps on to the link at the end of the present leg, if it is free.
 void motion_take_link(World *w, u32 slot);
 // Sets a body down at once, wherever it is on its way.
-void motion_set_down(World *w, u32 slot);
+void motion_force_landing(World *w, u32 slot);
 // Whoever is on it falls to its foot.
 void motion_drop_from_link(World *w, u32 link);
 // Moves everyone out of the cells in a rectangle that are now solid, and on to the new heights.

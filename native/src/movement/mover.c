@@ -32,7 +32,7 @@ static void ask_for_door(const Mover *m, Vec way, f64 reach) {
         if (!(map_flags(map, ray.cell) & CELL_SHUT)) continue;
         Vec centre = map_metres(map, vec(ray.cell.x + 0.5, ray.cell.y + 0.5));
         int door = gar_door_at(m->w, centre.x, centre.y);
-        *m->errands += (u32)(door + 1) * ERRAND_DOOR;
+        *m->deferred += (u32)(door + 1) * DEFERRED_DOOR;
         return;
     }
 }
@@ -42,7 +42,7 @@ void mover_open_doors(const Mover *m, Vec way, f64 left) {
     f64 radius = m->type->is.radius;
     ask_for_door(m, way, radius + min(left, DOOR_REACH));
     if (m->order->stalled < m->w->settings.blocked_ticks / 4) return;
-    for (int side = -1; side <= 1 && *m->errands < ERRAND_DOOR; side += 2) {
+    for (int side = -1; side <= 1 && *m->deferred < DEFERRED_DOOR; side += 2) {
         ask_for_door(m, normalize_or(along(way, right_of(way), side), way), radius + DOOR_REACH);
     }
 }
@@ -96,7 +96,7 @@ static bool handle_blockage(const Mover *m, Progress *progress) {
         angle_turn(m->body->heading, normalize_or(add(ahead, aside), ahead), m->type->turn);
     m->body->wish = scale(sub(aside, ahead), m->type->is.speeds[GAIT_WALK] / 2);
     order->pace = 0;
-    if (w->clock.tick == order->back_off_until) travel_plan(w, m->slot, order->goal);
+    if (w->clock.tick == order->back_off_until) route_plan(w, m->slot, order->goal);
     *progress = WALKING;
     return true;
 }
@@ -109,18 +109,18 @@ Progress mover_walk(const Mover *m, f64 speed, bool brakes) {
     if (handle_blockage(m, &progress)) return progress;
     if (order->jostled && is_due(w, m->slot, w->settings.look_ticks)) {
         if (has_lost_patience(m)) return FAILED;
-        travel_review(w, m->slot);
+        route_review(w, m->slot);
     }
 
     f64 left = distance(m->body->at, order->next);
     if (order->at_link && left <= LINK_REACH + m->type->is.radius) {
-        *m->errands |= ERRAND_LINK;
+        *m->deferred |= DEFERRED_LINK;
         order->stalled = 0;
         return WAITING;
     }
     while (left <= (order->last_leg ? ON_THE_SPOT : AT_A_WAYPOINT)) {
         if (order->route == ROUTE_WAITING || order->at_link) return WAITING;
-        if (!travel_advance(w, m->slot)) return ENDED;
+        if (!route_advance(w, m->slot)) return ENDED;
         left = distance(m->body->at, order->next);
     }
 

@@ -7,15 +7,15 @@
 typedef enum { WALKING, WAITING, ENDED, FAILED } Progress;
 
 // What a mover leaves until all have been steered, because it reads or writes what others do.
-enum Errand {
-    ERRAND_FOLLOW = 1, // all of its steering
-    ERRAND_LINK = 2,
-    ERRAND_TAKE_OFF = 4,
-    ERRAND_PASS_TIME = 8,
-    ERRAND_ATTACK = 16,
-    ERRAND_STANDS = 32, // it attacks from where it means to stay
-    ERRAND_PATH = 64,
-    ERRAND_DOOR = 128 // times the door's number, from 1
+enum DeferredAction {
+    DEFERRED_FOLLOW = 1, // all of its steering
+    DEFERRED_LINK = 2,
+    DEFERRED_TAKE_OFF = 4,
+    DEFERRED_TAUNT = 8,
+    DEFERRED_ATTACK = 16,
+    DEFERRED_STANDS = 32, // it attacks from where it means to stay
+    DEFERRED_PATH = 64,
+    DEFERRED_DOOR = 128 // times the door's number, from 1
 };
 
 typedef struct {
@@ -24,7 +24,7 @@ typedef struct {
     Body *body;
     Order *order;
     const ActorType *type;
-    u32 *errands;
+    u32 *deferred;
 } Mover;
 
 // Metres from its place: a mover stops within the first, and starts again beyond the second.

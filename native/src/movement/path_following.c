@@ -14,7 +14,7 @@ static const f64 STALE_METRES = 0.75, STALE_SHARE = 0.2;
 // A body slides round a corner that it would only brush. A wide one must still fit its gaps.
 static const f64 BRUSH_SHARE = 0.5;
 
-Collider travel_thin_collider(const World *w, u32 slot) {
+Collider route_thin_collider(const World *w, u32 slot) {
     const ActorType *type = type_of(w, slot);
     return path_collider(type->cells == 1 ? type->is.radius * BRUSH_SHARE
                                           : type->squeezed_clearance);
@@ -43,7 +43,7 @@ static bool can_skip_waypoint(const World *w, u32 slot, const Collider *collider
     return collision_plain_walk(&w->map, w->bodies[slot].at, beyond, collider);
 }
 
-void travel_adopt(World *w, const Paths *paths, u32 slot, bool partial) {
+void route_adopt(World *w, const Paths *paths, u32 slot, bool partial) {
     PathState *path_state = &w->path_states[slot];
     w->orders[slot].route = ROUTE_FAILED;
     if (!paths->points.count) return;
@@ -56,7 +56,7 @@ void travel_adopt(World *w, const Paths *paths, u32 slot, bool partial) {
     }
     w->orders[slot].route = ROUTE_PATH;
     head_for_waypoint(w, slot, 0);
-    Collider collider = travel_thin_collider(w, slot);
+    Collider collider = route_thin_collider(w, slot);
     bool hugs_wall = distance(w->bodies[slot].at, w->orders[slot].next) < w->map.cell;
     if (hugs_wall && can_skip_waypoint(w, slot, &collider)) head_for_waypoint(w, slot, 1);
 }
@@ -76,23 +76,23 @@ static bool link_may_be_better(World *w, u32 slot, Vec goal) {
            octile(end.x - start.x, end.y - start.y);
 }
 
-void travel_note_reach(World *w, u32 slot, bool falls_short) {
+void route_note_reachability(World *w, u32 slot, bool falls_short) {
     if (w->orders[slot].order != ORDER_ENGAGE && w->orders[slot].order != ORDER_CIRCLE) return;
     Fact *fact = fact_about(w, slot, w->targeting[slot].target);
     if (fact) fact->out_of_reach = falls_short;
 }
 
-void travel_plan(World *w, u32 slot, Vec goal) {
+void route_plan(World *w, u32 slot, Vec goal) {
     const Map *map = &w->map;
     Order *order = &w->orders[slot];
     Vec at = w->bodies[slot].at;
     bool squeezing = w->clock.tick < w->bodies[slot].squeeze_until;
     Collider collider =
-        squeezing ? travel_thin_collider(w, slot) : path_collider(type_of(w, slot)->is.radius);
+        squeezing ? route_thin_collider(w, slot) : path_collider(type_of(w, slot)->is.radius);
     order->goal = goal;
     if (distance2(at, goal) <= square(LONGEST_DIRECT_WALK * map->cell) &&
         collision_plain_walk(map, at, goal, &collider) && !link_may_be_better(w, slot, goal)) {
-        if (order->route != ROUTE_DIRECT) travel_note_reach(w, slot, false);
+        if (order->route != ROUTE_DIRECT) route_note_reachability(w, slot, false);
         order->route = ROUTE_DIRECT;
         order->next = goal;
         order->corner = 0;
@@ -107,17 +107,17 @@ void travel_plan(World *w, u32 slot, Vec goal) {
     }
 }
 
-void travel_pursue(World *w, u32 slot, Vec goal) {
+void route_pursue(World *w, u32 slot, Vec goal) {
     const Order *order = &w->orders[slot];
     if (order->route != ROUTE_NONE) {
         if (!is_due(w, slot, w->settings.look_ticks) || same(goal, order->goal)) return;
         f64 stale = max(STALE_METRES, STALE_SHARE * distance(w->bodies[slot].at, goal));
         if (order->route != ROUTE_DIRECT && distance(goal, order->goal) < stale) return;
     }
-    travel_plan(w, slot, goal);
+    route_plan(w, slot, goal);
 }
 
-bool travel_advance(World *w, u32 slot) {
+bool route_advance(World *w, u32 slot) {
     Order *order = &w->orders[slot];
     const PathState *path_state = &w->path_states[slot];
     if (order->route != ROUTE_PATH) return false;
@@ -125,33 +125,33 @@ bool travel_advance(World *w, u32 slot) {
         head_for_waypoint(w, slot, path_state->waypoint + 1);
         return true;
     }
-    if (path_state->partial) travel_plan(w, slot, order->goal);
+    if (path_state->partial) route_plan(w, slot, order->goal);
     return path_state->partial;
 }
 
-void travel_review(World *w, u32 slot) {
+void route_review(World *w, u32 slot) {
     Order *order = &w->orders[slot];
     if (!order->jostled || order->route == ROUTE_WAITING) return;
     order->jostled = false;
     const Map *map = &w->map;
     Vec at = w->bodies[slot].at;
-    Collider collider = travel_thin_collider(w, slot);
+    Collider collider = route_thin_collider(w, slot);
     if (order->route == ROUTE_PATH && can_skip_waypoint(w, slot, &collider)) {
-        travel_advance(w, slot);
+        route_advance(w, slot);
     } else if (!(map->has_harm && map_flags(map, map_cell(map, at)) & CELL_HARMFUL) &&
                collision_walk_cost(map, at, order->next, &collider) < 0) {
-        travel_plan(w, slot, order->goal);
+        route_plan(w, slot, order->goal);
     }
 }
 
-void travel_forget_routes(World *w) {
+void route_replan_all(World *w) {
     for (u32 slot = 0; slot < actor_slots(w); slot++) {
         Order *order = &w->orders[slot];
         if (!w->identities[slot].alive || order->route == ROUTE_NONE) continue;
         // A figure's way is its group's, and it looks at that again soon enough.
         if (order->route == ROUTE_FAILED || order->order == ORDER_RANK)
             order->route = ROUTE_NONE, order->at_link = false;
-        else travel_plan(w, slot, order->goal);
+        else route_plan(w, slot, order->goal);
     }
     for (u32 row = 0; row < w->used[TABLE_GROUPS]; row++) w->groups[row].route = ROUTE_NONE;
 }

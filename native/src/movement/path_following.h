@@ -10,20 +10,20 @@ OptionalPoint gar_way_point(World *w, Handle actor, u32 index);
 // [/python]
 
 // Thinner than its body, since that slides round a corner that it would only brush.
-Collider travel_thin_collider(const World *w, u32 slot);
+Collider route_thin_collider(const World *w, u32 slot);
 
 // Sets out straight for the goal if nothing could be better, and otherwise asks for a path.
-void travel_plan(World *w, u32 slot, Vec goal);
+void route_plan(World *w, u32 slot, Vec goal);
 // For a goal that moves: plans again once the old way has gone stale.
-void travel_pursue(World *w, u32 slot, Vec goal);
+void route_pursue(World *w, u32 slot, Vec goal);
 // Takes the waypoint after `next`. Returns false at the end of the way.
-bool travel_advance(World *w, u32 slot);
+bool route_advance(World *w, u32 slot);
 // Skips a waypoint that is no longer needed, or plans again if `next` is out of reach.
-void travel_review(World *w, u32 slot);
+void route_review(World *w, u32 slot);
 
 // Takes over the way that has just been traced.
-void travel_adopt(World *w, const Paths *paths, u32 slot, bool partial);
+void route_adopt(World *w, const Paths *paths, u32 slot, bool partial);
 // Notes whether the way to its target ends short of it.
-void travel_note_reach(World *w, u32 slot, bool falls_short);
+void route_note_reachability(World *w, u32 slot, bool falls_short);
 // Has everyone plan again, since the map has changed.
-void travel_forget_routes(World *w);
+void route_replan_all(World *w);

@@ -51,10 +51,10 @@ static f64 admit(World *w, u32 slot) {
     bool settle = order->order == ORDER_ENGAGE || order->order == ORDER_FOLLOW ||
                   order->order == ORDER_CIRCLE || order->order == ORDER_RANK;
     if (map_flags(map, map_cell(map, job.from)) & CELL_HARMFUL) {
-        if (path_escape(w, &job.walker, job.from)) travel_adopt(w, w->paths, slot, true);
+        if (path_escape(w, &job.walker, job.from)) route_adopt(w, w->paths, slot, true);
         else fail(w, slot);
     } else if (path_choose_ends(w, &job, order->goal, settle)) {
-        travel_note_reach(w, slot, job.falls_short);
+        route_note_reachability(w, slot, job.falls_short);
         LIST_PUSH(w, w->path_jobs, job);
     } else {
         fail(w, slot);
@@ -93,7 +93,7 @@ static void search_for(void *context, u32 first, u32 end) {
         bool found = path_search(paths, path_jobs, batch->count);
         batch->pages = paths->search.pages_used;
         for (const PathJob *job = path_jobs; job < path_jobs + batch->count; job++) {
-            if (found) path_trace(paths, job), travel_adopt(w, paths, job->slot, false);
+            if (found) path_trace(paths, job), route_adopt(w, paths, job->slot, false);
             else fail(w, job->slot);
         }
     }
@@ -112,7 +112,7 @@ static u32 form_parties(World *w) {
     return patient;
 }
 
-void requests_serve(World *w) {
+void path_requests_serve(World *w) {
     if (!w->requests.count) return;
     qsort(w->requests.items, w->requests.count, sizeof(Request), by_age);
     w->path_jobs.count = 0;

@@ -4,4 +4,4 @@
 #include "core/base.h"
 
 // Empties w->requests. Those that it has no budget for stay waiting, and ask again.
-void requests_serve(World *w);
+void path_requests_serve(World *w);

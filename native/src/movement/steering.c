@@ -25,7 +25,7 @@ static bool finish(const Mover *m, u32 signal) {
 bool steer_go(const Mover *m) {
     Order *order = m->order;
     Vec at = m->body->at;
-    if (order->route == ROUTE_NONE) travel_plan(m->w, m->slot, order->goal);
+    if (order->route == ROUTE_NONE) route_plan(m->w, m->slot, order->goal);
     if (order->route == ROUTE_FAILED) return finish(m, WAKE_STUCK);
     bool near = order->last_leg && distance2(at, order->goal) <= square(order->within);
     if (order->crowded_out || (near && !m->body->travelling)) return finish(m, WAKE_ARRIVED);
@@ -46,7 +46,7 @@ bool steer_approach(const Mover *m) {
     if (!is_present(w, other)) return finish(m, WAKE_STUCK);
     const Body *goal = &w->bodies[slot_of(other)];
     f64 near = m->order->within + m->type->is.radius + type_of(w, slot_of(other))->is.radius;
-    travel_pursue(w, m->slot, goal->at);
+    route_pursue(w, m->slot, goal->at);
     if (m->order->route == ROUTE_FAILED) return finish(m, WAKE_STUCK);
     if ((m->order->last_leg && distance2(m->body->at, goal->at) <= near * near) ||
         m->order->crowded_out) {
@@ -100,7 +100,7 @@ bool steer_follow(const Mover *m) {
         order->route = ROUTE_NONE;
         return false;
     }
-    travel_pursue(w, m->slot, place);
+    route_pursue(w, m->slot, place);
     if (order->crowded_out && !marching) return mover_halt(m, 0);
 
     const f64 *speeds = speeds_of(w, m->slot);

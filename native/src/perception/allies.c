@@ -69,7 +69,7 @@ static void show(World *w, u32 corpse, u32 slot) {
     if (fact && !fact->startled) notice(w, slot, STIMULUS_BODY, fact->who, w->bodies[corpse].at);
 }
 
-void allies_show_corpse(World *w, u32 corpse) {
+void allies_notice_corpse(World *w, u32 corpse) {
     const u8 *relations = w->relations[w->identities[corpse].side];
     Vec at = sub(w->bodies[corpse].at, w->map.origin);
     f64 range = w->settings.body_range;

@@ -6,4 +6,4 @@
 // `tracking` is whether the other had its target in sight before this tick's looks.
 void allies_watch(World *w, const Eyes *eyes, u32 other, bool tracking);
 // The dead are not in the grid, so each looks for those who can see it.
-void allies_show_corpse(World *w, u32 corpse);
+void allies_notice_corpse(World *w, u32 corpse);

@@ -54,7 +54,7 @@ u32 gar_tell_allies(World *w, Handle actor, Handle about) {
     const Fact *known = is_alive(w, actor) ? fact_about(w, slot_of(actor), about) : NULL;
     if (!known || !is_alive(w, about)) return 0;
     find_idle_allies(w, slot_of(actor), true);
-    Vec at = fact_place(w, known);
+    Vec at = fact_position(w, known);
     for (u32 i = 0; i < w->listed; i++) {
         gar_tell(w, w->identities[w->listed_slots[i]].handle, about, at.x, at.y,
                  AWARENESS_DEFINITE);

@@ -72,7 +72,7 @@ static Fact *least_fact(const World *w, u32 slot, f64 *lowest) {
     FOR_FACTS(fact, w, slot) {
         if (fact->who == w->targeting[slot].target) continue;
         f64 own = worth(w, slot, fact->who, fact->player, is_of_friend(w, slot, fact),
-                        fact->awareness, distance2(w->bodies[slot].at, fact_place(w, fact)));
+                        fact->awareness, distance2(w->bodies[slot].at, fact_position(w, fact)));
         if (own < *lowest) *lowest = own, least = fact;
     }
     return least;
@@ -86,7 +86,7 @@ bool fact_has_room(const World *w, u32 slot, Handle about, u8 awareness, f64 awa
     return newcomer_worth(w, slot, about, awareness, away2) > *bar;
 }
 
-Fact *fact_begin(World *w, u32 slot, Handle about, u8 awareness, f64 away2) {
+Fact *fact_add(World *w, u32 slot, Handle about, u8 awareness, f64 away2) {
     Mind *mind = &w->minds[slot];
     if (is_full(mind)) {
         f64 own = newcomer_worth(w, slot, about, awareness, away2);
@@ -139,15 +139,15 @@ Fact *facts_learn(World *w, u32 slot, Handle about, enum Sense sense, u8 awarene
     Fact *fact = fact_about(w, slot, about);
     if (!fact) {
         f64 away2 = awareness == AWARENESS_DEFINITE ? 0 : distance2(w->bodies[slot].at, at);
-        if (!(fact = fact_begin(w, slot, about, awareness, away2))) return NULL;
+        if (!(fact = fact_add(w, slot, about, awareness, away2))) return NULL;
     }
     if (!fact->visible) fact_refresh(w, slot, fact, sense, awareness, at);
     else if (awareness > fact->awareness)
-        fact_refresh(w, slot, fact, sense, awareness, fact_place(w, fact));
+        fact_refresh(w, slot, fact, sense, awareness, fact_position(w, fact));
     return fact;
 }
 
-void facts_feel_blow(World *w, u32 slot, Handle attacker, Vec from, f64 damage) {
+void facts_on_damage(World *w, u32 slot, Handle attacker, Vec from, f64 damage) {
     if (type_of(w, slot)->is.player) return;
     Fact *fact = facts_learn(w, slot, attacker, SENSE_HIT, AWARENESS_DEFINITE, from);
     if (relation_of(w, slot, slot_of(attacker)) == RELATION_NEUTRAL) {
@@ -265,7 +265,7 @@ void facts_age_enemies(World *w, u32 slot) {
     mind->detection = (f32)highest / FULL_DETECTION;
 }
 
-void facts_tidy(World *w, u32 slot) {
+void facts_age_friends(World *w, u32 slot) {
     Mind *mind = &w->minds[slot];
     for (int i = mind->enemies + mind->friends - 1; i >= 0; i--) {
         Fact *fact = fact_at(w, slot, i);

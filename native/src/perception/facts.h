@@ -46,7 +46,7 @@ static inline Fact *fact_about_enemy(const World *w, u32 slot, Handle about) {
     return found ? row + __builtin_ctz((u32)found) : NULL;
 }
 
-static inline Vec fact_place(const World *w, const Fact *fact) {
+static inline Vec fact_position(const World *w, const Fact *fact) {
     return add(w->map.origin, vec(fact->x, fact->y));
 }
 
@@ -56,16 +56,16 @@ Fact *fact_about(const World *w, u32 slot, Handle about);
 // that out again in one look: it starts as INFINITY.
 bool fact_has_room(const World *w, u32 slot, Handle about, u8 awareness, f64 away2, f64 *bar);
 // A blank fact, or NULL if there is no room. Others of the row may move.
-Fact *fact_begin(World *w, u32 slot, Handle about, u8 awareness, f64 away2);
+Fact *fact_add(World *w, u32 slot, Handle about, u8 awareness, f64 away2);
 // A weaker sign than what it has moves the place, and leaves the awareness to run out.
 void fact_refresh(World *w, u32 slot, Fact *fact, enum Sense sense, u8 awareness, Vec at);
 // The same for a sense other than sight, beginning the fact if need be. What it sees stands.
 Fact *facts_learn(World *w, u32 slot, Handle about, enum Sense sense, u8 awareness, Vec at);
-void facts_feel_blow(World *w, u32 slot, Handle attacker, Vec from, f64 damage);
+void facts_on_damage(World *w, u32 slot, Handle attacker, Vec from, f64 damage);
 // After a look: what it did not see is no longer visible, and awareness runs out.
 void facts_age_enemies(World *w, u32 slot);
 // The same for friends. It also drops the facts about those who have gone.
-void facts_tidy(World *w, u32 slot);
+void facts_age_friends(World *w, u32 slot);
 // Lets the awareness run out at once. The fact stays in the row.
 void fact_expire(World *w, u32 slot, Fact *fact);
 // Drops the facts about actors that have gone, or have changed between friend and enemy.

@@ -41,7 +41,7 @@ static void survey_groups(void *world, u32 first, u32 end) {
     }
 }
 
-void group_sight_survey(World *w) {
+void group_sight_update(World *w) {
     parallel_for(w, survey_groups, w, w->used[TABLE_GROUPS], GROUPS_IN_A_SHARE);
 }
 

@@ -114,7 +114,7 @@ static bool hear_friend(World *w, u32 slot, const Sound *sound) {
 static bool hear_stranger(World *w, u32 slot, const Sound *sound) {
     if (!hearing_reaches(w, slot, sound->at, sound->radius)) return false;
     bool faint = sound->kind == SOUND_UNIMPORTANT;
-    if (faint && !notice_keeps_up(w, slot)) return false;
+    if (faint && !count_faint_stimulus(w, slot)) return false;
     const Fact *fact = is_alive(w, sound->maker) ? facts_learn(w, slot, sound->maker, SENSE_HEARING,
                                                                AWARENESS_STRONG, sound->at)
                                                  : NULL;

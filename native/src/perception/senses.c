@@ -63,14 +63,14 @@ static void look(World *w, Eyes *eyes, const u32 *others, u32 count) {
     if (eyes->observers & OBSERVER_NEAR_LEADER && !is_engaged(w, slot) &&
         w->orders[slot].order == ORDER_FOLLOW)
         guard_leader(w, eyes);
-    sight_survey(w, eyes, others, count);
+    sight_test_open_area(w, eyes, others, count);
     for (u32 i = 0; i < count; i++) {
         if (!at_friends || relation_of(w, slot, others[i]) == RELATION_HOSTILE)
             sight_enemy(w, eyes, others[i], false);
         else allies_watch(w, eyes, others[i], w->marks[others[i]] & TRACKING);
     }
     facts_age_enemies(w, slot);
-    if (at_friends) facts_tidy(w, slot);
+    if (at_friends) facts_age_friends(w, slot);
 }
 
 // Once it has used all of its senses.
@@ -203,11 +203,11 @@ void gar_sense(World *w) {
         if (w->identities[slot].alive) hearing_footstep(w, slot);
     }
     hearing_spread_sounds(w);
-    group_sight_survey(w);
+    group_sight_update(w);
     choose_lookers(w);
-    for (size_t i = 0; i < w->lookers.count; i++) smell_leave_mark(w, w->lookers.items[i]);
+    for (size_t i = 0; i < w->lookers.count; i++) smell_leave_scent(w, w->lookers.items[i]);
     look_all(w);
     FOR_DUE(slot, w, w->settings.body_ticks) {
-        if (w->identities[slot].handle && !w->identities[slot].alive) allies_show_corpse(w, slot);
+        if (w->identities[slot].handle && !w->identities[slot].alive) allies_notice_corpse(w, slot);
     }
 }

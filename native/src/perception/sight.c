@@ -160,7 +160,7 @@ u32 sight_find(const World *w, Eyes *eyes, const Neighbour *self, bool friends_t
     return eyes->type->is.player ? 0 : f.count;
 }
 
-void sight_survey(const World *w, Eyes *eyes, const u32 *others, u32 count) {
+void sight_test_open_area(const World *w, Eyes *eyes, const u32 *others, u32 count) {
     const Map *map = &w->map;
     if (count < 2) return;
     Vec low = eyes->at, high = low;
@@ -284,7 +284,7 @@ void sight_enemy(World *w, Eyes *eyes, u32 other, bool any_side) {
     if (!has_line(w, eyes, other, away2)) return;
     if (!fact) {
         eyes->bar = INFINITY;
-        if (!(fact = fact_begin(w, slot, who, prospect, away2))) return;
+        if (!(fact = fact_add(w, slot, who, prospect, away2))) return;
     }
     if (sure || make_out(w, eyes, fact, other, away2, view)) {
         fact_refresh(w, slot, fact, SENSE_SIGHT, AWARENESS_DEFINITE, theirs->at);
@@ -305,7 +305,7 @@ ViewQuality sight_friend(World *w, const Eyes *eyes, u32 other, bool any_side) {
     if (!view || seen_already(w, fact) || !has_line(w, eyes, other, away2)) return VIEW_NONE;
     bool clear = view == VIEW_CLEAR;
     u8 awareness = clear ? AWARENESS_DEFINITE : AWARENESS_WEAK;
-    if (!fact) fact = fact_begin(w, slot, who, awareness, away2);
+    if (!fact) fact = fact_add(w, slot, who, awareness, away2);
     if (fact) {
         fact_refresh(w, slot, fact, clear ? SENSE_SIGHT : SENSE_GLIMPSE, awareness, at);
         fact->visible = true;

@@ -24,7 +24,7 @@ Eyes sight_eyes(const World *w, u32 slot);
 // those whom it knows, the players, and a share of the rest that goes round from look to look.
 u32 sight_find(const World *w, Eyes *eyes, const Neighbour *self, bool friends_too, u32 *found);
 // Sets `in_the_open`. That one test spares a line to each.
-void sight_survey(const World *w, Eyes *eyes, const u32 *others, u32 count);
+void sight_test_open_area(const World *w, Eyes *eyes, const u32 *others, u32 count);
 // With `any_side` it has the other in mind, wherever it is looking.
 void sight_enemy(World *w, Eyes *eyes, u32 other, bool any_side);
 // Returns how well it has seen one who is not hostile, alive or dead.

@@ -20,7 +20,7 @@ static u32 row_at(const World *w, int column, int row) {
     return (u32)(row % squares_along(w, w->map.height) * across + column % across);
 }
 
-void smell_leave_mark(World *w, u32 slot) {
+void smell_leave_scent(World *w, u32 slot) {
     const Identity *identity = &w->identities[slot];
     const TypeTuning *is = &type_of(w, slot)->is;
     u16 nose = w->clock.nose_side;

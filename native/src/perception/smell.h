@@ -13,6 +13,6 @@ u32 gar_scents(const World *w, f64 x0, f64 y0, f64 x1, f64 y1, f64 *out, u32 mos
 // [/python]
 
 // Players always leave a trail. An NPC does once an enemy of its side has been able to smell.
-void smell_leave_mark(World *w, u32 slot);
+void smell_leave_scent(World *w, u32 slot);
 void smell_sniff(World *w, const Neighbour *self);
 void smell_erase_trail(World *w, Handle actor);

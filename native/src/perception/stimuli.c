@@ -23,7 +23,7 @@ bool notice(World *w, u32 slot, enum Stimulus stimulus, Handle who, Vec at) {
     return true;
 }
 
-bool notice_keeps_up(World *w, u32 slot) {
+bool count_faint_stimulus(World *w, u32 slot) {
     const TypeTuning *is = &type_of(w, slot)->is;
     if (!(is->interpreters & INTERPRETER_DELAYED_DISTURBANCE)) return false;
     Attention *attention = &w->attentions[slot];
@@ -37,7 +37,7 @@ bool notice_keeps_up(World *w, u32 slot) {
 bool notice_enemy(World *w, u32 slot, enum Stimulus stimulus, Handle who, Vec at) {
     if (is_engaged_or_in_group(w, slot)) return false;
     bool at_once = type_of(w, slot)->is.interpreters & INTERPRETER_ENEMY_DISTURBANCE;
-    return (at_once || notice_keeps_up(w, slot)) && notice(w, slot, stimulus, who, at);
+    return (at_once || count_faint_stimulus(w, slot)) && notice(w, slot, stimulus, who, at);
 }
 
 bool notice_presence(World *w, u32 slot, enum Stimulus stimulus, const Fact *fact, Vec at) {

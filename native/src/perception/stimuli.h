@@ -16,7 +16,7 @@ static inline bool is_engaged_or_in_group(const World *w, u32 slot) {
 // Keeps the most pressing until its alert is next tested. Returns whether this is it.
 bool notice(World *w, u32 slot, enum Stimulus stimulus, Handle who, Vec at);
 // Counts a faint sign, and returns whether such signs have kept up for long enough.
-bool notice_keeps_up(World *w, u32 slot);
+bool count_faint_stimulus(World *w, u32 slot);
 // For a sign of an enemy, or of nobody known: at once or when it keeps up, as its sensors have it.
 bool notice_enemy(World *w, u32 slot, enum Stimulus stimulus, Handle who, Vec at);
 // The same for one that lasts as long as the enemy stays: a glimpse, a smell or a trail. Once the

@@ -30,7 +30,7 @@ void track_target(World *w, u32 slot) {
     // finds the one on top by turns, and that must not go on for ever.
     bool waiting = targeting->role >= ROLE_WAITING && !w->bodies[slot].travelling;
     if ((lost || waiting) && !fact->out_of_reach) targeting->chase_since = w->clock.tick;
-    targeting->last_known_position = fact_place(w, fact);
+    targeting->last_known_position = fact_position(w, fact);
     if (targeting->tracking || (!fact->drift_x && !fact->drift_y)) return;
     Collider collider = {.radius = is->radius, .barriers = CELL_BARRED};
     Vec guess = scale(vec(fact->drift_x, fact->drift_y), GUESS_AHEAD / DRIFT_UNITS);

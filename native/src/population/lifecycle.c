@@ -107,7 +107,7 @@ bool gar_set_health(World *w, Handle actor, f64 health) {
 
 static void die(World *w, u32 slot) {
     Body *body = &w->bodies[slot];
-    motion_set_down(w, slot);
+    motion_force_landing(w, slot);
     if (!type_of(w, slot)->is.player) gar_drop_weapon(w, w->identities[slot].handle);
     w->clock.circles_dirty |= w->targeting[slot].role == ROLE_TURN;
     w->combat_stats[slot].shielded = false;

@@ -11,7 +11,7 @@
 
 static void ways_changed(World *w, CellRect rect) {
     nav_grids_refresh(w, rect.x0, rect.y0, rect.x1, rect.y1);
-    travel_forget_routes(w);
+    route_replan_all(w);
 }
 
 void map_rebuild(World *w) {

@@ -69,14 +69,14 @@ static void steer_on_foot(const Mover *m) {
                        !(w->clock.tick == body->held_until && w->acts[m->slot].ends_at) && steer(m);
     if (order->footwork) body->travelling |= add_footwork(w, m->slot);
     if (!body->travelling && !was_travelling) order->pace = 0;
-    if (order->route == ROUTE_WAITING) *m->errands |= ERRAND_PATH;
+    if (order->route == ROUTE_WAITING) *m->deferred |= DEFERRED_PATH;
     // A single tick between two legs of a walk is no reason to change the animation.
     show_motion(w, m->slot,
                 body->placed ? !is_zero(body->velocity) : body->travelling || was_travelling);
 }
 
-static Mover mover_of(World *w, u32 slot, u32 *errands) {
-    return (Mover){w, slot, &w->bodies[slot], &w->orders[slot], type_of(w, slot), errands};
+static Mover mover_of(World *w, u32 slot, u32 *deferred) {
+    return (Mover){w, slot, &w->bodies[slot], &w->orders[slot], type_of(w, slot), deferred};
 }
 
 static void fetch_ahead(const World *w, u32 slot) {
@@ -88,50 +88,50 @@ static void fetch_ahead(const World *w, u32 slot) {
     bit_plane_prefetch(&w->map.hinders_sight, map_local(&w->map, w->bodies[slot].at));
 }
 
-// Lists those who have errands.
+// Lists those who have deferred actions.
 static void steer_all(void *world, u32 first, u32 end) {
     World *w = world;
     for (u32 slot = first; slot < end; slot++) {
         if (slot + PREFETCH_AHEAD < end) fetch_ahead(w, slot + PREFETCH_AHEAD);
         if (!w->identities[slot].alive) continue;
-        u32 errands = 0;
-        Mover m = mover_of(w, slot, &errands);
+        u32 deferred = 0;
+        Mover m = mover_of(w, slot, &deferred);
         if (w->identities[slot].mode != MODE_GROUND) {
             if (w->attachments[slot].bond == BOND_RIDDEN) fight_under_rider(&m);
         } else if (m.order->order == ORDER_FOLLOW) {
-            errands = ERRAND_FOLLOW;
+            deferred = DEFERRED_FOLLOW;
         } else {
             steer_on_foot(&m);
         }
-        if (errands) list_actor(w, slot, errands);
+        if (deferred) list_actor(w, slot, deferred);
     }
 }
 
-static void run_errands(const Mover *m) {
+static void run_deferred(const Mover *m) {
     World *w = m->w;
     u32 slot = m->slot;
-    if (*m->errands & ERRAND_FOLLOW) steer_on_foot(m);
-    u32 errands = *m->errands;
-    if (errands & ERRAND_LINK) motion_take_link(w, slot);
-    if (errands & ERRAND_TAKE_OFF) flight_take_off(w, slot);
-    if (errands & ERRAND_PASS_TIME) taunt_or_manoeuvre(m);
-    if (errands & ERRAND_ATTACK) combat_signal_reach(w, slot, errands & ERRAND_STANDS);
-    if (errands & ERRAND_PATH && w->identities[slot].mode == MODE_GROUND)
+    if (*m->deferred & DEFERRED_FOLLOW) steer_on_foot(m);
+    u32 deferred = *m->deferred;
+    if (deferred & DEFERRED_LINK) motion_take_link(w, slot);
+    if (deferred & DEFERRED_TAKE_OFF) flight_take_off(w, slot);
+    if (deferred & DEFERRED_TAUNT) taunt_or_manoeuvre(m);
+    if (deferred & DEFERRED_ATTACK) attack_signal_ready(w, slot, deferred & DEFERRED_STANDS);
+    if (deferred & DEFERRED_PATH && w->identities[slot].mode == MODE_GROUND)
         LIST_PUSH(w, w->requests, (Request){w->path_states[slot].asked_at, slot});
-    if (errands >= ERRAND_DOOR) list_actor(w, slot, errands / ERRAND_DOOR - 1);
+    if (deferred >= DEFERRED_DOOR) list_actor(w, slot, deferred / DEFERRED_DOOR - 1);
 }
 
 u32 gar_steer(World *w) {
     w->listed = 0;
     parallel_for(w, steer_all, w, actor_slots(w), SLOTS_PER_BATCH);
-    // The list of errands is written over, from its start, with that of doors to open.
+    // The list of deferred actions is written over, from its start, with that of doors to open.
     u32 count = w->listed;
     w->listed = 0;
     for (u32 i = 0; i < count; i++) {
-        u32 errands = w->listed_reasons[i];
-        Mover m = mover_of(w, w->listed_slots[i], &errands);
-        run_errands(&m);
+        u32 deferred = w->listed_reasons[i];
+        Mover m = mover_of(w, w->listed_slots[i], &deferred);
+        run_deferred(&m);
     }
-    requests_serve(w);
+    path_requests_serve(w);
     return w->listed;
 }
