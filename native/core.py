@@ -1,10 +1,10 @@
 """The handle for one C world, which holds a handle for each subject."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 
 from ._core import lib
 from .actors import Actors
-from .binding import Binding, new_struct
+from .binding import Binding, Handle, c_function, new_struct
 from .combat import Combat
 from .events import Events
 from .geometry import Point
@@ -19,7 +19,7 @@ from .simulation import Simulation
 from .tables import Tables
 
 
-class Core:
+class Core(Handle):
     """Keep this alive for as long as any of its views is in use."""
 
     def __init__(
@@ -36,6 +36,7 @@ class Core:
         if not pointer:
             raise MemoryError(f"no room for {capacity} actors on {size[0]} by {size[1]} cells")
         binding = Binding(pointer, capacity)
+        super().__init__(binding)
         self.tables = Tables(binding)
         self.map = Map(binding, *size)
         self.actors = Actors(binding)
@@ -48,11 +49,19 @@ class Core:
         self.population = Population(binding)
         self.replication = Replication(binding)
         self.simulation = Simulation(binding)
-        self.relate: Callable[[int, int, int], None] = binding.call("sides_relate")
-        self.set_link_rules: Callable[[int, int], None] = binding.call("side_set_link_rules")
-        self.out_of_memory: Callable[[], bool] = binding.call("world_out_of_memory")
-        self._set_type = binding.call("type_set")
+
+    @c_function("gar_sides_relate")
+    def relate(self, a: int, b: int, relation: int, /) -> None:
+        """Makes two sides hostile, neutral or allied to each other."""
+
+    @c_function("gar_side_set_link_rules")
+    def set_link_rules(self, side: int, rules: int, /) -> None:
+        """Sets which links a side may use, with a bit for each link rule."""
+
+    @c_function("gar_world_out_of_memory")
+    def out_of_memory(self, /) -> bool:
+        """Whether an allocation has ever failed. The world can then not be trusted."""
 
     def set_type(self, index: int, tuning: Mapping[str, object]) -> None:
-        if not self._set_type(index, new_struct("TypeTuning", tuning)):
+        if not lib.gar_type_set(self._world, index, new_struct("TypeTuning", tuning)):
             raise ValueError("a type's body does not suit the map")

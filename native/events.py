@@ -1,10 +1,9 @@
 """The handle for the queue of events that C has noticed."""
 
 import struct
-from collections.abc import Callable
 
-from ._core import ffi
-from .binding import Binding
+from ._core import ffi, lib
+from .binding import Handle, c_function
 
 # The kind, the actor's id, the other's id, and an amount.
 EVENT = struct.Struct("QQQd")
@@ -13,13 +12,13 @@ EVENT_PLACES = struct.Struct("4f")
 assert (EVENT.size, EVENT_PLACES.size) == (ffi.sizeof("Event"), ffi.sizeof("EventPlaces"))
 
 
-class Events:
-    def __init__(self, binding: Binding) -> None:
-        call = binding.call
-        self.take: Callable[[], int] = call("events_take")
-        self._events, self._places = call("events"), call("event_places")
+class Events(Handle):
+    @c_function("gar_events_take")
+    def take(self, /) -> int:
+        """Empties the queue, and returns how many events there are to `read`."""
 
     def read(self, count: int) -> tuple[bytes, bytes]:
-        """Those that `take` has just taken, as EVENT and as EVENT_PLACES."""
-        rows = ffi.buffer(self._events(), count * EVENT.size)
-        return rows[:], ffi.buffer(self._places(), count * EVENT_PLACES.size)[:]
+        """The events that `take` has just taken, as EVENT and as EVENT_PLACES."""
+        rows = ffi.buffer(lib.gar_events(self._world), count * EVENT.size)
+        places = ffi.buffer(lib.gar_event_places(self._world), count * EVENT_PLACES.size)
+        return rows[:], places[:]

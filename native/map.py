@@ -1,28 +1,27 @@
 """The handle for the map: cells, doors, links and lines of sight."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from weakref import WeakValueDictionary
 
 from ._core import ffi, lib
-from .binding import Binding, new_struct
+from .binding import Binding, Handle, c_function, new_struct
 
 STRIP_CELLS = 1 << 16
 _uncleared = ffi.new_allocator(should_clear_after_alloc=False)
 
 
 class Strip:
-    """Some rows of cells, as they were when it was made. It copies them only if they are about to
-    change, and keeps the msgpack of their heights for all who hold it."""
+    """A copy-on-write view of some rows of cells. It caches the msgpack of their heights."""
 
     def __init__(self, owner: "Map", first: int, rows: int) -> None:
         self._owner, self.rows, self._width = owner, rows, owner.width
         start, end = first * owner.width, (first + rows) * owner.width
-        heights = owner._call("map_heights")()
-        self.terrains = ffi.buffer(owner._call("map_terrains")() + start, end - start)
+        heights = lib.gar_map_heights(owner._world)
+        self.terrains = ffi.buffer(lib.gar_map_terrains(owner._world) + start, end - start)
         self._heights = ffi.buffer(heights + start, 4 * (end - start)) if heights else None
         self._packed: bytes | None = None
 
-    def part_from_map(self) -> None:
+    def detach(self) -> None:
         self.terrains = self.terrains[:]
         if self._heights is not None:
             self._heights = self._heights[:]
@@ -37,38 +36,87 @@ class Strip:
         return self._packed
 
 
-class Map:
+class Map(Handle):
     def __init__(self, binding: Binding, width: int, height: int) -> None:
-        call = self._call = binding.call
+        super().__init__(binding)
         self.width, self.height, self._cells = width, height, width * height
         self._strip_rows = max(STRIP_CELLS // width, 1)
-        # By their first rows: those that someone holds, and that still show the map as it is.
+        # The strips that are in use and still read the map's own memory, by their first rows.
         self._strips: WeakValueDictionary[int, Strip] = WeakValueDictionary()
-        self.count_solid: Callable[[int, int, int, int], int] = call("map_count_solid")
-        self.displaced: Callable[[int, int, int, int, bool, float], int] = call("map_displaced")
-        self.count: Callable[[int, int, int, int, int], int] = call("map_count")
-        self.flags: Callable[[float, float], int] = call("map_flags")
-        self.ground: Callable[[float, float], float] = call("map_ground")
-        self.add_door: Callable[[bytes, int, int, int, int, int], int] = call("door_add")
-        self.set_door: Callable[[int, int], bool] = call("door_set")
-        self.door_at: Callable[[float, float], int] = call("door_at")
-        self.add_link: Callable[[float, float, float, float, int, int, float, int], int]
-        self.add_link = call("link_add")
-        self.close_link: Callable[[int], None] = call("link_close")
-        self.sight_line: Callable[[float, float, float, float, float], bool] = call("sight_line")
-        self.clear_of_walls: Callable[[float, float, float, float, float], bool] = call(
-            "clear_of_walls"
-        )
+
+    @c_function("gar_map_count_solid")
+    def count_solid(self, column: int, row: int, columns: int, rows: int, /) -> int:
+        """How many cells of a rectangle stop a body."""
+
+    @c_function("gar_map_displaced")
+    def displaced(
+        self, column: int, row: int, columns: int, rows: int, solid: bool, height: float, /
+    ) -> int:
+        """How many actors `paint` would push out of a wall, or make fall."""
+
+    @c_function("gar_map_count")
+    def count(self, column: int, row: int, columns: int, rows: int, flags: int, /) -> int:
+        """How many cells of a rectangle have any of these `Cell` flags."""
+
+    @c_function("gar_map_flags")
+    def flags(self, x: float, y: float, /) -> int:
+        """The `Cell` flags at a point. Off the map, they are those of a wall."""
+
+    @c_function("gar_map_ground")
+    def ground(self, x: float, y: float, /) -> float:
+        """The height of the ground at a point, in metres."""
+
+    @c_function("gar_door_add")
+    def add_door(
+        self, name: bytes, column: int, row: int, columns: int, rows: int, state: int, /
+    ) -> int:
+        """The index of a new door, or -1 for a full table or a place off the map."""
+
+    @c_function("gar_door_set")
+    def set_door(self, door: int, state: int, /) -> bool:
+        """Opens, closes or locks a door."""
+
+    @c_function("gar_door_at")
+    def door_at(self, x: float, y: float, /) -> int:
+        """The index of the door at a point, or -1."""
+
+    @c_function("gar_link_add")
+    def add_link(
+        self,
+        x0: float,
+        y0: float,
+        x1: float,
+        y1: float,
+        kind: int,
+        rule: int,
+        cost: float,
+        ticks: int,
+        /,
+    ) -> int:
+        """The index of a new one-way link, or -1 for a full table or a place off the map."""
+
+    @c_function("gar_link_close")
+    def close_link(self, link: int, /) -> None:
+        """Removes a link. An actor that is on it drops off."""
+
+    @c_function("gar_sight_line")
+    def sight_line(self, x0: float, y0: float, x1: float, y1: float, eye: float, /) -> bool:
+        """Whether there is line of sight, `eye` metres above the ground at both ends."""
+
+    @c_function("gar_clear_of_walls")
+    def clear_of_walls(self, x0: float, y0: float, x1: float, y1: float, eye: float, /) -> bool:
+        """As `sight_line`, but what only blocks sight, such as smoke, does not count."""
 
     def set_terrain(self, index: int, terrain: Mapping[str, object]) -> None:
-        self._call("map_set_terrain")(index, new_struct("Terrain", terrain))
+        lib.gar_map_set_terrain(self._world, index, new_struct("Terrain", terrain))
 
     def load(self, terrains: bytes, heights: bytes | None) -> None:
         """Takes a byte for each cell, and a 32-bit float for each or None."""
         if len(terrains) != self._cells or (heights and len(heights) != 4 * self._cells):
             raise ValueError("the cells do not fit the map's size")
-        self._part_strips(0, self.height)
-        self._call("map_load")(
+        self._detach_strips(0, self.height)
+        lib.gar_map_load(
+            self._world,
             ffi.from_buffer("u8[]", terrains),
             ffi.from_buffer("f32[]", heights) if heights else ffi.NULL,
         )
@@ -77,20 +125,20 @@ class Map:
         self, column: int, row: int, columns: int, rows: int, terrain: int, height: float
     ) -> None:
         had_heights = self.has_heights
-        self._part_strips(row, rows)
-        self._call("map_paint")(column, row, columns, rows, terrain, height)
+        self._detach_strips(row, rows)
+        lib.gar_map_paint(self._world, column, row, columns, rows, terrain, height)
         if self.has_heights != had_heights:
-            self._part_strips(0, self.height)
+            self._detach_strips(0, self.height)
 
-    def _part_strips(self, row: int, rows: int) -> None:
+    def _detach_strips(self, row: int, rows: int) -> None:
         for first, strip in list(self._strips.items()):
             if first < row + rows and row < first + strip.rows:
-                strip.part_from_map()
+                strip.detach()
                 del self._strips[first]
 
     @property
     def has_heights(self) -> bool:
-        return bool(self._call("map_heights")())
+        return bool(lib.gar_map_heights(self._world))
 
     def strips(self) -> list[Strip]:
         """The whole map as it is now, whatever is painted later."""
@@ -101,8 +149,8 @@ class Map:
         ]
 
     def terrains(self) -> bytes:
-        return bytes(ffi.buffer(self._call("map_terrains")(), self._cells))
+        return bytes(ffi.buffer(lib.gar_map_terrains(self._world), self._cells))
 
     def heights(self) -> bytes | None:
-        heights = self._call("map_heights")()
+        heights = lib.gar_map_heights(self._world)
         return bytes(ffi.buffer(heights, 4 * self._cells)) if heights else None

@@ -1,17 +1,17 @@
 """The handle for navigation: paths, reachability and places to search."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 from ._core import ffi, lib
-from .binding import Binding, flat_points
+from .binding import Handle, c_function, flat_points
 from .geometry import Point
 
 ALL_LINKS = (1 << 64) - 1
 
 
 class SlicedPath:
-    """A way that is found a little at a time, on the map as it was when it was asked for."""
+    """A path that is found a little at a time, on the map as it was when it was asked for."""
 
     def __init__(self, pointer: Any) -> None:
         if not pointer:
@@ -38,35 +38,61 @@ class SlicedPath:
         return lib.gar_sliced_path_length(self._own), memoryview(points[:]).cast("d")
 
 
-class Navigation:
-    def __init__(self, binding: Binding) -> None:
-        call = self._call = binding.call
-        self._answer = binding.answer
-        self._path = call("path")
-        self._path_point = binding.pointing("path_point")
-        self.walks_straight: Callable[[float, float, float, float, float], bool] = call(
-            "walks_straight"
-        )
-        self.reaches: Callable[[float, float, float, float, float, int], bool] = call("reaches")
-        self.nearest_free: Callable[[float, float, float], Point | None]
-        self.nearest_free = binding.pointing("nearest_free")
-        self.search_count: Callable[[], int] = call("search_count")
-        self.nearest_reachable: Callable[[int, float, float], Point | None] = binding.pointing(
-            "nearest_reachable"
-        )
-        self._spot = binding.pointing("search_spot")
+class Navigation(Handle):
+    @c_function("gar_walks_straight")
+    def walks_straight(self, x0: float, y0: float, x1: float, y1: float, radius: float, /) -> bool:
+        """Whether a body of this radius can walk straight from one point to the other."""
+
+    @c_function("gar_reaches")
+    def reaches(
+        self, x0: float, y0: float, x1: float, y1: float, radius: float, link_rules: int, /
+    ) -> bool:
+        """Whether there is any path for a body of this radius. It makes no search."""
+
+    @c_function("gar_nearest_free")
+    def nearest_free(self, x: float, y: float, radius: float, /) -> Point | None:
+        """The nearest point where a body of this radius can stand."""
+
+    @c_function("gar_nearest_reachable")
+    def nearest_reachable(self, actor: int, x: float, y: float, /) -> Point | None:
+        """The nearest point to (x, y) that the actor can walk to."""
+
+    @c_function("gar_search_count")
+    def search_count(self, /) -> int:
+        """How many path searches the world has made."""
+
+    @c_function("gar_path_point")
+    def _path_point(self, index: int, /) -> Point | None:
+        """A point of the last path, from 0; None past its end."""
+
+    @c_function("gar_search_spot")
+    def _search_spot(
+        self,
+        actor: int,
+        x: float,
+        y: float,
+        radius: float,
+        hunt: bool,
+        ahead_x: float,
+        ahead_y: float,
+        seen: object,
+        count: int,
+        /,
+    ) -> Point | None:
+        """Where a searching NPC goes next."""
 
     def sliced_path(self, start: Point, goal: Point, radius: float, link_rules: int) -> SlicedPath:
-        return SlicedPath(self._call("sliced_path_new")(*start, *goal, radius, link_rules))
+        return SlicedPath(lib.gar_sliced_path_new(self._world, *start, *goal, radius, link_rules))
 
     def path_length(
         self, start: Point, goal: Point, radius: float, link_rules: int = ALL_LINKS
     ) -> float | None:
-        """Finds a way, and gives its length before smoothing."""
-        return self._answer[0] if self._path(*start, *goal, radius, link_rules) else None
+        """Finds a path, and gives its length in metres before smoothing."""
+        path = lib.gar_path(self._world, *start, *goal, radius, link_rules)
+        return path.length if path.points else None
 
     def path_points(self) -> list[Point]:
-        """The points of the way that path_length last found."""
+        """The points of the path that path_length last found."""
         points: list[Point] = []
         while point := self._path_point(len(points)):
             points.append(point)
@@ -81,4 +107,7 @@ class Navigation:
         ahead: Sequence[float],
         seen: Sequence[Sequence[float]],
     ) -> Point | None:
-        return self._spot(actor, *centre, radius, hunt, *ahead, flat_points(seen), len(seen))
+        (x, y), (ahead_x, ahead_y) = centre, ahead
+        return self._search_spot(
+            actor, x, y, radius, hunt, ahead_x, ahead_y, flat_points(seen), len(seen)
+        )

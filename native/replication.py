@@ -1,11 +1,11 @@
 """The handle for replication: streamed fields, string tables, views and frames."""
 
 import struct
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 from ._core import ffi, lib
-from .binding import Binding
+from .binding import Handle, c_function
 from .constants import enumeration
 from .tables import COLUMNS, TABLES
 
@@ -28,11 +28,11 @@ class EventRun:
 class View:
     """What one subscriber has been shown. It starts with the whole world, and nothing seen."""
 
-    def __init__(self, binding: Binding, packed: bool, fields: int, kinds: bytes | None) -> None:
+    def __init__(self, world: Any, packed: bool, fields: int, kinds: bytes | None) -> None:
         pointer = lib.gar_view_new(packed, fields)
         if not pointer:
             raise MemoryError
-        self._view, self._world = ffi.gc(pointer, lib.gar_view_free), binding.pointer
+        self._view, self._world = ffi.gc(pointer, lib.gar_view_free), world
         self._kinds = ffi.NULL if kinds is None else kinds
 
     def reset(self) -> None:
@@ -78,22 +78,22 @@ class View:
         return frame
 
 
-class Replication:
-    def __init__(self, binding: Binding) -> None:
-        self._binding = binding
-        self.scan: Callable[[], None] = binding.call("stream_scan")
+class Replication(Handle):
+    @c_function("gar_stream_scan")
+    def scan(self, /) -> None:
+        """Finds which fields have changed. Call it once before writing the frames of a tick."""
 
     def set_word(self, word_list: int, index: int, word: str) -> None:
-        if not lib.gar_word_set(self._binding.pointer, word_list, index, word.encode()):
+        if not lib.gar_word_set(self._world, word_list, index, word.encode()):
             raise ValueError(f"no room for the word {word!r}")
 
     def clear_word(self, word_list: int, index: int) -> None:
-        lib.gar_word_clear(self._binding.pointer, word_list, index)
+        lib.gar_word_clear(self._world, word_list, index)
 
     def numbers_used(self, kind: str, *arguments: int) -> bytearray:
         """A byte for each number of the `sides`, `actions` or `lines`: 1 if some row holds it."""
         used = bytearray(lib.MAX_WORDS)
-        self._binding.call(f"mark_{kind}")(ffi.from_buffer("u8[]", used), *arguments)
+        getattr(lib, f"gar_mark_{kind}")(self._world, ffi.from_buffer("u8[]", used), *arguments)
         return used
 
     def add_field(
@@ -106,7 +106,7 @@ class Replication:
         word: int,
         bit: int,
     ) -> None:
-        world, source = self._binding.pointer, COLUMNS[column] if column else ffi.NULL
+        world, source = self._world, COLUMNS[column] if column else ffi.NULL
         if not lib.gar_field_add(
             world, TABLES[table], name.encode(), FIELD_KINDS[kind], source, word_list, word, bit
         ):
@@ -116,18 +116,18 @@ class Replication:
 
     def rows(self, table: str, row: int = -1) -> tuple[int, bytes]:
         """How many whole records, and their msgpack: one row's, or every row's."""
-        return self._written(lib.gar_stream_rows(self._binding.pointer, TABLES[table], row))
+        return self._written(lib.gar_stream_rows(self._world, TABLES[table], row))
 
     def listing(self, tables: Sequence[str], area: Sequence[float] | None) -> tuple[int, bytes]:
         """The same for all of some tables, or all that are in an area, by id."""
         mask, box = sum(1 << TABLES[table] for table in tables), list(area) if area else ffi.NULL
-        return self._written(lib.gar_stream_listing(self._binding.pointer, mask, box))
+        return self._written(lib.gar_stream_listing(self._world, mask, box))
 
     def _written(self, count: int) -> tuple[int, bytes]:
-        world = self._binding.pointer
+        world = self._world
         if not count:
             return 0, b""
         return count, ffi.buffer(lib.gar_stream_bytes(world), lib.gar_stream_size(world))[:]
 
     def view(self, packed: bool, fields: int, kinds: bytes | None) -> View:
-        return View(self._binding, packed, fields, kinds)
+        return View(self._world, packed, fields, kinds)

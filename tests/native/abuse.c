@@ -60,17 +60,18 @@ static Handle someone(const World *w, u64 *stream) {
 
 static void muster_at_random(World *w, u64 *stream, f64 x, f64 y) {
     enum { MOST = 30 };
-    Posting postings[2];
-    f64 places[2 * MOST * COUNT_OF(postings)];
-    for (Posting *one = postings; one < postings + COUNT_OF(postings); one++) {
-        *one = (Posting){.x = x, .y = y, .heading = number(stream)};
+    Deployment deployments[2];
+    f64 places[2 * MOST * COUNT_OF(deployments)];
+    for (Deployment *one = deployments; one < deployments + COUNT_OF(deployments); one++) {
+        *one = (Deployment){.x = x, .y = y, .heading = number(stream)};
         one->radius = number(stream) / SIDE, one->spacing = number(stream) / 8;
         one->type = (u32)below(stream, 5), one->formation = (u32)below(stream, 5);
         one->files = (u32)below(stream, 99), one->count = (u32)below(stream, MOST);
         one->reach = (u32)below(stream, 99);
     }
-    CHECK(gar_muster(w, postings, COUNT_OF(postings), 200, places));
-    CHECK(postings[0].found <= postings[0].count && postings[1].found <= postings[1].count);
+    CHECK(gar_find_deployment_places(w, deployments, COUNT_OF(deployments), 200, places));
+    CHECK(deployments[0].found <= deployments[0].count &&
+          deployments[1].found <= deployments[1].count);
 }
 
 static void call_at_random(World *w, u64 *stream) {

@@ -26,7 +26,7 @@ typedef struct {
     u64 tries;
     LIST(Cell) ring, sorted;
     // Of the group in hand.
-    Posting *posting;
+    Deployment *deployment;
     Walker walker;
     Cell middle;
     f64 level;
@@ -41,7 +41,7 @@ static bool is_claimed(const Muster *m, Vec at, Cell own) {
         for (int column = own.x - 1; column <= own.x + 1; column++) {
             for (u32 i = *chain_of(m, column, row); i; i = m->claims[i - 1].next) {
                 const Claim *other = &m->claims[i - 1];
-                if (distance(at, other->at) < m->posting->radius + other->radius) return true;
+                if (distance(at, other->at) < m->deployment->radius + other->radius) return true;
             }
         }
     }
@@ -57,12 +57,12 @@ static void try_place(Muster *m, Vec at) {
     Cell node, own = cell_of(scale(sub(at, map->origin), 1 / m->bucket));
     if (is_claimed(m, at, own) || !path_node_beside(w, &m->walker, at, &node) ||
         !nav_same_region(w, m->walker.nav, m->middle, node) ||
-        !gar_has_room(w, at.x, at.y, m->posting->radius))
+        !gar_has_room(w, at.x, at.y, m->deployment->radius))
         return;
     u32 *chain = chain_of(m, own.x, own.y);
-    m->claims[m->claimed] = (Claim){at, m->posting->radius, *chain};
+    m->claims[m->claimed] = (Claim){at, m->deployment->radius, *chain};
     *chain = ++m->claimed;
-    m->posting->found++;
+    m->deployment->found++;
 }
 
 // The least whole number whose square is at least this.
@@ -95,7 +95,7 @@ static void list_ring(Muster *m, i64 inner, Cell low, Cell high) {
 
 static void overflow(Muster *m, Vec middle) {
     const Map *map = &m->w->map;
-    const Posting *own = m->posting;
+    const Deployment *own = m->deployment;
     f64 reach = min(own->reach, MOST_REACH);
     Vec from = scale(sub(map->origin, middle), 1 / own->spacing),
         to = along(from, vec(map->width, map->height), map->cell / own->spacing);
@@ -113,13 +113,13 @@ static void overflow(Muster *m, Vec middle) {
     }
 }
 
-static void post(Muster *m, Posting *own) {
+static void post(Muster *m, Deployment *own) {
     World *w = m->w;
     Vec middle = vec(own->x, own->y);
     if (!is_sane_vec(middle) || !is_sane(own->heading) || own->type >= MAX_TYPES ||
         own->formation >= FORMATIONS || !(own->radius > 0 && own->spacing > 0))
         return;
-    m->posting = own;
+    m->deployment = own;
     m->walker = (Walker){nav_grid_for(w, body_cells(&w->map, own->radius)), own->radius, 0, false};
     m->level = map_ground(&w->map, middle);
     if (!m->walker.nav || !path_node_beside(w, &m->walker, middle, &m->middle)) return;
@@ -134,13 +134,14 @@ static void post(Muster *m, Posting *own) {
     overflow(m, middle);
 }
 
-bool gar_muster(World *w, Posting *postings, u32 count, u64 tries, f64 *places) {
+bool gar_find_deployment_places(World *w, Deployment *deployments, u32 count, u64 tries,
+                                f64 *places) {
     Muster m = {.w = w, .tries = tries, .bucket = w->map.cell / 64, .mask = 255};
     u64 group_members = 0;
     for (u32 i = 0; i < count; i++) {
-        postings[i].found = 0;
-        group_members += postings[i].count;
-        m.bucket = max(2 * postings[i].radius, m.bucket);
+        deployments[i].found = 0;
+        group_members += deployments[i].count;
+        m.bucket = max(2 * deployments[i].radius, m.bucket);
     }
     if (group_members > 1u << SLOT_BITS) return false;
     while (m.mask < 4 * group_members) m.mask = 2 * m.mask + 1;
@@ -148,7 +149,7 @@ bool gar_muster(World *w, Posting *postings, u32 count, u64 tries, f64 *places) 
     m.chains = calloc(m.mask + 1, sizeof *m.chains);
     bool made = m.claims && m.chains;
     for (u32 i = 0; made && i < count; i++) {
-        if (postings[i].count) post(&m, &postings[i]);
+        if (deployments[i].count) post(&m, &deployments[i]);
     }
     for (u32 i = 0; i < m.claimed; i++)
         places[2 * i] = m.claims[i].at.x, places[2 * i + 1] = m.claims[i].at.y;

@@ -10,10 +10,11 @@ typedef struct {
     u32 type, formation, files, count;
     u32 reach; // how many places to either side those look for whom the formation has no room
     u32 found; // set by the call
-} Posting;
+} Deployment;
 
 // Gives each group its formation's places where they are free, level and joined to its middle,
 // and then the nearest others, of which it tries at most `tries` in all. `places` gets x and y
 // for each that is found, and must have room for every figure. Changes nothing.
-bool gar_muster(World *w, Posting *postings, u32 count, u64 tries, f64 *places);
+bool gar_find_deployment_places(World *w, Deployment *deployments, u32 count, u64 tries,
+                                f64 *places);
 // [/python]

@@ -47,14 +47,12 @@ f64 formation_front(const FormationShape *shape, u32 count) {
     return behind / count * shape->spacing;
 }
 
-bool gar_formation_place(World *w, u32 type, u8 formation, u32 files, u32 count, u32 place) {
-    if (type >= MAX_TYPES || formation >= FORMATIONS || place >= count || count > 1u << SLOT_BITS)
-        return false;
+FormationSize gar_formation_size(const World *w, u32 type, u8 formation, u32 files, u32 count) {
+    if (type >= MAX_TYPES || formation >= FORMATIONS || !count || count > 1u << SLOT_BITS)
+        return (FormationSize){0};
     FormationShape shape = formation_shape(&w->types[type].is, formation, files, count);
-    Vec offset = formation_offset(&shape, place), size = size_of(&shape, count);
-    w->answer[2] = size.x;
-    w->answer[3] = size.y;
-    return answer_point(w, vec(formation_front(&shape, count) - offset.x, offset.y));
+    Vec size = size_of(&shape, count);
+    return (FormationSize){size.x, size.y};
 }
 
 static void give_place(World *w, const Group *group, const FormationShape *shape, u32 slot,

@@ -5,9 +5,13 @@
 #include "core/world_rows.h"
 
 // [python]
+typedef struct {
+    f64 depth, width; // in metres
+} FormationSize;
+
 // Makes the answer how far ahead of and right of its middle one of so many stands, and then the
 // depth and the width of them all. `files` is 0 to leave the width to the formation.
-bool gar_formation_place(World *w, u32 type, u8 formation, u32 files, u32 count, u32 place);
+FormationSize gar_formation_size(const World *w, u32 type, u8 formation, u32 files, u32 count);
 // [/python]
 
 typedef struct {

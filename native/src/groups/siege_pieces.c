@@ -88,8 +88,8 @@ u32 gar_update_pieces(World *w) {
     return w->listed;
 }
 
-bool gar_head_count(World *w, u8 side, f64 x, f64 y, f64 z, f64 radius) {
-    int counts[3] = {0};
+HeadCount gar_head_count(World *w, u8 side, f64 x, f64 y, f64 z, f64 radius) {
+    u32 counts[3] = {0};
     neighbours_gather(w, vec(x, y), radius);
     for (size_t i = 0; i < w->gathered.count; i++) {
         u32 slot = w->gathered.items[i];
@@ -98,5 +98,5 @@ bool gar_head_count(World *w, u8 side, f64 x, f64 y, f64 z, f64 radius) {
             w->identities[slot].mode != MODE_LINK)
             counts[w->relations[side][w->identities[slot].side] % 3]++;
     }
-    return answer_point(w, vec(counts[RELATION_ALLIED], counts[RELATION_HOSTILE]));
+    return (HeadCount){counts[RELATION_ALLIED], counts[RELATION_HOSTILE]};
 }

@@ -4,6 +4,10 @@
 #include "core/world.h"
 
 // [python]
+typedef struct {
+    u32 allied, hostile;
+} HeadCount;
+
 // Takes the lowest free row, and returns it; -1 if there is none. Python fills in the rest.
 int gar_piece_add(World *w, u8 kind, f64 x, f64 y, f64 heading, f64 depth, f64 width);
 void gar_piece_remove(World *w, u32 row);
@@ -11,7 +15,7 @@ void gar_piece_remove(World *w, u32 row);
 u32 gar_update_pieces(World *w);
 // Makes the answer how many of the living within a radius, and near a height, are allied with a
 // side and how many are hostile to it.
-bool gar_head_count(World *w, u8 side, f64 x, f64 y, f64 z, f64 radius);
+HeadCount gar_head_count(World *w, u8 side, f64 x, f64 y, f64 z, f64 radius);
 // [/python]
 
 // NULL unless it is still standing.

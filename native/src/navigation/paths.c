@@ -274,10 +274,10 @@ bool path_nearest_free(World *w, Vec at, f64 radius, Vec *found) {
     return free || collision_nearest_free(map, *found, radius, found);
 }
 
-bool gar_nearest_free(World *w, f64 x, f64 y, f64 radius) {
+OptionalPoint gar_nearest_free(World *w, f64 x, f64 y, f64 radius) {
     Vec found;
-    return is_sane_vec(vec(x, y)) && path_nearest_free(w, vec(x, y), radius, &found) &&
-           answer_point(w, found);
+    bool is_found = is_sane_vec(vec(x, y)) && path_nearest_free(w, vec(x, y), radius, &found);
+    return is_found ? some_point(found) : no_point();
 }
 
 bool path_begin_job(World *w, PathJob *job, Vec from, Vec to, f64 radius, u64 rules) {
@@ -299,18 +299,19 @@ bool gar_walks_straight(const World *w, f64 x0, f64 y0, f64 x1, f64 y1, f64 radi
            collision_walk_cost(&w->map, vec(x0, y0), vec(x1, y1), &collider) >= 0;
 }
 
-u32 gar_path(World *w, f64 x0, f64 y0, f64 x1, f64 y1, f64 radius, u64 link_rules) {
+PathSummary gar_path(World *w, f64 x0, f64 y0, f64 x1, f64 y1, f64 radius, u64 link_rules) {
     PathJob job;
     w->paths->points.count = 0;
-    if (!path_begin_job(w, &job, vec(x0, y0), vec(x1, y1), radius, link_rules)) return 0;
-    if (!path_search(w->paths, &job, 1)) return 0;
+    if (!path_begin_job(w, &job, vec(x0, y0), vec(x1, y1), radius, link_rules) ||
+        !path_search(w->paths, &job, 1))
+        return (PathSummary){0};
     path_trace(w->paths, &job);
-    w->answer[0] = w->paths->grid_length;
-    return (u32)w->paths->points.count;
+    return (PathSummary){(u32)w->paths->points.count, w->paths->grid_length};
 }
 
-bool gar_path_point(World *w, u32 index) {
-    return index < w->paths->points.count && answer_point(w, w->paths->points.items[index].point);
+OptionalPoint gar_path_point(World *w, u32 index) {
+    if (index >= w->paths->points.count) return no_point();
+    return some_point(w->paths->points.items[index].point);
 }
 
 u64 gar_search_count(const World *w) {

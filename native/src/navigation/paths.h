@@ -6,15 +6,20 @@
 #include "navigation/nav_grid.h"
 
 // [python]
+typedef struct {
+    u32 points; // 0 if there is no path
+    f64 length; // in metres, before smoothing
+} PathSummary;
+
 // Finds the way that a body of this radius would walk, and changes nothing. Returns the number of
 // points, or 0 if there is no way. The answer is the length before smoothing.
-u32 gar_path(World *w, f64 x0, f64 y0, f64 x1, f64 y1, f64 radius, u64 link_rules);
+PathSummary gar_path(World *w, f64 x0, f64 y0, f64 x1, f64 y1, f64 radius, u64 link_rules);
 // Makes a point of the last path the answer.
-bool gar_path_point(World *w, u32 index);
+OptionalPoint gar_path_point(World *w, u32 index);
 // How many searches have been made, for those who want to see them shared.
 u64 gar_search_count(const World *w);
 // Makes the answer the nearest point where a body of this radius can stand.
-bool gar_nearest_free(World *w, f64 x, f64 y, f64 radius);
+OptionalPoint gar_nearest_free(World *w, f64 x, f64 y, f64 radius);
 // Whether such a body could walk from one point to the other. Makes no search.
 bool gar_reaches(World *w, f64 x0, f64 y0, f64 x1, f64 y1, f64 radius, u64 link_rules);
 // The same for a straight walk.

@@ -70,13 +70,13 @@ static bool may_go(World *w, const Sweeper *s, const Walker *walker, Vec at) {
            gar_reaches(w, from.x, from.y, at.x, at.y, walker->radius, walker->link_rules);
 }
 
-bool gar_search_spot(World *w, Handle actor, f64 x, f64 y, f64 radius, bool hunt, f64 ahead_x,
-                     f64 ahead_y, const f64 *seen, u32 count) {
+OptionalPoint gar_search_spot(World *w, Handle actor, f64 x, f64 y, f64 radius, bool hunt,
+                              f64 ahead_x, f64 ahead_y, const f64 *seen, u32 count) {
     const Map *map = &w->map;
     Vec centre = vec(x, y), found = centre;
     if (!is_alive(w, actor) || !is_sane_vec(centre) || !is_sane_vec(vec(ahead_x, ahead_y)))
-        return false;
-    if (!is_sane(radius) || !map_contains(map, map_cell(map, centre))) return false;
+        return no_point();
+    if (!is_sane(radius) || !map_contains(map, map_cell(map, centre))) return no_point();
     Sweeper s = {.slot = slot_of(actor),
                  .centre = centre,
                  .ahead = normalize_or(vec(ahead_x, ahead_y), vec(0, 0)),
@@ -86,7 +86,7 @@ bool gar_search_spot(World *w, Handle actor, f64 x, f64 y, f64 radius, bool hunt
     Walker walker = actor_walker(w, s.slot);
     gather_claims(w, &s, radius);
     if (!hunt && first_score(w, &s, centre, 0, false) == 0 && may_go(w, &s, &walker, centre))
-        return answer_point(w, centre);
+        return some_point(centre);
 
     const Flood *flood = w->flood;
     flood_fill(w->flood, map, centre, radius, FLOOD_FEET);
@@ -103,11 +103,12 @@ bool gar_search_spot(World *w, Handle actor, f64 x, f64 y, f64 radius, bool hunt
             score += UNSEEN_WORTH;
         if (score > best && may_go(w, &s, &walker, at)) best = score, found = at;
     }
-    return best > -INFINITY && answer_point(w, found);
+    return best > -INFINITY ? some_point(found) : no_point();
 }
 
-bool gar_nearest_reachable(World *w, Handle actor, f64 x, f64 y) {
-    if (!is_alive(w, actor) || !is_sane_vec(vec(x, y))) return false;
+OptionalPoint gar_nearest_reachable(World *w, Handle actor, f64 x, f64 y) {
+    if (!is_alive(w, actor) || !is_sane_vec(vec(x, y))) return no_point();
     PathJob job = {.walker = actor_walker(w, slot_of(actor)), .from = w->bodies[slot_of(actor)].at};
-    return job.walker.nav && path_choose_ends(w, &job, vec(x, y), true) && answer_point(w, job.end);
+    if (!job.walker.nav || !path_choose_ends(w, &job, vec(x, y), true)) return no_point();
+    return some_point(job.end);
 }

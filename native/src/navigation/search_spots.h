@@ -8,8 +8,8 @@
 // from where its allies are bound. `seen` has x and y for each place that it has been to already.
 // With `hunt` it is the likeliest for someone to be hiding in, best of all toward (ahead_x,
 // ahead_y); otherwise it is the nearest to (x, y).
-bool gar_search_spot(World *w, Handle actor, f64 x, f64 y, f64 radius, bool hunt, f64 ahead_x,
-                     f64 ahead_y, const f64 *seen, u32 count);
+OptionalPoint gar_search_spot(World *w, Handle actor, f64 x, f64 y, f64 radius, bool hunt,
+                              f64 ahead_x, f64 ahead_y, const f64 *seen, u32 count);
 // Makes the answer the nearest place to (x, y) that it can walk to.
-bool gar_nearest_reachable(World *w, Handle actor, f64 x, f64 y);
+OptionalPoint gar_nearest_reachable(World *w, Handle actor, f64 x, f64 y);
 // [/python]

@@ -12,13 +12,13 @@ bool gar_predicate_set(World *w, u32 index, const Predicate *predicate) {
     return true;
 }
 
-static u8 judge(World *w, const Predicate *predicate, Vec at, bool unseen, f64 *weight) {
+static PredicateResult test_predicate(World *w, const Predicate *predicate, Vec at, bool unseen) {
     u8 verdict = VERDICT_OUT_OF_RANGE;
-    *weight = 0;
+    f64 weight = 0;
     list_players(w);
     for (const DistanceBand *band = predicate->bands; band < predicate->bands + predicate->count;
          band++) {
-        for (size_t i = 0; i < w->player_slots.count && band->weight > *weight; i++) {
+        for (size_t i = 0; i < w->player_slots.count && band->weight > weight; i++) {
             f64 away2 = distance2(at, w->bodies[w->player_slots.items[i]].at);
             if (away2 > square(band->most) || away2 < square(band->least)) continue;
             if (band->off_screen && !unseen && gar_on_screen(w, at.x, at.y, BODY_RADIUS)) {
@@ -27,17 +27,17 @@ static u8 judge(World *w, const Predicate *predicate, Vec at, bool unseen, f64 *
             }
             if (band->in_sight && !player_has_line(w, w->player_slots.items[i], at))
                 verdict = VERDICT_NO_LINE;
-            else *weight = band->weight;
+            else weight = band->weight;
         }
     }
-    return *weight > 0 ? VERDICT_PASSES : verdict;
+    return (PredicateResult){weight > 0 ? VERDICT_PASSES : verdict, weight};
 }
 
-u8 gar_predicate_verdict(World *w, u32 index, f64 x, f64 y) {
-    w->answer[0] = !index;
-    if (!index) return VERDICT_PASSES;
-    if (index >= MAX_PREDICATES || !is_sane_vec(vec(x, y))) return VERDICT_OUT_OF_RANGE;
-    return judge(w, &w->predicates[index], vec(x, y), false, w->answer);
+PredicateResult gar_predicate_verdict(World *w, u32 index, f64 x, f64 y) {
+    if (!index) return (PredicateResult){VERDICT_PASSES, 1};
+    if (index >= MAX_PREDICATES || !is_sane_vec(vec(x, y)))
+        return (PredicateResult){VERDICT_OUT_OF_RANGE, 0};
+    return test_predicate(w, &w->predicates[index], vec(x, y), false);
 }
 
 bool gar_spawner_add(World *w, f64 x, f64 y, u32 kind, u32 most, u32 predicate, bool enabled) {
@@ -62,7 +62,7 @@ bool gar_spawner_due(World *w, u32 row, u32 ticks, bool unseen) {
     spawner->due_at = w->clock.tick + ticks;
     f64 weight = 1;
     if (spawner->predicate)
-        judge(w, &w->predicates[spawner->predicate], spawner->at, unseen, &weight);
+        weight = test_predicate(w, &w->predicates[spawner->predicate], spawner->at, unseen).weight;
     return weight > 0 && random_next(&w->clock.spawner_random) < weight;
 }
 
