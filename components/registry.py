@@ -76,6 +76,10 @@ class Registry(dict[str, T]):
             ours_is_now=OURS + name,
         )
 
+    def displaced(self) -> dict[str, str]:
+        """Each name that a plugin has taken from one of ours, and the name that ours has now."""
+        return {name: OURS + name for name in self.plugins if OURS + name in self}
+
     def ours(self, name: str) -> str:
         """The name that Garrison's own has now."""
         return OURS + name if OURS + name in self else name

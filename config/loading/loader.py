@@ -15,6 +15,7 @@ from ..schema.jobs import SpawnOptions
 from ..schema.map import MapSpec
 from ..schema.scenario import Scenario
 from ..schema.settings import Limits
+from .displaced import keep_ours
 from .faults import Fault, ScenarioError, ValidationIssue, key_text, suggest
 from .inheritance import Inheritance, validate
 from .layers import (
@@ -119,7 +120,7 @@ def load_scenario(
     `Leniency`) is the cause, that value is ignored with a warning.
     """
     top = _top_layer(source)
-    layers = gather_layers(top, _reading_limits(top))
+    layers = keep_ours(gather_layers(top, _reading_limits(top)), vocabulary.displaced)
 
     def read(leniency: Leniency) -> LoadedScenario:
         loaded = _load(top, layers, vocabulary, npcs, leniency)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from ..schema.characters import CharacterType
 from ..schema.values import Record
+from .displaced import Displaced
 
 
 @dataclass(frozen=True)
@@ -25,3 +26,4 @@ class Vocabulary:
     commands: Mapping[str, type[Record]]
     # The fields of each kind of event, other than the fields that every event has.
     events: Mapping[str, Collection[str]]
+    displaced: Displaced

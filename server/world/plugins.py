@@ -54,6 +54,8 @@ def _import(plugin: str) -> None:
         sys.path.append(str(path.resolve().parent))
         spec.loader.exec_module(sys.modules[spec.name])
     except Exception as error:
+        if isinstance(error, ModuleNotFoundError) and error.name == plugin:
+            raise PluginError(f"{plugin}: no such file, entry point or module") from None
         frames = traceback.extract_tb(error.__traceback__)
         own = [frame for frame in frames if Path(frame.filename).name == path.name]
         where = f"{plugin}:{own[-1].lineno}" if own else plugin

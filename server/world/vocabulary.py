@@ -1,5 +1,6 @@
 """Gathers what the systems declare, for the loader to check a scenario against."""
 
+from ...components.registry import REGISTRIES
 from ...config.loading.vocabulary import StepSchema, Vocabulary
 from ...systems import schedule  # noqa: F401 (it imports all that we declare)
 from ...systems.core import COMMANDS, EVENTS
@@ -18,4 +19,5 @@ def vocabulary() -> Vocabulary:
         services={name: service.tuning_model for name, service in SERVICES.items()},
         commands=COMMANDS,
         events={kind: list(declared.fields) for kind, declared in EVENTS.items()},
+        displaced={kind: names for kind, one in REGISTRIES.items() if (names := one.displaced())},
     )

@@ -6,7 +6,7 @@ from typing import Any, ClassVar, Generic, TypeVar
 
 from pydantic import Field, create_model
 
-from ...components.registry import PluginError, Registry
+from ...components.registry import PluginError, Registry, calling_module
 from ...config.schema.values import Record, Seconds
 from ..core import Actor, Archetype, Game, System, system
 from ..core.system import check_every
@@ -50,6 +50,7 @@ def service(name: str, every: float = 1.0, tuning: type[Record] | None = None) -
 
     Ours that need to run for thousands are classes that extend `Service`, with a `tuning` model.
     """
+    module = calling_module()
 
     def declare(declared: D) -> D:
         made: Any = declared
@@ -63,7 +64,7 @@ def service(name: str, every: float = 1.0, tuning: type[Record] | None = None) -
             made = type(name, (TimedService,), members)
         else:
             raise PluginError(f'the service "{name}" should be a function of an NPC')
-        SERVICES.declare(name, made, declared.__module__, source=declared)
+        SERVICES.declare(name, made, module, source=declared)
         return declared
 
     return declare

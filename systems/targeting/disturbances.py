@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import esper
 
 from ...components.perception import BodyClaim, Disturbance
+from ...components.registry import OURS
 from ...config.schema.alertness import ALERTS, LEVELS
 from ...native import SLOT_BITS, Wake, enumeration, separation
 from ..core import Actor, Game, Is, event
@@ -42,7 +43,7 @@ SAME_PLACE = 1.0
 
 def _rank(select: str, disturbance: Disturbance) -> int:
     """A trail keeps, so it gives way to anything else."""
-    return len(RANKS) if disturbance.cause == "trail" else RANKS[select]
+    return len(RANKS) if disturbance.cause == "trail" else RANKS[select.removeprefix(OURS)]
 
 
 class Disturbances:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, fields, replace
 from typing import Any, TypeVar
 
-from ...components.registry import PluginError, Registry, is_plugin
+from ...components.registry import PluginError, Registry, calling_module, is_plugin
 from ...config.schema.alertness import LEVELS, SelectTuning
 from ..core import Actor
 from ..core.ordering import place
@@ -49,9 +49,9 @@ def select(name: str, before: str | None = None, every: float = EVERY) -> Callab
 
     Ours that listen for stimuli are classes, whose attributes are the fields of `Select`.
     """
+    module = calling_module()
 
     def declare(declared: T) -> T:
-        module = getattr(declared, "__module__", "")
         if not callable(declared) or (isinstance(declared, type) and is_plugin(module)):
             raise PluginError(f'the select "{name}" should be a function of an NPC')
         check_every("select", name, every)
