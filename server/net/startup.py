@@ -8,7 +8,6 @@ from pathlib import Path
 
 import structlog
 
-from ...config import ScenarioError
 from ...config.loading.loader import LoadedScenario
 from ...config.schema.settings import MEGABYTE
 from ...systems.core import CommandError
@@ -65,16 +64,17 @@ class LiveSource:
     watch: bool
 
     def _load(self) -> tuple[ScenarioFiles, LoadedScenario, World]:
-        """Retries like `World.load`, and keeps the reader, so reloads ignore the same values."""
-        read = partial(World._read, seed=self.seed, npcs=self.npcs)
-        files = ScenarioFiles(self.scenario, read)
-        loaded = files.load()
-        try:
-            return files, loaded, World._build(loaded, audit=False)
-        except ScenarioError:
-            files = ScenarioFiles(self.scenario, partial(read, try_builds=True))
-            loaded = files.load()
-            return files, loaded, World._build(loaded, audit=False)
+        """Keeps the reader that worked, so that a reload ignores the same Tiled values."""
+        tried: list[tuple[ScenarioFiles, LoadedScenario]] = []
+
+        def read(try_builds: bool) -> LoadedScenario:
+            reader = partial(World._read, seed=self.seed, npcs=self.npcs, try_builds=try_builds)
+            files = ScenarioFiles(self.scenario, reader)
+            tried.append((files, files.load()))
+            return tried[-1][1]
+
+        world = World._load(read, audit=False)
+        return *tried[-1], world
 
     def open(self, tokens: Tokens, marker: CrashMarker) -> Maintenance:
         """Loads or recovers the world, and hosts it. Raises ScenarioError or StorageError."""

@@ -77,6 +77,8 @@ class ServerState:
 
     def _failure(self, error: Exception) -> tuple[str, str]:
         if isinstance(error, CommandError):
+            # Its cause is what a plugin's command raised, if anything.
+            self.needs_snapshot |= isinstance(error.__cause__, NONDETERMINISTIC_ERRORS)
             return error.code, error.message
         log.error("a command failed", exc_info=error)
         self.needs_snapshot |= isinstance(error, NONDETERMINISTIC_ERRORS)

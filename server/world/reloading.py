@@ -194,7 +194,6 @@ def reloaded(world: World, scenario: Scenario) -> World:
                         next(iter(scenario.types.values())).sidearm
                     )
         new.environment.variables = dict(scenario.variables) | new.environment.variables
-        new.guard.switch_all_on()
         run_deferred(new)
     after._seconds_spent |= world._seconds_spent
     return after

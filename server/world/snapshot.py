@@ -123,7 +123,9 @@ def _read(saved: bytes) -> tuple[dict[str, Any], list[Any], list[str]]:
     return state, events, plugins["given"]
 
 
-def _fill(state: dict[str, Any], events: list[Any], given: list[str], game: Game) -> None:
+def _fill(
+    state: dict[str, Any], events: list[Any], given: list[str], is_reload: bool, game: Game
+) -> None:
     forget_idle_sides(game, state)
     by_kind = translators(game, state["numberings"])
     renumber_columns(state["tables"]["columns"], by_kind)
@@ -142,6 +144,8 @@ def _fill(state: dict[str, Any], events: list[Any], given: list[str], game: Game
         events[0],
         bytearray(memoryview(events[1])),  # a number would be taken for a size
     )
+    if is_reload:
+        game.guard.switch_all_on()
     give_new_components(game, given)
     for hook in game.hooks.restored:
         hook()
@@ -158,7 +162,7 @@ def opening(
         grid = Grid(**state["cells"])
         if min(grid.width, grid.height) < 1 or grid.width * grid.height != len(grid.terrains):
             raise ValueError("the cells do not fill the map")
-        yield scenario, grid, partial(_fill, state, events, given)
+        yield scenario, grid, partial(_fill, state, events, given, edited is not None)
     except (SnapshotError, PluginError):
         raise
     except MISSHAPEN as error:

@@ -6,6 +6,7 @@ import itertools
 import weakref
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -66,12 +67,17 @@ class World:
         npcs: int | None = None,
     ) -> "World":
         """Takes a shipped name or a path. Raises ScenarioError, which lists every fault."""
-        loaded = cls._read(scenario, seed, npcs)
+        return cls._load(partial(cls._read, scenario, seed, npcs), audit)
+
+    @classmethod
+    def _load(cls, read: Callable[[bool], LoadedScenario], audit: bool) -> "World":
+        """`read` takes `try_builds`, as `_read` does."""
+        loaded = read(False)
         try:
             return cls._build(loaded, audit)
         except ScenarioError:
             # A Tiled value that may be ignored could be the cause. Finding out is slow.
-            return cls._build(cls._read(scenario, seed, npcs, try_builds=True), audit)
+            return cls._build(read(True), audit)
 
     @classmethod
     def _read(

@@ -60,7 +60,9 @@ def test_a_higher_select_wins_and_none_leaves_it_to_a_lower():
 
 def test_it_may_pick_an_actor_that_the_npc_has_not_sensed_until_it_stops():
     wanted = ["p"]
-    select("bounty", before="combat_threat")(lambda npc: npc.game.actor(wanted[0]) if wanted else None)
+    select("bounty", before="combat_threat")(
+        lambda npc: npc.game.actor(wanted[0]) if wanted else None
+    )
     world = scene("S.#......\n..#..p...\n.........", USING.format("bounty"))
     world.run(0.3)
     assert target(world) == (world.id("p"), "bounty")
