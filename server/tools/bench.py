@@ -24,6 +24,11 @@ class NothingSpawnsError(ValueError):
     pass
 
 
+def _commanding(seconds: dict[str, float]) -> float:
+    """The time that the commanders of armies and sieges have taken."""
+    return seconds["armies"] + seconds["sieges"]
+
+
 def peak_megabytes() -> float:
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
     return peak / (1 << 20 if sys.platform == "darwin" else 1 << 10)
@@ -102,11 +107,11 @@ def bench_world(
         again._step(warm_up)
         _run_until_engaged(again)
         collector.between_ticks()
-        army_seconds_before = again._seconds_spent["armies"]
+        army_seconds_before = _commanding(again._seconds_spent)
         for tick in range(ticks):
             _, taken = _timed_tick(again, collector, commands if tick == ticks // 2 else ())
             times[tick] = min(times[tick], taken)
-        army_seconds.append(again._seconds_spent["armies"] - army_seconds_before)
+        army_seconds.append(_commanding(again._seconds_spent) - army_seconds_before)
 
     # NPCs that respawn at once are missing only between two ticks, so count them as alive.
     npcs = round((living + kinds["died"] * refilled) / ticks)
@@ -121,7 +126,7 @@ def bench_world(
         }
     if game.scenario.armies:
         burst["mind_ms"] = round(
-            min([spent["armies"], *army_seconds])
+            min([_commanding(spent), *army_seconds])
             * 1000
             * game.ticks(1 / DECISIONS_A_SECOND)
             / ticks,

@@ -39,7 +39,7 @@ FIGURES_A_TICK = 200
 
 
 class Theatre(Protocol):
-    """Takes over the deployment and the thinking of the battles in one place."""
+    """Deploys the armies of the battles in one place, which Battles then does not command."""
 
     def deploy(
         self, army: ArmySpec, unplaced: list[GroupSpec], late: bool
@@ -49,8 +49,6 @@ class Theatre(Protocol):
     def take_in(self, army: ArmySpec, groups: list[Group], posts: list[Post]) -> None: ...
 
     def hosts(self, battle: Battle) -> bool: ...
-
-    def think(self, battle: Battle, situations: list[Situation]) -> None: ...
 
     def diverts(self, group: Group) -> bool:
         """Whether the place gives a group that is left to itself something to do first."""
@@ -290,8 +288,8 @@ class Battles(System):
         )
         if collapsed and not any(one.groups and one.foes for one in self.situations(battle)):
             self.end(battle, left[0].alliance if left else None, "an army has broken")
-        elif theatre := self.theatre_of(battle):
-            theatre.think(battle, [] if collapsed else left)
+        elif self.theatre_of(battle):
+            return  # Sieges commands its armies, and says when it is won
         elif pressing and game.tick - battle.last_blow >= game.ticks(self.settings.stalemate):
             self.end(battle, None, "neither can get at the other")
         elif not collapsed:

@@ -1,14 +1,16 @@
-"""Gives each city's battle to the siege minds, and says who has won it."""
+"""Runs the siege of each city."""
 
 from collections.abc import Iterator
 from functools import partial
 
 from ...components.armies import Battle
+from ...components.siege import Siege
 from ...config.schema.armies import ArmySpec, GroupSpec
 from ..armies import Battles, Dispatch, Group
 from ..armies.analyser import Situation
 from ..armies.deployment import Post, block_of, heading_for, posts_behind
 from ..core import Game, System, system
+from ..core.entities import find_all
 from . import attacker, defender, deployment, dispatch, entries, influence
 from .site import Site
 from .works import SiegeWorks
@@ -63,10 +65,36 @@ class CityTheatre:
     def diverts(self, group: Group) -> bool:
         return dispatch.hack_a_way_in(self.site, group)
 
-    def think(self, battle: Battle, situations: list[Situation]) -> None:
-        site, battles = self.site, self._battles
+
+@system("sieges")
+class Sieges(System):
+    """Commands the attackers and the defenders of each city, and says who has won."""
+
+    def __init__(self, game: Game, works: SiegeWorks, battles: Battles, groups: Dispatch) -> None:
+        super().__init__(game)
+        self.sites, self.battles = works.sites, battles
+        groups.handlers |= {name: partial(one, works) for name, one in dispatch.HANDLERS.items()}
+        self.battles.theatres |= {
+            name: CityTheatre(site, battles) for name, site in self.sites.items()
+        }
+
+    def process(self) -> None:
+        for siege in find_all(Siege):
+            site, battle = self.sites[siege.city], self.battles.battles.get(siege.battle or "")
+            if battle is None:
+                continue
+            due = self.game.tick % self.battles.every == 0
+            if due and not battle.over and "attacker" in siege.sides:
+                self._command(site, battle)
+            if siege.assaults and battle.over:
+                for entry in [entry for entry in siege.entries if not entry.open]:
+                    entries.close(site, entry)
+                siege.assaults = []
+
+    def _command(self, site: Site, battle: Battle) -> None:
+        battles = self.battles
         beat, siege = (self.game.tick - site.siege.began_at) // battles.every, site.siege
-        by_role = {one.role: one for one in situations}
+        by_role = {one.role: one for one in battles.situations(battle) if not one.alliance.broken}
         if (attackers := by_role.get("attacker")) is None:
             return
         defenders = by_role.get("defender")
@@ -79,8 +107,14 @@ class CityTheatre:
             defender.hearten(site, defenders)
         if defenders and defenders.led and beat % 5 == 3:
             defender.defend(site, defenders)
-        if beat % BEATS:
-            return
+        if beat % BEATS == 0:
+            self._judge(site, battle, attackers, defenders)
+
+    def _judge(
+        self, site: Site, battle: Battle, attackers: Situation, defenders: Situation | None
+    ) -> None:
+        """Ends a siege whose victory point has been held, or whose time has run out."""
+        battles, siege = self.battles, site.siege
         own, foes = site.heads(
             "attacker",
             siege.victory,
@@ -98,27 +132,6 @@ class CityTheatre:
         elif self.game.tick - siege.began_at >= self.game.ticks(site.settings.time_limit):
             battles.break_alliance(attackers)
             battles.end(battle, defenders.alliance if defenders else None, "time has run out")
-
-
-@system("sieges")
-class Sieges(System):
-    """Their thinking is done in the armies' turn. This clears up after one that is over."""
-
-    def __init__(self, game: Game, works: SiegeWorks, battles: Battles, groups: Dispatch) -> None:
-        super().__init__(game)
-        self.sites, self.battles = works.sites, battles
-        groups.handlers |= {name: partial(one, works) for name, one in dispatch.HANDLERS.items()}
-        self.battles.theatres |= {
-            name: CityTheatre(site, battles) for name, site in self.sites.items()
-        }
-
-    def process(self) -> None:
-        for site in self.sites.values():
-            battle = self.battles.battles.get(site.siege.battle or "")
-            if site.siege.assaults and battle and battle.over:
-                for entry in [entry for entry in site.siege.entries if not entry.open]:
-                    entries.close(site, entry)
-                site.siege.assaults = []
 
     def sides_held(self) -> Iterator[str]:
         for site in self.sites.values():
