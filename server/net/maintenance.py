@@ -95,7 +95,8 @@ class Maintenance:
         scenario, report = reloading.merged(host.game.scenario, loaded.scenario)
         if self._files and self._files.cells_differ(loaded) and "map" not in report["ignored"]:
             report["ignored"].insert(0, "map")
-        if report["changed"]:
+        # A plugin that was switched off may have been mended, so any reload tries it again.
+        if report["changed"] or host.game.guard.has_failures:
             reloading.check(host.game, scenario)
             code, _, message = host.run_command({"scenario": scenario.model_dump(mode="json")})
             if code:

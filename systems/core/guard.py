@@ -95,5 +95,9 @@ class Guard:
         log.error(f"a plugin's {what} raised, and is switched off", name=name, exc_info=error)
         self._game.events.emit(PLUGIN_FAILED, NOWHERE, {"what": what, "name": name, "error": text})
 
+    @property
+    def has_failures(self) -> bool:
+        return bool(self._failures.errors)
+
     def switch_all_on(self) -> None:
         self._failures.errors.clear()
