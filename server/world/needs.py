@@ -52,7 +52,8 @@ def missing(needs: Mapping[str, list[str]], saved_origins: Mapping[str, str]) ->
     """Says which plugins are missing. A world can do without a system, so that is only logged."""
     lacking: dict[str | None, list[str]] = {}
     for kind, names in needs.items():
-        for name in (name for name in names if name not in REGISTRIES[kind].plugins):
+        loaded = REGISTRIES[kind].keys() & REGISTRIES[kind].plugins.keys()
+        for name in (name for name in names if name not in loaded):
             plugin = saved_origins.get(f"{kind} {name}")
             if kind == "system":
                 log.warning("a system that the world had is not loaded", name=name, plugin=plugin)

@@ -37,7 +37,7 @@ def _dispose(context: str, games: list[Game]) -> None:
     esper.delete_world(context)
     for game in games:
         # Actors and their game refer to each other, and hold a great deal of memory.
-        vars(game).clear()
+        del game.actors, game.systems, game.hooks
 
 
 class World:

@@ -43,11 +43,11 @@ def test_its_state_is_recovered_and_a_mended_system_runs_again(tmp_path):
     plugin.write_text(PLUGIN.format(fails_at=105))
     with serving(*stored, "--plugin", plugin, killed=True, failing=True) as server:
         wire = Wire(server)
-        wire.ask(op="command", do="skip", by=100)
+        wire.do("skip", by=100)
         wire.ask(op="step", ticks=10)
         assert wire.query("tally") == 105
         wire.ask(op="save")
-    refused = garrison("serve", *stored, "--port=0", "--http-port=0")
+    refused = garrison("serve", *stored, "--port=0")
     assert refused.returncode and "the plugin counting, with the component tally" in refused.stderr
     plugin.write_text(PLUGIN.format(fails_at=-1))
     with serving(*stored, "--plugin", plugin) as server:

@@ -38,7 +38,8 @@ def test_a_sound_forgery_is_restored(saved):
 @pytest.mark.parametrize(
     ("path", "value"),
     [
-        (("alarms",), lambda _: "x"),
+        (("components", "area"), lambda _: "x"),
+        (("slots",), lambda slots: [None] * len(slots)),
         (("tables", "columns"), lambda _: 0.5),
         (("cells", "height"), lambda _: 2**31 - 1),
         first_of("clock.keenest_ear", "f", -1e9),

@@ -100,7 +100,8 @@ def test_asking_changes_nothing():
 def test_reading_events_changes_nothing_after_a_command_that_failed_part_way(monkeypatch, error):
     class HalfDone(Command):
         def apply(self, game):
-            COMMANDS["spawn"](type="player", side="ghosts", at=(50, 12)).apply(game)
+            spawn = COMMANDS["spawn"](type="player", side="ghosts", at=(50, 12))
+            game.systems.call(spawn.apply, game)
             raise error
 
     monkeypatch.setitem(COMMANDS, "half_done", HalfDone)

@@ -31,7 +31,7 @@ def host(count, kind="soldier", more="", audit=True):
 
 def work(world, verb, **fields):
     with world._entered():
-        return COMMANDS[verb].work(world._game, {"do": verb, **fields})
+        return world._game.systems.call(COMMANDS[verb].work, world._game, {"do": verb, **fields})
 
 
 def assert_restores_midway(world, ticks=20):

@@ -33,7 +33,8 @@ def battles(scene):
 
 def work(scene, command):
     with scene.world._entered():
-        return COMMANDS[command["do"]].work(scene.world._game, command)
+        game = scene.world._game
+    return game.systems.call(COMMANDS[command["do"]].work, game, command)
 
 
 @pytest.mark.parametrize("names", [{}, {"battle": "match-{}"}, {"side": "host-{}"}])
