@@ -10,7 +10,7 @@ from ...config.schema.values import ActorRef, GroupRef
 from ...native import SLOT_BITS
 from ...systems.armies import Groups
 from ...systems.armies.explain import why_group
-from ...systems.combat import fighting
+from ...systems.combat import explain_combat
 from ...systems.core import CommandError, Game, Query, query
 from ...systems.core.conditions import names_of
 from ...systems.core.queries import answer_in_pieces, rounded
@@ -51,7 +51,7 @@ class WhyQuery(Query):
         lead = npc.alertness.disturbance
         return (
             why(planning, npc)
-            | fighting(npc)
+            | explain_combat(npc)
             | {
                 "pack": pack_of(packs.dungeon, npc),
                 "conditions": names_of(game.tables.conditions[npc.slot] | npc.flags),

@@ -10,7 +10,8 @@ from ...native import enumeration
 from ..core import HIT_REACTION, Actor, Command, CommandError, Game, command, names
 
 
-def able_player(game: Game, who: ActorRef) -> Actor:
+def find_able_player(game: Game, who: ActorRef) -> Actor:
+    """Finds a living player that is on the ground and not in a hit reaction."""
     player = game.actors.find(who, alive=True)
     if not player.type.player:
         raise CommandError("actor: is not a player (use attack for an NPC)", "refused")
@@ -22,8 +23,11 @@ def able_player(game: Game, who: ActorRef) -> Actor:
     return player
 
 
-def _ready_player(game: Game, who: ActorRef, target: ActorRef | None) -> tuple[Actor, Actor | None]:
-    player = able_player(game, who)
+def _find_attacker_and_target(
+    game: Game, who: ActorRef, target: ActorRef | None
+) -> tuple[Actor, Actor | None]:
+    """Refuses if the player has not recovered from its last action."""
+    player = find_able_player(game, who)
     enemy = None if target is None else game.actors.find(target, "target", alive=True)
     if enemy is player:
         raise CommandError("target: is the actor itself")
@@ -37,7 +41,7 @@ def _ready_player(game: Game, who: ActorRef, target: ActorRef | None) -> tuple[A
 
 
 def _turn_to(player: Actor, at: tuple[float, float]) -> None:
-    """The game turns a player that it has placed."""
+    """Turns the player toward a point, unless the game sets its position and heading itself."""
     if not player.game.tables.placed[player.slot]:
         player.game.core.movement.aim(
             player.handle, enumeration("AIM")["point"], *at, player.game.ticks(0.5), False
@@ -46,21 +50,22 @@ def _turn_to(player: Actor, at: tuple[float, float]) -> None:
 
 @command("strike")
 class Strike(Command):
-    """Has a player make one attack by hand. The result has its `target`, or nil, and its
+    """Has a player make one melee attack. The result has its `target`, or nil, and its
     `technique`."""
 
     WORK = 40
 
-    actor: ActorRef = names("actor", "The player.")
+    actor: ActorRef = names("actor", "The player that strikes.")
     target: ActorRef | None = names(
-        "actor", "By default, the nearest in reach in front of it who is no ally.", None
+        "actor", "The actor to strike. By default, the nearest non-ally in reach in front.", None
     )
     technique: str | None = Field(
-        None, description="One of its type's; by default, drawn by weight."
+        None,
+        description="One of the player's melee techniques. By default, one is drawn by weight.",
     )
 
     def apply(self, game: Game) -> dict[str, object]:
-        player, enemy = _ready_player(game, self.actor, self.target)
+        player, enemy = _find_attacker_and_target(game, self.actor, self.target)
         techniques, combat = player.type.melee.techniques, game.core.combat
         usable = [name for name in techniques if techniques[name].branch != "rising"]
         if self.technique is not None and self.technique not in usable:
@@ -85,23 +90,27 @@ class Strike(Command):
 
 @command("shoot")
 class Shoot(Command):
-    """Has a player loose one shot. It reloads by itself."""
+    """Has a player fire one shot. The weapon reloads by itself."""
 
     WORK = 40
 
-    actor: ActorRef = names("actor", "The player.")
-    target: ActorRef | None = names("actor", "At whom, without leading it.", None)
-    at: Point | None = Field(None, description="Or toward a point.")
-    second: bool = Field(False, description="Use the second fire mode.")
+    actor: ActorRef = names("actor", "The player that shoots.")
+    target: ActorRef | None = names(
+        "actor", "The actor to shoot at. The shot does not lead a moving target.", None
+    )
+    at: Point | None = Field(
+        None, description="The point to shoot toward, in metres. Give either this or `target`."
+    )
+    second: bool = Field(False, description="Whether to use the weapon's second fire mode.")
 
     @model_validator(mode="after")
-    def _one_mark(self) -> Self:
+    def _target_or_point(self) -> Self:
         if (self.target is None) == (self.at is None):
             raise ValueError("give either target or at")
         return self
 
     def apply(self, game: Game) -> None:
-        player, enemy = _ready_player(game, self.actor, self.target)
+        player, enemy = _find_attacker_and_target(game, self.actor, self.target)
         if not (player.weapon and player.weapon.kind == "ranged" and player.loaded):
             raise CommandError("actor: has no loaded weapon that shoots", "refused")
         at = enemy.position if enemy else self.at or player.position
@@ -116,14 +125,17 @@ class Block(Command):
 
     WORK = 30
 
-    actor: ActorRef = names("actor", "The player.")
+    actor: ActorRef = names("actor", "The player that blocks.")
     stance: Literal["high", "low", "none"] = Field(
-        "high", description="`high`, `low`, or `none` to lower it."
+        "high", description="Where the guard is held. `none` lowers it."
     )
-    seconds: Seconds = Field(1.0, description="Send it again sooner than this to keep it up.")
+    seconds: Seconds = Field(
+        1.0,
+        description="How long the guard stays up, in seconds. Repeat the command to keep it up.",
+    )
 
     def apply(self, game: Game) -> None:
-        player = able_player(game, self.actor)
+        player = find_able_player(game, self.actor)
         game.core.combat.guard(
             player.handle, enumeration("STANCE")[self.stance], game.ticks(self.seconds)
         )
@@ -131,10 +143,12 @@ class Block(Command):
 
 @command("morale")
 class ShiftMorale(Command):
-    """Adds to an NPC's morale. The result has the `morale`."""
+    """Adds to an NPC's morale. The result has the new `morale`."""
 
-    actor: ActorRef = names("actor", "Who.")
-    add: float = Field(ge=-1, le=1, description="From -1 to 1.")
+    actor: ActorRef = names("actor", "The NPC whose morale changes.")
+    add: float = Field(
+        ge=-1, le=1, description="How much morale to add. A negative amount lowers it."
+    )
 
     def apply(self, game: Game) -> dict[str, object]:
         npc = game.actors.find_npc(self.actor)
@@ -144,16 +158,17 @@ class ShiftMorale(Command):
 
 @command("duel")
 class Duel(Command):
-    """Has all others keep out of the fight between two, until one dies. It sets neither on the
-    other."""
+    """Keeps all others out of the fight between two actors, until one of the two dies. It does not
+    make them attack each other."""
 
-    actor: ActorRef = names("actor", "One.")
+    actor: ActorRef = names("actor", "The first duellist.")
     target: ActorRef | None = names(
-        "actor", "The other. With nobody, the first one's duel ends.", None
+        "actor", "The second duellist. Without one, the first duellist's duel ends.", None
     )
 
     def apply(self, game: Game) -> None:
-        one, duels = game.actors.find(self.actor, alive=True), game.tables.ints("combat_stats.duel")
+        one = game.actors.find(self.actor, alive=True)
+        duels = game.tables.ints("combat_stats.duel")
         other = None if self.target is None else game.actors.find(self.target, "target", alive=True)
         if other is one:
             raise CommandError("target: is the actor itself")

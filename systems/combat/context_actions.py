@@ -13,14 +13,22 @@ from ..lifecycle.deaths import Deaths
 from ..movement import Mounts
 from ..movement.mount_commands import take_up
 from ..planner import Planning
-from .commands import able_player
+from .commands import find_able_player
 
 CONTEXT_ACTION = event(
-    "context_action", "A player has done one.", target="To whom.", action="Which."
+    "context_action",
+    "A player has done a context action to an NPC.",
+    target="The NPC that it was done to.",
+    action="The action: `stealth_kill`, `execute`, `talk`, `counter`, `dominate` or `mount`.",
 )
-ATTENTION_SECONDS, COUNTER_SECONDS = 5.0, 0.3
+# How long an NPC watches a player that talks to it.
+ATTENTION_SECONDS = 5.0
+# How long the animation of a counter lasts.
+COUNTER_SECONDS = 0.3
 # In metres beyond the usual reach: a lunge can be countered from where it starts.
-COUNTER_REACH, FARTHEST_COUNTERED = 2.0, 12.0
+COUNTER_REACH = 2.0
+# In metres: how far `counter` looks for an attacker when it is given no target.
+MAX_COUNTER_DISTANCE = 12.0
 
 
 def _within_reach(game: Game, player: Actor, npc: Actor, extra: float) -> bool:
@@ -38,29 +46,32 @@ def _within_reach(game: Game, player: Actor, npc: Actor, extra: float) -> bool:
 def _kill(deaths: Deaths, player: Actor, npc: Actor) -> None:
     game = deaths.game
     game.core.combat.damage(npc.handle, player.handle, npc.health, 0, True)
-    if npc.health > 0:  # a buff has softened it
+    if npc.health > 0:  # a buff has reduced the damage
         game.core.actors.set_health(npc.handle, 0)
     deaths.process_deaths()
 
 
 @command("context_action")
 class DoContextAction(Command):
-    """Has a player do one of the things in an NPC's `context`. A stealth kill is instant and
+    """Has a player do one of the actions in an NPC's `context`. A stealth kill is instant and
     silent. An execution holds its victim until it ends."""
 
     WORK = 100
 
-    actor: ActorRef = names("actor", "The player.")
-    target: ActorRef = names("actor", "The NPC, which must be within reach.")
+    actor: ActorRef = names("actor", "The player that acts.")
+    target: ActorRef = names("actor", "The NPC to act on, which must be within reach.")
     action: ContextAction = Field(
-        description="`stealth_kill`, `execute`, `counter` or `dominate` for one who is no ally;"
-        " `talk` for one who is no enemy; or `mount`."
+        description="The action to do. `stealth_kill`, `execute`, `counter` and `dominate` are"
+        " refused on an ally, and `talk` is refused on an enemy."
     )
 
     def apply(
         self, game: Game, mounts: Mounts, planning: Planning, buddies: Buddies, deaths: Deaths
     ) -> None:
-        player, npc = able_player(game, self.actor), game.actors.find_npc(self.target, "target")
+        player, npc = (
+            find_able_player(game, self.actor),
+            game.actors.find_npc(self.target, "target"),
+        )
         if not game.core.combat.context(npc.handle) & enumeration("CONTEXT")[self.action]:
             raise CommandError(f"action: the target is not open to {self.action} now", "refused")
         if self.action != "mount" and (relation := game.sides.relation(player, npc)) == (
@@ -105,25 +116,25 @@ class Counter(Command):
 
     WORK = 100
 
-    actor: ActorRef = names("actor", "The player.")
-    target: ActorRef | None = names("actor", "By default, the nearest that can be countered.", None)
+    actor: ActorRef = names("actor", "The player that counters.")
+    target: ActorRef | None = names(
+        "actor", "The NPC to counter. By default, the nearest that can be countered.", None
+    )
 
     def apply(self, game: Game) -> dict[str, object]:
-        player, target = able_player(game, self.actor), self.target
+        player, target = find_able_player(game, self.actor), self.target
         if target is None:
-            bit, near = (
-                enumeration("CONTEXT")["counter"],
-                map(game.actors.at, game.core.actors.near(*player.position, FARTHEST_COUNTERED)),
-            )
-            open_to_it = [
+            bit = enumeration("CONTEXT")["counter"]
+            slots = game.core.actors.near(*player.position, MAX_COUNTER_DISTANCE)
+            counterable = [
                 npc
-                for npc in near
+                for npc in map(game.actors.at, slots)
                 if game.tables.target[npc.slot] == player.handle
                 and game.core.combat.context(npc.handle) & bit
             ]
-            if not open_to_it:
+            if not counterable:
                 raise CommandError("there is no blow to counter", "refused")
-            target = min(open_to_it, key=lambda npc: separation(npc.position, player.position)).id
+            target = min(counterable, key=lambda npc: separation(npc.position, player.position)).id
         counter = DoContextAction(actor=player.id, target=target, action="counter")
         game.systems.call(counter.apply, game)
         return {"target": game.actors.find(target).id}

@@ -1,4 +1,4 @@
-"""Says how an NPC stands in its fight. Asking changes nothing."""
+"""The combat part of the `why` query. It changes nothing."""
 
 from typing import Any
 
@@ -6,10 +6,12 @@ from ...config.schema.combat import CASES
 from ..core import Actor
 
 
-def fighting(npc: Actor) -> dict[str, Any]:
+def explain_combat(npc: Actor) -> dict[str, Any]:
     game, spec, inventory = npc.game, npc.type, npc.own_inventory
-    target, case = game.tables.target[npc.slot], game.tables.range[npc.slot]
-    place, techniques = game.core.combat.ring_place(npc.handle), []
+    target = game.tables.target[npc.slot]
+    case = game.tables.range[npc.slot]
+    place = game.core.combat.ring_place(npc.handle)
+    techniques = []
     for index, (name, technique) in enumerate(spec.melee.techniques.items() if target else ()):
         final, *factors = game.core.combat.technique_weight(npc.handle, target, index)
         named = dict(zip(("prospect", "repeat", "edge"), factors, strict=True)) if final else {}

@@ -7,7 +7,7 @@ from ..inventory import Inventories
 
 @system("circles")
 class Circles(System):
-    """Hands out turns, and places on the rings round each target."""
+    """Hands out attack tokens (turns), and places on the rings around each target."""
 
     def process(self) -> None:
         self.game.core.combat.arrange_circles()
@@ -15,7 +15,7 @@ class Circles(System):
 
 @system("morale")
 class Morale(System):
-    """Lets morale and health come back, and keeps up each fighter's range case and shield."""
+    """Regenerates morale and health, and updates each fighter's range case and shield."""
 
     def __init__(self, game: Game, bands: Bands, inventories: Inventories) -> None:
         super().__init__(game)
@@ -26,7 +26,7 @@ class Morale(System):
         self.game.core.combat.update_fighters()
 
     def on_died(self, leader: Actor) -> None:
-        """The death of a band's leader dismays its members."""
+        """The death of a band's leader lowers its members' morale."""
         game = self.game
         if not game.tables.band[leader.slot] or leader.band.leader:
             return
@@ -38,7 +38,7 @@ class Morale(System):
 
 @system("combat")
 class Combat(System):
-    """Lands the blows that are due, flies the shots, and applies all damage together."""
+    """Lands the blows that are due, moves the projectiles, and applies all damage together."""
 
     def process(self) -> None:
         self.game.core.combat.resolve_combat()

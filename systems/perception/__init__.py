@@ -1,4 +1,4 @@
-"""What NPCs sense and remember, and how roused it leaves them."""
+"""What NPCs sense and remember, and how alert that makes them."""
 
 from . import commands, queries
 from .alertness import Alerting

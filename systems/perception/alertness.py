@@ -1,4 +1,4 @@
-"""Alert, which is how roused an NPC is, and alertness, which is what it is doing about it."""
+"""Keeps each NPC's alert grade (lull to combat) and its alertness level (such as suspicious)."""
 
 from dataclasses import dataclass
 
@@ -8,9 +8,15 @@ from ...native import Wake, enumeration
 from ..core import Actor, Archetype, Game, Is, System, event, system
 from .stimuli import Stimuli, alert_of
 
-event("alertness", "An NPC's level of alertness has changed.", level="The new one.")
+event(
+    "alertness",
+    "An NPC's alertness level has changed.",
+    level=f"The new level: {', '.join(f'`{level}`' for level in LEVELS)}.",
+)
 LULL, LOW, MEDIUM, HIGH, COMBAT = range(len(ALERTS))
-ENEMY, STARTLED, HIT, NOTICED, SINKS, REVIEW, *_ = enumeration("TRIGGER").values()
+ENEMY, STARTLED, HIT, NOTICED, DECAYS, REVIEW, *_ = enumeration("TRIGGER").values()
+# The level of an NPC that has a disturbance with this cause. None leaves the level alone, and a
+# cause that is not listed gives "suspicious".
 LEVEL_OF_CAUSE = {
     "lost": "lost_player",
     "told": "acquiring_target",
@@ -19,70 +25,76 @@ LEVEL_OF_CAUSE = {
     "distraction": None,
     "straggler": None,
 }
+# The alarm levels that count as a high alarm.
 ELEVATED = ("high", "high_wave_2", "high_wave_3")
 FIGHT_BITS = Is.HAS_TARGET | Is.TARGET_LOST
 
 
 @dataclass(slots=True, frozen=True)
 class AlertnessProfile:
-    """A type's profile in ticks and numbers."""
+    """A type's alertness settings, converted to ticks and indexes."""
 
-    least: int
-    sinks: list[int]
+    min_alert: int
+    # By alert grade: the ticks until the alert falls to the grade below.
+    decay_ticks: list[int]
+    # By alertness level: the number of the icon's word.
     icons: list[int]
-    # Whether a newcomer is anything but calm.
-    keyed_up: bool
+    # Whether a newly spawned NPC differs from the calm default, and so needs setting up.
+    starts_alert: bool
     player: bool
     timid: bool
 
 
 @system("alertness")
 class Alerting(System):
-    """Raises and lowers the alert of those whom C lists, and leaves them for Targeting to
+    """Raises and lowers the alert of the NPCs that C lists, and queues them for Targeting to
     review."""
 
     def __init__(self, game: Game) -> None:
         super().__init__(game)
         tables = game.tables
         self.levels = {name: game.scenario.levels.get(name, Level()) for name in LEVELS}
-        self._shown: dict[str, tuple[int, int, bool]] = {
+        # By level: its index, its lowest alert grade, and whether the weapon is held ready.
+        self._level_rules: dict[str, tuple[int, int, bool]] = {
             name: (index, ALERTS.index(level.floor), level.weapon_ready)
             for index, (name, level) in enumerate(self.levels.items())
         }
-        self._tempers = [self._temper(archetype) for archetype in game.archetypes.values()]
+        self._profiles = [self._build_profile(archetype) for archetype in game.archetypes.values()]
         self._stimuli = Stimuli(game)
-        self._alert, self._show_level = tables.alert, game.core.perception.set_alertness
-        self._sinks_at, self._review_at = (
-            tables.ints("minds.alert_decays_at"),
-            tables.ints("minds.review_at"),
-        )
+        self._set_alertness = game.core.perception.set_alertness
+        self._alert = tables.alert
+        self._decays_at = tables.ints("minds.alert_decays_at")
+        self._review_at = tables.ints("minds.review_at")
         self._conditions = tables.conditions
-        # Emptied in every tick by Targeting.
+        # Each NPC, with what it has just noticed. Targeting empties this in every tick.
         self.to_review: list[tuple[Actor, Disturbance | None]] = []
 
-    def _temper(self, archetype: Archetype) -> AlertnessProfile:
+    def _build_profile(self, archetype: Archetype) -> AlertnessProfile:
         game, profile = self.game, archetype.spec.alertness
-        sinks = [0, *(game.ticks(getattr(profile.sinks, grade)) for grade in ALERTS[1:])]
+        decay_ticks = [0, *(game.ticks(getattr(profile.sinks, grade)) for grade in ALERTS[1:])]
         icons = [game.words["icon"].index(profile.icons.get(level, "")) for level in LEVELS]
         grades = {profile.initial, profile.least, profile.job_start, self.levels["inactive"].floor}
-        keyed_up = bool(
+        starts_alert = bool(
             grades != {"lull"}
             or profile.default != "inactive"
             or icons[0]
             or self.levels["inactive"].weapon_ready
         )
-        player, timid = archetype.spec.player, profile.cowers or not archetype.spec.combatant
-        least = ALERTS.index(profile.least)
-        return AlertnessProfile(least, sinks, icons, keyed_up and not player, player, timid)
+        player = archetype.spec.player
+        timid = profile.cowers or not archetype.spec.combatant
+        min_alert = ALERTS.index(profile.least)
+        return AlertnessProfile(
+            min_alert, decay_ticks, icons, starts_alert and not player, player, timid
+        )
 
     def process(self) -> None:
         game = self.game
         for slot, reasons in game.core.perception.alert_changes():
             npc, noticed = game.actors.at(slot), None
             if reasons & ENEMY:
-                self._meet_enemy(npc, reasons)
-            elif reasons & SINKS:
-                self._sink(npc)
+                self._react_to_enemy(npc, reasons)
+            elif reasons & DECAYS:
+                self._decay(npc)
             if (
                 reasons & NOTICED
                 and not reasons & ENEMY
@@ -93,22 +105,21 @@ class Alerting(System):
                 self._review_at[slot] = 0
             self.to_review.append((npc, noticed))
 
-    def _meet_enemy(self, npc: Actor, reasons: int) -> None:
+    def _react_to_enemy(self, npc: Actor, reasons: int) -> None:
         game, profile = self.game, npc.archetype.spec.alertness
         if reasons & HIT:
             if profile.strikes_back:
                 npc.alertness.provoked_by = game.tables.hurt_by[npc.slot]
         elif reasons & STARTLED and profile.startle and self._alert[npc.slot] < HIGH:
-            self.linger(npc, "surprised", profile.startle, shown=True)
+            self.hold_level(npc, "surprised", profile.startle, shown=True)
             npc.signal(Wake.DISTURBED)
-            game.tables.wild_shots[npc.slot] = npc.type.skill.with_weapon(
-                npc.in_hand.name
-            ).wild_shots
-            # It has no breath to call for help yet, which is a player's chance.
+            skill = npc.type.skill.with_weapon(npc.in_hand.name)
+            game.tables.wild_shots[npc.slot] = skill.wild_shots
+            # A startled NPC cannot call for help yet, which gives a player time to silence it.
             game.tables.help_at[npc.slot] = npc.alertness.lingers_until
         self.raise_to(npc, COMBAT)
 
-    def _sink(self, npc: Actor) -> None:
+    def _decay(self, npc: Actor) -> None:
         grade, alertness = self._alert[npc.slot], npc.alertness
         self.set_alert(npc, grade - 1)
         if grade == COMBAT and alertness.disturbance is None and not npc.has(Is.HAS_TARGET):
@@ -117,7 +128,9 @@ class Alerting(System):
     def set_alert(self, npc: Actor, grade: int) -> None:
         slot = npc.slot
         self._alert[slot] = grade
-        self._sinks_at[slot] = self.game.tick + self._tempers[npc.archetype.index].sinks[grade]
+        self._decays_at[slot] = (
+            self.game.tick + self._profiles[npc.archetype.index].decay_ticks[grade]
+        )
         if grade == COMBAT:
             self._conditions[slot] |= Is.ROUSED
         else:
@@ -129,25 +142,27 @@ class Alerting(System):
             self.set_alert(npc, grade)
 
     def review_by(self, npc: Actor, tick: int) -> None:
-        """Has the NPC reviewed at its first look from this tick on."""
+        """Asks for a review of the NPC at its first sense update from this tick on."""
         if not 0 < self._review_at[npc.slot] <= tick:
             self._review_at[npc.slot] = max(tick, 1)
 
-    def linger(
+    def hold_level(
         self, npc: Actor, level: str | None, seconds: float = 0, shown: bool = False
     ) -> None:
-        """Keeps a level for a while. If it is `shown`, the tree may play a reaction."""
+        """Keeps the NPC at a level for a while. If `shown`, its tree may play a reaction."""
         alertness = npc.alertness
         alertness.lingering = level
         alertness.lingers_until = self.game.tick + self.game.ticks(seconds) if level else 0
         npc.set_condition(Is.ALERTNESS_CHANGED, shown)
 
     def stand_down(self, npc: Actor, shown: bool) -> None:
+        """Sends the NPC back to its job, by way of its type's `exit` level."""
         profile = npc.archetype.spec.alertness
-        self.linger(npc, profile.exit, profile.exit_seconds, shown)
+        self.hold_level(npc, profile.exit, profile.exit_seconds, shown)
         self.start_job(npc)
 
     def start_job(self, npc: Actor) -> None:
+        """Raises the alert to the grade at which the NPC's type starts a job."""
         if (grade := npc.archetype.spec.alertness.job_start) != "lull":
             self.raise_to(npc, ALERTS.index(grade))
 
@@ -160,7 +175,7 @@ class Alerting(System):
         self.settle(actor)
 
     def on_spawned(self, npc: Actor) -> None:
-        if self._tempers[npc.archetype.index].keyed_up:
+        if self._profiles[npc.archetype.index].starts_alert:
             self.raise_to(npc, ALERTS.index(npc.archetype.spec.alertness.initial))
             self.start_job(npc)
             self.settle(npc)
@@ -168,7 +183,7 @@ class Alerting(System):
     def level_of(self, npc: Actor) -> Level:
         return self.levels[LEVELS[self.game.tables.alertness[npc.slot]]]
 
-    def _is_cowed(self, npc: Actor) -> bool:
+    def _should_cower(self, npc: Actor) -> bool:
         alertness = npc.alertness
         if alertness.menaced_until:
             if self.game.tick < alertness.menaced_until:
@@ -180,7 +195,8 @@ class Alerting(System):
         nowhere_to_go = alertness.alarm in ELEVATED and not (npc.origin and npc.origin.alarm_post)
         return nowhere_to_go or self._alert[npc.slot] >= HIGH
 
-    def _level(self, npc: Actor, bits: int) -> str:
+    def _choose_level(self, npc: Actor, bits: int) -> str:
+        """The level that the NPC's state calls for. The first rule that applies wins."""
         alertness = npc.alertness
         if alertness.lingering == "surprised":
             return "surprised"
@@ -210,28 +226,27 @@ class Alerting(System):
         )
 
     def settle(self, npc: Actor) -> None:
-        """Brings its level, and all that follows from that, into line with its state."""
-        alertness, temper = npc.alertness, self._tempers[npc.archetype.index]
-        if temper.player:
+        """Updates the NPC's level, icon, lowest alert and weapon readiness from its state."""
+        alertness = npc.alertness
+        profile = self._profiles[npc.archetype.index]
+        if profile.player:
             return
         if alertness.lingering:
             if self.game.tick < alertness.lingers_until:
                 self.review_by(npc, alertness.lingers_until + 1)  # a step may end it first
             else:
-                self.linger(npc, None)
-        if temper.timid or alertness.menaced_until or npc.own_inventory:
-            npc.set_condition(Is.COWERING, self._is_cowed(npc))
+                self.hold_level(npc, None)
+        if profile.timid or alertness.menaced_until or npc.own_inventory:
+            npc.set_condition(Is.COWERING, self._should_cower(npc))
         bits = self._conditions[npc.slot]
-        index, least, ready = self._shown[self._level(npc, bits)]
+        index, min_alert, weapon_ready = self._level_rules[self._choose_level(npc, bits)]
         if alertness.alarm != "empty":
-            least = max(
-                least,
-                self._shown["base_low_alarm" if alertness.alarm == "low" else "base_high_alarm"][1],
-            )
-        if temper.least > least:
-            least = temper.least
-        icon = temper.icons[index]
+            alarm_level = "base_low_alarm" if alertness.alarm == "low" else "base_high_alarm"
+            min_alert = max(min_alert, self._level_rules[alarm_level][1])
+        if profile.min_alert > min_alert:
+            min_alert = profile.min_alert
+        icon = profile.icons[index]
         if bits & Is.IN_GROUP:
-            least, icon, ready = max(least, HIGH), 0, True
-        if self._show_level(npc.handle, index, least, icon, ready):
-            self.set_alert(npc, least)
+            min_alert, icon, weapon_ready = max(min_alert, HIGH), 0, True
+        if self._set_alertness(npc.handle, index, min_alert, icon, weapon_ready):
+            self.set_alert(npc, min_alert)

@@ -10,39 +10,45 @@ from ...config.schema.perception import SoundClass
 from ...config.schema.values import ActorRef, Gait, Metres, Name, Place, Seconds
 from ...native import enumeration
 from ..core import NOWHERE, Command, CommandError, Game, command, event, names
-from .broadcasts import call_work
+from .broadcasts import broadcast_work
 from .senses import Senses
 from .talk import say
 
 SOUND = event(
     "sound",
-    "The `sound` command has made one; `actor` is its maker, or nil.",
-    **{"class": "Its class.", "at": "As [x, y].", "radius": "In metres."},
+    "The `sound` command has made a sound; `actor` is its maker, or nil.",
+    **{
+        "class": "The sound's class: `unimportant`, `interesting`, `danger`, `melee` or `gunfire`.",
+        "at": "Where the sound was made, as [x, y] in metres.",
+        "radius": "How far the sound carries in the open, in metres.",
+    },
 )
 WEATHER = event(
-    "weather", "The weather has changed. Every subscriber gets it.", weather="Its name."
+    "weather",
+    "The weather has changed. Every subscriber gets this event.",
+    weather="The name of the new weather, from `[weathers]`.",
 )
 
 
 @command("sound")
 class MakeSound(Command):
-    """Makes a sound, which NPCs hear in the next tick. Walls and shut doors muffle it. One that
-    reaches more than 200 comes to the nearest first, and to the rest in the ticks after."""
+    """Makes a sound, which NPCs hear in the next tick. Walls and shut doors muffle it. A sound with
+    more than 200 listeners reaches the nearest first, and the rest in the following ticks."""
 
     WORK = 30
 
     kind: SoundClass = Field(
-        alias="class", description="`unimportant`, `interesting`, `danger`, `melee` or `gunfire`."
+        alias="class", description="The kind of sound, which decides how NPCs react to it."
     )
-    at: Place = names("node", "A point or a node.")
-    radius: Metres = Field(description="How far it carries in the open.")
+    at: Place = names("node", "Where the sound is made.")
+    radius: Metres = Field(description="How far the sound carries in the open, in metres.")
     by: ActorRef | None = names(
-        "actor", "Its maker, of whom they become aware. One who is hidden makes none.", None
+        "actor", "The maker, which listeners become aware of. A hidden actor makes no sound.", None
     )
 
     @classmethod
     def work(cls, game: Game, fields: Mapping[str, Any]) -> float:
-        return cls.WORK + call_work(game, fields, 0)
+        return cls.WORK + broadcast_work(game, fields, 0)
 
     def apply(self, game: Game, senses: Senses) -> None:
         at = game.places.on_the_map(self.at)
@@ -60,7 +66,7 @@ class Weather(Command):
 
     WORK = 30
 
-    weather: str = names("weather", "One of `[weathers]`.")
+    weather: str = names("weather", "The name of the new weather, from `[weathers]`.")
 
     def apply(self, game: Game, senses: Senses) -> None:
         if self.weather not in game.scenario.weathers:
@@ -76,9 +82,14 @@ class Weather(Command):
 class Blind(Command):
     """Takes away an NPC's sight, or gives it back."""
 
-    actor: ActorRef = names("actor", "Who.")
-    blind: bool = Field(True, description="False to give it back.")
-    deaf: bool | None = Field(None, description="The same for its hearing; by default, as it was.")
+    actor: ActorRef = names("actor", "The NPC whose senses change.")
+    blind: bool = Field(
+        True, description="True takes the NPC's sight away, and false gives it back."
+    )
+    deaf: bool | None = Field(
+        None,
+        description="True deafens the NPC, and false restores its hearing. By default, no change.",
+    )
 
     def apply(self, game: Game) -> None:
         npc = game.actors.find_npc(self.actor)
@@ -90,16 +101,16 @@ class Blind(Command):
 
 @command("force_gait")
 class ForceGait(Command):
-    """Has an actor keep to one gait, whatever it is doing."""
+    """Forces an actor to use one gait, whatever it is doing."""
 
-    actor: ActorRef = names("actor", "Who.")
-    gait: Gait | None = Field(None, description="With none, it chooses again.")
+    actor: ActorRef = names("actor", "The actor whose gait is forced.")
+    gait: Gait | None = Field(
+        None, description="The gait to use. Without one, the actor chooses its own again."
+    )
 
     def apply(self, game: Game) -> None:
-        slot, gait = (
-            game.actors.find(self.actor, alive=True).slot,
-            enumeration("GAIT")[self.gait or "auto"],
-        )
+        slot = game.actors.find(self.actor, alive=True).slot
+        gait = enumeration("GAIT")[self.gait or "auto"]
         game.tables.ints("orders.forced_gait")[slot] = gait
         if self.gait:
             game.tables.gait[slot] = gait
@@ -107,12 +118,14 @@ class ForceGait(Command):
 
 @command("attend")
 class Attend(Command):
-    """Overrides an NPC's perception: it sees an actor from any side, and watches it while it
-    can."""
+    """Overrides an NPC's perception: the NPC sees an actor in any direction, and watches that
+    actor while it can."""
 
-    actor: ActorRef = names("actor", "Who.")
-    target: ActorRef | None = names("actor", "Whom. With nobody, the override ends.", None)
-    seconds: Seconds = Field(10.0, description="How long it lasts.")
+    actor: ActorRef = names("actor", "The NPC that is to watch.")
+    target: ActorRef | None = names(
+        "actor", "The actor to watch. Without one, the override ends.", None
+    )
+    seconds: Seconds = Field(10.0, description="How long the override lasts, in seconds.")
 
     def apply(self, game: Game) -> None:
         npc = game.actors.find_npc(self.actor)
@@ -126,10 +139,12 @@ class Attend(Command):
 
 @command("say")
 class Say(Command):
-    """Has an NPC say a line, if its cooldowns allow. The result has whether it was `said`."""
+    """Has an NPC say a line, if its cooldowns allow. The result's `said` is true if it spoke."""
 
-    actor: ActorRef = names("actor", "Who.")
-    line: Name = Field(description="Any key.")
+    actor: ActorRef = names("actor", "The NPC that speaks.")
+    line: Name = Field(
+        description="The key of the line, which the `talk` event carries. It may be any name."
+    )
 
     def apply(self, game: Game) -> dict[str, object]:
         npc = game.actors.find_npc(self.actor)

@@ -12,17 +12,17 @@ from ..core.pieces import listed
 from ..core.queries import SMALL_A_PIECE, in_box, rounded, rounded_tuples
 from .senses import knows
 
-MOST_MARKS = 2000
+MAX_TRACES = 2000
 
 
 @query("knows")
 class KnowsQuery(Query):
     """What one actor knows of another: `awareness`, `visible`, `at`, `age` in seconds, `sense`,
-    `relation`, `detection`, and whether it has been `startled` by it or has `given_up` on it; nil
-    if nothing."""
+    `relation`, `detection`, and whether it has been `startled` by it or has `given_up` on it. The
+    answer is nil if it knows nothing."""
 
-    actor: ActorRef = Field(description="Who knows.")
-    target: ActorRef = Field(description="Of whom.")
+    actor: ActorRef = Field(description="The actor whose knowledge is asked for.")
+    target: ActorRef = Field(description="The actor that it may know of.")
 
     def apply(self, game: Game) -> Any:
         return knows(game.actors.find(self.actor), game.actors.find(self.target, "target"))
@@ -30,19 +30,20 @@ class KnowsQuery(Query):
 
 @query("traces")
 class TracesQuery(LongQuery):
-    """For drawing: the latest `sounds`, each with `at`, `radius`, `class` and `tick`; the marks of
-    `trails`, each as x, y and a freshness up to 1; and the `disturbances` that NPCs are following
-    up. Sounds are not kept in a snapshot."""
+    """What a debug view draws: the latest `sounds`, each with `at`, `radius`, `class` and `tick`;
+    the scent marks of `trails`, each as x, y and a freshness up to 1; and the `disturbances` that
+    NPCs are investigating. Sounds are not kept in a snapshot."""
 
-    area: Box | None = Field(None, description="As x0, y0, x1, y1; by default, everywhere.")
-    seconds: Seconds = Field(1.0, description="How far back the sounds go.")
+    area: Box | None = Field(
+        None,
+        description="The box to look in, as x0, y0, x1, y1 in metres. By default, the whole map.",
+    )
+    seconds: Seconds = Field(1.0, description="The age of the oldest sounds to list, in seconds.")
 
     def outline(self, game: Game) -> Any:
-        perception, classes, since = (
-            game.core.perception,
-            list(enumeration("SOUND")),
-            game.tick - game.ticks(self.seconds),
-        )
+        perception = game.core.perception
+        classes = list(enumeration("SOUND"))
+        since = game.tick - game.ticks(self.seconds)
         sounds = [
             {
                 "at": [round(x, 3), round(y, 3)],
@@ -51,24 +52,26 @@ class TracesQuery(LongQuery):
                 "tick": int(tick),
             }
             for x, y, radius, kind, tick in takewhile(
-                lambda echo: echo[4] > since, perception.recent_sounds()
+                lambda sound: sound[4] > since, perception.recent_sounds()
             )
             if in_box(self.area, x, y)
         ]
-        leads = [
-            (npc.handle, lead.cause, lead.at)
+        disturbances = [
+            (npc.handle, disturbance.cause, disturbance.at)
             for npc in game.actors.by_slot
-            if npc and (lead := npc.alertness.disturbance) and in_box(self.area, *lead.at)
+            if npc
+            and (disturbance := npc.alertness.disturbance)
+            and in_box(self.area, *disturbance.at)
         ]
         return {
             "sounds": sounds,
-            "trails": rounded_tuples(perception.scents(self.area, MOST_MARKS), 3, 2),
+            "trails": rounded_tuples(perception.scents(self.area, MAX_TRACES), 3, 2),
             "disturbances": listed(
-                leads[:MOST_MARKS],
-                lambda lead: {
-                    "actor": lead[0] >> SLOT_BITS,
-                    "cause": lead[1],
-                    "at": rounded([lead[2]])[0],
+                disturbances[:MAX_TRACES],
+                lambda row: {
+                    "actor": row[0] >> SLOT_BITS,
+                    "cause": row[1],
+                    "at": rounded([row[2]])[0],
                 },
                 SMALL_A_PIECE,
             ),

@@ -6,12 +6,18 @@ from ...components.perception import Broadcast, Sounds
 from ...config.schema.alertness import LEVELS, Level
 from ...native import Point
 from ..core import Actor, Game, System, system
-from .broadcasts import AT_ONCE, SHARE, line_work, spread, start_broadcast
+from .broadcasts import (
+    MAX_LISTENERS_AT_ONCE,
+    TICK_BUDGET,
+    deliver_broadcasts,
+    start_broadcast,
+    trace_work,
+)
 
 
 @system("senses")
 class Senses(System):
-    """Has the last tick's sounds heard, and refreshes the sighting matrix of those who are due."""
+    """Delivers the last tick's sounds, and updates the sighting matrix for NPCs that are due."""
 
     def __init__(self, game: Game) -> None:
         super().__init__(game)
@@ -28,16 +34,16 @@ class Senses(System):
         self._sounds = game.singleton(Sounds)
 
     def make_sound(self, kind: int, at: Point, radius: float, maker: Actor | None) -> bool:
-        """For one of any size. False if too many are waiting."""
-        game, perception, handle = (
-            self.game,
-            self.game.core.perception,
-            maker.handle if maker else 0,
-        )
+        """Makes a sound of any radius. Returns False if too many sounds are already waiting."""
+        game = self.game
+        perception = game.core.perception
+        handle = maker.handle if maker else 0
         silent = maker and game.tables.concealment[maker.slot]
         slots = [] if silent else perception.within_hearing(*at, radius, 0)
-        work = len(slots) * line_work(game, radius)
-        if slots and (len(slots) > AT_ONCE or self._sounds.promised + work > SHARE):
+        work = len(slots) * trace_work(game, radius)
+        if slots and (
+            len(slots) > MAX_LISTENERS_AT_ONCE or self._sounds.promised + work > TICK_BUDGET
+        ):
             perception.add_recent_sound(kind, *at, radius)
             sound = Broadcast(at, radius, kind=kind, maker=handle)
             self._sounds.broadcasts.append(start_broadcast(game, sound, slots))
@@ -61,11 +67,12 @@ class Senses(System):
     def process(self) -> None:
         self._sounds.promised = 0.0
         if self._sounds.broadcasts:
-            spread(self.game, self._sounds.broadcasts, self._hear)
+            deliver_broadcasts(self.game, self._sounds.broadcasts, self._hear)
         self.game.core.perception.sense()
 
 
 def knows(npc: Actor, other: Actor) -> dict[str, Any] | None:
+    """What the NPC knows of the other actor, as the `knows` query gives it."""
     game = npc.game
     fact = game.core.perception.fact(npc.handle, other.handle)
     if fact is None:

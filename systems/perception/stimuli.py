@@ -9,10 +9,10 @@ from ...native import enumeration, separation
 from ..core import Actor, Game, Is
 
 STIMULI = list(enumeration("STIMULUS"))
-# How long it turns its head to a noise that it will not stop for.
-GLANCE = 1.2
-# The signs that last as long as an enemy stays where it is.
-PRESENCE = ("glimpse", "smell", "trail")
+# How long an NPC turns its head toward a noise that it does not stop for.
+GLANCE_SECONDS = 1.2
+# The stimuli that repeat for as long as an enemy stays where it is.
+LASTING_CAUSES = ("glimpse", "smell", "trail")
 ALERT_OF_CAUSE: dict[str, Alert] = {
     "smell": "medium",
     "danger": "medium",
@@ -29,11 +29,11 @@ def alert_of(cause: str) -> int:
 def glance(npc: Actor, at: Sequence[float]) -> None:
     game = npc.game
     game.core.movement.aim(
-        npc.handle, enumeration("AIM")["point"], at[0], at[1], game.ticks(GLANCE), True
+        npc.handle, enumeration("AIM")["point"], at[0], at[1], game.ticks(GLANCE_SECONDS), True
     )
 
 
-def _would_go(npc: Actor, cause: str, at: Sequence[float]) -> bool:
+def _would_investigate(npc: Actor, cause: str, at: Sequence[float]) -> bool:
     game, spec = npc.game, npc.archetype.spec
     area = npc.origin.pursuit_area if npc.origin else None
     alert = max(game.tables.alert[npc.slot], alert_of(cause))
@@ -45,13 +45,13 @@ def _would_go(npc: Actor, cause: str, at: Sequence[float]) -> bool:
 
 
 class Stimuli:
+    """Reads the most urgent stimulus that C has recorded for an NPC."""
+
     def __init__(self, game: Game) -> None:
         self.game = game
         tables = game.tables
-        self._stimulus, self._who = (
-            tables.ints("attentions.stimulus"),
-            tables.ints("attentions.who"),
-        )
+        self._stimulus = tables.ints("attentions.stimulus")
+        self._who = tables.ints("attentions.who")
         self._x, self._y = tables.floats("attentions.x"), tables.floats("attentions.y")
 
     def interpret(self, npc: Actor) -> Disturbance | None:
@@ -63,26 +63,28 @@ class Stimuli:
             if npc.alertness.disturbance is None and not npc.planner.suspended:
                 glance(npc, at)
             return None
-        if cause in PRESENCE and self._is_old_news(npc, cause, who, at):
-            self._stimulus[slot] = 0  # or it would drown out whatever is less pressing
+        if cause in LASTING_CAUSES and self._is_already_checked(npc, cause, who, at):
+            self._stimulus[slot] = 0  # or it would hide every less urgent stimulus
             return None
         if not cause.startswith("ally_"):
             return Disturbance(cause, at, who, game.tick)
         ally = game.actors.get(who)
         return None if ally is None else self._from_ally(cause, ally)
 
-    def _is_old_news(self, npc: Actor, cause: str, who: int, at: Sequence[float]) -> bool:
-        """One whom it cannot get to, or who keeps still where it will not go, is worth one look."""
-        game, lead = self.game, npc.alertness.disturbance
+    def _is_already_checked(self, npc: Actor, cause: str, who: int, at: Sequence[float]) -> bool:
+        """An enemy gets only one look if it is out of reach, or still where the NPC will not go."""
+        game, current = self.game, npc.alertness.disturbance
         fact = game.core.perception.fact(npc.handle, who)
-        if fact is None or not (fact.out_of_reach or (lead and lead.who == who)):
+        if fact is None or not (fact.out_of_reach or (current and current.who == who)):
             return False
-        futile = not npc.can_reach(at) or not (any(fact.drift) or _would_go(npc, cause, at))
+        futile = not npc.can_reach(at) or not (
+            any(fact.drift) or _would_investigate(npc, cause, at)
+        )
         game.core.perception.mark_out_of_reach(npc.handle, who, futile)
         return futile and fact.out_of_reach
 
     def _from_ally(self, cause: str, ally: Actor) -> Disturbance | None:
-        """An ally gives away what it is after, and where it believes that to be."""
+        """The NPC learns what the ally is after, and where the ally believes that to be."""
         game, tables, slot = self.game, self.game.tables, ally.slot
         if cause == "ally_damaged":
             fact = game.core.perception.fact(ally.handle, tables.hurt_by[slot])

@@ -10,7 +10,7 @@ from ...config.schema.alertness import ALERTS, Alert
 from ...config.schema.values import ActorRef, Metres, Place, Seconds
 from ...native import Cell, enumeration
 from ..core import Command, CommandError, Game, SweepCommand, command, names
-from ..perception.broadcasts import call_work
+from ..perception.broadcasts import broadcast_work
 from .lures import MOST_LURES, Lures
 from .targeting import Targeting
 
@@ -105,7 +105,7 @@ class SetAlert(Command):
     def apply(self, game: Game, targeting: Targeting) -> dict[str, object]:
         npc = game.actors.find_npc(self.actor)
         targeting.alerting.set_alert(npc, ALERTS.index(self.alert))
-        targeting.alerting.linger(npc, None)
+        targeting.alerting.hold_level(npc, None)
         targeting.review(npc)
         return {"alert": ALERTS[game.tables.alert[npc.slot]]}
 
@@ -115,7 +115,7 @@ class Calling(Command):
 
     @classmethod
     def work(cls, game: Game, fields: Mapping[str, Any]) -> float:
-        return cls.WORK + call_work(game, fields, CARRIES)
+        return cls.WORK + broadcast_work(game, fields, CARRIES)
 
 
 class Laying(Calling):

@@ -227,7 +227,7 @@ class Disturbances:
         if lead.cause == "straggler":
             return  # nothing that an observer would call a disturbance
         if npc.alertness.lingering != "surprised":
-            self._alerting.linger(npc, None)
+            self._alerting.hold_level(npc, None)
         self._give_away(npc, lead, pursued)
         at = [round(along, 3) for along in lead.at]
         npc.emit(DISTURBED, cause=lead.cause, at=at, target=lead.who >> SLOT_BITS or None)

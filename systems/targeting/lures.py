@@ -5,14 +5,14 @@ from ...components.targeting import Attractions, Lure
 from ...native import SLOT_MASK, Point, enumeration, separation
 from ..core import Actor, Game, System, event, system
 from ..perception.broadcasts import (
-    AT_ONCE,
-    LISTENER,
-    NOTICE,
-    SHARE,
-    line_work,
+    LISTENER_WORK,
+    MAX_LISTENERS_AT_ONCE,
+    NOTICE_WORK,
+    TICK_BUDGET,
+    deliver_broadcasts,
     nearest_first,
-    spread,
     start_broadcast,
+    trace_work,
 )
 from .targeting import Targeting
 
@@ -43,7 +43,7 @@ class Lures(System):
         game = self.game
         slots = game.core.perception.within_hearing(*at, radius, INTERPRETERS["distraction"])
         distraction = Broadcast(at, radius, seconds=seconds)
-        if len(slots) > AT_ONCE:
+        if len(slots) > MAX_LISTENERS_AT_ONCE:
             self.state.distractions.append(start_broadcast(game, distraction, slots))
             return
         for slot in slots:
@@ -81,7 +81,7 @@ class Lures(System):
     def process(self) -> None:
         game = self.game
         if self.state.distractions:
-            spread(game, self.state.distractions, self._distract_one)
+            deliver_broadcasts(game, self.state.distractions, self._distract_one)
         if self.state.lures and game.tick % self._every == 0:
             self._call_all()
 
@@ -92,7 +92,7 @@ class Lures(System):
             if game.tick >= lure.until:
                 if not self._is_after(game.actors.get(lure.taker), lure):
                     self.take(lure.id, None)
-            elif spent < SHARE:
+            elif spent < TICK_BUDGET:
                 spent += self._call(lure)
             else:
                 passed_over.add(lure.id)
@@ -108,11 +108,11 @@ class Lures(System):
     def _next_to_call(self, lure: Lure, slots: list[int]) -> list[int]:
         """Of a great many, each call takes a farther ring than the last, and then starts again."""
         first, lure.called = lure.called, 0
-        if len(slots) <= AT_ONCE:
+        if len(slots) <= MAX_LISTENERS_AT_ONCE:
             return slots
         first *= first < len(slots)
-        lure.called = first + AT_ONCE
-        return nearest_first(self.game, slots, lure.at)[first : first + AT_ONCE]
+        lure.called = first + MAX_LISTENERS_AT_ONCE
+        return nearest_first(self.game, slots, lure.at)[first : first + MAX_LISTENERS_AT_ONCE]
 
     def _call(self, lure: Lure) -> float:
         """Returns the work that it took."""
@@ -122,7 +122,7 @@ class Lures(System):
             return 0
         slots = perception.within_hearing(x, y, radius, INTERPRETERS[lure.what])
         called = map(game.actors.at, self._next_to_call(lure, slots))
-        work, each = LISTENER + len(slots), LISTENER + line_work(game, radius)
+        work, each = LISTENER_WORK + len(slots), LISTENER_WORK + trace_work(game, radius)
         for npc in sorted(called, key=lambda npc: separation(npc.position, (x, y))):
             work += each
             lead = Disturbance(lure.what, (x, y), 0, game.tick, lure=lure.id)
@@ -132,7 +132,7 @@ class Lures(System):
             if perception.in_earshot(npc.handle, x, y, radius) and npc.can_reach((x, y)):
                 targeting.offer(npc, lead)
                 lure.taker = npc.handle
-                work += NOTICE
+                work += NOTICE_WORK
                 if alone:
                     lure.called = 0
                     break

@@ -202,7 +202,7 @@ class Targeting(System):
         tracker.select, tracker.acquires_at = select, 0
         self._conditions[npc.slot] &= ~Is.TAUNTING
         if alertness.lingering and alertness.lingering != "surprised":
-            self.alerting.linger(npc, None)
+            self.alerting.hold_level(npc, None)
         self.alerting.settle(npc)
         tables, slot = self.game.tables, npc.slot
         if tables.group[slot] or (select != "combat_threat" and select not in SELECTS.plugins):
@@ -250,7 +250,9 @@ class Targeting(System):
         if old and not self._is_alive(old):
             self.disturbances.drop_all(npc, about=old)
             if not target and game.actors.get(old):
-                self.alerting.linger(npc, "target_dead", npc.archetype.spec.alertness.sinks.combat)
+                self.alerting.hold_level(
+                    npc, "target_dead", npc.archetype.spec.alertness.sinks.combat
+                )
                 if game.tables.hurt_by[old & SLOT_MASK] == npc.handle:
                     npc.tracker.taunted_body = old
                     npc.set_condition(Is.TAUNTING, True)
