@@ -29,7 +29,8 @@ class View:
     """What one subscriber has been shown. It starts with the whole world, and nothing seen."""
 
     def __init__(self, world: Any, packed: bool, fields: int, kinds: bytes | None) -> None:
-        pointer = lib.gar_view_new(packed, fields)
+        high, low = divmod(fields, 1 << 64)
+        pointer = lib.gar_view_new(packed, {"low": low, "high": high})
         if not pointer:
             raise MemoryError
         self._view, self._world = ffi.gc(pointer, lib.gar_view_free), world
@@ -106,6 +107,8 @@ class Replication(Handle):
         word: int,
         bit: int,
     ) -> None:
+        if bit >= lib.MAX_FIELDS:
+            raise ValueError(f"no room for the field {name}: a table has at most {lib.MAX_FIELDS}")
         world, source = self._world, COLUMNS[column] if column else ffi.NULL
         if not lib.gar_field_add(
             world, TABLES[table], name.encode(), FIELD_KINDS[kind], source, word_list, word, bit

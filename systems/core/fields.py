@@ -276,14 +276,14 @@ BUSIEST = (
 )
 
 
-def packed_order(sheet: str) -> list[Field]:
+def packed_order(table: str) -> list[Field]:
     """Those that change most come first, where their bits of a mask take the fewest bytes."""
-    return sorted(FIELDS[sheet], key=lambda field: [*BUSIEST, field.name].index(field.name))
+    return sorted(FIELDS[table], key=lambda field: [*BUSIEST, field.name].index(field.name))
 
 
 def declare_fields(core: Core, lists: Mapping[str, WordList]) -> None:
-    for sheet, fields in FIELDS.items():
-        bits = {field.name: bit for bit, field in enumerate(packed_order(sheet))}
+    for table, fields in FIELDS.items():
+        bits = {field.name: bit for bit, field in enumerate(packed_order(table))}
         for field in fields:
             words = lists[field.words]
             if field.kind == "constant":
@@ -291,5 +291,5 @@ def declare_fields(core: Core, lists: Mapping[str, WordList]) -> None:
             else:
                 column, word = field.source, 0
             core.replication.add_field(
-                sheet, field.name, field.kind, column, words.number, word, bits[field.name]
+                table, field.name, field.kind, column, words.number, word, bits[field.name]
             )

@@ -180,7 +180,8 @@ static World *busy_world(u64 *stream, int ticks, bool audited) {
                                    : 0));
     }
     gar_zone_add(w, (f64[]){0, 0, SIDE, 0, 9, SIDE}, 3, 0);
-    View *view = gar_view_new(false, UINT64_MAX), *packed = gar_view_new(true, UINT64_MAX);
+    View *view = gar_view_new(false, mask_first(MAX_FIELDS)),
+         *packed = gar_view_new(true, mask_first(MAX_FIELDS));
     gar_view_add_area(packed, 0, 0, SIDE / 2, SIDE);
     for (int tick = 0; tick < ticks; tick++) {
         call_at_random(w, stream);

@@ -238,6 +238,7 @@ int main(void) {
         test_both_searches_agree,
         test_the_grid_finds_everyone,
         test_a_plane_knows_of_every_bit,
+        test_a_terrain_flag_past_the_stored_byte_is_read_and_stops_bodies,
         test_bodies_off_the_ground_are_left_alone,
         test_group_slots_are_freed_and_taken_blank,
         test_groups_under_wild_orders_keep_their_counts,

@@ -31,6 +31,7 @@ void test_trigonometry(void);
 void test_both_searches_agree(void);
 void test_the_grid_finds_everyone(void);
 void test_a_plane_knows_of_every_bit(void);
+void test_a_terrain_flag_past_the_stored_byte_is_read_and_stops_bodies(void);
 void test_bodies_off_the_ground_are_left_alone(void);
 void test_group_slots_are_freed_and_taken_blank(void);
 void test_groups_under_wild_orders_keep_their_counts(void);

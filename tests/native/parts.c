@@ -4,6 +4,7 @@
 #include "combat/damage.h"
 #include "core/angle.h"
 #include "core/neighbours.h"
+#include "map/map.h"
 #include "movement/orders.h"
 #include "navigation/astar.h"
 #include "navigation/jump_point_search.h"
@@ -11,6 +12,7 @@
 #include "navigation/paths.h"
 #include "population/lifecycle.h"
 #include "simulation/audit.h"
+#include "simulation/map_edits.h"
 #include "simulation/setup.h"
 
 void test_stale_handles_are_refused(void) {
@@ -127,4 +129,27 @@ void test_bodies_off_the_ground_are_left_alone(void) {
         CHECK(gar_audit(w) == 0);
         gar_world_free(w);
     }
+}
+
+void test_a_terrain_flag_past_the_stored_byte_is_read_and_stops_bodies(void) {
+    const CellFlags WATER = 1 << 30;
+    u64 stream = 1;
+    World *w = test_world(4, 20, 20, 0, &stream);
+    gar_map_set_terrain(w, TERRAINS, &(Terrain){.cost = 1, .hiding = true});
+    w->map.terrain_flags[TERRAINS] |= WATER;
+    gar_map_paint(w, 10, 0, 1, 20, TERRAINS, NAN);
+    Vec west = map_metres(&w->map, vec(5.5, 5.5)), in = map_metres(&w->map, vec(10.5, 5.5)),
+        east = map_metres(&w->map, vec(15.5, 5.5));
+    CHECK(gar_map_flags(w, in.x, in.y) == (WATER | CELL_HIDING));
+    CHECK(gar_map_flags(w, west.x, west.y) == 0);
+    CHECK(gar_map_count(w, 0, 0, 20, 20, WATER) == 20);
+    Collider swimmer = {.radius = 0.2, .barriers = CELL_SOLID},
+             walker = {.radius = 0.2, .barriers = CELL_SOLID | WATER};
+    CHECK(collision_walk_cost(&w->map, west, east, &swimmer) > 0);
+    CHECK(collision_walk_cost(&w->map, west, east, &walker) < 0);
+    CHECK(collision_slide(&w->map, west, sub(east, west), &walker).x < in.x);
+    gar_map_paint(w, 10, 0, 1, 20, FLOOR, NAN);
+    CHECK(gar_map_count(w, 0, 0, 20, 20, WATER | CELL_HIDING) == 0);
+    CHECK(collision_walk_cost(&w->map, west, east, &walker) > 0);
+    gar_world_free(w);
 }

@@ -9,20 +9,26 @@
 // [python]
 enum { MAX_TERRAINS = 256, MAX_MAP_SIDE = 16384 };
 
-// What a cell's terrain and door add up to.
+// What a cell's terrain, height and door add up to. The flags below 256 are stored in a byte for
+// each cell. Those from 256 to 1 << 30 are looked up from the cell's terrain, so they take no
+// memory, but they cannot depend on doors or heights. Bit 32 is free.
+typedef uint32_t CellFlags;
 enum CellFlag {
     CELL_SOLID = 1,  // stops a body now
     CELL_BARRED = 2, // no path leads through it
     CELL_OPAQUE = 4,
     CELL_SHUT = 8, // a door that is not open
     CELL_EDGE = 16,
-    CELL_HIDING = 32,
     CELL_HARMFUL = 64,
-    CELL_UNEVEN = 128 // a neighbour has another height
+    CELL_UNEVEN = 128, // a neighbour has another height
+    CELL_HIDING = 256
 };
 // [/python]
 
 enum { CELL_WALL = CELL_SOLID | CELL_BARRED | CELL_OPAQUE };
+enum { STORED_CELL_FLAGS = 0xFF };
+// Collision ignores a cell that has no flags but these, so they cannot be barriers.
+enum { PASSIVE_CELL_FLAGS = CELL_OPAQUE | CELL_HIDING };
 
 typedef struct {
     int x, y;
@@ -41,9 +47,10 @@ typedef struct {
     u64 *solid, *barred, *cliffs_east, *cliffs_south;
     int row_words;
     Terrain terrains[MAX_TERRAINS];
-    u8 terrain_flags[MAX_TERRAINS], terrain_rough[MAX_TERRAINS];
+    CellFlags terrain_flags[MAX_TERRAINS];
+    u8 terrain_rough[MAX_TERRAINS];
     // Each stays true once any such cell has been seen; they only save looking.
-    bool has_heights, has_rough, has_harm, has_hiding, has_edges;
+    bool has_heights, has_rough, has_harm, has_hiding, has_edges, has_terrain_flags;
 } Map;
 
 // From metres to cells, and back.
@@ -80,9 +87,19 @@ static inline int next_bit(const u64 *row, int x, int limit, bool wanted) {
     return limit;
 }
 
-static inline u8 map_flags(const Map *map, Cell c) {
-    if (!map_contains(map, c)) return CELL_WALL;
-    return map->flags[map_index(map, c)];
+// The cell's flags among `wanted`. Off the map, they are those of a wall.
+static inline CellFlags map_flags_among(const Map *map, Cell c, CellFlags wanted) {
+    if (!map_contains(map, c)) return CELL_WALL & wanted;
+    size_t index = map_index(map, c);
+    CellFlags flags = map->flags[index];
+    if (wanted > STORED_CELL_FLAGS && map->has_terrain_flags)
+        flags |= map->terrain_flags[map->terrain[index]] & ~STORED_CELL_FLAGS;
+    return flags & wanted;
+}
+
+// All of the cell's flags. Where the caller tests only stored ones, the compiler drops the look-up.
+static inline CellFlags map_flags(const Map *map, Cell c) {
+    return map_flags_among(map, c, UINT32_MAX);
 }
 
 static inline bool map_has_floor(const Map *map, Vec at) {

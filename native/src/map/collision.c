@@ -10,7 +10,7 @@ static const f64 SLACK_CELLS = 1e-6;
 enum { PUSH_ROUNDS = 3, MOST_SUBSTEPS = 4096 };
 
 static bool is_barrier(const Map *map, Cell standing, Cell c, const Collider *collider) {
-    if (!map_contains(map, c) || map_flags(map, c) & collider->barriers) return true;
+    if (!map_contains(map, c) || map_flags_among(map, c, collider->barriers)) return true;
     if (!map->has_heights) return false;
     if (collider->airborne) return map_height(map, c) > collider->z + map->max_step;
     int steps = abs(c.x - standing.x) + abs(c.y - standing.y);

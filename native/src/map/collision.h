@@ -10,8 +10,8 @@ bool gar_has_room(World *w, f64 x, f64 y, f64 radius);
 
 typedef struct {
     f64 radius;
-    u8 barriers;   // the cell flags that stop it; so does any step too high or too deep
-    bool airborne; // then only ground more than a step above `z` stops it
+    CellFlags barriers; // the cell flags that stop it; so does any step too high or too deep
+    bool airborne;      // then only ground more than a step above `z` stops it
     f64 z;
 } Collider;
 

@@ -6,7 +6,7 @@
 enum { STRAIGHT = 5, DIAGONAL = 7, UNREACHED = UINT16_MAX };
 
 static bool passes(const Map *map, Cell from, Cell to, Medium medium) {
-    u8 flags = map_flags(map, to);
+    CellFlags flags = map_flags(map, to);
     if (medium == FLOOD_FEET) return !(flags & CELL_BARRED) && map_steps(map, from, to);
     return flags & CELL_SHUT || (flags & (CELL_SOLID | CELL_OPAQUE)) != (CELL_SOLID | CELL_OPAQUE);
 }

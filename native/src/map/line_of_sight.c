@@ -10,7 +10,7 @@ static bool stops(const Map *map, Cell c, f64 z, enum Stopper stopper) {
     f64 ground = map_height(map, c);
     if (z < ground) return true;
     if (!bit_plane_get(&map->hinders_sight, c.x, c.y)) return false;
-    u8 flags = map_flags(map, c);
+    CellFlags flags = map_flags(map, c);
     if ((flags & stopper) != stopper) return false;
     return flags & CELL_SHUT || z < ground + map_terrain(map, c)->tall;
 }

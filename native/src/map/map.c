@@ -17,11 +17,11 @@ CellRect map_door_rect(const Map *map, const Door *door) {
     return map_clip(map, door->column, door->row, door->columns, door->rows);
 }
 
-static u8 terrain_flags(const Terrain *terrain) {
-    return (u8)((terrain->blocked ? CELL_SOLID | CELL_BARRED : 0) |
-                (terrain->opaque ? CELL_OPAQUE : 0) | (terrain->edge ? CELL_EDGE : 0) |
-                (terrain->hiding ? CELL_HIDING : 0) |
-                (terrain->harm > 0 ? CELL_HARMFUL | CELL_BARRED : 0));
+static CellFlags terrain_flags(const Terrain *terrain) {
+    return (CellFlags)((terrain->blocked ? CELL_SOLID | CELL_BARRED : 0) |
+                       (terrain->opaque ? CELL_OPAQUE : 0) | (terrain->edge ? CELL_EDGE : 0) |
+                       (terrain->hiding ? CELL_HIDING : 0) |
+                       (terrain->harm > 0 ? CELL_HARMFUL | CELL_BARRED : 0));
 }
 
 // Writing only what differs leaves the pages of open ground untouched.
@@ -78,21 +78,28 @@ static void refresh_span(Map *map, int x, int y, u64 *hinders_sight, u64 *hinder
     size_t first = map_index(map, (Cell){x, y}), count = (size_t)min_int(SPAN, map->width - x);
     const u8 *terrain = map->terrain + first;
     u8 flags[SPAN] = {0}, rough[SPAN] = {0}, hinders[SPAN], all = 0;
+    CellFlags of_terrains = map->terrain_flags[*terrain];
     if (!memcmp(terrain, terrain + 1, count - 1)) {
-        memset(flags, map->terrain_flags[*terrain], count);
+        memset(flags, (u8)of_terrains, count);
         memset(rough, map->terrain_rough[*terrain], count);
     } else {
-        for (size_t i = 0; i < count; i++)
-            flags[i] = map->terrain_flags[terrain[i]], rough[i] = map->terrain_rough[terrain[i]];
+        for (size_t i = 0; i < count; i++) {
+            of_terrains |= map->terrain_flags[terrain[i]];
+            flags[i] = (u8)map->terrain_flags[terrain[i]],
+            rough[i] = map->terrain_rough[terrain[i]];
+        }
     }
     if (map->has_heights) refresh_slopes(map, x, y, flags);
     memset(flags + count, 0, SPAN - count);
     if (memcmp(map->flags + first, flags, count)) memcpy(map->flags + first, flags, count);
     for (int i = 0; i < SPAN; i++) {
         all |= flags[i];
-        hinders[i] = (u8)((rough[i] | ((flags[i] & ~(CELL_OPAQUE | CELL_HIDING)) != 0)) |
+        hinders[i] = (u8)((rough[i] | ((flags[i] & ~PASSIVE_CELL_FLAGS) != 0)) |
                           ((flags[i] & (CELL_OPAQUE | CELL_UNEVEN)) != 0) << 1);
     }
+    const CellFlags BARRIERS = ~(CellFlags)(STORED_CELL_FLAGS | PASSIVE_CELL_FLAGS);
+    for (size_t i = 0; of_terrains & BARRIERS && i < count; i++)
+        hinders[i] |= (map->terrain_flags[terrain[i]] & BARRIERS) != 0;
     *hinders_feet = bits_of(hinders, 1);
     *hinders_sight = all ? bits_of(hinders, 2) : 0;
     put(map_bits(map, map->solid, y) + x / SPAN, all & CELL_SOLID ? bits_of(flags, CELL_SOLID) : 0);
@@ -100,7 +107,8 @@ static void refresh_span(Map *map, int x, int y, u64 *hinders_sight, u64 *hinder
         all & CELL_BARRED ? bits_of(flags, CELL_BARRED) : 0);
     map->has_rough = map->has_rough || bits_of(rough, 1);
     map->has_harm |= (all & CELL_HARMFUL) != 0;
-    map->has_hiding |= (all & CELL_HIDING) != 0;
+    map->has_hiding |= (of_terrains & CELL_HIDING) != 0;
+    map->has_terrain_flags |= of_terrains > STORED_CELL_FLAGS;
     map->has_edges |= (all & CELL_EDGE) != 0;
 }
 
@@ -234,18 +242,18 @@ u32 gar_map_count_solid(const World *w, int column, int row, int columns, int ro
     return count;
 }
 
-u32 gar_map_count(const World *w, int column, int row, int columns, int rows, u8 flags) {
+u32 gar_map_count(const World *w, int column, int row, int columns, int rows, CellFlags flags) {
     CellRect rect = map_clip(&w->map, column, row, columns, rows);
     u32 count = 0;
     for (int y = rect.y0; y < rect.y1; y++) {
         for (int x = rect.x0; x < rect.x1; x++) {
-            count += (map_flags(&w->map, (Cell){x, y}) & flags) != 0;
+            count += map_flags_among(&w->map, (Cell){x, y}, flags) != 0;
         }
     }
     return count;
 }
 
-u8 gar_map_flags(const World *w, f64 x, f64 y) {
+CellFlags gar_map_flags(const World *w, f64 x, f64 y) {
     return map_flags(&w->map, map_cell(&w->map, vec(x, y)));
 }
 

@@ -16,9 +16,9 @@ u32 gar_map_displaced(const World *w, int column, int row, int columns, int rows
 // How many cells of a rectangle stop a body.
 u32 gar_map_count_solid(const World *w, int column, int row, int columns, int rows);
 // How many cells of a rectangle have any of these flags.
-u32 gar_map_count(const World *w, int column, int row, int columns, int rows, u8 flags);
+u32 gar_map_count(const World *w, int column, int row, int columns, int rows, CellFlags flags);
 // Off the map, everything is wall.
-u8 gar_map_flags(const World *w, f64 x, f64 y);
+CellFlags gar_map_flags(const World *w, f64 x, f64 y);
 f64 gar_map_ground(const World *w, f64 x, f64 y);
 
 // -1 where there is no door.

@@ -27,7 +27,7 @@ static Collider own_footing(const World *w, u32 slot, bool by_path) {
     // What it already stands on cannot be what keeps it from leaving.
     Cell c = map_cell(map, body->at);
     if (map_contains(map, c)) {
-        collider.barriers &= (u8) ~(map_flags(map, c) & (CELL_HARMFUL | CELL_EDGE));
+        collider.barriers &= ~(map_flags(map, c) & (CELL_HARMFUL | CELL_EDGE));
     }
     return collider;
 }

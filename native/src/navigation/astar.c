@@ -215,7 +215,7 @@ bool search_escape(Search *search, Cell from, Cell *found) {
         if (!(map_flags(map, *found) & CELL_BARRED)) return true;
         for (int way = 0; way < 4; way++) {
             Cell near = {found->x + STEPS[way].x, found->y + STEPS[way].y};
-            u8 flags = map_flags(map, near);
+            CellFlags flags = map_flags(map, near);
             if ((flags & CELL_SOLID && flags & CELL_BARRED) || !map_steps(map, *found, near))
                 continue;
             search_open(search, near, *found, node->cost + STRAIGHT, 0);

@@ -55,7 +55,7 @@ void sliced_paths_detach(World *w) {
     size_t tiles = bit_plane_tiles(&map->hinders_feet);
 #define COPY(pointer, count) (pointer) = keep_copy(map_copy, (pointer), (count) * sizeof *(pointer))
     COPY(map->flags, cells);
-    COPY(map->terrain, map->has_rough ? cells : 0);
+    COPY(map->terrain, map->has_rough || map->has_terrain_flags ? cells : 0);
     COPY(map->heights, map->has_heights ? cells : 0);
     COPY(map->raised, tiles);
     COPY(map->hinders_feet.tiles, tiles);

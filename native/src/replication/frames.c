@@ -16,7 +16,7 @@ typedef struct {
     const Source *source;
     Section *parts;
     // The fields to send: by index for plain, and by bit for packed.
-    u64 wanted;
+    FieldMask wanted;
 } Writer;
 
 static void append(World *w, Bytes *to, const void *bytes, size_t size) {
@@ -46,11 +46,12 @@ static void fill_header(World *w, size_t at, size_t count) {
         pack_big_endian(w->stream->out.items + at, w->stream->out.items[at], count, 4);
 }
 
-static u8 *write_packed(const Writer *wr, u8 *out, Seen *seen, u64 mask) {
+static u8 *write_packed(const Writer *wr, u8 *out, Seen *seen, FieldMask mask) {
     const Source *source = wr->source;
     const Shown *shown = stream_shown(source, seen->row) + 1;
-    for (out = pack_varint(out, mask); mask; mask &= mask - 1) {
-        u8 index = source->by_bit[__builtin_ctzll(mask)];
+    out = pack_mask(out, mask);
+    FOR_BITS(bit, mask) {
+        u8 index = source->by_bit[bit];
         const Field *field = &source->fields[index];
         i64 value = stream_coarse(field, shown[index].value);
         switch (field->kind) {
@@ -78,7 +79,7 @@ static u8 *write_packed(const Writer *wr, u8 *out, Seen *seen, u64 mask) {
     return out;
 }
 
-static void write_item(const Writer *wr, u8 part, Seen *seen, u64 mask) {
+static void write_item(const Writer *wr, u8 part, Seen *seen, FieldMask mask) {
     Section *section = &wr->parts[part];
     u8 *out = stream_room(wr->w, &section->bytes, wr->source->count);
     if (!out) return;
@@ -87,29 +88,31 @@ static void write_item(const Writer *wr, u8 part, Seen *seen, u64 mask) {
         section->last_row = seen->row;
         if (part != PART_LEFT) out = write_packed(wr, out, seen, mask);
     } else {
-        out = part == PART_LEFT
-                  ? pack_whole(out, id_of(seen->handle))
-                  : stream_write_plain(wr->w, out, wr->source, seen->row, mask | 1, true);
+        mask_add(&mask, 0, true); // the id
+        out = part == PART_LEFT ? pack_whole(out, id_of(seen->handle))
+                                : stream_write_plain(wr->w, out, wr->source, seen->row, mask, true);
     }
     section->bytes.count = (size_t)(out - section->bytes.items);
     section->items++;
 }
 
-static u64 changes_in(const Writer *wr, u32 row) {
+static inline FieldMask changes_in(const Writer *wr, u32 row) {
     const Source *source = wr->source;
     u32 since = wr->view->scan, now = wr->w->stream->scans;
-    u64 mask = 0;
+    FieldMask mask = {0};
     if (wr->view->packed && now - since <= RECENT_SCANS) {
         for (u32 scan = now; scan != since; scan--)
-            mask |= source->recent[(size_t)row * RECENT_SCANS + scan % RECENT_SCANS];
-        return mask & wr->wanted;
+            mask.low |= source->recent_low[stream_recent_index(row, scan)];
+        for (u32 scan = now; source->recent_high && scan != since; scan--)
+            mask.high |= source->recent_high[stream_recent_index(row, scan)];
+        return mask_and(mask, wr->wanted);
     }
     const Shown *summary = stream_shown(source, row), *shown = summary + 1;
     for (u32 i = 1; i < source->count && summary->changed_in > since; i++) {
-        mask |= wr->view->packed ? (u64)(shown[i].coarse_in > since) << source->fields[i].bit
-                                 : (u64)(shown[i].changed_in > since) << i;
+        if (wr->view->packed) mask_add(&mask, source->fields[i].bit, shown[i].coarse_in > since);
+        else mask_add(&mask, i, shown[i].changed_in > since);
     }
-    return mask & wr->wanted;
+    return mask_and(mask, wr->wanted);
 }
 
 static void write_shared_change(const Writer *wr, Seen *seen) {
@@ -125,8 +128,8 @@ static void write_shared_change(const Writer *wr, Seen *seen) {
         memcpy(out, change->bytes, sizeof change->bytes);
         seen->x = change->x, seen->y = change->y;
     } else {
-        u64 mask = changes_in(wr, seen->row);
-        size = mask ? (size_t)(write_packed(wr, out, seen, mask) - out) : 0;
+        FieldMask mask = changes_in(wr, seen->row);
+        size = mask_any(mask) ? (size_t)(write_packed(wr, out, seen, mask) - out) : 0;
         if (size <= sizeof change->bytes) {
             *change =
                 (Change){wr->w->stream->scans, wr->view->scan, seen->x, seen->y, (u8)size, {0}};
@@ -141,16 +144,17 @@ static void write_shared_change(const Writer *wr, Seen *seen) {
 
 static void write_table(World *w, View *view, u8 table, Section *parts) {
     const Source *source = &w->stream->sources[table];
-    if (!source->shown || !source->recent || !source->changes || !source->places ||
+    if (!source->shown || !source->recent_low || !source->changes || !source->places ||
         !(w->used[table] || view->seen[table].count))
         return;
     if (!view_mark_rows(w, view, table) || !LIST_FIT(w, w->stream->kept, w->used[table])) return;
-    u64 fields = stream_all(source) & (table == TABLE_ACTORS ? view->fields : UINT64_MAX);
-    Writer wr = {w, view, source, parts, view->packed ? 0 : fields};
+    FieldMask fields = stream_all(source), none = {0};
+    if (table == TABLE_ACTORS) fields = mask_and(fields, view->fields);
+    Writer wr = {w, view, source, parts, view->packed ? none : fields};
     for (u32 i = 0; view->packed && i < source->count; i++)
-        wr.wanted |= (fields >> i & 1) << source->fields[i].bit;
+        mask_add(&wr.wanted, source->fields[i].bit, mask_has(fields, i));
 
-    bool shares = view->packed && fields == stream_all(source);
+    bool shares = view->packed && mask_count(fields) == source->count;
     Seen *kept = w->stream->kept.items;
     size_t count = 0, old = 0, olds = view->seen[table].count;
     Seen *seen = view->seen[table].items;
@@ -163,17 +167,17 @@ static void write_table(World *w, View *view, u8 table, Section *parts) {
     }
     for (Seen *now = kept; now < kept + count; now++) {
         while (old < olds && seen[old].row <= now->row && seen[old].handle != now->handle)
-            write_item(&wr, PART_LEFT, &seen[old++], 0);
+            write_item(&wr, PART_LEFT, &seen[old++], none);
         if (old == olds || seen[old].handle != now->handle) {
             write_item(&wr, PART_ENTERED, now, wr.wanted);
             continue;
         }
         *now = seen[old++];
         if (shares) write_shared_change(&wr, now);
-        u64 mask = shares ? 0 : changes_in(&wr, now->row);
-        if (mask) write_item(&wr, PART_CHANGED, now, mask);
+        FieldMask mask = shares ? none : changes_in(&wr, now->row);
+        if (mask_any(mask)) write_item(&wr, PART_CHANGED, now, mask);
     }
-    while (old < olds) write_item(&wr, PART_LEFT, &seen[old++], 0);
+    while (old < olds) write_item(&wr, PART_LEFT, &seen[old++], none);
     view->seen[table].count = 0;
     if (!count || !LIST_FIT(w, view->seen[table], count)) return;
     memcpy(view->seen[table].items, kept, count * sizeof *kept);

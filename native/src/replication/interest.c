@@ -11,9 +11,10 @@
 static const f64 SQUARE = 16;
 enum { SIDE = 64, FEW = 64 };
 
-View *gar_view_new(bool packed, u64 fields) {
+View *gar_view_new(bool packed, FieldMask fields) {
+    mask_add(&fields, 0, true); // the id
     View *view = calloc(1, sizeof *view);
-    if (view) view->packed = packed, view->fields = fields | 1, view->full = true;
+    if (view) view->packed = packed, view->fields = fields, view->full = true;
     return view;
 }
 

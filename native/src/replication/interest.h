@@ -10,7 +10,7 @@ enum { MAX_FOLLOWED = 64 };
 
 // A view that has seen nothing yet. `fields` has a bit for each field of an actor to send, by
 // index. Free it before or after its world.
-View *gar_view_new(bool packed, u64 fields);
+View *gar_view_new(bool packed, FieldMask fields);
 void gar_view_free(View *view);
 // Makes the next frame a full one.
 void gar_view_reset(View *view);
@@ -33,7 +33,7 @@ struct View {
     Window windows[MAX_FOLLOWED + 1];
     u32 window_count, scan;
     u32 edition, words_told[WORD_LISTS]; // of the lexicon
-    u64 fields;
+    FieldMask fields;
     bool packed, limited, full;
 };
 

@@ -25,7 +25,8 @@ void stream_free(World *w) {
     for (u8 table = 0; table < STREAMED_TABLES; table++) {
         Source *source = &w->stream->sources[table];
         memory_release(source->shown, shown_bytes(w, table));
-        memory_release(source->recent, recent_bytes(w, table));
+        memory_release(source->recent_low, recent_bytes(w, table));
+        memory_release(source->recent_high, recent_bytes(w, table));
         memory_release(source->changes, change_bytes(w, table));
         free(source->spots.items);
         free(source->starts.items);
@@ -60,7 +61,7 @@ bool gar_field_add(World *w, u8 table, const char *name, u8 kind, const Column *
         return false;
     if (!source->count && kind != FIELD_ID) return false;
     Field *field = &source->fields[source->count++];
-    w->string_table->streamed |= 1u << list;
+    w->string_table->streamed |= 1ull << list;
     const WordList *words = &w->string_table->lists[list];
     *field = (Field){.column = column, .list = words, .word = word, .kind = kind, .bit = bit};
     source->by_bit[bit] = (u8)(source->count - 1);
@@ -128,16 +129,27 @@ static u8 *write_field(const World *w, u8 *out, const Field *field, u32 row, i64
 static void scan_row(Source *source, u32 row, u32 scan) {
     Shown *summary = stream_shown(source, row), *shown = summary + 1;
     u64 coarse = 0;
-    for (u32 i = 0; i < source->count; i++) {
+    for (u32 i = 0, count = source->count; i < count; i++) {
         const Field *field = &source->fields[i];
         i64 value = read_field(field, row);
         if (value == shown[i].value) continue;
-        if (stream_coarse(field, value) != stream_coarse(field, shown[i].value))
-            shown[i].coarse_in = summary->coarse_in = scan, coarse |= 1ull << field->bit;
+        if (stream_coarse(field, value) != stream_coarse(field, shown[i].value)) {
+            shown[i].coarse_in = summary->coarse_in = scan;
+            coarse |= (u64)(field->bit < 64) << field->bit % 64;
+        }
         shown[i].value = value;
         shown[i].changed_in = summary->changed_in = scan;
     }
-    source->recent[(size_t)row * RECENT_SCANS + scan % RECENT_SCANS] = coarse;
+    source->recent_low[stream_recent_index(row, scan)] = coarse;
+}
+
+// Apart from scan_row, so that a table of up to 64 fields pays nothing for it.
+static void note_high_changes(Source *source, u32 row, u32 scan) {
+    const Shown *shown = stream_shown(source, row) + 1;
+    u64 coarse = 0;
+    for (u32 bit = 64; bit < source->count; bit++)
+        coarse |= (u64)(shown[source->by_bit[bit]].coarse_in == scan) << (bit - 64);
+    source->recent_high[stream_recent_index(row, scan)] = coarse;
 }
 
 void gar_stream_scan(World *w) {
@@ -146,12 +158,18 @@ void gar_stream_scan(World *w) {
         Source *source = &w->stream->sources[table];
         if (!source->count) continue;
         if (!source->shown) source->shown = memory_reserve(shown_bytes(w, table));
-        if (!source->recent) source->recent = memory_reserve(recent_bytes(w, table));
+        if (!source->recent_low) source->recent_low = memory_reserve(recent_bytes(w, table));
+        bool wide = source->count > 64;
+        if (wide && !source->recent_high)
+            source->recent_high = memory_reserve(recent_bytes(w, table));
         if (!source->changes) source->changes = memory_reserve(change_bytes(w, table));
-        w->out_of_memory |= !source->shown || !source->recent || !source->changes;
+        w->out_of_memory |= !source->shown || !source->recent_low ||
+                            (wide && !source->recent_high) || !source->changes;
         for (u32 row = 0; row < w->used[table] && !w->out_of_memory; row++) {
             if (stream_handle(source, row)) scan_row(source, row, scan);
         }
+        for (u32 row = 0; wide && row < w->used[table] && !w->out_of_memory; row++)
+            note_high_changes(source, row, scan);
     }
 }
 
@@ -160,12 +178,11 @@ u8 *stream_room(World *w, Bytes *bytes, u32 fields) {
     return LIST_FIT(w, *bytes, bytes->count + most) ? bytes->items + bytes->count : NULL;
 }
 
-u8 *stream_write_plain(const World *w, u8 *out, const Source *source, u32 row, u64 mask,
+u8 *stream_write_plain(const World *w, u8 *out, const Source *source, u32 row, FieldMask mask,
                        bool scanned) {
     const Shown *shown = scanned ? stream_shown(source, row) + 1 : NULL;
-    out = pack_map(out, (u32)__builtin_popcountll(mask));
-    for (; mask; mask &= mask - 1) {
-        int index = __builtin_ctzll(mask);
+    out = pack_map(out, mask_count(mask));
+    FOR_BITS(index, mask) {
         const Field *field = &source->fields[index];
         out = write_field(w, out, field, row, shown ? shown[index].value : read_field(field, row));
     }

@@ -5,10 +5,11 @@
 
 #include "core/columns.h"
 #include "core/memory.h"
+#include "replication/field_mask.h"
 #include "replication/string_table.h"
 
 // [python]
-enum { MAX_FIELDS = 48, STREAMED_TABLES = 6 };
+enum { STREAMED_TABLES = 6 };
 
 enum FieldKind {
     FIELD_ID, // of a handle, or nil
@@ -84,8 +85,10 @@ typedef struct {
     u8 by_bit[MAX_FIELDS];
     u32 count;
     const Column *places;
-    Shown *shown;     // for each row, a summary and then its fields
-    u64 *recent;      // for each row, the packed mask of what each of the last scans found changed
+    Shown *shown; // for each row, a summary and then its fields
+    // For each row, the packed mask of what each of the last scans found changed. The upper halves
+    // are NULL in a table of up to 64 fields.
+    u64 *recent_low, *recent_high;
     LIST(Spot) spots; // the rows by where they are, as of the scan `sorted_in`
     LIST(u32) starts;
     Change *changes;
@@ -129,7 +132,11 @@ static inline Shown *stream_shown(const Source *source, u32 row) {
     return &source->shown[(size_t)row * (source->count + 1)];
 }
 
-static inline u64 stream_all(const Source *source) { return (1ull << source->count) - 1; }
+static inline size_t stream_recent_index(u32 row, u32 scan) {
+    return (size_t)row * RECENT_SCANS + scan % RECENT_SCANS;
+}
+
+static inline FieldMask stream_all(const Source *source) { return mask_first(source->count); }
 
 // A value as `packed` has it: in hundredths, or 256ths of a circle.
 static inline i64 stream_coarse(const Field *field, i64 value) {
@@ -141,6 +148,6 @@ static inline i64 stream_coarse(const Field *field, i64 value) {
 // Makes room for one more record, and returns where it starts; NULL if there is none.
 u8 *stream_room(World *w, Bytes *bytes, u32 fields);
 // The fields whose indexes are in the mask, as of the last scan or else as they are now.
-u8 *stream_write_plain(const World *w, u8 *out, const Source *source, u32 row, u64 mask,
+u8 *stream_write_plain(const World *w, u8 *out, const Source *source, u32 row, FieldMask mask,
                        bool scanned);
 void stream_free(World *w);

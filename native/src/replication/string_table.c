@@ -20,7 +20,7 @@ static void recode(StringTable *string_table, u32 list) {
         if (!number || string_table->lists[list].words[number].text[0])
             give_code(string_table, list, number);
     }
-    string_table->edition += string_table->streamed >> list & 1;
+    string_table->edition += (u32)(string_table->streamed >> list & 1);
 }
 
 bool gar_word_set(World *w, u32 list, u32 number, const char *word) {

@@ -8,7 +8,7 @@
 #include "core/base.h"
 
 // [python]
-enum { WORD_LISTS = 32, MAX_WORDS = 4096 };
+enum { WORD_LISTS = 64, MAX_WORDS = 4096 };
 
 // The empty word is nil. The words of a list that is set once, in order, have their numbers as
 // codes.
@@ -34,7 +34,7 @@ typedef struct {
 typedef struct StringTable {
     WordList lists[WORD_LISTS];
     u32 code_counts[WORD_LISTS];
-    u32 streamed; // a bit for each list that a field reads
+    u64 streamed; // a bit for each list that a field reads
     u32 edition;  // counts the times that codes have been given out afresh
 } StringTable;
 
