@@ -84,7 +84,7 @@ def too_heavy(command: dict[str, Any], work: float, most: int) -> CommandError:
 def ease(host: Host, command: dict[str, Any], work: float) -> dict[str, Any]:
     """The lighter form of a command that is too heavy. Raises CommandError if it has none."""
     most, model = host.limits.request_work, _model_of(command)
-    if (eased := model.eased(command)) is not None:
+    if (eased := model.incremental_form(command)) is not None:
         work = work_of(host.world, eased)
         if work <= most:
             return eased
@@ -98,8 +98,8 @@ async def _apply_remaining_work(host: Host, eased: dict[str, Any], began: float)
         began = monotonic()
         host.flush()
         with host.world._entered():
-            sequel = host.game.systems.call(COMMANDS[eased["do"]].sequel, host.game)
-        if sequel is None or host.run_command({"command": sequel})[0] is not None:
+            increment = host.game.systems.call(COMMANDS[eased["do"]].next_increment, host.game)
+        if increment is None or host.run_command({"command": increment})[0] is not None:
             return
 
 

@@ -92,7 +92,7 @@ class Maintenance:
     def apply_edits(self, loaded: LoadedScenario) -> dict[str, Any]:
         host = self.host
         host.flush()
-        scenario, report = reloading.merged(host.game.scenario, loaded.scenario)
+        scenario, report = reloading.merge_edits(host.game.scenario, loaded.scenario)
         if self._files and self._files.cells_differ(loaded) and "map" not in report["ignored"]:
             report["ignored"].insert(0, "map")
         # A plugin that was switched off may have been mended, so any reload tries it again.

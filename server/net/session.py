@@ -15,7 +15,7 @@ from ...config.schema.settings import Limits
 from ...protocol import messages
 from ...protocol.framing import PREFIX, BrokenFrameError, Message, with_length
 from ...systems.core import QUERIES, CommandError
-from ...systems.core.commands import filled
+from ...systems.core.commands import validate_fields
 from ..storage.crash_marker import QUERY
 from ..storage.idempotency import Answer
 from ..storage.journal import INTERNAL, Entry
@@ -300,7 +300,7 @@ class Session:
                 f"{op}: needs the role {REQUIRED_ROLE[op]}, and this token has {self._role}",
                 "forbidden",
             )
-        return filled(messages.REQUESTS[op], message, op)
+        return validate_fields(messages.REQUESTS[op], message, op)
 
     def _submit(self, ref: object, request: admission.Journalled) -> None:
         entry = admission.entry_of(request, self._limits)

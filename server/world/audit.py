@@ -11,7 +11,7 @@ from ...components.population import FromSpawner
 from ...native import SLOT_BITS, enumeration
 from ...systems.core import Actor, Game, Is
 from ...systems.core.entities import find_all
-from ...systems.planner import Planning, first_able
+from ...systems.planner import Planning, first_startable_entry
 
 FAULTS = [name.replace("_", " ") for name in enumeration("FAULT")]
 TURN = enumeration("ROLE")["turn"]
@@ -138,7 +138,7 @@ class Audit:
             for handle in (actor.tracker.scripted, actor.band.leader):
                 if handle and game.actors.get(handle) is None:
                     yield f"{_who(actor)} keeps a handle to an actor that has gone"
-            if entry := first_able(planning, actor):
+            if entry := first_startable_entry(planning, actor):
                 earlier, since = self._passed_over.get(actor.handle, (entry, game.tick))
                 since = since if earlier == entry else game.tick
                 passed_over[actor.handle] = entry, since

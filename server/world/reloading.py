@@ -35,7 +35,7 @@ NAMED = (
 )  # fmt: skip
 
 
-def merged(old: Scenario, edited: Scenario) -> tuple[Scenario, dict[str, list[str]]]:
+def merge_edits(old: Scenario, edited: Scenario) -> tuple[Scenario, dict[str, list[str]]]:
     """The edits that a running world can take, and which tables have `changed` or are `ignored`."""
     kept: dict[str, Any] = {name: getattr(old, name) for name in FIXED}
     for name, keys in FIXED_KEYS.items():

@@ -51,11 +51,11 @@ class Gradual(Command):
     )
 
     @classmethod
-    def eased(cls, fields: Mapping[str, Any]) -> dict[str, Any] | None:
+    def incremental_form(cls, fields: Mapping[str, Any]) -> dict[str, Any] | None:
         return {**fields, "gradually": True}
 
     @classmethod
-    def sequel(cls, game: Game, table: Groups) -> dict[str, Any] | None:
+    def next_increment(cls, game: Game, table: Groups) -> dict[str, Any] | None:
         return {"do": COMMANDS.ours("muster")} if table.drafts else None
 
 

@@ -39,7 +39,7 @@ class JoinBand(Command):
         if self.leader is None:
             bands.leave(npc)
             npc.job.post, npc.job.spot = npc.position, None
-            targeting.set_on(npc, 0, 0)
+            targeting.set_follower_targets(npc, 0, 0)
             return
         leader = game.actors.find(self.leader, "leader", alive=True)
         buddies.check_leader(npc, leader)
@@ -80,7 +80,9 @@ class Buddy(Command):
         npc.set_condition(Is.HAS_ROUTE | Is.HAS_PATROL | Is.HAS_WORK | Is.CONFINED, False)
         npc.set_condition(Is.IN_BAND, self.order != "hold")
         planning.give_orders(npc)
-        targeting.set_on(npc, npc.tracker.defends_against, target.handle if target else 0)
+        targeting.set_follower_targets(
+            npc, npc.tracker.defends_against, target.handle if target else 0
+        )
 
 
 @command("dominate")
@@ -143,4 +145,4 @@ class Infight(Command):
                 or not planning.runs(npc, "attack")
             ):
                 raise CommandError(f"{field}: is hidden, or does not fight", "refused")
-        buddies.set_against(*pair)
+        buddies.start_infight(*pair)

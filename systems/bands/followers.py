@@ -62,7 +62,7 @@ class Buddies(System):
         npc.inventory.branded_by = player.handle if dormant else 0
         if dormant:
             return
-        self._targeting.script(npc, None)
+        self._targeting.order_attack(npc, None)
         game.actors.change_side(npc, npc.type.follower_side or npc.side)
         job = npc.job
         job.post, job.spot, job.route, job.patrol, job.task = npc.position, None, (), None, None
@@ -86,9 +86,9 @@ class Buddies(System):
         if game.sides.allied(npc.side, player.side):
             self.enlist(npc, player, "buddy")
 
-    def set_against(self, one: Actor, other: Actor) -> None:
+    def start_infight(self, one: Actor, other: Actor) -> None:
         for npc, enemy in ((one, other), (other, one)):
-            self._targeting.script(npc, enemy)
+            self._targeting.order_attack(npc, enemy)
             self._planning.give_orders(npc)
 
     def check_leader(self, npc: Actor, leader: Actor) -> None:
@@ -148,4 +148,4 @@ class Buddies(System):
                 else 0
             )
             if wanted != npc.tracker.defends_against:
-                self._targeting.set_on(npc, wanted, npc.tracker.buddy_target)
+                self._targeting.set_follower_targets(npc, wanted, npc.tracker.buddy_target)

@@ -8,7 +8,7 @@ from ...components.bands import Roster
 from ...native import SLOT_BITS
 from ..core import Game, LongQuery, query
 from ..core.entities import find_all
-from ..core.pieces import in_pieces, listed, packed_list
+from ..core.pieces import in_pieces, packed_items, packed_list
 from ..core.queries import SMALL_A_PIECE
 from .bands import place_in
 
@@ -26,7 +26,7 @@ class BandsQuery(LongQuery):
             return {"actor": seat[0] >> SLOT_BITS, "formation": seat[1], "place": place}
 
         def band(number: int, leader: int, seats: list[Any]) -> Iterator[bytes]:
-            members = listed(seats, member, SMALL_A_PIECE)
+            members = packed_items(seats, member, SMALL_A_PIECE)
             return in_pieces({"id": number, "leader": leader >> SLOT_BITS, "members": members})
 
         noted = [

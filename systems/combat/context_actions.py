@@ -11,7 +11,7 @@ from ..bands.followers import check_dominable
 from ..core import Actor, Command, CommandError, Game, Is, command, event, names
 from ..lifecycle.deaths import Deaths
 from ..movement import Mounts
-from ..movement.mount_commands import take_up
+from ..movement.mount_commands import attach_in_reach
 from ..planner import Planning
 from .commands import find_able_player
 
@@ -85,7 +85,7 @@ class DoContextAction(Command):
         if self.action == "dominate":
             check_dominable(game, npc, "target")
         elif self.action == "mount":
-            take_up(mounts, player, npc, "riding")
+            attach_in_reach(mounts, player, npc, "riding")
         player.emit(CONTEXT_ACTION, target=npc.id, action=self.action)
         player.job.animation = Animation(
             self.action,

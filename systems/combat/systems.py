@@ -33,7 +33,7 @@ class Morale(System):
         for handle in self._bands.rosters[game.tables.band[leader.slot]].members:
             if (follower := game.actors.get(handle)) and follower.alive:
                 game.core.combat.shift_morale(handle, -follower.type.morale.leader_loss)
-                self._inventories.meet_catalyst(follower, "leader_death", 0)
+                self._inventories.react_to_catalyst(follower, "leader_death", 0)
 
 
 @system("combat")

@@ -53,12 +53,12 @@ class Command(Record):
         return cls.WORK
 
     @classmethod
-    def eased(cls, fields: Mapping[str, Any]) -> dict[str, Any] | None:
+    def incremental_form(cls, fields: Mapping[str, Any]) -> dict[str, Any] | None:
         """For one that is too heavy: a command with the same answer, which leaves work to ticks."""
         return None
 
     @classmethod
-    def sequel(cls, game: "Game", *systems: Any, **_: Any) -> dict[str, Any] | None:
+    def next_increment(cls, game: "Game", *systems: Any, **_: Any) -> dict[str, Any] | None:
         """A command that does some of the work which `eased` has left, or None if it is done."""
         return None
 
@@ -111,13 +111,13 @@ def names(what: str, description: str, default: Any = PydanticUndefined) -> Any:
     return Field(default, description=description, json_schema_extra={"names": what})
 
 
-def filled(model: type[M], fields: dict[str, Any], name: str) -> M:
+def validate_fields(model: type[M], fields: dict[str, Any], name: str) -> M:
     """Nil for a field that gives it no meaning of its own counts as leaving the field out."""
     try:
         parsed: M = model.__pydantic_validator__.validate_python(fields)
     except ValidationError as failure:
         if (fewer := without_nils(model, fields, failure)) is not None:
-            return filled(model, fewer, name)
+            return validate_fields(model, fewer, name)
         raise CommandError(f"{name}: {explain_briefly(model, failure)}") from None
     return parsed
 
@@ -133,7 +133,7 @@ def parse(table: Mapping[str, type[R]], key: str, message: object, what: str) ->
         raise CommandError(f"{key}: {unknown(what, verb, table)}", f"unknown_{what}")
     fields = dict(message)
     del fields[key]
-    return filled(table[verb], fields, verb)
+    return validate_fields(table[verb], fields, verb)
 
 
 def apply_plugins(game: "Game", what: str, name: str, parsed: Any) -> Any:

@@ -212,7 +212,7 @@ def names_of(bits: int) -> list[str]:
     return [name for name, declared in CONDITIONS.items() if declared.bit & bits]
 
 
-def shut_because(bits: int, needs: int, forbids: int) -> str | None:
+def gate_refusal(bits: int, needs: int, forbids: int) -> str | None:
     wrong = needs & ~bits | forbids & bits
     first = wrong & -wrong
     return None if not wrong else BY_BIT[first].holding if first & bits else BY_BIT[first].lacking

@@ -49,16 +49,16 @@ def packed_list(count: int, parts: Iterable[bytes]) -> Pieces:
     return Pieces(_under(_packer.pack_array_header(count), parts))
 
 
-def cut(packed: bytes) -> Iterator[bytes]:
+def split_bytes(packed: bytes) -> Iterator[bytes]:
     return (packed[at : at + PIECE_BYTES] for at in range(0, len(packed), PIECE_BYTES))
 
 
-def listed(items: Collection[T], make: Callable[[T], Any], each: int) -> Pieces:
+def packed_items(items: Collection[T], make: Callable[[T], Any], each: int) -> Pieces:
     """A list of what is made of each item, with so many to a piece."""
     return packed_list(len(items), _runs((_packer.pack(make(item)) for item in items), each))
 
 
-def keyed(keys: Collection[str], make: Callable[[str], Any], each: int) -> Pieces:
+def packed_map(keys: Collection[str], make: Callable[[str], Any], each: int) -> Pieces:
     """The same for a map."""
     entries = (_packer.pack(key) + _packer.pack(make(key)) for key in keys)
     return Pieces(_under(_packer.pack_map_header(len(keys)), _runs(entries, each)))

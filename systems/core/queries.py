@@ -9,7 +9,7 @@ import msgpack
 from ...components.registry import Registry
 from ...config.schema.values import Box, Record
 from .commands import apply_plugins, check_model, parse
-from .pieces import Pieces, cut, in_pieces, keyed, listed, packed_list
+from .pieces import Pieces, in_pieces, packed_items, packed_list, packed_map, split_bytes
 
 if TYPE_CHECKING:
     from .game import Game
@@ -78,7 +78,7 @@ def answer_in_pieces(game: "Game", message: Any) -> Iterator[bytes]:
 
 def packed_rows(count: int, packed: bytes) -> Pieces:
     """A list of so many rows, which C has packed."""
-    return packed_list(count, cut(packed))
+    return packed_list(count, split_bytes(packed))
 
 
 def rounded_tuples(numbers: Sequence[float], size: int, digits: int) -> Pieces:
@@ -87,12 +87,12 @@ def rounded_tuples(numbers: Sequence[float], size: int, digits: int) -> Pieces:
     def item(at: int) -> list[float]:
         return [round(number, digits) for number in numbers[at : at + size]]
 
-    return listed(range(0, len(numbers), size), item, SMALL_A_PIECE)
+    return packed_items(range(0, len(numbers), size), item, SMALL_A_PIECE)
 
 
 def dumped(table: Mapping[str, Record], each: int) -> Pieces:
     """A table of the scenario, which never changes."""
-    return keyed(table, lambda name: table[name].model_dump(mode="json"), each)
+    return packed_map(table, lambda name: table[name].model_dump(mode="json"), each)
 
 
 def rounded(points: Iterable[Sequence[float]]) -> list[list[float]]:

@@ -125,7 +125,7 @@ class Packs(System):
         if not items:
             return False
         item = items[int(self.dungeon.draw() * len(items))]
-        self._inventories.hand_over(item, victim, thief, "stolen")
+        self._inventories.transfer_item(item, victim, thief, "stolen")
         if self.dungeon.draw() < THIEF_FLEES:
             reactions.take_flight(self.dungeon, pack, victim, "has stolen something")
         return True

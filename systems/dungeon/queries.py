@@ -7,7 +7,7 @@ from pydantic import Field
 
 from ...config.schema.values import Box
 from ..core import Game, LongQuery, query
-from ..core.pieces import listed
+from ..core.pieces import packed_items
 from ..core.queries import in_box
 from .dungeon import Dungeon
 from .explain import describing
@@ -31,4 +31,4 @@ class PacksQuery(LongQuery):
             for pack in dungeon.packs.values()
             if self.area is None or in_box(self.area, *dungeon.squares.centre(pack.square))
         ]
-        return listed(noted, call, PACKS_A_PIECE)
+        return packed_items(noted, call, PACKS_A_PIECE)

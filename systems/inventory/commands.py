@@ -72,7 +72,7 @@ class Give(Command):
         _check_known("item", self.item, game.scenario.items)
         if giver:
             _check_carried(game, giver, self.item, "by")
-        inventories.hand_over(self.item, giver, taker, "given")
+        inventories.transfer_item(self.item, giver, taker, "given")
 
 
 @command("steal")
@@ -100,7 +100,7 @@ class Steal(Command):
             raise CommandError("target: is out of reach, or is the actor itself", "refused")
         if victim.has(Is.HAS_TARGET) and not victim.has(Is.TARGET_LOST):
             raise CommandError("target: is fighting", "refused")
-        inventories.hand_over(self.item, victim, thief, "stolen")
+        inventories.transfer_item(self.item, victim, thief, "stolen")
 
 
 @command("drop")

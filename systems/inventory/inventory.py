@@ -68,7 +68,7 @@ class Inventories(System):
             tick in one for one in inventory.buffs.values()
         )
 
-    def issue(self, actor: Actor, traits: Iterable[str], items: Iterable[str]) -> None:
+    def equip(self, actor: Actor, traits: Iterable[str], items: Iterable[str]) -> None:
         """For one who has just spawned."""
         for item in items:
             self._count(actor, item, 1)
@@ -96,7 +96,7 @@ class Inventories(System):
         self._catalysts[actor.slot] = sum(CATALYSTS.get(cause, 0) for cause in minded)
         self._planning.give_orders(actor)
 
-    def meet_catalyst(self, npc: Actor, cause: str, cooldown: float) -> None:
+    def react_to_catalyst(self, npc: Actor, cause: str, cooldown: float) -> None:
         specs = self.game.scenario.traits
         traits = [specs[name] for name in npc.own_inventory.traits] if npc.own_inventory else []
         if npc.is_waiting_on(f"catalyst {cause}"):
@@ -183,7 +183,7 @@ class Inventories(System):
         if not items[item]:
             del items[item]
 
-    def hand_over(self, item: str, giver: Actor | None, taker: Actor, how: str) -> None:
+    def transfer_item(self, item: str, giver: Actor | None, taker: Actor, how: str) -> None:
         if giver:
             self._count(giver, item, -1)
         self._count(taker, item, 1)
@@ -223,7 +223,7 @@ class Inventories(System):
         if weapon:
             actor.emit(ITEM, item=weapon.name, how="picked_up", target=None)
         else:
-            self.hand_over(game.words["item"].words[item], None, actor, "picked_up")
+            self.transfer_item(game.words["item"].words[item], None, actor, "picked_up")
 
     def on_died(self, corpse: Actor) -> None:
         """The dead drop their items, and lose their buffs. A player keeps its items."""

@@ -83,17 +83,17 @@ class Spawning(System):
                 components.append(ServiceSet())
         actor = game.actors.add(handle, archetype, name, components)
         if spec.traits or spec.items:
-            self.issue(actor, spec.traits, spec.items)
+            self.equip(actor, spec.traits, spec.items)
         if spec.greeting:
             self._inventories.set_greets(actor, True)
         for hook in game.hooks.spawned:
             hook(actor)
         return actor
 
-    def issue(self, actor: Actor, traits: Sequence[str], items: Sequence[str]) -> None:
+    def equip(self, actor: Actor, traits: Sequence[str], items: Sequence[str]) -> None:
         """Gives one who has just spawned its traits, and all that they bring."""
         game = actor.game
-        self._inventories.issue(actor, traits, items)
+        self._inventories.equip(actor, traits, items)
         specs = [game.scenario.traits[name] for name in traits]
         if (
             any(spec.gang or spec.mount for spec in specs)
@@ -243,7 +243,7 @@ class Spawning(System):
             )
             actor.set_condition(sum(condition for given, condition in spawn_options if given), True)
         if spec.traits or spec.items:
-            self.issue(actor, spec.traits, spec.items)
+            self.equip(actor, spec.traits, spec.items)
         if spec.archer_post:
             actor.set_condition(Is.HAS_ARCHER_POST, True)
         if spec.pursuit_area:

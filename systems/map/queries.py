@@ -11,7 +11,7 @@ from ...native import Point
 from ...native.map import Strip
 from ...native.navigation import ALL_LINKS, SlicedPath
 from ..core import Game, LongQuery, Query, query
-from ..core.pieces import in_pieces, keyed, packed_list
+from ..core.pieces import in_pieces, packed_list, packed_map
 from ..core.queries import PLACES_A_PIECE, dumped, rounded, rounded_tuples
 
 # The radius, in cells, of the body that a path is for when no type is named.
@@ -88,7 +88,7 @@ class MapQuery(LongQuery):
                 for name in ("links", "nodes", "areas")
             }
             | {
-                "routes": keyed(ground.routes, ground.routes.__getitem__, ROUTES_A_PIECE),
+                "routes": packed_map(ground.routes, ground.routes.__getitem__, ROUTES_A_PIECE),
                 "width": width,
                 "height": height,
                 "rows": packed_list(height, map(rows, strips)),

@@ -88,7 +88,7 @@ class Move(Command):
         npc.leave_group()
         if npc.band.leader:
             bands.leave(npc)
-        targeting.script(npc, None)
+        targeting.order_attack(npc, None)
         npc.end_move_order("replaced")
         job = npc.job
         job.post, job.spot, job.order = post, None, order
@@ -124,7 +124,7 @@ class Steer(Command):
     def apply(self, game: Game, planning: Planning, targeting: Targeting) -> None:
         player = game.actors.find(self.actor, alive=True)
         _check_tree(planning, player, Is.STEERED, "steer it")
-        targeting.script(player, None)
+        targeting.order_attack(player, None)
         player.end_move_order("replaced")
         _drop_tasks(player)
         if self.heading is not None:
@@ -159,7 +159,7 @@ class Attack(Command):
             )
         if npc.type.player:
             npc.end_move_order("replaced")
-        targeting.script(npc, target)
+        targeting.order_attack(npc, target)
         planning.give_orders(npc)
 
 
@@ -177,7 +177,7 @@ class Animate(Command):
         if not game.words["action"].has_room_for(self.action):
             raise CommandError("action: too many different names are in use at once", "limit")
         game.tables.next_action[npc.slot] = game.words["action"].index(self.action)
-        targeting.script(npc, None)
+        targeting.order_attack(npc, None)
         npc.job.animation = Animation(self.action, self.seconds)
         npc.set_condition(Is.ANIMATING, True)
         planning.give_orders(npc)
@@ -203,7 +203,7 @@ class UseNode(Command):
             for node in game.places.clusters[game.places.nodes[self.node].cluster]
         ):
             raise CommandError(f"node: {quote(self.node)} is taken", "refused")
-        targeting.script(npc, None)
+        targeting.order_attack(npc, None)
         npc.job.task = UseNodeTask(self.node, self.seconds)
         npc.set_condition(Is.GUIDING | Is.ASSEMBLING, False)
         npc.set_condition(Is.HAS_NODE, True)

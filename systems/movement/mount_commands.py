@@ -12,7 +12,7 @@ from .mounts import Mounts
 WITHIN_REACH = 1.5
 
 
-def take_up(mounts: Mounts, driver: Actor, other: Actor, how: str) -> None:
+def attach_in_reach(mounts: Mounts, driver: Actor, other: Actor, how: str) -> None:
     game = mounts.game
     if driver is other:
         raise CommandError("target: is the actor itself")
@@ -58,7 +58,7 @@ class Mount(Command):
         )
         if not mount.type.rideable:
             raise CommandError("target: is not rideable", "refused")
-        take_up(mounts, rider, mount, "riding")
+        attach_in_reach(mounts, rider, mount, "riding")
 
 
 @command("carry")
@@ -83,7 +83,7 @@ class Carry(Command):
         friendly = game.sides.relation(carrier, load) == "allied"
         if load.alive and not friendly and (not self.shield or load.has(Is.HAS_TARGET)):
             raise CommandError("target: would not let it", "refused")
-        take_up(mounts, carrier, load, "shielded" if self.shield else "carrying")
+        attach_in_reach(mounts, carrier, load, "shielded" if self.shield else "carrying")
 
 
 @command("detach")
@@ -100,4 +100,4 @@ class Detach(Command):
             raise CommandError("actor: is attached to nobody", "refused")
         for one in (actor, other):
             one.set_condition(Is.WANTS_MOUNT, False)
-        mounts.part(actor)
+        mounts.detach(actor)

@@ -38,11 +38,11 @@ class Mounts(System):
     def process(self) -> None:
         game = self.game
         for slot in game.core.population.update_attachments():
-            self.part(game.actors.at(slot))
+            self.detach(game.actors.at(slot))
 
     def on_died(self, actor: Actor) -> None:
         if self.game.tables.bond[actor.slot]:
-            self.part(actor)
+            self.detach(actor)
 
     on_revived = on_removed = on_died
 
@@ -102,7 +102,7 @@ class Mounts(System):
             game.core.actors.set_side(other.handle, game.tables.side[actor.slot])
             self._targeting.reconsider(other.handle, changed_side=True)
 
-    def part(self, actor: Actor) -> None:
+    def detach(self, actor: Actor) -> None:
         """Takes either of the two."""
         game, other = self.game, actor.partner
         if other is None:

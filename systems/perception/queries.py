@@ -8,7 +8,7 @@ from pydantic import Field
 from ...config.schema.values import ActorRef, Box, Seconds
 from ...native import SLOT_BITS, enumeration
 from ..core import Game, LongQuery, Query, query
-from ..core.pieces import listed
+from ..core.pieces import packed_items
 from ..core.queries import SMALL_A_PIECE, in_box, rounded, rounded_tuples
 from .senses import knows
 
@@ -66,7 +66,7 @@ class TracesQuery(LongQuery):
         return {
             "sounds": sounds,
             "trails": rounded_tuples(perception.scents(self.area, MAX_TRACES), 3, 2),
-            "disturbances": listed(
+            "disturbances": packed_items(
                 disturbances[:MAX_TRACES],
                 lambda row: {
                     "actor": row[0] >> SLOT_BITS,

@@ -1,7 +1,7 @@
 """The plan tree: how steps are declared, chosen, run and explained. It knows no step itself."""
 
 from . import commands
-from .explain import first_able, why
+from .explain import first_startable_entry, why
 from .planning import Planning
 from .step import STEPS, Done, Outcome, Push, Recall, Refusal, Step, StepTuning, Wait, step
 
@@ -17,7 +17,7 @@ __all__ = [
     "StepTuning",
     "Wait",
     "commands",
-    "first_able",
+    "first_startable_entry",
     "step",
     "why",
 ]

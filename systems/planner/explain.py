@@ -3,16 +3,16 @@
 from typing import Any
 
 from ..core import Actor
-from .planning import Planning, held_back
+from .planning import Planning, blocked_reason
 from .stack import TRANSITION
 from .tree import Entry
 
 
 def _refusal(npc: Actor, entry: Entry) -> str | None:
     game, planner = npc.game, npc.planner
-    if shut := entry.shut_because(game.tables.conditions[npc.slot] | npc.flags):
+    if shut := entry.gate_refusal(game.tables.conditions[npc.slot] | npc.flags):
         return shut
-    if held := held_back(planner, entry, game.tick):
+    if held := blocked_reason(planner, entry, game.tick):
         return held[0]
     try:
         refusal = entry.refuse(npc)
@@ -31,7 +31,7 @@ def _not_choosing(npc: Actor) -> str | None:
     return None
 
 
-def first_able(planning: Planning, npc: Actor) -> str | None:
+def first_startable_entry(planning: Planning, npc: Actor) -> str | None:
     """The name of an entry above the running one that could start now."""
     if _not_choosing(npc):
         return None

@@ -15,7 +15,7 @@ FIRST_ABLE = "the first entry that could start"
 THINK_AT_ONCE, STAGGER_SECONDS = 1000, 0.2
 
 
-def held_back(planner: Planner, entry: Entry, now: int) -> tuple[str, int] | None:
+def blocked_reason(planner: Planner, entry: Entry, now: int) -> tuple[str, int] | None:
     """Why this NPC may not start an entry whose gates are open, and until when."""
     if planner.switched_off:
         for name in (*entry.parents, entry.name):
@@ -166,11 +166,11 @@ class Planning(System):
             if now < self._steady_until[npc.slot]:
                 planner.asks_on, planner.asks_at = 0, self._steady_until[npc.slot]
                 if running.needs & ~bits or planner.stack[0].parked:
-                    self._park(planner, running.shut_because(bits), planner.asks_at)
+                    self._park(planner, running.gate_refusal(bits), planner.asks_at)
                 return False
             if running.needs & ~bits or running.forbids & bits:
-                stopped = running.shut_because(bits)
-            elif planner.switched_off and (held := held_back(planner, running, NEVER)):
+                stopped = running.gate_refusal(bits)
+            elif planner.switched_off and (held := blocked_reason(planner, running, NEVER)):
                 stopped = held[0]
         if running is not None and stopped is not None:
             self._interrupt(npc, running, stopped)
@@ -216,7 +216,7 @@ class Planning(System):
             if entry is running:
                 break
             if (planner.cooling or planner.switched_off) and (
-                held := held_back(planner, entry, now)
+                held := blocked_reason(planner, entry, now)
             ):
                 asks_at = min(asks_at, held[1])
             elif forced and not entry.forced:

@@ -8,7 +8,7 @@ from ...config.loading.layers import merge_tables
 from ...config.schema import trees as written
 from ...native import Wake
 from ..core import Actor, Game, Is
-from ..core.conditions import bits_of, shut_because
+from ..core.conditions import bits_of, gate_refusal
 from .guard import guard, is_users
 from .step import STEPS, Refusal, Step, StepTuning, step
 
@@ -42,8 +42,8 @@ class Entry:
                 return Refusal(f'lacks the trait "{trait}"', until=Wake.ORDERS)
         return self.step.refuse(npc)
 
-    def shut_because(self, bits: int) -> str | None:
-        return shut_because(bits, self.needs, self.forbids)
+    def gate_refusal(self, bits: int) -> str | None:
+        return gate_refusal(bits, self.needs, self.forbids)
 
 
 def make_step(game: Game, name: str, tuning: Mapping[str, Any]) -> Step[Any]:
@@ -99,7 +99,7 @@ class Tree:
         entries = self._open.get(bits)
         if entries is None:
             entries = self._open[bits] = tuple(
-                entry for entry in self.entries.values() if not entry.shut_because(bits)
+                entry for entry in self.entries.values() if not entry.gate_refusal(bits)
             )
         return entries
 

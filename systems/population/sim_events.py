@@ -226,7 +226,7 @@ class SimEvents(System):
         game.tables.level[npc.slot] = (
             self._level(name, one.party) if one.role == "champion" else one.level
         )
-        self._spawning.issue(npc, one.traits, ())
+        self._spawning.equip(npc, one.traits, ())
         run.cast[place][1] = npc.handle
 
     def _begin_fight(self, name: str, run: SimEventRun) -> None:
@@ -235,7 +235,7 @@ class SimEvents(System):
             self.simulate(name)
             return
         run.fought_since = self.game.tick
-        self._buddies.set_against(subject, other)
+        self._buddies.start_infight(subject, other)
         for party, champion in zip(PARTIES, (subject, other), strict=True):
             for _, henchman in self._members(name, party, "henchman"):
                 if (
@@ -283,7 +283,7 @@ class SimEvents(System):
             commands += self._pits.close(run, champions, outcome == "subject_wins")
         for champion in champions:
             if champion.alive:
-                self._targeting.script(champion, None)
+                self._targeting.order_attack(champion, None)
         for npc in filter(None, map(game.actors.get, handles_in(run))):
             if isinstance(npc.job.source, FromSimEvent):
                 set_removal(npc, spec.removal)

@@ -218,7 +218,7 @@ class SpawnManager(System):
                 game.tables.level[npc.slot] = least + int(
                     game.random("templates") * (most - least + 1)
                 )
-            self._inventories.issue(npc, (), channel.items)
+            self._inventories.equip(npc, (), channel.items)
             for buff in channel.buffs:
                 self._inventories.add_buff(npc, buff)
 

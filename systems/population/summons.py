@@ -81,7 +81,7 @@ class Summons:
     def arrived(self, request: Request, npc: Actor) -> None:
         game, data = npc.game, npc.game.scenario.summons[request.summon or ""]
         leader = game.actors.get(request.leader)
-        self._inventories.issue(npc, (), data.items)
+        self._inventories.equip(npc, (), data.items)
         if data.tags:
             npc.inventory.tags += data.tags
         npc.set_condition(Is.WANTS_MOUNT, data.finds_mount)

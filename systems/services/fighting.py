@@ -70,4 +70,4 @@ class Catalysts(Service[CatalystTuning]):
         return list(self._met)
 
     def serve(self, npc: Actor, tuning: CatalystTuning) -> None:
-        self._inventories.meet_catalyst(npc, CATALYSTS[self._met[npc.slot]], tuning.cooldown)
+        self._inventories.react_to_catalyst(npc, CATALYSTS[self._met[npc.slot]], tuning.cooldown)

@@ -34,4 +34,4 @@ class Greetings(System):
                 npc.handle, player.handle, game.ticks(ATTENTION_SECONDS)
             )
             if greeting.item and greeting.item in npc.inventory.items:
-                self._inventories.hand_over(greeting.item, npc, player, "given")
+                self._inventories.transfer_item(greeting.item, npc, player, "given")

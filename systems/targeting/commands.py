@@ -89,7 +89,7 @@ class WipeMemory(Command):
     actor: ActorRef = names("actor", "Who.")
 
     def apply(self, game: Game, targeting: Targeting) -> None:
-        targeting.wipe(game.actors.find_npc(self.actor))
+        targeting.wipe_memory(game.actors.find_npc(self.actor))
 
 
 @command("set_alert")

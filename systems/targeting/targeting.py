@@ -343,13 +343,13 @@ class Targeting(System):
         )
         self._keep_told(npc)
 
-    def set_on(self, npc: Actor, defends_against: int, buddy_target: int) -> None:
+    def set_follower_targets(self, npc: Actor, defends_against: int, buddy_target: int) -> None:
         """Names those whom a player's follower is after."""
         npc.tracker.defends_against, npc.tracker.buddy_target = defends_against, buddy_target
         self._keep_told(npc)
         self.choose(npc)
 
-    def script(self, npc: Actor, target: Actor | None) -> None:
+    def order_attack(self, npc: Actor, target: Actor | None) -> None:
         """Gives an order to attack, or withdraws it."""
         if target is not None or npc.tracker.scripted:
             self._script(npc, target.handle if target else 0)
@@ -405,7 +405,7 @@ class Targeting(System):
                 area.news = area.news._replace(enemy=0)
         actor.emit(FORGOTTEN)
 
-    def wipe(self, npc: Actor) -> None:
+    def wipe_memory(self, npc: Actor) -> None:
         npc.tracker.defends_against = npc.tracker.buddy_target = 0
         self._script(npc, 0)
         self.game.core.perception.wipe_facts(npc.handle)

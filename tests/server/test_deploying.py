@@ -14,7 +14,7 @@ from garrison.protocol.messages import REQUESTS
 from garrison.server import CommandError, World
 from garrison.server.cli.serving import serve
 from garrison.systems.core import COMMANDS, QUERIES
-from garrison.systems.core.commands import filled
+from garrison.systems.core.commands import validate_fields
 from wire import MISBEHAVING, Wire, await_log, field, serving, until, using
 
 HEAD = "type octile\nheight 2\nwidth 4\nmap\n"
@@ -142,11 +142,11 @@ def test_nil_for_an_optional_field_of_any_command_means_its_default():
         fields = random_command(rng, seen)
         verb = fields.pop("do")
         try:
-            plain = filled(COMMANDS[verb], fields, verb)
+            plain = validate_fields(COMMANDS[verb], fields, verb)
         except CommandError:
             continue
         verbs.add(verb)
-        padded = filled(COMMANDS[verb], with_nils(COMMANDS[verb], fields), verb)
+        padded = validate_fields(COMMANDS[verb], with_nils(COMMANDS[verb], fields), verb)
         assert padded.model_dump() == plain.model_dump(), verb
     assert len(verbs) > len(COMMANDS) * 0.9
 

@@ -4,7 +4,7 @@ import pytest
 
 from garrison.config import shipped_scenarios
 from garrison.server import World
-from garrison.server.world.reloading import merged, reloaded
+from garrison.server.world.reloading import merge_edits, reloaded
 from scenes import SMALLER, load_text
 from wire import Wire, field, garrison, serving, until
 
@@ -75,6 +75,6 @@ def test_edits_to_starting_values_are_reported_as_ignored():
     old, edited = (
         load_text(text.format(*own))._game.scenario for own in ((9, "false"), (22, "true"))
     )
-    scenario, report = merged(old, edited)
+    scenario, report = merge_edits(old, edited)
     assert (report["changed"], sorted(report["ignored"])) == ([], ["population", "variables"])
     assert (scenario.population.hour, scenario.variables) == (9, {"night": False})

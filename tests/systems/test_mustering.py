@@ -161,7 +161,11 @@ def test_the_largest_commands_are_too_heavy_until_they_are_eased():
         {"do": "raise_army"} | army("red", *[group(count=125)] * 80),
         {"do": "regroup", "actors": list(range(10_000))},
     ):
-        assert work(scene, command) > TICK > work(scene, COMMANDS[command["do"]].eased(command))
+        assert (
+            work(scene, command)
+            > TICK
+            > work(scene, COMMANDS[command["do"]].incremental_form(command))
+        )
     assert work(scene, {"do": "raise_army"} | army("red", *[group(count=30)] * 10)) < TICK
 
 
