@@ -1,4 +1,4 @@
-"""The components of battles. What C needs of a group on every tick is in its slot instead."""
+"""The components of battles. What C reads on every tick is in the group's slot, not here."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -9,7 +9,7 @@ from .declaring import component
 
 @dataclass(slots=True)
 class SiegeTask:
-    """What a group is to do to a wall piece or an engine, once it has got there."""
+    """What a group will do to a wall piece or an engine when it arrives there."""
 
     # `dock`, `pick_up` or `throw_down`.
     action: str
@@ -22,57 +22,67 @@ class SiegeTask:
 @component("unit", key="number")
 @dataclass(slots=True)
 class Unit:
-    """What a commander has in mind for the group in one slot."""
+    """The commander's AI state for one battle group."""
 
     number: int
     objective: str | None = None
-    # By tactic, at the last bidding.
+    # Each tactic's bid for the group in the last round of bidding.
     bids: dict[str, float] = field(default_factory=dict)
-    # The running tactic's own, emptied when the group passes to another.
+    # The state of the running tactic. It is emptied when another tactic takes the group.
     state: dict[str, Any] = field(default_factory=dict)
-    # Whether the melee manager has it, and by group number what it predicted of each target.
+    # Whether the melee manager controls the group.
     in_melee: bool = False
+    # The score of each target that it last considered, by group number.
     outcomes: dict[int, float] = field(default_factory=dict)
+    # The tick until which it keeps its choice of target.
     committed_until: int = 0
-    # For its last order, and until when no tactic replaces that.
+    # Why it was given its last order.
     reason: str = "has had no order"
+    # The tick until which no tactic replaces that order.
     stands_until: int = 0
-    # What it is to do at the end of its order, in a siege. Any new order ends it.
+    # In a siege, what it does when its order ends. Any new order cancels it.
     task: SiegeTask | None = None
+    # The ticks from which it may next pour oil, and next use its ability.
     pours_at: int = 0
     ability_at: int = 0
+    # How many times it has rallied.
     rallies: int = 0
 
 
 @dataclass(slots=True)
 class Draft:
-    """Figures that have yet to join a group, the next one last."""
+    """Figures that are waiting to join a group. Each list is taken from its end."""
 
-    # Its handle.
+    # The group's handle.
     group: int
     heading: float = 0.0
-    # y and x in turn of those who are to be spawned, and the handles of those who are about.
+    # Where to spawn new figures, as y, x, y, x and so on.
     places: list[float] = field(default_factory=list)
+    # The handles of existing NPCs that will join.
     recruits: list[int] = field(default_factory=list)
 
 
 @component("drafts")
 @dataclass(slots=True)
 class Drafts:
+    """The queue of figures that join their groups over several ticks."""
+
     waiting: list[Draft] = field(default_factory=list)
 
 
 @component("army", key="number")
 @dataclass(slots=True)
 class Army:
+    """The groups of one side that entered a battle together."""
+
     side: str
     battle: str
     role: str | None
     commander: str
     heading: float
-    # Where its routed run to, if not to its edge of the map.
+    # Where its routing groups run to. With None, they run to its edge of the map.
     refuge: Sequence[float] | None = None
-    # What its groups name it by. The number of an army that has been freed is used again.
+    # Its groups refer to it by this number, which is reused after the army is freed.
     number: int = 0
 
 
@@ -81,35 +91,39 @@ class Alliance:
     """The armies, by number, that fight on one side of a battle."""
 
     armies: list[int]
-    # The strength that they brought.
+    # The total strength that they brought to the battle.
     mustered: float = 0.0
+    # Its strength divided by the enemy's.
     balance: float = 1.0
     attacks: bool = False
     # It has waited or been shot at for long enough, and will not go back to defence.
     provoked: bool = False
     broken: bool = False
-    # By name: the numbers of the enemy groups that each is about.
+    # For each objective's name, the numbers of the enemy groups that it targets.
     objectives: dict[str, list[int]] = field(default_factory=dict)
 
 
 @component("battle", key="name")
 @dataclass(slots=True)
 class Battle:
+    """One battle, and the alliances that fight in it."""
+
     name: str
+    # The tick at which one of its groups was last struck or shot.
     last_blow: int
     alliances: list[Alliance] = field(default_factory=list)
     # Whether two hostile alliances have been in it.
     joined: bool = False
     over: bool = False
     winner: str | None = None
-    # Since when it has had no group.
+    # The tick at which its last group left.
     deserted_at: int | None = None
 
 
 @component("late_armies")
 @dataclass(slots=True)
 class LateArmies:
-    """The entries of [[armies]] that have yet to arrive."""
+    """The indexes of the entries of [[armies]] that have not arrived yet."""
 
     entries: list[int] = field(default_factory=list)
 
@@ -117,7 +131,7 @@ class LateArmies:
 @component("battle_node_claims")
 @dataclass(slots=True)
 class BattleNodeClaims:
-    """By battle node: the side that owns it, and the handle of the figure that was sent to it."""
+    """By battle node: the side that owns it, and the handle of the figure sent to capture it."""
 
     owners: dict[str, str] = field(default_factory=dict)
     bearers: dict[str, int] = field(default_factory=dict)

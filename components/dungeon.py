@@ -11,17 +11,20 @@ Square = tuple[int, int]
 
 @dataclass(slots=True)
 class Member:
+    """One creature of a pack."""
+
     handle: int
     # A bit for each quarter that it takes.
     quarters: int
-    # The tick of its event, or 0; and the ticks that this had left when the pack froze.
+    # The tick of its next event, or 0.
     due: int = 0
+    # The ticks that its event had left when the pack froze.
     held: int = 0
-    # The last hit that the pack has taken in.
+    # The tick of the last hit on it that the pack has reacted to.
     hurt_at: int = 0
-    # Where it stands instead, to reach one on the far side of the next square.
+    # Where it stands instead of its quarter, to reach an enemy on the far side of the next square.
     lean: Sequence[float] | None = None
-    # Whom it is to attack now, and with which spell.
+    # The handle of the actor that it should attack now, and the spell to use.
     victim: int = 0
     spell: str | None = None
 
@@ -29,6 +32,8 @@ class Member:
 @component("pack", key="id")
 @dataclass(slots=True)
 class Pack:
+    """Up to four creatures that share a square and a behaviour."""
+
     id: int
     name: str
     square: Square
@@ -37,22 +42,22 @@ class Pack:
     members: list[Member]
     behaviour: str = "wander"
     reason: str = "has just formed"
-    # As for a member. While it is frozen, its event is the thaw.
+    # `due` and `held` are as in Member. While the pack is frozen, its next event is the thaw.
     due: int = 0
     held: int = 0
     frozen: bool = False
-    # The square that it keeps until all have left it.
+    # During a step: the square that it came from, which it keeps until every member has left it.
     leaving: Square | None = None
-    # When its members begin that step.
+    # The tick at which its members begin that step.
     sets_off: int = 0
     # Ticks that it has waited for a member, or for room.
     waited: int = 0
-    # Where the party last was, and who was seen there.
+    # The square where the party last was, and the handles of the enemies seen there.
     party: Square | None = None
     foes: list[int] = field(default_factory=list)
-    # The squares that it has yet to walk, the next one last.
+    # Its path, with the next square last.
     way: list[Square] = field(default_factory=list)
-    # Ticks of wandering before it tries again for a party to which it has found no way.
+    # After it finds no path to the party: the ticks that it wanders before it tries again.
     baffled: int = 0
     # The squares that it has fled from, so far.
     fled: list[Square] = field(default_factory=list)
@@ -63,4 +68,6 @@ class Pack:
 @component("pack_ids")
 @dataclass(slots=True)
 class PackIds:
+    """The last id that was given to a pack."""
+
     last: int = 0

@@ -1,4 +1,4 @@
-"""The components of a siege. A piece is named by its place among its city's ramparts."""
+"""The components of a siege. A `piece` here is an index into its city's wall pieces and gates."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -8,12 +8,12 @@ from .declaring import component
 
 @dataclass(slots=True)
 class Lane:
-    """An assault designation: a deployment line, traced forward to its attack focus."""
+    """A line of attack: from a deployment line straight ahead to its `focus` on the perimeter."""
 
     at: Sequence[float]
     heading: float
     focus: Sequence[float]
-    # From 0 to 1, for `walls`, `gate` and `breach`.
+    # How well the lane suits each kind of assault, from 0 to 1: `walls`, `gate` and `breach`.
     scores: dict[str, float] = field(default_factory=dict)
 
 
@@ -23,7 +23,9 @@ class Dock:
 
     piece: int
     kind: str
+    # The row of the tower or ladders in the table of pieces.
     row: int
+    # The off-mesh links that lead up it.
     links: list[int]
     # Whether there is a way down into the city from its top.
     leads_in: bool = True
@@ -31,20 +33,25 @@ class Dock:
 
 @dataclass(slots=True)
 class EntryPoint:
+    """A way into the city, open or being made: a `gate`, `tower`, `ladder` or `breach`."""
+
     id: int
     kind: str
     piece: int
     open: bool = False
-    # The assault whose work it is; 0 for a player's.
+    # The id of the assault that is making it, or 0 if a player made it.
     maker: int = 0
     progress: float = 0.0
+    # The tick at which it is expected to open.
     due_at: int = 0
+    # How many groups have been given a place in its queue.
     turns_given: int = 0
 
 
 @dataclass(slots=True)
 class Assault:
-    """A tactic that is making an entry point. Its groups have its id in their state."""
+    """A tactic that is making an entry point. Its groups have the entry point's id in their
+    state."""
 
     id: int
     tactic: str
@@ -59,11 +66,13 @@ class Assault:
 @component("siege", key="city")
 @dataclass(slots=True)
 class Siege:
+    """One city's AI hints, and the state of the siege against it."""
+
     city: str
     perimeter: list[Sequence[float]] = field(default_factory=list)
     victory: Sequence[float] = (0.0, 0.0)
     lanes: list[Lane] = field(default_factory=list)
-    # The settlement graph: its nodes, each one's neighbours, and by name a value for each.
+    # The settlement graph: its nodes, each node's neighbours, and each influence map by name.
     nodes: list[Sequence[float]] = field(default_factory=list)
     edges: list[list[int]] = field(default_factory=list)
     influence: dict[str, list[float]] = field(default_factory=dict)
@@ -73,12 +82,13 @@ class Siege:
     entries: list[EntryPoint] = field(default_factory=list)
     assaults: list[Assault] = field(default_factory=list)
     last_id: int = 0
-    # By role.
+    # The side in each role, `attacker` and `defender`.
     sides: dict[str, str] = field(default_factory=dict)
     battle: str | None = None
     began_at: int = 0
-    # Seconds for which the victory point has been held, and by piece each gate from inside.
+    # Seconds for which the attacker has held the victory point.
     held: float = 0.0
+    # By piece: seconds for which the attacker has held a gate from inside.
     capturing: dict[int, float] = field(default_factory=dict)
     # The gates that the defender has opened for a sally.
     opened: list[int] = field(default_factory=list)

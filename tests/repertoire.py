@@ -7,6 +7,7 @@ from unittest.mock import patch
 from garrison.config.schema.alertness import LEVELS
 from garrison.config.schema.combat import Abilities, Behaviour
 from garrison.server import World
+from garrison.systems.armies.group import TACTIC_NAMES
 from garrison.systems.armies.tactics import TACTICS
 from garrison.systems.planner import STEPS
 from garrison.systems.services import SERVICES
@@ -14,7 +15,6 @@ from garrison.systems.siege.assaults import ASSAULTS
 from garrison.systems.targeting import SELECTS
 from scenes import SMALLER, Scene
 
-SIEGE_TACTICS = "reserves storm flyers settlement man_walls guard plug sally last_stand relief"
 # Ticks between two looks.
 GLANCE = 5
 
@@ -29,7 +29,7 @@ def declared():
         "ability": Abilities.model_fields,
         "select": SELECTS,
         "service": SERVICES,
-        "tactic": [*TACTICS, *ASSAULTS, *SIEGE_TACTICS.split()],
+        "tactic": [*TACTICS, *ASSAULTS, *TACTIC_NAMES],
     }
     return {(kind, name) for kind, names in kinds.items() for name in names}
 

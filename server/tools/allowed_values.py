@@ -10,6 +10,7 @@ from pydantic import BaseModel
 from pydantic.fields import FieldInfo
 
 from ...config.schema.values import Coordinate, Place
+from ...systems.armies.group import TACTIC_NAMES
 from ...systems.core import fields
 from ...systems.core.words import FIRST_WORDS
 from .markdown import code_list
@@ -19,6 +20,8 @@ ModelText = Callable[[type[BaseModel]], str]
 BOUNDS = ("ge", "gt", "le", "lt", "min_length", "max_length")
 # Word lists that start with fixed words, and gain more from scenarios and commands.
 OPEN_WORD_LISTS = ("action",)
+# The words that a list can hold. A tactic gets its number only when a group first has it.
+KNOWN_WORDS = FIRST_WORDS | {"tactic": ["", *TACTIC_NAMES]}
 # By word list. An order may ask for the gait `auto`, but a body always has a real gait.
 NEVER_STREAMED = {"gait": "auto"}
 STREAMED_KINDS = {
@@ -39,7 +42,7 @@ def of_field(field: FieldInfo, model_text: ModelText) -> str:
 def of_streamed_field(field: fields.Field) -> str:
     if field.kind == "constant":
         return f"`{field.source}`"
-    words = FIRST_WORDS[field.words] if field.kind in ("word", "words") else []
+    words = KNOWN_WORDS[field.words] if field.kind in ("word", "words") else []
     if not any(words):
         return STREAMED_KINDS.get(field.kind, "number")
     choices = code_list(word for word in words if word not in ("", NEVER_STREAMED.get(field.words)))

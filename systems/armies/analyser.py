@@ -1,4 +1,4 @@
-"""An alliance's analyser: attack or defence, the objectives, and who goes to each."""
+"""An alliance's strategy: attack or defence, its objectives, and the groups for each."""
 
 from dataclasses import dataclass, field
 
@@ -9,13 +9,14 @@ from .detachment import run_detachment
 from .group import Group
 from .groups import Groups
 from .tactics import Objective
-from .vectors import middle, total
+from .vectors import centroid, total
 
-# Metres by which a group favours the objective that it has, and how far past its share of the
-# strength an objective may be filled.
-LOYALTY, OVERFILL = 40.0, 1.25
-# An attacker goes back to defence only below this share of the balance at which it attacked.
-RELENTS = 0.85
+# A group treats its current objective as this many metres nearer, so that it does not dither.
+KEEP_OBJECTIVE_BONUS = 40.0
+# An objective may be given this many times its fair share of the alliance's strength.
+MAX_OVERFILL = 1.25
+# An attacker returns to defence only below this share of the balance that it needed to attack.
+STANCE_HYSTERESIS = 0.85
 
 
 @dataclass(slots=True)
@@ -28,15 +29,17 @@ class Situation:
     groups: list[Group]
     foes: list[Group]
     strength: float
-    against: float
-    # Those of its groups that the AI may order.
-    led: list[Group] = field(init=False)
+    # The enemy's total strength.
+    enemy_strength: float
+    # The groups that the AI may give orders to.
+    commanded: list[Group] = field(init=False)
 
     def __post_init__(self) -> None:
-        # Or whichever alliance decides last would answer orders that were given in the same tick.
+        # Note each enemy's target now. Otherwise the alliance that decides last could react to
+        # orders that were given in the same tick.
         for foe in self.foes:
             foe.seen_foe = foe.foe
-        self.led = [
+        self.commanded = [
             group
             for group in self.groups
             if not group.controlled and group.army.commander != "none"
@@ -49,28 +52,36 @@ class Situation:
 
 
 def _choose_stance(situation: Situation) -> None:
-    alliance, game, settings = situation.alliance, situation.table.game, situation.table.settings
-    alliance.balance = situation.strength / max(situation.against, 1e-6)
+    alliance = situation.alliance
+    game = situation.table.game
+    settings = situation.table.settings
+    alliance.balance = situation.strength / max(situation.enemy_strength, 1e-6)
     roles = [situation.table.armies[foe.owner].role for foe in situation.foes[:1]]
-    awaits = situation.role == "defender" and roles == ["attacker"]
-    bored = game.tick - situation.battle.last_blow >= game.ticks(settings.patience)
-    outshot = alliance.provoked or any(one.shot_at and one.morale < 0.9 for one in situation.led)
-    alliance.provoked |= (bored and not awaits) or outshot or situation.role == "attacker"
-    enough = settings.advantage * (RELENTS if alliance.attacks else 1)
-    alliance.attacks = alliance.provoked or (alliance.balance > enough and not awaits)
+    waits_for_attacker = situation.role == "defender" and roles == ["attacker"]
+    out_of_patience = game.tick - situation.battle.last_blow >= game.ticks(settings.patience)
+    under_fire = alliance.provoked or any(
+        one.shot_at and one.morale < 0.9 for one in situation.commanded
+    )
+    alliance.provoked |= (
+        (out_of_patience and not waits_for_attacker) or under_fire or situation.role == "attacker"
+    )
+    needed_balance = settings.advantage * (STANCE_HYSTERESIS if alliance.attacks else 1)
+    alliance.attacks = alliance.provoked or (
+        alliance.balance > needed_balance and not waits_for_attacker
+    )
 
 
-def _bodies(foes: list[Group], split: float) -> list[list[Group]]:
-    """Cuts the enemy wherever a strip of open ground runs right through it."""
-    bodies, slots = [foes], foes[0].slots
+def _enemy_clusters(foes: list[Group], split: float) -> list[list[Group]]:
+    """Splits the enemy into clusters wherever a gap wider than `split` runs right through it."""
+    clusters, slots = [foes], foes[0].slots
     for places in (slots.x, slots.y):
         cut: list[list[Group]] = []
-        for body in bodies:
+        for cluster in clusters:
             edge = -float("inf")
             for low, number, foe in sorted(
                 [
                     (places[foe.number] - slots.width[foe.number] / 2, foe.number, foe)
-                    for foe in body
+                    for foe in cluster
                 ]
             ):
                 if low - edge > split:
@@ -78,56 +89,68 @@ def _bodies(foes: list[Group], split: float) -> list[list[Group]]:
                 cut[-1].append(foe)
                 if (high := low + slots.width[number]) > edge:
                     edge = high
-        bodies = cut
-    return bodies
+        clusters = cut
+    return clusters
 
 
 def _node_objectives(situation: Situation, free: list[Group]) -> list[Objective]:
-    """One group goes to each battle node that is worth the walk. It is taken out of `free`."""
+    """Sends one group to each battle node that is worth the walk, and removes it from `free`."""
     game, made = situation.table.game, []
     owners = game.singleton(BattleNodeClaims).owners
     for node in game.places.tagged.get("battle", ()):
-        name, owner = f"hold {node.name}", owners.get(node.name)
+        name = f"hold {node.name}"
+        owner = owners.get(node.name)
         if (
             situation.alliance.attacks
             and owner
-            and game.sides.allied(owner, situation.led[0].army.side)
+            and game.sides.allied(owner, situation.commanded[0].army.side)
         ):
             continue
-        able = [group for group in free if group.can("good_in_melee") and not group.can("flanker")]
-        if len(able) < 3:
+        candidates = [
+            group for group in free if group.can("good_in_melee") and not group.can("flanker")
+        ]
+        if len(candidates) < 3:
             break
-        sent = [group for group in able if group.unit.objective == name]
-        group = min(sent or able, key=lambda one: separation(one.at, node.at))
+        sent = [group for group in candidates if group.unit.objective == name]
+        group = min(sent or candidates, key=lambda one: separation(one.at, node.at))
         threat = min(separation(foe.at, node.at) for foe in situation.foes)
-        if separation(group.at, node.at) < threat + LOYALTY * (group.unit.objective == name) - 1:
+        if (
+            separation(group.at, node.at)
+            < threat + KEEP_OBJECTIVE_BONUS * (group.unit.objective == name) - 1
+        ):
             free.remove(group)
             made.append(Objective(name, False, situation.foes, node.at, [group], node.at))
     return made
 
 
 def _objectives(situation: Situation) -> list[Objective]:
-    alliance, free = situation.alliance, list(situation.led)
+    """Makes an objective for each enemy cluster, and fills each with the nearest groups."""
+    alliance = situation.alliance
+    free = list(situation.commanded)
     nodes = _node_objectives(situation, free)
-    aims = [
+    verb = "attack" if alliance.attacks else "resist"
+    objectives = [
         Objective(
-            f"{'attack' if alliance.attacks else 'resist'} group {min(foe.number for foe in body)}",
+            f"{verb} group {min(foe.number for foe in cluster)}",
             alliance.attacks,
-            body,
-            middle(foe.at for foe in body),
+            cluster,
+            centroid(foe.at for foe in cluster),
         )
-        for body in _bodies(situation.foes, situation.table.settings.split)
+        for cluster in _enemy_clusters(situation.foes, situation.table.settings.split)
     ]
-    if len(aims) == 1:
-        aims[0].groups = free
-        return nodes + aims
-    own = total(group.strength for group in free) / max(situation.against, 1e-6)
-    room = [OVERFILL * own * total(foe.strength for foe in aim.foes) for aim in aims]
-    numbers = [{foe.number for foe in aim.foes} for aim in aims]
+    if len(objectives) == 1:
+        objectives[0].groups = free
+        return nodes + objectives
+    own = total(group.strength for group in free) / max(situation.enemy_strength, 1e-6)
+    room = [
+        MAX_OVERFILL * own * total(foe.strength for foe in objective.foes)
+        for objective in objectives
+    ]
+    numbers = [{foe.number for foe in objective.foes} for objective in objectives]
     choices = [
         (
-            separation(group.at, aim.at)
-            - LOYALTY
+            separation(group.at, objective.at)
+            - KEEP_OBJECTIVE_BONUS
             * bool(
                 numbers[at].intersection(alliance.objectives.get(group.unit.objective or "", ()))
             ),
@@ -136,32 +159,34 @@ def _objectives(situation: Situation) -> list[Objective]:
             group,
         )
         for group in free
-        for at, aim in enumerate(aims)
+        for at, objective in enumerate(objectives)
     ]
-    given: set[int] = set()
+    assigned: set[int] = set()
     for fill in (False, True):
         for _, number, at, group in sorted(choices):
-            if number not in given and (fill or room[at] > 0):
-                given.add(number)
+            if number not in assigned and (fill or room[at] > 0):
+                assigned.add(number)
                 room[at] -= group.strength
-                aims[at].groups.append(group)
-    return nodes + aims
+                objectives[at].groups.append(group)
+    return nodes + objectives
 
 
 def analyse(situation: Situation) -> None:
+    """Makes one decision for an alliance: stance, objectives, melee targets and then tactics."""
     if not situation.foes:
-        for group in situation.led:
+        for group in situation.commanded:
             group.release()
-    if not situation.led or not situation.foes:
+    if not situation.commanded or not situation.foes:
         situation.alliance.objectives = {}
         return
     _choose_stance(situation)
     objectives = _objectives(situation)
     situation.alliance.objectives = {
-        aim.name: [] if aim.post else [foe.number for foe in aim.foes] for aim in objectives
+        objective.name: [] if objective.post else [foe.number for foe in objective.foes]
+        for objective in objectives
     }
     joined = 4 * sum(group.busy for group in situation.groups) >= len(situation.groups)
-    melee.manage(situation.led, situation.groups, joined)
+    melee.assign_targets(situation.commanded, situation.groups, joined)
     for objective in objectives:
         if objective.groups:
             run_detachment(objective)

@@ -14,40 +14,44 @@ from ...config.schema.values import ActorRef, Gait, GroupRef, Heading, Integer, 
 from ...native import heading_of
 from ..core import COMMANDS, Actor, Command, CommandError, Game, command, names
 from . import costs, orders
-from .battles import FIGURES_A_TICK, Battles
-from .deployment import AT_FIRST, call_up
+from .battles import FIGURES_PER_TICK, Battles
+from .deployment import FIRST_BATCH, add_figures
 from .group import Group
 from .groups import Groups
-from .vectors import middle
+from .vectors import centroid
 
-TOLD = "was told to by a player"
+PLAYER_ORDER_REASON = "was told to by a player"
 
 
 def set_control(group: Group, player: bool) -> None:
+    """Gives a group to a player, or back to the AI."""
     group.controlled = player
     group.release()
 
 
-def _foe(group: Group, who: str | int) -> Group:
+def _find_hostile_group(group: Group, who: str | int) -> Group:
+    """Finds the target of an order, and refuses one that is not hostile."""
     foe = group.table.find(who, "target")
     if not group.game.sides.hostile(group.army.side, foe.army.side):
         raise CommandError(f"target: group {foe.number} is not hostile to it", "refused")
     return foe
 
 
-class AboutGroup(Command):
+class GroupCommand(Command):
+    """A command for one battle group."""
+
     @classmethod
     def work(cls, game: Game, fields: Mapping[str, Any], table: Groups) -> float:
-        return super().work(game, fields) + costs.of_order(table, fields)
+        return super().work(game, fields) + costs.order_cost(table, fields)
 
 
-class Gradual(Command):
+class GradualCommand(Command):
     """A command for many figures, which a server spreads over ticks by setting `gradually`."""
 
     gradually: bool = Field(
         False,
-        description=f"If true, a few figures join each group at once, and then {FIGURES_A_TICK}"
-        " in each tick.",
+        description=f"If true, a few figures join each group at once, and the rest follow at"
+        f" {FIGURES_PER_TICK} a tick.",
     )
 
     @classmethod
@@ -59,12 +63,16 @@ class Gradual(Command):
         return {"do": COMMANDS.ours("muster")} if table.drafts else None
 
 
-class GroupOrder(AboutGroup):
-    group: GroupRef = names("group", "Its number or name. An order puts it under player control.")
+class GroupOrder(GroupCommand):
+    """An order from a player. A subclass implements `give`, which may ask for systems."""
+
+    group: GroupRef = names(
+        "group", "The number or name of the group. The order puts the group under player control."
+    )
 
     def apply(self, game: Game, table: Groups) -> None:
         group = table.find(self.group)
-        orders.check_obedient(group)
+        orders.check_not_routing(group)
         game.systems.call(self.give, game, group)
         set_control(group, True)
 
@@ -74,62 +82,96 @@ class GroupOrder(AboutGroup):
 
 @command("group_move")
 class GroupMove(GroupOrder):
-    """Marches a group somewhere in formation. It ends in `group_arrived`."""
+    """Marches a group to a place in formation. The move ends with the event `group_arrived`."""
 
-    to: Place = names("node", "For its middle.")
-    heading: Heading | None = Field(None, description="To face there; by default, as it arrives.")
-    gait: Gait = Field("walk", description="How fast.")
+    to: Place = names("node", "Where the group's centre should go.")
+    heading: Heading | None = Field(
+        None,
+        description="The direction to face on arrival, in degrees; by default, the direction of"
+        " travel.",
+    )
+    gait: Gait = Field("walk", description="How fast the group moves.")
 
     def give(self, game: Game, group: Group) -> None:
-        orders.move(group, game.places.on_the_map(self.to, "to"), TOLD, self.heading, self.gait)
+        orders.move(
+            group,
+            game.places.on_the_map(self.to, "to"),
+            PLAYER_ORDER_REASON,
+            self.heading,
+            self.gait,
+        )
 
 
 @command("group_attack")
 class GroupAttack(GroupOrder):
-    """Sets a group on another, until that one is gone. Shooters stop once it is in range."""
+    """Orders a group to attack another until that group is gone. A ranged group stops once the
+    target is in range."""
 
-    target: GroupRef = names("group", "A hostile group.")
-    gait: Gait | None = Field(None, description="By default it walks, and charges when near.")
+    target: GroupRef = names("group", "The number or name of the hostile group to attack.")
+    gait: Gait | None = Field(
+        None,
+        description="How fast the group moves; by default, it walks and then charges when it is"
+        " near.",
+    )
 
     def give(self, game: Game, group: Group) -> None:
-        orders.attack(group, _foe(group, self.target), TOLD, self.gait)
+        orders.attack(
+            group, _find_hostile_group(group, self.target), PLAYER_ORDER_REASON, self.gait
+        )
 
 
 @command("group_hold")
 class GroupHold(GroupOrder):
-    """Has a group stand its ground. Shooters shoot at the nearest enemy in range."""
+    """Orders a group to stand its ground. A ranged group shoots at the nearest enemy in range."""
 
-    heading: Heading | None = Field(None, description="To face; by default, as it does.")
+    heading: Heading | None = Field(
+        None,
+        description="The direction to face, in degrees; by default, the group keeps its facing.",
+    )
 
     target: GroupRef | None = names(
-        "group", "A hostile group for shooters to aim at instead.", None
+        "group",
+        "The number or name of a hostile group for a ranged group to shoot at, instead of the"
+        " nearest.",
+        None,
     )
 
     def give(self, game: Game, group: Group) -> None:
         orders.hold(
-            group, TOLD, self.heading, None if self.target is None else _foe(group, self.target)
+            group,
+            PLAYER_ORDER_REASON,
+            self.heading,
+            None if self.target is None else _find_hostile_group(group, self.target),
         )
 
 
 @command("group_fall_back")
 class GroupFallBack(GroupOrder):
-    """Has a group break off any fight and withdraw, keeping its facing."""
+    """Orders a group to break off any fight and withdraw, without turning round."""
 
-    to: Place | None = names("node", "By default, 25 m straight back.", None)
-    gait: Gait = Field("run", description="How fast.")
+    to: Place | None = names(
+        "node", "Where the group withdraws to; by default, 25 m straight back.", None
+    )
+    gait: Gait = Field("run", description="How fast the group withdraws.")
 
     def give(self, game: Game, group: Group) -> None:
         to = None if self.to is None else game.places.on_the_map(self.to, "to")
-        orders.fall_back(group, TOLD, to, self.gait)
+        orders.fall_back(group, PLAYER_ORDER_REASON, to, self.gait)
 
 
 @command("group_form")
 class GroupForm(GroupOrder):
-    """Changes a group's formation or width. Its order stands."""
+    """Changes a group's formation or width. The group keeps its current order."""
 
-    formation: FormationName | None = Field(None, description="By default, as it is.")
+    formation: FormationName | None = Field(
+        None, description="The new formation; by default, the group keeps its current one."
+    )
     width: Integer | None = Field(
-        None, ge=1, le=10_000, description="Figures abreast; by default, as suits the formation."
+        None,
+        ge=1,
+        le=10_000,
+        description="How many figures stand side by side; by default, a number that suits the"
+        " formation.",
     )
 
     def give(self, game: Game, group: Group) -> None:
@@ -138,7 +180,7 @@ class GroupForm(GroupOrder):
 
 @command("group_ability")
 class GroupAbility(GroupOrder):
-    """Has a group use its type's ability. Its order stands."""
+    """Orders a group to use its type's ability. The group keeps its current order."""
 
     def give(self, game: Game, group: Group) -> None:
         if refusal := orders.ability_refusal(group):
@@ -147,11 +189,13 @@ class GroupAbility(GroupOrder):
 
 
 @command("group_control")
-class GroupControl(AboutGroup):
-    """Takes a group for a player, or hands it to its army's commander."""
+class GroupControl(GroupCommand):
+    """Puts a group under player control, or hands it back to its army's commander."""
 
-    group: GroupRef = names("group", "Its number or name.")
-    player: bool = Field(description="False hands it to the AI.")
+    group: GroupRef = names("group", "The number or name of the group.")
+    player: bool = Field(
+        description="True gives the group to a player, and false gives it to the AI."
+    )
 
     def apply(self, game: Game, table: Groups) -> None:
         group = table.find(self.group)
@@ -161,18 +205,30 @@ class GroupControl(AboutGroup):
 
 
 @command("regroup")
-class Regroup(Gradual):
-    """Puts NPCs of one type and side into a group, new or old. The result has its `group`."""
+class Regroup(GradualCommand):
+    """Puts NPCs of one type and side into a new or an existing group. The result has the number of
+    the `group`."""
 
-    actors: list[ActorRef] = Field(min_length=1, max_length=10_000, description="Who.")
-    into: GroupRef | None = names("group", "By default a new one, under player control.", None)
-    name: Name | None = Field(None, description="For a new one.")
+    actors: list[ActorRef] = Field(
+        min_length=1,
+        max_length=10_000,
+        description="The ids or names of the NPCs to put in the group.",
+    )
+    into: GroupRef | None = names(
+        "group",
+        "The number or name of the group to join; by default, a new group under player control.",
+        None,
+    )
+    name: Name | None = Field(
+        None, description="A name for the new group. It cannot be given with `into`."
+    )
 
     @classmethod
     def work(cls, game: Game, fields: Mapping[str, Any], table: Groups) -> float:
-        return costs.of_regrouping(table, len(fields["actors"]), fields.get("gradually") is True)
+        return costs.regroup_cost(table, len(fields["actors"]), fields.get("gradually") is True)
 
-    def _check(self, game: Game, table: Groups, figures: list[Actor], into: Group | None) -> None:
+    def _check(self, table: Groups, figures: list[Actor], into: Group | None) -> None:
+        game = table.game
         archetype, side = (
             (into.troops.archetype, into.army.side)
             if into
@@ -198,37 +254,40 @@ class Regroup(Gradual):
         table = battles.table
         figures = list(dict.fromkeys(game.actors.find_npc(who, "actors") for who in self.actors))
         group = None if self.into is None else table.find(self.into, "into")
-        self._check(game, table, figures, group)
+        self._check(table, figures, group)
         if self.gradually and table.waiting() + len(figures) > (
-            most := game.scenario.limits.actors
+            limit := game.scenario.limits.actors
         ):
-            raise CommandError(f"too many are waiting to join: limits.actors is {most}", "limit")
+            raise CommandError(f"too many are waiting to join: limits.actors is {limit}", "limit")
         if group is None:
             table.check_room(1)
-            group = self._form(game, battles, figures)
-        orders.check_obedient(group)
+            group = self._new_group(battles, figures)
+        orders.check_not_routing(group)
         if self.gradually:
             draft = Draft(group.handle, recruits=[one.handle for one in reversed(figures)])
-            call_up(group, draft, AT_FIRST)
+            add_figures(group, draft, FIRST_BATCH)
             if draft.recruits:
                 table.drafts.append(draft)
         else:
             table.enlist(group, figures)
         return {"group": group.number}
 
-    def _form(self, game: Game, battles: Battles, figures: list[Actor]) -> Group:
-        """In the army that the first was in; or else its side's latest, or a new one."""
-        first, tables, table = figures[0], game.tables, battles.table
+    def _new_group(self, battles: Battles, figures: list[Actor]) -> Group:
+        """Makes the group in the first figure's army, or its side's latest army, or a new army."""
+        game = battles.game
+        first = figures[0]
+        tables = game.tables
+        table = battles.table
         old = table.by_number.get(tables.group[first.slot])
         heading = heading_of(
             *(old.facing if old else (tables.heading_x[first.slot], tables.heading_y[first.slot]))
         )
-        kin = [at for at, army in table.armies.items() if army.side == first.side]
-        if old or kin:
-            army = old.owner if old else kin[-1]
+        own_armies = [at for at, army in table.armies.items() if army.side == first.side]
+        if old or own_armies:
+            army = old.owner if old else own_armies[-1]
         else:
             army = battles.enter(Army(first.side, "battle", None, "ai", heading))
-        at = middle(figure.position for figure in figures)
+        at = centroid(figure.position for figure in figures)
         at = game.core.navigation.nearest_free(*at, first.type.body.radius) or first.position
         group = table.form(army, first.archetype, at, heading, self.name)
         group.controlled = True
@@ -240,12 +299,13 @@ class Regroup(Gradual):
 
 
 @command("raise_army")
-class RaiseArmy(Gradual, ArmySpec):
-    """Adds an army, as an entry of `[[armies]]` would. The result has its `groups`, by number."""
+class RaiseArmy(GradualCommand, ArmySpec):
+    """Adds an army, as an entry of `[[armies]]` would. The result has the numbers of its
+    `groups`."""
 
     @classmethod
     def work(cls, game: Game, fields: Mapping[str, Any], table: Groups) -> float:
-        return costs.of_raising(table, fields["groups"], fields.get("gradually") is True)
+        return costs.raise_army_cost(table, fields["groups"], fields.get("gradually") is True)
 
     def apply(self, game: Game, battles: Battles) -> dict[str, Any]:
         table, scenario = battles.table, game.scenario
@@ -266,20 +326,21 @@ class RaiseArmy(Gradual, ArmySpec):
                 f"the world is full: limits.actors is {scenario.limits.actors}", "limit"
             )
         game.sides.check_room(self.side)
-        muster = battles.muster(self, late, self.gradually)
-        for key, message in muster.issues:
+        deployment = battles.plan_deployment(self, late, self.gradually)
+        for key, message in deployment.issues:
             raise CommandError(f"{key_text(key)}: {message}", "refused")
-        return {"groups": [group.number for group in battles.raise_army(self, muster)]}
+        return {"groups": [group.number for group in battles.raise_army(self, deployment)]}
 
 
 @command("muster")
-class MusterMore(Command):
-    """Brings on the next of those who come `gradually`. The result has the number `waiting`."""
+class AddWaitingFigures(Command):
+    """Adds the next few of the figures that are joining their groups `gradually`. The result has
+    the number still `waiting`."""
 
     @classmethod
     def work(cls, game: Game, fields: Mapping[str, Any], table: Groups) -> float:
-        return costs.of_calling_up(table, FIGURES_A_TICK)
+        return costs.add_figures_cost(table, FIGURES_PER_TICK)
 
-    def apply(self, game: Game, battles: Battles, table: Groups) -> dict[str, Any]:
-        battles.call_up()
-        return {"waiting": table.waiting()}
+    def apply(self, game: Game, battles: Battles) -> dict[str, Any]:
+        battles.add_waiting_figures()
+        return {"waiting": battles.table.waiting()}

@@ -9,17 +9,25 @@ from .nodes import BattleNodes
 TIMERS = ("lock", "retreat", "stalk", "lane", "replan", "decision")
 
 
+def _led_by(group: Group) -> str:
+    if group.routing:
+        return "nobody"
+    if group.controlled:
+        return "player"
+    if not group.tactic:
+        return "itself"
+    return "melee_manager" if group.unit.in_melee else "tactic"
+
+
 def why_group(group: Group) -> dict[str, Any]:
-    game, unit, foe = group.game, group.unit, group.other(group.foe)
-    leader = "player" if group.controlled else "melee_manager" if unit.in_melee else "tactic"
+    """The answer to the query `why` for a group."""
+    game = group.game
+    unit = group.unit
+    foe = group.resolve(group.foe)
     return {
         "group": group.number,
         "name": group.name,
-        "led_by": "nobody"
-        if group.routing
-        else leader
-        if group.controlled or group.tactic
-        else "itself",
+        "led_by": _led_by(group),
         "objective": unit.objective,
         "tactic": group.tactic or None,
         "state": {key: value for key, value in unit.state.items() if key != "sent"},
@@ -37,8 +45,9 @@ def why_group(group: Group) -> dict[str, Any]:
     }
 
 
-def battles(own: Battles, nodes: BattleNodes) -> dict[str, Any]:
-    game = own.game
+def describe_battles(battles: Battles, nodes: BattleNodes) -> dict[str, Any]:
+    """The answer to the query `battles`."""
+    game = battles.game
     return {
         "nodes": {
             node.name: nodes.claims.owners.get(node.name)
@@ -52,7 +61,9 @@ def battles(own: Battles, nodes: BattleNodes) -> dict[str, Any]:
                 "alliances": [
                     {
                         "sides": list(
-                            dict.fromkeys(own.table.armies[at].side for at in one.alliance.armies)
+                            dict.fromkeys(
+                                battles.table.armies[at].side for at in one.alliance.armies
+                            )
                         ),
                         "stance": "routed"
                         if one.alliance.broken
@@ -63,14 +74,16 @@ def battles(own: Battles, nodes: BattleNodes) -> dict[str, Any]:
                         "mustered": round(one.alliance.mustered, 1),
                         "objectives": {
                             name: [
-                                group.number for group in one.led if group.unit.objective == name
+                                group.number
+                                for group in one.commanded
+                                if group.unit.objective == name
                             ]
                             for name in one.alliance.objectives
                         },
                     }
-                    for one in own.situations(battle)
+                    for one in battles.situations(battle)
                 ],
             }
-            for battle in own.battles.values()
+            for battle in battles.battles.values()
         ],
     }

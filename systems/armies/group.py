@@ -1,4 +1,4 @@
-"""A battle group as Python holds it: its slot in C, and its component."""
+"""A battle group in Python: a view of its slot in C, and its component."""
 
 from typing import TYPE_CHECKING
 
@@ -6,17 +6,24 @@ from ...components.armies import Army, Unit
 from ...native import SLOT_MASK, Point, enumeration, heading_of
 from ..core import Actor, Game
 from .rows import Column, Row
-from .troops import Troops
+from .troops import TroopStats
 from .vectors import along, dot, right_of, toward
 
 if TYPE_CHECKING:
     from .groups import Groups
 
 ORDERS = list(enumeration("GROUP_ORDER"))
+# Every tactic that a group can be given. The reference lists these, and the audit refuses others.
+TACTIC_NAMES = (
+    *("advance", "hold", "outflank", "skirmish", "protect"),  # in the field
+    *("gate_assault", "wall_assault", "wall_breach"),  # making a way into a city
+    *("reserves", "storm", "flyers", "settlement"),  # taking a city
+    *("man_walls", "guard", "plug", "sally", "last_stand", "relief"),  # defending a city
+)
 
 
-class Slots:
-    """Views of the table's columns, by group number."""
+class GroupColumns:
+    """Views of the C group table's columns, indexed by group number."""
 
     def __init__(self, game: Game) -> None:
         tables = game.tables
@@ -26,11 +33,15 @@ class Slots:
         self.facing_x, self.facing_y = tables.vectors("groups.facing")
         self.wanted_x, self.wanted_y = tables.vectors("groups.goal_facing")
         self.depth, self.width = tables.vectors("groups.size")
-        self.order, self.tactic = tables.ints("groups.order"), tables.ints("groups.tactic")
+        self.order = tables.ints("groups.order")
+        self.tactic = tables.ints("groups.tactic")
 
 
 class Group(Row):
-    """Good until its slot is freed. native/src/core/world_rows.h says what each column holds."""
+    """A battle group. It is valid until its slot is freed.
+
+    native/src/core/world_rows.h says what each column holds.
+    """
 
     __slots__ = ("army", "game", "name", "seen_foe", "slots", "table", "troops", "unit")
 
@@ -74,12 +85,17 @@ class Group(Row):
     siege_engaged = Column(int)
     lane_flag = Column(int)
 
-    def __init__(self, table: "Groups", unit: Unit, army: Army, troops: Troops) -> None:
-        self.table, self.game, self.slots = table, table.game, table.slots
+    def __init__(self, table: "Groups", unit: Unit, army: Army, troops: TroopStats) -> None:
+        self.table = table
+        self.game = table.game
+        self.slots = table.slots
         self.columns = table.slots.by_name
-        self.number, self.unit, self.army, self.troops = unit.number, unit, army, troops
+        self.number = unit.number
+        self.unit = unit
+        self.army = army
+        self.troops = troops
         self.name = self.game.tables.text("groups.name", self.number) or None
-        # Its `foe` as the decision in hand began, which is all that an enemy's commander may know.
+        # Its `foe` at the start of the current decision. An enemy commander may read only this.
         self.seen_foe = 0
 
     @property
@@ -112,59 +128,66 @@ class Group(Row):
 
     @property
     def tactic(self) -> str:
-        """Empty while it is left to itself."""
+        """Empty while no tactic controls the group."""
         return self.game.words["tactic"].words[self.slots.tactic[self.number]]
 
-    def hand_to(self, tactic: str) -> None:
+    def set_tactic(self, tactic: str) -> None:
+        """Gives the group to a tactic. A change of tactic empties the tactic's state."""
         index = self.game.words["tactic"].index(tactic)
         if index != self.slots.tactic[self.number]:
             self.slots.tactic[self.number] = index
             self.unit.state = {}
 
     def release(self) -> None:
-        """Takes it from its objective, its tactic and the melee manager."""
-        self.hand_to("")
+        """Takes the group away from its objective, its tactic and the melee manager."""
+        self.set_tactic("")
         unit = self.unit
         unit.stands_until = unit.committed_until = 0
-        unit.objective, unit.bids, unit.outcomes, unit.in_melee = None, {}, {}, False
+        unit.objective = None
+        unit.bids = {}
+        unit.outcomes = {}
+        unit.in_melee = False
 
     @property
     def strength(self) -> float:
-        return self.health * self.might * self.troops.worth
+        return self.health * self.might * self.troops.strength_per_health
 
     @property
-    def is_free(self) -> bool:
+    def can_take_order(self) -> bool:
         """Whether its tactic may give it another order."""
         return not self.unit.in_melee and self.game.tick >= self.unit.stands_until
 
     def can(self, usage: str) -> bool:
+        """Whether its type has a usage flag, such as `flanker`."""
         return usage in self.troops.usage
 
-    def other(self, handle: int) -> "Group | None":
-        """The group that one of its columns names, unless that one is gone."""
+    def resolve(self, handle: int) -> "Group | None":
+        """The group with this handle, such as `self.foe`, or None if that group is gone."""
         group = self.table.by_number.get(handle & SLOT_MASK)
         return group if group and group.count and group.handle == handle else None
 
     def gap_to(self, other: "Group") -> float:
+        """Metres between the two formations."""
         return self.game.core.groups.gap(self.number, other.number)
 
-    def beside(self, foe: "Group", out: float) -> Point:
-        """So far out from whichever of an enemy's flanks is the nearer."""
+    def flank_point(self, foe: "Group", out: float) -> Point:
+        """The point `out` metres beyond the nearer of an enemy's flanks."""
         flank = right_of(foe.facing)
         side = 1 if dot(flank, toward(foe.at, self.at)) >= 0 else -1
         return along(foe.at, flank, side * (foe.width / 2 + out))
 
     def foes_within(self, gap: float) -> list["Group"]:
-        """Those that are not routing."""
+        """The hostile groups within `gap` metres that are not routing."""
         by_number = self.table.by_number
         return [by_number[number] for number in self.game.core.groups.near(self.number, gap)]
 
-    def in_way_to(self, point: Point, ignored: "Group | None" = None) -> "Group | None":
+    def blocker_toward(self, point: Point, ignored: "Group | None" = None) -> "Group | None":
+        """A group that blocks the straight line to a point."""
         number = self.game.core.groups.in_way(self.number, ignored.number if ignored else 0, *point)
         return self.table.by_number.get(number)
 
     def members(self) -> list[Actor]:
-        """It looks at every actor, so it is not for each tick."""
+        """Its figures. This scans every actor, so do not call it on every tick."""
         return [self.game.actors.at(slot) for slot in self.game.core.groups.members(self.number)]
 
     def emit(self, kind: str, /, **fields: object) -> None:

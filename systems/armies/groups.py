@@ -1,4 +1,4 @@
-"""The groups of a world: making them, finding them, and the sync pass."""
+"""The battle groups of a world: creation, lookup, and the sync pass."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -11,20 +11,28 @@ from ..core import NOWHERE, Actor, Archetype, CommandError, Game, Is, System, ev
 from ..lifecycle import Deaths, Spawning
 from ..perception import Alerting
 from ..targeting import Targeting
-from .group import Group, Slots
-from .troops import troops_of
+from .group import TACTIC_NAMES, Group, GroupColumns
+from .troops import build_troop_stats
 
-ABOUT = {"group": "Its number.", "side": "Its side."}
-FORMED = event("group_formed", "A battle group has taken a slot.", **ABOUT)
-GONE = event("group_gone", "A group has no figure left, and its slot is free.", **ABOUT)
-EMPTY, DRILLS = enumeration("GROUP_WAKE")["empty"], enumeration("GROUP_ROLE")
-# A group names its army in 16 bits.
-MOST_ARMIES = 1 << 16
+GROUP_EVENT_FIELDS = {
+    "group": "The number of the battle group.",
+    "side": "The side that the group is on.",
+}
+FORMED = event("group_formed", "A battle group has been created.", **GROUP_EVENT_FIELDS)
+GONE = event(
+    "group_gone",
+    "A battle group has no figure left, and its number is free for reuse.",
+    **GROUP_EVENT_FIELDS,
+)
+EMPTY = enumeration("GROUP_WAKE")["empty"]
+ORDER_TYPES = enumeration("GROUP_ROLE")
+# A group stores its army's number in 16 bits.
+MAX_ARMIES = 1 << 16
 
 
 @system("group_sync")
 class Groups(System):
-    """Syncs the slots with their figures, and leaves the notices for Dispatch."""
+    """Updates each group's slot from its figures, and leaves the notices for Dispatch."""
 
     def __init__(
         self,
@@ -40,14 +48,15 @@ class Groups(System):
         self._bands = bands
         self._targeting = targeting
         self.settings = settings = game.scenario.battles
-        self.slots = Slots(game)
+        self.slots = GroupColumns(game)
         self.troops = {
-            name: troops_of(game, archetype) for name, archetype in game.archetypes.items()
+            name: build_troop_stats(game, archetype) for name, archetype in game.archetypes.items()
         }
         self.deaths, self.spawning = deaths, spawning
-        self.armies, self._units = game.index(Army), game.index(Unit)
-        # A 1 at the number of each army.
-        self._taken = bytearray(MOST_ARMIES)
+        self.armies = game.index(Army)
+        self._units = game.index(Unit)
+        # 1 at each army number that is in use.
+        self._taken = bytearray(MAX_ARMIES)
         self._drafts = game.singleton(Drafts)
         self.by_number: dict[int, Group] = {}
         # Emptied in every tick by Dispatch.
@@ -87,12 +96,12 @@ class Groups(System):
         self._taken[number] = 0
 
     def has_room(self, more: int) -> bool:
-        """For one more army, and so many groups."""
-        return len(self.armies) < MOST_ARMIES and len(self.by_number) + more <= self.settings.slots
+        """Whether there is room for one more army with this many groups."""
+        return len(self.armies) < MAX_ARMIES and len(self.by_number) + more <= self.settings.slots
 
     def check_room(self, more: int) -> None:
-        if len(self.armies) >= MOST_ARMIES:
-            raise CommandError(f"there is room for only {MOST_ARMIES:,} armies at once", "limit")
+        if len(self.armies) >= MAX_ARMIES:
+            raise CommandError(f"there is room for only {MAX_ARMIES:,} armies at once", "limit")
         if len(self.by_number) + more > self.settings.slots:
             free = self.settings.slots - len(self.by_number)
             raise CommandError(
@@ -103,25 +112,30 @@ class Groups(System):
     def form(
         self, army: int, archetype: Archetype, at: Point, heading: float, name: str | None
     ) -> Group:
-        """The caller has checked that there is a slot, and will `enlist` its figures."""
-        game, own = self.game, self.armies[army]
-        side, text = game.sides.index(own.side), (name or "").encode()
+        """Creates an empty group. The caller has checked for a slot, and must `enlist` figures."""
+        game, owner = self.game, self.armies[army]
+        side = game.sides.index(owner.side)
+        text = (name or "").encode()
         number = game.core.groups.new(archetype.index, side, *at, heading, text)
         assert number
-        group = Group(self, self._units.create(Unit(number)), own, self.troops[archetype.name])
+        group = Group(self, self._units.create(Unit(number)), owner, self.troops[archetype.name])
         in_order = number > next(reversed(self.by_number), 0)
         self.by_number = self.by_number | {number: group}
         if not in_order:
             self.by_number = dict(sorted(self.by_number.items()))
-        group.owner, group.order_type = army, DRILLS[group.troops.order_type]
-        group.controlled = own.commander == "player"
+        group.owner = army
+        group.order_type = ORDER_TYPES[group.troops.order_type]
+        group.controlled = owner.commander == "player"
         group.emit(FORMED)
         return group
 
     def enlist(self, group: Group, figures: Iterable[Actor]) -> None:
-        game, troops, changed = self.game, group.troops, {group.number}
+        """Moves NPCs into a group, out of any band or other group."""
+        game = self.game
+        troops = group.troops
+        changed = {group.number}
         skill = game.weapon_table.skill(troops.archetype, game.weapon_table.weapons[troops.weapon])
-        alerting, own = self._alerting, troops.archetype.spec.weapon
+        weapon = troops.archetype.spec.weapon
         for figure in figures:
             changed.add(game.tables.group[figure.slot])
             if game.tables.band[figure.slot]:
@@ -131,9 +145,9 @@ class Groups(System):
             game.core.groups.add_member(group.number, figure.handle)
             figure.end_move_order("replaced")
             figure.set_condition(Is.BEARER, False)
-            if own and own.in_ranks:
+            if weapon and weapon.in_ranks:
                 game.core.combat.give_weapon(figure.handle, troops.weapon, skill)
-            alerting.settle(figure)
+            self._alerting.settle(figure)
         for number in sorted(changed):
             game.core.groups.recount(number)
 
@@ -141,13 +155,15 @@ class Groups(System):
         """How many figures have yet to join their groups."""
         return sum(len(draft.places) // 2 + len(draft.recruits) for draft in self.drafts)
 
-    def awaits_more(self, group: Group) -> bool:
+    def has_waiting_figures(self, group: Group) -> bool:
+        """Whether some of the group's figures have not joined yet."""
         return any(draft.group == group.handle for draft in self.drafts)
 
     def names(self) -> dict[str, Group]:
         return {name: group for group in self.by_number.values() if (name := group.name)}
 
     def find(self, who: str | int, field: str = "group") -> Group:
+        """The group with this name or number. An error names the command's `field`."""
         names = self.names() if isinstance(who, str) else {}
         group = names.get(who) if isinstance(who, str) else self.by_number.get(who)
         if group is None:
@@ -159,8 +175,10 @@ class Groups(System):
     def on_restored(self) -> None:
         for number in self.armies:
             self._taken[number] = 1
-        tables, troops = self.game.tables, list(self.troops.values())
-        owners, types = tables.ints("groups.owner"), tables.ints("groups.type")
+        tables = self.game.tables
+        troops = list(self.troops.values())
+        owners = tables.ints("groups.owner")
+        types = tables.ints("groups.type")
         for number, unit in sorted(self._units.items()):
             army = self.armies[owners[number]]
             self.by_number[number] = Group(self, unit, army, troops[types[number]])
@@ -176,16 +194,19 @@ class Groups(System):
         ):
             if not number:
                 continue
-            figure, group = game.actors.by_slot[slot], self.by_number.get(number)
+            figure = game.actors.by_slot[slot]
+            group = self.by_number.get(number)
             counts[number] += 1
             if not (figure and group and figure.alive and figure.side == group.army.side):
                 yield f"group {number} has a figure that is dead, gone or of another side"
         for number, group in self.by_number.items():
-            # Those who have died since the sync are counted out at the next.
+            # Figures that died after the sync pass stay in the count until the next one.
             if not counts[number] <= group.count > 0:
                 yield f"the count of group {number} differs from a recount"
             for held in (group.locked, group.foe):
                 if held and handles[held & SLOT_MASK] != held:
                     yield f"group {number} is locked on a slot that has been freed or reused"
+            if group.tactic and group.tactic not in TACTIC_NAMES:
+                yield f"group {number} has the tactic {group.tactic}, which is not declared"
             if group.controlled and group.tactic:
                 yield f"group {number} belongs to both a player and a tactic"

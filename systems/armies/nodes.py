@@ -8,15 +8,21 @@ from ..planner import Planning
 from .groups import Groups
 
 CAPTURED = event(
-    "battle_node", "A figure has captured a battle node.", node="Its name.", side="Its new owner."
+    "battle_node",
+    "A figure has captured a battle node.",
+    node="The name of the battle node.",
+    side="The side that now owns the node.",
 )
-# Metres beyond its own ranks within which a group that holds sends a figure.
-AT_HAND = 8.0
+# A group that holds within this many metres of a node, from its flank, sends a figure to it.
+CAPTURE_RANGE = 8.0
 
 
 @system("battle_nodes")
 class BattleNodes(System):
-    """Once a second, has the nearest group that is holding by each node keep a bearer on it."""
+    """Once a second, makes the nearest group that holds by each node keep a figure on it.
+
+    That figure is the node's bearer. A node that its side owns steadies a group near it.
+    """
 
     def __init__(self, game: Game, table: Groups, planning: Planning) -> None:
         super().__init__(game)
@@ -28,26 +34,26 @@ class BattleNodes(System):
         game = self.game
         if game.tick % game.rate or not (nodes := game.places.tagged.get("battle")):
             return
-        table = self._table
         for node in nodes:
-            self._man(table, node)
-        for group in table.by_number.values():
+            self._assign_bearer(node)
+        for group in self._table.by_number.values():
             group.steadied = any(
                 game.sides.allied(side, group.army.side)
                 and separation(game.places.nodes[name].at, group.at)
-                < table.settings.neighbourhood + group.width / 2
+                < self._table.settings.neighbourhood + group.width / 2
                 for name, side in self.claims.owners.items()
             )
 
-    def _man(self, table: Groups, node: Node) -> None:
-        game, bearer = self.game, self.game.actors.get(self.claims.bearers.get(node.name, 0))
+    def _assign_bearer(self, node: Node) -> None:
+        game = self.game
+        bearer = game.actors.get(self.claims.bearers.get(node.name, 0))
         near = [
             (away, group.number)
-            for group in table.by_number.values()
+            for group in self._table.by_number.values()
             if group.count
             and not group.routing
             and (group.order == "hold" or group.busy)
-            and (away := separation(group.at, node.at)) < AT_HAND + group.width / 2
+            and (away := separation(group.at, node.at)) < CAPTURE_RANGE + group.width / 2
         ]
         if (
             bearer
@@ -59,7 +65,7 @@ class BattleNodes(System):
             bearer.set_condition(Is.BEARER, False)
         self.claims.bearers.pop(node.name, None)
         free = (
-            [one for one in table.by_number[min(near)[1]].members() if not one.has(Is.BEARER)]
+            [one for one in self._table.by_number[min(near)[1]].members() if not one.has(Is.BEARER)]
             if near
             else []
         )

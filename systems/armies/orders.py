@@ -1,4 +1,4 @@
-"""The orders that a group takes, which are the same from a commander and from a client."""
+"""The orders that a group takes. A commander and a client give the same ones."""
 
 import math
 
@@ -7,35 +7,40 @@ from ...config.schema.values import Gait
 from ...native import Point, enumeration, separation
 from ..core import CommandError, event
 from .group import Group
-from .groups import ABOUT
+from .groups import GROUP_EVENT_FIELDS
 from .vectors import along, degrees_apart
 
 ORDERED = event(
     "group_ordered",
-    "A group has taken a new order.",
-    **ABOUT,
-    order="As streamed.",
-    reason="Why, in words.",
+    "A battle group has taken a new order.",
+    **GROUP_EVENT_FIELDS,
+    order="The new order: `hold`, `move`, `attack`, `batter`, `fall_back` or `flee`.",
+    reason="Why the group was given the order, in words.",
 )
-ABILITY = event("group_ability", "A group has used its ability.", **ABOUT, ability="Its name.")
-ORDERS, GAITS, FORMATIONS = (
-    enumeration("GROUP_ORDER"),
-    enumeration("GAIT"),
-    enumeration("FORMATION"),
+ABILITY = event(
+    "group_ability",
+    "A battle group has used its ability.",
+    **GROUP_EVENT_FIELDS,
+    ability="The name of the ability.",
 )
-# In metres and degrees: how far off its order a commander lets a group be before giving another.
-SLACK, SLACK_DEGREES = 5.0, 20.0
-FALLS_BACK = 25.0
-# Seconds for which a tactic lets an order stand.
-STANDS = 1.0
+ORDERS = enumeration("GROUP_ORDER")
+GAITS = enumeration("GAIT")
+FORMATIONS = enumeration("FORMATION")
+# A commander gives no new order while the old one is within this many metres and degrees.
+POSITION_TOLERANCE = 5.0
+HEADING_TOLERANCE = 20.0
+# Metres that a group falls back by default.
+FALL_BACK_DISTANCE = 25.0
+# A tactic does not replace an order sooner than this.
+MIN_ORDER_SECONDS = 1.0
 
 
-def within_map(group: Group, point: Point) -> Point:
+def clamp_to_map(group: Group, point: Point) -> Point:
     game = group.game
-    ground = game.scenario.map
+    map_spec = game.scenario.map
     x, y = (
-        min(max(point[axis], low + ground.cell / 2), low + (cells - 0.5) * ground.cell)
-        for axis, (low, cells) in enumerate(zip(ground.origin, game.size, strict=True))
+        min(max(point[axis], low + map_spec.cell / 2), low + (cells - 0.5) * map_spec.cell)
+        for axis, (low, cells) in enumerate(zip(map_spec.origin, game.size, strict=True))
     )
     return x, y
 
@@ -50,22 +55,23 @@ def give(
     foe: Group | None = None,
     piece: int = 0,
 ) -> None:
+    """Sets the group's standing order in C, and emits an event if the order is a new one."""
     new = order != group.order or reason != group.unit.reason or (foe and foe.handle != group.foe)
     group.game.core.groups.order(
         group.number,
         ORDERS[order],
-        *within_map(group, to),
+        *clamp_to_map(group, to),
         math.nan if heading is None else heading,
         GAITS[gait or "auto"],
         foe.number if foe else piece,
     )
     group.unit.reason, group.unit.task = reason, None
-    group.unit.stands_until = group.game.tick + group.game.ticks(STANDS)
+    group.unit.stands_until = group.game.tick + group.game.ticks(MIN_ORDER_SECONDS)
     if new:
         group.emit(ORDERED, order=order, reason=reason)
 
 
-def check_obedient(group: Group) -> None:
+def check_not_routing(group: Group) -> None:
     if group.routing:
         raise CommandError(f"group: {group.number} is routing, and takes no orders", "refused")
 
@@ -77,13 +83,13 @@ def move(
 
 
 def hold(
-    group: Group, reason: str, heading: float | None = None, mark: Group | None = None
+    group: Group, reason: str, heading: float | None = None, target: Group | None = None
 ) -> None:
-    give(group, "hold", reason, heading=heading, foe=mark)
+    give(group, "hold", reason, heading=heading, foe=target)
 
 
 def attack(group: Group, foe: Group, reason: str, gait: Gait | None = None) -> None:
-    """The same order again changes nothing."""
+    """Orders an attack. Repeating the current order changes nothing."""
     if (group.order, group.foe, group.move_mode) != ("attack", foe.handle, GAITS[gait or "auto"]):
         give(group, "attack", reason, gait=gait, foe=foe)
 
@@ -91,8 +97,8 @@ def attack(group: Group, foe: Group, reason: str, gait: Gait | None = None) -> N
 def fall_back(
     group: Group, reason: str, to: Point | None = None, gait: Gait | None = "run"
 ) -> None:
-    """It breaks off any fight, and keeps its facing."""
-    to = to or along(group.at, group.facing, -FALLS_BACK)
+    """The group breaks off any fight, and withdraws without turning round."""
+    to = to or along(group.at, group.facing, -FALL_BACK_DISTANCE)
     give(group, "fall_back", reason, to, gait=gait)
 
 
@@ -104,6 +110,7 @@ def form(group: Group, formation: FormationName | None, width: int | None) -> No
 
 
 def ability_refusal(group: Group) -> str | None:
+    """Why the group cannot use its ability now, or None."""
     game = group.game
     if group.troops.drill.ability is None:
         return "its type has no ability"
@@ -112,32 +119,34 @@ def ability_refusal(group: Group) -> str | None:
 
 
 def use_ability(group: Group) -> None:
-    """Unless it has none ready."""
-    game, ability = group.game, group.troops.drill.ability
+    """Uses the group's ability, if it has one that is ready."""
+    game = group.game
+    ability = group.troops.drill.ability
     if ability is None or ability_refusal(group):
         return
     group.unit.ability_at = game.tick + game.ticks(ability.cooldown)
     group.boost_until = game.tick + game.ticks(ability.seconds)
-    group.boost_damage, group.boost_harm = ability.damage, ability.harm
+    group.boost_damage = ability.damage
+    group.boost_harm = ability.harm
     group.morale = min(group.morale + ability.morale, 1)
     group.emit(ABILITY, ability=ability.name)
 
 
-def station(
+def keep_at(
     group: Group, at: Point, heading: float | None, reason: str, gait: Gait | None = None
 ) -> bool:
-    """Has it be at a place, with no new order while the old one will do. True once it is there."""
-    at, order = within_map(group, at), group.order
-    slack = max(SLACK, separation(group.at, at) / 5)
-    if order in ("move", "hold") and separation(group.goal, at) <= slack:
+    """Keeps the group at a place, with a new order only when needed. True once it is there."""
+    at, order = clamp_to_map(group, at), group.order
+    tolerance = max(POSITION_TOLERANCE, separation(group.at, at) / 5)
+    if order in ("move", "hold") and separation(group.goal, at) <= tolerance:
         if order == "move" and group.move_mode != GAITS[gait or "auto"]:
             move(group, at, reason, heading, gait)
         elif order == "hold" and heading is not None:
             face(group, heading, reason)
         return order == "hold"
-    # One that could get no nearer waits for its next replan, unless the place moves.
+    # A blocked group waits for its next replan, unless the place has moved.
     sent = group.unit.state.get("sent")
-    if order == "hold" and group.blocked and sent and separation(sent, at) <= slack:
+    if order == "hold" and group.blocked and sent and separation(sent, at) <= tolerance:
         return True
     group.unit.state["sent"] = list(at)
     move(group, at, reason, heading, gait)
@@ -145,6 +154,6 @@ def station(
 
 
 def face(group: Group, heading: float, reason: str) -> None:
-    """Has it hold, facing about that way."""
-    if group.order != "hold" or degrees_apart(group.wanted_heading, heading) > SLACK_DEGREES:
+    """Makes the group hold, facing roughly this heading."""
+    if group.order != "hold" or degrees_apart(group.wanted_heading, heading) > HEADING_TOLERANCE:
         hold(group, reason, heading)

@@ -11,7 +11,7 @@ from .nodes import BattleNodes
 
 @query("groups")
 class GroupsQuery(LongQuery):
-    """A list of battle groups, with the fields that frames have, by number."""
+    """Lists the battle groups in order of number, each with the fields that it has in frames."""
 
     def outline(self, game: Game) -> Any:
         return packed_rows(*game.core.replication.rows("groups"))  # a group's row is its number
@@ -19,9 +19,10 @@ class GroupsQuery(LongQuery):
 
 @query("battles")
 class BattlesQuery(Query):
-    """Who owns each of the battle `nodes`, and the `battles`: each one's `name`, whether it is
-    `over`, its `winner`, and its `alliances` with their `sides`, `stance`, `strength`, what they
-    `mustered`, and the groups on each of their `objectives`."""
+    """Gives the owner of each of the battle `nodes`, and lists the `battles`. Each battle has its
+    `name`, whether it is `over`, its `winner` and its `alliances`. Each alliance has its `sides`,
+    its `stance` (`attack`, `defend` or `routed`), its `strength`, the strength that it `mustered`,
+    and the groups on each of its `objectives`."""
 
     def apply(self, game: Game, battles: Battles, nodes: BattleNodes) -> Any:
-        return explain.battles(battles, nodes)
+        return explain.describe_battles(battles, nodes)

@@ -1,29 +1,41 @@
-"""Breaking, running for the edge of the map, and rallying."""
+"""Routs: a group breaks, runs for the edge of the map, and may rally."""
 
 from ...native import heading_of, unit_vector
 from ..core import event
 from . import orders
 from .group import Group
-from .groups import ABOUT
+from .groups import GROUP_EVENT_FIELDS
 from .vectors import along, bearing
 
-ROUTED = event("routed", "A group has broken, and runs for its edge of the map.", **ABOUT)
-RALLIED = event("rallied", "A routing group has stopped, and takes orders again.", **ABOUT)
-# Metres from the edge at which a figure has got away, and how many do at a time.
-AT_THE_EDGE, MOST_GONE_AT_ONCE = 9.0, 12
+ROUTED = event(
+    "routed",
+    "A battle group's morale has broken. It runs for its edge of the map, or to the victory point"
+    " of a city that it defends.",
+    **GROUP_EVENT_FIELDS,
+)
+RALLIED = event(
+    "rallied",
+    "A routing battle group has stopped running, and takes orders again.",
+    **GROUP_EVENT_FIELDS,
+)
+# A routing figure despawns within this many metres of the edge.
+ESCAPE_DISTANCE = 9.0
+MAX_DESPAWNS_PER_UPDATE = 12
 
 
-def _to_the_edge(group: Group, at: tuple[float, float]) -> float:
-    """Straight back, the way that its army came."""
-    ground, way = group.game.scenario.map, unit_vector(group.army.heading + 180)
+def _distance_to_edge(group: Group, at: tuple[float, float]) -> float:
+    """Metres to the edge of the map, straight back along the army's heading."""
+    map_spec = group.game.scenario.map
+    back = unit_vector(group.army.heading + 180)
     return min(
-        (low + cells * ground.cell * (way[axis] > 0) - at[axis]) / way[axis]
-        for axis, (low, cells) in enumerate(zip(ground.origin, group.game.size, strict=True))
-        if abs(way[axis]) > 1e-6
+        (low + cells * map_spec.cell * (back[axis] > 0) - at[axis]) / back[axis]
+        for axis, (low, cells) in enumerate(zip(map_spec.origin, group.game.size, strict=True))
+        if abs(back[axis]) > 1e-6
     )
 
 
 def rout(group: Group, reason: str) -> None:
+    """Makes a group flee, and lowers the morale of the allies near it."""
     if group.routing:
         return
     table = group.table
@@ -31,7 +43,9 @@ def rout(group: Group, reason: str) -> None:
     group.morale = min(group.morale, table.settings.breaks_below)
     group.release()
     group.unsorted = True
-    edge = along(group.at, unit_vector(group.army.heading + 180), _to_the_edge(group, group.at))
+    edge = along(
+        group.at, unit_vector(group.army.heading + 180), _distance_to_edge(group, group.at)
+    )
     group.emit(ROUTED)
     x, y = group.army.refuge or edge
     orders.give(group, "flee", reason, (x, y), gait="run")
@@ -52,14 +66,14 @@ def rally(group: Group, reason: str, heading: float | None = None) -> None:
     orders.hold(group, reason, heading)
 
 
-def melt_away(group: Group) -> None:
-    """For the routed who have found no way out, or have run to a refuge that is lost."""
-    for figure in [one for one in group.members() if not one.on_screen][:MOST_GONE_AT_ONCE]:
+def despawn_routed(group: Group) -> None:
+    """Despawns off-screen figures of a routing group that has no way out, or a lost refuge."""
+    for figure in [one for one in group.members() if not one.on_screen][:MAX_DESPAWNS_PER_UPDATE]:
         group.table.deaths.remove(figure, before_senses=True)
 
 
-def keep_running(group: Group, may_rally: bool) -> None:
-    """For a routing group, ten times a second."""
+def update_routing(group: Group, may_rally: bool) -> None:
+    """Rallies a routing group, or despawns its figures at the edge. Runs ten times a second."""
     settings = group.table.settings
     if (
         may_rally
@@ -67,13 +81,13 @@ def keep_running(group: Group, may_rally: bool) -> None:
         and group.unit.rallies < settings.rallies
         and group.gap > settings.neighbourhood
     ):
-        foe = group.other(group.nearest)
+        foe = group.resolve(group.nearest)
         rally(group, "has rallied", bearing(group.at, foe.at) if foe else heading_of(*group.facing))
     elif (
         not group.army.refuge
-        and _to_the_edge(group, group.at) < AT_THE_EDGE + group.depth + group.width / 2
+        and _distance_to_edge(group, group.at) < ESCAPE_DISTANCE + group.depth + group.width / 2
     ):
-        near = AT_THE_EDGE + group.depth / 2
-        gone = [one for one in group.members() if _to_the_edge(group, one.position) < near]
-        for figure in gone[:MOST_GONE_AT_ONCE]:
+        near = ESCAPE_DISTANCE + group.depth / 2
+        gone = [one for one in group.members() if _distance_to_edge(group, one.position) < near]
+        for figure in gone[:MAX_DESPAWNS_PER_UPDATE]:
             group.table.deaths.remove(figure, before_senses=True)

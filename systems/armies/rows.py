@@ -1,4 +1,4 @@
-"""Attributes that stand for the columns of one row of a C table."""
+"""Python attributes that read and write one row of a C table."""
 
 from typing import Any, Generic, TypeVar
 
@@ -8,12 +8,15 @@ T = TypeVar("T", int, float)
 
 
 class Row:
+    """A view of one row. A subclass declares a `Column` for each column that it uses."""
+
     __slots__ = ("columns", "number")
     columns: dict[str, Any]
     number: int
 
     @classmethod
     def columns_of(cls, game: Game, table: str) -> dict[str, Any]:
+        """The views of the declared columns by name, for all rows to share."""
         tables = game.tables
         return {
             name: (tables.floats if column.fractional else tables.ints)(f"{table}.{name}")

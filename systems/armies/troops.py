@@ -1,4 +1,4 @@
-"""What a commander knows of a character type: how it can be used, and what it is worth."""
+"""What a commander knows of a character type: how to use it, and how strong it is."""
 
 import math
 from dataclasses import dataclass
@@ -6,41 +6,50 @@ from dataclasses import dataclass
 from ...config.schema.groups import GroupProfile
 from ..core import Archetype, Game
 
-# A shooter gets in this many times the blows that one who has to close does.
-WORTH_OF_RANGE = 2.5
-HEAVY_CHARGE = 2.0
+# A ranged figure gets in this many times the attacks of one that must close to melee.
+RANGED_DAMAGE_SCALE = 2.5
+# A type counts as a charger from this `charge` up.
+MIN_HEAVY_CHARGE = 2.0
 
 
 @dataclass(slots=True, frozen=True)
-class Troops:
+class TroopStats:
+    """The combat stats of one character type, worked out once."""
+
     archetype: Archetype
     drill: GroupProfile
     order_type: str
     usage: frozenset[str]
     weapon: int
-    # Of its shots, or 0.
+    # The range of its shots in metres, or 0 for a melee type.
     range: float
-    # Damage a second, hand to hand, and how many ranks can strike.
-    blows: float
+    # Melee damage per second.
+    melee_dps: float
+    # How many ranks can reach the enemy.
     ranks: int
     spacing: float
     # Strength for each point of health.
-    worth: float
-    # Damage to a wall each second, from afar.
-    breaks: float
+    strength_per_health: float
+    # Ranged damage to a wall per second.
+    wall_dps: float
 
     @property
     def charges(self) -> bool:
-        return self.drill.charge >= HEAVY_CHARGE
+        return self.drill.charge >= MIN_HEAVY_CHARGE
 
 
-def troops_of(game: Game, archetype: Archetype) -> Troops:
-    spec, drill, weapon_table = archetype.spec, archetype.spec.drill, game.weapon_table
-    own = spec.weapon or spec.sidearm
-    index = weapon_table.named[own.in_ranks] if own.in_ranks else weapon_table.index(own)
-    weapon = weapon_table.weapons[index] or own
+def build_troop_stats(game: Game, archetype: Archetype) -> TroopStats:
+    """Works out a type's stats, and passes its group settings to C."""
+    spec = archetype.spec
+    drill = archetype.spec.drill
+    weapon_table = game.weapon_table
+    carried = spec.weapon or spec.sidearm
+    index = (
+        weapon_table.named[carried.in_ranks] if carried.in_ranks else weapon_table.index(carried)
+    )
+    weapon = weapon_table.weapons[index] or carried
     shoots = weapon.kind == "ranged"
-    by_hand = spec.sidearm if shoots else weapon
+    melee_weapon = spec.sidearm if shoots else weapon
     usage = drill.usage
     if usage is None:
         usage = ["climber"] * spec.body.climbs
@@ -49,7 +58,7 @@ def troops_of(game: Game, archetype: Archetype) -> Troops:
         else:
             usage += ["good_in_melee"]
     spacing = 2 * spec.body.radius + drill.spacing
-    harm = weapon.damage / max(weapon.interval, 0.1) * (WORTH_OF_RANGE if shoots else 1)
+    dps = weapon.damage / max(weapon.interval, 0.1) * (RANGED_DAMAGE_SCALE if shoots else 1)
     game.archetypes.tune(
         archetype,
         ranks_weapon=index,
@@ -58,16 +67,16 @@ def troops_of(game: Game, archetype: Archetype) -> Troops:
             include={"charge", "charge_range", "brace", "nerve", "battering", "altitude"}
         ),
     )
-    return Troops(
+    return TroopStats(
         archetype=archetype,
         drill=drill,
         order_type=drill.order_type or ("missile" if shoots else "sword"),
         usage=frozenset(usage),
         weapon=index,
         range=weapon.reach if shoots else 0.0,
-        blows=by_hand.damage / max(by_hand.interval, 0.1),
-        ranks=max(int(by_hand.reach / spacing), 1),
+        melee_dps=melee_weapon.damage / max(melee_weapon.interval, 0.1),
+        ranks=max(int(melee_weapon.reach / spacing), 1),
         spacing=spacing,
-        breaks=weapon.breaks / max(weapon.interval, 0.1) * shoots,
-        worth=math.sqrt(max(harm, 0.1) / spec.health),
+        wall_dps=weapon.breaks / max(weapon.interval, 0.1) * shoots,
+        strength_per_health=math.sqrt(max(dps, 0.1) / spec.health),
     )

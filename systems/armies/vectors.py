@@ -1,4 +1,4 @@
-"""Arithmetic on points."""
+"""2D vector arithmetic."""
 
 import math
 from collections.abc import Iterable, Sequence
@@ -8,12 +8,13 @@ from ...native import Point, heading_of
 Pair = Sequence[float]
 
 
-def along(start: Pair, way: Pair, by: float) -> Point:
-    return start[0] + way[0] * by, start[1] + way[1] * by
+def along(start: Pair, direction: Pair, distance: float) -> Point:
+    """The point `start + direction * distance`."""
+    return start[0] + direction[0] * distance, start[1] + direction[1] * distance
 
 
 def toward(start: Pair, end: Pair) -> Point:
-    """A unit vector; along x if the two are one."""
+    """The unit vector from start to end, or +x if they are the same point."""
     x, y = end[0] - start[0], end[1] - start[1]
     size = math.sqrt(x * x + y * y)
     return (x / size, y / size) if size > 1e-9 else (1.0, 0.0)
@@ -27,19 +28,22 @@ def dot(one: Pair, other: Pair) -> float:
     return one[0] * other[0] + one[1] * other[1]
 
 
-def right_of(way: Pair) -> Point:
-    return -way[1], way[0]
+def right_of(direction: Pair) -> Point:
+    return -direction[1], direction[0]
 
 
-def middle(points: Iterable[Pair]) -> Point:
-    """Of one or more. Not `sum`, whose last bit differs between versions of Python."""
+def centroid(points: Iterable[Pair]) -> Point:
+    """The mean of one or more points. It avoids `sum`, whose rounding varies by Python version."""
     x = y = count = 0.0
     for point in points:
-        x, y, count = x + point[0], y + point[1], count + 1
+        x = x + point[0]
+        y = y + point[1]
+        count = count + 1
     return x / count, y / count
 
 
 def total(numbers: Iterable[float]) -> float:
+    """A sum that is the same in every version of Python."""
     return math.fsum(numbers)
 
 

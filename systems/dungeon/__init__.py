@@ -1,7 +1,7 @@
-"""Dungeon packs: up to four creatures who share a square and a behaviour."""
+"""Dungeon packs: up to four creatures that share a square and a behaviour."""
 
 from . import commands, queries
-from .explain import describing, pack_of
+from .explain import pack_of
 from .packs import Packs
 
-__all__ = ["Packs", "commands", "describing", "pack_of", "queries"]
+__all__ = ["Packs", "commands", "pack_of", "queries"]

@@ -1,18 +1,20 @@
-"""The four behaviours. Each is a pack's event, and sets the time of the next."""
+"""The four pack behaviours. Each runs on a pack's event, and schedules the next event."""
 
 from collections.abc import Callable
 
 from ...components.dungeon import Pack, Square
 from .dungeon import Dungeon
-from .party import attack_range, look, reaches, sniff
+from .party import attack_range, look_for_party, nearest_scent, reaches
 from .squares import directions, distance, in_line, opposite
 
-STEP_CHANCE = 1 / 2
-# How many squares out of its way it will go, to get round one that is taken.
-DETOUR = 6
+# The chance that a wandering pack steps instead of resting.
+WANDER_STEP_CHANCE = 1 / 2
+# The extra path cost of an occupied square: a pack detours this many squares to avoid one.
+OCCUPIED_COST = 6
 
 
 def toward_party(dungeon: Dungeon, pack: Pack) -> int:
+    """The direction of the party from the pack."""
     assert pack.party is not None
     if pack.party != pack.square:
         return directions(pack.square, pack.party)[0]
@@ -21,7 +23,7 @@ def toward_party(dungeon: Dungeon, pack: Pack) -> int:
 
 
 def _ranges(dungeon: Dungeon, pack: Pack) -> list[int]:
-    return [attack_range(dungeon, npc) for npc in dungeon.bodies(pack)]
+    return [attack_range(dungeon, npc) for npc in dungeon.actors_of(pack)]
 
 
 def _in_range(dungeon: Dungeon, pack: Pack) -> bool:
@@ -29,20 +31,23 @@ def _in_range(dungeon: Dungeon, pack: Pack) -> bool:
 
 
 def _next_step(dungeon: Dungeon, pack: Pack, goal: Square) -> int | None:
-    """The direction of the way there, though someone may be standing in it."""
+    """The first direction on the path to the goal. That square may be occupied."""
 
-    def toll(square: Square) -> int | None:
-        if dungeon.shuns(pack, square):
+    def extra_cost(square: Square) -> int | None:
+        if dungeon.avoids(pack, square):
             return None
         near = distance(square, pack.square) == 1
-        return DETOUR * (not dungeon.is_vacant(square, pack) if near else square in dungeon.holders)
+        return OCCUPIED_COST * (
+            not dungeon.is_vacant(square, pack) if near else square in dungeon.occupants
+        )
 
     if pack.way and pack.way[0] == goal:
         direction = directions(pack.square, pack.way[-1])[0]
         if dungeon.can_step(pack, direction):
             return direction
-    shoots, opens_doors = max(_ranges(dungeon, pack)) > 1, dungeon.natures[pack.id].opens_doors
-    pack.way = dungeon.squares.way(pack.square, goal, toll, shoots, opens_doors)
+    shoots = max(_ranges(dungeon, pack)) > 1
+    opens_doors = dungeon.natures[pack.id].opens_doors
+    pack.way = dungeon.squares.find_path(pack.square, goal, extra_cost, shoots, opens_doors)
     return directions(pack.square, pack.way[-1])[0] if pack.way else None
 
 
@@ -52,16 +57,17 @@ def _step_toward(dungeon: Dungeon, pack: Pack, goal: Square) -> bool:
 
 
 def wander(dungeon: Dungeon, pack: Pack) -> None:
-    if look(dungeon, pack):
+    """Attacks or approaches a party that it sees, follows a scent, or else steps at random."""
+    if look_for_party(dungeon, pack):
         if _in_range(dungeon, pack):
-            dungeon.become(pack, "attack", "sees the party, in range")
-            return _press(dungeon, pack)
+            dungeon.set_behaviour(pack, "attack", "sees the party, in range")
+            return _face_party(dungeon, pack)
         if not pack.baffled:
-            dungeon.become(pack, "approach", "sees the party")
+            dungeon.set_behaviour(pack, "approach", "sees the party")
             return _close_in(dungeon, pack, seen=True)
     if pack.baffled:
         pack.baffled = max(pack.baffled - dungeon.natures[pack.id].move_ticks, 0)
-    elif (scent := sniff(dungeon, pack)) and distance(pack.square, scent) == 1:
+    elif (scent := nearest_scent(dungeon, pack)) and distance(pack.square, scent) == 1:
         pack.reason = "smells the party"
         if (direction := directions(pack.square, scent)[0]) != pack.facing:
             return dungeon.turn(pack, direction)
@@ -70,17 +76,18 @@ def wander(dungeon: Dungeon, pack: Pack) -> None:
         return None
     else:
         pack.reason = "knows of no party"
-    heading = dungeon.any_step(pack) if dungeon.draw() < STEP_CHANCE else None
+    heading = dungeon.random_direction(pack) if dungeon.random() < WANDER_STEP_CHANCE else None
     return dungeon.rest(pack) if heading is None else dungeon.step(pack, heading)
 
 
 def approach(dungeon: Dungeon, pack: Pack) -> None:
-    seen = look(dungeon, pack)
+    """Goes to where the party last was, and attacks once it is in range."""
+    seen = look_for_party(dungeon, pack)
     if not _in_range(dungeon, pack):
         _close_in(dungeon, pack, seen)
     elif seen:
-        dungeon.become(pack, "attack", "has the party in range")
-        _press(dungeon, pack)
+        dungeon.set_behaviour(pack, "attack", "has the party in range")
+        _face_party(dungeon, pack)
     elif (direction := toward_party(dungeon, pack)) != pack.facing:
         dungeon.turn(pack, direction)  # its last step has left it looking another way
     else:
@@ -88,57 +95,63 @@ def approach(dungeon: Dungeon, pack: Pack) -> None:
 
 
 def _close_in(dungeon: Dungeon, pack: Pack, seen: bool) -> None:
+    """Takes one step toward the party, waits for room, or gives up."""
     assert pack.party is not None
     there = pack.party == pack.square
     direction = None if there else _next_step(dungeon, pack, pack.party)
     if direction is not None and dungeon.advance(pack, direction):
         return None
-    # It queues behind another pack for as long as it sees what they are both after.
+    # A pack waits behind another pack for as long as it can see the party.
     if direction is not None and (seen or pack.waited < dungeon.patience):
         pack.waited += dungeon.natures[pack.id].move_ticks
         if (facing := toward_party(dungeon, pack)) != pack.facing:
             return dungeon.turn(pack, facing)
         return dungeon.rest(pack)
-    dungeon.become(pack, "wander", "found nobody there" if there else "has lost the way")
+    dungeon.set_behaviour(pack, "wander", "found nobody there" if there else "has lost the way")
     pack.baffled = 0 if there else dungeon.patience
     return dungeon.rest(pack)
 
 
 def attack(dungeon: Dungeon, pack: Pack) -> None:
-    seen = look(dungeon, pack)
+    """Keeps attacking while the party is in sight and in range."""
+    seen = look_for_party(dungeon, pack)
     assert pack.party is not None
     ranges = _ranges(dungeon, pack)
     if seen and reaches(pack, pack.party, max(ranges)):
-        # Those who can only bite are taken closer, with a pause for the others' shots.
+        # A pack with melee creatures moves closer, but pauses for its ranged creatures to shoot.
         outranged = not reaches(pack, pack.party, min(ranges))
         pause = pack.waited < 2 * dungeon.natures[pack.id].move_ticks
         if not outranged or pause or not _step_toward(dungeon, pack, pack.party):
-            _press(dungeon, pack)
+            _face_party(dungeon, pack)
     elif not seen and (direction := toward_party(dungeon, pack)) != pack.facing:
         dungeon.turn(pack, direction)
     else:
-        dungeon.become(pack, "approach", "is out of range" if seen else "has lost sight of it")
+        dungeon.set_behaviour(
+            pack, "approach", "is out of range" if seen else "has lost sight of it"
+        )
         _close_in(dungeon, pack, seen)
 
 
-def _press(dungeon: Dungeon, pack: Pack) -> None:
-    """The blows are the creatures' own events. The pack only keeps them facing the party."""
-    nature, direction = dungeon.natures[pack.id], toward_party(dungeon, pack)
-    if direction != pack.facing and not nature.all_sides:
+def _face_party(dungeon: Dungeon, pack: Pack) -> None:
+    """Keeps the pack facing the party. Each creature attacks on its own event."""
+    traits = dungeon.natures[pack.id]
+    direction = toward_party(dungeon, pack)
+    if direction != pack.facing and not traits.sees_all_round:
         dungeon.turn(pack, direction)
     else:
-        dungeon.wait(pack, nature.move_ticks // 2)
+        dungeon.wait(pack, traits.move_ticks // 2)
     pack.waited += pack.due - dungeon.game.tick
 
 
 def flee(dungeon: Dungeon, pack: Pack) -> None:
-    look(dungeon, pack)
+    """Steps away from the party, until it has gone far enough or is cornered."""
+    look_for_party(dungeon, pack)
     assert pack.party is not None
     if len(pack.fled) >= dungeon.settings.flight:
-        dungeon.become(pack, "wander", "has got away")
+        dungeon.set_behaviour(pack, "wander", "has got away")
         return dungeon.rest(pack)
     first, second = directions(pack.party, pack.square)
-    if in_line(pack.party, pack.square) and dungeon.draw() < 1 / 2:
+    if in_line(pack.party, pack.square) and dungeon.random() < 1 / 2:
         second = opposite(second)
     # Never straight back, or it would run to and fro in a dead end.
     back = directions(pack.square, pack.fled[-1])[0] if pack.fled else None
@@ -146,7 +159,7 @@ def flee(dungeon: Dungeon, pack: Pack) -> None:
         if direction != back and dungeon.can_step(pack, direction):
             pack.fled.append(pack.square)
             return dungeon.step(pack, direction)
-    dungeon.become(pack, "wander", "has nowhere to flee to")
+    dungeon.set_behaviour(pack, "wander", "has nowhere to flee to")
     return dungeon.turn(pack, toward_party(dungeon, pack))
 
 

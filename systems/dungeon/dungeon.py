@@ -12,37 +12,43 @@ from ..lifecycle import Spawning
 from ..map import set_door
 from ..planner import Planning
 from .quarters import OFFSETS
-from .squares import Squares, beside
+from .squares import Squares, neighbour
 from .timeline import Timeline
 
 PACK = event(
     "pack",
-    "Something has become of a pack.",
-    pack="Its name.",
-    state="`formed`, `frozen`, `thawed`, `teleported` or `ended`.",
+    "A dungeon pack has changed state.",
+    pack="The name of the pack.",
+    state="What has happened to the pack: `formed`, `frozen`, `thawed`, `teleported` or `ended`.",
 )
 BEHAVIOUR = event(
     "pack_behaviour",
-    "A pack has taken up another behaviour.",
-    pack="Its name.",
-    behaviour="`wander`, `approach`, `attack` or `flee`.",
-    reason="Why, in words.",
+    "A dungeon pack has switched to another behaviour.",
+    pack="The name of the pack.",
+    behaviour="The new behaviour: `wander`, `approach`, `attack` or `flee`.",
+    reason="Why the pack switched, in words.",
 )
-# As shares of a square's side: within this a member is at its post, and this covers the square.
-AT_ITS_POST, HALF_DIAGONAL = 0.2, 0.71
-# Seconds over which the first blows of an attack are spread.
-OPENING = 0.4
+# A member is at its post within this share of a square's side.
+POST_TOLERANCE = 0.2
+# The radius of a circle that covers a square, as a share of its side.
+HALF_DIAGONAL = 0.71
+# The members' first attacks are spread over this time.
+FIRST_ATTACK_SPREAD_SECONDS = 0.4
 
 
-class Nature(NamedTuple):
-    """What its members make of a pack."""
+class PackTraits(NamedTuple):
+    """What a pack can do, worked out from its members."""
 
+    # The ticks that its slowest member takes to move one square.
     move_ticks: int
-    # The type at whose speeds they all go, and the gait that takes them a square in that time.
+    # The index of that member's type. All members move at its speeds.
     gear: int
+    # The gait that covers a square in `move_ticks`.
     gait: Gait
+    # Whether it avoids teleporters.
     wary: bool
-    all_sides: bool
+    # Whether every member sees all round, so that it need not turn to attack.
+    sees_all_round: bool
     opens_doors: bool
 
 
@@ -52,68 +58,74 @@ def creature_of(npc: Actor) -> Creature:
     return creature
 
 
-def has_all_sides(npc: Actor) -> bool:
+def sees_all_round(npc: Actor) -> bool:
     return npc.archetype.spec.sight.angle >= 360
 
 
 class Dungeon:
+    """The state that the pack system, its commands and its step share."""
+
     def __init__(self, game: Game, planning: Planning, spawning: Spawning) -> None:
-        self.game, self.settings = game, game.scenario.dungeon
+        self.game = game
+        self.settings = game.scenario.dungeon
         self.planning, self.spawning = planning, spawning
-        self.squares, self.timeline = Squares(game), Timeline()
+        self.squares = Squares(game)
+        self.timeline = Timeline()
         self.patience = game.ticks(self.settings.patience)
-        self.packs, self.ids = game.index(Pack), game.singleton(PackIds)
-        # These all follow from the packs.
+        self.packs = game.index(Pack)
+        self.ids = game.singleton(PackIds)
+        # Indexes that are rebuilt from the packs, and not saved.
         self.named: dict[str, Pack] = {}
-        self.holders: dict[Square, Pack] = {}
+        self.occupants: dict[Square, Pack] = {}
         self.places: dict[int, tuple[Pack, Member]] = {}
-        self.natures: dict[int, Nature] = {}
+        self.natures: dict[int, PackTraits] = {}
         self.pack_ids = game.tables.ints("targeting.pack")
         self._held_until = game.tables.ints("bodies.held_until")
 
-    def draw(self) -> float:
+    def random(self) -> float:
+        """A random number from 0 up to 1."""
         return self.game.random("packs")
 
-    def body(self, member: Member) -> Actor:
+    def actor_of(self, member: Member) -> Actor:
         return self.game.actors.at(member.handle & SLOT_MASK)
 
-    def bodies(self, pack: Pack) -> list[Actor]:
+    def actors_of(self, pack: Pack) -> list[Actor]:
         return [self.game.actors.at(member.handle & SLOT_MASK) for member in pack.members]
 
     def emit(self, pack: Pack, kind: str, /, **fields: object) -> None:
         self.game.events.emit(kind, self.squares.centre(pack.square), {"pack": pack.name} | fields)
 
-    # Who is in which
+    # Membership
 
     def track(self, pack: Pack) -> None:
-        """Notes all that follows from a pack that is new, or has been restored."""
-        self.named[pack.name] = self.holders[pack.square] = pack
+        """Adds a new or restored pack to the indexes."""
+        self.named[pack.name] = self.occupants[pack.square] = pack
         if pack.leaving:
-            self.holders[pack.leaving] = pack
+            self.occupants[pack.leaving] = pack
         self.timeline.set(pack, None, pack.due)
         for member in pack.members:
             self.places[member.handle] = pack, member
             self.pack_ids[member.handle & SLOT_MASK] = pack.id
-            self.body(member).set_condition(Is.IN_PACK, True)
+            self.actor_of(member).set_condition(Is.IN_PACK, True)
             self.timeline.set(pack, member, member.due)
-        self._size_up(pack)
+        self._update_traits(pack)
 
-    def _size_up(self, pack: Pack) -> None:
-        bodies = self.bodies(pack)
+    def _update_traits(self, pack: Pack) -> None:
+        bodies = self.actors_of(pack)
         slowest = max(bodies, key=lambda npc: creature_of(npc).move_ticks)
         ticks = creature_of(slowest).move_ticks
         walks = slowest.type.speed.walk * ticks / self.game.rate >= self.squares.side
-        self.natures[pack.id] = Nature(
+        self.natures[pack.id] = PackTraits(
             ticks,
             slowest.archetype.index,
             "walk" if walks else "run",
             any(creature_of(npc).wariness >= self.settings.wary_from for npc in bodies),
-            all(map(has_all_sides, bodies)),
+            all(map(sees_all_round, bodies)),
             any(creature_of(npc).opens_doors for npc in bodies),
         )
 
     def dismiss(self, npc: Actor) -> None:
-        """It goes on as an ordinary NPC, with its post where it is."""
+        """Removes a creature from its pack. It becomes an ordinary NPC, posted where it stands."""
         pack, member = self.places.pop(npc.handle)
         self.timeline.set(pack, member, 0)
         pack.members.remove(member)
@@ -122,39 +134,43 @@ class Dungeon:
         if not npc.job.order:
             npc.job.post, npc.job.spot = npc.position, None
         if pack.members:
-            self._size_up(pack)
+            self._update_traits(pack)
             return
         self.emit(pack, PACK, state="ended")
         self.timeline.set(pack, None, 0)
-        self.release(pack)
-        del self.named[pack.name], self.holders[pack.square]
+        self.release_old_square(pack)
+        del self.named[pack.name], self.occupants[pack.square]
         del self.natures[pack.id]
         self.packs.delete(pack.id)
 
-    # Where they stand
+    # Positions
 
     def quarter_point(self, square: Square, quarters: int) -> Point:
-        (x, y), (across, down) = self.squares.centre(square), OFFSETS[quarters]
+        x, y = self.squares.centre(square)
+        across, down = OFFSETS[quarters]
         return x + across * self.squares.side, y + down * self.squares.side
 
     def post(self, pack: Pack, member: Member) -> Point:
+        """Where a member should stand."""
         lean = member.lean
         return (lean[0], lean[1]) if lean else self.quarter_point(pack.square, member.quarters)
 
-    def is_settled(self, pack: Pack, member: Member) -> bool:
-        away = separation(self.body(member).position, self.post(pack, member))
-        return away <= AT_ITS_POST * self.squares.side
+    def is_at_post(self, pack: Pack, member: Member) -> bool:
+        away = separation(self.actor_of(member).position, self.post(pack, member))
+        return away <= POST_TOLERANCE * self.squares.side
 
-    def is_at_ease(self, pack: Pack, member: Member) -> bool:
-        """At its post, and neither in an attack nor about to begin one."""
+    def is_idle(self, pack: Pack, member: Member) -> bool:
+        """Whether a member is at its post, and neither attacking nor about to attack."""
         held = self._held_until[member.handle & SLOT_MASK] >= self.game.tick
         moving = self.game.tables.travelling[member.handle & SLOT_MASK]
-        return not (held or moving or member.victim) and self.is_settled(pack, member)
+        return not (held or moving or member.victim) and self.is_at_post(pack, member)
 
-    def strangers(self, square: Square, pack: Pack | None, margin: float = 0.0) -> list[Actor]:
-        """The living who are not of the pack, on a square or within a margin of it."""
-        game, (x, y) = self.game, self.squares.centre(square)
-        own, half = pack.id if pack else -1, self.squares.side / 2 + margin
+    def outsiders(self, square: Square, pack: Pack | None, margin: float = 0.0) -> list[Actor]:
+        """The living actors on a square, or within `margin` of it, that are not in the pack."""
+        game = self.game
+        x, y = self.squares.centre(square)
+        own = pack.id if pack else -1
+        half = self.squares.side / 2 + margin
         return [
             game.actors.at(slot)
             for slot in game.core.actors.near(x, y, 2 * half * HALF_DIAGONAL)
@@ -164,42 +180,43 @@ class Dungeon:
         ]
 
     def is_vacant(self, square: Square, pack: Pack | None) -> bool:
-        return self.holders.get(square, pack) is pack and not self.strangers(square, pack)
+        return self.occupants.get(square, pack) is pack and not self.outsiders(square, pack)
 
-    def shuns(self, pack: Pack, square: Square) -> bool:
+    def avoids(self, pack: Pack, square: Square) -> bool:
         return square in self.squares.teleporters and self.natures[pack.id].wary
 
     def can_step(self, pack: Pack, direction: int) -> bool:
-        ahead = beside(pack.square, direction)
+        ahead = neighbour(pack.square, direction)
         return (
-            self.squares.leads(pack.square, ahead)
-            and not self.shuns(pack, ahead)
+            self.squares.can_walk(pack.square, ahead)
+            and not self.avoids(pack, ahead)
             and self.is_vacant(ahead, pack)
         )
 
-    def any_step(self, pack: Pack, choices: tuple[int, ...] = (0, 1, 2, 3)) -> int | None:
-        """One of those that it can take, at random."""
+    def random_direction(self, pack: Pack, choices: tuple[int, ...] = (0, 1, 2, 3)) -> int | None:
+        """A random direction, of those that the pack can step in."""
         left = list(choices)
         while left:
-            if self.can_step(pack, direction := left.pop(int(self.draw() * len(left)))):
+            if self.can_step(pack, direction := left.pop(int(self.random() * len(left)))):
                 return direction
         return None
 
     # What a pack can do
 
     def wait(self, pack: Pack, ticks: int, member: Member | None = None) -> None:
+        """Schedules the next event of the pack, or of one member."""
         self.timeline.set(pack, member, self.game.tick + max(ticks, 1))
 
     def rest(self, pack: Pack) -> None:
         self.wait(pack, self.natures[pack.id].move_ticks)
 
-    def hurry(self, pack: Pack) -> None:
-        """Brings its event forward, unless that would cut a step short."""
+    def decide_soon(self, pack: Pack) -> None:
+        """Moves the pack's event to the next tick, unless it is in the middle of a step."""
         if pack.leaving is None:
             self.wait(pack, 1)
 
-    def call(self, pack: Pack) -> None:
-        """Tells its members that their posts have changed."""
+    def notify_members(self, pack: Pack) -> None:
+        """Tells the members that their posts have changed."""
         pending = self.game.tables.pending
         for member in pack.members:
             member.lean = None
@@ -207,34 +224,41 @@ class Dungeon:
 
     def turn(self, pack: Pack, direction: int) -> None:
         pack.facing = direction
-        self.call(pack)
+        self.notify_members(pack)
         self.wait(pack, self.game.ticks(self.settings.turn_seconds))
 
-    def release(self, pack: Pack) -> None:
+    def release_old_square(self, pack: Pack) -> None:
+        """Frees the square that the pack was leaving."""
         if pack.leaving:
-            del self.holders[pack.leaving]
+            del self.occupants[pack.leaving]
         pack.leaving, pack.waited = None, 0
 
     def step(self, pack: Pack, direction: int, urgent: bool = False) -> None:
-        """Unless it is urgent, all wait for one who is finishing a blow, or they would collide."""
+        """Starts a step to the next square.
+
+        Unless it is urgent, all members wait for any that is finishing an attack, or they would
+        collide.
+        """
         now = self.game.tick
         held = max(self._held_until[member.handle & SLOT_MASK] for member in pack.members)
         pack.sets_off = now if urgent else min(max(held, now), now + self.patience)
-        self.release(pack)
-        pack.leaving, pack.square = pack.square, beside(pack.square, direction)
-        self.holders[pack.square], pack.facing = pack, direction
+        self.release_old_square(pack)
+        pack.leaving = pack.square
+        pack.square = neighbour(pack.square, direction)
+        self.occupants[pack.square] = pack
+        pack.facing = direction
         if pack.way and pack.way.pop() != pack.square:
             pack.way = []
-        self.call(pack)
+        self.notify_members(pack)
         self.wait(pack, pack.sets_off - now + self.natures[pack.id].move_ticks)
 
     def advance(self, pack: Pack, direction: int) -> bool:
-        """Takes a step, or spends the time of one on opening a door. False if it can do neither."""
-        ahead = beside(pack.square, direction)
+        """Takes a step, or spends a step's time opening a door. False if it can do neither."""
+        ahead = neighbour(pack.square, direction)
         if self.can_step(pack, direction):
             self.step(pack, direction)
         elif self.natures[pack.id].opens_doors and self.squares.has_closed_door(ahead):
-            opener = next(npc for npc in self.bodies(pack) if creature_of(npc).opens_doors)
+            opener = next(npc for npc in self.actors_of(pack) if creature_of(npc).opens_doors)
             for door in self.squares.doors_in(ahead):
                 set_door(self.game, door, "open", opener)
             self.turn(pack, direction)
@@ -244,18 +268,20 @@ class Dungeon:
         return True
 
     def move_to(self, pack: Pack, square: Square) -> None:
-        """For one whose members are there already."""
-        self.release(pack)
-        del self.holders[pack.square]
-        pack.square, pack.way, self.holders[square] = square, [], pack
-        self.call(pack)
+        """Changes the pack's square at once. It does not move the members."""
+        self.release_old_square(pack)
+        del self.occupants[pack.square]
+        pack.square = square
+        pack.way = []
+        self.occupants[square] = pack
+        self.notify_members(pack)
 
     def teleport(self, pack: Pack) -> bool:
-        """If it is on a teleporter that takes them all, and there is room at the other end."""
+        """Teleports a pack on a teleporter, if all members may use it and the far end is free."""
         if pack.square not in self.squares.teleporters:
             return False
         end, rule = self.squares.teleporters[pack.square]
-        allowed = all(npc.link_rules & rule for npc in self.bodies(pack))
+        allowed = all(npc.link_rules & rule for npc in self.actors_of(pack))
         if not (allowed and self.squares.is_open(end) and self.is_vacant(end, pack)):
             return False
         self.move_to(pack, end)
@@ -266,19 +292,25 @@ class Dungeon:
         self.rest(pack)
         return True
 
-    def become(self, pack: Pack, behaviour: str, reason: str) -> None:
+    def set_behaviour(self, pack: Pack, behaviour: str, reason: str) -> None:
         pack.reason = reason
         if behaviour == pack.behaviour:
             return
         if pack.behaviour == "attack":
-            self.call(pack)
-        pack.behaviour, pack.way, pack.fled = behaviour, [], []
+            self.notify_members(pack)
+        pack.behaviour = behaviour
+        pack.way = []
+        pack.fled = []
         pack.baffled = pack.waited = 0
         self.emit(pack, BEHAVIOUR, behaviour=behaviour, reason=reason)
         for member in pack.members:
             member.victim = 0
             if behaviour == "attack":
-                # Not all in the same tick.
-                self.wait(pack, 1 + int(self.draw() * self.game.ticks(OPENING)), member)
+                # Stagger the members' first attacks.
+                self.wait(
+                    pack,
+                    1 + int(self.random() * self.game.ticks(FIRST_ATTACK_SPREAD_SECONDS)),
+                    member,
+                )
             else:
                 self.timeline.set(pack, member, 0)

@@ -1,4 +1,4 @@
-"""Says what packs are doing. Asking changes nothing."""
+"""Describes what packs are doing. It changes nothing."""
 
 from collections.abc import Callable
 from typing import Any
@@ -7,14 +7,20 @@ from ...components.dungeon import Pack, Square
 from ...native import SLOT_BITS
 from ..core import Actor
 from .dungeon import Dungeon
-from .quarters import NAMES
+from .quarters import QUARTER_NAMES
 
 
-def describing(dungeon: Dungeon, pack: Pack) -> Callable[[], dict[str, Any]]:
-    """Notes how it stands now, which is quick, to be written out later."""
-    now, side = dungeon.game.tick, dungeon.body(pack.members[0]).side
-    name, square, facing, party = pack.name, pack.square, pack.facing, pack.party
-    behaviour, reason, frozen = pack.behaviour, pack.reason, pack.frozen
+def capture_description(dungeon: Dungeon, pack: Pack) -> Callable[[], dict[str, Any]]:
+    """Copies the pack's state now, which is quick. The returned function formats it later."""
+    now = dungeon.game.tick
+    side = dungeon.actor_of(pack.members[0]).side
+    name = pack.name
+    square = pack.square
+    facing = pack.facing
+    party = pack.party
+    behaviour = pack.behaviour
+    reason = pack.reason
+    frozen = pack.frozen
     timer = pack.due, pack.held
     members = [(one.handle, one.quarters, one.due, one.held) for one in pack.members]
 
@@ -39,7 +45,7 @@ def describing(dungeon: Dungeon, pack: Pack) -> Callable[[], dict[str, Any]]:
         "creatures": [
             {
                 "actor": handle >> SLOT_BITS,
-                "quarters": [name for bit, name in enumerate(NAMES) if quarters >> bit & 1],
+                "quarters": [name for bit, name in enumerate(QUARTER_NAMES) if quarters >> bit & 1],
                 "next_event": left(due, held),
             }
             for handle, quarters, due, held in members
@@ -48,5 +54,6 @@ def describing(dungeon: Dungeon, pack: Pack) -> Callable[[], dict[str, Any]]:
 
 
 def pack_of(dungeon: Dungeon, npc: Actor) -> dict[str, Any] | None:
+    """The description of the NPC's pack, or None."""
     place = dungeon.places.get(npc.handle)
-    return describing(dungeon, place[0])() if place else None
+    return capture_description(dungeon, place[0])() if place else None

@@ -1,4 +1,4 @@
-"""Brings a pack into the world, or says why it cannot come."""
+"""Spawns a pack, or says why it cannot be spawned."""
 
 from functools import partial
 
@@ -13,27 +13,32 @@ from .dungeon import PACK, Dungeon
 from .quarters import arrange
 
 # A field, what is wrong with it, and the code of the error.
-Objection = tuple[str, str, str]
+Refusal = tuple[str, str, str]
 
 
-def objection(dungeon: Dungeon, spec: PackSpec) -> Objection | None:
-    return _to_creatures(dungeon, spec) or _to_place(dungeon, spec) or _to_name(dungeon, spec)
+def check_pack(dungeon: Dungeon, spec: PackSpec) -> Refusal | None:
+    """Why the pack cannot be spawned, or None."""
+    return (
+        _check_creatures(dungeon, spec) or _check_place(dungeon, spec) or _check_name(dungeon, spec)
+    )
 
 
-def try_forming(dungeon: Dungeon, spec: PackSpec) -> Objection | None:
-    if not (found := objection(dungeon, spec)):
-        form(dungeon, spec)
+def try_spawn_pack(dungeon: Dungeon, spec: PackSpec) -> Refusal | None:
+    if not (found := check_pack(dungeon, spec)):
+        spawn_pack(dungeon, spec)
     return found
 
 
-def scatter(dungeon: Dungeon, spec: PlacedPacks) -> Objection | None:
-    game, draw = dungeon.game, partial(dungeon.game.random, "spawning")
+def scatter_packs(dungeon: Dungeon, spec: PlacedPacks) -> Refusal | None:
+    """Spawns packs on random free squares of an area."""
+    game = dungeon.game
+    draw = partial(dungeon.game.random, "spawning")
     if spec.within not in game.places.areas:
         return "within", unknown("area", spec.within or "", game.places.areas), "not_found"
     for number in range(spec.count):
         for _ in range(MOST_TRIES):
             if at := random_point(game.places.areas[spec.within], draw):
-                found = try_forming(dungeon, spec.model_copy(update={"at": at}))
+                found = try_spawn_pack(dungeon, spec.model_copy(update={"at": at}))
                 if not found:
                     break
                 if found[0] != "at":
@@ -43,7 +48,7 @@ def scatter(dungeon: Dungeon, spec: PlacedPacks) -> Objection | None:
     return None
 
 
-def _to_creatures(dungeon: Dungeon, spec: PackSpec) -> Objection | None:
+def _check_creatures(dungeon: Dungeon, spec: PackSpec) -> Refusal | None:
     game, quarters = dungeon.game, 0
     for name in spec.creatures:
         if name not in game.archetypes:
@@ -63,12 +68,12 @@ def _to_creatures(dungeon: Dungeon, spec: PackSpec) -> Objection | None:
     if quarters > SIZES["whole"]:
         problem = f"the pack is too large for its square: it takes {quarters} quarters of 4"
         return "creatures", problem, "refused"
-    if len(game.actors) + len(spec.creatures) > (most := game.scenario.limits.actors):
-        return "creatures", f"the world is full: limits.actors is {most}", "limit"
+    if len(game.actors) + len(spec.creatures) > (limit := game.scenario.limits.actors):
+        return "creatures", f"the world is full: limits.actors is {limit}", "limit"
     return None
 
 
-def _to_place(dungeon: Dungeon, spec: PackSpec) -> Objection | None:
+def _check_place(dungeon: Dungeon, spec: PackSpec) -> Refusal | None:
     game = dungeon.game
     if isinstance(spec.at, str) and spec.at not in game.places.nodes:
         return "at", unknown("node", spec.at, game.places.nodes), "not_found"
@@ -79,7 +84,7 @@ def _to_place(dungeon: Dungeon, spec: PackSpec) -> Objection | None:
     return None if dungeon.is_vacant(square, None) else ("at", f"{where} is taken", "refused")
 
 
-def _to_name(dungeon: Dungeon, spec: PackSpec) -> Objection | None:
+def _check_name(dungeon: Dungeon, spec: PackSpec) -> Refusal | None:
     if spec.name in dungeon.named:
         return "name", f"{quote(spec.name)} is taken", "refused"
     for name in spec.member_names():
@@ -90,14 +95,13 @@ def _to_name(dungeon: Dungeon, spec: PackSpec) -> Objection | None:
     return None
 
 
-def form(dungeon: Dungeon, spec: PackSpec) -> Pack:
-    """For one to which there is no objection."""
-    game, facing = dungeon.game, round(spec.heading / 90) % 4
+def spawn_pack(dungeon: Dungeon, spec: PackSpec) -> Pack:
+    """Spawns a pack that has passed `check_pack`."""
+    game = dungeon.game
+    facing = round(spec.heading / 90) % 4
     square = dungeon.squares.of(game.places.locate(spec.at))
-    archetypes, names = (
-        [game.archetypes[name] for name in spec.creatures],
-        iter(spec.member_names()),
-    )
+    archetypes = [game.archetypes[name] for name in spec.creatures]
+    names = iter(spec.member_names())
     places = arrange(
         [archetype.spec.creature for archetype in archetypes if archetype.spec.creature], facing
     )
@@ -112,7 +116,7 @@ def form(dungeon: Dungeon, spec: PackSpec) -> Pack:
     pack = Pack(dungeon.ids.last, spec.name or f"pack-{dungeon.ids.last}", square, facing, members)
     dungeon.track(dungeon.packs.create(pack))
     dungeon.emit(pack, PACK, state="formed")
-    # It has a look round first, and packs that form together do not step together.
-    spread = int(dungeon.draw() * dungeon.natures[pack.id].move_ticks)
+    # The pack looks round first. The random delay keeps packs that spawn together out of step.
+    spread = int(dungeon.random() * dungeon.natures[pack.id].move_ticks)
     dungeon.wait(pack, game.ticks(dungeon.settings.turn_seconds) + spread)
     return pack

@@ -8,22 +8,23 @@ from ...native import SLOT_MASK, Wake
 from ..core import Actor, Game, Is, System, system
 from ..core.entities import find_all
 from ..inventory import Inventories
-from . import blows, reactions
+from . import attacks, reactions
 from .behaviours import BEHAVIOURS
 from .dungeon import PACK, Dungeon
-from .forming import scatter, try_forming
+from .forming import scatter_packs, try_spawn_pack
 from .squares import distance
 
 # Orders that take a creature out of its pack.
 CALLED_AWAY = Is.HAS_ERRAND | Is.IN_BAND | Is.GUIDING | Is.HAS_NODE | Is.RIDING | Is.ATTACHED
-THIEF_FLEES = 3 / 4
-# Ticks between two looks at whether a step is over.
-LATE = 2
+# The chance that a pack flees after one of its creatures steals.
+THIEF_FLEE_CHANCE = 3 / 4
+# The ticks between two checks of whether a step is over.
+STEP_POLL_TICKS = 2
 
 
 @system("packs")
 class Packs(System):
-    """Runs the events that are due, and no others."""
+    """Runs the pack and creature events that are due in this tick."""
 
     def __init__(self, game: Game, dungeon: Dungeon, inventories: Inventories) -> None:
         super().__init__(game)
@@ -33,7 +34,7 @@ class Packs(System):
     def populate(self) -> list[ValidationIssue]:
         issues: list[ValidationIssue] = []
         for index, spec in enumerate(self.game.scenario.packs):
-            if found := (scatter if spec.within else try_forming)(self.dungeon, spec):
+            if found := (scatter_packs if spec.within else try_spawn_pack)(self.dungeon, spec):
                 issues.append((("packs", index, found[0]), found[1]))
         return issues
 
@@ -45,43 +46,43 @@ class Packs(System):
                 if (pack := dungeon.packs.get(number)) and pack.due == tick:
                     self._decide(pack)
             elif (place := dungeon.places.get(handle)) and place[1].due == tick:
-                blows.act(dungeon, *place)
+                attacks.act(dungeon, *place)
 
     def _decide(self, pack: Pack) -> None:
+        """Runs a pack's event: its reactions first, and then its behaviour."""
         dungeon, tick = self.dungeon, self.game.tick
         if pack.frozen:
             return self.thaw(pack)
-        late = self._muster(pack)
+        late = self._gather_members(pack)
         if not pack.members:
             return None
-        reactions.feel_hits(dungeon, pack)
-        reactions.feel_bodies(dungeon, pack)
+        reactions.react_to_hits(dungeon, pack)
+        reactions.react_to_contact(dungeon, pack)
         if dungeon.squares.is_dangerous(pack.square):
-            reactions.shun_danger(dungeon, pack)
+            reactions.avoid_danger(dungeon, pack)
         if pack.due != tick:
             return None
         if pack.leaving:
             if late and pack.waited < dungeon.patience:
-                pack.waited += LATE
-                return dungeon.wait(pack, LATE)
-            dungeon.release(pack)
+                pack.waited += STEP_POLL_TICKS
+                return dungeon.wait(pack, STEP_POLL_TICKS)
+            dungeon.release_old_square(pack)
             if dungeon.teleport(pack):
                 return None
         if not reactions.step_aside(dungeon, pack):
             BEHAVIOURS[pack.behaviour](dungeon, pack)
         return None
 
-    def _muster(self, pack: Pack) -> bool:
-        """Calls back those who are out of place, and lets go of strays. Returns whether any is
-        still to come."""
+    def _gather_members(self, pack: Pack) -> bool:
+        """Calls members back to their posts and drops strays. Returns whether any is on its way."""
         dungeon, late = self.dungeon, False
-        for npc in dungeon.bodies(pack):
+        for npc in dungeon.actors_of(pack):
             if npc.has(CALLED_AWAY):
                 dungeon.dismiss(npc)
-        absent = [member for member in pack.members if not dungeon.is_settled(pack, member)]
+        absent = [member for member in pack.members if not dungeon.is_at_post(pack, member)]
         if not absent:
             return False
-        bodies = [dungeon.body(member) for member in absent]
+        bodies = [dungeon.actor_of(member) for member in absent]
         squares = [dungeon.squares.of(npc.position) for npc in bodies]
         if len(absent) == len(pack.members) and self._has_been_moved(pack, squares):
             dungeon.move_to(pack, squares[0])
@@ -96,7 +97,7 @@ class Packs(System):
         return late
 
     def _has_been_moved(self, pack: Pack, squares: list[Square]) -> bool:
-        """Whether to take the square that all of its members are on, or have been kept on."""
+        """Whether all members are on one other free square, which the pack should then take."""
         dungeon, square = self.dungeon, squares[0]
         stepping = square == pack.leaving and pack.waited < dungeon.patience
         leaning = any(member.lean for member in pack.members) and distance(square, pack.square) == 1
@@ -108,26 +109,27 @@ class Packs(System):
             and dungeon.is_vacant(square, pack)
         )
 
-    # What its members tell it
+    # Called by the members' step
 
     def heed(self, pack: Pack, woke: int) -> None:
+        """Reacts to the wake bits of one member."""
         if pack.frozen:
             return
         if woke & Wake.HURT:
-            reactions.feel_hits(self.dungeon, pack)
+            reactions.react_to_hits(self.dungeon, pack)
         if woke & (Wake.TARGET | Wake.SIGHTED) and pack.behaviour == "wander" and not pack.baffled:
-            self.dungeon.hurry(pack)
+            self.dungeon.decide_soon(pack)
 
     def steal(self, pack: Pack, thief: Actor, victim: Actor) -> bool:
-        """False if there is nothing to take."""
+        """Takes a random item from the victim. False if there is nothing to take."""
         carried = victim.own_inventory.items if victim.own_inventory else {}
         items = [item for item in sorted(carried) for _ in range(carried[item])]
         if not items:
             return False
-        item = items[int(self.dungeon.draw() * len(items))]
+        item = items[int(self.dungeon.random() * len(items))]
         self._inventories.transfer_item(item, victim, thief, "stolen")
-        if self.dungeon.draw() < THIEF_FLEES:
-            reactions.take_flight(self.dungeon, pack, victim, "has stolen something")
+        if self.dungeon.random() < THIEF_FLEE_CHANCE:
+            reactions.start_fleeing(self.dungeon, pack, victim, "has stolen something")
         return True
 
     def on_died(self, actor: Actor) -> None:
@@ -136,25 +138,30 @@ class Packs(System):
     on_removed = on_leaving_side = on_died
 
     def dismiss(self, actor: Actor) -> None:
+        """Removes an actor from its pack, if it has one. A death may make the rest flee."""
         if actor.handle not in self.dungeon.places:
             return
-        game, pack = self.game, self.dungeon.places[actor.handle][0]
+        game = self.game
+        pack = self.dungeon.places[actor.handle][0]
         self.dungeon.dismiss(actor)
         if not actor.alive and not pack.frozen:
             killer = game.actors.get(game.tables.hurt_by[actor.slot])
-            reactions.try_nerve(self.dungeon, pack, killer, "has lost one of its own")
+            reactions.check_morale(self.dungeon, pack, killer, "has lost one of its own")
 
     # Freezing
 
     def freeze(self, pack: Pack, ticks: int | None) -> None:
+        """Pauses the pack for this many ticks, or with None until it is thawed."""
         dungeon, now = self.dungeon, self.game.tick
         if not pack.frozen:
             # A script runs before the events of its tick, which must not be lost.
-            pack.frozen, pack.held = True, max(pack.due - now, 1)
+            pack.frozen = True
+            pack.held = max(pack.due - now, 1)
             for member in pack.members:
-                member.held, member.victim = member.due and max(member.due - now, 1), 0
+                member.held = member.due and max(member.due - now, 1)
+                member.victim = 0
                 dungeon.timeline.set(pack, member, 0)
-                dungeon.body(member).signal(Wake.ORDERS)
+                dungeon.actor_of(member).signal(Wake.ORDERS)
             dungeon.emit(pack, PACK, state="frozen")
         dungeon.timeline.set(pack, None, now + ticks if ticks else 0)
 
@@ -165,8 +172,9 @@ class Packs(System):
         for member in pack.members:
             if member.held:
                 dungeon.wait(pack, member.held, member)
-            member.held, member.hurt_at = 0, self.game.tables.hurt_at[member.handle & SLOT_MASK]
-            dungeon.body(member).signal(Wake.ORDERS)
+            member.held = 0
+            member.hurt_at = self.game.tables.hurt_at[member.handle & SLOT_MASK]
+            dungeon.actor_of(member).signal(Wake.ORDERS)
         dungeon.emit(pack, PACK, state="thawed")
 
     # Snapshots and the audit
@@ -185,7 +193,7 @@ class Packs(System):
             held += [(square, pack.id) for square in (pack.square, pack.leaving) if square]
         if sorted(dungeon.timeline) != sorted(entry for entry in events if entry[0]):
             yield "the timeline of packs differs from a recount"
-        if sorted(held) != sorted((square, pack.id) for square, pack in dungeon.holders.items()):
+        if sorted(held) != sorted((square, pack.id) for square, pack in dungeon.occupants.items()):
             yield "two packs hold one square, or a square is held by none that is there"
         marked = dungeon.pack_ids[: len(game.actors.by_slot)].tolist()
         if len(marked) - marked.count(0) != len(dungeon.places):

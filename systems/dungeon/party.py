@@ -6,15 +6,15 @@ from ..core import Actor
 from .dungeon import Dungeon, creature_of
 from .squares import distance, in_line
 
-# Seconds for which a scent is fresh.
-SCENT_LASTS = 0.5
+# How long a scent stays fresh.
+SCENT_SECONDS = 0.5
 
 
-def look(dungeon: Dungeon, pack: Pack) -> bool:
-    """Whether it sees a party. If so, the pack notes the nearest, and who is in it."""
+def look_for_party(dungeon: Dungeon, pack: Pack) -> bool:
+    """Whether the pack sees an enemy. If so, it notes the nearest such square, and who is on it."""
     game, squares = dungeon.game, dungeon.squares
     seen: dict[int, Square] = {}
-    for npc in dungeon.bodies(pack):
+    for npc in dungeon.actors_of(pack):
         for who, at in game.core.perception.in_sight(npc.slot):
             if who not in seen and (enemy := game.actors.get(who)) and enemy.alive:
                 square = squares.of(at)
@@ -23,7 +23,7 @@ def look(dungeon: Dungeon, pack: Pack) -> bool:
     if not seen:
         pack.foes = []
         return False
-    # Of two as near, it keeps to the one that it has.
+    # If two squares are equally near, the pack keeps the one that it has.
     pack.party = min(
         seen.values(), key=lambda square: (distance(pack.square, square), square != pack.party)
     )
@@ -36,12 +36,12 @@ def sees(dungeon: Dungeon, pack: Pack, who: int) -> bool:
     return any(fact and fact.visible and fact.awareness == "definite" for fact in facts)
 
 
-def sniff(dungeon: Dungeon, pack: Pack) -> Square | None:
-    """The nearest square from which it smells an enemy."""
+def nearest_scent(dungeon: Dungeon, pack: Pack) -> Square | None:
+    """The nearest square on which the pack smells an enemy."""
     game, squares = dungeon.game, dungeon.squares
-    since = game.tick - game.ticks(SCENT_LASTS)
+    since = game.tick - game.ticks(SCENT_SECONDS)
     scents = []
-    for npc in dungeon.bodies(pack):
+    for npc in dungeon.actors_of(pack):
         for square in map(squares.of, game.core.perception.smelt_at(npc.slot, since)):
             if 0 < (away := distance(pack.square, square)) <= squares.within(npc.type.smell.range):
                 scents.append((away, square))
@@ -64,10 +64,12 @@ def spell_range(dungeon: Dungeon, spell: str) -> int:
 
 
 def attack_range(dungeon: Dungeon, npc: Actor) -> int:
+    """A creature's range, in squares."""
     if spells := creature_of(npc).spells:
         return max(spell_range(dungeon, spell) for spell in spells)
     return max(dungeon.squares.within(npc.in_hand.reach), 1) if is_ranged(npc) else 1
 
 
 def reaches(pack: Pack, square: Square, squares: int) -> bool:
+    """Whether a square is in the pack's row or column, and within this many squares."""
     return distance(pack.square, square) <= squares and in_line(pack.square, square)

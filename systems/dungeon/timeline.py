@@ -9,14 +9,15 @@ Entry = tuple[int, int]
 
 
 class Timeline:
-    """An index of the `due` ticks in the components, from which a restored world makes it again."""
+    """An index of the components' `due` ticks. A restored world rebuilds it from them."""
 
     def __init__(self) -> None:
         self._entries: dict[int, set[Entry]] = {}
 
     def set(self, pack: Pack, member: Member | None, tick: int) -> None:
-        """Moves an event, so that none can pile up. A tick of 0 withdraws it."""
-        owner, entry = member or pack, (pack.id, member.handle if member else 0)
+        """Moves the one event of a pack or a member to this tick. A tick of 0 cancels it."""
+        owner = member or pack
+        entry = (pack.id, member.handle if member else 0)
         if old := self._entries.get(owner.due):
             old.discard(entry)
             if not old:
@@ -26,6 +27,7 @@ class Timeline:
             self._entries.setdefault(tick, set()).add(entry)
 
     def due(self, tick: int) -> list[Entry]:
+        """Removes and returns the events of this tick, in a fixed order."""
         return sorted(self._entries.pop(tick, ()))
 
     def __iter__(self) -> Iterator[tuple[int, Entry]]:

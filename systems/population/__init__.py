@@ -1,4 +1,4 @@
-"""The world that fills itself: the spawn queue, spawners, sets, summons, sim events and pits."""
+"""Ambient population: the spawn queue, spawners, sets, summons, sim events and pits."""
 
 from . import commands, queries, sim_event_commands
 from .sets import Sets

@@ -8,13 +8,14 @@ from ..core import Game
 from ..map import inside
 
 
-def unmet(game: Game, wanted: Variables) -> str | None:
-    """The first variable that has another value."""
+def unmet_variable(game: Game, wanted: Variables) -> str | None:
+    """The name of the first variable that does not have the wanted value, or None."""
     return next((name for name, value in wanted.items() if game.variable(name) != value), None)
 
 
 def _is_unlocked(game: Game, name: str) -> bool:
-    template, census = game.scenario.templates[name], game.census
+    template = game.scenario.templates[name]
+    census = game.census
     key = game.variable(template.unlocked_by) if template.unlocked_by else True
     return not census.locks.get(name, template.locked) and (
         key > 0 if isinstance(key, float) else bool(key)
@@ -22,7 +23,10 @@ def _is_unlocked(game: Game, name: str) -> bool:
 
 
 def model_of(game: Game, template: Template) -> str:
-    picked = (option.model for option in template.models if unmet(game, option.when) is None)
+    """The template's first model whose variables match, or else its default."""
+    picked = (
+        option.model for option in template.models if unmet_variable(game, option.when) is None
+    )
     return next(picked, template.model or "")
 
 
@@ -34,6 +38,7 @@ class Channels:
         self._alarms = alarms
 
     def alarm_area(self, named: str | None, at: Sequence[float]) -> str | None:
+        """The named area, or else the first alarm area that contains the point."""
         return named or next(
             (name for name in self._alarms.specs if inside(self.game.places.areas[name], at)), None
         )
@@ -43,7 +48,8 @@ class Channels:
 
     def candidates(self, channel: str, area: str | None) -> list[Template]:
         """The unlocked templates of the best priority, in the table that applies."""
-        spec, (easiest, hardest) = self.game.scenario.channels[channel], self.game.census.difficulty
+        spec = self.game.scenario.channels[channel]
+        easiest, hardest = self.game.census.difficulty
         level = self.alarm_level(area) if spec.tables else "empty"
         tables = (
             table.templates

@@ -18,10 +18,13 @@ from .spawners import Spawners
 
 @command("spawning")
 class SwitchSpawning(Command):
-    """Enables or disables the spawn manager, or one spawner. Requests wait meanwhile."""
+    """Enables or disables the spawn manager, or one spawner. Requests wait while the manager is
+    disabled."""
 
-    enabled: bool = Field(description="Which.")
-    spawner: str | None = names("spawner", "By default, the manager.", None)
+    enabled: bool = Field(description="True enables spawning, and false disables it.")
+    spawner: str | None = names(
+        "spawner", "The name of one spawner to switch; by default, the whole spawn manager.", None
+    )
 
     def apply(self, game: Game, spawners: Spawners) -> None:
         if self.spawner is None:
@@ -32,8 +35,8 @@ class SwitchSpawning(Command):
 
 @command("clear_ambient")
 class ClearAmbient(SweepCommand):
-    """Drops all requests, and removes every ambient NPC, a few in each tick. A sim event that is
-    under way goes on. The result has their `count`."""
+    """Drops all spawn requests, and removes every ambient NPC, a few in each tick. A sim event that
+    is under way goes on. The result has the `count` of NPCs to be removed."""
 
     WORK = 40
     EACH = 1
@@ -44,9 +47,11 @@ class ClearAmbient(SweepCommand):
 
 @command("budget")
 class SwitchBudget(Command):
-    """Switches to another budget. Those over it stay until they leave."""
+    """Switches to another population budget. NPCs over the new budget stay until they leave."""
 
-    budget: str | None = names("budget", "One of `[budgets]`; by default, `[budget]`.", None)
+    budget: str | None = names(
+        "budget", "The name of one of `[budgets]`; by default, `[budget]`.", None
+    )
 
     def apply(self, game: Game) -> None:
         scenario = game.scenario
@@ -65,8 +70,8 @@ class SwitchBudget(Command):
 class SetVariable(Command):
     """Changes a world variable."""
 
-    variable: str = names("variable", "One of `[variables]`.")
-    value: Variable = Field(description="True or false, a number, or text.")
+    variable: str = names("variable", "The name of one of `[variables]`.")
+    value: Variable = Field(description="The new value: true or false, a number, or text.")
 
     def apply(self, game: Game) -> None:
         look_up(game.environment.variables, self.variable, "variable")
@@ -77,7 +82,7 @@ class SetVariable(Command):
 class SetHour(Command):
     """Changes the time of day."""
 
-    hour: Hour = Field(description="From 0 to 24.")
+    hour: Hour = Field(description="The new time of day, in hours from 0 to 24.")
 
     def apply(self, game: Game) -> None:
         game.environment.first_hour += self.hour - game.hour
@@ -85,9 +90,10 @@ class SetHour(Command):
 
 @command("difficulty")
 class SetDifficulty(Command):
-    """Changes the range that picks channels' tables, and from which levels are drawn."""
+    """Changes the difficulty range. It picks each channel's table, and the levels of NPCs from
+    those tables are drawn from it."""
 
-    range: Levels = Field(description="As [least, most].")
+    range: Levels = Field(description="The new range of levels, as [lowest, highest].")
 
     def apply(self, game: Game) -> None:
         game.census.difficulty = self.range
@@ -95,10 +101,10 @@ class SetDifficulty(Command):
 
 @command("lock_template")
 class LockTemplate(Command):
-    """Keeps a template from being drawn, or lets it be."""
+    """Locks a template so that no channel picks it, or unlocks it."""
 
-    template: str = names("template", "One of `[templates]`.")
-    locked: bool = Field(True, description="False to unlock it.")
+    template: str = names("template", "The name of one of `[templates]`.")
+    locked: bool = Field(True, description="True locks the template, and false unlocks it.")
 
     def apply(self, game: Game) -> None:
         look_up(game.scenario.templates, self.template, "template")
@@ -107,14 +113,17 @@ class LockTemplate(Command):
 
 @command("camera")
 class SetCamera(Command):
-    """Declares, moves or takes away a view that counts as on screen, beside the players' own."""
+    """Adds, moves or removes a camera. What a camera sees counts as on screen, like what a player
+    sees."""
 
-    name: Name = Field(description="Any.")
-    at: Point | None = Field(None, description="With none, it is taken away.")
-    heading: Heading = Field(0.0, description="The way that it looks.")
-    angle: Angle = Field(90.0, description="The whole of it.")
-    range: Metres = Field(50.0, gt=0, description="How far it sees.")
-    height: Metres = Field(2.0, description="Above the ground.")
+    name: Name = Field(description="The name of the camera. A new name adds a camera.")
+    at: Point | None = Field(
+        None, description="Where the camera is. Leave it out to remove the camera."
+    )
+    heading: Heading = Field(0.0, description="The direction that the camera looks in, in degrees.")
+    angle: Angle = Field(90.0, description="The camera's whole field of view, in degrees.")
+    range: Metres = Field(50.0, gt=0, description="How far the camera sees, in metres.")
+    height: Metres = Field(2.0, description="The camera's height above the ground, in metres.")
 
     def apply(self, game: Game) -> None:
         at, reach = (game.places.on_the_map(self.at), self.range) if self.at else ((0.0, 0.0), 0.0)
@@ -127,17 +136,18 @@ class SetCamera(Command):
 
 
 @command("spawn_set")
-class OrderSet(Command):
-    """Does something to a set."""
+class ControlSet(Command):
+    """Starts, enables, disables, restocks or refills a set."""
 
     WORK = 100
 
-    set: str = names("set", "One of `[sets]`.")
+    set: str = names("set", "The name of one of `[sets]`.")
     action: Literal["force", "enable", "disable", "restock", "replenish"] = Field(
         "force",
-        description="`force` starts it whatever holds it back, but for the supply; `enable`;"
-        " `disable`; `restock`; or `replenish`, which replaces the lost members of one that is"
-        " running.",
+        description="What to do. `force` starts the set whatever holds it back, unless it is"
+        " running or its NPCs or nodes cannot be supplied. `enable` and `disable` switch it on and"
+        " off. `restock` restores its `stock`. `replenish` replaces the lost members of a running"
+        " set.",
     )
 
     @classmethod
@@ -153,7 +163,11 @@ class OrderSet(Command):
         elif self.action in ("enable", "disable"):
             sets.history.switched[self.set] = self.action == "enable"
         elif self.action == "force":
-            if reason := ("", "it is running already") if running else sets.rules.in_supply(spec):
+            if (
+                reason := ("", "it is running already")
+                if running
+                else sets.rules.check_supply(spec)
+            ):
                 raise CommandError(f"set: {reason[1]}", "refused")
             sets.start(self.set)
         else:
@@ -161,9 +175,9 @@ class OrderSet(Command):
                 raise CommandError("set: is not running, or has yet to fill", "refused")
             if sets.rules.would_be_seen(spec):
                 raise CommandError("set: they would appear on screen", "refused")
-            short = sum(count for *_, count in sets.missing(running))
+            missing = sum(count for *_, count in sets.missing(running))
             if (
-                short > max(manager.room, 0)
+                missing > max(manager.room, 0)
                 and not game.scenario.spawn_scenarios[spec.scenario].forces_places
             ):
                 raise CommandError("set: there is no room in the budget", "limit")
@@ -172,8 +186,8 @@ class OrderSet(Command):
 
 @command("override")
 class Override(SpawnAdjustment, Command):
-    """Overrides a spawn scenario or a category. What is left out goes back to how it was
-    written."""
+    """Overrides the settings of a spawn scenario or a category. A setting that is left out goes
+    back to how it was written."""
 
     WORK = 40
 
@@ -188,7 +202,8 @@ class Override(SpawnAdjustment, Command):
 
 @command("quest_finished")
 class QuestFinished(Command):
-    """Holds all sets back for the `quest_lull`."""
+    """Says that a quest has finished, which holds all sets back for `population.quest_lull`
+    seconds."""
 
     def apply(self, game: Game, sets: Sets) -> None:
         sets.history.lull_until = game.tick + game.ticks(game.scenario.population.quest_lull)
@@ -196,26 +211,32 @@ class QuestFinished(Command):
 
 @command("summon")
 class Summon(Command):
-    """Requests NPCs. The result has how many are `queued`, and the `ambush` that took their place,
-    or nil."""
+    """Requests NPCs from a channel. The result has how many are `queued`, and the name of the
+    `ambush` set that started instead, or nil."""
 
     WORK = 100
 
-    channel: str = names("channel", "That they are drawn from.")
-    count: Integer = Field(1, ge=1, le=1 << 20, description="How many.")
-    summon: str = names("summon", "One of `[summons]`.", "plain")
-    by: ActorRef | None = names("actor", "The summoner.", None)
-    at: Place | None = names("node", "By default, where the summoner is.", None)
+    channel: str = names("channel", "The name of the channel that the NPCs are drawn from.")
+    count: Integer = Field(1, ge=1, le=1 << 20, description="How many NPCs to summon.")
+    summon: str = names(
+        "summon", "The name of one of `[summons]`, which says how the NPCs appear.", "plain"
+    )
+    by: ActorRef | None = names(
+        "actor", "The actor that summons the NPCs. Give this, `at` or both.", None
+    )
+    at: Place | None = names(
+        "node", "The place that the NPCs are summoned to; by default, where the summoner is.", None
+    )
 
     @model_validator(mode="after")
-    def _somewhere(self) -> Self:
+    def _needs_a_place(self) -> Self:
         if self.by is None and self.at is None:
             raise ValueError("give by, at or both")
         return self
 
     def apply(self, game: Game, sets: Sets, manager: SpawnManager) -> dict[str, object]:
         look_up(game.scenario.channels, self.channel, "channel")
-        data = look_up(game.scenario.summons, self.summon, "summon")
+        summon_spec = look_up(game.scenario.summons, self.summon, "summon")
         summoner = None if self.by is None else game.actors.find(self.by, "by", alive=True)
         at = (
             summoner.position
@@ -224,12 +245,12 @@ class Summon(Command):
         )
         streams = dict(game.streams.states)
         if (
-            data.ambush
-            and sets.rules.refusal(data.ambush) is None
-            and game.random("sets") < data.ambush_chance
+            summon_spec.ambush
+            and sets.rules.refusal(summon_spec.ambush) is None
+            and game.random("sets") < summon_spec.ambush_chance
         ):
-            sets.start(data.ambush)
-            return {"queued": 0, "ambush": data.ambush}
+            sets.start(summon_spec.ambush)
+            return {"queued": 0, "ambush": summon_spec.ambush}
         request = Request(
             FromSummon(),
             at,

@@ -1,4 +1,4 @@
-"""Says how the population stands, and why something is not spawning. Asking changes nothing."""
+"""Describes the population, and why something is not spawning. It changes nothing."""
 
 from collections.abc import Iterable
 from typing import Any
@@ -12,20 +12,20 @@ from .sim_events import SimEvents
 from .spawners import Spawners
 
 
-def _refused(reason: tuple[str, str] | None) -> dict[str, str | None]:
+def _refusal_fields(reason: tuple[str, str] | None) -> dict[str, str | None]:
     return {"refusal": reason and reason[0], "reason": reason and reason[1]}
 
 
-def spawners(own: Spawners, rows: Iterable[int]) -> list[dict[str, Any]]:
-    game = own.game
+def describe_spawners(spawners: Spawners, rows: Iterable[int]) -> list[dict[str, Any]]:
+    game = spawners.game
     return [
         {
-            "name": own.names[row],
-            "at": [round(along, 3) for along in own.place(row)],
+            "name": spawners.names[row],
+            "at": [round(along, 3) for along in spawners.place(row)],
             "filled": game.tables.filled[row],
-            "max": own.spec(row).max,
+            "max": spawners.spec(row).max,
         }
-        | _refused(own.refusal(row))
+        | _refusal_fields(spawners.refusal(row))
         for row in rows
     ]
 
@@ -49,7 +49,8 @@ def _cameras(game: Game) -> list[dict[str, Any]]:
     ]
 
 
-def population(game: Game, rules: SetRules, events: SimEvents, pits: Pits) -> dict[str, Any]:
+def describe_population(rules: SetRules, events: SimEvents, pits: Pits) -> dict[str, Any]:
+    game = events.game
     census, scenario = game.census, game.scenario
     return {
         "enabled": census.enabled,
@@ -67,7 +68,7 @@ def population(game: Game, rules: SetRules, events: SimEvents, pits: Pits) -> di
                 "at": list(game.places.locate(spec.at)),
                 "frequency": rules.frequency(spec.scenario),
             }
-            | _refused(rules.refusal(name))
+            | _refusal_fields(rules.refusal(name))
             for name, spec in scenario.sets.items()
         },
         "sim_events": {

@@ -11,28 +11,39 @@ from ..core.commands import run_command
 from ..inventory import Inventories
 from ..lifecycle import Deaths
 from ..lifecycle.ambient import make_ambient, set_removal
-from .channels import unmet
+from .channels import unmet_variable
 from .spawn_manager import SpawnManager
 
-HAZARD = event("hazard", "One has been loosed in a pit.", pit="Its name.", hazard="Which.")
-EVERY = 0.25  # seconds between two calls of `run`
-# In metres beyond the ring.
-STANDS = 2.5
-# For each quarter of a second; and for each loosing.
-ARROWS, OIL_PATCHES, BEASTS = 12, 10, 3
+HAZARD = event(
+    "hazard",
+    "A hazard has been released in a pit.",
+    pit="The name of the pit.",
+    hazard="The kind of hazard: `riot`, `arrows`, `oil`, `gas` or `beasts`.",
+)
+# The time between two updates of a sim event, and so between two calls of `Pits.run`.
+UPDATE_SECONDS = 0.25
+# Metres outside the ring at which spectators stand.
+SPECTATOR_DISTANCE = 2.5
+ARROWS_PER_UPDATE = 12
+# How many patches of oil, and how many beasts, one hazard brings.
+OIL_PATCHES = 10
+BEASTS = 3
 
 
 def _pit(game: Game, fight: SimEventRun) -> Pit:
     return game.scenario.pits[fight.pit or ""]
 
 
-def _point(game: Game, pit: Pit, degrees: float, away: float) -> Point:
-    (x, y), way = game.places.locate(pit.at), unit_vector(degrees)
-    return x + way[0] * away, y + way[1] * away
+def _point_at(game: Game, pit: Pit, degrees: float, radius: float) -> Point:
+    x, y = game.places.locate(pit.at)
+    direction = unit_vector(degrees)
+    return x + direction[0] * radius, y + direction[1] * radius
 
 
-def _anywhere(game: Game, pit: Pit) -> Point:
-    return _point(game, pit, 360 * game.random("pits"), pit.radius * math.sqrt(game.random("pits")))
+def _random_point(game: Game, pit: Pit) -> Point:
+    return _point_at(
+        game, pit, 360 * game.random("pits"), pit.radius * math.sqrt(game.random("pits"))
+    )
 
 
 def _paint(game: Game, column: int, row: int, glyph: str) -> None:
@@ -40,21 +51,27 @@ def _paint(game: Game, column: int, row: int, glyph: str) -> None:
     run_command(game, {"do": "set_cells", "rect": [x, y, x + 1e-3, y + 1e-3], "glyph": glyph})
 
 
-def _spill(game: Game, fight: SimEventRun, pit: Pit) -> None:
-    ground, terrains = game.scenario.map, game.core.map.terrains()
-    glyphs, burning = list(ground.legend), {(column, row) for column, row, _ in fight.burning}
+def _spill_oil(game: Game, fight: SimEventRun, pit: Pit) -> None:
+    """Covers random patches of the pit with burning oil, and notes what the cells were."""
+    map_spec = game.scenario.map
+    terrains = game.core.map.terrains()
+    glyphs = list(map_spec.legend)
+    burning = {(column, row) for column, row, _ in fight.burning}
     for _ in range(OIL_PATCHES):
-        left, top = ground.cell_of(_anywhere(game, pit))
+        left, top = map_spec.cell_of(_random_point(game, pit))
         for column, row in ((left, top), (left + 1, top), (left, top + 1), (left + 1, top + 1)):
-            if (column, row) not in burning and game.places.is_open(ground.centre_of(column, row)):
+            if (column, row) not in burning and game.places.is_open(
+                map_spec.centre_of(column, row)
+            ):
                 code = terrains[row * game.size[0] + column]
-                if not ground.legend[glyphs[code]].door:
+                if not map_spec.legend[glyphs[code]].door:
                     burning.add((column, row))
                     fight.burning.append((column, row, code))
                     _paint(game, column, row, pit.oil)
 
 
-def _put_out(game: Game, fight: SimEventRun) -> None:
+def _clear_oil(game: Game, fight: SimEventRun) -> None:
+    """Restores the cells that oil covered."""
     for column, row, code in fight.burning:
         _paint(game, column, row, list(game.scenario.map.legend)[code])
     fight.burning = []
@@ -73,18 +90,22 @@ class Pits:
         self._history = game.singleton(SimEventHistory)
 
     def locked_because(self, name: str, tier: int) -> str | None:
+        """Why a tier is locked, or None. Tiers count from 0 here."""
         if tier and not self._history.completions.get(name, [0] * tier)[tier - 1]:
             return f"tier {tier} has yet to be won"
-        variable = unmet(self.game, self.game.scenario.pits[name].tiers[tier].when)
+        variable = unmet_variable(self.game, self.game.scenario.pits[name].tiers[tier].when)
         return variable and f"the variable {variable} has another value"
 
-    def call_spectators(self, fight: SimEventRun) -> None:
-        """Those who are left from the last fight keep their places."""
-        pit, manager = _pit(self.game, fight), self._manager
+    def request_spectators(self, fight: SimEventRun) -> None:
+        """Fills the seats. Spectators that are left from the last fight keep theirs."""
+        pit = _pit(self.game, fight)
         crowd = pit.spectators
         for seat in range(crowd.count if crowd else 0):
-            at = _point(
-                self.game, pit, 360 * seat / (crowd.count if crowd else 1), pit.radius + STANDS
+            at = _point_at(
+                self.game,
+                pit,
+                360 * seat / (crowd.count if crowd else 1),
+                pit.radius + SPECTATOR_DISTANCE,
             )
             seated = [
                 npc
@@ -94,17 +115,16 @@ class Pits:
             if seated:
                 set_removal(seated[0], None)
                 fight.extras.append(seated[0].handle)
-            elif crowd and self.game.places.is_open(at) and manager.room > 0:
-                manager.request(
+            elif crowd and self.game.places.is_open(at) and self._manager.room > 0:
+                self._manager.request(
                     Request(FromSimEvent(fight.name), at, 1, crowd.type, crowd.channel, crowd.side)
                 )
 
     def run(self, fight: SimEventRun, champions: list[Actor]) -> None:
-        pit, seconds = (
-            _pit(self.game, fight),
-            (self.game.tick - (fight.fought_since or 0)) / self.game.rate,
-        )
-        # At each count of the timer that leaves fewer than `frenzy_below` seconds.
+        """Updates a watched fight: the champions' frenzy, and the hazards."""
+        pit = _pit(self.game, fight)
+        seconds = (self.game.tick - (fight.fought_since or 0)) / self.game.rate
+        # One stack of frenzy for each `frenzy_every` that leaves less than `frenzy_below` seconds.
         first = max(int((pit.seconds - pit.frenzy_below) // pit.frenzy_every), 0)
         stacks = max(int(seconds // pit.frenzy_every) - first, 0)
         if stacks != fight.frenzy:
@@ -114,24 +134,24 @@ class Pits:
         planned = sorted(pit.tiers[fight.tier].hazards, key=lambda timed: timed.time)
         while fight.hazards_done < len(planned) and planned[fight.hazards_done].time <= seconds:
             fight.hazards_done += 1
-            self.loose(fight, planned[fight.hazards_done - 1].hazard)
+            self.release_hazard(fight, planned[fight.hazards_done - 1].hazard)
         fight.hazards = {
             hazard: end for hazard, end in fight.hazards.items() if self.game.tick < end
         }
         if "oil" not in fight.hazards:
-            _put_out(self.game, fight)
-        for _ in range(ARROWS if "arrows" in fight.hazards else 0):
+            _clear_oil(self.game, fight)
+        for _ in range(ARROWS_PER_UPDATE if "arrows" in fight.hazards else 0):
             self.game.core.combat.shoot_from_sky(
-                *_anywhere(self.game, pit), self.game.weapon_table.named[pit.arrows]
+                *_random_point(self.game, pit), self.game.weapon_table.named[pit.arrows]
             )
         if "gas" in fight.hazards:
             for slot in self.game.core.actors.near(*self.game.places.locate(pit.at), pit.radius):
                 self.game.core.combat.damage(
-                    self.game.actors.at(slot).handle, 0, pit.gas_damage * EVERY, 0, True
+                    self.game.actors.at(slot).handle, 0, pit.gas_damage * UPDATE_SECONDS, 0, True
                 )
             self._deaths.process_deaths()
 
-    def loose(self, fight: SimEventRun, hazard: Hazard) -> None:
+    def release_hazard(self, fight: SimEventRun, hazard: Hazard) -> None:
         pit = _pit(self.game, fight)
         self.game.events.emit(
             HAZARD, self.game.places.locate(pit.at), {"pit": fight.pit, "hazard": hazard}
@@ -147,7 +167,7 @@ class Pits:
                     if source:
                         make_ambient(npc, source, None)  # it still leaves after the fight
         elif hazard == "beasts":
-            at = _point(self.game, pit, 270, pit.radius * 0.8)
+            at = _point_at(self.game, pit, 270, pit.radius * 0.8)
             at = at if self.game.places.is_open(at) else self.game.places.locate(pit.at)
             self._manager.request(
                 Request(
@@ -162,12 +182,12 @@ class Pits:
         else:
             fight.hazards[hazard] = self.game.tick + self.game.ticks(pit.hazard_seconds)
         if hazard == "oil":
-            _spill(self.game, fight, pit)
+            _spill_oil(self.game, fight, pit)
 
     def close(self, fight: SimEventRun, champions: list[Actor], won: bool) -> list[dict[str, Any]]:
-        """Returns the rewards that are due."""
+        """Cleans up after a fight, and returns the reward commands that are due."""
         pit = _pit(self.game, fight)
-        _put_out(self.game, fight)
+        _clear_oil(self.game, fight)
         for champion in champions:
             self._inventories.set_frenzy(champion, 0)
         wins = self._history.completions.setdefault(fight.pit or "", [0] * len(pit.tiers))

@@ -16,39 +16,47 @@ from .set_rules import SetRules
 from .sim_events import SimEvents
 from .spawners import Spawners
 
-# So many spawners are asked at once why they wait. Any more are asked as their pieces are made.
-SPAWNERS_AT_ONCE = 1000
+# This many spawners are described at once. The rest are described as their chunks are encoded.
+FIRST_CHUNK_SPAWNERS = 1000
 
 
 @query("population")
 class PopulationQuery(Query):
-    """The `budget` in force, how many are `ambient`, `requested` and `corpses`, the `hour`,
-    `difficulty` and `variables`, the players' `view` and the `cameras`, the `sim_events` under way,
-    each of the `pits`, and each of the `sets` with the `refusal` that holds it back and its
-    `reason` in words."""
+    """Describes the ambient population: whether spawning is `enabled`, the `budget` in force, and
+    the counts of `ambient` NPCs, `requested` NPCs and `corpses`. It also has the `hour`, the
+    `difficulty`, the `variables`, the players' `view`, the `cameras`, the `sim_events` under way
+    and the `pits`. Each of the `sets` has the `refusal` that holds it back, and the `reason` in
+    words."""
 
     def apply(self, game: Game, rules: SetRules, events: SimEvents, pits: Pits) -> Any:
-        return explain.population(game, rules, events, pits)
+        return explain.describe_population(rules, events, pits)
 
 
 @query("spawners")
 class SpawnersQuery(LongQuery):
-    """A list of spawners, each with its `name`, `at`, how many places are `filled`, its `max`, and
-    the `refusal` that keeps it from spawning with its `reason` in words. Over a connection, those
-    after the first 1,000 may be as of a later tick."""
+    """Lists the spawners. Each has its `name`, its position `at`, how many places are `filled`, its
+    `max`, the `refusal` that keeps it from spawning, and the `reason` in words. Over a connection,
+    spawners after the first 1,000 may be described at a later tick."""
 
-    spawner: str | None = Field(None, description="Only this one.")
-    area: Box | None = Field(None, description="Or only those in this, as x0, y0, x1, y1.")
-    limit: Integer = Field(1000, ge=1, description="The most that are listed.")
+    spawner: str | None = Field(
+        None, description="The name of the only spawner to list; by default, all spawners."
+    )
+    area: Box | None = Field(
+        None,
+        description="Lists only the spawners in this box. It is ignored if `spawner` is given.",
+    )
+    limit: Integer = Field(1000, ge=1, description="The largest number of spawners to list.")
 
-    def outline(self, game: Game, own: Spawners) -> Any:
+    def outline(self, game: Game, spawners: Spawners) -> Any:
         if self.spawner is not None:
-            return explain.spawners(own, [look_up(own.rows, self.spawner, "spawner")])
-        rows = own.within(self.area)[: self.limit]
-        described = explain.spawners(own, rows[:SPAWNERS_AT_ONCE])
+            return explain.describe_spawners(
+                spawners, [look_up(spawners.rows, self.spawner, "spawner")]
+            )
+        rows = spawners.within(self.area)[: self.limit]
+        described = explain.describe_spawners(spawners, rows[:FIRST_CHUNK_SPAWNERS])
         later = (
-            explain.spawners(own, rows[at : at + PLACES_A_PIECE])
-            for at in range(SPAWNERS_AT_ONCE, len(rows), PLACES_A_PIECE)
+            explain.describe_spawners(spawners, rows[at : at + PLACES_A_PIECE])
+            for at in range(FIRST_CHUNK_SPAWNERS, len(rows), PLACES_A_PIECE)
         )
         runs = chain([described], later)
         return packed_list(len(rows), (b"".join(map(msgpack.packb, run)) for run in runs))

@@ -1,4 +1,4 @@
-"""What holds a set back, and how likely it is otherwise. Asking changes nothing."""
+"""What keeps a set from starting, and how likely it is to start. It changes nothing."""
 
 from typing import Any
 
@@ -8,11 +8,13 @@ from ...native import separation
 from ..core import Actor, Game, Is
 from ..core.entities import find_all
 from ..map import inside, is_free
-from .channels import Channels, unmet
+from .channels import Channels, unmet_variable
 from .spawn_manager import NO_BUDGET, NO_TEMPLATE, SpawnManager
 from .spawners import VERDICTS, Spawners
 
+# Why a set cannot start: a key, and the same in words.
 Reason = tuple[str, str]
+# A set does not borrow an NPC that has any of these conditions.
 BUSY = (
     Is.ROUSED
     | Is.HAS_TARGET
@@ -28,7 +30,7 @@ BUSY = (
 
 
 class SetRules:
-    """A reason is a key and the same in words."""
+    """The checks that a set must pass before it starts."""
 
     def __init__(
         self, game: Game, spawners: Spawners, channels: Channels, manager: SpawnManager
@@ -40,10 +42,10 @@ class SetRules:
         self.history = game.singleton(SetHistory)
 
     def setting(self, name: str, key: str, kind: str = "scenario") -> Any:
-        """By a command, or else by an area that a player is in, or else as written."""
+        """A scenario's or category's setting: from a command, a player's area, or as written."""
         scenario = self.game.scenario
-        if (ordered := self.history.overrides.get(f"{kind} {name}", {}).get(key)) is not None:
-            return ordered
+        if (commanded := self.history.overrides.get(f"{kind} {name}", {}).get(key)) is not None:
+            return commanded
         for override in scenario.overrides:
             if getattr(override, kind) == name and (value := getattr(override, key)) is not None:
                 players = map(self.game.actors.at, self.game.core.population.players())
@@ -65,38 +67,41 @@ class SetRules:
         ]
 
     def frequency(self, scenario: str) -> float:
+        """The chance that a scenario's set starts, lowered by each of its recent starts."""
         chance: float = self.setting(scenario, "frequency")
         for _ in self.recent_starts(scenario):
             chance *= self.game.scenario.spawn_scenarios[scenario].decay
         return chance
 
     def verdict(self, spec: SetSpec) -> tuple[int, float]:
+        """The result of the set's predicate: an index into VERDICTS, and a weight."""
         return self.game.core.population.verdict(
             self._spawners.predicates.get(spec.predicate or "", 0), self.game.places.locate(spec.at)
         )
 
     def refusal(self, name: str) -> Reason | None:
-        """What holds it back, as a key and in words."""
-        census, spec = self.game.census, self.game.scenario.sets[name]
+        """The first check that the set fails, or None."""
+        census = self.game.census
+        spec = self.game.scenario.sets[name]
         if not (census.enabled and self.history.switched.get(name, spec.enabled)) or census.cleared:
             return "disabled", "it, or the spawn manager, is disabled"
         if spec.stock is not None and self.history.used.get(name, 0) >= spec.stock:
             return "out_of_stock", "it is out of stock"
         return (
-            self._in_the_world(spec)
-            or self._in_its_scenario(name)
-            or self._in_time(name)
-            or self._in_place(spec)
-            or self.in_supply(spec)
+            self._check_world(spec)
+            or self._check_scenario(name)
+            or self._check_cooldowns(name)
+            or self._check_place(spec)
+            or self.check_supply(spec)
         )
 
-    def _in_the_world(self, spec: SetSpec) -> Reason | None:
+    def _check_world(self, spec: SetSpec) -> Reason | None:
         now = self.game.hour
         if spec.hours and (now - spec.hours[0]) % 24 >= (
             (spec.hours[1] - spec.hours[0]) % 24 or 24
         ):
             return "hour", f"the hour is {now:.1f}"
-        if variable := unmet(self.game, spec.when):
+        if variable := unmet_variable(self.game, spec.when):
             return "variable", f"the variable {variable} has another value"
         if spec.alarm is not None:
             level = self._channels.alarm_level(
@@ -106,7 +111,8 @@ class SetRules:
                 return "alarm", f"the alarm level is {level}"
         return None
 
-    def _npcs_in(self, scenarios: list[str], more: SetSpec) -> int:
+    def _npc_count(self, scenarios: list[str], more: SetSpec) -> int:
+        """How many NPCs these scenarios would have if one more set started."""
         runs = (
             run
             for run in find_all(SetRun)
@@ -116,8 +122,9 @@ class SetRules:
             role.count for role in more.roles
         )
 
-    def _in_its_scenario(self, name: str) -> Reason | None:
-        spec, scenarios = self.game.scenario.sets[name], self.game.scenario.spawn_scenarios
+    def _check_scenario(self, name: str) -> Reason | None:
+        spec = self.game.scenario.sets[name]
+        scenarios = self.game.scenario.spawn_scenarios
         scenario = scenarios[spec.scenario]
         running = [
             run.set
@@ -133,7 +140,7 @@ class SetRules:
             )
         if (
             scenario.max_npcs is not None
-            and self._npcs_in([spec.scenario], spec) > scenario.max_npcs
+            and self._npc_count([spec.scenario], spec) > scenario.max_npcs
         ):
             return "scenario_limit", "its scenario has all the NPCs that it may"
         if any(
@@ -146,21 +153,21 @@ class SetRules:
         ):
             return "too_close", "another set of its scenario is running too near"
         for category in scenario.categories:
-            most = self.game.scenario.categories[category].max_npcs
+            limit = self.game.scenario.categories[category].max_npcs
             if not self.setting(category, "enabled", "category"):
                 return "category_off", f"its category {category} is switched off"
-            kin = [one for one in scenarios if category in scenarios[one].categories]
-            if most is not None and self._npcs_in(kin, spec) > most:
+            in_category = [one for one in scenarios if category in scenarios[one].categories]
+            if limit is not None and self._npc_count(in_category, spec) > limit:
                 return "category_limit", f"its category {category} is at its limit"
         return None
 
-    def _in_time(self, name: str) -> Reason | None:
+    def _check_cooldowns(self, name: str) -> Reason | None:
         spec = self.game.scenario.sets[name]
         scenario = self.game.scenario.spawn_scenarios[spec.scenario]
-        own = scenario.instance_cooldown if spec.cooldown is None else spec.cooldown
+        cooldown = scenario.instance_cooldown if spec.cooldown is None else spec.cooldown
         if name in self.history.ended_at and self.game.tick < self.history.ended_at[
             name
-        ] + self.game.ticks(own):
+        ] + self.game.ticks(cooldown):
             return "cooldown", "it is cooling down"
         starts = self.history.starts.get(spec.scenario)
         if (
@@ -175,20 +182,22 @@ class SetRules:
             else None
         )
 
-    def _in_place(self, spec: SetSpec) -> Reason | None:
+    def _check_place(self, spec: SetSpec) -> Reason | None:
         if fault := VERDICTS[self.verdict(spec)[0]]:
             return "predicate", fault
         return ("on_screen", "it would appear on screen") if self.would_be_seen(spec) else None
 
     def would_be_seen(self, spec: SetSpec) -> bool:
-        """Against its wishes. One that only borrows has nobody to hide."""
+        """Whether a set that must spawn unseen is on screen. One that only borrows spawns no
+        NPC."""
         return (
             not spec.in_view
             and not all(role.borrow for role in spec.roles)
             and self.game.core.population.on_screen(*self.game.places.locate(spec.at), 1)
         )
 
-    def in_supply(self, spec: SetSpec) -> Reason | None:
+    def check_supply(self, spec: SetSpec) -> Reason | None:
+        """Checks that the budget, templates, nodes and NPCs to borrow are all available."""
         wanted = sum(role.count for role in spec.roles if not role.borrow)
         if (
             wanted > max(self._manager.room, 0)
@@ -208,11 +217,12 @@ class SetRules:
             return "node_taken", "one of its nodes is taken"
         return (
             None
-            if self.borrowed(spec) is not None
+            if self.find_borrowed(spec) is not None
             else ("nobody_free", "no NPC is free for a role that must be borrowed")
         )
 
-    def borrowed(self, spec: SetSpec) -> list[tuple[Role, Actor]] | None:
+    def find_borrowed(self, spec: SetSpec) -> list[tuple[Role, Actor]] | None:
+        """The nearest free NPC for each role that borrows one, or None if a role has none."""
         found = list[tuple[Role, Actor]]()
         for role in (role for role in spec.roles if role.borrow):
             at = self.game.places.locate(role.node or "")

@@ -11,8 +11,13 @@ from .channels import Channels
 from .set_rules import SetRules
 from .spawn_manager import SpawnManager
 
-SET = event("set", "A set has started or ended.", set="Its name.", state="`started` or `ended`.")
-FOR_EVER = 1e6  # seconds
+SET = event(
+    "set",
+    "A set of NPCs has started or ended.",
+    set="The name of the set.",
+    state="What has happened to the set: `started` or `ended`.",
+)
+FOREVER_SECONDS = 1e6
 
 
 @system("sets")
@@ -39,30 +44,32 @@ class Sets(System):
             for index, (key, _) in enumerate(game.scenario.spawn_options())
             if key[0] == "sets" and key[-1] == 0
         }
-        self.rules, self.history, self.runs = rules, rules.history, game.index(SetRun)
+        self.rules = rules
+        self.history = rules.history
+        self.runs = game.index(SetRun)
         self._manager = manager
-        self._manager.on_arrival["set"] = self._arrived
-        self._manager.on_refusal["set"] = self._refused
+        self._manager.on_arrival["set"] = self._on_arrival
+        self._manager.on_refusal["set"] = self._on_refusal
 
     def process(self) -> None:
         game, history = self.game, self.history
         if not self.specs or game.tick % self._interval:
             return
         for run in find_all(SetRun):
-            self._count(run)
+            self._prune_members(run)
             timed_out = run.ends_at is not None and game.tick >= run.ends_at
             if not run.awaited and (timed_out or not (run.members or run.borrowed)):
                 self._end(run)
-        able = [name for name in self.specs if self.rules.refusal(name) is None]
-        # Among equals, the one that has waited longest.
-        able.sort(
+        ready = [name for name in self.specs if self.rules.refusal(name) is None]
+        # Of sets with equal priority, the one that has waited longest goes first.
+        ready.sort(
             key=lambda name: (
                 self.specs[name].scenario != history.next_scenario,
                 -self.rules.setting(self.specs[name].scenario, "priority"),
                 history.ended_at.get(name, -1),
             )
         )
-        for name in able:
+        for name in ready:
             scenario = self.specs[name].scenario
             if (
                 scenario == history.next_scenario
@@ -72,7 +79,8 @@ class Sets(System):
                 self.start(name)
                 return
 
-    def _count(self, run: SetRun) -> None:
+    def _prune_members(self, run: SetRun) -> None:
+        """Drops the members that have died or left the set."""
         members = (
             (self.game.actors.get(handle), role)
             for handle, role in zip(run.members, run.roles, strict=True)
@@ -80,7 +88,8 @@ class Sets(System):
         left = [
             (npc.handle, role) for npc, role in members if npc and npc.job.source == FromSet(run.id)
         ]
-        run.members, run.roles = [handle for handle, _ in left], [role for _, role in left]
+        run.members = [handle for handle, _ in left]
+        run.roles = [role for _, role in left]
         run.borrowed = [
             npc.handle for npc in map(self.game.actors.get, run.borrowed) if npc and npc.alive
         ]
@@ -104,8 +113,10 @@ class Sets(System):
         game.events.emit(SET, game.places.locate(spec.at), {"set": run.set, "state": "ended"})
 
     def start(self, name: str) -> None:
-        """The caller has checked the supply."""
-        game, history, spec = self.game, self.history, self.specs[name]
+        """Starts a set. The caller has passed `SetRules.check_supply`."""
+        game = self.game
+        history = self.history
+        spec = self.specs[name]
         history.last_run_id += 1
         ends_at = game.tick + game.ticks(spec.seconds) if spec.seconds else None
         run = self.runs.create(SetRun(history.last_run_id, name, ends_at))
@@ -117,40 +128,39 @@ class Sets(System):
         if history.next_scenario == spec.scenario:
             history.next_scenario = None
         game.events.emit(SET, game.places.locate(spec.at), {"set": name, "state": "started"})
-        for role, npc in self.rules.borrowed(spec) or ():
+        for role, npc in self.rules.find_borrowed(spec) or ():
             run.borrowed.append(npc.handle)
             self._send_to_node(npc, role.node)
         self.fill(run)
 
     def missing(self, run: SetRun) -> list[tuple[int, Role, int]]:
-        """Each role that has empty places, with its entry among the duties and how many."""
-        self._count(run)
+        """Each role with empty places: the index of its `SpawnOptions`, the role, and how many."""
+        self._prune_members(run)
         roles = enumerate(self.specs[run.set].roles, self._first_role[run.set])
         return [
-            (origin, role, short)
+            (origin, role, shortfall)
             for origin, role in roles
-            if not role.borrow and (short := role.count - run.roles.count(origin))
+            if not role.borrow and (shortfall := role.count - run.roles.count(origin))
         ]
 
     def fill(self, run: SetRun) -> None:
+        """Requests an NPC for each empty place."""
         game = self.game
         spec = self.specs[run.set]
-        at, bands = (
-            game.places.locate(spec.at),
-            game.scenario.predicates.get(spec.predicate or "", ()),
-        )
-        shy = not spec.in_view or any(band.off_screen for band in bands)
-        # Only a game's `force` starts a shy one on screen.
-        hidden = shy and not game.core.population.on_screen(*at, 1)
+        at = game.places.locate(spec.at)
+        bands = game.scenario.predicates.get(spec.predicate or "", ())
+        wants_off_screen = not spec.in_view or any(band.off_screen for band in bands)
+        # A set that should spawn unseen is on screen only if a `force` command started it.
+        hidden = wants_off_screen and not game.core.population.on_screen(*at, 1)
         area = self._channels.alarm_area(spec.alarm_area, at)
         forced = game.scenario.spawn_scenarios[spec.scenario].forces_places
-        for origin, role, short in self.missing(run):
-            run.awaited += short
+        for origin, role, shortfall in self.missing(run):
+            run.awaited += shortfall
             self._manager.request(
                 Request(
                     FromSet(run.id),
                     at,
-                    short,
+                    shortfall,
                     role.type,
                     role.channel,
                     role.side,
@@ -166,13 +176,14 @@ class Sets(System):
         assert isinstance(request.source, FromSet)
         return self.runs[request.source.run]
 
-    def _refused(self, request: Request, reason: str) -> None:
+    def _on_refusal(self, request: Request, reason: str) -> None:
         self._run_of(request).awaited -= request.count
 
-    def _arrived(self, request: Request, npc: Actor) -> None:
+    def _on_arrival(self, request: Request, npc: Actor) -> None:
         game, run = self.game, self._run_of(request)
-        spec, origin = self.specs[run.set], request.origin or 0
-        self._count(run)
+        spec = self.specs[run.set]
+        origin = request.origin or 0
+        self._prune_members(run)
         first = game.actors.get(run.members[0]) if run.members else None
         run.awaited -= 1
         run.members.append(npc.handle)
@@ -191,6 +202,6 @@ class Sets(System):
 
     def _send_to_node(self, npc: Actor, node: str | None) -> None:
         if node:
-            npc.job.task = UseNodeTask(node, FOR_EVER)
+            npc.job.task = UseNodeTask(node, FOREVER_SECONDS)
             npc.set_condition(Is.HAS_NODE, True)
             self._planning.give_orders(npc)

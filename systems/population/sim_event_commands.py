@@ -11,7 +11,7 @@ from .sim_events import SimEvents
 
 
 def _check_start(events: SimEvents, name: str, field: str, subject: ActorRef | None) -> int:
-    """Returns the subject's handle, or 0."""
+    """Refuses a sim event that cannot start. Returns the subject's handle, or 0."""
     game = events.game
     if name in events.runs:
         raise CommandError(f"{field}: is under way", "refused")
@@ -31,22 +31,31 @@ def _check_start(events: SimEvents, name: str, field: str, subject: ActorRef | N
     return guest.handle
 
 
-class Start(Command):
+class StartCommand(Command):
+    """The fields of both commands that start a sim event."""
+
     subject: ActorRef | None = names(
         "actor",
-        "An NPC to be the subject's champion, with its own side. It is brought there, and may die.",
+        "An existing NPC to be the subject's champion. It keeps its own side, is moved to the"
+        " fight, and may die.",
         None,
     )
-    score: Weight = Field(0.0, description="In the subject's favour, if chance decides.")
+    score: Weight = Field(
+        0.0,
+        description="A score in the subject's favour, which counts if chance decides the outcome.",
+    )
 
 
 @command("sim_event")
-class StartSimEvent(Start):
-    """Starts a sim event. The result has the `chance` that the subject wins unwatched."""
+class StartSimEvent(StartCommand):
+    """Starts a sim event. The result has the `chance` that the subject wins if no player
+    watches."""
 
     WORK = 500
 
-    sim_event: str = names("sim event", "One of `[sim_events]`, with an `at`.")
+    sim_event: str = names(
+        "sim event", "The name of one of `[sim_events]`, which must have an `at`."
+    )
 
     def apply(self, game: Game, events: SimEvents) -> dict[str, object]:
         if look_up(events.specs, self.sim_event, "sim_event", "sim event").at is None:
@@ -60,15 +69,18 @@ class StartSimEvent(Start):
 
 
 @command("pit")
-class StartPit(Start):
-    """Starts a fight in a pit. The result has the `tier`, and the `chance` that the subject wins
-    unwatched."""
+class StartPit(StartCommand):
+    """Starts a fight in a pit. The result has the `tier`, and the `chance` that the subject wins if
+    no player watches."""
 
     WORK = 500
 
-    pit: str = names("pit", "One of `[pits]`.")
+    pit: str = names("pit", "The name of one of `[pits]`.")
     tier: Integer | None = Field(
-        None, ge=1, description="From 1; by default, the highest that is unlocked."
+        None,
+        ge=1,
+        description="The tier to fight in, counted from 1; by default, the highest that is"
+        " unlocked.",
     )
 
     def apply(self, game: Game, events: SimEvents, pits: Pits) -> dict[str, object]:
@@ -89,18 +101,18 @@ class StartPit(Start):
 
 
 @command("hazard")
-class LooseHazard(Command):
-    """Looses a hazard in a pit whose fight is being watched."""
+class ReleaseHazard(Command):
+    """Releases a hazard in a pit whose fight a player is watching."""
 
     WORK = 100
 
-    pit: str = names("pit", "One of `[pits]`.")
-    hazard: Hazard = Field(description="`riot`, `arrows`, `oil`, `gas` or `beasts`.")
+    pit: str = names("pit", "The name of one of `[pits]`.")
+    hazard: Hazard = Field(description="The kind of hazard to release.")
 
     def apply(self, game: Game, events: SimEvents, pits: Pits) -> None:
         look_up(game.scenario.pits, self.pit, "pit")
         for run in events.runs.values():
             if run.pit == self.pit and run.fought_since is not None:
-                pits.loose(run, self.hazard)
+                pits.release_hazard(run, self.hazard)
                 return
         raise CommandError("pit: no fight is being watched there", "refused")

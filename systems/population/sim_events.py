@@ -11,41 +11,42 @@ from ..core.commands import run_command
 from ..lifecycle import Deaths, Spawning
 from ..lifecycle.ambient import set_removal
 from ..targeting import Targeting
-from .pits import EVERY, Pits
+from .pits import UPDATE_SECONDS, Pits
 from .spawn_manager import SpawnManager, handles_in
 
 SIM_EVENT = event(
     "sim_event",
-    "A sim event has moved on. Every subscriber gets it.",
-    sim_event="Its name.",
-    state="`started`, `fighting` or `ended`.",
-    pit="Where it is staged, or nil.",
-    tier="Of that pit, from 1, or nil.",
-    at="Its centre, as [x, y].",
-    subject="The id of that champion, or nil while it is not in the world.",
-    other="The same.",
-    outcome="`subject_wins`, `other_wins`, `draw`, `both_dead`, `subject_dominated`,"
-    " `other_dominated`, or nil.",
-    simulated="Whether chance decided it.",
+    "A sim event has changed state. Every subscriber gets this event, wherever its view is.",
+    sim_event="The name of the sim event.",
+    state="The new state: `started`, `fighting` or `ended`.",
+    pit="The name of the pit that it is staged in, or nil.",
+    tier="The tier of the pit, counted from 1, or nil outside a pit.",
+    at="The centre of the sim event, as [x, y].",
+    subject="The id of the subject's champion, or nil while that NPC is not in the world.",
+    other="The id of the other party's champion, or nil while that NPC is not in the world.",
+    outcome="How it ended: `subject_wins`, `other_wins`, `draw`, `both_dead`, `subject_dominated`"
+    " or `other_dominated`. It is nil before the end.",
+    simulated="Whether chance decided the outcome, instead of a fight.",
 )
 RESULT_FAILED = event(
     "result_failed",
     "A command among the results or rewards of a sim event was refused.",
-    sim_event="Its name.",
-    error="Why.",
+    sim_event="The name of the sim event.",
+    error="Why the command was refused, in words.",
 )
 PARTIES: tuple[Party, Party] = "subject", "other"
 WINNERS: dict[str, Party] = {"subject_wins": "subject", "other_wins": "other"}
-# A watcher has walked away at this multiple of the radius.
-WALKED_AWAY = 1.25
-# Outside a pit, seconds with neither champion hurt that make it a draw.
-STALEMATE = 60
-APART = 5.0  # metres from the centre, outside a pit
+# A player has stopped watching at this multiple of the watch radius.
+LEAVE_RADIUS_SCALE = 1.25
+# Outside a pit, a fight is a draw after this long with neither champion hurt.
+STALEMATE_SECONDS = 60
+# Outside a pit, each party starts this many metres from the centre.
+START_DISTANCE = 5.0
 
 
 @system("sim_events")
 class SimEvents(System):
-    """Stages the sim events that are being watched, and settles all of them."""
+    """Spawns the sim events that a player is watching, and decides the outcome of all of them."""
 
     def __init__(
         self,
@@ -66,10 +67,11 @@ class SimEvents(System):
         self._deaths = deaths
         self._targeting = targeting
         self.specs = game.scenario.sim_events
-        self._every = game.ticks(EVERY)
-        self.runs, self.history = game.index(SimEventRun), game.singleton(SimEventHistory)
+        self._every = game.ticks(UPDATE_SECONDS)
+        self.runs = game.index(SimEventRun)
+        self.history = game.singleton(SimEventHistory)
         self._manager = manager
-        self._manager.on_arrival["sim_event"] = self._arrived
+        self._manager.on_arrival["sim_event"] = self._on_arrival
 
     def process(self) -> None:
         game, census = self.game, self.game.census
@@ -88,6 +90,7 @@ class SimEvents(System):
     def start(
         self, name: str, score: float = 0.0, guest: int = 0, pit: str | None = None, tier: int = 0
     ) -> None:
+        """Starts a run and draws its cast. No NPC spawns until a player comes near."""
         game = self.game
         cast = [
             [index, guest if (one.party, one.role) == ("subject", "champion") else 0]
@@ -96,14 +99,16 @@ class SimEvents(System):
             if game.random("contests") < one.chance
         ]
         self.runs.create(SimEventRun(name, game.tick, cast, score, guest, pit=pit, tier=tier))
-        self._tell(name, "started")
+        self._emit_state(name, "started")
 
     def centre(self, name: str) -> Point:
         pit = self.game.scenario.pits.get(self.runs[name].pit or "")
         return self.game.places.locate(pit.at if pit else self.specs[name].at or "")
 
     def _members(self, name: str, party: str, role: str) -> list[tuple[Participant, Actor | None]]:
-        participants, cast = self.specs[name].participants, self.runs[name].cast
+        """The cast of one party and role, each with its actor if that is in the world."""
+        participants = self.specs[name].participants
+        cast = self.runs[name].cast
         return [
             (participants[index], self.game.actors.get(handle))
             for index, handle in cast
@@ -128,8 +133,9 @@ class SimEvents(System):
         return list(dict.fromkeys([*self.game.scenario.types[spec.type].traits, *spec.traits]))
 
     def chance(self, name: str) -> float:
-        """That the subject wins, were it decided now. Those who have fallen do not count."""
-        rule, run = self.specs[name].chance, self.runs[name]
+        """The chance that the subject wins if it is decided now. Dead helpers do not count."""
+        rule = self.specs[name].chance
+        run = self.runs[name]
         total = rule.start + rule.score * run.score
         for sign, own, other in ((1, *PARTIES), (-1, *PARTIES[::-1])):
             henchmen, supporters = (
@@ -139,7 +145,7 @@ class SimEvents(System):
                 )
                 for role in ("henchman", "supporter")
             )
-            edge = sum(
+            trait_bonus = sum(
                 rule.traits.get(mine, {}).get(theirs, 0)
                 for mine in self._traits(name, own)
                 for theirs in self._traits(name, other)
@@ -148,7 +154,7 @@ class SimEvents(System):
                 rule.level * self._level(name, own)
                 + rule.henchmen * henchmen
                 + rule.supporters * supporters
-                + edge
+                + trait_bonus
             )
         return min(max(total, rule.range[0]), rule.range[1])
 
@@ -156,12 +162,13 @@ class SimEvents(System):
         return isinstance(request.source, FromSimEvent) and request.source.name == name
 
     def _advance(self, name: str, run: SimEventRun) -> None:
+        """Moves a run on: from waiting, to spawning, to fighting, to its end."""
         game, spec = self.game, self.specs[name]
         away = game.core.population.player_distance(*self.centre(name))
         if run.fought_since is not None:
             if outcome := self._outcome(name, run):
                 self._end(name, outcome, simulated=False)
-            elif away > spec.watch_radius * WALKED_AWAY:
+            elif away > spec.watch_radius * LEAVE_RADIUS_SCALE:
                 self.simulate(name)
             elif run.pit:
                 self._pits.run(run, self._champions(name))
@@ -169,17 +176,19 @@ class SimEvents(System):
             if not any(self._is_for(name, request) for request in game.census.queue):
                 self._begin_fight(name, run)
         elif away <= spec.watch_radius and game.census.enabled:
-            self._call_cast(name, run, spec)
+            self._request_cast(name, run, spec)
         elif game.tick - run.began_at >= game.ticks(spec.life):
             self.simulate(name)
 
-    def _corner(self, name: str, party: str) -> Point:
+    def _start_position(self, name: str, party: str) -> Point:
+        """Where a party starts."""
         game, (x, y) = self.game, self.centre(name)
         pit = game.scenario.pits.get(self.runs[name].pit or "")
-        away = (pit.radius / 2 if pit else APART) * (-1 if party == "subject" else 1)
+        away = (pit.radius / 2 if pit else START_DISTANCE) * (-1 if party == "subject" else 1)
         return (x + away, y) if game.places.is_open((x + away, y)) else (x, y)
 
-    def _call_cast(self, name: str, run: SimEventRun, spec: SimEvent) -> None:
+    def _request_cast(self, name: str, run: SimEventRun, spec: SimEvent) -> None:
+        """Moves the guest champion to its start, and requests all the other NPCs."""
         game = self.game
         guest = game.actors.get(run.guest)
         run.sides = list(spec.sides)
@@ -188,7 +197,7 @@ class SimEvents(System):
             and guest.alive
             and (
                 at := game.core.navigation.nearest_free(
-                    *self._corner(name, "subject"), guest.type.body.radius
+                    *self._start_position(name, "subject"), guest.type.body.radius
                 )
             )
         ):
@@ -203,20 +212,21 @@ class SimEvents(System):
                 self._manager.request(
                     Request(
                         FromSimEvent(name, place),
-                        self._corner(name, one.party),
+                        self._start_position(name, one.party),
                         type=one.type,
                         side=side,
                         forced=True,
                     )
                 )
         if run.pit:
-            self._pits.call_spectators(run)
+            self._pits.request_spectators(run)
 
-    def _arrived(self, request: Request, npc: Actor) -> None:
+    def _on_arrival(self, request: Request, npc: Actor) -> None:
         assert isinstance(request.source, FromSimEvent)
         game, name = self.game, request.source.name
         run, place = self.runs[name], request.source.place
-        (x, y), (to_x, to_y) = npc.position, self.centre(name)
+        x, y = npc.position
+        to_x, to_y = self.centre(name)
         npc.job.heading = heading_of(to_x - x, to_y - y)
         game.core.actors.place(npc.handle, x, y, npc.job.heading, 0, 0, False)
         if place is None:
@@ -245,9 +255,10 @@ class SimEvents(System):
                     and not self.game.tables.band[henchman.slot]
                 ):
                     self._bands.join(henchman, champion, "mob")
-        self._tell(name, "fighting")
+        self._emit_state(name, "fighting")
 
     def _outcome(self, name: str, run: SimEventRun) -> Outcome | None:
+        """How the fight has ended, or None while it goes on."""
         subject, other = (self.champion(name, party) for party in PARTIES)
         if not (subject and subject.alive):
             return "other_wins" if other and other.alive else "both_dead"
@@ -259,9 +270,10 @@ class SimEvents(System):
         if pit := game.scenario.pits.get(run.pit or ""):
             return "draw" if game.tick - since >= game.ticks(pit.seconds) else None
         since = max(since, game.tables.hurt_at[subject.slot], game.tables.hurt_at[other.slot])
-        return "draw" if game.tick - since >= game.ticks(STALEMATE) else None
+        return "draw" if game.tick - since >= game.ticks(STALEMATE_SECONDS) else None
 
     def simulate(self, name: str) -> None:
+        """Decides the outcome by chance, and kills the losing champion if it has spawned."""
         won = self.game.random("contests") < self.chance(name)
         if (loser := self.champion(name, "other" if won else "subject")) and loser.alive:
             self.game.core.actors.set_health(loser.handle, 0)
@@ -270,14 +282,15 @@ class SimEvents(System):
 
     def _end(self, name: str, outcome: Outcome, simulated: bool) -> None:
         game, spec = self.game, self.specs[name]
-        run, commands = self.runs[name], list(spec.results.get(outcome, ()))
+        run = self.runs[name]
+        commands = list(spec.results.get(outcome, ()))
         if party := WINNERS.get(outcome):
             if winner := self.champion(name, party):
                 game.tables.level[winner.slot] += 1
             if not (party == "subject" and run.guest):
                 won = self.history.levels_won.setdefault(name, {})
                 won[party] = won.get(party, 0) + 1
-        self._manager.withdraw(partial(self._is_for, name), "its sim event has ended")
+        self._manager.cancel_requests(partial(self._is_for, name), "its sim event has ended")
         champions = self._champions(name)
         if run.pit:
             commands += self._pits.close(run, champions, outcome == "subject_wins")
@@ -287,7 +300,7 @@ class SimEvents(System):
         for npc in filter(None, map(game.actors.get, handles_in(run))):
             if isinstance(npc.job.source, FromSimEvent):
                 set_removal(npc, spec.removal)
-        self._tell(name, "ended", outcome, simulated)
+        self._emit_state(name, "ended", outcome, simulated)
         at = self.centre(name)
         self.runs.delete(name)
         self.history.rests_until[name] = game.tick + round(spec.cooldown * game.rate)
@@ -297,7 +310,7 @@ class SimEvents(System):
             except CommandError as error:
                 game.events.emit(RESULT_FAILED, at, {"sim_event": name, "error": error.message})
 
-    def _tell(
+    def _emit_state(
         self, name: str, state: str, outcome: str | None = None, simulated: bool = False
     ) -> None:
         run = self.runs[name]

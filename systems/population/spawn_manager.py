@@ -17,25 +17,27 @@ from .summons import Summons
 
 SPAWN_REFUSED = event(
     "spawn_refused",
-    "A request could not be met; `actor` is the summoner, or nil.",
-    source="`spawner`, `set`, `summon` or `sim_event`.",
-    count="How many did not come.",
-    reason="Why.",
+    "A spawn request could not be met. `actor` is the summoner, or nil.",
+    source="What made the request: `spawner`, `set`, `summon` or `sim_event`.",
+    count="How many NPCs were not spawned.",
+    reason="Why the request failed, in words.",
 )
-NO_TEMPLATE, NO_BUDGET = "its channel gives no template", "there is no room in the budget"
-# Places tried for each NPC.
-MOST_TRIES = 60
-RANK_EVERY = 0.5  # seconds
+NO_TEMPLATE = "its channel gives no template"
+NO_BUDGET = "there is no room in the budget"
+# How many places are tried for each NPC.
+MAX_PLACE_TRIES = 60
+# The time between two rankings of the NPCs' priorities.
+RANK_SECONDS = 0.5
 
 
 def handles_in(run: SimEventRun) -> list[int]:
-    """Of its cast, spectators and beasts, so far as they have come."""
+    """The handles of a sim event's cast, spectators and beasts that have spawned."""
     return [handle for _, handle in run.cast if handle] + run.extras
 
 
 @system("spawn_queue")
 class SpawnManager(System):
-    """Spawns a few of the requested in each tick, and removes a few of those who are due."""
+    """Spawns a few requested NPCs in each tick, and removes a few that are due to leave."""
 
     def __init__(
         self,
@@ -60,17 +62,18 @@ class SpawnManager(System):
         for template in game.scenario.templates.values():
             for model in (template.model, *(option.model for option in template.models)):
                 game.words["model"].index(model or "")
-        # By kind of source: who is told of each NPC that comes, and of those that never will.
+        # Callbacks by kind of source: for each NPC that spawns, and for each request that fails.
         self.on_arrival: dict[str, Callable[[Request, Actor], None]] = {"summon": summons.arrived}
         self.on_refusal: dict[str, Callable[[Request, str], None]] = {}
 
     @property
     def room(self) -> int:
+        """How many more NPCs the budget allows. It may be negative."""
         census = self.game.census
         return self.game.budget.ambient - census.living - census.requested
 
     def request(self, request: Request) -> None:
-        """The caller has checked the budget."""
+        """Queues a request. The caller has checked the budget."""
         self.game.census.queue.append(request)
         self.game.census.requested += request.count
 
@@ -95,18 +98,19 @@ class SpawnManager(System):
     def process(self) -> None:
         game, census = self.game, self.game.census
         while census.captains:
-            self._bring_retinue(game.actors.get(census.captains.pop(0)))
+            self._spawn_followers(game.actors.get(census.captains.pop(0)))
         if census.enabled and census.queue:
             self.serve(self._per_tick)
         if census.going or census.cleared:
             self._remove_some()
-        if game.tick % game.ticks(RANK_EVERY) == 0:
+        if game.tick % game.ticks(RANK_SECONDS) == 0:
             budget = game.budget
             game.core.population.rank_priorities(budget.high, budget.medium, budget.low)
 
-    def serve(self, most: int, unseen: bool = False) -> None:
+    def serve(self, limit: int, unseen: bool = False) -> None:
+        """Spawns up to `limit` NPCs from the queue. With `unseen`, no place counts as on screen."""
         queue = self.game.census.queue
-        for _ in range(most):
+        for _ in range(limit):
             if not queue:
                 return
             if reason := self._serve_one(queue[0], unseen):
@@ -116,8 +120,8 @@ class SpawnManager(System):
 
     def _refuse(self, request: Request, reason: str) -> None:
         self.game.census.requested -= request.count
-        if tell := self.on_refusal.get(request.source.kind):
-            tell(request, reason)
+        if callback := self.on_refusal.get(request.source.kind):
+            callback(request, reason)
         self._report(request, reason)
 
     def _report(self, request: Request, reason: str) -> None:
@@ -128,26 +132,33 @@ class SpawnManager(System):
         )
 
     def _places(self, request: Request, radius: float) -> Iterator[Point | None]:
-        """One who will follow another of its own summon appears beside that one, if it can: from
-        the far side of a crowd it would have to run through all the rest."""
-        game, leader = self.game, self.game.actors.get(request.leader)
+        """The places to try for the request's next NPC.
+
+        A follower appears beside the leader from its own summon, if it can. From the far side of a
+        crowd it would have to run through all the others.
+        """
+        game = self.game
+        leader = game.actors.get(request.leader)
         if leader and request.leader_summoned:
-            data = game.scenario.summons[request.summon or ""]
+            summon_spec = game.scenario.summons[request.summon or ""]
             size = self._bands.size(leader)
-            if data.band and size < data.band_size:
-                for number in range(size, size + MOST_TRIES):
+            if summon_spec.band and size < summon_spec.band_size:
+                for number in range(size, size + MAX_PLACE_TRIES):
                     yield spiral(game, leader.position, radius, number)
-            elif data.band:
-                # The next band's leader, with room round it for the others.
-                for _ in range(MOST_TRIES):
+            elif summon_spec.band:
+                # This NPC leads the next band, so leave room round it for its followers.
+                for _ in range(MAX_PLACE_TRIES):
                     request.bands_tried += 1
-                    yield spiral(game, request.at, radius, request.bands_tried, data.band_size * 2)
-        for _ in range(MOST_TRIES):
+                    yield spiral(
+                        game, request.at, radius, request.bands_tried, summon_spec.band_size * 2
+                    )
+        for _ in range(MAX_PLACE_TRIES):
             request.tried += 1
             yield spiral(game, request.at, radius, request.tried - 1)
 
     def _find_place(self, request: Request, archetype: Archetype, unseen: bool) -> Point | None:
-        game, radius = self.game, archetype.spec.body.radius
+        game = self.game
+        radius = archetype.spec.body.radius
         for at in self._places(request, radius):
             if (
                 at
@@ -162,8 +173,9 @@ class SpawnManager(System):
         return None
 
     def _serve_one(self, request: Request, unseen: bool) -> str | None:
-        """Returns why it cannot."""
-        game, channel = self.game, self.game.scenario.channels.get(request.channel or "")
+        """Spawns one NPC of a request. Returns None, or why it cannot."""
+        game = self.game
+        channel = game.scenario.channels.get(request.channel or "")
         options = (
             self._channels.candidates(request.channel, request.area)
             if request.channel
@@ -198,14 +210,16 @@ class SpawnManager(System):
         make_ambient(npc, request.source, request.removal)
         if request.origin is not None:
             self._spawning.assign(npc, request.origin)
-        self._fit_out(npc, template, request)
+        self._equip(npc, template, request)
         self.on_arrival[request.source.kind](request, npc)
         if mount := template.mount or (spawn_options and spawn_options.mount):
-            self._seat(npc, mount, request.removal, request.forced)
+            self._give_mount(npc, mount, request.removal, request.forced)
         return None
 
-    def _fit_out(self, npc: Actor, template: Template, request: Request) -> None:
-        game, weapon_table = self.game, self.game.weapon_table
+    def _equip(self, npc: Actor, template: Template, request: Request) -> None:
+        """Gives a new NPC its template's model and weapon, and its channel's level and items."""
+        game = self.game
+        weapon_table = game.weapon_table
         self._models[npc.slot] = game.words["model"].index(model_of(game, template))
         if template.weapon:
             index = weapon_table.named[template.weapon]
@@ -214,25 +228,26 @@ class SpawnManager(System):
             )
         if channel := game.scenario.channels.get(request.channel or ""):
             if channel.tables:
-                least, most = game.census.difficulty
-                game.tables.level[npc.slot] = least + int(
-                    game.random("templates") * (most - least + 1)
+                lowest, highest = game.census.difficulty
+                game.tables.level[npc.slot] = lowest + int(
+                    game.random("templates") * (highest - lowest + 1)
                 )
             self._inventories.equip(npc, (), channel.items)
             for buff in channel.buffs:
                 self._inventories.add_buff(npc, buff)
 
-    def _seat(self, rider: Actor, kind: str, removal: str | None, forced: bool) -> None:
-        """A mount takes a place in the budget. With none left, the rider walks."""
+    def _give_mount(self, rider: Actor, kind: str, removal: str | None, forced: bool) -> None:
+        """Gives a rider a mount, which counts in the budget. With no room, the rider walks."""
         if (forced or self.room > 0) and (mount := self._spawning.give_mount(rider, kind)):
             make_ambient(mount, FromSummon(), removal or "off_screen")
 
-    def _bring_retinue(self, captain: Actor | None) -> None:
+    def _spawn_followers(self, captain: Actor | None) -> None:
+        """Gives an NPC the mounts and gangs that its traits bring."""
         if captain is None or not captain.alive:
             return
         for trait in map(self.game.scenario.traits.__getitem__, captain.inventory.traits):
             if trait.mount:
-                self._seat(captain, trait.mount, "far", forced=captain.job.source is None)
+                self._give_mount(captain, trait.mount, "far", forced=captain.job.source is None)
             if gang := trait.gang:
                 request = Request(
                     FromSummon(),
@@ -249,9 +264,11 @@ class SpawnManager(System):
                     self._report(request, error.message)
 
     def summon(self, request: Request) -> None:
-        self.request(self._summons.completed(request, self.room))
+        """Queues a summon, or raises CommandError if it cannot be met."""
+        self.request(self._summons.resolve(request, self.room))
 
-    def withdraw(self, unwanted: Callable[[Request], bool], reason: str) -> None:
+    def cancel_requests(self, unwanted: Callable[[Request], bool], reason: str) -> None:
+        """Drops the queued requests that match, and reports each as refused."""
         census = self.game.census
         dropped = list(filter(unwanted, census.queue))
         census.queue = [request for request in census.queue if not unwanted(request)]
@@ -259,11 +276,13 @@ class SpawnManager(System):
             self._refuse(request, reason)
 
     def clear(self) -> int:
-        """Drops every request, and has every ambient NPC removed, but for those of the sim events
-        that are under way, with their gangs and mounts. Returns how many are to go."""
+        """Drops every request, and marks every ambient NPC for removal. Returns how many.
+
+        The NPCs of sim events that are under way stay, with their gangs and mounts.
+        """
         game, census = self.game, self.game.census
         cast = {handle for run in find_all(SimEventRun) for handle in handles_in(run)}
-        self.withdraw(
+        self.cancel_requests(
             lambda request: (
                 not isinstance(request.source, FromSimEvent) and request.leader not in cast
             ),

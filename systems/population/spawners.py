@@ -1,4 +1,4 @@
-"""Ambient spawners. C looks them over, and Python hears only of those that want to spawn."""
+"""Ambient spawners. C checks them, and Python hears only of those that want to spawn."""
 
 import math
 from collections.abc import Sequence
@@ -13,6 +13,7 @@ from ..map import random_point, set_door
 from .channels import Channels
 from .spawn_manager import NO_BUDGET, NO_TEMPLATE, SpawnManager
 
+# Why a predicate fails, by the VERDICT number from C. None is a pass.
 VERDICTS = dict(
     enumerate(
         (
@@ -24,14 +25,15 @@ VERDICTS = dict(
     )
 )
 assert len(VERDICTS) == len(enumeration("VERDICT"))
-# So few are looked over in every tick, which keeps their delays exact.
-FEW = 32
-MOST_TRIES = 200
+# With this many spawners or fewer, all are checked in every tick, so their delays are exact.
+MIN_CHECKS_PER_TICK = 32
+# How many random points are tried for a spawner that is placed `within` an area.
+MAX_SCATTER_TRIES = 200
 
 
 @system("spawners")
 class Spawners(System):
-    """Queues a request for each spawner whose checks pass, going round so that none is starved."""
+    """Queues a request for each spawner whose checks pass. It goes round, so none is starved."""
 
     def __init__(self, game: Game, manager: SpawnManager, channels: Channels) -> None:
         super().__init__(game)
@@ -51,15 +53,17 @@ class Spawners(System):
             ]
             game.core.population.set_predicate(self.predicates[name], rows)
         self._interval = game.ticks(scenario.population.interval)
-        self._each_tick = max(math.ceil(len(self.names) / self._interval), FEW)
+        self._checks_per_tick = max(
+            math.ceil(len(self.names) / self._interval), MIN_CHECKS_PER_TICK
+        )
         specs = (spec for spec in scenario.spawners for _ in range(spec.count))
         self._urgent = [row for row, spec in enumerate(specs) if spec.urgent]
         self._manager = manager
-        self._manager.on_arrival["spawner"] = self._arrived
-        self._manager.on_refusal["spawner"] = self._refused
+        self._manager.on_arrival["spawner"] = self._on_arrival
+        self._manager.on_refusal["spawner"] = self._on_refusal
 
     def populate(self) -> list[ValidationIssue]:
-        """Puts them on the map of a new world, and says for which there was no ground."""
+        """Places the spawners in a new world, and reports those that found no open ground."""
         game, issues = self.game, list[ValidationIssue]()
         for kind, spec in enumerate(game.scenario.spawners):
             for _ in range(spec.count):
@@ -76,7 +80,7 @@ class Spawners(System):
         game = self.game
         places = (
             random_point(game.places.areas[spec.within or ""], partial(game.random, "spawners"))
-            for _ in range(MOST_TRIES)
+            for _ in range(MAX_SCATTER_TRIES)
         )
         return next((at for at in places if at and game.places.is_open(at)), None)
 
@@ -85,14 +89,15 @@ class Spawners(System):
             self._prefill()
 
     def _prefill(self) -> None:
-        game, manager = self.game, self._manager
+        """Fills the spawners before the first tick, ignoring delays and what is on screen."""
+        game = self.game
         for _ in range(max((spec.max for spec in game.scenario.spawners), default=0)):
             before = game.census.living
             for row in range(len(self.names)):
                 game.tables.due_at[row] = 0
-            self._look(len(self.names), unseen=True)
-            self._look_at_urgent(unseen=True)
-            manager.serve(game.census.requested, unseen=True)
+            self._check_next(len(self.names), unseen=True)
+            self._check_urgent(unseen=True)
+            self._manager.serve(game.census.requested, unseen=True)
             if game.census.living == before:
                 return
 
@@ -100,20 +105,20 @@ class Spawners(System):
         game = self.game
         if not self.names or not game.census.enabled or game.census.cleared:
             return
-        self._look(self._each_tick, unseen=False)
+        self._check_next(self._checks_per_tick, unseen=False)
         if game.tick % self._interval == 0:
-            self._look_at_urgent(unseen=False)
+            self._check_urgent(unseen=False)
 
     def _room(self, urgent: bool) -> int:
         return self._manager.room - (0 if urgent else self.game.budget.reserved)
 
-    def _look(self, count: int, unseen: bool) -> None:
+    def _check_next(self, count: int, unseen: bool) -> None:
         if (room := self._room(urgent=False)) > 0:
             for row in self.game.core.population.spawners_due(count, room, self._interval, unseen):
                 self._request(row)
 
-    def _look_at_urgent(self, unseen: bool) -> None:
-        """Those that have waited longest go first."""
+    def _check_urgent(self, unseen: bool) -> None:
+        """Checks the urgent spawners. Those that have waited longest go first."""
         game = self.game
         for row in sorted(self._urgent, key=game.tables.due_at.__getitem__):
             if self._room(urgent=True) <= 0:
@@ -122,7 +127,9 @@ class Spawners(System):
                 self._request(row)
 
     def _request(self, row: int) -> None:
-        game, spec, at = self.game, self.spec(row), self.place(row)
+        game = self.game
+        spec = self.spec(row)
+        at = self.place(row)
         area = self._channels.alarm_area(spec.alarm_area, at)
         if not game.places.is_open(at) or self._supply_fault(spec, area):
             return
@@ -153,7 +160,7 @@ class Spawners(System):
         return self.game.tables.spawner_x[row], self.game.tables.spawner_y[row]
 
     def within(self, area: Sequence[float] | None) -> Sequence[int]:
-        """The rows of those in a box, or of all."""
+        """The rows of the spawners in a box, or of all spawners."""
         count, tables = len(self.names), self.game.tables
         if area is None:
             return range(count)
@@ -169,11 +176,11 @@ class Spawners(System):
         return None
 
     def refusal(self, row: int) -> tuple[str, str] | None:
-        """The first check that fails, as a key and in words. Asking changes nothing."""
+        """The first check that fails, as a key and in words. It changes nothing."""
         game = self.game
         spec = self.spec(row)
         at = self.place(row)
-        population = self.game.core.population
+        population = game.core.population
         if not (self.enabled[row] and game.census.enabled):
             return (
                 "disabled",
@@ -201,15 +208,16 @@ class Spawners(System):
         left = game.tables.due_at[row] - game.tick
         return ("waiting", f"its next look is in {left / game.rate:.1f} s") if left > 0 else None
 
-    def _refused(self, request: Request, reason: str) -> None:
+    def _on_refusal(self, request: Request, reason: str) -> None:
         assert isinstance(request.source, FromSpawner)
         self.game.tables.filled[request.source.row] -= request.count
         self.game.census.setbacks[request.source.row] = reason
 
-    def _arrived(self, request: Request, npc: Actor) -> None:
+    def _on_arrival(self, request: Request, npc: Actor) -> None:
         assert isinstance(request.source, FromSpawner)
         game, row = self.game, request.source.row
-        spec, origin = self.spec(row), game.scenario.map.origin
+        spec = self.spec(row)
+        origin = game.scenario.map.origin
         game.census.setbacks.pop(row, None)
         if spec.closet:
             set_door(game, list(game.scenario.map.doors).index(spec.closet), "open", npc)

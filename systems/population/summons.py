@@ -9,7 +9,7 @@ from ..core import Actor, CommandError, Game, Is
 from ..inventory import Inventories
 from .channels import Channels
 
-# How many are tried, round the summoner.
+# How many directions round the summoner are tried for a place to appear.
 DIRECTIONS = 12
 
 
@@ -24,14 +24,13 @@ class Summons:
         self._inventories = inventories
         self._bands = bands
 
-    def completed(self, request: Request, room: int) -> Request:
-        """With all that its summon data says. Raises the reason if it cannot be met."""
-        data = self.game.scenario.summons[request.summon or ""]
-        summoner, area = (
-            self.game.actors.get(request.leader),
-            self._channels.alarm_area(None, request.at),
-        )
-        side = data.side or (summoner.side if summoner else None)
+    def resolve(self, request: Request, room: int) -> Request:
+        """Fills in a request from its entry of [summons]. Raises CommandError if it cannot be
+        met."""
+        summon_spec = self.game.scenario.summons[request.summon or ""]
+        summoner = self.game.actors.get(request.leader)
+        area = self._channels.alarm_area(None, request.at)
+        side = summon_spec.side or (summoner.side if summoner else None)
         if not self.game.census.enabled:
             raise CommandError("the spawn manager is disabled", "refused")
         if request.count > room:
@@ -46,20 +45,21 @@ class Summons:
                 or all(option.side for option in options)
             ):
                 raise CommandError("channel: has no side, and there is no summoner", "refused")
-        off_screen = data.off_screen or request.off_screen
-        at = self._entrance(request, data.node_tag, data.distance, off_screen)
+        off_screen = summon_spec.off_screen or request.off_screen
+        at = self._find_entrance(request, summon_spec.node_tag, summon_spec.distance, off_screen)
         if at is None:
-            where = f"node tagged {data.node_tag}" if data.node_tag else "open ground"
+            where = f"node tagged {summon_spec.node_tag}" if summon_spec.node_tag else "open ground"
             raise CommandError(
                 f"there is no {where} to appear at{' off screen' * off_screen}", "refused"
             )
         return replace(
-            request, at=at, side=side, area=area, removal=data.removal, off_screen=off_screen
+            request, at=at, side=side, area=area, removal=summon_spec.removal, off_screen=off_screen
         )
 
-    def _entrance(
+    def _find_entrance(
         self, request: Request, tag: str | None, distance: float, off_screen: bool
     ) -> Point | None:
+        """The first usable place: the nearest tagged node, or a point `distance` metres away."""
         x, y = request.at
         if tag:
             nodes = self.game.places.tagged.get(tag, ())
@@ -67,8 +67,11 @@ class Summons:
                 (node.at for node in nodes), key=lambda at: (at[0] - x) ** 2 + (at[1] - y) ** 2
             )
         else:
-            ways = (unit_vector(360 * turn / DIRECTIONS) for turn in range(DIRECTIONS))
-            places = [(x + way[0] * distance, y + way[1] * distance) for way in ways] + [(x, y)]
+            directions = (unit_vector(360 * turn / DIRECTIONS) for turn in range(DIRECTIONS))
+            places = [
+                (x + direction[0] * distance, y + direction[1] * distance)
+                for direction in directions
+            ] + [(x, y)]
         for at in places:
             if (
                 self.game.core.navigation.reaches(x, y, *at, 0.3 * self.game.scenario.map.cell, 0)
@@ -79,15 +82,18 @@ class Summons:
         return None
 
     def arrived(self, request: Request, npc: Actor) -> None:
-        game, data = npc.game, npc.game.scenario.summons[request.summon or ""]
+        """Equips a summoned NPC, and adds it to its leader's band or makes it the next leader."""
+        game = npc.game
+        summon_spec = npc.game.scenario.summons[request.summon or ""]
         leader = game.actors.get(request.leader)
-        self._inventories.equip(npc, (), data.items)
-        if data.tags:
-            npc.inventory.tags += data.tags
-        npc.set_condition(Is.WANTS_MOUNT, data.finds_mount)
+        self._inventories.equip(npc, (), summon_spec.items)
+        if summon_spec.tags:
+            npc.inventory.tags += summon_spec.tags
+        npc.set_condition(Is.WANTS_MOUNT, summon_spec.finds_mount)
         head = leader and (game.actors.get(leader.band.leader) or leader)
-        has_room = leader and self._bands.size(leader) < data.band_size
+        has_room = leader and self._bands.size(leader) < summon_spec.band_size
         if not (head and head.alive and has_room and game.sides.allied(head.side, npc.side)):
-            request.leader, request.leader_summoned = npc.handle, True
-        elif data.band:
-            self._bands.join(npc, head, data.band)
+            request.leader = npc.handle
+            request.leader_summoned = True
+        elif summon_spec.band:
+            self._bands.join(npc, head, summon_spec.band)

@@ -1,4 +1,4 @@
-"""Walled cities, the engines brought against them, and the minds that attack and defend them."""
+"""Walled cities, siege engines, and the AI that attacks and defends a city."""
 
 from . import commands, dispatch, queries
 from .sieges import Sieges

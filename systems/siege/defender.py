@@ -1,10 +1,10 @@
-"""The defender's detachment, and its tactics."""
+"""The defender's commander, and its tactics."""
 
 from ...native import Point, separation, unit_vector
 from ..armies import Group, orders
 from ..armies.analyser import Situation
-from ..armies.groups import DRILLS
-from ..armies.melee import predict
+from ..armies.groups import ORDER_TYPES
+from ..armies.melee import predict_outcome
 from ..armies.routs import rally
 from ..armies.tactics import shoot_at_will
 from ..armies.vectors import along, bearing, total
@@ -14,85 +14,102 @@ from .entries import CLIMBED
 from .site import Site, Wall
 
 OBJECTIVE = "hold the city"
-# In metres: behind an entry point where it is plugged, within which an enemy inside is attacked,
-# within which artillery is guarded, how far a sally goes, and how near it has the gate open.
-PLUGS_AT, COUNTERS, GUARDED, SALLIES, AT_THE_GATE = 3.0, 14.0, 35.0, 130.0, 22.0
-# It falls back when those inside have this share of its strength.
-OVERRUN = 0.5
-# In degrees from straight ahead: the places round the victory point.
-RING = (0, 70, -70)
+# Metres behind an entry point at which a group stands to block it.
+PLUG_DISTANCE = 3.0
+# Metres within which a group attacks an enemy that is inside.
+COUNTER_RANGE = 14.0
+# Enemy artillery counts as guarded if a melee group is within this many metres.
+GUARDED_RANGE = 35.0
+# Metres that a sally goes out to reach unguarded artillery.
+MAX_SALLY_DISTANCE = 130.0
+# The gate opens for a returning sally within this many metres.
+GATE_OPEN_DISTANCE = 22.0
+# The defender falls back when the enemies inside have this share of its strength.
+OVERRUN_SHARE = 0.5
+# Degrees from straight ahead of the posts round the victory point.
+LAST_STAND_ANGLES = (0, 70, -70)
+# The widest formation in a street, in figures.
 STREET_FILES = 12
 
 
 def post_on_wall(site: Site, group: Group, width: float | None = None) -> None:
-    """`width` is for one whose figures have not all come."""
+    """Gives a group a wall's order type. Pass `width` if some figures have not joined yet."""
     half = (width or group.width) / 2
-    over_gate = any(separation(gate.at, group.at) < half + AT_THE_GATE / 2 for gate in site.gates)
-    group.order_type = DRILLS["oil" if over_gate and not group.troops.range else "defend_wall"]
+    over_gate = any(
+        separation(gate.at, group.at) < half + GATE_OPEN_DISTANCE / 2 for gate in site.gates
+    )
+    group.order_type = ORDER_TYPES["oil" if over_gate and not group.troops.range else "defend_wall"]
 
 
 def _assign(group: Group, tactic: str, **state: object) -> None:
     if group.tactic != tactic or any(
         group.unit.state.get(key) != value for key, value in state.items()
     ):
-        group.hand_to(tactic)
+        group.set_tactic(tactic)
         group.unit.state = dict(state)
         if tactic != "man_walls":
-            group.order_type = DRILLS[group.troops.order_type]
+            group.order_type = ORDER_TYPES[group.troops.order_type]
 
 
 def _fight_or_stand(site: Site, group: Group, post: Point, heading: float, reason: str) -> None:
-    """It takes on those inside who come near its post, and goes no farther."""
+    """Attacks enemies that are inside and near the post. Otherwise holds the post."""
     if group.busy:
         orders.use_ability(group)
     near = [
         foe
-        for foe in group.foes_within(COUNTERS)
-        if site.point_in_polygon(foe) or foe.handle == group.locked
+        for foe in group.foes_within(COUNTER_RANGE)
+        if site.is_inside(foe) or foe.handle == group.locked
     ]
-    old = group.other(group.foe)
-    if group.troops.range and separation(group.at, post) < COUNTERS and shoot_at_will(group):
+    old = group.resolve(group.foe)
+    if group.troops.range and separation(group.at, post) < COUNTER_RANGE and shoot_at_will(group):
         return
     if (
         near
         and not group.troops.range
-        and (group.busy or separation(group.at, post) < 2 * COUNTERS)
+        and (group.busy or separation(group.at, post) < 2 * COUNTER_RANGE)
     ):
         if old not in near:
             orders.attack(
                 group,
-                max(near, key=lambda foe: predict(group, foe) - group.gap_to(foe) / COUNTERS),
+                max(
+                    near,
+                    key=lambda foe: predict_outcome(group, foe) - group.gap_to(foe) / COUNTER_RANGE,
+                ),
                 reason,
             )
-    elif group.is_free:
+    elif group.can_take_order:
         if group.files > STREET_FILES:
             orders.form(group, "line", STREET_FILES)
-        orders.station(group, post, heading, reason, "run")
+        orders.keep_at(group, post, heading, reason, "run")
 
 
-def _plug(site: Site, free: list[Group]) -> None:
-    """Takes those who plug out of `free`. A way in on the ground is first, and gets two."""
-    ways = [
+def _block_entries(site: Site, free: list[Group]) -> None:
+    """Sends groups from `free` to block the entry points, and removes them from the list.
+
+    Entry points at ground level come first, and get two groups each.
+    """
+    entries = [
         entry for entry in site.siege.entries if entry.open and entry.piece not in site.siege.opened
     ]
-    ways += [
+    entries += [
         entry
         for entry in site.siege.entries
         if not entry.open and entry.kind not in CLIMBED and entry.progress > 0.7
     ]
-    ways.sort(key=lambda entry: entry.kind in CLIMBED)
-    for second, entry in [(False, way) for way in ways] + [
-        (True, way) for way in ways if way.kind not in CLIMBED
+    entries.sort(key=lambda entry: entry.kind in CLIMBED)
+    for second, entry in [(False, other_entry) for other_entry in entries] + [
+        (True, other_entry) for other_entry in entries if other_entry.kind not in CLIMBED
     ]:
-        wall, climbed = site.pieces[entry.piece], entry.kind in CLIMBED
-        able = [
+        wall = site.pieces[entry.piece]
+        climbed = entry.kind in CLIMBED
+        candidates = [
             group
             for group in free
             if not group.troops.range
             and not (group.busy and group.unit.state.get("entry", entry.id) != entry.id)
         ]
         group = min(
-            able,
+            candidates,
             key=lambda one: (
                 one.unit.state.get("entry") != entry.id,
                 separation(one.at, wall.at) + 30 * (bool(one.cover) != climbed),
@@ -106,7 +123,7 @@ def _plug(site: Site, free: list[Group]) -> None:
         if (
             climbed
             and group.cover
-            and separation(group.at, wall.at) < group.width / 2 + COUNTERS / 2
+            and separation(group.at, wall.at) < group.width / 2 + COUNTER_RANGE / 2
         ):
             post_on_wall(site, group)
             man_wall(site, group, ())
@@ -118,58 +135,64 @@ def _plug(site: Site, free: list[Group]) -> None:
                 or (not group.busy and go_to_wall(site, group, wall.at, (), "plugs an entry point"))
             )
         ):
-            post = wall.inside(PLUGS_AT + group.depth * (0.5 + 1.2 * second) + COUNTERS * climbed)
+            post = wall.inside(
+                PLUG_DISTANCE + group.depth * (0.5 + 1.2 * second) + COUNTER_RANGE * climbed
+            )
             _fight_or_stand(site, group, post, wall.inward + 180, "plugs an entry point")
 
 
 def _sally(site: Site, situation: Situation, free: list[Group]) -> None:
-    """Takes those who are out, or are to go, out of `free`."""
-    foes, outside = (
-        situation.foes,
-        [foe for foe in situation.foes if not site.point_in_polygon(foe)],
-    )
+    """Runs sallies and their gates. Removes from `free` the groups that are out, or going out."""
+    foes = situation.foes
+    outside = [foe for foe in situation.foes if not site.is_inside(foe)]
     guards = [foe for foe in foes if foe.can("good_in_melee")]
-    prey = [
+    targets = [
         gun
         for gun in outside
-        if gun.troops.breaks and all(gun.gap_to(guard) > GUARDED for guard in guards)
+        if gun.troops.wall_dps and all(gun.gap_to(guard) > GUARDED_RANGE for guard in guards)
     ]
-    routs_them = situation.strength > site.settings.sally * situation.against
-    prey = outside if routs_them else prey
+    much_stronger = situation.strength > site.settings.sally * situation.enemy_strength
+    targets = outside if much_stronger else targets
     out = [group for group in free if group.tactic == "sally"]
-    able = [
+    candidates = [
         group for group in free if group not in out and not group.troops.range and not group.busy
     ]
-    if prey and (routs_them or not out):
-        able.sort(key=lambda one: (not one.can("flanker"), bool(one.cover), one.gap_to(prey[0])))
+    if targets and (much_stronger or not out):
+        candidates.sort(
+            key=lambda one: (not one.can("flanker"), bool(one.cover), one.gap_to(targets[0]))
+        )
         out += [
             group
-            for group in able[: None if routs_them else 1]
-            if routs_them or group.gap_to(prey[0]) < SALLIES
+            for group in candidates[: None if much_stronger else 1]
+            if much_stronger or group.gap_to(targets[0]) < MAX_SALLY_DISTANCE
         ]
     wanted: list[Wall] = []
     for group in out:
-        gate, inside = site.nearest(site.gates, group.at), site.point_in_polygon(group)
-        if not prey and inside and (gate is None or separation(group.at, gate.at) > group.depth):
+        gate = site.nearest(site.gates, group.at)
+        inside = site.is_inside(group)
+        if not targets and inside and (gate is None or separation(group.at, gate.at) > group.depth):
             _assign(group, "guard")
             continue
         free.remove(group)
         _assign(group, "sally")
         if (
             gate
-            and (bool(prey) == inside or separation(group.at, gate.at) < group.depth + PLUGS_AT)
-            and (prey or separation(group.at, gate.at) < AT_THE_GATE + group.depth)
+            and (
+                bool(targets) == inside
+                or separation(group.at, gate.at) < group.depth + PLUG_DISTANCE
+            )
+            and (targets or separation(group.at, gate.at) < GATE_OPEN_DISTANCE + group.depth)
         ):
             wanted.append(gate)
-        if prey:
-            orders.attack(group, min(prey, key=group.gap_to), "sallies out", "run")
+        if targets:
+            orders.attack(group, min(targets, key=group.gap_to), "sallies out", "run")
         elif gate:
             post = (
-                gate.inside(COUNTERS + group.depth)
+                gate.inside(COUNTER_RANGE + group.depth)
                 if gate in wanted
-                else gate.outside(COUNTERS / 2)
+                else gate.outside(COUNTER_RANGE / 2)
             )
-            orders.station(group, post, None, "comes back in", "run")
+            orders.keep_at(group, post, None, "comes back in", "run")
     for gate in site.gates:
         was = gate.index in site.siege.opened
         if gate.stands and (gate in wanted) != was:
@@ -179,14 +202,14 @@ def _sally(site: Site, situation: Situation, free: list[Group]) -> None:
         )
 
 
-def _post_in_street(site: Site, group: Group, comrades: list[Group]) -> Point:
-    """The node most worth defending that no other has."""
+def _post_in_street(site: Site, group: Group, allies: list[Group]) -> Point:
+    """The graph node that is most worth defending, of those that no ally has taken."""
     siege = site.siege
-    taken = [other.goal for other in comrades if other is not group]
-    worth = siege.influence["defend"]
+    taken = [other.goal for other in allies if other is not group]
+    values = siege.influence["defend"]
     ranked = sorted(
-        range(len(worth)),
-        key=lambda node: -worth[node] - 0.2 * (separation(siege.nodes[node], group.goal) < 5),
+        range(len(values)),
+        key=lambda node: -values[node] - 0.2 * (separation(siege.nodes[node], group.goal) < 5),
     )
     node = next(
         (at for at in ranked if all(separation(siege.nodes[at], other) > 8 for other in taken)), 0
@@ -194,9 +217,10 @@ def _post_in_street(site: Site, group: Group, comrades: list[Group]) -> Point:
     return siege.nodes[node][0], siege.nodes[node][1]
 
 
-def hearten(site: Site, situation: Situation) -> None:
-    """The victory point steadies those near it, and there the routed turn at bay."""
-    table, reach = situation.table, site.settings.hold_radius + COUNTERS
+def steady_near_victory_point(site: Site, situation: Situation) -> None:
+    """Steadies the groups near the victory point, and rallies routing groups that reach it."""
+    table = situation.table
+    reach = site.settings.hold_radius + COUNTER_RANGE
     has_nodes = bool(site.game.places.tagged.get("battle"))
     for group in list(table.by_number.values()):
         if group.owner not in situation.alliance.armies or not group.count:
@@ -207,14 +231,14 @@ def hearten(site: Site, situation: Situation) -> None:
             rally(group, "turns at bay")
 
 
-def _last_post(site: Site, group: Group, comrades: list[Group], heading: float) -> Point:
-    """The first free place: foot on the victory point and then ahead of it, shooters behind."""
-    taken = [one.unit.state["post"] for one in comrades if one.tactic == "last_stand"]
+def _last_stand_post(site: Site, group: Group, allies: list[Group], heading: float) -> Point:
+    """The first free post: melee groups on the victory point and ahead of it, ranged behind."""
+    taken = [one.unit.state["post"] for one in allies if one.tactic == "last_stand"]
     ahead = heading + 180 * bool(group.troops.range)
     places = [site.victory] * (not group.troops.range) + [
         along(site.victory, unit_vector(ahead + turn), site.settings.hold_radius * out)
         for out in (1.2, 2, 2.8)
-        for turn in RING
+        for turn in LAST_STAND_ANGLES
     ]
     spots = (site.game.core.navigation.nearest_free(*place, 2.0) for place in places)
     free = (at for at in spots if at and all(separation(at, other) > 5 for other in taken))
@@ -222,37 +246,40 @@ def _last_post(site: Site, group: Group, comrades: list[Group], heading: float) 
 
 
 def defend(site: Site, situation: Situation) -> None:
-    siege, free = site.siege, list(situation.led)
+    """Makes one decision for the defender."""
+    siege, free = site.siege, list(situation.commanded)
     situation.alliance.objectives = {OBJECTIVE: []}
-    for group in situation.led:
+    for group in situation.commanded:
         group.unit.objective = OBJECTIVE
-        outside = not group.tactic and not site.point_in_polygon(group)
+        outside = not group.tactic and not site.is_inside(group)
         if group.tactic == "relief" or (outside and not site.game.core.map.ground(*group.goal)):
             free.remove(group)
-            group.hand_to("relief")
-            if not group.busy and (foe := group.other(group.nearest)):
+            group.set_tactic("relief")
+            if not group.busy and (foe := group.resolve(group.nearest)):
                 orders.attack(group, foe, "comes to the city's relief", "run")
-    inside = total(foe.strength for foe in situation.foes if site.point_in_polygon(foe))
+    inside = total(foe.strength for foe in situation.foes if site.is_inside(foe))
     overrun = (
         siege.held > 0
-        or inside > OVERRUN * situation.strength
+        or inside > OVERRUN_SHARE * situation.strength
         or any(group.tactic == "last_stand" for group in free) * inside > 0
     )
     _sally(site, situation, free)
     if not overrun:
-        _plug(site, free)
+        _block_entries(site, free)
     heading = bearing(site.victory, siege.lanes[0].focus)
     manned = [
         group
         for group in free
         if group.cover
         or (group.tactic == "man_walls" and group.order == "move")
-        or (not group.tactic and group.order_type >= DRILLS["oil"])
+        or (not group.tactic and group.order_type >= ORDER_TYPES["oil"])
     ]
     for group in free:
         if overrun and not (group.busy and group in manned):
             if group.tactic != "last_stand":
-                _assign(group, "last_stand", post=list(_last_post(site, group, free, heading)))
+                _assign(
+                    group, "last_stand", post=list(_last_stand_post(site, group, free, heading))
+                )
             x, y = group.unit.state["post"]
             facing = (
                 heading
@@ -267,7 +294,7 @@ def defend(site: Site, situation: Situation) -> None:
         elif (
             group.troops.range
             and group.can("climber")
-            and group.is_free
+            and group.can_take_order
             and not (inside or group.blocked)
             and go_to_wall(site, group, siege.lanes[0].focus, manned, "mans the wall")
         ):

@@ -1,10 +1,10 @@
-"""What a group with a siege order type does when it is left to itself."""
+"""What a group with a siege order type does when it has no commander."""
 
 from ...native import separation
 from ..armies import Group
 from ..armies import orders as field
 from ..armies.dispatch import STRUCK
-from ..armies.groups import DRILLS
+from ..armies.groups import ORDER_TYPES
 from . import orders
 from .battlements import man_wall
 from .entries import can_use
@@ -17,14 +17,14 @@ def _site_of(works: SiegeWorks, group: Group) -> Site | None:
     return next((site for site in sites if site.siege.battle == group.army.battle), None)
 
 
-def hack_a_way_in(site: Site, group: Group) -> bool:
-    """Sets swords or knights that are shut out on the nearest gate, unless others are at it."""
-    foe = group.other(group.nearest)
+def batter_if_shut_out(site: Site, group: Group) -> bool:
+    """Sends swords or knights with no way in to attack the nearest gate, if no other group is."""
+    foe = group.resolve(group.nearest)
     gate = site.nearest([gate for gate in site.gates if gate.stands], group.at)
     if (
         gate is None
         or group.army.role != "attacker"
-        or group.order_type not in (DRILLS["sword"], DRILLS["knight"])
+        or group.order_type not in (ORDER_TYPES["sword"], ORDER_TYPES["knight"])
         or group.can("flyer")
         or group.busy
         or not site.is_outside(group)
@@ -33,14 +33,15 @@ def hack_a_way_in(site: Site, group: Group) -> bool:
     ):
         return False
     others = (one for one in group.table.by_number.values() if one is not group)
-    if any(one.piece == gate.handle or one.order_type == DRILLS["ram"] for one in others):
+    if any(one.piece == gate.handle or one.order_type == ORDER_TYPES["ram"] for one in others):
         return False
     orders.batter(group, gate, "hacks at the gate, for want of a way in")
     return True
 
 
 def _artillery(works: SiegeWorks, group: Group, notices: int) -> None:
-    site, foe = _site_of(works, group), group.other(group.nearest)
+    site = _site_of(works, group)
+    foe = group.resolve(group.nearest)
     walls = [wall for wall in site.pieces if not orders.batter_refusal(group, wall)] if site else []
     if (
         site
@@ -79,7 +80,7 @@ def _defend_wall(works: SiegeWorks, group: Group, notices: int) -> None:
 
 
 def _oil(works: SiegeWorks, group: Group, notices: int) -> None:
-    """It stays by its gate, for as long as that stands."""
+    """Stays by its gate and pours oil for as long as the gate stands."""
     site = _site_of(works, group)
     gate = site.nearest(site.gates, group.at) if site else None
     if gate and gate.stands and gate.oil and separation(gate.at, group.at) < group.width + 20:

@@ -1,9 +1,9 @@
-"""How each city and its siege stand, for those who want to see why."""
+"""Describes each city and its siege, for the query `sieges`."""
 
 from dataclasses import asdict
 from typing import Any
 
-from .entries import CAPACITY, given_to, takers
+from .entries import CAPACITY, assigned_to, queue_for
 from .site import Site
 from .works import SiegeWorks
 
@@ -47,7 +47,7 @@ def _siege(site: Site) -> dict[str, Any]:
                 "maker": entry.maker or None,
                 "progress": entry.progress,
                 "due_in": round(max(entry.due_at - game.tick, 0) / game.rate, 1),
-                "groups": [group.number for group in takers(site, entry, attackers)],
+                "groups": [group.number for group in queue_for(site, entry, attackers)],
                 "capacity": CAPACITY[entry.kind],
             }
             for entry in siege.entries
@@ -58,7 +58,7 @@ def _siege(site: Site) -> dict[str, Any]:
                 "tactic": assault.tactic,
                 "state": assault.state,
                 "lane": assault.lane,
-                "groups": [group.number for group in given_to(by_id[assault.entry], attackers)],
+                "groups": [group.number for group in assigned_to(by_id[assault.entry], attackers)],
                 "leader": next(
                     (group.number for group in attackers if group.handle == assault.sent), None
                 ),

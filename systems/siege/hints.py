@@ -1,4 +1,4 @@
-"""Derives the hints that a designer has left out, and says which cannot work."""
+"""Derives the AI hints that a designer has left out, and reports hints that cannot work."""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -9,65 +9,90 @@ from ...config.loading.faults import ValidationIssue
 from ...config.maps.city_walls import point_in_polygon
 from ...config.schema.siege import DeploymentLine
 from ...native import Cell, Point, separation, unit_vector
-from ..armies.vectors import along, bearing, dot, middle, right_of, toward
+from ..armies.vectors import along, bearing, centroid, dot, right_of, toward
 from .site import Site, Wall
 
-# In metres: how far from the walls a derived perimeter and derived lines lie, how far apart the
-# lines are, and how near a focus its pieces and its gate are.
-SKIRT, STAND_OFF, BETWEEN_LANES, NEAR_FOCUS, GATE_RANGE = 2.0, 70.0, 32.0, 18.0, 30.0
-MOST_LANES, MOST_NODES, LEAST_NODE_GAP = 5, 90, 10.0
-# So many pieces near a focus score 1.
-PLENTY = 3
-WALKER, SAME_POINT = 0.3, 1.0
+# Metres outside the walls at which a derived perimeter lies.
+PERIMETER_MARGIN = 2.0
+# Metres outside the walls at which derived deployment lines lie.
+DEPLOYMENT_DISTANCE = 70.0
+# The smallest gap between derived lines, in metres.
+LANE_GAP = 32.0
+# Metres from a lane's focus within which wall pieces, and a gate, count for the lane.
+FOCUS_RADIUS = 18.0
+GATE_RANGE = 30.0
+MAX_LANES = 5
+# A derived settlement graph has about this many nodes at most, this many metres apart or more.
+MAX_NODES = 90
+MIN_NODE_GAP = 10.0
+# A lane scores 1 with this many usable pieces near its focus.
+FULL_SCORE_PIECES = 3
+# The body radius for path checks, in metres.
+WALKER_RADIUS = 0.3
+# Street points within this many metres of each other are one node.
+MERGE_DISTANCE = 1.0
 
 
-def _shown(at: Sequence[float]) -> str:
+def _format_point(at: Sequence[float]) -> str:
     return f"[{at[0]:.0f}, {at[1]:.0f}]"
 
 
-def _perimeter(site: Site) -> list[Point]:
+def _default_perimeter(site: Site) -> list[Point]:
+    """The outline of the walls, moved outward."""
     corners, made = site.outline, []
     for before, at, after in zip(
         corners[-1:] + corners, corners, corners[1:] + corners[:1], strict=False
     ):
-        one, other = right_of(toward(before, at)), right_of(toward(at, after))
+        one = right_of(toward(before, at))
+        other = right_of(toward(at, after))
         out = toward((0, 0), along(one, other, 1))
-        by = (site.city.thickness / 2 + SKIRT) / max(dot(out, one), 0.5)
+        by = (site.city.thickness / 2 + PERIMETER_MARGIN) / max(dot(out, one), 0.5)
         made.append(along(at, out, -by if point_in_polygon(corners, along(at, out, 0.1)) else by))
     return made
 
 
-def _on_map(site: Site, at: Point) -> bool:
+def _is_open_ground(site: Site, at: Point) -> bool:
     return not site.game.core.map.flags(*at) & Cell.SOLID
 
 
-def _lines(site: Site) -> list[DeploymentLine]:
-    """Side by side, facing the first gate's side of the city, or else its roomiest."""
+def _default_lines(site: Site) -> list[DeploymentLine]:
+    """Deployment lines side by side, facing the first gate, or else the wall with most room."""
 
     def room(wall: Wall) -> int:
-        return sum(_on_map(site, wall.outside(STAND_OFF * share / 10)) for share in range(1, 15))
+        return sum(
+            _is_open_ground(site, wall.outside(DEPLOYMENT_DISTANCE * share / 10))
+            for share in range(1, 15)
+        )
 
     first = site.gates[0] if site.gates else max(site.walls, key=room)
-    centre = middle(site.outline)
-    out, across = first.shape.out, right_of(first.shape.out)
+    centre = centroid(site.outline)
+    out = first.shape.out
+    across = right_of(first.shape.out)
     spread = [dot(corner, across) - dot(first.shape.at, across) for corner in site.outline]
     depth = max(dot(corner, out) for corner in site.outline) - dot(first.shape.at, out)
-    gap = max(BETWEEN_LANES, (max(spread) - min(spread)) / (MOST_LANES + 1))
+    gap = max(LANE_GAP, (max(spread) - min(spread)) / (MAX_LANES + 1))
     lines = []
-    for step in sorted(range(-MOST_LANES, MOST_LANES + 1), key=abs):
-        if min(spread) + NEAR_FOCUS / 2 <= step * gap <= max(spread) - NEAR_FOCUS / 2 or not step:
+    for step in sorted(range(-MAX_LANES, MAX_LANES + 1), key=abs):
+        if (
+            min(spread) + FOCUS_RADIUS / 2 <= step * gap <= max(spread) - FOCUS_RADIUS / 2
+            or not step
+        ):
             start = along(first.shape.at, across, step * gap)
             places = (
-                along(start, out, depth + STAND_OFF * share / 10) for share in range(10, 1, -1)
+                along(start, out, depth + DEPLOYMENT_DISTANCE * share / 10)
+                for share in range(10, 1, -1)
             )
-            if at := next((at for at in places if _on_map(site, at)), None):
+            if at := next((at for at in places if _is_open_ground(site, at)), None):
                 lines.append(DeploymentLine(at=at, heading=first.inward))
-    return lines[:MOST_LANES] or [
-        DeploymentLine(at=first.outside(SKIRT * 2), heading=bearing(first.shape.at, centre))
+    return lines[:MAX_LANES] or [
+        DeploymentLine(
+            at=first.outside(PERIMETER_MARGIN * 2), heading=bearing(first.shape.at, centre)
+        )
     ]
 
 
-def _trace(start: Point, heading: float, corners: Sequence[Sequence[float]]) -> Point | None:
+def _raycast(start: Point, heading: float, corners: Sequence[Sequence[float]]) -> Point | None:
+    """Where a ray first hits a polygon, or None."""
     way, hits = unit_vector(heading), []
     for one, other in pairwise([*corners, corners[0]]):
         normal = right_of((other[0] - one[0], other[1] - one[1]))
@@ -83,29 +108,37 @@ def _trace(start: Point, heading: float, corners: Sequence[Sequence[float]]) -> 
 
 
 def score_lanes(site: Site) -> None:
+    """Scores each lane for each kind of assault, from the pieces that still stand."""
     for lane in site.siege.lanes:
         near = [
             wall
             for wall in site.walls
-            if wall.stands and separation(wall.shape.at, lane.focus) < NEAR_FOCUS
+            if wall.stands and separation(wall.shape.at, lane.focus) < FOCUS_RADIUS
         ]
         gate = site.nearest([gate for gate in site.gates if gate.stands], lane.focus)
         lane.scores = {
-            "walls": round(min(sum(wall.shape.dockable for wall in near) / PLENTY, 1), 3),
+            "walls": round(
+                min(sum(wall.shape.dockable for wall in near) / FULL_SCORE_PIECES, 1), 3
+            ),
             "gate": round(max(1 - separation(gate.shape.at, lane.focus) / GATE_RANGE, 0), 3)
             if gate
             else 0.0,
-            "breach": round(min(sum(wall.shape.destroyable for wall in near) / PLENTY, 1), 3),
+            "breach": round(
+                min(sum(wall.shape.destroyable for wall in near) / FULL_SCORE_PIECES, 1), 3
+            ),
         }
 
 
-def _lattice(site: Site) -> tuple[list[Point], list[tuple[int, int]]]:
+def _grid_graph(site: Site) -> tuple[list[Point], list[tuple[int, int]]]:
+    """The nodes and edges of a grid over the open ground inside the walls."""
     navigation = site.game.core.navigation
-    ground, (xs, ys) = site.game.core.map, zip(*site.outline, strict=True)
-    gap = max(LEAST_NODE_GAP, math.sqrt((max(xs) - min(xs)) * (max(ys) - min(ys)) / MOST_NODES))
+    ground = site.game.core.map
+    xs, ys = zip(*site.outline, strict=True)
+    gap = max(MIN_NODE_GAP, math.sqrt((max(xs) - min(xs)) * (max(ys) - min(ys)) / MAX_NODES))
     steps = int(max(max(xs) - min(xs), max(ys) - min(ys)) / gap) + 1
     span = range(-steps, steps + 1)
-    nodes, level = [site.victory], ground.ground(*site.victory)
+    nodes = [site.victory]
+    level = ground.ground(*site.victory)
     for point in (along(site.victory, (x, y), gap) for y in span for x in span if x or y):
         at = navigation.nearest_free(*point, 1.0) if point_in_polygon(site.outline, point) else None
         if (
@@ -120,17 +153,19 @@ def _lattice(site: Site) -> tuple[list[Point], list[tuple[int, int]]]:
         for one in range(len(nodes))
         for other in range(one)
         if (away := separation(nodes[one], nodes[other])) < gap * 1.5
-        and (navigation.path_length(nodes[one], nodes[other], WALKER, 0) or 1e9) < away * 1.5 + 2
+        and (navigation.path_length(nodes[one], nodes[other], WALKER_RADIUS, 0) or 1e9)
+        < away * 1.5 + 2
     ]
     return nodes, edges
 
 
-def _streets(site: Site) -> tuple[list[Point], list[tuple[int, int]]]:
+def _street_graph(site: Site) -> tuple[list[Point], list[tuple[int, int]]]:
+    """The nodes and edges of the streets that the designer drew."""
     nodes = [site.victory]
 
     def node_at(at: Point) -> int:
         index = next(
-            (index for index, node in enumerate(nodes) if separation(node, at) < SAME_POINT),
+            (index for index, node in enumerate(nodes) if separation(node, at) < MERGE_DISTANCE),
             len(nodes),
         )
         nodes[index : index + 1] = nodes[index : index + 1] or [at]
@@ -148,10 +183,11 @@ def _streets(site: Site) -> tuple[list[Point], list[tuple[int, int]]]:
     return nodes, edges
 
 
-def _graph(site: Site) -> Iterator[ValidationIssue]:
-    """Node 0 is the victory point."""
-    drawn, navigation = bool(site.city.streets), site.game.core.navigation
-    nodes, edges = _streets(site) if drawn else _lattice(site)
+def _build_graph(site: Site) -> Iterator[ValidationIssue]:
+    """Builds the settlement graph. Node 0 is the victory point."""
+    drawn = bool(site.city.streets)
+    navigation = site.game.core.navigation
+    nodes, edges = _street_graph(site) if drawn else _grid_graph(site)
     near: list[set[int]] = [set() for _ in nodes]
     for one, other in edges:
         if one != other:
@@ -163,34 +199,40 @@ def _graph(site: Site) -> Iterator[ValidationIssue]:
     if drawn and (apart := [node for index, node in enumerate(nodes) if index not in joined]):
         yield (
             ("streets",),
-            f"the graph is in pieces: nothing joins {_shown(apart[0])} to the victory point",
+            f"the graph is in pieces: nothing joins {_format_point(apart[0])} to the victory point",
         )
     elif drawn and (
-        shut := [node for node in nodes if not navigation.reaches(*nodes[0], *node, WALKER, 0)]
+        shut := [
+            node for node in nodes if not navigation.reaches(*nodes[0], *node, WALKER_RADIUS, 0)
+        ]
     ):
-        yield ("streets",), f"{_shown(shut[0])} cannot be walked to from the victory point"
+        yield ("streets",), f"{_format_point(shut[0])} cannot be walked to from the victory point"
     site.siege.nodes = [nodes[index] for index in joined]
     site.siege.edges = [sorted(joined.index(other) for other in near[index]) for index in joined]
 
 
-def _ways_in(site: Site) -> Iterator[ValidationIssue]:
-    navigation, lanes = site.game.core.navigation, site.siege.lanes
+def _check_enclosure(site: Site) -> Iterator[ValidationIssue]:
+    """Checks that the victory point can be reached from inside the walls, and not from outside."""
+    navigation = site.game.core.navigation
+    lanes = site.siege.lanes
     reached = (
-        navigation.reaches(*piece.inside(1), *site.victory, WALKER, 0) for piece in site.pieces
+        navigation.reaches(*piece.inside(1), *site.victory, WALKER_RADIUS, 0)
+        for piece in site.pieces
     )
     if (
-        not _on_map(site, site.victory)
+        not _is_open_ground(site, site.victory)
         or not point_in_polygon(site.outline, site.victory)
         or not any(reached)
     ):
         yield (
             ("victory",),
-            f"the victory point {_shown(site.victory)} cannot be reached from inside the walls",
+            f"the victory point {_format_point(site.victory)} cannot be reached"
+            " from inside the walls",
         )
         return
     if (
         lanes
-        and navigation.path_length((lanes[0].at[0], lanes[0].at[1]), site.victory, WALKER, 0)
+        and navigation.path_length((lanes[0].at[0], lanes[0].at[1]), site.victory, WALKER_RADIUS, 0)
         is not None
     ):
         points = navigation.path_points()
@@ -198,18 +240,18 @@ def _ways_in(site: Site) -> Iterator[ValidationIssue]:
             (start, end) for start, end in pairwise(points) if point_in_polygon(site.outline, end)
         )
         start, end = next(legs, (points[0], points[-1]))
-        gap = _trace(start, bearing(start, end), site.outline) or end
-        if navigation.reaches(*points[0], *site.victory, WALKER, 0):
-            yield ("walls",), f"the perimeter is open: one can walk in at {_shown(gap)}"
+        gap = _raycast(start, bearing(start, end), site.outline) or end
+        if navigation.reaches(*points[0], *site.victory, WALKER_RADIUS, 0):
+            yield ("walls",), f"the perimeter is open: one can walk in at {_format_point(gap)}"
 
 
-def survey(site: Site) -> Iterator[ValidationIssue]:
-    """Fills in the site's hints. The keys are from its city's."""
+def derive_hints(site: Site) -> Iterator[ValidationIssue]:
+    """Fills in the site's hints. The key of each issue is relative to the city."""
     city, siege = site.city, site.siege
     if not site.walls:
         yield ("walls",), "are too short to make a wall piece"
         return
-    siege.perimeter = list(city.perimeter or _perimeter(site))
+    siege.perimeter = list(city.perimeter or _default_perimeter(site))
     if (
         left_out := [
             corner for corner in site.outline if not point_in_polygon(siege.perimeter, corner)
@@ -217,14 +259,18 @@ def survey(site: Site) -> Iterator[ValidationIssue]:
         if city.perimeter
         else []
     ):
-        yield ("perimeter",), f"is open: it leaves out the wall at {_shown(left_out[0])}"
-    centre = middle(site.outline)
+        yield ("perimeter",), f"is open: it leaves out the wall at {_format_point(left_out[0])}"
+    centre = centroid(site.outline)
     siege.victory = city.victory or site.game.core.navigation.nearest_free(*centre, 1.0) or centre
-    for index, line in enumerate(city.lines or _lines(site)):
+    for index, line in enumerate(city.lines or _default_lines(site)):
         wall = site.nearest(site.walls, line.at) or site.walls[0]
         heading = wall.inward if line.heading is None else line.heading
-        focus = _trace(line.at, heading, siege.perimeter)
-        if focus and _on_map(site, line.at) and not point_in_polygon(siege.perimeter, line.at):
+        focus = _raycast(line.at, heading, siege.perimeter)
+        if (
+            focus
+            and _is_open_ground(site, line.at)
+            and not point_in_polygon(siege.perimeter, line.at)
+        ):
             siege.lanes.append(Lane(line.at, heading, focus))
         elif city.lines:
             yield (
@@ -236,5 +282,5 @@ def survey(site: Site) -> Iterator[ValidationIssue]:
     if not siege.lanes and not city.lines:
         yield ("lines",), "there is no room outside the walls to deploy in"
     score_lanes(site)
-    issues = list(_ways_in(site))
-    yield from issues or _graph(site)
+    issues = list(_check_enclosure(site))
+    yield from issues or _build_graph(site)

@@ -1,34 +1,41 @@
-"""The orders of a siege, which are the same from a commander and from a client."""
+"""The orders of a siege. A commander and a client give the same ones."""
 
 from ...components.armies import SiegeTask
 from ...config.checks.armies import why_cannot_push_engine
 from ...native import Point, enumeration, separation, unit_vector
 from ..armies import Group, orders
-from ..armies.groups import ABOUT
+from ..armies.groups import GROUP_EVENT_FIELDS
 from ..armies.vectors import along, bearing, dot, right_of, toward
 from ..core import event
 from .site import Piece, Wall
-from .works import AT_HAND, SIZES, SiegeWorks
+from .works import ENGINE_SIZES, WORK_RANGE, SiegeWorks
 
-POURED = event("oil", "A group has poured oil from a wall.", **ABOUT, at="Where it lands.")
+POURED = event(
+    "oil",
+    "A battle group has poured oil from a wall.",
+    **GROUP_EVENT_FIELDS,
+    at="Where the oil lands, as [x, y].",
+)
 NO_EFFECT = enumeration("EFFECT")["none"]
 # Oil does this many times its damage to an engine.
-BURNS = 10
-MOST_STEPS_BACK = 8
+OIL_ENGINE_DAMAGE_SCALE = 10
+MAX_STEPS_BACK = 8
 
 
-def _shares_ground(group: Group, post: Point, way: Point, other: Group) -> bool:
+def _would_overlap(group: Group, post: Point, forward: Point, other: Group) -> bool:
+    """Whether the group, at this post, would overlap the other group at its goal."""
     offset = (other.goal[0] - post[0], other.goal[1] - post[1])
     return (
-        abs(dot(offset, way)) < (group.depth + other.depth) / 2 + 1
-        and abs(dot(offset, right_of(way))) < (group.width + other.width) / 2
+        abs(dot(offset, forward)) < (group.depth + other.depth) / 2 + 1
+        and abs(dot(offset, right_of(forward))) < (group.width + other.width) / 2
     )
 
 
 def take_post(group: Group, post: Point, heading: float, reason: str) -> None:
-    """As near behind it as there is ground that no friend has, or is going to."""
-    state, way = group.unit.state, unit_vector(heading)
-    if "post" not in state or separation(state["post"], post) > orders.SLACK:
+    """Sends a group to a post, or to the nearest ground behind it that no friend has claimed."""
+    state = group.unit.state
+    forward = unit_vector(heading)
+    if "post" not in state or separation(state["post"], post) > orders.POSITION_TOLERANCE:
         friends = [
             other
             for other in group.table.by_number.values()
@@ -36,20 +43,22 @@ def take_post(group: Group, post: Point, heading: float, reason: str) -> None:
             and other.army.side == group.army.side
             and other.order in ("move", "hold")
         ]
-        steps = (step * (group.depth / 2 + 1) for step in range(MOST_STEPS_BACK))
+        steps = (step * (group.depth / 2 + 1) for step in range(MAX_STEPS_BACK))
         clear = (
             back
             for back in steps
-            if not any(_shares_ground(group, along(post, way, -back), way, one) for one in friends)
+            if not any(
+                _would_overlap(group, along(post, forward, -back), forward, one) for one in friends
+            )
         )
         state["post"], state["back"] = list(post), next(clear, 0.0)
-    orders.station(group, along(state["post"], way, -state["back"]), heading, reason)
+    orders.keep_at(group, along(state["post"], forward, -state["back"]), heading, reason)
 
 
 def batter_refusal(group: Group, piece: Wall) -> str | None:
     if not piece.stands or not piece.destroyable:
         return "is down already" if not piece.stands else "cannot be destroyed"
-    return None if piece.shape.door or group.troops.breaks else "only artillery can break a wall"
+    return None if piece.shape.door or group.troops.wall_dps else "only artillery can break a wall"
 
 
 def batter(group: Group, piece: Wall, reason: str) -> None:
@@ -61,48 +70,51 @@ def dock_refusal(group: Group, piece: Wall) -> str | None:
     works = piece.site.works
     if not (piece.stands and piece.dockable) or works.dock_at(piece):
         return "nothing more can be put to it"
-    if (engine := works.engine_of(group)) and engine.what != "tower":
+    if (engine := works.engine_of(group)) and engine.kind_name != "tower":
         return "the group is pushing a ram"
     return None if engine or group.can("climber") else "the group cannot climb"
 
 
-def _set_task(group: Group, what: str, piece: Piece) -> None:
-    group.unit.task = SiegeTask(what, piece.handle)
+def _set_task(group: Group, action: str, piece: Piece) -> None:
+    group.unit.task = SiegeTask(action, piece.handle)
 
 
-def is_on(group: Group, what: str, piece: Piece) -> bool:
+def has_task(group: Group, action: str, piece: Piece) -> bool:
+    """Whether the group already has this task on this piece."""
     task = group.unit.task
-    return task is not None and (task.action, task.piece) == (what, piece.handle)
+    return task is not None and (task.action, task.piece) == (action, piece.handle)
 
 
 def dock(group: Group, piece: Wall, reason: str) -> None:
-    if not is_on(group, "dock", piece):
-        foot = piece.outside(group.depth / 2 + SIZES["tower" if group.engine else "ladder"][0] / 2)
+    if not has_task(group, "dock", piece):
+        foot = piece.outside(
+            group.depth / 2 + ENGINE_SIZES["tower" if group.engine else "ladder"][0] / 2
+        )
         orders.move(group, foot, reason, piece.inward, None if group.engine else "run")
         _set_task(group, "dock", piece)
 
 
 def pick_up_refusal(group: Group, engine: Piece) -> str | None:
-    if engine.what not in ("ram", "tower") or not engine.stands or engine.group:
+    if engine.kind_name not in ("ram", "tower") or not engine.stands or engine.group:
         return "is no ram or tower that is lying free"
-    if group.count < (crew := group.game.scenario.sieges.engine(engine.what).crew):
+    if group.count < (crew := group.game.scenario.sieges.engine(engine.kind_name).crew):
         return f"needs a crew of {crew}"
     return why_cannot_push_engine(group.game.scenario, group.troops.archetype.name)
 
 
 def pick_up(group: Group, engine: Piece, reason: str) -> None:
-    if not is_on(group, "pick_up", engine):
+    if not has_task(group, "pick_up", engine):
         to = along(engine.at, toward(engine.at, group.at), group.depth / 2)
         orders.move(group, to, reason, bearing(group.at, engine.at), "run")
         _set_task(group, "pick_up", engine)
 
 
 def is_beside(group: Group, piece: Piece) -> bool:
-    return separation(group.at, piece.at) < AT_HAND + group.width / 2
+    return separation(group.at, piece.at) < WORK_RANGE + group.width / 2
 
 
 def throw_down(group: Group, ladder: Piece, wall: Wall, reason: str) -> None:
-    if is_on(group, "throw_down", ladder):
+    if has_task(group, "throw_down", ladder):
         return
     if separation(group.at, wall.shape.at) > max(group.width / 2 - 2, 2):
         orders.move(group, wall.shape.at, reason, wall.inward + 180, "run")
@@ -112,14 +124,16 @@ def throw_down(group: Group, ladder: Piece, wall: Wall, reason: str) -> None:
 
 
 def pour(works: SiegeWorks, group: Group) -> str | None:
-    """Returns why it could not."""
+    """Pours oil on the enemies below the group. Returns None, or why it could not."""
     game = group.game
-    oil, side = works.settings.oil, game.sides.index(group.army.side)
+    oil = works.settings.oil
+    side = game.sides.index(group.army.side)
     if game.tick < group.unit.pours_at:
         return "its next pot is not hot yet"
     if game.core.map.ground(*group.goal) <= 2 * game.scenario.map.max_step:
         return "it is not on a wall"
-    (x, y), reach = group.at, AT_HAND * 2 + group.width / 2
+    x, y = group.at
+    reach = WORK_RANGE * 2 + group.width / 2
     near = [
         wall
         for wall in works.walls
@@ -140,6 +154,6 @@ def pour(works: SiegeWorks, group: Group) -> str | None:
                 game.core.combat.damage(victim.handle, 0, oil.damage, NO_EFFECT, True)
         for engine in works.engines():
             if engine.destroyable and separation(engine.at, foot) < oil.radius + 2:
-                engine.health = max(engine.health - oil.damage * BURNS, 0)
+                engine.health = max(engine.health - oil.damage * OIL_ENGINE_DAMAGE_SCALE, 0)
         return None
     return f"it has no oil over {oil.least} enemies or more"

@@ -9,10 +9,11 @@ from .works import SiegeWorks
 
 @query("sieges")
 class SiegesQuery(Query):
-    """A list with each `city`: its `sides`, `perimeter`, `victory` point with its `hold_radius`,
-    the share `held`, `seconds_left`, `lanes` with their scores, the `nodes` and `edges` of its
-    settlement graph and each `influence` over them, its `entries`, and the `assaults` that are
-    making those."""
+    """Lists the cities. Each has its name as `city`, its `sides` by role, its `perimeter`, its
+    `victory` point with the `hold_radius`, the share of the hold time `held` so far, and the
+    `seconds_left`. It also has its `lanes` with their scores, the `nodes` and `edges` of its
+    settlement graph, each `influence` map over those nodes, its `entries`, and the `assaults` that
+    are making entries."""
 
     def apply(self, game: Game, works: SiegeWorks) -> Any:
         return sieges(works)

@@ -16,19 +16,21 @@ if TYPE_CHECKING:
 
 CHANGED = event(
     "piece",
-    "A wall piece, gate or siege engine has changed.",
-    thing="Its id among things.",
-    what="Its `kind`.",
-    state="As streamed; a thrown ladder is `destroyed`.",
+    "A wall piece, gate or siege engine has changed state.",
+    thing="The id of the piece or engine, as streamed among the things.",
+    what="The kind of thing: `wall`, `gate`, `ram`, `tower` or `ladder`.",
+    state="The new state: `destroyed`, `captured` or `docked`. Ladders that are thrown down are"
+    " `destroyed`.",
 )
-KINDS, REPAIRS = list(enumeration("PIECE")), enumeration("STRUCTURE")
-STANDING = REPAIRS["standing"]
-# Metres behind the middle of a wall from which one is in the city.
-WELL_INSIDE = 6.0
+PIECE_KINDS = list(enumeration("PIECE"))
+PIECE_STATES = enumeration("STRUCTURE")
+STANDING = PIECE_STATES["standing"]
+# A group has entered the city when it is this many metres behind the middle of the wall.
+ENTERED_DISTANCE = 6.0
 
 
 class Piece(Row):
-    """A row of the table of pieces."""
+    """A wall piece, gate or siege engine: a view of its row in the C table of pieces."""
 
     __slots__ = ("game",)
 
@@ -45,7 +47,9 @@ class Piece(Row):
     battering = Column(float)
 
     def __init__(self, game: Game, columns: dict[str, Any], number: int) -> None:
-        self.game, self.columns, self.number = game, columns, number
+        self.game = game
+        self.columns = columns
+        self.number = number
 
     @property
     def id(self) -> int:
@@ -56,17 +60,18 @@ class Piece(Row):
         return self.columns["x"][self.number], self.columns["y"][self.number]
 
     @property
-    def what(self) -> str:
-        return KINDS[self.kind]
+    def kind_name(self) -> str:
+        return PIECE_KINDS[self.kind]
 
     @property
     def stands(self) -> bool:
         return self.state == STANDING
 
-    def become(self, state: str) -> None:
-        self.state = REPAIRS[state]
+    def set_state(self, state: str) -> None:
+        """Sets the state, and emits the event."""
+        self.state = PIECE_STATES[state]
         self.game.events.emit(
-            CHANGED, self.at, {"thing": self.id, "what": self.what, "state": state}
+            CHANGED, self.at, {"thing": self.id, "what": self.kind_name, "state": state}
         )
 
 
@@ -77,10 +82,13 @@ class Wall(Piece):
 
     def __init__(self, site: "Site", index: int, shape: WallPiece) -> None:
         super().__init__(site.game, site.columns, site.first_row + index)
-        self.site, self.index, self.shape = site, index, shape
+        self.site = site
+        self.index = index
+        self.shape = shape
 
     @property
     def inward(self) -> float:
+        """The heading that points into the city."""
         return heading_of(-self.shape.out[0], -self.shape.out[1])
 
     @property
@@ -88,20 +96,26 @@ class Wall(Piece):
         return self.game.core.map.door_at(*self.game.scenario.map.doors[self.shape.door or ""].at)
 
     def outside(self, by: float, across: float = 0.0) -> Point:
-        """So far from its outer face."""
+        """The point `by` metres out from its outer face, and `across` metres along it."""
         return self.shape.point(self.site.city.thickness / 2 + by, across)
 
     def inside(self, by: float) -> Point:
-        """The open ground nearest to so far from its inner face."""
+        """The open ground nearest to the point `by` metres in from its inner face."""
         at = self.shape.point(-self.site.city.thickness / 2 - by)
         return self.game.core.navigation.nearest_free(*at, 1.0) or at
 
 
 class Site:
+    """One city: its wall pieces and gates, and its Siege component."""
+
     def __init__(self, works: "SiegeWorks", name: str, city: City, first_row: int) -> None:
         self.game = game = works.game
-        self.works, self.city, self.columns, self.first_row = works, city, works.columns, first_row
-        self.settings, self.siege = game.scenario.sieges, Siege(name)
+        self.works = works
+        self.city = city
+        self.columns = works.columns
+        self.first_row = first_row
+        self.settings = game.scenario.sieges
+        self.siege = Siege(name)
         self.outline = outline(city)
         shapes = lay_out_walls(name, city, game.scenario.map).pieces
         self.pieces = [Wall(self, index, shape) for index, shape in enumerate(shapes)]
@@ -114,6 +128,7 @@ class Site:
 
     @property
     def has_way_over(self) -> bool:
+        """Whether a tower or ladders lead into the city."""
         return any(dock.leads_in for dock in self.siege.docks)
 
     def next_id(self) -> int:
@@ -123,31 +138,33 @@ class Site:
     def nearest(self, pieces: Sequence[Wall], at: Sequence[float]) -> Wall | None:
         x, y = at[0], at[1]
 
-        def away2(piece: Wall) -> float:
-            across, down = piece.shape.at[0] - x, piece.shape.at[1] - y
+        def squared_distance(piece: Wall) -> float:
+            across = piece.shape.at[0] - x
+            down = piece.shape.at[1] - y
             return across * across + down * down
 
-        return min(pieces, key=away2, default=None)
+        return min(pieces, key=squared_distance, default=None)
 
-    def point_in_polygon(self, group: Group) -> bool:
+    def is_inside(self, group: Group) -> bool:
         return point_in_polygon(self.outline, group.at)
 
     def is_outside(self, group: Group) -> bool:
-        """Neither in the city nor on its walls."""
+        """Whether the group is neither in the city nor on its walls."""
         low = self.game.core.map.ground(*group.at) < self.city.height / 2
-        return low and not group.cover and not self.point_in_polygon(group)
+        return low and not group.cover and not self.is_inside(group)
 
     def has_entered(self, group: Group) -> bool:
-        """Whether it has reached the settlement graph."""
-        wall = self.nearest(self.pieces, group.at) if self.point_in_polygon(group) else None
-        return wall is not None and separation(wall.shape.at, group.at) > WELL_INSIDE + 1
+        """Whether the group is far enough inside to use the settlement graph."""
+        wall = self.nearest(self.pieces, group.at) if self.is_inside(group) else None
+        return wall is not None and separation(wall.shape.at, group.at) > ENTERED_DISTANCE + 1
 
     def leads_in(self, piece: Wall) -> bool:
+        """Whether the victory point can be walked to from the top of this piece."""
         return self.game.core.navigation.reaches(
             *piece.shape.at, *self.victory, self.game.scenario.map.cell * 0.3, 0
         )
 
-    def heads(self, role: str, at: Sequence[float], z: float, radius: float) -> Point:
-        """How many of one role's friends, and of its foes, stand there."""
+    def head_count(self, role: str, at: Sequence[float], z: float, radius: float) -> Point:
+        """How many allies of a role, and how many of its enemies, stand within the radius."""
         side = self.game.sides.index(self.siege.sides[role])
         return self.game.core.groups.head_count(side, at[0], at[1], z, radius) or (0.0, 0.0)

@@ -1,27 +1,37 @@
-"""The tactics that use entry points: the reserves choose one, and the storm goes through."""
+"""The tactics that use entry points: `reserves` picks one, and `storm` goes through it."""
 
 from ...components.siege import EntryPoint
 from ...native import separation, unit_vector
 from ..armies import Group, orders
 from ..armies.tactics import shoot_at_will
 from ..armies.vectors import along, dot
-from .entries import CAPACITY, CLIMBED, can_use, takers
+from .entries import CAPACITY, CLIMBED, can_use, queue_for
 from .orders import take_post
 from .site import Site
 
-WORTH = {"gate": 1.0, "breach": 1.0, "tower": 0.75, "ladder": 0.55}
-# In seconds: a wait that halves an entry point's score; how soon one must be due for a group to
-# set out for it; and how soon, for flyers to strike.
-HALVES, SETS_OUT, STRIKES = 60.0, 25.0, 8.0
-# In metres: where the head of a queue stands, between two in it, and how far in a group is sent.
-HEAD, QUEUE_GAP, THROUGH = 10.0, 4.0, 16.0
-# Figures abreast, and seconds after which the next is sent though the last is not yet through.
-STORMING_FILES, PATIENCE = 10, 25.0
+# The base score of each kind of entry point.
+ENTRY_VALUES = {"gate": 1.0, "breach": 1.0, "tower": 0.75, "ladder": 0.55}
+# A wait of this long halves an entry point's score.
+HALF_SCORE_SECONDS = 60.0
+# A reserve sets out for an entry point that is due to open within this time.
+SET_OUT_SECONDS = 25.0
+# Flyers strike the wall when an entry point is due to open within this time.
+AIR_STRIKE_SECONDS = 8.0
+# Metres from the wall at which the first group of a queue stands.
+QUEUE_START = 10.0
+# Metres between two groups in a queue.
+QUEUE_GAP = 4.0
+# Metres into the city that a storming group is sent.
+STORM_DEPTH = 16.0
+# The widest formation for storming, in figures.
+STORMING_FILES = 10
+# After this long the next group goes, even if the one before it is not through.
+STORM_TIMEOUT_SECONDS = 25.0
 
 
-def scores(site: Site, group: Group, loads: dict[int, int]) -> dict[int, float]:
-    """By id, for each entry point that it can use and that is not yet full."""
-    made, game = {}, site.game
+def score_entries(site: Site, group: Group, loads: dict[int, int]) -> dict[int, float]:
+    """The group's score for each entry point that it can use and that is not full, by id."""
+    by_id, game = {}, site.game
     for entry in site.siege.entries:
         filled = loads[entry.id] / CAPACITY[entry.kind]
         if filled < 1 and can_use(group, entry):
@@ -31,48 +41,53 @@ def scores(site: Site, group: Group, loads: dict[int, int]) -> dict[int, float]:
             )
             wait = max((entry.due_at - game.tick) / game.rate, travel)
             empty = entry.open and not filled
-            made[entry.id] = round(
-                WORTH[entry.kind] * (1 + empty - filled) / (1 + wait / HALVES), 3
+            by_id[entry.id] = round(
+                ENTRY_VALUES[entry.kind] * (1 + empty - filled) / (1 + wait / HALF_SCORE_SECONDS), 3
             )
-    return made
+    return by_id
 
 
 def reserves(
     site: Site, groups: list[Group], everyone: list[Group]
 ) -> list[tuple[Group, EntryPoint]]:
-    """Returns its choices, for the detachment to carry out."""
-    entries, game = {entry.id: entry for entry in site.siege.entries}, site.game
-    loads = {number: len(takers(site, entry, everyone)) for number, entry in entries.items()}
+    """Picks an entry point for each reserve that should go now. The caller assigns them."""
+    entries = {entry.id: entry for entry in site.siege.entries}
+    game = site.game
+    loads = {number: len(queue_for(site, entry, everyone)) for number, entry in entries.items()}
     choices = []
     for group in sorted(groups, key=lambda one: (one.can("avoids_melee"), one.can("flanker"))):
-        scored = scores(site, group, loads)
+        scored = score_entries(site, group, loads)
         group.unit.bids = {
             f"{entries[number].kind} {number}": score for number, score in scored.items()
         }
         best = entries[max(scored, key=scored.__getitem__)] if scored else None
-        if best and (best.open or (best.due_at - game.tick) / game.rate < SETS_OUT):
+        if best and (best.open or (best.due_at - game.tick) / game.rate < SET_OUT_SECONDS):
             loads[best.id] += 1
             choices.append((group, best))
-        elif group.is_free and not (group.troops.range and shoot_at_will(group)):
+        elif group.can_take_order and not (group.troops.range and shoot_at_will(group)):
             _hold_back(site, group)
     return choices
 
 
 def _hold_back(site: Site, group: Group) -> None:
-    """On the nearest deployment line, if it is farther off than that or within bowshot."""
+    """Keeps a reserve near the closest deployment line, and out of bowshot."""
     lane = min(site.siege.lanes, key=lambda one: separation(one.at, group.at))
-    foe = group.other(group.nearest)
-    if foe and group.gap < 2 * HEAD and not group.troops.range and site.is_outside(foe):
+    foe = group.resolve(group.nearest)
+    if foe and group.gap < 2 * QUEUE_START and not group.troops.range and site.is_outside(foe):
         orders.attack(group, foe, "turns on a sally")
     elif group.order != "move":
         exposed = separation(group.at, lane.focus) < separation(lane.at, lane.focus) * 0.7
-        way = unit_vector(lane.heading)
-        behind = dot(lane.at, way) - dot(group.at, way)
-        ahead = along(group.at, way, behind - group.depth)
+        forward = unit_vector(lane.heading)
+        behind = dot(lane.at, forward) - dot(group.at, forward)
+        ahead = along(group.at, forward, behind - group.depth)
         if exposed and not group.troops.range and not group.blocked:
             group.unit.state.pop("post", None)
             take_post(group, (lane.at[0], lane.at[1]), lane.heading, "waits out of bowshot")
-        elif behind > 2 * HEAD + group.depth and not group.blocked and not group.in_way_to(ahead):
+        elif (
+            behind > 2 * QUEUE_START + group.depth
+            and not group.blocked
+            and not group.blocker_toward(ahead)
+        ):
             orders.move(group, ahead, "closes up to the deployment line", lane.heading)
         else:
             orders.face(group, lane.heading, "waits for an entry point")
@@ -80,7 +95,10 @@ def _hold_back(site: Site, group: Group) -> None:
 
 def storm(site: Site, entry: EntryPoint, groups: list[Group]) -> None:
     """Sends one entry point's queue through in turn."""
-    wall, game, back, may_go = site.pieces[entry.piece], site.game, HEAD, True
+    wall = site.pieces[entry.piece]
+    game = site.game
+    back = QUEUE_START
+    may_go = True
     for group in sorted(groups, key=lambda one: one.unit.state["turn"]):
         state = group.unit.state
         if "phase" not in state:
@@ -88,57 +106,65 @@ def storm(site: Site, entry: EntryPoint, groups: list[Group]) -> None:
             orders.form(group, "line", min(group.files, STORMING_FILES))
         out = dot(group.at, wall.shape.out) - dot(wall.shape.at, wall.shape.out)
         if state["phase"] == "queueing":
-            near = separation(group.at, wall.shape.at) < 2 * HEAD + group.depth
+            near = separation(group.at, wall.shape.at) < 2 * QUEUE_START + group.depth
             if may_go and (near or (group.order == "hold" and group.blocked)):
                 state["phase"], state["since"] = "going", game.tick
                 goal = (
                     wall.shape.at
                     if entry.kind in CLIMBED
-                    else wall.inside(THROUGH + group.depth / 2)
+                    else wall.inside(STORM_DEPTH + group.depth / 2)
                 )
                 orders.move(group, goal, f"storms the {entry.kind}", wall.inward, "run")
-            elif group.is_free:
+            elif group.can_take_order:
                 post = wall.outside(back + group.depth / 2)
-                orders.station(group, post, wall.inward, f"queues for the {entry.kind}", "run")
-            back, may_go = back + group.depth + QUEUE_GAP, False
+                orders.keep_at(group, post, wall.inward, f"queues for the {entry.kind}", "run")
+            back = back + group.depth + QUEUE_GAP
+            may_go = False
             continue
         if group.order == "hold" and state["phase"] == "going" and entry.kind in CLIMBED:
             state["phase"] = "descending"
             orders.move(
                 group,
-                wall.inside(THROUGH + group.depth / 2),
+                wall.inside(STORM_DEPTH + group.depth / 2),
                 "goes down into the city",
                 wall.inward,
                 "run",
             )
-        elif group.order == "hold" and group.is_free and (foe := group.other(group.locked)):
+        elif (
+            group.order == "hold" and group.can_take_order and (foe := group.resolve(group.locked))
+        ):
             orders.attack(group, foe, "fights its way in")
-        elif group.order == "hold" and game.tick - state["since"] > game.ticks(PATIENCE):
+        elif group.order == "hold" and game.tick - state["since"] > game.ticks(
+            STORM_TIMEOUT_SECONDS
+        ):
             state["phase"] = "queueing"
-        may_go &= out < 0 or game.tick - state["since"] > game.ticks(PATIENCE)
+        may_go &= out < 0 or game.tick - state["since"] > game.ticks(STORM_TIMEOUT_SECONDS)
         back = max(back, out + group.depth / 2)
 
 
 def flyers(site: Site, groups: list[Group], foes: list[Group], alone: bool) -> list[Group]:
-    """Strikes the wall as an entry point is about to open. Returns those who have done."""
+    """Strikes the wall just before an entry point opens. Returns the groups with no target left."""
     game, done = site.game, []
     due = [
-        entry for entry in site.siege.entries if (entry.due_at - game.tick) / game.rate < STRIKES
+        entry
+        for entry in site.siege.entries
+        if (entry.due_at - game.tick) / game.rate < AIR_STRIKE_SECONDS
     ]
     on_walls = [foe for foe in foes if foe.cover]
     for group in groups:
-        old, state = group.other(group.foe), group.unit.state
+        current = group.resolve(group.foe)
+        state = group.unit.state
         state.setdefault("phase", "waiting")
-        if (old and not old.routing) or not (due or alone):
+        if (current and not current.routing) or not (due or alone):
             continue
         state["phase"] = "striking"
         at = site.pieces[due[0].piece].shape.at if due else group.at
-        if prey := min(
+        if target := min(
             on_walls,
             key=lambda foe: separation(foe.at, at) / (1 + foe.can("avoids_melee")),
             default=None,
         ):
-            orders.attack(group, prey, "strikes the wall", "run")
+            orders.attack(group, target, "strikes the wall", "run")
         else:
             done.append(group)
     return done

@@ -11,30 +11,36 @@ from ...config.loading.faults import ValidationIssue
 from ...config.schema.map import CLIMBER_LINK_RULE
 from ...native import SLOT_MASK, Point, enumeration, separation
 from ..armies import Group, Groups
-from ..armies.groups import DRILLS
+from ..armies.groups import ORDER_TYPES
 from ..core import Game, System, system
 from ..map import set_door
 from ..map.commands import paint
 from . import entries
-from .hints import score_lanes, survey
-from .influence import add_breach, weigh_ground
-from .site import KINDS, Piece, Site, Wall
+from .hints import derive_hints, score_lanes
+from .influence import add_breach, update_static_influence
+from .site import PIECE_KINDS, Piece, Site, Wall
 
 LINKS = enumeration("LINK")
-# Depth, width and height; a tower and ladders are as high as the wall that they are put to.
-SIZES = {"ram": (5.0, 2.0, 2.5), "tower": (4.0, 4.0, 6.0), "ladder": (1.0, 5.0, 5.0)}
-# In metres: between the three ways up of one dock, and how near a group must be to work.
-ABREAST, AT_HAND, GATE_GUARD = 1.5, 7.0, 5.0
-# Metres a second, and seconds between two looks at the tasks.
-CLIMBS = {"tower": 2.0, "ladder": 1.2}
-LOOKS = 0.2
-LEAST_CAPTORS = 3
-# The rams and towers with no crew that are left when an army brings new ones.
-MOST_IDLE = 32
+# Depth, width and height in metres. A docked tower or ladder takes the height of its wall.
+ENGINE_SIZES = {"ram": (5.0, 2.0, 2.5), "tower": (4.0, 4.0, 6.0), "ladder": (1.0, 5.0, 5.0)}
+# Metres between the three off-mesh links of one dock.
+LINK_GAP = 1.5
+# Metres from a piece within which a group can work on it.
+WORK_RANGE = 7.0
+# Metres within which figures count toward taking a gate or throwing down ladders.
+CONTEST_RADIUS = 5.0
+# In metres a second.
+CLIMB_SPEEDS = {"tower": 2.0, "ladder": 1.2}
+# The time between two updates of the tasks.
+UPDATE_SECONDS = 0.2
+# How many figures it takes to capture a gate.
+MIN_CAPTORS = 3
+# How many rams and towers with no crew are kept when an army brings new ones.
+MAX_IDLE_ENGINES = 32
 
 
 def _rectangles(cells: list[tuple[int, int]]) -> list[tuple[int, int, int, int]]:
-    """Few of them, that cover just these."""
+    """A few rectangles, as (left, top, width, height), that cover exactly these cells."""
     runs = []
     ordered = sorted(cells, key=lambda cell: (cell[1], cell[0]))
     for (row, _), run in groupby(enumerate(ordered), lambda one: (one[1][1], one[1][0] - one[0])):
@@ -51,11 +57,12 @@ def _rectangles(cells: list[tuple[int, int]]) -> list[tuple[int, int, int, int]]
 
 @system("siege_works")
 class SiegeWorks(System):
-    """Brings down what has no health left, and carries out the groups' tasks."""
+    """Destroys pieces that have no health left, and carries out the groups' siege tasks."""
 
     def __init__(self, game: Game, table: Groups) -> None:
         super().__init__(game)
-        self.table, self.settings = table, game.scenario.sieges
+        self.table = table
+        self.settings = game.scenario.sieges
         self.columns = Piece.columns_of(game, "pieces")
         self.columns["x"], self.columns["y"] = game.tables.vectors("pieces.at")
         self.sites: dict[str, Site] = {}
@@ -69,7 +76,7 @@ class SiegeWorks(System):
         issues: list[ValidationIssue] = []
         for wall in self.walls:
             shape, city = wall.shape, wall.site.city
-            kind = KINDS.index("gate" if shape.door else "wall")
+            kind = PIECE_KINDS.index("gate" if shape.door else "wall")
             if (
                 self.game.core.groups.add_piece(
                     kind, *shape.at, wall.inward + 180, shape.depth, shape.width
@@ -79,12 +86,13 @@ class SiegeWorks(System):
                 return [(("map", "cities"), "there are too many wall pieces (make `piece` longer)")]
             wall.health = wall.full_health = shape.health
             wall.height, wall.oil = city.height, city.oil
-            wall.dockable, wall.destroyable = shape.dockable, shape.destroyable
+            wall.dockable = shape.dockable
+            wall.destroyable = shape.destroyable
         for name, site in self.sites.items():
-            found = [(("map", "cities", name, *key), text) for key, text in survey(site)]
+            found = [(("map", "cities", name, *key), text) for key, text in derive_hints(site)]
             issues += found
             if not found:
-                weigh_ground(site)
+                update_static_influence(site)
         return issues
 
     def piece(self, row: int) -> Piece:
@@ -98,38 +106,42 @@ class SiegeWorks(System):
         return self.piece(group.engine & SLOT_MASK) if group.engine else None
 
     def build(self, kind: str, at: Point, heading: float) -> Piece | None:
-        depth, width, height = SIZES[kind]
-        row = self.game.core.groups.add_piece(KINDS.index(kind), *at, heading, depth, width)
+        """Adds a ram, a tower or ladders. None if the table of pieces is full."""
+        depth, width, height = ENGINE_SIZES[kind]
+        row = self.game.core.groups.add_piece(PIECE_KINDS.index(kind), *at, heading, depth, width)
         if row < 0:
             return None
         engine = self.piece(row)
         engine.health = engine.full_health = self.settings.engine(kind).health
-        engine.height, engine.destroyable = height, kind != "ladder"
+        engine.height = height
+        engine.destroyable = kind != "ladder"
         engine.battering = self.settings.ram_damage * (kind == "ram")
         return engine
 
-    def scrap_idle(self) -> None:
-        """The oldest go."""
+    def remove_idle_engines(self) -> None:
+        """Destroys the oldest engines with no crew, down to MAX_IDLE_ENGINES."""
         idle = [one for one in self.engines() if one.stands and one.destroyable and not one.group]
-        for engine in sorted(idle, key=lambda one: one.id)[:-MOST_IDLE]:
+        for engine in sorted(idle, key=lambda one: one.id)[:-MAX_IDLE_ENGINES]:
             self.destroy(engine)
 
-    def crew_for(self, engine: Piece) -> int:
-        return self.settings.engine(engine.what).crew
+    def crew_needed(self, engine: Piece) -> int:
+        return self.settings.engine(engine.kind_name).crew
 
-    def take_up(self, group: Group, engine: Piece) -> None:
+    def assign_crew(self, group: Group, engine: Piece) -> None:
+        """Makes the group the engine's crew."""
         self.leave_engine(group)
-        spec = self.settings.engine(engine.what)
+        spec = self.settings.engine(engine.kind_name)
         group.engine = engine.handle
         engine.group = group.number
-        group.order_type = DRILLS[engine.what]
-        group.cover, group.top_speed = spec.cover, spec.speed
+        group.order_type = ORDER_TYPES[engine.kind_name]
+        group.cover = spec.cover
+        group.top_speed = spec.speed
 
     def leave_engine(self, group: Group) -> None:
         if engine := self.engine_of(group):
             engine.group = group.engine = 0
             group.cover = group.top_speed = 0.0
-            group.order_type = DRILLS[group.troops.order_type]
+            group.order_type = ORDER_TYPES[group.troops.order_type]
 
     def process(self) -> None:
         game = self.game
@@ -137,12 +149,15 @@ class SiegeWorks(System):
             return
         for row in game.core.groups.update_pieces():
             self.destroy(self.piece(row))
-        if game.tick % game.ticks(LOOKS):
+        if game.tick % game.ticks(UPDATE_SECONDS):
             return
         for group in self.table.by_number.values():
             if (engine := self.engine_of(group)) and (
                 group.routing
-                or (group.count < self.crew_for(engine) and not self.table.awaits_more(group))
+                or (
+                    group.count < self.crew_needed(engine)
+                    and not self.table.has_waiting_figures(group)
+                )
             ):
                 self.leave_engine(group)
             if not group.engine:
@@ -151,34 +166,35 @@ class SiegeWorks(System):
                     high and group.order == "hold" and group.army.role == "defender"
                 )
             if group.unit.task and group.order == "hold" and group.count:
-                self._work(group, group.unit.task)
+                self._advance_task(group, group.unit.task)
         for site in self.sites.values():
             if "attacker" in site.siege.sides:
-                self._take_gates(site)
-            entries.scan(site)
+                self._capture_gates(site)
+            entries.sync_with_walls(site)
 
-    def _work(self, group: Group, task: SiegeTask) -> None:
+    def _advance_task(self, group: Group, task: SiegeTask) -> None:
+        """Advances the task of a group that has stopped, if it is near enough."""
         piece = self.piece(task.piece & SLOT_MASK)
-        near = separation(group.at, piece.at) < AT_HAND + max(group.depth, group.width) / 2
+        near = separation(group.at, piece.at) < WORK_RANGE + max(group.depth, group.width) / 2
         if piece.handle != task.piece or (task.action != "throw_down" and not piece.stands):
             group.unit.task = None
         elif not near:
             return
         elif task.action == "pick_up":
             group.unit.task = None
-            if not piece.group and group.count >= self.crew_for(piece):
-                self.take_up(group, piece)
+            if not piece.group and group.count >= self.crew_needed(piece):
+                self.assign_crew(group, piece)
         elif task.action == "dock":
-            task.seconds += LOOKS
+            task.seconds += UPDATE_SECONDS
             if task.seconds >= self.settings.dock and isinstance(piece, Wall):
                 group.unit.task = None
                 self._dock(group, piece)
         else:
             side = self.game.sides.index(group.army.side)
             own, foes = self.game.core.groups.head_count(
-                side, *piece.at, piece.height, GATE_GUARD
+                side, *piece.at, piece.height, CONTEST_RADIUS
             ) or (0, 0)
-            task.seconds += LOOKS * (own > foes)
+            task.seconds += UPDATE_SECONDS * (own > foes)
             if task.seconds >= self.settings.throw_down:
                 self.destroy(piece)
 
@@ -186,20 +202,22 @@ class SiegeWorks(System):
         return next((dock for dock in wall.site.siege.docks if dock.piece == wall.index), None)
 
     def _dock(self, group: Group, wall: Wall) -> None:
-        game, site, tower = self.game, wall.site, self.engine_of(group)
-        if self.dock_at(wall) or (tower and tower.what != "tower"):
+        """Puts the group's tower, or new ladders, against the wall, and links it to the top."""
+        game = self.game
+        site = wall.site
+        tower = self.engine_of(group)
+        if self.dock_at(wall) or (tower and tower.kind_name != "tower"):
             return
         kind = "tower" if tower else "ladder"
         self.leave_engine(group)
         engine = tower or self.build(kind, wall.shape.at, wall.inward)
         if engine is None:
             return
-        at, row = wall.outside(SIZES[kind][0] / 2), engine.number
+        at = wall.outside(ENGINE_SIZES[kind][0] / 2)
+        row = engine.number
         self.columns["x"][row], self.columns["y"][row], engine.height = *at, wall.height
-        seconds, rule = (
-            wall.height / CLIMBS[kind],
-            game.archetypes.link_rules.index(CLIMBER_LINK_RULE),
-        )
+        seconds = wall.height / CLIMB_SPEEDS[kind]
+        rule = game.archetypes.link_rules.index(CLIMBER_LINK_RULE)
         foot = 1.2 * game.scenario.map.cell
         top = -min(1.2 * game.scenario.map.cell, site.city.thickness / 2)
         links = [
@@ -211,33 +229,37 @@ class SiegeWorks(System):
                 2 * seconds,
                 game.ticks(seconds),
             )
-            for across in (-ABREAST, 0, ABREAST)
+            for across in (-LINK_GAP, 0, LINK_GAP)
         ]
         site.siege.docks.append(
             Dock(wall.index, kind, row, [link for link in links if link >= 0], site.leads_in(wall))
         )
-        engine.become("docked")
-        entries.scan(site)
+        engine.set_state("docked")
+        entries.sync_with_walls(site)
 
-    def _take_gates(self, site: Site) -> None:
+    def _capture_gates(self, site: Site) -> None:
+        """Opens each gate that the attacker has held from inside for long enough."""
         for gate in site.gates:
             own, foes = (
-                site.heads("attacker", gate.shape.point(-GATE_GUARD - 1), 0, GATE_GUARD)
+                site.head_count(
+                    "attacker", gate.shape.point(-CONTEST_RADIUS - 1), 0, CONTEST_RADIUS
+                )
                 if gate.stands
                 else (0, 0)
             )
-            held = site.siege.capturing.pop(gate.index, 0.0) + LOOKS
-            if own >= LEAST_CAPTORS and not foes and held < self.settings.capture:
+            held = site.siege.capturing.pop(gate.index, 0.0) + UPDATE_SECONDS
+            if own >= MIN_CAPTORS and not foes and held < self.settings.capture:
                 site.siege.capturing[gate.index] = held
-            elif own >= LEAST_CAPTORS and not foes:
-                gate.become("captured")
+            elif own >= MIN_CAPTORS and not foes:
+                gate.set_state("captured")
                 set_door(self.game, gate.door, "open")
                 score_lanes(site)
 
     def destroy(self, piece: Piece) -> None:
+        """Removes an engine, opens a gate, or turns a wall piece into a breach."""
         game = self.game
         piece.health = 0.0
-        piece.become("destroyed")
+        piece.set_state("destroyed")
         if not isinstance(piece, Wall):
             if crew := self.table.by_number.get(piece.group):
                 self.leave_engine(crew)
@@ -246,7 +268,7 @@ class SiegeWorks(System):
                     site.siege.docks.remove(dock)
                     for link in dock.links:
                         game.core.map.close_link(link)
-                    entries.scan(site)
+                    entries.sync_with_walls(site)
             game.core.groups.remove_piece(piece.number)
             return
         site, (width, height) = piece.site, game.size
@@ -263,10 +285,10 @@ class SiegeWorks(System):
         for other in site.siege.docks:
             other.leads_in = site.leads_in(site.pieces[other.piece])
         score_lanes(site)
-        entries.scan(site)
+        entries.sync_with_walls(site)
 
     def faults(self) -> Iterator[str]:
         for engine in self.engines():
             crew = self.table.by_number.get(engine.group)
             if crew and crew.engine != engine.handle:
-                yield f"the {engine.what} {engine.id} has a crew that does not push it"
+                yield f"the {engine.kind_name} {engine.id} has a crew that does not push it"

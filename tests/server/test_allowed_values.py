@@ -76,3 +76,8 @@ def test_every_table_of_a_scenario_is_on_a_page():
 def test_a_streamed_field_lists_its_words_if_they_are_fixed(name, text):
     (field,) = (field for field in FIELDS["actors"] if field.name == name)
     assert re.fullmatch(text, allowed_values.of_streamed_field(field))
+
+
+def test_a_groups_tactic_lists_the_tactics_of_field_and_siege():
+    (field,) = (field for field in FIELDS["groups"] if field.name == "tactic")
+    assert re.fullmatch("`advance`, .*`storm`.*, or nil", allowed_values.of_streamed_field(field))
