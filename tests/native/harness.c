@@ -236,8 +236,8 @@ int main(void) {
         test_a_full_world_refuses,
         test_trigonometry,
         test_both_searches_agree,
-        test_the_grid_finds_everyone,
-        test_a_plane_knows_of_every_bit,
+        test_the_spatial_hash_finds_every_actor,
+        test_a_bit_plane_knows_of_every_bit,
         test_a_terrain_flag_past_the_stored_byte_is_read_and_stops_bodies,
         test_bodies_off_the_ground_are_left_alone,
         test_group_slots_are_freed_and_taken_blank,
@@ -245,7 +245,7 @@ int main(void) {
         test_wild_calls_break_nothing,
         test_damaged_columns_break_nothing,
         test_any_threads_and_vectors_give_the_same_run,
-        test_every_sieve_gives_the_same_bits,
+        test_every_filter_gives_the_same_bits,
     };
     for (size_t i = 0; i < COUNT_OF(tests); i++) tests[i]();
     printf("native: %zu passed, 0 failed\n", COUNT_OF(tests));

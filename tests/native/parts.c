@@ -71,7 +71,7 @@ void test_both_searches_agree(void) {
     CHECK(compared > 500);
 }
 
-void test_the_grid_finds_everyone(void) {
+void test_the_spatial_hash_finds_every_actor(void) {
     u64 stream = 3;
     World *w = test_world(60, 700, 500, 0, &stream);
     for (int i = 0; i < 60; i++) {
@@ -91,7 +91,7 @@ void test_the_grid_finds_everyone(void) {
     gar_world_free(w);
 }
 
-void test_a_plane_knows_of_every_bit(void) {
+void test_a_bit_plane_knows_of_every_bit(void) {
     enum { WIDTH = 61, HEIGHT = 43 };
     u64 stream = 5;
     for (int round = 0; round < 60; round++) {

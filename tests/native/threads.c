@@ -53,7 +53,7 @@ void test_any_threads_and_vectors_give_the_same_run(void) {
 }
 
 // On a coarse lattice, so that many places lie on the very edge.
-void test_every_sieve_gives_the_same_bits(void) {
+void test_every_filter_gives_the_same_bits(void) {
     u64 stream = 6, passed = 0;
     f32 xs[FILTERED_AT_ONCE + FILTER_OVERRUN], ys[COUNT_OF(xs)];
     for (int round = 0; round < 3000; round++) {

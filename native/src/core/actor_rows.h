@@ -8,18 +8,18 @@
 #include "core/enums.h"
 
 // clang-format off
-// What others need to know of an actor, kept small because it is read out of order.
+// What other actors read. It is kept small, because they read it in random order.
 #define IDENTITY_COLUMNS(X)                                                                        \
     X(u64, handle, 0)            /* 0 in a free slot */                                            \
     X(u16, type, MAX_TYPES)                                                                        \
     X(u8, side, 0)                                                                                 \
     X(u8, alive, 2)                                                                                \
     X(u8, mode, MODES)                                                                             \
-    X(u8, concealment, 0)                                                                                \
+    X(u8, concealment, 0)                                                                          \
     X(u8, friends_near, 0)                                                                         \
     X(u8, foes_near, 0)
 
-// What others read comes first, so that it is on one cache line.
+// The columns that other actors read come first, so that they share one cache line.
 #define BODY_COLUMNS(X)                                                                            \
     X(Vec, at, 0)                                                                                  \
     X(f32, z, 0)                                                                                   \
@@ -27,7 +27,7 @@
     X(u32, held_until, 0)        /* an action keeps it in place */                                 \
     X(u8, placed, 2)             /* the game moves it, and we do not */                            \
     X(u8, gait, GAIT_AUTO)                                                                         \
-    X(u8, alone, 2)              /* nobody was near when it last looked round */                   \
+    X(u8, alone, 2)              /* no actor was near at its last check */                         \
     X(u8, travelling, 2)                                                                           \
     X(Vec, velocity, 0)                                                                            \
     X(Vec, wish, 0)              /* the velocity that steering asks for */                         \
@@ -35,7 +35,7 @@
     X(Vec, look, 0)
 
 #define ORDER_COLUMNS(X)                                                                           \
-    X(Vec, goal, 0)              /* as asked, when the way was last planned */                     \
+    X(Vec, goal, 0)              /* as ordered when the path was last planned */                   \
     X(Vec, next, 0)              /* the point being walked to; when standing, the spot to keep */  \
     X(f32, within, 0)                                                                              \
     X(f32, pace, 0)              /* the speed reached so far */                                    \
@@ -45,7 +45,7 @@
     X(u32, milestone_at, 0)                                                                        \
     X(u16, stalled, 0)           /* ticks without progress */                                      \
     X(u16, haste, 0)             /* multiplies its speed, in 256ths */                             \
-    X(u16, speed_type, MAX_TYPES)      /* the type at whose speeds it goes: its own, or its mount's */   \
+    X(u16, speed_type, MAX_TYPES) /* whose speeds it uses: its own, or its mount's */              \
     X(u8, footwork, 0)                                                                             \
     X(u8, order, ORDERS)                                                                           \
     X(u8, route, ROUTES)                                                                           \
@@ -53,37 +53,37 @@
     X(u8, forced_gait, GAITS)                                                                      \
     X(u8, aimed, 2)                                                                                \
     X(u8, tries, 0)                                                                                \
-    X(u8, last_leg, 2)           /* `next` is the end of the way */                                \
+    X(u8, last_leg, 2)           /* `next` is the end of the path */                               \
     X(u8, crowded_out, 2)        /* others stand between it and its goal */                        \
     X(u8, jostled, 2)            /* others have moved it off its line */                           \
     X(u8, at_link, 2)            /* `next` is the foot of a link */
 
-// The parts of a journey that are seldom read.
-#define PATH_STATE_COLUMNS(X)                                                                            \
+// The parts of a movement order that are seldom read.
+#define PATH_STATE_COLUMNS(X)                                                                      \
     X(Vec, offset, 0)            /* a place in a formation, or a desire */                         \
     X(Vec, facing, 0)            /* the way that the formation faces */                            \
     X(Vec, blocked_at, 0)                                                                          \
-    X(Vec, milestone, 0)         /* where it was when it last got well on */                       \
-    X(u64, other, 0)             /* who is approached, followed or fled */                         \
+    X(Vec, milestone, 0)         /* where it last made good progress */                            \
+    X(u64, other, 0)             /* the actor that it approaches, follows or flees */              \
     X(f32, rise, 0)              /* upward speed in the air */                                     \
     X(f32, fell_from, 0)                                                                           \
     X(u32, asked_at, 0)          /* its turn in the path queue */                                  \
     X(u32, mode_since, 0)                                                                          \
     X(u32, mode_until, 0)                                                                          \
-    X(f32, delay, 0)             /* seconds, before it follows a leader who has stood */           \
+    X(f32, delay, 0)             /* seconds that it waits after its leader sets off */             \
     X(u32, sets_off_at, 0)       /* after its leader */                                            \
     X(u16, link, MAX_LINKS)                                                                        \
     X(u8, waypoint, WAYPOINTS_PER_ACTOR)                                                           \
     X(u8, waypoints, WAYPOINTS_PER_ACTOR + 1)                                                      \
-    X(u8, partial, 2)            /* the way goes on beyond the last waypoint */
+    X(u8, partial, 2)            /* the path goes on beyond the last waypoint */
 
 #define WAYPOINT_COLUMNS(X)                                                                        \
     X(Vec, point, 0)                                                                               \
     X(u16, link, MAX_LINKS + 1)  /* the link to take from here, counted from 1 */
 
-#define TARGETING_COLUMNS(X)                                                                           \
+#define TARGETING_COLUMNS(X)                                                                       \
     X(u64, target, 0)                                                                              \
-    X(Vec, last_known_position, 0)            /* where it believes the target to be */                          \
+    X(Vec, last_known_position, 0) /* where it believes the target to be */                        \
     X(Vec, aim_at, 0)                                                                              \
     X(u32, aim_until, 0)                                                                           \
     X(u32, ready_at, 0)          /* when the weapon can next be used */                            \
@@ -94,7 +94,7 @@
     X(u8, ring_bearing, 0)       /* of its place from its target, in 256ths of a circle */         \
     X(u8, ring_radius, 0)        /* in eighths of a metre; 0 for no place */                       \
     X(u8, style, STYLES)                                                                           \
-    X(u8, hit_reaction, HIT_REACTIONS)                                                                             \
+    X(u8, hit_reaction, HIT_REACTIONS)                                                             \
     X(u8, turn_spent, 2)                                                                           \
     X(u8, aim, AIMS)                                                                               \
     X(u8, glance, 2)                                                                               \
@@ -105,7 +105,7 @@
     X(u32, action_tick, 0)                                                                         \
     X(u32, action_ticks, 0)      /* 0 for an action with no set end */                             \
     X(u32, blow_at, 0)           /* when the blow lands or the shot leaves; 0 for none */          \
-    X(u32, ends_at, 0)           /* when the move, shot or reel ends; 0 for none */                \
+    X(u32, ends_at, 0)           /* when the move, shot or reaction ends; 0 for none */            \
     X(u16, action, 0)                                                                              \
     X(u16, step, 0)
 
@@ -113,20 +113,20 @@
     X(u64, conditions, 0)                                                                          \
     X(u64, conditions_seen, 0)                                                                     \
     X(u32, wake_at, 0)                                                                             \
-    X(u32, steady_until, 0)      /* no other entry may take over */                                \
+    X(u32, steady_until, 0)      /* until then, no other tree entry may take over */               \
     X(u32, pending, 0)                                                                             \
     X(u32, waits, 0)
 
-#define SENSE_REQUEST_COLUMNS(X)                                                                            \
-    X(u8, sense_now, 2)            /* look again on the next tick, due or not */
+#define SENSE_REQUEST_COLUMNS(X)                                                                   \
+    X(u8, sense_now, 2)          /* sense on the next tick, due or not */
 
 #define MIND_COLUMNS(X)                                                                            \
     X(u64, top_threat, 0)                                                                          \
-    X(u64, told_of, 0)           /* someone whose place it is kept told of */                      \
+    X(u64, told_of, 0)           /* an actor whose position it always knows */                     \
     X(f32, health, 0)                                                                              \
     X(f32, detection, 0)                                                                           \
     X(f32, ignores_beyond, 0)    /* enemies farther off are no threat; 0 for no limit */           \
-    X(u32, alert_decays_at, 0)          /* when its alert may fall a grade */                             \
+    X(u32, alert_decays_at, 0)   /* when its alert may fall a grade */                             \
     X(u32, review_at, 0)         /* when Python wants to look at its alertness; 0 for never */     \
     X(u32, help_at, 0)           /* when the call for help is next tested */                       \
     X(u32, shuns_until, 0)                                                                         \
@@ -136,7 +136,7 @@
     X(u8, alert, ALERTS)                                                                           \
     X(u8, least_alert, ALERTS)                                                                     \
     X(u8, alertness, LEVELS)                                                                       \
-    X(u8, alert_triggers, 0)           /* since its alert was last tested */                             \
+    X(u8, alert_triggers, 0)     /* since its alert was last tested */                             \
     X(u8, target_changed, 2)     /* lost or found again, since threats were last ranked */         \
     X(u8, rerank, 2)             /* its threats are due to be ranked */                            \
     X(u8, blind, 2)                                                                                \
@@ -146,38 +146,38 @@
     X(u8, context, 0)                                                                              \
     X(u16, icon, 0)
 
-// What has caught its attention. Places are measured from the map's origin.
-#define ATTENTION_COLUMNS(X)                                                                            \
+// What has caught the NPC's attention. Positions are measured from the map's origin.
+#define ATTENTION_COLUMNS(X)                                                                       \
     X(u64, who, 0)                                                                                 \
-    X(u64, attends, 0)           /* whom a perception override names */                            \
+    X(u64, attends, 0)           /* the actor that a perception override names */                  \
     X(f32, x, 0)                                                                                   \
     X(f32, y, 0)                                                                                   \
-    X(f32, stepped_x, 0)         /* where a placed body was when last listened to */               \
+    X(f32, stepped_x, 0)         /* a placed body's position at its last footstep */               \
     X(f32, stepped_y, 0)                                                                           \
     X(u32, noticed_at, 0)                                                                          \
-    X(u32, faint_since, 0)       /* the first and the last of a run of faint signs */              \
+    X(u32, faint_since, 0)       /* the first and last tick of a run of faint signs */             \
     X(u32, faint_at, 0)                                                                            \
-    X(u32, news_at, 0)           /* when what it is following up first happened to anyone */       \
-    X(u32, latest_news_at, 0)         /* the same for the latest news that it has had */                \
+    X(u32, news_at, 0)           /* when the event that it investigates happened */                \
+    X(u32, latest_news_at, 0)    /* when the latest event it heard of happened */                  \
     X(u32, trail_at, 0)          /* when the freshest scent that it has found was laid */          \
     X(u32, attends_until, 0)                                                                       \
     X(u8, stimulus, STIMULI)
 
-// How it fights.
-#define FIGHTER_COLUMNS(X)                                                                            \
+// The state of an actor's weapon, melee moves and aim.
+#define FIGHTER_COLUMNS(X)                                                                         \
     X(u64, partner, 0)           /* in a throw */                                                  \
-    X(f32, way_x, 0)             /* of the present move: the way to the enemy as it began */       \
+    X(f32, way_x, 0)             /* direction to the enemy when the move began */                  \
     X(f32, way_y, 0)                                                                               \
-    X(f32, slide_x, 0)           /* and its velocity */                                            \
+    X(f32, slide_x, 0)           /* the velocity of the present move */                            \
     X(f32, slide_y, 0)                                                                             \
     X(f32, dodge_x, 0)                                                                             \
     X(f32, dodge_y, 0)                                                                             \
     X(f32, sample_x, 0)          /* where its target was, from the map's origin */                 \
     X(f32, sample_y, 0)                                                                            \
-    X(f32, lead_x, 0)            /* and the velocity that it takes that one to have */             \
+    X(f32, lead_x, 0)            /* the velocity that it assumes its target has */                 \
     X(f32, lead_y, 0)                                                                              \
     X(f32, recoil, 0)            /* degrees */                                                     \
-    X(f32, stray, 0)             /* of the centre of its group of shots, the same */               \
+    X(f32, stray, 0)             /* degrees by which its shots' centre is off */                   \
     X(f32, quick_damage, 0)                                                                        \
     X(u32, sampled_at, 0)                                                                          \
     X(u32, guard_until, 0)                                                                         \
@@ -202,23 +202,23 @@
     X(u8, wild_shots, 0)                                                                           \
     X(u8, punished, 2)           /* by quick damage or a throw */                                  \
     X(u8, reloads, 2)            /* when this shot is over */                                      \
-    X(u8, was_thrown, 2)         /* that is how it was last floored */                             \
+    X(u8, was_thrown, 2)         /* its last knockdown was a throw */                              \
     X(u8, drawn, 2)
 
 // When each technique can next be used.
-#define COOLDOWN_COLUMNS(X)                                                                         \
+#define COOLDOWN_COLUMNS(X)                                                                        \
     X(u32, until, 0)
 
-// How it stands in a fight.
-#define COMBAT_STATS_COLUMNS(X)                                                                          \
-    X(u64, duel, 0)              /* with whom */                                                   \
+// An actor's morale, buffs and status in a fight.
+#define COMBAT_STATS_COLUMNS(X)                                                                    \
+    X(u64, duel, 0)              /* its opponent in a duel */                                      \
     X(f32, morale, 0)                                                                              \
-    X(f32, damage, 0)            /* what buffs multiply: the damage that it deals, */              \
-    X(f32, harm, 0)              /* that which it takes, */                                        \
-    X(f32, interval, 0)          /* the time between its attacks, */                               \
+    X(f32, damage, 0)            /* buffs' factor on the damage that it deals */                   \
+    X(f32, harm, 0)              /* buffs' factor on the damage that it takes */                   \
+    X(f32, interval, 0)          /* buffs' factor on the time between its attacks */               \
     X(f32, visibility, 0)                                                                          \
     X(u8, range, RANGES)                                                                           \
-    X(u8, attackers, 0)          /* how many want it, hand to hand */                              \
+    X(u8, attackers, 0)          /* how many actors target it in melee */                          \
     X(u8, emboldened, 2)         /* the last jump in its morale was upward */                      \
     X(u8, shielded, 2)                                                                             \
     X(u8, cloaked, 2)                                                                              \
@@ -230,8 +230,8 @@
     X(u64, partner, 0)                                                                             \
     X(u8, bond, BONDS)
 
-// How it stands to those who might be watching.
-#define RELEVANCE_COLUMNS(X)                                                                        \
+// How relevant an NPC is to players and cameras, and when it is despawned.
+#define RELEVANCE_COLUMNS(X)                                                                       \
     X(f32, player_distance, 0)   /* to the nearest */                                              \
     X(f32, removed_beyond, 0)    /* from every player; 0 for never, as with the next two */        \
     X(u32, unseen_ticks, 0)      /* after which it is removed */                                   \
@@ -244,8 +244,8 @@
     X(u8, priority, PRIORITIES)                                                                    \
     X(u8, going, 2)              /* it is waiting to be removed */
 
-// What is seldom read.
-#define HISTORY_COLUMNS(X)                                                                          \
+// An actor's random stream and its recent past, which are seldom read.
+#define HISTORY_COLUMNS(X)                                                                         \
     X(u64, blow_target, 0)                                                                         \
     X(u64, hurt_by, 0)                                                                             \
     X(u64, random, 0)                                                                              \
@@ -263,7 +263,7 @@
     X(u32, band, 0)                                                                                \
     X(u32, level, 0)
 
-// What one actor knows of another. Its place is measured from the map's origin.
+// What one actor knows of another. The position is measured from the map's origin.
 #define FACT_COLUMNS(X)                                                                            \
     X(u64, who, 0)                                                                                 \
     X(f32, x, 0)                                                                                   \
@@ -280,11 +280,11 @@
     X(u8, sense, SENSES)                                                                           \
     X(u8, first_sense, SENSES)   /* by which it was recognised */                                  \
     X(u8, startled, 2)           /* by this enemy, or by this friend's body */                     \
-    X(u8, out_of_reach, 2)       /* it last found that it cannot get there */                       \
+    X(u8, out_of_reach, 2)       /* it last found that it cannot get there */                      \
     X(u8, player, 2)
 
 // An actor's part in a battle group.
-#define GROUP_MEMBER_COLUMNS(X)                                                                          \
+#define GROUP_MEMBER_COLUMNS(X)                                                                    \
     X(u64, mark, 0)              /* the enemy that its group has named for it to shoot at */       \
     X(f32, ahead, 0)             /* of its place, from the group's anchor */                       \
     X(f32, aside, 0)                                                                               \
@@ -303,20 +303,20 @@
     X(Identity, identities, IDENTITY_COLUMNS, 1)                                                   \
     X(Body, bodies, BODY_COLUMNS, 1)                                                               \
     X(Order, orders, ORDER_COLUMNS, 1)                                                             \
-    X(PathState, path_states, PATH_STATE_COLUMNS, 1)                                                                \
+    X(PathState, path_states, PATH_STATE_COLUMNS, 1)                                               \
     X(Waypoint, waypoints, WAYPOINT_COLUMNS, WAYPOINTS_PER_ACTOR)                                  \
-    X(Targeting, targeting, TARGETING_COLUMNS, 1)                                                            \
+    X(Targeting, targeting, TARGETING_COLUMNS, 1)                                                  \
     X(Act, acts, ACT_COLUMNS, 1)                                                                   \
     X(Signal, signals, SIGNAL_COLUMNS, 1)                                                          \
-    X(SenseRequest, sense_requests, SENSE_REQUEST_COLUMNS, 1)                                                                \
-    X(Attention, attentions, ATTENTION_COLUMNS, 1)                                                                \
-    X(History, histories, HISTORY_COLUMNS, 1)                                                          \
-    X(Fighter, fighters, FIGHTER_COLUMNS, 1)                                                                 \
-    X(Cooldown, cooldowns, COOLDOWN_COLUMNS, TECHNIQUES_PER_ACTOR)                                    \
-    X(CombatStats, combat_stats, COMBAT_STATS_COLUMNS, 1)                                                          \
+    X(SenseRequest, sense_requests, SENSE_REQUEST_COLUMNS, 1)                                      \
+    X(Attention, attentions, ATTENTION_COLUMNS, 1)                                                 \
+    X(History, histories, HISTORY_COLUMNS, 1)                                                      \
+    X(Fighter, fighters, FIGHTER_COLUMNS, 1)                                                       \
+    X(Cooldown, cooldowns, COOLDOWN_COLUMNS, TECHNIQUES_PER_ACTOR)                                 \
+    X(CombatStats, combat_stats, COMBAT_STATS_COLUMNS, 1)                                          \
     X(Attachment, attachments, ATTACHMENT_COLUMNS, 1)                                              \
-    X(GroupMember, group_members, GROUP_MEMBER_COLUMNS, 1)                                                          \
-    X(Relevance, relevances, RELEVANCE_COLUMNS, 1)                                                    \
+    X(GroupMember, group_members, GROUP_MEMBER_COLUMNS, 1)                                         \
+    X(Relevance, relevances, RELEVANCE_COLUMNS, 1)                                                 \
     X(Mind, minds, MIND_COLUMNS, 1)                                                                \
     X(Label, labels, LABEL_COLUMNS, 1)                                                             \
     X(Fact, facts, FACT_COLUMNS, FACTS_PER_ACTOR)

@@ -15,8 +15,10 @@ static inline Vec angle_turn(Vec from, Vec to, Vec step) {
 }
 
 // [python]
-// The heading of a vector, from 0 up to 360. The zero vector has heading 0.
+// The heading of a vector in degrees, from 0 up to 360. The zero vector has heading 0.
 f64 gar_angle_of(f64 x, f64 y);
+// The x of angle_vector.
 f64 gar_cosine(f64 degrees);
+// The y of angle_vector.
 f64 gar_sine(f64 degrees);
 // [/python]

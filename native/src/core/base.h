@@ -1,6 +1,11 @@
-// The scalar types, handles and plane geometry that every other file uses.
+// The scalar types, handles and 2D geometry that every other file uses.
 //
-// Whatever stands between "[python]" and "[/python]" in a header is what cffi binds.
+// Unless a comment says otherwise, lengths and positions are in metres, angles in degrees and times
+// in ticks. x grows to the right and y downward, so heading 0 is +x and 90 is +y. A `slot` is an
+// actor's row in every actor table. A function that "lists" writes to gar_listed_slots and
+// gar_listed_reasons, and returns the count.
+//
+// cffi binds whatever stands between "[python]" and "[/python]" in a header.
 #pragma once
 
 #include <math.h>
@@ -18,8 +23,8 @@ typedef int64_t i64;
 typedef float f32;
 typedef double f64;
 
-// An id above SLOT_BITS bits of slot. Ids are never reused, so the id is the generation. 0 is
-// nobody.
+// A generational handle: the id, above SLOT_BITS bits of slot. Ids are never reused, so the id is
+// the generation. 0 means no actor. An exported function does nothing with a stale handle.
 typedef uint64_t Handle;
 enum { SLOT_BITS = 20, NAME_BYTES = 64 };
 
@@ -70,6 +75,7 @@ static inline OptionalPoint no_point(void) { return (OptionalPoint){0}; }
 static inline Vec add(Vec a, Vec b) { return vec(a.x + b.x, a.y + b.y); }
 static inline Vec sub(Vec a, Vec b) { return vec(a.x - b.x, a.y - b.y); }
 static inline Vec scale(Vec a, f64 by) { return vec(a.x * by, a.y * by); }
+// from + way * by.
 static inline Vec along(Vec from, Vec way, f64 by) { return add(from, scale(way, by)); }
 static inline f64 dot(Vec a, Vec b) { return a.x * b.x + a.y * b.y; }
 // Positive when b points to the right of a: y grows downward.
@@ -85,6 +91,7 @@ static inline bool same(Vec a, Vec b) { return a.x == b.x && a.y == b.y; }
 static inline bool is_sane(f64 value) { return fabs(value) <= 1e12; }
 static inline bool is_sane_vec(Vec a) { return is_sane(a.x) && is_sane(a.y); }
 
+// The unit vector of `a`, or `fallback` if `a` is too short to have a direction.
 static inline Vec normalize_or(Vec a, Vec fallback) {
     f64 size = length(a);
     return size > 1e-9 ? scale(a, 1 / size) : fallback;
@@ -100,7 +107,8 @@ static inline Vec rotate(Vec a, Vec by) {
     return vec(a.x * by.x - a.y * by.y, a.x * by.y + a.y * by.x);
 }
 
-// From a point, given from the middle of a box of this depth and width.
+// The distance from a point to an oriented box. `offset` is the point minus the box's centre, and
+// `size` is the box's depth along `facing` and its width.
 static inline f64 distance_to_box(Vec offset, Vec facing, Vec size) {
     return length(vec(max(fabs(dot(offset, facing)) - size.x / 2, 0),
                       max(fabs(cross(facing, offset)) - size.y / 2, 0)));
@@ -113,11 +121,11 @@ static inline f64 distance2_to_segment(Vec point, Vec a, Vec b) {
     return distance2(point, along(a, run, share));
 }
 
-// How many items before its turn a pass fetches for each.
+// A pass prefetches the rows of the item that is this many places ahead.
 enum { PREFETCH_AHEAD = 6 };
 
-// Starts a line on its way from memory. Without the asm, GCC takes a function that does nothing
-// else to have no effect, and drops the calls to it.
+// Asks the processor to load a cache line. Without the asm, GCC sees no effect in a function that
+// only prefetches, and drops the calls to it.
 static inline void prefetch(const void *address) {
     __builtin_prefetch(address);
     __asm__ volatile("");

@@ -1,14 +1,15 @@
-// A bit for each cell, in tiles of 8 by 8, which tells in a few loads whether a box is empty.
+// One bit for each cell of the map, in tiles of 8 by 8. A few loads tell whether a box is empty.
 #pragma once
 
 #include "core/base.h"
 
-// In cells: the side of a block, and the distance from one at which a bit is no longer noted.
+// In cells: the side of a block, and the range of the distance field `nearness`.
 enum { BLOCK = 4, NEARNESS_RANGE = 9, BLOCKS_IN_A_TILE = 4 };
 
 typedef struct {
     u64 *tiles;
-    // By block: NEARNESS_RANGE, less the distance to the nearest bit that has ever been set.
+    // A coarse distance field, by block: NEARNESS_RANGE minus the distance to the nearest bit that
+    // has ever been set.
     u8 *nearness;
     int across, width, height;
 } BitPlane;
@@ -30,9 +31,10 @@ static inline u8 *bit_plane_nearness(const BitPlane *plane, u32 x, u32 y) {
     return &plane->nearness[y / BLOCK * (u32)plane->across * 2 + x / BLOCK];
 }
 
+// Updates `nearness` for a bit that is about to be set.
 static inline void bit_plane_note_near(BitPlane *plane, int x, int y) {
     const int REACH = NEARNESS_RANGE - 1;
-    // A neighbour that is set is nearer to all on its side.
+    // A set neighbour is already nearer to every block on its side, so skip that side.
     int x0 = x && bit_plane_get(plane, x - 1, y) ? x : max_int(x - REACH, 0);
     int y0 = y && bit_plane_get(plane, x, y - 1) ? y : max_int(y - REACH, 0);
     int x1 = min_int(x + REACH, plane->width - 1), y1 = min_int(y + REACH, plane->height - 1);
@@ -53,7 +55,7 @@ static inline void bit_plane_set(BitPlane *plane, int x, int y, bool on) {
     *tile = on ? *tile | bit : *tile & ~bit;
 }
 
-// For a tile that has become full. A full neighbour is nearer to all on its side.
+// Updates `nearness` for a tile that has become full. It skips each side that has a full neighbour.
 static inline void bit_plane_note_full(BitPlane *plane, int x, int y) {
     const int REACH = NEARNESS_RANGE - 1;
     const u64 *tile = &plane->tiles[bit_plane_tile(plane, x, y)];
@@ -84,7 +86,7 @@ static inline void bit_plane_set_tile(BitPlane *plane, int x, int y, u64 bits) {
                             y + (__builtin_ctzll(added) >> 3));
 }
 
-// Starts what is known of a point, in cells, on its way from memory.
+// Prefetches the `nearness` of a point, which is given in cells.
 static inline void bit_plane_prefetch(const BitPlane *plane, Vec at) {
     if ((at.x >= 0) & (at.y >= 0) & (at.x < plane->width) & (at.y < plane->height))
         prefetch(bit_plane_nearness(plane, (u32)at.x, (u32)at.y));

@@ -40,7 +40,7 @@ typedef struct {
     Vec origin;
     u8 *terrain, *flags;
     f32 *heights;
-    u8 *raised;             // by tile of a plane: a height in it has at some time been other than 0
+    u8 *raised;             // by BitPlane tile: whether it has ever had a height other than 0
     BitPlane hinders_sight; // opaque or uneven
     BitPlane hinders_feet;  // anything but plain, level ground
     // A bit for each cell, in rows of `row_words`. A cliff is too high a step to the next cell.
@@ -49,7 +49,7 @@ typedef struct {
     Terrain terrains[MAX_TERRAINS];
     CellFlags terrain_flags[MAX_TERRAINS];
     u8 terrain_rough[MAX_TERRAINS];
-    // Each stays true once any such cell has been seen; they only save looking.
+    // Each stays true once the map has had such a cell. They only let code skip a look-up.
     bool has_heights, has_rough, has_harm, has_hiding, has_edges, has_terrain_flags;
 } Map;
 
@@ -78,7 +78,7 @@ static inline u64 *map_bits(const Map *map, u64 *bits, int row) {
     return bits + (size_t)row * (size_t)map->row_words;
 }
 
-// The first place from `x` on whose bit is `wanted`, or `limit`.
+// The index of the first bit from `x` on that equals `wanted`, or `limit`.
 static inline int next_bit(const u64 *row, int x, int limit, bool wanted) {
     for (; x < limit; x = (x | 63) + 1) {
         u64 word = (wanted ? row[x >> 6] : ~row[x >> 6]) >> (x & 63);
@@ -121,17 +121,19 @@ static inline const Terrain *map_terrain(const Map *map, Cell c) {
     return &map->terrains[map->terrain[map_index(map, c)]];
 }
 
+// Multiplies the cost of walking through the cell; 1 for plain ground.
 static inline f64 map_cost(const Map *map, Cell c) {
     bool hinders =
         map->has_rough && map_contains(map, c) && bit_plane_get(&map->hinders_feet, c.x, c.y);
     return hinders ? map_terrain(map, c)->cost : 1;
 }
 
-// Whether feet can manage the change of height between two neighbouring cells.
+// Whether a walker can step up or down between two neighbouring cells.
 static inline bool map_steps(const Map *map, Cell a, Cell b) {
     return fabs(map_height(map, a) - map_height(map, b)) <= map->max_step;
 }
 
+// How many cells wide a body of this radius is, rounded up.
 static inline int body_cells(const Map *map, f64 radius) {
     return max_int(-floor_int(1e-9 - 2 * radius * map->per_metre), 1);
 }

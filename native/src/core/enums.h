@@ -29,10 +29,10 @@ enum Sense {
     SENSE_SMELL,
     SENSES
 };
-// Whether an enemy counts as a threat: never recognised, or too long ago; known for sure; no longer
-// where it was; given up on.
+// Whether an enemy counts as a threat. NONE: never recognised, or too long ago. THREAT: known for
+// sure. LOST: no longer where it was. SHUNNED: given up on.
 enum Standing { STANDING_NONE, STANDING_THREAT, STANDING_LOST, STANDING_SHUNNED, STANDINGS };
-// What can disturb one who is not fighting, from the least pressing to the most.
+// What can disturb an NPC that is not fighting, from the least urgent to the most.
 enum Stimulus {
     STIMULUS_NONE,
     STIMULUS_ALLY_NOISE,
@@ -77,10 +77,11 @@ enum Context {
     CONTEXT_DOMINATE = 16,
     CONTEXT_MOUNT = 32
 };
-// Its part among those who want its target.
+// An NPC's role in the fight circle of its target. TURN holds an attack token.
 enum Role { ROLE_NONE, ROLE_TURN, ROLE_WAITING, ROLE_STANDING_OFF, ROLES };
-// How one who engages moves: to its weapon's range; right up, shooting as it goes; right up, and
-// never attacking; the same with a wide turn; not at all.
+// How an NPC moves when it engages. HOLD: to its weapon's range. CHARGE: up to the target, shooting
+// as it goes. CLOSE: up to the target, without attacking. RUN_DOWN: as CLOSE, with a wide turn.
+// STAY: not at all.
 enum Style {
     STYLE_HOLD,
     STYLE_CHARGE,
@@ -90,7 +91,7 @@ enum Style {
     STYLE_ORBIT,
     STYLES
 };
-// What keeps a body from doing as it is told.
+// A state in which a body ignores its orders.
 enum HitReaction {
     HIT_REACTION_NONE,
     HIT_REACTION_RECOIL,
@@ -111,14 +112,14 @@ enum RangeCase {
     RANGE_LONG_RETREAT,
     RANGES
 };
-// What moves a body beside its order. It never leads on to a dangerous edge.
+// Movement that is added to an NPC's order. It never leads on to a dangerous edge.
 enum Footwork {
     FOOTWORK_SLIDING = 1,
     FOOTWORK_DODGING = 2,
     FOOTWORK_SIDLING = 4,
     FOOTWORK_COMMITTED = 8
 };
-// Its part in an attachment. One that is `borne` or `ridden` is moved by the other.
+// An actor's part in an attachment. A `borne` or `ridden` actor is moved by its partner.
 enum Bond { BOND_NONE, BOND_RIDING, BOND_RIDDEN, BOND_CARRYING, BOND_SHIELDED, BOND_BORNE, BONDS };
 enum Priority { PRIORITY_NONE, PRIORITY_LOW, PRIORITY_MEDIUM, PRIORITY_HIGH, PRIORITIES };
 enum Catalyst { CATALYST_FIRE = 1, CATALYST_BEASTS = 2 };
@@ -165,7 +166,7 @@ enum GroupOrder {
     GROUP_ORDERS
 };
 enum Formation { FORMATION_LINE, FORMATION_COLUMN, FORMATION_SQUARE, FORMATION_WEDGE, FORMATIONS };
-// How a figure gets to its place: straight, along its group's trail, or by a path.
+// How a group member gets to its place: straight, along its group's trail, by a link, or by a path.
 enum Way { WAY_PLACE, WAY_CRUMB, WAY_LINK, WAY_PATH, WAYS };
 // Why a group needs a decision.
 enum GroupWake {

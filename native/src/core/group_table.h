@@ -3,11 +3,12 @@
 
 #include "core/world.h"
 
-// These give NULL for a free slot, and for one that has since been reused.
+// NULL for a free slot.
 static inline Group *group_by_number(const World *w, u32 number) {
     return number < w->used[TABLE_GROUPS] && w->groups[number].handle ? &w->groups[number] : NULL;
 }
 
+// NULL if the group has gone, even when its slot has been reused.
 static inline Group *group_by_handle(const World *w, Handle handle) {
     Group *group = group_by_number(w, slot_of(handle));
     return group && group->handle == handle ? group : NULL;
@@ -21,7 +22,7 @@ static inline bool is_group_member(const World *w, u32 slot) {
     return w->signals[slot].conditions & IS_IN_GROUP;
 }
 
-// For a figure.
+// The actor must be in a group.
 static inline Group *group_of(const World *w, u32 slot) {
     return &w->groups[w->group_members[slot].group];
 }
@@ -30,12 +31,12 @@ static inline const TypeTuning *group_tuning(const World *w, const Group *group)
     return &w->types[group->type].is;
 }
 
-// Good from the roll call of a sync until its end.
+// The slots of the group's `count` members. Valid only during a sync or a recount.
 static inline u32 *group_slots(const World *w, const Group *group) {
     return w->grouped_slots + w->first_grouped_slot[group->number];
 }
 
-// The weapon that its figures shoot with, or NULL if they fight by hand.
+// The weapon that the group's members shoot with, or NULL for a melee group.
 static inline const WeaponTuning *group_ranged_weapon(const World *w, const Group *group) {
     const WeaponTuning *weapon = &w->weapons[group_tuning(w, group)->ranks_weapon].is;
     return weapon->kind == WEAPON_RANGED ? weapon : NULL;
@@ -43,14 +44,14 @@ static inline const WeaponTuning *group_ranged_weapon(const World *w, const Grou
 
 static inline bool group_is_halted(const Group *group) { return is_zero(group->velocity); }
 
-// As the formation has it, whatever stands there.
+// The member's position in its formation, even if a wall stands there.
 static inline Vec formation_spot(const World *w, u32 slot) {
     const GroupMember *member = &w->group_members[slot];
     const Group *group = group_of(w, slot);
     return add(group->anchor, rotate(vec(member->ahead, member->aside), group->facing));
 }
 
-// The newest is 0. NULL past the oldest that is kept.
+// A breadcrumb of the group's trail. The newest has age 0. NULL past the oldest that is kept.
 static inline const Waypoint *march_crumb(const World *w, const Group *group, u32 age) {
     if (age >= group->crumbs || age >= CRUMBS_PER_GROUP) return NULL;
     return &w->crumbs[group->number * CRUMBS_PER_GROUP +

@@ -46,7 +46,7 @@ bool memory_grow(void *items, size_t *room, size_t wanted, size_t size, bool *ou
     memcpy(&old, items, sizeof old);
     void *moved = realloc(old, larger * size);
     if (!moved) {
-        __atomic_store_n(out_of_memory, true, __ATOMIC_RELAXED); // workers may starve together
+        __atomic_store_n(out_of_memory, true, __ATOMIC_RELAXED); // several workers may fail at once
         return false;
     }
     memcpy(items, &moved, sizeof moved);

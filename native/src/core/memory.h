@@ -5,7 +5,7 @@
 
 // Zeroed memory that never moves and takes room only where it is written. NULL if there is none.
 void *memory_reserve(size_t bytes);
-// The same, filled from other memory.
+// As memory_reserve, filled with a copy. Pages of zeros still take no room.
 void *memory_copy(const void *from, size_t bytes);
 void memory_release(void *memory, size_t bytes);
 
@@ -16,7 +16,8 @@ void memory_release(void *memory, size_t bytes);
         size_t count, room;                                                                        \
     }
 
-// `items` is the address of a list's pointer. Sets *starved and returns false if memory runs out.
+// `items` is the address of a list's pointer, and `size` the bytes of one item. Sets *out_of_memory
+// and returns false if memory runs out.
 bool memory_grow(void *items, size_t *room, size_t wanted, size_t size, bool *out_of_memory);
 
 #define LIST_FIT(w, list, wanted)                                                                  \

@@ -6,7 +6,7 @@
 #include "core/parallel.h"
 #include "core/world.h"
 
-// More than so many slots are put in order faster by a bit for each than by sorting.
+// Above this many slots, a bit set orders them faster than qsort.
 enum { SORTED_BY_BITS = 48 };
 
 static u32 bucket_of(const SpatialHash *hash, const Neighbour *entry) {
@@ -31,7 +31,7 @@ static u32 bucket_count(const SpatialHash *hash) {
     return 1u << (hash->across_bits + hash->down_bits);
 }
 
-// By slot. Those who are not alive go to a bucket past the last.
+// Fills `unsorted`, by slot. Dead actors and free slots go to a bucket past the last.
 static void make_entries(void *world, u32 first, u32 end) {
     World *w = world;
     SpatialHash *hash = &w->spatial_hash;
@@ -53,7 +53,8 @@ static void make_entries(void *world, u32 first, u32 end) {
 static void sort_entries(SpatialHash *hash, u32 slots) {
     u32 *starts = hash->starts, buckets = bucket_count(hash), total = 0;
     memset(starts, 0, (buckets + 3) * sizeof *starts);
-    // Counted two places on and filled one place on, each start ends up where it belongs.
+    // A counting sort. Counts go in at bucket + 2 and the fill advances bucket + 1, which leaves
+    // each start at its own bucket.
     for (u32 slot = 0; slot < slots; slot++) starts[hash->unsorted[slot].bucket + 2]++;
     for (u32 i = 2; i < buckets + 2; i++) starts[i] = total += starts[i];
     hash->count = total;
@@ -144,17 +145,17 @@ typedef struct {
     Vec from, to;
     f64 margin;
     bool bodies;
-} Reach;
+} Capsule;
 
-static void gather(World *w, u32 slot, const Reach *reach) {
-    f64 radius = reach->margin + (reach->bodies ? type_of(w, slot)->is.radius : 0);
+static void gather(World *w, u32 slot, const Capsule *capsule) {
+    f64 radius = capsule->margin + (capsule->bodies ? type_of(w, slot)->is.radius : 0);
     if (w->identities[slot].alive &&
-        distance2_to_segment(w->bodies[slot].at, reach->from, reach->to) <= radius * radius) {
+        distance2_to_segment(w->bodies[slot].at, capsule->from, capsule->to) <= radius * radius) {
         LIST_PUSH(w, w->gathered, slot);
     }
 }
 
-// Both of these drop repeats: a newcomer may also be among the sorted, where it or its slot was.
+// Both orderings drop duplicates: a newcomer's slot may also have an old entry in the hash.
 static void order_by_sorting(World *w) {
     u32 *slots = w->gathered.items;
     qsort(slots, w->gathered.count, sizeof *slots, by_slot);
@@ -176,17 +177,17 @@ static void order_by_bits(World *w) {
     }
 }
 
-static void gather_all(World *w, const Reach *reach) {
+static void gather_all(World *w, const Capsule *capsule) {
     SpatialHash *hash = &w->spatial_hash;
     w->gathered.count = 0;
-    if (!map_contains(&w->map, map_cell(&w->map, reach->from)) || !(reach->margin >= 0) ||
-        !is_sane_vec(reach->to))
+    if (!map_contains(&w->map, map_cell(&w->map, capsule->from)) || !(capsule->margin >= 0) ||
+        !is_sane_vec(capsule->to))
         return;
     if (!hash->nearly_sorted) neighbours_refresh(w);
-    for (u32 i = 0; i < hash->newcomer_count; i++) gather(w, hash->newcomers[i], reach);
-    Vec a = sub(reach->from, w->map.origin),
-        b = add(a, clamp_length(sub(reach->to, reach->from), MAX_SEARCH_RADIUS));
-    f64 range = min(reach->margin, MAX_SEARCH_RADIUS) + reach->bodies * w->widest_radius +
+    for (u32 i = 0; i < hash->newcomer_count; i++) gather(w, hash->newcomers[i], capsule);
+    Vec a = sub(capsule->from, w->map.origin),
+        b = add(a, clamp_length(sub(capsule->to, capsule->from), MAX_SEARCH_RADIUS));
+    f64 range = min(capsule->margin, MAX_SEARCH_RADIUS) + capsule->bodies * w->widest_radius +
                 w->longest_stride + 0.1;
     HashQuery query = hash_query_box(hash, vec(min(a.x, b.x) - range, min(a.y, b.y) - range),
                                      vec(max(a.x, b.x) + range, max(a.y, b.y) + range));
@@ -194,14 +195,14 @@ static void gather_all(World *w, const Reach *reach) {
     FOR_FILTERED(near, query, within, (f32)middle.x, (f32)middle.y,
                  (f32)square(distance(a, middle) + range)) {
         if (distance2_to_segment(vec(near->x, near->y), a, b) <= range * range)
-            gather(w, near->slot, reach);
+            gather(w, near->slot, capsule);
     }
     if (w->gathered.count > SORTED_BY_BITS) order_by_bits(w);
     else if (w->gathered.count > 1) order_by_sorting(w);
 }
 
 void neighbours_gather(World *w, Vec at, f64 radius) {
-    gather_all(w, &(Reach){at, at, radius, false});
+    gather_all(w, &(Capsule){at, at, radius, false});
 }
 
 static bool passes(const World *w, u32 slot, Vec at, f64 radius, SlotTest test,
@@ -226,5 +227,5 @@ bool neighbours_any(World *w, Vec at, f64 radius, SlotTest test, const void *con
 }
 
 void neighbours_gather_along(World *w, Vec from, Vec to, f64 margin) {
-    gather_all(w, &(Reach){from, to, margin, true});
+    gather_all(w, &(Capsule){from, to, margin, true});
 }

@@ -3,19 +3,23 @@
 
 #include "core/base.h"
 
-// Sorts the living again if anyone has come, gone, moved or changed side.
+// Sorts the living actors again if any has spawned, gone, moved or changed side.
 void neighbours_refresh(World *w);
-// Lists, in the hash's order, the entries whose marks have these bits of `mask` and no others.
+// Writes the indexes of the entries for which (w->marks[slot] & mask) == bits, in the hash's order.
+// Returns how many.
 u32 neighbours_marked(const World *w, u8 mask, u8 bits, u32 *entries);
+// Makes a spawned or teleported actor findable without a new sort.
 void neighbours_add_newcomer(World *w, u32 slot);
+// Whether a circle overlaps the body of any living actor.
 bool neighbours_any_touching(World *w, Vec at, f64 radius);
 
-// Leaves in w->gathered, by slot, the living within a radius. Good at any point of a tick.
+// Fills w->gathered with the living actors within a radius, in slot order. It is exact at any point
+// of a tick.
 void neighbours_gather(World *w, Vec at, f64 radius);
 
-// Whether any of those passes a test. It stops at the first.
+// Whether any living actor within a radius passes a test.
 typedef bool (*SlotTest)(const World *w, u32 slot, const void *context);
 bool neighbours_any(World *w, Vec at, f64 radius, SlotTest test, const void *context);
 
-// As neighbours_gather, for those whose bodies come within a margin of a segment.
+// As neighbours_gather, for the actors whose bodies come within a margin of a segment.
 void neighbours_gather_along(World *w, Vec from, Vec to, f64 margin);

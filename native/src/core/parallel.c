@@ -11,14 +11,14 @@ typedef struct {
     void *context;
 } Pass;
 
-static void do_share(void *context, u32 first, u32 end) {
+static void run_batch(void *context, u32 first, u32 end) {
     const Pass *pass = context;
     own_scratch(pass->w)->share = first;
     pass->work(pass->context, first, end);
 }
 
-// Each worker took its shares in order, so the earliest is at the head of one of their lists.
-static const Deferred *next_held(World *w, u32 workers) {
+// Each worker took its batches in order, so the earliest item is at the head of one worker's list.
+static const Deferred *next_deferred(World *w, u32 workers) {
     Scratch *earliest = NULL;
     for (Scratch *own = w->scratch; own < w->scratch + workers; own++) {
         if (own->released == own->held.count) continue;
@@ -36,9 +36,9 @@ void parallel_for(World *w, Work *work, void *context, u32 items, u32 at_a_time)
         return;
     }
     w->in_parallel = true;
-    workers_run(do_share, &(Pass){w, work, context}, items, at_a_time);
+    workers_run(run_batch, &(Pass){w, work, context}, items, at_a_time);
     w->in_parallel = false;
-    for (const Deferred *held; (held = next_held(w, workers));) {
+    for (const Deferred *held; (held = next_deferred(w, workers));) {
         if (held->kind == EVENT_KINDS) list_actor(w, (u32)held->actor, (u32)held->other);
         else event_emit(w, held->kind, held->actor, held->other, held->amount);
     }

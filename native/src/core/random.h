@@ -1,4 +1,4 @@
-// Random streams (SplitMix64): the whole state of one is a single saved number.
+// Random streams (SplitMix64). The whole state of a stream is one saved number.
 #pragma once
 
 #include "core/base.h"

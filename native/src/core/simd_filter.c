@@ -18,8 +18,8 @@ static u64 in_cones_scalar(const f32 *xs, const f32 *ys, u32 count, const Cones 
     return passed;
 }
 
-// Defines both sieves for one width. `TRUE_LANES` makes a bit of each lane of a comparison.
-#define SIEVES(name, WIDTH, TARGET, TRUE_LANES)                                                    \
+// Defines both filters for one width. `TRUE_LANES` makes a bit of each lane of a comparison.
+#define DEFINE_FILTERS(name, WIDTH, TARGET, TRUE_LANES)                                            \
     typedef f32 Floats_##name __attribute__((vector_size(4 * WIDTH), aligned(4), may_alias));      \
     typedef int32_t Ints_##name __attribute__((vector_size(4 * WIDTH)));                           \
                                                                                                    \
@@ -47,14 +47,14 @@ static u64 in_cones_scalar(const f32 *xs, const f32 *ys, u32 count, const Cones 
         return passed & ~0ull >> (FILTERED_AT_ONCE - count);                                       \
     }
 
-SIEVES(baseline, LANES, , lanes_true)
+DEFINE_FILTERS(baseline, LANES, , lanes_true)
 Filters filters = {within_baseline, in_cones_baseline};
 
 #ifdef __x86_64__
 #define TRUE_OF_8(held) (u32) _mm256_movemask_ps((__m256)(held))
 #define TRUE_OF_16(held) (u32) _mm512_movepi32_mask((__m512i)(held))
-SIEVES(avx2, 8, __attribute__((target("avx2"))), TRUE_OF_8)
-SIEVES(avx512, 16, __attribute__((target("avx512f,avx512dq"))), TRUE_OF_16)
+DEFINE_FILTERS(avx2, 8, __attribute__((target("avx2"))), TRUE_OF_8)
+DEFINE_FILTERS(avx512, 16, __attribute__((target("avx512f,avx512dq"))), TRUE_OF_16)
 #endif
 
 u32 gar_set_vectors(u32 widest) {

@@ -3,5 +3,5 @@
 
 #include "core/world.h"
 
-// By key, and then by slot.
+// Sorts in place by ascending key, and equal keys by slot.
 void sort_slots(SortedSlot *members, u32 count);

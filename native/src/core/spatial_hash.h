@@ -1,8 +1,8 @@
-// Neighbour search: the living, sorted into buckets. These are deep and narrow, since a search
-// pays for each row of them, and for no column.
+// The spatial hash: the living actors, sorted into buckets. The buckets are deep and narrow,
+// because a query pays for each row of buckets and not for each column.
 //
-// The buckets wrap round, so their number follows the actors and not the map. A search can
-// therefore meet someone far away, and must test the distance itself.
+// The buckets wrap round, so their number depends on the actors and not on the map. A query can
+// therefore return a distant actor, and the caller must test the distance.
 #pragma once
 
 #include "core/simd_filter.h"
@@ -10,7 +10,7 @@
 typedef struct {
     f32 x, y; // from the map's origin
     u32 slot : SLOT_BITS, member : 1,
-        packed_radius : 11; // its radius in PACKED_RADIUS_PER_METRE, rounded up
+        packed_radius : 11; // rounded up
     u32 side : 8, bucket : 24;
 } Neighbour;
 
@@ -21,19 +21,19 @@ typedef struct {
     f32 *xs, *ys; // of the entries, for testing several at once
     u32 *order;   // their slots
     u32 *starts;
-    u64 *found; // a bit for each slot, set only during a gathering
-    // The living players, whom nobody overlooks in a crowd, and their places.
+    u64 *found; // a bit for each slot, set only during neighbours_gather
+    // The living players and their positions. A search that samples a crowd still tests each.
     u32 *players, player_count;
     f32 *player_xs, *player_ys;
     int across_bits, down_bits;
-    // Those spawned or placed since the last sort are listed apart, so that each needs no sort.
+    // The actors that were spawned or teleported since the last sort.
     u32 newcomers[MAX_NEWCOMERS], newcomer_count;
     u32 count;
-    // Once it is no longer sorted, it may still be that nobody has done more than walk or die.
+    // `nearly_sorted`: since the last sort, actors have only died or moved a `longest_stride`.
     bool sorted, nearly_sorted;
 } SpatialHash;
 
-// Hands out the entries of a box as a few runs.
+// An iterator over the entries in a box. It returns them as a few contiguous runs.
 typedef struct {
     const SpatialHash *hash;
     int row, last_row, first, count;
@@ -77,6 +77,7 @@ static inline HashQuery hash_query_radius(const SpatialHash *hash, Vec centre, f
     return hash_query_box(hash, sub(centre, vec(radius, radius)), add(centre, vec(radius, radius)));
 }
 
+// Gives the next run of entries, or returns false if there is none.
 static inline bool hash_query_next(HashQuery *query, const Neighbour **begin,
                                    const Neighbour **end) {
     if (query->row > query->last_row) return false;
@@ -101,7 +102,7 @@ static inline u32 hash_query_size(HashQuery query) {
     return size;
 }
 
-// Visits one entry in every `stride`. Which ones goes round with `turn`.
+// Visits one entry in every `stride`. `turn` chooses which, so that repeated calls cover all.
 #define FOR_SAMPLE(near, query, stride, turn, ...)                                                 \
     for (size_t skip_ = (turn) % (stride), once_ = 1; once_; once_ = 0)                            \
         for (const Neighbour *run, *run_end; hash_query_next(&(query), &run, &run_end);            \
@@ -116,7 +117,7 @@ static inline u32 hash_query_size(HashQuery query) {
     for (const Neighbour *near, *near##_end; hash_query_next(&(query), &near, &near##_end);)       \
         for (; near < near##_end; near++)
 
-// Runs the body for each entry that passes a sieve, which is called with these further arguments.
+// Runs the body for each entry that passes a member of `filters`, which gets the further arguments.
 #define FOR_FILTERED(near, query, filter, ...)                                                     \
     for (const Neighbour *run, *run_end, *near; hash_query_next(&(query), &run, &run_end);)        \
         for (; run < run_end; run += min_int((int)(run_end - run), FILTERED_AT_ONCE))              \
@@ -132,8 +133,8 @@ static inline u32 hash_query_size(HashQuery query) {
          query_.row <= query_.last_row;)                                                           \
         FOR_FILTERED(near, query_, within, (f32)(centre).x, (f32)(centre).y, (f32)square(radius))
 
-// For a search that is cut short in a pile: narrows a run to at most `most` entries. They lie round
-// the searcher's own if that is in the run, and otherwise its slot decides.
+// Bounds the cost of a query in a dense crowd: narrows a run to `most` entries. They lie round the
+// searcher's own entry if that is in the run, and otherwise its slot chooses them.
 static inline void hash_narrow_run(const Neighbour **begin, const Neighbour **end,
                                    const Neighbour *self, int most) {
     int spare = (int)(*end - *begin) - most;
@@ -144,4 +145,5 @@ static inline void hash_narrow_run(const Neighbour **begin, const Neighbour **en
     *end = *begin + most;
 }
 
+// From the map's origin.
 static inline Vec neighbour_position(const Neighbour *entry) { return vec(entry->x, entry->y); }

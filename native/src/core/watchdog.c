@@ -8,24 +8,24 @@
 #include <time.h>
 #include <unistd.h>
 
-enum { MOST_HEAD = 128, MOST_STACK = 8192, LOOKS_UNTIL_STUCK = 10 };
+enum { MAX_HEAD = 128, MAX_STACK = 8192, POLLS_UNTIL_STUCK = 10 };
 
 static struct sigaction on_term, on_interrupt;
 static atomic_bool asked;
-static u32 patience;
+static u32 stop_seconds;
 static int stack_file;
 static pthread_t interpreter;
-static atomic_uint looks;
+static atomic_uint polls;
 static atomic_int blame_file = -1, blame_at;
 
 static void stop(int number) {
-    if (!atomic_exchange(&asked, true)) alarm(patience);
+    if (!atomic_exchange(&asked, true)) alarm(stop_seconds);
     (number == SIGTERM ? on_term : on_interrupt).sa_handler(number);
 }
 
 // A signal's handler may not allocate or format, so the line of JSON is put together here.
 static void report(const char *event) {
-    static char stack[MOST_STACK], line[MOST_HEAD + 2 * MOST_STACK + 3];
+    static char stack[MAX_STACK], line[MAX_HEAD + 2 * MAX_STACK + 3];
     char *end = stpcpy(line, "{\"level\": \"error\", \"event\": \"");
     end = stpcpy(stpcpy(end, event), "\", \"stack\": \"");
     size_t size = (size_t)(end - line);
@@ -53,11 +53,11 @@ static void stuck(int number) {
     report("a call has not ended, and lets no other thread run");
 }
 
-// It counts its own looks, and not the clock, so a process that was frozen is not stuck.
+// Counts its own polls and not the clock, so that a suspended process does not look stuck.
 static void *watch(void *unused) {
     for (;;) {
         nanosleep(&(struct timespec){.tv_nsec = 250000000}, NULL);
-        if (++looks == LOOKS_UNTIL_STUCK) pthread_kill(interpreter, SIGVTALRM);
+        if (++polls == POLLS_UNTIL_STUCK) pthread_kill(interpreter, SIGVTALRM);
     }
     return unused;
 }
@@ -70,7 +70,7 @@ static void wrap(int number, struct sigaction *earlier) {
 }
 
 void gar_watchdog_start(u32 seconds, int stack) {
-    patience = seconds;
+    stop_seconds = seconds;
     stack_file = stack;
     sigaction(SIGALRM, &(struct sigaction){.sa_handler = give_up}, NULL);
     wrap(SIGTERM, &on_term);
@@ -82,7 +82,7 @@ void gar_watchdog_start(u32 seconds, int stack) {
 }
 
 void gar_watchdog_heartbeat(int file, int offset) {
-    looks = 0;
+    polls = 0;
     blame_at = offset;
     blame_file = file;
 }

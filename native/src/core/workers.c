@@ -6,8 +6,9 @@
 #include <signal.h>
 #include <stdatomic.h>
 
-// Waking a thread takes longer than most gaps within a pass, so each first looks this many times.
-enum { LOOKS_BEFORE_SLEEP = 200 };
+// Waking a thread takes longer than most gaps between passes, so a worker first spins this many
+// times.
+enum { SPINS_BEFORE_SLEEP = 200 };
 
 typedef struct {
     Work *work;
@@ -23,16 +24,16 @@ static u32 started = 1;
 static atomic_uint wanted = 1, postings, next_item, helping;
 static atomic_flag in_use = ATOMIC_FLAG_INIT;
 
-static void take_shares(Job own) {
+static void run_batches(Job own) {
     for (u32 first; (first = atomic_fetch_add(&next_item, own.at_a_time)) < own.items;) {
         u32 left = own.items - first;
         own.work(own.context, first, first + (left < own.at_a_time ? left : own.at_a_time));
     }
 }
 
-static void *help(void *number) {
+static void *worker_main(void *number) {
     for (u32 worker = own_number = (u32)(uintptr_t)number, seen = 0;;) {
-        for (int look = 0; look < LOOKS_BEFORE_SLEEP && postings == seen && worker < wanted; look++)
+        for (int spin = 0; spin < SPINS_BEFORE_SLEEP && postings == seen && worker < wanted; spin++)
             sched_yield();
         pthread_mutex_lock(&lock);
         while (postings == seen) pthread_cond_wait(&posted, &lock);
@@ -42,7 +43,7 @@ static void *help(void *number) {
         helping += needed;
         pthread_mutex_unlock(&lock);
         if (!needed) continue;
-        take_shares(own);
+        run_batches(own);
         helping--;
     }
     return NULL;
@@ -64,7 +65,7 @@ u32 gar_set_threads(u32 count) {
     pthread_mutex_lock(&lock);
     prepared = prepared || !pthread_atfork(NULL, NULL, forget_threads);
     for (pthread_t thread; started < count; started++) {
-        if (pthread_create(&thread, NULL, help, (void *)(uintptr_t)started)) break;
+        if (pthread_create(&thread, NULL, worker_main, (void *)(uintptr_t)started)) break;
         pthread_detach(thread);
     }
     wanted = count = count < started ? count : started;
@@ -94,8 +95,8 @@ void workers_run(Work *work, void *context, u32 items, u32 at_a_time) {
     next_item = 0;
     post(own);
     pthread_cond_broadcast(&posted);
-    take_shares(own);
-    post((Job){0}); // one that wakes only now must not join in
+    run_batches(own);
+    post((Job){0}); // a worker that wakes only now must not join in
     while (helping) sched_yield();
     atomic_flag_clear(&in_use);
 }

@@ -1,4 +1,4 @@
-// The process's worker threads, which share out a pass whose items do not depend on each other.
+// The process's thread pool, for passes whose items do not depend on each other.
 #pragma once
 
 #include "core/base.h"
@@ -6,7 +6,8 @@
 // [python]
 enum { MOST_THREADS = 64 };
 
-// With the caller's own. Returns how many there now are, which is fewer if the system refuses.
+// Sets how many threads run a pass, including the caller's. Returns how many there now are, which
+// is fewer if the system refuses.
 u32 gar_set_threads(u32 count);
 // [/python]
 
@@ -14,10 +15,11 @@ u32 gar_set_threads(u32 count);
 typedef void Work(void *context, u32 first, u32 end);
 
 u32 workers_count(void);
-// The number of the worker that calls it.
+// The number of the calling worker. The main thread is 0.
 u32 workers_own(void);
-// For the rare work in a shared pass that only one may do at a time.
+// A mutex for the rare work in a parallel pass that only one worker may do at a time.
 void workers_lock(void);
 void workers_unlock(void);
-// Returns once all are done. Which worker does which must make no difference to the result.
+// Calls `work` on batches of `at_a_time` items, and returns when all are done. The result must not
+// depend on which worker runs a batch.
 void workers_run(Work *work, void *context, u32 items, u32 at_a_time);

@@ -8,7 +8,7 @@
 #include "core/world_rows.h"
 
 // [python]
-// Tables whose rows go together.
+// All the columns of one table share their row numbers.
 enum Table {
     TABLE_ACTORS,
     TABLE_DOORS,
@@ -29,10 +29,13 @@ enum Table {
 // Whether a list has ever failed to grow. The world is then no longer to be trusted.
 bool gar_world_out_of_memory(const World *w);
 
+// Sets the Relation between two sides, in both directions.
 void gar_sides_relate(World *w, u8 a, u8 b, u8 relation);
+// `rules` has a bit for each link rule that the side passes.
 void gar_side_set_link_rules(World *w, u8 side, u64 rules);
 
-// Where a pass leaves its list of who needs a decision, and why. The next pass overwrites both.
+// Where a pass lists the slots that need a decision, and a reason for each. The next pass
+// overwrites both arrays.
 const u32 *gar_listed_slots(const World *w);
 const u32 *gar_listed_reasons(const World *w);
 // Where a function leaves a result of up to 8 numbers.
@@ -53,7 +56,7 @@ typedef struct {
     bool walks;
 } Footprint;
 
-// What avoidance decides for one body, held back until all have decided.
+// What avoidance decides for one body. It is applied after all bodies have decided.
 typedef struct {
     Vec velocity;
     u16 stalled;
@@ -65,7 +68,7 @@ typedef struct {
     bool sneaking_works, keeps_facts, peripheral;
 } Level;
 
-// The outline of a zone, and whom it concerns.
+// The outline of a zone, and the side whose alarm it has.
 typedef struct {
     Vec low, high;
     u32 first_corner, corners;
@@ -87,12 +90,13 @@ typedef struct {
     u32 slot;
 } SortedSlot;
 
-// Whom a looker has counted near it, held back until all have looked.
+// How many allies and enemies an NPC counted near it. It is applied after all NPCs have sensed.
 typedef struct {
     u8 friends, foes;
 } NearCounts;
 
-// An event, or with a `kind` of EVENT_KINDS a slot to list and the reason.
+// An event that a parallel pass holds back. With a `kind` of EVENT_KINDS, a slot to list and its
+// reason.
 typedef struct {
     u32 share, kind;
     u64 actor, other;
@@ -104,7 +108,7 @@ typedef struct {
     LIST(u32) slots;
     LIST(Deferred) held;
     size_t released;
-    u32 share; // the first item of the one in hand
+    u32 share; // the first item of the batch that the worker is running
     f64 longest_stride;
     struct Paths *paths;
     char padding[112];
@@ -131,7 +135,7 @@ struct World {
     Camera *cameras;
     Piece *pieces;
     Group *groups;
-    Waypoint *legs, *crumbs; // for each group: its way ahead, and a ring of where it has been
+    Waypoint *legs, *crumbs; // for each group: its path, and a ring buffer of its trail
 
     Settings settings;
     BattleRules battle;
@@ -157,8 +161,8 @@ struct World {
     u32 first_free, first_free_projectile, first_free_drop;
     SpatialHash spatial_hash;
     struct NavGrid *nav_grids[MAX_BODY_CELLS + 1];
-    struct Paths *paths;      // the first worker's, for all that is not shared out
-    struct MapCopy *map_copy; // what enquiries see of the map as it is now, while there are any
+    struct Paths *paths;      // the main thread's, for all work outside parallel passes
+    struct MapCopy *map_copy; // what sliced paths see of the present map, while there are any
     LIST(struct Request) requests;
     LIST(struct PathJob) path_jobs;
     LIST(struct PathBatch) path_batches;
@@ -167,23 +171,23 @@ struct World {
     LIST(struct Event) events;
     LIST(struct EventPlaces) event_places;
     LIST(Hit) hits;
-    LIST(u32) lookers; // those whose senses were refreshed in this tick
+    LIST(u32) lookers; // the slots whose senses were updated in this tick
     LIST(u32) gathered;
     LIST(u32) player_slots; // of all players, living or dead
     bool players_listed;
     LIST(f32) player_places;
     struct Flood *flood;
-    RecentSound recent_sounds[RECENT_SOUNDS]; // the last sounds, for those who want to draw them
+    RecentSound recent_sounds[RECENT_SOUNDS]; // for debug drawing
     u32 recent_sound_count;
     LIST(Handle) dying;
     LIST(Footprint) footprints;
     Scratch scratch[MOST_THREADS];
     bool in_parallel;
     NearCounts *near_counts;
-    u32 *first_member, *next_member; // by slot, from 1: those who want one target
+    u32 *first_member, *next_member; // linked lists of the attackers of each target, as slot + 1
     LIST(SortedSlot) members;
     AvoidanceResult *avoidance_results;
-    u32 *grouped_slots, *first_grouped_slot; // all figures by group, as of the last sync
+    u32 *grouped_slots, *first_grouped_slot; // group members' slots, by group, as of the last sync
     LIST(u32) occupants;
 
     u8 *marks; // by slot, for one pass
@@ -225,12 +229,12 @@ static inline const f64 *speeds_of(const World *w, u32 slot) {
     return w->types[w->orders[slot].speed_type].is.speeds;
 }
 
-// Whether it is placed to fight: on its own feet, or under a rider.
+// Whether the actor can fight: it is on the ground, or it is a mount under a rider.
 static inline bool is_grounded(const World *w, u32 slot) {
     return w->identities[slot].mode == MODE_GROUND || w->attachments[slot].bond == BOND_RIDDEN;
 }
 
-// Whether the fight circle round it hands out turns.
+// Whether the actor's attackers need turns (attack tokens).
 static inline bool has_fight_circle(const World *w, u32 slot) {
     return type_of(w, slot)->is.player || type_of(w, slot)->is.champion ||
            w->combat_stats[slot].duel;
@@ -240,6 +244,7 @@ static inline u8 relation_of(const World *w, u32 a, u32 b) {
     return w->relations[w->identities[a].side][w->identities[b].side];
 }
 
+// Seconds as a whole number of ticks, at least 1.
 static inline u32 ticks_in(const World *w, f64 seconds) {
     return (u32)clamp(seconds * w->settings.rate + 0.5, 1, 1e9);
 }
@@ -251,7 +256,8 @@ static inline bool is_due(const World *w, u32 slot, u32 every) {
 
 static inline void wake(World *w, u32 slot, u32 reason) { w->signals[slot].pending |= reason; }
 
-// A planner that is waiting out a move has to hear if that is cut short.
+// Keeps the running step from being replaced until a tick. Wakes a planner that was waiting for a
+// later one.
 static inline void keep_steady(World *w, u32 slot, u32 until) {
     Signal *signal = &w->signals[slot];
     bool waiting = signal->steady_until > w->clock.tick && signal->wake_at <= signal->steady_until;
@@ -266,7 +272,7 @@ static inline void set_condition(World *w, u32 slot, u64 condition, bool on) {
     *conditions = on ? *conditions | condition : *conditions & ~condition;
 }
 
-// Keeps an event or a listed actor back until the parallel pass is over.
+// Holds an event or a listed actor back until the parallel pass is over.
 static inline void parallel_defer(World *w, Deferred held) {
     Scratch *scratch = own_scratch(w);
     held.share = scratch->share;

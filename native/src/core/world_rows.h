@@ -8,28 +8,28 @@
     X(u64, seed, 0)                                                                                \
     X(u64, last_actor_id, 0)                                                                       \
     X(u64, last_thing_id, 0)                                                                       \
-    X(f32, most_visible, 0)      /* of any type yet spawned, which searches must allow for */      \
+    X(f32, most_visible, 0)      /* the highest visibility of any type yet spawned */              \
     X(f32, keenest_ear, 0)                                                                         \
     X(u32, alarm_stamp, 0)                                                                         \
-    X(u32, concealed_until, 0)      /* till when anyone may be less visible than its type */          \
-    X(u8, circles_dirty, 2)    /* turns are to be handed out in this tick */                     \
-    X(u16, nose_side, MAX_SIDES + 2) /* of those who smell, from 1; past the last for several */   \
-    X(u32, groups_search_at, 0) /* before which no group searches for a path */ \
+    X(u32, concealed_until, 0)   /* until then, an actor may be less visible than usual */         \
+    X(u8, circles_dirty, 2)      /* turns are to be handed out in this tick */                     \
+    X(u16, nose_side, MAX_SIDES + 2) /* the side that can smell, from 1; higher if several */      \
+    X(u32, groups_search_at, 0)  /* before which no group searches for a path */                   \
     X(u64, spawner_random, 0)                                                                      \
     X(u32, spawner_cursor, 0)    /* the next to be looked at */                                    \
     X(u32, bonds_made, 0)                                                                          \
     X(u32, tick, 0)
 
-// One that has been made and is yet to be heard.
+// A sound that has been made and is yet to be heard.
 #define SOUND_COLUMNS(X)                                                                           \
     X(u64, maker, 0)                                                                               \
     X(Vec, at, 0)                                                                                  \
     X(f32, radius, 0)                                                                              \
     X(u8, kind, SOUNDS)                                                                            \
     X(u8, side, 0)               /* the maker's */                                                 \
-    X(u8, routine, 2)            /* a footstep or a door, which is no news from a friend */
+    X(u8, routine, 2)            /* a footstep or a door; ignored from an ally */
 
-// The freshest mark in one square of the ground.
+// The freshest scent in one square of the ground.
 #define SCENT_COLUMNS(X)                                                                           \
     X(u64, who, 0)                                                                                 \
     X(f32, x, 0)                                                                                   \
@@ -38,7 +38,7 @@
 
 // The alarm of one area.
 #define ZONE_COLUMNS(X)                                                                            \
-    X(u32, stamp, 0)             /* changes whenever there is something to learn */                \
+    X(u32, stamp, 0)             /* changes whenever NPCs must learn of the alarm */               \
     X(u32, trouble_at, 0)                                                                          \
     X(u8, level, ALARMS)
 
@@ -53,7 +53,7 @@
     X(u16, rows, 0)                                                                                \
     X(u8, state, DOOR_STATES)
 
-// One direction of a link.
+// One direction of an off-mesh link.
 #define LINK_COLUMNS(X)                                                                            \
     X(Vec, entry, 0)                                                                               \
     X(Vec, exit, 0)                                                                                \
@@ -72,14 +72,14 @@
     X(Vec, velocity, 0)                                                                            \
     X(f32, z, 0)                                                                                   \
     X(f32, rise, 0)                                                                                \
-    X(u64, homing_target, 0)            /* whom it homes on */                                            \
+    X(u64, homing_target, 0)     /* 0 unless it homes */                                           \
     X(u16, weapon, MAX_WEAPONS)                                                                    \
     X(u8, fire_mode, 2)                                                                            \
     X(f32, damage, 0)                                                                              \
     X(u32, spent_at, 0)                                                                            \
     X(u8, side, 0)
 
-// What lies on the ground.
+// A weapon or an item that lies on the ground.
 #define DROP_COLUMNS(X)                                                                            \
     X(u64, handle, 0)                                                                              \
     X(Vec, at, 0)                                                                                  \
@@ -93,7 +93,7 @@
     X(Vec, at, 0)                                                                                  \
     X(u32, due_at, 0)                                                                              \
     X(u32, kind, 0)              /* its entry of [[spawners]] */                                   \
-    X(u32, filled, 0)            /* by the living, and by requests */                              \
+    X(u32, filled, 0)            /* how many NPCs it has alive or requested */                     \
     X(u32, most, 0)                                                                                \
     X(u16, predicate, MAX_PREDICATES) /* from 1 */                                                 \
     X(u8, enabled, 2)                                                                              \
@@ -110,43 +110,43 @@
 // One slot of the group table. Its row is its number, so row 0 is never used.
 #define GROUP_COLUMNS(X)                                                                           \
     X(u64, handle, 0)            /* 0 in a free slot */                                            \
-    X(u64, locked, 0)            /* the enemy group that one of its figures last took on */        \
-    X(u64, foe, 0)               /* the one that it is ordered to attack */                        \
-    X(u64, nearest, 0)           /* of the hostile ones that are not routing */                    \
+    X(u64, locked, 0)            /* the enemy group that a member last targeted */                 \
+    X(u64, foe, 0)               /* the group that it is ordered to attack */                      \
+    X(u64, nearest, 0)           /* the nearest hostile group that is not routing */               \
     X(u64, struck_by, 0)                                                                           \
     X(u64, piece, 0)             /* the wall or gate that it is ordered to batter */               \
     X(u64, engine, 0)            /* the ram or tower that it pushes */                             \
     X(Name, name, 0)                                                                               \
     X(Vec, centroid, 0)                                                                            \
-    X(Vec, heart, 0)             /* its centroid, or a figure if nobody is near that */            \
+    X(Vec, heart, 0)             /* its centroid, or a member if none is near that */              \
     X(Vec, goal, 0)                                                                                \
     X(Vec, goal_facing, 0)                                                                         \
-    X(Vec, anchor, 0)            /* what the places are measured from */                           \
+    X(Vec, anchor, 0)            /* the origin of the formation's places */                        \
     X(Vec, facing, 0)                                                                              \
     X(Vec, velocity, 0)          /* of the anchor */                                               \
     X(Vec, size, 0)              /* its depth and its width */                                     \
-    X(Vec, planned_for, 0)       /* the goal, when the way was last found */                       \
-    X(Vec, low, 0)               /* the box round its figures and their places */                  \
+    X(Vec, planned_for, 0)       /* the goal when the path was last found */                       \
+    X(Vec, low, 0)               /* the box round its members and their places */                  \
     X(Vec, high, 0)                                                                                \
-    X(Vec, foes_low, 0)          /* and that round the hostile figures in and about it */          \
+    X(Vec, foes_low, 0)          /* the box round the hostile figures near it */                   \
     X(Vec, foes_high, 0)                                                                           \
     X(f32, morale, 0)                                                                              \
-    X(f32, health, 0)            /* of all its figures */                                          \
+    X(f32, health, 0)            /* the sum over its members */                                    \
     X(f32, gap, 0)               /* to `nearest` */                                                \
-    X(f32, lag, 0)               /* how far its figures are from their places, on average */       \
+    X(f32, lag, 0)               /* its members' mean distance from their places */                \
     X(f32, pace, 0)                                                                                \
     X(f32, front, 0)             /* how far its first rank is ahead of the anchor */               \
     X(f32, might, 0)             /* multiplies the damage that it deals, and divides that taken */ \
     X(f32, boost_damage, 0)                                                                        \
     X(f32, boost_harm, 0)                                                                          \
-    X(f32, top_speed, 0)         /* 0 for that of its figures */                                   \
+    X(f32, top_speed, 0)         /* 0 for that of its members */                                   \
     X(f32, cover, 0)             /* the share of a shot's damage that is kept off it */            \
     X(u32, boost_until, 0)                                                                         \
     X(u32, number, MAX_GROUPS + 1)                                                                 \
     X(u32, count, 0)                                                                               \
     X(u32, mustered, 0)          /* its count before any losses */                                 \
     X(u32, fighting, 0)          /* how many are in melee */                                       \
-    X(u32, cut_off, 0)           /* how many have to find a way of their own */                    \
+    X(u32, cut_off, 0)           /* how many need a path of their own */                           \
     X(u32, struck_at, 0)                                                                           \
     X(u32, shot_at, 0)                                                                             \
     X(u32, sorted_at, 0)                                                                           \
@@ -158,8 +158,8 @@
     X(u32, replan_timer, 0)                                                                        \
     X(u32, decision_timer, 0)                                                                      \
     X(u32, kill_counter, 0)                                                                        \
-    X(u32, wake_reasons, 0)                                                                             \
-    X(u32, crumbs, 0)            /* how many it has ever dropped */                                \
+    X(u32, wake_reasons, 0)                                                                        \
+    X(u32, crumbs, 0)            /* how many breadcrumbs it has ever dropped */                    \
     X(u16, owner, 0)             /* its army */                                                    \
     X(u16, type, MAX_TYPES)                                                                        \
     X(u16, files, 0)                                                                               \
@@ -182,9 +182,9 @@
     X(u8, wavering, 2)           /* its retreat timer has been started */                          \
     X(u8, routing, 2)                                                                              \
     X(u8, steadied, 2)           /* by a battle node of its side */                                \
-    X(u8, in_open, 2)            /* nothing but level ground is among its figures and places */    \
+    X(u8, in_open, 2)            /* its members and places are on plain, level ground */           \
     X(u8, unsorted, 2)                                                                             \
-    X(u8, strangers, 2)          /* an enemy who is no figure may be in sight of it */             \
+    X(u8, strangers, 2)          /* an enemy in no group may be in sight of it */                  \
     X(u8, route, ROUTES)                                                                           \
     X(u8, leg, LEGS_PER_GROUP)                                                                     \
     X(u8, legs, LEGS_PER_GROUP + 1)                                                                \
@@ -202,7 +202,7 @@
     X(f32, battering, 0)         /* a ram's damage each second */                                  \
     X(u16, group, MAX_GROUPS + 1) /* that pushes it */                                             \
     X(u8, kind, PIECE_KINDS)                                                                       \
-    X(u8, state, STRUCTURE_STATES)                                                                          \
+    X(u8, state, STRUCTURE_STATES)                                                                 \
     X(u8, dockable, 2)                                                                             \
     X(u8, destroyable, 2)                                                                          \
     X(u8, oil, 0)                /* pots left */

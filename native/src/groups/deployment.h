@@ -1,4 +1,4 @@
-// Standing room for the figures of an army that has yet to be spawned.
+// Finds free positions for the members of an army that is about to be spawned.
 #pragma once
 
 #include "core/base.h"
@@ -8,13 +8,14 @@ typedef struct {
     f64 x, y, heading; // of the group's middle, which should be open ground
     f64 radius, spacing;
     u32 type, formation, files, count;
-    u32 reach; // how many places to either side those look for whom the formation has no room
+    u32 reach; // how far members who do not fit may be put, in spacings to each side
     u32 found; // set by the call
 } Deployment;
 
-// Gives each group its formation's places where they are free, level and joined to its middle,
-// and then the nearest others, of which it tries at most `tries` in all. `places` gets x and y
-// for each that is found, and must have room for every figure. Changes nothing.
+// Gives each of `count` groups the places of its formation that are free, level and connected to
+// its centre. For the other members, it tries at most `tries` nearby points in all. `places` gets x
+// and y for each position found, and must have room for every member. Spawns no actor. False if
+// memory runs out.
 bool gar_find_deployment_places(World *w, Deployment *deployments, u32 count, u64 tries,
                                 f64 *places);
 // [/python]

@@ -8,8 +8,8 @@
 
 // Metres over which those who flee stray from their places.
 static const f64 SCATTER = 7;
-// Places looked at in closing ranks, for a group and for each figure, past which a sort is quicker.
-enum { LOOKS = 20000, LOOKS_EACH = 16 };
+// Closing ranks gives way to a full sort after this many probes, for a group and for each member.
+enum { MAX_PROBES = 20000, PROBES_PER_MEMBER = 16 };
 // How many times wider than deep each formation is.
 static const f64 ASPECTS[FORMATIONS] = {4, 0.25, 1, 1};
 
@@ -64,9 +64,9 @@ static void give_place(World *w, const Group *group, const FormationShape *shape
     member->ahead = (f32)(group->front - offset.x);
     member->aside = (f32)offset.y;
     if (group->routing) {
-        u64 whim = random_mix(w->identities[slot].handle);
-        member->ahead += (f32)(((f64)(whim & 255) / 255.0 - 0.5) * SCATTER * 2);
-        member->aside += (f32)(((f64)(whim >> 8 & 255) / 255.0 - 0.5) * SCATTER);
+        u64 noise = random_mix(w->identities[slot].handle);
+        member->ahead += (f32)(((f64)(noise & 255) / 255.0 - 0.5) * SCATTER * 2);
+        member->aside += (f32)(((f64)(noise >> 8 & 255) / 255.0 - 0.5) * SCATTER);
     }
     member->rests_until = 0;
 }
@@ -106,14 +106,14 @@ void formation_sort(World *w, Group *group) {
     }
 }
 
-// The nearest later place that is taken: in a later rank, if anyone stands in one.
+// The nearest later place that is occupied, preferring a later rank.
 static u32 successor(const FormationShape *shape, const u32 *occupants, u32 places, u32 hole,
-                     u64 *looks) {
+                     u64 *probes) {
     u32 best = hole, rank = rank_of(shape, hole);
     f64 least = INFINITY;
     Vec there = formation_offset(shape, hole);
     for (u32 place = hole + 1; place < places; place++) {
-        ++*looks;
+        ++*probes;
         if (!occupants[place]) continue;
         u32 own = rank_of(shape, place);
         if (own > rank + 1 && least < square(MAX_SEARCH_RADIUS)) break;
@@ -139,14 +139,14 @@ void formation_close_ranks(World *w, Group *group) {
     for (u32 i = 0; i < group->count; i++)
         occupants[w->group_members[members[i]].place] = members[i] + 1;
     FormationShape shape = {group->formation, group->files, group_tuning(w, group)->spacing};
-    u64 looks = 0;
+    u64 probes = 0;
     for (u32 hole = 0; hole < group->count; hole++) {
         if (occupants[hole]) continue;
-        if (looks > LOOKS + LOOKS_EACH * group->count) {
+        if (probes > MAX_PROBES + PROBES_PER_MEMBER * group->count) {
             formation_sort(w, group);
             return;
         }
-        u32 from = successor(&shape, occupants, places, hole, &looks);
+        u32 from = successor(&shape, occupants, places, hole, &probes);
         if (from == hole) break;
         give_place(w, group, &shape, occupants[from] - 1, hole);
         occupants[hole] = occupants[from];

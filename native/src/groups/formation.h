@@ -1,4 +1,4 @@
-// The places of a formation, and which figure has which.
+// The places of a formation, and which member has which. A rank is a row, and a file is a column.
 #pragma once
 
 #include "core/tuning.h"
@@ -9,8 +9,8 @@ typedef struct {
     f64 depth, width; // in metres
 } FormationSize;
 
-// Makes the answer how far ahead of and right of its middle one of so many stands, and then the
-// depth and the width of them all. `files` is 0 to leave the width to the formation.
+// The size of a Formation of `count` actors of a type. `files` is how many stand side by side, or 0
+// to let the formation choose. All zeros for an argument out of range.
 FormationSize gar_formation_size(const World *w, u32 type, u8 formation, u32 files, u32 count);
 // [/python]
 
@@ -21,12 +21,12 @@ typedef struct {
 } FormationShape;
 
 FormationShape formation_shape(const TypeTuning *is, u8 formation, u32 files, u32 count);
-// Behind the first rank, and right of the middle.
+// Of a place: x is metres behind the first rank, and y is metres right of the centre.
 Vec formation_offset(const FormationShape *shape, u32 place);
 // How far the first rank is ahead of the middle.
 f64 formation_front(const FormationShape *shape, u32 count);
 
-// Hands the places out afresh, by where each stands now, so that no two have to cross.
+// Assigns all places again, by where the members stand now, so that their paths do not cross.
 void formation_sort(World *w, Group *group);
-// Fills the places of the fallen from behind.
+// Fills the places of lost members from the ranks behind.
 void formation_close_ranks(World *w, Group *group);

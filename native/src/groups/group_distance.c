@@ -7,7 +7,7 @@ static f64 distance_from_block(const Group *group, Vec point) {
     return distance_to_box(sub(point, group->centroid), group->facing, group->size);
 }
 
-// From the middle of its front, back and sides, which is near enough and far cheaper than exact.
+// Measures from the midpoints of its four edges, which is close enough and much cheaper than exact.
 static f64 distance_from_edges(const Group *from, const Group *to) {
     Vec ahead = scale(from->facing, from->size.x / 2);
     Vec aside = scale(right_of(from->facing), from->size.y / 2);

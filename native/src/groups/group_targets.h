@@ -1,7 +1,7 @@
-// Shares the enemies of one group out among the shooters of another.
+// Spreads the fire of a ranged group over the members of an enemy group.
 #pragma once
 
 #include "core/world_rows.h"
 
-// Keeps each shooter told of one enemy of the group that they are to shoot at.
+// Reveals one member of the enemy group to each shooter, which then targets it. Call during a sync.
 void group_assign_targets(World *w, Group *group);

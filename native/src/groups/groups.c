@@ -12,9 +12,9 @@
 #include "groups/siege_pieces.h"
 #include "perception/facts.h"
 
-// In metres: a target this far beyond a weapon's reach is still in melee with it; a figure's lag
-// counts up to so much; and a centroid with nobody this near is empty ground.
-static const f64 NEARLY_IN_REACH = 1.5, MOST_LAG = 8, HOLLOW = 2.5;
+// In metres: a target this far beyond a weapon's reach still counts as in melee; the cap on one
+// member's lag; and a centroid with no member this near is empty ground.
+static const f64 NEARLY_IN_REACH = 1.5, MAX_LAG = 8, HOLLOW_RADIUS = 2.5;
 // Seconds after a blow or a shot before morale comes back.
 static const f64 RESPITE = 3;
 // The most morale that a group with nobody left could recover to.
@@ -88,8 +88,9 @@ u32 gar_group_members(World *w, u32 number) {
     return w->listed;
 }
 
-// Counted two places on and filled one place on, each start ends up where it belongs.
-static void call_the_roll(World *w) {
+// A counting sort. Counts go in at group + 2 and the fill advances group + 1, which leaves each
+// start at its own group.
+static void sort_members_by_group(World *w) {
     u32 *starts = w->first_grouped_slot, rows = w->used[TABLE_GROUPS], total = 0;
     memset(starts, 0, (rows + 2) * sizeof *starts);
     for (u32 slot = 0; slot < actor_slots(w); slot++) {
@@ -133,7 +134,7 @@ static void recount(World *w, Group *group) {
         if (away2 < nearest2) nearest2 = away2, heart = at;
         cut_off += w->group_members[slot].way == WAY_PATH;
         fighting += is_in_melee(w, slot);
-        lag += min(distance(at, place), MOST_LAG);
+        lag += min(distance(at, place), MAX_LAG);
     }
     const Map *map = &w->map;
     group->low = low, group->high = high;
@@ -141,7 +142,7 @@ static void recount(World *w, Group *group) {
     group->in_open =
         !bit_plane_any_near(&map->hinders_feet, map_local(map, low), map_local(map, high),
                             (group_tuning(w, group)->radius + 1) * map->per_metre);
-    bool solid = group->in_open && nearest2 < square(HOLLOW);
+    bool solid = group->in_open && nearest2 < square(HOLLOW_RADIUS);
     group->heart = solid ? group->centroid : heart;
     group->health = (f32)min(health, 1e12);
     group->lag = (f32)(lag / count);
@@ -153,22 +154,22 @@ static void recount(World *w, Group *group) {
 void gar_group_recount(World *w, u32 number) {
     Group *group = group_by_number(w, number);
     if (!group) return;
-    call_the_roll(w);
+    sort_members_by_group(w);
     recount(w, group);
 }
 
-static bool runs_out(u32 *timer) { return *timer && !--*timer; }
+static bool count_down(u32 *timer) { return *timer && !--*timer; }
 
 static void run_timers(World *w, Group *group) {
     const BattleRules *rules = &w->battle;
-    if (runs_out(&group->lock_timer) || !group_by_handle(w, group->locked))
+    if (count_down(&group->lock_timer) || !group_by_handle(w, group->locked))
         group->locked = group->lock_timer = 0;
     if (!group_by_handle(w, group->struck_by)) group->struck_by = 0;
     if (!group_by_handle(w, group->nearest)) group->nearest = 0;
-    runs_out(&group->kill_counter);
-    runs_out(&group->retreat_timer);
-    runs_out(&group->stalk_timer);
-    if (runs_out(&group->lane_timer)) group->stalk_timer = 0;
+    count_down(&group->kill_counter);
+    count_down(&group->retreat_timer);
+    count_down(&group->stalk_timer);
+    if (count_down(&group->lane_timer)) group->stalk_timer = 0;
     group->melee_ticks = group->busy ? group->melee_ticks + 1 : 0;
     if (group->controlled || group->routing) return;
     if (group->melee_ticks >= rules->bogged_ticks && !group->kill_counter) {
@@ -182,14 +183,14 @@ static void run_timers(World *w, Group *group) {
         group->decision_timer = 0;
         group->wake_reasons |= GROUP_WAKE_DECIDE;
     }
-    if (runs_out(&group->replan_timer)) {
+    if (count_down(&group->replan_timer)) {
         group->replan_timer = rules->replan_ticks;
         group->blocked = false;
         group->wake_reasons |= GROUP_WAKE_REPLAN;
     }
 }
 
-static void take_heart(World *w, Group *group) {
+static void update_morale(World *w, Group *group) {
     const BattleRules *rules = &w->battle;
     u32 hurt_at = group->struck_at > group->shot_at ? group->struck_at : group->shot_at;
     f64 left = min(group->count / max(group->mustered, 1), 1);
@@ -205,7 +206,7 @@ static void take_heart(World *w, Group *group) {
 u32 gar_sync_groups(World *w) {
     w->listed = 0;
     if (!w->used[TABLE_GROUPS]) return 0;
-    call_the_roll(w);
+    sort_members_by_group(w);
     FOR_GROUPS(group, w) {
         recount(w, group);
         if (group->count) continue;
@@ -213,11 +214,12 @@ u32 gar_sync_groups(World *w) {
         list_actor(w, group->number, GROUP_WAKE_EMPTY);
         *group = (Group){0};
     }
-    // Each reads only what the recount has left of the others, so that no slot has the start.
+    // These read only what the recount left of other groups, so that a lower number gives no
+    // advantage.
     FOR_GROUPS(group, w) {
         if (w->clock.tick % w->settings.look_ticks == 0) group_find_nearest(w, group);
         run_timers(w, group);
-        take_heart(w, group);
+        update_morale(w, group);
     }
     int searches = w->clock.tick < w->clock.groups_search_at ? 0 : SEARCHES_PER_TICK;
     FOR_GROUPS(group, w) {

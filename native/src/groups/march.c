@@ -15,18 +15,20 @@ static const f64 REVIEW_EVERY = 0.5, STALE_METRES = 3, STALE_SHARE = 0.2;
 // It slows for figures who lag by more than the first, and is at its slowest from the second.
 static const f64 LAG_ALLOWED = 1, LAG_MOST = 4, SLOWEST = 0.1, SLOWEST_IN_A_GAP = 0.35;
 static const f64 ACCELERATION = 3, RUN_SHARE = 0.85, SQUARE_SHARE = 0.6, WHEEL_SHARE = 0.6;
-// Past this cosine it turns about where it stands, and does not wheel.
+// Cosines. Below the first, a group turns about on the spot instead of wheeling. Above the second,
+// it already faces its goal.
 static const f64 ABOUT_FACE = -0.25, SQUARED_UP = 0.95;
-static const f64 SHORT_MOVE = 12, SORTED_FOR = 4, MUDDLED = 3;
+static const f64 SHORT_MOVE = 12, RESORT_SECONDS = 4, REFORM_LAG = 3;
 // It stops pressing on once this share of its front is fighting.
 static const f64 FULL_CONTACT = 0.45;
 // Shooters stop at the first share of their reach, and move again beyond the second.
 static const f64 WELL_IN_RANGE = 0.75, IN_RANGE = 0.9;
-static const f64 ARM_S_LENGTH = 0.3;
-static const f64 WIDEST_BERTH = 6, NARROWEST_BERTH = 0.7;
+static const f64 PIECE_STANDOFF = 0.3;
+static const f64 WIDEST_BERTH = 6, MIN_CORNER_CLEARANCE = 0.7;
 // A place is no good for forming up if less than this share of the ground is open.
 static const f64 ROOM_ENOUGH = 0.7;
-// After a search of more pages than the first, all groups wait a tick for each of the second.
+// After a search of more than LONG_SEARCH pages, no group searches for one tick for each
+// PAGES_A_TICK.
 enum { LONG_SEARCH = 1200, PAGES_A_TICK = 400 };
 
 static Waypoint *legs_of(const World *w, const Group *group) {
@@ -49,12 +51,13 @@ bool gar_group_order(World *w, u32 number, u8 order, f64 x, f64 y, f64 heading, 
     if (order == GROUP_ORDER_BATTER && !(piece && standing_piece(w, piece->handle))) return false;
     if (order != GROUP_ORDER_ATTACK && order != GROUP_ORDER_HOLD) enemy = NULL;
     Vec goal = order == GROUP_ORDER_ATTACK ? enemy->heart : vec(x, y);
-    // An anchor that has run on ahead is no place to start from, unless its trail is the way there.
+    // An anchor that is far ahead of the members goes back to them, unless they need its trail to
+    // reach the goal.
     Collider collider = path_collider(group_tuning(w, group)->radius);
     bool onward = (order == GROUP_ORDER_MOVE || order == GROUP_ORDER_ATTACK) &&
                   group->cut_off * 2 < group->count &&
                   collision_walk_cost(&w->map, group->heart, goal, &collider) < 0;
-    if (group->lag > MUDDLED && !onward && !group->aloft) {
+    if (group->lag > REFORM_LAG && !onward && !group->aloft) {
         group->anchor = group->heart;
         group->crumbs = 0;
         group->unsorted = true;
@@ -72,8 +75,8 @@ bool gar_group_order(World *w, u32 number, u8 order, f64 x, f64 y, f64 heading, 
     return true;
 }
 
-// A path hugs its corners, and a block of figures needs room to get round them.
-static void give_corners_a_berth(World *w, const Group *group, const Collider *collider) {
+// A path hugs its corners, but a formation needs room to get round them.
+static void widen_corners(World *w, const Group *group, const Collider *collider) {
     Waypoint *points = w->paths->points.items;
     for (size_t i = 1; i + 1 < w->paths->points.count; i++) {
         if (points[i].link || points[i - 1].link) continue;
@@ -81,7 +84,7 @@ static void give_corners_a_berth(World *w, const Group *group, const Collider *c
         Vec out = normalize_or(
             add(normalize_or(sub(at, before), vec(0, 0)), normalize_or(sub(at, after), vec(0, 0))),
             vec(0, 0));
-        for (f64 by = min(group->size.y / 2, WIDEST_BERTH); by >= NARROWEST_BERTH; by /= 2) {
+        for (f64 by = min(group->size.y / 2, WIDEST_BERTH); by >= MIN_CORNER_CLEARANCE; by /= 2) {
             Vec wide = along(at, out, by);
             if (collision_walk_cost(&w->map, at, along(at, out, 2 * by), collider) < 0 ||
                 collision_walk_cost(&w->map, before, wide, collider) < 0 ||
@@ -99,7 +102,7 @@ static void find_path(World *w, Group *group, const Collider *collider) {
     if (!path_nearest_free(w, group->anchor, collider->radius, &job.from)) return;
     if (!path_choose_ends(w, &job, group->goal, true) || !path_search(w->paths, &job, 1)) return;
     path_trace(w->paths, &job);
-    give_corners_a_berth(w, group, collider);
+    widen_corners(w, group, collider);
     size_t count = w->paths->points.count;
     if (!count) return;
     group->partial = count > LEGS_PER_GROUP;
@@ -144,7 +147,7 @@ static void review_route(World *w, Group *group, int *searches) {
     drop_crumb(w, group, 0, LEAST_CRUMB_GAP);
 }
 
-// Returns whether it has come to the end of its way.
+// Moves the anchor `stride` metres along its path. Returns whether it has reached the end.
 static bool advance(World *w, Group *group, f64 stride) {
     for (;;) {
         const Waypoint *leg = &legs_of(w, group)[group->leg];
@@ -195,10 +198,11 @@ static void end_march(World *w, Group *group) {
         group->route == ROUTE_FAILED || distance(group->anchor, group->goal) > STALE_METRES;
     if (group->order == GROUP_ORDER_ATTACK || group->order == GROUP_ORDER_BATTER) {
         // The order stands, and it sets out again when its enemy moves.
-        bool thwarted = short_of_it && (group->route == ROUTE_FAILED ||
-                                        distance(group->anchor, group->planned_for) > STALE_METRES);
-        group->wake_reasons |= (thwarted && !group->blocked) * GROUP_WAKE_BLOCKED;
-        group->blocked |= thwarted;
+        bool unreachable =
+            short_of_it && (group->route == ROUTE_FAILED ||
+                            distance(group->anchor, group->planned_for) > STALE_METRES);
+        group->wake_reasons |= (unreachable && !group->blocked) * GROUP_WAKE_BLOCKED;
+        group->blocked |= unreachable;
     } else if (group->order != GROUP_ORDER_FLEE) {
         halt(group);
         group->blocked = short_of_it || !has_room_to_form(w, group);
@@ -206,36 +210,37 @@ static void end_march(World *w, Group *group) {
     }
 }
 
-// Returns whether it has to go on toward its enemy.
-static bool close_with(World *w, Group *group, const Group *foe, u8 *gait) {
-    const WeaponTuning *bow = group_ranged_weapon(w, group);
+// Aims the group at its enemy. Returns whether it must move nearer.
+static bool approach_group(World *w, Group *group, const Group *foe, u8 *gait) {
+    const WeaponTuning *weapon = group_ranged_weapon(w, group);
     f64 away = distance(group->centroid, foe->centroid), gap = group_gap(group, foe);
     group->goal = foe->heart;
     bool engaged =
         group->fighting >= FULL_CONTACT * min(min(group->files, group->count), 2 * foe->count);
     if (!engaged && away > group->size.x / 2 + 1 && (gap > 1 || !group->busy))
         group->goal_facing = normalize_or(sub(foe->centroid, group->centroid), group->facing);
-    if (bow)
-        return away > bow->reach * (group_is_halted(group) ? IN_RANGE : WELL_IN_RANGE) && !engaged;
+    if (weapon)
+        return away > weapon->reach * (group_is_halted(group) ? IN_RANGE : WELL_IN_RANGE) &&
+               !engaged;
     if (*gait == GAIT_AUTO && (gap < group_tuning(w, group)->charge_range || foe->routing))
         *gait = GAIT_RUN;
     return !engaged;
 }
 
-// The same for a wall or a gate, from whichever side it is on.
-static bool close_on(const World *w, Group *group, const Piece *piece) {
-    const WeaponTuning *gun = group_ranged_weapon(w, group);
+// Aims the group at the nearer face of a wall or a gate. Returns whether it must move nearer.
+static bool approach_piece(const World *w, Group *group, const Piece *piece) {
+    const WeaponTuning *weapon = group_ranged_weapon(w, group);
     Vec offset = sub(group->anchor, piece->at),
         out = scale(piece->facing, dot(offset, piece->facing) < 0 ? -1 : 1);
-    if (gun && gun->breaks > 0) {
-        group->goal = along(piece->at, out, gun->reach / 2);
+    if (weapon && weapon->breaks > 0) {
+        group->goal = along(piece->at, out, weapon->reach / 2);
         group->goal_facing = normalize_or(scale(offset, -1), group->facing);
         return length(offset) + length(group->size) / 2 >
-               max(gun->reach * (group_is_halted(group) ? 1 : IN_RANGE), gun->reach / 2);
+               max(weapon->reach * (group_is_halted(group) ? 1 : IN_RANGE), weapon->reach / 2);
     }
     group->goal =
         along(piece->at, out,
-              piece->size.x / 2 + group->front + group_tuning(w, group)->radius + ARM_S_LENGTH);
+              piece->size.x / 2 + group->front + group_tuning(w, group)->radius + PIECE_STANDOFF);
     group->goal_facing = scale(out, -1);
     return true;
 }
@@ -282,8 +287,8 @@ void march_update(World *w, Group *group, int *searches) {
         group->wake_reasons |= GROUP_WAKE_DECIDE * !group->controlled;
     }
     u8 gait = group->move_mode;
-    bool goes = group->order == GROUP_ORDER_ATTACK ? close_with(w, group, foe, &gait)
-                : piece                            ? close_on(w, group, piece)
+    bool goes = group->order == GROUP_ORDER_ATTACK ? approach_group(w, group, foe, &gait)
+                : piece                            ? approach_piece(w, group, piece)
                                                    : group->order != GROUP_ORDER_HOLD;
     group->gait = group->aloft ? GAIT_RUN : gait == GAIT_AUTO ? GAIT_WALK : gait;
     group->velocity = vec(0, 0);
@@ -301,7 +306,7 @@ void march_update(World *w, Group *group, int *searches) {
         path_nearest_free(w, group->anchor, group_tuning(w, group)->radius, &group->anchor);
     }
     wheel(w, group);
-    group->unsorted |= group->lag > MUDDLED / 2 && !group->busy &&
-                       w->clock.tick - group->sorted_at > ticks_in(w, SORTED_FOR) &&
-                       (group->lag > MUDDLED || group_is_halted(group));
+    group->unsorted |= group->lag > REFORM_LAG / 2 && !group->busy &&
+                       w->clock.tick - group->sorted_at > ticks_in(w, RESORT_SECONDS) &&
+                       (group->lag > REFORM_LAG || group_is_halted(group));
 }

@@ -38,7 +38,7 @@ static bool bombard(World *w, u32 slot, const Piece *piece) {
     return true;
 }
 
-static bool hack(World *w, u32 slot, const Group *group, Piece *piece) {
+static bool strike_gate(World *w, u32 slot, const Group *group, Piece *piece) {
     const WeaponTuning *weapon = &weapon_of(w, slot)->is;
     const FireMode *blow = &weapon->modes[0];
     f64 reach = (weapon->kind == WEAPON_MELEE ? weapon->reach : 1) + STRETCH;
@@ -55,7 +55,7 @@ static bool hack(World *w, u32 slot, const Group *group, Piece *piece) {
 
 void pieces_batter(World *w, Group *group, Piece *piece) {
     const Piece *ram = standing_piece(w, group->engine);
-    const WeaponTuning *gun = group_ranged_weapon(w, group);
+    const WeaponTuning *weapon = group_ranged_weapon(w, group);
     if (ram && ram->battering > 0 && piece->kind == PIECE_GATE &&
         piece_distance(piece, ram->at) <= ram->size.x / 2 + RAM_SWING &&
         group->lag < RAM_SWING * 2) {
@@ -65,8 +65,8 @@ void pieces_batter(World *w, Group *group, Piece *piece) {
     for (u32 i = 0; i < group->count; i++) {
         u32 slot = group_slots(w, group)[i];
         if (w->targeting[slot].target || w->identities[slot].mode != MODE_GROUND) continue;
-        group->siege_engaged |=
-            gun && gun->breaks > 0 ? bombard(w, slot, piece) : hack(w, slot, group, piece);
+        group->siege_engaged |= weapon && weapon->breaks > 0 ? bombard(w, slot, piece)
+                                                             : strike_gate(w, slot, group, piece);
     }
 }
 

@@ -7,7 +7,7 @@
 // A body that rests against a wall must still count as fitting beside it.
 static const f64 FIT_SHARE = 0.97;
 static const f64 SLACK_CELLS = 1e-6;
-enum { PUSH_ROUNDS = 3, MOST_SUBSTEPS = 4096 };
+enum { PUSH_ROUNDS = 3, MAX_SUBSTEPS = 4096 };
 
 static bool is_barrier(const Map *map, Cell standing, Cell c, const Collider *collider) {
     if (!map_contains(map, c) || map_flags_among(map, c, collider->barriers)) return true;
@@ -70,7 +70,7 @@ Vec collision_slide(const Map *map, Vec from, Vec step, const Collider *collider
 
     f64 longest = min(radius, 1) / 2;
     Vec local_step = scale(step, map->per_metre);
-    int substeps = (int)clamp(length(local_step) / longest + 1, 1, MOST_SUBSTEPS);
+    int substeps = (int)clamp(length(local_step) / longest + 1, 1, MAX_SUBSTEPS);
     Vec substep = clamp_length(scale(local_step, 1.0 / substeps), longest), at = from;
     for (int i = 0; i < substeps; i++) {
         Cell standing = cell_of(here);
@@ -80,7 +80,7 @@ Vec collision_slide(const Map *map, Vec from, Vec step, const Collider *collider
             left > overlap(map, standing, here, radius, collider, &out) + SLACK_CELLS) {
             break;
         }
-        // Judge the very number that will be stored.
+        // Test the position as it will be stored, after rounding.
         Vec moved = map_metres(map, there);
         there = map_local(map, moved);
         if (!can_cross(map, standing, cell_of(there), collider)) break;
@@ -155,7 +155,7 @@ Vec collision_raycast(const Map *map, Vec a, Vec b, f64 margin) {
     return b;
 }
 
-// The last place from `x` back to `least` whose bit is clear; otherwise one before `least`.
+// The index of the last clear bit from `x` back to `least`, or `least` - 1.
 static int last_clear(const u64 *row, int x, int least) {
     for (; x >= least; x = (x & ~63) - 1) {
         u64 word = ~row[x >> 6] << (63 - (x & 63));

@@ -1,10 +1,11 @@
-// Round bodies against the map: sliding along walls, and which straight walks fit.
+// Collision of round bodies with the map: sliding along walls, and testing straight walks.
 #pragma once
 
 #include "core/cells.h"
 
 // [python]
-// Whether a body fits at a point: on safe ground, clear of walls, and touching nobody.
+// Whether a body of this radius fits at (x, y): on safe ground, clear of walls, and touching no
+// living actor.
 bool gar_has_room(World *w, f64 x, f64 y, f64 radius);
 // [/python]
 
@@ -15,17 +16,18 @@ typedef struct {
     f64 z;
 } Collider;
 
-// Whether there is only plain, level ground about the way from a to b.
+// A quick test: whether the box round a and b, widened by `radius`, has only plain, level ground.
 static inline bool collision_free_near(const Map *map, Vec a, Vec b, f64 radius) {
     return !bit_plane_any_near(&map->hinders_feet, map_local(map, a), map_local(map, b),
                                radius * map->per_metre);
 }
 
-// Where a body ends up that tries to move by `step`. At no speed does its centre enter a barrier
-// or pass between two that meet at a corner, and it never gets into a gap that it does not fit.
+// Move and slide: where a body ends up that tries to move by `step`. At any speed, its centre never
+// enters a barrier or passes between two that meet at a corner, and it never enters too narrow a
+// gap.
 Vec collision_slide(const Map *map, Vec from, Vec step, const Collider *collider);
 
-// The nearest point to `at` where the body clears what is beside it.
+// Pushes a body at `at` out of the barriers that it overlaps, and returns its new position.
 Vec collision_push_out(const Map *map, Vec at, const Collider *collider);
 
 // The cost of walking straight from a to b, in metres of level ground; -1 if the body does not fit.
@@ -37,9 +39,9 @@ static inline bool collision_plain_walk(const Map *map, Vec a, Vec b, const Coll
     return cost >= 0 && (!map->has_rough || cost <= distance(a, b) * (1 + 1e-9));
 }
 
-// How far a point can go straight from a toward b: b itself, or a margin short of the first
-// barrier.
+// How far a point can go straight from a toward b: to b itself, or to `margin` metres before the
+// first barrier.
 Vec collision_raycast(const Map *map, Vec a, Vec b, f64 margin);
 
-// The nearest point in a cell that is not solid. False if the map has none.
+// Sets *found to the nearest point in a cell that is not solid. False if the map has none.
 bool collision_nearest_free(const Map *map, Vec at, f64 radius, Vec *found);

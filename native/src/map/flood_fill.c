@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-// Near enough to 1 and the root of 2.
+// Step costs. Their ratio is close to the square root of 2.
 enum { STRAIGHT = 5, DIAGONAL = 7, UNREACHED = UINT16_MAX };
 
 static bool passes(const Map *map, Cell from, Cell to, Medium medium) {

@@ -4,7 +4,7 @@
 
 #include "core/world.h"
 
-// Cells of a row are worked out so many at a time: one for each bit of a word.
+// A span is so many cells of a row, worked out together: one for each bit of a word.
 enum { SPAN = 64 };
 
 CellRect map_clip(const Map *map, int column, int row, int columns, int rows) {
@@ -154,7 +154,7 @@ void map_shut_door(Map *map, const Door *door, CellRect within) {
     }
 }
 
-// It takes in the whole of each span and tile that the patch touches.
+// Refreshes the whole of each span and tile that the rectangle touches.
 void map_refresh(World *w, CellRect rect) {
     Map *map = &w->map;
     rect =
@@ -179,7 +179,7 @@ static void set_height(Map *map, Cell c, f32 height) {
     map->raised[bit_plane_tile(&map->hinders_feet, c.x, c.y)] = true;
 }
 
-// The same for the cells of a row from x0 up to x1.
+// As set_height, for the cells of a row from x0 up to x1.
 static void set_heights(Map *map, int x0, int x1, int y, f32 height) {
     f32 *row = map->heights + map_index(map, (Cell){0, y});
     u8 *raised = map->raised + bit_plane_tile(&map->hinders_feet, 0, y);

@@ -5,27 +5,31 @@
 #include "core/world_rows.h"
 
 // [python]
+// Defines a terrain. Call it before gar_map_load. Its cost is clamped to between 1 and 100.
 void gar_map_set_terrain(World *w, u8 index, const Terrain *terrain);
+// The terrain index of each cell, row by row.
 const u8 *gar_map_terrains(const World *w);
-// NULL while the whole map is at height 0.
+// The height of each cell, row by row. NULL while the whole map is at height 0.
 const f32 *gar_map_heights(const World *w);
 
-// How many actors gar_map_paint would move: out of a wall if it is `solid`, or into a fall.
+// How many actors in a rectangle of cells gar_map_paint would move: out of a wall if `solid`, or
+// into a fall to the new `height`.
 u32 gar_map_displaced(const World *w, int column, int row, int columns, int rows, bool solid,
                       f64 height);
-// How many cells of a rectangle stop a body.
+// How many cells of a rectangle stop a body. Rectangles are in cells, and are clipped to the map.
 u32 gar_map_count_solid(const World *w, int column, int row, int columns, int rows);
 // How many cells of a rectangle have any of these flags.
 u32 gar_map_count(const World *w, int column, int row, int columns, int rows, CellFlags flags);
-// Off the map, everything is wall.
+// The flags of the cell at (x, y). Off the map, they are those of a wall.
 CellFlags gar_map_flags(const World *w, f64 x, f64 y);
+// The height of the ground at (x, y). Off the map, it is 0.
 f64 gar_map_ground(const World *w, f64 x, f64 y);
 
-// -1 where there is no door.
+// The index of the door that covers (x, y), or -1.
 int gar_door_at(const World *w, f64 x, f64 y);
 // [/python]
 
-// The first cell of each range is included and the last is not.
+// A rectangle of cells, from (x0, y0) up to but not including (x1, y1).
 typedef struct {
     int x0, y0, x1, y1;
 } CellRect;
@@ -39,7 +43,7 @@ CellRect map_door_rect(const Map *map, const Door *door);
 void map_set_all_cells(Map *map, const u8 *terrains, const f32 *heights);
 // A terrain of -1 and a NaN height keep the old.
 void map_set_cells(Map *map, CellRect rect, int terrain, f64 height);
-// Works out the flags from terrains, heights and doors, for at least the cells of the patch.
+// Works out the flags from terrains, heights and doors, for at least the cells of the rectangle.
 void map_refresh(World *w, CellRect rect);
-// Adds the flags of a door that is not open to its cells within a patch.
+// Adds the flags of a door that is not open to its cells within a rectangle.
 void map_shut_door(Map *map, const Door *door, CellRect within);

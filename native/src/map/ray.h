@@ -1,4 +1,5 @@
-// Walks the cells that a segment touches, in order, always across a side and never a corner.
+// Grid traversal (DDA): visits the cells that a segment touches, in order. It always steps across a
+// cell's side, never its corner.
 #pragma once
 
 #include <stdlib.h>
@@ -33,14 +34,15 @@ static inline Ray ray_start(Vec a, Vec b) {
     return ray;
 }
 
+// The fraction of the segment at which the ray leaves its present cell.
 static inline f64 ray_leaves(const Ray *ray) { return min(min(ray->next_x, ray->next_y), 1); }
 
-// Whether it leaves this cell by the very corner.
+// Whether the ray leaves its present cell exactly through a corner.
 static inline bool ray_at_corner(const Ray *ray) {
     return ray->left_x && ray->left_y && fabs(ray->next_x - ray->next_y) < 1e-9;
 }
 
-// False once the last cell has been reached.
+// Steps to the next cell. False if the ray was already in its last.
 static inline bool ray_advance(Ray *ray) {
     if (!ray->left_x && !ray->left_y) return false;
     ray->entered = ray_leaves(ray);

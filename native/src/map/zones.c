@@ -66,7 +66,8 @@ u32 gar_shelter_changes(World *w) {
     return w->listed;
 }
 
-// One who has learnt of an alarm keeps to it, wherever it goes, until it is over.
+// The zone, from 1, whose alarm applies to an NPC; 0 for none. An NPC that has learnt of an alarm
+// keeps it until it is over, even outside the zone.
 static u16 alarm_for(World *w, u32 slot) {
     const u8 *relations = w->relations[w->identities[slot].side];
     const Targeting *targeting = &w->targeting[slot];

@@ -1,20 +1,20 @@
-// Areas as C needs them: for alarms, for the bounds of a pursuit, and for forgetting.
+// Zones: the polygons of areas that have an alarm, bound a pursuit, or hide a side.
 #pragma once
 
 #include "core/base.h"
 
 // [python]
-// Takes x and y for each corner. The side is -1 for an area with no alarm. Returns its index, or
-// -1.
+// Adds a polygon, given as x and y for each of `count` corners. `alarm_side` is -1 for a zone with
+// no alarm. Returns its index, or -1 for a full table or fewer than three corners.
 int gar_zone_add(World *w, const f64 *corners, u32 count, int alarm_side);
-// Those of this side who are in the zone cannot be sensed.
+// Makes actors of this side impossible to sense while they are in the zone. False for no such zone.
 bool gar_zone_shelter(World *w, u32 zone, u8 side);
-// Sets the level, and has those whom it concerns learn of it.
+// Sets the zone's AlarmLevel. gar_alarm_news then lists the NPCs that it concerns.
 bool gar_zone_announce(World *w, u32 zone, u8 level);
-// Of those who have just looked: who has come into a shelter (the reason is 1), or left one (0).
+// Lists the actors that sensed in this tick and have entered a shelter (reason 1) or left one (0).
 u32 gar_shelter_changes(World *w);
-// Of those who have just looked and are due: who has something to learn of an alarm. It also notes
-// trouble in the zones where one of them sees its target.
+// Lists the NPCs that sensed in this tick, are due, and have a change of alarm to learn of. It also
+// sets `trouble_at` in each allied zone where such an NPC sees its target.
 u32 gar_alarm_news(World *w);
 // [/python]
 

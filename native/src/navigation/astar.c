@@ -7,8 +7,8 @@
 
 static const Cell STEPS[8] = {{1, 0}, {0, 1}, {-1, 0}, {0, -1}, {1, 1}, {-1, 1}, {-1, -1}, {1, -1}};
 
-// After so many nodes, a hasty search weighs what is left so many times over.
-enum { PATIENCE = 4000, GREED = 4 };
+// After so many nodes, a hasty search becomes weighted A*, with this weight on the heuristic.
+enum { EXACT_NODES = 4000, HEURISTIC_WEIGHT = 4 };
 
 bool search_make(Search *search, World *w) {
     const Map *map = &w->map;
@@ -34,18 +34,18 @@ static bool before(const OpenNode *a, const OpenNode *b) {
     return a->estimate < b->estimate || (a->estimate == b->estimate && a->left < b->left);
 }
 
-Node *search_open(Search *search, Cell c, Cell on, i64 cost, i64 least_left) {
+Node *search_open(Search *search, Cell c, Cell on, i64 cost, i64 heuristic) {
     Node *node = search_node(search, c);
     if (cost >= node->cost || node->closed) return NULL;
     if (!LIST_FIT(search->w, search->heap, search->heap.count + 1)) return NULL;
     *node = (Node){.cost = cost, .stamp = search->stamp, .on_x = (u16)on.x, .on_y = (u16)on.y};
-    OpenNode lead = {cost + least_left, (u32)(least_left >> 8), (u16)c.x, (u16)c.y};
+    OpenNode entry = {cost + heuristic, (u32)(heuristic >> 8), (u16)c.x, (u16)c.y};
     OpenNode *heap = search->heap.items;
     size_t hole = search->heap.count++;
-    for (; hole && before(&lead, &heap[(hole - 1) / 2]); hole = (hole - 1) / 2) {
+    for (; hole && before(&entry, &heap[(hole - 1) / 2]); hole = (hole - 1) / 2) {
         heap[hole] = heap[(hole - 1) / 2];
     }
-    heap[hole] = lead;
+    heap[hole] = entry;
     return node;
 }
 
@@ -143,8 +143,8 @@ i64 search_min_cost_by_link(const World *w, const Walker *walker, Cell start, Ce
     return to_link + from_link;
 }
 
-// A link that beats walking straight puts a ceiling on what may be assumed to be left.
-static i64 shortcut_ceiling(const Search *search, const Walker *walker) {
+// A link that is cheaper than walking would make the heuristic overestimate, so this caps it.
+static i64 heuristic_cap(const Search *search, const Walker *walker) {
     const World *w = search->w;
     i64 ceiling = INT64_MAX;
     for (u32 i = 0; i < w->used[TABLE_LINKS]; i++) {
@@ -159,7 +159,7 @@ static i64 shortcut_ceiling(const Search *search, const Walker *walker) {
     return ceiling;
 }
 
-static void offer_links(Search *search, const Walker *walker, Cell exit, i64 cost, i64 ceiling) {
+static void open_links(Search *search, const Walker *walker, Cell exit, i64 cost, i64 ceiling) {
     const World *w = search->w;
     for (u32 i = 0; i < w->used[TABLE_LINKS]; i++) {
         const Link *link = &w->links[i];
@@ -174,7 +174,7 @@ static void offer_links(Search *search, const Walker *walker, Cell exit, i64 cos
 
 void astar_begin(Search *search, const Walker *walker, Cell goal, const Cell *starts, u32 count) {
     search_begin(search, goal, starts, count);
-    search->ceiling = shortcut_ceiling(search, walker);
+    search->ceiling = heuristic_cap(search, walker);
     search->taken = 0;
 }
 
@@ -185,17 +185,16 @@ bool astar_continue(Search *search, const Walker *walker, u64 most) {
     for (const Node *node; most && search->sought && (node = search_close_best(search, &c));
          most--) {
         search->sought -= bit_get(&search->sought_rows, c.x, c.y);
-        i64 greed = walker->hasty && ++search->taken > PATIENCE ? GREED : 1;
+        i64 weight = walker->hasty && ++search->taken > EXACT_NODES ? HEURISTIC_WEIGHT : 1;
         for (size_t way = 0; way < COUNT_OF(STEPS); way++) {
             Cell near = {c.x + STEPS[way].x, c.y + STEPS[way].y};
             if (!nav_is_open(nav, near) || search_node(search, near)->closed) continue;
             i64 step = search_step_cost(&search->w->map, nav, c, near);
             if (!step) continue;
             search_open(search, near, c, node->cost + step,
-                        least(search_heuristic(search, near), ceiling) * greed);
+                        least(search_heuristic(search, near), ceiling) * weight);
         }
-        if (bit_get(&nav->link_exits, c.x, c.y))
-            offer_links(search, walker, c, node->cost, ceiling);
+        if (bit_get(&nav->link_exits, c.x, c.y)) open_links(search, walker, c, node->cost, ceiling);
     }
     return !search->sought || !search->heap.count;
 }

@@ -1,7 +1,7 @@
-// What the path searches share: their nodes, their open list and their measure of distance.
+// A*, and the nodes, open list and heuristic that it shares with jump point search.
 //
-// Every search runs backward, from one goal to any number of starts. That is how many walkers
-// share one, and it leaves each node pointing the way on.
+// Every search runs backward, from one goal to any number of starts. So many walkers can share one
+// search, and each node points to the next one toward the goal.
 #pragma once
 
 #include <stdlib.h>
@@ -27,7 +27,7 @@ typedef struct {
 
 typedef struct {
     i64 estimate;
-    u32 left; // of equal estimates, the one with least left to go comes first
+    u32 left; // the heuristic, which breaks ties: the smaller comes first
     u16 x, y;
 } OpenNode;
 
@@ -42,8 +42,8 @@ typedef struct {
     LIST(OpenNode) heap;
     BitRows sought_rows, sought_columns; // set only during a search
     Cell low, high;                      // the box round the starts
-    u32 sought;                          // how many of those it has yet to come to
-    i64 ceiling, taken;                  // of the general search
+    u32 sought;                          // how many starts it has not yet reached
+    i64 ceiling, taken;                  // for A*: the heuristic's cap, and the nodes closed
     u64 searches;
 } Search;
 
@@ -56,7 +56,7 @@ static inline i64 octile(int across, int down) {
     return (i64)fewer * DIAGONAL + (i64)(more - fewer) * STRAIGHT;
 }
 
-// The least that it can cost to walk from here to any start.
+// A lower bound on the cost from a node to any start.
 static inline i64 search_heuristic(const Search *search, Cell c) {
     return octile(max_int(max_int(search->low.x - c.x, c.x - search->high.x), 0),
                   max_int(max_int(search->low.y - c.y, c.y - search->high.y), 0));
@@ -71,27 +71,30 @@ static inline Node *search_node(Search *search, Cell c) {
     return node;
 }
 
-// False if memory runs out. It must be freed all the same.
+// False if memory runs out. Call search_free even then.
 bool search_make(Search *search, World *w);
 void search_free(Search *search);
 
 // Starts a search at `goal`, and marks the starts as sought.
 void search_begin(Search *search, Cell goal, const Cell *starts, u32 count);
+// Clears the marks that search_begin made.
 void search_end(Search *search, const Cell *starts, u32 count);
-// Opens the node if this is the best way to it so far, and then returns it.
-Node *search_open(Search *search, Cell c, Cell on, i64 cost, i64 least_left);
+// Opens the node `c`, with `on` as its next node, if `cost` is the best so far. Returns it then,
+// and otherwise NULL.
+Node *search_open(Search *search, Cell c, Cell on, i64 cost, i64 heuristic);
 // Closes and returns the most promising open node; NULL if there is none.
 Node *search_close_best(Search *search, Cell *c);
 
-// The general search (A*), for rough ground, heights and links. Every start must reach the goal.
+// A*, for rough ground, heights and links. Returns whether it reached every start.
 bool astar_search(Search *search, const Walker *walker, Cell goal, const Cell *starts, u32 count);
-// The same in parts: after this, astar_continue takes up to `most` nodes, and returns whether
-// the search is over. Then call search_end.
+// A* in slices: after this, astar_continue closes up to `most` nodes, and returns whether the
+// search is over. Then call search_end.
 void astar_begin(Search *search, const Walker *walker, Cell goal, const Cell *starts, u32 count);
 bool astar_continue(Search *search, const Walker *walker, u64 most);
-// Whether a step to a neighbouring node is allowed, and what it costs; 0 if it is not.
+// The cost of a step to a neighbouring node, or 0 if the step is not allowed.
 i64 search_step_cost(const Map *map, const NavGrid *nav, Cell from, Cell to);
-// The least that any way by a link can cost.
+// A lower bound on the cost of any path that uses a link.
 i64 search_min_cost_by_link(const World *w, const Walker *walker, Cell start, Cell goal);
-// Finds the nearest cell that paths may use, through harmful ones. Its nodes point back to `from`.
+// Searches through harmful cells for the nearest cell that paths may use. The nodes point back to
+// `from`.
 bool search_escape(Search *search, Cell from, Cell *found);

@@ -3,11 +3,11 @@
 #include "navigation/astar.h"
 #include "navigation/nav_grid.h"
 
-// A diagonal is followed until it is this much worse than the best lead, and then waits its turn.
-// Without that, one step on open ground would scan the whole map.
+// A diagonal jump ends, and goes on the open list, once its estimate is this much worse than its
+// origin's. Otherwise one jump on open ground would scan the whole map.
 static const i64 DIAGONAL_SLACK = 4 * STRAIGHT;
 
-// Scans one row, 64 nodes at a time, for the next that is sought or has a way round a corner.
+// Scans one row, 64 nodes at a time, for the next node that is a start or has a forced neighbour.
 // Returns -1 if a wall comes first.
 static int scan(const BitRows *open, const BitRows *sought, int row, int from, int way) {
     const u64 *here = bit_row(open, row), *wanted = bit_row(sought, row);

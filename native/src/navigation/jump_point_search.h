@@ -4,9 +4,9 @@
 #include "navigation/astar.h"
 #include "navigation/nav_grid.h"
 
-// Treats every open node as level and of cost 1, and knows nothing of links. From a node, the way
-// to the one that it points to runs straight first and then diagonally.
+// Returns whether it reached every start. It treats every open node as level and of cost 1, and
+// ignores links. From a node, the path to its next node runs straight first and then diagonally.
 bool jps_search(Search *search, NavGrid *nav, Cell goal, const Cell *starts, u32 count);
-// The same in parts, between search_begin and search_end. Takes up to `most` nodes, and returns
+// The search in slices, between search_begin and search_end. Closes up to `most` nodes, and returns
 // whether the search is over.
 bool jps_continue(Search *search, NavGrid *nav, u64 most);

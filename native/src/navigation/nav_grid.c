@@ -31,7 +31,7 @@ void nav_grids_free(World *w) {
     for (int cells = 0; cells <= MAX_BODY_CELLS; cells++) nav_grid_free(w->nav_grids[cells]);
 }
 
-// The bits of one word in so many rows, put together. Past the end of a row there are none.
+// One word of several rows, joined with OR. Past the end of a row, it is 0.
 static u64 any_of_rows(const Map *map, u64 *bits, int word, int y, int rows) {
     u64 any = 0;
     for (int row = y; row < y + rows && word < map->row_words; row++)
@@ -39,7 +39,7 @@ static u64 any_of_rows(const Map *map, u64 *bits, int word, int y, int rows) {
     return any;
 }
 
-// For each place in the first word: whether any of so many bits from there on is set.
+// For each bit of the first word: whether any of `places` bits from there on is set.
 static u64 any_ahead(const u64 words[2], int places) {
     u64 any = places ? words[0] : 0;
     for (int shift = 1; shift < places; shift++)
@@ -164,7 +164,8 @@ static bool runs_meet(const Map *map, const NavGrid *nav, const Run *above, cons
     return x < end;
 }
 
-// Since no corner is ever cut, regions joined across sides alone are the true ones.
+// Labels the connected regions, by union-find over runs. Paths never cut corners, so only sides
+// connect.
 static void find_regions(World *w, NavGrid *nav) {
     if (nav->regions_fresh) return;
     nav->regions_fresh = true;

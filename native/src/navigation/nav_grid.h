@@ -1,7 +1,7 @@
-// The map as a body of one width sees it: where it fits, and which of those places connect.
+// The navigation grid for bodies of one width: where they fit, and which regions connect.
 //
 // A node stands for the square of cells, as wide as the body, that has the node's cell at its top
-// left. Layers are made when first needed and hold nothing that the map does not.
+// left. A grid is made when it is first needed, and is derived from the map alone.
 #pragma once
 
 #include "core/cells.h"
@@ -51,17 +51,17 @@ typedef struct NavGrid {
     LIST(u8) reached; // by region
 } NavGrid;
 
-// Who is asking the way.
+// The agent that a path is for.
 typedef struct {
     NavGrid *nav;
     f64 radius;
     u64 link_rules;
-    bool hasty; // if the shortest way is slow to find, any will do
+    bool hasty; // accepts a longer path if the shortest is slow to find
 } Walker;
 
-// NULL if the body is too wide or memory runs out.
+// The grid for bodies that are so many cells wide. NULL if that is too wide or memory runs out.
 NavGrid *nav_grid_for(World *w, int cells);
-// Its `layer` is NULL if memory runs out.
+// Its `nav` is NULL if memory runs out.
 Walker actor_walker(World *w, u32 slot);
 // Call after a change to the cells from (x0, y0) up to but not including (x1, y1), or to the links.
 void nav_grids_refresh(World *w, int x0, int y0, int x1, int y1);
@@ -72,6 +72,7 @@ static inline bool nav_is_open(const NavGrid *nav, Cell node) {
     return bit_get(&nav->open_rows, node.x, node.y);
 }
 
+// As nav_is_open, for a node that may be anywhere.
 static inline bool nav_is_walkable(const Map *map, const NavGrid *nav, Cell node) {
     return map_contains(map, node) && nav_is_open(nav, node);
 }
@@ -88,8 +89,10 @@ static inline Vec nav_node_centre(const Map *map, const NavGrid *nav, Cell node)
 // Whether the walker may take this link, and fits at both of its ends.
 bool nav_link_usable(const World *w, const Walker *walker, const Link *link);
 
-// These take open nodes, and make no search.
+// Whether two open nodes are connected without links. It makes no search.
 bool nav_same_region(World *w, NavGrid *nav, Cell a, Cell b);
+// As nav_same_region, but it also follows the links that the walker may use.
 bool nav_reaches(World *w, const Walker *walker, Cell from, Cell to);
-// The node nearest to `at` that can be reached from `from`; with no `from`, any open node.
+// Finds the node nearest to `at` that can be reached from `from`. With a NULL `from`, any open
+// node.
 bool nav_nearest_node(World *w, const Walker *walker, const Cell *from, Vec at, Cell *found);

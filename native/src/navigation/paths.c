@@ -8,7 +8,7 @@
 
 static const f64 ROOT_TWO = 1.4142135623730951;
 // Smoothing looks past this many turns that it cannot reach for one that it can.
-enum { SMOOTHING_PATIENCE = 2 };
+enum { SMOOTHING_LOOKAHEAD = 2 };
 
 void paths_free(Paths *paths) {
     if (!paths) return;
@@ -82,7 +82,7 @@ bool path_choose_ends(World *w, PathJob *job, Vec to, bool settle) {
     return true;
 }
 
-// Where the way from a node to the next one turns from straight to diagonal.
+// Where the path from a node to the next one turns from straight to diagonal.
 static Cell elbow(Cell from, Cell to) {
     int diagonal = min_int(abs(to.x - from.x), abs(to.y - from.y));
     return (Cell){to.x - sign_int(to.x - from.x) * diagonal,
@@ -99,8 +99,8 @@ static bool is_plain_run(const Map *map, const NavGrid *nav, Cell from, Cell to)
     return true;
 }
 
-// The fast search sees a map that is never harder than the real one, so a way that it finds is
-// the best there is if it proves level and plain, and no link could beat it.
+// Jump point search sees a map that is never harder than the real one. So its path is optimal if it
+// proves level and plain, and no link could beat it.
 bool path_jps_is_optimal(Paths *paths, const PathJob *job) {
     World *w = paths->search.w;
     const Map *map = &w->map;
@@ -133,7 +133,7 @@ bool path_search(Paths *paths, const PathJob *path_jobs, u32 count) {
     return level || astar_search(&paths->search, walker, goal, starts, count);
 }
 
-// Adds a point, and lets it replace the last if that lies on the way to it.
+// Adds a point. It replaces the last one if that lies on the line to it.
 static void add_turn(Paths *paths, Vec point, u16 link) {
     World *w = paths->search.w;
     size_t count = paths->turns.count;
@@ -157,7 +157,7 @@ static void begin_smoothing(Paths *paths) {
     paths->smoothing = (Smoothing){0};
 }
 
-// Joins turns by the longest straight runs that fit and cost no more.
+// String pulling: joins turns by the longest straight lines that fit and cost no more.
 bool path_smooth_continue(Paths *paths, const Collider *collider, f64 cells) {
     World *w = paths->search.w;
     const Map *map = &w->map;
@@ -169,7 +169,7 @@ bool path_smooth_continue(Paths *paths, const Collider *collider, f64 cells) {
             s.best = ++s.to;
         }
         if (s.to == paths->turns.count || turns[s.to - 1].link ||
-            s.to > s.best + SMOOTHING_PATIENCE) {
+            s.to > s.best + SMOOTHING_LOOKAHEAD) {
             s = (Smoothing){.from = s.best, .to = s.best};
             continue;
         }

@@ -9,60 +9,60 @@
 #include "navigation/paths.h"
 
 // Searchers keep their goals this many metres apart, and one place is searched to this radius.
-static const f64 APART = 3, SEARCHED = 2.5;
+static const f64 GOAL_SPACING = 3, SEARCHED_RADIUS = 2.5;
 // A spot's score is in metres that are worth walking.
 static const f64 HIDING_WORTH = 14, UNSEEN_WORTH = 9, CROWDING_COST = 5, SEARCHED_COST = 30,
                  AHEAD_WORTH = 0.9;
-// It heeds the goals of allies up to this far beyond the radius.
-static const f64 APPROACHING = 30;
+// The goals of allies count if the allies are up to this far beyond the radius.
+static const f64 ALLY_MARGIN = 30;
 // Open ground is tried at this spacing, and hiding places cell by cell.
 static const f64 SPACING = 1.9;
-enum { MOST_CLAIMS = 24 };
+enum { MAX_CLAIMS = 24 };
 
 typedef struct {
     u32 slot;
-    Vec centre, ahead, claims[MOST_CLAIMS];
+    Vec centre, ahead, claims[MAX_CLAIMS];
     u32 claimed, seen_count;
     const f64 *seen;
     bool hunt;
-} Sweeper;
+} Searcher;
 
-static void gather_claims(World *w, Sweeper *s, f64 radius) {
-    neighbours_gather(w, s->centre, radius + APPROACHING);
-    for (size_t i = 0; i < w->gathered.count && s->claimed < MOST_CLAIMS; i++) {
+static void gather_claims(World *w, Searcher *s, f64 radius) {
+    neighbours_gather(w, s->centre, radius + ALLY_MARGIN);
+    for (size_t i = 0; i < w->gathered.count && s->claimed < MAX_CLAIMS; i++) {
         u32 other = w->gathered.items[i];
         const Order *order = &w->orders[other];
         if (other == s->slot || relation_of(w, s->slot, other) != RELATION_ALLIED) continue;
         Vec goal = order->order == ORDER_GO ? order->goal : w->bodies[other].at;
-        if (w->attentions[other].news_at && distance(goal, s->centre) <= radius + APART)
+        if (w->attentions[other].news_at && distance(goal, s->centre) <= radius + GOAL_SPACING)
             s->claims[s->claimed++] = goal;
     }
 }
 
-// All but whether it is out of sight, which costs a line.
-static f64 first_score(const World *w, const Sweeper *s, Vec at, f64 metres, bool hiding) {
+// The score without the line-of-sight test, which is costly.
+static f64 base_score(const World *w, const Searcher *s, Vec at, f64 metres, bool hiding) {
     f64 score = -metres;
     if (s->hunt) {
         score = hiding * HIDING_WORTH + AHEAD_WORTH * dot(sub(at, s->centre), s->ahead) -
                 (metres + distance(at, w->bodies[s->slot].at)) / 2;
     }
     for (u32 i = 0; i < s->claimed; i++)
-        score -= CROWDING_COST * max(APART - distance(at, s->claims[i]), 0);
+        score -= CROWDING_COST * max(GOAL_SPACING - distance(at, s->claims[i]), 0);
     for (u32 i = 0; i < s->seen_count; i++) {
-        if (distance2(at, vec(s->seen[2 * i], s->seen[2 * i + 1])) < square(SEARCHED))
+        if (distance2(at, vec(s->seen[2 * i], s->seen[2 * i + 1])) < square(SEARCHED_RADIUS))
             score -= SEARCHED_COST;
     }
     return score;
 }
 
-static bool is_out_of_sight(const World *w, const Sweeper *s, Vec at) {
+static bool is_out_of_sight(const World *w, const Searcher *s, Vec at) {
     const Body *body = &w->bodies[s->slot];
     f64 eye = type_of(w, s->slot)->is.eye;
     return !line_clear(&w->map, body->at, body->z + eye, at, map_ground(&w->map, at) + eye,
                        STOPS_SIGHT);
 }
 
-static bool may_go(World *w, const Sweeper *s, const Walker *walker, Vec at) {
+static bool may_go(World *w, const Searcher *s, const Walker *walker, Vec at) {
     u16 bounds = w->minds[s->slot].bounds;
     Vec from = w->bodies[s->slot].at;
     if (map_flags(&w->map, map_cell(&w->map, at)) & (CELL_SOLID | CELL_EDGE)) return false;
@@ -77,15 +77,15 @@ OptionalPoint gar_search_spot(World *w, Handle actor, f64 x, f64 y, f64 radius, 
     if (!is_alive(w, actor) || !is_sane_vec(centre) || !is_sane_vec(vec(ahead_x, ahead_y)))
         return no_point();
     if (!is_sane(radius) || !map_contains(map, map_cell(map, centre))) return no_point();
-    Sweeper s = {.slot = slot_of(actor),
-                 .centre = centre,
-                 .ahead = normalize_or(vec(ahead_x, ahead_y), vec(0, 0)),
-                 .seen = seen,
-                 .seen_count = count,
-                 .hunt = hunt};
+    Searcher s = {.slot = slot_of(actor),
+                  .centre = centre,
+                  .ahead = normalize_or(vec(ahead_x, ahead_y), vec(0, 0)),
+                  .seen = seen,
+                  .seen_count = count,
+                  .hunt = hunt};
     Walker walker = actor_walker(w, s.slot);
     gather_claims(w, &s, radius);
-    if (!hunt && first_score(w, &s, centre, 0, false) == 0 && may_go(w, &s, &walker, centre))
+    if (!hunt && base_score(w, &s, centre, 0, false) == 0 && may_go(w, &s, &walker, centre))
         return some_point(centre);
 
     const Flood *flood = w->flood;
@@ -98,7 +98,7 @@ OptionalPoint gar_search_spot(World *w, Handle actor, f64 x, f64 y, f64 radius, 
         bool hiding = map_flags(map, c) & CELL_HIDING;
         if (metres > radius || !(hiding || (c.x + c.y) % spacing == 0)) continue;
         Vec at = map_metres(map, vec(c.x + 0.5, c.y + 0.5));
-        f64 score = first_score(w, &s, at, metres, hiding);
+        f64 score = base_score(w, &s, at, metres, hiding);
         if (hunt && score + UNSEEN_WORTH > best && is_out_of_sight(w, &s, at))
             score += UNSEEN_WORTH;
         if (score > best && may_go(w, &s, &walker, at)) best = score, found = at;

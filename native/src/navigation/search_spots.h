@@ -1,15 +1,15 @@
-// Where a searcher goes next.
+// Where an NPC that is searching for an enemy goes next.
 #pragma once
 
 #include "core/base.h"
 
 // [python]
-// Makes the answer a place that it can walk to, within a radius of (x, y) as feet go, and apart
-// from where its allies are bound. `seen` has x and y for each place that it has been to already.
-// With `hunt` it is the likeliest for someone to be hiding in, best of all toward (ahead_x,
-// ahead_y); otherwise it is the nearest to (x, y).
+// A point that the actor can reach, within a walk of `radius` from (x, y), and apart from its
+// allies' goals. `seen` has x and y for each of `count` points that it has already searched. With
+// `hunt`, it is the likeliest hiding place, preferably in the direction (ahead_x, ahead_y).
+// Otherwise it is the nearest to (x, y).
 OptionalPoint gar_search_spot(World *w, Handle actor, f64 x, f64 y, f64 radius, bool hunt,
                               f64 ahead_x, f64 ahead_y, const f64 *seen, u32 count);
-// Makes the answer the nearest place to (x, y) that it can walk to.
+// The nearest point to (x, y) that the actor can walk to.
 OptionalPoint gar_nearest_reachable(World *w, Handle actor, f64 x, f64 y);
 // [/python]

@@ -9,19 +9,19 @@
 #include "navigation/nav_grid.h"
 #include "navigation/paths.h"
 
-// What one part takes on, in nodes or cells.
+// The work of one slice, in nodes or cells.
 enum { JUMPS = 600, NODES = 2500, TRACED = 10000, SMOOTHED = 12000 };
-enum { MOST_COPIES = 8 + 3 * MAX_BODY_CELLS };
+enum { MAX_COPIES = 8 + 3 * MAX_BODY_CELLS };
 
-// What all enquiries see that were made since the map last changed.
+// The map as it is seen by all sliced paths that were requested since it last changed.
 typedef struct MapCopy {
     World seen; // has only a map and links
     NavGrid nav_grids[MAX_BODY_CELLS + 1];
-    World *live; // whose memory those point to; NULL once they point to copies
+    World *live; // the world whose memory it reads; NULL once it has copies
     struct {
         void *memory;
         size_t bytes;
-    } copies[MOST_COPIES];
+    } copies[MAX_COPIES];
     u32 copied, users;
 } MapCopy;
 
@@ -70,7 +70,7 @@ void sliced_paths_detach(World *w) {
 #undef COPY
 }
 
-static MapCopy *survey_join(World *w) {
+static MapCopy *map_copy_acquire(World *w) {
     if (!w->map_copy) {
         if (!(w->map_copy = calloc(1, sizeof *w->map_copy))) return NULL;
         w->map_copy->live = w;
@@ -82,7 +82,7 @@ static MapCopy *survey_join(World *w) {
     return w->map_copy;
 }
 
-static void survey_leave(MapCopy *map_copy) {
+static void map_copy_release(MapCopy *map_copy) {
     if (!map_copy || --map_copy->users) return;
     if (map_copy->live) map_copy->live->map_copy = NULL;
     for (u32 i = 0; i < map_copy->copied; i++)
@@ -90,100 +90,103 @@ static void survey_leave(MapCopy *map_copy) {
     free(map_copy);
 }
 
-static void begin_search(SlicedPath *e, bool jumping) {
-    const PathJob *job = &e->job;
-    if (jumping) search_begin(&e->paths->search, job->goal, &job->start, 1);
-    else astar_begin(&e->paths->search, &job->walker, job->goal, &job->start, 1);
-    e->phase = jumping ? JUMPING : SEARCHING;
+static void begin_search(SlicedPath *sliced, bool jumping) {
+    const PathJob *job = &sliced->job;
+    if (jumping) search_begin(&sliced->paths->search, job->goal, &job->start, 1);
+    else astar_begin(&sliced->paths->search, &job->walker, job->goal, &job->start, 1);
+    sliced->phase = jumping ? JUMPING : SEARCHING;
 }
 
-static void end_search(SlicedPath *e) {
-    search_end(&e->paths->search, &e->job.start, 1);
-    bool found = !e->paths->search.sought;
-    if (e->phase == JUMPING && !(found && path_jps_is_optimal(e->paths, &e->job))) {
-        begin_search(e, false);
+static void end_search(SlicedPath *sliced) {
+    search_end(&sliced->paths->search, &sliced->job.start, 1);
+    bool found = !sliced->paths->search.sought;
+    if (sliced->phase == JUMPING && !(found && path_jps_is_optimal(sliced->paths, &sliced->job))) {
+        begin_search(sliced, false);
     } else if (found) {
-        path_trace_begin(e->paths, &e->job);
-        e->phase = TRACING;
+        path_trace_begin(sliced->paths, &sliced->job);
+        sliced->phase = TRACING;
     } else {
-        e->progress = PROGRESS_NO_WAY;
+        sliced->progress = PROGRESS_NO_WAY;
     }
 }
 
-static void keep_way(SlicedPath *e) {
-    e->length = e->paths->grid_length;
-    e->count = e->paths->points.count;
-    e->points = malloc((2 * e->count + 1) * sizeof *e->points);
-    e->progress = e->points ? PROGRESS_FOUND : PROGRESS_OUT_OF_MEMORY;
-    for (size_t i = 0; e->points && i < e->count; i++) {
-        e->points[2 * i] = e->paths->points.items[i].point.x;
-        e->points[2 * i + 1] = e->paths->points.items[i].point.y;
+static void store_result(SlicedPath *sliced) {
+    sliced->length = sliced->paths->grid_length;
+    sliced->count = sliced->paths->points.count;
+    sliced->points = malloc((2 * sliced->count + 1) * sizeof *sliced->points);
+    sliced->progress = sliced->points ? PROGRESS_FOUND : PROGRESS_OUT_OF_MEMORY;
+    for (size_t i = 0; sliced->points && i < sliced->count; i++) {
+        sliced->points[2 * i] = sliced->paths->points.items[i].point.x;
+        sliced->points[2 * i + 1] = sliced->paths->points.items[i].point.y;
     }
 }
 
 // Each phase that ends within its allowance leads on to the next.
-static void work(SlicedPath *e) {
-    Search *search = &e->paths->search;
-    const Walker *walker = &e->job.walker;
+static void run_slice(SlicedPath *sliced) {
+    Search *search = &sliced->paths->search;
+    const Walker *walker = &sliced->job.walker;
     Collider collider = path_collider(walker->radius);
-    if (e->phase == STARTING) begin_search(e, e->level);
-    if (e->phase == JUMPING && jps_continue(search, walker->nav, JUMPS)) end_search(e);
-    if (e->phase == SEARCHING && astar_continue(search, walker, NODES)) end_search(e);
-    if (e->phase == TRACING && path_trace_continue(e->paths, &e->job, TRACED)) e->phase = SMOOTHING;
-    if (e->phase == SMOOTHING && path_smooth_continue(e->paths, &collider, SMOOTHED)) keep_way(e);
-    if (search->w->out_of_memory) e->progress = PROGRESS_OUT_OF_MEMORY;
+    if (sliced->phase == STARTING) begin_search(sliced, sliced->level);
+    if (sliced->phase == JUMPING && jps_continue(search, walker->nav, JUMPS)) end_search(sliced);
+    if (sliced->phase == SEARCHING && astar_continue(search, walker, NODES)) end_search(sliced);
+    if (sliced->phase == TRACING && path_trace_continue(sliced->paths, &sliced->job, TRACED))
+        sliced->phase = SMOOTHING;
+    if (sliced->phase == SMOOTHING && path_smooth_continue(sliced->paths, &collider, SMOOTHED))
+        store_result(sliced);
+    if (search->w->out_of_memory) sliced->progress = PROGRESS_OUT_OF_MEMORY;
 }
 
-// A tick needs the world's own scratch, so a long search starts again with another.
-static void move_out(SlicedPath *e, World *w) {
-    search_end(&w->paths->search, &e->job.start, 1);
-    e->phase = STARTING;
-    e->map_copy = survey_join(w);
-    if (!e->map_copy || !(e->paths = paths_make(&e->map_copy->seen))) {
-        e->progress = PROGRESS_OUT_OF_MEMORY;
+// Ticks need the world's own Paths, so a search that outlasts its first slice starts again with its
+// own.
+static void restart_with_own_paths(SlicedPath *sliced, World *w) {
+    search_end(&w->paths->search, &sliced->job.start, 1);
+    sliced->phase = STARTING;
+    sliced->map_copy = map_copy_acquire(w);
+    if (!sliced->map_copy || !(sliced->paths = paths_make(&sliced->map_copy->seen))) {
+        sliced->progress = PROGRESS_OUT_OF_MEMORY;
         return;
     }
-    const NavGrid *live = e->job.walker.nav;
-    e->job.walker.nav = &e->map_copy->nav_grids[live->cells];
-    *e->job.walker.nav = (NavGrid){.cells = live->cells,
-                                   .open_rows = live->open_rows,
-                                   .open_columns = live->open_columns,
-                                   .link_exits = live->link_exits};
+    const NavGrid *live = sliced->job.walker.nav;
+    sliced->job.walker.nav = &sliced->map_copy->nav_grids[live->cells];
+    *sliced->job.walker.nav = (NavGrid){.cells = live->cells,
+                                        .open_rows = live->open_rows,
+                                        .open_columns = live->open_columns,
+                                        .link_exits = live->link_exits};
 }
 
 SlicedPath *gar_sliced_path_new(World *w, f64 x0, f64 y0, f64 x1, f64 y1, f64 radius,
                                 u64 link_rules) {
-    SlicedPath *e = calloc(1, sizeof *e);
-    if (!e) return NULL;
-    PathJob *job = &e->job;
+    SlicedPath *sliced = calloc(1, sizeof *sliced);
+    if (!sliced) return NULL;
+    PathJob *job = &sliced->job;
     if (!path_begin_job(w, job, vec(x0, y0), vec(x1, y1), radius, link_rules)) {
-        e->progress = PROGRESS_NO_WAY;
-        return e;
+        sliced->progress = PROGRESS_NO_WAY;
+        return sliced;
     }
-    e->level = nav_same_region(w, job->walker.nav, job->start, job->goal);
-    e->paths = w->paths;
-    work(e);
-    e->paths = NULL;
-    if (e->progress == PROGRESS_UNDER_WAY) move_out(e, w);
-    return e;
+    sliced->level = nav_same_region(w, job->walker.nav, job->start, job->goal);
+    sliced->paths = w->paths;
+    run_slice(sliced);
+    sliced->paths = NULL;
+    if (sliced->progress == PROGRESS_UNDER_WAY) restart_with_own_paths(sliced, w);
+    return sliced;
 }
 
-u8 gar_sliced_path_advance(SlicedPath *e) {
-    if (e->progress != PROGRESS_UNDER_WAY) return e->progress;
-    if (e->map_copy->seen.out_of_memory) e->progress = PROGRESS_OUT_OF_MEMORY;
-    else work(e);
-    return e->progress;
+u8 gar_sliced_path_advance(SlicedPath *sliced) {
+    if (sliced->progress != PROGRESS_UNDER_WAY) return sliced->progress;
+    if (sliced->map_copy->seen.out_of_memory) sliced->progress = PROGRESS_OUT_OF_MEMORY;
+    else run_slice(sliced);
+    return sliced->progress;
 }
 
-u8 gar_sliced_path_progress(const SlicedPath *e) { return e->progress; }
-f64 gar_sliced_path_length(const SlicedPath *e) { return e->length; }
-size_t gar_sliced_path_count(const SlicedPath *e) { return e->count; }
-const f64 *gar_sliced_path_points(const SlicedPath *e) { return e->points; }
+u8 gar_sliced_path_progress(const SlicedPath *sliced) { return sliced->progress; }
+f64 gar_sliced_path_length(const SlicedPath *sliced) { return sliced->length; }
+size_t gar_sliced_path_count(const SlicedPath *sliced) { return sliced->count; }
+const f64 *gar_sliced_path_points(const SlicedPath *sliced) { return sliced->points; }
 
-void gar_sliced_path_free(SlicedPath *e) {
-    if (!e) return;
-    paths_free(e->paths);
-    survey_leave(e->map_copy);
-    free(e->points);
-    free(e);
+void gar_sliced_path_free(SlicedPath *sliced) {
+    if (!sliced) return;
+    paths_free(sliced->paths);
+    map_copy_release(sliced->map_copy);
+    free(sliced->points);
+    free(sliced);
 }

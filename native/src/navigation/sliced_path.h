@@ -1,5 +1,5 @@
-// A way that is found a little at a time, between ticks, on the map as it was when it was asked
-// for.
+// Time-sliced pathfinding: a path that is found between ticks, on the map as it was when it was
+// requested.
 //
 // It reads the world's own map until that is about to change, and from then on a copy.
 #pragma once
@@ -10,19 +10,22 @@
 typedef struct SlicedPath SlicedPath;
 enum Progress { PROGRESS_UNDER_WAY, PROGRESS_FOUND, PROGRESS_NO_WAY, PROGRESS_OUT_OF_MEMORY };
 
-// Takes what gar_path does, comes to the same way, and does the first part of the work. NULL if
-// memory runs out. It may outlive the world.
+// Takes the parameters of gar_path, finds the same path, and does the first slice of the work. NULL
+// if memory runs out. It may outlive the world.
 SlicedPath *gar_sliced_path_new(World *w, f64 x0, f64 y0, f64 x1, f64 y1, f64 radius,
                                 u64 link_rules);
-// Does about a millisecond's more, if there is any to do, and returns the Progress.
+// Does about a millisecond of work, if any is left, and returns the Progress.
 u8 gar_sliced_path_advance(SlicedPath *sliced);
+// The Progress, without doing any work.
 u8 gar_sliced_path_progress(const SlicedPath *sliced);
-// Of a way that has been found: its length before smoothing, and x and y for each of its points.
+// For a path that was found: its length in metres before smoothing.
 f64 gar_sliced_path_length(const SlicedPath *sliced);
+// How many points it has.
 size_t gar_sliced_path_count(const SlicedPath *sliced);
+// x and y for each point. They last until gar_sliced_path_free.
 const f64 *gar_sliced_path_points(const SlicedPath *sliced);
 void gar_sliced_path_free(SlicedPath *sliced);
 // [/python]
 
-// Call before any change to the cells or links that could alter a way.
+// Gives sliced paths their own copy of the map. Call it before any change to cells or links.
 void sliced_paths_detach(World *w);

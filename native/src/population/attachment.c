@@ -8,19 +8,20 @@
 #include "perception/stimuli.h"
 
 // In metres: how far ahead a shield is held, how high a load is, and how far aside one is set down.
-static const f64 HELD_AHEAD = 0.45, SHOULDER = 1, ASIDE = 0.8;
+static const f64 SHIELD_DISTANCE = 0.45, CARRY_HEIGHT = 1, DROP_DISTANCE = 0.8;
 
 static void follow(World *w, u32 slot, u32 driver) {
     Body *body = &w->bodies[slot];
     const Body *lead = &w->bodies[driver];
     u8 bond = w->attachments[driver].bond;
     Collider collider = {.radius = type_of(w, driver)->is.radius / 2, .barriers = CELL_SOLID};
-    Vec at = bond == BOND_SHIELDED
-                 ? collision_slide(&w->map, lead->at, scale(lead->heading, HELD_AHEAD), &collider)
-                 : lead->at;
+    Vec at =
+        bond == BOND_SHIELDED
+            ? collision_slide(&w->map, lead->at, scale(lead->heading, SHIELD_DISTANCE), &collider)
+            : lead->at;
     w->longest_stride = max(w->longest_stride, distance(at, body->at));
     body->at = at;
-    body->z = lead->z + (bond == BOND_CARRYING ? (f32)SHOULDER : 0);
+    body->z = lead->z + (bond == BOND_CARRYING ? (f32)CARRY_HEIGHT : 0);
     body->velocity = lead->velocity;
     body->heading = lead->heading;
     body->gait = lead->gait;
@@ -57,12 +58,13 @@ bool gar_detach(World *w, Handle actor) {
     Body *body = &w->bodies[slot];
     Collider collider = path_collider(type_of(w, slot)->is.radius);
     path_nearest_free(w, body->at, collider.radius, &body->at);
-    Vec at = collision_slide(&w->map, body->at, scale(right_of(body->heading), ASIDE), &collider);
+    Vec at = collision_slide(&w->map, body->at, scale(right_of(body->heading), DROP_DISTANCE),
+                             &collider);
     gar_place(w, actor, at.x, at.y, NAN, 0, 0, false);
     return true;
 }
 
-static bool holds(const World *w, u32 slot, Handle other) {
+static bool attachment_is_valid(const World *w, u32 slot, Handle other) {
     u32 driver = slot_of(other);
     return is_alive(w, other) && w->attachments[driver].partner == w->identities[slot].handle &&
            w->identities[slot].mode == MODE_ATTACHED && w->identities[driver].mode == MODE_GROUND &&
@@ -71,7 +73,7 @@ static bool holds(const World *w, u32 slot, Handle other) {
             w->targeting[slot].hit_reaction < HIT_REACTION_DOWN);
 }
 
-// What a rider fights, its mount knows of; and the other way about.
+// Tells a mount of its rider's target, or a rider of its mount's.
 static void share_target(World *w, u32 slot, u32 other) {
     const Targeting *theirs = &w->targeting[other];
     if (type_of(w, slot)->is.observers & OBSERVER_MOUNTED && theirs->tracking &&
@@ -86,7 +88,7 @@ u32 gar_update_attachments(World *w) {
         const Attachment *own = &w->attachments[slot];
         if ((own->bond != BOND_RIDDEN && own->bond != BOND_BORNE) || !w->identities[slot].handle)
             continue;
-        if (!holds(w, slot, own->partner)) {
+        if (!attachment_is_valid(w, slot, own->partner)) {
             list_actor(w, slot, 0);
             continue;
         }

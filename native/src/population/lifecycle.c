@@ -132,8 +132,8 @@ static void die(World *w, u32 slot) {
     hash_mark_moved(&w->spatial_hash);
 }
 
-// Whoever was fighting one who has died chooses again before it next acts.
-static void stir_the_bereft(void *world, u32 first, u32 end) {
+// An NPC whose target has died must choose another before it next acts.
+static void retarget_attackers_of_dead(void *world, u32 first, u32 end) {
     World *w = world;
     for (u32 slot = first; slot < end; slot++) {
         Handle target = w->targeting[slot].target;
@@ -155,6 +155,7 @@ u32 gar_deaths(World *w) {
         list_actor(w, slot_of(actor), 0);
     }
     w->dying.count = 0;
-    if (w->listed) parallel_for(w, stir_the_bereft, w, actor_slots(w), 4 * SLOTS_PER_BATCH);
+    if (w->listed)
+        parallel_for(w, retarget_attackers_of_dead, w, actor_slots(w), 4 * SLOTS_PER_BATCH);
     return w->listed;
 }

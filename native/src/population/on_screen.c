@@ -17,8 +17,8 @@ static const f64 HEAD = 1.6, ALL_ROUND = 4;
 static const f64 OFF_SCREEN_LAST = 1e6;
 // Of the view's range: beyond this, all players count as equally far.
 static const f64 RANKED_WITHIN = 1.5;
-// In cells: a line from a camera that is longer than the first is traced once in as many turns as
-// it has of the second.
+// In cells. A camera's line of more than LONG_LINE is traced once in (length / CELLS_A_TURN)
+// checks.
 static const f64 LONG_LINE = 256, CELLS_A_TURN = 64;
 // Of its leash, within which one who strayed is home again.
 static const f64 HOME_SHARE = 0.3;
@@ -80,7 +80,7 @@ static bool player_sees(const World *w, u32 player, Vec at, f64 radius) {
            player_has_line(w, player, at);
 }
 
-// With `last`, a long line is traced only on some turns, and on the others that answer stands.
+// With `last`, a long line is traced only in some checks, and the others reuse *last.
 static bool camera_sees(const World *w, Vec at, f64 radius, const bool *last, u32 turn) {
     for (const Camera *camera = w->cameras; camera < w->cameras + w->used[TABLE_CAMERAS];
          camera++) {
@@ -124,13 +124,13 @@ static bool nobody_watches(World *w) {
     return !w->player_slots.count && !w->used[TABLE_CAMERAS];
 }
 
-static int from_west_to_east(const void *a, const void *b) {
+static int by_x(const void *a, const void *b) {
     f32 first = *(const f32 *)a, second = *(const f32 *)b;
     return (first > second) - (first < second);
 }
 
-// Leaves all the players' x, from west to east, then their y, and then their slots.
-static void line_up_players(World *w) {
+// Fills player_places with the players' x, from west to east, then their y, and then their slots.
+static void sort_players_by_x(World *w) {
     size_t count = w->player_slots.count, lanes = (count + LANES - 1) / LANES * LANES;
     if (!LIST_FIT(w, w->player_places, 6 * lanes + 1)) return;
     f32 *places = w->player_places.items, *rows = places + 3 * lanes;
@@ -139,7 +139,7 @@ static void line_up_players(World *w) {
         Vec at = i < count ? sub(w->bodies[slot].at, w->map.origin) : vec(1e9, 1e9);
         memcpy(rows + 3 * i, (f32[]){(f32)at.x, (f32)at.y, (f32)slot}, 3 * sizeof *rows);
     }
-    qsort(rows, lanes, 3 * sizeof *rows, from_west_to_east);
+    qsort(rows, lanes, 3 * sizeof *rows, by_x);
     for (size_t i = 0; i < 3 * lanes; i++) places[i % 3 * lanes + i / 3] = rows[i];
     w->player_places.count = 3 * lanes;
 }
@@ -188,11 +188,11 @@ static void check_screens(void *world, u32 first_looker, u32 end) {
 
 void gar_check_screens(World *w) {
     if (nobody_watches(w)) return;
-    line_up_players(w);
+    sort_players_by_x(w);
     parallel_for_lookers(w, check_screens);
 }
 
-static void mind_leash(World *w, u32 slot) {
+static void check_leash(World *w, u32 slot) {
     const Relevance *relevance = &w->relevances[slot];
     Vec home = add(w->map.origin, vec(relevance->home_x, relevance->home_y));
     f64 leash = relevance->leash * (w->signals[slot].conditions & IS_STRAYED ? HOME_SHARE : 1);
@@ -206,7 +206,7 @@ u32 gar_removals_due(World *w) {
         u32 slot = w->lookers.items[i], every = type_of(w, slot)->is.removal_ticks;
         if (!every || !is_due(w, slot, every) || !w->identities[slot].alive) continue;
         const Relevance *relevance = &w->relevances[slot];
-        if (relevance->leash > 0) mind_leash(w, slot);
+        if (relevance->leash > 0) check_leash(w, slot);
         if (relevance->going || w->targeting[slot].target) continue;
         Vec at = w->bodies[slot].at;
         bool expired = relevance->leaves_at && now >= relevance->leaves_at;

@@ -1,28 +1,32 @@
-// What players and cameras can see, and what follows from that for each NPC.
+// Which NPCs players and cameras can see, and the despawning and priorities that depend on it.
 #pragma once
 
 #include "core/base.h"
 
 // [python]
-// A range of 0 takes the camera of that name away. False if there is no such one, or no room.
+// Adds or moves the camera of this name. `height` is above the ground, and `degrees` is the full
+// width of its view. A `range` of 0 removes it. False if there is none to remove, or no room to add
+// one.
 bool gar_camera_set(World *w, const char *name, f64 x, f64 y, f64 height, f64 heading, f64 degrees,
                     f64 range);
-// Whether any part of a body of this radius, standing there, is in some view.
+// Whether any player or camera would see part of a body of this radius at (x, y).
 bool gar_on_screen(World *w, f64 x, f64 y, f64 radius);
-// Infinite if there is none.
+// Metres from (x, y) to the nearest player, living or dead. Infinite if there is none.
 f64 gar_player_distance(World *w, f64 x, f64 y);
+// Lists all players, living or dead.
 u32 gar_players(World *w);
-// Of those who have just looked and are due: notes who is on screen, and who has strayed.
+// Updates `on_screen` and `player_distance` for the NPCs that sensed in this tick and are due.
 void gar_check_screens(World *w);
-// Of the same: whose removal rule is met. The reason is 1 for one whose time is up in view.
+// For the NPCs that sensed in this tick and are due: checks their leashes, and lists those whose
+// removal rule is met. The reason is 1 if the NPC's time is up but it is still on screen.
 u32 gar_removals_due(World *w);
-// Gives so many each of the three priorities: first those on screen, and then the nearest.
+// Gives each Priority to so many NPCs: first those on screen, and then the nearest to a player.
 void gar_rank_priorities(World *w, u32 high, u32 medium, u32 low);
-// Of those who have just looked and are due: the followers who are far behind their place.
+// Lists the followers that sensed in this tick, are due, and are far behind their places.
 u32 gar_stragglers(World *w);
 // [/python]
 
 // Fills w->player_slots.
 void list_players(World *w);
-// Whether nothing stands between a player's eyes and someone standing at a point.
+// Whether a player has line of sight to an actor that stands at a point.
 bool player_has_line(const World *w, u32 player, Vec at);

@@ -108,9 +108,16 @@ static inline FieldMask changes_in(const Writer *wr, u32 row) {
         return mask_and(mask, wr->wanted);
     }
     const Shown *summary = stream_shown(source, row), *shown = summary + 1;
-    for (u32 i = 1; i < source->count && summary->changed_in > since; i++) {
-        if (wr->view->packed) mask_add(&mask, source->fields[i].bit, shown[i].coarse_in > since);
-        else mask_add(&mask, i, shown[i].changed_in > since);
+    if (summary->changed_in <= since) return mask;
+    u32 count = source->count;
+    if (wr->view->packed) {
+        for (u32 i = 1; i < count; i++) {
+            if (shown[i].coarse_in > since) mask_add(&mask, source->fields[i].bit, true);
+        }
+    } else {
+        for (u32 i = 1; i < count; i++) {
+            if (shown[i].changed_in > since) mask_add(&mask, i, true);
+        }
     }
     return mask_and(mask, wr->wanted);
 }
@@ -241,18 +248,18 @@ static void append_packed(World *w, View *view) {
     fill_header(w, header, w->stream->out.count - header - 5);
 }
 
-static bool concerns(const View *view, const LoggedEvent *event) {
-    return event->x != event->x || view_takes_in(view, vec(event->x, event->y), EDGE_SLACK) ||
-           view_takes_in(view, vec(event->other_x, event->other_y), EDGE_SLACK);
+static bool event_is_in_view(const View *view, const LoggedEvent *event) {
+    return event->x != event->x || view_contains(view, vec(event->x, event->y), EDGE_SLACK) ||
+           view_contains(view, vec(event->other_x, event->other_y), EDGE_SLACK);
 }
 
 u32 gar_pick_events(const World *w, View *view, const f32 *places, const u8 *event_kinds, u32 count,
                     const u8 *kinds, u32 *picked) {
-    view_catch_up(w, view);
+    view_update_follows(w, view);
     u32 taken = 0;
     for (u32 i = 0; i < count; i++, places += 4) {
         LoggedEvent one = {places[0], places[1], places[2], places[3], event_kinds[i], 0};
-        if ((!kinds || kinds[one.kind]) && concerns(view, &one)) picked[taken++] = i;
+        if ((!kinds || kinds[one.kind]) && event_is_in_view(view, &one)) picked[taken++] = i;
     }
     return taken;
 }
@@ -269,11 +276,12 @@ static void append_events(World *w, const View *view, const LoggedEvent *events,
     append_key(w, "events");
     size_t header = append_header(w, 0xDD), taken = 0;
     for (const LoggedEvent *one = events; one < events + count; one++) {
-        // Nearly all are far off, which this tells for both places at once.
+        // Nearly all events are far away. This tests both of an event's positions at once.
         Floats places = {one->x, one->y, one->other_x, one->other_y};
         u32 outside = lanes_true((places < low) | (places > high));
         bool far = ((outside & 3) != 0) & ((outside & 12) != 0);
-        if ((far & view->limited) || (kinds && !kinds[one->kind]) || !concerns(view, one)) continue;
+        if ((far & view->limited) || (kinds && !kinds[one->kind]) || !event_is_in_view(view, one))
+            continue;
         u32 start = one == events ? 0 : one[-1].end;
         append(w, &w->stream->out, bytes + start, one->end - start);
         taken++;
@@ -289,7 +297,7 @@ size_t gar_write_frame(World *w, View *view, u64 seq, const LoggedEvent *events,
     out->count = 0;
     if (view->edition != w->string_table->edition) gar_view_reset(view);
     view->edition = w->string_table->edition;
-    view_catch_up(w, view);
+    view_update_follows(w, view);
     append(
         w, out, head,
         (size_t)(pack_map(head + PREFIX, extra_keys + (view->packed ? PACKED_KEYS : PLAIN_KEYS)) -

@@ -7,7 +7,8 @@
 #include "core/world.h"
 #include "replication/stream.h"
 
-// The squares that rows are sorted into wrap round. A few rows are quicker to look at one by one.
+// Rows are sorted into a spatial hash of SIDE by SIDE squares, which wraps round. Up to FEW rows
+// are quicker to test one by one.
 static const f64 SQUARE = 16;
 enum { SIDE = 64, FEW = 64 };
 
@@ -45,7 +46,7 @@ bool gar_view_follow(View *view, Handle actor, f64 x, f64 y, f64 radius) {
     return add_window(view, (Window){vec(x, y), vec(x, y), radius, actor});
 }
 
-void view_catch_up(const World *w, View *view) {
+void view_update_follows(const World *w, View *view) {
     for (Window *one = view->windows; one < view->windows + view->window_count; one++) {
         if (is_present(w, one->follows)) one->low = one->high = w->bodies[slot_of(one->follows)].at;
     }
@@ -121,7 +122,7 @@ bool view_mark_rows(World *w, const View *view, u8 table) {
     } else {
         for (u32 row = 0; row < rows; row++) {
             bool in_view =
-                stream_handle(source, row) && view_takes_in(view, place_of(places, source, row), 0);
+                stream_handle(source, row) && view_contains(view, place_of(places, source, row), 0);
             marks[row / 64] |= (u64)in_view << row % 64;
         }
     }
@@ -130,7 +131,7 @@ bool view_mark_rows(World *w, const View *view, u8 table) {
         u64 bit = 1ull << seen->row % 64;
         if (seen->row < rows && !(marks[seen->row / 64] & bit) &&
             stream_handle(source, seen->row) == seen->handle &&
-            view_takes_in(view, place_of(places, source, seen->row), EDGE_SLACK))
+            view_contains(view, place_of(places, source, seen->row), EDGE_SLACK))
             marks[seen->row / 64] |= bit;
     }
     return true;

@@ -1,4 +1,4 @@
-// What one subscriber watches, and which rows and events that takes in.
+// Interest management: what one subscriber watches, and which rows and events that includes.
 #pragma once
 
 #include "replication/stream.h"
@@ -8,16 +8,19 @@
 typedef struct View View;
 enum { MAX_FOLLOWED = 64 };
 
-// A view that has seen nothing yet. `fields` has a bit for each field of an actor to send, by
-// index. Free it before or after its world.
+// A view of the whole world that has been sent nothing yet. `fields` has a bit for each actor field
+// to send, by index; the id is always sent. NULL if memory runs out.
 View *gar_view_new(bool packed, FieldMask fields);
+// It may be called before or after the world is freed.
 void gar_view_free(View *view);
 // Makes the next frame a full one.
 void gar_view_reset(View *view);
-// Either of these limits it, and it then sees all that they add up to. One who is followed is
-// watched round where it last was, even once it has gone.
+// Limits the view to its areas and followed actors, even if it has none.
 void gar_view_limit(View *view);
+// Adds a box, from its low corner to its high one, and limits the view.
 void gar_view_add_area(View *view, f64 x0, f64 y0, f64 x1, f64 y1);
+// Adds a circle that moves with an actor, starting at (x, y), and limits the view. If the actor is
+// removed, the circle stays where it last was. False if the view has no room for it.
 bool gar_view_follow(View *view, Handle actor, f64 x, f64 y, f64 radius);
 // [/python]
 
@@ -32,15 +35,16 @@ struct View {
     LIST(Seen) seen[STREAMED_TABLES]; // by row
     Window windows[MAX_FOLLOWED + 1];
     u32 window_count, scan;
-    u32 edition, words_told[WORD_LISTS]; // of the lexicon
+    u32 edition, words_told[WORD_LISTS]; // of the string table, as last sent
     FieldMask fields;
     bool packed, limited, full;
 };
 
-// Metres beyond its edge that one in view must go to leave it, so that none flickers.
+// Hysteresis: a row leaves a view only this many metres beyond its edge, so that it does not
+// flicker.
 static const f64 EDGE_SLACK = 1;
 
-static inline bool view_takes_in(const View *view, Vec at, f64 slack) {
+static inline bool view_contains(const View *view, Vec at, f64 slack) {
     for (const Window *one = view->windows; one < view->windows + view->window_count; one++) {
         Vec nearest =
             vec(clamp(at.x, one->low.x, one->high.x), clamp(at.y, one->low.y, one->high.y));
@@ -49,6 +53,7 @@ static inline bool view_takes_in(const View *view, Vec at, f64 slack) {
     return !view->limited;
 }
 
-void view_catch_up(const World *w, View *view);
+// Moves each circle to the actor that it follows.
+void view_update_follows(const World *w, View *view);
 // Sets a bit in the stream's `marks` for each row that is in view. False if memory has run out.
 bool view_mark_rows(World *w, const View *view, u8 table);

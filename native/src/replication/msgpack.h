@@ -1,4 +1,5 @@
-// Writes the few kinds of msgpack value that frames hold. The caller makes the room.
+// Writes the few kinds of msgpack value that frames hold. The caller makes room at `out`, and each
+// function returns the end of what it wrote.
 #pragma once
 
 #include <string.h>

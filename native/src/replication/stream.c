@@ -38,7 +38,7 @@ void stream_free(World *w) {
     free(w->stream->listing.items);
 }
 
-static bool suits(u8 kind, const Column *column) {
+static bool column_suits_kind(u8 kind, const Column *column) {
     if (kind == FIELD_CONSTANT) return true;
     if (!column || column->each != 1) return false;
     switch (kind) {
@@ -54,7 +54,8 @@ static bool suits(u8 kind, const Column *column) {
 
 bool gar_field_add(World *w, u8 table, const char *name, u8 kind, const Column *column, u32 list,
                    u32 word, u8 bit) {
-    if (table >= STREAMED_TABLES || !suits(kind, column) || list >= WORD_LISTS || bit >= MAX_FIELDS)
+    if (table >= STREAMED_TABLES || !column_suits_kind(kind, column) || list >= WORD_LISTS ||
+        bit >= MAX_FIELDS)
         return false;
     Source *source = &w->stream->sources[table];
     if (source->shown || source->count == MAX_FIELDS || (column && column->table != table))
@@ -71,7 +72,8 @@ bool gar_field_add(World *w, u8 table, const char *name, u8 kind, const Column *
 }
 
 bool gar_stream_set_places(World *w, u8 table, const Column *column) {
-    if (table >= STREAMED_TABLES || !suits(FIELD_X, column) || column->table != table) return false;
+    if (table >= STREAMED_TABLES || !column_suits_kind(FIELD_X, column) || column->table != table)
+        return false;
     w->stream->sources[table].places = column;
     return true;
 }

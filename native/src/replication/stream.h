@@ -18,34 +18,39 @@ enum FieldKind {
     FIELD_NUMBER, // to a thousandth
     FIELD_ANGLE,  // of a pair, to a hundredth of a degree
     FIELD_WHOLE,
-    FIELD_TICK,     // one that has passed
+    FIELD_TICK,     // a past tick
     FIELD_OPTIONAL, // a whole number, with 0 as nil
     FIELD_FLAG,
     FIELD_SECONDS,  // from ticks
     FIELD_WORD,     // from a list
-    FIELD_WORDS,    // an array of them, one for each bit
+    FIELD_WORDS,    // an array of words, one for each bit
     FIELD_NAME,     // never changes
     FIELD_CONSTANT, // the same word for every row; reads no column
     FIELD_KINDS
 };
 
-// A table's first field must be the id of its handle. `bit` is its place in a packed mask.
+// Adds a field of a FieldKind to a table, before the first scan. A table's first field must be the
+// id of its handle. `list` is its word list, `word` the word of a constant, and `bit` its place in
+// a packed mask; a table's bits must run from 0 with no gap. False if the table is full or the
+// column does not suit the kind.
 bool gar_field_add(World *w, u8 table, const char *name, u8 kind, const Column *column, u32 list,
                    u32 word, u8 bit);
-// Names the column that says where a table's rows are.
+// Names the column that holds the positions of a table's rows.
 bool gar_stream_set_places(World *w, u8 table, const Column *column);
 
-// Compares every field with what it was. Call once before writing any number of frames.
+// Finds which fields have changed since the last scan. Call once before writing any number of
+// frames.
 void gar_stream_scan(World *w);
 
 // Writes rows whole, as msgpack maps one after another: one row, or all if `row` is negative.
 // Returns how many.
 u32 gar_stream_rows(World *w, u8 table, i64 row);
-// The same for the rows of some tables, with a bit for each, in the order of their ids. With a box,
-// as x0, y0, x1, y1, only those that are in it.
+// As gar_stream_rows, for several tables, in the order of ids. `tables` has a bit for each. `box`
+// is x0, y0, x1, y1 to write only the rows in it, or NULL.
 u32 gar_stream_listing(World *w, u32 tables, const f64 *box);
-// What was last written: rows, or a frame.
+// The rows or the frame that were last written. The next write overwrites them.
 const u8 *gar_stream_bytes(const World *w);
+// Their size in bytes.
 size_t gar_stream_size(const World *w);
 // [/python]
 
@@ -65,7 +70,7 @@ typedef struct {
 
 typedef struct {
     i64 value;
-    u32 changed_in, coarse_in; // scans' numbers; the second for a change that `packed` would show
+    u32 changed_in, coarse_in; // the scans of its last change, and its last that `packed` shows
 } Shown;
 
 typedef struct {
@@ -95,7 +100,7 @@ typedef struct {
     u32 sorted_in;
 } Source;
 
-// A row that a view has been shown, and where it was told that it is, in centimetres.
+// A row that a view has been sent, and the position that it was last sent, in centimetres.
 typedef struct {
     Handle handle;
     u32 row;
@@ -147,7 +152,8 @@ static inline i64 stream_coarse(const Field *field, i64 value) {
 
 // Makes room for one more record, and returns where it starts; NULL if there is none.
 u8 *stream_room(World *w, Bytes *bytes, u32 fields);
-// The fields whose indexes are in the mask, as of the last scan or else as they are now.
+// Writes a map of the fields whose indexes are in the mask: their values at the last scan if
+// `scanned`, and otherwise their present ones.
 u8 *stream_write_plain(const World *w, u8 *out, const Source *source, u32 row, FieldMask mask,
                        bool scanned);
 void stream_free(World *w);

@@ -13,7 +13,7 @@ static void give_code(StringTable *string_table, u32 list, u32 number) {
     string_table->lists[list].numbers[code] = (u16)number;
 }
 
-static void recode(StringTable *string_table, u32 list) {
+static void reassign_codes(StringTable *string_table, u32 list) {
     string_table->code_counts[list] = 0;
     memset(string_table->lists[list].codes, 0, sizeof string_table->lists[list].codes);
     for (u32 number = 0; number < MAX_WORDS; number++) {
@@ -26,7 +26,7 @@ static void recode(StringTable *string_table, u32 list) {
 bool gar_word_set(World *w, u32 list, u32 number, const char *word) {
     StringTable *string_table = w->string_table;
     if (list >= WORD_LISTS || number >= MAX_WORDS || strlen(word) >= NAME_BYTES) return false;
-    if (string_table->code_counts[list] == MAX_CODES) recode(string_table, list);
+    if (string_table->code_counts[list] == MAX_CODES) reassign_codes(string_table, list);
     strncpy(string_table->lists[list].words[number].text, word, NAME_BYTES - 1);
     give_code(string_table, list, number);
     return true;

@@ -1,4 +1,5 @@
-// The lists of words that columns hold by number, and the codes by which clients know them.
+// String interning: the lists of words that columns hold by number, and the codes that clients know
+// them by.
 //
 // A number is given to another word once nothing uses it. A packed client can only append to its
 // lists, so each word that is set gets a new code. When a list runs out of codes they are all given
@@ -10,16 +11,17 @@
 // [python]
 enum { WORD_LISTS = 64, MAX_WORDS = 4096 };
 
-// The empty word is nil. The words of a list that is set once, in order, have their numbers as
-// codes.
+// Gives a number in a list its word, of less than NAME_BYTES. The empty word is sent as nil. If a
+// list is set once, in order, its codes equal its numbers. False for an argument out of range.
 bool gar_word_set(World *w, u32 list, u32 number, const char *word);
-// For a number that nothing uses any more.
+// Frees a number that no row uses any more.
 void gar_word_clear(World *w, u32 list, u32 number);
 
-// These set a byte of `used`, which has MAX_WORDS, for each number that some row holds.
+// These three are the mark phase of freeing words. `used` has MAX_WORDS bytes, and they set the
+// byte of each number that some row holds.
 void gar_mark_sides(const World *w, u8 *used);
 void gar_mark_actions(const World *w, u8 *used);
-// A line counts for so many ticks after it was said.
+// A spoken line counts as used for `ticks` after it was said.
 void gar_mark_lines(const World *w, u8 *used, u32 ticks);
 // [/python]
 
@@ -27,7 +29,7 @@ enum { MAX_CODES = 2 * MAX_WORDS };
 
 typedef struct {
     Name words[MAX_WORDS];  // by number
-    u16 codes[MAX_WORDS];   // the same
+    u16 codes[MAX_WORDS];   // by number
     u16 numbers[MAX_CODES]; // by code
 } WordList;
 

@@ -28,7 +28,7 @@ static bool went_through_wall(const Map *map, Vec from, Vec to) {
     return false;
 }
 
-// NULL for one who was not there when the tick began.
+// NULL for an actor that did not exist when the tick began.
 static const Footprint *footprint_of(const World *w, Handle actor) {
     u32 slot = slot_of(actor);
     bool was_there = slot < w->footprints.count && w->footprints.items[slot].actor == actor;
@@ -59,7 +59,7 @@ static int fault_of(World *w, u32 slot) {
     if (targeting->hit_reaction && !w->acts[slot].ends_at) return FAULT_REELING_FOR_EVER;
     if (targeting->role >= ROLE_WAITING && w->acts[slot].blow_at)
         return FAULT_ATTACKING_OUT_OF_TURN;
-    // A fact about a corpse that has been cleared away goes when its holder next tidies its row.
+    // A fact about a removed corpse stays until the NPC next tidies its facts.
     for (int i = 0; i < mind->enemies && is_due(w, slot, w->settings.friend_ticks); i++) {
         Handle who = facts_of(w, slot)[i].who;
         if (!is_present(w, who) && !footprint_of(w, who)) return FAULT_STALE_FACT;

@@ -21,8 +21,8 @@ enum Fault {
 
 // Call before a tick, so that the audit after it can tell how each body moved.
 void gar_audit_begin(World *w);
-// Lists those with a fault, with the fault as the reason.
+// Lists the actors that break an invariant, each with its Fault as the reason.
 u32 gar_audit(World *w);
-// How many of the living have a target.
+// How many living actors have a target.
 u32 gar_count_engaged(const World *w);
 // [/python]

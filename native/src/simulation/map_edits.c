@@ -9,7 +9,7 @@
 #include "navigation/nav_grid.h"
 #include "navigation/sliced_path.h"
 
-static void ways_changed(World *w, CellRect rect) {
+static void invalidate_paths(World *w, CellRect rect) {
     nav_grids_refresh(w, rect.x0, rect.y0, rect.x1, rect.y1);
     route_replan_all(w);
 }
@@ -33,7 +33,7 @@ void gar_map_paint(World *w, int column, int row, int columns, int rows, int ter
     CellRect wider =
         map_clip(map, rect.x0 - 1, rect.y0 - 1, rect.x1 - rect.x0 + 2, rect.y1 - rect.y0 + 2);
     map_refresh(w, wider);
-    ways_changed(w, wider);
+    invalidate_paths(w, wider);
     motion_evict(w, rect.x0, rect.y0, rect.x1, rect.y1);
 }
 
@@ -57,19 +57,19 @@ int gar_door_add(World *w, const char *name, int column, int row, int columns, i
     strncpy(door->name.text, name, NAME_BYTES - 1);
     w->used[TABLE_DOORS]++;
     map_shut_door(&w->map, door, rect);
-    ways_changed(w, rect);
+    invalidate_paths(w, rect);
     return (int)index;
 }
 
 bool gar_door_set(World *w, u32 index, u8 state) {
     if (index >= w->used[TABLE_DOORS] || state >= DOOR_STATES) return false;
     Door *door = &w->doors[index];
-    bool lock_turns = (door->state == DOOR_LOCKED) != (state == DOOR_LOCKED);
+    bool lock_changes = (door->state == DOOR_LOCKED) != (state == DOOR_LOCKED);
     CellRect rect = map_door_rect(&w->map, door);
-    if (lock_turns) sliced_paths_detach(w);
+    if (lock_changes) sliced_paths_detach(w);
     door->state = state;
     map_refresh(w, rect);
-    if (lock_turns) ways_changed(w, rect);
+    if (lock_changes) invalidate_paths(w, rect);
     if (state != DOOR_OPEN) motion_evict(w, rect.x0, rect.y0, rect.x1, rect.y1);
     return true;
 }
@@ -89,7 +89,7 @@ int gar_link_add(World *w, f64 x0, f64 y0, f64 x1, f64 y1, u8 kind, u8 rule, f64
                              .kind = kind,
                              .rule = rule};
     w->used[TABLE_LINKS] += index == w->used[TABLE_LINKS];
-    ways_changed(w, (CellRect){0, 0, 0, 0});
+    invalidate_paths(w, (CellRect){0, 0, 0, 0});
     return (int)index;
 }
 
@@ -98,5 +98,5 @@ void gar_link_close(World *w, u32 index) {
     sliced_paths_detach(w);
     w->links[index].closed = true;
     motion_drop_from_link(w, index);
-    ways_changed(w, (CellRect){0, 0, 0, 0});
+    invalidate_paths(w, (CellRect){0, 0, 0, 0});
 }

@@ -4,16 +4,23 @@
 #include "core/base.h"
 
 // [python]
-// Takes a terrain for each cell, row by row, and a height for each or NULL. Add the doors after.
+// Takes a terrain index for each cell, row by row, and a height for each or NULL. Add the doors
+// afterwards.
 void gar_map_load(World *w, const u8 *terrains, const f32 *heights);
-// Changes a rectangle of cells, clipped to the map. A terrain of -1 and a NaN height keep the old.
+// Changes a rectangle of cells, clipped to the map. A `terrain` of -1 or a NaN `height` keeps the
+// old one. Bodies are pushed out of new walls, and paths are planned again.
 void gar_map_paint(World *w, int column, int row, int columns, int rows, int terrain, f64 height);
 
-// These return the new index, or -1 for a full table or a place off the map.
+// Adds a door over a rectangle of cells, in a DoorState. Returns its index, or -1 for a full table
+// or a place off the map.
 int gar_door_add(World *w, const char *name, int column, int row, int columns, int rows, u8 state);
+// Adds a one-way off-mesh link of a LinkKind, from (x0, y0) to (x1, y1). `rule` is the bit, below
+// 64, that a walker's link rules must have. `cost` is in metres of level ground, and crossing takes
+// `ticks`. Returns its index, or -1 as gar_door_add does.
 int gar_link_add(World *w, f64 x0, f64 y0, f64 x1, f64 y1, u8 kind, u8 rule, f64 cost, u32 ticks);
-// For good: its row may be used again.
+// Removes a link, and drops any actor that is on it. Its index may be reused.
 void gar_link_close(World *w, u32 link);
+// Sets a door's DoorState. A door that shuts pushes bodies out. False for no such door or state.
 bool gar_door_set(World *w, u32 door, u8 state);
 // [/python]
 

@@ -5,7 +5,7 @@
 #include "perception/facts.h"
 #include "simulation/map_edits.h"
 
-// Searches are scaled by these, so one that is far too long would leave the grid.
+// Neighbour queries are scaled by these vectors, so one that is far too long would leave the hash.
 static bool is_direction(Vec way) { return length(way) < 2; }
 
 bool gar_restore_finish(World *w) {

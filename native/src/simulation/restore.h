@@ -4,6 +4,6 @@
 #include "core/base.h"
 
 // [python]
-// False if the rows do not make sense together.
+// Checks the rows, and rebuilds all that is derived from them. False if they contradict each other.
 bool gar_restore_finish(World *w);
 // [/python]

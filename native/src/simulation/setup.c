@@ -174,8 +174,8 @@ bool gar_type_set(World *w, u32 index, const TypeTuning *tuning) {
     for (size_t i = 0; i < COUNT_OF(ranges); i++) {
         if (!(ranges[i] >= 0 && ranges[i] <= MAX_SEARCH_RADIUS)) return false;
     }
-    // Two must be able to edge past each other in the narrowest gap that either fits, and neither
-    // may become thin enough for a narrower one.
+    // Two bodies must be able to squeeze past each other in the narrowest gap that one fits.
+    // Neither may become thin enough for a narrower gap.
     f64 gap = cells * w->map.cell, squeezed = tuning->radius * w->settings.squeeze;
     f64 clearance = clamp(min(squeezed, 0.235 * gap), 0.53 * (gap - w->map.cell), tuning->radius);
     bool all_round = !(tuning->observers & OBSERVER_FIELD_OF_VIEW);

@@ -79,7 +79,7 @@ static Mover mover_of(World *w, u32 slot, u32 *deferred) {
     return (Mover){w, slot, &w->bodies[slot], &w->orders[slot], type_of(w, slot), deferred};
 }
 
-static void fetch_ahead(const World *w, u32 slot) {
+static void prefetch_rows(const World *w, u32 slot) {
     u32 target = slot_of(w->targeting[slot].target);
     prefetch(&w->bodies[target].at);
     prefetch(&w->identities[target]);
@@ -92,7 +92,7 @@ static void fetch_ahead(const World *w, u32 slot) {
 static void steer_all(void *world, u32 first, u32 end) {
     World *w = world;
     for (u32 slot = first; slot < end; slot++) {
-        if (slot + PREFETCH_AHEAD < end) fetch_ahead(w, slot + PREFETCH_AHEAD);
+        if (slot + PREFETCH_AHEAD < end) prefetch_rows(w, slot + PREFETCH_AHEAD);
         if (!w->identities[slot].alive) continue;
         u32 deferred = 0;
         Mover m = mover_of(w, slot, &deferred);

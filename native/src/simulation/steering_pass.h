@@ -1,9 +1,10 @@
-// Turns each standing order into a wished-for velocity, by calling the folder that steers it.
+// Turns each standing order into a desired velocity, by calling the folder that steers it.
 #pragma once
 
 #include "core/base.h"
 
 // [python]
-// Moves nobody. Lists those who have come to a closed door, with the door as the reason.
+// Sets each body's `wish`, and finds the paths that are requested. gar_avoid then moves the bodies.
+// Lists the actors that have come to a closed door, with the door's index as the reason.
 u32 gar_steer(World *w);
 // [/python]

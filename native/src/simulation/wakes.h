@@ -4,7 +4,7 @@
 #include "core/base.h"
 
 // [python]
-// Lists the planners that have a reason to wake, with their reasons, and clears all signals.
-// Those whose one reason is WAKE_STRIKE do that instead.
+// Lists the NPCs whose planners must wake, with their Wake bits as the reason, and clears all
+// pending signals. An NPC whose only reason is WAKE_STRIKE usually strikes here, and is not listed.
 u32 gar_collect_wakes(World *w);
 // [/python]
