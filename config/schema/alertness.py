@@ -120,6 +120,24 @@ class AlertnessProfile(Record):
     ally_range: Metres = Field(
         15.0, description="Metres within which the NPC can see that an ally is alert or hurt."
     )
+    ally_hurt_seconds: Seconds = Field(
+        0.6, description="Seconds after a hit in which the NPC can see that an ally was hurt."
+    )
+    ally_news_seconds: Seconds = Field(
+        2.0,
+        description="Seconds by which a hurt or threatened ally's trouble must be newer than the"
+        " last that the NPC noticed, for the NPC to react again.",
+    )
+    ally_noise_interval: Seconds = Field(
+        5.0,
+        description="The fewest seconds from the last stimulus that the NPC noticed until it"
+        " notices an ally's routine noise, such as running.",
+    )
+    notice_interval: Seconds = Field(
+        0.45,
+        description="The fewest seconds between two stimuli that the NPC notices, unless the"
+        " second is more urgent.",
+    )
     body_range: Metres = Field(
         15.0, description="Metres that the NPC's shout carries when it finds a body."
     )
@@ -127,6 +145,11 @@ class AlertnessProfile(Record):
         0.5,
         description="Seconds that the NPC stands still when it first sees an enemy, if its alert"
         " is below `high`.",
+    )
+    forewarned_seconds: Seconds = Field(
+        5.0,
+        description="Seconds after the NPC has heard a fight, or seen an ally in one, in which the"
+        " sight of an enemy does not startle it.",
     )
     strikes_back: bool = Field(
         True, description="Whether a surprise hit gives the NPC the condition `provoked`."
@@ -184,6 +207,18 @@ class Pursuit(Record):
     )
     ignore_seconds: Seconds = Field(
         20.0, description="Seconds that the NPC ignores a target after giving up on it."
+    )
+    guess_ahead: float = Field(
+        0.7,
+        ge=0,
+        le=10,
+        description="Seconds of movement that the NPC adds to the last seen position of a target"
+        " that has gone out of sight.",
+    )
+    recheck_out_of_reach: Seconds = Field(
+        1.0,
+        description="Seconds between two reactions of the NPC to the glimpse or smell of an enemy"
+        " that it has no path to.",
     )
 
 

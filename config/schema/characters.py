@@ -10,7 +10,7 @@ from .dungeon import Creature
 from .groups import GroupProfile
 from .melee import Melee
 from .perception import Hearing, Memory, Sensors, Sight, Smell, Stimuli
-from .values import Metres, Name, Rank, Record, Seconds, Share, Speed, Weight
+from .values import Integer, Metres, Name, Rank, Record, Seconds, Share, Speed, Weight
 from .weapons import FISTS, Dodge, Skill, Weapon
 
 
@@ -55,6 +55,33 @@ class Speeds(Record):
     )
     acceleration: Speed = Field(
         12.0, description="How fast the actor gains speed, in metres a second squared."
+    )
+    follow_hurry: float = Field(
+        1.35,
+        ge=1,
+        le=10,
+        description="Multiplies the leader's speed, or the NPC's `walk` if that is more, to give"
+        " the top speed of a follower that is catching up.",
+    )
+    follow_run_beyond: Metres = Field(
+        5.0,
+        description="Metres from its place beside a leader at which the NPC starts to run. It"
+        " slows down at half of this.",
+    )
+    formation_hurry: float = Field(
+        1.7,
+        ge=1,
+        le=10,
+        description="Multiplies `walk`, to give the top speed of a figure that is catching up with"
+        " its place in a battle group.",
+    )
+    formation_run_beyond: Metres = Field(
+        3.0,
+        description="Metres from its place in a battle group at which a figure starts to run. It"
+        " slows down at half of this.",
+    )
+    ascent: Speed = Field(
+        7.0, description="How fast a flying figure gains or loses height, in metres a second."
     )
 
 
@@ -130,10 +157,17 @@ class Threat(Record):
         20.0, gt=0, description="Metres at which the score for `distance` has faded to 0."
     )
     allies_near: Weight = Field(
-        -0.5, description="Score added for each of the NPC's allies near the enemy, up to four."
+        -0.5, description="Score added for each of the NPC's allies near the enemy."
     )
     opponents_near: Weight = Field(
-        -0.5, description="Score added for each of the enemy's allies near the enemy, up to four."
+        -0.5, description="Score added for each of the enemy's allies near the enemy."
+    )
+    most_near: Integer = Field(
+        4,
+        ge=0,
+        le=255,
+        description="The most actors that the NPC counts for each of `allies_near` and"
+        " `opponents_near`.",
     )
     out_of_reach: Share = Field(
         0.25, gt=0, description="Multiplies the score of an enemy that the NPC found no path to."

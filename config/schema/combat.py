@@ -4,7 +4,7 @@ from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
-from .values import Amount, Integer, Metres, Name, Rank, Record, Seconds, Share, Span
+from .values import Amount, Angle, Integer, Metres, Name, Rank, Record, Seconds, Share, Span
 from .weapons import Weapon
 
 Behaviour = Literal[
@@ -51,6 +51,52 @@ class CombatProfile(Record):
         0.5,
         description="Metres by which a retreating enemy must pass a range's limit before the range"
         " changes.",
+    )
+    close_to: Share = Field(
+        0.75,
+        gt=0,
+        description="The share of its melee weapon's reach that the NPC closes to before it stops.",
+    )
+    attack_within: Share = Field(
+        0.92,
+        gt=0,
+        description="The share of its weapon's reach within which a standing NPC attacks without"
+        " moving closer.",
+    )
+    point_blank: Metres = Field(
+        2.0,
+        description="Metres from its target at which an NPC with a ranged weapon ends a charge.",
+    )
+    run_down_turn: Share = Field(
+        0.3,
+        gt=0,
+        description="Multiplies the NPC's `body.turn_rate` while it runs a target down at speed.",
+    )
+    ally_clearance: float = Field(
+        0.2,
+        ge=0,
+        le=10,
+        description="The NPC holds a shot or a lunge that would pass within this many metres of an"
+        " actor that is not hostile.",
+    )
+    lofted_clearance: float = Field(
+        2.0,
+        ge=0,
+        le=50,
+        description="The NPC holds a shot with `loft` that would land within this many metres of"
+        " an actor that is not hostile.",
+    )
+    formation_leash: Metres = Field(
+        4.5,
+        description="Metres from its place in a battle group within which a figure goes after an"
+        " enemy in melee.",
+    )
+    formation_ranks: Integer = Field(
+        2,
+        ge=0,
+        le=1000,
+        description="How many front ranks of an attacking battle group leave their places to"
+        " fight, in the open.",
     )
     short: Behaviour = Field(
         "hold_and_fire", description="The NPC's behaviour while its enemy is within `short_range`."
@@ -107,6 +153,10 @@ class CombatProfile(Record):
         0.0,
         description="The least damage with which a hit can stagger, stun or knock down the actor.",
     )
+    human_shield_arc: Angle = Field(
+        145.0,
+        description="The full angle in front of the actor that a human shield covers, in degrees.",
+    )
     recoil_seconds: Seconds = Field(0.45, description="Seconds that the actor is staggered for.")
     stun_seconds: Seconds = Field(1.5, description="Seconds that the actor is stunned for.")
     down_seconds: Span = Field(
@@ -157,6 +207,8 @@ class CombatProfile(Record):
             raise ValueError(
                 "short_range, medium_range and long_range must each be more than the one before"
             )
+        if self.close_to > self.attack_within:
+            raise ValueError("close_to cannot be more than attack_within")
         return self
 
 
@@ -281,6 +333,17 @@ class Morale(Record):
     steady_above: Share = Field(
         0.7, description="The morale above which the NPC stops retreating or fleeing."
     )
+    fire_range: float = Field(
+        4.0,
+        ge=0,
+        le=50,
+        description="Metres within which the sight of fire sets off a trait of the NPC. It looks"
+        " at most 12 cells away.",
+    )
+    beast_range: Metres = Field(
+        10.0,
+        description="Metres within which the sight of a hostile beast sets off a trait of the NPC.",
+    )
 
     @model_validator(mode="after")
     def _in_order(self) -> Self:
@@ -339,6 +402,20 @@ class CombatSettings(Record):
     turn_seconds: Seconds = Field(
         3.0, description="Seconds after which an unused turn passes to another NPC."
     )
+    turn_range: Metres = Field(
+        2.5,
+        description="Metres outside the ring within which a melee attacker is near enough to be"
+        " first in line for a turn.",
+    )
+    burst_gap: Seconds = Field(
+        0.7,
+        description="A shooter keeps its turn if its next shot is ready within this many seconds.",
+    )
+    place_margin: Metres = Field(
+        3.0,
+        description="Metres by which an NPC must be nearer to a target than another NPC, to take"
+        " that NPC's place among the attackers.",
+    )
     space_opponents: Integer = Field(
         10,
         ge=1,
@@ -368,6 +445,20 @@ class CombatSettings(Record):
         description="Metres outside the ring at which the NPCs that do not fit in it stand.",
     )
     crowd: dict[Rank, CrowdLimit] = Field({}, description="The crowd limit of each rank.")
+    near_miss: float = Field(
+        0.4,
+        ge=0,
+        le=10,
+        description="NPCs dodge a shot with a `dodge_radius` if it would pass within this many"
+        " metres of their bodies.",
+    )
+    overshoot: float = Field(
+        1.5,
+        ge=1,
+        le=10,
+        description="Multiplies a weapon's `reach`, to give how far a shot flies if it hits"
+        " nothing. An arcing or homing shot has twice the time.",
+    )
     death_radius: Metres = Field(
         10.0, description="Metres within which a death changes an NPC's morale."
     )

@@ -5,7 +5,7 @@ from typing import Literal, Self
 from pydantic import Field, model_validator
 
 from .perception import Factor
-from .values import Amount, Heading, Metres, Name, Record, Seconds, Share, Span
+from .values import Amount, Angle, Heading, Metres, Name, Record, Seconds, Share, Span
 from .weapons import Effect
 
 MAX_MOVES, MAX_TECHNIQUES = 6, 16
@@ -210,6 +210,29 @@ class Melee(Record):
     )
     change_stance: Share = Field(
         0.6, description="The chance that a blocking NPC moves its guard to the height of the blow."
+    )
+    guard_seconds: Seconds = Field(
+        0.5,
+        description="Seconds that the NPC keeps its guard up after the blow that it raised it for.",
+    )
+    guard_arc: Angle = Field(
+        203.0, description="The full angle in front of the actor that its guard covers, in degrees."
+    )
+    stop_short: Metres = Field(
+        0.35,
+        description="The gap that a move toward the enemy leaves between the two bodies, in"
+        " metres.",
+    )
+    break_off: Metres = Field(
+        0.8,
+        description="Metres beyond the reach of its next move at which an `interruptible`"
+        " technique ends early.",
+    )
+    throw_seconds: float = Field(
+        0.35,
+        ge=0,
+        le=10,
+        description="Seconds that an enemy thrown by the actor takes to fly the move's `distance`.",
     )
     rise_attack: Share = Field(
         0.3, description="The chance that the NPC gets up with a `rising` technique."

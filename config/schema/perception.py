@@ -4,7 +4,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
-from .values import Angle, Integer, Metres, Name, Record, Seconds, Share
+from .values import Angle, Integer, Metres, Name, Record, Seconds, Share, Speed
 
 Factor = Annotated[float, Field(ge=0, le=10)]
 SoundClass = Literal["unimportant", "interesting", "danger", "melee", "gunfire"]
@@ -77,7 +77,7 @@ class Sight(Record):
     delay: Seconds = Field(
         0.5,
         description="Seconds that a calm NPC takes to recognise an enemy at the end of `range`."
-        " Close by, it takes a quarter as long.",
+        " Closer, it takes less: see `near_delay`.",
     )
     fade: Seconds = Field(4.0, description="Seconds that a full detection meter takes to empty.")
     close_range: Metres = Field(
@@ -95,6 +95,45 @@ class Sight(Record):
         0.5, description="Multiplies the NPC's ranges of sight against a creeping actor."
     )
     sneaking_delay: Factor = Field(2.0, description="Multiplies `delay` against a creeping actor.")
+    near_delay: Share = Field(
+        0.25,
+        description="Multiplies `delay` against an enemy at no distance. The multiplier rises"
+        " evenly to 1 at the end of `range`.",
+    )
+    running_delay: Factor = Field(0.5, description="Multiplies `delay` against a running enemy.")
+    hiding_delay: Factor = Field(
+        2.0, description="Multiplies `delay` against an enemy in a hiding place."
+    )
+    suspect_delay: Factor = Field(
+        0.5,
+        description="Multiplies `delay` against an enemy that the NPC's awareness of is `strong`."
+        " Needs the observer `suspects_target`.",
+    )
+    gathering_delay: Factor = Field(
+        0.5,
+        description="Multiplies `delay` against an enemy in a gathering. Needs the observer"
+        " `gathering`.",
+    )
+    gathering_allies: Integer = Field(
+        3,
+        ge=1,
+        le=255,
+        description="How many of its allies must be within `world.near_distance` of an enemy for"
+        " the NPC to see a gathering.",
+    )
+    glimpse_detection: Share = Field(
+        0.5, description="The share of the detection meter that glimpses alone can fill."
+    )
+    glimpse_grace: Seconds = Field(
+        0.4,
+        description="An enemy in clear view does not count as a glimpse if the NPC will recognise"
+        " it within this many seconds.",
+    )
+    smoke_range: Metres = Field(
+        1.8,
+        description="Metres within which the NPC sees through smoke and other cells that block"
+        " only sight.",
+    )
 
     @property
     def effective_peripheral_range(self) -> float:
@@ -114,6 +153,11 @@ class Hearing(Record):
     keenness: Factor = Field(1.0, description="Multiplies the radius of every sound, for this NPC.")
     patience: Seconds = Field(
         2.0, description="Seconds that faint stimuli must go on before they disturb the NPC."
+    )
+    patience_gap: Seconds = Field(
+        1.5,
+        description="Seconds without a faint stimulus after which the wait of `patience` starts"
+        " again. The gap must also be longer than `patience`.",
     )
 
 
@@ -252,6 +296,15 @@ class SenseSettings(Record):
     footstep_interval: float = Field(
         0.5, ge=0, le=10, description="Seconds between two footstep sounds of a moving actor."
     )
+    footstep_speed: Speed = Field(
+        0.3,
+        description="The lowest speed at which an actor makes footstep sounds, in metres a second.",
+    )
+    sound_height: Metres = Field(
+        1.2,
+        description="Metres above the ground at which a sound starts. A wall muffles it only if"
+        " the line from there to the listener meets the wall.",
+    )
     ally_interval: float = Field(
         0.3,
         ge=0,
@@ -263,6 +316,11 @@ class SenseSettings(Record):
         0.5, ge=0, le=10, description="Seconds between two checks of whether a body is seen."
     )
     body_range: Metres = Field(20.0, description="Metres within which a body can be seen.")
+    witness_seconds: Seconds = Field(
+        2.0,
+        description="Seconds after a death in which a fighting ally that sees the body counts as a"
+        " witness. NPCs do not go to examine such a body.",
+    )
     trail_seconds: Seconds = Field(60.0, description="Seconds that a scent trail lasts.")
     crowd: Integer = Field(
         64,

@@ -2,7 +2,7 @@
 
 from pydantic import Field
 
-from .values import Amount, Integer, Metres, Record, Seconds
+from .values import Amount, Integer, Metres, Record, Seconds, Share
 
 MEGABYTE = 1 << 20
 
@@ -61,6 +61,57 @@ class MovementSettings(Record):
         le=1,
         description="The share of its width that a body takes when it squeezes past another.",
     )
+    passing_gap: float = Field(
+        0.25,
+        ge=0,
+        le=5,
+        description="The gap that an NPC tries to leave when it passes another actor or makes way"
+        " for it, in metres.",
+    )
+    look_ahead: float = Field(
+        2.0,
+        ge=0,
+        le=10,
+        description="Metres beyond its body within which a moving NPC steers around other actors.",
+    )
+    look_ahead_seconds: float = Field(
+        1.2,
+        ge=0,
+        le=10,
+        description="A moving NPC steers around another actor if they would collide within this"
+        " many seconds.",
+    )
+    make_way_range: float = Field(
+        1.2,
+        ge=0,
+        le=10,
+        description="Metres beyond its body within which a standing NPC steps aside for a moving"
+        " actor that is not hostile.",
+    )
+    return_speed: float = Field(
+        0.7,
+        ge=0.05,
+        le=2,
+        description="The speed at which a standing NPC returns to its spot after making way, or"
+        " drifts out of a crowd, in metres a second.",
+    )
+    place_slack: float = Field(
+        0.8,
+        ge=0.3,
+        le=100,
+        description="Metres that a standing NPC lets its place move away before it walks again,"
+        " beside a leader or on a ring around a target.",
+    )
+    replan_distance: Metres = Field(
+        0.75,
+        description="Metres that a moving goal must move before the NPC plans a new path to it. It"
+        " must also move by `replan_share`.",
+    )
+    replan_share: Share = Field(
+        0.2,
+        description="The share of its distance from the NPC that a moving goal must move before"
+        " the NPC plans a new path to it. It must also move by `replan_distance`.",
+    )
     blocked_after: float = Field(
         2.0,
         ge=0.5,
@@ -73,6 +124,16 @@ class MovementSettings(Record):
     )
     tries: Integer = Field(
         4, ge=1, le=100, description="How many times an NPC is blocked before it is `stuck`."
+    )
+    crowd_patience: Seconds = Field(
+        180.0,
+        description="Seconds after which an NPC that is jostled in a crowd is `stuck`, if it has"
+        " not moved by `crowd_progress`.",
+    )
+    crowd_progress: Metres = Field(
+        4.0,
+        description="Metres that a jostled NPC must move for the wait of `crowd_patience` to start"
+        " again.",
     )
     link_spacing: Seconds = Field(
         0.7, description="The fewest seconds between two actors that enter the same link."

@@ -211,6 +211,11 @@ class Accuracy(Record):
     compensation: Share = Field(
         0.5, description="The share of a weapon's `recoil` that the NPC cancels."
     )
+    settle_seconds: Seconds = Field(
+        1.0,
+        description="Seconds between two shots after which the recoil is gone, and a new group of"
+        " shots starts.",
+    )
     group: float = Field(
         0.5,
         ge=0,
@@ -274,6 +279,13 @@ class Dodge(Record):
     delay: Seconds = Field(0.15, description="Seconds before the NPC reacts.")
     seconds: Seconds = Field(0.35, description="Seconds that a dodge lasts.")
     rest: Seconds = Field(0.9, description="Seconds after a dodge before the NPC can dodge again.")
+    room: float = Field(
+        0.8,
+        ge=0,
+        le=10,
+        description="Metres of free ground that the NPC wants beside a line of fire. With less, it"
+        " dodges to the other side if that has more.",
+    )
     closing: bool = Field(
         True,
         description="Whether the NPC dodges when it is not shooting, as when it closes in or"

@@ -8,6 +8,7 @@ from ...config.loading.faults import unknown
 from ...native import SLOT_MASK, Point, enumeration
 from ..bands import Bands
 from ..core import NOWHERE, Actor, Archetype, CommandError, Game, Is, System, event, system
+from ..core.tuning import by_enum
 from ..lifecycle import Deaths, Spawning
 from ..perception import Alerting
 from ..targeting import Targeting
@@ -66,7 +67,7 @@ class Groups(System):
             settings.model_dump(include={"slots", "breaks_below", "recovery", "steadied", *timers})
             | game.scenario.sieges.model_dump(include={"exposed", "tired", "wall_decision_ticks"})
             | {
-                "shocks": list(settings.shocks.model_dump().values()),
+                "shocks": by_enum("SHOCK", settings.shocks.model_dump()),
                 "tired_ticks": game.ticks(game.scenario.sieges.tired_seconds),
             }
         )

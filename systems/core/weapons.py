@@ -3,17 +3,17 @@
 from typing import TYPE_CHECKING
 
 from ...config.schema.characters import CharacterType
-from ...config.schema.combat import REGENERATING
+from ...config.schema.combat import CASES, REGENERATING
 from ...config.schema.melee import Move, Technique
 from ...config.schema.weapons import Accuracy, FireMode, Weapon
 from ...native import Limit, enumeration, unit_vector
 from .archetypes import Archetype
-from .tuning import RANKS, bits
+from .tuning import RANKS, bits, by_enum, half_arc_cosine, same_names
 
 if TYPE_CHECKING:
     from .game import Game
 
-# With these it takes no turn and no place in a ring, since it does not attack in turn.
+# An NPC with one of these behaviours takes no turn (attack token), and no place on a ring.
 ABSTAINING = ("none", "stare", "channel_beam", "phantom_volley", "phantom_advance")
 EFFECTS = enumeration("EFFECT")
 
@@ -26,10 +26,10 @@ class WeaponTable:
         self._skills: dict[str, int] = {}
         parts = game.scenario.parts.get("weapon", {})
         self.named = {name: self.index(Weapon.model_validate(part)) for name, part in parts.items()}
-        # By type: the weapon with which it has no tactics to think about, or -1.
+        # By type: its weapon's index if it simply attacks with that at every range, or else -1.
         self.plain: list[int] = []
         for archetype in game.archetypes.values():
-            self._fit_out(archetype)
+            self._tune_type(archetype)
         for item in game.scenario.items:
             game.words["item"].index(item)
 
@@ -44,7 +44,7 @@ class WeaponTable:
         return self._indexes[key]
 
     def skill(self, archetype: Archetype, weapon: Weapon | None) -> int:
-        """Every one that a type can have was numbered when the world was made."""
+        """The index of a type's skill with a weapon. All were numbered when the world was made."""
         return self._skill(archetype.spec.skill.with_weapon(weapon.name if weapon else ""))
 
     def _skill(self, skill: Accuracy) -> int:
@@ -60,6 +60,7 @@ class WeaponTable:
                     "centre_degrees": skill.centre,
                     "wild_degrees": skill.wild,
                     "sample_ticks": ticks(skill.delay),
+                    "settle_ticks": ticks(skill.settle_seconds),
                     "least_pause_ticks": ticks(skill.pause[0]),
                     "most_pause_ticks": ticks(skill.pause[1]),
                 },
@@ -93,7 +94,7 @@ class WeaponTable:
             "clips": Limit.ENDLESS_CLIPS if weapon.clips is None else weapon.clips,
             "ranks": sum(
                 1 << bit
-                for bit, rank in enumerate(RANKS)
+                for rank, bit in RANKS.items()
                 if weapon.ranks is None or rank in weapon.ranks
             ),
         }
@@ -130,21 +131,22 @@ class WeaponTable:
             "repeat_ticks": self.game.ticks(delay) if delay else 0,
         }
 
-    def _conducts(self, spec: CharacterType) -> list[int]:
-        """An ability that none of its behaviours calls for works at every range."""
+    def _conducts(self, spec: CharacterType) -> dict[str, float]:
+        """By range case. An ability that no behaviour of the type uses works at every range."""
         behaviours, conduct = spec.combat.behaviours, enumeration("CONDUCT")
         always_heals, always_shields = (
             not set(behaviours) & set(REGENERATING),
             "shielded_melee" not in behaviours,
         )
-        return [
-            conduct["abstains"] * (behaviour in ABSTAINING and spec.combat.melee_override == "none")
+        in_melee = spec.combat.melee_override != "none"
+        return {
+            case: conduct["abstains"] * (behaviour in ABSTAINING and not in_melee)
             | conduct["regenerates"] * (always_heals or behaviour in REGENERATING)
             | conduct["shields"] * (always_shields or behaviour == "shielded_melee")
-            for behaviour in behaviours
-        ]
+            for case, behaviour in zip(CASES, behaviours, strict=True)
+        }
 
-    def _fit_out(self, archetype: Archetype) -> None:
+    def _tune_type(self, archetype: Archetype) -> None:
         game, spec, ticks = self.game, archetype.spec, self.game.ticks
         combat, melee, dodge, morale, abilities = (
             spec.combat,
@@ -159,6 +161,10 @@ class WeaponTable:
             self._skill(skill)
         if abilities.volley:
             self.index(abilities.volley.shot)
+        behaviours = {
+            case: combat.behaviours.index(behaviour)
+            for case, behaviour in zip(CASES, combat.behaviours, strict=True)
+        }
         weapon = self.index(spec.weapon) if spec.weapon else 0
         self.plain.append(weapon if _has_no_tactics(spec) else -1)
         game.archetypes.tune(
@@ -166,34 +172,36 @@ class WeaponTable:
             weapon=weapon,
             sidearm=self.index(spec.sidearm),
             skill=self.skill(archetype, spec.weapon),
-            radii=[combat.short_range, combat.medium_range, combat.long_range],
-            slack=combat.slack,
-            behaviours=[combat.behaviours.index(behaviour) for behaviour in combat.behaviours],
-            conducts=self._conducts(spec),
-            champion=combat.champion,
-            poise=combat.poise,
+            **same_names(
+                combat,
+                "short_range medium_range long_range slack close_to attack_within point_blank"
+                " run_down_turn ally_clearance lofted_clearance formation_leash formation_ranks"
+                " champion poise",
+            ),
+            behaviours=by_enum("RANGE", behaviours),
+            conducts=by_enum("RANGE", self._conducts(spec)),
+            human_shield_cosine=half_arc_cosine(combat.human_shield_arc),
             taunt_chance=combat.ring_taunt,
             recoil_ticks=ticks(combat.recoil_seconds),
             stun_ticks=ticks(combat.stun_seconds),
             get_up_ticks=ticks(combat.get_up_seconds),
             least_down_ticks=ticks(combat.down_seconds[0]),
             most_down_ticks=ticks(combat.down_seconds[1]),
-            prospects=list(melee.prospects.model_dump().values()),
+            prospects=by_enum("PROSPECT", melee.prospects.model_dump()),
             least_manoeuvre_ticks=ticks(melee.manoeuvre_every[0]),
             most_manoeuvre_ticks=ticks(melee.manoeuvre_every[1]),
             evade=melee.dodge,
             evade_extra=melee.dodge_extra,
             evade_threshold=melee.dodge_threshold,
-            **melee.model_dump(
-                include={
-                    "repeat_penalty",
-                    "edge_penalty",
-                    "notice",
-                    "block",
-                    "block_group",
-                    "change_stance",
-                }
+            **same_names(
+                melee,
+                "repeat_penalty edge_penalty notice block block_group change_stance stop_short"
+                " break_off",
             ),
+            guard_cosine=half_arc_cosine(melee.guard_arc),
+            guard_ticks=ticks(melee.guard_seconds),
+            throw_ticks=ticks(melee.throw_seconds),
+            dodge_room=dodge.room,
             dodge_weight=0 if spec.player else dodge.weight,
             dodge_delay_ticks=ticks(dodge.delay),
             dodge_rest_ticks=ticks(dodge.rest),
@@ -208,7 +216,7 @@ class WeaponTable:
             enemy_morale=morale.enemy_death,
             shaken_below=morale.retreat_below,
             afraid_below=morale.flee_below,
-            **morale.model_dump(include={"recovery", "jump", "steady_above"}),
+            **same_names(morale, "recovery jump steady_above fire_range beast_range"),
         )
         if heals := abilities.regenerate:
             game.archetypes.tune(

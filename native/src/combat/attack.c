@@ -14,13 +14,9 @@
 #include "navigation/nav_grid.h"
 #include "navigation/paths.h"
 
-// A fighter closes to the first share of its reach, and moves again only beyond the second.
-static const f64 CLOSE_TO = 0.75, STRIKE_WITHIN = 0.92;
 // How far, in metres, a target can have moved since it was last looked at.
 static const f64 STALE_SIGHTING = 1.5;
 static const f64 ELBOW_ROOM = 0.1;
-// One who charges stops this many metres short.
-static const f64 POINT_BLANK = 2;
 enum { BEARINGS = 12 };
 static const f64 BEARING_STEP = 15;
 
@@ -48,7 +44,8 @@ static bool stand_to_strike(World *w, u32 slot, u32 other, bool *ready) {
     f64 their_radius = type_of(w, other)->is.radius, reach = weapon->reach + their_radius;
     f64 away2 = distance2(body->at, target->at),
         nearest = type->is.radius + their_radius + ELBOW_ROOM;
-    f64 within = reach * (is_closing(w, slot) ? CLOSE_TO : STRIKE_WITHIN);
+    f64 within = reach * (is_closing(w, slot) ? type_of(w, slot)->is.close_to
+                                              : type_of(w, slot)->is.attack_within);
     // One that has just missed a runner gets right up to it before the next blow.
     if (w->targeting[slot].outrun) within = nearest + (body->travelling ? 2 : 4) * ELBOW_ROOM;
     if (cannot_get_closer(w, slot)) within = reach;
@@ -73,8 +70,10 @@ static bool stand_to_shoot(World *w, u32 slot, u32 other, bool *ready) {
     u8 style = w->targeting[slot].style;
     f64 away = distance(body->at, target->at),
         reach = weapon->is.reach + type_of(w, other)->is.radius;
-    f64 within = is_closing(w, slot) ? weapon->is.preferred_range : reach * STRIKE_WITHIN;
-    if (style != STYLE_HOLD) within = min(POINT_BLANK + !body->travelling, reach);
+    f64 within = is_closing(w, slot) ? weapon->is.preferred_range
+                                     : reach * type_of(w, slot)->is.attack_within;
+    if (style != STYLE_HOLD)
+        within = min(type_of(w, slot)->is.point_blank + !body->travelling, reach);
     bool there = away <= (cannot_get_closer(w, slot) ? reach : within),
          lobs = weapon->is.modes[0].gravity > 0;
     if (!(there || (style == STYLE_CHARGE && away <= reach)) ||

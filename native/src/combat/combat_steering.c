@@ -20,7 +20,6 @@ static const f64 TRAIL_END = 0.3, SIGHT_MARGIN = 1;
 // enough to its own side within about 30. A place under this share of the radius is too cramped.
 static const f64 NEAR_THE_RING = 2.5, NEAR_ENOUGH = 0.86, CRAMPED = 0.6;
 static const Vec ROUND_BY = {0.766044443118978, 0.642787609686539};
-static const f64 WIDE_TURN = 0.3; // of its turning rate
 
 // Between two blows it works its way round toward its own side of the target.
 static bool sidle(const Mover *m) {
@@ -44,8 +43,9 @@ static bool sidle(const Mover *m) {
 // At full tilt it cannot turn as it could standing, so it swings wide.
 static void run_down(const Mover *m, f64 speed) {
     Vec way = normalize_or(sub(m->order->next, m->body->at), m->body->heading);
-    m->body->heading = angle_turn(m->body->heading, way,
-                                  angle_vector(min(m->type->is.turn_degrees, 180) * WIDE_TURN));
+    m->body->heading =
+        angle_turn(m->body->heading, way,
+                   angle_vector(min(m->type->is.turn_degrees, 180) * m->type->is.run_down_turn));
     mover_drive(m, m->body->heading, speed, INFINITY);
 }
 
@@ -163,7 +163,8 @@ bool steer_circle(const Mover *m) {
     // Nor does one back away from a target that is coming for it, or the fight would drift.
     bool sought = away < radius &&
                   w->targeting[slot_of(targeting->target)].target == w->identities[m->slot].handle;
-    if (cramped || sought || lag < (m->body->travelling ? STOP_WITHIN * 2 : START_BEYOND) ||
+    if (cramped || sought ||
+        lag < (m->body->travelling ? STOP_WITHIN * 2 : w->settings.place_slack) ||
         (order->crowded_out && near)) {
         order->route = ROUTE_NONE;
         order->stalled = order->tries = 0;

@@ -7,15 +7,13 @@
 #include "movement/hit_reaction.h"
 #include "perception/facts.h"
 
-static const f64 SHIELDED_ARC = 0.3; // the cosine of half of it
-
 // The actor that it holds between itself and this attacker, or 0.
 static Handle attachment_shield(const World *w, u32 slot, Handle attacker) {
     const Attachment *own = &w->attachments[slot];
     if (own->bond != BOND_SHIELDED || !is_present(w, attacker)) return 0;
     const Body *body = &w->bodies[slot];
     Vec way = normalize_or(sub(w->bodies[slot_of(attacker)].at, body->at), body->heading);
-    return dot(way, body->heading) >= SHIELDED_ARC ? own->partner : 0;
+    return dot(way, body->heading) >= type_of(w, slot)->is.human_shield_cosine ? own->partner : 0;
 }
 
 static void note_quick_damage(World *w, u32 slot, f64 damage) {

@@ -7,9 +7,6 @@
 #include "movement/hit_reaction.h"
 #include "perception/stimuli.h"
 
-// It wants this many metres of room to the side, beyond the line's own width.
-static const f64 ROOM = 0.8;
-
 static f64 room_toward(const World *w, u32 slot, Vec way, f64 wanted) {
     Collider collider = {.radius = type_of(w, slot)->is.radius,
                          .barriers = CELL_SOLID | CELL_EDGE | CELL_HARMFUL};
@@ -36,7 +33,8 @@ static void warn(World *w, u32 slot, Vec from, f64 z, Vec way, f64 width) {
     bool rightward = fabs(off) > is->radius / 4 ? off > 0 : (slot + w->clock.tick) % 2;
     Vec aside = scale(right_of(way), rightward ? 1 : -1);
     // By a wall or an edge it goes the other way, across the line.
-    f64 wanted = min(width, ROOM) + ROOM, room = room_toward(w, slot, aside, wanted);
+    f64 wanted = min(width, is->dodge_room) + is->dodge_room,
+        room = room_toward(w, slot, aside, wanted);
     if (room < wanted - fabs(off) - 1e-3 &&
         room_toward(w, slot, scale(aside, -1), wanted + fabs(off)) - 2 * fabs(off) > room)
         aside = scale(aside, -1);

@@ -8,9 +8,6 @@
 #include "perception/facts.h"
 #include "perception/stimuli.h"
 
-// In metres: how much nearer a newcomer must be to take a place, and how far beyond the ring one
-// may be and still count as at hand.
-static const f64 INCUMBENCY = 3, AT_HAND = 2.5;
 static const f64 PASSING_ROOM = 0.7;
 // Sorts those who are not at hand after all who are.
 static const f64 LATER = 1e10;
@@ -128,7 +125,8 @@ static void sort_by_claim(World *w, SortedSlot *members, u32 count, u32 target, 
             !is_fighting(w, m->slot) && w->signals[m->slot].conditions & (IS_AFRAID | IS_SHAKEN);
         bool ordered = w->minds[m->slot].told_of == w->identities[target].handle;
         m->key = away_from(w, m->slot, target) +
-                 (w->targeting[m->slot].role >= outside) * INCUMBENCY + (busy - ordered) * LATER;
+                 (w->targeting[m->slot].role >= outside) * w->settings.place_margin +
+                 (busy - ordered) * LATER;
     }
     sort_slots(members, count);
 }
@@ -200,9 +198,9 @@ static Readiness readiness_of(World *w, u32 slot, u32 centre, f64 outermost) {
     if (!is_fighting(w, slot) || !targeting->tracking || targeting->hit_reaction) return ABSENT;
     if (weapon->kind == WEAPON_RANGED) return away <= weapon->reach ? READY : ABSENT;
     f64 half_a_row = w->settings.ring_spacing / 2;
-    if (away <= ring + (outermost > ring + half_a_row ? half_a_row : AT_HAND))
+    if (away <= ring + (outermost > ring + half_a_row ? half_a_row : w->settings.turn_range))
         return is_hemmed_in(w, slot, centre) ? QUEUED : READY;
-    return away <= outermost + AT_HAND ? QUEUED : ABSENT;
+    return away <= outermost + w->settings.turn_range ? QUEUED : ABSENT;
 }
 
 static f64 outermost_ring(const World *w, const SortedSlot *members, u32 count) {
@@ -247,7 +245,7 @@ static void hand_out_turns(World *w, SortedSlot *members, u32 count, u32 centre,
             m->key = holds ? now + 1.0 : since + (targeting->ready_at > now) * 1.0;
         } else {
             m->key = LATER * (1 + !is_fighting(w, slot)) + away_from(w, slot, centre) -
-                     holds * INCUMBENCY;
+                     holds * w->settings.place_margin;
             if (readiness == QUEUED && !holds && now - since >= w->settings.turn_ticks &&
                 (!next_up || since < w->fighters[next_up->slot].role_since))
                 next_up = m;

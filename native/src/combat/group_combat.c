@@ -6,8 +6,7 @@
 // Distances are in metres and times in seconds.
 // It fights whoever is this near to its weapon's reach; and from the front of an attack, whoever is
 // the second this far from its place.
-static const f64 AT_HAND = 0.6, LEASH = 4.5, KEEPS_AT_IT = 1.2, LATELY = 1;
-enum { FRONT_RANKS = 2 };
+static const f64 AT_HAND = 0.6, KEEPS_AT_IT = 1.2, LATELY = 1;
 // Pikes are set against those whose charge is at least this.
 static const f64 HEAVY_CHARGE = 2;
 // The cosines within which a blow comes from the front, and from the rear.
@@ -27,11 +26,12 @@ bool group_forbids_target(const World *w, u32 slot, const Fact *fact, f64 away) 
     bool own = fact->who == w->minds[slot].top_threat, shoots = weapon->kind == WEAPON_RANGED;
     f64 reach = (shoots ? w->weapons[type_of(w, slot)->is.sidearm].is.reach : weapon->reach) +
                 type_of(w, other)->is.radius;
+    f64 leash = type_of(w, slot)->is.formation_leash;
     bool level = fabs(w->bodies[other].z - w->bodies[slot].z) <= reach;
     if (level && away <= reach + AT_HAND + own * KEEPS_AT_IT * (group->order != GROUP_ORDER_MOVE)) {
         // It does not follow one who backs away from the line.
         if (away <= reach + AT_HAND ||
-            distance(w->bodies[slot].at, formation_spot(w, slot)) < LEASH)
+            distance(w->bodies[slot].at, formation_spot(w, slot)) < leash)
             return false;
     }
     if (shoots) {
@@ -40,14 +40,14 @@ bool group_forbids_target(const World *w, u32 slot, const Fact *fact, f64 away) 
                (member->mark && fact->who != member->mark && !fact->player);
     }
     if (!level || fact->out_of_reach || group->order == GROUP_ORDER_MOVE) return true;
-    if (member->way != WAY_PLACE) return away > LEASH;
-    bool leads = member->rank < FRONT_RANKS || !group->in_open;
+    if (member->way != WAY_PLACE) return away > leash;
+    bool leads = member->rank < type_of(w, slot)->is.formation_ranks || !group->in_open;
     bool free = group->order == GROUP_ORDER_ATTACK
                     ? leads
                     : !is_group_member(w, other) || group->order_type >= GROUP_ROLE_OIL;
     Vec place = add(formation_spot(w, slot), vec(member->way_x, member->way_y));
-    return !free || away > LEASH + own * KEEPS_AT_IT ||
-           distance(fact_position(w, fact), place) > LEASH + own * KEEPS_AT_IT;
+    return !free || away > leash + own * KEEPS_AT_IT ||
+           distance(fact_position(w, fact), place) > leash + own * KEEPS_AT_IT;
 }
 
 void group_note_target(World *w, u32 slot) {
@@ -59,18 +59,18 @@ void group_note_target(World *w, u32 slot) {
     group->lock_timer = w->battle.lock_ticks;
 }
 
-// 0 from the front, 1 from a flank and 2 from the rear.
-static int side_struck(const World *w, u32 victim, u32 attacker) {
+static enum Shock side_struck(const World *w, u32 victim, u32 attacker) {
     const Group *group = group_of(w, victim);
-    if (group->formation == FORMATION_SQUARE) return 0;
+    if (group->formation == FORMATION_SQUARE) return SHOCK_FRONT;
     f64 ahead = dot(normalize_or(sub(w->bodies[attacker].at, w->bodies[victim].at), group->facing),
                     group->facing);
-    return ahead >= FRONT ? 0 : ahead > REAR ? 1 : 2;
+    return ahead >= FRONT ? SHOCK_FRONT : ahead > REAR ? SHOCK_FLANK : SHOCK_REAR;
 }
 
 static bool is_braced_against(const World *w, u32 slot, u32 other) {
     return is_group_member(w, slot) && type_of(w, slot)->is.brace > 1 &&
-           group_of(w, slot)->order < GROUP_ORDER_FALL_BACK && side_struck(w, slot, other) == 0;
+           group_of(w, slot)->order < GROUP_ORDER_FALL_BACK &&
+           side_struck(w, slot, other) == SHOCK_FRONT;
 }
 
 static f64 weight_of_blow(World *w, u32 slot, u32 victim, bool by_hand) {
@@ -103,7 +103,7 @@ f64 group_take_hit(World *w, const Hit *hit, f64 damage) {
                         w->links[w->path_states[slot].link].kind == LINK_LADDER;
         damage *= climbing ? w->battle.exposed : 1 - group->cover;
     }
-    f64 shock = w->battle.shocks[by_hand ? side_struck(w, slot, attacker) : 3];
+    f64 shock = w->battle.shocks[by_hand ? side_struck(w, slot, attacker) : SHOCK_SHOTS];
     shock *= (group->steadied ? w->battle.steadied : 1) / max(is->nerve, 1e-3);
     f64 share = min(damage, w->minds[slot].health) / (is->health * max(group->mustered, 1));
     group->morale = (f32)max(group->morale - shock * share, 0);

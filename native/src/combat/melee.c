@@ -16,10 +16,7 @@
 static const f64 HALF_A_QUARTER = 0.70710678; // the cosine of it
 // In metres: a move that closes stops this far from the enemy's body, and a technique that can be
 // interrupted ends once the enemy is this far beyond its reach.
-static const f64 STOPS_SHORT = 0.35, LEFT_BEHIND = 0.8;
-// In seconds: how long a guard stays up after the blow, and how long a throw flies.
-static const f64 GUARD_LINGERS = 0.5, THROW_FLIGHT = 0.35;
-static const f64 GUARDED_ARC = -0.2; // the cosine of half of it
+static const f64 THROW_SLACK = 1.6;
 
 static Technique *techniques_of(const World *w, u32 slot) {
     return &w->techniques[(size_t)w->identities[slot].type * TECHNIQUES_PER_ACTOR];
@@ -59,7 +56,7 @@ typedef struct {
 static u8 guard_against(const World *w, u32 defender, Vec way) {
     const Fighter *fighter = &w->fighters[defender];
     bool up = w->clock.tick < fighter->guard_until &&
-              -dot(way, w->bodies[defender].heading) >= GUARDED_ARC;
+              -dot(way, w->bodies[defender].heading) >= type_of(w, defender)->is.guard_cosine;
     return up ? fighter->stance : STANCE_NONE;
 }
 
@@ -213,8 +210,7 @@ static void defend(World *w, u32 slot, u32 attacker, const Move *move) {
         u8 stance = w->fighters[slot].stance ? w->fighters[slot].stance : STANCE_HIGH;
         if (move->stance && move->stance != stance && random_chance(w, slot, is->change_stance))
             stance = move->stance;
-        gar_guard(w, self, stance,
-                  w->acts[attacker].blow_at - w->clock.tick + ticks_in(w, GUARD_LINGERS));
+        gar_guard(w, self, stance, w->acts[attacker].blow_at - w->clock.tick + is->guard_ticks);
     }
 }
 
@@ -249,7 +245,7 @@ static void begin_move(World *w, u32 slot, u8 number, u8 step) {
     if (far > 0 && move->degrees == 0 && present) {
         f64 room =
             length(offset) - type_of(w, slot)->is.radius - type_of(w, slot_of(enemy))->is.radius;
-        far = clamp(room - STOPS_SHORT, 0, far);
+        far = clamp(room - type_of(w, slot)->is.stop_short, 0, far);
     }
     if (far > 0) {
         Vec slide = clamp_length(scale(rotate(way, angle_vector(move->degrees)),
@@ -368,8 +364,7 @@ static void finish_throw(World *w, u32 slot, const Move *move) {
         return;
     hit_reaction_start(w, other, HIT_REACTION_NONE, 0);
     // A game may have put its player somewhere else meanwhile.
-    if (size_up(w, slot, other).gap >
-            weapon_of(w, slot)->is.reach * move->reach + 2 * LEFT_BEHIND ||
+    if (size_up(w, slot, other).gap > weapon_of(w, slot)->is.reach * move->reach + THROW_SLACK ||
         !has_line_of_attack(w, slot, other))
         return;
     w->fighters[other].punished = true;
@@ -380,7 +375,7 @@ static void finish_throw(World *w, u32 slot, const Move *move) {
         event_emit(w, EVENT_PUSHED, enemy, 0, 0);
         event_place_last(w, along(w->bodies[other].at, way, move->distance));
         gar_push(w, enemy, way.x * move->distance, way.y * move->distance,
-                 ticks_in(w, THROW_FLIGHT));
+                 type_of(w, slot)->is.throw_ticks);
     }
     queue_hit(w, (Hit){.attacker = self,
                        .victim = enemy,
@@ -402,7 +397,7 @@ void melee_next_move(World *w, u32 slot) {
     if (goes_on && technique->interruptible && enemy) {
         f64 reach =
             weapon_of(w, slot)->is.reach * technique->reach + technique->moves[next].distance;
-        goes_on = size_up(w, slot, slot_of(enemy)).gap <= reach + LEFT_BEHIND;
+        goes_on = size_up(w, slot, slot_of(enemy)).gap <= reach + type_of(w, slot)->is.break_off;
     }
     if (goes_on) {
         begin_move(w, slot, number, next);

@@ -10,8 +10,6 @@
 #include "perception/facts.h"
 #include "perception/hearing.h"
 
-// In metres: how near fire, and a beast, must be to be minded.
-static const f64 FIRE_RANGE = 4, BEAST_RANGE = 10;
 enum { MOST_FIRE_CELLS = 12 };
 
 static void take_stock(World *w, u32 slot) {
@@ -72,9 +70,10 @@ void morale_on_death(World *w, u32 dead) {
 // An edge is crossed only once the enemy is the slack beyond it.
 static u8 range_case(const TypeTuning *is, u8 old, f64 away) {
     int was = old == RANGE_SHORT ? 0 : old == RANGE_MEDIUM || old == RANGE_MEDIUM_RETREAT ? 1 : 2;
-    if (away > is->radii[2] + is->slack) return RANGE_LONG;
+    if (away > is->long_range + is->slack) return RANGE_LONG;
+    f64 limits[] = {is->short_range, is->medium_range};
     int band = 0;
-    while (band < 2 && away > is->radii[band] + (was <= band ? is->slack : 0)) band++;
+    while (band < 2 && away > limits[band] + (was <= band ? is->slack : 0)) band++;
     if (band == was) return old;
     if (band == 0) return RANGE_SHORT;
     return band == 1 ? (was == 0 ? RANGE_MEDIUM_RETREAT : RANGE_MEDIUM) : RANGE_LONG_RETREAT;
@@ -138,12 +137,12 @@ static bool sees_fire(const World *w, u32 slot) {
     const Map *map = &w->map;
     const Body *body = &w->bodies[slot];
     Cell own = map_cell(map, body->at);
-    int reach = (int)clamp(FIRE_RANGE * map->per_metre, 1, MOST_FIRE_CELLS);
+    int reach = (int)clamp(type_of(w, slot)->is.fire_range * map->per_metre, 1, MOST_FIRE_CELLS);
     for (int y = own.y - reach; map->has_harm && y <= own.y + reach; y++) {
         for (int x = own.x - reach; x <= own.x + reach; x++) {
             if (!(map_flags(map, (Cell){x, y}) & CELL_HARMFUL)) continue;
             Vec at = map_metres(map, vec(x + 0.5, y + 0.5));
-            if (distance(at, body->at) <= FIRE_RANGE &&
+            if (distance(at, body->at) <= type_of(w, slot)->is.fire_range &&
                 gar_sight_line(w, body->at.x, body->at.y, at.x, at.y, type_of(w, slot)->is.eye))
                 return true;
         }
@@ -156,7 +155,8 @@ static bool sees_beast(const World *w, u32 slot) {
          fact++) {
         if (fact->visible && is_alive(w, fact->who) &&
             type_of(w, slot_of(fact->who))->is.rank == RANK_BEAST &&
-            distance(w->bodies[slot].at, fact_position(w, fact)) <= BEAST_RANGE)
+            distance(w->bodies[slot].at, fact_position(w, fact)) <=
+                type_of(w, slot)->is.beast_range)
             return true;
     }
     return false;

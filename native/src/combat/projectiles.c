@@ -9,14 +9,12 @@
 #include "map/line_of_sight.h"
 #include "perception/hearing.h"
 
-// A shot that misses flies on to this multiple of the weapon's reach.
-static const f64 OVERSHOOT = 1.5;
 // An impact sounds on the side of the wall that was struck.
 static const f64 SHORT_OF_THE_WALL = 0.99;
 static const f64 BLAST_STANDS_OFF = 0.01; // metres, for the same reason
 
 // It is looked at for whom it might hit at these intervals, this many metres to either side.
-static const f64 WARNS_EVERY = 0.1, NEAR_MISS = 0.4;
+static const f64 WARNS_EVERY = 0.1;
 
 static const FireMode *mode_of(const World *w, const Projectile *shot) {
     return &w->weapons[shot->weapon].is.modes[shot->fire_mode];
@@ -32,7 +30,8 @@ void projectile_launch(World *w, Projectile shot) {
     if (row == w->capacity) return;
     w->first_free_projectile = row + 1;
     *used += row == *used;
-    f64 flight = OVERSHOOT * w->weapons[shot.weapon].is.reach / mode_of(w, &shot)->speed;
+    f64 flight =
+        w->settings.overshoot * w->weapons[shot.weapon].is.reach / mode_of(w, &shot)->speed;
     shot.handle = ++w->clock.last_thing_id << SLOT_BITS | row;
     shot.spent_at =
         w->clock.tick +
@@ -102,7 +101,8 @@ static bool fly(World *w, Projectile *shot) {
     if (fire->dodge_radius > 0 && is_present(w, shot->shooter) &&
         (shot->spent_at - w->clock.tick) % ticks_in(w, WARNS_EVERY) == 0) {
         dodging_warn(w, slot_of(shot->shooter), shot->at, shot->z,
-                     along(shot->at, normalize_or(step, vec(1, 0)), fire->dodge_radius), NEAR_MISS);
+                     along(shot->at, normalize_or(step, vec(1, 0)), fire->dodge_radius),
+                     w->settings.near_miss);
     }
     f64 first = line_reach(&w->map, shot->at, shot->z, end, shot->z + climb, STOPS_SHOTS);
     Handle victim = 0;

@@ -11,10 +11,6 @@
 #include "core/world.h"
 #include "perception/hearing.h"
 
-static const f64 SHOT_CLEARANCE = 0.2, FALL_OF_SHOT = 2; // metres
-// After so many seconds without a shot, the recoil has settled and a new group begins; and after
-// so many, a burst is over.
-static const f64 SETTLES = 1, BURST_GAP = 0.7;
 // An estimate older than so many samples is no estimate.
 enum { STALE_SAMPLES = 3, LEAD_ROUNDS = 3 };
 
@@ -28,8 +24,8 @@ bool shooting_friend_in_line(World *w, u32 slot, Vec from, Vec to, f64 to_z) {
     f64 from_z = map_ground(&w->map, from) + type_of(w, slot)->is.height * CHEST;
     // A lofted shot passes over all but those where it comes down.
     bool lofted = weapon_of(w, slot)->is.modes[0].loft > 0;
-    if (lofted) neighbours_gather(w, to, FALL_OF_SHOT);
-    else neighbours_gather_along(w, from, to, SHOT_CLEARANCE);
+    if (lofted) neighbours_gather(w, to, type_of(w, slot)->is.lofted_clearance);
+    else neighbours_gather_along(w, from, to, type_of(w, slot)->is.ally_clearance);
     for (size_t i = 0; i < w->gathered.count; i++) {
         u32 near = w->gathered.items[i];
         Handle handle = w->identities[near].handle;
@@ -77,7 +73,8 @@ bool gar_shoot(World *w, Handle actor, Handle enemy, f64 x, f64 y, u8 mode) {
     if (now < targeting->ready_at || targeting->hit_reaction ||
         w->identities[slot].mode != MODE_GROUND)
         return false;
-    bool settled = now - targeting->ready_at + fire->interval_ticks >= ticks_in(w, SETTLES);
+    bool settled =
+        now - targeting->ready_at + fire->interval_ticks >= w->skills[fighter->skill].settle_ticks;
     if (settled || !targeting->ready_at || (weapon->clip && fighter->rounds == weapon->clip)) {
         fighter->recoil = 0;
         fighter->stray = (f32)(random_error(w, slot) * w->skills[fighter->skill].centre_degrees);
@@ -236,7 +233,7 @@ void shooting_finish(World *w, u32 slot) {
     fighter->reloads = false;
     // A weapon with a clip keeps its turn for a burst.
     w->targeting[slot].turn_spent |=
-        reloads || w->targeting[slot].ready_at > w->clock.tick + ticks_in(w, BURST_GAP);
+        reloads || w->targeting[slot].ready_at > w->clock.tick + w->settings.burst_gap_ticks;
     if (reloads) actor_act(w, slot, ACTION_RELOAD, weapon_of(w, slot)->is.reload_ticks);
     if (!weapon_is_loaded(w, slot)) wake(w, slot, WAKE_TACTICS);
 }

@@ -11,8 +11,6 @@
 #include "perception/stimuli.h"
 #include "perception/tracking.h"
 
-// Nobody counts a crowd beyond this.
-enum { MOST_COUNTED = 4 };
 enum { SHARE = 128 };
 
 // It takes up no enemy beyond its bounds unless that one has just hurt it, and keeps one only until
@@ -47,8 +45,9 @@ static f64 score(const World *w, u32 slot, const Fact *fact, bool closely, f64 *
     // Who stands by an enemy is known only while it is in sight.
     const Identity *enemy = &w->identities[other];
     int allies = max_int(enemy->foes_near - (*away < w->settings.near_distance), 0);
-    sum += fact->visible * (is->threat_allies * min_int(allies, MOST_COUNTED) +
-                            is->threat_opponents * min_int(enemy->friends_near, MOST_COUNTED));
+    sum +=
+        fact->visible * (is->threat_allies * min_int(allies, is->threat_most_near) +
+                         is->threat_opponents * min_int(enemy->friends_near, is->threat_most_near));
     sum += is->threat_crowding * fight_circle_crowding(w, slot, fact, closely);
     sum = min(sum * is->threat_weights[type_of(w, other)->is.rank], is->threat_max);
     if (!(sum >= is->threat_threshold)) return 0;

@@ -1,4 +1,8 @@
 // The numbers that Python hands over from a scenario. None of them is saved from here.
+//
+// systems/core/tuning.py and weapons.py fill the members by name, and config/schema describes each
+// one. Lengths are in metres, and times in seconds unless the name ends in _ticks. An array is
+// indexed by the enumeration that gives its size.
 #pragma once
 
 #include "core/base.h"
@@ -41,7 +45,7 @@ enum Effect { EFFECT_NONE, EFFECT_STAGGER, EFFECT_STUN, EFFECT_KNOCKDOWN };
 enum MoveKind { MOVE_POSITION, MOVE_ATTACK, MOVE_THROW, MOVE_EVADE, MOVE_MANOEUVRE };
 enum Branch { BRANCH_ATTACK, BRANCH_EVADE, BRANCH_MANOEUVRE, BRANCH_RISING };
 enum Quarter { QUARTER_FRONT = 1, QUARTER_RIGHT = 2, QUARTER_BACK = 4, QUARTER_LEFT = 8 };
-// What would come of a blow, as its target stands now.
+// What a blow would do against the target's present guard.
 enum Prospect {
     PROSPECT_NOT_BLOCKED,
     PROSPECT_MUST_CHANGE_STANCE,
@@ -51,31 +55,40 @@ enum Prospect {
     PROSPECT_BLOCKED,
     PROSPECTS
 };
+// How a battle group was hit.
+enum Shock { SHOCK_FRONT, SHOCK_FLANK, SHOCK_REAR, SHOCK_SHOTS, SHOCKS };
 enum Dodging { DODGING_NEVER, DODGING_STOPS, DODGING_SHOOTS };
-// What C needs to know of the behaviour for a range.
+// What C needs to know of a combat behaviour. An NPC that abstains takes no turn.
 enum Conduct { CONDUCT_ABSTAINS = 1, CONDUCT_REGENERATES = 2, CONDUCT_SHIELDS = 4 };
 enum { MOVES_PER_TECHNIQUE = 6 };
 enum { RANKS = 6, MAX_BODY_CELLS = 16 };
 
 typedef struct {
-    f64 rate;
-    f64 personal_space, squeeze;
-    f64 near_distance;
-    f64 path_budget;
+    // [world]
+    f64 rate, near_distance;
+    u32 look_ticks, drop_ticks;
+    // [movement]
+    f64 personal_space, squeeze, passing_gap, look_ahead, look_ahead_seconds, make_way_range;
+    f64 return_speed, place_slack, replan_distance, replan_share, crowd_progress, path_budget;
     f64 gravity, safe_fall, fall_damage;
-    f64 body_range, wall_muffling, door_muffling, alert_delays[5];
-    f64 ring_radius, ring_spacing, stand_off, death_radius, quick_damage;
-    u32 turns, shot_turns, turn_ticks, space_allies, space_opponents, drop_ticks, quick_ticks;
-    u32 capacities[6], weights[6];
+    u32 blocked_ticks, back_off_ticks, crowd_patience_ticks, link_spacing_ticks, tries;
+    // [senses]
+    f64 body_range, wall_muffling, door_muffling, footstep_speed, sound_height;
+    f64 alert_delays[ALERTS];
+    u32 crowd, scent_ticks, witness_ticks;
+    u32 footstep_ticks, friend_ticks, body_ticks; // each a multiple of look_ticks
+    // [combat]
+    f64 ring_radius, ring_spacing, stand_off, turn_range, place_margin;
+    f64 death_radius, quick_damage, near_miss, overshoot;
+    u32 turns, shot_turns, turn_ticks, burst_gap_ticks, space_allies, space_opponents, quick_ticks;
+    u32 capacities[RANKS], weights[RANKS]; // the crowd limits
     bool game_resolves_players;
+    // [population]
     f64 view_range, view_degrees;
-    u32 crowd, scent_ticks;
-    u32 footstep_ticks, friend_ticks, body_ticks; // each a whole number of looks
-    u32 look_ticks, blocked_ticks, back_off_ticks, link_spacing_ticks, tries;
 } Settings;
 
 typedef struct {
-    f64 shocks[4]; // morale lost with all health: to the front, a flank, the rear, and to shots
+    f64 shocks[SHOCKS]; // morale lost for damage equal to the whole group's health
     f64 breaks_below, recovery, steadied;
     f64 exposed, tired; // multiply the shots taken on a ladder, and the blows struck after one
     u32 tired_ticks, wall_decision_ticks;
@@ -83,13 +96,13 @@ typedef struct {
 } BattleRules;
 
 typedef struct {
-    f64 loft; // the slope at which it always leaves, or 0
+    f64 loft; // the fixed launch slope, or 0
     f64 damage, speed, gravity, recoil, homing_degrees, dodge_radius, spread;
     u32 wind_up_ticks, attack_ticks, interval_ticks, pellets;
     u8 effect;
 } FireMode;
 
-// One that strikes has its damage and its times in the first mode.
+// A melee weapon has its damage and its times in the first mode.
 typedef struct {
     FireMode modes[2];
     f64 reach, least_range, preferred_range, arc_degrees, aim_degrees, aim_point, loudness,
@@ -98,25 +111,25 @@ typedef struct {
     u32 reload_ticks;
     u16 clip, clips; // a clip of 0 never runs out
     u8 kind, sound, drops, picked_up;
-    u8 ranks; // a bit for each that can use it
+    u8 ranks; // a bit for each Rank that can use the weapon
 } WeaponTuning;
 
 typedef struct {
     f64 prediction, compensation, group_degrees, centre_degrees, wild_degrees;
-    u32 sample_ticks, least_pause_ticks, most_pause_ticks;
+    u32 sample_ticks, settle_ticks, least_pause_ticks, most_pause_ticks;
 } Skill;
 
 // Damage and reach multiply the weapon's, and ticks of 0 mean the weapon's.
 typedef struct {
-    f64 damage, reach, distance, degrees; // it moves, or throws, so far at this angle to the enemy
+    f64 damage, reach, distance, degrees; // an angle of 0 is toward the enemy
     u32 wind_up_ticks, ticks;
     u16 action;
     u8 kind, stance, effect, on_block, unblockable, drops_shield;
 } Move;
 
 typedef struct {
-    Move moves[6];
-    f64 weight, least, reach, closing; // the enemy is within `reach` weapons plus `closing` metres
+    Move moves[MOVES_PER_TECHNIQUE];
+    f64 weight, least, reach, closing; // range = reach * the weapon's reach + closing
     u32 repeat_ticks;
     u16 name;
     u8 move_count, branch, quarters, interruptible, generous, against_down;
@@ -128,43 +141,74 @@ typedef struct {
 } Acuity;
 
 typedef struct {
+    // body and speed
     f64 radius, height, eye;
-    f64 speeds[3], aimed_share, acceleration;
-    f64 turn_degrees, look_degrees, look_limit_degrees; // the first two in one tick
+    f64 speeds[GAIT_AUTO], aimed_share, acceleration;
+    f64 turn_degrees, look_degrees; // in one tick
+    f64 look_limit_degrees;
+    f64 follow_hurry, follow_run_beyond, formation_hurry, formation_run_beyond, ascent;
+    // sight
     f64 sight_range, sight_degrees, peripheral_range, peripheral_degrees, vertical_degrees;
-    f64 recognise_range, close_range, hidden_range, leader_range, ally_range;
-    f64 delay, sneaking_range, sneaking_delay, detection_fade; // the last in one look
+    f64 recognise_range, close_range, hidden_range, leader_range, smoke_range, sneaking_range;
+    f64 delay, near_delay, sneaking_delay, running_delay, hiding_delay, suspect_delay;
+    f64 gathering_delay, glimpse_detection, glimpse_grace;
+    f64 detection_fade; // the share of the detection meter that empties in one look
+    u32 gathering_allies;
+    // sensors, hearing, smell, stimuli and memory
+    u32 observers, interpreters, patience_ticks, patience_gap_ticks;
     f64 keenness, smell_range, trail_range;
-    f64 visibility, footsteps[3], fight_radius;
-    u32 observers, interpreters, patience_ticks;
-    u32 memory_ticks[2][4]; // of an enemy and of a friend: how long each awareness lasts
-    f64 threat_weights[6], threat_first[SENSES];
+    f64 visibility, footsteps[GAIT_AUTO], fight_radius;
+    u32 enemy_memory_ticks[AWARENESSES], ally_memory_ticks[AWARENESSES];
+    // alertness and pursuit
+    f64 ally_range, guess_ahead;
+    u32 calm_ticks, notice_ticks, ally_noise_ticks, ally_hurt_ticks, ally_news_ticks;
+    u32 forewarned_ticks, chase_ticks, out_of_reach_ticks, recheck_ticks;
+    // threat
+    f64 threat_weights[RANKS], threat_first[SENSES];
     f64 threat_damage, threat_distance, threat_range, threat_allies, threat_opponents;
-    f64 threat_unsure, threat_max, threat_threshold, threat_out_of_reach, rival_in_reach,
-        rival_beyond;
-    u32 lapse_ticks, calm_ticks, chase_ticks, out_of_reach_ticks;
-    f64 threat_crowding;
+    f64 threat_crowding, threat_unsure, threat_max, threat_threshold, threat_out_of_reach;
+    f64 rival_in_reach, rival_beyond;
+    u32 lapse_ticks;
+    u8 threat_most_near;
+    // Indexes into World.weapons and World.skills. A figure in a battle group has ranks_weapon.
     u16 weapon, sidearm, skill, ranks_weapon;
-    f64 radii[3], slack;
-    u8 behaviours[5], conducts[5]; // by range; the first only to tell whether it has changed
-    f64 prospects[6], repeat_penalty, edge_penalty;
+    // combat
+    f64 short_range, medium_range, long_range, slack;
+    u8 behaviours[RANGES]; // equal numbers for equal behaviours; C only tests for a change
+    u8 conducts[RANGES];
+    f64 close_to, attack_within, point_blank, run_down_turn, ally_clearance, lofted_clearance;
+    f64 formation_leash, taunt_chance, poise;
+    f64 human_shield_cosine; // of half of the arc
+    u32 formation_ranks, recoil_ticks, stun_ticks, least_down_ticks, most_down_ticks;
+    u32 get_up_ticks, grace_ticks;
+    // melee
+    f64 prospects[PROSPECTS], repeat_penalty, edge_penalty, stop_short, break_off;
     f64 notice, evade, evade_extra, evade_threshold, block, block_group, change_stance;
-    f64 taunt_chance, poise, shield, regeneration, regenerates_to, pickup_range, greeting_range;
-    u32 least_manoeuvre_ticks, most_manoeuvre_ticks, least_down_ticks, most_down_ticks;
-    u32 recoil_ticks, stun_ticks, get_up_ticks, shield_down_ticks, regenerate_ticks;
-    u32 pickup_ticks, catalyst_ticks, grace_ticks;
-    f64 dodge_weight;
+    f64 guard_cosine; // of half of the arc
+    u32 least_manoeuvre_ticks, most_manoeuvre_ticks, guard_ticks, throw_ticks;
+    // dodge
+    f64 dodge_weight, dodge_room;
     u32 dodge_delay_ticks, dodge_ticks, dodge_rest_ticks;
-    u8 dodges_closing, dodges_shooting, champion, retreats;
+    u8 dodges_closing, dodges_shooting;
+    // abilities
+    f64 shield, regeneration, regenerates_to;
+    u32 shield_down_ticks, regenerate_ticks;
+    // morale
     f64 morale, wound_morale, ally_morale, enemy_morale, recovery, jump;
-    f64 shaken_below, afraid_below, steady_above;
-    f64 help_radius, talk_radius;
+    f64 shaken_below, afraid_below, steady_above, fire_range, beast_range;
+    // talk
+    f64 talk_radius;
     u32 talk_ticks, same_line_ticks, any_line_ticks;
-    u32 help_ticks, alarm_ticks, screen_ticks, removal_ticks, upkeep_ticks;
-    f64 spacing, charge, charge_range, brace, nerve, battering, altitude; // in a battle group
+    // Services. An interval of 0 ticks means that the type does not run the service.
+    f64 help_radius, pickup_range, greeting_range;
+    u32 help_ticks, pickup_ticks, catalyst_ticks, alarm_ticks, screen_ticks, removal_ticks;
+    u32 upkeep_ticks;
+    // drill
+    f64 spacing, charge, charge_range, brace, nerve, battering, altitude;
+    // The type as a whole
     f64 health, execute_below;
     u64 link_rules, watched_conditions;
-    u8 rank, player, scented, silent, context, keeps_to_bounds;
+    u8 rank, player, champion, retreats, scented, silent, context, keeps_to_bounds;
     u8 asks_selects; // a select ranks above the top threat, so C never changes the target itself
 } TypeTuning;
 

@@ -164,8 +164,8 @@ static void decide_for_crowded(void *world, u32 first, u32 end) {
     Scratch *scratch = own_scratch(w);
     f64 touching = 2 * w->widest_radius, spacing = touching + w->settings.personal_space + TOUCHING;
     Ranges ranges = {(f32)(touching + 2 * TOUCHING), (f32)spacing,
-                     (f32)max(touching + MAKE_WAY_RANGE, spacing),
-                     (f32)max(touching + LOOK_AHEAD, spacing)};
+                     (f32)max(touching + w->settings.make_way_range, spacing),
+                     (f32)max(touching + w->settings.look_ahead, spacing)};
     scratch->slots.count = 0;
     if (!LIST_FIT(w, scratch->slots, BATCH + w->spatial_hash.count + 3)) return;
     for (u32 i = first; i < end; i++) {

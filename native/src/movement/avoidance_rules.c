@@ -5,15 +5,14 @@
 #include "movement/motion.h"
 
 // Distances are in metres and times in seconds.
-static const f64 HORIZON = 1.2, SOONEST = 0.3;
-static const f64 PASSING_GAP = 0.25; // left between two who pass each other
-static const f64 DEAD_AHEAD = 0.2;   // nearer to head-on than this, both keep right
+static const f64 SOONEST = 0.3;
+static const f64 DEAD_AHEAD = 0.2; // nearer to head-on than this, both keep right
 static const f64 SAME_GOAL = 0.75, SAME_FLOOR = 1.5, GATHERING = 3;
 static const f64 SPACING_RATE = 1.5, SPACING_STARTS = 0.16, SPACING_ENDS = 0.04;
 static const f64 COURTESY = 0.1, JAM_COURTESY = 0.4;
 static const f64 GOLDEN_ANGLE = 137.508;
 static const f64 PARTING_RATE = 4, DEEP_SHARE = 0.55, CREEP = 0.03, GIVE_SHARE = 0.95;
-static const f64 PARTING_SPEED = 2, RETURN_SPEED = 0.7, OFF_THE_SPOT = 0.02;
+static const f64 PARTING_SPEED = 2, OFF_THE_SPOT = 0.02;
 static const f64 JAMMED = 0.5;
 static const f64 WAY_ROUND = 0.8; // between a body and a wall
 // So many who keep their distance fill a circle of this many spacings, times the root of their
@@ -136,12 +135,13 @@ static Vec sidestep(const Crowd *crowd, const Contact *other, Vec way, f64 left)
     }
     Vec closing = sub(crowd->body->wish, other->body->wish);
     f64 speed2 = dot(closing, closing), nearing = dot(other->offset, closing);
-    f64 clear = other->touching + PASSING_GAP, missing = cross(closing, other->offset);
+    f64 clear = other->touching + crowd->w->settings.passing_gap,
+        missing = cross(closing, other->offset);
     if ((speed2 < 1e-6) | (nearing <= 0) | (missing * missing >= clear * clear * speed2))
         return vec(0, 0);
     f64 speed = sqrt(speed2), to_the_right = missing / speed;
     f64 when = (nearing / speed - other->touching) / speed;
-    if (when > HORIZON) return vec(0, 0);
+    if (when > crowd->w->settings.look_ahead_seconds) return vec(0, 0);
     closing = scale(closing, 1 / speed);
     bool oncoming = moving && dot(other->body->wish, way) < 0;
     f64 side = passing_side(to_the_right, oncoming);
@@ -282,7 +282,7 @@ static Vec make_way(const Crowd *crowd, const Contact *other) {
     Vec way = normalize_or(other->body->wish, other->body->heading),
         to_me = scale(other->offset, -1);
     f64 ahead = dot(to_me, way), to_the_right = cross(way, to_me);
-    f64 lacking = other->touching + PASSING_GAP - fabs(to_the_right);
+    f64 lacking = other->touching + crowd->w->settings.passing_gap - fabs(to_the_right);
     if (ahead <= 0 || lacking <= 0) return vec(0, 0);
     if (theirs->last_leg && ahead > distance(other->body->at, theirs->next)) return vec(0, 0);
     return scale(right_of(way), -passing_side(to_the_right, false) * lacking / SOONEST);
@@ -297,7 +297,7 @@ Vec avoidance_return(const World *w, u32 slot) {
     if (order->order != ORDER_STAND || !may_step_aside(w, slot)) return vec(0, 0);
     Vec back = sub(order->next, w->bodies[slot].at);
     if (dot(back, back) < square(OFF_THE_SPOT)) return vec(0, 0);
-    return clamp_length(scale(back, w->settings.rate), RETURN_SPEED);
+    return clamp_length(scale(back, w->settings.rate), w->settings.return_speed);
 }
 
 static void stand_among(const Crowd *crowd, AvoidanceResult *stride) {
@@ -310,14 +310,14 @@ static void stand_among(const Crowd *crowd, AvoidanceResult *stride) {
         if (!other->body->travelling) spacing = add(spacing, keep_space(crowd, other));
         passers |= other->body->travelling;
         stride->squeeze |= other->body->travelling && is_squeezing(crowd->w, other->body) &&
-                           other->distance < other->touching + PASSING_GAP;
+                           other->distance < other->touching + crowd->w->settings.passing_gap;
     }
     Vec wanted = clamp_length(aside, crowd->type->is.speeds[GAIT_WALK]);
     if (!passers) wanted = avoidance_return(crowd->w, crowd->slot);
     bool returning = !passers && !is_zero(wanted);
     f64 least = is_zero(crowd->body->velocity) ? SPACING_STARTS : SPACING_ENDS;
     if (!returning && length(spacing) > least) {
-        wanted = add(wanted, clamp_length(spacing, RETURN_SPEED));
+        wanted = add(wanted, clamp_length(spacing, crowd->w->settings.return_speed));
         stride->drifting = !passers;
     }
     stride->velocity = clamp_length(respect_bodies(crowd, wanted), PARTING_SPEED);

@@ -4,7 +4,7 @@
 #include "core/world.h"
 
 // In metres: how far ahead a mover looks, how near one must be to make way, and a gap that is none.
-static const f64 LOOK_AHEAD = 2, MAKE_WAY_RANGE = 1.2, TOUCHING = 0.2;
+static const f64 TOUCHING = 0.2;
 
 void avoidance_decide(const World *w, u32 slot, const u32 *others, u32 count,
                       AvoidanceResult *stride);

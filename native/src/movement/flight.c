@@ -10,7 +10,7 @@
 #include "navigation/paths.h"
 
 // In metres a second, and in metres.
-static const f64 CLIMB_RATE = 7, CATCH_UP_RATE = 3, OVERHEAD = 1;
+static const f64 CATCH_UP_RATE = 3, OVERHEAD = 1;
 
 bool flight_take_off(World *w, u32 slot) {
     w->identities[slot].mode = MODE_FLYING;
@@ -40,7 +40,7 @@ void flight_update(World *w, u32 slot) {
     body->at = to;
     body->heading =
         angle_turn(body->heading, normalize_or(body->velocity, body->heading), type->turn);
-    f64 ground = map_ground(map, to), step = CLIMB_RATE * w->dt;
+    f64 ground = map_ground(map, to), step = type->is.ascent * w->dt;
     f64 wanted =
         lands ? ground
               : max(type->is.altitude,

@@ -11,8 +11,7 @@
 #include "navigation/paths.h"
 
 // Distances are in metres and times in seconds.
-static const f64 IN_PLACE = 0.08, OUT_OF_PLACE = 0.45, CATCH_UP_RATE = 2, HURRY = 1.7,
-                 STRAGGLING = 3;
+static const f64 IN_PLACE = 0.08, OUT_OF_PLACE = 0.45, CATCH_UP_RATE = 2;
 static const f64 SHUFFLE = 1.5, REST = 2.5, JAMMED = 0.6, WAY_REVIEW = 0.3;
 static const f64 FARTHEST_CRUMB = 40, ROUND_A_ROCK = 8, WALL_MARGIN = 0.6, SIDE_BY_SIDE = 5;
 static const f64 CHARGE_SPEED = 0.6, CHARGE_LASTS = 2;
@@ -147,9 +146,10 @@ static bool make_for(const Mover *m, Vec point, Vec drift) {
         return stand_fast(m, facing);
     }
     const f64 *speeds = speeds_of(w, m->slot);
-    bool runs =
-        (group->gait == GAIT_RUN && !still) || lag > STRAGGLING / (1 + (body->gait == GAIT_RUN));
-    f64 most = (runs ? speeds[GAIT_RUN] : min(HURRY * speeds[GAIT_WALK], speeds[GAIT_RUN])) *
+    bool runs = (group->gait == GAIT_RUN && !still) ||
+                lag > m->type->is.formation_run_beyond / (1 + (body->gait == GAIT_RUN));
+    f64 most = (runs ? speeds[GAIT_RUN]
+                     : min(m->type->is.formation_hurry * speeds[GAIT_WALK], speeds[GAIT_RUN])) *
                order->haste / UNHASTENED;
     if (w->map.has_rough) most /= map_cost(&w->map, map_cell(&w->map, body->at));
     most = min(most, order->pace + m->type->is.acceleration * w->dt);

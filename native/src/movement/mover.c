@@ -11,7 +11,6 @@ static const f64 ON_THE_SPOT = 0.02;
 static const f64 AT_A_WAYPOINT = 0.05;
 static const f64 DOOR_REACH = 0.6;
 static const f64 LINK_REACH = 0.5;
-static const f64 WELL_ON = 4, PATIENCE = 180;
 // It moves off once it faces within about 70 degrees of its way, at full speed within 25.
 static const f64 FACING_LEAST = 0.3, FACING_FULL = 0.9;
 
@@ -66,11 +65,11 @@ void mover_drive(const Mover *m, Vec way, f64 speed, f64 limit) {
 static bool has_lost_patience(const Mover *m) {
     World *w = m->w;
     Vec *milestone = &w->path_states[m->slot].milestone;
-    if (!m->order->milestone_at || distance(m->body->at, *milestone) > WELL_ON) {
+    if (!m->order->milestone_at || distance(m->body->at, *milestone) > w->settings.crowd_progress) {
         *milestone = m->body->at;
         m->order->milestone_at = w->clock.tick;
     }
-    if (w->clock.tick - m->order->milestone_at < ticks_in(w, PATIENCE)) return false;
+    if (w->clock.tick - m->order->milestone_at < w->settings.crowd_patience_ticks) return false;
     m->order->milestone_at = 0;
     return true;
 }

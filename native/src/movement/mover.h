@@ -28,7 +28,7 @@ typedef struct {
 } Mover;
 
 // Metres from its place: a mover stops within the first, and starts again beyond the second.
-static const f64 STOP_WITHIN = 0.15, START_BEYOND = 0.8;
+static const f64 STOP_WITHIN = 0.15;
 
 f64 mover_top_speed(const Mover *m);
 void mover_drive(const Mover *m, Vec way, f64 speed, f64 limit);

@@ -9,8 +9,6 @@
 
 // Beyond this, in cells, even a straight walk waits its turn in the queue.
 static const f64 LONGEST_DIRECT_WALK = 64;
-// A goal is planned for again when it has moved this far, or by this share of the way to it.
-static const f64 STALE_METRES = 0.75, STALE_SHARE = 0.2;
 // A body slides round a corner that it would only brush. A wide one must still fit its gaps.
 static const f64 BRUSH_SHARE = 0.5;
 
@@ -111,7 +109,8 @@ void route_pursue(World *w, u32 slot, Vec goal) {
     const Order *order = &w->orders[slot];
     if (order->route != ROUTE_NONE) {
         if (!is_due(w, slot, w->settings.look_ticks) || same(goal, order->goal)) return;
-        f64 stale = max(STALE_METRES, STALE_SHARE * distance(w->bodies[slot].at, goal));
+        f64 stale = max(w->settings.replan_distance,
+                        w->settings.replan_share * distance(w->bodies[slot].at, goal));
         if (order->route != ROUTE_DIRECT && distance(goal, order->goal) < stale) return;
     }
     route_plan(w, slot, goal);

@@ -10,8 +10,7 @@
 
 // Distances are in metres and times in seconds.
 // A follower aims this far ahead of a moving place, and makes up its lag at this rate.
-static const f64 FOLLOW_LEAD = 0.6, CATCH_UP_RATE = 1.2, HURRY_SHARE = 1.35;
-static const f64 STRAGGLING = 5;
+static const f64 FOLLOW_LEAD = 0.6, CATCH_UP_RATE = 1.2;
 static const f64 FORMATION_TURN_RATE = 1.2;
 
 static bool finish(const Mover *m, u32 signal) {
@@ -88,15 +87,16 @@ bool steer_follow(const Mover *m) {
     f64 leader_speed = leader->placed ? length(leader->velocity)
                                       : marching * speeds_of(w, slot_of(other))[leader->gait];
     Vec place = formation_place(m, leader, leader_speed), to_place = sub(place, m->body->at);
-    f64 lag = length(to_place);
+    f64 lag = length(to_place), run_beyond = m->type->is.follow_run_beyond;
     bool early =
-        marching && lag < STRAGGLING && dot(to_place, w->path_states[m->slot].facing) < -lag / 2;
+        marching && lag < run_beyond && dot(to_place, w->path_states[m->slot].facing) < -lag / 2;
     PathState *path_state = &w->path_states[m->slot];
     if (!marching)
         path_state->sets_off_at =
             w->clock.tick + (u32)clamp(path_state->delay * w->settings.rate, 0, 1e9);
     early |= marching && !m->body->travelling && w->clock.tick < path_state->sets_off_at;
-    if (early || (!marching && lag < (m->body->travelling ? STOP_WITHIN : START_BEYOND))) {
+    if (early ||
+        (!marching && lag < (m->body->travelling ? STOP_WITHIN : w->settings.place_slack))) {
         order->route = ROUTE_NONE;
         return false;
     }
@@ -104,8 +104,8 @@ bool steer_follow(const Mover *m) {
     if (order->crowded_out && !marching) return mover_halt(m, 0);
 
     const f64 *speeds = speeds_of(w, m->slot);
-    f64 most = HURRY_SHARE * max(leader_speed, speeds[GAIT_WALK]);
-    if (lag > (m->body->gait == GAIT_RUN ? STRAGGLING / 2 : STRAGGLING)) most = speeds[GAIT_RUN];
+    f64 most = m->type->is.follow_hurry * max(leader_speed, speeds[GAIT_WALK]);
+    if (lag > (m->body->gait == GAIT_RUN ? run_beyond / 2 : run_beyond)) most = speeds[GAIT_RUN];
     f64 speed = leader_speed + (lag - leader_speed * FOLLOW_LEAD) * CATCH_UP_RATE;
     speed = clamp(speed, speeds[GAIT_CREEP] / 2, min(most, speeds[GAIT_RUN]));
     m->body->gait = most >= speeds[GAIT_RUN] ? GAIT_RUN : GAIT_WALK;

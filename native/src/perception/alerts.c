@@ -7,10 +7,9 @@
 
 // One who has just heard a fight, or seen a friend in one, is not startled to see the enemy.
 static bool expects_a_fight(const World *w, u32 slot) {
-    static const f64 JUST_NOW = 5;
     const Attention *attention = &w->attentions[slot];
     return attention->stimulus >= STIMULUS_MELEE &&
-           w->clock.tick - attention->noticed_at < ticks_in(w, JUST_NOW);
+           w->clock.tick - attention->noticed_at < type_of(w, slot)->is.forewarned_ticks;
 }
 
 static void list_roused(void *world, u32 first, u32 end) {

@@ -6,16 +6,11 @@
 #include "perception/sight.h"
 #include "perception/stimuli.h"
 
-// Seconds by which a friend's news must be later than any that it has had. News keeps its first
-// time as it is passed on, so two can never keep each other roused.
-static const f64 NEWER_BY = 2;
-// For this many seconds a wound shows, and a death is part of the fight.
-static const f64 JUST_HURT = 0.6, JUST_DIED = 2;
-
 static void hear_news(World *w, u32 slot, enum Stimulus stimulus, u32 other, u32 happened_at) {
     Attention *attention = &w->attentions[slot];
-    if (!happened_at || (attention->latest_news_at &&
-                         happened_at < attention->latest_news_at + ticks_in(w, NEWER_BY)))
+    if (!happened_at ||
+        (attention->latest_news_at &&
+         happened_at < attention->latest_news_at + type_of(w, slot)->is.ally_news_ticks))
         return;
     if (notice(w, slot, stimulus, w->identities[other].handle, w->bodies[other].at))
         attention->latest_news_at = happened_at;
@@ -28,7 +23,7 @@ void allies_watch(World *w, const Eyes *eyes, u32 other, bool tracking) {
         return;
     if (distance2(eyes->at, w->bodies[other].at) > square(is->ally_range)) return;
     const History *theirs = &w->histories[other];
-    bool attacked = theirs->hurt_at && now - theirs->hurt_at < ticks_in(w, JUST_HURT) &&
+    bool attacked = theirs->hurt_at && now - theirs->hurt_at < is->ally_hurt_ticks &&
                     is_present(w, theirs->hurt_by) &&
                     relation_of(w, slot, slot_of(theirs->hurt_by)) == RELATION_HOSTILE;
     const Targeting *targeting = &w->targeting[other];
@@ -54,7 +49,8 @@ static void show(World *w, u32 corpse, u32 slot) {
     History *dead = &w->histories[corpse];
     if (is_engaged_or_in_group(w, slot)) {
         // One who falls beside a friend in a fight is no mystery.
-        if (dead->examined || w->clock.tick - w->acts[corpse].action_tick > ticks_in(w, JUST_DIED))
+        if (dead->examined ||
+            w->clock.tick - w->acts[corpse].action_tick > w->settings.witness_ticks)
             return;
         const Body *own = &w->bodies[slot], *theirs = &w->bodies[corpse];
         f64 eye = type_of(w, slot)->is.eye;

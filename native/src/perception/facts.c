@@ -100,6 +100,11 @@ Fact *fact_add(World *w, u32 slot, Handle about, u8 awareness, f64 away2) {
     return fact;
 }
 
+static u32 memory_ticks(const World *w, u32 slot, bool friend, u8 awareness) {
+    const TypeTuning *is = &type_of(w, slot)->is;
+    return (friend ? is->ally_memory_ticks : is->enemy_memory_ticks)[awareness];
+}
+
 static void recognise(Mind *mind, Fact *fact, enum Sense sense) {
     fact->detection = FULL_DETECTION;
     if (fact->standing != STANDING_THREAT) {
@@ -129,7 +134,7 @@ void fact_refresh(World *w, u32 slot, Fact *fact, enum Sense sense, u8 awareness
     fact->sense = (u8)sense;
     if (awareness < fact->awareness) return;
     bool friend = is_of_friend(w, slot, fact);
-    fact->fades_at = w->clock.tick + type_of(w, slot)->is.memory_ticks[friend][awareness];
+    fact->fades_at = w->clock.tick + memory_ticks(w, slot, friend, awareness);
     if (awareness == AWARENESS_DEFINITE && !friend) recognise(&w->minds[slot], fact, sense);
     if (awareness != fact->awareness) set_awareness(w, slot, fact, awareness);
 }
@@ -250,7 +255,7 @@ static inline void age(World *w, u32 slot, Fact *fact, bool friend) {
     if (fact->awareness == AWARENESS_WEAK && w->levels[w->minds[slot].alertness].keeps_facts)
         return;
     set_awareness(w, slot, fact, fact->awareness - 1);
-    fact->fades_at += type_of(w, slot)->is.memory_ticks[friend][fact->awareness];
+    fact->fades_at += memory_ticks(w, slot, friend, fact->awareness);
 }
 
 void facts_age_enemies(World *w, u32 slot) {

@@ -11,12 +11,8 @@
 
 static const u8 STIMULUS_OF[SOUNDS] = {STIMULUS_UNIMPORTANT, STIMULUS_INTERESTING, STIMULUS_DANGER,
                                        STIMULUS_MELEE, STIMULUS_GUNFIRE};
-// Metres above the ground.
-static const f64 SOUND_HEIGHT = 1.2;
 // A throng is more than so many others near by.
 enum { THRONG = 4 };
-// Slower than this, in metres a second, a body is only shifting its feet.
-static const f64 TREADING = 0.3;
 // A placed body that has gone further than this multiple of a run was put there.
 static const f64 LEAP = 1.6;
 
@@ -54,12 +50,12 @@ static bool has_been_walked(World *w, u32 slot) {
                 (w->settings.footstep_ticks * w->dt);
     attention->stepped_x = (f32)at.x;
     attention->stepped_y = (f32)at.y;
-    return speed >= TREADING && speed <= LEAP * speeds_of(w, slot)[GAIT_RUN];
+    return speed >= w->settings.footstep_speed && speed <= LEAP * speeds_of(w, slot)[GAIT_RUN];
 }
 
 void hearing_footstep(World *w, u32 slot) {
     const Body *body = &w->bodies[slot];
-    bool moving = dot(body->velocity, body->velocity) >= square(TREADING);
+    bool moving = dot(body->velocity, body->velocity) >= square(w->settings.footstep_speed);
     if (body->placed ? !(has_been_walked(w, slot) || moving) : !(moving && body->travelling))
         return;
     u8 kind = body->gait == GAIT_RUN ? SOUND_INTERESTING : SOUND_UNIMPORTANT;
@@ -80,9 +76,9 @@ bool hearing_reaches(const World *w, u32 listener, Vec at, f64 radius) {
     f64 reach = open_reach(w, listener, at, radius);
     if (reach == 0) return false;
     f64 away2 = distance2(body->at, at), least = 0.999 * sqrt(away2) / reach;
-    reach *= line_muffling(&w->map, at, map_ground(&w->map, at) + SOUND_HEIGHT, body->at,
-                           body->z + is->eye, w->settings.wall_muffling, w->settings.door_muffling,
-                           least);
+    reach *= line_muffling(&w->map, at, map_ground(&w->map, at) + w->settings.sound_height,
+                           body->at, body->z + is->eye, w->settings.wall_muffling,
+                           w->settings.door_muffling, least);
     return away2 <= reach * reach;
 }
 

@@ -6,18 +6,6 @@
 #include "perception/facts.h"
 #include "perception/stimuli.h"
 
-// Within this many metres smoke hides nobody, or those fighting in it could not fight back.
-static const f64 SEEN_IN_SMOKE = 1.8;
-// The share of the delay that is left at no distance.
-static const f64 NEAREST_DELAY = 0.25;
-// What multiplies the delay for one in a hiding place, running, in a gathering, and under
-// suspicion.
-static const f64 HIDING_DELAY = 2, RUNNING_DELAY = 0.5, GATHERING_DELAY = 0.5, SUSPECT_DELAY = 0.5;
-enum { GATHERING = 3 };
-// A glimpse alone fills the meter only so far.
-static const f64 GLIMPSE_DETECTION = 0.5;
-// One who will be recognised within this many seconds is not first wondered about.
-static const f64 SOON = 0.4;
 // In a crowd, it misses nobody within this many metres.
 static const f64 ELBOWS = 2.5;
 // More than can stand there unless they are piled up.
@@ -179,7 +167,8 @@ static bool is_hiding(const World *w, u32 other) {
 }
 
 static bool is_gathered(const World *w, const Eyes *eyes, u32 other) {
-    return eyes->observers & OBSERVER_GATHERING && w->identities[other].friends_near >= GATHERING;
+    return eyes->observers & OBSERVER_GATHERING &&
+           w->identities[other].friends_near >= eyes->type->is.gathering_allies;
 }
 
 static bool is_sneaking(const World *w, const Eyes *eyes, u32 other) {
@@ -223,7 +212,8 @@ static bool has_line(const World *w, const Eyes *eyes, u32 other, f64 away2) {
     const Body *theirs = &w->bodies[other];
     f64 seen_at =
         w->identities[other].alive ? type_of(w, other)->is.eye : type_of(w, other)->is.radius;
-    bool smoke_hides = eyes->observers & OBSERVER_OBSCURED && away2 >= square(SEEN_IN_SMOKE);
+    bool smoke_hides =
+        eyes->observers & OBSERVER_OBSCURED && away2 >= square(eyes->type->is.smoke_range);
     return line_clear(&w->map, eyes->at, w->bodies[eyes->slot].z + eyes->type->is.eye, theirs->at,
                       theirs->z + seen_at, smoke_hides ? STOPS_SIGHT : STOPS_SHOTS);
 }
@@ -231,14 +221,16 @@ static bool has_line(const World *w, const Eyes *eyes, u32 other, f64 away2) {
 // Seconds in view before it is recognised.
 static f64 delay_for(const World *w, const Eyes *eyes, const Fact *fact, u32 other, f64 away2) {
     f64 farness = min(sqrt(away2) / max(eyes->range, 1e-6), 1);
-    f64 delay = eyes->delay * (NEAREST_DELAY + (1 - NEAREST_DELAY) * farness);
+    f64 delay =
+        eyes->delay * (eyes->type->is.near_delay + (1 - eyes->type->is.near_delay) * farness);
     if (is_sneaking(w, eyes, other)) delay *= eyes->type->is.sneaking_delay;
     const Body *theirs = &w->bodies[other];
-    if (theirs->gait == GAIT_RUN && (theirs->placed || theirs->travelling)) delay *= RUNNING_DELAY;
-    if (is_hiding(w, other)) delay *= HIDING_DELAY;
-    if (is_gathered(w, eyes, other)) delay *= GATHERING_DELAY;
+    if (theirs->gait == GAIT_RUN && (theirs->placed || theirs->travelling))
+        delay *= eyes->type->is.running_delay;
+    if (is_hiding(w, other)) delay *= eyes->type->is.hiding_delay;
+    if (is_gathered(w, eyes, other)) delay *= eyes->type->is.gathering_delay;
     if (eyes->observers & OBSERVER_SUSPECTS_TARGET && fact->awareness >= AWARENESS_STRONG)
-        delay *= SUSPECT_DELAY;
+        delay *= eyes->type->is.suspect_delay;
     return delay;
 }
 
@@ -250,12 +242,12 @@ static bool make_out(World *w, const Eyes *eyes, Fact *fact, u32 other, f64 away
     u32 ticks = w->settings.look_ticks;
     if (fact->visible && w->clock.tick - fact->sensed_at < ticks)
         ticks = w->clock.tick - fact->sensed_at;
-    f64 most = view == VIEW_CLEAR ? 1 : max(level, GLIMPSE_DETECTION);
+    f64 most = view == VIEW_CLEAR ? 1 : max(level, eyes->type->is.glimpse_detection);
     level = min(level + ticks * w->dt / max(delay, 1e-6), most);
     if (view == VIEW_CLEAR && level >= 1 - 1e-3) return true;
     fact->detection = (u16)(level * FULL_DETECTION);
     if (fact->standing == STANDING_SHUNNED) return false;
-    if (view != VIEW_CLEAR || (1 - level) * delay > SOON) {
+    if (view != VIEW_CLEAR || (1 - level) * delay > eyes->type->is.glimpse_grace) {
         notice_presence(w, eyes->slot, STIMULUS_GLIMPSE, fact, w->bodies[other].at);
     } else if (!is_engaged(w, eyes->slot)) {
         w->minds[eyes->slot].alert_triggers |= TRIGGER_RECOGNISING;

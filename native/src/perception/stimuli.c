@@ -1,18 +1,12 @@
 #include "perception/stimuli.h"
 
-// Seconds for which nothing less pressing than the last notice is worth another.
-static const f64 QUIET = 0.45, QUIET_AFTER_A_FRIEND = 5;
-// Faint signs further apart than this, and than its patience, have not kept up.
-static const f64 LONGEST_GAP = 1.5;
-// Seconds between two notices of one who is out of reach, in case that has changed.
-static const f64 SECOND_THOUGHTS = 1;
-
 bool notice(World *w, u32 slot, enum Stimulus stimulus, Handle who, Vec at) {
     if (is_engaged_or_in_group(w, slot)) return false;
     Attention *attention = &w->attentions[slot];
-    f64 quiet = stimulus == STIMULUS_ALLY_NOISE ? QUIET_AFTER_A_FRIEND : QUIET;
+    const TypeTuning *is = &type_of(w, slot)->is;
+    u32 quiet = stimulus == STIMULUS_ALLY_NOISE ? is->ally_noise_ticks : is->notice_ticks;
     bool fresh = w->minds[slot].alert_triggers & TRIGGER_NOTICED ||
-                 w->clock.tick - attention->noticed_at < ticks_in(w, quiet);
+                 w->clock.tick - attention->noticed_at < quiet;
     if (fresh && stimulus <= attention->stimulus) return false;
     attention->stimulus = (u8)stimulus;
     attention->who = who;
@@ -28,7 +22,7 @@ bool count_faint_stimulus(World *w, u32 slot) {
     if (!(is->interpreters & INTERPRETER_DELAYED_DISTURBANCE)) return false;
     Attention *attention = &w->attentions[slot];
     u32 now = w->clock.tick, gap = now - attention->faint_at;
-    if (!attention->faint_at || (gap > is->patience_ticks && gap > ticks_in(w, LONGEST_GAP)))
+    if (!attention->faint_at || (gap > is->patience_ticks && gap > is->patience_gap_ticks))
         attention->faint_since = now;
     attention->faint_at = now;
     return now - attention->faint_since >= is->patience_ticks;
@@ -43,7 +37,8 @@ bool notice_enemy(World *w, u32 slot, enum Stimulus stimulus, Handle who, Vec at
 bool notice_presence(World *w, u32 slot, enum Stimulus stimulus, const Fact *fact, Vec at) {
     if (fact->standing == STANDING_SHUNNED) return false;
     if (fact->out_of_reach) {
-        u32 look = w->settings.look_ticks, looks = (ticks_in(w, SECOND_THOUGHTS) + look - 1) / look;
+        u32 look = w->settings.look_ticks,
+            looks = (type_of(w, slot)->is.recheck_ticks + look - 1) / look;
         if (!is_due(w, slot, looks * look) || w->minds[slot].alert_triggers & TRIGGER_NOTICED)
             return false;
     }

@@ -5,9 +5,6 @@
 #include "map/collision.h"
 #include "perception/facts.h"
 
-// One who has gone out of sight is looked for this many seconds further along its way.
-static const f64 GUESS_AHEAD = 0.7;
-
 void track_target(World *w, u32 slot) {
     Targeting *targeting = &w->targeting[slot];
     Mind *mind = &w->minds[slot];
@@ -33,7 +30,7 @@ void track_target(World *w, u32 slot) {
     targeting->last_known_position = fact_position(w, fact);
     if (targeting->tracking || (!fact->drift_x && !fact->drift_y)) return;
     Collider collider = {.radius = is->radius, .barriers = CELL_BARRED};
-    Vec guess = scale(vec(fact->drift_x, fact->drift_y), GUESS_AHEAD / DRIFT_UNITS);
+    Vec guess = scale(vec(fact->drift_x, fact->drift_y), is->guess_ahead / DRIFT_UNITS);
     targeting->last_known_position =
         collision_slide(&w->map, targeting->last_known_position, guess, &collider);
 }
