@@ -8,7 +8,7 @@ from .declaring import component
 @component("band")
 @dataclass(slots=True)
 class Band:
-    """An actor's part in its band. The leader's own has no `leader`, and a loner has none."""
+    """An actor's part in its band. The leader's `leader` is 0. An actor in no band has no Band."""
 
     leader: int = 0
     formation: str | None = None
@@ -27,7 +27,7 @@ class Roster:
 @component("lost_member")
 @dataclass(slots=True)
 class LostMember:
-    """Beside a roster: a member has died, and the others have yet to close ranks."""
+    """Beside a roster: a member has died, and the band has yet to re-form."""
 
     band: int
 
@@ -35,12 +35,14 @@ class LostMember:
 @component("band_ids")
 @dataclass(slots=True)
 class BandIds:
+    """The last id that was given to a band."""
+
     last: int = 0
 
 
 @component("waking_brands")
 @dataclass(slots=True)
 class WakingBrands:
-    """The NPCs whose brands have been woken and that have yet to turn, each with its player."""
+    """The NPCs whose brands have woken and that have yet to change side, with their players."""
 
     players: dict[int, int] = field(default_factory=dict)

@@ -17,6 +17,8 @@ class RandomStreams:
 @component("environment")
 @dataclass(slots=True)
 class Environment:
+    """The weather, the time of day and the scenario's variables."""
+
     weather: str = ""
     # The hour that it would have been at tick 0.
     first_hour: float = 0.0
@@ -26,7 +28,7 @@ class Environment:
 @component("plugin_failures")
 @dataclass(slots=True)
 class PluginFailures:
-    """What each system, select and service that has been switched off raised."""
+    """The error of each system, select and service that has been switched off."""
 
     # By a key such as "system appetite".
     errors: dict[str, str] = field(default_factory=dict)

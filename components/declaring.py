@@ -13,7 +13,7 @@ class Declared(NamedTuple):
     name: str
     # The character types whose NPCs are each given one.
     types: frozenset[str]
-    # The field that tells one from the others, if any does.
+    # The field that identifies one component among those of its type, if any.
     key: str | None
     # The fields that a snapshot keeps.
     saved: tuple[str, ...]

@@ -8,16 +8,16 @@ from .declaring import component
 @component("inventory")
 @dataclass(slots=True)
 class Inventory:
-    """What few actors have, so that it is added only when first needed."""
+    """Traits, items, buffs and timers. Few actors have any, so it is added when first needed."""
 
     traits: list[str] = field(default_factory=list)
     items: dict[str, int] = field(default_factory=dict)
     # By buff: when each of its stacks ends.
     buffs: dict[str, list[int]] = field(default_factory=dict)
-    # By name: when an ability can be used again, or a node, or a passing state ends.
+    # By name: the tick at which a cooldown, or a temporary state such as a cloak, ends.
     timers: dict[str, int] = field(default_factory=dict)
     attacks: int = 0
-    # What it is about to react to.
+    # The reaction to a catalyst that it is about to play: "enraged" or "terrified".
     catalyst: str | None = None
     # Unless None, this overrides its type.
     combatant: bool | None = None

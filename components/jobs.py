@@ -13,6 +13,8 @@ from .records import Variant
 
 
 class Waypoint(NamedTuple):
+    """One point of a route."""
+
     x: float
     y: float
     # Seconds that the NPC waits there, the way that it faces meanwhile, and its gait to there.
@@ -39,6 +41,8 @@ class MoveOrder(Variant):
 
 @dataclass(slots=True)
 class SteerOrder(Variant):
+    """A `steer` command."""
+
     kind: ClassVar[str] = "steer"
     heading: float
     gait: Gait
@@ -74,7 +78,7 @@ class GuideTask(Variant):
 
 @dataclass(slots=True)
 class AlarmReport:
-    """What an actor is running to a console about."""
+    """The news that an actor is taking to a console."""
 
     news: Disturbance
     # The console that a command has named. With none, the NPC picks one.
@@ -84,11 +88,11 @@ class AlarmReport:
 @component("job")
 @dataclass(slots=True)
 class Job:
-    """What an actor does when left in peace, and the orders that it has yet to carry out."""
+    """What an actor does when nothing disturbs it, and the orders that it has yet to carry out."""
 
     post: Sequence[float]
     heading: float
-    # Where it last settled, which a crowd or a wall may keep from being quite the post.
+    # Where it last stood at its post. A crowd or a wall may keep it from the exact point.
     spot: Sequence[float] | None = None
     wander: float = 0.0
     patrol: str | None = None
@@ -102,6 +106,6 @@ class Job:
     report: AlarmReport | None = None
     # What brought an ambient NPC into the world.
     source: Source | None = None
-    # The entry of `Scenario.duties` that it came from, and whether it is replaced when it dies.
+    # The entry of `Game.origins` that it came from, and whether it is replaced when it dies.
     origin: int | None = None
     respawns: bool = False

@@ -1,4 +1,4 @@
-"""The components that say who is to leave the world, and who is to come."""
+"""The components of corpses that will be removed, and of actors that will respawn."""
 
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -16,7 +16,7 @@ class Corpses:
 
 class Respawn(NamedTuple):
     tick: int
-    # Its place in the scenario's [[actors]].
+    # Its index in the scenario's [[actors]].
     entry: int
     name: str | None
 

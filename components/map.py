@@ -12,6 +12,8 @@ from .declaring import component
 @component("node", key="name", saved=("name", "state", "holder"))
 @dataclass(slots=True)
 class Node:
+    """A named point that one NPC at a time can hold."""
+
     name: str
     at: Point
     tags: Sequence[str]
@@ -19,8 +21,9 @@ class Node:
     # The first by name of the nodes that count as one with it.
     cluster: str
     spec: NodeSpec
-    # Of a console.
+    # For a console: "active", "off" or "used".
     state: str
+    # The handle of the NPC that has reserved it, or 0.
     holder: int = 0
 
 
@@ -36,9 +39,12 @@ class AlarmNews(NamedTuple):
 @component("area", key="name", saved=("name", "changed_at", "news"))
 @dataclass(slots=True)
 class Area:
+    """A named polygon of the map."""
+
     name: str
     corners: Sequence[Point]
     box: tuple[float, float, float, float]
+    # Whether the polygon is that very rectangle.
     fills_box: bool
     # Its row in C's table, which has its alarm level.
     zone: int

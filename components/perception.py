@@ -9,7 +9,7 @@ from .declaring import component
 
 @dataclass(slots=True)
 class Disturbance:
-    """Something to look into."""
+    """Something that an NPC may look at or investigate."""
 
     cause: str
     at: Sequence[float]
@@ -18,30 +18,32 @@ class Disturbance:
     # The tick at which it first happened to anyone, and how many allies it has come through.
     origin: int = 0
     chain: int = 0
-    # The tick from which it may be taken up, and that at which it is stale.
+    # The tick from which it may be acted on, and the tick at which it expires.
     due: int = 0
     expires: int = 0
-    # An alarm or an order is followed up however far off it is.
+    # An alarm or an order is investigated at any distance.
     ordered: bool = False
-    # The id of the lure or bait that it is.
+    # For a lure or bait: its id.
     lure: int = 0
-    # How long a distraction lasts.
+    # For a distraction: how long it lasts.
     seconds: float = 0.0
 
 
 @component("alertness")
 @dataclass(slots=True)
 class Alertness:
-    """What has roused an NPC. A player has none."""
+    """What has alerted an NPC. A player has no such component."""
 
-    # What it is following up.
+    # What it is looking at or investigating.
     disturbance: Disturbance | None = None
+    # The handle of the attacker that struck it by surprise, or 0.
     provoked_by: int = 0
-    # A level that it keeps for a while after a search or a fight.
+    # A level that it holds until a tick, as after a search or a fight: see `Alerting.hold_level`.
     lingering: str | None = None
     lingers_until: int = 0
+    # It cowers until this tick.
     menaced_until: int = 0
-    # The alarm that it has learnt of.
+    # The area whose alarm it has learnt of, and that alarm's level.
     area: str | None = None
     alarm: str = "empty"
 
@@ -62,10 +64,10 @@ class Broadcast:
     radius: float
     # The handles of the NPCs that have yet to hear it, the nearest last.
     left: list[int] = field(default_factory=list)
-    # Of a sound: its class, and the handle of its maker or 0.
+    # For a sound: its class, and the handle of its maker or 0.
     kind: int = 0
     maker: int = 0
-    # Of a distraction: how long it lasts.
+    # For a distraction: how long it lasts.
     seconds: float = 0.0
 
 
@@ -75,5 +77,5 @@ class Sounds:
     """The sounds that commands have made, and that have yet to be heard."""
 
     broadcasts: list[Broadcast] = field(default_factory=list)
-    # The work of tracing those that all will hear in the next tick.
+    # The work already committed to sounds that all their listeners hear in the next tick.
     promised: float = 0.0

@@ -22,7 +22,7 @@ FILE_PREFIX = "plugin_"
 
 
 def _declared(module: str, name: str) -> Any:
-    """Nothing is imported for a snapshot's sake."""
+    """Searches only loaded modules: a snapshot never causes an import."""
     # A plugin may have been loaded as a file on one run, and as a module on another.
     bare = module.removeprefix(FILE_PREFIX)
     owner: Any = next(filter(None, map(sys.modules.get, (module, bare, FILE_PREFIX + bare))), None)
@@ -41,7 +41,7 @@ def _named_tuple(module: str, name: str, fields: tuple[str, ...]) -> Any:
 
 
 def _member(module: str, name: str, value: object) -> object:
-    """Its bare value, if the plugin no longer has it."""
+    """Gives the bare value if the plugin no longer has the enumeration or the member."""
     kind = _declared(module, name)
     try:
         return kind(value) if isinstance(kind, type) and issubclass(kind, Enum) else value
@@ -67,7 +67,7 @@ def make_record(kind: type[Any], saved: Mapping[str, Any]) -> Any:
 
 
 def _record(module: str, name: str, fields: dict[str, Any]) -> object:
-    """Its bare fields, if the plugin no longer has the class."""
+    """Gives the bare fields if the plugin no longer has the class."""
     kind = _declared(module, name)
     is_record = isinstance(kind, type) and dataclasses.is_dataclass(kind)
     return make_record(kind, fields) if is_record else fields
@@ -119,7 +119,7 @@ def _as_plain(value: Any) -> Any:
         return [MARKS["enum"], *names, value.value]
     if _is_record(value) and _declared(*names) is kind:
         return [MARKS["record"], *names, fields_of(value)]
-    # Such as one of numpy's, which comes back as a number that equals it.
+    # A number such as numpy's comes back as a plain number that equals it.
     if isinstance(value, int):
         return int(value)
     if isinstance(value, float):
@@ -139,7 +139,7 @@ def check_plain(state: object) -> None:
 
 
 def _count(value: object, times: Counter[int]) -> None:
-    """How often each thing that can be changed is referred to."""
+    """Counts the references to each mutable object."""
     is_record = _is_record(value)
     if is_record or isinstance(value, dict | list | set | bytearray):
         times[id(value)] += 1

@@ -14,6 +14,7 @@ class Frame:
 
     step: str
     state: Any
+    # The `Wake` bits and the tick that resume it, and the node that it holds.
     waits: int = 0
     until: int = NEVER
     node: str | None = None
@@ -31,7 +32,7 @@ class Planner:
     # one and the reason. A tuple for each would take more than twice the memory.
     history: list[Any] = field(default_factory=list)
     entry: str | None = None
-    # What the entries above the running one are waiting for.
+    # The wakes, and the tick, at which the entries above the running one are tried again.
     asks_on: int = 0
     asks_at: int = 0
     # By entry: why it is switched off, and when its cooldown ends.

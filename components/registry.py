@@ -9,7 +9,7 @@ from ..config.schema.values import MAX_NAME_BYTES
 from .reserved_names import RESERVED
 
 T = TypeVar("T")
-# What is ours and has given way to a plugin keeps its name behind this.
+# When a plugin takes one of Garrison's names, Garrison's own declaration gets this prefix.
 OURS = "garrison."
 log = structlog.get_logger()
 

@@ -7,10 +7,10 @@ from .declaring import component
 
 
 class CuedCommand(NamedTuple):
-    """A command that an event has cued."""
+    """A command that an event has triggered."""
 
     tick: int
-    # Its place in the script.
+    # Its index in the script.
     entry: int
     command: dict[str, Any]
 
@@ -18,9 +18,11 @@ class CuedCommand(NamedTuple):
 @component("script_progress")
 @dataclass(slots=True)
 class ScriptProgress:
+    """How far the script has run."""
+
     # How many of the entries with a time have run.
     done: int = 0
     # Soonest first.
     cued: list[CuedCommand] = field(default_factory=list)
-    # The entries marked `once` that have been cued.
+    # The entries marked `once` that have been triggered.
     spent: list[int] = field(default_factory=list)

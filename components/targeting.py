@@ -10,14 +10,14 @@ from .perception import Broadcast, Disturbance
 @component("target_tracker")
 @dataclass(slots=True)
 class TargetTracker:
-    """Which select is in force, and what the others have to offer."""
+    """Which select is in force, and what the other selects have waiting."""
 
     select: str | None = None
     # The target of an `attack` command.
     scripted: int = 0
-    # When it may take up the threat that it has just learnt of.
+    # The tick at which a select's delay ends, so that the NPC may take its new target.
     acquires_at: int = 0
-    # By select: what waits for a delay to pass, or for a higher select to end.
+    # By select: the disturbance that waits for a delay to pass, or for a higher select to end.
     pending: dict[str, Disturbance] | None = None
     # The actor that has hurt the player whom it follows, and the target of a `buddy` command.
     defends_against: int = 0
@@ -42,13 +42,15 @@ class Lure:
     until: int
     # The last NPC that was sent to it.
     taker: int = 0
-    # Of a great many listeners: how many of the nearest have been called so far.
+    # With too many listeners for one call: how many of the nearest have been called so far.
     called: int = 0
 
 
 @component("attractions")
 @dataclass(slots=True)
 class Attractions:
+    """The world's lures and bait, and the distractions that are still spreading."""
+
     lures: list[Lure] = field(default_factory=list)
     last_lure_id: int = 0
     distractions: list[Broadcast] = field(default_factory=list)

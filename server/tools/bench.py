@@ -11,7 +11,7 @@ from typing import Any
 from ...config.maps.movingai import read_problems
 from ...systems.armies.battles import DECISIONS_A_SECOND
 from ...systems.core.events import Batch
-from ...systems.map.queries import PLAIN_BODY
+from ...systems.map.queries import DEFAULT_RADIUS_CELLS
 from ..world.collector import Collector
 from ..world.world import World
 
@@ -185,7 +185,7 @@ def bench_paths(map_file: Path, problem_file: Path, limit: int | None) -> dict[s
     for problem in (problems[index * len(problems) // count] for index in range(count)):
         start, goal = centre(*problem.start), centre(*problem.goal)
         began = perf_counter()
-        length = find(start, goal, PLAIN_BODY)
+        length = find(start, goal, DEFAULT_RADIUS_CELLS)
         seconds += perf_counter() - began
         optimal += length is not None and abs(length - problem.length) <= TOLERANCE
     return {"paths": count, "optimal": optimal, "ms_per_path": round(seconds * 1000 / count, 4)}

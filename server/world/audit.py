@@ -1,4 +1,4 @@
-"""The slow, suspicious check of a world after each tick. It changes nothing."""
+"""A slow check of a world's invariants after each tick. It changes nothing."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -15,22 +15,25 @@ from ...systems.planner import Planning, first_startable_entry
 
 FAULTS = [name.replace("_", " ") for name in enumeration("FAULT")]
 TURN = enumeration("ROLE")["turn"]
-LONGEST_MISSED_WAKE = 0.25
+# In seconds: an entry that could start must do so within this time.
+MAX_WAKE_DELAY = 0.25
 
 
 class AuditError(AssertionError):
     """Something that must never happen has happened."""
 
 
-def _who(actor: Actor) -> str:
+def _describe(actor: Actor) -> str:
     return f"actor {actor.id} ({actor.name or actor.archetype.name})"
 
 
 class Audit:
+    """Each private method yields the faults that it finds in one subject."""
+
     def __init__(self, game: Game) -> None:
         self.game, self._planning = game, game.systems.build(Planning)
         # By handle: an entry that could start and has not, and since when.
-        self._passed_over: dict[int, tuple[str, int]] = {}
+        self._startable_since: dict[int, tuple[str, int]] = {}
 
     def before_tick(self) -> None:
         self.game.core.simulation.audit_begin()
@@ -41,9 +44,9 @@ class Audit:
             *self._counts(),
             *self._nodes(),
             *self._bands(),
-            *self._turns(),
+            *self._attack_tokens(),
             *self._ambient(),
-            *self._minds(),
+            *self._actors(),
             *(fault for system in self.game.systems.values() for fault in system.faults()),
         ]
         if faults:
@@ -52,7 +55,7 @@ class Audit:
     def _columns(self) -> Iterator[str]:
         for slot, fault in self.game.core.simulation.audit():
             actor = self.game.actors.at(slot)
-            yield f"{_who(actor)} at {actor.position}: {FAULTS[fault]}"
+            yield f"{_describe(actor)} at {actor.position}: {FAULTS[fault]}"
 
     def _counts(self) -> Iterator[str]:
         game = self.game
@@ -76,10 +79,10 @@ class Audit:
 
     def _bands(self) -> Iterator[str]:
         game = self.game
-        shaken = {lost.band for lost in find_all(LostMember)}
+        reforming = {lost.band for lost in find_all(LostMember)}
         for roster in find_all(Roster):
             members = [game.actors.get(handle) for handle in roster.members]
-            if not all(member and (member.alive or roster.id in shaken) for member in members):
+            if not all(member and (member.alive or roster.id in reforming) for member in members):
                 yield f"band {roster.id} has a member that is dead or gone"
             elif not all(
                 game.sides.allied(member.side, members[0].side)
@@ -100,14 +103,14 @@ class Audit:
             yield "the count of ambient NPCs differs from a recount"
         if census.requested != sum(request.count for request in census.queue):
             yield "the count of requests differs from a recount"
-        filled = Counter(actor.job.source for actor in ambient)
+        recount = Counter(actor.job.source for actor in ambient)
         for request in census.queue:
-            filled[request.source] += request.count
+            recount[request.source] += request.count
         counts = game.tables.ints("spawners.filled")[: game.tables.used("spawners")]
-        if any(count != filled[FromSpawner(row)] for row, count in enumerate(counts)):
+        if any(count != recount[FromSpawner(row)] for row, count in enumerate(counts)):
             yield "a spawner's count differs from a recount"
 
-    def _turns(self) -> Iterator[str]:
+    def _attack_tokens(self) -> Iterator[str]:
         game, combat = self.game, self.game.scenario.combat
         roles = game.tables.role[: len(game.actors.by_slot)].tolist()
         holders = Counter(
@@ -115,33 +118,34 @@ class Audit:
             for slot, role in enumerate(roles)
             if role == TURN
         )
-        # One who has changed weapons in this tick is counted again in the next.
+        # An actor that has changed weapons in this tick is counted again in the next.
         for (target, kind), count in (
             holders.items() if not game.tables.ints("clock.circles_dirty")[0] else ()
         ):
             if count > (combat.turns if kind == "melee" else combat.shot_turns):
                 yield f"{count} hold a turn against actor {target >> SLOT_BITS}"
 
-    def _minds(self) -> Iterator[str]:
+    def _actors(self) -> Iterator[str]:
         game, planning = self.game, self._planning
-        tables, passed_over = game.tables, {}
+        tables, startable_since = game.tables, {}
         for actor in game.actors:
             if not tables.alive[actor.slot]:
                 if actor.planner.stack:
-                    yield f"{_who(actor)} is dead, and still runs a step"
+                    yield f"{_describe(actor)} is dead, and still runs a step"
                 continue
             partner = actor.partner
             if tables.partner[actor.slot] and not (partner and partner.partner is actor):
-                yield f"{_who(actor)} is attached to one who is not attached to it"
+                yield f"{_describe(actor)} is attached to one who is not attached to it"
             if bool(tables.target[actor.slot]) != actor.has(Is.HAS_TARGET):
-                yield f"{_who(actor)} has a target that its conditions deny"
+                yield f"{_describe(actor)} has a target that its conditions deny"
             for handle in (actor.tracker.scripted, actor.band.leader):
                 if handle and game.actors.get(handle) is None:
-                    yield f"{_who(actor)} keeps a handle to an actor that has gone"
+                    yield f"{_describe(actor)} keeps a handle to an actor that has gone"
             if entry := first_startable_entry(planning, actor):
-                earlier, since = self._passed_over.get(actor.handle, (entry, game.tick))
+                earlier, since = self._startable_since.get(actor.handle, (entry, game.tick))
                 since = since if earlier == entry else game.tick
-                passed_over[actor.handle] = entry, since
-                if game.tick - since > LONGEST_MISSED_WAKE * game.rate:
-                    yield f"{_who(actor)} missed a wake-up: {entry} could start since tick {since}"
-        self._passed_over = passed_over
+                startable_since[actor.handle] = entry, since
+                if game.tick - since > MAX_WAKE_DELAY * game.rate:
+                    missed = f"{entry} could start since tick {since}"
+                    yield f"{_describe(actor)} missed a wake-up: {missed}"
+        self._startable_since = startable_since

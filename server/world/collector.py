@@ -3,6 +3,7 @@
 import gc
 import sys
 
+# The young generations are collected once they have this many objects.
 YOUNG_OBJECTS = 20_000
 # A full collection takes longer than a tick in a large world, so it waits for this much growth.
 GROWTH = 1.5

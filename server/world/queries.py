@@ -26,21 +26,28 @@ if TYPE_CHECKING:
 
 @query("why")
 class WhyQuery(Query):
-    """An NPC's `stack` of steps, each higher entry that `refused` and why, its `threats`, its last
-    transitions (`history`), its `tree` and `entry`, all of the tree's `entries`, the target
-    `select` in force and those `waiting`, the `disturbance` that it is following up, the `alarm`
-    level that it knows of, all that it knows (`facts`), and the `path` that it has yet to walk.
-    Of its fight: the `range` case, the `behaviour`, its `ring_place` and the weights of its
-    `techniques`. Also its `traits`, `tags`, `items` and `buffs`, and its `pack` as `packs`
-    gives it. The names of the `conditions` that are set, and the fields of each of the
+    """Explains what an NPC or a battle group is doing.
+
+    For an NPC: its `stack` of steps, each higher entry that `refused` and why, its `threats`, its
+    last transitions (`history`), its `tree` and `entry`, all of the tree's `entries`, the target
+    `select` in force and the selects that are `waiting`, the `disturbance` that it is acting on,
+    the `alarm` level that it knows of, all that it knows (`facts`), and the `path` that it has yet
+    to walk. For its fight: the `range` case, the `behaviour`, its `ring_place` and the weights of
+    its `techniques`. It also has its `traits`, `tags`, `items` and `buffs`, its `pack` as the
+    `packs` query gives it, the names of the `conditions` that are set, and the fields of the
     `components` that plugins have given it.
 
-    For a group: who it is `led_by`, its `objective`, its `tactic` with that one's `state`, every
+    For a group: who it is `led_by`, its `objective`, its `tactic` with that tactic's `state`, every
     tactic's `bids`, its `order` and the `reason`, its `target`, the predicted `outcomes`, its
-    `usage`, `spawn_row`, `timers` and `members`."""
+    `usage`, `spawn_row`, `timers` and `members`.
+    """
 
-    actor: ActorRef | None = Field(None, description="A name or an id.")
-    group: GroupRef | None = Field(None, description="Or a group's name or number.")
+    actor: ActorRef | None = Field(
+        None, description="The NPC's name or id. Give either this or `group`."
+    )
+    group: GroupRef | None = Field(
+        None, description="The group's name or number. Give either this or `actor`."
+    )
 
     def apply(self, game: Game, planning: Planning, groups: Groups, packs: Packs) -> Any:
         if self.group is not None and self.actor is None:
@@ -48,7 +55,7 @@ class WhyQuery(Query):
         if self.actor is None or self.group is not None:
             raise CommandError("give either actor or group")
         npc = game.actors.find(self.actor)
-        lead = npc.alertness.disturbance
+        disturbance = npc.alertness.disturbance
         return (
             why(planning, npc)
             | explain_combat(npc)
@@ -60,12 +67,12 @@ class WhyQuery(Query):
                     for declared, component in npc.plugin_components()
                 },
                 "select": npc.tracker.select,
-                "disturbance": lead
+                "disturbance": disturbance
                 and {
-                    "cause": lead.cause,
-                    "at": rounded([lead.at])[0],
-                    "target": lead.who >> SLOT_BITS or None,
-                    "chain": lead.chain,
+                    "cause": disturbance.cause,
+                    "at": rounded([disturbance.at])[0],
+                    "target": disturbance.who >> SLOT_BITS or None,
+                    "chain": disturbance.chain,
                 },
                 "waiting": sorted(npc.tracker.pending or ()),
                 "alarm": npc.alertness.alarm,

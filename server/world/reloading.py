@@ -17,8 +17,8 @@ from ...systems.services import Services
 from .vocabulary import vocabulary
 from .world import World
 
-# What the world was built from, or has state that goes by its position.
-FIXED = (
+# A reload ignores edits to these: the world was built from them, or its state indexes into them.
+FIXED_TABLES = (
     "map", "prefabs", "scale", "actors", "armies", "packs", "spawners", "script",
     "predicates", "sets", "overrides", "categories", "spawn_scenarios", "sim_events", "pits",
 )  # fmt: skip
@@ -28,8 +28,8 @@ FIXED_KEYS = {
     "dungeon": ("square",),
     "population": ("enabled", "prefill", "hour", "difficulty"),
 }
-# The state names these, so they can be changed or added to, but not taken away.
-NAMED = (
+# The state refers to their entries by name, so entries can be changed or added, but not removed.
+NAMED_TABLES = (
     "weathers", "traits", "buffs", "items", "formations", "variables", "budgets", "templates",
     "channels", "removals", "summons",
 )  # fmt: skip
@@ -37,7 +37,7 @@ NAMED = (
 
 def merge_edits(old: Scenario, edited: Scenario) -> tuple[Scenario, dict[str, list[str]]]:
     """The edits that a running world can take, and which tables have `changed` or are `ignored`."""
-    kept: dict[str, Any] = {name: getattr(old, name) for name in FIXED}
+    kept: dict[str, Any] = {name: getattr(old, name) for name in FIXED_TABLES}
     for name, keys in FIXED_KEYS.items():
         kept[name] = getattr(edited, name).model_copy(
             update={key: getattr(getattr(old, name), key) for key in keys}
@@ -45,10 +45,11 @@ def merge_edits(old: Scenario, edited: Scenario) -> tuple[Scenario, dict[str, li
     kept["variables"] = {
         name: old.variables.get(name, value) for name, value in edited.variables.items()
     }
-    # The tables have rows for as many as there have ever been.
-    most = max(old.limits.actors, edited.limits.actors)
-    kept["limits"] = edited.limits.model_copy(update={"actors": most})
-    before, wanted = old.model_dump(mode="json"), edited.model_dump(mode="json")
+    # C's tables never shrink, so neither may the limit.
+    max_actors = max(old.limits.actors, edited.limits.actors)
+    kept["limits"] = edited.limits.model_copy(update={"actors": max_actors})
+    before = old.model_dump(mode="json")
+    wanted = edited.model_dump(mode="json")
     after = edited.model_copy(update=kept).model_dump(mode="json")
     report = {
         "changed": [name for name in after if after[name] != before[name]],
@@ -58,9 +59,9 @@ def merge_edits(old: Scenario, edited: Scenario) -> tuple[Scenario, dict[str, li
 
 
 def check(game: Game, scenario: Scenario) -> None:
-    """Raises CommandError if the world cannot go on under it."""
+    """Raises CommandError if the running world cannot continue under this scenario."""
     old = game.scenario
-    for table in NAMED:
+    for table in NAMED_TABLES:
         if gone := getattr(old, table).keys() - getattr(scenario, table).keys():
             raise CommandError(
                 f"{table}: {quote(min(gone))} cannot be taken from a running world", "refused"
@@ -78,6 +79,7 @@ def check(game: Game, scenario: Scenario) -> None:
 
 
 def _weapon_numbers(old: Game, new: Game) -> list[int]:
+    """By a weapon's old number: the new number of the weapon with its name, or 0."""
     by_name = {
         weapon.name: number
         for number, weapon in reversed(list(enumerate(new.weapon_table.weapons)))
@@ -87,7 +89,8 @@ def _weapon_numbers(old: Game, new: Game) -> list[int]:
     return [by_name.get(weapon.name, 0) if weapon else 0 for weapon in old.weapon_table.weapons]
 
 
-def _issued(game: Game, actor: Actor) -> Weapon | None:
+def _default_weapon(game: Game, actor: Actor) -> Weapon | None:
+    """The weapon that the actor's type gives it, which may differ in a battle group."""
     own = actor.type.weapon
     in_ranks = own and own.in_ranks and game.tables.group[actor.slot]
     return (
@@ -97,25 +100,25 @@ def _issued(game: Game, actor: Actor) -> Weapon | None:
     )
 
 
-def _rearm(was: Actor, actor: Actor, numbers: list[int]) -> None:
-    """Its type's own weapon follows the type, and one that it picked up goes by name."""
-    old, new, slot = was.game, actor.game, actor.slot
+def _rearm(previous: Actor, actor: Actor, numbers: list[int]) -> None:
+    """A type's own weapon follows the edited type. A picked-up weapon is matched by name."""
+    old, new, slot = previous.game, actor.game, actor.slot
     weapon = (
-        _issued(new, actor)
-        if was.weapon == _issued(old, was)
+        _default_weapon(new, actor)
+        if previous.weapon == _default_weapon(old, previous)
         else new.weapon_table.weapons[numbers[old.tables.weapon[slot]]]
     )
     number = new.weapon_table.index(weapon) if weapon else 0
-    held = old.tables.in_hand[slot] == old.tables.weapon[slot] or not was.weapon
+    held = old.tables.in_hand[slot] == old.tables.weapon[slot] or not previous.weapon
     new.tables.weapon[slot] = number
     new.tables.in_hand[slot] = (
         number if held and number else new.weapon_table.index(actor.type.sidearm)
     )
     new.tables.ints("fighters.skill")[slot] = new.weapon_table.skill(actor.archetype, weapon)
     if weapon and (
-        not was.weapon
+        not previous.weapon
         or (weapon.name, weapon.clip, weapon.clips)
-        != (was.weapon.name, was.weapon.clip, was.weapon.clips)
+        != (previous.weapon.name, previous.weapon.clip, previous.weapon.clips)
     ):
         new.core.combat.give_weapon(
             actor.handle, number, new.weapon_table.skill(actor.archetype, weapon)
@@ -123,7 +126,7 @@ def _rearm(was: Actor, actor: Actor, numbers: list[int]) -> None:
 
 
 def _fit_services(actor: Actor) -> None:
-    """Its type may have gained its first service, or lost its last."""
+    """Adds or removes the ServiceSet, if the type has gained its first service or lost its last."""
     wanted = bool(actor.type.services) and not actor.type.player
     if wanted and actor.services is None:
         actor.services = ServiceSet()
@@ -134,7 +137,8 @@ def _fit_services(actor: Actor) -> None:
         esper.remove_component(actor.entity, ServiceSet)
 
 
-def _replan(planning: Planning, actor: Actor, disturbed: bool) -> None:
+def _replan(planning: Planning, actor: Actor, restart: bool) -> None:
+    """Stops the running steps if `restart` is set, or if their entry has gone or changed step."""
     planner, tree = actor.planner, planning.trees[actor.archetype.tree]
     entry = tree.entries.get(planner.entry or "")
     planner.switched_off = {
@@ -143,7 +147,7 @@ def _replan(planning: Planning, actor: Actor, disturbed: bool) -> None:
         if name in tree.labels and not why.startswith("it raised")
     } or None
     if planner.entry is not None and (
-        disturbed or entry is None or entry.step.name != planner.stack[0].step
+        restart or entry is None or entry.step.name != planner.stack[0].step
     ):
         planning.stacks.note(actor, planner.entry, None, "the scenario was reloaded")
         stand_in = dataclasses.replace(
@@ -172,23 +176,24 @@ def reloaded(world: World, scenario: Scenario) -> World:
         for game in (old, new)
     ]
     with after._entered():
-        planning, clock = new.systems.build(Planning), new.tables.floats
-        for was, actor in zip(old.actors, new.actors, strict=True):
+        planning = new.systems.build(Planning)
+        floats = new.tables.floats
+        for previous, actor in zip(old.actors, new.actors, strict=True):
             name, spec = actor.archetype.name, actor.type
             _fit_services(actor)
-            _rearm(was, actor, numbers)
+            _rearm(previous, actor, numbers)
             _replan(planning, actor, name in edited and tactics[0][name] != tactics[1][name])
             if name in edited:
-                new.tables.health[actor.slot] = was.health * spec.health / was.type.health
-                clock("clock.most_visible")[0] = max(
-                    clock("clock.most_visible")[0], spec.stimuli.visibility
+                new.tables.health[actor.slot] = previous.health * spec.health / previous.type.health
+                floats("clock.most_visible")[0] = max(
+                    floats("clock.most_visible")[0], spec.stimuli.visibility
                 )
-                clock("clock.keenest_ear")[0] = max(
-                    clock("clock.keenest_ear")[0], spec.hearing.keenness
+                floats("clock.keenest_ear")[0] = max(
+                    floats("clock.keenest_ear")[0], spec.hearing.keenness
                 )
-        for sheet in ("projectiles", "drops"):
-            column = new.tables.ints(f"{sheet}.weapon")
-            for row in range(new.tables.used(sheet)):
+        for table in ("projectiles", "drops"):
+            column = new.tables.ints(f"{table}.weapon")
+            for row in range(new.tables.used(table)):
                 if column[row]:
                     column[row] = numbers[column[row]] or new.weapon_table.index(
                         next(iter(scenario.types.values())).sidearm

@@ -1,4 +1,4 @@
-"""Carries a snapshot's numbered columns over by name, should the numbers have changed."""
+"""Translates the numbers in a snapshot's columns by name, if the numbering has changed."""
 
 from array import array
 from collections.abc import Callable, Mapping
@@ -12,7 +12,7 @@ from ...systems.core.conditions import CONDITIONS, IN_C
 
 Numbering = dict[str, int]
 
-# The columns whose numbers stand for names, and whose names those are.
+# The columns whose numbers stand for names, each with the kind of name.
 NAMED_COLUMNS = {
     "identities.type": "type",
     "identities.side": "side",
@@ -75,7 +75,8 @@ NAMED_COLUMNS = {
     "groups.route": "route",
     "groups.wake_reasons": "group_wake",
 }
-BITS = (
+# The kinds whose columns hold a set of bits.
+BIT_SETS = (
     "condition",
     "wake",
     "context",
@@ -85,52 +86,55 @@ BITS = (
     "catalyst",
     "group_wake",
 )
-EDITED = ("type", "icon", "model")
+REMOVABLE = ("type", "icon", "model")
 # The lists that grow while a world runs.
 OPEN_LISTS = ("step", "action", "line", "tactic")
 # A row that is not in use may still hold the number of one of these that has been freed.
-FREED = ("side", "action", "line")
+FREEABLE = ("side", "action", "line")
 
 
 def numberings(game: Game) -> dict[str, Numbering]:
+    """For each kind of name: the number that each name has in this world."""
     in_c = {name.removeprefix(OURS): one.bit for name, one in CONDITIONS.items() if one.bit & IN_C}
     found = {"condition": in_c}
     for kind in NAMED_COLUMNS.values():
         if kind not in found:
             words = game.words.get(kind)
-            found[kind] = words.indexes if words and kind not in BITS else enumeration(kind.upper())
+            found[kind] = (
+                words.indexes if words and kind not in BIT_SETS else enumeration(kind.upper())
+            )
     return found
 
 
 def _translator(kind: str, old: Numbering, new: Numbering) -> Callable[[int], int] | None:
     # A reload may take away a type or an icon that nothing has any more.
     pairs = {
-        number: new.get(name, 0) if kind in EDITED else new[name] for name, number in old.items()
+        number: new.get(name, 0) if kind in REMOVABLE else new[name] for name, number in old.items()
     }
     if all(before == after for before, after in pairs.items()):
         return None
-    if kind in BITS:
+    if kind in BIT_SETS:
         return lambda bits: sum(after for before, after in pairs.items() if bits & before)
-    if kind in FREED:
+    if kind in FREEABLE:
         return lambda number: pairs.get(number, 0)
     return pairs.__getitem__
 
 
 def forget_idle_sides(game: Game, state: dict[str, Any]) -> None:
-    """Makes room for a reload's new sides, if those that have yet to be freed leave none."""
+    """Drops the snapshot's unused sides, if a reload's new sides would not fit otherwise."""
     saved, columns = state["numberings"]["side"], state["tables"]["columns"]
     if len(saved.keys() | game.words["side"].indexes.keys()) <= Limit.SIDES:
         return
     held = set(columns["sounds.side"]["values"])
-    for sheet in ("identities", "projectiles", "groups"):
-        handles = array("Q", columns[f"{sheet}.handle"]["values"])
-        held.update(compress(columns[f"{sheet}.side"]["values"], handles))
+    for table in ("identities", "projectiles", "groups"):
+        handles = array("Q", columns[f"{table}.handle"]["values"])
+        held.update(compress(columns[f"{table}.side"]["values"], handles))
     for name in [name for name, number in saved.items() if number not in held]:
         del saved[name]
 
 
 def translators(game: Game, saved: Mapping[str, Numbering]) -> dict[str, Callable[[int], int]]:
-    """Teaches the game the words that it lacks. Only numberings that differ get a translator."""
+    """Adds the saved words that the game lacks. Only numberings that differ get a translator."""
     game.sides.restore(saved["side"])
     for kind in OPEN_LISTS:
         game.words[kind].restore(saved[kind])

@@ -1,4 +1,4 @@
-"""Warnings about a scenario that runs, but not as its writer can have meant."""
+"""Warnings about a scenario that runs, but probably not as its author meant."""
 
 from collections.abc import Iterator
 from difflib import get_close_matches
@@ -11,18 +11,18 @@ from ...systems.map import inside
 
 
 def scenario_warnings(game: Game) -> Iterator[ValidationIssue]:
-    """For a world that has just been filled. They concern only the types that it has in it."""
-    yield from _sides(game)
-    firsts: dict[int, Actor] = {}
+    """For a world that has just been populated. Only the types that are in it are checked."""
+    yield from _misspelt_sides(game)
+    first_of_entry: dict[int, Actor] = {}
     for actor in game.actors:
         if actor.job.origin is not None and not actor.job.source:
-            firsts.setdefault(actor.job.origin, actor)
-    for index, actor in sorted(firsts.items()):
+            first_of_entry.setdefault(actor.job.origin, actor)
+    for index, actor in sorted(first_of_entry.items()):
         spec, key = game.scenario.actors[index], ("actors", index)
-        yield from _ways(game, actor, spec, key)
-        yield from _spawn_options(game, actor, spec, key)
+        yield from _unreachable_places(game, actor, spec, key)
+        yield from _impossible_jobs(game, actor, spec, key)
     for name in dict.fromkeys(
-        actor.archetype.name for actor in firsts.values() if not actor.type.player
+        actor.archetype.name for actor in first_of_entry.values() if not actor.type.player
     ):
         character = game.scenario.types[name]
         if (
@@ -41,8 +41,8 @@ def scenario_warnings(game: Game) -> Iterator[ValidationIssue]:
             )
 
 
-def _sides(game: Game) -> Iterator[ValidationIssue]:
-    """A game may bring in a side of any name, so only one that looks like a slip is doubted."""
+def _misspelt_sides(game: Game) -> Iterator[ValidationIssue]:
+    """A game may add a side of any name, so only a name that looks like a typo is reported."""
     scenario = game.scenario
     present = list(
         dict.fromkeys(
@@ -70,7 +70,9 @@ def _sides(game: Game) -> Iterator[ValidationIssue]:
             yield key, f"nobody is on the side {quote(side)}{suggest(side, present)}"
 
 
-def _ways(game: Game, actor: Actor, spec: ActorSpec, key: Key) -> Iterator[ValidationIssue]:
+def _unreachable_places(
+    game: Game, actor: Actor, spec: ActorSpec, key: Key
+) -> Iterator[ValidationIssue]:
     places = [((*key, "route", number), waypoint.at) for number, waypoint in enumerate(spec.route)]
     places += [
         ((*key, field), place)
@@ -93,7 +95,7 @@ def _ways(game: Game, actor: Actor, spec: ActorSpec, key: Key) -> Iterator[Valid
             yield where, f"it has no way to [{x:g}, {y:g}]{hint}"
 
 
-def _spawn_options(
+def _impossible_jobs(
     game: Game, actor: Actor, spec: ActorSpec, key: Key
 ) -> Iterator[ValidationIssue]:
     character = actor.type
@@ -109,11 +111,11 @@ def _spawn_options(
                 "it has no way to any" if consoles else 'the map has no node tagged "alarm_console"'
             )
             yield (*key, "type"), f"{quote(spec.type)} runs for an alarm console, but {lack}"
-    for duty in ("work", "menace"):
-        if (area := getattr(spec, duty)) and not any(
+    for job in ("work", "menace"):
+        if (area := getattr(spec, job)) and not any(
             inside(game.places.areas[area], node.at) and actor.can_reach(node.at)
-            for node in game.places.tagged.get(duty, ())
+            for node in game.places.tagged.get(job, ())
         ):
-            yield (*key, duty), f'it has no way to any node tagged "{duty}" in {quote(area)}'
+            yield (*key, job), f'it has no way to any node tagged "{job}" in {quote(area)}'
     if spec.pursuit_area and not inside(game.places.areas[spec.pursuit_area], actor.position):
         yield (*key, "pursuit_area"), "it starts outside that area, where it will not fight"

@@ -29,7 +29,7 @@ from .stopwatch import Stopwatch
 from .vocabulary import vocabulary
 from .warnings import scenario_warnings
 
-Who = str | int
+NameOrId = str | int
 _numbers = itertools.count(1)
 
 
@@ -66,7 +66,7 @@ class World:
         audit: bool = False,
         npcs: int | None = None,
     ) -> "World":
-        """Takes a shipped name or a path. Raises ScenarioError, which lists every fault."""
+        """Loads a shipped scenario or a file. Raises ScenarioError, which lists every fault."""
         return cls._load(partial(cls._read, scenario, seed, npcs), audit)
 
     @classmethod
@@ -122,7 +122,7 @@ class World:
 
     @classmethod
     def restore(cls, saved: bytes, audit: bool = False) -> "World":
-        """Takes what `save` gave. Raises SnapshotError."""
+        """Makes a world from a snapshot that `save` gave. Raises SnapshotError."""
         return cls._restore(saved, audit, None)
 
     @classmethod
@@ -135,14 +135,14 @@ class World:
         return world
 
     def _warnings(self) -> list[Fault]:
-        """For one that has just been loaded."""
+        """The warnings about a world that has just been loaded."""
         with self._entered():
             found = self._blame(list(scenario_warnings(self._game))).faults if self._blame else []
         return self._map_warnings + found
 
     @contextmanager
     def _entered(self) -> Iterator[None]:
-        """Makes this esper's current world, and keeps collection out of a tick."""
+        """Makes this esper's current world, and keeps garbage collection out of a tick."""
         outer, collecting = esper.current_world, gc.isenabled()
         gc.disable()
         esper.switch_world(self._context)
@@ -160,11 +160,11 @@ class World:
 
     @property
     def rate(self) -> int:
-        """Ticks a second."""
+        """The number of ticks in a second."""
         return self._game.rate
 
     def command(self, command: Mapping[str, Any]) -> dict[str, Any]:
-        """Applies at once, or raises CommandError. Its events come with the next `step`."""
+        """Applies a command now, or raises CommandError. Its events come with the next `step`."""
         # As `_entered`, without the cost of a generator: a server does this many times a tick.
         outer = esper.current_world
         esper.switch_world(self._context)
@@ -204,34 +204,34 @@ class World:
             self._audit.after_tick()
 
     def query(self, query: Mapping[str, Any]) -> Any:
-        """Takes `what` and its fields, as on the wire. Raises CommandError."""
+        """Answers a query, given as `what` and its fields, as on the wire. Raises CommandError."""
         with self._entered():
             return answer(self._game, query)
 
-    def actor(self, actor: Who) -> dict[str, Any]:
-        """The streamed fields of one, named by its id or its name."""
+    def actor(self, actor: NameOrId) -> dict[str, Any]:
+        """The streamed fields of one actor, given by its id or its name."""
         record: dict[str, Any] = self.query({"what": "actor", "actor": actor})
         return record
 
     def actors(self) -> list[dict[str, Any]]:
-        """Everyone, corpses too, by id."""
+        """The streamed fields of every actor, including corpses, in order of id."""
         records: list[dict[str, Any]] = self.query({"what": "actors"})
         return records
 
-    def knows(self, actor: Who, target: Who) -> dict[str, Any] | None:
-        """What one knows of another; None if nothing."""
+    def knows(self, actor: NameOrId, target: NameOrId) -> dict[str, Any] | None:
+        """What one actor knows of another, or None if it knows nothing."""
         fact: dict[str, Any] | None = self.query(
             {"what": "knows", "actor": actor, "target": target}
         )
         return fact
 
-    def why(self, actor: Who) -> dict[str, Any]:
-        """What it is doing, and why nothing that outranks that can start."""
+    def why(self, actor: NameOrId) -> dict[str, Any]:
+        """What an NPC is doing, and why no higher entry of its tree can start."""
         reasons: dict[str, Any] = self.query({"what": "why", "actor": actor})
         return reasons
 
     def path(self, start: Any, goal: Any, type: str | None = None) -> dict[str, Any] | None:
-        """The way that one of this type would walk; by default, any body one cell wide."""
+        """The path that an actor of this type would walk. By default, any body one cell wide."""
         way: dict[str, Any] | None = self.query(
             {"what": "path", "from": start, "to": goal, "type": type}
         )

@@ -1,4 +1,4 @@
-"""Raising an alarm, answering it, and how an area's level climbs and falls."""
+"""Raises alarms, has NPCs respond to them, and raises and lowers each area's alarm level."""
 
 from collections.abc import Sequence
 
@@ -16,33 +16,36 @@ LEVELS = list(enumeration("ALARM"))
 EMPTY, LOW, HIGH = range(3)
 ALARM_LEVEL = event(
     "alarm_level",
-    "An area's alarm level has changed. Every subscriber gets it.",
-    area="Its name.",
-    level="The new level.",
-    elevated="Whether that is `high` or above.",
+    "An area's alarm level has changed. Every subscriber gets this event.",
+    area="The name of the area.",
+    level="The new level: `empty`, `low`, `high`, `high_wave_2` or `high_wave_3`.",
+    elevated="Whether the new level is `high` or above.",
 )
 ALARM = event(
     "alarm",
-    "An alarm has been raised; `actor` is who did it, or nil.",
-    area="Its area, or nil.",
-    target="The enemy that it names, or nil.",
-    at="Where that enemy is believed to be, as [x, y].",
+    "An alarm has been raised; `actor` is the actor that raised it, or nil.",
+    area="The name of the alarm's area, or nil.",
+    target="The enemy that the alarm is about, or nil.",
+    at="Where the enemy is believed to be, as [x, y] in metres.",
 )
 CONSOLE = event(
     "console",
-    "A console's state has changed; `actor` is who used it, or nil.",
-    console="Its node.",
-    state="`active`, `off` or `used`.",
+    "A console's state has changed; `actor` is the actor that used it, or nil.",
+    console="The name of the console's node.",
+    state="The new state: `active`, `off` or `used`.",
 )
-# In seconds: how often levels are looked at, how long trouble counts as going on, and how long
-# the news of an alarm is worth acting on.
-EVERY, TROUBLE_LASTS, NEWS_KEEPS = 0.5, 2.0, 10.0
+CHECK_INTERVAL = 0.5  # seconds
+# For how long after the last sign of trouble an area still counts as troubled.
+TROUBLE_SECONDS = 2.0
+# For how long after an alarm an NPC that learns of it still responds.
+NEWS_SECONDS = 10.0
+# In metres: how far a console that belongs to no area is heard, unless it has a `radius`.
 BELL_RADIUS = 40.0
 
 
 @system("alarms")
 class Alarms(System):
-    """Raises the level of each area in which trouble goes on, and lowers it after."""
+    """Raises the alarm level of each area while trouble goes on there, and lowers it afterwards."""
 
     def __init__(self, game: Game, planning: Planning, targeting: Targeting) -> None:
         super().__init__(game)
@@ -54,12 +57,10 @@ class Alarms(System):
         self._by_zone = {
             game.places.areas[name].zone + 1: game.places.areas[name] for name in self.specs
         }
-        self._levels, self._trouble_at = (
-            game.tables.ints("zones.level"),
-            game.tables.ints("zones.trouble_at"),
-        )
-        self._learnt_of = game.tables.ints("histories.alarm_zone")
-        self._every = game.ticks(EVERY)
+        self._levels = game.tables.ints("zones.level")
+        self._trouble_at = game.tables.ints("zones.trouble_at")
+        self._known_zone = game.tables.ints("histories.alarm_zone")
+        self._every = game.ticks(CHECK_INTERVAL)
 
     def on_died(self, actor: Actor) -> None:
         actor.job.report = None
@@ -74,16 +75,16 @@ class Alarms(System):
         for name, spec in self.specs.items():
             area = game.places.areas[name]
             level, trouble_at = self._levels[area.zone], self._trouble_at[area.zone]
-            if trouble_at and game.tick - trouble_at <= game.ticks(TROUBLE_LASTS):
-                ripe = game.tick - area.changed_at >= game.ticks(spec.climb_after)
+            if trouble_at and game.tick - trouble_at <= game.ticks(TROUBLE_SECONDS):
+                may_climb = game.tick - area.changed_at >= game.ticks(spec.climb_after)
                 if level < LEVELS.index(spec.highest) and (
-                    level == EMPTY or (ripe and (level >= HIGH or spec.automatic))
+                    level == EMPTY or (may_climb and (level >= HIGH or spec.automatic))
                 ):
                     self.set_level(area, level + 1)
-            elif level and game.tick - max(trouble_at, area.changed_at) >= game.ticks(
-                spec.fall_after
-            ):
-                self.set_level(area, level - 1)
+            elif level:
+                quiet_for = game.tick - max(trouble_at, area.changed_at)
+                if quiet_for >= game.ticks(spec.fall_after):
+                    self.set_level(area, level - 1)
 
     def set_level(self, area: Area, level: int) -> None:
         game, changed = self.game, level != self._levels[area.zone]
@@ -100,7 +101,7 @@ class Alarms(System):
                 {"area": area.name, "level": LEVELS[level], "elevated": level >= HIGH},
             )
 
-    def _areas_about(self, at: Sequence[float], side: str) -> list[Area]:
+    def _areas_at(self, at: Sequence[float], side: str) -> list[Area]:
         game = self.game
         return [
             game.places.areas[name]
@@ -109,11 +110,12 @@ class Alarms(System):
         ]
 
     def note_trouble(self, npc: Actor) -> None:
-        for area in self._areas_about(npc.position, npc.side):
+        """Records trouble in each area of the NPC's own side that the NPC stands in."""
+        for area in self._areas_at(npc.position, npc.side):
             self._trouble_at[area.zone] = self.game.tick
 
     def areas_of(self, console: Node, user: Actor) -> list[Area] | None:
-        """Those whose alarm it would raise. None if it is the console of another side."""
+        """The areas whose alarm the console would raise. None if they are all another side's."""
         game = self.game
         named = (
             [console.spec.area]
@@ -128,13 +130,14 @@ class Alarms(System):
         return own if own or not named else None
 
     def would_help(self, console: Node, user: Actor) -> bool:
+        """Whether using the console would raise an alarm that is not high already."""
         areas = self.areas_of(console, user)
         return areas is not None and not (
             areas and all(self.level(area) in ELEVATED for area in areas)
         )
 
     def nearest_console(self, user: Actor) -> Node | None:
-        """An alarm console that is active, free, within its search distance and worth using."""
+        """The nearest active, free, useful and reachable alarm console in the search distance."""
         game, at = self.game, user.position
         consoles = sorted(
             free_nodes(game, "alarm_console"), key=lambda node: separation(at, node.at)
@@ -161,22 +164,24 @@ class Alarms(System):
             )
 
     def use(self, console: Node, user: Actor, enemy: int, at: Point) -> None:
+        """Uses a console. An alarm console with no area alerts the NPCs that hear it."""
         self.set_console(console, "used", user)
         areas = self.areas_of(console, user) if "alarm_console" in console.tags else None
         for area in areas or ():
             self.trip(area, user, enemy, at)
         if areas == []:
-            self._tell(None, user, enemy, at)
+            self._emit_alarm(None, user, enemy, at)
             radius = BELL_RADIUS if console.spec.radius is None else console.spec.radius
             for slot in self.game.core.perception.earshot(*console.at, radius, 0, user.handle):
-                self._answer(self.game.actors.at(slot), enemy, at)
+                self._respond(self.game.actors.at(slot), enemy, at)
 
     def trip(self, area: Area, by: Actor | None, enemy: int, at: Point) -> None:
-        self._tell(area, by, enemy, at)
+        """Raises the area's alarm to at least `high`. `enemy` is a handle, or 0."""
+        self._emit_alarm(area, by, enemy, at)
         self.set_level(area, max(self._levels[area.zone], HIGH))
         area.news = AlarmNews(self.game.tick, enemy, *at)
 
-    def _tell(self, area: Area | None, by: Actor | None, enemy: int, at: Point) -> None:
+    def _emit_alarm(self, area: Area | None, by: Actor | None, enemy: int, at: Point) -> None:
         fields = {
             "area": area and area.name,
             "target": enemy >> SLOT_BITS or None,
@@ -185,28 +190,29 @@ class Alarms(System):
         self.game.events.emit(ALARM, by.position if by else at, fields, by.id if by else None)
 
     def learn(self, npc: Actor) -> None:
-        """For one whose service has found something new."""
+        """Updates the alarm that the NPC knows of, after `area_alarm` has found a change."""
         game, alertness = self.game, npc.alertness
-        area, was_elevated = (
-            self._by_zone.get(self._learnt_of[npc.slot]),
-            alertness.alarm in ELEVATED,
-        )
+        area = self._by_zone.get(self._known_zone[npc.slot])
+        was_elevated = alertness.alarm in ELEVATED
         alertness.area, alertness.alarm = (area.name, self.level(area)) if area else (None, "empty")
         if was_elevated != (alertness.alarm in ELEVATED):
             if not was_elevated and self._planning.has_entry_for(npc, Is.ALARM_POST):
                 npc.set_condition(Is.ALARM_POST, True)
             self._planning.give_orders(npc)
-        if area and area.news and game.tick - area.news.tick <= game.ticks(NEWS_KEEPS):
-            self._answer(npc, area.news.enemy, (area.news.x, area.news.y))
+        if area and area.news and game.tick - area.news.tick <= game.ticks(NEWS_SECONDS):
+            self._respond(npc, area.news.enemy, (area.news.x, area.news.y))
         else:
             self._targeting.review(npc)
 
-    def _answer(self, npc: Actor, enemy: int, at: Point) -> None:
-        game, targeting, awareness = self.game, self._targeting, enumeration("AWARENESS")
+    def _respond(self, npc: Actor, enemy: int, at: Point) -> None:
+        """Puts the NPC on combat alert, and sends it to the enemy if its type answers alarms."""
+        game = self.game
+        targeting = self._targeting
+        awareness = enumeration("AWARENESS")
         targeting.alerting.raise_to(npc, COMBAT)
         goes = npc.type.alarm.answers and not (npc.origin and npc.origin.alarm_post)
         known = game.core.perception.fact(npc.handle, enemy)
-        # What it has sensed for itself just now is better than what the runner knew.
+        # What the NPC has just sensed itself is more exact than the alarm's news.
         if not (known and known.awareness == "definite"):
             told = game.core.perception.tell(
                 npc.handle, enemy, *at, awareness["definite" if goes else "strong"]

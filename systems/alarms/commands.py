@@ -35,8 +35,8 @@ def _area(alarms: Alarms, name: str) -> Area:
 class SetConsole(Command):
     """Sets a console's state. It raises no alarm."""
 
-    console: str = names("console", "A node tagged `alarm_console` or `console`.")
-    state: ConsoleState = Field(description="`active`, `off` or `used`.")
+    console: str = names("console", "The name of a node tagged `alarm_console` or `console`.")
+    state: ConsoleState = Field(description="The console's new state.")
 
     def apply(self, game: Game, alarms: Alarms) -> None:
         alarms.set_console(_console(game, self.console), self.state)
@@ -44,14 +44,18 @@ class SetConsole(Command):
 
 @command("use_console")
 class UseConsole(Command):
-    """Sends an actor to use a console. An alarm console raises the alarm, if it is that of the
-    user's side."""
+    """Sends an actor to use a console. An alarm console raises the alarm if it belongs to the
+    actor's side."""
 
     WORK = 60
 
-    actor: ActorRef = names("actor", "Who. A placed player must be within reach of it.")
+    actor: ActorRef = names(
+        "actor", "The actor that uses the console. A placed player must be within 1.5 m of it."
+    )
     console: str | None = names(
-        "console", "Any console; by default, the nearest alarm console that it can use.", None
+        "console",
+        "The name of any console. By default, the nearest alarm console that the actor can use.",
+        None,
     )
 
     def apply(self, game: Game, planning: Planning, alarms: Alarms) -> None:
@@ -94,11 +98,14 @@ class TripAlarm(Command):
 
     WORK = 30
 
-    area: str = names("area with an alarm", "One with an `alarm`.")
-    target: ActorRef | None = names("actor", "The enemy, of whom those who answer are told.", None)
+    area: str = names("area with an alarm", "The name of an area that has an `alarm`.")
+    target: ActorRef | None = names(
+        "actor", "The enemy that the responding NPCs are told of.", None
+    )
     at: Place | None = names(
         "node",
-        "Where they go; by default where that enemy is, or else the middle of the area.",
+        "Where the responding NPCs go. By default, to the enemy, or else to the"
+        " middle of the area.",
         None,
     )
 
@@ -123,8 +130,8 @@ class SetAlarm(Command):
     """Sets an area's alarm level, which then climbs and falls as usual. It sends nobody
     anywhere."""
 
-    area: str = names("area with an alarm", "One with an `alarm`.")
-    level: AlarmLevel = Field(description="`empty`, `low`, `high`, `high_wave_2` or `high_wave_3`.")
+    area: str = names("area with an alarm", "The name of an area that has an `alarm`.")
+    level: AlarmLevel = Field(description="The area's new alarm level.")
 
     def apply(self, game: Game, alarms: Alarms) -> None:
         area = _area(alarms, self.area)

@@ -10,10 +10,9 @@ from .alarms import Alarms
 
 @query("security")
 class SecurityQuery(Query):
-    """The `weather`, each area's level under `alarms`, each console's state under `consoles`, the
-    `lures` and bait that are lying about, and the scenario's `weathers`, `levels`, `sides`,
-    `combat`
-    and the shapes of its `weapons`."""
+    """What a stealth game shows: the `weather`, each area's level under `alarms`, each console's
+    state under `consoles`, the `lures` and bait on the ground, the scenario's `weathers`, `levels`,
+    `sides` and `combat`, and the shapes of its `weapons`."""
 
     def apply(self, game: Game, alarms: Alarms, lures: Lures) -> Any:
         return game.scenario.model_dump(

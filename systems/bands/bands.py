@@ -1,4 +1,4 @@
-"""Who is in which band, in what place, and who leads when the leader is lost."""
+"""Keeps each band's members and their places, and replaces a leader that is lost."""
 
 from collections.abc import Iterable
 
@@ -14,38 +14,39 @@ from ..planner import Planning
 
 BAND = event(
     "band",
-    "A band has lost its leader; `actor` was next in line.",
-    band="Its id.",
-    change="`promoted` or `disbanded`.",
+    "A band has lost its leader; `actor` is the member that was next in line.",
+    band="The id of the band.",
+    change="`promoted` if that member now leads, or `disbanded` if the band has broken up.",
 )
 
 
 @system("bands")
 class Bands(System):
-    """Closes ranks in the bands that have lost someone."""
+    """Re-forms the bands in which a member has died."""
 
     def __init__(self, game: Game, planning: Planning, alerting: Alerting) -> None:
         super().__init__(game)
         self._planning = planning
         self._alerting = alerting
-        self.rosters, self._ids = game.index(Roster), game.singleton(BandIds)
+        self.rosters = game.index(Roster)
+        self._ids = game.singleton(BandIds)
 
     def process(self) -> None:
         for band in sorted(lost.band for lost in find_all(LostMember)):
-            self._close_ranks(self.rosters[band], ())
+            self._reform(self.rosters[band], ())
 
     def join(self, npc: Actor, leader: Actor, formation: str) -> None:
-        """Joins the band that `leader` is in, or makes one behind it."""
+        """Adds the NPC to the band that `leader` is in, or makes a new band under `leader`."""
         game = self.game
         npc.leave_group()
         roster = self.rosters.get(game.tables.band[leader.slot])
         if roster is None:
             self._ids.last += 1
             roster = self.rosters.create(Roster(self._ids.last, []))
-            self._admit(leader, roster)
-        self._admit(npc, roster)
+            self._add_member(leader, roster)
+        self._add_member(npc, roster)
         npc.band.formation = formation
-        self._seat(npc, roster.members[0], len(roster.members) - 2)
+        self._set_place(npc, roster.members[0], len(roster.members) - 2)
 
     def on_died(self, actor: Actor) -> None:
         if band := self.game.tables.band[actor.slot]:
@@ -58,11 +59,11 @@ class Bands(System):
         self.leave(actor)
 
     def size(self, member: Actor) -> int:
-        """How many are in its band: 1 for a loner."""
+        """The number of actors in the member's band: 1 if it has no band."""
         roster = self.rosters.get(self.game.tables.band[member.slot])
         return len(roster.members) if roster else 1
 
-    def _admit(self, actor: Actor, roster: Roster) -> None:
+    def _add_member(self, actor: Actor, roster: Roster) -> None:
         roster.members.append(actor.handle)
         self.game.tables.band[actor.slot] = roster.id
         if actor.band is NO_BAND:
@@ -71,12 +72,13 @@ class Bands(System):
 
     def leave(self, npc: Actor) -> None:
         if roster := self.rosters.get(self.game.tables.band[npc.slot]):
-            self._close_ranks(roster, (npc,))
+            self._reform(roster, (npc,))
 
-    def _seat(self, npc: Actor, leader: int, place: int) -> None:
+    def _set_place(self, npc: Actor, leader: int, place: int) -> None:
+        """`leader` is a handle, and is 0 for the leader itself and for an NPC that has left."""
         band = npc.band
         if (band.leader, band.place) != (leader, place):
-            # A buddy that has been told to hold goes on holding when the ranks close.
+            # A buddy that has been told to hold goes on holding when the band re-forms.
             if band.leader != leader:
                 npc.set_condition(Is.IN_BAND, bool(leader))
             band.leader, band.place = leader, place
@@ -86,19 +88,22 @@ class Bands(System):
         if not leader:
             band.formation = None
 
-    def _close_ranks(self, roster: Roster, leaving: Iterable[Actor]) -> None:
+    def _reform(self, roster: Roster, leaving: Iterable[Actor]) -> None:
+        """Removes the dead and the leaving, replaces a lost leader, and gives out places again."""
         game = self.game
         esper.try_remove_component(self.rosters.entities[roster.id], LostMember)
         members = [member for handle in roster.members if (member := game.actors.get(handle))]
         staying = [member for member in members if member.alive and member not in leaving]
         if staying and staying[0] is not members[0]:
-            heir = staying[0]
-            promotes = game.scenario.formations[heir.band.formation or ""].succession == "promote"
-            heir.emit(BAND, band=roster.id, change="promoted" if promotes else "disbanded")
+            successor = staying[0]
+            promotes = (
+                game.scenario.formations[successor.band.formation or ""].succession == "promote"
+            )
+            successor.emit(BAND, band=roster.id, change="promoted" if promotes else "disbanded")
             for member in staying:
                 member.job.post, member.job.spot = member.position, None
             if promotes:
-                _take_over(heir, members[0])
+                _inherit_job(successor, members[0])
             else:
                 staying = []
         if len(staying) < 2:
@@ -110,32 +115,34 @@ class Bands(System):
         for member in members:
             if member.handle not in kept:
                 game.tables.band[member.slot] = 0
-                self._seat(member, 0, 0)
+                self._set_place(member, 0, 0)
                 esper.remove_component(member.entity, Band)
                 member.band = NO_BAND
         for rank, member in enumerate(staying):
-            self._seat(member, staying[0].handle if rank else 0, max(rank - 1, 0))
+            self._set_place(member, staying[0].handle if rank else 0, max(rank - 1, 0))
 
 
-def _take_over(heir: Actor, leader: Actor) -> None:
-    job, old = heir.job, leader.job
+def _inherit_job(successor: Actor, leader: Actor) -> None:
+    """The new leader takes the old leader's post, route and patrol."""
+    job, old = successor.job, leader.job
     if leader.archetype.spec.player:
-        job.post, job.spot = heir.position, None
+        job.post, job.spot = successor.position, None
         return
     job.post, job.heading, job.spot, job.wander = old.post, old.heading, None, old.wander
     job.route, job.waypoint, job.direction = old.route, old.waypoint, old.direction
     job.patrol = old.patrol
-    heir.set_condition(Is.HAS_ROUTE, bool(job.route))
-    heir.set_condition(Is.HAS_PATROL, job.patrol is not None)
+    successor.set_condition(Is.HAS_ROUTE, bool(job.route))
+    successor.set_condition(Is.HAS_PATROL, job.patrol is not None)
 
 
 def place_of(follower: Actor) -> tuple[float, float]:
-    """Metres behind and to the right of its leader."""
+    """The follower's place, in metres behind and to the right of its leader."""
     formation = follower.game.scenario.formations[follower.band.formation or ""]
     return place_in(formation, follower.band.place)
 
 
-def place_in(formation: Formation, seat: int) -> tuple[float, float]:
-    rank, place = divmod(seat, len(formation.places))
+def place_in(formation: Formation, index: int) -> tuple[float, float]:
+    """A formation's place with this index, in metres behind and to the right of the leader."""
+    rank, place = divmod(index, len(formation.places))
     behind, right = formation.places[place]
     return behind + rank * formation.repeat, right

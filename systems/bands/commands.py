@@ -27,11 +27,14 @@ class JoinBand(Command):
 
     WORK = 50
 
-    actor: ActorRef = names("actor", "Who.")
+    actor: ActorRef = names("actor", "The NPC that joins or leaves.")
     leader: ActorRef | None = names(
-        "actor", "An ally. With none, it leaves, and stays where it is.", None
+        "actor",
+        "An ally whose band the NPC joins. Without one, the NPC leaves its band"
+        " and stays where it is.",
+        None,
     )
-    formation: str = names("formation", "One of `[formations]`.", "mob")
+    formation: str = names("formation", "The formation to keep, from `[formations]`.", "mob")
 
     def apply(self, game: Game, bands: Bands, targeting: Targeting, buddies: Buddies) -> None:
         npc = game.actors.find_npc(self.actor)
@@ -43,7 +46,7 @@ class JoinBand(Command):
             return
         leader = game.actors.find(self.leader, "leader", alive=True)
         buddies.check_leader(npc, leader)
-        buddies.enlist(npc, leader, self.formation)
+        buddies.add_follower(npc, leader, self.formation)
 
 
 @command("buddy")
@@ -52,20 +55,20 @@ class Buddy(Command):
 
     WORK = 80
 
-    actor: ActorRef = names("actor", "The NPC.")
-    leader: ActorRef = names("actor", "The player, an ally.")
+    actor: ActorRef = names("actor", "The NPC that becomes a buddy.")
+    leader: ActorRef = names("actor", "The player to follow, which must be an ally.")
     order: Literal["follow", "hold", "attack"] = Field(
-        "follow", description="`follow`, `hold` where it is, or `attack`."
+        "follow", description="What the buddy does. With `hold`, it stays where it is."
     )
     target: ActorRef | None = names(
-        "actor", "Whom to attack, once nothing else threatens it.", None
+        "actor",
+        "For the order `attack`: the actor to attack, once nothing else threatens the buddy.",
+        None,
     )
 
     def apply(self, game: Game, buddies: Buddies, planning: Planning, targeting: Targeting) -> None:
-        npc, player = (
-            game.actors.find_npc(self.actor),
-            game.actors.find_player(self.leader, "leader"),
-        )
+        npc = game.actors.find_npc(self.actor)
+        player = game.actors.find_player(self.leader, "leader")
         buddies.check_leader(npc, player)
         if (self.order == "attack") != (self.target is not None):
             raise CommandError("target: goes with the order attack, and with no other")
@@ -74,7 +77,7 @@ class Buddy(Command):
         )
         if target and game.sides.relation(npc, target) == "allied":
             raise CommandError("target: is an ally", "refused")
-        buddies.enlist(npc, player, "buddy")
+        buddies.add_follower(npc, player, "buddy")
         npc.job.post, npc.job.spot = npc.position, None
         npc.job.route, npc.job.patrol, npc.job.wander = (), None, 0.0
         npc.set_condition(Is.HAS_ROUTE | Is.HAS_PATROL | Is.HAS_WORK | Is.CONFINED, False)
@@ -91,25 +94,29 @@ class Dominate(SweepCommand):
 
     WORK = 100
 
-    actor: ActorRef = names("actor", "The NPC.")
-    by: ActorRef = names("actor", "The player.")
-    dormant: bool = Field(False, description="It goes on as before, until `wake_brands`.")
+    actor: ActorRef = names("actor", "The NPC to dominate.")
+    by: ActorRef = names("actor", "The player that the NPC will follow.")
+    dormant: bool = Field(
+        False,
+        description="If true, the NPC is only branded, and goes on as before until `wake_brands`.",
+    )
 
     def apply(self, game: Game, buddies: Buddies) -> None:
-        npc, player = game.actors.find_npc(self.actor), game.actors.find_player(self.by, "by")
+        npc = game.actors.find_npc(self.actor)
+        player = game.actors.find_player(self.by, "by")
         check_dominable(game, npc, "actor")
         buddies.dominate(npc, player, self.dormant)
 
 
 @command("wake_brands")
 class WakeBrands(SweepCommand):
-    """Turns all who bear a player's dormant brand: 32 at once, and as many in each tick after. The
-    result has their `ids`."""
+    """Dominates every NPC that bears a player's dormant brand: 32 at once, and 32 more in each
+    following tick. The result has their `ids`."""
 
     WORK = 60
-    EACH = 0.2
+    WORK_PER_ACTOR = 0.2
 
-    actor: ActorRef = names("actor", "The player.")
+    actor: ActorRef = names("actor", "The player whose brands wake.")
 
     def apply(self, game: Game, buddies: Buddies) -> dict[str, object]:
         player = game.actors.find_player(self.actor, "actor")
@@ -121,18 +128,18 @@ class WakeBrands(SweepCommand):
         for npc in branded:
             check_dominable(game, npc, "actor")
         game.sides.check_room(*{npc.type.follower_side or npc.side for npc in branded})
-        buddies.wake(branded, player)
+        buddies.wake_brands(branded, player)
         return {"ids": [npc.id for npc in branded]}
 
 
 @command("infight")
 class Infight(Command):
-    """Sets two NPCs of any sides on each other, until one dies."""
+    """Makes two NPCs of any sides fight each other, until one dies."""
 
     WORK = 80
 
-    actor: ActorRef = names("actor", "One.")
-    target: ActorRef = names("actor", "The other.")
+    actor: ActorRef = names("actor", "The first of the two NPCs.")
+    target: ActorRef = names("actor", "The second of the two NPCs.")
 
     def apply(self, game: Game, planning: Planning, buddies: Buddies) -> None:
         pair = game.actors.find_npc(self.actor), game.actors.find_npc(self.target, "target")

@@ -22,13 +22,14 @@ from .guides import end_lead
 DOMINATED = event(
     "dominated",
     "A player has branded an NPC, or woken its brand.",
-    by="The player.",
-    dormant="Whether the brand has yet to be woken.",
+    by="The player that branded the NPC.",
+    dormant="True if the brand has not been woken yet.",
 )
-# In seconds: how often players are looked at, and for how long an attack on one is answered.
-EVERY, FRESH = 0.25, 5.0
-LEAST_DEFENDED = 5.0  # metres
-TURNED_AT_ONCE = 32
+CHECK_INTERVAL = 0.25  # seconds
+# For how long after a player is hurt its followers go for the attacker.
+DEFEND_SECONDS = 5.0
+MIN_DEFEND_RANGE = 5.0  # metres
+MAX_DOMINATED_PER_TICK = 32
 
 
 def check_dominable(game: Game, npc: Actor, field: str) -> None:
@@ -39,17 +40,18 @@ def check_dominable(game: Game, npc: Actor, field: str) -> None:
 
 @system("buddies")
 class Buddies(System):
-    """Sets a player's followers on whoever has just hurt it, and tells it of a lost guide."""
+    """Sends a player's followers against the actor that has just hurt the player. It also wakes
+    brands, and reports a guide that is lost."""
 
     def __init__(self, game: Game, bands: Bands, targeting: Targeting, planning: Planning) -> None:
         super().__init__(game)
         self._bands = bands
         self._targeting = targeting
         self._planning = planning
-        self._every = game.ticks(EVERY)
+        self._every = game.ticks(CHECK_INTERVAL)
         self._waking = game.singleton(WakingBrands)
 
-    def enlist(self, npc: Actor, leader: Actor, formation: str) -> None:
+    def add_follower(self, npc: Actor, leader: Actor, formation: str) -> None:
         if npc.has(Is.GUIDING):
             end_lead(npc, "failed")
         if npc.band.leader != leader.handle or npc.band.formation != formation:
@@ -57,6 +59,7 @@ class Buddies(System):
             self._bands.join(npc, leader, formation)
 
     def dominate(self, npc: Actor, player: Actor, dormant: bool) -> None:
+        """Brands the NPC. Unless `dormant`, the NPC also changes side and drops its job."""
         game = npc.game
         npc.emit(DOMINATED, by=player.id, dormant=dormant)
         npc.inventory.branded_by = player.handle if dormant else 0
@@ -84,7 +87,7 @@ class Buddies(System):
         game.core.combat.shift_morale(npc.handle, 1)
         self._planning.reset(npc, "was dominated")
         if game.sides.allied(npc.side, player.side):
-            self.enlist(npc, player, "buddy")
+            self.add_follower(npc, player, "buddy")
 
     def start_infight(self, one: Actor, other: Actor) -> None:
         for npc, enemy in ((one, other), (other, one)):
@@ -92,6 +95,7 @@ class Buddies(System):
             self._planning.give_orders(npc)
 
     def check_leader(self, npc: Actor, leader: Actor) -> None:
+        """Raises CommandError if the NPC cannot follow this leader."""
         if leader is npc or leader.band.leader == npc.handle:
             raise CommandError("leader: a band cannot lead itself", "refused")
         head = self.game.actors.get(leader.band.leader) or leader
@@ -100,15 +104,18 @@ class Buddies(System):
         if not self._planning.has_entry_for(npc, Is.IN_BAND):
             raise CommandError("actor: its tree has no entry that would follow", "refused")
 
-    def wake(self, branded: list[Actor], player: Actor) -> None:
-        for npc in branded[:TURNED_AT_ONCE]:
+    def wake_brands(self, branded: list[Actor], player: Actor) -> None:
+        for npc in branded[:MAX_DOMINATED_PER_TICK]:
             self.dominate(npc, player, dormant=False)
-        self._waking.players |= {npc.handle: player.handle for npc in branded[TURNED_AT_ONCE:]}
+        self._waking.players |= {
+            npc.handle: player.handle for npc in branded[MAX_DOMINATED_PER_TICK:]
+        }
 
-    def _turn_some(self) -> None:
+    def _wake_next_brands(self) -> None:
         game = self.game
-        for handle in list(islice(self._waking.players, TURNED_AT_ONCE)):
-            npc, player = game.actors.get(handle), game.actors.get(self._waking.players.pop(handle))
+        for handle in list(islice(self._waking.players, MAX_DOMINATED_PER_TICK)):
+            npc = game.actors.get(handle)
+            player = game.actors.get(self._waking.players.pop(handle))
             if npc and player and npc.alive and npc.inventory.branded_by == player.handle:
                 with suppress(CommandError):
                     check_dominable(game, npc, "actor")
@@ -117,14 +124,14 @@ class Buddies(System):
     def process(self) -> None:
         game, tables = self.game, self.game.tables
         if self._waking.players:
-            self._turn_some()
+            self._wake_next_brands()
         if game.tick % self._every:
             return
         for slot in game.core.population.players():
             if tables.band[slot]:
                 player = game.actors.at(slot)
-                fresh = game.tick - tables.hurt_at[slot] <= game.ticks(FRESH)
-                self._defend(player, game.actors.get(tables.hurt_by[slot]) if fresh else None)
+                recent = game.tick - tables.hurt_at[slot] <= game.ticks(DEFEND_SECONDS)
+                self._defend(player, game.actors.get(tables.hurt_by[slot]) if recent else None)
 
     def on_died(self, actor: Actor) -> None:
         if actor.has(Is.GUIDING):
@@ -134,14 +141,16 @@ class Buddies(System):
 
     def _defend(self, player: Actor, attacker: Actor | None) -> None:
         game = self.game
-        away = (
+        distance = (
             separation(player.position, attacker.position) if attacker and attacker.alive else None
         )
         for handle in self._bands.rosters[game.tables.band[player.slot]].members[1:]:
             npc = game.actors.get(handle)
             if not npc or not npc.alive or "defend_player" not in npc.type.sensors.interpreters:
                 continue
-            near = away is not None and away <= max(npc.type.sight.leader_range, LEAST_DEFENDED)
+            near = distance is not None and distance <= max(
+                npc.type.sight.leader_range, MIN_DEFEND_RANGE
+            )
             wanted = (
                 attacker.handle
                 if attacker and near and game.sides.relation(npc, attacker) != "allied"

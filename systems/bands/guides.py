@@ -1,4 +1,4 @@
-"""How a guide's lead begins and ends. Its steps do the leading."""
+"""Starts and ends the task of a guide. The guide's steps do the leading."""
 
 from pydantic import Field
 
@@ -11,32 +11,31 @@ from .bands import Bands
 
 GUIDE = event(
     "guide",
-    "A guide's lead has changed.",
-    target="The player.",
-    state="`leading`, `waiting`, `returning`, `arrived` or `failed`.",
+    "The state of an NPC that guides a player has changed.",
+    target="The player that is being guided.",
+    state="The guide's new state: `leading`, `waiting`, `returning`, `arrived` or `failed`.",
 )
 
 
 @command("lead")
 class Lead(Command):
-    """Has an NPC guide a player to a place, which becomes its post."""
+    """Has an NPC guide a player to a place, which becomes the NPC's post."""
 
     WORK = 60
 
-    actor: ActorRef = names("actor", "The guide.")
-    player: ActorRef = names("actor", "Whom it leads.")
-    to: Place = names("node", "A point or a node.")
+    actor: ActorRef = names("actor", "The NPC that guides.")
+    player: ActorRef = names("actor", "The player to guide.")
+    to: Place = names("node", "Where the guide leads the player.")
     lines: list[Name] = Field(
         [],
         max_length=200,
-        description="What it says on the way, in order, while the player keeps up.",
+        description="The keys of the lines that the guide says on the way, in order, while"
+        " the player keeps up.",
     )
 
     def apply(self, game: Game, planning: Planning, bands: Bands) -> None:
-        npc, player = (
-            game.actors.find_npc(self.actor),
-            game.actors.find_player(self.player, "player"),
-        )
+        npc = game.actors.find_npc(self.actor)
+        player = game.actors.find_player(self.player, "player")
         to = game.places.on_the_map(self.to, "to")
         if not planning.has_entry_for(npc, Is.GUIDING):
             raise CommandError("actor: its tree has no entry that would lead", "refused")
@@ -53,7 +52,7 @@ class Lead(Command):
 
 
 def end_lead(guide: Actor, how: str) -> None:
-    """Where it stands becomes its post."""
+    """Ends the guide's task with this `state` in its event. Its position becomes its post."""
     job = guide.job
     assert isinstance(job.task, GuideTask)
     guide.emit(GUIDE, target=job.task.player >> SLOT_BITS, state=how)

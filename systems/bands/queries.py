@@ -15,21 +15,21 @@ from .bands import place_in
 
 @query("bands")
 class BandsQuery(LongQuery):
-    """A list of bands, each with its `id`, `leader`, and `members` with their `formation` and
-    `place` behind and to the right."""
+    """A list of bands, each with its `id`, `leader` and `members`. Each member has its `formation`,
+    and its `place` in metres behind and to the right of the leader."""
 
     def outline(self, game: Game) -> Any:
         formations, rosters = game.scenario.formations, find_all(Roster)
 
-        def member(seat: tuple[int, str | None, int]) -> dict[str, Any]:
-            place = place_in(formations[seat[1] or ""], seat[2])
-            return {"actor": seat[0] >> SLOT_BITS, "formation": seat[1], "place": place}
+        def member(row: tuple[int, str | None, int]) -> dict[str, Any]:
+            place = place_in(formations[row[1] or ""], row[2])
+            return {"actor": row[0] >> SLOT_BITS, "formation": row[1], "place": place}
 
-        def band(number: int, leader: int, seats: list[Any]) -> Iterator[bytes]:
-            members = packed_items(seats, member, SMALL_A_PIECE)
+        def band(number: int, leader: int, rows: list[Any]) -> Iterator[bytes]:
+            members = packed_items(rows, member, SMALL_A_PIECE)
             return in_pieces({"id": number, "leader": leader >> SLOT_BITS, "members": members})
 
-        noted = [
+        copied = [
             (
                 roster.id,
                 roster.members[0],
@@ -41,4 +41,4 @@ class BandsQuery(LongQuery):
             )
             for roster in rosters
         ]
-        return packed_list(len(noted), chain.from_iterable(starmap(band, noted)))
+        return packed_list(len(copied), chain.from_iterable(starmap(band, copied)))

@@ -26,19 +26,20 @@ if TYPE_CHECKING:
     from .game import Game
 
 C = TypeVar("C")
-Ending = Literal["arrived", "replaced", "no_way", "died", "removed"]
+MoveResult = Literal["arrived", "replaced", "no_way", "died", "removed"]
 
-ARRIVED = event("arrived", "A `move` has reached its goal, or as near as it can be had.")
+ARRIVED = event("arrived", "A `move` has reached its goal, or the nearest reachable place to it.")
 STUCK = event(
     "stuck",
     "A `move` has failed.",
-    reason="`no_way` if there is none or it stays blocked; `died`; or `removed`.",
+    reason="Why it failed: `no_way` if there is no path or the path stays blocked,"
+    " `died`, or `removed`.",
 )
 MOVE_REPLACED = event("move_replaced", "A `move` has been ended by a later order.")
 
 
 class _Absent:
-    """Stands in for a component that an actor lacks: it has the defaults, and takes no change."""
+    """Stands in for a component that an actor lacks: it has the defaults, and ignores writes."""
 
     def __init__(self, defaults: Any) -> None:
         vars(self).update(fields_of(defaults))
@@ -47,6 +48,7 @@ class _Absent:
         pass
 
 
+# The alertness of a player, and the band of an actor that is in none.
 CALM = cast(Alertness, _Absent(Alertness()))
 NO_BAND = cast(Band, _Absent(Band()))
 # The attribute of an actor that refers to each of these components.
@@ -75,7 +77,8 @@ def _check_plugins(component: type[Any]) -> None:
 
 
 class Actor:
-    """esper has its components. It refers to ours, which saves looking them up at every wake."""
+    """A player, an NPC or a corpse. esper stores its components. It also keeps references to
+    Garrison's own, which saves looking them up at every wake."""
 
     __slots__ = (
         "alertness",
@@ -93,7 +96,7 @@ class Actor:
         "slot",
         "tracker",
     )
-    # That of the step being called.
+    # The frame of the step that is being called.
     frame: Frame
     planner: Planner
     tracker: TargetTracker
@@ -136,7 +139,7 @@ class Actor:
         return esper.remove_component(self.entity, component)
 
     def plugin_components(self) -> list[tuple[Declared, object]]:
-        """By name."""
+        """The components that plugins have given the actor, sorted by name."""
         components: tuple[object, ...] = esper.components_for_entity(self.entity)
         found = ((DECLARED.get(type(one)), one) for one in components)
         own = [(declared, one) for declared, one in found if declared and declared.by_plugin]
@@ -159,13 +162,13 @@ class Actor:
 
     @property
     def origin(self) -> SpawnOptions | None:
-        """The entry of the scenario that it came from."""
+        """The spawn options of the scenario entry that the actor came from, if any."""
         index = self.job.origin
         return None if index is None else self.game.origins[index]
 
     @property
     def inventory(self) -> Inventory:
-        """Adds one if it has none, so whatever must change nothing reads `own_kit`."""
+        """Adds an inventory if there is none. To change nothing, read `own_inventory`."""
         if self.own_inventory is None:
             self.own_inventory = Inventory()
             esper.add_component(self.entity, self.own_inventory)
@@ -173,7 +176,7 @@ class Actor:
 
     @property
     def partner(self) -> "Actor | None":
-        """Whom it rides, carries, or is ridden or carried by."""
+        """The actor that this one rides or carries, or is ridden or carried by."""
         return self.game.actors.get(self.game.tables.partner[self.slot])
 
     @property
@@ -185,6 +188,7 @@ class Actor:
         return self.own_inventory is not None and name in self.own_inventory.traits
 
     def is_waiting_on(self, timer: str) -> bool:
+        """Whether a timer that `set_timer` started is still running."""
         return self.own_inventory is not None and self.game.tick < self.own_inventory.timers.get(
             timer, 0
         )
@@ -199,7 +203,7 @@ class Actor:
 
     @property
     def weapon(self) -> Weapon | None:
-        """The one that it carries beside its sidearm."""
+        """The weapon that the actor carries in addition to its sidearm."""
         return self.game.weapon_table.weapons[self.game.tables.weapon[self.slot]]
 
     @property
@@ -211,7 +215,7 @@ class Actor:
 
     @property
     def loaded(self) -> bool:
-        """Whether it has a weapon beside its sidearm that it can use."""
+        """Whether the actor has a usable weapon other than its sidearm."""
         weapon, tables = self.weapon, self.game.tables
         return weapon is not None and bool(
             not weapon.clip or tables.rounds[self.slot] or tables.clips[self.slot]
@@ -252,7 +256,8 @@ class Actor:
         return self.game.core.navigation.reaches(*self.position, point[0], point[1], radius, links)
 
     def leave_group(self) -> None:
-        """Where it stands becomes its post, and it has its own weapon back."""
+        """Takes the actor out of its battle group, if any. Its position becomes its post, and it
+        gets its own weapon back."""
         game, own = self.game, self.archetype.spec.weapon
         if not game.core.groups.remove_member(self.handle):
             return
@@ -263,7 +268,7 @@ class Actor:
                 self.handle, weapon_table.index(own), weapon_table.skill(self.archetype, own)
             )
 
-    def end_move_order(self, how: Ending) -> None:
+    def end_move_order(self, how: MoveResult) -> None:
         """Ends its `move` or its `steer`. A `move` always ends in one event."""
         self.job.order = None
         moving = self.has(Is.HAS_ERRAND)
@@ -296,6 +301,7 @@ class Actor:
         self.signal(Wake.CONDITIONS)
 
     def signal(self, wake: int) -> None:
+        """Wakes the NPC's tree for these `Wake` reasons, when the planner next runs."""
         self.game.tables.pending[self.slot] |= wake
 
     def emit(self, kind: str, /, **fields: object) -> None:

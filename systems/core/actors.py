@@ -51,7 +51,7 @@ class Actors:
         return actor
 
     def despawn(self, actor: Actor) -> None:
-        """Takes it out of the world. Others may still know of it: see `Deaths.remove`."""
+        """Takes the actor out of the world. NPCs may still know of it: see `Deaths.remove`."""
         game = self._game
         for hook in game.hooks.removed:
             hook(actor)
@@ -77,7 +77,7 @@ class Actors:
             hook(actor)
 
     def at(self, slot: int) -> Actor:
-        """For a slot that a pass has just listed."""
+        """The actor in a slot that C has just listed, so that it cannot be empty."""
         actor = self.by_slot[slot]
         assert actor is not None
         return actor
@@ -88,6 +88,7 @@ class Actors:
         return actor if actor is not None and actor.handle == handle else None
 
     def find(self, who: str | int, field: str = "actor", alive: bool = False) -> Actor:
+        """By name or id. Raises CommandError, whose message starts with `field`."""
         actor = self.by_name.get(who) if isinstance(who, str) else self.by_id.get(who)
         if actor is None:
             known = self.by_name if isinstance(who, str) else ()
@@ -103,7 +104,7 @@ class Actors:
         return player
 
     def find_npc(self, who: str | int, field: str = "actor") -> Actor:
-        """A living actor that is no player."""
+        """Finds a living actor that is not a player."""
         npc = self.find(who, field, alive=True)
         if npc.type.player:
             raise CommandError(f"{field}: {quote(who)} is a player, and has no brain", "refused")

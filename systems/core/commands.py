@@ -24,7 +24,7 @@ T = TypeVar("T")
 R = TypeVar("R", bound=Record)
 M = TypeVar("M", bound=BaseModel)
 # Hooks whose commands set off more hooks must not keep a tick from ending.
-MOST_DEFERRED = 10_000
+MAX_DEFERRED = 10_000
 log = structlog.get_logger()
 
 
@@ -54,34 +54,35 @@ class Command(Record):
 
     @classmethod
     def incremental_form(cls, fields: Mapping[str, Any]) -> dict[str, Any] | None:
-        """For one that is too heavy: a command with the same answer, which leaves work to ticks."""
+        """For a command that is too heavy for one tick: a command with the same answer, which
+        leaves most of the work for later. None if there is no such form."""
         return None
 
     @classmethod
     def next_increment(cls, game: "Game", *systems: Any, **_: Any) -> dict[str, Any] | None:
-        """A command that does some of the work which `eased` has left, or None if it is done."""
+        """A command that does some of the work that `incremental_form` left, or None when done."""
         return None
 
     @abstractmethod
     def apply(self, game: "Game", *systems: Any, **_: Any) -> Result | None:
-        """Checks all that it must before it changes anything."""
+        """Does the command. It must raise any CommandError before it changes anything."""
 
 
 def capped_work(game: "Game", work: float) -> float:
-    """For work that follows from the size of the world. Nobody can ask for less of it, so it counts
-    for enough to spread a batch, and never for enough to refuse a command."""
+    """Caps work that follows from the size of the world. A client cannot ask for less of it, so it
+    counts enough to spread a batch, but never enough to refuse a command."""
     return min(work, game.scenario.limits.request_work / 4)
 
 
 class SweepCommand(Command):
-    """One that looks at every actor."""
+    """A command that visits every actor, so that its work grows with the world."""
 
-    # Microseconds for each.
-    EACH: ClassVar[float] = 0.015
+    # In microseconds.
+    WORK_PER_ACTOR: ClassVar[float] = 0.015
 
     @classmethod
     def work(cls, game: "Game", fields: Mapping[str, Any]) -> float:
-        return cls.WORK + capped_work(game, cls.EACH * len(game.actors))
+        return cls.WORK + capped_work(game, cls.WORK_PER_ACTOR * len(game.actors))
 
 
 C = TypeVar("C", bound=type[Command])
@@ -112,7 +113,8 @@ def names(what: str, description: str, default: Any = PydanticUndefined) -> Any:
 
 
 def validate_fields(model: type[M], fields: dict[str, Any], name: str) -> M:
-    """Nil for a field that gives it no meaning of its own counts as leaving the field out."""
+    """Builds the model, or raises CommandError. Nil counts as leaving a field out, unless the field
+    gives nil a meaning of its own."""
     try:
         parsed: M = model.__pydantic_validator__.validate_python(fields)
     except ValidationError as failure:
@@ -152,6 +154,7 @@ def apply_plugins(game: "Game", what: str, name: str, parsed: Any) -> Any:
 
 
 def run_command(game: "Game", message: Any) -> Result:
+    """Validates and applies a command. Raises CommandError."""
     parsed = parse(COMMANDS, "do", message, "command")
     try:
         if message["do"] in COMMANDS.plugins:
@@ -169,17 +172,18 @@ def run_command(game: "Game", message: Any) -> Result:
 def run_deferred(game: "Game") -> None:
     """Runs the commands that plugins gave from steps, selects and hooks."""
     deferred = game.guard.deferred
-    for message in islice(deferred, MOST_DEFERRED):
+    for message in islice(deferred, MAX_DEFERRED):
         try:
             run_command(game, message)
         except CommandError as error:
             log.warning("a plugin's deferred command was refused", error=error.message)
-    if len(deferred) > MOST_DEFERRED:
-        log.error("too many deferred commands, so some are dropped", most=MOST_DEFERRED)
+    if len(deferred) > MAX_DEFERRED:
+        log.error("too many deferred commands, so some are dropped", most=MAX_DEFERRED)
     deferred.clear()
 
 
 def look_up(table: Mapping[str, T], name: str, field: str, what: str | None = None) -> T:
+    """The table's entry with this name, or a CommandError that suggests a near name."""
     if name not in table:
         raise CommandError(f"{field}: {unknown(what or field, name, table)}", "not_found")
     return table[name]

@@ -10,6 +10,8 @@ IN_C = (1 << 64) - 1
 
 
 class Condition(NamedTuple):
+    """A declared condition."""
+
     bit: int
     summary: str
     # The reasons for a refusal: when it is needed and missing, and when it is forbidden.
@@ -37,7 +39,8 @@ def condition(name: str, summary: str, *, lacking: str | None = None) -> int:
     if is_plugin(module):
         holding = f'has the condition "{name}"'
     else:
-        holding = summary.removeprefix("The NPC ").removesuffix(".")
+        # Only the first sentence: any later one explains a term for the reference.
+        holding = summary.removeprefix("The NPC ").partition(". ")[0].removesuffix(".")
     declared = Condition(bit, summary, lacking or f'lacks the condition "{name}"', holding)
     CONDITIONS.declare(name, declared, module, again=True)
     BY_BIT[bit] = declared
@@ -114,7 +117,7 @@ class Is:
     )
     PASSING_BODY: Final = condition(
         "passing_body",
-        "The NPC sees a body that is known of.",
+        "The NPC sees a body that is known of. It will not go to examine that body.",
         lacking="sees no body that is known of",
     )
     LURED: Final = condition("lured", "The NPC has heard a lure.", lacking="has heard no lure")
@@ -127,9 +130,17 @@ class Is:
         "The NPC has an alarm post to take or leave.",
         lacking="has no alarm post to take or leave",
     )
-    COWERING: Final = condition("cowering", "The NPC is cowed.", lacking="is not cowed")
-    CONFINED: Final = condition("confined", "The NPC is confined.", lacking="is not confined")
-    HAS_WORK: Final = condition("has_work", "The NPC has work.", lacking="has no work")
+    COWERING: Final = condition(
+        "cowering", "The NPC is cowed. It cowers instead of fighting.", lacking="is not cowed"
+    )
+    CONFINED: Final = condition(
+        "confined",
+        "The NPC is confined. Its spawn options name a `confinement`.",
+        lacking="is not confined",
+    )
+    HAS_WORK: Final = condition(
+        "has_work", "The NPC has work. Its spawn options name a `work` area.", lacking="has no work"
+    )
     MENACES: Final = condition(
         "menaces", "The NPC has prisoners to menace.", lacking="has nobody to menace"
     )
@@ -137,7 +148,9 @@ class Is:
         "has_node", "The NPC has a node to use.", lacking="has no node to use"
     )
     WAITING: Final = condition(
-        "waiting", "The NPC is waiting for a turn, or for room.", lacking="need not wait to attack"
+        "waiting",
+        "The NPC is waiting for a turn, or for room. A turn is an attack token.",
+        lacking="need not wait to attack",
     )
     STANDING_OFF: Final = condition(
         "standing_off", "The NPC must keep out of the fight.", lacking="has a place in the fight"
@@ -165,7 +178,9 @@ class Is:
         "guarding", "The NPC has an ally to guard.", lacking="has no ally to guard"
     )
     CATALYSED: Final = condition(
-        "catalysed", "The NPC has met a catalyst.", lacking="has met no catalyst"
+        "catalysed",
+        "The NPC has met a catalyst. That is something that enrages or terrifies it.",
+        lacking="has met no catalyst",
     )
     HAS_ARCHER_POST: Final = condition(
         "has_archer_post", "The NPC has an archer's post.", lacking="has no archer's post"
@@ -184,13 +199,17 @@ class Is:
         "wants_mount", "The NPC wants a mount.", lacking="wants no mount"
     )
     ASSEMBLING: Final = condition(
-        "assembling", "The NPC has a muster to go to.", lacking="has no muster to go to"
+        "assembling",
+        "The NPC has a muster to go to. That is a place where its band gathers.",
+        lacking="has no muster to go to",
     )
     GUIDING: Final = condition(
         "guiding", "The NPC has a player to lead.", lacking="has nobody to lead"
     )
     AWAITING_BAND: Final = condition(
-        "awaiting_band", "The NPC has a straggler.", lacking="knows of no straggler"
+        "awaiting_band",
+        "The NPC has a straggler. A member of its band has fallen behind.",
+        lacking="knows of no straggler",
     )
     IN_GROUP: Final = condition(
         "in_group", "The NPC is in a battle group.", lacking="is in no battle group"
@@ -200,7 +219,7 @@ class Is:
     )
 
 
-# Any of these, and its body is not its own.
+# With any of these, the actor cannot control its body.
 HIT_REACTION = Is.RECOILING | Is.FLOORED | Is.GRAPPLING | Is.FALLING
 
 
@@ -213,6 +232,7 @@ def names_of(bits: int) -> list[str]:
 
 
 def gate_refusal(bits: int, needs: int, forbids: int) -> str | None:
+    """The reason for the first condition that fails the gate, or None if the gate is open."""
     wrong = needs & ~bits | forbids & bits
     first = wrong & -wrong
     return None if not wrong else BY_BIT[first].holding if first & bits else BY_BIT[first].lacking

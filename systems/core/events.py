@@ -36,24 +36,50 @@ def event(kind: str, summary: str, /, **fields: str) -> str:
 
 
 # C raises these.
-event("spotted", "An NPC has become definitely aware of an enemy.", target="The enemy.")
-event("lost", "That awareness has stopped being definite.", target="The enemy.")
-event("attack", "A blow or a shot begins.", target="Whom it is meant for, or nil.")
-event("hit", "Someone is hurt; `actor` is the attacker, or nil.", target="Who.", damage="How much.")
-event("pushed", "A shove, a new wall or a closing door moves an actor.", to="Where to, as [x, y].")
 event(
-    "technique", "A melee technique begins.", target="Against whom, or nil.", technique="Its name."
+    "spotted",
+    "An NPC has become definitely aware of an enemy.",
+    target="The enemy that was spotted.",
 )
-event("blocked", "An actor has blocked a blow.", target="The attacker.")
-event("dodged", "An NPC has begun to evade a blow.", target="The attacker.")
-event("thrown", "An actor has taken hold of another.", target="Who is being thrown.")
-event("landed", "A fall has ended.", drop="In metres.")
+event(
+    "lost", "An NPC is no longer definitely aware of an enemy.", target="The enemy that was lost."
+)
+event(
+    "attack",
+    "An actor begins a blow or a shot.",
+    target="The actor that the attack is meant for, or nil.",
+)
+event(
+    "hit",
+    "An actor is hurt; `actor` is the attacker, or nil.",
+    target="The actor that is hurt.",
+    damage="The damage, in the units of `health`.",
+)
+event(
+    "pushed",
+    "A push, a new wall or a closing door moves an actor.",
+    to="Where the actor is moved to, as [x, y] in metres.",
+)
+event(
+    "technique",
+    "An actor begins a melee technique.",
+    target="The actor that the technique is aimed at, or nil.",
+    technique="The name of the technique.",
+)
+event("blocked", "An actor has blocked a blow.", target="The attacker whose blow was blocked.")
+event("dodged", "An NPC has begun to evade a blow.", target="The attacker whose blow is evaded.")
+event(
+    "thrown",
+    "An actor has taken hold of another, to throw it.",
+    target="The actor that is being thrown.",
+)
+event("landed", "An actor has landed after a fall.", drop="How far the actor fell, in metres.")
 
 
 class Names(NamedTuple):
     """What the numbers in C's events stand for."""
 
-    # The names of techniques, which stay, and the keys of talk, whose numbers are used again.
+    # The names of techniques, which are permanent, and the keys of talk, whose numbers are reused.
     lines: Sequence[str]
     spawners: Sequence[str]
 
@@ -68,14 +94,14 @@ class Batch:
     # Each is an event, or a tick, a first `seq` and the rows that C wrote.
     items: list[Event | tuple[int, int, bytes]] = field(default_factory=list)
     event_places: bytearray = field(default_factory=bytearray)
-    # By `seq`: the line of each `talk` among those rows, looked up while its number held good.
+    # By `seq`: the line of each `talk` among those rows, looked up before its number is reused.
     lines: dict[int, str] = field(default_factory=dict)
 
     def __len__(self) -> int:
         return len(self.event_places) // EVENT_PLACES.size
 
     def places(self, seq: int) -> tuple[float, ...]:
-        """The x and y of each of the two whom an event concerns."""
+        """The x and y of each of the two actors that an event concerns."""
         return EVENT_PLACES.unpack_from(
             self.event_places, (seq - self.first_seq) * EVENT_PLACES.size
         )
@@ -126,18 +152,21 @@ class Batch:
 
 
 class Events:
+    """Numbers the events from C and from Python in one order, and holds them until read."""
+
     def __init__(self, core: Core, names: Names) -> None:
         self.names = names
         self._count, self._read = core.events.take, core.events.read
         self._tick = core.tables.tick
         self.last_seq = 0
         self.waiting = Batch(1, names)
-        # By kind: who is told of each event as it happens, and of where.
+        # By kind: the function that is called with each event, and its place, as it happens.
         self._watchers: dict[str, Callable[[Event, Sequence[float]], None]] = {}
         self._watched_kinds: set[int] = set()
         self.watches_native = False
 
     def watch(self, kind: str, watcher: Callable[[Event, Sequence[float]], None]) -> None:
+        """Calls `watcher` with each event of this kind and its place. A kind has one watcher."""
         self._watchers[kind] = watcher
         if kind in NATIVE_KINDS:
             self._watched_kinds.add(NATIVE_KINDS.index(kind))
@@ -163,7 +192,7 @@ class Events:
             self._watchers[made["kind"]](made, batch.places(made["seq"])[:2])
 
     def gather(self) -> None:
-        """Takes over what C has raised, so that the order stays that in which things happened."""
+        """Collects the events that C has raised, so that all events stay in order."""
         if count := self._count():
             self._gather(count)
 
@@ -180,6 +209,7 @@ class Events:
             self._watchers[kind](made | fields, at)
 
     def hand_over(self) -> Batch:
+        """Returns the waiting events, and starts a new batch."""
         self.gather()
         handed, self.waiting = self.waiting, Batch(self.last_seq + 1, self.names)
         return handed

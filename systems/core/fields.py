@@ -8,35 +8,52 @@ from .words import WordList
 
 
 class Field(NamedTuple):
+    """One streamed field. `kind` says how C encodes it."""
+
     name: str
     kind: str
     # The column to read, or for a constant its word.
     source: str
     summary: str
+    # For a field of words: the word list that its numbers belong to.
     words: str = "constant"
 
 
 FIELDS: dict[str, list[Field]] = {
     "actors": [
-        Field("id", "id", "identities.handle", "Never reused."),
-        Field("name", "name", "labels.name", "Unique among those present, or nil."),
-        Field("type", "word", "identities.type", "Its character type.", "type"),
-        Field("side", "word", "identities.side", "Its side.", "side"),
-        Field("x", "x", "bodies.at", "Metres to the right."),
-        Field("y", "y", "bodies.at", "Metres down."),
-        Field("z", "number", "bodies.z", "The height of its feet."),
-        Field("heading", "angle", "bodies.heading", "Where its body faces: 0 is +x, 90 is +y."),
-        Field("look", "angle", "bodies.look", "Where it looks and aims."),
-        Field("health", "number", "minds.health", "0 when dead."),
-        Field("alive", "flag", "identities.alive", "False for a corpse."),
-        Field("step", "word", "acts.step", "The running leaf of its tree, or nil.", "step"),
-        Field("gait", "word", "bodies.gait", "`creep`, `walk` or `run`.", "gait"),
-        Field("aimed", "flag", "orders.aimed", "Whether it moves with its weapon aimed."),
+        Field("id", "id", "identities.handle", "The actor's id, which is never reused."),
+        Field(
+            "name",
+            "name",
+            "labels.name",
+            "The actor's name, which is unique among those present, or nil.",
+        ),
+        Field("type", "word", "identities.type", "The actor's character type.", "type"),
+        Field("side", "word", "identities.side", "The actor's side (faction).", "side"),
+        Field("x", "x", "bodies.at", "The x of the actor, in metres to the right."),
+        Field("y", "y", "bodies.at", "The y of the actor, in metres down the map."),
+        Field("z", "number", "bodies.z", "The height of the actor's feet, in metres."),
+        Field(
+            "heading",
+            "angle",
+            "bodies.heading",
+            "The way that the actor's body faces, in degrees: 0 is +x, 90 is +y.",
+        ),
+        Field("look", "angle", "bodies.look", "The way that the actor looks and aims, in degrees."),
+        Field(
+            "health", "number", "minds.health", "The actor's health, which is 0 when it is dead."
+        ),
+        Field(
+            "alive", "flag", "identities.alive", "True for a living actor, and false for a corpse."
+        ),
+        Field("step", "word", "acts.step", "The running leaf of the actor's tree, or nil.", "step"),
+        Field("gait", "word", "bodies.gait", "The actor's gait: `creep`, `walk` or `run`.", "gait"),
+        Field("aimed", "flag", "orders.aimed", "Whether the actor moves with its weapon aimed."),
         Field(
             "mode",
             "word",
             "identities.mode",
-            "`ground`, `link`, `attached`, `airborne` or `flying`: what carries it.",
+            "What carries the actor: `ground`, `link`, `attached`, `airborne` or `flying`.",
             "mode",
         ),
         Field(
@@ -48,217 +65,351 @@ FIELDS: dict[str, list[Field]] = {
             " `thrown`, `executed`, `fly`, or a name from a move, a step or from `animate`.",
             "action",
         ),
-        Field("action_tick", "tick", "acts.action_tick", "When that began."),
-        Field("action_seconds", "seconds", "acts.action_ticks", "Its length; 0 if it has none."),
-        Field("target", "id", "targeting.target", "Whom it is fighting, or nil."),
+        Field("action_tick", "tick", "acts.action_tick", "The tick at which the `action` began."),
+        Field(
+            "action_seconds",
+            "seconds",
+            "acts.action_ticks",
+            "The length of the `action` in seconds, or 0 if it has no fixed length.",
+        ),
+        Field(
+            "target", "id", "targeting.target", "The id of the actor that it is fighting, or nil."
+        ),
         Field(
             "alert",
             "word",
             "minds.alert",
-            "How roused it is: `lull`, `low`, `medium`, `high` or `combat`.",
+            "The actor's alert grade: `lull`, `low`, `medium`, `high` or `combat`.",
             "alert",
         ),
         Field(
             "alertness",
             "word",
             "minds.alertness",
-            "What it is doing about it: one of `[levels]`.",
+            "The actor's alertness level, which is one of `[levels]`.",
             "alertness",
         ),
-        Field("weapon_ready", "flag", "minds.weapon_ready", "As that level has it."),
+        Field(
+            "weapon_ready",
+            "flag",
+            "minds.weapon_ready",
+            "Whether the actor holds its weapon ready, as its alertness level says.",
+        ),
         Field(
             "icon",
             "word",
             "minds.icon",
-            "What to draw overhead, as its profile has it, or nil.",
+            "The icon to draw over the actor, from its type's `alertness.icons`, or nil.",
             "icon",
         ),
         Field(
             "detection",
             "number",
             "minds.detection",
-            "How near it is to recognising an enemy, from 0 to 1.",
+            "How near the actor is to recognising an enemy, from 0 to 1.",
         ),
         Field(
             "context",
             "words",
             "minds.context",
-            "A list of what a player could do to it now.",
+            "A list of what a player could do to the actor now: `stealth_kill`,"
+            " `execute`, `talk`, `counter`, `dominate` or `mount`.",
             "context",
         ),
         Field(
             "hidden",
             "flag",
             "identities.concealment",
-            "Whether `hide` or an area keeps it from being sensed.",
+            "Whether `hide`, a buff or an area keeps the actor from being sensed.",
         ),
-        Field("weapon", "word", "targeting.in_hand", "The name of what it has in hand.", "weapon"),
         Field(
-            "rounds", "whole", "fighters.rounds", "Left in its weapon's clip; 0 if that has none."
+            "weapon",
+            "word",
+            "targeting.in_hand",
+            "The name of the weapon in the actor's hand.",
+            "weapon",
+        ),
+        Field(
+            "rounds",
+            "whole",
+            "fighters.rounds",
+            "The rounds left in the weapon's clip, or 0 if it has no clip.",
         ),
         Field(
             "role",
             "word",
             "targeting.role",
-            "In a fight circle: `turn`, `waiting`, `standing_off` or nil.",
+            "The actor's role in a fight circle: `turn`, `waiting`, `standing_off` or nil.",
             "role",
         ),
         Field(
             "guard",
             "word",
             "fighters.stance",
-            "While it blocks: `high` or `low`; otherwise nil.",
+            "The actor's guard while it blocks: `high` or `low`. Otherwise nil.",
             "stance",
         ),
-        Field("shielded", "flag", "combat_stats.shielded", "Whether its shield is up."),
-        Field("cloaked", "flag", "combat_stats.cloaked", "Whether it is."),
-        Field("morale", "number", "combat_stats.morale", "From 0 to 1."),
+        Field("shielded", "flag", "combat_stats.shielded", "Whether the actor's shield is up."),
+        Field(
+            "cloaked",
+            "flag",
+            "combat_stats.cloaked",
+            "Whether the actor's cloak ability is active.",
+        ),
+        Field("morale", "number", "combat_stats.morale", "The actor's morale, from 0 to 1."),
         Field(
             "attachment",
             "word",
             "attachments.bond",
-            "`riding`, `ridden`, `carrying`, `shielded` (by a body), `borne` or nil.",
+            "How the actor is attached to another: `riding`, `ridden`, `carrying`,"
+            " `shielded` (by a body), `borne` or nil.",
             "bond",
         ),
-        Field("attached_to", "id", "attachments.partner", "The other of the two, or nil."),
-        Field("model", "word", "labels.model", "As its template has it, or nil.", "model"),
+        Field(
+            "attached_to",
+            "id",
+            "attachments.partner",
+            "The id of the actor that this one is attached to, or nil.",
+        ),
+        Field(
+            "model",
+            "word",
+            "labels.model",
+            "The model that the actor's template names, or nil.",
+            "model",
+        ),
         Field(
             "on_screen",
             "flag",
             "relevances.on_screen",
-            "Whether a player or a camera has it in view.",
+            "Whether a player or a camera has the actor in view.",
         ),
         Field(
             "priority",
             "word",
             "relevances.priority",
-            "How well it is worth drawing: `high`, `medium`, `low` or nil.",
+            "How much the actor is worth drawing: `high`, `medium`, `low` or nil.",
             "priority",
         ),
-        Field("band", "optional", "labels.band", "The id that its band shares, or nil."),
+        Field("band", "optional", "labels.band", "The id of the actor's band, or nil."),
         Field(
-            "group", "optional", "group_members.group", "The number of its battle group, or nil."
+            "group",
+            "optional",
+            "group_members.group",
+            "The number of the actor's battle group, or nil.",
         ),
-        Field("level", "whole", "labels.level", "As given at spawn, with any that it has won."),
+        Field(
+            "level",
+            "whole",
+            "labels.level",
+            "The level that the actor spawned with, plus any that it has won.",
+        ),
     ],
     "doors": [
-        Field("id", "id", "doors.handle", "Unique among things."),
-        Field("kind", "constant", "door", "`door`."),
-        Field("name", "name", "doors.name", "What commands call it."),
-        Field("x", "x", "doors.at", "Of its centre."),
-        Field("y", "y", "doors.at", "Of its centre."),
-        Field("width", "x", "doors.size", "Metres along x."),
-        Field("height", "y", "doors.size", "Metres along y."),
-        Field("state", "word", "doors.state", "`open`, `closed` or `locked`.", "door_state"),
+        Field("id", "id", "doors.handle", "The door's id, which is unique among things."),
+        Field("kind", "constant", "door", "Always `door` for a door."),
+        Field("name", "name", "doors.name", "The door's name, which commands use."),
+        Field("x", "x", "doors.at", "The x of the door's centre, in metres to the right."),
+        Field("y", "y", "doors.at", "The y of the door's centre, in metres down the map."),
+        Field("width", "x", "doors.size", "The door's size along x, in metres."),
+        Field("height", "y", "doors.size", "The door's size along y, in metres."),
+        Field(
+            "state",
+            "word",
+            "doors.state",
+            "The door's state: `open`, `closed` or `locked`.",
+            "door_state",
+        ),
     ],
     "projectiles": [
-        Field("id", "id", "projectiles.handle", "Unique among things."),
-        Field("kind", "constant", "projectile", "`projectile`."),
-        Field("x", "x", "projectiles.at", "Metres to the right."),
-        Field("y", "y", "projectiles.at", "Metres down."),
-        Field("z", "number", "projectiles.z", "Metres up."),
-        Field("heading", "angle", "projectiles.velocity", "The way that it flies."),
-        Field("by", "id", "projectiles.shooter", "The actor who shot it."),
-        Field("side", "word", "projectiles.side", "That actor's side.", "side"),
-        Field("weapon", "word", "projectiles.weapon", "What it came from.", "weapon"),
+        Field(
+            "id", "id", "projectiles.handle", "The projectile's id, which is unique among things."
+        ),
+        Field("kind", "constant", "projectile", "Always `projectile` for a projectile."),
+        Field("x", "x", "projectiles.at", "The x of the projectile, in metres to the right."),
+        Field("y", "y", "projectiles.at", "The y of the projectile, in metres down the map."),
+        Field("z", "number", "projectiles.z", "The height of the projectile, in metres."),
+        Field(
+            "heading",
+            "angle",
+            "projectiles.velocity",
+            "The way that the projectile flies, in degrees.",
+        ),
+        Field("by", "id", "projectiles.shooter", "The id of the actor that shot it."),
+        Field("side", "word", "projectiles.side", "The side of the actor that shot it.", "side"),
+        Field(
+            "weapon", "word", "projectiles.weapon", "The name of the weapon that shot it.", "weapon"
+        ),
     ],
     "drops": [
-        Field("id", "id", "drops.handle", "Unique among things."),
-        Field("kind", "constant", "drop", "`drop`."),
-        Field("x", "x", "drops.at", "Metres to the right."),
-        Field("y", "y", "drops.at", "Metres down."),
-        Field("weapon", "word", "drops.weapon", "Its name, or nil for an item.", "weapon"),
-        Field("item", "word", "drops.item", "Its name, or nil for a weapon.", "item"),
+        Field("id", "id", "drops.handle", "The drop's id, which is unique among things."),
+        Field("kind", "constant", "drop", "Always `drop` for a drop."),
+        Field("x", "x", "drops.at", "The x of the drop, in metres to the right."),
+        Field("y", "y", "drops.at", "The y of the drop, in metres down the map."),
+        Field(
+            "weapon",
+            "word",
+            "drops.weapon",
+            "The name of the dropped weapon, or nil for an item.",
+            "weapon",
+        ),
+        Field(
+            "item",
+            "word",
+            "drops.item",
+            "The name of the dropped item, or nil for a weapon.",
+            "item",
+        ),
     ],
     "groups": [
-        Field("id", "id", "groups.handle", "Unique among things, and never reused."),
-        Field("kind", "constant", "group", "`group`."),
         Field(
-            "group", "whole", "groups.number", "Its slot: what figures, commands and events use."
+            "id",
+            "id",
+            "groups.handle",
+            "The group's id, which is unique among things and never reused.",
         ),
-        Field("name", "name", "groups.name", "Unique among groups, or nil."),
-        Field("side", "word", "groups.side", "Its side.", "side"),
-        Field("type", "word", "groups.type", "Of its figures.", "type"),
-        Field("x", "x", "groups.centroid", "Of the middle of its figures."),
-        Field("y", "y", "groups.centroid", "The same."),
-        Field("heading", "angle", "groups.facing", "The way that its formation faces."),
-        Field("depth", "x", "groups.size", "Of its formation."),
-        Field("width", "y", "groups.size", "The same."),
+        Field("kind", "constant", "group", "Always `group` for a battle group."),
+        Field(
+            "group",
+            "whole",
+            "groups.number",
+            "The group's number, which its members, commands and events use.",
+        ),
+        Field(
+            "name", "name", "groups.name", "The group's name, which is unique among groups, or nil."
+        ),
+        Field("side", "word", "groups.side", "The group's side (faction).", "side"),
+        Field("type", "word", "groups.type", "The character type of the group's members.", "type"),
+        Field(
+            "x",
+            "x",
+            "groups.centroid",
+            "The x of the middle of the members, in metres to the right.",
+        ),
+        Field(
+            "y",
+            "y",
+            "groups.centroid",
+            "The y of the middle of the members, in metres down the map.",
+        ),
+        Field("heading", "angle", "groups.facing", "The way that the formation faces, in degrees."),
+        Field("depth", "x", "groups.size", "The depth of the formation, in metres."),
+        Field("width", "y", "groups.size", "The width of the formation, in metres."),
         Field(
             "formation",
             "word",
             "groups.formation",
-            "`line`, `column`, `square` or `wedge`.",
+            "The group's formation: `line`, `column`, `square` or `wedge`.",
             "formation",
         ),
-        Field("count", "whole", "groups.count", "Its living figures."),
-        Field("cut_off", "whole", "groups.cut_off", "Those of them that terrain has split off."),
+        Field("count", "whole", "groups.count", "How many living members the group has."),
+        Field(
+            "cut_off",
+            "whole",
+            "groups.cut_off",
+            "How many members terrain has split off from the group.",
+        ),
         Field(
             "order_type",
             "word",
             "groups.order_type",
-            "What it does when left to itself.",
+            "The group's role, which decides what it does without orders: `sword`,"
+            " `pike`, `missile`, `knight`, `artillery`, `ram`, `tower`, `oil` or"
+            " `defend_wall`.",
             "group_role",
         ),
         Field(
             "order",
             "word",
             "groups.order",
-            "`hold`, `move`, `attack`, `batter`, `fall_back` or `flee`.",
+            "The group's order: `hold`, `move`, `attack`, `batter`, `fall_back` or `flee`.",
             "group_order",
         ),
-        Field("goal_x", "x", "groups.goal", "Where it is bound."),
-        Field("goal_y", "y", "groups.goal", "The same."),
+        Field("goal_x", "x", "groups.goal", "The x of the group's destination, in metres."),
+        Field("goal_y", "y", "groups.goal", "The y of the group's destination, in metres."),
         Field("target", "id", "groups.foe", "The `id` of the group that it is attacking, or nil."),
         Field(
             "locked",
             "id",
             "groups.locked",
-            "That of the one that its figures last took on, or nil.",
+            "The `id` of the enemy group that a member last engaged, or nil.",
         ),
         Field(
-            "tactic", "word", "groups.tactic", "What its commander has it doing, or nil.", "tactic"
+            "tactic",
+            "word",
+            "groups.tactic",
+            "The tactic that the group's commander has given it, or nil.",
+            "tactic",
         ),
-        Field("morale", "number", "groups.morale", "From 0 to 1."),
-        Field("busy", "flag", "groups.busy", "Whether any figure is in melee."),
-        Field("siege_engaged", "flag", "groups.siege_engaged", "Whether it is battering."),
-        Field("engine", "id", "groups.engine", "The ram or tower that it pushes, or nil."),
-        Field("blocked", "flag", "groups.blocked", "Whether it cannot form up where it was sent."),
-        Field("routing", "flag", "groups.routing", "Whether it is."),
-        Field("controlled", "flag", "groups.controlled", "Whether a player has it."),
+        Field("morale", "number", "groups.morale", "The group's morale, from 0 to 1."),
+        Field("busy", "flag", "groups.busy", "Whether any member is in melee."),
+        Field("siege_engaged", "flag", "groups.siege_engaged", "Whether the group is battering."),
+        Field(
+            "engine",
+            "id",
+            "groups.engine",
+            "The `id` of the ram or tower that the group pushes, or nil.",
+        ),
+        Field(
+            "blocked",
+            "flag",
+            "groups.blocked",
+            "Whether the group cannot form up where it was sent.",
+        ),
+        Field("routing", "flag", "groups.routing", "Whether the group has broken and is fleeing."),
+        Field("controlled", "flag", "groups.controlled", "Whether a player controls the group."),
     ],
     "pieces": [
-        Field("id", "id", "pieces.handle", "Unique among things."),
+        Field("id", "id", "pieces.handle", "The piece's id, which is unique among things."),
         Field(
-            "kind", "word", "pieces.kind", "`wall`, `gate`, `ram`, `tower` or `ladder`.", "piece"
+            "kind",
+            "word",
+            "pieces.kind",
+            "The kind of piece: `wall`, `gate`, `ram`, `tower` or `ladder`.",
+            "piece",
         ),
-        Field("x", "x", "pieces.at", "Of its middle."),
-        Field("y", "y", "pieces.at", "The same."),
-        Field("heading", "angle", "pieces.facing", "Outward for a wall or gate; else forward."),
-        Field("depth", "x", "pieces.size", "Along that."),
-        Field("width", "y", "pieces.size", "Across it."),
-        Field("height", "number", "pieces.height", "Of its top."),
-        Field("health", "number", "pieces.health", "What is left."),
-        Field("full_health", "number", "pieces.full_health", "What it began with."),
+        Field("x", "x", "pieces.at", "The x of the piece's middle, in metres to the right."),
+        Field("y", "y", "pieces.at", "The y of the piece's middle, in metres down the map."),
+        Field(
+            "heading",
+            "angle",
+            "pieces.facing",
+            "The way that the piece faces, in degrees: outward for a wall or gate, and"
+            " otherwise forward.",
+        ),
+        Field("depth", "x", "pieces.size", "The piece's size along its heading, in metres."),
+        Field("width", "y", "pieces.size", "The piece's size across its heading, in metres."),
+        Field("height", "number", "pieces.height", "The height of the piece's top, in metres."),
+        Field("health", "number", "pieces.health", "The health that the piece has left."),
+        Field(
+            "full_health", "number", "pieces.full_health", "The health that the piece began with."
+        ),
         Field(
             "state",
             "word",
             "pieces.state",
-            "`standing`, `destroyed`, `captured` or `docked`.",
+            "The piece's state: `standing`, `destroyed`, `captured` or `docked`.",
             "structure",
         ),
         Field(
-            "dockable", "flag", "pieces.dockable", "Whether towers and ladders can be put to it."
+            "dockable",
+            "flag",
+            "pieces.dockable",
+            "Whether towers and ladders can dock at the piece.",
         ),
-        Field("destroyable", "flag", "pieces.destroyable", "Whether it takes damage."),
-        Field("oil", "whole", "pieces.oil", "Pots left on it."),
+        Field("destroyable", "flag", "pieces.destroyable", "Whether the piece takes damage."),
+        Field("oil", "whole", "pieces.oil", "How many pots of oil are left on the piece."),
         Field(
-            "group", "optional", "pieces.group", "The number of the group that pushes it, or nil."
+            "group",
+            "optional",
+            "pieces.group",
+            "The number of the group that pushes the piece, or nil.",
         ),
     ],
 }
-THING_SHEETS = tuple(FIELDS)[1:]
-BUSIEST = (
+THING_TABLES = tuple(FIELDS)[1:]
+# The fields that change most often.
+FREQUENT_FIELDS = (
     "x",
     "y",
     "heading",
@@ -277,11 +428,12 @@ BUSIEST = (
 
 
 def packed_order(table: str) -> list[Field]:
-    """Those that change most come first, where their bits of a mask take the fewest bytes."""
-    return sorted(FIELDS[table], key=lambda field: [*BUSIEST, field.name].index(field.name))
+    """The fields that change most come first, where their bits of a mask take the fewest bytes."""
+    return sorted(FIELDS[table], key=lambda field: [*FREQUENT_FIELDS, field.name].index(field.name))
 
 
 def declare_fields(core: Core, lists: Mapping[str, WordList]) -> None:
+    """Tells C which column each streamed field is read from."""
     for table, fields in FIELDS.items():
         bits = {field.name: bit for bit, field in enumerate(packed_order(table))}
         for field in fields:

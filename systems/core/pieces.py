@@ -8,20 +8,20 @@ from typing import Any, TypeVar
 import msgpack
 
 T = TypeVar("T")
-# Of bytes that are packed already, a piece has at most so many.
+# The largest piece that bytes which are already packed are split into.
 PIECE_BYTES = 1 << 18
 _packer = msgpack.Packer()
 
 
 @dataclass(frozen=True)
 class Pieces:
-    """A value whose msgpack is made only as it is read. It must not look at what may change."""
+    """A value that is packed only as it is read. So it must not read state that may change."""
 
     parts: Iterable[bytes]
 
 
 def in_pieces(value: Any) -> Iterator[bytes]:
-    """For plain data, Pieces, or a map with some Pieces among its values."""
+    """Packs plain data, Pieces, or a map with some Pieces among its values."""
     if isinstance(value, Pieces):
         yield from value.parts
     elif isinstance(value, dict) and any(isinstance(one, Pieces) for one in value.values()):
@@ -33,32 +33,34 @@ def in_pieces(value: Any) -> Iterator[bytes]:
         yield _packer.pack(value)
 
 
-def _under(header: bytes, parts: Iterable[bytes]) -> Iterator[bytes]:
+def _with_header(header: bytes, parts: Iterable[bytes]) -> Iterator[bytes]:
     yield header
     yield from parts
 
 
-def _runs(items: Iterable[bytes], each: int) -> Iterator[bytes]:
+def _batches(items: Iterable[bytes], per_piece: int) -> Iterator[bytes]:
     rest = iter(items)
-    while run := b"".join(islice(rest, each)):
-        yield run
+    while batch := b"".join(islice(rest, per_piece)):
+        yield batch
 
 
 def packed_list(count: int, parts: Iterable[bytes]) -> Pieces:
-    """From the msgpack of so many items, cut anywhere."""
-    return Pieces(_under(_packer.pack_array_header(count), parts))
+    """A list of `count` items, from their msgpack, which may be split at any byte."""
+    return Pieces(_with_header(_packer.pack_array_header(count), parts))
 
 
 def split_bytes(packed: bytes) -> Iterator[bytes]:
     return (packed[at : at + PIECE_BYTES] for at in range(0, len(packed), PIECE_BYTES))
 
 
-def packed_items(items: Collection[T], make: Callable[[T], Any], each: int) -> Pieces:
-    """A list of what is made of each item, with so many to a piece."""
-    return packed_list(len(items), _runs((_packer.pack(make(item)) for item in items), each))
+def packed_items(items: Collection[T], make: Callable[[T], Any], per_piece: int) -> Pieces:
+    """A list of `make(item)` for each item, packed `per_piece` at a time."""
+    return packed_list(
+        len(items), _batches((_packer.pack(make(item)) for item in items), per_piece)
+    )
 
 
-def packed_map(keys: Collection[str], make: Callable[[str], Any], each: int) -> Pieces:
-    """The same for a map."""
+def packed_map(keys: Collection[str], make: Callable[[str], Any], per_piece: int) -> Pieces:
+    """A map of each key to `make(key)`, packed `per_piece` at a time."""
     entries = (_packer.pack(key) + _packer.pack(make(key)) for key in keys)
-    return Pieces(_under(_packer.pack_map_header(len(keys)), _runs(entries, each)))
+    return Pieces(_with_header(_packer.pack_map_header(len(keys)), _batches(entries, per_piece)))

@@ -13,6 +13,8 @@ if TYPE_CHECKING:
 
 
 class Places:
+    """A world's nodes and areas, by name."""
+
     def __init__(self, game: "Game") -> None:
         self._map, self._spec, self._size = game.core.map, game.scenario.map, game.size
         self.nodes: dict[str, Node] = {}
@@ -25,6 +27,7 @@ class Places:
         return not self._map.flags(at[0], at[1]) & Cell.SOLID
 
     def on_the_map(self, place: Point | str, field: str = "at") -> Point:
+        """As `locate`, but it also refuses a point that is off the map."""
         point = self.locate(place, field)
         column, row = self._spec.cell_of(point)
         if not (0 <= column < self._size[0] and 0 <= row < self._size[1]):
@@ -32,6 +35,7 @@ class Places:
         return point
 
     def locate(self, place: Point | str, field: str = "at") -> Point:
+        """The point itself, or that of the node with this name. Raises CommandError."""
         if not isinstance(place, str):
             return place
         if place not in self.nodes:

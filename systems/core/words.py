@@ -42,19 +42,19 @@ FIRST_WORDS: dict[str, list[str]] = {
 
 
 # Commands may not fill a list: steps bring words of their own as they first run.
-KEPT_FOR_STEPS = 512
-# Unused words are freed whenever a list's length comes to a multiple of this. That goes by saved
+RESERVED_FOR_STEPS = 512
+# Unused words are freed whenever a list's length comes to a multiple of this. That depends on saved
 # state alone, so a restored world and a replay free the same words at the same moment.
-FREED_EVERY = 256
+FREE_EVERY = 256
 
 
 class WordList:
-    """A word keeps its number for as long as it is in use."""
+    """A table of interned strings. A word keeps its number for as long as it is in use."""
 
     def __init__(self, core: Core, number: int, words: Iterable[str], size: int) -> None:
         self._stream = core.replication
         self.number = number
-        # By number. One that is free has the empty word.
+        # By number. A free number has the empty word.
         self.words: list[str] = []
         self.indexes: dict[str, int] = {}
         self._taken = bytearray(size)
@@ -82,16 +82,16 @@ class WordList:
         used = self._used()
         return [word for word, index in self.indexes.items() if used[index]]
 
-    def has_room_for(self, *words: str, spare: int = KEPT_FOR_STEPS) -> bool:
-        """Whether so many numbers would be left over. Asking changes nothing."""
+    def has_room_for(self, *words: str, spare: int = RESERVED_FOR_STEPS) -> bool:
+        """Whether the words fit, with `spare` numbers left over. It changes nothing."""
         new = set(words).difference(self.indexes)
         room = len(self._taken) - spare - len(new)
         if not new or len(self.indexes) <= room:
             return True
         used = self._used()
         # Any of them that is known but unused may be freed to make way for another.
-        idle = {word for word in words if word not in new and not used[self.indexes[word]]}
-        return used.count(1) + len(idle) <= room
+        unused = {word for word in words if word not in new and not used[self.indexes[word]]}
+        return used.count(1) + len(unused) <= room
 
     def index(self, word: str) -> int:
         """Adds the word if it is new, which may free others: store a number before the next call.
@@ -100,7 +100,7 @@ class WordList:
         """
         index = self.indexes.get(word)
         if index is None:
-            if self._find_used and len(self.indexes) % FREED_EVERY == 0:
+            if self._find_used and len(self.indexes) % FREE_EVERY == 0:
                 self._free()
             index = self._add(word, self._taken.find(0))
         return index

@@ -7,7 +7,7 @@ from ...config.loading.faults import quote, unknown
 from ...config.schema.dungeon import SIZES, PackSpec, PlacedPacks
 from ...config.schema.values import MAX_NAME_BYTES
 from ..core import Is
-from ..lifecycle.spawning import MOST_TRIES
+from ..lifecycle.spawning import MAX_PLACEMENT_TRIES
 from ..map import random_point
 from .dungeon import PACK, Dungeon
 from .quarters import arrange
@@ -36,7 +36,7 @@ def scatter_packs(dungeon: Dungeon, spec: PlacedPacks) -> Refusal | None:
     if spec.within not in game.places.areas:
         return "within", unknown("area", spec.within or "", game.places.areas), "not_found"
     for number in range(spec.count):
-        for _ in range(MOST_TRIES):
+        for _ in range(MAX_PLACEMENT_TRIES):
             if at := random_point(game.places.areas[spec.within], draw):
                 found = try_spawn_pack(dungeon, spec.model_copy(update={"at": at}))
                 if not found:

@@ -12,7 +12,7 @@ from ..targeting import Targeting
 from .inventory import Inventories
 
 # In metres, between centres.
-ARMS_LENGTH = 2.0
+REACH = 2.0
 
 
 def _check_known(what: str, name: str, table: Collection[str]) -> None:
@@ -38,13 +38,16 @@ class Arm(Command):
 
     WORK = 40
 
-    actor: ActorRef = names("actor", "Who.")
+    actor: ActorRef = names("actor", "The actor to arm.")
     weapon: str | None = names(
-        "weapon", "One of `[parts.weapon]`. With none, it is disarmed.", None
+        "weapon",
+        "The weapon's name, from `[parts.weapon]`. Without one, the actor is disarmed.",
+        None,
     )
 
     def apply(self, game: Game) -> None:
-        actor, weapon_table = game.actors.find(self.actor, alive=True), game.weapon_table
+        actor = game.actors.find(self.actor, alive=True)
+        weapon_table = game.weapon_table
         if self.weapon is not None:
             _check_known("weapon", self.weapon, weapon_table.named)
         index = weapon_table.named.get(self.weapon or "", 0)
@@ -60,15 +63,15 @@ class Give(Command):
 
     WORK = 40
 
-    actor: ActorRef = names("actor", "Who gets it.")
-    item: str = names("item", "One of `[items]`.")
-    by: ActorRef | None = names("actor", "Who parts with it; by default, nobody.", None)
+    actor: ActorRef = names("actor", "The actor that gets the item.")
+    item: str = names("item", "The item's name, from `[items]`.")
+    by: ActorRef | None = names(
+        "actor", "The actor that gives the item up. By default, a new item is made.", None
+    )
 
     def apply(self, game: Game, inventories: Inventories) -> None:
-        taker, giver = (
-            game.actors.find(self.actor, alive=True),
-            None if self.by is None else game.actors.find(self.by, "by"),
-        )
+        taker = game.actors.find(self.actor, alive=True)
+        giver = None if self.by is None else game.actors.find(self.by, "by")
         _check_known("item", self.item, game.scenario.items)
         if giver:
             _check_carried(game, giver, self.item, "by")
@@ -77,24 +80,22 @@ class Give(Command):
 
 @command("steal")
 class Steal(Command):
-    """Has an actor take an item from one within 2 m who is not fighting."""
+    """Has an actor take an item from another that is within 2 m and is not fighting."""
 
     WORK = 50
 
-    actor: ActorRef = names("actor", "The thief.")
-    target: ActorRef = names("actor", "Who has it.")
-    item: str = names("item", "Its name.")
+    actor: ActorRef = names("actor", "The actor that steals.")
+    target: ActorRef = names("actor", "The actor that has the item.")
+    item: str = names("item", "The name of the item.")
 
     def apply(self, game: Game, inventories: Inventories) -> None:
-        thief, victim = (
-            game.actors.find(self.actor, alive=True),
-            game.actors.find(self.target, "target"),
-        )
+        thief = game.actors.find(self.actor, alive=True)
+        victim = game.actors.find(self.target, "target")
         _check_carried(game, victim, self.item, "target")
         ends = thief.position, victim.position
         if (
             thief is victim
-            or separation(*ends) > ARMS_LENGTH
+            or separation(*ends) > REACH
             or not game.core.map.clear_of_walls(*ends[0], *ends[1], thief.type.body.eye)
         ):
             raise CommandError("target: is out of reach, or is the actor itself", "refused")
@@ -109,8 +110,10 @@ class Drop(Command):
 
     WORK = 30
 
-    actor: ActorRef = names("actor", "Who.")
-    item: str | None = names("item", "By default, its weapon.", None)
+    actor: ActorRef = names("actor", "The actor that drops it.")
+    item: str | None = names(
+        "item", "The name of the item to drop. By default, the actor drops its weapon.", None
+    )
 
     def apply(self, game: Game, inventories: Inventories) -> dict[str, object]:
         actor = game.actors.find(self.actor, alive=True)
@@ -126,24 +129,22 @@ class Drop(Command):
 
 @command("pick_up")
 class PickUp(Command):
-    """Has an actor take what lies within 2 m of it. For a weapon, it drops its own."""
+    """Has an actor pick up a drop that lies within 2 m. To take a weapon, it drops its own."""
 
     WORK = 50
 
-    actor: ActorRef = names("actor", "Who.")
+    actor: ActorRef = names("actor", "The actor that picks it up.")
     thing: Integer = Field(ge=0, lt=1 << 44, description="The id of a `drop`.")
 
     def apply(self, game: Game, inventories: Inventories) -> None:
-        actor, row, tables = (
-            game.actors.find(self.actor, alive=True),
-            game.core.combat.drop_row(self.thing),
-            game.tables,
-        )
+        actor = game.actors.find(self.actor, alive=True)
+        row = game.core.combat.drop_row(self.thing)
+        tables = game.tables
         if row < 0:
             raise CommandError(
                 f"thing: nothing with the id {self.thing} lies on the ground", "not_found"
             )
-        if separation(actor.position, (tables.drop_x[row], tables.drop_y[row])) > ARMS_LENGTH:
+        if separation(actor.position, (tables.drop_x[row], tables.drop_y[row])) > REACH:
             raise CommandError("thing: is out of reach", "refused")
         _check_usable(actor, tables.drop_weapon[row])
         inventories.pick_up(actor, row)
@@ -151,14 +152,16 @@ class PickUp(Command):
 
 @command("buff")
 class AddBuff(Command):
-    """Adds a stack of a buff, or ends it. The result has how many `stacks` there are."""
+    """Adds a stack of a buff, or ends the buff. The result has how many `stacks` there are."""
 
     WORK = 60
 
-    actor: ActorRef = names("actor", "Who.")
-    buff: str = names("buff", "One of `[buffs]`.")
+    actor: ActorRef = names("actor", "The actor that gets the buff.")
+    buff: str = names("buff", "The buff's name, from `[buffs]`.")
     seconds: Seconds | None = Field(
-        None, description="By default, the buff's own. 0 ends every stack."
+        None,
+        description="How long the stack lasts, in seconds. By default, the buff's own time."
+        " 0 ends every stack.",
     )
 
     def apply(self, game: Game, inventories: Inventories) -> dict[str, object]:
@@ -172,13 +175,14 @@ class AddBuff(Command):
 
 @command("trait")
 class SetTrait(Command):
-    """Gives an actor a trait, or takes it away. Its gang or mount comes only at a spawn."""
+    """Gives an actor a trait, or takes it away. A trait's gang or mount comes only when an actor
+    spawns with it."""
 
     WORK = 30
 
-    actor: ActorRef = names("actor", "Who.")
-    trait: str = names("trait", "One of `[traits]`.")
-    on: bool = Field(True, description="False to take it away.")
+    actor: ActorRef = names("actor", "The actor whose traits change.")
+    trait: str = names("trait", "The trait's name, from `[traits]`.")
+    on: bool = Field(True, description="True gives the trait, and false takes it away.")
 
     def apply(self, game: Game, inventories: Inventories) -> None:
         actor = game.actors.find(self.actor, alive=True)
@@ -192,8 +196,8 @@ class SetCombatant(Command):
 
     WORK = 30
 
-    actor: ActorRef = names("actor", "Who.")
-    on: bool = Field(True, description="False to have it cower.")
+    actor: ActorRef = names("actor", "The NPC to change.")
+    on: bool = Field(True, description="True has the NPC fight, and false has it cower.")
 
     def apply(self, game: Game, targeting: Targeting) -> None:
         npc = game.actors.find_npc(self.actor)

@@ -1,4 +1,4 @@
-"""What actors have about them, and what it does to their numbers."""
+"""Keeps actors' traits, items and buffs, and applies their effects on stats."""
 
 from bisect import insort
 from collections.abc import Iterable
@@ -11,21 +11,25 @@ from ..planner import Planning
 from ..targeting import Targeting
 
 BUFF = event(
-    "buff", "A buff has gained or lost a stack.", buff="Its name.", stacks="How many there are now."
+    "buff",
+    "An actor's buff has gained or lost a stack.",
+    buff="The name of the buff.",
+    stacks="How many stacks of the buff the actor has now.",
 )
 ITEM = event(
     "item",
-    "An item or a weapon has changed hands; `actor` has it now, or is nil.",
-    item="Its name.",
-    how="`given`, `stolen`, `dropped` or `picked_up`.",
-    target="Who had it, or nil.",
+    "An item or a weapon has changed hands; `actor` has it now, or is nil if it was dropped.",
+    item="The name of the item or weapon.",
+    how="How it changed hands: `given`, `stolen`, `dropped` or `picked_up`.",
+    target="The actor that had it before, or nil.",
 )
-CATALYSTS, BUFFED = enumeration("CATALYST"), enumeration("CONCEALMENT")["buffed"]
-MULTIPLIED = ("damage", "harm", "interval", "visibility")
+CATALYSTS = enumeration("CATALYST")
+BUFFED = enumeration("CONCEALMENT")["buffed"]
+MULTIPLIED_STATS = ("damage", "harm", "interval", "visibility")
 LADEN = enumeration("BOND")["carrying"], enumeration("BOND")["shielded"]
-LARGEST_FACTOR = 100.0
-# With more ends of buffs than this waiting, the stale ones are dropped once a second.
-LONG_AGENDA = 256
+MAX_FACTOR = 100.0
+# With more timers than this waiting, the stale ones are dropped once a second.
+PRUNE_TIMERS_ABOVE = 256
 
 
 @system("buffs")
@@ -37,30 +41,24 @@ class Inventories(System):
         self._planning = planning
         self._targeting = targeting
         self._timers, tables = game.singleton(BuffTimers), game.tables
-        self._factors = {name: tables.floats(f"combat_stats.{name}") for name in MULTIPLIED}
-        self._haste, self._veiled_until = (
-            tables.ints("orders.haste"),
-            tables.ints("clock.concealed_until"),
-        )
-        self._fearless, self._cloaked = (
-            tables.ints("combat_stats.fearless"),
-            tables.ints("combat_stats.cloaked"),
-        )
-        self._catalysts, self._greets = (
-            tables.ints("combat_stats.catalysts"),
-            tables.ints("combat_stats.greets"),
-        )
+        self._factors = {name: tables.floats(f"combat_stats.{name}") for name in MULTIPLIED_STATS}
+        self._haste = tables.ints("orders.haste")
+        self._concealed_until = tables.ints("clock.concealed_until")
+        self._fearless = tables.ints("combat_stats.fearless")
+        self._cloaked = tables.ints("combat_stats.cloaked")
+        self._catalysts = tables.ints("combat_stats.catalysts")
+        self._greets = tables.ints("combat_stats.greets")
 
     def process(self) -> None:
         game, ends = self.game, self._timers.ends
         while ends and ends[0][0] <= game.tick:
             if actor := game.actors.get(ends.pop(0)[1]):
                 self.refresh(actor)
-        if game.tick % game.rate == 0 and len(ends) > LONG_AGENDA:
-            ends[:] = [end for end in dict.fromkeys(ends) if self._awaits(*end)]
+        if game.tick % game.rate == 0 and len(ends) > PRUNE_TIMERS_ABOVE:
+            ends[:] = [end for end in dict.fromkeys(ends) if self._is_timer_live(*end)]
 
-    def _awaits(self, tick: int, handle: int) -> bool:
-        """False once the actor has gone, or what was to end then has been renewed."""
+    def _is_timer_live(self, tick: int, handle: int) -> bool:
+        """False if the actor has gone, or the buff or cloak that was to end then was renewed."""
         actor = self.game.actors.get(handle)
         if actor is None or (inventory := actor.own_inventory) is None:
             return False
@@ -69,9 +67,9 @@ class Inventories(System):
         )
 
     def equip(self, actor: Actor, traits: Iterable[str], items: Iterable[str]) -> None:
-        """For one who has just spawned."""
+        """Gives traits and items to an actor that has just spawned."""
         for item in items:
-            self._count(actor, item, 1)
+            self._add_items(actor, item, 1)
         for trait in traits:
             self.set_trait(actor, trait, True)
 
@@ -85,18 +83,19 @@ class Inventories(System):
         if on:
             traits.append(name)
             for item in specs[name].items:
-                self._count(actor, item, 1)
+                self._add_items(actor, item, 1)
         else:
             traits.remove(name)
-        minded = {
+        causes = {
             cause
             for trait in traits
             for cause in (*specs[trait].enraged_by, *specs[trait].terrified_by)
         }
-        self._catalysts[actor.slot] = sum(CATALYSTS.get(cause, 0) for cause in minded)
+        self._catalysts[actor.slot] = sum(CATALYSTS.get(cause, 0) for cause in causes)
         self._planning.give_orders(actor)
 
     def react_to_catalyst(self, npc: Actor, cause: str, cooldown: float) -> None:
+        """Terrifies or enrages the NPC, if one of its traits names this cause."""
         specs = self.game.scenario.traits
         traits = [specs[name] for name in npc.own_inventory.traits] if npc.own_inventory else []
         if npc.is_waiting_on(f"catalyst {cause}"):
@@ -115,14 +114,13 @@ class Inventories(System):
         npc.set_condition(Is.CATALYSED, True)
 
     def add_buff(self, actor: Actor, name: str, seconds: float | None = None) -> int:
-        """Returns how many stacks it has."""
+        """Adds a stack, and returns how many stacks of the buff the actor has."""
         game, spec = self.game, self.game.scenario.buffs[name]
         end = game.tick + game.ticks(spec.seconds if seconds is None else seconds)
-        ends = actor.inventory.buffs[name] = sorted([*actor.inventory.buffs.get(name, ()), end])[
-            -spec.stacks :
-        ]
+        buffs = actor.inventory.buffs
+        ends = buffs[name] = sorted([*buffs.get(name, ()), end])[-spec.stacks :]
         actor.emit(BUFF, buff=name, stacks=len(ends))
-        self._review_at(actor, end)
+        self._refresh_now_and_at(actor, end)
         return len(ends)
 
     def end_buff(self, actor: Actor, name: str) -> None:
@@ -136,17 +134,20 @@ class Inventories(System):
 
     def cloak(self, actor: Actor, seconds: float) -> None:
         actor.set_timer("cloaked", seconds)
-        self._review_at(actor, actor.inventory.timers["cloaked"])
+        self._refresh_now_and_at(actor, actor.inventory.timers["cloaked"])
 
-    def _review_at(self, actor: Actor, tick: int) -> None:
+    def _refresh_now_and_at(self, actor: Actor, tick: int) -> None:
         insort(self._timers.ends, (tick, actor.handle), key=itemgetter(0))
         self.refresh(actor)
         if self._factors["visibility"][actor.slot] < 1:
-            self._veiled_until[0] = max(self._veiled_until[0], tick)
+            self._concealed_until[0] = max(self._concealed_until[0], tick)
 
     def refresh(self, actor: Actor) -> None:
+        """Drops the stacks that have ended, and writes the actor's multipliers to C."""
         game, inventory, slot = self.game, actor.inventory, actor.slot
-        factors = dict.fromkeys((*MULTIPLIED, "speed"), 1.0) | {"damage": 1 + inventory.frenzy}
+        factors = dict.fromkeys((*MULTIPLIED_STATS, "speed"), 1.0) | {
+            "damage": 1 + inventory.frenzy
+        }
         for name in sorted(inventory.buffs):
             left = [end for end in inventory.buffs[name] if end > game.tick]
             if len(left) < len(inventory.buffs[name]):
@@ -156,13 +157,11 @@ class Inventories(System):
                 for _ in left:
                     factors[factor] = min(
                         factors[factor] * getattr(game.scenario.buffs[name], factor),
-                        LARGEST_FACTOR,
+                        MAX_FACTOR,
                     )
         inventory.buffs = {name: ends for name, ends in inventory.buffs.items() if ends}
-        specs, cloak = (
-            [game.scenario.buffs[name] for name in inventory.buffs],
-            actor.type.abilities.cloak,
-        )
+        specs = [game.scenario.buffs[name] for name in inventory.buffs]
+        cloak = actor.type.abilities.cloak
         self._cloaked[slot] = cloaked = actor.is_waiting_on("cloaked")
         factors["visibility"] *= cloak.visibility if cloak and cloaked else 1
         for name, column in self._factors.items():
@@ -171,29 +170,29 @@ class Inventories(System):
             factors["speed"] *= actor.type.speed.laden
         self._haste[slot] = round(factors["speed"] * Limit.UNHASTENED)
         self._fearless[slot] = any(spec.fearless for spec in specs)
-        veils, forgets = game.tables.concealment, any(spec.forgets for spec in specs)
-        if forgets != bool(veils[slot] & BUFFED):
-            veils[slot] ^= BUFFED
+        concealment = game.tables.concealment
+        forgets = any(spec.forgets for spec in specs)
+        if forgets != bool(concealment[slot] & BUFFED):
+            concealment[slot] ^= BUFFED
             if forgets:
                 self._targeting.forget(actor)
 
-    def _count(self, actor: Actor, item: str, more: int) -> None:
+    def _add_items(self, actor: Actor, item: str, count: int) -> None:
         items = actor.inventory.items
-        items[item] = items.get(item, 0) + more
+        items[item] = items.get(item, 0) + count
         if not items[item]:
             del items[item]
 
     def transfer_item(self, item: str, giver: Actor | None, taker: Actor, how: str) -> None:
         if giver:
-            self._count(giver, item, -1)
-        self._count(taker, item, 1)
+            self._add_items(giver, item, -1)
+        self._add_items(taker, item, 1)
         taker.emit(ITEM, item=item, how=how, target=giver and giver.id)
         if buff := self.game.scenario.items[item].buff:
             self.add_buff(taker, buff)
 
     def drop(self, actor: Actor, item: str | None) -> int | None:
-        """An item, or else its weapon. Returns the id of the thing, unless there is no room for
-        it."""
+        """Drops an item, or else the weapon. Returns the drop's id, or None if there is no room."""
         game, combat, weapon = self.game, self.game.core.combat, actor.weapon
         row = (
             combat.drop_item(*actor.position, game.words["item"].index(item))
@@ -203,7 +202,7 @@ class Inventories(System):
         if row < 0:
             return None
         if item:
-            self._count(actor, item, -1)
+            self._add_items(actor, item, -1)
         game.events.emit(
             ITEM,
             actor.position,
@@ -213,10 +212,8 @@ class Inventories(System):
 
     def pick_up(self, actor: Actor, row: int) -> None:
         game = self.game
-        weapon, item = (
-            game.weapon_table.weapons[game.tables.drop_weapon[row]],
-            game.tables.ints("drops.item")[row],
-        )
+        weapon = game.weapon_table.weapons[game.tables.drop_weapon[row]]
+        item = game.tables.ints("drops.item")[row]
         game.core.combat.pick_up(
             actor.handle, row, game.weapon_table.skill(actor.archetype, weapon)
         )

@@ -1,4 +1,4 @@
-"""Who counts as ambient. Every way in and out goes through here, so that no count can drift."""
+"""Makes an NPC ambient, and releases it. Only this module does, so the counts stay right."""
 
 from ...components.population import FromSpawner, Source
 from ...config.schema.population import Removal
@@ -8,6 +8,7 @@ NEVER_REMOVED = Removal()
 
 
 def set_removal(npc: Actor, name: str | None) -> None:
+    """Gives the NPC one of the scenario's `removals`, or none."""
     game, slot, tables = npc.game, npc.slot, npc.game.tables
     rule = game.scenario.removals[name] if name else NEVER_REMOVED
     tables.removed_beyond[slot] = rule.beyond or 0
@@ -16,14 +17,14 @@ def set_removal(npc: Actor, name: str | None) -> None:
 
 
 def make_ambient(npc: Actor, source: Source, removal: str | None) -> None:
-    """A spawner has counted it already, as a request."""
+    """Counts the NPC as ambient. Its spawner, if any, counted it when it was requested."""
     npc.job.source = source
     npc.game.census.living += 1
     set_removal(npc, removal)
 
 
 def release(npc: Actor) -> None:
-    """It has died, gone or changed side. If it is still there, it stays."""
+    """Stops counting an NPC that has died, gone or changed side. No rule will remove it now."""
     game, source = npc.game, npc.job.source
     if source is None:
         return

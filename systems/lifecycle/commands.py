@@ -20,15 +20,23 @@ class Spawn(Command):
 
     WORK = 40
 
-    type: str = names("type", "Its character type.")
-    side: Name = Field(description="A new name makes a new side, hostile to all others.")
-    at: Place = names("node", "A point or a node, on open ground. It becomes the post.")
-    name: Name | None = Field(None, description="Unique among those present.")
-    heading: Heading = Field(0.0, description="The way that it faces.")
-    level: Level = Field(1, description="Streamed for the game's use.")
+    type: str = names("type", "The actor's character type.")
+    side: Name = Field(
+        description="The actor's side (faction). A new name makes a new side, hostile to"
+        " all others."
+    )
+    at: Place = names("node", "Where the actor appears, on open ground. This becomes its post.")
+    name: Name | None = Field(
+        None, description="A name for the actor, which no other present actor may have."
+    )
+    heading: Heading = Field(
+        0.0, description="The way that the actor faces, in degrees: 0 is +x, 90 is +y."
+    )
+    level: Level = Field(1, description="The actor's level, which is streamed for the game's use.")
 
     def apply(self, game: Game, spawning: Spawning) -> dict[str, object]:
-        archetype, point = game.archetypes.named(self.type), game.places.locate(self.at)
+        archetype = game.archetypes.named(self.type)
+        point = game.places.locate(self.at)
         if self.name in game.actors.by_name:
             raise CommandError(f"name: {quote(self.name)} is taken", "refused")
         if len(game.actors) >= (most := game.scenario.limits.actors):
@@ -50,7 +58,7 @@ class Remove(SweepCommand):
 
     WORK = 40
 
-    actor: ActorRef = names("actor", "Who.")
+    actor: ActorRef = names("actor", "The actor or corpse to remove.")
 
     def apply(self, game: Game, deaths: Deaths) -> None:
         deaths.remove(game.actors.find(self.actor))
@@ -62,9 +70,13 @@ class Set(SweepCommand):
 
     WORK = 30
 
-    actor: ActorRef = names("actor", "Who.")
-    health: Amount | None = Field(None, description="0 kills, and above 0 revives.")
-    side: Name | None = Field(None, description="Targets and bands follow at once.")
+    actor: ActorRef = names("actor", "The actor to change.")
+    health: Amount | None = Field(
+        None, description="The new health. 0 kills the actor, and more than 0 revives a corpse."
+    )
+    side: Name | None = Field(
+        None, description="The new side. Targets and bands are updated at once."
+    )
 
     @classmethod
     def work(cls, game: Game, fields: Mapping[str, Any]) -> float:
@@ -89,12 +101,10 @@ class Damage(Command):
 
     WORK = 30
 
-    target: ActorRef = names("actor", "Who.")
-    amount: Amount = Field(description="How much.")
-    by: ActorRef | None = names("actor", "The attacker, whom the target then knows of.", None)
-    effect: Effect = Field(
-        "none", description="`stagger`, `stun` or `knockdown`, beside the damage."
-    )
+    target: ActorRef = names("actor", "The actor to hurt.")
+    amount: Amount = Field(description="The damage, in the units of `health`.")
+    by: ActorRef | None = names("actor", "The attacker, which the target then knows of.", None)
+    effect: Effect = Field("none", description="The hit reaction that comes with the damage.")
 
     def apply(self, game: Game, deaths: Deaths) -> dict[str, object]:
         target = game.actors.find(self.target, "target", alive=True)

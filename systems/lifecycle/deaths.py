@@ -5,13 +5,14 @@ from ...native import SLOT_MASK
 from ..core import Actor, Game, Is, System, event, system
 from ..targeting import Targeting
 
-event("died", "An actor has died, and lies as a corpse.", by="Who killed it, or nil.")
+event("died", "An actor has died, and lies as a corpse.", by="The killer, or nil.")
 event("removed", "An actor or its corpse has left the world.")
-MOST_LOOKED_AT = 64
-# To take away a fresh corpse, everyone is asked what it knew. Past so many in a tick, they wait.
-MOST_FRESH_CULLED = 32
-# All that death leaves of its conditions.
-LASTING = (
+# How many of the oldest corpses are searched for one that is off screen.
+MAX_CORPSES_CHECKED = 64
+# Removing a fresh corpse searches the memory of every NPC, so a tick removes only this many.
+MAX_FRESH_CULLED = 32
+# The conditions that a corpse keeps.
+KEPT_AFTER_DEATH = (
     Is.HAS_ROUTE
     | Is.HAS_PATROL
     | Is.HAS_WORK
@@ -25,45 +26,46 @@ LASTING = (
 
 @system("deaths")
 class Deaths(System):
-    """Lays down those with no health left, and clears old corpses away."""
+    """Turns actors with no health left into corpses, and removes old corpses."""
 
     def __init__(self, game: Game, targeting: Targeting) -> None:
         super().__init__(game)
         self._targeting = targeting
-        self._corpses, self._respawns = game.singleton(Corpses), game.singleton(Respawns)
-        self._lies_for = game.ticks(game.scenario.world.corpse_seconds)
+        self._corpses = game.singleton(Corpses)
+        self._respawns = game.singleton(Respawns)
+        self._corpse_ticks = game.ticks(game.scenario.world.corpse_seconds)
 
     def process(self) -> None:
         self.process_deaths()
         game, corpses = self.game, self._corpses.oldest_first
         due = 0
-        while due < len(corpses) and corpses[due][0] + self._lies_for <= game.tick:
+        while due < len(corpses) and corpses[due][0] + self._corpse_ticks <= game.tick:
             corpse = game.actors.at(corpses[due][1] & SLOT_MASK)
             due += 1
             game.actors.despawn(corpse)
         del corpses[:due]
         self._cull()
         if game.actors.by_name:
-            self._make_way_for_namesakes()
+            self._free_names_for_respawns()
 
     def _cull(self) -> None:
-        """Corpses past the budget go: the oldest that is off screen, and else the oldest."""
-        game, corpses, most = self.game, self._corpses.oldest_first, self.game.budget.corpses
-        watched = 0  # those at the front, which need not be looked at again
+        """Removes corpses over the budget: the oldest that is off screen, or else the oldest."""
+        game, corpses, budget = self.game, self._corpses.oldest_first, self.game.budget.corpses
+        watched = 0  # how many at the front are known to be watched
         fresh = 0
-        for _ in range(len(corpses) - most):
-            if fresh == MOST_FRESH_CULLED:
+        for _ in range(len(corpses) - budget):
+            if fresh == MAX_FRESH_CULLED:
                 break
-            looked_at = min(len(corpses), MOST_LOOKED_AT)
-            while watched < looked_at and self._is_watched(corpses[watched][1]):
+            checked = min(len(corpses), MAX_CORPSES_CHECKED)
+            while watched < checked and self._is_watched(corpses[watched][1]):
                 watched += 1
-            if watched < looked_at:
+            if watched < checked:
                 died_at, handle = corpses.pop(watched)
             else:
                 died_at, handle = corpses.pop(0)
                 watched -= 1
             corpse = game.actors.at(handle & SLOT_MASK)
-            # Others may not yet have taken in that it is dead.
+            # Other NPCs may not have noticed yet that it is dead.
             if game.tick - died_at < game.rate or corpse.partner:
                 fresh += 1
                 self._despawn(corpse)
@@ -78,7 +80,7 @@ class Deaths(System):
         corpses = self._corpses.oldest_first
         corpses[:] = [entry for entry in corpses if entry[1] != actor.handle]
 
-    def _make_way_for_namesakes(self) -> None:
+    def _free_names_for_respawns(self) -> None:
         """A name is unique, so a corpse must go before its replacement comes."""
         game = self.game
         for tick, _, name in self._respawns.soonest_first:
@@ -97,7 +99,7 @@ class Deaths(System):
                 self._corpses.oldest_first.append((game.tick, actor.handle))
             for hook in game.hooks.died:
                 hook(actor)
-            game.tables.conditions[slot] &= LASTING
+            game.tables.conditions[slot] &= KEPT_AFTER_DEATH
 
     def revive(self, actor: Actor) -> None:
         """For a corpse whose health has just been set above 0."""
@@ -106,7 +108,8 @@ class Deaths(System):
             hook(actor)
 
     def remove(self, actor: Actor, before_senses: bool = False) -> None:
-        """`before_senses` is quicker, and is for a system that runs before Senses in a tick."""
+        """Takes an actor or a corpse out of the world. `before_senses` is quicker, and is for a
+        system that runs before Senses in a tick."""
         if not actor.alive:
             self._forget_corpse(actor)
         self._despawn(actor, before_senses)

@@ -7,18 +7,18 @@ from pydantic import Field
 
 from ...config.schema.values import ActorRef, Box
 from ..core import Game, LongQuery, Query, query
-from ..core.fields import THING_SHEETS
+from ..core.fields import THING_TABLES
 from ..core.queries import dumped, packed_rows
 
-# How many take about a millisecond to pack.
-TYPES_A_PIECE = 4
+# This many types take about a millisecond to pack.
+TYPES_PER_PIECE = 4
 
 
 @query("actor")
 class ActorQuery(Query):
-    """One actor, with the fields that frames have."""
+    """One actor, with all its streamed fields."""
 
-    actor: ActorRef = Field(description="A name or an id.")
+    actor: ActorRef = Field(description="The actor's name or id.")
 
     def apply(self, game: Game) -> Any:
         return msgpack.unpackb(
@@ -28,9 +28,11 @@ class ActorQuery(Query):
 
 @query("actors")
 class ActorsQuery(LongQuery):
-    """A list of all actors, corpses too, by id."""
+    """A list of all actors, including corpses, in order of id."""
 
-    area: Box | None = Field(None, description="Only those in this, as x0, y0, x1, y1.")
+    area: Box | None = Field(
+        None, description="List only the actors in this box, given as x0, y0, x1, y1 in metres."
+    )
 
     def outline(self, game: Game) -> Any:
         return packed_rows(*game.core.replication.listing(["actors"], self.area))
@@ -41,7 +43,7 @@ class ThingsQuery(LongQuery):
     """A list of all doors, projectiles, drops, groups, wall pieces and siege engines, by id."""
 
     def outline(self, game: Game) -> Any:
-        return packed_rows(*game.core.replication.listing(THING_SHEETS, None))
+        return packed_rows(*game.core.replication.listing(THING_TABLES, None))
 
 
 @query("types")
@@ -49,4 +51,4 @@ class TypesQuery(LongQuery):
     """Each character type by name, with its parts filled in."""
 
     def outline(self, game: Game) -> Any:
-        return dumped(game.scenario.types, TYPES_A_PIECE)
+        return dumped(game.scenario.types, TYPES_PER_PIECE)

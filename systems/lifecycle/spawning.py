@@ -25,20 +25,24 @@ from ..map import random_point
 from ..movement import Mounts
 from .ambient import make_ambient
 
-event("spawned", "An actor has come into the world.", spawner="Its spawner's name, if one made it.")
-# Each place round a point is this many degrees on from the last, as seeds lie in a sunflower.
+event(
+    "spawned",
+    "An actor has come into the world.",
+    spawner="The name of the spawner that made the actor. It is left out if none did.",
+)
+# Actors are placed around a point on a sunflower spiral, each this many degrees after the last.
 GOLDEN_ANGLE = 137.50776405003785
 # With that angle, the nth place lies at this share of the spacing, times the root of n.
 SUNFLOWER_SPREAD = 0.66
-MOST_TRIES = 400
+MAX_PLACEMENT_TRIES = 400
 RETRY_SECONDS = 1.0
 
 
 def spiral(
     game: Game, centre: Sequence[float], radius: float, number: int, bodies: int = 1
 ) -> Point | None:
-    """One of ever farther places round a point, each with room for so many bodies; None if it lies
-    behind a wall from there."""
+    """The place with this number on a spiral around a point, where each place has room for so many
+    bodies. None if it cannot be reached from the centre."""
     spacing = 2 * radius + game.scenario.movement.personal_space
     away = spacing * SUNFLOWER_SPREAD * math.sqrt((number + 1.3) * bodies) if number else 0.0
     x, y = unit_vector(number * GOLDEN_ANGLE)
@@ -48,7 +52,7 @@ def spiral(
 
 @system("spawning")
 class Spawning(System):
-    """Replaces the dead whose entry of [[actors]] has `respawn`."""
+    """Spawns actors, and replaces the dead whose entry of [[actors]] has `respawn`."""
 
     def __init__(self, game: Game, inventories: Inventories, mounts: Mounts, bands: Bands) -> None:
         super().__init__(game)
@@ -91,7 +95,7 @@ class Spawning(System):
         return actor
 
     def equip(self, actor: Actor, traits: Sequence[str], items: Sequence[str]) -> None:
-        """Gives one who has just spawned its traits, and all that they bring."""
+        """Gives a new actor its traits and items, and queues any gang or mount that they bring."""
         game = actor.game
         self._inventories.equip(actor, traits, items)
         specs = [game.scenario.traits[name] for name in traits]
@@ -102,7 +106,7 @@ class Spawning(System):
             game.census.captains.append(actor.handle)
 
     def give_mount(self, rider: Actor, kind: str) -> Actor | None:
-        """Spawns one under it, if the world and the ground have room."""
+        """Spawns a mount under the rider, if the world and the ground have room."""
         game, archetype = rider.game, rider.game.archetypes[kind]
         at = game.core.navigation.nearest_free(*rider.position, archetype.spec.body.radius)
         if at is None or game.actors.is_full or not self._mounts.is_free(rider):
@@ -123,16 +127,16 @@ class Spawning(System):
     def populate(self) -> list[ValidationIssue]:
         """Spawns the scenario's actors, and says for which there was no room."""
         game, issues, followers = self.game, [], []
-        # Those with a point of their own go first, so that no crowd takes it.
+        # Single actors with an exact point go first, so that no crowd takes their place.
         entries = list(enumerate(game.scenario.actors))
         for index, spec in sorted(
             entries, key=lambda entry: entry[1].count != 1 or not entry[1].at
         ):
-            tries, leader = self._tries(spec), None
+            candidates, leader = self._candidates(spec), None
             for number, name in enumerate(spec.names()):
                 leader = leader if number % spec.band_size else None
-                at = self._own_point(spec) or self._find_room(
-                    spec, self._round(leader.position, spec) if leader else tries
+                at = self._exact_point(spec) or self._find_room(
+                    spec, self._spiral_around(leader.position, spec) if leader else candidates
                 )
                 if at is None:
                     field = "count" if spec.count > 1 else "at" if spec.at else "within"
@@ -146,7 +150,7 @@ class Spawning(System):
                     followers.append((index, actor))
                 leader = leader or actor
         for index, actor in sorted(followers, key=lambda follower: follower[0]):
-            self._join(actor, game.scenario.actors[index])
+            self._join_leader(actor, game.scenario.actors[index])
         return issues
 
     def process(self) -> None:
@@ -159,48 +163,48 @@ class Spawning(System):
             spec = game.scenario.actors[index]
             if name in game.actors.by_name:
                 continue  # revived, or the name has been given to another
-            at = None if game.actors.is_full else self._find_room(spec, self._tries(spec))
+            at = None if game.actors.is_full else self._find_room(spec, self._candidates(spec))
             if at is None:
-                self.replace_at(game.tick + game.ticks(RETRY_SECONDS), index, name)
+                self._schedule_respawn(game.tick + game.ticks(RETRY_SECONDS), index, name)
             else:
                 actor = self._spawn(index, at, name)
                 if spec.leader:
-                    self._join(actor, spec)
+                    self._join_leader(actor, spec)
 
     def on_died(self, actor: Actor) -> None:
         game, job = self.game, actor.job
         if job.respawns and job.origin is not None:
             delay = game.ticks(game.scenario.actors[job.origin].respawn or 0)
-            self.replace_at(game.tick + delay, job.origin, actor.name)
+            self._schedule_respawn(game.tick + delay, job.origin, actor.name)
 
     def on_revived(self, actor: Actor) -> None:
         if actor.name is None:
             actor.job.respawns = False  # its replacement is on the way already
 
-    def replace_at(self, tick: int, index: int, name: str | None) -> None:
+    def _schedule_respawn(self, tick: int, index: int, name: str | None) -> None:
         insort(self._respawns.soonest_first, Respawn(tick, index, name), key=itemgetter(0))
 
-    def _tries(self, spec: ActorSpec) -> Callable[[], Point | None]:
-        """Gives another place to try each time, or None for a miss."""
+    def _candidates(self, spec: ActorSpec) -> Callable[[], Point | None]:
+        """A function that gives another place to try at each call, or None for a miss."""
         game = self.game
         if spec.at is None:
             return partial(random_point, game.places.areas[spec.within or ""], self._draw)
-        return self._round(game.places.locate(spec.at), spec)
+        return self._spiral_around(game.places.locate(spec.at), spec)
 
-    def _round(self, centre: Point, spec: ActorSpec) -> Callable[[], Point | None]:
+    def _spiral_around(self, centre: Point, spec: ActorSpec) -> Callable[[], Point | None]:
         place = partial(spiral, self.game, centre, self.game.archetypes[spec.type].spec.body.radius)
         return map(place, count()).__next__
 
-    def _find_room(self, spec: ActorSpec, tries: Callable[[], Point | None]) -> Point | None:
+    def _find_room(self, spec: ActorSpec, candidates: Callable[[], Point | None]) -> Point | None:
         radius = self.game.archetypes[spec.type].spec.body.radius
-        for _ in range(MOST_TRIES):
-            at = tries()
+        for _ in range(MAX_PLACEMENT_TRIES):
+            at = candidates()
             if at and self.game.core.actors.has_room(at[0], at[1], radius):
                 return at
         return None
 
-    def _own_point(self, spec: ActorSpec) -> Point | None:
-        """For one alone at a point: that very point, unless its body does not fit there."""
+    def _exact_point(self, spec: ActorSpec) -> Point | None:
+        """For a single actor with `at`: that point, or the nearest one where its body fits."""
         if spec.count != 1 or spec.at is None:
             return None
         radius = self.game.archetypes[spec.type].spec.body.radius
@@ -227,7 +231,7 @@ class Spawning(System):
         return actor
 
     def assign(self, actor: Actor, index: int) -> None:
-        """Gives a newcomer the duties of an entry."""
+        """Applies the `SpawnOptions` with this index in `game.origins` to a new actor."""
         game, spec, job = self.game, self.game.origins[index], actor.job
         game.tables.level[actor.slot] = spec.level
         job.wander, job.origin = spec.wander, index
@@ -236,12 +240,14 @@ class Spawning(System):
         if spec.finds_mount:
             actor.set_condition(Is.WANTS_MOUNT, True)
         if spec.work or spec.confinement or spec.menace:
-            spawn_options = (
+            job_conditions = (
                 (spec.work, Is.HAS_WORK),
                 (spec.confinement, Is.CONFINED),
                 (spec.menace, Is.MENACES),
             )
-            actor.set_condition(sum(condition for given, condition in spawn_options if given), True)
+            actor.set_condition(
+                sum(condition for given, condition in job_conditions if given), True
+            )
         if spec.traits or spec.items:
             self.equip(actor, spec.traits, spec.items)
         if spec.archer_post:
@@ -249,13 +255,14 @@ class Spawning(System):
         if spec.pursuit_area:
             game.tables.bounds[actor.slot] = game.places.areas[spec.pursuit_area].zone + 1
         if spec.route:
-            job.route, job.direction = self._routes[index], int(spec.route_style == "to_and_fro")
+            job.route = self._routes[index]
+            job.direction = int(spec.route_style == "to_and_fro")
             actor.set_condition(Is.HAS_ROUTE, True)
         if spec.patrol:
             job.patrol = spec.patrol
             actor.set_condition(Is.HAS_PATROL, True)
 
-    def _join(self, actor: Actor, spec: ActorSpec) -> None:
+    def _join_leader(self, actor: Actor, spec: ActorSpec) -> None:
         leader = self.game.actors.by_name.get(spec.leader or "")
         if leader and leader.alive and leader.side == spec.side:
             self._bands.join(actor, leader, spec.band)

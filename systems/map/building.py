@@ -1,4 +1,4 @@
-"""Hands a scenario's map over to the world."""
+"""Loads a scenario's map into C."""
 
 import math
 
@@ -10,13 +10,13 @@ from .places import add_places
 
 # Metres a second, where a link does not say how long it takes.
 LINK_SPEEDS = {"ladder": 1.5, "jump": 5.0, "teleporter": math.inf}
-SHORTEST_CROSSING = 0.3
+MIN_CROSSING_SECONDS = 0.3
 # A link costs a path as much as this walking speed would cover while crossing it.
 WALKING_SPEED = 1.5
 
 
 def build_map(game: Game, grid: Grid) -> None:
-    """What a new world and a restored one both need."""
+    """Loads the terrain, nodes and areas, which a new world and a restored one both need."""
     for index, terrain in enumerate(game.scenario.map.legend.values()):
         fields = terrain.model_dump(exclude={"height", "door", "tall"})
         tall = math.inf if terrain.tall is None else terrain.tall
@@ -35,18 +35,19 @@ def _add_link(game: Game, grid: Grid, link: Link) -> None:
     seconds = link.seconds
     if seconds is None:
         rise = abs(_height_at(game, grid, link.end) - _height_at(game, grid, link.start))
-        seconds = max(max(span, rise) / LINK_SPEEDS[link.kind], SHORTEST_CROSSING)
+        seconds = max(max(span, rise) / LINK_SPEEDS[link.kind], MIN_CROSSING_SECONDS)
     cost = max(seconds * WALKING_SPEED, 0 if link.kind == "teleporter" else span)
-    kind, rule = enumeration("LINK")[link.kind], game.archetypes.link_rules.index(link.rule)
+    kind = enumeration("LINK")[link.kind]
+    rule = game.archetypes.link_rules.index(link.rule)
     for start, end in [(link.start, link.end), (link.end, link.start)][: 1 if link.one_way else 2]:
         game.core.map.add_link(*start, *end, kind, rule, cost, game.ticks(seconds))
 
 
 def add_doors_and_links(game: Game, grid: Grid) -> None:
     """Adds the doors and links, which a restored world has in its tables already."""
-    ground = game.scenario.map
-    for name, door in ground.doors.items():
+    spec = game.scenario.map
+    for name, door in spec.doors.items():
         state = enumeration("DOOR")[door.state]
-        game.core.map.add_door(name.encode(), *ground.cell_of(door.at), *door.size, state)
-    for link in ground.links.values():
+        game.core.map.add_door(name.encode(), *spec.cell_of(door.at), *door.size, state)
+    for link in spec.links.values():
         _add_link(game, grid, link)

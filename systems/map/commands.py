@@ -15,27 +15,29 @@ from .doors import set_door
 
 CELLS = event(
     "cells",
-    "A rectangle of the map has changed. Every subscriber gets it.",
-    cells="The first column and row, and how many of each.",
-    glyph="The new glyph, or nil.",
-    height="The new height, or nil.",
+    "A rectangle of the map has changed. Every subscriber gets this event.",
+    cells="The rectangle in cells, as [first column, first row, columns, rows].",
+    glyph="The cells' new glyph, or nil if they keep theirs.",
+    height="The cells' new height in metres, or nil if they keep theirs.",
 )
-# In microseconds: for each cell, and for each across a wall that someone has to leave.
+# In microseconds: for each cell, and for each cell of wall that an actor must cross to get out.
 CELL_WORK, WAY_OUT_WORK = 0.006, 0.05
 
 
 def paint(
     game: Game, cells: tuple[int, int, int, int], glyph: str | None, height: float | None
 ) -> None:
+    """Gives a rectangle of cells a glyph, a height or both, and raises the event."""
     code = -1 if glyph is None else list(game.scenario.map.legend).index(glyph)
     game.events.emit(CELLS, NOWHERE, {"cells": list(cells), "glyph": glyph, "height": height})
     game.core.map.paint(*cells, code, math.nan if height is None else height)
 
 
 def _check_ground_left(game: Game, column: int, row: int, columns: int, rows: int) -> None:
+    """Refuses to block a rectangle if no open cell would be left outside it."""
     width, height = game.size
     count = game.core.map.count_solid
-    # A look just round the rectangle nearly always settles it, without counting the whole map.
+    # The cells next to the rectangle nearly always decide it, without counting the whole map.
     for margin in (1, max(width, height)):
         left, top = max(column - margin, 0), max(row - margin, 0)
         across = min(column + columns + margin, width) - left
@@ -47,16 +49,20 @@ def _check_ground_left(game: Game, column: int, row: int, columns: int, rows: in
 
 
 @command("door")
-class WorkDoor(SweepCommand):
-    """Opens, closes or locks a door. Whoever stands in one that shuts is moved aside."""
+class SetDoor(SweepCommand):
+    """Opens, closes or locks a door. An actor that stands in a closing door is moved aside."""
 
     WORK = 40
-    EACH = 0.01
+    WORK_PER_ACTOR = 0.01
 
-    door: str | None = names("door", "Its name.", None)
-    at: Point | None = Field(None, description="Or a point in it.")
-    state: DoorState = Field(description="What it becomes.")
-    by: ActorRef | None = names("actor", "Who works it. With nobody, it makes no sound.", None)
+    door: str | None = names("door", "The name of the door. Give either this or `at`.", None)
+    at: Point | None = Field(
+        None, description="A point inside the door, in metres. Give either this or `door`."
+    )
+    state: DoorState = Field(description="The door's new state.")
+    by: ActorRef | None = names(
+        "actor", "The actor that works the door. Without one, the door makes no sound.", None
+    )
 
     @model_validator(mode="after")
     def _one_door(self) -> Self:
@@ -65,16 +71,16 @@ class WorkDoor(SweepCommand):
         return self
 
     def apply(self, game: Game) -> dict[str, object]:
-        ground = game.scenario.map
-        if self.door is not None and self.door not in ground.doors:
-            raise CommandError(f"door: {unknown('door', self.door, ground.doors)}", "not_found")
-        index = game.core.map.door_at(*(self.at or ground.doors[self.door or ""].at))
+        spec = game.scenario.map
+        if self.door is not None and self.door not in spec.doors:
+            raise CommandError(f"door: {unknown('door', self.door, spec.doors)}", "not_found")
+        index = game.core.map.door_at(*(self.at or spec.doors[self.door or ""].at))
         if index < 0:
             raise CommandError("at: there is no door there", "not_found")
         name = game.tables.text("doors.name", index)
         if self.state != "open":
-            door = ground.doors[name]
-            _check_ground_left(game, *ground.cell_of(door.at), *door.size)
+            door = spec.doors[name]
+            _check_ground_left(game, *spec.cell_of(door.at), *door.size)
         set_door(
             game, index, self.state, None if self.by is None else game.actors.find(self.by, "by")
         )
@@ -83,14 +89,21 @@ class WorkDoor(SweepCommand):
 
 @command("set_cells")
 class SetCells(SweepCommand):
-    """Changes the cells whose centres lie in a rectangle. Paths being walked follow at once."""
+    """Changes the cells whose centres lie in a rectangle. Paths that actors are walking adapt at
+    once."""
 
     WORK = 60
-    EACH = 0.1
+    WORK_PER_ACTOR = 0.1
 
-    rect: Box = Field(description="As x0, y0, x1, y1, in metres.")
-    glyph: str | None = names("glyph", "From the map's legend.", None)
-    height: Height | None = Field(None, description="By default, each keeps its own.")
+    rect: Box = Field(description="The rectangle, as x0, y0, x1, y1 in metres.")
+    glyph: str | None = names(
+        "glyph",
+        "The cells' new glyph, from the map's legend. By default, each keeps its own.",
+        None,
+    )
+    height: Height | None = Field(
+        None, description="The cells' new height, in metres. By default, each keeps its own."
+    )
 
     @model_validator(mode="after")
     def _some_change(self) -> Self:
@@ -99,11 +112,9 @@ class SetCells(SweepCommand):
         return self
 
     def _cells(self, game: Game) -> tuple[int, int, int, int]:
-        ground, spans = game.scenario.map, []
+        spec, spans = game.scenario.map, []
         for axis in (0, 1):
-            low, high = (
-                (self.rect[at] - ground.origin[axis]) / ground.cell for at in (axis, axis + 2)
-            )
+            low, high = ((self.rect[at] - spec.origin[axis]) / spec.cell for at in (axis, axis + 2))
             first = max(math.ceil(low - 0.5), 0)
             spans.append((first, min(math.floor(high - 0.5) + 1, game.size[axis]) - first))
         (column, columns), (row, rows) = spans
@@ -111,21 +122,21 @@ class SetCells(SweepCommand):
             raise CommandError("rect: holds the centre of no cell")
         return column, row, columns, rows
 
-    def _walls_up(self, game: Game) -> bool:
+    def _blocks(self, game: Game) -> bool:
         terrain = game.scenario.map.legend.get(self.glyph or "")
         return terrain is not None and terrain.blocked
 
     def _displaced(self, game: Game, cells: tuple[int, int, int, int]) -> int:
         height = math.nan if self.height is None else self.height
-        return game.core.map.displaced(*cells, self._walls_up(game), height)
+        return game.core.map.displaced(*cells, self._blocks(game), height)
 
     @classmethod
     def work(cls, game: Game, fields: Mapping[str, Any]) -> float:
-        asked = cls.model_validate({key: fields[key] for key in fields.keys() - {"do"}})
-        cells = _, _, columns, rows = asked._cells(game)
-        # Each who is walled in looks for the nearest way out.
-        each = 1 + asked._walls_up(game) * (4 + WAY_OUT_WORK * min(columns, rows))
-        own = CELL_WORK * columns * rows + each * asked._displaced(game, cells)
+        parsed = cls.model_validate({key: fields[key] for key in fields.keys() - {"do"}})
+        cells = _, _, columns, rows = parsed._cells(game)
+        # Each actor that is walled in searches for the nearest way out.
+        each = 1 + parsed._blocks(game) * (4 + WAY_OUT_WORK * min(columns, rows))
+        own = CELL_WORK * columns * rows + each * parsed._displaced(game, cells)
         return super().work(game, fields) + own
 
     def apply(self, game: Game, planning: Planning) -> dict[str, object]:

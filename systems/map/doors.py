@@ -7,10 +7,10 @@ STATES, SOUNDS = enumeration("DOOR"), enumeration("SOUND")
 CREEP = enumeration("GAIT")["creep"]
 DOOR = event(
     "door",
-    "A door has changed; `actor` is who opened it, or nil.",
-    door="Its name.",
-    thing="Its id among things.",
-    state="`open`, `closed` or `locked`.",
+    "A door's state has changed; `actor` is the actor that worked it, or nil.",
+    door="The name of the door.",
+    thing="The door's `id` among the streamed things.",
+    state="The new state: `open`, `closed` or `locked`.",
 )
 
 

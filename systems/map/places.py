@@ -12,22 +12,26 @@ from ...native import Point, separation
 from ..core import Game
 
 # Nodes this near each other, in metres, are one place to stand.
-CLUSTER = 1.2
+CLUSTER_DISTANCE = 1.2
 
 
 def _clusters(places: Mapping[str, Point]) -> dict[str, str]:
+    """For each node: the first name among the nodes that a chain of near nodes joins it to."""
     squares: dict[tuple[float, float], list[str]] = defaultdict(list)
     for name, (x, y) in places.items():
-        squares[x // CLUSTER, y // CLUSTER].append(name)
+        squares[x // CLUSTER_DISTANCE, y // CLUSTER_DISTANCE].append(name)
     found: dict[str, str] = {}
     for first in sorted(places):
         reached = [] if first in found else [first]
         found.setdefault(first, first)
         for name in reached:
-            column, row = (along // CLUSTER for along in places[name])
+            column, row = (along // CLUSTER_DISTANCE for along in places[name])
             near = [(column + x, row + y) for x in (-1, 0, 1) for y in (-1, 0, 1)]
             for other in (other for square in near for other in squares.get(square, ())):
-                if other not in found and separation(places[name], places[other]) <= CLUSTER:
+                if (
+                    other not in found
+                    and separation(places[name], places[other]) <= CLUSTER_DISTANCE
+                ):
                     found[other] = first
                     reached.append(other)
     return found
@@ -51,9 +55,9 @@ def _corners(x0: float, y0: float, x1: float, y1: float) -> list[Point]:
 
 
 def add_places(game: Game) -> None:
-    ground = game.scenario.map
-    clusters = _clusters({name: node.at for name, node in ground.nodes.items()})
-    for name, node in ground.nodes.items():
+    map_spec = game.scenario.map
+    clusters = _clusters({name: node.at for name, node in map_spec.nodes.items()})
+    for name, node in map_spec.nodes.items():
         game.places.nodes[name] = Node(
             name, node.at, node.tags, node.heading, clusters[name], node, node.state
         )
@@ -61,9 +65,11 @@ def add_places(game: Game) -> None:
             game.places.tagged.setdefault(tag, []).append(game.places.nodes[name])
         game.places.clusters.setdefault(clusters[name], []).append(game.places.nodes[name])
         esper.create_entity(game.places.nodes[name])
-    (x, y), (width, height) = ground.origin, game.size
-    _add_area(game, WHOLE_MAP, _corners(x, y, x + width * ground.cell, y + height * ground.cell))
-    for name, area in ground.areas.items():
+    (x, y), (width, height) = map_spec.origin, game.size
+    _add_area(
+        game, WHOLE_MAP, _corners(x, y, x + width * map_spec.cell, y + height * map_spec.cell)
+    )
+    for name, area in map_spec.areas.items():
         _add_area(game, name, _corners(*area.rect) if area.rect else area.polygon or [])
 
 
@@ -72,16 +78,17 @@ def inside(area: Area, point: Sequence[float]) -> bool:
 
 
 def random_point(area: Area, draw: Callable[[], float]) -> Point | None:
-    """One try: None if it falls outside a polygon."""
+    """A random point in the area's box, or None if that point is outside the area's polygon."""
     x0, y0, x1, y1 = area.box
     point = x0 + (x1 - x0) * draw(), y0 + (y1 - y0) * draw()
     return point if area.fills_box or inside(area, point) else None
 
 
 def is_free(game: Game, node: Node) -> bool:
+    """Whether no NPC holds the node, or another node of its cluster."""
     return not any(near.holder for near in game.places.clusters[node.cluster])
 
 
 def free_nodes(game: Game, tag: str) -> Iterator[Node]:
-    """Those with the tag in whose cluster no node is held."""
+    """The free nodes that have this tag."""
     return (node for node in game.places.tagged.get(tag, ()) if is_free(game, node))

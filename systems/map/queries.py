@@ -1,4 +1,4 @@
-"""The queries about the map, and the ways across it."""
+"""The queries about the map, and the paths across it."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -15,26 +15,32 @@ from ..core.pieces import in_pieces, packed_list, packed_map
 from ..core.queries import PLACES_A_PIECE, dumped, rounded, rounded_tuples
 
 # The radius, in cells, of the body that a path is for when no type is named.
-PLAIN_BODY = 0.3
-# How many take about a millisecond to pack.
-ROUTES_A_PIECE = 20
+DEFAULT_RADIUS_CELLS = 0.3
+# This many routes take about a millisecond to pack.
+ROUTES_PER_PIECE = 20
 
 
 @query("path")
 class PathQuery(Query):
-    """The `points` of a way, and its `grid_length` in metres before smoothing; nil if there is
-    none."""
+    """The `points` of a path, and its `grid_length` in metres before smoothing. The answer is nil
+    if there is no path."""
 
     start: Place = Field(
         validation_alias=AliasChoices("from", "start"),
         serialization_alias="from",
-        description="A point or a node.",
+        description="Where the path starts.",
     )
-    to: Place = Field(description="The same. In a wall, it means the nearest place within reach.")
-    type: str | None = Field(None, description="Whose way; by default, any body one cell wide.")
+    to: Place = Field(
+        description="Where the path ends. A point in a wall means the nearest reachable place."
+    )
+    type: str | None = Field(
+        None,
+        description="The character type whose body and links the path is for. By default,"
+        " any body one cell wide.",
+    )
 
-    def _asked(self, game: Game) -> tuple[Point, Point, float, int]:
-        radius, links = PLAIN_BODY * game.scenario.map.cell, ALL_LINKS
+    def _request(self, game: Game) -> tuple[Point, Point, float, int]:
+        radius, links = DEFAULT_RADIUS_CELLS * game.scenario.map.cell, ALL_LINKS
         if self.type is not None:
             archetype = game.archetypes.named(self.type)
             radius, links = archetype.spec.body.radius, archetype.link_rules
@@ -46,15 +52,15 @@ class PathQuery(Query):
         )
 
     def apply(self, game: Game) -> Any:
-        length = game.core.navigation.path_length(*self._asked(game))
+        length = game.core.navigation.path_length(*self._request(game))
         if length is None:
             return None
         return {"points": rounded(game.core.navigation.path_points()), "grid_length": length}
 
     def pieces(self, game: Game) -> Iterator[bytes]:
-        return self._found(game.core.navigation.sliced_path(*self._asked(game)))
+        return self._search_in_pieces(game.core.navigation.sliced_path(*self._request(game)))
 
-    def _found(self, sliced: SlicedPath) -> Iterator[bytes]:
+    def _search_in_pieces(self, sliced: SlicedPath) -> Iterator[bytes]:
         while sliced.in_progress:
             yield b""
             sliced.advance()
@@ -71,8 +77,9 @@ class MapQuery(LongQuery):
     `heights` or nil, and its `links`, `nodes`, `areas` and `routes` by name."""
 
     def outline(self, game: Game) -> Any:
-        ground, (width, height) = game.scenario.map, game.size
-        strips, glyphs = game.core.map.strips(), dict(enumerate(ground.legend))
+        spec, (width, height) = game.scenario.map, game.size
+        strips = game.core.map.strips()
+        glyphs = dict(enumerate(spec.legend))
 
         def rows(strip: Strip) -> bytes:
             text = str(strip.terrains, "latin-1").translate(glyphs)
@@ -82,13 +89,13 @@ class MapQuery(LongQuery):
 
         heights = packed_list(height, (strip.packed_heights() for strip in strips))
         return (
-            ground.model_dump(mode="json", include={"cell", "origin", "legend"})
+            spec.model_dump(mode="json", include={"cell", "origin", "legend"})
             | {
-                name: dumped(getattr(ground, name), PLACES_A_PIECE)
+                name: dumped(getattr(spec, name), PLACES_A_PIECE)
                 for name in ("links", "nodes", "areas")
             }
             | {
-                "routes": packed_map(ground.routes, ground.routes.__getitem__, ROUTES_A_PIECE),
+                "routes": packed_map(spec.routes, spec.routes.__getitem__, ROUTES_PER_PIECE),
                 "width": width,
                 "height": height,
                 "rows": packed_list(height, map(rows, strips)),

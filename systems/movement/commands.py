@@ -1,4 +1,4 @@
-"""The commands that tell an actor what to do, or move its body outright."""
+"""The commands that give an actor an order, or move its body directly."""
 
 import math
 from functools import partial
@@ -16,7 +16,8 @@ from ..map import random_point
 from ..planner import Planning
 from ..targeting import Targeting
 
-FASTEST = 1000.0
+MAX_SPEED = 1000.0  # metres a second
+# How many random points `move` tries within an area.
 PLACE_TRIES = 50
 
 
@@ -27,7 +28,7 @@ def _check_tree(planning: Planning, npc: Actor, condition: int, what: str) -> No
 
 
 def _drop_tasks(npc: Actor) -> None:
-    """A new order ends one to use a node or a console."""
+    """A new order ends the NPC's task, and any order to use a console."""
     if npc.job.report and npc.job.report.news.ordered:
         npc.job.report = None
         npc.set_condition(Is.RAISING_ALARM, False)
@@ -49,14 +50,25 @@ class Move(Command):
 
     WORK = 30
 
-    actor: ActorRef = names("actor", "Who.")
-    to: Place | None = names("node", "A point or a node, which becomes the post.", None)
-    target: ActorRef | None = names("actor", "Or an actor to go to, wherever it moves.", None)
-    within: str | None = names(
-        "area", "Or an area, for a random place in it that can be reached.", None
+    actor: ActorRef = names("actor", "The actor to move.")
+    to: Place | None = names(
+        "node",
+        "Where to go, which becomes the actor's post. Give one of `to`, `target` and `within`.",
+        None,
     )
-    gait: Gait | None = Field(None, description="By default it walks when calm, and else runs.")
-    aimed: bool = Field(False, description="Keep facing the same way, or the target, more slowly.")
+    target: ActorRef | None = names("actor", "An actor to go to, wherever it moves.", None)
+    within: str | None = names(
+        "area", "The name of an area. The actor goes to a random reachable place in it.", None
+    )
+    gait: Gait | None = Field(
+        None,
+        description="The gait to use. By default, the actor walks when calm, and otherwise runs.",
+    )
+    aimed: bool = Field(
+        False,
+        description="If true, the actor moves more slowly, and keeps facing the same way or"
+        " its target.",
+    )
 
     @model_validator(mode="after")
     def _one_goal(self) -> Self:
@@ -74,10 +86,8 @@ class Move(Command):
         if self.to is not None:
             post = order.to = game.places.locate(self.to, "to")
         elif self.within is not None:
-            area, draw = (
-                look_up(game.places.areas, self.within, "within", "area"),
-                partial(game.random, "moving"),
-            )
+            area = look_up(game.places.areas, self.within, "within", "area")
+            draw = partial(game.random, "moving")
             places = (random_point(area, draw) for _ in range(PLACE_TRIES))
             post = order.to = next((at for at in places if at and npc.can_reach(at)), npc.position)
         else:
@@ -116,10 +126,15 @@ class Steer(Command):
 
     WORK = 25
 
-    actor: ActorRef = names("actor", "Who.")
-    heading: Heading | None = Field(None, description="Which way. With none, it stops.")
-    gait: Gait = Field("walk", description="How fast.")
-    seconds: Seconds = Field(1.0, description="Send it again sooner than this to keep going.")
+    actor: ActorRef = names("actor", "The player to steer.")
+    heading: Heading | None = Field(
+        None,
+        description="The direction, in degrees: 0 is +x, 90 is +y. Without one, the player stops.",
+    )
+    gait: Gait = Field("walk", description="The gait to use.")
+    seconds: Seconds = Field(
+        1.0, description="How long the player keeps going, in seconds. Repeat the command to go on."
+    )
 
     def apply(self, game: Game, planning: Planning, targeting: Targeting) -> None:
         player = game.actors.find(self.actor, alive=True)
@@ -136,12 +151,12 @@ class Steer(Command):
 
 @command("attack")
 class Attack(Command):
-    """Sets an actor on another, of any side, until that one dies or another order comes."""
+    """Has an actor attack another of any side, until the target dies or another order comes."""
 
     WORK = 50
 
-    actor: ActorRef = names("actor", "Who.")
-    target: ActorRef = names("actor", "Whom. The attacker is kept told of where it is.")
+    actor: ActorRef = names("actor", "The actor that attacks.")
+    target: ActorRef = names("actor", "The actor to attack. The attacker always knows where it is.")
 
     def apply(self, game: Game, planning: Planning, targeting: Targeting) -> None:
         npc = game.actors.find(self.actor, alive=True)
@@ -167,9 +182,11 @@ class Attack(Command):
 class Animate(Command):
     """Has an actor stand and play an action to its end."""
 
-    actor: ActorRef = names("actor", "Who.")
-    action: Name = Field(description="Any name: it is streamed as `action`.")
-    seconds: Seconds = Field(1.0, gt=0, description="How long it lasts.")
+    actor: ActorRef = names("actor", "The actor that plays the action.")
+    action: Name = Field(
+        description="The action, which may be any name. It is streamed as `action`."
+    )
+    seconds: Seconds = Field(1.0, gt=0, description="How long the action lasts, in seconds.")
 
     def apply(self, game: Game, planning: Planning, targeting: Targeting) -> None:
         npc = game.actors.find(self.actor, alive=True)
@@ -185,13 +202,15 @@ class Animate(Command):
 
 @command("use_node")
 class UseNode(Command):
-    """Sends an actor to a node, to play its action there, facing its way."""
+    """Sends an actor to a node, where it faces the node's heading and plays the node's action."""
 
     WORK = 40
 
-    actor: ActorRef = names("actor", "Who.")
-    node: str = names("node", "Its name.")
-    seconds: Seconds | None = Field(None, description="By default, the node's own.")
+    actor: ActorRef = names("actor", "The actor to send.")
+    node: str = names("node", "The name of the node.")
+    seconds: Seconds | None = Field(
+        None, description="How long the action lasts, in seconds. By default, the node's own time."
+    )
 
     def apply(self, game: Game, planning: Planning, targeting: Targeting) -> None:
         npc = game.actors.find(self.actor, alive=True)
@@ -218,16 +237,23 @@ class PlaceActor(Command):
     # The least that it takes, so that a whole batch of them stays in one tick.
     WORK = 7
 
-    actor: ActorRef = names("actor", "Who.")
-    at: Place = names("node", "Where. A blocked point means the nearest free one.")
-    heading: Heading | None = Field(None, description="By default, as it was.")
-    gait: Gait | None = Field(None, description="To stream. By default, as it was.")
-    velocity: Point = Field((0.0, 0.0), description="Of a player, for NPCs to reckon with.")
+    actor: ActorRef = names("actor", "The actor to place.")
+    at: Place = names("node", "Where to put the actor. A blocked point means the nearest free one.")
+    heading: Heading | None = Field(
+        None, description="The way that the actor faces, in degrees. By default, no change."
+    )
+    gait: Gait | None = Field(
+        None, description="The gait to stream for the actor. By default, no change."
+    )
+    velocity: Point = Field(
+        (0.0, 0.0),
+        description="A player's velocity in metres a second, which NPCs take into account.",
+    )
 
     def apply(self, game: Game) -> dict[str, object]:
         actor = game.actors.find(self.actor)
-        if separation(self.velocity, (0, 0)) > FASTEST:
-            raise CommandError(f"velocity: is over {FASTEST:g} metres a second")
+        if separation(self.velocity, (0, 0)) > MAX_SPEED:
+            raise CommandError(f"velocity: is over {MAX_SPEED:g} metres a second")
         at = _free_point(game, actor, game.places.locate(self.at))
         heading = math.nan if self.heading is None else self.heading
         player = actor.type.player
@@ -240,19 +266,20 @@ class PlaceActor(Command):
 
 
 @command("push")
-class Shove(Command):
-    """Shoves an actor. Walls stop it, and a drop does not. A placed player only gets the event."""
+class PushActor(Command):
+    """Pushes an actor. Walls stop it, but the edge of a drop does not. A placed player only gets
+    the `pushed` event."""
 
     WORK = 25
 
-    actor: ActorRef = names("actor", "Who.")
-    by: Point = Field(description="How far, as [x, y] in metres.")
-    seconds: float = Field(0.3, gt=0, le=60, description="How long the shove takes.")
+    actor: ActorRef = names("actor", "The actor to push.")
+    by: Point = Field(description="How far to push, as [x, y] in metres.")
+    seconds: float = Field(0.3, gt=0, le=60, description="How long the push takes, in seconds.")
 
     def apply(self, game: Game) -> None:
         actor = game.actors.find(self.actor, alive=True)
-        if separation(self.by, (0, 0)) > FASTEST * self.seconds:
-            raise CommandError(f"by: is over {FASTEST:g} metres a second")
+        if separation(self.by, (0, 0)) > MAX_SPEED * self.seconds:
+            raise CommandError(f"by: is over {MAX_SPEED:g} metres a second")
         x, y = actor.position
         actor.emit("pushed", to=[round(x + self.by[0], 3), round(y + self.by[1], 3)])
         game.core.movement.push(actor.handle, *self.by, game.ticks(self.seconds))

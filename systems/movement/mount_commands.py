@@ -9,10 +9,11 @@ from ..planner import Planning
 from .mounts import Mounts
 
 # In metres, between the edges of two bodies.
-WITHIN_REACH = 1.5
+REACH = 1.5
 
 
 def attach_in_reach(mounts: Mounts, driver: Actor, other: Actor, how: str) -> None:
+    """Attaches the two actors, or raises CommandError. `how` is as in the `attached` event."""
     game = mounts.game
     if driver is other:
         raise CommandError("target: is the actor itself")
@@ -21,7 +22,7 @@ def attach_in_reach(mounts: Mounts, driver: Actor, other: Actor, how: str) -> No
         - driver.type.body.radius
         - other.type.body.radius
     )
-    if gap > WITHIN_REACH or not game.core.map.clear_of_walls(
+    if gap > REACH or not game.core.map.clear_of_walls(
         *driver.position, *other.position, driver.type.body.eye
     ):
         raise CommandError("target: is out of reach", "refused")
@@ -37,10 +38,11 @@ class Mount(Command):
 
     WORK = 60
 
-    actor: ActorRef = names("actor", "The rider.")
+    actor: ActorRef = names("actor", "The actor that rides.")
     target: ActorRef | None = names(
         "actor",
-        "With none, an NPC gets on any free one near by, now and whenever it is on foot.",
+        "The mount to ride. Without one, an NPC takes any free mount near it,"
+        " now and whenever it is on foot.",
         None,
     )
 
@@ -52,10 +54,8 @@ class Mount(Command):
             npc.set_condition(Is.WANTS_MOUNT, True)
             planning.give_orders(npc)
             return
-        rider, mount = (
-            game.actors.find(self.actor, alive=True),
-            game.actors.find_npc(self.target, "target"),
-        )
+        rider = game.actors.find(self.actor, alive=True)
+        mount = game.actors.find_npc(self.target, "target")
         if not mount.type.rideable:
             raise CommandError("target: is not rideable", "refused")
         attach_in_reach(mounts, rider, mount, "riding")
@@ -63,23 +63,21 @@ class Mount(Command):
 
 @command("carry")
 class Carry(Command):
-    """Has an actor take up an ally or a corpse, which slows it."""
+    """Has an actor pick up an ally or a corpse, which slows the carrier."""
 
     WORK = 80
 
-    actor: ActorRef = names("actor", "Who.")
-    target: ActorRef = names("actor", "Whom, within reach.")
+    actor: ActorRef = names("actor", "The actor that carries.")
+    target: ActorRef = names("actor", "The actor to carry, which must be within reach.")
     shield: bool = Field(
         False,
-        description="Hold it in front, where it takes the blows and shots. That may be anyone who"
-        " is not fighting.",
+        description="If true, the target is held in front and takes the blows and shots. It"
+        " may then be any actor that is not fighting.",
     )
 
     def apply(self, game: Game, mounts: Mounts) -> None:
-        carrier, load = (
-            game.actors.find(self.actor, alive=True),
-            game.actors.find(self.target, "target"),
-        )
+        carrier = game.actors.find(self.actor, alive=True)
+        load = game.actors.find(self.target, "target")
         friendly = game.sides.relation(carrier, load) == "allied"
         if load.alive and not friendly and (not self.shield or load.has(Is.HAS_TARGET)):
             raise CommandError("target: would not let it", "refused")
@@ -88,11 +86,11 @@ class Carry(Command):
 
 @command("detach")
 class Detach(Command):
-    """Parts a rider from its mount, or a carrier from its load."""
+    """Separates a rider from its mount, or a carrier from its load."""
 
     WORK = 50
 
-    actor: ActorRef = names("actor", "Either of the two.")
+    actor: ActorRef = names("actor", "Either of the two attached actors.")
 
     def apply(self, game: Game, mounts: Mounts) -> None:
         actor = game.actors.find(self.actor)

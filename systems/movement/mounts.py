@@ -1,4 +1,4 @@
-"""Joins two bodies, and parts them."""
+"""Attaches a rider to a mount, or a carrier to a load, and detaches them."""
 
 from ...native import enumeration, separation
 from ..bands import Bands
@@ -10,16 +10,20 @@ from ..targeting import Targeting
 BONDS, GROUND = enumeration("BOND"), enumeration("MODE")["ground"]
 ATTACHED = event(
     "attached",
-    "An actor has mounted, or taken up another.",
-    target="The mount, or the load.",
-    how="`riding`, `carrying` or `shielded`.",
+    "An actor has mounted another, or picked another up.",
+    target="The mount, or the actor that is carried.",
+    how="The kind of attachment: `riding`, `carrying` or `shielded`.",
 )
-DETACHED = event("detached", "Those two have parted.", target="The mount, or the load.")
+DETACHED = event(
+    "detached",
+    "A rider has left its mount, or a carrier has put down its load.",
+    target="The mount, or the actor that was carried.",
+)
 
 
 @system("mounts")
 class Mounts(System):
-    """Moves those who are ridden or carried, and parts those who cannot go on together."""
+    """Moves the actors that are ridden or carried, and detaches pairs that cannot stay together."""
 
     def __init__(
         self,
@@ -50,6 +54,7 @@ class Mounts(System):
         self.share_side(actor)
 
     def is_free(self, actor: Actor) -> bool:
+        """Whether the actor is unattached, on the ground, and not in a hit reaction."""
         tables = self.game.tables
         return (
             not tables.bond[actor.slot]
@@ -58,7 +63,7 @@ class Mounts(System):
         )
 
     def free_mounts(self, rider: Actor, within: float) -> list[Actor]:
-        """Those of a type that it rides and no enemy of its, nearest first."""
+        """The free, reachable, non-hostile mounts that the rider can ride, nearest first."""
         game, at = self.game, rider.position
         mounts = [
             other
@@ -71,7 +76,8 @@ class Mounts(System):
         return sorted(mounts, key=lambda mount: separation(at, mount.position))
 
     def join(self, driver: Actor, other: Actor, how: str) -> bool:
-        """A rider gets on where its mount stands, and the mount takes its side."""
+        """Attaches two actors, and returns whether it could. A rider gets on where the mount
+        stands, and the mount takes the rider's side."""
         game = self.game
         if not (self.is_free(driver) and self.is_free(other)):
             return False
@@ -95,7 +101,7 @@ class Mounts(System):
         return True
 
     def share_side(self, actor: Actor) -> None:
-        """Of a rider and its mount, the other takes this one's."""
+        """If the actor is a rider or a mount, gives its side to its partner."""
         game, other = self.game, actor.partner
         if other and (actor.has(Is.RIDING) or other.has(Is.RIDING)) and other.side != actor.side:
             self._bands.leave(other)
@@ -103,12 +109,12 @@ class Mounts(System):
             self._targeting.reconsider(other.handle, changed_side=True)
 
     def detach(self, actor: Actor) -> None:
-        """Takes either of the two."""
+        """Detaches the pair that the actor is in. It may be either of the two."""
         game, other = self.game, actor.partner
         if other is None:
             return
-        led = game.tables.bond[actor.slot] in (BONDS["ridden"], BONDS["borne"])
-        driver, load = (other, actor) if led else (actor, other)
+        is_load = game.tables.bond[actor.slot] in (BONDS["ridden"], BONDS["borne"])
+        driver, load = (other, actor) if is_load else (actor, other)
         for one in (driver, load):
             game.core.population.detach(one.handle)
             one.set_condition(Is.RIDING | Is.ATTACHED, False)

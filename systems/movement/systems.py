@@ -7,7 +7,7 @@ from ..map import set_door
 
 @system("aim")
 class Aim(System):
-    """Turns heads, and the bodies of those who stand."""
+    """Turns heads, and the bodies of actors that stand still."""
 
     def process(self) -> None:
         self.game.core.movement.update_aim()
@@ -40,7 +40,7 @@ class Movement(System):
 
 @system("avoidance")
 class Avoidance(System):
-    """Bends each walk round other bodies, and moves everyone."""
+    """Steers each moving actor around other bodies, and then moves all actors."""
 
     def process(self) -> None:
         self.game.core.movement.avoid()

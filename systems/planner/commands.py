@@ -15,8 +15,8 @@ class Replan(Command):
 
     WORK = 40
 
-    actor: ActorRef = names("actor", "Who.")
-    reset: bool = Field(False, description="Stop everything that is running first.")
+    actor: ActorRef = names("actor", "The NPC whose tree is ticked.")
+    reset: bool = Field(False, description="Whether to stop every running step first.")
 
     def apply(self, game: Game, planning: Planning) -> dict[str, object]:
         npc = game.actors.find(self.actor, alive=True)
@@ -28,10 +28,11 @@ class Replan(Command):
 
 @command("suspend")
 class Suspend(Command):
-    """Stops an NPC's tree, or starts it again. Meanwhile it stands, and still sees."""
+    """Stops an NPC's tree, or starts it again. While suspended, the NPC stands still but keeps its
+    senses."""
 
-    actor: ActorRef = names("actor", "Who.")
-    suspended: bool = Field(True, description="False to start it again.")
+    actor: ActorRef = names("actor", "The NPC to suspend or resume.")
+    suspended: bool = Field(True, description="True stops the tree, and false starts it again.")
 
     def apply(self, game: Game, planning: Planning) -> None:
         npc = game.actors.find(self.actor, alive=True)
@@ -44,9 +45,11 @@ class Suspend(Command):
 class Switch(Command):
     """Switches one entry of an NPC's tree off, or on again."""
 
-    actor: ActorRef = names("actor", "Who.")
-    entry: str = Field(description="The entry's name. A `priority` takes its children with it.")
-    on: bool = Field(description="Whether it may run.")
+    actor: ActorRef = names("actor", "The NPC whose entry is switched.")
+    entry: str = Field(
+        description="The entry's name. Switching a `priority` also switches its children."
+    )
+    on: bool = Field(description="Whether the entry may run.")
 
     def apply(self, game: Game, planning: Planning) -> None:
         npc = game.actors.find(self.actor)
@@ -66,8 +69,8 @@ class Switch(Command):
 class Present(Command):
     """Begins or ends a scripted scene, in which only entries marked `presentation` may run."""
 
-    actor: ActorRef = names("actor", "Who.")
-    on: bool = Field(True, description="False to end the scene.")
+    actor: ActorRef = names("actor", "The NPC that is in the scene.")
+    on: bool = Field(True, description="True begins the scene, and false ends it.")
 
     def apply(self, game: Game) -> None:
         game.actors.find(self.actor, alive=True).set_condition(Is.PRESENTING, self.on)

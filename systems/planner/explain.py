@@ -1,4 +1,4 @@
-"""Says why an NPC is doing what it is. Asking changes nothing."""
+"""The planner's part of the `why` query. It changes nothing."""
 
 from typing import Any
 
@@ -9,11 +9,12 @@ from .tree import Entry
 
 
 def _refusal(npc: Actor, entry: Entry) -> str | None:
+    """Why the entry cannot start now, or None if it can."""
     game, planner = npc.game, npc.planner
-    if shut := entry.gate_refusal(game.tables.conditions[npc.slot] | npc.flags):
-        return shut
-    if held := blocked_reason(planner, entry, game.tick):
-        return held[0]
+    if refused := entry.gate_refusal(game.tables.conditions[npc.slot] | npc.flags):
+        return refused
+    if blocked := blocked_reason(planner, entry, game.tick):
+        return blocked[0]
     try:
         refusal = entry.refuse(npc)
         return None if refusal is None else str(refusal.reason)
@@ -22,6 +23,7 @@ def _refusal(npc: Actor, entry: Entry) -> str | None:
 
 
 def _not_choosing(npc: Actor) -> str | None:
+    """Why the NPC's tree cannot change entry now, or None if it can."""
     if not npc.alive:
         return "is dead"
     if npc.planner.suspended:

@@ -8,11 +8,13 @@ from .stack import WAKES, Stacks
 from .step import Done, Refusal, Wait
 from .tree import Entry, Tree
 
-ALWAYS_ASKS = Wake.CONDITIONS | Wake.ORDERS
+ALWAYS_RESELECTS = Wake.CONDITIONS | Wake.ORDERS
 TIME = Wake.TIME
 PRESENTING = Is.PRESENTING
-FIRST_ABLE = "the first entry that could start"
-THINK_AT_ONCE, STAGGER_SECONDS = 1000, 0.2
+DEFAULT_REASON = "the first entry that could start"
+# When one cause wakes more NPCs than this, their thinking is spread over STAGGER_SECONDS.
+MAX_THINKS_AT_ONCE = 1000
+STAGGER_SECONDS = 0.2
 
 
 def blocked_reason(planner: Planner, entry: Entry, now: int) -> tuple[str, int] | None:
@@ -50,25 +52,25 @@ class Planning(System):
         actors, think = self.game.actors.by_slot, self.think
         woken = self.game.core.simulation.collect_wakes()
         if self._stagger.until:
-            woken = self._share_of(woken)
+            woken = self._limit_wakes(woken)
         for slot, woke in woken:
             npc = actors[slot]
             if npc is not None:
                 think(npc, woke)
 
     def stagger(self, woken: int) -> None:
-        """For whatever has just woken so many. If they are a host, they think over a few ticks."""
-        if woken > THINK_AT_ONCE and not self._stagger.until:
+        """Call this after waking so many NPCs. Too many of them think over a few ticks."""
+        if woken > MAX_THINKS_AT_ONCE and not self._stagger.until:
             self._stagger.until = self.game.tick + self.game.ticks(STAGGER_SECONDS)
 
-    def _share_of(self, woken: list[tuple[int, int]]) -> list[tuple[int, int]]:
-        """The rest wake again in the next tick, for the same reasons."""
+    def _limit_wakes(self, woken: list[tuple[int, int]]) -> list[tuple[int, int]]:
+        """Returns this tick's share. The rest wake again in the next tick, for the same reasons."""
         game = self.game
         ticks = self._stagger.until - game.tick + 1
         if ticks <= 1:
             self._stagger.until = 0
             return woken
-        share = max(THINK_AT_ONCE, len(woken) // ticks)
+        share = max(MAX_THINKS_AT_ONCE, len(woken) // ticks)
         for slot, woke in woken[share:]:
             if npc := game.actors.by_slot[slot]:
                 npc.signal(woke & ~(TIME | Wake.CONDITIONS))
@@ -90,17 +92,19 @@ class Planning(System):
             actor.flags = bits_of(extra.names)
 
     def think(self, npc: Actor, woke: int, forced: bool = False) -> None:
+        """Ticks one NPC's tree. `woke` has the `Wake` bits, and with `forced` only entries marked
+        `forced` may start."""
         planner, now = npc.planner, self.game.tick
         if planner.suspended:
             self._waits[npc.slot], self._wake_at[npc.slot] = 0, NEVER
             return
         tree = self.trees[npc.archetype.tree]
-        asks = woke & (planner.asks_on | ALWAYS_ASKS) or now >= planner.asks_at
-        if not (asks and self._select(npc, tree, forced)) and planner.entry is not None:
+        reselects = woke & (planner.asks_on | ALWAYS_RESELECTS) or now >= planner.asks_at
+        if not (reselects and self._select(npc, tree, forced)) and planner.entry is not None:
             entry = tree.entries[planner.entry]
             done = self._update(npc, entry, woke, now)
             if done is not None:
-                self._cool(planner, entry, done, least=0)
+                self._start_cooldown(planner, entry, done, min_ticks=0)
                 self._select(npc, tree, forced, entry.name, done.reason)
 
         waits, wake_at = planner.asks_on, planner.asks_at
@@ -113,7 +117,7 @@ class Planning(System):
         self._wake_at[slot] = wake_at
 
     def _update(self, npc: Actor, entry: Entry, woke: int, now: int) -> Done | None:
-        """Resumes the steps that were waiting for this, parents first."""
+        """Resumes the steps that were waiting for one of these wakes, parents first."""
         stack = npc.planner.stack
         try:
             for frame in stack:
@@ -141,9 +145,10 @@ class Planning(System):
         self.stacks.unwind(npc, entry, 0, reason)
         return Done(reason, False)
 
-    def _cool(self, planner: Planner, entry: Entry, done: Done, least: int) -> None:
+    def _start_cooldown(self, planner: Planner, entry: Entry, done: Done, min_ticks: int) -> None:
+        """Waits `min_ticks`, or the failure pause after a failure, or the cooldown if longer."""
         ticks = max(
-            least if done.succeeded else self._failure_pause,
+            min_ticks if done.succeeded else self._failure_pause,
             self.game.ticks(entry.cooldown) if entry.cooldown else 0,
         )
         if ticks:
@@ -152,9 +157,15 @@ class Planning(System):
             planner.cooling = cooling | {entry.name: now + ticks}
 
     def _select(
-        self, npc: Actor, tree: Tree, forced: bool, old: str | None = None, reason: str = FIRST_ABLE
+        self,
+        npc: Actor,
+        tree: Tree,
+        forced: bool,
+        old: str | None = None,
+        reason: str = DEFAULT_REASON,
     ) -> bool:
-        """Returns whether what was running has been replaced or stopped."""
+        """Stops the running entry if its gates have shut, and starts a higher one if it can.
+        Returns whether what was running has been replaced or stopped."""
         planner, stacks, now = npc.planner, self.stacks, self.game.tick
         bits = self._conditions[npc.slot] | npc.flags
         running = None if planner.entry is None else tree.entries[planner.entry]
@@ -170,16 +181,16 @@ class Planning(System):
                 return False
             if running.needs & ~bits or running.forbids & bits:
                 stopped = running.gate_refusal(bits)
-            elif planner.switched_off and (held := blocked_reason(planner, running, NEVER)):
-                stopped = held[0]
+            elif planner.switched_off and (blocked := blocked_reason(planner, running, NEVER)):
+                stopped = blocked[0]
         if running is not None and stopped is not None:
             self._interrupt(npc, running, stopped)
             old, reason, running = running.name, stopped, None
 
         while (entry := self._choose(npc, tree, running, forced)) is not None:
             if running is not None:
-                self._interrupt(npc, running, entry.outranks)
-                old, reason, running = running.name, entry.outranks, None
+                self._interrupt(npc, running, entry.preempt_reason)
+                old, reason, running = running.name, entry.preempt_reason, None
             stacks.note(npc, old, entry.name, reason)
             try:
                 done = stacks.begin(npc, entry)
@@ -187,15 +198,16 @@ class Planning(System):
                 done = self._fail(npc, entry, error)
             if done is None:
                 return True
-            # One that ends as it starts must rest, or it would start again for ever.
-            self._cool(planner, entry, done, least=self._retry)
+            # An entry that ends as it starts needs a cooldown, or it would start again for ever.
+            self._start_cooldown(planner, entry, done, min_ticks=self._retry)
             old, reason = entry.name, done.reason
         if old is not None:
             stacks.note(npc, old, None, reason)
         return old is not None
 
     def _park(self, planner: Planner, reason: str | None, until: int) -> None:
-        """Steps count on their needs, so without them none is resumed while a move is finished."""
+        """Freezes the steps until a move that cannot be interrupted ends. Steps rely on their
+        `needs`, so none may resume without them."""
         for frame in planner.stack:
             frame.waits, frame.until = 0, NEVER
         root = planner.stack[0]
@@ -204,33 +216,34 @@ class Planning(System):
     def _interrupt(self, npc: Actor, entry: Entry, reason: str) -> None:
         self.stacks.unwind(npc, entry, 0, reason)
         if entry.cooldown:
-            self._cool(npc.planner, entry, Done(reason), least=0)
+            self._start_cooldown(npc.planner, entry, Done(reason), min_ticks=0)
 
     def _choose(self, npc: Actor, tree: Tree, running: Entry | None, forced: bool) -> Entry | None:
         """The first entry above the running one that can start. Notes what the others wait for."""
         planner, now = npc.planner, self.game.tick
         asks_on, asks_at, chosen = 0, NEVER, None
-        # Any change from these very bits is a reason to wake, even a change back to the old.
+        # Any change from exactly these bits is a reason to wake, even a change back to the old.
         bits = self._conditions_seen[npc.slot] = self._conditions[npc.slot]
         for entry in tree.open_entries(bits | npc.flags):
             if entry is running:
                 break
             if (planner.cooling or planner.switched_off) and (
-                held := blocked_reason(planner, entry, now)
+                blocked := blocked_reason(planner, entry, now)
             ):
-                asks_at = min(asks_at, held[1])
+                asks_at = min(asks_at, blocked[1])
             elif forced and not entry.forced:
                 asks_at = now + 1
-            elif entry.may_refuse and (waits := self._ask(npc, entry)):
-                asks_on, asks_at = asks_on | waits[0], min(asks_at, waits[1])
+            elif entry.may_refuse and (waits := self._refusal_waits(npc, entry)):
+                asks_on = asks_on | waits[0]
+                asks_at = min(asks_at, waits[1])
             else:
                 chosen = entry
                 break
         planner.asks_on, planner.asks_at = asks_on, asks_at
         return chosen
 
-    def _ask(self, npc: Actor, entry: Entry) -> tuple[int, int] | None:
-        """None if the step is willing, and otherwise the wakes and the tick that it waits for."""
+    def _refusal_waits(self, npc: Actor, entry: Entry) -> tuple[int, int] | None:
+        """None if the step can start, and otherwise the wakes and the tick that it waits for."""
         try:
             refusal: Refusal | None = entry.refuse(npc)
             if refusal is None:
@@ -259,11 +272,11 @@ class Planning(System):
         npc.signal(Wake.ORDERS)
 
     def has_entry_for(self, npc: Actor, condition: int) -> bool:
-        """Whether any entry of the NPC's tree is there for this condition."""
+        """Whether any entry of the NPC's tree needs this condition."""
         return bool(self.trees[npc.archetype.tree].needed & condition)
 
     def runs(self, npc: Actor, step: str) -> bool:
-        """Whether any entry of the NPC's tree is of this step."""
+        """Whether any entry of the NPC's tree runs this step."""
         return any(
             entry.step.name == step for entry in self.trees[npc.archetype.tree].entries.values()
         )

@@ -24,6 +24,8 @@ class Priority(Step[StepTuning]):
 
 @dataclass(slots=True, frozen=True)
 class Entry:
+    """One leaf of a tree, with the gates of its parents added to its own."""
+
     name: str
     step: Step[Any]
     # The priority entries that it lies within, outermost first.
@@ -34,7 +36,8 @@ class Entry:
     forced: bool
     cooldown: float
     may_refuse: bool
-    outranks: str
+    # The reason that a lower entry is given when this one interrupts it.
+    preempt_reason: str
 
     def refuse(self, npc: Actor) -> Refusal | None:
         for trait in self.traits:
@@ -47,11 +50,12 @@ class Entry:
 
 
 def make_step(game: Game, name: str, tuning: Mapping[str, Any]) -> Step[Any]:
+    """Builds a step with the scenario's tuning for it, and this tuning on top."""
     cls = STEPS[name]
     game.words["step"].index(name)
     merged = merge_tables(game.scenario.steps.get(name, {}), dict(tuning))
     made = cls(cls.tuning_model.model_validate(merged))
-    vars(made)["name"] = name  # not the class's, if that has given way to a plugin's
+    vars(made)["name"] = name  # the class's own name may have gone to a plugin's step
     if is_users(cls):
         guard(made)
     return made
@@ -79,14 +83,17 @@ def _leaves(game: Game, spec: written.Entry, above: tuple[written.Entry, ...]) -
         forced=all(link.forced for link in chain),
         cooldown=max(link.cooldown for link in chain),
         may_refuse=bool(traits) or type(made).refuse is not Step.refuse,
-        outranks=f"gave way to {spec.label}",
+        preempt_reason=f"gave way to {spec.label}",
     )
 
 
 class Tree:
+    """A behaviour tree, flattened to its leaves. All NPCs that use the tree share it."""
+
     def __init__(self, spec: written.Tree, leaves: Iterable[Entry]) -> None:
         self.entries = {entry.name: entry for entry in leaves}
         self.labels = [entry.label for _, entry in written.walk(spec.entries, ())]
+        # The conditions that some entry needs, and all those that any gate reads.
         self.needed = self.watched = 0
         for entry in self.entries.values():
             self.needed |= entry.needs
@@ -94,7 +101,7 @@ class Tree:
         self._open: dict[int, tuple[Entry, ...]] = {}
 
     def open_entries(self, bits: int) -> tuple[Entry, ...]:
-        """Those whose gates these conditions pass."""
+        """The entries whose gates these conditions pass, highest first."""
         bits &= self.watched
         entries = self._open.get(bits)
         if entries is None:
@@ -105,7 +112,7 @@ class Tree:
 
 
 def build_trees(game: Game) -> dict[str, Tree]:
-    """What trees inherit from one another is built once."""
+    """Builds every tree. An entry that trees inherit from one another is built once."""
     specs = game.scenario.trees
     tops = {id(top): top for spec in specs.values() for top in spec.entries}
     built = {key: list(_leaves(game, top, ())) for key, top in tops.items()}

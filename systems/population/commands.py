@@ -39,7 +39,7 @@ class ClearAmbient(SweepCommand):
     is under way goes on. The result has the `count` of NPCs to be removed."""
 
     WORK = 40
-    EACH = 1
+    WORK_PER_ACTOR = 1
 
     def apply(self, game: Game, manager: SpawnManager) -> dict[str, object]:
         return {"count": manager.clear()}

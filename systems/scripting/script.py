@@ -16,15 +16,15 @@ from ..core.events import Event
 
 SCRIPT_FAILED = event(
     "script_failed",
-    "An entry of the script was refused when its turn came.",
-    entry="Its place in the script, from 0.",
-    time="Its time, or nil.",
-    error="Why.",
+    "The command of a script entry was refused when it ran.",
+    entry="The entry's index in the script, from 0.",
+    time="The entry's `time` in seconds, or nil if an event triggered it.",
+    error="Why the command was refused.",
 )
 # A time such as 0.1 s is not quite three ticks in floating point.
 ROUNDING = 1e-6
-# Entries that cue each other must not bring the world down.
-MOST_CUED = 1000
+# Entries that trigger each other must not overload the world.
+MAX_TRIGGERED = 1000
 log = structlog.get_logger()
 
 
@@ -36,17 +36,19 @@ class Script(System):
         super().__init__(game)
         self._progress = game.singleton(ScriptProgress)
         halves = [split_trigger(entry) for entry in game.scenario.script]
-        self._cues = [ScriptTrigger.model_validate(cue) for cue, _ in halves]
+        self._triggers = [ScriptTrigger.model_validate(trigger) for trigger, _ in halves]
         self._commands = [command for _, command in halves]
         times = sorted(
-            (cue.time, index) for index, cue in enumerate(self._cues) if cue.time is not None
+            (trigger.time, index)
+            for index, trigger in enumerate(self._triggers)
+            if trigger.time is not None
         )
         self._timed = [(self._tick_of(time), index) for time, index in times]
         self._by_event: dict[str, list[int]] = {}
-        for index, cue in enumerate(self._cues):
-            if cue.event is not None:
-                self._by_event.setdefault(cue.event, []).append(index)
-                game.events.watch(cue.event, self._hear)
+        for index, trigger in enumerate(self._triggers):
+            if trigger.event is not None:
+                self._by_event.setdefault(trigger.event, []).append(index)
+                game.events.watch(trigger.event, self._on_event)
         self._overflowed = False
 
     def _tick_of(self, seconds: float) -> int:
@@ -66,13 +68,14 @@ class Script(System):
         try:
             run_command(self.game, command)
         except CommandError as error:
-            if self._cues[index].optional:
+            if self._triggers[index].optional:
                 return
             log.warning("a script entry was refused", entry=index, error=error.message)
-            fields = {"entry": index, "time": self._cues[index].time, "error": error.message}
+            fields = {"entry": index, "time": self._triggers[index].time, "error": error.message}
             self.game.events.emit(SCRIPT_FAILED, NOWHERE, fields)
 
     def _matches(self, happened: Event, field: str, wanted: object) -> bool:
+        """Whether an event passes one test of an entry's `when`."""
         if field in ("side", "type"):
             actor = self.game.actors.by_id.get(happened["actor"])
             return actor is not None and wanted == (
@@ -86,32 +89,33 @@ class Script(System):
             return named is not None and named.id == happened.get(field)
         return bool(happened.get(field) == wanted)
 
-    def _hear(self, happened: Event, at: Sequence[float]) -> None:
+    def _on_event(self, happened: Event, at: Sequence[float]) -> None:
+        """Queues the command of each entry that the event triggers."""
         game, progress = self.game, self._progress
         for index in self._by_event[happened["kind"]]:
-            cue = self._cues[index]
+            trigger = self._triggers[index]
             if index in progress.spent or not all(
-                self._matches(happened, *pair) for pair in cue.when.items()
+                self._matches(happened, *pair) for pair in trigger.when.items()
             ):
                 continue
-            if len(progress.cued) >= MOST_CUED:
+            if len(progress.cued) >= MAX_TRIGGERED:
                 if not self._overflowed:
                     log.warning(
                         "too many script entries are waiting, so some are dropped",
                         entry=index,
-                        most=MOST_CUED,
+                        most=MAX_TRIGGERED,
                     )
                 self._overflowed = True
                 return
-            if cue.once:
+            if trigger.once:
                 progress.spent.append(index)
-            lent = {"at": [round(along, 3) for along in at]} | happened
+            event_fields = {"at": [round(along, 3) for along in at]} | happened
             command = {
-                key: lent.get(field) if (field := borrowed(value)) else value
+                key: event_fields.get(field) if (field := borrowed(value)) else value
                 for key, value in self._commands[index].items()
             }
             insort(
                 progress.cued,
-                CuedCommand(game.tick + self._tick_of(cue.after), index, command),
+                CuedCommand(game.tick + self._tick_of(trigger.after), index, command),
                 key=lambda cued: cued.tick,
             )

@@ -11,13 +11,17 @@ from .service import Service, service
 
 class Tuning(Record):
     interval: float = Field(
-        0.5, ge=0, le=60, description="Between two tests of whether anything has changed."
+        0.5,
+        ge=0,
+        le=60,
+        description="Seconds between two checks of whether the area's alarm has changed.",
     )
 
 
 @service("area_alarm", tuning=Tuning)
 class AreaAlarm(Service[Tuning]):
-    """Learns of its area's alarm, and keeps that up while it sees its target there."""
+    """The NPC learns the alarm level of the area that it is in, and keeps that alarm up while it
+    sees its target there."""
 
     def __init__(self, game: Game, alarms: Alarms) -> None:
         super().__init__(game)
@@ -29,8 +33,8 @@ class AreaAlarm(Service[Tuning]):
             archetype, alarm_ticks=whole_looks(game.scenario, tuning.interval, game.ticks)
         )
 
-    def wanted(self) -> list[int]:
+    def due_slots(self) -> list[int]:
         return self.game.core.perception.alarm_news()
 
-    def serve(self, npc: Actor, tuning: Tuning) -> None:
+    def run(self, npc: Actor, tuning: Tuning) -> None:
         self._alarms.learn(npc)

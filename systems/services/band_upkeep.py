@@ -12,12 +12,18 @@ from .service import Service, service
 
 
 class UpkeepTuning(Record):
-    interval: float = Field(0.5, ge=0, le=60, description="Between two tests.")
+    interval: float = Field(
+        0.5,
+        ge=0,
+        le=60,
+        description="Seconds between two checks of whether the NPC has fallen behind.",
+    )
 
 
 @service("band_upkeep", tuning=UpkeepTuning)
 class BandUpkeep(Service[UpkeepTuning]):
-    """When it has fallen far behind its place, hurries back, and has its leader wait."""
+    """An NPC that has fallen far behind its place in a band hurries back, and has its leader
+    wait."""
 
     def __init__(self, game: Game, targeting: Targeting) -> None:
         super().__init__(game)
@@ -29,10 +35,10 @@ class BandUpkeep(Service[UpkeepTuning]):
             archetype, upkeep_ticks=whole_looks(game.scenario, tuning.interval, game.ticks)
         )
 
-    def wanted(self) -> list[int]:
+    def due_slots(self) -> list[int]:
         return self.game.core.population.stragglers()
 
-    def serve(self, npc: Actor, tuning: UpkeepTuning) -> None:
+    def run(self, npc: Actor, tuning: UpkeepTuning) -> None:
         npc.signal(Wake.DISPLACED)
         ask_leader_to_wait(self._targeting, npc)
 

@@ -1,4 +1,4 @@
-"""The call for help."""
+"""The service by which an NPC calls its allies to a fight."""
 
 from pydantic import Field
 
@@ -11,29 +11,33 @@ from .service import Service, service
 CALLED = event(
     "called_for_help",
     "An NPC has told the idle allies near it where its enemy is.",
-    target="The enemy.",
-    told="The ids of those allies.",
+    target="The enemy that the call is about.",
+    told="The ids of the allies that were told.",
 )
 
 
 class Tuning(Record):
-    interval: Seconds = Field(1.0, description="Between two tests of whether to call.")
-    radius: Metres = Field(12.0, description="How far the call carries, as a sound would.")
-    cooldown: Seconds = Field(5.0, description="Before it calls again about the same enemy.")
+    interval: Seconds = Field(1.0, description="Seconds between two checks of whether to call.")
+    radius: Metres = Field(
+        12.0, description="How far the call carries, in metres. It carries as a sound does."
+    )
+    cooldown: Seconds = Field(
+        5.0, description="Seconds before the NPC calls again about the same enemy."
+    )
 
 
 @service("call_for_help", tuning=Tuning)
 class CallForHelp(Service[Tuning]):
-    """While it sees its target, tells allies near by who have none."""
+    """While the NPC sees its target, it tells nearby allies that have no target."""
 
     def prepare(self, archetype: Archetype, tuning: Tuning) -> None:
         ticks = self.game.ticks(tuning.interval)
         self.game.archetypes.tune(archetype, help_radius=tuning.radius, help_ticks=ticks)
 
-    def wanted(self) -> list[int]:
+    def due_slots(self) -> list[int]:
         return self.game.core.perception.help_wanted()
 
-    def serve(self, npc: Actor, tuning: Tuning) -> None:
+    def run(self, npc: Actor, tuning: Tuning) -> None:
         game, perception = self.game, self.game.core.perception
         target = game.tables.target[npc.slot]
         enemy = target >> SLOT_BITS

@@ -1,4 +1,4 @@
-"""The services of a fighter: looking for a weapon, and minding catalysts."""
+"""The services of a fighter: looking for a weapon, and watching for catalysts."""
 
 from pydantic import Field
 
@@ -13,13 +13,15 @@ CATALYSTS = {bit: name for name, bit in enumeration("CATALYST").items()}
 
 
 class WeaponTuning(Record):
-    interval: float = Field(1.0, ge=0, le=60, description="Between two looks.")
-    range: Metres = Field(6.0, description="How far off it sees a weapon lying.")
+    interval: float = Field(1.0, ge=0, le=60, description="Seconds between two looks for a weapon.")
+    range: Metres = Field(
+        6.0, description="How far away the NPC notices a weapon on the ground, in metres."
+    )
 
 
 @service("look_for_weapons", tuning=WeaponTuning)
 class LookForWeapons(Service[WeaponTuning]):
-    """In a fight with no loaded weapon, may go for one that lies near by."""
+    """An NPC that is in a fight with no loaded weapon may go for one that lies near it."""
 
     def prepare(self, archetype: Archetype, tuning: WeaponTuning) -> None:
         game = self.game
@@ -29,10 +31,10 @@ class LookForWeapons(Service[WeaponTuning]):
             pickup_ticks=whole_looks(game.scenario, tuning.interval, game.ticks),
         )
 
-    def wanted(self) -> list[int]:
+    def due_slots(self) -> list[int]:
         return self.game.core.combat.weapons_wanted()
 
-    def serve(self, npc: Actor, tuning: WeaponTuning) -> None:
+    def run(self, npc: Actor, tuning: WeaponTuning) -> None:
         game = self.game
         if (
             not npc.has(Is.FETCHING)
@@ -46,13 +48,17 @@ class LookForWeapons(Service[WeaponTuning]):
 
 
 class CatalystTuning(Record):
-    interval: float = Field(0.5, ge=0, le=60, description="Between two looks.")
-    cooldown: Seconds = Field(20.0, description="Before it reacts to the same thing again.")
+    interval: float = Field(
+        0.5, ge=0, le=60, description="Seconds between two looks for a catalyst."
+    )
+    cooldown: Seconds = Field(
+        20.0, description="Seconds before the NPC reacts to the same kind of catalyst again."
+    )
 
 
 @service("catalysts", tuning=CatalystTuning)
 class Catalysts(Service[CatalystTuning]):
-    """Looks out for the fire and the beasts that its traits name."""
+    """The NPC watches for the fire and the beasts that enrage or terrify it, as its traits say."""
 
     def __init__(self, game: Game, inventories: Inventories) -> None:
         super().__init__(game)
@@ -65,9 +71,9 @@ class Catalysts(Service[CatalystTuning]):
             archetype, catalyst_ticks=whole_looks(game.scenario, tuning.interval, game.ticks)
         )
 
-    def wanted(self) -> list[int]:
+    def due_slots(self) -> list[int]:
         self._met = dict(self.game.core.combat.catalysts_met())
         return list(self._met)
 
-    def serve(self, npc: Actor, tuning: CatalystTuning) -> None:
+    def run(self, npc: Actor, tuning: CatalystTuning) -> None:
         self._inventories.react_to_catalyst(npc, CATALYSTS[self._met[npc.slot]], tuning.cooldown)

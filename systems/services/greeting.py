@@ -9,7 +9,7 @@ ATTENTION_SECONDS = 4.0
 
 @system("greetings")
 class Greetings(System):
-    """Has each who has yet to greet a player do so, when one comes near."""
+    """Has each NPC that has not greeted a player yet do so when one comes near."""
 
     def __init__(self, game: Game, inventories: Inventories) -> None:
         super().__init__(game)

@@ -1,4 +1,4 @@
-"""The services that know what is on screen, and who is due to be removed."""
+"""The services that find which NPCs are on screen, and which are due to be removed."""
 
 from pydantic import Field
 
@@ -9,12 +9,15 @@ from .service import Service, service
 
 
 class ScreenTuning(Record):
-    interval: float = Field(0.1, ge=0, le=60, description="Between two checks.")
+    interval: float = Field(
+        0.1, ge=0, le=60, description="Seconds between two checks of whether the NPC is in view."
+    )
 
 
 @service("on_screen", tuning=ScreenTuning)
 class OnScreen(Service[ScreenTuning]):
-    """Keeps its `on_screen` field, from which its `priority` and its time out of view follow."""
+    """Updates the NPC's `on_screen` field, from which its `priority` and its time out of view
+    follow."""
 
     def prepare(self, archetype: Archetype, tuning: ScreenTuning) -> None:
         game = self.game
@@ -22,21 +25,24 @@ class OnScreen(Service[ScreenTuning]):
             archetype, screen_ticks=whole_looks(game.scenario, tuning.interval, game.ticks)
         )
 
-    def wanted(self) -> list[int]:
+    def due_slots(self) -> list[int]:
         self.game.core.population.check_screens()
         return []
 
-    def serve(self, npc: Actor, tuning: ScreenTuning) -> None:
+    def run(self, npc: Actor, tuning: ScreenTuning) -> None:
         """C has done all that there is to do."""
 
 
 class RemovalTuning(Record):
-    interval: float = Field(0.5, ge=0, le=60, description="Between two tests.")
+    interval: float = Field(
+        0.5, ge=0, le=60, description="Seconds between two checks of the NPC's removal rule."
+    )
 
 
 @service("removal", tuning=RemovalTuning)
 class RemovalCheck(Service[RemovalTuning]):
-    """Has an ambient NPC removed once its rule is met, and notices when it has strayed."""
+    """Removes an ambient NPC once its removal rule is met, and notices when the NPC has strayed
+    from its spawner."""
 
     def __init__(self, game: Game) -> None:
         super().__init__(game)
@@ -49,13 +55,13 @@ class RemovalCheck(Service[RemovalTuning]):
             archetype, removal_ticks=whole_looks(game.scenario, tuning.interval, game.ticks)
         )
 
-    def wanted(self) -> list[int]:
+    def due_slots(self) -> list[int]:
         self._in_view = (
             dict(self.game.core.population.removals_due()) if self.game.census.living else {}
         )
         return list(self._in_view)
 
-    def serve(self, npc: Actor, tuning: RemovalTuning) -> None:
+    def run(self, npc: Actor, tuning: RemovalTuning) -> None:
         if (rider := npc.partner) and rider.has(Is.RIDING):
             return  # a mount goes only after its rider
         if self._in_view[npc.slot]:

@@ -28,11 +28,12 @@ class Service(ABC, Generic[T]):
         """Gives C what its test needs for a type that has the service."""
 
     @abstractmethod
-    def wanted(self) -> list[int]:
+    def due_slots(self) -> list[int]:
         """The slots of the NPCs that have passed the test in this tick."""
 
     @abstractmethod
-    def serve(self, npc: Actor, tuning: T) -> None: ...
+    def run(self, npc: Actor, tuning: T) -> None:
+        """Does the service's work for one of those NPCs."""
 
 
 class TimedService:
@@ -76,7 +77,7 @@ class Services(System):
 
     def __init__(self, game: Game) -> None:
         super().__init__(game)
-        self._tested: list[tuple[Service[Any], dict[str, Record]]] = []
+        self._native: list[tuple[Service[Any], dict[str, Record]]] = []
         self._functions: dict[str, Callable[[Any], object]] = {}
         # By type and then timed service: the ticks between two runs.
         self._intervals: dict[str, dict[str, int]] = {}
@@ -92,7 +93,7 @@ class Services(System):
                 made = game.systems.build(cls)
                 for kind, tuning in tunings.items():
                     made.prepare(game.archetypes[kind], tuning)
-                self._tested.append((made, tunings))
+                self._native.append((made, tunings))
                 continue
             self._functions[name] = game.guard.wrap("service", name, cls.function, defers=False)
             for kind, tuning in tunings.items():
@@ -108,7 +109,7 @@ class Services(System):
                 self._start_timers(npc)
 
     def _start_timers(self, npc: Actor) -> None:
-        """Its id staggers the first runs. A saved due time is kept, if it is soon enough."""
+        """The NPC's id staggers the first runs. A saved due time is kept, if it is soon enough."""
         assert npc.services is not None
         now, old, due = self.game.tick, npc.services.due or {}, {}
         for name, ticks in sorted(self._intervals.get(npc.archetype.name, {}).items()):
@@ -119,10 +120,10 @@ class Services(System):
 
     def process(self) -> None:
         actors = self.game.actors
-        for made, tunings in self._tested:
-            for slot in made.wanted():
+        for made, tunings in self._native:
+            for slot in made.due_slots():
                 npc = actors.at(slot)
-                made.serve(npc, tunings[npc.archetype.name])
+                made.run(npc, tunings[npc.archetype.name])
         if self._runs:
             self._run_timed()
 

@@ -1,8 +1,9 @@
-"""What each NPC is after: an enemy to fight, or something to look into."""
+"""What each NPC is after: an enemy to fight, or something to investigate."""
 
 from . import commands
+from .explain import threats
 from .lures import Lures
 from .selects import SELECTS
-from .targeting import Targeting, threats
+from .targeting import Targeting
 
 __all__ = ["SELECTS", "Lures", "Targeting", "commands", "threats"]

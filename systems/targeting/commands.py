@@ -1,4 +1,4 @@
-"""The commands that change what NPCs know, how roused they are, and what draws them."""
+"""The commands that change what NPCs know, how alert they are, and what attracts them."""
 
 from collections.abc import Mapping
 from typing import Any, ClassVar, Literal
@@ -11,21 +11,21 @@ from ...config.schema.values import ActorRef, Metres, Place, Seconds
 from ...native import Cell, enumeration
 from ..core import Command, CommandError, Game, SweepCommand, command, names
 from ..perception.broadcasts import broadcast_work
-from .lures import MOST_LURES, Lures
+from .lures import MAX_LURES, Lures
 from .targeting import Targeting
 
 HIDDEN = enumeration("CONCEALMENT")["hidden"]
-CARRIES = 12.0
+DEFAULT_RADIUS = 12.0
 
 
 @command("forget")
 class Forget(SweepCommand):
-    """Has every enemy forget an actor. One that can still sense it will notice it afresh."""
+    """Has every enemy forget an actor. An enemy that can still sense the actor notices it again."""
 
     WORK = 50
-    EACH = 0.035
+    WORK_PER_ACTOR = 0.035
 
-    actor: ActorRef = names("actor", "Who is forgotten.")
+    actor: ActorRef = names("actor", "The actor that is forgotten.")
 
     def apply(self, game: Game, targeting: Targeting) -> None:
         targeting.forget(game.actors.find(self.actor))
@@ -33,20 +33,22 @@ class Forget(SweepCommand):
 
 @command("hide")
 class Hide(SweepCommand):
-    """Has an actor forgotten, and keeps it from being seen, heard, smelt or felt until undone."""
+    """Has every enemy forget an actor, and keeps the actor from being seen, heard, smelt or felt
+    until this is undone."""
 
     WORK = 50
-    EACH = 0.035
+    WORK_PER_ACTOR = 0.035
 
-    actor: ActorRef = names("actor", "Who.")
-    hidden: bool = Field(True, description="False to undo it.")
+    actor: ActorRef = names("actor", "The actor to hide.")
+    hidden: bool = Field(True, description="True hides the actor, and false ends the hiding.")
 
     def apply(self, game: Game, targeting: Targeting) -> None:
-        actor, veils = game.actors.find(self.actor), game.tables.concealment
+        actor = game.actors.find(self.actor)
+        concealment = game.tables.concealment
         if not self.hidden:
-            veils[actor.slot] &= ~HIDDEN
-        elif not veils[actor.slot] & HIDDEN:
-            veils[actor.slot] |= HIDDEN
+            concealment[actor.slot] &= ~HIDDEN
+        elif not concealment[actor.slot] & HIDDEN:
+            concealment[actor.slot] |= HIDDEN
             targeting.forget(actor)
 
 
@@ -56,17 +58,17 @@ class MakeAware(Command):
 
     WORK = 40
 
-    actor: ActorRef = names("actor", "Who is told.")
-    target: ActorRef = names("actor", "Of whom.")
+    actor: ActorRef = names("actor", "The NPC that is told.")
+    target: ActorRef = names("actor", "The actor that the NPC is told of.")
     awareness: Literal["definite", "strong", "weak"] = Field(
-        "definite", description="At `definite` it attacks an enemy, and otherwise goes to look."
+        "definite",
+        description="How sure the NPC becomes. At `definite` it attacks an enemy, and"
+        " otherwise it goes to look.",
     )
 
     def apply(self, game: Game, targeting: Targeting) -> None:
-        npc, other = (
-            game.actors.find_npc(self.actor),
-            game.actors.find(self.target, "target", alive=True),
-        )
+        npc = game.actors.find_npc(self.actor)
+        other = game.actors.find(self.target, "target", alive=True)
         if other is npc:
             raise CommandError("target: is the actor itself")
         grade = enumeration("AWARENESS")[self.awareness]
@@ -82,11 +84,11 @@ class MakeAware(Command):
 
 @command("wipe_memory")
 class WipeMemory(Command):
-    """Has one NPC forget everyone, and drop what it was following up. Its alert stays."""
+    """Has one NPC forget every actor, and drop what it was investigating. Its alert stays."""
 
     WORK = 40
 
-    actor: ActorRef = names("actor", "Who.")
+    actor: ActorRef = names("actor", "The NPC that forgets.")
 
     def apply(self, game: Game, targeting: Targeting) -> None:
         targeting.wipe_memory(game.actors.find_npc(self.actor))
@@ -94,13 +96,13 @@ class WipeMemory(Command):
 
 @command("set_alert")
 class SetAlert(Command):
-    """Sets an NPC's alert, which then sinks as usual. The result has the `alert`, which its level
-    may hold up."""
+    """Sets an NPC's alert, which then decays as usual. The result has the `alert`, which may be
+    higher if the NPC's alertness level has a `floor`."""
 
     WORK = 30
 
-    actor: ActorRef = names("actor", "Who.")
-    alert: Alert = Field(description="`lull`, `low`, `medium`, `high` or `combat`.")
+    actor: ActorRef = names("actor", "The NPC whose alert is set.")
+    alert: Alert = Field(description="The new alert grade.")
 
     def apply(self, game: Game, targeting: Targeting) -> dict[str, object]:
         npc = game.actors.find_npc(self.actor)
@@ -110,52 +112,60 @@ class SetAlert(Command):
         return {"alert": ALERTS[game.tables.alert[npc.slot]]}
 
 
-class Calling(Command):
+class BroadcastCommand(Command):
+    """A command whose work depends on how many NPCs are within its `radius`."""
+
     WORK = 60
 
     @classmethod
     def work(cls, game: Game, fields: Mapping[str, Any]) -> float:
-        return cls.WORK + broadcast_work(game, fields, CARRIES)
+        return cls.WORK + broadcast_work(game, fields, DEFAULT_RADIUS)
 
 
-class Laying(Calling):
+class PlaceLureCommand(BroadcastCommand):
+    """What `lure` and `bait` have in common."""
+
     what: ClassVar[str]
-    at: Place = names("node", "A point or a node. A blocked one means the nearest free one.")
-    radius: Metres = Field(CARRIES, description="How far it carries, as a sound would.")
-    seconds: Seconds = Field(20.0, description="How long it keeps calling.")
+    at: Place = names("node", "Where it is put. A blocked point means the nearest free one.")
+    radius: Metres = Field(
+        DEFAULT_RADIUS, description="How far NPCs notice it, in metres. It carries as a sound does."
+    )
+    seconds: Seconds = Field(20.0, description="How long it attracts NPCs, in seconds.")
 
     def apply(self, game: Game, lures: Lures) -> dict[str, object]:
         at = game.places.on_the_map(self.at)
         if game.core.map.flags(*at) & Cell.SOLID:
             at = game.core.navigation.nearest_free(*at, game.scenario.map.cell / 4) or at
-        if len(lures.state.lures) >= MOST_LURES:
-            raise CommandError(f"there is room for only {MOST_LURES} lures and baits", "limit")
-        return {"lure": lures.lay(self.what, at, self.radius, self.seconds)}
+        if len(lures.state.lures) >= MAX_LURES:
+            raise CommandError(f"there is room for only {MAX_LURES} lures and baits", "limit")
+        return {"lure": lures.place(self.what, at, self.radius, self.seconds)}
 
 
 @command("lure")
-class Lure(Laying):
-    """Throws a lure. The nearest NPC who is free goes to it, alone. The result has its id as
+class Lure(PlaceLureCommand):
+    """Throws a lure. Only the nearest free NPC goes to it. The result has the lure's id as
     `lure`."""
 
     what = "lure"
 
 
 @command("bait")
-class Bait(Laying):
-    """Lays bait, to which beasts go and feed. The result has its id as `lure`."""
+class Bait(PlaceLureCommand):
+    """Lays bait, which beasts go to and eat. The result has the bait's id as `lure`."""
 
     what = "bait"
 
 
 @command("distract")
-class Distract(Calling):
-    """Has the NPCs who hear it turn and stare, without being roused. If it reaches more than
-    200, it comes to the nearest first, over the next ticks."""
+class Distract(BroadcastCommand):
+    """Makes the NPCs that hear it turn and stare, without raising their alert. With more than 200
+    listeners, it reaches the nearest first, and the rest in the following ticks."""
 
-    at: Place = names("node", "A point or a node.")
-    radius: Metres = Field(CARRIES, description="How far it carries, as a sound would.")
-    seconds: Seconds = Field(4.0, description="How long they stare.")
+    at: Place = names("node", "Where the distraction is.")
+    radius: Metres = Field(
+        DEFAULT_RADIUS, description="How far NPCs notice it, in metres. It carries as a sound does."
+    )
+    seconds: Seconds = Field(4.0, description="How long the NPCs stare, in seconds.")
 
     def apply(self, game: Game, lures: Lures) -> None:
         lures.distract(game.places.on_the_map(self.at), self.radius, self.seconds)

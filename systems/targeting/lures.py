@@ -1,4 +1,4 @@
-"""Lures and bait that lie on the ground, and who goes to them."""
+"""Lures, bait and distractions, and the NPCs that they attract."""
 
 from ...components.perception import Broadcast, Disturbance
 from ...components.targeting import Attractions, Lure
@@ -18,25 +18,25 @@ from .targeting import Targeting
 
 LURE = event(
     "lure",
-    "A lure or bait has been laid, or has gone; `actor` is who reached it, or nil.",
-    lure="Its id.",
-    what="`lure` or `bait`.",
-    at="As [x, y].",
-    state="`laid`, `taken` or `expired`.",
+    "A lure or bait has been laid, or has gone; `actor` is the NPC that reached it, or nil.",
+    lure="The id of the lure or bait.",
+    what="Which of the two it is: `lure` or `bait`.",
+    at="Where it lies, as [x, y] in metres.",
+    state="What has happened to it: `laid`, `taken` or `expired`.",
 )
-CALLS_EVERY = 0.5
-MOST_LURES = 1000
+CALL_INTERVAL = 0.5  # seconds
+MAX_LURES = 1000
 INTERPRETERS = enumeration("INTERPRETER")
 
 
 @system("lures")
 class Lures(System):
-    """Has each lure call the nearest who is free, and each bait all who want it."""
+    """Has each lure attract the nearest free NPC, and each bait every NPC that wants it."""
 
     def __init__(self, game: Game, targeting: Targeting) -> None:
         super().__init__(game)
         self._targeting = targeting
-        self._every = game.ticks(CALLS_EVERY)
+        self._every = game.ticks(CALL_INTERVAL)
         self.state = game.singleton(Attractions)
 
     def distract(self, at: Point, radius: float, seconds: float) -> None:
@@ -53,16 +53,16 @@ class Lures(System):
         game, at = self.game, distraction.at
         if not game.core.perception.in_earshot(listener, *at, distraction.radius):
             return False
-        lead = Disturbance("distraction", at, 0, game.tick, seconds=distraction.seconds)
-        self._targeting.offer(game.actors.at(listener & SLOT_MASK), lead)
+        disturbance = Disturbance("distraction", at, 0, game.tick, seconds=distraction.seconds)
+        self._targeting.offer(game.actors.at(listener & SLOT_MASK), disturbance)
         return True
 
-    def lay(self, what: str, at: Point, radius: float, seconds: float) -> int:
+    def place(self, what: str, at: Point, radius: float, seconds: float) -> int:
         game, state = self.game, self.state
         state.last_lure_id += 1
         lure = Lure(state.last_lure_id, what, at, radius, game.tick + game.ticks(seconds))
         state.lures.append(lure)
-        self._tell(lure, "laid", None)
+        self._emit(lure, "laid", None)
         self._call(lure)
         return lure.id
 
@@ -70,11 +70,12 @@ class Lures(System):
         return next((lure for lure in self.state.lures if lure.id == number), None)
 
     def take(self, number: int, by: Actor | None) -> None:
+        """Removes a lure: an NPC has reached it, or with no NPC, it has expired."""
         if lure := self.find(number):
             self.state.lures.remove(lure)
-            self._tell(lure, "taken" if by else "expired", by)
+            self._emit(lure, "taken" if by else "expired", by)
 
-    def _tell(self, lure: Lure, state: str, by: Actor | None) -> None:
+    def _emit(self, lure: Lure, state: str, by: Actor | None) -> None:
         fields = {"lure": lure.id, "what": lure.what, "at": list(lure.at), "state": state}
         self.game.events.emit(LURE, lure.at, fields, by.id if by else None)
 
@@ -86,27 +87,30 @@ class Lures(System):
             self._call_all()
 
     def _call_all(self) -> None:
-        """If a tick's share of work does not cover them all, the rest come first next time."""
-        game, spent, passed_over = self.game, 0.0, set()
+        """If a tick's budget does not cover all the lures, the rest come first next time."""
+        game, spent, skipped = self.game, 0.0, set()
         for lure in list(self.state.lures):
             if game.tick >= lure.until:
-                if not self._is_after(game.actors.get(lure.taker), lure):
+                if not self._is_going_to(game.actors.get(lure.taker), lure):
                     self.take(lure.id, None)
             elif spent < TICK_BUDGET:
                 spent += self._call(lure)
             else:
-                passed_over.add(lure.id)
-        if passed_over:
-            self.state.lures.sort(key=lambda lure: lure.id not in passed_over)
+                skipped.add(lure.id)
+        if skipped:
+            self.state.lures.sort(key=lambda lure: lure.id not in skipped)
 
-    def _is_after(self, npc: Actor | None, lure: Lure) -> bool:
+    def _is_going_to(self, npc: Actor | None, lure: Lure) -> bool:
         if npc is None:
             return False
-        leads = [npc.alertness.disturbance, (npc.tracker.pending or {}).get(lure.what)]
-        return any(lead and lead.cause == lure.what and lead.lure == lure.id for lead in leads)
+        disturbances = [npc.alertness.disturbance, (npc.tracker.pending or {}).get(lure.what)]
+        return any(
+            disturbance and disturbance.cause == lure.what and disturbance.lure == lure.id
+            for disturbance in disturbances
+        )
 
     def _next_to_call(self, lure: Lure, slots: list[int]) -> list[int]:
-        """Of a great many, each call takes a farther ring than the last, and then starts again."""
+        """With too many listeners, each call takes the next nearest batch, in a cycle."""
         first, lure.called = lure.called, 0
         if len(slots) <= MAX_LISTENERS_AT_ONCE:
             return slots
@@ -115,22 +119,23 @@ class Lures(System):
         return nearest_first(self.game, slots, lure.at)[first : first + MAX_LISTENERS_AT_ONCE]
 
     def _call(self, lure: Lure) -> float:
-        """Returns the work that it took."""
+        """Offers the lure to the NPCs that hear it, and returns the work that this took."""
         game, targeting, (x, y) = self.game, self._targeting, lure.at
         perception, alone, radius = game.core.perception, lure.what == "lure", lure.radius
-        if alone and self._is_after(game.actors.get(lure.taker), lure):
+        if alone and self._is_going_to(game.actors.get(lure.taker), lure):
             return 0
         slots = perception.within_hearing(x, y, radius, INTERPRETERS[lure.what])
         called = map(game.actors.at, self._next_to_call(lure, slots))
-        work, each = LISTENER_WORK + len(slots), LISTENER_WORK + trace_work(game, radius)
+        work = LISTENER_WORK + len(slots)
+        each = LISTENER_WORK + trace_work(game, radius)
         for npc in sorted(called, key=lambda npc: separation(npc.position, (x, y))):
             work += each
-            lead = Disturbance(lure.what, (x, y), 0, game.tick, lure=lure.id)
+            disturbance = Disturbance(lure.what, (x, y), 0, game.tick, lure=lure.id)
             busy = lure.what in (npc.tracker.pending or ())
-            if busy or not targeting.disturbances.would_take(npc, lead):
+            if busy or not targeting.disturbances.would_take(npc, disturbance):
                 continue
             if perception.in_earshot(npc.handle, x, y, radius) and npc.can_reach((x, y)):
-                targeting.offer(npc, lead)
+                targeting.offer(npc, disturbance)
                 lure.taker = npc.handle
                 work += NOTICE_WORK
                 if alone:

@@ -4,24 +4,24 @@ from ..core import Actor
 
 
 class Polling:
-    """Each NPC's turn follows from its id, so none of this is saved."""
+    """Each NPC's tick follows from its id, so none of this is saved."""
 
     def __init__(self) -> None:
-        # By the index of each type that has such a select: the ticks between two turns.
+        # By the index of each type that has such a select: the ticks between two polls.
         self.intervals: dict[int, int] = {}
         # By an interval and a tick within it: the NPCs by id.
-        self._turns: dict[tuple[int, int], dict[int, Actor]] = {}
+        self._buckets: dict[tuple[int, int], dict[int, Actor]] = {}
 
-    def _turn_of(self, npc: Actor) -> dict[int, Actor]:
+    def _bucket_of(self, npc: Actor) -> dict[int, Actor]:
         ticks = self.intervals.get(npc.archetype.index)
-        return {} if ticks is None else self._turns.setdefault((ticks, npc.id % ticks), {})
+        return {} if ticks is None else self._buckets.setdefault((ticks, npc.id % ticks), {})
 
     def add(self, npc: Actor) -> None:
-        self._turn_of(npc)[npc.id] = npc
+        self._bucket_of(npc)[npc.id] = npc
 
     def discard(self, npc: Actor) -> None:
-        self._turn_of(npc).pop(npc.id, None)
+        self._bucket_of(npc).pop(npc.id, None)
 
     def due(self, tick: int) -> list[Actor]:
-        turns = [(ticks, tick % ticks) for ticks in sorted(set(self.intervals.values()))]
-        return [npc for at in turns for npc in self._turns.get(at, {}).values() if npc.alive]
+        keys = [(ticks, tick % ticks) for ticks in sorted(set(self.intervals.values()))]
+        return [npc for at in keys for npc in self._buckets.get(at, {}).values() if npc.alive]

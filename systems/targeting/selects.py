@@ -13,21 +13,22 @@ from ..core.system import check_every
 
 T = TypeVar("T")
 # Seconds between two calls of a plugin's select, when nothing else has the NPC choose.
-EVERY = 0.2
+DEFAULT_INTERVAL = 0.2
 
 
 @dataclass(frozen=True, slots=True)
 class Select:
-    """A select picks an enemy to fight, or listens for causes to follow up, or both."""
+    """A select picks an enemy to fight, or listens for disturbances, or both."""
 
     name: str
     summary: str
     pick: Callable[[Any], Actor | None] | None = None
     # The select that it ranks just above. With none, it ranks below all of ours.
     before: str | None = None
-    every: float = EVERY
-    # The conditions that it may set while it follows something up.
+    every: float = DEFAULT_INTERVAL
+    # The conditions that it may set while the NPC acts on a disturbance.
     conditions: int = 0
+    # The causes that it listens for. `SelectTuning` describes the settings below.
     stimuli: Collection[str] = ()
     delay: Sequence[float] = (0, 0)
     chain_delay: Sequence[float] = (0, 0)
@@ -44,7 +45,9 @@ SELECTS = Registry[Select]("select")
 _SETTINGS = [field.name for field in fields(Select)][2:]
 
 
-def select(name: str, before: str | None = None, every: float = EVERY) -> Callable[[T], T]:
+def select(
+    name: str, before: str | None = None, every: float = DEFAULT_INTERVAL
+) -> Callable[[T], T]:
     """Declares a function that gives an NPC its target, or None to leave it to the next select.
 
     Ours that listen for stimuli are classes, whose attributes are the fields of `Select`.

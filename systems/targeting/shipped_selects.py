@@ -6,7 +6,7 @@ from .selects import select
 
 @select("scripted")
 class ScriptedSelect:
-    """Whoever the `attack` command named."""
+    """Picks the actor that the `attack` command named."""
 
     respects_area = False
 
@@ -17,7 +17,7 @@ class ScriptedSelect:
 
 @select("combat_threat")
 class CombatThreatSelect:
-    """The known enemy with the highest threat score, and the hunt for it once it is lost."""
+    """Picks the known enemy with the highest threat score, and hunts for it once it is lost."""
 
     conditions = Is.HUNTING
     stimuli = ("lost",)
@@ -29,19 +29,19 @@ class CombatThreatSelect:
 
 @select("defend_player")
 def defend_player(npc: Actor) -> Actor | None:
-    """Whoever has hurt the player that it follows."""
+    """Picks the actor that has hurt the player that the NPC follows."""
     return npc.game.actors.get(npc.tracker.defends_against)
 
 
 @select("buddy_command")
 def buddy_command(npc: Actor) -> Actor | None:
-    """Whoever a buddy has been told to attack."""
+    """Picks the actor that the `buddy` command told the NPC to attack."""
     return npc.game.actors.get(npc.tracker.buddy_target)
 
 
 @select("alertness_source")
 class AlertnessSourceSelect:
-    """What has alarmed an ally, or what it has been told of."""
+    """Responds to what has alarmed an ally, or to what the NPC has been told of."""
 
     conditions = Is.ALERTED
     stimuli = ("told", "ally_threatened", "ally_damaged")
@@ -51,7 +51,7 @@ class AlertnessSourceSelect:
 
 @select("disturbance")
 class DisturbanceSelect:
-    """Something half seen, heard or smelt."""
+    """Responds to something that the NPC has half seen, heard or smelt."""
 
     conditions = Is.GLIMPSED | Is.DISTURBED
     stimuli = (
@@ -73,7 +73,7 @@ class DisturbanceSelect:
 
 @select("dead_body")
 class DeadBodySelect:
-    """The body of an ally."""
+    """Responds to the body of an ally."""
 
     conditions = Is.FOUND_BODY | Is.PASSING_BODY
     stimuli = ("body",)
@@ -82,7 +82,7 @@ class DeadBodySelect:
 
 @select("lure")
 class LureSelect:
-    """A lure that it is the nearest to have heard."""
+    """Responds to a lure, if the NPC is the nearest free one that has heard it."""
 
     conditions = Is.LURED
     stimuli = ("lure",)
@@ -91,7 +91,7 @@ class LureSelect:
 
 @select("bait")
 class BaitSelect:
-    """Bait."""
+    """Responds to bait that lies near the NPC."""
 
     conditions = Is.BAITED
     stimuli = ("bait",)
@@ -100,7 +100,7 @@ class BaitSelect:
 
 @select("wait_for_band_member")
 class WaitForBandMemberSelect:
-    """A member of its band who has fallen behind."""
+    """Responds to a member of the NPC's band that has fallen behind."""
 
     conditions = Is.AWAITING_BAND
     stimuli = ("straggler",)

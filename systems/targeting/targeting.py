@@ -1,92 +1,57 @@
-"""Keeps each NPC's target, and what it is following up, in step with its target selects."""
-
-from dataclasses import replace
-from functools import partial
-from typing import Any
+"""Runs each NPC's target selects, and keeps its target and its disturbance up to date."""
 
 import esper
 
 from ...components.bands import Roster
 from ...components.jobs import AlarmReport
 from ...components.perception import BodyClaim, Disturbance
-from ...config.schema.alertness import LEVELS, SelectTuning
+from ...config.schema.alertness import LEVELS
 from ...native import SLOT_MASK, enumeration
 from ..core import Actor, Game, Is, System, event, system
 from ..perception import Alerting, say
 from ..perception.alertness import ELEVATED, FIGHT_BITS
 from ..planner import Planning
-from .disturbances import Disturbances, ticks_between
+from .disturbances import Disturbances, random_ticks
 from .polling import Polling
 from .selects import SELECTS, Select, ranked
+from .type_selects import prepare_selects
 
-FORGOTTEN = event("forgotten", "Every enemy has forgotten this actor, by a command or in an area.")
-STANDINGS, DEFINITE = enumeration("STANDING"), enumeration("AWARENESS")["definite"]
+FORGOTTEN = event(
+    "forgotten", "Every enemy has forgotten this actor, because of a command, a buff or an area."
+)
+STANDINGS = enumeration("STANDING")
+DEFINITE = enumeration("AWARENESS")["definite"]
 HAS_TARGET, ALERT = Is.HAS_TARGET, LEVELS.index("alert")
-
-
-def _checked_pick(pick: Any, npc: Actor) -> Actor | None:
-    """A plugin's pick counts only if it is another living actor, and is not hidden."""
-    target = pick(npc)
-    if target is None:
-        return None
-    if not isinstance(target, Actor):
-        raise TypeError(f"a select should give an Npc or None, not {type(target).__name__}")
-    game = npc.game
-    if target is npc or game.actors.get(target.handle) is not target or not target.alive:
-        return None
-    return None if game.tables.concealment[target.slot] else target
 
 
 @system("targeting")
 class Targeting(System):
-    """Chooses again for those whose threats have changed, and for those who have been roused."""
+    """Chooses a target again for each NPC whose threats have changed, and reviews each NPC that
+    Alerting has queued."""
 
     def __init__(self, game: Game, alerting: Alerting, planning: Planning) -> None:
         super().__init__(game)
         self._set_target = game.core.combat.set_target
         self._targets, self._conditions = game.tables.target, game.tables.conditions
-        self.alerting, self._planning, self._rosters = alerting, planning, game.index(Roster)
-        self._selects: list[dict[str, Select]] = []
-        self._polling, order = Polling(), ranked()
-        for archetype in game.archetypes.values():
-            spec, pursuit = archetype.spec.targeting, archetype.spec.pursuit
-            selects = {
-                name: self._for_type(name, spec.tuning.get(name))
-                for name in order
-                if name in spec.selects
-            }
-            self._selects.append(selects)
-            added = [selects[name].every for name in selects if name in SELECTS.plugins]
-            if added and not archetype.spec.player:
-                self._polling.intervals[archetype.index] = game.ticks(min(added))
-            threat = selects.get("combat_threat")
-            chase, out_of_reach = (
-                game.ticks(seconds) if seconds else 0
-                for seconds in (pursuit.give_up_after, pursuit.give_up_out_of_reach)
-            )
-            game.archetypes.tune(
-                archetype,
-                keeps_to_bounds=bool(threat and threat.respects_area),
-                asks_selects=bool(added),
-                chase_ticks=chase,
-                out_of_reach_ticks=out_of_reach,
-            )
+        self.alerting = alerting
+        self._planning = planning
+        self._rosters = game.index(Roster)
+        self._polling = Polling()
+        order = ranked()
+        selects_by_type = [
+            prepare_selects(game, archetype, order, self._polling)
+            for archetype in game.archetypes.values()
+        ]
+        # By type: each select that picks a target, its function, and whether it may delay.
         self._picks = [
             [
                 (select, select.pick, bool(select.delay[1]) or len(select.valid_in) < len(LEVELS))
                 for select in selects.values()
                 if select.pick
             ]
-            for selects in self._selects
+            for selects in selects_by_type
         ]
-        self.disturbances = Disturbances(game, self._selects, alerting, planning)
-
-    def _for_type(self, name: str, tuning: SelectTuning | None) -> Select:
-        select = replace(SELECTS[name].tuned(tuning), name=name)
-        if name not in SELECTS.plugins:
-            return select
-        checked = partial(_checked_pick, select.pick)
-        return replace(select, pick=self.game.guard.wrap("select", name, checked, defers=True))
+        self.disturbances = Disturbances(game, selects_by_type, alerting, planning)
 
     def on_spawned(self, actor: Actor) -> None:
         if self._polling.intervals:
@@ -127,27 +92,28 @@ class Targeting(System):
                 choose(npc)
         for npc, noticed in self.alerting.to_review:
             if actors[npc.slot] is not npc or not alive[npc.slot]:
-                continue  # a plugin's system has run in between
+                continue  # a plugin's system has killed or removed it since
             if (
                 levels[npc.slot] == ALERT
                 and self._conditions[npc.slot] & FIGHT_BITS == HAS_TARGET
                 and not npc.alertness.lingering
                 and not npc.alertness.menaced_until
             ):
-                continue  # in the thick of a fight
+                continue  # an NPC that is fighting ignores disturbances
             if noticed:
                 self.disturbances.offer(npc, noticed)
             self.review(npc)
         self.alerting.to_review.clear()
 
     def _pick(self, npc: Actor) -> tuple[int, str | None]:
-        for select, pick, may_wait in self._picks[npc.archetype.index]:
+        """The target's handle and the name of the first select that has one, or 0 and None."""
+        for select, pick, may_delay in self._picks[npc.archetype.index]:
             if (target := pick(npc)) and (
                 select.name == "combat_threat" or self._is_within_bounds(npc, select, target)
             ):
                 return (
                     (0, None)
-                    if may_wait and self._waits(npc, select)
+                    if may_delay and self._is_delayed(npc, select)
                     else (target.handle, select.name)
                 )
         npc.tracker.acquires_at = 0
@@ -157,21 +123,23 @@ class Targeting(System):
         """`combat_threat` needs no such test: C keeps to the pursuit area as it scores."""
         return self.disturbances.within_bounds(npc, select, target.position)
 
-    def _waits(self, npc: Actor, select: Select) -> bool:
-        """One who is fighting already, has been struck or knows of an alarm does not."""
+    def _is_delayed(self, npc: Actor, select: Select) -> bool:
+        """Whether the select's `delay` or `valid_in` holds the NPC back. Neither does if the NPC is
+        already fighting, has been struck, or knows of a high alarm."""
         tracker, game = npc.tracker, self.game
         if self._targets[npc.slot] or npc.alertness.provoked_by or npc.alertness.alarm in ELEVATED:
             return False
-        tracker.acquires_at = tracker.acquires_at or game.tick + ticks_between(npc, select.delay)
+        tracker.acquires_at = tracker.acquires_at or game.tick + random_ticks(npc, select.delay)
         if game.tick < tracker.acquires_at:
             self.alerting.review_by(npc, tracker.acquires_at)
             return True
         return LEVELS[game.tables.alertness[npc.slot]] not in select.valid_in
 
     def choose(self, npc: Actor) -> None:
+        """Runs the NPC's selects now, and starts or ends its fight to match."""
         tracker, slot = npc.tracker, npc.slot
         if tracker.scripted and not self._is_alive(tracker.scripted):
-            self._script(npc, 0)
+            self._set_scripted_target(npc, 0)
         if tracker.defends_against or tracker.buddy_target:
             self._drop_dead_targets(npc)
         old = self._targets[slot]
@@ -185,17 +153,17 @@ class Targeting(System):
         if self._conditions[slot] & FIGHT_BITS != HAS_TARGET:
             self._leave_fight(npc, old, self._targets[slot])
         elif tracker.select != select or npc.alertness.disturbance:
-            self._take_up_fight(npc, target, select)
+            self._enter_fight(npc, target, select)
 
     def _reveal(self, npc: Actor, picked: int) -> None:
-        """Keeps the NPC told where a plugin's pick is, if it has not sensed that actor itself."""
+        """Keeps the NPC aware of where a plugin's pick is, if it has not sensed that actor."""
         tracker, perception = npc.tracker, self.game.core.perception
         if picked != tracker.revealed:
             unsensed = picked and not any(one.who == picked for one in perception.enemies(npc.slot))
             tracker.revealed = picked if unsensed else 0
-            self._keep_told(npc)
+            self._update_revealed(npc)
 
-    def _take_up_fight(self, npc: Actor, target: int, select: str | None) -> None:
+    def _enter_fight(self, npc: Actor, target: int, select: str | None) -> None:
         tracker, alertness, spec = npc.tracker, npc.alertness, npc.archetype.spec
         if alertness.disturbance or tracker.pending:
             self.disturbances.drop_all(npc)
@@ -213,7 +181,7 @@ class Targeting(System):
             if tables.band[slot]:
                 self._tell_band(npc, target, at)
         if when and ("spotted" in when or ("unarmed" in when and not npc.loaded)):
-            # Whoever told it has had that thought already.
+            # If it was told of the enemy, the teller has already considered the alarm.
             fact = self.game.core.perception.fact(npc.handle, target)
             if fact and fact.sense != "told":
                 self.report(npc, Disturbance("told", at, target, self.game.tick))
@@ -230,7 +198,8 @@ class Targeting(System):
                 game.core.perception.tell(handle, target, *at, DEFINITE)
 
     def report(self, npc: Actor, news: Disturbance) -> bool:
-        """Sets it running for a console, unless it knows that the alarm is up."""
+        """Sends the NPC to an alarm console. Returns False if it knows of a high alarm, or its tree
+        cannot raise one."""
         if npc.alertness.alarm in ELEVATED or not self._planning.has_entry_for(
             npc, Is.RAISING_ALARM
         ):
@@ -240,12 +209,12 @@ class Targeting(System):
         return True
 
     def _leave_fight(self, npc: Actor, old: int, target: int) -> None:
-        """It has no target, or has lost the one that it has."""
+        """For an NPC that has no target, or has lost track of its target."""
         game, alertness, slot = self.game, npc.alertness, npc.slot
         if alertness.disturbance is None:
             npc.tracker.select = None
         if game.tables.group[slot]:
-            self._settle(npc)  # it neither gloats nor searches: it has a place to keep
+            self._refresh_state(npc)  # a group member neither taunts nor searches
             return
         if old and not self._is_alive(old):
             self.disturbances.drop_all(npc, about=old)
@@ -268,45 +237,44 @@ class Targeting(System):
             self.disturbances.offer(
                 npc, Disturbance("told" if told else "lost", at, target, origin, ordered=told)
             )
-        self._settle(npc)
+        self._refresh_state(npc)
 
     def review(self, npc: Actor) -> None:
-        """Call after any change to what an NPC has in hand."""
-        lead = npc.alertness.disturbance
-        if lead and self.game.tick >= lead.expires:
+        """Call this after any change to the NPC's disturbance, alert or alarm."""
+        disturbance = npc.alertness.disturbance
+        if disturbance and self.game.tick >= disturbance.expires:
             self.dismiss(npc, calm=False)
         elif npc.tracker.acquires_at:
             self.choose(npc)
         else:
-            self._settle(npc)
+            self._refresh_state(npc)
 
-    def _settle(self, npc: Actor) -> None:
+    def _refresh_state(self, npc: Actor) -> None:
         if npc.tracker.pending or npc.alertness.disturbance:
             self.disturbances.review(npc)
         self.alerting.settle(npc)
 
-    def offer(self, npc: Actor, lead: Disturbance) -> None:
-        self.disturbances.offer(npc, lead)
+    def offer(self, npc: Actor, disturbance: Disturbance) -> None:
+        """Offers the NPC a disturbance, and reviews the NPC at once."""
+        self.disturbances.offer(npc, disturbance)
         self.review(npc)
 
     def dismiss(self, npc: Actor, calm: bool) -> None:
-        """It has done with what it was following up. With `calm`, it shows that."""
-        lead, searched = (
-            npc.alertness.disturbance,
-            npc.tracker.select in ("combat_threat", "alertness_source"),
-        )
+        """Ends the NPC's disturbance. With `calm`, the NPC visibly stands down."""
+        disturbance = npc.alertness.disturbance
+        searched = npc.tracker.select in ("combat_threat", "alertness_source")
         self.disturbances.drop(npc)
         if calm:
             self.alerting.stand_down(npc, shown=True)
-        if lead and searched:
-            # Whoever it has lost, it has now looked for.
+        if disturbance and searched:
+            # The search is over, so no enemy counts as lost any more.
             for fact in self.game.core.perception.enemies(npc.slot):
                 if fact.standing == "lost":
                     self.game.core.combat.set_standing(npc.handle, fact.who, STANDINGS["none"], 0)
         self.choose(npc)
 
     def restand(self, npc: Actor, standing: str, seconds: float = 0) -> None:
-        """Has its target count as `lost` or `shunned`."""
+        """Marks the NPC's target as `lost` or `shunned`, and chooses again."""
         game = self.game
         game.core.combat.set_standing(
             npc.handle, self._targets[npc.slot], STANDINGS[standing], game.ticks(seconds)
@@ -317,12 +285,13 @@ class Targeting(System):
         target = self.game.actors.get(handle)
         return target is not None and target.alive
 
-    def _script(self, npc: Actor, handle: int) -> None:
+    def _set_scripted_target(self, npc: Actor, handle: int) -> None:
         npc.tracker.scripted = handle
         npc.set_condition(Is.SCRIPTED_TARGET, bool(handle))
-        self._keep_told(npc)
+        self._update_revealed(npc)
 
-    def _keep_told(self, npc: Actor) -> None:
+    def _update_revealed(self, npc: Actor) -> None:
+        """Tells C which actor the NPC always knows the position of."""
         tracker = npc.tracker
         self.game.core.perception.keep_revealed(
             npc.handle,
@@ -330,6 +299,7 @@ class Targeting(System):
         )
 
     def _drop_dead_targets(self, npc: Actor) -> None:
+        """Clears a follower's targets once they are dead, hidden or allied, or it has no leader."""
         tracker, game = npc.tracker, self.game
         tracker.defends_against, tracker.buddy_target = (
             other.handle
@@ -341,44 +311,46 @@ class Targeting(System):
             else 0
             for other in map(game.actors.get, (tracker.defends_against, tracker.buddy_target))
         )
-        self._keep_told(npc)
+        self._update_revealed(npc)
 
     def set_follower_targets(self, npc: Actor, defends_against: int, buddy_target: int) -> None:
-        """Names those whom a player's follower is after."""
+        """Sets the handles that the `defend_player` and `buddy_command` selects pick."""
         npc.tracker.defends_against, npc.tracker.buddy_target = defends_against, buddy_target
-        self._keep_told(npc)
+        self._update_revealed(npc)
         self.choose(npc)
 
     def order_attack(self, npc: Actor, target: Actor | None) -> None:
         """Gives an order to attack, or withdraws it."""
         if target is not None or npc.tracker.scripted:
-            self._script(npc, target.handle if target else 0)
+            self._set_scripted_target(npc, target.handle if target else 0)
             self.choose(npc)
 
-    def _who_knew(self, handle: int, forget: bool) -> list[int]:
+    def _purge_facts(self, handle: int, forget: bool) -> list[int]:
+        """Returns the slots of the NPCs that knew of the actor."""
         slots = self.game.core.combat.purge_facts_about(handle, forget)
         self._planning.stagger(len(slots))
         return slots
 
     def reconsider(self, handle: int, changed_side: bool) -> None:
-        """Has everyone who knew of an actor choose again, now that it has gone or changed side."""
+        """Has each NPC that knew of an actor choose again, after it has gone or changed side."""
         game = self.game
-        for slot in self._who_knew(handle, forget=False):
+        for slot in self._purge_facts(handle, forget=False):
             npc = game.actors.at(slot)
             ordered = game.actors.get(npc.tracker.scripted)
-            turned = changed_side and ordered and handle in (npc.handle, ordered.handle)
-            if turned and ordered and game.sides.allied(npc.side, ordered.side):
-                self._script(npc, 0)
+            order_affected = changed_side and ordered and handle in (npc.handle, ordered.handle)
+            if order_affected and ordered and game.sides.allied(npc.side, ordered.side):
+                self._set_scripted_target(npc, 0)
             if changed_side:
-                self._let_drop(npc, 0 if npc.handle == handle else handle)
+                self._drop_disturbances(npc, 0 if npc.handle == handle else handle)
             self.choose(npc)
 
     def lose_track(self, handle: int) -> None:
-        """For one who has been removed in a tick, before the senses."""
+        """A quicker `reconsider`, for an actor that is removed before Senses runs in a tick."""
         for slot in self.game.core.combat.purge_from_pursuers(handle):
             self.choose(self.game.actors.at(slot))
 
-    def _let_drop(self, npc: Actor, about: int) -> None:
+    def _drop_disturbances(self, npc: Actor, about: int) -> None:
+        """Drops the disturbances and the alarm report about one actor, or about any if it is 0."""
         self.disturbances.drop_all(npc, about)
         news = npc.job.report and npc.job.report.news
         if news and not news.ordered and about in (0, news.who):
@@ -386,9 +358,9 @@ class Targeting(System):
             npc.set_condition(Is.RAISING_ALARM, False)
 
     def forget(self, actor: Actor) -> None:
-        """Every enemy loses all that it knew of an actor, and all that it meant to do about it."""
+        """Has every enemy forget an actor, and drop all its plans about that actor."""
         game, handle = self.game, actor.handle
-        for slot in self._who_knew(handle, forget=True):
+        for slot in self._purge_facts(handle, forget=True):
             npc = game.actors.at(slot)
             tracker = npc.tracker
             if tracker.defends_against == handle:
@@ -396,9 +368,9 @@ class Targeting(System):
             if tracker.buddy_target == handle:
                 tracker.buddy_target = 0
             if tracker.scripted == handle:
-                self._script(npc, 0)
+                self._set_scripted_target(npc, 0)
             if npc is not actor:
-                self._let_drop(npc, handle)
+                self._drop_disturbances(npc, handle)
                 self.choose(npc)
         for area in game.places.areas.values():
             if area.news and area.news.enemy == handle:
@@ -406,21 +378,9 @@ class Targeting(System):
         actor.emit(FORGOTTEN)
 
     def wipe_memory(self, npc: Actor) -> None:
+        """Has one NPC forget every actor, disturbance and order to attack."""
         npc.tracker.defends_against = npc.tracker.buddy_target = 0
-        self._script(npc, 0)
+        self._set_scripted_target(npc, 0)
         self.game.core.perception.wipe_facts(npc.handle)
-        self._let_drop(npc, 0)
+        self._drop_disturbances(npc, 0)
         self.choose(npc)
-
-
-def threats(npc: Actor) -> list[dict[str, Any]]:
-    """The enemies that score, highest first."""
-    game, scored = npc.game, []
-    for index, fact in enumerate(game.core.perception.enemies(npc.slot)):
-        score, enemy = game.core.combat.threat_score(npc.handle, index), game.actors.get(fact.who)
-        if score and enemy:
-            scored.append((-score, enemy.id, enemy.name))
-    return [
-        {"actor": id_, "name": name, "score": round(-score, 2)}
-        for score, id_, name in sorted(scored)
-    ]
