@@ -1,19 +1,23 @@
 """The examples in the docs run, their links work, and the reference matches the code."""
 
+import ast
 import os
 import re
+import shlex
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
 
+from garrison.protocol import BlockingClient
 from garrison.server import World
 from garrison.server.tools.markdown import anchor
-from wire import serving
+from wire import garrison, serving
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
+GETTING_STARTED = ROOT / "docs" / "getting-started.md"
 BLOCK = re.compile(r"^```(\w+)\n(.*?)^```", re.DOTALL | re.MULTILINE)
 # A block that starts with a file's name in a comment is saved under it.
 NAMED = re.compile(r"(?:#|//|<!--) (\S+\.(?:py|toml|mjs|tmx))( -->)?\n")
@@ -49,6 +53,40 @@ def test_examples_run(page, tmp_path):
                 subprocess.run(
                     command, cwd=tmp_path, env=os.environ | tools, check=True, timeout=120
                 )
+
+
+def page_command(page, start):
+    """The arguments of the page's one shell line that starts with these words."""
+    shell = "".join(code for language, code in BLOCK.findall(page) if language == "sh")
+    (line,) = (line for line in shell.splitlines() if line.startswith(f"{start} "))
+    return shlex.split(line.removeprefix(start), comments=True)
+
+
+def play_getting_started(page, folder):
+    """Serves the page's ogre, runs the page's game against it, and returns the ogre's events."""
+    garrison("new", *page_command(page, "garrison new"), cwd=folder).check_returncode()
+    files = {named[1]: code for _, code in BLOCK.findall(page) if (named := NAMED.match(code))}
+    for name, code in files.items():
+        (folder / name).write_text(code)
+    (game,) = page_command(page, "python")
+    with serving(*page_command(page, "garrison serve"), cwd=folder) as server:
+        (folder / game).write_text(files[game].replace("7700", str(server.port)))
+        with BlockingClient(server.address) as client:
+            ogre = client.query("actor", actor="ogre")["id"]
+        printed = subprocess.check_output([sys.executable, game], cwd=folder, text=True, timeout=60)
+    events = map(ast.literal_eval, printed.splitlines())
+    return [event["kind"] for event in events if event["actor"] == ogre]
+
+
+def test_the_getting_started_ogre_spots_the_player_and_roars(tmp_path):
+    kinds = play_getting_started(GETTING_STARTED.read_text(), tmp_path)
+    assert kinds[:2] == ["spotted", "roared"] and kinds.count("roared") == 1
+
+
+def test_no_roar_arrives_when_the_getting_started_plugin_is_broken(tmp_path):
+    page = GETTING_STARTED.read_text().replace("npc.emit(ROARED)", "pass")
+    kinds = play_getting_started(page, tmp_path)
+    assert "spotted" in kinds and "roared" not in kinds
 
 
 def page_name(page):
