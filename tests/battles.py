@@ -1,6 +1,6 @@
-"""Small battles for tests, and the figures that the manual gives for them.
+"""Small battles for tests.
 
-`python tests/battles.py SEEDS` prints those figures.
+`python tests/battles.py SEEDS` prints how they end over that many seeds.
 """
 
 import math

@@ -1,6 +1,6 @@
-"""Sieges for tests, and the figures that the manual gives for them.
+"""Sieges for tests.
 
-`python tests/sieges.py SEEDS [ARMY...]` prints those figures.
+`python tests/sieges.py SEEDS [ARMY...]` prints how they end over that many seeds.
 """
 
 import math
