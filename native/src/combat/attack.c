@@ -14,9 +14,11 @@
 #include "navigation/nav_grid.h"
 #include "navigation/paths.h"
 
-// How far, in metres, a target can have moved since it was last looked at.
-static const f64 STALE_SIGHTING = 1.5;
-static const f64 ELBOW_ROOM = 0.1;
+// Metres that a target can have moved since the NPC last looked at it.
+static const f64 SIGHTING_MARGIN = 1.5;
+// The smallest gap, in metres, that an attacker closes to.
+static const f64 BODY_GAP = 0.1;
+// gar_attack_position tries so many bearings to each side, this many degrees apart.
 enum { BEARINGS = 12 };
 static const f64 BEARING_STEP = 15;
 
@@ -27,7 +29,7 @@ static bool is_ready(const World *w, u32 slot) {
            fight_circle_lets_attack(w, slot);
 }
 
-// As against standing, or stepping about where it stands.
+// Whether the NPC follows a route, and is not just standing or sidestepping.
 static bool is_closing(const World *w, u32 slot) {
     return w->bodies[slot].travelling && w->orders[slot].route != ROUTE_NONE;
 }
@@ -37,22 +39,22 @@ static bool cannot_get_closer(const World *w, u32 slot) {
            w->orders[slot].route == ROUTE_FAILED || w->targeting[slot].style == STYLE_STAY;
 }
 
-static bool stand_to_strike(World *w, u32 slot, u32 other, bool *ready) {
+static bool in_melee_position(World *w, u32 slot, u32 other, bool *ready) {
     const Body *body = &w->bodies[slot], *target = &w->bodies[other];
     const ActorType *type = type_of(w, slot);
     const WeaponTuning *weapon = &weapon_of(w, slot)->is;
     f64 their_radius = type_of(w, other)->is.radius, reach = weapon->reach + their_radius;
     f64 away2 = distance2(body->at, target->at),
-        nearest = type->is.radius + their_radius + ELBOW_ROOM;
+        nearest = type->is.radius + their_radius + BODY_GAP;
     f64 within = reach * (is_closing(w, slot) ? type_of(w, slot)->is.close_to
                                               : type_of(w, slot)->is.attack_within);
-    // One that has just missed a runner gets right up to it before the next blow.
-    if (w->targeting[slot].outrun) within = nearest + (body->travelling ? 2 : 4) * ELBOW_ROOM;
+    // After missing a running target, the NPC gets right up to it before the next blow.
+    if (w->targeting[slot].outrun) within = nearest + (body->travelling ? 2 : 4) * BODY_GAP;
     if (cannot_get_closer(w, slot)) within = reach;
     f64 wind_up = weapon->modes[0].wind_up_ticks * w->dt;
     f64 then2 =
         body->placed ? away2 : distance2(body->at, along(target->at, target->velocity, wind_up));
-    // No use swinging at one who will have left by the time the blow lands.
+    // Do not swing at a target that will have left by the time the blow lands.
     bool there = then2 <= reach * reach && away2 <= square(max(min(within, reach), nearest));
     bool may_lunge =
         type->longest_closing > 0 && away2 > reach * reach && then2 <= away2 &&
@@ -64,7 +66,7 @@ static bool stand_to_strike(World *w, u32 slot, u32 other, bool *ready) {
     return there;
 }
 
-static bool stand_to_shoot(World *w, u32 slot, u32 other, bool *ready) {
+static bool in_firing_position(World *w, u32 slot, u32 other, bool *ready) {
     const Body *body = &w->bodies[slot], *target = &w->bodies[other];
     const Weapon *weapon = weapon_of(w, slot);
     u8 style = w->targeting[slot].style;
@@ -89,7 +91,7 @@ static bool stand_to_shoot(World *w, u32 slot, u32 other, bool *ready) {
 void attack_signal_ready(World *w, u32 slot, bool stands) {
     u32 other = slot_of(w->targeting[slot].target);
     if (weapon_of(w, slot)->is.kind == WEAPON_MELEE) {
-        // A lunge would end in an ally's back. Those in the ranks push on regardless.
+        // Do not lunge into an ally's back. Figures in a group lunge anyway.
         if (!stands && !is_group_member(w, slot) &&
             shooting_friend_in_line(w, slot, w->bodies[slot].at, w->bodies[other].at,
                                     chest_height(w, other)))
@@ -108,11 +110,11 @@ bool attack_in_position(World *w, u32 slot, bool *ready) {
     const WeaponTuning *weapon = &weapon_of(w, slot)->is;
     const ActorType *type = type_of(w, slot);
     f64 farthest = weapon->reach * max(type->longest_reach, 1) + type->longest_closing +
-                   w->widest_radius + STALE_SIGHTING;
+                   w->widest_radius + SIGHTING_MARGIN;
     if (distance2(w->bodies[slot].at, targeting->last_known_position) > farthest * farthest)
         return false;
     if (!is_alive(w, targeting->target) || weapon->kind == WEAPON_NONE) return false;
-    return (weapon->kind == WEAPON_MELEE ? stand_to_strike : stand_to_shoot)(
+    return (weapon->kind == WEAPON_MELEE ? in_melee_position : in_firing_position)(
         w, slot, slot_of(targeting->target), ready);
 }
 
@@ -153,7 +155,7 @@ OptionalPoint gar_attack_position(World *w, Handle actor, f64 range) {
     const WeaponTuning *weapon = &weapon_of(w, slot)->is;
     Walker walker = actor_walker(w, slot);
     Collider collider = path_collider(walker.radius);
-    // Its own bearing first, and then ever farther round on either side.
+    // Try the NPC's own bearing first, and then farther round on each side in turn.
     for (int i = 0; i < 2 * BEARINGS; i++) {
         f64 turn = BEARING_STEP * ((i + 1) / 2) * (((u32)i + slot) % 2 ? 1 : -1);
         Vec place = along(last_known_position, rotate(bearing, angle_vector(turn)), range);

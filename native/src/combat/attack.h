@@ -4,17 +4,20 @@
 #include "core/base.h"
 
 // [python]
-// Attacks its target with what it has in hand: a shot in this mode, or a technique drawn by weight.
+// Starts an attack on the actor's target with the weapon in hand: a shot in `fire_mode` (0 or 1),
+// or a technique drawn by weight. False if no attack could start.
 bool gar_strike(World *w, Handle actor, u8 fire_mode);
-// Hurts another at once, if there is a clear line to it within this range and no ally in the way.
+// Deals `damage` to the enemy at once. False if the enemy is beyond `range` metres, or if a wall or
+// an actor that is not hostile is in the way.
 bool gar_beam(World *w, Handle actor, Handle enemy, f64 range, f64 damage);
-// A place at about this range from the target, with a clear line to it, that
-// the actor can reach.
+// A point `range` metres from the target's last known position, which the actor can reach and which
+// has a clear line to the target.
 OptionalPoint gar_attack_position(World *w, Handle actor, f64 range);
 // [/python]
 
-// Whether it is where it can attack the target that it sees. Sets `ready` if it could do so now.
+// Whether the NPC can attack its visible target from where it stands. Sets `ready` if it could
+// start an attack now, which may be a lunge or a shot on the move.
 bool attack_in_position(World *w, u32 slot, bool *ready);
-// For one that is ready: signals WAKE_IN_REACH, or WAKE_NO_LINE if it stands and an ally is in the
-// way.
+// For an NPC that is ready: signals WAKE_IN_REACH and WAKE_STRIKE. If an ally is in the way of a
+// shot, it signals WAKE_NO_LINE if the NPC `stands`, and otherwise nothing.
 void attack_signal_ready(World *w, u32 slot, bool stands);

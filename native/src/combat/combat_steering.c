@@ -13,16 +13,21 @@
 #include "navigation/paths.h"
 #include "perception/facts.h"
 
-// Distances are in metres and times in seconds.
-static const f64 TRAIL_END = 0.3, SIGHT_MARGIN = 1;
+// Distances are in metres.
+static const f64 LAST_KNOWN_TOLERANCE = 0.3;
+// How far ahead the NPC tests whether it would still see a target that is out of reach.
+static const f64 SIGHT_MARGIN = 1;
+// Within this distance of its ring, the NPC goes round the target and not toward it.
+static const f64 RING_APPROACH = 2.5;
+// It goes round by at most 40 degrees at a time (a cosine and a sine).
+static const Vec ORBIT_STEP = {0.766044443118978, 0.642787609686539};
+// It stops strafing within about 30 degrees of its own bearing (a cosine).
+static const f64 BEARING_TOLERANCE = 0.86;
+// A place that walls push inside this share of the ring's radius is not used.
+static const f64 MIN_RING_SHARE = 0.6;
 
-// It is near its ring within this, and goes round by at most about 40 degrees at a time. It is near
-// enough to its own side within about 30. A place under this share of the radius is too cramped.
-static const f64 NEAR_THE_RING = 2.5, NEAR_ENOUGH = 0.86, CRAMPED = 0.6;
-static const Vec ROUND_BY = {0.766044443118978, 0.642787609686539};
-
-// Between two blows it works its way round toward its own side of the target.
-static bool sidle(const Mover *m) {
+// Between two blows, the NPC strafes toward its own bearing round the target.
+static bool strafe(const Mover *m) {
     World *w = m->w;
     const Targeting *targeting = &w->targeting[m->slot];
     if (!targeting->ring_radius || w->clock.tick >= targeting->ready_at || m->body->placed ||
@@ -31,7 +36,7 @@ static bool sidle(const Mover *m) {
     Vec offset = sub(m->body->at, w->bodies[slot_of(targeting->target)].at),
         own = normalize_or(offset, m->body->heading);
     Vec wanted = w->bearings[targeting->ring_bearing];
-    if (dot(own, wanted) >= NEAR_ENOUGH || weapon_of(w, m->slot)->is.kind != WEAPON_MELEE)
+    if (dot(own, wanted) >= BEARING_TOLERANCE || weapon_of(w, m->slot)->is.kind != WEAPON_MELEE)
         return false;
     m->body->wish =
         scale(right_of(own), (cross(own, wanted) < 0 ? -1 : 1) * m->type->is.speeds[GAIT_WALK]);
@@ -40,7 +45,7 @@ static bool sidle(const Mover *m) {
     return true;
 }
 
-// At full tilt it cannot turn as it could standing, so it swings wide.
+// At speed the NPC turns more slowly than when standing, so it swings wide.
 static void run_down(const Mover *m, f64 speed) {
     Vec way = normalize_or(sub(m->order->next, m->body->at), m->body->heading);
     m->body->heading =
@@ -55,9 +60,9 @@ bool try_attack_from_here(const Mover *m) {
     return stands;
 }
 
-// Of a target that it cannot get to: others have the nearest place, or, as under a ledge, it would
-// lose sight of it there and go looking.
-static bool is_near_enough(const Mover *m) {
+// Whether to stop short of a target that is out of reach: others have the nearest place, or the NPC
+// would lose sight of the target there, as under a ledge.
+static bool should_stop_short(const Mover *m) {
     World *w = m->w;
     const Targeting *targeting = &w->targeting[m->slot];
     if (m->order->route != ROUTE_PATH || !targeting->tracking || !is_alive(w, targeting->target) ||
@@ -83,15 +88,15 @@ bool steer_engage(const Mover *m) {
         order->stalled = order->tries = 0;
         order->milestone_at = 0;
         order->back_off_until = 0;
-        return sidle(m);
+        return strafe(m);
     }
     if (m->body->placed || targeting->style == STYLE_STAY) return false;
     route_pursue(w, m->slot, targeting->last_known_position);
     if (order->route == ROUTE_FAILED) return false;
-    if (is_near_enough(m)) return mover_halt(m, WAKE_STUCK);
+    if (should_stop_short(m)) return mover_halt(m, WAKE_STUCK);
     if (!targeting->tracking &&
         (order->crowded_out ||
-         distance2(m->body->at, targeting->last_known_position) < square(TRAIL_END))) {
+         distance2(m->body->at, targeting->last_known_position) < square(LAST_KNOWN_TOLERANCE))) {
         return mover_halt(m, WAKE_TRAIL_ENDS);
     }
     if (targeting->style == STYLE_RUN_DOWN && order->route == ROUTE_DIRECT &&
@@ -108,7 +113,7 @@ bool steer_engage(const Mover *m) {
     return progress == WALKING;
 }
 
-static void pass_the_time(const Mover *m) {
+static void wait_on_ring(const Mover *m) {
     World *w = m->w;
     const TypeTuning *is = &m->type->is;
     const Targeting *targeting = &w->targeting[m->slot];
@@ -117,7 +122,7 @@ static void pass_the_time(const Mover *m) {
     if (now < *due || targeting->role != ROLE_WAITING) return;
     bool overdue = !*due || now - *due > is->most_manoeuvre_ticks;
     *due = now + random_ticks(w, m->slot, is->least_manoeuvre_ticks, is->most_manoeuvre_ticks);
-    if (!overdue) *m->deferred |= DEFERRED_TAUNT; // or it has only just got there
+    if (!overdue) *m->deferred |= DEFERRED_TAUNT; // an overdue NPC has only just arrived
 }
 
 void taunt_or_manoeuvre(const Mover *m) {
@@ -131,7 +136,7 @@ void taunt_or_manoeuvre(const Mover *m) {
     else if (index >= 0) gar_perform_technique(w, self, targeting->target, (u32)index);
 }
 
-// It goes round to its place, and not across, so as not to pass through the fight.
+// The NPC goes round the ring to its place, so that it does not cross the fight.
 bool steer_circle(const Mover *m) {
     World *w = m->w;
     Order *order = m->order;
@@ -151,16 +156,17 @@ bool steer_circle(const Mover *m) {
         wanted = own, radius = clamp(away, radius, max(weapon->is.preferred_range, radius));
     if (targeting->style == STYLE_ORBIT) wanted = scale(right_of(own), m->slot % 2 ? 1 : -1);
 
-    bool near = targeting->tracking && away < radius + NEAR_THE_RING;
+    bool near = targeting->tracking && away < radius + RING_APPROACH;
     Collider collider = path_collider(m->type->is.radius);
     Vec place = centre;
     if (near)
-        place = collision_slide(&w->map, centre, scale(angle_turn(own, wanted, ROUND_BY), radius),
+        place = collision_slide(&w->map, centre, scale(angle_turn(own, wanted, ORBIT_STEP), radius),
                                 &collider);
     f64 lag = distance(m->body->at, place);
-    // One that a wall would put on top of its target, or that has come as near as it may, stays.
-    bool cramped = near && away >= radius * CRAMPED && distance(place, centre) < radius * CRAMPED;
-    // Nor does one back away from a target that is coming for it, or the fight would drift.
+    // The NPC stays if a wall would put its place on top of the target.
+    bool cramped = near && away >= radius * MIN_RING_SHARE &&
+                   distance(place, centre) < radius * MIN_RING_SHARE;
+    // It also does not back away from a target that is attacking it, or the fight would drift.
     bool sought = away < radius &&
                   w->targeting[slot_of(targeting->target)].target == w->identities[m->slot].handle;
     if (cramped || sought ||
@@ -169,14 +175,14 @@ bool steer_circle(const Mover *m) {
         order->route = ROUTE_NONE;
         order->stalled = order->tries = 0;
         if (!targeting->tracking) wake(w, m->slot, WAKE_TRAIL_ENDS);
-        else pass_the_time(m);
+        else wait_on_ring(m);
         if (is_due(w, m->slot, ticks_in(w, 1))) order->crowded_out = false;
         return false;
     }
     order->aimed =
         near && length(target->velocity) < m->type->is.speeds[GAIT_RUN] * m->type->is.aimed_share;
     route_pursue(w, m->slot, place);
-    if (is_near_enough(m)) return mover_halt(m, WAKE_ARRIVED);
+    if (should_stop_short(m)) return mover_halt(m, WAKE_ARRIVED);
     Progress progress = mover_walk(m, mover_top_speed(m), near && targeting->style != STYLE_ORBIT);
     if (progress == FAILED || progress == ENDED)
         return mover_halt(m, targeting->tracking ? WAKE_ARRIVED : WAKE_TRAIL_ENDS);

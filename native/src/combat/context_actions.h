@@ -4,8 +4,8 @@
 #include "core/base.h"
 
 // [python]
-// Works out what a player could do to each of those who have just looked.
+// Updates Mind.context for each actor that sensed in this tick.
 void gar_offer_context(World *w);
-// The same for one actor, as it is now.
+// The Context bits of one actor as it is now; 0 if it is not alive.
 u8 gar_context(World *w, Handle actor);
 // [/python]

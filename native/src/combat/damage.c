@@ -7,8 +7,8 @@
 #include "movement/hit_reaction.h"
 #include "perception/facts.h"
 
-// The actor that it holds between itself and this attacker, or 0.
-static Handle attachment_shield(const World *w, u32 slot, Handle attacker) {
+// The actor that the victim holds between itself and this attacker, or 0.
+static Handle human_shield(const World *w, u32 slot, Handle attacker) {
     const Attachment *own = &w->attachments[slot];
     if (own->bond != BOND_SHIELDED || !is_present(w, attacker)) return 0;
     const Body *body = &w->bodies[slot];
@@ -25,7 +25,7 @@ static void note_quick_damage(World *w, u32 slot, f64 damage) {
     fighter->punished = true;
 }
 
-static void reel_from(World *w, u32 slot, const Hit *hit, f64 damage) {
+static void react_to_hit(World *w, u32 slot, const Hit *hit, f64 damage) {
     if (hit->by_hand && w->targeting[slot].hit_reaction == HIT_REACTION_DOWN &&
         w->acts[slot].action_tick != w->clock.tick) {
         hit_reaction_end(w, slot);
@@ -42,7 +42,7 @@ static void reel_from(World *w, u32 slot, const Hit *hit, f64 damage) {
 
 void apply_hit(World *w, const Hit *hit) {
     if (!is_alive(w, hit->victim)) return;
-    Handle shield = hit->commanded ? 0 : attachment_shield(w, slot_of(hit->victim), hit->attacker);
+    Handle shield = hit->commanded ? 0 : human_shield(w, slot_of(hit->victim), hit->attacker);
     if (shield) {
         event_emit(w, EVENT_BLOCKED, hit->victim, hit->attacker, 0);
         apply_hit(w, &(Hit){.attacker = hit->attacker,
@@ -73,12 +73,12 @@ void apply_hit(World *w, const Hit *hit) {
         actor_act(w, slot, ACTION_BLOCK, is->recoil_ticks);
     }
     if (mind->health <= 0) return;
-    reel_from(w, slot, hit, damage);
+    react_to_hit(w, slot, hit, damage);
     if (is_alive(w, hit->attacker) && !w->identities[slot_of(hit->attacker)].concealment) {
         Vec from = hit->by_shot ? hit->shot_from : w->bodies[slot_of(hit->attacker)].at;
         facts_on_damage(w, slot, hit->attacker, from, damage);
     } else if (!is->player && (hit->attacker || hit->commanded)) {
-        mind->alert_triggers |= TRIGGER_ENEMY; // though it cannot tell who
+        mind->alert_triggers |= TRIGGER_ENEMY; // alerted, although the attacker is unknown
         request_sense(w, slot);
     }
 }

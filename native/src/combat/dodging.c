@@ -20,7 +20,7 @@ static bool is_shooter(const World *w, u32 slot) {
              !w->orders[slot].footwork);
 }
 
-static void warn(World *w, u32 slot, Vec from, f64 z, Vec way, f64 width) {
+static void start_dodge(World *w, u32 slot, Vec from, f64 z, Vec way, f64 width) {
     const TypeTuning *is = &type_of(w, slot)->is;
     Fighter *fighter = &w->fighters[slot];
     if (!(is->dodge_weight > 0) || !is_engaged(w, slot) || w->targeting[slot].hit_reaction ||
@@ -32,7 +32,7 @@ static void warn(World *w, u32 slot, Vec from, f64 z, Vec way, f64 width) {
     f64 off = cross(way, sub(w->bodies[slot].at, from));
     bool rightward = fabs(off) > is->radius / 4 ? off > 0 : (slot + w->clock.tick) % 2;
     Vec aside = scale(right_of(way), rightward ? 1 : -1);
-    // By a wall or an edge it goes the other way, across the line.
+    // Beside a wall or an edge, the NPC dodges the other way, across the line of fire.
     f64 wanted = min(width, is->dodge_room) + is->dodge_room,
         room = room_toward(w, slot, aside, wanted);
     if (room < wanted - fabs(off) - 1e-3 &&
@@ -52,7 +52,7 @@ void dodging_warn(World *w, u32 shooter, Vec from, f64 z, Vec to, f64 width) {
         u32 slot = w->gathered.items[i];
         if (relation_of(w, slot, shooter) == RELATION_HOSTILE &&
             dot(sub(w->bodies[slot].at, from), way) > 0)
-            warn(w, slot, from, z, way, width);
+            start_dodge(w, slot, from, z, way, width);
     }
 }
 

@@ -3,9 +3,10 @@
 
 #include "core/base.h"
 
-// Gives each NPC who is fighting, and within `width` of a line of fire, a desire to leave it.
+// Starts a dodge for each fighting enemy of the shooter within `width` metres of the line of fire.
+// The line runs from `from`, at height `z`, to `to`.
 void dodging_warn(World *w, u32 shooter, Vec from, f64 z, Vec to, f64 width);
-// Adds that desire to the velocity that it wishes for. Returns whether it is dodging now.
+// Adds the dodge to the NPC's desired velocity. Returns whether it is dodging now.
 bool dodging_steer(World *w, u32 slot);
-// Whether it may not begin a shot for it.
+// Whether a dodge keeps the NPC from starting a shot.
 bool dodging_holds_fire(const World *w, u32 slot);

@@ -8,12 +8,14 @@
 #include "perception/facts.h"
 #include "perception/stimuli.h"
 
+// With a wall within this many metres, an NPC may have no room to pass an ally.
 static const f64 PASSING_ROOM = 0.7;
-// Sorts those who are not at hand after all who are.
-static const f64 LATER = 1e10;
+// Added to a sort key, to put that NPC after all others.
+static const f64 SORT_LAST = 1e10;
+// Places on a ring are given afresh once in so many passes.
 enum { PASSES_BETWEEN_PLACES = 5 };
-// One who edges past others has this many times as long to use its turn.
-enum { EDGING_TURNS = 4 };
+// An NPC that must squeeze past its allies has this many times as long to use its turn.
+enum { QUEUED_TURN_FACTOR = 4 };
 
 static void set_role(World *w, u32 slot, u8 role) {
     Targeting *targeting = &w->targeting[slot];
@@ -31,9 +33,9 @@ static void set_role(World *w, u32 slot, u8 role) {
     set_condition(w, slot, IS_STANDING_OFF, role == ROLE_STANDING_OFF);
 }
 
-static bool claims(const World *w, u32 slot) {
+static bool competes_for_turn(const World *w, u32 slot) {
     const TypeTuning *is = &type_of(w, slot)->is;
-    // Those in a pack strike on timers of their own, and take no turns.
+    // Members of a pack attack on their own timers, and take no turns.
     return is_engaged(w, slot) && !is->player && !w->targeting[slot].pack &&
            !(is->conducts[w->combat_stats[slot].range] & CONDUCT_ABSTAINS) &&
            (weapon_of(w, slot)->is.kind != WEAPON_RANGED || weapon_is_loaded(w, slot));
@@ -42,7 +44,7 @@ static bool claims(const World *w, u32 slot) {
 bool fight_circle_lets_attack(const World *w, u32 slot) {
     const Targeting *targeting = &w->targeting[slot];
     if (targeting->role) return targeting->role == ROLE_TURN && !targeting->turn_spent;
-    return !has_fight_circle(w, slot_of(targeting->target)) || !claims(w, slot);
+    return !has_fight_circle(w, slot_of(targeting->target)) || !competes_for_turn(w, slot);
 }
 
 static bool is_full(const World *w, u32 slot, u32 other) {
@@ -52,7 +54,7 @@ static bool is_full(const World *w, u32 slot, u32 other) {
                          s->capacities[type_of(w, other)->is.rank];
 }
 
-// The same, with the true weights of those attackers whom the enemy knows of.
+// As is_full, but with the true weights of the attackers that the enemy knows of.
 static bool is_full_by_weight(const World *w, u32 slot, u32 other) {
     const Settings *s = &w->settings;
     u32 unknown = w->combat_stats[other].attackers, weight = 0;
@@ -79,12 +81,12 @@ void fight_circle_change_weapon(World *w, u32 slot) {
 void fight_circle_join(World *w, u32 slot) {
     Targeting *targeting = &w->targeting[slot];
     u32 other = slot_of(targeting->target);
-    bool claiming = targeting->target && claims(w, slot),
+    bool claiming = targeting->target && competes_for_turn(w, slot),
          centre = claiming && has_fight_circle(w, other);
     bool waits =
         centre || (claiming && targeting->tracking &&
                    weapon_of(w, slot)->is.kind != WEAPON_RANGED && is_full(w, slot, other));
-    // Counted at once, or all who choose in this tick would take it to have room.
+    // Count the NPC at once, or every NPC that chooses in this tick would think that there is room.
     if (claiming && weapon_of(w, slot)->is.kind != WEAPON_RANGED &&
         w->combat_stats[other].attackers < UINT8_MAX)
         w->combat_stats[other].attackers++;
@@ -97,8 +99,8 @@ void fight_circle_join(World *w, u32 slot) {
 f64 fight_circle_crowding(const World *w, u32 slot, const Fact *fact, bool closely) {
     const Targeting *targeting = &w->targeting[slot];
     if (weapon_of(w, slot)->is.kind == WEAPON_RANGED) return 0;
-    // One that it cannot see is taken to have no more room than its own, or it would turn from each
-    // to the other.
+    // An unseen enemy counts as being as crowded as the present target. Otherwise the NPC would
+    // keep switching between them.
     if (targeting->target == fact->who || !fact->visible)
         return targeting->role == ROLE_STANDING_OFF ||
                (targeting->role == ROLE_WAITING &&
@@ -109,7 +111,7 @@ f64 fight_circle_crowding(const World *w, u32 slot, const Fact *fact, bool close
     return closely ? is_full_by_weight(w, slot, other) : is_full(w, slot, other);
 }
 
-static f64 away_from(const World *w, u32 slot, u32 other) {
+static f64 distance_between(const World *w, u32 slot, u32 other) {
     return distance(w->bodies[slot].at, w->bodies[other].at);
 }
 
@@ -117,16 +119,16 @@ static bool is_fighting(const World *w, u32 slot) {
     return w->orders[slot].order == ORDER_ENGAGE || w->orders[slot].order == ORDER_CIRCLE;
 }
 
-// Those who hold a place keep it against any who are not much nearer. Those who are doing something
-// else, such as running away, come last; and those under orders first.
+// An NPC keeps its place unless another is nearer by Settings.place_margin. Retreating NPCs come
+// last, and NPCs under an order to attack come first.
 static void sort_by_claim(World *w, SortedSlot *members, u32 count, u32 target, u8 outside) {
     for (SortedSlot *m = members; m < members + count; m++) {
         bool busy =
             !is_fighting(w, m->slot) && w->signals[m->slot].conditions & (IS_AFRAID | IS_SHAKEN);
         bool ordered = w->minds[m->slot].told_of == w->identities[target].handle;
-        m->key = away_from(w, m->slot, target) +
+        m->key = distance_between(w, m->slot, target) +
                  (w->targeting[m->slot].role >= outside) * w->settings.place_margin +
-                 (busy - ordered) * LATER;
+                 (busy - ordered) * SORT_LAST;
     }
     sort_slots(members, count);
 }
@@ -142,14 +144,14 @@ static void limit_crowd(World *w, SortedSlot *members, u32 count, u32 target) {
         bool fits = !i || weight + own <= capacity;
         weight += fits * own;
         u8 role = w->targeting[members[i].slot].role;
-        // One who has been kept out of an ally's combat space stays out, until that is looked at.
+        // An NPC that limit_allies has made stand off stays so until limit_allies runs again.
         if (role != ROLE_STANDING_OFF && role != (fits ? ROLE_NONE : ROLE_WAITING))
             set_role(w, members[i].slot, fits ? ROLE_NONE : ROLE_WAITING);
     }
 }
 
-// Has all but `most` grunts stand off, and in a duel all but the other duellist. Moves those who
-// stay in to the front, and returns how many they are.
+// Makes all but `most` grunts stand off, and in a duel all but the other duellist. Moves the NPCs
+// that stay inside to the front of `members`, and returns how many they are.
 static u32 limit_space(World *w, SortedSlot *members, u32 count, u32 centre, u32 most, u8 inside) {
     Handle rival = w->combat_stats[centre].duel;
     u32 kept = 0, grunts = 0;
@@ -175,31 +177,32 @@ static bool is_by_a_wall(const World *w, u32 slot) {
 }
 
 // Among walls there may be no way round an ally.
-static bool is_hemmed_in(World *w, u32 slot, u32 centre) {
+static bool is_blocked_by_ally(World *w, u32 slot, u32 centre) {
     if (!is_by_a_wall(w, slot)) return false;
-    f64 away = away_from(w, slot, centre);
+    f64 away = distance_between(w, slot, centre);
     neighbours_gather_along(w, w->bodies[slot].at, w->bodies[centre].at,
                             type_of(w, slot)->is.radius);
     for (size_t i = 0; i < w->gathered.count; i++) {
         u32 other = w->gathered.items[i];
-        if (other != centre && away_from(w, other, centre) < away - type_of(w, slot)->is.radius)
+        if (other != centre &&
+            distance_between(w, other, centre) < away - type_of(w, slot)->is.radius)
             return true;
     }
     return false;
 }
 
-// How soon it could attack. One who is queued must first edge past its allies.
+// How soon the NPC could attack. A QUEUED one must first squeeze past its allies.
 typedef enum { ABSENT, QUEUED, READY } Readiness;
 
 static Readiness readiness_of(World *w, u32 slot, u32 centre, f64 outermost) {
     const WeaponTuning *weapon = &weapon_of(w, slot)->is;
     const Targeting *targeting = &w->targeting[slot];
-    f64 ring = ring_radius(w, centre), away = away_from(w, slot, centre);
+    f64 ring = ring_radius(w, centre), away = distance_between(w, slot, centre);
     if (!is_fighting(w, slot) || !targeting->tracking || targeting->hit_reaction) return ABSENT;
     if (weapon->kind == WEAPON_RANGED) return away <= weapon->reach ? READY : ABSENT;
     f64 half_a_row = w->settings.ring_spacing / 2;
     if (away <= ring + (outermost > ring + half_a_row ? half_a_row : w->settings.turn_range))
-        return is_hemmed_in(w, slot, centre) ? QUEUED : READY;
+        return is_blocked_by_ally(w, slot, centre) ? QUEUED : READY;
     return away <= outermost + w->settings.turn_range ? QUEUED : ABSENT;
 }
 
@@ -217,12 +220,12 @@ static bool keeps_turn(const World *w, u32 slot, Readiness readiness, bool wante
     u32 allowed = w->settings.turn_ticks;
     if (readiness == ABSENT) allowed /= wanted ? 4 : 1;
     else if (readiness == QUEUED || (w->bodies[slot].travelling && is_by_a_wall(w, slot)))
-        allowed *= EDGING_TURNS;
+        allowed *= QUEUED_TURN_FACTOR;
     return w->clock.tick - fighter->role_since < allowed;
 }
 
-// A turn goes to whoever is at hand and has waited longest, and failing that to the nearest. Only
-// one at a time comes up from a queue, so that the passage does not jam and the front fights on.
+// A turn goes to the READY NPC that has waited longest, or else to the nearest. Only one NPC at a
+// time comes up from a queue, so that a passage does not jam.
 static void hand_out_turns(World *w, SortedSlot *members, u32 count, u32 centre, u32 turns) {
     u32 now = w->clock.tick, taken = 0;
     bool wanted = false, coming_up = false;
@@ -244,7 +247,7 @@ static void hand_out_turns(World *w, SortedSlot *members, u32 count, u32 centre,
         } else if (readiness == READY) {
             m->key = holds ? now + 1.0 : since + (targeting->ready_at > now) * 1.0;
         } else {
-            m->key = LATER * (1 + !is_fighting(w, slot)) + away_from(w, slot, centre) -
+            m->key = SORT_LAST * (1 + !is_fighting(w, slot)) + distance_between(w, slot, centre) -
                      holds * w->settings.place_margin;
             if (readiness == QUEUED && !holds && now - since >= w->settings.turn_ticks &&
                 (!next_up || since < w->fighters[next_up->slot].role_since))
@@ -269,7 +272,7 @@ static u32 list_members(World *w, u32 target, bool shooters) {
     return count;
 }
 
-// Its allies are in its combat space while they fight those who want it.
+// Limits how many allies of `centre` may fight the NPCs that attack it.
 static void limit_allies(World *w, u32 centre) {
     SortedSlot *members = w->members.items;
     u32 count = 0;
@@ -310,7 +313,7 @@ static void arrange_crowd(World *w, u32 target, bool places_due) {
     for (u32 next = w->first_member[target]; next; next = w->next_member[next - 1]) {
         u32 slot = next - 1;
         u8 role = w->targeting[slot].role;
-        // One who has yet to see its target cannot know that there is no room.
+        // An NPC that has not yet seen its target cannot know that there is no room.
         bool apart =
             weapon_of(w, slot)->is.kind == WEAPON_RANGED || !(role || w->targeting[slot].tracking);
         if (role && (apart || role == ROLE_TURN || (role == ROLE_STANDING_OFF && !w->marks[slot])))
@@ -332,11 +335,12 @@ void gar_arrange_circles(World *w) {
     for (u32 slot = actor_slots(w); slot-- > 0;) {
         const Targeting *targeting = &w->targeting[slot];
         if (!w->identities[slot].alive) continue;
-        if (claims(w, slot) && is_alive(w, targeting->target)) {
+        if (competes_for_turn(w, slot) && is_alive(w, targeting->target)) {
             w->next_member[slot] = w->first_member[slot_of(targeting->target)];
             w->first_member[slot_of(targeting->target)] = slot + 1;
         } else if (targeting->role) {
-            // One who has only lost sight of a player must still ask for a turn when it finds it.
+            // An NPC that has only lost sight of a player must still wait for a turn when it finds
+            // the player.
             bool waits = is_alive(w, targeting->target) && !is_engaged(w, slot) &&
                          has_fight_circle(w, slot_of(targeting->target));
             set_role(w, slot, waits ? ROLE_WAITING : ROLE_NONE);

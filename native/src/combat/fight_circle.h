@@ -1,22 +1,24 @@
-// The fight circle: among those who want one target, who may attack, and where the rest stand.
+// The fight circle: which attackers of one target hold a turn (attack token), and where the others
+// stand.
 #pragma once
 
 #include "core/actor_rows.h"
 
 // [python]
-// Hands out turns and places, and sets each member's conditions to suit.
+// Gives each attacker a Role and a place on a ring, and sets IS_WAITING and IS_STANDING_OFF. Works
+// once in each look interval, and in any tick in which a turn has changed.
 void gar_arrange_circles(World *w);
-// Its place on a ring, if it has one.
+// The actor's place on the ring round its target. Not found if it has none.
 OptionalPoint gar_ring_place(World *w, Handle actor);
 // [/python]
 
-// For one whose target has changed. Round a player or a champion it starts by waiting.
+// Call when the NPC's target has changed. Against a player or a champion, it starts by waiting.
 void fight_circle_join(World *w, u32 slot);
-// How far over its limit an enemy would be with this one too, from 0 to 1. Unless it looks
-// `closely`, it takes the other attackers to weigh what it does.
+// 1 if the enemy in `fact` has no room for this NPC as a melee attacker, and otherwise 0. Unless
+// `closely`, it assumes that the other attackers weigh as much as this NPC.
 f64 fight_circle_crowding(const World *w, u32 slot, const Fact *fact, bool closely);
-// Not while it waits to hear whether it has a turn, or another.
+// False while the NPC needs a turn and has no unspent one.
 bool fight_circle_lets_attack(const World *w, u32 slot);
-// Shots and blows have separate turns, so one who swaps in its turn joins the other queue, as one
-// who has waited since its last attack.
+// Call when the NPC swaps between a ranged and a melee weapon. These have separate turns, so it
+// gives up its turn, and counts as having waited since its last attack.
 void fight_circle_change_weapon(World *w, u32 slot);

@@ -4,7 +4,7 @@
 #include "core/sort.h"
 #include "map/collision.h"
 
-// The ring is tried for walls at so many bearings.
+// The ring is tested for walls at SPOKES bearings. A bearing is in 256ths of a circle.
 enum { SPOKES = 32, SPOKE = 256 / SPOKES };
 static const f64 TAU = 6.283185307179586;
 
@@ -33,15 +33,15 @@ static u32 open_spokes(const World *w, u32 centre, f64 radius, f64 body) {
     return open;
 }
 
-static u32 room_on(const World *w, f64 width, f64 radius) {
+static u32 places_on_arc(const World *w, f64 width, f64 radius) {
     return (u32)clamp(width / 256 * TAU * radius / w->settings.ring_spacing, 1, 256);
 }
 
 static void spread_round(World *w, const SortedSlot *members, u32 count, f64 radius) {
-    // The turn of the whole ring that moves them least.
+    // The rotation of the whole ring that moves its members least.
     f64 step = 256.0 / count, turn = 0;
     for (u32 i = 0; i < count; i++) turn += (members[i].key - i * step) / count;
-    u32 room = room_on(w, 256, radius), rings = (count + room - 1) / room;
+    u32 room = places_on_arc(w, 256, radius), rings = (count + room - 1) / room;
     for (u32 i = 0; i < count; i++)
         give_place(w, members[i].slot, turn + i * step,
                    radius + i % rings * w->settings.ring_spacing);
@@ -53,12 +53,12 @@ static void line_up(World *w, const SortedSlot *members, u32 count, f64 first, f
         give_place(w, members[i].slot, first + width * (i + 0.5) / count, radius);
 }
 
-// Rings are filled in the order in which they stand, or in a passage they would for ever be trading
-// places. Those who attack need no room in the queue.
+// Fills rings from the inside, by present distance. Otherwise NPCs in a passage would keep trading
+// places. The NPCs that are attacking need no room in the queue.
 static void queue_up(World *w, SortedSlot *members, u32 count, u32 centre, f64 first, f64 width,
                      f64 radius) {
     Vec at = w->bodies[centre].at, middle = w->bearings[floor_int(first + width / 2) & 255];
-    u32 room = room_on(w, width, radius), attacking = 0;
+    u32 room = places_on_arc(w, width, radius), attacking = 0;
     for (SortedSlot *m = members; m < members + count; m++) {
         bool attacks = w->targeting[m->slot].role < ROLE_WAITING;
         m->key = attacks ? -1 : distance(w->bodies[m->slot].at, at);
@@ -81,7 +81,8 @@ static void queue_up(World *w, SortedSlot *members, u32 count, u32 centre, f64 f
 
 static bool is_open(u32 open, int spoke) { return open >> (spoke & (SPOKES - 1)) & 1; }
 
-// Each stays in the open arc that it is nearest to, since it may have no way round to another.
+// Each NPC stays in the open arc that is nearest to it, because it may have no way round to
+// another.
 static void spread_among_walls(World *w, SortedSlot *members, u32 count, u32 centre, u32 open,
                                f64 radius) {
     int start = 0;
@@ -98,7 +99,7 @@ static void spread_among_walls(World *w, SortedSlot *members, u32 count, u32 cen
         u32 end = done;
         while (end < count && last > first && members[end].key < last - 0.5) end++;
         f64 from = (start + first - 0.5) * SPOKE, width = (last - first) * SPOKE;
-        if (end - done <= room_on(w, width, radius))
+        if (end - done <= places_on_arc(w, width, radius))
             line_up(w, members + done, end - done, from, width, radius);
         else queue_up(w, members + done, end - done, centre, from, width, radius);
         done = end;

@@ -3,9 +3,11 @@
 
 #include "core/world.h"
 
-enum { RING_UNITS = 8 }; // to a metre
+enum { RING_UNITS = 8 }; // units of Targeting.ring_radius in one metre
 
+// Metres from the centre of the actor in slot `centre` to its innermost ring.
 f64 ring_radius(const World *w, u32 centre);
-// Spreads them evenly over the parts of a ring that are open, each as near as can be to where it
-// is, and in further rings if they do not fit. Unless `afresh`, only if one of them has no place.
+// Spreads `members` evenly over the open parts of a ring of `radius` metres, each near to where it
+// stands. Those that do not fit go on outer rings. Reorders `members`. Unless `afresh`, it does
+// nothing if all have places.
 void ring_spread(World *w, SortedSlot *members, u32 count, u32 centre, f64 radius, bool afresh);

@@ -13,8 +13,9 @@ bool gar_forget(World *w, Handle actor, Handle about) {
     return true;
 }
 
-// Or the sounds, the trail and the wounds that it has left would bring it straight back to mind.
-static void cover_tracks(World *w, Handle actor) {
+// Otherwise the actor's queued sounds, its trail and the wounds that it dealt would reveal it again
+// at once.
+static void erase_traces(World *w, Handle actor) {
     for (u32 i = 0; i < w->used[TABLE_SOUNDS]; i++) {
         if (w->sounds[i].maker == actor) w->sounds[i].radius = 0;
     }
@@ -38,7 +39,7 @@ u32 gar_purge_facts_about(World *w, Handle actor, bool forget) {
         threat_choose(w, slot);
         list_actor(w, slot, 0);
     }
-    if (forget) cover_tracks(w, actor);
+    if (forget) erase_traces(w, actor);
     return w->listed;
 }
 

@@ -4,12 +4,13 @@
 #include "core/base.h"
 
 // [python]
-// Lets awareness of another run out at once.
+// Ends the actor's awareness of `about` at once. False if it has no such fact.
 bool gar_forget(World *w, Handle actor, Handle about);
-// After a removal or a change of side: drops every fact that no longer holds. With `forget`, so
-// goes all that its enemies know of the actor. Lists those who must choose a target again.
+// Call after a removal or a change of side. Drops every fact about the actor that no longer holds.
+// With `forget`, its enemies forget it, and its sounds and trail are erased. Lists the NPCs that
+// must choose a target again, and returns how many.
 u32 gar_purge_facts_about(World *w, Handle actor, bool forget);
-// The same for one who has been removed, but only of those who were after it, which is far quicker.
-// The rest drop their facts when they next tidy their rows.
+// A much quicker gar_purge_facts_about for a removed actor. It visits only the NPCs that were after
+// that actor. The others drop their facts in facts_age_friends.
 u32 gar_purge_from_pursuers(World *w, Handle actor);
 // [/python]

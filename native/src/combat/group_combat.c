@@ -4,15 +4,19 @@
 #include "perception/facts.h"
 
 // Distances are in metres and times in seconds.
-// It fights whoever is this near to its weapon's reach; and from the front of an attack, whoever is
-// the second this far from its place.
-static const f64 AT_HAND = 0.6, KEEPS_AT_IT = 1.2, LATELY = 1;
-// Pikes are set against those whose charge is at least this.
+// A figure always fights an enemy that is at most this far beyond its weapon's reach.
+static const f64 REACH_MARGIN = 0.6;
+// Added to the limits for the enemy that the figure is fighting already.
+static const f64 TARGET_HYSTERESIS = 1.2;
+// A figure ignores an enemy that it has not sensed for this long.
+static const f64 MAX_FACT_AGE = 1;
+// Bracing does extra damage to a type whose `charge` is at least this.
 static const f64 HEAVY_CHARGE = 2;
-// The cosines within which a blow comes from the front, and from the rear.
+// Cosines from the group's facing: a blow is from the front above FRONT, and from the rear below
+// REAR.
 static const f64 FRONT = 0.2, REAR = -0.5;
-// A blow or a shot is news after this long without one.
-static const f64 QUIET = 2;
+// A blow or a shot wakes the group only after this long without one.
+static const f64 WAKE_AFTER_QUIET = 2;
 
 bool group_forbids_target(const World *w, u32 slot, const Fact *fact, f64 away) {
     const Group *group = group_of(w, slot);
@@ -20,7 +24,8 @@ bool group_forbids_target(const World *w, u32 slot, const Fact *fact, f64 away) 
     const WeaponTuning *weapon = &weapon_of(w, slot)->is;
     if (group->order >= GROUP_ORDER_FALL_BACK || w->identities[slot].mode != MODE_GROUND)
         return true;
-    if (fact->standing != STANDING_THREAT || w->clock.tick - fact->sensed_at > ticks_in(w, LATELY))
+    if (fact->standing != STANDING_THREAT ||
+        w->clock.tick - fact->sensed_at > ticks_in(w, MAX_FACT_AGE))
         return true;
     u32 other = slot_of(fact->who);
     bool own = fact->who == w->minds[slot].top_threat, shoots = weapon->kind == WEAPON_RANGED;
@@ -28,9 +33,10 @@ bool group_forbids_target(const World *w, u32 slot, const Fact *fact, f64 away) 
                 type_of(w, other)->is.radius;
     f64 leash = type_of(w, slot)->is.formation_leash;
     bool level = fabs(w->bodies[other].z - w->bodies[slot].z) <= reach;
-    if (level && away <= reach + AT_HAND + own * KEEPS_AT_IT * (group->order != GROUP_ORDER_MOVE)) {
-        // It does not follow one who backs away from the line.
-        if (away <= reach + AT_HAND ||
+    if (level && away <= reach + REACH_MARGIN +
+                             own * TARGET_HYSTERESIS * (group->order != GROUP_ORDER_MOVE)) {
+        // The figure does not follow an enemy that backs away from the line.
+        if (away <= reach + REACH_MARGIN ||
             distance(w->bodies[slot].at, formation_spot(w, slot)) < leash)
             return false;
     }
@@ -46,8 +52,8 @@ bool group_forbids_target(const World *w, u32 slot, const Fact *fact, f64 away) 
                     ? leads
                     : !is_group_member(w, other) || group->order_type >= GROUP_ROLE_OIL;
     Vec place = add(formation_spot(w, slot), vec(member->way_x, member->way_y));
-    return !free || away > leash + own * KEEPS_AT_IT ||
-           distance(fact_position(w, fact), place) > leash + own * KEEPS_AT_IT;
+    return !free || away > leash + own * TARGET_HYSTERESIS ||
+           distance(fact_position(w, fact), place) > leash + own * TARGET_HYSTERESIS;
 }
 
 void group_note_target(World *w, u32 slot) {
@@ -73,7 +79,7 @@ static bool is_braced_against(const World *w, u32 slot, u32 other) {
            side_struck(w, slot, other) == SHOCK_FRONT;
 }
 
-static f64 weight_of_blow(World *w, u32 slot, u32 victim, bool by_hand) {
+static f64 damage_multiplier(World *w, u32 slot, u32 victim, bool by_hand) {
     const Group *group = group_of(w, slot);
     const TypeTuning *is = &type_of(w, slot)->is;
     f64 weight = group->might * (w->clock.tick < group->boost_until ? group->boost_damage : 1);
@@ -91,7 +97,7 @@ f64 group_take_hit(World *w, const Hit *hit, f64 damage) {
     u32 slot = slot_of(hit->victim), attacker = slot_of(hit->attacker),
         now = w->clock.tick + !w->clock.tick;
     bool known = is_present(w, hit->attacker), by_figure = known && is_group_member(w, attacker);
-    if (by_figure && !hit->commanded) damage *= weight_of_blow(w, attacker, slot, hit->by_hand);
+    if (by_figure && !hit->commanded) damage *= damage_multiplier(w, attacker, slot, hit->by_hand);
     if (!is_group_member(w, slot)) return damage;
     Group *group = group_of(w, slot);
     const TypeTuning *is = group_tuning(w, group);
@@ -110,7 +116,7 @@ f64 group_take_hit(World *w, const Hit *hit, f64 damage) {
     if (known && relation_of(w, slot, attacker) != RELATION_HOSTILE) return damage;
     u32 *last = by_hand ? &group->struck_at : &group->shot_at;
     if (by_figure && (by_hand || !group->busy)) group->struck_by = group_of(w, attacker)->handle;
-    if (!*last || now - *last > ticks_in(w, QUIET))
+    if (!*last || now - *last > ticks_in(w, WAKE_AFTER_QUIET))
         group->wake_reasons |= by_hand ? GROUP_WAKE_STRUCK : GROUP_WAKE_SHOT;
     *last = now;
     return damage;

@@ -1,10 +1,12 @@
-// A figure in a fight: whom it may take on, and what a blow is worth.
+// A figure in a fight: which enemies it may attack, and how groups change damage.
 #pragma once
 
 #include "core/world.h"
 
-// Whether its group's order keeps it from taking on an enemy who is so far from it.
+// Whether its group's order keeps a figure from fighting the enemy in `fact`, `away` metres off.
 bool group_forbids_target(const World *w, u32 slot, const Fact *fact, f64 away);
+// Call when a figure takes a target. Locks its group on to that target's group.
 void group_note_target(World *w, u32 slot);
-// For a hit on or by a figure. Returns the damage that it comes to, and shakes the victim's group.
+// Returns `damage` as changed by the groups of the attacker and the victim, and lowers the morale
+// of the victim's group.
 f64 group_take_hit(World *w, const Hit *hit, f64 damage);

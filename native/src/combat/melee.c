@@ -13,16 +13,15 @@
 #include "perception/facts.h"
 #include "perception/hearing.h"
 
-static const f64 HALF_A_QUARTER = 0.70710678; // the cosine of it
-// In metres: a move that closes stops this far from the enemy's body, and a technique that can be
-// interrupted ends once the enemy is this far beyond its reach.
+static const f64 COS_45 = 0.70710678;
+// A throw fails if the enemy has been moved this many metres beyond the move's reach.
 static const f64 THROW_SLACK = 1.6;
 
 static Technique *techniques_of(const World *w, u32 slot) {
     return &w->techniques[(size_t)w->identities[slot].type * TECHNIQUES_PER_ACTOR];
 }
 
-static u32 *cooling(World *w, u32 slot, u32 index) {
+static u32 *cooldown_of(World *w, u32 slot, u32 index) {
     return &w->cooldowns[(size_t)slot * TECHNIQUES_PER_ACTOR + index].until;
 }
 
@@ -45,13 +44,13 @@ bool gar_technique_set(World *w, u32 type, u32 index, const Technique *technique
     return true;
 }
 
-// How two stand to each other.
+// How an attacker and its enemy stand to each other.
 typedef struct {
     u32 slot, other;
     Vec way;
-    f64 gap; // from its centre to the other's edge
+    f64 gap; // metres from the attacker's centre to the enemy's edge
     u8 quarter, guard;
-} Bout;
+} Matchup;
 
 static u8 guard_against(const World *w, u32 defender, Vec way) {
     const Fighter *fighter = &w->fighters[defender];
@@ -60,19 +59,19 @@ static u8 guard_against(const World *w, u32 defender, Vec way) {
     return up ? fighter->stance : STANCE_NONE;
 }
 
-static Bout size_up(const World *w, u32 slot, u32 other) {
+static Matchup matchup_of(const World *w, u32 slot, u32 other) {
     const Body *body = &w->bodies[slot];
     Vec offset = sub(w->bodies[other].at, body->at), way = normalize_or(offset, body->heading);
     f64 ahead = dot(way, body->heading);
     u8 side = cross(body->heading, way) > 0 ? QUARTER_RIGHT : QUARTER_LEFT;
-    return (Bout){
+    return (Matchup){
         .slot = slot,
         .other = other,
         .way = way,
         .gap = length(offset) - type_of(w, other)->is.radius,
-        .quarter = ahead >= HALF_A_QUARTER    ? QUARTER_FRONT
-                   : ahead <= -HALF_A_QUARTER ? QUARTER_BACK
-                                              : side,
+        .quarter = ahead >= COS_45    ? QUARTER_FRONT
+                   : ahead <= -COS_45 ? QUARTER_BACK
+                                      : side,
         .guard = guard_against(w, other, way),
     };
 }
@@ -86,19 +85,19 @@ static enum Prospect prospect_of(const Move *move, u8 guard) {
                                             : PROSPECT_BLOCKED;
 }
 
-static bool ends_over_edge(const World *w, const Bout *bout, const Technique *technique) {
+static bool ends_over_edge(const World *w, const Matchup *matchup, const Technique *technique) {
     const Map *map = &w->map;
     if (!map->has_edges && !map->has_heights && !map->has_harm) return false;
-    Vec at = w->bodies[bout->slot].at;
+    Vec at = w->bodies[matchup->slot].at;
     for (const Move *move = technique->moves; move < technique->moves + technique->move_count;
          move++) {
         if (move->kind == MOVE_THROW || move->distance == 0) continue;
-        f64 far = move->degrees == 0 ? clamp(bout->gap, 0, move->distance) : move->distance;
-        at = along(at, rotate(bout->way, angle_vector(move->degrees)), far);
+        f64 far = move->degrees == 0 ? clamp(matchup->gap, 0, move->distance) : move->distance;
+        at = along(at, rotate(matchup->way, angle_vector(move->degrees)), far);
     }
-    if (same(at, w->bodies[bout->slot].at)) return false;
+    if (same(at, w->bodies[matchup->slot].at)) return false;
     return map_flags(map, map_cell(map, at)) & (CELL_EDGE | CELL_HARMFUL) ||
-           map_ground(map, at) < w->bodies[bout->slot].z - map->max_step;
+           map_ground(map, at) < w->bodies[matchup->slot].z - map->max_step;
 }
 
 static bool can_be_thrown(const World *w, u32 other) {
@@ -112,50 +111,53 @@ static bool can_be_thrown(const World *w, u32 other) {
 
 static const TechniqueWeight NOT_ON_OFFER = {.prospect = 1, .repeat = 1, .edge = 1};
 
-static TechniqueWeight weigh(World *w, const Bout *bout, u32 index) {
-    u32 slot = bout->slot;
+static TechniqueWeight weigh_technique(World *w, const Matchup *matchup, u32 index) {
+    u32 slot = matchup->slot;
     const Technique *technique = techniques_of(w, slot) + index;
     const TypeTuning *is = &type_of(w, slot)->is;
     TechniqueWeight result = NOT_ON_OFFER;
-    if (!(technique->quarters & bout->quarter || technique->generous) ||
-        bout->gap < technique->least)
+    if (!(technique->quarters & matchup->quarter || technique->generous) ||
+        matchup->gap < technique->least)
         return result;
-    if (technique->repeat_ticks && w->clock.tick < *cooling(w, slot, index)) return result;
+    if (technique->repeat_ticks && w->clock.tick < *cooldown_of(w, slot, index)) return result;
     if (attacks(technique)) {
-        if (bout->gap > weapon_of(w, slot)->is.reach * technique->reach + technique->closing)
+        if (matchup->gap > weapon_of(w, slot)->is.reach * technique->reach + technique->closing)
             return result;
-        if (technique->against_down && w->targeting[bout->other].hit_reaction != HIT_REACTION_DOWN)
+        if (technique->against_down &&
+            w->targeting[matchup->other].hit_reaction != HIT_REACTION_DOWN)
             return result;
         const Move *move = technique->moves;
         while (!is_blow(move) && move < technique->moves + technique->move_count - 1) move++;
-        if (move->kind == MOVE_THROW && !can_be_thrown(w, bout->other)) return result;
-        result.prospect = is->prospects[prospect_of(move, bout->guard)];
+        if (move->kind == MOVE_THROW && !can_be_thrown(w, matchup->other)) return result;
+        result.prospect = is->prospects[prospect_of(move, matchup->guard)];
     }
     const Fighter *fighter = &w->fighters[slot];
     for (int i = 0; fighter->last_technique == index + 1 && i < fighter->repeats; i++)
         result.repeat *= is->repeat_penalty;
-    if (ends_over_edge(w, bout, technique)) result.edge = is->edge_penalty;
+    if (ends_over_edge(w, matchup, technique)) result.edge = is->edge_penalty;
     result.weight = technique->weight * result.prospect * result.repeat * result.edge;
     return result;
 }
 
-static bool are_two(const World *w, Handle actor, Handle enemy) {
+static bool are_two_living(const World *w, Handle actor, Handle enemy) {
     return is_alive(w, actor) && is_alive(w, enemy) && actor != enemy;
 }
 
 TechniqueWeight gar_technique_weight(World *w, Handle actor, Handle enemy, u32 index) {
-    if (!are_two(w, actor, enemy) || index >= (u32)type_of(w, slot_of(actor))->technique_count)
+    if (!are_two_living(w, actor, enemy) ||
+        index >= (u32)type_of(w, slot_of(actor))->technique_count)
         return NOT_ON_OFFER;
-    Bout bout = size_up(w, slot_of(actor), slot_of(enemy));
-    return weigh(w, &bout, index);
+    Matchup matchup = matchup_of(w, slot_of(actor), slot_of(enemy));
+    return weigh_technique(w, &matchup, index);
 }
 
 // Leaves the running totals in `sums`, and returns the last.
 static f64 weigh_branch(World *w, u32 slot, u32 other, u8 branch, f64 *sums) {
-    Bout bout = size_up(w, slot, other);
+    Matchup matchup = matchup_of(w, slot, other);
     f64 total = 0;
     for (int i = 0; i < type_of(w, slot)->technique_count; i++) {
-        if (techniques_of(w, slot)[i].branch == branch) total += weigh(w, &bout, (u32)i).weight;
+        if (techniques_of(w, slot)[i].branch == branch)
+            total += weigh_technique(w, &matchup, (u32)i).weight;
         sums[i] = total;
     }
     return total;
@@ -167,7 +169,7 @@ bool melee_can_attack(World *w, u32 slot, u32 other) {
 }
 
 int gar_pick_technique(World *w, Handle actor, Handle enemy, u8 branch) {
-    if (!are_two(w, actor, enemy)) return -1;
+    if (!are_two_living(w, actor, enemy)) return -1;
     f64 sums[TECHNIQUES_PER_ACTOR],
         total = weigh_branch(w, slot_of(actor), slot_of(enemy), branch, sums);
     if (!(total > 0)) return -1;
@@ -189,7 +191,8 @@ bool gar_guard(World *w, Handle actor, u8 stance, u32 ticks) {
     return true;
 }
 
-// An NPC's reflexes, as a blow at it begins. It must see the attacker, and have its hands free.
+// Lets an NPC evade or block as a blow at it starts. It must see the attacker, and not be winding
+// up a blow itself.
 static void defend(World *w, u32 slot, u32 attacker, const Move *move) {
     const TypeTuning *is = &type_of(w, slot)->is;
     Handle self = w->identities[slot].handle, enemy = w->identities[attacker].handle;
@@ -291,14 +294,15 @@ bool gar_perform_technique(World *w, Handle actor, Handle enemy, u32 index) {
             fighter->last_technique == index + 1 ? (u8)min_int(fighter->repeats + 1, 8) : 1;
         fighter->last_technique = (u8)(index + 1);
     }
-    if (technique->repeat_ticks) *cooling(w, slot, index) = now + technique->repeat_ticks;
+    if (technique->repeat_ticks) *cooldown_of(w, slot, index) = now + technique->repeat_ticks;
     w->histories[slot].blow_target = enemy;
     event_emit(w, EVENT_TECHNIQUE, actor, is_alive(w, enemy) ? enemy : 0, technique->name);
     begin_move(w, slot, (u8)(index + 1), 0);
     return true;
 }
 
-// NULL if it is performing none. A snapshot may hold anything.
+// NULL if the actor is performing no move. The bounds are checked, because a snapshot may hold any
+// value.
 static const Move *present_move(const World *w, u32 slot) {
     const Fighter *fighter = &w->fighters[slot];
     const Technique *technique =
@@ -313,32 +317,32 @@ bool melee_can_be_countered(const World *w, u32 slot) {
     return move ? !move->unblockable : w->clock.tick < w->fighters[slot].telegraph_until;
 }
 
-static bool reaches(const World *w, u32 slot, const Bout *bout, f64 share, Vec way) {
+static bool reaches(const World *w, u32 slot, const Matchup *matchup, f64 share, Vec way) {
     const Weapon *weapon = weapon_of(w, slot);
-    return bout->gap <= weapon->is.reach * share &&
-           dot(bout->way, way) >= weapon->half_arc.x - 1e-6 &&
-           has_line_of_attack(w, slot, bout->other);
+    return matchup->gap <= weapon->is.reach * share &&
+           dot(matchup->way, way) >= weapon->half_arc.x - 1e-6 &&
+           has_line_of_attack(w, slot, matchup->other);
 }
 
 void melee_land(World *w, u32 slot) {
     const Move *move = present_move(w, slot);
     Handle self = w->identities[slot].handle, enemy = w->histories[slot].blow_target;
     w->orders[slot].footwork &= (u8)~FOOTWORK_SLIDING;
-    if (!move || !are_two(w, self, enemy)) return;
+    if (!move || !are_two_living(w, self, enemy)) return;
     const Fighter *fighter = &w->fighters[slot];
     const Weapon *weapon = weapon_of(w, slot);
     u32 other = slot_of(enemy);
-    Bout bout = size_up(w, slot, other);
+    Matchup matchup = matchup_of(w, slot, other);
     sound_from(w, slot, weapon->is.sound, type_of(w, slot)->is.fight_radius * weapon->is.loudness,
                false);
-    w->targeting[slot].outrun |= bout.gap > weapon->is.reach * move->reach;
+    w->targeting[slot].outrun |= matchup.gap > weapon->is.reach * move->reach;
     bool homes = techniques_of(w, slot)[fighter->technique - 1].interruptible;
     Vec way = vec(fighter->way_x, fighter->way_y);
-    if (!reaches(w, slot, &bout, move->reach, way) &&
-        !(homes && reaches(w, slot, &bout, move->reach, w->bodies[slot].heading)))
+    if (!reaches(w, slot, &matchup, move->reach, way) &&
+        !(homes && reaches(w, slot, &matchup, move->reach, w->bodies[slot].heading)))
         return;
 
-    if (prospect_of(move, bout.guard) >= PROSPECT_STAGGERS) {
+    if (prospect_of(move, matchup.guard) >= PROSPECT_STAGGERS) {
         event_emit(w, EVENT_BLOCKED, enemy, self, 0);
         queue_hit(w, (Hit){.attacker = self,
                            .victim = enemy,
@@ -364,7 +368,7 @@ static void finish_throw(World *w, u32 slot, const Move *move) {
         return;
     hit_reaction_start(w, other, HIT_REACTION_NONE, 0);
     // A game may have put its player somewhere else meanwhile.
-    if (size_up(w, slot, other).gap > weapon_of(w, slot)->is.reach * move->reach + THROW_SLACK ||
+    if (matchup_of(w, slot, other).gap > weapon_of(w, slot)->is.reach * move->reach + THROW_SLACK ||
         !has_line_of_attack(w, slot, other))
         return;
     w->fighters[other].punished = true;
@@ -397,7 +401,7 @@ void melee_next_move(World *w, u32 slot) {
     if (goes_on && technique->interruptible && enemy) {
         f64 reach =
             weapon_of(w, slot)->is.reach * technique->reach + technique->moves[next].distance;
-        goes_on = size_up(w, slot, slot_of(enemy)).gap <= reach + type_of(w, slot)->is.break_off;
+        goes_on = matchup_of(w, slot, slot_of(enemy)).gap <= reach + type_of(w, slot)->is.break_off;
     }
     if (goes_on) {
         begin_move(w, slot, number, next);
@@ -419,9 +423,9 @@ Handle gar_melee_victim(World *w, Handle actor) {
     for (size_t i = 0; i < w->gathered.count; i++) {
         u32 other = w->gathered.items[i];
         if (relation_of(w, slot, other) == RELATION_ALLIED) continue;
-        Bout bout = size_up(w, slot, other);
-        if (bout.gap <= nearest && reaches(w, slot, &bout, INFINITY, w->bodies[slot].heading))
-            nearest = bout.gap, found = w->identities[other].handle;
+        Matchup matchup = matchup_of(w, slot, other);
+        if (matchup.gap <= nearest && reaches(w, slot, &matchup, INFINITY, w->bodies[slot].heading))
+            nearest = matchup.gap, found = w->identities[other].handle;
     }
     return found;
 }

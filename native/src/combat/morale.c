@@ -10,9 +10,10 @@
 #include "perception/facts.h"
 #include "perception/hearing.h"
 
-enum { MOST_FIRE_CELLS = 12 };
+// The search for fire looks at most this many cells to each side.
+enum { MAX_FIRE_CELLS = 12 };
 
-static void take_stock(World *w, u32 slot) {
+static void update_fear(World *w, u32 slot) {
     const TypeTuning *is = &type_of(w, slot)->is;
     const CombatStats *stats = &w->combat_stats[slot];
     if (!is->retreats || stats->fearless || stats->morale >= is->steady_above) {
@@ -24,7 +25,7 @@ static void take_stock(World *w, u32 slot) {
     if (stats->morale < is->afraid_below) set_condition(w, slot, IS_AFRAID | IS_SHAKEN, true);
     else if (stats->morale < is->shaken_below &&
              (losing || w->minds[slot].health >= is->health * is->shaken_below)) {
-        // Either it is outnumbered, or it is others' losses that have worn it down.
+        // The NPC is outnumbered, or it lost its morale to others' deaths and not to wounds.
         set_condition(w, slot, IS_SHAKEN, true);
     }
 }
@@ -38,7 +39,7 @@ void morale_shift(World *w, u32 slot, f64 by, bool may_jolt) {
         stats->emboldened = by > 0;
         set_condition(w, slot, IS_JOLTED, true);
     }
-    take_stock(w, slot);
+    update_fear(w, slot);
 }
 
 bool gar_shift_morale(World *w, Handle actor, f64 by) {
@@ -67,7 +68,7 @@ void morale_on_death(World *w, u32 dead) {
     }
 }
 
-// An edge is crossed only once the enemy is the slack beyond it.
+// Hysteresis: a retreating enemy leaves a range only when it is `slack` beyond the limit.
 static u8 range_case(const TypeTuning *is, u8 old, f64 away) {
     int was = old == RANGE_SHORT ? 0 : old == RANGE_MEDIUM || old == RANGE_MEDIUM_RETREAT ? 1 : 2;
     if (away > is->long_range + is->slack) return RANGE_LONG;
@@ -93,7 +94,7 @@ void update_range_case(World *w, u32 slot) {
                   targeting->target && (range == RANGE_LONG || range == RANGE_LONG_RETREAT));
 }
 
-static void review(World *w, u32 slot) {
+static void update_fighter(World *w, u32 slot) {
     const TypeTuning *is = &type_of(w, slot)->is;
     const Targeting *targeting = &w->targeting[slot];
     CombatStats *stats = &w->combat_stats[slot];
@@ -116,7 +117,7 @@ static void review(World *w, u32 slot) {
         stats->morale = (f32)clamp(is->morale, stats->morale - is->recovery * seconds,
                                    stats->morale + is->recovery * seconds);
     }
-    if (is->retreats) take_stock(w, slot);
+    if (is->retreats) update_fear(w, slot);
     if (is->regeneration > 0 && health > 0 && health < is->regenerates_to &&
         (!targeting->target || is->conducts[range] & CONDUCT_REGENERATES) &&
         now - w->histories[slot].hurt_at >= is->regenerate_ticks) {
@@ -124,20 +125,20 @@ static void review(World *w, u32 slot) {
     }
 }
 
-static void review_fighters(void *world, u32 first, u32 end) {
+static void update_fighters(void *world, u32 first, u32 end) {
     World *w = world;
     for (u32 i = first; i < end; i++) {
-        if (w->identities[w->lookers.items[i]].alive) review(w, w->lookers.items[i]);
+        if (w->identities[w->lookers.items[i]].alive) update_fighter(w, w->lookers.items[i]);
     }
 }
 
-void gar_update_fighters(World *w) { parallel_for_lookers(w, review_fighters); }
+void gar_update_fighters(World *w) { parallel_for_lookers(w, update_fighters); }
 
 static bool sees_fire(const World *w, u32 slot) {
     const Map *map = &w->map;
     const Body *body = &w->bodies[slot];
     Cell own = map_cell(map, body->at);
-    int reach = (int)clamp(type_of(w, slot)->is.fire_range * map->per_metre, 1, MOST_FIRE_CELLS);
+    int reach = (int)clamp(type_of(w, slot)->is.fire_range * map->per_metre, 1, MAX_FIRE_CELLS);
     for (int y = own.y - reach; map->has_harm && y <= own.y + reach; y++) {
         for (int x = own.x - reach; x <= own.x + reach; x++) {
             if (!(map_flags(map, (Cell){x, y}) & CELL_HARMFUL)) continue;
@@ -162,7 +163,7 @@ static bool sees_beast(const World *w, u32 slot) {
     return false;
 }
 
-static void list_provoked(void *world, u32 first, u32 end) {
+static void list_catalysts(void *world, u32 first, u32 end) {
     World *w = world;
     for (u32 i = first; i < end; i++) {
         u32 slot = w->lookers.items[i], minded = w->combat_stats[slot].catalysts,
@@ -174,7 +175,7 @@ static void list_provoked(void *world, u32 first, u32 end) {
     }
 }
 
-u32 gar_catalysts_met(World *w) { return parallel_for_lookers(w, list_provoked); }
+u32 gar_catalysts_met(World *w) { return parallel_for_lookers(w, list_catalysts); }
 
 u32 gar_greetings_due(World *w) {
     w->listed = 0;

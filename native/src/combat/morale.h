@@ -1,21 +1,26 @@
-// Morale, and the rest of how a fighter stands: its range case, its shield and its healing.
+// Morale, and a fighter's other slow state: its range case, its shield and its healing.
 #pragma once
 
 #include "core/base.h"
 
 // [python]
-// For those who have just looked.
+// Updates the range case, shield, morale and health of each actor that sensed in this tick.
 void gar_update_fighters(World *w);
-// Adds to morale. A large enough change jolts it.
+// As morale_shift, with `may_jolt`. False if the actor is not alive.
 bool gar_shift_morale(World *w, Handle actor, f64 by);
-// Of those who have just looked and are due: who sees a catalyst that it minds, as the reason.
+// Lists the NPCs that sensed in this tick, are due, and see a Catalyst that they react to. The
+// reason is that Catalyst. Returns how many.
 u32 gar_catalysts_met(World *w);
-// Of the same: who has yet to greet a player, and sees one near that is no enemy, as the reason.
+// Lists the calm NPCs that sensed in this tick, have yet to greet, and see a friendly player in
+// range. The reason is the player's slot. Returns how many.
 u32 gar_greetings_due(World *w);
 // [/python]
 
+// Adds `by` to morale, which stays from 0 to 1. With `may_jolt`, a large change sets IS_JOLTED.
+// Players and figures in groups are not affected.
 void morale_shift(World *w, u32 slot, f64 by, bool may_jolt);
-// For those who see or hear a death.
+// Changes the morale of the NPCs that see or hear the death of the actor in slot `dead`.
 void morale_on_death(World *w, u32 dead);
-// Brings the range case up to date with where it believes its target to be.
+// Updates the RangeCase from the target's last known position. Signals WAKE_TACTICS if that changes
+// the behaviour.
 void update_range_case(World *w, u32 slot);

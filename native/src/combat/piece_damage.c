@@ -3,7 +3,7 @@
 #include "core/world.h"
 
 // Metres round a shot within which it damages a piece.
-static const f64 NEAR_MISS = 1.5;
+static const f64 PIECE_HIT_RANGE = 1.5;
 
 f64 piece_distance(const Piece *piece, Vec point) {
     return distance_to_box(sub(point, piece->at), piece->facing, piece->size);
@@ -15,7 +15,7 @@ void piece_damage(Piece *piece, f64 damage) {
 
 void pieces_take_shot(World *w, Vec at, f64 damage) {
     Piece *struck = NULL;
-    f64 nearest = NEAR_MISS;
+    f64 nearest = PIECE_HIT_RANGE;
     for (Piece *piece = w->pieces; piece < w->pieces + w->used[TABLE_PIECES]; piece++) {
         f64 away = piece->handle && piece->destroyable && piece->health > 0
                        ? piece_distance(piece, at)

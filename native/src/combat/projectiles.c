@@ -9,12 +9,11 @@
 #include "map/line_of_sight.h"
 #include "perception/hearing.h"
 
-// An impact sounds on the side of the wall that was struck.
-static const f64 SHORT_OF_THE_WALL = 0.99;
-static const f64 BLAST_STANDS_OFF = 0.01; // metres, for the same reason
-
-// It is looked at for whom it might hit at these intervals, this many metres to either side.
-static const f64 WARNS_EVERY = 0.1;
+// The sound and the blast of an impact start just short of the wall, so that they are on the right
+// side of it. The first is a share of the step, and the second is in metres.
+static const f64 IMPACT_SHARE = 0.99, BLAST_OFFSET = 0.01;
+// Seconds between two warnings to the NPCs that are ahead of a shot.
+static const f64 DODGE_WARNING_INTERVAL = 0.1;
 
 static const FireMode *mode_of(const World *w, const Projectile *shot) {
     return &w->weapons[shot->weapon].is.modes[shot->fire_mode];
@@ -39,7 +38,7 @@ void projectile_launch(World *w, Projectile shot) {
     w->projectiles[row] = shot;
 }
 
-static void home(World *w, Projectile *shot) {
+static void steer_homing(World *w, Projectile *shot) {
     u32 slot = slot_of(shot->homing_target);
     if (!is_alive(w, shot->homing_target) || w->identities[slot].concealment) return;
     f64 speed = length(shot->velocity), away = distance(w->bodies[slot].at, shot->at);
@@ -52,7 +51,7 @@ static void home(World *w, Projectile *shot) {
 }
 
 // The share of the step at which the shot enters a body; more than 1 if it does not.
-static f64 meets(const World *w, const Projectile *shot, Vec step, f64 climb, u32 slot) {
+static f64 hit_fraction(const World *w, const Projectile *shot, Vec step, f64 climb, u32 slot) {
     const Body *body = &w->bodies[slot];
     const TypeTuning *is = &type_of(w, slot)->is;
     Vec offset = sub(body->at, shot->at);
@@ -65,13 +64,13 @@ static f64 meets(const World *w, const Projectile *shot, Vec step, f64 climb, u3
     return max(z0, z1) >= body->z && min(z0, z1) <= body->z + is->height ? enters : 2;
 }
 
-static void burst(World *w, const Projectile *shot, Vec at, f64 z, Handle victim) {
+static void explode(World *w, const Projectile *shot, Vec at, f64 z, Handle victim) {
     const WeaponTuning *weapon = &w->weapons[shot->weapon].is;
     if (weapon->breaks > 0)
         pieces_take_shot(w, at,
                          weapon->breaks * shot->damage / max(mode_of(w, shot)->damage, 1e-6));
     if (!(weapon->blast > 0)) return;
-    Vec outside = along(at, normalize_or(shot->velocity, vec(0, 0)), -BLAST_STANDS_OFF);
+    Vec outside = along(at, normalize_or(shot->velocity, vec(0, 0)), -BLAST_OFFSET);
     neighbours_gather(w, at, weapon->blast);
     for (size_t i = 0; i < w->gathered.count; i++) {
         u32 slot = w->gathered.items[i];
@@ -79,7 +78,8 @@ static void burst(World *w, const Projectile *shot, Vec at, f64 z, Handle victim
         if (w->identities[slot].handle == victim ||
             fabs(w->bodies[slot].z - z) > weapon->blast + CHEST)
             continue;
-        // Level, so that it reaches those on top of a wall, and not those behind it.
+        // The line is horizontal, so that the blast reaches actors on top of a wall, but not behind
+        // it.
         f64 level = max(z, w->bodies[slot].z + type_of(w, slot)->is.height * CHEST);
         if (!line_clear(&w->map, outside, level, w->bodies[slot].at, level, STOPS_SHOTS)) continue;
         queue_hit(w, (Hit){.attacker = shot->shooter,
@@ -90,16 +90,16 @@ static void burst(World *w, const Projectile *shot, Vec at, f64 z, Handle victim
     }
 }
 
-// Returns whether it flies on.
-static bool fly(World *w, Projectile *shot) {
+// Returns whether the shot flies on.
+static bool step_projectile(World *w, Projectile *shot) {
     const FireMode *fire = mode_of(w, shot);
-    if (shot->homing_target) home(w, shot);
+    if (shot->homing_target) steer_homing(w, shot);
     Vec step = clamp_length(scale(shot->velocity, w->dt), MAX_SPEED), end = add(shot->at, step);
     f64 climb = (shot->rise - fire->gravity * w->dt / 2) * w->dt;
     shot->rise -= (f32)(fire->gravity * w->dt);
     if (!map_contains(&w->map, map_cell(&w->map, shot->at))) return false;
     if (fire->dodge_radius > 0 && is_present(w, shot->shooter) &&
-        (shot->spent_at - w->clock.tick) % ticks_in(w, WARNS_EVERY) == 0) {
+        (shot->spent_at - w->clock.tick) % ticks_in(w, DODGE_WARNING_INTERVAL) == 0) {
         dodging_warn(w, slot_of(shot->shooter), shot->at, shot->z,
                      along(shot->at, normalize_or(step, vec(1, 0)), fire->dodge_radius),
                      w->settings.near_miss);
@@ -113,7 +113,7 @@ static bool fly(World *w, Projectile *shot) {
                    (shot->shooter && w->attachments[slot_of(near)].partner == shot->shooter);
         own |= is_alive(w, shot->shooter) &&
                projectile_ignores(w, slot_of(shot->shooter), slot_of(near));
-        f64 share = own ? 2 : meets(w, shot, step, climb, w->gathered.items[i]);
+        f64 share = own ? 2 : hit_fraction(w, shot, step, climb, w->gathered.items[i]);
         if (share <= 1 && share < first) first = share, victim = near;
     }
     if (victim)
@@ -124,11 +124,11 @@ static bool fly(World *w, Projectile *shot) {
                            .damage = shot->damage,
                            .effect = fire->effect});
     else if (first <= 1 && is_present(w, shot->shooter)) {
-        Vec at = along(shot->at, step, first * SHORT_OF_THE_WALL);
+        Vec at = along(shot->at, step, first * IMPACT_SHARE);
         f64 radius = w->weapons[shot->weapon].is.impact_radius;
         gar_sound(w, SOUND_DANGER, at.x, at.y, radius, shot->shooter, false);
     }
-    if (first <= 1) burst(w, shot, along(shot->at, step, first), shot->z + climb * first, victim);
+    if (first <= 1) explode(w, shot, along(shot->at, step, first), shot->z + climb * first, victim);
     shot->at = end;
     shot->z += (f32)climb;
     return first > 1 && w->clock.tick < shot->spent_at;
@@ -137,7 +137,7 @@ static bool fly(World *w, Projectile *shot) {
 void projectiles_fly(World *w) {
     for (u32 row = 0; row < w->used[TABLE_PROJECTILES]; row++) {
         Projectile *shot = &w->projectiles[row];
-        if (!shot->handle || fly(w, shot)) continue;
+        if (!shot->handle || step_projectile(w, shot)) continue;
         *shot = (Projectile){0};
         if (row < w->first_free_projectile) w->first_free_projectile = row;
     }

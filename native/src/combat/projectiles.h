@@ -3,10 +3,11 @@
 
 #include "core/world_rows.h"
 
-// Gives it a handle and a time to live. It is lost if the table is full.
+// Adds the shot, and gives it a handle and a time to live. It is dropped if the table is full.
 void projectile_launch(World *w, Projectile shot);
-// Moves each one on, and queues the hits.
+// Moves every shot by one tick, and queues the hits.
 void projectiles_fly(World *w);
 
-// A shot passes the shooter's own pack, or its back row could never shoot.
+// Whether a shot from `slot` passes through `other`. It passes through the shooter's own pack, so
+// that the back row can shoot.
 bool projectile_ignores(const World *w, u32 slot, u32 other);

@@ -10,7 +10,7 @@
 
 void gar_resolve_combat(World *w) {
     u32 now = w->clock.tick;
-    // All blows land before any move ends, so that nobody's slot gives it the start.
+    // All blows land before any move ends, so that the order of slots gives no advantage.
     u32 *due = w->listed_slots, count = 0;
     for (u32 slot = 0; slot < actor_slots(w); slot++) {
         const Act *act = &w->acts[slot];

@@ -11,7 +11,7 @@
 #include "core/world.h"
 #include "perception/hearing.h"
 
-// An estimate older than so many samples is no estimate.
+// A position older than STALE_SAMPLES samples is not used for the estimate of velocity.
 enum { STALE_SAMPLES = 3, LEAD_ROUNDS = 3 };
 
 f64 shooting_aim_height(const World *w, u32 slot, u32 other) {
@@ -22,7 +22,7 @@ bool shooting_friend_in_line(World *w, u32 slot, Vec from, Vec to, f64 to_z) {
     const u8 *relations = w->relations[w->identities[slot].side];
     Vec line = sub(to, from);
     f64 from_z = map_ground(&w->map, from) + type_of(w, slot)->is.height * CHEST;
-    // A lofted shot passes over all but those where it comes down.
+    // A lofted shot endangers only the actors near where it lands.
     bool lofted = weapon_of(w, slot)->is.modes[0].loft > 0;
     if (lofted) neighbours_gather(w, to, type_of(w, slot)->is.lofted_clearance);
     else neighbours_gather_along(w, from, to, type_of(w, slot)->is.ally_clearance);
@@ -104,8 +104,8 @@ bool gar_shoot(World *w, Handle actor, Handle enemy, f64 x, f64 y, u8 mode) {
     return true;
 }
 
-// The quicker of the two arcs that reach a mark, as a slope; at 45 degrees if neither does.
-static f64 slope_to(const FireMode *fire, f64 away, f64 rise) {
+// The slope of the lower of the two arcs that reach the aim point; 1 (45 degrees) if neither does.
+static f64 launch_slope(const FireMode *fire, f64 away, f64 rise) {
     if (away < 1e-6) return 0;
     if (!(fire->gravity > 0)) return rise / away;
     if (fire->loft > 0) return fire->loft + 2 * max(rise / away, 0);
@@ -114,19 +114,19 @@ static f64 slope_to(const FireMode *fire, f64 away, f64 rise) {
     return room < 0 ? 1 : (speed2 - sqrt(room)) / (fire->gravity * away);
 }
 
-static f64 speed_to(const FireMode *fire, f64 away, f64 rise) {
+static f64 launch_speed(const FireMode *fire, f64 away, f64 rise) {
     if (!(fire->loft > 0 && fire->gravity > 0) || away < 1e-6) return fire->speed;
-    f64 slope = slope_to(fire, away, rise);
+    f64 slope = launch_slope(fire, away, rise);
     return clamp(away * sqrt(fire->gravity * (1 + square(slope)) / (2 * (away * slope - rise))),
                  1e-3, MAX_SPEED);
 }
 
-static Vec lead(const FireMode *fire, Vec from, Vec at, Vec velocity, f64 rise) {
+static Vec lead_target(const FireMode *fire, Vec from, Vec at, Vec velocity, f64 rise) {
     Vec mark = at;
     for (int round = 0; round < LEAD_ROUNDS; round++) {
-        f64 away = distance(from, mark),
-            flight =
-                away * sqrt(1 + square(slope_to(fire, away, rise))) / speed_to(fire, away, rise);
+        f64 away = distance(from, mark), flight = away *
+                                                  sqrt(1 + square(launch_slope(fire, away, rise))) /
+                                                  launch_speed(fire, away, rise);
         mark = along(at, velocity, min(flight, 60));
     }
     return mark;
@@ -139,9 +139,9 @@ static void launch(World *w, u32 slot, u16 weapon, u8 mode, Handle enemy, Vec ma
     f64 z = body->z + type_of(w, slot)->is.height * CHEST;
     Vec way = rotate(normalize_or(sub(mark, body->at), body->heading), angle_vector(yaw));
     Vec climb = rotate(
-        normalize_or(vec(1, slope_to(fire, distance(mark, body->at), mark_z - z)), vec(1, 0)),
+        normalize_or(vec(1, launch_slope(fire, distance(mark, body->at), mark_z - z)), vec(1, 0)),
         angle_vector(pitch));
-    f64 speed = speed_to(fire, distance(mark, body->at), mark_z - z);
+    f64 speed = launch_speed(fire, distance(mark, body->at), mark_z - z);
     projectile_launch(w, (Projectile){.shooter = w->identities[slot].handle,
                                       .at = body->at,
                                       .from = body->at,
@@ -182,7 +182,7 @@ bool gar_shoot_from_sky(World *w, f64 x, f64 y, u32 weapon) {
     return true;
 }
 
-// It shoots at where it believes the target will be.
+// The NPC aims at where it expects the target to be.
 void shooting_fire(World *w, u32 slot) {
     Fighter *fighter = &w->fighters[slot];
     const Targeting *targeting = &w->targeting[slot];
@@ -197,8 +197,8 @@ void shooting_fire(World *w, u32 slot) {
         mark_z = shooting_aim_height(w, slot, slot_of(enemy));
         if (targeting->tracking && targeting->target == enemy) {
             Vec velocity = scale(vec(fighter->lead_x, fighter->lead_y), skill->prediction);
-            mark = lead(fire, from, w->bodies[slot_of(enemy)].at, velocity,
-                        mark_z - w->bodies[slot].z - is->height * CHEST);
+            mark = lead_target(fire, from, w->bodies[slot_of(enemy)].at, velocity,
+                               mark_z - w->bodies[slot].z - is->height * CHEST);
         } else if (is->player) {
             mark = w->bodies[slot_of(enemy)].at;
         }
@@ -217,7 +217,8 @@ void shooting_fire(World *w, u32 slot) {
     if (fighter->rounds) fighter->rounds--;
     sound_from(w, slot, weapon->sound, is->fight_radius * weapon->loudness, false);
     if (!weapon->clip || fighter->rounds || !fighter->clips) return;
-    // The next clip counts as in from now, so that nothing can leave it with a reload half done.
+    // The next clip counts as loaded from now, so that no interruption can leave a reload half
+    // done.
     fighter->rounds = weapon->clip;
     if (fighter->clips != ENDLESS_CLIPS) fighter->clips--;
     fighter->reloads = true;
@@ -231,7 +232,7 @@ void shooting_finish(World *w, u32 slot) {
     bool reloads = fighter->reloads && weapon_of(w, slot)->is.clip;
     w->acts[slot].ends_at = 0;
     fighter->reloads = false;
-    // A weapon with a clip keeps its turn for a burst.
+    // A shooter keeps its turn for a whole burst.
     w->targeting[slot].turn_spent |=
         reloads || w->targeting[slot].ready_at > w->clock.tick + w->settings.burst_gap_ticks;
     if (reloads) actor_act(w, slot, ACTION_RELOAD, weapon_of(w, slot)->is.reload_ticks);

@@ -1,21 +1,27 @@
-// Shooting: leading a target, the errors of a hand, clips and reloads.
+// Shooting: leading a target, aiming errors, clips and reloads.
 #pragma once
 
 #include "core/base.h"
 
 // [python]
-// Begins a shot at an actor, or with 0 at a point. It is loosed when its wind-up is over.
+// Starts a shot in fire mode 0 or 1, at `enemy`, or at (x, y) if that is 0. The shot leaves when
+// its wind-up ends. False if the actor has no loaded ranged weapon in hand, or cannot attack yet.
 bool gar_shoot(World *w, Handle actor, Handle enemy, f64 x, f64 y, u8 mode);
-// Looses a shot at once from a weapon that it does not hold, and that never runs out.
+// Fires at once, with no error and no ammunition, from the ranged weapon with this index. The actor
+// need not hold it. False if an actor that is not hostile is in the way.
 bool gar_shoot_with(World *w, Handle actor, Handle enemy, u32 weapon);
-// Has a shot fall on a point from the sky.
+// Drops a shot of the ranged weapon with this index on (x, y). False for any other weapon.
 bool gar_shoot_from_sky(World *w, f64 x, f64 y, u32 weapon);
 // [/python]
 
+// Whether the actor's shot from `from` to `to`, ending at the height `to_z`, would endanger an
+// actor that is not hostile. Overwrites World.gathered.
 bool shooting_friend_in_line(World *w, u32 slot, Vec from, Vec to, f64 to_z);
+// The world height, in metres, at which the actor aims at `other`.
 f64 shooting_aim_height(const World *w, u32 slot, u32 other);
-// Keeps up its estimate of how its target is moving.
+// Updates the NPC's estimate of its target's velocity, when its skill says that this is due.
 void shooting_estimate_velocity(World *w, u32 slot);
-// When its `blow_at`, and its `ends_at`, have come.
+// Call when `blow_at` has come. Launches the shot, and takes the next clip if this one is empty.
 void shooting_fire(World *w, u32 slot);
+// Call when `ends_at` has come. Ends the attack, and starts the action of reloading if needed.
 void shooting_finish(World *w, u32 slot);

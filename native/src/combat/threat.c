@@ -11,10 +11,10 @@
 #include "perception/stimuli.h"
 #include "perception/tracking.h"
 
-enum { SHARE = 128 };
+enum { NPCS_PER_TASK = 128 };
 
-// It takes up no enemy beyond its bounds unless that one has just hurt it, and keeps one only until
-// it has reached them itself.
+// The NPC takes no new target outside its pursuit area, unless that enemy has just hurt it or is in
+// reach. It keeps its top threat until it has left the area itself.
 static bool is_off_limits(const World *w, u32 slot, const Fact *fact, f64 away) {
     const Mind *mind = &w->minds[slot];
     const TypeTuning *is = &type_of(w, slot)->is;
@@ -24,13 +24,13 @@ static bool is_off_limits(const World *w, u32 slot, const Fact *fact, f64 away) 
         return false;
     bool strayed = w->signals[slot].conditions & IS_OUT_OF_BOUNDS;
     const History *history = &w->histories[slot];
-    bool stung =
+    bool just_hurt =
         history->hurt_by == fact->who && w->clock.tick - history->hurt_at <= w->settings.look_ticks;
-    if ((fact->who == mind->top_threat || stung) && !strayed) return false;
+    if ((fact->who == mind->top_threat || just_hurt) && !strayed) return false;
     return strayed || away > weapon_of(w, slot)->is.reach || !fact->visible;
 }
 
-static f64 score(const World *w, u32 slot, const Fact *fact, bool closely, f64 *away) {
+static f64 threat_score(const World *w, u32 slot, const Fact *fact, bool closely, f64 *away) {
     const TypeTuning *is = &type_of(w, slot)->is;
     if (fact->standing != STANDING_THREAT && fact->standing != STANDING_LOST) return 0;
     u32 other = slot_of(fact->who);
@@ -42,7 +42,7 @@ static f64 score(const World *w, u32 slot, const Fact *fact, bool closely, f64 *
     if (is_group_member(w, slot) && group_forbids_target(w, slot, fact, *away)) return 0;
     f64 sum = is->threat_first[fact->first_sense] + is->threat_damage * fact->damage +
               is->threat_distance * max(1 - *away * type_of(w, slot)->per_threat_metre, 0);
-    // Who stands by an enemy is known only while it is in sight.
+    // The NPC knows who stands near an enemy only while that enemy is in sight.
     const Identity *enemy = &w->identities[other];
     int allies = max_int(enemy->foes_near - (*away < w->settings.near_distance), 0);
     sum +=
@@ -51,7 +51,7 @@ static f64 score(const World *w, u32 slot, const Fact *fact, bool closely, f64 *
     sum += is->threat_crowding * fight_circle_crowding(w, slot, fact, closely);
     sum = min(sum * is->threat_weights[type_of(w, other)->is.rank], is->threat_max);
     if (!(sum >= is->threat_threshold)) return 0;
-    // Scaled after the threshold, so that one lost or out of reach still counts if there is no
+    // Scaled after the threshold, so that a lost or unreachable enemy still counts if there is no
     // other.
     sum *= fact->standing == STANDING_LOST ? is->threat_unsure : 1;
     return fact->out_of_reach && weapon_of(w, slot)->is.kind != WEAPON_RANGED
@@ -80,7 +80,7 @@ static inline Handle greatest_threat(World *w, u32 slot, bool closely) {
     f64 highest = 0;
     for (int i = 0; i < mind->enemies; i++) {
         review_standing(w, slot, &row[i]);
-        f64 away = 0, own = score(w, slot, &row[i], closely, &away);
+        f64 away = 0, own = threat_score(w, slot, &row[i], closely, &away);
         f64 margin = away <= weapon_of(w, slot)->is.reach + is->radius ? is->rival_in_reach
                                                                        : is->rival_beyond;
         own *= 1 + margin * (row[i].who == mind->top_threat);
@@ -93,7 +93,8 @@ static inline Handle greatest_threat(World *w, u32 slot, bool closely) {
 bool threat_choose(World *w, u32 slot) {
     Mind *mind = &w->minds[slot];
     Handle best = greatest_threat(w, slot, false);
-    // Or it would leave for one who turns out to have no room, come back, and leave again.
+    // Check a change with the true weights. Otherwise the NPC would leave for an enemy that has no
+    // room, come back, and leave again.
     if (best != mind->top_threat && is_alive(w, mind->top_threat))
         best = greatest_threat(w, slot, true);
     bool changed = best != mind->top_threat;
@@ -101,7 +102,7 @@ bool threat_choose(World *w, u32 slot) {
     return changed;
 }
 
-static void fetch_enemies(const World *w, u32 slot) {
+static void prefetch_enemies(const World *w, u32 slot) {
     for (const Fact *fact = facts_of(w, slot), *end = fact + w->minds[slot].enemies; fact < end;
          fact++) {
         prefetch(&w->identities[slot_of(fact->who)]);
@@ -109,7 +110,8 @@ static void fetch_enemies(const World *w, u32 slot) {
     }
 }
 
-// It is under no order to attack, is not striking back, and has no search to begin or to end.
+// Whether C may switch the target without asking the selects: the NPC is under no order to attack,
+// is not striking back, and has no search to start or end.
 static bool need_only_turn(const World *w, u32 slot) {
     const Mind *mind = &w->minds[slot];
     if (mind->target_changed || mind->told_of || !mind->top_threat || !is_engaged(w, slot) ||
@@ -122,12 +124,12 @@ static void rank_threats(void *world, u32 first, u32 end) {
     World *w = world;
     for (u32 i = first; i < end; i++) {
         if (i + PREFETCH_AHEAD < end) facts_prefetch(w, w->due[i + PREFETCH_AHEAD]);
-        if (i + PREFETCH_AHEAD / 2 < end) fetch_enemies(w, w->due[i + PREFETCH_AHEAD / 2]);
+        if (i + PREFETCH_AHEAD / 2 < end) prefetch_enemies(w, w->due[i + PREFETCH_AHEAD / 2]);
         u32 slot = w->due[i];
         Mind *mind = &w->minds[slot];
         Handle target = w->targeting[slot].target;
         bool set_on_top = target == mind->top_threat;
-        // One whom it is told of may have crossed its bounds.
+        // A revealed enemy may have crossed the edge of the pursuit area.
         bool review = mind->target_changed || (mind->bounds && mind->told_of);
         if (threat_choose(w, slot) || review || (target && !is_alive(w, target)))
             list_actor(w, slot, set_on_top && need_only_turn(w, slot));
@@ -135,7 +137,7 @@ static void rank_threats(void *world, u32 first, u32 end) {
     }
 }
 
-static void fetch_turner(const World *w, u32 slot) {
+static void prefetch_for_switch(const World *w, u32 slot) {
     prefetch(&w->fighters[slot].sampled_at), prefetch(&w->fighters[slot].weapon);
     prefetch(&w->orders[slot].order), prefetch(&w->combat_stats[slot]);
 }
@@ -153,11 +155,12 @@ u32 gar_rank_threats(World *w) {
                           !zone_contains(w, mind->bounds - 1u, w->bodies[slot].at));
     }
     w->listed = 0;
-    parallel_for(w, rank_threats, w, count, SHARE);
+    parallel_for(w, rank_threats, w, count, NPCS_PER_TASK);
     u32 kept = 0;
     for (u32 i = 0; i < w->listed; i++) {
         u32 slot = w->listed_slots[kept] = w->listed_slots[i];
-        if (i + PREFETCH_AHEAD < w->listed) fetch_turner(w, w->listed_slots[i + PREFETCH_AHEAD]);
+        if (i + PREFETCH_AHEAD < w->listed)
+            prefetch_for_switch(w, w->listed_slots[i + PREFETCH_AHEAD]);
         if (!w->listed_reasons[i]) kept++;
         else gar_set_target(w, w->identities[slot].handle, w->minds[slot].top_threat);
     }
@@ -179,7 +182,7 @@ f64 gar_threat_score(World *w, Handle actor, u32 index) {
     u32 slot = slot_of(actor);
     if (!is_alive(w, actor) || index >= w->minds[slot].enemies) return 0;
     f64 away;
-    return score(w, slot, facts_of(w, slot) + index, true, &away);
+    return threat_score(w, slot, facts_of(w, slot) + index, true, &away);
 }
 
 bool gar_set_target(World *w, Handle actor, Handle target) {

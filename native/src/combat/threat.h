@@ -4,19 +4,21 @@
 #include "core/base.h"
 
 // [python]
-// Scores the facts of those who have just looked, if they have news or are due. Lists those whose
-// top threat has changed, or whose target has died, or been lost or found again, and those with
-// bounds who are kept told of someone. One who has been set on its top threat is not listed if it
-// need only turn to another that it is sure of.
+// Chooses the top threat of each NPC that sensed in this tick and has news or is due. Lists an NPC,
+// for Python's selects, if its top threat has changed; if its target has died, been lost or been
+// found; or if it has a pursuit area and a revealed enemy. Returns how many. An NPC that only has
+// to switch from one top threat to the next is switched here and not listed, unless its type has
+// `asks_selects`.
 u32 gar_rank_threats(World *w);
-// The score of an actor's nth fact; 0 if that is no threat.
+// The score of the enemy at `index` among the actor's facts; 0 if that is no threat.
 f64 gar_threat_score(World *w, Handle actor, u32 index);
-// 0 is no target, and so is one who is not alive.
+// Sets the target, and signals WAKE_TARGET if it changes. A `target` that is 0, not alive or the
+// actor itself clears it. False if the actor is not alive.
 bool gar_set_target(World *w, Handle actor, Handle target);
-// Changes how an enemy counts. One that is shunned is so for so many ticks, or until it strikes or
-// comes within reach.
+// Sets the Standing of an enemy. STANDING_SHUNNED lasts for `ticks`, or until that enemy hits the
+// actor or comes within reach. False if the actor has no fact about that enemy.
 bool gar_set_standing(World *w, Handle actor, Handle about, u8 standing, u32 ticks);
 // [/python]
 
-// Returns whether the top threat has changed.
+// Updates Mind.top_threat. Returns whether it has changed.
 bool threat_choose(World *w, u32 slot);

@@ -10,9 +10,10 @@
 #include "navigation/paths.h"
 #include "perception/stimuli.h"
 
-// A weapon falls this many metres to the side of whoever held it.
-static const f64 FALLS_ASIDE = 0.5;
-static const f64 CLEAR_EVERY = 0.5;
+// A dropped weapon falls this many metres to the right of the actor.
+static const f64 DROP_OFFSET = 0.5;
+// Seconds between two checks for expired drops.
+static const f64 EXPIRY_INTERVAL = 0.5;
 
 bool gar_weapon_set(World *w, u32 index, const WeaponTuning *tuning) {
     if (!index || index >= MAX_WEAPONS || tuning->sound >= SOUNDS ||
@@ -35,10 +36,10 @@ bool gar_wield(World *w, Handle actor, bool sidearm) {
     u16 weapon = w->fighters[slot].weapon;
     u8 kind = weapon_of(w, slot)->is.kind;
     w->targeting[slot].in_hand = sidearm || !weapon ? type_of(w, slot)->is.sidearm : weapon;
-    // The wait for a gun is no reason to keep a knife back.
+    // The cooldown of the main weapon does not delay the sidearm.
     if (sidearm && w->targeting[slot].ready_at > w->clock.tick)
         w->targeting[slot].ready_at = w->clock.tick;
-    // A blow that was begun with another weapon comes to nothing.
+    // Cancel a blow that was started with the other weapon.
     w->acts[slot].blow_at = 0;
     if (kind != weapon_of(w, slot)->is.kind) fight_circle_change_weapon(w, slot);
     return true;
@@ -63,7 +64,7 @@ void weapons_give_starting(World *w, u32 slot) {
     gar_give_weapon(w, w->identities[slot].handle, is->weapon, is->skill);
 }
 
-static i64 lay_down(World *w, Drop drop) {
+static i64 add_drop(World *w, Drop drop) {
     u32 *used = &w->used[TABLE_DROPS], row = w->first_free_drop;
     while (row < *used && w->drops[row].handle) row++;
     if (row == w->capacity) return -1;
@@ -74,7 +75,7 @@ static i64 lay_down(World *w, Drop drop) {
     return row;
 }
 
-static void take_up(World *w, u32 row) {
+static void remove_drop(World *w, u32 row) {
     w->drops[row] = (Drop){0};
     if (row < w->first_free_drop) w->first_free_drop = row;
 }
@@ -87,8 +88,8 @@ i64 gar_drop_weapon(World *w, Handle actor) {
     if (!w->weapons[fighter->weapon].is.drops) return -1;
     Collider collider = path_collider(type_of(w, slot)->is.radius);
     Vec at =
-        collision_slide(&w->map, body->at, scale(right_of(body->heading), FALLS_ASIDE), &collider);
-    i64 row = lay_down(w, (Drop){.at = at,
+        collision_slide(&w->map, body->at, scale(right_of(body->heading), DROP_OFFSET), &collider);
+    i64 row = add_drop(w, (Drop){.at = at,
                                  .gone_at = w->clock.tick + w->settings.drop_ticks,
                                  .weapon = fighter->weapon,
                                  .rounds = fighter->rounds,
@@ -99,7 +100,7 @@ i64 gar_drop_weapon(World *w, Handle actor) {
 
 i64 gar_drop_item(World *w, f64 x, f64 y, u16 item) {
     return is_sane_vec(vec(x, y))
-               ? lay_down(w, (Drop){.at = vec(x, y), .gone_at = NEVER, .item = item})
+               ? add_drop(w, (Drop){.at = vec(x, y), .gone_at = NEVER, .item = item})
                : -1;
 }
 
@@ -115,7 +116,7 @@ bool gar_pick_up(World *w, Handle actor, u32 row, u32 skill) {
         skill >= MAX_SKILLS)
         return false;
     Drop drop = w->drops[row];
-    take_up(w, row);
+    remove_drop(w, row);
     if (!drop.weapon) return true;
     gar_drop_weapon(w, actor);
     gar_give_weapon(w, actor, drop.weapon, skill);
@@ -163,8 +164,8 @@ u32 gar_weapons_wanted(World *w) {
 }
 
 void drops_expire(World *w) {
-    if (w->clock.tick % ticks_in(w, CLEAR_EVERY)) return;
+    if (w->clock.tick % ticks_in(w, EXPIRY_INTERVAL)) return;
     for (u32 row = 0; row < w->used[TABLE_DROPS]; row++) {
-        if (w->drops[row].handle && w->clock.tick >= w->drops[row].gone_at) take_up(w, row);
+        if (w->drops[row].handle && w->clock.tick >= w->drops[row].gone_at) remove_drop(w, row);
     }
 }

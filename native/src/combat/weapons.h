@@ -1,29 +1,37 @@
-// Weapons: their tuning, who holds which, and what lies on the ground.
+// Weapons: their tuning, who holds which, and the drops that lie on the ground.
 #pragma once
 
 #include "core/tuning.h"
 
 // [python]
-// Index 0 stands for no weapon, and cannot be set.
+// Sets the weapon at `index`. False if the index is too high or is 0, which means no weapon, or if
+// the tuning is not valid.
 bool gar_weapon_set(World *w, u32 index, const WeaponTuning *tuning);
+// Sets the shooting skill at `index`. False if the index is too high.
 bool gar_skill_set(World *w, u32 index, const Skill *skill);
-// Takes its weapon, or else its sidearm, in hand.
+// Puts the sidearm in the actor's hand if `sidearm` or it has no main weapon, and otherwise the
+// main weapon. Cancels a blow that is winding up. False if the actor is not alive.
 bool gar_wield(World *w, Handle actor, bool sidearm);
-// Gives it a weapon, fully loaded, or none. Whatever it had is gone.
+// Replaces the main weapon with the fully loaded one at this index, or with none for 0. `skill` is
+// an index too. False if the actor is not alive or an index is too high.
 bool gar_give_weapon(World *w, Handle actor, u32 weapon, u32 skill);
-// These return the thing's row, or -1. An item has a weapon of 0, and lies until it is taken.
+// Drops the main weapon beside the actor. Returns the drop's row, or -1 if it has none that drops.
 i64 gar_drop_weapon(World *w, Handle actor);
+// Puts the item with this word at (x, y), until it is picked up. Returns the drop's row, or -1.
 i64 gar_drop_item(World *w, f64 x, f64 y, u16 item);
-// The row of the thing with this id, or -1.
+// The row of the drop with this id, or -1.
 i64 gar_drop_row(World *w, u64 id);
-// Takes a thing off the ground. For a weapon, it drops its own.
+// Removes the drop in `row`. If it is a weapon, the actor drops its own and uses this with `skill`.
+// False if the actor is not alive or the row is empty.
 bool gar_pick_up(World *w, Handle actor, u32 row, u32 skill);
-// The row of the nearest loaded weapon in sight that it could use, or -1.
+// The row of the nearest loaded weapon within `range` metres that the actor can see and use, or -1.
 i64 gar_nearest_weapon(World *w, Handle actor, f64 range);
-// Of those who have just looked and are due: who is fighting with no loaded weapon, near one.
+// Lists the NPCs that sensed in this tick, are due, fight with no loaded weapon, and see one near.
+// Returns how many.
 u32 gar_weapons_wanted(World *w);
 // [/python]
 
-// Gives it what its type starts with.
+// Resets a new actor's fighting state, and gives it its type's weapon.
 void weapons_give_starting(World *w, u32 slot);
+// Removes the dropped weapons whose time is over.
 void drops_expire(World *w);

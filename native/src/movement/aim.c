@@ -5,11 +5,11 @@
 #include "core/world.h"
 #include "perception/facts.h"
 
-// Nearer than this, in metres, a place that it only remembers gives no direction worth turning to.
-static const f64 UNDERFOOT = 1;
+// The NPC does not turn toward a last known position nearer than this, in metres.
+static const f64 MIN_LOOK_DISTANCE = 1;
 
 // Returns false if there is nothing in particular to look at.
-static bool wanted_way(World *w, u32 slot, Vec *way) {
+static bool aim_direction(World *w, u32 slot, Vec *way) {
     Targeting *targeting = &w->targeting[slot];
     const Body *body = &w->bodies[slot];
     if (targeting->aim && w->clock.tick >= targeting->aim_until) targeting->aim = AIM_NONE;
@@ -20,8 +20,9 @@ static bool wanted_way(World *w, u32 slot, Vec *way) {
     default:
         toward = sub(targeting->last_known_position, body->at);
         if (!targeting->target) return false;
-        // On the trail of one that it has lost, it looks where it is going.
-        if (!targeting->tracking && (body->travelling || dot(toward, toward) < square(UNDERFOOT))) {
+        // While it chases an unseen target, the NPC looks where it is going.
+        if (!targeting->tracking &&
+            (body->travelling || dot(toward, toward) < square(MIN_LOOK_DISTANCE))) {
             return false;
         }
     }
@@ -29,8 +30,8 @@ static bool wanted_way(World *w, u32 slot, Vec *way) {
     return true;
 }
 
-// One who attends to another watches it for as long as it is in sight.
-static bool attended_way(World *w, u32 slot, Vec *way) {
+// An NPC with forced attention watches that actor for as long as it is in sight.
+static bool attention_direction(World *w, u32 slot, Vec *way) {
     if (w->targeting[slot].target || !w->minds[slot].attending) return false;
     const Fact *fact = fact_about(w, slot, w->attentions[slot].attends);
     if (!fact || !fact->visible) return false;
@@ -46,7 +47,7 @@ static void turn_heads(void *world, u32 first, u32 end) {
         const Targeting *targeting = &w->targeting[slot];
         const ActorType *type = type_of(w, slot);
         Vec way = body->heading;
-        if (attended_way(w, slot, &way) || wanted_way(w, slot, &way)) {
+        if (attention_direction(w, slot, &way) || aim_direction(w, slot, &way)) {
             const Order *order = &w->orders[slot];
             bool free_to_turn = (!body->travelling || order->aimed || order->footwork) &&
                                 !(order->footwork & FOOTWORK_COMMITTED) && !targeting->hit_reaction;

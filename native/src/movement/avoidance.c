@@ -8,17 +8,21 @@
 #include "movement/flight.h"
 #include "movement/motion.h"
 
-// In metres, seconds, and metres a second.
-static const f64 ELBOW_ROOM = 0.4, ALONE_REVIEW = 0.1, HEEDLESS_SPEED = 6, ONE_SPOT = 1e-3;
-enum { BATCH = 192, SHARE = 128 };
-// One who has found a THRONG looks whether it is in a pile: at most six can lie against a body, and
-// there it has PILED or more in it. It then minds only about so many, the nearest of a WINDOW.
-enum { THRONG = 20, PILED = 8, WINDOW = 512 };
+// Metres beyond its body within which a figure in a group avoids others.
+static const f64 FORMATION_MARGIN = 0.4;
+// A body with no neighbours checks for them at this interval, in seconds, unless it is faster than
+// ALWAYS_CHECK_SPEED, in metres a second.
+static const f64 ALONE_CHECK_INTERVAL = 0.1, ALWAYS_CHECK_SPEED = 6;
+static const f64 SAME_POSITION = 1e-3; // metres
+enum { BATCH = 192, ACTORS_PER_TASK = 128 };
+// A body with PILE_CHECK_COUNT neighbours tests whether it is in a pile, which means that PILED or
+// more overlap it. It then avoids only the nearest few, out of at most WINDOW entries of each run.
+enum { PILE_CHECK_COUNT = 20, PILED = 8, WINDOW = 512 };
 
 enum Mark {
     TRAVELLING = 1,
     MOVING = 2,
-    STIRRED = 4,
+    CHECK_REQUESTED = 4,
     CROWDED = 8,
     FIGHTING = 16,
     ALONE = 32,
@@ -26,16 +30,16 @@ enum Mark {
     IN_RANKS = 128
 };
 
-// Between centres: how far off another body can matter, for each reason.
+// The distance between centres, in metres, within which another body matters for each rule.
 typedef struct {
     f32 touching, spacing, make_way, look_ahead;
 } Ranges;
 
-static bool is_ours_to_move(const World *w, u32 slot) {
+static bool is_simulated(const World *w, u32 slot) {
     return w->identities[slot].mode == MODE_GROUND && !w->bodies[slot].placed;
 }
 
-// Workers set bits in each other's marks, but none that is read until all have finished.
+// Workers set bits in each other's marks, but never a bit that is read before all have finished.
 static u8 mark_of(const World *w, u32 slot) {
     return __atomic_load_n(&w->marks[slot], __ATOMIC_RELAXED);
 }
@@ -46,7 +50,7 @@ static void set_mark(World *w, u32 slot, u8 bit, bool on) {
     else __atomic_fetch_and(&w->marks[slot], (u8)~bit, __ATOMIC_RELAXED);
 }
 
-// Keeps those of the listed entries that are within a reach.
+// Keeps the entries within a squared distance, and returns how many.
 static u32 keep_within(const SpatialHash *hash, const Neighbour *self, f32 reach2, u32 *entries,
                        u32 count) {
     u32 kept = 0;
@@ -57,7 +61,7 @@ static u32 keep_within(const SpatialHash *hash, const Neighbour *self, f32 reach
     return kept;
 }
 
-// Lists entries that are in a body. The reach shrinks whenever the list is full.
+// Lists the entries that overlap a body. The radius shrinks whenever the list is full.
 static u32 list_piled(const World *w, const Neighbour *self, u32 entries[2 * PILED]) {
     const SpatialHash *hash = &w->spatial_hash;
     f32 width = (f32)(2 * type_of(w, self->slot)->is.radius), reach2 = width * width;
@@ -76,7 +80,7 @@ static u32 list_piled(const World *w, const Neighbour *self, u32 entries[2 * PIL
                 count +=
                     (near != self) & FILTER_WITHIN(near->x - self->x, near->y - self->y, reach2);
                 while (count == 2 * PILED) {
-                    if (reach2 < ONE_SPOT * ONE_SPOT) return count;
+                    if (reach2 < SAME_POSITION * SAME_POSITION) return count;
                     count = keep_within(hash, self, reach2 *= 0.5f, entries, count);
                 }
             }
@@ -85,7 +89,7 @@ static u32 list_piled(const World *w, const Neighbour *self, u32 entries[2 * PIL
     return count >= PILED || reach2 < width * width ? count : 0;
 }
 
-// Writes out the nearest few, and returns how many. Unless it is in a pile, it writes none.
+// In a pile, writes the nearest few slots to `found` and returns how many. Otherwise returns 0.
 static u32 find_in_pile(World *w, const Neighbour *self, u32 *found) {
     u32 entries[2 * PILED], count = list_piled(w, self, entries);
     for (u32 i = 0; i < count; i++) found[i] = w->spatial_hash.entries[entries[i]].slot;
@@ -93,9 +97,9 @@ static u32 find_in_pile(World *w, const Neighbour *self, u32 *found) {
     return count;
 }
 
-// Those in the ranks are used to close order, and mind only whom they might touch.
-static u32 find_elbows(World *w, const Neighbour *self, u32 *found) {
-    f32 margin = (f32)(ELBOW_ROOM + self->packed_radius * (1.0 / PACKED_RADIUS_PER_METRE)),
+// A figure in a group stands in close order, so it avoids only the bodies that it might touch.
+static u32 find_formation_neighbours(World *w, const Neighbour *self, u32 *found) {
+    f32 margin = (f32)(FORMATION_MARGIN + self->packed_radius * (1.0 / PACKED_RADIUS_PER_METRE)),
         far = margin + (f32)w->widest_radius;
     u32 count = 0, piled;
     FOR_WITHIN(near, &w->spatial_hash, neighbour_position(self), far) {
@@ -104,14 +108,15 @@ static u32 find_elbows(World *w, const Neighbour *self, u32 *found) {
         bool matters = (near != self) & (x * x + y * y < reach * reach);
         found[count] = near->slot;
         count += matters;
-        if (count == THRONG && matters && (piled = find_in_pile(w, self, found))) return piled;
+        if (count == PILE_CHECK_COUNT && matters && (piled = find_in_pile(w, self, found)))
+            return piled;
     }
     set_mark(w, self->slot, ALONE, false);
     return count;
 }
 
-// Writes out whoever could matter to one body.
-static u32 find_company(World *w, const Neighbour *self, const Ranges *ranges, u32 *found) {
+// Writes the slots of all bodies that could affect this one to `found`, and returns how many.
+static u32 find_neighbours(World *w, const Neighbour *self, const Ranges *ranges, u32 *found) {
     bool travelling = mark_of(w, self->slot) & TRAVELLING;
     bool fighting = mark_of(w, self->slot) & FIGHTING;
     f32 far = travelling && !fighting ? ranges->look_ahead : ranges->make_way;
@@ -120,8 +125,8 @@ static u32 find_company(World *w, const Neighbour *self, const Ranges *ranges, u
     FOR_WITHIN(near, &w->spatial_hash, neighbour_position(self), far) {
         if (near == self) continue;
         alone = false;
-        // Nobody makes way for an enemy, and those who run in a fight give each other no wide
-        // berth.
+        // No NPC makes way for an enemy, and NPCs that run in a fight do not steer wide of each
+        // other.
         u8 theirs = mark_of(w, near->slot);
         bool hostile = w->relations[self->side][near->side] == RELATION_HOSTILE;
         bool passing =
@@ -132,13 +137,14 @@ static u32 find_company(World *w, const Neighbour *self, const Ranges *ranges, u
         found[count] = near->slot;
         bool matters = square(near->x - self->x) + square(near->y - self->y) < reach * reach;
         count += matters;
-        if (count == THRONG && matters && (piled = find_in_pile(w, self, found))) return piled;
+        if (count == PILE_CHECK_COUNT && matters && (piled = find_in_pile(w, self, found)))
+            return piled;
     }
     set_mark(w, self->slot, ALONE, alone);
     return count;
 }
 
-static void fetch_rows(const World *w, u32 slot) {
+static void prefetch_rows(const World *w, u32 slot) {
     prefetch(&w->bodies[slot].at);
     prefetch(&w->bodies[slot].wish);
     prefetch(&w->orders[slot]);
@@ -146,19 +152,19 @@ static void fetch_rows(const World *w, u32 slot) {
     prefetch(&w->identities[slot]);
 }
 
-// Each item in the scratch is a slot, a count, and so many others.
+// Each item in the scratch list is a slot, a count, and that many neighbours.
 static void decide_for_listed(World *w, Scratch *scratch) {
     const u32 *item = scratch->slots.items;
     for (size_t at = 0; at < scratch->slots.count; at += 2 + item[at + 1]) {
         u32 slot = item[at];
-        if (is_ours_to_move(w, slot))
+        if (is_simulated(w, slot))
             avoidance_decide(w, slot, &item[at + 2], item[at + 1], &w->avoidance_results[slot]);
     }
     scratch->slots.count = 0;
 }
 
-// Marks, and decides for, those of the listed entries who have company, and stirs that company.
-// They are taken in batches, so that their rows come from memory while the next are being found.
+// Marks the due entries that have neighbours as CROWDED, decides their velocities, and asks those
+// neighbours to check too. It works in batches, so that prefetched rows have time to arrive.
 static void decide_for_crowded(void *world, u32 first, u32 end) {
     World *w = world;
     Scratch *scratch = own_scratch(w);
@@ -171,18 +177,19 @@ static void decide_for_crowded(void *world, u32 first, u32 end) {
     for (u32 i = first; i < end; i++) {
         const Neighbour *self = &w->spatial_hash.entries[w->due[i]];
         u32 *item = &scratch->slots.items[scratch->slots.count];
-        u32 count = mark_of(w, self->slot) & IN_RANKS ? find_elbows(w, self, item + 2)
-                                                      : find_company(w, self, &ranges, item + 2);
+        u32 count = mark_of(w, self->slot) & IN_RANKS ? find_formation_neighbours(w, self, item + 2)
+                                                      : find_neighbours(w, self, &ranges, item + 2);
         if (!count) continue;
         set_mark(w, self->slot, CROWDED, true);
         for (u32 n = 0; n < count; n++) {
-            if (!(mark_of(w, item[2 + n]) & LOOKING)) set_mark(w, item[2 + n], STIRRED, true);
+            if (!(mark_of(w, item[2 + n]) & LOOKING))
+                set_mark(w, item[2 + n], CHECK_REQUESTED, true);
         }
         item[0] = self->slot;
         item[1] = count;
         scratch->slots.count += 2 + count;
-        fetch_rows(w, self->slot);
-        fetch_rows(w, item[2]);
+        prefetch_rows(w, self->slot);
+        prefetch_rows(w, item[2]);
         prefetch(&w->signals[self->slot]);
         prefetch(&w->targeting[self->slot].pack);
         prefetch(&w->avoidance_results[self->slot]);
@@ -191,26 +198,27 @@ static void decide_for_crowded(void *world, u32 first, u32 end) {
     decide_for_listed(w, scratch);
 }
 
-// One who stands still, or who was alone and is not fast, has only to look round now and then, or
-// when another who is looking comes upon it.
+// A body that stands, or is alone and slow, checks for neighbours only at intervals, or when
+// another body finds it.
 static void mark_movers(void *world, u32 first, u32 end) {
     World *w = world;
-    u32 every = ticks_in(w, ALONE_REVIEW), phase = (w->clock.tick + first) % (2 * every);
+    u32 every = ticks_in(w, ALONE_CHECK_INTERVAL), phase = (w->clock.tick + first) % (2 * every);
     for (u32 slot = first; slot < end; slot++) {
         const Body *body = &w->bodies[slot];
         f64 speed2 = dot(body->velocity, body->velocity);
         bool moves = body->travelling | (speed2 > 0), due = (phase == 0) | (phase == every);
-        bool looks = moves & (!body->alone | due | (speed2 > square(HEEDLESS_SPEED)));
+        bool looks = moves & (!body->alone | due | (speed2 > square(ALWAYS_CHECK_SPEED)));
         bool fighting = w->signals[slot].conditions & IS_HAS_TARGET;
         w->marks[slot] = (u8)(body->travelling * TRAVELLING | moves * MOVING | looks * LOOKING |
-                              (phase == 0) * STIRRED | fighting * FIGHTING |
+                              (phase == 0) * CHECK_REQUESTED | fighting * FIGHTING |
                               (body->alone & moves) * ALONE | is_group_member(w, slot) * IN_RANKS);
         if (++phase == 2 * every) phase = 0;
     }
 }
 
-// Lists those who are off the ground or on harmful ground, since what befalls them reaches further.
-static void take_strides(void *world, u32 first, u32 end) {
+// Lists the actors that are off the ground or on harmful ground. Their updates touch shared state,
+// so they run after the parallel pass.
+static void move_bodies(void *world, u32 first, u32 end) {
     World *w = world;
     f64 longest = own_scratch(w)->longest_stride;
     for (u32 slot = first; slot < end; slot++) {
@@ -221,7 +229,7 @@ static void take_strides(void *world, u32 first, u32 end) {
         Body *body = &w->bodies[slot];
         u8 mark = w->marks[slot];
         body->alone = (mark & ALONE) != 0;
-        if (is_ours_to_move(w, slot) && mark & (CROWDED | MOVING | STIRRED)) {
+        if (is_simulated(w, slot) && mark & (CROWDED | MOVING | CHECK_REQUESTED)) {
             AvoidanceResult unhindered;
             if (!(mark & CROWDED))
                 unhindered = (AvoidanceResult){
@@ -246,11 +254,13 @@ static void move_off_ground(World *w, u32 slot) {
 void gar_avoid(World *w) {
     neighbours_refresh(w);
     parallel_for_slots(w, mark_movers);
-    parallel_for(w, decide_for_crowded, w, neighbours_marked(w, LOOKING, LOOKING, w->due), SHARE);
-    parallel_for(w, decide_for_crowded, w, neighbours_marked(w, LOOKING | STIRRED, STIRRED, w->due),
-                 SHARE);
+    parallel_for(w, decide_for_crowded, w, neighbours_marked(w, LOOKING, LOOKING, w->due),
+                 ACTORS_PER_TASK);
+    parallel_for(w, decide_for_crowded, w,
+                 neighbours_marked(w, LOOKING | CHECK_REQUESTED, CHECK_REQUESTED, w->due),
+                 ACTORS_PER_TASK);
     w->listed = 0;
-    parallel_for(w, take_strides, w, actor_slots(w), SLOTS_PER_BATCH);
+    parallel_for(w, move_bodies, w, actor_slots(w), SLOTS_PER_BATCH);
     for (Scratch *own = w->scratch; own < w->scratch + workers_count(); own++) {
         w->longest_stride = max(w->longest_stride, own->longest_stride);
         own->longest_stride = 0;

@@ -1,9 +1,10 @@
-// Bends each wished-for velocity round other bodies, and then moves everyone.
+// Local avoidance: bends each desired velocity round other bodies, and then moves every actor.
 #pragma once
 
 #include "core/base.h"
 
 // [python]
-// Every body decides from where the others stood before the pass.
+// Moves every living actor by one tick. Each decides from where the others stood before the pass,
+// so the order of slots has no effect.
 void gar_avoid(World *w);
 // [/python]

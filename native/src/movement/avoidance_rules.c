@@ -5,20 +5,25 @@
 #include "movement/motion.h"
 
 // Distances are in metres and times in seconds.
-static const f64 SOONEST = 0.3;
-static const f64 DEAD_AHEAD = 0.2; // nearer to head-on than this, both keep right
-static const f64 SAME_GOAL = 0.75, SAME_FLOOR = 1.5, GATHERING = 3;
+static const f64 MIN_SIDESTEP_TIME = 0.3;
+static const f64 HEAD_ON_OFFSET = 0.2; // nearer to head-on than this, both keep right
+static const f64 SAME_GOAL = 0.75, SAME_FLOOR = 1.5;
+static const f64 ARRIVAL_RANGE = 3; // this near a shared goal, NPCs stop sidestepping each other
+// The push for personal space, for each metre that is lacking; and the speeds at which a standing
+// NPC starts and stops giving in to it.
 static const f64 SPACING_RATE = 1.5, SPACING_STARTS = 0.16, SPACING_ENDS = 0.04;
-static const f64 COURTESY = 0.1, JAM_COURTESY = 0.4;
+// The gap that an NPC leaves to another that it yields to, and that gap after JAM_TIME of stalling.
+static const f64 YIELD_GAP = 0.1, JAM_YIELD_GAP = 0.4, JAM_TIME = 0.5;
 static const f64 GOLDEN_ANGLE = 137.508;
-static const f64 PARTING_RATE = 4, DEEP_SHARE = 0.55, CREEP = 0.03, GIVE_SHARE = 0.95;
-static const f64 PARTING_SPEED = 2, OFF_THE_SPOT = 0.02;
-static const f64 JAMMED = 0.5;
-static const f64 WAY_ROUND = 0.8; // between a body and a wall
-// So many who keep their distance fill a circle of this many spacings, times the root of their
-// number.
-static const f64 PACKING = 0.55, LARGEST_GATHERING = 100;
-enum { MOST_CONTACTS = 16, CONTACT_ROUNDS = 4 };
+// Overlapping bodies separate at this speed for each metre of overlap, up to the maximum.
+static const f64 SEPARATION_RATE = 4, MAX_SEPARATION_SPEED = 2;
+// Shares of the distance at which two bodies touch.
+static const f64 DEEP_OVERLAP = 0.55, SHALLOW_OVERLAP = 0.95;
+static const f64 SPEED_TOLERANCE = 0.03, RETURN_TOLERANCE = 0.02;
+static const f64 WALL_PASSING_ROOM = 0.8; // between a body and a wall
+// n NPCs that keep their personal space fill a circle of PACKING * sqrt(n) spacings in radius.
+static const f64 PACKING = 0.55, MAX_GATHERING_RADIUS = 100;
+enum { MAX_CONTACTS = 16, CONTACT_ROUNDS = 4 };
 
 typedef struct {
     u32 slot;
@@ -26,8 +31,8 @@ typedef struct {
     const Body *body;
     Vec offset, normal;
     f64 distance;
-    f64 touching; // the distance at which the two bodies meet
-    f64 courtesy; // room that it leaves the other beyond that
+    f64 touching;  // the distance at which the two bodies meet
+    f64 yield_gap; // the gap that this body leaves beyond that
 } Contact;
 
 typedef struct {
@@ -37,7 +42,7 @@ typedef struct {
     const Order *order;
     const ActorType *type;
     bool squeezing, in_ranks;
-    Contact contacts[MOST_CONTACTS + 1]; // the last is for one that has yet to earn a place
+    Contact contacts[MAX_CONTACTS + 1]; // the last holds a candidate
     int count;
 } Crowd;
 
@@ -45,8 +50,8 @@ static bool is_squeezing(const World *w, const Body *body) {
     return w->clock.tick < body->squeeze_until;
 }
 
-// Those on the very same spot each have a way of their own to leave it.
-static Vec parting_line(u32 slot, u32 other) {
+// Bodies on exactly the same point each get a different direction in which to leave it.
+static Vec separation_direction(u32 slot, u32 other) {
     Vec line = sub(angle_vector(GOLDEN_ANGLE * other), angle_vector(GOLDEN_ANGLE * slot));
     return normalize_or(line, vec(slot < other ? 1 : -1, 0));
 }
@@ -68,17 +73,17 @@ static void add_contact(Crowd *crowd, u32 other) {
                          .body = body,
                          .offset = offset,
                          .normal = away > 1e-9 ? scale(offset, 1 / away)
-                                               : parting_line(crowd->slot, other),
+                                               : separation_direction(crowd->slot, other),
                          .distance = away,
                          .touching = crowd->squeezing | is_squeezing(w, body)
                                          ? crowd->type->squeezed_radius + type->squeezed_radius
                                          : crowd->type->is.radius + type->is.radius};
-    if (crowd->count < MOST_CONTACTS) {
+    if (crowd->count < MAX_CONTACTS) {
         crowd->count++;
         return;
     }
     Contact *farthest = crowd->contacts;
-    for (Contact *kept = farthest; kept < crowd->contacts + MOST_CONTACTS; kept++) {
+    for (Contact *kept = farthest; kept < crowd->contacts + MAX_CONTACTS; kept++) {
         if (gap_to(kept) > gap_to(farthest)) farthest = kept;
     }
     if (gap_to(contact) < gap_to(farthest)) *farthest = *contact;
@@ -88,7 +93,7 @@ static bool share_goal(const Order *a, const Order *b) {
     return distance2(a->goal, b->goal) < square(SAME_GOAL);
 }
 
-// Whether one who stands is on the mover's very goal, or is fighting there, and so stays put.
+// Whether a standing actor is on the mover's goal, or is fighting there, and so does not make way.
 static bool holds_goal(const World *w, u32 stander, u32 mover, f64 touching) {
     const Order *order = &w->orders[mover], *theirs = &w->orders[stander];
     if (order->order == ORDER_DESIRE || theirs->route == ROUTE_WAITING || theirs->at_link)
@@ -106,11 +111,11 @@ static bool has_settled_at_goal(const World *w, u32 other, const Order *order) {
     return !w->bodies[other].travelling && !on_its_way && share_goal(theirs, order);
 }
 
-// Whether those who have settled nearer to the goal leave no room there for one more.
+// Whether the actors that have settled nearer to the goal leave no room there for one more.
 static bool goal_is_full(const Crowd *crowd) {
     const World *w = crowd->w;
     f64 away = distance(crowd->body->at, crowd->order->goal);
-    if (away > LARGEST_GATHERING) return false;
+    if (away > MAX_GATHERING_RADIUS) return false;
     Vec goal = sub(crowd->order->goal, w->map.origin);
     int settled = 0;
     FOR_WITHIN(near, &w->spatial_hash, goal, away)
@@ -121,7 +126,7 @@ static bool goal_is_full(const Crowd *crowd) {
 
 // +1 to pass with the other on the left, -1 with it on the right.
 static f64 passing_side(f64 to_the_right, bool oncoming) {
-    return to_the_right > (oncoming ? DEAD_AHEAD : DEAD_AHEAD / 10) ? -1 : 1;
+    return to_the_right > (oncoming ? HEAD_ON_OFFSET : HEAD_ON_OFFSET / 10) ? -1 : 1;
 }
 
 static Vec sidestep(const Crowd *crowd, const Contact *other, Vec way, f64 left) {
@@ -129,7 +134,7 @@ static Vec sidestep(const Crowd *crowd, const Contact *other, Vec way, f64 left)
     if (ahead <= 0 || (crowd->order->last_leg && ahead > left - other->touching / 2))
         return vec(0, 0);
     bool moving = other->body->travelling;
-    if (moving && left < GATHERING && crowd->order->last_leg &&
+    if (moving && left < ARRIVAL_RANGE && crowd->order->last_leg &&
         share_goal(crowd->order, &crowd->w->orders[other->slot])) {
         return vec(0, 0);
     }
@@ -145,17 +150,18 @@ static Vec sidestep(const Crowd *crowd, const Contact *other, Vec way, f64 left)
     closing = scale(closing, 1 / speed);
     bool oncoming = moving && dot(other->body->wish, way) < 0;
     f64 side = passing_side(to_the_right, oncoming);
-    // In a press, lanes form only if everyone keeps to the same side.
+    // In a dense crowd, lanes form only if every NPC keeps to the same side.
     if (oncoming && crowd->squeezing && to_the_right < other->touching) side = 1;
     f64 needed = (clear + side * to_the_right) * (moving ? 0.5 : 1);
-    return scale(right_of(closing), side * min(needed / max(when, SOONEST), speed));
+    return scale(right_of(closing), side * min(needed / max(when, MIN_SIDESTEP_TIME), speed));
 }
 
-static Vec keep_space(const Crowd *crowd, const Contact *other) {
+static Vec personal_space_push(const Crowd *crowd, const Contact *other) {
     const World *w = crowd->w;
     f64 lacking = other->touching + w->settings.personal_space - other->distance;
     if (crowd->in_ranks || lacking <= 0 || other->hostile) return vec(0, 0);
-    if (w->targeting[crowd->slot].pack) return vec(0, 0); // its quarter is all the room it needs
+    // A member of a pack needs only its own quarter of a square.
+    if (w->targeting[crowd->slot].pack) return vec(0, 0);
     return scale(other->normal, -lacking * SPACING_RATE);
 }
 
@@ -163,27 +169,28 @@ static f64 share_of_gap(const Crowd *crowd, const Contact *other) {
     return other->body->placed || crowd->w->clock.tick < other->body->held_until ? 1 : 0.5;
 }
 
-// How fast it may near another. Those deep in each other are left free to part.
+// How fast the body may approach another, in metres a second. Deeply overlapping bodies have no
+// limit, so that they can separate.
 static f64 allowed_approach(const Crowd *crowd, const Contact *other) {
-    if (other->distance < other->touching * DEEP_SHARE) return INFINITY;
-    return max(gap_to(other) - other->courtesy, 0) * share_of_gap(crowd, other) *
+    if (other->distance < other->touching * DEEP_OVERLAP) return INFINITY;
+    return max(gap_to(other) - other->yield_gap, 0) * share_of_gap(crowd, other) *
            crowd->w->settings.rate;
 }
 
-// Takes from a velocity whatever would carry the body into another, and parts any that overlap.
-static Vec respect_bodies(const Crowd *crowd, Vec velocity) {
+// Removes the part of a velocity that would carry the body into another, and separates overlaps.
+static Vec resolve_contacts(const Crowd *crowd, Vec velocity) {
     const World *w = crowd->w;
     Vec parting = vec(0, 0);
     f64 least_room = INFINITY;
     for (const Contact *other = crowd->contacts; other < crowd->contacts + crowd->count; other++) {
-        f64 overlap = other->courtesy - gap_to(other);
+        f64 overlap = other->yield_gap - gap_to(other);
         least_room = min(least_room, -overlap);
-        if (overlap > 0) parting = along(parting, other->normal, -overlap * PARTING_RATE);
+        if (overlap > 0) parting = along(parting, other->normal, -overlap * SEPARATION_RATE);
     }
-    // Mostly, nobody is near enough to be reached in one tick.
+    // Usually no other body is near enough to be reached in one tick.
     if (least_room > 0 && square(least_room * w->settings.rate / 2) > dot(velocity, velocity))
         return velocity;
-    velocity = add(velocity, clamp_length(parting, PARTING_SPEED));
+    velocity = add(velocity, clamp_length(parting, MAX_SEPARATION_SPEED));
     f64 share = 1;
     for (int round = 0; round < CONTACT_ROUNDS; round++) {
         for (const Contact *other = crowd->contacts; other < crowd->contacts + crowd->count;
@@ -191,23 +198,24 @@ static Vec respect_bodies(const Crowd *crowd, Vec velocity) {
             f64 excess = dot(velocity, other->normal) - allowed_approach(crowd, other);
             if (excess > 0) velocity = along(velocity, other->normal, -excess);
         }
-        // A wall bends it too, and perhaps back toward someone.
+        // A wall bends the velocity too, perhaps back toward another body.
         velocity = motion_along_walls(w, crowd->slot, velocity);
         share = 1;
         for (const Contact *other = crowd->contacts; other < crowd->contacts + crowd->count;
              other++) {
             f64 approach = dot(velocity, other->normal), allowed = allowed_approach(crowd, other);
-            // Some give, or the least rounding would stop it dead.
-            allowed += other->distance > other->touching * GIVE_SHARE ? CREEP : CREEP / 1000;
+            // Allow some tolerance, or a rounding error would stop the body.
+            allowed += other->distance > other->touching * SHALLOW_OVERLAP ? SPEED_TOLERANCE
+                                                                           : SPEED_TOLERANCE / 1000;
             if (approach > allowed) share = min(share, allowed / approach);
         }
         if (share == 1) break;
     }
-    // Hemmed in, it can always go less far.
+    // If no direction is free, slow down.
     return scale(velocity, share);
 }
 
-static void read_the_press(const Crowd *crowd, Vec way, AvoidanceResult *stride) {
+static void detect_jam(const Crowd *crowd, Vec way, AvoidanceResult *result) {
     const World *w = crowd->w;
     const Order *order = crowd->order;
     bool meets_settlers = false;
@@ -217,31 +225,32 @@ static void read_the_press(const Crowd *crowd, Vec way, AvoidanceResult *stride)
         if (gap > max(w->settings.personal_space, TOUCHING)) continue;
         bool moving = other->body->travelling;
         // Waiting in a crowd that moves is not being blocked.
-        if (moving && theirs->stalled < stride->stalled)
-            stride->stalled = (u16)(theirs->stalled + 1);
+        if (moving && theirs->stalled < result->stalled)
+            result->stalled = (u16)(theirs->stalled + 1);
         if (dot(other->normal, way) <= 0) continue;
         if (!moving && order->order != ORDER_DESIRE) {
             meets_settlers |= has_settled_at_goal(w, other->slot, order);
-            stride->crowded_out |= order->last_leg && distance2(other->body->at, order->goal) <
+            result->crowded_out |= order->last_leg && distance2(other->body->at, order->goal) <
                                                           square(other->touching);
         }
         if (gap > TOUCHING) continue;
         bool in_queue = moving && (dot(other->body->wish, way) >= 0 || share_goal(order, theirs));
-        stride->squeeze |= in_queue ? order->stalled * w->dt > JAMMED : !other->hostile;
+        result->squeeze |= in_queue ? order->stalled * w->dt > JAM_TIME : !other->hostile;
     }
-    // One with its target in sight presses on, however many are there before it.
+    // An NPC that sees its target keeps going, however many have settled before it.
     if (!meets_settlers || order->footwork ||
         (order->order == ORDER_ENGAGE && w->targeting[crowd->slot].tracking))
         return;
-    stride->crowded_out |=
+    result->crowded_out |=
         order->tries ||
         (order->last_leg && is_due(w, crowd->slot, w->settings.look_ticks) && goal_is_full(crowd));
 }
 
-// Of two who press toward one point, the one behind leaves room. Or they would lock in an arch.
-static bool gives_precedence(const Crowd *crowd, const Contact *other, Vec way, f64 left) {
+// When two NPCs head for one point, the one behind leaves room. Otherwise they would jam in an
+// arch.
+static bool yields_to(const Crowd *crowd, const Contact *other, Vec way, f64 left) {
     const Order *theirs = &crowd->w->orders[other->slot];
-    if (!other->body->travelling || gap_to(other) > JAM_COURTESY) return false;
+    if (!other->body->travelling || gap_to(other) > JAM_YIELD_GAP) return false;
     if (dot(other->body->wish, way) < 0 && !share_goal(crowd->order, theirs)) return false;
     bool ahead_of_me = distance2(other->body->at, crowd->order->next) < left * left;
     bool i_am_ahead =
@@ -249,29 +258,31 @@ static bool gives_precedence(const Crowd *crowd, const Contact *other, Vec way, 
     return ahead_of_me == i_am_ahead ? ahead_of_me && other->slot < crowd->slot : ahead_of_me;
 }
 
-static void move_through(Crowd *crowd, AvoidanceResult *stride) {
+static void avoid_moving(Crowd *crowd, AvoidanceResult *result) {
     Vec wish = crowd->body->wish, bend = vec(0, 0);
     f64 speed = length(wish), left = distance(crowd->body->at, crowd->order->next);
     Vec way = normalize_or(wish, crowd->body->heading);
-    // A jam loosens from the back, which is what lets those in front get past each other.
-    f64 courtesy = crowd->order->stalled * crowd->w->dt > JAMMED ? JAM_COURTESY : COURTESY;
+    // A jam loosens from the back, which lets the NPCs in front get past each other.
+    f64 yield_gap = crowd->order->stalled * crowd->w->dt > JAM_TIME ? JAM_YIELD_GAP : YIELD_GAP;
     if (speed > crowd->type->is.speeds[GAIT_WALK] && crowd->squeezing) {
         speed = crowd->type->is.speeds[GAIT_WALK];
         wish = scale(way, speed);
     }
     for (int i = 0; i < crowd->count; i++) {
         Contact *other = &crowd->contacts[i];
-        if (gives_precedence(crowd, other, way, left)) other->courtesy = courtesy;
+        if (yields_to(crowd, other, way, left)) other->yield_gap = yield_gap;
         bend = add(bend, sidestep(crowd, other, way, left));
-        if (other->body->travelling) bend = along(bend, keep_space(crowd, other), min(left, 1));
+        if (other->body->travelling)
+            bend = along(bend, personal_space_push(crowd, other), min(left, 1));
     }
     Vec bent = clamp_length(add(wish, clamp_length(bend, speed)), speed);
-    stride->velocity = clamp_length(respect_bodies(crowd, bent), max(speed, PARTING_SPEED));
-    stride->jostled = !same(stride->velocity, crowd->body->wish);
-    read_the_press(crowd, way, stride);
+    result->velocity =
+        clamp_length(resolve_contacts(crowd, bent), max(speed, MAX_SEPARATION_SPEED));
+    result->jostled = !same(result->velocity, crowd->body->wish);
+    detect_jam(crowd, way, result);
 }
 
-// The step aside that lets a passer by; zero if it is not in the way.
+// The sideways velocity that lets a moving actor pass; zero if this body is not in its way.
 static Vec make_way(const Crowd *crowd, const Contact *other) {
     const World *w = crowd->w;
     if (!other->body->travelling || other->hostile ||
@@ -285,7 +296,7 @@ static Vec make_way(const Crowd *crowd, const Contact *other) {
     f64 lacking = other->touching + crowd->w->settings.passing_gap - fabs(to_the_right);
     if (ahead <= 0 || lacking <= 0) return vec(0, 0);
     if (theirs->last_leg && ahead > distance(other->body->at, theirs->next)) return vec(0, 0);
-    return scale(right_of(way), -passing_side(to_the_right, false) * lacking / SOONEST);
+    return scale(right_of(way), -passing_side(to_the_right, false) * lacking / MIN_SIDESTEP_TIME);
 }
 
 static bool may_step_aside(const World *w, u32 slot) {
@@ -296,20 +307,20 @@ Vec avoidance_return(const World *w, u32 slot) {
     const Order *order = &w->orders[slot];
     if (order->order != ORDER_STAND || !may_step_aside(w, slot)) return vec(0, 0);
     Vec back = sub(order->next, w->bodies[slot].at);
-    if (dot(back, back) < square(OFF_THE_SPOT)) return vec(0, 0);
+    if (dot(back, back) < square(RETURN_TOLERANCE)) return vec(0, 0);
     return clamp_length(scale(back, w->settings.rate), w->settings.return_speed);
 }
 
-static void stand_among(const Crowd *crowd, AvoidanceResult *stride) {
+static void avoid_standing(const Crowd *crowd, AvoidanceResult *result) {
     Vec aside = vec(0, 0), spacing = vec(0, 0);
     bool passers = false;
     bool free = may_step_aside(crowd->w, crowd->slot);
     for (int i = 0; free && i < crowd->count; i++) {
         const Contact *other = &crowd->contacts[i];
         aside = add(aside, make_way(crowd, other));
-        if (!other->body->travelling) spacing = add(spacing, keep_space(crowd, other));
+        if (!other->body->travelling) spacing = add(spacing, personal_space_push(crowd, other));
         passers |= other->body->travelling;
-        stride->squeeze |= other->body->travelling && is_squeezing(crowd->w, other->body) &&
+        result->squeeze |= other->body->travelling && is_squeezing(crowd->w, other->body) &&
                            other->distance < other->touching + crowd->w->settings.passing_gap;
     }
     Vec wanted = clamp_length(aside, crowd->type->is.speeds[GAIT_WALK]);
@@ -318,26 +329,26 @@ static void stand_among(const Crowd *crowd, AvoidanceResult *stride) {
     f64 least = is_zero(crowd->body->velocity) ? SPACING_STARTS : SPACING_ENDS;
     if (!returning && length(spacing) > least) {
         wanted = add(wanted, clamp_length(spacing, crowd->w->settings.return_speed));
-        stride->drifting = !passers;
+        result->drifting = !passers;
     }
-    stride->velocity = clamp_length(respect_bodies(crowd, wanted), PARTING_SPEED);
-    // A spot that has been taken is given up.
-    stride->drifting |= !passers && !same(stride->velocity, wanted);
+    result->velocity = clamp_length(resolve_contacts(crowd, wanted), MAX_SEPARATION_SPEED);
+    // If another body has taken its spot, the NPC keeps its new position.
+    result->drifting |= !passers && !same(result->velocity, wanted);
 }
 
-// In the open, one who fights goes round its allies, unless that has already failed.
-static bool stays_square(const Crowd *crowd) {
+// In the open, a fighting NPC goes round its allies and does not squeeze, unless that has failed.
+static bool prefers_going_round(const Crowd *crowd) {
     const World *w = crowd->w;
     const Targeting *targeting = &w->targeting[crowd->slot];
     if (!targeting->target || targeting->pack || crowd->in_ranks || crowd->order->tries)
         return false;
     Vec local = map_local(&w->map, crowd->body->at);
     return !bit_plane_any_near(&w->map.hinders_feet, local, local,
-                               (crowd->type->is.radius + WAY_ROUND) * w->map.per_metre);
+                               (crowd->type->is.radius + WALL_PASSING_ROOM) * w->map.per_metre);
 }
 
 void avoidance_decide(const World *w, u32 slot, const u32 *others, u32 count,
-                      AvoidanceResult *stride) {
+                      AvoidanceResult *result) {
     Crowd crowd;
     crowd.w = w;
     crowd.slot = slot;
@@ -347,14 +358,14 @@ void avoidance_decide(const World *w, u32 slot, const u32 *others, u32 count,
     crowd.squeezing = is_squeezing(w, crowd.body);
     crowd.in_ranks = is_group_member(w, slot);
     crowd.count = 0;
-    *stride = (AvoidanceResult){.stalled = crowd.order->stalled};
+    *result = (AvoidanceResult){.stalled = crowd.order->stalled};
     for (u32 i = 0; i < count; i++) add_contact(&crowd, others[i]);
-    if (crowd.body->travelling) move_through(&crowd, stride);
-    else stand_among(&crowd, stride);
-    // It does not square up again until there is room to.
+    if (crowd.body->travelling) avoid_moving(&crowd, result);
+    else avoid_standing(&crowd, result);
+    // The body keeps squeezing until there is room for its full width.
     for (int i = 0; i < crowd.count && crowd.squeezing; i++) {
-        stride->squeeze |= crowd.contacts[i].distance <
+        result->squeeze |= crowd.contacts[i].distance <
                            crowd.type->is.radius + type_of(w, crowd.contacts[i].slot)->is.radius;
     }
-    if (stride->squeeze && stays_square(&crowd)) stride->squeeze = false;
+    if (result->squeeze && prefers_going_round(&crowd)) result->squeeze = false;
 }

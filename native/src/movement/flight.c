@@ -9,8 +9,10 @@
 #include "movement/motion.h"
 #include "navigation/paths.h"
 
-// In metres a second, and in metres.
-static const f64 CATCH_UP_RATE = 3, OVERHEAD = 1;
+// Speed gained for each metre that the figure is from its place, in metres a second.
+static const f64 CATCH_UP_RATE = 3;
+// Metres kept above the ground. The figure also lands within this distance of its place.
+static const f64 CLEARANCE = 1;
 
 bool flight_take_off(World *w, u32 slot) {
     w->identities[slot].mode = MODE_FLYING;
@@ -30,11 +32,11 @@ void flight_update(World *w, u32 slot) {
                 : group->aloft ? formation_spot(w, slot)
                                : formation_open_spot(w, slot, &collider);
     Vec offset = sub(place, body->at);
-    bool lands = !(group && group->aloft) && length(offset) < OVERHEAD;
+    bool lands = !(group && group->aloft) && length(offset) < CLEARANCE;
     body->velocity = clamp_length(along(group ? group->velocity : vec(0, 0), offset, CATCH_UP_RATE),
                                   type->is.speeds[GAIT_RUN]);
     Vec to = along(body->at, body->velocity, w->dt);
-    // It gains height before it crosses high ground.
+    // The figure gains height before it crosses high ground.
     if (!map_contains(map, map_cell(map, to)) || map_ground(map, to) > body->z) to = body->at;
     w->longest_stride = max(w->longest_stride, distance(to, body->at) * 2);
     body->at = to;
@@ -44,7 +46,7 @@ void flight_update(World *w, u32 slot) {
     f64 wanted =
         lands ? ground
               : max(type->is.altitude,
-                    max(ground, map_ground(map, along(to, body->heading, OVERHEAD))) + OVERHEAD);
+                    max(ground, map_ground(map, along(to, body->heading, CLEARANCE))) + CLEARANCE);
     body->z = (f32)clamp(wanted, body->z - step, body->z + step);
     if (lands && body->z <= ground + step) motion_force_landing(w, slot);
 }

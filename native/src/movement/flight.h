@@ -1,9 +1,9 @@
-// Figures that fly to their places while their group is aloft, over whatever is in the way.
+// Figures that fly to their places, over any obstacle, while their group is in the air.
 #pragma once
 
 #include "core/base.h"
 
-// Returns true, for being under way.
+// Puts the figure in the air. Always returns true, which tells steering that it is moving.
 bool flight_take_off(World *w, u32 slot);
-// One tick of flight. It comes down once its group has, or if it has none.
+// Moves a flying figure by one tick. It lands when its group has landed, or if it has no group.
 void flight_update(World *w, u32 slot);

@@ -11,20 +11,28 @@
 #include "navigation/paths.h"
 
 // Distances are in metres and times in seconds.
-static const f64 IN_PLACE = 0.08, OUT_OF_PLACE = 0.45, CATCH_UP_RATE = 2;
-static const f64 SHUFFLE = 1.5, REST = 2.5, JAMMED = 0.6, WAY_REVIEW = 0.3;
-static const f64 FARTHEST_CRUMB = 40, ROUND_A_ROCK = 8, WALL_MARGIN = 0.6, SIDE_BY_SIDE = 5;
+// A figure stops within IN_PLACE of its place, and starts again beyond OUT_OF_PLACE.
+static const f64 IN_PLACE = 0.08, OUT_OF_PLACE = 0.45;
+static const f64 CATCH_UP_RATE = 2;    // speed gained for each metre from its place
+static const f64 SIDESTEP_RANGE = 1.5; // this near its place, it moves without turning
+// A figure that has been stalled for JAM_TIME waits for JAM_REST before it tries again.
+static const f64 JAM_TIME = 0.6, JAM_REST = 2.5;
+static const f64 ROUTE_INTERVAL = 0.3, MAX_CRUMB_DISTANCE = 40, WALL_MARGIN = 0.6;
+static const f64 DETOUR_OFFSET = 8; // how far a detour round a small obstacle may swing
+static const f64 PARALLEL_LINK_RANGE = 5;
+// An attacker at this share of its run is charging, and stays so for CHARGE_LASTS.
 static const f64 CHARGE_SPEED = 0.6, CHARGE_LASTS = 2;
 
 static bool can_walk(const World *w, Vec from, Vec to, const Collider *collider) {
     return collision_walk_cost(&w->map, from, to, collider) >= 0;
 }
 
-static bool is_in_touch(const World *w, const Group *group, Vec place, const Collider *collider) {
+static bool has_short_detour(const World *w, const Group *group, Vec place,
+                             const Collider *collider) {
     if (map_flags(&w->map, map_cell(&w->map, place)) & CELL_BARRED) return false;
     for (int side = -1; side <= 1; side += 2) {
         Vec round =
-            along(scale(add(group->anchor, place), 0.5), group->facing, side * ROUND_A_ROCK);
+            along(scale(add(group->anchor, place), 0.5), group->facing, side * DETOUR_OFFSET);
         if (can_walk(w, group->anchor, round, collider) && can_walk(w, round, place, collider))
             return true;
     }
@@ -35,7 +43,7 @@ Vec formation_open_spot(const World *w, u32 slot, const Collider *collider) {
     const Group *group = group_of(w, slot);
     Vec place = formation_spot(w, slot),
         edge = collision_raycast(&w->map, group->anchor, place, WALL_MARGIN);
-    if (!same(edge, place) && !is_in_touch(w, group, place, collider)) {
+    if (!same(edge, place) && !has_short_detour(w, group, place, collider)) {
         Vec back = along(edge, group->facing, -distance(edge, place));
         place = collision_raycast(&w->map, edge, back, WALL_MARGIN);
     }
@@ -51,14 +59,14 @@ static void set_way(const Mover *m, u8 way, Vec point) {
     member->way_y = (f32)point.y;
 }
 
-// Those side by side count as one, and each figure has its own of them. Returns 0 for none.
-static u16 link_at(World *w, u32 slot, Vec foot) {
+// Spreads figures over the links that start near `foot`. Returns the link's index plus 1, or 0.
+static u16 choose_link(World *w, u32 slot, Vec foot) {
     Walker walker = actor_walker(w, slot);
     u16 found = 0;
     u32 count = 0;
     for (u32 row = 0; walker.nav && row < w->used[TABLE_LINKS]; row++) {
         const Link *link = &w->links[row];
-        bool beside = distance(link->entry, foot) < SIDE_BY_SIDE &&
+        bool beside = distance(link->entry, foot) < PARALLEL_LINK_RANGE &&
                       map_steps(&w->map, map_cell(&w->map, foot), map_cell(&w->map, link->entry));
         if (beside && nav_link_usable(w, &walker, link) &&
             random_mix((u64)slot << 16 | row) % ++count == 0)
@@ -80,7 +88,7 @@ static void queue_at_link(const Mover *m, u16 link) {
     set_way(m, WAY_LINK, vec(0, 0));
 }
 
-static void find_way(const Mover *m) {
+static void choose_route(const Mover *m) {
     World *w = m->w;
     const Group *group = group_of(w, m->slot);
     Collider collider = route_thin_collider(w, m->slot);
@@ -90,8 +98,9 @@ static void find_way(const Mover *m) {
         set_way(m, WAY_PLACE, sub(place, ideal));
         return;
     }
-    if (distance(at, group->anchor) < FARTHEST_CRUMB && can_walk(w, at, group->anchor, &collider)) {
-        // From there it can see its place, unless that is round a rock.
+    if (distance(at, group->anchor) < MAX_CRUMB_DISTANCE &&
+        can_walk(w, at, group->anchor, &collider)) {
+        // From the anchor the figure can walk to its place, unless an obstacle is in between.
         bool direct = can_walk(w, group->anchor, place, &collider) || !group_is_halted(group);
         set_way(m, direct ? WAY_CRUMB : WAY_PATH,
                 sub(direct ? group->anchor : place, w->map.origin));
@@ -100,15 +109,15 @@ static void find_way(const Mover *m) {
     const Waypoint *crumb;
     for (u32 age = 0; (crumb = march_crumb(w, group, age)); age++) {
         f64 away = distance(at, crumb->point);
-        if (away > FARTHEST_CRUMB || !can_walk(w, at, crumb->point, &collider)) continue;
-        u16 link = crumb->link ? link_at(w, m->slot, crumb->point) : 0;
+        if (away > MAX_CRUMB_DISTANCE || !can_walk(w, at, crumb->point, &collider)) continue;
+        u16 link = crumb->link ? choose_link(w, m->slot, crumb->point) : 0;
         if (link) queue_at_link(m, link);
         else if (crumb->link) break;
         else if (away < OUT_OF_PLACE) break; // the trail has been cut
         else set_way(m, WAY_CRUMB, sub(crumb->point, w->map.origin));
         return;
     }
-    // All who are cut off make for one point, so that they share a search.
+    // All figures that are cut off head for one point, so that they share a path search.
     crumb = march_crumb(w, group, 0);
     set_way(m, WAY_PATH,
             sub(crumb && !group_is_halted(group) ? crumb->point : group->anchor, w->map.origin));
@@ -121,7 +130,7 @@ static Vec facing_of(const Group *group, const GroupMember *member) {
     return rotate(normalize_or(out, vec(1, 0)), group->facing);
 }
 
-static bool stand_fast(const Mover *m, Vec facing) {
+static bool hold_place(const Mover *m, Vec facing) {
     m->order->route = ROUTE_NONE;
     m->order->stalled = 0;
     if (!m->w->targeting[m->slot].target && !same(m->body->heading, facing))
@@ -129,7 +138,7 @@ static bool stand_fast(const Mover *m, Vec facing) {
     return false;
 }
 
-static bool make_for(const Mover *m, Vec point, Vec drift) {
+static bool steer_toward(const Mover *m, Vec point, Vec drift) {
     World *w = m->w;
     Body *body = m->body;
     Order *order = m->order;
@@ -140,10 +149,10 @@ static bool make_for(const Mover *m, Vec point, Vec drift) {
     bool still = is_zero(drift) && member->way == WAY_PLACE;
     if (still &&
         (lag < (body->travelling ? IN_PLACE : OUT_OF_PLACE) || w->clock.tick < member->rests_until))
-        return stand_fast(m, facing);
-    if (still && order->stalled * w->dt > JAMMED) {
-        member->rests_until = w->clock.tick + ticks_in(w, REST);
-        return stand_fast(m, facing);
+        return hold_place(m, facing);
+    if (still && order->stalled * w->dt > JAM_TIME) {
+        member->rests_until = w->clock.tick + ticks_in(w, JAM_REST);
+        return hold_place(m, facing);
     }
     const f64 *speeds = speeds_of(w, m->slot);
     bool runs = (group->gait == GAIT_RUN && !still) ||
@@ -157,7 +166,7 @@ static bool make_for(const Mover *m, Vec point, Vec drift) {
     body->wish = clamp_length(along(drift, offset, pull), most);
     f64 speed = length(body->wish);
     Vec way = speed > 1e-9 ? scale(body->wish, 1 / speed) : facing;
-    bool shuffles = lag < SHUFFLE && speed < speeds[GAIT_WALK] && member->way == WAY_PLACE;
+    bool shuffles = lag < SIDESTEP_RANGE && speed < speeds[GAIT_WALK] && member->way == WAY_PLACE;
     body->heading = angle_turn(body->heading, shuffles ? facing : way, m->type->turn);
     body->gait = runs ? GAIT_RUN : GAIT_WALK;
     order->pace = (f32)speed;
@@ -184,17 +193,17 @@ bool formation_steer(const Mover *m) {
     if (group->in_open) {
         member->way = WAY_PLACE;
         member->way_x = member->way_y = 0;
-    } else if (is_due(w, m->slot, ticks_in(w, WAY_REVIEW) * (m->body->travelling ? 1 : 4)) ||
+    } else if (is_due(w, m->slot, ticks_in(w, ROUTE_INTERVAL) * (m->body->travelling ? 1 : 4)) ||
                (member->way == WAY_LINK && !m->order->at_link)) {
-        find_way(m);
+        choose_route(m);
     }
     Vec point = vec(member->way_x, member->way_y);
     if (member->way == WAY_PLACE)
-        return make_for(m, add(formation_spot(w, m->slot), point), group->velocity);
-    if (member->way == WAY_CRUMB) return make_for(m, add(w->map.origin, point), vec(0, 0));
+        return steer_toward(m, add(formation_spot(w, m->slot), point), group->velocity);
+    if (member->way == WAY_CRUMB) return steer_toward(m, add(w->map.origin, point), vec(0, 0));
     m->body->gait = GAIT_RUN;
     if (member->way == WAY_PATH) route_pursue(w, m->slot, add(w->map.origin, point));
-    else m->order->stalled = m->order->jostled = 0; // a queue is no blockage
+    else m->order->stalled = m->order->jostled = 0; // waiting in a queue is not being blocked
     Progress progress =
         mover_walk(m, speeds_of(w, m->slot)[GAIT_RUN] * m->order->haste / UNHASTENED, true);
     if (progress == FAILED || progress == ENDED) return mover_halt(m, 0);

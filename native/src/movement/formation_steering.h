@@ -1,10 +1,11 @@
-// A figure keeping its place in its group.
+// Steers a figure to its place in its battle group.
 #pragma once
 
 #include "map/collision.h"
 #include "movement/mover.h"
 
-// The same among walls: the part of a formation that one cuts off folds back along it.
+// The figure's place in its formation, moved clear of walls. The part of a formation that a wall
+// cuts off folds back along that wall.
 Vec formation_open_spot(const World *w, u32 slot, const Collider *collider);
-// Returns whether it is under way.
+// Sets the desired velocity for ORDER_RANK. Returns whether the figure is moving.
 bool formation_steer(const Mover *m);

@@ -11,7 +11,7 @@ static const u16 ACTION_OF[HIT_REACTIONS] = {ACTION_IDLE,   ACTION_RECOIL,  ACTI
 static const u32 CONDITION_OF[HIT_REACTIONS] = {
     0, IS_RECOILING, IS_FLOORED, IS_FLOORED, IS_FLOORED, IS_GRAPPLING, IS_GRAPPLING, IS_GRAPPLING};
 
-static void mark(World *w, u32 slot, enum HitReaction hit_reaction) {
+static void set_hit_reaction(World *w, u32 slot, enum HitReaction hit_reaction) {
     w->targeting[slot].hit_reaction = (u8)hit_reaction;
     set_condition(w, slot, IS_RECOILING | IS_FLOORED | IS_GRAPPLING, false);
     set_condition(w, slot, CONDITION_OF[hit_reaction], true);
@@ -31,7 +31,7 @@ void hit_reaction_start(World *w, u32 slot, enum HitReaction hit_reaction, u32 t
     actor_act(w, slot,
               w->identities[slot].mode == MODE_AIRBORNE ? ACTION_FALL : ACTION_OF[hit_reaction],
               ticks);
-    mark(w, slot, hit_reaction);
+    set_hit_reaction(w, slot, hit_reaction);
     if (!hit_reaction) return;
     w->acts[slot].ends_at = w->bodies[slot].held_until = w->clock.tick + (ticks ? ticks : 1);
     w->bodies[slot].wish = vec(0, 0);
@@ -45,7 +45,8 @@ bool gar_apply_effect(World *w, Handle actor, u8 effect) {
     if (!is_alive(w, actor) || !effect || effect > EFFECT_KNOCKDOWN) return false;
     u32 slot = slot_of(actor);
     const TypeTuning *is = &type_of(w, slot)->is;
-    // The reels are in the same order as the effects. Nobody can be kept down, or kept stunned.
+    // HitReaction and Effect have the same order. A repeated effect does not restart, so that no
+    // actor can be stun-locked.
     if (w->targeting[slot].hit_reaction >= effect || w->identities[slot].mode == MODE_LINK)
         return false;
     u32 ticks = effect == EFFECT_STAGGER ? is->recoil_ticks
@@ -68,7 +69,8 @@ bool gar_execute(World *w, Handle victim, Handle by, u32 ticks) {
     return true;
 }
 
-// Nothing softens it, but it is spared if its executioner has been struck down meanwhile.
+// No shield reduces an execution. The victim lives if the executioner has been stunned, floored or
+// killed meanwhile.
 static void finish_execution(World *w, u32 slot) {
     Handle by = w->fighters[slot].partner;
     if (!is_alive(w, by) || w->targeting[slot_of(by)].hit_reaction > HIT_REACTION_RECOIL) return;
@@ -88,10 +90,10 @@ void hit_reaction_end(World *w, u32 slot) {
 }
 
 void hit_reaction_grapple(World *w, u32 thrower, u32 thrown) {
-    // A tick longer, so that it is the thrower who ends it, if the thrower still can.
+    // One tick longer than the thrower's move, so that the thrower ends the hold if it still can.
     hit_reaction_start(w, thrown, HIT_REACTION_THROWN,
                        w->acts[thrower].ends_at - w->clock.tick + 1);
-    mark(w, thrower, HIT_REACTION_THROWING);
+    set_hit_reaction(w, thrower, HIT_REACTION_THROWING);
     w->orders[thrower].footwork = 0;
     w->fighters[thrower].partner = w->identities[thrown].handle;
     w->fighters[thrown].partner = w->identities[thrower].handle;

@@ -1,22 +1,27 @@
-// Staggers, stuns, knockdowns, throws, executions and falls: the times when a body is not its own.
+// Hit reactions: staggers, stuns, knockdowns, throws, executions and falls.
 #pragma once
 
 #include "core/base.h"
 #include "core/enums.h"
 
 // [python]
-// Does nothing to one who is in a worse way already.
+// Starts the hit reaction for an Effect, for the time that the actor's type gives. False if the
+// actor is not alive, is on a link, or is already in that state or a worse one.
 bool gar_apply_effect(World *w, Handle actor, u8 effect);
-// Holds it for so long, and then it dies. False if it is not on the ground.
+// Holds the victim for `ticks`, and then kills it, unless the actor `by` is dead or stunned or
+// worse by then. False if either is not alive, or the victim is not on the ground.
 bool gar_execute(World *w, Handle victim, Handle by, u32 ticks);
 // [/python]
 
-// Ends the blow or shot that it is making, and lets another step take over.
+// Cancels the actor's blow or shot, and wakes its planner. Does nothing during a hit reaction.
 void interrupt_attack(World *w, u32 slot);
+// Holds the body in this reaction for `ticks`. HIT_REACTION_NONE frees it.
 void hit_reaction_start(World *w, u32 slot, enum HitReaction hit_reaction, u32 ticks);
-// When its `ends_at` has come.
+// Call when the reaction's `ends_at` has come. An actor that is down starts to rise.
 void hit_reaction_end(World *w, u32 slot);
-// Holds both until the thrower's move ends.
+// Holds both actors until the thrower's move ends.
 void hit_reaction_grapple(World *w, u32 thrower, u32 thrown);
+// Call when the body leaves the ground. Sets IS_FALLING, and ends any reaction but a knockdown.
 void hit_reaction_take_off(World *w, u32 slot);
+// Call when the body is on the ground again.
 void hit_reaction_land(World *w, u32 slot);

@@ -11,20 +11,25 @@
 #include "navigation/paths.h"
 
 // Distances are in metres and times in seconds.
-static const f64 PROGRESS_SPAN = 0.25, LEAST_PROGRESS = 0.02, SURE_PROGRESS = 0.35, MOST_LOST = 1,
-                 PAST_THE_BLOCK = 2;
-static const f64 JAMMED_SHARE = 0.6, SQUEEZE_SPAN = 0.7, HARM_SPAN = 0.5, ROOM_TO_MOVE = 0.5;
-static const f64 STILL = 1e-4, CROWDED_TOP = 0.9;
-enum { MOST_AT_THE_TOP = 2 };
+// A body makes progress when it gains as much as its speed gives in PROGRESS_SPAN, within limits.
+static const f64 PROGRESS_SPAN = 0.25, MIN_PROGRESS = 0.02, MAX_PROGRESS = 0.35;
+static const f64 MAX_SETBACK = 1;        // the most lost ground that it must make up first
+static const f64 UNBLOCKED_DISTANCE = 2; // this far from a blockage, its count of tries is reset
+// A body squeezes for SQUEEZE_SPAN when a crowd slows it below this share of its speed.
+static const f64 JAMMED_SHARE = 0.6, SQUEEZE_SPAN = 0.7;
+static const f64 HARM_INTERVAL = 0.5, ROOM_TO_MOVE = 0.5, MIN_STEP = 1e-4;
+// A figure does not enter a link while more than so many actors stand at its exit.
+static const f64 LINK_EXIT_RADIUS = 0.9;
+enum { MAX_AT_LINK_EXIT = 2 };
 
-static Collider own_footing(const World *w, u32 slot, bool by_path) {
+static Collider walking_collider(const World *w, u32 slot, bool by_path) {
     const Map *map = &w->map;
     const Body *body = &w->bodies[slot];
     const ActorType *type = type_of(w, slot);
     Collider collider = {.radius = type->is.radius, .barriers = CELL_SOLID | CELL_HARMFUL};
     if (!by_path) collider.barriers |= CELL_EDGE;
     if (w->clock.tick < body->squeeze_until) collider.radius = type->squeezed_clearance;
-    // What it already stands on cannot be what keeps it from leaving.
+    // A body may always leave the kind of ground that it stands on.
     Cell c = map_cell(map, body->at);
     if (map_contains(map, c)) {
         collider.barriers &= ~(map_flags(map, c) & (CELL_HARMFUL | CELL_EDGE));
@@ -32,27 +37,27 @@ static Collider own_footing(const World *w, u32 slot, bool by_path) {
     return collider;
 }
 
-static void note_progress(World *w, u32 slot, const AvoidanceResult *stride, Vec moved, Vec from) {
+static void note_progress(World *w, u32 slot, const AvoidanceResult *result, Vec moved, Vec from) {
     Order *order = &w->orders[slot];
     Body *body = &w->bodies[slot];
-    f64 won = stride->jostled || order->back_off_until >= w->clock.tick || order->pace == 0
+    f64 won = result->jostled || order->back_off_until >= w->clock.tick || order->pace == 0
                   ? dot(moved, normalize_or(sub(order->next, from), vec(0, 0)))
                   : dot(moved, body->wish) / order->pace;
-    if (stride->squeeze &&
+    if (result->squeeze &&
         (won < JAMMED_SHARE * order->pace * w->dt || w->clock.tick < body->squeeze_until)) {
         body->squeeze_until = w->clock.tick + ticks_in(w, SQUEEZE_SPAN);
     }
-    order->crowded_out = stride->crowded_out;
-    order->jostled |= stride->jostled;
-    order->gain = (f32)max(order->gain + won, -MOST_LOST);
-    order->stalled = stride->stalled;
-    if (order->gain < clamp(order->pace * PROGRESS_SPAN, LEAST_PROGRESS, SURE_PROGRESS)) {
+    order->crowded_out = result->crowded_out;
+    order->jostled |= result->jostled;
+    order->gain = (f32)max(order->gain + won, -MAX_SETBACK);
+    order->stalled = result->stalled;
+    if (order->gain < clamp(order->pace * PROGRESS_SPAN, MIN_PROGRESS, MAX_PROGRESS)) {
         if (!is_zero(body->wish) && order->stalled < UINT16_MAX) order->stalled++;
         return;
     }
     order->gain = 0;
     order->stalled = 0;
-    if (order->tries && distance(body->at, w->path_states[slot].blocked_at) > PAST_THE_BLOCK)
+    if (order->tries && distance(body->at, w->path_states[slot].blocked_at) > UNBLOCKED_DISTANCE)
         order->tries = 0;
 }
 
@@ -61,9 +66,9 @@ static inline bool slide(const World *w, u32 slot, Vec velocity, Vec *to) {
     Vec step = scale(velocity, w->dt);
     *to = add(body->at, step);
     if (collision_free_near(&w->map, body->at, *to, type_of(w, slot)->is.radius)) return false;
-    Collider collider = own_footing(w, slot,
-                                    body->travelling && w->orders[slot].order != ORDER_DESIRE &&
-                                        !w->orders[slot].footwork);
+    Collider collider = walking_collider(
+        w, slot,
+        body->travelling && w->orders[slot].order != ORDER_DESIRE && !w->orders[slot].footwork);
     *to = collision_slide(&w->map, body->at, step, &collider);
     return true;
 }
@@ -72,16 +77,16 @@ Vec motion_along_walls(const World *w, u32 slot, Vec velocity) {
     Vec to;
     if (is_zero(velocity) || !slide(w, slot, velocity, &to)) return velocity;
     Vec left = scale(sub(to, w->bodies[slot].at), w->settings.rate);
-    return distance2(left, velocity) > STILL * STILL ? left : velocity;
+    return distance2(left, velocity) > MIN_STEP * MIN_STEP ? left : velocity;
 }
 
-f64 motion_step(World *w, u32 slot, const AvoidanceResult *stride) {
+f64 motion_step(World *w, u32 slot, const AvoidanceResult *result) {
     Body *body = &w->bodies[slot];
     Order *order = &w->orders[slot];
     Vec from = body->at, moved = vec(0, 0), to;
-    if (!is_zero(stride->velocity)) {
-        slide(w, slot, stride->velocity, &to);
-        if (distance2(from, to) > STILL * STILL) {
+    if (!is_zero(result->velocity)) {
+        slide(w, slot, result->velocity, &to);
+        if (distance2(from, to) > MIN_STEP * MIN_STEP) {
             body->at = to;
             moved = sub(to, from);
             if (w->map.has_heights) body->z = (f32)map_ground(&w->map, to);
@@ -89,15 +94,15 @@ f64 motion_step(World *w, u32 slot, const AvoidanceResult *stride) {
     }
     body->velocity = scale(moved, w->settings.rate);
     if (body->travelling) {
-        note_progress(w, slot, stride, moved, from);
+        note_progress(w, slot, result, moved, from);
     } else {
-        if (stride->squeeze) body->squeeze_until = w->clock.tick + ticks_in(w, SQUEEZE_SPAN);
-        if (stride->drifting && order->order == ORDER_STAND) order->next = body->at;
+        if (result->squeeze) body->squeeze_until = w->clock.tick + ticks_in(w, SQUEEZE_SPAN);
+        if (result->drifting && order->order == ORDER_STAND) order->next = body->at;
     }
     return fabs(moved.x) + fabs(moved.y);
 }
 
-static void touch_down(World *w, u32 slot, Vec at) {
+static void land(World *w, u32 slot, Vec at) {
     Body *body = &w->bodies[slot];
     if (!path_nearest_free(w, at, type_of(w, slot)->is.radius, &body->at)) body->at = at;
     actor_break_trail(w, slot);
@@ -120,9 +125,9 @@ void motion_take_link(World *w, u32 slot) {
     Link *link = &w->links[number - 1];
     if (w->clock.tick < link->free_at || link->closed) return;
     if (is_group_member(w, slot)) {
-        // A file of figures would otherwise pile up at a top that enemies keep them from leaving.
-        neighbours_gather(w, link->exit, CROWDED_TOP);
-        if (w->gathered.count > MOST_AT_THE_TOP) {
+        // Otherwise figures would pile up at an exit that enemies keep them from leaving.
+        neighbours_gather(w, link->exit, LINK_EXIT_RADIUS);
+        if (w->gathered.count > MAX_AT_LINK_EXIT) {
             link->free_at = w->clock.tick + w->settings.look_ticks;
             return;
         }
@@ -145,7 +150,7 @@ static void cross_link(World *w, u32 slot) {
     Body *body = &w->bodies[slot];
     if (w->clock.tick >= path_state->mode_until ||
         path_state->mode_until <= path_state->mode_since) {
-        touch_down(w, slot, link->exit);
+        land(w, slot, link->exit);
         return;
     }
     if (link->kind == LINK_TELEPORTER) return;
@@ -183,7 +188,7 @@ bool gar_push(World *w, Handle actor, f64 x, f64 y, u32 ticks) {
     return true;
 }
 
-static void fly(World *w, u32 slot) {
+static void update_airborne(World *w, u32 slot) {
     Body *body = &w->bodies[slot];
     PathState *path_state = &w->path_states[slot];
     Collider collider = {type_of(w, slot)->is.radius, CELL_SOLID, true, body->z};
@@ -205,19 +210,19 @@ static void fly(World *w, u32 slot) {
         queue_hit(
             w, (Hit){.victim = w->identities[slot].handle, .damage = damage, .unshielded = true});
     if (w->clock.tick < path_state->mode_until) return;
-    touch_down(w, slot, body->at);
+    land(w, slot, body->at);
     wake(w, slot, WAKE_DISPLACED);
 }
 
 void motion_off_ground(World *w, u32 slot) {
     if (w->identities[slot].mode == MODE_LINK) cross_link(w, slot);
-    else if (w->identities[slot].mode == MODE_AIRBORNE) fly(w, slot);
+    else if (w->identities[slot].mode == MODE_AIRBORNE) update_airborne(w, slot);
 }
 
 void motion_force_landing(World *w, u32 slot) {
     if (w->identities[slot].mode == MODE_GROUND) return;
     bool on_link = w->identities[slot].mode == MODE_LINK;
-    touch_down(w, slot, on_link ? w->path_states[slot].blocked_at : w->bodies[slot].at);
+    land(w, slot, on_link ? w->path_states[slot].blocked_at : w->bodies[slot].at);
 }
 
 void motion_drop_from_link(World *w, u32 link) {
@@ -234,7 +239,7 @@ void motion_apply_terrain_damage(World *w, u32 slot) {
     Cell c = map_cell(&w->map, w->bodies[slot].at);
     if (w->identities[slot].mode != MODE_GROUND || !motion_on_harmful_ground(w, slot)) return;
     set_condition(w, slot, IS_OBSTRUCTED, true);
-    u32 every = ticks_in(w, HARM_SPAN);
+    u32 every = ticks_in(w, HARM_INTERVAL);
     if (!is_due(w, slot, every)) return;
     f64 damage = map_terrain(&w->map, c)->harm * every * w->dt;
     queue_hit(w, (Hit){.victim = w->identities[slot].handle, .damage = damage, .unshielded = true});
@@ -249,12 +254,12 @@ void motion_evict(World *w, int x0, int y0, int x1, int y1) {
         if (!identity->handle || c.x < x0 || c.x >= x1 || c.y < y0 || c.y >= y1) continue;
         if (identity->mode == MODE_LINK || identity->mode == MODE_FLYING) continue;
         if (map_flags(map, c) & CELL_SOLID) {
-            touch_down(w, slot, body->at);
+            land(w, slot, body->at);
             set_condition(w, slot, IS_OBSTRUCTED, identity->alive);
             event_emit(w, EVENT_PUSHED, identity->handle, 0, 0);
         } else if (identity->alive && !body->placed &&
                    body->z - map_height(map, c) > map->max_step) {
-            gar_push(w, identity->handle, 0, 0, 1); // the ground has gone from under it
+            gar_push(w, identity->handle, 0, 0, 1); // the ground under it is lower now
         } else if (identity->mode == MODE_GROUND) {
             body->z = (f32)map_height(map, c);
         }
@@ -275,7 +280,7 @@ OptionalPoint gar_clear_place(World *w, Handle actor) {
 
 OptionalPoint gar_probe(World *w, Handle actor, f64 x, f64 y) {
     if (!is_alive(w, actor) || !is_sane_vec(vec(x, y))) return no_point();
-    Collider collider = own_footing(w, slot_of(actor), false);
+    Collider collider = walking_collider(w, slot_of(actor), false);
     return some_point(collision_slide(&w->map, w->bodies[slot_of(actor)].at, vec(x, y), &collider));
 }
 

@@ -4,36 +4,41 @@
 #include "core/world.h"
 
 // [python]
-// Throws a body by (x, y) over so many ticks. Walls stop it; a drop does not.
+// Throws a body by (x, y) metres over `ticks`. Walls stop it, but it can go over a drop. A placed
+// body does not move. False if the actor is not alive or `ticks` is 0.
 bool gar_push(World *w, Handle actor, f64 x, f64 y, u32 ticks);
-// A place near by that is safe and leaves room to move.
+// A point near the actor that is off harmful ground and has room to move.
 OptionalPoint gar_clear_place(World *w, Handle actor);
-// Where a desire would take it, at most (x, y) away.
+// Where the actor would end if it walked by (x, y) metres, sliding along walls and edges.
 OptionalPoint gar_probe(World *w, Handle actor, f64 x, f64 y);
-// Puts a body at a free point at once. A placed one stays there whatever happens round it.
-// A NaN heading keeps the old one.
+// Teleports a body to (x, y), with a heading in degrees and a velocity in metres a second. A NaN
+// heading keeps the old one. If `placed`, nothing in the world moves the body afterwards. False if
+// the actor is gone or the point has no floor.
 bool gar_place(World *w, Handle actor, f64 x, f64 y, f64 heading, f64 vx, f64 vy, bool placed);
 // [/python]
 
-// What the walls leave of a velocity in this tick.
+// The part of a velocity that is left after sliding along walls in this tick.
 Vec motion_along_walls(const World *w, u32 slot, Vec velocity);
-// Returns at least how far it went.
-f64 motion_step(World *w, u32 slot, const AvoidanceResult *stride);
+// Moves a body on the ground by one tick, and records its progress. Returns an upper bound on the
+// metres that it moved.
+f64 motion_step(World *w, u32 slot, const AvoidanceResult *result);
 // One tick on a link or of a fall. movement/flight.h moves a body that is flying.
 void motion_off_ground(World *w, u32 slot);
 
+// Whether the cell under the actor does damage.
 static inline bool motion_on_harmful_ground(const World *w, u32 slot) {
     const Map *map = &w->map;
     return map->has_harm && map_flags(map, map_cell(map, w->bodies[slot].at)) & CELL_HARMFUL;
 }
 
-// Hurts one who stands on harmful ground.
+// Sets IS_OBSTRUCTED on an actor that stands on harmful ground, and queues its damage when due.
 void motion_apply_terrain_damage(World *w, u32 slot);
-// Steps on to the link at the end of the present leg, if it is free.
+// Starts the off-mesh link at the actor's present waypoint, if that link is free.
 void motion_take_link(World *w, u32 slot);
-// Sets a body down at once, wherever it is on its way.
+// Puts a body on the ground at once. A body on a link goes back to where it entered.
 void motion_force_landing(World *w, u32 slot);
-// Whoever is on it falls to its foot.
+// Makes every actor on the link with this index fall to the link's start.
 void motion_drop_from_link(World *w, u32 link);
-// Moves everyone out of the cells in a rectangle that are now solid, and on to the new heights.
+// After a map edit: moves bodies out of solid cells, and on to the new heights. The rectangle is in
+// cells, and excludes x1 and y1.
 void motion_evict(World *w, int x0, int y0, int x1, int y1);

@@ -7,11 +7,12 @@
 #include "movement/path_following.h"
 
 // Distances are in metres and times in seconds.
-static const f64 ON_THE_SPOT = 0.02;
-static const f64 AT_A_WAYPOINT = 0.05;
+static const f64 GOAL_TOLERANCE = 0.02;
+static const f64 WAYPOINT_TOLERANCE = 0.05;
 static const f64 DOOR_REACH = 0.6;
 static const f64 LINK_REACH = 0.5;
-// It moves off once it faces within about 70 degrees of its way, at full speed within 25.
+// Cosines: a body moves off when it faces within about 70 degrees of its way, and has full speed
+// within 25.
 static const f64 FACING_LEAST = 0.3, FACING_FULL = 0.9;
 
 f64 mover_top_speed(const Mover *m) {
@@ -36,7 +37,7 @@ static void ask_for_door(const Mover *m, Vec way, f64 reach) {
     }
 }
 
-// A body may be stopped by a door that its centre would miss, so a stalled one feels about.
+// A door can stop a body whose centre would miss it, so a stalled body also probes to each side.
 void mover_open_doors(const Mover *m, Vec way, f64 left) {
     f64 radius = m->type->is.radius;
     ask_for_door(m, way, radius + min(left, DOOR_REACH));
@@ -61,8 +62,8 @@ void mover_drive(const Mover *m, Vec way, f64 speed, f64 limit) {
     body->wish = scale(way, pace);
 }
 
-// Shuffling about in a crowd passes for progress, but must not go on for ever.
-static bool has_lost_patience(const Mover *m) {
+// Shuffling in a crowd counts as progress, so it needs a time limit of its own.
+static bool is_stuck_in_crowd(const Mover *m) {
     World *w = m->w;
     Vec *milestone = &w->path_states[m->slot].milestone;
     if (!m->order->milestone_at || distance(m->body->at, *milestone) > w->settings.crowd_progress) {
@@ -74,7 +75,7 @@ static bool has_lost_patience(const Mover *m) {
     return true;
 }
 
-// Returns true while it is busy with being blocked.
+// Backs off when blocked, and then plans again. Returns true if it has set `progress`.
 static bool handle_blockage(const Mover *m, Progress *progress) {
     World *w = m->w;
     Order *order = m->order;
@@ -107,7 +108,7 @@ Progress mover_walk(const Mover *m, f64 speed, bool brakes) {
     if (order->route == ROUTE_FAILED) return WAITING;
     if (handle_blockage(m, &progress)) return progress;
     if (order->jostled && is_due(w, m->slot, w->settings.look_ticks)) {
-        if (has_lost_patience(m)) return FAILED;
+        if (is_stuck_in_crowd(m)) return FAILED;
         route_review(w, m->slot);
     }
 
@@ -117,7 +118,7 @@ Progress mover_walk(const Mover *m, f64 speed, bool brakes) {
         order->stalled = 0;
         return WAITING;
     }
-    while (left <= (order->last_leg ? ON_THE_SPOT : AT_A_WAYPOINT)) {
+    while (left <= (order->last_leg ? GOAL_TOLERANCE : WAYPOINT_TOLERANCE)) {
         if (order->route == ROUTE_WAITING || order->at_link) return WAITING;
         if (!route_advance(w, m->slot)) return ENDED;
         left = distance(m->body->at, order->next);

@@ -3,7 +3,7 @@
 #include "core/actors.h"
 #include "core/world.h"
 
-static Order *begin(World *w, u32 slot, u8 kind, u8 gait, bool aimed) {
+static Order *begin_order(World *w, u32 slot, u8 kind, u8 gait, bool aimed) {
     Order *order = &w->orders[slot];
     *order = (Order){.order = kind,
                      .goal = order->goal,
@@ -19,7 +19,7 @@ static Order *begin(World *w, u32 slot, u8 kind, u8 gait, bool aimed) {
     return order;
 }
 
-// The goal is kept: those still on their way to it need to know who has settled there.
+// The goal is kept, because NPCs still on their way to it need to know who has settled there.
 void order_stand(World *w, u32 slot) {
     Order *order = &w->orders[slot];
     order->order = ORDER_STAND;
@@ -46,7 +46,7 @@ bool gar_relax(World *w, Handle actor, bool interrupted) {
 
 bool gar_go(World *w, Handle actor, f64 x, f64 y, f64 within, u8 gait, bool aimed) {
     if (!is_alive(w, actor) || !is_sane_vec(vec(x, y)) || !is_sane(within)) return false;
-    Order *order = begin(w, slot_of(actor), ORDER_GO, gait, aimed);
+    Order *order = begin_order(w, slot_of(actor), ORDER_GO, gait, aimed);
     order->goal = vec(x, y);
     order->within = (f32)within;
     return true;
@@ -54,21 +54,21 @@ bool gar_go(World *w, Handle actor, f64 x, f64 y, f64 within, u8 gait, bool aime
 
 bool gar_approach(World *w, Handle actor, Handle other, f64 within, u8 gait, bool aimed) {
     if (!is_alive(w, actor) || !is_present(w, other) || !is_sane(within)) return false;
-    begin(w, slot_of(actor), ORDER_APPROACH, gait, aimed)->within = (f32)within;
+    begin_order(w, slot_of(actor), ORDER_APPROACH, gait, aimed)->within = (f32)within;
     w->path_states[slot_of(actor)].other = other;
     return true;
 }
 
 bool gar_engage(World *w, Handle actor, u8 gait, u8 style) {
     if (!is_alive(w, actor) || style >= STYLES) return false;
-    begin(w, slot_of(actor), ORDER_ENGAGE, gait, false);
+    begin_order(w, slot_of(actor), ORDER_ENGAGE, gait, false);
     w->targeting[slot_of(actor)].style = style;
     return true;
 }
 
 bool gar_circle(World *w, Handle actor, bool orbit) {
     if (!is_alive(w, actor)) return false;
-    begin(w, slot_of(actor), ORDER_CIRCLE, GAIT_RUN, false);
+    begin_order(w, slot_of(actor), ORDER_CIRCLE, GAIT_RUN, false);
     w->targeting[slot_of(actor)].style = orbit ? STYLE_ORBIT : STYLE_HOLD;
     return true;
 }
@@ -77,7 +77,8 @@ bool gar_follow(World *w, Handle actor, Handle leader, f64 behind, f64 right, f6
                 f64 slack) {
     if (!is_alive(w, actor) || !is_alive(w, leader) || !is_sane_vec(vec(behind, right)))
         return false;
-    begin(w, slot_of(actor), ORDER_FOLLOW, GAIT_AUTO, false)->within = (f32)clamp(slack, 0, 1e6);
+    begin_order(w, slot_of(actor), ORDER_FOLLOW, GAIT_AUTO, false)->within =
+        (f32)clamp(slack, 0, 1e6);
     PathState *path_state = &w->path_states[slot_of(actor)];
     path_state->delay = (f32)clamp(delay, 0, 1e6);
     path_state->sets_off_at = 0;
@@ -89,7 +90,7 @@ bool gar_follow(World *w, Handle actor, Handle leader, f64 behind, f64 right, f6
 
 bool gar_keep_formation(World *w, Handle actor) {
     if (!is_alive(w, actor)) return false;
-    begin(w, slot_of(actor), ORDER_RANK, GAIT_AUTO, false);
+    begin_order(w, slot_of(actor), ORDER_RANK, GAIT_AUTO, false);
     return true;
 }
 
@@ -97,7 +98,7 @@ bool gar_desire(World *w, Handle actor, f64 x, f64 y, u8 gait, bool aimed) {
     if (!is_alive(w, actor) || !is_sane_vec(vec(x, y))) return false;
     u32 slot = slot_of(actor);
     Vec earlier = w->orders[slot].order == ORDER_DESIRE ? w->path_states[slot].offset : vec(0, 0);
-    begin(w, slot, ORDER_DESIRE, gait, aimed);
+    begin_order(w, slot, ORDER_DESIRE, gait, aimed);
     w->path_states[slot].offset = clamp_length(add(earlier, vec(x, y)), 1e6);
     return true;
 }

@@ -7,9 +7,10 @@
 #include "navigation/paths.h"
 #include "perception/facts.h"
 
-// Beyond this, in cells, even a straight walk waits its turn in the queue.
+// Beyond this many cells, even a straight walk goes through the queue of path requests.
 static const f64 LONGEST_DIRECT_WALK = 64;
-// A body slides round a corner that it would only brush. A wide one must still fit its gaps.
+// The share of its radius with which a one-cell body tests a walk. A wider body must still fit its
+// gaps.
 static const f64 BRUSH_SHARE = 0.5;
 
 Collider route_thin_collider(const World *w, u32 slot) {
@@ -60,7 +61,8 @@ void route_adopt(World *w, const Paths *paths, u32 slot, bool partial) {
 }
 
 static bool link_may_be_better(World *w, u32 slot, Vec goal) {
-    // A link farther off than the goal is, by the grid and with slack for both ends, cannot help.
+    // A link that is farther away than the goal, with some slack for both ends, cannot be a
+    // shortcut.
     f64 farthest = 1.1 * distance(w->bodies[slot].at, goal) + (MAX_BODY_CELLS + 4) * w->map.cell;
     u32 row = 0;
     while (row < w->used[TABLE_LINKS] &&
@@ -97,7 +99,7 @@ void route_plan(World *w, u32 slot, Vec goal) {
         order->last_leg = true;
         order->at_link = false;
     } else if (order->route != ROUTE_WAITING) {
-        // One already under way walks on while it waits.
+        // An NPC that is already moving keeps to its old route while it waits.
         if (order->route == ROUTE_NONE || order->route == ROUTE_FAILED) order->next = at;
         order->route = ROUTE_WAITING;
         order->last_leg = order->at_link = false;
@@ -147,7 +149,7 @@ void route_replan_all(World *w) {
     for (u32 slot = 0; slot < actor_slots(w); slot++) {
         Order *order = &w->orders[slot];
         if (!w->identities[slot].alive || order->route == ROUTE_NONE) continue;
-        // A figure's way is its group's, and it looks at that again soon enough.
+        // A figure's route comes from its group, and is chosen again soon anyway.
         if (order->route == ROUTE_FAILED || order->order == ORDER_RANK)
             order->route = ROUTE_NONE, order->at_link = false;
         else route_plan(w, slot, order->goal);

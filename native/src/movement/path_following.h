@@ -1,29 +1,31 @@
-// An actor's way to its goal: planning it, asking for a path, and going from point to point.
+// An actor's route to its goal: planning it, asking for a path, and following the waypoints.
 #pragma once
 
 #include "map/collision.h"
 #include "navigation/paths.h"
 
 // [python]
-// A point still to be walked to, counting from 0. None past the last.
+// A waypoint that is still ahead of the actor, counted from 0. Not found past the last.
 OptionalPoint gar_way_point(World *w, Handle actor, u32 index);
 // [/python]
 
-// Thinner than its body, since that slides round a corner that it would only brush.
+// A collider thinner than the actor's body, because a body slides round a corner that it only
+// brushes.
 Collider route_thin_collider(const World *w, u32 slot);
 
-// Sets out straight for the goal if nothing could be better, and otherwise asks for a path.
+// Heads straight for the goal if no path could be better. Otherwise asks for a path.
 void route_plan(World *w, u32 slot, Vec goal);
-// For a goal that moves: plans again once the old way has gone stale.
+// As route_plan for a goal that moves: plans again only when the goal has moved far enough.
 void route_pursue(World *w, u32 slot, Vec goal);
-// Takes the waypoint after `next`. Returns false at the end of the way.
+// Goes on to the waypoint after `next`. Returns false at the end of the route.
 bool route_advance(World *w, u32 slot);
-// Skips a waypoint that is no longer needed, or plans again if `next` is out of reach.
+// For a jostled actor: skips a waypoint that is no longer needed, or plans again if a wall is now
+// in the way.
 void route_review(World *w, u32 slot);
 
-// Takes over the way that has just been traced.
+// Copies the path just traced in `paths` to the actor. With `partial`, it plans again at the end.
 void route_adopt(World *w, const Paths *paths, u32 slot, bool partial);
-// Notes whether the way to its target ends short of it.
+// Records, in the fact about the target, whether the path ends short of that target.
 void route_note_reachability(World *w, u32 slot, bool falls_short);
-// Has everyone plan again, since the map has changed.
+// Makes every actor and group plan again, after the map has changed.
 void route_replan_all(World *w);

@@ -6,16 +6,18 @@
 #include "navigation/nav_grid.h"
 #include "navigation/paths.h"
 
-// The budget cannot foresee a long way round, so figures wait once this many pages are searched.
-// That is tested between waves of so many searches.
-enum { PAGES_A_TICK = 400, WAVE = 2 };
-enum { SEARCHES_IN_A_SHARE = 4 };
-// However short, a search costs as much of the budget as this many cells.
-static const f64 LEAST_CHARGE = 8;
-// Starts share a search only while the box round them has at most this many cells for each.
+// The budget cannot foresee a long detour, so figures wait once this many pages of cells have been
+// searched. That is tested after each wave of WAVE searches.
+enum { MAX_PAGES_PER_TICK = 400, WAVE = 2 };
+enum { SEARCHES_PER_TASK = 4 };
+// However short a search is, it costs at least this many cells of the budget.
+static const f64 MIN_COST = 8;
+// Requests share a search only while the box round their starts has at most this many cells for
+// each.
 static const f64 SHARED_CELLS_EACH = 4096;
-// A search floods that box. Figures can be very many, so theirs is also at most this long.
-enum { FIGURES_BOX = 160 };
+// A search floods that box. There can be very many figures, so their box is also at most this many
+// cells long.
+enum { MAX_FIGURES_BOX = 160 };
 
 static void fail(World *w, u32 slot) {
     w->orders[slot].route = ROUTE_FAILED;
@@ -60,11 +62,11 @@ static f64 admit(World *w, u32 slot) {
         fail(w, slot);
         return 0;
     }
-    return max(distance(job.from, order->goal) * map->per_metre, LEAST_CHARGE);
+    return max(distance(job.from, order->goal) * map->per_metre, MIN_COST);
 }
 
-// How many journeys, from the first on, can share a search.
-static u32 sharers(const PathJob *path_jobs, size_t count) {
+// How many jobs, from the first on, can share one search.
+static u32 count_sharing_search(const PathJob *path_jobs, size_t count) {
     Cell low = path_jobs[0].start, high = low;
     u32 taken = 1;
     for (; taken < count && !compare_goals(&path_jobs[0], &path_jobs[taken]); taken++) {
@@ -72,7 +74,7 @@ static u32 sharers(const PathJob *path_jobs, size_t count) {
         low = (Cell){min_int(low.x, c.x), min_int(low.y, c.y)};
         high = (Cell){max_int(high.x, c.x), max_int(high.y, c.y)};
         if ((f64)(high.x - low.x) * (high.y - low.y) > SHARED_CELLS_EACH * (taken + 1)) break;
-        if (path_jobs[0].walker.hasty && max_int(high.x - low.x, high.y - low.y) > FIGURES_BOX)
+        if (path_jobs[0].walker.hasty && max_int(high.x - low.x, high.y - low.y) > MAX_FIGURES_BOX)
             break;
     }
     return taken;
@@ -83,7 +85,7 @@ typedef struct {
     PathBatch *path_batches;
 } Wave;
 
-static void search_for(void *context, u32 first, u32 end) {
+static void search_batches(void *context, u32 first, u32 end) {
     const Wave *wave = context;
     World *w = wave->w;
     Paths *paths = paths_own(w);
@@ -99,13 +101,13 @@ static void search_for(void *context, u32 first, u32 end) {
     }
 }
 
-// Returns how many of the parties are not hasty. Those come first.
-static u32 form_parties(World *w) {
+// Groups the jobs into batches. Returns how many batches are not `hasty`; these come first.
+static u32 form_batches(World *w) {
     u32 patient = 0, count = (u32)w->path_jobs.count;
     if (count) qsort(w->path_jobs.items, count, sizeof(PathJob), by_goal);
     w->path_batches.count = 0;
     for (u32 first = 0, size; first < count && !w->out_of_memory; first += size) {
-        size = sharers(&w->path_jobs.items[first], count - first);
+        size = count_sharing_search(&w->path_jobs.items[first], count - first);
         LIST_PUSH(w, w->path_batches, (PathBatch){first, size, 0});
         patient += !w->path_jobs.items[first].walker.hasty;
     }
@@ -121,12 +123,13 @@ void path_requests_serve(World *w) {
         spent += admit(w, w->requests.items[i].slot);
     w->requests.count = 0;
 
-    u32 patient = form_parties(w), count = (u32)w->path_batches.count;
+    u32 patient = form_batches(w), count = (u32)w->path_batches.count;
     if (!count || w->out_of_memory) return;
-    parallel_for(w, search_for, &(Wave){w, w->path_batches.items}, patient, SEARCHES_IN_A_SHARE);
-    for (u32 first = patient, pages = 0; first < count && pages <= PAGES_A_TICK; first += WAVE) {
+    parallel_for(w, search_batches, &(Wave){w, w->path_batches.items}, patient, SEARCHES_PER_TASK);
+    for (u32 first = patient, pages = 0; first < count && pages <= MAX_PAGES_PER_TICK;
+         first += WAVE) {
         u32 size = count - first < WAVE ? count - first : WAVE;
-        parallel_for(w, search_for, &(Wave){w, w->path_batches.items + first}, size, 1);
+        parallel_for(w, search_batches, &(Wave){w, w->path_batches.items + first}, size, 1);
         for (u32 i = first; i < first + size; i++) pages += w->path_batches.items[i].pages;
     }
 }

@@ -3,5 +3,6 @@
 
 #include "core/base.h"
 
-// Empties w->requests. Those that it has no budget for stay waiting, and ask again.
+// Serves World.requests, oldest first, within Settings.path_budget, and empties it. An actor that
+// is not served stays in ROUTE_WAITING, and asks again in the next tick.
 void path_requests_serve(World *w);

@@ -8,14 +8,16 @@
 #include "movement/path_following.h"
 #include "navigation/paths.h"
 
-// Distances are in metres and times in seconds.
-// A follower aims this far ahead of a moving place, and makes up its lag at this rate.
-static const f64 FOLLOW_LEAD = 0.6, CATCH_UP_RATE = 1.2;
+// A follower aims this many seconds ahead of a moving place.
+static const f64 FOLLOW_LEAD = 0.6;
+// Speed gained for each metre that the follower lags, in metres a second.
+static const f64 CATCH_UP_RATE = 1.2;
+// How fast a formation turns to its leader's course, in radians a second.
 static const f64 FORMATION_TURN_RATE = 1.2;
 
 static bool finish(const Mover *m, u32 signal) {
     order_stand(m->w, m->slot);
-    // One who has given up must not be taken for one who has settled at its goal.
+    // Other NPCs must not take an NPC that has given up for one that has settled at its goal.
     if (signal == WAKE_STUCK) m->order->goal = m->body->at;
     wake(m->w, m->slot, signal);
     return false;
@@ -28,7 +30,8 @@ bool steer_go(const Mover *m) {
     if (order->route == ROUTE_FAILED) return finish(m, WAKE_STUCK);
     bool near = order->last_leg && distance2(at, order->goal) <= square(order->within);
     if (order->crowded_out || (near && !m->body->travelling)) return finish(m, WAKE_ARRIVED);
-    // One who is merely near takes this last step too, so that a route is walked without a hitch.
+    // An NPC that is near enough still takes this last step, so that a patrol has no pause at each
+    // point.
     Progress progress = mover_walk(m, mover_top_speed(m), true);
     if (progress == ENDED || near) {
         finish(m, WAKE_ARRIVED);
@@ -60,7 +63,7 @@ bool steer_approach(const Mover *m) {
     return progress == WALKING;
 }
 
-// Sliding the place out from the leader is what narrows a formation in a gap.
+// The place slides out from the leader along walls, which narrows the formation in a gap.
 static Vec formation_place(const Mover *m, const Body *leader, f64 leader_speed) {
     const World *w = m->w;
     PathState *path_state = &w->path_states[m->slot];
@@ -82,7 +85,7 @@ bool steer_follow(const Mover *m) {
     Handle other = w->path_states[m->slot].other;
     if (!is_alive(w, other)) return finish(m, WAKE_STUCK);
     const Body *leader = &w->bodies[slot_of(other)];
-    // A leader who slows for a corner is still on the march.
+    // A leader that slows for a corner still counts as marching.
     bool marching = leader->placed ? !is_zero(leader->velocity) : leader->travelling;
     f64 leader_speed = leader->placed ? length(leader->velocity)
                                       : marching * speeds_of(w, slot_of(other))[leader->gait];

@@ -1,10 +1,10 @@
 #include "perception/acuity.h"
 
-static const f64 SHARPEST = 100;
+static const f64 MAX_ACUITY = 100;
 
 static Acuity bounded(const Acuity *acuity) {
-    return (Acuity){clamp(acuity->sight, 0, SHARPEST), clamp(acuity->delay, 0, SHARPEST),
-                    clamp(acuity->hearing, 0, SHARPEST), clamp(acuity->smell, 0, SHARPEST)};
+    return (Acuity){clamp(acuity->sight, 0, MAX_ACUITY), clamp(acuity->delay, 0, MAX_ACUITY),
+                    clamp(acuity->hearing, 0, MAX_ACUITY), clamp(acuity->smell, 0, MAX_ACUITY)};
 }
 
 bool gar_level_set(World *w, u32 level, const Acuity *acuity, bool sneaking_works, bool keeps_facts,

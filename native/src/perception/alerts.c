@@ -5,14 +5,14 @@
 #include "core/world.h"
 #include "perception/stimuli.h"
 
-// One who has just heard a fight, or seen a friend in one, is not startled to see the enemy.
+// An NPC that has just heard a fight, or seen an ally in one, is not startled to see the enemy.
 static bool expects_a_fight(const World *w, u32 slot) {
     const Attention *attention = &w->attentions[slot];
     return attention->stimulus >= STIMULUS_MELEE &&
            w->clock.tick - attention->noticed_at < type_of(w, slot)->is.forewarned_ticks;
 }
 
-static void list_roused(void *world, u32 first, u32 end) {
+static void list_triggered(void *world, u32 first, u32 end) {
     World *w = world;
     for (u32 i = first; i < end; i++) {
         u32 slot = w->lookers.items[i];
@@ -35,7 +35,7 @@ static void list_roused(void *world, u32 first, u32 end) {
     }
 }
 
-u32 gar_alert_changes(World *w) { return parallel_for_lookers(w, list_roused); }
+u32 gar_alert_changes(World *w) { return parallel_for_lookers(w, list_triggered); }
 
 bool gar_set_alertness(World *w, Handle actor, u8 level, u8 least_alert, u16 icon,
                        bool weapon_ready) {

@@ -1,12 +1,15 @@
-// Lists the NPCs whose alert Python has to decide, and sets the level that it decides on.
+// Lists the NPCs whose alert Python must decide, and stores the level that Python chooses.
 #pragma once
 
 #include "core/base.h"
 
 // [python]
-// Of those who have just looked: whose alert needs a decision. The reasons are AlertTrigger bits.
+// Lists the NPCs that sensed in this tick and whose alert needs a decision. Each reason is a set of
+// AlertTrigger bits. Returns how many.
 u32 gar_alert_changes(World *w);
-// Sets its level of alertness and what goes with it. Returns whether its alert is now too low.
+// Sets the alertness level, the lowest Alert at that level, the icon's word and whether the weapon
+// is ready. Emits EVENT_ALERTNESS if the level changes. Returns whether the actor's alert is now
+// below `least_alert`; false for bad arguments.
 bool gar_set_alertness(World *w, Handle actor, u8 level, u8 least_alert, u16 icon,
                        bool weapon_ready);
 // [/python]

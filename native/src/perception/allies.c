@@ -6,7 +6,10 @@
 #include "perception/sight.h"
 #include "perception/stimuli.h"
 
-static void hear_news(World *w, u32 slot, enum Stimulus stimulus, u32 other, u32 happened_at) {
+// News keeps its first time as it is passed on, and only newer news counts. So two NPCs can never
+// keep each other alert.
+static void notice_ally_trouble(World *w, u32 slot, enum Stimulus stimulus, u32 other,
+                                u32 happened_at) {
     Attention *attention = &w->attentions[slot];
     if (!happened_at ||
         (attention->latest_news_at &&
@@ -30,11 +33,11 @@ void allies_watch(World *w, const Eyes *eyes, u32 other, bool tracking) {
     bool fighting = tracking && is_alive(w, targeting->target) &&
                     relation_of(w, slot, slot_of(targeting->target)) == RELATION_HOSTILE;
     if (attacked && is->interpreters & INTERPRETER_ALLY_DAMAGED) {
-        hear_news(w, slot, STIMULUS_ALLY_DAMAGED, other, theirs->hurt_at);
+        notice_ally_trouble(w, slot, STIMULUS_ALLY_DAMAGED, other, theirs->hurt_at);
     } else if (fighting || w->minds[other].alert >= ALERT_HIGH) {
         if (!(is->interpreters & INTERPRETER_ALLY_THREATENED)) return;
-        hear_news(w, slot, STIMULUS_ALLY_THREATENED, other,
-                  fighting ? now : w->attentions[other].news_at);
+        notice_ally_trouble(w, slot, STIMULUS_ALLY_THREATENED, other,
+                            fighting ? now : w->attentions[other].news_at);
     } else if (is->interpreters & INTERPRETER_ALLY_DISTURBED &&
                w->minds[slot].alert == ALERT_LULL) {
         u32 latest_news_at = w->attentions[slot].latest_news_at,
@@ -45,10 +48,10 @@ void allies_watch(World *w, const Eyes *eyes, u32 other, bool tracking) {
     }
 }
 
-static void show(World *w, u32 corpse, u32 slot) {
+static void look_at_corpse(World *w, u32 corpse, u32 slot) {
     History *dead = &w->histories[corpse];
     if (is_engaged_or_in_group(w, slot)) {
-        // One who falls beside a friend in a fight is no mystery.
+        // An NPC that sees an ally die in a fight has no need to examine the body later.
         if (dead->examined ||
             w->clock.tick - w->acts[corpse].action_tick > w->settings.witness_ticks)
             return;
@@ -73,6 +76,7 @@ void allies_notice_corpse(World *w, u32 corpse) {
     u32 stride = hash_query_size(query) / w->settings.crowd + 1;
     FOR_SAMPLE(near, query, stride, w->clock.tick / w->settings.body_ticks, {
         bool in_range = distance2(vec(near->x, near->y), at) <= range * range;
-        if (in_range & (relations[near->side] == RELATION_ALLIED)) show(w, corpse, near->slot);
+        if (in_range & (relations[near->side] == RELATION_ALLIED))
+            look_at_corpse(w, corpse, near->slot);
     })
 }

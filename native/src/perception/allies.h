@@ -1,9 +1,11 @@
-// What an NPC makes of its friends: those who are roused or hurt, and those who lie dead.
+// What an NPC notices about its allies: that they are alert, hurt or dead.
 #pragma once
 
 #include "perception/sight.h"
 
-// `tracking` is whether the other had its target in sight before this tick's looks.
+// Looks at `other`, which is not hostile, and notices if it is an ally that is hurt, fighting or
+// alert. `tracking` is whether `other` saw its target before this tick's looks.
 void allies_watch(World *w, const Eyes *eyes, u32 other, bool tracking);
-// The dead are not in the grid, so each looks for those who can see it.
+// Lets the allies near the dead actor in slot `corpse` see it. The search starts from the corpse,
+// because the spatial hash holds only the living.
 void allies_notice_corpse(World *w, u32 corpse);

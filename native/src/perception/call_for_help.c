@@ -7,7 +7,7 @@
 #include "perception/hearing.h"
 #include "perception/stimuli.h"
 
-// With `all` false, stops at the first and lists nobody.
+// With `all`, lists every idle ally in earshot. Otherwise returns whether there is one.
 static bool find_idle_allies(World *w, u32 slot, bool all) {
     f64 radius = type_of(w, slot)->is.help_radius;
     const u8 *relations = w->relations[w->identities[slot].side];
@@ -19,7 +19,7 @@ static bool find_idle_allies(World *w, u32 slot, bool all) {
         if (!w->identities[near->slot].alive ||
             !hearing_reaches(w, near->slot, w->bodies[slot].at, radius))
             continue;
-        // One who has given up on this enemy, or may not go after it, knows all that it needs to.
+        // Skip an ally that has given up on this enemy, or sees it and may not go after it.
         const Fact *fact = fact_about_enemy(w, near->slot, w->targeting[slot].target);
         if (fact && (fact->standing == STANDING_SHUNNED ||
                      (fact->standing == STANDING_THREAT && fact->visible)))
@@ -30,7 +30,7 @@ static bool find_idle_allies(World *w, u32 slot, bool all) {
     return false;
 }
 
-// Everyone has moved since the grid was sorted, but by less than matters to a shout.
+// Actors have moved since the spatial hash was built, but too little to matter for a shout.
 static void list_callers(void *world, u32 first, u32 end) {
     World *w = world;
     for (u32 i = first; i < end; i++) {

@@ -1,12 +1,13 @@
-// An NPC that sees its target tells the idle allies who can hear it.
+// An NPC that sees its target tells the idle allies that can hear it.
 #pragma once
 
 #include "core/base.h"
 
 // [python]
-// Of those who have just looked: who sees its target while an idle ally is within call.
+// Lists the NPCs that sensed in this tick, are due to call, see their target, and have an idle ally
+// that would hear them. Returns how many.
 u32 gar_help_wanted(World *w);
-// Tells the allies within an actor's call who have no target where it knows another to be.
-// Lists them.
+// Tells the idle allies that hear the actor where it last knew `about` to be. Lists those allies,
+// and returns how many. Returns 0 if the actor has no fact about `about`.
 u32 gar_tell_allies(World *w, Handle actor, Handle about);
 // [/python]

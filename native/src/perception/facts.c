@@ -2,11 +2,14 @@
 
 #include "core/events.h"
 
-// A grade of awareness outweighs any distance, and the target or a player outweighs any grade.
-static const f64 GRADE_WORTH = 1e9, SPARED_WORTH = 1e11;
-// In grades: a friend comes between a forgotten enemy and a suspected one, and a body before it.
+// A full row evicts the fact with the lowest priority. A grade of awareness outweighs any distance,
+// and being the target or a player outweighs any grade.
+static const f64 GRADE_PRIORITY = 1e9, PROTECTED_PRIORITY = 1e11;
+// In grades of awareness: a friend ranks between a forgotten enemy and a suspected one, and a body
+// ranks above a friend.
 static const f64 FRIEND_GRADE = 0.4, BODY_GRADE = 0.7, FORGOTTEN_FRIEND_GRADE = -1;
-// A newcomer pushes out one as well known only if it is at most half as far.
+// Multiplies the squared distance: a new fact evicts one of the same grade only if it is at most
+// half as far.
 static const f64 NEWCOMER_HANDICAP = 4;
 
 void facts_prefetch(const World *w, u32 slot) {
@@ -29,7 +32,7 @@ static bool is_of_friend(const World *w, u32 slot, const Fact *fact) {
     return fact >= facts_of(w, slot) + w->minds[slot].enemies;
 }
 
-// One whom it is ordered to attack is an enemy, whatever its side.
+// An actor that the NPC is ordered to attack is an enemy, whatever its side.
 static bool is_friend(const World *w, u32 slot, Handle who) {
     return relation_of(w, slot, slot_of(who)) != RELATION_HOSTILE && who != w->minds[slot].told_of;
 }
@@ -42,37 +45,38 @@ static void set_awareness(World *w, u32 slot, Fact *fact, u8 awareness) {
     event_emit(w, is ? EVENT_SPOTTED : EVENT_LOST, w->identities[slot].handle, fact->who, 0);
 }
 
-static void drop(World *w, u32 slot, Fact *fact) {
+static void remove_fact(World *w, u32 slot, Fact *fact) {
     Mind *mind = &w->minds[slot];
     set_awareness(w, slot, fact, AWARENESS_FORGOTTEN);
     int last = is_of_friend(w, slot, fact) ? FACTS_PER_ACTOR - mind->friends-- : --mind->enemies;
     *fact = facts_of(w, slot)[last];
 }
 
-static f64 worth(const World *w, u32 slot, Handle who, bool player, bool friend, u8 awareness,
-                 f64 away2) {
-    bool spared = player || who == w->targeting[slot].target || who == w->minds[slot].told_of;
+static f64 fact_priority(const World *w, u32 slot, Handle who, bool player, bool friend,
+                         u8 awareness, f64 away2) {
+    bool protected = player || who == w->targeting[slot].target || who == w->minds[slot].told_of;
     f64 grade = awareness;
     if (friend) {
         grade = !w->identities[slot_of(who)].alive ? BODY_GRADE
                 : awareness                        ? FRIEND_GRADE
                                                    : FORGOTTEN_FRIEND_GRADE;
     }
-    return spared * SPARED_WORTH + grade * GRADE_WORTH - away2;
+    return protected * PROTECTED_PRIORITY + grade * GRADE_PRIORITY - away2;
 }
 
-static f64 newcomer_worth(const World *w, u32 slot, Handle who, u8 awareness, f64 away2) {
-    return worth(w, slot, who, type_of(w, slot_of(who))->is.player, is_friend(w, slot, who),
-                 awareness, away2 * NEWCOMER_HANDICAP);
+static f64 new_fact_priority(const World *w, u32 slot, Handle who, u8 awareness, f64 away2) {
+    return fact_priority(w, slot, who, type_of(w, slot_of(who))->is.player, is_friend(w, slot, who),
+                         awareness, away2 * NEWCOMER_HANDICAP);
 }
 
-// The least of those worth less than `*lowest`, which it lowers to that one's worth.
-static Fact *least_fact(const World *w, u32 slot, f64 *lowest) {
+// The fact with the lowest priority below `*lowest`, or NULL. Lowers `*lowest` to that priority.
+static Fact *lowest_fact(const World *w, u32 slot, f64 *lowest) {
     Fact *least = NULL;
     FOR_FACTS(fact, w, slot) {
         if (fact->who == w->targeting[slot].target) continue;
-        f64 own = worth(w, slot, fact->who, fact->player, is_of_friend(w, slot, fact),
-                        fact->awareness, distance2(w->bodies[slot].at, fact_position(w, fact)));
+        f64 own =
+            fact_priority(w, slot, fact->who, fact->player, is_of_friend(w, slot, fact),
+                          fact->awareness, distance2(w->bodies[slot].at, fact_position(w, fact)));
         if (own < *lowest) *lowest = own, least = fact;
     }
     return least;
@@ -80,19 +84,19 @@ static Fact *least_fact(const World *w, u32 slot, f64 *lowest) {
 
 static bool is_full(const Mind *mind) { return mind->enemies + mind->friends == FACTS_PER_ACTOR; }
 
-bool fact_has_room(const World *w, u32 slot, Handle about, u8 awareness, f64 away2, f64 *bar) {
+bool fact_has_room(const World *w, u32 slot, Handle about, u8 awareness, f64 away2, f64 *lowest) {
     if (!is_full(&w->minds[slot])) return true;
-    if (*bar == INFINITY) least_fact(w, slot, bar);
-    return newcomer_worth(w, slot, about, awareness, away2) > *bar;
+    if (*lowest == INFINITY) lowest_fact(w, slot, lowest);
+    return new_fact_priority(w, slot, about, awareness, away2) > *lowest;
 }
 
 Fact *fact_add(World *w, u32 slot, Handle about, u8 awareness, f64 away2) {
     Mind *mind = &w->minds[slot];
     if (is_full(mind)) {
-        f64 own = newcomer_worth(w, slot, about, awareness, away2);
-        Fact *least = least_fact(w, slot, &own);
+        f64 own = new_fact_priority(w, slot, about, awareness, away2);
+        Fact *least = lowest_fact(w, slot, &own);
         if (!least) return NULL;
-        drop(w, slot, least);
+        remove_fact(w, slot, least);
     }
     int index = is_friend(w, slot, about) ? FACTS_PER_ACTOR - ++mind->friends : mind->enemies++;
     Fact *fact = facts_of(w, slot) + index;
@@ -111,7 +115,7 @@ static void recognise(Mind *mind, Fact *fact, enum Sense sense) {
         if (fact->standing == STANDING_SHUNNED) return;
         if (fact->standing == STANDING_NONE) {
             fact->first_sense = (u8)sense;
-            // One that was not worth a search may still be worth a chase.
+            // An enemy that was too hard to reach for a search may still be worth a chase.
             if (fact->awareness != AWARENESS_DEFINITE) fact->out_of_reach = false;
         }
         if (!fact->startled && sense == SENSE_SIGHT) mind->alert_triggers |= TRIGGER_STARTLED;
@@ -156,7 +160,8 @@ void facts_on_damage(World *w, u32 slot, Handle attacker, Vec from, f64 damage) 
     if (type_of(w, slot)->is.player) return;
     Fact *fact = facts_learn(w, slot, attacker, SENSE_HIT, AWARENESS_DEFINITE, from);
     if (relation_of(w, slot, slot_of(attacker)) == RELATION_NEUTRAL) {
-        w->minds[slot].alert_triggers |= TRIGGER_ENEMY; // though it may not strike back
+        // The NPC is alerted, although it may not attack a neutral.
+        w->minds[slot].alert_triggers |= TRIGGER_ENEMY;
         request_sense(w, slot);
     }
     if (!fact || is_of_friend(w, slot, fact)) return;
@@ -183,7 +188,7 @@ void facts_drop_stale(World *w, u32 slot) {
         bool holds = is_present(w, fact->who) &&
                      is_friend(w, slot, fact->who) == is_of_friend(w, slot, fact) &&
                      (!type_of(w, slot)->is.player || fact->who == mind->told_of);
-        if (!holds) drop(w, slot, fact);
+        if (!holds) remove_fact(w, slot, fact);
     }
 }
 
@@ -220,7 +225,7 @@ void fact_expire(World *w, u32 slot, Fact *fact) {
     fact->detection = 0;
 }
 
-// The dead lose sight of nobody: their `died` says it all.
+// Emits no EVENT_LOST, because a dead NPC's EVENT_DIED implies them all.
 void facts_forget_all(World *w, u32 slot) {
     Mind *mind = &w->minds[slot];
     mind->enemies = mind->friends = mind->alert_triggers = mind->context = 0;
@@ -239,15 +244,15 @@ bool gar_wipe_facts(World *w, Handle actor) {
 void facts_forget_enemy(World *w, u32 slot, Handle actor) {
     Mind *mind = &w->minds[slot];
     Fact *fact = fact_about_enemy(w, slot, actor);
-    if (fact) drop(w, slot, fact);
+    if (fact) remove_fact(w, slot, fact);
     if (mind->told_of == actor) mind->told_of = 0;
     if (w->attentions[slot].who == actor) mind->alert_triggers &= (u8)~TRIGGER_NOTICED;
-    // Any other enemy that it is sure of will rouse it again at its next look.
+    // Any other recognised enemy sets these triggers again at the next look.
     if (fact) mind->alert_triggers &= (u8) ~(TRIGGER_ENEMY | TRIGGER_STARTLED | TRIGGER_HIT);
     if (!mind->enemies) mind->detection = 0;
 }
 
-static inline void age(World *w, u32 slot, Fact *fact, bool friend) {
+static inline void age_fact(World *w, u32 slot, Fact *fact, bool friend) {
     u32 now = w->clock.tick;
     bool fresh = fact->sensed_at == now, seen = fresh & (fact->sense == SENSE_SIGHT);
     fact->visible = seen | (fresh & (fact->sense == SENSE_GLIMPSE));
@@ -262,7 +267,7 @@ void facts_age_enemies(World *w, u32 slot) {
     Mind *mind = &w->minds[slot];
     int fade = type_of(w, slot)->detection_fade, highest = 0;
     for (Fact *fact = facts_of(w, slot), *end = fact + mind->enemies; fact < end; fact++) {
-        age(w, slot, fact, false);
+        age_fact(w, slot, fact, false);
         bool fading = !fact->visible & (fact->awareness != AWARENESS_DEFINITE);
         fact->detection = (u16)max_int(fact->detection - fade * fading, 0);
         highest = max_int(highest, fact->detection * (fact->standing != STANDING_SHUNNED));
@@ -275,8 +280,8 @@ void facts_age_friends(World *w, u32 slot) {
     for (int i = mind->enemies + mind->friends - 1; i >= 0; i--) {
         Fact *fact = fact_at(w, slot, i);
         const Identity *other = &w->identities[slot_of(fact->who)];
-        if (other->handle != fact->who) drop(w, slot, fact);
-        else if (i >= mind->enemies) age(w, slot, fact, true);
+        if (other->handle != fact->who) remove_fact(w, slot, fact);
+        else if (i >= mind->enemies) age_fact(w, slot, fact, true);
         else fact->detection = (u16)(fact->detection * other->alive);
     }
 }

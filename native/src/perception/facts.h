@@ -1,31 +1,36 @@
-// The sighting matrix: a bounded row of facts for each perceiver.
+// Each actor's memory of other actors: a bounded row of facts (the sighting matrix).
 //
-// Facts about enemies fill a row from its start, and those about friends from its end, so that a
-// fight reads only the first. A friend is anyone who is not hostile.
+// Facts about enemies fill a row from its start, and facts about friends from its end, so that a
+// fight reads only the first part. A friend is any actor that is not hostile.
 #pragma once
 
 #include "core/world.h"
 
 // [python]
-// Keeps an actor told where another is, until told of someone else or of nobody.
+// Keeps the actor told where `about` is, and makes that actor its enemy, until the next call. An
+// `about` of 0 ends this. False if either is not alive, or they are the same.
 bool gar_keep_revealed(World *w, Handle actor, Handle about);
-// Tells it once that another is at a place. False if it cannot know of that one.
+// Tells the actor once that `about` is at (x, y), with an Awareness above 0. False if the actor is
+// a player or has no room for the fact, or if `about` is concealed or not alive.
 bool gar_tell(World *w, Handle actor, Handle about, f64 x, f64 y, u8 awareness);
-// The row in the table of facts that holds what one knows of another, or -1.
+// The row in the table of facts that holds what the actor knows of `about`, or -1.
 i64 gar_fact_row(World *w, Handle actor, Handle about);
-// The same for the living enemy that it sensed last and has not given up on.
+// The row for the living enemy that the actor sensed last and has not given up on, or -1.
 i64 gar_latest_enemy_row(World *w, Handle actor);
+// Makes the actor forget every other actor, with EVENT_LOST for each recognised enemy. False if the
+// actor is not alive.
 bool gar_wipe_facts(World *w, Handle actor);
 // [/python]
 
 enum { FULL_DETECTION = UINT16_MAX };
-static const f64 DRIFT_UNITS = 4; // to a metre a second
+static const f64 DRIFT_UNITS = 4; // units of Fact.drift_x and drift_y in one metre a second
 
+// The first of the actor's FACTS_PER_ACTOR facts.
 static inline Fact *facts_of(const World *w, u32 slot) {
     return &w->facts[(size_t)slot * FACTS_PER_ACTOR];
 }
 
-// The nth of all that it has, enemies first.
+// The fact at `index` among all that the actor has, enemies first.
 static inline Fact *fact_at(const World *w, u32 slot, int index) {
     int enemies = w->minds[slot].enemies;
     return facts_of(w, slot) + (index < enemies ? index : FACTS_PER_ACTOR - 1 - (index - enemies));
@@ -37,8 +42,9 @@ static inline Fact *fact_at(const World *w, u32 slot, int index) {
          (fact = fact == fact##_gap ? fact##_end - (w)->minds[slot].friends : fact) < fact##_end;  \
          fact++)
 
+// The fact about an enemy, or NULL.
 static inline Fact *fact_about_enemy(const World *w, u32 slot, Handle about) {
-    // Looking at every one is quicker than guessing wrong where the search will stop.
+    // Testing every fact is quicker than a mispredicted early exit.
     Fact *row = facts_of(w, slot);
     int found = 0;
     for (int i = 0, count = w->minds[slot].enemies; i < count; i++)
@@ -46,32 +52,39 @@ static inline Fact *fact_about_enemy(const World *w, u32 slot, Handle about) {
     return found ? row + __builtin_ctz((u32)found) : NULL;
 }
 
+// Where the other actor was last sensed, in world coordinates.
 static inline Vec fact_position(const World *w, const Fact *fact) {
     return add(w->map.origin, vec(fact->x, fact->y));
 }
 
-// NULL if it knows nothing of the other.
+// The fact about an enemy or a friend, or NULL.
 Fact *fact_about(const World *w, u32 slot, Handle about);
-// Whether a new fact would matter more than the least of a full row. `bar` saves working
-// that out again in one look: it starts as INFINITY.
-bool fact_has_room(const World *w, u32 slot, Handle about, u8 awareness, f64 away2, f64 *bar);
-// A blank fact, or NULL if there is no room. Others of the row may move.
+// Whether a new fact would fit, or would outrank the lowest of a full row. `away2` is the squared
+// distance in metres. `lowest` caches that lowest priority during one look: start it at INFINITY.
+bool fact_has_room(const World *w, u32 slot, Handle about, u8 awareness, f64 away2, f64 *lowest);
+// Adds a blank fact, and evicts the lowest of a full row for it. NULL if every fact outranks it.
+// Other facts of the row may move.
 Fact *fact_add(World *w, u32 slot, Handle about, u8 awareness, f64 away2);
-// A weaker sign than what it has moves the place, and leaves the awareness to run out.
+// Records that the other actor was sensed at `at` in this tick. A weaker `awareness` than the fact
+// has moves the position, but does not restart the memory timer.
 void fact_refresh(World *w, u32 slot, Fact *fact, enum Sense sense, u8 awareness, Vec at);
-// The same for a sense other than sight, beginning the fact if need be. What it sees stands.
+// As fact_refresh for a sense other than sight, but adds the fact if needed. The position of a
+// visible actor is kept. NULL if `about` is concealed or there is no room.
 Fact *facts_learn(World *w, u32 slot, Handle about, enum Sense sense, u8 awareness, Vec at);
+// Makes the NPC sure of an attacker that hit it from `from`, and adds `damage` to that threat.
 void facts_on_damage(World *w, u32 slot, Handle attacker, Vec from, f64 damage);
-// After a look: what it did not see is no longer visible, and awareness runs out.
+// After a look: clears `visible` on the enemies that were not seen, and lets awareness and
+// detection fade.
 void facts_age_enemies(World *w, u32 slot);
-// The same for friends. It also drops the facts about those who have gone.
+// As facts_age_enemies, for friends. Also drops the facts about removed actors.
 void facts_age_friends(World *w, u32 slot);
-// Lets the awareness run out at once. The fact stays in the row.
+// Ends the awareness at once. The fact stays in the row.
 void fact_expire(World *w, u32 slot, Fact *fact);
 // Drops the facts about actors that have gone, or have changed between friend and enemy.
 void facts_drop_stale(World *w, u32 slot);
 // Drops the fact about one enemy, and any alert trigger that this enemy caused.
 void facts_forget_enemy(World *w, u32 slot, Handle actor);
+// Empties the row, and emits no events.
 void facts_forget_all(World *w, u32 slot);
-// Starts its facts and its focus on their way from memory.
+// Prefetches the actor's facts about enemies, and its targeting row.
 void facts_prefetch(const World *w, u32 slot);

@@ -5,15 +5,18 @@
 #include "core/world.h"
 #include "perception/sight.h"
 
-// In metres: how far it sees into a hostile group, and how far anyone moves between two surveys.
-static const f64 OVER_SHOULDERS = 5.5, DRIFT = 2;
-enum { MOST_MADE_OUT = 5, CLOSE_ORDER = 20, GROUPS_IN_A_SHARE = 12 };
+// A figure checks at most MAX_SEEN figures of hostile groups, within this many metres.
+static const f64 GROUP_SIGHT_RANGE = 5.5;
+// Metres that an actor may move between two updates of a group.
+static const f64 MOVEMENT_MARGIN = 2;
+enum { MAX_SEEN = 5, MAX_FRIENDS_NEAR = 20, GROUPS_PER_BATCH = 12 };
 
-static void map_copy(World *w, Group *group) {
+static void find_enemies_near(World *w, Group *group) {
     const TypeTuning *is = group_tuning(w, group);
     const u8 *relations = w->relations[group->side];
-    f64 near = OVER_SHOULDERS + w->widest_radius + DRIFT;
-    f64 far = max(max(is->sight_range, is->peripheral_range) * w->clock.most_visible, near) + DRIFT;
+    f64 near = GROUP_SIGHT_RANGE + w->widest_radius + MOVEMENT_MARGIN;
+    f64 far = max(max(is->sight_range, is->peripheral_range) * w->clock.most_visible, near) +
+              MOVEMENT_MARGIN;
     far = min(far, MAX_SEARCH_RADIUS);
     Vec low = sub(group->low, w->map.origin), high = sub(group->high, w->map.origin);
     Vec foes_low = vec(MAX_SEARCH_RADIUS, MAX_SEARCH_RADIUS), foes_high = scale(foes_low, -1);
@@ -33,27 +36,27 @@ static void map_copy(World *w, Group *group) {
     group->foes_low = foes_low, group->foes_high = foes_high;
 }
 
-static void survey_groups(void *world, u32 first, u32 end) {
+static void update_groups(void *world, u32 first, u32 end) {
     World *w = world;
     for (Group *group = w->groups + first; group < w->groups + end; group++) {
         if (group->handle && group->count && is_due(w, group->number, w->settings.look_ticks))
-            map_copy(w, group);
+            find_enemies_near(w, group);
     }
 }
 
 void group_sight_update(World *w) {
-    parallel_for(w, survey_groups, w, w->used[TABLE_GROUPS], GROUPS_IN_A_SHARE);
+    parallel_for(w, update_groups, w, w->used[TABLE_GROUPS], GROUPS_PER_BATCH);
 }
 
 u32 group_sight_find(const World *w, Eyes *eyes, const Neighbour *self, u32 *found) {
     const Group *group = group_of(w, self->slot);
-    eyes->friends_near = (u8)min(group->count - 1.0, CLOSE_ORDER);
+    eyes->friends_near = (u8)min(group->count - 1.0, MAX_FRIENDS_NEAR);
     eyes->foes_near = 0;
     if (self->x < group->foes_low.x || self->x > group->foes_high.x ||
         self->y < group->foes_low.y || self->y > group->foes_high.y)
         return 0;
     const u8 *relations = w->relations[self->side];
-    f32 range = (f32)(OVER_SHOULDERS + w->widest_radius), nearest[MOST_MADE_OUT + 1];
+    f32 range = (f32)(GROUP_SIGHT_RANGE + w->widest_radius), nearest[MAX_SEEN + 1];
     f32 near2 = (f32)square(w->settings.near_distance);
     u32 count = 0, foes = 0;
     FOR_WITHIN(other, &w->spatial_hash, neighbour_position(self), range) {
@@ -64,7 +67,7 @@ u32 group_sight_find(const World *w, Eyes *eyes, const Neighbour *self, u32 *fou
         for (; at && nearest[at - 1] > away2; at--)
             nearest[at] = nearest[at - 1], found[at] = found[at - 1];
         nearest[at] = away2, found[at] = other->slot;
-        count += count < MOST_MADE_OUT;
+        count += count < MAX_SEEN;
     }
     eyes->foes_near = (u8)min(foes, UINT8_MAX);
     Handle target = w->targeting[self->slot].target;

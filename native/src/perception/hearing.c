@@ -11,10 +11,10 @@
 
 static const u8 STIMULUS_OF[SOUNDS] = {STIMULUS_UNIMPORTANT, STIMULUS_INTERESTING, STIMULUS_DANGER,
                                        STIMULUS_MELEE, STIMULUS_GUNFIRE};
-// A throng is more than so many others near by.
-enum { THRONG = 4 };
-// A placed body that has gone further than this multiple of a run was put there.
-static const f64 LEAP = 1.6;
+// With more than this many actors near, an NPC's sounds are thinned out.
+enum { CROWD = 4 };
+// A placed body that moved faster than this multiple of its run was teleported, and makes no sound.
+static const f64 TELEPORT_SPEED_FACTOR = 1.6;
 
 bool gar_sound(World *w, u8 kind, f64 x, f64 y, f64 radius, Handle maker, bool routine) {
     if (kind >= SOUNDS || !is_sane_vec(vec(x, y)) ||
@@ -36,34 +36,35 @@ bool gar_sound(World *w, u8 kind, f64 x, f64 y, f64 radius, Handle maker, bool r
 void sound_from(World *w, u32 slot, u8 kind, f64 radius, bool routine) {
     const Identity *maker = &w->identities[slot];
     u32 near = (u32)maker->friends_near + maker->foes_near;
-    if (near > THRONG && !type_of(w, slot)->is.player &&
-        random_mix(maker->handle ^ (u64)w->clock.tick << 32) % (near * near) >= THRONG * THRONG)
+    if (near > CROWD && !type_of(w, slot)->is.player &&
+        random_mix(maker->handle ^ (u64)w->clock.tick << 32) % (near * near) >= CROWD * CROWD)
         return;
     gar_sound(w, kind, w->bodies[slot].at.x, w->bodies[slot].at.y, radius, maker->handle, routine);
 }
 
-// A game may report a player's places and never its velocity.
-static bool has_been_walked(World *w, u32 slot) {
+// A game may report a player's positions and never its velocity.
+static bool placed_body_walked(World *w, u32 slot) {
     Attention *attention = &w->attentions[slot];
     Vec at = sub(w->bodies[slot].at, w->map.origin);
     f64 speed = distance(at, vec(attention->stepped_x, attention->stepped_y)) /
                 (w->settings.footstep_ticks * w->dt);
     attention->stepped_x = (f32)at.x;
     attention->stepped_y = (f32)at.y;
-    return speed >= w->settings.footstep_speed && speed <= LEAP * speeds_of(w, slot)[GAIT_RUN];
+    return speed >= w->settings.footstep_speed &&
+           speed <= TELEPORT_SPEED_FACTOR * speeds_of(w, slot)[GAIT_RUN];
 }
 
 void hearing_footstep(World *w, u32 slot) {
     const Body *body = &w->bodies[slot];
     bool moving = dot(body->velocity, body->velocity) >= square(w->settings.footstep_speed);
-    if (body->placed ? !(has_been_walked(w, slot) || moving) : !(moving && body->travelling))
+    if (body->placed ? !(placed_body_walked(w, slot) || moving) : !(moving && body->travelling))
         return;
     u8 kind = body->gait == GAIT_RUN ? SOUND_INTERESTING : SOUND_UNIMPORTANT;
     sound_from(w, slot, kind, type_of(w, slot)->is.footsteps[body->gait], true);
 }
 
-// From how far off it would hear a sound in the open; 0 if it is farther than that.
-static f64 open_reach(const World *w, u32 listener, Vec at, f64 radius) {
+// Metres from which the listener would hear the sound with no walls; 0 if it is farther away.
+static f64 unmuffled_range(const World *w, u32 listener, Vec at, f64 radius) {
     const TypeTuning *is = &type_of(w, listener)->is;
     if (!(is->observers & OBSERVER_AUDIBLE) || w->minds[listener].deaf) return 0;
     f64 reach = radius * is->keenness * acuity_of(w, listener).hearing;
@@ -73,7 +74,7 @@ static f64 open_reach(const World *w, u32 listener, Vec at, f64 radius) {
 bool hearing_reaches(const World *w, u32 listener, Vec at, f64 radius) {
     const TypeTuning *is = &type_of(w, listener)->is;
     const Body *body = &w->bodies[listener];
-    f64 reach = open_reach(w, listener, at, radius);
+    f64 reach = unmuffled_range(w, listener, at, radius);
     if (reach == 0) return false;
     f64 away2 = distance2(body->at, at), least = 0.999 * sqrt(away2) / reach;
     reach *= line_muffling(&w->map, at, map_ground(&w->map, at) + w->settings.sound_height,
@@ -82,7 +83,7 @@ bool hearing_reaches(const World *w, u32 listener, Vec at, f64 radius) {
     return away2 <= reach * reach;
 }
 
-static f64 farthest_heard(const World *w, f64 radius) {
+static f64 max_hearing_range(const World *w, f64 radius) {
     f64 best =
         w->clock.keenest_ear * w->best_level_hearing * w->best_side_hearing * w->weather.hearing;
     return min(radius * best, MAX_SEARCH_RADIUS);
@@ -91,7 +92,8 @@ static f64 farthest_heard(const World *w, f64 radius) {
 static bool hear_friend(World *w, u32 slot, const Sound *sound) {
     if (sound->kind == SOUND_UNIMPORTANT || is_engaged_or_in_group(w, slot)) return false;
     if (sound->routine) {
-        // Those who are roused, or in a hurry or a band with it, expect its noise.
+        // The noise of an ally is no surprise to an NPC that is alert, running, or in the same
+        // band.
         u32 band = w->labels[slot].band;
         if (w->minds[slot].alert > ALERT_LOW ||
             (w->bodies[slot].travelling && w->bodies[slot].gait == GAIT_RUN))
@@ -121,19 +123,19 @@ static bool hear_stranger(World *w, u32 slot, const Sound *sound) {
 
 typedef struct {
     const Sound *sound;
-    u32 *entries, count; // of the grid
+    u32 *entries, count; // indexes into the spatial hash
 } Audience;
 
 static void find_audience(const World *w, const Sound *sound, Audience *audience) {
-    f64 reach = farthest_heard(w, sound->radius) + 0.01; // for the rounding of the entries
+    f64 reach = max_hearing_range(w, sound->radius) + 0.01; // for the rounding of the entries
     Vec at = sub(sound->at, w->map.origin);
     const u8 *relations = w->relations[sound->side];
     u32 maker = sound->maker ? slot_of(sound->maker) : NEVER;
-    // To a figure, whatever noise other figures make is the din of battle.
-    bool din = is_present(w, sound->maker) && w->group_members[maker].group;
+    // Figures in battle groups ignore the sounds of other figures.
+    bool by_figure = is_present(w, sound->maker) && w->group_members[maker].group;
     u32 count = 0, *entries = audience->entries;
     FOR_WITHIN(near, &w->spatial_hash, at, reach) {
-        if (near->member && din) continue;
+        if (near->member && by_figure) continue;
         if (near->slot == maker && w->identities[maker].handle == sound->maker) continue;
         entries[count++] = (u32)(near - w->spatial_hash.entries);
         prefetch(&w->identities[near->slot]);
@@ -155,7 +157,7 @@ static bool hear(World *w, u32 slot, u8 side, const Sound *sound) {
     return noticed;
 }
 
-static void spread(World *w, const Audience *audience) {
+static void deliver_sound(World *w, const Audience *audience) {
     const Sound *sound = audience->sound;
     for (u32 i = 0; i < audience->count; i++) {
         const Neighbour *near = &w->spatial_hash.entries[audience->entries[i]];
@@ -164,7 +166,7 @@ static void spread(World *w, const Audience *audience) {
 }
 
 void hearing_spread_sounds(World *w) {
-    // One audience hears while the rows of the next come from memory.
+    // One audience hears its sound while the rows of the next are prefetched.
     Audience audiences[2] = {{.entries = w->due}, {.entries = w->listed_slots}};
     u32 turn = 0;
     for (u32 i = 0; i < w->used[TABLE_SOUNDS]; i++) {
@@ -173,16 +175,16 @@ void hearing_spread_sounds(World *w) {
         w->recent_sounds[w->recent_sound_count++ % RECENT_SOUNDS] =
             (RecentSound){*sound, w->clock.tick};
         find_audience(w, sound, &audiences[turn]);
-        spread(w, &audiences[turn ^= 1]);
+        deliver_sound(w, &audiences[turn ^= 1]);
     }
-    spread(w, &audiences[!turn]);
+    deliver_sound(w, &audiences[!turn]);
     w->used[TABLE_SOUNDS] = 0;
 }
 
 u32 gar_earshot(World *w, f64 x, f64 y, f64 radius, u32 interpreters, Handle friend) {
     w->listed = 0;
     if (!is_sane_vec(vec(x, y)) || !is_sane(radius) || (friend && !is_present(w, friend))) return 0;
-    neighbours_gather(w, vec(x, y), farthest_heard(w, radius));
+    neighbours_gather(w, vec(x, y), max_hearing_range(w, radius));
     for (size_t i = 0; i < w->gathered.count; i++) {
         u32 slot = w->gathered.items[i];
         if (interpreters && !(type_of(w, slot)->is.interpreters & interpreters)) continue;
@@ -198,12 +200,12 @@ u32 gar_earshot(World *w, f64 x, f64 y, f64 radius, u32 interpreters, Handle fri
 u32 gar_within_hearing(World *w, f64 x, f64 y, f64 radius, u32 interpreters) {
     w->listed = 0;
     if (!is_sane_vec(vec(x, y)) || !is_sane(radius)) return 0;
-    neighbours_gather(w, vec(x, y), farthest_heard(w, radius));
+    neighbours_gather(w, vec(x, y), max_hearing_range(w, radius));
     for (size_t i = 0; i < w->gathered.count; i++) {
         u32 slot = w->gathered.items[i];
-        bool attentions = !interpreters || (type_of(w, slot)->is.interpreters & interpreters &&
-                                            !is_engaged_or_in_group(w, slot));
-        if (attentions && open_reach(w, slot, vec(x, y), radius) > 0) list_actor(w, slot, 0);
+        bool wanted = !interpreters || (type_of(w, slot)->is.interpreters & interpreters &&
+                                        !is_engaged_or_in_group(w, slot));
+        if (wanted && unmuffled_range(w, slot, vec(x, y), radius) > 0) list_actor(w, slot, 0);
     }
     return w->listed;
 }

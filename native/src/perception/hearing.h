@@ -1,36 +1,46 @@
-// Sounds: they wait in a table, and are heard at the start of the next refresh of the senses.
+// Hearing. Sounds wait in a queue, and are heard at the start of the next gar_sense.
 #pragma once
 
 #include "core/base.h"
 
 // [python]
-// The maker may be 0. False if the place is off the map or the table is full.
+// Queues a sound of a Loudness `kind` that carries `radius` metres. `maker` may be 0. A `routine`
+// sound, such as a footstep, disturbs the maker's allies less. False if the point is off the map or
+// the queue is full.
 bool gar_sound(World *w, u8 kind, f64 x, f64 y, f64 radius, Handle maker, bool routine);
-// Lists, by slot, the NPCs who are not fighting, would hear a sound, and have any of these
-// interpreters, if some are given. With a `friend`, only its allies.
+// Lists, in slot order, the NPCs that would hear a sound and are neither fighting nor in a group.
+// If `interpreters` is not 0, an NPC must have one of these Interpreter bits. If `friend` is not 0,
+// it must be an ally of that actor. Returns how many.
 u32 gar_earshot(World *w, f64 x, f64 y, f64 radius, u32 interpreters, Handle friend);
 
-// These three are for a call that reaches too many to be heard in one tick.
-// Lists, by slot, those who would hear it but for walls. With interpreters, as gar_earshot does.
+// Lists, in slot order, the NPCs that would hear a sound if there were no walls. If `interpreters`
+// is not 0, it filters as gar_earshot does. Returns how many. With the next two functions, this
+// lets Python spread a very loud sound over several ticks.
 u32 gar_within_hearing(World *w, f64 x, f64 y, f64 radius, u32 interpreters);
-// Whether it is not fighting, and would hear that.
+// Whether the actor would hear a sound, and is neither fighting nor in a group.
 bool gar_in_earshot(World *w, Handle actor, f64 x, f64 y, f64 radius);
-// Has it hear a sound at once, if it can, and returns whether it took notice.
+// Lets one actor hear a sound at once. Returns whether the actor noticed it.
 bool gar_hear(World *w, Handle actor, u8 kind, f64 x, f64 y, f64 radius, Handle maker);
 
+// Records a sound for debug views. No actor hears it.
 void gar_recent_sound_add(World *w, u8 kind, f64 x, f64 y, f64 radius);
 typedef struct {
     f64 x, y, radius;
     u32 kind, tick;
 } SoundRecord;
+// How many recent sounds are recorded: at most RECENT_SOUNDS.
 u32 gar_recent_sound_count(const World *w);
-// The latest has the index 0. All zeros past the last.
+// One recent sound. The latest has the index 0. All zeros past the last.
 SoundRecord gar_recent_sound(const World *w, u32 index);
 // [/python]
 
-// A sound of an actor's own. In a throng most are lost in the din, so that what each hears stays
-// bounded however many there are.
+// Queues a sound at an actor. In a crowd most sounds of NPCs are dropped, so that the number that
+// each listener hears stays bounded.
 void sound_from(World *w, u32 slot, u8 kind, f64 radius, bool routine);
+// Queues a footstep sound if the actor is moving.
 void hearing_footstep(World *w, u32 slot);
+// Whether a sound at `at` that carries `radius` metres reaches the listener, through walls and
+// doors.
 bool hearing_reaches(const World *w, u32 listener, Vec at, f64 radius);
+// Lets every listener hear the queued sounds, and empties the queue.
 void hearing_spread_sounds(World *w);

@@ -13,10 +13,11 @@
 #include "perception/stimuli.h"
 #include "perception/tracking.h"
 
-// So many lookers find what they might see, and only then look, which is just enough for the rows
-// to come in from memory meanwhile.
-enum { BATCH = 8, SHARE = 16 * BATCH };
-// The bits of a mark. Others read TRACKING in place of the column, which a look changes.
+// A batch of NPCs finds its candidates first, and only then looks at them. That gives the
+// prefetched rows time to arrive.
+enum { BATCH = 8, LOOKERS_PER_TASK = 16 * BATCH };
+// The bits of World.marks. Other NPCs read TRACKING in place of the column, because a look changes
+// the column.
 enum { LOOKS = 1, AT_FRIENDS = 2, TRACKING = 4 };
 
 bool gar_force_attention(World *w, Handle actor, Handle other, u32 ticks) {
@@ -29,7 +30,7 @@ bool gar_force_attention(World *w, Handle actor, Handle other, u32 ticks) {
     return true;
 }
 
-static void attend(World *w, Eyes *eyes) {
+static void look_at_attended(World *w, Eyes *eyes) {
     const Attention *attention = &w->attentions[eyes->slot];
     if (w->clock.tick >= attention->attends_until || !is_alive(w, attention->attends)) {
         w->minds[eyes->slot].attending = false;
@@ -40,7 +41,7 @@ static void attend(World *w, Eyes *eyes) {
     }
 }
 
-// A follower keeps an eye on whoever comes near its leader.
+// A follower watches any enemy that comes near its leader.
 static void guard_leader(World *w, Eyes *eyes) {
     Handle leader = w->path_states[eyes->slot].other;
     if (!is_alive(w, leader)) return;
@@ -59,7 +60,7 @@ static void guard_leader(World *w, Eyes *eyes) {
 static void look(World *w, Eyes *eyes, const u32 *others, u32 count) {
     u32 slot = eyes->slot;
     bool at_friends = w->marks[slot] & AT_FRIENDS;
-    if (w->minds[slot].attending) attend(w, eyes);
+    if (w->minds[slot].attending) look_at_attended(w, eyes);
     if (eyes->observers & OBSERVER_NEAR_LEADER && !is_engaged(w, slot) &&
         w->orders[slot].order == ORDER_FOLLOW)
         guard_leader(w, eyes);
@@ -73,26 +74,26 @@ static void look(World *w, Eyes *eyes, const u32 *others, u32 count) {
     if (at_friends) facts_age_friends(w, slot);
 }
 
-// Once it has used all of its senses.
-static void take_stock(World *w, u32 slot) {
+// Runs after the NPC has used all of its senses.
+static void finish_sensing(World *w, u32 slot) {
     Mind *mind = &w->minds[slot];
     if (mind->told_of && is_alive(w, mind->told_of)) {
         facts_learn(w, slot, mind->told_of, SENSE_TOLD, AWARENESS_DEFINITE,
                     w->bodies[slot_of(mind->told_of)].at);
     }
-    // Whom a figure may fight changes with every step that either takes.
+    // Every move of a figure or its enemy changes whether the figure may fight that enemy.
     mind->rerank |= (w->marks[slot] & AT_FRIENDS) || (is_group_member(w, slot) && mind->enemies);
     track_target(w, slot);
 }
 
-// What one looker might see, which is in the worker's scratch.
+// The actors that one NPC might see, as a range of the worker's scratch list.
 typedef struct {
     Eyes eyes;
     size_t first;
     u32 count;
-} Find;
+} Candidates;
 
-static void fetch_looker(const World *w, u32 slot) {
+static void prefetch_looker(const World *w, u32 slot) {
     prefetch(&w->identities[slot]);
     prefetch(&w->bodies[slot].at);
     prefetch(&w->bodies[slot].look);
@@ -102,7 +103,7 @@ static void fetch_looker(const World *w, u32 slot) {
     prefetch(&w->group_members[slot].group);
 }
 
-static void fetch_found(const World *w, u32 slot, const u32 *others, u32 count) {
+static void prefetch_candidates(const World *w, u32 slot, const u32 *others, u32 count) {
     facts_prefetch(w, slot);
     prefetch(&w->orders[slot].order);
     bit_plane_prefetch(&w->map.hinders_sight, map_local(&w->map, w->bodies[slot].at));
@@ -113,9 +114,9 @@ static void fetch_found(const World *w, u32 slot, const u32 *others, u32 count) 
     }
 }
 
-static Find find_for(World *w, Scratch *scratch, const Neighbour *self) {
+static Candidates find_candidates(World *w, Scratch *scratch, const Neighbour *self) {
     u32 slot = self->slot;
-    Find find = {sight_eyes(w, slot), scratch->slots.count, 0};
+    Candidates find = {sight_eyes(w, slot), scratch->slots.count, 0};
     if (!LIST_FIT(w, scratch->slots,
                   find.first + 3 * (size_t)w->spatial_hash.count + FACTS_PER_ACTOR + 1))
         return find;
@@ -126,38 +127,39 @@ static Find find_for(World *w, Scratch *scratch, const Neighbour *self) {
                      : sight_find(w, &find.eyes, self, friends_too, others);
     scratch->slots.count += find.count;
     w->near_counts[slot] = (NearCounts){find.eyes.friends_near, find.eyes.foes_near};
-    fetch_found(w, slot, others, find.count);
+    prefetch_candidates(w, slot, others, find.count);
     return find;
 }
 
-// The items are entries of the grid. Lists those who have yet to smell, each with its entry.
+// The items are entries of the spatial hash. Lists the NPCs that must still smell, each with its
+// entry.
 static void look_in_batches(void *world, u32 first, u32 end) {
     World *w = world;
     Scratch *scratch = own_scratch(w);
     for (; first < end; first += BATCH) {
-        Find finds[BATCH];
+        Candidates finds[BATCH];
         u32 count = end - first < BATCH ? end - first : BATCH;
         scratch->slots.count = 0;
         for (u32 i = 0; i < count; i++) {
             if (first + i + BATCH < end)
-                fetch_looker(w, w->spatial_hash.entries[w->due[first + i + BATCH]].slot);
-            finds[i] = find_for(w, scratch, &w->spatial_hash.entries[w->due[first + i]]);
+                prefetch_looker(w, w->spatial_hash.entries[w->due[first + i + BATCH]].slot);
+            finds[i] = find_candidates(w, scratch, &w->spatial_hash.entries[w->due[first + i]]);
         }
         for (u32 i = 0; i < count && scratch->slots.items; i++) {
             Eyes *eyes = &finds[i].eyes;
             look(w, eyes, scratch->slots.items + finds[i].first, finds[i].count);
             if (eyes->observers & OBSERVER_SMELL) list_actor(w, eyes->slot, w->due[first + i]);
-            else take_stock(w, eyes->slot);
+            else finish_sensing(w, eyes->slot);
         }
     }
 }
 
-// The slots for which work that is done every so many ticks is due.
+// Loops over the slots that are due, for work that is done once in `every` ticks.
 #define FOR_DUE(slot, w, every)                                                                    \
     for (u32 slot = ((every) - (w)->clock.tick % (every)) % (every); slot < actor_slots(w);        \
          slot += (every))
 
-// Marks those who are due or stirred.
+// Marks the actors that are due to look, or have `sense_now` set.
 static void mark_lookers(void *world, u32 first, u32 end) {
     World *w = world;
     u32 every = w->settings.look_ticks, phase = (w->clock.tick + first) % every;
@@ -181,9 +183,10 @@ static void choose_lookers(World *w) {
 }
 
 static void look_all(World *w) {
-    // In the hash's order, each looks at much the same neighbours as the one before.
+    // In the order of the spatial hash, each NPC reads much the same neighbours as the one before.
     w->listed = 0;
-    parallel_for(w, look_in_batches, w, neighbours_marked(w, LOOKS, LOOKS, w->due), SHARE);
+    parallel_for(w, look_in_batches, w, neighbours_marked(w, LOOKS, LOOKS, w->due),
+                 LOOKERS_PER_TASK);
     for (size_t i = 0; i < w->lookers.count; i++) {
         u32 slot = w->lookers.items[i];
         w->identities[slot].friends_near = w->near_counts[slot].friends;
@@ -191,7 +194,7 @@ static void look_all(World *w) {
     }
     for (u32 i = 0; i < w->listed; i++) {
         smell_sniff(w, &w->spatial_hash.entries[w->listed_reasons[i]]);
-        take_stock(w, w->listed_slots[i]);
+        finish_sensing(w, w->listed_slots[i]);
     }
 }
 

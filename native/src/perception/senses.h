@@ -1,12 +1,14 @@
-// One refresh of the senses: sounds are heard, and those who are due look and sniff.
+// The perception pass of a tick.
 #pragma once
 
 #include "core/base.h"
 
 // [python]
-// Refreshes those who are due, and those whom something has stirred. The passes for alert, threat,
-// services and markers then look at these alone.
+// Spreads the queued sounds, and lets each actor look and smell if it is due or has `sense_now`
+// set. Leaves these actors in World.lookers. The passes for alert, threat, services and context
+// actions visit only them.
 void gar_sense(World *w);
-// Has it watch another for so many ticks, from whichever side; 0 is nobody.
+// Makes the actor watch `other` for `ticks`, even outside its field of view. An `other` of 0 ends
+// this. False if the actor is not alive, or `other` is gone or is the actor itself.
 bool gar_force_attention(World *w, Handle actor, Handle other, u32 ticks);
 // [/python]

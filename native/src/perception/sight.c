@@ -6,11 +6,11 @@
 #include "perception/facts.h"
 #include "perception/stimuli.h"
 
-// In a crowd, it misses nobody within this many metres.
-static const f64 ELBOWS = 2.5;
-// More than can stand there unless they are piled up.
-enum { MOST_AT_ELBOWS = 256 };
-static const f64 ON_THE_EDGE = 1e-6;
+// In a crowd, every enemy within this many metres is checked.
+static const f64 ALWAYS_CHECKED_RANGE = 2.5;
+// More actors than can stand in that range unless they overlap.
+enum { MAX_ALWAYS_CHECKED = 256 };
+static const f64 EPSILON = 1e-6;
 
 static f64 signed_square(f64 value) { return value * fabs(value); }
 
@@ -32,14 +32,14 @@ Eyes sight_eyes(const World *w, u32 slot) {
             is->observers & OBSERVER_RECOGNISE_RANGE ? is->recognise_range * reach : 0,
         .close_range = is->observers & OBSERVER_CLOSE_TARGET && !mind->blind ? is->close_range : 0,
         .delay = is->delay * acuity.delay * w->settings.alert_delays[mind->alert],
-        .edge = signed_square(type->half_sight.x) - ON_THE_EDGE,
-        .peripheral_edge = signed_square(type->half_peripheral.x) - ON_THE_EDGE,
-        .bar = INFINITY,
+        .edge = signed_square(type->half_sight.x) - EPSILON,
+        .peripheral_edge = signed_square(type->half_peripheral.x) - EPSILON,
+        .lowest_priority = INFINITY,
         .sneaking_works = w->levels[mind->alertness].sneaking_works,
     };
 }
 
-// Widens a box, given from the tip of a cone, to hold that cone.
+// Grows a box, given relative to the tip of a view cone, until it holds that cone.
 static void cover_cone(Vec look, Vec half, f64 range, Vec *low, Vec *high) {
     Vec left = rotate(look, vec(half.x, -half.y)), right = rotate(look, half);
     low->x = min(low->x, range * (-look.x >= half.x ? -1 : min(left.x, right.x)));
@@ -51,13 +51,13 @@ static void cover_cone(Vec look, Vec half, f64 range, Vec *low, Vec *high) {
 typedef struct {
     const Neighbour *self;
     const u8 *relations;
-    Cones cones; // a little wider than its view can be, for a first rough test
+    Cones cones; // a little wider than the true view, for a first rough test
     f32 near2;
     bool friends_too;
     u32 *found, count, friends, foes;
-} Finding;
+} BroadPhase;
 
-static inline void count_near(Finding *f, const Neighbour *other, u32 weight) {
+static inline void count_near(BroadPhase *f, const Neighbour *other, u32 weight) {
     f32 x = other->x - f->self->x, y = other->y - f->self->y;
     u8 relation = f->relations[other->side];
     bool near = (x * x + y * y < f->near2) & (other != f->self);
@@ -65,14 +65,14 @@ static inline void count_near(Finding *f, const Neighbour *other, u32 weight) {
     f->foes += weight * (near & (relation == RELATION_HOSTILE));
 }
 
-static inline void consider(Finding *f, const Neighbour *other) {
+static inline void consider(BroadPhase *f, const Neighbour *other) {
     bool wanted =
         (f->relations[other->side] == RELATION_HOSTILE) | (f->friends_too & (other != f->self));
     f->found[f->count] = other->slot;
     f->count += wanted & cones_contain(&f->cones, other->x, other->y);
 }
 
-static void find_players(const World *w, Finding *f) {
+static void find_players(const World *w, BroadPhase *f) {
     const SpatialHash *hash = &w->spatial_hash;
     for (u32 first = 0; first < hash->player_count; first += FILTERED_AT_ONCE) {
         u32 count = (u32)min_int((int)(hash->player_count - first), FILTERED_AT_ONCE);
@@ -86,16 +86,16 @@ static void find_players(const World *w, Finding *f) {
     }
 }
 
-static void find_at_elbows(const World *w, Finding *f) {
-    u32 most = f->count + w->settings.crowd, left = MOST_AT_ELBOWS;
-    FOR_WITHIN(other, &w->spatial_hash, neighbour_position(f->self), ELBOWS) {
+static void find_adjacent(const World *w, BroadPhase *f) {
+    u32 most = f->count + w->settings.crowd, left = MAX_ALWAYS_CHECKED;
+    FOR_WITHIN(other, &w->spatial_hash, neighbour_position(f->self), ALWAYS_CHECKED_RANGE) {
         if (f->count == most || !left--) return;
         if (f->relations[other->side] == RELATION_HOSTILE) consider(f, other);
     }
 }
 
-// Someone may be found twice, which does no harm.
-static void find_in_crowd(const World *w, Finding *f, HashQuery query, u32 size) {
+// An actor may be found twice, which does no harm.
+static void find_in_crowd(const World *w, BroadPhase *f, HashQuery query, u32 size) {
     const Neighbour *self = f->self;
     u32 crowd = w->settings.crowd, stride = (size + crowd - 1) / crowd;
     u32 turn = w->clock.tick / w->settings.look_ticks + self->slot;
@@ -103,7 +103,7 @@ static void find_in_crowd(const World *w, Finding *f, HashQuery query, u32 size)
         count_near(f, other, stride);
         consider(f, other);
     })
-    find_at_elbows(w, f);
+    find_adjacent(w, f);
     find_players(w, f);
     FOR_FACTS(fact, w, self->slot) {
         bool wanted =
@@ -121,7 +121,7 @@ u32 sight_find(const World *w, Eyes *eyes, const Neighbour *self, bool friends_t
     cover_cone(eyes->look, eyes->type->half_sight, range, &low, &high);
     if (peripheral_range > 0)
         cover_cone(eyes->look, eyes->type->half_peripheral, peripheral_range, &low, &high);
-    Finding f = {
+    BroadPhase f = {
         .self = self,
         .relations = w->relations[self->side],
         .cones = {self->x, self->y, (f32)eyes->look.x, (f32)eyes->look.y, (f32)square(range),
@@ -179,13 +179,13 @@ static bool is_sneaking(const World *w, const Eyes *eyes, u32 other) {
 static bool is_too_steep(const World *w, const Eyes *eyes, u32 other, f64 away2) {
     f64 rise = w->bodies[other].z - w->bodies[eyes->slot].z;
     Vec half = eyes->type->half_vertical;
-    return square(rise * half.x) > away2 * square(half.y) + ON_THE_EDGE;
+    return square(rise * half.x) > away2 * square(half.y) + EPSILON;
 }
 
-// As far as ranges and angles go. One whom it is `sure` of cannot sneak, and is followed by the
-// corner of the eye too.
-static inline ViewQuality vantage(const World *w, const Eyes *eyes, u32 other, f64 away2, bool sure,
-                                  bool any_side) {
+// Tests ranges and angles, but not walls. If the NPC is already `sure` of the other, sneaking does
+// not help, and peripheral vision is enough.
+static inline ViewQuality view_quality(const World *w, const Eyes *eyes, u32 other, f64 away2,
+                                       bool sure, bool any_side) {
     const Body *theirs = &w->bodies[other];
     f64 reach = type_of(w, other)->is.visibility,
         ahead = signed_square(dot(sub(theirs->at, eyes->at), eyes->look));
@@ -207,7 +207,7 @@ static inline ViewQuality vantage(const World *w, const Eyes *eyes, u32 other, f
                : VIEW_GLIMPSE;
 }
 
-static bool has_line(const World *w, const Eyes *eyes, u32 other, f64 away2) {
+static bool has_line_of_sight(const World *w, const Eyes *eyes, u32 other, f64 away2) {
     if (eyes->in_the_open) return true;
     const Body *theirs = &w->bodies[other];
     f64 seen_at =
@@ -218,8 +218,9 @@ static bool has_line(const World *w, const Eyes *eyes, u32 other, f64 away2) {
                       theirs->z + seen_at, smoke_hides ? STOPS_SIGHT : STOPS_SHOTS);
 }
 
-// Seconds in view before it is recognised.
-static f64 delay_for(const World *w, const Eyes *eyes, const Fact *fact, u32 other, f64 away2) {
+// Seconds that the enemy must be in view to be recognised.
+static f64 recognition_delay(const World *w, const Eyes *eyes, const Fact *fact, u32 other,
+                             f64 away2) {
     f64 farness = min(sqrt(away2) / max(eyes->range, 1e-6), 1);
     f64 delay =
         eyes->delay * (eyes->type->is.near_delay + (1 - eyes->type->is.near_delay) * farness);
@@ -234,10 +235,10 @@ static f64 delay_for(const World *w, const Eyes *eyes, const Fact *fact, u32 oth
     return delay;
 }
 
-// Fills the meter, and returns whether the enemy is recognised.
-static bool make_out(World *w, const Eyes *eyes, Fact *fact, u32 other, f64 away2,
-                     ViewQuality view) {
-    f64 delay = delay_for(w, eyes, fact, other, away2),
+// Fills the detection meter, and returns whether the enemy is recognised.
+static bool fill_detection(World *w, const Eyes *eyes, Fact *fact, u32 other, f64 away2,
+                           ViewQuality view) {
+    f64 delay = recognition_delay(w, eyes, fact, other, away2),
         level = (f64)fact->detection / FULL_DETECTION;
     u32 ticks = w->settings.look_ticks;
     if (fact->visible && w->clock.tick - fact->sensed_at < ticks)
@@ -251,7 +252,8 @@ static bool make_out(World *w, const Eyes *eyes, Fact *fact, u32 other, f64 away
         notice_presence(w, eyes->slot, STIMULUS_GLIMPSE, fact, w->bodies[other].at);
     } else if (!is_engaged(w, eyes->slot)) {
         w->minds[eyes->slot].alert_triggers |= TRIGGER_RECOGNISING;
-        // Or of two who meet, the one whose turn it is to look would always have the start.
+        // Look again in the next tick. Otherwise, of two NPCs that meet, the one whose look comes
+        // first would always win.
         if ((1 - level) * delay <= w->settings.look_ticks * w->dt) request_sense(w, eyes->slot);
     }
     return false;
@@ -270,15 +272,16 @@ void sight_enemy(World *w, Eyes *eyes, u32 other, bool any_side) {
     if (seen_already(w, fact)) return;
     f64 away2 = distance2(eyes->at, theirs->at);
     bool sure = fact && fact->awareness == AWARENESS_DEFINITE;
-    ViewQuality view = vantage(w, eyes, other, away2, sure, any_side);
-    u8 prospect = view == VIEW_CLEAR ? AWARENESS_DEFINITE : AWARENESS_WEAK;
-    if (!view || !(fact || fact_has_room(w, slot, who, prospect, away2, &eyes->bar))) return;
-    if (!has_line(w, eyes, other, away2)) return;
+    ViewQuality view = view_quality(w, eyes, other, away2, sure, any_side);
+    u8 awareness = view == VIEW_CLEAR ? AWARENESS_DEFINITE : AWARENESS_WEAK;
+    if (!view || !(fact || fact_has_room(w, slot, who, awareness, away2, &eyes->lowest_priority)))
+        return;
+    if (!has_line_of_sight(w, eyes, other, away2)) return;
     if (!fact) {
-        eyes->bar = INFINITY;
-        if (!(fact = fact_add(w, slot, who, prospect, away2))) return;
+        eyes->lowest_priority = INFINITY;
+        if (!(fact = fact_add(w, slot, who, awareness, away2))) return;
     }
-    if (sure || make_out(w, eyes, fact, other, away2, view)) {
+    if (sure || fill_detection(w, eyes, fact, other, away2, view)) {
         fact_refresh(w, slot, fact, SENSE_SIGHT, AWARENESS_DEFINITE, theirs->at);
     } else {
         fact_refresh(w, slot, fact, SENSE_GLIMPSE, AWARENESS_WEAK, theirs->at);
@@ -292,9 +295,10 @@ ViewQuality sight_friend(World *w, const Eyes *eyes, u32 other, bool any_side) {
     Handle who = w->identities[other].handle;
     Vec at = w->bodies[other].at;
     f64 away2 = distance2(eyes->at, at);
-    ViewQuality view = vantage(w, eyes, other, away2, false, any_side);
+    ViewQuality view = view_quality(w, eyes, other, away2, false, any_side);
     Fact *fact = view ? fact_about(w, slot, who) : NULL;
-    if (!view || seen_already(w, fact) || !has_line(w, eyes, other, away2)) return VIEW_NONE;
+    if (!view || seen_already(w, fact) || !has_line_of_sight(w, eyes, other, away2))
+        return VIEW_NONE;
     bool clear = view == VIEW_CLEAR;
     u8 awareness = clear ? AWARENESS_DEFINITE : AWARENESS_WEAK;
     if (!fact) fact = fact_add(w, slot, who, awareness, away2);

@@ -13,19 +13,23 @@ typedef struct {
     Vec at, look;
     f64 range, peripheral_range, recognise_range, close_range, delay;
     f64 edge, peripheral_edge; // the cosine of half of each angle, squared with its sign kept
-    f64 bar;                   // for fact_has_room
+    f64 lowest_priority;       // the cache of fact_has_room
     bool sneaking_works;
-    bool in_the_open; // nothing at all stands among it and those whom it will look at
+    bool in_the_open; // no line of sight needs a raycast
     u8 friends_near, foes_near;
 } Eyes;
 
+// Works out the actor's sight for this tick.
 Eyes sight_eyes(const World *w, u32 slot);
-// Writes out those who may be in view, and counts those near it. In a crowd it takes the nearest,
-// those whom it knows, the players, and a share of the rest that goes round from look to look.
+// The broad phase. Writes the slots that may be in view to `found`, and returns how many. Also
+// counts the allies and enemies near by, in `eyes`. In a crowd it takes the nearest enemies, the
+// known actors, the players, and a sample of the rest that changes with each look.
 u32 sight_find(const World *w, Eyes *eyes, const Neighbour *self, bool friends_too, u32 *found);
-// Sets `in_the_open`. That one test spares a line to each.
+// Sets `in_the_open` if nothing can block sight between the NPC and any of `others`. That one test
+// saves a raycast to each.
 void sight_test_open_area(const World *w, Eyes *eyes, const u32 *others, u32 count);
-// With `any_side` it has the other in mind, wherever it is looking.
+// Looks at one enemy, and updates the fact about it. `any_side` ignores the field of view.
 void sight_enemy(World *w, Eyes *eyes, u32 other, bool any_side);
-// Returns how well it has seen one who is not hostile, alive or dead.
+// Looks at one actor that is not hostile, alive or dead, and updates the fact about it. Returns how
+// well the NPC saw it.
 ViewQuality sight_friend(World *w, const Eyes *eyes, u32 other, bool any_side);

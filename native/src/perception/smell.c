@@ -8,11 +8,11 @@
 #include "perception/stimuli.h"
 
 static const f64 SQUARE = 2; // metres
-enum { MOST_SQUARES = 256, SEVERAL_SIDES = MAX_SIDES + 1, MOST_SNIFFED = 8 };
+enum { MAX_SQUARES = 256, SEVERAL_SIDES = MAX_SIDES + 1, MAX_SMELT = 8 };
 static const f64 NOSE_HEIGHT = 0.5;
 
 static int squares_along(const World *w, int cells) {
-    return min_int(floor_int(cells * w->map.cell / SQUARE) + 1, MOST_SQUARES);
+    return min_int(floor_int(cells * w->map.cell / SQUARE) + 1, MAX_SQUARES);
 }
 
 static u32 row_at(const World *w, int column, int row) {
@@ -47,14 +47,14 @@ static f64 freshness(const World *w, const Scent *scent) {
            (w->clock.tick - scent->laid_at) / max(w->settings.scent_ticks * w->weather.smell, 1e-6);
 }
 
-static Vec mark_of(const World *w, const Scent *scent) {
+static Vec scent_position(const World *w, const Scent *scent) {
     return add(w->map.origin, vec(scent->x, scent->y));
 }
 
 u32 gar_scents(const World *w, f64 x0, f64 y0, f64 x1, f64 y1, f64 *out, u32 most) {
     u32 count = 0;
     for (u32 row = 0; row < w->used[TABLE_SCENTS] && count < most; row++) {
-        Vec at = mark_of(w, &w->scents[row]);
+        Vec at = scent_position(w, &w->scents[row]);
         if (!(at.x >= x0 && at.x <= x1 && at.y >= y0 && at.y <= y1)) continue;
         f64 fresh = freshness(w, &w->scents[row]);
         if (fresh > 0) *out++ = at.x, *out++ = at.y, *out++ = fresh, count++;
@@ -68,7 +68,7 @@ typedef struct {
     bool flooded;
 } Nose;
 
-static bool drifts_to(World *w, Nose *nose, Vec from, f64 range) {
+static bool scent_reaches(World *w, Nose *nose, Vec from, f64 range) {
     const Map *map = &w->map;
     const Body *body = &w->bodies[nose->slot];
     if (distance2(body->at, from) > range * range) return false;
@@ -89,10 +89,10 @@ static bool smell_bodies(World *w, const Neighbour *self, Nose *nose, f64 range)
     const u8 *relations = w->relations[self->side];
     int smelt = 0;
     FOR_WITHIN(near, &w->spatial_hash, neighbour_position(self), range) {
-        if (relations[near->side] != RELATION_HOSTILE || smelt == MOST_SNIFFED) continue;
+        if (relations[near->side] != RELATION_HOSTILE || smelt == MAX_SMELT) continue;
         Vec at = w->bodies[near->slot].at;
         if (!type_of(w, near->slot)->is.scented || w->identities[near->slot].concealment) continue;
-        if (!drifts_to(w, nose, at, range)) continue;
+        if (!scent_reaches(w, nose, at, range)) continue;
         smell(w, self->slot, w->identities[near->slot].handle, AWARENESS_STRONG, STIMULUS_SMELL,
               at);
         smelt++;
@@ -100,13 +100,13 @@ static bool smell_bodies(World *w, const Neighbour *self, Nose *nose, f64 range)
     return smelt;
 }
 
-// It heeds only a mark fresher than any that it has found, which is what leads it along a trail.
+// The NPC notices only a mark fresher than any that it has found. That leads it along the trail.
 static void smell_trail(World *w, const Neighbour *self, Nose *nose, f64 range) {
     Attention *attention = &w->attentions[self->slot];
     const Scent *freshest = NULL;
     int left = hash_bucket(self->x - range, SQUARE), top = hash_bucket(self->y - range, SQUARE);
-    int right = min_int(hash_bucket(self->x + range, SQUARE), left + MOST_SQUARES);
-    int bottom = min_int(hash_bucket(self->y + range, SQUARE), top + MOST_SQUARES);
+    int right = min_int(hash_bucket(self->x + range, SQUARE), left + MAX_SQUARES);
+    int bottom = min_int(hash_bucket(self->y + range, SQUARE), top + MAX_SQUARES);
     for (int y = top; y <= bottom; y++) {
         for (int x = left; x <= right; x++) {
             const Scent *scent = &w->scents[row_at(w, x, y)];
@@ -114,14 +114,15 @@ static void smell_trail(World *w, const Neighbour *self, Nose *nose, f64 range) 
                 freshness(w, scent) <= 0)
                 continue;
             if (relation_of(w, self->slot, slot_of(scent->who)) != RELATION_HOSTILE) continue;
-            if (drifts_to(w, nose, mark_of(w, scent), range)) freshest = scent;
+            if (scent_reaches(w, nose, scent_position(w, scent), range)) freshest = scent;
         }
     }
     if (!freshest) return;
-    // An old mark must not move a place that it knows better.
+    // An old mark must not replace a newer position from another sense.
     const Fact *fact = fact_about(w, self->slot, freshest->who);
     if (fact && fact->sense != SENSE_SMELL && fact->sensed_at >= freshest->laid_at) return;
-    smell(w, self->slot, freshest->who, AWARENESS_WEAK, STIMULUS_TRAIL, mark_of(w, freshest));
+    smell(w, self->slot, freshest->who, AWARENESS_WEAK, STIMULUS_TRAIL,
+          scent_position(w, freshest));
     if (attention->noticed_at == w->clock.tick) attention->trail_at = freshest->laid_at;
 }
 
@@ -132,7 +133,8 @@ void smell_sniff(World *w, const Neighbour *self) {
     if (is_engaged(w, self->slot)) return;
     f64 acuity = acuity_of(w, self->slot).smell,
         range = min(is->smell_range * acuity, MAX_SEARCH_RADIUS);
-    // The weather fades a trail, and does not widen the gaps in it.
+    // Weather fades a trail sooner, but does not shorten the range, or the NPC could not reach the
+    // next mark.
     f64 trail_range = acuity > 0 ? is->trail_range : 0;
     Nose nose = {self->slot, max(range, trail_range), false};
     if (range > 0 && smell_bodies(w, self, &nose, range))

@@ -1,18 +1,21 @@
-// Smell: of those near by, and of the trails that they leave.
+// Smell: of enemies near by, and of the trails that they leave.
 //
-// The ground is cut into squares that each keep their freshest mark. The squares wrap round on a
-// large map, where a mark can wipe out one far away.
+// The ground is divided into squares, and each keeps its freshest scent mark. On a large map the
+// squares wrap round, so a mark can replace one far away.
 #pragma once
 
 #include "core/spatial_hash.h"
 
 // [python]
-// Writes x, y and a freshness from 1 down to 0 for each mark in a box that has not faded, up to
-// `most` of them. Returns how many.
+// For each unfaded mark in the box (x0, y0) to (x1, y1), writes x, y and a freshness from 1 down to
+// 0 to `out`. `out` has room for `most` marks. Returns how many it wrote.
 u32 gar_scents(const World *w, f64 x0, f64 y0, f64 x1, f64 y1, f64 *out, u32 most);
 // [/python]
 
-// Players always leave a trail. An NPC does once an enemy of its side has been able to smell.
+// Leaves a mark where the actor stands. A player always does. An NPC does only once a hostile NPC
+// has used smell.
 void smell_leave_scent(World *w, u32 slot);
+// Lets an NPC that is not fighting smell enemies near by, or else find a fresher mark of a trail.
 void smell_sniff(World *w, const Neighbour *self);
+// Removes all of the actor's marks.
 void smell_erase_trail(World *w, Handle actor);

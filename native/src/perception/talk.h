@@ -4,6 +4,7 @@
 #include "core/base.h"
 
 // [python]
-// Says a line, unless it or an ally near by has spoken too lately.
+// Emits EVENT_TALK with the word `line`. False if the actor is silent or not alive, or if it or an
+// ally near by has spoken too recently.
 bool gar_speak(World *w, Handle actor, u16 line);
 // [/python]

@@ -23,8 +23,9 @@ void track_target(World *w, u32 slot) {
                   hopeless * IS_HOPELESS;
     if (!fact) return;
     if (targeting->tracking && !was_tracking) wake(w, slot, WAKE_SIGHTED);
-    // Neither a search nor a wait for a turn is a chase. But at the foot of a wall it loses and
-    // finds the one on top by turns, and that must not go on for ever.
+    // Time spent searching or waiting for a turn does not count as chasing. The exception is a
+    // target out of reach: an NPC below a wall keeps losing and finding it, and must give up in the
+    // end.
     bool waiting = targeting->role >= ROLE_WAITING && !w->bodies[slot].travelling;
     if ((lost || waiting) && !fact->out_of_reach) targeting->chase_since = w->clock.tick;
     targeting->last_known_position = fact_position(w, fact);

@@ -3,5 +3,6 @@
 
 #include "core/base.h"
 
-// Brings its belief of where its target is into line with its facts.
+// Updates `tracking`, `last_known_position`, IS_TARGET_LOST and IS_HOPELESS from the fact about the
+// target. Signals WAKE_SIGHTED when the target comes into view.
 void track_target(World *w, u32 slot);
