@@ -1,73 +1,148 @@
-"""What a step can ask of its NPC, and tell it to do."""
+"""What a step can ask of its NPC, and tell it to do. The parts by subject are in `facade`."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Any
+from math import sqrt
+from typing import Any, Generic, cast
 
-from ..components.map import Area, Node
-from ..components.perception import Disturbance
+from typing_extensions import TypeVar
+
 from ..config.schema.alertness import ALERTS, LEVELS
-from ..config.schema.combat import CASES
 from ..config.schema.values import Gait
-from ..native import Cell, Point, Wake, enumeration, heading_of, separation, unit_vector
-from ..native.perception import Fact
-from .alarms import Alarms
-from .armies import BattleNodes
-from .bands import Bands
-from .core import Actor, Game
-from .dungeon import Packs
-from .inventory import Inventories
-from .map import free_nodes, inside, is_free, random_point
-from .movement import Mounts
-from .perception import Alerting, say
+from ..native import SLOT_BITS, Cell, Point, Wake, enumeration, heading_of, perception, unit_vector
+from .core import Actor, Game, event
+from .facade import (
+    Abilities,
+    Alarm,
+    Combat,
+    Disturbance,
+    Duties,
+    Fact,
+    Map,
+    Mood,
+    Node,
+    Nodes,
+    NpcSystems,
+    Orders,
+    Pack,
+    Riding,
+    Squad,
+)
+from .facade.arguments import Choices, as_finite, as_point, as_ticks, handle_of
+from .perception import say
 from .planner import Wait
-from .population import SpawnManager
-from .targeting import Lures, Targeting
 
-GAITS = {None if name == "auto" else name: gait for name, gait in enumeration("GAIT").items()}
-AIMS, STYLES = enumeration("AIM"), enumeration("STYLE")
-JOURNEY_ENDS = Wake.ARRIVED | Wake.STUCK
-PLACE_TRIES = 12
+# Steps raise this one by its name.
+event(
+    "gave_up",
+    "An NPC has ended a hopeless chase, and ignores that target for a while.",
+    target="The id of the target that the NPC gave up on.",
+)
 
-
-def _checked(taken: bool, what: str) -> None:
-    if not taken:
-        raise ValueError(f"{what} needs finite numbers, and an actor that is still there")
-
-
-@dataclass(slots=True, frozen=True)
-class NpcSystems:
-    """The systems that an Npc's methods call. All the actors of a world share one."""
-
-    game: Game
-    alarms: Alarms
-    alerting: Alerting
-    bands: Bands
-    battle_nodes: BattleNodes
-    inventories: Inventories
-    lures: Lures
-    mounts: Mounts
-    packs: Packs
-    spawn_manager: SpawnManager
-    targeting: Targeting
+GAITS = Choices("gait", enumeration("GAIT"))
+GAITS[None] = GAITS.pop("auto")
+GAIT_NAMES = list(enumeration("GAIT"))
+STYLES, BRANCHES = Choices("style", enumeration("STYLE")), Choices("branch", enumeration("BRANCH"))
+NO_AIM, AIM_DIRECTION, AIM_POINT = map(
+    enumeration("AIM").__getitem__, ("none", "direction", "point")
+)
+HAS_TURN = enumeration("ROLE")["turn"]
+MOVE_ENDS = Wake.ARRIVED | Wake.STUCK
+State_co = TypeVar("State_co", covariant=True, default=Any)
 
 
-class Npc(Actor):
-    """Orders stand until the next one, or until the step ends. Those that end in a wake return
-    the Wait for it, so a step can simply return them."""
+def _refused(what: str) -> ValueError:
+    return ValueError(f"{what} needs finite numbers, and an actor that is still there")
+
+
+class Npc(Actor, Generic[State_co]):
+    """An NPC, a player or a corpse. In a step with a state type, write `Npc[State]`.
+
+    A point is (x, y) in metres, and a heading is in degrees from +x toward +y. An order to move
+    or to look stands until the next one, or until the step ends.
+    """
 
     __slots__ = ("_systems",)
+
+    game: Game
+    """The world that the actor is in, with its `hour` and its variables."""
+    entity: int
+    """The actor's esper entity. It changes on a restore, so keep `id` instead."""
 
     def __init__(self, systems: NpcSystems, *identity: Any) -> None:
         super().__init__(*identity)
         self._systems = systems
 
-    # What it knows
+    def _by_handle(self, handle: int) -> "Npc | None":
+        return cast("Npc | None", self.game.actors.get(handle))
+
+    # Its parts
 
     @property
-    def state(self) -> dict[str, Any]:
-        """The running step's own. It is saved, so keep to numbers, text and containers of them."""
-        state: dict[str, Any] = self.frame.state
+    def nodes(self) -> Nodes:
+        """Finds nodes by name, by tag or by distance, and holds them: see `Nodes`."""
+        return Nodes(self)
+
+    @property
+    def map(self) -> Map:
+        """Asks about the ground and areas, and finds points to go to: see `Map`."""
+        return Map(self)
+
+    @property
+    def duties(self) -> Duties:
+        """The NPC's post, route and areas: see `Duties`."""
+        return Duties(self)
+
+    @property
+    def orders(self) -> Orders:
+        """What commands have told the NPC to do: see `Orders`."""
+        return Orders(self)
+
+    @property
+    def disturbance(self) -> Disturbance:
+        """What the NPC is looking into: see `Disturbance`."""
+        return Disturbance(self)
+
+    @property
+    def alarm(self) -> Alarm:
+        """Alarms and their consoles: see `Alarm`."""
+        return Alarm(self)
+
+    @property
+    def combat(self) -> Combat:
+        """The combat profile, and the details of a fight: see `Combat`."""
+        return Combat(self)
+
+    @property
+    def abilities(self) -> Abilities:
+        """Uses the type's cloak, teleport, volley, beam or leap: see `Abilities`."""
+        return Abilities(self)
+
+    @property
+    def mood(self) -> Mood:
+        """Morale, fear and surprise: see `Mood`."""
+        return Mood(self)
+
+    @property
+    def squad(self) -> Squad:
+        """The NPC's band, with its leader and its formation: see `Squad`."""
+        return Squad(self)
+
+    @property
+    def pack(self) -> Pack:
+        """The NPC's dungeon pack: see `Pack`."""
+        return Pack(self)
+
+    @property
+    def riding(self) -> Riding:
+        """Mounts and riders: see `Riding`."""
+        return Riding(self)
+
+    # State, time and chance
+
+    @property
+    def state(self) -> State_co:
+        """The running step's own state, which is saved: its `State` dataclass, or else a dict."""
+        state: State_co = self.frame.state
         return state
 
     @property
@@ -76,328 +151,342 @@ class Npc(Actor):
         return self.game.tick / self.game.rate
 
     @property
+    def time_step(self) -> float:
+        """Seconds between two updates of the world. Every wait is rounded to a multiple of it."""
+        return 1 / self.game.rate
+
+    def start_timer(self, name: str, seconds: float) -> None:
+        """Starts or restarts a named timer of the NPC's own. It is saved, and outlasts the step."""
+        handle_of(self.game, self)
+        if type(name) is not str:
+            raise TypeError(f"a timer's name should be text, not {name!r}")
+        name.encode()  # raises for text that a snapshot could not hold
+        ends = self.game.tick + as_ticks(self.game, seconds)
+        self.inventory.timers[name] = ends
+
+    def timer_running(self, name: str) -> bool:
+        """Whether the timer with this name has been started, and has not run out."""
+        inventory = self.own_inventory
+        return inventory is not None and self.game.tick < inventory.timers.get(name, 0)
+
+    def random(self, least: float = 0.0, most: float = 1.0) -> float:
+        """A number from `least` up to `most`, from the NPC's own saved stream."""
+        return least + (most - least) * self.game.core.actors.random(self.handle)
+
+    # Its body
+
+    @property
     def heading(self) -> float:
-        """Of its body, in degrees from +x toward +y."""
+        """The direction that the body faces, in degrees from +x toward +y."""
         tables = self.game.tables
         return heading_of(tables.heading_x[self.slot], tables.heading_y[self.slot])
 
     @property
     def under_way(self) -> bool:
-        """Whether its order is moving it now."""
+        """Whether an order is moving the NPC now."""
         return bool(self.game.tables.travelling[self.slot])
 
     @property
-    def target_at(self) -> Point:
-        """Where it believes its target to be. Only meaningful while it has one."""
-        tables = self.game.tables
-        return tables.last_known_x[self.slot], tables.last_known_y[self.slot]
+    def gait(self) -> str:
+        """The actor's present gait, as in the streamed field `gait`."""
+        return GAIT_NAMES[self.game.tables.gait[self.slot]]
 
     @property
-    def target(self) -> Actor | None:
-        """Look at it only while `sees_target`, or the NPC acts on what it has not sensed."""
-        return self.game.actors.get(self.game.tables.target[self.slot])
+    def is_placed(self) -> bool:
+        """Whether the game moves this actor with `place`, so that the server does not."""
+        return bool(self.game.tables.placed[self.slot])
 
-    @property
-    def target_is_hiding(self) -> bool:
-        return bool(self.game.core.map.flags(*self.target_at) & Cell.HIDING)
-
-    @property
-    def range_case(self) -> str:
-        return CASES[self.game.tables.range[self.slot]]
-
-    @property
-    def sees_target(self) -> bool:
-        """Also true while an order to attack keeps it told where its target is."""
-        return bool(self.game.tables.tracking[self.slot])
+    # What it knows
 
     @property
     def alert(self) -> str:
-        """From `lull` through `low`, `medium` and `high` to `combat`."""
+        """The NPC's alert: `lull`, `low`, `medium`, `high` or `combat`."""
         return ALERTS[self.game.tables.alert[self.slot]]
 
     @property
     def level(self) -> str:
-        """Of alertness."""
+        """The NPC's level of alertness, as in the streamed field `alertness`."""
         return LEVELS[self.game.tables.alertness[self.slot]]
 
     @property
-    def disturbance(self) -> Disturbance:
-        """What it is following up. Only for a step that needs a condition which says that it is."""
-        lead = self.alertness.disturbance
-        assert lead is not None
-        return lead
+    def target(self) -> "Npc | None":
+        """The NPC's target, or None. Read it only while `sees_target`, or the NPC will act on what
+        it has not sensed."""
+        target: Any = self.game.actors.get(self.game.tables.target[self.slot])
+        return target  # type: ignore[no-any-return]  # `cast` would cost a call
+
+    @property
+    def target_at(self) -> Point:
+        """The last known position of the target. It means nothing while there is no target."""
+        tables = self.game.tables
+        return tables.last_known_x[self.slot], tables.last_known_y[self.slot]
+
+    @property
+    def sees_target(self) -> bool:
+        """Whether the NPC sees its target, or an order to attack keeps telling it where that is."""
+        return bool(self.game.tables.tracking[self.slot])
+
+    @property
+    def target_is_hiding(self) -> bool:
+        """Whether the last known position of the target is a hiding place."""
+        return bool(self.game.core.map.flags(*self.target_at) & Cell.HIDING)
 
     def enemies(self) -> list["Npc"]:
-        """The living enemies that it knows of, however vaguely, by id."""
+        """The living enemies that the NPC knows of, however vaguely, by id."""
         facts = self.game.core.perception.enemies(self.slot)
         known = map(self.game.actors.get, sorted(fact.who for fact in facts))
         return [enemy for enemy in known if isinstance(enemy, Npc) and enemy.alive]
 
-    def fact(self, about: int) -> Fact | None:
-        return self.game.core.perception.fact(self.handle, about)
+    def knows(self, other: "Npc") -> Fact | None:
+        """What the NPC knows of another actor; None if it knows nothing."""
+        fact = self.game.core.perception.fact(self.handle, handle_of(self.game, other))
+        return self._view(fact) if fact else None
 
     def latest_enemy(self) -> Fact | None:
-        """Of the living one that it sensed last, and has not given up on."""
-        return self.game.core.perception.latest_enemy(self.handle)
+        """What the NPC knows of the living enemy that it sensed last, and has not given up on.
+        None if there is no such enemy."""
+        fact = self.game.core.perception.latest_enemy(self.handle)
+        return self._view(fact) if fact else None
 
-    def distance_to(self, point: Sequence[float]) -> float:
-        """In a straight line, in metres."""
-        return separation(self.position, point)
-
-    def bearing_to(self, point: Sequence[float]) -> float:
-        """The heading from it to there."""
-        x, y = self.position
-        return heading_of(point[0] - x, point[1] - y)
-
-    def is_vacant(self, point: Sequence[float]) -> bool:
-        """Whether it would have room there, as far as other bodies go."""
-        room = self.archetype.spec.body.radius + self.game.scenario.movement.personal_space / 2
-        return self.game.core.actors.is_vacant(point[0], point[1], room)
-
-    def line_of_sight(self, start: Sequence[float], end: Sequence[float]) -> bool:
-        """For eyes at the height of its own."""
-        eye = self.archetype.spec.body.eye
-        return self.game.core.map.sight_line(start[0], start[1], end[0], end[1], eye)
-
-    def would_reach(self, heading: float, distance: float) -> Point:
-        """Where a desire in that direction would take it, sliding along walls."""
-        x, y = unit_vector(heading)
-        return (
-            self.game.core.movement.probe(self.handle, x * distance, y * distance) or self.position
-        )
-
-    def attack_position(self, distance: float) -> Point | None:
-        """A place that it can reach, so far from its target, with a clear line to it."""
-        return self.game.core.combat.attack_position(self.handle, distance)
-
-    def sees_target_from(self, place: Sequence[float]) -> bool:
-        """As far as walls and heights go."""
-        return self.game.core.combat.sees_target_from(self.handle, place[0], place[1])
-
-    def clear_place(self) -> Point | None:
-        """The nearest safe place with room to move."""
-        return self.game.core.movement.clear_place(self.handle)
-
-    def area(self, name: str) -> Area:
-        return self.game.places.areas[name]
-
-    # Following things up
-
-    def pursues(self) -> bool:
-        """Whether its disturbance is near enough, and its alert high enough, to go there."""
-        return self._systems.targeting.disturbances.pursues(self)
-
-    def keep_at_it(self, seconds: float) -> None:
-        """Keeps its disturbance from going stale for so long."""
-        self.disturbance.expires = self.game.tick + self.game.ticks(seconds + 1)
-
-    def dismiss(self, calm: bool = False) -> None:
-        """It has done with its disturbance. With `calm` it stands down, as after a search."""
-        self._systems.targeting.dismiss(self, calm)
+    def _view(self, fact: perception.Fact) -> Fact:
+        sensed_at = fact.sensed_at / self.game.rate
+        return Fact(fact.who >> SLOT_BITS, fact.at, sensed_at, fact.visible, fact.awareness)
 
     def lose_target(self) -> None:
-        """Its target is not where it was, however lately it was sensed."""
+        """Counts the target as lost, however lately the NPC sensed it."""
+        handle_of(self.game, self)
         self._systems.targeting.restand(self, "lost")
 
     def give_up(self, seconds: float) -> None:
-        """Shuns its target for so long, unless that one strikes it or comes within reach."""
+        """Ignores the target for so many seconds, unless it strikes or comes within reach."""
+        handle_of(self.game, self)
+        as_ticks(self.game, seconds)
         self._systems.targeting.restand(self, "shunned", seconds)
 
-    def run_for_alarm(self, enemy: int, at: Sequence[float]) -> bool:
-        return self._systems.targeting.report(self, Disturbance("told", at, enemy, self.game.tick))
+    def ignore_enemies_beyond(self, distance: float) -> None:
+        """Ignores enemies more than `distance` metres away, until the tree's running entry ends."""
+        handle_of(self.game, self)
+        # In the column, 0 stands for no limit.
+        self.game.tables.ignores_beyond[self.slot] = max(as_finite(distance, "distance"), 1e-3)
+
+    # Other actors, whether or not it has sensed them
+
+    def find_actor(self, name_or_id: str | int | None) -> "Npc | None":
+        """The actor or corpse with this name or id; None if there is none, or it was removed."""
+        actors = self.game.actors
+        if isinstance(name_or_id, str):
+            return cast("Npc | None", actors.by_name.get(name_or_id))
+        return cast("Npc | None", actors.by_id.get(name_or_id or 0))
+
+    def actors_near(self, radius: float, point: Sequence[float] | None = None) -> list["Npc"]:
+        """The other living actors within `radius` metres of the NPC, or of `point`, sensed or not.
+        The order is the same on every run, but is not by distance."""
+        x, y = self.position if point is None else as_point(point)
+        slots = self.game.core.actors.near(x, y, max(as_finite(radius, "radius"), 0.0))
+        actors: list[Any] = self.game.actors.by_slot
+        return [actors[slot] for slot in slots if slot != self.slot]
+
+    def relation_to(self, other: "Npc") -> str:
+        """How the NPC's side stands to another actor's: `allied`, `neutral` or `hostile`."""
+        handle_of(self.game, other)
+        return self.game.sides.relation(self, other)
+
+    # Distances and lines
+
+    def distance_to(self, point: Sequence[float]) -> float:
+        """Metres from the NPC to a point, in a straight line."""
+        tables = self.game.tables
+        x, y = tables.x[self.slot] - point[0], tables.y[self.slot] - point[1]
+        return sqrt(x * x + y * y)
+
+    def bearing_to(self, point: Sequence[float]) -> float:
+        """The heading from the NPC to a point, in degrees."""
+        tables = self.game.tables
+        return heading_of(point[0] - tables.x[self.slot], point[1] - tables.y[self.slot])
+
+    def line_of_sight(self, start: Sequence[float], end: Sequence[float]) -> bool:
+        """Whether one point can be seen from another, by eyes as high as the NPC's."""
+        eye = self.archetype.spec.body.eye
+        return self.game.core.map.sight_line(start[0], start[1], end[0], end[1], eye)
 
     def nearest_way(self, place: Sequence[float]) -> Point:
-        """The place itself, or as near to it as it can walk."""
+        """The nearest point to `place` that the NPC can walk to, which may be `place` itself."""
         return (
             self.game.core.navigation.nearest_reachable(self.handle, place[0], place[1])
             or self.position
         )
 
-    def spot_near(self, place: Sequence[float], radius: float) -> Point | None:
-        """The nearest place that it can reach and that no other searcher is bound for."""
-        return self.game.core.navigation.search_spot(self.handle, place, radius, False, (0, 0), ())
-
-    def hiding_spot(
-        self,
-        centre: Sequence[float],
-        radius: float,
-        ahead: Sequence[float],
-        seen: Sequence[Sequence[float]],
-    ) -> Point | None:
-        """Where someone is likeliest to be who went `ahead` from the centre."""
-        return self.game.core.navigation.search_spot(self.handle, centre, radius, True, ahead, seen)
-
-    # Chance, from its own stream
-
-    def random(self, least: float = 0.0, most: float = 1.0) -> float:
-        """From its own stream, which is saved."""
-        return least + (most - least) * self.game.core.actors.random(self.handle)
-
-    def place_in(self, area: Area) -> Point | None:
-        """A random place that it can reach; None if a few tries find none."""
-        for _ in range(PLACE_TRIES):
-            point = random_point(area, self.random)
-            if point and self.can_reach(point):
-                return point
-        return None
-
-    # Nodes
-
-    def free_nodes(self, tag: str, area: Area | None = None) -> list[Node]:
-        """Those that it can reach, and that its level of alertness allows."""
-        unrestricted = self._systems.alerting.level_of(self).restricted_nodes
-        return [
-            node
-            for node in free_nodes(self.game, tag)
-            if (unrestricted or not node.spec.restricted)
-            and (area is None or inside(area, node.at))
-            and self.can_reach(node.at)
-        ]
-
-    def take_node(self, tag: str, area: Area | None = None) -> Node | None:
-        """Holds a random one of those."""
-        self.leave_node()
-        nodes = self.free_nodes(tag, area)
-        node = nodes[int(self.random(0, len(nodes)))] if nodes else None
-        return node if node and self.hold_node(node) else None
-
-    def hold_node(self, node: Node) -> bool:
-        """Until the step ends or takes another. False if it is not free."""
-        self.leave_node()
-        if not is_free(self.game, node):
-            return False
-        node.holder, self.frame.node = self.handle, node.name
-        return True
-
-    def leave_node(self) -> None:
-        if self.frame.node is not None:
-            self.game.places.nodes[self.frame.node].holder, self.frame.node = 0, None
-
-    # Moving. With no gait it walks when calm, and otherwise runs.
+    # Moving
 
     def stand(self) -> None:
-        """Ends its order to move."""
+        """Stops the NPC, and ends its order to move."""
         self.game.core.movement.stand(self.handle)
 
     def go_to(
         self,
-        point: Sequence[float],
+        point: Sequence[float] | str | Node,
         gait: Gait | None = None,
         within: float = 0.0,
         aimed: bool = False,
     ) -> Wait:
-        """Walks by a path. Ends in `Wake.ARRIVED` or `Wake.STUCK`."""
-        go = self.game.core.movement.go
-        _checked(go(self.handle, point[0], point[1], within, GAITS[gait], aimed), "go_to")
-        return Wait(JOURNEY_ENDS)
+        """Takes a path to within `within` metres of a point, a node or a node's name. Gives the
+        `Wait` for `Wake.ARRIVED` or `Wake.STUCK`. With no gait, the NPC walks when calm and
+        otherwise runs. With `aimed`, it moves more slowly, and keeps facing its target."""
+        if type(point) is tuple:
+            at: Sequence[float] = point
+        elif isinstance(point, str):
+            at = self._systems.nodes[point].at
+        else:
+            at = point.at if isinstance(point, Node) else point
+        if not self.game.core.movement.go(self.handle, at[0], at[1], within, GAITS[gait], aimed):
+            raise _refused("go_to")
+        return Wait(MOVE_ENDS)
 
     def go_to_actor(
-        self, handle: int, gait: Gait | None = None, gap: float = 0.0, aimed: bool = False
-    ) -> Wait | None:
-        """It is taken to have been told where the other is. None if the other has gone."""
-        taken = self.game.core.movement.approach(self.handle, handle, gap, GAITS[gait], aimed)
-        return Wait(JOURNEY_ENDS) if taken else None
+        self, other: "Npc", gait: Gait | None = None, gap: float = 0.0, aimed: bool = False
+    ) -> Wait:
+        """As `go_to`, for an actor that may move. The NPC always knows where the actor is, and
+        stops `gap` metres from its body."""
+        goal = handle_of(self.game, other)
+        if not self.game.core.movement.approach(self.handle, goal, gap, GAITS[gait], aimed):
+            raise _refused("go_to_actor")
+        return Wait(MOVE_ENDS)
 
     def desire(
         self, heading: float, strength: float = 1.0, gait: Gait | None = None, aimed: bool = False
     ) -> None:
-        """Adds to its desires; `stand` clears them. Strengths that add up to 1 are full speed."""
+        """Adds a steering force along a heading. Strengths that add up to 1 give full speed, and
+        `stand` clears them."""
         x, y = unit_vector(heading)
         desire = self.game.core.movement.desire
-        _checked(desire(self.handle, x * strength, y * strength, GAITS[gait], aimed), "desire")
+        if not desire(self.handle, x * strength, y * strength, GAITS[gait], aimed):
+            raise _refused("desire")
 
-    def follow(
-        self, leader: int, behind: float, right: float, delay: float = 0.0, slack: float = 6.0
-    ) -> bool:
-        return self.game.core.movement.follow(self.handle, leader, behind, right, delay, slack)
+    def keep_formation(self) -> None:
+        """Keeps the NPC's place in its battle group, wherever the group goes."""
+        self.game.core.movement.keep_formation(self.handle)
 
-    # Looking. With no seconds it lasts until the next look, or the end of the step.
+    # Looking
 
     def face(self, heading: float, seconds: float | None = None) -> None:
-        """Turns to a heading, for so long or else until the next look or the step's end."""
-        self._aim("direction", unit_vector(heading), seconds, glance=False)
+        """Turns to a heading: for so many seconds, or else until the next look."""
+        game, (x, y) = self.game, unit_vector(heading)
+        ticks = 0 if seconds is None else as_ticks(game, seconds)
+        if not game.core.movement.aim(self.handle, AIM_DIRECTION, x, y, ticks, False):
+            raise _refused("a look")
 
     def look_at(self, point: Sequence[float], seconds: float | None = None) -> None:
-        """The same for a point."""
-        self._aim("point", point, seconds, glance=False)
+        """Turns toward a point: for so many seconds, or else until the next look."""
+        self._aim(AIM_POINT, point, seconds, glance=False)
 
     def glance(self, heading: float, seconds: float | None = None) -> None:
-        """Turns only the head."""
-        self._aim("direction", unit_vector(heading), seconds, glance=True)
+        """Turns only the head to a heading: for so many seconds, or else until the next look."""
+        self._aim(AIM_DIRECTION, unit_vector(heading), seconds, glance=True)
 
     def peer_at(self, point: Sequence[float]) -> None:
-        """Turns only the head if that will do, and otherwise the body."""
-        off = abs((self.bearing_to(point) - self.heading + 180) % 360 - 180)
-        self._aim(
-            "point",
-            point,
-            None,
-            glance=off <= self.type.body.look_limit + self.type.sight.angle / 4,
-        )
+        """Looks at a point by turning only the head if that is enough, and otherwise the body."""
+        off, spec = abs((self.bearing_to(point) - self.heading + 180) % 360 - 180), self.type
+        self._aim(AIM_POINT, point, None, off <= spec.body.look_limit + spec.sight.angle / 4)
 
     def look_ahead(self) -> None:
-        """Or at its target, if it has one."""
-        self.game.core.movement.aim(self.handle, AIMS["none"], 0, 0, 0, False)
+        """Ends any look, so that the NPC faces its target, or else the way that it goes."""
+        self.game.core.movement.aim(self.handle, NO_AIM, 0, 0, 0, False)
 
-    def _aim(self, kind: str, at: Sequence[float], seconds: float | None, glance: bool) -> None:
-        ticks = 0 if seconds is None else self.game.ticks(seconds)
-        aim = self.game.core.movement.aim
-        _checked(aim(self.handle, AIMS[kind], at[0], at[1], ticks, glance), "a look")
+    def _aim(self, kind: int, at: Sequence[float], seconds: float | None, glance: bool) -> None:
+        ticks = 0 if seconds is None else as_ticks(self.game, seconds)
+        if not self.game.core.movement.aim(self.handle, kind, at[0], at[1], ticks, glance):
+            raise _refused("a look")
 
     # Acting
 
     def act(self, action: str, seconds: float, hold: bool = True) -> Wait:
-        """Plays an action. Unless `hold` is false, it keeps the body in place meanwhile."""
+        """Plays an action of any name, and gives the `Wait` for its end. Unless `hold` is false,
+        the body stays in place meanwhile."""
         game = self.game
-        word = game.words["action"].index(action)
-        game.core.actors.act(self.handle, word, game.ticks(seconds), hold)
+        ticks = as_ticks(game, seconds)
+        game.core.actors.act(self.handle, game.words["action"].index(action), ticks, hold)
         return Wait(0, seconds)
 
     def say(self, line: str) -> bool:
-        """Unless it, or an ally near by, has spoken too lately."""
+        """Says a line of any name. False if the NPC, or an ally nearby, has spoken too lately."""
         return say(self, line)
 
     def keep_steady(self, seconds: float) -> None:
-        """No other entry may take over for this long."""
+        """Keeps every other entry of the tree from taking over for so many seconds."""
+        handle_of(self.game, self)
         steady_until = self.game.tables.steady_until
-        until = self.game.tick + self.game.ticks(seconds)
+        until = self.game.tick + as_ticks(self.game, seconds)
         if until < steady_until[self.slot]:
             self.signal(Wake.ORDERS)  # the planner may be waiting for the later time
         steady_until[self.slot] = until
 
-    # Fighting
+    @property
+    def is_steady(self) -> bool:
+        """Whether the NPC cannot be interrupted now: during a blow, or after `keep_steady`."""
+        return self.game.tick < self.game.tables.steady_until[self.slot]
+
+    # Fighting. These are called at almost every blow, so they are not in a part.
+
+    @property
+    def has_tactics(self) -> bool:
+        """False if the NPC only ever closes and attacks with its own weapon: it has no ability, no
+        need to reload or draw, and one behaviour at every range. Also false for a player."""
+        game, slot, archetype = self.game, self.slot, self.archetype
+        plain = game.weapon_table.plain[archetype.index]
+        return not (
+            plain == game.tables.weapon[slot] == game.tables.in_hand[slot] or archetype.spec.player
+        )
+
+    @property
+    def has_turn(self) -> bool:
+        """Whether the NPC holds a turn (an attack token) in the fight around its target."""
+        return self.game.tables.role[self.slot] == HAS_TURN
+
+    @property
+    def holds_weapon(self) -> bool:
+        """Whether the NPC has its `weapon` in hand, and not its sidearm."""
+        tables = self.game.tables
+        return 0 != tables.weapon[self.slot] == tables.in_hand[self.slot]
+
+    def wield(self, sidearm: bool = False) -> None:
+        """Takes the NPC's weapon in hand at once, or else its sidearm."""
+        self.game.core.combat.wield(self.handle, sidearm)
 
     def engage(self, gait: Gait | None = None, style: str = "hold") -> None:
-        """Closes with its target, whoever that comes to be, and stays within weapon's reach.
-
-        The other styles are `charge`, `close`, `run_down` and `stay`: see core/enums.h.
-        """
+        """Closes with whoever is the target, and wakes the step with `Wake.IN_REACH` when it can
+        attack. The style is `hold` (stop within reach), `charge` (attack on the move), `stay` (do
+        not move), `close` (go right up) or `run_down` (chase with wide turns). The last two never
+        wake the step to attack."""
         self.game.core.movement.engage(self.handle, GAITS[gait], STYLES[style])
 
     def circle(self, orbit: bool = False) -> None:
-        """Keeps its place on the ring round its target, or goes round and round."""
+        """Keeps the NPC's place on the ring around its target. With `orbit`, it keeps going
+        round."""
         self.game.core.movement.circle(self.handle, orbit)
 
     def strike(self, second: bool = False) -> bool:
-        """Begins a shot at its target, or a technique drawn by weight, if it is ready."""
+        """Begins a shot at the target, or a melee technique drawn by weight. False if the NPC is
+        not ready. `second` picks the weapon's second fire mode."""
         return self.game.core.combat.strike(self.handle, second)
 
-    def perform(self, branch: str) -> bool:
-        """Begins a technique of another branch, if one is offered."""
-        combat, target = self.game.core.combat, self.game.tables.target[self.slot]
-        index = combat.pick_technique(self.handle, target, enumeration("BRANCH")[branch])
-        return index >= 0 and combat.perform_technique(self.handle, target, index)
+    def attack(self, behaviour: str | None = None) -> bool:
+        """As `strike`, but it counts toward the type's `tires_after`. The fire mode and the pace
+        follow a combat profile's behaviour: `heavy_advance` and `slow_fire` have their own."""
+        game, profile = self.game, self.archetype.spec.combat
+        if not game.core.combat.strike(self.handle, behaviour == "heavy_advance"):
+            return False
+        if profile.tires_after:
+            self.inventory.attacks += 1
+            if self.inventory.attacks >= profile.tires_after:
+                self.inventory.attacks = 0
+                self._systems.inventories.add_buff(self, "fatigue")
+        if behaviour == "slow_fire" and self.in_hand.kind == "ranged":
+            game.tables.ready_at[self.slot] = game.tick + game.ticks(profile.slow_fire_interval)
+        return True
 
-    def back_toward(self, heading: float, distance: float) -> Point | None:
-        """The place about so far off that takes it farthest that way, if any takes it far
-        enough."""
-        (x, y), (way_x, way_y) = self.position, unit_vector(heading)
-        best, most = None, distance / 4
-        for turn in (0, 35, -35, 70, -70):
-            place = self.would_reach(heading + turn, distance)
-            gain = (place[0] - x) * way_x + (place[1] - y) * way_y
-            if gain > most:
-                best, most = place, gain
-            if most > distance * 0.8:
-                break
-        return best
+    def perform(self, branch: str) -> bool:
+        """Begins a melee technique against the target, from the branch `attack`, `evade`,
+        `manoeuvre` or `rising`. False if none can begin now."""
+        combat, target = self.game.core.combat, self.game.tables.target[self.slot]
+        index = combat.pick_technique(self.handle, target, BRANCHES[branch])
+        return index >= 0 and combat.perform_technique(self.handle, target, index)

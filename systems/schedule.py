@@ -20,6 +20,7 @@ from .core.plugin_systems import give_components, guard_system
 from .core.wiring import Hooks
 from .core.words import free_unused_words
 from .dungeon import Packs
+from .facade import NpcSystems
 from .inventory import Inventories
 from .lifecycle import Deaths, Spawning
 from .map import build_map
@@ -29,7 +30,7 @@ from .movement import (
     Mounts,
     Movement,
 )
-from .npc import Npc, NpcSystems
+from .npc import Npc
 from .perception import Alerting, Markers, Senses
 from .planner import Planning
 from .population import Sets, SimEvents, Spawners, SpawnManager

@@ -9,9 +9,11 @@ import structlog
 from ...components.declaring import COMPONENTS, DECLARED
 from ...components.plain_data import UNSAVEABLE, fields_of, make_record, pack_plain, unpack_plain
 from ...components.planner import Frame, Planner
-from ...components.records import as_map, field_readers
+from ...components.records import as_map, field_readers, read_record
 from ...systems.core import Game
 from ...systems.planner import STEPS
+from ...systems.planner.guard import plain_state
+from ...systems.planner.step import state_type_of
 
 # Of one type of component: the numbers of the `entities` that have it, and their `values`.
 Columns = dict[str, Any]
@@ -36,7 +38,7 @@ def _plugin_data(data: Any, **where: str) -> bytes:
 
 def _stack(frames: list[Frame]) -> list[Any]:
     return [
-        as_map(frame) | {"state": _plugin_data(frame.state, step=frame.step)}
+        as_map(frame) | {"state": _plugin_data(plain_state(frame.state), step=frame.step)}
         if frame.step in STEPS.plugins
         else frame
         for frame in frames
@@ -122,6 +124,17 @@ def _fill(entity: int, rows: dict[type[Any], dict[str, Any]]) -> None:
                 setattr(component, name, value)
 
 
+def _step_state(step: str, saved: Any) -> Any:
+    """Version 1 wrote a plugin's state as a map, and later versions as msgpack of its own."""
+    state_type = state_type_of(step)
+    if state_type is None:
+        return None
+    if step not in STEPS.plugins:
+        return read_record(state_type, saved)
+    fields = unpack_plain(saved) if isinstance(saved, bytes) else saved
+    return fields if state_type is dict else make_record(state_type, fields)
+
+
 def _add_actor(game: Game, types: Any, slot: int, components: list[Any]) -> None:
     tables = game.tables
     if not tables.handle[slot] or game.actors.by_slot[slot]:
@@ -131,8 +144,7 @@ def _add_actor(game: Game, types: Any, slot: int, components: list[Any]) -> None
     actor = game.actors.add(tables.handle[slot], archetype, name, components)
     assert actor.job and actor.tracker
     for frame in actor.planner.stack:
-        if isinstance(frame.state, bytes):
-            frame.state = unpack_plain(frame.state)
+        frame.state = _step_state(frame.step, frame.state)
 
 
 def read_entities(game: Game, state: dict[str, Any]) -> None:

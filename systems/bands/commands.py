@@ -149,7 +149,7 @@ class Infight(Command):
             if (
                 game.tables.concealment[npc.slot]
                 or "scripted" not in npc.type.targeting.selects
-                or not planning.runs(npc, "attack")
+                or not planning.can_attack(npc)
             ):
                 raise CommandError(f"{field}: is hidden, or does not fight", "refused")
         buddies.start_infight(*pair)

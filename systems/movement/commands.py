@@ -167,7 +167,7 @@ class Attack(Command):
             raise CommandError("target: is hidden", "refused")
         if "scripted" not in npc.type.targeting.selects:
             raise CommandError('actor: its type lacks the "scripted" target select', "refused")
-        if not planning.runs(npc, "attack"):
+        if not planning.can_attack(npc):
             raise CommandError(
                 f"actor: its tree, {quote(npc.archetype.tree)}, has no entry that would attack",
                 "refused",

@@ -1,5 +1,7 @@
 """One tick of a plan tree: reset, presentation, select, update and unwind."""
 
+from typing import Any
+
 from ...components.planner import ExtraConditions, Planner, ThinkStagger
 from ...native import NEVER, Wake
 from ..core import Actor, Game, Is, System, system
@@ -116,7 +118,7 @@ class Planning(System):
         self._waits[slot] = waits
         self._wake_at[slot] = wake_at
 
-    def _update(self, npc: Actor, entry: Entry, woke: int, now: int) -> Done | None:
+    def _update(self, npc: Any, entry: Entry, woke: int, now: int) -> Done | None:
         """Resumes the steps that were waiting for one of these wakes, parents first."""
         stack = npc.planner.stack
         try:
@@ -275,8 +277,7 @@ class Planning(System):
         """Whether any entry of the NPC's tree needs this condition."""
         return bool(self.trees[npc.archetype.tree].needed & condition)
 
-    def runs(self, npc: Actor, step: str) -> bool:
-        """Whether any entry of the NPC's tree runs this step."""
-        return any(
-            entry.step.name == step for entry in self.trees[npc.archetype.tree].entries.values()
-        )
+    def can_attack(self, npc: Actor) -> bool:
+        """Whether any entry of the NPC's tree would carry out an order to attack."""
+        entries = self.trees[npc.archetype.tree].entries.values()
+        return any(entry.step.obeys_attack_orders for entry in entries)

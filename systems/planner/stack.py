@@ -1,5 +1,7 @@
 """The stack of active steps: starting, resuming and unwinding them."""
 
+from collections.abc import Mapping
+from copy import copy
 from typing import Any
 
 import structlog
@@ -25,6 +27,20 @@ STEP_FAILED = event(
 log = structlog.get_logger()
 
 
+def _first_state(step: Step[Any], given: Any) -> Any:
+    """The state of a child, from what its parent pushed."""
+    state_type = step._state_type
+    if state_type is None:
+        return None
+    if state_type is dict:
+        return dict(given)
+    if type(given) is state_type:
+        return copy(given)
+    if not isinstance(given, Mapping):
+        raise TypeError(f"{step.name} takes a dict or a {state_type.__name__}, not {given!r}")
+    return state_type(**given)
+
+
 class Stacks:
     def __init__(self, game: Game) -> None:
         self.game = game
@@ -34,6 +50,7 @@ class Stacks:
         self._step_words = game.words["step"].indexes
         self._history = game.scenario.world.history * len(TRANSITION)
         self._steady_until, self._shown = game.tables.steady_until, game.tables.step
+        self._ignores_beyond = game.tables.ignores_beyond
         self._relax = game.core.movement.relax
 
     def child(self, name: str) -> Step[Any]:
@@ -53,10 +70,13 @@ class Stacks:
         frame.waits = wait.until & WAKES
         if wait.seconds is None:
             frame.until = NEVER
-        else:
-            frame.until = min(self.game.tick + self.game.ticks(wait.seconds), NEVER)
+            return
+        # As `Game.ticks`, without the call: every timed wait comes this way.
+        ticks = int(wait.seconds * self.game.rate + 0.5)
+        until = self.game.tick + (ticks if ticks > 0 else 1)
+        frame.until = until if until < NEVER else NEVER
 
-    def _push(self, npc: Actor, step: Step[Any], state: dict[str, Any]) -> Outcome:
+    def _push(self, npc: Any, step: Step[Any], state: object) -> Outcome:
         name = step.name
         frame = npc.frame = Frame(name, state)
         npc.planner.stack.append(frame)
@@ -66,13 +86,14 @@ class Stacks:
     def begin(self, npc: Actor, entry: Entry) -> Done | None:
         """Returns the entry's result if it ends at once."""
         npc.planner.entry = entry.name
-        outcome = self._push(npc, entry.step, {})
+        state_type = entry.step._state_type
+        outcome = self._push(npc, entry.step, state_type and state_type())
         if type(outcome) is not Wait:
             return self.settle(npc, entry, 0, outcome)
         self.wait(npc.frame, outcome)
         return None
 
-    def settle(self, npc: Actor, entry: Entry, depth: int, outcome: Outcome) -> Done | None:
+    def settle(self, npc: Any, entry: Entry, depth: int, outcome: Outcome) -> Done | None:
         """Acts on what a step has answered, until all are asleep or the entry has ended."""
         stack = npc.planner.stack
         for _ in range(MOST_ANSWERS_IN_A_TICK):
@@ -107,7 +128,7 @@ class Stacks:
                 self.wait(frame, outcome.meanwhile)
                 child = self.child(outcome.step)
                 self.note(npc, frame.step, child.name, "pushed by its parent")
-                outcome = self._push(npc, child, dict(outcome.state))
+                outcome = self._push(npc, child, _first_state(child, outcome.state))
                 continue
             self.unwind(npc, entry, depth, outcome.reason, interrupted=False)
             if depth == 0:
@@ -121,7 +142,7 @@ class Stacks:
         raise RuntimeError(f"{entry.name} kept pushing and ending steps within one tick")
 
     def unwind(
-        self, npc: Actor, entry: Entry, depth: int, reason: str, interrupted: bool = True
+        self, npc: Any, entry: Entry, depth: int, reason: str, interrupted: bool = True
     ) -> None:
         """Stops the steps from a depth down, children first, and takes back what they held."""
         planner = npc.planner
@@ -133,7 +154,7 @@ class Stacks:
             except Exception as error:
                 self.switch_off(npc, entry, error)
             if frame.node is not None:
-                self.game.places.nodes[frame.node].holder = 0
+                self.game.places.nodes[frame.node].holder, frame.node = 0, None
         self._relax(npc.handle, interrupted)
         if interrupted:
             self._steady_until[npc.slot] = 0
@@ -141,6 +162,7 @@ class Stacks:
             self._shown[npc.slot] = self._step_words[stack[-1].step]
         else:
             self._shown[npc.slot], planner.entry = 0, None
+            self._ignores_beyond[npc.slot] = 0
 
     def switch_off(self, npc: Actor, entry: Entry, error: Exception) -> str:
         text = error_text(error)

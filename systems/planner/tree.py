@@ -7,7 +7,7 @@ from typing import Any
 from ...config.loading.layers import merge_tables
 from ...config.schema import trees as written
 from ...native import Wake
-from ..core import Actor, Game, Is
+from ..core import Game, Is
 from ..core.conditions import bits_of, gate_refusal
 from .guard import guard, is_users
 from .step import STEPS, Refusal, Step, StepTuning, step
@@ -39,7 +39,7 @@ class Entry:
     # The reason that a lower entry is given when this one interrupts it.
     preempt_reason: str
 
-    def refuse(self, npc: Actor) -> Refusal | None:
+    def refuse(self, npc: Any) -> Refusal | None:
         for trait in self.traits:
             if not npc.has_trait(trait):
                 return Refusal(f'lacks the trait "{trait}"', until=Wake.ORDERS)

@@ -1,23 +1,64 @@
-"""The shipped steps, and all that is needed to write another."""
+"""The shipped steps, and all that is needed to write another. They use nothing else themselves."""
 
+from ...config.schema.map import NodeTag
+from ...config.schema.values import Angle, Gait, Metres, Name, Point, Seconds, Share, Span
 from ...native import Wake
-from ..core import Is, event
-from ..npc import Npc
+from ..core import HIT_REACTION, Is, event
+from ..facade import (
+    AnimateOrder,
+    Beam,
+    Fact,
+    GuideOrder,
+    MoveOrder,
+    Node,
+    NodeOrder,
+    SteerOrder,
+    Waypoint,
+)
+from ..facade.combat import Tactic
+from ..facade.geometry import distance_between, heading_between, point_toward
+from ..npc import MOVE_ENDS, Npc
 from ..planner import Done, Outcome, Push, Recall, Refusal, Step, StepTuning, Wait, step
-from . import bands, combat, jobs, search  # noqa: F401 (they declare the steps)
+
+# These declare the steps. They come last, since they import the names above from this module.
+from . import bands, combat, jobs, search  # noqa: F401
 
 __all__ = [
+    "HIT_REACTION",
+    "MOVE_ENDS",
+    "Angle",
+    "AnimateOrder",
+    "Beam",
     "Done",
+    "Fact",
+    "Gait",
+    "GuideOrder",
     "Is",
+    "Metres",
+    "MoveOrder",
+    "Name",
+    "Node",
+    "NodeOrder",
+    "NodeTag",
     "Npc",
     "Outcome",
+    "Point",
     "Push",
     "Recall",
     "Refusal",
+    "Seconds",
+    "Share",
+    "Span",
+    "SteerOrder",
     "Step",
     "StepTuning",
+    "Tactic",
     "Wait",
     "Wake",
+    "Waypoint",
+    "distance_between",
     "event",
+    "heading_between",
+    "point_toward",
     "step",
 ]

@@ -4,6 +4,7 @@ from typing import Any
 
 from .columns import rename_old_columns
 from .components import make_entities
+from .steps import type_step_states
 
 
 def migrate(state: dict[str, Any], version: int) -> None:
@@ -11,3 +12,4 @@ def migrate(state: dict[str, Any], version: int) -> None:
     if version < 3:
         rename_old_columns(state)
         make_entities(state)
+        type_step_states(state)

@@ -1,112 +1,92 @@
-"""The step of a creature in a pack."""
+"""The step of a creature in a dungeon pack."""
 
-from ....components.dungeon import Member, Pack
-from ....native import Wake, enumeration
-from ...core import Actor, Is, event
-from ...dungeon.dungeon import creature_of
-from ...dungeon.packs import CALLED_AWAY
-from ...dungeon.party import spell_weapon
-from ...npc import Npc
-from ...planner import Done, Outcome, Step, StepTuning, Wait, step
+from dataclasses import dataclass
 
-CAST = event("cast", "A creature has cast a spell.", target="At whom.", spell="Its name.")
+from garrison.systems.steps import Done, Is, Npc, Outcome, Step, StepTuning, Wait, Wake, step
+
+# The orders that take a creature out of its pack.
+CALLED_AWAY = Is.HAS_ERRAND | Is.IN_BAND | Is.GUIDING | Is.HAS_NODE | Is.RIDING | Is.ATTACHED
 NEWS = Wake.HURT | Wake.TARGET | Wake.SIGHTED
 WAITING = Wait(NEWS | Wake.ORDERS | Wake.DISPLACED)
-HARMFUL, ATTACK = enumeration("CELL")["harmful"], enumeration("BRANCH")["attack"]
-# In metres: nearer to its post than this, it stays where it is.
+# Metres from its post within which the creature stays where it is.
 NEAR_ENOUGH = 0.1
-# Seconds between two looks at whether it is out of the fire.
-BURNING = 0.1
+# Seconds between two checks on whether the creature is out of the fire.
+BURNING_CHECK = 0.1
+
+
+@dataclass(slots=True)
+class State:
+    # The spell that the creature is winding up.
+    spell: str | None = None
+    victim_id: int | None = None
+    casts_at: float = 0.0
 
 
 @step("keep_quarter", needs=Is.IN_PACK, forbids=CALLED_AWAY)
-class KeepQuarter(Step[StepTuning]):
-    """Keeps its quarter of its pack's square, and attacks when its timer says so."""
+class KeepQuarter(Step[StepTuning, State]):
+    """Keeps the creature's quarter of its pack's square, and attacks when the pack says so."""
 
-    def start(self, npc: Npc) -> Outcome:
-        if place := npc._systems.packs.dungeon.places.get(npc.handle):
-            place[1].victim = 0  # picked before it was interrupted
+    def start(self, npc: Npc[State]) -> Outcome:
+        if npc.pack.exists:
+            npc.pack.take_victim()  # drops an order from before the interruption
         return self.resume(npc, Wake.HURT | Wake.SIGHTED * npc.sees_target)
 
-    def resume(self, npc: Npc, woke: int) -> Outcome:
-        packs = npc._systems.packs
-        if npc.handle not in packs.dungeon.places:
+    def resume(self, npc: Npc[State], woke: int) -> Outcome:
+        state, pack = npc.state, npc.pack
+        if not pack.exists:
             return Done("has left its pack")
-        pack, member = packs.dungeon.places[npc.handle]
         if woke & NEWS:
-            packs.heed(pack, woke)
-        if pack.frozen:
-            npc.state.clear()
+            pack.report(woke)
+        if pack.is_frozen:
+            state.spell = None
             npc.stand()
             npc.face(npc.heading)
             return WAITING
-        if "spell" in npc.state:
-            if npc.now < npc.state["at"]:
-                return Wait(WAITING.until, npc.state["at"] - npc.now)
-            self._loose(npc, npc.state.pop("spell"), npc.state.pop("victim"))
-        victim, member.victim = npc.game.actors.get(member.victim), 0
-        if victim and victim.alive:
-            return self._attack(npc, pack, member, victim)
-        return self._take_post(npc, pack, member)
+        if state.spell:
+            if npc.now < state.casts_at:
+                return Wait(WAITING.until, state.casts_at - npc.now)
+            if victim := npc.find_actor(state.victim_id):
+                pack.cast(state.spell, victim)
+            state.spell = None
+        victim = pack.take_victim()
+        return self._attack(npc, victim) if victim and victim.alive else self._take_post(npc)
 
-    def stop(self, npc: Npc, reason: str) -> None:
-        if not npc.has(Is.RIDING):
-            npc.game.tables.speed_type[npc.slot] = npc.archetype.index
+    def stop(self, npc: Npc[State], reason: str) -> None:
+        npc.pack.keep_pace(False)
         if npc.has(CALLED_AWAY):
-            npc._systems.packs.dismiss(npc)
+            npc.pack.leave()
 
-    def _take_post(self, npc: Npc, pack: Pack, member: Member) -> Outcome:
-        dungeon = npc._systems.packs.dungeon
-        post, nature = dungeon.post(pack, member), dungeon.natures[pack.id]
-        if (early := pack.sets_off - npc.game.tick) > 0:
+    def _take_post(self, npc: Npc[State]) -> Outcome:
+        pack = npc.pack
+        if seconds := pack.moves_in:
             npc.stand()
-            return Wait(WAITING.until, early / npc.game.rate)
-        npc.game.tables.speed_type[npc.slot] = nature.gear
-        npc.face(90 * pack.facing)
-        away = npc.distance_to(post)
+            return Wait(WAITING.until, seconds)
+        pack.keep_pace(True)
+        npc.face(pack.heading)
+        away = npc.distance_to(pack.post)
         if npc.has(Is.OBSTRUCTED):
-            if npc.game.core.map.flags(*npc.position) & HARMFUL and away > NEAR_ENOUGH:
-                # A path would take each to its own nearest way out, and part the pack.
+            if npc.map.is_harmful(npc.position) and away > NEAR_ENOUGH:
+                # A path would take each creature to its own nearest way out, and split the pack.
                 npc.stand()
-                npc.desire(npc.bearing_to(post), gait="run")
-                return Wait(WAITING.until, BURNING)
+                npc.desire(npc.bearing_to(pack.post), gait="run")
+                return Wait(WAITING.until, BURNING_CHECK)
             npc.set_condition(Is.OBSTRUCTED, False)
         if away > NEAR_ENOUGH:
-            # Within its square it sidles, so as not to take its eyes off the party.
-            sidles = pack.leaving is None and away < dungeon.squares.side
-            npc.go_to(post, nature.gait, aimed=sidles)
+            pack.go_to_post()
         else:
             npc.stand()
         return WAITING
 
-    def _attack(self, npc: Npc, pack: Pack, member: Member, victim: Actor) -> Outcome:
-        combat = npc.game.core.combat
-        if member.spell:
-            spell = spell_weapon(npc._systems.packs.dungeon, member.spell)
-            self._spend(npc, "cast", spell.duration, spell.interval)
-            npc.state.update(spell=member.spell, victim=victim.handle, at=npc.now + spell.wind_up)
-            return Wait(WAITING.until, spell.wind_up)
-        weapon = npc.in_hand
+    def _attack(self, npc: Npc[State], victim: Npc) -> Outcome:
+        state, pack, weapon = npc.state, npc.pack, npc.in_hand
+        if spell := pack.spell:
+            wind_up = pack.begin_spell(spell)
+            state.spell, state.victim_id, state.casts_at = spell, victim.id, npc.now + wind_up
+            return Wait(WAITING.until, wind_up)
         if weapon.kind == "ranged":
-            combat.shoot(npc.handle, victim.handle, 0, 0, 0)
-        elif creature_of(npc).steals and npc._systems.packs.steal(pack, npc, victim):
-            self._spend(npc, "steal", weapon.duration, weapon.interval)
-        elif (technique := combat.pick_technique(npc.handle, victim.handle, ATTACK)) >= 0:
-            combat.perform_technique(npc.handle, victim.handle, technique)
-        else:
-            npc.look_at(victim.position)  # none of its techniques goes that way
+            npc.combat.shoot_at(victim)
+        elif not pack.steal(victim) and not pack.strike(victim):
+            npc.look_at(victim.position)  # no technique reaches that way, so the creature turns
             return WAITING
-        # A technique may carry it out of its quarter.
+        # A technique may carry the creature out of its quarter, so it wakes afterwards to go back.
         return Wait(WAITING.until, weapon.duration)
-
-    def _spend(self, npc: Npc, action: str, seconds: float, interval: float) -> None:
-        npc.act(action, seconds)
-        npc.game.tables.ready_at[npc.slot] = npc.game.tick + npc.game.ticks(interval)
-
-    def _loose(self, npc: Npc, spell: str, victim: int) -> None:
-        game = npc.game
-        target = game.actors.get(victim)
-        if target and game.core.combat.shoot_with(
-            npc.handle, victim, game.weapon_table.named[spell]
-        ):
-            npc.emit(CAST, target=target.id, spell=spell)

@@ -1,13 +1,25 @@
-"""The steps of a figure in a battle group."""
+"""The steps of a member of a battle group."""
 
 from pydantic import Field
 
-from ....config.schema.values import Metres, Seconds
-from ....native import Wake
-from ...core import HIT_REACTION, Is
-from ...npc import JOURNEY_ENDS, Npc
-from ...planner import Done, Outcome, Refusal, Step, StepTuning, Wait, step
+from garrison.systems.steps import (
+    HIT_REACTION,
+    MOVE_ENDS,
+    Done,
+    Is,
+    Metres,
+    Npc,
+    Outcome,
+    Refusal,
+    Seconds,
+    Step,
+    StepTuning,
+    Wait,
+    Wake,
+    step,
+)
 
+IN_FORMATION = Wait()
 FIGHTING = Wait(Wake.STRIKE | Wake.TARGET)
 SHOOTING = Wait(Wake.STRIKE | Wake.TARGET | Wake.HURT)
 NO_NODE = Refusal("has no battle node", until=Wake.ORDERS)
@@ -15,18 +27,19 @@ NO_NODE = Refusal("has no battle node", until=Wake.ORDERS)
 
 @step("keep_formation", needs=Is.IN_GROUP)
 class KeepFormation(Step[StepTuning]):
-    """Keeps its place in its battle group, wherever that goes."""
+    """Keeps the NPC's place in its battle group, wherever the group goes."""
 
     def start(self, npc: Npc) -> Outcome:
-        game, tables = npc.game, npc.game.tables
-        if tables.weapon[npc.slot] and tables.in_hand[npc.slot] != tables.weapon[npc.slot]:
-            game.core.combat.wield(npc.handle, False)
-        game.core.movement.keep_formation(npc.handle)
-        return Wait()
+        if not npc.holds_weapon and npc.weapon:
+            npc.wield()
+        npc.keep_formation()
+        return IN_FORMATION
 
 
 class FightTuning(StepTuning):
-    hand_to_hand: Metres = Field(2.2, description="Within which a shooter takes to its sidearm.")
+    hand_to_hand: Metres = Field(
+        2.2, description="Metres within which a target makes a shooter change to its sidearm."
+    )
 
 
 @step(
@@ -35,16 +48,17 @@ class FightTuning(StepTuning):
     forbids=Is.TARGET_LOST | Is.WAITING | HIT_REACTION,
 )
 class FightInRanks(Step[FightTuning]):
-    """Strikes or shoots at whomever its group's order lets it, and never leaves to manoeuvre."""
+    """Strikes or shoots at the target that the group's order allows. The NPC never leaves the
+    group to find a better position."""
 
     def start(self, npc: Npc) -> Outcome:
-        weapon, tables, slot = npc.weapon, npc.game.tables, npc.slot
+        weapon = npc.weapon
         if weapon is None or weapon.kind == "melee":
             npc.engage("run")
             return FIGHTING
         sidearm = npc.distance_to(npc.target_at) < self.tuning.hand_to_hand or not npc.loaded
-        if sidearm == (tables.in_hand[slot] == tables.weapon[slot]):
-            npc.game.core.combat.wield(npc.handle, sidearm)
+        if sidearm == npc.holds_weapon:
+            npc.wield(sidearm)
         npc.engage("run", "hold" if sidearm else "stay")
         return SHOOTING
 
@@ -56,63 +70,60 @@ class FightInRanks(Step[FightTuning]):
 
 
 class CaptureTuning(StepTuning):
-    seconds: Seconds = Field(4.0, description="To capture a node that does not say.")
-    slack: Metres = Field(1.5, description="Any farther from its node, it has been drawn away.")
+    seconds: Seconds = Field(
+        4.0, description="Seconds that a capture takes, at a node with no `seconds` of its own."
+    )
+    slack: Metres = Field(
+        1.5, description="Metres from its node beyond which the NPC no longer holds the node."
+    )
 
 
 @step("capture_battle_node", needs=Is.IN_GROUP | Is.BEARER)
 class CaptureBattleNode(Step[CaptureTuning]):
-    """Takes the battle node that its group is standing by, and holds it."""
+    """Captures the battle node that the NPC's group is standing by, and holds it."""
 
     def refuse(self, npc: Npc) -> Refusal | None:
-        nodes = npc._systems.battle_nodes
-        if (node := nodes.node_of(npc)) is None:
+        nodes = npc.nodes
+        if (node := nodes.battle_node) is None:
             return NO_NODE
-        if any(
-            near.holder not in (0, npc.handle) for near in npc.game.places.clusters[node.cluster]
-        ):
+        if any(holder != npc.id for holder in nodes.holders(node)):
             return Refusal("another holds its node")
-        if nodes.is_ours(node, npc) and npc.distance_to(node.at) > self.tuning.slack:
+        if nodes.is_captured(node) and npc.distance_to(node.at) > self.tuning.slack:
             return Refusal("has been drawn away from its node")
         return None
 
     def start(self, npc: Npc) -> Outcome:
-        node = npc._systems.battle_nodes.node_of(npc)
-        if node is None or not npc.hold_node(node):
+        node = npc.nodes.battle_node
+        if node is None or not npc.nodes.hold(node):
             return Done("its node is taken", False)
-        return npc.go_to(node.at, "run", self.tuning.slack / 3)
+        return npc.go_to(node, "run", self.tuning.slack / 3)
 
     def resume(self, npc: Npc, woke: int) -> Outcome:
-        nodes = npc._systems.battle_nodes
-        node = nodes.node_of(npc)
-        if (
-            node is None
-            or node.name != npc.frame.node
-            or npc.distance_to(node.at) > self.tuning.slack
-        ):
-            return Done("is not on its node", not woke & JOURNEY_ENDS)
-        if woke & Wake.TIME and not nodes.is_ours(node, npc):
-            nodes.capture(node, npc)
-        if nodes.is_ours(node, npc):
+        nodes = npc.nodes
+        node = nodes.battle_node
+        if node is None or node is not nodes.held or npc.distance_to(node.at) > self.tuning.slack:
+            return Done("is not on its node", not woke & MOVE_ENDS)
+        if woke & Wake.TIME and not nodes.is_captured(node):
+            nodes.capture(node)
+        if nodes.is_captured(node):
             return Wait(Wake.DISPLACED | Wake.ORDERS, 1.0)
-        return npc.act(node.spec.action or "capture", node.spec.seconds or self.tuning.seconds)
+        return npc.act(node.action or "capture", node.seconds or self.tuning.seconds)
 
 
 @step("return_to_battle_node", needs=Is.IN_GROUP | Is.BEARER)
 class ReturnToBattleNode(Step[StepTuning]):
-    """Goes back to a battle node of its side, when a fight has drawn it away."""
+    """Goes back to a captured battle node, after a fight has drawn the NPC away."""
 
     def refuse(self, npc: Npc) -> Refusal | None:
-        nodes = npc._systems.battle_nodes
-        if (node := nodes.node_of(npc)) is None:
+        if (node := npc.nodes.battle_node) is None:
             return NO_NODE
-        return None if nodes.is_ours(node, npc) else Refusal("its side does not own its node")
+        return None if npc.nodes.is_captured(node) else Refusal("its side does not own its node")
 
     def start(self, npc: Npc) -> Outcome:
-        node = npc._systems.battle_nodes.node_of(npc)
-        return npc.go_to(node.at, "run") if node else Done("has no battle node", False)
+        node = npc.nodes.battle_node
+        return npc.go_to(node, "run") if node else Done("has no battle node", False)
 
     def resume(self, npc: Npc, woke: int) -> Outcome:
-        return (
-            Done("is back at its node") if woke & Wake.ARRIVED else Done("found no way back", False)
-        )
+        if woke & Wake.ARRIVED:
+            return Done("is back at its node")
+        return Done("found no way back", False)

@@ -4,6 +4,7 @@ from . import (  # noqa: F401 (each declares its steps)
     attack,
     attack_nodes,
     attack_position,
+    attack_preview,
     circle,
     flee,
     give_up,

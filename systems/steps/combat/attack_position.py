@@ -1,38 +1,56 @@
-"""The step that an attacker pushes when it is badly placed."""
+"""The step that `attack` pushes when the NPC has no clear line to its target."""
 
 from pydantic import Field
 
-from ....config.schema.values import Gait, Seconds, Share
-from ....native import Wake
-from ...core import Is
-from ...npc import JOURNEY_ENDS, Npc
-from ...planner import Done, Outcome, Refusal, Step, StepTuning, Wait, step
+from garrison.systems.steps import (
+    MOVE_ENDS,
+    Done,
+    Gait,
+    Is,
+    Npc,
+    Outcome,
+    Refusal,
+    Seconds,
+    Share,
+    Step,
+    StepTuning,
+    Wait,
+    Wake,
+    step,
+)
 
-# Of its preferred range, in the order that they are tried.
+# Multiples of the preferred range, in the order that they are tried.
 RANGE_SHARES = (1.0, 0.5, 1.35, 0.25)
 
 
 class Tuning(StepTuning):
-    gait: Gait = Field("run", description="At which it goes.")
-    longest: Seconds = Field(4.0, description="After which it fights from wherever it has got to.")
-    melee_share: Share = Field(0.8, description="Of its reach, at which one who strikes stands.")
-    slack: Share = Field(0.25, description="As an entry: by which its range may be off.")
+    gait: Gait = Field("run", description="The gait at which the NPC moves to the new position.")
+    longest: Seconds = Field(
+        4.0, description="Seconds after which the NPC fights from wherever it has got to."
+    )
+    melee_share: Share = Field(
+        0.8, description="The share of a melee weapon's reach at which the NPC stands."
+    )
+    slack: Share = Field(
+        0.25,
+        description="As an entry of a tree, the step starts only if the range is wrong by more"
+        " than this share.",
+    )
 
 
 @step("go_to_preferred_attack_position", needs=Is.HAS_TARGET)
 class GoToPreferredAttackPosition(Step[Tuning]):
-    """Moves to its preferred range, with a clear line."""
+    """Moves to the weapon's preferred range, at a point with a clear line to the target."""
 
     def _preferred(self, npc: Npc) -> float:
         weapon = npc.in_hand
         if weapon.kind != "ranged":
             return weapon.reach * self.tuning.melee_share
-        seen_from = npc.type.sight.hidden_range * self.tuning.melee_share
-        return (
-            min(weapon.preferred_range, seen_from)
-            if npc.target_is_hiding
-            else weapon.preferred_range
-        )
+        if npc.target_is_hiding:
+            return min(
+                weapon.preferred_range, npc.type.sight.hidden_range * self.tuning.melee_share
+            )
+        return weapon.preferred_range
 
     def refuse(self, npc: Npc) -> Refusal | None:
         preferred = self._preferred(npc)
@@ -41,13 +59,12 @@ class GoToPreferredAttackPosition(Step[Tuning]):
         return None
 
     def start(self, npc: Npc) -> Outcome:
-        preferred = self._preferred(npc)
-        places = (npc.attack_position(preferred * share) for share in RANGE_SHARES)
-        place = next(filter(None, places), None)
-        if place is None:
-            return Done("found no place with a clear line", False)
-        npc.go_to(place, self.tuning.gait)
-        return Wait(JOURNEY_ENDS, self.tuning.longest)
+        preferred, combat = self._preferred(npc), npc.combat
+        for share in RANGE_SHARES:
+            if place := combat.attack_position(preferred * share):
+                npc.go_to(place, self.tuning.gait)
+                return Wait(MOVE_ENDS, self.tuning.longest)
+        return Done("found no place with a clear line", False)
 
     def resume(self, npc: Npc, woke: int) -> Outcome:
         if woke & Wake.STUCK:

@@ -1,19 +1,34 @@
-"""The steps of those who wait their turn, or keep out of a fight."""
+"""The steps of NPCs that wait for a turn (an attack token), or keep out of a fight."""
 
 from pydantic import Field
 
-from ....config.schema.values import Metres, Seconds, Span
-from ....native import Wake, enumeration, heading_of, unit_vector
-from ...core import HIT_REACTION, Actor, Is
-from ...npc import JOURNEY_ENDS, Npc
-from ...planner import Done, Outcome, Push, Refusal, Step, StepTuning, Wait, step
+from garrison.systems.steps import (
+    HIT_REACTION,
+    MOVE_ENDS,
+    Done,
+    Is,
+    Metres,
+    Npc,
+    Outcome,
+    Push,
+    Refusal,
+    Seconds,
+    Span,
+    Step,
+    StepTuning,
+    Wait,
+    Wake,
+    heading_between,
+    point_toward,
+    step,
+)
 
 IN_THE_RING = Wait(Wake.TRAIL_ENDS)
 
 
 @step("circle_target", needs=Is.HAS_TARGET | Is.WAITING, forbids=Is.TARGET_LOST)
 class CircleTarget(Step[StepTuning]):
-    """Keeps a place on the ring while it waits for a turn."""
+    """Keeps a place on the ring around the target, while the NPC waits for a turn."""
 
     def start(self, npc: Npc) -> Outcome:
         npc.circle()
@@ -28,28 +43,26 @@ class CircleTarget(Step[StepTuning]):
 
 @step("exit_combat_space", needs=Is.HAS_TARGET | Is.STANDING_OFF, forbids=Is.TARGET_LOST)
 class ExitCombatSpace(CircleTarget):
-    """Leaves a duel or an overfull fight."""
+    """Steps back from a duel, or from a fight that has too many attackers."""
 
     def start(self, npc: Npc) -> Outcome:
         npc.circle()
         return Wait(Wake.ARRIVED | Wake.TRAIL_ENDS)
 
     def resume(self, npc: Npc, woke: int) -> Outcome:
-        return (
-            Push("cheer_exit_combat_space_source")
-            if woke & Wake.ARRIVED
-            else super().resume(npc, woke)
-        )
+        if woke & Wake.ARRIVED:
+            return Push("cheer_exit_combat_space_source")
+        return super().resume(npc, woke)
 
 
 class CheerTuning(StepTuning):
     every: Span = Field((2.5, 5.0), description="Seconds between two cheers.")
-    seconds: Seconds = Field(1.5, description="How long each lasts.")
+    seconds: Seconds = Field(1.5, description="Seconds that each cheer lasts.")
 
 
 @step("cheer_exit_combat_space_source", needs=Is.HAS_TARGET | Is.STANDING_OFF)
 class Cheer(Step[CheerTuning]):
-    """Cheers from the edge of a fight, and keeps to that edge."""
+    """Keeps to the edge of a fight, and cheers from there."""
 
     def start(self, npc: Npc) -> Outcome:
         npc.circle()
@@ -65,27 +78,29 @@ class Cheer(Step[CheerTuning]):
 
 
 class GuardTuning(StepTuning):
-    gap: Metres = Field(1.1, description="How far from the ally it stands.")
-    longest: Seconds = Field(4.0, description="After which it leaves the ally to itself.")
+    gap: Metres = Field(1.1, description="Metres from the fallen ally at which the NPC stands.")
+    longest: Seconds = Field(
+        4.0, description="Seconds after which the NPC gives up getting to the ally."
+    )
 
 
-def _ward(npc: Npc) -> Actor | None:
-    ward = npc.game.actors.get(npc.tracker.guarded_ally)
-    return ward if ward and ward.alive and ward.has(HIT_REACTION) else None
+def _fallen_ally(npc: Npc) -> Npc | None:
+    ally = npc.combat.guarded_ally
+    return ally if ally and ally.alive and ally.has(HIT_REACTION) else None
 
 
 @step("go_to_circle_ally", needs=Is.HAS_TARGET | Is.GUARDING)
 class GoToCircleAlly(Step[GuardTuning]):
-    """Goes to an ally who has been floored, on the side of its enemy."""
+    """Goes to an ally that has been knocked down, and stands on the side of the enemy."""
 
     def start(self, npc: Npc) -> Outcome:
-        ward = _ward(npc)
-        if ward is None:
+        ally = _fallen_ally(npc)
+        if ally is None:
             return Done("the ally is on its feet")
-        (x, y), (to_x, to_y) = ward.position, npc.target_at
-        way = unit_vector(heading_of(to_x - x, to_y - y) + (60 if npc.id % 2 else -60))
-        npc.go_to((x + way[0] * self.tuning.gap, y + way[1] * self.tuning.gap), "run", within=0.5)
-        return Wait(JOURNEY_ENDS, self.tuning.longest)
+        # Odd and even ids take opposite sides, so that two guards seldom want one place.
+        heading = heading_between(ally.position, npc.target_at) + (60 if npc.id % 2 else -60)
+        npc.go_to(point_toward(ally.position, heading, self.tuning.gap), "run", within=0.5)
+        return Wait(MOVE_ENDS, self.tuning.longest)
 
     def resume(self, npc: Npc, woke: int) -> Outcome:
         return Push("circle_ally") if woke & Wake.ARRIVED else Done("could not get to the ally")
@@ -95,20 +110,21 @@ class GoToCircleAlly(Step[GuardTuning]):
 
 
 class StandTuning(StepTuning):
-    seconds: Seconds = Field(0.8, description="Between two looks at whether the ally is up.")
+    seconds: Seconds = Field(
+        0.8, description="Seconds between two checks on whether the ally has got up."
+    )
 
 
 @step("circle_ally", needs=Is.HAS_TARGET | Is.GUARDING)
 class CircleAlly(Step[StandTuning]):
-    """Stands over an ally with its guard up, until that one is on its feet."""
+    """Stands over a fallen ally with its guard up, until the ally has got up."""
 
     def start(self, npc: Npc) -> Outcome:
-        game, seconds = npc.game, self.tuning.seconds
-        game.core.combat.guard(npc.handle, enumeration("STANCE")["high"], game.ticks(seconds) + 1)
-        return npc.act("guard", seconds, hold=False)
+        npc.combat.guard(self.tuning.seconds)
+        return npc.act("guard", self.tuning.seconds, hold=False)
 
     def resume(self, npc: Npc, woke: int) -> Outcome:
-        return self.start(npc) if _ward(npc) else Done("the ally is on its feet")
+        return self.start(npc) if _fallen_ally(npc) else Done("the ally is on its feet")
 
     def stop(self, npc: Npc, reason: str) -> None:
         npc.set_condition(Is.GUARDING, False)
@@ -116,13 +132,15 @@ class CircleAlly(Step[StandTuning]):
 
 class StalkTuning(StepTuning):
     seconds: Span = Field(
-        (1.0, 2.2), description="As a child: how long it stalks before it lunges again."
+        (1.0, 2.2),
+        description="Seconds that the NPC stalks between two attacks, when `attack` pushes this"
+        " step.",
     )
 
 
 @step("beast_circle_target", needs=Is.HAS_TARGET | Is.WAITING, forbids=Is.TARGET_LOST)
 class BeastCircleTarget(Step[StalkTuning]):
-    """Stalks round its prey, until it may lunge."""
+    """Stalks around the target, until the NPC may attack."""
 
     def start(self, npc: Npc) -> Outcome:
         npc.circle(orbit=True)
@@ -136,7 +154,7 @@ class BeastCircleTarget(Step[StalkTuning]):
 
 @step("beast_chase_target", needs=Is.HAS_TARGET | Is.FAR, forbids=Is.TARGET_LOST | HIT_REACTION)
 class BeastChaseTarget(Step[StepTuning]):
-    """Runs its prey down, with a wide turn, until it is within medium range."""
+    """Runs after the target, with wide turns, until the target is within medium range."""
 
     def refuse(self, npc: Npc) -> Refusal | None:
         return None if npc.can_reach(npc.target_at) else Refusal("has no way to its prey")

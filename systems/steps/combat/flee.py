@@ -1,57 +1,81 @@
-"""The step of one who is afraid."""
+"""The step that runs from a threat."""
+
+from dataclasses import dataclass
 
 from pydantic import Field
 
-from ....config.schema.values import Metres, Seconds, Share
-from ....native import Wake, separation
-from ...core import Is
-from ...npc import Npc
-from ...planner import Done, Outcome, Refusal, Step, StepTuning, Wait, step
-from .tactics import melee_overrides
+from garrison.systems.steps import (
+    Done,
+    Is,
+    Metres,
+    Npc,
+    Outcome,
+    Refusal,
+    Seconds,
+    Share,
+    Step,
+    StepTuning,
+    Wait,
+    Wake,
+    distance_between,
+    step,
+)
 
-# Straight away first, and then ever more to the side, in degrees.
+# Degrees from straight away, in the order that they are tried.
 TURNS = (0, 30, -30, 60, -60, 90, -90, 125, -125)
 FAR_ENOUGH = Refusal("the threat is not close")
 WOULD_FIGHT = Refusal("would rather fight by hand")
 
 
 class Tuning(StepTuning):
-    within: Metres = Field(8.0, description="It runs once the threat is this close...")
-    safe: Metres = Field(15.0, description="...until it is this far.")
-    longest: Seconds = Field(6.0, description="After which it gives up running.")
-    look_ahead: Metres = Field(5.0, gt=0, description="How far ahead it judges each way.")
-    rethink: Seconds = Field(0.8, description="Between two such judgements.")
-    shun: Share = Field(0.2, description="Its desire to be straight away, beside the best way's 1.")
+    within: Metres = Field(8.0, description="Metres within which a threat makes the NPC run.")
+    safe: Metres = Field(15.0, description="Metres from the threat at which the NPC stops running.")
+    longest: Seconds = Field(6.0, description="Seconds after which the NPC gives up running.")
+    look_ahead: Metres = Field(
+        5.0, gt=0, description="Metres that the NPC looks ahead when it compares directions."
+    )
+    rethink: Seconds = Field(0.8, description="Seconds between two choices of direction.")
+    shun: Share = Field(
+        0.2,
+        description="The strength of the NPC's pull straight away from the threat. The best"
+        " direction has a strength of 1.",
+    )
+
+
+@dataclass(slots=True)
+class State:
+    gives_up_at: float = 0.0
 
 
 @step("flee", needs=Is.HAS_TARGET | Is.AFRAID)
-class Flee(Step[Tuning]):
+class Flee(Step[Tuning, State]):
     """Runs from the threat to somewhere safer."""
 
-    def refuse(self, npc: Npc) -> Refusal | None:
+    def refuse(self, npc: Npc[State]) -> Refusal | None:
         if npc.distance_to(npc.target_at) > self.tuning.within:
             return FAR_ENOUGH
-        return WOULD_FIGHT if melee_overrides(npc) else None
+        return WOULD_FIGHT if npc.combat.prefers_melee else None
 
-    def start(self, npc: Npc) -> Outcome:
-        npc.state["until"] = npc.now + self.tuning.longest
+    def start(self, npc: Npc[State]) -> Outcome:
+        npc.state.gives_up_at = npc.now + self.tuning.longest
         return self._run(npc)
 
-    def resume(self, npc: Npc, woke: int) -> Outcome:
+    def resume(self, npc: Npc[State], woke: int) -> Outcome:
         if npc.distance_to(npc.target_at) >= self.tuning.safe:
             return Done("is far enough away")
-        if melee_overrides(npc):
+        if npc.combat.prefers_melee:
             return Done(WOULD_FIGHT.reason)
-        if woke & Wake.STUCK or npc.now >= npc.state["until"]:
+        if woke & Wake.STUCK or npc.now >= npc.state.gives_up_at:
             return Done("could not get away", False)
         return self._run(npc)
 
-    def _run(self, npc: Npc) -> Outcome:
-        tuning, threat = self.tuning, npc.target_at
-        away, now = npc.bearing_to(threat) + 180, npc.distance_to(threat)
+    def _run(self, npc: Npc[State]) -> Outcome:
+        tuning, threat, ground = self.tuning, npc.target_at, npc.map
+        away, distance = npc.bearing_to(threat) + 180, npc.distance_to(threat)
         best, most = None, tuning.look_ahead / 10
         for turn in TURNS:
-            gain = separation(npc.would_reach(away + turn, tuning.look_ahead), threat) - now
+            reached = ground.would_reach(away + turn, tuning.look_ahead)
+            gain = distance_between(reached, threat) - distance
             if gain > most:
                 best, most = away + turn, gain
             if most > tuning.look_ahead * 0.9:

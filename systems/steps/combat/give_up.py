@@ -1,23 +1,14 @@
-"""The steps that end a pursuit."""
+"""The steps that end a chase."""
 
 from pydantic import Field
 
-from ....config.schema.values import Seconds
-from ....native import SLOT_BITS, Wake
-from ...core import Is, event
-from ...map import inside
-from ...npc import Npc
-from ...planner import Done, Outcome, Step, StepTuning, step
-
-GAVE_UP = event(
-    "gave_up",
-    "An NPC has ended a hopeless chase, and ignores that target for a while.",
-    target="Whom.",
-)
+from garrison.systems.steps import Done, Is, Npc, Outcome, Seconds, Step, StepTuning, Wake, step
 
 
 class GiveUpTuning(StepTuning):
-    seconds: Seconds = Field(1.5, description="How long it stands and glares first.")
+    seconds: Seconds = Field(
+        1.5, description="Seconds that the NPC stands and glares before it gives up."
+    )
 
 
 @step("give_up_on_player", needs=Is.HAS_TARGET | Is.HOPELESS)
@@ -29,26 +20,29 @@ class GiveUpOnPlayer(Step[GiveUpTuning]):
         return npc.act("give_up", self.tuning.seconds)
 
     def resume(self, npc: Npc, woke: int) -> Outcome:
-        npc.emit(GAVE_UP, target=npc.game.tables.target[npc.slot] >> SLOT_BITS)
+        if target := npc.target:
+            npc.emit("gave_up", target=target.id)
         npc.give_up(npc.type.pursuit.ignore_seconds)
         return Done("has given up")
 
 
 class ReturnTuning(StepTuning):
-    steady: Seconds = Field(1.2, description="For this long it keeps going, whatever happens.")
+    steady: Seconds = Field(
+        1.2, description="Seconds for which nothing can interrupt the NPC after it turns back."
+    )
 
 
 @step("return_to_pursuit_constraint", needs=Is.OUT_OF_BOUNDS | Is.ROUSED)
 class ReturnToPursuitConstraint(Step[ReturnTuning]):
-    """Breaks off at the edge of its area, and goes back."""
+    """Breaks off a chase at the edge of the NPC's pursuit area (its leash), and goes back."""
 
     def start(self, npc: Npc) -> Outcome:
-        area = npc.area(npc.origin.pursuit_area or "" if npc.origin else "")
-        place = npc.job.post if inside(area, npc.job.post) else npc.place_in(area)
+        area, post = npc.duties.spawn_options.pursuit_area or "", npc.duties.post
+        place = post if npc.map.is_inside(area, post) else npc.map.random_point(area)
         if place is None:
             return Done("can reach no part of its area", False)
         npc.say("give_up")
-        # Or it would stop on the very line, where the first jostle would put it out again.
+        # Without this the NPC would stop on the boundary, and the first push would put it outside.
         npc.keep_steady(self.tuning.steady)
         return npc.go_to(place)
 

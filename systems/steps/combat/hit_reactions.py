@@ -1,17 +1,25 @@
-"""The steps of one whose body is not its own. C holds it, and says when that is over."""
+"""The steps that wait out a hit reaction. C moves the body, and clears the condition at the end."""
 
-from ....native import Wake, separation
-from ...core import HIT_REACTION, Actor, Is
-from ...npc import Npc
-from ...planner import Outcome, Step, StepTuning, Wait, step
+from garrison.systems.steps import (
+    HIT_REACTION,
+    Is,
+    Npc,
+    Outcome,
+    Step,
+    StepTuning,
+    Wait,
+    Wake,
+    step,
+)
 
 MOST_GUARDS = 2
-# Within this many metres an ally may be called on to guard.
-CALLED_FROM = 15.0
+# Metres within which a fallen NPC looks for allies to guard it.
+GUARDS_WITHIN = 15.0
+BUSY = Is.STANDING_OFF | Is.GUARDING | Is.FETCHING | HIT_REACTION
 
 
-class Reeling(Step[StepTuning]):
-    """Waits for its condition to end."""
+class HitReaction(Step[StepTuning]):
+    """Waits for the step's condition to end."""
 
     line: str | None = None
 
@@ -22,50 +30,40 @@ class Reeling(Step[StepTuning]):
 
 
 @step("combat_recoil", needs=Is.RECOILING)
-class CombatRecoil(Reeling):
+class CombatRecoil(HitReaction):
     """Staggers from a hit."""
 
 
 @step("fall", needs=Is.FALLING)
-class Fall(Reeling):
+class Fall(HitReaction):
     """Falls, lands and takes the damage."""
 
     line = "falling"
 
 
 @step("perform_sync_action", needs=Is.GRAPPLING)
-class PerformSyncAction(Reeling):
-    """Plays its half of a throw, grab or execution."""
+class PerformSyncAction(HitReaction):
+    """Plays the NPC's half of a throw, a grab or an execution."""
 
 
-def _may_guard(ally: Actor, ward: Npc) -> bool:
-    free = ally.has(Is.WAITING) and not ally.has(
-        Is.STANDING_OFF | Is.GUARDING | Is.FETCHING | HIT_REACTION
-    )
-    near = separation(ally.position, ward.position) <= ally.type.combat.guard_range
+def _may_guard(ally: Npc, fallen: Npc) -> bool:
     return (
-        free
-        and near
-        and ally is not ward
-        and ally.game.sides.relation(ally, ward) == "allied"
-        and ward.line_of_sight(ally.position, ward.position)
+        ally.has(Is.WAITING)
+        and not ally.has(BUSY)
+        and ally.distance_to(fallen.position) <= ally.type.combat.guard_range
+        and ally.relation_to(fallen) == "allied"
+        and fallen.line_of_sight(ally.position, fallen.position)
     )
 
 
 @step("combat_state", needs=Is.FLOORED)
 class CombatState(Step[StepTuning]):
-    """Sits out a stun or a knockdown, and gets up, perhaps with an attack."""
+    """Waits out a stun or a knockdown, and gets up, perhaps with an attack."""
 
     def start(self, npc: Npc) -> Outcome:
-        game = npc.game
-        allies = [
-            ally
-            for ally in map(game.actors.at, game.core.actors.near(*npc.position, CALLED_FROM))
-            if _may_guard(ally, npc)
-        ]
+        allies = [ally for ally in npc.actors_near(GUARDS_WITHIN) if _may_guard(ally, npc)]
         for ally in sorted(allies, key=lambda ally: npc.distance_to(ally.position))[:MOST_GUARDS]:
-            ally.tracker.guarded_ally = npc.handle
-            ally.set_condition(Is.GUARDING, True)
+            npc.combat.ask_to_guard(ally)
         return Wait(Wake.RISING)
 
     def resume(self, npc: Npc, woke: int) -> Outcome:

@@ -1,77 +1,89 @@
 """The step that draws, swaps or picks up a weapon."""
 
+from dataclasses import dataclass
+
 from pydantic import Field
 
-from ....config.schema.values import Seconds
-from ....native import Wake
-from ...core import Is
-from ...npc import JOURNEY_ENDS, Npc
-from ...planner import Done, Outcome, Step, StepTuning, Wait, step
-from .tactics import melee_overrides
+from garrison.systems.steps import (
+    MOVE_ENDS,
+    Done,
+    Is,
+    Npc,
+    Outcome,
+    Seconds,
+    Step,
+    StepTuning,
+    Wait,
+    Wake,
+    step,
+)
 
-# Seconds between two looks at the weapon and at its enemy.
+# Seconds between two checks on the weapon and on the enemy.
 CHECK = 0.25
-WITHIN_GRASP = 1.0  # metres
+# Metres from which a weapon can be picked up.
+WITHIN_GRASP = 1.0
 
 
 class Tuning(StepTuning):
-    longest: Seconds = Field(5.0, description="After which it gives up getting to a weapon.")
+    longest: Seconds = Field(
+        5.0, description="Seconds after which the NPC gives up getting to a weapon."
+    )
+
+
+@dataclass(slots=True)
+class State:
+    # What a parent wants in hand. With None, the NPC fetches a weapon from the ground.
+    sidearm: bool | None = None
+    gives_up_at: float = 0.0
+    picks_up_running: bool = False
+    has_stooped: bool = False
 
 
 @step("combat_weapon_change", needs=Is.HAS_TARGET | Is.FETCHING)
-class WeaponChange(Step[Tuning]):
-    """Draws, swaps or picks up a weapon.
+class WeaponChange(Step[Tuning, State]):
+    """Picks up a weapon from the ground. A parent may give `sidearm` instead: true to take the
+    sidearm in hand, or false to draw the weapon."""
 
-    As a child, its state says whether it is the `sidearm` that it takes in hand.
-    """
+    def start(self, npc: Npc[State]) -> Outcome:
+        state = npc.state
+        if state.sidearm is not None:
+            return self._swap(npc, state.sidearm)
+        state.gives_up_at = npc.now + self.tuning.longest
+        state.picks_up_running = npc.random() < npc.type.combat.running_pickup
+        return self.resume(npc, 0)
 
-    def start(self, npc: Npc) -> Outcome:
-        game, weapon = npc.game, npc.weapon
-        if "sidearm" not in npc.state:
-            npc.state.update(
-                until=npc.now + self.tuning.longest,
-                running=npc.random() < npc.type.combat.running_pickup,
-            )
-            return self.resume(npc, 0)
-        draws = (
-            weapon is not None
-            and not npc.state["sidearm"]
-            and weapon.draw
-            and not game.tables.drawn[npc.slot]
-        )
-        game.core.combat.wield(npc.handle, npc.state["sidearm"])
-        game.tables.drawn[npc.slot] |= not npc.state["sidearm"]
+    def _swap(self, npc: Npc[State], sidearm: bool) -> Wait:
+        weapon, action, seconds = npc.weapon, "swap", npc.type.combat.swap_seconds
+        if sidearm:
+            npc.wield(sidearm=True)
+        else:
+            if weapon and weapon.draw and not npc.combat.is_drawn:
+                action, seconds = "draw", weapon.draw
+            npc.combat.draw()
         npc.stand()
-        return npc.act(
-            "draw" if draws else "swap",
-            weapon.draw if weapon and draws else npc.type.combat.swap_seconds,
-        )
+        return npc.act(action, seconds)
 
-    def resume(self, npc: Npc, woke: int) -> Outcome:
-        state, game = npc.state, npc.game
-        if "sidearm" in state:
+    def resume(self, npc: Npc[State], woke: int) -> Outcome:
+        state = npc.state
+        if state.sidearm is not None:
             return Done("has it in hand")
-        row = game.core.combat.drop_row(npc.tracker.wanted_drop)
-        if (
-            row < 0
-            or npc.loaded
-            or melee_overrides(npc)
-            or woke & Wake.STUCK
-            or npc.now >= state["until"]
-        ):
+        at, gives_up = (
+            npc.combat.wanted_weapon_at,
+            woke & Wake.STUCK or npc.now >= state.gives_up_at,
+        )
+        if at is None or gives_up or npc.loaded or npc.combat.prefers_melee:
             return Done("has let the weapon be", False)
-        at = game.tables.drop_x[row], game.tables.drop_y[row]
         if npc.distance_to(at) > WITHIN_GRASP:
             if not woke or woke & Wake.ARRIVED:
                 npc.go_to(at, "run", within=WITHIN_GRASP * 0.8)
-            return Wait(JOURNEY_ENDS, CHECK)
-        if not state["running"] and "stooped" not in state:
-            state["stooped"] = True
+            return Wait(MOVE_ENDS, CHECK)
+        if not state.picks_up_running and not state.has_stooped:
+            state.has_stooped = True
             npc.stand()
             return npc.act("pick_up", npc.type.combat.swap_seconds)
-        npc._systems.inventories.pick_up(npc, row)
+        npc.combat.pick_up_wanted_weapon()
         return Done("has picked it up")
 
-    def stop(self, npc: Npc, reason: str) -> None:
-        if "sidearm" not in npc.state:
+    def stop(self, npc: Npc[State], reason: str) -> None:
+        if npc.state.sidearm is None:
             npc.set_condition(Is.FETCHING, False)

@@ -1,65 +1,83 @@
 """The steps by which an ambient NPC goes home, or out of the world."""
 
+from dataclasses import dataclass
+
 from pydantic import Field
 
-from ....config.schema.values import Metres, Span
-from ....native import Wake, unit_vector
-from ...core import Is
-from ...npc import Npc
-from ...planner import Done, Outcome, Step, StepTuning, Wait, step
+from garrison.systems.steps import (
+    MOVE_ENDS,
+    Done,
+    Is,
+    Metres,
+    Npc,
+    Outcome,
+    Span,
+    Step,
+    StepTuning,
+    Wait,
+    Wake,
+    point_toward,
+    step,
+)
 
-TRIES = 8
+DIRECTIONS = 8
 
 
 class DriftTuning(StepTuning):
-    leg: Metres = Field(8.0, description="About how far it walks between two pauses.")
-    pause: Span = Field((0.5, 2.0), description="Seconds that each lasts.")
+    leg: Metres = Field(8.0, description="Metres that the NPC walks between two pauses, roughly.")
+    pause: Span = Field((0.5, 2.0), description="Seconds that each pause lasts.")
+
+
+@dataclass(slots=True)
+class DriftState:
+    walking: bool = False
 
 
 @step("move_toward_spawner", needs=Is.STRAYED)
-class MoveTowardSpawner(Step[DriftTuning]):
-    """Drifts home by stages, when it has strayed beyond its leash."""
+class MoveTowardSpawner(Step[DriftTuning, DriftState]):
+    """Walks home in stages, when the NPC has strayed beyond its leash."""
 
-    def start(self, npc: Npc) -> Outcome:
-        if not npc.can_reach(npc.job.post):
+    def start(self, npc: Npc[DriftState]) -> Outcome:
+        home = npc.duties.post
+        if not npc.can_reach(home):
             return Done("has no way home", False)
-        npc.state["walking"] = True
-        npc.go_to(npc.job.post, "walk")
-        return Wait(Wake.STUCK | Wake.ARRIVED, self.tuning.leg / npc.type.speed.walk)
+        npc.state.walking = True
+        npc.go_to(home, "walk")
+        return Wait(MOVE_ENDS, self.tuning.leg / npc.type.speed.walk)
 
-    def resume(self, npc: Npc, woke: int) -> Outcome:
-        if woke & (Wake.STUCK | Wake.ARRIVED):
+    def resume(self, npc: Npc[DriftState], woke: int) -> Outcome:
+        if woke & MOVE_ENDS:
             return Done("is as near home as it can get")
-        if not npc.state.pop("walking", False):
+        if not npc.state.walking:
             return self.start(npc)
+        npc.state.walking = False
         npc.stand()
         return Wait(0, npc.random(*self.tuning.pause))
 
 
 class LeaveTuning(StepTuning):
-    leg: Metres = Field(20.0, description="How far off it looks for somewhere out of view.")
+    leg: Metres = Field(
+        20.0, description="Metres within which the NPC looks for a point out of view."
+    )
 
 
 @step("despawn_offscreen", needs=Is.LEAVING)
 class DespawnOffscreen(Step[LeaveTuning]):
-    """Walks out of view, where it is removed."""
+    """Walks out of view, where the NPC is removed."""
 
     def start(self, npc: Npc) -> Outcome:
-        population, (x, y), turn = npc.game.core.population, npc.position, npc.random(0, 360)
-        ways = [unit_vector(turn + 360 * number / TRIES) for number in range(TRIES)]
+        ground, here, first = npc.map, npc.position, npc.random(0, 360)
         places = [
-            (x + way[0] * far, y + way[1] * far)
-            for far in (self.tuning.leg / 2, self.tuning.leg)
-            for way in ways
+            point_toward(here, first + 360 * number / DIRECTIONS, distance)
+            for distance in (self.tuning.leg / 2, self.tuning.leg)
+            for number in range(DIRECTIONS)
         ]
-        places = [at for at in places if npc.game.places.is_open(at) and npc.can_reach(at)]
+        places = [at for at in places if ground.is_open(at) and npc.can_reach(at)]
         if not places:
             return Done("has nowhere to go", False)
-        hidden = [at for at in places if not population.on_screen(*at, 2 * npc.type.body.radius)]
-        return npc.go_to(
-            hidden[0] if hidden else max(places, key=lambda at: population.player_distance(*at)),
-            "walk",
-        )
+        room = 2 * npc.type.body.radius
+        hidden = next((at for at in places if not ground.is_on_screen(at, room)), None)
+        return npc.go_to(hidden or max(places, key=ground.player_distance), "walk")
 
     def resume(self, npc: Npc, woke: int) -> Outcome:
         if woke & Wake.STUCK:

@@ -1,59 +1,79 @@
-"""The step that carries out `move`, and that other steps push to get somewhere."""
+"""The step that carries out the command `move`, and that other steps push to get somewhere."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
 
 from pydantic import Field
 
-from ....components.jobs import MoveOrder
-from ....config.schema.values import Metres
-from ....native import Wake
-from ...core import Is
-from ...npc import JOURNEY_ENDS, Npc
-from ...planner import Done, Outcome, Refusal, Step, StepTuning, Wait, step
+from garrison.systems.steps import (
+    MOVE_ENDS,
+    Done,
+    Gait,
+    Is,
+    Metres,
+    Npc,
+    Outcome,
+    Refusal,
+    Step,
+    StepTuning,
+    Wait,
+    Wake,
+    step,
+)
 
-NO_ERRAND = Refusal("has no order to move", until=Wake.ORDERS)
+NO_ORDER = Refusal("has no order to move", until=Wake.ORDERS)
 
 
 class Tuning(StepTuning):
-    gap: Metres = Field(0.6, description="Left between the two when it goes to an actor.")
+    gap: Metres = Field(
+        0.6, description="Metres left between the two bodies when the goal is an actor."
+    )
+
+
+@dataclass(slots=True)
+class State:
+    # The goal that a parent gives. With neither, the NPC follows its `move` order.
+    to: Sequence[float] | str | None = None
+    actor: int | None = None
+    gait: Gait | None = None
+    aimed: bool = False
+
+
+def _follows_order(state: State) -> bool:
+    return state.to is None and state.actor is None
 
 
 @step("go_to")
-class GoTo(Step[Tuning]):
-    """Goes to a place or an actor.
+class GoTo(Step[Tuning, State]):
+    """Goes where a `move` command says. A parent may give `to` (a point, or a node's name) or
+    `actor` (an id) instead, with `gait` and `aimed`."""
 
-    As a child, its state gives `to` or `actor`, and perhaps `gait` and `aimed`.
-    """
+    def refuse(self, npc: Npc[State]) -> Refusal | None:
+        return None if npc.has(Is.HAS_ERRAND) else NO_ORDER
 
-    def refuse(self, npc: Npc) -> Refusal | None:
-        return None if npc.has(Is.HAS_ERRAND) else NO_ERRAND
-
-    def start(self, npc: Npc) -> Outcome:
-        state = npc.state
-        order = npc.job.order
-        if state:
-            gait, aimed = state.get("gait"), state.get("aimed", False)
-            order = MoveOrder(state.get("to"), state.get("actor", 0), gait, aimed)
-        if not isinstance(order, MoveOrder):
-            return Done("the order was withdrawn")
-        if not self._set_out(npc, order):
+    def start(self, npc: Npc[State]) -> Outcome:
+        goal, wakes = npc.state, MOVE_ENDS
+        if _follows_order(goal):
+            if (order := npc.orders.move) is None:
+                return Done("the order was withdrawn")
+            goal, wakes = (
+                State(order.to, order.actor_id, order.gait, order.aimed),
+                wakes | Wake.ORDERS,
+            )
+        if goal.to is not None and not goal.actor:
+            npc.go_to(goal.to, goal.gait, aimed=goal.aimed)
+        elif other := npc.find_actor(goal.actor):
+            npc.go_to_actor(other, goal.gait, self.tuning.gap, goal.aimed)
+        else:
             return self._end(npc, arrived=False)
-        return Wait(JOURNEY_ENDS if npc.state else JOURNEY_ENDS | Wake.ORDERS)
+        return Wait(wakes)
 
-    def resume(self, npc: Npc, woke: int) -> Outcome:
+    def resume(self, npc: Npc[State], woke: int) -> Outcome:
         if woke & Wake.ORDERS:
             return self.start(npc)
         return self._end(npc, arrived=bool(woke & Wake.ARRIVED))
 
-    def _set_out(self, npc: Npc, order: MoveOrder) -> Wait | None:
-        if order.to is None or order.target:
-            return npc.go_to_actor(order.target, order.gait, self.tuning.gap, order.aimed)
-        return npc.go_to(order.to, order.gait, aimed=order.aimed)
-
-    def _end(self, npc: Npc, arrived: bool) -> Done:
-        job = npc.job
-        if not npc.state and isinstance(job.order, MoveOrder):
-            if job.order.target:
-                job.post = npc.position
-            job.heading = npc.heading
-            job.spot = npc.position if arrived else None
-            npc.end_move_order("arrived" if arrived else "no_way")
+    def _end(self, npc: Npc[State], arrived: bool) -> Done:
+        if _follows_order(npc.state):
+            npc.orders.end_move(arrived)
         return Done("arrived") if arrived else Done("found no way there", False)

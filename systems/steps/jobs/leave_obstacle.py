@@ -1,9 +1,6 @@
-"""The step of one whose ground has turned against it."""
+"""The step that gets an NPC off blocked or harmful ground."""
 
-from ....native import Wake
-from ...core import Is
-from ...npc import Npc
-from ...planner import Done, Outcome, Step, StepTuning, step
+from garrison.systems.steps import Done, Is, Npc, Outcome, Step, StepTuning, Wake, step
 
 
 @step("leave_obstacle", needs=Is.OBSTRUCTED)
@@ -11,7 +8,7 @@ class LeaveObstacle(Step[StepTuning]):
     """Gets out of a place that has become blocked or harmful."""
 
     def start(self, npc: Npc) -> Outcome:
-        place = npc.clear_place()
+        place = npc.map.safe_point()
         if place is None:
             npc.set_condition(Is.OBSTRUCTED, False)
             return Done("found no way out", False)

@@ -1,89 +1,108 @@
-"""The steps that are played at a node."""
+"""The steps that play an action at a node."""
+
+from dataclasses import dataclass
 
 from pydantic import Field
 
-from ....components.jobs import UseNodeTask
-from ....config.schema.values import Name, Span
-from ....native import Wake
-from ...core import Is
-from ...npc import JOURNEY_ENDS, Npc
-from ...planner import Done, Outcome, Push, Step, StepTuning, Wait, step
+from garrison.systems.steps import (
+    MOVE_ENDS,
+    Done,
+    Is,
+    Name,
+    Npc,
+    Outcome,
+    Push,
+    Span,
+    Step,
+    StepTuning,
+    Wait,
+    Wake,
+    step,
+)
 
 
 class NodeTuning(StepTuning):
-    seconds: Span = Field((6.0, 12.0), description="At a node that does not say.")
-    action: Name = Field("work", description="The same.")
+    seconds: Span = Field(
+        (6.0, 12.0),
+        description="Seconds that the action lasts, at a node with no `seconds` of its own.",
+    )
+    action: Name = Field(
+        "work", description="The action that the NPC plays, at a node with no `action` of its own."
+    )
+
+
+@dataclass(slots=True)
+class NodeState:
+    node: str = ""
+    seconds: float | None = None
+    # True if a `use_node` command chose the node, and not a parent.
+    ordered: bool = False
+    # None until the action has begun.
+    ends_at: float | None = None
 
 
 @step("node_animate", needs=Is.HAS_NODE)
-class NodeAnimate(Step[NodeTuning]):
-    """Plays a node's action in its place and facing.
+class NodeAnimate(Step[NodeTuning, NodeState]):
+    """Goes to the node of a `use_node` command, and plays the node's action. A parent may give the
+    name of a `node` that it holds instead, and `seconds`."""
 
-    As a child, its state gives the `node`, which its parent holds.
-    """
-
-    def start(self, npc: Npc) -> Outcome:
+    def start(self, npc: Npc[NodeState]) -> Outcome:
         state = npc.state
-        if "node" not in state or "ordered" in state:
-            state.clear()
-            task = npc.job.task
-            assert isinstance(task, UseNodeTask)
-            state.update(node=task.node, seconds=task.seconds, ordered=True)
-            if not npc.hold_node(npc.game.places.nodes[state["node"]]):
+        if not state.node:
+            if (order := npc.orders.use_node) is None:
+                return Done("has no node to use", False)
+            state.node, state.seconds, state.ordered = order.node, order.seconds, True
+            if not npc.nodes.hold(state.node):
                 return self._end(npc, "the node is taken", False)
-        npc.go_to(npc.game.places.nodes[state["node"]].at)
-        return Wait(JOURNEY_ENDS | Wake.ORDERS)
+        npc.go_to(state.node)
+        return Wait(MOVE_ENDS | Wake.ORDERS)
 
-    def resume(self, npc: Npc, woke: int) -> Outcome:
+    def resume(self, npc: Npc[NodeState], woke: int) -> Outcome:
         state = npc.state
-        node, task = npc.game.places.nodes[state["node"]], npc.job.task
-        if (
-            "ordered" in state
-            and isinstance(task, UseNodeTask)
-            and (task.node, task.seconds) != (state["node"], state["seconds"])
-        ):
+        order = npc.orders.use_node if state.ordered else None
+        if order and (order.node, order.seconds) != (state.node, state.seconds):
             return Done("has a new order")
         if woke & Wake.TIME:
             return self._end(npc, "played to its end", True)
         if woke & Wake.STUCK:
             return self._end(npc, "found no way there", False)
         if not woke & Wake.ARRIVED:
-            return Wait(
-                JOURNEY_ENDS | Wake.ORDERS, state["until"] - npc.now if "until" in state else None
-            )
-        seconds = state.get("seconds") or node.spec.seconds or npc.random(*self.tuning.seconds)
-        state["until"] = npc.now + seconds
+            left = None if state.ends_at is None else state.ends_at - npc.now
+            return Wait(MOVE_ENDS | Wake.ORDERS, left)
+        node = npc.nodes.get(state.node)
+        seconds = state.seconds or node.seconds or npc.random(*self.tuning.seconds)
+        state.ends_at = npc.now + seconds
         if node.heading is not None:
             npc.face(node.heading)
-        npc.act(node.spec.action or self.tuning.action, seconds)
+        npc.act(node.action or self.tuning.action, seconds)
         return Wait(Wake.ORDERS, seconds)
 
-    def _end(self, npc: Npc, reason: str, succeeded: bool) -> Done:
-        if "ordered" in npc.state:
-            npc.job.task = None
-            npc.set_condition(Is.HAS_NODE, False)
+    def _end(self, npc: Npc[NodeState], reason: str, succeeded: bool) -> Done:
+        if npc.state.ordered:
+            npc.orders.end_use_node()
         return Done(reason, succeeded)
 
 
 class WorkTuning(StepTuning):
     pause: Span = Field(
-        (2.0, 4.0), description="Seconds before it looks again, when no node is free."
+        (2.0, 4.0), description="Seconds before the NPC looks again, when no work node is free."
     )
 
 
 @step("use_work_node", needs=Is.HAS_WORK)
 class UseWorkNode(Step[WorkTuning]):
-    """Takes a free work node in its area and works for a while, and then another."""
+    """Works for a while at a free work node in the NPC's area, and then picks another."""
 
     def start(self, npc: Npc) -> Outcome:
-        last = npc.frame.node
-        npc.leave_node()
-        free = npc.free_nodes("work", npc.area(npc.origin.work or "" if npc.origin else ""))
-        choice = [node for node in free if node.name != last] or free
+        nodes = npc.nodes
+        last = nodes.held
+        nodes.release()
+        free = nodes.free("work", npc.duties.spawn_options.work)
+        choice = [node for node in free if node is not last] or free
         if not choice:
             return Wait(0, npc.random(*self.tuning.pause))
         node = choice[int(npc.random(0, len(choice)))]
-        npc.hold_node(node)
+        nodes.hold(node)
         return Push("node_animate", {"node": node.name})
 
     def resume(self, npc: Npc, woke: int) -> Outcome:

@@ -1,14 +1,24 @@
-"""The steps of prisoners, and of those who bully them."""
+"""The steps of prisoners, and of the guards that bully them."""
 
 from pydantic import Field
 
-from ....components.map import Node
-from ....config.schema.values import Metres, Seconds, Span
-from ....native import Wake
-from ...core import Actor, Is
-from ...npc import Npc
-from ...planner import Done, Outcome, Refusal, Step, StepTuning, step
+from garrison.systems.steps import (
+    Done,
+    Is,
+    Metres,
+    Node,
+    Npc,
+    Outcome,
+    Refusal,
+    Seconds,
+    Span,
+    Step,
+    StepTuning,
+    Wake,
+    step,
+)
 
+# Metres that a prisoner may be from a confinement node with no `radius` of its own.
 CONFINEMENT_RADIUS = 1.5
 
 
@@ -28,28 +38,26 @@ class Cower(Step[CowerTuning]):
         return self.start(npc)
 
 
-def _kept_at(npc: Npc) -> Node:
-    return npc.game.places.nodes[npc.origin.confinement or "" if npc.origin else ""]
+def _confinement_node(npc: Npc) -> Node:
+    return npc.nodes.get(npc.duties.spawn_options.confinement or "")
 
 
 @step("return_to_confinement_node", needs=Is.CONFINED)
 class ReturnToConfinement(Step[StepTuning]):
-    """Goes back to where it is kept."""
+    """Takes a prisoner back to its confinement node."""
 
     def refuse(self, npc: Npc) -> Refusal | None:
-        node = _kept_at(npc)
-        room = (
-            CONFINEMENT_RADIUS if node.spec.radius is None else node.spec.radius
-        ) - npc.distance_to(node.at)
+        node = _confinement_node(npc)
+        radius = CONFINEMENT_RADIUS if node.radius is None else node.radius
+        room = radius - npc.distance_to(node.at)
         if room < 0:
             return None if npc.can_reach(node.at) else Refusal("has no way back")
         return Refusal("is where it is kept", Wake.DISPLACED, max(room / npc.type.speed.run, 0.2))
 
     def start(self, npc: Npc) -> Outcome:
-        node = _kept_at(npc)
-        npc.job.post, npc.job.spot = node.at, None
-        npc.job.heading = npc.job.heading if node.heading is None else node.heading
-        return npc.go_to(node.at)
+        node = _confinement_node(npc)
+        npc.duties.set_post(node.at, node.heading)
+        return npc.go_to(node)
 
     def resume(self, npc: Npc, woke: int) -> Outcome:
         there = self.refuse(npc) is not None
@@ -57,44 +65,47 @@ class ReturnToConfinement(Step[StepTuning]):
 
 
 class MenaceTuning(StepTuning):
-    reach: Metres = Field(4.0, description="How near a menace node a prisoner must be.")
-    seconds: Seconds = Field(5.0, description="At a node that does not say.")
-    cowed_after: Seconds = Field(2.0, description="How long the prisoner goes on cowering.")
+    reach: Metres = Field(
+        4.0, description="Metres from a menace node within which a prisoner must be."
+    )
+    seconds: Seconds = Field(
+        5.0, description="Seconds that the bullying lasts, at a node with no `seconds` of its own."
+    )
+    cowed_after: Seconds = Field(
+        2.0, description="Seconds that the prisoner goes on cowering afterwards."
+    )
 
 
 @step("menace_task", needs=Is.MENACES)
 class Menace(Step[MenaceTuning]):
-    """Goes to a menace node and bullies the prisoner by it, who cowers."""
+    """Goes to a menace node, and bullies the prisoner beside it. The prisoner cowers."""
 
-    def _victim(self, npc: Npc, node: Node) -> Actor | None:
-        game = npc.game
-        near = map(game.actors.at, game.core.actors.near(*node.at, self.tuning.reach))
-        return next((other for other in near if other is not npc and other.has(Is.CONFINED)), None)
+    def _prisoner(self, npc: Npc, node: Node) -> Npc | None:
+        near = npc.actors_near(self.tuning.reach, node.at)
+        return next((other for other in near if other.has(Is.CONFINED)), None)
 
     def _nodes(self, npc: Npc) -> list[Node]:
-        area = npc.area(npc.origin.menace or "" if npc.origin else "")
-        return [node for node in npc.free_nodes("menace", area) if self._victim(npc, node)]
+        free = npc.nodes.free("menace", npc.duties.spawn_options.menace)
+        return [node for node in free if self._prisoner(npc, node)]
 
     def refuse(self, npc: Npc) -> Refusal | None:
         return None if self._nodes(npc) else Refusal("no free menace node has a prisoner by it")
 
     def start(self, npc: Npc) -> Outcome:
         node = min(self._nodes(npc), key=lambda node: npc.distance_to(node.at), default=None)
-        if node is None or not npc.hold_node(node):
+        if node is None or not npc.nodes.hold(node):
             return Done("has nobody to menace", False)
-        return npc.go_to(node.at)
+        return npc.go_to(node)
 
     def resume(self, npc: Npc, woke: int) -> Outcome:
         if woke & Wake.TIME:
             return Done("has had its fun")
-        game = npc.game
-        node = game.places.nodes[npc.frame.node or ""]
-        victim = self._victim(npc, node) if woke & Wake.ARRIVED else None
-        if victim is None:
+        node = npc.nodes.held
+        prisoner = self._prisoner(npc, node) if node and woke & Wake.ARRIVED else None
+        if node is None or prisoner is None:
             return Done("did not get to a prisoner", False)
-        seconds = self.tuning.seconds if node.spec.seconds is None else node.spec.seconds
+        seconds = self.tuning.seconds if node.seconds is None else node.seconds
         npc.say("menace")
-        npc.look_at(victim.position)
-        victim.alertness.menaced_until = game.tick + game.ticks(seconds + self.tuning.cowed_after)
-        npc._systems.targeting.review(victim)
-        return npc.act(node.spec.action or "menace", seconds)
+        npc.look_at(prisoner.position)
+        prisoner.mood.cower_for(seconds + self.tuning.cowed_after)
+        return npc.act(node.action or "menace", seconds)

@@ -1,19 +1,15 @@
-"""The step that carries out `steer`."""
+"""The step that carries out the command `steer`."""
 
-from ....components.jobs import SteerOrder
-from ....native import Wake
-from ...core import Is
-from ...npc import Npc
-from ...planner import Done, Outcome, Step, StepTuning, Wait, step
+from garrison.systems.steps import Done, Is, Npc, Outcome, Step, StepTuning, Wait, Wake, step
 
 
 @step("steer", needs=Is.STEERED)
 class Steer(Step[StepTuning]):
-    """Moves in the direction that it was told, as a stick or keys would move it."""
+    """Moves in the direction of a `steer` command, as a stick or keys would move the actor."""
 
     def start(self, npc: Npc) -> Outcome:
-        order = npc.job.order
-        assert isinstance(order, SteerOrder)
+        if (order := npc.orders.steer) is None:
+            return Done("the order was withdrawn")
         npc.stand()
         npc.desire(order.heading, gait=order.gait)
         return Wait(Wake.ORDERS, order.seconds)
@@ -21,6 +17,5 @@ class Steer(Step[StepTuning]):
     def resume(self, npc: Npc, woke: int) -> Outcome:
         if woke & Wake.ORDERS:
             return self.start(npc)
-        npc.job.order = None
-        npc.set_condition(Is.STEERED, False)
+        npc.orders.end_steer()
         return Done("its time is up")

@@ -1,3 +1,12 @@
 """The steps that look into disturbances, and raise alarms."""
 
-from . import alarm_post, bodies, investigate, lures, raise_alarm, reactions, search_area  # noqa: F401 (each declares its steps)
+from . import (  # noqa: F401 (each declares its steps)
+    alarm_post,
+    bodies,
+    find_enemy,
+    investigate,
+    lures,
+    raise_alarm,
+    reactions,
+    search_area,
+)

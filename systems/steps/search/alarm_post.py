@@ -1,59 +1,82 @@
-"""The step of one whose area is on alarm."""
+"""The step that takes up a post during an alarm."""
+
+from dataclasses import dataclass
 
 from pydantic import Field
 
-from ....config.schema.values import Angle, Seconds, Span
-from ....native import Wake
-from ...core import Is
-from ...npc import JOURNEY_ENDS, Npc
-from ...perception.alertness import ELEVATED
-from ...planner import Done, Outcome, Step, StepTuning, Wait, step
+from garrison.systems.steps import (
+    MOVE_ENDS,
+    Angle,
+    Done,
+    Is,
+    Node,
+    Npc,
+    Outcome,
+    Seconds,
+    Span,
+    Step,
+    StepTuning,
+    Wait,
+    Wake,
+    step,
+)
 
 
 class Tuning(StepTuning):
-    glance: Angle = Field(50.0, description="How far it looks to either side, at its post.")
+    glance: Angle = Field(
+        50.0, description="Degrees that the NPC looks to either side at its post."
+    )
     pause: Span = Field((1.0, 2.0), description="Seconds that each look lasts.")
-    leave_seconds: Seconds = Field(1.0, description="How long it takes to stand down.")
+    leave_seconds: Seconds = Field(1.0, description="Seconds that the NPC takes to stand down.")
+
+
+@dataclass(slots=True)
+class State:
+    heading: float | None = None
+    # 1 or -1: the side of the last glance.
+    side: int = 1
+    leaving: bool = False
 
 
 @step("react_to_area_alarm_level_change", needs=Is.ALARM_POST)
-class TakeAlarmPost(Step[Tuning]):
-    """Takes up its alarm post, or a free one in its area, and leaves it when the alarm falls."""
+class TakeAlarmPost(Step[Tuning, State]):
+    """Takes up the NPC's own alarm post, or a free one in its area. The NPC leaves the post when
+    the alarm falls."""
 
-    def start(self, npc: Npc) -> Outcome:
-        if npc.alertness.alarm not in ELEVATED:
+    def start(self, npc: Npc[State]) -> Outcome:
+        if not npc.alarm.is_raised:
             return self._leave(npc, "the alarm is over")
-        post = npc.origin.alarm_post if npc.origin else None
-        node = npc.game.places.nodes[post] if isinstance(post, str) else None
+        own = npc.duties.spawn_options.alarm_post
+        post = npc.nodes.get(own) if isinstance(own, str) else own or self._take_free_post(npc)
         if post is None:
-            owned = {spec.alarm_post for spec in npc.game.scenario.actors}
-            nodes = npc.free_nodes("alarm_post", npc.area(npc.alertness.area or ""))
-            free = [node for node in nodes if node.name not in owned]
-            node = min(free, key=lambda node: npc.distance_to(node.at), default=None)
-            if node is None or not npc.hold_node(node):
-                return self._leave(npc, "there is no post for it")
-        npc.state.update(heading=node.heading if node else None, side=1)
-        npc.go_to(node.at if node else npc.game.places.locate(post or ""))
-        return Wait(JOURNEY_ENDS | Wake.ORDERS)
+            return self._leave(npc, "there is no post for it")
+        npc.state.heading, npc.state.side = post.heading if isinstance(post, Node) else None, 1
+        npc.go_to(post)
+        return Wait(MOVE_ENDS | Wake.ORDERS)
 
-    def resume(self, npc: Npc, woke: int) -> Outcome:
+    def _take_free_post(self, npc: Npc[State]) -> Node | None:
+        post = min(npc.alarm.free_posts(), key=lambda node: npc.distance_to(node.at), default=None)
+        return post if post and npc.nodes.hold(post) else None
+
+    def resume(self, npc: Npc[State], woke: int) -> Outcome:
         state = npc.state
-        if npc.alertness.alarm not in ELEVATED:
-            if "leaving" in state:
+        if not npc.alarm.is_raised:
+            if state.leaving:
                 return self._leave(npc, "the alarm is over")
-            state["leaving"] = True
+            state.leaving = True
             npc.stand()
             return npc.act("stand_down", self.tuning.leave_seconds)
-        if woke == Wake.ORDERS or state.pop("leaving", False):
-            npc.leave_node()
+        if woke == Wake.ORDERS or state.leaving:
+            state.leaving = state.leaving and woke == Wake.ORDERS
+            npc.nodes.release()
             return self.start(npc)
-        if woke & Wake.ARRIVED and state["heading"] is not None:
-            npc.face(state["heading"])
+        if woke & Wake.ARRIVED and state.heading is not None:
+            npc.face(state.heading)
         else:
-            state["side"] = -state["side"]
-            npc.glance(npc.heading + state["side"] * self.tuning.glance)
+            state.side = -state.side
+            npc.glance(npc.heading + state.side * self.tuning.glance)
         return Wait(Wake.ORDERS, npc.random(*self.tuning.pause))
 
-    def _leave(self, npc: Npc, reason: str) -> Done:
+    def _leave(self, npc: Npc[State], reason: str) -> Done:
         npc.set_condition(Is.ALARM_POST, False)
         return Done(reason)

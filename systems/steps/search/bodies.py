@@ -1,95 +1,101 @@
-"""The steps of one who sees an ally lying dead."""
+"""The steps of an NPC that sees the body of an ally."""
+
+from dataclasses import dataclass
 
 from pydantic import Field
 
-from ....components.perception import Disturbance
-from ....config.schema.values import Metres, Seconds
-from ....native import Wake
-from ...core import Is, event
-from ...npc import JOURNEY_ENDS, Npc
-from ...perception.alertness import HIGH
-from ...planner import Done, Outcome, Step, StepTuning, Wait, step
-from .investigate import search
-
-BODY_FOUND = event("body_found", "An NPC has examined the body of an ally.", target="The dead.")
+from garrison.systems.steps import (
+    MOVE_ENDS,
+    Done,
+    Is,
+    Metres,
+    Npc,
+    Outcome,
+    Push,
+    Seconds,
+    Step,
+    StepTuning,
+    Wait,
+    Wake,
+    step,
+)
 
 
 class Tuning(StepTuning):
-    seconds: Seconds = Field(3.0, description="How long it examines the body.")
-    near: Metres = Field(1.0, description="How near it goes.")
-    longest: Seconds = Field(30.0, description="After which it gives up getting there.")
+    seconds: Seconds = Field(3.0, description="Seconds that the NPC examines the body.")
+    near: Metres = Field(1.0, description="Metres from the body at which the NPC stops.")
+    longest: Seconds = Field(
+        30.0,
+        description="Seconds after which the NPC examines the body from wherever it has got to.",
+    )
+
+
+@dataclass(slots=True)
+class State:
+    body_id: int | None = None
+    examining: bool = False
+    searching: bool = False
 
 
 @step("react_to_dead_body_investigation", needs=Is.FOUND_BODY)
-class ExamineBody(Step[Tuning]):
-    """Examines a newly found body, rouses those near, and searches about it."""
+class ExamineBody(Step[Tuning, State]):
+    """Examines a newly found body, alerts the allies nearby, and searches around the body."""
 
-    def start(self, npc: Npc) -> Outcome:
-        npc.keep_at_it(self.tuning.longest + self.tuning.seconds)
-        npc.state["body"] = npc.disturbance.who
-        npc.go_to(npc.disturbance.at, "run", within=self.tuning.near)
-        return Wait(JOURNEY_ENDS | Wake.DISTURBED, self.tuning.longest)
+    def start(self, npc: Npc[State]) -> Outcome:
+        body = npc.disturbance
+        body.keep_for(self.tuning.longest + self.tuning.seconds)
+        npc.state.body_id = body.actor_id
+        npc.go_to(body.at, "run", within=self.tuning.near)
+        return Wait(MOVE_ENDS | Wake.DISTURBED, self.tuning.longest)
 
-    def resume(self, npc: Npc, woke: int) -> Outcome:
-        state, game = npc.state, npc.game
-        if "searching" in state or npc.disturbance.who != state["body"]:
+    def resume(self, npc: Npc[State], woke: int) -> Outcome:
+        state, body = npc.state, npc.disturbance
+        if state.searching or body.actor_id != state.body_id:
             return Done("has noticed something more")
-        corpse = game.actors.get(state["body"])
-        if corpse is None or corpse.alive or game.tables.examined[corpse.slot]:
-            npc.dismiss()
+        if not body.is_new_body:
+            body.dismiss()
             return Done("there is nothing left to examine")
         if woke == Wake.DISTURBED:
             return self.start(npc)
-        if "examining" not in state:
-            # One that it cannot get to, it examines from where it is.
-            state["examining"] = True
+        if not state.examining:
+            # If the NPC cannot get to the body, it examines the body from where it is.
+            state.examining = True
             npc.stand()
-            npc.look_at(npc.disturbance.at)
+            npc.look_at(body.at)
             return npc.act("examine", self.tuning.seconds)
-        game.tables.examined[corpse.slot] = True
-        game.core.perception.mark_startled(npc.handle, corpse.handle)
-        npc.emit(BODY_FOUND, target=corpse.id)
+        body.examine_body()
         return self._cry_out(npc)
 
-    def _cry_out(self, npc: Npc) -> Outcome:
-        game, at, targeting = npc.game, npc.disturbance.at, npc._systems.targeting
+    def _cry_out(self, npc: Npc[State]) -> Outcome:
+        at, alarm = npc.disturbance.at, npc.alarm
         npc.say("found_body")
-        npc._systems.alarms.note_trouble(npc)
-        targeting.alerting.raise_to(npc, HIGH)
-        for slot in game.core.perception.earshot(
-            *npc.position, npc.type.alertness.body_range, 0, npc.handle
-        ):
-            targeting.alerting.raise_to(game.actors.at(slot), HIGH)
-            targeting.offer(game.actors.at(slot), Disturbance("told", at, 0, game.tick, chain=1))
-        targeting.review(npc)
-        if npc.alertness.disturbance is None or not npc.has(Is.FOUND_BODY):
+        npc.disturbance.alert_allies()
+        if not npc.disturbance.exists or not npc.has(Is.FOUND_BODY):
             return Done("has more pressing business")
-        if (
-            "body" in npc.type.alarm.when
-            and npc._systems.alarms.nearest_console(npc)
-            and npc.run_for_alarm(0, at)
-        ):
-            npc.dismiss()
+        if "body" in npc.type.alarm.when and alarm.nearest_console() and alarm.run_for(None, at):
+            npc.disturbance.dismiss()
             return Done("will raise the alarm")
-        return search(npc, 0, npc.type.pursuit.strong_roused)
+        npc.state.searching = True
+        search = {"look": 0.0, "behaviour": npc.type.pursuit.strong_roused}
+        return Push("investigating", search, meanwhile=Wait(Wake.DISTURBED))
 
-    def child_ended(self, npc: Npc, done: Done) -> Outcome:
-        npc.dismiss(calm=True)
+    def child_ended(self, npc: Npc[State], done: Done) -> Outcome:
+        npc.disturbance.dismiss(calm=True)
         return done
 
 
 class KnownTuning(StepTuning):
-    seconds: Seconds = Field(1.0, description="How long it looks.")
+    seconds: Seconds = Field(1.0, description="Seconds that the NPC looks at the body.")
 
 
 @step("react_to_known_dead_body", needs=Is.PASSING_BODY)
 class PassBody(Step[KnownTuning]):
-    """Passes a body already examined, with only a look."""
+    """Glances at a body that has already been examined."""
 
     def start(self, npc: Npc) -> Outcome:
         npc.peer_at(npc.disturbance.at)
         return Wait(0, self.tuning.seconds)
 
     def resume(self, npc: Npc, woke: int) -> Outcome:
-        npc.dismiss()
+        npc.disturbance.dismiss()
         return Done("has seen it")

@@ -1,128 +1,116 @@
-"""The steps that go to where something happened, and then search there."""
+"""The step that goes to a disturbance, and then searches there."""
 
-from collections.abc import Sequence
+from dataclasses import dataclass
 
 from pydantic import Field
 
-from ....config.schema.values import Gait, Metres, Seconds
-from ....native import Wake, unit_vector
-from ...core import Is
-from ...npc import JOURNEY_ENDS, Npc
-from ...planner import Done, Outcome, Push, Step, StepTuning, Wait, step
-from .reactions import is_only_a_friend
+from garrison.systems.steps import (
+    MOVE_ENDS,
+    Done,
+    Gait,
+    Is,
+    Metres,
+    Npc,
+    Outcome,
+    Push,
+    Seconds,
+    Step,
+    StepTuning,
+    Wait,
+    Wake,
+    point_toward,
+    step,
+)
 
-CALM = ("lull", "low")
-WEAK = ("glimpse", "trail")
-# Seconds between two looks at whether the one who made the noise has come into view.
+CALM_ALERTS = ("lull", "low")
+WEAK_CAUSES = ("glimpse", "trail")
+# Seconds between two checks on whether a friend that made the noise has come into view.
 FRIEND_CHECK = 0.4
-# Seconds that one who knows of an enemy spends looking about, before it searches.
-FIRST_LOOK = 2.0
 
 
 class Tuning(StepTuning):
-    gait: Gait | None = Field(None, description="By default, as its alert has it.")
-    longest: Seconds = Field(60.0, description="After which it searches wherever it has got to.")
+    gait: Gait | None = Field(
+        None,
+        description="The gait on the way to the disturbance. By default, the NPC's alert decides.",
+    )
+    longest: Seconds = Field(
+        60.0, description="Seconds after which the NPC searches wherever it has got to."
+    )
     spread: Metres = Field(
-        4.0, description="How far from the place it may stop, to keep apart from others."
+        4.0,
+        description="Metres from the disturbance within which the NPC may stop, to keep apart"
+        " from other searchers.",
     )
     wary_distance: Metres = Field(
-        6.0, description="How far it keeps from a `danger` while it first looks."
+        6.0, description="Metres that the NPC keeps from a `danger` for its first look."
     )
+
+
+@dataclass(slots=True)
+class State:
+    searches_at: float = 0.0
+    # Whether the NPC's alert was above `low` at any time that it set out.
+    roused: bool = False
+    searching: bool = False
 
 
 @step("investigate", needs=Is.DISTURBED)
-class Investigate(Step[Tuning]):
-    """Goes to a disturbance."""
+class Investigate(Step[Tuning, State]):
+    """Goes to a disturbance, and then pushes `investigating` to search there."""
 
-    def start(self, npc: Npc) -> Outcome:
-        npc.state["until"] = npc.now + self.tuning.longest
+    def start(self, npc: Npc[State]) -> Outcome:
         return self._set_out(npc)
 
-    def _set_out(self, npc: Npc) -> Outcome:
-        lead, state = npc.disturbance, npc.state
-        state["roused"] = state.get("roused") or npc.alert not in CALM
-        place = npc.spot_near(npc.nearest_way(self._place(npc)), self.tuning.spread)
+    def _set_out(self, npc: Npc[State]) -> Outcome:
+        state, disturbance = npc.state, npc.disturbance
+        state.searches_at = npc.now + self.tuning.longest
+        state.roused = state.roused or npc.alert not in CALM_ALERTS
+        goal = disturbance.at
+        if disturbance.cause == "danger":
+            goal = point_toward(goal, npc.bearing_to(goal), -self.tuning.wary_distance)
+        place = npc.map.search_point(npc.nearest_way(goal), self.tuning.spread)
         if place is None:
-            return self._search(npc)
-        npc.keep_at_it(state["until"] - npc.now)
+            return self.on_arrival(npc)
+        disturbance.keep_for(state.searches_at - npc.now)
         npc.look_ahead()
-        npc.go_to(
-            place,
-            self.tuning.gait or ("run" if lead.cause == "trail" and state["roused"] else None),
-            within=0.3,
-        )
-        return self._on_the_way(npc)
+        hurries = state.roused and disturbance.cause == "trail"
+        npc.go_to(place, self.tuning.gait or ("run" if hurries else None), within=0.3)
+        return self._on_the_way(npc, disturbance.actor)
 
-    def _on_the_way(self, npc: Npc) -> Wait:
-        maker, left = npc.game.actors.get(npc.disturbance.who), npc.state["until"] - npc.now
-        friendly = maker is not None and npc.game.sides.relation(npc, maker) != "hostile"
-        return Wait(JOURNEY_ENDS | Wake.DISTURBED, min(left, FRIEND_CHECK) if friendly else left)
+    def _on_the_way(self, npc: Npc[State], maker: Npc | None) -> Wait:
+        seconds = npc.state.searches_at - npc.now
+        if maker and npc.relation_to(maker) != "hostile":
+            seconds = min(seconds, FRIEND_CHECK)
+        return Wait(MOVE_ENDS | Wake.DISTURBED, seconds)
 
-    def _place(self, npc: Npc) -> Sequence[float]:
-        lead = npc.disturbance
-        if lead.cause != "danger":
-            return lead.at
-        x, y = unit_vector(npc.bearing_to(lead.at))
-        return lead.at[0] - x * self.tuning.wary_distance, lead.at[
-            1
-        ] - y * self.tuning.wary_distance
-
-    def resume(self, npc: Npc, woke: int) -> Outcome:
-        if "searching" in npc.state:
+    def resume(self, npc: Npc[State], woke: int) -> Outcome:
+        state = npc.state
+        if state.searching:
             return Done("has noticed something more")
-        if is_only_a_friend(npc):
-            npc.dismiss()
+        disturbance = npc.disturbance
+        if disturbance.is_harmless:
+            disturbance.dismiss()
             return Done("it was only a friend")
         if woke & Wake.DISTURBED:
-            npc.state["until"] = npc.now + self.tuning.longest
             return self._set_out(npc)
-        if woke & JOURNEY_ENDS or npc.now >= npc.state["until"] - FRIEND_CHECK / 2:
-            return self._search(npc)
-        return self._on_the_way(npc)
+        if woke & MOVE_ENDS or npc.now >= state.searches_at - FRIEND_CHECK / 2:
+            return self.on_arrival(npc)
+        return self._on_the_way(npc, disturbance.actor)
 
-    def _search(self, npc: Npc) -> Outcome:
-        pursuit, weak = npc.type.pursuit, npc.disturbance.cause in WEAK
-        case = f"{'weak' if weak else 'strong'}_{'roused' if npc.state['roused'] else 'calm'}"
-        return search(npc, pursuit.look_seconds, getattr(pursuit, case))
+    def on_arrival(self, npc: Npc[State]) -> Outcome:
+        pursuit, roused = npc.type.pursuit, npc.state.roused
+        if npc.disturbance.cause in WEAK_CAUSES:
+            behaviour = pursuit.weak_roused if roused else pursuit.weak_calm
+        else:
+            behaviour = pursuit.strong_roused if roused else pursuit.strong_calm
+        return self.search(npc, pursuit.look_seconds, behaviour)
 
-    def child_ended(self, npc: Npc, done: Done) -> Outcome:
-        npc.dismiss(calm=True)
+    def search(self, npc: Npc[State], look_seconds: float, behaviour: str) -> Push:
+        """This step is resumed if the NPC notices something more during the search."""
+        npc.state.searching = True
+        search = {"look": look_seconds, "behaviour": behaviour}
+        return Push("investigating", search, meanwhile=Wait(Wake.DISTURBED))
+
+    def child_ended(self, npc: Npc[State], done: Done) -> Outcome:
+        npc.disturbance.dismiss(calm=True)
         return done
-
-
-def search(npc: Npc, look: float, behaviour: str) -> Push:
-    """The parent is resumed if something more is noticed meanwhile."""
-    npc.state["searching"] = True
-    return Push("investigating", {"look": look, "behaviour": behaviour}, Wait(Wake.DISTURBED))
-
-
-@step("find_alertness_source", needs=Is.ALERTED)
-class FindAlertnessSource(Investigate):
-    """Goes to what alarmed an ally, or what an alarm told of."""
-
-    def start(self, npc: Npc) -> Outcome:
-        if not npc.pursues():
-            return search(npc, FIRST_LOOK, "none")
-        npc.say("coming")
-        return super().start(npc)
-
-    def _search(self, npc: Npc) -> Outcome:
-        return search(npc, FIRST_LOOK, npc.type.pursuit.strong_roused)
-
-
-@step("find_perceived_opponent", needs=Is.HUNTING)
-class FindPerceivedOpponent(Investigate):
-    """Hunts from where the enemy was last known, or does what its type says on losing one."""
-
-    def start(self, npc: Npc) -> Outcome:
-        lead, lost = npc.disturbance, npc.type.pursuit.lost
-        npc.say("lost_target")
-        if lost == "find_alarm":
-            npc.run_for_alarm(lead.who, lead.at)
-        if lost != "keep_looking":
-            npc.dismiss(calm=lost == "return_to_job")
-            return Done("does not look for those that it loses")
-        return super().start(npc) if npc.pursues() else search(npc, FIRST_LOOK, "none")
-
-    def _search(self, npc: Npc) -> Outcome:
-        return search(npc, 0, npc.type.pursuit.strong_roused)

@@ -1,13 +1,24 @@
 """The short steps by which an NPC shows that it has noticed something."""
 
+from dataclasses import dataclass
+
 from pydantic import Field
 
-from ....config.schema.values import Seconds
-from ....native import Wake
-from ...core import Is
-from ...npc import Npc
-from ...planner import Done, Outcome, Step, StepTuning, Wait, step
+from garrison.systems.steps import (
+    Done,
+    Is,
+    Npc,
+    Outcome,
+    Point,
+    Seconds,
+    Step,
+    StepTuning,
+    Wait,
+    Wake,
+    step,
+)
 
+# The line that the NPC says for each cause. For any other cause, it says "heard".
 LINES = {
     "glimpse": "glimpsed",
     "smell": "smelt",
@@ -15,87 +26,88 @@ LINES = {
     "distraction": None,
     "ally_disturbed": None,
 }
-URGENT = ("melee", "gunfire", "trail")
-
-
-def is_only_a_friend(npc: Npc) -> bool:
-    """Whether it can see that the noise was made by one who is no enemy, and is not fighting."""
-    lead = npc.disturbance
-    maker, fact = npc.game.actors.get(lead.who), npc.fact(lead.who)
-    if maker is None or fact is None or not fact.visible or fact.awareness != "definite":
-        return False
-    return (
-        maker.alive
-        and npc.game.sides.relation(npc, maker) != "hostile"
-        and not maker.has(Is.HAS_TARGET)
-    )
+URGENT_CAUSES = ("melee", "gunfire", "trail")
 
 
 class GlimpseTuning(StepTuning):
-    seconds: Seconds = Field(1.5, description="How long it looks, before it goes there or goes on.")
+    seconds: Seconds = Field(
+        1.5, description="Seconds that the NPC looks, before it investigates or goes on its way."
+    )
     urgent_seconds: Seconds = Field(
-        0.3, description="The same for the sound of a fight, or a trail."
+        0.3,
+        description="Seconds that the NPC looks before it investigates the sound of a fight, or a"
+        " trail.",
     )
 
 
+@dataclass(slots=True)
+class GlimpseState:
+    looks_until: float = 0.0
+
+
 @step("react_to_glimpsed", needs=Is.GLIMPSED)
-class ReactToGlimpsed(Step[GlimpseTuning]):
-    """Stops and turns to something half seen or heard."""
+class ReactToGlimpsed(Step[GlimpseTuning, GlimpseState]):
+    """Stops, and turns toward something half seen or heard."""
 
-    def start(self, npc: Npc) -> Outcome:
-        lead, tuning = npc.disturbance, self.tuning
-        hurries = lead.cause in URGENT and npc.has(Is.DISTURBED)
-        seconds = lead.seconds or (tuning.urgent_seconds if hurries else tuning.seconds)
-        npc.state["until"] = npc.now + seconds
-        npc.keep_at_it(seconds)
-        if line := LINES.get(lead.cause, "heard"):
+    def start(self, npc: Npc[GlimpseState]) -> Outcome:
+        disturbance, tuning = npc.disturbance, self.tuning
+        cause = disturbance.cause
+        hurries = cause in URGENT_CAUSES and npc.has(Is.DISTURBED)
+        seconds = disturbance.seconds or (tuning.urgent_seconds if hurries else tuning.seconds)
+        npc.state.looks_until = npc.now + seconds
+        disturbance.keep_for(seconds)
+        if line := LINES.get(cause, "heard"):
             npc.say(line)
-        return self._look(npc)
+        return self._look(npc, cause, disturbance.at)
 
-    def _look(self, npc: Npc) -> Outcome:
-        if npc.has(Is.DISTURBED) or npc.disturbance.cause == "distraction":
-            npc.look_at(npc.disturbance.at)
+    def _look(self, npc: Npc[GlimpseState], cause: str, at: Point) -> Outcome:
+        if npc.has(Is.DISTURBED) or cause == "distraction":
+            npc.look_at(at)
         else:
-            npc.peer_at(npc.disturbance.at)
-        return Wait(Wake.DISTURBED, npc.state["until"] - npc.now)
+            npc.peer_at(at)
+        return Wait(Wake.DISTURBED, npc.state.looks_until - npc.now)
 
-    def resume(self, npc: Npc, woke: int) -> Outcome:
+    def resume(self, npc: Npc[GlimpseState], woke: int) -> Outcome:
+        disturbance = npc.disturbance
         if not woke & Wake.TIME:
-            # Whatever ends a long stare is looked at afresh.
-            return (
-                self.start(npc)
-                if npc.state["until"] > npc.now + self.tuning.seconds
-                else self._look(npc)
-            )
-        friend = is_only_a_friend(npc)
-        if npc.has(Is.DISTURBED) and not friend:
+            # A new disturbance ends a long stare at a distraction, and gets a look of its own.
+            if npc.state.looks_until > npc.now + self.tuning.seconds:
+                return self.start(npc)
+            return self._look(npc, disturbance.cause, disturbance.at)
+        harmless = disturbance.is_harmless
+        if npc.has(Is.DISTURBED) and not harmless:
             npc.set_condition(Is.GLIMPSED, False)
             return Done("will go and see")
-        npc.dismiss()
-        return Done("it was only a friend" if friend else "it is not worth going to see")
+        disturbance.dismiss()
+        return Done("it was only a friend" if harmless else "it is not worth going to see")
 
 
 class ChangeTuning(StepTuning):
-    calm_seconds: Seconds = Field(1.2, description="How long it takes to stand down.")
+    calm_seconds: Seconds = Field(1.2, description="Seconds that the NPC takes to stand down.")
+
+
+@dataclass(slots=True)
+class ChangeState:
+    startled: bool = False
 
 
 @step("react_to_alertness_change", needs=Is.ALERTNESS_CHANGED)
-class ReactToAlertnessChange(Step[ChangeTuning]):
-    """Startles, or calms down."""
+class ReactToAlertnessChange(Step[ChangeTuning, ChangeState]):
+    """Shows that the NPC is startled, or that it is calming down."""
 
-    def start(self, npc: Npc) -> Outcome:
+    def start(self, npc: Npc[ChangeState]) -> Outcome:
         if npc.level != "surprised":
             npc.say("all_clear")
             npc.act("stand_down", self.tuning.calm_seconds)
             return Wait(Wake.DISTURBED, self.tuning.calm_seconds)
         if not npc.has(Is.HAS_TARGET) and (enemy := npc.latest_enemy()):
             npc.look_at(enemy.at)
-        npc.state["startled"] = True
-        return npc.act("startle", (npc.alertness.lingers_until - npc.game.tick) / npc.game.rate)
+        npc.state.startled = True
+        return npc.act("startle", npc.mood.level_ends_in)
 
-    def resume(self, npc: Npc, woke: int) -> Outcome:
-        if "startled" in npc.state:
-            npc._systems.alerting.settle(npc)
+    def resume(self, npc: Npc[ChangeState], woke: int) -> Outcome:
+        if npc.state.startled:
+            npc.mood.update_level()
             return Done("has got over it")
         if npc.level == "surprised":
             return self.start(npc)

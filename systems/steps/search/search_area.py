@@ -1,124 +1,144 @@
-"""The step that searches a place."""
+"""The step that searches around a disturbance."""
 
-from collections.abc import Sequence
+from dataclasses import dataclass, field
 
 from pydantic import Field
 
-from ....config.schema.values import Angle, Gait, Metres, Span
-from ....native import separation, unit_vector
-from ...core import Is
-from ...npc import JOURNEY_ENDS, Npc
-from ...planner import Done, Outcome, Step, StepTuning, Wait, step
+from garrison.systems.steps import (
+    MOVE_ENDS,
+    Angle,
+    Done,
+    Gait,
+    Is,
+    Metres,
+    Npc,
+    Outcome,
+    Point,
+    Span,
+    Step,
+    StepTuning,
+    Wait,
+    distance_between,
+    point_toward,
+    step,
+)
 
-# Seconds of slack, so that a last turn is not begun just as time runs out.
+# Seconds of slack, so that the NPC does not begin a last turn just as its time runs out.
 NEARLY = 0.05
 
 
 class Tuning(StepTuning):
-    turn: Angle = Field(100.0, description="How far it turns between two looks.")
+    turn: Angle = Field(100.0, description="Degrees that the NPC turns between two looks.")
     pause: Span = Field((1.0, 1.6), description="Seconds that each look lasts.")
-    pace: Metres = Field(4.0, description="How far from the place it paces, to `move`.")
+    pace: Metres = Field(
+        4.0,
+        description="Metres from the disturbance that the NPC walks, in the behaviours `move` and"
+        " `go_to`.",
+    )
     spot_pause: Span = Field(
-        (0.6, 1.0), description="Seconds that it spends at each spot of a `hunt`."
+        (0.6, 1.0),
+        description="Seconds that the NPC spends at each hiding place, in the behaviour `hunt`.",
     )
 
 
+@dataclass(slots=True)
+class State:
+    # What a parent may give: the seconds of the first look, and the behaviour that follows it.
+    look: float | None = None
+    behaviour: str | None = None
+    # With no parent to do it, this step dismisses the disturbance when it ends.
+    dismisses: bool = False
+    first_look_is_over: bool = False
+    phase_ends_at: float = 0.0
+    # Degrees that the NPC turns each time, with the sign of the direction that it picked.
+    turn: float = 0.0
+    centre: Point = (0.0, 0.0)
+    # A vector along which the enemy was last seen to move.
+    direction: Point = (0.0, 0.0)
+    searched: list[Point] = field(default_factory=list)
+
+
 @step("investigating", needs=Is.DISTURBED)
-class Investigating(Step[Tuning]):
-    """Looks about where a disturbance was, and then searches as its pursuit setting says.
+class Investigating(Step[Tuning, State]):
+    """Looks around at a disturbance, and then searches as the type's `pursuit` says. A parent may
+    give `look`, in seconds, and the `behaviour` that follows."""
 
-    As a child, its state gives `look`, in seconds, and the `behaviour` that follows.
-    """
-
-    def start(self, npc: Npc) -> Outcome:
-        state, pursuit, lead = npc.state, npc.type.pursuit, npc.disturbance
-        state["top"] = not state
-        look = state.setdefault("look", pursuit.look_seconds)
-        state.setdefault("behaviour", pursuit.strong_calm)
-        fact = npc.fact(lead.who)
-        state.update(
-            doing="look",
-            until=npc.now + look,
-            seen=[list(npc.position)],
-            ahead=list(fact.drift if fact else (0, 0)),
-        )
-        state["turn"] = self.tuning.turn if npc.random() < 0.5 else -self.tuning.turn
-        state["centre"] = list(npc.nearest_way(lead.at))
-        npc.keep_at_it(look + pursuit.search_seconds)
+    def start(self, npc: Npc[State]) -> Outcome:
+        state, pursuit, disturbance = npc.state, npc.type.pursuit, npc.disturbance
+        state.dismisses = state.look is None and state.behaviour is None
+        look, at = pursuit.look_seconds if state.look is None else state.look, disturbance.at
+        state.behaviour = state.behaviour or pursuit.strong_calm
+        state.phase_ends_at = npc.now + look
+        state.turn = self.tuning.turn if npc.random() < 0.5 else -self.tuning.turn
+        state.centre, state.direction = npc.nearest_way(at), disturbance.direction
+        state.searched = [npc.position]
+        disturbance.keep_for(look + pursuit.search_seconds)
         npc.stand()
         if not look:
             return self._begin_behaviour(npc)
-        if npc.distance_to(lead.at) > 1:
-            npc.look_at(lead.at)
+        if npc.distance_to(at) > 1:
+            npc.look_at(at)
         return self._pause(npc, self.tuning.pause)
 
-    def _pause(self, npc: Npc, span: Sequence[float]) -> Wait:
-        return Wait(0, min(npc.random(*span), npc.state["until"] - npc.now))
+    def _pause(self, npc: Npc[State], span: Span) -> Wait:
+        return Wait(0, min(npc.random(*span), npc.state.phase_ends_at - npc.now))
 
-    def _walk(self, npc: Npc, place: Sequence[float], gait: Gait | None) -> Wait:
+    def _walk(self, npc: Npc[State], place: Point, gait: Gait | None) -> Wait:
         npc.look_ahead()
         npc.go_to(place, gait, within=0.3)
-        return Wait(JOURNEY_ENDS, npc.state["until"] - npc.now)
+        return Wait(MOVE_ENDS, npc.state.phase_ends_at - npc.now)
 
-    def _end(self, npc: Npc, reason: str) -> Done:
-        if npc.state["top"]:
-            npc.dismiss(calm=True)
-        return Done(reason)
+    def _end(self, npc: Npc[State]) -> Done:
+        if npc.state.dismisses:
+            npc.disturbance.dismiss(calm=True)
+        return Done("found nothing")
 
-    def _begin_behaviour(self, npc: Npc) -> Outcome:
-        state, lead = npc.state, npc.disturbance
-        doing = state["doing"] = state.pop("behaviour")
-        state["until"] = npc.now + npc.type.pursuit.search_seconds
-        if doing == "forget":
-            npc.game.core.perception.forget(npc.handle, lead.who)
-        if doing in ("none", "forget"):
-            return self._end(npc, "found nothing")
-        if doing == "go_to":
-            # Right up to the place, and on a little the way that whoever it was had been going.
-            (x, y), size = state["ahead"], separation(state["ahead"], (0, 0)) or 1
-            beyond = (
-                lead.at[0] + x / size * self.tuning.pace,
-                lead.at[1] + y / size * self.tuning.pace,
-            )
-            state["doing"] = "look"
-            return self._walk(npc, npc.spot_near(beyond, self.tuning.pace) or npc.position, None)
+    def _begin_behaviour(self, npc: Npc[State]) -> Outcome:
+        state, pace = npc.state, self.tuning.pace
+        state.first_look_is_over = True
+        state.phase_ends_at = npc.now + npc.type.pursuit.search_seconds
+        if state.behaviour == "forget":
+            npc.disturbance.forget_actor()
+        if state.behaviour in ("none", "forget"):
+            return self._end(npc)
+        if state.behaviour == "go_to":
+            # The NPC goes a little past the disturbance, the way that the enemy was moving.
+            at, (x, y) = npc.disturbance.at, state.direction
+            length = distance_between(state.direction, (0, 0)) or 1
+            beyond = at[0] + x / length * pace, at[1] + y / length * pace
+            return self._walk(npc, npc.map.search_point(beyond, pace) or npc.position, None)
         return self._next(npc)
 
-    def resume(self, npc: Npc, woke: int) -> Outcome:
-        state = npc.state
-        if npc.now >= state["until"] - NEARLY:
-            return (
-                self._begin_behaviour(npc)
-                if "behaviour" in state
-                else self._end(npc, "found nothing")
-            )
-        if woke & JOURNEY_ENDS:
-            npc.face(npc.heading + state["turn"])
+    def resume(self, npc: Npc[State], woke: int) -> Outcome:
+        state, tuning = npc.state, self.tuning
+        if npc.now >= state.phase_ends_at - NEARLY:
+            return self._end(npc) if state.first_look_is_over else self._begin_behaviour(npc)
+        if woke & MOVE_ENDS:
+            npc.face(npc.heading + state.turn)
             return self._pause(
-                npc, self.tuning.spot_pause if state["doing"] == "hunt" else self.tuning.pause
+                npc, tuning.spot_pause if state.behaviour == "hunt" else tuning.pause
             )
         return self._next(npc)
 
-    def _next(self, npc: Npc) -> Outcome:
-        state, tuning, centre = npc.state, self.tuning, npc.state["centre"]
-        match state["doing"]:
+    def _next(self, npc: Npc[State]) -> Outcome:
+        state, tuning = npc.state, self.tuning
+        match state.behaviour if state.first_look_is_over else "look":
             case "wait":
-                return npc.act("listen", state["until"] - npc.now, hold=False)
+                return npc.act("listen", state.phase_ends_at - npc.now, hold=False)
             case "glance":
-                state["turn"] = -state["turn"]
-                npc.glance(npc.heading + state["turn"])
+                state.turn = -state.turn
+                npc.glance(npc.heading + state.turn)
                 return self._pause(npc, tuning.pause)
             case "move":
-                x, y = unit_vector(npc.random(0, 360))
-                wish = centre[0] + x * tuning.pace, centre[1] + y * tuning.pace
-                spot = npc.spot_near(wish, tuning.pace / 2)
+                wanted = point_toward(state.centre, npc.random(0, 360), tuning.pace)
+                spot = npc.map.search_point(wanted, tuning.pace / 2)
                 if spot and npc.line_of_sight(npc.position, spot):
                     return self._walk(npc, spot, "walk")
             case "hunt":
-                if spot := npc.hiding_spot(
-                    centre, npc.type.pursuit.search_radius, state["ahead"], state["seen"]
-                ):
-                    state["seen"].append(list(spot))
+                radius = npc.type.pursuit.search_radius
+                spot = npc.map.hiding_point(state.centre, radius, state.direction, state.searched)
+                if spot:
+                    state.searched.append(spot)
                     return self._walk(npc, spot, None)
-        npc.face(npc.heading + state["turn"])
+        npc.face(npc.heading + state.turn)
         return self._pause(npc, tuning.pause)

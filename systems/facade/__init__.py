@@ -1,0 +1,41 @@
+"""The parts of `Npc`, by subject. Each is a view that keeps no state of its own."""
+
+from .abilities import Abilities, Beam
+from .alarm import Alarm
+from .combat import Combat
+from .disturbance import Disturbance
+from .duties import Duties, Waypoint
+from .map import Map
+from .mood import Mood
+from .nodes import Nodes
+from .orders import AnimateOrder, GuideOrder, MoveOrder, NodeOrder, Orders, SteerOrder
+from .pack import Pack
+from .part import NpcSystems
+from .riding import Riding
+from .squad import Squad
+from .views import Fact, Node
+
+__all__ = [
+    "Abilities",
+    "Alarm",
+    "AnimateOrder",
+    "Beam",
+    "Combat",
+    "Disturbance",
+    "Duties",
+    "Fact",
+    "GuideOrder",
+    "Map",
+    "Mood",
+    "MoveOrder",
+    "Node",
+    "NodeOrder",
+    "Nodes",
+    "NpcSystems",
+    "Orders",
+    "Pack",
+    "Riding",
+    "Squad",
+    "SteerOrder",
+    "Waypoint",
+]

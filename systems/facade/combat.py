@@ -1,0 +1,177 @@
+"""The part of an Npc that reads its combat profile, and makes the rarer moves of a fight."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Literal
+
+from ...config.schema.combat import CASES
+from ...native import Point, enumeration
+from ..core import Actor, Is
+from .arguments import as_finite, as_point, as_ticks, handle_of
+from .part import Part
+
+if TYPE_CHECKING:
+    from ..npc import Npc
+
+Tactic = Literal["none", "stare", "melee", "shoot", "charge", "close", "retreat", "alarm", "beam"]
+# By the behaviour in a combat profile.
+TACTICS: dict[str, Tactic] = {
+    "none": "none",
+    "stare": "stare",
+    "hold_and_fire": "shoot",
+    "slow_fire": "shoot",
+    "firing_charge": "charge",
+    "heavy_advance": "charge",
+    "melee": "melee",
+    "regenerating_melee": "melee",
+    "phantom_melee": "melee",
+    "shielded_melee": "melee",
+    "phantom_volley": "close",
+    "phantom_advance": "close",
+    "run_for_alarm": "alarm",
+    "channel_beam": "beam",
+}
+# The range cases in which each value of `melee_override` applies.
+OVERRIDDEN_RANGES = {
+    "always": ("short", "medium", "medium_retreat", "long", "long_retreat"),
+    "medium_range": ("short", "medium", "medium_retreat"),
+    "short_range": ("short",),
+}
+HIT_REACTIONS = list(enumeration("HIT_REACTION"))
+HIGH_GUARD = enumeration("STANCE")["high"]
+# Seconds after a punch for which `if_punched` applies.
+JUST_PUNCHED = 3.0
+
+
+class Combat(Part):
+    """`npc.combat`: the NPC's combat profile as it applies now, and the details of a fight."""
+
+    __slots__ = ()
+
+    @property
+    def range_case(self) -> str:
+        """How far away the target is: `short`, `medium`, `long`, `medium_retreat` or
+        `long_retreat`."""
+        return CASES[self._npc.game.tables.range[self._npc.slot]]
+
+    @property
+    def behaviour(self) -> str:
+        """What the type's combat profile gives for the present range, such as `hold_and_fire`."""
+        npc = self._npc
+        return npc.archetype.spec.combat.behaviours[npc.game.tables.range[npc.slot]]
+
+    @property
+    def tactic(self) -> Tactic:
+        """The kind of the present behaviour: `none`, `stare`, `melee`, `shoot`, `charge`, `close`,
+        `alarm` or `beam`."""
+        npc = self._npc
+        return TACTICS[npc.archetype.spec.combat.behaviours[npc.game.tables.range[npc.slot]]]
+
+    @property
+    def prefers_melee(self) -> bool:
+        """Whether the profile's `melee_override` applies now, or the timer `melee` is running."""
+        npc = self._npc
+        if npc.is_waiting_on("melee"):
+            return True
+        override, game = npc.archetype.spec.combat.melee_override, npc.game
+        if override != "if_punched":
+            return CASES[game.tables.range[npc.slot]] in OVERRIDDEN_RANGES.get(override, ())
+        punched_at = game.tables.punched_at[npc.slot]
+        return punched_at > 0 and game.tick - punched_at <= game.ticks(JUST_PUNCHED)
+
+    @property
+    def hit_reaction(self) -> str:
+        """What has control of the body: `none`, `recoil`, `stunned`, `down`, `rising`, `thrown`,
+        `throwing` or `executed`."""
+        return HIT_REACTIONS[self._npc.game.tables.hit_reaction[self._npc.slot]]
+
+    @property
+    def hurt_at(self) -> float:
+        """When the NPC was last hurt, in seconds on the clock of `now`; 0 if it never was."""
+        game = self._npc.game
+        return game.tables.hurt_at[self._npc.slot] / game.rate
+
+    def hurt_by_target(self, seconds: float) -> bool:
+        """Whether the last hit on the NPC came from its target, and within so many seconds."""
+        npc = self._npc
+        game, tables, slot = npc.game, npc.game.tables, npc.slot
+        lately = game.tick - tables.hurt_at[slot] <= as_ticks(game, seconds)
+        return lately and npc.has(Is.HAS_TARGET) and tables.hurt_by[slot] == tables.target[slot]
+
+    @property
+    def ready_in(self) -> float:
+        """Seconds until the NPC can attack again; 0 if it can now."""
+        game = self._npc.game
+        return max(game.tables.ready_at[self._npc.slot] - game.tick, 0) / game.rate
+
+    def attack_position(self, distance: float) -> Point | None:
+        """A point that the NPC can reach, about `distance` metres from its target and with a clear
+        line to it. None if there is none."""
+        npc = self._npc
+        return npc.game.core.combat.attack_position(npc.handle, as_finite(distance, "distance"))
+
+    def sees_target_from(self, point: Sequence[float]) -> bool:
+        """Whether walls and heights would let the NPC see its target from the point."""
+        npc = self._npc
+        return npc.game.core.combat.sees_target_from(npc.handle, *as_point(point))
+
+    def shoot_at(self, mark: "Npc | Sequence[float]") -> bool:
+        """Begins a shot at an actor or at a point. False if the NPC cannot shoot now."""
+        npc, shoot = self._npc, self._npc.game.core.combat.shoot
+        if isinstance(mark, Actor):
+            return shoot(npc.handle, handle_of(npc.game, mark), 0, 0, 0)
+        return shoot(npc.handle, 0, *as_point(mark), 0)
+
+    def telegraph(self, seconds: float) -> None:
+        """Lets a player counter the NPC for so many seconds, and until its blow then begins."""
+        game = self._npc.game
+        # Two ticks more, so that the window does not shut before the blow begins.
+        game.tables.telegraph_until[self._npc.slot] = game.tick + as_ticks(game, seconds) + 2
+
+    def guard(self, seconds: float) -> None:
+        """Holds a high guard for so many seconds."""
+        game = self._npc.game
+        # One tick more, so that a step can renew it with no gap.
+        game.core.combat.guard(self._npc.handle, HIGH_GUARD, as_ticks(game, seconds) + 1)
+
+    @property
+    def guarded_ally(self) -> "Npc | None":
+        """The ally that the NPC was last asked to guard; None if there is none."""
+        return self._npc._by_handle(self._npc.tracker.guarded_ally)
+
+    def ask_to_guard(self, ally: "Npc") -> None:
+        """Asks an ally to stand over this NPC, by giving the ally the condition `guarding`."""
+        handle_of(self._npc.game, ally)
+        ally.tracker.guarded_ally = self._npc.handle
+        ally.set_condition(Is.GUARDING, True)
+
+    @property
+    def killed_enemy(self) -> "Npc | None":
+        """The enemy that the NPC has killed and may taunt; None if there is none."""
+        return self._npc._by_handle(self._npc.tracker.taunted_body)
+
+    @property
+    def is_drawn(self) -> bool:
+        """Whether the NPC has drawn its weapon. Only a weapon with a `draw` time needs that."""
+        return bool(self._npc.game.tables.drawn[self._npc.slot])
+
+    def draw(self) -> None:
+        """Takes the NPC's weapon in hand at once, and counts it as drawn."""
+        self._npc.wield(sidearm=False)
+        self._npc.game.tables.drawn[self._npc.slot] = True
+
+    @property
+    def wanted_weapon_at(self) -> Point | None:
+        """Where the weapon lies that the NPC's `look_for_weapons` service has picked; None if
+        there is none."""
+        game = self._npc.game
+        row = game.core.combat.drop_row(self._npc.tracker.wanted_drop)
+        return None if row < 0 else (game.tables.drop_x[row], game.tables.drop_y[row])
+
+    def pick_up_wanted_weapon(self) -> bool:
+        """Takes the weapon at `wanted_weapon_at`, however far away it is. False if it has gone."""
+        npc = self._npc
+        row = npc.game.core.combat.drop_row(npc.tracker.wanted_drop)
+        if row < 0 or not npc.alive:
+            return False
+        npc._systems.inventories.pick_up(npc, row)
+        return True

@@ -1,0 +1,116 @@
+"""The part of an Npc that asks about the ground, and finds places to go to."""
+
+from collections.abc import Sequence
+
+from ...native import Cell, Point, enumeration, unit_vector
+from ..map import inside, random_point
+from .arguments import as_finite, as_point
+from .part import Part
+
+HARMFUL = enumeration("CELL")["harmful"]
+RANDOM_POINT_TRIES = 12
+# Degrees from the wanted heading, in the order that `retreat_point` tries them.
+RETREAT_TURNS = (0, 35, -35, 70, -70)
+
+
+class Map(Part):
+    """`npc.map`: the ground, as the NPC's own body would find it. A point is (x, y) in metres."""
+
+    __slots__ = ()
+
+    def is_open(self, point: Sequence[float]) -> bool:
+        """Whether the point is on the map, and not in anything solid."""
+        return self._npc.game.places.is_open(as_point(point))
+
+    def is_hiding_place(self, point: Sequence[float]) -> bool:
+        """Whether the ground at the point hides an actor, as long grass does."""
+        return bool(self._npc.game.core.map.flags(*as_point(point)) & Cell.HIDING)
+
+    def is_harmful(self, point: Sequence[float]) -> bool:
+        """Whether the ground at the point does damage, as fire does."""
+        return bool(self._npc.game.core.map.flags(*as_point(point)) & HARMFUL)
+
+    def is_vacant(self, point: Sequence[float]) -> bool:
+        """Whether other bodies leave the NPC room to stand at the point. Walls are ignored."""
+        game = self._npc.game
+        room = self._npc.type.body.radius + game.scenario.movement.personal_space / 2
+        return game.core.actors.is_vacant(*as_point(point), room)
+
+    def is_inside(self, area: str, point: Sequence[float]) -> bool:
+        """Whether the point lies in the area with this name."""
+        return inside(self._area(area), as_point(point))
+
+    def is_on_screen(self, point: Sequence[float], radius: float = 0.0) -> bool:
+        """Whether a player's view takes in any part of a circle of `radius` metres there."""
+        population = self._npc.game.core.population
+        return population.on_screen(*as_point(point), as_finite(radius, "radius"))
+
+    def player_distance(self, point: Sequence[float]) -> float:
+        """Metres from the point to the nearest player; infinity if there is none."""
+        return self._npc.game.core.population.player_distance(*as_point(point))
+
+    def path_length(self, start: Sequence[float], end: Sequence[float]) -> float | None:
+        """Metres that the NPC would walk between two points; None if there is no way. It searches
+        for a path, so it costs far more than `can_reach`."""
+        npc = self._npc
+        return npc.game.core.navigation.path_length(
+            as_point(start), as_point(end), npc.type.body.radius, npc.link_rules
+        )
+
+    def would_reach(self, heading: float, distance: float) -> Point:
+        """Where the NPC would end if it walked `distance` metres along a heading in degrees,
+        sliding along walls."""
+        npc, distance = self._npc, as_finite(distance, "distance")
+        x, y = unit_vector(as_finite(heading, "heading"))
+        return npc.game.core.movement.probe(npc.handle, x * distance, y * distance) or npc.position
+
+    def retreat_point(self, heading: float, distance: float) -> Point | None:
+        """The point about `distance` metres away that takes the NPC farthest along a heading in
+        degrees. None if it is cornered: if no point gains a quarter of that distance."""
+        (x, y), (way_x, way_y) = self._npc.position, unit_vector(as_finite(heading, "heading"))
+        best, most = None, distance / 4
+        for turn in RETREAT_TURNS:
+            place = self.would_reach(heading + turn, distance)
+            gain = (place[0] - x) * way_x + (place[1] - y) * way_y
+            if gain > most:
+                best, most = place, gain
+            if most > distance * 0.8:
+                break
+        return best
+
+    def safe_point(self) -> Point | None:
+        """The nearest point where the NPC is neither blocked nor harmed; None if there is none."""
+        return self._npc.game.core.movement.clear_place(self._npc.handle)
+
+    def random_point(self, area: str) -> Point | None:
+        """A random point that the NPC can reach in the area with this name. None if a few tries
+        find none."""
+        npc, within = self._npc, self._area(area)
+        for _ in range(RANDOM_POINT_TRIES):
+            point = random_point(within, npc.random)
+            if point and npc.can_reach(point):
+                return point
+        return None
+
+    def search_point(self, centre: Sequence[float], radius: float) -> Point | None:
+        """The nearest point to `centre`, within `radius` metres, that the NPC can reach and that
+        no other searcher is going to. None if there is none."""
+        npc = self._npc
+        return npc.game.core.navigation.search_spot(
+            npc.handle, as_point(centre), as_finite(radius, "radius"), False, (0, 0), ()
+        )
+
+    def hiding_point(
+        self,
+        centre: Sequence[float],
+        radius: float,
+        direction: Sequence[float] = (0, 0),
+        tried: Sequence[Sequence[float]] = (),
+    ) -> Point | None:
+        """The likeliest point to hide at, within `radius` metres of `centre`; None if there is
+        none. It favours points along the vector `direction`, and avoids the points in `tried`."""
+        npc, points = self._npc, list(map(as_point, tried))
+        centre, radius = as_point(centre), as_finite(radius, "radius")
+        return npc.game.core.navigation.search_spot(
+            npc.handle, centre, radius, True, as_point(direction), points
+        )
