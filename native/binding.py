@@ -30,7 +30,6 @@ class Binding:
         self.pointer = ffi.gc(pointer, lib.gar_world_free)
         self._slots = view(lib.gar_listed_slots(pointer), 4 * capacity, "I")
         self._reasons = view(lib.gar_listed_reasons(pointer), 4 * capacity, "I")
-        self.answer: memoryview[float] = view(lib.gar_answer(pointer), 8 * 8, "d")
 
     def bind(self, c_name: str, result: Any) -> Callable[..., object]:
         """The C function with this world as its first argument, and its result as that type."""
@@ -59,29 +58,6 @@ class Binding:
             members = attrgetter(*result._fields)
             return lambda *arguments: tuple.__new__(result, members(function(*arguments)))
         return function
-
-    def call(self, name: str) -> Any:
-        """The C function with this world as its first argument; no Python frame lies between."""
-        return partial(getattr(lib, f"gar_{name}"), self.pointer)
-
-    def listing(self, name: str) -> Callable[..., list[int]]:
-        """The same for a function that lists slots."""
-        function, slots = self.call(name), self._slots
-        return lambda *arguments: slots[: function(*arguments)].tolist()
-
-    def listing_with_reasons(self, name: str) -> Callable[[], list[tuple[int, int]]]:
-        function, slots, reasons = self.call(name), self._slots, self._reasons
-
-        def listed() -> list[tuple[int, int]]:
-            count = function()
-            return list(zip(slots[:count], reasons[:count], strict=True)) if count else []
-
-        return listed
-
-    def pointing(self, name: str) -> Callable[..., Point | None]:
-        """The same for a function whose answer is a point."""
-        function, answer = self.call(name), self.answer
-        return lambda *arguments: (answer[0], answer[1]) if function(*arguments) else None
 
 
 class Declaration(NamedTuple):

@@ -1,8 +1,8 @@
 """Armies as a designer writes them, and the settings of battles."""
 
-from typing import Literal
+from typing import Literal, Self
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from .perception import Factor
 from .values import Heading, Integer, Metres, Name, Place, Point, Record, Seconds, Share
@@ -96,6 +96,73 @@ class MoraleDamage(Record):
     shots: Factor = Field(1.1, description="Morale lost to shots, and to all other damage.")
 
 
+class March(Record):
+    """How a battle group moves as one formation."""
+
+    acceleration: float = Field(
+        3.0, ge=0.01, le=1000, description="How fast a group speeds up, in metres a second squared."
+    )
+    run_speed: Share = Field(
+        0.85,
+        gt=0,
+        description="The share of its figures' running speed at which a group runs. The rest lets"
+        " figures catch up with their places.",
+    )
+    square_speed: Share = Field(
+        0.6, gt=0, description="Multiplies the speed of a group that is in a `square`."
+    )
+    wheel_speed: Share = Field(
+        0.6,
+        gt=0,
+        description="The share of its figures' running speed at which a group's corners move when"
+        " it turns.",
+    )
+    lag_allowed: Metres = Field(
+        1.0,
+        description="Metres that figures may be from their places, on average, before the group"
+        " slows down for them.",
+    )
+    lag_limit: Metres = Field(
+        4.0,
+        description="Metres that figures are from their places, on average, when the group is at"
+        " its slowest. It must be more than `lag_allowed`.",
+    )
+    short_move: Metres = Field(
+        12.0,
+        description="Metres, plus half its width, within which a group that was given a heading"
+        " keeps it while it moves. A flying group walks a clear way of up to this length.",
+    )
+    corner_clearance: Metres = Field(
+        6.0,
+        description="The most metres by which a group's path swings out round a corner. It never"
+        " swings out by more than half the group's width.",
+    )
+    room_needed: Share = Field(
+        0.7,
+        description="The share of its places that must be on open, level ground when a group"
+        " arrives. With fewer, it is `blocked`.",
+    )
+    contact: Share = Field(
+        0.45,
+        gt=0,
+        description="The share of its front rank that must be in melee for an attacking group to"
+        " stop advancing.",
+    )
+    shoot_from: float = Field(
+        0.75,
+        gt=0,
+        le=0.9,
+        description="The share of its weapon's range at which a group that shoots stops advancing"
+        " on its enemy.",
+    )
+
+    @model_validator(mode="after")
+    def _limit_beyond_allowed(self) -> Self:
+        if self.lag_limit <= self.lag_allowed:
+            raise ValueError("lag_limit should be more than lag_allowed")
+        return self
+
+
 class BattleSettings(Record):
     """The timers, morale and commanders of all battles."""
 
@@ -140,6 +207,19 @@ class BattleSettings(Record):
     bogged_ticks: Integer = Field(
         150, ge=1, le=100_000, description="Ticks in melee after which a group's charge is spent."
     )
+    march: March = Field(March(), description="How groups move in formation.")
+    line_ratio: float = Field(
+        4.0,
+        ge=0.01,
+        le=100,
+        description="How many times wider than deep a `line` is, if it is given no `width`.",
+    )
+    column_ratio: float = Field(
+        0.25,
+        ge=0.01,
+        le=100,
+        description="How many times wider than deep a `column` is, if it is given no `width`.",
+    )
     shocks: MoraleDamage = Field(
         MoraleDamage(), description="How much morale a group loses when it takes damage."
     )
@@ -152,6 +232,21 @@ class BattleSettings(Record):
     rallies: Integer = Field(1, ge=0, le=100, description="How many times one group can rally.")
     recovery: Share = Field(
         0.025, description="Morale that a group regains each second while it is not under attack."
+    )
+    recovery_delay: Seconds = Field(
+        3.0, description="Seconds after a group was last struck or shot before `recovery` starts."
+    )
+    depleted_morale: Share = Field(
+        0.2,
+        description="A group's morale is capped by its losses. The cap is 1 at full strength, and"
+        " falls toward this as its last figure dies.",
+    )
+    rout_scatter: float = Field(
+        7.0,
+        ge=0,
+        le=1000,
+        description="The most metres by which a routing figure strays ahead of or behind its place."
+        " To either side, it strays half as far.",
     )
     panic: Share = Field(
         0.08,

@@ -70,6 +70,27 @@ class Population(Record):
         100.0,
         description="The full width of a player's view around its look direction, in degrees.",
     )
+    view_behind: Metres = Field(
+        4.0,
+        description="Metres from a player within which an NPC is on screen in any direction,"
+        " because the camera trails the player.",
+    )
+    view_height: Metres = Field(
+        1.6,
+        description="The height above the ground, in metres, that must be in line of sight for an"
+        " NPC or a spawner to be on screen.",
+    )
+    spawn_margin: Metres = Field(
+        1.0,
+        description="Metres by which a place must be outside every view's range and angle to pass"
+        " a predicate's `off_screen`.",
+    )
+    leash_return: Share = Field(
+        0.3,
+        gt=0,
+        description="The share of its spawner's `leash` within which an NPC that strayed counts as"
+        " home again.",
+    )
 
 
 class Budget(Record):

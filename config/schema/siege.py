@@ -171,6 +171,12 @@ class SiegeSettings(Record):
     )
     ram: Engine = Field(Engine(), description="The settings of every ram.")
     ram_damage: Amount = Field(70.0, description="Damage that a ram deals to a gate each second.")
+    ram_reach: Metres = Field(
+        3.0, description="Metres beyond its head within which a ram can strike a gate."
+    )
+    gate_reach: Metres = Field(
+        0.8, description="Metres added to a figure's melee reach when it strikes a gate."
+    )
     tower: Engine = Field(
         Engine(health=2500.0, cover=0.7), description="The settings of every siege tower."
     )

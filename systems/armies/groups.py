@@ -8,7 +8,7 @@ from ...config.loading.faults import unknown
 from ...native import SLOT_MASK, Point, enumeration
 from ..bands import Bands
 from ..core import NOWHERE, Actor, Archetype, CommandError, Game, Is, System, event, system
-from ..core.tuning import by_enum
+from ..core.tuning import battle_rules
 from ..lifecycle import Deaths, Spawning
 from ..perception import Alerting
 from ..targeting import Targeting
@@ -48,7 +48,7 @@ class Groups(System):
         self._alerting = alerting
         self._bands = bands
         self._targeting = targeting
-        self.settings = settings = game.scenario.battles
+        self.settings = game.scenario.battles
         self.slots = GroupColumns(game)
         self.troops = {
             name: build_troop_stats(game, archetype) for name, archetype in game.archetypes.items()
@@ -62,15 +62,7 @@ class Groups(System):
         self.by_number: dict[int, Group] = {}
         # Emptied in every tick by Dispatch.
         self.noticed: list[tuple[Group, int]] = []
-        timers = {f"{name}_ticks" for name in ("lock", "decision", "replan", "retreat", "bogged")}
-        game.core.groups.set_rules(
-            settings.model_dump(include={"slots", "breaks_below", "recovery", "steadied", *timers})
-            | game.scenario.sieges.model_dump(include={"exposed", "tired", "wall_decision_ticks"})
-            | {
-                "shocks": by_enum("SHOCK", settings.shocks.model_dump()),
-                "tired_ticks": game.ticks(game.scenario.sieges.tired_seconds),
-            }
-        )
+        game.core.groups.set_rules(battle_rules(game.scenario, game.ticks))
 
     def process(self) -> None:
         if not self.by_number:

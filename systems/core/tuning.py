@@ -82,8 +82,23 @@ def world_settings(scenario: Scenario, ticks: Ticks) -> dict[str, object]:
         "quick_ticks": ticks(combat.quick_seconds),
         "capacities": by_enum("RANK", {rank: limit.capacity for rank, limit in limits.items()}),
         "weights": by_enum("RANK", {rank: limit.weight for rank, limit in limits.items()}),
-        "view_range": scenario.population.view_range,
+        **same_names(
+            scenario.population, "view_range view_behind view_height spawn_margin leash_return"
+        ),
         "view_degrees": scenario.population.view_angle,
+    }
+
+
+def battle_rules(scenario: Scenario, ticks: Ticks) -> dict[str, object]:
+    battles, sieges = scenario.battles, scenario.sieges
+    return {
+        **same_names(battles, "slots line_ratio column_ratio breaks_below steadied rout_scatter"),
+        **same_names(battles, "recovery recovery_delay depleted_morale"),
+        **same_names(battles, "lock_ticks decision_ticks replan_ticks retreat_ticks bogged_ticks"),
+        **same_names(sieges, "exposed tired wall_decision_ticks ram_reach gate_reach"),
+        "march": battles.march.model_dump(),
+        "shocks": by_enum("SHOCK", battles.shocks.model_dump()),
+        "tired_ticks": ticks(sieges.tired_seconds),
     }
 
 

@@ -84,12 +84,20 @@ typedef struct {
     u32 capacities[RANKS], weights[RANKS]; // the crowd limits
     bool game_resolves_players;
     // [population]
-    f64 view_range, view_degrees;
+    f64 view_range, view_degrees, view_behind, view_height, spawn_margin, leash_return;
 } Settings;
+
+// [battles.march]
+typedef struct {
+    f64 acceleration, run_speed, square_speed, wheel_speed, lag_allowed, lag_limit;
+    f64 short_move, corner_clearance, room_needed, contact, shoot_from;
+} MarchRules;
 
 typedef struct {
     f64 shocks[SHOCKS]; // morale lost for damage equal to the whole group's health
-    f64 breaks_below, recovery, steadied;
+    MarchRules march;
+    f64 line_ratio, column_ratio, ram_reach, gate_reach;
+    f64 breaks_below, recovery, recovery_delay, depleted_morale, steadied, rout_scatter;
     f64 exposed, tired; // multiply the shots taken on a ladder, and the blows struck after one
     u32 tired_ticks, wall_decision_ticks;
     u32 slots, lock_ticks, decision_ticks, replan_ticks, retreat_ticks, bogged_ticks;

@@ -10,4 +10,3 @@ void gar_side_set_link_rules(World *w, u8 side, u64 rules) { w->side_link_rules[
 
 const u32 *gar_listed_slots(const World *w) { return w->listed_slots; }
 const u32 *gar_listed_reasons(const World *w) { return w->listed_reasons; }
-const f64 *gar_answer(const World *w) { return w->answer; }

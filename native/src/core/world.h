@@ -38,8 +38,6 @@ void gar_side_set_link_rules(World *w, u8 side, u64 rules);
 // overwrites both arrays.
 const u32 *gar_listed_slots(const World *w);
 const u32 *gar_listed_reasons(const World *w);
-// Where a function leaves a result of up to 8 numbers.
-const f64 *gar_answer(const World *w);
 // [/python]
 
 typedef struct {
@@ -194,7 +192,6 @@ struct World {
     u32 *due;  // the items of one pass
     u32 *listed_slots, *listed_reasons;
     u32 listed;
-    f64 answer[8];
     bool out_of_memory;
 };
 
@@ -287,12 +284,6 @@ static inline void list_actor(World *w, u32 slot, u32 reason) {
     }
     w->listed_slots[w->listed] = slot;
     w->listed_reasons[w->listed++] = reason;
-}
-
-static inline bool answer_point(World *w, Vec point) {
-    w->answer[0] = point.x;
-    w->answer[1] = point.y;
-    return true;
 }
 
 // gar_resolve_combat applies all queued hits together.

@@ -130,7 +130,7 @@ static void place_group(Placer *placer, Deployment *own) {
         return;
     Vec way = angle_vector(own->heading);
     FormationShape shape =
-        formation_shape(&w->types[own->type].is, (u8)own->formation, own->files, own->count);
+        formation_shape(w, own->type, (u8)own->formation, own->files, own->count);
     f64 front = formation_front(&shape, own->count);
     for (u32 place = 0; place < own->count; place++) {
         Vec offset = formation_offset(&shape, place);

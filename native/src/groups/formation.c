@@ -6,17 +6,16 @@
 #include "core/random.h"
 #include "core/world.h"
 
-// Metres over which those who flee stray from their places.
-static const f64 SCATTER = 7;
 // Closing ranks gives way to a full sort after this many probes, for a group and for each member.
 enum { MAX_PROBES = 20000, PROBES_PER_MEMBER = 16 };
-// How many times wider than deep each formation is.
-static const f64 ASPECTS[FORMATIONS] = {4, 0.25, 1, 1};
 
-FormationShape formation_shape(const TypeTuning *is, u8 formation, u32 files, u32 count) {
-    if (!files || formation >= FORMATION_SQUARE)
-        files = (u32)(sqrt(count * ASPECTS[formation]) + 0.99);
-    return (FormationShape){formation, (u32)clamp(min(files, count), 1, UINT16_MAX), is->spacing};
+FormationShape formation_shape(const World *w, u32 type, u8 formation, u32 files, u32 count) {
+    f64 ratio = formation == FORMATION_LINE     ? w->battle.line_ratio
+                : formation == FORMATION_COLUMN ? w->battle.column_ratio
+                                                : 1;
+    if (!files || formation >= FORMATION_SQUARE) files = (u32)(sqrt(count * ratio) + 0.99);
+    return (FormationShape){formation, (u32)clamp(min(files, count), 1, UINT16_MAX),
+                            w->types[type].is.spacing};
 }
 
 static u32 rank_of(const FormationShape *shape, u32 place) {
@@ -50,7 +49,7 @@ f64 formation_front(const FormationShape *shape, u32 count) {
 FormationSize gar_formation_size(const World *w, u32 type, u8 formation, u32 files, u32 count) {
     if (type >= MAX_TYPES || formation >= FORMATIONS || !count || count > 1u << SLOT_BITS)
         return (FormationSize){0};
-    FormationShape shape = formation_shape(&w->types[type].is, formation, files, count);
+    FormationShape shape = formation_shape(w, type, formation, files, count);
     Vec size = size_of(&shape, count);
     return (FormationSize){size.x, size.y};
 }
@@ -65,8 +64,8 @@ static void give_place(World *w, const Group *group, const FormationShape *shape
     member->aside = (f32)offset.y;
     if (group->routing) {
         u64 noise = random_mix(w->identities[slot].handle);
-        member->ahead += (f32)(((f64)(noise & 255) / 255.0 - 0.5) * SCATTER * 2);
-        member->aside += (f32)(((f64)(noise >> 8 & 255) / 255.0 - 0.5) * SCATTER);
+        member->ahead += (f32)(((f64)(noise & 255) / 255.0 - 0.5) * w->battle.rout_scatter * 2);
+        member->aside += (f32)(((f64)(noise >> 8 & 255) / 255.0 - 0.5) * w->battle.rout_scatter);
     }
     member->rests_until = 0;
 }
@@ -81,7 +80,7 @@ void formation_sort(World *w, Group *group) {
     u32 count = group->count;
     if (!LIST_FIT(w, w->members, count)) return;
     FormationShape shape =
-        formation_shape(group_tuning(w, group), group->formation, group->asked_files, count);
+        formation_shape(w, group->type, group->formation, group->asked_files, count);
     group->unsorted = false;
     group->sorted_at = w->clock.tick;
     group->files = (u16)shape.files;

@@ -20,7 +20,7 @@ typedef struct {
     f64 spacing;
 } FormationShape;
 
-FormationShape formation_shape(const TypeTuning *is, u8 formation, u32 files, u32 count);
+FormationShape formation_shape(const World *w, u32 type, u8 formation, u32 files, u32 count);
 // Of a place: x is metres behind the first rank, and y is metres right of the centre.
 Vec formation_offset(const FormationShape *shape, u32 place);
 // How far the first rank is ahead of the middle.

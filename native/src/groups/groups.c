@@ -15,10 +15,6 @@
 // In metres: a target this far beyond a weapon's reach still counts as in melee; the cap on one
 // member's lag; and a centroid with no member this near is empty ground.
 static const f64 NEARLY_IN_REACH = 1.5, MAX_LAG = 8, HOLLOW_RADIUS = 2.5;
-// Seconds after a blow or a shot before morale comes back.
-static const f64 RESPITE = 3;
-// The most morale that a group with nobody left could recover to.
-static const f64 LEAST_CEILING = 0.2;
 enum { SEARCHES_PER_TICK = 2 };
 
 void gar_battle_rules(World *w, const BattleRules *rules) {
@@ -194,8 +190,9 @@ static void update_morale(World *w, Group *group) {
     const BattleRules *rules = &w->battle;
     u32 hurt_at = group->struck_at > group->shot_at ? group->struck_at : group->shot_at;
     f64 left = min(group->count / max(group->mustered, 1), 1);
-    f64 ceiling = LEAST_CEILING + (1 - LEAST_CEILING) * left;
-    f64 gain = w->clock.tick - hurt_at >= ticks_in(w, RESPITE) ? rules->recovery * w->dt : 0;
+    f64 ceiling = rules->depleted_morale + (1 - rules->depleted_morale) * left;
+    f64 gain =
+        w->clock.tick - hurt_at >= ticks_in(w, rules->recovery_delay) ? rules->recovery * w->dt : 0;
     group->morale = (f32)min(group->morale + gain, ceiling);
     bool low = group->morale < rules->breaks_below && !group->routing;
     if (low && !group->wavering) group->retreat_timer = rules->retreat_ticks;

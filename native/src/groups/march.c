@@ -12,21 +12,19 @@
 // Distances are in metres and times in seconds.
 static const f64 CRUMB_EVERY = 6, LEAST_CRUMB_GAP = 1;
 static const f64 REVIEW_EVERY = 0.5, STALE_METRES = 3, STALE_SHARE = 0.2;
-// It slows for figures who lag by more than the first, and is at its slowest from the second.
-static const f64 LAG_ALLOWED = 1, LAG_MOST = 4, SLOWEST = 0.1, SLOWEST_IN_A_GAP = 0.35;
-static const f64 ACCELERATION = 3, RUN_SHARE = 0.85, SQUARE_SHARE = 0.6, WHEEL_SHARE = 0.6;
+// The least share of its speed that a group keeps while it waits for lagging members.
+static const f64 SLOWEST = 0.1, SLOWEST_IN_A_GAP = 0.35;
 // Cosines. Below the first, a group turns about on the spot instead of wheeling. Above the second,
 // it already faces its goal.
 static const f64 ABOUT_FACE = -0.25, SQUARED_UP = 0.95;
-static const f64 SHORT_MOVE = 12, RESORT_SECONDS = 4, REFORM_LAG = 3;
-// It stops pressing on once this share of its front is fighting.
-static const f64 FULL_CONTACT = 0.45;
-// Shooters stop at the first share of their reach, and move again beyond the second.
-static const f64 WELL_IN_RANGE = 0.75, IN_RANGE = 0.9;
+// Above REFORM_LAG, a group is out of order and hands its places out again.
+static const f64 RESORT_SECONDS = 4, REFORM_LAG = 3;
+// Shooters that have stopped move again once the enemy is beyond this share of their reach. It is
+// also the upper bound of the setting `shoot_from`.
+static const f64 IN_RANGE = 0.9;
+// The gap that the first rank leaves to a gate that it attacks.
 static const f64 PIECE_STANDOFF = 0.3;
-static const f64 WIDEST_BERTH = 6, MIN_CORNER_CLEARANCE = 0.7;
-// A place is no good for forming up if less than this share of the ground is open.
-static const f64 ROOM_ENOUGH = 0.7;
+static const f64 MIN_CORNER_CLEARANCE = 0.7;
 // After a search of more than LONG_SEARCH pages, no group searches for one tick for each
 // PAGES_A_TICK.
 enum { LONG_SEARCH = 1200, PAGES_A_TICK = 400 };
@@ -84,7 +82,8 @@ static void widen_corners(World *w, const Group *group, const Collider *collider
         Vec out = normalize_or(
             add(normalize_or(sub(at, before), vec(0, 0)), normalize_or(sub(at, after), vec(0, 0))),
             vec(0, 0));
-        for (f64 by = min(group->size.y / 2, WIDEST_BERTH); by >= MIN_CORNER_CLEARANCE; by /= 2) {
+        for (f64 by = min(group->size.y / 2, w->battle.march.corner_clearance);
+             by >= MIN_CORNER_CLEARANCE; by /= 2) {
             Vec wide = along(at, out, by);
             if (collision_walk_cost(&w->map, at, along(at, out, 2 * by), collider) < 0 ||
                 collision_walk_cost(&w->map, before, wide, collider) < 0 ||
@@ -120,7 +119,7 @@ static void review_route(World *w, Group *group, int *searches) {
     Collider collider = path_collider(group_tuning(w, group)->radius);
     bool plain = collision_plain_walk(&w->map, group->anchor, group->goal, &collider);
     if (group_tuning(w, group)->altitude > 0 &&
-        (!plain || distance(group->anchor, group->goal) > SHORT_MOVE)) {
+        (!plain || distance(group->anchor, group->goal) > w->battle.march.short_move)) {
         group->aloft = true;
         path_nearest_free(w, group->goal, collider.radius, &group->goal);
     }
@@ -183,7 +182,7 @@ static bool has_room_to_form(const World *w, const Group *group) {
         open += !(map_flags(&w->map, map_cell(&w->map, place)) & CELL_BARRED) &&
                 fabs(map_ground(&w->map, place) - ground) <= 2 * w->map.max_step;
     }
-    return open >= ROOM_ENOUGH * group->count;
+    return open >= w->battle.march.room_needed * group->count;
 }
 
 static void halt(Group *group) {
@@ -215,12 +214,13 @@ static bool approach_group(World *w, Group *group, const Group *foe, u8 *gait) {
     const WeaponTuning *weapon = group_ranged_weapon(w, group);
     f64 away = distance(group->centroid, foe->centroid), gap = group_gap(group, foe);
     group->goal = foe->heart;
-    bool engaged =
-        group->fighting >= FULL_CONTACT * min(min(group->files, group->count), 2 * foe->count);
+    bool engaged = group->fighting >=
+                   w->battle.march.contact * min(min(group->files, group->count), 2 * foe->count);
     if (!engaged && away > group->size.x / 2 + 1 && (gap > 1 || !group->busy))
         group->goal_facing = normalize_or(sub(foe->centroid, group->centroid), group->facing);
     if (weapon)
-        return away > weapon->reach * (group_is_halted(group) ? IN_RANGE : WELL_IN_RANGE) &&
+        return away > weapon->reach *
+                          (group_is_halted(group) ? IN_RANGE : w->battle.march.shoot_from) &&
                !engaged;
     if (*gait == GAIT_AUTO && (gap < group_tuning(w, group)->charge_range || foe->routing))
         *gait = GAIT_RUN;
@@ -247,17 +247,22 @@ static bool approach_piece(const World *w, Group *group, const Piece *piece) {
 
 static f64 wanted_speed(const World *w, const Group *group) {
     const TypeTuning *is = group_tuning(w, group);
-    f64 speed = is->speeds[group->gait] * (group->gait == GAIT_RUN ? RUN_SHARE : 1);
+    f64 speed = is->speeds[group->gait] * (group->gait == GAIT_RUN ? w->battle.march.run_speed : 1);
     if (group->top_speed > 0) speed = min(speed, group->top_speed);
-    if (group->formation == FORMATION_SQUARE && !group->routing) speed *= SQUARE_SHARE;
+    if (group->formation == FORMATION_SQUARE && !group->routing)
+        speed *= w->battle.march.square_speed;
     f64 slowest = group->in_open && !group->routing && !group->aloft ? SLOWEST : SLOWEST_IN_A_GAP;
-    return speed * clamp((LAG_MOST - group->lag) / (LAG_MOST - LAG_ALLOWED), slowest, 1) /
+    return speed *
+           clamp((w->battle.march.lag_limit - group->lag) /
+                     (w->battle.march.lag_limit - w->battle.march.lag_allowed),
+                 slowest, 1) /
            map_cost(&w->map, map_cell(&w->map, group->anchor));
 }
 
 static void wheel(World *w, Group *group) {
     Vec wanted = is_zero(group->goal_facing) ? group->facing : group->goal_facing;
-    bool far = distance(group->anchor, group->goal) > SHORT_MOVE + group->size.y / 2;
+    bool far =
+        distance(group->anchor, group->goal) > w->battle.march.short_move + group->size.y / 2;
     // Along a wall it goes sideways.
     bool sidles = map_ground(&w->map, group->anchor) > w->map.max_step &&
                   map_ground(&w->map, group->goal) > w->map.max_step &&
@@ -272,7 +277,9 @@ static void wheel(World *w, Group *group) {
         return;
     }
     f64 outermost = max(length(group->size) / 2, 1);
-    f64 turn = min(group_tuning(w, group)->speeds[GAIT_RUN] * WHEEL_SHARE * w->dt / outermost, 0.5);
+    f64 turn = min(group_tuning(w, group)->speeds[GAIT_RUN] * w->battle.march.wheel_speed * w->dt /
+                       outermost,
+                   0.5);
     group->facing = angle_turn(group->facing, wanted, vec(sqrt(1 - turn * turn), turn));
 }
 
@@ -294,7 +301,8 @@ void march_update(World *w, Group *group, int *searches) {
     group->velocity = vec(0, 0);
     if (goes) review_route(w, group, searches);
     if (goes && group->route != ROUTE_WAITING) {
-        group->pace = (f32)min(wanted_speed(w, group), group->pace + ACCELERATION * w->dt);
+        group->pace =
+            (f32)min(wanted_speed(w, group), group->pace + w->battle.march.acceleration * w->dt);
         if (group->route == ROUTE_FAILED || advance(w, group, group->pace * w->dt)) {
             group->velocity = vec(0, 0);
             end_march(w, group);

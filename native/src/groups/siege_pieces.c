@@ -7,8 +7,8 @@
 #include "core/group_table.h"
 #include "core/neighbours.h"
 
-// In metres: beyond a weapon's reach, beyond a ram's head, and between two heights.
-static const f64 STRETCH = 0.8, RAM_SWING = 3, SAME_LEVEL = 2.5;
+// Heights that differ by less than this many metres count as the same.
+static const f64 SAME_LEVEL = 2.5;
 
 int gar_piece_add(World *w, u8 kind, f64 x, f64 y, f64 heading, f64 depth, f64 width) {
     u32 *used = &w->used[TABLE_PIECES], row = 0;
@@ -41,7 +41,7 @@ static bool bombard(World *w, u32 slot, const Piece *piece) {
 static bool strike_gate(World *w, u32 slot, const Group *group, Piece *piece) {
     const WeaponTuning *weapon = &weapon_of(w, slot)->is;
     const FireMode *blow = &weapon->modes[0];
-    f64 reach = (weapon->kind == WEAPON_MELEE ? weapon->reach : 1) + STRETCH;
+    f64 reach = (weapon->kind == WEAPON_MELEE ? weapon->reach : 1) + w->battle.gate_reach;
     if (piece->kind != PIECE_GATE || piece_distance(piece, w->bodies[slot].at) > reach)
         return false;
     if (w->clock.tick < w->targeting[slot].ready_at ||
@@ -57,8 +57,8 @@ void pieces_batter(World *w, Group *group, Piece *piece) {
     const Piece *ram = standing_piece(w, group->engine);
     const WeaponTuning *weapon = group_ranged_weapon(w, group);
     if (ram && ram->battering > 0 && piece->kind == PIECE_GATE &&
-        piece_distance(piece, ram->at) <= ram->size.x / 2 + RAM_SWING &&
-        group->lag < RAM_SWING * 2) {
+        piece_distance(piece, ram->at) <= ram->size.x / 2 + w->battle.ram_reach &&
+        group->lag < w->battle.ram_reach * 2) {
         piece_damage(piece, ram->battering * group->might * w->dt);
         group->siege_engaged = true;
     }

@@ -11,17 +11,14 @@
 #include "core/world.h"
 #include "map/line_of_sight.h"
 
-// In metres: the height at which one who stands at a point is looked for; and within how far of a
-// player one is on screen whichever way that one faces, since a camera trails it.
-static const f64 HEAD = 1.6, ALL_ROUND = 4;
+// Added to the distance of an NPC that is off screen, so that it ranks after all that are on
+// screen.
 static const f64 OFF_SCREEN_LAST = 1e6;
 // Of the view's range: beyond this, all players count as equally far.
 static const f64 RANKED_WITHIN = 1.5;
 // In cells. A camera's line of more than LONG_LINE is traced once in (length / CELLS_A_TURN)
 // checks.
 static const f64 LONG_LINE = 256, CELLS_A_TURN = 64;
-// Of its leash, within which one who strayed is home again.
-static const f64 HOME_SHARE = 0.3;
 
 void list_players(World *w) {
     if (w->players_listed) return;
@@ -59,7 +56,8 @@ bool gar_camera_set(World *w, const char *name, f64 x, f64 y, f64 height, f64 he
 }
 
 static bool has_line(const World *w, Vec from, f64 z, Vec at) {
-    return line_clear(&w->map, from, z, at, map_ground(&w->map, at) + HEAD, STOPS_SIGHT);
+    return line_clear(&w->map, from, z, at, map_ground(&w->map, at) + w->settings.view_height,
+                      STOPS_SIGHT);
 }
 
 bool player_has_line(const World *w, u32 player, Vec at) {
@@ -75,7 +73,7 @@ static bool player_sees(const World *w, u32 player, Vec at, f64 radius) {
     const Body *body = &w->bodies[player];
     f64 away2 = distance2(at, body->at);
     return away2 <= square(w->settings.view_range + radius) &&
-           (away2 <= square(ALL_ROUND) ||
+           (away2 <= square(w->settings.view_behind) ||
             in_cone(sub(at, body->at), body->look, w->half_view.x, radius)) &&
            player_has_line(w, player, at);
 }
@@ -195,7 +193,8 @@ void gar_check_screens(World *w) {
 static void check_leash(World *w, u32 slot) {
     const Relevance *relevance = &w->relevances[slot];
     Vec home = add(w->map.origin, vec(relevance->home_x, relevance->home_y));
-    f64 leash = relevance->leash * (w->signals[slot].conditions & IS_STRAYED ? HOME_SHARE : 1);
+    f64 leash = relevance->leash *
+                (w->signals[slot].conditions & IS_STRAYED ? w->settings.leash_return : 1);
     set_condition(w, slot, IS_STRAYED, distance(w->bodies[slot].at, home) > leash);
 }
 

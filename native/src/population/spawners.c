@@ -4,8 +4,6 @@
 #include "core/world.h"
 #include "population/on_screen.h"
 
-static const f64 BODY_RADIUS = 1; // metres, to be safe
-
 bool gar_predicate_set(World *w, u32 index, const Predicate *predicate) {
     if (!index || index >= MAX_PREDICATES || predicate->count > MAX_BANDS) return false;
     w->predicates[index] = *predicate;
@@ -21,7 +19,8 @@ static PredicateResult test_predicate(World *w, const Predicate *predicate, Vec 
         for (size_t i = 0; i < w->player_slots.count && band->weight > weight; i++) {
             f64 away2 = distance2(at, w->bodies[w->player_slots.items[i]].at);
             if (away2 > square(band->most) || away2 < square(band->least)) continue;
-            if (band->off_screen && !unseen && gar_on_screen(w, at.x, at.y, BODY_RADIUS)) {
+            if (band->off_screen && !unseen &&
+                gar_on_screen(w, at.x, at.y, w->settings.spawn_margin)) {
                 verdict = VERDICT_ON_SCREEN;
                 break;
             }
