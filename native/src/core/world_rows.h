@@ -128,7 +128,7 @@
     X(Vec, planned_for, 0)       /* the goal when the path was last found */                       \
     X(Vec, low, 0)               /* the box round its members and their places */                  \
     X(Vec, high, 0)                                                                                \
-    X(Vec, foes_low, 0)          /* the box round the hostile figures near it */                   \
+    X(Vec, foes_low, 0)          /* the box round the hostile members near it */                   \
     X(Vec, foes_high, 0)                                                                           \
     X(f32, morale, 0)                                                                              \
     X(f32, health, 0)            /* the sum over its members */                                    \

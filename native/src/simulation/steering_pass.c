@@ -88,7 +88,7 @@ static void prefetch_rows(const World *w, u32 slot) {
     bit_plane_prefetch(&w->map.hinders_sight, map_local(&w->map, w->bodies[slot].at));
 }
 
-// Lists those who have deferred actions.
+// Steers each actor, and lists the actors that have deferred actions.
 static void steer_all(void *world, u32 first, u32 end) {
     World *w = world;
     for (u32 slot = first; slot < end; slot++) {
