@@ -87,7 +87,8 @@ static i64 rounded(f64 value, f64 per_unit) {
     return (i64)(scaled + (scaled < 0 ? -0.5 : 0.5));
 }
 
-static i64 read_field(const Field *field, u32 row) {
+// Left to itself, GCC may not inline this into the scan, which is then a tenth slower.
+__attribute__((always_inline)) static inline i64 read_field(const Field *field, u32 row) {
     if (field->kind == FIELD_CONSTANT) return field->word;
     const void *cell = cell_at(field, row);
     const Vec *pair = cell;
