@@ -141,7 +141,7 @@ def pour(works: SiegeWorks, group: Group) -> str | None:
     ]
     for wall in (wall for wall in near if wall.oil and wall.stands):
         foot = wall.shape.point(wall.shape.depth / 2 + oil.radius / 2)
-        own, foes = game.core.groups.head_count(side, *foot, 0, oil.radius) or (0, 0)
+        own, foes = game.core.groups.head_count(side, *foot, 0, oil.radius)
         if foes < oil.least or own:
             continue
         wall.oil -= 1

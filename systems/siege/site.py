@@ -167,4 +167,4 @@ class Site:
     def head_count(self, role: str, at: Sequence[float], z: float, radius: float) -> Point:
         """How many allies of a role, and how many of its enemies, stand within the radius."""
         side = self.game.sides.index(self.siege.sides[role])
-        return self.game.core.groups.head_count(side, at[0], at[1], z, radius) or (0.0, 0.0)
+        return self.game.core.groups.head_count(side, at[0], at[1], z, radius)

@@ -193,7 +193,7 @@ class SiegeWorks(System):
             side = self.game.sides.index(group.army.side)
             own, foes = self.game.core.groups.head_count(
                 side, *piece.at, piece.height, CONTEST_RADIUS
-            ) or (0, 0)
+            )
             task.seconds += UPDATE_SECONDS * (own > foes)
             if task.seconds >= self.settings.throw_down:
                 self.destroy(piece)
