@@ -164,6 +164,7 @@ SCENARIO_PAGES = {
             "`[[armies]]`": armies.ArmySpec,
             "An army's `groups`": armies.GroupSpec,
             "`[battles]`": armies.BattleSettings,
+            "`[battles.march]`": armies.March,
             "`[battles.shocks]`": armies.MoraleDamage,
             **_parts("drill"),
             "`drill.ability`": groups.GroupAbility,
