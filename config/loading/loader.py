@@ -10,7 +10,7 @@ from ..checks.scenario import Checks
 from ..maps.city_walls import place_city
 from ..maps.grid import Grid
 from ..maps.sources import MAP_SUFFIXES, build_map, map_path
-from ..maps.tiled import Leniency, leniently
+from ..maps.tiled.leniency import Leniency, leniently
 from ..schema.jobs import SpawnOptions
 from ..schema.map import MapSpec
 from ..schema.scenario import Scenario

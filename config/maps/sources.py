@@ -3,6 +3,7 @@
 import os
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from ..loading.faults import ValidationIssue, quote, unknown
 from ..schema.map import MapSpec
@@ -21,7 +22,10 @@ from .grid import (
     scatter_blocks,
     size_fault,
 )
-from .tiled import Leniency, TiledMap, read_tiled
+from .tiled.leniency import Leniency
+
+if TYPE_CHECKING:
+    from .tiled.reading import TiledMap
 
 MAP_SUFFIXES = (".map", ".tmx", ".tmj", ".json")
 MAX_ROW_FAULTS = 20
@@ -33,7 +37,7 @@ class BuiltMap:
     # The keys that the cells came from, such as `rows` and `file`, are cleared.
     spec: MapSpec
     grid: Grid
-    tiled: TiledMap | None
+    tiled: "TiledMap | None"
 
 
 def map_path(spec: MapSpec, folder: Path) -> Path:
@@ -42,7 +46,7 @@ def map_path(spec: MapSpec, folder: Path) -> Path:
 
 def _cells(
     scenario: Scenario, folder: Path, issues: list[ValidationIssue], leniency: Leniency
-) -> tuple[int, int, bytearray] | TiledMap | None:
+) -> "tuple[int, int, bytearray] | TiledMap | None":
     spec, limits = scenario.map, scenario.limits
     codes = {glyph: code for code, glyph in enumerate(spec.legend)}
     sources = [name for name in ("rows", "file", "size") if getattr(spec, name) is not None]
@@ -59,6 +63,9 @@ def _cells(
         elif path.suffix.lower() == ".map":
             return movingai.read_map(path, codes, limits)
         else:
+            # Only when it is needed: with its XML parser, it takes a megabyte.
+            from .tiled.reading import read_tiled
+
             return read_tiled(path, spec, limits, scenario.types, leniency)
         issues.append((("map", "file"), message))
         return None
@@ -82,7 +89,7 @@ def build_map(
     made = _cells(scenario, folder, issues, leniency)
     if made is None:
         return None
-    if isinstance(made, TiledMap):
+    if made is not None and not isinstance(made, tuple):
         tiled, spec, width, height, cells = made, made.spec, made.width, made.height, made.cells
     else:
         tiled, spec, (width, height, cells) = None, scenario.map, made

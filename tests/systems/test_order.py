@@ -8,7 +8,18 @@ import pytest
 
 from scenes import scene
 
-ORDER = "target aim movement plan avoidance services morale talk markers context".split()
+ORDER = [
+    "target",
+    "aim",
+    "movement",
+    "plan",
+    "avoidance",
+    "services",
+    "morale",
+    "talk",
+    "markers",
+    "context",
+]
 FIELDS = {
     "target": ["target"],
     "aim": ["look"],
@@ -98,4 +109,7 @@ def test_a_line_and_an_icon_show_in_the_tick_of_their_cause():
     world.run_until(lambda: world.actor("A")["target"], 5)
     tick, level = world.tick, world.actor("A")["alertness"]
     assert [one["tick"] for one in world.events("talk") if one["line"] == "spotted"] == [tick]
-    assert world.actor("A")["icon"] == world.query({"what": "types"})["soldier"]["alertness"]["icons"][level]
+    assert (
+        world.actor("A")["icon"]
+        == world.query({"what": "types"})["soldier"]["alertness"]["icons"][level]
+    )
