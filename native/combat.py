@@ -185,7 +185,11 @@ class Combat(Handle):
 
     @c_function("gar_update_fighters")
     def update_fighters(self, /) -> None:
-        """Updates range cases, shields, morale and regeneration."""
+        """Updates range cases, shields and regeneration."""
+
+    @c_function("gar_update_morale")
+    def update_morale(self, /) -> None:
+        """Lets morale recover, and updates the conditions that follow from it."""
 
     @c_function("gar_arrange_circles")
     def arrange_circles(self, /) -> None:
@@ -202,10 +206,6 @@ class Combat(Handle):
     @c_function("gar_catalysts_met")
     def catalysts_met(self, /) -> list[tuple[int, int]]:
         """The slots of the NPCs that see something that they react to, each with its `CATALYST`."""
-
-    @c_function("gar_greetings_due")
-    def greetings_due(self, /) -> list[tuple[int, int]]:
-        """The slots of the NPCs that should greet a player, each with the player's slot."""
 
     @c_function("gar_resolve_combat")
     def resolve_combat(self, /) -> None:

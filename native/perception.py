@@ -129,6 +129,10 @@ class Perception(Handle):
     def speak(self, actor: int, line: int, /) -> bool:
         """Says a line, unless the actor or a nearby ally has spoken too recently."""
 
+    @c_function("gar_greetings_due")
+    def greetings_due(self, /) -> list[tuple[int, int]]:
+        """The slots of the NPCs that should greet a player, each with the player's slot."""
+
     @c_function("gar_set_alertness")
     def set_alertness(
         self, actor: int, level: int, least_alert: int, icon: int, weapon_ready: bool, /

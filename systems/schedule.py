@@ -12,6 +12,7 @@ from .bands import Bands, Buddies
 from .combat import (
     Circles,
     Combat,
+    Fighters,
     Morale,
 )
 from .core import SYSTEMS, Game, System
@@ -64,8 +65,9 @@ SCHEDULE: tuple[type[System], ...] = (
     Avoidance,
     Mounts,
     Services,
-    Morale,
     Greetings,
+    Morale,
+    Fighters,
     Markers,
     # What comes of it
     Combat,

@@ -2,6 +2,14 @@
 
 from . import commands, context_actions
 from .explain import explain_combat
-from .systems import Circles, Combat, Morale
+from .systems import Circles, Combat, Fighters, Morale
 
-__all__ = ["Circles", "Combat", "Morale", "commands", "context_actions", "explain_combat"]
+__all__ = [
+    "Circles",
+    "Combat",
+    "Fighters",
+    "Morale",
+    "commands",
+    "context_actions",
+    "explain_combat",
+]

@@ -1,4 +1,4 @@
-"""The three passes of a fight."""
+"""The passes of a fight."""
 
 from ..bands import Bands
 from ..core import Actor, Game, System, system
@@ -15,7 +15,7 @@ class Circles(System):
 
 @system("morale")
 class Morale(System):
-    """Regenerates morale and health, and updates each fighter's range case and shield."""
+    """Lets morale recover, and marks the NPCs that are shaken or afraid."""
 
     def __init__(self, game: Game, bands: Bands, inventories: Inventories) -> None:
         super().__init__(game)
@@ -23,7 +23,7 @@ class Morale(System):
         self._inventories = inventories
 
     def process(self) -> None:
-        self.game.core.combat.update_fighters()
+        self.game.core.combat.update_morale()
 
     def on_died(self, leader: Actor) -> None:
         """The death of a band's leader lowers its members' morale."""
@@ -34,6 +34,14 @@ class Morale(System):
             if (follower := game.actors.get(handle)) and follower.alive:
                 game.core.combat.shift_morale(handle, -follower.type.morale.leader_loss)
                 self._inventories.react_to_catalyst(follower, "leader_death", 0)
+
+
+@system("fighters")
+class Fighters(System):
+    """Updates each fighter's range case and shield, and regenerates its health."""
+
+    def process(self) -> None:
+        self.game.core.combat.update_fighters()
 
 
 @system("combat")

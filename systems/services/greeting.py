@@ -24,7 +24,7 @@ class Greetings(System):
 
     def process(self) -> None:
         game = self.game
-        for slot, other in game.core.combat.greetings_due():
+        for slot, other in game.core.perception.greetings_due():
             npc, player = game.actors.at(slot), game.actors.at(other)
             greeting = npc.type.greeting
             if greeting is None or not (say(npc, greeting.line) or npc.type.talk.silent):

@@ -1,8 +1,8 @@
 #include "combat/threat.h"
 
 #include "combat/fight_circle.h"
+#include "combat/fighters.h"
 #include "combat/group_combat.h"
-#include "combat/morale.h"
 #include "core/group_table.h"
 #include "core/parallel.h"
 #include "core/world.h"

@@ -2,7 +2,9 @@
 
 #include "core/events.h"
 #include "core/neighbours.h"
+#include "core/parallel.h"
 #include "core/world.h"
+#include "perception/facts.h"
 
 typedef struct {
     u32 slot, now;
@@ -31,4 +33,25 @@ bool gar_speak(World *w, Handle actor, u16 line) {
     history->said = line;
     event_emit(w, EVENT_TALK, actor, 0, line);
     return true;
+}
+
+u32 gar_greetings_due(World *w) {
+    w->listed = 0;
+    for (size_t i = 0; i < w->lookers.count; i++) {
+        u32 slot = w->lookers.items[i];
+        if (!w->combat_stats[slot].greets || !w->identities[slot].alive ||
+            w->minds[slot].alert > ALERT_LOW)
+            continue;
+        for (int n = w->minds[slot].enemies; n < w->minds[slot].enemies + w->minds[slot].friends;
+             n++) {
+            const Fact *fact = fact_at(w, slot, n);
+            if (!fact->player || !fact->visible || !is_alive(w, fact->who)) continue;
+            if (distance(w->bodies[slot].at, fact_position(w, fact)) >
+                type_of(w, slot)->is.greeting_range)
+                continue;
+            list_actor(w, slot, slot_of(fact->who));
+            break;
+        }
+    }
+    return w->listed;
 }
