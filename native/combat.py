@@ -197,7 +197,7 @@ class Combat(Handle):
 
     @c_function("gar_offer_context")
     def offer_context(self, /) -> None:
-        """Updates the context actions of the NPCs that sensed in this tick."""
+        """Updates context actions, and clears the perception overrides that have ended."""
 
     @c_function("gar_weapons_wanted")
     def weapons_wanted(self, /) -> list[int]:

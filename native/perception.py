@@ -133,9 +133,13 @@ class Perception(Handle):
     def greetings_due(self, /) -> list[tuple[int, int]]:
         """The slots of the NPCs that should greet a player, each with the player's slot."""
 
+    @c_function("gar_update_markers")
+    def update_markers(self, /) -> None:
+        """Updates the streamed icon and detection meter."""
+
     @c_function("gar_set_alertness")
     def set_alertness(
-        self, actor: int, level: int, least_alert: int, icon: int, weapon_ready: bool, /
+        self, actor: int, level: int, least_alert: int, weapon_ready: bool, /
     ) -> bool:
         """Sets the alertness level. Returns whether the alert is now below `least_alert`."""
 

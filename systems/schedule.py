@@ -12,6 +12,7 @@ from .bands import Bands, Buddies
 from .combat import (
     Circles,
     Combat,
+    ContextActions,
     Fighters,
     Morale,
 )
@@ -69,6 +70,7 @@ SCHEDULE: tuple[type[System], ...] = (
     Morale,
     Fighters,
     Markers,
+    ContextActions,
     # What comes of it
     Combat,
     Inventories,

@@ -8,7 +8,7 @@ from ...config.schema.values import ActorRef
 from ...native import enumeration, separation
 from ..bands import Buddies
 from ..bands.followers import check_dominable
-from ..core import Actor, Command, CommandError, Game, Is, command, event, names
+from ..core import Actor, Command, CommandError, Game, Is, System, command, event, names, system
 from ..lifecycle.deaths import Deaths
 from ..movement import Mounts
 from ..movement.mount_commands import attach_in_reach
@@ -49,6 +49,14 @@ def _kill(deaths: Deaths, player: Actor, npc: Actor) -> None:
     if npc.health > 0:  # a buff has reduced the damage
         game.core.actors.set_health(npc.handle, 0)
     deaths.process_deaths()
+
+
+@system("context_actions")
+class ContextActions(System):
+    """Updates what a player could do to each NPC, and clears spent perception overrides."""
+
+    def process(self) -> None:
+        self.game.core.combat.offer_context()
 
 
 @command("context_action")

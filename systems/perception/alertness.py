@@ -37,8 +37,6 @@ class AlertnessProfile:
     min_alert: int
     # By alert grade: the ticks until the alert falls to the grade below.
     decay_ticks: list[int]
-    # By alertness level: the number of the icon's word.
-    icons: list[int]
     # Whether a newly spawned NPC differs from the calm default, and so needs setting up.
     starts_alert: bool
     player: bool
@@ -72,20 +70,17 @@ class Alerting(System):
     def _build_profile(self, archetype: Archetype) -> AlertnessProfile:
         game, profile = self.game, archetype.spec.alertness
         decay_ticks = [0, *(game.ticks(getattr(profile.sinks, grade)) for grade in ALERTS[1:])]
-        icons = [game.words["icon"].index(profile.icons.get(level, "")) for level in LEVELS]
         grades = {profile.initial, profile.least, profile.job_start, self.levels["inactive"].floor}
         starts_alert = bool(
             grades != {"lull"}
             or profile.default != "inactive"
-            or icons[0]
+            or profile.icons.get("inactive")
             or self.levels["inactive"].weapon_ready
         )
         player = archetype.spec.player
         timid = profile.cowers or not archetype.spec.combatant
         min_alert = ALERTS.index(profile.least)
-        return AlertnessProfile(
-            min_alert, decay_ticks, icons, starts_alert and not player, player, timid
-        )
+        return AlertnessProfile(min_alert, decay_ticks, starts_alert and not player, player, timid)
 
     def process(self) -> None:
         game = self.game
@@ -226,7 +221,7 @@ class Alerting(System):
         )
 
     def settle(self, npc: Actor) -> None:
-        """Updates the NPC's level, icon, lowest alert and weapon readiness from its state."""
+        """Updates the NPC's level, lowest alert and weapon readiness from its state."""
         alertness = npc.alertness
         profile = self._profiles[npc.archetype.index]
         if profile.player:
@@ -245,8 +240,7 @@ class Alerting(System):
             min_alert = max(min_alert, self._level_rules[alarm_level][1])
         if profile.min_alert > min_alert:
             min_alert = profile.min_alert
-        icon = profile.icons[index]
         if bits & Is.IN_GROUP:
-            min_alert, icon, weapon_ready = max(min_alert, HIGH), 0, True
-        if self._set_alertness(npc.handle, index, min_alert, icon, weapon_ready):
+            min_alert, weapon_ready = max(min_alert, HIGH), True
+        if self._set_alertness(npc.handle, index, min_alert, weapon_ready):
             self.set_alert(npc, min_alert)

@@ -3,6 +3,7 @@
 #include "combat/melee.h"
 #include "core/parallel.h"
 #include "core/world.h"
+#include "perception/senses.h"
 #include "perception/stimuli.h"
 
 static u8 context_of(const World *w, u32 slot) {
@@ -21,8 +22,12 @@ static u8 context_of(const World *w, u32 slot) {
 
 static void offer_context(void *world, u32 first, u32 end) {
     World *w = world;
-    for (u32 i = first; i < end; i++)
-        w->minds[w->lookers.items[i]].context = context_of(w, w->lookers.items[i]);
+    for (u32 i = first; i < end; i++) {
+        u32 slot = w->lookers.items[i];
+        Mind *mind = &w->minds[slot];
+        mind->context = context_of(w, slot);
+        if (mind->attending && override_has_ended(w, slot)) mind->attending = false;
+    }
 }
 
 void gar_offer_context(World *w) { parallel_for_lookers(w, offer_context); }

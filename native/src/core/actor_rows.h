@@ -118,7 +118,8 @@
     X(u32, waits, 0)
 
 #define SENSE_REQUEST_COLUMNS(X)                                                                   \
-    X(u8, sense_now, 2)          /* sense on the next tick, due or not */
+    X(u8, sense_now, 2)          /* sense on the next tick, due or not */                          \
+    X(u8, icon_due, 2)           /* its alertness has been set since the last markers pass */
 
 #define MIND_COLUMNS(X)                                                                            \
     X(u64, top_threat, 0)                                                                          \

@@ -37,14 +37,13 @@ static void list_triggered(void *world, u32 first, u32 end) {
 
 u32 gar_alert_changes(World *w) { return parallel_for_lookers(w, list_triggered); }
 
-bool gar_set_alertness(World *w, Handle actor, u8 level, u8 least_alert, u16 icon,
-                       bool weapon_ready) {
+bool gar_set_alertness(World *w, Handle actor, u8 level, u8 least_alert, bool weapon_ready) {
     if (!is_alive(w, actor) || level >= LEVELS || least_alert >= ALERTS) return false;
     Mind *mind = &w->minds[slot_of(actor)];
     if (level != mind->alertness) event_emit(w, EVENT_ALERTNESS, actor, 0, level);
     mind->alertness = level;
     mind->least_alert = least_alert;
-    mind->icon = icon;
+    w->sense_requests[slot_of(actor)].icon_due = true;
     if (mind->weapon_ready && !weapon_ready) w->fighters[slot_of(actor)].drawn = false;
     mind->weapon_ready = weapon_ready;
     return mind->alert < least_alert;

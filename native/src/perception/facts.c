@@ -265,14 +265,12 @@ static inline void age_fact(World *w, u32 slot, Fact *fact, bool friend) {
 
 void facts_age_enemies(World *w, u32 slot) {
     Mind *mind = &w->minds[slot];
-    int fade = type_of(w, slot)->detection_fade, highest = 0;
+    int fade = type_of(w, slot)->detection_fade;
     for (Fact *fact = facts_of(w, slot), *end = fact + mind->enemies; fact < end; fact++) {
         age_fact(w, slot, fact, false);
         bool fading = !fact->visible & (fact->awareness != AWARENESS_DEFINITE);
         fact->detection = (u16)max_int(fact->detection - fade * fading, 0);
-        highest = max_int(highest, fact->detection * (fact->standing != STANDING_SHUNNED));
     }
-    mind->detection = (f32)highest / FULL_DETECTION;
 }
 
 void facts_age_friends(World *w, u32 slot) {

@@ -30,11 +30,15 @@ bool gar_force_attention(World *w, Handle actor, Handle other, u32 ticks) {
     return true;
 }
 
+bool override_has_ended(const World *w, u32 slot) {
+    const Attention *attention = &w->attentions[slot];
+    return w->clock.tick >= attention->attends_until || !is_alive(w, attention->attends);
+}
+
 static void look_at_attended(World *w, Eyes *eyes) {
     const Attention *attention = &w->attentions[eyes->slot];
-    if (w->clock.tick >= attention->attends_until || !is_alive(w, attention->attends)) {
-        w->minds[eyes->slot].attending = false;
-    } else if (relation_of(w, eyes->slot, slot_of(attention->attends)) == RELATION_HOSTILE) {
+    if (override_has_ended(w, eyes->slot)) return;
+    if (relation_of(w, eyes->slot, slot_of(attention->attends)) == RELATION_HOSTILE) {
         sight_enemy(w, eyes, slot_of(attention->attends), true);
     } else {
         sight_friend(w, eyes, slot_of(attention->attends), true);

@@ -12,3 +12,6 @@ void gar_sense(World *w);
 // this. False if the actor is not alive, or `other` is gone or is the actor itself.
 bool gar_force_attention(World *w, Handle actor, Handle other, u32 ticks);
 // [/python]
+
+// Whether the time of an actor's perception override is up, or the actor that it watches is dead.
+bool override_has_ended(const World *w, u32 slot);
