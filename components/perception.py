@@ -79,3 +79,11 @@ class Sounds:
     broadcasts: list[Broadcast] = field(default_factory=list)
     # The work already committed to sounds that all their listeners hear in the next tick.
     promised: float = 0.0
+
+
+@component("speech")
+@dataclass(slots=True)
+class Speech:
+    """The handle of each NPC that is about to speak, and its line."""
+
+    waiting: list[tuple[int, str]] = field(default_factory=list)

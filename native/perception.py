@@ -127,7 +127,7 @@ class Perception(Handle):
 
     @c_function("gar_speak")
     def speak(self, actor: int, line: int, /) -> bool:
-        """Says a line, unless the actor or a nearby ally has spoken too recently."""
+        """Claims the turn to say a line, unless it or a nearby ally has just spoken."""
 
     @c_function("gar_greetings_due")
     def greetings_due(self, /) -> list[tuple[int, int]]:

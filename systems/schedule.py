@@ -33,7 +33,7 @@ from .movement import (
     Movement,
 )
 from .npc import Npc
-from .perception import Alerting, Markers, Senses
+from .perception import Alerting, Markers, Senses, Talk
 from .planner import Planning
 from .population import Sets, SimEvents, Spawners, SpawnManager
 from .scripting import Script
@@ -69,6 +69,7 @@ SCHEDULE: tuple[type[System], ...] = (
     Greetings,
     Morale,
     Fighters,
+    Talk,
     Markers,
     ContextActions,
     # What comes of it

@@ -14,7 +14,6 @@ Event = dict[str, Any]
 # The place of an event that has none.
 NOWHERE = math.nan, math.nan
 HIT = enumeration("EVENT")["hit"]
-TALK = enumeration("EVENT")["talk"]
 NATIVE_KINDS = list(enumeration("EVENT"))
 
 
@@ -79,7 +78,7 @@ event("landed", "An actor has landed after a fall.", drop="How far the actor fel
 class Names(NamedTuple):
     """What the numbers in C's events stand for."""
 
-    # The names of techniques, which are permanent, and the keys of talk, whose numbers are reused.
+    # The names of techniques are among these words.
     lines: Sequence[str]
     spawners: Sequence[str]
 
@@ -94,8 +93,6 @@ class Batch:
     # Each is an event, or a tick, a first `seq` and the rows that C wrote.
     items: list[Event | tuple[int, int, bytes]] = field(default_factory=list)
     event_places: bytearray = field(default_factory=bytearray)
-    # By `seq`: the line of each `talk` among those rows, looked up before its number is reused.
-    lines: dict[int, str] = field(default_factory=dict)
 
     def __len__(self) -> int:
         return len(self.event_places) // EVENT_PLACES.size
@@ -134,8 +131,6 @@ class Batch:
                 return {"target": other, "damage": round(amount, 4)}
             case "alertness":
                 return {"level": LEVELS[int(amount)]}
-            case "talk":
-                return {"line": self.lines[seq]}
             case "technique":
                 return {"target": other or None, "technique": self.names.lines[int(amount)]}
             case "blocked" | "dodged" | "thrown":
@@ -177,10 +172,7 @@ class Events:
         self.waiting.items.append((self._tick[0], self.last_seq + 1, rows))
         self.waiting.event_places += event_places
         # The kind is the first byte of a row.
-        kinds, at = rows[:: EVENT.size], -1
-        while (at := kinds.find(TALK, at + 1)) >= 0:
-            line = int(EVENT.unpack_from(rows, at * EVENT.size)[3])
-            self.waiting.lines[self.last_seq + 1 + at] = self.names.lines[line]
+        kinds = rows[:: EVENT.size]
         self.last_seq += count
         if self.watches_native and not self._watched_kinds.isdisjoint(kinds):
             self._tell_watchers(rows)

@@ -60,16 +60,13 @@ class WordList:
         self._taken = bytearray(size)
         self._permanent = 0
         self._find_used: Callable[[], bytearray] | None = None
-        self._before_freeing: Callable[[], None] | None = None
         for word in words:
             self.index(word)
 
-    def free_unused(
-        self, find_used: Callable[[], bytearray], before: Callable[[], None] | None = None
-    ) -> None:
+    def free_unused(self, find_used: Callable[[], bytearray]) -> None:
         """From now on, new words are freed once `find_used` has no 1 at their number."""
         self._permanent = len(self.words)
-        self._find_used, self._before_freeing = find_used, before
+        self._find_used = find_used
 
     def _used(self) -> bytearray:
         if self._find_used is None:
@@ -123,8 +120,6 @@ class WordList:
         return index
 
     def _free(self) -> None:
-        if self._before_freeing:
-            self._before_freeing()
         used, index = self._used(), -1
         while (index := used.find(0, index + 1, len(self.words))) >= 0:
             if self._taken[index]:
@@ -147,5 +142,4 @@ def free_unused_words(game: "Game") -> None:
     line_ticks = game.ticks(max((max(t.same_line, t.any_line) for t in talks), default=0))
     words["side"].free_unused(game.sides.numbers_used)
     words["action"].free_unused(partial(numbers_used, "actions"))
-    # The events that wait in C name their lines by number.
-    words["line"].free_unused(partial(numbers_used, "lines", line_ticks), before=game.events.gather)
+    words["line"].free_unused(partial(numbers_used, "lines", line_ticks))

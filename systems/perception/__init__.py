@@ -4,6 +4,6 @@ from . import commands, queries
 from .alertness import Alerting
 from .markers import Markers
 from .senses import Senses, knows
-from .talk import say
+from .talk import Talk, say
 
-__all__ = ["Alerting", "Markers", "Senses", "commands", "knows", "queries", "say"]
+__all__ = ["Alerting", "Markers", "Senses", "Talk", "commands", "knows", "queries", "say"]

@@ -12,7 +12,7 @@ from ...native import enumeration
 from ..core import NOWHERE, Command, CommandError, Game, command, event, names
 from .broadcasts import broadcast_work
 from .senses import Senses
-from .talk import say
+from .talk import say_now
 
 SOUND = event(
     "sound",
@@ -150,4 +150,4 @@ class Say(Command):
         npc = game.actors.find_npc(self.actor)
         if not game.words["line"].has_room_for(self.line):
             raise CommandError("line: too many different keys are in use at once", "limit")
-        return {"said": say(npc, self.line)}
+        return {"said": say_now(npc, self.line)}

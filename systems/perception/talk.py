@@ -1,8 +1,9 @@
 """Lines of speech, spaced so that a crowd does not say them all at once."""
 
-from ..core import Actor, event
+from ...components.perception import Speech
+from ..core import Actor, Game, System, event, system
 
-event(
+TALK = event(
     "talk",
     "An NPC says something.",
     line="The key of the line: `glimpsed`, `heard`, `smelt`, `spotted`, `lost_target`, `coming`,"
@@ -12,10 +13,40 @@ event(
 )
 
 
-def say(npc: Actor, line: str) -> bool:
-    """Has the NPC say a line if its cooldowns allow, and returns whether it did."""
+@system("talk")
+class Talk(System):
+    """Raises the event of each line that an NPC has begun since the last tick's talk."""
+
+    def __init__(self, game: Game) -> None:
+        super().__init__(game)
+        self._speech = game.singleton(Speech)
+
+    def process(self) -> None:
+        waiting = self._speech.waiting
+        for handle, line in waiting:
+            if (npc := self.game.actors.get(handle)) and npc.alive:
+                npc.emit(TALK, line=line)
+        waiting.clear()
+
+
+def _take_turn(npc: Actor, line: str) -> bool:
+    """Starts the cooldowns, if they allow the line."""
     game = npc.game
     lines = game.words["line"]
     if line not in lines.indexes and not lines.has_room_for(line, spare=0):
         return False
     return game.core.perception.speak(npc.handle, lines.index(line))
+
+
+def say(npc: Actor, line: str) -> bool:
+    """Has the NPC say a line in the next talk pass. False if its cooldowns do not allow that."""
+    if said := _take_turn(npc, line):
+        npc.game.singleton(Speech).waiting.append((npc.handle, line))
+    return said
+
+
+def say_now(npc: Actor, line: str) -> bool:
+    """As `say`, for a command, whose events come at once."""
+    if said := _take_turn(npc, line):
+        npc.emit(TALK, line=line)
+    return said

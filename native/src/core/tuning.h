@@ -217,8 +217,8 @@ typedef struct {
     f64 health, execute_below;
     u64 link_rules, watched_conditions;
     u8 rank, player, champion, retreats, scented, silent, context, keeps_to_bounds;
-    u16 icons[16];   // by alertness level: the icon's word
-    u8 asks_selects; // a select ranks above the top threat, so C never changes the target itself
+    u16 icons[LEVELS]; // by alertness level: the icon's word
+    u8 asks_selects;   // a select ranks above the top threat, so C never changes the target itself
 } TypeTuning;
 
 typedef struct {

@@ -5,8 +5,6 @@
 #include "core/world.h"
 #include "perception/facts.h"
 
-_Static_assert(LEVELS <= sizeof((TypeTuning *)0)->icons / sizeof(u16), "an icon for each level");
-
 // The highest detection of any enemy that the NPC has not given up on, from 0 to 1.
 static f32 detection_of(World *w, u32 slot) {
     if (w->targeting[slot].tracking) return 1; // which spares a fighter's facts from being read

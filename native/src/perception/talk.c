@@ -1,6 +1,5 @@
 #include "perception/talk.h"
 
-#include "core/events.h"
 #include "core/neighbours.h"
 #include "core/parallel.h"
 #include "core/world.h"
@@ -31,7 +30,6 @@ bool gar_speak(World *w, Handle actor, u16 line) {
         return false;
     history->said_at = now;
     history->said = line;
-    event_emit(w, EVENT_TALK, actor, 0, line);
     return true;
 }
 

@@ -4,8 +4,8 @@
 #include "core/base.h"
 
 // [python]
-// Emits EVENT_TALK with the word `line`. False if the actor is silent or not alive, or if it or an
-// ally near by has spoken too recently.
+// Starts the cooldowns of the word `line`. False if the actor is silent or not alive, or if it or
+// an ally near by has spoken too recently.
 bool gar_speak(World *w, Handle actor, u16 line);
 // Lists the calm NPCs that sensed in this tick, have yet to greet, and see a friendly player in
 // range. The reason is the player's slot. Returns how many.
