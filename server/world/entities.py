@@ -70,9 +70,9 @@ def write_entities(game: Game) -> dict[str, Any]:
     for cls in [cls for cls in found if cls not in DECLARED]:
         log.error("a class without @component is not saved", name=cls.__name__)
         del found[cls]
-    actors = game.actors.by_entity
+    slots = {actor.entity: actor.slot for actor in game.actors}
     state: dict[str, Any] = {
-        "slots": [actors[entity].slot if entity in actors else None for entity in entities],
+        "slots": list(map(slots.get, entities)),
         "components": {},
         "plugin_components": {},
     }

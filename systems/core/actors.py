@@ -25,7 +25,7 @@ class Actors:
         self.by_slot: list[Actor | None] = []
         self.by_id: dict[int, Actor] = {}
         self.by_name: dict[str, Actor] = {}
-        self.by_entity: dict[int, Actor] = {}
+        self._by_entity: dict[int, Actor] | None = None
 
     def __len__(self) -> int:
         return len(self.by_id)
@@ -33,6 +33,13 @@ class Actors:
     def __iter__(self) -> Iterator[Actor]:
         """By slot. Too slow for use in a tick."""
         return (actor for actor in self.by_slot if actor is not None)
+
+    @property
+    def by_entity(self) -> dict[int, Actor]:
+        """Kept from its first use on. A world without plugins seldom needs the memory."""
+        if self._by_entity is None:
+            self._by_entity = {actor.entity: actor for actor in self}
+        return self._by_entity
 
     @property
     def is_full(self) -> bool:
@@ -45,7 +52,8 @@ class Actors:
         while len(self.by_slot) <= actor.slot:
             self.by_slot.append(None)
         self.by_slot[actor.slot] = self.by_id[handle >> SLOT_BITS] = actor
-        self.by_entity[actor.entity] = actor
+        if self._by_entity is not None:
+            self._by_entity[actor.entity] = actor
         if name:
             self.by_name[name] = actor
         return actor
@@ -61,7 +69,9 @@ class Actors:
             game.events.gather()  # while a script can still tell who it was
         if name:
             del self.by_name[name]
-        del self.by_id[actor.handle >> SLOT_BITS], self.by_entity[actor.entity]
+        del self.by_id[actor.handle >> SLOT_BITS]
+        if self._by_entity is not None:
+            del self._by_entity[actor.entity]
         self.by_slot[actor.slot] = None
         esper.delete_entity(actor.entity, immediate=True)
 

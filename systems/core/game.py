@@ -104,8 +104,9 @@ class Game:
 
     def each(self, component: type[C]) -> list[tuple["Npc", C]]:
         """Each actor that has this component, and the component, by id. Corpses count too."""
-        actors: Mapping[int, Any] = self.actors.by_entity
-        found = [(actors[at], one) for at, one in esper.get_component(component) if at in actors]
+        having = esper.get_component(component)
+        actors: Mapping[int, Any] = self.actors.by_entity if having else {}
+        found = [(actors[at], one) for at, one in having if at in actors]
         return sorted(found, key=lambda pair: pair[0].handle)
 
     def singleton(self, component: type[C]) -> C:
