@@ -29,7 +29,7 @@ demo: install ## Serve the default scenario
 
 test: lint test-native test-python ## Run the linters, the type checks and the tests
 
-lint: .venv/tools ## Run ruff, clang-format, mypy, and the checks of includes and imports
+lint: .venv/tools ## Run ruff, clang-format, mypy, and the checks of includes, imports and steps
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/clang-format --dry-run --Werror $(C_PATTERNS)
@@ -37,6 +37,7 @@ lint: .venv/tools ## Run ruff, clang-format, mypy, and the checks of includes an
 	mkdir -p build/typing/garrison
 	for folder in $(FOLDERS); do ln -sfn ../../../$$folder build/typing/garrison/$$folder; done
 	$(BIN)/mypy
+	$(BIN)/python .ci/check_steps.py systems/steps/*/*.py
 	PYTHONPATH=build/typing $(BIN)/lint-imports --no-cache
 
 test-types: $(TSC) ## Check the JavaScript client's declarations with the TypeScript compiler; needs npm

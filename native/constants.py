@@ -26,23 +26,38 @@ class Wake:
     """Why a step is woken. These are plain bits: test them with `&` and join them with `|`."""
 
     TIME: Final[int] = lib.WAKE_TIME
+    """The seconds of the step's `Wait` have passed."""
     CONDITIONS: Final[int] = lib.WAKE_CONDITIONS
+    """A condition that the NPC's tree names has changed."""
     ARRIVED: Final[int] = lib.WAKE_ARRIVED
+    """The NPC has got to where it was told to go."""
     STUCK: Final[int] = lib.WAKE_STUCK
+    """The NPC has no way to its goal, or stays blocked."""
     IN_REACH: Final[int] = lib.WAKE_IN_REACH
+    """After `engage`: the target is within reach, and the weapon is ready."""
     NO_LINE: Final[int] = lib.WAKE_NO_LINE
+    """After `engage`: the weapon is ready, but there is no clear line to the target."""
     TRAIL_ENDS: Final[int] = lib.WAKE_TRAIL_ENDS
+    """The NPC has got to the last known position of a target that it cannot see."""
     SIGHTED: Final[int] = lib.WAKE_SIGHTED
+    """The NPC has just caught sight of its target."""
     TARGET: Final[int] = lib.WAKE_TARGET
+    """The NPC's target has changed."""
     HURT: Final[int] = lib.WAKE_HURT
+    """The NPC has taken damage."""
     DISPLACED: Final[int] = lib.WAKE_DISPLACED
+    """The NPC has been moved by something else, or has fallen behind its band."""
     ORDERS: Final[int] = lib.WAKE_ORDERS
+    """The NPC's orders or its job have changed."""
     DISTURBED: Final[int] = lib.WAKE_DISTURBED
+    """The NPC has a new disturbance, or news of the one that it has."""
     TACTICS: Final[int] = lib.WAKE_TACTICS
+    """The NPC's weapon has changed or run out, or the range calls for another behaviour."""
     RISING: Final[int] = lib.WAKE_RISING
-    # As IN_REACH, for a step that would only strike. That is done for it, and it sleeps on, unless
-    # it holds a turn, is within its weapon's least range, or has another reason to wake.
+    """The NPC has begun to get up after a knockdown."""
     STRIKE: Final[int] = lib.WAKE_STRIKE
+    """Like `IN_REACH`, but the blow is made for the step, which sleeps on. The step is still woken
+    if the NPC holds a turn, is within its weapon's `least_range`, or has another reason to wake."""
 
 
 class Cell:

@@ -73,7 +73,8 @@ class Npc(Actor, Generic[State_co]):
         self._systems = systems
 
     def _by_handle(self, handle: int) -> "Npc | None":
-        return cast("Npc | None", self.game.actors.get(handle))
+        # Not `cast`, which would cost a call.
+        return self.game.actors.get(handle)  # type: ignore[return-value]
 
     # Its parts
 
@@ -142,7 +143,10 @@ class Npc(Actor, Generic[State_co]):
     @property
     def state(self) -> State_co:
         """The running step's own state, which is saved: its `State` dataclass, or else a dict."""
-        state: State_co = self.frame.state
+        try:
+            state: State_co = self.frame.state
+        except AttributeError:
+            raise RuntimeError("only a running step has a state") from None
         return state
 
     @property
@@ -212,8 +216,7 @@ class Npc(Actor, Generic[State_co]):
     def target(self) -> "Npc | None":
         """The NPC's target, or None. Read it only while `sees_target`, or the NPC will act on what
         it has not sensed."""
-        target: Any = self.game.actors.get(self.game.tables.target[self.slot])
-        return target  # type: ignore[no-any-return]  # `cast` would cost a call
+        return self.game.actors.get(self.game.tables.target[self.slot])  # type: ignore[return-value]
 
     @property
     def target_at(self) -> Point:
@@ -402,6 +405,8 @@ class Npc(Actor, Generic[State_co]):
     def act(self, action: str, seconds: float, hold: bool = True) -> Wait:
         """Plays an action of any name, and gives the `Wait` for its end. Unless `hold` is false,
         the body stays in place meanwhile."""
+        if not isinstance(action, str):
+            raise TypeError(f"an action's name should be text, not {action!r}")
         game = self.game
         ticks = as_ticks(game, seconds)
         game.core.actors.act(self.handle, game.words["action"].index(action), ticks, hold)
@@ -409,6 +414,8 @@ class Npc(Actor, Generic[State_co]):
 
     def say(self, line: str) -> bool:
         """Says a line of any name. False if the NPC, or an ally nearby, has spoken too lately."""
+        if not isinstance(line, str):
+            raise TypeError(f"a line's name should be text, not {line!r}")
         return say(self, line)
 
     def keep_steady(self, seconds: float) -> None:

@@ -25,7 +25,7 @@ NAMED = re.compile(r"(?:#|//|<!--) (\S+\.(?:py|toml|mjs|tmx))( -->)?\n")
 BY_HAND = re.compile(r"^(make |pip |source |garrison (serve|bench|watch$)).*", re.MULTILINE)
 RUNNERS = {"python": [sys.executable, "-c"], "sh": ["bash", "-euc"]}
 # The pages, under docs/, whose descriptions must each make sense alone.
-SELF_CONTAINED = "reference/scenario/*.md"
+SELF_CONTAINED = ("reference/scenario/*.md", "reference/steps/*.md", "reference/python.md")
 # What makes a description depend on its neighbour in the table.
 LEANS = re.compile(
     r"^(The same|Likewise|Ditto|As (that|for|above)|Or|Nor|So does|That|Of|Those)\b|^\.\.\."
@@ -153,7 +153,11 @@ def stands_alone(text):
     return len(text.split()) >= FEWEST_WORDS and not LEANS.search(text)
 
 
-@pytest.mark.parametrize("page", sorted((ROOT / "docs").glob(SELF_CONTAINED)), ids=page_name)
+@pytest.mark.parametrize(
+    "page",
+    sorted(page for pages in SELF_CONTAINED for page in (ROOT / "docs").glob(pages)),
+    ids=page_name,
+)
 def test_each_description_stands_alone(page):
     found = list(descriptions(page))
     assert len(found) > 1

@@ -201,10 +201,22 @@ def _paragraphs(text: str | None) -> list[str]:
 def _python() -> Iterator[str]:
     exports = ((f"`{name}`", markdown.code_list(surface.exports(name))) for name in surface.MODULES)
     yield from _table(("module", "has"), exports)
+    yield (
+        "The classes of `garrison.components` are for `Game.each` and `Npc.get`, and their fields"
+        " are not public. [Behaviour](../behaviour.md#writing-a-step) shows how to write a step."
+    )
+    yield "## Functions"
+    functions = dict(surface.functions())
+    yield from _table(
+        ("function", "meaning"), ((f"`{call}`", functions[call]) for call in functions)
+    )
+    yield "## Types and constants"
+    values = ((f"`{name}`", text) for name, text in surface.VALUES.items())
+    yield from _table(("name", "meaning"), values)
     for kind, names in surface.MEMBERS.items():
-        yield f"## `{kind.__name__}`"
-        rows = ((f"`{surface.call(kind, name)}`", summary(getattr(kind, name))) for name in names)
-        yield from _table(("member", "notes"), rows)
+        yield from (f"## `{kind.__name__}`", summary(kind))
+        rows = ((f"`{surface.call(kind, name)}`", surface.meaning(kind, name)) for name in names)
+        yield from _table(("member", "meaning"), rows)
 
 
 def _metrics() -> Iterator[str]:

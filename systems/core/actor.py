@@ -120,11 +120,11 @@ class Actor:
                 setattr(self, name, component)
 
     def get(self, component: type[C]) -> C | None:
-        """Its component of this type, or None if it has none."""
+        """The actor's component of this type; None if it has none."""
         return esper.try_component(self.entity, component)
 
     def add(self, component: C) -> C:
-        """Gives it a plugin's component, in place of any of the same type, and returns that."""
+        """Gives the actor a plugin's component, in place of any of that type, and returns it."""
         _check_plugins(type(component))
         if not esper.entity_exists(self.entity):
             raise LookupError(f"actor {self.id} has left the world")
@@ -132,7 +132,7 @@ class Actor:
         return component
 
     def remove(self, component: type[C]) -> C | None:
-        """Takes a plugin's component away, and returns it; None if it has none of this type."""
+        """Takes a plugin's component from the actor, and returns it; None if it had none."""
         _check_plugins(component)
         if self.get(component) is None:
             return None
@@ -147,17 +147,18 @@ class Actor:
 
     @property
     def id(self) -> int:
-        """As in events and frames. No other actor ever has it."""
+        """The actor's number, as in events and frames. No other actor ever has it."""
         return self.handle >> SLOT_BITS
 
     @property
     def name(self) -> str | None:
-        """None if it has none."""
+        """The actor's name; None if it has none."""
         game = self.game
         return (game.actors.by_name and game.tables.text("labels.name", self.slot)) or None
 
     @property
     def type(self) -> CharacterType:
+        """The actor's character type. Its scenario keys are attributes: `type.speed.run`, say."""
         return self.archetype.spec
 
     @property
@@ -184,7 +185,7 @@ class Actor:
         return self.game.core.population.on_screen(*self.position, self.archetype.spec.body.radius)
 
     def has_trait(self, name: str) -> bool:
-        """Whether it has that one of the scenario's `traits`."""
+        """Whether the actor has the trait with this name, from the scenario's `traits`."""
         return self.own_inventory is not None and name in self.own_inventory.traits
 
     def is_waiting_on(self, timer: str) -> bool:
@@ -203,11 +204,12 @@ class Actor:
 
     @property
     def weapon(self) -> Weapon | None:
-        """The weapon that the actor carries in addition to its sidearm."""
+        """The weapon that the actor carries beside its sidearm, with its scenario keys; or None."""
         return self.game.weapon_table.weapons[self.game.tables.weapon[self.slot]]
 
     @property
     def in_hand(self) -> Weapon:
+        """The weapon or the sidearm that the actor holds now, with its scenario keys."""
         return (
             self.game.weapon_table.weapons[self.game.tables.in_hand[self.slot]]
             or self.archetype.spec.sidearm
@@ -223,22 +225,22 @@ class Actor:
 
     @property
     def side(self) -> str:
-        """The name of its side."""
+        """The name of the actor's side (faction)."""
         return self.game.words["side"].words[self.game.tables.side[self.slot]]
 
     @property
     def alive(self) -> bool:
-        """False for a corpse."""
+        """Whether the actor lives. It is false for a corpse."""
         return bool(self.game.tables.alive[self.slot])
 
     @property
     def health(self) -> float:
-        """What it has left, in the units of its type's `health`."""
+        """The health that the actor has left, in the units of its type's `health`."""
         return self.game.tables.health[self.slot]
 
     @property
     def position(self) -> Point:
-        """As (x, y), in metres."""
+        """Where the actor is, as (x, y) in metres."""
         tables = self.game.tables
         return tables.x[self.slot], tables.y[self.slot]
 
@@ -251,7 +253,7 @@ class Actor:
         return rules & mount.archetype.link_rules if mount else rules
 
     def can_reach(self, point: Sequence[float]) -> bool:
-        """Whether there is a way, by the links that it may use."""
+        """Whether the actor has a way to a point, by the off-mesh links that it may use."""
         radius, links = self.archetype.spec.body.radius, self.link_rules
         return self.game.core.navigation.reaches(*self.position, point[0], point[1], radius, links)
 

@@ -28,6 +28,7 @@ class System(esper.Processor):
 
     scheduled: ClassVar[Scheduled]
     game: "Game"
+    """The world that the system runs in."""
 
     def __init__(self, game: "Game") -> None:
         self.game = game

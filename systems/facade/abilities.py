@@ -58,6 +58,8 @@ class Abilities(Part):
         """Starts a beam at the target, or keeps up the one given. Gives the beam that is under
         way, or None. `wanted` starts one at any range, and `out_of_reach` keeps one up at short
         range."""
+        if not (beam is None or isinstance(beam, Beam)):
+            raise TypeError(f"beam should be None, or what `channel` gave, not {beam!r}")
         npc = self._npc
         spec = npc.archetype.spec.abilities.beam
         if spec is None or (target := npc.target) is None:

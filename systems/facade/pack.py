@@ -1,8 +1,8 @@
 """The part of an Npc that carries out what its dungeon pack has decided."""
 
-from typing import TYPE_CHECKING
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, NoReturn
 
-from ...components import dungeon as stored
 from ...native import Point, enumeration
 from ..core import Is, event
 from ..dungeon.dungeon import creature_of
@@ -26,19 +26,19 @@ class Pack(Part):
     """`npc.pack`: the dungeon pack that decides where the NPC stands, and whom it attacks. For an
     NPC in no pack, what needs one raises LookupError."""
 
-    __slots__ = ()
+    __slots__ = ("_places",)
 
-    @property
-    def _place(self) -> tuple[stored.Pack, stored.Member]:
-        place = self._npc._systems.packs.dungeon.places.get(self._npc.handle)
-        if place is None:
-            raise LookupError(f"actor {self._npc.id} is in no pack")
-        return place
+    def __init__(self, npc: "Npc") -> None:
+        # An actor that has left the world is in no pack, so it needs no check of its own.
+        self._npc, self._places = npc, npc._systems.packs.dungeon.places
+
+    def _no_pack(self) -> NoReturn:
+        raise LookupError(f"actor {self._npc.id} is in no pack")
 
     @property
     def exists(self) -> bool:
         """Whether the NPC is in a pack."""
-        return self._npc.handle in self._npc._systems.packs.dungeon.places
+        return self._npc.handle in self._places
 
     def leave(self) -> None:
         """Takes the NPC out of its pack, if it is in one."""
@@ -46,58 +46,66 @@ class Pack(Part):
 
     def report(self, woke: int) -> None:
         """Tells the pack what woke the NPC. It reacts to `Wake.HURT`, `TARGET` and `SIGHTED`."""
-        self._npc._systems.packs.heed(self._place[0], woke)
+        pack, _ = self._places.get(self._npc.handle) or self._no_pack()
+        self._npc._systems.packs.heed(pack, woke)
 
     @property
     def is_frozen(self) -> bool:
         """Whether a `freeze_pack` command is holding the pack still."""
-        return self._place[0].frozen
+        pack, _ = self._places.get(self._npc.handle) or self._no_pack()
+        return pack.frozen
 
     @property
     def heading(self) -> float:
         """The direction that the pack faces, in degrees."""
-        return 90 * self._place[0].facing
+        pack, _ = self._places.get(self._npc.handle) or self._no_pack()
+        return 90 * pack.facing
 
     @property
     def post(self) -> Point:
         """Where the NPC should stand in the pack's square, as (x, y) in metres."""
-        return self._npc._systems.packs.dungeon.post(*self._place)
+        pack, member = self._places.get(self._npc.handle) or self._no_pack()
+        return self._npc._systems.packs.dungeon.post(pack, member)
 
     @property
     def moves_in(self) -> float:
         """Seconds until the pack sets off for its next square; 0 if the NPC may move now."""
+        pack, _ = self._places.get(self._npc.handle) or self._no_pack()
         game = self._npc.game
-        return max(self._place[0].sets_off - game.tick, 0) / game.rate
+        return (pack.sets_off - game.tick) / game.rate if pack.sets_off > game.tick else 0.0
 
     def keep_pace(self, on: bool) -> None:
         """While this is on, the NPC moves at the pack's speed. A step that turns it on turns it
         off in `stop`."""
         npc = self._npc
         if on:
-            speed_type = npc._systems.packs.dungeon.natures[self._place[0].id].gear
+            pack, _ = self._places.get(self._npc.handle) or self._no_pack()
+            speed_type = npc._systems.packs.dungeon.natures[pack.id].gear
             npc.game.tables.speed_type[npc.slot] = speed_type
-        elif not npc.has(Is.RIDING):
+        elif npc.game.actors.get(npc.handle) and not npc.has(Is.RIDING):
             npc.game.tables.speed_type[npc.slot] = npc.archetype.index
 
-    def go_to_post(self) -> None:
-        """Walks to `post` at the pack's gait. Within its square the NPC steps sideways, so that it
-        keeps facing the party."""
-        npc, pack, post = self._npc, self._place[0], self.post
+    def go_to(self, point: Sequence[float]) -> None:
+        """Walks to a point at the pack's gait. Within its square the NPC steps sideways, so that
+        it keeps facing the party."""
+        pack, _ = self._places.get(self._npc.handle) or self._no_pack()
+        npc = self._npc
         dungeon = npc._systems.packs.dungeon
-        sidles = pack.leaving is None and npc.distance_to(post) < dungeon.squares.side
-        npc.go_to(post, dungeon.natures[pack.id].gait, aimed=sidles)
+        sidles = pack.leaving is None and npc.distance_to(point) < dungeon.squares.side
+        npc.go_to(point, dungeon.natures[pack.id].gait, aimed=sidles)
 
     def take_victim(self) -> "Npc | None":
         """The actor that the pack has told the NPC to attack now, or None. The order is given only
         once."""
-        member = self._place[1]
+        _, member = self._places.get(self._npc.handle) or self._no_pack()
         victim, member.victim = member.victim, 0
-        return self._npc._by_handle(victim)
+        return self._npc._by_handle(victim) if victim else None
 
     @property
     def spell(self) -> str | None:
         """The spell that the pack has picked for the NPC's attack; None for its weapon."""
-        return self._place[1].spell
+        _, member = self._places.get(self._npc.handle) or self._no_pack()
+        return member.spell
 
     def begin_spell(self, spell: str) -> float:
         """Plays the action `cast` for one of the creature's spells. Gives the seconds until the
@@ -119,7 +127,8 @@ class Pack(Part):
     def steal(self, victim: "Npc") -> bool:
         """Takes a random item from an actor, in place of an attack. False if the creature is no
         thief, or the actor has no items."""
-        npc, pack, weapon = self._npc, self._place[0], self._npc.in_hand
+        pack, _ = self._places.get(self._npc.handle) or self._no_pack()
+        npc, weapon = self._npc, self._npc.in_hand
         handle_of(npc.game, victim)
         if not (creature_of(npc).steals and npc._systems.packs.steal(pack, npc, victim)):
             return False
@@ -136,6 +145,7 @@ class Pack(Part):
         return technique >= 0
 
     def _known(self, spell: str) -> str:
+        handle_of(self._npc.game, self._npc)
         creature = self._npc.type.creature
         if creature is None or spell not in creature.spells:
             raise LookupError(f"actor {self._npc.id} has no spell {spell!r}")

@@ -69,6 +69,8 @@ def _guarded(name: str, method: Callable[..., Any], keeps: bool) -> Callable[...
         outcome = npc.game.guard.call(who, True, method, npc, *more)
         if not keeps:
             return outcome
+        if npc.planner.entry is None:
+            raise RuntimeError(f"{who} did something that reset its own NPC's tree")
         # The state of a step that has ended goes with it.
         _check_kept(name, npc, None if isinstance(outcome, Done) else frame.state, outcome)
         return _checked_push(name, outcome) if isinstance(outcome, Push) else outcome

@@ -5,7 +5,7 @@ from typing import Any
 from ...components.planner import ExtraConditions, Planner, ThinkStagger
 from ...native import NEVER, Wake
 from ..core import Actor, Game, Is, System, system
-from ..core.conditions import IN_C, bits_of
+from ..core.conditions import IN_C, bits_of, gate_refusal
 from .stack import WAKES, Stacks
 from .step import Done, Refusal, Wait
 from .tree import Entry, Tree
@@ -182,7 +182,7 @@ class Planning(System):
                     self._park(planner, running.gate_refusal(bits), planner.asks_at)
                 return False
             if running.needs & ~bits or running.forbids & bits:
-                stopped = running.gate_refusal(bits)
+                stopped = gate_refusal(bits, running.needs, running.forbids)
             elif planner.switched_off and (blocked := blocked_reason(planner, running, NEVER)):
                 stopped = blocked[0]
         if running is not None and stopped is not None:

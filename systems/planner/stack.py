@@ -83,14 +83,24 @@ class Stacks:
         self._shown[npc.slot] = self._step_words[name]
         return step.start(npc)
 
-    def begin(self, npc: Actor, entry: Entry) -> Done | None:
-        """Returns the entry's result if it ends at once."""
-        npc.planner.entry = entry.name
-        state_type = entry.step._state_type
-        outcome = self._push(npc, entry.step, state_type and state_type())
+    def begin(self, npc: Any, entry: Entry) -> Done | None:
+        """Returns the entry's result if it ends at once. This is the planner's hottest path, so it
+        repeats `_push`, and the commonest case of `wait`, to save their calls."""
+        planner, step = npc.planner, entry.step
+        name, state_type = step.name, step._state_type
+        planner.entry = entry.name
+        frame = npc.frame = Frame(name, None)
+        planner.stack.append(frame)
+        self._shown[npc.slot] = self._step_words[name]
+        if state_type:
+            frame.state = state_type()
+        outcome = step.start(npc)
         if type(outcome) is not Wait:
             return self.settle(npc, entry, 0, outcome)
-        self.wait(npc.frame, outcome)
+        if outcome.seconds is None:
+            frame.waits = outcome.until & WAKES
+        else:
+            self.wait(frame, outcome)
         return None
 
     def settle(self, npc: Any, entry: Entry, depth: int, outcome: Outcome) -> Done | None:
@@ -112,7 +122,7 @@ class Stacks:
                     npc, Done(outcome.reason)
                 )
                 continue
-            if not isinstance(outcome, Done | Push):
+            if not isinstance(outcome, (Done, Push)):
                 raise TypeError(f"{frame.step} answered {outcome!r}, and not Wait, Done or Push")
             if len(stack) > depth + 1:
                 if isinstance(outcome, Done) and self.game.tick < self._steady_until[npc.slot]:
@@ -150,7 +160,9 @@ class Stacks:
         while len(stack) > depth:
             frame = npc.frame = stack.pop()
             try:
-                (self.child(frame.step) if stack else entry.step).stop(npc, reason)
+                step = self.child(frame.step) if stack else entry.step
+                if step._has_stop:
+                    step.stop(npc, reason)
             except Exception as error:
                 self.switch_off(npc, entry, error)
             if frame.node is not None:

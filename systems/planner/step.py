@@ -89,6 +89,8 @@ class Step(Generic[T, State]):
     tuning_model: ClassVar[type[StepTuning]] = StepTuning
     # A dataclass, or dict. A shipped step that keeps no state has None, which costs nothing.
     _state_type: ClassVar[type[Any] | None] = None
+    # Most steps have no `stop` of their own, so the planner saves the call.
+    _has_stop: ClassVar[bool] = False
 
     tuning: T
     """The step's settings, from the tree's entry and the scenario's `[steps.NAME]`."""
@@ -110,8 +112,9 @@ class Step(Generic[T, State]):
                     cls._state_type = _checked_state_type(cls, given)
             if origin is Step and cls._state_type is None:
                 _check_untyped(cls, get_args(base)[1])
-        if cls._state_type is None and is_plugin(cls.__module__):
-            cls._state_type = dict
+        cls._has_stop = cls.stop is not Step.stop
+        if is_plugin(cls.__module__):
+            cls._state_type, cls._has_stop = cls._state_type or dict, True
 
     @classmethod
     def unfit(cls, character: CharacterType) -> str | None:

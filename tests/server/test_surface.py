@@ -17,7 +17,7 @@ RELEASED = Path(__file__).parent / "stored" / "names.txt"
 def present():
     found = {module: surface.exports(module) for module in surface.MODULES}
     for kind, names in surface.MEMBERS.items():
-        found[kind.__name__] = [name for name in names if hasattr(kind, name)]
+        found[kind.__name__] = [name for name in names if surface.meaning(kind, name)]
     for command, context in surface.commands():
         flags = (flag for one in command.params for flag in one.opts + one.secondary_opts)
         found[context.command_path] = [flag for flag in flags if flag.startswith("--")]
@@ -38,6 +38,14 @@ def test_no_released_name_has_gone():
     assert released and released.keys() - now.keys() == set()
     gone = {subject: names - set(now[subject]) for subject, names in released.items()}
     assert {subject: names for subject, names in gone.items() if names} == {}
+
+
+def test_every_public_member_and_exported_step_name_is_described():
+    members = [(kind, name) for kind, names in surface.MEMBERS.items() for name in names]
+    assert [member for member in members if not surface.meaning(*member)] == []
+    functions = {call.partition("(")[0] for call, text in surface.functions() if text}
+    described = {*surface.VALUES, *functions, *(kind.__name__ for kind in surface.MEMBERS)}
+    assert set(surface.exports("garrison.systems.steps")) - described == set()
 
 
 def test_the_blocking_client_has_the_calls_of_the_other():

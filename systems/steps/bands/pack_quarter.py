@@ -63,16 +63,17 @@ class KeepQuarter(Step[StepTuning, State]):
             return Wait(WAITING.until, seconds)
         pack.keep_pace(True)
         npc.face(pack.heading)
-        away = npc.distance_to(pack.post)
+        post = pack.post
+        away = npc.distance_to(post)
         if npc.has(Is.OBSTRUCTED):
             if npc.map.is_harmful(npc.position) and away > NEAR_ENOUGH:
                 # A path would take each creature to its own nearest way out, and split the pack.
                 npc.stand()
-                npc.desire(npc.bearing_to(pack.post), gait="run")
+                npc.desire(npc.bearing_to(post), gait="run")
                 return Wait(WAITING.until, BURNING_CHECK)
             npc.set_condition(Is.OBSTRUCTED, False)
         if away > NEAR_ENOUGH:
-            pack.go_to_post()
+            pack.go_to(post)
         else:
             npc.stand()
         return WAITING

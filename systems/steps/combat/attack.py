@@ -26,7 +26,7 @@ from garrison.systems.steps import (
 CHASE = Wake.IN_REACH | Wake.NO_LINE | Wake.TRAIL_ENDS | Wake.STUCK | Wake.TACTICS
 DEAD_END = Wake.STUCK | Wake.TRAIL_ENDS
 CHASING = Wait(CHASE)
-# The blows are made for the NPC, which sleeps through them.
+# For an NPC with nothing to decide between two blows: they are made for it while it sleeps.
 STRIKING = Wait(CHASE & ~Wake.IN_REACH | Wake.STRIKE)
 # An NPC with tactics reviews them four times a second.
 WATCHING = Wait(CHASE | Wake.HURT, 0.25)
@@ -79,13 +79,9 @@ class Attack(Step[Tuning, State]):
     def start(self, npc: Npc[State]) -> Outcome:
         if not npc.has_tactics:
             npc.engage(self.tuning.gait)
-            return self._chase(npc)
+            return CHASING if self.tuning.stalks or npc.type.combat.tires_after else STRIKING
         npc.state.uses_tactics, npc.state.tactic = True, None
         return self._think(npc)
-
-    def _chase(self, npc: Npc[State]) -> Wait:
-        """Most NPCs have nothing to decide between two blows, so they need not wake for them."""
-        return CHASING if self.tuning.stalks or npc.type.combat.tires_after else STRIKING
 
     def _think(self, npc: Npc[State]) -> Outcome:
         state = npc.state
@@ -171,7 +167,9 @@ class Attack(Step[Tuning, State]):
         if struck and self.tuning.stalks:
             state.will_stalk = True
             return Wait(0, weapon.interval)
-        return WATCHING if state.uses_tactics else self._chase(npc)
+        if state.uses_tactics:
+            return WATCHING
+        return CHASING if self.tuning.stalks or npc.type.combat.tires_after else STRIKING
 
     def child_ended(self, npc: Npc[State], done: Done) -> Outcome:
         if done.succeeded:
