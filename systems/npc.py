@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 from math import sqrt
-from typing import Any, Generic, cast
+from operator import attrgetter
+from typing import TYPE_CHECKING, Any, Generic, cast
 
 from typing_extensions import TypeVar
 
@@ -71,6 +72,10 @@ class Npc(Actor, Generic[State_co]):
     def __init__(self, systems: NpcSystems, *identity: Any) -> None:
         super().__init__(*identity)
         self._systems = systems
+
+    if not TYPE_CHECKING:
+        # Steps read this at almost every wake, and a getter written in C saves a Python call.
+        type = property(attrgetter("archetype.spec"), doc=Actor.type.__doc__)
 
     def _by_handle(self, handle: int) -> "Npc | None":
         # Not `cast`, which would cost a call.

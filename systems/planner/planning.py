@@ -130,7 +130,7 @@ class Planning(System):
                 step = entry.step if frame is stack[0] else self.stacks.child(frame.step)
                 outcome = Done(*frame.parked) if frame.parked else step.resume(npc, reasons)
                 if type(outcome) is not Wait:
-                    depth = [active is frame for active in stack].index(True)
+                    depth = 0 if frame is stack[0] else [one is frame for one in stack].index(True)
                     done = self.stacks.settle(npc, entry, depth, outcome)
                     if done is not None or not frame.parked:
                         return done

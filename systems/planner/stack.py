@@ -108,6 +108,10 @@ class Stacks:
         stack = npc.planner.stack
         for _ in range(MOST_ANSWERS_IN_A_TICK):
             frame = stack[depth]
+            if type(outcome) is Done and frame is stack[-1] and not depth:
+                # The commonest case: an entry with no child has ended.
+                self.unwind(npc, entry, 0, outcome.reason, False)
+                return outcome
             if isinstance(outcome, Wait):
                 self.wait(frame, outcome)
                 return None

@@ -57,7 +57,7 @@ def trouble(world, second):
 
 
 def compare(name, copied, seconds):
-    """Restores the copy's world after every second. Gives the copied steps that were running then."""
+    """Restores the copy's world after every second. Gives the copied steps that ran then."""
     shipped, copy = World.load(name, npcs=SMALLER.get(name)), with_copies(name, copied)
     seen = set()
     for second in range(seconds):
