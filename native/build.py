@@ -14,6 +14,9 @@ FLAGS = [
     "-std=c11",
     "-O3",
     "-flto=auto",
+    # The passes call many small functions in other files, which are quicker inlined.
+    "--param=inline-unit-growth=150",
+    "--param=max-inline-insns-auto=80",
     "-pthread",
     "-fvisibility=hidden",
     "-fno-wrapv",

@@ -61,7 +61,7 @@ class Spectator(Scene):
 
         with ExitStack() as patches:
             for name, service in SERVICES.items():
-                patches.enter_context(patch.object(service, "serve", noting(name, service.serve)))
+                patches.enter_context(patch.object(service, "run", noting(name, service.run)))
             yield
 
     def _showing(self, events):

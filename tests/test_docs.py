@@ -25,7 +25,7 @@ NAMED = re.compile(r"(?:#|//|<!--) (\S+\.(?:py|toml|mjs|tmx))( -->)?\n")
 BY_HAND = re.compile(r"^(make |pip |source |garrison (serve|bench|watch$)).*", re.MULTILINE)
 RUNNERS = {"python": [sys.executable, "-c"], "sh": ["bash", "-euc"]}
 # The pages, under docs/, whose descriptions must each make sense alone.
-SELF_CONTAINED = ("reference/scenario/*.md", "reference/steps/*.md", "reference/python.md")
+SELF_CONTAINED = "reference/**/*.md"
 # What makes a description depend on its neighbour in the table.
 LEANS = re.compile(
     r"^(The same|Likewise|Ditto|As (that|for|above)|Or|Nor|So does|That|Of|Those)\b|^\.\.\."

@@ -48,7 +48,7 @@ def test_systems_that_want_one_place_go_by_name_whatever_was_loaded_first():
     for name in ("b", "c", "a"):
         declare(name, after="services")
     names = system_names()
-    assert names[names.index("services") :][:5] == ["services", "a", "b", "c", "morale"]
+    assert names[names.index("services") :][:5] == ["services", "a", "b", "c", "greetings"]
 
 
 @pytest.mark.parametrize(
