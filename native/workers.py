@@ -3,15 +3,15 @@
 from ._core import lib
 from .constants import enumeration
 
-MOST_THREADS: int = lib.MOST_THREADS
+MAX_THREADS: int = lib.MOST_THREADS
 # From the narrowest. The baseline is SSE2, or whatever else the compiler makes of four lanes.
 VECTORS = list(enumeration("VECTORS"))
 
 
 def set_threads(count: int) -> int:
     """Returns how many there now are."""
-    if not 1 <= count <= MOST_THREADS:
-        raise ValueError(f"threads should be from 1 to {MOST_THREADS}, not {count!r}")
+    if not 1 <= count <= MAX_THREADS:
+        raise ValueError(f"threads should be from 1 to {MAX_THREADS}, not {count!r}")
     started: int = lib.gar_set_threads(count)
     return started
 

@@ -173,11 +173,6 @@ class Npc(Actor, Generic[State_co]):
         ends = self.game.tick + as_ticks(self.game, seconds)
         self.inventory.timers[name] = ends
 
-    def timer_running(self, name: str) -> bool:
-        """Whether the timer with this name has been started, and has not run out."""
-        inventory = self.own_inventory
-        return inventory is not None and self.game.tick < inventory.timers.get(name, 0)
-
     def random(self, least: float = 0.0, most: float = 1.0) -> float:
         """A number from `least` up to `most`, from the NPC's own saved stream."""
         return least + (most - least) * self.game.core.actors.random(self.handle)
@@ -263,13 +258,13 @@ class Npc(Actor, Generic[State_co]):
     def lose_target(self) -> None:
         """Counts the target as lost, however lately the NPC sensed it."""
         handle_of(self.game, self)
-        self._systems.targeting.restand(self, "lost")
+        self._systems.targeting.set_target_standing(self, "lost")
 
     def give_up(self, seconds: float) -> None:
         """Ignores the target for so many seconds, unless it strikes or comes within reach."""
         handle_of(self.game, self)
         as_ticks(self.game, seconds)
-        self._systems.targeting.restand(self, "shunned", seconds)
+        self._systems.targeting.set_target_standing(self, "shunned", seconds)
 
     def ignore_enemies_beyond(self, distance: float) -> None:
         """Ignores enemies more than `distance` metres away, until the tree's running entry ends."""

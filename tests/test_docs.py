@@ -24,8 +24,6 @@ NAMED = re.compile(r"(?:#|//|<!--) (\S+\.(?:py|toml|mjs|tmx))( -->)?\n")
 # What a reader runs by hand: these install, wait for ever or measure.
 BY_HAND = re.compile(r"^(make |pip |source |garrison (serve|bench|watch$)).*", re.MULTILINE)
 RUNNERS = {"python": [sys.executable, "-c"], "sh": ["bash", "-euc"]}
-# The pages, under docs/, whose descriptions must each make sense alone.
-SELF_CONTAINED = "reference/**/*.md"
 # What makes a description depend on its neighbour in the table.
 LEANS = re.compile(
     r"^(The same|Likewise|Ditto|As (that|for|above)|Or|Nor|So does|That|Of|Those)\b|^\.\.\."
@@ -155,7 +153,7 @@ def stands_alone(text):
 
 @pytest.mark.parametrize(
     "page",
-    sorted(page for pages in SELF_CONTAINED for page in (ROOT / "docs").glob(pages)),
+    sorted((ROOT / "docs" / "reference").rglob("*.md")),
     ids=page_name,
 )
 def test_each_description_stands_alone(page):

@@ -10,7 +10,7 @@ from typing import Any, NoReturn, TextIO
 
 import click
 
-from ...native.workers import MOST_THREADS, set_threads
+from ...native.workers import MAX_THREADS, set_threads
 from ..tools.printable import printable
 from ..world.plugins import load_plugin
 
@@ -43,7 +43,7 @@ npcs = click.option(
 threads = click.option(
     "--threads",
     default=1,
-    type=click.IntRange(1, MOST_THREADS),
+    type=click.IntRange(1, MAX_THREADS),
     callback=lambda _context, _option, count: set_threads(count),
     expose_value=False,
     help="The number of threads that share a tick. The run is the same with any number.",

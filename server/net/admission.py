@@ -52,8 +52,8 @@ def admit(host: Host, entry: Entry) -> float | asyncio.Task[Answer]:
     work = work_of(host.world, command)
     if work <= host.limits.request_work or host.cached_answer(entry) is not None:
         return work
-    entry["command"] = ease(host, command, work)
-    return host.start(apply_eased(host, entry), critical=False)
+    entry["command"] = make_incremental(host, command, work)
+    return host.start(apply_incrementally(host, entry), critical=False)
 
 
 def _model_of(command: dict[str, Any]) -> type[Command]:
@@ -81,29 +81,31 @@ def too_heavy(command: dict[str, Any], work: float, most: int) -> CommandError:
     )
 
 
-def ease(host: Host, command: dict[str, Any], work: float) -> dict[str, Any]:
+def make_incremental(host: Host, command: dict[str, Any], work: float) -> dict[str, Any]:
     """The lighter form of a command that is too heavy. Raises CommandError if it has none."""
     most, model = host.limits.request_work, _model_of(command)
-    if (eased := model.incremental_form(command)) is not None:
-        work = work_of(host.world, eased)
+    if (incremental := model.incremental_form(command)) is not None:
+        work = work_of(host.world, incremental)
         if work <= most:
-            return eased
+            return incremental
     raise too_heavy(command, work, most)
 
 
-async def _apply_remaining_work(host: Host, eased: dict[str, Any], began: float) -> None:
+async def _apply_remaining_work(host: Host, incremental: dict[str, Any], began: float) -> None:
     """Does the work that a lighter command left, in parts, before the client is answered."""
     while True:
         await asyncio.sleep(0 if host.paused else monotonic() - began)
         began = monotonic()
         host.flush()
         with host.world._entered():
-            increment = host.game.systems.call(COMMANDS[eased["do"]].next_increment, host.game)
+            increment = host.game.systems.call(
+                COMMANDS[incremental["do"]].next_increment, host.game
+            )
         if increment is None or host.run_command({"command": increment})[0] is not None:
             return
 
 
-async def apply_eased(host: Host, entry: Entry) -> Answer:
+async def apply_incrementally(host: Host, entry: Entry) -> Answer:
     """Applies a command that was made lighter, and then the work that it left."""
     began = monotonic()
     answer = host.run_command(entry)
@@ -119,10 +121,10 @@ def _next_part(host: Host, commands: list[dict[str, Any]], after: int) -> Entry:
         work = work_of(host.world, command)
         if work > most:
             try:
-                eased = ease(host, command, work)
+                incremental = make_incremental(host, command, work)
             except CommandError as error:
                 return part | {"refused": [{"code": error.code, "message": error.message}]}
-            return part if part["commands"] else part | {"commands": [eased]}
+            return part if part["commands"] else part | {"commands": [incremental]}
         total += work
         if part["commands"] and total > most * PART_SHARE:
             break

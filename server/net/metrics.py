@@ -54,7 +54,7 @@ COUNTERS = {
     "received_bytes": "Bytes of messages received.",
     "stalled_clients": "Clients dropped for not reading.",
     "reloads": "Reloads of the scenario that were applied.",
-    "snapshots": "Snapshots stored.",
+    "snapshots": "Snapshots that have been written to the data folder or the recording.",
 }
 
 

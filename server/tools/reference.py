@@ -170,8 +170,8 @@ def _events() -> Iterator[str]:
 
 
 def _fields() -> Iterator[str]:
-    for sheet, fields in FIELDS.items():
-        yield f"## Fields of {sheet}"
+    for table_name, fields in FIELDS.items():
+        yield f"## Fields of {table_name}"
         rows = ((f"`{f.name}`", allowed_values.of_streamed_field(f), f.summary) for f in fields)
         yield from _table(("field", "values", "meaning"), rows)
 

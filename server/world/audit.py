@@ -135,7 +135,7 @@ class Audit:
                 continue
             partner = actor.partner
             if tables.partner[actor.slot] and not (partner and partner.partner is actor):
-                yield f"{_describe(actor)} is attached to one who is not attached to it"
+                yield f"{_describe(actor)} is attached to an actor that is not attached to it"
             if bool(tables.target[actor.slot]) != actor.has(Is.HAS_TARGET):
                 yield f"{_describe(actor)} has a target that its conditions deny"
             for handle in (actor.tracker.scripted, actor.band.leader):

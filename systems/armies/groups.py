@@ -140,7 +140,7 @@ class Groups(System):
             figure.set_condition(Is.BEARER, False)
             if weapon and weapon.in_ranks:
                 game.core.combat.give_weapon(figure.handle, troops.weapon, skill)
-            self._alerting.settle(figure)
+            self._alerting.update_level(figure)
         for number in sorted(changed):
             game.core.groups.recount(number)
 

@@ -3,6 +3,15 @@
 from . import commands, queries
 from .bands import Bands, place_in, place_of
 from .followers import Buddies
-from .guides import GUIDE, end_lead
+from .guides import GUIDE, end_guiding
 
-__all__ = ["GUIDE", "Bands", "Buddies", "commands", "end_lead", "place_in", "place_of", "queries"]
+__all__ = [
+    "GUIDE",
+    "Bands",
+    "Buddies",
+    "commands",
+    "end_guiding",
+    "place_in",
+    "place_of",
+    "queries",
+]

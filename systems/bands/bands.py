@@ -84,7 +84,7 @@ class Bands(System):
             band.leader, band.place = leader, place
             self._planning.give_orders(npc)
             if npc.alive:
-                self._alerting.settle(npc)
+                self._alerting.update_level(npc)
         if not leader:
             band.formation = None
 

@@ -17,7 +17,7 @@ from ..core import (
 from ..planner import Planning
 from ..targeting import Targeting
 from .bands import Bands
-from .guides import end_lead
+from .guides import end_guiding
 
 DOMINATED = event(
     "dominated",
@@ -53,7 +53,7 @@ class Buddies(System):
 
     def add_follower(self, npc: Actor, leader: Actor, formation: str) -> None:
         if npc.has(Is.GUIDING):
-            end_lead(npc, "failed")
+            end_guiding(npc, "failed")
         if npc.band.leader != leader.handle or npc.band.formation != formation:
             self._bands.leave(npc)
             self._bands.join(npc, leader, formation)
@@ -135,7 +135,7 @@ class Buddies(System):
 
     def on_died(self, actor: Actor) -> None:
         if actor.has(Is.GUIDING):
-            end_lead(actor, "failed")
+            end_guiding(actor, "failed")
 
     on_removed = on_leaving_side = on_died
 

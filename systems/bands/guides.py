@@ -51,7 +51,7 @@ class Lead(Command):
         planning.reset(npc, "has a player to lead")
 
 
-def end_lead(guide: Actor, how: str) -> None:
+def end_guiding(guide: Actor, how: str) -> None:
     """Ends the guide's task with this `state` in its event. Its position becomes its post."""
     job = guide.job
     assert isinstance(job.task, GuideTask)

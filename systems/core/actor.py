@@ -188,11 +188,10 @@ class Actor:
         """Whether the actor has the trait with this name, from the scenario's `traits`."""
         return self.own_inventory is not None and name in self.own_inventory.traits
 
-    def is_waiting_on(self, timer: str) -> bool:
-        """Whether a timer that `set_timer` started is still running."""
-        return self.own_inventory is not None and self.game.tick < self.own_inventory.timers.get(
-            timer, 0
-        )
+    def timer_running(self, name: str) -> bool:
+        """Whether the timer with this name has been started, and has not run out."""
+        inventory = self.own_inventory
+        return inventory is not None and self.game.tick < inventory.timers.get(name, 0)
 
     def set_timer(self, timer: str, seconds: float) -> None:
         self.inventory.timers[timer] = self.game.tick + self.game.ticks(seconds)

@@ -46,7 +46,7 @@ def _next_step(dungeon: Dungeon, pack: Pack, goal: Square) -> int | None:
         if dungeon.can_step(pack, direction):
             return direction
     shoots = max(_ranges(dungeon, pack)) > 1
-    opens_doors = dungeon.natures[pack.id].opens_doors
+    opens_doors = dungeon.traits[pack.id].opens_doors
     pack.way = dungeon.squares.find_path(pack.square, goal, extra_cost, shoots, opens_doors)
     return directions(pack.square, pack.way[-1])[0] if pack.way else None
 
@@ -66,7 +66,7 @@ def wander(dungeon: Dungeon, pack: Pack) -> None:
             dungeon.set_behaviour(pack, "approach", "sees the party")
             return _close_in(dungeon, pack, seen=True)
     if pack.baffled:
-        pack.baffled = max(pack.baffled - dungeon.natures[pack.id].move_ticks, 0)
+        pack.baffled = max(pack.baffled - dungeon.traits[pack.id].move_ticks, 0)
     elif (scent := nearest_scent(dungeon, pack)) and distance(pack.square, scent) == 1:
         pack.reason = "smells the party"
         if (direction := directions(pack.square, scent)[0]) != pack.facing:
@@ -103,7 +103,7 @@ def _close_in(dungeon: Dungeon, pack: Pack, seen: bool) -> None:
         return None
     # A pack waits behind another pack for as long as it can see the party.
     if direction is not None and (seen or pack.waited < dungeon.patience):
-        pack.waited += dungeon.natures[pack.id].move_ticks
+        pack.waited += dungeon.traits[pack.id].move_ticks
         if (facing := toward_party(dungeon, pack)) != pack.facing:
             return dungeon.turn(pack, facing)
         return dungeon.rest(pack)
@@ -120,7 +120,7 @@ def attack(dungeon: Dungeon, pack: Pack) -> None:
     if seen and reaches(pack, pack.party, max(ranges)):
         # A pack with melee creatures moves closer, but pauses for its ranged creatures to shoot.
         outranged = not reaches(pack, pack.party, min(ranges))
-        pause = pack.waited < 2 * dungeon.natures[pack.id].move_ticks
+        pause = pack.waited < 2 * dungeon.traits[pack.id].move_ticks
         if not outranged or pause or not _step_toward(dungeon, pack, pack.party):
             _face_party(dungeon, pack)
     elif not seen and (direction := toward_party(dungeon, pack)) != pack.facing:
@@ -134,7 +134,7 @@ def attack(dungeon: Dungeon, pack: Pack) -> None:
 
 def _face_party(dungeon: Dungeon, pack: Pack) -> None:
     """Keeps the pack facing the party. Each creature attacks on its own event."""
-    traits = dungeon.natures[pack.id]
+    traits = dungeon.traits[pack.id]
     direction = toward_party(dungeon, pack)
     if direction != pack.facing and not traits.sees_all_round:
         dungeon.turn(pack, direction)

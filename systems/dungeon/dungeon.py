@@ -42,7 +42,7 @@ class PackTraits(NamedTuple):
     # The ticks that its slowest member takes to move one square.
     move_ticks: int
     # The index of that member's type. All members move at its speeds.
-    gear: int
+    speed_type: int
     # The gait that covers a square in `move_ticks`.
     gait: Gait
     # Whether it avoids teleporters.
@@ -78,7 +78,7 @@ class Dungeon:
         self.named: dict[str, Pack] = {}
         self.occupants: dict[Square, Pack] = {}
         self.places: dict[int, tuple[Pack, Member]] = {}
-        self.natures: dict[int, PackTraits] = {}
+        self.traits: dict[int, PackTraits] = {}
         self.pack_ids = game.tables.ints("targeting.pack")
         self._held_until = game.tables.ints("bodies.held_until")
 
@@ -115,7 +115,7 @@ class Dungeon:
         slowest = max(bodies, key=lambda npc: creature_of(npc).move_ticks)
         ticks = creature_of(slowest).move_ticks
         walks = slowest.type.speed.walk * ticks / self.game.rate >= self.squares.side
-        self.natures[pack.id] = PackTraits(
+        self.traits[pack.id] = PackTraits(
             ticks,
             slowest.archetype.index,
             "walk" if walks else "run",
@@ -140,7 +140,7 @@ class Dungeon:
         self.timeline.set(pack, None, 0)
         self.release_old_square(pack)
         del self.named[pack.name], self.occupants[pack.square]
-        del self.natures[pack.id]
+        del self.traits[pack.id]
         self.packs.delete(pack.id)
 
     # Positions
@@ -183,7 +183,7 @@ class Dungeon:
         return self.occupants.get(square, pack) is pack and not self.outsiders(square, pack)
 
     def avoids(self, pack: Pack, square: Square) -> bool:
-        return square in self.squares.teleporters and self.natures[pack.id].wary
+        return square in self.squares.teleporters and self.traits[pack.id].wary
 
     def can_step(self, pack: Pack, direction: int) -> bool:
         ahead = neighbour(pack.square, direction)
@@ -208,7 +208,7 @@ class Dungeon:
         self.timeline.set(pack, member, self.game.tick + max(ticks, 1))
 
     def rest(self, pack: Pack) -> None:
-        self.wait(pack, self.natures[pack.id].move_ticks)
+        self.wait(pack, self.traits[pack.id].move_ticks)
 
     def decide_soon(self, pack: Pack) -> None:
         """Moves the pack's event to the next tick, unless it is in the middle of a step."""
@@ -250,14 +250,14 @@ class Dungeon:
         if pack.way and pack.way.pop() != pack.square:
             pack.way = []
         self.notify_members(pack)
-        self.wait(pack, pack.sets_off - now + self.natures[pack.id].move_ticks)
+        self.wait(pack, pack.sets_off - now + self.traits[pack.id].move_ticks)
 
     def advance(self, pack: Pack, direction: int) -> bool:
         """Takes a step, or spends a step's time opening a door. False if it can do neither."""
         ahead = neighbour(pack.square, direction)
         if self.can_step(pack, direction):
             self.step(pack, direction)
-        elif self.natures[pack.id].opens_doors and self.squares.has_closed_door(ahead):
+        elif self.traits[pack.id].opens_doors and self.squares.has_closed_door(ahead):
             opener = next(npc for npc in self.actors_of(pack) if creature_of(npc).opens_doors)
             for door in self.squares.doors_in(ahead):
                 set_door(self.game, door, "open", opener)

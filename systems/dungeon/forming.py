@@ -117,6 +117,6 @@ def spawn_pack(dungeon: Dungeon, spec: PackSpec) -> Pack:
     dungeon.track(dungeon.packs.create(pack))
     dungeon.emit(pack, PACK, state="formed")
     # The pack looks round first. The random delay keeps packs that spawn together out of step.
-    spread = int(dungeon.random() * dungeon.natures[pack.id].move_ticks)
+    spread = int(dungeon.random() * dungeon.traits[pack.id].move_ticks)
     dungeon.wait(pack, game.ticks(dungeon.settings.turn_seconds) + spread)
     return pack

@@ -111,7 +111,7 @@ class Packs(System):
 
     # Called by the members' step
 
-    def heed(self, pack: Pack, woke: int) -> None:
+    def on_member_woken(self, pack: Pack, woke: int) -> None:
         """Reacts to the wake bits of one member."""
         if pack.frozen:
             return

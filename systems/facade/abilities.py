@@ -79,7 +79,7 @@ class Abilities(Part):
         wanted = wanted or not (is_close or "channel_beam" in npc.type.combat.behaviours)
         if (
             not wanted
-            or npc.is_waiting_on("beam")
+            or npc.timer_running("beam")
             or not npc.sees_target
             or npc.distance_to(npc.target_at) > spec.range
         ):
@@ -120,7 +120,7 @@ class Abilities(Part):
         """A profile with no phantom behaviour uses its abilities at any range."""
         npc = self._npc
         phantom = any(behaviour.startswith("phantom") for behaviour in npc.type.combat.behaviours)
-        return (called_for or not phantom) and not npc.is_waiting_on(ability)
+        return (called_for or not phantom) and not npc.timer_running(ability)
 
     def _was_fighting_as(self, behaviour: str) -> bool:
         """A throw may have flung the NPC out of the range at which it was fighting."""

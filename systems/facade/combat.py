@@ -70,7 +70,7 @@ class Combat(Part):
     def prefers_melee(self) -> bool:
         """Whether the profile's `melee_override` applies now, or the timer `melee` is running."""
         npc = self._npc
-        if npc.is_waiting_on("melee"):
+        if npc.timer_running("melee"):
             return True
         override, game = npc.archetype.spec.combat.melee_override, npc.game
         if override != "if_punched":

@@ -38,4 +38,4 @@ class Mood(Part):
 
     def update_level(self) -> None:
         """Brings `npc.level` up to date now, without waiting for the NPC's next look."""
-        self._npc._systems.alerting.settle(self._npc)
+        self._npc._systems.alerting.update_level(self._npc)

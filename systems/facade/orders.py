@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from ...components import jobs
 from ...config.schema.values import Gait
 from ...native import SLOT_BITS, Point
-from ..bands import end_lead
+from ..bands import end_guiding
 from ..core import Is
 from .part import Part
 
@@ -151,5 +151,5 @@ class Orders(Part):
         post."""
         npc = self._npc
         if isinstance(npc.job.task, jobs.GuideTask):
-            end_lead(npc, "arrived" if arrived else "failed")
+            end_guiding(npc, "arrived" if arrived else "failed")
             npc.job.heading = npc.heading

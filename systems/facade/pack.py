@@ -47,7 +47,7 @@ class Pack(Part):
     def report(self, woke: int) -> None:
         """Tells the pack what woke the NPC. It reacts to `Wake.HURT`, `TARGET` and `SIGHTED`."""
         pack, _ = self._places.get(self._npc.handle) or self._no_pack()
-        self._npc._systems.packs.heed(pack, woke)
+        self._npc._systems.packs.on_member_woken(pack, woke)
 
     @property
     def is_frozen(self) -> bool:
@@ -80,7 +80,7 @@ class Pack(Part):
         npc = self._npc
         if on:
             pack, _ = self._places.get(self._npc.handle) or self._no_pack()
-            speed_type = npc._systems.packs.dungeon.natures[pack.id].gear
+            speed_type = npc._systems.packs.dungeon.traits[pack.id].speed_type
             npc.game.tables.speed_type[npc.slot] = speed_type
         elif npc.game.actors.get(npc.handle) and not npc.has(Is.RIDING):
             npc.game.tables.speed_type[npc.slot] = npc.archetype.index
@@ -92,7 +92,7 @@ class Pack(Part):
         npc = self._npc
         dungeon = npc._systems.packs.dungeon
         sidles = pack.leaving is None and npc.distance_to(point) < dungeon.squares.side
-        npc.go_to(point, dungeon.natures[pack.id].gait, aimed=sidles)
+        npc.go_to(point, dungeon.traits[pack.id].gait, aimed=sidles)
 
     def take_victim(self) -> "Npc | None":
         """The actor that the pack has told the NPC to attack now, or None. The order is given only

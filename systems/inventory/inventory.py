@@ -98,7 +98,7 @@ class Inventories(System):
         """Terrifies or enrages the NPC, if one of its traits names this cause."""
         specs = self.game.scenario.traits
         traits = [specs[name] for name in npc.own_inventory.traits] if npc.own_inventory else []
-        if npc.is_waiting_on(f"catalyst {cause}"):
+        if npc.timer_running(f"catalyst {cause}"):
             return
         if any(cause in trait.terrified_by for trait in traits):
             npc.inventory.catalyst = "terrified"
@@ -162,7 +162,7 @@ class Inventories(System):
         inventory.buffs = {name: ends for name, ends in inventory.buffs.items() if ends}
         specs = [game.scenario.buffs[name] for name in inventory.buffs]
         cloak = actor.type.abilities.cloak
-        self._cloaked[slot] = cloaked = actor.is_waiting_on("cloaked")
+        self._cloaked[slot] = cloaked = actor.timer_running("cloaked")
         factors["visibility"] *= cloak.visibility if cloak and cloaked else 1
         for name, column in self._factors.items():
             column[slot] = factors[name]

@@ -167,13 +167,13 @@ class Alerting(System):
 
     def on_revived(self, actor: Actor) -> None:
         self.on_spawned(actor)
-        self.settle(actor)
+        self.update_level(actor)
 
     def on_spawned(self, npc: Actor) -> None:
         if self._profiles[npc.archetype.index].starts_alert:
             self.raise_to(npc, ALERTS.index(npc.archetype.spec.alertness.initial))
             self.start_job(npc)
-            self.settle(npc)
+            self.update_level(npc)
 
     def level_of(self, npc: Actor) -> Level:
         return self.levels[LEVELS[self.game.tables.alertness[npc.slot]]]
@@ -220,7 +220,7 @@ class Alerting(System):
             else npc.archetype.spec.alertness.default
         )
 
-    def settle(self, npc: Actor) -> None:
+    def update_level(self, npc: Actor) -> None:
         """Updates the NPC's level, lowest alert and weapon readiness from its state."""
         alertness = npc.alertness
         profile = self._profiles[npc.archetype.index]

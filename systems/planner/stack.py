@@ -16,8 +16,8 @@ from .tree import Entry, build_trees, make_step
 # What can be waited for by name. Time is waited for in seconds.
 WAKES = 0xFFFFFF & ~Wake.TIME
 TRANSITION = ("tick", "from", "to", "reason")
-DEEPEST = 16
-MOST_ANSWERS_IN_A_TICK = 64
+MAX_DEPTH = 16
+MAX_ANSWERS_IN_A_TICK = 64
 STEP_FAILED = event(
     "step_failed",
     "A step raised, and its entry has been switched off for this NPC.",
@@ -106,7 +106,7 @@ class Stacks:
     def settle(self, npc: Any, entry: Entry, depth: int, outcome: Outcome) -> Done | None:
         """Acts on what a step has answered, until all are asleep or the entry has ended."""
         stack = npc.planner.stack
-        for _ in range(MOST_ANSWERS_IN_A_TICK):
+        for _ in range(MAX_ANSWERS_IN_A_TICK):
             frame = stack[depth]
             if type(outcome) is Done and frame is stack[-1] and not depth:
                 # The commonest case: an entry with no child has ended.
@@ -137,8 +137,8 @@ class Stacks:
                 self.unwind(npc, entry, depth + 1, "its parent moved on")
             if isinstance(outcome, Push):
                 depth += 1
-                if depth == DEEPEST:
-                    raise RecursionError(f"{frame.step} pushed more than {DEEPEST} steps deep")
+                if depth == MAX_DEPTH:
+                    raise RecursionError(f"{frame.step} pushed more than {MAX_DEPTH} steps deep")
                 self.wait(frame, outcome.meanwhile)
                 child = self.child(outcome.step)
                 self.note(npc, frame.step, child.name, "pushed by its parent")

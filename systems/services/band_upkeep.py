@@ -51,6 +51,6 @@ def ask_leader_to_wait(targeting: Targeting, npc: Actor) -> None:
         and not leader.type.player
         and not leader.has(Is.AWAITING_BAND | Is.ROUSED)
         and game.scenario.formations[npc.band.formation or ""].waits
-        and not leader.is_waiting_on("waited")
+        and not leader.timer_running("waited")
     ):
         targeting.offer(leader, Disturbance("straggler", npc.position, npc.handle, game.tick))

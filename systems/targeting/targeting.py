@@ -171,7 +171,7 @@ class Targeting(System):
         self._conditions[npc.slot] &= ~Is.TAUNTING
         if alertness.lingering and alertness.lingering != "surprised":
             self.alerting.hold_level(npc, None)
-        self.alerting.settle(npc)
+        self.alerting.update_level(npc)
         tables, slot = self.game.tables, npc.slot
         if tables.group[slot] or (select != "combat_threat" and select not in SELECTS.plugins):
             return
@@ -252,7 +252,7 @@ class Targeting(System):
     def _refresh_state(self, npc: Actor) -> None:
         if npc.tracker.pending or npc.alertness.disturbance:
             self.disturbances.review(npc)
-        self.alerting.settle(npc)
+        self.alerting.update_level(npc)
 
     def offer(self, npc: Actor, disturbance: Disturbance) -> None:
         """Offers the NPC a disturbance, and reviews the NPC at once."""
@@ -273,7 +273,7 @@ class Targeting(System):
                     self.game.core.combat.set_standing(npc.handle, fact.who, STANDINGS["none"], 0)
         self.choose(npc)
 
-    def restand(self, npc: Actor, standing: str, seconds: float = 0) -> None:
+    def set_target_standing(self, npc: Actor, standing: str, seconds: float = 0) -> None:
         """Marks the NPC's target as `lost` or `shunned`, and chooses again."""
         game = self.game
         game.core.combat.set_standing(

@@ -12,7 +12,7 @@ from garrison.systems.steps import (
     step,
 )
 
-MOST_GUARDS = 2
+MAX_GUARDS = 2
 # Metres within which a fallen NPC looks for allies to guard it.
 GUARDS_WITHIN = 15.0
 BUSY = Is.STANDING_OFF | Is.GUARDING | Is.FETCHING | HIT_REACTION
@@ -62,7 +62,7 @@ class CombatState(Step[StepTuning]):
 
     def start(self, npc: Npc) -> Outcome:
         allies = [ally for ally in npc.actors_near(GUARDS_WITHIN) if _may_guard(ally, npc)]
-        for ally in sorted(allies, key=lambda ally: npc.distance_to(ally.position))[:MOST_GUARDS]:
+        for ally in sorted(allies, key=lambda ally: npc.distance_to(ally.position))[:MAX_GUARDS]:
             npc.combat.ask_to_guard(ally)
         return Wait(Wake.RISING)
 
