@@ -43,6 +43,8 @@ class Buddies(System):
     """Sends a player's followers against the actor that has just hurt the player. It also wakes
     brands, and reports a guide that is lost."""
 
+    ignores_corpses = True
+
     def __init__(self, game: Game, bands: Bands, targeting: Targeting, planning: Planning) -> None:
         super().__init__(game)
         self._bands = bands

@@ -61,7 +61,9 @@ class Actors:
     def despawn(self, actor: Actor) -> None:
         """Takes the actor out of the world. NPCs may still know of it: see `Deaths.remove`."""
         game = self._game
-        for hook in game.hooks.removed:
+        for hook in (
+            game.hooks.removed if game.tables.alive[actor.slot] else game.hooks.corpse_removed
+        ):
             hook(actor)
         name = self.by_name and actor.name
         game.core.actors.remove(actor.handle)

@@ -27,6 +27,8 @@ class System(esper.Processor):
     """
 
     scheduled: ClassVar[Scheduled]
+    # True if `on_died` leaves it nothing to do when the corpse is removed, which saves that call.
+    ignores_corpses: ClassVar[bool] = False
     game: "Game"
     """The world that the system runs in."""
 

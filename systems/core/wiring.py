@@ -71,9 +71,9 @@ class Hooks:
     def __init__(self, systems: Iterable[System] = ()) -> None:
         systems = list(systems)
 
-        def answering(hook: str) -> list[Callable[..., None]]:
+        def answering(hook: str, among: list[System] = systems) -> list[Callable[..., None]]:
             default = getattr(System, hook)
-            return [getattr(s, hook) for s in systems if getattr(type(s), hook) is not default]
+            return [getattr(s, hook) for s in among if getattr(type(s), hook) is not default]
 
         self.started = answering("on_started")
         self.restored = answering("on_restored")
@@ -81,5 +81,6 @@ class Hooks:
         self.died = answering("on_died")
         self.revived = answering("on_revived")
         self.removed = answering("on_removed")
+        self.corpse_removed = answering("on_removed", [s for s in systems if not s.ignores_corpses])
         self.leaving_side = answering("on_leaving_side")
         self.side_changed = answering("on_side_changed")

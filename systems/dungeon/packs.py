@@ -26,6 +26,8 @@ STEP_POLL_TICKS = 2
 class Packs(System):
     """Runs the pack and creature events that are due in this tick."""
 
+    ignores_corpses = True
+
     def __init__(self, game: Game, dungeon: Dungeon, inventories: Inventories) -> None:
         super().__init__(game)
         self._inventories = inventories

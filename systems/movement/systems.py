@@ -17,6 +17,8 @@ class Aim(System):
 class Movement(System):
     """Finds paths, steers by standing orders, and opens the doors that walkers come to."""
 
+    ignores_corpses = True
+
     def process(self) -> None:
         game = self.game
         for slot, door in game.core.movement.steer():

@@ -83,9 +83,10 @@ class Alerting(System):
         return AlertnessProfile(min_alert, decay_ticks, starts_alert and not player, player, timid)
 
     def process(self) -> None:
-        game = self.game
-        for slot, reasons in game.core.perception.alert_changes():
-            npc, noticed = game.actors.at(slot), None
+        actors = self.game.actors.by_slot
+        for slot, reasons in self.game.core.perception.alert_changes():
+            npc, noticed = actors[slot], None
+            assert npc is not None
             if reasons & ENEMY:
                 self._react_to_enemy(npc, reasons)
             elif reasons & DECAYS:

@@ -37,9 +37,11 @@ def first_startable_entry(planning: Planning, npc: Actor) -> str | None:
     """The name of an entry above the running one that could start now."""
     if _not_choosing(npc):
         return None
-    for entry in planning.trees[npc.archetype.tree].open_entries(
-        npc.game.tables.conditions[npc.slot] | npc.flags
-    ):
+    tree, bits = (
+        planning.trees[npc.archetype.tree],
+        npc.game.tables.conditions[npc.slot] | npc.flags,
+    )
+    for entry in tree.open_entries[bits & tree.watched]:
         if entry.name == npc.planner.entry:
             break
         if _refusal(npc, entry) is None:

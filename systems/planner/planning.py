@@ -34,6 +34,8 @@ def blocked_reason(planner: Planner, entry: Entry, now: int) -> tuple[str, int] 
 class Planning(System):
     """Ticks the tree of each NPC that has a reason to wake."""
 
+    ignores_corpses = True
+
     def __init__(self, game: Game) -> None:
         super().__init__(game)
         self.stacks = Stacks(game)
@@ -226,7 +228,7 @@ class Planning(System):
         asks_on, asks_at, chosen = 0, NEVER, None
         # Any change from exactly these bits is a reason to wake, even a change back to the old.
         bits = self._conditions_seen[npc.slot] = self._conditions[npc.slot]
-        for entry in tree.open_entries(bits | npc.flags):
+        for entry in tree.open_entries[(bits | npc.flags) & tree.watched]:
             if entry is running:
                 break
             if (planner.cooling or planner.switched_off) and (

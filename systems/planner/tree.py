@@ -87,6 +87,18 @@ def _leaves(game: Game, spec: written.Entry, above: tuple[written.Entry, ...]) -
     )
 
 
+class OpenEntries(dict[int, tuple[Entry, ...]]):
+    """By the bits of a tree's `watched` conditions: the entries whose gates they pass, highest
+    first."""
+
+    def __init__(self, entries: Iterable[Entry]) -> None:
+        self._entries = tuple(entries)
+
+    def __missing__(self, bits: int) -> tuple[Entry, ...]:
+        found = self[bits] = tuple(entry for entry in self._entries if not entry.gate_refusal(bits))
+        return found
+
+
 class Tree:
     """A behaviour tree, flattened to its leaves. All NPCs that use the tree share it."""
 
@@ -98,17 +110,7 @@ class Tree:
         for entry in self.entries.values():
             self.needed |= entry.needs
             self.watched |= entry.needs | entry.forbids | Is.PRESENTING
-        self._open: dict[int, tuple[Entry, ...]] = {}
-
-    def open_entries(self, bits: int) -> tuple[Entry, ...]:
-        """The entries whose gates these conditions pass, highest first."""
-        bits &= self.watched
-        entries = self._open.get(bits)
-        if entries is None:
-            entries = self._open[bits] = tuple(
-                entry for entry in self.entries.values() if not entry.gate_refusal(bits)
-            )
-        return entries
+        self.open_entries = OpenEntries(self.entries.values())
 
 
 def build_trees(game: Game) -> dict[str, Tree]:

@@ -39,6 +39,8 @@ def handles_in(run: SimEventRun) -> list[int]:
 class SpawnManager(System):
     """Spawns a few requested NPCs in each tick, and removes a few that are due to leave."""
 
+    ignores_corpses = True
+
     def __init__(
         self,
         game: Game,

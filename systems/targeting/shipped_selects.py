@@ -12,7 +12,7 @@ class ScriptedSelect:
 
     @staticmethod
     def pick(npc: Actor) -> Actor | None:
-        return npc.game.actors.get(npc.tracker.scripted)
+        return npc.game.actors.get(npc.tracker.scripted) if npc.tracker.scripted else None
 
 
 @select("combat_threat")
@@ -30,13 +30,13 @@ class CombatThreatSelect:
 @select("defend_player")
 def defend_player(npc: Actor) -> Actor | None:
     """Picks the actor that has hurt the player that the NPC follows."""
-    return npc.game.actors.get(npc.tracker.defends_against)
+    return npc.game.actors.get(npc.tracker.defends_against) if npc.tracker.defends_against else None
 
 
 @select("buddy_command")
 def buddy_command(npc: Actor) -> Actor | None:
     """Picks the actor that the `buddy` command told the NPC to attack."""
-    return npc.game.actors.get(npc.tracker.buddy_target)
+    return npc.game.actors.get(npc.tracker.buddy_target) if npc.tracker.buddy_target else None
 
 
 @select("alertness_source")

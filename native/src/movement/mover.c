@@ -39,6 +39,7 @@ static void ask_for_door(const Mover *m, Vec way, f64 reach) {
 
 // A door can stop a body whose centre would miss it, so a stalled body also probes to each side.
 void mover_open_doors(const Mover *m, Vec way, f64 left) {
+    if (!m->w->used[TABLE_DOORS]) return;
     f64 radius = m->type->is.radius;
     ask_for_door(m, way, radius + min(left, DOOR_REACH));
     if (m->order->stalled < m->w->settings.blocked_ticks / 4) return;
