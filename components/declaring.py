@@ -35,6 +35,7 @@ def component(
 
     Each NPC of these `types` is given one when it spawns.
     """
+    COMPONENTS.check_name(name)
 
     def declare(cls: C) -> C:
         if not dataclasses.is_dataclass(cls):

@@ -6,10 +6,11 @@ import sys
 from collections import Counter, OrderedDict, defaultdict, namedtuple
 from collections.abc import Callable, Mapping
 from enum import Enum
-from functools import lru_cache, reduce
+from functools import cache, lru_cache, reduce
 from typing import Any
 
 import msgpack
+import structlog
 
 # What packing raises for data that would not come back as it is.
 UNSAVEABLE = (TypeError, ValueError, OverflowError, RecursionError)
@@ -17,16 +18,45 @@ FACTORIES = {kind.__name__: kind for kind in (int, float, str, list, dict, set, 
 SCALARS = frozenset((type(None), bool, int, float, str, bytes))
 # What is not plain is written as a list: a mark with its type's name, and then its contents.
 MARK = 2
-# A plugin that is loaded as a file is a module with this before the file's name.
+# A plugin's file is a module with this before its name, if that name is another module's.
 FILE_PREFIX = "plugin_"
+# By the short name of a module and the name of a class in it: the module's full name.
+_found_in: dict[tuple[str, str], str] = {}
+log = structlog.get_logger()
+
+
+def _short(module: str) -> str:
+    """The same whether a plugin is loaded as a file, as a module, or from within a package."""
+    return module.rpartition(".")[2].removeprefix(FILE_PREFIX)
+
+
+def _in_module(module: str, name: str) -> Any:
+    owner: Any = sys.modules.get(module)
+    found = reduce(lambda outer, part: getattr(outer, part, None), name.split("."), owner)
+    return found if getattr(found, "__module__", None) == module else None
 
 
 def _declared(module: str, name: str) -> Any:
     """Searches only loaded modules: a snapshot never causes an import."""
-    # A plugin may have been loaded as a file on one run, and as a module on another.
-    bare = module.removeprefix(FILE_PREFIX)
-    owner: Any = next(filter(None, map(sys.modules.get, (module, bare, FILE_PREFIX + bare))), None)
-    return reduce(lambda outer, part: getattr(outer, part, None), name.split("."), owner)
+    short = _short(module)
+    if found := _in_module(module, name) or _in_module(_found_in.get((short, name), ""), name):
+        return found
+    for other in sorted(other for other in sys.modules if _short(other) == short):
+        if found := _in_module(other, name):
+            _found_in[short, name] = other
+            return found
+    return None
+
+
+def _names_of(kind: type[Any]) -> tuple[str, str]:
+    """Its module's short name if that finds it again, and its own."""
+    short, name = _short(kind.__module__), kind.__qualname__
+    return short if _declared(short, name) in (kind, None) else kind.__module__, name
+
+
+@cache
+def _warn_of_lost_class(module: str, name: str) -> None:
+    log.warning("a saved class is not loaded, so plain data stands in", module=module, name=name)
 
 
 @lru_cache(maxsize=256)
@@ -42,7 +72,8 @@ def _named_tuple(module: str, name: str, fields: tuple[str, ...]) -> Any:
 
 def _member(module: str, name: str, value: object) -> object:
     """Gives the bare value if the plugin no longer has the enumeration or the member."""
-    kind = _declared(module, name)
+    if (kind := _declared(module, name)) is None:
+        _warn_of_lost_class(module, name)
     try:
         return kind(value) if isinstance(kind, type) and issubclass(kind, Enum) else value
     except ValueError:
@@ -68,7 +99,8 @@ def make_record(kind: type[Any], saved: Mapping[str, Any]) -> Any:
 
 def _record(module: str, name: str, fields: dict[str, Any]) -> object:
     """Gives the bare fields if the plugin no longer has the class."""
-    kind = _declared(module, name)
+    if (kind := _declared(module, name)) is None:
+        _warn_of_lost_class(module, name)
     is_record = isinstance(kind, type) and dataclasses.is_dataclass(kind)
     return make_record(kind, fields) if is_record else fields
 
@@ -112,7 +144,7 @@ def _as_plain(value: Any) -> Any:
         return [MARKS[kind.__name__], dict(value)]
     if kind is defaultdict and value.default_factory in FACTORIES.values():
         return [MARKS["defaultdict"], dict(value), value.default_factory.__name__]
-    names = kind.__module__, kind.__qualname__
+    names = _names_of(kind)
     if isinstance(value, tuple) and hasattr(kind, "_fields"):
         return [MARKS["namedtuple"], *names, kind._fields, *value]
     if isinstance(value, Enum) and _declared(*names) is kind:

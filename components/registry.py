@@ -44,8 +44,7 @@ class Registry(dict[str, T]):
 
         With `again`, it may replace anything that it has declared under that name.
         """
-        if not isinstance(name, str) or not 0 < len(name.encode()) <= MAX_NAME_BYTES:
-            raise PluginError(f"a {self.kind}'s name is 1 to {MAX_NAME_BYTES} bytes, not {name!r}")
+        self.check_name(name)
         if not is_plugin(module):
             assert name in self.plugins or name not in self, f"two {self.kind}s are named {name}"
             if name in self.plugins:
@@ -62,6 +61,13 @@ class Registry(dict[str, T]):
             self._give_way(name, self[name], module)
         self[name], self.plugins[name] = declared, module
         self._code[name] = code
+
+    def check_name(self, name: object) -> None:
+        """For a decorator, which is given a class or a function if its name has been left out."""
+        if callable(name):
+            raise PluginError(f'@{self.kind} needs a name, as in @{self.kind}("name")')
+        if not isinstance(name, str) or not 0 < len(name.encode()) <= MAX_NAME_BYTES:
+            raise PluginError(f"a {self.kind}'s name is 1 to {MAX_NAME_BYTES} bytes, not {name!r}")
 
     def _give_way(self, name: str, ours: T, module: str) -> None:
         # In its old place, since the order of some tables is their priority.

@@ -34,7 +34,10 @@ def _tls_context(ca: Path | None) -> ssl.SSLContext | None:
 
 
 @contextmanager
-def connection(address: str, token: str | None, ca: Path | None) -> Iterator[BlockingClient]:
+def connection(
+    address: str, token: str | None, ca: Path | None, typo: str | None = None
+) -> Iterator[BlockingClient]:
+    """`typo` is the error to give if no server is there to prove the input right."""
     try:
         split_address(address)
     except ValueError as error:
@@ -44,6 +47,8 @@ def connection(address: str, token: str | None, ca: Path | None) -> Iterator[Blo
     except ServerError as error:
         exit_with_error(f"the server at {address} refused: {error.message}", FAILED)
     except (OSError, UnicodeError, BrokenFrameError, KeyError, TypeError) as error:
+        if typo:
+            exit_with_error(typo, BAD_INPUT)
         code = getattr(error, "errno", None) or 0
         reason = (
             os.strerror(code)
@@ -67,7 +72,9 @@ def connection(address: str, token: str | None, ca: Path | None) -> Iterator[Blo
 
 def _is_text(verb: str, key: str) -> bool:
     """Whether a field takes only text, so that `name=007` stays as it was typed."""
-    model: type[BaseModel] = COMMANDS.get(verb) or QUERIES.get(verb) or REQUESTS[verb]
+    model: type[BaseModel] | None = COMMANDS.get(verb) or QUERIES.get(verb) or REQUESTS.get(verb)
+    if model is None:
+        return False
     shape = model.model_json_schema()["properties"].get(key, {})
     return {choice.get("type") for choice in shape.get("anyOf", [shape])} <= {"string", "null"}
 
@@ -94,6 +101,18 @@ def _fields(verb: str, pairs: tuple[str, ...]) -> dict[str, Any]:
     return fields
 
 
+def _send_to_plugin(client: BlockingClient, verb: str, fields: dict[str, Any], typo: str) -> Any:
+    """Only the server knows whether one of its plugins has this command or query."""
+    as_query = fields | {"op": "query", "what": verb}
+    for request in (as_query, {"op": "command", "command": fields | {"do": verb}}):
+        try:
+            return client.request(request)
+        except ServerError as error:
+            if error.code not in ("unknown_query", "unknown_command"):
+                raise
+    return exit_with_error(typo, BAD_INPUT)
+
+
 @click.command()
 @click.argument("verb", metavar="COMMAND")
 @click.argument("pairs", metavar="[KEY=VALUE]...", nargs=-1)
@@ -109,19 +128,20 @@ def send(
     """Send one command, and print its result as JSON.
 
     COMMAND may also be a query, or pause, resume, step, speed, status, save, reload or seek.
-    A point is x,y.
+    It may be a plugin's. A point is x,y.
 
     \b
     garrison send spawn type=player side=raiders name=hero at=12,20
     garrison send why actor=sentry
     """
     known = [*COMMANDS, *QUERIES, *CLOCK_OPS]
-    if verb not in known:
-        exit_with_error(unknown("command", verb, known), BAD_INPUT)
+    typo = None if verb in known else unknown("command", verb, known)
     fields = _fields(verb, pairs)
     request = {"op": verb} if verb in CLOCK_OPS else {"op": "query", "what": verb}
-    with connection(address, token, ca) as client:
-        if verb in COMMANDS:
+    with connection(address, token, ca, typo) as client:
+        if typo:
+            print_json(_send_to_plugin(client, verb, fields, typo))
+        elif verb in COMMANDS:
             print_json(client.command(fields | {"do": verb}))
         else:
             print_json(client.request(fields | request))

@@ -30,8 +30,12 @@ def load_plugin(plugin: str) -> None:
 
 
 def _module_for(path: Path) -> str:
-    """The same for a file that is named twice, and another for a namesake in another folder."""
-    name = FILE_PREFIX + path.stem
+    """The file's own name, so that other plugins can import it, unless that is another module's."""
+    name = path.stem
+    found = importlib.util.find_spec(name) if name.isidentifier() else None
+    if found and found.has_location and path.samefile(found.origin or ""):
+        return name
+    name = FILE_PREFIX + name
     while name in sys.modules and not path.samefile(sys.modules[name].__file__ or ""):
         name += "_"
     return name
@@ -46,12 +50,13 @@ def _import(plugin: str) -> None:
             point = next(iter(entry_points(group=GROUP, name=plugin)), None)
             importlib.import_module(point.module if point else plugin)
             return
+        sys.path.append(str(path.resolve().parent))
+        importlib.invalidate_caches()
         if (name := _module_for(path)) in sys.modules:
             return
         spec = importlib.util.spec_from_file_location(name, path)
         assert spec and spec.loader
         sys.modules[spec.name] = importlib.util.module_from_spec(spec)
-        sys.path.append(str(path.resolve().parent))
         spec.loader.exec_module(sys.modules[spec.name])
     except Exception as error:
         if isinstance(error, ModuleNotFoundError) and error.name == plugin:

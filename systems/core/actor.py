@@ -19,7 +19,7 @@ from ...config.schema.jobs import SpawnOptions
 from ...config.schema.weapons import Weapon
 from ...native import SLOT_BITS, SLOT_MASK, Point, Wake
 from .archetypes import Archetype
-from .conditions import IN_C, Is, names_of
+from .conditions import IN_C, Is, check_conditions, names_of
 from .events import event
 
 if TYPE_CHECKING:
@@ -64,6 +64,8 @@ REFERENCES: dict[type[Any], str] = {
 
 
 def check_declared(component: type[Any]) -> None:
+    if not isinstance(component, type):
+        raise TypeError(f"expected a class of component, not a {type(component).__name__}")
     if component not in DECLARED:
         raise TypeError(f"{component.__name__} has not been declared with @component")
 
@@ -121,10 +123,13 @@ class Actor:
 
     def get(self, component: type[C]) -> C | None:
         """The actor's component of this type; None if it has none."""
+        check_declared(component)
         return esper.try_component(self.entity, component)
 
     def add(self, component: C) -> C:
         """Gives the actor a plugin's component, in place of any of that type, and returns it."""
+        if isinstance(component, type):
+            raise TypeError(f"add takes a component, such as {component.__name__}(), not a class")
         _check_plugins(type(component))
         if not esper.entity_exists(self.entity):
             raise LookupError(f"actor {self.id} has left the world")
@@ -160,6 +165,11 @@ class Actor:
     def type(self) -> CharacterType:
         """The actor's character type. Its scenario keys are attributes: `type.speed.run`, say."""
         return self.archetype.spec
+
+    @property
+    def type_name(self) -> str:
+        """The name of the actor's character type."""
+        return self.archetype.name
 
     @property
     def origin(self) -> SpawnOptions | None:
@@ -285,7 +295,8 @@ class Actor:
 
     def set_condition(self, condition: int, on: bool) -> None:
         """Sets or clears a condition. The NPC's tree wakes if it has an entry that names it."""
-        if condition > IN_C:
+        if type(condition) is not int or condition > IN_C:
+            check_conditions(condition)
             self._set_flags(self.flags | condition & ~IN_C if on else self.flags & ~condition)
             condition &= IN_C
         conditions = self.game.tables.conditions

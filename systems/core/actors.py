@@ -1,18 +1,30 @@
 """Every actor of a world, and the ways to find one."""
 
 from collections.abc import Callable, Iterator, Sequence
-from typing import TYPE_CHECKING
+from functools import cache
+from typing import TYPE_CHECKING, Any, NoReturn
 
 import esper
 
 from ...config.loading.faults import quote, unknown
 from ...native import SLOT_BITS, SLOT_MASK
-from .actor import Actor
+from .actor import REFERENCES, Actor
 from .archetypes import Archetype
 from .commands import CommandError
 
 if TYPE_CHECKING:
     from .game import Game
+
+
+def _has_left(actor: Actor) -> NoReturn:
+    raise LookupError(f"actor {actor.id} has left the world")
+
+
+@cache
+def _as_removed(cls: Any) -> Any:
+    """The class of an actor that has left: it has its `id`, is not `alive`, and has no slot."""
+    members = {"__slots__": (), "alive": False, "slot": property(_has_left)}
+    return type(cls.__name__, (cls,), members)
 
 
 class Actors:
@@ -76,6 +88,15 @@ class Actors:
             del self._by_entity[actor.entity]
         self.by_slot[actor.slot] = None
         esper.delete_entity(actor.entity, immediate=True)
+        # Its slot will be another's, so whoever has kept the actor must not read through it.
+        cls: Any = type(actor)
+        actor.__class__ = _as_removed(cls)
+
+    def renew_entity(self, actor: Actor) -> None:
+        """Gives an actor whose entity has been deleted a new one, with our own components."""
+        held = (getattr(actor, name) for name in REFERENCES.values())
+        actor.entity = esper.create_entity(*(one for one in held if type(one) in REFERENCES))
+        self._by_entity = None
 
     def change_side(self, actor: Actor, side: str) -> None:
         """The caller has checked that there is room for the side."""

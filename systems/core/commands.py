@@ -98,6 +98,7 @@ def check_model(what: str, name: str, model: object, base: type[Record]) -> None
 
 def command(name: str) -> Callable[[C], C]:
     """Declares a command, which clients and scripts can then send."""
+    COMMANDS.check_name(name)
 
     def declare(model: C) -> C:
         check_model("command", name, model, Command)

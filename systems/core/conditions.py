@@ -227,6 +227,11 @@ def bits_of(names: list[str]) -> int:
     return sum(CONDITIONS[name].bit for name in set(names))
 
 
+def check_conditions(bits: object) -> None:
+    if not isinstance(bits, int) or bits < 0 or bits >= max(BY_BIT) << 1:
+        raise TypeError(f"a condition is a bit from `Is` or from `condition`, not {bits!r}")
+
+
 def names_of(bits: int) -> list[str]:
     return [name for name, declared in CONDITIONS.items() if declared.bit & bits]
 

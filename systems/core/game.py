@@ -13,7 +13,7 @@ from ...config import Grid, Scenario
 from ...config.checks.population import spawner_names
 from ...config.schema.population import Budget
 from ...native import Core
-from .actor import check_declared
+from .actor import REFERENCES, check_declared
 from .actors import Actors
 from .archetypes import Archetypes
 from .commands import COMMANDS, parse, run_command
@@ -63,6 +63,7 @@ class Game:
 
         # The entity that has the components of the world as a whole.
         self.entity = esper.create_entity()
+        self.guard = Guard(self)
         self.streams = self.singleton(RandomStreams)
         population = scenario.population
         self.environment = Environment("", population.hour, dict(scenario.variables))
@@ -77,7 +78,6 @@ class Game:
         self.archetypes = Archetypes(self)
         self.weapon_table = WeaponTable(self)
         self.sides = Sides(self)
-        self.guard = Guard(self)
         self.systems = Systems(self)
         self.hooks = Hooks()
 
@@ -104,6 +104,7 @@ class Game:
 
     def each(self, component: type[C]) -> list[tuple["Npc", C]]:
         """Each actor that has this component, and the component, by id. Corpses count too."""
+        check_declared(component)
         having = esper.get_component(component)
         actors: Mapping[int, Any] = self.actors.by_entity if having else {}
         found = [(actors[at], one) for at, one in having if at in actors]
@@ -114,7 +115,11 @@ class Game:
         found = esper.try_component(self.entity, component)
         if found is None:
             check_declared(component)
-            esper.add_component(self.entity, found := component())
+            if component in REFERENCES:
+                raise TypeError(f"{component.__name__} belongs to actors, and not to the world")
+            found = component()
+            if not self.guard.read_only:
+                esper.add_component(self.entity, found)
         return found
 
     def command(self, command: Mapping[str, Any]) -> dict[str, Any]:
@@ -122,6 +127,7 @@ class Game:
 
         From a step, a select or a hook, it is applied when the tick ends, and the result is empty.
         """
+        self.guard.check_writable("send a command")
         if not self.guard.deferring:
             return run_command(self, command)
         parse(COMMANDS, "do", command, "command")
@@ -134,10 +140,13 @@ class Game:
 
     def emit(self, kind: str, /, **fields: object) -> None:
         """Raises a declared event that is about no actor and no place."""
+        self.guard.check_writable("raise an event")
         self.events.emit(kind, NOWHERE, fields)
 
     def random(self, stream: str) -> float:
         """A number from 0 up to 1, from the saved stream with this name."""
+        if self.guard.read_only:
+            self.guard.check_writable("draw a random number")
         states = self.streams.states
         state = states.get(stream)
         if state is None:

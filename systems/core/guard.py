@@ -1,14 +1,18 @@
 """Runs a plugin's code so that, whatever it does wrong, the world goes on."""
 
+import inspect
 from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Any, TypeVar
 
+import esper
 import msgpack
 import structlog
 
 from ...components.core import PluginFailures
 from ...components.plain_data import UNSAVEABLE
+from ...components.registry import PluginError
 from .events import NOWHERE, event
+from .store import settle_deletes
 
 if TYPE_CHECKING:
     from .game import Game
@@ -50,11 +54,14 @@ def _check_events(who: str, raised: list[Any]) -> None:
 class Guard:
     def __init__(self, game: "Game") -> None:
         self._game = game
-        self._failures = game.singleton(PluginFailures)
+        self._failures = PluginFailures()
+        esper.add_component(game.entity, self._failures)
         # While this is above 0, a system is part-way through a list of actors. A command could
         # remove one of them, so a plugin's commands wait in `deferred` until the tick ends.
         self.deferring = 0
         self.deferred: list[Mapping[str, Any]] = []
+        # True while a query is answered. Queries are not in the journal, so they change nothing.
+        self.read_only = False
 
     def call(self, who: str, defers: bool, function: Callable[..., T], *arguments: object) -> T:
         """Raises nothing but an Exception, which is also how a bad event shows."""
@@ -69,6 +76,7 @@ class Guard:
             raise RuntimeError(f"{who} raised {error!r}") from error
         finally:
             self.deferring -= defers
+            settle_deletes(self._game)
             if len(events) > before:
                 _check_events(who, events[before:])
 
@@ -76,6 +84,8 @@ class Guard:
         self, what: str, name: str, function: Callable[..., T], defers: bool
     ) -> Callable[..., T | None]:
         """Once the function has raised, it is never called again, and gives None."""
+        if inspect.iscoroutinefunction(function):
+            raise PluginError(f'the {what} "{name}" cannot be async: a tick never waits')
         key, failures = f"{what} {name}", self._failures
 
         def guarded(*arguments: object) -> T | None:
@@ -94,6 +104,10 @@ class Guard:
         text = self._failures.errors[f"{what} {name}"] = error_text(error)
         log.error(f"a plugin's {what} raised, and is switched off", name=name, exc_info=error)
         self._game.events.emit(PLUGIN_FAILED, NOWHERE, {"what": what, "name": name, "error": text})
+
+    def check_writable(self, what: str) -> None:
+        if self.read_only:
+            raise RuntimeError(f"a query must change nothing, so it cannot {what}")
 
     @property
     def has_failures(self) -> bool:

@@ -1,10 +1,11 @@
 """Brings plugins' systems and components into a world."""
 
 from collections.abc import Callable, Collection
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
 import esper
+import structlog
 
 from ...components.declaring import COMPONENTS, DECLARED
 from ...components.registry import PluginError
@@ -14,6 +15,7 @@ from .guard import error_text
 from .system import SYSTEMS, System
 
 HOOKS = [name for name in vars(System) if name.startswith("on_")]
+log = structlog.get_logger()
 
 
 def guard_system(game: Game, name: str) -> System:
@@ -56,9 +58,17 @@ def _give(game: Game, by_type: dict[str, list[type[Any]]], actor: Actor) -> None
             esper.add_component(actor.entity, made)
 
 
+@cache
+def _warn_of_unknown_type(component: str, kind: str) -> None:
+    """Once in a process. It is no error, since a plugin may serve other scenarios too."""
+    log.warning("a component names a type that the scenario lacks", component=component, type=kind)
+
+
 def give_components(game: Game) -> None:
     """Has each NPC get those of its type, before any system hears that it has spawned."""
     if by_type := _for_types():
+        for kind in sorted(by_type.keys() - game.archetypes.keys()):
+            _warn_of_unknown_type(DECLARED[by_type[kind][0]].name, kind)
         game.hooks.spawned.insert(0, partial(_give, game, by_type))
 
 

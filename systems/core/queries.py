@@ -53,6 +53,7 @@ QUERIES = Registry[type[Query]]("query")
 
 def query(name: str) -> Callable[[Q], Q]:
     """Declares a query, which clients can then ask."""
+    QUERIES.check_name(name)
 
     def declare(model: Q) -> Q:
         check_model("query", name, model, Query)
@@ -64,14 +65,19 @@ def query(name: str) -> Callable[[Q], Q]:
 
 def answer(game: "Game", message: Any) -> Any:
     parsed = parse(QUERIES, "what", message, "query")
-    if message["what"] in QUERIES.plugins:
-        return apply_plugins(game, "query", message["what"], parsed)
-    return game.systems.call(parsed.apply, game)
+    guard = game.guard
+    outer, guard.read_only = guard.read_only, True
+    try:
+        if message["what"] in QUERIES.plugins:
+            return apply_plugins(game, "query", message["what"], parsed)
+        return game.systems.call(parsed.apply, game)
+    finally:
+        guard.read_only = outer
 
 
 def answer_in_pieces(game: "Game", message: Any) -> Iterator[bytes]:
     parsed = parse(QUERIES, "what", message, "query")
-    if message["what"] in QUERIES.plugins:
+    if type(parsed).pieces is Query.pieces:
         return in_pieces(answer(game, message))
     return parsed.pieces(game)
 

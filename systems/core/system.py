@@ -86,6 +86,7 @@ def system(
 
     With `every`, it runs once in so many seconds, and otherwise in each tick.
     """
+    SYSTEMS.check_name(name)
 
     def declare(cls: S) -> S:
         if not (isinstance(cls, type) and issubclass(cls, System)):

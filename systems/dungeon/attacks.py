@@ -5,7 +5,7 @@ from ...native import Wake, separation
 from ..core import HIT_REACTION, Actor
 from .behaviours import toward_party
 from .dungeon import Dungeon, creature_of, sees_all_round
-from .party import attack_range, is_ranged, reaches, spell_range, spell_weapon
+from .party import attack_range, is_ranged, picked_target, reaches, spell_range, spell_weapon
 from .quarters import ROWS, free_place, rotated
 from .squares import distance
 
@@ -100,14 +100,15 @@ def _rotate_members(dungeon: Dungeon, pack: Pack, front: int) -> bool:
 
 def _pick_target(dungeon: Dungeon, pack: Pack, npc: Actor) -> Actor | None:
     """One of the enemies that the pack saw at its last event, and that is still on that square."""
+    picked = picked_target(npc)
     foes = [
         foe
-        for foe in map(dungeon.game.actors.get, pack.foes)
+        for foe in map(dungeon.game.actors.get, [picked] if picked else pack.foes)
         if foe
         and foe.alive
         and not dungeon.game.tables.concealment[foe.slot]
         and dungeon.squares.of(foe.position) == pack.party
-        and dungeon.game.sides.relation(npc, foe) == "hostile"
+        and (picked or dungeon.game.sides.relation(npc, foe) == "hostile")
     ]
     if foes and creature_of(npc).strikes == "any":
         return foes[int(dungeon.random() * len(foes))]

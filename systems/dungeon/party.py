@@ -3,11 +3,17 @@
 from ...components.dungeon import Pack, Square
 from ...config.schema.weapons import Weapon
 from ..core import Actor
+from ..targeting import SELECTS
 from .dungeon import Dungeon, creature_of
 from .squares import distance, in_line
 
 # How long a scent stays fresh.
 SCENT_SECONDS = 0.5
+
+
+def picked_target(npc: Actor) -> int:
+    """The handle of the target that a plugin's select has given it, or 0."""
+    return npc.game.tables.target[npc.slot] if npc.tracker.select in SELECTS.plugins else 0
 
 
 def look_for_party(dungeon: Dungeon, pack: Pack) -> bool:
@@ -20,6 +26,10 @@ def look_for_party(dungeon: Dungeon, pack: Pack) -> bool:
                 square = squares.of(at)
                 if distance(pack.square, square) <= squares.within(npc.type.sight.range):
                     seen[who] = square
+    # The pack goes after the first target that a plugin's select has given to a member.
+    if SELECTS.plugins and (picker := next(filter(picked_target, dungeon.actors_of(pack)), None)):
+        at = game.tables.last_known_x[picker.slot], game.tables.last_known_y[picker.slot]
+        seen = {picked_target(picker): squares.of(at)}
     if not seen:
         pack.foes = []
         return False

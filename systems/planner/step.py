@@ -9,6 +9,7 @@ from typing_extensions import TypeVar
 from ...components.registry import PluginError, Registry, is_plugin
 from ...config.schema.characters import CharacterType
 from ...config.schema.values import Record
+from ..core.conditions import check_conditions
 
 if TYPE_CHECKING:
     from ..npc import Npc
@@ -166,6 +167,9 @@ def state_type_of(name: str) -> type[Any] | None:
 
 def step(name: str, needs: int = 0, forbids: int = 0) -> Callable[[S], S]:
     """Declares a step, with the conditions that every entry of it needs and forbids."""
+    STEPS.check_name(name)
+    check_conditions(needs)
+    check_conditions(forbids)
 
     def declare(cls: S) -> S:
         STEPS.declare(name, cls, cls.__module__, again=True)

@@ -52,6 +52,7 @@ def service(name: str, every: float = 1.0, tuning: type[Record] | None = None) -
     Ours that need to run for thousands are classes that extend `Service`, with a `tuning` model.
     """
     module = calling_module()
+    SERVICES.check_name(name)
 
     def declare(declared: D) -> D:
         made: Any = declared

@@ -53,6 +53,7 @@ def select(
     Ours that listen for stimuli are classes, whose attributes are the fields of `Select`.
     """
     module = calling_module()
+    SELECTS.check_name(name)
 
     def declare(declared: T) -> T:
         if not callable(declared) or (isinstance(declared, type) and is_plugin(module)):

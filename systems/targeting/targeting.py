@@ -83,7 +83,7 @@ class Targeting(System):
         for slot, sheltered in game.core.perception.shelter_changes():
             if sheltered:
                 self.forget(game.actors.at(slot))
-        levels, alive = game.tables.alertness, game.tables.alive
+        levels = game.tables.alertness
         for slot in game.core.combat.rank_threats():
             if (npc := actors[slot]) is not None:
                 choose(npc)
@@ -91,7 +91,7 @@ class Targeting(System):
             for npc in self._polling.due(game.tick):
                 choose(npc)
         for npc, noticed in self.alerting.to_review:
-            if actors[npc.slot] is not npc or not alive[npc.slot]:
+            if not npc.alive:
                 continue  # a plugin's system has killed or removed it since
             if (
                 levels[npc.slot] == ALERT

@@ -6,14 +6,13 @@ import sys
 import pytest
 
 from garrison.components.declaring import DECLARED
-from garrison.components.plain_data import FILE_PREFIX
 from garrison.components.registry import REGISTRIES
 from garrison.server.world import plugins
 from garrison.systems.core.conditions import BY_BIT
 
 
 @pytest.fixture(autouse=True)
-def unload():
+def unload(tmp_path):
     """Gives a function that does so at once."""
     tables = [(table, dict(table)) for table in (*REGISTRIES.values(), DECLARED, BY_BIT)]
     members = [(table, copy.deepcopy(vars(table))) for table in REGISTRIES.values()]
@@ -26,7 +25,7 @@ def unload():
         for table, attributes in members:
             vars(table).update(copy.deepcopy(attributes))
         for name in sys.modules.keys() - modules:
-            if name.startswith(FILE_PREFIX):
+            if str(tmp_path) in (getattr(sys.modules[name], "__file__", None) or ""):
                 del sys.modules[name]
         plugins.SOURCES[:], sys.path[:] = sources, path
 

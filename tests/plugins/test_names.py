@@ -64,7 +64,7 @@ def test_a_name_of_the_first_release_is_refused(tmp_path, kind, name):
 def test_another_plugins_name_is_refused_and_one_file_may_be_named_twice(tmp_path, kind):
     for _ in range(2):
         load_plugin(plugin(tmp_path, kind, "roar"))
-    with pytest.raises(PluginError, match=f'the {kind} "roar" is already declared by plugin_own'):
+    with pytest.raises(PluginError, match=f'the {kind} "roar" is already declared by own'):
         load_plugin(plugin(tmp_path, kind, "roar", "other/own.py"))
 
 

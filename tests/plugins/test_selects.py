@@ -95,3 +95,14 @@ def test_a_place_that_does_not_exist_is_refused():
     select("lost", before="combat_treat")(weakest)
     with pytest.raises(PluginError, match=r'the select "lost": unknown select.*combat_threat'):
         scene(FIELD)
+
+
+def test_a_dungeon_pack_goes_past_a_nearer_enemy_to_the_pick():
+    select("bounty", before="combat_threat")(lambda npc: npc.game.actor("q"))
+    rows = ["." * 20] * 20
+    rows[5], rows[15] = "." * 7 + "p" + "." * 12, "." * 15 + "q" + "." * 4
+    toml = USING.format("bounty").replace("types.soldier", "types.gnawer")
+    world = scene("\n".join(rows), toml)
+    world.do("spawn_pack", creatures=["gnawer", "gnawer"], side="rats", at=[5.5, 5.5])
+    world.run(30)
+    assert {one["target"] for one in world.events("attack")} == {world.id("q")}

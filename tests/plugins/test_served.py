@@ -43,9 +43,9 @@ def test_its_state_is_recovered_and_a_mended_system_runs_again(tmp_path):
     plugin.write_text(PLUGIN.format(fails_at=105))
     with serving(*stored, "--plugin", plugin, killed=True, failing=True) as server:
         wire = Wire(server)
-        wire.do("skip", by=100)
+        assert garrison("send", "skip", "by=100", "--to", server.address).returncode == 0
         wire.ask(op="step", ticks=10)
-        assert wire.query("tally") == 105
+        assert garrison("send", "tally", "--to", server.address).stdout.strip() == "105"
         wire.ask(op="save")
     refused = garrison("serve", *stored, "--port=0")
     assert refused.returncode and "the plugin counting, with the component tally" in refused.stderr
