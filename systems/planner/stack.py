@@ -140,7 +140,9 @@ class Stacks:
                 if depth == MAX_DEPTH:
                     raise RecursionError(f"{frame.step} pushed more than {MAX_DEPTH} steps deep")
                 self.wait(frame, outcome.meanwhile)
-                child = self.child(outcome.step)
+                # A plugin may have taken the name of the step that one of ours pushes.
+                by_plugin = frame.step in STEPS.plugins
+                child = self.child(outcome.step if by_plugin else STEPS.ours(outcome.step))
                 self.note(npc, frame.step, child.name, "pushed by its parent")
                 outcome = self._push(npc, child, _first_state(child, outcome.state))
                 continue

@@ -8,6 +8,7 @@ from structlog.testing import capture_logs
 
 from garrison.components.registry import REGISTRIES
 from garrison.components.reserved_names import RESERVED
+from garrison.config.schema.alertness import Targeting
 from garrison.server import World
 from garrison.server.world.plugins import load_plugin
 from garrison.systems.plugins import PluginError
@@ -50,6 +51,10 @@ def plugin(folder, kind, name, file="own.py"):
 def test_every_reserved_name_is_one_of_ours():
     assert RESERVED.keys() == TAKEN.keys()
     assert not any(names - REGISTRIES[kind].keys() for kind, names in RESERVED.items())
+
+
+def test_no_plugin_can_take_the_name_of_a_select_that_types_use_by_default():
+    assert set(Targeting().selects) <= RESERVED["select"]
 
 
 @pytest.mark.parametrize(("kind", "name"), TAKEN.items())
@@ -101,6 +106,7 @@ def test_a_component_may_share_a_name_with_one_of_ours(tmp_path):
     ("kind", "name"),
     [
         ("step", "circle_target"),
+        ("step", "attack_preview"),  # which other steps push
         ("condition", "provoked"),
         ("service", "call_for_help"),
         ("system", "combat"),
