@@ -1,6 +1,8 @@
 """Components are on esper's entities, and a plugin's are saved like ours."""
 
+import gzip
 from dataclasses import dataclass, field
+from pathlib import Path
 
 import esper
 import pytest
@@ -79,6 +81,17 @@ def test_it_is_saved_restored_reloaded_in_the_digest_and_shown():
             Meal("stew", {1, 2})
         ]
     assert World.restore(world.save()).digest() == world.digest()
+
+
+def test_what_version_3_saved_of_it_comes_back():
+    hunger = hunger_class()
+    sample = Path(__file__).parents[1] / "server/stored/3/component.gz"
+    world = World.restore(gzip.decompress(sample.read_bytes()))
+    found = inside(world, lambda game: [one for _, one in esper.get_component(hunger)])
+    assert sorted(found, key=lambda one: one.level) == [
+        hunger(3, [Meal("stew", {1, 2})]),
+        hunger(7),
+    ]
 
 
 def test_entities_and_singletons_of_its_own_are_saved_because_they_exist():
