@@ -128,9 +128,7 @@ static void call_at_random(World *w, u64 *stream) {
             gar_nearest_reachable(w, a, x, y);
         break;
     case 25: gar_set_standing(w, a, b, small, 30), gar_forget(w, b, a); break;
-    case 26:
-        gar_zone_announce(w, small, small), gar_set_alertness(w, a, small, small, 0, true);
-        break;
+    case 26: gar_zone_announce(w, small, small), gar_set_alertness(w, a, small, small, true); break;
     case 27: gar_wipe_facts(w, a), gar_latest_enemy_row(w, b), gar_context(w, b); break;
     case 28:
         gar_shoot(w, a, small ? b : 0, x, y, small % 2), gar_shoot_with(w, b, a, small),

@@ -4,6 +4,7 @@
 #include "combat/attack.h"
 #include "combat/context_actions.h"
 #include "combat/fight_circle.h"
+#include "combat/fighters.h"
 #include "combat/melee.h"
 #include "combat/morale.h"
 #include "combat/resolve.h"
@@ -17,7 +18,9 @@
 #include "movement/orders.h"
 #include "perception/alerts.h"
 #include "perception/call_for_help.h"
+#include "perception/markers.h"
 #include "perception/senses.h"
+#include "perception/talk.h"
 #include "population/attachment.h"
 #include "population/lifecycle.h"
 #include "population/on_screen.h"
@@ -264,6 +267,7 @@ void test_tick(World *w) {
         if (slot % 4 == 0) gar_circle(w, w->identities[slot].handle, slot % 8);
         w->signals[slot].waits = WAKE_IN_REACH;
     }
+    gar_update_morale(w);
     gar_update_fighters(w);
     gar_arrange_circles(w);
     gar_weapons_wanted(w);
@@ -287,6 +291,8 @@ void test_tick(World *w) {
     gar_help_wanted(w);
     gar_alarm_news(w);
     gar_shelter_changes(w);
+    gar_greetings_due(w);
+    gar_update_markers(w);
     gar_offer_context(w);
     gar_resolve_combat(w);
     gar_deaths(w);
