@@ -19,7 +19,9 @@ def note(world):
     game, scenario = world._game, world._game.scenario
     if world not in scenarios:
         checksum = zlib.crc32(scenario.model_dump_json().encode())
-        scenarios[world] = SimpleNamespace(trees={}, model_dump=lambda mode: checksum)
+        scenarios[world] = SimpleNamespace(
+            trees={}, types={}, script=[], model_dump=lambda mode: checksum
+        )
     game.scenario = scenarios[world]
     try:
         os.write(FILE, f"{world.tick}:{world.digest()}\n".encode())

@@ -188,7 +188,9 @@ def test_a_snapshot_names_the_plugin_that_it_lacks(monkeypatch):
     trees = '[trees.t]\nentries = [{ step = "test_hoard" }]\n[types.soldier]\ntree = "t"'
     saved = scene("S", trees).save()
     monkeypatch.delitem(STEPS, "test_hoard")
-    with pytest.raises(SnapshotError, match="needs the plugin with the step test_hoard"):
+    with pytest.raises(
+        SnapshotError, match=r"needs the plugin \S*test_world, with the step test_hoard"
+    ):
         World.restore(saved)
 
 
