@@ -28,7 +28,7 @@ MODULES = (
 # What is public of the members that Npc inherits. The others serve our own systems.
 FROM_ACTOR = (
     "id", "name", "type", "type_name", "side", "alive", "health", "position", "has",
-    "set_condition", "has_trait", "can_reach", "weapon", "in_hand", "loaded", "emit",
+    "set_condition", "has_trait", "timer_running", "can_reach", "weapon", "in_hand", "loaded", "emit",
     "game", "entity", "get", "add", "remove",
 )  # fmt: skip
 GAME = (
