@@ -28,8 +28,8 @@ MODULES = (
 # What is public of the members that Npc inherits. The others serve our own systems.
 FROM_ACTOR = (
     "id", "name", "type", "type_name", "side", "alive", "health", "position", "has",
-    "set_condition", "has_trait", "timer_running", "can_reach", "weapon", "in_hand", "loaded", "emit",
-    "game", "entity", "get", "add", "remove",
+    "set_condition", "has_trait", "timer_running", "can_reach", "weapon", "in_hand", "loaded",
+    "emit", "game", "entity", "get", "add", "remove",
 )  # fmt: skip
 GAME = (
     "now", "hour", "variable", "actor", "each", "singleton", "command", "query", "emit", "random",
