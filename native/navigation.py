@@ -39,10 +39,6 @@ class SlicedPath:
 
 
 class Navigation(Handle):
-    @c_function("gar_walks_straight")
-    def walks_straight(self, x0: float, y0: float, x1: float, y1: float, radius: float, /) -> bool:
-        """Whether a body of this radius can walk straight from one point to the other."""
-
     @c_function("gar_reaches")
     def reaches(
         self, x0: float, y0: float, x1: float, y1: float, radius: float, link_rules: int, /

@@ -293,12 +293,6 @@ bool gar_reaches(World *w, f64 x0, f64 y0, f64 x1, f64 y1, f64 radius, u64 link_
            !job.falls_short;
 }
 
-bool gar_walks_straight(const World *w, f64 x0, f64 y0, f64 x1, f64 y1, f64 radius) {
-    Collider collider = path_collider(clamp(radius, 0, MAX_BODY_CELLS * w->map.cell));
-    return is_sane_vec(vec(x0, y0)) && is_sane_vec(vec(x1, y1)) &&
-           collision_walk_cost(&w->map, vec(x0, y0), vec(x1, y1), &collider) >= 0;
-}
-
 PathSummary gar_path(World *w, f64 x0, f64 y0, f64 x1, f64 y1, f64 radius, u64 link_rules) {
     PathJob job;
     w->paths->points.count = 0;

@@ -22,8 +22,6 @@ u64 gar_search_count(const World *w);
 OptionalPoint gar_nearest_free(World *w, f64 x, f64 y, f64 radius);
 // Whether there is a path, with the parameters of gar_path. It makes no search.
 bool gar_reaches(World *w, f64 x0, f64 y0, f64 x1, f64 y1, f64 radius, u64 link_rules);
-// Whether a body of this radius can walk straight from (x0, y0) to (x1, y1).
-bool gar_walks_straight(const World *w, f64 x0, f64 y0, f64 x1, f64 y1, f64 radius);
 // [/python]
 
 // One walker's request for a path, with its ends as nodes.
