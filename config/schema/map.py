@@ -39,6 +39,8 @@ CONSOLE_TAGS = ("alarm_console", "console")
 ConsoleState = Literal["active", "off", "used"]
 AlarmLevel = Literal["empty", "low", "high", "high_wave_2", "high_wave_3"]
 Height = Annotated[float, Field(ge=-10_000, le=10_000)]
+# The keys whose defaults differ when the map is a mesh.
+MESH_DEFAULTS = {"cell": 0.25, "max_step": 0.5}
 # The area that every map has.
 WHOLE_MAP = "map"
 # The `Link.rule` of the links that siege towers and ladders make: any climber may use them.
@@ -249,7 +251,8 @@ class MapSpec(Record):
     )
     file: str | None = Field(
         None,
-        description="The path of a Tiled or Moving AI map, relative to the file that names it.",
+        description="The path of a Tiled map, a Moving AI map or a mesh (glTF, GLB or OBJ),"
+        " relative to the file that names it.",
     )
     size: Size | None = Field(None, description="The size in cells of a map of open ground.")
     blocks: Blocks | None = Field(
@@ -258,7 +261,12 @@ class MapSpec(Record):
     patches: list[Patch] = Field(
         [], description="Cells to draw over the map and its `blocks`, in order."
     )
-    cell: float = Field(1.0, ge=0.05, le=100, description="The side of a cell, in metres.")
+    cell: float = Field(
+        1.0,
+        ge=0.05,
+        le=100,
+        description="The side of a cell, in metres. For a mesh, the default is 0.25.",
+    )
     origin: Point = Field(
         (0.0, 0.0), description="The position of the map's top left corner, in metres."
     )
@@ -266,7 +274,9 @@ class MapSpec(Record):
         None, description="The height of each cell in metres, row by row."
     )
     max_step: Metres = Field(
-        1.0, description="The most that an actor can step up or down between two cells, in metres."
+        1.0,
+        description="The most that an actor can step up or down between two cells, in metres. For"
+        " a mesh, the default is 0.5.",
     )
     legend: dict[Annotated[str, AfterValidator(_glyph)], Terrain] = Field(
         {}, max_length=256, description="The terrain that each glyph stands for."
@@ -283,7 +293,31 @@ class MapSpec(Record):
         True, description="For a Tiled map: whether the collision shapes of tiles block."
     )
     objects: bool = Field(
-        True, description="For a Tiled map: whether its objects become actors and places."
+        True,
+        description="For a Tiled map or a mesh: whether its objects become actors and places.",
+    )
+    scale: float = Field(
+        1.0, ge=1e-6, le=1e6, description="For a mesh: the metres in one of the file's units."
+    )
+    up: Literal["y", "z"] = Field("y", description="For a mesh: the file's axis that points up.")
+    max_slope: float = Field(
+        45.0,
+        ge=0,
+        le=85,
+        description="For a mesh: the steepest ground that an actor can stand on, in degrees.",
+    )
+    headroom: float = Field(
+        1.8,
+        ge=0.5,
+        le=100,
+        description="For a mesh: the least free height above ground that an actor can stand on, in"
+        " metres.",
+    )
+    exclude: list[str] = Field(
+        [],
+        max_length=256,
+        description="For a mesh: the names of objects to leave out with their children, such as"
+        " `sky` or `tree*`, in upper or lower case.",
     )
     routes: dict[Name, list[Point]] = Field(
         {}, description="Named lists of points, for an actor's `route`."

@@ -175,6 +175,18 @@ class Limits(Record):
         le=1 << 34,
         description="The most bytes of tiles in one Tiled map, at 4 bytes a tile.",
     )
+    mesh_triangles: Integer = Field(
+        4_000_000,
+        ge=1,
+        le=1 << 26,
+        description="The most triangles in a map that is a mesh, counting each instance.",
+    )
+    mesh_cells: Integer = Field(
+        1 << 25,
+        ge=1,
+        le=1 << 30,
+        description="The most cells that a mesh is baked into: columns times rows times layers.",
+    )
     extends_depth: Integer = Field(
         16, ge=0, le=100, description="The most files in a chain of `extends`."
     )
