@@ -1,13 +1,14 @@
 """The C library, behind thin typed handles. The contract of each call is in its header."""
 
-from .constants import NEVER, SLOT_BITS, SLOT_MASK, Cell, Limit, Wake, enumeration
+from .constants import NEVER, NO_FLOOR, SLOT_BITS, SLOT_MASK, Cell, Limit, Wake, enumeration
 from .core import Core
-from .geometry import Point, heading_of, separation, unit_vector
+from .geometry import Point, Spot, heading_of, separation, unit_vector, with_z, xyz, z_of
 from .replication import EventRun, View
 from .workers import set_threads, set_vectors
 
 __all__ = [
     "NEVER",
+    "NO_FLOOR",
     "SLOT_BITS",
     "SLOT_MASK",
     "Cell",
@@ -15,6 +16,7 @@ __all__ = [
     "EventRun",
     "Limit",
     "Point",
+    "Spot",
     "View",
     "Wake",
     "enumeration",
@@ -23,4 +25,7 @@ __all__ = [
     "set_threads",
     "set_vectors",
     "unit_vector",
+    "with_z",
+    "xyz",
+    "z_of",
 ]

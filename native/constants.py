@@ -6,6 +6,8 @@ from typing import Final
 from ._core import lib
 
 NEVER: Final = 0xFFFFFFFF
+# The height of a cell that has no floor.
+NO_FLOOR: Final = float(lib.NO_FLOOR)
 SLOT_BITS: Final[int] = lib.SLOT_BITS
 SLOT_MASK: Final = (1 << SLOT_BITS) - 1
 
@@ -64,6 +66,7 @@ class Cell:
     """The flags of a map's cell."""
 
     SOLID: Final[int] = lib.CELL_SOLID
+    VOID: Final[int] = lib.CELL_VOID
     HIDING: Final[int] = lib.CELL_HIDING
 
 
@@ -71,6 +74,7 @@ class Limit:
     """What the tables have room for."""
 
     SIDES: Final[int] = lib.MAX_SIDES
+    LAYERS: Final[int] = lib.MAX_LAYERS
     WORDS: Final[int] = lib.MAX_WORDS
     ENDLESS_CLIPS: Final[int] = lib.ENDLESS_CLIPS
     UNHASTENED: Final[int] = lib.UNHASTENED

@@ -26,19 +26,20 @@ class Core(Handle):
         self,
         capacity: int,
         size: tuple[int, int],
+        layers: int,
         cell: float,
         origin: Point,
         max_step: float,
         settings: Mapping[str, object],
     ) -> None:
         packed = new_struct("Settings", settings)
-        pointer = lib.gar_world_new(capacity, *size, cell, *origin, max_step, packed)
+        pointer = lib.gar_world_new(capacity, *size, layers, cell, *origin, max_step, packed)
         if not pointer:
             raise MemoryError(f"no room for {capacity} actors on {size[0]} by {size[1]} cells")
         binding = Binding(pointer, capacity)
         super().__init__(binding)
         self.tables = Tables(binding)
-        self.map = Map(binding, *size)
+        self.map = Map(binding, *size, layers)
         self.actors = Actors(binding)
         self.events = Events(binding)
         self.navigation = Navigation(binding)

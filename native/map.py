@@ -37,12 +37,17 @@ class Strip:
 
 
 class Map(Handle):
-    def __init__(self, binding: Binding, width: int, height: int) -> None:
+    def __init__(self, binding: Binding, width: int, height: int, layers: int) -> None:
         super().__init__(binding)
-        self.width, self.height, self._cells = width, height, width * height
+        self.width, self.height, self.layers = width, height, layers
+        self._cells = width * height * layers
         self._strip_rows = max(STRIP_CELLS // width, 1)
         # The strips that are in use and still read the map's own memory, by their first rows.
         self._strips: WeakValueDictionary[int, Strip] = WeakValueDictionary()
+
+    @c_function("gar_map_set_base")
+    def set_base(self, layer: int, height: float, /) -> None:
+        """Sets the height of a drawn floor."""
 
     @c_function("gar_map_count_solid")
     def count_solid(self, column: int, row: int, columns: int, rows: int, /) -> int:
@@ -111,7 +116,7 @@ class Map(Handle):
         lib.gar_map_set_terrain(self._world, index, new_struct("Terrain", terrain))
 
     def load(self, terrains: bytes, heights: bytes | None) -> None:
-        """Takes a byte for each cell, and a 32-bit float for each or None."""
+        """Takes a byte for each cell of each layer, and a 32-bit float for each or None."""
         if len(terrains) != self._cells or (heights and len(heights) != 4 * self._cells):
             raise ValueError("the cells do not fit the map's size")
         self._detach_strips(0, self.height)

@@ -16,9 +16,22 @@ FLOOR, WALL = ".", "#"
 class Grid:
     width: int
     height: int
-    # For each cell, row by row: its glyph's index in the legend, and its height as a 32-bit float.
+    # For each cell, row by row and layer by layer: its glyph's index in the legend, and its height
+    # as a 32-bit float. A cell with no floor has the height NO_FLOOR.
     terrains: bytes
     heights: bytes | None
+    layers: int = 1
+    # The height of each drawn floor, from layer 0; empty for a flat map or a mesh.
+    bases: Sequence[float] = ()
+    # For a mesh: x, y and z of each vertex as 32-bit floats, with x and y from the map's origin,
+    # and three 32-bit indexes for each triangle.
+    vertices: bytes | None = None
+    triangles: bytes | None = None
+
+    @property
+    def has_floors(self) -> bool:
+        """Whether the level has floors or is from a mesh, so that its points are given with z."""
+        return self.layers > 1 or self.triangles is not None
 
     def contains(self, column: int, row: int) -> bool:
         return 0 <= column < self.width and 0 <= row < self.height

@@ -51,6 +51,10 @@ def _state(game: Game) -> dict[str, Any]:
             "height": height,
             "terrains": game.core.map.terrains(),
             "heights": game.core.map.heights(),
+            "layers": game.level.layers,
+            "bases": game.level.bases,
+            "vertices": game.level.vertices,
+            "triangles": game.level.triangles,
         },
         "numberings": numberings(game),
         "tables": game.tables.pack(),
@@ -160,7 +164,8 @@ def opening(
         state, events, given = _read(saved)
         scenario = edited or Scenario.model_validate(state["scenario"])
         grid = Grid(**state["cells"])
-        if min(grid.width, grid.height) < 1 or grid.width * grid.height != len(grid.terrains):
+        cells = grid.width * grid.height * grid.layers
+        if min(grid.width, grid.height, grid.layers) < 1 or cells != len(grid.terrains):
             raise ValueError("the cells do not fill the map")
         yield scenario, grid, partial(_fill, state, events, given, edited is not None)
     except (SnapshotError, PluginError):

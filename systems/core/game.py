@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from copy import deepcopy
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 import esper
@@ -45,10 +46,14 @@ class Game:
         self.scenario = scenario
         self.rate = scenario.world.rate
         self.size = grid.width, grid.height
+        self.has_floors = grid.has_floors
+        # What commands cannot change of the map. Its cells are in C.
+        self.level = replace(grid, terrains=b"", heights=None)
         ground = scenario.map
         self.core = Core(
             scenario.limits.actors,
             self.size,
+            grid.layers,
             ground.cell,
             ground.origin,
             ground.max_step,

@@ -21,6 +21,8 @@ def build_map(game: Game, grid: Grid) -> None:
         fields = terrain.model_dump(exclude={"height", "door", "tall"})
         tall = math.inf if terrain.tall is None else terrain.tall
         game.core.map.set_terrain(index, fields | {"tall": tall})
+    for layer, base in enumerate(grid.bases):
+        game.core.map.set_base(layer, base)
     game.core.map.load(grid.terrains, grid.heights)
     add_places(game)
 

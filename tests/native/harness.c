@@ -83,7 +83,7 @@ World *test_world(u32 capacity, int width, int height, f64 walls, u64 *stream) {
                          .overshoot = 1.5,
                          .burst_gap_ticks = 21,
                          .tries = 3};
-    World *w = gar_world_new(capacity, width, height, 1, 0, 0, 1, &settings);
+    World *w = gar_world_new(capacity, width, height, 1, 1, 0, 0, 1, &settings);
     CHECK(w);
     w->skills[0].settle_ticks = 30;
     gar_map_set_terrain(w, WALL, &(Terrain){.blocked = true, .opaque = true, .tall = INFINITY});

@@ -3,6 +3,7 @@
 import itertools
 import math
 import random
+from itertools import pairwise
 
 import pytest
 
@@ -228,7 +229,7 @@ def test_stairs_lead_to_a_wall_top_and_a_cliff_does_not():
     world = scene("S.... .....", ground={"heights": [[0, 0, 0, 0, 4], [0, 1, 2, 3, 4]]})
     world.do("move", actor="S", to=[4.5, 0.5])
     heights = [world.actor("S")["z"] for _ in world.ticks(7)]
-    assert sorted(set(heights)) == [0, 1, 2, 3, 4] and heights == sorted(heights)
+    assert heights[-1] == 4 and all(-0.01 < b - a < 0.1 for a, b in pairwise(heights))
     assert scene("..", ground={"heights": [[0, 4]]}).path([0.5, 0.5], [1.5, 0.5]) is None
 
 

@@ -1,17 +1,20 @@
 // The map's cells as the world stores them, and the inline functions that read them.
 //
-// map/map.h writes them.
+// A level is one or more layers of cells over the same columns, and a Map is one layer. A flat map
+// has one. core/surfaces.h chooses between them, and map/map.h writes them.
 #pragma once
 
 #include "core/bit_plane.h"
 #include "core/tuning.h"
 
 // [python]
-enum { MAX_TERRAINS = 256, MAX_MAP_SIDE = 16384 };
+enum { MAX_TERRAINS = 256, MAX_MAP_SIDE = 16384, MAX_LAYERS = 32 };
+// The height of a cell that has no floor.
+enum { NO_FLOOR = -1000000 };
 
 // What a cell's terrain, height and door add up to. The flags below 256 are stored in a byte for
 // each cell. Those from 256 to 1 << 30 are looked up from the cell's terrain, so they take no
-// memory, but they cannot depend on doors or heights. Bit 32 is free.
+// memory, but they cannot depend on doors or heights.
 typedef uint32_t CellFlags;
 enum CellFlag {
     CELL_SOLID = 1,  // stops a body now
@@ -19,6 +22,7 @@ enum CellFlag {
     CELL_OPAQUE = 4,
     CELL_SHUT = 8, // a door that is not open
     CELL_EDGE = 16,
+    CELL_VOID = 32, // this layer has no floor here; it is also solid and barred
     CELL_HARMFUL = 64,
     CELL_UNEVEN = 128, // a neighbour has another height
     CELL_HIDING = 256
@@ -30,27 +34,34 @@ enum { STORED_CELL_FLAGS = 0xFF };
 // Collision ignores a cell that has no flags but these, so they cannot be barriers.
 enum { PASSIVE_CELL_FLAGS = CELL_OPAQUE | CELL_HIDING };
 
+// Metres. Two surfaces that are this far apart in height may be floors of different storeys.
+static const f64 STOREY = 1.7;
+
 typedef struct {
     int x, y;
 } Cell;
 
-typedef struct {
+typedef struct Map {
     int width, height;
+    int layer, layer_count;
     f64 cell, per_metre, max_step;
     Vec origin;
     u8 *terrain, *flags;
     f32 *heights;
     u8 *raised;             // by BitPlane tile: whether it has ever had a height other than 0
     BitPlane hinders_sight; // opaque or uneven
-    BitPlane hinders_feet;  // anything but plain, level ground
+    BitPlane hinders_feet;  // anything but plain ground with no cliff beside it
     // A bit for each cell, in rows of `row_words`. A cliff is too high a step to the next cell.
     u64 *solid, *barred, *cliffs_east, *cliffs_south;
     int row_words;
+    // Each stays true once any layer has had such a cell. They only let code skip a look-up.
+    bool has_heights, has_rough, has_harm, has_hiding, has_edges, has_terrain_flags;
+    f64 base; // the height of a drawn floor, from which its glyphs' heights count
+    // Every layer has the same list. Layers need not be in order of height.
+    struct Map *layers[MAX_LAYERS];
     Terrain terrains[MAX_TERRAINS];
     CellFlags terrain_flags[MAX_TERRAINS];
     u8 terrain_rough[MAX_TERRAINS];
-    // Each stays true once the map has had such a cell. They only let code skip a look-up.
-    bool has_heights, has_rough, has_harm, has_hiding, has_edges, has_terrain_flags;
 } Map;
 
 // From metres to cells, and back.
@@ -112,10 +123,6 @@ static inline f64 map_height(const Map *map, Cell c) {
     return raised ? map->heights[map_index(map, c)] : 0;
 }
 
-static inline f64 map_ground(const Map *map, Vec at) {
-    return map->has_heights ? map_height(map, map_cell(map, at)) : 0;
-}
-
 // The cell must be on the map.
 static inline const Terrain *map_terrain(const Map *map, Cell c) {
     return &map->terrains[map->terrain[map_index(map, c)]];
@@ -128,7 +135,7 @@ static inline f64 map_cost(const Map *map, Cell c) {
     return hinders ? map_terrain(map, c)->cost : 1;
 }
 
-// Whether a walker can step up or down between two neighbouring cells.
+// Whether a walker can step up or down between two neighbouring cells of one layer.
 static inline bool map_steps(const Map *map, Cell a, Cell b) {
     return fabs(map_height(map, a) - map_height(map, b)) <= map->max_step;
 }

@@ -1,9 +1,9 @@
 // One world: every table and all scratch memory. The library keeps nothing outside of it.
 #pragma once
 
-#include "core/cells.h"
 #include "core/memory.h"
 #include "core/spatial_hash.h"
+#include "core/surfaces.h"
 #include "core/workers.h"
 #include "core/world_rows.h"
 
@@ -153,7 +153,8 @@ struct World {
     LIST(Vec) corners;
     LIST(u32) alarm_zones;
     LIST(Shelter) shelters;
-    Map map;
+    Map map;           // layer 0
+    Map *upper_layers; // the others
 
     // Nothing below is saved, and none of it can change a result.
     u32 first_free, first_free_projectile, first_free_drop;
@@ -210,6 +211,15 @@ static inline bool is_alive(const World *w, Handle handle) {
 
 static inline const ActorType *type_of(const World *w, u32 slot) {
     return &w->types[w->identities[slot].type];
+}
+
+static inline Spot spot_of(const World *w, u32 slot) {
+    return spot(w->bodies[slot].at, w->bodies[slot].z);
+}
+
+// The layer that the actor stands on.
+static inline const Map *layer_of(const World *w, u32 slot) {
+    return spot_layer(&w->map, spot_of(w, slot));
 }
 
 static inline const Weapon *weapon_of(const World *w, u32 slot) {

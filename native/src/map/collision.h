@@ -1,7 +1,7 @@
 // Collision of round bodies with the map: sliding along walls, and testing straight walks.
 #pragma once
 
-#include "core/cells.h"
+#include "core/surfaces.h"
 
 // [python]
 // Whether a body of this radius fits at (x, y): on safe ground, clear of walls, and touching no

@@ -2,7 +2,7 @@
 // above the map's zero, not above the ground.
 #pragma once
 
-#include "core/cells.h"
+#include "core/surfaces.h"
 
 // The flags that a cell must all have to stop each kind of line. High ground stops both kinds.
 enum Stopper { STOPS_SIGHT = CELL_OPAQUE, STOPS_SHOTS = CELL_OPAQUE | CELL_SOLID };

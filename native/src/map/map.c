@@ -49,8 +49,10 @@ static const f32 *span_heights(const Map *map, int x, int y, f32 spare[SPAN + 2]
     return spare;
 }
 
-// Adds CELL_UNEVEN to a span's flags, and notes its cliffs.
-static void refresh_slopes(Map *map, int x, int y, u8 flags[restrict SPAN]) {
+// Adds CELL_UNEVEN and CELL_VOID to a span's flags, and notes its cliffs. Sets `steep` for the
+// cells that have a cliff on any side.
+static void refresh_slopes(Map *map, int x, int y, u8 flags[restrict SPAN],
+                           u8 steep[restrict SPAN]) {
     f32 spare[3][SPAN + 2];
     const f32 *above = span_heights(map, x, y - 1, spare[0]),
               *own = span_heights(map, x, y, spare[1]),
@@ -63,11 +65,14 @@ static void refresh_slopes(Map *map, int x, int y, u8 flags[restrict SPAN]) {
                      (own[i + 2] != z) | (below[i] != z) | (below[i + 1] != z) |
                      (below[i + 2] != z);
         any |= differs[i];
+        if (z <= NO_FLOOR) flags[i] = CELL_VOID | CELL_SOLID | CELL_BARRED;
     }
     for (int i = 0; any && i < SPAN; i++) {
         flags[i] |= (u8)(differs[i] * CELL_UNEVEN);
         east[i] = fabs((f64)own[i + 1] - own[i + 2]) > map->max_step;
         south[i] = fabs((f64)own[i + 1] - below[i + 1]) > map->max_step;
+        steep[i] = east[i] | south[i] | (fabs((f64)own[i + 1] - own[i]) > map->max_step) |
+                   (fabs((f64)own[i + 1] - above[i + 1]) > map->max_step);
     }
     put(map_bits(map, map->cliffs_east, y) + x / SPAN, any ? bits_of(east, 1) : 0);
     put(map_bits(map, map->cliffs_south, y) + x / SPAN, any ? bits_of(south, 1) : 0);
@@ -77,7 +82,7 @@ static void refresh_slopes(Map *map, int x, int y, u8 flags[restrict SPAN]) {
 static void refresh_span(Map *map, int x, int y, u64 *hinders_sight, u64 *hinders_feet) {
     size_t first = map_index(map, (Cell){x, y}), count = (size_t)min_int(SPAN, map->width - x);
     const u8 *terrain = map->terrain + first;
-    u8 flags[SPAN] = {0}, rough[SPAN] = {0}, hinders[SPAN], all = 0;
+    u8 flags[SPAN] = {0}, rough[SPAN] = {0}, steep[SPAN] = {0}, hinders[SPAN], all = 0;
     CellFlags of_terrains = map->terrain_flags[*terrain];
     if (!memcmp(terrain, terrain + 1, count - 1)) {
         memset(flags, (u8)of_terrains, count);
@@ -89,13 +94,15 @@ static void refresh_span(Map *map, int x, int y, u64 *hinders_sight, u64 *hinder
             rough[i] = map->terrain_rough[terrain[i]];
         }
     }
-    if (map->has_heights) refresh_slopes(map, x, y, flags);
+    if (map->has_heights) refresh_slopes(map, x, y, flags, steep);
     memset(flags + count, 0, SPAN - count);
+    memset(steep + count, 0, SPAN - count);
     if (memcmp(map->flags + first, flags, count)) memcpy(map->flags + first, flags, count);
     for (int i = 0; i < SPAN; i++) {
         all |= flags[i];
-        hinders[i] = (u8)((rough[i] | ((flags[i] & ~PASSIVE_CELL_FLAGS) != 0)) |
-                          ((flags[i] & (CELL_OPAQUE | CELL_UNEVEN)) != 0) << 1);
+        hinders[i] =
+            (u8)((rough[i] | steep[i] | ((flags[i] & ~(PASSIVE_CELL_FLAGS | CELL_UNEVEN)) != 0)) |
+                 ((flags[i] & (CELL_OPAQUE | CELL_UNEVEN)) != 0) << 1);
     }
     const CellFlags BARRIERS = ~(CellFlags)(STORED_CELL_FLAGS | PASSIVE_CELL_FLAGS);
     for (size_t i = 0; of_terrains & BARRIERS && i < count; i++)
@@ -154,22 +161,68 @@ void map_shut_door(Map *map, const Door *door, CellRect within) {
     }
 }
 
+static void share_summaries(Map *to, const Map *from) {
+    to->has_heights |= from->has_heights;
+    to->has_rough |= from->has_rough;
+    to->has_harm |= from->has_harm;
+    to->has_hiding |= from->has_hiding;
+    to->has_edges |= from->has_edges;
+    to->has_terrain_flags |= from->has_terrain_flags;
+}
+
 // Refreshes the whole of each span and tile that the rectangle touches.
 void map_refresh(World *w, CellRect rect) {
     Map *map = &w->map;
     rect =
         (CellRect){rect.x0 & -SPAN, rect.y0 & -8, min_int((rect.x1 + SPAN - 1) & -SPAN, map->width),
                    min_int((rect.y1 + 7) & -8, map->height)};
-    for (int y = rect.y0; y < rect.y1; y += 8) refresh_band(map, rect.x0, rect.x1, y);
+    for (int k = 0; k < map->layer_count; k++) {
+        for (int y = rect.y0; y < rect.y1; y += 8)
+            refresh_band(map->layers[k], rect.x0, rect.x1, y);
+        share_summaries(map, map->layers[k]);
+    }
+    for (int k = 1; k < map->layer_count; k++) share_summaries(map->layers[k], map);
     for (u32 door = 0; door < w->used[TABLE_DOORS]; door++)
         map_shut_door(map, &w->doors[door], rect);
 }
 
 void gar_map_set_terrain(World *w, u8 index, const Terrain *terrain) {
-    w->map.terrains[index] = *terrain;
-    w->map.terrains[index].cost = clamp(terrain->cost, 1, 100);
-    w->map.terrain_flags[index] = terrain_flags(terrain);
-    w->map.terrain_rough[index] = w->map.terrains[index].cost != 1;
+    for (int k = 0; k < w->map.layer_count; k++) {
+        Map *layer = w->map.layers[k];
+        layer->terrains[index] = *terrain;
+        layer->terrains[index].cost = clamp(terrain->cost, 1, 100);
+        layer->terrain_flags[index] = terrain_flags(terrain);
+        layer->terrain_rough[index] = layer->terrains[index].cost != 1;
+    }
+}
+
+void gar_map_set_base(World *w, int layer, f64 height) {
+    if (layer >= 0 && layer < w->map.layer_count && is_sane(height))
+        w->map.layers[layer]->base = height;
+}
+
+static void offset_plane(BitPlane *plane, int layer) {
+    size_t tiles = (size_t)layer * bit_plane_tiles(plane);
+    plane->tiles += tiles;
+    plane->nearness += tiles * BLOCKS_IN_A_TILE;
+}
+
+void map_make_layers(Map *map, Map *upper) {
+    map->has_heights = has_floors(map);
+    for (int k = 0; k < map->layer_count; k++) map->layers[k] = k ? &upper[k - 1] : map;
+    for (int k = 1; k < map->layer_count; k++) {
+        Map *layer = map->layers[k];
+        size_t rows = (size_t)k * (size_t)map->height, cells = rows * (size_t)map->width;
+        size_t words = rows * (size_t)map->row_words;
+        *layer = *map;
+        layer->layer = k;
+        layer->terrain += cells, layer->flags += cells, layer->heights += cells;
+        layer->raised += (size_t)k * bit_plane_tiles(&map->hinders_feet);
+        offset_plane(&layer->hinders_sight, k);
+        offset_plane(&layer->hinders_feet, k);
+        layer->solid += words, layer->barred += words;
+        layer->cliffs_east += words, layer->cliffs_south += words;
+    }
 }
 
 // Writing only what differs leaves the pages of level ground untouched.
@@ -196,11 +249,14 @@ static void set_heights(Map *map, int x0, int x1, int y, f32 height) {
 
 void map_set_all_cells(Map *map, const u8 *terrains, const f32 *heights) {
     size_t cells = (size_t)map->width * (size_t)map->height;
-    memcpy(map->terrain, terrains, cells);
-    map->has_heights = heights != NULL;
-    for (int y = 0; heights && y < map->height; y++) {
-        for (int x = 0; x < map->width; x++, heights++)
-            set_height(map, (Cell){x, y}, is_sane(*heights) ? *heights : 0);
+    memcpy(map->terrain, terrains, cells * (size_t)map->layer_count);
+    map->has_heights = heights != NULL || has_floors(map);
+    for (int k = 0; heights && k < map->layer_count; k++) {
+        for (int y = 0; y < map->height; y++) {
+            for (int x = 0; x < map->width; x++, heights++)
+                set_height(map->layers[k], (Cell){x, y},
+                           is_sane(*heights) ? (f32)max(*heights, NO_FLOOR) : 0);
+        }
     }
 }
 

@@ -7,9 +7,11 @@
 // [python]
 // Defines a terrain. Call it before gar_map_load. Its cost is clamped to between 1 and 100.
 void gar_map_set_terrain(World *w, u8 index, const Terrain *terrain);
-// The terrain index of each cell, row by row.
+// Sets the height of a drawn floor.
+void gar_map_set_base(World *w, int layer, f64 height);
+// The terrain index of each cell, row by row and layer by layer.
 const u8 *gar_map_terrains(const World *w);
-// The height of each cell, row by row. NULL while the whole map is at height 0.
+// The height of each cell, in the same order. NULL while the whole map is at height 0.
 const f32 *gar_map_heights(const World *w);
 
 // How many actors in a rectangle of cells gar_map_paint would move: out of a wall if `solid`, or
@@ -38,12 +40,16 @@ typedef struct {
 CellRect map_clip(const Map *map, int column, int row, int columns, int rows);
 CellRect map_door_rect(const Map *map, const Door *door);
 
+// Shares the memory of layer 0, which was reserved for all layers, among `upper` and itself.
+void map_make_layers(Map *map, Map *upper);
+
 // These write the cells alone. simulation/map_edits.h calls them, and updates paths and bodies.
-// A terrain for each cell, row by row, and a height for each or NULL.
+// A terrain for each cell of each layer, and a height for each or NULL.
 void map_set_all_cells(Map *map, const u8 *terrains, const f32 *heights);
 // A terrain of -1 and a NaN height keep the old.
-void map_set_cells(Map *map, CellRect rect, int terrain, f64 height);
-// Works out the flags from terrains, heights and doors, for at least the cells of the rectangle.
+void map_set_cells(Map *layer, CellRect rect, int terrain, f64 height);
+// Works out the flags from terrains, heights and doors, for at least the cells of the rectangle on
+// every layer.
 void map_refresh(World *w, CellRect rect);
 // Adds the flags of a door that is not open to its cells within a rectangle.
 void map_shut_door(Map *map, const Door *door, CellRect within);

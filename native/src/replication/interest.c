@@ -76,7 +76,7 @@ static bool sort_rows(World *w, Source *source, const char *places, u32 rows) {
     for (u32 row = 0; row < rows; row++) {
         Vec at = place_of(places, source, row);
         if (stream_handle(source, row))
-            source->spots.items[starts[square_at(at) + 1]++] = (Spot){at, row};
+            source->spots.items[starts[square_at(at) + 1]++] = (StreamedPlace){at, row};
     }
     source->sorted_in = w->stream->scans;
     return true;
@@ -99,7 +99,7 @@ static void mark_window(u64 *marks, const Source *source, const Window *one) {
     for (int y = y0; y <= y1; y++) {
         for (int x = x0; x <= x1; x++) {
             const u32 *start = &source->starts.items[square_of(x, y)];
-            for (const Spot *spot = source->spots.items + start[0];
+            for (const StreamedPlace *spot = source->spots.items + start[0];
                  spot < source->spots.items + start[1]; spot++) {
                 Vec nearest = vec(clamp(spot->at.x, one->low.x, one->high.x),
                                   clamp(spot->at.y, one->low.y, one->high.y));

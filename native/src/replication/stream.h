@@ -76,7 +76,7 @@ typedef struct {
 typedef struct {
     Vec at;
     u32 row;
-} Spot;
+} StreamedPlace;
 
 // A row's packed change between two scans, which is the same for every view of all its fields.
 typedef struct {
@@ -94,7 +94,7 @@ typedef struct {
     // For each row, the packed mask of what each of the last scans found changed. The upper halves
     // are NULL in a table of up to 64 fields.
     u64 *recent_low, *recent_high;
-    LIST(Spot) spots; // the rows by where they are, as of the scan `sorted_in`
+    LIST(StreamedPlace) spots; // the rows by where they are, as of the scan `sorted_in`
     LIST(u32) starts;
     Change *changes;
     u32 sorted_in;

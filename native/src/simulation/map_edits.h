@@ -4,8 +4,8 @@
 #include "core/base.h"
 
 // [python]
-// Takes a terrain index for each cell, row by row, and a height for each or NULL. Add the doors
-// afterwards.
+// Takes a terrain index for each cell, row by row and layer by layer, and a height for each or
+// NULL. Add the doors afterwards.
 void gar_map_load(World *w, const u8 *terrains, const f32 *heights);
 // Changes a rectangle of cells, clipped to the map. A `terrain` of -1 or a NaN `height` keeps the
 // old one. Bodies are pushed out of new walls, and paths are planned again.

@@ -6,6 +6,7 @@
 #include "core/parallel.h"
 #include "core/world.h"
 #include "map/flood_fill.h"
+#include "map/map.h"
 #include "navigation/nav_grid.h"
 #include "navigation/paths.h"
 #include "navigation/sliced_path.h"
@@ -18,9 +19,10 @@ typedef void *(*Visit)(void *memory, size_t bytes, bool *failed);
 static bool visit_memory(World *w, Visit visit) {
     bool failed = false;
     Map *map = &w->map;
-    size_t actors = w->capacity, cells = (size_t)map->width * (size_t)map->height;
-    size_t tiles = bit_plane_tiles(&map->hinders_feet);
-    size_t words = (size_t)map->row_words * (size_t)map->height;
+    size_t actors = w->capacity, layers = (size_t)map->layer_count;
+    size_t cells = layers * (size_t)map->width * (size_t)map->height;
+    size_t tiles = layers * bit_plane_tiles(&map->hinders_feet);
+    size_t words = layers * (size_t)map->row_words * (size_t)map->height;
 #define VISIT(pointer, count) (pointer) = visit((pointer), (count) * sizeof *(pointer), &failed);
 #define VISIT_TABLE(Row, member, COLUMNS, each) VISIT(w->member, actors *(each))
     ACTOR_ARRAYS(VISIT_TABLE)
@@ -63,6 +65,7 @@ static bool visit_memory(World *w, Visit visit) {
     VISIT(w->spatial_hash.starts, hash_max_buckets(w->capacity) + 3)
     VISIT(w->spatial_hash.order, actors)
     VISIT(w->spatial_hash.found, actors / 64 + 1)
+    VISIT(w->upper_layers, layers)
     VISIT(map->terrain, cells)
     VISIT(map->flags, cells)
     VISIT(map->heights, cells)
@@ -91,14 +94,14 @@ static void *release(void *memory, size_t bytes, bool *failed) {
     return NULL;
 }
 
-World *gar_world_new(u32 capacity, int width, int height, f64 cell, f64 origin_x, f64 origin_y,
-                     f64 max_step, const Settings *settings) {
+World *gar_world_new(u32 capacity, int width, int height, int layers, f64 cell, f64 origin_x,
+                     f64 origin_y, f64 max_step, const Settings *settings) {
     if (capacity < 1 || capacity > 1u << SLOT_BITS) return NULL;
     if (width < 1 || height < 1 || width > MAX_MAP_SIDE || height > MAX_MAP_SIDE) return NULL;
     if (!(cell >= 0.01 && cell <= 1000 && settings->rate >= 1) || !settings->look_ticks)
         return NULL;
     if (!settings->footstep_ticks || !settings->friend_ticks || !settings->body_ticks) return NULL;
-    if (!settings->crowd) return NULL;
+    if (!settings->crowd || layers < 1 || layers > MAX_LAYERS) return NULL;
     World *w = calloc(1, sizeof *w);
     if (!w || !(w->stream = calloc(1, sizeof *w->stream))) {
         free(w);
@@ -111,6 +114,7 @@ World *gar_world_new(u32 capacity, int width, int height, f64 cell, f64 origin_x
     Map *map = &w->map;
     map->width = width;
     map->height = height;
+    map->layer_count = layers;
     map->row_words = (width + 63) / 64;
     map->cell = cell;
     map->per_metre = 1 / cell;
@@ -126,7 +130,10 @@ World *gar_world_new(u32 capacity, int width, int height, f64 cell, f64 origin_x
     for (int side = 0; side < MAX_SIDES; side++) w->side_acuities[side] = w->weather;
     for (int level = 0; level < LEVELS; level++)
         w->levels[level] = (Level){w->weather, true, false, true};
-    if (visit_memory(w, reserve) && (w->paths = paths_own(w))) return w;
+    if (visit_memory(w, reserve)) {
+        map_make_layers(map, w->upper_layers);
+        if ((w->paths = paths_own(w))) return w;
+    }
     gar_world_free(w);
     return NULL;
 }

@@ -4,11 +4,11 @@
 #include "core/tuning.h"
 
 // [python]
-// A world for `capacity` actors, on a level map of `width` by `height` cells. `cell` is the side of
-// a cell, (origin_x, origin_y) the map's top left corner, and `max_step` the highest step that a
-// walker can take. NULL for a size out of range, or if memory runs out.
-World *gar_world_new(u32 capacity, int width, int height, f64 cell, f64 origin_x, f64 origin_y,
-                     f64 max_step, const Settings *settings);
+// A world for `capacity` actors, on `layers` level layers of `width` by `height` cells. `cell` is
+// the side of a cell, (origin_x, origin_y) the map's top left corner, and `max_step` the highest
+// step that a walker can take. NULL for a size out of range, or if memory runs out.
+World *gar_world_new(u32 capacity, int width, int height, int layers, f64 cell, f64 origin_x,
+                     f64 origin_y, f64 max_step, const Settings *settings);
 // Accepts NULL.
 void gar_world_free(World *w);
 

@@ -1,0 +1,90 @@
+// Surfaces above one another: which layer a position is on, and the height of the ground there.
+//
+// A position is a point and a height, and never names a layer. On a map of one layer, its height
+// chooses nothing. Each function takes any layer of the level as `map`, unless it says `layer`.
+#pragma once
+
+#include "core/cells.h"
+
+// A point on the surface that is nearest in height to `z`. A NaN `z` means the lowest.
+typedef struct {
+    Vec at;
+    f64 z;
+} Spot;
+
+static inline Spot spot(Vec at, f64 z) { return (Spot){at, z}; }
+static inline bool has_floors(const Map *map) { return map->layer_count > 1; }
+
+// For the two functions below, on a level with floors.
+const Map *surfaces_nearest(const Map *map, Cell c, f64 z);
+const Map *surfaces_under(const Map *map, Cell c, f64 z);
+// For map_ground, in an uneven cell.
+f64 surfaces_slope(const Map *layer, Vec local);
+
+// The layer whose surface is nearest in height to `z`, or the lowest for NaN. Layer 0 where there
+// is no surface.
+static inline const Map *map_layer_nearest(const Map *map, Vec at, f64 z) {
+    return has_floors(map) ? surfaces_nearest(map, map_cell(map, at), z) : map;
+}
+
+// The layer of the highest surface that is under `z` or within a step above it, or else the lowest.
+static inline const Map *map_layer_under(const Map *map, Vec at, f64 z) {
+    return has_floors(map) ? surfaces_under(map, map_cell(map, at), z) : map;
+}
+
+// The layer on which the surface of cell `from` goes on into its neighbour `to`: the same layer if
+// that is within a step, and else the nearest in height. It may still be too high a step.
+static inline const Map *map_next_layer(const Map *layer, Cell from, Cell to) {
+    if (!has_floors(layer) || map_steps(layer, from, to)) return layer;
+    return surfaces_nearest(layer, to, map_height(layer, from));
+}
+
+// As map_next_layer, but NULL if that is more than a step up or down, or there is no floor.
+static inline const Map *map_step_to(const Map *layer, Cell from, Cell to) {
+    const Map *next = map_next_layer(layer, from, to);
+    return fabs(map_height(next, to) - map_height(layer, from)) <= layer->max_step ? next : NULL;
+}
+
+// The height of a layer's ground. It is the cell's own at the centre of a cell, and slopes from
+// there to each neighbour that is within a step, so that a walker's z never jumps.
+static inline f64 map_ground(const Map *layer, Vec at) {
+    if (!layer->has_heights) return 0;
+    Vec local = map_local(layer, at);
+    Cell c = cell_of(local);
+    return map_flags(layer, c) & CELL_UNEVEN ? surfaces_slope(layer, local) : map_height(layer, c);
+}
+
+static inline const Map *spot_layer(const Map *map, Spot s) {
+    return map_layer_nearest(map, s.at, s.z);
+}
+
+static inline CellFlags spot_flags(const Map *map, Spot s) {
+    return map_flags(spot_layer(map, s), map_cell(map, s.at));
+}
+
+// The point on this layer's ground. Where the layer has no floor, its height is `otherwise`.
+static inline Spot spot_on(const Map *layer, Vec at, f64 otherwise) {
+    f64 ground = map_ground(layer, at);
+    return spot(at, ground > NO_FLOOR ? ground : is_sane(otherwise) ? otherwise : 0);
+}
+
+// The same position, with the exact height of its ground.
+static inline Spot spot_grounded(const Map *map, Spot s) {
+    return spot_on(spot_layer(map, s), s.at, s.z);
+}
+
+static inline f64 spot_ground(const Map *map, Spot s) { return spot_grounded(map, s).z; }
+
+// What a caller's point means: the surface under `z`, or within a step above it. If `z` is NaN, the
+// surface nearest in height to `near`, which is that of the actor concerned, or NaN for the lowest.
+static inline Spot spot_meant(const Map *map, Vec at, f64 z, f64 near) {
+    return is_sane(z) ? spot_on(map_layer_under(map, at, z), at, z)
+                      : spot_grounded(map, spot(at, near));
+}
+
+// Whether two positions that are close, as seen from above, are also on the same surface or on one
+// slope. It compares heights alone: each metre between them allows a metre of rise.
+static inline bool on_same_floor(const Map *map, Spot a, Spot b) {
+    return !has_floors(map) ||
+           !(fabs(a.z - b.z) > min(map->max_step + distance(a.at, b.at), STOREY));
+}
