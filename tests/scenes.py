@@ -1,6 +1,8 @@
 """Small scenes for tests: a map drawn in text, with letters for actors.
 
 A capital is a soldier of the watch, and a small letter is a player; each is named by its letter.
+`floors={3: drawing}` draws a floor at a height of 3 m, where `_` is no floor. On a scene with
+floors, the digits 1 to 9 are stairs, each 0.75 m higher than the last.
 """
 
 import itertools
@@ -37,16 +39,32 @@ def load_text(text, **options):
         return World.load(path, **options)
 
 
-def scene_text(drawing, toml="", ground=None, actors=(), **changes):
-    rows, cast = textwrap.dedent(drawing).split(), []
+STAIRS = {str(step): {"height": 0.75 * step} for step in range(1, 10)}
+
+
+def _drawn(drawing, cast, changes, *z):
+    """The rows of one floor. Its letters are added to `cast`."""
+    rows = textwrap.dedent(drawing).split()
     for y, row in enumerate(rows):
         for x, letter in enumerate(row):
             if letter.isalpha():
                 kind = ("soldier", "watch") if letter.isupper() else ("player", "players")
-                actor = {"name": letter, "type": kind[0], "side": kind[1], "at": [x + 0.5, y + 0.5]}
+                at = [x + 0.5, y + 0.5, *z]
+                actor = {"name": letter, "type": kind[0], "side": kind[1], "at": at}
                 cast.append(actor | changes.get(letter, {}))
-    floor = ["".join("." if glyph.isalpha() else glyph for glyph in row) for row in rows]
-    ground = toml_value({"rows": floor} | (ground or {}))
+    return ["".join("." if glyph.isalpha() else glyph for glyph in row) for row in rows]
+
+
+def scene_text(drawing, toml="", ground=None, actors=(), floors=None, **changes):
+    cast = []
+    spec = {"rows": _drawn(drawing, cast, changes)} | (ground or {})
+    if floors:
+        spec["legend"] = STAIRS | spec.get("legend", {})
+        spec["floors"] = [
+            {"height": z, "rows": [row.replace("_", " ") for row in _drawn(text, cast, changes, z)]}
+            for z, text in floors.items()
+        ]
+    ground = toml_value(spec)
     return f"map = {ground}\nactors = {toml_value([*cast, *actors])}\n{textwrap.dedent(toml)}"
 
 
@@ -89,6 +107,9 @@ class Scene:
     def at(self, who):
         actor = self.world.actor(who)
         return actor["x"], actor["y"]
+
+    def z(self, who):
+        return self.world.actor(who)["z"]
 
     def off(self, who, point):
         return math.dist(self.at(who), self.at(point) if isinstance(point, str) else point)

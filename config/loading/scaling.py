@@ -1,6 +1,7 @@
 """Resizes a scenario to a number of NPCs, as its [scale] table says."""
 
 import math
+from ...native import Spot
 from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import TypeVar, cast
@@ -56,7 +57,7 @@ def _scale_point(at: P, origin: tuple[float, float], spread: float) -> P:
     if not isinstance(at, tuple):
         return at
     x, y = (low + (along - low) * spread for along, low in zip(at, origin, strict=True))
-    return cast(P, (x, y))
+    return cast(P, Spot(x, y, at.z) if isinstance(at, Spot) else (x, y))
 
 
 def _resize_army(

@@ -11,9 +11,12 @@ from .values import (
     Box,
     DoorState,
     Heading,
+    Height,
+    Heights,
     Integer,
     Metres,
     Name,
+    Pair,
     Point,
     Record,
     Seconds,
@@ -38,9 +41,10 @@ NodeTag = Literal[
 CONSOLE_TAGS = ("alarm_console", "console")
 ConsoleState = Literal["active", "off", "used"]
 AlarmLevel = Literal["empty", "low", "high", "high_wave_2", "high_wave_3"]
-Height = Annotated[float, Field(ge=-10_000, le=10_000)]
 # The keys whose defaults differ when the map is a mesh.
 MESH_DEFAULTS = {"cell": 0.25, "max_step": 0.5}
+# With the ground, this is the most layers that C keeps.
+MAX_FLOORS = 31
 # The area that every map has.
 WHOLE_MAP = "map"
 # The `Link.rule` of the links that siege towers and ladders make: any climber may use them.
@@ -85,11 +89,28 @@ class Terrain(Record):
         description="Damage each second to an actor in the cell. Paths never cross a harmful cell.",
     )
     height: Height = Field(
-        0.0, description="The height of the cell's ground in metres, if the map has no `heights`."
+        0.0,
+        description="The height of the cell's ground in metres, counted from its floor. On the"
+        " ground floor, the map's `heights` replace it.",
+    )
+    gap: bool = Field(
+        False,
+        description="Whether the cell has no floor. Nobody stands there, but sight and shots cross"
+        " it, and a type that jumps may leap it.",
     )
     door: DoorState | None = Field(
         None,
         description="Makes each straight run of these cells a door, which starts in this state.",
+    )
+
+
+class Floor(Record):
+    """A floor that is drawn above the ground, such as a storey, a bridge or a balcony."""
+
+    height: Height = Field(description="The height of the floor, in metres.")
+    rows: list[str] = Field(
+        min_length=1,
+        description="The floor drawn as text, the same size as the ground. A space is no floor.",
     )
 
 
@@ -114,7 +135,7 @@ class Patch(Record):
 
     rect: Box | None = Field(None, description="The columns and rows to fill with `glyph`.")
     glyph: str = Field("#", description="The glyph that fills `rect`.")
-    at: Point = Field(
+    at: Pair = Field(
         (0.0, 0.0), description="The column and row of the top left corner of `rows`."
     )
     rows: list[str] = Field(
@@ -125,7 +146,7 @@ class Patch(Record):
 class Door(Record):
     """A rectangle of cells that can open and close."""
 
-    at: Point = Field(description="A point in the door's top left cell.")
+    at: Point = Field(description="A point in the door's top left cell. Its z says which floor.")
     size: Size = Field((1, 1), description="The size of the door, in cells.")
     state: DoorState = Field("closed", description="The door's state at the start.")
 
@@ -226,8 +247,13 @@ class Area(Record):
     """A named region of the map. Give either `rect` or `polygon`."""
 
     rect: Box | None = Field(None, description="The area as a rectangle, in metres.")
-    polygon: list[Point] | None = Field(
+    polygon: list[Pair] | None = Field(
         None, min_length=3, description="The corners of the area, in metres."
+    )
+    heights: Heights | None = Field(
+        None,
+        description="The lowest and the highest z that are in the area, in metres. By default, it"
+        " covers every floor.",
     )
     alarm: Alarm | None = Field(None, description="Gives the area an alarm level.")
     forgets: list[Name] = Field(
@@ -255,6 +281,9 @@ class MapSpec(Record):
         " relative to the file that names it.",
     )
     size: Size | None = Field(None, description="The size in cells of a map of open ground.")
+    floors: list[Floor] = Field(
+        [], max_length=MAX_FLOORS, description="The floors above the ground, from the lowest up."
+    )
     blocks: Blocks | None = Field(
         None, description="Square obstacles to scatter over the map at random."
     )
@@ -267,7 +296,7 @@ class MapSpec(Record):
         le=100,
         description="The side of a cell, in metres. For a mesh, the default is 0.25.",
     )
-    origin: Point = Field(
+    origin: Pair = Field(
         (0.0, 0.0), description="The position of the map's top left corner, in metres."
     )
     heights: list[list[Height]] | None = Field(
@@ -310,8 +339,8 @@ class MapSpec(Record):
         1.8,
         ge=0.5,
         le=100,
-        description="For a mesh: the least free height above ground that an actor can stand on, in"
-        " metres.",
+        description="For a mesh or drawn floors: the least free height above ground that an actor"
+        " can stand on, in metres.",
     )
     exclude: list[str] = Field(
         [],

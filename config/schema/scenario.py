@@ -34,7 +34,7 @@ from .settings import Limits, MovementSettings, WorldSettings
 from .siege import City, SiegeSettings
 from .sim_events import Pit, SimEvent
 from .trees import Tree
-from .values import Integer, Metres, Name, Place, Point, Record, Seconds, Share
+from .values import Integer, Metres, Name, Pair, Place, Record, Seconds, Share
 
 
 class ActorSpec(SpawnOptions):
@@ -91,7 +91,7 @@ class Side(Record):
 class Formation(Record):
     """The shape that a band keeps behind its leader."""
 
-    places: list[Point] = Field(
+    places: list[Pair] = Field(
         min_length=1,
         description="Each follower's place, as metres behind the leader and metres to its right.",
     )

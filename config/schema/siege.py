@@ -5,16 +5,16 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from .perception import Factor
-from .values import Amount, Box, Heading, Integer, Metres, Name, Point, Record, Seconds, Share
+from .values import Amount, Box, Heading, Integer, Metres, Name, Pair, Record, Seconds, Share
 
-Line = Annotated[list[Point], Field(min_length=2, max_length=1000)]
+Line = Annotated[list[Pair], Field(min_length=2, max_length=1000)]
 Health = Annotated[float, Field(gt=0, le=1e9)]
 
 
 class Gate(Record):
     """A gate in a city's wall."""
 
-    at: Point = Field(
+    at: Pair = Field(
         description="A point near the wall. The gate is cut through the wall at the nearest place."
     )
     name: Name | None = Field(
@@ -43,7 +43,7 @@ class Stretch(Record):
 class DeploymentLine(Record):
     """A place where the attacker of a city deploys."""
 
-    at: Point = Field(description="The middle of the line, outside the city.")
+    at: Pair = Field(description="The middle of the line, outside the city.")
     heading: Heading | None = Field(
         None,
         description="The direction that the line faces, in degrees; by default, toward the nearest"
@@ -57,7 +57,7 @@ class City(Record):
     prefab: Name | None = Field(
         None, description="The entry of `[prefabs]` to start from. The other keys change it."
     )
-    at: Point = Field(
+    at: Pair = Field(
         (0.0, 0.0), description="An offset that is added to all the city's points, in metres."
     )
     turn: Literal[0, 90, 180, 270] = Field(
@@ -86,7 +86,7 @@ class City(Record):
     gates: list[Gate] = Field([], max_length=100, description="The gates in the city's walls.")
     stretches: list[Stretch] = Field([], description="Wall pieces that differ from the rest.")
     buildings: list[Box] = Field([], description="Solid rectangles inside the city, in metres.")
-    perimeter: Annotated[list[Point], Field(min_length=3)] | None = Field(
+    perimeter: Annotated[list[Pair], Field(min_length=3)] | None = Field(
         None,
         description="A hint for the AI: the corners of the whole city. By default, just outside"
         " the walls.",
@@ -97,7 +97,7 @@ class City(Record):
         description="A hint for the AI: where the attacker deploys. By default, a row of lines"
         " that face the side with the first gate.",
     )
-    victory: Point | None = Field(
+    victory: Pair | None = Field(
         None,
         description="A hint for the AI: the point that the attacker must hold. By default, the"
         " open ground nearest the city's middle.",

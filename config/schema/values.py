@@ -2,9 +2,21 @@
 
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    PlainSerializer,
+    PlainValidator,
+    WithJsonSchema,
+)
+
+from ...native import Spot
 
 MAX_COORDINATE = 1_000_000
+MAX_HEIGHT = 10_000
 MAX_NAME_BYTES = 63
 
 
@@ -75,20 +87,48 @@ def _group(value: object) -> str | int:
         raise ValueError("should be a group's name or number") from None
 
 
-def _place(value: Any) -> Any:
-    if isinstance(value, str):
-        return value
-    if not isinstance(value, list | tuple) or len(value) != 2:
-        raise ValueError("should be [x, y] or a node's name")
-    x, y = value
+def _point(value: Any) -> tuple[float, float]:
+    if type(value) is Spot:
+        value = (*value, value.z)
+    if not isinstance(value, list | tuple) or not 2 <= len(value) <= 3:
+        raise ValueError("should be two numbers, [x, y], or three, [x, y, z]")
     for number in value:
         if type(number) is not float and (
             isinstance(number, bool) or not isinstance(number, int | float)
         ):
-            raise ValueError("should be two numbers, [x, y]")
+            raise ValueError("should be two numbers, [x, y], or three, [x, y, z]")
+    x, y = value[0], value[1]
     if not (abs(x) <= MAX_COORDINATE and abs(y) <= MAX_COORDINATE):
         raise ValueError(f"x and y must be finite, and within {MAX_COORDINATE:,} of 0")
-    return float(x), float(y)
+    if len(value) == 2:
+        return float(x), float(y)
+    if not abs(value[2]) <= MAX_HEIGHT:
+        raise ValueError(f"z must be finite, and within {MAX_HEIGHT:,} of 0")
+    return Spot(float(x), float(y), float(value[2]))
+
+
+def _place(value: Any) -> Any:
+    if isinstance(value, str):
+        return value
+    if not isinstance(value, list | tuple) or not 2 <= len(value) <= 3:
+        raise ValueError("should be [x, y], [x, y, z] or a node's name")
+    return _point(value)
+
+
+def _with_z(place: Any) -> Any:
+    return (*place, place.z) if type(place) is Spot else place
+
+
+_POINT_SCHEMA = {
+    "type": "array",
+    "description": "[x, y] or [x, y, z], in metres",
+    "prefixItems": [
+        {"type": "number", "minimum": -most, "maximum": most}
+        for most in (MAX_COORDINATE, MAX_COORDINATE, MAX_HEIGHT)
+    ],
+    "minItems": 2,
+    "maxItems": 3,
+}
 
 
 Integer = Annotated[int, BeforeValidator(_whole)]
@@ -104,7 +144,19 @@ Share = Annotated[float, Field(ge=0, le=1)]
 Amount = Annotated[float, Field(ge=0, le=1_000_000_000)]
 Weight = Annotated[float, Field(ge=-10_000, le=10_000)]
 Level = Annotated[Integer, Field(ge=0, le=1_000_000)]
-Point = Annotated[tuple[Coordinate, Coordinate], _numbers(2, "two numbers, [x, y]")]
+Height = Annotated[float, Field(ge=-MAX_HEIGHT, le=MAX_HEIGHT)]
+# What has no height: a velocity, an offset, or a corner of a shape that is drawn from above.
+Pair = Annotated[tuple[Coordinate, Coordinate], _numbers(2, "two numbers, [x, y]")]
+# [x, y, z] becomes a `Spot`, which is still a tuple of two, and is dumped with its z again.
+Point = Annotated[
+    tuple[float, float],
+    PlainValidator(_point),
+    PlainSerializer(_with_z),
+    WithJsonSchema(_POINT_SCHEMA),
+]
+Heights = Annotated[
+    tuple[Height, Height], _numbers(2, "two numbers, [lowest, highest]"), AfterValidator(_ordered)
+]
 Box = Annotated[
     tuple[Coordinate, Coordinate, Coordinate, Coordinate],
     _numbers(4, "four numbers, [x0, y0, x1, y1]"),
@@ -117,7 +169,12 @@ Size = Annotated[
     tuple[Annotated[Integer, Field(ge=1)], Annotated[Integer, Field(ge=1)]],
     _numbers(2, "two whole numbers, [columns, rows]"),
 ]
-Place = Annotated[tuple[float, float] | str, BeforeValidator(_place)]
+Place = Annotated[
+    tuple[float, float] | str,
+    PlainValidator(_place),
+    PlainSerializer(_with_z),
+    WithJsonSchema({"anyOf": [_POINT_SCHEMA, {"type": "string"}]}),
+]
 ActorRef = Annotated[str | int, BeforeValidator(_actor)]
 GroupRef = Annotated[str | int, BeforeValidator(_group)]
 Gait = Literal["creep", "walk", "run"]

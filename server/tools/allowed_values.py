@@ -9,7 +9,7 @@ from typing import Annotated, Any, Literal, Union, get_args, get_origin
 from pydantic import BaseModel
 from pydantic.fields import FieldInfo
 
-from ...config.schema.values import Coordinate, Place
+from ...config.schema.values import Coordinate, Place, Point
 from ...systems.armies.group import TACTIC_NAMES
 from ...systems.core import fields
 from ...systems.core.words import FIRST_WORDS
@@ -66,7 +66,9 @@ def _describe(annotation: Any, metadata: Sequence[Any], model_text: ModelText) -
     if origin is Annotated:
         return _describe(inner[0], [*inner[1:], *metadata], model_text)
     if annotation == get_args(Place)[0]:
-        return "[x, y] or a node's name"
+        return "[x, y], [x, y, z] or a node's name"
+    if annotation == get_args(Point)[0]:
+        return "[x, y] or [x, y, z]"
     if origin in (Union, UnionType):
         options = (_describe(one, metadata, model_text) for one in inner if one is not NoneType)
         return " or ".join(dict.fromkeys(options))

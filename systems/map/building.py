@@ -18,7 +18,7 @@ WALKING_SPEED = 1.5
 def build_map(game: Game, grid: Grid) -> None:
     """Loads the terrain, nodes and areas, which a new world and a restored one both need."""
     for index, terrain in enumerate(game.scenario.map.legend.values()):
-        fields = terrain.model_dump(exclude={"height", "door", "tall"})
+        fields = terrain.model_dump(exclude={"height", "gap", "door", "tall"})
         tall = math.inf if terrain.tall is None else terrain.tall
         game.core.map.set_terrain(index, fields | {"tall": tall})
     for layer, base in enumerate(grid.bases):

@@ -7,8 +7,7 @@ from typing import Any, Self
 from pydantic import Field, model_validator
 
 from ...config.loading.faults import unknown
-from ...config.schema.map import Height
-from ...config.schema.values import ActorRef, Box, DoorState, Point
+from ...config.schema.values import ActorRef, Box, DoorState, Height, Point
 from ..core import NOWHERE, CommandError, Game, SweepCommand, command, event, names
 from ..planner import Planning
 from .doors import set_door

@@ -8,7 +8,7 @@ from pydantic import Field, model_validator
 
 from ...components.jobs import Animation, MoveOrder, SteerOrder, UseNodeTask
 from ...config.loading.faults import quote
-from ...config.schema.values import ActorRef, Gait, Heading, Name, Place, Point, Seconds
+from ...config.schema.values import ActorRef, Gait, Heading, Name, Pair, Place, Seconds
 from ...native import enumeration, separation
 from ..bands import Bands
 from ..core import Actor, Command, CommandError, Game, Is, command, look_up, names
@@ -245,7 +245,7 @@ class PlaceActor(Command):
     gait: Gait | None = Field(
         None, description="The gait to stream for the actor. By default, no change."
     )
-    velocity: Point = Field(
+    velocity: Pair = Field(
         (0.0, 0.0),
         description="A player's velocity in metres a second, which NPCs take into account.",
     )
@@ -273,7 +273,7 @@ class PushActor(Command):
     WORK = 25
 
     actor: ActorRef = names("actor", "The actor to push.")
-    by: Point = Field(description="How far to push, as [x, y] in metres.")
+    by: Pair = Field(description="How far to push, as [x, y] in metres.")
     seconds: float = Field(0.3, gt=0, le=60, description="How long the push takes, in seconds.")
 
     def apply(self, game: Game) -> None:

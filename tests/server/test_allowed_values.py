@@ -2,6 +2,7 @@
 
 import enum
 import re
+from garrison.config.schema.values import Pair
 from typing import Annotated, Literal
 
 import pytest
@@ -33,8 +34,9 @@ def shown(field):
         (Integer | None, {"ge": 1, "lt": 10}, "integer 1 to 9"),
         (Metres | None, {"gt": 0}, "number above 0 and at most 10,000"),
         (Span, {}, "pair of number 0 to 1,000,000"),
-        (list[Point], {"min_length": 3}, "list (3 or more) of [x, y]"),
-        (Place | None, {}, "[x, y] or a node's name"),
+        (list[Point], {"min_length": 3}, "list (3 or more) of [x, y] or [x, y, z]"),
+        (Pair, {}, "[x, y]"),
+        (Place | None, {}, "[x, y], [x, y, z] or a node's name"),
     ],
 )
 def test_values_come_from_the_annotation(annotation, bounds, text):
