@@ -48,7 +48,7 @@ class LoadedScenario:
     blocked_by: dict[str, int] | None
     # The files that were read. Symbolic links are not resolved, since they may be repointed.
     files: list[Path]
-    # Warnings about a Tiled map.
+    # Warnings about the map, and about the heights of points.
     warnings: list[Fault]
 
 
@@ -199,10 +199,12 @@ def _load(
         scenario = scenario.model_copy(
             update={"map": ground.spec, "actors": actors, "spawners": spawners, "sets": sets}
         )
-        issues += PlacementChecks(scenario, ground.grid).all()
+        placement = PlacementChecks(scenario, ground.grid)
+        issues += placement.all()
     issues += Checks(scenario, vocabulary, inheritance.types.tables, inheritance.trees.tables).all()
     if issues or ground is None:
         raise trace(issues)
     files = [layer.path for layer in layers] + ([path] if scenario_names_map else [])
     blocked_by, warnings = (tiled.blocked_by, tiled.warnings) if tiled else (None, [])
+    warnings = warnings + (trace(placement.doubts).faults if placement.doubts else [])
     return LoadedScenario(scenario, ground.grid, trace, blocked_by, files, warnings)

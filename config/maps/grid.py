@@ -2,6 +2,7 @@
 
 import random
 import re
+from ...native import NO_FLOOR, Point, Spot, z_of
 from array import array
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -10,6 +11,7 @@ from ..loading.faults import Key, ValidationIssue, quote, unknown
 from ..schema.map import Blocks, Door, MapSpec, Terrain
 
 FLOOR, WALL = ".", "#"
+MAX_ROW_FAULTS = 20
 
 
 @dataclass(frozen=True)
@@ -36,6 +38,27 @@ class Grid:
     def contains(self, column: int, row: int) -> bool:
         return 0 <= column < self.width and 0 <= row < self.height
 
+    def index(self, layer: int, column: int, row: int) -> int:
+        return (layer * self.height + row) * self.width + column
+
+    def height_of(self, layer: int, column: int, row: int) -> float:
+        if not self.heights:
+            return 0.0
+        return memoryview(self.heights).cast("f")[self.index(layer, column, row)]
+
+    def surfaces(self, column: int, row: int) -> list[tuple[float, int]]:
+        """The height and the layer of each surface in a column, from the lowest up."""
+        layers = range(self.layers if self.contains(column, row) else 0)
+        found = ((self.height_of(layer, column, row), layer) for layer in layers)
+        return sorted(surface for surface in found if surface[0] > NO_FLOOR)
+
+    def layer_of(self, spec: MapSpec, point: Point) -> int:
+        """The layer that a point means: the one under its z or within a step above it, or else the
+        lowest. `map_layer_under` is the same in C."""
+        surfaces, highest = self.surfaces(*spec.cell_of(point)), z_of(point) + spec.max_step
+        under = [layer for height, layer in surfaces if height <= highest]
+        return under[-1] if under else surfaces[0][1] if surfaces else 0
+
     def blocked(self, legend: Mapping[str, Terrain]) -> int:
         walls = [index for index, terrain in enumerate(legend.values()) if terrain.blocked]
         return sum(self.terrains.count(index) for index in walls)
@@ -58,7 +81,7 @@ def row_faults(rows: Sequence[str], width: int, glyphs: set[str]) -> Iterator[tu
             yield (
                 number,
                 f"unknown glyph {quote(row[column])} in column {column}"
-                f" (known: {' '.join(sorted(glyphs))}; add others to [map.legend])",
+                f" (known: {' '.join(sorted(glyphs)).strip()}; add others to [map.legend])",
             )
 
 
@@ -108,9 +131,18 @@ def encode_heights(spec: MapSpec, cells: bytearray) -> bytes | None:
 
 def glyph_doors(spec: MapSpec, grid: Grid) -> dict[str, Door]:
     """A door for each straight run of a door's glyph, unless a named door is there."""
+    doors: dict[str, Door] = {}
+    for layer in range(grid.layers):
+        doors |= _glyph_doors_of_layer(spec, grid, layer)
+    return doors
+
+
+def _glyph_doors_of_layer(spec: MapSpec, grid: Grid, layer: int) -> dict[str, Door]:
+    start, end = grid.index(layer, 0, 0), grid.index(layer + 1, 0, 0)
     taken = {
         (column + across, row + down)
         for door in spec.doors.values()
+        if grid.layer_of(spec, door.at) == layer
         for column, row in [spec.cell_of(door.at)]
         for across in range(min(door.size[0], grid.width))
         for down in range(min(door.size[1], grid.height))
@@ -119,9 +151,9 @@ def glyph_doors(spec: MapSpec, grid: Grid) -> dict[str, Door]:
     for code, terrain in enumerate(spec.legend.values()):
         if terrain.door is None:
             continue
-        found = re.finditer(re.escape(bytes([code])), grid.terrains)
-        cells = [(match.start() % grid.width, match.start() // grid.width) for match in found]
-        free = set(cells) - taken
+        found = re.compile(re.escape(bytes([code]))).finditer(grid.terrains, start, end)
+        cells = [divmod(match.start() - start, grid.width)[::-1] for match in found]
+        free = {cell for cell in cells if grid.height_of(layer, *cell) > NO_FLOOR} - taken
         for column, row in cells:
             if (column, row) not in free:
                 continue
@@ -130,8 +162,9 @@ def glyph_doors(spec: MapSpec, grid: Grid) -> dict[str, Door]:
             while (cell := (column + across * length, row + down * length)) in free:
                 free.remove(cell)
                 length += 1
-            doors[f"door_{column}_{row}"] = Door(
-                at=spec.centre_of(column, row),
+            at = spec.centre_of(column, row)
+            doors[f"door_{column}_{row}" + (f"_floor_{layer}" if layer else "")] = Door(
+                at=Spot(*at, grid.height_of(layer, column, row)) if layer else at,
                 size=(length, 1) if across else (1, length),
                 state=terrain.door,
             )

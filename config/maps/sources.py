@@ -1,6 +1,7 @@
 """Makes a map's cells from whichever source it names."""
 
 import os
+from .floors import DrawnFloor, cut_gaps, read_floors, stack_floors
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -12,6 +13,7 @@ from . import movingai
 from .city_walls import build_cities
 from .grid import (
     FLOOR,
+    MAX_ROW_FAULTS,
     Grid,
     apply_patches,
     encode_heights,
@@ -28,7 +30,6 @@ if TYPE_CHECKING:
     from .tiled.reading import TiledMap
 
 MAP_SUFFIXES = (".map", ".tmx", ".tmj", ".json")
-MAX_ROW_FAULTS = 20
 MAX_DOORS = 65_536
 
 
@@ -83,6 +84,18 @@ def _cells(
     return None if faults else (width, height, encode_rows(rows, codes))
 
 
+def _with_floors(
+    spec: MapSpec, ground: Grid, from_file: list[DrawnFloor], issues: list[ValidationIssue]
+) -> tuple[MapSpec, Grid] | None:
+    if from_file and spec.floors:
+        issues.append((("map", "floors"), "cannot be added to a map whose file has floors"))
+        return None
+    floors = from_file or read_floors(spec, ground.width, ground.height, issues)
+    if len(floors) < len(spec.floors):
+        return None
+    return stack_floors(spec, ground, floors, issues) if floors else (spec, ground)
+
+
 def build_map(
     scenario: Scenario, folder: Path, issues: list[ValidationIssue], leniency: Leniency
 ) -> BuiltMap | None:
@@ -117,11 +130,14 @@ def build_map(
         issues += found
         if found:
             return None
-    grid = Grid(width, height, bytes(cells), heights)
+    grid = Grid(width, height, bytes(cells), cut_gaps(spec, cells, heights))
+    if (level := _with_floors(spec, grid, tiled.floors if tiled else [], issues)) is None:
+        return None
+    spec, grid = level
     doors = spec.doors | gates | glyph_doors(spec, grid)
     if len(doors) > MAX_DOORS:
         issues.append((("map",), f"has {len(doors):,} doors; the most is {MAX_DOORS:,}"))
         return None
     sources = dict.fromkeys(("rows", "file", "size", "blocks", "heights"))
-    spec = spec.model_copy(update={"patches": []})
+    spec = spec.model_copy(update={"patches": [], "floors": []})
     return BuiltMap(spec.model_copy(update=sources | {"doors": doors}), grid, tiled)

@@ -1,6 +1,8 @@
 """A Tiled map with its layer groups flattened, its tiles decoded, and its positions in cells."""
 
 import math
+from ...schema.values import MAX_HEIGHT
+from ...schema.map import MAX_FLOORS
 from array import array
 from bisect import bisect_right
 from collections.abc import Collection, Iterator
@@ -27,6 +29,9 @@ from .shapes import (
 )
 from .tile_data import BYTES_PER_TILE, decode
 from .xml_form import Record
+
+# The property that makes a group a floor.
+FLOOR_HEIGHT = "floor_height"
 
 
 @dataclass(frozen=True)
@@ -55,6 +60,8 @@ class TiledObject:
     solid: bool
     rotation: float
     collision_shapes: list[Outline]
+    # As its layer's.
+    floor: float | None = None
 
     @property
     def label(self) -> str:
@@ -73,8 +80,19 @@ class Layer:
     kind: str
     properties: dict[str, Any]
     offset: Point
+    # The height of the group that the layer is in, if that is a floor. 0 is the ground.
+    floor: float | None = None
     chunks: list[Chunk] = field(default_factory=list)
     objects: list[TiledObject] = field(default_factory=list)
+
+
+def _floor_height(props: dict[str, Any]) -> float:
+    height = number(props, FLOOR_HEIGHT)
+    if not 0 <= height <= MAX_HEIGHT:
+        raise ValueError(
+            f"{FLOOR_HEIGHT} should be from 0 to {MAX_HEIGHT:,} (make the lowest floor the ground)"
+        )
+    return height
 
 
 class Document:
@@ -109,6 +127,10 @@ class Document:
             self.layers = list(self._flatten(record["layers"], Layer((), "group", {}, (0, 0))))
             self.columns, self.rows = self._extent()
             self._check_size(len(self.columns), len(self.rows))
+            # The heights of the floors above the ground, from the lowest up.
+            self.floors = sorted({layer.floor for layer in self.layers if layer.floor})
+            if len(self.floors) > MAX_FLOORS:
+                raise ValueError(f"has {len(self.floors)} floors; the most is {MAX_FLOORS}")
 
     def _check_size(self, width: int, height: int) -> None:
         if fault := size_fault(width, height, self._limits.map_side):
@@ -152,13 +174,15 @@ class Document:
                 defaults = self.project.defaults(str(record.get("class") or ""), ["layer"])
                 own = self._files.properties(self.path, f"layer {quote(name)}", record)
                 props = group.properties | defaults | own
-                layer = Layer((*group.names, name), record["type"], props, offset)
+                layer = Layer((*group.names, name), record["type"], props, offset, group.floor)
+                if layer.kind == "group" and (defaults | own).get(FLOOR_HEIGHT, "") != "":
+                    layer.floor = _floor_height(props)
                 if layer.kind == "tilelayer":
                     parts = record.get(
                         "chunks", [record] if record.get("data") or not self.infinite else []
                     )
                     layer.chunks = [self._chunk(record, part, offset) for part in parts]
-                layer.objects = [self._object(obj, offset) for obj in record.get("objects", [])]
+                layer.objects = [self._object(obj, layer) for obj in record.get("objects", [])]
             yield layer
             yield from self._flatten(record.get("layers", []), layer)
 
@@ -182,7 +206,8 @@ class Document:
         )
         return Chunk(column, row, width, tiles)
 
-    def _object(self, written: Record, offset: Point) -> TiledObject:
+    def _object(self, written: Record, layer: Layer) -> TiledObject:
+        offset = layer.offset
         with reading(self.path, f"object {written.get('id', '')}"):
             record = self._files.with_template(self.path, written)
             x, y = self.projection.of_object(number(record, "x"), number(record, "y"))
@@ -224,6 +249,7 @@ class Document:
                 solid=bool(gid) or has_inside(record),
                 rotation=rotation,
                 collision_shapes=[in_cells(shape) for shape in shapes],
+                floor=layer.floor,
             )
 
     def _allows(self, record: Record, what: str) -> bool:

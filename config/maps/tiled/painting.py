@@ -1,6 +1,7 @@
 """Decides which cells of a Tiled map are blocked, or of some other terrain."""
 
 import re
+from ..floors import DrawnFloor
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
@@ -48,7 +49,17 @@ class Painter:
     def __init__(self, document: Document, spec: MapSpec) -> None:
         self._document, self._spec = document, spec
         self._codes = {glyph: code for code, glyph in enumerate(spec.legend)}
-        self.cells = bytearray([self._codes[FLOOR]]) * (len(document.columns) * len(document.rows))
+        size = len(document.columns) * len(document.rows)
+        self.cells = bytearray([self._codes[FLOOR]]) * size
+        groups = {layer.floor: quote(layer.names[-1]) for layer in reversed(document.layers)}
+        self.floors = {
+            z: DrawnFloor(
+                z, self.cells.copy(), bytearray(size), ("map", "file"), f"layer {groups[z]}: "
+            )
+            for z in document.floors
+        }
+        # The floor that is being painted, or None for the ground.
+        self._floor: DrawnFloor | None = None
         self.rules = Counter[str]()
         self._layer_names = {name.casefold() for name in spec.collision_layers}
         # One for each of the document's layers.
@@ -57,6 +68,7 @@ class Painter:
             with reading(document.path, f"layer {quote(layer.names[-1])}"):
                 named = {name.strip().casefold() for name in layer.names} & self._layer_names
                 self.uses.append(LayerUse(bool(named) or self._has_paint_rule(layer.properties)))
+                self._floor = self.floors.get(layer.floor or 0)
                 self._paint_tiles(layer)
                 self._paint_objects(layer)
 
@@ -87,8 +99,19 @@ class Painter:
                 return f"the property {quote(name)}", WALL
         return None
 
+    def _lay_floor(self, floor: DrawnFloor, runs: Iterable[Run]) -> None:
+        columns, rows = self._document.columns, self._document.rows
+        for row, left, right in runs:
+            first, end = max(left, columns.start), min(right, columns.stop)
+            if row in rows and first < end:
+                start = (row - rows.start) * len(columns) - columns.start
+                floor.present[start + first : start + end] = b"\x01" * (end - first)
+
     def _fill(self, rule: str, glyph: str, runs: Iterable[Run]) -> None:
         columns, rows, cells = self._document.columns, self._document.rows, self.cells
+        if self._floor:
+            cells, runs = self._floor.cells, list(runs)
+            self._lay_floor(self._floor, runs)
         code, wall, painted = self._codes[glyph], self._codes[WALL], 0
         x0, x1, width = columns.start, columns.stop, len(columns)
         for row, left, right in runs:
@@ -133,6 +156,9 @@ class Painter:
 
     def _paint_tiles(self, layer: Layer) -> None:
         used = sorted({gid for chunk in layer.chunks for gid in set(chunk.tiles)} - {0})
+        if self._floor:
+            for chunk in layer.chunks:
+                self._lay_floor(self._floor, _stamped(chunk, set(used), [(0, 0, 1)]))
         alike: dict[str, tuple[Stamp, set[int]]] = {}
         for gid in used:
             if (stamp := self._stamp(layer, gid)) and stamp[2]:

@@ -1,5 +1,6 @@
 """Turns a Tiled map into cells, and its objects into actors, routes, nodes, doors and areas."""
 
+from ..floors import DrawnFloor
 from collections.abc import Collection
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -10,7 +11,7 @@ from ...loading.inheritance import validate
 from ...schema.map import Door, MapSpec, Node, NodeTag
 from ...schema.scenario import ActorSpec
 from ...schema.settings import Limits
-from ...schema.values import MAX_COORDINATE, MAX_NAME_BYTES, Record
+from ...schema.values import MAX_COORDINATE, MAX_HEIGHT, MAX_NAME_BYTES, Record
 from ..grid import FLOOR
 from .document import Document, TiledObject
 from .files import number, reading
@@ -22,6 +23,8 @@ from .unused import unused_layers
 # The keys of [[actors]] that an object's properties may give.
 ACTOR_KEYS = set(ActorSpec.model_fields) - {"name", "at", "within"}
 DOORS = "doors"
+# An area on a floor starts this many metres below it, and ends as far below the next floor.
+AREA_MARGIN = 0.5
 # By an object's class: the key of a city that it gives.
 CITY_CLASSES = {
     "city_wall": "walls",
@@ -50,6 +53,7 @@ class TiledMap:
     blocked_by: dict[str, int]
     # The scenario's map, with the origin moved to the first cell and the objects added.
     spec: MapSpec
+    floors: list[DrawnFloor] = field(default_factory=list)
     actors: list[ActorSpec] = field(default_factory=list)
     # Which object each actor, door, node and area came from.
     origins: dict[Key, str] = field(default_factory=dict)
@@ -120,6 +124,29 @@ class _Objects:
     def _metres(self, point: Point) -> list[float]:
         return [round(self._origin[axis] + point[axis] * self._cell, 4) for axis in (0, 1)]
 
+    def _floor_of(self, obj: TiledObject) -> DrawnFloor | None:
+        return next((floor for floor in self._made.floors if floor.height == obj.floor), None)
+
+    def _point(self, obj: TiledObject, point: Point) -> list[float]:
+        """In metres. On a map with floors, it has the z of the ground on the object's floor."""
+        made, floor = self._made, self._floor_of(obj)
+        column = int(point[0] // 1) - self._document.columns.start
+        row = int(point[1] // 1) - self._document.rows.start
+        if not (made.floors and 0 <= column < made.width and 0 <= row < made.height):
+            return self._metres(point)
+        if not floor and made.spec.heights:
+            return self._metres(point)
+        code = (floor or made).cells[row * made.width + column]
+        rise = list(made.spec.legend.values())[code].height
+        return [*self._metres(point), (obj.floor or 0) + rise]
+
+    def _heights(self, obj: TiledObject) -> list[float] | None:
+        """The heights that an area covers: those of its floor, if it is in a floor's group."""
+        if obj.floor is None:
+            return None
+        above = (z - AREA_MARGIN for z in self._document.floors if z > obj.floor)
+        return [obj.floor - AREA_MARGIN if obj.floor else -MAX_HEIGHT, next(above, MAX_HEIGHT)]
+
     def _role(self, obj: TiledObject) -> str:
         kind = obj.kind.casefold()
         return (
@@ -143,21 +170,21 @@ class _Objects:
 
     def _read_object(self, obj: TiledObject) -> None:
         kind, props = obj.kind.casefold(), _settings(obj)
-        at, outline = self._metres(obj.centre), [self._metres(point) for point in obj.outline]
+        at, outline = self._point(obj, obj.centre), [self._metres(point) for point in obj.outline]
         if self._role(obj) == "actor":
             self._actor(obj, at)
         elif kind == "route":
-            self._add("routes", obj, outline)
+            self._add("routes", obj, [self._point(obj, point) for point in obj.outline])
         elif kind == "door":
             self._door(obj)
         elif kind in CITY_CLASSES:
-            self._city(obj, kind, at, outline)
+            self._city(obj, kind, at[:2], outline)
         elif kind == "node":
             given = {key: props[key] for key in Node.model_fields if key in props}
             self._add("nodes", obj, given | {"at": at, "tags": self._node_tags(obj)})
         elif kind == "area" or obj.name:
             if kind == "area" or obj.solid:
-                self._add("areas", obj, {"polygon": outline})
+                self._add("areas", obj, {"polygon": outline, "heights": self._heights(obj)})
             if max(map(abs, at)) <= MAX_COORDINATE:
                 self._add("nodes", obj, {"at": at})
 
@@ -226,15 +253,17 @@ class _Objects:
         # A door is usually drawn over its wall.
         terrains = list(made.spec.legend.values())
         floor = bytes([list(made.spec.legend).index(FLOOR)]) * (right - left)
+        upper = self._floor_of(obj)
+        cells = (upper or made).cells
         for row in range(rows[0], rows[-1] + 1):
             start = (row - document.rows.start) * made.width + left - document.columns.start
-            if opened := sum(
-                terrains[code].blocked for code in made.cells[start : start + len(floor)]
-            ):
+            if opened := sum(terrains[code].blocked for code in cells[start : start + len(floor)]):
                 made.blocked_by[DOORS] = made.blocked_by.get(DOORS, 0) - opened
-            made.cells[start : start + len(floor)] = floor
+            cells[start : start + len(floor)] = floor
+            if upper:
+                upper.present[start : start + len(floor)] = b"\x01" * len(floor)
         record = {
-            "at": self._metres((left + 0.5, rows[0] + 0.5)),
+            "at": self._point(obj, (left + 0.5, rows[0] + 0.5)),
             "size": [right - left, rows[-1] + 1 - rows[0]],
         }
         self._add("doors", obj, record | {"state": _settings(obj).get("state", "closed")})
@@ -253,6 +282,7 @@ def read_tiled(
     painter = Painter(document, spec)
     columns, rows = document.columns, document.rows
     made = TiledMap(len(columns), len(rows), painter.cells, dict(painter.rules), spec)
+    made.floors = list(painter.floors.values())
     origin = spec.origin[0] + columns.start * spec.cell, spec.origin[1] + rows.start * spec.cell
     update: dict[str, Any] = {"origin": origin}
     if spec.objects:
