@@ -12,6 +12,8 @@ from typing import Any
 import msgpack
 import structlog
 
+from ..native import Spot
+
 # What packing raises for data that would not come back as it is.
 UNSAVEABLE = (TypeError, ValueError, OverflowError, RecursionError)
 FACTORIES = {kind.__name__: kind for kind in (int, float, str, list, dict, set, tuple)}
@@ -115,6 +117,7 @@ def _is_record(value: object) -> bool:
 
 REBUILT: dict[bytes, Callable[[list[Any]], Any]] = {
     b"tuple": tuple,
+    b"spot": lambda parts: Spot(*parts),
     b"set": set,
     b"frozenset": frozenset,
     b"int": lambda parts: int(parts[0], 16),
@@ -133,6 +136,8 @@ def _as_plain(value: Any) -> Any:
     kind = type(value)
     if kind is tuple:
         return [MARKS["tuple"], *value]
+    if kind is Spot:
+        return [MARKS["spot"], *value, value.z]
     if kind in (set, frozenset):
         # In an order that does not depend on the process's hashes.
         return [MARKS[kind.__name__], *sorted(value, key=_packed)]
@@ -241,6 +246,8 @@ def as_shown(value: Any, depth: int = 16) -> Any:
     if depth and (_is_record(value) or isinstance(value, dict)):
         items = (value if isinstance(value, dict) else fields_of(value)).items()
         return {str(as_shown(key, 2)): as_shown(part, depth - 1) for key, part in items}
+    if isinstance(value, Spot):
+        value = (*value, value.z)
     if depth and isinstance(value, list | tuple | set | frozenset):
         parts = [as_shown(part, depth - 1) for part in value]
         return parts if isinstance(value, list | tuple) else sorted(parts, key=str)

@@ -1,14 +1,30 @@
 """Turns our own records into maps for a snapshot, and back again by their type annotations."""
 
 import dataclasses
+import struct
 from collections.abc import Callable, Mapping, Sequence
 from functools import cache
 from types import NoneType, UnionType
 from typing import Any, ClassVar, Union, get_args, get_origin, get_type_hints
 
+import msgpack
+
+from ..native import Spot
+
 Reader = Callable[[Any], Any]
 # The key under which a variant says which it is.
 TAG = "$"
+# The number of msgpack's extension type for a Spot.
+SPOT = 3
+_THREE_FLOATS = struct.Struct("<3d")
+# What msgpack would make of these types and their subclasses, if it were not strict.
+_PLAIN: tuple[tuple[Any, Reader], ...] = (
+    (tuple | list, list),
+    (dict, dict),
+    (int, int),
+    (float, float),
+    (str, str.__str__),
+)
 
 
 class Variant:
@@ -32,6 +48,25 @@ def as_map(record: object) -> dict[str, object]:
     if isinstance(record, Variant):
         fields[TAG] = record.kind
     return fields
+
+
+def as_exact(value: object) -> object:
+    """As `as_map`, for msgpack with `strict_types`. Without that, a Spot loses its z."""
+    if type(value) is Spot:
+        return msgpack.ExtType(SPOT, _THREE_FLOATS.pack(*value, value.z))
+    for kind, plain in _PLAIN:
+        if isinstance(value, kind):
+            return plain(value)
+    return as_map(value)
+
+
+def from_extension(code: int, packed: bytes) -> object:
+    """For msgpack's `ext_hook`: gives back the Spots that `as_exact` wrote."""
+    if code != SPOT:
+        return msgpack.ExtType(code, packed)
+    if len(packed) != _THREE_FLOATS.size:
+        raise ValueError("a point with a height is three floats")
+    return Spot(*_THREE_FLOATS.unpack(packed))
 
 
 @cache
@@ -59,14 +94,20 @@ def _reader(hint: Any) -> Reader | None:
         read = _one_of([part for part in parts if part is not NoneType])
         return read and (lambda value: None if value is None else read(value))
     if origin is tuple:
-        return tuple
+        return _as_tuple
     if origin in (list, Sequence) and (item := _reader(parts[0])):
         return lambda values: [item(value) for value in values]
     if origin is dict and (entry := _reader(parts[1])):
         return lambda values: {key: entry(value) for key, value in values.items()}
     if dataclasses.is_dataclass(hint) and isinstance(hint, type):
         return lambda fields: read_record(hint, fields)
-    return getattr(hint, "_make", None)  # a named tuple
+    if hasattr(hint, "_make"):  # a named tuple, whose newer fields take their defaults
+        return lambda values: hint(*values)
+    return None
+
+
+def _as_tuple(value: Any) -> Any:
+    return value if type(value) is Spot else tuple(value)
 
 
 def _one_of(choices: list[Any]) -> Reader | None:

@@ -9,7 +9,7 @@ import msgpack
 import xxhash
 
 from ...components.declaring import COMPONENTS, DECLARED
-from ...components.records import as_map
+from ...components.records import as_exact, as_map, from_extension
 from ...components.registry import PluginError
 from ...config import Grid, Scenario
 from ...systems.core import Game
@@ -20,7 +20,7 @@ from .entities import read_entities, write_entities
 from .migration import migrate
 from .renumbering import forget_idle_sides, numberings, renumber_columns, translators
 
-FORMAT, VERSION = "garrison snapshot", 3
+FORMAT, VERSION = "garrison snapshot", 4
 # What reading a state of the wrong shape raises.
 MISSHAPEN = (
     ValueError,
@@ -63,9 +63,11 @@ def _state(game: Game) -> dict[str, Any]:
     }
 
 
-def _packed(state: dict[str, Any]) -> bytes:
+def _packed(state: object, has_floors: bool) -> bytes:
+    """On a flat map a point's z means nothing, so it is dropped, which is much faster."""
     try:
-        packed: bytes = msgpack.packb(state, default=as_map)
+        default = as_exact if has_floors else as_map
+        packed: bytes = msgpack.packb(state, default=default, strict_types=has_floors)
     except (TypeError, ValueError, OverflowError) as error:
         raise SnapshotError(f"the world holds state that cannot be saved: {error}") from None
     return packed
@@ -73,12 +75,12 @@ def _packed(state: dict[str, Any]) -> bytes:
 
 def digest(game: Game) -> str:
     """Leaves out events yet to be handed over: who has read them must not change it."""
-    return xxhash.xxh3_128_hexdigest(_packed(_state(game)))
+    return xxhash.xxh3_128_hexdigest(_packed(_state(game), game.has_floors))
 
 
 def save(game: Game) -> bytes:
     state, waiting = _state(game), game.events.waiting
-    parts = _packed(state), msgpack.packb([waiting.events(), waiting.event_places])
+    parts = _packed(state, game.has_floors), msgpack.packb([waiting.events(), waiting.event_places])
     given = [name for name in COMPONENTS.plugins if DECLARED[COMPONENTS[name]].types]
     saved: bytes = msgpack.packb(
         {
@@ -118,7 +120,7 @@ def _read(saved: bytes) -> tuple[dict[str, Any], list[Any], list[str]]:
         raise SnapshotError("this snapshot is damaged: its checksum is wrong")
     maps = _with_tuple_keys if envelope["version"] == 1 else None
     state, events = (
-        msgpack.unpackb(part, strict_map_key=False, object_pairs_hook=maps) for part in parts
+        msgpack.unpackb(part, strict_map_key=False, object_pairs_hook=maps, ext_hook=from_extension) for part in parts
     )
     migrate(state, envelope["version"])
     plugins = envelope.get("plugins", {"origins": {}, "given": []})
@@ -188,5 +190,5 @@ def differences(one: bytes, other: bytes) -> list[str]:
     return sorted(
         name
         for name in first | second
-        if msgpack.packb(first.get(name)) != msgpack.packb(second.get(name))
+        if _packed(first.get(name), True) != _packed(second.get(name), True)
     )
