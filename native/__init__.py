@@ -2,7 +2,21 @@
 
 from .constants import NEVER, NO_FLOOR, SLOT_BITS, SLOT_MASK, Cell, Limit, Wake, enumeration
 from .core import Core
-from .geometry import Point, Spot, heading_of, separation, unit_vector, with_z, xyz, z_of
+from .geometry import (
+    Point,
+    Spot,
+    as_list,
+    distance_between,
+    heading_of,
+    is_within,
+    level_with,
+    same_floor,
+    separation,
+    unit_vector,
+    with_z,
+    xyz,
+    z_of,
+)
 from .replication import EventRun, View
 from .workers import set_threads, set_vectors
 
@@ -19,8 +33,13 @@ __all__ = [
     "Spot",
     "View",
     "Wake",
+    "as_list",
+    "distance_between",
     "enumeration",
     "heading_of",
+    "is_within",
+    "level_with",
+    "same_floor",
     "separation",
     "set_threads",
     "set_vectors",

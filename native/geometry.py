@@ -7,6 +7,8 @@ from typing import Self
 from ._core import lib
 
 Point = tuple[float, float]
+# Metres. Surfaces that are farther apart in height are on different floors, as in core/cells.h.
+STOREY = 1.7
 
 
 class Spot(Point):
@@ -61,3 +63,34 @@ def separation(a: Sequence[float], b: Sequence[float]) -> float:
     """Not math.dist, whose last bit may differ between versions of Python."""
     x, y = a[0] - b[0], a[1] - b[1]
     return math.sqrt(x * x + y * y)
+
+
+def distance_between(start: Sequence[float], end: Sequence[float]) -> float:
+    """Metres from one point to another, as seen from above. Between points on different floors,
+    it is the straight line."""
+    x, y = start[0] - end[0], start[1] - end[1]
+    if type(start) is Spot and type(end) is Spot and abs(rise := start.z - end.z) > STOREY:
+        return math.sqrt(x * x + y * y + rise * rise)
+    return math.sqrt(x * x + y * y)
+
+
+def same_floor(a: Sequence[float], b: Sequence[float]) -> bool:
+    """Whether two points that are close, as seen from above, are less than a storey apart in
+    height. A point with no z is on every floor."""
+    return type(a) is not Spot or type(b) is not Spot or abs(a.z - b.z) <= STOREY
+
+
+def is_within(a: Sequence[float], b: Sequence[float], distance: float) -> bool:
+    """Whether two points are on the same floor, and at most `distance` metres apart."""
+    return separation(a, b) <= distance and same_floor(a, b)
+
+
+def level_with(point: Sequence[float], x: float, y: float) -> Point:
+    """The point (x, y) on the floor of `point`, from which it is derived."""
+    return Spot(x, y, point.z) if type(point) is Spot else (x, y)
+
+
+def as_list(point: Sequence[float], digits: int | None = None) -> list[float]:
+    """A point as events and queries give it: [x, y], or [x, y, z] if it has a height."""
+    numbers = [*point, point.z] if type(point) is Spot else list(point)
+    return numbers if digits is None else [round(number, digits) for number in numbers]

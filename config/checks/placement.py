@@ -1,8 +1,8 @@
 """Checks that whatever a scenario puts on its map stands on open ground."""
 
-from ...native import NO_FLOOR, Point, Spot, as_list
 from collections.abc import Iterator
 
+from ...native import NO_FLOOR, Point, Spot, as_list
 from ..loading.faults import Key, ValidationIssue, unknown
 from ..maps.grid import Grid
 from ..schema.map import Area
@@ -62,7 +62,9 @@ class PlacementChecks:
                 continue
             self._check_height(door.at, (*key, "at"))
             z = self.grid.height_of(self.grid.layer_of(self.map, door.at), column, row)
-            cells = [self._cell_near(column + x, row + y, z) for x in range(columns) for y in range(rows)]
+            cells = [
+                self._cell_near(column + x, row + y, z) for x in range(columns) for y in range(rows)
+            ]
             if any(self._is_gap(*cell) for cell in cells):
                 yield key, "has a cell with no floor"
             elif any(self._is_wall(*cell) for cell in cells):

@@ -1,11 +1,11 @@
 """Resizes a scenario to a number of NPCs, as its [scale] table says."""
 
 import math
-from ...native import Spot
 from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import TypeVar, cast
 
+from ...native import Spot
 from ..maps.city_walls import transform_city
 from ..schema.armies import ArmySpec
 from ..schema.dungeon import PlacedPacks

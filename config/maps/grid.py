@@ -2,11 +2,11 @@
 
 import random
 import re
-from ...native import NO_FLOOR, Point, Spot, z_of
 from array import array
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
+from ...native import NO_FLOOR, Point, Spot, z_of
 from ..loading.faults import Key, ValidationIssue, quote, unknown
 from ..schema.map import Blocks, Door, MapSpec, Terrain
 

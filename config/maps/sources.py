@@ -1,7 +1,6 @@
 """Makes a map's cells from whichever source it names."""
 
 import os
-from .floors import DrawnFloor, cut_gaps, read_floors, stack_floors
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -11,6 +10,7 @@ from ..schema.map import MapSpec
 from ..schema.scenario import Scenario
 from . import movingai
 from .city_walls import build_cities
+from .floors import DrawnFloor, cut_gaps, read_floors, stack_floors
 from .grid import (
     FLOOR,
     MAX_ROW_FAULTS,

@@ -135,9 +135,7 @@ class Patch(Record):
 
     rect: Box | None = Field(None, description="The columns and rows to fill with `glyph`.")
     glyph: str = Field("#", description="The glyph that fills `rect`.")
-    at: Pair = Field(
-        (0.0, 0.0), description="The column and row of the top left corner of `rows`."
-    )
+    at: Pair = Field((0.0, 0.0), description="The column and row of the top left corner of `rows`.")
     rows: list[str] = Field(
         [], description="Rows of glyphs to draw at `at`. A space leaves a cell unchanged."
     )

@@ -60,6 +60,7 @@ SCENARIO_PAGES = {
         "Cells, terrain, doors, links, nodes and areas.",
         {
             "`[map]`": maps.MapSpec,
+            "`[[map.floors]]`": maps.Floor,
             "`[map.blocks]`": maps.Blocks,
             "`[[map.patches]]`": maps.Patch,
             "`[map.legend.GLYPH]`": maps.Terrain,

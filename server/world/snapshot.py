@@ -120,7 +120,8 @@ def _read(saved: bytes) -> tuple[dict[str, Any], list[Any], list[str]]:
         raise SnapshotError("this snapshot is damaged: its checksum is wrong")
     maps = _with_tuple_keys if envelope["version"] == 1 else None
     state, events = (
-        msgpack.unpackb(part, strict_map_key=False, object_pairs_hook=maps, ext_hook=from_extension) for part in parts
+        msgpack.unpackb(part, strict_map_key=False, object_pairs_hook=maps, ext_hook=from_extension)
+        for part in parts
     )
     migrate(state, envelope["version"])
     plugins = envelope.get("plugins", {"origins": {}, "given": []})

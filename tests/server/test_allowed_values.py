@@ -2,14 +2,13 @@
 
 import enum
 import re
-from garrison.config.schema.values import Pair
 from typing import Annotated, Literal
 
 import pytest
 from pydantic import Field, TypeAdapter, ValidationError, create_model
 
 from garrison.config import Scenario
-from garrison.config.schema.values import Integer, Metres, Name, Place, Point, Span
+from garrison.config.schema.values import Integer, Metres, Name, Pair, Place, Point, Span
 from garrison.server.tools import allowed_values
 from garrison.server.tools.scenario_pages import SCENARIO_PAGES
 from garrison.systems.core.fields import FIELDS

@@ -1,8 +1,6 @@
 """A Tiled map with its layer groups flattened, its tiles decoded, and its positions in cells."""
 
 import math
-from ...schema.values import MAX_HEIGHT
-from ...schema.map import MAX_FLOORS
 from array import array
 from bisect import bisect_right
 from collections.abc import Collection, Iterator
@@ -11,7 +9,9 @@ from pathlib import Path
 from typing import Any
 
 from ...loading.faults import quote
+from ...schema.map import MAX_FLOORS
 from ...schema.settings import Limits
+from ...schema.values import MAX_HEIGHT
 from ..grid import size_fault
 from .files import FLIP_DIAGONAL, FLIPS, Files, Tileset, class_of, number, object_label, reading
 from .leniency import Leniency

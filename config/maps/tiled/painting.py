@@ -1,7 +1,6 @@
 """Decides which cells of a Tiled map are blocked, or of some other terrain."""
 
 import re
-from ..floors import DrawnFloor
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
@@ -9,6 +8,7 @@ from typing import Any
 
 from ...loading.faults import quote, unknown
 from ...schema.map import MapSpec
+from ..floors import DrawnFloor
 from ..grid import FLOOR, WALL
 from .document import Chunk, Document, Layer
 from .files import reading

@@ -1,6 +1,5 @@
 """Turns a Tiled map into cells, and its objects into actors, routes, nodes, doors and areas."""
 
-from ..floors import DrawnFloor
 from collections.abc import Collection
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -12,6 +11,7 @@ from ...schema.map import Door, MapSpec, Node, NodeTag
 from ...schema.scenario import ActorSpec
 from ...schema.settings import Limits
 from ...schema.values import MAX_COORDINATE, MAX_HEIGHT, MAX_NAME_BYTES, Record
+from ..floors import DrawnFloor
 from ..grid import FLOOR
 from .document import Document, TiledObject
 from .files import number, reading
