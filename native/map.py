@@ -5,35 +5,9 @@ from weakref import WeakValueDictionary
 
 from ._core import ffi, lib
 from .binding import Binding, Handle, c_function, new_struct
+from .map_strips import Strip
 
 STRIP_CELLS = 1 << 16
-_uncleared = ffi.new_allocator(should_clear_after_alloc=False)
-
-
-class Strip:
-    """A copy-on-write view of some rows of cells. It caches the msgpack of their heights."""
-
-    def __init__(self, owner: "Map", first: int, rows: int) -> None:
-        self._owner, self.rows, self._width = owner, rows, owner.width
-        start, end = first * owner.width, (first + rows) * owner.width
-        heights = lib.gar_map_heights(owner._world)
-        self.terrains = ffi.buffer(lib.gar_map_terrains(owner._world) + start, end - start)
-        self._heights = ffi.buffer(heights + start, 4 * (end - start)) if heights else None
-        self._packed: bytes | None = None
-
-    def detach(self) -> None:
-        self.terrains = self.terrains[:]
-        if self._heights is not None:
-            self._heights = self._heights[:]
-
-    def packed_heights(self) -> bytes:
-        """A list for each row, one after another. The map must have had heights."""
-        if self._packed is None:
-            out = _uncleared("u8[]", (9 * self._width + 3) * self.rows)
-            heights = ffi.from_buffer("f32[]", self._heights)
-            size = lib.gar_pack_heights(heights, self._width, self.rows, out)
-            self._packed, self._heights = ffi.buffer(out, size)[:], None
-        return self._packed
 
 
 class Map(Handle):

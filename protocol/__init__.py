@@ -3,5 +3,6 @@
 from .blocking import BlockingClient
 from .client import Client, ServerError
 from .frames import Mirror
+from .map_mirror import MapMirror, Surface
 
-__all__ = ["BlockingClient", "Client", "Mirror", "ServerError"]
+__all__ = ["BlockingClient", "Client", "MapMirror", "Mirror", "ServerError", "Surface"]

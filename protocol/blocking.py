@@ -8,6 +8,7 @@ from typing import Any, Self, TypeVar
 
 from .client import DEFAULT_HOST, DEFAULT_PORT, Client
 from .framing import Message
+from .map_mirror import MapMirror
 
 T = TypeVar("T")
 
@@ -85,6 +86,9 @@ class BlockingClient:
 
     def subscribe(self, **options: Any) -> None:
         self._run(self._client.subscribe(**options))
+
+    def load_map(self) -> MapMirror:
+        return self._run(self._client.load_map())
 
     def frame(self) -> Message:
         return self._run(self._client.frame())

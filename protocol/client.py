@@ -13,6 +13,7 @@ from typing import Any, Self
 
 from .frames import Mirror
 from .framing import Decoder, Message, pack, with_length
+from .map_mirror import MapMirror
 from .messages import VERSION
 from .packed import Unpacker
 
@@ -40,6 +41,15 @@ def split_address(address: str) -> tuple[str, int]:
     if port and not (port.isascii() and port.isdigit() and 0 < int(port) < 1 << 16):
         raise ValueError(f'"{address}" should be host:port, with a port from 1 to 65535')
     return host.strip("[]") or DEFAULT_HOST, int(port or DEFAULT_PORT)
+
+
+def _add_cells(subscription: Message) -> bool:
+    """Adds `cells` to a subscription's events. Returns whether it lacked them."""
+    events = subscription.get("events")
+    if not isinstance(events, list | tuple) or "cells" in events:
+        return False
+    subscription["events"] = [*events, "cells"]
+    return True
 
 
 class Client:
@@ -77,11 +87,15 @@ class Client:
         self._subscription: Message | None = None
         self._owned: dict[int | str, Message] = {}
         self._seq = 0
+        self._map: MapMirror | None = None
+        # The query that fetches or mends the map, while it has no answer.
+        self._map_request: Message | None = None
 
     async def connect(self) -> Self:
         """Connects to the server. `async with` calls this, and later `close`."""
         await self._handshake()
         self._seq, self._subscription, self._owned = self.welcome["seq"], None, {}
+        self._map = self._map_request = None
         return self
 
     async def _handshake(self) -> None:
@@ -116,6 +130,8 @@ class Client:
             self._send({**terms, "op": "own", "actor": actor, "ref": next(self._refs)})
         if self._subscription:
             self._send(self._subscription | {"since": self._seq, "ref": "again"})
+        if self._map_request:
+            self._send(self._map_request)
         for ref, request in self._unanswered.items():
             if request["op"] == "step":  # some of its ticks may already have run
                 self._answers[ref] = {"op": "lost"}
@@ -179,8 +195,45 @@ class Client:
     async def subscribe(self, **options: Any) -> None:
         """Starts frames, and returns once the first is in `mirror`. The options are those of the
         `subscribe` message."""
-        await self._exchange(request := {"op": "subscribe", **options})
+        request = {"op": "subscribe", **options}
+        if self._map:
+            self._cover_map(self._map, request)
+        await self._exchange(request)
         self._subscription = request
+        self._subscribe_to_cells()  # `load_map` may have been called in the meantime
+
+    def _cover_map(self, world_map: MapMirror, subscription: Message) -> None:
+        """Makes a subscription bring every change that the map's mirror lacks."""
+        _add_cells(subscription)
+        if subscription.get("since") is not None:
+            world_map.stale |= subscription["since"] > world_map.revision
+        elif self._subscription is None and self._map_request:
+            world_map.stale = True
+        elif self._subscription is None:
+            subscription["since"] = world_map.revision
+
+    async def load_map(self) -> MapMirror:
+        """Fetches the map, and returns a mirror of it that frames keep up to date. From then on,
+        every subscription includes the event `cells`."""
+        while self._map is None or self._map.stale or self._map_request:
+            async with self._reading:
+                if self._map is None:
+                    self._map = MapMirror()
+                    self._subscribe_to_cells()
+                self._mend_map()
+                if self._map_request:
+                    await self._read_one()
+        return self._map
+
+    def _subscribe_to_cells(self) -> None:
+        if self._map and self._subscription and _add_cells(self._subscription):
+            self._send(self._subscription | {"since": None, "ref": "again"})
+            self._map.stale = True
+
+    def _mend_map(self) -> None:
+        if self._map and self._map.stale and not self._map_request:
+            self._send(request := self._map.request() | {"ref": "map"})
+            self._map_request = request
 
     async def frame(self) -> Message:
         """Returns the next frame. `mirror` already has it, and perhaps later frames too."""
@@ -252,6 +305,15 @@ class Client:
             self.mirror.apply(self._unpacker.expand(message))
             self._frames.append(message)
             self._seq = message["seq"]
+            if self._map:
+                self._map.apply(message)
+        elif ref == "map" and self._map:
+            self._map_request = None
+            if message["op"] == "error":
+                self._map.stale = True
+                raise ServerError(message["code"], message["message"])
+            self._map.load(message["result"])
+        self._mend_map()
         if ref in self._answers:
             self._answers[ref] = message
             self._unanswered.pop(ref or 0, None)

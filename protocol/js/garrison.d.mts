@@ -54,6 +54,8 @@ export interface Thing {
   kind: string;
   x: number;
   y: number;
+  /** A battle group and a piece of a siege may have none. */
+  z?: number;
   [field: string]: unknown;
 }
 
@@ -153,7 +155,64 @@ export class Mirror {
   named(name: string): Actor | undefined;
 }
 
+export interface Terrain {
+  blocked: boolean;
+  opaque: boolean;
+  tall: number | null;
+  cost: number;
+  [field: string]: unknown;
+}
+
+export interface Surface {
+  z: number;
+  glyph: string;
+  /** On drawn floors, this is the number of the floor. */
+  layer: number;
+}
+
+export interface Layer {
+  /** Row by row: 0 where there is no floor, or else 1 more than an index into `glyphs`. */
+  terrains: Uint16Array;
+  /** Null while every cell is at height 0. */
+  heights: Float32Array | null;
+}
+
+export type Cells = [column: number, row: number, columns: number, rows: number];
+
+/** The map with all of its floors. `Client.loadMap` makes one, and keeps it up to date. */
+export class MapMirror {
+  width: number;
+  height: number;
+  cell: number;
+  origin: [x: number, y: number];
+  /** Whether the level was baked from a mesh. */
+  mesh: boolean;
+  legend: Record<string, Terrain>;
+  glyphs: string[];
+  /** Layers are in no order of height, and a ramp may run from one into another. */
+  layers: Layer[];
+  /** The floors to show, from the lowest. Each ends at the height `cut`, which is null for the top one. */
+  floors: { height: number; cut: number | null }[];
+  places: Record<"links" | "nodes" | "areas" | "routes", Record<string, any>>;
+  /** The copy has every change up to the event with this `seq`. */
+  revision: number;
+  /** Whether a change may have been missed. The client then fetches the parts that differ. */
+  stale: boolean;
+  /** The surfaces at a point, from the lowest. Off the map there are none. */
+  surfaces(x: number, y: number): Surface[];
+  /** The index in `floors` of the floor that shows this height. */
+  floorAt(z: number): number;
+  /** If you manage the connection yourself: the query to send whenever the mirror is `stale`. */
+  request(): { op: "query"; [field: string]: unknown };
+  /** Takes the answer to `request`. Returns the cells that may have changed. */
+  load(answer: unknown): Cells[];
+  /** It must be given every frame, in order. Returns the cells that have changed. */
+  apply(frame: Frame): Cells[];
+}
+
 export interface Listeners {
+  /** The map has loaded, or some of its cells have changed. */
+  map(map: MapMirror, changed: Cells[]): void;
   frame(frame: Frame): void;
   event(event: WorldEvent): void;
   /** Also called after each reconnection. If the server has a different world, `mirror` is a new object. */
@@ -167,6 +226,8 @@ export class Client {
   /** `url` is ws://host:7701/ws or wss://, or in Node tcp://host:7700 or tls://. */
   constructor(url: string | URL, options?: Options);
   mirror: Mirror;
+  /** Null until `loadMap` has resolved, and again while the map of a different world is loading. */
+  map: MapMirror | null;
   welcome: Welcome | null;
   connected: boolean;
   /**
@@ -181,6 +242,8 @@ export class Client {
   on<Name extends keyof Listeners>(name: Name, listener: Listeners[Name]): () => void;
   /** Resolves once the first frame is in `mirror`. */
   subscribe(options?: Subscription): Promise<void>;
+  /** Fetches the map, which frames then keep up to date. From then on, every subscription includes the event `cells`. */
+  loadMap(): Promise<MapMirror>;
   /** `own` is for a `spawn`. */
   command(command: Command, own?: Ownership): Promise<any>;
   /** Applies commands in order, between the same two ticks. A refused command does not stop the rest. */

@@ -1,12 +1,13 @@
 // The Garrison client, for browsers and Node. garrison.d.mts has its contract.
 
+import { MapMirror } from "./map.mjs";
 import { Mirror } from "./mirror.mjs";
 import { decode, encode } from "./msgpack.mjs";
 import { Unpacker } from "./packed.mjs";
 import { plain } from "./plain.mjs";
 import { open } from "./transports.mjs";
 
-export { Mirror, Unpacker };
+export { MapMirror, Mirror, Unpacker };
 
 const VERSION = 1;
 const FIRST_RETRY_MS = 200;
@@ -14,6 +15,8 @@ const MAX_RETRY_MS = 3000;
 const KEYED = ["command", "batch"];
 // Some ticks of a step may already have run, and a hello belongs to one connection.
 const NEVER_RESENT = ["step", "hello"];
+
+const lacksCells = (subscription) => Array.isArray(subscription?.events) && !subscription.events.includes("cells");
 
 export class ServerError extends Error {
   constructor(code, message) {
@@ -25,6 +28,7 @@ export class ServerError extends Error {
 
 export class Client {
   mirror = new Mirror();
+  map = null;
   welcome = null;
   connected = false;
   #url;
@@ -43,6 +47,9 @@ export class Client {
   #resend;
   #resendTimer;
   #unpacker;
+  // The map's mirror, which is `map` once it has loaded, and the promise of its fetch in progress.
+  #map = null;
+  #fetchingMap = null;
   // The terms of ownership of each actor that this client owns, by id.
   #owned = new Map();
   // The prefix of this client's idempotency keys.
@@ -99,6 +106,8 @@ export class Client {
     if (!sameWorld) {
       this.#seq = welcome.seq;
       this.mirror = new Mirror();
+      this.map = this.#fetchingMap = null;
+      this.#map &&= new MapMirror();
       this.#owned.clear();
       this.#rejectPending("the server now has another world");
     }
@@ -106,6 +115,7 @@ export class Client {
     for (const id of this.#owned.keys()) this.#ownAgain(id);
     if (this.#subscription) this.#subscribeAgain(sameWorld).catch((error) => this.#report(error));
     for (const { bytes } of unanswered) transport.send(bytes);
+    this.#mendMap();
     this.#resetSilenceTimer();
     this.#emit("connected", welcome, sameWorld);
     return this;
@@ -193,6 +203,8 @@ export class Client {
       this.mirror.apply(this.#unpacker.expand(message), this.welcome.rate);
       this.#seq = message.seq;
       for (const { kind, actor } of message.events) if (kind === "removed") this.#owned.delete(actor);
+      this.#announceMap(this.#map?.apply(message));
+      this.#mendMap();
       this.#emit("frame", message);
       for (const event of message.events) this.#emit("event", event);
     }
@@ -222,8 +234,56 @@ export class Client {
   async subscribe(options = {}) {
     // A copy, since it is sent again after a reconnection.
     const subscription = { ...plain(options) };
+    if (this.#map) this.#coverMap(subscription);
     await this.#exchange({ op: "subscribe", ...subscription });
     this.#subscription = subscription;
+    // `loadMap` may have been called in the meantime.
+    if (this.#map && lacksCells(subscription)) await this.#subscribeToCells();
+  }
+
+  // Makes a subscription bring every change that the map's mirror lacks.
+  #coverMap(subscription) {
+    if (lacksCells(subscription)) subscription.events = [...subscription.events, "cells"];
+    if (typeof subscription.since === "number") this.#map.stale ||= subscription.since > this.#map.revision;
+    else if (!this.#subscription && this.map) subscription.since = this.map.revision;
+    else if (!this.#subscription) this.#map.stale = true;
+  }
+
+  async #subscribeToCells() {
+    await this.subscribe({ ...this.#subscription, since: undefined });
+    this.#map.stale = true;
+    this.#mendMap();
+  }
+
+  async loadMap() {
+    if (!this.#map && lacksCells(this.#subscription)) {
+      await this.subscribe({ ...this.#subscription, since: undefined, events: [...this.#subscription.events, "cells"] });
+    }
+    this.#map ??= new MapMirror();
+    while (this.#map.stale || this.#fetchingMap) await (this.#fetchingMap ??= this.#fetchMap(this.#map));
+    return this.map;
+  }
+
+  #mendMap() {
+    if (this.#map?.stale && !this.#fetchingMap) this.loadMap().catch((error) => this.#report(error));
+  }
+
+  async #fetchMap(map) {
+    let changed;
+    try {
+      changed = map.load(await this.request(map.request()));
+    } catch (error) {
+      map.stale = true;
+      throw error;
+    } finally {
+      if (map === this.#map) this.#fetchingMap = null;
+    }
+    this.map = map;
+    this.#announceMap(changed);
+  }
+
+  #announceMap(changed) {
+    if (changed?.length) this.#emit("map", this.map, changed);
   }
 
   async request(message) {

@@ -18,6 +18,7 @@ from ...protocol.client import DEFAULT_HOST, DEFAULT_PORT, split_address
 from ...protocol.framing import BrokenFrameError
 from ...protocol.messages import REQUESTS
 from ...systems.core import COMMANDS, QUERIES
+from ..tools.floor_view import ViewError
 from . import common
 from .common import BAD_INPUT, FAILED, Finite, exit_with_error, print_json, progress_bar
 
@@ -150,18 +151,37 @@ def send(
 @click.command()
 @click.argument("address", default=DEFAULT_ADDRESS)
 @click.option("--frames", "count", type=click.IntRange(1), help="Stop after this many frames.")
+@click.option(
+    "--floor",
+    type=click.IntRange(0),
+    help="The floor to show, counted from 0 at the lowest. [default: the one with the most actors]",
+)
+@click.option(
+    "--follow", metavar="ACTOR", help="Show the floor that this actor is on: a name, or #id."
+)
 @common.as_json
 @common.token
 @common.ca
 def watch(
-    address: str, count: int | None, as_json: bool, token: str | None, ca: Path | None
+    address: str,
+    count: int | None,
+    floor: int | None,
+    follow: str | None,
+    as_json: bool,
+    token: str | None,
+    ca: Path | None,
 ) -> None:
     """Show a live map and event feed, or print frames as JSON lines."""
+    if (floor is not None) + (follow is not None) + as_json > 1:
+        raise click.UsageError("give only one of --floor, --follow and --json.")
     with connection(address, token, ca) as client, suppress(KeyboardInterrupt):
         if not as_json:
             from .screen import show
 
-            show(client, count)
+            try:
+                show(client, count, floor, follow)
+            except ViewError as error:
+                exit_with_error(str(error), BAD_INPUT)
             return
         client.subscribe()
         for frame in itertools.islice(client.frames(), count):

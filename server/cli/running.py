@@ -2,7 +2,8 @@
 
 import json
 from collections import Counter
-from contextlib import ExitStack
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from functools import partial
 from pathlib import Path
 
@@ -13,6 +14,7 @@ from ..storage import replay
 from ..storage.replay import recorder
 from ..storage.store import Store
 from ..tools.bench import NothingSpawnsError, bench_churn, bench_paths, bench_world
+from ..tools.floor_view import ViewError
 from ..tools.picture import Picture
 from ..tools.printable import printable
 from ..world.audit import AuditError
@@ -20,6 +22,7 @@ from ..world.collector import Collector
 from ..world.world import World
 from . import common
 from .common import (
+    BAD_INPUT,
     FAILED,
     FILE,
     Finite,
@@ -38,6 +41,14 @@ def _counts(counts: dict[str, int]) -> str:
     return ", ".join(f"{printable(name)} {count}" for name, count in counts.items()) or "none"
 
 
+@contextmanager
+def _refusing_bad_views() -> Iterator[None]:
+    try:
+        yield
+    except ViewError as error:
+        exit_with_error(str(error), BAD_INPUT)
+
+
 @click.command()
 @click.argument("scenario")
 @click.option("--seconds", default=60.0, type=SECONDS, help="Simulated seconds to run.")
@@ -45,6 +56,16 @@ def _counts(counts: dict[str, int]) -> str:
 @click.option("--events", "events_file", type=FILE, help="Write the events as JSON lines.")
 @common.record
 @common.picture
+@click.option(
+    "--floor",
+    type=click.IntRange(0),
+    help="For --picture: the floor to draw, from 0 at the lowest. [default: a panel for each]",
+)
+@click.option(
+    "--follow",
+    metavar="ACTOR",
+    help="For --picture: an actor's name or #id. Its track is bold, and only its floors are drawn.",
+)
 @common.seed
 @common.npcs
 @common.threads
@@ -57,18 +78,23 @@ def run(
     events_file: Path | None,
     record: Path | None,
     picture_file: Path | None,
+    floor: int | None,
+    follow: str | None,
     seed: int | None,
     npcs: int | None,
     as_json: bool,
 ) -> None:
     """Run a scenario as fast as possible, with no sockets."""
+    if picture_file is None and (floor is not None or follow is not None):
+        raise click.UsageError("--floor and --follow are for --picture.")
     world, kinds, fault = World.load(scenario, seed, audit, npcs), Counter[str](), None
     ticks, collector = round(seconds * world.rate), Collector()
     with ExitStack() as stack:
+        stack.enter_context(_refusing_bad_views())
         lines = events_file and stack.enter_context(open_for_writing(events_file))
         canvas = picture_file and stack.enter_context(open_for_writing(picture_file))
         note = stack.enter_context(recorder(record, world)) if record else None
-        picture = Picture(world, ticks) if canvas else None
+        picture = Picture(world, ticks, floor, follow) if canvas else None
         report = stack.enter_context(progress_bar(scenario))
         for tick in range(ticks + 1):
             try:

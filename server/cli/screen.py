@@ -10,19 +10,28 @@ from rich.live import Live
 from rich.table import Table
 from rich.text import Text
 
-from ...protocol import BlockingClient, Mirror
+from ...protocol import BlockingClient, MapMirror, Mirror
+from ..tools.floor_view import actor_ref, check_floor, floor_name
 from ..tools.printable import printable
+from .map_letters import FAINT, Letter, map_letters
 
 FRAMES_A_SECOND = 10
 FEED_LINES = 6
 ROSTER_WIDTH = 34
 SIDE_STYLES = ("bright_cyan", "bright_red", "bright_green", "bright_magenta", "bright_yellow")
-DOOR_GLYPHS = {"open": "/", "closed": "+", "locked": "X"}
+# By a door's state, or another thing's kind.
+THING_GLYPHS = {"open": "/", "closed": "+", "locked": "X", "obstacle": "□"}
 
 
 class Screen:
-    def __init__(self, world_map: dict[str, Any], mirror: Mirror, rate: int) -> None:
-        self.world_map, self._mirror, self._rate = world_map, mirror, rate
+    def __init__(
+        self, world_map: MapMirror, mirror: Mirror, rate: int, floor: int | None, follow: int | None
+    ) -> None:
+        self._map, self._mirror, self._rate = world_map, mirror, rate
+        self._floor, self._follow = floor, follow
+        # The map's letters, and the floor, scale and changes that they were made for.
+        self._letters: list[list[Letter]] = []
+        self._drawn: tuple[int, ...] = ()
         self._styles: dict[str, str] = {}
         self._feed: deque[str] = deque(maxlen=FEED_LINES)
         self._names: dict[int, str] = {}
@@ -48,50 +57,52 @@ class Screen:
         for gone in frame["left"]:
             self._names.pop(gone, None)
 
-    def _glyph(self, column: int, row: int, across: int, down: int) -> str:
-        """One character for a block of cells: its main terrain, if that covers a quarter of it."""
-        world_map = self.world_map
-        stride = max(across // 4, down // 4, 1)
-        block = "".join(
-            line[column : column + across : stride]
-            for line in world_map["rows"][row : row + down : stride]
-        )
-        marked = Counter(block.replace(".", "")).most_common(1)
-        return printable(marked[0][0]) if marked and marked[0][1] * 4 >= len(block) else " "
+    def _followed(self) -> dict[str, Any] | None:
+        return self._mirror.actors.get(self._follow or 0)
 
-    def _map(self, width: int, height: int) -> Text:
-        world_map = self.world_map
-        across = math.ceil(world_map["width"] / max(width, 1))
-        down = math.ceil(world_map["height"] / max(height, 1))
-        if world_map.get("scale") != (across, down):
-            world_map["scale"] = across, down
-            world_map["letters"] = [
-                [
-                    (self._glyph(x, y, across, down), "bright_black")
-                    for x in range(0, world_map["width"], across)
-                ]
-                for y in range(0, world_map["height"], down)
-            ]
-        letters = [list(line) for line in world_map["letters"]]
+    def _choose_floor(self) -> int:
+        """The followed actor's floor, or else the last one. At first, that is the busiest."""
+        floor_at = self._map.floor_at
+        if followed := self._followed():
+            self._floor = floor_at(followed["z"])
+        elif self._floor is None:
+            counts = Counter(floor_at(actor["z"]) for actor in self._mirror.actors.values())
+            self._floor = counts.most_common(1)[0][0] if counts else floor_at(0)
+        return min(self._floor, len(self._map.floors) - 1)
 
-        def put(record: dict[str, Any], glyph: str, style: str) -> None:
-            x = int((record["x"] - world_map["origin"][0]) / world_map["cell"] / across)
-            y = int((record["y"] - world_map["origin"][1]) / world_map["cell"] / down)
-            if 0 <= y < len(letters) and 0 <= x < len(letters[y]):
-                letters[y][x] = glyph, style
-
-        for thing in self._mirror.things.values():
-            if thing["kind"] not in ("group", "wall", "gate"):
-                put(thing, DOOR_GLYPHS.get(thing.get("state", ""), "·"), "yellow")
+    def _plan(self, floor: int, width: int, height: int) -> Text:
+        world_map = self._map
+        across = math.ceil(world_map.width / max(width, 1))
+        down = math.ceil(world_map.height / max(height, 1))
+        if self._drawn != (wanted := (floor, across, down, world_map.changes)):
+            self._drawn, self._letters = wanted, map_letters(world_map, floor, across, down)
+        letters = [list(line) for line in self._letters]
+        marks = [
+            (thing, THING_GLYPHS.get(thing.get("state", thing["kind"]), "·"), "yellow")
+            for thing in self._mirror.things.values()
+            if thing["kind"] not in ("group", "wall", "gate")
+        ]
         for actor in sorted(self._mirror.actors.values(), key=lambda actor: actor["alive"]):
             glyph = "@" if actor["type"] == "player" else printable(actor["type"][0]).upper()
             style = self._style(actor["side"]) + (" reverse" if actor["target"] else " bold")
-            put(actor, glyph if actor["alive"] else "x", style)
+            marks.append((actor, glyph if actor["alive"] else "x", style))
+        # What is on another floor goes first, so that it hides nothing on this one.
+        for here in (False, True):
+            for record, glyph, style in marks:
+                if here != ("z" not in record or world_map.floor_at(record["z"]) == floor):
+                    continue
+                x = int((record["x"] - world_map.origin[0]) / world_map.cell / across)
+                y = int((record["y"] - world_map.origin[1]) / world_map.cell / down)
+                if 0 <= y < len(letters) and 0 <= x < len(letters[y]):
+                    letters[y][x] = (glyph, style) if here else (glyph.lower(), FAINT)
         lines = (Text.assemble(*line) for line in letters)
         return Text("\n", no_wrap=True).join(lines)
 
     def _roster(self, height: int) -> Text:
-        actors = sorted(self._mirror.actors.values(), key=lambda actor: not actor["name"])
+        actors = sorted(
+            self._mirror.actors.values(),
+            key=lambda actor: (actor["id"] != self._follow, not actor["name"]),
+        )
         lines = [
             Text(
                 f"{self._label(actor['id']):<12.12} {actor['health']:>4.0f} "
@@ -105,25 +116,28 @@ class Screen:
     def draw(self, width: int, height: int) -> Group:
         alive = Counter(actor["side"] for actor in self._mirror.actors.values() if actor["alive"])
         title = Text(f"tick {self._mirror.tick}  {self._mirror.tick / self._rate:.1f} s", "bold")
+        floor = self._choose_floor()
+        if len(self._map.floors) > 1:
+            title.append(f"   {floor_name(self._map, floor)}")
         for side, count in alive.items():
             title.append(f"   {printable(side)} {count}", self._style(side))
         rows = max(height - FEED_LINES - 2, 4)
         body = Table.grid(padding=(0, 1))
-        body.add_row(self._map(width - ROSTER_WIDTH - 1, rows), self._roster(rows))
+        body.add_row(self._plan(floor, width - ROSTER_WIDTH - 1, rows), self._roster(rows))
         feed = Text("\n".join(self._feed), no_wrap=True)
         return Group(title, body, feed)
 
 
-def show(client: BlockingClient, count: int | None) -> None:
+def show(client: BlockingClient, count: int | None, floor: int | None, follow: str | None) -> None:
     """On a terminal it redraws in place. Elsewhere it prints once a second, and at the end."""
-    console = Console()
-    screen = Screen(client.query("map"), client.mirror, client.welcome["rate"])
+    console, world_map = Console(), client.load_map()
+    check_floor(world_map, floor or 0)
+    followed = None if follow is None else client.query("actor", actor=actor_ref(follow))["id"]
+    screen = Screen(world_map, client.mirror, client.welcome["rate"], floor, followed)
     client.subscribe(rate=FRAMES_A_SECOND)
     with Live(console=console, auto_refresh=False, vertical_overflow="crop") as live:
         for number, frame in enumerate(itertools.islice(client.frames(), count), 1):
             screen.on_frame(frame)
-            if any(event["kind"] == "cells" for event in frame["events"]):
-                screen.world_map = client.query("map")
             if console.is_terminal:
                 live.update(screen.draw(*console.size), refresh=True)
             elif number % FRAMES_A_SECOND == 1 or number == count:

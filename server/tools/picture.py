@@ -3,11 +3,15 @@
 import itertools
 import math
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass, field
-from typing import Any
+from dataclasses import dataclass
+from typing import Any, NamedTuple
 from xml.sax.saxutils import escape
 
+from ...config.loading.faults import quote
+from ...protocol import MapMirror
 from ..world.world import World
+from .floor_view import ViewError, actor_ref, check_floor, floor_name, floor_of_point
+from .picture_cells import FLOOR, FloorImages, cell_paths
 from .printable import printable
 
 SIDE_COLOURS = {
@@ -20,21 +24,18 @@ SIDE_COLOURS = {
     "brown": "#7a5a3a",
 }
 DOOR_COLOURS = {"open": "#e2cfa4", "closed": "#a9741f", "locked": "#6b2f0c"}
-FLOOR, HIGH_GROUND = "#f6f3ea", "#8a7a55"
-WIDTH = 1200
+OBSTACLE = "#a98a62"
+# In pixels: the longer side of a picture's one panel, the least for each of several, and the height
+# of a line of text.
+WIDTH, MIN_PANEL_WIDTH, CAPTION = 1200, 500, 30
+FONT_SIZE = 13
+# The opacity of what is on another floor.
+FAINT = 0.15
 MAX_POINTS = 400_000
 SAMPLES_A_SECOND = 10
 MAX_LABELS = 60
 # Metres a second. A faster move between two samples is a teleport, and is not drawn.
 TELEPORT_SPEED = 25
-
-
-def terrain_colour(terrain: dict[str, Any]) -> str | None:
-    if terrain["blocked"]:
-        return "#3b3f47" if terrain["opaque"] else "#9db7cc"
-    marks = (("harm", "#f2a07b"), ("opaque", "#c9c9cf"), ("hiding", "#b5d3a0"), ("edge", "#efd9a0"))
-    rough = "#ddd0b3" if terrain["cost"] > 1 else None
-    return next((colour for mark, colour in marks if terrain[mark]), rough)
 
 
 def side_colours(sides: Collection[str]) -> dict[str, str]:
@@ -45,20 +46,45 @@ def side_colours(sides: Collection[str]) -> dict[str, str]:
     return {side: SIDE_COLOURS.get(side.lower()) or next(others) for side in sides}
 
 
+class Stroke(NamedTuple):
+    """A part of a track that is all on one floor."""
+
+    floor: int
+    points: list[tuple[float, float]]
+
+
 @dataclass
 class Track:
     last: dict[str, Any]
-    strokes: list[list[tuple[float, float]]] = field(default_factory=list)
+    strokes: list[Stroke]
+
+
+# An SVG element, and the floor that it is on.
+Mark = tuple[int, str]
 
 
 class Picture:
-    def __init__(self, world: World, ticks: int) -> None:
-        self._world = world
+    """A level with floors gets a panel for each, on which the other floors are faint."""
+
+    def __init__(
+        self, world: World, ticks: int, floor: int | None = None, follow: str | None = None
+    ) -> None:
+        """It raises ViewError for a floor that is not there, and so does `svg` for an actor."""
+        self._world, self._floor = world, floor
+        self._follow = None if follow is None else actor_ref(follow)
+        self._map = MapMirror()
+        self._fetch_map()
+        check_floor(self._map, floor or 0)
         self._tracks: dict[int, Track] = {}
         self._deaths: list[dict[str, Any]] = []
         actor_count = len(world.actors())
         self._every = max(world.rate // SAMPLES_A_SECOND, ticks * actor_count // MAX_POINTS, 1)
         self._sample()
+
+    def _fetch_map(self) -> None:
+        query = self._map.request()
+        del query["op"]
+        self._map.load(self._world.query(query))
 
     def watch(self, events: list[dict[str, Any]]) -> None:
         """Call after each tick."""
@@ -72,40 +98,85 @@ class Picture:
 
     def _sample(self) -> None:
         max_move = TELEPORT_SPEED * self._every / self._world.rate
+        has_floors = len(self._map.floors) > 1
         for actor in self._world.actors():
-            at = actor["x"], actor["y"]
-            track = self._tracks.setdefault(actor["id"], Track(actor, [[at]]))
-            track.last = actor
-            moved = math.dist(track.strokes[-1][-1], at)
-            if moved > max_move:
-                track.strokes.append([at])
-            elif moved:
-                track.strokes[-1].append(at)
+            at, floor = (
+                (actor["x"], actor["y"]),
+                self._map.floor_at(actor["z"]) if has_floors else 0,
+            )
+            track = self._tracks.setdefault(actor["id"], Track(actor, [Stroke(floor, [at])]))
+            track.last, stroke = actor, track.strokes[-1]
+            moved = math.dist(stroke.points[-1], at)
+            if 0 < moved <= max_move:
+                stroke.points.append(at)
+            if moved > max_move or floor != stroke.floor:
+                track.strokes.append(Stroke(floor, [at]))
+
+    def _is_followed(self, track: Track) -> bool:
+        return self._follow is not None and self._follow in (track.last["id"], track.last["name"])
+
+    def _floors_to_draw(self) -> list[int]:
+        followed = [track for track in self._tracks.values() if self._is_followed(track)]
+        if self._follow is not None and not followed:
+            raise ViewError(f"--follow: the run had no actor {quote(str(self._follow))}")
+        if self._floor is not None:
+            return [self._floor]
+        visited = {stroke.floor for track in followed for stroke in track.strokes}
+        return sorted(visited or range(len(self._map.floors)))
 
     def svg(self) -> str:
         self._sample()
-        world_map = self._world.query({"what": "map"})
-        (x, y), cell = world_map["origin"], world_map["cell"]
-        width, height = world_map["width"] * cell, world_map["height"] * cell
-        unit = max(width, height) / WIDTH
+        # The tracks are already divided among the floors that the level began with.
+        first_floors = self._map.floors
+        self._fetch_map()
+        self._map.floors = first_floors
+        floors, (x, y), cell = self._floors_to_draw(), self._map.origin[:2], self._map.cell
+        width, height = self._map.width * cell, self._map.height * cell
+        columns = min(math.ceil(math.sqrt(len(floors) * height / width)), len(floors))
+        rows = math.ceil(len(floors) / columns)
+        columns = math.ceil(len(floors) / rows)
+        unit = max(width, height) / max(WIDTH / math.sqrt(len(floors)), MIN_PANEL_WIDTH)
+        title, caption = (CAPTION * unit if len(first_floors) > 1 else 0), CAPTION * unit
+        across, down = columns * (width + title) - title, rows * (height + title)
         sides = dict.fromkeys(track.last["side"] for track in self._tracks.values())
         colours = side_colours(sides)
-        caption = 30 * unit
-        box = f"{x} {y} {width} {height + caption}"
         parts = [
-            f'<svg xmlns="http://www.w3.org/2000/svg" width="{width / unit:.0f}"'
-            f' height="{(height + caption) / unit:.0f}" viewBox="{box}"'
-            f' font-family="sans-serif" stroke-linejoin="round" stroke-linecap="round">',
-            f'<rect x="{x}" y="{y}" width="{width}" height="{height + caption}" fill="{FLOOR}"/>',
-            f'<g transform="translate({x} {y}) scale({cell})" shape-rendering="crispEdges">',
-            *_cells(world_map),
-            "</g>",
-            *self._map_features(world_map, unit),
-            *self._actors(colours, unit),
-            _text(x + 8 * unit, y + height + 20 * unit, unit, self._caption(colours)),
-            "</svg>\n",
+            f'<svg xmlns="http://www.w3.org/2000/svg" width="{across / unit:.0f}"'
+            f' height="{(down + caption) / unit:.0f}" viewBox="{x} {y} {across} {down + caption}"'
+            f' font-family="sans-serif" font-size="{FONT_SIZE}"'
+            ' stroke-linejoin="round" stroke-linecap="round">',
+            f'<rect x="{x}" y="{y}" width="{across}" height="{down + caption}" fill="{FLOOR}"/>',
         ]
-        return "\n".join(parts)
+        marks = [*self._things(), *self._places(unit), *self._actors(colours, unit)]
+        if title:
+            parts += _marks_by_floor(marks, len(first_floors))
+        for index, (floor, cells) in enumerate(zip(floors, self._cells(floors), strict=True)):
+            if title:
+                left, top = index % columns * (width + title), index // columns * (height + title)
+                parts.append(f'<g class="panel" transform="translate({left} {top + title})">')
+                parts += [cells, *self._panel(floor, unit), "</g>"]
+            else:
+                parts += [cells, *(mark for _, mark in marks)]
+        parts.append(_text(x + 8 * unit, y + down + 20 * unit, unit, self._caption(colours)))
+        return "\n".join([*parts, "</svg>\n"])
+
+    def _cells(self, floors: list[int]) -> Iterator[str]:
+        (x, y), cell = self._map.origin[:2], self._map.cell
+        group = f'<g transform="translate({x} {y}) scale({cell})" shape-rendering="crispEdges">'
+        if self._map.mesh or self._map.layers > 1:
+            images = FloorImages(self._map)
+            yield from (f"{group}{images.image(floor)}</g>" for floor in floors)
+        else:
+            yield "\n".join([group, *cell_paths(self._world.query({"what": "map"})), "</g>"])
+
+    def _panel(self, floor: int, unit: float) -> Iterator[str]:
+        x, y = self._map.origin[:2]
+        yield _text(x + 8 * unit, y - 8 * unit, unit, floor_name(self._map, floor))
+        for other in range(len(self._map.floors)):
+            if other != floor:
+                # Labels inherit this size, so only those of the panel's own floor show.
+                yield f'<use href="#floor{other}" opacity="{FAINT}" font-size="0"/>'
+        yield f'<use href="#floor{floor}"/>'
 
     def _caption(self, colours: dict[str, str]) -> str:
         sides = (
@@ -115,89 +186,100 @@ class Picture:
         seconds = self._world.tick / self._world.rate
         return f"{seconds:g} s; a ring is a start, a cross is a death" + "".join(sides)
 
-    def _map_features(self, world_map: dict[str, Any], unit: float) -> Iterator[str]:
-        for door in self._world.query({"what": "things"}):
-            if door["kind"] == "door":
-                width, height = door["width"], door["height"]
-                yield (
-                    f'<rect x="{door["x"] - width / 2}" y="{door["y"] - height / 2}"'
-                    f' width="{width}" height="{height}" fill="{DOOR_COLOURS[door["state"]]}"/>'
-                )
-        for area in world_map["areas"].values():
+    def _things(self) -> Iterator[Mark]:
+        for thing in self._world.query({"what": "things"}):
+            x, y, floor = thing["x"], thing["y"], self._map.floor_at(thing.get("z", 0))
+            if thing["kind"] == "door":
+                box = _box(x, y, thing["width"], thing["height"])
+                yield floor, f'<rect {box} fill="{DOOR_COLOURS[thing["state"]]}"/>'
+            elif thing["kind"] == "obstacle":
+                box, turn = _box(x, y, *thing["size"][:2]), f"rotate({thing['heading']} {x} {y})"
+                yield floor, f'<rect {box} transform="{turn}" fill="{OBSTACLE}"/>'
+
+    def _places(self, unit: float) -> Iterator[Mark]:
+        places = self._map.places
+        for area in places["areas"].values():
             x0, y0, x1, y1 = area["rect"] or (0, 0, 0, 0)
             corners = area["polygon"] or [(x0, y0), (x1, y0), (x1, y1), (x0, y1)]
-            yield _dashed(corners + corners[:1], "#4d9a8c", unit)
-        for route in world_map["routes"].values():
-            yield _dashed(route, "#b0569b", unit)
-        for name, node in itertools.islice(world_map["nodes"].items(), MAX_LABELS):
-            x, y = node["at"]
-            yield f'<circle cx="{x}" cy="{y}" r="{3 * unit:g}" fill="#4d9a8c"/>'
+            low, high = map(self._map.floor_at, area.get("heights") or (-math.inf, math.inf))
+            for floor in range(low, high + 1):
+                yield floor, _dashed(corners + corners[:1], "#4d9a8c", unit)
+        for route in places["routes"].values():
+            yield from self._way(route, "#b0569b", unit)
+        for name, node in itertools.islice(places["nodes"].items(), MAX_LABELS):
+            (x, y), floor = node["at"][:2], floor_of_point(self._map, node["at"])
+            yield floor, f'<circle cx="{x}" cy="{y}" r="{3 * unit:g}" fill="#4d9a8c"/>'
             label = f'<tspan fill="#2f7468">{escape(printable(name))}</tspan>'
-            yield _text(x + 5 * unit, y + 14 * unit, unit, label)
-        for link in world_map["links"].values():
-            yield _dashed([link["start"], link["end"]], "#555", unit)
+            yield floor, _text(x + 5 * unit, y + 14 * unit, unit, label)
+        for link in places["links"].values():
+            yield from self._way([link["start"], link["end"]], "#555", unit)
 
-    def _actors(self, colours: dict[str, str], unit: float) -> Iterator[str]:
+    def _way(self, points: list[Any], colour: str, unit: float) -> Iterator[Mark]:
+        """A leg from one floor to another is drawn on both."""
+        floors = [floor_of_point(self._map, point) for point in points]
+        start = 0
+        for floor, run in itertools.groupby(floors):
+            end = start + len(list(run))
+            yield floor, _dashed(points[max(start - 1, 0) : end + 1], colour, unit)
+            start = end
+
+    def _actors(self, colours: dict[str, str], unit: float) -> Iterator[Mark]:
         types = self._world._game.scenario.types
         labels = MAX_LABELS
         for track in self._tracks.values():
             actor, colour = track.last, colours[track.last["side"]]
             radius = max(types[actor["type"]].body.radius, 1.5 * unit)
-            line = f'stroke="{colour}" stroke-width="{1.2 * unit:g}"'
-            way = "".join("M" + "L".join(f"{x} {y}" for x, y in run) for run in track.strokes)
-            x, y = track.strokes[0][0]
-            yield f'<path d="{way}" fill="none" {line} opacity="0.55"/>'
-            yield f'<circle cx="{x}" cy="{y}" r="{radius / 2:g}" fill="none" {line}/>'
+            pixels = 3 if self._is_followed(track) else 1.2
+            line = f'stroke="{colour}" stroke-width="{pixels * unit:g}"'
+            for floor in sorted({stroke.floor for stroke in track.strokes}):
+                runs = (stroke.points for stroke in track.strokes if stroke.floor == floor)
+                way = "".join("M" + "L".join(f"{x} {y}" for x, y in run) for run in runs)
+                yield floor, f'<path d="{way}" fill="none" {line} opacity="0.55"/>'
+            floor, ((x, y), *_) = track.strokes[0]
+            yield floor, f'<circle cx="{x}" cy="{y}" r="{radius / 2:g}" fill="none" {line}/>'
             x, y, angle = actor["x"], actor["y"], math.radians(actor["heading"])
+            floor = track.strokes[-1].floor
             if actor["alive"]:
                 ahead = 1.8 * radius
                 nose = f"M{x} {y}l{ahead * math.cos(angle):g} {ahead * math.sin(angle):g}"
-                yield f'<circle cx="{x}" cy="{y}" r="{radius:g}" fill="{colour}"/>'
-                yield f'<path d="{nose}" {line}/>'
+                yield floor, f'<circle cx="{x}" cy="{y}" r="{radius:g}" fill="{colour}"/>'
+                yield floor, f'<path d="{nose}" {line}/>'
             if actor["name"] and labels:
                 labels -= 1
-                yield _text(x + radius * 1.5, y - radius, unit, escape(printable(actor["name"])))
+                name = escape(printable(actor["name"]))
+                yield floor, _text(x + radius * 1.5, y - radius, unit, name)
         for dead in self._deaths:
             size = max(0.7, 5 * unit)
             x, y = dead["x"] - size / 2, dead["y"] - size / 2
             yield (
-                f'<path d="M{x:g} {y:g}l{size:g} {size:g}m0 {-size:g}l{-size:g} {size:g}"'
-                f' stroke="{colours.get(dead["side"], "#000")}" stroke-width="{2 * unit:g}"/>'
+                self._map.floor_at(dead["z"]),
+                (
+                    f'<path d="M{x:.3f} {y:.3f}l{size:g} {size:g}m0 {-size:g}l{-size:g} {size:g}"'
+                    f' stroke="{colours.get(dead["side"], "#000")}" stroke-width="{2 * unit:g}"/>'
+                ),
             )
 
 
+def _marks_by_floor(marks: list[Mark], floors: int) -> Iterator[str]:
+    """Each floor's marks are written once, and every panel uses them."""
+    yield "<defs>"
+    for floor in range(floors):
+        yield f'<g id="floor{floor}">'
+        yield from (mark for own, mark in marks if own == floor)
+        yield "</g>"
+    yield "</defs>"
+
+
+def _box(x: float, y: float, width: float, height: float) -> str:
+    return f'x="{x - width / 2}" y="{y - height / 2}" width="{width}" height="{height}"'
+
+
 def _dashed(points: list[Any], colour: str, unit: float) -> str:
-    way = "L".join(f"{x} {y}" for x, y in points)
+    way = "L".join(f"{x} {y}" for x, y, *_ in points)
     dashes = f'stroke-width="{1.5 * unit:g}" stroke-dasharray="{4 * unit:g}"'
     return f'<path d="M{way}" fill="none" stroke="{colour}" {dashes}/>'
 
 
 def _text(x: float, y: float, unit: float, markup: str) -> str:
     # Scaled with a transform, because renderers draw very small font sizes badly.
-    return (
-        f'<text transform="translate({x:g} {y:g}) scale({unit:g})" font-size="13">{markup}</text>'
-    )
-
-
-def _runs(rows: list[Any]) -> dict[Any, str]:
-    """For each value, a path that covers its cells."""
-    paths: dict[Any, list[str]] = {}
-    for y, row in enumerate(rows):
-        x = 0
-        for value, run in itertools.groupby(row):
-            length = len(list(run))
-            paths.setdefault(value, []).append(f"M{x} {y}h{length}v1h-{length}z")
-            x += length
-    return {value: "".join(path) for value, path in paths.items()}
-
-
-def _cells(world_map: dict[str, Any]) -> Iterator[str]:
-    heights = _runs(world_map["heights"] or [])
-    lowest, highest = min(heights, default=0), max(heights, default=0)
-    for height, path in heights.items():
-        if height > lowest:
-            shade = 0.6 * (height - lowest) / (highest - lowest)
-            yield f'<path d="{path}" fill="{HIGH_GROUND}" opacity="{shade:.2f}"/>'
-    for glyph, path in _runs(world_map["rows"]).items():
-        if colour := terrain_colour(world_map["legend"][glyph]):
-            yield f'<path d="{path}" fill="{colour}"/>'
+    return f'<text transform="translate({x:.3f} {y:.3f}) scale({unit:g})">{markup}</text>'

@@ -10,7 +10,7 @@ from itertools import pairwise
 
 import click
 
-from ...protocol import Client, Mirror
+from ...protocol import Client, MapMirror, Mirror, Surface
 from ...systems import facade, steps
 from ...systems.plugins import Command, Game, Query, System
 from ...systems.steps import Npc, Step
@@ -68,7 +68,8 @@ def _own(*kinds: type) -> dict[type, tuple[str, ...]]:
 
 
 MEMBERS: dict[type, tuple[str, ...]] = {
-    **_own(World, Client, Mirror),
+    **_own(World, Client, Mirror, MapMirror),
+    Surface: Surface._fields,
     Step: ("tuning", "obeys_attack_orders", "refuse", "start", "resume", "child_ended", "stop"),
     **_own(steps.Wait, steps.Done, steps.Push, steps.Recall, steps.Refusal, steps.Wake),
     Npc: tuple(dict.fromkeys((*FROM_ACTOR, *_own(Npc)[Npc]))),

@@ -1,5 +1,6 @@
-// Draws actors, doors, attacks and projectiles. Each kind is batched into one canvas path.
+// Draws actors, doors, obstacles, attacks and projectiles. Each kind is batched into one canvas path.
 
+import { localToWorld } from "./battles.js";
 import { RADIANS, traceShape } from "./draw.js";
 
 const DOOR_COLOURS = { open: "#c9954a40", closed: "#c9954a", locked: "#b5533c" };
@@ -11,9 +12,17 @@ const MAX_LABELS = 80;
 const MANY_ACTORS = 500;
 const PLAIN_ACTIONS = ["idle", "move"];
 
-function drawThings({ painter, mirror, now }) {
+// Its `size` is its length along its heading, its width and its height.
+function drawObstacle(painter, { size: [length, width] }, { x, y, heading }) {
+  const corners = [[1, 1], [1, -1], [-1, -1], [-1, 1], [1, 1]].map(([ahead, right]) => localToWorld({ x, y, heading }, (ahead * length) / 2, (right * width) / 2));
+  painter.line(corners, { fill: "#7a6248", stroke: "#c2a37c", width: 1 });
+}
+
+function drawThings({ painter, mirror, now, here }) {
   const [projectiles, drops] = [[], []];
   for (const thing of mirror.things.values()) {
+    if (!here(thing)) continue;
+    if (thing.kind === "obstacle") drawObstacle(painter, thing, mirror.pose(thing, now));
     if (thing.kind === "projectile") projectiles.push(mirror.pose(thing, now));
     if (thing.kind === "drop" && painter.camera.scale >= DETAIL_FROM) drops.push(thing);
     if (thing.kind !== "door") continue;
@@ -91,7 +100,7 @@ function drawLabels({ painter, selected }, sprites) {
 }
 
 export function drawActors(scene) {
-  const { painter, mirror, sides, types, now, selected, player } = scene;
+  const { painter, mirror, sides, types, now, selected, player, here } = scene;
   const [x0, y0, x1, y1] = painter.camera.area(0.02);
   const minRadius = painter.pixels(painter.camera.scale >= DETAIL_FROM ? 2.2 * MIN_RADIUS : MIN_RADIUS);
   const living = new Map();
@@ -99,7 +108,7 @@ export function drawActors(scene) {
   const mounts = [];
   const sprites = [];
   for (const actor of mirror.actors.values()) {
-    if (actor.x < x0 || actor.x > x1 || actor.y < y0 || actor.y > y1) continue;
+    if (actor.x < x0 || actor.x > x1 || actor.y < y0 || actor.y > y1 || !here(actor)) continue;
     const type = types[actor.type];
     const sprite = { actor, type, pose: mirror.pose(actor, now), radius: Math.max(type.body.radius, minRadius) };
     if (actor.id === selected || actor.id === player) {

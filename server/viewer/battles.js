@@ -37,8 +37,8 @@ export const BATTLE_OVERLAYS = [
   {
     name: "Groups' goals",
     on: true,
-    draw({ painter, mirror, sides }) {
-      for (const group of groupsOf(mirror).filter(({ order }) => order !== "hold" && order !== "flee")) {
+    draw({ painter, mirror, sides, here }) {
+      for (const group of groupsOf(mirror).filter(here).filter(({ order }) => order !== "hold" && order !== "flee")) {
         const [stroke, goal] = [`${sides.style(group.side).colour}70`, [group.goal_x, group.goal_y]];
         painter.line([[group.x, group.y], goal], { stroke, dash: group.order === "attack" ? [] : [4, 4] });
         painter.circle(goal, painter.pixels(3), { fill: stroke });
@@ -49,7 +49,8 @@ export const BATTLE_OVERLAYS = [
     name: "Groups",
     on: true,
     above: true,
-    draw: (scene) => groupsOf(scene.mirror).forEach((group) => drawGroup(scene, group)),
+    byFloor: true,
+    draw: (scene) => groupsOf(scene.mirror).filter(scene.here).forEach((group) => drawGroup(scene, group)),
   },
 ];
 
@@ -98,7 +99,7 @@ export class GroupOrders {
 
   click(at, running) {
     const [{ viewer }, own, { mirror }] = [this, this.#own, this.viewer.client];
-    const other = this.#thingAt(groupsOf(mirror), at, PICK_MARGIN);
+    const other = this.#thingAt(groupsOf(mirror).filter((group) => viewer.worldMap.shows(group)), at, PICK_MARGIN);
     const piece = this.#thingAt([...mirror.things.values()].filter(({ kind }) => kind in PIECE_ORDERS).reverse(), at, 0.5);
     const [gait, siegeOrder] = [running ? "run" : undefined, own && this.#orderFor(own, piece)];
     if (siegeOrder) viewer.command({ do: siegeOrder, group: own.group, thing: piece.id });

@@ -72,8 +72,8 @@ export const COMBAT_OVERLAYS = [
     name: "Its ranges",
     on: true,
     ofSelected: true,
-    draw({ painter, selection: { pose, type, why } }) {
-      if (!why.range || type.player) return;
+    draw({ painter, here, selection: { pose, type, why } }) {
+      if (!why.range || type.player || !here(pose)) return;
       for (const [name, colour] of Object.entries(RANGE_COLOURS)) {
         const [radius, holds] = [type.combat[`${name}_range`], why.range.startsWith(name)];
         painter.circle([pose.x, pose.y], radius, { stroke: colour + (holds ? "c0" : "40"), width: 1 });

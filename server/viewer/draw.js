@@ -60,9 +60,21 @@ export function traceShape(context, { corners }, x, y, radius) {
 }
 
 export class Painter {
+  // True while what is on the other floors is drawn. That is faint, and has no text.
+  faint = false;
+
   constructor(context, camera) {
     this.context = context;
     this.camera = camera;
+  }
+
+  // Runs `draw` with its opacity multiplied by `share`.
+  faded(share, draw) {
+    const { context } = this;
+    const alpha = context.globalAlpha;
+    context.globalAlpha *= share;
+    draw();
+    context.globalAlpha = alpha;
   }
 
   pixels(count) {
@@ -95,6 +107,7 @@ export class Painter {
   }
 
   text(text, [x, y], colour, down = 0) {
+    if (this.faint) return;
     const { context } = this;
     context.save();
     context.translate(x, y);

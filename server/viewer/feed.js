@@ -66,7 +66,7 @@ export class Feed {
       }
       const place = mirror.things.get(event.thing) ?? find(event.actor) ?? find(event.target);
       const text = parts.filter(Boolean).join(" ");
-      this.#entries.push({ event, text, at: place && [place.x, place.y] });
+      this.#entries.push({ event, text, at: place && [place.x, place.y, place.z] });
     }
     this.#entries = this.#entries.slice(-MAX_KEPT);
     // An actor that leaves is forgotten only now, so that this frame's events can still name it.

@@ -4,6 +4,7 @@ import { showGroup } from "./battles.js";
 import { Camera } from "./camera.js";
 import { byId, make, options, render } from "./dom.js";
 import { Feed } from "./feed.js";
+import { FloorPicker } from "./floors.js";
 import { drawActors } from "./actors.js";
 import { Client, ServerError } from "./garrison.mjs";
 import { WorldMap } from "./map.js";
@@ -29,6 +30,9 @@ const CLOSE_UP = 14; // pixels to a metre
 // The camera keeps a steered player at least this share of the view from each edge.
 const PLAYER_MARGIN = 0.3;
 
+// The opacity of what is on another floor.
+const FAINT = 0.25;
+
 const NO_TRACES = { sounds: [], trails: [], disturbances: [] };
 
 const token = takeToken();
@@ -42,6 +46,7 @@ class Viewer {
   feed = new Feed((at, actor) => this.jump(at, actor));
   tools = new Tools(this);
   timeline = new Timeline(this);
+  floors = new FloorPicker(this);
   status = { paused: false, speed: 1 };
   worldMap = null;
   types = {};
@@ -59,7 +64,7 @@ class Viewer {
   // Each actor's last talk event, by id.
   lastTalk = new Map();
   drawMs = 0;
-  #mapStale = true;
+  #typesStale = true;
   #noticeTimer;
 
   start() {
@@ -73,12 +78,12 @@ class Viewer {
       for (const event of frame.events) if (event.kind === "talk") this.lastTalk.set(event.actor, event);
       for (const id of frame.left) this.lastTalk.delete(id);
       // The server sends a full frame unasked after a gap, a reload or a seek.
-      const jumped = frame.full && frame.ref === undefined;
-      if (jumped || frame.missed || frame.events.some(({ kind }) => kind === "cells")) this.#mapStale = true;
+      if (frame.full && frame.ref === undefined) this.#typesStale = true;
     });
+    client.on("map", (map, changed) => this.worldMap?.map === map && this.worldMap.update(changed));
     this.#bindControls();
     this.camera.listen({
-      clicked: (at) => this.worldMap && this.tools.click(at),
+      clicked: (at) => this.worldMap && this.tools.click(this.worldMap.pointAt(at)),
       panned: () => (byId("follow").checked = false),
     });
     const connect = () => client.connect().catch((error) => this.#handleUnauthorized(error) || ((byId("lost").hidden = false), setTimeout(connect, RETRY_MS)));
@@ -99,7 +104,7 @@ class Viewer {
   #onConnected(sameWorld) {
     byId("lost").hidden = true;
     this.interest.reset();
-    this.#mapStale = true;
+    this.#typesStale = true;
     if (!sameWorld) {
       this.selected = this.selection = this.group = this.types = this.security = null;
       this.feed.clear();
@@ -141,6 +146,7 @@ class Viewer {
   jump(at, actor) {
     byId("follow").checked = false;
     if (at) [this.camera.x, this.camera.y] = at;
+    if (at?.[2] !== undefined) this.floors.choose(this.worldMap.map.floorAt(at[2]));
     this.camera.scale = Math.max(this.camera.scale, CLOSE_UP);
     if (actor) this.select(actor);
   }
@@ -157,12 +163,10 @@ class Viewer {
     // Do these before fitting the camera, because they change the size of the canvas.
     this.timeline.show(this.status.recording, client.mirror.tick, client.welcome.rate);
     this.#enableControls(client.welcome.role !== "viewer", !this.status.recording);
-    if (this.#mapStale) {
-      this.#mapStale = false;
-      const [map, types] = await Promise.all([client.query("map"), client.query("types")]);
-      const before = this.worldMap;
-      [this.worldMap, this.types] = [new WorldMap(map), types];
-      if (String(before?.box) !== String(this.worldMap.box)) this.camera.fit(this.worldMap.box);
+    if (client.map !== this.worldMap?.map) this.#openMap(await client.loadMap());
+    if (this.#typesStale) {
+      this.#typesStale = false;
+      const types = (this.types = await client.query("types"));
       render(byId("spawn-type"), Object.keys(types).sort((a, b) => types[a].player - types[b].player), options);
     }
     this.security = await client.query("security");
@@ -174,6 +178,14 @@ class Viewer {
     await this.#fetchGroup();
     this.tools.steer();
     this.#showPanels();
+  }
+
+  #openMap(map) {
+    const before = this.worldMap;
+    this.worldMap = new WorldMap(map);
+    this.floors.reset();
+    this.floors.show();
+    if (String(before?.box) !== String(this.worldMap.box)) this.camera.fit(this.worldMap.box);
   }
 
   async #fetchPopulation() {
@@ -235,6 +247,7 @@ class Viewer {
     render(byId("legend"), [...counts].sort(), (rows) => rows.map(([side, count]) => make("span", {}, sides.icon(side), `${side} ${count}`)));
     render(byId("names"), names.sort(), options);
     render(byId("sides"), sides.names, options);
+    this.floors.show();
     showSelection(this.selection, sides, welcome.rate);
     showTimings(status.tick_ms);
     this.feed.show(this.selected, welcome.rate);
@@ -265,7 +278,7 @@ class Viewer {
       if (!actor) return;
       byId("notice").hidden = true;
       byId("name").blur();
-      this.jump([actor.x, actor.y], actor.id);
+      this.jump([actor.x, actor.y, actor.z], actor.id);
     };
     // A control that was used with the pointer gives up the focus, so that keys reach the map
     // again.
@@ -284,6 +297,10 @@ class Viewer {
       "+": () => camera.zoom(1.3),
       "-": () => camera.zoom(1 / 1.3),
       0: () => camera.fit(this.worldMap.box),
+      "]": () => this.floors.move(1),
+      "[": () => this.floors.move(-1),
+      PageUp: () => this.floors.move(1),
+      PageDown: () => this.floors.move(-1),
       Escape: () => ((this.group = null), this.select(null)),
     };
     addEventListener("keydown", (event) => {
@@ -313,15 +330,26 @@ class Viewer {
     const actor = this.selection && (mirror.actors.get(selected) ?? this.selection.actor);
     const selection = actor && { actor, pose: mirror.pose(actor, now), type: types[actor.type], why: this.selection.why };
     this.#moveCamera(selection, now);
+    const played = mirror.actors.get(player);
+    this.floors.follow(this.tools.playing ? played : (actor ?? played));
     const { group, packs, sieges } = this;
     const scene = { painter, worldMap, mirror, types, sides, selected, player, selection, security, traces, spawning, lastTalk, now, group, packs, sieges, rate: welcome.rate };
     this.camera.begin(painter.context);
     worldMap.draw(painter);
     const overlays = OVERLAYS.filter(({ on, ofSelected }) => on && (selection || !ofSelected));
+    if (worldMap.map.floors.length > 1) {
+      painter.faint = true;
+      painter.faded(FAINT, () => this.#drawPass({ ...scene, here: (what) => !worldMap.shows(what) }, overlays.filter(({ byFloor }) => byFloor)));
+      painter.faint = false;
+    }
+    this.#drawPass({ ...scene, here: (what) => worldMap.shows(what) }, overlays);
+    this.drawMs = performance.now() - now;
+  }
+
+  #drawPass(scene, overlays) {
     for (const overlay of overlays) if (!overlay.above) overlay.draw(scene);
     drawActors(scene);
     for (const overlay of overlays) if (overlay.above) overlay.draw(scene);
-    this.drawMs = performance.now() - now;
   }
 }
 

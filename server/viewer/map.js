@@ -1,76 +1,196 @@
-// The map: draws its cells from a cached image with one pixel for each, and casts rays across it.
+// The map: draws one floor from a cached image with one pixel for each cell, and casts rays across it.
+//
+// A floor is a range of heights. Each column shows its highest surface under the floor's cut. That
+// surface is faint if it belongs to another floor.
 
 import { make } from "./dom.js";
 
 const FLOOR = [38, 47, 54];
 const HIGH_GROUND = [150, 135, 100];
+// On a level with floors, open ground is lighter, so that it stands out from the floors below.
+const OWN_FLOOR = [52, 63, 72];
+const OVERHEAD = [120, 150, 200];
+const OVERHEAD_SHARE = 0.1;
+const FAINT_ALPHA = 80;
 const GRID_FROM = 14; // pixels to a cell
+// What is this many metres under a floor's range still counts as on it, as on the last stairs.
+const BELOW_FLOOR = 0.75;
+const MAX_IMAGES = 4;
 
-function colourOf(terrain) {
+function colourOf(terrain, floor) {
   if (terrain.blocked) return terrain.opaque ? [112, 124, 143] : [52, 86, 116];
   if (terrain.harm) return [168, 76, 44];
   if (terrain.opaque) return [84, 86, 98];
   if (terrain.hiding) return [44, 88, 60];
   if (terrain.edge) return [104, 92, 44];
-  return terrain.cost > 1 ? [74, 64, 50] : FLOOR;
+  return terrain.cost > 1 ? [74, 64, 50] : floor;
 }
 
+const heightIn = (layer, index) => (layer.heights ? layer.heights[index] : 0);
+
 export class WorldMap {
+  floor = 0;
+  // By floor, the one last drawn at the end: its canvas, and the heights that it is shaded between.
+  #images = new Map();
+  // The list of floors that those images are of, as JSON.
+  #floors;
+
+  // `map` is the client's mirror of the map.
   constructor(map) {
-    Object.assign(this, map);
+    this.map = map;
+    this.#floors = JSON.stringify(map.floors);
+    Object.assign(this, map.places);
     const [x, y] = map.origin;
     this.box = [x, y, x + map.width * map.cell, y + map.height * map.cell];
-    this.terrains = Object.values(map.legend);
-    const codes = new Map(Object.keys(map.legend).map((glyph, code) => [glyph, code]));
-    this.cells = new Uint8Array(map.width * map.height);
-    let index = 0;
-    for (const row of map.rows) for (const glyph of row) this.cells[index++] = codes.get(glyph);
-    this.elevations = Float32Array.from(map.heights?.flat() ?? []);
-    this.#paint();
+    // By the codes in a layer, where 0 is no floor.
+    this.terrains = [null, ...map.glyphs.map((glyph) => map.legend[glyph])];
+    // Whether points have a z.
+    this.hasDepth = map.mesh || map.layers.length > 1;
   }
 
-  #paint() {
-    const { width, height, cells, elevations } = this;
-    const lowest = elevations.reduce((a, b) => Math.min(a, b), 0);
-    const span = elevations.reduce((a, b) => Math.max(a, b), lowest + 1) - lowest;
-    const colours = this.terrains.map(colourOf);
-    const image = new ImageData(width, height);
-    cells.forEach((code, index) => {
-      const share = (0.6 * ((elevations[index] ?? 0) - lowest)) / span;
-      for (let channel = 0; channel < 3; channel++) {
-        image.data[4 * index + channel] = colours[code][channel] * (1 - share) + HIGH_GROUND[channel] * share;
+  #range(floor) {
+    const { floors } = this.map;
+    return [floors[floor - 1]?.cut ?? -Infinity, floors[floor]?.cut ?? Infinity];
+  }
+
+  isOnFloor(z, floor = this.floor) {
+    const [bottom, cut] = this.#range(floor);
+    return z >= bottom - BELOW_FLOOR && z < cut;
+  }
+
+  // The height of [x, y] or [x, y, z]. A point with no z is on the lowest surface.
+  heightOf([x, y, z]) {
+    return z ?? this.map.surfaces(x, y)[0]?.z ?? 0;
+  }
+
+  // Whether a point, an actor, a thing or an area is on the floor shown. A thing with no z, or an
+  // area with no `heights`, is on them all.
+  shows(what) {
+    if (this.map.floors.length === 1) return true;
+    if (what.heights) return what.heights[0] < this.#range(this.floor)[1] && what.heights[1] >= this.#range(this.floor)[0];
+    const z = Array.isArray(what) ? this.heightOf(what) : what.z;
+    return z === undefined || this.isOnFloor(z);
+  }
+
+  // The point that a click means: on the surface that is drawn there.
+  pointAt([x, y]) {
+    const [surfaces, [, cut]] = [this.hasDepth ? this.map.surfaces(x, y) : [], this.#range(this.floor)];
+    const surface = surfaces.findLast(({ z }) => z < cut) ?? surfaces[0];
+    return surface ? [x, y, surface.z] : [x, y];
+  }
+
+  // The layer with a column's highest surface under a height, or else with its lowest, or null.
+  #layerUnder(index, cut) {
+    let [found, best] = [null, 0];
+    for (const layer of this.map.layers) {
+      if (!layer.terrains[index]) continue;
+      const z = heightIn(layer, index);
+      if (!found || (z < cut ? z > best || best >= cut : z < best)) (found = layer), (best = z);
+    }
+    return found;
+  }
+
+  // The lowest and highest surface of a floor, within a rectangle of cells.
+  #extremes(floor, [left, top, columns, rows]) {
+    const [bottom, cut] = this.#range(floor);
+    let [lowest, highest] = this.hasDepth ? [Infinity, -Infinity] : [0, -Infinity];
+    for (const layer of this.map.layers) {
+      for (let row = top; row < top + rows; row++) {
+        for (let index = row * this.map.width + left, end = index + columns; index < end; index++) {
+          const z = heightIn(layer, index);
+          if (!layer.terrains[index] || z < bottom || z >= cut) continue;
+          lowest = Math.min(lowest, z);
+          highest = Math.max(highest, z);
+        }
       }
-      image.data[4 * index + 3] = 255;
-    });
-    this.image = make("canvas", { width, height });
-    this.image.getContext("2d").putImageData(image, 0, 0);
+    }
+    return [lowest, highest];
+  }
+
+  #paint(floor, { canvas, lowest, span }, [left, top, columns, rows]) {
+    const [bottom, cut] = this.#range(floor);
+    const colours = this.terrains.map((terrain) => terrain && colourOf(terrain, this.hasDepth ? OWN_FLOOR : FLOOR));
+    const image = new ImageData(columns, rows);
+    const { data } = image;
+    for (let row = top, at = 0; row < top + rows; row++) {
+      for (let index = row * this.map.width + left, end = index + columns; index < end; index++, at += 4) {
+        const layer = this.#layerUnder(index, cut);
+        if (!layer) continue;
+        const z = heightIn(layer, index);
+        const colour = colours[layer.terrains[index]];
+        const own = z >= bottom && z < cut;
+        const share = own ? (0.6 * (z - lowest)) / span : 0;
+        const tint = cut < Infinity && this.#layerUnder(index, Infinity) !== layer ? OVERHEAD_SHARE : 0;
+        for (let channel = 0; channel < 3; channel++) {
+          const shaded = colour[channel] * (1 - share) + HIGH_GROUND[channel] * share;
+          data[at + channel] = shaded * (1 - tint) + OVERHEAD[channel] * tint;
+        }
+        data[at + 3] = own ? 255 : FAINT_ALPHA;
+      }
+    }
+    canvas.getContext("2d").putImageData(image, left, top);
+  }
+
+  #image() {
+    const { floor, map: { width, height } } = this;
+    let image = this.#images.get(floor);
+    if (!image) {
+      const [lowest, highest] = this.#extremes(floor, [0, 0, width, height]);
+      image = { canvas: make("canvas", { width, height }), lowest, span: Math.max(highest - lowest, 1) };
+      this.#paint(floor, image, [0, 0, width, height]);
+    }
+    this.#images.delete(floor);
+    this.#images.set(floor, image);
+    if (this.#images.size > MAX_IMAGES) this.#images.delete(this.#images.keys().next().value);
+    return image.canvas;
+  }
+
+  // Paints some rectangles of cells again. An image whose shades no longer fit is dropped.
+  update(changed) {
+    this.floor = Math.min(this.floor, this.map.floors.length - 1);
+    if (this.#floors !== JSON.stringify(this.map.floors)) this.#images.clear();
+    this.#floors = JSON.stringify(this.map.floors);
+    for (const cells of changed.filter(([, , columns, rows]) => columns && rows)) {
+      for (const [floor, image] of this.#images) {
+        const [lowest, highest] = this.#extremes(floor, cells);
+        if (lowest < image.lowest || highest - image.lowest > image.span) this.#images.delete(floor);
+        else this.#paint(floor, image, cells);
+      }
+    }
   }
 
   draw(painter) {
     const { context, camera } = painter;
+    const { cell } = this.map;
     const [x0, y0, x1, y1] = this.box;
-    context.imageSmoothingEnabled = camera.scale * this.cell < 1;
-    context.drawImage(this.image, x0, y0, x1 - x0, y1 - y0);
-    if (camera.scale * this.cell < GRID_FROM) return;
+    context.imageSmoothingEnabled = camera.scale * cell < 1;
+    context.drawImage(this.#image(), x0, y0, x1 - x0, y1 - y0);
+    if (camera.scale * cell < GRID_FROM) return;
     const [left, top, right, bottom] = camera.area();
-    const first = (edge, start) => start + Math.max(Math.ceil((edge - start) / this.cell), 0) * this.cell;
+    const first = (edge, start) => start + Math.max(Math.ceil((edge - start) / cell), 0) * cell;
     painter.paint({ stroke: "#00000024", width: 1 }, (path) => {
-      for (let x = first(left, x0); x < Math.min(right, x1); x += this.cell) path.moveTo(x, y0), path.lineTo(x, y1);
-      for (let y = first(top, y0); y < Math.min(bottom, y1); y += this.cell) path.moveTo(x0, y), path.lineTo(x1, y);
+      for (let x = first(left, x0); x < Math.min(right, x1); x += cell) path.moveTo(x, y0), path.lineTo(x, y1);
+      for (let y = first(top, y0); y < Math.min(bottom, y1); y += cell) path.moveTo(x0, y), path.lineTo(x1, y);
     });
+  }
+
+  // Whether a column stops a level ray at this height.
+  #stopsSight(index, eye) {
+    const layer = this.#layerUnder(index, eye);
+    if (!layer) return false;
+    const [z, terrain] = [heightIn(layer, index), this.terrains[layer.terrains[index]]];
+    return z + (terrain.opaque ? (terrain.tall ?? Infinity) : 0) > eye;
   }
 
   // How far an eye at this height can see along an angle. It is approximate, and only for drawing.
   sightDistance([x, y], eye, angle, range, shutDoors) {
-    const step = Math.max(this.cell / 5, range / 400);
+    const { cell, width, height } = this.map;
+    const step = Math.max(cell / 5, range / 400);
     for (let away = step; away < range; away += step) {
       const [atX, atY] = [x + Math.cos(angle) * away, y + Math.sin(angle) * away];
-      const [column, row] = [(atX - this.box[0]) / this.cell, (atY - this.box[1]) / this.cell].map(Math.floor);
-      if (column < 0 || row < 0 || column >= this.width || row >= this.height) return away;
-      const index = row * this.width + column;
-      const terrain = this.terrains[this.cells[index]];
-      const top = (this.elevations[index] ?? 0) + (terrain.opaque ? (terrain.tall ?? Infinity) : 0);
-      if (top > eye || shutDoors.some((door) => doorContains(door, atX, atY))) return away;
+      const [column, row] = [Math.floor((atX - this.box[0]) / cell), Math.floor((atY - this.box[1]) / cell)];
+      if (column < 0 || row < 0 || column >= width || row >= height) return away;
+      if (this.#stopsSight(row * width + column, eye) || shutDoors.some((door) => doorContains(door, atX, atY))) return away;
     }
     return range;
   }

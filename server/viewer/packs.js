@@ -30,8 +30,9 @@ export const PACK_OVERLAYS = [
   {
     name: "Packs in their quarters",
     on: true,
-    draw({ painter, packs }) {
-      const drawn = packs.slice(0, MAX_DRAWN);
+    byFloor: true,
+    draw({ painter, packs, here }) {
+      const drawn = packs.filter(({ at }) => here(at)).slice(0, MAX_DRAWN);
       for (const pack of drawn) drawPack(painter, pack);
       for (const { name, at: [x, y], width, frozen, behaviour } of painter.camera.scale >= LABELS_FROM ? drawn : []) {
         const state = frozen ? "frozen" : behaviour;

@@ -29,17 +29,18 @@ export const POPULATION_OVERLAYS = [
   {
     name: "Spawners, sets and pits",
     on: true,
-    draw({ painter, spawning: { spawners, population } }) {
-      for (const spawner of spawners) drawPlace(painter, spawner.at, `${spawner.name} ${spawner.filled}/${spawner.max}`, spawner, false);
-      for (const [name, set] of Object.entries(population?.sets ?? {})) drawPlace(painter, set.at, name, set, true);
-      for (const { at, radius } of Object.values(population?.pits ?? {})) painter.circle(at, radius, { stroke: "#e8b04b60", dash: [6, 4] });
+    byFloor: true,
+    draw({ painter, here, spawning: { spawners, population } }) {
+      for (const spawner of spawners) if (here(spawner.at)) drawPlace(painter, spawner.at, `${spawner.name} ${spawner.filled}/${spawner.max}`, spawner, false);
+      for (const [name, set] of Object.entries(population?.sets ?? {})) if (here(set.at)) drawPlace(painter, set.at, name, set, true);
+      for (const { at, radius } of Object.values(population?.pits ?? {})) if (here(at)) painter.circle(at, radius, { stroke: "#e8b04b60", dash: [6, 4] });
     },
   },
   {
     name: "Bands and their places",
     on: true,
-    draw({ painter, mirror, now, spawning }) {
-      for (const { leader, members } of spawning.bands.filter((band) => mirror.actors.has(band.leader)).slice(0, MAX_DRAWN)) {
+    draw({ painter, mirror, now, here, spawning }) {
+      for (const { leader, members } of spawning.bands.filter((band) => mirror.actors.has(band.leader) && here(mirror.actors.get(band.leader))).slice(0, MAX_DRAWN)) {
         const { x, y, heading } = mirror.pose(mirror.actors.get(leader), now);
         const [across, down] = [Math.cos(heading * RADIANS), Math.sin(heading * RADIANS)];
         for (const { actor, place: [behind, right] } of members) {
@@ -54,10 +55,10 @@ export const POPULATION_OVERLAYS = [
   {
     name: "Players' views and cameras",
     on: true,
-    draw({ painter, mirror, types, now, spawning: { population, spawners } }) {
+    draw({ painter, mirror, types, now, here, spawning: { population, spawners } }) {
       if (!population || !(spawners.length || population.ambient)) return;
       for (const camera of population.cameras) drawView(painter, camera.at, camera.heading, camera);
-      for (const actor of [...mirror.actors.values()].filter(({ type }) => types[type].player).slice(0, MAX_DRAWN)) {
+      for (const actor of [...mirror.actors.values()].filter((one) => types[one.type].player && here(one)).slice(0, MAX_DRAWN)) {
         const { x, y, look } = mirror.pose(actor, now);
         drawView(painter, [x, y], look, population.view);
       }

@@ -17,7 +17,8 @@ const MARKERS_FROM = 6; // pixels to a metre
 const MAX_MARKERS = 150;
 
 function drawCone({ painter, worldMap, mirror }, pose, eye, range, angle, style, degreesApart) {
-  const near = (door) => Math.hypot(door.x - pose.x, door.y - pose.y) < range + door.width + door.height;
+  const level = (door) => !worldMap.hasDepth || Math.abs(door.z - pose.z) < eye;
+  const near = (door) => level(door) && Math.hypot(door.x - pose.x, door.y - pose.y) < range + door.width + door.height;
   const closedDoors = [...mirror.things.values()].filter((thing) => thing.kind === "door" && thing.state !== "open" && near(thing));
   const rays = Math.ceil(angle / degreesApart);
   const edgePoints = Array.from({ length: rays + 1 }, (_, ray) => {
@@ -42,12 +43,12 @@ export function drawCones(scene, actor, pose, colour, degreesApart, edged = fals
   drawCone(scene, pose, body.eye, sight.range * reach, sight.angle, { fill: `${colour}1c`, ...edge }, degreesApart);
 }
 
-// Yields each living actor that is `wanted`, with its pose, if the zoom leaves room for markers.
-export function* actorsToMark({ painter, mirror, now }, wanted) {
+// Yields each living actor on this floor that is `wanted`, with its pose, if the zoom leaves room for markers.
+export function* actorsToMark({ painter, mirror, now, here }, wanted) {
   if (painter.camera.scale < MARKERS_FROM) return;
   let left = MAX_MARKERS;
   for (const actor of mirror.actors.values()) {
-    if (actor.alive && wanted(actor) && left-- > 0) yield [actor, mirror.pose(actor, now)];
+    if (actor.alive && wanted(actor) && here(actor) && left-- > 0) yield [actor, mirror.pose(actor, now)];
   }
 }
 
@@ -55,18 +56,20 @@ export const STEALTH_OVERLAYS = [
   {
     name: "Alarms, consoles and lures",
     on: true,
-    draw({ painter, worldMap, security }) {
+    byFloor: true,
+    draw({ painter, worldMap, security, here }) {
       for (const [name, level] of Object.entries(security.alarms)) {
         const [corners, colour] = [outline(worldMap.areas[name]), ALARM_COLOURS[level]];
-        if (!colour) continue;
+        if (!colour || !here(worldMap.areas[name])) continue;
         painter.line([...corners, corners[0]], { fill: `${colour}10`, stroke: colour, width: 2, dash: [10, 6] });
         painter.text(`${name}: ${level}`, [(corners[0][0] + corners[1][0]) / 2, corners[0][1]], colour, -6);
       }
       for (const [name, state] of Object.entries(security.consoles)) {
+        if (!here(worldMap.nodes[name].at)) continue;
         const [[x, y], half] = [worldMap.nodes[name].at, Math.max(0.3, painter.pixels(4))];
         painter.paint({ fill: CONSOLE_COLOURS[state] }, (path) => path.rect(x - half, y - half, 2 * half, 2 * half));
       }
-      for (const { at, what } of security.lures) {
+      for (const { at, what } of security.lures.filter((lure) => here(lure.at))) {
         painter.circle(at, Math.max(0.2, painter.pixels(3)), { fill: "#ff9ecb" });
         painter.text(what, at, "#ff9ecb", 15);
       }
@@ -75,8 +78,9 @@ export const STEALTH_OVERLAYS = [
   {
     name: "Trails",
     on: true,
-    draw({ painter, traces }) {
-      for (const [x, y, freshness] of traces.trails) {
+    draw({ painter, traces, here }) {
+      for (const [x, y, freshness, z] of traces.trails) {
+        if (!here([x, y, z])) continue;
         painter.circle([x, y], painter.pixels(2.5), { fill: `rgb(217 155 255 / ${0.1 + 0.6 * freshness})` });
       }
     },
@@ -84,22 +88,23 @@ export const STEALTH_OVERLAYS = [
   {
     name: "Sounds",
     on: true,
-    draw({ painter, traces, mirror, rate }) {
+    byFloor: true,
+    draw({ painter, traces, mirror, rate, here }) {
       for (const sound of traces.sounds.slice(0, MAX_MARKERS)) {
         const left = 1 - (mirror.tick - sound.tick) / rate / SOUND_SECONDS;
-        if (left <= 0) continue;
-        painter.context.globalAlpha = Math.min(left, 1) * (sound.class === "unimportant" ? 0.15 : 0.45);
-        painter.circle(sound.at, sound.radius, { stroke: SOUND_COLOURS[sound.class], width: 1 });
+        if (left <= 0 || !here(sound.at)) continue;
+        const opacity = Math.min(left, 1) * (sound.class === "unimportant" ? 0.15 : 0.45);
+        painter.faded(opacity, () => painter.circle(sound.at, sound.radius, { stroke: SOUND_COLOURS[sound.class], width: 1 }));
       }
-      painter.context.globalAlpha = 1;
     },
   },
   {
     name: "Last known places",
     on: true,
-    draw({ painter, traces, mirror, now }) {
+    byFloor: true,
+    draw({ painter, traces, mirror, now, here }) {
       for (const { actor, at } of traces.disturbances.slice(0, MAX_MARKERS)) {
-        if (!mirror.actors.has(actor)) continue;
+        if (!mirror.actors.has(actor) || !here(at)) continue;
         const { x, y } = mirror.pose(mirror.actors.get(actor), now);
         painter.line([[x, y], at], { stroke: "#ffb06650", width: 1, dash: [2, 4] });
         painter.circle(at, Math.max(0.4, painter.pixels(5)), { stroke: "#ffb066", dash: [3, 3] });

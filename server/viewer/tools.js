@@ -12,6 +12,8 @@ const KEYS = {
 const THROWN = { KeyQ: "lure", KeyB: "bait" };
 const BLOCKS = { KeyG: "high", KeyV: "low" };
 const REACH = 2; // metres
+// On a level with floors, the player's keys reach only what is within this many metres of its height.
+const REACH_UP = 1.5;
 const STEER_SECONDS = 1;
 const STEER_AGAIN_MS = 300;
 const PLAYER_SIDE = "players";
@@ -34,7 +36,7 @@ export class Tools {
     this.all = {
       Inspect: {
         hint: () => "Click an NPC. Drag to pan, scroll to zoom, 0 to see it all.",
-        click: (at) => viewer.select(this.#nearest(at)?.id ?? null),
+        click: (at) => viewer.select((this.#nearest(at, this.#isShown) ?? this.#nearest(at))?.id ?? null),
       },
       Play: {
         hint: () =>
@@ -50,12 +52,15 @@ export class Tools {
       },
       Remove: {
         hint: () => "Click an actor to remove it.",
-        click: (at) => this.#nearest(at) && viewer.command({ do: "remove", actor: this.#nearest(at).id }),
+        click: (at) => {
+          const actor = this.#nearest(at, this.#isShown);
+          return actor && viewer.command({ do: "remove", actor: actor.id });
+        },
       },
       Doors: {
         hint: () => "Click a door: closed, open, locked.",
         click: (at) => {
-          const door = [...viewer.client.mirror.things.values()].find((thing) => thing.kind === "door" && doorContains(thing, ...at));
+          const door = [...viewer.client.mirror.things.values()].find((thing) => thing.kind === "door" && this.#isShown(thing) && doorContains(thing, ...at));
           return door && viewer.command({ do: "door", door: door.name, state: NEXT_DOOR_STATE[door.state] });
         },
       },
@@ -93,6 +98,19 @@ export class Tools {
     return actor?.alive ? actor : null;
   }
 
+  get playing() {
+    return this.current === "Play" && this.#player !== null;
+  }
+
+  // The point under the pointer, on the floor shown.
+  get #aim() {
+    return this.#pointer && this.viewer.worldMap.pointAt(this.#pointer);
+  }
+
+  #pointOf({ x, y, z }) {
+    return this.viewer.worldMap.hasDepth ? [x, y, z] : [x, y];
+  }
+
   get #gait() {
     return this.#shift ? "run" : this.#creeping ? "creep" : "walk";
   }
@@ -110,6 +128,14 @@ export class Tools {
   }
 
   #isEnemy = (actor) => actor.alive && actor.side !== this.#player.side;
+  #isShown = (record) => this.viewer.worldMap.shows(record);
+  #isLevel = ({ z }) => !this.viewer.worldMap.hasDepth || Math.abs(z - this.#player.z) < REACH_UP;
+  #isLevelEnemy = (actor) => this.#isEnemy(actor) && this.#isLevel(actor);
+
+  // An enemy on the player's own floor comes before any on another.
+  #nearestEnemy(at, within) {
+    return this.#nearest(at, this.#isLevelEnemy, within) ?? this.#nearest(at, this.#isEnemy, within);
+  }
 
   async #spawnPlayer(at) {
     const { viewer, viewer: { client } } = this;
@@ -130,7 +156,7 @@ export class Tools {
       this.#spawningPlayer = false;
       return;
     }
-    const enemy = this.#nearest(at, this.#isEnemy);
+    const enemy = this.#nearest(at, (actor) => this.#isEnemy(actor) && this.#isShown(actor));
     const order = enemy ? { do: "attack", target: enemy.id } : { do: "move", to: at, gait: this.#gait };
     viewer.command({ ...order, actor: viewer.player });
   }
@@ -144,10 +170,10 @@ export class Tools {
     if (event.code in KEYS) this.#held.add(event.code);
     else if (event.code === "KeyC") this.#creeping = event.repeat === this.#creeping;
     else if (event.code === "KeyF") {
-      const enemy = this.#nearest([player.x, player.y], this.#isEnemy, Infinity);
+      const enemy = this.#nearestEnemy([player.x, player.y], Infinity);
       if (enemy) this.viewer.command({ do: "attack", actor: player.id, target: enemy.id });
     } else if (event.code in THROWN) {
-      if (!event.repeat) this.viewer.command({ do: THROWN[event.code], at: this.#pointer ?? [player.x, player.y] });
+      if (!event.repeat) this.viewer.command({ do: THROWN[event.code], at: this.#aim ?? this.#pointOf(player) });
     } else if (event.code === "KeyH") {
       if (!event.repeat) this.viewer.command({ do: "hide", actor: player.id, hidden: !player.hidden });
     } else if (event.code === "KeyE") {
@@ -157,17 +183,23 @@ export class Tools {
     return true;
   }
 
-  #fight({ id: actor, type, x, y }, { code, repeat }) {
+  #fight({ id: actor, type, x, y, z }, { code, repeat }) {
     const { viewer } = this;
     const technique = Object.keys(viewer.types[type].melee.techniques)[code.match(/^Digit([1-9])$/)?.[1] - 1];
     let command;
     if (code in BLOCKS) command = { do: "block", stance: BLOCKS[code], seconds: 0.7 };
     else if (code === "KeyX") command = { do: "counter" };
-    else if (code === "KeyZ") command = { do: "context_action", action: "dominate", target: this.#nearest([x, y], this.#isEnemy, Infinity)?.id };
-    else if (code === "KeyR") command = { do: "shoot", at: this.#pointer ?? [x + 1, y] };
-    else if (technique) command = { do: "strike", technique, target: this.#nearest([x, y], this.#isEnemy, REACH)?.id };
+    else if (code === "KeyZ") command = { do: "context_action", action: "dominate", target: this.#nearestEnemy([x, y], Infinity)?.id };
+    else if (code === "KeyR") command = { do: "shoot", at: this.#shotAt() ?? this.#pointOf({ x: x + 1, y, z }) };
+    else if (technique) command = { do: "strike", technique, target: this.#nearest([x, y], this.#isLevelEnemy, REACH)?.id };
     if (command && (!repeat || code in BLOCKS)) viewer.command({ ...command, actor });
     return Boolean(command);
+  }
+
+  // An enemy under the pointer gives the shot its height, so that the player can shoot at a balcony.
+  #shotAt() {
+    const enemy = this.#pointer && this.#nearestEnemy(this.#pointer);
+    return enemy ? this.#pointOf({ x: this.#pointer[0], y: this.#pointer[1], z: enemy.z }) : this.#aim;
   }
 
   // Uses what is in reach: first an NPC's context action, then a dropped item, then a console.
@@ -175,7 +207,7 @@ export class Tools {
     const { viewer } = this;
     const at = [player.x, player.y];
     if (player.attachment) return viewer.command({ do: "detach", actor: player.id });
-    const npc = this.#nearest(at, (actor) => actor.context.length > 0, REACH);
+    const npc = this.#nearest(at, (actor) => actor.context.length > 0 && this.#isLevel(actor), REACH);
     if (npc) {
       const { sides } = viewer.security;
       const atPeace = (one, other) => one === other || [...(sides[one]?.allied ?? []), ...(sides[one]?.neutral ?? [])].includes(other);
@@ -183,10 +215,10 @@ export class Tools {
       const action = npc.context.includes("mount") ? "mount" : friendly ? "talk" : (npc.context.find((offered) => offered !== "talk") ?? "stealth_kill");
       return viewer.command({ do: "context_action", actor: player.id, target: npc.id, action });
     }
-    const drop = [...viewer.client.mirror.things.values()].find(({ kind, x, y }) => kind === "drop" && Math.hypot(x - at[0], y - at[1]) < REACH);
+    const inReach = (point) => Math.hypot(point[0] - at[0], point[1] - at[1]) < REACH && this.#isLevel({ z: viewer.worldMap.heightOf(point) });
+    const drop = [...viewer.client.mirror.things.values()].find(({ kind, x, y, z }) => kind === "drop" && inReach([x, y, z]));
     if (drop) return viewer.command({ do: "pick_up", actor: player.id, thing: drop.id });
-    const near = (name) => Math.hypot(...viewer.worldMap.nodes[name].at.map((along, axis) => along - at[axis])) < REACH;
-    const console = Object.keys(viewer.security.consoles).find(near);
+    const console = Object.keys(viewer.security.consoles).find((name) => inReach(viewer.worldMap.nodes[name].at));
     return console ? viewer.command({ do: "use_console", actor: player.id, console }) : viewer.notify("There is nothing here to use.");
   }
 

@@ -1,23 +1,19 @@
-"""The queries about the map, and the paths across it."""
+"""The queries about paths across the map."""
 
 from collections.abc import Iterator
 from typing import Any
 
-import msgpack
 from pydantic import AliasChoices, Field
 
 from ...config.schema.values import Place
 from ...native import Point
-from ...native.map import Strip
 from ...native.navigation import ALL_LINKS, SlicedPath
-from ..core import Game, LongQuery, Query, query
-from ..core.pieces import in_pieces, packed_list, packed_map
-from ..core.queries import PLACES_A_PIECE, dumped, rounded, rounded_tuples
+from ..core import Game, Query, query
+from ..core.pieces import in_pieces
+from ..core.queries import rounded, rounded_tuples
 
 # The radius, in cells, of the body that a path is for when no type is named.
 DEFAULT_RADIUS_CELLS = 0.3
-# This many routes take about a millisecond to pack.
-ROUTES_PER_PIECE = 20
 
 
 @query("path")
@@ -69,36 +65,3 @@ class PathQuery(Query):
         else:
             points = rounded_tuples(way[1], 2, 3)
             yield from in_pieces({"points": points, "grid_length": way[0]})
-
-
-@query("map")
-class MapQuery(LongQuery):
-    """The map as it is now: `width`, `height`, `cell`, `origin`, `rows` of glyphs, their `legend`,
-    `heights` or nil, and its `links`, `nodes`, `areas` and `routes` by name."""
-
-    def outline(self, game: Game) -> Any:
-        spec, (width, height) = game.scenario.map, game.size
-        strips = game.core.map.strips()
-        glyphs = dict(enumerate(spec.legend))
-
-        def rows(strip: Strip) -> bytes:
-            text = str(strip.terrains, "latin-1").translate(glyphs)
-            return b"".join(
-                msgpack.packb(text[at : at + width]) for at in range(0, len(text), width)
-            )
-
-        heights = packed_list(height, (strip.packed_heights() for strip in strips))
-        return (
-            spec.model_dump(mode="json", include={"cell", "origin", "legend"})
-            | {
-                name: dumped(getattr(spec, name), PLACES_A_PIECE)
-                for name in ("links", "nodes", "areas")
-            }
-            | {
-                "routes": packed_map(spec.routes, spec.routes.__getitem__, ROUTES_PER_PIECE),
-                "width": width,
-                "height": height,
-                "rows": packed_list(height, map(rows, strips)),
-                "heights": heights if game.core.map.has_heights else None,
-            }
-        )

@@ -29,6 +29,10 @@ if (client.welcome) {
   new Mirror().apply(frame, client.welcome.rate);
 }
 
+const map = await client.loadMap();
+for (const { z, glyph } of map.surfaces(3, 4)) map.legend[glyph].blocked || (map.floors[map.floorAt(z)].height satisfies number);
+client.on("map", ({ layers }, changed) => changed.map(([column]) => layers[0].terrains[column] satisfies number));
+
 const refusal = new ServerError("not_found", "there is no such actor");
 refusal.code satisfies string;
 
