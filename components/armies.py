@@ -60,6 +60,8 @@ class Draft:
     places: list[float] = field(default_factory=list)
     # The handles of existing NPCs that will join.
     recruits: list[int] = field(default_factory=list)
+    # On a level with floors: the height of each place, the last first.
+    heights: list[float] = field(default_factory=list)
 
 
 @component("drafts")

@@ -11,7 +11,7 @@ class Actors(Handle):
 
     @c_function("gar_spawn")
     def spawn(
-        self, type: int, side: int, x: float, y: float, heading: float, name: bytes, /
+        self, type: int, side: int, x: float, y: float, z: float, heading: float, name: bytes, /
     ) -> int:
         """The new actor, or 0 if the world is full or the place is solid."""
 
@@ -21,7 +21,16 @@ class Actors(Handle):
 
     @c_function("gar_place")
     def place(
-        self, actor: int, x: float, y: float, heading: float, vx: float, vy: float, placed: bool, /
+        self,
+        actor: int,
+        x: float,
+        y: float,
+        z: float,
+        heading: float,
+        vx: float,
+        vy: float,
+        placed: bool,
+        /,
     ) -> bool:
         """Teleports the actor. If `placed`, nothing in the world moves it afterwards."""
 
@@ -42,15 +51,15 @@ class Actors(Handle):
         """A number from 0 up to 1, from the actor's own random stream."""
 
     @c_function("gar_has_room")
-    def has_room(self, x: float, y: float, radius: float, /) -> bool:
+    def has_room(self, x: float, y: float, z: float, radius: float, /) -> bool:
         """Whether a body fits at a point: on safe ground, clear of walls, touching nobody."""
 
     @c_function("gar_is_vacant")
-    def is_vacant(self, x: float, y: float, radius: float, /) -> bool:
+    def is_vacant(self, x: float, y: float, z: float, radius: float, /) -> bool:
         """Whether a body at a point would touch nobody. Walls are ignored."""
 
     @c_function("gar_near")
-    def near(self, x: float, y: float, radius: float, /) -> list[int]:
+    def near(self, x: float, y: float, z: float, radius: float, /) -> list[int]:
         """The slots of the living actors within a radius, in order."""
 
     @c_function("gar_count_engaged")

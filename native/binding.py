@@ -6,7 +6,7 @@ from operator import attrgetter
 from typing import Any, ClassVar, NamedTuple, TypeVar
 
 from ._core import ffi, lib
-from .geometry import Point
+from .geometry import Point, Spot
 
 Method = TypeVar("Method", bound=Callable[..., object])
 
@@ -26,7 +26,8 @@ def view(pointer: Any, size: int, code: Any) -> Any:
 class Binding:
     """Owns one C world, which lives as long as this and the calls bound to it do."""
 
-    def __init__(self, pointer: Any, capacity: int) -> None:
+    def __init__(self, pointer: Any, capacity: int, has_floors: bool) -> None:
+        self.has_floors = has_floors
         self.pointer = ffi.gc(pointer, lib.gar_world_free)
         self._slots = view(lib.gar_listed_slots(pointer), 4 * capacity, "I")
         self._reasons = view(lib.gar_listed_reasons(pointer), 4 * capacity, "I")
@@ -48,12 +49,16 @@ class Binding:
             point = function(*arguments)
             return (point.x, point.y) if point.found else None
 
+        def find_spot(*arguments: object) -> Point | None:
+            point = function(*arguments)
+            return Spot(point.x, point.y, point.z) if point.found else None
+
         if result == list[int]:
             return list_slots
         if result == list[tuple[int, int]]:
             return list_reasons
         if result == Point | None:
-            return find_point
+            return find_spot if self.has_floors else find_point
         if hasattr(result, "_fields"):
             members = attrgetter(*result._fields)
             return lambda *arguments: tuple.__new__(result, members(function(*arguments)))
@@ -73,7 +78,7 @@ def c_function(c_name: str) -> Callable[[Method], Method]:
 
     - `list[int]`: C returns how many slots it listed with `list_actor`.
     - `list[tuple[int, int]]`: the same, each slot with its reason.
-    - `Point | None`: C returns an `OptionalPoint`.
+    - `Point | None`: C returns an `OptionalPoint`. On a level with floors, it becomes a `Spot`.
     - A `NamedTuple`: C returns a struct with the same members.
     - Anything else is returned as it is, and no Python frame lies between the caller and C.
     """

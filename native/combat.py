@@ -62,7 +62,7 @@ class Combat(Handle):
         """Drops the main weapon. Returns the drop's row, or -1."""
 
     @c_function("gar_drop_item")
-    def drop_item(self, x: float, y: float, item: int, /) -> int:
+    def drop_item(self, x: float, y: float, z: float, item: int, /) -> int:
         """Puts an item on the ground. Returns the drop's row, or -1."""
 
     @c_function("gar_drop_row")
@@ -104,7 +104,7 @@ class Combat(Handle):
         """The nearest actor that a blow to the front would hit, allies aside, or 0."""
 
     @c_function("gar_shoot")
-    def shoot(self, actor: int, enemy: int, x: float, y: float, mode: int, /) -> bool:
+    def shoot(self, actor: int, enemy: int, x: float, y: float, z: float, mode: int, /) -> bool:
         """Starts a shot at the enemy, or at the point if `enemy` is 0."""
 
     @c_function("gar_shoot_with")
@@ -112,7 +112,7 @@ class Combat(Handle):
         """Fires at once from a weapon that the actor need not hold."""
 
     @c_function("gar_shoot_from_sky")
-    def shoot_from_sky(self, x: float, y: float, weapon: int, /) -> bool:
+    def shoot_from_sky(self, x: float, y: float, z: float, weapon: int, /) -> bool:
         """Drops a shot on a point."""
 
     @c_function("gar_beam")
@@ -124,7 +124,7 @@ class Combat(Handle):
         """A reachable point, `range` metres from the target, with a clear line to it."""
 
     @c_function("gar_sees_target_from")
-    def sees_target_from(self, actor: int, x: float, y: float, /) -> bool:
+    def sees_target_from(self, actor: int, x: float, y: float, z: float, /) -> bool:
         """Whether walls and heights would let the actor see its target from a point."""
 
     @c_function("gar_ring_place")

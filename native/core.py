@@ -27,6 +27,7 @@ class Core(Handle):
         capacity: int,
         size: tuple[int, int],
         layers: int,
+        has_floors: bool,
         cell: float,
         origin: Point,
         max_step: float,
@@ -36,7 +37,7 @@ class Core(Handle):
         pointer = lib.gar_world_new(capacity, *size, layers, cell, *origin, max_step, packed)
         if not pointer:
             raise MemoryError(f"no room for {capacity} actors on {size[0]} by {size[1]} cells")
-        binding = Binding(pointer, capacity)
+        binding = Binding(pointer, capacity, has_floors)
         super().__init__(binding)
         self.tables = Tables(binding)
         self.map = Map(binding, *size, layers)
@@ -44,7 +45,7 @@ class Core(Handle):
         self.events = Events(binding)
         self.navigation = Navigation(binding)
         self.movement = Movement(binding)
-        self.perception = Perception(binding, self.tables, origin)
+        self.perception = Perception(binding, self.tables, origin, self.map)
         self.combat = Combat(binding)
         self.groups = Groups(binding)
         self.population = Population(binding)

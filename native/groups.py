@@ -21,7 +21,9 @@ class Groups(Handle):
     """A group is named by its number, from 1, and a siege piece by its row."""
 
     @c_function("gar_group_new")
-    def new(self, type: int, side: int, x: float, y: float, heading: float, name: bytes, /) -> int:
+    def new(
+        self, type: int, side: int, x: float, y: float, z: float, heading: float, name: bytes, /
+    ) -> int:
         """The number of a new, empty group, or 0 if the table is full."""
 
     @c_function("gar_group_add_member")
@@ -58,7 +60,16 @@ class Groups(Handle):
 
     @c_function("gar_group_order")
     def order(
-        self, number: int, order: int, x: float, y: float, heading: float, gait: int, foe: int, /
+        self,
+        number: int,
+        order: int,
+        x: float,
+        y: float,
+        z: float,
+        heading: float,
+        gait: int,
+        foe: int,
+        /,
     ) -> bool:
         """Replaces the group's order. `foe` is a group, or the row of a piece to batter."""
 
@@ -88,12 +99,12 @@ class Groups(Handle):
         lib.gar_battle_rules(self._world, new_struct("BattleRules", rules))
 
     def muster(self, deployments: Sequence[Mapping[str, float]], tries: int) -> list[list[float]]:
-        """For each `Deployment`: x and y in turn, of as many places as were found for it."""
+        """For each `Deployment`: x, y and z in turn, of as many places as were found for it."""
         rows = ffi.new("Deployment[]", [dict(deployment) for deployment in deployments])
-        places = ffi.new("f64[]", 2 * sum(row.count for row in rows))
+        places = ffi.new("f64[]", 3 * sum(row.count for row in rows))
         lib.gar_find_deployment_places(self._world, rows, len(rows), tries, places)
         found, first = [], 0
         for row in rows:
-            found.append(ffi.unpack(places + first, 2 * row.found))
-            first += 2 * row.found
+            found.append(ffi.unpack(places + first, 3 * row.found))
+            first += 3 * row.found
         return found

@@ -24,30 +24,48 @@ class Map(Handle):
         """Sets the height of a drawn floor."""
 
     @c_function("gar_map_count_solid")
-    def count_solid(self, column: int, row: int, columns: int, rows: int, /) -> int:
+    def count_solid(self, layer: int, column: int, row: int, columns: int, rows: int, /) -> int:
         """How many cells of a rectangle stop a body."""
 
     @c_function("gar_map_displaced")
     def displaced(
-        self, column: int, row: int, columns: int, rows: int, solid: bool, height: float, /
+        self,
+        layer: int,
+        column: int,
+        row: int,
+        columns: int,
+        rows: int,
+        solid: bool,
+        height: float,
+        /,
     ) -> int:
         """How many actors `paint` would push out of a wall, or make fall."""
 
     @c_function("gar_map_count")
-    def count(self, column: int, row: int, columns: int, rows: int, flags: int, /) -> int:
+    def count(
+        self, layer: int, column: int, row: int, columns: int, rows: int, flags: int, /
+    ) -> int:
         """How many cells of a rectangle have any of these `Cell` flags."""
 
     @c_function("gar_map_flags")
-    def flags(self, x: float, y: float, /) -> int:
+    def flags(self, x: float, y: float, z: float, /) -> int:
         """The `Cell` flags at a point. Off the map, they are those of a wall."""
 
     @c_function("gar_map_ground")
-    def ground(self, x: float, y: float, /) -> float:
+    def ground(self, x: float, y: float, z: float, /) -> float:
         """The height of the ground at a point, in metres."""
+
+    @c_function("gar_map_nearest_ground")
+    def nearest_ground(self, x: float, y: float, z: float, /) -> float:
+        """The height of the surface that is nearest to `z`, above or below."""
+
+    @c_function("gar_map_layer")
+    def layer(self, x: float, y: float, z: float, /) -> int:
+        """The index of the layer that a point is on."""
 
     @c_function("gar_door_add")
     def add_door(
-        self, name: bytes, column: int, row: int, columns: int, rows: int, state: int, /
+        self, name: bytes, column: int, row: int, columns: int, rows: int, z: float, state: int, /
     ) -> int:
         """The index of a new door, or -1 for a full table or a place off the map."""
 
@@ -56,7 +74,7 @@ class Map(Handle):
         """Opens, closes or locks a door."""
 
     @c_function("gar_door_at")
-    def door_at(self, x: float, y: float, /) -> int:
+    def door_at(self, x: float, y: float, z: float, /) -> int:
         """The index of the door at a point, or -1."""
 
     @c_function("gar_link_add")
@@ -64,8 +82,10 @@ class Map(Handle):
         self,
         x0: float,
         y0: float,
+        z0: float,
         x1: float,
         y1: float,
+        z1: float,
         kind: int,
         rule: int,
         cost: float,
@@ -101,11 +121,18 @@ class Map(Handle):
         )
 
     def paint(
-        self, column: int, row: int, columns: int, rows: int, terrain: int, height: float
+        self,
+        layer: int,
+        column: int,
+        row: int,
+        columns: int,
+        rows: int,
+        terrain: int,
+        height: float,
     ) -> None:
         had_heights = self.has_heights
         self._detach_strips(row, rows)
-        lib.gar_map_paint(self._world, column, row, columns, rows, terrain, height)
+        lib.gar_map_paint(self._world, layer, column, row, columns, rows, terrain, height)
         if self.has_heights != had_heights:
             self._detach_strips(0, self.height)
 

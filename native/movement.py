@@ -16,7 +16,9 @@ class Movement(Handle):
         """Stands and stops aiming. If `interrupted`, also ends the action that holds the body."""
 
     @c_function("gar_go")
-    def go(self, actor: int, x: float, y: float, within: float, gait: int, aimed: bool, /) -> bool:
+    def go(
+        self, actor: int, x: float, y: float, z: float, within: float, gait: int, aimed: bool, /
+    ) -> bool:
         """Orders the actor to go within `within` metres of a point."""
 
     @c_function("gar_approach")

@@ -5,7 +5,7 @@ from typing import Any
 
 from ._core import ffi, lib
 from .binding import Handle, c_function, flat_points
-from .geometry import Point
+from .geometry import Point, xyz
 
 ALL_LINKS = (1 << 64) - 1
 
@@ -41,16 +41,25 @@ class SlicedPath:
 class Navigation(Handle):
     @c_function("gar_reaches")
     def reaches(
-        self, x0: float, y0: float, x1: float, y1: float, radius: float, link_rules: int, /
+        self,
+        x0: float,
+        y0: float,
+        z0: float,
+        x1: float,
+        y1: float,
+        z1: float,
+        radius: float,
+        link_rules: int,
+        /,
     ) -> bool:
         """Whether there is any path for a body of this radius. It makes no search."""
 
     @c_function("gar_nearest_free")
-    def nearest_free(self, x: float, y: float, radius: float, /) -> Point | None:
+    def nearest_free(self, x: float, y: float, z: float, radius: float, /) -> Point | None:
         """The nearest point where a body of this radius can stand."""
 
     @c_function("gar_nearest_reachable")
-    def nearest_reachable(self, actor: int, x: float, y: float, /) -> Point | None:
+    def nearest_reachable(self, actor: int, x: float, y: float, z: float, /) -> Point | None:
         """The nearest point to (x, y) that the actor can walk to."""
 
     @c_function("gar_search_count")
@@ -67,6 +76,7 @@ class Navigation(Handle):
         actor: int,
         x: float,
         y: float,
+        z: float,
         radius: float,
         hunt: bool,
         ahead_x: float,
@@ -78,13 +88,15 @@ class Navigation(Handle):
         """Where a searching NPC goes next."""
 
     def sliced_path(self, start: Point, goal: Point, radius: float, link_rules: int) -> SlicedPath:
-        return SlicedPath(lib.gar_sliced_path_new(self._world, *start, *goal, radius, link_rules))
+        return SlicedPath(
+            lib.gar_sliced_path_new(self._world, *xyz(start), *xyz(goal), radius, link_rules)
+        )
 
     def path_length(
         self, start: Point, goal: Point, radius: float, link_rules: int = ALL_LINKS
     ) -> float | None:
         """Finds a path, and gives its length in metres before smoothing."""
-        path = lib.gar_path(self._world, *start, *goal, radius, link_rules)
+        path = lib.gar_path(self._world, *xyz(start), *xyz(goal), radius, link_rules)
         return path.length if path.points else None
 
     def path_points(self) -> list[Point]:
@@ -103,7 +115,7 @@ class Navigation(Handle):
         ahead: Sequence[float],
         seen: Sequence[Sequence[float]],
     ) -> Point | None:
-        (x, y), (ahead_x, ahead_y) = centre, ahead
+        (ahead_x, ahead_y), tried = ahead, flat_points([xyz(point) for point in seen])
         return self._search_spot(
-            actor, x, y, radius, hunt, ahead_x, ahead_y, flat_points(seen), len(seen)
+            actor, *xyz(centre), radius, hunt, ahead_x, ahead_y, tried, len(seen)
         )

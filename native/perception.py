@@ -7,7 +7,8 @@ from typing import NamedTuple
 from ._core import ffi
 from .binding import Binding, Handle, c_function, flat_points, new_struct
 from .constants import Limit, enumeration
-from .geometry import Point
+from .geometry import Point, Spot
+from .map import Map
 from .tables import Tables
 
 Acuity = Mapping[str, object]
@@ -37,15 +38,18 @@ class Fact(NamedTuple):
 class RecentSound(NamedTuple):
     x: float
     y: float
+    z: float
     radius: float
     kind: int
     tick: int
 
 
 class Perception(Handle):
-    def __init__(self, binding: Binding, tables: Tables, origin: Point) -> None:
+    def __init__(self, binding: Binding, tables: Tables, origin: Point, map_handle: Map) -> None:
         super().__init__(binding)
-        self._origin = origin
+        self._origin, self._map = origin, map_handle
+        self._has_floors = binding.has_floors
+        self._z = tables.floats("fact_heights.z")
         self._enemies, self._friends = tables.ints("minds.enemies"), tables.ints("minds.friends")
         self._x, self._y = tables.floats("facts.x"), tables.floats("facts.y")
         self._who, self._sensed_at = tables.ints("facts.who"), tables.ints("facts.sensed_at")
@@ -85,30 +89,34 @@ class Perception(Handle):
 
     @c_function("gar_sound")
     def sound(
-        self, kind: int, x: float, y: float, radius: float, maker: int, routine: bool, /
+        self, kind: int, x: float, y: float, z: float, radius: float, maker: int, routine: bool, /
     ) -> bool:
         """Queues a sound for the next `sense`. False if it is off the map or the queue is full."""
 
     @c_function("gar_earshot")
     def earshot(
-        self, x: float, y: float, radius: float, interpreters: int, friend: int, /
+        self, x: float, y: float, z: float, radius: float, interpreters: int, friend: int, /
     ) -> list[int]:
         """The slots of the idle NPCs that would hear a sound. With a `friend`, only its allies."""
 
     @c_function("gar_within_hearing")
-    def within_hearing(self, x: float, y: float, radius: float, interpreters: int, /) -> list[int]:
+    def within_hearing(
+        self, x: float, y: float, z: float, radius: float, interpreters: int, /
+    ) -> list[int]:
         """The slots of the NPCs that would hear a sound if there were no walls."""
 
     @c_function("gar_in_earshot")
-    def in_earshot(self, actor: int, x: float, y: float, radius: float, /) -> bool:
+    def in_earshot(self, actor: int, x: float, y: float, z: float, radius: float, /) -> bool:
         """Whether the actor is idle and would hear a sound."""
 
     @c_function("gar_hear")
-    def hear(self, actor: int, kind: int, x: float, y: float, radius: float, maker: int, /) -> bool:
+    def hear(
+        self, actor: int, kind: int, x: float, y: float, z: float, radius: float, maker: int, /
+    ) -> bool:
         """Lets one actor hear a sound at once. Returns whether the actor noticed it."""
 
     @c_function("gar_recent_sound_add")
-    def add_recent_sound(self, kind: int, x: float, y: float, radius: float, /) -> None:
+    def add_recent_sound(self, kind: int, x: float, y: float, z: float, radius: float, /) -> None:
         """Records a sound for `recent_sounds`. No actor hears it."""
 
     @c_function("gar_recent_sound_count")
@@ -152,7 +160,9 @@ class Perception(Handle):
         """Sets a zone's alarm level, for `alarm_news` to pass on."""
 
     @c_function("gar_zone_add")
-    def _zone_add(self, corners: object, count: int, alarm_side: int, /) -> int:
+    def _zone_add(
+        self, corners: object, count: int, low_z: float, high_z: float, alarm_side: int, /
+    ) -> int:
         """Takes the x and y of each corner. Returns the zone's index, or -1."""
 
     @c_function("gar_level_set")
@@ -186,7 +196,7 @@ class Perception(Handle):
         """Keeps the actor told where another is. 0 ends that."""
 
     @c_function("gar_tell")
-    def tell(self, actor: int, about: int, x: float, y: float, awareness: int, /) -> bool:
+    def tell(self, actor: int, about: int, x: float, y: float, z: float, awareness: int, /) -> bool:
         """Tells the actor once that another is at a point."""
 
     @c_function("gar_tell_allies")
@@ -209,10 +219,17 @@ class Perception(Handle):
     def _latest_enemy_row(self, actor: int, /) -> int:
         """The row for the living enemy that the actor sensed last, or -1."""
 
+    def _place(self, row: int) -> Point:
+        x, y = self._origin[0] + self._x[row], self._origin[1] + self._y[row]
+        if not self._has_floors:
+            return x, y
+        # C keeps a fact's height only where there is more than one layer.
+        return Spot(x, y, self._z[row] if self._map.layers > 1 else self._map.ground(x, y, 0))
+
     def _fact(self, row: int) -> Fact:
         return Fact(
             self._who[row],
-            (self._origin[0] + self._x[row], self._origin[1] + self._y[row]),
+            self._place(row),
             self._sensed_at[row],
             AWARENESS[self._awareness[row]],
             SENSES[self._sense[row]],
@@ -242,18 +259,18 @@ class Perception(Handle):
 
     def in_sight(self, slot: int) -> list[tuple[int, Point]]:
         """The recognised enemies that the NPC sees, and where. Quicker than `enemies`."""
-        (left, top), first = self._origin, slot * Limit.FACTS
+        first = slot * Limit.FACTS
         return [
-            (self._who[row], (left + self._x[row], top + self._y[row]))
+            (self._who[row], self._place(row))
             for row in range(first, first + self._enemies[slot])
             if self._visible[row] and self._awareness[row] == DEFINITE
         ]
 
     def smelt_at(self, slot: int, since: int) -> list[Point]:
         """Where the NPC has smelt enemies, from the tick `since` on."""
-        (left, top), first = self._origin, slot * Limit.FACTS
+        first = slot * Limit.FACTS
         return [
-            (left + self._x[row], top + self._y[row])
+            self._place(row)
             for row in range(first, first + self._enemies[slot])
             if self._sense[row] == SMELL and self._sensed_at[row] >= since
         ]
@@ -279,8 +296,10 @@ class Perception(Handle):
     def set_weather(self, acuity: Acuity) -> None:
         self._weather_set(new_struct("Acuity", acuity))
 
-    def add_zone(self, corners: Sequence[Point], alarm_side: int) -> int:
-        return self._zone_add(flat_points(corners), len(corners), alarm_side)
+    def add_zone(
+        self, corners: Sequence[Point], alarm_side: int, heights: tuple[float, float] = (-inf, inf)
+    ) -> int:
+        return self._zone_add(flat_points(corners), len(corners), *heights, alarm_side)
 
     def recent_sounds(self) -> Iterator[RecentSound]:
         """The latest comes first."""

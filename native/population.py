@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from ._core import lib
 from .binding import Handle, c_function, new_struct
+from .geometry import xyz
 
 
 class PredicateResult(NamedTuple):
@@ -32,6 +33,7 @@ class Population(Handle):
         name: bytes,
         x: float,
         y: float,
+        z: float,
         height: float,
         heading: float,
         degrees: float,
@@ -41,11 +43,11 @@ class Population(Handle):
         """Adds or moves a camera. A `range` of 0 removes it."""
 
     @c_function("gar_on_screen")
-    def on_screen(self, x: float, y: float, radius: float, /) -> bool:
+    def on_screen(self, x: float, y: float, z: float, radius: float, /) -> bool:
         """Whether any player or camera would see a body that stands at a point."""
 
     @c_function("gar_player_distance")
-    def player_distance(self, x: float, y: float, /) -> float:
+    def player_distance(self, x: float, y: float, z: float, /) -> float:
         """Metres to the nearest player; infinite if there is none."""
 
     @c_function("gar_players")
@@ -70,7 +72,7 @@ class Population(Handle):
 
     @c_function("gar_spawner_add")
     def add_spawner(
-        self, x: float, y: float, kind: int, most: int, predicate: int, enabled: bool, /
+        self, x: float, y: float, z: float, kind: int, most: int, predicate: int, enabled: bool, /
     ) -> bool:
         """Adds a spawner in the next row. False if the table is full."""
 
@@ -87,11 +89,11 @@ class Population(Handle):
         """Makes the latest event name this spawner."""
 
     @c_function("gar_predicate_verdict")
-    def _verdict(self, index: int, x: float, y: float, /) -> PredicateResult:
+    def _verdict(self, index: int, x: float, y: float, z: float, /) -> PredicateResult:
         """Tests a spawn predicate at a point. Predicate 0 always passes."""
 
     def verdict(self, predicate: int, at: Sequence[float]) -> PredicateResult:
-        return self._verdict(predicate, at[0], at[1])
+        return self._verdict(predicate, *xyz(at))
 
     def set_predicate(self, index: int, bands: Sequence[Mapping[str, object]]) -> None:
         predicate = new_struct("Predicate", {"bands": bands, "count": len(bands)})

@@ -35,6 +35,7 @@ class Tables:
         self.side = self.ints("identities.side")
         self.alive = self.ints("identities.alive")
         self.x, self.y = self.vectors("bodies.at")
+        self.z = self.floats("bodies.z")
         self.heading_x, self.heading_y = self.vectors("bodies.heading")
         self.placed = self.ints("bodies.placed")
         self.travelling = self.ints("bodies.travelling")
@@ -42,6 +43,7 @@ class Tables:
         self.gait = self.ints("bodies.gait")
         self.target = self.ints("targeting.target")
         self.last_known_x, self.last_known_y = self.vectors("targeting.last_known_position")
+        self.last_known_z = self.floats("targeting.last_known_z")
         self.tracking = self.ints("targeting.tracking")
         self.step = self.ints("acts.step")
         self.next_action = self.ints("labels.next_action")
@@ -88,6 +90,7 @@ class Tables:
         )
         self.drop_handle, self.drop_weapon = self.ints("drops.handle"), self.ints("drops.weapon")
         self.drop_x, self.drop_y = self.vectors("drops.at")
+        self.drop_z = self.floats("drops.z")
         self.partner, self.bond = self.ints("attachments.partner"), self.ints("attachments.bond")
         self.removed_beyond, self.leash = (
             self.floats("relevances.removed_beyond"),
@@ -100,6 +103,7 @@ class Tables:
         self.filled, self.due_at = self.ints("spawners.filled"), self.ints("spawners.due_at")
         self.spawner_kind = self.ints("spawners.kind")
         self.spawner_x, self.spawner_y = self.vectors("spawners.at")
+        self.spawner_z = self.floats("spawners.z")
         self.mode = self.ints("identities.mode")
         self.band = self.ints("labels.band")
         self.group = self.ints("group_members.group")
@@ -107,6 +111,7 @@ class Tables:
         self.door_handle = self.ints("doors.handle")
         self.door_state = self.ints("doors.state")
         self.door_x, self.door_y = self.vectors("doors.at")
+        self.door_z = self.floats("doors.z")
 
     def _view(self, name: str, code: str, size: int, skip: int = 0) -> Any:
         column, world = COLUMNS[name], self._binding.pointer

@@ -9,7 +9,17 @@ from typing_extensions import TypeVar
 
 from ..config.schema.alertness import ALERTS, LEVELS
 from ..config.schema.values import Gait
-from ..native import SLOT_BITS, Cell, Point, Wake, enumeration, heading_of, perception, unit_vector
+from ..native import (
+    SLOT_BITS,
+    Cell,
+    Point,
+    Wake,
+    enumeration,
+    heading_of,
+    perception,
+    unit_vector,
+    xyz,
+)
 from .core import Actor, Game, event
 from .facade import (
     Abilities,
@@ -232,7 +242,7 @@ class Npc(Actor, Generic[State_co]):
     @property
     def target_is_hiding(self) -> bool:
         """Whether the last known position of the target is a hiding place."""
-        return bool(self.game.core.map.flags(*self.target_at) & Cell.HIDING)
+        return bool(self.game.core.map.flags(*xyz(self.target_at)) & Cell.HIDING)
 
     def enemies(self) -> list["Npc"]:
         """The living enemies that the NPC knows of, however vaguely, by id."""
@@ -284,8 +294,8 @@ class Npc(Actor, Generic[State_co]):
     def actors_near(self, radius: float, point: Sequence[float] | None = None) -> list["Npc"]:
         """The other living actors within `radius` metres of the NPC, or of `point`, sensed or not.
         The order is the same on every run, but is not by distance."""
-        x, y = self.position if point is None else as_point(point)
-        slots = self.game.core.actors.near(x, y, max(as_finite(radius, "radius"), 0.0))
+        at = self.position if point is None else as_point(point)
+        slots = self.game.core.actors.near(*xyz(at), max(as_finite(radius, "radius"), 0.0))
         actors: list[Any] = self.game.actors.by_slot
         return [actors[slot] for slot in slots if slot != self.slot]
 
@@ -315,8 +325,7 @@ class Npc(Actor, Generic[State_co]):
     def nearest_way(self, place: Sequence[float]) -> Point:
         """The nearest point to `place` that the NPC can walk to, which may be `place` itself."""
         return (
-            self.game.core.navigation.nearest_reachable(self.handle, place[0], place[1])
-            or self.position
+            self.game.core.navigation.nearest_reachable(self.handle, *xyz(place)) or self.position
         )
 
     # Moving
@@ -341,7 +350,7 @@ class Npc(Actor, Generic[State_co]):
             at = self._systems.nodes[point].at
         else:
             at = point.at if isinstance(point, Node) else point
-        if not self.game.core.movement.go(self.handle, at[0], at[1], within, GAITS[gait], aimed):
+        if not self.game.core.movement.go(self.handle, *xyz(at), within, GAITS[gait], aimed):
             raise _refused("go_to")
         return Wait(MOVE_ENDS)
 

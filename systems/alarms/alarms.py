@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from ...components.map import AlarmNews, Area, Node
 from ...components.perception import Disturbance
 from ...config.schema.map import Alarm
-from ...native import SLOT_BITS, Point, enumeration, separation
+from ...native import SLOT_BITS, Point, enumeration, separation, xyz
 from ..core import NOWHERE, Actor, Game, Is, System, event, system
 from ..map import free_nodes, inside
 from ..perception.alertness import COMBAT, ELEVATED
@@ -172,7 +172,7 @@ class Alarms(System):
         if areas == []:
             self._emit_alarm(None, user, enemy, at)
             radius = BELL_RADIUS if console.spec.radius is None else console.spec.radius
-            for slot in self.game.core.perception.earshot(*console.at, radius, 0, user.handle):
+            for slot in self.game.core.perception.earshot(*xyz(console.at), radius, 0, user.handle):
                 self._respond(self.game.actors.at(slot), enemy, at)
 
     def trip(self, area: Area, by: Actor | None, enemy: int, at: Point) -> None:
@@ -215,7 +215,7 @@ class Alarms(System):
         # What the NPC has just sensed itself is more exact than the alarm's news.
         if not (known and known.awareness == "definite"):
             told = game.core.perception.tell(
-                npc.handle, enemy, *at, awareness["definite" if goes else "strong"]
+                npc.handle, enemy, *xyz(at), awareness["definite" if goes else "strong"]
             )
             if goes and not told:
                 targeting.disturbances.offer(

@@ -11,7 +11,7 @@ from ...config.checks.armies import check_army, role_conflict, why_not_a_figure
 from ...config.loading.faults import key_text, quote
 from ...config.schema.armies import ArmySpec, FormationName
 from ...config.schema.values import ActorRef, Gait, GroupRef, Heading, Integer, Name, Place
-from ...native import heading_of
+from ...native import heading_of, xyz
 from ..core import COMMANDS, Actor, Command, CommandError, Game, command, names
 from . import costs, orders
 from .battles import FIGURES_PER_TICK, Battles
@@ -288,7 +288,7 @@ class Regroup(GradualCommand):
         else:
             army = battles.enter(Army(first.side, "battle", None, "ai", heading))
         at = centroid(figure.position for figure in figures)
-        at = game.core.navigation.nearest_free(*at, first.type.body.radius) or first.position
+        at = game.core.navigation.nearest_free(*xyz(at), first.type.body.radius) or first.position
         group = table.form(army, first.archetype, at, heading, self.name)
         group.controlled = True
         if old:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from ...components.armies import Draft
 from ...config.loading.faults import ValidationIssue
 from ...config.schema.armies import ArmySpec, GroupSpec
-from ...native import Cell, Point, unit_vector
+from ...native import Cell, Point, unit_vector, with_z, xyz
 from ..core import Game
 from .group import Group
 from .groups import Groups
@@ -174,7 +174,7 @@ class Deployment:
             for group in spec.groups
         ]
         placements = list(map(self._placement, self.posts))
-        # For each group, x and y in turn.
+        # For each group, x, y and z in turn.
         self.places = self.game.core.groups.muster(
             placements, MAX_GRADUAL_TRIES if gradual else NO_LIMIT
         )
@@ -184,7 +184,7 @@ class Deployment:
                 self.issues.append(
                     (("groups", index, "at"), f"{where} is in a wall or off the map")
                 )
-            elif (found := len(places) // 2) < post.spec.count:
+            elif (found := len(places) // 3) < post.spec.count:
                 message = f"there is room for only {found} of them to stand there"
                 self.issues.append((("groups", index, "count"), message))
 
@@ -195,12 +195,13 @@ class Deployment:
         troops = self.table.troops[post.spec.type]
         radius = troops.archetype.spec.body.radius
         post.heading = post.heading if spec.heading is None else spec.heading
-        if spec.at is not None and terrain.flags(*post.at) & Cell.SOLID:
+        if spec.at is not None and terrain.flags(*xyz(post.at)) & Cell.SOLID:
             return {}
-        post.at = self.game.core.navigation.nearest_free(*post.at, radius) or post.at
+        post.at = self.game.core.navigation.nearest_free(*xyz(post.at), radius) or post.at
         return {
             "x": post.at[0],
             "y": post.at[1],
+            "z": xyz(post.at)[2],
             "heading": post.heading,
             "radius": radius,
             "spacing": troops.spacing,
@@ -223,7 +224,9 @@ class Deployment:
             group.asked_files = spec.width or 0
             group.might = self.spec.difficulty
             group.spawn_row = min(post.row, 255)
-            draft = Draft(group.handle, post.heading, places[::-1])
+            heights = places[2::3][::-1] if self.game.has_floors else []
+            del places[2::3]
+            draft = Draft(group.handle, post.heading, places[::-1], heights=heights)
             count = first_batch_size(spec, len(self.posts)) if self.gradual else spec.count
             add_figures(group, draft, count)
             if draft.places:
@@ -245,7 +248,9 @@ def add_figures(group: Group, draft: Draft, limit: int) -> int:
     count = min(limit, len(places) // 2 + len(draft.recruits))
     for _ in range(count):
         if places:
-            at = places.pop(), places.pop()
+            at = with_z(
+                places.pop(), places.pop(), draft.heights.pop() if draft.heights else math.nan
+            )
             if not game.actors.is_full and game.places.is_open(at):
                 figures.append(table.spawning.spawn(archetype, side, at, draft.heading, None))
         elif (one := game.actors.get(draft.recruits.pop())) and one.alive and one.side == side:

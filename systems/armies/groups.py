@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 
 from ...components.armies import Army, Draft, Drafts, Unit
 from ...config.loading.faults import unknown
-from ...native import SLOT_MASK, Point, enumeration
+from ...native import SLOT_MASK, Point, enumeration, xyz
 from ..bands import Bands
 from ..core import NOWHERE, Actor, Archetype, CommandError, Game, Is, System, event, system
 from ..core.tuning import battle_rules
@@ -109,7 +109,7 @@ class Groups(System):
         game, owner = self.game, self.armies[army]
         side = game.sides.index(owner.side)
         text = (name or "").encode()
-        number = game.core.groups.new(archetype.index, side, *at, heading, text)
+        number = game.core.groups.new(archetype.index, side, *xyz(at), heading, text)
         assert number
         group = Group(self, self._units.create(Unit(number)), owner, self.troops[archetype.name])
         in_order = number > next(reversed(self.by_number), 0)

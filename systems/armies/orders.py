@@ -4,7 +4,7 @@ import math
 
 from ...config.schema.armies import FormationName
 from ...config.schema.values import Gait
-from ...native import Point, enumeration, separation
+from ...native import Point, enumeration, separation, xyz
 from ..core import CommandError, event
 from .group import Group
 from .groups import GROUP_EVENT_FIELDS
@@ -60,7 +60,7 @@ def give(
     group.game.core.groups.order(
         group.number,
         ORDERS[order],
-        *clamp_to_map(group, to),
+        *xyz(clamp_to_map(group, to)),
         math.nan if heading is None else heading,
         GAITS[gait or "auto"],
         foe.number if foe else piece,

@@ -6,7 +6,7 @@ from pydantic import Field, model_validator
 
 from ...config.loading.faults import unknown
 from ...config.schema.values import ActorRef, Point, Seconds
-from ...native import enumeration
+from ...native import enumeration, xyz
 from ..core import HIT_REACTION, Actor, Command, CommandError, Game, command, names
 
 
@@ -115,7 +115,7 @@ class Shoot(Command):
             raise CommandError("actor: has no loaded weapon that shoots", "refused")
         at = enemy.position if enemy else self.at or player.position
         game.core.combat.wield(player.handle, False)
-        game.core.combat.shoot(player.handle, enemy.handle if enemy else 0, *at, self.second)
+        game.core.combat.shoot(player.handle, enemy.handle if enemy else 0, *xyz(at), self.second)
         _turn_to(player, at)
 
 

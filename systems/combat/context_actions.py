@@ -5,7 +5,7 @@ from pydantic import Field
 from ...components.jobs import Animation
 from ...config.schema.alertness import ContextAction
 from ...config.schema.values import ActorRef
-from ...native import enumeration, separation
+from ...native import enumeration, separation, xyz
 from ..bands import Buddies
 from ..bands.followers import check_dominable
 from ..core import Actor, Command, CommandError, Game, Is, System, command, event, names, system
@@ -133,7 +133,7 @@ class Counter(Command):
         player, target = find_able_player(game, self.actor), self.target
         if target is None:
             bit = enumeration("CONTEXT")["counter"]
-            slots = game.core.actors.near(*player.position, MAX_COUNTER_DISTANCE)
+            slots = game.core.actors.near(*xyz(player.position), MAX_COUNTER_DISTANCE)
             counterable = [
                 npc
                 for npc in map(game.actors.at, slots)

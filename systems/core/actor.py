@@ -17,7 +17,7 @@ from ...components.targeting import TargetTracker
 from ...config.schema.characters import CharacterType
 from ...config.schema.jobs import SpawnOptions
 from ...config.schema.weapons import Weapon
-from ...native import SLOT_BITS, SLOT_MASK, Point, Wake
+from ...native import SLOT_BITS, SLOT_MASK, Point, Spot, Wake, xyz
 from .archetypes import Archetype
 from .conditions import IN_C, Is, check_conditions, names_of
 from .events import event
@@ -192,7 +192,9 @@ class Actor:
 
     @property
     def on_screen(self) -> bool:
-        return self.game.core.population.on_screen(*self.position, self.archetype.spec.body.radius)
+        return self.game.core.population.on_screen(
+            *xyz(self.position), self.archetype.spec.body.radius
+        )
 
     def has_trait(self, name: str) -> bool:
         """Whether the actor has the trait with this name, from the scenario's `traits`."""
@@ -250,8 +252,11 @@ class Actor:
     @property
     def position(self) -> Point:
         """Where the actor is, as (x, y) in metres."""
-        tables = self.game.tables
-        return tables.x[self.slot], tables.y[self.slot]
+        game, slot = self.game, self.slot
+        tables = game.tables
+        if game.has_floors:
+            return Spot(tables.x[slot], tables.y[slot], tables.z[slot])
+        return tables.x[slot], tables.y[slot]
 
     @property
     def link_rules(self) -> int:
@@ -264,7 +269,7 @@ class Actor:
     def can_reach(self, point: Sequence[float]) -> bool:
         """Whether the actor has a way to a point, by the off-mesh links that it may use."""
         radius, links = self.archetype.spec.body.radius, self.link_rules
-        return self.game.core.navigation.reaches(*self.position, point[0], point[1], radius, links)
+        return self.game.core.navigation.reaches(*xyz(self.position), *xyz(point), radius, links)
 
     def leave_group(self) -> None:
         """Takes the actor out of its battle group, if any. Its position becomes its post, and it

@@ -54,6 +54,7 @@ class Game:
             scenario.limits.actors,
             self.size,
             grid.layers,
+            grid.has_floors,
             ground.cell,
             ground.origin,
             ground.max_step,

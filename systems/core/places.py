@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from ...components.map import Area, Node
 from ...config.loading.faults import unknown
-from ...native import Cell, Point
+from ...native import Cell, Point, xyz
 from .commands import CommandError
 
 if TYPE_CHECKING:
@@ -24,7 +24,7 @@ class Places:
         self.areas: dict[str, Area] = {}
 
     def is_open(self, at: Sequence[float]) -> bool:
-        return not self._map.flags(at[0], at[1]) & Cell.SOLID
+        return not self._map.flags(*xyz(at)) & Cell.SOLID
 
     def on_the_map(self, place: Point | str, field: str = "at") -> Point:
         """As `locate`, but it also refuses a point that is off the map."""

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from ...components.dungeon import Member, Pack, PackIds, Square
 from ...config.schema.dungeon import Creature
 from ...config.schema.values import Gait
-from ...native import SLOT_MASK, Point, Wake, separation
+from ...native import SLOT_MASK, Point, Wake, separation, xyz
 from ..core import Actor, Game, Is, event
 from ..lifecycle import Spawning
 from ..map import set_door
@@ -173,7 +173,7 @@ class Dungeon:
         half = self.squares.side / 2 + margin
         return [
             game.actors.at(slot)
-            for slot in game.core.actors.near(x, y, 2 * half * HALF_DIAGONAL)
+            for slot in game.core.actors.near(x, y, math.nan, 2 * half * HALF_DIAGONAL)
             if self.pack_ids[slot] != own
             and -half <= game.tables.x[slot] - x < half
             and -half <= game.tables.y[slot] - y < half
@@ -287,7 +287,7 @@ class Dungeon:
         self.move_to(pack, end)
         for member in pack.members:
             at = self.post(pack, member)
-            self.game.core.actors.place(member.handle, *at, math.nan, 0, 0, False)
+            self.game.core.actors.place(member.handle, *xyz(at), math.nan, 0, 0, False)
         self.emit(pack, PACK, state="teleported")
         self.rest(pack)
         return True

@@ -1,7 +1,7 @@
 """What interrupts a pack's behaviour: danger, a shot, a bump and fear."""
 
 from ...components.dungeon import Pack
-from ...native import enumeration, separation
+from ...native import enumeration, separation, xyz
 from ..core import Actor, event
 from .dungeon import Dungeon, creature_of
 from .party import sees
@@ -67,7 +67,7 @@ def bump(dungeon: Dungeon, pack: Pack, by: Actor) -> bool:
     if pack.behaviour in ("attack", "flee"):
         return False
     for member in pack.members:
-        dungeon.game.core.perception.tell(member.handle, by.handle, *by.position, DEFINITE)
+        dungeon.game.core.perception.tell(member.handle, by.handle, *xyz(by.position), DEFINITE)
     pack.party = dungeon.squares.of(by.position)
     pack.foes = [by.handle]
     dungeon.emit(pack, REACTION, reaction="bumped")

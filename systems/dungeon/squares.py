@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from heapq import heappop, heappush
+from math import nan
 
 from ...components.dungeon import Square
 from ...native import Point, enumeration
@@ -78,7 +79,7 @@ class Squares:
 
     def _has(self, square: Square, flags: int) -> bool:
         cells = self._cells
-        return self._map.count(square[0] * cells, square[1] * cells, cells, cells, flags) > 0
+        return self._map.count(0, square[0] * cells, square[1] * cells, cells, cells, flags) > 0
 
     def is_open(self, square: Square) -> bool:
         on_map = 0 <= square[0] < self._size[0] and 0 <= square[1] < self._size[1]
@@ -95,7 +96,9 @@ class Squares:
         x, y = self.centre(square)
         cell = self.side / self._cells
         offsets = [(step + 0.5) * cell - self.side / 2 for step in range(self._cells)]
-        doors = {self._map.door_at(x + across, y + down) for across in offsets for down in offsets}
+        doors = {
+            self._map.door_at(x + across, y + down, nan) for across in offsets for down in offsets
+        }
         return sorted(doors - {-1})
 
     def can_walk(self, start: Square, end: Square) -> bool:

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from ...native import Point, heading_of, unit_vector
+from ...native import Point, heading_of, unit_vector, xyz
 from ..core import event
 from .part import Part
 
@@ -144,7 +144,7 @@ class Abilities(Part):
                 x, y = unit_vector(heading + turn)
                 place = at[0] + x * distance * share, at[1] + y * distance * share
                 if (
-                    npc.game.core.actors.has_room(*place, radius)
+                    npc.game.core.actors.has_room(*xyz(place), radius)
                     and npc.line_of_sight(place, at)
                     and npc.can_reach(place)
                 ):
@@ -156,5 +156,5 @@ class Abilities(Part):
             return False
         npc, (x, y) = self._npc, self._npc.target_at
         heading = heading_of(x - place[0], y - place[1])
-        npc.game.core.actors.place(npc.handle, *place, heading, 0, 0, False)
+        npc.game.core.actors.place(npc.handle, *xyz(place), heading, 0, 0, False)
         return self._begin("teleport", cooldown, TELEPORT_SECONDS)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Literal
 
 from ...config.schema.combat import CASES
-from ...native import Point, enumeration
+from ...native import Point, enumeration, xyz
 from ..core import Actor, Is
 from .arguments import as_finite, as_point, as_ticks, handle_of
 from .part import Part
@@ -112,14 +112,14 @@ class Combat(Part):
     def sees_target_from(self, point: Sequence[float]) -> bool:
         """Whether walls and heights would let the NPC see its target from the point."""
         npc = self._npc
-        return npc.game.core.combat.sees_target_from(npc.handle, *as_point(point))
+        return npc.game.core.combat.sees_target_from(npc.handle, *xyz(as_point(point)))
 
     def shoot_at(self, mark: "Npc | Sequence[float]") -> bool:
         """Begins a shot at an actor or at a point. False if the NPC cannot shoot now."""
         npc, shoot = self._npc, self._npc.game.core.combat.shoot
         if isinstance(mark, Actor):
-            return shoot(npc.handle, handle_of(npc.game, mark), 0, 0, 0)
-        return shoot(npc.handle, 0, *as_point(mark), 0)
+            return shoot(npc.handle, handle_of(npc.game, mark), 0, 0, 0, 0)
+        return shoot(npc.handle, 0, *xyz(as_point(mark)), 0)
 
     def telegraph(self, seconds: float) -> None:
         """Lets a player counter the NPC for so many seconds, and until its blow then begins."""

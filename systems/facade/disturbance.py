@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 from ...components import perception as stored
-from ...native import SLOT_BITS, Point
+from ...native import SLOT_BITS, Point, xyz
 from ..core import Is, event
 from ..perception.alertness import HIGH
 from .arguments import as_ticks
@@ -126,7 +126,7 @@ class Disturbance(Part):
         systems.alarms.note_trouble(npc)
         systems.alerting.raise_to(npc, HIGH)
         radius = npc.type.alertness.body_range
-        for slot in game.core.perception.earshot(*npc.position, radius, 0, npc.handle):
+        for slot in game.core.perception.earshot(*xyz(npc.position), radius, 0, npc.handle):
             ally = game.actors.at(slot)
             systems.alerting.raise_to(ally, HIGH)
             systems.targeting.offer(ally, stored.Disturbance("told", at, 0, game.tick, chain=1))

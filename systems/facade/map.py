@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from ...native import Cell, Point, enumeration, unit_vector
+from ...native import Cell, Point, enumeration, unit_vector, xyz
 from ..map import inside, random_point
 from .arguments import as_finite, as_point
 from .part import Part
@@ -24,17 +24,17 @@ class Map(Part):
 
     def is_hiding_place(self, point: Sequence[float]) -> bool:
         """Whether the ground at the point hides an actor, as long grass does."""
-        return bool(self._npc.game.core.map.flags(*as_point(point)) & Cell.HIDING)
+        return bool(self._npc.game.core.map.flags(*xyz(as_point(point))) & Cell.HIDING)
 
     def is_harmful(self, point: Sequence[float]) -> bool:
         """Whether the ground at the point does damage, as fire does."""
-        return bool(self._npc.game.core.map.flags(*as_point(point)) & HARMFUL)
+        return bool(self._npc.game.core.map.flags(*xyz(as_point(point))) & HARMFUL)
 
     def is_vacant(self, point: Sequence[float]) -> bool:
         """Whether other bodies leave the NPC room to stand at the point. Walls are ignored."""
         game = self._npc.game
         room = self._npc.type.body.radius + game.scenario.movement.personal_space / 2
-        return game.core.actors.is_vacant(*as_point(point), room)
+        return game.core.actors.is_vacant(*xyz(as_point(point)), room)
 
     def is_inside(self, area: str, point: Sequence[float]) -> bool:
         """Whether the point lies in the area with this name."""
@@ -43,11 +43,11 @@ class Map(Part):
     def is_on_screen(self, point: Sequence[float], radius: float = 0.0) -> bool:
         """Whether a player's view takes in any part of a circle of `radius` metres there."""
         population = self._npc.game.core.population
-        return population.on_screen(*as_point(point), as_finite(radius, "radius"))
+        return population.on_screen(*xyz(as_point(point)), as_finite(radius, "radius"))
 
     def player_distance(self, point: Sequence[float]) -> float:
         """Metres from the point to the nearest player; infinity if there is none."""
-        return self._npc.game.core.population.player_distance(*as_point(point))
+        return self._npc.game.core.population.player_distance(*xyz(as_point(point)))
 
     def path_length(self, start: Sequence[float], end: Sequence[float]) -> float | None:
         """Metres that the NPC would walk between two points; None if there is no way. It searches

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from operator import itemgetter
 
 from ...components.inventory import BuffTimers
-from ...native import SLOT_BITS, Limit, enumeration
+from ...native import SLOT_BITS, Limit, enumeration, xyz
 from ..core import Actor, Game, Is, System, event, system
 from ..planner import Planning
 from ..targeting import Targeting
@@ -195,7 +195,7 @@ class Inventories(System):
         """Drops an item, or else the weapon. Returns the drop's id, or None if there is no room."""
         game, combat, weapon = self.game, self.game.core.combat, actor.weapon
         row = (
-            combat.drop_item(*actor.position, game.words["item"].index(item))
+            combat.drop_item(*xyz(actor.position), game.words["item"].index(item))
             if item
             else combat.drop_weapon(actor.handle)
         )

@@ -8,7 +8,7 @@ from pydantic import Field
 from ...config.loading.faults import quote
 from ...config.schema.values import ActorRef, Amount, Heading, Level, Name, Place
 from ...config.schema.weapons import Effect
-from ...native import Cell, enumeration
+from ...native import Cell, enumeration, xyz
 from ..core import Command, CommandError, Game, SweepCommand, command, names
 from .deaths import Deaths
 from .spawning import Spawning
@@ -42,8 +42,8 @@ class Spawn(Command):
         if len(game.actors) >= (most := game.scenario.limits.actors):
             raise CommandError(f"the world is full: limits.actors is {most}", "limit")
         game.sides.check_room(self.side)
-        at = game.core.navigation.nearest_free(*point, archetype.spec.body.radius)
-        if at is None or game.core.map.flags(*point) & Cell.SOLID:
+        at = game.core.navigation.nearest_free(*xyz(point), archetype.spec.body.radius)
+        if at is None or game.core.map.flags(*xyz(point)) & Cell.SOLID:
             hint = f" (the nearest open ground is [{at[0]:g}, {at[1]:g}])" if at else ""
             where = f"[{point[0]:g}, {point[1]:g}]"
             raise CommandError(f"at: {where} is in a wall or off the map{hint}", "refused")

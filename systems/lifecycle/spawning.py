@@ -17,7 +17,7 @@ from ...components.targeting import TargetTracker
 from ...config.loading.faults import ValidationIssue
 from ...config.schema.jobs import SpawnOptions
 from ...config.schema.scenario import ActorSpec
-from ...native import Point, unit_vector
+from ...native import Point, unit_vector, xyz
 from ..bands import Bands
 from ..core import Actor, Archetype, Game, Is, System, event, system
 from ..inventory import Inventories
@@ -47,7 +47,7 @@ def spiral(
     away = spacing * SUNFLOWER_SPREAD * math.sqrt((number + 1.3) * bodies) if number else 0.0
     x, y = unit_vector(number * GOLDEN_ANGLE)
     at = centre[0] + x * away, centre[1] + y * away
-    return at if game.core.navigation.reaches(centre[0], centre[1], *at, radius, 0) else None
+    return at if game.core.navigation.reaches(*xyz(centre), *xyz(at), radius, 0) else None
 
 
 @system("spawning")
@@ -75,7 +75,9 @@ class Spawning(System):
         """The caller has checked that there is room, that the name is free and the ground open."""
         game = self.game
         text = name.encode() if name else b""
-        handle = game.core.actors.spawn(archetype.index, game.sides.index(side), *at, heading, text)
+        handle = game.core.actors.spawn(
+            archetype.index, game.sides.index(side), *xyz(at), heading, text
+        )
         assert handle
         if spawner is not None:
             game.core.population.credit_spawner(spawner)
@@ -108,7 +110,7 @@ class Spawning(System):
     def give_mount(self, rider: Actor, kind: str) -> Actor | None:
         """Spawns a mount under the rider, if the world and the ground have room."""
         game, archetype = rider.game, rider.game.archetypes[kind]
-        at = game.core.navigation.nearest_free(*rider.position, archetype.spec.body.radius)
+        at = game.core.navigation.nearest_free(*xyz(rider.position), archetype.spec.body.radius)
         if at is None or game.actors.is_full or not self._mounts.is_free(rider):
             return None
         mount = self.spawn(archetype, rider.side, at, rider.job.heading, None)
@@ -199,7 +201,7 @@ class Spawning(System):
         radius = self.game.archetypes[spec.type].spec.body.radius
         for _ in range(MAX_PLACEMENT_TRIES):
             at = candidates()
-            if at and self.game.core.actors.has_room(at[0], at[1], radius):
+            if at and self.game.core.actors.has_room(*xyz(at), radius):
                 return at
         return None
 
@@ -208,7 +210,9 @@ class Spawning(System):
         if spec.count != 1 or spec.at is None:
             return None
         radius = self.game.archetypes[spec.type].spec.body.radius
-        return self.game.core.navigation.nearest_free(*self.game.places.locate(spec.at), radius)
+        return self.game.core.navigation.nearest_free(
+            *xyz(self.game.places.locate(spec.at)), radius
+        )
 
     def _spawn(self, index: int, at: Point, name: str | None) -> Actor:
         game = self.game

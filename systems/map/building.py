@@ -4,7 +4,7 @@ import math
 
 from ...config import Grid
 from ...config.schema.map import Link
-from ...native import Point, enumeration, separation
+from ...native import Point, enumeration, separation, xyz, z_of
 from ..core import Game
 from .places import add_places
 
@@ -42,7 +42,7 @@ def _add_link(game: Game, grid: Grid, link: Link) -> None:
     kind = enumeration("LINK")[link.kind]
     rule = game.archetypes.link_rules.index(link.rule)
     for start, end in [(link.start, link.end), (link.end, link.start)][: 1 if link.one_way else 2]:
-        game.core.map.add_link(*start, *end, kind, rule, cost, game.ticks(seconds))
+        game.core.map.add_link(*xyz(start), *xyz(end), kind, rule, cost, game.ticks(seconds))
 
 
 def add_doors_and_links(game: Game, grid: Grid) -> None:
@@ -50,6 +50,8 @@ def add_doors_and_links(game: Game, grid: Grid) -> None:
     spec = game.scenario.map
     for name, door in spec.doors.items():
         state = enumeration("DOOR")[door.state]
-        game.core.map.add_door(name.encode(), *spec.cell_of(door.at), *door.size, state)
+        game.core.map.add_door(
+            name.encode(), *spec.cell_of(door.at), *door.size, z_of(door.at), state
+        )
     for link in spec.links.values():
         _add_link(game, grid, link)

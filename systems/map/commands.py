@@ -8,6 +8,7 @@ from pydantic import Field, model_validator
 
 from ...config.loading.faults import unknown
 from ...config.schema.values import ActorRef, Box, DoorState, Height, Point
+from ...native import xyz
 from ..core import NOWHERE, CommandError, Game, SweepCommand, command, event, names
 from ..planner import Planning
 from .doors import set_door
@@ -29,7 +30,7 @@ def paint(
     """Gives a rectangle of cells a glyph, a height or both, and raises the event."""
     code = -1 if glyph is None else list(game.scenario.map.legend).index(glyph)
     game.events.emit(CELLS, NOWHERE, {"cells": list(cells), "glyph": glyph, "height": height})
-    game.core.map.paint(*cells, code, math.nan if height is None else height)
+    game.core.map.paint(0, *cells, code, math.nan if height is None else height)
 
 
 def _check_ground_left(game: Game, column: int, row: int, columns: int, rows: int) -> None:
@@ -41,8 +42,8 @@ def _check_ground_left(game: Game, column: int, row: int, columns: int, rows: in
         left, top = max(column - margin, 0), max(row - margin, 0)
         across = min(column + columns + margin, width) - left
         down = min(row + rows + margin, height) - top
-        solid = count(left, top, across, down)
-        if across * down - columns * rows > solid - count(column, row, columns, rows):
+        solid = count(0, left, top, across, down)
+        if across * down - columns * rows > solid - count(0, column, row, columns, rows):
             return
     raise CommandError("that would leave no ground to stand on", "refused")
 
@@ -73,7 +74,7 @@ class SetDoor(SweepCommand):
         spec = game.scenario.map
         if self.door is not None and self.door not in spec.doors:
             raise CommandError(f"door: {unknown('door', self.door, spec.doors)}", "not_found")
-        index = game.core.map.door_at(*(self.at or spec.doors[self.door or ""].at))
+        index = game.core.map.door_at(*xyz(self.at or spec.doors[self.door or ""].at))
         if index < 0:
             raise CommandError("at: there is no door there", "not_found")
         name = game.tables.text("doors.name", index)
@@ -127,7 +128,7 @@ class SetCells(SweepCommand):
 
     def _displaced(self, game: Game, cells: tuple[int, int, int, int]) -> int:
         height = math.nan if self.height is None else self.height
-        return game.core.map.displaced(*cells, self._blocks(game), height)
+        return game.core.map.displaced(0, *cells, self._blocks(game), height)
 
     @classmethod
     def work(cls, game: Game, fields: Mapping[str, Any]) -> float:

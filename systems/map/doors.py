@@ -1,6 +1,6 @@
 """Opening, closing and locking doors."""
 
-from ...native import SLOT_BITS, enumeration
+from ...native import SLOT_BITS, enumeration, xyz
 from ..core import Actor, Game, event
 
 STATES, SOUNDS = enumeration("DOOR"), enumeration("SOUND")
@@ -30,4 +30,4 @@ def set_door(game: Game, door: int, state: str, by: Actor | None = None) -> None
     if by is not None:
         kind = SOUNDS["unimportant" if tables.gait[by.slot] == CREEP else "interesting"]
         at = tables.door_x[door], tables.door_y[door]
-        game.core.perception.sound(kind, *at, by.type.stimuli.door, by.handle, True)
+        game.core.perception.sound(kind, *xyz(at), by.type.stimuli.door, by.handle, True)

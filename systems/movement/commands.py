@@ -9,7 +9,7 @@ from pydantic import Field, model_validator
 from ...components.jobs import Animation, MoveOrder, SteerOrder, UseNodeTask
 from ...config.loading.faults import quote
 from ...config.schema.values import ActorRef, Gait, Heading, Name, Pair, Place, Seconds
-from ...native import enumeration, separation
+from ...native import enumeration, separation, xyz
 from ..bands import Bands
 from ..core import Actor, Command, CommandError, Game, Is, command, look_up, names
 from ..map import random_point
@@ -37,7 +37,7 @@ def _drop_tasks(npc: Actor) -> None:
 
 
 def _free_point(game: Game, actor: Actor, point: tuple[float, float]) -> tuple[float, float]:
-    free = game.core.navigation.nearest_free(*point, actor.type.body.radius)
+    free = game.core.navigation.nearest_free(*xyz(point), actor.type.body.radius)
     if free is None:
         raise CommandError("at: the map has no room for this body", "refused")
     return free
@@ -257,7 +257,7 @@ class PlaceActor(Command):
         at = _free_point(game, actor, game.places.locate(self.at))
         heading = math.nan if self.heading is None else self.heading
         player = actor.type.player
-        game.core.actors.place(actor.handle, *at, heading, *self.velocity, player)
+        game.core.actors.place(actor.handle, *xyz(at), heading, *self.velocity, player)
         if self.gait is not None:
             game.tables.gait[actor.slot] = enumeration("GAIT")[self.gait]
         if player:

@@ -1,6 +1,6 @@
 """Attaches a rider to a mount, or a carrier to a load, and detaches them."""
 
-from ...native import enumeration, separation
+from ...native import enumeration, separation, xyz
 from ..bands import Bands
 from ..core import HIT_REACTION, Actor, Game, Is, System, event, system
 from ..inventory import Inventories
@@ -67,7 +67,7 @@ class Mounts(System):
         game, at = self.game, rider.position
         mounts = [
             other
-            for other in map(game.actors.at, game.core.actors.near(*at, within))
+            for other in map(game.actors.at, game.core.actors.near(*xyz(at), within))
             if other.archetype.name in rider.type.rides
             and self.is_free(other)
             and game.sides.relation(rider, other) != "hostile"
@@ -83,10 +83,10 @@ class Mounts(System):
             return False
         if how == "riding" and not game.tables.placed[driver.slot]:
             at = (
-                game.core.navigation.nearest_free(*other.position, driver.type.body.radius)
+                game.core.navigation.nearest_free(*xyz(other.position), driver.type.body.radius)
                 or driver.position
             )
-            game.core.actors.place(driver.handle, *at, float("nan"), 0, 0, False)
+            game.core.actors.place(driver.handle, *xyz(at), float("nan"), 0, 0, False)
         if not game.core.population.attach(driver.handle, other.handle, BONDS[how]):
             return False
         driver.emit(ATTACHED, target=other.id, how=how)

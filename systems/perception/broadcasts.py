@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from ...components.perception import Broadcast
-from ...native import separation
+from ...native import separation, xyz
 from ..core import Game, capped_work
 
 # A broadcast with at most this many listeners reaches all of them at once.
@@ -34,7 +34,7 @@ def broadcast_work(game: Game, fields: Mapping[str, Any], radius: float) -> floa
     """The work of a command that broadcasts from `at`. `radius` is the default for its field."""
     at, given = game.places.locate(fields["at"]), fields.get("radius")
     radius = radius if given is None else given
-    heard = len(game.core.perception.within_hearing(*at, radius, 0))
+    heard = len(game.core.perception.within_hearing(*xyz(at), radius, 0))
     at_once = min(heard, MAX_LISTENERS_AT_ONCE) * (NOTICE_WORK + trace_work(game, radius))
     return capped_work(game, LISTENER_WORK * heard + at_once)
 

@@ -51,8 +51,8 @@ class TracesQuery(LongQuery):
                 "class": classes[int(kind)],
                 "tick": int(tick),
             }
-            for x, y, radius, kind, tick in takewhile(
-                lambda sound: sound[4] > since, perception.recent_sounds()
+            for x, y, _, radius, kind, tick in takewhile(
+                lambda sound: sound.tick > since, perception.recent_sounds()
             )
             if in_box(self.area, x, y)
         ]

@@ -4,7 +4,7 @@ from typing import Any
 
 from ...components.perception import Broadcast, Sounds
 from ...config.schema.alertness import LEVELS, Level
-from ...native import Point
+from ...native import Point, xyz
 from ..core import Actor, Game, System, system
 from .broadcasts import (
     MAX_LISTENERS_AT_ONCE,
@@ -39,22 +39,22 @@ class Senses(System):
         perception = game.core.perception
         handle = maker.handle if maker else 0
         silent = maker and game.tables.concealment[maker.slot]
-        slots = [] if silent else perception.within_hearing(*at, radius, 0)
+        slots = [] if silent else perception.within_hearing(*xyz(at), radius, 0)
         work = len(slots) * trace_work(game, radius)
         if slots and (
             len(slots) > MAX_LISTENERS_AT_ONCE or self._sounds.promised + work > TICK_BUDGET
         ):
-            perception.add_recent_sound(kind, *at, radius)
+            perception.add_recent_sound(kind, *xyz(at), radius)
             sound = Broadcast(at, radius, kind=kind, maker=handle)
             self._sounds.broadcasts.append(start_broadcast(game, sound, slots))
             return True
-        made = perception.sound(kind, *at, radius, handle, False)
+        made = perception.sound(kind, *xyz(at), radius, handle, False)
         self._sounds.promised += work * made
         return made
 
     def _hear(self, listener: int, sound: Broadcast) -> bool:
         hear = self.game.core.perception.hear
-        return hear(listener, sound.kind, *sound.at, sound.radius, sound.maker)
+        return hear(listener, sound.kind, *xyz(sound.at), sound.radius, sound.maker)
 
     def on_restored(self) -> None:
         self.set_weather(self.game.environment.weather)

@@ -10,6 +10,7 @@ from ...components.population import FromSummon, Request
 from ...config.checks.population import budget_fault
 from ...config.schema.population import Hour, Levels, SpawnAdjustment, Variable
 from ...config.schema.values import ActorRef, Angle, Heading, Integer, Metres, Name, Place, Point
+from ...native import xyz
 from ..core import Command, CommandError, Game, SweepCommand, capped_work, command, look_up, names
 from .sets import Sets
 from .spawn_manager import SpawnManager
@@ -128,7 +129,7 @@ class SetCamera(Command):
     def apply(self, game: Game) -> None:
         at, reach = (game.places.on_the_map(self.at), self.range) if self.at else ((0.0, 0.0), 0.0)
         if not game.core.population.set_camera(
-            self.name.encode(), *at, self.height, self.heading, self.angle, reach
+            self.name.encode(), *xyz(at), self.height, self.heading, self.angle, reach
         ):
             if self.at:
                 raise CommandError("there is no room for more cameras", "limit")

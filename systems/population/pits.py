@@ -5,7 +5,7 @@ from typing import Any
 
 from ...components.population import FromSimEvent, Request, SimEventHistory, SimEventRun
 from ...config.schema.sim_events import Hazard, Pit
-from ...native import Point, unit_vector
+from ...native import Point, unit_vector, xyz
 from ..core import Actor, Game, event
 from ..core.commands import run_command
 from ..inventory import Inventories
@@ -109,7 +109,7 @@ class Pits:
             )
             seated = [
                 npc
-                for npc in map(self.game.actors.at, self.game.core.actors.near(*at, 1))
+                for npc in map(self.game.actors.at, self.game.core.actors.near(*xyz(at), 1))
                 if isinstance(npc.job.source, FromSimEvent)
             ]
             if seated:
@@ -142,10 +142,12 @@ class Pits:
             _clear_oil(self.game, fight)
         for _ in range(ARROWS_PER_UPDATE if "arrows" in fight.hazards else 0):
             self.game.core.combat.shoot_from_sky(
-                *_random_point(self.game, pit), self.game.weapon_table.named[pit.arrows]
+                *xyz(_random_point(self.game, pit)), self.game.weapon_table.named[pit.arrows]
             )
         if "gas" in fight.hazards:
-            for slot in self.game.core.actors.near(*self.game.places.locate(pit.at), pit.radius):
+            for slot in self.game.core.actors.near(
+                *xyz(self.game.places.locate(pit.at)), pit.radius
+            ):
                 self.game.core.combat.damage(
                     self.game.actors.at(slot).handle, 0, pit.gas_damage * UPDATE_SECONDS, 0, True
                 )

@@ -4,7 +4,7 @@ from typing import Any
 
 from ...components.population import SetHistory, SetRun
 from ...config.schema.population import Role, SetSpec
-from ...native import separation
+from ...native import separation, xyz
 from ..core import Actor, Game, Is
 from ..core.entities import find_all
 from ..map import inside, is_free
@@ -193,7 +193,7 @@ class SetRules:
         return (
             not spec.in_view
             and not all(role.borrow for role in spec.roles)
-            and self.game.core.population.on_screen(*self.game.places.locate(spec.at), 1)
+            and self.game.core.population.on_screen(*xyz(self.game.places.locate(spec.at)), 1)
         )
 
     def check_supply(self, spec: SetSpec) -> Reason | None:
@@ -229,7 +229,7 @@ class SetRules:
             free = [
                 npc
                 for npc in map(
-                    self.game.actors.at, self.game.core.actors.near(*at, role.borrow or 0)
+                    self.game.actors.at, self.game.core.actors.near(*xyz(at), role.borrow or 0)
                 )
                 if (npc.archetype.name, npc.side) == (role.type, role.side)
                 and not (npc.has(BUSY) or self.game.tables.band[npc.slot])

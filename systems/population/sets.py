@@ -3,6 +3,7 @@
 from ...components.jobs import MusterTask, UseNodeTask
 from ...components.population import FromSet, Request, SetRun
 from ...config.schema.population import Role
+from ...native import xyz
 from ..bands import Bands
 from ..core import Actor, Game, Is, System, event, system
 from ..core.entities import find_all
@@ -151,7 +152,7 @@ class Sets(System):
         bands = game.scenario.predicates.get(spec.predicate or "", ())
         wants_off_screen = not spec.in_view or any(band.off_screen for band in bands)
         # A set that should spawn unseen is on screen only if a `force` command started it.
-        hidden = wants_off_screen and not game.core.population.on_screen(*at, 1)
+        hidden = wants_off_screen and not game.core.population.on_screen(*xyz(at), 1)
         area = self._channels.alarm_area(spec.alarm_area, at)
         forced = game.scenario.spawn_scenarios[spec.scenario].forces_places
         for origin, role, shortfall in self.missing(run):

@@ -4,7 +4,7 @@ from functools import partial
 
 from ...components.population import FromSimEvent, Request, SimEventHistory, SimEventRun
 from ...config.schema.sim_events import Outcome, Participant, Party, SimEvent
-from ...native import Point, heading_of
+from ...native import Point, heading_of, xyz
 from ..bands import Bands, Buddies
 from ..core import NOWHERE, Actor, CommandError, Game, System, event, system
 from ..core.commands import run_command
@@ -164,7 +164,7 @@ class SimEvents(System):
     def _advance(self, name: str, run: SimEventRun) -> None:
         """Moves a run on: from waiting, to spawning, to fighting, to its end."""
         game, spec = self.game, self.specs[name]
-        away = game.core.population.player_distance(*self.centre(name))
+        away = game.core.population.player_distance(*xyz(self.centre(name)))
         if run.fought_since is not None:
             if outcome := self._outcome(name, run):
                 self._end(name, outcome, simulated=False)
@@ -197,13 +197,13 @@ class SimEvents(System):
             and guest.alive
             and (
                 at := game.core.navigation.nearest_free(
-                    *self._start_position(name, "subject"), guest.type.body.radius
+                    *xyz(self._start_position(name, "subject")), guest.type.body.radius
                 )
             )
         ):
             run.sides = [guest.side, spec.sides[1]]
             self._bands.leave(guest)
-            game.core.actors.place(guest.handle, *at, 0, 0, 0, False)
+            game.core.actors.place(guest.handle, *xyz(at), 0, 0, 0, False)
             guest.job.post, guest.job.spot = at, None
         for place, (index, handle) in enumerate(run.cast):
             one = spec.participants[index]
@@ -228,7 +228,7 @@ class SimEvents(System):
         x, y = npc.position
         to_x, to_y = self.centre(name)
         npc.job.heading = heading_of(to_x - x, to_y - y)
-        game.core.actors.place(npc.handle, x, y, npc.job.heading, 0, 0, False)
+        game.core.actors.place(npc.handle, *xyz(npc.position), npc.job.heading, 0, 0, False)
         if place is None:
             run.extras.append(npc.handle)
             return

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 
 from ...components.population import FromSimEvent, FromSpawner, FromSummon, Request, SimEventRun
 from ...config.schema.population import Template
-from ...native import Point
+from ...native import Point, xyz
 from ..bands import Bands
 from ..core import Actor, Archetype, CommandError, Game, Is, System, event, system
 from ..core.entities import find_all
@@ -164,11 +164,11 @@ class SpawnManager(System):
         for at in self._places(request, radius):
             if (
                 at
-                and game.core.actors.has_room(*at, radius)
+                and game.core.actors.has_room(*xyz(at), radius)
                 and not (
                     request.off_screen
                     and not unseen
-                    and game.core.population.on_screen(*at, radius)
+                    and game.core.population.on_screen(*xyz(at), radius)
                 )
             ):
                 return at

@@ -7,7 +7,7 @@ from functools import partial
 from ...components.population import FromSpawner, Request
 from ...config.loading.faults import ValidationIssue
 from ...config.schema.population import SpawnerSpec
-from ...native import Point, enumeration
+from ...native import Point, enumeration, xyz
 from ..core import Actor, Game, System, system
 from ..map import random_point, set_door
 from .channels import Channels
@@ -72,7 +72,11 @@ class Spawners(System):
                     issues.append((("spawners", kind, "within"), "has no open ground"))
                     break
                 game.core.population.add_spawner(
-                    *at, kind, spec.max, self.predicates.get(spec.predicate or "", 0), spec.enabled
+                    *xyz(at),
+                    kind,
+                    spec.max,
+                    self.predicates.get(spec.predicate or "", 0),
+                    spec.enabled,
                 )
         return issues
 
@@ -135,7 +139,7 @@ class Spawners(System):
             return
         bands = game.scenario.predicates.get(spec.predicate or "", ())
         hidden = any(band.off_screen for band in bands) and not game.core.population.on_screen(
-            *at, 1
+            *xyz(at), 1
         )
         self._manager.request(
             Request(
@@ -186,7 +190,7 @@ class Spawners(System):
                 "disabled",
                 "it is disabled" if game.census.enabled else "the spawn manager is disabled",
             )
-        if spec.predicate and population.player_distance(*at) == math.inf:
+        if spec.predicate and population.player_distance(*xyz(at)) == math.inf:
             return "no_player", "there is no player"
         if not game.places.is_open(at):
             return "blocked", "it does not stand on walkable ground"

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from ...components.population import Request
-from ...native import Point, unit_vector
+from ...native import Point, unit_vector, xyz
 from ..bands import Bands
 from ..core import Actor, CommandError, Game, Is
 from ..inventory import Inventories
@@ -74,9 +74,11 @@ class Summons:
             ] + [(x, y)]
         for at in places:
             if (
-                self.game.core.navigation.reaches(x, y, *at, 0.3 * self.game.scenario.map.cell, 0)
+                self.game.core.navigation.reaches(
+                    *xyz(request.at), *xyz(at), 0.3 * self.game.scenario.map.cell, 0
+                )
                 and self.game.places.is_open(at)
-                and not (off_screen and self.game.core.population.on_screen(*at, 1))
+                and not (off_screen and self.game.core.population.on_screen(*xyz(at), 1))
             ):
                 return at
         return None

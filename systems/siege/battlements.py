@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from itertools import groupby
 
-from ...native import Point, separation
+from ...native import Point, separation, xyz
 from ..armies import Group
 from ..armies import orders as field
 from ..armies.vectors import dot, right_of
@@ -74,7 +74,7 @@ def go_to_wall(
     taken = [(other.goal, other.width) for other in allies if other is not group]
     post = find_wall_post(site, near, group.count, group.troops.spacing, taken)
     if post is None or not group.game.core.navigation.reaches(
-        *group.goal, *post[0][0], group.troops.archetype.spec.body.radius, 0
+        *xyz(group.goal), *xyz(post[0][0]), group.troops.archetype.spec.body.radius, 0
     ):
         return False
     (at, _), wall, files = post

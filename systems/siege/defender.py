@@ -1,6 +1,6 @@
 """The defender's commander, and its tactics."""
 
-from ...native import Point, separation, unit_vector
+from ...native import Point, separation, unit_vector, xyz
 from ..armies import Group, orders
 from ..armies.analyser import Situation
 from ..armies.groups import ORDER_TYPES
@@ -240,7 +240,7 @@ def _last_stand_post(site: Site, group: Group, allies: list[Group], heading: flo
         for out in (1.2, 2, 2.8)
         for turn in LAST_STAND_ANGLES
     ]
-    spots = (site.game.core.navigation.nearest_free(*place, 2.0) for place in places)
+    spots = (site.game.core.navigation.nearest_free(*xyz(place), 2.0) for place in places)
     free = (at for at in spots if at and all(separation(at, other) > 5 for other in taken))
     return next(free, site.victory)
 
@@ -252,7 +252,9 @@ def defend(site: Site, situation: Situation) -> None:
     for group in situation.commanded:
         group.unit.objective = OBJECTIVE
         outside = not group.tactic and not site.is_inside(group)
-        if group.tactic == "relief" or (outside and not site.game.core.map.ground(*group.goal)):
+        if group.tactic == "relief" or (
+            outside and not site.game.core.map.ground(*xyz(group.goal))
+        ):
             free.remove(group)
             group.set_tactic("relief")
             if not group.busy and (foe := group.resolve(group.nearest)):

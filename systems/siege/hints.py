@@ -8,7 +8,7 @@ from ...components.siege import Lane
 from ...config.loading.faults import ValidationIssue
 from ...config.maps.city_walls import point_in_polygon
 from ...config.schema.siege import DeploymentLine
-from ...native import Cell, Point, separation, unit_vector
+from ...native import Cell, Point, separation, unit_vector, xyz
 from ..armies.vectors import along, bearing, centroid, dot, right_of, toward
 from .site import Site, Wall
 
@@ -52,7 +52,7 @@ def _default_perimeter(site: Site) -> list[Point]:
 
 
 def _is_open_ground(site: Site, at: Point) -> bool:
-    return not site.game.core.map.flags(*at) & Cell.SOLID
+    return not site.game.core.map.flags(*xyz(at)) & Cell.SOLID
 
 
 def _default_lines(site: Site) -> list[DeploymentLine]:
@@ -138,13 +138,17 @@ def _grid_graph(site: Site) -> tuple[list[Point], list[tuple[int, int]]]:
     steps = int(max(max(xs) - min(xs), max(ys) - min(ys)) / gap) + 1
     span = range(-steps, steps + 1)
     nodes = [site.victory]
-    level = ground.ground(*site.victory)
+    level = ground.ground(*xyz(site.victory))
     for point in (along(site.victory, (x, y), gap) for y in span for x in span if x or y):
-        at = navigation.nearest_free(*point, 1.0) if point_in_polygon(site.outline, point) else None
+        at = (
+            navigation.nearest_free(*xyz(point), 1.0)
+            if point_in_polygon(site.outline, point)
+            else None
+        )
         if (
             at
             and point_in_polygon(site.outline, at)
-            and abs(ground.ground(*at) - level) < site.city.height / 4
+            and abs(ground.ground(*xyz(at)) - level) < site.city.height / 4
             and all(separation(at, other) > gap / 2 for other in nodes)
         ):
             nodes.append(at)
@@ -203,7 +207,9 @@ def _build_graph(site: Site) -> Iterator[ValidationIssue]:
         )
     elif drawn and (
         shut := [
-            node for node in nodes if not navigation.reaches(*nodes[0], *node, WALKER_RADIUS, 0)
+            node
+            for node in nodes
+            if not navigation.reaches(*xyz(nodes[0]), *xyz(node), WALKER_RADIUS, 0)
         ]
     ):
         yield ("streets",), f"{_format_point(shut[0])} cannot be walked to from the victory point"
@@ -216,7 +222,7 @@ def _check_enclosure(site: Site) -> Iterator[ValidationIssue]:
     navigation = site.game.core.navigation
     lanes = site.siege.lanes
     reached = (
-        navigation.reaches(*piece.inside(1), *site.victory, WALKER_RADIUS, 0)
+        navigation.reaches(*xyz(piece.inside(1)), *xyz(site.victory), WALKER_RADIUS, 0)
         for piece in site.pieces
     )
     if (
@@ -241,7 +247,7 @@ def _check_enclosure(site: Site) -> Iterator[ValidationIssue]:
         )
         start, end = next(legs, (points[0], points[-1]))
         gap = _raycast(start, bearing(start, end), site.outline) or end
-        if navigation.reaches(*points[0], *site.victory, WALKER_RADIUS, 0):
+        if navigation.reaches(*xyz(points[0]), *xyz(site.victory), WALKER_RADIUS, 0):
             yield ("walls",), f"the perimeter is open: one can walk in at {_format_point(gap)}"
 
 
@@ -261,7 +267,9 @@ def derive_hints(site: Site) -> Iterator[ValidationIssue]:
     ):
         yield ("perimeter",), f"is open: it leaves out the wall at {_format_point(left_out[0])}"
     centre = centroid(site.outline)
-    siege.victory = city.victory or site.game.core.navigation.nearest_free(*centre, 1.0) or centre
+    siege.victory = (
+        city.victory or site.game.core.navigation.nearest_free(*xyz(centre), 1.0) or centre
+    )
     for index, line in enumerate(city.lines or _default_lines(site)):
         wall = site.nearest(site.walls, line.at) or site.walls[0]
         heading = wall.inward if line.heading is None else line.heading

@@ -2,7 +2,7 @@
 
 from ...components.armies import SiegeTask
 from ...config.checks.armies import why_cannot_push_engine
-from ...native import Point, enumeration, separation, unit_vector
+from ...native import Point, enumeration, separation, unit_vector, xyz
 from ..armies import Group, orders
 from ..armies.groups import GROUP_EVENT_FIELDS
 from ..armies.vectors import along, bearing, dot, right_of, toward
@@ -130,7 +130,7 @@ def pour(works: SiegeWorks, group: Group) -> str | None:
     side = game.sides.index(group.army.side)
     if game.tick < group.unit.pours_at:
         return "its next pot is not hot yet"
-    if game.core.map.ground(*group.goal) <= 2 * game.scenario.map.max_step:
+    if game.core.map.ground(*xyz(group.goal)) <= 2 * game.scenario.map.max_step:
         return "it is not on a wall"
     x, y = group.at
     reach = WORK_RANGE * 2 + group.width / 2
@@ -147,9 +147,9 @@ def pour(works: SiegeWorks, group: Group) -> str | None:
         wall.oil -= 1
         group.unit.pours_at = game.tick + game.ticks(oil.cooldown)
         group.emit(POURED, at=[round(along, 3) for along in foot])
-        for victim in map(game.actors.at, game.core.actors.near(*foot, oil.radius)):
+        for victim in map(game.actors.at, game.core.actors.near(*xyz(foot), oil.radius)):
             if game.sides.hostile(victim.side, group.army.side) and not game.core.map.ground(
-                *victim.position
+                *xyz(victim.position)
             ):
                 game.core.combat.damage(victim.handle, 0, oil.damage, NO_EFFECT, True)
         for engine in works.engines():

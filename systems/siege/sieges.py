@@ -6,6 +6,7 @@ from functools import partial
 from ...components.armies import Battle
 from ...components.siege import Siege
 from ...config.schema.armies import ArmySpec, GroupSpec
+from ...native import xyz
 from ..armies import Battles, Dispatch, Group
 from ..armies.analyser import Situation
 from ..armies.deployment import Post, formation_size, heading_for, lay_out_army
@@ -65,7 +66,7 @@ class CityBattleground:
                 works.assign_crew(group, engine)
             if army.role == "defender":
                 group.army.refuge = siege.victory
-                if self.game.core.map.ground(*post.at) >= site.city.height - 0.01:
+                if self.game.core.map.ground(*xyz(post.at)) >= site.city.height - 0.01:
                     defender.post_on_wall(site, group, formation_size(group.table, post.spec)[1])
 
     def hosts(self, battle: Battle) -> bool:
@@ -134,7 +135,7 @@ class Sieges(System):
         own, foes = site.head_count(
             "attacker",
             siege.victory,
-            self.game.core.map.ground(*site.victory),
+            self.game.core.map.ground(*xyz(site.victory)),
             site.settings.hold_radius,
         )
         cycle_seconds = BEATS_PER_CYCLE * battles.every / self.game.rate

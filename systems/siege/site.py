@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 from ...components.siege import Siege
 from ...config.maps.city_walls import WallPiece, lay_out_walls, outline, point_in_polygon
 from ...config.schema.siege import City
-from ...native import SLOT_BITS, Point, enumeration, heading_of, separation
+from ...native import SLOT_BITS, Point, enumeration, heading_of, separation, xyz
 from ..armies import Group
 from ..armies.rows import Column, Row
 from ..core import Game, event
@@ -93,7 +93,9 @@ class Wall(Piece):
 
     @property
     def door(self) -> int:
-        return self.game.core.map.door_at(*self.game.scenario.map.doors[self.shape.door or ""].at)
+        return self.game.core.map.door_at(
+            *xyz(self.game.scenario.map.doors[self.shape.door or ""].at)
+        )
 
     def outside(self, by: float, across: float = 0.0) -> Point:
         """The point `by` metres out from its outer face, and `across` metres along it."""
@@ -102,7 +104,7 @@ class Wall(Piece):
     def inside(self, by: float) -> Point:
         """The open ground nearest to the point `by` metres in from its inner face."""
         at = self.shape.point(-self.site.city.thickness / 2 - by)
-        return self.game.core.navigation.nearest_free(*at, 1.0) or at
+        return self.game.core.navigation.nearest_free(*xyz(at), 1.0) or at
 
 
 class Site:
@@ -150,7 +152,7 @@ class Site:
 
     def is_outside(self, group: Group) -> bool:
         """Whether the group is neither in the city nor on its walls."""
-        low = self.game.core.map.ground(*group.at) < self.city.height / 2
+        low = self.game.core.map.ground(*xyz(group.at)) < self.city.height / 2
         return low and not group.cover and not self.is_inside(group)
 
     def has_entered(self, group: Group) -> bool:
@@ -161,7 +163,7 @@ class Site:
     def leads_in(self, piece: Wall) -> bool:
         """Whether the victory point can be walked to from the top of this piece."""
         return self.game.core.navigation.reaches(
-            *piece.shape.at, *self.victory, self.game.scenario.map.cell * 0.3, 0
+            *xyz(piece.shape.at), *xyz(self.victory), self.game.scenario.map.cell * 0.3, 0
         )
 
     def head_count(self, role: str, at: Sequence[float], z: float, radius: float) -> Point:

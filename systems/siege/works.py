@@ -9,7 +9,7 @@ from ...components.armies import SiegeTask
 from ...components.siege import Dock
 from ...config.loading.faults import ValidationIssue
 from ...config.schema.map import CLIMBER_LINK_RULE
-from ...native import SLOT_MASK, Point, enumeration, separation
+from ...native import SLOT_MASK, Point, enumeration, separation, xyz
 from ..armies import Group, Groups
 from ..armies.groups import ORDER_TYPES
 from ..core import Game, System, system
@@ -161,7 +161,7 @@ class SiegeWorks(System):
             ):
                 self.leave_engine(group)
             if not group.engine:
-                high = game.core.map.ground(*group.goal) > 2 * game.scenario.map.max_step
+                high = game.core.map.ground(*xyz(group.goal)) > 2 * game.scenario.map.max_step
                 group.cover = self.settings.parapet * (
                     high and group.order == "hold" and group.army.role == "defender"
                 )
@@ -222,8 +222,8 @@ class SiegeWorks(System):
         top = -min(1.2 * game.scenario.map.cell, site.city.thickness / 2)
         links = [
             game.core.map.add_link(
-                *wall.outside(foot, across),
-                *wall.outside(top, across),
+                *xyz(wall.outside(foot, across)),
+                *xyz(wall.outside(top, across)),
                 LINKS[kind],
                 rule,
                 2 * seconds,

@@ -8,7 +8,7 @@ from pydantic import Field
 from ...components.perception import Disturbance
 from ...config.schema.alertness import ALERTS, Alert
 from ...config.schema.values import ActorRef, Metres, Place, Seconds
-from ...native import Cell, enumeration
+from ...native import Cell, enumeration, xyz
 from ..core import Command, CommandError, Game, SweepCommand, command, names
 from ..perception.broadcasts import broadcast_work
 from .lures import MAX_LURES, Lures
@@ -74,7 +74,7 @@ class MakeAware(Command):
         grade = enumeration("AWARENESS")[self.awareness]
         if game.tables.concealment[other.slot]:
             raise CommandError("target: is hidden", "refused")
-        if not game.core.perception.tell(npc.handle, other.handle, *other.position, grade):
+        if not game.core.perception.tell(npc.handle, other.handle, *xyz(other.position), grade):
             raise CommandError("actor: all that it has in mind matters more", "refused")
         if self.awareness != "definite" and game.sides.relation(npc, other) == "hostile":
             cause = "interesting" if self.awareness == "strong" else "glimpse"
@@ -134,8 +134,8 @@ class PlaceLureCommand(BroadcastCommand):
 
     def apply(self, game: Game, lures: Lures) -> dict[str, object]:
         at = game.places.on_the_map(self.at)
-        if game.core.map.flags(*at) & Cell.SOLID:
-            at = game.core.navigation.nearest_free(*at, game.scenario.map.cell / 4) or at
+        if game.core.map.flags(*xyz(at)) & Cell.SOLID:
+            at = game.core.navigation.nearest_free(*xyz(at), game.scenario.map.cell / 4) or at
         if len(lures.state.lures) >= MAX_LURES:
             raise CommandError(f"there is room for only {MAX_LURES} lures and baits", "limit")
         return {"lure": lures.place(self.what, at, self.radius, self.seconds)}

@@ -7,7 +7,7 @@ import esper
 from ...components.perception import BodyClaim, Disturbance
 from ...components.registry import OURS
 from ...config.schema.alertness import ALERTS, LEVELS
-from ...native import SLOT_BITS, Wake, enumeration, separation
+from ...native import SLOT_BITS, Wake, enumeration, separation, xyz
 from ..core import Actor, Game, Is, event
 from ..map import inside
 from ..perception import Alerting
@@ -240,8 +240,7 @@ class Disturbances:
                 game.core.perception.tell(
                     npc.handle,
                     disturbance.who,
-                    disturbance.at[0],
-                    disturbance.at[1],
+                    *xyz(disturbance.at),
                     enumeration("AWARENESS")["strong"],
                 )
         if not conditions & tree_needs:

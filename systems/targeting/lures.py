@@ -2,7 +2,7 @@
 
 from ...components.perception import Broadcast, Disturbance
 from ...components.targeting import Attractions, Lure
-from ...native import SLOT_MASK, Point, enumeration, separation
+from ...native import SLOT_MASK, Point, enumeration, separation, xyz
 from ..core import Actor, Game, System, event, system
 from ..perception.broadcasts import (
     LISTENER_WORK,
@@ -41,7 +41,7 @@ class Lures(System):
 
     def distract(self, at: Point, radius: float, seconds: float) -> None:
         game = self.game
-        slots = game.core.perception.within_hearing(*at, radius, INTERPRETERS["distraction"])
+        slots = game.core.perception.within_hearing(*xyz(at), radius, INTERPRETERS["distraction"])
         distraction = Broadcast(at, radius, seconds=seconds)
         if len(slots) > MAX_LISTENERS_AT_ONCE:
             self.state.distractions.append(start_broadcast(game, distraction, slots))
@@ -51,7 +51,7 @@ class Lures(System):
 
     def _distract_one(self, listener: int, distraction: Broadcast) -> bool:
         game, at = self.game, distraction.at
-        if not game.core.perception.in_earshot(listener, *at, distraction.radius):
+        if not game.core.perception.in_earshot(listener, *xyz(at), distraction.radius):
             return False
         disturbance = Disturbance("distraction", at, 0, game.tick, seconds=distraction.seconds)
         self._targeting.offer(game.actors.at(listener & SLOT_MASK), disturbance)
@@ -120,21 +120,21 @@ class Lures(System):
 
     def _call(self, lure: Lure) -> float:
         """Offers the lure to the NPCs that hear it, and returns the work that this took."""
-        game, targeting, (x, y) = self.game, self._targeting, lure.at
+        game, targeting, at = self.game, self._targeting, lure.at
         perception, alone, radius = game.core.perception, lure.what == "lure", lure.radius
         if alone and self._is_going_to(game.actors.get(lure.taker), lure):
             return 0
-        slots = perception.within_hearing(x, y, radius, INTERPRETERS[lure.what])
+        slots = perception.within_hearing(*xyz(at), radius, INTERPRETERS[lure.what])
         called = map(game.actors.at, self._next_to_call(lure, slots))
         work = LISTENER_WORK + len(slots)
         each = LISTENER_WORK + trace_work(game, radius)
-        for npc in sorted(called, key=lambda npc: separation(npc.position, (x, y))):
+        for npc in sorted(called, key=lambda npc: separation(npc.position, at)):
             work += each
-            disturbance = Disturbance(lure.what, (x, y), 0, game.tick, lure=lure.id)
+            disturbance = Disturbance(lure.what, at, 0, game.tick, lure=lure.id)
             busy = lure.what in (npc.tracker.pending or ())
             if busy or not targeting.disturbances.would_take(npc, disturbance):
                 continue
-            if perception.in_earshot(npc.handle, x, y, radius) and npc.can_reach((x, y)):
+            if perception.in_earshot(npc.handle, *xyz(at), radius) and npc.can_reach(at):
                 targeting.offer(npc, disturbance)
                 lure.taker = npc.handle
                 work += NOTICE_WORK

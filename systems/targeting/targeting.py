@@ -6,7 +6,7 @@ from ...components.bands import Roster
 from ...components.jobs import AlarmReport
 from ...components.perception import BodyClaim, Disturbance
 from ...config.schema.alertness import LEVELS
-from ...native import SLOT_MASK, enumeration
+from ...native import SLOT_MASK, enumeration, xyz
 from ..core import Actor, Game, Is, System, event, system
 from ..perception import Alerting, say
 from ..perception.alertness import ELEVATED, FIGHT_BITS
@@ -195,7 +195,7 @@ class Targeting(System):
                 and self._conditions[mate.slot] & FIGHT_BITS != HAS_TARGET
                 and "band_mate" in mate.type.sensors.observers
             ):
-                game.core.perception.tell(handle, target, *at, DEFINITE)
+                game.core.perception.tell(handle, target, *xyz(at), DEFINITE)
 
     def report(self, npc: Actor, news: Disturbance) -> bool:
         """Sends the NPC to an alarm console. Returns False if it knows of a high alarm, or its tree

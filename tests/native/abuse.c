@@ -61,9 +61,9 @@ static Handle someone(const World *w, u64 *stream) {
 static void muster_at_random(World *w, u64 *stream, f64 x, f64 y) {
     enum { MOST = 30 };
     Deployment deployments[2];
-    f64 places[2 * MOST * COUNT_OF(deployments)];
+    f64 places[3 * MOST * COUNT_OF(deployments)];
     for (Deployment *one = deployments; one < deployments + COUNT_OF(deployments); one++) {
-        *one = (Deployment){.x = x, .y = y, .heading = number(stream)};
+        *one = (Deployment){.x = x, .y = y, .z = number(stream), .heading = number(stream)};
         one->radius = number(stream) / SIDE, one->spacing = number(stream) / 8;
         one->type = (u32)below(stream, 5), one->formation = (u32)below(stream, 5);
         one->files = (u32)below(stream, 99), one->count = (u32)below(stream, MOST);
@@ -77,61 +77,64 @@ static void muster_at_random(World *w, u64 *stream, f64 x, f64 y) {
 static void call_at_random(World *w, u64 *stream) {
     Handle a = someone(w, stream), b = someone(w, stream);
     f64 x = number(stream), y = number(stream), p = number(stream), q = number(stream);
+    f64 z = below(stream, 2) ? NAN : number(stream) / 8;
     u8 small = (u8)below(stream, 5);
     int column = below(stream, SIDE + 6) - 3, row = below(stream, SIDE + 6) - 3;
     switch (below(stream, 37)) {
     case 0:
-    case 1: gar_spawn(w, small, (u8)below(stream, 3), x, y, p, "name"); break;
+    case 1: gar_spawn(w, small, (u8)below(stream, 3), x, y, z, p, "name"); break;
     case 2: gar_remove(w, a); break;
-    case 3: gar_go(w, a, x, y, p / SIDE, small, false); break;
+    case 3: gar_go(w, a, x, y, z, p / SIDE, small, false); break;
     case 4: gar_approach(w, a, b, p, small, true); break;
     case 5: gar_follow(w, a, b, x, y, p, q); break;
     case 6: gar_desire(w, a, x, y, small, false); break;
     case 7: gar_aim(w, a, small, x, y, 9, true); break;
-    case 8: gar_place(w, a, x, y, p, q, q, small == 0); break;
+    case 8: gar_place(w, a, x, y, z, p, q, q, small == 0); break;
     case 9: gar_push(w, a, x, y, small); break;
     case 10: gar_damage(w, a, b, x, small, false); break;
     case 11: gar_set_health(w, a, x); break;
     case 12:
-        gar_map_paint(w, column + 4, row, small, 3, below(stream, TERRAINS), small ? NAN : p / 4);
+        gar_map_paint(w, 0, column + 4, row, small, 3, below(stream, TERRAINS),
+                      small ? NAN : p / 4);
         break;
     case 13: gar_door_set(w, small, (u8)below(stream, 4)); break;
     case 14:
-        gar_path(w, x, y, p, q, number(stream) / SIDE, ~0ull);
-        gar_sliced_path_free(gar_sliced_path_new(w, x, y, p, q, 0.3, ~0ull));
-        gar_map_count_solid(w, column, row, small, 3);
-        gar_map_displaced(w, column, row, small, 3, false, p);
+        gar_path(w, x, y, z, p, q, z, number(stream) / SIDE, ~0ull);
+        gar_sliced_path_free(gar_sliced_path_new(w, x, y, z, p, q, z, 0.3, ~0ull));
+        gar_map_count_solid(w, 0, column, row, small, 3);
+        gar_map_displaced(w, 0, column, row, small, 3, false, p);
         break;
     case 15: gar_sight_line(w, x, y, p, q, number(stream)); break;
     case 16:
-        gar_attack_position(w, a, x), gar_sees_target_from(w, a, x, y), gar_probe(w, a, x, y),
+        gar_attack_position(w, a, x), gar_sees_target_from(w, a, x, y, z), gar_probe(w, a, x, y),
             gar_clear_place(w, a);
         break;
     case 17:
-        gar_nearest_free(w, x, y, p), gar_has_room(w, x, y, q), muster_at_random(w, stream, x, y);
+        gar_nearest_free(w, x, y, z, p), gar_has_room(w, x, y, z, q),
+            muster_at_random(w, stream, x, y);
         break;
     case 18:
         gar_keep_revealed(w, a, b), gar_set_target(w, a, b), gar_engage(w, a, small, small);
         break;
     case 19: gar_set_side(w, a, small), gar_tell_allies(w, a, b), gar_way_point(w, a, small); break;
-    case 20: gar_link_add(w, x, y, p, q, small, small, number(stream), 9); break;
+    case 20: gar_link_add(w, x, y, z, p, q, z, small, small, number(stream), 9); break;
     case 21:
-        gar_sound(w, small, x, y, p, a, small % 2), gar_recent_sound(w, small);
-        gar_scents(w, x, y, p, q, (f64[3 * 2]){0}, 2), gar_recent_sound_add(w, small, x, y, p);
-        gar_hear(w, b, small, x, y, p, a), gar_in_earshot(w, b, x, y, p);
-        gar_within_hearing(w, x, y, p, small);
+        gar_sound(w, small, x, y, z, p, a, small % 2), gar_recent_sound(w, small);
+        gar_scents(w, x, y, p, q, (f64[3 * 2]){0}, 2), gar_recent_sound_add(w, small, x, y, z, p);
+        gar_hear(w, b, small, x, y, z, p, a), gar_in_earshot(w, b, x, y, z, p);
+        gar_within_hearing(w, x, y, z, p, small);
         break;
-    case 22: gar_earshot(w, x, y, p, small, a), gar_speak(w, a, small); break;
-    case 23: gar_tell(w, a, b, x, y, small), gar_force_attention(w, a, b, 40); break;
+    case 22: gar_earshot(w, x, y, z, p, small, a), gar_speak(w, a, small); break;
+    case 23: gar_tell(w, a, b, x, y, z, small), gar_force_attention(w, a, b, 40); break;
     case 24:
-        gar_search_spot(w, a, x, y, p, small % 2, q, q, (f64[]){x, p}, 1),
-            gar_nearest_reachable(w, a, x, y);
+        gar_search_spot(w, a, x, y, z, p, small % 2, q, q, (f64[]){x, p, z}, 1),
+            gar_nearest_reachable(w, a, x, y, z);
         break;
     case 25: gar_set_standing(w, a, b, small, 30), gar_forget(w, b, a); break;
     case 26: gar_zone_announce(w, small, small), gar_set_alertness(w, a, small, small, true); break;
     case 27: gar_wipe_facts(w, a), gar_latest_enemy_row(w, b), gar_context(w, b); break;
     case 28:
-        gar_shoot(w, a, small ? b : 0, x, y, small % 2), gar_shoot_with(w, b, a, small),
+        gar_shoot(w, a, small ? b : 0, x, y, z, small % 2), gar_shoot_with(w, b, a, small),
             gar_beam(w, a, b, x, y);
         break;
     case 29:
@@ -139,7 +142,7 @@ static void call_at_random(World *w, u64 *stream) {
             gar_technique_weight(w, a, b, small);
         break;
     case 30:
-        gar_drop_weapon(w, a), gar_pick_up(w, b, small, 0), gar_drop_item(w, x, y, 1),
+        gar_drop_weapon(w, a), gar_pick_up(w, b, small, 0), gar_drop_item(w, x, y, z, 1),
             gar_nearest_weapon(w, a, p);
         break;
     case 31:
@@ -148,12 +151,13 @@ static void call_at_random(World *w, u64 *stream) {
         break;
     case 32: gar_attach(w, a, b, small); break;
     case 33:
-        gar_camera_set(w, small % 2 ? "a" : "b", x, y, p, q, p, q), gar_on_screen(w, x, y, p),
-            gar_shoot_from_sky(w, x, y, small);
+        gar_camera_set(w, small % 2 ? "a" : "b", x, y, z, p, q, p, q), gar_on_screen(w, x, y, z, p),
+            gar_shoot_from_sky(w, x, y, z, small);
         break;
     case 34:
         gar_predicate_set(w, small, &(Predicate){{{x, y, p, true, true}}, 1}),
-            gar_spawner_add(w, x, y, 0, 1, small, true), gar_predicate_verdict(w, small, p, q);
+            gar_spawner_add(w, x, y, z, 0, 1, small, true),
+            gar_predicate_verdict(w, small, p, q, z);
         break;
     default: gar_threat_score(w, a, small), gar_strike(w, a, 0), gar_relax(w, b, true);
     }
@@ -167,7 +171,8 @@ static void call_at_random(World *w, u64 *stream) {
 
 static World *busy_world(u64 *stream, int ticks, bool audited) {
     World *w = test_world(CAPACITY, SIDE, SIDE, 0.1, stream);
-    for (int door = 0; door < 4; door++) gar_door_add(w, "door", 5 * door, 9, 2, 1, DOOR_CLOSED);
+    for (int door = 0; door < 4; door++)
+        gar_door_add(w, "door", 5 * door, 9, 2, 1, NAN, DOOR_CLOSED);
     for (u32 i = 0; gar_column(i); i++) {
         const Column *column = gar_column(i);
         if (!strcmp(column->name, "at")) gar_stream_set_places(w, column->table, column);
@@ -177,7 +182,7 @@ static World *busy_world(u64 *stream, int ticks, bool audited) {
                                    ? w->stream->sources[column->table].count
                                    : 0));
     }
-    gar_zone_add(w, (f64[]){0, 0, SIDE, 0, 9, SIDE}, 3, 0);
+    gar_zone_add(w, (f64[]){0, 0, SIDE, 0, 9, SIDE}, 3, -INFINITY, INFINITY, 0);
     View *view = gar_view_new(false, mask_first(MAX_FIELDS)),
          *packed = gar_view_new(true, mask_first(MAX_FIELDS));
     gar_view_add_area(packed, 0, 0, SIDE / 2, SIDE);

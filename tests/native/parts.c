@@ -18,21 +18,21 @@
 void test_stale_handles_are_refused(void) {
     u64 stream = 1;
     World *w = test_world(4, 8, 8, 0, &stream);
-    Handle old = gar_spawn(w, SWORD, 0, 1, 1, 0, "old");
+    Handle old = gar_spawn(w, SWORD, 0, 1, 1, NAN, 0, "old");
     CHECK(gar_remove(w, old));
-    Handle heir = gar_spawn(w, SWORD, 0, 1, 1, 0, "");
+    Handle heir = gar_spawn(w, SWORD, 0, 1, 1, NAN, 0, "");
     CHECK(slot_of(heir) == slot_of(old) && id_of(heir) > id_of(old));
-    CHECK(!gar_go(w, old, 2, 2, 0, GAIT_RUN, false) && !gar_damage(w, old, 0, 5, 0, false) &&
+    CHECK(!gar_go(w, old, 2, 2, NAN, 0, GAIT_RUN, false) && !gar_damage(w, old, 0, 5, 0, false) &&
           !gar_remove(w, old));
-    CHECK(gar_go(w, heir, 2, 2, 0, GAIT_RUN, false) && gar_damage(w, heir, old, 5, 0, false));
+    CHECK(gar_go(w, heir, 2, 2, NAN, 0, GAIT_RUN, false) && gar_damage(w, heir, old, 5, 0, false));
     gar_world_free(w);
 }
 
 void test_a_full_world_refuses(void) {
     u64 stream = 1;
     World *w = test_world(1, 8, 8, 0, &stream);
-    CHECK(!gar_spawn(w, SWORD, 0, -1, 1, 0, "") && !gar_spawn(w, TYPES, 0, 1, 1, 0, ""));
-    CHECK(gar_spawn(w, SWORD, 0, 1, 1, 0, "") && !gar_spawn(w, SWORD, 0, 2, 2, 0, ""));
+    CHECK(!gar_spawn(w, SWORD, 0, -1, 1, NAN, 0, "") && !gar_spawn(w, TYPES, 0, 1, 1, NAN, 0, ""));
+    CHECK(gar_spawn(w, SWORD, 0, 1, 1, NAN, 0, "") && !gar_spawn(w, SWORD, 0, 2, 2, NAN, 0, ""));
     gar_world_free(w);
 }
 
@@ -75,7 +75,7 @@ void test_the_spatial_hash_finds_every_actor(void) {
     u64 stream = 3;
     World *w = test_world(60, 700, 500, 0, &stream);
     for (int i = 0; i < 60; i++) {
-        gar_spawn(w, SWORD, 0, 700 * random_next(&stream), 500 * random_next(&stream), 0, "");
+        gar_spawn(w, SWORD, 0, 700 * random_next(&stream), 500 * random_next(&stream), NAN, 0, "");
     }
     neighbours_refresh(w);
     for (int round = 0; round < 500; round++) {
@@ -121,8 +121,8 @@ void test_bodies_off_the_ground_are_left_alone(void) {
     for (size_t i = 0; i < COUNT_OF(modes); i++) {
         u64 stream = 4;
         World *w = test_world(2, 8, 8, 0, &stream);
-        gar_go(w, gar_spawn(w, SWORD, 0, 4, 4, 0, ""), 7, 7, 0, GAIT_RUN, false);
-        gar_spawn(w, SWORD, 0, 4.1, 4, 0, "");
+        gar_go(w, gar_spawn(w, SWORD, 0, 4, 4, NAN, 0, ""), 7, 7, NAN, 0, GAIT_RUN, false);
+        gar_spawn(w, SWORD, 0, 4.1, 4, NAN, 0, "");
         w->identities[0].mode = modes[i];
         for (int tick = 0; tick < 30; tick++) test_tick(w);
         CHECK(same(w->bodies[0].at, vec(4, 4)) == (modes[i] != MODE_GROUND));
@@ -137,19 +137,19 @@ void test_a_terrain_flag_past_the_stored_byte_is_read_and_stops_bodies(void) {
     World *w = test_world(4, 20, 20, 0, &stream);
     gar_map_set_terrain(w, TERRAINS, &(Terrain){.cost = 1, .hiding = true});
     w->map.terrain_flags[TERRAINS] |= WATER;
-    gar_map_paint(w, 10, 0, 1, 20, TERRAINS, NAN);
+    gar_map_paint(w, 0, 10, 0, 1, 20, TERRAINS, NAN);
     Vec west = map_metres(&w->map, vec(5.5, 5.5)), in = map_metres(&w->map, vec(10.5, 5.5)),
         east = map_metres(&w->map, vec(15.5, 5.5));
-    CHECK(gar_map_flags(w, in.x, in.y) == (WATER | CELL_HIDING));
-    CHECK(gar_map_flags(w, west.x, west.y) == 0);
-    CHECK(gar_map_count(w, 0, 0, 20, 20, WATER) == 20);
+    CHECK(gar_map_flags(w, in.x, in.y, NAN) == (WATER | CELL_HIDING));
+    CHECK(gar_map_flags(w, west.x, west.y, NAN) == 0);
+    CHECK(gar_map_count(w, 0, 0, 0, 20, 20, WATER) == 20);
     Collider swimmer = {.radius = 0.2, .barriers = CELL_SOLID},
              walker = {.radius = 0.2, .barriers = CELL_SOLID | WATER};
-    CHECK(collision_walk_cost(&w->map, west, east, &swimmer) > 0);
-    CHECK(collision_walk_cost(&w->map, west, east, &walker) < 0);
-    CHECK(collision_slide(&w->map, west, sub(east, west), &walker).x < in.x);
-    gar_map_paint(w, 10, 0, 1, 20, FLOOR, NAN);
-    CHECK(gar_map_count(w, 0, 0, 20, 20, WATER | CELL_HIDING) == 0);
-    CHECK(collision_walk_cost(&w->map, west, east, &walker) > 0);
+    CHECK(collision_walk_cost(&w->map, spot(west, 0), spot(east, 0), &swimmer) > 0);
+    CHECK(collision_walk_cost(&w->map, spot(west, 0), spot(east, 0), &walker) < 0);
+    CHECK(collision_slide(&w->map, spot(west, 0), sub(east, west), &walker).at.x < in.x);
+    gar_map_paint(w, 0, 10, 0, 1, 20, FLOOR, NAN);
+    CHECK(gar_map_count(w, 0, 0, 0, 20, 20, WATER | CELL_HIDING) == 0);
+    CHECK(collision_walk_cost(&w->map, spot(west, 0), spot(east, 0), &walker) > 0);
     gar_world_free(w);
 }

@@ -53,25 +53,26 @@ void test_group_slots_are_freed_and_taken_blank(void) {
     World *w = battlefield(SLOTS + 1, 0, &stream);
     Handle group_members[SLOTS + 1];
     for (u32 number = 1; number <= SLOTS; number++) {
-        CHECK(gar_group_new(w, SWORD, number % 2, 5 * number, 5, 0, "") == number);
-        group_members[number] = gar_spawn(w, SWORD, number % 2, 5 * number, 5, 0, "");
+        CHECK(gar_group_new(w, SWORD, number % 2, 5 * number, 5, NAN, 0, "") == number);
+        group_members[number] = gar_spawn(w, SWORD, number % 2, 5 * number, 5, NAN, 0, "");
         CHECK(!gar_group_add_member(w, number - 1, group_members[number]) &&
               gar_group_add_member(w, number, group_members[number]));
     }
-    CHECK(!gar_group_new(w, SWORD, 0, 5, 9, 0, ""));
+    CHECK(!gar_group_new(w, SWORD, 0, 5, 9, NAN, 0, ""));
     gar_sync_groups(w);
     Group *first = group_by_number(w, 1), *second = group_by_number(w, 2);
     Handle old = second->handle;
     CHECK(first->count == 1 && same(second->centroid, vec(10, 5)));
-    CHECK(gar_group_order(w, 1, GROUP_ORDER_ATTACK, 0, 0, NAN, GAIT_AUTO, 2) && first->foe == old);
+    CHECK(gar_group_order(w, 1, GROUP_ORDER_ATTACK, 0, 0, NAN, NAN, GAIT_AUTO, 2) &&
+          first->foe == old);
     first->locked = old, first->lock_timer = LOCK_TICKS;
     second->morale = 0.5, second->controlled = true;
 
     CHECK(gar_remove(w, group_members[2]) && gar_group_remove_member(w, group_members[4]));
     gar_sync_groups(w);
     CHECK(!group_by_number(w, 2) && !group_by_number(w, 4) && !first->locked && !first->foe);
-    CHECK(!gar_group_order(w, 2, GROUP_ORDER_HOLD, 0, 0, NAN, GAIT_AUTO, 0));
-    CHECK(gar_group_new(w, SWORD, 0, 5, 9, 0, "") == 2 && !group_by_handle(w, old));
+    CHECK(!gar_group_order(w, 2, GROUP_ORDER_HOLD, 0, 0, NAN, NAN, GAIT_AUTO, 0));
+    CHECK(gar_group_new(w, SWORD, 0, 5, 9, NAN, 0, "") == 2 && !group_by_handle(w, old));
     CHECK(second->morale == 1 && !second->controlled && !second->count);
     gar_world_free(w);
 }
@@ -85,11 +86,12 @@ void test_groups_under_wild_orders_keep_their_counts(void) {
         u32 type = below(&stream, TYPES), number = below(&stream, SLOTS + 2);
         u8 side = (u8)below(&stream, 2);
         f64 x = below(&stream, 44) - 2, y = below(&stream, 44) - 2;
-        u32 fresh = gar_group_new(w, type, side, x, y, below(&stream, 360), "");
+        u32 fresh = gar_group_new(w, type, side, x, y, NAN, below(&stream, 360), "");
         for (int i = 0; fresh && i < 12; i++)
-            gar_group_add_member(w, fresh, gar_spawn(w, type, side, x + i % 4, y + i / 4, 0, ""));
+            gar_group_add_member(w, fresh,
+                                 gar_spawn(w, type, side, x + i % 4, y + i / 4, NAN, 0, ""));
         if (tick % 9 == 0) {
-            gar_group_order(w, number, (u8)below(&stream, GROUP_ORDERS + 1), x, y,
+            gar_group_order(w, number, (u8)below(&stream, GROUP_ORDERS + 1), x, y, NAN,
                             tick % 2 ? NAN : x, (u8)below(&stream, GAITS + 1),
                             below(&stream, SLOTS + 2));
             gar_remove(w, w->identities[below(&stream, CAPACITY)].handle);

@@ -70,13 +70,13 @@ def test_a_wrong_declaration_is_noticed():
         first: int
         second: int
 
-    def swapped(self, y: float, x: float, radius: float, /) -> list[int]:
+    def swapped(self, y: float, x: float, z: float, radius: float, /) -> list[int]:
         """."""
 
     def short(self, x: float, y: float, /) -> list[int]:
         """."""
 
-    def loose(self, x: float, y: float, radius: int = 1) -> Pair: ...
+    def loose(self, x: float, y: float, z: float, radius: int = 1) -> Pair: ...
 
     assert disagreements(Declaration("gar_near", swapped)) == ["names"]
     assert disagreements(Declaration("gar_near", short)) == ["names", "types"]
@@ -94,4 +94,4 @@ def test_a_plain_call_reaches_c_with_no_python_frame():
     call = world._game.core.actors.is_vacant
     assert type(call) is partial
     assert call.func is lib.gar_is_vacant
-    assert call(1, 1, 0.5) is True
+    assert call(1, 1, 0, 0.5) is True

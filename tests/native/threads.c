@@ -23,8 +23,8 @@ static World *run_crowd(u32 threads, u32 vectors, u64 *events) {
                                  i % 100 == 1 ? WIDE
                                  : i % 2      ? SWORD
                                               : BOW,
-                                 (u8)(i % 3), at.x, at.y, i, "");
-        if (i % 20 == 1) gar_go(w, leader = actor, at.y, at.x, 0, GAIT_RUN, false);
+                                 (u8)(i % 3), at.x, at.y, NAN, i, "");
+        if (i % 20 == 1) gar_go(w, leader = actor, at.y, at.x, NAN, 0, GAIT_RUN, false);
         if (i % 20 == 2) gar_follow(w, actor, leader, 1, 0, 0, 6);
     }
     for (int tick = 0; tick < TICKS; tick++) {

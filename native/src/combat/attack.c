@@ -93,13 +93,13 @@ void attack_signal_ready(World *w, u32 slot, bool stands) {
     if (weapon_of(w, slot)->is.kind == WEAPON_MELEE) {
         // Do not lunge into an ally's back. Figures in a group lunge anyway.
         if (!stands && !is_group_member(w, slot) &&
-            shooting_friend_in_line(w, slot, w->bodies[slot].at, w->bodies[other].at,
+            shooting_friend_in_line(w, slot, spot_of(w, slot), w->bodies[other].at,
                                     chest_height(w, other)))
             return;
         if (melee_can_attack(w, slot, other)) wake(w, slot, WAKE_IN_REACH | WAKE_STRIKE);
         return;
     }
-    bool obstructed = shooting_friend_in_line(w, slot, w->bodies[slot].at, w->bodies[other].at,
+    bool obstructed = shooting_friend_in_line(w, slot, spot_of(w, slot), w->bodies[other].at,
                                               shooting_aim_height(w, slot, other));
     if (!obstructed || stands)
         wake(w, slot, obstructed ? WAKE_NO_LINE : WAKE_IN_REACH | WAKE_STRIKE);
@@ -123,7 +123,7 @@ bool gar_strike(World *w, Handle actor, u8 fire_mode) {
     Handle target = w->targeting[slot_of(actor)].target;
     if (!is_alive(w, target)) return false;
     if (weapon_of(w, slot_of(actor))->is.kind == WEAPON_RANGED)
-        return gar_shoot(w, actor, target, 0, 0, fire_mode);
+        return gar_shoot(w, actor, target, 0, 0, 0, fire_mode);
     int index = gar_pick_technique(w, actor, target, BRANCH_ATTACK);
     return index >= 0 && gar_perform_technique(w, actor, target, (u32)index);
 }
@@ -133,7 +133,7 @@ bool gar_beam(World *w, Handle actor, Handle enemy, f64 range, f64 damage) {
     u32 slot = slot_of(actor), other = slot_of(enemy);
     Vec from = w->bodies[slot].at, to = w->bodies[other].at;
     if (!(distance(from, to) <= range) ||
-        shooting_friend_in_line(w, slot, from, to, chest_height(w, other)))
+        shooting_friend_in_line(w, slot, spot_of(w, slot), to, chest_height(w, other)))
         return false;
     if (!line_clear(&w->map, from, chest_height(w, slot), to, chest_height(w, other), STOPS_SHOTS))
         return false;
@@ -144,34 +144,39 @@ bool gar_beam(World *w, Handle actor, Handle enemy, f64 range, f64 damage) {
     return true;
 }
 
+static bool is_attack_position(World *w, u32 slot, const Walker *walker, Spot place, Spot mark) {
+    const Map *map = &w->map;
+    const WeaponTuning *weapon = &weapon_of(w, slot)->is;
+    Collider collider = path_collider(walker->radius);
+    f64 z = place.z + type_of(w, slot)->is.height * CHEST;
+    f64 mark_z = mark.z + type_of(w, slot_of(w->targeting[slot].target))->is.height * CHEST;
+    return collision_walk_cost(map, place, place, &collider) >= 0 &&
+           (weapon->kind != WEAPON_MELEE || fabs(place.z - mark.z) <= weapon->reach) &&
+           line_clear(map, place.at, z, mark.at, mark_z, STOPS_SIGHT) &&
+           sees_target_from(w, slot, place) &&
+           !shooting_friend_in_line(w, slot, place, mark.at, mark_z) &&
+           path_reaches(w, walker, spot_of(w, slot), place);
+}
+
 OptionalPoint gar_attack_position(World *w, Handle actor, f64 range) {
     u32 slot = slot_of(actor);
     if (!is_alive(w, actor) || !is_alive(w, w->targeting[slot].target) || !is_sane(range))
         return no_point();
     const Map *map = &w->map;
-    u32 other = slot_of(w->targeting[slot].target);
-    Vec at = w->bodies[slot].at, last_known_position = w->targeting[slot].last_known_position;
-    Vec bearing = normalize_or(sub(at, last_known_position), scale(w->bodies[slot].heading, -1));
-    const WeaponTuning *weapon = &weapon_of(w, slot)->is;
+    Spot mark = spot_grounded(map, last_known(&w->targeting[slot]));
+    Vec bearing =
+        normalize_or(sub(w->bodies[slot].at, mark.at), scale(w->bodies[slot].heading, -1));
     Walker walker = actor_walker(w, slot);
-    Collider collider = path_collider(walker.radius);
     // Try the NPC's own bearing first, and then farther round on each side in turn.
     for (int i = 0; i < 2 * BEARINGS; i++) {
         f64 turn = BEARING_STEP * ((i + 1) / 2) * (((u32)i + slot) % 2 ? 1 : -1);
-        Vec place = along(last_known_position, rotate(bearing, angle_vector(turn)), range);
-        if (collision_walk_cost(map, place, place, &collider) < 0) continue;
-        f64 z = map_ground(map, place) + type_of(w, slot)->is.height * CHEST;
-        f64 mark_z = map_ground(map, last_known_position) + type_of(w, other)->is.height * CHEST;
-        if (weapon->kind == WEAPON_MELEE &&
-            fabs(map_ground(map, place) - map_ground(map, last_known_position)) > weapon->reach)
-            continue;
-        if (!line_clear(map, place, z, last_known_position, mark_z, STOPS_SIGHT) ||
-            !sees_target_from(w, slot, place))
-            continue;
-        if (shooting_friend_in_line(w, slot, place, last_known_position, mark_z)) continue;
-        if (gar_reaches(w, at.x, at.y, place.x, place.y, walker.radius, walker.link_rules)) {
-            return some_point(place);
-        }
+        Vec point = along(mark.at, rotate(bearing, angle_vector(turn)), range);
+        // Its own floor comes first, and then the target's.
+        Spot own = spot_grounded(map, spot(point, w->bodies[slot].z)),
+             theirs = spot_grounded(map, spot_at(mark, point));
+        if (is_attack_position(w, slot, &walker, own, mark)) return some_point(map, own);
+        if (theirs.z != own.z && is_attack_position(w, slot, &walker, theirs, mark))
+            return some_point(map, theirs);
     }
     return no_point();
 }

@@ -7,18 +7,23 @@
 
 // The search for fire looks at most this many cells to each side.
 enum { MAX_FIRE_CELLS = 12 };
+// Metres. On a map of smaller cells, it looks only at cells that are this far apart.
+static const f64 FIRE_SPACING = 0.5;
 
 static bool sees_fire(const World *w, u32 slot) {
     const Map *map = &w->map;
     const Body *body = &w->bodies[slot];
-    Cell own = map_cell(map, body->at);
-    int reach = (int)clamp(type_of(w, slot)->is.fire_range * map->per_metre, 1, MAX_FIRE_CELLS);
+    const TypeTuning *is = &type_of(w, slot)->is;
+    int step = max_int(floor_int(FIRE_SPACING * map->per_metre), 1);
+    Cell own = cell_of(scale(map_local(map, body->at), 1.0 / step));
+    int reach = (int)clamp(is->fire_range * map->per_metre / step, 1, MAX_FIRE_CELLS);
     for (int y = own.y - reach; map->has_harm && y <= own.y + reach; y++) {
         for (int x = own.x - reach; x <= own.x + reach; x++) {
-            if (!(map_flags(map, (Cell){x, y}) & CELL_HARMFUL)) continue;
-            Vec at = map_metres(map, vec(x + 0.5, y + 0.5));
-            if (distance(at, body->at) <= type_of(w, slot)->is.fire_range &&
-                gar_sight_line(w, body->at.x, body->at.y, at.x, at.y, type_of(w, slot)->is.eye))
+            Spot fire = spot(map_metres(map, vec(x * step + 0.5, y * step + 0.5)), body->z);
+            if (!(spot_flags(map, fire) & CELL_HARMFUL)) continue;
+            if (distance(fire.at, body->at) <= is->fire_range &&
+                line_clear(map, body->at, body->z + is->eye, fire.at,
+                           spot_ground(map, fire) + is->eye, STOPS_SIGHT))
                 return true;
         }
     }

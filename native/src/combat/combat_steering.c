@@ -72,9 +72,10 @@ static bool should_stop_short(const Mover *m) {
     u8 waypoints = w->path_states[m->slot].waypoints;
     if (!fact || !fact->out_of_reach || !waypoints) return false;
     if (m->order->last_leg && m->order->stalled * 4u > w->settings.blocked_ticks) return true;
-    Vec end = w->waypoints[m->slot * WAYPOINTS_PER_ACTOR + waypoints - 1].point;
+    Spot end = waypoint_spot(&w->waypoints[m->slot * WAYPOINTS_PER_ACTOR + waypoints - 1]);
     Vec ahead = add(m->body->at, clamp_length(sub(m->order->next, m->body->at), SIGHT_MARGIN));
-    return !sees_target_from(w, m->slot, end) && !sees_target_from(w, m->slot, ahead);
+    return !sees_target_from(w, m->slot, end) &&
+           !sees_target_from(w, m->slot, spot(ahead, m->body->z));
 }
 
 bool steer_engage(const Mover *m) {
@@ -91,12 +92,12 @@ bool steer_engage(const Mover *m) {
         return strafe(m);
     }
     if (m->body->placed || targeting->style == STYLE_STAY) return false;
-    route_pursue(w, m->slot, targeting->last_known_position);
+    route_pursue(w, m->slot, last_known(targeting));
     if (order->route == ROUTE_FAILED) return false;
     if (should_stop_short(m)) return mover_halt(m, WAKE_STUCK);
     if (!targeting->tracking &&
-        (order->crowded_out ||
-         distance2(m->body->at, targeting->last_known_position) < square(LAST_KNOWN_TOLERANCE))) {
+        (order->crowded_out || spot_distance2(&w->map, spot_of(w, m->slot), last_known(targeting)) <
+                                   square(LAST_KNOWN_TOLERANCE))) {
         return mover_halt(m, WAKE_TRAIL_ENDS);
     }
     if (targeting->style == STYLE_RUN_DOWN && order->route == ROUTE_DIRECT &&
@@ -105,8 +106,8 @@ bool steer_engage(const Mover *m) {
         return true;
     }
     Progress progress = mover_walk(m, speed, !targeting->tracking);
-    if (progress == ENDED && !same(order->goal, targeting->last_known_position))
-        route_plan(w, m->slot, targeting->last_known_position);
+    if (progress == ENDED && !same_spot(&w->map, goal_of(order), last_known(targeting)))
+        route_plan(w, m->slot, last_known(targeting));
     else if (progress == ENDED)
         return mover_halt(m, targeting->tracking ? WAKE_STUCK : WAKE_TRAIL_ENDS);
     else if (progress == FAILED) return mover_halt(m, WAKE_STUCK);
@@ -144,8 +145,10 @@ bool steer_circle(const Mover *m) {
     if (!is_alive(w, targeting->target)) return false;
     const Weapon *weapon = weapon_of(w, m->slot);
     const Body *target = &w->bodies[slot_of(targeting->target)];
-    Vec centre = targeting->tracking ? target->at : targeting->last_known_position,
-        offset = sub(m->body->at, centre);
+    Spot centre =
+             targeting->tracking ? spot_of(w, slot_of(targeting->target)) : last_known(targeting),
+         self = spot_of(w, m->slot);
+    Vec offset = sub(self.at, centre.at);
     Vec own = normalize_or(offset, scale(m->body->heading, -1)),
         wanted = targeting->ring_radius ? w->bearings[targeting->ring_bearing] : own;
     f64 away = length(offset), radius = (f64)targeting->ring_radius / RING_UNITS;
@@ -156,16 +159,19 @@ bool steer_circle(const Mover *m) {
         wanted = own, radius = clamp(away, radius, max(weapon->is.preferred_range, radius));
     if (targeting->style == STYLE_ORBIT) wanted = scale(right_of(own), m->slot % 2 ? 1 : -1);
 
-    bool near = targeting->tracking && away < radius + RING_APPROACH;
+    bool near = targeting->tracking && away < radius + RING_APPROACH &&
+                (weapon->is.kind == WEAPON_RANGED || on_same_floor(&w->map, self, centre));
     Collider collider = path_collider(m->type->is.radius);
-    Vec place = centre;
-    if (near)
+    Spot place = centre;
+    // A shooter on another floor keeps its place there.
+    if (near && !on_same_floor(&w->map, self, centre)) place = self;
+    else if (near)
         place = collision_slide(&w->map, centre, scale(angle_turn(own, wanted, ORBIT_STEP), radius),
                                 &collider);
-    f64 lag = distance(m->body->at, place);
+    f64 lag = spot_distance(&w->map, self, place);
     // The NPC stays if a wall would put its place on top of the target.
     bool cramped = near && away >= radius * MIN_RING_SHARE &&
-                   distance(place, centre) < radius * MIN_RING_SHARE;
+                   distance(place.at, centre.at) < radius * MIN_RING_SHARE;
     // It also does not back away from a target that is attacking it, or the fight would drift.
     bool sought = away < radius &&
                   w->targeting[slot_of(targeting->target)].target == w->identities[m->slot].handle;

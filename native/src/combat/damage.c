@@ -75,7 +75,7 @@ void apply_hit(World *w, const Hit *hit) {
     if (mind->health <= 0) return;
     react_to_hit(w, slot, hit, damage);
     if (is_alive(w, hit->attacker) && !w->identities[slot_of(hit->attacker)].concealment) {
-        Vec from = hit->by_shot ? hit->shot_from : w->bodies[slot_of(hit->attacker)].at;
+        Spot from = hit->by_shot ? hit->shot_from : spot_of(w, slot_of(hit->attacker));
         facts_on_damage(w, slot, hit->attacker, from, damage);
     } else if (!is->player && (hit->attacker || hit->commanded)) {
         mind->alert_triggers |= TRIGGER_ENEMY; // alerted, although the attacker is unknown

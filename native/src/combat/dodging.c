@@ -10,8 +10,8 @@
 static f64 room_toward(const World *w, u32 slot, Vec way, f64 wanted) {
     Collider collider = {.radius = type_of(w, slot)->is.radius,
                          .barriers = CELL_SOLID | CELL_EDGE | CELL_HARMFUL};
-    Vec at = w->bodies[slot].at;
-    return dot(sub(collision_slide(&w->map, at, scale(way, wanted), &collider), at), way);
+    Spot from = spot_of(w, slot);
+    return dot(sub(collision_slide(&w->map, from, scale(way, wanted), &collider).at, from.at), way);
 }
 
 static bool is_shooter(const World *w, u32 slot) {

@@ -4,6 +4,7 @@
 #include "core/neighbours.h"
 #include "core/sort.h"
 #include "core/world.h"
+#include "map/collision.h"
 #include "movement/hit_reaction.h"
 #include "perception/facts.h"
 #include "perception/stimuli.h"
@@ -112,7 +113,7 @@ f64 fight_circle_crowding(const World *w, u32 slot, const Fact *fact, bool close
 }
 
 static f64 distance_between(const World *w, u32 slot, u32 other) {
-    return distance(w->bodies[slot].at, w->bodies[other].at);
+    return spot_distance(&w->map, spot_of(w, slot), spot_of(w, other));
 }
 
 static bool is_fighting(const World *w, u32 slot) {
@@ -172,8 +173,8 @@ static u32 limit_space(World *w, SortedSlot *members, u32 count, u32 centre, u32
 }
 
 static bool is_by_a_wall(const World *w, u32 slot) {
-    Vec local = map_local(&w->map, w->bodies[slot].at);
-    return bit_plane_any_near(&w->map.hinders_feet, local, local, PASSING_ROOM * w->map.per_metre);
+    Vec at = w->bodies[slot].at;
+    return !collision_free_near(layer_of(w, slot), at, at, PASSING_ROOM);
 }
 
 // Among walls there may be no way round an ally.
@@ -184,7 +185,7 @@ static bool is_blocked_by_ally(World *w, u32 slot, u32 centre) {
                             type_of(w, slot)->is.radius);
     for (size_t i = 0; i < w->gathered.count; i++) {
         u32 other = w->gathered.items[i];
-        if (other != centre &&
+        if (other != centre && on_same_floor(&w->map, spot_of(w, other), spot_of(w, slot)) &&
             distance_between(w, other, centre) < away - type_of(w, slot)->is.radius)
             return true;
     }
@@ -200,6 +201,7 @@ static Readiness readiness_of(World *w, u32 slot, u32 centre, f64 outermost) {
     f64 ring = ring_radius(w, centre), away = distance_between(w, slot, centre);
     if (!is_fighting(w, slot) || !targeting->tracking || targeting->hit_reaction) return ABSENT;
     if (weapon->kind == WEAPON_RANGED) return away <= weapon->reach ? READY : ABSENT;
+    if (!on_same_floor(&w->map, spot_of(w, slot), spot_of(w, centre))) return ABSENT;
     f64 half_a_row = w->settings.ring_spacing / 2;
     if (away <= ring + (outermost > ring + half_a_row ? half_a_row : w->settings.turn_range))
         return is_blocked_by_ally(w, slot, centre) ? QUEUED : READY;
@@ -363,6 +365,7 @@ void gar_arrange_circles(World *w) {
 OptionalPoint gar_ring_place(World *w, Handle actor) {
     const Targeting *targeting = is_alive(w, actor) ? &w->targeting[slot_of(actor)] : NULL;
     if (!targeting || !targeting->target || !targeting->ring_radius) return no_point();
-    return some_point(along(targeting->last_known_position, w->bearings[targeting->ring_bearing],
-                            (f64)targeting->ring_radius / RING_UNITS));
+    Vec place = along(targeting->last_known_position, w->bearings[targeting->ring_bearing],
+                      (f64)targeting->ring_radius / RING_UNITS);
+    return some_point(&w->map, spot_at(last_known(targeting), place));
 }

@@ -19,16 +19,15 @@ static void give_place(World *w, u32 slot, f64 bearing, f64 radius) {
 
 // A bit for each spoke along which a body can walk out to the ring.
 static u32 open_spokes(const World *w, u32 centre, f64 radius, f64 body) {
-    Vec at = w->bodies[centre].at, local = map_local(&w->map, at);
-    if (!bit_plane_any_near(&w->map.hinders_feet, local, local, (radius + body) * w->map.per_metre))
-        return ~0u;
+    Vec at = w->bodies[centre].at;
+    if (collision_free_near(layer_of(w, centre), at, at, radius + body)) return ~0u;
     Collider collider = {.radius = body / 2, .barriers = CELL_BARRED | CELL_SOLID | CELL_EDGE};
     u32 open = 0;
     for (u32 spoke = 0; spoke < SPOKES; spoke++) {
-        open |=
-            (u32)(collision_walk_cost(&w->map, at, along(at, w->bearings[spoke * SPOKE], radius),
-                                      &collider) >= 0)
-            << spoke;
+        open |= (u32)(collision_walk_cost(&w->map, spot_of(w, centre),
+                                          spot(along(at, w->bearings[spoke * SPOKE], radius), NAN),
+                                          &collider) >= 0)
+                << spoke;
     }
     return open;
 }

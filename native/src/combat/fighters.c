@@ -23,7 +23,7 @@ void update_range_case(World *w, u32 slot) {
     CombatStats *stats = &w->combat_stats[slot];
     u8 range = targeting->target
                    ? range_case(is, stats->range,
-                                distance(w->bodies[slot].at, targeting->last_known_position))
+                                spot_distance(&w->map, spot_of(w, slot), last_known(targeting)))
                    : RANGE_LONG;
     if (is->behaviours[range] != is->behaviours[stats->range]) wake(w, slot, WAKE_TACTICS);
     stats->range = range;

@@ -10,17 +10,18 @@ bool has_line_of_attack(const World *w, u32 slot, u32 other) {
                       STOPS_SHOTS);
 }
 
-bool sees_target_from(const World *w, u32 slot, Vec place) {
+bool sees_target_from(const World *w, u32 slot, Spot place) {
     const Map *map = &w->map;
     const Targeting *targeting = &w->targeting[slot];
-    return line_clear(map, place, map_ground(map, place) + type_of(w, slot)->is.eye,
+    return line_clear(map, place.at, spot_ground(map, place) + type_of(w, slot)->is.eye,
                       targeting->last_known_position,
-                      map_ground(map, targeting->last_known_position) +
+                      spot_ground(map, last_known(targeting)) +
                           type_of(w, slot_of(targeting->target))->is.eye,
                       STOPS_SIGHT);
 }
 
-bool gar_sees_target_from(World *w, Handle actor, f64 x, f64 y) {
+bool gar_sees_target_from(World *w, Handle actor, f64 x, f64 y, f64 z) {
     return is_alive(w, actor) && is_alive(w, w->targeting[slot_of(actor)].target) &&
-           is_sane_vec(vec(x, y)) && sees_target_from(w, slot_of(actor), vec(x, y));
+           is_sane_vec(vec(x, y)) &&
+           sees_target_from(w, slot_of(actor), spot_for(w, slot_of(actor), x, y, z));
 }

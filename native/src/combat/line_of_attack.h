@@ -4,9 +4,9 @@
 #include "core/world.h"
 
 // [python]
-// Whether walls and heights would let the actor see its target's last known position from (x, y).
-// False if it has no living target.
-bool gar_sees_target_from(World *w, Handle actor, f64 x, f64 y);
+// Whether walls and heights would let the actor see its target's last known position from (x, y,
+// z). False if it has no living target.
+bool gar_sees_target_from(World *w, Handle actor, f64 x, f64 y, f64 z);
 // [/python]
 
 // Shots leave from, and are aimed at, this share of a body's height.
@@ -20,4 +20,4 @@ static inline f64 chest_height(const World *w, u32 slot) {
 // Whether walls and heights let a blow or a shot from `slot` reach `other`. Range is not tested.
 bool has_line_of_attack(const World *w, u32 slot, u32 other);
 // As gar_sees_target_from, for an actor that is known to have a target.
-bool sees_target_from(const World *w, u32 slot, Vec place);
+bool sees_target_from(const World *w, u32 slot, Spot place);

@@ -96,8 +96,9 @@ static bool ends_over_edge(const World *w, const Matchup *matchup, const Techniq
         at = along(at, rotate(matchup->way, angle_vector(move->degrees)), far);
     }
     if (same(at, w->bodies[matchup->slot].at)) return false;
-    return map_flags(map, map_cell(map, at)) & (CELL_EDGE | CELL_HARMFUL) ||
-           map_ground(map, at) < w->bodies[matchup->slot].z - map->max_step;
+    Spot end = spot(at, w->bodies[matchup->slot].z);
+    return spot_flags(map, end) & (CELL_EDGE | CELL_HARMFUL | CELL_VOID) ||
+           spot_ground(map, end) < w->bodies[matchup->slot].z - map->max_step;
 }
 
 static bool can_be_thrown(const World *w, u32 other) {

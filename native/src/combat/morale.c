@@ -55,8 +55,9 @@ void morale_on_death(World *w, u32 dead) {
             continue;
         // A death is heard only if there was a fight.
         const Fact *fact = fact_about(w, slot, w->identities[dead].handle);
-        if (!(fact && fact->visible) && !(w->minds[slot].alert >= ALERT_MEDIUM &&
-                                          hearing_reaches(w, slot, at, w->settings.death_radius)))
+        if (!(fact && fact->visible) &&
+            !(w->minds[slot].alert >= ALERT_MEDIUM &&
+              hearing_reaches(w, slot, spot_of(w, dead), w->settings.death_radius)))
             continue;
         morale_shift(w, slot, relation == RELATION_ALLIED ? -is->ally_morale : is->enemy_morale,
                      true);

@@ -71,6 +71,7 @@ static void explode(World *w, const Projectile *shot, Vec at, f64 z, Handle vict
                          weapon->breaks * shot->damage / max(mode_of(w, shot)->damage, 1e-6));
     if (!(weapon->blast > 0)) return;
     Vec outside = along(at, normalize_or(shot->velocity, vec(0, 0)), -BLAST_OFFSET);
+    f64 side = shot->rise > 0 ? -BLAST_OFFSET : BLAST_OFFSET;
     neighbours_gather(w, at, weapon->blast);
     for (size_t i = 0; i < w->gathered.count; i++) {
         u32 slot = w->gathered.items[i];
@@ -79,13 +80,16 @@ static void explode(World *w, const Projectile *shot, Vec at, f64 z, Handle vict
             fabs(w->bodies[slot].z - z) > weapon->blast + CHEST)
             continue;
         // The line is horizontal, so that the blast reaches actors on top of a wall, but not behind
-        // it.
+        // it. Among floors, it starts at the blast, so that they stop it.
         f64 level = max(z, w->bodies[slot].z + type_of(w, slot)->is.height * CHEST);
-        if (!line_clear(&w->map, outside, level, w->bodies[slot].at, level, STOPS_SHOTS)) continue;
+        if (!line_clear(&w->map, outside, has_floors(&w->map) ? z + side : level,
+                        w->bodies[slot].at, has_floors(&w->map) ? chest_height(w, slot) : level,
+                        STOPS_SHOTS))
+            continue;
         queue_hit(w, (Hit){.attacker = shot->shooter,
                            .victim = w->identities[slot].handle,
                            .by_shot = true,
-                           .shot_from = shot->from,
+                           .shot_from = spot(shot->from, shot->from_z),
                            .damage = shot->damage * share});
     }
 }
@@ -120,13 +124,14 @@ static bool step_projectile(World *w, Projectile *shot) {
         queue_hit(w, (Hit){.attacker = shot->shooter,
                            .victim = victim,
                            .by_shot = true,
-                           .shot_from = shot->from,
+                           .shot_from = spot(shot->from, shot->from_z),
                            .damage = shot->damage,
                            .effect = fire->effect});
     else if (first <= 1 && is_present(w, shot->shooter)) {
         Vec at = along(shot->at, step, first * IMPACT_SHARE);
         f64 radius = w->weapons[shot->weapon].is.impact_radius;
-        gar_sound(w, SOUND_DANGER, at.x, at.y, radius, shot->shooter, false);
+        gar_sound(w, SOUND_DANGER, at.x, at.y, shot->z + climb * first * IMPACT_SHARE, radius,
+                  shot->shooter, false);
     }
     if (first <= 1) explode(w, shot, along(shot->at, step, first), shot->z + climb * first, victim);
     shot->at = end;

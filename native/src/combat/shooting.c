@@ -18,10 +18,11 @@ f64 shooting_aim_height(const World *w, u32 slot, u32 other) {
     return w->bodies[other].z + type_of(w, other)->is.height * weapon_of(w, slot)->is.aim_point;
 }
 
-bool shooting_friend_in_line(World *w, u32 slot, Vec from, Vec to, f64 to_z) {
+bool shooting_friend_in_line(World *w, u32 slot, Spot shooter, Vec to, f64 to_z) {
+    Vec from = shooter.at;
     const u8 *relations = w->relations[w->identities[slot].side];
     Vec line = sub(to, from);
-    f64 from_z = map_ground(&w->map, from) + type_of(w, slot)->is.height * CHEST;
+    f64 from_z = spot_ground(&w->map, shooter) + type_of(w, slot)->is.height * CHEST;
     // A lofted shot endangers only the actors near where it lands.
     bool lofted = weapon_of(w, slot)->is.modes[0].loft > 0;
     if (lofted) neighbours_gather(w, to, type_of(w, slot)->is.lofted_clearance);
@@ -33,8 +34,9 @@ bool shooting_friend_in_line(World *w, u32 slot, Vec from, Vec to, f64 to_z) {
         if (handle == w->targeting[slot].target || handle == w->histories[slot].blow_target)
             continue;
         if (handle == w->attachments[slot].partner || projectile_ignores(w, slot, near)) continue;
-        if (lofted) return true;
         const Body *body = &w->bodies[near];
+        if (lofted && (!has_floors(&w->map) || fabs(body->z - to_z) < STOREY)) return true;
+        if (lofted) continue;
         f64 share = dot(sub(body->at, from), line) / max(dot(line, line), 1e-9);
         f64 z = from_z + (to_z - from_z) * share;
         if (share > 0 && share < 1 && z >= body->z && z <= body->z + type_of(w, near)->is.height)
@@ -58,7 +60,7 @@ void shooting_estimate_velocity(World *w, u32 slot) {
     fighter->sampled_at = w->clock.tick;
 }
 
-bool gar_shoot(World *w, Handle actor, Handle enemy, f64 x, f64 y, u8 mode) {
+bool gar_shoot(World *w, Handle actor, Handle enemy, f64 x, f64 y, f64 z, u8 mode) {
     if (!is_alive(w, actor) || mode > 1 || enemy == actor ||
         !(enemy ? is_alive(w, enemy) : is_sane_vec(vec(x, y))))
         return false;
@@ -89,7 +91,9 @@ bool gar_shoot(World *w, Handle actor, Handle enemy, f64 x, f64 y, u8 mode) {
     targeting->ready_at =
         now + (u32)clamp(fire->interval_ticks * (f64)w->combat_stats[slot].interval + 0.5, 1, 1e9);
     targeting->chase_since = now;
-    Vec mark = enemy ? w->bodies[slot_of(enemy)].at : vec(x, y);
+    Spot aimed = enemy ? spot_of(w, slot_of(enemy)) : spot_for(w, slot, x, y, z);
+    Vec mark = aimed.at;
+    fighter->mark_z = (f32)aimed.z;
     fighter->fire_mode = mode;
     fighter->way_x = (f32)(mark.x - w->map.origin.x);
     fighter->way_y = (f32)(mark.y - w->map.origin.y);
@@ -145,6 +149,7 @@ static void launch(World *w, u32 slot, u16 weapon, u8 mode, Handle enemy, Vec ma
     projectile_launch(w, (Projectile){.shooter = w->identities[slot].handle,
                                       .at = body->at,
                                       .from = body->at,
+                                      .from_z = body->z,
                                       .velocity = scale(way, climb.x * speed),
                                       .z = (f32)z,
                                       .rise = (f32)(climb.y * speed),
@@ -161,13 +166,13 @@ bool gar_shoot_with(World *w, Handle actor, Handle enemy, u32 weapon) {
         return false;
     u32 slot = slot_of(actor), other = slot_of(enemy);
     f64 z = w->bodies[other].z + type_of(w, other)->is.height * CHEST;
-    if (shooting_friend_in_line(w, slot, w->bodies[slot].at, w->bodies[other].at, z)) return false;
+    if (shooting_friend_in_line(w, slot, spot_of(w, slot), w->bodies[other].at, z)) return false;
     event_emit(w, EVENT_ATTACK, actor, enemy, 0);
     launch(w, slot, (u16)weapon, 0, enemy, w->bodies[other].at, z, 0, 0);
     return true;
 }
 
-bool gar_shoot_from_sky(World *w, f64 x, f64 y, u32 weapon) {
+bool gar_shoot_from_sky(World *w, f64 x, f64 y, f64 z, u32 weapon) {
     static const f64 HEIGHT = 8, SLANT = 0.1;
     if (!is_sane_vec(vec(x, y)) || weapon >= MAX_WEAPONS ||
         w->weapons[weapon].is.kind != WEAPON_RANGED)
@@ -175,7 +180,7 @@ bool gar_shoot_from_sky(World *w, f64 x, f64 y, u32 weapon) {
     const FireMode *fire = &w->weapons[weapon].is.modes[0];
     projectile_launch(w, (Projectile){.at = vec(x - HEIGHT * SLANT, y),
                                       .velocity = vec(fire->speed * SLANT, 0),
-                                      .z = (f32)(map_ground(&w->map, vec(x, y)) + HEIGHT + CHEST),
+                                      .z = (f32)(spot_given(w, x, y, z).z + HEIGHT + CHEST),
                                       .rise = (f32)-fire->speed,
                                       .damage = (f32)fire->damage,
                                       .weapon = (u16)weapon});
@@ -192,7 +197,8 @@ void shooting_fire(World *w, u32 slot) {
     const Skill *skill = &w->skills[fighter->skill];
     Handle enemy = w->histories[slot].blow_target;
     Vec from = w->bodies[slot].at, mark = add(w->map.origin, vec(fighter->way_x, fighter->way_y));
-    f64 mark_z = map_ground(&w->map, mark) + is->height * (is->player ? CHEST : 0);
+    f64 mark_z =
+        spot_ground(&w->map, spot(mark, fighter->mark_z)) + is->height * (is->player ? CHEST : 0);
     if (is_alive(w, enemy)) {
         mark_z = shooting_aim_height(w, slot, slot_of(enemy));
         if (targeting->tracking && targeting->target == enemy) {
@@ -203,7 +209,7 @@ void shooting_fire(World *w, u32 slot) {
             mark = w->bodies[slot_of(enemy)].at;
         }
     }
-    if (!is->player && shooting_friend_in_line(w, slot, from, mark, mark_z)) return;
+    if (!is->player && shooting_friend_in_line(w, slot, spot_of(w, slot), mark, mark_z)) return;
 
     f64 error = skill->group_degrees + (fighter->wild_shots ? skill->wild_degrees : 0);
     for (u32 pellet = 0; pellet < fire->pellets; pellet++) {

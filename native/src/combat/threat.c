@@ -20,7 +20,7 @@ static bool is_off_limits(const World *w, u32 slot, const Fact *fact, f64 away) 
     const TypeTuning *is = &type_of(w, slot)->is;
     if (mind->ignores_beyond > 0 && away > mind->ignores_beyond) return true;
     if (!mind->bounds || !is->keeps_to_bounds ||
-        zone_contains(w, mind->bounds - 1u, fact_position(w, fact)))
+        zone_contains(w, mind->bounds - 1u, fact_spot(w, fact)))
         return false;
     bool strayed = w->signals[slot].conditions & IS_OUT_OF_BOUNDS;
     const History *history = &w->histories[slot];
@@ -35,7 +35,7 @@ static f64 threat_score(const World *w, u32 slot, const Fact *fact, bool closely
     if (fact->standing != STANDING_THREAT && fact->standing != STANDING_LOST) return 0;
     u32 other = slot_of(fact->who);
     if (!is_alive(w, fact->who) || relation_of(w, slot, other) != RELATION_HOSTILE) return 0;
-    *away = distance(w->bodies[slot].at, fact_position(w, fact));
+    *away = spot_distance(&w->map, spot_of(w, slot), fact_spot(w, fact));
     if ((w->minds[slot].bounds || w->minds[slot].ignores_beyond > 0) &&
         is_off_limits(w, slot, fact, *away))
         return 0;
@@ -67,7 +67,7 @@ static void review_standing(World *w, u32 slot, Fact *fact) {
         return;
     }
     bool at_hand = fact->visible && !fact->out_of_reach &&
-                   distance2(w->bodies[slot].at, fact_position(w, fact)) <=
+                   spot_distance2(&w->map, spot_of(w, slot), fact_spot(w, fact)) <=
                        square(weapon_of(w, slot)->is.reach + is->radius);
     if (at_hand || w->clock.tick >= w->minds[slot].shuns_until) fact->standing = STANDING_NONE;
 }
@@ -152,7 +152,7 @@ u32 gar_rank_threats(World *w) {
         count += due;
         if (mind->bounds && due)
             set_condition(w, slot, IS_OUT_OF_BOUNDS,
-                          !zone_contains(w, mind->bounds - 1u, w->bodies[slot].at));
+                          !zone_contains(w, mind->bounds - 1u, spot_of(w, slot)));
     }
     w->listed = 0;
     parallel_for(w, rank_threats, w, count, NPCS_PER_TASK);

@@ -87,9 +87,10 @@ i64 gar_drop_weapon(World *w, Handle actor) {
     const Body *body = &w->bodies[slot];
     if (!w->weapons[fighter->weapon].is.drops) return -1;
     Collider collider = path_collider(type_of(w, slot)->is.radius);
-    Vec at =
-        collision_slide(&w->map, body->at, scale(right_of(body->heading), DROP_OFFSET), &collider);
-    i64 row = add_drop(w, (Drop){.at = at,
+    Spot place = collision_slide(&w->map, spot_meant(&w->map, body->at, body->z, NAN),
+                                 scale(right_of(body->heading), DROP_OFFSET), &collider);
+    i64 row = add_drop(w, (Drop){.at = place.at,
+                                 .z = (f32)place.z,
                                  .gone_at = w->clock.tick + w->settings.drop_ticks,
                                  .weapon = fighter->weapon,
                                  .rounds = fighter->rounds,
@@ -98,10 +99,12 @@ i64 gar_drop_weapon(World *w, Handle actor) {
     return row;
 }
 
-i64 gar_drop_item(World *w, f64 x, f64 y, u16 item) {
-    return is_sane_vec(vec(x, y))
-               ? add_drop(w, (Drop){.at = vec(x, y), .gone_at = NEVER, .item = item})
-               : -1;
+i64 gar_drop_item(World *w, f64 x, f64 y, f64 z, u16 item) {
+    return is_sane_vec(vec(x, y)) ? add_drop(w, (Drop){.at = vec(x, y),
+                                                       .z = (f32)spot_given(w, x, y, z).z,
+                                                       .gone_at = NEVER,
+                                                       .item = item})
+                                  : -1;
 }
 
 i64 gar_drop_row(World *w, u64 id) {
@@ -136,14 +139,15 @@ i64 gar_nearest_weapon(World *w, Handle actor, f64 range) {
     for (u32 row = 0; row < w->used[TABLE_DROPS]; row++) {
         const Drop *drop = &w->drops[row];
         const WeaponTuning *weapon = &w->weapons[drop->weapon].is;
-        if (!(distance2(body->at, drop->at) <= nearest2) || !weapon->picked_up ||
-            !(weapon->ranks >> is->rank & 1))
+        Spot place = spot(drop->at, drop->z);
+        f64 away2 = spot_distance2(&w->map, spot_of(w, slot_of(actor)), place);
+        if (!(away2 <= nearest2) || !weapon->picked_up || !(weapon->ranks >> is->rank & 1))
             continue;
         if (weapon->clip && !drop->rounds && !drop->clips) continue;
         if (!line_clear(&w->map, body->at, body->z + is->eye, drop->at,
-                        map_ground(&w->map, drop->at) + is->radius, STOPS_SIGHT))
+                        spot_ground(&w->map, place) + is->radius, STOPS_SIGHT))
             continue;
-        nearest2 = distance2(body->at, drop->at);
+        nearest2 = away2;
         found = row;
     }
     return found;

@@ -17,8 +17,8 @@ bool gar_wield(World *w, Handle actor, bool sidearm);
 bool gar_give_weapon(World *w, Handle actor, u32 weapon, u32 skill);
 // Drops the main weapon beside the actor. Returns the drop's row, or -1 if it has none that drops.
 i64 gar_drop_weapon(World *w, Handle actor);
-// Puts the item with this word at (x, y), until it is picked up. Returns the drop's row, or -1.
-i64 gar_drop_item(World *w, f64 x, f64 y, u16 item);
+// Puts the item with this word at (x, y, z), until it is picked up. Returns the drop's row, or -1.
+i64 gar_drop_item(World *w, f64 x, f64 y, f64 z, u16 item);
 // The row of the drop with this id, or -1.
 i64 gar_drop_row(World *w, u64 id);
 // Removes the drop in `row`. If it is a weapon, the actor drops its own and uses this with `skill`.

@@ -2,6 +2,8 @@
 //
 // Columns that one pass reads together share a row, so that they share cache lines. Each is given
 // as X(type, name, bound): a snapshot must hold values under a bound that is not 0.
+//
+// A height beside a point only chooses its surface. For the ground's height, use spot_ground.
 #pragma once
 
 #include "core/base.h"
@@ -37,6 +39,7 @@
 #define ORDER_COLUMNS(X)                                                                           \
     X(Vec, goal, 0)              /* as ordered when the path was last planned */                   \
     X(Vec, next, 0)              /* the point being walked to; when standing, the spot to keep */  \
+    X(f32, goal_z, 0)                                                                              \
     X(f32, within, 0)                                                                              \
     X(f32, pace, 0)              /* the speed reached so far */                                    \
     X(f32, corner, 0)            /* the share of full speed to keep at `next` */                   \
@@ -79,12 +82,14 @@
 
 #define WAYPOINT_COLUMNS(X)                                                                        \
     X(Vec, point, 0)                                                                               \
+    X(f32, z, 0)                                                                                   \
     X(u16, link, MAX_LINKS + 1)  /* the link to take from here, counted from 1 */
 
 #define TARGETING_COLUMNS(X)                                                                       \
     X(u64, target, 0)                                                                              \
     X(Vec, last_known_position, 0) /* where it believes the target to be */                        \
     X(Vec, aim_at, 0)                                                                              \
+    X(f32, last_known_z, 0)                                                                        \
     X(u32, aim_until, 0)                                                                           \
     X(u32, ready_at, 0)          /* when the weapon can next be used */                            \
     X(u32, chase_since, 0)       /* when it took this target, or last attacked */                  \
@@ -153,6 +158,7 @@
     X(u64, attends, 0)           /* the actor that a perception override names */                  \
     X(f32, x, 0)                                                                                   \
     X(f32, y, 0)                                                                                   \
+    X(f32, z, 0)                                                                                   \
     X(f32, stepped_x, 0)         /* a placed body's position at its last footstep */               \
     X(f32, stepped_y, 0)                                                                           \
     X(u32, noticed_at, 0)                                                                          \
@@ -169,6 +175,7 @@
     X(u64, partner, 0)           /* in a throw */                                                  \
     X(f32, way_x, 0)             /* direction to the enemy when the move began */                  \
     X(f32, way_y, 0)                                                                               \
+    X(f32, mark_z, 0)            /* of the ground that it shoots at */                             \
     X(f32, slide_x, 0)           /* the velocity of the present move */                            \
     X(f32, slide_y, 0)                                                                             \
     X(f32, dodge_x, 0)                                                                             \
@@ -284,6 +291,10 @@
     X(u8, out_of_reach, 2)       /* it last found that it cannot get there */                      \
     X(u8, player, 2)
 
+// The height of each fact's position. It is apart, so that a flat map never touches it.
+#define FACT_HEIGHT_COLUMNS(X)                                                                     \
+    X(f32, z, 0)
+
 // An actor's part in a battle group.
 #define GROUP_MEMBER_COLUMNS(X)                                                                    \
     X(u64, mark, 0)              /* the enemy that its group has named for it to shoot at */       \
@@ -291,6 +302,7 @@
     X(f32, aside, 0)                                                                               \
     X(f32, way_x, 0)             /* for WAY_PLACE, what walls have moved that by; else a point */  \
     X(f32, way_y, 0)                                                                               \
+    X(f32, way_z, 0)                                                                               \
     X(u32, place, 0)             /* counted by ranks, each from its middle outward */              \
     X(u32, charged_until, 0)     /* its next blow has the weight of a charge */                    \
     X(u32, rests_until, 0)       /* it has come as near to its place as others let it */           \
@@ -320,6 +332,7 @@
     X(Relevance, relevances, RELEVANCE_COLUMNS, 1)                                                 \
     X(Mind, minds, MIND_COLUMNS, 1)                                                                \
     X(Label, labels, LABEL_COLUMNS, 1)                                                             \
+    X(FactHeight, fact_heights, FACT_HEIGHT_COLUMNS, FACTS_PER_ACTOR)                              \
     X(Fact, facts, FACT_COLUMNS, FACTS_PER_ACTOR)
 
 #define AS_MEMBER(type, name, bound) type name;

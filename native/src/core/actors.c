@@ -39,15 +39,20 @@ f64 gar_random(World *w, Handle actor) {
 
 f64 gar_random_from(u64 *stream) { return random_next(stream); }
 
-bool gar_is_vacant(World *w, f64 x, f64 y, f64 radius) {
+bool gar_is_vacant(World *w, f64 x, f64 y, f64 z, f64 radius) {
     bool on_map = map_contains(&w->map, map_cell(&w->map, vec(x, y)));
     return on_map && radius >= 0 && radius <= MAX_SEARCH_RADIUS &&
-           !neighbours_any_touching(w, vec(x, y), radius);
+           !neighbours_any_touching(w, spot_given(w, x, y, z), radius);
 }
 
-u32 gar_near(World *w, f64 x, f64 y, f64 radius) {
+u32 gar_near(World *w, f64 x, f64 y, f64 z, f64 radius) {
     w->listed = 0;
     neighbours_gather(w, vec(x, y), radius);
-    for (size_t i = 0; i < w->gathered.count; i++) list_actor(w, w->gathered.items[i], 0);
+    for (size_t i = 0; i < w->gathered.count; i++) {
+        u32 slot = w->gathered.items[i];
+        if (!has_floors(&w->map) ||
+            !(spot_distance(&w->map, spot_of(w, slot), spot(vec(x, y), z)) > radius))
+            list_actor(w, slot, 0);
+    }
     return w->listed;
 }

@@ -12,11 +12,12 @@ bool gar_act(World *w, Handle actor, u16 action, u32 ticks, bool hold);
 f64 gar_random(World *w, Handle actor);
 // A number from 0 up to 1. Advances a stream that the caller keeps.
 f64 gar_random_from(u64 *stream);
-// Whether a body of this radius at (x, y) would touch no living actor. False off the map. It
+// Whether a body of this radius at (x, y, z) would touch no living actor. False off the map. It
 // ignores walls: see gar_has_room.
-bool gar_is_vacant(World *w, f64 x, f64 y, f64 radius);
-// Lists the living actors whose centres are within `radius` of (x, y), in slot order.
-u32 gar_near(World *w, f64 x, f64 y, f64 radius);
+bool gar_is_vacant(World *w, f64 x, f64 y, f64 z, f64 radius);
+// Lists the living actors whose centres are within `radius` of (x, y, z), in slot order. With a NaN
+// z, they may be on any floor.
+u32 gar_near(World *w, f64 x, f64 y, f64 z, f64 radius);
 // [/python]
 
 // Starts an action, and cancels the move or hold that was running.

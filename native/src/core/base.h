@@ -5,6 +5,10 @@
 // actor's row in every actor table. A function that "lists" writes to gar_listed_slots and
 // gar_listed_reasons, and returns the count.
 //
+// An exported function takes a position as x, y and z. It means the surface under z, or within a
+// step above it. With a NaN z, it means the surface nearest in height to the actor concerned, or
+// else the lowest.
+//
 // cffi binds whatever stands between "[python]" and "[/python]" in a header.
 #pragma once
 
@@ -30,10 +34,10 @@ enum { SLOT_BITS = 20, NAME_BYTES = 64 };
 
 typedef struct World World;
 
-// The result of a search for a point. x and y are 0 unless it was found.
+// The result of a search for a point. x, y and z are 0 unless it was found.
 typedef struct {
     bool found;
-    f64 x, y;
+    f64 x, y, z;
 } OptionalPoint;
 // [/python]
 
@@ -70,7 +74,6 @@ static inline int floor_int(f64 value) {
 }
 
 static inline Vec vec(f64 x, f64 y) { return (Vec){x, y}; }
-static inline OptionalPoint some_point(Vec at) { return (OptionalPoint){true, at.x, at.y}; }
 static inline OptionalPoint no_point(void) { return (OptionalPoint){0}; }
 static inline Vec add(Vec a, Vec b) { return vec(a.x + b.x, a.y + b.y); }
 static inline Vec sub(Vec a, Vec b) { return vec(a.x - b.x, a.y - b.y); }

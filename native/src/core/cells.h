@@ -77,6 +77,12 @@ static inline Cell cell_of(Vec local) { return (Cell){floor_int(local.x), floor_
 static inline Cell map_cell(const Map *map, Vec at) { return cell_of(map_local(map, at)); }
 static inline bool same_cell(Cell a, Cell b) { return a.x == b.x && a.y == b.y; }
 
+// The point of a cell, at least `inset` from its sides, that is nearest to a point. All in cells.
+static inline Vec nearest_in_cell(Vec point, Cell c, f64 inset) {
+    return vec(clamp(point.x, c.x + inset, c.x + 1 - inset),
+               clamp(point.y, c.y + inset, c.y + 1 - inset));
+}
+
 static inline bool map_contains(const Map *map, Cell c) {
     return (unsigned)c.x < (unsigned)map->width && (unsigned)c.y < (unsigned)map->height;
 }
@@ -111,10 +117,6 @@ static inline CellFlags map_flags_among(const Map *map, Cell c, CellFlags wanted
 // All of the cell's flags. Where the caller tests only stored ones, the compiler drops the look-up.
 static inline CellFlags map_flags(const Map *map, Cell c) {
     return map_flags_among(map, c, UINT32_MAX);
-}
-
-static inline bool map_has_floor(const Map *map, Vec at) {
-    return is_sane_vec(at) && !(map_flags(map, map_cell(map, at)) & CELL_SOLID);
 }
 
 static inline f64 map_height(const Map *map, Cell c) {

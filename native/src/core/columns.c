@@ -42,6 +42,7 @@
 #define PIECE(...) DESCRIBE(Piece, pieces, TABLE_PIECES, 1, __VA_ARGS__)
 #define LABEL(...) DESCRIBE(Label, labels, TABLE_ACTORS, 1, __VA_ARGS__)
 #define FACT(...) DESCRIBE(Fact, facts, TABLE_ACTORS, FACTS_PER_ACTOR, __VA_ARGS__)
+#define FACT_HEIGHT(...) DESCRIBE(FactHeight, fact_heights, TABLE_ACTORS, FACTS_PER_ACTOR, __VA_ARGS__)
 #define DOOR(...) DESCRIBE(Door, doors, TABLE_DOORS, 1, __VA_ARGS__)
 #define LINK(...) DESCRIBE(Link, links, TABLE_LINKS, 1, __VA_ARGS__)
 #define PROJECTILE(...) DESCRIBE(Projectile, projectiles, TABLE_PROJECTILES, 1, __VA_ARGS__)
@@ -55,7 +56,7 @@ static const Column COLUMNS[] = {
     ZONE_COLUMNS(ZONE) FIGHTER_COLUMNS(FIGHTER) COOLDOWN_COLUMNS(COOLDOWN) COMBAT_STATS_COLUMNS(COMBAT_STATS)
     DROP_COLUMNS(DROP) ATTACHMENT_COLUMNS(ATTACHMENT) RELEVANCE_COLUMNS(RELEVANCE)
     SPAWNER_COLUMNS(SPAWNER) CAMERA_COLUMNS(CAMERA) GROUP_MEMBER_COLUMNS(GROUP_MEMBER) GROUP_COLUMNS(GROUP)
-    WAYPOINT_COLUMNS(LEG) WAYPOINT_COLUMNS(CRUMB) PIECE_COLUMNS(PIECE)
+    WAYPOINT_COLUMNS(LEG) WAYPOINT_COLUMNS(CRUMB) PIECE_COLUMNS(PIECE) FACT_HEIGHT_COLUMNS(FACT_HEIGHT)
 };
 // clang-format on
 
@@ -128,7 +129,9 @@ bool gar_column_write(World *w, const Column *column, const char *values, size_t
     char *data = gar_column_data(w, column);
     for (size_t i = 0; i < count; i++) {
         if (!is_allowed(column, values + i * column->size)) return false;
-        memcpy(data + i * column->stride, values + i * column->size, column->size);
+        // Writing only what differs leaves the pages of an unused column untouched.
+        if (memcmp(data + i * column->stride, values + i * column->size, column->size))
+            memcpy(data + i * column->stride, values + i * column->size, column->size);
     }
     return true;
 }

@@ -42,6 +42,10 @@ static inline const WeaponTuning *group_ranged_weapon(const World *w, const Grou
     return weapon->kind == WEAPON_RANGED ? weapon : NULL;
 }
 
+static inline Spot group_anchor(const Group *group) { return spot(group->anchor, group->anchor_z); }
+static inline Spot group_heart(const Group *group) { return spot(group->heart, group->heart_z); }
+static inline Spot group_goal(const Group *group) { return spot(group->goal, group->goal_z); }
+
 static inline bool group_is_halted(const Group *group) { return is_zero(group->velocity); }
 
 // The member's position in its formation, even if a wall stands there.

@@ -117,22 +117,23 @@ void neighbours_add_newcomer(World *w, u32 slot) {
     else hash->newcomers[hash->newcomer_count++] = slot;
 }
 
-static bool touches(const World *w, u32 slot, Vec at, f64 radius) {
+static bool touches(const World *w, u32 slot, Spot place, f64 radius) {
     return w->identities[slot].alive &&
-           distance2(w->bodies[slot].at, at) < square(radius + type_of(w, slot)->is.radius);
+           distance2(w->bodies[slot].at, place.at) < square(radius + type_of(w, slot)->is.radius) &&
+           on_same_floor(&w->map, spot_of(w, slot), place);
 }
 
-bool neighbours_any_touching(World *w, Vec at, f64 radius) {
+bool neighbours_any_touching(World *w, Spot place, f64 radius) {
     SpatialHash *hash = &w->spatial_hash;
     if (!hash->nearly_sorted) neighbours_refresh(w);
     for (u32 i = 0; i < hash->newcomer_count; i++) {
-        if (touches(w, hash->newcomers[i], at, radius)) return true;
+        if (touches(w, hash->newcomers[i], place, radius)) return true;
     }
     // The margin covers the rounding of the entries' places.
     f64 range = radius + w->widest_radius + w->longest_stride + 0.1;
-    Vec local = sub(at, w->map.origin);
+    Vec local = sub(place.at, w->map.origin);
     FOR_WITHIN(near, hash, local, range) {
-        if (touches(w, near->slot, at, radius)) return true;
+        if (touches(w, near->slot, place, radius)) return true;
     }
     return false;
 }

@@ -1,7 +1,7 @@
 // Keeps the spatial hash sorted, and finds the living actors near a point or a segment.
 #pragma once
 
-#include "core/base.h"
+#include "core/surfaces.h"
 
 // Sorts the living actors again if any has spawned, gone, moved or changed side.
 void neighbours_refresh(World *w);
@@ -10,8 +10,8 @@ void neighbours_refresh(World *w);
 u32 neighbours_marked(const World *w, u8 mask, u8 bits, u32 *entries);
 // Makes a spawned or teleported actor findable without a new sort.
 void neighbours_add_newcomer(World *w, u32 slot);
-// Whether a circle overlaps the body of any living actor.
-bool neighbours_any_touching(World *w, Vec at, f64 radius);
+// Whether a circle overlaps the body of any living actor on its floor.
+bool neighbours_any_touching(World *w, Spot place, f64 radius);
 
 // Fills w->gathered with the living actors within a radius, in slot order. It is exact at any point
 // of a tick.

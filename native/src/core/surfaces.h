@@ -82,9 +82,39 @@ static inline Spot spot_meant(const Map *map, Vec at, f64 z, f64 near) {
                       : spot_grounded(map, spot(at, near));
 }
 
+static inline bool spot_is_open(const Map *map, Spot s) {
+    return is_sane_vec(s.at) && !(spot_flags(map, s) & CELL_SOLID);
+}
+
+static inline OptionalPoint some_point(const Map *map, Spot s) {
+    return (OptionalPoint){true, s.at.x, s.at.y, spot_ground(map, s)};
+}
+
+// The same height, at another point.
+static inline Spot spot_at(Spot s, Vec at) { return spot(at, s.z); }
+
+// The distance between two positions. Height counts only on a level with floors.
+static inline f64 spot_distance2(const Map *map, Spot a, Spot b) {
+    f64 away2 = distance2(a.at, b.at);
+    return has_floors(map) ? away2 + square(a.z - b.z) : away2;
+}
+
+static inline f64 spot_distance(const Map *map, Spot a, Spot b) {
+    return sqrt(spot_distance2(map, a, b));
+}
+
 // Whether two positions that are close, as seen from above, are also on the same surface or on one
 // slope. It compares heights alone: each metre between them allows a metre of rise.
 static inline bool on_same_floor(const Map *map, Spot a, Spot b) {
     return !has_floors(map) ||
            !(fabs(a.z - b.z) > min(map->max_step + distance(a.at, b.at), STOREY));
+}
+
+// Whether two positions are on the same floor, and within `radius` as seen from above.
+static inline bool spots_within(const Map *map, Spot a, Spot b, f64 radius) {
+    return distance2(a.at, b.at) <= radius * radius && on_same_floor(map, a, b);
+}
+
+static inline bool same_spot(const Map *map, Spot a, Spot b) {
+    return same(a.at, b.at) && on_same_floor(map, a, b);
 }

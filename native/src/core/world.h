@@ -42,7 +42,7 @@ const u32 *gar_listed_reasons(const World *w);
 
 typedef struct {
     Handle attacker, victim;
-    Vec shot_from;
+    Spot shot_from;
     f64 damage;
     u8 effect;
     bool by_hand, by_shot, unshielded, commanded;
@@ -50,7 +50,7 @@ typedef struct {
 
 typedef struct {
     Handle actor;
-    Vec at;
+    Spot spot;
     bool walks;
 } Footprint;
 
@@ -69,6 +69,7 @@ typedef struct {
 // The outline of a zone, and the side whose alarm it has.
 typedef struct {
     Vec low, high;
+    f64 low_z, high_z;
     u32 first_corner, corners;
     int alarm_side; // -1 if it has no alarm
 } ZoneShape;
@@ -215,6 +216,32 @@ static inline const ActorType *type_of(const World *w, u32 slot) {
 
 static inline Spot spot_of(const World *w, u32 slot) {
     return spot(w->bodies[slot].at, w->bodies[slot].z);
+}
+
+// What the point (x, y, z) of an exported function means, if no actor is concerned.
+static inline Spot spot_given(const World *w, f64 x, f64 y, f64 z) {
+    return spot_meant(&w->map, vec(x, y), z, NAN);
+}
+
+// As spot_given, if this actor is concerned.
+static inline Spot spot_for(const World *w, u32 slot, f64 x, f64 y, f64 z) {
+    return spot_meant(&w->map, vec(x, y), z, w->bodies[slot].z);
+}
+
+static inline Spot goal_of(const Order *order) { return spot(order->goal, order->goal_z); }
+static inline Spot waypoint_spot(const Waypoint *w) { return spot(w->point, w->z); }
+static inline Waypoint waypoint_at(Spot s, u16 link) { return (Waypoint){s.at, (f32)s.z, link}; }
+static inline Spot link_entry(const Link *link) { return spot(link->entry, link->entry_z); }
+static inline Spot link_exit(const Link *link) { return spot(link->exit, link->exit_z); }
+
+static inline void set_goal(Order *order, Spot goal) {
+    order->goal = goal.at;
+    order->goal_z = (f32)goal.z;
+}
+
+// Where the NPC believes its target to be.
+static inline Spot last_known(const Targeting *targeting) {
+    return spot(targeting->last_known_position, targeting->last_known_z);
 }
 
 // The layer that the actor stands on.

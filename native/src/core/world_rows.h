@@ -24,6 +24,7 @@
 #define SOUND_COLUMNS(X)                                                                           \
     X(u64, maker, 0)                                                                               \
     X(Vec, at, 0)                                                                                  \
+    X(f32, z, 0)                 /* of the ground, as for a door, a drop and a spawner */          \
     X(f32, radius, 0)                                                                              \
     X(u8, kind, SOUNDS)                                                                            \
     X(u8, side, 0)               /* the maker's */                                                 \
@@ -34,6 +35,7 @@
     X(u64, who, 0)                                                                                 \
     X(f32, x, 0)                                                                                   \
     X(f32, y, 0)                                                                                   \
+    X(f32, z, 0)                                                                                   \
     X(u32, laid_at, 0)
 
 // The alarm of one area.
@@ -47,6 +49,7 @@
     X(Vec, at, 0)                                                                                  \
     X(Vec, size, 0)                                                                                \
     X(Name, name, 0)                                                                               \
+    X(f32, z, 0)                                                                                   \
     X(u16, column, 0)                                                                              \
     X(u16, row, 0)                                                                                 \
     X(u16, columns, 0)                                                                             \
@@ -57,6 +60,8 @@
 #define LINK_COLUMNS(X)                                                                            \
     X(Vec, entry, 0)                                                                               \
     X(Vec, exit, 0)                                                                                \
+    X(f32, entry_z, 0)                                                                             \
+    X(f32, exit_z, 0)                                                                              \
     X(f32, cost, 0)              /* as metres of level ground */                                   \
     X(u32, ticks, 0)                                                                               \
     X(u32, free_at, 0)                                                                             \
@@ -72,6 +77,7 @@
     X(Vec, velocity, 0)                                                                            \
     X(f32, z, 0)                                                                                   \
     X(f32, rise, 0)                                                                                \
+    X(f32, from_z, 0)                                                                              \
     X(u64, homing_target, 0)     /* 0 unless it homes */                                           \
     X(u16, weapon, MAX_WEAPONS)                                                                    \
     X(u8, fire_mode, 2)                                                                            \
@@ -83,6 +89,7 @@
 #define DROP_COLUMNS(X)                                                                            \
     X(u64, handle, 0)                                                                              \
     X(Vec, at, 0)                                                                                  \
+    X(f32, z, 0)                                                                                   \
     X(u32, gone_at, 0)                                                                             \
     X(u16, weapon, MAX_WEAPONS)  /* or 0, for an item */                                           \
     X(u16, item, 0)                                                                                \
@@ -91,6 +98,7 @@
 
 #define SPAWNER_COLUMNS(X)                                                                         \
     X(Vec, at, 0)                                                                                  \
+    X(f32, z, 0)                                                                                   \
     X(u32, due_at, 0)                                                                              \
     X(u32, kind, 0)              /* its entry of [[spawners]] */                                   \
     X(u32, filled, 0)            /* how many NPCs it has alive or requested */                     \
@@ -130,6 +138,9 @@
     X(Vec, high, 0)                                                                                \
     X(Vec, foes_low, 0)          /* the box round the hostile members near it */                   \
     X(Vec, foes_high, 0)                                                                           \
+    X(f32, heart_z, 0)                                                                             \
+    X(f32, goal_z, 0)                                                                              \
+    X(f32, anchor_z, 0)                                                                            \
     X(f32, morale, 0)                                                                              \
     X(f32, health, 0)            /* the sum over its members */                                    \
     X(f32, gap, 0)               /* to `nearest` */                                                \

@@ -13,7 +13,7 @@
 enum { RING = 1024, MAX_REACH = 1 << 16 };
 
 typedef struct {
-    Vec at;
+    Spot spot;
     f64 radius;
     u32 next; // in its chain, from 1
 } Claim;
@@ -28,20 +28,21 @@ typedef struct {
     // For the group that is being placed.
     Deployment *deployment;
     Walker walker;
-    Cell middle;
-    f64 level;
+    Spot middle;
 } Placer;
 
 static u32 *chain_of(const Placer *placer, int column, int row) {
     return &placer->chains[((u32)column + (u32)row * 40507u) & placer->mask];
 }
 
-static bool is_claimed(const Placer *placer, Vec at, Cell own) {
+static bool is_claimed(const Placer *placer, Spot place, Cell own) {
     for (int row = own.y - 1; row <= own.y + 1; row++) {
         for (int column = own.x - 1; column <= own.x + 1; column++) {
             for (u32 i = *chain_of(placer, column, row); i; i = placer->claims[i - 1].next) {
                 const Claim *other = &placer->claims[i - 1];
-                if (distance(at, other->at) < placer->deployment->radius + other->radius)
+                if (distance(place.at, other->spot.at) <
+                        placer->deployment->radius + other->radius &&
+                    on_same_floor(&placer->w->map, place, other->spot))
                     return true;
             }
         }
@@ -53,15 +54,16 @@ static bool is_claimed(const Placer *placer, Vec at, Cell own) {
 static void try_place(Placer *placer, Vec at) {
     World *w = placer->w;
     const Map *map = &w->map;
-    if (!is_sane_vec(at) || map_flags(map, map_cell(map, at)) & (CELL_SOLID | CELL_BARRED)) return;
-    if (fabs(map_ground(map, at) - placer->level) > 2 * map->max_step) return;
-    Cell node, own = cell_of(scale(sub(at, map->origin), 1 / placer->bucket));
-    if (is_claimed(placer, at, own) || !path_node_beside(w, &placer->walker, at, &node) ||
-        !nav_same_region(w, placer->walker.nav, placer->middle, node) ||
-        !gar_has_room(w, at.x, at.y, placer->deployment->radius))
+    Spot place = spot_grounded(map, spot_at(placer->middle, at));
+    if (!is_sane_vec(at) || spot_flags(map, place) & (CELL_SOLID | CELL_BARRED)) return;
+    if (fabs(place.z - placer->middle.z) > 2 * map->max_step) return;
+    Cell own = cell_of(scale(sub(at, map->origin), 1 / placer->bucket));
+    if (is_claimed(placer, place, own) ||
+        !path_reaches(w, &placer->walker, placer->middle, place) ||
+        !gar_has_room(w, at.x, at.y, place.z, placer->deployment->radius))
         return;
     u32 *chain = chain_of(placer, own.x, own.y);
-    placer->claims[placer->claimed] = (Claim){at, placer->deployment->radius, *chain};
+    placer->claims[placer->claimed] = (Claim){place, placer->deployment->radius, *chain};
     *chain = ++placer->claimed;
     placer->deployment->found++;
 }
@@ -125,9 +127,8 @@ static void place_group(Placer *placer, Deployment *own) {
     placer->deployment = own;
     placer->walker =
         (Walker){nav_grid_for(w, body_cells(&w->map, own->radius)), own->radius, 0, false};
-    placer->level = map_ground(&w->map, middle);
-    if (!placer->walker.nav || !path_node_beside(w, &placer->walker, middle, &placer->middle))
-        return;
+    placer->middle = spot_given(w, own->x, own->y, own->z);
+    if (!path_reaches(w, &placer->walker, placer->middle, placer->middle)) return;
     Vec way = angle_vector(own->heading);
     FormationShape shape =
         formation_shape(w, own->type, (u8)own->formation, own->files, own->count);
@@ -156,8 +157,10 @@ bool gar_find_deployment_places(World *w, Deployment *deployments, u32 count, u6
     for (u32 i = 0; made && i < count; i++) {
         if (deployments[i].count) place_group(&placer, &deployments[i]);
     }
-    for (u32 i = 0; i < placer.claimed; i++)
-        places[2 * i] = placer.claims[i].at.x, places[2 * i + 1] = placer.claims[i].at.y;
+    for (u32 i = 0; i < placer.claimed; i++) {
+        Spot place = placer.claims[i].spot;
+        *places++ = place.at.x, *places++ = place.at.y, *places++ = place.z;
+    }
     free(placer.claims);
     free(placer.chains);
     free(placer.ring.items);

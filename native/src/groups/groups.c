@@ -22,12 +22,13 @@ void gar_battle_rules(World *w, const BattleRules *rules) {
     if (rules->slots > MAX_GROUPS) w->battle.slots = MAX_GROUPS;
 }
 
-u32 gar_group_new(World *w, u32 type, u8 side, f64 x, f64 y, f64 heading, const char *name) {
+u32 gar_group_new(World *w, u32 type, u8 side, f64 x, f64 y, f64 z, f64 heading, const char *name) {
     u32 number = 1;
     while (group_by_number(w, number)) number++;
     Vec at = vec(x, y), facing = angle_vector(heading);
     if (number > w->battle.slots || type >= MAX_TYPES || !is_sane_vec(at)) return 0;
     if (number >= w->used[TABLE_GROUPS]) w->used[TABLE_GROUPS] = number + 1;
+    f32 ground = (f32)spot_given(w, x, y, z).z;
     w->groups[number] = (Group){.handle = ++w->clock.last_thing_id << SLOT_BITS | number,
                                 .number = number,
                                 .type = (u16)type,
@@ -36,6 +37,9 @@ u32 gar_group_new(World *w, u32 type, u8 side, f64 x, f64 y, f64 heading, const 
                                 .heart = at,
                                 .goal = at,
                                 .anchor = at,
+                                .heart_z = ground,
+                                .goal_z = ground,
+                                .anchor_z = ground,
                                 .facing = facing,
                                 .goal_facing = facing,
                                 .morale = 1,
@@ -103,7 +107,7 @@ static bool is_in_melee(const World *w, u32 slot) {
     const Targeting *targeting = &w->targeting[slot];
     const WeaponTuning *weapon = &weapon_of(w, slot)->is;
     return targeting->target && weapon->kind == WEAPON_MELEE &&
-           distance2(w->bodies[slot].at, targeting->last_known_position) <
+           spot_distance2(&w->map, spot_of(w, slot), last_known(targeting)) <
                square(weapon->reach + NEARLY_IN_REACH);
 }
 
@@ -116,7 +120,10 @@ static void recount(World *w, Group *group) {
     if (group->unsorted) formation_sort(w, group);
     else if (thinned) formation_close_ranks(w, group);
 
-    Vec sum = vec(0, 0), low = group->anchor, high = low, heart = low;
+    Vec sum = vec(0, 0), low = group->anchor, high = low;
+    Spot heart = group_anchor(group);
+    const Map *map = spot_layer(&w->map, heart);
+    bool together = true;
     f64 health = 0, lag = 0, nearest2 = INFINITY;
     u32 fighting = 0, cut_off = 0;
     for (const u32 *member = members; member < members + count; member++) {
@@ -127,19 +134,22 @@ static void recount(World *w, Group *group) {
         low = vec(min(low.x, min(at.x, place.x)), min(low.y, min(at.y, place.y)));
         high = vec(max(high.x, max(at.x, place.x)), max(high.y, max(at.y, place.y)));
         f64 away2 = distance2(at, group->centroid);
-        if (away2 < nearest2) nearest2 = away2, heart = at;
+        if (away2 < nearest2) nearest2 = away2, heart = spot_of(w, slot);
+        together = together && (!has_floors(map) || layer_of(w, slot) == map);
         cut_off += w->group_members[slot].way == WAY_PATH;
         fighting += is_in_melee(w, slot);
-        lag += min(distance(at, place), MAX_LAG);
+        bool off_floor = has_floors(map) && fabs(w->bodies[slot].z - group->anchor_z) >
+                                                STOREY + distance(at, group->anchor);
+        lag += off_floor ? MAX_LAG : min(distance(at, place), MAX_LAG);
     }
-    const Map *map = &w->map;
     group->low = low, group->high = high;
     group->centroid = scale(sum, 1.0 / count);
-    group->in_open =
-        !bit_plane_any_near(&map->hinders_feet, map_local(map, low), map_local(map, high),
-                            (group_tuning(w, group)->radius + 1) * map->per_metre);
+    group->in_open = together && !bit_plane_any_near(
+                                     &map->hinders_feet, map_local(map, low), map_local(map, high),
+                                     (group_tuning(w, group)->radius + 1) * map->per_metre);
     bool solid = group->in_open && nearest2 < square(HOLLOW_RADIUS);
-    group->heart = solid ? group->centroid : heart;
+    group->heart = solid ? group->centroid : heart.at;
+    group->heart_z = (f32)heart.z;
     group->health = (f32)min(health, 1e12);
     group->lag = (f32)(lag / count);
     group->fighting = fighting;

@@ -7,9 +7,9 @@
 // [python]
 // Sets the rules of all battles. Call it before gar_group_new.
 void gar_battle_rules(World *w, const BattleRules *rules);
-// Makes an empty group at (x, y), and returns its number, which is the lowest free one. Returns 0
-// if the table is full.
-u32 gar_group_new(World *w, u32 type, u8 side, f64 x, f64 y, f64 heading, const char *name);
+// Makes an empty group at (x, y, z), and returns its number, which is the lowest free one. Returns
+// 0 if the table is full.
+u32 gar_group_new(World *w, u32 type, u8 side, f64 x, f64 y, f64 z, f64 heading, const char *name);
 // Moves an actor into the group, from any other. False unless it is alive and has the group's type
 // and side.
 bool gar_group_add_member(World *w, u32 number, Handle actor);

@@ -33,14 +33,36 @@ static Waypoint *legs_of(const World *w, const Group *group) {
     return &w->legs[group->number * LEGS_PER_GROUP];
 }
 
-static void drop_crumb(World *w, Group *group, u16 link, f64 apart) {
-    const Waypoint *last = march_crumb(w, group, 0);
-    if (last && !link && !last->link && distance(last->point, group->anchor) < apart) return;
-    w->crumbs[group->number * CRUMBS_PER_GROUP + group->crumbs++ % CRUMBS_PER_GROUP] =
-        (Waypoint){group->anchor, link};
+static void set_anchor(Group *group, Spot place) {
+    group->anchor = place.at;
+    group->anchor_z = (f32)place.z;
 }
 
-bool gar_group_order(World *w, u32 number, u8 order, f64 x, f64 y, f64 heading, u8 gait, u32 foe) {
+static void set_group_goal(Group *group, Spot place) {
+    group->goal = place.at;
+    group->goal_z = (f32)place.z;
+}
+
+static bool is_under_open_sky(const Map *map, Spot place) {
+    return spot_layer(map, place) == map_layer_under(map, place.at, INFINITY);
+}
+
+static Spot nearest_free(World *w, const Group *group, Spot place) {
+    path_nearest_free(w, place, group_tuning(w, group)->radius, &place);
+    return place;
+}
+
+static void drop_crumb(World *w, Group *group, u16 link, f64 apart) {
+    const Waypoint *last = march_crumb(w, group, 0);
+    if (last && !link && !last->link &&
+        spot_distance(&w->map, waypoint_spot(last), group_anchor(group)) < apart)
+        return;
+    w->crumbs[group->number * CRUMBS_PER_GROUP + group->crumbs++ % CRUMBS_PER_GROUP] =
+        waypoint_at(group_anchor(group), link);
+}
+
+bool gar_group_order(World *w, u32 number, u8 order, f64 x, f64 y, f64 z, f64 heading, u8 gait,
+                     u32 foe) {
     Group *group = group_by_number(w, number), *enemy = group_by_number(w, foe);
     if (!group || order >= GROUP_ORDERS || gait >= GAITS || !is_sane_vec(vec(x, y))) return false;
     if (order == GROUP_ORDER_ATTACK && (!enemy || enemy == group)) return false;
@@ -48,15 +70,16 @@ bool gar_group_order(World *w, u32 number, u8 order, f64 x, f64 y, f64 heading, 
         order == GROUP_ORDER_BATTER && foe < w->used[TABLE_PIECES] ? &w->pieces[foe] : NULL;
     if (order == GROUP_ORDER_BATTER && !(piece && standing_piece(w, piece->handle))) return false;
     if (order != GROUP_ORDER_ATTACK && order != GROUP_ORDER_HOLD) enemy = NULL;
-    Vec goal = order == GROUP_ORDER_ATTACK ? enemy->heart : vec(x, y);
+    Spot goal = order == GROUP_ORDER_ATTACK ? group_heart(enemy)
+                                            : spot_meant(&w->map, vec(x, y), z, group->heart_z);
     // An anchor that is far ahead of the members goes back to them, unless they need its trail to
     // reach the goal.
     Collider collider = path_collider(group_tuning(w, group)->radius);
     bool onward = (order == GROUP_ORDER_MOVE || order == GROUP_ORDER_ATTACK) &&
                   group->cut_off * 2 < group->count &&
-                  collision_walk_cost(&w->map, group->heart, goal, &collider) < 0;
+                  collision_walk_cost(&w->map, group_heart(group), goal, &collider) < 0;
     if (group->lag > REFORM_LAG && !onward && !group->aloft) {
-        group->anchor = group->heart;
+        set_anchor(group, group_heart(group));
         group->crumbs = 0;
         group->unsorted = true;
     }
@@ -64,7 +87,7 @@ bool gar_group_order(World *w, u32 number, u8 order, f64 x, f64 y, f64 heading, 
     group->piece = piece ? piece->handle : 0;
     group->move_mode = gait;
     group->foe = enemy ? enemy->handle : 0;
-    group->goal = order == GROUP_ORDER_HOLD ? group->anchor : goal;
+    set_group_goal(group, order == GROUP_ORDER_HOLD ? group_anchor(group) : goal);
     group->goal_facing = is_sane(heading)            ? angle_vector(heading)
                          : order == GROUP_ORDER_HOLD ? group->facing
                                                      : vec(0, 0);
@@ -78,18 +101,20 @@ static void widen_corners(World *w, const Group *group, const Collider *collider
     Waypoint *points = w->paths->points.items;
     for (size_t i = 1; i + 1 < w->paths->points.count; i++) {
         if (points[i].link || points[i - 1].link) continue;
-        Vec before = points[i - 1].point, at = points[i].point, after = points[i + 1].point;
-        Vec out = normalize_or(
-            add(normalize_or(sub(at, before), vec(0, 0)), normalize_or(sub(at, after), vec(0, 0))),
-            vec(0, 0));
+        Spot before = waypoint_spot(&points[i - 1]), at = waypoint_spot(&points[i]),
+             after = waypoint_spot(&points[i + 1]);
+        Vec out = normalize_or(add(normalize_or(sub(at.at, before.at), vec(0, 0)),
+                                   normalize_or(sub(at.at, after.at), vec(0, 0))),
+                               vec(0, 0));
         for (f64 by = min(group->size.y / 2, w->battle.march.corner_clearance);
              by >= MIN_CORNER_CLEARANCE; by /= 2) {
-            Vec wide = along(at, out, by);
-            if (collision_walk_cost(&w->map, at, along(at, out, 2 * by), collider) < 0 ||
+            Spot wide = spot_grounded(&w->map, spot_at(at, along(at.at, out, by)));
+            if (collision_walk_cost(&w->map, at, spot(along(at.at, out, 2 * by), NAN), collider) <
+                    0 ||
                 collision_walk_cost(&w->map, before, wide, collider) < 0 ||
                 collision_walk_cost(&w->map, wide, after, collider) < 0)
                 continue;
-            points[i].point = wide;
+            points[i] = waypoint_at(wide, 0);
             break;
         }
     }
@@ -98,8 +123,9 @@ static void widen_corners(World *w, const Group *group, const Collider *collider
 static void find_path(World *w, Group *group, const Collider *collider) {
     PathJob job = {.walker = actor_walker(w, group_slots(w, group)[0])};
     group->route = ROUTE_FAILED;
-    if (!path_nearest_free(w, group->anchor, collider->radius, &job.from)) return;
-    if (!path_choose_ends(w, &job, group->goal, true) || !path_search(w->paths, &job, 1)) return;
+    if (!path_nearest_free(w, group_anchor(group), collider->radius, &job.from)) return;
+    if (!path_choose_ends(w, &job, group_goal(group), true) || !path_search(w->paths, &job, 1))
+        return;
     path_trace(w->paths, &job);
     widen_corners(w, group, collider);
     size_t count = w->paths->points.count;
@@ -117,14 +143,16 @@ static void review_route(World *w, Group *group, int *searches) {
     f64 moved = distance(group->goal, group->planned_for);
     if (!lacks_one && moved == 0) return;
     Collider collider = path_collider(group_tuning(w, group)->radius);
-    bool plain = collision_plain_walk(&w->map, group->anchor, group->goal, &collider);
+    bool plain = collision_plain_walk(&w->map, group_anchor(group), group_goal(group), &collider);
     if (group_tuning(w, group)->altitude > 0 &&
+        (group->aloft || is_under_open_sky(&w->map, group_anchor(group))) &&
+        is_under_open_sky(&w->map, group_goal(group)) &&
         (!plain || distance(group->anchor, group->goal) > w->battle.march.short_move)) {
         group->aloft = true;
-        path_nearest_free(w, group->goal, collider.radius, &group->goal);
+        set_group_goal(group, nearest_free(w, group, group_goal(group)));
     }
     if (plain || group->aloft) {
-        legs_of(w, group)[0] = (Waypoint){group->goal, 0};
+        legs_of(w, group)[0] = waypoint_at(group_goal(group), 0);
         group->leg = group->partial = 0;
         group->legs = 1;
         group->route = ROUTE_DIRECT;
@@ -154,15 +182,17 @@ static bool advance(World *w, Group *group, f64 stride) {
         f64 left = length(run);
         if (left > 1e-9) group->velocity = scale(run, group->pace / left);
         if (left > stride) {
-            group->anchor = along(group->anchor, run, stride / left);
+            Spot ahead = spot(along(group->anchor, run, stride / left), group->anchor_z);
+            set_anchor(group, group->aloft ? spot_meant(&w->map, ahead.at, MAX_SEARCH_RADIUS, NAN)
+                                           : spot_grounded(&w->map, ahead));
             drop_crumb(w, group, 0, CRUMB_EVERY);
             return false;
         }
         stride -= left;
-        group->anchor = leg->point;
+        set_anchor(group, waypoint_spot(leg));
         drop_crumb(w, group, leg->link, LEAST_CRUMB_GAP / 4);
         if (leg->link && leg->link <= w->used[TABLE_LINKS]) {
-            group->anchor = w->links[leg->link - 1].exit;
+            set_anchor(group, link_exit(&w->links[leg->link - 1]));
             drop_crumb(w, group, 0, 0);
         }
         if (group->leg + 1 >= group->legs) break;
@@ -174,13 +204,14 @@ static bool advance(World *w, Group *group, f64 stride) {
 
 static bool has_room_to_form(const World *w, const Group *group) {
     u32 open = 0;
-    f64 ground = map_ground(&w->map, group->anchor);
+    f64 ground = spot_ground(&w->map, group_anchor(group));
     for (u32 i = 0; i < group->count; i++) {
         const GroupMember *member = &w->group_members[group_slots(w, group)[i]];
-        Vec place =
-            add(group->anchor, rotate(vec(member->ahead, member->aside), group->goal_facing));
-        open += !(map_flags(&w->map, map_cell(&w->map, place)) & CELL_BARRED) &&
-                fabs(map_ground(&w->map, place) - ground) <= 2 * w->map.max_step;
+        Spot place =
+            spot(add(group->anchor, rotate(vec(member->ahead, member->aside), group->goal_facing)),
+                 ground);
+        open += !(spot_flags(&w->map, place) & CELL_BARRED) &&
+                fabs(spot_ground(&w->map, place) - ground) <= 2 * w->map.max_step;
     }
     return open >= w->battle.march.room_needed * group->count;
 }
@@ -188,13 +219,13 @@ static bool has_room_to_form(const World *w, const Group *group) {
 static void halt(Group *group) {
     group->order = GROUP_ORDER_HOLD;
     group->foe = group->piece = 0;
-    group->goal = group->anchor;
+    set_group_goal(group, group_anchor(group));
     if (is_zero(group->goal_facing)) group->goal_facing = group->facing;
 }
 
 static void end_march(World *w, Group *group) {
-    bool short_of_it =
-        group->route == ROUTE_FAILED || distance(group->anchor, group->goal) > STALE_METRES;
+    bool short_of_it = group->route == ROUTE_FAILED ||
+                       !spots_within(&w->map, group_anchor(group), group_goal(group), STALE_METRES);
     if (group->order == GROUP_ORDER_ATTACK || group->order == GROUP_ORDER_BATTER) {
         // The order stands, and it sets out again when its enemy moves.
         bool unreachable =
@@ -213,7 +244,7 @@ static void end_march(World *w, Group *group) {
 static bool approach_group(World *w, Group *group, const Group *foe, u8 *gait) {
     const WeaponTuning *weapon = group_ranged_weapon(w, group);
     f64 away = distance(group->centroid, foe->centroid), gap = group_gap(group, foe);
-    group->goal = foe->heart;
+    set_group_goal(group, group_heart(foe));
     bool engaged = group->fighting >=
                    w->battle.march.contact * min(min(group->files, group->count), 2 * foe->count);
     if (!engaged && away > group->size.x / 2 + 1 && (gap > 1 || !group->busy))
@@ -232,6 +263,7 @@ static bool approach_piece(const World *w, Group *group, const Piece *piece) {
     const WeaponTuning *weapon = group_ranged_weapon(w, group);
     Vec offset = sub(group->anchor, piece->at),
         out = scale(piece->facing, dot(offset, piece->facing) < 0 ? -1 : 1);
+    group->goal_z = (f32)spot_given(w, piece->at.x, piece->at.y, NAN).z;
     if (weapon && weapon->breaks > 0) {
         group->goal = along(piece->at, out, weapon->reach / 2);
         group->goal_facing = normalize_or(scale(offset, -1), group->facing);
@@ -256,7 +288,7 @@ static f64 wanted_speed(const World *w, const Group *group) {
            clamp((w->battle.march.lag_limit - group->lag) /
                      (w->battle.march.lag_limit - w->battle.march.lag_allowed),
                  slowest, 1) /
-           map_cost(&w->map, map_cell(&w->map, group->anchor));
+           map_cost(spot_layer(&w->map, group_anchor(group)), map_cell(&w->map, group->anchor));
 }
 
 static void wheel(World *w, Group *group) {
@@ -264,8 +296,8 @@ static void wheel(World *w, Group *group) {
     bool far =
         distance(group->anchor, group->goal) > w->battle.march.short_move + group->size.y / 2;
     // Along a wall it goes sideways.
-    bool sidles = map_ground(&w->map, group->anchor) > w->map.max_step &&
-                  map_ground(&w->map, group->goal) > w->map.max_step &&
+    bool sidles = spot_ground(&w->map, group_anchor(group)) > w->map.max_step &&
+                  spot_ground(&w->map, group_goal(group)) > w->map.max_step &&
                   dot(group->goal_facing, group->facing) > SQUARED_UP;
     if (!group_is_halted(group) && group->order != GROUP_ORDER_FALL_BACK && !sidles &&
         (far || is_zero(group->goal_facing)))
@@ -311,7 +343,7 @@ void march_update(World *w, Group *group, int *searches) {
     if (group_is_halted(group) && group->route != ROUTE_WAITING) group->pace = 0;
     if (group->aloft && group_is_halted(group)) {
         group->aloft = false;
-        path_nearest_free(w, group->anchor, group_tuning(w, group)->radius, &group->anchor);
+        set_anchor(group, nearest_free(w, group, group_anchor(group)));
     }
     wheel(w, group);
     group->unsorted |= group->lag > REFORM_LAG / 2 && !group->busy &&

@@ -34,7 +34,7 @@ static bool bombard(World *w, u32 slot, const Piece *piece) {
     const Weapon *weapon = weapon_of(w, slot);
     if (body->travelling || distance(body->at, piece->at) > weapon->is.reach) return false;
     if (dot(body->heading, normalize_or(sub(piece->at, body->at), body->heading)) >= weapon->aim.x)
-        gar_shoot(w, w->identities[slot].handle, 0, piece->at.x, piece->at.y, 0);
+        gar_shoot(w, w->identities[slot].handle, 0, piece->at.x, piece->at.y, NAN, 0);
     return true;
 }
 

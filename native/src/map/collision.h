@@ -1,47 +1,46 @@
-// Collision of round bodies with the map: sliding along walls, and testing straight walks.
+// Collision of round bodies with the map: sliding along walls, and testing straight walks. A body
+// keeps to its surface, and follows that from one layer into another.
 #pragma once
 
 #include "core/surfaces.h"
 
 // [python]
-// Whether a body of this radius fits at (x, y): on safe ground, clear of walls, and touching no
+// Whether a body of this radius fits at (x, y, z): on safe ground, clear of walls, and touching no
 // living actor.
-bool gar_has_room(World *w, f64 x, f64 y, f64 radius);
+bool gar_has_room(World *w, f64 x, f64 y, f64 z, f64 radius);
 // [/python]
 
 typedef struct {
     f64 radius;
     CellFlags barriers; // the cell flags that stop it; so does any step too high or too deep
-    bool airborne;      // then only ground more than a step above `z` stops it
-    f64 z;
+    bool airborne;      // then only ground more than a step above the body's height stops it
 } Collider;
 
-// A quick test: whether the box round a and b, widened by `radius`, has only plain, level ground.
-static inline bool collision_free_near(const Map *map, Vec a, Vec b, f64 radius) {
-    return !bit_plane_any_near(&map->hinders_feet, map_local(map, a), map_local(map, b),
-                               radius * map->per_metre);
+// A quick test: whether the box round a and b, widened by `radius`, has only plain ground and no
+// cliff on this layer.
+static inline bool collision_free_near(const Map *layer, Vec a, Vec b, f64 radius) {
+    return !bit_plane_any_near(&layer->hinders_feet, map_local(layer, a), map_local(layer, b),
+                               radius * layer->per_metre);
 }
 
 // Move and slide: where a body ends up that tries to move by `step`. At any speed, its centre never
 // enters a barrier or passes between two that meet at a corner, and it never enters too narrow a
-// gap.
-Vec collision_slide(const Map *map, Vec from, Vec step, const Collider *collider);
+// gap. The result is on the ground, unless the body is airborne.
+Spot collision_slide(const Map *map, Spot from, Vec step, const Collider *collider);
 
 // Pushes a body at `at` out of the barriers that it overlaps, and returns its new position.
-Vec collision_push_out(const Map *map, Vec at, const Collider *collider);
+Spot collision_push_out(const Map *map, Spot at, const Collider *collider);
 
-// The cost of walking straight from a to b, in metres of level ground; -1 if the body does not fit.
-f64 collision_walk_cost(const Map *map, Vec a, Vec b, const Collider *collider);
+// The cost of walking straight from a to b, in metres of level ground; -1 if the body does not fit,
+// or ends on another surface than b's. With a NaN height, b is on any.
+f64 collision_walk_cost(const Map *map, Spot a, Spot b, const Collider *collider);
 
 // Whether the straight walk fits and crosses no rough ground, so that no path can be better.
-static inline bool collision_plain_walk(const Map *map, Vec a, Vec b, const Collider *collider) {
+static inline bool collision_plain_walk(const Map *map, Spot a, Spot b, const Collider *collider) {
     f64 cost = collision_walk_cost(map, a, b, collider);
-    return cost >= 0 && (!map->has_rough || cost <= distance(a, b) * (1 + 1e-9));
+    return cost >= 0 && (!map->has_rough || cost <= distance(a.at, b.at) * (1 + 1e-9));
 }
 
 // How far a point can go straight from a toward b: to b itself, or to `margin` metres before the
 // first barrier.
-Vec collision_raycast(const Map *map, Vec a, Vec b, f64 margin);
-
-// Sets *found to the nearest point in a cell that is not solid. False if the map has none.
-bool collision_nearest_free(const Map *map, Vec at, f64 radius, Vec *found);
+Spot collision_raycast(const Map *map, Spot a, Vec b, f64 margin);

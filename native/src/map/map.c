@@ -145,18 +145,30 @@ static void refresh_band(Map *map, int x0, int x1, int y) {
     }
 }
 
+// The layer on which a door covers a column; -1 if no surface there is near it.
+static int door_layer(const Map *map, const Door *door, Cell c) {
+    if (!has_floors(map)) return 0;
+    const Map *layer = surfaces_nearest(map, c, door->z);
+    return fabs(map_height(layer, c) - door->z) < STOREY ? layer->layer : -1;
+}
+
+static void shut_cell(Map *layer, Cell c, bool locked) {
+    layer->flags[map_index(layer, c)] |=
+        (u8)(CELL_SOLID | CELL_OPAQUE | CELL_SHUT | (locked ? CELL_BARRED : 0));
+    map_bits(layer, layer->solid, c.y)[c.x / SPAN] |= 1ull << c.x % SPAN;
+    map_bits(layer, layer->barred, c.y)[c.x / SPAN] |= (u64)locked << c.x % SPAN;
+    bit_plane_set(&layer->hinders_sight, c.x, c.y, true);
+    bit_plane_set(&layer->hinders_feet, c.x, c.y, true);
+}
+
 void map_shut_door(Map *map, const Door *door, CellRect within) {
     if (door->state == DOOR_OPEN || door->row >= within.y1 || door->column >= within.x1) return;
     bool locked = door->state == DOOR_LOCKED;
     CellRect own = map_door_rect(map, door);
     for (int y = max_int(own.y0, within.y0); y < min_int(own.y1, within.y1); y++) {
         for (int x = max_int(own.x0, within.x0); x < min_int(own.x1, within.x1); x++) {
-            map->flags[map_index(map, (Cell){x, y})] |=
-                (u8)(CELL_SOLID | CELL_OPAQUE | CELL_SHUT | (locked ? CELL_BARRED : 0));
-            map_bits(map, map->solid, y)[x / SPAN] |= 1ull << x % SPAN;
-            map_bits(map, map->barred, y)[x / SPAN] |= (u64)locked << x % SPAN;
-            bit_plane_set(&map->hinders_sight, x, y, true);
-            bit_plane_set(&map->hinders_feet, x, y, true);
+            int k = door_layer(map, door, (Cell){x, y});
+            if (k >= 0) shut_cell(map->layers[k], (Cell){x, y}, locked);
         }
     }
 }
@@ -197,8 +209,7 @@ void gar_map_set_terrain(World *w, u8 index, const Terrain *terrain) {
 }
 
 void gar_map_set_base(World *w, int layer, f64 height) {
-    if (layer >= 0 && layer < w->map.layer_count && is_sane(height))
-        w->map.layers[layer]->base = height;
+    if (map_layer_by_index(w, layer) && is_sane(height)) w->map.layers[layer]->base = height;
 }
 
 static void offset_plane(BitPlane *plane, int layer) {
@@ -269,27 +280,32 @@ void map_set_cells(Map *map, CellRect rect, int terrain, f64 height) {
     }
 }
 
+Map *map_layer_by_index(const World *w, int layer) {
+    return layer >= 0 && layer < w->map.layer_count ? w->map.layers[layer] : NULL;
+}
+
 const u8 *gar_map_terrains(const World *w) { return w->map.terrain; }
 const f32 *gar_map_heights(const World *w) { return w->map.has_heights ? w->map.heights : NULL; }
 
-u32 gar_map_displaced(const World *w, int column, int row, int columns, int rows, bool solid,
-                      f64 height) {
+u32 gar_map_displaced(const World *w, int layer, int column, int row, int columns, int rows,
+                      bool solid, f64 height) {
     CellRect rect = map_clip(&w->map, column, row, columns, rows);
     u32 count = 0;
     for (u32 slot = 0; slot < actor_slots(w); slot++) {
         Cell c = map_cell(&w->map, w->bodies[slot].at);
         count += c.x >= rect.x0 && c.x < rect.x1 && c.y >= rect.y0 && c.y < rect.y1 &&
-                 w->identities[slot].handle &&
+                 w->identities[slot].handle && layer_of(w, slot)->layer == layer &&
                  (solid || w->bodies[slot].z - height > w->map.max_step);
     }
     return count;
 }
 
-u32 gar_map_count_solid(const World *w, int column, int row, int columns, int rows) {
+u32 gar_map_count_solid(const World *w, int layer, int column, int row, int columns, int rows) {
     CellRect rect = map_clip(&w->map, column, row, columns, rows);
     u32 count = 0;
-    for (int y = rect.y0; y < rect.y1; y++) {
-        const u64 *solid = map_bits(&w->map, w->map.solid, y);
+    const Map *map = map_layer_by_index(w, layer);
+    for (int y = rect.y0; map && y < rect.y1; y++) {
+        const u64 *solid = map_bits(map, map->solid, y);
         for (int x = rect.x0; x < rect.x1; x = (x | 63) + 1) {
             u64 bits = solid[x / SPAN] >> x % SPAN;
             count += (u32)__builtin_popcountll(bits << max_int(SPAN - (rect.x1 - x), 0));
@@ -298,29 +314,43 @@ u32 gar_map_count_solid(const World *w, int column, int row, int columns, int ro
     return count;
 }
 
-u32 gar_map_count(const World *w, int column, int row, int columns, int rows, CellFlags flags) {
+u32 gar_map_count(const World *w, int layer, int column, int row, int columns, int rows,
+                  CellFlags flags) {
     CellRect rect = map_clip(&w->map, column, row, columns, rows);
     u32 count = 0;
-    for (int y = rect.y0; y < rect.y1; y++) {
+    const Map *map = map_layer_by_index(w, layer);
+    for (int y = rect.y0; map && y < rect.y1; y++) {
         for (int x = rect.x0; x < rect.x1; x++) {
-            count += map_flags_among(&w->map, (Cell){x, y}, flags) != 0;
+            count += map_flags_among(map, (Cell){x, y}, flags) != 0;
         }
     }
     return count;
 }
 
-CellFlags gar_map_flags(const World *w, f64 x, f64 y) {
-    return map_flags(&w->map, map_cell(&w->map, vec(x, y)));
+// With a NaN height, the lowest layer is also the one that is under it.
+int gar_map_layer(const World *w, f64 x, f64 y, f64 z) {
+    return map_layer_under(&w->map, vec(x, y), z)->layer;
 }
 
-f64 gar_map_ground(const World *w, f64 x, f64 y) { return map_ground(&w->map, vec(x, y)); }
+CellFlags gar_map_flags(const World *w, f64 x, f64 y, f64 z) {
+    return map_flags(map_layer_under(&w->map, vec(x, y), z), map_cell(&w->map, vec(x, y)));
+}
 
-int gar_door_at(const World *w, f64 x, f64 y) {
+f64 gar_map_ground(const World *w, f64 x, f64 y, f64 z) {
+    return map_ground(map_layer_under(&w->map, vec(x, y), z), vec(x, y));
+}
+
+f64 gar_map_nearest_ground(const World *w, f64 x, f64 y, f64 z) {
+    return map_ground(map_layer_nearest(&w->map, vec(x, y), z), vec(x, y));
+}
+
+int gar_door_at(const World *w, f64 x, f64 y, f64 z) {
+    int layer = gar_map_layer(w, x, y, z);
     Cell c = map_cell(&w->map, vec(x, y));
     for (u32 index = 0; index < w->used[TABLE_DOORS]; index++) {
         const Door *door = &w->doors[index];
         if (c.x >= door->column && c.x < door->column + door->columns && c.y >= door->row &&
-            c.y < door->row + door->rows) {
+            c.y < door->row + door->rows && door_layer(&w->map, door, c) == layer) {
             return (int)index;
         }
     }

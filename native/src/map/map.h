@@ -16,19 +16,27 @@ const f32 *gar_map_heights(const World *w);
 
 // How many actors in a rectangle of cells gar_map_paint would move: out of a wall if `solid`, or
 // into a fall to the new `height`.
-u32 gar_map_displaced(const World *w, int column, int row, int columns, int rows, bool solid,
-                      f64 height);
-// How many cells of a rectangle stop a body. Rectangles are in cells, and are clipped to the map.
-u32 gar_map_count_solid(const World *w, int column, int row, int columns, int rows);
+u32 gar_map_displaced(const World *w, int layer, int column, int row, int columns, int rows,
+                      bool solid, f64 height);
+// How many cells of a rectangle stop a body. Rectangles are in cells of one layer, and are clipped
+// to the map.
+u32 gar_map_count_solid(const World *w, int layer, int column, int row, int columns, int rows);
 // How many cells of a rectangle have any of these flags.
-u32 gar_map_count(const World *w, int column, int row, int columns, int rows, CellFlags flags);
-// The flags of the cell at (x, y). Off the map, they are those of a wall.
-CellFlags gar_map_flags(const World *w, f64 x, f64 y);
-// The height of the ground at (x, y). Off the map, it is 0.
-f64 gar_map_ground(const World *w, f64 x, f64 y);
+u32 gar_map_count(const World *w, int layer, int column, int row, int columns, int rows,
+                  CellFlags flags);
+// The flags of the cell at (x, y, z). Off the map, they are those of a wall.
+CellFlags gar_map_flags(const World *w, f64 x, f64 y, f64 z);
+// The height of the ground at (x, y, z). Off the map, it is 0. Where there is no floor, it is
+// NO_FLOOR.
+f64 gar_map_ground(const World *w, f64 x, f64 y, f64 z);
+// The height of the surface at (x, y) that is nearest to `z`, above or below. As gar_map_ground
+// otherwise.
+f64 gar_map_nearest_ground(const World *w, f64 x, f64 y, f64 z);
+// The index of the layer that (x, y, z) is on.
+int gar_map_layer(const World *w, f64 x, f64 y, f64 z);
 
-// The index of the door that covers (x, y), or -1.
-int gar_door_at(const World *w, f64 x, f64 y);
+// The index of the door that covers (x, y, z), or -1.
+int gar_door_at(const World *w, f64 x, f64 y, f64 z);
 // [/python]
 
 // A rectangle of cells, from (x0, y0) up to but not including (x1, y1).
@@ -36,6 +44,8 @@ typedef struct {
     int x0, y0, x1, y1;
 } CellRect;
 
+// NULL for an index out of range.
+Map *map_layer_by_index(const World *w, int layer);
 // The part of a rectangle that is on the map.
 CellRect map_clip(const Map *map, int column, int row, int columns, int rows);
 CellRect map_door_rect(const Map *map, const Door *door);
@@ -51,5 +61,6 @@ void map_set_cells(Map *layer, CellRect rect, int terrain, f64 height);
 // Works out the flags from terrains, heights and doors, for at least the cells of the rectangle on
 // every layer.
 void map_refresh(World *w, CellRect rect);
-// Adds the flags of a door that is not open to its cells within a rectangle.
+// Adds the flags of a door that is not open to its cells within a rectangle, each on the surface
+// that is nearest in height to the door.
 void map_shut_door(Map *map, const Door *door, CellRect within);

@@ -2,11 +2,16 @@
 
 #include "core/world.h"
 
-int gar_zone_add(World *w, const f64 *corners, u32 count, int alarm_side) {
+int gar_zone_add(World *w, const f64 *corners, u32 count, f64 low_z, f64 high_z, int alarm_side) {
     u32 zone = (u32)w->zone_shapes.count;
     if (zone == MAX_ZONES || count < 3 || alarm_side >= MAX_SIDES) return -1;
-    ZoneShape shape = {vec(INFINITY, INFINITY), vec(-INFINITY, -INFINITY), (u32)w->corners.count,
-                       count, alarm_side};
+    ZoneShape shape = {vec(INFINITY, INFINITY),
+                       vec(-INFINITY, -INFINITY),
+                       low_z,
+                       high_z,
+                       (u32)w->corners.count,
+                       count,
+                       alarm_side};
     for (u32 i = 0; i < count; i++) {
         Vec corner = vec(corners[2 * i], corners[2 * i + 1]);
         shape.low = vec(min(shape.low.x, corner.x), min(shape.low.y, corner.y));
@@ -33,8 +38,10 @@ bool gar_zone_announce(World *w, u32 zone, u8 level) {
     return true;
 }
 
-bool zone_contains(const World *w, u32 zone, Vec at) {
+bool zone_contains(const World *w, u32 zone, Spot place) {
     const ZoneShape *shape = &w->zone_shapes.items[zone];
+    Vec at = place.at;
+    if (place.z < shape->low_z || place.z > shape->high_z) return false;
     if (at.x < shape->low.x || at.x > shape->high.x || at.y < shape->low.y || at.y > shape->high.y)
         return false;
     const Vec *corners = w->corners.items + shape->first_corner;
@@ -56,7 +63,7 @@ u32 gar_shelter_changes(World *w) {
         for (size_t n = 0; n < w->shelters.count && !sheltered; n++) {
             const Shelter *shelter = &w->shelters.items[n];
             sheltered = shelter->side == identity->side &&
-                        zone_contains(w, shelter->zone, w->bodies[slot].at);
+                        zone_contains(w, shelter->zone, spot_of(w, slot));
         }
         if (!identity->alive || sheltered == !!(identity->concealment & CONCEALMENT_SHELTERED))
             continue;
@@ -78,7 +85,7 @@ static u16 alarm_for(World *w, u32 slot) {
     for (size_t i = 0; i < w->alarm_zones.count; i++) {
         u32 zone = w->alarm_zones.items[i];
         if (relations[w->zone_shapes.items[zone].alarm_side] != RELATION_ALLIED) continue;
-        if (!zone_contains(w, zone, w->bodies[slot].at)) continue;
+        if (!zone_contains(w, zone, spot_of(w, slot))) continue;
         if (targeting->tracking) w->zones[zone].trouble_at = w->clock.tick;
         if (!best || w->zones[zone].level > w->zones[best - 1].level) best = (u16)(zone + 1);
     }

@@ -50,6 +50,10 @@ static void set_mark(World *w, u32 slot, u8 bit, bool on) {
     else __atomic_fetch_and(&w->marks[slot], (u8)~bit, __ATOMIC_RELAXED);
 }
 
+static inline bool share_storey(const World *w, const Neighbour *a, const Neighbour *b) {
+    return !has_floors(&w->map) || fabs(w->bodies[a->slot].z - w->bodies[b->slot].z) < STOREY;
+}
+
 // Keeps the entries within a squared distance, and returns how many.
 static u32 keep_within(const SpatialHash *hash, const Neighbour *self, f32 reach2, u32 *entries,
                        u32 count) {
@@ -78,7 +82,8 @@ static u32 list_piled(const World *w, const Neighbour *self, u32 entries[2 * PIL
                 const Neighbour *near = run + __builtin_ctzll(passed);
                 entries[count] = (u32)(near - hash->entries);
                 count +=
-                    (near != self) & FILTER_WITHIN(near->x - self->x, near->y - self->y, reach2);
+                    (near != self) & FILTER_WITHIN(near->x - self->x, near->y - self->y, reach2) &&
+                    share_storey(w, self, near);
                 while (count == 2 * PILED) {
                     if (reach2 < SAME_POSITION * SAME_POSITION) return count;
                     count = keep_within(hash, self, reach2 *= 0.5f, entries, count);
@@ -105,7 +110,8 @@ static u32 find_formation_neighbours(World *w, const Neighbour *self, u32 *found
     FOR_WITHIN(near, &w->spatial_hash, neighbour_position(self), far) {
         f32 x = near->x - self->x, y = near->y - self->y,
             reach = margin + (f32)near->packed_radius * (1.0f / PACKED_RADIUS_PER_METRE);
-        bool matters = (near != self) & (x * x + y * y < reach * reach);
+        bool matters =
+            (near != self) & (x * x + y * y < reach * reach) && share_storey(w, self, near);
         found[count] = near->slot;
         count += matters;
         if (count == PILE_CHECK_COUNT && matters && (piled = find_in_pile(w, self, found)))
@@ -123,7 +129,7 @@ static u32 find_neighbours(World *w, const Neighbour *self, const Ranges *ranges
     u32 count = 0, piled;
     bool alone = true;
     FOR_WITHIN(near, &w->spatial_hash, neighbour_position(self), far) {
-        if (near == self) continue;
+        if (near == self || !share_storey(w, self, near)) continue;
         alone = false;
         // No NPC makes way for an enemy, and NPCs that run in a fight do not steer wide of each
         // other.

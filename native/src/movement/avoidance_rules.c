@@ -2,6 +2,7 @@
 
 #include "core/angle.h"
 #include "core/group_table.h"
+#include "map/collision.h"
 #include "movement/motion.h"
 
 // Distances are in metres and times in seconds.
@@ -89,8 +90,9 @@ static void add_contact(Crowd *crowd, u32 other) {
     if (gap_to(contact) < gap_to(farthest)) *farthest = *contact;
 }
 
-static bool share_goal(const Order *a, const Order *b) {
-    return distance2(a->goal, b->goal) < square(SAME_GOAL);
+static bool share_goal(const World *w, const Order *a, const Order *b) {
+    return distance2(a->goal, b->goal) < square(SAME_GOAL) &&
+           on_same_floor(&w->map, goal_of(a), goal_of(b));
 }
 
 // Whether a standing actor is on the mover's goal, or is fighting there, and so does not make way.
@@ -98,24 +100,28 @@ static bool holds_goal(const World *w, u32 stander, u32 mover, f64 touching) {
     const Order *order = &w->orders[mover], *theirs = &w->orders[stander];
     if (order->order == ORDER_DESIRE || theirs->route == ROUTE_WAITING || theirs->at_link)
         return false;
-    if (distance2(w->bodies[stander].at, order->goal) < touching * touching) return true;
+    if (distance2(w->bodies[stander].at, order->goal) < touching * touching &&
+        on_same_floor(&w->map, spot_of(w, stander), goal_of(order)))
+        return true;
     bool shoots_from_behind = weapon_of(w, stander)->is.kind == WEAPON_RANGED &&
                               weapon_of(w, mover)->is.kind == WEAPON_MELEE;
-    return theirs->order == ORDER_ENGAGE && !shoots_from_behind && share_goal(theirs, order);
+    return theirs->order == ORDER_ENGAGE && !shoots_from_behind && share_goal(w, theirs, order);
 }
 
 static bool has_settled_at_goal(const World *w, u32 other, const Order *order) {
     const Order *theirs = &w->orders[other];
     bool on_its_way = theirs->order == ORDER_GO || theirs->order == ORDER_APPROACH ||
                       theirs->route == ROUTE_WAITING || theirs->at_link;
-    return !w->bodies[other].travelling && !on_its_way && share_goal(theirs, order);
+    return !w->bodies[other].travelling && !on_its_way && share_goal(w, theirs, order);
 }
 
 // Whether the actors that have settled nearer to the goal leave no room there for one more.
 static bool goal_is_full(const Crowd *crowd) {
     const World *w = crowd->w;
     f64 away = distance(crowd->body->at, crowd->order->goal);
-    if (away > MAX_GATHERING_RADIUS) return false;
+    if (away > MAX_GATHERING_RADIUS ||
+        !on_same_floor(&w->map, spot_of(w, crowd->slot), goal_of(crowd->order)))
+        return false;
     Vec goal = sub(crowd->order->goal, w->map.origin);
     int settled = 0;
     FOR_WITHIN(near, &w->spatial_hash, goal, away)
@@ -135,7 +141,7 @@ static Vec sidestep(const Crowd *crowd, const Contact *other, Vec way, f64 left)
         return vec(0, 0);
     bool moving = other->body->travelling;
     if (moving && left < ARRIVAL_RANGE && crowd->order->last_leg &&
-        share_goal(crowd->order, &crowd->w->orders[other->slot])) {
+        share_goal(crowd->w, crowd->order, &crowd->w->orders[other->slot])) {
         return vec(0, 0);
     }
     Vec closing = sub(crowd->body->wish, other->body->wish);
@@ -234,7 +240,8 @@ static void detect_jam(const Crowd *crowd, Vec way, AvoidanceResult *result) {
                                                           square(other->touching);
         }
         if (gap > TOUCHING) continue;
-        bool in_queue = moving && (dot(other->body->wish, way) >= 0 || share_goal(order, theirs));
+        bool in_queue =
+            moving && (dot(other->body->wish, way) >= 0 || share_goal(w, order, theirs));
         result->squeeze |= in_queue ? order->stalled * w->dt > JAM_TIME : !other->hostile;
     }
     // An NPC that sees its target keeps going, however many have settled before it.
@@ -251,7 +258,8 @@ static void detect_jam(const Crowd *crowd, Vec way, AvoidanceResult *result) {
 static bool yields_to(const Crowd *crowd, const Contact *other, Vec way, f64 left) {
     const Order *theirs = &crowd->w->orders[other->slot];
     if (!other->body->travelling || gap_to(other) > JAM_YIELD_GAP) return false;
-    if (dot(other->body->wish, way) < 0 && !share_goal(crowd->order, theirs)) return false;
+    if (dot(other->body->wish, way) < 0 && !share_goal(crowd->w, crowd->order, theirs))
+        return false;
     bool ahead_of_me = distance2(other->body->at, crowd->order->next) < left * left;
     bool i_am_ahead =
         distance2(crowd->body->at, theirs->next) < distance2(other->body->at, theirs->next);
@@ -342,9 +350,8 @@ static bool prefers_going_round(const Crowd *crowd) {
     const Targeting *targeting = &w->targeting[crowd->slot];
     if (!targeting->target || targeting->pack || crowd->in_ranks || crowd->order->tries)
         return false;
-    Vec local = map_local(&w->map, crowd->body->at);
-    return !bit_plane_any_near(&w->map.hinders_feet, local, local,
-                               (crowd->type->is.radius + WALL_PASSING_ROOM) * w->map.per_metre);
+    return collision_free_near(layer_of(w, crowd->slot), crowd->body->at, crowd->body->at,
+                               crowd->type->is.radius + WALL_PASSING_ROOM);
 }
 
 void avoidance_decide(const World *w, u32 slot, const u32 *others, u32 count,

@@ -23,51 +23,55 @@ static const f64 PARALLEL_LINK_RANGE = 5;
 // An attacker at this share of its run is charging, and stays so for CHARGE_LASTS.
 static const f64 CHARGE_SPEED = 0.6, CHARGE_LASTS = 2;
 
-static bool can_walk(const World *w, Vec from, Vec to, const Collider *collider) {
+static bool can_walk(const World *w, Spot from, Spot to, const Collider *collider) {
     return collision_walk_cost(&w->map, from, to, collider) >= 0;
 }
 
 static bool has_short_detour(const World *w, const Group *group, Vec place,
                              const Collider *collider) {
-    if (map_flags(&w->map, map_cell(&w->map, place)) & CELL_BARRED) return false;
+    Spot anchor = group_anchor(group), end = spot_at(anchor, place);
+    if (spot_flags(&w->map, end) & CELL_BARRED) return false;
     for (int side = -1; side <= 1; side += 2) {
-        Vec round =
-            along(scale(add(group->anchor, place), 0.5), group->facing, side * DETOUR_OFFSET);
-        if (can_walk(w, group->anchor, round, collider) && can_walk(w, round, place, collider))
-            return true;
+        Spot round = spot_at(anchor, along(scale(add(group->anchor, place), 0.5), group->facing,
+                                           side * DETOUR_OFFSET));
+        if (can_walk(w, anchor, round, collider) && can_walk(w, round, end, collider)) return true;
     }
     return false;
 }
 
-Vec formation_open_spot(const World *w, u32 slot, const Collider *collider) {
+Spot formation_open_spot(const World *w, u32 slot, const Collider *collider) {
     const Group *group = group_of(w, slot);
-    Vec place = formation_spot(w, slot),
-        edge = collision_raycast(&w->map, group->anchor, place, WALL_MARGIN);
-    if (!same(edge, place) && !has_short_detour(w, group, place, collider)) {
-        Vec back = along(edge, group->facing, -distance(edge, place));
+    Vec ideal = formation_spot(w, slot);
+    Spot edge = collision_raycast(&w->map, group_anchor(group), ideal, WALL_MARGIN),
+         place = spot_at(edge, ideal);
+    if (!same(edge.at, ideal) && !has_short_detour(w, group, ideal, collider)) {
+        Vec back = along(edge.at, group->facing, -distance(edge.at, ideal));
         place = collision_raycast(&w->map, edge, back, WALL_MARGIN);
     }
     Collider whole = path_collider(type_of(w, slot)->is.radius);
     return collision_push_out(&w->map, place, &whole);
 }
 
-static void set_way(const Mover *m, u8 way, Vec point) {
+// The place is kept as an offset from `origin`.
+static void set_way(const Mover *m, u8 way, Spot place, Vec origin) {
     GroupMember *member = &m->w->group_members[m->slot];
     if (way == WAY_PATH && member->way != WAY_PATH) m->order->route = ROUTE_NONE;
     member->way = way;
-    member->way_x = (f32)point.x;
-    member->way_y = (f32)point.y;
+    member->way_x = (f32)(place.at.x - origin.x);
+    member->way_y = (f32)(place.at.y - origin.y);
+    member->way_z = (f32)place.z;
 }
 
 // Spreads figures over the links that start near `foot`. Returns the link's index plus 1, or 0.
-static u16 choose_link(World *w, u32 slot, Vec foot) {
+static u16 choose_link(World *w, u32 slot, Spot foot) {
     Walker walker = actor_walker(w, slot);
     u16 found = 0;
     u32 count = 0;
     for (u32 row = 0; walker.nav && row < w->used[TABLE_LINKS]; row++) {
         const Link *link = &w->links[row];
-        bool beside = distance(link->entry, foot) < PARALLEL_LINK_RANGE &&
-                      map_steps(&w->map, map_cell(&w->map, foot), map_cell(&w->map, link->entry));
+        bool beside = distance(link->entry, foot.at) < PARALLEL_LINK_RANGE &&
+                      fabs(spot_ground(&w->map, foot) - spot_ground(&w->map, link_entry(link))) <=
+                          w->map.max_step;
         if (beside && nav_link_usable(w, &walker, link) &&
             random_mix((u64)slot << 16 | row) % ++count == 0)
             found = (u16)(row + 1);
@@ -77,50 +81,50 @@ static u16 choose_link(World *w, u32 slot, Vec foot) {
 
 static void queue_at_link(const Mover *m, u16 link) {
     World *w = m->w;
-    Waypoint foot = {w->links[link - 1].entry, link};
-    w->waypoints[m->slot * WAYPOINTS_PER_ACTOR] = foot;
+    Spot foot = link_entry(&w->links[link - 1]);
+    w->waypoints[m->slot * WAYPOINTS_PER_ACTOR] = waypoint_at(foot, link);
     w->path_states[m->slot].waypoint = w->path_states[m->slot].partial = 0;
     w->path_states[m->slot].waypoints = 1;
-    m->order->goal = m->order->next = foot.point;
+    set_goal(m->order, foot);
+    m->order->next = foot.at;
     m->order->route = ROUTE_PATH;
     m->order->at_link = true;
     m->order->last_leg = m->order->jostled = false;
-    set_way(m, WAY_LINK, vec(0, 0));
+    set_way(m, WAY_LINK, foot, foot.at);
 }
 
 static void choose_route(const Mover *m) {
     World *w = m->w;
     const Group *group = group_of(w, m->slot);
     Collider collider = route_thin_collider(w, m->slot);
-    Vec at = m->body->at, ideal = formation_spot(w, m->slot),
-        place = formation_open_spot(w, m->slot, &collider);
+    Spot at = spot_of(w, m->slot), anchor = group_anchor(group),
+         place = formation_open_spot(w, m->slot, &collider);
     if (can_walk(w, at, place, &collider)) {
-        set_way(m, WAY_PLACE, sub(place, ideal));
+        set_way(m, WAY_PLACE, place, formation_spot(w, m->slot));
         return;
     }
-    if (distance(at, group->anchor) < MAX_CRUMB_DISTANCE &&
-        can_walk(w, at, group->anchor, &collider)) {
+    if (distance(at.at, anchor.at) < MAX_CRUMB_DISTANCE && can_walk(w, at, anchor, &collider)) {
         // From the anchor the figure can walk to its place, unless an obstacle is in between.
-        bool direct = can_walk(w, group->anchor, place, &collider) || !group_is_halted(group);
-        set_way(m, direct ? WAY_CRUMB : WAY_PATH,
-                sub(direct ? group->anchor : place, w->map.origin));
+        bool direct = can_walk(w, anchor, place, &collider) || !group_is_halted(group);
+        set_way(m, direct ? WAY_CRUMB : WAY_PATH, direct ? anchor : place, w->map.origin);
         return;
     }
     const Waypoint *crumb;
     for (u32 age = 0; (crumb = march_crumb(w, group, age)); age++) {
-        f64 away = distance(at, crumb->point);
-        if (away > MAX_CRUMB_DISTANCE || !can_walk(w, at, crumb->point, &collider)) continue;
-        u16 link = crumb->link ? choose_link(w, m->slot, crumb->point) : 0;
+        Spot dropped = waypoint_spot(crumb);
+        f64 away = distance(at.at, dropped.at);
+        if (away > MAX_CRUMB_DISTANCE || !can_walk(w, at, dropped, &collider)) continue;
+        u16 link = crumb->link ? choose_link(w, m->slot, dropped) : 0;
         if (link) queue_at_link(m, link);
         else if (crumb->link) break;
         else if (away < OUT_OF_PLACE) break; // the trail has been cut
-        else set_way(m, WAY_CRUMB, sub(crumb->point, w->map.origin));
+        else set_way(m, WAY_CRUMB, dropped, w->map.origin);
         return;
     }
     // All figures that are cut off head for one point, so that they share a path search.
     crumb = march_crumb(w, group, 0);
-    set_way(m, WAY_PATH,
-            sub(crumb && !group_is_halted(group) ? crumb->point : group->anchor, w->map.origin));
+    set_way(m, WAY_PATH, crumb && !group_is_halted(group) ? waypoint_spot(crumb) : anchor,
+            w->map.origin);
 }
 
 static Vec facing_of(const Group *group, const GroupMember *member) {
@@ -160,7 +164,7 @@ static bool steer_toward(const Mover *m, Vec point, Vec drift) {
     f64 most = (runs ? speeds[GAIT_RUN]
                      : min(m->type->is.formation_hurry * speeds[GAIT_WALK], speeds[GAIT_RUN])) *
                order->haste / UNHASTENED;
-    if (w->map.has_rough) most /= map_cost(&w->map, map_cell(&w->map, body->at));
+    if (w->map.has_rough) most /= map_cost(layer_of(w, m->slot), map_cell(&w->map, body->at));
     most = min(most, order->pace + m->type->is.acceleration * w->dt);
     f64 pull = member->way == WAY_PLACE ? CATCH_UP_RATE : w->settings.rate;
     body->wish = clamp_length(along(drift, offset, pull), most);
@@ -170,7 +174,7 @@ static bool steer_toward(const Mover *m, Vec point, Vec drift) {
     body->heading = angle_turn(body->heading, shuffles ? facing : way, m->type->turn);
     body->gait = runs ? GAIT_RUN : GAIT_WALK;
     order->pace = (f32)speed;
-    order->goal = point;
+    set_goal(order, spot(point, body->z));
     order->next = along(body->at, way, max(lag, 1));
     order->route = ROUTE_DIRECT;
     order->last_leg = order->at_link = false;
@@ -202,7 +206,8 @@ bool formation_steer(const Mover *m) {
         return steer_toward(m, add(formation_spot(w, m->slot), point), group->velocity);
     if (member->way == WAY_CRUMB) return steer_toward(m, add(w->map.origin, point), vec(0, 0));
     m->body->gait = GAIT_RUN;
-    if (member->way == WAY_PATH) route_pursue(w, m->slot, add(w->map.origin, point));
+    if (member->way == WAY_PATH)
+        route_pursue(w, m->slot, spot(add(w->map.origin, point), member->way_z));
     else m->order->stalled = m->order->jostled = 0; // waiting in a queue is not being blocked
     Progress progress =
         mover_walk(m, speeds_of(w, m->slot)[GAIT_RUN] * m->order->haste / UNHASTENED, true);

@@ -6,6 +6,6 @@
 
 // The figure's place in its formation, moved clear of walls. The part of a formation that a wall
 // cuts off folds back along that wall.
-Vec formation_open_spot(const World *w, u32 slot, const Collider *collider);
+Spot formation_open_spot(const World *w, u32 slot, const Collider *collider);
 // Sets the desired velocity for ORDER_RANK. Returns whether the figure is moving.
 bool formation_steer(const Mover *m);

@@ -30,10 +30,7 @@ static Collider walking_collider(const World *w, u32 slot, bool by_path) {
     if (!by_path) collider.barriers |= CELL_EDGE;
     if (w->clock.tick < body->squeeze_until) collider.radius = type->squeezed_clearance;
     // A body may always leave the kind of ground that it stands on.
-    Cell c = map_cell(map, body->at);
-    if (map_contains(map, c)) {
-        collider.barriers &= ~(map_flags(map, c) & (CELL_HARMFUL | CELL_EDGE));
-    }
+    collider.barriers &= ~(spot_flags(map, spot_of(w, slot)) & (CELL_HARMFUL | CELL_EDGE));
     return collider;
 }
 
@@ -61,35 +58,40 @@ static void note_progress(World *w, u32 slot, const AvoidanceResult *result, Vec
         order->tries = 0;
 }
 
-static inline bool slide(const World *w, u32 slot, Vec velocity, Vec *to) {
+static inline bool slide(const World *w, u32 slot, Vec velocity, Spot *to) {
     const Body *body = &w->bodies[slot];
     Vec step = scale(velocity, w->dt);
-    *to = add(body->at, step);
-    if (collision_free_near(&w->map, body->at, *to, type_of(w, slot)->is.radius)) return false;
+    const Map *layer = layer_of(w, slot);
+    Vec end = add(body->at, step);
+    if (collision_free_near(layer, body->at, end, type_of(w, slot)->is.radius)) {
+        *to = spot(end, map_ground(layer, end));
+        return false;
+    }
     Collider collider = walking_collider(
         w, slot,
         body->travelling && w->orders[slot].order != ORDER_DESIRE && !w->orders[slot].footwork);
-    *to = collision_slide(&w->map, body->at, step, &collider);
+    *to = collision_slide(&w->map, spot_of(w, slot), step, &collider);
     return true;
 }
 
 Vec motion_along_walls(const World *w, u32 slot, Vec velocity) {
-    Vec to;
+    Spot to;
     if (is_zero(velocity) || !slide(w, slot, velocity, &to)) return velocity;
-    Vec left = scale(sub(to, w->bodies[slot].at), w->settings.rate);
+    Vec left = scale(sub(to.at, w->bodies[slot].at), w->settings.rate);
     return distance2(left, velocity) > MIN_STEP * MIN_STEP ? left : velocity;
 }
 
 f64 motion_step(World *w, u32 slot, const AvoidanceResult *result) {
     Body *body = &w->bodies[slot];
     Order *order = &w->orders[slot];
-    Vec from = body->at, moved = vec(0, 0), to;
+    Vec from = body->at, moved = vec(0, 0);
     if (!is_zero(result->velocity)) {
+        Spot to;
         slide(w, slot, result->velocity, &to);
-        if (distance2(from, to) > MIN_STEP * MIN_STEP) {
-            body->at = to;
-            moved = sub(to, from);
-            if (w->map.has_heights) body->z = (f32)map_ground(&w->map, to);
+        if (distance2(from, to.at) > MIN_STEP * MIN_STEP) {
+            body->at = to.at;
+            body->z = (f32)to.z;
+            moved = sub(to.at, from);
         }
     }
     body->velocity = scale(moved, w->settings.rate);
@@ -102,18 +104,33 @@ f64 motion_step(World *w, u32 slot, const AvoidanceResult *result) {
     return fabs(moved.x) + fabs(moved.y);
 }
 
-static void land(World *w, u32 slot, Vec at) {
+// The ground that a body in the air would fall on to.
+static Spot ground_below(const World *w, u32 slot) {
+    return spot_meant(&w->map, w->bodies[slot].at, w->bodies[slot].z, NAN);
+}
+
+static void land(World *w, u32 slot, Spot place) {
     Body *body = &w->bodies[slot];
-    if (!path_nearest_free(w, at, type_of(w, slot)->is.radius, &body->at)) body->at = at;
+    Spot found;
+    if (!path_nearest_free(w, place, type_of(w, slot)->is.radius, &found)) found = place;
+    body->at = found.at;
     actor_break_trail(w, slot);
     hash_invalidate(&w->spatial_hash);
-    body->z = (f32)map_ground(&w->map, body->at);
+    body->z = (f32)spot_ground(&w->map, found);
     body->velocity = vec(0, 0);
     w->identities[slot].mode = MODE_GROUND;
     w->orders[slot].route = ROUTE_NONE;
     w->orders[slot].next = body->at;
     w->orders[slot].at_link = false;
     hit_reaction_land(w, slot);
+}
+
+static u32 count_at_exit(World *w, const Link *link) {
+    u32 count = 0;
+    neighbours_gather(w, link->exit, LINK_EXIT_RADIUS);
+    for (size_t i = 0; i < w->gathered.count; i++)
+        count += on_same_floor(&w->map, spot_of(w, w->gathered.items[i]), link_exit(link));
+    return count;
 }
 
 void motion_take_link(World *w, u32 slot) {
@@ -126,8 +143,7 @@ void motion_take_link(World *w, u32 slot) {
     if (w->clock.tick < link->free_at || link->closed) return;
     if (is_group_member(w, slot)) {
         // Otherwise figures would pile up at an exit that enemies keep them from leaving.
-        neighbours_gather(w, link->exit, LINK_EXIT_RADIUS);
-        if (w->gathered.count > MAX_AT_LINK_EXIT) {
+        if (count_at_exit(w, link) > MAX_AT_LINK_EXIT) {
             link->free_at = w->clock.tick + w->settings.look_ticks;
             return;
         }
@@ -150,7 +166,7 @@ static void cross_link(World *w, u32 slot) {
     Body *body = &w->bodies[slot];
     if (w->clock.tick >= path_state->mode_until ||
         path_state->mode_until <= path_state->mode_since) {
-        land(w, slot, link->exit);
+        land(w, slot, link_exit(link));
         return;
     }
     if (link->kind == LINK_TELEPORTER) return;
@@ -158,7 +174,7 @@ static void cross_link(World *w, u32 slot) {
                 (path_state->mode_until - path_state->mode_since);
     Vec span = sub(link->exit, path_state->blocked_at),
         at = along(path_state->blocked_at, span, share);
-    f64 low = map_ground(&w->map, link->entry), high = map_ground(&w->map, link->exit);
+    f64 low = spot_ground(&w->map, link_entry(link)), high = spot_ground(&w->map, link_exit(link));
     body->velocity = scale(sub(at, body->at), w->settings.rate);
     w->longest_stride = max(w->longest_stride, distance(at, body->at));
     body->at = at;
@@ -174,8 +190,7 @@ bool gar_push(World *w, Handle actor, f64 x, f64 y, u32 ticks) {
     PathState *path_state = &w->path_states[slot];
     if (body->placed) return true;
     if (w->identities[slot].mode == MODE_LINK) motion_force_landing(w, slot);
-    if (w->identities[slot].mode == MODE_FLYING &&
-        map_flags(&w->map, map_cell(&w->map, body->at)) & CELL_SOLID)
+    if (w->identities[slot].mode == MODE_FLYING && !spot_is_open(&w->map, ground_below(w, slot)))
         motion_force_landing(w, slot);
     if (w->identities[slot].mode != MODE_AIRBORNE)
         path_state->fell_from = body->z, path_state->rise = 0;
@@ -191,12 +206,12 @@ bool gar_push(World *w, Handle actor, f64 x, f64 y, u32 ticks) {
 static void update_airborne(World *w, u32 slot) {
     Body *body = &w->bodies[slot];
     PathState *path_state = &w->path_states[slot];
-    Collider collider = {type_of(w, slot)->is.radius, CELL_SOLID, true, body->z};
+    Collider collider = {type_of(w, slot)->is.radius, CELL_SOLID, true};
     if (w->clock.tick > path_state->mode_until) body->velocity = vec(0, 0);
-    Vec to = collision_slide(&w->map, body->at, scale(body->velocity, w->dt), &collider);
+    Vec to = collision_slide(&w->map, spot_of(w, slot), scale(body->velocity, w->dt), &collider).at;
     w->longest_stride = max(w->longest_stride, distance(to, body->at));
     body->at = to;
-    f64 ground = map_ground(&w->map, body->at);
+    f64 ground = ground_below(w, slot).z;
     path_state->rise -= (f32)(w->settings.gravity * w->dt);
     body->z += (f32)(path_state->rise * w->dt);
     if (body->z > ground) return;
@@ -210,7 +225,7 @@ static void update_airborne(World *w, u32 slot) {
         queue_hit(
             w, (Hit){.victim = w->identities[slot].handle, .damage = damage, .unshielded = true});
     if (w->clock.tick < path_state->mode_until) return;
-    land(w, slot, body->at);
+    land(w, slot, spot_of(w, slot));
     wake(w, slot, WAKE_DISPLACED);
 }
 
@@ -222,7 +237,10 @@ void motion_off_ground(World *w, u32 slot) {
 void motion_force_landing(World *w, u32 slot) {
     if (w->identities[slot].mode == MODE_GROUND) return;
     bool on_link = w->identities[slot].mode == MODE_LINK;
-    land(w, slot, on_link ? w->path_states[slot].blocked_at : w->bodies[slot].at);
+    const PathState *path_state = &w->path_states[slot];
+    land(w, slot,
+         on_link ? spot(path_state->blocked_at, w->links[path_state->link].entry_z)
+                 : ground_below(w, slot));
 }
 
 void motion_drop_from_link(World *w, u32 link) {
@@ -241,27 +259,31 @@ void motion_apply_terrain_damage(World *w, u32 slot) {
     set_condition(w, slot, IS_OBSTRUCTED, true);
     u32 every = ticks_in(w, HARM_INTERVAL);
     if (!is_due(w, slot, every)) return;
-    f64 damage = map_terrain(&w->map, c)->harm * every * w->dt;
+    f64 damage = map_terrain(layer_of(w, slot), c)->harm * every * w->dt;
     queue_hit(w, (Hit){.victim = w->identities[slot].handle, .damage = damage, .unshielded = true});
 }
 
 void motion_evict(World *w, int x0, int y0, int x1, int y1) {
-    const Map *map = &w->map;
     for (u32 slot = 0; slot < actor_slots(w); slot++) {
         const Identity *identity = &w->identities[slot];
         Body *body = &w->bodies[slot];
-        Cell c = map_cell(map, body->at);
-        if (!identity->handle || c.x < x0 || c.x >= x1 || c.y < y0 || c.y >= y1) continue;
+        Cell c = map_cell(&w->map, body->at);
+        // The ground slopes toward the rectangle from the cells round it.
+        if (!identity->handle || c.x < x0 - 1 || c.x > x1 || c.y < y0 - 1 || c.y > y1) continue;
         if (identity->mode == MODE_LINK || identity->mode == MODE_FLYING) continue;
-        if (map_flags(map, c) & CELL_SOLID) {
-            land(w, slot, body->at);
+        const Map *map = identity->mode == MODE_GROUND
+                             ? layer_of(w, slot)
+                             : map_layer_under(&w->map, body->at, body->z);
+        bool inside = c.x >= x0 && c.x < x1 && c.y >= y0 && c.y < y1;
+        if (inside && map_flags(map, c) & CELL_SOLID) {
+            land(w, slot, spot_of(w, slot));
             set_condition(w, slot, IS_OBSTRUCTED, identity->alive);
             event_emit(w, EVENT_PUSHED, identity->handle, 0, 0);
-        } else if (identity->alive && !body->placed &&
-                   body->z - map_height(map, c) > map->max_step) {
+        } else if (inside && identity->alive && !body->placed &&
+                   body->z - map_ground(map, body->at) > map->max_step) {
             gar_push(w, identity->handle, 0, 0, 1); // the ground under it is lower now
         } else if (identity->mode == MODE_GROUND) {
-            body->z = (f32)map_height(map, c);
+            body->z = (f32)map_ground(map, body->at);
         }
     }
 }
@@ -269,30 +291,33 @@ void motion_evict(World *w, int x0, int y0, int x1, int y1) {
 OptionalPoint gar_clear_place(World *w, Handle actor) {
     if (!is_alive(w, actor)) return no_point();
     Walker walker = actor_walker(w, slot_of(actor));
-    Vec at = w->bodies[slot_of(actor)].at;
-    if (map_flags(&w->map, map_cell(&w->map, at)) & CELL_HARMFUL) {
+    Spot at = spot_of(w, slot_of(actor));
+    if (spot_flags(&w->map, at) & CELL_HARMFUL) {
         if (!path_escape(w, &walker, at) || !w->paths->points.count) return no_point();
-        at = w->paths->points.items[w->paths->points.count - 1].point;
+        at = waypoint_spot(&w->paths->points.items[w->paths->points.count - 1]);
     }
     Collider roomy = path_collider(walker.radius + ROOM_TO_MOVE);
-    return some_point(collision_push_out(&w->map, at, &roomy));
+    return some_point(&w->map, collision_push_out(&w->map, at, &roomy));
 }
 
 OptionalPoint gar_probe(World *w, Handle actor, f64 x, f64 y) {
     if (!is_alive(w, actor) || !is_sane_vec(vec(x, y))) return no_point();
     Collider collider = walking_collider(w, slot_of(actor), false);
-    return some_point(collision_slide(&w->map, w->bodies[slot_of(actor)].at, vec(x, y), &collider));
+    return some_point(&w->map,
+                      collision_slide(&w->map, spot_of(w, slot_of(actor)), vec(x, y), &collider));
 }
 
-bool gar_place(World *w, Handle actor, f64 x, f64 y, f64 heading, f64 vx, f64 vy, bool placed) {
+bool gar_place(World *w, Handle actor, f64 x, f64 y, f64 z, f64 heading, f64 vx, f64 vy,
+               bool placed) {
     Vec at = vec(x, y), velocity = vec(vx, vy);
-    if (!is_present(w, actor) || !map_has_floor(&w->map, at) || !is_sane_vec(velocity))
-        return false;
+    if (!is_present(w, actor) || !is_sane_vec(velocity)) return false;
     u32 slot = slot_of(actor);
+    Spot place = spot_for(w, slot, x, y, z);
+    if (!spot_is_open(&w->map, place)) return false;
     Body *body = &w->bodies[slot];
     body->at = w->orders[slot].next = at;
     actor_break_trail(w, slot);
-    body->z = (f32)map_ground(&w->map, at);
+    body->z = (f32)place.z;
     body->velocity = clamp_length(velocity, MAX_SPEED);
     body->wish = vec(0, 0);
     body->placed = placed;

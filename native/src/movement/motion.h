@@ -11,10 +11,11 @@ bool gar_push(World *w, Handle actor, f64 x, f64 y, u32 ticks);
 OptionalPoint gar_clear_place(World *w, Handle actor);
 // Where the actor would end if it walked by (x, y) metres, sliding along walls and edges.
 OptionalPoint gar_probe(World *w, Handle actor, f64 x, f64 y);
-// Teleports a body to (x, y), with a heading in degrees and a velocity in metres a second. A NaN
+// Teleports a body to (x, y, z), with a heading in degrees and a velocity in metres a second. A NaN
 // heading keeps the old one. If `placed`, nothing in the world moves the body afterwards. False if
 // the actor is gone or the point has no floor.
-bool gar_place(World *w, Handle actor, f64 x, f64 y, f64 heading, f64 vx, f64 vy, bool placed);
+bool gar_place(World *w, Handle actor, f64 x, f64 y, f64 z, f64 heading, f64 vx, f64 vy,
+               bool placed);
 // [/python]
 
 // The part of a velocity that is left after sliding along walls in this tick.
@@ -28,7 +29,7 @@ void motion_off_ground(World *w, u32 slot);
 // Whether the cell under the actor does damage.
 static inline bool motion_on_harmful_ground(const World *w, u32 slot) {
     const Map *map = &w->map;
-    return map->has_harm && map_flags(map, map_cell(map, w->bodies[slot].at)) & CELL_HARMFUL;
+    return map->has_harm && spot_flags(map, spot_of(w, slot)) & CELL_HARMFUL;
 }
 
 // Sets IS_OBSTRUCTED on an actor that stands on harmful ground, and queues its damage when due.

@@ -24,14 +24,16 @@ f64 mover_top_speed(const Mover *m) {
 }
 
 static void ask_for_door(const Mover *m, Vec way, f64 reach) {
-    const Map *map = &m->w->map;
+    const Map *map = layer_of(m->w, m->slot);
     Vec from = map_local(map, m->body->at), to = map_local(map, along(m->body->at, way, reach));
     if (!bit_plane_any_near(&map->hinders_feet, from, to, 0)) return;
     Ray ray = ray_start(from, to);
-    while (ray_advance(&ray) && !(map_flags(map, ray.cell) & CELL_BARRED)) {
+    for (Cell before = ray.cell; ray_advance(&ray); before = ray.cell) {
+        map = map_next_layer(map, before, ray.cell);
+        if (map_flags(map, ray.cell) & CELL_BARRED) return;
         if (!(map_flags(map, ray.cell) & CELL_SHUT)) continue;
         Vec centre = map_metres(map, vec(ray.cell.x + 0.5, ray.cell.y + 0.5));
-        int door = gar_door_at(m->w, centre.x, centre.y);
+        int door = gar_door_at(m->w, centre.x, centre.y, map_height(map, ray.cell));
         *m->deferred += (u32)(door + 1) * DEFERRED_DOOR;
         return;
     }
@@ -52,7 +54,7 @@ void mover_drive(const Mover *m, Vec way, f64 speed, f64 limit) {
     const World *w = m->w;
     Body *body = m->body;
     const Targeting *targeting = &w->targeting[m->slot];
-    if (w->map.has_rough) speed /= map_cost(&w->map, map_cell(&w->map, body->at));
+    if (w->map.has_rough) speed /= map_cost(layer_of(w, m->slot), map_cell(&w->map, body->at));
     if (!m->order->aimed || !(targeting->target || targeting->aim)) {
         body->heading = angle_turn(body->heading, way, m->type->turn);
         speed *=
@@ -97,7 +99,7 @@ static bool handle_blockage(const Mover *m, Progress *progress) {
         angle_turn(m->body->heading, normalize_or(add(ahead, aside), ahead), m->type->turn);
     m->body->wish = scale(sub(aside, ahead), m->type->is.speeds[GAIT_WALK] / 2);
     order->pace = 0;
-    if (w->clock.tick == order->back_off_until) route_plan(w, m->slot, order->goal);
+    if (w->clock.tick == order->back_off_until) route_plan(w, m->slot, goal_of(order));
     *progress = WALKING;
     return true;
 }

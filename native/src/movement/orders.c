@@ -7,6 +7,7 @@ static Order *begin_order(World *w, u32 slot, u8 kind, u8 gait, bool aimed) {
     Order *order = &w->orders[slot];
     *order = (Order){.order = kind,
                      .goal = order->goal,
+                     .goal_z = order->goal_z,
                      .next = w->bodies[slot].at,
                      .pace = order->pace,
                      .forced_gait = order->forced_gait,
@@ -44,10 +45,10 @@ bool gar_relax(World *w, Handle actor, bool interrupted) {
     return true;
 }
 
-bool gar_go(World *w, Handle actor, f64 x, f64 y, f64 within, u8 gait, bool aimed) {
+bool gar_go(World *w, Handle actor, f64 x, f64 y, f64 z, f64 within, u8 gait, bool aimed) {
     if (!is_alive(w, actor) || !is_sane_vec(vec(x, y)) || !is_sane(within)) return false;
     Order *order = begin_order(w, slot_of(actor), ORDER_GO, gait, aimed);
-    order->goal = vec(x, y);
+    set_goal(order, spot_for(w, slot_of(actor), x, y, z));
     order->within = (f32)within;
     return true;
 }

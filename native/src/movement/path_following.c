@@ -19,6 +19,14 @@ Collider route_thin_collider(const World *w, u32 slot) {
                                           : type->squeezed_clearance);
 }
 
+Spot route_next(const World *w, u32 slot) {
+    const Order *order = &w->orders[slot];
+    const Waypoint *own = &w->waypoints[slot * WAYPOINTS_PER_ACTOR + w->path_states[slot].waypoint];
+    return spot(order->next, order->route == ROUTE_PATH     ? own->z
+                             : order->route == ROUTE_DIRECT ? order->goal_z
+                                                            : NAN);
+}
+
 static void head_for_waypoint(World *w, u32 slot, u8 index) {
     Order *order = &w->orders[slot];
     PathState *path_state = &w->path_states[slot];
@@ -38,8 +46,8 @@ static bool can_skip_waypoint(const World *w, u32 slot, const Collider *collider
     const Order *order = &w->orders[slot];
     const PathState *path_state = &w->path_states[slot];
     if (order->at_link || path_state->waypoint + 1 >= path_state->waypoints) return false;
-    Vec beyond = w->waypoints[slot * WAYPOINTS_PER_ACTOR + path_state->waypoint + 1].point;
-    return collision_plain_walk(&w->map, w->bodies[slot].at, beyond, collider);
+    const Waypoint *beyond = &w->waypoints[slot * WAYPOINTS_PER_ACTOR + path_state->waypoint + 1];
+    return collision_plain_walk(&w->map, spot_of(w, slot), waypoint_spot(beyond), collider);
 }
 
 void route_adopt(World *w, const Paths *paths, u32 slot, bool partial) {
@@ -82,19 +90,20 @@ void route_note_reachability(World *w, u32 slot, bool falls_short) {
     if (fact) fact->out_of_reach = falls_short;
 }
 
-void route_plan(World *w, u32 slot, Vec goal) {
+void route_plan(World *w, u32 slot, Spot goal) {
     const Map *map = &w->map;
     Order *order = &w->orders[slot];
     Vec at = w->bodies[slot].at;
     bool squeezing = w->clock.tick < w->bodies[slot].squeeze_until;
     Collider collider =
         squeezing ? route_thin_collider(w, slot) : path_collider(type_of(w, slot)->is.radius);
-    order->goal = goal;
-    if (distance2(at, goal) <= square(LONGEST_DIRECT_WALK * map->cell) &&
-        collision_plain_walk(map, at, goal, &collider) && !link_may_be_better(w, slot, goal)) {
+    set_goal(order, goal);
+    if (distance2(at, goal.at) <= square(LONGEST_DIRECT_WALK * map->cell) &&
+        collision_plain_walk(map, spot_of(w, slot), goal, &collider) &&
+        !link_may_be_better(w, slot, goal.at)) {
         if (order->route != ROUTE_DIRECT) route_note_reachability(w, slot, false);
         order->route = ROUTE_DIRECT;
-        order->next = goal;
+        order->next = goal.at;
         order->corner = 0;
         order->last_leg = true;
         order->at_link = false;
@@ -107,13 +116,15 @@ void route_plan(World *w, u32 slot, Vec goal) {
     }
 }
 
-void route_pursue(World *w, u32 slot, Vec goal) {
+void route_pursue(World *w, u32 slot, Spot goal) {
     const Order *order = &w->orders[slot];
     if (order->route != ROUTE_NONE) {
-        if (!is_due(w, slot, w->settings.look_ticks) || same(goal, order->goal)) return;
+        if (!is_due(w, slot, w->settings.look_ticks) || same_spot(&w->map, goal, goal_of(order)))
+            return;
         f64 stale = max(w->settings.replan_distance,
-                        w->settings.replan_share * distance(w->bodies[slot].at, goal));
-        if (order->route != ROUTE_DIRECT && distance(goal, order->goal) < stale) return;
+                        w->settings.replan_share * distance(w->bodies[slot].at, goal.at));
+        if (order->route != ROUTE_DIRECT && spot_distance(&w->map, goal, goal_of(order)) < stale)
+            return;
     }
     route_plan(w, slot, goal);
 }
@@ -126,7 +137,7 @@ bool route_advance(World *w, u32 slot) {
         head_for_waypoint(w, slot, path_state->waypoint + 1);
         return true;
     }
-    if (path_state->partial) route_plan(w, slot, order->goal);
+    if (path_state->partial) route_plan(w, slot, goal_of(order));
     return path_state->partial;
 }
 
@@ -135,13 +146,13 @@ void route_review(World *w, u32 slot) {
     if (!order->jostled || order->route == ROUTE_WAITING) return;
     order->jostled = false;
     const Map *map = &w->map;
-    Vec at = w->bodies[slot].at;
+    Spot at = spot_of(w, slot);
     Collider collider = route_thin_collider(w, slot);
     if (order->route == ROUTE_PATH && can_skip_waypoint(w, slot, &collider)) {
         route_advance(w, slot);
-    } else if (!(map->has_harm && map_flags(map, map_cell(map, at)) & CELL_HARMFUL) &&
-               collision_walk_cost(map, at, order->next, &collider) < 0) {
-        route_plan(w, slot, order->goal);
+    } else if (!(map->has_harm && spot_flags(map, at) & CELL_HARMFUL) &&
+               collision_walk_cost(map, at, route_next(w, slot), &collider) < 0) {
+        route_plan(w, slot, goal_of(order));
     }
 }
 
@@ -152,7 +163,7 @@ void route_replan_all(World *w) {
         // A figure's route comes from its group, and is chosen again soon anyway.
         if (order->route == ROUTE_FAILED || order->order == ORDER_RANK)
             order->route = ROUTE_NONE, order->at_link = false;
-        else route_plan(w, slot, order->goal);
+        else route_plan(w, slot, goal_of(order));
     }
     for (u32 row = 0; row < w->used[TABLE_GROUPS]; row++) w->groups[row].route = ROUTE_NONE;
 }
@@ -162,9 +173,11 @@ OptionalPoint gar_way_point(World *w, Handle actor, u32 index) {
     u32 slot = slot_of(actor);
     const Order *order = &w->orders[slot];
     const PathState *path_state = &w->path_states[slot];
-    if (order->route == ROUTE_DIRECT) return index == 0 ? some_point(order->next) : no_point();
+    if (order->route == ROUTE_DIRECT)
+        return index == 0 ? some_point(&w->map, route_next(w, slot)) : no_point();
     if (order->route != ROUTE_PATH || (u64)path_state->waypoint + index >= path_state->waypoints)
         return no_point();
     return some_point(
-        w->waypoints[slot * WAYPOINTS_PER_ACTOR + path_state->waypoint + index].point);
+        &w->map,
+        waypoint_spot(&w->waypoints[slot * WAYPOINTS_PER_ACTOR + path_state->waypoint + index]));
 }

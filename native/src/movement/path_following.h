@@ -13,10 +13,13 @@ OptionalPoint gar_way_point(World *w, Handle actor, u32 index);
 // brushes.
 Collider route_thin_collider(const World *w, u32 slot);
 
+// The position of Order.next, while the actor follows a route.
+Spot route_next(const World *w, u32 slot);
+
 // Heads straight for the goal if no path could be better. Otherwise asks for a path.
-void route_plan(World *w, u32 slot, Vec goal);
+void route_plan(World *w, u32 slot, Spot goal);
 // As route_plan for a goal that moves: plans again only when the goal has moved far enough.
-void route_pursue(World *w, u32 slot, Vec goal);
+void route_pursue(World *w, u32 slot, Spot goal);
 // Goes on to the waypoint after `next`. Returns false at the end of the route.
 bool route_advance(World *w, u32 slot);
 // For a jostled actor: skips a waypoint that is no longer needed, or plans again if a wall is now

@@ -49,20 +49,20 @@ static int by_goal(const void *left, const void *right) {
 static f64 admit(World *w, u32 slot) {
     const Map *map = &w->map;
     const Order *order = &w->orders[slot];
-    PathJob job = {.walker = actor_walker(w, slot), .from = w->bodies[slot].at, .slot = slot};
+    PathJob job = {.walker = actor_walker(w, slot), .from = spot_of(w, slot), .slot = slot};
     bool settle = order->order == ORDER_ENGAGE || order->order == ORDER_FOLLOW ||
                   order->order == ORDER_CIRCLE || order->order == ORDER_RANK;
-    if (map_flags(map, map_cell(map, job.from)) & CELL_HARMFUL) {
+    if (spot_flags(map, job.from) & CELL_HARMFUL) {
         if (path_escape(w, &job.walker, job.from)) route_adopt(w, w->paths, slot, true);
         else fail(w, slot);
-    } else if (path_choose_ends(w, &job, order->goal, settle)) {
+    } else if (path_choose_ends(w, &job, goal_of(order), settle)) {
         route_note_reachability(w, slot, job.falls_short);
         LIST_PUSH(w, w->path_jobs, job);
     } else {
         fail(w, slot);
         return 0;
     }
-    return max(distance(job.from, order->goal) * map->per_metre, MIN_COST);
+    return max(distance(job.from.at, order->goal) * map->per_metre, MIN_COST);
 }
 
 // How many jobs, from the first on, can share one search.

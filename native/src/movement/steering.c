@@ -18,7 +18,7 @@ static const f64 FORMATION_TURN_RATE = 1.2;
 static bool finish(const Mover *m, u32 signal) {
     order_stand(m->w, m->slot);
     // Other NPCs must not take an NPC that has given up for one that has settled at its goal.
-    if (signal == WAKE_STUCK) m->order->goal = m->body->at;
+    if (signal == WAKE_STUCK) set_goal(m->order, spot_of(m->w, m->slot));
     wake(m->w, m->slot, signal);
     return false;
 }
@@ -26,9 +26,10 @@ static bool finish(const Mover *m, u32 signal) {
 bool steer_go(const Mover *m) {
     Order *order = m->order;
     Vec at = m->body->at;
-    if (order->route == ROUTE_NONE) route_plan(m->w, m->slot, order->goal);
+    if (order->route == ROUTE_NONE) route_plan(m->w, m->slot, goal_of(order));
     if (order->route == ROUTE_FAILED) return finish(m, WAKE_STUCK);
-    bool near = order->last_leg && distance2(at, order->goal) <= square(order->within);
+    bool near = order->last_leg &&
+                spots_within(&m->w->map, spot_of(m->w, m->slot), goal_of(order), order->within);
     if (order->crowded_out || (near && !m->body->travelling)) return finish(m, WAKE_ARRIVED);
     // An NPC that is near enough still takes this last step, so that a patrol has no pause at each
     // point.
@@ -46,25 +47,25 @@ bool steer_approach(const Mover *m) {
     World *w = m->w;
     Handle other = w->path_states[m->slot].other;
     if (!is_present(w, other)) return finish(m, WAKE_STUCK);
-    const Body *goal = &w->bodies[slot_of(other)];
+    Spot goal = spot_of(w, slot_of(other));
     f64 near = m->order->within + m->type->is.radius + type_of(w, slot_of(other))->is.radius;
-    route_pursue(w, m->slot, goal->at);
+    route_pursue(w, m->slot, goal);
     if (m->order->route == ROUTE_FAILED) return finish(m, WAKE_STUCK);
-    if ((m->order->last_leg && distance2(m->body->at, goal->at) <= near * near) ||
+    if ((m->order->last_leg && spots_within(&w->map, spot_of(w, m->slot), goal, near)) ||
         m->order->crowded_out) {
         return finish(m, WAKE_ARRIVED);
     }
     Progress progress = mover_walk(m, mover_top_speed(m), true);
     if (progress == FAILED) return finish(m, WAKE_STUCK);
     if (progress == ENDED) {
-        if (same(goal->at, m->order->goal)) return finish(m, WAKE_ARRIVED);
+        if (same_spot(&w->map, goal, goal_of(m->order))) return finish(m, WAKE_ARRIVED);
         m->order->route = ROUTE_NONE;
     }
     return progress == WALKING;
 }
 
 // The place slides out from the leader along walls, which narrows the formation in a gap.
-static Vec formation_place(const Mover *m, const Body *leader, f64 leader_speed) {
+static Spot formation_place(const Mover *m, const Body *leader, f64 leader_speed) {
     const World *w = m->w;
     PathState *path_state = &w->path_states[m->slot];
     if (leader_speed > 0) {
@@ -76,7 +77,7 @@ static Vec formation_place(const Mover *m, const Body *leader, f64 leader_speed)
     Collider collider = path_collider(m->type->is.radius);
     Vec offset =
         rotate(add(path_state->offset, vec(leader_speed * FOLLOW_LEAD, 0)), path_state->facing);
-    return collision_slide(&w->map, leader->at, offset, &collider);
+    return collision_slide(&w->map, spot(leader->at, leader->z), offset, &collider);
 }
 
 bool steer_follow(const Mover *m) {
@@ -89,10 +90,12 @@ bool steer_follow(const Mover *m) {
     bool marching = leader->placed ? !is_zero(leader->velocity) : leader->travelling;
     f64 leader_speed = leader->placed ? length(leader->velocity)
                                       : marching * speeds_of(w, slot_of(other))[leader->gait];
-    Vec place = formation_place(m, leader, leader_speed), to_place = sub(place, m->body->at);
-    f64 lag = length(to_place), run_beyond = m->type->is.follow_run_beyond;
-    bool early =
-        marching && lag < run_beyond && dot(to_place, w->path_states[m->slot].facing) < -lag / 2;
+    Spot place = formation_place(m, leader, leader_speed), own = spot_of(w, m->slot);
+    Vec to_place = sub(place.at, own.at);
+    f64 lag = spot_distance(&w->map, own, place), run_beyond = m->type->is.follow_run_beyond;
+    bool early = marching && lag < run_beyond &&
+                 dot(to_place, w->path_states[m->slot].facing) < -lag / 2 &&
+                 on_same_floor(&w->map, own, place);
     PathState *path_state = &w->path_states[m->slot];
     if (!marching)
         path_state->sets_off_at =

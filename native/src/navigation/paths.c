@@ -2,6 +2,7 @@
 
 #include "core/world.h"
 #include "map/collision.h"
+#include "map/free_cells.h"
 #include "navigation/astar.h"
 #include "navigation/jump_point_search.h"
 #include "navigation/nav_grid.h"
@@ -32,10 +33,10 @@ Paths *paths_own(World *w) {
     return own->paths ? own->paths : (own->paths = paths_make(w));
 }
 
-bool path_node_beside(World *w, const Walker *walker, Vec at, Cell *found) {
+bool path_node_beside(World *w, const Walker *walker, Spot at, Cell *found) {
     const Map *map = &w->map;
     const NavGrid *nav = walker->nav;
-    Cell own = nav_node_at(map, nav, at);
+    Cell own = nav_node_at(map, nav, at.at);
     *found = own;
     if (nav_is_walkable(map, nav, own)) return true;
     int reach = nav->cells - 1;
@@ -45,10 +46,11 @@ bool path_node_beside(World *w, const Walker *walker, Vec at, Cell *found) {
         for (int x = own.x - reach; x <= own.x + reach; x++) {
             if (!nav_is_walkable(map, nav, (Cell){x, y})) continue;
             Vec centre = nav_node_centre(map, nav, (Cell){x, y});
-            if (distance2(centre, at) >= nearest2) continue;
-            if (collision_walk_cost(map, collision_push_out(map, at, &thin), centre, &thin) < 0)
+            if (distance2(centre, at.at) >= nearest2) continue;
+            if (collision_walk_cost(map, collision_push_out(map, at, &thin), spot(centre, NAN),
+                                    &thin) < 0)
                 continue;
-            nearest2 = distance2(centre, at);
+            nearest2 = distance2(centre, at.at);
             *found = (Cell){x, y};
         }
     }
@@ -56,26 +58,27 @@ bool path_node_beside(World *w, const Walker *walker, Vec at, Cell *found) {
 }
 
 // The point nearest to `to` that the body can walk to from the centre of the goal node.
-static Vec end_near(const Map *map, const PathJob *job, Vec to) {
+static Spot end_near(const Map *map, const PathJob *job, Spot to) {
     const Walker *walker = &job->walker;
     Collider collider = path_collider(walker->radius);
-    Vec centre = nav_node_centre(map, walker->nav, job->goal);
+    Spot centre = spot_on(map, nav_node_centre(map, walker->nav, job->goal), 0);
     if (collision_walk_cost(map, centre, to, &collider) >= 0) return to;
     f64 half = map->cell * 0.499;
-    Vec step = vec(clamp(to.x - centre.x, -half, half), clamp(to.y - centre.y, -half, half));
+    Vec step =
+        vec(clamp(to.at.x - centre.at.x, -half, half), clamp(to.at.y - centre.at.y, -half, half));
     return collision_slide(map, centre, step, &collider);
 }
 
-bool path_choose_ends(World *w, PathJob *job, Vec to, bool settle) {
+bool path_choose_ends(World *w, PathJob *job, Spot to, bool settle) {
     const Map *map = &w->map;
     const Walker *walker = &job->walker;
     if (!walker->nav || !path_node_beside(w, walker, job->from, &job->start)) return false;
-    bool in_wall = map_flags(map, map_cell(map, to)) & CELL_BARRED;
+    bool in_wall = spot_flags(map, to) & CELL_BARRED;
     bool reached = !in_wall && path_node_beside(w, walker, to, &job->goal) &&
                    nav_reaches(w, walker, job->start, job->goal);
     if (!reached) {
         if (!in_wall && !settle) return false;
-        if (!nav_nearest_node(w, walker, &job->start, to, &job->goal)) return false;
+        if (!nav_nearest_node(w, walker, &job->start, to.at, &job->goal)) return false;
     }
     job->falls_short = !reached;
     job->end = end_near(map, job, to);
@@ -144,12 +147,12 @@ static void add_turn(Paths *paths, Vec point, u16 link) {
         if (in_line || (count > 1 && !last[-1].link && same(last->point, point)))
             paths->turns.count--;
     }
-    LIST_PUSH(w, paths->turns, (Waypoint){point, link});
+    LIST_PUSH(w, paths->turns, waypoint_at(spot_on(&w->map, point, 0), link));
 }
 
-static f64 cost_between(const Map *map, Vec a, Vec b, const Collider *collider) {
-    return map->has_rough ? max(collision_walk_cost(map, a, b, collider), distance(a, b))
-                          : distance(a, b);
+static f64 cost_between(const Map *map, Spot a, Spot b, const Collider *collider) {
+    return map->has_rough ? max(collision_walk_cost(map, a, b, collider), distance(a.at, b.at))
+                          : distance(a.at, b.at);
 }
 
 static void begin_smoothing(Paths *paths) {
@@ -173,13 +176,13 @@ bool path_smooth_continue(Paths *paths, const Collider *collider, f64 cells) {
             s = (Smoothing){.from = s.best, .to = s.best};
             continue;
         }
-        Vec from = turns[s.from].point, to = turns[s.to].point;
-        s.by_turns += cost_between(map, turns[s.to - 1].point, to, collider);
+        Spot from = waypoint_spot(&turns[s.from]), to = waypoint_spot(&turns[s.to]);
+        s.by_turns += cost_between(map, waypoint_spot(&turns[s.to - 1]), to, collider);
         if (s.to > s.from + 1) {
             f64 straight = collision_walk_cost(map, from, to, collider);
             if (straight >= 0 && straight <= s.by_turns + 1e-9) s.best = s.to;
         }
-        cells -= 1 + (fabs(to.x - from.x) + fabs(to.y - from.y)) * map->per_metre;
+        cells -= 1 + (fabs(to.at.x - from.at.x) + fabs(to.at.y - from.at.y)) * map->per_metre;
         s.to++;
     }
     paths->smoothing = s;
@@ -190,8 +193,8 @@ static void trace_link(Paths *paths, const PathJob *job, u16 number) {
     World *w = paths->search.w;
     const Link *link = &w->links[number - 1];
     Collider collider = path_collider(job->walker.radius);
-    add_turn(paths, collision_push_out(&w->map, link->entry, &collider), number);
-    add_turn(paths, collision_push_out(&w->map, link->exit, &collider), 0);
+    add_turn(paths, collision_push_out(&w->map, link_entry(link), &collider).at, number);
+    add_turn(paths, collision_push_out(&w->map, link_exit(link), &collider).at, 0);
     paths->grid_length += distance(link->entry, link->exit);
 }
 
@@ -199,7 +202,7 @@ void path_trace_begin(Paths *paths, const PathJob *job) {
     paths->traced = job->start;
     paths->turns.count = 0;
     paths->grid_length = 0;
-    add_turn(paths, job->from, 0);
+    add_turn(paths, job->from.at, 0);
     add_turn(paths, nav_node_centre(&paths->search.w->map, job->walker.nav, job->start), 0);
 }
 
@@ -221,7 +224,7 @@ bool path_trace_continue(Paths *paths, const PathJob *job, f64 cells) {
         add_turn(paths, nav_node_centre(map, nav, on), 0);
         c = on;
     }
-    add_turn(paths, job->end, 0);
+    add_turn(paths, job->end.at, 0);
     begin_smoothing(paths);
     return true;
 }
@@ -233,10 +236,10 @@ void path_trace(Paths *paths, const PathJob *job) {
     path_smooth_continue(paths, &collider, INFINITY);
 }
 
-bool path_escape(World *w, const Walker *walker, Vec from) {
+bool path_escape(World *w, const Walker *walker, Spot from) {
     const Map *map = &w->map;
     Paths *paths = w->paths;
-    Cell start = map_cell(map, from), c;
+    Cell start = map_cell(map, from.at), c;
     if (!walker->nav || !search_escape(&paths->search, start, &c)) return false;
     paths->turns.count = 0;
     while (!same_cell(c, start)) {
@@ -245,7 +248,7 @@ bool path_escape(World *w, const Walker *walker, Vec from) {
         c = (Cell){node->on_x, node->on_y};
     }
     add_turn(paths, map_metres(map, vec(c.x + 0.5, c.y + 0.5)), 0);
-    add_turn(paths, from, 0);
+    add_turn(paths, from.at, 0);
     Waypoint *turns = paths->turns.items;
     for (size_t i = 0; i < paths->turns.count / 2; i++) {
         Waypoint kept = turns[i];
@@ -258,46 +261,57 @@ bool path_escape(World *w, const Walker *walker, Vec from) {
     return true;
 }
 
-bool path_nearest_free(World *w, Vec at, f64 radius, Vec *found) {
+bool path_reaches(World *w, const Walker *walker, Spot from, Spot to) {
+    Cell start, goal;
+    return walker->nav && !(spot_flags(&w->map, to) & CELL_BARRED) &&
+           path_node_beside(w, walker, from, &start) && path_node_beside(w, walker, to, &goal) &&
+           nav_reaches(w, walker, start, goal);
+}
+
+bool path_nearest_free(World *w, Spot at, f64 radius, Spot *found) {
     const Map *map = &w->map;
     int cells = body_cells(map, radius);
-    bool free = !(map_flags(map, map_cell(map, at)) & CELL_SOLID);
+    bool free = spot_is_open(map, at);
     *found = at;
     if (cells > 1) {
         Walker walker = {nav_grid_for(w, cells), radius, 0, false};
         Cell node;
         if (!walker.nav || (free && path_node_beside(w, &walker, at, &node))) return free;
-        if (nav_nearest_node(w, &walker, NULL, at, &node))
-            *found = nav_node_centre(map, walker.nav, node);
-        free = !(map_flags(map, map_cell(map, *found)) & CELL_SOLID);
+        if (nav_nearest_node(w, &walker, NULL, at.at, &node))
+            *found = spot_on(map, nav_node_centre(map, walker.nav, node), at.z);
+        free = spot_is_open(map, *found);
     }
-    return free || collision_nearest_free(map, *found, radius, found);
+    return free || nearest_free_cell(map, *found, radius, found);
 }
 
-OptionalPoint gar_nearest_free(World *w, f64 x, f64 y, f64 radius) {
-    Vec found;
-    bool is_found = is_sane_vec(vec(x, y)) && path_nearest_free(w, vec(x, y), radius, &found);
-    return is_found ? some_point(found) : no_point();
+OptionalPoint gar_nearest_free(World *w, f64 x, f64 y, f64 z, f64 radius) {
+    Spot found;
+    bool is_found = is_sane_vec(vec(x, y)) &&
+                    path_nearest_free(w, spot(vec(x, y), is_sane(z) ? z : spot_given(w, x, y, z).z),
+                                      radius, &found);
+    return is_found ? some_point(&w->map, found) : no_point();
 }
 
-bool path_begin_job(World *w, PathJob *job, Vec from, Vec to, f64 radius, u64 rules) {
-    if (!is_sane_vec(from) || !is_sane_vec(to) || !(radius > 0)) return false;
+bool path_begin_job(World *w, PathJob *job, Spot from, Spot to, f64 radius, u64 rules) {
+    if (!is_sane_vec(from.at) || !is_sane_vec(to.at) || !(radius > 0)) return false;
     *job = (PathJob){.walker = {nav_grid_for(w, body_cells(&w->map, radius)), radius, rules, false},
                      .from = from};
     return path_choose_ends(w, job, to, false);
 }
 
-bool gar_reaches(World *w, f64 x0, f64 y0, f64 x1, f64 y1, f64 radius, u64 link_rules) {
+bool gar_reaches(World *w, f64 x0, f64 y0, f64 z0, f64 x1, f64 y1, f64 z1, f64 radius,
+                 u64 link_rules) {
     PathJob job;
-    return path_begin_job(w, &job, vec(x0, y0), vec(x1, y1), radius, link_rules) &&
-           !job.falls_short;
+    Spot from = spot_given(w, x0, y0, z0), to = spot_meant(&w->map, vec(x1, y1), z1, from.z);
+    return path_begin_job(w, &job, from, to, radius, link_rules) && !job.falls_short;
 }
 
-PathSummary gar_path(World *w, f64 x0, f64 y0, f64 x1, f64 y1, f64 radius, u64 link_rules) {
+PathSummary gar_path(World *w, f64 x0, f64 y0, f64 z0, f64 x1, f64 y1, f64 z1, f64 radius,
+                     u64 link_rules) {
     PathJob job;
+    Spot from = spot_given(w, x0, y0, z0), to = spot_meant(&w->map, vec(x1, y1), z1, from.z);
     w->paths->points.count = 0;
-    if (!path_begin_job(w, &job, vec(x0, y0), vec(x1, y1), radius, link_rules) ||
-        !path_search(w->paths, &job, 1))
+    if (!path_begin_job(w, &job, from, to, radius, link_rules) || !path_search(w->paths, &job, 1))
         return (PathSummary){0};
     path_trace(w->paths, &job);
     return (PathSummary){(u32)w->paths->points.count, w->paths->grid_length};
@@ -305,7 +319,7 @@ PathSummary gar_path(World *w, f64 x0, f64 y0, f64 x1, f64 y1, f64 radius, u64 l
 
 OptionalPoint gar_path_point(World *w, u32 index) {
     if (index >= w->paths->points.count) return no_point();
-    return some_point(w->paths->points.items[index].point);
+    return some_point(&w->map, waypoint_spot(&w->paths->points.items[index]));
 }
 
 u64 gar_search_count(const World *w) {

@@ -21,6 +21,7 @@ enum { MAX_CLAIMS = 24 };
 
 typedef struct {
     u32 slot;
+    f64 z;
     Vec centre, ahead, claims[MAX_CLAIMS];
     u32 claimed, seen_count;
     const f64 *seen;
@@ -49,7 +50,7 @@ static f64 base_score(const World *w, const Searcher *s, Vec at, f64 metres, boo
     for (u32 i = 0; i < s->claimed; i++)
         score -= CROWDING_COST * max(GOAL_SPACING - distance(at, s->claims[i]), 0);
     for (u32 i = 0; i < s->seen_count; i++) {
-        if (distance2(at, vec(s->seen[2 * i], s->seen[2 * i + 1])) < square(SEARCHED_RADIUS))
+        if (distance2(at, vec(s->seen[3 * i], s->seen[3 * i + 1])) < square(SEARCHED_RADIUS))
             score -= SEARCHED_COST;
     }
     return score;
@@ -58,19 +59,19 @@ static f64 base_score(const World *w, const Searcher *s, Vec at, f64 metres, boo
 static bool is_out_of_sight(const World *w, const Searcher *s, Vec at) {
     const Body *body = &w->bodies[s->slot];
     f64 eye = type_of(w, s->slot)->is.eye;
-    return !line_clear(&w->map, body->at, body->z + eye, at, map_ground(&w->map, at) + eye,
-                       STOPS_SIGHT);
+    return !line_clear(&w->map, body->at, body->z + eye, at,
+                       spot_ground(&w->map, spot(at, s->z)) + eye, STOPS_SIGHT);
 }
 
 static bool may_go(World *w, const Searcher *s, const Walker *walker, Vec at) {
     u16 bounds = w->minds[s->slot].bounds;
-    Vec from = w->bodies[s->slot].at;
-    if (map_flags(&w->map, map_cell(&w->map, at)) & (CELL_SOLID | CELL_EDGE)) return false;
-    return (!bounds || zone_contains(w, bounds - 1u, at)) &&
-           gar_reaches(w, from.x, from.y, at.x, at.y, walker->radius, walker->link_rules);
+    Spot place = spot_grounded(&w->map, spot(at, s->z));
+    if (spot_flags(&w->map, place) & (CELL_SOLID | CELL_EDGE)) return false;
+    return (!bounds || zone_contains(w, bounds - 1u, place)) &&
+           path_reaches(w, walker, spot_of(w, s->slot), place);
 }
 
-OptionalPoint gar_search_spot(World *w, Handle actor, f64 x, f64 y, f64 radius, bool hunt,
+OptionalPoint gar_search_spot(World *w, Handle actor, f64 x, f64 y, f64 z, f64 radius, bool hunt,
                               f64 ahead_x, f64 ahead_y, const f64 *seen, u32 count) {
     const Map *map = &w->map;
     Vec centre = vec(x, y), found = centre;
@@ -79,6 +80,7 @@ OptionalPoint gar_search_spot(World *w, Handle actor, f64 x, f64 y, f64 radius, 
     if (!is_sane(radius) || !map_contains(map, map_cell(map, centre))) return no_point();
     Searcher s = {.slot = slot_of(actor),
                   .centre = centre,
+                  .z = spot_for(w, slot_of(actor), x, y, z).z,
                   .ahead = normalize_or(vec(ahead_x, ahead_y), vec(0, 0)),
                   .seen = seen,
                   .seen_count = count,
@@ -86,7 +88,7 @@ OptionalPoint gar_search_spot(World *w, Handle actor, f64 x, f64 y, f64 radius, 
     Walker walker = actor_walker(w, s.slot);
     gather_claims(w, &s, radius);
     if (!hunt && base_score(w, &s, centre, 0, false) == 0 && may_go(w, &s, &walker, centre))
-        return some_point(centre);
+        return some_point(map, spot(centre, s.z));
 
     const Flood *flood = w->flood;
     flood_fill(w->flood, map, centre, radius, FLOOD_FEET);
@@ -103,12 +105,13 @@ OptionalPoint gar_search_spot(World *w, Handle actor, f64 x, f64 y, f64 radius, 
             score += UNSEEN_WORTH;
         if (score > best && may_go(w, &s, &walker, at)) best = score, found = at;
     }
-    return best > -INFINITY ? some_point(found) : no_point();
+    return best > -INFINITY ? some_point(map, spot(found, s.z)) : no_point();
 }
 
-OptionalPoint gar_nearest_reachable(World *w, Handle actor, f64 x, f64 y) {
+OptionalPoint gar_nearest_reachable(World *w, Handle actor, f64 x, f64 y, f64 z) {
     if (!is_alive(w, actor) || !is_sane_vec(vec(x, y))) return no_point();
-    PathJob job = {.walker = actor_walker(w, slot_of(actor)), .from = w->bodies[slot_of(actor)].at};
-    if (!job.walker.nav || !path_choose_ends(w, &job, vec(x, y), true)) return no_point();
-    return some_point(job.end);
+    PathJob job = {.walker = actor_walker(w, slot_of(actor)), .from = spot_of(w, slot_of(actor))};
+    if (!job.walker.nav || !path_choose_ends(w, &job, spot_for(w, slot_of(actor), x, y, z), true))
+        return no_point();
+    return some_point(&w->map, job.end);
 }

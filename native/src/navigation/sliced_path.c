@@ -154,12 +154,13 @@ static void restart_with_own_paths(SlicedPath *sliced, World *w) {
                                         .link_exits = live->link_exits};
 }
 
-SlicedPath *gar_sliced_path_new(World *w, f64 x0, f64 y0, f64 x1, f64 y1, f64 radius,
-                                u64 link_rules) {
+SlicedPath *gar_sliced_path_new(World *w, f64 x0, f64 y0, f64 z0, f64 x1, f64 y1, f64 z1,
+                                f64 radius, u64 link_rules) {
     SlicedPath *sliced = calloc(1, sizeof *sliced);
     if (!sliced) return NULL;
     PathJob *job = &sliced->job;
-    if (!path_begin_job(w, job, vec(x0, y0), vec(x1, y1), radius, link_rules)) {
+    Spot from = spot_given(w, x0, y0, z0), to = spot_meant(&w->map, vec(x1, y1), z1, from.z);
+    if (!path_begin_job(w, job, from, to, radius, link_rules)) {
         sliced->progress = PROGRESS_NO_WAY;
         return sliced;
     }

@@ -12,8 +12,8 @@ enum Progress { PROGRESS_UNDER_WAY, PROGRESS_FOUND, PROGRESS_NO_WAY, PROGRESS_OU
 
 // Takes the parameters of gar_path, finds the same path, and does the first slice of the work. NULL
 // if memory runs out. It may outlive the world.
-SlicedPath *gar_sliced_path_new(World *w, f64 x0, f64 y0, f64 x1, f64 y1, f64 radius,
-                                u64 link_rules);
+SlicedPath *gar_sliced_path_new(World *w, f64 x0, f64 y0, f64 z0, f64 x1, f64 y1, f64 z1,
+                                f64 radius, u64 link_rules);
 // Does about a millisecond of work, if any is left, and returns the Progress.
 u8 gar_sliced_path_advance(SlicedPath *sliced);
 // The Progress, without doing any work.

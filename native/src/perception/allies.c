@@ -15,7 +15,7 @@ static void notice_ally_trouble(World *w, u32 slot, enum Stimulus stimulus, u32 
         (attention->latest_news_at &&
          happened_at < attention->latest_news_at + type_of(w, slot)->is.ally_news_ticks))
         return;
-    if (notice(w, slot, stimulus, w->identities[other].handle, w->bodies[other].at))
+    if (notice(w, slot, stimulus, w->identities[other].handle, spot_of(w, other)))
         attention->latest_news_at = happened_at;
 }
 
@@ -44,7 +44,7 @@ void allies_watch(World *w, const Eyes *eyes, u32 other, bool tracking) {
             news_at = w->attentions[other].news_at;
         if (news_at > latest_news_at)
             notice(w, slot, STIMULUS_ALLY_DISTURBED, w->identities[other].handle,
-                   w->bodies[other].at);
+                   spot_of(w, other));
     }
 }
 
@@ -65,7 +65,7 @@ static void look_at_corpse(World *w, u32 corpse, u32 slot) {
     Eyes eyes = sight_eyes(w, slot);
     if (sight_friend(w, &eyes, corpse, false) != VIEW_CLEAR) return;
     const Fact *fact = fact_about(w, slot, w->identities[corpse].handle);
-    if (fact && !fact->startled) notice(w, slot, STIMULUS_BODY, fact->who, w->bodies[corpse].at);
+    if (fact && !fact->startled) notice(w, slot, STIMULUS_BODY, fact->who, spot_of(w, corpse));
 }
 
 void allies_notice_corpse(World *w, u32 corpse) {

@@ -17,7 +17,7 @@ static bool find_idle_allies(World *w, u32 slot, bool all) {
               (near->slot != slot)))
             continue;
         if (!w->identities[near->slot].alive ||
-            !hearing_reaches(w, near->slot, w->bodies[slot].at, radius))
+            !hearing_reaches(w, near->slot, spot_of(w, slot), radius))
             continue;
         // Skip an ally that has given up on this enemy, or sees it and may not go after it.
         const Fact *fact = fact_about_enemy(w, near->slot, w->targeting[slot].target);
@@ -54,9 +54,9 @@ u32 gar_tell_allies(World *w, Handle actor, Handle about) {
     const Fact *known = is_alive(w, actor) ? fact_about(w, slot_of(actor), about) : NULL;
     if (!known || !is_alive(w, about)) return 0;
     find_idle_allies(w, slot_of(actor), true);
-    Vec at = fact_position(w, known);
+    Spot at = fact_spot(w, known);
     for (u32 i = 0; i < w->listed; i++) {
-        gar_tell(w, w->identities[w->listed_slots[i]].handle, about, at.x, at.y,
+        gar_tell(w, w->identities[w->listed_slots[i]].handle, about, at.at.x, at.at.y, at.z,
                  AWARENESS_DEFINITE);
     }
     return w->listed;

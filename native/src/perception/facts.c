@@ -50,6 +50,8 @@ static void remove_fact(World *w, u32 slot, Fact *fact) {
     set_awareness(w, slot, fact, AWARENESS_FORGOTTEN);
     int last = is_of_friend(w, slot, fact) ? FACTS_PER_ACTOR - mind->friends-- : --mind->enemies;
     *fact = facts_of(w, slot)[last];
+    if (has_floors(&w->map))
+        w->fact_heights[fact - w->facts] = w->fact_heights[facts_of(w, slot) + last - w->facts];
 }
 
 static f64 fact_priority(const World *w, u32 slot, Handle who, bool player, bool friend,
@@ -126,13 +128,14 @@ static void recognise(Mind *mind, Fact *fact, enum Sense sense) {
     mind->alert_triggers |= TRIGGER_ENEMY;
 }
 
-void fact_refresh(World *w, u32 slot, Fact *fact, enum Sense sense, u8 awareness, Vec at) {
+void fact_refresh(World *w, u32 slot, Fact *fact, enum Sense sense, u8 awareness, Spot at) {
     if (fact->awareness == AWARENESS_FORGOTTEN) {
         fact->damage = 0;
         fact->out_of_reach = false;
     }
-    fact->x = (f32)(at.x - w->map.origin.x);
-    fact->y = (f32)(at.y - w->map.origin.y);
+    fact->x = (f32)(at.at.x - w->map.origin.x);
+    fact->y = (f32)(at.at.y - w->map.origin.y);
+    if (has_floors(&w->map)) w->fact_heights[fact - w->facts].z = (f32)at.z;
     fact->drift_x = fact->drift_y = 0;
     fact->sensed_at = w->clock.tick;
     fact->sense = (u8)sense;
@@ -143,20 +146,20 @@ void fact_refresh(World *w, u32 slot, Fact *fact, enum Sense sense, u8 awareness
     if (awareness != fact->awareness) set_awareness(w, slot, fact, awareness);
 }
 
-Fact *facts_learn(World *w, u32 slot, Handle about, enum Sense sense, u8 awareness, Vec at) {
+Fact *facts_learn(World *w, u32 slot, Handle about, enum Sense sense, u8 awareness, Spot at) {
     if (w->identities[slot_of(about)].concealment || slot_of(about) == slot) return NULL;
     Fact *fact = fact_about(w, slot, about);
     if (!fact) {
-        f64 away2 = awareness == AWARENESS_DEFINITE ? 0 : distance2(w->bodies[slot].at, at);
+        f64 away2 = awareness == AWARENESS_DEFINITE ? 0 : distance2(w->bodies[slot].at, at.at);
         if (!(fact = fact_add(w, slot, about, awareness, away2))) return NULL;
     }
     if (!fact->visible) fact_refresh(w, slot, fact, sense, awareness, at);
     else if (awareness > fact->awareness)
-        fact_refresh(w, slot, fact, sense, awareness, fact_position(w, fact));
+        fact_refresh(w, slot, fact, sense, awareness, fact_spot(w, fact));
     return fact;
 }
 
-void facts_on_damage(World *w, u32 slot, Handle attacker, Vec from, f64 damage) {
+void facts_on_damage(World *w, u32 slot, Handle attacker, Spot from, f64 damage) {
     if (type_of(w, slot)->is.player) return;
     Fact *fact = facts_learn(w, slot, attacker, SENSE_HIT, AWARENESS_DEFINITE, from);
     if (relation_of(w, slot, slot_of(attacker)) == RELATION_NEUTRAL) {
@@ -172,11 +175,12 @@ void facts_on_damage(World *w, u32 slot, Handle attacker, Vec from, f64 damage) 
     request_sense(w, slot);
 }
 
-bool gar_tell(World *w, Handle actor, Handle about, f64 x, f64 y, u8 awareness) {
+bool gar_tell(World *w, Handle actor, Handle about, f64 x, f64 y, f64 z, u8 awareness) {
     if (!is_alive(w, actor) || !is_alive(w, about) || !is_sane_vec(vec(x, y))) return false;
     u32 slot = slot_of(actor);
     if (!awareness || awareness >= AWARENESSES || type_of(w, slot)->is.player) return false;
-    if (!facts_learn(w, slot, about, SENSE_TOLD, awareness, vec(x, y))) return false;
+    if (!facts_learn(w, slot, about, SENSE_TOLD, awareness, spot_for(w, slot_of(about), x, y, z)))
+        return false;
     request_sense(w, slot);
     return true;
 }
@@ -198,7 +202,7 @@ bool gar_keep_revealed(World *w, Handle actor, Handle about) {
     w->minds[slot].told_of = about;
     facts_drop_stale(w, slot);
     if (about)
-        facts_learn(w, slot, about, SENSE_TOLD, AWARENESS_DEFINITE, w->bodies[slot_of(about)].at);
+        facts_learn(w, slot, about, SENSE_TOLD, AWARENESS_DEFINITE, spot_of(w, slot_of(about)));
     return true;
 }
 

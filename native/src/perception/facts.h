@@ -10,9 +10,9 @@
 // Keeps the actor told where `about` is, and makes that actor its enemy, until the next call. An
 // `about` of 0 ends this. False if either is not alive, or they are the same.
 bool gar_keep_revealed(World *w, Handle actor, Handle about);
-// Tells the actor once that `about` is at (x, y), with an Awareness above 0. False if the actor is
-// a player or has no room for the fact, or if `about` is concealed or not alive.
-bool gar_tell(World *w, Handle actor, Handle about, f64 x, f64 y, u8 awareness);
+// Tells the actor once that `about` is at (x, y, z), with an Awareness above 0. False if the actor
+// is a player or has no room for the fact, or if `about` is concealed or not alive.
+bool gar_tell(World *w, Handle actor, Handle about, f64 x, f64 y, f64 z, u8 awareness);
 // The row in the table of facts that holds what the actor knows of `about`, or -1.
 i64 gar_fact_row(World *w, Handle actor, Handle about);
 // The row for the living enemy that the actor sensed last and has not given up on, or -1.
@@ -57,6 +57,12 @@ static inline Vec fact_position(const World *w, const Fact *fact) {
     return add(w->map.origin, vec(fact->x, fact->y));
 }
 
+// As fact_position, with its height on a level with floors.
+static inline Spot fact_spot(const World *w, const Fact *fact) {
+    return spot(fact_position(w, fact),
+                has_floors(&w->map) ? w->fact_heights[fact - w->facts].z : 0);
+}
+
 // The fact about an enemy or a friend, or NULL.
 Fact *fact_about(const World *w, u32 slot, Handle about);
 // Whether a new fact would fit, or would outrank the lowest of a full row. `away2` is the squared
@@ -67,12 +73,12 @@ bool fact_has_room(const World *w, u32 slot, Handle about, u8 awareness, f64 awa
 Fact *fact_add(World *w, u32 slot, Handle about, u8 awareness, f64 away2);
 // Records that the other actor was sensed at `at` in this tick. A weaker `awareness` than the fact
 // has moves the position, but does not restart the memory timer.
-void fact_refresh(World *w, u32 slot, Fact *fact, enum Sense sense, u8 awareness, Vec at);
+void fact_refresh(World *w, u32 slot, Fact *fact, enum Sense sense, u8 awareness, Spot at);
 // As fact_refresh for a sense other than sight, but adds the fact if needed. The position of a
 // visible actor is kept. NULL if `about` is concealed or there is no room.
-Fact *facts_learn(World *w, u32 slot, Handle about, enum Sense sense, u8 awareness, Vec at);
+Fact *facts_learn(World *w, u32 slot, Handle about, enum Sense sense, u8 awareness, Spot at);
 // Makes the NPC sure of an attacker that hit it from `from`, and adds `damage` to that threat.
-void facts_on_damage(World *w, u32 slot, Handle attacker, Vec from, f64 damage);
+void facts_on_damage(World *w, u32 slot, Handle attacker, Spot from, f64 damage);
 // After a look: clears `visible` on the enemies that were not seen, and lets awareness and
 // detection fade.
 void facts_age_enemies(World *w, u32 slot);

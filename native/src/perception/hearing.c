@@ -16,16 +16,18 @@ enum { CROWD = 4 };
 // A placed body that moved faster than this multiple of its run was teleported, and makes no sound.
 static const f64 TELEPORT_SPEED_FACTOR = 1.6;
 
-bool gar_sound(World *w, u8 kind, f64 x, f64 y, f64 radius, Handle maker, bool routine) {
+bool gar_sound(World *w, u8 kind, f64 x, f64 y, f64 z, f64 radius, Handle maker, bool routine) {
     if (kind >= SOUNDS || !is_sane_vec(vec(x, y)) ||
         !map_contains(&w->map, map_cell(&w->map, vec(x, y))))
         return false;
     if (w->used[TABLE_SOUNDS] == MAX_SOUNDS || !is_sane(radius)) return false;
     if (!is_present(w, maker)) maker = 0;
     if (!(radius > 0) || (maker && w->identities[slot_of(maker)].concealment)) return true;
+    f64 near = maker ? w->bodies[slot_of(maker)].z : NAN;
     w->sounds[w->used[TABLE_SOUNDS]++] =
         (Sound){.maker = maker,
                 .at = vec(x, y),
+                .z = (f32)spot_meant(&w->map, vec(x, y), z, near).z,
                 .radius = (f32)radius,
                 .kind = kind,
                 .side = maker ? w->identities[slot_of(maker)].side : 0,
@@ -39,7 +41,8 @@ void sound_from(World *w, u32 slot, u8 kind, f64 radius, bool routine) {
     if (near > CROWD && !type_of(w, slot)->is.player &&
         random_mix(maker->handle ^ (u64)w->clock.tick << 32) % (near * near) >= CROWD * CROWD)
         return;
-    gar_sound(w, kind, w->bodies[slot].at.x, w->bodies[slot].at.y, radius, maker->handle, routine);
+    gar_sound(w, kind, w->bodies[slot].at.x, w->bodies[slot].at.y, w->bodies[slot].z, radius,
+              maker->handle, routine);
 }
 
 // A game may report a player's positions and never its velocity.
@@ -71,13 +74,14 @@ static f64 unmuffled_range(const World *w, u32 listener, Vec at, f64 radius) {
     return distance2(w->bodies[listener].at, at) <= reach * reach && reach > 0 ? reach : 0;
 }
 
-bool hearing_reaches(const World *w, u32 listener, Vec at, f64 radius) {
+bool hearing_reaches(const World *w, u32 listener, Spot source, f64 radius) {
     const TypeTuning *is = &type_of(w, listener)->is;
     const Body *body = &w->bodies[listener];
+    Vec at = source.at;
     f64 reach = unmuffled_range(w, listener, at, radius);
     if (reach == 0) return false;
     f64 away2 = distance2(body->at, at), least = 0.999 * sqrt(away2) / reach;
-    reach *= line_muffling(&w->map, at, map_ground(&w->map, at) + w->settings.sound_height,
+    reach *= line_muffling(&w->map, at, spot_ground(&w->map, source) + w->settings.sound_height,
                            body->at, body->z + is->eye, w->settings.wall_muffling,
                            w->settings.door_muffling, least);
     return away2 <= reach * reach;
@@ -88,6 +92,8 @@ static f64 max_hearing_range(const World *w, f64 radius) {
         w->clock.keenest_ear * w->best_level_hearing * w->best_side_hearing * w->weather.hearing;
     return min(radius * best, MAX_SEARCH_RADIUS);
 }
+
+static Spot source_of(const Sound *sound) { return spot(sound->at, sound->z); }
 
 static bool hear_friend(World *w, u32 slot, const Sound *sound) {
     if (sound->kind == SOUND_UNIMPORTANT || is_engaged_or_in_group(w, slot)) return false;
@@ -100,25 +106,25 @@ static bool hear_friend(World *w, u32 slot, const Sound *sound) {
             return false;
         if (band && band == w->labels[slot_of(sound->maker)].band) return false;
     }
-    if (!hearing_reaches(w, slot, sound->at, sound->radius)) return false;
+    if (!hearing_reaches(w, slot, source_of(sound), sound->radius)) return false;
     const Fact *fact = is_alive(w, sound->maker) ? facts_learn(w, slot, sound->maker, SENSE_HEARING,
-                                                               AWARENESS_STRONG, sound->at)
+                                                               AWARENESS_STRONG, source_of(sound))
                                                  : NULL;
     if (sound->routine && fact && fact->awareness == AWARENESS_DEFINITE) return false;
     return notice(w, slot, sound->routine ? STIMULUS_ALLY_NOISE : STIMULUS_OF[sound->kind],
-                  sound->maker, sound->at);
+                  sound->maker, source_of(sound));
 }
 
 static bool hear_stranger(World *w, u32 slot, const Sound *sound) {
-    if (!hearing_reaches(w, slot, sound->at, sound->radius)) return false;
+    if (!hearing_reaches(w, slot, source_of(sound), sound->radius)) return false;
     bool faint = sound->kind == SOUND_UNIMPORTANT;
     if (faint && !count_faint_stimulus(w, slot)) return false;
     const Fact *fact = is_alive(w, sound->maker) ? facts_learn(w, slot, sound->maker, SENSE_HEARING,
-                                                               AWARENESS_STRONG, sound->at)
+                                                               AWARENESS_STRONG, source_of(sound))
                                                  : NULL;
     if (fact && fact->standing == STANDING_SHUNNED) return false;
     return (faint ? notice : notice_enemy)(w, slot, STIMULUS_OF[sound->kind], sound->maker,
-                                           sound->at);
+                                           source_of(sound));
 }
 
 typedef struct {
@@ -181,7 +187,7 @@ void hearing_spread_sounds(World *w) {
     w->used[TABLE_SOUNDS] = 0;
 }
 
-u32 gar_earshot(World *w, f64 x, f64 y, f64 radius, u32 interpreters, Handle friend) {
+u32 gar_earshot(World *w, f64 x, f64 y, f64 z, f64 radius, u32 interpreters, Handle friend) {
     w->listed = 0;
     if (!is_sane_vec(vec(x, y)) || !is_sane(radius) || (friend && !is_present(w, friend))) return 0;
     neighbours_gather(w, vec(x, y), max_hearing_range(w, radius));
@@ -191,13 +197,14 @@ u32 gar_earshot(World *w, f64 x, f64 y, f64 radius, u32 interpreters, Handle fri
         if (friend &&
             (slot == slot_of(friend) || relation_of(w, slot, slot_of(friend)) != RELATION_ALLIED))
             continue;
-        if (!is_engaged_or_in_group(w, slot) && hearing_reaches(w, slot, vec(x, y), radius))
+        if (!is_engaged_or_in_group(w, slot) &&
+            hearing_reaches(w, slot, spot_given(w, x, y, z), radius))
             list_actor(w, slot, 0);
     }
     return w->listed;
 }
 
-u32 gar_within_hearing(World *w, f64 x, f64 y, f64 radius, u32 interpreters) {
+u32 gar_within_hearing(World *w, f64 x, f64 y, f64 z, f64 radius, u32 interpreters) {
     w->listed = 0;
     if (!is_sane_vec(vec(x, y)) || !is_sane(radius)) return 0;
     neighbours_gather(w, vec(x, y), max_hearing_range(w, radius));
@@ -205,7 +212,8 @@ u32 gar_within_hearing(World *w, f64 x, f64 y, f64 radius, u32 interpreters) {
         u32 slot = w->gathered.items[i];
         bool wanted = !interpreters || (type_of(w, slot)->is.interpreters & interpreters &&
                                         !is_engaged_or_in_group(w, slot));
-        if (wanted && unmuffled_range(w, slot, vec(x, y), radius) > 0) list_actor(w, slot, 0);
+        if (wanted && unmuffled_range(w, slot, spot_given(w, x, y, z).at, radius) > 0)
+            list_actor(w, slot, 0);
     }
     return w->listed;
 }
@@ -214,17 +222,18 @@ static bool is_on_the_map(const World *w, Vec at) {
     return is_sane_vec(at) && map_contains(&w->map, map_cell(&w->map, at));
 }
 
-bool gar_in_earshot(World *w, Handle actor, f64 x, f64 y, f64 radius) {
+bool gar_in_earshot(World *w, Handle actor, f64 x, f64 y, f64 z, f64 radius) {
     return is_alive(w, actor) && is_on_the_map(w, vec(x, y)) && is_sane(radius) &&
            !is_engaged_or_in_group(w, slot_of(actor)) &&
-           hearing_reaches(w, slot_of(actor), vec(x, y), radius);
+           hearing_reaches(w, slot_of(actor), spot_given(w, x, y, z), radius);
 }
 
-bool gar_hear(World *w, Handle actor, u8 kind, f64 x, f64 y, f64 radius, Handle maker) {
+bool gar_hear(World *w, Handle actor, u8 kind, f64 x, f64 y, f64 z, f64 radius, Handle maker) {
     if (!is_alive(w, actor) || actor == maker || kind >= SOUNDS || !is_on_the_map(w, vec(x, y)) ||
         !is_sane(radius))
         return false;
-    Sound sound = {.at = vec(x, y), .radius = (f32)radius, .kind = kind};
+    Sound sound = {
+        .at = vec(x, y), .z = (f32)spot_given(w, x, y, z).z, .radius = (f32)radius, .kind = kind};
     u32 slot = slot_of(actor);
     if (is_present(w, maker)) {
         const Identity *theirs = &w->identities[slot_of(maker)];
@@ -235,9 +244,10 @@ bool gar_hear(World *w, Handle actor, u8 kind, f64 x, f64 y, f64 radius, Handle 
     return hear(w, slot, w->identities[slot].side, &sound);
 }
 
-void gar_recent_sound_add(World *w, u8 kind, f64 x, f64 y, f64 radius) {
+void gar_recent_sound_add(World *w, u8 kind, f64 x, f64 y, f64 z, f64 radius) {
     if (kind >= SOUNDS || !is_on_the_map(w, vec(x, y)) || !is_sane(radius)) return;
-    Sound sound = {.at = vec(x, y), .radius = (f32)radius, .kind = kind};
+    Sound sound = {
+        .at = vec(x, y), .z = (f32)spot_given(w, x, y, z).z, .radius = (f32)radius, .kind = kind};
     w->recent_sounds[w->recent_sound_count++ % RECENT_SOUNDS] = (RecentSound){sound, w->clock.tick};
 }
 
@@ -250,5 +260,6 @@ SoundRecord gar_recent_sound(const World *w, u32 index) {
     const RecentSound *recent =
         &w->recent_sounds[(w->recent_sound_count - 1 - index) % RECENT_SOUNDS];
     const Sound *sound = &recent->sound;
-    return (SoundRecord){sound->at.x, sound->at.y, sound->radius, sound->kind, recent->tick};
+    return (SoundRecord){sound->at.x,   sound->at.y, sound->z,
+                         sound->radius, sound->kind, recent->tick};
 }

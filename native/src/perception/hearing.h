@@ -1,31 +1,31 @@
 // Hearing. Sounds wait in a queue, and are heard at the start of the next gar_sense.
 #pragma once
 
-#include "core/base.h"
+#include "core/surfaces.h"
 
 // [python]
 // Queues a sound of a Loudness `kind` that carries `radius` metres. `maker` may be 0. A `routine`
 // sound, such as a footstep, disturbs the maker's allies less. False if the point is off the map or
 // the queue is full.
-bool gar_sound(World *w, u8 kind, f64 x, f64 y, f64 radius, Handle maker, bool routine);
+bool gar_sound(World *w, u8 kind, f64 x, f64 y, f64 z, f64 radius, Handle maker, bool routine);
 // Lists, in slot order, the NPCs that would hear a sound and are neither fighting nor in a group.
 // If `interpreters` is not 0, an NPC must have one of these Interpreter bits. If `friend` is not 0,
 // it must be an ally of that actor. Returns how many.
-u32 gar_earshot(World *w, f64 x, f64 y, f64 radius, u32 interpreters, Handle friend);
+u32 gar_earshot(World *w, f64 x, f64 y, f64 z, f64 radius, u32 interpreters, Handle friend);
 
 // Lists, in slot order, the NPCs that would hear a sound if there were no walls. If `interpreters`
 // is not 0, it filters as gar_earshot does. Returns how many. With the next two functions, this
 // lets Python spread a very loud sound over several ticks.
-u32 gar_within_hearing(World *w, f64 x, f64 y, f64 radius, u32 interpreters);
+u32 gar_within_hearing(World *w, f64 x, f64 y, f64 z, f64 radius, u32 interpreters);
 // Whether the actor would hear a sound, and is neither fighting nor in a group.
-bool gar_in_earshot(World *w, Handle actor, f64 x, f64 y, f64 radius);
+bool gar_in_earshot(World *w, Handle actor, f64 x, f64 y, f64 z, f64 radius);
 // Lets one actor hear a sound at once. Returns whether the actor noticed it.
-bool gar_hear(World *w, Handle actor, u8 kind, f64 x, f64 y, f64 radius, Handle maker);
+bool gar_hear(World *w, Handle actor, u8 kind, f64 x, f64 y, f64 z, f64 radius, Handle maker);
 
 // Records a sound for debug views. No actor hears it.
-void gar_recent_sound_add(World *w, u8 kind, f64 x, f64 y, f64 radius);
+void gar_recent_sound_add(World *w, u8 kind, f64 x, f64 y, f64 z, f64 radius);
 typedef struct {
-    f64 x, y, radius;
+    f64 x, y, z, radius;
     u32 kind, tick;
 } SoundRecord;
 // How many recent sounds are recorded: at most RECENT_SOUNDS.
@@ -41,6 +41,6 @@ void sound_from(World *w, u32 slot, u8 kind, f64 radius, bool routine);
 void hearing_footstep(World *w, u32 slot);
 // Whether a sound at `at` that carries `radius` metres reaches the listener, through walls and
 // doors.
-bool hearing_reaches(const World *w, u32 listener, Vec at, f64 radius);
+bool hearing_reaches(const World *w, u32 listener, Spot at, f64 radius);
 // Lets every listener hear the queued sounds, and empties the queue.
 void hearing_spread_sounds(World *w);

@@ -83,7 +83,7 @@ static void finish_sensing(World *w, u32 slot) {
     Mind *mind = &w->minds[slot];
     if (mind->told_of && is_alive(w, mind->told_of)) {
         facts_learn(w, slot, mind->told_of, SENSE_TOLD, AWARENESS_DEFINITE,
-                    w->bodies[slot_of(mind->told_of)].at);
+                    spot_of(w, slot_of(mind->told_of)));
     }
     // Every move of a figure or its enemy changes whether the figure may fight that enemy.
     mind->rerank |= (w->marks[slot] & AT_FRIENDS) || (is_group_member(w, slot) && mind->enemies);

@@ -163,7 +163,7 @@ void sight_test_open_area(const World *w, Eyes *eyes, const u32 *others, u32 cou
 
 static bool is_hiding(const World *w, u32 other) {
     const Map *map = &w->map;
-    return map->has_hiding && map_flags(map, map_cell(map, w->bodies[other].at)) & CELL_HIDING;
+    return map->has_hiding && spot_flags(map, spot_of(w, other)) & CELL_HIDING;
 }
 
 static bool is_gathered(const World *w, const Eyes *eyes, u32 other) {
@@ -249,7 +249,7 @@ static bool fill_detection(World *w, const Eyes *eyes, Fact *fact, u32 other, f6
     fact->detection = (u16)(level * FULL_DETECTION);
     if (fact->standing == STANDING_SHUNNED) return false;
     if (view != VIEW_CLEAR || (1 - level) * delay > eyes->type->is.glimpse_grace) {
-        notice_presence(w, eyes->slot, STIMULUS_GLIMPSE, fact, w->bodies[other].at);
+        notice_presence(w, eyes->slot, STIMULUS_GLIMPSE, fact, spot_of(w, other));
     } else if (!is_engaged(w, eyes->slot)) {
         w->minds[eyes->slot].alert_triggers |= TRIGGER_RECOGNISING;
         // Look again in the next tick. Otherwise, of two NPCs that meet, the one whose look comes
@@ -282,9 +282,9 @@ void sight_enemy(World *w, Eyes *eyes, u32 other, bool any_side) {
         if (!(fact = fact_add(w, slot, who, awareness, away2))) return;
     }
     if (sure || fill_detection(w, eyes, fact, other, away2, view)) {
-        fact_refresh(w, slot, fact, SENSE_SIGHT, AWARENESS_DEFINITE, theirs->at);
+        fact_refresh(w, slot, fact, SENSE_SIGHT, AWARENESS_DEFINITE, spot_of(w, other));
     } else {
-        fact_refresh(w, slot, fact, SENSE_GLIMPSE, AWARENESS_WEAK, theirs->at);
+        fact_refresh(w, slot, fact, SENSE_GLIMPSE, AWARENESS_WEAK, spot_of(w, other));
     }
     fact->drift_x = (i8)clamp(theirs->velocity.x * DRIFT_UNITS, -127, 127);
     fact->drift_y = (i8)clamp(theirs->velocity.y * DRIFT_UNITS, -127, 127);
@@ -303,7 +303,8 @@ ViewQuality sight_friend(World *w, const Eyes *eyes, u32 other, bool any_side) {
     u8 awareness = clear ? AWARENESS_DEFINITE : AWARENESS_WEAK;
     if (!fact) fact = fact_add(w, slot, who, awareness, away2);
     if (fact) {
-        fact_refresh(w, slot, fact, clear ? SENSE_SIGHT : SENSE_GLIMPSE, awareness, at);
+        fact_refresh(w, slot, fact, clear ? SENSE_SIGHT : SENSE_GLIMPSE, awareness,
+                     spot_of(w, other));
         fact->visible = true;
     }
     return view;

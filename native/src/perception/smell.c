@@ -32,7 +32,8 @@ void smell_leave_scent(World *w, u32 slot) {
     Vec at = sub(w->bodies[slot].at, w->map.origin);
     u32 row = row_at(w, hash_bucket(at.x, SQUARE), hash_bucket(at.y, SQUARE));
     if (row >= w->used[TABLE_SCENTS]) w->used[TABLE_SCENTS] = row + 1;
-    w->scents[row] = (Scent){identity->handle, (f32)at.x, (f32)at.y, w->clock.tick};
+    w->scents[row] =
+        (Scent){identity->handle, (f32)at.x, (f32)at.y, w->bodies[slot].z, w->clock.tick};
 }
 
 void smell_erase_trail(World *w, Handle actor) {
@@ -47,14 +48,14 @@ static f64 freshness(const World *w, const Scent *scent) {
            (w->clock.tick - scent->laid_at) / max(w->settings.scent_ticks * w->weather.smell, 1e-6);
 }
 
-static Vec scent_position(const World *w, const Scent *scent) {
-    return add(w->map.origin, vec(scent->x, scent->y));
+static Spot scent_position(const World *w, const Scent *scent) {
+    return spot(add(w->map.origin, vec(scent->x, scent->y)), scent->z);
 }
 
 u32 gar_scents(const World *w, f64 x0, f64 y0, f64 x1, f64 y1, f64 *out, u32 most) {
     u32 count = 0;
     for (u32 row = 0; row < w->used[TABLE_SCENTS] && count < most; row++) {
-        Vec at = scent_position(w, &w->scents[row]);
+        Vec at = scent_position(w, &w->scents[row]).at;
         if (!(at.x >= x0 && at.x <= x1 && at.y >= y0 && at.y <= y1)) continue;
         f64 fresh = freshness(w, &w->scents[row]);
         if (fresh > 0) *out++ = at.x, *out++ = at.y, *out++ = fresh, count++;
@@ -68,19 +69,20 @@ typedef struct {
     bool flooded;
 } Nose;
 
-static bool scent_reaches(World *w, Nose *nose, Vec from, f64 range) {
+static bool scent_reaches(World *w, Nose *nose, Spot source, f64 range) {
+    Vec from = source.at;
     const Map *map = &w->map;
     const Body *body = &w->bodies[nose->slot];
     if (distance2(body->at, from) > range * range) return false;
-    if (line_clear(map, body->at, body->z + NOSE_HEIGHT, from, map_ground(map, from) + NOSE_HEIGHT,
-                   STOPS_SHOTS))
+    if (line_clear(map, body->at, body->z + NOSE_HEIGHT, from,
+                   spot_ground(map, source) + NOSE_HEIGHT, STOPS_SHOTS))
         return true;
     if (!nose->flooded) flood_fill(w->flood, map, body->at, nose->farthest, FLOOD_AIR);
     nose->flooded = true;
     return flood_metres(w->flood, map, map_cell(map, from)) <= range;
 }
 
-static void smell(World *w, u32 slot, Handle who, u8 awareness, enum Stimulus stimulus, Vec at) {
+static void smell(World *w, u32 slot, Handle who, u8 awareness, enum Stimulus stimulus, Spot at) {
     const Fact *fact = facts_learn(w, slot, who, SENSE_SMELL, awareness, at);
     if (fact) notice_presence(w, slot, stimulus, fact, at);
 }
@@ -90,7 +92,7 @@ static bool smell_bodies(World *w, const Neighbour *self, Nose *nose, f64 range)
     int smelt = 0;
     FOR_WITHIN(near, &w->spatial_hash, neighbour_position(self), range) {
         if (relations[near->side] != RELATION_HOSTILE || smelt == MAX_SMELT) continue;
-        Vec at = w->bodies[near->slot].at;
+        Spot at = spot_of(w, near->slot);
         if (!type_of(w, near->slot)->is.scented || w->identities[near->slot].concealment) continue;
         if (!scent_reaches(w, nose, at, range)) continue;
         smell(w, self->slot, w->identities[near->slot].handle, AWARENESS_STRONG, STIMULUS_SMELL,

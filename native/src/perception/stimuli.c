@@ -1,6 +1,6 @@
 #include "perception/stimuli.h"
 
-bool notice(World *w, u32 slot, enum Stimulus stimulus, Handle who, Vec at) {
+bool notice(World *w, u32 slot, enum Stimulus stimulus, Handle who, Spot at) {
     if (is_engaged_or_in_group(w, slot)) return false;
     Attention *attention = &w->attentions[slot];
     const TypeTuning *is = &type_of(w, slot)->is;
@@ -10,8 +10,9 @@ bool notice(World *w, u32 slot, enum Stimulus stimulus, Handle who, Vec at) {
     if (fresh && stimulus <= attention->stimulus) return false;
     attention->stimulus = (u8)stimulus;
     attention->who = who;
-    attention->x = (f32)(at.x - w->map.origin.x);
-    attention->y = (f32)(at.y - w->map.origin.y);
+    attention->x = (f32)(at.at.x - w->map.origin.x);
+    attention->y = (f32)(at.at.y - w->map.origin.y);
+    attention->z = (f32)at.z;
     attention->noticed_at = w->clock.tick;
     w->minds[slot].alert_triggers |= TRIGGER_NOTICED;
     return true;
@@ -28,13 +29,13 @@ bool count_faint_stimulus(World *w, u32 slot) {
     return now - attention->faint_since >= is->patience_ticks;
 }
 
-bool notice_enemy(World *w, u32 slot, enum Stimulus stimulus, Handle who, Vec at) {
+bool notice_enemy(World *w, u32 slot, enum Stimulus stimulus, Handle who, Spot at) {
     if (is_engaged_or_in_group(w, slot)) return false;
     bool at_once = type_of(w, slot)->is.interpreters & INTERPRETER_ENEMY_DISTURBANCE;
     return (at_once || count_faint_stimulus(w, slot)) && notice(w, slot, stimulus, who, at);
 }
 
-bool notice_presence(World *w, u32 slot, enum Stimulus stimulus, const Fact *fact, Vec at) {
+bool notice_presence(World *w, u32 slot, enum Stimulus stimulus, const Fact *fact, Spot at) {
     if (fact->standing == STANDING_SHUNNED) return false;
     if (fact->out_of_reach) {
         u32 look = w->settings.look_ticks,

@@ -28,10 +28,12 @@ void track_target(World *w, u32 slot) {
     // end.
     bool waiting = targeting->role >= ROLE_WAITING && !w->bodies[slot].travelling;
     if ((lost || waiting) && !fact->out_of_reach) targeting->chase_since = w->clock.tick;
-    targeting->last_known_position = fact_position(w, fact);
-    if (targeting->tracking || (!fact->drift_x && !fact->drift_y)) return;
-    Collider collider = {.radius = is->radius, .barriers = CELL_BARRED};
-    Vec guess = scale(vec(fact->drift_x, fact->drift_y), is->guess_ahead / DRIFT_UNITS);
-    targeting->last_known_position =
-        collision_slide(&w->map, targeting->last_known_position, guess, &collider);
+    Spot believed = fact_spot(w, fact);
+    if (!targeting->tracking && (fact->drift_x || fact->drift_y)) {
+        Collider collider = {.radius = is->radius, .barriers = CELL_BARRED};
+        Vec guess = scale(vec(fact->drift_x, fact->drift_y), is->guess_ahead / DRIFT_UNITS);
+        believed = collision_slide(&w->map, believed, guess, &collider);
+    }
+    targeting->last_known_position = believed.at;
+    targeting->last_known_z = (f32)believed.z;
 }

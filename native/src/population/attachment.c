@@ -15,10 +15,11 @@ static void follow(World *w, u32 slot, u32 driver) {
     const Body *lead = &w->bodies[driver];
     u8 bond = w->attachments[driver].bond;
     Collider collider = {.radius = type_of(w, driver)->is.radius / 2, .barriers = CELL_SOLID};
-    Vec at =
-        bond == BOND_SHIELDED
-            ? collision_slide(&w->map, lead->at, scale(lead->heading, SHIELD_DISTANCE), &collider)
-            : lead->at;
+    Vec at = bond == BOND_SHIELDED
+                 ? collision_slide(&w->map, spot_of(w, driver),
+                                   scale(lead->heading, SHIELD_DISTANCE), &collider)
+                       .at
+                 : lead->at;
     w->longest_stride = max(w->longest_stride, distance(at, body->at));
     body->at = at;
     body->z = lead->z + (bond == BOND_CARRYING ? (f32)CARRY_HEIGHT : 0);
@@ -57,10 +58,12 @@ bool gar_detach(World *w, Handle actor) {
     if (w->identities[slot].mode != MODE_ATTACHED) return true;
     Body *body = &w->bodies[slot];
     Collider collider = path_collider(type_of(w, slot)->is.radius);
-    path_nearest_free(w, body->at, collider.radius, &body->at);
-    Vec at = collision_slide(&w->map, body->at, scale(right_of(body->heading), DROP_DISTANCE),
-                             &collider);
-    gar_place(w, actor, at.x, at.y, NAN, 0, 0, false);
+    Spot place = spot_meant(&w->map, body->at, body->z, NAN);
+    path_nearest_free(w, place, collider.radius, &place);
+    body->at = place.at;
+    place =
+        collision_slide(&w->map, place, scale(right_of(body->heading), DROP_DISTANCE), &collider);
+    gar_place(w, actor, place.at.x, place.at.y, place.z, NAN, 0, 0, false);
     return true;
 }
 
@@ -79,7 +82,7 @@ static void share_target(World *w, u32 slot, u32 other) {
     if (type_of(w, slot)->is.observers & OBSERVER_MOUNTED && theirs->tracking &&
         !is_engaged(w, slot))
         gar_tell(w, w->identities[slot].handle, theirs->target, theirs->last_known_position.x,
-                 theirs->last_known_position.y, AWARENESS_DEFINITE);
+                 theirs->last_known_position.y, theirs->last_known_z, AWARENESS_DEFINITE);
 }
 
 u32 gar_update_attachments(World *w) {

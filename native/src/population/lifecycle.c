@@ -16,9 +16,10 @@
 #include "movement/orders.h"
 #include "perception/facts.h"
 
-Handle gar_spawn(World *w, u32 type, u8 side, f64 x, f64 y, f64 heading, const char *name) {
+Handle gar_spawn(World *w, u32 type, u8 side, f64 x, f64 y, f64 z, f64 heading, const char *name) {
     Vec at = vec(x, y);
-    if (type >= MAX_TYPES || !w->types[type].cells || !map_has_floor(&w->map, at)) return 0;
+    Spot place = spot_given(w, x, y, z);
+    if (type >= MAX_TYPES || !w->types[type].cells || !spot_is_open(&w->map, place)) return 0;
     u32 slot = w->first_free;
     while (slot < actor_slots(w) && w->identities[slot].handle) slot++;
     if (slot == w->capacity) return 0;
@@ -31,13 +32,11 @@ Handle gar_spawn(World *w, u32 type, u8 side, f64 x, f64 y, f64 heading, const c
     w->identities[slot] =
         (Identity){.handle = handle, .type = (u16)type, .side = side, .alive = true};
     request_sense(w, slot);
-    w->bodies[slot] = (Body){.at = at,
-                             .heading = facing,
-                             .look = facing,
-                             .z = (f32)map_ground(&w->map, at),
-                             .gait = GAIT_WALK};
+    w->bodies[slot] =
+        (Body){.at = at, .heading = facing, .look = facing, .z = (f32)place.z, .gait = GAIT_WALK};
     w->orders[slot] = (Order){.goal = at,
                               .next = at,
+                              .goal_z = (f32)place.z,
                               .asked_gait = GAIT_AUTO,
                               .forced_gait = GAIT_AUTO,
                               .haste = UNHASTENED,

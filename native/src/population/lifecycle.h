@@ -5,8 +5,8 @@
 
 // [python]
 // Spawns an actor in the lowest free slot. `name` may be empty. Returns 0 if the world is full, the
-// type is not set, or (x, y) is solid.
-Handle gar_spawn(World *w, u32 type, u8 side, f64 x, f64 y, f64 heading, const char *name);
+// type is not set, or (x, y, z) is solid.
+Handle gar_spawn(World *w, u32 type, u8 side, f64 x, f64 y, f64 z, f64 heading, const char *name);
 // Despawns an actor, living or dead, and frees its slot.
 bool gar_remove(World *w, Handle actor);
 // Moves an actor to another side (faction).

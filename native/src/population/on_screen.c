@@ -30,8 +30,8 @@ void list_players(World *w) {
     }
 }
 
-bool gar_camera_set(World *w, const char *name, f64 x, f64 y, f64 height, f64 heading, f64 degrees,
-                    f64 range) {
+bool gar_camera_set(World *w, const char *name, f64 x, f64 y, f64 z, f64 height, f64 heading,
+                    f64 degrees, f64 range) {
     u32 *used = &w->used[TABLE_CAMERAS], row = 0;
     if (!*name || !is_sane_vec(vec(x, y)) || !is_sane_vec(vec(height, heading)) ||
         !is_sane_vec(vec(degrees, range)))
@@ -48,38 +48,40 @@ bool gar_camera_set(World *w, const char *name, f64 x, f64 y, f64 height, f64 he
     *used += row == *used;
     w->cameras[row] = (Camera){.at = vec(x, y),
                                .facing = angle_vector(heading),
-                               .z = (f32)(map_ground(&w->map, vec(x, y)) + height),
+                               .z = (f32)(spot_given(w, x, y, z).z + height),
                                .range = (f32)range,
                                .cosine = (f32)angle_vector(degrees / 2).x};
     strncpy(w->cameras[row].name.text, name, NAME_BYTES - 1);
     return true;
 }
 
-static bool has_line(const World *w, Vec from, f64 z, Vec at) {
-    return line_clear(&w->map, from, z, at, map_ground(&w->map, at) + w->settings.view_height,
-                      STOPS_SIGHT);
+static bool has_line(const World *w, Vec from, f64 z, Spot place) {
+    return line_clear(&w->map, from, z, place.at,
+                      spot_ground(&w->map, place) + w->settings.view_height, STOPS_SIGHT);
 }
 
-bool player_has_line(const World *w, u32 player, Vec at) {
+bool player_has_line(const World *w, u32 player, Spot place) {
     const Body *body = &w->bodies[player];
-    return has_line(w, body->at, body->z + type_of(w, player)->is.eye, at);
+    return has_line(w, body->at, body->z + type_of(w, player)->is.eye, place);
 }
 
 static bool in_cone(Vec offset, Vec facing, f64 cosine, f64 radius) {
     return dot(offset, facing) + radius >= cosine * length(offset);
 }
 
-static bool player_sees(const World *w, u32 player, Vec at, f64 radius) {
+static bool player_sees(const World *w, u32 player, Spot place, f64 radius) {
+    Vec at = place.at;
     const Body *body = &w->bodies[player];
     f64 away2 = distance2(at, body->at);
     return away2 <= square(w->settings.view_range + radius) &&
            (away2 <= square(w->settings.view_behind) ||
             in_cone(sub(at, body->at), body->look, w->half_view.x, radius)) &&
-           player_has_line(w, player, at);
+           player_has_line(w, player, place);
 }
 
 // With `last`, a long line is traced only in some checks, and the others reuse *last.
-static bool camera_sees(const World *w, Vec at, f64 radius, const bool *last, u32 turn) {
+static bool camera_sees(const World *w, Spot place, f64 radius, const bool *last, u32 turn) {
+    Vec at = place.at;
     for (const Camera *camera = w->cameras; camera < w->cameras + w->used[TABLE_CAMERAS];
          camera++) {
         f64 away = distance(at, camera->at), cells = away * w->map.per_metre;
@@ -88,25 +90,28 @@ static bool camera_sees(const World *w, Vec at, f64 radius, const bool *last, u3
             continue;
         bool rests =
             last && cells > LONG_LINE && turn % (u32)min(cells / CELLS_A_TURN, MAX_MAP_SIDE);
-        if (rests ? *last : has_line(w, camera->at, camera->z, at)) return true;
+        if (rests ? *last : has_line(w, camera->at, camera->z, place)) return true;
     }
     return false;
 }
 
-bool gar_on_screen(World *w, f64 x, f64 y, f64 radius) {
+bool gar_on_screen(World *w, f64 x, f64 y, f64 z, f64 radius) {
     if (!is_sane_vec(vec(x, y))) return false;
+    Spot place = spot_given(w, x, y, z);
     list_players(w);
     for (size_t i = 0; i < w->player_slots.count; i++) {
-        if (player_sees(w, w->player_slots.items[i], vec(x, y), radius)) return true;
+        if (player_sees(w, w->player_slots.items[i], place, radius)) return true;
     }
-    return camera_sees(w, vec(x, y), radius, NULL, 0);
+    return camera_sees(w, place, radius, NULL, 0);
 }
 
-f64 gar_player_distance(World *w, f64 x, f64 y) {
+f64 gar_player_distance(World *w, f64 x, f64 y, f64 z) {
     f64 nearest2 = INFINITY;
+    Spot place = spot_given(w, x, y, z);
     list_players(w);
     for (size_t i = 0; i < w->player_slots.count; i++)
-        nearest2 = min(nearest2, distance2(vec(x, y), w->bodies[w->player_slots.items[i]].at));
+        nearest2 =
+            min(nearest2, spot_distance2(&w->map, place, spot_of(w, w->player_slots.items[i])));
     return sqrt(nearest2);
 }
 
@@ -159,7 +164,8 @@ static void check_screens(void *world, u32 first_looker, u32 end) {
         const TypeTuning *is = &type_of(w, slot)->is;
         if (!is->screen_ticks || !is_due(w, slot, is->screen_ticks) || !w->identities[slot].alive)
             continue;
-        Vec at = w->bodies[slot].at, local = sub(at, w->map.origin);
+        Spot at = spot_of(w, slot);
+        Vec local = sub(at.at, w->map.origin);
         f32 nearest2 = far2, sight2 = (f32)square(w->settings.view_range + is->radius + 1);
         bool seen = false;
         for (size_t first = first_lane_from(places, lanes, (f32)local.x - far);
@@ -211,10 +217,11 @@ u32 gar_removals_due(World *w) {
         bool expired = relevance->leaves_at && now >= relevance->leaves_at;
         bool unseen =
             relevance->unseen_ticks && now - relevance->seen_at >= relevance->unseen_ticks;
-        bool far = relevance->removed_beyond > 0 &&
-                   gar_player_distance(w, at.x, at.y) > relevance->removed_beyond;
+        bool far =
+            relevance->removed_beyond > 0 &&
+            gar_player_distance(w, at.x, at.y, w->bodies[slot].z) > relevance->removed_beyond;
         if (!expired && !unseen && !far) continue;
-        bool seen = gar_on_screen(w, at.x, at.y, type_of(w, slot)->is.radius);
+        bool seen = gar_on_screen(w, at.x, at.y, w->bodies[slot].z, type_of(w, slot)->is.radius);
         if (!seen || expired) list_actor(w, slot, seen);
     }
     return w->listed;
@@ -256,7 +263,7 @@ static void list_stragglers(void *world, u32 first, u32 end) {
         const PathState *path_state = &w->path_states[slot];
         u32 every = type_of(w, slot)->is.upkeep_ticks;
         if (every && is_due(w, slot, every) && is_alive(w, path_state->other) &&
-            distance(w->bodies[slot].at, w->bodies[slot_of(path_state->other)].at) >
+            spot_distance(&w->map, spot_of(w, slot), spot_of(w, slot_of(path_state->other))) >
                 length(path_state->offset) + order->within)
             list_actor(w, slot, 0);
     }

@@ -1,18 +1,18 @@
 // Which NPCs players and cameras can see, and the despawning and priorities that depend on it.
 #pragma once
 
-#include "core/base.h"
+#include "core/surfaces.h"
 
 // [python]
 // Adds or moves the camera of this name. `height` is above the ground, and `degrees` is the full
 // width of its view. A `range` of 0 removes it. False if there is none to remove, or no room to add
 // one.
-bool gar_camera_set(World *w, const char *name, f64 x, f64 y, f64 height, f64 heading, f64 degrees,
-                    f64 range);
+bool gar_camera_set(World *w, const char *name, f64 x, f64 y, f64 z, f64 height, f64 heading,
+                    f64 degrees, f64 range);
 // Whether any player or camera would see part of a body of this radius at (x, y).
-bool gar_on_screen(World *w, f64 x, f64 y, f64 radius);
+bool gar_on_screen(World *w, f64 x, f64 y, f64 z, f64 radius);
 // Metres from (x, y) to the nearest player, living or dead. Infinite if there is none.
-f64 gar_player_distance(World *w, f64 x, f64 y);
+f64 gar_player_distance(World *w, f64 x, f64 y, f64 z);
 // Lists all players, living or dead.
 u32 gar_players(World *w);
 // Updates `on_screen` and `player_distance` for the NPCs that sensed in this tick and are due.
@@ -29,4 +29,4 @@ u32 gar_stragglers(World *w);
 // Fills w->player_slots.
 void list_players(World *w);
 // Whether a player has line of sight to an actor that stands at a point.
-bool player_has_line(const World *w, u32 player, Vec at);
+bool player_has_line(const World *w, u32 player, Spot place);

@@ -10,21 +10,22 @@ bool gar_predicate_set(World *w, u32 index, const Predicate *predicate) {
     return true;
 }
 
-static PredicateResult test_predicate(World *w, const Predicate *predicate, Vec at, bool unseen) {
+static PredicateResult test_predicate(World *w, const Predicate *predicate, Spot place,
+                                      bool unseen) {
     u8 verdict = VERDICT_OUT_OF_RANGE;
     f64 weight = 0;
     list_players(w);
     for (const DistanceBand *band = predicate->bands; band < predicate->bands + predicate->count;
          band++) {
         for (size_t i = 0; i < w->player_slots.count && band->weight > weight; i++) {
-            f64 away2 = distance2(at, w->bodies[w->player_slots.items[i]].at);
+            f64 away2 = spot_distance2(&w->map, place, spot_of(w, w->player_slots.items[i]));
             if (away2 > square(band->most) || away2 < square(band->least)) continue;
             if (band->off_screen && !unseen &&
-                gar_on_screen(w, at.x, at.y, w->settings.spawn_margin)) {
+                gar_on_screen(w, place.at.x, place.at.y, place.z, w->settings.spawn_margin)) {
                 verdict = VERDICT_ON_SCREEN;
                 break;
             }
-            if (band->in_sight && !player_has_line(w, w->player_slots.items[i], at))
+            if (band->in_sight && !player_has_line(w, w->player_slots.items[i], place))
                 verdict = VERDICT_NO_LINE;
             else weight = band->weight;
         }
@@ -32,19 +33,21 @@ static PredicateResult test_predicate(World *w, const Predicate *predicate, Vec 
     return (PredicateResult){weight > 0 ? VERDICT_PASSES : verdict, weight};
 }
 
-PredicateResult gar_predicate_verdict(World *w, u32 index, f64 x, f64 y) {
+PredicateResult gar_predicate_verdict(World *w, u32 index, f64 x, f64 y, f64 z) {
     if (!index) return (PredicateResult){VERDICT_PASSES, 1};
     if (index >= MAX_PREDICATES || !is_sane_vec(vec(x, y)))
         return (PredicateResult){VERDICT_OUT_OF_RANGE, 0};
-    return test_predicate(w, &w->predicates[index], vec(x, y), false);
+    return test_predicate(w, &w->predicates[index], spot_given(w, x, y, z), false);
 }
 
-bool gar_spawner_add(World *w, f64 x, f64 y, u32 kind, u32 most, u32 predicate, bool enabled) {
+bool gar_spawner_add(World *w, f64 x, f64 y, f64 z, u32 kind, u32 most, u32 predicate,
+                     bool enabled) {
     u32 *used = &w->used[TABLE_SPAWNERS];
     if (*used == MAX_SPAWNERS || !is_sane_vec(vec(x, y)) || predicate >= MAX_PREDICATES)
         return false;
     w->clock.spawner_random = random_mix(w->clock.seed);
     w->spawners[(*used)++] = (Spawner){.at = vec(x, y),
+                                       .z = (f32)spot_given(w, x, y, z).z,
                                        .kind = kind,
                                        .most = most,
                                        .predicate = (u16)predicate,
@@ -61,7 +64,9 @@ bool gar_spawner_due(World *w, u32 row, u32 ticks, bool unseen) {
     spawner->due_at = w->clock.tick + ticks;
     f64 weight = 1;
     if (spawner->predicate)
-        weight = test_predicate(w, &w->predicates[spawner->predicate], spawner->at, unseen).weight;
+        weight = test_predicate(w, &w->predicates[spawner->predicate],
+                                spot(spawner->at, spawner->z), unseen)
+                     .weight;
     return weight > 0 && random_next(&w->clock.spawner_random) < weight;
 }
 

@@ -9,21 +9,26 @@ void gar_audit_begin(World *w) {
     for (u32 slot = 0; slot < actor_slots(w); slot++) {
         bool walks = w->identities[slot].mode == MODE_GROUND;
         LIST_PUSH(w, w->footprints,
-                  (Footprint){w->identities[slot].handle, w->bodies[slot].at, walks});
+                  (Footprint){w->identities[slot].handle, spot_of(w, slot), walks});
     }
 }
 
 // Sliding round a corner can leave a chord that clips it, so only a squeeze between two solid
-// cells, or a step across the whole of one, counts.
-static bool went_through_wall(const Map *map, Vec from, Vec to) {
-    Cell a = map_cell(map, from), b = map_cell(map, to);
+// cells, a step across the whole of one, or a step through a floor, counts.
+static bool went_through_wall(const Map *map, Spot from, Spot to) {
+    const Map *layer = spot_layer(map, from);
+    Cell a = map_cell(map, from.at), b = map_cell(map, to.at), down = {a.x, b.y},
+         across = {b.x, a.y};
+    if (!on_same_floor(map, from, to)) return true;
     if (abs(a.x - b.x) == 1 && abs(a.y - b.y) == 1) {
-        return map_flags(map, (Cell){a.x, b.y}) & map_flags(map, (Cell){b.x, a.y}) & CELL_SOLID;
+        return map_flags(map_next_layer(layer, a, down), down) &
+               map_flags(map_next_layer(layer, a, across), across) & CELL_SOLID;
     }
     if (a.x != b.x && a.y != b.y) return false;
-    Ray ray = ray_start(map_local(map, from), map_local(map, to));
-    while (ray_advance(&ray)) {
-        if (map_flags(map, ray.cell) & CELL_SOLID) return true;
+    Ray ray = ray_start(map_local(map, from.at), map_local(map, to.at));
+    for (Cell before = a; ray_advance(&ray); before = ray.cell) {
+        layer = map_next_layer(layer, before, ray.cell);
+        if (map_flags(layer, ray.cell) & CELL_SOLID) return true;
     }
     return false;
 }
@@ -45,10 +50,12 @@ static int fault_of(World *w, u32 slot) {
     }
     bool free_standing = identity->mode != MODE_LINK && identity->mode != MODE_ATTACHED &&
                          identity->mode != MODE_FLYING;
-    if (free_standing && map_flags(&w->map, map_cell(&w->map, body->at)) & CELL_SOLID) {
+    const Map *layer = map_layer_under(&w->map, body->at, body->z);
+    if (identity->mode == MODE_GROUND) layer = layer_of(w, slot);
+    if (free_standing && map_flags(layer, map_cell(layer, body->at)) & CELL_SOLID) {
         return FAULT_INSIDE_A_WALL;
     }
-    if (identity->mode == MODE_GROUND && body->z != (f32)map_ground(&w->map, body->at)) {
+    if (identity->mode == MODE_GROUND && body->z != (f32)map_ground(layer, body->at)) {
         return FAULT_OFF_THE_GROUND;
     }
     if (identity->alive != (mind->health > 0)) return FAULT_ALIVE_WITHOUT_HEALTH;
@@ -68,7 +75,7 @@ static int fault_of(World *w, u32 slot) {
     }
     const Footprint *footprint = footprint_of(w, identity->handle);
     if (footprint && footprint->walks && identity->mode == MODE_GROUND &&
-        went_through_wall(&w->map, footprint->at, body->at)) {
+        went_through_wall(&w->map, footprint->spot, spot_of(w, slot))) {
         return FAULT_THROUGH_A_WALL;
     }
     return FAULTS;

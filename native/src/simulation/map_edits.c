@@ -25,8 +25,10 @@ void gar_map_load(World *w, const u8 *terrains, const f32 *heights) {
     map_rebuild(w);
 }
 
-void gar_map_paint(World *w, int column, int row, int columns, int rows, int terrain, f64 height) {
-    Map *map = &w->map;
+void gar_map_paint(World *w, int layer, int column, int row, int columns, int rows, int terrain,
+                   f64 height) {
+    Map *map = map_layer_by_index(w, layer);
+    if (!map) return;
     CellRect rect = map_clip(map, column, row, columns, rows);
     sliced_paths_detach(w);
     map_set_cells(map, rect, terrain, height);
@@ -37,17 +39,20 @@ void gar_map_paint(World *w, int column, int row, int columns, int rows, int ter
     motion_evict(w, rect.x0, rect.y0, rect.x1, rect.y1);
 }
 
-int gar_door_add(World *w, const char *name, int column, int row, int columns, int rows, u8 state) {
+int gar_door_add(World *w, const char *name, int column, int row, int columns, int rows, f64 z,
+                 u8 state) {
     CellRect rect = map_clip(&w->map, column, row, columns, rows);
     u32 index = w->used[TABLE_DOORS];
     if (index == MAX_DOORS || state >= DOOR_STATES) return -1;
     if (rect.x1 <= rect.x0 || rect.y1 <= rect.y0) return -1;
     sliced_paths_detach(w);
+    Vec first = map_metres(&w->map, vec(rect.x0 + 0.5, rect.y0 + 0.5));
     Door *door = &w->doors[index];
     *door = (Door){
         .handle = ++w->clock.last_thing_id << SLOT_BITS | index,
         .at = map_metres(&w->map, vec((rect.x0 + rect.x1) / 2.0, (rect.y0 + rect.y1) / 2.0)),
         .size = scale(vec(rect.x1 - rect.x0, rect.y1 - rect.y0), w->map.cell),
+        .z = (f32)spot_meant(&w->map, first, z, NAN).z,
         .column = (u16)rect.x0,
         .row = (u16)rect.y0,
         .columns = (u16)(rect.x1 - rect.x0),
@@ -74,7 +79,8 @@ bool gar_door_set(World *w, u32 index, u8 state) {
     return true;
 }
 
-int gar_link_add(World *w, f64 x0, f64 y0, f64 x1, f64 y1, u8 kind, u8 rule, f64 cost, u32 ticks) {
+int gar_link_add(World *w, f64 x0, f64 y0, f64 z0, f64 x1, f64 y1, f64 z1, u8 kind, u8 rule,
+                 f64 cost, u32 ticks) {
     const Map *map = &w->map;
     u32 index = 0;
     while (index < w->used[TABLE_LINKS] && !w->links[index].closed) index++;
@@ -84,6 +90,8 @@ int gar_link_add(World *w, f64 x0, f64 y0, f64 x1, f64 y1, u8 kind, u8 rule, f64
     sliced_paths_detach(w);
     w->links[index] = (Link){.entry = vec(x0, y0),
                              .exit = vec(x1, y1),
+                             .entry_z = (f32)spot_given(w, x0, y0, z0).z,
+                             .exit_z = (f32)spot_given(w, x1, y1, z1).z,
                              .cost = (f32)clamp(cost, 0.01, 1e6),
                              .ticks = ticks,
                              .kind = kind,

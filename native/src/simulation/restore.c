@@ -8,6 +8,14 @@
 // Neighbour queries are scaled by these vectors, so one that is far too long would leave the hash.
 static bool is_direction(Vec way) { return length(way) < 2; }
 
+// In a snapshot of version 3 or earlier, the ground did not slope between steps.
+static void put_on_ground(World *w) {
+    for (u32 slot = 0; slot < actor_slots(w); slot++) {
+        if (w->identities[slot].handle && w->identities[slot].mode == MODE_GROUND)
+            w->bodies[slot].z = (f32)spot_ground(&w->map, spot_of(w, slot));
+    }
+}
+
 bool gar_restore_finish(World *w) {
     if (w->clock.keenest_ear < 0 || w->clock.most_visible < 0) return false;
     for (u32 slot = 0; slot < actor_slots(w); slot++) {
@@ -37,5 +45,6 @@ bool gar_restore_finish(World *w) {
     w->first_free = w->first_free_projectile = w->first_free_drop = 0;
     hash_invalidate(&w->spatial_hash);
     map_rebuild(w);
+    put_on_ground(w);
     return true;
 }

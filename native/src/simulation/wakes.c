@@ -22,7 +22,7 @@ static void list_woken(void *world, u32 first, u32 end) {
 static bool may_simply_strike(const World *w, u32 slot) {
     const Targeting *targeting = &w->targeting[slot];
     return targeting->role != ROLE_TURN &&
-           distance(w->bodies[slot].at, targeting->last_known_position) >=
+           spot_distance(&w->map, spot_of(w, slot), last_known(targeting)) >=
                weapon_of(w, slot)->is.least_range;
 }
 
