@@ -42,7 +42,8 @@ export class Mirror {
   #rememberPose(record, old, change, maxDistance) {
     if (!old) return;
     const { x, y, z, heading, look } = old;
-    if (Math.abs((change.x ?? x) - x) + Math.abs((change.y ?? y) - y) > maxDistance) return;
+    const climb = Math.abs(change.z - z) || 0;
+    if (Math.abs((change.x ?? x) - x) + Math.abs((change.y ?? y) - y) + climb > maxDistance) return;
     this.#before.set(record, { x, y, z, heading, look, frame: this.#frames });
   }
 
