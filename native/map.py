@@ -106,6 +106,27 @@ class Map(Handle):
     def clear_of_walls(self, x0: float, y0: float, x1: float, y1: float, eye: float, /) -> bool:
         """As `sight_line`, but what only blocks sight, such as smoke, does not count."""
 
+    @c_function("gar_line_reach")
+    def line_reach(
+        self, x0: float, y0: float, z0: float, x1: float, y1: float, z1: float, shot: bool, /
+    ) -> float:
+        """The fraction of a line that lies before the first hit; more than 1 if there is none."""
+
+    def set_triangles(self, vertices: bytes, corners: bytes) -> None:
+        """Takes three 32-bit floats for each vertex, and three 32-bit indexes for each triangle."""
+        if (
+            len(vertices) % 12
+            or len(corners) % 12
+            or not lib.gar_map_set_triangles(
+                self._world,
+                ffi.from_buffer("f32[]", vertices),
+                len(vertices) // 12,
+                ffi.from_buffer("u32[]", corners),
+                len(corners) // 12,
+            )
+        ):
+            raise ValueError("the level's triangles are damaged, or too many for the memory")
+
     def set_terrain(self, index: int, terrain: Mapping[str, object]) -> None:
         lib.gar_map_set_terrain(self._world, index, new_struct("Terrain", terrain))
 

@@ -1,6 +1,6 @@
 """The map while the world runs: its cells, doors and links, and the places named on it."""
 
-from . import commands, map_query, queries
+from . import commands, line_query, map_query, queries
 from .building import add_doors_and_links, build_map
 from .doors import set_door
 from .places import free_nodes, inside, is_free, random_point
@@ -12,6 +12,7 @@ __all__ = [
     "free_nodes",
     "inside",
     "is_free",
+    "line_query",
     "map_query",
     "queries",
     "random_point",

@@ -23,6 +23,8 @@ def build_map(game: Game, grid: Grid) -> None:
         game.core.map.set_terrain(index, fields | {"tall": tall})
     for layer, base in enumerate(grid.bases):
         game.core.map.set_base(layer, base)
+    if grid.vertices and grid.triangles:
+        game.core.map.set_triangles(grid.vertices, grid.triangles)
     game.core.map.load(grid.terrains, grid.heights)
     add_places(game)
 

@@ -49,13 +49,14 @@ typedef struct Map {
     u8 *terrain, *flags;
     f32 *heights;
     u8 *raised;             // by BitPlane tile: whether it has ever had a height other than 0
-    BitPlane hinders_sight; // opaque or uneven
+    BitPlane hinders_sight; // opaque; or uneven, unless the map is from a mesh
     BitPlane hinders_feet;  // anything but plain ground with no cliff beside it
     // A bit for each cell, in rows of `row_words`. A cliff is too high a step to the next cell.
     u64 *solid, *barred, *cliffs_east, *cliffs_south;
     int row_words;
     // Each stays true once any layer has had such a cell. They only let code skip a look-up.
     bool has_heights, has_rough, has_harm, has_hiding, has_edges, has_terrain_flags;
+    struct Triangles *triangles; // of a mesh, shared by its layers; NULL for any other map
     f64 base; // the height of a drawn floor, from which its glyphs' heights count
     // Every layer has the same list. Layers need not be in order of height.
     struct Map *layers[MAX_LAYERS];

@@ -14,6 +14,8 @@ typedef struct {
 
 static inline Spot spot(Vec at, f64 z) { return (Spot){at, z}; }
 static inline bool has_floors(const Map *map) { return map->layer_count > 1; }
+// Whether the level has neither floors nor a mesh. It may still have heights.
+static inline bool is_flat(const Map *map) { return !has_floors(map) & !map->triangles; }
 
 // For the two functions below, on a level with floors.
 const Map *surfaces_nearest(const Map *map, Cell c, f64 z);

@@ -98,11 +98,12 @@ static void refresh_span(Map *map, int x, int y, u64 *hinders_sight, u64 *hinder
     memset(flags + count, 0, SPAN - count);
     memset(steep + count, 0, SPAN - count);
     if (memcmp(map->flags + first, flags, count)) memcpy(map->flags + first, flags, count);
+    u8 stops_lines = map->triangles ? CELL_OPAQUE : CELL_OPAQUE | CELL_UNEVEN;
     for (int i = 0; i < SPAN; i++) {
         all |= flags[i];
         hinders[i] =
             (u8)((rough[i] | steep[i] | ((flags[i] & ~(PASSIVE_CELL_FLAGS | CELL_UNEVEN)) != 0)) |
-                 ((flags[i] & (CELL_OPAQUE | CELL_UNEVEN)) != 0) << 1);
+                 ((flags[i] & stops_lines) != 0) << 1);
     }
     const CellFlags BARRIERS = ~(CellFlags)(STORED_CELL_FLAGS | PASSIVE_CELL_FLAGS);
     for (size_t i = 0; of_terrains & BARRIERS && i < count; i++)

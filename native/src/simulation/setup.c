@@ -7,6 +7,7 @@
 #include "core/world.h"
 #include "map/flood_fill.h"
 #include "map/map.h"
+#include "map/triangles.h"
 #include "navigation/nav_grid.h"
 #include "navigation/paths.h"
 #include "navigation/sliced_path.h"
@@ -145,6 +146,7 @@ void gar_world_free(World *w) {
     nav_grids_free(w);
     for (int worker = 0; worker < MOST_THREADS; worker++) paths_free(w->scratch[worker].paths);
     parallel_free(w);
+    triangles_free(w->map.triangles);
     visit_memory(w, release);
     free(w->stream);
     free(w->requests.items);

@@ -1,0 +1,37 @@
+// A mesh's triangles in a bounding volume hierarchy (BVH), and ray casts against them.
+//
+// A triangle stops a ray from both of its sides. No ray slips between triangles that share an edge
+// or a corner. The tree never changes once it is built, so any thread may read it.
+#pragma once
+
+#include "core/cells.h"
+
+// [python]
+// Gives the map the triangles that stop its lines. Call it before gar_map_load. `vertices` has x, y
+// and z for each vertex, with x and y measured from the map's origin. `corners` has three vertex
+// numbers for each triangle. False if a number is out of range or not finite, or memory runs out.
+bool gar_map_set_triangles(World *w, const f32 *vertices, u32 vertex_count, const u32 *corners,
+                           u32 count);
+// [/python]
+
+typedef struct Triangles Triangles;
+
+// x and y from the map's origin, and z.
+typedef struct {
+    f32 axis[3];
+} MeshPoint;
+
+static inline MeshPoint mesh_point(const Map *map, Vec at, f64 z) {
+    return (MeshPoint){{(f32)(at.x - map->origin.x), (f32)(at.y - map->origin.y), (f32)z}};
+}
+
+void triangles_free(Triangles *triangles);
+
+// Whether the segment from a to b touches a triangle.
+bool triangles_block(const Triangles *triangles, MeshPoint a, MeshPoint b);
+// The fraction of the segment that lies before the first triangle; more than 1 if there is none.
+f64 triangles_reach(const Triangles *triangles, MeshPoint a, MeshPoint b);
+// How many walls and floors the segment passes through. The two faces of a thick wall count as one.
+int triangles_count_walls(const Triangles *triangles, MeshPoint a, MeshPoint b);
+// False only if no triangle touches the box.
+bool triangles_near_box(const Triangles *triangles, MeshPoint low, MeshPoint high);
