@@ -92,6 +92,7 @@ def test_check_reports_on_every_file(tmp_path):
         (["send", "SPAWN"], 'did you mean "spawn"'),
         (["send", "move", "hero"], "key=value"),
         (["watch", "localhost:port"], "host:port"),
+        (["watch", "--floor=1", "--follow=a"], "only one of"),
     ],
 )
 def test_bad_input_exits_2(arguments, text):

@@ -6,6 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from browsing import browser, click_at, page  # noqa: F401
+from scenes import scene_text
 from wire import Wire, serving
 
 
@@ -286,3 +287,46 @@ def test_the_inspector_shows_a_plugins_components_and_conditions_as_text(page, t
 
         wire.do("take_satchel", actor="sentry")
         expect(page.locator("#components, #conditions")).to_have_count(0)
+
+
+PIXEL = """([x, y]) => {
+    const { camera, context } = viewer.painter, [left, top] = camera.area(), { scale } = camera;
+    return [...context.getImageData((x - left) * scale, (y - top) * scale, 1, 1).data];
+}"""
+
+
+def test_it_follows_a_player_upstairs_and_clicks_on_the_floor_shown(page, tmp_path):
+    ground, upper = "........ .123.... ........ ........", "________ ____.... ____.b.. ________"
+    (tmp_path / "a.toml").write_text(scene_text(ground, floors={3: upper}))
+    asked = []
+    page.on("websocket", lambda socket: socket.on("framesent", asked.append))
+    with serving(tmp_path / "a.toml", "--speed=4") as server:
+        wire = open_viewer(page, server)
+        expect(page.locator("#floor")).to_have_value("1")
+        page.get_by_role("radio", name="Spawn").click()
+        page.select_option("#spawn-type", "player")
+        for key, count in (("]", 2), ("[", 3)):
+            page.keyboard.press(key)
+            click_at(page, 7.5, 2.5)
+            until(page, lambda count=count: len(wire.query("actors")) == count)
+        assert [actor["z"] for actor in wire.query("actors")] == [3, 3, 0]
+
+        page.get_by_role("radio", name="Play").click()
+        click_at(page, 0.5, 1.5)
+        expect(page.locator("#hint")).to_contain_text("WASD")
+        page.keyboard.down("d")
+        expect(page.locator("#floor")).to_have_value("1")
+        page.keyboard.up("d")
+
+        page.get_by_role("radio", name="Inspect").click()
+        page.keyboard.press("[")
+        click_at(page, 5.5, 2.5)
+        expect(page.locator("#actor-summary h2")).to_have_text("b")
+        expect(page.locator("#floor")).to_have_value("1")
+        wire.do("place", actor="b", at=[5.5, 2.5, 0])
+        expect(page.locator("#floor")).to_have_value("0")
+
+        before = page.evaluate(PIXEL, [1.5, 3.5])
+        wire.do("set_cells", rect=[0, 3, 3, 4], glyph="#")
+        until(page, lambda: page.evaluate(PIXEL, [1.5, 3.5]) != before)
+    assert sum(b"compact" in message for message in asked) == 1
