@@ -94,8 +94,8 @@ static void call_at_random(World *w, u64 *stream) {
     case 10: gar_damage(w, a, b, x, small, false); break;
     case 11: gar_set_health(w, a, x); break;
     case 12:
-        gar_map_paint(w, 0, column + 4, row, small, 3, below(stream, TERRAINS),
-                      small ? NAN : p / 4);
+        gar_map_paint(w, below(stream, w->map.layer_count), column + 4, row, small, 3,
+                      below(stream, TERRAINS), small ? NAN : p / 4);
         break;
     case 13: gar_door_set(w, small, (u8)below(stream, 4)); break;
     case 14:
@@ -169,8 +169,7 @@ static void call_at_random(World *w, u64 *stream) {
     }
 }
 
-static World *busy_world(u64 *stream, int ticks, bool audited) {
-    World *w = test_world(CAPACITY, SIDE, SIDE, 0.1, stream);
+static World *keep_busy(World *w, u64 *stream, int ticks, bool audited) {
     for (int door = 0; door < 4; door++)
         gar_door_add(w, "door", 5 * door, 9, 2, 1, NAN, DOOR_CLOSED);
     for (u32 i = 0; gar_column(i); i++) {
@@ -208,7 +207,9 @@ static World *busy_world(u64 *stream, int ticks, bool audited) {
 void test_wild_calls_break_nothing(void) {
     for (u64 seed = 0; seed < 12; seed++) {
         u64 stream = seed;
-        World *w = busy_world(&stream, 1500, true);
+        World *w = seed % 3 ? test_world(CAPACITY, SIDE, SIDE, 0.1, &stream)
+                            : test_storeys(CAPACITY, SIDE, 0.1, seed % 2, &stream);
+        keep_busy(w, &stream, 1500, true);
         CHECK(w->clock.last_actor_id > 20);
         gar_world_free(w);
     }
@@ -216,7 +217,7 @@ void test_wild_calls_break_nothing(void) {
 
 void test_damaged_columns_break_nothing(void) {
     u64 stream = 5;
-    World *source = busy_world(&stream, 600, true);
+    World *source = keep_busy(test_world(CAPACITY, SIDE, SIDE, 0.1, &stream), &stream, 600, true);
     int accepted = 0, refused = 0;
     for (int round = 0; round < 400; round++) {
         World *w = test_world(CAPACITY, SIDE, SIDE, 0, &stream);

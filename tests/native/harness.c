@@ -30,7 +30,7 @@
 #include "simulation/steering_pass.h"
 #include "simulation/wakes.h"
 
-World *test_world(u32 capacity, int width, int height, f64 walls, u64 *stream) {
+static World *empty_world(u32 capacity, int width, int height, int layers) {
     Settings settings = {.rate = 30,
                          .personal_space = 0.5,
                          .squeeze = 0.7,
@@ -83,17 +83,13 @@ World *test_world(u32 capacity, int width, int height, f64 walls, u64 *stream) {
                          .overshoot = 1.5,
                          .burst_gap_ticks = 21,
                          .tries = 3};
-    World *w = gar_world_new(capacity, width, height, 1, 1, 0, 0, 1, &settings);
+    World *w = gar_world_new(capacity, width, height, layers, 1, 0, 0, 1, &settings);
     CHECK(w);
     w->skills[0].settle_ticks = 30;
     gar_map_set_terrain(w, WALL, &(Terrain){.blocked = true, .opaque = true, .tall = INFINITY});
     gar_map_set_terrain(w, ROUGH, &(Terrain){.cost = 3});
     gar_map_set_terrain(w, FIRE, &(Terrain){.harm = 5});
     gar_map_set_terrain(w, SMOKE, &(Terrain){.opaque = true, .hiding = true, .tall = 3});
-    u8 *cells = malloc((size_t)(width * height));
-    for (int i = 0; i < width * height; i++) cells[i] = random_next(stream) < walls ? WALL : FLOOR;
-    gar_map_load(w, cells, NULL);
-    free(cells);
 
     TypeTuning type = {.radius = 0.3,
                        .height = 1.8,
@@ -255,6 +251,44 @@ World *test_world(u32 capacity, int width, int height, f64 walls, u64 *stream) {
     return w;
 }
 
+World *test_world(u32 capacity, int width, int height, f64 walls, u64 *stream) {
+    World *w = empty_world(capacity, width, height, 1);
+    u8 *cells = malloc((size_t)(width * height));
+    for (int i = 0; i < width * height; i++) cells[i] = random_next(stream) < walls ? WALL : FLOOR;
+    gar_map_load(w, cells, NULL);
+    free(cells);
+    return w;
+}
+
+// Stairs of three steps rise eastward from each floor, under a hole in the next.
+static f32 storey_height(int floor, Cell c) {
+    int step = c.x % 10 - 2, flight = c.y % 8 / 2 - 1;
+    bool stairs = step >= 1 && step <= 3;
+    if (stairs && flight == floor && floor < 2) return (f32)(3 * floor + 0.75 * step);
+    if (floor && ((stairs && flight == floor - 1) || c.x > 21 - 4 * floor)) return NO_FLOOR;
+    return (f32)(3 * floor);
+}
+
+World *test_storeys(u32 capacity, int side, f64 walls, bool shuffled, u64 *stream) {
+    enum { FLOORS = 3 };
+    World *w = empty_world(capacity, side, side, FLOORS);
+    int area = side * side;
+    u8 *cells = malloc((size_t)(FLOORS * area));
+    f32 *heights = malloc((size_t)(FLOORS * area) * sizeof *heights);
+    for (int i = 0; i < area; i++) {
+        int turn = below(stream, FLOORS) * shuffled;
+        for (int floor = 0; floor < FLOORS; floor++) {
+            int index = (floor + turn) % FLOORS * area + i;
+            cells[index] = random_next(stream) < walls ? WALL : FLOOR;
+            heights[index] = storey_height(floor, (Cell){i % side, i / side});
+        }
+    }
+    for (int floor = 0; floor < FLOORS && !shuffled; floor++) gar_map_set_base(w, floor, 3 * floor);
+    gar_map_load(w, cells, heights);
+    free(cells), free(heights);
+    return w;
+}
+
 void test_tick(World *w) {
     gar_events_take(w);
     w->clock.tick++;
@@ -313,6 +347,8 @@ int main(void) {
         test_bodies_off_the_ground_are_left_alone,
         test_group_slots_are_freed_and_taken_blank,
         test_groups_under_wild_orders_keep_their_counts,
+        test_the_layer_that_holds_a_surface_makes_no_difference,
+        test_a_walker_s_height_never_jumps,
         test_wild_calls_break_nothing,
         test_damaged_columns_break_nothing,
         test_any_threads_and_vectors_give_the_same_run,

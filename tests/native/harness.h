@@ -22,6 +22,9 @@ static inline int below(u64 *stream, int limit) { return (int)(random_next(strea
 
 // Level floor, with walls on this share of the cells.
 World *test_world(u32 capacity, int width, int height, f64 walls, u64 *stream);
+// A square with floors at 0, 3 and 6 m, which have holes and are joined by stairs. With `shuffled`,
+// each column has its surfaces in the layers in a random order.
+World *test_storeys(u32 capacity, int side, f64 walls, bool shuffled, u64 *stream);
 // The passes of a tick, with the simplest of brains in place of Python.
 void test_tick(World *w);
 
@@ -38,6 +41,8 @@ void test_a_terrain_flag_past_the_stored_byte_is_read_and_stops_bodies(void);
 void test_bodies_off_the_ground_are_left_alone(void);
 void test_group_slots_are_freed_and_taken_blank(void);
 void test_groups_under_wild_orders_keep_their_counts(void);
+void test_the_layer_that_holds_a_surface_makes_no_difference(void);
+void test_a_walker_s_height_never_jumps(void);
 void test_wild_calls_break_nothing(void);
 void test_damaged_columns_break_nothing(void);
 void test_any_threads_and_vectors_give_the_same_run(void);
