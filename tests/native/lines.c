@@ -2,7 +2,7 @@
 #include "harness.h"
 #include "map/line_of_sight.h"
 #include "map/map.h"
-#include "map/triangles.h"
+#include "map/triangle_tree.h"
 #include "simulation/map_edits.h"
 #include "simulation/setup.h"
 

@@ -2,7 +2,6 @@
 
 #include "core/world.h"
 #include "map/line_storeys.h"
-#include "map/ray.h"
 #include "map/triangles.h"
 
 // Metres. gar_line_reach leaves this much out at both ends.

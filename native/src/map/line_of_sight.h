@@ -6,11 +6,7 @@
 #pragma once
 
 #include "core/surfaces.h"
-
-// The flags that a cell must all have to stop each kind of line. High ground stops both kinds.
-enum Stopper { STOPS_SIGHT = CELL_OPAQUE, STOPS_SHOTS = CELL_OPAQUE | CELL_SOLID };
-
-static const f64 LINE_UNSTOPPED = 2;
+#include "map/ray.h"
 
 // The fraction of the line from a to b that lies before the very point of the first hit, or
 // LINE_UNSTOPPED.

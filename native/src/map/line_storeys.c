@@ -1,6 +1,5 @@
 #include "map/line_storeys.h"
 
-#include "map/ray.h"
 #include "map/triangles.h"
 
 // Metres. A drawn floor is this thick, so that no line slips through it between two cells.

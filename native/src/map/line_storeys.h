@@ -6,7 +6,8 @@
 // An opaque cell rises by its terrain's `tall`, and at most to the floor or the ceiling above it.
 #pragma once
 
-#include "map/line_of_sight.h"
+#include "core/surfaces.h"
+#include "map/ray.h"
 
 // The fraction of the line that lies before the first cell that stops it; more than 1 if none does.
 f64 storeys_reach(const Map *map, Spot a, Spot b, enum Stopper stopper);

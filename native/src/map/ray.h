@@ -6,6 +6,12 @@
 
 #include "core/cells.h"
 
+// The flags that a cell must all have to stop each kind of line. High ground stops both kinds.
+enum Stopper { STOPS_SIGHT = CELL_OPAQUE, STOPS_SHOTS = CELL_OPAQUE | CELL_SOLID };
+
+// The fraction that stands for a line with no hit.
+static const f64 LINE_UNSTOPPED = 2;
+
 typedef struct {
     Cell cell;
     int step_x, step_y, left_x, left_y;

@@ -5,7 +5,14 @@
 
 #include "core/memory.h"
 #include "core/simd.h"
-#include "map/triangles.h"
+
+// [python]
+// Gives the map the triangles that stop its lines. Call it before gar_map_load. `vertices` has x, y
+// and z for each vertex, with x and y measured from the map's origin. `corners` has three vertex
+// numbers for each triangle. False if a number is out of range or not finite, or memory runs out.
+bool gar_map_set_triangles(World *w, const f32 *vertices, u32 vertex_count, const u32 *corners,
+                           u32 count);
+// [/python]
 
 enum { LOW, HIGH };
 // No leaf is deeper than this.
@@ -24,11 +31,13 @@ typedef struct {
     f32 corners[3][3][LANES]; // by corner, axis and triangle
 } TreeLeaf;
 
-struct Triangles {
+typedef struct Triangles {
     LIST(TreeNode) nodes; // the root is the first
     LIST(TreeLeaf) leaves;
     bool out_of_memory;
-};
+} Triangles;
+
+void triangles_free(Triangles *triangles);
 
 static inline Floats floats_of(f32 value) { return (Floats){value, value, value, value}; }
 

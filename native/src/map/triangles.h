@@ -6,15 +6,7 @@
 
 #include "core/cells.h"
 
-// [python]
-// Gives the map the triangles that stop its lines. Call it before gar_map_load. `vertices` has x, y
-// and z for each vertex, with x and y measured from the map's origin. `corners` has three vertex
-// numbers for each triangle. False if a number is out of range or not finite, or memory runs out.
-bool gar_map_set_triangles(World *w, const f32 *vertices, u32 vertex_count, const u32 *corners,
-                           u32 count);
-// [/python]
-
-typedef struct Triangles Triangles;
+typedef struct Triangles Triangles; // see triangle_tree.h
 
 // x and y from the map's origin, and z.
 typedef struct {
@@ -24,8 +16,6 @@ typedef struct {
 static inline MeshPoint mesh_point(const Map *map, Vec at, f64 z) {
     return (MeshPoint){{(f32)(at.x - map->origin.x), (f32)(at.y - map->origin.y), (f32)z}};
 }
-
-void triangles_free(Triangles *triangles);
 
 // Whether the segment from a to b touches a triangle.
 bool triangles_block(const Triangles *triangles, MeshPoint a, MeshPoint b);

@@ -7,7 +7,7 @@
 #include "core/world.h"
 #include "map/flood_fill.h"
 #include "map/map.h"
-#include "map/triangles.h"
+#include "map/triangle_tree.h"
 #include "navigation/nav_grid.h"
 #include "navigation/paths.h"
 #include "navigation/sliced_path.h"
