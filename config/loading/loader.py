@@ -167,16 +167,17 @@ def _load(
         ground = build_map(scenario, folder, issues, leniency)
     except ScenarioError as error:
         ground, in_map_file = None, error.faults
-    tiled, own_actors = ground.tiled if ground else None, len(scenario.actors)
+    tiled, mesh = (ground.tiled, ground.mesh) if ground else (None, None)
+    map_file, own_actors = tiled or mesh, len(scenario.actors)
 
     def trace(found: list[ValidationIssue]) -> ScenarioError:
-        """Points each fault at a scenario's line, or at an object in a Tiled map."""
+        """Points each fault at a scenario's line, or at an object in a Tiled map or a mesh."""
         written, drawn = [], list(in_map_file)
         for key, message in found:
             index = key[1] if key[0] == "actors" and len(key) > 1 else None
             source = ("actors", index - own_actors) if isinstance(index, int) else key[:3]
-            if tiled and source in tiled.origins:
-                where = f"{tiled.origins[source]}: {key_text(key[len(source) :])}".removesuffix(
+            if map_file and source in map_file.origins:
+                where = f"{map_file.origins[source]}: {key_text(key[len(source) :])}".removesuffix(
                     ": "
                 )
                 drawn.append(Fault(str(path), None, where, message))
@@ -187,7 +188,7 @@ def _load(
     if ground:
         actors = [
             _with_route(actor, ground.spec)
-            for actor in scenario.actors + (tiled.actors if tiled else [])
+            for actor in scenario.actors + (map_file.actors if map_file else [])
         ]
         spawners = [_with_route(spawner, ground.spec) for spawner in scenario.spawners]
         sets = {
@@ -204,7 +205,11 @@ def _load(
     issues += Checks(scenario, vocabulary, inheritance.types.tables, inheritance.trees.tables).all()
     if issues or ground is None:
         raise trace(issues)
-    files = [layer.path for layer in layers] + ([path] if scenario_names_map else [])
-    blocked_by, warnings = (tiled.blocked_by, tiled.warnings) if tiled else (None, [])
+    files = [layer.path for layer in layers]
+    files += mesh.files if mesh else [path] if scenario_names_map else []
+    blocked_by, warnings = (
+        tiled.blocked_by if tiled else None,
+        map_file.warnings if map_file else [],
+    )
     warnings = warnings + (trace(placement.doubts).faults if placement.doubts else [])
     return LoadedScenario(scenario, ground.grid, trace, blocked_by, files, warnings)

@@ -1,1 +1,1 @@
-"""Makes a map's cells from drawn rows, Tiled or Moving AI."""
+"""Makes a map's cells from drawn rows, Tiled, Moving AI or a mesh."""

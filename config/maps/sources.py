@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ..loading.faults import ValidationIssue, quote, unknown
-from ..schema.map import MapSpec
+from ..schema.map import MAX_DOORS, MapSpec
 from ..schema.scenario import Scenario
 from . import movingai
 from .city_walls import build_cities
@@ -27,10 +27,11 @@ from .grid import (
 from .tiled.leniency import Leniency
 
 if TYPE_CHECKING:
+    from .mesh.reading import MeshMap
     from .tiled.reading import TiledMap
 
-MAP_SUFFIXES = (".map", ".tmx", ".tmj", ".json")
-MAX_DOORS = 65_536
+MESH_SUFFIXES = (".glb", ".gltf", ".obj")
+MAP_SUFFIXES = (".map", ".tmx", ".tmj", ".json", *MESH_SUFFIXES)
 
 
 @dataclass(frozen=True)
@@ -38,7 +39,8 @@ class BuiltMap:
     # The keys that the cells came from, such as `rows` and `file`, are cleared.
     spec: MapSpec
     grid: Grid
-    tiled: "TiledMap | None"
+    tiled: "TiledMap | None" = None
+    mesh: "MeshMap | None" = None
 
 
 def map_path(spec: MapSpec, folder: Path) -> Path:
@@ -47,7 +49,7 @@ def map_path(spec: MapSpec, folder: Path) -> Path:
 
 def _cells(
     scenario: Scenario, folder: Path, issues: list[ValidationIssue], leniency: Leniency
-) -> "tuple[int, int, bytearray] | TiledMap | None":
+) -> "tuple[int, int, bytearray] | TiledMap | BuiltMap | None":
     spec, limits = scenario.map, scenario.limits
     codes = {glyph: code for code, glyph in enumerate(spec.legend)}
     sources = [name for name in ("rows", "file", "size") if getattr(spec, name) is not None]
@@ -63,6 +65,12 @@ def _cells(
             message = unknown("file", spec.file, beside)
         elif path.suffix.lower() == ".map":
             return movingai.read_map(path, codes, limits)
+        elif path.suffix.lower() in MESH_SUFFIXES:
+            # Only when it is needed: numpy and trimesh take half a second, and 30 megabytes.
+            from .mesh.reading import read_mesh
+
+            mesh = read_mesh(path, spec, limits, scenario.types, issues)
+            return BuiltMap(mesh.spec, mesh.grid, mesh=mesh) if mesh else None
         else:
             # Only when it is needed: with its XML parser, it takes a megabyte.
             from .tiled.reading import read_tiled
@@ -100,9 +108,9 @@ def build_map(
     scenario: Scenario, folder: Path, issues: list[ValidationIssue], leniency: Leniency
 ) -> BuiltMap | None:
     made = _cells(scenario, folder, issues, leniency)
-    if made is None:
-        return None
-    if made is not None and not isinstance(made, tuple):
+    if made is None or isinstance(made, BuiltMap):
+        return made
+    if not isinstance(made, tuple):
         tiled, spec, width, height, cells = made, made.spec, made.width, made.height, made.cells
     else:
         tiled, spec, (width, height, cells) = None, scenario.map, made

@@ -45,6 +45,9 @@ AlarmLevel = Literal["empty", "low", "high", "high_wave_2", "high_wave_3"]
 MESH_DEFAULTS = {"cell": 0.25, "max_step": 0.5}
 # With the ground, this is the most layers that C keeps.
 MAX_FLOORS = 31
+MAX_DOORS = 65_536
+# The glyph of the cells where a mesh is solid. They stop bodies, and its triangles stop sight.
+MESH_WALL = "\N{FULL BLOCK}"
 # The area that every map has.
 WHOLE_MAP = "map"
 # The `Link.rule` of the links that siege towers and ladders make: any climber may use them.

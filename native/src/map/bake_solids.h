@@ -1,0 +1,11 @@
+// Cuts each triangle along the lines between cells, and adds each piece to its column's solids.
+#pragma once
+
+#include "map/bake_state.h"
+
+// About how many cells bake_solids would visit.
+f64 bake_work(const Bake *bake, const f32 *vertices, const u32 *triangles, u32 count);
+// Fills `solids` and `lowest_solid`. It stops early once there are more than `max_cells` solids.
+void bake_solids(Bake *bake, const f32 *vertices, const u32 *triangles, u32 count);
+// Whether the column is solid somewhere in a body that stands at this height.
+bool bake_blocks_body(const Bake *bake, u32 column, f64 height);
