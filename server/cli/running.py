@@ -91,10 +91,10 @@ def run(
     ticks, collector = round(seconds * world.rate), Collector()
     with ExitStack() as stack:
         stack.enter_context(_refusing_bad_views())
+        picture = Picture(world, ticks, floor, follow) if picture_file else None
         lines = events_file and stack.enter_context(open_for_writing(events_file))
         canvas = picture_file and stack.enter_context(open_for_writing(picture_file))
         note = stack.enter_context(recorder(record, world)) if record else None
-        picture = Picture(world, ticks, floor, follow) if canvas else None
         report = stack.enter_context(progress_bar(scenario))
         for tick in range(ticks + 1):
             try:
