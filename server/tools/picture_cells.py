@@ -9,20 +9,21 @@ from collections.abc import Iterator
 from functools import cache
 from typing import Any
 
+from ...config.schema.map import MESH_WALL
 from ...protocol import MapMirror, Surface
 from .floor_view import surface_shown
 
-FLOOR, HIGH_GROUND, NO_GROUND = "#f6f3ea", "#8a7a55", "#d5d9e0"
+FLOOR, WALL, HIGH_GROUND, NO_GROUND = "#f6f3ea", "#3b3f47", "#8a7a55", "#c5cbd6"
 # A larger level is sampled, so that its images stay small.
 MAX_PIXELS = 480
 # How much is left of the colour of another floor, and how much a floor overhead darkens one.
-FAINT, SHADOW = 0.25, 0.08
+FAINT, SHADOW = 0.35, 0.08
 SHADES = 24
 
 
 def terrain_colour(terrain: dict[str, Any]) -> str | None:
     if terrain["blocked"]:
-        return "#3b3f47" if terrain["opaque"] else "#9db7cc"
+        return WALL if terrain["opaque"] else "#9db7cc"
     marks = (("harm", "#f2a07b"), ("opaque", "#c9c9cf"), ("hiding", "#b5d3a0"), ("edge", "#efd9a0"))
     rough = "#ddd0b3" if terrain["cost"] > 1 else None
     return next((colour for mark, colour in marks if terrain[mark]), rough)
@@ -86,6 +87,8 @@ class FloorImages:
         ]
         self._size = len(self._rows[0]) * step, len(self._rows) * step
         self._colours = {glyph: terrain_colour(own) for glyph, own in world_map.legend.items()}
+        if world_map.mesh:
+            self._colours[MESH_WALL] = WALL
         self._heights = {one.z for row in self._rows for column in row for one in column}
 
     def image(self, floor: int) -> str:

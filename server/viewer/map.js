@@ -16,6 +16,9 @@ const GRID_FROM = 14; // pixels to a cell
 // What is this many metres under a floor's range still counts as on it, as on the last stairs.
 const BELOW_FLOOR = 0.75;
 const MAX_IMAGES = 4;
+// The glyph of the cells where a mesh is solid. Its triangles stop sight, and these stand in for them.
+const MESH_WALL = "█";
+const MESH_WALL_HEIGHT = 2.5; // metres
 
 function colourOf(terrain, floor) {
   if (terrain.blocked) return terrain.opaque ? [112, 124, 143] : [52, 86, 116];
@@ -43,7 +46,7 @@ export class WorldMap {
     const [x, y] = map.origin;
     this.box = [x, y, x + map.width * map.cell, y + map.height * map.cell];
     // By the codes in a layer, where 0 is no floor.
-    this.terrains = [null, ...map.glyphs.map((glyph) => map.legend[glyph])];
+    this.terrains = [null, ...map.glyphs.map((glyph) => (map.mesh && glyph === MESH_WALL ? { ...map.legend[glyph], opaque: true } : map.legend[glyph]))];
     // Whether points have a z.
     this.hasDepth = map.mesh || map.layers.length > 1;
   }
@@ -119,7 +122,8 @@ export class WorldMap {
         const z = heightIn(layer, index);
         const colour = colours[layer.terrains[index]];
         const own = z >= bottom && z < cut;
-        const share = own ? (0.6 * (z - lowest)) / span : 0;
+        // Among several floors, a wall that was shaded would look like high ground.
+        const share = own && !(this.hasDepth && this.terrains[layer.terrains[index]].blocked) ? (0.6 * (z - lowest)) / span : 0;
         const tint = cut < Infinity && this.#layerUnder(index, Infinity) !== layer ? OVERHEAD_SHARE : 0;
         for (let channel = 0; channel < 3; channel++) {
           const shaded = colour[channel] * (1 - share) + HIGH_GROUND[channel] * share;
@@ -179,6 +183,8 @@ export class WorldMap {
     const layer = this.#layerUnder(index, eye);
     if (!layer) return false;
     const [z, terrain] = [heightIn(layer, index), this.terrains[layer.terrains[index]]];
+    // Nothing says how tall a mesh's wall is. One that starts well under the eye is taken to be on another floor.
+    if (this.map.mesh && z < eye - MESH_WALL_HEIGHT) return false;
     return z + (terrain.opaque ? (terrain.tall ?? Infinity) : 0) > eye;
   }
 

@@ -13,6 +13,8 @@ HEIGHT_STEP, UNDER_FLOOR = 0.25, 0.5
 # covered.
 MIN_AREA, MIN_SHARE = 2.0, 0.01
 MAX_FLOORS = 32
+# Metres. Cuts that are closer than this would only slice a slope into rings.
+MIN_FLOOR_DEPTH = 1.5
 
 
 def drawn_floors(bases: Sequence[float]) -> list[Floor]:
@@ -52,7 +54,7 @@ def _cuts(cover: Cover, min_cells: float) -> list[int]:
     ]
     enough, cuts = max(min_cells, MIN_SHARE * sum(cells for *_, cells in hidden)), list[int]()
     while hidden and len(cuts) < MAX_FLOORS - 1:
-        gained, cut = _best_cut(hidden)
+        gained, cut = _best_cut(hidden, cuts)
         if gained < enough:
             break
         cuts.append(cut)
@@ -60,11 +62,16 @@ def _cuts(cover: Cover, min_cells: float) -> list[int]:
     return sorted(cuts)
 
 
-def _best_cut(hidden: list[tuple[int, int, int]]) -> tuple[int, int]:
+def _best_cut(hidden: list[tuple[int, int, int]], taken: list[int]) -> tuple[int, int]:
     """How many cells it uncovers, and the highest cut that does so."""
     changes = Counter[int]()
     for low, high, cells in hidden:
         changes[high] += cells
         changes[low - 1] -= cells
     downward = sorted(changes, reverse=True)
-    return max(zip(accumulate(changes[cut] for cut in downward), downward, strict=True))
+    gains = zip(accumulate(changes[cut] for cut in downward), downward, strict=True)
+    apart = MIN_FLOOR_DEPTH / HEIGHT_STEP
+    return max(
+        ((gained, cut) for gained, cut in gains if all(abs(cut - own) >= apart for own in taken)),
+        default=(0, 0),
+    )

@@ -10,6 +10,7 @@ import pytest
 from rich.console import Console
 
 from garrison.protocol import MapMirror, Mirror
+from garrison.server import World
 from garrison.server.cli.screen import Screen
 from garrison.server.tools.floor_view import ViewError
 from garrison.server.tools.picture import Picture
@@ -41,6 +42,28 @@ def test_the_plain_answer_has_the_lowest_surfaces_and_the_floors(house):
     assert answer["heights"][1] == [0, 0.75, 1.5, 2.25, 0, 0, 0, 0]
     assert answer["floors"] == [{"height": 0, "cut": 2.5}, {"height": 3, "cut": None}]
     assert "floors" not in scene("..").query({"what": "map"})
+
+
+# A yard, a strip of ground past a gap, and a bridge 4 m over the yard; all far from the origin.
+SLABS = [(-3000, 5000, 12, 8, -20), (-2986, 5000, 2, 8, -20), (-2996, 5000, 3, 8, -16)]
+
+
+def test_a_mesh_is_sent_with_all_its_surfaces_and_gets_a_floor_for_its_bridge(tmp_path):
+    obj = ""
+    for x, y, across, down, z in SLABS:
+        corners = [(x, y), (x, y + down), (x + across, y + down), (x + across, y)]
+        obj += "".join(f"v {x} {z} {y}\n" for x, y in corners) + "f -4 -3 -2 -1\n"
+    (tmp_path / "a.obj").write_text(obj)
+    (tmp_path / "a.toml").write_text('map.file = "a.obj"')
+    world, mirror = World.load(tmp_path / "a.toml"), MapMirror()
+    mirror.load(world.query({"what": "map", "compact": True}))
+    found = [[surface.z for surface in mirror.surfaces(x, 5004)] for x in (-2999, -2995, -2987)]
+    assert found == [[-20], [-20, -16], []]
+    assert mirror.floors == [{"height": -20, "cut": -16.5}, {"height": -16, "cut": None}]
+    plain = world.query({"what": "map"})
+    blocked = [plain["legend"][plain["rows"][16][column]]["blocked"] for column in (20, 52)]
+    assert (plain["heights"][16][20], blocked) == (-20, [False, True])
+    assert plain["floors"] == mirror.floors and len(Picture(world, 0).svg()) < 5000
 
 
 def floors_of(*patches):
