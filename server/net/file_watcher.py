@@ -33,7 +33,8 @@ def _stamp(path: Path) -> Stamp:
 def _hash_cells(loaded: LoadedScenario) -> int:
     grid, glyphs = loaded.grid, "".join(loaded.scenario.map.legend)
     text = f"{grid.width} {glyphs}".encode()
-    return xxhash.xxh3_64_intdigest(text + grid.terrains + (grid.heights or b""))
+    arrays = grid.terrains, grid.heights, grid.vertices, grid.triangles
+    return xxhash.xxh3_64_intdigest(b"".join(filter(None, (text, *arrays))))
 
 
 class ScenarioFiles:

@@ -35,8 +35,9 @@ def map_digest(world: World) -> str:
     )
     glyphs = "".join(game.scenario.map.legend)
     text = cells.terrains().decode("latin-1").translate(dict(enumerate(glyphs)))
+    arrays = cells.heights(), game.level.vertices, game.level.triangles
     return xxhash.xxh3_128_hexdigest(
-        f"{game.size}{shape}{text}".encode() + (cells.heights() or b"")
+        f"{game.size}{shape}{text}".encode() + b"".join(filter(None, arrays))
     )
 
 

@@ -11,8 +11,12 @@ enum { WORK_PER_CELL = 8, WORK_PER_TRIANGLE = 8 };
 
 static int deepest_column(const Bake *bake) {
     int most = 0;
-    for (u32 column = 0; column < bake->columns; column++)
-        most = max_int(most, (int)(bake->first_tile[column + 1] - bake->first_tile[column]));
+    for (u32 column = 0; column < bake->columns; column++) {
+        int needed = 0;
+        for (u32 t = bake->first_tile[column]; t < bake->first_tile[column + 1]; t++)
+            needed += !bake_is_spare(bake, t);
+        most = max_int(most, needed);
+    }
     return most;
 }
 

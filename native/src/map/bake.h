@@ -2,16 +2,16 @@
 //
 // The stages, each in a file of its own:
 //
-//   bake_solids.c    what is solid in each column
-//   bake_surfaces.c  which tops of solids are ground, and where walls stand beside it
-//   bake_layers.c    which layer each of those goes into
+//   bake_solids.h    what is solid in each column
+//   bake_surfaces.h  which tops of solids are ground, and where walls stand beside it
+//   bake_layers.h    which layer each of those goes into
 //
 // What the rest of the library may rely on:
 // - Two cells of one column are more than two steps apart in height, or else `headroom` apart.
 // - Where a column is solid at the height of a body on the ground beside it, that column has a
-//   BAKED_WALL cell at about that height. The exception is a solid with ground on top, at most
-//   `headroom` up, and with no cell below: that ground is then too high a step, which is wall
-//   enough. So a neighbour with no floor, or with lower ground, is a drop.
+//   BAKED_WALL cell at about that height. So a neighbour with no floor, or with lower ground, is a
+//   drop. Two kinds of column do without, since a layer is costly: one whose lowest cell is ground
+//   that is too high a step but within `headroom`, and one whose next cell down is a wall too.
 // - The cells of a level floor have exactly the same height.
 #pragma once
 

@@ -25,11 +25,11 @@ typedef struct {
     LIST(Border) borders;
 } Layering;
 
-// Equal for tiles with as much ground under them, and as much over them.
+// Equal for tiles with as many floors under them and over them, and as many walls.
 static u32 place_in_column(const Bake *bake, u32 tile) {
     u32 column = bake->tiles.items[tile].column, place = 0;
     for (u32 t = bake->first_tile[column]; t < bake->first_tile[column + 1]; t++) {
-        if (bake->tiles.items[t].kind == BAKED_GROUND) place += t < tile ? 1 << 16 : 1;
+        place += bake->tiles.items[t].kind == BAKED_WALL ? 1 << 16 : t < tile ? 1 << 8 : 1;
     }
     return place;
 }
@@ -125,7 +125,7 @@ static void write_cell(Layering *l, int layer, u32 column, u8 kind, f32 height) 
     l->baked->kinds[cell_index(l, layer, column)] = kind;
 }
 
-// Puts the tile in that layer, or else in the first that is free. There is one for every tile.
+// Puts the tile in that layer, or else in the first that is free. There always is one.
 static void place(Layering *l, u32 t, int layer) {
     Tile *tile = &l->tiles[t];
     if (!is_free(l, layer, tile->column)) {
@@ -166,20 +166,28 @@ static int layer_beside(const Layering *l, const Tile *wall) {
 }
 
 static void place_walls(Layering *l) {
-    for (u32 t = 0; t < l->bake->tiles.count; t++) {
-        if (l->tiles[t].kind != BAKED_WALL) continue;
-        int layer = layer_beside(l, &l->tiles[t]);
-        if (layer != NO_LAYER) place(l, t, layer);
-    }
-    for (u32 t = 0; t < l->bake->tiles.count; t++) {
-        if (l->tiles[t].layer == NO_LAYER) place(l, t, 0);
+    for (u32 column = 0; column < l->bake->columns; column++) {
+        u32 first = l->bake->first_tile[column], end = l->bake->first_tile[column + 1];
+        int room = l->baked->layers; // for spare walls
+        for (u32 t = first; t < end; t++) room -= !bake_is_spare(l->bake, t);
+        u32 homeless[MAX_LAYERS], count = 0;
+        for (u32 t = first; t < end; t++) {
+            if (l->tiles[t].kind != BAKED_WALL) continue;
+            if (bake_is_spare(l->bake, t) && room-- <= 0) continue;
+            int layer = layer_beside(l, &l->tiles[t]);
+            if (layer == NO_LAYER) homeless[count++] = t;
+            else place(l, t, layer);
+        }
+        for (u32 i = 0; i < count; i++) place(l, homeless[i], 0);
     }
 }
 
+// Whether a wall at this height would be well above the cell below it, and not just under a floor.
 static bool is_apart(const Layering *l, u32 column, f64 height) {
     for (int layer = 0; layer < l->baked->layers; layer++) {
         f64 other = l->baked->heights[cell_index(l, layer, column)];
-        if (fabs(other - height) < bake_spacing(l->bake)) return false;
+        if (other > height - bake_spacing(l->bake) && other < height + l->bake->settings.headroom)
+            return false;
     }
     return true;
 }
@@ -189,14 +197,15 @@ static bool is_apart(const Layering *l, u32 column, f64 height) {
 static void fill_walls(Layering *l) {
     Tiles walls = {0};
     for (u32 t = 0; t < l->bake->tiles.count; t++) {
-        if (l->tiles[t].kind == BAKED_WALL) LIST_PUSH(l->bake, walls, l->tiles[t]);
+        if (l->tiles[t].kind == BAKED_WALL && l->tiles[t].layer != NO_LAYER)
+            LIST_PUSH(l->bake, walls, l->tiles[t]);
     }
     for (size_t i = 0; i < walls.count; i++) {
         for (int side = 0; side < SIDES; side++) {
             Tile wall = walls.items[i];
             wall.column = bake_beside(l->bake, wall.column, side);
             if (wall.column == NO_TILE || !is_free(l, wall.layer, wall.column) ||
-                !bake_blocks_body(l->bake, wall.column, wall.height) ||
+                !bake_is_solid(l->bake, wall.column, wall.height, l->bake->settings.max_step) ||
                 !is_apart(l, wall.column, wall.height))
                 continue;
             write_cell(l, wall.layer, wall.column, BAKED_WALL, wall.height);

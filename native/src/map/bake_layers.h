@@ -7,5 +7,6 @@
 
 #include "map/bake_state.h"
 
-// Fills the cells of `baked`, whose `layers` must be the most tiles in one column.
+// Fills the cells of `baked`, whose `layers` must be the most tiles in one column, not
+// counting spare walls.
 void bake_layers(Bake *bake, Baked *baked);

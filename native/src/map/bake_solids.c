@@ -194,11 +194,10 @@ void bake_solids(Bake *bake, const f32 *vertices, const u32 *triangles, u32 coun
     }
 }
 
-bool bake_blocks_body(const Bake *bake, u32 column, f64 height) {
+bool bake_is_solid(const Bake *bake, u32 column, f64 height, f64 tall) {
     const Solid *solids = bake->solids.items;
     for (u32 at = bake->lowest_solid[column]; at; at = solids[at].next) {
-        if (solids[at].high > height + ANKLE)
-            return solids[at].low < height + bake->settings.headroom;
+        if (solids[at].high > height + ANKLE) return solids[at].low < height + tall;
     }
     return false;
 }

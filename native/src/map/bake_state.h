@@ -75,6 +75,12 @@ static inline u32 bake_step(const Bake *bake, u32 tile, int side) {
     return NO_TILE;
 }
 
+// A wall that stands on another is left out if no layer is free, as the other stops a walker too.
+static inline bool bake_is_spare(const Bake *bake, u32 tile) {
+    const Tile *t = &bake->tiles.items[tile];
+    return t->kind == BAKED_WALL && tile > bake->first_tile[t->column] && t[-1].kind == BAKED_WALL;
+}
+
 // The least height between two cells of a column, so that a walker is never nearer the wrong one.
 static inline f64 bake_spacing(const Bake *bake) {
     return min(2 * bake->settings.max_step + 0.1, bake->settings.headroom);
