@@ -17,7 +17,7 @@ TSC := build/typescript-$(TYPESCRIPT)/node_modules/.bin/tsc
 unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: help install demo test lint test-types test-native test-threads test-python dist \
-	test-wheel test-installs fuzz format pins bench cost docs clean
+	test-wheel test-installs fuzz format pins keep bench cost docs clean
 
 help: ## List these targets
 	@sed -n 's/^\([a-z-]*\):.*## /\1\t/p' Makefile | expand -t 15
@@ -77,6 +77,9 @@ format: .venv/tools ## Reformat all code
 
 pins: install ## Hash the shipped scenarios' runs again, after a change to behaviour
 	$(BIN)/python tests/pins.py
+
+keep: install ## Write the mesh of the scenario keep again, after a change to tests/keep_level.py
+	$(BIN)/python tests/keep_level.py
 
 bench: install ## Compare ticks, paths and frames with other libraries; BENCH="--help" for options
 	$(BIN)/python -m garrison.server.tools.baselines ratios $(BENCH)
