@@ -21,6 +21,10 @@ class Movement(Handle):
     ) -> bool:
         """Orders the actor to go within `within` metres of a point."""
 
+    @c_function("gar_allow_one_way")
+    def allow_one_way(self, actor: int, /) -> bool:
+        """Lets the actor's present order take a drop from which there is no way back."""
+
     @c_function("gar_approach")
     def approach(self, actor: int, other: int, within: float, gait: int, aimed: bool, /) -> bool:
         """Orders the actor to close the gap to another's body to `within` metres."""

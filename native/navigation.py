@@ -1,13 +1,36 @@
 """The handle for navigation: paths, reachability and places to search."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from ._core import ffi, lib
 from .binding import Handle, c_function, flat_points
 from .geometry import Point, xyz
 
 ALL_LINKS = (1 << 64) - 1
+
+
+class PathBody(NamedTuple):
+    """The body that a path is for. `drop` and `jump` are the highest and the widest, in metres."""
+
+    radius: float
+    link_rules: int = ALL_LINKS
+    drop: float = 0.0
+    jump: float = 0.0
+
+
+class Path(NamedTuple):
+    # x, y and z of each point, one after another.
+    coordinates: list[float]
+    length: float
+    # The length before smoothing.
+    grid_length: float
+
+
+def _copied(found: Any) -> Path | None:
+    if not found.count:
+        return None
+    return Path(ffi.unpack(found.points, 3 * found.count), found.length, found.grid_length)
 
 
 class SlicedPath:
@@ -28,14 +51,8 @@ class SlicedPath:
     def advance(self) -> None:
         lib.gar_sliced_path_advance(self._own)
 
-    def way(self) -> tuple[float, "memoryview[float]"] | None:
-        """Its length before smoothing, and the x and y of each point, one after another."""
-        if lib.gar_sliced_path_progress(self._own) != lib.PROGRESS_FOUND:
-            return None
-        points = ffi.buffer(
-            lib.gar_sliced_path_points(self._own), 16 * lib.gar_sliced_path_count(self._own)
-        )
-        return lib.gar_sliced_path_length(self._own), memoryview(points[:]).cast("d")
+    def path(self) -> Path | None:
+        return _copied(lib.gar_sliced_path_found(self._own))
 
 
 class Navigation(Handle):
@@ -66,10 +83,6 @@ class Navigation(Handle):
     def search_count(self, /) -> int:
         """How many path searches the world has made."""
 
-    @c_function("gar_path_point")
-    def _path_point(self, index: int, /) -> Point | None:
-        """A point of the last path, from 0; None past its end."""
-
     @c_function("gar_search_spot")
     def _search_spot(
         self,
@@ -87,24 +100,19 @@ class Navigation(Handle):
     ) -> Point | None:
         """Where a searching NPC goes next."""
 
-    def sliced_path(self, start: Point, goal: Point, radius: float, link_rules: int) -> SlicedPath:
-        return SlicedPath(
-            lib.gar_sliced_path_new(self._world, *xyz(start), *xyz(goal), radius, link_rules)
-        )
+    def sliced_path(self, start: Point, goal: Point, body: PathBody) -> SlicedPath:
+        return SlicedPath(lib.gar_sliced_path_new(self._world, *xyz(start), *xyz(goal), [body]))
+
+    def path(self, start: Point, goal: Point, body: PathBody) -> Path | None:
+        return _copied(lib.gar_path(self._world, *xyz(start), *xyz(goal), [body]))
 
     def path_length(
         self, start: Point, goal: Point, radius: float, link_rules: int = ALL_LINKS
     ) -> float | None:
-        """Finds a path, and gives its length in metres before smoothing."""
-        path = lib.gar_path(self._world, *xyz(start), *xyz(goal), radius, link_rules)
-        return path.length if path.points else None
-
-    def path_points(self) -> list[Point]:
-        """The points of the path that path_length last found."""
-        points: list[Point] = []
-        while point := self._path_point(len(points)):
-            points.append(point)
-        return points
+        """The length of a path with no drops or jumps, in metres before smoothing."""
+        body = radius, link_rules, 0.0, 0.0
+        found = lib.gar_path(self._world, *xyz(start), *xyz(goal), [body])
+        return found.grid_length if found.count else None
 
     def search_spot(
         self,

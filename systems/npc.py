@@ -354,6 +354,11 @@ class Npc(Actor, Generic[State_co]):
             raise _refused("go_to")
         return Wait(MOVE_ENDS)
 
+    def allow_one_way(self) -> None:
+        """Lets the move that the NPC has just begun take a drop from which it has no way back.
+        Otherwise only a chase, or following a leader, does that."""
+        self.game.core.movement.allow_one_way(self.handle)
+
     def go_to_actor(
         self, other: "Npc", gait: Gait | None = None, gap: float = 0.0, aimed: bool = False
     ) -> Wait:

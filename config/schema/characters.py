@@ -13,6 +13,8 @@ from .perception import Hearing, Memory, Sensors, Sight, Smell, Stimuli
 from .values import Integer, Metres, Name, Rank, Record, Seconds, Share, Speed, Weight
 from .weapons import FISTS, Dodge, Skill, Weapon
 
+HIGHEST_DROP = 100
+
 
 class Body(Record):
     """An actor's size, and how fast it turns."""
@@ -39,6 +41,19 @@ class Body(Record):
         80.0, ge=0, le=180, description="How far the head turns to either side, in degrees."
     )
     climbs: bool = Field(True, description="Whether the actor can use ladders.")
+    drop: float | None = Field(
+        None,
+        ge=0,
+        le=HIGHEST_DROP,
+        description="The highest ledge that the actor drops from on its way, in metres. The drop"
+        " does it no damage. By default, `movement.safe_fall`.",
+    )
+    jump: float = Field(
+        0.0, ge=0, le=10, description="The widest gap that the actor jumps across, in metres."
+    )
+
+    def highest_drop(self, safe_fall: float) -> float:
+        return min(safe_fall, HIGHEST_DROP) if self.drop is None else self.drop
 
 
 class Speeds(Record):

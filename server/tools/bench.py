@@ -11,7 +11,7 @@ from typing import Any
 from ...config.maps.movingai import read_problems
 from ...systems.armies.battles import DECISIONS_A_SECOND
 from ...systems.core.events import Batch
-from ...systems.map.queries import DEFAULT_RADIUS_CELLS
+from ...systems.map.path_query import DEFAULT_RADIUS_CELLS
 from ..world.collector import Collector
 from ..world.world import World
 

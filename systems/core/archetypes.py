@@ -47,7 +47,8 @@ class Archetypes(dict[str, Archetype]):
             index = game.words["type"].index(name)
             self[name] = Archetype(name, index, spec, spec.tree or PLAYER_TREE, allowed)
             self._tunings[name] = type_tuning(spec, scenario.world, game.ticks)
-            self.tune(self[name], link_rules=allowed)
+            drop = spec.body.highest_drop(scenario.movement.safe_fall)
+            self.tune(self[name], link_rules=allowed, highest_drop=drop, widest_jump=spec.body.jump)
 
     def tune(self, archetype: Archetype, **tuning: object) -> None:
         """Lets a system add its own numbers to those that C has for a type."""

@@ -9,6 +9,7 @@ from ...config.loading.faults import ValidationIssue
 from ...config.maps.city_walls import point_in_polygon
 from ...config.schema.siege import DeploymentLine
 from ...native import Cell, Point, separation, unit_vector, xyz
+from ...native.navigation import PathBody
 from ..armies.vectors import along, bearing, centroid, dot, right_of, toward
 from .site import Site, Wall
 
@@ -236,12 +237,9 @@ def _check_enclosure(site: Site) -> Iterator[ValidationIssue]:
             " from inside the walls",
         )
         return
-    if (
-        lanes
-        and navigation.path_length((lanes[0].at[0], lanes[0].at[1]), site.victory, WALKER_RADIUS, 0)
-        is not None
-    ):
-        points = navigation.path_points()
+    walker = PathBody(WALKER_RADIUS, link_rules=0)
+    if lanes and (path := navigation.path((lanes[0].at[0], lanes[0].at[1]), site.victory, walker)):
+        points = list(zip(path.coordinates[::3], path.coordinates[1::3], strict=True))
         legs = (
             (start, end) for start, end in pairwise(points) if point_in_polygon(site.outline, end)
         )

@@ -4,12 +4,9 @@
 #include "combat/damage.h"
 #include "core/angle.h"
 #include "core/neighbours.h"
+#include "map/collision.h"
 #include "map/map.h"
 #include "movement/orders.h"
-#include "navigation/astar.h"
-#include "navigation/jump_point_search.h"
-#include "navigation/nav_grid.h"
-#include "navigation/paths.h"
 #include "population/lifecycle.h"
 #include "simulation/audit.h"
 #include "simulation/map_edits.h"
@@ -43,32 +40,6 @@ void test_trigonometry(void) {
         CHECK(distance(way, vec(cos(radians), sin(radians))) < 1e-12);
         CHECK(fabs(remainder(gar_angle_of(way.x, way.y) - degrees, 360)) < 1e-6);
     }
-}
-
-void test_both_searches_agree(void) {
-    u64 stream = 2;
-    int compared = 0;
-    for (int round = 0; round < 150; round++) {
-        int width = 60 + below(&stream, 80), height = 1 + below(&stream, 70);
-        World *w = test_world(1, width, height, 0.3 * square(random_next(&stream)), &stream);
-        Walker walker = {nav_grid_for(w, 1 + round % 2), 0.3, 0, false};
-        Cell places[6];
-        u32 count = 0;
-        for (int tries = 0; tries < 30 && count < COUNT_OF(places); tries++) {
-            Cell c = {below(&stream, width), below(&stream, height)};
-            if (!nav_is_open(walker.nav, c)) continue;
-            if (!count || nav_same_region(w, walker.nav, places[0], c)) places[count++] = c;
-        }
-        CHECK(!count || jps_search(&w->paths->search, walker.nav, places[0], places, count));
-        i64 costs[COUNT_OF(places)];
-        for (u32 i = 0; i < count; i++) costs[i] = search_node(&w->paths->search, places[i])->cost;
-        for (u32 i = 0; i < count; i++, compared++) {
-            CHECK(astar_search(&w->paths->search, &walker, places[0], &places[i], 1));
-            CHECK(search_node(&w->paths->search, places[i])->cost == costs[i]);
-        }
-        gar_world_free(w);
-    }
-    CHECK(compared > 500);
 }
 
 void test_the_spatial_hash_finds_every_actor(void) {

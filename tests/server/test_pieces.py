@@ -6,6 +6,7 @@ import struct
 import msgpack
 import pytest
 
+from garrison.native.navigation import PathBody
 from garrison.server import World
 from garrison.server.world.queries import packed_answer
 from garrison.systems.core import QUERIES, CommandError
@@ -19,6 +20,10 @@ map.legend.h.height = 2.0
 map.doors.gate.at = [0.5, 0.5]
 actors = [{ type = "soldier", side = "a", within = "map", count = 1500, wander = 9 }]
 """
+# So many patches of rough ground that the search for FAR is a long one.
+THICKET = HILLS.replace(
+    'count = 900, size = 8, glyph = "h"', 'count = 60000, size = 1, glyph = "~"'
+)
 FAR = {"what": "path", "from": [3, 3], "to": [690, 380]}
 EDITS = [
     {"do": "set_cells", "rect": [300, 0, 310, 480], "glyph": "#"},
@@ -36,7 +41,9 @@ def whole(pieces):
 def test_every_list_shows_the_world_of_its_first_piece(name):
     world = World.load(name, npcs=SMALLER.get(name))
     world.step(60)
-    asked = [{"what": what} for what in QUERIES if what not in ("actor", "why", "knows", "path")]
+    asked = [
+        {"what": what} for what in QUERIES if what not in ("actor", "why", "knows", "path", "line")
+    ]
     wanted = [world.query(query) for query in asked]
     begun = [(next(rest), rest) for rest in (packed_answer(world, query) for query in asked)]
     world.command({"do": "remove", "actor": world.actors()[-1]["id"]})
@@ -48,7 +55,7 @@ def test_every_list_shows_the_world_of_its_first_piece(name):
     "query", [{"what": "map"}, {"what": "actors"}, FAR], ids=lambda q: q["what"]
 )
 def test_a_long_answer_is_cut_small_and_outlasts_changes_to_the_map(query):
-    world = load_text(HILLS)
+    world = load_text(THICKET if query is FAR else HILLS)
     before, rest = world.query(query), packed_answer(world, query)
     pieces = [next(rest)]
     for edit in EDITS:
@@ -87,15 +94,15 @@ def test_a_way_found_in_pieces_is_the_way_found_at_once(glyph, kind):
 
 
 def test_a_search_may_outlive_its_world():
-    world = load_text(HILLS)
-    sliced = world._game.core.navigation.sliced_path((3, 3), (690, 380), 0.3, 0)
+    world = load_text(THICKET)
+    sliced = world._game.core.navigation.sliced_path((3, 3), (690, 380), PathBody(0.3))
     length = world.query(FAR)["grid_length"]
     del world
     gc.collect()
     assert sliced.in_progress
     while sliced.in_progress:
         sliced.advance()
-    assert sliced.way()[0] == length
+    assert sliced.path().grid_length == length
 
 
 def test_actors_come_by_id_though_slots_are_used_again():

@@ -59,6 +59,8 @@
     X(u8, last_leg, 2)           /* `next` is the end of the path */                               \
     X(u8, crowded_out, 2)        /* others stand between it and its goal */                        \
     X(u8, jostled, 2)            /* others have moved it off its line */                           \
+    X(u8, falls_short, 2)        /* the path ends short of the goal */                             \
+    X(u8, one_way, 2)            /* it may take a drop that has no way back */                     \
     X(u8, at_link, 2)            /* `next` is the foot of a link */
 
 // The parts of a movement order that are seldom read.
@@ -78,12 +80,13 @@
     X(u16, link, MAX_LINKS)                                                                        \
     X(u8, waypoint, WAYPOINTS_PER_ACTOR)                                                           \
     X(u8, waypoints, WAYPOINTS_PER_ACTOR + 1)                                                      \
+    X(u8, leaping, 2)            /* in MODE_LINK: it is on a leap, and not on `link` */            \
     X(u8, partial, 2)            /* the path goes on beyond the last waypoint */
 
 #define WAYPOINT_COLUMNS(X)                                                                        \
     X(Vec, point, 0)                                                                               \
     X(f32, z, 0)                                                                                   \
-    X(u16, link, MAX_LINKS + 1)  /* the link to take from here, counted from 1 */
+    X(u16, link, LEAP_LINK + 1)  /* the link to take from here, counted from 1, or LEAP_LINK */
 
 #define TARGETING_COLUMNS(X)                                                                       \
     X(u64, target, 0)                                                                              \

@@ -62,6 +62,7 @@ enum Dodging { DODGING_NEVER, DODGING_STOPS, DODGING_SHOOTS };
 enum Conduct { CONDUCT_ABSTAINS = 1, CONDUCT_REGENERATES = 2, CONDUCT_SHIELDS = 4 };
 enum { MOVES_PER_TECHNIQUE = 6 };
 enum { RANKS = 6, MAX_BODY_CELLS = 16 };
+enum { MAX_DROP = 100, MAX_JUMP = 10 }; // metres
 
 typedef struct {
     // [world]
@@ -214,6 +215,7 @@ typedef struct {
     // drill
     f64 spacing, charge, charge_range, brace, nerve, battering, altitude;
     // The type as a whole
+    f64 highest_drop, widest_jump;
     f64 health, execute_below;
     u64 link_rules, watched_conditions;
     u8 rank, player, champion, retreats, scented, silent, context, keeps_to_bounds;

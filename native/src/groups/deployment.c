@@ -125,8 +125,7 @@ static void place_group(Placer *placer, Deployment *own) {
         own->formation >= FORMATIONS || !(own->radius > 0 && own->spacing > 0))
         return;
     placer->deployment = own;
-    placer->walker =
-        (Walker){nav_grid_for(w, body_cells(&w->map, own->radius)), own->radius, 0, false};
+    placer->walker = plain_walker(w, own->radius);
     placer->middle = spot_given(w, own->x, own->y, own->z);
     if (!path_reaches(w, &placer->walker, placer->middle, placer->middle)) return;
     Vec way = angle_vector(own->heading);

@@ -25,9 +25,9 @@ static const f64 IN_RANGE = 0.9;
 // The gap that the first rank leaves to a gate that it attacks.
 static const f64 PIECE_STANDOFF = 0.3;
 static const f64 MIN_CORNER_CLEARANCE = 0.7;
-// After a search of more than LONG_SEARCH pages, no group searches for one tick for each
-// PAGES_A_TICK.
-enum { LONG_SEARCH = 1200, PAGES_A_TICK = 400 };
+// After a search that takes more than this much work, no group searches for one tick for each
+// WORK_A_TICK of it. They are in the units of Settings.path_budget.
+static const f64 LONG_SEARCH = 6000, WORK_A_TICK = 2000;
 
 static Waypoint *legs_of(const World *w, const Group *group) {
     return &w->legs[group->number * LEGS_PER_GROUP];
@@ -124,8 +124,8 @@ static void find_path(World *w, Group *group, const Collider *collider) {
     PathJob job = {.walker = actor_walker(w, group_slots(w, group)[0])};
     group->route = ROUTE_FAILED;
     if (!path_nearest_free(w, group_anchor(group), collider->radius, &job.from)) return;
-    if (!path_choose_ends(w, &job, group_goal(group), true) || !path_search(w->paths, &job, 1))
-        return;
+    if (!path_choose_ends(w, &job, group_goal(group), true)) return;
+    path_search(w->paths, &job, 1);
     path_trace(w->paths, &job);
     widen_corners(w, group, collider);
     size_t count = w->paths->points.count;
@@ -161,11 +161,12 @@ static void review_route(World *w, Group *group, int *searches) {
         return;
     } else if (*searches > 0) {
         --*searches;
-        w->paths->search.pages_used = 0;
+        w->paths->work = 0;
         find_path(w, group, &collider);
-        u32 pages = w->paths->search.pages_used;
-        if (pages > LONG_SEARCH)
-            *searches = 0, w->clock.groups_search_at = w->clock.tick + pages / PAGES_A_TICK;
+        if (w->paths->work > LONG_SEARCH) {
+            *searches = 0;
+            w->clock.groups_search_at = w->clock.tick + (u32)(w->paths->work / WORK_A_TICK);
+        }
     } else {
         group->route = ROUTE_WAITING;
         return;

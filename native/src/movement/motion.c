@@ -7,6 +7,7 @@
 #include "core/neighbours.h"
 #include "map/collision.h"
 #include "movement/hit_reaction.h"
+#include "movement/leaping.h"
 #include "navigation/nav_grid.h"
 #include "navigation/paths.h"
 
@@ -138,6 +139,7 @@ void motion_take_link(World *w, u32 slot) {
                                               ACTION_CLIMB};
     PathState *path_state = &w->path_states[slot];
     u16 number = w->waypoints[slot * WAYPOINTS_PER_ACTOR + path_state->waypoint].link;
+    if (number == LEAP_LINK) leap_begin(w, slot);
     if (!number || number > w->used[TABLE_LINKS]) return;
     Link *link = &w->links[number - 1];
     if (w->clock.tick < link->free_at || link->closed) return;
@@ -153,6 +155,7 @@ void motion_take_link(World *w, u32 slot) {
     }
     link->free_at = w->clock.tick + w->settings.link_spacing_ticks;
     path_state->link = number - 1;
+    path_state->leaping = false;
     path_state->blocked_at = w->bodies[slot].at;
     path_state->mode_since = w->clock.tick;
     path_state->mode_until = w->clock.tick + link->ticks;
@@ -163,22 +166,23 @@ void motion_take_link(World *w, u32 slot) {
 static void cross_link(World *w, u32 slot) {
     const PathState *path_state = &w->path_states[slot];
     const Link *link = &w->links[path_state->link];
+    Spot exit = path_state->leaping ? leap_end(w, slot) : link_exit(link);
     Body *body = &w->bodies[slot];
     if (w->clock.tick >= path_state->mode_until ||
         path_state->mode_until <= path_state->mode_since) {
-        land(w, slot, link_exit(link));
+        land(w, slot, exit);
         return;
     }
-    if (link->kind == LINK_TELEPORTER) return;
+    if (!path_state->leaping && link->kind == LINK_TELEPORTER) return;
     f64 share = (f64)(w->clock.tick - path_state->mode_since) /
                 (path_state->mode_until - path_state->mode_since);
-    Vec span = sub(link->exit, path_state->blocked_at),
+    Vec span = sub(exit.at, path_state->blocked_at),
         at = along(path_state->blocked_at, span, share);
     f64 low = spot_ground(&w->map, link_entry(link)), high = spot_ground(&w->map, link_exit(link));
     body->velocity = scale(sub(at, body->at), w->settings.rate);
     w->longest_stride = max(w->longest_stride, distance(at, body->at));
     body->at = at;
-    body->z = (f32)(low + (high - low) * share);
+    body->z = (f32)(path_state->leaping ? leap_height(w, slot, share) : low + (high - low) * share);
     body->heading =
         angle_turn(body->heading, normalize_or(span, body->heading), type_of(w, slot)->turn);
 }
@@ -239,13 +243,16 @@ void motion_force_landing(World *w, u32 slot) {
     bool on_link = w->identities[slot].mode == MODE_LINK;
     const PathState *path_state = &w->path_states[slot];
     land(w, slot,
-         on_link ? spot(path_state->blocked_at, w->links[path_state->link].entry_z)
-                 : ground_below(w, slot));
+         on_link && path_state->leaping ? leap_start(w, slot)
+         : on_link ? spot(path_state->blocked_at, w->links[path_state->link].entry_z)
+                   : ground_below(w, slot));
 }
 
 void motion_drop_from_link(World *w, u32 link) {
     for (u32 slot = 0; slot < actor_slots(w); slot++) {
-        if (w->identities[slot].mode != MODE_LINK || w->path_states[slot].link != link) continue;
+        if (w->identities[slot].mode != MODE_LINK || w->path_states[slot].link != link ||
+            w->path_states[slot].leaping)
+            continue;
         f32 z = w->bodies[slot].z;
         motion_force_landing(w, slot);
         w->bodies[slot].z = (f32)max(z, w->bodies[slot].z);

@@ -10,7 +10,7 @@
 static const f64 GOAL_TOLERANCE = 0.02;
 static const f64 WAYPOINT_TOLERANCE = 0.05;
 static const f64 DOOR_REACH = 0.6;
-static const f64 LINK_REACH = 0.5;
+static const f64 LINK_REACH = 0.5, LEAP_REACH = 0.25;
 // Cosines: a body moves off when it faces within about 70 degrees of its way, and has full speed
 // within 25.
 static const f64 FACING_LEAST = 0.3, FACING_FULL = 0.9;
@@ -104,6 +104,13 @@ static bool handle_blockage(const Mover *m, Progress *progress) {
     return true;
 }
 
+// A leap is clear only from its very start.
+static f64 link_reach(const Mover *m) {
+    const Waypoint *waypoints = &m->w->waypoints[m->slot * WAYPOINTS_PER_ACTOR];
+    bool leap = waypoints[m->w->path_states[m->slot].waypoint].link == LEAP_LINK;
+    return leap ? LEAP_REACH : LINK_REACH + m->type->is.radius;
+}
+
 Progress mover_walk(const Mover *m, f64 speed, bool brakes) {
     World *w = m->w;
     Order *order = m->order;
@@ -116,7 +123,7 @@ Progress mover_walk(const Mover *m, f64 speed, bool brakes) {
     }
 
     f64 left = distance(m->body->at, order->next);
-    if (order->at_link && left <= LINK_REACH + m->type->is.radius) {
+    if (order->at_link && left <= link_reach(m)) {
         *m->deferred |= DEFERRED_LINK;
         order->stalled = 0;
         return WAITING;

@@ -53,6 +53,12 @@ bool gar_go(World *w, Handle actor, f64 x, f64 y, f64 z, f64 within, u8 gait, bo
     return true;
 }
 
+bool gar_allow_one_way(World *w, Handle actor) {
+    if (!is_alive(w, actor)) return false;
+    w->orders[slot_of(actor)].one_way = true;
+    return true;
+}
+
 bool gar_approach(World *w, Handle actor, Handle other, f64 within, u8 gait, bool aimed) {
     if (!is_alive(w, actor) || !is_present(w, other) || !is_sane(within)) return false;
     begin_order(w, slot_of(actor), ORDER_APPROACH, gait, aimed)->within = (f32)within;

@@ -11,6 +11,8 @@
 bool gar_stand(World *w, Handle actor);
 // Goes to within `within` metres of (x, y, z). Ends with WAKE_ARRIVED or WAKE_STUCK.
 bool gar_go(World *w, Handle actor, f64 x, f64 y, f64 z, f64 within, u8 gait, bool aimed);
+// Lets the present order take a drop from which there is no way back. A chase always may.
+bool gar_allow_one_way(World *w, Handle actor);
 // As gar_go, toward another actor. `within` is the gap between the two bodies, in metres.
 bool gar_approach(World *w, Handle actor, Handle other, f64 within, u8 gait, bool aimed);
 // Keeps the actor's target within its weapon's reach, moving in a Style. While the weapon is ready

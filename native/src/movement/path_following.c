@@ -2,7 +2,6 @@
 
 #include "core/world.h"
 #include "map/collision.h"
-#include "navigation/astar.h"
 #include "navigation/nav_grid.h"
 #include "navigation/paths.h"
 #include "perception/facts.h"
@@ -61,6 +60,9 @@ void route_adopt(World *w, const Paths *paths, u32 slot, bool partial) {
     for (size_t i = 0; i < path_state->waypoints; i++) {
         w->waypoints[slot * WAYPOINTS_PER_ACTOR + i] = paths->points.items[first + i];
     }
+    // A leap is of no use without its landing.
+    if (paths->points.items[first + path_state->waypoints - 1].link == LEAP_LINK)
+        path_state->waypoints--;
     w->orders[slot].route = ROUTE_PATH;
     head_for_waypoint(w, slot, 0);
     Collider collider = route_thin_collider(w, slot);
@@ -80,8 +82,7 @@ static bool link_may_be_better(World *w, u32 slot, Vec goal) {
     Walker walker = actor_walker(w, slot);
     if (!walker.nav) return false;
     Cell start = map_cell(&w->map, w->bodies[slot].at), end = map_cell(&w->map, goal);
-    return search_min_cost_by_link(w, &walker, start, end) <
-           octile(end.x - start.x, end.y - start.y);
+    return nav_min_cost_by_link(w, &walker, start, end) < octile(end.x - start.x, end.y - start.y);
 }
 
 void route_note_reachability(World *w, u32 slot, bool falls_short) {
@@ -154,18 +155,6 @@ void route_review(World *w, u32 slot) {
                collision_walk_cost(map, at, route_next(w, slot), &collider) < 0) {
         route_plan(w, slot, goal_of(order));
     }
-}
-
-void route_replan_all(World *w) {
-    for (u32 slot = 0; slot < actor_slots(w); slot++) {
-        Order *order = &w->orders[slot];
-        if (!w->identities[slot].alive || order->route == ROUTE_NONE) continue;
-        // A figure's route comes from its group, and is chosen again soon anyway.
-        if (order->route == ROUTE_FAILED || order->order == ORDER_RANK)
-            order->route = ROUTE_NONE, order->at_link = false;
-        else route_plan(w, slot, goal_of(order));
-    }
-    for (u32 row = 0; row < w->used[TABLE_GROUPS]; row++) w->groups[row].route = ROUTE_NONE;
 }
 
 OptionalPoint gar_way_point(World *w, Handle actor, u32 index) {

@@ -30,5 +30,3 @@ void route_review(World *w, u32 slot);
 void route_adopt(World *w, const Paths *paths, u32 slot, bool partial);
 // Records, in the fact about the target, whether the path ends short of that target.
 void route_note_reachability(World *w, u32 slot, bool falls_short);
-// Makes every actor and group plan again, after the map has changed.
-void route_replan_all(World *w);

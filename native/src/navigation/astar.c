@@ -7,9 +7,6 @@
 
 static const Cell STEPS[8] = {{1, 0}, {0, 1}, {-1, 0}, {0, -1}, {1, 1}, {-1, 1}, {-1, -1}, {1, -1}};
 
-// After so many nodes, a hasty search becomes weighted A*, with this weight on the heuristic.
-enum { EXACT_NODES = 4000, HEURISTIC_WEIGHT = 4 };
-
 bool search_make(Search *search, World *w) {
     const Map *map = &w->map;
     *search = (Search){.w = w,
@@ -79,7 +76,6 @@ void search_begin(Search *search, Cell goal, const Cell *starts, u32 count) {
         memset(search->nodes, 0, search_pages(&search->w->map) * PAGE_NODES * sizeof(Node));
         search->stamp = 1;
     }
-    search->searches++;
     search->pages_used = 0;
     search->heap.count = 0;
     search->low = search->high = count ? starts[0] : goal;
@@ -123,101 +119,36 @@ i64 search_step_cost(const Map *map, const NavGrid *nav, Cell from, Cell to) {
     return (i64)((f64)level * (node_cost(map, nav, from) + node_cost(map, nav, to)) / 2);
 }
 
-static i64 link_cost(const Map *map, const Link *link) {
-    return (i64)(max(link->cost, 0) * map->per_metre * STRAIGHT) + 1;
-}
-
-static i64 least(i64 a, i64 b) { return a < b ? a : b; }
-
-i64 search_min_cost_by_link(const World *w, const Walker *walker, Cell start, Cell goal) {
-    i64 to_link = INT64_MAX / 2, from_link = INT64_MAX / 2;
-    for (u32 i = 0; i < w->used[TABLE_LINKS]; i++) {
-        const Link *link = &w->links[i];
-        if (!nav_link_usable(w, walker, link)) continue;
-        Cell entry = nav_node_at(&w->map, walker->nav, link->entry);
-        Cell exit = nav_node_at(&w->map, walker->nav, link->exit);
-        to_link = least(to_link, octile(entry.x - start.x, entry.y - start.y));
-        from_link =
-            least(from_link, link_cost(&w->map, link) + octile(goal.x - exit.x, goal.y - exit.y));
-    }
-    return to_link + from_link;
-}
-
-// A link that is cheaper than walking would make the heuristic overestimate, so this caps it.
-static i64 heuristic_cap(const Search *search, const Walker *walker) {
-    const World *w = search->w;
-    i64 ceiling = INT64_MAX;
-    for (u32 i = 0; i < w->used[TABLE_LINKS]; i++) {
-        const Link *link = &w->links[i];
-        if (!nav_link_usable(w, walker, link)) continue;
-        Cell entry = nav_node_at(&w->map, walker->nav, link->entry);
-        Cell exit = nav_node_at(&w->map, walker->nav, link->exit);
-        i64 cost = link_cost(&w->map, link);
-        if (cost >= octile(exit.x - entry.x, exit.y - entry.y)) continue;
-        ceiling = least(ceiling, cost + search_heuristic(search, entry));
-    }
-    return ceiling;
-}
-
-static void open_links(Search *search, const Walker *walker, Cell exit, i64 cost, i64 ceiling) {
-    const World *w = search->w;
-    for (u32 i = 0; i < w->used[TABLE_LINKS]; i++) {
-        const Link *link = &w->links[i];
-        if (!same_cell(nav_node_at(&w->map, walker->nav, link->exit), exit)) continue;
-        if (!nav_link_usable(w, walker, link)) continue;
-        Cell entry = nav_node_at(&w->map, walker->nav, link->entry);
-        Node *node = search_open(search, entry, exit, cost + link_cost(&w->map, link),
-                                 least(search_heuristic(search, entry), ceiling));
-        if (node) node->link = (u16)(i + 1);
-    }
-}
-
-void astar_begin(Search *search, const Walker *walker, Cell goal, const Cell *starts, u32 count) {
-    search_begin(search, goal, starts, count);
-    search->ceiling = heuristic_cap(search, walker);
-    search->taken = 0;
-}
-
-bool astar_continue(Search *search, const Walker *walker, u64 most) {
-    NavGrid *nav = walker->nav;
-    i64 ceiling = search->ceiling;
+bool astar_continue(Search *search, const NavGrid *nav, u64 most) {
     Cell c;
     for (const Node *node; most && search->sought && (node = search_close_best(search, &c));
          most--) {
         search->sought -= bit_get(&search->sought_rows, c.x, c.y);
-        i64 weight = walker->hasty && ++search->taken > EXACT_NODES ? HEURISTIC_WEIGHT : 1;
         for (size_t way = 0; way < COUNT_OF(STEPS); way++) {
             Cell near = {c.x + STEPS[way].x, c.y + STEPS[way].y};
             if (!nav_is_open(nav, near) || search_node(search, near)->closed) continue;
             i64 step = search_step_cost(&search->w->map, nav, c, near);
-            if (!step) continue;
-            search_open(search, near, c, node->cost + step,
-                        least(search_heuristic(search, near), ceiling) * weight);
+            if (step)
+                search_open(search, near, c, node->cost + step, search_heuristic(search, near));
         }
-        if (bit_get(&nav->link_exits, c.x, c.y)) open_links(search, walker, c, node->cost, ceiling);
     }
     return !search->sought || !search->heap.count;
 }
 
-bool astar_search(Search *search, const Walker *walker, Cell goal, const Cell *starts, u32 count) {
-    astar_begin(search, walker, goal, starts, count);
-    astar_continue(search, walker, UINT64_MAX);
-    search_end(search, starts, count);
-    return !search->sought;
-}
-
-bool search_escape(Search *search, Cell from, Cell *found) {
-    const Map *map = &search->w->map;
-    if (!map_contains(map, from)) return false;
+bool search_escape(Search *search, const Map *layer, Cell from, Cell *found) {
+    if (!map_contains(layer, from)) return false;
     search_begin(search, from, NULL, 0);
+    search_node(search, from)->layer = (u8)layer->layer;
     for (const Node *node; (node = search_close_best(search, found));) {
-        if (!(map_flags(map, *found) & CELL_BARRED)) return true;
-        for (int way = 0; way < 4; way++) {
-            Cell near = {found->x + STEPS[way].x, found->y + STEPS[way].y};
-            CellFlags flags = map_flags(map, near);
-            if ((flags & CELL_SOLID && flags & CELL_BARRED) || !map_steps(map, *found, near))
-                continue;
-            search_open(search, near, *found, node->cost + STRAIGHT, 0);
+        layer = layer->layers[node->layer];
+        if (!(map_flags(layer, *found) & CELL_BARRED)) return true;
+        for (int side = 0; side < RECT_SIDES; side++) {
+            Cell near = cell_toward(*found, side, 1);
+            const Map *next = map_step_to(layer, *found, near);
+            CellFlags flags = next ? map_flags(next, near) : CELL_WALL;
+            if (flags & CELL_SOLID && flags & CELL_BARRED) continue;
+            Node *opened = search_open(search, near, *found, node->cost + STRAIGHT, 0);
+            if (opened) opened->layer = (u8)next->layer;
         }
     }
     return false;

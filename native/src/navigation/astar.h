@@ -1,4 +1,5 @@
-// A*, and the nodes, open list and heuristic that it shares with jump point search.
+// A* over the cells of one layer, and the nodes, open list and heuristic that it shares with jump
+// point search.
 //
 // Every search runs backward, from one goal to any number of starts. So many walkers can share one
 // search, and each node points to the next one toward the goal.
@@ -8,15 +9,13 @@
 
 #include "navigation/nav_grid.h"
 
-// Costs are whole numbers, so that ties are exact.
-enum { STRAIGHT = 1 << 16, DIAGONAL = 92682 };
 enum { PAGE_SIDE = 8, PAGE_NODES = PAGE_SIDE * PAGE_SIDE };
 
 typedef struct {
     i64 cost;
     u32 stamp;
     u16 on_x, on_y; // the next node toward the goal
-    u16 link;       // the link that leads there, counted from 1
+    u8 layer;       // only search_escape sets it
     i8 came_x, came_y;
     bool closed;
 } Node;
@@ -43,17 +42,11 @@ typedef struct {
     BitRows sought_rows, sought_columns; // set only during a search
     Cell low, high;                      // the box round the starts
     u32 sought;                          // how many starts it has not yet reached
-    i64 ceiling, taken;                  // for A*: the heuristic's cap, and the nodes closed
-    u64 searches;
+    u64 scans;                           // of rows and columns, by jump point search
 } Search;
 
 static inline size_t search_pages(const Map *map) {
     return (size_t)(map->width / PAGE_SIDE + 1) * (size_t)(map->height / PAGE_SIDE + 1);
-}
-
-static inline i64 octile(int across, int down) {
-    int fewer = min_int(abs(across), abs(down)), more = max_int(abs(across), abs(down));
-    return (i64)fewer * DIAGONAL + (i64)(more - fewer) * STRAIGHT;
 }
 
 // A lower bound on the cost from a node to any start.
@@ -85,16 +78,11 @@ Node *search_open(Search *search, Cell c, Cell on, i64 cost, i64 heuristic);
 // Closes and returns the most promising open node; NULL if there is none.
 Node *search_close_best(Search *search, Cell *c);
 
-// A*, for rough ground, heights and links. Returns whether it reached every start.
-bool astar_search(Search *search, const Walker *walker, Cell goal, const Cell *starts, u32 count);
-// A* in slices: after this, astar_continue closes up to `most` nodes, and returns whether the
-// search is over. Then call search_end.
-void astar_begin(Search *search, const Walker *walker, Cell goal, const Cell *starts, u32 count);
-bool astar_continue(Search *search, const Walker *walker, u64 most);
+// A*, which allows for rough ground and heights, between search_begin and search_end. Closes up to
+// `most` nodes, and returns whether the search is over.
+bool astar_continue(Search *search, const NavGrid *nav, u64 most);
 // The cost of a step to a neighbouring node, or 0 if the step is not allowed.
 i64 search_step_cost(const Map *map, const NavGrid *nav, Cell from, Cell to);
-// A lower bound on the cost of any path that uses a link.
-i64 search_min_cost_by_link(const World *w, const Walker *walker, Cell start, Cell goal);
 // Searches through harmful cells for the nearest cell that paths may use. The nodes point back to
 // `from`.
-bool search_escape(Search *search, Cell from, Cell *found);
+bool search_escape(Search *search, const Map *layer, Cell from, Cell *found);

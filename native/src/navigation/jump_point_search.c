@@ -45,12 +45,14 @@ static void land(const Jump *jump, Cell c, int came_x, int came_y) {
 
 static void jump_across(const Jump *jump, Cell from, int way) {
     const NavGrid *nav = jump->nav;
-    int x = scan(&nav->open_rows, &jump->search->sought_rows, from.y, from.x, way);
+    jump->search->scans++;
+    int x = scan(&nav->open[0], &jump->search->sought_rows, from.y, from.x, way);
     if (x >= 0) land(jump, (Cell){x, from.y}, way, 0);
 }
 
 static void jump_down(const Jump *jump, Cell from, int way) {
     const NavGrid *nav = jump->nav;
+    jump->search->scans++;
     int y = scan(&nav->open_columns, &jump->search->sought_columns, from.x, from.y, way);
     if (y >= 0) land(jump, (Cell){from.x, y}, 0, way);
 }
@@ -109,11 +111,4 @@ bool jps_continue(Search *search, NavGrid *nav, u64 most) {
         if (search->sought) expand(&(Jump){search, nav, c, node->cost}, node->came_x, node->came_y);
     }
     return !search->sought || !search->heap.count;
-}
-
-bool jps_search(Search *search, NavGrid *nav, Cell goal, const Cell *starts, u32 count) {
-    search_begin(search, goal, starts, count);
-    jps_continue(search, nav, UINT64_MAX);
-    search_end(search, starts, count);
-    return !search->sought;
 }

@@ -4,9 +4,7 @@
 #include "navigation/astar.h"
 #include "navigation/nav_grid.h"
 
-// Returns whether it reached every start. It treats every open node as level and of cost 1, and
-// ignores links. From a node, the path to its next node runs straight first and then diagonally.
-bool jps_search(Search *search, NavGrid *nav, Cell goal, const Cell *starts, u32 count);
-// The search in slices, between search_begin and search_end. Closes up to `most` nodes, and returns
-// whether the search is over.
+// The search, between search_begin and search_end. Closes up to `most` nodes, and returns whether
+// it is over. It treats every open node as level and of cost 1, and ignores links. From a node, the
+// path to its next node runs straight first and then diagonally.
 bool jps_continue(Search *search, NavGrid *nav, u64 most);

@@ -16,19 +16,11 @@ bool bit_rows_make(BitRows *bits, int length, int rows) {
 
 void bit_rows_free(BitRows *bits) { memory_release(bits->words, bit_rows_bytes(bits)); }
 
-static void nav_grid_free(NavGrid *nav) {
+void nav_grid_free(NavGrid *nav) {
     if (!nav) return;
-    bit_rows_free(&nav->open_rows);
+    for (int layer = 0; layer < MAX_LAYERS; layer++) bit_rows_free(&nav->open[layer]);
     bit_rows_free(&nav->open_columns);
-    bit_rows_free(&nav->link_exits);
-    free(nav->row_runs);
-    free(nav->runs.items);
-    free(nav->reached.items);
     free(nav);
-}
-
-void nav_grids_free(World *w) {
-    for (int cells = 0; cells <= MAX_BODY_CELLS; cells++) nav_grid_free(w->nav_grids[cells]);
 }
 
 // One word of several rows, joined with OR. Past the end of a row, it is 0.
@@ -47,7 +39,7 @@ static u64 any_ahead(const u64 words[2], int places) {
     return any;
 }
 
-// For 64 nodes of a row: whether the body is on the map, and has nothing barred or steep under it.
+// For 64 nodes of a row: whether the body is on this layer, with nothing barred or steep under it.
 static u64 body_fits(const Map *map, int cells, int word, int y) {
     int room = map->width - cells + 1 - 64 * word;
     if (y + cells > map->height || room <= 0) return 0;
@@ -73,50 +65,81 @@ static void transpose(u64 rows[64]) {
     }
 }
 
-// For the 64 by 64 nodes from a corner, as far as they are on the map.
-static void refresh_square(const Map *map, NavGrid *nav, Cell corner) {
-    u64 open[64] = {0};
-    for (int y = corner.y; y < min_int(corner.y + 64, map->height); y++) {
-        open[y - corner.y] = body_fits(map, nav->cells, corner.x >> 6, y);
-        bit_row(&nav->open_rows, y)[corner.x >> 6] = open[y - corner.y];
+// Whether the square of a node is one free surface, on whichever layers it lies.
+static bool fits_across_seams(const Map *layer, int cells, Cell node) {
+    if (node.x + cells > layer->width || node.y + cells > layer->height) return false;
+    const Map *above[MAX_BODY_CELLS];
+    for (int y = 0; y < cells; y++) {
+        for (int x = 0; x < cells; x++) {
+            Cell c = {node.x + x, node.y + y};
+            const Map *by_row = x ? map_step_to(above[x - 1], (Cell){c.x - 1, c.y}, c) : layer;
+            const Map *own = y ? map_step_to(above[x], (Cell){c.x, c.y - 1}, c) : by_row;
+            if (!own || (x && own != by_row) || map_flags(own, c) & CELL_BARRED) return false;
+            above[x] = own;
+        }
     }
+    return true;
+}
+
+// Which of these 64 nodes of a row are open.
+static u64 open_nodes(const Map *layer, int cells, int word, int y, u64 among) {
+    u64 open = body_fits(layer, cells, word, y) & among;
+    if (!has_floors(layer) || cells == 1) return open;
+    for (u64 left = among & ~open & ~map_bits(layer, layer->barred, y)[word]; left;
+         left &= left - 1) {
+        int bit = __builtin_ctzll(left);
+        open |= (u64)fits_across_seams(layer, cells, (Cell){64 * word + bit, y}) << bit;
+    }
+    return open;
+}
+
+// For the nodes of a rectangle that are among the 64 by 64 from a corner.
+static void refresh_square(const Map *layer, NavGrid *nav, Cell corner, CellRect nodes) {
+    u64 among =
+        ~0ull << max_int(nodes.x0 - corner.x, 0) & ~0ull >> max_int(corner.x + 64 - nodes.x1, 0);
+    const BitRows *rows = &nav->open[layer->layer];
+    int word = corner.x >> 6;
+    for (int y = max_int(corner.y, nodes.y0); y < min_int(corner.y + 64, nodes.y1); y++) {
+        u64 *own = &bit_row(rows, y)[word];
+        u64 open = (*own & ~among) | open_nodes(layer, nav->cells, word, y, among);
+        if (*own != open) *own = open; // the pages of an empty floor stay untouched
+    }
+    if (has_floors(layer)) return;
+    u64 open[64] = {0};
+    for (int y = corner.y; y < min_int(corner.y + 64, layer->height); y++)
+        open[y - corner.y] = bit_row(rows, y)[word];
     transpose(open);
-    for (int x = corner.x; x < min_int(corner.x + 64, map->width); x++)
+    for (int x = corner.x; x < min_int(corner.x + 64, layer->width); x++)
         bit_row(&nav->open_columns, x)[corner.y >> 6] = open[x - corner.x];
 }
 
-static void nav_grid_refresh(World *w, NavGrid *nav, int x0, int y0, int x1, int y1) {
-    const Map *map = &w->map;
-    for (int y = max_int(y0 - nav->cells + 1, 0) & ~63; y < y1; y += 64) {
-        for (int x = max_int(x0 - nav->cells + 1, 0) & ~63; x < x1; x += 64)
-            refresh_square(map, nav, (Cell){x, y});
+CellRect nav_grid_refresh(const Map *map, NavGrid *nav, CellRect rect) {
+    CellRect nodes = {max_int(rect.x0 - nav->cells + 1, 0), max_int(rect.y0 - nav->cells + 1, 0),
+                      rect.x1, rect.y1};
+    if (rect.x1 <= rect.x0 || rect.y1 <= rect.y0) nodes = (CellRect){0};
+    for (int layer = 0; layer < map->layer_count; layer++) {
+        for (int y = nodes.y0 & ~63; y < nodes.y1; y += 64) {
+            for (int x = nodes.x0 & ~63; x < nodes.x1; x += 64)
+                refresh_square(map->layers[layer], nav, (Cell){x, y}, nodes);
+        }
     }
-    for (u32 link = 0; link < w->used[TABLE_LINKS]; link++) {
-        Cell exit = nav_node_at(map, nav, w->links[link].exit);
-        if (map_contains(map, exit)) bit_set(&nav->link_exits, exit.x, exit.y, true);
-    }
-    nav->regions_fresh = false;
-}
-
-void nav_grids_refresh(World *w, int x0, int y0, int x1, int y1) {
-    for (int cells = 1; cells <= MAX_BODY_CELLS; cells++) {
-        if (w->nav_grids[cells]) nav_grid_refresh(w, w->nav_grids[cells], x0, y0, x1, y1);
-    }
+    return nodes;
 }
 
 static NavGrid *nav_grid_make(World *w, int cells) {
-    int width = w->map.width, height = w->map.height;
+    const Map *map = &w->map;
     NavGrid *nav = calloc(1, sizeof *nav);
-    if (!nav || !(nav->row_runs = calloc((size_t)height + 1, sizeof(u32))) ||
-        !bit_rows_make(&nav->open_rows, width, height) ||
-        !bit_rows_make(&nav->open_columns, height, width) ||
-        !bit_rows_make(&nav->link_exits, width, height)) {
+    bool made =
+        nav && (has_floors(map) || bit_rows_make(&nav->open_columns, map->height, map->width));
+    for (int layer = 0; made && layer < map->layer_count; layer++)
+        made = bit_rows_make(&nav->open[layer], map->width, map->height);
+    if (!made) {
         nav_grid_free(nav);
         w->out_of_memory = true;
         return NULL;
     }
     nav->cells = cells;
-    nav_grid_refresh(w, nav, 0, 0, width, height);
+    nav_grid_refresh(map, nav, (CellRect){0, 0, map->width, map->height});
     return nav;
 }
 
@@ -131,150 +154,89 @@ NavGrid *nav_grid_for(World *w, int cells) {
     return nav;
 }
 
-static u32 find_root(Run *runs, u32 run) {
-    while (runs[run].region != run) run = runs[run].region = runs[runs[run].region].region;
-    return run;
-}
-
-// A wide node is open only if it is level within, so only single cells can meet at a cliff.
-static bool has_cliffs(const Map *map, const NavGrid *nav) {
-    return map->has_heights && nav->cells == 1;
-}
-
-static void add_runs(World *w, NavGrid *nav, int y) {
-    const Map *map = &w->map;
-    const u64 *row = bit_row(&nav->open_rows, y);
-    for (int x = next_bit(row, 0, map->width, true); x < map->width;) {
-        int end = next_bit(row, x, map->width, false);
-        for (int last; x < end; x = last + 1) {
-            last = has_cliffs(map, nav)
-                       ? next_bit(map_bits(map, map->cliffs_east, y), x, end - 1, true)
-                       : end - 1;
-            u32 own = (u32)nav->runs.count;
-            LIST_PUSH(w, nav->runs, (Run){x, last, own});
-        }
-        x = next_bit(row, end, map->width, true);
+// The layer that a surface leads to, along the row and then along the column. NULL at a cliff.
+static const Map *follow_surface(const Map *layer, Cell from, Cell to) {
+    for (Cell next; layer && has_floors(layer) && !same_cell(from, to); from = next) {
+        next = from.x != to.x ? (Cell){from.x + sign_int(to.x - from.x), from.y}
+                              : (Cell){from.x, from.y + sign_int(to.y - from.y)};
+        layer = map_step_to(layer, from, next);
     }
+    return layer;
 }
 
-static bool runs_meet(const Map *map, const NavGrid *nav, const Run *above, const Run *below,
-                      int y) {
-    int x = max_int(above->x0, below->x0), end = min_int(above->x1, below->x1) + 1;
-    if (has_cliffs(map, nav)) x = next_bit(map_bits(map, map->cliffs_south, y - 1), x, end, false);
-    return x < end;
+f64 nav_height_within(const Map *map, NavNode node, Cell offset) {
+    Cell c = {node.cell.x + offset.x, node.cell.y + offset.y};
+    return map_height(follow_surface(map->layers[node.layer], node.cell, c), c);
 }
 
-// Labels the connected regions, by union-find over runs. Paths never cut corners, so only sides
-// connect.
-static void find_regions(World *w, NavGrid *nav) {
-    if (nav->regions_fresh) return;
-    nav->regions_fresh = true;
-    nav->runs.count = 0;
-    for (int y = 0; y < w->map.height; y++) {
-        add_runs(w, nav, y);
-        nav->row_runs[y + 1] = (u32)nav->runs.count;
-        if (y == 0) continue;
-        Run *runs = nav->runs.items;
-        u32 above = nav->row_runs[y - 1], below = nav->row_runs[y];
-        while (above < nav->row_runs[y] && below < nav->row_runs[y + 1]) {
-            if (runs_meet(&w->map, nav, &runs[above], &runs[below], y)) {
-                u32 kept = find_root(runs, above);
-                runs[find_root(runs, below)].region = kept;
-            }
-            if (runs[above].x1 < runs[below].x1) above++;
-            else below++;
-        }
-    }
-    for (u32 run = 0; run < nav->runs.count; run++) {
-        u32 root = find_root(nav->runs.items, run);
-        nav->runs.items[run].region = root;
-    }
+Spot nav_node_spot(const Map *map, const NavGrid *nav, NavNode node) {
+    Vec centre = nav_node_centre(map, nav, node.cell);
+    if (!map->has_heights) return spot(centre, 0);
+    Cell middle = {nav->cells / 2, nav->cells / 2};
+    return spot_grounded(map, spot(centre, nav_height_within(map, node, middle)));
 }
 
-// The last run of a row that starts at or before a node, or else its first.
-static u32 run_at(const NavGrid *nav, Cell node) {
-    u32 low = nav->row_runs[node.y], high = nav->row_runs[node.y + 1];
-    while (high - low > 1) {
-        u32 middle = (low + high) / 2;
-        if (nav->runs.items[middle].x0 <= node.x) low = middle;
-        else high = middle;
-    }
-    return low;
-}
-
-static u32 region_of(const NavGrid *nav, Cell node) {
-    return nav->runs.items[run_at(nav, node)].region;
-}
-
-bool nav_link_usable(const World *w, const Walker *walker, const Link *link) {
-    if (link->closed) return false;
-    const Map *map = &w->map;
-    return walker->link_rules >> link->rule & 1 &&
-           nav_is_walkable(map, walker->nav, nav_node_at(map, walker->nav, link->entry)) &&
-           nav_is_walkable(map, walker->nav, nav_node_at(map, walker->nav, link->exit));
-}
-
-static bool mark_reached(World *w, const Walker *walker, Cell from) {
-    NavGrid *nav = walker->nav;
-    if (w->out_of_memory || !LIST_FIT(w, nav->reached, nav->runs.count)) return false;
-    u8 *reached = nav->reached.items;
-    memset(reached, 0, nav->runs.count);
-    reached[region_of(nav, from)] = true;
-    for (bool grew = true; grew;) {
-        grew = false;
-        for (u32 i = 0; i < w->used[TABLE_LINKS]; i++) {
-            const Link *link = &w->links[i];
-            if (!nav_link_usable(w, walker, link)) continue;
-            u32 entry = region_of(nav, nav_node_at(&w->map, nav, link->entry));
-            u32 exit = region_of(nav, nav_node_at(&w->map, nav, link->exit));
-            if (reached[entry] && !reached[exit]) reached[exit] = grew = true;
-        }
-    }
-    return true;
-}
-
-bool nav_same_region(World *w, NavGrid *nav, Cell a, Cell b) {
-    find_regions(w, nav);
-    return !w->out_of_memory && region_of(nav, a) == region_of(nav, b);
-}
-
-bool nav_reaches(World *w, const Walker *walker, Cell from, Cell to) {
-    if (nav_same_region(w, walker->nav, from, to)) return true;
-    return w->used[TABLE_LINKS] && mark_reached(w, walker, from) &&
-           walker->nav->reached.items[region_of(walker->nav, to)];
-}
-
-bool nav_nearest_node(World *w, const Walker *walker, const Cell *from, Vec at, Cell *found) {
-    const Map *map = &w->map;
-    NavGrid *nav = walker->nav;
-    find_regions(w, nav);
-    if (from && !mark_reached(w, walker, *from)) return false;
-    Vec wanted = sub(map_local(map, at), vec(nav->cells / 2.0, nav->cells / 2.0));
-    int middle = (int)clamp(wanted.y + 0.5, 0, map->height - 1);
+bool nav_node_beside(const Map *map, const NavGrid *nav, Spot at, NavNode *found) {
+    Cell own = nav_cell_at(map, nav, at.at);
+    if (!map_contains(map, map_cell(map, at.at))) return false;
+    const Map *layer = follow_surface(spot_layer(map, at), map_cell(map, at.at), own);
+    if (layer && nav_is_walkable(map, nav, *found = (NavNode){own, layer->layer})) return true;
+    int reach = nav->cells - 1;
+    Collider thin = path_collider(map->cell / 100);
+    Spot from = reach ? collision_push_out(map, at, &thin) : at;
     f64 nearest2 = INFINITY;
-    for (int away = 0; away < map->height && square(away - 1) <= nearest2; away++) {
-        for (int y = middle - away; y <= middle + away; y += max_int(2 * away, 1)) {
-            if (y < 0 || y >= map->height) continue;
-            // Only so far to either side can anything in this row be nearer.
-            f64 across = sqrt(max(nearest2 - square(y - wanted.y), 0)) + 1;
-            Cell first = {(int)clamp(wanted.x - across, 0, map->width), y};
-            for (u32 i = run_at(nav, first); i < nav->row_runs[y + 1]; i++) {
-                const Run *run = &nav->runs.items[i];
-                if (run->x0 > wanted.x + across) break;
-                if (from && !nav->reached.items[run->region]) continue;
-                Cell node = {(int)clamp(wanted.x + 0.5, run->x0, run->x1), y};
-                f64 away2 = distance2(wanted, vec(node.x, node.y));
-                if (away2 < nearest2) nearest2 = away2, *found = node;
+    for (int y = own.y - reach; reach && y <= own.y + reach; y++) {
+        for (int x = own.x - reach; x <= own.x + reach; x++) {
+            f64 away2 = distance2(nav_node_centre(map, nav, (Cell){x, y}), at.at);
+            for (NavNode node = {{x, y}, 0}; away2 < nearest2 && node.layer < map->layer_count;
+                 node.layer++) {
+                if (nav_is_walkable(map, nav, node) &&
+                    collision_walk_cost(map, from, nav_node_spot(map, nav, node), &thin) >= 0)
+                    nearest2 = away2, *found = node;
             }
         }
     }
     return nearest2 < INFINITY;
 }
 
+bool nav_link_ends(const Map *map, const NavGrid *nav, const Link *link, NavNode *entry,
+                   NavNode *exit) {
+    return !link->closed && nav_node_beside(map, nav, link_entry(link), entry) &&
+           nav_node_beside(map, nav, link_exit(link), exit);
+}
+
+bool nav_link_usable(const World *w, const Walker *walker, const Link *link) {
+    NavNode entry, exit;
+    return walker->link_rules >> link->rule & 1 &&
+           nav_link_ends(&w->map, walker->nav, link, &entry, &exit);
+}
+
+i64 nav_min_cost_by_link(const World *w, const Walker *walker, Cell start, Cell goal) {
+    i64 to_link = INT64_MAX / 2, from_link = INT64_MAX / 2;
+    for (const Link *link = w->links; link < w->links + w->used[TABLE_LINKS]; link++) {
+        if (link->closed || !(walker->link_rules >> link->rule & 1)) continue;
+        Cell entry = nav_cell_at(&w->map, walker->nav, link->entry);
+        Cell exit = nav_cell_at(&w->map, walker->nav, link->exit);
+        i64 before = octile(entry.x - start.x, entry.y - start.y);
+        i64 after = (i64)(max(link->cost, 0) * w->map.per_metre * STRAIGHT) + 1 +
+                    octile(goal.x - exit.x, goal.y - exit.y);
+        if ((before >= to_link && after >= from_link) || !nav_link_usable(w, walker, link))
+            continue;
+        if (before < to_link) to_link = before;
+        if (after < from_link) from_link = after;
+    }
+    return to_link + from_link;
+}
+
+Walker plain_walker(World *w, f64 radius) {
+    return (Walker){.nav = nav_grid_for(w, body_cells(&w->map, radius)), .radius = radius};
+}
+
 Walker actor_walker(World *w, u32 slot) {
     const ActorType *type = type_of(w, slot);
-    return (Walker){nav_grid_for(w, type->cells), type->is.radius,
-                    type->is.link_rules & w->types[w->orders[slot].speed_type].is.link_rules &
-                        w->side_link_rules[w->identities[slot].side],
-                    is_group_member(w, slot)};
+    const TypeTuning *mount = &w->types[w->orders[slot].speed_type].is; // or else its own type
+    return (Walker){
+        nav_grid_for(w, type->cells), type->is.radius,
+        type->is.link_rules & mount->link_rules & w->side_link_rules[w->identities[slot].side],
+        is_group_member(w, slot) ? (Leaps){0} : (Leaps){mount->highest_drop, mount->widest_jump}};
 }

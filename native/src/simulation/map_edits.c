@@ -5,18 +5,23 @@
 #include "core/world.h"
 #include "map/map.h"
 #include "movement/motion.h"
-#include "movement/path_following.h"
-#include "navigation/nav_grid.h"
-#include "navigation/sliced_path.h"
+#include "movement/replanning.h"
+#include "navigation/graph_building.h"
+#include "navigation/map_copy.h"
 
-static void invalidate_paths(World *w, CellRect rect) {
-    nav_grids_refresh(w, rect.x0, rect.y0, rect.x1, rect.y1);
-    route_replan_all(w);
+void map_cells_changed(World *w, CellRect rect, bool may_open) {
+    navigation_refresh(w, rect);
+    replan_for_cells(w, rect, may_open);
+}
+
+static void link_changed(World *w, u32 row) {
+    navigation_refresh(w, (CellRect){0});
+    replan_for_link(w, row);
 }
 
 void map_rebuild(World *w) {
     map_refresh(w, (CellRect){0, 0, w->map.width, w->map.height});
-    nav_grids_refresh(w, 0, 0, w->map.width, w->map.height);
+    navigation_refresh(w, (CellRect){0, 0, w->map.width, w->map.height});
 }
 
 void gar_map_load(World *w, const u8 *terrains, const f32 *heights) {
@@ -35,7 +40,8 @@ void gar_map_paint(World *w, int layer, int column, int row, int columns, int ro
     CellRect wider =
         map_clip(map, rect.x0 - 1, rect.y0 - 1, rect.x1 - rect.x0 + 2, rect.y1 - rect.y0 + 2);
     map_refresh(w, wider);
-    invalidate_paths(w, wider);
+    bool only_blocks = terrain >= 0 && map->terrain_flags[(u8)terrain] & CELL_BARRED;
+    map_cells_changed(w, wider, !only_blocks);
     motion_evict(w, rect.x0, rect.y0, rect.x1, rect.y1);
 }
 
@@ -62,7 +68,7 @@ int gar_door_add(World *w, const char *name, int column, int row, int columns, i
     strncpy(door->name.text, name, NAME_BYTES - 1);
     w->used[TABLE_DOORS]++;
     map_shut_door(&w->map, door, rect);
-    invalidate_paths(w, rect);
+    map_cells_changed(w, rect, false);
     return (int)index;
 }
 
@@ -74,7 +80,7 @@ bool gar_door_set(World *w, u32 index, u8 state) {
     if (lock_changes) sliced_paths_detach(w);
     door->state = state;
     map_refresh(w, rect);
-    if (lock_changes) invalidate_paths(w, rect);
+    if (lock_changes) map_cells_changed(w, rect, state != DOOR_LOCKED);
     if (state != DOOR_OPEN) motion_evict(w, rect.x0, rect.y0, rect.x1, rect.y1);
     return true;
 }
@@ -97,7 +103,7 @@ int gar_link_add(World *w, f64 x0, f64 y0, f64 z0, f64 x1, f64 y1, f64 z1, u8 ki
                              .kind = kind,
                              .rule = rule};
     w->used[TABLE_LINKS] += index == w->used[TABLE_LINKS];
-    invalidate_paths(w, (CellRect){0, 0, 0, 0});
+    link_changed(w, index);
     return (int)index;
 }
 
@@ -106,5 +112,5 @@ void gar_link_close(World *w, u32 index) {
     sliced_paths_detach(w);
     w->links[index].closed = true;
     motion_drop_from_link(w, index);
-    invalidate_paths(w, (CellRect){0, 0, 0, 0});
+    link_changed(w, index);
 }

@@ -1,14 +1,15 @@
 // Changes cells, doors and links, and then brings paths and bodies up to date with them.
 #pragma once
 
-#include "core/base.h"
+#include "map/map.h"
 
 // [python]
 // Takes a terrain index for each cell, row by row and layer by layer, and a height for each or
 // NULL. Add the doors afterwards.
 void gar_map_load(World *w, const u8 *terrains, const f32 *heights);
 // Changes a rectangle of a layer's cells, clipped to the map. A `terrain` of -1 or a NaN `height`
-// keeps the old one. Bodies are pushed out of new walls, and paths are planned again.
+// keeps the old one. Bodies are pushed out of new walls, and the paths that it affects are planned
+// again.
 void gar_map_paint(World *w, int layer, int column, int row, int columns, int rows, int terrain,
                    f64 height);
 
@@ -26,6 +27,14 @@ void gar_link_close(World *w, u32 link);
 // Sets a door's DoorState. A door that shuts pushes bodies out. False for no such door or state.
 bool gar_door_set(World *w, u32 door, u8 state);
 // [/python]
+
+// Tells navigation that a rectangle of cells has changed, on any layer, and has the routes that
+// this affects planned again. Its cost follows the rectangle and the number of actors, and not the
+// map. Call sliced_paths_detach before the change, and map_refresh before this.
+//
+// `may_open` says that a way may have opened or become cheaper. Every actor that has no way to its
+// goal then tries again, so something that moves on every tick should pass it only now and then.
+void map_cells_changed(World *w, CellRect rect, bool may_open);
 
 // Works out the flags again after the doors' table has been loaded.
 void map_rebuild(World *w);

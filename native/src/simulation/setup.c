@@ -8,9 +8,9 @@
 #include "map/flood_fill.h"
 #include "map/map.h"
 #include "map/triangle_tree.h"
-#include "navigation/nav_grid.h"
+#include "navigation/graph_building.h"
+#include "navigation/map_copy.h"
 #include "navigation/paths.h"
-#include "navigation/sliced_path.h"
 #include "replication/stream.h"
 #include "replication/string_table.h"
 
@@ -143,7 +143,7 @@ void gar_world_free(World *w) {
     if (!w) return;
     sliced_paths_detach(w);
     stream_free(w);
-    nav_grids_free(w);
+    navigation_free(w);
     for (int worker = 0; worker < MOST_THREADS; worker++) paths_free(w->scratch[worker].paths);
     parallel_free(w);
     triangles_free(w->map.triangles);

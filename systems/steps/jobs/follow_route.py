@@ -35,7 +35,9 @@ class FollowRoute(Step[Tuning]):
         waypoint = npc.duties.waypoint
         npc.look_ahead()
         within = 0.0 if waypoint.wait else self.tuning.pass_within
-        return npc.go_to(waypoint.at, waypoint.gait, within)
+        arrival = npc.go_to(waypoint.at, waypoint.gait, within)
+        npc.allow_one_way()
+        return arrival
 
     def resume(self, npc: Npc, woke: int) -> Outcome:
         if woke & Wake.TIME:

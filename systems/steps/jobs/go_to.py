@@ -66,6 +66,8 @@ class GoTo(Step[Tuning, State]):
             npc.go_to_actor(other, goal.gait, self.tuning.gap, goal.aimed)
         else:
             return self._end(npc, arrived=False)
+        if _follows_order(npc.state):
+            npc.allow_one_way()
         return Wait(wakes)
 
     def resume(self, npc: Npc[State], woke: int) -> Outcome:
