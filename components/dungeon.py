@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 
 from .declaring import component
 
-# A column and a row.
-Square = tuple[int, int]
+# A column and a row. On a level with floors, also the height of its centre in centimetres.
+Square = tuple[int, ...]
 
 
 @dataclass(slots=True)

@@ -21,6 +21,8 @@ class Waypoint(NamedTuple):
     wait: float
     heading: float | None
     gait: Gait | None
+    # As the scenario gives it, if it does.
+    z: float | None = None
 
 
 class Animation(NamedTuple):

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from ..config.schema.map import Node as NodeSpec
-from ..native import Point
+from ..native import Point, Spot
 from .declaring import component
 
 
@@ -34,6 +34,12 @@ class AlarmNews(NamedTuple):
     enemy: int
     x: float
     y: float
+    # On a level with floors.
+    z: float | None = None
+
+    @property
+    def at(self) -> Point:
+        return (self.x, self.y) if self.z is None else Spot(self.x, self.y, self.z)
 
 
 @component("area", key="name", saved=("name", "changed_at", "news"))
@@ -48,6 +54,8 @@ class Area:
     fills_box: bool
     # Its row in C's table, which has its alarm level.
     zone: int
+    # The lowest and the highest z in it, unless it covers every floor.
+    heights: tuple[float, float] | None = None
     # When that level last changed.
     changed_at: int = 0
     news: AlarmNews | None = None

@@ -14,10 +14,12 @@ from ..native import (
     Cell,
     Point,
     Wake,
+    distance_between,
     enumeration,
     heading_of,
     perception,
     unit_vector,
+    with_z,
     xyz,
 )
 from .core import Actor, Game, event
@@ -38,7 +40,7 @@ from .facade import (
     Riding,
     Squad,
 )
-from .facade.arguments import Choices, as_finite, as_point, as_ticks, handle_of
+from .facade.arguments import Choices, as_finite, as_spot, as_ticks, handle_of
 from .perception import say
 from .planner import Wait
 
@@ -68,8 +70,9 @@ def _refused(what: str) -> ValueError:
 class Npc(Actor, Generic[State_co]):
     """An NPC, a player or a corpse. In a step with a state type, write `Npc[State]`.
 
-    A point is (x, y) in metres, and a heading is in degrees from +x toward +y. An order to move
-    or to look stands until the next one, or until the step ends.
+    A point is (x, y) in metres, or (x, y, z) to say which floor. Without z, it is on the surface
+    that is nearest in height to the NPC. A heading is in degrees from +x toward +y. An order to
+    move or to look stands until the next one, or until the step ends.
     """
 
     __slots__ = ("_systems",)
@@ -229,12 +232,6 @@ class Npc(Actor, Generic[State_co]):
         return self.game.actors.get(self.game.tables.target[self.slot])  # type: ignore[return-value]
 
     @property
-    def target_at(self) -> Point:
-        """The last known position of the target. It means nothing while there is no target."""
-        tables = self.game.tables
-        return tables.last_known_x[self.slot], tables.last_known_y[self.slot]
-
-    @property
     def sees_target(self) -> bool:
         """Whether the NPC sees its target, or an order to attack keeps telling it where that is."""
         return bool(self.game.tables.tracking[self.slot])
@@ -294,7 +291,7 @@ class Npc(Actor, Generic[State_co]):
     def actors_near(self, radius: float, point: Sequence[float] | None = None) -> list["Npc"]:
         """The other living actors within `radius` metres of the NPC, or of `point`, sensed or not.
         The order is the same on every run, but is not by distance."""
-        at = self.position if point is None else as_point(point)
+        at = self.position if point is None else as_spot(self, point)
         slots = self.game.core.actors.near(*xyz(at), max(as_finite(radius, "radius"), 0.0))
         actors: list[Any] = self.game.actors.by_slot
         return [actors[slot] for slot in slots if slot != self.slot]
@@ -307,8 +304,11 @@ class Npc(Actor, Generic[State_co]):
     # Distances and lines
 
     def distance_to(self, point: Sequence[float]) -> float:
-        """Metres from the NPC to a point, in a straight line."""
-        tables = self.game.tables
+        """Metres from the NPC to a point, in a straight line. Height counts only between floors."""
+        game = self.game
+        if game.has_floors:
+            return distance_between(self.position, with_z(*xyz(point)))
+        tables = game.tables
         x, y = tables.x[self.slot] - point[0], tables.y[self.slot] - point[1]
         return sqrt(x * x + y * y)
 
@@ -324,6 +324,8 @@ class Npc(Actor, Generic[State_co]):
 
     def nearest_way(self, place: Sequence[float]) -> Point:
         """The nearest point to `place` that the NPC can walk to, which may be `place` itself."""
+        if self.game.has_floors:
+            place = as_spot(self, place)
         return (
             self.game.core.navigation.nearest_reachable(self.handle, *xyz(place)) or self.position
         )
@@ -350,6 +352,8 @@ class Npc(Actor, Generic[State_co]):
             at = self._systems.nodes[point].at
         else:
             at = point.at if isinstance(point, Node) else point
+        if self.game.has_floors:
+            at = as_spot(self, at)
         if not self.game.core.movement.go(self.handle, *xyz(at), within, GAITS[gait], aimed):
             raise _refused("go_to")
         return Wait(MOVE_ENDS)

@@ -2,18 +2,14 @@
 
 from collections.abc import Iterator
 
-from ...native import NO_FLOOR, Point, Spot, as_list
-from ..loading.faults import Key, ValidationIssue, unknown
+from ...native import NO_FLOOR, Point, Spot
+from ..loading.faults import Key, ValidationIssue, point_text, unknown
 from ..maps.grid import Grid
 from ..schema.map import Area
 from ..schema.scenario import Scenario
 
 # How far to search for open ground to suggest in an error.
 SUGGESTION_CELLS = 12
-
-
-def _text(point: Point) -> str:
-    return f"[{', '.join(f'{along:g}' for along in as_list(point))}]"
 
 
 class PlacementChecks:
@@ -129,14 +125,16 @@ class PlacementChecks:
         if heights and not -self.map.max_step <= point.z - meant <= self.map.headroom:
             listed = ", ".join(f"{height:.4g}" for height in heights)
             message = f"has no surface near its z, so it means the one at {meant:.4g}"
-            self.doubts.append((key, f"{_text(point)} {message} (the surfaces there: {listed})"))
+            self.doubts.append(
+                (key, f"{point_text(point)} {message} (the surfaces there: {listed})")
+            )
 
     def _on_the_map(self, place: tuple[float, float] | str, key: Key) -> Iterator[ValidationIssue]:
         if isinstance(place, str):
             if place not in self.map.nodes:
                 yield key, unknown("node", place, [*self.map.nodes, *self.map.routes])
         elif not self.grid.contains(*self.map.cell_of(place)):
-            yield key, f"{_text(place)} is off the map ({self._extent()})"
+            yield key, f"{point_text(place)} is off the map ({self._extent()})"
         else:
             self._check_height(place, key)
 
@@ -151,7 +149,7 @@ class PlacementChecks:
         column, row = self.map.cell_of(place)
         cell = self.grid.layer_of(self.map, place), column, row
         if self.grid.contains(column, row) and not self._is_open(*cell):
-            yield key, f"{_text(place)} {self._why_not_open(*cell)}{self._hint(place, *cell)}"
+            yield key, f"{point_text(place)} {self._why_not_open(*cell)}{self._hint(place, *cell)}"
 
     def _why_not_open(self, layer: int, column: int, row: int) -> str:
         if self._is_gap(layer, column, row):
@@ -165,7 +163,9 @@ class PlacementChecks:
         """Names open ground on another floor of this cell, or else the nearest on this floor."""
         for height, other in self.grid.surfaces(column, row):
             if not isinstance(point, Spot) and self._is_open(other, column, row):
-                return f" (for the floor above it, give {_text(Spot(*point, round(height, 2)))})"
+                return (
+                    f" (for the floor above it, give {point_text(Spot(*point, round(height, 2)))})"
+                )
         z = self.grid.height_of(layer, column, row)
         span = range(-SUGGESTION_CELLS, SUGGESTION_CELLS + 1)
         for _, x, y in sorted((x * x + y * y, x, y) for y in span for x in span):
@@ -173,5 +173,5 @@ class PlacementChecks:
                 at = self.map.centre_of(*cell[1:])
                 if self.grid.has_floors:
                     at = Spot(*at, round(self.grid.height_of(*cell), 2))
-                return f" (the nearest open ground is {_text(at)})"
+                return f" (the nearest open ground is {point_text(at)})"
         return ""

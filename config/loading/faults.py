@@ -9,6 +9,7 @@ from typing import Annotated, Any, Union, get_args, get_origin
 
 from pydantic import BaseModel, ValidationError
 
+from ...native import as_list
 from .spelling import nearest
 
 Key = tuple[str | int, ...]
@@ -63,6 +64,10 @@ _brief.maxlevel = 2
 
 def quote(word: object) -> str:
     return f'"{word[:MAX_QUOTED_LENGTH]}"' if isinstance(word, str) else _brief.repr(word)
+
+
+def point_text(point: Sequence[float]) -> str:
+    return f"[{', '.join(f'{along:g}' for along in as_list(point))}]"
 
 
 def suggest(word: object, choices: Iterable[str]) -> str:

@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 from ..checks.placement import PlacementChecks
 from ..checks.scenario import Checks
 from ..maps.city_walls import place_city
+from ..maps.floors import with_grounded_nodes
 from ..maps.grid import Grid
 from ..maps.sources import MAP_SUFFIXES, build_map, map_path
 from ..maps.tiled.leniency import Leniency, leniently
@@ -205,6 +206,10 @@ def _load(
     issues += Checks(scenario, vocabulary, inheritance.types.tables, inheritance.trees.tables).all()
     if issues or ground is None:
         raise trace(issues)
+    if ground.grid.has_floors:
+        scenario = scenario.model_copy(
+            update={"map": with_grounded_nodes(ground.spec, ground.grid)}
+        )
     files = [layer.path for layer in layers]
     files += mesh.files if mesh else [path] if scenario_names_map else []
     blocked_by, warnings = (

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import count, islice
 
-from ...native import NO_FLOOR
+from ...native import NO_FLOOR, Spot
 from ..loading.faults import Key, ValidationIssue
 from ..schema.map import MapSpec, Terrain
 from .grid import FLOOR, MAX_ROW_FAULTS, Grid, encode_rows, row_faults
@@ -74,6 +74,17 @@ def cut_gaps(spec: MapSpec, cells: bytearray, heights: bytes | None) -> bytes | 
     for index in _indexes(marks):
         cut[index] = NO_FLOOR
     return cut.tobytes()
+
+
+def with_grounded_nodes(spec: MapSpec, grid: Grid) -> MapSpec:
+    """Gives each node the z of its surface. It is fixed here, so that a world that is restored
+    after its cells have changed has the same nodes."""
+    nodes = dict(spec.nodes)
+    for name, node in spec.nodes.items():
+        if grid.surfaces(*(cell := spec.cell_of(node.at))):
+            z = grid.height_of(grid.layer_of(spec, node.at), *cell)
+            nodes[name] = node.model_copy(update={"at": Spot(*node.at, z)})
+    return spec.model_copy(update={"nodes": nodes})
 
 
 def _with_cramped_glyph(spec: MapSpec) -> tuple[MapSpec, int]:

@@ -32,9 +32,9 @@ def _stamp(path: Path) -> Stamp:
 
 def _hash_cells(loaded: LoadedScenario) -> int:
     grid, glyphs = loaded.grid, "".join(loaded.scenario.map.legend)
-    text = f"{grid.width} {glyphs}".encode()
-    arrays = grid.terrains, grid.heights, grid.vertices, grid.triangles
-    return xxhash.xxh3_64_intdigest(b"".join(filter(None, (text, *arrays))))
+    text = f"{grid.width} {list(grid.bases)} {glyphs}".encode()
+    parts = text, grid.terrains, grid.heights, grid.vertices, grid.triangles
+    return xxhash.xxh3_64_intdigest(b"".join(filter(None, parts)))
 
 
 class ScenarioFiles:

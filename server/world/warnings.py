@@ -3,11 +3,10 @@
 from collections.abc import Iterator
 from difflib import get_close_matches
 
-from ...config.loading.faults import Key, ValidationIssue, quote, suggest
+from ...config.loading.faults import Key, ValidationIssue, point_text, quote, suggest
 from ...config.schema.alertness import ALERTS
 from ...config.schema.scenario import ActorSpec
 from ...systems.core import Actor, Game
-from ...systems.map import inside
 
 
 def scenario_warnings(game: Game) -> Iterator[ValidationIssue]:
@@ -81,18 +80,15 @@ def _unreachable_places(
     ]
     radius = actor.type.body.radius
     for where, place in places:
-        x, y = game.places.locate(place)
-        if (
-            game.core.navigation.path_length(actor.position, (x, y), radius, actor.link_rules)
-            is None
-        ):
+        x, y = at = game.places.locate(place, near=actor)
+        if game.core.navigation.path_length(actor.position, at, radius, actor.link_rules) is None:
             doors = game.scenario.map.doors
             locked = sorted(
                 (name for name in doors if doors[name].state == "locked"),
                 key=lambda name: (doors[name].at[0] - x) ** 2 + (doors[name].at[1] - y) ** 2,
             )
             hint = f" (the nearest locked door is {quote(locked[0])})" if locked else ""
-            yield where, f"it has no way to [{x:g}, {y:g}]{hint}"
+            yield where, f"it has no way to {point_text(at)}{hint}"
 
 
 def _impossible_jobs(
@@ -113,9 +109,11 @@ def _impossible_jobs(
             yield (*key, "type"), f"{quote(spec.type)} runs for an alarm console, but {lack}"
     for job in ("work", "menace"):
         if (area := getattr(spec, job)) and not any(
-            inside(game.places.areas[area], node.at) and actor.can_reach(node.at)
+            game.places.inside(game.places.areas[area], node.at) and actor.can_reach(node.at)
             for node in game.places.tagged.get(job, ())
         ):
             yield (*key, job), f'it has no way to any node tagged "{job}" in {quote(area)}'
-    if spec.pursuit_area and not inside(game.places.areas[spec.pursuit_area], actor.position):
+    if spec.pursuit_area and not game.places.inside(
+        game.places.areas[spec.pursuit_area], actor.position
+    ):
         yield (*key, "pursuit_area"), "it starts outside that area, where it will not fight"

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from ...components.map import AlarmNews, Area, Node
 from ...components.perception import Disturbance
 from ...config.schema.map import Alarm
-from ...native import SLOT_BITS, Point, enumeration, separation, xyz
+from ...native import SLOT_BITS, Point, as_list, distance_between, enumeration, xyz
 from ..core import NOWHERE, Actor, Game, Is, System, event, system
-from ..map import free_nodes, inside
+from ..map import free_nodes
 from ..perception.alertness import COMBAT, ELEVATED
 from ..planner import Planning
 from ..targeting import Targeting
@@ -26,7 +26,7 @@ ALARM = event(
     "An alarm has been raised; `actor` is the actor that raised it, or nil.",
     area="The name of the alarm's area, or nil.",
     target="The enemy that the alarm is about, or nil.",
-    at="Where the enemy is believed to be, as [x, y] in metres.",
+    at="Where the enemy is believed to be, as [x, y] or [x, y, z] in metres.",
 )
 CONSOLE = event(
     "console",
@@ -106,7 +106,8 @@ class Alarms(System):
         return [
             game.places.areas[name]
             for name, spec in self.specs.items()
-            if game.sides.allied(spec.side, side) and inside(game.places.areas[name], at)
+            if game.sides.allied(spec.side, side)
+            and game.places.inside(game.places.areas[name], at)
         ]
 
     def note_trouble(self, npc: Actor) -> None:
@@ -120,7 +121,11 @@ class Alarms(System):
         named = (
             [console.spec.area]
             if console.spec.area
-            else [name for name in self.specs if inside(game.places.areas[name], console.at)]
+            else [
+                name
+                for name in self.specs
+                if game.places.inside(game.places.areas[name], console.at)
+            ]
         )
         own = [
             game.places.areas[name]
@@ -140,10 +145,10 @@ class Alarms(System):
         """The nearest active, free, useful and reachable alarm console in the search distance."""
         game, at = self.game, user.position
         consoles = sorted(
-            free_nodes(game, "alarm_console"), key=lambda node: separation(at, node.at)
+            free_nodes(game, "alarm_console"), key=lambda node: distance_between(at, node.at)
         )
         for console in consoles:
-            if separation(at, console.at) > user.type.alarm.search_distance:
+            if distance_between(at, console.at) > user.type.alarm.search_distance:
                 break
             if (
                 console.state == "active"
@@ -179,13 +184,13 @@ class Alarms(System):
         """Raises the area's alarm to at least `high`. `enemy` is a handle, or 0."""
         self._emit_alarm(area, by, enemy, at)
         self.set_level(area, max(self._levels[area.zone], HIGH))
-        area.news = AlarmNews(self.game.tick, enemy, *at)
+        area.news = AlarmNews(self.game.tick, enemy, *as_list(at))
 
     def _emit_alarm(self, area: Area | None, by: Actor | None, enemy: int, at: Point) -> None:
         fields = {
             "area": area and area.name,
             "target": enemy >> SLOT_BITS or None,
-            "at": [round(along, 3) for along in at],
+            "at": as_list(at, 3),
         }
         self.game.events.emit(ALARM, by.position if by else at, fields, by.id if by else None)
 
@@ -200,7 +205,7 @@ class Alarms(System):
                 npc.set_condition(Is.ALARM_POST, True)
             self._planning.give_orders(npc)
         if area and area.news and game.tick - area.news.tick <= game.ticks(NEWS_SECONDS):
-            self._respond(npc, area.news.enemy, (area.news.x, area.news.y))
+            self._respond(npc, area.news.enemy, area.news.at)
         else:
             self._targeting.review(npc)
 

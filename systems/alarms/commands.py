@@ -7,8 +7,8 @@ from ...components.map import Area, Node
 from ...components.perception import Disturbance
 from ...config.loading.faults import quote, unknown
 from ...config.schema.map import CONSOLE_TAGS, AlarmLevel, ConsoleState
-from ...config.schema.values import ActorRef, Place
-from ...native import separation
+from ...config.schema.values import MAX_HEIGHT, ActorRef, Place
+from ...native import is_within
 from ..core import Command, CommandError, Game, Is, command, names
 from ..planner import Planning
 from .alarms import LEVELS, Alarms
@@ -72,7 +72,7 @@ class UseConsole(Command):
             raise CommandError("console: it can use none within its search distance", "refused")
         if console.state != "active":
             raise CommandError(f"console: {quote(console.name)} is {console.state}", "refused")
-        in_reach = separation(actor.position, console.at) <= CONSOLE_REACH
+        in_reach = is_within(actor.position, console.at, CONSOLE_REACH)
         if game.tables.placed[actor.slot] and not in_reach:
             raise CommandError(
                 f"actor: is more than {CONSOLE_REACH:g} m from {quote(console.name)}", "refused"
@@ -115,12 +115,13 @@ class TripAlarm(Command):
         if enemy and game.tables.concealment[enemy.slot]:
             raise CommandError("target: is hidden", "refused")
         x0, y0, x1, y1 = area.box
+        lowest = area.heights[0] if area.heights else -MAX_HEIGHT
         at = (
-            game.places.on_the_map(self.at)
+            game.places.on_the_map(self.at, near=enemy)
             if self.at
             else enemy.position
             if enemy
-            else ((x0 + x1) / 2, (y0 + y1) / 2)
+            else game.places.on_surface(((x0 + x1) / 2, (y0 + y1) / 2), lowest)
         )
         alarms.trip(area, None, enemy.handle if enemy else 0, at)
 

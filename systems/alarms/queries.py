@@ -3,6 +3,7 @@
 from typing import Any
 
 from ...config.schema.map import CONSOLE_TAGS
+from ...native import as_list
 from ..core import Game, Query, query
 from ..targeting import Lures
 from .alarms import Alarms
@@ -31,7 +32,7 @@ class SecurityQuery(Query):
                 for node in game.places.tagged.get(tag, ())
             },
             "lures": [
-                {"id": lure.id, "what": lure.what, "radius": lure.radius, "at": list(lure.at)}
+                {"id": lure.id, "what": lure.what, "radius": lure.radius, "at": as_list(lure.at)}
                 for lure in lures.state.lures
             ],
         }

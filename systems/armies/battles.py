@@ -131,7 +131,8 @@ class Battles(System):
         if battleground := self.battlegrounds.get(self.game.scenario.city_of(spec) or ""):
             return Deployment(self.table, spec, *battleground.deploy(spec, unplaced, late), gradual)
         heading = heading_for(self.game, spec, self._alliance_for(spec.battle, spec.side))
-        posts = lay_out_army(self.table, unplaced, spec.at, heading, late)
+        front = spec.at and self.game.places.locate(spec.at)
+        posts = lay_out_army(self.table, unplaced, front, heading, late)
         return Deployment(self.table, spec, heading, posts, gradual)
 
     def enter(self, army: Army) -> int:

@@ -11,7 +11,7 @@ from ...config.checks.armies import check_army, role_conflict, why_not_a_figure
 from ...config.loading.faults import key_text, quote
 from ...config.schema.armies import ArmySpec, FormationName
 from ...config.schema.values import ActorRef, Gait, GroupRef, Heading, Integer, Name, Place
-from ...native import heading_of, xyz
+from ...native import Point, heading_of, xyz, z_of
 from ..core import COMMANDS, Actor, Command, CommandError, Game, command, names
 from . import costs, orders
 from .battles import FIGURES_PER_TICK, Battles
@@ -80,6 +80,14 @@ class GroupOrder(GroupCommand):
     def give(self, game: Game, group: Group, *systems: Any, **_: Any) -> None: ...
 
 
+def _destination(group: Group, place: Place) -> Point:
+    """A point with no z is on the surface that is nearest in height to the group."""
+    places = group.game.places
+    if not isinstance(place, str):
+        place = places.on_surface(place, z_of(group.at))
+    return places.on_the_map(place, "to")
+
+
 @command("group_move")
 class GroupMove(GroupOrder):
     """Marches a group to a place in formation. The move ends with the event `group_arrived`."""
@@ -95,7 +103,7 @@ class GroupMove(GroupOrder):
     def give(self, game: Game, group: Group) -> None:
         orders.move(
             group,
-            game.places.on_the_map(self.to, "to"),
+            _destination(group, self.to),
             PLAYER_ORDER_REASON,
             self.heading,
             self.gait,
@@ -155,7 +163,7 @@ class GroupFallBack(GroupOrder):
     gait: Gait = Field("run", description="How fast the group withdraws.")
 
     def give(self, game: Game, group: Group) -> None:
-        to = None if self.to is None else game.places.on_the_map(self.to, "to")
+        to = None if self.to is None else _destination(group, self.to)
         orders.fall_back(group, PLAYER_ORDER_REASON, to, self.gait)
 
 

@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 from ...components.armies import Army, Unit
-from ...native import SLOT_MASK, Point, enumeration, heading_of
+from ...native import SLOT_MASK, Point, Spot, enumeration, heading_of
 from ..core import Actor, Game
 from .rows import Column, Row
 from .troops import TroopStats
@@ -80,6 +80,8 @@ class Group(Row):
     front = Column(float)
     cover = Column(float)
     top_speed = Column(float)
+    heart_z = Column(float)
+    goal_z = Column(float)
     piece = Column(int)
     engine = Column(int)
     siege_engaged = Column(int)
@@ -100,11 +102,13 @@ class Group(Row):
 
     @property
     def at(self) -> Point:
-        return self.slots.x[self.number], self.slots.y[self.number]
+        x, y = self.slots.x[self.number], self.slots.y[self.number]
+        return Spot(x, y, self.heart_z) if self.game.has_floors else (x, y)
 
     @property
     def goal(self) -> Point:
-        return self.slots.goal_x[self.number], self.slots.goal_y[self.number]
+        x, y = self.slots.goal_x[self.number], self.slots.goal_y[self.number]
+        return Spot(x, y, self.goal_z) if self.game.has_floors else (x, y)
 
     @property
     def facing(self) -> Point:

@@ -2,7 +2,7 @@
 
 from ...components.armies import BattleNodeClaims
 from ...components.map import Node
-from ...native import separation
+from ...native import same_floor, separation
 from ..core import Actor, Game, Is, System, event, system
 from ..planner import Planning
 from .groups import Groups
@@ -54,6 +54,7 @@ class BattleNodes(System):
             and not group.routing
             and (group.order == "hold" or group.busy)
             and (away := separation(group.at, node.at)) < CAPTURE_RANGE + group.width / 2
+            and same_floor(group.at, node.at)
         ]
         if (
             bearer

@@ -4,7 +4,7 @@ import math
 
 from ...config.schema.armies import FormationName
 from ...config.schema.values import Gait
-from ...native import Point, enumeration, separation, xyz
+from ...native import Point, Spot, enumeration, is_within, separation, xyz
 from ..core import CommandError, event
 from .group import Group
 from .groups import GROUP_EVENT_FIELDS
@@ -36,13 +36,14 @@ MIN_ORDER_SECONDS = 1.0
 
 
 def clamp_to_map(group: Group, point: Point) -> Point:
+    """A point with no z is on the surface that is nearest in height to the group."""
     game = group.game
     map_spec = game.scenario.map
     x, y = (
         min(max(point[axis], low + map_spec.cell / 2), low + (cells - 0.5) * map_spec.cell)
         for axis, (low, cells) in enumerate(zip(map_spec.origin, game.size, strict=True))
     )
-    return x, y
+    return game.places.beside(point if isinstance(point, Spot) else group.at, x, y)
 
 
 def give(
@@ -138,7 +139,7 @@ def keep_at(
     """Keeps the group at a place, with a new order only when needed. True once it is there."""
     at, order = clamp_to_map(group, at), group.order
     tolerance = max(POSITION_TOLERANCE, separation(group.at, at) / 5)
-    if order in ("move", "hold") and separation(group.goal, at) <= tolerance:
+    if order in ("move", "hold") and is_within(group.goal, at, tolerance):
         if order == "move" and group.move_mode != GAITS[gait or "auto"]:
             move(group, at, reason, heading, gait)
         elif order == "hold" and heading is not None:

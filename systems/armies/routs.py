@@ -1,6 +1,6 @@
 """Routs: a group breaks, runs for the edge of the map, and may rally."""
 
-from ...native import heading_of, unit_vector
+from ...native import heading_of, level_with, unit_vector
 from ..core import event
 from . import orders
 from .group import Group
@@ -47,8 +47,8 @@ def rout(group: Group, reason: str) -> None:
         group.at, unit_vector(group.army.heading + 180), _distance_to_edge(group, group.at)
     )
     group.emit(ROUTED)
-    x, y = group.army.refuge or edge
-    orders.give(group, "flee", reason, (x, y), gait="run")
+    to = group.army.refuge or edge
+    orders.give(group, "flee", reason, level_with(to, to[0], to[1]), gait="run")
     for other in table.by_number.values():
         if (
             not other.routing

@@ -3,14 +3,15 @@
 import math
 from collections.abc import Iterable, Sequence
 
-from ...native import Point, heading_of
+from ...native import Point, Spot, heading_of
 
 Pair = Sequence[float]
 
 
 def along(start: Pair, direction: Pair, distance: float) -> Point:
-    """The point `start + direction * distance`."""
-    return start[0] + direction[0] * distance, start[1] + direction[1] * distance
+    """The point `start + direction * distance`, at the height of `start`."""
+    x, y = start[0] + direction[0] * distance, start[1] + direction[1] * distance
+    return Spot(x, y, start.z) if type(start) is Spot else (x, y)
 
 
 def toward(start: Pair, end: Pair) -> Point:
@@ -33,13 +34,20 @@ def right_of(direction: Pair) -> Point:
 
 
 def centroid(points: Iterable[Pair]) -> Point:
-    """The mean of one or more points. It avoids `sum`, whose rounding varies by Python version."""
+    """The mean of one or more points. It avoids `sum`, whose rounding varies by Python version.
+
+    It has their middle height, since the mean of two floors is on neither.
+    """
     x = y = count = 0.0
+    heights = []
     for point in points:
         x = x + point[0]
         y = y + point[1]
         count = count + 1
-    return x / count, y / count
+        if type(point) is Spot:
+            heights.append(point.z)
+    x, y = x / count, y / count
+    return Spot(x, y, sorted(heights)[len(heights) // 2]) if heights else (x, y)
 
 
 def total(numbers: Iterable[float]) -> float:

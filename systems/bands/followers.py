@@ -4,7 +4,7 @@ from contextlib import suppress
 from itertools import islice
 
 from ...components.bands import WakingBrands
-from ...native import separation
+from ...native import distance_between
 from ..core import (
     Actor,
     CommandError,
@@ -144,7 +144,9 @@ class Buddies(System):
     def _defend(self, player: Actor, attacker: Actor | None) -> None:
         game = self.game
         distance = (
-            separation(player.position, attacker.position) if attacker and attacker.alive else None
+            distance_between(player.position, attacker.position)
+            if attacker and attacker.alive
+            else None
         )
         for handle in self._bands.rosters[game.tables.band[player.slot]].members[1:]:
             npc = game.actors.get(handle)

@@ -36,7 +36,7 @@ class Lead(Command):
     def apply(self, game: Game, planning: Planning, bands: Bands) -> None:
         npc = game.actors.find_npc(self.actor)
         player = game.actors.find_player(self.player, "player")
-        to = game.places.on_the_map(self.to, "to")
+        to = game.places.on_the_map(self.to, "to", npc)
         if not planning.has_entry_for(npc, Is.GUIDING):
             raise CommandError("actor: its tree has no entry that would lead", "refused")
         if not npc.can_reach(to):

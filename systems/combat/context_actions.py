@@ -5,7 +5,7 @@ from pydantic import Field
 from ...components.jobs import Animation
 from ...config.schema.alertness import ContextAction
 from ...config.schema.values import ActorRef
-from ...native import enumeration, separation, xyz
+from ...native import enumeration, same_floor, separation, xyz
 from ..bands import Buddies
 from ..bands.followers import check_dominable
 from ..core import Actor, Command, CommandError, Game, Is, System, command, event, names, system
@@ -39,6 +39,7 @@ def _within_reach(game: Game, player: Actor, npc: Actor, extra: float) -> bool:
     return (
         gap <= npc.type.context.reach + extra
         and level
+        and same_floor(player.position, npc.position)
         and game.core.map.clear_of_walls(*player.position, *npc.position, one.eye)
     )
 

@@ -251,12 +251,28 @@ class Actor:
 
     @property
     def position(self) -> Point:
-        """Where the actor is, as (x, y) in metres."""
+        """Where the actor is, as (x, y) in metres. On a level with floors, it is a `Spot`."""
         game, slot = self.game, self.slot
         tables = game.tables
         if game.has_floors:
             return Spot(tables.x[slot], tables.y[slot], tables.z[slot])
         return tables.x[slot], tables.y[slot]
+
+    @property
+    def z(self) -> float:
+        """The height of the actor's feet, in metres."""
+        return self.game.tables.z[self.slot]
+
+    @property
+    def target_at(self) -> Point:
+        """The last known position of the target. It means nothing while there is no target."""
+        game, slot = self.game, self.slot
+        tables = game.tables
+        if game.has_floors:
+            return Spot(
+                tables.last_known_x[slot], tables.last_known_y[slot], tables.last_known_z[slot]
+            )
+        return tables.last_known_x[slot], tables.last_known_y[slot]
 
     @property
     def link_rules(self) -> int:
@@ -269,6 +285,9 @@ class Actor:
     def can_reach(self, point: Sequence[float]) -> bool:
         """Whether the actor has a way to a point, by the off-mesh links that it may use."""
         radius, links = self.archetype.spec.body.radius, self.link_rules
+        if type(point) is Spot:
+            # It may have been moved along a slope, so its surface may be above it.
+            point = self.game.places.beside(point, *point)
         return self.game.core.navigation.reaches(*xyz(self.position), *xyz(point), radius, links)
 
     def leave_group(self) -> None:

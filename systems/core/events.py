@@ -57,7 +57,7 @@ event(
 event(
     "pushed",
     "A push, a new wall or a closing door moves an actor.",
-    to="Where the actor is moved to, as [x, y] in metres.",
+    to="Where the actor is moved to, as [x, y] or [x, y, z] in metres.",
 )
 event(
     "technique",

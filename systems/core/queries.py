@@ -8,6 +8,7 @@ import msgpack
 
 from ...components.registry import Registry
 from ...config.schema.values import Box, Record
+from ...native import as_list
 from .commands import apply_plugins, check_model, parse
 from .pieces import Pieces, in_pieces, packed_items, packed_list, packed_map, split_bytes
 
@@ -102,7 +103,7 @@ def dumped(table: Mapping[str, Record], each: int) -> Pieces:
 
 
 def rounded(points: Iterable[Sequence[float]]) -> list[list[float]]:
-    return [[round(x, 3), round(y, 3)] for x, y in points]
+    return [as_list(point, 3) for point in points]
 
 
 def in_box(area: Box | None, x: float, y: float) -> bool:

@@ -1,7 +1,7 @@
 """A creature's own event: it shifts to a better quarter, or picks a target and a spell."""
 
 from ...components.dungeon import Member, Pack
-from ...native import Wake, separation
+from ...native import Wake, level_with, separation
 from ..core import HIT_REACTION, Actor
 from .behaviours import toward_party
 from .dungeon import Dungeon, creature_of, sees_all_round
@@ -125,7 +125,7 @@ def _lean(dungeon: Dungeon, pack: Pack, member: Member, npc: Actor, victim: Acto
         return False
     home = dungeon.quarter_point(pack.square, member.quarters)
     share = LEAN_REACH_SHARE * reach / max(separation(home, (x, y)), LEAN_REACH_SHARE * reach)
-    member.lean = x + (home[0] - x) * share, y + (home[1] - y) * share
+    member.lean = level_with(home, x + (home[0] - x) * share, y + (home[1] - y) * share)
     npc.signal(Wake.ORDERS)
     return True
 

@@ -6,13 +6,21 @@ from typing import NamedTuple
 from ...components.dungeon import Member, Pack, PackIds, Square
 from ...config.schema.dungeon import Creature
 from ...config.schema.values import Gait
-from ...native import SLOT_MASK, Point, Wake, separation, xyz
+from ...native import (
+    SLOT_MASK,
+    Point,
+    Wake,
+    distance_between,
+    level_with,
+    same_floor,
+    xyz,
+)
 from ..core import Actor, Game, Is, event
 from ..lifecycle import Spawning
 from ..map import set_door
 from ..planner import Planning
 from .quarters import OFFSETS
-from .squares import Squares, neighbour
+from .squares import Squares
 from .timeline import Timeline
 
 PACK = event(
@@ -146,17 +154,19 @@ class Dungeon:
     # Positions
 
     def quarter_point(self, square: Square, quarters: int) -> Point:
-        x, y = self.squares.centre(square)
-        across, down = OFFSETS[quarters]
-        return x + across * self.squares.side, y + down * self.squares.side
+        x, y = centre = self.squares.centre(square)
+        (across, down), side = OFFSETS[quarters], self.squares.side
+        return self.game.places.beside(centre, x + across * side, y + down * side)
 
     def post(self, pack: Pack, member: Member) -> Point:
         """Where a member should stand."""
         lean = member.lean
-        return (lean[0], lean[1]) if lean else self.quarter_point(pack.square, member.quarters)
+        if lean:
+            return level_with(lean, lean[0], lean[1])
+        return self.quarter_point(pack.square, member.quarters)
 
     def is_at_post(self, pack: Pack, member: Member) -> bool:
-        away = separation(self.actor_of(member).position, self.post(pack, member))
+        away = distance_between(self.actor_of(member).position, self.post(pack, member))
         return away <= POST_TOLERANCE * self.squares.side
 
     def is_idle(self, pack: Pack, member: Member) -> bool:
@@ -168,7 +178,7 @@ class Dungeon:
     def outsiders(self, square: Square, pack: Pack | None, margin: float = 0.0) -> list[Actor]:
         """The living actors on a square, or within `margin` of it, that are not in the pack."""
         game = self.game
-        x, y = self.squares.centre(square)
+        x, y = centre = self.squares.centre(square)
         own = pack.id if pack else -1
         half = self.squares.side / 2 + margin
         return [
@@ -177,16 +187,17 @@ class Dungeon:
             if self.pack_ids[slot] != own
             and -half <= game.tables.x[slot] - x < half
             and -half <= game.tables.y[slot] - y < half
+            and same_floor(centre, game.actors.at(slot).position)
         ]
 
     def is_vacant(self, square: Square, pack: Pack | None) -> bool:
         return self.occupants.get(square, pack) is pack and not self.outsiders(square, pack)
 
     def avoids(self, pack: Pack, square: Square) -> bool:
-        return square in self.squares.teleporters and self.traits[pack.id].wary
+        return self.traits[pack.id].wary and self.squares.teleporter(square) is not None
 
     def can_step(self, pack: Pack, direction: int) -> bool:
-        ahead = neighbour(pack.square, direction)
+        ahead = self.squares.neighbour(pack.square, direction)
         return (
             self.squares.can_walk(pack.square, ahead)
             and not self.avoids(pack, ahead)
@@ -244,7 +255,7 @@ class Dungeon:
         pack.sets_off = now if urgent else min(max(held, now), now + self.patience)
         self.release_old_square(pack)
         pack.leaving = pack.square
-        pack.square = neighbour(pack.square, direction)
+        pack.square = self.squares.neighbour(pack.square, direction)
         self.occupants[pack.square] = pack
         pack.facing = direction
         if pack.way and pack.way.pop() != pack.square:
@@ -254,7 +265,7 @@ class Dungeon:
 
     def advance(self, pack: Pack, direction: int) -> bool:
         """Takes a step, or spends a step's time opening a door. False if it can do neither."""
-        ahead = neighbour(pack.square, direction)
+        ahead = self.squares.neighbour(pack.square, direction)
         if self.can_step(pack, direction):
             self.step(pack, direction)
         elif self.traits[pack.id].opens_doors and self.squares.has_closed_door(ahead):
@@ -278,9 +289,9 @@ class Dungeon:
 
     def teleport(self, pack: Pack) -> bool:
         """Teleports a pack on a teleporter, if all members may use it and the far end is free."""
-        if pack.square not in self.squares.teleporters:
+        if (teleporter := self.squares.teleporter(pack.square)) is None:
             return False
-        end, rule = self.squares.teleporters[pack.square]
+        end, rule = teleporter
         allowed = all(npc.link_rules & rule for npc in self.actors_of(pack))
         if not (allowed and self.squares.is_open(end) and self.is_vacant(end, pack)):
             return False

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from ...components.dungeon import Pack, Square
-from ...native import SLOT_BITS
+from ...native import SLOT_BITS, as_list
 from ..core import Actor
 from .dungeon import Dungeon
 from .quarters import QUARTER_NAMES
@@ -25,7 +25,7 @@ def capture_description(dungeon: Dungeon, pack: Pack) -> Callable[[], dict[str, 
     members = [(one.handle, one.quarters, one.due, one.held) for one in pack.members]
 
     def centre(square: Square | None) -> list[float] | None:
-        return [round(along, 3) for along in dungeon.squares.centre(square)] if square else None
+        return as_list(dungeon.squares.centre(square), 3) if square else None
 
     def left(due: int, held: int) -> int | None:
         return (held if frozen else due and due - now) or None
@@ -33,7 +33,7 @@ def capture_description(dungeon: Dungeon, pack: Pack) -> Callable[[], dict[str, 
     return lambda: {
         "name": name,
         "side": side,
-        "square": list(square),
+        "square": list(square[:2]),
         "at": centre(square),
         "width": dungeon.squares.side,
         "heading": 90 * facing,

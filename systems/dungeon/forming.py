@@ -8,7 +8,7 @@ from ...config.schema.dungeon import SIZES, PackSpec, PlacedPacks
 from ...config.schema.values import MAX_NAME_BYTES
 from ..core import Is
 from ..lifecycle.spawning import MAX_PLACEMENT_TRIES
-from ..map import random_point
+from ..map import spawn_points
 from .dungeon import PACK, Dungeon
 from .quarters import arrange
 
@@ -35,9 +35,12 @@ def scatter_packs(dungeon: Dungeon, spec: PlacedPacks) -> Refusal | None:
     draw = partial(dungeon.game.random, "spawning")
     if spec.within not in game.places.areas:
         return "within", unknown("area", spec.within or "", game.places.areas), "not_found"
+    random_point = spawn_points(
+        game, game.places.areas[spec.within], draw, dungeon.squares.side / 4
+    )
     for number in range(spec.count):
         for _ in range(MAX_PLACEMENT_TRIES):
-            if at := random_point(game.places.areas[spec.within], draw):
+            if at := random_point():
                 found = try_spawn_pack(dungeon, spec.model_copy(update={"at": at}))
                 if not found:
                     break

@@ -28,8 +28,7 @@ def look_for_party(dungeon: Dungeon, pack: Pack) -> bool:
                     seen[who] = square
     # The pack goes after the first target that a plugin's select has given to a member.
     if SELECTS.plugins and (picker := next(filter(picked_target, dungeon.actors_of(pack)), None)):
-        at = game.tables.last_known_x[picker.slot], game.tables.last_known_y[picker.slot]
-        seen = {picked_target(picker): squares.of(at)}
+        seen = {picked_target(picker): squares.of(picker.target_at)}
     if not seen:
         pack.foes = []
         return False

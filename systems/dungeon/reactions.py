@@ -1,11 +1,11 @@
 """What interrupts a pack's behaviour: danger, a shot, a bump and fear."""
 
 from ...components.dungeon import Pack
-from ...native import enumeration, separation, xyz
+from ...native import distance_between, enumeration, xyz
 from ..core import Actor, event
 from .dungeon import Dungeon, creature_of
 from .party import sees
-from .squares import directions, distance, neighbour
+from .squares import directions, distance
 
 REACTION = event(
     "pack_reaction",
@@ -55,7 +55,9 @@ def react_to_contact(dungeon: Dungeon, pack: Pack) -> None:
             or game.sides.relation(bodies[0], other) != "hostile"
         ):
             continue
-        gaps = (separation(npc.position, other.position) - npc.type.body.radius for npc in bodies)
+        gaps = (
+            distance_between(npc.position, other.position) - npc.type.body.radius for npc in bodies
+        )
         touches = min(gaps) <= other.type.body.radius + TOUCH_DISTANCE
         if touches or dungeon.squares.of(other.position) == pack.square:
             bump(dungeon, pack, other)
@@ -136,7 +138,7 @@ def start_fleeing(dungeon: Dungeon, pack: Pack, enemy: Actor | None, reason: str
     if enemy:
         pack.party = dungeon.squares.of(enemy.position)
     elif pack.behaviour == "wander":
-        pack.party = neighbour(pack.square, pack.facing)
+        pack.party = dungeon.squares.neighbour(pack.square, pack.facing)
     pack.sidestep = None
     dungeon.set_behaviour(pack, "flee", reason)
     dungeon.decide_soon(pack)

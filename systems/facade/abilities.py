@@ -142,7 +142,9 @@ class Abilities(Part):
         for share in (1, 0.6) if distance > 2 * BEHIND else (1,):
             for turn in TURNS:
                 x, y = unit_vector(heading + turn)
-                place = at[0] + x * distance * share, at[1] + y * distance * share
+                place = npc.game.places.beside(
+                    at, at[0] + x * distance * share, at[1] + y * distance * share
+                )
                 if (
                     npc.game.core.actors.has_room(*xyz(place), radius)
                     and npc.line_of_sight(place, at)

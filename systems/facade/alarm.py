@@ -6,10 +6,11 @@ from typing import TYPE_CHECKING
 from ...components.jobs import AlarmReport
 from ...components.perception import Disturbance
 from ...config.schema.map import CONSOLE_TAGS
+from ...native import is_within, level_with
 from ..alarms.commands import CONSOLE_REACH
 from ..core import Is
 from ..perception.alertness import ELEVATED
-from .arguments import as_point, handle_of
+from .arguments import as_spot, handle_of
 from .part import Part
 from .views import Node
 
@@ -55,7 +56,7 @@ class Alarm(Part):
         alarm is raised, or if its tree has no entry for `raising_alarm`."""
         npc = self._npc
         who = 0 if enemy is None else handle_of(npc.game, enemy)
-        news = Disturbance("told", as_point(at), who, npc.game.tick)
+        news = Disturbance("told", as_spot(npc, at), who, npc.game.tick)
         return npc._systems.targeting.report(npc, news)
 
     @property
@@ -109,7 +110,7 @@ class Alarm(Part):
 
     def is_at(self, console: Node | str) -> bool:
         """Whether the NPC is near enough to a console to use it."""
-        return self._npc.distance_to(self._node(console).at) <= CONSOLE_REACH
+        return is_within(self._npc.position, self._node(console).at, CONSOLE_REACH)
 
     def use(self, console: Node | str) -> None:
         """Uses a console at once, to raise the alarm about the NPC's report, which then ends."""
@@ -117,9 +118,9 @@ class Alarm(Part):
         if not any(tag in CONSOLE_TAGS for tag in node.tags):
             raise ValueError(f'the node "{node.name}" is not a console')
         fact = npc.game.core.perception.fact(npc.handle, news.who)
-        x, y = fact.at if fact else news.at
+        at = fact.at if fact else news.at
         self.drop_report()
-        npc._systems.alarms.use(node, npc, news.who if fact else 0, (x, y))
+        npc._systems.alarms.use(node, npc, news.who if fact else 0, level_with(at, at[0], at[1]))
 
     def drop_report(self) -> None:
         """Ends any report, without raising the alarm."""

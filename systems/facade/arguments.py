@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import TypeVar
 
 from ...config.schema.values import MAX_COORDINATE
-from ...native import Point
+from ...native import Point, Spot, z_of
 from ..core import Actor, Game
 
 T = TypeVar("T")
@@ -31,6 +31,19 @@ def as_point(point: Sequence[float]) -> Point:
     except (TypeError, LookupError):
         pass
     raise ValueError(f"a point should be two finite numbers, (x, y), not {point!r}")
+
+
+def as_spot(npc: Actor, point: Sequence[float]) -> Point:
+    """As `as_point`, but on a level with floors it gives the point on its surface."""
+    at, game = as_point(point), npc.game
+    if not game.has_floors:
+        return at
+    if isinstance(point, Spot) or len(point) > 2:
+        as_finite(z_of(point), "a point's z")
+    if isinstance(point, Spot):
+        # It may have been moved along a slope, so its surface may be above it.
+        return game.places.beside(point, *at)
+    return game.places.on_surface((*at, z_of(point)), npc.z)
 
 
 def as_finite(number: float, name: str) -> float:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Literal
 from ...config.schema.combat import CASES
 from ...native import Point, enumeration, xyz
 from ..core import Actor, Is
-from .arguments import as_finite, as_point, as_ticks, handle_of
+from .arguments import as_finite, as_spot, as_ticks, handle_of
 from .part import Part
 
 if TYPE_CHECKING:
@@ -112,14 +112,14 @@ class Combat(Part):
     def sees_target_from(self, point: Sequence[float]) -> bool:
         """Whether walls and heights would let the NPC see its target from the point."""
         npc = self._npc
-        return npc.game.core.combat.sees_target_from(npc.handle, *xyz(as_point(point)))
+        return npc.game.core.combat.sees_target_from(npc.handle, *xyz(as_spot(npc, point)))
 
     def shoot_at(self, mark: "Npc | Sequence[float]") -> bool:
         """Begins a shot at an actor or at a point. False if the NPC cannot shoot now."""
         npc, shoot = self._npc, self._npc.game.core.combat.shoot
         if isinstance(mark, Actor):
             return shoot(npc.handle, handle_of(npc.game, mark), 0, 0, 0, 0)
-        return shoot(npc.handle, 0, *xyz(as_point(mark)), 0)
+        return shoot(npc.handle, 0, *xyz(as_spot(npc, mark)), 0)
 
     def telegraph(self, seconds: float) -> None:
         """Lets a player counter the NPC for so many seconds, and until its blow then begins."""
@@ -165,7 +165,12 @@ class Combat(Part):
         there is none."""
         game = self._npc.game
         row = game.core.combat.drop_row(self._npc.tracker.wanted_drop)
-        return None if row < 0 else (game.tables.drop_x[row], game.tables.drop_y[row])
+        tables = game.tables
+        return (
+            None
+            if row < 0
+            else game.places.from_row(tables.drop_x, tables.drop_y, tables.drop_z, row)
+        )
 
     def pick_up_wanted_weapon(self) -> bool:
         """Takes the weapon at `wanted_weapon_at`, however far away it is. False if it has gone."""

@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 from ...components import perception as stored
-from ...native import SLOT_BITS, Point, xyz
+from ...native import SLOT_BITS, Point, level_with, xyz
 from ..core import Is, event
 from ..perception.alertness import HIGH
 from .arguments import as_ticks
@@ -44,7 +44,7 @@ class Disturbance(Part):
     def at(self) -> Point:
         """Where the disturbance happened, as (x, y) in metres."""
         at = self._stored.at
-        return at[0], at[1]
+        return level_with(at, at[0], at[1])
 
     @property
     def actor_id(self) -> int | None:

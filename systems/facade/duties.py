@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 from ...config.schema.jobs import SpawnOptions
 from ...config.schema.values import Gait
-from ...native import Point
-from .arguments import as_finite, as_point
+from ...native import Point, level_with
+from .arguments import as_finite, as_spot
 from .part import Part
 
 DEFAULT_OPTIONS = SpawnOptions()
@@ -41,7 +41,7 @@ class Duties(Part):
     def post(self) -> Point:
         """The point that the NPC goes back to when it has nothing to do."""
         post = self._npc.job.post
-        return post[0], post[1]
+        return level_with(post, post[0], post[1])
 
     @property
     def post_heading(self) -> float:
@@ -50,7 +50,7 @@ class Duties(Part):
 
     def set_post(self, point: Sequence[float], heading: float | None = None) -> None:
         """Moves the NPC's post. With a heading in degrees, the NPC will face that way there."""
-        job, post = self._npc.job, as_point(point)
+        job, post = self._npc.job, as_spot(self._npc, point)
         if heading is not None:
             job.heading = as_finite(heading, "heading")
         job.post, job.spot = post, None
@@ -60,11 +60,11 @@ class Duties(Part):
         """Where the NPC came to rest, since a crowd or a wall may keep it from the post itself.
         None if it has not got there yet."""
         spot = self._npc.job.spot
-        return None if spot is None else (spot[0], spot[1])
+        return None if spot is None else level_with(spot, spot[0], spot[1])
 
     def settle_at(self, point: Sequence[float] | None) -> None:
         """Sets `settled_at`, which outlasts the step."""
-        self._npc.job.spot = None if point is None else as_point(point)
+        self._npc.job.spot = None if point is None else as_spot(self._npc, point)
 
     @property
     def wander_radius(self) -> float:
@@ -87,8 +87,11 @@ class Duties(Part):
         job = self._npc.job
         if not job.route:
             raise LookupError(f"actor {self._npc.id} has no route")
-        x, y, wait, heading, gait = job.route[job.waypoint]
-        return Waypoint((x, y), wait, heading, gait)
+        x, y, wait, heading, gait, z = job.route[job.waypoint]
+        at = (x, y)
+        if self._npc.game.has_floors:
+            at = as_spot(self._npc, at if z is None else (x, y, z))
+        return Waypoint(at, wait, heading, gait)
 
     def advance_route(self) -> None:
         """Moves on to the next waypoint: round the loop, or back along a `to_and_fro` route."""

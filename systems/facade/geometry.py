@@ -1,15 +1,8 @@
 """Geometry for steps. Unlike `math.dist` and `math.sin`, it gives the same bits everywhere."""
 
 from collections.abc import Sequence
-from math import sqrt
 
-from ...native import Point, heading_of, unit_vector
-
-
-def distance_between(start: Sequence[float], end: Sequence[float]) -> float:
-    """Metres from one point to another, in a straight line."""
-    x, y = start[0] - end[0], start[1] - end[1]
-    return sqrt(x * x + y * y)
+from ...native import Point, heading_of, level_with, unit_vector
 
 
 def heading_between(start: Sequence[float], end: Sequence[float]) -> float:
@@ -18,6 +11,7 @@ def heading_between(start: Sequence[float], end: Sequence[float]) -> float:
 
 
 def point_toward(start: Sequence[float], heading: float, distance: float) -> Point:
-    """The point that lies `distance` metres from `start`, along a heading in degrees."""
+    """The point that lies `distance` metres from `start`, along a heading in degrees. It keeps
+    the height of `start`."""
     x, y = unit_vector(heading)
-    return start[0] + x * distance, start[1] + y * distance
+    return level_with(start, start[0] + x * distance, start[1] + y * distance)

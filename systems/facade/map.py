@@ -2,13 +2,15 @@
 
 from collections.abc import Sequence
 
-from ...native import Cell, Point, enumeration, unit_vector, xyz
-from ..map import inside, random_point
-from .arguments import as_finite, as_point
+from ...native import Cell, Point, enumeration, same_floor, unit_vector, xyz
+from ..map import random_point
+from .arguments import as_finite, as_point, as_spot
+from .geometry import point_toward
 from .part import Part
 
 HARMFUL = enumeration("CELL")["harmful"]
 RANDOM_POINT_TRIES = 12
+FLOOR_TRIES = 4
 # Degrees from the wanted heading, in the order that `retreat_point` tries them.
 RETREAT_TURNS = (0, 35, -35, 70, -70)
 
@@ -20,41 +22,41 @@ class Map(Part):
 
     def is_open(self, point: Sequence[float]) -> bool:
         """Whether the point is on the map, and not in anything solid."""
-        return self._npc.game.places.is_open(as_point(point))
+        return self._npc.game.places.is_open(as_spot(self._npc, point))
 
     def is_hiding_place(self, point: Sequence[float]) -> bool:
         """Whether the ground at the point hides an actor, as long grass does."""
-        return bool(self._npc.game.core.map.flags(*xyz(as_point(point))) & Cell.HIDING)
+        return bool(self._npc.game.core.map.flags(*xyz(as_spot(self._npc, point))) & Cell.HIDING)
 
     def is_harmful(self, point: Sequence[float]) -> bool:
         """Whether the ground at the point does damage, as fire does."""
-        return bool(self._npc.game.core.map.flags(*xyz(as_point(point))) & HARMFUL)
+        return bool(self._npc.game.core.map.flags(*xyz(as_spot(self._npc, point))) & HARMFUL)
 
     def is_vacant(self, point: Sequence[float]) -> bool:
         """Whether other bodies leave the NPC room to stand at the point. Walls are ignored."""
         game = self._npc.game
         room = self._npc.type.body.radius + game.scenario.movement.personal_space / 2
-        return game.core.actors.is_vacant(*xyz(as_point(point)), room)
+        return game.core.actors.is_vacant(*xyz(as_spot(self._npc, point)), room)
 
     def is_inside(self, area: str, point: Sequence[float]) -> bool:
         """Whether the point lies in the area with this name."""
-        return inside(self._area(area), as_point(point))
+        return self._npc.game.places.inside(self._area(area), as_spot(self._npc, point))
 
     def is_on_screen(self, point: Sequence[float], radius: float = 0.0) -> bool:
         """Whether a player's view takes in any part of a circle of `radius` metres there."""
         population = self._npc.game.core.population
-        return population.on_screen(*xyz(as_point(point)), as_finite(radius, "radius"))
+        return population.on_screen(*xyz(as_spot(self._npc, point)), as_finite(radius, "radius"))
 
     def player_distance(self, point: Sequence[float]) -> float:
         """Metres from the point to the nearest player; infinity if there is none."""
-        return self._npc.game.core.population.player_distance(*xyz(as_point(point)))
+        return self._npc.game.core.population.player_distance(*xyz(as_spot(self._npc, point)))
 
     def path_length(self, start: Sequence[float], end: Sequence[float]) -> float | None:
         """Metres that the NPC would walk between two points; None if there is no way. It searches
         for a path, so it costs far more than `can_reach`."""
         npc = self._npc
         return npc.game.core.navigation.path_length(
-            as_point(start), as_point(end), npc.type.body.radius, npc.link_rules
+            as_spot(self._npc, start), as_spot(self._npc, end), npc.type.body.radius, npc.link_rules
         )
 
     def would_reach(self, heading: float, distance: float) -> Point:
@@ -63,6 +65,17 @@ class Map(Part):
         npc, distance = self._npc, as_finite(distance, "distance")
         x, y = unit_vector(as_finite(heading, "heading"))
         return npc.game.core.movement.probe(npc.handle, x * distance, y * distance) or npc.position
+
+    def point_on_floor(self, start: Sequence[float], heading: float, distance: float) -> Point:
+        """As `point_toward`, but it stays on the floor of `start`: it comes nearer if it would be
+        past the edge of a balcony or over a stairwell."""
+        npc, start = self._npc, as_spot(self._npc, start)
+        for _ in range(FLOOR_TRIES):
+            point = point_toward(start, heading, distance)
+            if not npc.game.has_floors or same_floor(start, point := as_spot(npc, point)):
+                return point
+            distance /= 2
+        return start
 
     def retreat_point(self, heading: float, distance: float) -> Point | None:
         """The point about `distance` metres away that takes the NPC farthest along a heading in
@@ -87,8 +100,7 @@ class Map(Part):
         find none."""
         npc, within = self._npc, self._area(area)
         for _ in range(RANDOM_POINT_TRIES):
-            point = random_point(within, npc.random)
-            if point and npc.can_reach(point):
+            if point := random_point(npc.game, within, npc.random, npc.can_reach):
                 return point
         return None
 
@@ -97,7 +109,7 @@ class Map(Part):
         no other searcher is going to. None if there is none."""
         npc = self._npc
         return npc.game.core.navigation.search_spot(
-            npc.handle, as_point(centre), as_finite(radius, "radius"), False, (0, 0), ()
+            npc.handle, as_spot(self._npc, centre), as_finite(radius, "radius"), False, (0, 0), ()
         )
 
     def hiding_point(
@@ -109,8 +121,8 @@ class Map(Part):
     ) -> Point | None:
         """The likeliest point to hide at, within `radius` metres of `centre`; None if there is
         none. It favours points along the vector `direction`, and avoids the points in `tried`."""
-        npc, points = self._npc, list(map(as_point, tried))
-        centre, radius = as_point(centre), as_finite(radius, "radius")
+        npc, points = self._npc, [as_spot(self._npc, point) for point in tried]
+        centre, radius = as_spot(self._npc, centre), as_finite(radius, "radius")
         return npc.game.core.navigation.search_spot(
             npc.handle, centre, radius, True, as_point(direction), points
         )

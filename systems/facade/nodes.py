@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from ...native import SLOT_BITS, separation
-from ..map import free_nodes, inside, is_free
-from .arguments import as_finite, as_point
+from ...native import SLOT_BITS, distance_between
+from ..map import free_nodes, is_free
+from .arguments import as_finite, as_spot
 from .part import Part
 from .views import Node
 
@@ -33,10 +33,10 @@ class Nodes(Part):
         """The nodes within `radius` metres of the NPC, or of `point`, nearest first. With a tag,
         only the nodes that have it."""
         npc, places, radius = self._npc, self._npc.game.places, as_finite(radius, "radius")
-        centre = npc.position if point is None else as_point(point)
+        centre = npc.position if point is None else as_spot(npc, point)
         nodes = places.nodes.values() if tag is None else places.tagged.get(tag, ())
-        found = [node for node in nodes if separation(centre, node.at) <= radius]
-        found.sort(key=lambda node: separation(centre, node.at))
+        found = [node for node in nodes if distance_between(centre, node.at) <= radius]
+        found.sort(key=lambda node: distance_between(centre, node.at))
         return [npc._systems.nodes[node.name] for node in found]
 
     def free(self, tag: str, area: str | None = None) -> list[Node]:
@@ -48,7 +48,7 @@ class Nodes(Part):
             npc._systems.nodes[node.name]
             for node in free_nodes(npc.game, tag)
             if (unrestricted or not node.spec.restricted)
-            and (within is None or inside(within, node.at))
+            and (within is None or npc.game.places.inside(within, node.at))
             and npc.can_reach(node.at)
         ]
 

@@ -6,7 +6,7 @@ from pydantic import Field
 
 from ...config.loading.faults import quote, unknown
 from ...config.schema.values import ActorRef, Integer, Seconds
-from ...native import separation
+from ...native import is_within
 from ..core import Actor, Command, CommandError, Game, Is, command, names
 from ..targeting import Targeting
 from .inventory import Inventories
@@ -95,7 +95,7 @@ class Steal(Command):
         ends = thief.position, victim.position
         if (
             thief is victim
-            or separation(*ends) > REACH
+            or not is_within(*ends, REACH)
             or not game.core.map.clear_of_walls(*ends[0], *ends[1], thief.type.body.eye)
         ):
             raise CommandError("target: is out of reach, or is the actor itself", "refused")
@@ -144,7 +144,8 @@ class PickUp(Command):
             raise CommandError(
                 f"thing: nothing with the id {self.thing} lies on the ground", "not_found"
             )
-        if separation(actor.position, (tables.drop_x[row], tables.drop_y[row])) > REACH:
+        lies_at = game.places.from_row(tables.drop_x, tables.drop_y, tables.drop_z, row)
+        if not is_within(actor.position, lies_at, REACH):
             raise CommandError("thing: is out of reach", "refused")
         _check_usable(actor, tables.drop_weapon[row])
         inventories.pick_up(actor, row)

@@ -5,7 +5,7 @@ from typing import Any
 
 from pydantic import Field
 
-from ...config.loading.faults import quote
+from ...config.loading.faults import point_text, quote
 from ...config.schema.values import ActorRef, Amount, Heading, Level, Name, Place
 from ...config.schema.weapons import Effect
 from ...native import Cell, enumeration, xyz
@@ -44,8 +44,8 @@ class Spawn(Command):
         game.sides.check_room(self.side)
         at = game.core.navigation.nearest_free(*xyz(point), archetype.spec.body.radius)
         if at is None or game.core.map.flags(*xyz(point)) & Cell.SOLID:
-            hint = f" (the nearest open ground is [{at[0]:g}, {at[1]:g}])" if at else ""
-            where = f"[{point[0]:g}, {point[1]:g}]"
+            hint = f" (the nearest open ground is {point_text(at)})" if at else ""
+            where = point_text(point)
             raise CommandError(f"at: {where} is in a wall or off the map{hint}", "refused")
         actor = spawning.spawn(archetype, self.side, at, self.heading, self.name)
         game.tables.level[actor.slot] = self.level

@@ -17,11 +17,12 @@ from ...components.targeting import TargetTracker
 from ...config.loading.faults import ValidationIssue
 from ...config.schema.jobs import SpawnOptions
 from ...config.schema.scenario import ActorSpec
-from ...native import Point, unit_vector, xyz
+from ...native import Point, Spot, unit_vector, xyz, z_of
+from ...native.geometry import STOREY
 from ..bands import Bands
 from ..core import Actor, Archetype, Game, Is, System, event, system
 from ..inventory import Inventories
-from ..map import random_point
+from ..map import spawn_points
 from ..movement import Mounts
 from .ambient import make_ambient
 
@@ -34,6 +35,8 @@ event(
 GOLDEN_ANGLE = 137.50776405003785
 # With that angle, the nth place lies at this share of the spacing, times the root of n.
 SUNFLOWER_SPREAD = 0.66
+# The rise for each metre of the steepest ground that a spiral spreads over.
+STEEPEST_SPREAD = 0.3
 MAX_PLACEMENT_TRIES = 400
 RETRY_SECONDS = 1.0
 
@@ -46,7 +49,10 @@ def spiral(
     spacing = 2 * radius + game.scenario.movement.personal_space
     away = spacing * SUNFLOWER_SPREAD * math.sqrt((number + 1.3) * bodies) if number else 0.0
     x, y = unit_vector(number * GOLDEN_ANGLE)
-    at = centre[0] + x * away, centre[1] + y * away
+    at = game.places.beside(centre, centre[0] + x * away, centre[1] + y * away)
+    # Past the edge of a balcony is the ground, which is no place for a crowd on the balcony.
+    if game.has_floors and abs(z_of(at) - z_of(centre)) > max(STOREY, away * STEEPEST_SPREAD):
+        return None
     return at if game.core.navigation.reaches(*xyz(centre), *xyz(at), radius, 0) else None
 
 
@@ -122,8 +128,13 @@ class Spawning(System):
         for waypoint in spec.route:
             node = self.game.places.nodes[waypoint.at] if isinstance(waypoint.at, str) else None
             heading = node.heading if node and waypoint.heading is None else waypoint.heading
-            x, y = self.game.places.locate(waypoint.at)
-            route.append(Waypoint(x, y, waypoint.wait, heading, waypoint.gait))
+            at = (
+                self.game.places.nodes[waypoint.at].at
+                if isinstance(waypoint.at, str)
+                else waypoint.at
+            )
+            z = at.z if isinstance(at, Spot) else None
+            route.append(Waypoint(*at, waypoint.wait, heading, waypoint.gait, z))
         return route
 
     def populate(self) -> list[ValidationIssue]:
@@ -190,7 +201,8 @@ class Spawning(System):
         """A function that gives another place to try at each call, or None for a miss."""
         game = self.game
         if spec.at is None:
-            return partial(random_point, game.places.areas[spec.within or ""], self._draw)
+            radius = game.archetypes[spec.type].spec.body.radius
+            return spawn_points(game, game.places.areas[spec.within or ""], self._draw, radius)
         return self._spiral_around(game.places.locate(spec.at), spec)
 
     def _spiral_around(self, centre: Point, spec: ActorSpec) -> Callable[[], Point | None]:

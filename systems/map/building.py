@@ -31,7 +31,7 @@ def build_map(game: Game, grid: Grid) -> None:
 
 def _height_at(game: Game, grid: Grid, point: Point) -> float:
     column, row = game.scenario.map.cell_of(point)
-    return memoryview(grid.heights).cast("f")[row * grid.width + column] if grid.heights else 0.0
+    return grid.height_of(grid.layer_of(game.scenario.map, point), column, row)
 
 
 def _add_link(game: Game, grid: Grid, link: Link) -> None:

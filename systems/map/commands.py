@@ -9,43 +9,15 @@ from pydantic import Field, model_validator
 from ...config.loading.faults import unknown
 from ...config.schema.values import ActorRef, Box, DoorState, Height, Point
 from ...native import xyz
-from ..core import NOWHERE, CommandError, Game, SweepCommand, command, event, names
+from ..core import CommandError, Game, SweepCommand, command, names
 from ..planner import Planning
 from .doors import set_door
+from .painting import Cells, check_ground_left, find_patches, paint
 
-CELLS = event(
-    "cells",
-    "A rectangle of the map has changed. Every subscriber gets this event.",
-    cells="The rectangle in cells, as [first column, first row, columns, rows].",
-    glyph="The cells' new glyph, or nil if they keep theirs.",
-    height="The cells' new height in metres, or nil if they keep theirs.",
-)
 # In microseconds: for each cell, and for each cell of wall that an actor must cross to get out.
 CELL_WORK, WAY_OUT_WORK = 0.006, 0.05
-
-
-def paint(
-    game: Game, cells: tuple[int, int, int, int], glyph: str | None, height: float | None
-) -> None:
-    """Gives a rectangle of cells a glyph, a height or both, and raises the event."""
-    code = -1 if glyph is None else list(game.scenario.map.legend).index(glyph)
-    game.events.emit(CELLS, NOWHERE, {"cells": list(cells), "glyph": glyph, "height": height})
-    game.core.map.paint(0, *cells, code, math.nan if height is None else height)
-
-
-def _check_ground_left(game: Game, column: int, row: int, columns: int, rows: int) -> None:
-    """Refuses to block a rectangle if no open cell would be left outside it."""
-    width, height = game.size
-    count = game.core.map.count_solid
-    # The cells next to the rectangle nearly always decide it, without counting the whole map.
-    for margin in (1, max(width, height)):
-        left, top = max(column - margin, 0), max(row - margin, 0)
-        across = min(column + columns + margin, width) - left
-        down = min(row + rows + margin, height) - top
-        solid = count(0, left, top, across, down)
-        if across * down - columns * rows > solid - count(0, column, row, columns, rows):
-            return
-    raise CommandError("that would leave no ground to stand on", "refused")
+# In microseconds, on a level with floors: to find which of a cell's surfaces is meant.
+SURFACE_WORK = 15
 
 
 @command("door")
@@ -74,16 +46,17 @@ class SetDoor(SweepCommand):
         spec = game.scenario.map
         if self.door is not None and self.door not in spec.doors:
             raise CommandError(f"door: {unknown('door', self.door, spec.doors)}", "not_found")
-        index = game.core.map.door_at(*xyz(self.at or spec.doors[self.door or ""].at))
+        by = None if self.by is None else game.actors.find(self.by, "by")
+        at = game.places.locate(self.at, near=by) if self.at else spec.doors[self.door or ""].at
+        index = game.core.map.door_at(*xyz(at))
         if index < 0:
             raise CommandError("at: there is no door there", "not_found")
         name = game.tables.text("doors.name", index)
         if self.state != "open":
             door = spec.doors[name]
-            _check_ground_left(game, *spec.cell_of(door.at), *door.size)
-        set_door(
-            game, index, self.state, None if self.by is None else game.actors.find(self.by, "by")
-        )
+            layer = game.core.map.layer(*xyz(door.at))
+            check_ground_left(game, [(layer, (*spec.cell_of(door.at), *door.size))])
+        set_door(game, index, self.state, by)
         return {"door": name}
 
 
@@ -104,6 +77,11 @@ class SetCells(SweepCommand):
     height: Height | None = Field(
         None, description="The cells' new height, in metres. By default, each keeps its own."
     )
+    z: Height | None = Field(
+        None,
+        description="On a level with floors: a height on the floor to change. By default, each"
+        " cell's lowest surface changes.",
+    )
 
     @model_validator(mode="after")
     def _some_change(self) -> Self:
@@ -111,7 +89,7 @@ class SetCells(SweepCommand):
             raise ValueError("give glyph, height or both")
         return self
 
-    def _cells(self, game: Game) -> tuple[int, int, int, int]:
+    def _cells(self, game: Game) -> Cells:
         spec, spans = game.scenario.map, []
         for axis in (0, 1):
             low, high = ((self.rect[at] - spec.origin[axis]) / spec.cell for at in (axis, axis + 2))
@@ -126,9 +104,9 @@ class SetCells(SweepCommand):
         terrain = game.scenario.map.legend.get(self.glyph or "")
         return terrain is not None and terrain.blocked
 
-    def _displaced(self, game: Game, cells: tuple[int, int, int, int]) -> int:
+    def _displaced(self, game: Game, layer: int, cells: Cells) -> int:
         height = math.nan if self.height is None else self.height
-        return game.core.map.displaced(0, *cells, self._blocks(game), height)
+        return game.core.map.displaced(layer, *cells, self._blocks(game), height)
 
     @classmethod
     def work(cls, game: Game, fields: Mapping[str, Any]) -> float:
@@ -136,7 +114,8 @@ class SetCells(SweepCommand):
         cells = _, _, columns, rows = parsed._cells(game)
         # Each actor that is walled in searches for the nearest way out.
         each = 1 + parsed._blocks(game) * (4 + WAY_OUT_WORK * min(columns, rows))
-        own = CELL_WORK * columns * rows + each * parsed._displaced(game, cells)
+        displaced = sum(parsed._displaced(game, layer, cells) for layer in range(game.level.layers))
+        own = (SURFACE_WORK if game.has_floors else CELL_WORK) * columns * rows + each * displaced
         return super().work(game, fields) + own
 
     def apply(self, game: Game, planning: Planning) -> dict[str, object]:
@@ -146,8 +125,12 @@ class SetCells(SweepCommand):
                 raise CommandError(f"glyph: {unknown('glyph', self.glyph, legend)}", "not_found")
             if legend[self.glyph].door:
                 raise CommandError("glyph: doors cannot be added while the world runs", "refused")
-            if legend[self.glyph].blocked:
-                _check_ground_left(game, *cells)
-        planning.stagger(self._displaced(game, cells))
-        paint(game, cells, self.glyph, self.height)
+            if legend[self.glyph].gap:
+                raise CommandError("glyph: gaps cannot be added while the world runs", "refused")
+        patches = find_patches(game, cells, self.z, self.height)
+        if self._blocks(game):
+            check_ground_left(game, patches)
+        planning.stagger(sum(self._displaced(game, *patch) for patch in patches))
+        for layer, part in patches:
+            paint(game, part, self.glyph, self.height, layer)
         return {"cells": list(cells)}

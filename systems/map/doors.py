@@ -23,11 +23,9 @@ def set_door(game: Game, door: int, state: str, by: Actor | None = None) -> None
         "thing": tables.door_handle[door] >> SLOT_BITS,
         "state": state,
     }
-    game.events.emit(
-        DOOR, (tables.door_x[door], tables.door_y[door]), fields, by.id if by else None
-    )
+    at = game.places.from_row(tables.door_x, tables.door_y, tables.door_z, door)
+    game.events.emit(DOOR, at, fields, by.id if by else None)
     game.core.map.set_door(door, STATES[state])
     if by is not None:
         kind = SOUNDS["unimportant" if tables.gait[by.slot] == CREEP else "interesting"]
-        at = tables.door_x[door], tables.door_y[door]
         game.core.perception.sound(kind, *xyz(at), by.type.stimuli.door, by.handle, True)

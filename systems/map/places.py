@@ -1,14 +1,14 @@
 """Nodes and areas: the named places of a map."""
 
+import math
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 
 import esper
 
 from ...components.map import Area, Node
-from ...config.maps.city_walls import point_in_polygon
 from ...config.schema.map import WHOLE_MAP
-from ...native import Point, separation
+from ...native import Point, is_within
 from ..core import Game
 
 # Nodes this near each other, in metres, are one place to stand.
@@ -28,10 +28,7 @@ def _clusters(places: Mapping[str, Point]) -> dict[str, str]:
             column, row = (along // CLUSTER_DISTANCE for along in places[name])
             near = [(column + x, row + y) for x in (-1, 0, 1) for y in (-1, 0, 1)]
             for other in (other for square in near for other in squares.get(square, ())):
-                if (
-                    other not in found
-                    and separation(places[name], places[other]) <= CLUSTER_DISTANCE
-                ):
+                if other not in found and is_within(places[name], places[other], CLUSTER_DISTANCE):
                     found[other] = first
                     reached.append(other)
     return found
@@ -41,12 +38,12 @@ def _add_area(game: Game, name: str, corners: list[Point]) -> None:
     xs, ys = zip(*corners, strict=True)
     box = min(xs), min(ys), max(xs), max(ys)
     spec = game.scenario.map.areas.get(name)
-    zone = game.core.perception.add_zone(
-        corners, game.sides.index(spec.alarm.side) if spec and spec.alarm else -1
-    )
+    heights = spec.heights if spec else None
+    alarm_side = game.sides.index(spec.alarm.side) if spec and spec.alarm else -1
+    zone = game.core.perception.add_zone(corners, alarm_side, heights or (-math.inf, math.inf))
     for side in spec.forgets if spec else ():
         game.core.perception.shelter(zone, game.sides.index(side))
-    game.places.areas[name] = Area(name, corners, box, corners == _corners(*box), zone)
+    game.places.areas[name] = Area(name, corners, box, corners == _corners(*box), zone, heights)
     esper.create_entity(game.places.areas[name])
 
 
@@ -56,10 +53,15 @@ def _corners(x0: float, y0: float, x1: float, y1: float) -> list[Point]:
 
 def add_places(game: Game) -> None:
     map_spec = game.scenario.map
-    clusters = _clusters({name: node.at for name, node in map_spec.nodes.items()})
+    # A flat map has one surface, so there a node's z says nothing.
+    points = {
+        name: node.at if game.has_floors else (node.at[0], node.at[1])
+        for name, node in map_spec.nodes.items()
+    }
+    clusters = _clusters(points)
     for name, node in map_spec.nodes.items():
         game.places.nodes[name] = Node(
-            name, node.at, node.tags, node.heading, clusters[name], node, node.state
+            name, points[name], node.tags, node.heading, clusters[name], node, node.state
         )
         for tag in dict.fromkeys(node.tags):
             game.places.tagged.setdefault(tag, []).append(game.places.nodes[name])
@@ -71,17 +73,6 @@ def add_places(game: Game) -> None:
     )
     for name, area in map_spec.areas.items():
         _add_area(game, name, _corners(*area.rect) if area.rect else area.polygon or [])
-
-
-def inside(area: Area, point: Sequence[float]) -> bool:
-    return point_in_polygon(area.corners, point)
-
-
-def random_point(area: Area, draw: Callable[[], float]) -> Point | None:
-    """A random point in the area's box, or None if that point is outside the area's polygon."""
-    x0, y0, x1, y1 = area.box
-    point = x0 + (x1 - x0) * draw(), y0 + (y1 - y0) * draw()
-    return point if area.fills_box or inside(area, point) else None
 
 
 def is_free(game: Game, node: Node) -> bool:

@@ -9,12 +9,13 @@ from pydantic import Field, model_validator
 from ...components.jobs import Animation, MoveOrder, SteerOrder, UseNodeTask
 from ...config.loading.faults import quote
 from ...config.schema.values import ActorRef, Gait, Heading, Name, Pair, Place, Seconds
-from ...native import enumeration, separation, xyz
+from ...native import as_list, enumeration, separation, xyz
 from ..bands import Bands
 from ..core import Actor, Command, CommandError, Game, Is, command, look_up, names
 from ..map import random_point
 from ..planner import Planning
 from ..targeting import Targeting
+from .placing import free_point
 
 MAX_SPEED = 1000.0  # metres a second
 # How many random points `move` tries within an area.
@@ -34,13 +35,6 @@ def _drop_tasks(npc: Actor) -> None:
         npc.set_condition(Is.RAISING_ALARM, False)
     npc.job.task = None
     npc.set_condition(Is.HAS_NODE | Is.GUIDING | Is.ASSEMBLING, False)
-
-
-def _free_point(game: Game, actor: Actor, point: tuple[float, float]) -> tuple[float, float]:
-    free = game.core.navigation.nearest_free(*xyz(point), actor.type.body.radius)
-    if free is None:
-        raise CommandError("at: the map has no room for this body", "refused")
-    return free
 
 
 @command("move")
@@ -84,12 +78,12 @@ class Move(Command):
         _check_tree(planning, npc, Is.HAS_ERRAND, "move it")
         order = MoveOrder(gait=self.gait, aimed=self.aimed)
         if self.to is not None:
-            post = order.to = game.places.locate(self.to, "to")
+            post = order.to = game.places.locate(self.to, "to", npc)
         elif self.within is not None:
             area = look_up(game.places.areas, self.within, "within", "area")
             draw = partial(game.random, "moving")
-            places = (random_point(area, draw) for _ in range(PLACE_TRIES))
-            post = order.to = next((at for at in places if at and npc.can_reach(at)), npc.position)
+            places = (random_point(game, area, draw, npc.can_reach) for _ in range(PLACE_TRIES))
+            post = order.to = next(filter(None, places), npc.position)
         else:
             other = game.actors.find(self.target or 0, "target")
             if other is npc:
@@ -238,7 +232,11 @@ class PlaceActor(Command):
     WORK = 7
 
     actor: ActorRef = names("actor", "The actor to place.")
-    at: Place = names("node", "Where to put the actor. A blocked point means the nearest free one.")
+    at: Place = names(
+        "node",
+        "Where to put the actor. A blocked point means the nearest free one on the side that the"
+        " actor came from.",
+    )
     heading: Heading | None = Field(
         None, description="The way that the actor faces, in degrees. By default, no change."
     )
@@ -254,7 +252,8 @@ class PlaceActor(Command):
         actor = game.actors.find(self.actor)
         if separation(self.velocity, (0, 0)) > MAX_SPEED:
             raise CommandError(f"velocity: is over {MAX_SPEED:g} metres a second")
-        at = _free_point(game, actor, game.places.locate(self.at))
+        if (at := free_point(actor, self.at)) is None:
+            raise CommandError("at: the map has no room for this body", "refused")
         heading = math.nan if self.heading is None else self.heading
         player = actor.type.player
         game.core.actors.place(actor.handle, *xyz(at), heading, *self.velocity, player)
@@ -262,7 +261,7 @@ class PlaceActor(Command):
             game.tables.gait[actor.slot] = enumeration("GAIT")[self.gait]
         if player:
             actor.end_move_order("replaced")
-        return {"at": list(at)}
+        return {"at": as_list(at)}
 
 
 @command("push")
@@ -280,6 +279,8 @@ class PushActor(Command):
         actor = game.actors.find(self.actor, alive=True)
         if separation(self.by, (0, 0)) > MAX_SPEED * self.seconds:
             raise CommandError(f"by: is over {MAX_SPEED:g} metres a second")
-        x, y = actor.position
-        actor.emit("pushed", to=[round(x + self.by[0], 3), round(y + self.by[1], 3)])
+        x, y = start = actor.position
+        actor.emit(
+            "pushed", to=as_list(game.places.beside(start, x + self.by[0], y + self.by[1]), 3)
+        )
         game.core.movement.push(actor.handle, *self.by, game.ticks(self.seconds))

@@ -8,7 +8,7 @@ from pydantic import Field
 from ...config.loading.faults import unknown
 from ...config.schema.perception import SoundClass
 from ...config.schema.values import ActorRef, Gait, Metres, Name, Place, Seconds
-from ...native import enumeration
+from ...native import as_list, enumeration
 from ..core import NOWHERE, Command, CommandError, Game, command, event, names
 from .broadcasts import broadcast_work
 from .senses import Senses
@@ -19,7 +19,7 @@ SOUND = event(
     "The `sound` command has made a sound; `actor` is its maker, or nil.",
     **{
         "class": "The sound's class: `unimportant`, `interesting`, `danger`, `melee` or `gunfire`.",
-        "at": "Where the sound was made, as [x, y] in metres.",
+        "at": "Where the sound was made, as [x, y] or [x, y, z] in metres.",
         "radius": "How far the sound carries in the open, in metres.",
     },
 )
@@ -51,12 +51,12 @@ class MakeSound(Command):
         return cls.WORK + broadcast_work(game, fields, 0)
 
     def apply(self, game: Game, senses: Senses) -> None:
-        at = game.places.on_the_map(self.at)
         maker = None if self.by is None else game.actors.find(self.by, "by")
+        at = game.places.on_the_map(self.at, near=maker)
         kind = enumeration("SOUND")[self.kind]
         if not senses.make_sound(kind, at, self.radius, maker):
             raise CommandError("too many sounds are waiting for the next tick", "limit")
-        fields: dict[str, Any] = {"class": self.kind, "at": list(at), "radius": self.radius}
+        fields: dict[str, Any] = {"class": self.kind, "at": as_list(at), "radius": self.radius}
         game.events.emit(SOUND, at, fields, maker.id if maker else None)
 
 

@@ -6,7 +6,7 @@ from typing import Any
 from pydantic import Field
 
 from ...config.schema.values import ActorRef, Box, Seconds
-from ...native import SLOT_BITS, enumeration
+from ...native import SLOT_BITS, as_list, enumeration
 from ..core import Game, LongQuery, Query, query
 from ..core.pieces import packed_items
 from ..core.queries import SMALL_A_PIECE, in_box, rounded, rounded_tuples
@@ -46,12 +46,12 @@ class TracesQuery(LongQuery):
         since = game.tick - game.ticks(self.seconds)
         sounds = [
             {
-                "at": [round(x, 3), round(y, 3)],
+                "at": as_list((x, y, z) if game.has_floors else (x, y), 3),
                 "radius": round(radius, 3),
                 "class": classes[int(kind)],
                 "tick": int(tick),
             }
-            for x, y, _, radius, kind, tick in takewhile(
+            for x, y, z, radius, kind, tick in takewhile(
                 lambda sound: sound.tick > since, perception.recent_sounds()
             )
             if in_box(self.area, x, y)

@@ -4,7 +4,7 @@ from typing import Any
 
 from ...components.perception import Broadcast, Sounds
 from ...config.schema.alertness import LEVELS, Level
-from ...native import Point, xyz
+from ...native import Point, as_list, xyz
 from ..core import Actor, Game, System, system
 from .broadcasts import (
     MAX_LISTENERS_AT_ONCE,
@@ -80,7 +80,7 @@ def knows(npc: Actor, other: Actor) -> dict[str, Any] | None:
     return {
         "awareness": fact.awareness,
         "visible": fact.visible,
-        "at": [round(along, 3) for along in fact.at],
+        "at": as_list(fact.at, 3),
         "age": round((game.tick - fact.sensed_at) / game.rate, 3),
         "sense": fact.sense,
         "relation": game.sides.relation(npc, other),

@@ -3,9 +3,8 @@
 from collections.abc import Sequence
 
 from ...components.perception import Disturbance
-from ...config.maps.city_walls import point_in_polygon
 from ...config.schema.alertness import ALERTS, Alert
-from ...native import enumeration, separation
+from ...native import Spot, distance_between, enumeration
 from ..core import Actor, Game, Is
 
 STIMULI = list(enumeration("STIMULUS"))
@@ -39,8 +38,8 @@ def _would_investigate(npc: Actor, cause: str, at: Sequence[float]) -> bool:
     alert = max(game.tables.alert[npc.slot], alert_of(cause))
     return (
         alert >= ALERTS.index(spec.alertness.investigate)
-        and separation(npc.position, at) <= spec.pursuit.range
-        and (area is None or point_in_polygon(game.places.areas[area].corners, at))
+        and distance_between(npc.position, at) <= spec.pursuit.range
+        and (area is None or game.places.inside(game.places.areas[area], at))
     )
 
 
@@ -53,12 +52,15 @@ class Stimuli:
         self._stimulus = tables.ints("attentions.stimulus")
         self._who = tables.ints("attentions.who")
         self._x, self._y = tables.floats("attentions.x"), tables.floats("attentions.y")
+        self._z = tables.floats("attentions.z")
 
     def interpret(self, npc: Actor) -> Disturbance | None:
         game, slot = self.game, npc.slot
         cause, who = STIMULI[self._stimulus[slot]], self._who[slot]
         left, top = game.scenario.map.origin
         at = left + self._x[slot], top + self._y[slot]
+        if game.has_floors:
+            at = Spot(*at, self._z[slot])
         if cause == "ally_noise":
             if npc.alertness.disturbance is None and not npc.planner.suspended:
                 glance(npc, at)
@@ -91,8 +93,7 @@ class Stimuli:
             at, who = (fact.at, fact.who) if fact else (ally.position, 0)
             return Disturbance(cause, at, who, game.tick, chain=1)
         if ally.has(Is.HAS_TARGET) and not ally.has(Is.TARGET_LOST):
-            at = tables.last_known_x[slot], tables.last_known_y[slot]
-            return Disturbance(cause, at, tables.target[slot], game.tick, chain=1)
+            return Disturbance(cause, ally.target_at, tables.target[slot], game.tick, chain=1)
         theirs = ally.alertness.disturbance or (ally.job.report.news if ally.job.report else None)
         if theirs is None:
             return None

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from ...config.schema.population import Template, Variables
 from ..alarms import Alarms
 from ..core import Game
-from ..map import inside
 
 
 def unmet_variable(game: Game, wanted: Variables) -> str | None:
@@ -40,7 +39,12 @@ class Channels:
     def alarm_area(self, named: str | None, at: Sequence[float]) -> str | None:
         """The named area, or else the first alarm area that contains the point."""
         return named or next(
-            (name for name in self._alarms.specs if inside(self.game.places.areas[name], at)), None
+            (
+                name
+                for name in self._alarms.specs
+                if self.game.places.inside(self.game.places.areas[name], at)
+            ),
+            None,
         )
 
     def alarm_level(self, area: str | None) -> str:

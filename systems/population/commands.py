@@ -242,7 +242,7 @@ class Summon(Command):
         at = (
             summoner.position
             if summoner and self.at is None
-            else game.places.on_the_map(self.at or "")
+            else game.places.on_the_map(self.at or "", near=summoner)
         )
         streams = dict(game.streams.states)
         if (

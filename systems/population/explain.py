@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from ...components.lifecycle import Corpses
-from ...native import heading_of
+from ...native import as_list, heading_of
 from ..core import Game
 from .pits import Pits
 from .set_rules import SetRules
@@ -21,7 +21,7 @@ def describe_spawners(spawners: Spawners, rows: Iterable[int]) -> list[dict[str,
     return [
         {
             "name": spawners.names[row],
-            "at": [round(along, 3) for along in spawners.place(row)],
+            "at": as_list(spawners.place(row), 3),
             "filled": game.tables.filled[row],
             "max": spawners.spec(row).max,
         }
@@ -32,14 +32,14 @@ def describe_spawners(spawners: Spawners, rows: Iterable[int]) -> list[dict[str,
 
 def _cameras(game: Game) -> list[dict[str, Any]]:
     tables = game.tables
-    (xs, ys) = tables.vectors("cameras.at")
+    (xs, ys), zs = tables.vectors("cameras.at"), tables.floats("cameras.z")
     facing = tables.vectors("cameras.facing")
     ranges = tables.floats("cameras.range")
     cosines = tables.floats("cameras.cosine")
     return [
         {
             "name": tables.text("cameras.name", row),
-            "at": [xs[row], ys[row]],
+            "at": as_list(game.places.from_row(xs, ys, zs, row)),
             "heading": round(heading_of(facing[0][row], facing[1][row]), 2),
             "angle": round(2 * heading_of(cosines[row], max(1 - cosines[row] ** 2, 0) ** 0.5), 2),
             "range": ranges[row],
@@ -65,7 +65,7 @@ def describe_population(rules: SetRules, events: SimEvents, pits: Pits) -> dict[
         "cameras": _cameras(game),
         "sets": {
             name: {
-                "at": list(game.places.locate(spec.at)),
+                "at": as_list(game.places.locate(spec.at)),
                 "frequency": rules.frequency(spec.scenario),
             }
             | _refusal_fields(rules.refusal(name))
@@ -73,7 +73,7 @@ def describe_population(rules: SetRules, events: SimEvents, pits: Pits) -> dict[
         },
         "sim_events": {
             name: {
-                "at": list(events.centre(name)),
+                "at": as_list(events.centre(name)),
                 "pit": run.pit,
                 "chance": round(events.chance(name), 6),
                 "fought_for": None
@@ -84,7 +84,7 @@ def describe_population(rules: SetRules, events: SimEvents, pits: Pits) -> dict[
         },
         "pits": {
             name: {
-                "at": list(game.places.locate(pit.at)),
+                "at": as_list(game.places.locate(pit.at)),
                 "radius": pit.radius,
                 "wins": list(events.history.completions.get(name, [0] * len(pit.tiers))),
                 "locked": [pits.locked_because(name, tier) for tier in range(len(pit.tiers))],

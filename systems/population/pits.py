@@ -5,7 +5,7 @@ from typing import Any
 
 from ...components.population import FromSimEvent, Request, SimEventHistory, SimEventRun
 from ...config.schema.sim_events import Hazard, Pit
-from ...native import Point, unit_vector, xyz
+from ...native import Point, unit_vector, xyz, z_of
 from ..core import Actor, Game, event
 from ..core.commands import run_command
 from ..inventory import Inventories
@@ -35,9 +35,9 @@ def _pit(game: Game, fight: SimEventRun) -> Pit:
 
 
 def _point_at(game: Game, pit: Pit, degrees: float, radius: float) -> Point:
-    x, y = game.places.locate(pit.at)
+    x, y = centre = game.places.locate(pit.at)
     direction = unit_vector(degrees)
-    return x + direction[0] * radius, y + direction[1] * radius
+    return game.places.beside(centre, x + direction[0] * radius, y + direction[1] * radius)
 
 
 def _random_point(game: Game, pit: Pit) -> Point:
@@ -46,9 +46,15 @@ def _random_point(game: Game, pit: Pit) -> Point:
     )
 
 
-def _paint(game: Game, column: int, row: int, glyph: str) -> None:
-    x, y = game.scenario.map.centre_of(column, row)
-    run_command(game, {"do": "set_cells", "rect": [x, y, x + 1e-3, y + 1e-3], "glyph": glyph})
+def _floor_of(game: Game, pit: Pit, column: int, row: int) -> Point:
+    """The centre of a cell, on the pit's floor."""
+    return game.places.beside(game.places.locate(pit.at), *game.scenario.map.centre_of(column, row))
+
+
+def _paint(game: Game, at: Point, glyph: str) -> None:
+    x, y = at
+    command = {"do": "set_cells", "rect": [x, y, x + 1e-3, y + 1e-3], "glyph": glyph}
+    run_command(game, command | {"z": z_of(at) if game.has_floors else None})
 
 
 def _spill_oil(game: Game, fight: SimEventRun, pit: Pit) -> None:
@@ -60,20 +66,20 @@ def _spill_oil(game: Game, fight: SimEventRun, pit: Pit) -> None:
     for _ in range(OIL_PATCHES):
         left, top = map_spec.cell_of(_random_point(game, pit))
         for column, row in ((left, top), (left + 1, top), (left, top + 1), (left + 1, top + 1)):
-            if (column, row) not in burning and game.places.is_open(
-                map_spec.centre_of(column, row)
-            ):
-                code = terrains[row * game.size[0] + column]
+            at = _floor_of(game, pit, column, row)
+            if (column, row) not in burning and game.places.is_open(at):
+                code = terrains[game.level.index(game.core.map.layer(*xyz(at)), column, row)]
                 if not map_spec.legend[glyphs[code]].door:
                     burning.add((column, row))
                     fight.burning.append((column, row, code))
-                    _paint(game, column, row, pit.oil)
+                    _paint(game, at, pit.oil)
 
 
 def _clear_oil(game: Game, fight: SimEventRun) -> None:
     """Restores the cells that oil covered."""
     for column, row, code in fight.burning:
-        _paint(game, column, row, list(game.scenario.map.legend)[code])
+        at = _floor_of(game, game.scenario.pits[fight.pit or ""], column, row)
+        _paint(game, at, list(game.scenario.map.legend)[code])
     fight.burning = []
 
 

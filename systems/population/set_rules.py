@@ -4,10 +4,10 @@ from typing import Any
 
 from ...components.population import SetHistory, SetRun
 from ...config.schema.population import Role, SetSpec
-from ...native import separation, xyz
+from ...native import distance_between, xyz
 from ..core import Actor, Game, Is
 from ..core.entities import find_all
-from ..map import inside, is_free
+from ..map import is_free
 from .channels import Channels, unmet_variable
 from .spawn_manager import NO_BUDGET, NO_TEMPLATE, SpawnManager
 from .spawners import VERDICTS, Spawners
@@ -50,7 +50,7 @@ class SetRules:
             if getattr(override, kind) == name and (value := getattr(override, key)) is not None:
                 players = map(self.game.actors.at, self.game.core.population.players())
                 if any(
-                    inside(self.game.places.areas[override.area], player.position)
+                    self.game.places.inside(self.game.places.areas[override.area], player.position)
                     for player in players
                 ):
                     return value
@@ -144,7 +144,7 @@ class SetRules:
         ):
             return "scenario_limit", "its scenario has all the NPCs that it may"
         if any(
-            separation(
+            distance_between(
                 self.game.places.locate(self.game.scenario.sets[other].at),
                 self.game.places.locate(spec.at),
             )
@@ -238,5 +238,5 @@ class SetRules:
             ]
             if not free:
                 return None
-            found.append((role, min(free, key=lambda npc: separation(npc.position, at))))
+            found.append((role, min(free, key=lambda npc: distance_between(npc.position, at))))
         return found

@@ -4,7 +4,7 @@ from functools import partial
 
 from ...components.population import FromSimEvent, Request, SimEventHistory, SimEventRun
 from ...config.schema.sim_events import Outcome, Participant, Party, SimEvent
-from ...native import Point, heading_of, xyz
+from ...native import Point, as_list, heading_of, same_floor, xyz
 from ..bands import Bands, Buddies
 from ..core import NOWHERE, Actor, CommandError, Game, System, event, system
 from ..core.commands import run_command
@@ -21,7 +21,7 @@ SIM_EVENT = event(
     state="The new state: `started`, `fighting` or `ended`.",
     pit="The name of the pit that it is staged in, or nil.",
     tier="The tier of the pit, counted from 1, or nil outside a pit.",
-    at="The centre of the sim event, as [x, y].",
+    at="The centre of the sim event, as [x, y] or [x, y, z].",
     subject="The id of the subject's champion, or nil while that NPC is not in the world.",
     other="The id of the other party's champion, or nil while that NPC is not in the world.",
     outcome="How it ended: `subject_wins`, `other_wins`, `draw`, `both_dead`, `subject_dominated`"
@@ -182,10 +182,11 @@ class SimEvents(System):
 
     def _start_position(self, name: str, party: str) -> Point:
         """Where a party starts."""
-        game, (x, y) = self.game, self.centre(name)
+        game, centre = self.game, self.centre(name)
         pit = game.scenario.pits.get(self.runs[name].pit or "")
         away = (pit.radius / 2 if pit else START_DISTANCE) * (-1 if party == "subject" else 1)
-        return (x + away, y) if game.places.is_open((x + away, y)) else (x, y)
+        start = game.places.beside(centre, centre[0] + away, centre[1])
+        return start if game.places.is_open(start) and same_floor(start, centre) else centre
 
     def _request_cast(self, name: str, run: SimEventRun, spec: SimEvent) -> None:
         """Moves the guest champion to its start, and requests all the other NPCs."""
@@ -319,7 +320,7 @@ class SimEvents(System):
             "state": state,
             "pit": run.pit,
             "tier": run.tier + 1 if run.pit else None,
-            "at": list(self.centre(name)),
+            "at": as_list(self.centre(name)),
         }
         ids: dict[str, int | None] = {
             party: champion.id if (champion := self.champion(name, party)) else None

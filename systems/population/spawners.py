@@ -1,15 +1,16 @@
 """Ambient spawners. C checks them, and Python hears only of those that want to spawn."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
+from itertools import islice, repeat
 
 from ...components.population import FromSpawner, Request
 from ...config.loading.faults import ValidationIssue
 from ...config.schema.population import SpawnerSpec
 from ...native import Point, enumeration, xyz
 from ..core import Actor, Game, System, system
-from ..map import random_point, set_door
+from ..map import set_door, spawn_points
 from .channels import Channels
 from .spawn_manager import NO_BUDGET, NO_TEMPLATE, SpawnManager
 
@@ -28,6 +29,8 @@ assert len(VERDICTS) == len(enumeration("VERDICT"))
 # With this many spawners or fewer, all are checked in every tick, so their delays are exact.
 MIN_CHECKS_PER_TICK = 32
 # How many random points are tried for a spawner that is placed `within` an area.
+# Metres. A spawner may make any type, so its ground is judged for a body of the usual size.
+WALKER_RADIUS = 0.35
 MAX_SCATTER_TRIES = 200
 
 
@@ -66,8 +69,8 @@ class Spawners(System):
         """Places the spawners in a new world, and reports those that found no open ground."""
         game, issues = self.game, list[ValidationIssue]()
         for kind, spec in enumerate(game.scenario.spawners):
-            for _ in range(spec.count):
-                at = game.places.locate(spec.at) if spec.at else self._scatter(spec)
+            places = repeat(game.places.locate(spec.at)) if spec.at else self._scatter(spec)
+            for at in islice(places, spec.count):
                 if at is None:
                     issues.append((("spawners", kind, "within"), "has no open ground"))
                     break
@@ -80,13 +83,13 @@ class Spawners(System):
                 )
         return issues
 
-    def _scatter(self, spec: SpawnerSpec) -> Point | None:
-        game = self.game
-        places = (
-            random_point(game.places.areas[spec.within or ""], partial(game.random, "spawners"))
-            for _ in range(MAX_SCATTER_TRIES)
-        )
-        return next((at for at in places if at and game.places.is_open(at)), None)
+    def _scatter(self, spec: SpawnerSpec) -> Iterator[Point | None]:
+        """Open points in the spawner's area without end, or None when the tries find none."""
+        game, draw = self.game, partial(self.game.random, "spawners")
+        point = spawn_points(game, game.places.areas[spec.within or ""], draw, WALKER_RADIUS)
+        while True:
+            places = (point() for _ in range(MAX_SCATTER_TRIES))
+            yield next((at for at in places if at and game.places.is_open(at)), None)
 
     def on_started(self) -> None:
         if self.game.scenario.population.prefill:
@@ -161,7 +164,8 @@ class Spawners(System):
         return self.game.scenario.spawners[self.game.tables.spawner_kind[row]]
 
     def place(self, row: int) -> Point:
-        return self.game.tables.spawner_x[row], self.game.tables.spawner_y[row]
+        tables = self.game.tables
+        return self.game.places.from_row(tables.spawner_x, tables.spawner_y, tables.spawner_z, row)
 
     def within(self, area: Sequence[float] | None) -> Sequence[int]:
         """The rows of the spawners in a box, or of all spawners."""
@@ -226,7 +230,7 @@ class Spawners(System):
         if spec.closet:
             set_door(game, list(game.scenario.map.doors).index(spec.closet), "open", npc)
         if spec.post:
-            npc.job.post = game.places.locate(spec.post)
+            npc.job.post = game.places.locate(spec.post, near=npc)
         elif not (spec.route or spec.patrol or spec.work or spec.confinement or spec.archer_post):
             game.tables.leash[npc.slot] = max(spec.leash, 2 * spec.wander) if spec.leash else 0
             for axis, column in enumerate(self._home):

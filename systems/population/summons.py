@@ -1,9 +1,10 @@
 """Summons: whether one can be met, where its NPCs appear, and whom they follow."""
 
 from dataclasses import replace
+from functools import partial
 
 from ...components.population import Request
-from ...native import Point, unit_vector, xyz
+from ...native import Point, distance_between, same_floor, unit_vector, xyz
 from ..bands import Bands
 from ..core import Actor, CommandError, Game, Is
 from ..inventory import Inventories
@@ -63,15 +64,14 @@ class Summons:
         x, y = request.at
         if tag:
             nodes = self.game.places.tagged.get(tag, ())
-            places = sorted(
-                (node.at for node in nodes), key=lambda at: (at[0] - x) ** 2 + (at[1] - y) ** 2
-            )
+            places = sorted((node.at for node in nodes), key=partial(distance_between, request.at))
         else:
             directions = (unit_vector(360 * turn / DIRECTIONS) for turn in range(DIRECTIONS))
-            places = [
-                (x + direction[0] * distance, y + direction[1] * distance)
-                for direction in directions
-            ] + [(x, y)]
+            beside = partial(self.game.places.beside, request.at)
+            places = [beside(x + way[0] * distance, y + way[1] * distance) for way in directions]
+            # The summoner's own floor comes first.
+            places.sort(key=lambda at: not same_floor(at, request.at))
+            places.append(beside(x, y))
         for at in places:
             if (
                 self.game.core.navigation.reaches(

@@ -3,6 +3,7 @@
 import math
 from bisect import insort
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 import structlog
@@ -10,6 +11,7 @@ import structlog
 from ...components.scripting import CuedCommand, ScriptProgress
 from ...config.checks.script import ACTOR_FIELDS
 from ...config.schema.scenario import ScriptTrigger, borrowed, split_trigger
+from ...native import Spot, as_list, separation
 from ..core import NOWHERE, CommandError, Game, System, event, system
 from ..core.commands import run_command
 from ..core.events import Event
@@ -89,6 +91,16 @@ class Script(System):
             return named is not None and named.id == happened.get(field)
         return bool(happened.get(field) == wanted)
 
+    def _on_its_floor(self, happened: Event, at: Sequence[float]) -> Sequence[float]:
+        """If an event's place has no height, it is on the floor of the event's nearer actor."""
+        game = self.game
+        if not game.has_floors or isinstance(at, Spot):
+            return at
+        named = (happened.get(field) for field in ("actor", "target"))
+        actors = (game.actors.by_id.get(one) for one in named if isinstance(one, int))
+        places = (actor.position for actor in actors if actor)
+        return game.places.beside(min(places, key=partial(separation, at), default=at), *at)
+
     def _on_event(self, happened: Event, at: Sequence[float]) -> None:
         """Queues the command of each entry that the event triggers."""
         game, progress = self.game, self._progress
@@ -109,7 +121,7 @@ class Script(System):
                 return
             if trigger.once:
                 progress.spent.append(index)
-            event_fields = {"at": [round(along, 3) for along in at]} | happened
+            event_fields = {"at": as_list(self._on_its_floor(happened, at), 3)} | happened
             command = {
                 key: event_fields.get(field) if (field := borrowed(value)) else value
                 for key, value in self._commands[index].items()

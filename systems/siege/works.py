@@ -14,7 +14,7 @@ from ..armies import Group, Groups
 from ..armies.groups import ORDER_TYPES
 from ..core import Game, System, system
 from ..map import set_door
-from ..map.commands import paint
+from ..map.painting import paint
 from . import entries
 from .hints import derive_hints, score_lanes
 from .influence import add_breach, update_static_influence

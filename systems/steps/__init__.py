@@ -2,7 +2,7 @@
 
 from ...config.schema.map import NodeTag
 from ...config.schema.values import Angle, Gait, Metres, Name, Point, Seconds, Share, Span
-from ...native import Wake
+from ...native import Spot, Wake, distance_between, is_within, level_with, same_floor
 from ..core import HIT_REACTION, Is, event
 from ..facade import (
     AnimateOrder,
@@ -16,7 +16,7 @@ from ..facade import (
     Waypoint,
 )
 from ..facade.combat import Tactic
-from ..facade.geometry import distance_between, heading_between, point_toward
+from ..facade.geometry import heading_between, point_toward
 from ..npc import MOVE_ENDS, Npc
 from ..planner import Done, Outcome, Push, Recall, Refusal, Step, StepTuning, Wait, step
 
@@ -49,6 +49,7 @@ __all__ = [
     "Seconds",
     "Share",
     "Span",
+    "Spot",
     "SteerOrder",
     "Step",
     "StepTuning",
@@ -59,6 +60,9 @@ __all__ = [
     "distance_between",
     "event",
     "heading_between",
+    "is_within",
+    "level_with",
     "point_toward",
+    "same_floor",
     "step",
 ]

@@ -7,9 +7,8 @@ import esper
 from ...components.perception import BodyClaim, Disturbance
 from ...components.registry import OURS
 from ...config.schema.alertness import ALERTS, LEVELS
-from ...native import SLOT_BITS, Wake, enumeration, separation, xyz
+from ...native import SLOT_BITS, Wake, as_list, distance_between, enumeration, xyz
 from ..core import Actor, Game, Is, event
-from ..map import inside
 from ..perception import Alerting
 from ..perception.alertness import FIGHT_BITS, HIGH
 from ..perception.stimuli import glance
@@ -22,7 +21,7 @@ DISTURBED = event(
     "disturbed",
     "An NPC has begun to look at or investigate something.",
     cause=f"What disturbed the NPC: {', '.join(f'`{cause}`' for cause in _CAUSES)}.",
-    at="Where the disturbance is, as [x, y] in metres.",
+    at="Where the disturbance is, as [x, y] or [x, y, z] in metres.",
     target="The actor that the disturbance is about, or nil if the NPC cannot tell.",
 )
 DISTURBANCE_CONDITIONS = sum(select.conditions for select in SELECTS.values())
@@ -154,7 +153,7 @@ class Disturbances:
         disturbance.expires = max(current.expires, game.tick + game.ticks(EXPIRY_SECONDS))
         if (
             disturbance.cause == current.cause
-            and separation(disturbance.at, current.at) < SAME_PLACE_DISTANCE
+            and distance_between(disturbance.at, current.at) < SAME_PLACE_DISTANCE
         ):
             disturbance.at = current.at
         else:
@@ -164,7 +163,7 @@ class Disturbances:
 
     def within_bounds(self, npc: Actor, select: Select, at: Sequence[float]) -> bool:
         name = npc.origin.pursuit_area if npc.origin and select.respects_area else None
-        return name is None or inside(self.game.places.areas[name], at)
+        return name is None or self.game.places.inside(self.game.places.areas[name], at)
 
     def _pursues(self, npc: Actor, select: Select, disturbance: Disturbance) -> bool:
         """Whether the NPC would go to the disturbance, and not only look at it."""
@@ -175,7 +174,7 @@ class Disturbances:
             return False
         if disturbance.ordered:
             return True
-        if separation(npc.position, disturbance.at) > spec.pursuit.range:
+        if distance_between(npc.position, disturbance.at) > spec.pursuit.range:
             return False
         maker = game.actors.get(disturbance.who)
         if (
@@ -254,7 +253,7 @@ class Disturbances:
         if npc.alertness.lingering != "surprised":
             self._alerting.hold_level(npc, None)
         self._share_with_allies(npc, disturbance, pursued)
-        at = [round(along, 3) for along in disturbance.at]
+        at = as_list(disturbance.at, 3)
         npc.emit(
             DISTURBED, cause=disturbance.cause, at=at, target=disturbance.who >> SLOT_BITS or None
         )

@@ -2,7 +2,7 @@
 
 from ...components.perception import Broadcast, Disturbance
 from ...components.targeting import Attractions, Lure
-from ...native import SLOT_MASK, Point, enumeration, separation, xyz
+from ...native import SLOT_MASK, Point, as_list, distance_between, enumeration, xyz
 from ..core import Actor, Game, System, event, system
 from ..perception.broadcasts import (
     LISTENER_WORK,
@@ -21,7 +21,7 @@ LURE = event(
     "A lure or bait has been laid, or has gone; `actor` is the NPC that reached it, or nil.",
     lure="The id of the lure or bait.",
     what="Which of the two it is: `lure` or `bait`.",
-    at="Where it lies, as [x, y] in metres.",
+    at="Where it lies, as [x, y] or [x, y, z] in metres.",
     state="What has happened to it: `laid`, `taken` or `expired`.",
 )
 CALL_INTERVAL = 0.5  # seconds
@@ -76,7 +76,7 @@ class Lures(System):
             self._emit(lure, "taken" if by else "expired", by)
 
     def _emit(self, lure: Lure, state: str, by: Actor | None) -> None:
-        fields = {"lure": lure.id, "what": lure.what, "at": list(lure.at), "state": state}
+        fields = {"lure": lure.id, "what": lure.what, "at": as_list(lure.at), "state": state}
         self.game.events.emit(LURE, lure.at, fields, by.id if by else None)
 
     def process(self) -> None:
@@ -128,7 +128,7 @@ class Lures(System):
         called = map(game.actors.at, self._next_to_call(lure, slots))
         work = LISTENER_WORK + len(slots)
         each = LISTENER_WORK + trace_work(game, radius)
-        for npc in sorted(called, key=lambda npc: separation(npc.position, at)):
+        for npc in sorted(called, key=lambda npc: distance_between(npc.position, at)):
             work += each
             disturbance = Disturbance(lure.what, at, 0, game.tick, lure=lure.id)
             busy = lure.what in (npc.tracker.pending or ())

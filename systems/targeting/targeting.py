@@ -175,7 +175,7 @@ class Targeting(System):
         tables, slot = self.game.tables, npc.slot
         if tables.group[slot] or (select != "combat_threat" and select not in SELECTS.plugins):
             return
-        at, when = (tables.last_known_x[slot], tables.last_known_y[slot]), spec.alarm.when
+        at, when = npc.target_at, spec.alarm.when
         if tables.tracking[slot]:
             say(npc, "spotted")
             if tables.band[slot]:
@@ -232,7 +232,7 @@ class Targeting(System):
         if target and not searching and not npc.job.report:
             fact = game.core.perception.fact(npc.handle, target)
             told = fact is not None and fact.sense == "told"
-            at = game.tables.last_known_x[slot], game.tables.last_known_y[slot]
+            at = npc.target_at
             origin = fact.sensed_at if fact else game.tick
             self.disturbances.offer(
                 npc, Disturbance("told" if told else "lost", at, target, origin, ordered=told)

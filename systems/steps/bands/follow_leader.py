@@ -21,6 +21,8 @@ from garrison.systems.steps import (
     step,
 )
 
+from .. import is_within
+
 FOLLOWING = Wait(Wake.STUCK | Wake.ORDERS | Wake.DISPLACED)
 # Seconds between two checks on where the others are.
 CHECK = 0.5
@@ -146,7 +148,9 @@ class AssembleAtNode(Step[MusterTuning, MusterState]):
             return Wait(Wake.ORDERS, state.sets_out_at - npc.now)
         members, at = [npc] if squad.leader else squad.members(), squad.muster_point or npc.position
         room = self.tuning.gathered + len(members) ** 0.5
-        if not state.has_gathered and all(member.distance_to(at) <= room for member in members):
+        if not state.has_gathered and all(
+            is_within(member.position, at, room) for member in members
+        ):
             state.has_gathered, state.sets_out_at = True, npc.now + self.tuning.pause
         if npc.now < state.sets_out_at:
             return Wait(0, CHECK)

@@ -24,6 +24,8 @@ from garrison.systems.steps import (
     step,
 )
 
+from .. import is_within
+
 Phase = Literal["leading", "waiting", "returning"]
 # Seconds between two checks on the player.
 CHECK = 0.25
@@ -85,8 +87,8 @@ class LeadPlayer(Step[Tuning, State]):
             return self._end(npc, arrived=False)
         if woke & Wake.STUCK and state.phase == "leading" and not npc.can_reach(order.to):
             return self._end(npc, arrived=False)
-        there = npc.distance_to(order.to) <= tuning.reach
-        if there and player.distance_to(order.to) <= tuning.reach:
+        there = is_within(npc.position, order.to, tuning.reach)
+        if there and is_within(player.position, order.to, tuning.reach):
             return self._end(npc, arrived=True)
         phase = self._phase(npc, player, order.to)
         if there and phase == "leading" and not npc.under_way and state.phase:

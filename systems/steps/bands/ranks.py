@@ -19,6 +19,8 @@ from garrison.systems.steps import (
     step,
 )
 
+from .. import is_within
+
 IN_FORMATION = Wait()
 FIGHTING = Wait(Wake.STRIKE | Wake.TARGET)
 SHOOTING = Wait(Wake.STRIKE | Wake.TARGET | Wake.HURT)
@@ -88,7 +90,7 @@ class CaptureBattleNode(Step[CaptureTuning]):
             return NO_NODE
         if any(holder != npc.id for holder in nodes.holders(node)):
             return Refusal("another holds its node")
-        if nodes.is_captured(node) and npc.distance_to(node.at) > self.tuning.slack:
+        if nodes.is_captured(node) and not is_within(npc.position, node.at, self.tuning.slack):
             return Refusal("has been drawn away from its node")
         return None
 
@@ -101,7 +103,11 @@ class CaptureBattleNode(Step[CaptureTuning]):
     def resume(self, npc: Npc, woke: int) -> Outcome:
         nodes = npc.nodes
         node = nodes.battle_node
-        if node is None or node is not nodes.held or npc.distance_to(node.at) > self.tuning.slack:
+        if (
+            node is None
+            or node is not nodes.held
+            or not is_within(npc.position, node.at, self.tuning.slack)
+        ):
             return Done("is not on its node", not woke & MOVE_ENDS)
         if woke & Wake.TIME and not nodes.is_captured(node):
             nodes.capture(node)

@@ -19,7 +19,6 @@ from garrison.systems.steps import (
     Wait,
     Wake,
     heading_between,
-    point_toward,
     step,
 )
 
@@ -99,7 +98,9 @@ class GoToCircleAlly(Step[GuardTuning]):
             return Done("the ally is on its feet")
         # Odd and even ids take opposite sides, so that two guards seldom want one place.
         heading = heading_between(ally.position, npc.target_at) + (60 if npc.id % 2 else -60)
-        npc.go_to(point_toward(ally.position, heading, self.tuning.gap), "run", within=0.5)
+        npc.go_to(
+            npc.map.point_on_floor(ally.position, heading, self.tuning.gap), "run", within=0.5
+        )
         return Wait(MOVE_ENDS, self.tuning.longest)
 
     def resume(self, npc: Npc, woke: int) -> Outcome:

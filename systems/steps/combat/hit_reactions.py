@@ -12,6 +12,8 @@ from garrison.systems.steps import (
     step,
 )
 
+from .. import is_within
+
 MAX_GUARDS = 2
 # Metres within which a fallen NPC looks for allies to guard it.
 GUARDS_WITHIN = 15.0
@@ -50,7 +52,7 @@ def _may_guard(ally: Npc, fallen: Npc) -> bool:
     return (
         ally.has(Is.WAITING)
         and not ally.has(BUSY)
-        and ally.distance_to(fallen.position) <= ally.type.combat.guard_range
+        and is_within(ally.position, fallen.position, ally.type.combat.guard_range)
         and ally.relation_to(fallen) == "allied"
         and fallen.line_of_sight(ally.position, fallen.position)
     )

@@ -25,6 +25,8 @@ from garrison.systems.steps import (
     step,
 )
 
+from .. import is_within
+
 # Seconds between two checks on how near the enemy is.
 CHECK = 0.5
 # Metres from a rally node within which the NPC has got there.
@@ -131,7 +133,7 @@ class Retreat(Step[RetreatTuning]):
 
     def _regroup(self, npc: Npc) -> Outcome:
         node = _rally_node(npc, self.tuning.rally_range)
-        if node is None or npc.distance_to(node.at) < RALLIED_WITHIN:
+        if node is None or is_within(npc.position, node.at, RALLIED_WITHIN):
             return Push("retreat_idle")
         return Push("go_to_rally_point", {"node": node.name})
 
@@ -150,7 +152,7 @@ class GoToRallyPoint(Step[StepTuning, RallyState]):
 
     def refuse(self, npc: Npc[RallyState]) -> Refusal | None:
         node = _rally_node(npc, math.inf)
-        if node and npc.distance_to(node.at) >= RALLIED_WITHIN:
+        if node and not is_within(npc.position, node.at, RALLIED_WITHIN):
             return None
         return Refusal("has no rally node to go to")
 

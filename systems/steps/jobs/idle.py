@@ -18,7 +18,6 @@ from garrison.systems.steps import (
     StepTuning,
     Wait,
     Wake,
-    point_toward,
     step,
 )
 
@@ -125,5 +124,5 @@ class Idle(Step[Tuning, State]):
     def _stroll(self, npc: Npc[State], post: Point, radius: float) -> Outcome:
         heading = npc.random(0, 360)
         # Far points are likelier, so that the NPC does not hover around its post.
-        npc.go_to(point_toward(post, heading, radius * (1 - npc.random() * npc.random())))
+        npc.go_to(npc.map.point_on_floor(post, heading, radius * (1 - npc.random() * npc.random())))
         return WALKING

@@ -18,6 +18,8 @@ from garrison.systems.steps import (
     step,
 )
 
+from .. import same_floor
+
 # Metres that a prisoner may be from a confinement node with no `radius` of its own.
 CONFINEMENT_RADIUS = 1.5
 
@@ -50,7 +52,7 @@ class ReturnToConfinement(Step[StepTuning]):
         node = _confinement_node(npc)
         radius = CONFINEMENT_RADIUS if node.radius is None else node.radius
         room = radius - npc.distance_to(node.at)
-        if room < 0:
+        if room < 0 or not same_floor(npc.position, node.at):
             return None if npc.can_reach(node.at) else Refusal("has no way back")
         return Refusal("is where it is kept", Wake.DISPLACED, max(room / npc.type.speed.run, 0.2))
 
@@ -82,7 +84,8 @@ class Menace(Step[MenaceTuning]):
 
     def _prisoner(self, npc: Npc, node: Node) -> Npc | None:
         near = npc.actors_near(self.tuning.reach, node.at)
-        return next((other for other in near if other.has(Is.CONFINED)), None)
+        prisoners = (other for other in near if other.has(Is.CONFINED))
+        return next((one for one in prisoners if same_floor(one.position, node.at)), None)
 
     def _nodes(self, npc: Npc) -> list[Node]:
         free = npc.nodes.free("menace", npc.duties.spawn_options.menace)

@@ -21,6 +21,8 @@ from garrison.systems.steps import (
     step,
 )
 
+from .. import is_within
+
 DOES_NOT_RIDE = Refusal("does not ride, or is no captain", until=Wake.ORDERS)
 # Seconds between two checks on the mount, and for which the rider waits for a summoned one.
 CHECK, SUMMONED_WITHIN = 0.25, 1.0
@@ -83,7 +85,7 @@ class GoToAndMount(Step[Tuning, State]):
             if npc.riding.mount(mount):
                 return Done("is in the saddle")
             return Done("could not get on", False)
-        if woke & Wake.ARRIVED and npc.distance_to(mount.position) < CLIMBS_WITHIN:
+        if woke & Wake.ARRIVED and is_within(npc.position, mount.position, CLIMBS_WITHIN):
             state.climbing = True
             return npc.act("mount", self.tuning.seconds)
         if woke & MOVE_ENDS or npc.now >= state.gives_up_at:

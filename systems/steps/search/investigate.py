@@ -18,7 +18,6 @@ from garrison.systems.steps import (
     StepTuning,
     Wait,
     Wake,
-    point_toward,
     step,
 )
 
@@ -67,7 +66,7 @@ class Investigate(Step[Tuning, State]):
         state.roused = state.roused or npc.alert not in CALM_ALERTS
         goal = disturbance.at
         if disturbance.cause == "danger":
-            goal = point_toward(goal, npc.bearing_to(goal), -self.tuning.wary_distance)
+            goal = npc.map.point_on_floor(goal, npc.bearing_to(goal), -self.tuning.wary_distance)
         place = npc.map.search_point(npc.nearest_way(goal), self.tuning.spread)
         if place is None:
             return self.on_arrival(npc)

@@ -19,9 +19,10 @@ from garrison.systems.steps import (
     StepTuning,
     Wait,
     distance_between,
-    point_toward,
     step,
 )
+
+from .. import level_with
 
 # Seconds of slack, so that the NPC does not begin a last turn just as its time runs out.
 NEARLY = 0.05
@@ -105,7 +106,7 @@ class Investigating(Step[Tuning, State]):
             # The NPC goes a little past the disturbance, the way that the enemy was moving.
             at, (x, y) = npc.disturbance.at, state.direction
             length = distance_between(state.direction, (0, 0)) or 1
-            beyond = at[0] + x / length * pace, at[1] + y / length * pace
+            beyond = level_with(at, at[0] + x / length * pace, at[1] + y / length * pace)
             return self._walk(npc, npc.map.search_point(beyond, pace) or npc.position, None)
         return self._next(npc)
 
@@ -130,7 +131,7 @@ class Investigating(Step[Tuning, State]):
                 npc.glance(npc.heading + state.turn)
                 return self._pause(npc, tuning.pause)
             case "move":
-                wanted = point_toward(state.centre, npc.random(0, 360), tuning.pace)
+                wanted = npc.map.point_on_floor(state.centre, npc.random(0, 360), tuning.pace)
                 spot = npc.map.search_point(wanted, tuning.pace / 2)
                 if spot and npc.line_of_sight(npc.position, spot):
                     return self._walk(npc, spot, "walk")
