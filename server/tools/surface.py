@@ -27,9 +27,9 @@ MODULES = (
 )
 # What is public of the members that Npc inherits. The others serve our own systems.
 FROM_ACTOR = (
-    "id", "name", "type", "type_name", "side", "alive", "health", "position", "has",
+    "id", "name", "type", "type_name", "side", "alive", "health", "position", "z", "has",
     "set_condition", "has_trait", "timer_running", "can_reach", "weapon", "in_hand", "loaded",
-    "emit", "game", "entity", "get", "add", "remove",
+    "emit", "game", "entity", "get", "add", "remove", "target_at",
 )  # fmt: skip
 GAME = (
     "now", "hour", "variable", "actor", "each", "singleton", "command", "query", "emit", "random",
@@ -50,6 +50,8 @@ VALUES = {
     "NodeTag": "A tuning value that is one of the tags of a node.",
     "Gait": "A speed of movement: `creep`, `walk` or `run`.",
     "Point": "A position, as (x, y) in metres.",
+    "Spot": "A `Point` on a level with floors. It is still the pair (x, y), and has its height as"
+    " `z`. Make one with `Spot(x, y, z)`.",
     "Tactic": "What `npc.combat.tactic` gives, or else `retreat`.",
     "Outcome": "A step's answer: a `Wait`, a `Done`, a `Push` or a `Recall`.",
     "Is": "The bit of each shipped condition, by its name in capitals, such as `Is.HAS_TARGET`.",

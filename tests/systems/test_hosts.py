@@ -178,7 +178,9 @@ def test_an_edited_map_has_the_ways_and_free_places_that_its_cells_give(size):
     inset = world.query({"what": "types"})["player"]["body"]["radius"]
     for x, y in (at for at, _, _ in asked if rows[int(at[1])][int(at[0])] == "#"):
         gap = lambda cell, along: max(cell + inset - along, along - (cell + 1 - inset), 0)  # noqa: E731
-        nearest = min(math.hypot(gap(column, x), gap(row, y)) for column, row in free)
+        nearest, column, row = min((math.hypot(gap(c, x), gap(r, y)), c, r) for c, r in free)
+        # A blocked point resolves to the actor's own side, so the actor comes from the nearest.
+        world.command({"do": "place", "actor": player, "at": [column + 0.5, row + 0.5]})
         at = world.command({"do": "place", "actor": player, "at": [x, y]})["at"]
         assert math.dist(at, (x, y)) == pytest.approx(nearest)
 

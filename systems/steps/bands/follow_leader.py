@@ -18,10 +18,9 @@ from garrison.systems.steps import (
     StepTuning,
     Wait,
     Wake,
+    is_within,
     step,
 )
-
-from .. import is_within
 
 FOLLOWING = Wait(Wake.STUCK | Wake.ORDERS | Wake.DISPLACED)
 # Seconds between two checks on where the others are.

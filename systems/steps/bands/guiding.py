@@ -21,10 +21,9 @@ from garrison.systems.steps import (
     StepTuning,
     Wait,
     Wake,
+    is_within,
     step,
 )
-
-from .. import is_within
 
 Phase = Literal["leading", "waiting", "returning"]
 # Seconds between two checks on the player.

@@ -16,10 +16,9 @@ from garrison.systems.steps import (
     StepTuning,
     Wait,
     Wake,
+    is_within,
     step,
 )
-
-from .. import is_within
 
 IN_FORMATION = Wait()
 FIGHTING = Wait(Wake.STRIKE | Wake.TARGET)

@@ -9,10 +9,9 @@ from garrison.systems.steps import (
     StepTuning,
     Wait,
     Wake,
+    is_within,
     step,
 )
-
-from .. import is_within
 
 MAX_GUARDS = 2
 # Metres within which a fallen NPC looks for allies to guard it.

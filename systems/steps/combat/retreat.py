@@ -22,10 +22,9 @@ from garrison.systems.steps import (
     Wait,
     Wake,
     distance_between,
+    is_within,
     step,
 )
-
-from .. import is_within
 
 # Seconds between two checks on how near the enemy is.
 CHECK = 0.5

@@ -15,10 +15,9 @@ from garrison.systems.steps import (
     Step,
     StepTuning,
     Wake,
+    same_floor,
     step,
 )
-
-from .. import same_floor
 
 # Metres that a prisoner may be from a confinement node with no `radius` of its own.
 CONFINEMENT_RADIUS = 1.5

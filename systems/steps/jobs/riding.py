@@ -18,10 +18,9 @@ from garrison.systems.steps import (
     StepTuning,
     Wait,
     Wake,
+    is_within,
     step,
 )
-
-from .. import is_within
 
 DOES_NOT_RIDE = Refusal("does not ride, or is no captain", until=Wake.ORDERS)
 # Seconds between two checks on the mount, and for which the rider waits for a summoned one.

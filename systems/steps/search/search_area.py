@@ -19,10 +19,9 @@ from garrison.systems.steps import (
     StepTuning,
     Wait,
     distance_between,
+    level_with,
     step,
 )
-
-from .. import level_with
 
 # Seconds of slack, so that the NPC does not begin a last turn just as its time runs out.
 NEARLY = 0.05
