@@ -1,15 +1,19 @@
 """Commands of every kind, chosen at random, most of which a world will take."""
 
 import math
+import os
+import random
 
+from garrison.server import CommandError, World
 from garrison.systems.core import COMMANDS
 
 
 def random_command(rng, world):
     ids = [actor["id"] for actor in world.actors()] or [1]
-    point = lambda: [rng.uniform(18, 62), rng.uniform(-1, 38)]  # noqa: E731
+    heights = [(), (), (0,), (4,), (rng.uniform(-5, 12),)]
+    point = lambda: [rng.uniform(18, 62), rng.uniform(-1, 38), *rng.choice(heights)]  # noqa: E731
     numbers = [group["group"] for group in world.query({"what": "groups"})] or [1]
-    x, y = point()
+    x, y = point()[:2]
     values = {
         "actor": rng.choice(ids),
         "target": rng.choice(ids),
@@ -41,6 +45,7 @@ def random_command(rng, world):
         "area": "post",
         "node": rng.choice(["well", "pens", "bell"]),
         "height": rng.choice([0, 0.5, 6]),
+        "z": rng.choice([0, 4, 9]),
         "technique": rng.choice(["cut", "sweep", "throw"]),
         "stance": rng.choice(["high", "low", "none"]),
         "add": rng.uniform(-1, 1),
@@ -90,7 +95,7 @@ def random_command(rng, world):
     if not world.actors():
         verb = "spawn"
     if verb == "place" and rng.random() < 0.7:
-        values["at"] = [world.actor(values["target"])[axis] + 0.8 for axis in "xy"]
+        values["at"] = [world.actor(values["target"])[axis] + 0.8 for axis in "xyz"]
     if verb in ("mount", "carry", "context_action", "steal"):
         here = [world.actor(values["actor"])[axis] for axis in "xy"]
         others = sorted(world.actors(), key=lambda one: math.dist((one["x"], one["y"]), here))
@@ -113,3 +118,23 @@ def random_command(rng, world):
         field.alias or name for name, field in fields if field.is_required() or rng.random() < 0.5
     ]
     return {"do": verb} | {name: values.get(name, rng.random() < 0.5) for name in chosen}
+
+
+def check_random_commands(seed, load):
+    """Sends the same commands to an audited world, and to one that is restored now and then."""
+    rng = random.Random(seed)
+    steady, hopping = load(audit=True), load(audit=False)
+    for number in range(int(os.environ.get("CHAOS_COMMANDS", "200"))):
+        command = random_command(rng, steady)
+        try:
+            result = steady.command(command)
+        except CommandError:
+            continue
+        assert hopping.command(command) == result
+        if number % 40 == 0:
+            hopping = World.restore(hopping.save())
+        ticks = rng.choice([0, 0, 1, 3, 20])
+        events = steady.step(ticks)
+        assert events == hopping.step(ticks)
+        assert not [event for event in events if event["kind"] == "step_failed"]
+    assert steady.digest() == hopping.digest()

@@ -163,7 +163,7 @@ def test_snapshots_are_taken_by_themselves(kept):
         until(lambda: edit(kept[2], "SELECT max(tick) FROM snapshots")[0][0] > 0)
 
 
-@pytest.mark.parametrize("version", "123")
+@pytest.mark.parametrize("version", "1234")
 def test_what_each_version_stored_still_opens(tmp_path, version):
     """The samples are never made again: a new version adds its own."""
     shutil.copytree(SAMPLES / version, tmp_path, dirs_exist_ok=True)

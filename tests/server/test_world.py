@@ -3,7 +3,6 @@
 import gc
 import math
 import os
-import random
 import subprocess
 import sys
 from pathlib import Path
@@ -12,7 +11,7 @@ import esper
 import msgpack
 import pytest
 import xxhash
-from chaos import random_command
+from chaos import check_random_commands
 
 from garrison.config import shipped_scenarios
 from garrison.server import CommandError, SnapshotError, World
@@ -275,24 +274,8 @@ def test_a_full_world_refuses_a_spawn():
 
 @pytest.mark.parametrize("seed", range(int(os.environ.get("CHAOS_SEEDS", len(SCENARIOS)))))
 def test_random_commands_break_nothing_and_survive_saving(seed):
-    rng, name = random.Random(seed), SCENARIOS[seed % len(SCENARIOS)]
-    steady, hopping = (
-        World.load(name, audit=audit, npcs=SMALLER.get(name)) for audit in (True, False)
-    )
-    for number in range(int(os.environ.get("CHAOS_COMMANDS", "200"))):
-        command = random_command(rng, steady)
-        try:
-            result = steady.command(command)
-        except CommandError:
-            continue
-        assert hopping.command(command) == result
-        if number % 40 == 0:
-            hopping = World.restore(hopping.save())
-        ticks = rng.choice([0, 0, 1, 3, 20])
-        events = steady.step(ticks)
-        assert events == hopping.step(ticks)
-        assert not [event for event in events if event["kind"] == "step_failed"]
-    assert steady.digest() == hopping.digest()
+    name = SCENARIOS[seed % len(SCENARIOS)]
+    check_random_commands(seed, lambda audit: World.load(name, audit=audit, npcs=SMALLER.get(name)))
 
 
 def test_only_the_native_folder_touches_cffi():
