@@ -43,7 +43,7 @@ def random_point(
             return None
         return point if accepts is None or accepts(point) else None
     found = list(filter(accepts, _open_surfaces(game, area, point)))
-    return found[int(draw() * len(found))] if found else None
+    return found[int(draw() * len(found))] if len(found) > 1 else next(iter(found), None)
 
 
 def _joined(game: Game, radius: float, start: Point, end: Point) -> bool:
