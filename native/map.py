@@ -99,11 +99,15 @@ class Map(Handle):
         """Removes a link. An actor that is on it drops off."""
 
     @c_function("gar_sight_line")
-    def sight_line(self, x0: float, y0: float, x1: float, y1: float, eye: float, /) -> bool:
+    def sight_line(
+        self, x0: float, y0: float, z0: float, x1: float, y1: float, z1: float, eye: float, /
+    ) -> bool:
         """Whether there is line of sight, `eye` metres above the ground at both ends."""
 
     @c_function("gar_clear_of_walls")
-    def clear_of_walls(self, x0: float, y0: float, x1: float, y1: float, eye: float, /) -> bool:
+    def clear_of_walls(
+        self, x0: float, y0: float, z0: float, x1: float, y1: float, z1: float, eye: float, /
+    ) -> bool:
         """As `sight_line`, but what only blocks sight, such as smoke, does not count."""
 
     @c_function("gar_line_reach")

@@ -306,9 +306,9 @@ class Perception(Handle):
         return map(self._recent_sound, range(self._recent_sound_count()))
 
     def scents(self, area: Sequence[float] | None, most: int) -> list[float]:
-        """The x, y and freshness of each mark of a trail, one after another."""
-        out = ffi.new("f64[]", 3 * most)
+        """The x, y, freshness and z of each mark of a trail, one after another."""
+        out = ffi.new("f64[]", 4 * most)
         x0, y0, x1, y1 = area or (-inf, -inf, inf, inf)
         count = self._scents(x0, y0, x1, y1, out, most)
-        numbers: list[float] = ffi.unpack(out, 3 * count)
+        numbers: list[float] = ffi.unpack(out, 4 * count)
         return numbers

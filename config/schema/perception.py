@@ -71,6 +71,13 @@ class Sight(Record):
         le=180,
         description="The full height of central and peripheral vision, in degrees.",
     )
+    look_down: float = Field(
+        25.0,
+        ge=0,
+        le=90,
+        description="Degrees that the NPC sees below its `vertical_angle`, on a level with floors"
+        " or from a mesh. It lets a guard on a balcony watch the ground close below.",
+    )
     recognise_range: Metres | None = Field(
         None, description="Metres beyond which central vision only glimpses; by default, `range`."
     )
@@ -288,10 +295,16 @@ class SenseSettings(Record):
 
     weather: Name = Field("clear", description="The weather at the start, from `[weathers]`.")
     wall_muffling: Share = Field(
-        0.4, description="Multiplies a sound's radius for each wall that it passes through."
+        0.4,
+        description="Multiplies a sound's radius for each wall or floor that it passes through.",
     )
     door_muffling: Share = Field(
         0.6, description="Multiplies a sound's radius for each closed door that it passes through."
+    )
+    corner_muffling: Share = Field(
+        1.0,
+        description="Multiplies a sound's radius when the sound goes round walls by the shortest"
+        " open way. With 0, sound travels only in a straight line.",
     )
     footstep_interval: float = Field(
         0.5, ge=0, le=10, description="Seconds between two footstep sounds of a moving actor."

@@ -40,7 +40,7 @@ def _within_reach(game: Game, player: Actor, npc: Actor, extra: float) -> bool:
         gap <= npc.type.context.reach + extra
         and level
         and same_floor(player.position, npc.position)
-        and game.core.map.clear_of_walls(*player.position, *npc.position, one.eye)
+        and game.core.map.clear_of_walls(*xyz(player.position), *xyz(npc.position), one.eye)
     )
 
 

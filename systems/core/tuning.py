@@ -63,7 +63,9 @@ def world_settings(scenario: Scenario, ticks: Ticks) -> dict[str, object]:
         "crowd_patience_ticks": ticks(movement.crowd_patience),
         "link_spacing_ticks": ticks(movement.link_spacing),
         **same_names(
-            senses, "wall_muffling door_muffling footstep_speed sound_height body_range crowd"
+            senses,
+            "wall_muffling door_muffling corner_muffling footstep_speed sound_height body_range"
+            " crowd",
         ),
         "footstep_ticks": whole_looks(scenario, senses.footstep_interval, ticks),
         "friend_ticks": whole_looks(scenario, senses.ally_interval, ticks),
@@ -147,6 +149,7 @@ def _senses(spec: CharacterType, look_interval: float, ticks: Ticks) -> dict[str
         "peripheral_range": sight.effective_peripheral_range,
         "peripheral_degrees": sight.peripheral_angle,
         "vertical_degrees": sight.vertical_angle,
+        "look_down_degrees": sight.look_down,
         "recognise_range": sight.range if sight.recognise_range is None else sight.recognise_range,
         "detection_fade": look_interval / max(sight.fade, look_interval),
         "keenness": spec.hearing.keenness,

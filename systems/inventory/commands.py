@@ -6,7 +6,7 @@ from pydantic import Field
 
 from ...config.loading.faults import quote, unknown
 from ...config.schema.values import ActorRef, Integer, Seconds
-from ...native import is_within
+from ...native import is_within, xyz
 from ..core import Actor, Command, CommandError, Game, Is, command, names
 from ..targeting import Targeting
 from .inventory import Inventories
@@ -96,7 +96,7 @@ class Steal(Command):
         if (
             thief is victim
             or not is_within(*ends, REACH)
-            or not game.core.map.clear_of_walls(*ends[0], *ends[1], thief.type.body.eye)
+            or not game.core.map.clear_of_walls(*xyz(ends[0]), *xyz(ends[1]), thief.type.body.eye)
         ):
             raise CommandError("target: is out of reach, or is the actor itself", "refused")
         if victim.has(Is.HAS_TARGET) and not victim.has(Is.TARGET_LOST):

@@ -1,13 +1,12 @@
 """The query for a line of sight or of fire."""
 
-import math
 from typing import Any, Literal
 
 from pydantic import AliasChoices, Field
 
 from ...config.schema.characters import Body
 from ...config.schema.values import Place
-from ...native import Point, xyz
+from ...native import Point, Spot, xyz
 from ..core import Game, Query, query
 
 
@@ -37,7 +36,7 @@ class LineQuery(Query):
 
 
 def _end(game: Game, place: Point | str, field: str) -> tuple[float, float, float]:
+    if isinstance(place, Spot):
+        return xyz(place)
     x, y, z = xyz(game.places.locate(place, field))
-    if isinstance(place, str) or math.isnan(z):
-        z = game.core.map.ground(x, y, z) + Body.model_fields["eye"].default
-    return x, y, z
+    return x, y, game.core.map.ground(x, y, z) + Body.model_fields["eye"].default

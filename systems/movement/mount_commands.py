@@ -3,7 +3,7 @@
 from pydantic import Field
 
 from ...config.schema.values import ActorRef
-from ...native import same_floor, separation
+from ...native import same_floor, separation, xyz
 from ..core import Actor, Command, CommandError, Game, Is, command, names
 from ..planner import Planning
 from .mounts import Mounts
@@ -25,7 +25,9 @@ def attach_in_reach(mounts: Mounts, driver: Actor, other: Actor, how: str) -> No
     if (
         gap > REACH
         or not same_floor(driver.position, other.position)
-        or not game.core.map.clear_of_walls(*driver.position, *other.position, driver.type.body.eye)
+        or not game.core.map.clear_of_walls(
+            *xyz(driver.position), *xyz(other.position), driver.type.body.eye
+        )
     ):
         raise CommandError("target: is out of reach", "refused")
     if not mounts.join(driver, other, how):

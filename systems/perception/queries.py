@@ -31,8 +31,8 @@ class KnowsQuery(Query):
 @query("traces")
 class TracesQuery(LongQuery):
     """What a debug view draws: the latest `sounds`, each with `at`, `radius`, `class` and `tick`;
-    the scent marks of `trails`, each as x, y and a freshness up to 1; and the `disturbances` that
-    NPCs are investigating. Sounds are not kept in a snapshot."""
+    the scent marks of `trails`, each as x, y, a freshness up to 1, and z on a level with floors;
+    and the `disturbances` that NPCs are investigating. Sounds are not kept in a snapshot."""
 
     area: Box | None = Field(
         None,
@@ -63,9 +63,12 @@ class TracesQuery(LongQuery):
             and (disturbance := npc.alertness.disturbance)
             and in_box(self.area, *disturbance.at)
         ]
+        marks = perception.scents(self.area, MAX_TRACES)
+        if not game.has_floors:
+            del marks[3::4]
         return {
             "sounds": sounds,
-            "trails": rounded_tuples(perception.scents(self.area, MAX_TRACES), 3, 2),
+            "trails": rounded_tuples(marks, 3 + game.has_floors, 2),
             "disturbances": packed_items(
                 disturbances[:MAX_TRACES],
                 lambda row: {

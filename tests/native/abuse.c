@@ -105,7 +105,10 @@ static void call_at_random(World *w, u64 *stream) {
         gar_map_count_solid(w, 0, column, row, small, 3);
         gar_map_displaced(w, 0, column, row, small, 3, false, p);
         break;
-    case 15: gar_sight_line(w, x, y, p, q, number(stream)); break;
+    case 15:
+        gar_sight_line(w, x, y, z, p, q, z, number(stream)),
+            gar_line_reach(w, x, y, z, p, q, number(stream), true);
+        break;
     case 16:
         gar_attack_position(w, a, x), gar_sees_target_from(w, a, x, y, z), gar_probe(w, a, x, y),
             gar_clear_place(w, a);
@@ -121,7 +124,7 @@ static void call_at_random(World *w, u64 *stream) {
     case 20: gar_link_add(w, x, y, z, p, q, z, small, small, number(stream), 9); break;
     case 21:
         gar_sound(w, small, x, y, z, p, a, small % 2), gar_recent_sound(w, small);
-        gar_scents(w, x, y, p, q, (f64[3 * 2]){0}, 2), gar_recent_sound_add(w, small, x, y, z, p);
+        gar_scents(w, x, y, p, q, (f64[4 * 2]){0}, 2), gar_recent_sound_add(w, small, x, y, z, p);
         gar_hear(w, b, small, x, y, z, p, a), gar_in_earshot(w, b, x, y, z, p);
         gar_within_hearing(w, x, y, z, p, small);
         break;

@@ -56,6 +56,7 @@ static World *empty_world(u32 capacity, int width, int height, int layers) {
                          .friend_ticks = 6,
                          .body_ticks = 6,
                          .body_range = 15,
+                         .corner_muffling = 1,
                          .crowd = 8,
                          .scent_ticks = 200,
                          .wall_muffling = 0.4,

@@ -56,8 +56,8 @@ def test_sight_is_the_same_both_ways_and_never_through_a_wall(seed):
     answers = []
     for _ in range(3000):
         x0, y0, x1, y1 = (rng.randrange(64) / 4 for _ in range(4))
-        answers.append(line(x0, y0, x1, y1, 1.6))
-        assert answers[-1] == line(x1, y1, x0, y0, 1.6)
+        answers.append(line(x0, y0, 0, x1, y1, 0, 1.6))
+        assert answers[-1] == line(x1, y1, 0, x0, y0, 0, 1.6)
         if answers[-1]:
             points = ((x0 + (x1 - x0) * n / 97, y0 + (y1 - y0) * n / 97) for n in range(98))
             assert all(rows[int(y)][int(x)] == "." for x, y in points)

@@ -45,6 +45,7 @@ bool gar_shift_morale(World *w, Handle actor, f64 by) {
 
 void morale_on_death(World *w, u32 dead) {
     Vec at = w->bodies[dead].at;
+    AirSearch cry = hearing_source(w, spot_of(w, dead), w->settings.death_radius);
     neighbours_gather(w, at, w->settings.death_radius);
     for (size_t i = 0; i < w->gathered.count; i++) {
         u32 slot = w->gathered.items[i];
@@ -56,8 +57,7 @@ void morale_on_death(World *w, u32 dead) {
         // A death is heard only if there was a fight.
         const Fact *fact = fact_about(w, slot, w->identities[dead].handle);
         if (!(fact && fact->visible) &&
-            !(w->minds[slot].alert >= ALERT_MEDIUM &&
-              hearing_reaches(w, slot, spot_of(w, dead), w->settings.death_radius)))
+            !(w->minds[slot].alert >= ALERT_MEDIUM && hearing_reaches(w, &cry, slot)))
             continue;
         morale_shift(w, slot, relation == RELATION_ALLIED ? -is->ally_morale : is->enemy_morale,
                      true);

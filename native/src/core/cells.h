@@ -50,7 +50,9 @@ typedef struct Map {
     f32 *heights;
     u8 *raised;             // by BitPlane tile: whether it has ever had a height other than 0
     BitPlane hinders_sight; // opaque; or uneven, unless the map is from a mesh
-    BitPlane hinders_feet;  // anything but plain ground with no cliff beside it
+    // On a mesh: a bit for each tile of 8 by 8 cells that has ever had an opaque cell on any layer.
+    BitPlane opaque_tiles;
+    BitPlane hinders_feet; // anything but plain ground with no cliff beside it
     // A bit for each cell, in rows of `row_words`. A cliff is too high a step to the next cell.
     u64 *solid, *barred, *cliffs_east, *cliffs_south;
     int row_words;

@@ -74,7 +74,7 @@ typedef struct {
     f64 gravity, safe_fall, fall_damage;
     u32 blocked_ticks, back_off_ticks, crowd_patience_ticks, link_spacing_ticks, tries;
     // [senses]
-    f64 body_range, wall_muffling, door_muffling, footstep_speed, sound_height;
+    f64 body_range, wall_muffling, door_muffling, corner_muffling, footstep_speed, sound_height;
     f64 alert_delays[ALERTS];
     u32 crowd, scent_ticks, witness_ticks;
     u32 footstep_ticks, friend_ticks, body_ticks; // each a multiple of look_ticks
@@ -158,6 +158,7 @@ typedef struct {
     f64 follow_hurry, follow_run_beyond, formation_hurry, formation_run_beyond, ascent;
     // sight
     f64 sight_range, sight_degrees, peripheral_range, peripheral_degrees, vertical_degrees;
+    f64 look_down_degrees;
     f64 recognise_range, close_range, hidden_range, leader_range, smoke_range, sneaking_range;
     f64 delay, near_delay, sneaking_delay, running_delay, hiding_delay, suspect_delay;
     f64 gathering_delay, glimpse_detection, glimpse_grace;
@@ -248,7 +249,7 @@ typedef struct {
 typedef struct {
     TypeTuning is;
     Vec turn, look_turn, look_limit;
-    Vec half_sight, half_peripheral, half_vertical;
+    Vec half_sight, half_peripheral, half_vertical, downward;
     f64 per_threat_metre;
     int detection_fade, technique_count;
     u32 packed_radius;

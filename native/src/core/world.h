@@ -177,6 +177,7 @@ struct World {
     bool players_listed;
     LIST(f32) player_places;
     struct Flood *flood;
+    struct AirGraph *air;
     RecentSound recent_sounds[RECENT_SOUNDS]; // for debug drawing
     u32 recent_sound_count;
     LIST(Handle) dying;

@@ -1,22 +1,24 @@
-// A distance field: how far each nearby cell is from one point, going round obstacles.
+// A distance field: how far each nearby cell is from one position on foot, on any layer.
 #pragma once
 
-#include "core/cells.h"
+#include "core/surfaces.h"
 
-enum { FLOOD_REACH = 40, FLOOD_SIDE = 2 * FLOOD_REACH + 1, FLOOD_CELLS = FLOOD_SIDE * FLOOD_SIDE };
+// In cells. A fill reaches FLOOD_METRES, but no fewer and no more cells than these.
+enum { FLOOD_LEAST_REACH = 40, FLOOD_MOST_REACH = 96, FLOOD_METRES = 24 };
+enum { FLOOD_CELLS = (2 * FLOOD_MOST_REACH + 1) * (2 * FLOOD_MOST_REACH + 1) * MAX_LAYERS };
 
-// FLOOD_AIR passes doors and fences. FLOOD_FEET passes only where a path could.
-typedef enum { FLOOD_AIR, FLOOD_FEET } Medium;
-
+// It covers a square of cells. Only the memory that a fill uses is ever touched.
 typedef struct Flood {
     Cell corner;
     int side;
+    u32 layers; // a bit for each layer that it has reached
     u16 steps[FLOOD_CELLS];
-    u16 queue[FLOOD_CELLS];
+    u32 queue[FLOOD_CELLS];
     bool queued[FLOOD_CELLS];
 } Flood;
 
-// Fills `flood` out to `metres` from a point, or to FLOOD_REACH cells if that is less.
-void flood_fill(Flood *flood, const Map *map, Vec from, f64 metres, Medium medium);
-// The distance to a cell, or INFINITY if the fill has not reached it.
-f64 flood_metres(const Flood *flood, const Map *map, Cell cell);
+// Fills `flood` out to `metres` from a position, or as far as it can reach. It passes only where a
+// path could.
+void flood_fill(Flood *flood, const Map *map, Spot from, f64 metres);
+// The distance to a cell of a layer, or INFINITY if the fill has not reached it.
+f64 flood_metres(const Flood *flood, const Map *layer, Cell cell);

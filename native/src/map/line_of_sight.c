@@ -125,14 +125,17 @@ f64 gar_line_reach(const World *w, f64 x0, f64 y0, f64 z0, f64 x1, f64 y1, f64 z
     return margin + min(line_reach(&w->map, a.at, a.z, b.at, b.z, stopper), 1) * (1 - 2 * margin);
 }
 
-static bool level_line(const Map *map, Vec a, Vec b, f64 eye, enum Stopper stopper) {
-    return line_clear(map, a, map_ground(map, a) + eye, b, map_ground(map, b) + eye, stopper);
+// An end with no height is on the surface that is nearest in height to the other end.
+static bool eye_line(const Map *map, Spot a, Spot b, f64 eye, enum Stopper stopper) {
+    a = spot_meant(map, a.at, a.z, b.z);
+    b = spot_meant(map, b.at, b.z, a.z);
+    return line_clear(map, a.at, a.z + eye, b.at, b.z + eye, stopper);
 }
 
-bool gar_sight_line(const World *w, f64 x0, f64 y0, f64 x1, f64 y1, f64 eye) {
-    return level_line(&w->map, vec(x0, y0), vec(x1, y1), eye, STOPS_SIGHT);
+bool gar_sight_line(const World *w, f64 x0, f64 y0, f64 z0, f64 x1, f64 y1, f64 z1, f64 eye) {
+    return eye_line(&w->map, spot(vec(x0, y0), z0), spot(vec(x1, y1), z1), eye, STOPS_SIGHT);
 }
 
-bool gar_clear_of_walls(const World *w, f64 x0, f64 y0, f64 x1, f64 y1, f64 eye) {
-    return level_line(&w->map, vec(x0, y0), vec(x1, y1), eye, STOPS_SHOTS);
+bool gar_clear_of_walls(const World *w, f64 x0, f64 y0, f64 z0, f64 x1, f64 y1, f64 z1, f64 eye) {
+    return eye_line(&w->map, spot(vec(x0, y0), z0), spot(vec(x1, y1), z1), eye, STOPS_SHOTS);
 }

@@ -32,7 +32,7 @@ bool line_clear_of_level(const Map *map, Spot a, Spot b, enum Stopper stopper);
 // As line_reach, for sight or for a `shot`. A surface that an end only touches does not stop it.
 f64 gar_line_reach(const World *w, f64 x0, f64 y0, f64 z0, f64 x1, f64 y1, f64 z1, bool shot);
 // Whether there is line of sight between two points, `eye` metres above the ground at both ends.
-bool gar_sight_line(const World *w, f64 x0, f64 y0, f64 x1, f64 y1, f64 eye);
+bool gar_sight_line(const World *w, f64 x0, f64 y0, f64 z0, f64 x1, f64 y1, f64 z1, f64 eye);
 // As gar_sight_line, but cells that only block sight, such as smoke, do not count.
-bool gar_clear_of_walls(const World *w, f64 x0, f64 y0, f64 x1, f64 y1, f64 eye);
+bool gar_clear_of_walls(const World *w, f64 x0, f64 y0, f64 z0, f64 x1, f64 y1, f64 z1, f64 eye);
 // [/python]

@@ -100,8 +100,15 @@ static inline bool layer_near_box(const Map *layer, Vec a, Vec b, f64 low, f64 h
     return low < ground && high >= underside(layer, ground);
 }
 
+// A quick test for all the layers of a mesh, on which few cells are opaque.
+static bool is_far_from_opaque(const Map *map, Vec a, Vec b) {
+    return map->triangles && max(a.x, b.x) < map->width && max(a.y, b.y) < map->height &&
+           !bit_plane_any_near(&map->opaque_tiles, scale(a, 0.125), scale(b, 0.125), 0.125);
+}
+
 bool storeys_near_box(const Map *map, Spot low, Spot high) {
     Vec a = map_local(map, low.at), b = map_local(map, high.at);
+    if (is_far_from_opaque(map, a, b)) return false;
     for (int k = 0; k < map->layer_count; k++) {
         if (layer_near_box(map->layers[k], a, b, low.z, high.z)) return true;
     }
@@ -115,6 +122,7 @@ static Vec point_at(const Walk *walk, f64 share) { return along(walk->from, walk
 static u32 layers_near(const Walk *walk, u32 among, f64 start, f64 end) {
     Vec a = point_at(walk, start), b = point_at(walk, end);
     f64 a_z = height_at(walk, start), b_z = height_at(walk, end);
+    if (is_far_from_opaque(walk->map, a, b)) return 0;
     u32 near = 0;
     for (; among; among &= among - 1) {
         int k = __builtin_ctz(among);

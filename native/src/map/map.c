@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "core/world.h"
+#include "map/air_graph.h"
 
 // A span is so many cells of a row, worked out together: one for each bit of a word.
 enum { SPAN = 64 };
@@ -144,6 +145,10 @@ static void refresh_band(Map *map, int x0, int x1, int y) {
         set_tiles(&map->hinders_sight, x, y, sight[x / SPAN]);
         set_tiles(&map->hinders_feet, x, y, feet[x / SPAN]);
     }
+    for (int x = x0; map->triangles && x < x1; x += 8) {
+        if (map->hinders_sight.tiles[bit_plane_tile(&map->hinders_sight, x, y)])
+            bit_plane_set(&map->opaque_tiles, x / 8, y / 8, true);
+    }
 }
 
 // The layer on which a door covers a column; -1 if no surface there is near it.
@@ -159,6 +164,7 @@ static void shut_cell(Map *layer, Cell c, bool locked) {
     map_bits(layer, layer->solid, c.y)[c.x / SPAN] |= 1ull << c.x % SPAN;
     map_bits(layer, layer->barred, c.y)[c.x / SPAN] |= (u64)locked << c.x % SPAN;
     bit_plane_set(&layer->hinders_sight, c.x, c.y, true);
+    if (layer->triangles) bit_plane_set(&layer->opaque_tiles, c.x / 8, c.y / 8, true);
     bit_plane_set(&layer->hinders_feet, c.x, c.y, true);
 }
 
@@ -185,6 +191,7 @@ static void share_summaries(Map *to, const Map *from) {
 
 // Refreshes the whole of each span and tile that the rectangle touches.
 void map_refresh(World *w, CellRect rect) {
+    air_graph_forget(w, rect.x0, rect.y0, rect.x1, rect.y1);
     Map *map = &w->map;
     rect =
         (CellRect){rect.x0 & -SPAN, rect.y0 & -8, min_int((rect.x1 + SPAN - 1) & -SPAN, map->width),

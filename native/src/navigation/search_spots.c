@@ -21,91 +21,103 @@ enum { MAX_CLAIMS = 24 };
 
 typedef struct {
     u32 slot;
-    f64 z;
-    Vec centre, ahead, claims[MAX_CLAIMS];
+    Spot centre, claims[MAX_CLAIMS];
+    Vec ahead;
     u32 claimed, seen_count;
     const f64 *seen;
     bool hunt;
+    Walker walker;
+    Spot best;
+    f64 best_score;
 } Searcher;
 
 static void gather_claims(World *w, Searcher *s, f64 radius) {
-    neighbours_gather(w, s->centre, radius + ALLY_MARGIN);
+    neighbours_gather(w, s->centre.at, radius + ALLY_MARGIN);
     for (size_t i = 0; i < w->gathered.count && s->claimed < MAX_CLAIMS; i++) {
         u32 other = w->gathered.items[i];
         const Order *order = &w->orders[other];
         if (other == s->slot || relation_of(w, s->slot, other) != RELATION_ALLIED) continue;
-        Vec goal = order->order == ORDER_GO ? order->goal : w->bodies[other].at;
-        if (w->attentions[other].news_at && distance(goal, s->centre) <= radius + GOAL_SPACING)
+        Spot goal = order->order == ORDER_GO ? goal_of(order) : spot_of(w, other);
+        if (w->attentions[other].news_at &&
+            distance(goal.at, s->centre.at) <= radius + GOAL_SPACING)
             s->claims[s->claimed++] = goal;
     }
 }
 
 // The score without the line-of-sight test, which is costly.
-static f64 base_score(const World *w, const Searcher *s, Vec at, f64 metres, bool hiding) {
+static f64 base_score(const World *w, const Searcher *s, Spot place, f64 metres, bool hiding) {
     f64 score = -metres;
     if (s->hunt) {
-        score = hiding * HIDING_WORTH + AHEAD_WORTH * dot(sub(at, s->centre), s->ahead) -
-                (metres + distance(at, w->bodies[s->slot].at)) / 2;
+        score = hiding * HIDING_WORTH + AHEAD_WORTH * dot(sub(place.at, s->centre.at), s->ahead) -
+                (metres + distance(place.at, w->bodies[s->slot].at)) / 2;
     }
-    for (u32 i = 0; i < s->claimed; i++)
-        score -= CROWDING_COST * max(GOAL_SPACING - distance(at, s->claims[i]), 0);
+    for (u32 i = 0; i < s->claimed; i++) {
+        f64 too_near = GOAL_SPACING - distance(place.at, s->claims[i].at);
+        if (too_near > 0 && on_same_floor(&w->map, place, s->claims[i]))
+            score -= CROWDING_COST * too_near;
+    }
     for (u32 i = 0; i < s->seen_count; i++) {
-        if (distance2(at, vec(s->seen[3 * i], s->seen[3 * i + 1])) < square(SEARCHED_RADIUS))
+        Spot seen = spot(vec(s->seen[3 * i], s->seen[3 * i + 1]), s->seen[3 * i + 2]);
+        if (distance2(place.at, seen.at) < square(SEARCHED_RADIUS) &&
+            on_same_floor(&w->map, place, seen))
             score -= SEARCHED_COST;
     }
     return score;
 }
 
-static bool is_out_of_sight(const World *w, const Searcher *s, Vec at) {
+static bool is_out_of_sight(const World *w, const Searcher *s, Spot place) {
     const Body *body = &w->bodies[s->slot];
     f64 eye = type_of(w, s->slot)->is.eye;
-    return !line_clear(&w->map, body->at, body->z + eye, at,
-                       spot_ground(&w->map, spot(at, s->z)) + eye, STOPS_SIGHT);
+    return !line_clear(&w->map, body->at, body->z + eye, place.at, place.z + eye, STOPS_SIGHT);
 }
 
-static bool may_go(World *w, const Searcher *s, const Walker *walker, Vec at) {
+static bool may_go(World *w, const Searcher *s, Spot place) {
     u16 bounds = w->minds[s->slot].bounds;
-    Spot place = spot_grounded(&w->map, spot(at, s->z));
     if (spot_flags(&w->map, place) & (CELL_SOLID | CELL_EDGE)) return false;
     return (!bounds || zone_contains(w, bounds - 1u, place)) &&
-           path_reaches(w, walker, spot_of(w, s->slot), place);
+           path_reaches(w, &s->walker, spot_of(w, s->slot), place);
+}
+
+// Tries the cells of one layer that the flood fill has reached.
+static void try_layer(World *w, Searcher *s, const Map *layer, f64 radius) {
+    const Flood *flood = w->flood;
+    int spacing = s->hunt ? max_int(floor_int(SPACING * layer->per_metre + 0.5), 1) : 1;
+    for (int i = 0; i < flood->side * flood->side; i++) {
+        Cell c = {flood->corner.x + i % flood->side, flood->corner.y + i / flood->side};
+        f64 metres = flood_metres(flood, layer, c);
+        if (metres > radius) continue;
+        bool hiding = map_flags(layer, c) & CELL_HIDING;
+        if (!hiding && (c.x + c.y) % spacing) continue;
+        Spot place = spot(map_metres(layer, vec(c.x + 0.5, c.y + 0.5)), map_height(layer, c));
+        f64 score = base_score(w, s, place, metres, hiding);
+        if (s->hunt && score + UNSEEN_WORTH > s->best_score && is_out_of_sight(w, s, place))
+            score += UNSEEN_WORTH;
+        if (score > s->best_score && may_go(w, s, place)) s->best_score = score, s->best = place;
+    }
 }
 
 OptionalPoint gar_search_spot(World *w, Handle actor, f64 x, f64 y, f64 z, f64 radius, bool hunt,
                               f64 ahead_x, f64 ahead_y, const f64 *seen, u32 count) {
     const Map *map = &w->map;
-    Vec centre = vec(x, y), found = centre;
-    if (!is_alive(w, actor) || !is_sane_vec(centre) || !is_sane_vec(vec(ahead_x, ahead_y)))
+    if (!is_alive(w, actor) || !is_sane_vec(vec(x, y)) || !is_sane_vec(vec(ahead_x, ahead_y)))
         return no_point();
-    if (!is_sane(radius) || !map_contains(map, map_cell(map, centre))) return no_point();
+    if (!is_sane(radius) || !map_contains(map, map_cell(map, vec(x, y)))) return no_point();
     Searcher s = {.slot = slot_of(actor),
-                  .centre = centre,
-                  .z = spot_for(w, slot_of(actor), x, y, z).z,
+                  .walker = actor_walker(w, slot_of(actor)),
+                  .centre = spot_for(w, slot_of(actor), x, y, z),
                   .ahead = normalize_or(vec(ahead_x, ahead_y), vec(0, 0)),
                   .seen = seen,
                   .seen_count = count,
-                  .hunt = hunt};
-    Walker walker = actor_walker(w, s.slot);
+                  .hunt = hunt,
+                  .best_score = -INFINITY};
     gather_claims(w, &s, radius);
-    if (!hunt && base_score(w, &s, centre, 0, false) == 0 && may_go(w, &s, &walker, centre))
-        return some_point(map, spot(centre, s.z));
-
-    const Flood *flood = w->flood;
-    flood_fill(w->flood, map, centre, radius, FLOOD_FEET);
-    int spacing = hunt ? max_int(floor_int(SPACING * map->per_metre + 0.5), 1) : 1;
-    f64 best = -INFINITY;
-    for (int i = 0; i < flood->side * flood->side; i++) {
-        Cell c = {flood->corner.x + i % flood->side, flood->corner.y + i / flood->side};
-        f64 metres = flood_metres(flood, map, c);
-        bool hiding = map_flags(map, c) & CELL_HIDING;
-        if (metres > radius || !(hiding || (c.x + c.y) % spacing == 0)) continue;
-        Vec at = map_metres(map, vec(c.x + 0.5, c.y + 0.5));
-        f64 score = base_score(w, &s, at, metres, hiding);
-        if (hunt && score + UNSEEN_WORTH > best && is_out_of_sight(w, &s, at))
-            score += UNSEEN_WORTH;
-        if (score > best && may_go(w, &s, &walker, at)) best = score, found = at;
+    if (!hunt && base_score(w, &s, s.centre, 0, false) == 0 && may_go(w, &s, s.centre))
+        return some_point(map, s.centre);
+    flood_fill(w->flood, map, s.centre, radius);
+    for (int k = 0; k < map->layer_count; k++) {
+        if (w->flood->layers >> k & 1) try_layer(w, &s, map->layers[k], radius);
     }
-    return best > -INFINITY ? some_point(map, spot(found, s.z)) : no_point();
+    return s.best_score > -INFINITY ? some_point(map, s.best) : no_point();
 }
 
 OptionalPoint gar_nearest_reachable(World *w, Handle actor, f64 x, f64 y, f64 z) {

@@ -3,6 +3,7 @@
 #include "core/world.h"
 #include "map/line_of_sight.h"
 #include "perception/facts.h"
+#include "perception/range.h"
 #include "perception/sight.h"
 #include "perception/stimuli.h"
 
@@ -24,7 +25,8 @@ void allies_watch(World *w, const Eyes *eyes, u32 other, bool tracking) {
     const TypeTuning *is = &eyes->type->is;
     if (!sight_friend(w, eyes, other, false) || relation_of(w, slot, other) != RELATION_ALLIED)
         return;
-    if (distance2(eyes->at, w->bodies[other].at) > square(is->ally_range)) return;
+    if (range2_between(&w->map, spot_of(w, slot), spot_of(w, other)) > square(is->ally_range))
+        return;
     const History *theirs = &w->histories[other];
     bool attacked = theirs->hurt_at && now - theirs->hurt_at < is->ally_hurt_ticks &&
                     is_present(w, theirs->hurt_by) &&

@@ -7,23 +7,38 @@
 #include "perception/hearing.h"
 #include "perception/stimuli.h"
 
-// With `all`, lists every idle ally in earshot. Otherwise returns whether there is one.
-static bool find_idle_allies(World *w, u32 slot, bool all) {
+static inline bool would_answer(const World *w, u32 caller, const Neighbour *near) {
+    const u8 *relations = w->relations[w->identities[caller].side];
+    if (!(!is_engaged_or_in_group(w, near->slot) & (relations[near->side] == RELATION_ALLIED) &
+          (near->slot != caller)) ||
+        !w->identities[near->slot].alive)
+        return false;
+    // Skip an ally that has given up on this enemy, or sees it and may not go after it.
+    const Fact *fact = fact_about_enemy(w, near->slot, w->targeting[caller].target);
+    return !fact || !(fact->standing == STANDING_SHUNNED ||
+                      (fact->standing == STANDING_THREAT && fact->visible));
+}
+
+// The best that any idle ally hears a call in a straight line.
+static Earshot idle_allies_earshot(const World *w, u32 slot) {
     f64 radius = type_of(w, slot)->is.help_radius;
-    const u8 *relations = w->relations[w->identities[slot].side];
     Vec at = sub(w->bodies[slot].at, w->map.origin);
+    Earshot best = EARSHOT_OUT;
     FOR_WITHIN(near, &w->spatial_hash, at, radius) {
-        if (!(!is_engaged_or_in_group(w, near->slot) & (relations[near->side] == RELATION_ALLIED) &
-              (near->slot != slot)))
-            continue;
-        if (!w->identities[near->slot].alive ||
-            !hearing_reaches(w, near->slot, spot_of(w, slot), radius))
-            continue;
-        // Skip an ally that has given up on this enemy, or sees it and may not go after it.
-        const Fact *fact = fact_about_enemy(w, near->slot, w->targeting[slot].target);
-        if (fact && (fact->standing == STANDING_SHUNNED ||
-                     (fact->standing == STANDING_THREAT && fact->visible)))
-            continue;
+        if (!would_answer(w, slot, near)) continue;
+        Earshot earshot = hearing_straight(w, near->slot, spot_of(w, slot), radius);
+        if (earshot == EARSHOT_IN) return earshot;
+        if (earshot > best) best = earshot;
+    }
+    return best;
+}
+
+// With `all`, lists every idle ally that hears a call. Otherwise returns whether there is one.
+static bool find_idle_allies(World *w, u32 slot, bool all) {
+    AirSearch call = hearing_source(w, spot_of(w, slot), type_of(w, slot)->is.help_radius);
+    Vec at = sub(w->bodies[slot].at, w->map.origin);
+    FOR_WITHIN(near, &w->spatial_hash, at, call.radius) {
+        if (!would_answer(w, slot, near) || !hearing_reaches(w, &call, near->slot)) continue;
         if (!all) return true;
         list_actor(w, near->slot, 0);
     }
@@ -43,11 +58,22 @@ static void list_callers(void *world, u32 first, u32 end) {
         if (!targeting->tracking || targeting->target == mind->told_of || is_group_member(w, slot))
             continue;
         mind->help_at = w->clock.tick + is->help_ticks;
-        if (find_idle_allies(w, slot, false)) list_actor(w, slot, 0);
+        Earshot earshot = idle_allies_earshot(w, slot);
+        if (earshot != EARSHOT_OUT) list_actor(w, slot, earshot);
     }
 }
 
-u32 gar_help_wanted(World *w) { return parallel_for_lookers(w, list_callers); }
+// Only the main thread may search for ways round walls, so that is done last.
+u32 gar_help_wanted(World *w) {
+    u32 callers = parallel_for_lookers(w, list_callers);
+    w->listed = 0;
+    for (u32 i = 0; i < callers; i++) {
+        u32 slot = w->listed_slots[i];
+        if (w->listed_reasons[i] == EARSHOT_IN || find_idle_allies(w, slot, false))
+            list_actor(w, slot, 0);
+    }
+    return w->listed;
+}
 
 u32 gar_tell_allies(World *w, Handle actor, Handle about) {
     w->listed = 0;

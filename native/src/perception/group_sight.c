@@ -3,6 +3,7 @@
 #include "core/group_table.h"
 #include "core/parallel.h"
 #include "core/world.h"
+#include "perception/range.h"
 #include "perception/sight.h"
 
 // A figure checks at most MAX_SEEN figures of hostile groups, within this many metres.
@@ -62,7 +63,11 @@ u32 group_sight_find(const World *w, Eyes *eyes, const Neighbour *self, u32 *fou
     FOR_WITHIN(other, &w->spatial_hash, neighbour_position(self), range) {
         if (relations[other->side] != RELATION_HOSTILE) continue;
         f32 x = other->x - self->x, y = other->y - self->y, away2 = x * x + y * y;
-        foes += away2 < near2;
+        bool apart = has_floors(&w->map) &&
+                     storeys_apart(&w->map, w->bodies[self->slot].z, w->bodies[other->slot].z);
+        foes += !apart & (away2 < near2);
+        // Enemies beyond a floor must not take the places of those on the figure's own.
+        if (apart) away2 += range * range;
         u32 at = count;
         for (; at && nearest[at - 1] > away2; at--)
             nearest[at] = nearest[at - 1], found[at] = found[at - 1];

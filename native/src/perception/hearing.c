@@ -7,6 +7,7 @@
 #include "map/line_of_sight.h"
 #include "perception/acuity.h"
 #include "perception/facts.h"
+#include "perception/range.h"
 #include "perception/stimuli.h"
 
 static const u8 STIMULUS_OF[SOUNDS] = {STIMULUS_UNIMPORTANT, STIMULUS_INTERESTING, STIMULUS_DANGER,
@@ -67,24 +68,48 @@ void hearing_footstep(World *w, u32 slot) {
 }
 
 // Metres from which the listener would hear the sound with no walls; 0 if it is farther away.
-static f64 unmuffled_range(const World *w, u32 listener, Vec at, f64 radius) {
+static f64 unmuffled_range(const World *w, u32 listener, Spot source, f64 radius) {
     const TypeTuning *is = &type_of(w, listener)->is;
     if (!(is->observers & OBSERVER_AUDIBLE) || w->minds[listener].deaf) return 0;
     f64 reach = radius * is->keenness * acuity_of(w, listener).hearing;
-    return distance2(w->bodies[listener].at, at) <= reach * reach && reach > 0 ? reach : 0;
+    bool in_range = range2_between(&w->map, spot_of(w, listener), source) <= reach * reach;
+    return in_range && reach > 0 ? reach : 0;
 }
 
-bool hearing_reaches(const World *w, u32 listener, Spot source, f64 radius) {
-    const TypeTuning *is = &type_of(w, listener)->is;
-    const Body *body = &w->bodies[listener];
-    Vec at = source.at;
-    f64 reach = unmuffled_range(w, listener, at, radius);
-    if (reach == 0) return false;
-    f64 away2 = distance2(body->at, at), least = 0.999 * sqrt(away2) / reach;
-    reach *= line_muffling(&w->map, at, spot_ground(&w->map, source) + w->settings.sound_height,
-                           body->at, body->z + is->eye, w->settings.wall_muffling,
-                           w->settings.door_muffling, least);
-    return away2 <= reach * reach;
+Earshot hearing_straight(const World *w, u32 listener, Spot source, f64 radius) {
+    f64 reach = unmuffled_range(w, listener, source, radius);
+    if (reach == 0) return EARSHOT_OUT;
+    Spot own = spot_of(w, listener);
+    f64 away2 = range2_between(&w->map, own, source), least = 0.999 * sqrt(away2) / reach;
+    f64 left =
+        line_muffling(&w->map, source.at, spot_ground(&w->map, source) + w->settings.sound_height,
+                      own.at, own.z + type_of(w, listener)->is.eye, w->settings.wall_muffling,
+                      w->settings.door_muffling, least);
+    if (away2 <= square(reach * left)) return EARSHOT_IN;
+    return away2 <= square(reach * w->settings.corner_muffling) ? EARSHOT_MUFFLED : EARSHOT_OUT;
+}
+
+AirSearch hearing_source(const World *w, Spot source, f64 radius) {
+    return air_search(source, radius, w->settings.door_muffling);
+}
+
+// A fighting NPC still listens round corners for a player, and for its own target.
+static bool listens_round_corners(const World *w, u32 listener, Handle maker) {
+    if (!is_engaged_or_in_group(w, listener)) return true;
+    return is_alive(w, maker) && !is_group_member(w, listener) &&
+           (type_of(w, slot_of(maker))->is.player || maker == w->targeting[listener].target);
+}
+
+static bool is_heard(World *w, AirSearch *sound, u32 listener, Handle maker) {
+    Earshot earshot = hearing_straight(w, listener, sound->source, sound->radius);
+    if (earshot != EARSHOT_MUFFLED || !listens_round_corners(w, listener, maker))
+        return earshot == EARSHOT_IN;
+    f64 reach = unmuffled_range(w, listener, sound->source, sound->radius);
+    return air_reaches(w, sound, spot_of(w, listener), reach * w->settings.corner_muffling);
+}
+
+bool hearing_reaches(World *w, AirSearch *sound, u32 listener) {
+    return is_heard(w, sound, listener, 0);
 }
 
 static f64 max_hearing_range(const World *w, f64 radius) {
@@ -95,7 +120,7 @@ static f64 max_hearing_range(const World *w, f64 radius) {
 
 static Spot source_of(const Sound *sound) { return spot(sound->at, sound->z); }
 
-static bool hear_friend(World *w, u32 slot, const Sound *sound) {
+static bool hear_friend(World *w, u32 slot, const Sound *sound, AirSearch *air) {
     if (sound->kind == SOUND_UNIMPORTANT || is_engaged_or_in_group(w, slot)) return false;
     if (sound->routine) {
         // The noise of an ally is no surprise to an NPC that is alert, running, or in the same
@@ -106,7 +131,7 @@ static bool hear_friend(World *w, u32 slot, const Sound *sound) {
             return false;
         if (band && band == w->labels[slot_of(sound->maker)].band) return false;
     }
-    if (!hearing_reaches(w, slot, source_of(sound), sound->radius)) return false;
+    if (!is_heard(w, air, slot, sound->maker)) return false;
     const Fact *fact = is_alive(w, sound->maker) ? facts_learn(w, slot, sound->maker, SENSE_HEARING,
                                                                AWARENESS_STRONG, source_of(sound))
                                                  : NULL;
@@ -115,8 +140,8 @@ static bool hear_friend(World *w, u32 slot, const Sound *sound) {
                   sound->maker, source_of(sound));
 }
 
-static bool hear_stranger(World *w, u32 slot, const Sound *sound) {
-    if (!hearing_reaches(w, slot, source_of(sound), sound->radius)) return false;
+static bool hear_stranger(World *w, u32 slot, const Sound *sound, AirSearch *air) {
+    if (!is_heard(w, air, slot, sound->maker)) return false;
     bool faint = sound->kind == SOUND_UNIMPORTANT;
     if (faint && !count_faint_stimulus(w, slot)) return false;
     const Fact *fact = is_alive(w, sound->maker) ? facts_learn(w, slot, sound->maker, SENSE_HEARING,
@@ -156,18 +181,20 @@ static void find_audience(const World *w, const Sound *sound, Audience *audience
     audience->count = count;
 }
 
-static bool hear(World *w, u32 slot, u8 side, const Sound *sound) {
+static bool hear(World *w, u32 slot, u8 side, const Sound *sound, AirSearch *air) {
     bool friendly = sound->maker && w->relations[sound->side][side] != RELATION_HOSTILE;
-    bool noticed = friendly ? hear_friend(w, slot, sound) : hear_stranger(w, slot, sound);
+    bool noticed = friendly ? hear_friend(w, slot, sound, air) : hear_stranger(w, slot, sound, air);
     if (noticed) request_sense(w, slot);
     return noticed;
 }
 
 static void deliver_sound(World *w, const Audience *audience) {
     const Sound *sound = audience->sound;
+    if (!audience->count) return;
+    AirSearch air = hearing_source(w, source_of(sound), sound->radius);
     for (u32 i = 0; i < audience->count; i++) {
         const Neighbour *near = &w->spatial_hash.entries[audience->entries[i]];
-        hear(w, near->slot, near->side, sound);
+        hear(w, near->slot, near->side, sound, &air);
     }
 }
 
@@ -190,6 +217,7 @@ void hearing_spread_sounds(World *w) {
 u32 gar_earshot(World *w, f64 x, f64 y, f64 z, f64 radius, u32 interpreters, Handle friend) {
     w->listed = 0;
     if (!is_sane_vec(vec(x, y)) || !is_sane(radius) || (friend && !is_present(w, friend))) return 0;
+    AirSearch sound = hearing_source(w, spot_given(w, x, y, z), radius);
     neighbours_gather(w, vec(x, y), max_hearing_range(w, radius));
     for (size_t i = 0; i < w->gathered.count; i++) {
         u32 slot = w->gathered.items[i];
@@ -197,8 +225,7 @@ u32 gar_earshot(World *w, f64 x, f64 y, f64 z, f64 radius, u32 interpreters, Han
         if (friend &&
             (slot == slot_of(friend) || relation_of(w, slot, slot_of(friend)) != RELATION_ALLIED))
             continue;
-        if (!is_engaged_or_in_group(w, slot) &&
-            hearing_reaches(w, slot, spot_given(w, x, y, z), radius))
+        if (!is_engaged_or_in_group(w, slot) && hearing_reaches(w, &sound, slot))
             list_actor(w, slot, 0);
     }
     return w->listed;
@@ -207,13 +234,13 @@ u32 gar_earshot(World *w, f64 x, f64 y, f64 z, f64 radius, u32 interpreters, Han
 u32 gar_within_hearing(World *w, f64 x, f64 y, f64 z, f64 radius, u32 interpreters) {
     w->listed = 0;
     if (!is_sane_vec(vec(x, y)) || !is_sane(radius)) return 0;
+    Spot source = spot_given(w, x, y, z);
     neighbours_gather(w, vec(x, y), max_hearing_range(w, radius));
     for (size_t i = 0; i < w->gathered.count; i++) {
         u32 slot = w->gathered.items[i];
         bool wanted = !interpreters || (type_of(w, slot)->is.interpreters & interpreters &&
                                         !is_engaged_or_in_group(w, slot));
-        if (wanted && unmuffled_range(w, slot, spot_given(w, x, y, z).at, radius) > 0)
-            list_actor(w, slot, 0);
+        if (wanted && unmuffled_range(w, slot, source, radius) > 0) list_actor(w, slot, 0);
     }
     return w->listed;
 }
@@ -223,9 +250,9 @@ static bool is_on_the_map(const World *w, Vec at) {
 }
 
 bool gar_in_earshot(World *w, Handle actor, f64 x, f64 y, f64 z, f64 radius) {
-    return is_alive(w, actor) && is_on_the_map(w, vec(x, y)) && is_sane(radius) &&
-           !is_engaged_or_in_group(w, slot_of(actor)) &&
-           hearing_reaches(w, slot_of(actor), spot_given(w, x, y, z), radius);
+    if (!is_alive(w, actor) || !is_on_the_map(w, vec(x, y)) || !is_sane(radius)) return false;
+    AirSearch sound = hearing_source(w, spot_given(w, x, y, z), radius);
+    return !is_engaged_or_in_group(w, slot_of(actor)) && hearing_reaches(w, &sound, slot_of(actor));
 }
 
 bool gar_hear(World *w, Handle actor, u8 kind, f64 x, f64 y, f64 z, f64 radius, Handle maker) {
@@ -241,7 +268,8 @@ bool gar_hear(World *w, Handle actor, u8 kind, f64 x, f64 y, f64 z, f64 radius, 
             return false;
         sound.maker = maker, sound.side = theirs->side;
     }
-    return hear(w, slot, w->identities[slot].side, &sound);
+    AirSearch air = hearing_source(w, source_of(&sound), sound.radius);
+    return hear(w, slot, w->identities[slot].side, &sound, &air);
 }
 
 void gar_recent_sound_add(World *w, u8 kind, f64 x, f64 y, f64 z, f64 radius) {

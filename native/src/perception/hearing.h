@@ -1,7 +1,10 @@
 // Hearing. Sounds wait in a queue, and are heard at the start of the next gar_sense.
+//
+// A sound goes in a straight line, muffled by walls, floors and doors, and also by the shortest
+// open way. Either is enough.
 #pragma once
 
-#include "core/surfaces.h"
+#include "map/air_path.h"
 
 // [python]
 // Queues a sound of a Loudness `kind` that carries `radius` metres. `maker` may be 0. A `routine`
@@ -39,8 +42,15 @@ SoundRecord gar_recent_sound(const World *w, u32 index);
 void sound_from(World *w, u32 slot, u8 kind, f64 radius, bool routine);
 // Queues a footstep sound if the actor is moving.
 void hearing_footstep(World *w, u32 slot);
-// Whether a sound at `at` that carries `radius` metres reaches the listener, through walls and
-// doors.
-bool hearing_reaches(const World *w, u32 listener, Spot at, f64 radius);
+
+// MUFFLED: only a way round the walls could bring the sound to the listener.
+typedef enum { EARSHOT_OUT, EARSHOT_MUFFLED, EARSHOT_IN } Earshot;
+// Tests only the straight line from a sound that carries `radius` metres. Any thread may call it.
+Earshot hearing_straight(const World *w, u32 listener, Spot source, f64 radius);
+// A sound to pass to hearing_reaches, so that its listeners share one search for the open way.
+AirSearch hearing_source(const World *w, Spot source, f64 radius);
+// Whether a sound reaches the listener. In the noise of a fight or a battle group, it hears only in
+// a straight line.
+bool hearing_reaches(World *w, AirSearch *sound, u32 listener);
 // Lets every listener hear the queued sounds, and empties the queue.
 void hearing_spread_sounds(World *w);

@@ -8,6 +8,7 @@
 #include "perception/facts.h"
 #include "perception/group_sight.h"
 #include "perception/hearing.h"
+#include "perception/range.h"
 #include "perception/sight.h"
 #include "perception/smell.h"
 #include "perception/stimuli.h"
@@ -55,7 +56,8 @@ static void guard_leader(World *w, Eyes *eyes) {
     HashQuery query = hash_query_radius(&w->spatial_hash, at, min(range, MAX_SEARCH_RADIUS));
     FOR_NEIGHBOURS(near, query) {
         if (relations[near->side] == RELATION_HOSTILE &&
-            distance2(at, vec(near->x, near->y)) <= range * range) {
+            distance2(at, vec(near->x, near->y)) <= range * range &&
+            !storeys_apart(&w->map, w->bodies[slot_of(leader)].z, w->bodies[near->slot].z)) {
             sight_enemy(w, eyes, near->slot, true);
         }
     }

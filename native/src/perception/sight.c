@@ -4,6 +4,7 @@
 #include "map/line_of_sight.h"
 #include "perception/acuity.h"
 #include "perception/facts.h"
+#include "perception/range.h"
 #include "perception/stimuli.h"
 
 // In a crowd, every enemy within this many metres is checked.
@@ -35,6 +36,7 @@ Eyes sight_eyes(const World *w, u32 slot) {
         .edge = signed_square(type->half_sight.x) - EPSILON,
         .peripheral_edge = signed_square(type->half_peripheral.x) - EPSILON,
         .lowest_priority = INFINITY,
+        .open_low = INFINITY,
         .sneaking_works = w->levels[mind->alertness].sneaking_works,
     };
 }
@@ -50,6 +52,7 @@ static void cover_cone(Vec look, Vec half, f64 range, Vec *low, Vec *high) {
 
 typedef struct {
     const Neighbour *self;
+    const Body *bodies; // NULL unless the level has floors
     const u8 *relations;
     Cones cones; // a little wider than the true view, for a first rough test
     f32 near2;
@@ -57,10 +60,15 @@ typedef struct {
     u32 *found, count, friends, foes;
 } BroadPhase;
 
+static inline bool is_a_storey_away(const BroadPhase *f, const Neighbour *other) {
+    return f->bodies && fabs(f->bodies[other->slot].z - f->bodies[f->self->slot].z) > STOREY;
+}
+
 static inline void count_near(BroadPhase *f, const Neighbour *other, u32 weight) {
     f32 x = other->x - f->self->x, y = other->y - f->self->y;
     u8 relation = f->relations[other->side];
     bool near = (x * x + y * y < f->near2) & (other != f->self);
+    if (f->bodies && near) near = !is_a_storey_away(f, other);
     f->friends += weight * (near & (relation == RELATION_ALLIED));
     f->foes += weight * (near & (relation == RELATION_HOSTILE));
 }
@@ -90,7 +98,8 @@ static void find_adjacent(const World *w, BroadPhase *f) {
     u32 most = f->count + w->settings.crowd, left = MAX_ALWAYS_CHECKED;
     FOR_WITHIN(other, &w->spatial_hash, neighbour_position(f->self), ALWAYS_CHECKED_RANGE) {
         if (f->count == most || !left--) return;
-        if (f->relations[other->side] == RELATION_HOSTILE) consider(f, other);
+        if (f->relations[other->side] == RELATION_HOSTILE && !is_a_storey_away(f, other))
+            consider(f, other);
     }
 }
 
@@ -123,6 +132,7 @@ u32 sight_find(const World *w, Eyes *eyes, const Neighbour *self, bool friends_t
         cover_cone(eyes->look, eyes->type->half_peripheral, peripheral_range, &low, &high);
     BroadPhase f = {
         .self = self,
+        .bodies = has_floors(&w->map) ? w->bodies : NULL,
         .relations = w->relations[self->side],
         .cones = {self->x, self->y, (f32)eyes->look.x, (f32)eyes->look.y, (f32)square(range),
                   (f32)eyes->edge, (f32)square(peripheral_range), (f32)eyes->peripheral_edge,
@@ -148,17 +158,40 @@ u32 sight_find(const World *w, Eyes *eyes, const Neighbour *self, bool friends_t
     return eyes->type->is.player ? 0 : f.count;
 }
 
+static f64 eye_height(const World *w, const Eyes *eyes) {
+    return w->bodies[eyes->slot].z + eyes->type->is.eye;
+}
+
+// The height of the point by which an actor is seen.
+static f64 seen_height(const World *w, u32 other) {
+    const TypeTuning *is = &type_of(w, other)->is;
+    return w->bodies[other].z + (w->identities[other].alive ? is->eye : is->radius);
+}
+
+static inline void cover_point(Spot *low, Spot *high, Vec at) {
+    low->at = vec(min(low->at.x, at.x), min(low->at.y, at.y));
+    high->at = vec(max(high->at.x, at.x), max(high->at.y, at.y));
+}
+
 void sight_test_open_area(const World *w, Eyes *eyes, const u32 *others, u32 count) {
     const Map *map = &w->map;
     if (count < 2) return;
-    Vec low = eyes->at, high = low;
-    for (u32 i = 0; i < count; i++) {
-        Vec at = w->bodies[others[i]].at;
-        low = vec(min(low.x, at.x), min(low.y, at.y));
-        high = vec(max(high.x, at.x), max(high.y, at.y));
+    Spot low = spot(eyes->at, eye_height(w, eyes)), high = low;
+    if (is_flat(map)) {
+        for (u32 i = 0; i < count; i++) cover_point(&low, &high, w->bodies[others[i]].at);
+        // Nothing hangs above a flat map, so the box may as well hold every height.
+        low.z = map_ground(map, low.at), high.z = -NO_FLOOR;
+        if (line_box_is_open(map, low, high)) eyes->open_low = -INFINITY, eyes->open_high = high.z;
+        return;
     }
-    eyes->in_the_open =
-        !bit_plane_any_near(&map->hinders_sight, map_local(map, low), map_local(map, high), 0);
+    f64 lowest = low.z - STOREY, highest = low.z + STOREY;
+    for (u32 i = 0; i < count; i++) {
+        f64 z = seen_height(w, others[i]);
+        if (z < lowest || z > highest) continue;
+        cover_point(&low, &high, w->bodies[others[i]].at);
+        low.z = min(low.z, z), high.z = max(high.z, z);
+    }
+    if (line_box_is_open(map, low, high)) eyes->open_low = low.z, eyes->open_high = high.z;
 }
 
 static bool is_hiding(const World *w, u32 other) {
@@ -176,10 +209,10 @@ static bool is_sneaking(const World *w, const Eyes *eyes, u32 other) {
            !is_gathered(w, eyes, other);
 }
 
-static bool is_too_steep(const World *w, const Eyes *eyes, u32 other, f64 away2) {
+static bool is_too_steep(const World *w, const Eyes *eyes, u32 other, f64 level2) {
     f64 rise = w->bodies[other].z - w->bodies[eyes->slot].z;
-    Vec half = eyes->type->half_vertical;
-    return square(rise * half.x) > away2 * square(half.y) + EPSILON;
+    Vec half = rise < 0 && !is_flat(&w->map) ? eyes->type->downward : eyes->type->half_vertical;
+    return square(rise * half.x) > level2 * square(half.y) + EPSILON;
 }
 
 // Tests ranges and angles, but not walls. If the NPC is already `sure` of the other, sneaking does
@@ -187,17 +220,17 @@ static bool is_too_steep(const World *w, const Eyes *eyes, u32 other, f64 away2)
 static inline ViewQuality view_quality(const World *w, const Eyes *eyes, u32 other, f64 away2,
                                        bool sure, bool any_side) {
     const Body *theirs = &w->bodies[other];
-    f64 reach = type_of(w, other)->is.visibility,
+    f64 reach = type_of(w, other)->is.visibility, level2 = distance2(eyes->at, theirs->at),
         ahead = signed_square(dot(sub(theirs->at, eyes->at), eyes->look));
     if (w->clock.tick < w->clock.concealed_until) reach *= w->combat_stats[other].visibility;
     if (!sure & is_sneaking(w, eyes, other)) reach *= eyes->type->is.sneaking_range;
     bool central =
-        (away2 <= square(eyes->range * reach)) & (any_side | (ahead >= eyes->edge * away2));
+        (away2 <= square(eyes->range * reach)) & (any_side | (ahead >= eyes->edge * level2));
     bool peripheral = (away2 <= square(eyes->peripheral_range * reach)) &
-                      (ahead >= eyes->peripheral_edge * away2);
+                      (ahead >= eyes->peripheral_edge * level2);
     bool close = (away2 < square(eyes->close_range)) & (sure | (theirs->gait != GAIT_CREEP));
     if (w->identities[other].concealment || !(central | peripheral | close)) return VIEW_NONE;
-    if (w->map.has_heights && !sure && is_too_steep(w, eyes, other, away2)) return VIEW_NONE;
+    if (w->map.has_heights && !sure && is_too_steep(w, eyes, other, level2)) return VIEW_NONE;
     if (is_hiding(w, other) && !(eyes->observers & OBSERVER_HIDDEN_CHARACTER &&
                                  away2 <= square(eyes->type->is.hidden_range))) {
         return VIEW_NONE;
@@ -208,14 +241,13 @@ static inline ViewQuality view_quality(const World *w, const Eyes *eyes, u32 oth
 }
 
 static bool has_line_of_sight(const World *w, const Eyes *eyes, u32 other, f64 away2) {
-    if (eyes->in_the_open) return true;
-    const Body *theirs = &w->bodies[other];
-    f64 seen_at =
-        w->identities[other].alive ? type_of(w, other)->is.eye : type_of(w, other)->is.radius;
+    if (eyes->open_low == -INFINITY) return true;
+    f64 z = seen_height(w, other);
+    if (z >= eyes->open_low && z <= eyes->open_high) return true;
     bool smoke_hides =
         eyes->observers & OBSERVER_OBSCURED && away2 >= square(eyes->type->is.smoke_range);
-    return line_clear(&w->map, eyes->at, w->bodies[eyes->slot].z + eyes->type->is.eye, theirs->at,
-                      theirs->z + seen_at, smoke_hides ? STOPS_SIGHT : STOPS_SHOTS);
+    return line_clear(&w->map, eyes->at, eye_height(w, eyes), w->bodies[other].at, z,
+                      smoke_hides ? STOPS_SIGHT : STOPS_SHOTS);
 }
 
 // Seconds that the enemy must be in view to be recognised.
@@ -270,7 +302,7 @@ void sight_enemy(World *w, Eyes *eyes, u32 other, bool any_side) {
     Handle who = w->identities[other].handle;
     Fact *fact = fact_about_enemy(w, slot, who);
     if (seen_already(w, fact)) return;
-    f64 away2 = distance2(eyes->at, theirs->at);
+    f64 away2 = range2_between(&w->map, spot_of(w, slot), spot_of(w, other));
     bool sure = fact && fact->awareness == AWARENESS_DEFINITE;
     ViewQuality view = view_quality(w, eyes, other, away2, sure, any_side);
     u8 awareness = view == VIEW_CLEAR ? AWARENESS_DEFINITE : AWARENESS_WEAK;
@@ -293,8 +325,7 @@ void sight_enemy(World *w, Eyes *eyes, u32 other, bool any_side) {
 ViewQuality sight_friend(World *w, const Eyes *eyes, u32 other, bool any_side) {
     u32 slot = eyes->slot;
     Handle who = w->identities[other].handle;
-    Vec at = w->bodies[other].at;
-    f64 away2 = distance2(eyes->at, at);
+    f64 away2 = range2_between(&w->map, spot_of(w, slot), spot_of(w, other));
     ViewQuality view = view_quality(w, eyes, other, away2, false, any_side);
     Fact *fact = view ? fact_about(w, slot, who) : NULL;
     if (!view || seen_already(w, fact) || !has_line_of_sight(w, eyes, other, away2))

@@ -15,7 +15,7 @@ typedef struct {
     f64 edge, peripheral_edge; // the cosine of half of each angle, squared with its sign kept
     f64 lowest_priority;       // the cache of fact_has_room
     bool sneaking_works;
-    bool in_the_open; // no line of sight needs a raycast
+    f64 open_low, open_high; // a line to a point between these heights needs no raycast
     u8 friends_near, foes_near;
 } Eyes;
 
@@ -25,8 +25,8 @@ Eyes sight_eyes(const World *w, u32 slot);
 // counts the allies and enemies near by, in `eyes`. In a crowd it takes the nearest enemies, the
 // known actors, the players, and a sample of the rest that changes with each look.
 u32 sight_find(const World *w, Eyes *eyes, const Neighbour *self, bool friends_too, u32 *found);
-// Sets `in_the_open` if nothing can block sight between the NPC and any of `others`. That one test
-// saves a raycast to each.
+// Sets `open_low` and `open_high` if nothing can block sight between the NPC and those of `others`
+// that are on its storey. That one test saves a raycast to each.
 void sight_test_open_area(const World *w, Eyes *eyes, const u32 *others, u32 count);
 // Looks at one enemy, and updates the fact about it. `any_side` ignores the field of view.
 void sight_enemy(World *w, Eyes *eyes, u32 other, bool any_side);

@@ -1,23 +1,28 @@
 #include "perception/smell.h"
 
 #include "core/world.h"
-#include "map/flood_fill.h"
+#include "map/air_path.h"
 #include "map/line_of_sight.h"
 #include "perception/acuity.h"
 #include "perception/facts.h"
+#include "perception/range.h"
 #include "perception/stimuli.h"
 
 static const f64 SQUARE = 2; // metres
 enum { MAX_SQUARES = 256, SEVERAL_SIDES = MAX_SIDES + 1, MAX_SMELT = 8 };
+enum { LAYER_SHIFT = 37 }; // squares
 static const f64 NOSE_HEIGHT = 0.5;
 
 static int squares_along(const World *w, int cells) {
     return min_int(floor_int(cells * w->map.cell / SQUARE) + 1, MAX_SQUARES);
 }
 
-static u32 row_at(const World *w, int column, int row) {
-    int across = squares_along(w, w->map.width);
-    return (u32)(row % squares_along(w, w->map.height) * across + column % across);
+static u32 row_at(const World *w, int layer, int column, int row) {
+    int across = squares_along(w, w->map.width), down = squares_along(w, w->map.height);
+    int per_layer = across * down;
+    // Layers that must share rows are shifted, so that a mark replaces only one far from it.
+    if (per_layer * w->map.layer_count > MAX_SCENTS) per_layer += LAYER_SHIFT * (across + 1);
+    return (u32)(layer * per_layer + row % down * across + column % across) % MAX_SCENTS;
 }
 
 void smell_leave_scent(World *w, u32 slot) {
@@ -30,7 +35,8 @@ void smell_leave_scent(World *w, u32 slot) {
         identity->mode != MODE_GROUND)
         return;
     Vec at = sub(w->bodies[slot].at, w->map.origin);
-    u32 row = row_at(w, hash_bucket(at.x, SQUARE), hash_bucket(at.y, SQUARE));
+    u32 row =
+        row_at(w, layer_of(w, slot)->layer, hash_bucket(at.x, SQUARE), hash_bucket(at.y, SQUARE));
     if (row >= w->used[TABLE_SCENTS]) w->used[TABLE_SCENTS] = row + 1;
     w->scents[row] =
         (Scent){identity->handle, (f32)at.x, (f32)at.y, w->bodies[slot].z, w->clock.tick};
@@ -58,28 +64,20 @@ u32 gar_scents(const World *w, f64 x0, f64 y0, f64 x1, f64 y1, f64 *out, u32 mos
         Vec at = scent_position(w, &w->scents[row]).at;
         if (!(at.x >= x0 && at.x <= x1 && at.y >= y0 && at.y <= y1)) continue;
         f64 fresh = freshness(w, &w->scents[row]);
-        if (fresh > 0) *out++ = at.x, *out++ = at.y, *out++ = fresh, count++;
+        if (fresh > 0)
+            *out++ = at.x, *out++ = at.y, *out++ = fresh, *out++ = w->scents[row].z, count++;
     }
     return count;
 }
 
-typedef struct {
-    u32 slot;
-    f64 farthest;
-    bool flooded;
-} Nose;
-
-static bool scent_reaches(World *w, Nose *nose, Spot source, f64 range) {
-    Vec from = source.at;
+// `nose` is a search from the NPC. Smell passes shut doors freely.
+static bool scent_reaches(World *w, AirSearch *nose, Spot source, f64 range) {
     const Map *map = &w->map;
-    const Body *body = &w->bodies[nose->slot];
-    if (distance2(body->at, from) > range * range) return false;
-    if (line_clear(map, body->at, body->z + NOSE_HEIGHT, from,
-                   spot_ground(map, source) + NOSE_HEIGHT, STOPS_SHOTS))
-        return true;
-    if (!nose->flooded) flood_fill(w->flood, map, body->at, nose->farthest, FLOOD_AIR);
-    nose->flooded = true;
-    return flood_metres(w->flood, map, map_cell(map, from)) <= range;
+    Spot own = nose->source;
+    return range2_between(map, own, source) <= range * range &&
+           (line_clear(map, own.at, own.z + NOSE_HEIGHT, source.at,
+                       spot_ground(map, source) + NOSE_HEIGHT, STOPS_SHOTS) ||
+            air_reaches(w, nose, source, range));
 }
 
 static void smell(World *w, u32 slot, Handle who, u8 awareness, enum Stimulus stimulus, Spot at) {
@@ -87,7 +85,7 @@ static void smell(World *w, u32 slot, Handle who, u8 awareness, enum Stimulus st
     if (fact) notice_presence(w, slot, stimulus, fact, at);
 }
 
-static bool smell_bodies(World *w, const Neighbour *self, Nose *nose, f64 range) {
+static bool smell_bodies(World *w, const Neighbour *self, AirSearch *nose, f64 range) {
     const u8 *relations = w->relations[self->side];
     int smelt = 0;
     FOR_WITHIN(near, &w->spatial_hash, neighbour_position(self), range) {
@@ -102,22 +100,33 @@ static bool smell_bodies(World *w, const Neighbour *self, Nose *nose, f64 range)
     return smelt;
 }
 
-// The NPC notices only a mark fresher than any that it has found. That leads it along the trail.
-static void smell_trail(World *w, const Neighbour *self, Nose *nose, f64 range) {
-    Attention *attention = &w->attentions[self->slot];
+// The freshest mark of an enemy on one layer that the NPC smells, if it is fresher than `since`.
+static const Scent *freshest_mark(World *w, const Neighbour *self, AirSearch *nose, f64 range,
+                                  int layer, u32 since) {
     const Scent *freshest = NULL;
     int left = hash_bucket(self->x - range, SQUARE), top = hash_bucket(self->y - range, SQUARE);
     int right = min_int(hash_bucket(self->x + range, SQUARE), left + MAX_SQUARES);
     int bottom = min_int(hash_bucket(self->y + range, SQUARE), top + MAX_SQUARES);
     for (int y = top; y <= bottom; y++) {
         for (int x = left; x <= right; x++) {
-            const Scent *scent = &w->scents[row_at(w, x, y)];
-            if (scent->laid_at <= (freshest ? freshest->laid_at : attention->trail_at) ||
-                freshness(w, scent) <= 0)
-                continue;
+            const Scent *scent = &w->scents[row_at(w, layer, x, y)];
+            if (scent->laid_at <= since || freshness(w, scent) <= 0) continue;
             if (relation_of(w, self->slot, slot_of(scent->who)) != RELATION_HOSTILE) continue;
-            if (scent_reaches(w, nose, scent_position(w, scent), range)) freshest = scent;
+            if (scent_reaches(w, nose, scent_position(w, scent), range))
+                freshest = scent, since = scent->laid_at;
         }
+    }
+    return freshest;
+}
+
+// The NPC notices only a mark fresher than any that it has found. That leads it along the trail.
+static void smell_trail(World *w, const Neighbour *self, AirSearch *nose, f64 range) {
+    Attention *attention = &w->attentions[self->slot];
+    const Scent *freshest = NULL;
+    for (int layer = 0; layer < w->map.layer_count; layer++) {
+        u32 since = freshest ? freshest->laid_at : attention->trail_at;
+        const Scent *mark = freshest_mark(w, self, nose, range, layer, since);
+        if (mark) freshest = mark;
     }
     if (!freshest) return;
     // An old mark must not replace a newer position from another sense.
@@ -138,7 +147,7 @@ void smell_sniff(World *w, const Neighbour *self) {
     // Weather fades a trail sooner, but does not shorten the range, or the NPC could not reach the
     // next mark.
     f64 trail_range = acuity > 0 ? is->trail_range : 0;
-    Nose nose = {self->slot, max(range, trail_range), false};
+    AirSearch nose = air_search(spot_of(w, self->slot), 0, 1);
     if (range > 0 && smell_bodies(w, self, &nose, range))
         w->attentions[self->slot].trail_at = w->clock.tick;
     else if (trail_range > 0) smell_trail(w, self, &nose, trail_range);

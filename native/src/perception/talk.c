@@ -4,6 +4,7 @@
 #include "core/parallel.h"
 #include "core/world.h"
 #include "perception/facts.h"
+#include "perception/range.h"
 
 typedef struct {
     u32 slot, now;
@@ -14,6 +15,7 @@ static bool has_just_spoken(const World *w, u32 other, const void *context) {
     const Speech *speech = context;
     const History *theirs = &w->histories[other];
     if (!theirs->said_at || relation_of(w, speech->slot, other) != RELATION_ALLIED) return false;
+    if (storeys_apart(&w->map, w->bodies[speech->slot].z, w->bodies[other].z)) return false;
     const TypeTuning *is = &type_of(w, speech->slot)->is;
     return speech->now - theirs->said_at <
            (theirs->said == speech->line ? is->same_line_ticks : is->any_line_ticks);
@@ -44,8 +46,8 @@ u32 gar_greetings_due(World *w) {
              n++) {
             const Fact *fact = fact_at(w, slot, n);
             if (!fact->player || !fact->visible || !is_alive(w, fact->who)) continue;
-            if (distance(w->bodies[slot].at, fact_position(w, fact)) >
-                type_of(w, slot)->is.greeting_range)
+            if (range2_between(&w->map, spot_of(w, slot), spot_of(w, slot_of(fact->who))) >
+                square(type_of(w, slot)->is.greeting_range))
                 continue;
             list_actor(w, slot, slot_of(fact->who));
             break;

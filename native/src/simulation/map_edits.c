@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "core/world.h"
+#include "map/air_graph.h"
 #include "map/map.h"
 #include "movement/motion.h"
 #include "movement/replanning.h"
@@ -67,6 +68,7 @@ int gar_door_add(World *w, const char *name, int column, int row, int columns, i
     };
     strncpy(door->name.text, name, NAME_BYTES - 1);
     w->used[TABLE_DOORS]++;
+    air_graph_forget(w, rect.x0, rect.y0, rect.x1, rect.y1);
     map_shut_door(&w->map, door, rect);
     map_cells_changed(w, rect, false);
     return (int)index;

@@ -5,6 +5,7 @@
 #include "core/angle.h"
 #include "core/parallel.h"
 #include "core/world.h"
+#include "map/air_graph.h"
 #include "map/flood_fill.h"
 #include "map/map.h"
 #include "map/triangle_tree.h"
@@ -74,6 +75,8 @@ static bool visit_memory(World *w, Visit visit) {
     VISIT(map->hinders_feet.tiles, tiles)
     VISIT(map->hinders_sight.nearness, tiles * BLOCKS_IN_A_TILE)
     VISIT(map->hinders_feet.nearness, tiles * BLOCKS_IN_A_TILE)
+    VISIT(map->opaque_tiles.tiles, bit_plane_tiles(&map->opaque_tiles))
+    VISIT(map->opaque_tiles.nearness, bit_plane_tiles(&map->opaque_tiles) * BLOCKS_IN_A_TILE)
     VISIT(map->raised, tiles)
     VISIT(map->solid, words)
     VISIT(map->barred, words)
@@ -122,6 +125,8 @@ World *gar_world_new(u32 capacity, int width, int height, int layers, f64 cell, 
     map->origin = vec(origin_x, origin_y);
     map->max_step = max_step + 1e-4; // heights are stored less exactly than they are written
     map->hinders_sight = map->hinders_feet = (BitPlane){NULL, NULL, (width + 7) / 8, width, height};
+    map->opaque_tiles =
+        (BitPlane){NULL, NULL, (width + 63) / 64, (width + 7) / 8, (height + 7) / 8};
     for (int i = 0; i < MAX_TERRAINS; i++) map->terrains[i].cost = 1;
     for (int side = 0; side < MAX_SIDES; side++) w->relations[side][side] = RELATION_ALLIED;
     for (int i = 0; i < 256; i++) w->bearings[i] = angle_vector(i * 360.0 / 256);
@@ -146,6 +151,7 @@ void gar_world_free(World *w) {
     navigation_free(w);
     for (int worker = 0; worker < MOST_THREADS; worker++) paths_free(w->scratch[worker].paths);
     parallel_free(w);
+    air_graph_free(w);
     triangles_free(w->map.triangles);
     visit_memory(w, release);
     free(w->stream);
@@ -188,6 +194,7 @@ bool gar_type_set(World *w, u32 index, const TypeTuning *tuning) {
     f64 gap = cells * w->map.cell, squeezed = tuning->radius * w->settings.squeeze;
     f64 clearance = clamp(min(squeezed, 0.235 * gap), 0.53 * (gap - w->map.cell), tuning->radius);
     bool all_round = !(tuning->observers & OBSERVER_FIELD_OF_VIEW);
+    f64 downward = min(tuning->vertical_degrees / 2 + tuning->look_down_degrees, 90);
     ActorType old = w->types[index];
     w->types[index] = (ActorType){
         .squeezed_radius = min(squeezed, 0.475 * (gap - 2 * clearance)),
@@ -199,6 +206,7 @@ bool gar_type_set(World *w, u32 index, const TypeTuning *tuning) {
         .half_sight = angle_vector(all_round ? 180 : tuning->sight_degrees / 2),
         .half_peripheral = angle_vector(all_round ? 180 : tuning->peripheral_degrees / 2),
         .half_vertical = angle_vector(all_round ? 90 : tuning->vertical_degrees / 2),
+        .downward = angle_vector(all_round ? 90 : downward),
         .technique_count = old.technique_count,
         .longest_reach = old.longest_reach,
         .longest_closing = old.longest_closing,
