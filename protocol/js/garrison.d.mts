@@ -54,7 +54,7 @@ export interface Thing {
   kind: string;
   x: number;
   y: number;
-  /** A battle group and a piece of a siege may have none. */
+  /** Everything has one but the pieces of a siege. */
   z?: number;
   [field: string]: unknown;
 }

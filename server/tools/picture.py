@@ -193,7 +193,8 @@ class Picture:
                 box = _box(x, y, thing["width"], thing["height"])
                 yield floor, f'<rect {box} fill="{DOOR_COLOURS[thing["state"]]}"/>'
             elif thing["kind"] == "obstacle":
-                box, turn = _box(x, y, *thing["size"][:2]), f"rotate({thing['heading']} {x} {y})"
+                box = _box(x, y, thing["length"], thing["width"])
+                turn = f"rotate({thing['heading']} {x} {y})"
                 yield floor, f'<rect {box} transform="{turn}" fill="{OBSTACLE}"/>'
 
     def _places(self, unit: float) -> Iterator[Mark]:

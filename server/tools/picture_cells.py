@@ -13,12 +13,15 @@ from ...config.schema.map import MESH_WALL
 from ...protocol import MapMirror, Surface
 from .floor_view import surface_shown
 
-FLOOR, WALL, HIGH_GROUND, NO_GROUND = "#f6f3ea", "#3b3f47", "#8a7a55", "#c5cbd6"
+FLOOR, WALL = "#f6f3ea", "#3b3f47"
+HIGH_GROUND, LOW_GROUND, NO_GROUND = "#8a7a55", "#7f9a96", "#c5cbd6"
 # A larger level is sampled, so that its images stay small.
 MAX_PIXELS = 480
 # How much is left of the colour of another floor, and how much a floor overhead darkens one.
 FAINT, SHADOW = 0.35, 0.08
-SHADES = 24
+# Ground has this many shades above its floor's height, and below it.
+# They span at least so many metres.
+SHADES, MIN_SHADED = 24, 3
 
 
 def terrain_colour(terrain: dict[str, Any]) -> str | None:
@@ -62,7 +65,8 @@ def _mix(colour: bytes, other: str, share: float) -> bytes:
 @cache
 def _pixel(colour: str | None, shade: int, faint: bool, covered: bool) -> bytes:
     pixel = bytes.fromhex((colour or FLOOR)[1:])
-    pixel = pixel if colour else _mix(pixel, HIGH_GROUND, 0.6 * shade / SHADES)
+    if colour is None:
+        pixel = _mix(pixel, HIGH_GROUND if shade > 0 else LOW_GROUND, 0.6 * abs(shade) / SHADES)
     return _mix(_mix(pixel, NO_GROUND, faint * (1 - FAINT)), "#000000", covered * SHADOW)
 
 
@@ -95,14 +99,14 @@ class FloorImages:
         """An SVG element, with one unit for each cell."""
         cut = self._map.floors[floor]["cut"]
         own = {z for z in self._heights if self._map.floor_at(z) == floor}
-        lowest = min(own, default=0)
-        span = max(max(own, default=0) - lowest, 1)
+        base = self._map.floors[floor]["height"]
+        span = max([MIN_SHADED, *(abs(z - base) for z in own)])
 
         def pixel(surfaces: list[Surface]) -> bytes:
             if (shown := surface_shown(surfaces, cut)) is None:
                 return _pixel(NO_GROUND, 0, False, False)
             faint = shown.z not in own
-            shade = 0 if faint else round(SHADES * (shown.z - lowest) / span)
+            shade = 0 if faint else round(SHADES * (shown.z - base) / span)
             return _pixel(self._colours[shown.glyph], shade, faint, shown is not surfaces[-1])
 
         png = base64.b64encode(_png([b"".join(map(pixel, row)) for row in self._rows])).decode()

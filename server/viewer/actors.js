@@ -12,8 +12,7 @@ const MAX_LABELS = 80;
 const MANY_ACTORS = 500;
 const PLAIN_ACTIONS = ["idle", "move"];
 
-// Its `size` is its length along its heading, its width and its height.
-function drawObstacle(painter, { size: [length, width] }, { x, y, heading }) {
+function drawObstacle(painter, { length, width }, { x, y, heading }) {
   const corners = [[1, 1], [1, -1], [-1, -1], [-1, 1], [1, 1]].map(([ahead, right]) => localToWorld({ x, y, heading }, (ahead * length) / 2, (right * width) / 2));
   painter.line(corners, { fill: "#7a6248", stroke: "#c2a37c", width: 1 });
 }

@@ -9,6 +9,11 @@ const FLOOR = [38, 47, 54];
 const HIGH_GROUND = [150, 135, 100];
 // On a level with floors, open ground is lighter, so that it stands out from the floors below.
 const OWN_FLOOR = [52, 63, 72];
+// How far the highest ground is mixed toward HIGH_GROUND, and the lowest away from it.
+const HIGHEST_SHARE = 0.6;
+const LOWEST_SHARE = 0.25;
+// Metres. On a level with floors, a smaller rise does not use the whole range of shades.
+const MIN_SHADED = 3;
 const OVERHEAD = [120, 150, 200];
 const OVERHEAD_SHARE = 0.1;
 const FAINT_ALPHA = 80;
@@ -110,9 +115,12 @@ export class WorldMap {
     return [lowest, highest];
   }
 
-  #paint(floor, { canvas, lowest, span }, [left, top, columns, rows]) {
+  #paint(floor, { canvas, lowest, highest }, [left, top, columns, rows]) {
     const [bottom, cut] = this.#range(floor);
     const colours = this.terrains.map((terrain) => terrain && colourOf(terrain, this.hasDepth ? OWN_FLOOR : FLOOR));
+    // On a level with floors, ground is shaded from the floor's own height, and is darker below it.
+    const base = this.hasDepth ? this.map.floors[floor].height : lowest;
+    const [up, down] = [highest - base, base - lowest].map((span) => Math.max(span, this.hasDepth ? MIN_SHADED : 1));
     const image = new ImageData(columns, rows);
     const { data } = image;
     for (let row = top, at = 0; row < top + rows; row++) {
@@ -123,7 +131,8 @@ export class WorldMap {
         const colour = colours[layer.terrains[index]];
         const own = z >= bottom && z < cut;
         // Among several floors, a wall that was shaded would look like high ground.
-        const share = own && !(this.hasDepth && this.terrains[layer.terrains[index]].blocked) ? (0.6 * (z - lowest)) / span : 0;
+        const plain = !own || (this.hasDepth && this.terrains[layer.terrains[index]].blocked);
+        const share = plain ? 0 : (z - base) * (z < base ? LOWEST_SHARE / down : HIGHEST_SHARE / up);
         const tint = cut < Infinity && this.#layerUnder(index, Infinity) !== layer ? OVERHEAD_SHARE : 0;
         for (let channel = 0; channel < 3; channel++) {
           const shaded = colour[channel] * (1 - share) + HIGH_GROUND[channel] * share;
@@ -140,7 +149,7 @@ export class WorldMap {
     let image = this.#images.get(floor);
     if (!image) {
       const [lowest, highest] = this.#extremes(floor, [0, 0, width, height]);
-      image = { canvas: make("canvas", { width, height }), lowest, span: Math.max(highest - lowest, 1) };
+      image = { canvas: make("canvas", { width, height }), lowest, highest };
       this.#paint(floor, image, [0, 0, width, height]);
     }
     this.#images.delete(floor);
@@ -157,7 +166,7 @@ export class WorldMap {
     for (const cells of changed.filter(([, , columns, rows]) => columns && rows)) {
       for (const [floor, image] of this.#images) {
         const [lowest, highest] = this.#extremes(floor, cells);
-        if (lowest < image.lowest || highest - image.lowest > image.span) this.#images.delete(floor);
+        if (lowest < image.lowest || highest > image.highest) this.#images.delete(floor);
         else this.#paint(floor, image, cells);
       }
     }

@@ -220,6 +220,7 @@ FIELDS: dict[str, list[Field]] = {
             "The door's state: `open`, `closed` or `locked`.",
             "door_state",
         ),
+        Field("z", "number", "doors.z", "The height of the floor under the door, in metres."),
     ],
     "projectiles": [
         Field(
@@ -260,6 +261,7 @@ FIELDS: dict[str, list[Field]] = {
             "The name of the dropped item, or nil for a weapon.",
             "item",
         ),
+        Field("z", "number", "drops.z", "The height of the floor under the drop, in metres."),
     ],
     "groups": [
         Field(
@@ -358,6 +360,7 @@ FIELDS: dict[str, list[Field]] = {
         ),
         Field("routing", "flag", "groups.routing", "Whether the group has broken and is fleeing."),
         Field("controlled", "flag", "groups.controlled", "Whether a player controls the group."),
+        Field("z", "number", "groups.heart_z", "The height of the group's main body, in metres."),
     ],
     "pieces": [
         Field("id", "id", "pieces.handle", "The piece's id, which is unique among things."),

@@ -21,7 +21,7 @@ FORGETFUL = "map.size = [400, 400]\nlimits.event_count = 100"
 
 
 def any_rows(rng, width, height, glyphs):
-    text = ""
+    text = "."  # every floor needs one open cell
     while len(text) < width * height:
         text += rng.choice(glyphs) * rng.choice([1, 1, 2, 9, 200])
     return [text[at : at + width] for at in range(0, width * height, width)]
@@ -37,9 +37,8 @@ def any_heights(rng, width, height, most):
 
 def any_world(rng):
     width, height, floors = rng.randint(1, 24), rng.randint(1, 24), rng.choice([0, 0, 1, 3])
-    rows = any_rows(rng, width, height, ".#~1兵")
     spec = {
-        "rows": ["." + rows[0][1:], *rows[1:]],
+        "rows": any_rows(rng, width, height, ".#~1兵"),
         "cell": rng.choice([0.25, 1]),
         "origin": [rng.choice([0, -7.5, 5000]), -3],
         "legend": {"1": {"height": rng.choice([0, 0.3])}, "兵": {"cost": 2}},
@@ -60,7 +59,8 @@ def any_edit(rng, world):
         "do": "set_cells",
         "rect": [left, top, left + rng.uniform(0, 9), top + rng.uniform(0, 9)],
     }
-    z = round(rng.uniform(-1, 1), 3)
+    floor = 5 * rng.randrange(world._game.level.layers)
+    edit["z"], z = floor, round(floor + rng.uniform(-1, 1), 3)
     return edit | rng.choice(
         [{"glyph": rng.choice(".#~1")}, {"height": z}, {"glyph": "~", "height": z}]
     )
@@ -118,6 +118,8 @@ def cases():
         made.append(case | {"frames": frames, "after": columns_of_world(world)})
     assert {case["answer"]["layers"] for case in made} == {1, 2, 4}
     assert all(case["before"] != case["after"] for case in made)
+    events = [event for case in made for frame in case["frames"] for event in frame["events"]]
+    assert {event.get("floor") for event in events} == {None, 0, 1, 2, 3}
     return made
 
 

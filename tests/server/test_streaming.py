@@ -11,6 +11,7 @@ from garrison.protocol import BlockingClient
 from garrison.protocol.frames import Mirror
 from garrison.protocol.packed import Unpacker
 from garrison.server import World
+from scenes import scene_text
 from wire import Wire, by_id, field, garrison, serving, until
 
 PLAYER = {"do": "spawn", "type": "player", "side": "players", "at": [5, 1]}
@@ -146,3 +147,19 @@ def test_the_load_test_checks_mirrors_and_fails_on_a_missed_threshold():
         assert report["checked_mirrors"] > 0
         run = garrison("loadtest", server.address, "--clients=1", "--seconds=.5", "--max-p99=0")
         assert run.returncode == 1 and "p99" in run.stdout + run.stderr
+
+
+def test_actors_and_things_on_an_upper_floor_stream_its_height_in_both_encodings(tmp_path):
+    upstairs = scene_text("......... .........", floors={3: "A.......p +........"})
+    (tmp_path / "a.toml").write_text(upstairs + "[types.soldier]\nweapon = 'bow'")
+    with serving(tmp_path / "a.toml", "--paused") as server:
+        for encoding in ("plain", "packed"):
+            with BlockingClient(server.address) as client:
+                client.subscribe(encoding=encoding)
+                if encoding == "plain":
+                    while len(client.mirror.things) < 2:
+                        assert client.step()["tick"] < 200
+                    client.command({"do": "drop", "actor": "A"})
+                heights = {thing["kind"]: thing["z"] for thing in client.mirror.things.values()}
+                assert 3.5 < heights.pop("projectile") < 5
+                assert heights == {"door": 3, "drop": 3} and client.mirror.named("p")["z"] == 3
