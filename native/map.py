@@ -1,13 +1,24 @@
 """The handle for the map: cells, doors, links and lines of sight."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 from weakref import WeakValueDictionary
 
 from ._core import ffi, lib
-from .binding import Binding, Handle, c_function, new_struct
+from .binding import Binding, Handle, c_function, flat_points, new_struct
+from .geometry import Point, xyz
 from .map_strips import Strip
 
 STRIP_CELLS = 1 << 16
+
+
+class Island(NamedTuple):
+    """Ground that is joined by steps, and a point on it."""
+
+    cells: int
+    x: float
+    y: float
+    z: float
 
 
 class Map(Handle):
@@ -130,6 +141,22 @@ class Map(Handle):
             )
         ):
             raise ValueError("the level's triangles are damaged, or too many for the memory")
+
+    @c_function("gar_map_floors")
+    def floors(self, /) -> int:
+        """The most surfaces that are above one another."""
+
+    def islands(self, points: Sequence[Point]) -> tuple[list[Island], list[int]]:
+        """Every island, and for each point the index of the one that it is on, or -1."""
+        found, flat = ffi.new("int[]", len(points)), flat_points([xyz(at) for at in points])
+        made = lib.gar_map_islands(self._world, flat, len(points), found)
+        if made.out_of_memory:
+            raise MemoryError
+        try:
+            each = (made.islands[index] for index in range(made.count))
+            return [Island(one.cells, one.x, one.y, one.z) for one in each], list(found)
+        finally:
+            lib.gar_islands_free(ffi.addressof(made))
 
     def set_terrain(self, index: int, terrain: Mapping[str, object]) -> None:
         lib.gar_map_set_terrain(self._world, index, new_struct("Terrain", terrain))

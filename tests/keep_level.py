@@ -1,7 +1,7 @@
 """Writes keep.glb, the castle of the scenario `keep`. Run it after changing it: `make keep`.
 
 The keep has a cellar, and floors at 0, 4 and 8 m. A bridge leads from its middle floor to the top
-of the barracks, and a ramp from there down to the yard. A tunnel leads from the field to the cellar.
+of the barracks, and a ramp from there down to the yard. A tunnel joins field and cellar.
 """
 
 from pathlib import Path

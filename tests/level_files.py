@@ -5,7 +5,10 @@ import json
 import struct
 from itertools import product
 
+import pytest
+
 from garrison.native import unit_vector
+from garrison.server import ScenarioError, World
 
 # Corner 4x + 2y + z of a unit cube. Each face is counter-clockwise in the file, seen from outside.
 CORNERS = list(product((0, 1), repeat=3))
@@ -101,3 +104,45 @@ class LevelFile:
         chunks = struct.pack("<I4s", len(text), b"JSON") + text
         chunks += struct.pack("<I4s", len(self.data), b"BIN") + self.data
         return struct.pack("<4sII", b"glTF", 2, 12 + len(chunks)) + chunks
+
+
+def save(folder, mesh, settings=""):
+    """Takes a LevelFile, or what a file holds. Returns the path of a scenario with that map."""
+    data = mesh.glb() if isinstance(mesh, LevelFile) else mesh
+    data = data.encode() if isinstance(data, str) else data
+    suffix = {b"g": "glb", b"{": "gltf"}.get(data[:1], "obj")
+    (folder / f"a.{suffix}").write_bytes(data)
+    (folder / "s.toml").write_text(f'[map]\nfile = "a.{suffix}"\n{settings}')
+    return folder / "s.toml"
+
+
+def read(folder, mesh, settings=""):
+    return World._read(save(folder, mesh, settings), None, None)
+
+
+def load(folder, mesh, settings=""):
+    return World.load(save(folder, mesh, settings), audit=True)
+
+
+def refusal(folder, mesh, settings=""):
+    with pytest.raises(ScenarioError) as caught:
+        read(folder, mesh, settings)
+    return str(caught.value)
+
+
+def cells_at(loaded, x, y):
+    """The height and the layer of each cell in a column, and whether it is a wall."""
+    grid, spec = loaded.grid, loaded.scenario.map
+    column, terrains = spec.cell_of((x, y)), list(spec.legend.values())
+    return [
+        (round(height, 4), layer, terrains[grid.terrains[grid.index(layer, *column)]].blocked)
+        for height, layer in grid.surfaces(*column)
+    ]
+
+
+def ground_at(loaded, x, y):
+    return [height for height, _, wall in cells_at(loaded, x, y) if not wall]
+
+
+def walls_at(loaded, x, y):
+    return [height for height, _, wall in cells_at(loaded, x, y) if wall]

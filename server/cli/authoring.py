@@ -41,6 +41,7 @@ def _check_one(path: str, picture: Path | None) -> dict[str, Any]:
         "warnings": list(map(dataclasses.asdict, warnings)),
         "width": grid.width,
         "height": grid.height,
+        "floors": game.core.map.floors(),
         "blocked": grid.blocked(game.scenario.map.legend),
         "actors": len(game.actors),
     } | ({} if world._blocked_by is None else {"blocked_by": world._blocked_by})
@@ -60,7 +61,9 @@ def check(paths: tuple[str, ...], picture_file: Path | None, as_json: bool) -> N
         print_json(reports[0] if len(reports) == 1 else reports)
     for report in reports:
         if report["ok"] and not as_json:
-            line = "{path}: ok ({width} by {height} cells, {blocked} blocked; {actors} actors)"
+            floors = " on {floors} floors" if report["floors"] > 1 else ""
+            size = "{width} by {height} cells" + floors
+            line = "{path}: ok (" + size + ", {blocked} blocked; {actors} actors)"
             click.echo(printable(line.format_map(report)))
             for rule, cells in report.get("blocked_by", {}).items():
                 click.echo(

@@ -7,11 +7,13 @@ from ...config.loading.faults import Key, ValidationIssue, point_text, quote, su
 from ...config.schema.alertness import ALERTS
 from ...config.schema.scenario import ActorSpec
 from ...systems.core import Actor, Game
+from .islands import island_warnings
 
 
 def scenario_warnings(game: Game) -> Iterator[ValidationIssue]:
     """For a world that has just been populated. Only the types that are in it are checked."""
     yield from _misspelt_sides(game)
+    yield from island_warnings(game)
     first_of_entry: dict[int, Actor] = {}
     for actor in game.actors:
         if actor.job.origin is not None and not actor.job.source:

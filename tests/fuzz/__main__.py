@@ -11,7 +11,7 @@ import time
 import traceback
 from pathlib import Path
 
-TARGETS = ("frames", "snapshots", "maps")
+TARGETS = ("frames", "snapshots", "maps", "meshes")
 HANG_SECONDS = 60
 
 

@@ -19,12 +19,15 @@ def to_world(spec: MapSpec) -> Floats:
     return np.column_stack((np.array(AXES[spec.up]) * spec.scale, np.zeros(3)))
 
 
-def world_shape(drawn: SceneObject, shape: Shape, axes: Floats) -> Shape:
-    """All of an object's instances, wound so that (b - a) x (c - a) still points outward."""
-    transforms = compose(axes, drawn.transforms())
+def world_shape(drawn: Sequence[SceneObject], shape: Shape, axes: Floats) -> Shape:
+    """A shape wherever these objects draw it, wound so that (b - a) x (c - a) points outward."""
+    transforms = compose(axes, np.concatenate([one.transforms() for one in drawn]))
     vertices = transformed(transforms, shape.vertices)
     if not np.isfinite(vertices).all():
-        raise MeshError(f"{drawn.label} has a vertex that is not a finite number (NaN or infinity)")
+        wrong = np.isfinite(vertices).all(axis=1).argmin() // len(shape.vertices)
+        ends = np.cumsum([len(one.transforms()) for one in drawn])
+        label = drawn[ends.searchsorted(wrong, "right")].label
+        raise MeshError(f"{label} has a vertex that is not a finite number (NaN or infinity)")
     x, y, z = (transforms[:, axis, :3] for axis in range(3))
     mirrored = (x * (y[:, [1, 2, 0]] * z[:, [2, 0, 1]] - y[:, [2, 0, 1]] * z[:, [1, 2, 0]])).sum(
         1
@@ -34,12 +37,21 @@ def world_shape(drawn: SceneObject, shape: Shape, axes: Floats) -> Shape:
     return Shape(vertices, triangles.reshape(-1, 3))
 
 
-def joined(shapes: Sequence[Shape]) -> Shape:
+def whole_level(solids: Sequence[SceneObject], axes: Floats) -> Shape:
+    users: dict[int, tuple[Shape, list[SceneObject]]] = {}
+    for solid in solids:
+        if solid.shape:
+            users.setdefault(id(solid.shape), (solid.shape, []))[1].append(solid)
+    shapes = [world_shape(drawn, shape, axes) for shape, drawn in users.values()]
     starts = np.cumsum([0] + [len(shape.vertices) for shape in shapes])
     return Shape(
         np.concatenate([shape.vertices for shape in shapes]),
         np.concatenate([shape.triangles + at for shape, at in zip(shapes, starts, strict=False)]),
     )
+
+
+def widest_of(solids: Sequence[SceneObject], axes: Floats) -> SceneObject:
+    return max(solids, key=lambda one: np.ptp(whole_level([one], axes).vertices, axis=0)[:2].max())
 
 
 def size_text(shape: Shape) -> str:

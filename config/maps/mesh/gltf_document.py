@@ -79,7 +79,7 @@ class Extensions(Part):
 
 class Node(Part):
     name: str | None = None
-    children: list[Count] = []
+    children: list[Count] = Field(default_factory=list)
     mesh: Count | None = None
     camera: Any = None
     skin: Any = None

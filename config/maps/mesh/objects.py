@@ -13,7 +13,7 @@ from ...schema.map import MAX_DOORS, Area, Door, Link, MapSpec, Node
 from ...schema.scenario import ActorSpec
 from ...schema.values import MAX_COORDINATE, MAX_HEIGHT, MAX_NAME_BYTES
 from .doors import Doorways
-from .geometry import to_world, world_shape
+from .geometry import to_world, whole_level
 from .markers import LINK_CLASSES, SEPARATOR, Marker, outline_of, settings
 from .scene import Floats, SceneObject, compose, transformed
 
@@ -130,7 +130,7 @@ class Objects:
     def _extent(self, source: SceneObject, with_children: bool = False) -> Floats:
         """The vertices of an object that has a mesh, or else its position."""
         drawn = source.family() if with_children else [source]
-        parts = [world_shape(part, part.shape, self._axes).vertices for part in drawn if part.shape]
+        parts = [whole_level([part], self._axes).vertices for part in drawn if part.shape]
         points = np.concatenate(parts or [compose(self._axes, source.transform)[None, :, 3]])
         if not (np.abs(points) <= (MAX_COORDINATE, MAX_COORDINATE, MAX_HEIGHT)).all():
             raise ValueError("is too far from the origin")

@@ -12,15 +12,15 @@ from ...schema.map import MESH_DEFAULTS, MESH_WALL, MapSpec, Terrain
 from ...schema.scenario import ActorSpec
 from ...schema.settings import Limits
 from ..grid import FLOOR, Grid
-from .baking import BakedLevel, bake_level
+from .baking import BakedLevel, TooLargeError, bake_level
 from .doors import Doorways
 from .files import MeshFiles
-from .geometry import doubts, joined, to_world, world_shape
+from .geometry import doubts, to_world, whole_level, widest_of
 from .gltf import read_gltf
 from .markers import Marker, find_markers
 from .obj import read_obj
 from .objects import Objects
-from .scene import Exclusions, MeshError, SceneObject, Shape
+from .scene import Exclusions, MeshError
 
 # The keys of a map that draw on its cells, or place them.
 NOT_FOR_MESHES = ("floors", "blocks", "patches", "heights", "cities", "origin")
@@ -63,27 +63,24 @@ def _read(
     reader = read_obj if files.path.suffix.lower() == ".obj" else read_gltf
     root = reader(files, exclusions, limits)
     markers, solids = find_markers(root, types) if spec.objects else ([], list(root.family()))
-    axes = to_world(spec)
-    shapes = {solid: world_shape(solid, solid.shape, axes) for solid in solids if solid.shape}
-    if not shapes:
+    axes, solids = to_world(spec), [solid for solid in solids if solid.shape]
+    if not solids:
         raise MeshError("has no triangles" + (" that are not excluded" if spec.exclude else ""))
-    widest = max(shapes, key=lambda solid: np.ptp(shapes[solid].vertices[:, :2], axis=0).max())
-    level = joined(list(shapes.values()))
-    blamed = widest.label if widest.name and len(shapes) > 1 else ""
-    _forget(shapes)
-    baked = bake_level(level, spec, limits, blamed)
+    level = whole_level(solids, axes)
+    try:
+        baked = bake_level(level, spec, limits)
+    except TooLargeError as error:
+        if len(solids) == 1:
+            raise
+        raise MeshError(f"{error} (the widest is {widest_of(solids, axes).label})") from None
+    # A marker that is their parent would keep their triangles in memory.
+    for solid in solids:
+        solid.shape = solid.instances = None
     warnings = doubts(level, spec) + [
         f"has no object for map.exclude's {quote(pattern)}{suggest(pattern, exclusions.names)}"
         for pattern in exclusions.unused
     ]
     return _Reading(key, files, baked, markers, warnings)
-
-
-def _forget(shapes: dict[SceneObject, Shape]) -> None:
-    """Frees the objects' own triangles, which a marker that is their parent would keep."""
-    for solid in shapes:
-        solid.shape = solid.instances = None
-    shapes.clear()
 
 
 def _reading(path: Path, spec: MapSpec, limits: Limits, types: Collection[str]) -> _Reading:

@@ -14,7 +14,7 @@ static int deepest_column(const Bake *bake) {
     for (u32 column = 0; column < bake->columns; column++) {
         int needed = 0;
         for (u32 t = bake->first_tile[column]; t < bake->first_tile[column + 1]; t++)
-            needed += !bake_is_spare(bake, t);
+            needed += !bake->tiles.items[t].spare;
         most = max_int(most, needed);
     }
     return most;

@@ -11,7 +11,7 @@
 // - Where a column is solid at the height of a body on the ground beside it, that column has a
 //   BAKED_WALL cell at about that height. So a neighbour with no floor, or with lower ground, is a
 //   drop. Two kinds of column do without, since a layer is costly: one whose lowest cell is ground
-//   that is too high a step but within `headroom`, and one whose next cell down is a wall too.
+//   that is too high a step but within `headroom`, and one with a wall less than `headroom` below.
 // - The cells of a level floor have exactly the same height.
 #pragma once
 

@@ -135,18 +135,6 @@ static void place(Layering *l, u32 t, int layer) {
     write_cell(l, layer, tile->column, tile->kind, tile->height);
 }
 
-static void place_sheet(Layering *l, const Sheet *sheet) {
-    int best = 0;
-    u32 fewest = UINT32_MAX;
-    for (int layer = 0; layer < l->baked->layers && fewest; layer++) {
-        u32 taken = 0;
-        for (u32 t = sheet->first; t != NO_TILE && taken < fewest; t = l->next[t])
-            taken += !is_free(l, layer, l->tiles[t].column);
-        if (taken < fewest) fewest = taken, best = layer;
-    }
-    for (u32 t = sheet->first; t != NO_TILE; t = l->next[t]) place(l, t, best);
-}
-
 // The free layer in which the ground beside a wall is nearest to its height, or NO_LAYER.
 static int layer_beside(const Layering *l, const Tile *wall) {
     int best = NO_LAYER;
@@ -157,7 +145,7 @@ static int layer_beside(const Layering *l, const Tile *wall) {
         for (u32 t = l->bake->first_tile[column]; t < l->bake->first_tile[column + 1]; t++) {
             const Tile *ground = &l->tiles[t];
             f64 away = fabs(ground->height - wall->height);
-            if (ground->kind == BAKED_GROUND && away < nearest &&
+            if (ground->kind == BAKED_GROUND && ground->layer != NO_LAYER && away < nearest &&
                 is_free(l, ground->layer, wall->column))
                 nearest = away, best = ground->layer;
         }
@@ -165,15 +153,35 @@ static int layer_beside(const Layering *l, const Tile *wall) {
     return best;
 }
 
+// Takes the layer in which least of the sheet's cells are taken. Of those, it takes the one that
+// fewest walls want, and then the first.
+static void place_sheet(Layering *l, const Sheet *sheet) {
+    u64 costs[MAX_LAYERS] = {0};
+    for (u32 t = sheet->first; t != NO_TILE; t = l->next[t]) {
+        const u32 *column = &l->bake->first_tile[l->tiles[t].column];
+        for (u32 k = column[0]; k < column[1]; k++) {
+            const Tile *other = &l->tiles[k];
+            if (other->layer != NO_LAYER) costs[other->layer] += (u64)1 << 32;
+            int wanted = other->kind == BAKED_WALL ? layer_beside(l, other) : NO_LAYER;
+            if (wanted != NO_LAYER) costs[wanted]++;
+        }
+    }
+    int best = 0;
+    for (int layer = 1; layer < l->baked->layers; layer++) {
+        if (costs[layer] < costs[best]) best = layer;
+    }
+    for (u32 t = sheet->first; t != NO_TILE; t = l->next[t]) place(l, t, best);
+}
+
 static void place_walls(Layering *l) {
     for (u32 column = 0; column < l->bake->columns; column++) {
         u32 first = l->bake->first_tile[column], end = l->bake->first_tile[column + 1];
         int room = l->baked->layers; // for spare walls
-        for (u32 t = first; t < end; t++) room -= !bake_is_spare(l->bake, t);
+        for (u32 t = first; t < end; t++) room -= !l->tiles[t].spare;
         u32 homeless[MAX_LAYERS], count = 0;
         for (u32 t = first; t < end; t++) {
             if (l->tiles[t].kind != BAKED_WALL) continue;
-            if (bake_is_spare(l->bake, t) && room-- <= 0) continue;
+            if (l->tiles[t].spare && room-- <= 0) continue;
             int layer = layer_beside(l, &l->tiles[t]);
             if (layer == NO_LAYER) homeless[count++] = t;
             else place(l, t, layer);
@@ -183,13 +191,17 @@ static void place_walls(Layering *l) {
 }
 
 // Whether a wall at this height would be well above the cell below it, and not just under a floor.
-static bool is_apart(const Layering *l, u32 column, f64 height) {
+// It must not become the lowest cell under some ground either, which a point with no z would mean.
+static bool has_room_for_wall(const Layering *l, u32 column, f64 height) {
+    bool over = false, under = false;
     for (int layer = 0; layer < l->baked->layers; layer++) {
         f64 other = l->baked->heights[cell_index(l, layer, column)];
         if (other > height - bake_spacing(l->bake) && other < height + l->bake->settings.headroom)
             return false;
+        over |= other > height && l->baked->kinds[cell_index(l, layer, column)] == BAKED_GROUND;
+        under |= other < height && other > NO_FLOOR;
     }
-    return true;
+    return under || !over;
 }
 
 // Spreads each wall through the solid that it is the face of, as far as its layer is free. A point
@@ -206,7 +218,7 @@ static void fill_walls(Layering *l) {
             wall.column = bake_beside(l->bake, wall.column, side);
             if (wall.column == NO_TILE || !is_free(l, wall.layer, wall.column) ||
                 !bake_is_solid(l->bake, wall.column, wall.height, l->bake->settings.max_step) ||
-                !is_apart(l, wall.column, wall.height))
+                !has_room_for_wall(l, wall.column, wall.height))
                 continue;
             write_cell(l, wall.layer, wall.column, BAKED_WALL, wall.height);
             LIST_PUSH(l->bake, walls, wall);

@@ -29,6 +29,7 @@ typedef struct {
     u8 kind;   // a BakedCell
     u8 layer;
     bool flipped; // its face looks down
+    bool spare;   // a wall that is left out if no layer is free, since another is just below it
 } Tile;
 
 typedef LIST(Tile) Tiles;
@@ -73,12 +74,6 @@ static inline u32 bake_step(const Bake *bake, u32 tile, int side) {
             return t;
     }
     return NO_TILE;
-}
-
-// A wall that stands on another is left out if no layer is free, as the other stops a walker too.
-static inline bool bake_is_spare(const Bake *bake, u32 tile) {
-    const Tile *t = &bake->tiles.items[tile];
-    return t->kind == BAKED_WALL && tile > bake->first_tile[t->column] && t[-1].kind == BAKED_WALL;
 }
 
 // The least height between two cells of a column, so that a walker is never nearer the wrong one.

@@ -221,14 +221,17 @@ static void add_walls_between(Bake *bake, Tiles *all, u32 column, f64 below, f64
     // Most columns have one thin face, with nothing over or under it.
     bool is_end = below == -INFINITY || above == INFINITY;
     if (is_end && !has_solid_between(bake, column, below + spacing, above - spacing)) return;
-    for (;;) {
+    for (f64 last_needed = -INFINITY;;) {
         f64 ground = next_blocked_height(bake, column, below + spacing);
         if (ground >= above - bake->settings.max_step) return;
         // With nothing below it to be mistaken for, a high step serves as its own wall.
         if (below == -INFINITY && above - ground <= bake->settings.headroom) return;
         f64 height = min(ground, above - spacing);
         if (height < below + spacing) return;
-        LIST_PUSH(bake, *all, (Tile){.height = (f32)height, .column = column, .kind = BAKED_WALL});
+        Tile wall = {.height = (f32)height, .column = column, .kind = BAKED_WALL};
+        wall.spare = ground - last_needed < bake->settings.headroom;
+        if (!wall.spare) last_needed = height;
+        LIST_PUSH(bake, *all, wall);
         if (height < ground) return;
         below = height;
     }
