@@ -20,7 +20,7 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 GETTING_STARTED = ROOT / "docs" / "getting-started.md"
 BLOCK = re.compile(r"^```(\w+)\n(.*?)^```", re.DOTALL | re.MULTILINE)
 # A block that starts with a file's name in a comment is saved under it.
-NAMED = re.compile(r"(?:#|//|<!--) (\S+\.(?:py|toml|mjs|tmx))( -->)?\n")
+NAMED = re.compile(r"(?:#|//|<!--) (\S+\.(?:py|toml|mjs|tmx|obj))( -->)?\n")
 # What a reader runs by hand: these install, wait for ever or measure.
 BY_HAND = re.compile(r"^(make |pip |source |garrison (serve|bench|watch$)).*", re.MULTILINE)
 RUNNERS = {"python": [sys.executable, "-c"], "sh": ["bash", "-euc"]}

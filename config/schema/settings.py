@@ -173,7 +173,8 @@ class Limits(Record):
         256 * MEGABYTE,
         ge=1,
         le=1 << 34,
-        description="The most bytes of tiles in one Tiled map, at 4 bytes a tile.",
+        description="The most bytes of tiles in one Tiled map, at 4 bytes a tile, or of positions"
+        " and indexes in one glTF file.",
     )
     mesh_triangles: Integer = Field(
         4_000_000,

@@ -26,7 +26,7 @@ def world_shape(drawn: Sequence[SceneObject], shape: Shape, axes: Floats) -> Sha
     if not np.isfinite(vertices).all():
         wrong = np.isfinite(vertices).all(axis=1).argmin() // len(shape.vertices)
         ends = np.cumsum([len(one.transforms()) for one in drawn])
-        label = drawn[ends.searchsorted(wrong, "right")].label
+        label = drawn[int(ends.searchsorted(wrong, "right"))].label
         raise MeshError(f"{label} has a vertex that is not a finite number (NaN or infinity)")
     x, y, z = (transforms[:, axis, :3] for axis in range(3))
     mirrored = (x * (y[:, [1, 2, 0]] * z[:, [2, 0, 1]] - y[:, [2, 0, 1]] * z[:, [1, 2, 0]])).sum(
