@@ -1,7 +1,7 @@
 """What a step can ask of its NPC, and tell it to do. The parts by subject are in `facade`."""
 
 from collections.abc import Sequence
-from math import isnan, sqrt
+from math import sqrt
 from operator import attrgetter
 from typing import TYPE_CHECKING, Any, Generic, cast
 
@@ -320,10 +320,9 @@ class Npc(Actor, Generic[State_co]):
     def line_of_sight(self, start: Sequence[float], end: Sequence[float]) -> bool:
         """Whether one point can be seen from another, by eyes as high as the NPC's."""
         eye = self.archetype.spec.body.eye
-        (x0, y0, z0), (x1, y1, z1) = xyz(start), xyz(end)
-        if isnan(z0) and isnan(z1):
-            z0 = xyz(self.position)[2]
-        return self.game.core.map.sight_line(x0, y0, z0, x1, y1, z1, eye)
+        if self.game.has_floors:
+            start, end = as_spot(self, start), as_spot(self, end)
+        return self.game.core.map.sight_line(*xyz(start), *xyz(end), eye)
 
     def nearest_way(self, place: Sequence[float]) -> Point:
         """The nearest point to `place` that the NPC can walk to, which may be `place` itself."""

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from ...components.registry import Registry, calling_module
 from ...config.schema.alertness import LEVELS
-from ...native import Core, Point, enumeration
+from ...native import Core, Point, as_list, enumeration
 from ...native.events import EVENT, EVENT_PLACES
 
 Event = dict[str, Any]
@@ -81,6 +81,8 @@ class Names(NamedTuple):
     # The names of techniques are among these words.
     lines: Sequence[str]
     spawners: Sequence[str]
+    # Whether a point has z. The amount of `pushed` is that z.
+    has_floors: bool
 
 
 @dataclass(slots=True)
@@ -140,7 +142,8 @@ class Batch:
             case "died":
                 return {"by": other or None}
             case "pushed":
-                return {"to": [round(along, 3) for along in self.places(seq)[:2]]}
+                to = (*self.places(seq)[:2], amount)
+                return {"to": as_list(to if self.names.has_floors else to[:2], 3)}
             case "landed":
                 return {"drop": round(amount, 3)}
         return {}

@@ -64,7 +64,8 @@ class Game:
         self.tables.ints("clock.seed")[0] = scenario.world.seed
         self.tick = 0  # as in the clock's column, which is slower to read
         self.words = word_lists(self.core)
-        self.events = Events(self.core, Names(self.words["line"].words, spawner_names(scenario)))
+        names = Names(self.words["line"].words, spawner_names(scenario), grid.has_floors)
+        self.events = Events(self.core, names)
         declare_fields(self.core, self.words)
 
         # The entity that has the components of the world as a whole.

@@ -109,9 +109,7 @@ def test_a_route_goes_between_floors():
 
 def test_a_stroll_on_a_balcony_stays_on_it():
     world = hall(guard([6, 4, 3], wander=6), loft=BALCONY)
-    world.run(2)
-    assert world.off("S", (6, 4)) > 0 or world.track("S", 20)[-1] != (6, 4)
-    assert lowest_while(world, "S", 40) == 3
+    assert lowest_while(world, "S", 40) == 3 and world.off("S", (6, 4)) > 0.1
 
 
 def test_a_patrol_keeps_to_the_heights_of_its_area():
@@ -355,3 +353,43 @@ def test_a_link_joins_two_floors():
     world.do("move", actor="S", to=[5.5, 4.5, 3], gait="run")
     world.run_until(lambda: world.events("arrived"), 8)
     assert world.z("S") == 3
+
+
+def test_a_new_wall_pushes_an_actor_aside_on_its_own_floor():
+    world = hall(guard(UP), guard(DOWN, "T"))
+    world.do("set_cells", rect=[12, 4, 13, 5], glyph="#", z=3)
+    world.run(0.1)
+    assert [(one["actor"], one["to"][2]) for one in world.events("pushed")] == [(world.id("S"), 3)]
+
+
+# Going between floors
+
+
+def test_a_follower_comes_up_to_its_leader():
+    world = hall(guard([7.5, 2.5, 3]), guard([7.5, 2.5], "T", leader="S"))
+    world.run_until(lambda: world.z("T") == 3 and world.off("T", "S") < 4, 20)
+
+
+def test_a_prisoner_under_its_node_goes_up_to_it():
+    nodes = {"cell": {"at": [6.5, 1.5, 3], "tags": ["confinement"], "radius": 4}}
+    world = hall(guard([6.5, 1.5], type="prisoner", confinement="cell"), nodes=nodes)
+    world.run_until(lambda: world.z("S") == 3, 20)
+
+
+def test_a_teleporter_takes_a_pack_to_another_floor():
+    well = {"well": {"kind": "teleporter", "start": [3, 1], "end": [3, 1, 3], "one_way": True}}
+    corridor = open_ground(4, 2)
+    world = scene(corridor, pack_at(1, 1, 0), floors={3: corridor}, ground={"links": well})
+    world.run_until(lambda: world.z(1) == 3, 30)
+    assert world.query({"what": "packs"})[0]["at"] == [3, 1, 3]
+
+
+def test_a_pack_climbs_stairs_that_are_as_wide_as_its_square():
+    stairs = scene(
+        "..112233....\n..112233....",
+        pack_at(1, 1, 0),
+        floors={3: "________....\n________...."},
+        actors=[player([11, 1, 3])],
+    )
+    stairs.run_until(lambda: stairs.events("hit"), 60)
+    assert stairs.z(2) == 3

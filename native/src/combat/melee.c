@@ -377,7 +377,7 @@ static void finish_throw(World *w, u32 slot, const Move *move) {
         Vec way = rotate(
             normalize_or(sub(w->bodies[other].at, w->bodies[slot].at), w->bodies[slot].heading),
             angle_vector(move->degrees));
-        event_emit(w, EVENT_PUSHED, enemy, 0, 0);
+        event_emit(w, EVENT_PUSHED, enemy, 0, w->bodies[other].z);
         event_place_last(w, along(w->bodies[other].at, way, move->distance));
         gar_push(w, enemy, way.x * move->distance, way.y * move->distance,
                  type_of(w, slot)->is.throw_ticks);

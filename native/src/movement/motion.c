@@ -285,7 +285,7 @@ void motion_evict(World *w, int x0, int y0, int x1, int y1) {
         if (inside && map_flags(map, c) & CELL_SOLID) {
             land(w, slot, spot_of(w, slot));
             set_condition(w, slot, IS_OBSTRUCTED, identity->alive);
-            event_emit(w, EVENT_PUSHED, identity->handle, 0, 0);
+            event_emit(w, EVENT_PUSHED, identity->handle, 0, body->z);
         } else if (inside && identity->alive && !body->placed &&
                    body->z - map_ground(map, body->at) > map->max_step) {
             gar_push(w, identity->handle, 0, 0, 1); // the ground under it is lower now
