@@ -99,6 +99,11 @@ class Squares:
         x, y = left + (square[0] + 0.5) * side, top + (square[1] + 0.5) * side
         return (x, y) if len(square) == 2 else Spot(x, y, square[2] / PER_METRE)
 
+    def _middle_cell(self, square: Square) -> Point:
+        x, y = centre = self.centre(square)
+        offset = 0 if self._cells % 2 else self.side / self._cells / 2
+        return self._places.beside(centre, x + offset, y + offset)
+
     def _cell_centres(self, square: Square) -> list[Point]:
         x, y = centre = self.centre(square)
         cell = self.side / self._cells
@@ -147,7 +152,11 @@ class Squares:
             return False
         if not self._has(end, UNEVEN):
             return True
-        length = self._navigation.path_length(self.centre(start), self.centre(end), 0.05, 0)
+        ends = self.centre(start), self.centre(end)
+        if self._has_floors:
+            # A square's centre may be the corner of four cells, and the way from there is longer.
+            ends = self._middle_cell(start), self._middle_cell(end)
+        length = self._navigation.path_length(*ends, 0.05, 0)
         return length is not None and length < 1.5 * self.side
 
     def find_path(
