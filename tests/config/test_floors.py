@@ -26,7 +26,9 @@ def height_of_actor(*arguments, **options):
 
 
 def warnings(toml):
-    return [f"{fault.key}: {fault.message}" for fault in load_text(toml)._warnings()]
+    """Without those about islands: no stairs lead to the deck."""
+    found = load_text(toml)._warnings()
+    return [f"{fault.key}: {fault.message}" for fault in found if "island" not in fault.message]
 
 
 @pytest.mark.parametrize(
