@@ -48,7 +48,9 @@ typedef struct Map {
     Vec origin;
     u8 *terrain, *flags;
     f32 *heights;
-    u8 *raised;             // by BitPlane tile: whether it has ever had a height other than 0
+    // By BitPlane tile: the height of its cells, or NaN if any of them is uneven. It is small
+    // enough to stay in the cache, which `heights` is not.
+    f32 *levels;
     BitPlane hinders_sight; // opaque; or uneven, unless the map is from a mesh
     // On a mesh: a bit for each tile of 8 by 8 cells that has ever had an opaque cell on any layer.
     BitPlane opaque_tiles;
@@ -122,10 +124,15 @@ static inline CellFlags map_flags(const Map *map, Cell c) {
     return map_flags_among(map, c, UINT32_MAX);
 }
 
+// The height of the tile that holds a cell on the map; NaN unless all of it is level.
+static inline f32 map_level(const Map *map, Cell c) {
+    return map->levels[bit_plane_tile(&map->hinders_feet, c.x, c.y)];
+}
+
 static inline f64 map_height(const Map *map, Cell c) {
-    bool raised = map->has_heights && map_contains(map, c) &&
-                  map->raised[bit_plane_tile(&map->hinders_feet, c.x, c.y)];
-    return raised ? map->heights[map_index(map, c)] : 0;
+    if (!map->has_heights || !map_contains(map, c)) return 0;
+    f32 level = map_level(map, c);
+    return isnan(level) ? map->heights[map_index(map, c)] : level;
 }
 
 // The cell must be on the map.

@@ -6,10 +6,13 @@ static const f64 CLOSE_ENOUGH = 0.1;
 const Map *surfaces_nearest(const Map *map, Cell c, f64 z) {
     const Map *best = map->layers[0];
     if (!map_contains(map, c)) return best;
-    size_t index = map_index(map, c);
+    for (int k = 0; k < map->layer_count; k++) {
+        if (fabs(map_level(map->layers[k], c) - z) < CLOSE_ENOUGH && z > NO_FLOOR + 1)
+            return map->layers[k];
+    }
     f64 wanted = is_sane(z) ? z : NO_FLOOR, least = INFINITY;
     for (int k = 0; k < map->layer_count; k++) {
-        f64 height = map->layers[k]->heights[index], away = fabs(height - wanted);
+        f64 height = map_height(map->layers[k], c), away = fabs(height - wanted);
         if (height > NO_FLOOR && away < least) least = away, best = map->layers[k];
         if (least < CLOSE_ENOUGH) break;
     }
@@ -20,7 +23,7 @@ const Map *surfaces_under(const Map *map, Cell c, f64 z) {
     const Map *best = NULL;
     f64 highest = NO_FLOOR;
     for (int k = 0; map_contains(map, c) && k < map->layer_count; k++) {
-        f64 height = map->layers[k]->heights[map_index(map, c)];
+        f64 height = map_height(map->layers[k], c);
         if (height > highest && height <= z + map->max_step)
             highest = height, best = map->layers[k];
     }

@@ -53,6 +53,8 @@ static inline f64 map_ground(const Map *layer, Vec at) {
     if (!layer->has_heights) return 0;
     Vec local = map_local(layer, at);
     Cell c = cell_of(local);
+    if (!map_contains(layer, c)) return 0;
+    if (!isnan(map_level(layer, c))) return map_level(layer, c);
     return map_flags(layer, c) & CELL_UNEVEN ? surfaces_slope(layer, local) : map_height(layer, c);
 }
 

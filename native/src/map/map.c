@@ -131,6 +131,23 @@ static void set_tiles(BitPlane *plane, int x, int y, const u64 rows[8]) {
     }
 }
 
+// For the tile that has its corner at a cell.
+static void refresh_level(Map *map, Cell corner) {
+    u64 flags = 0;
+    size_t count = (size_t)min_int(8, map->width - corner.x);
+    for (int y = corner.y; y < min_int(corner.y + 8, map->height); y++) {
+        u64 eight = 0;
+        const u8 *row = map->flags + map_index(map, (Cell){corner.x, y});
+        if (count == 8) memcpy(&eight, row, 8);
+        else memcpy(&eight, row, count);
+        flags |= eight;
+    }
+    f32 level =
+        flags & CELL_UNEVEN * 0x0101010101010101u ? NAN : map->heights[map_index(map, corner)];
+    f32 *own = &map->levels[bit_plane_tile(&map->hinders_feet, corner.x, corner.y)];
+    if (*own != level) *own = level;
+}
+
 // One row of tiles.
 static void refresh_band(Map *map, int x0, int x1, int y) {
     u64 sight[MAX_MAP_SIDE / SPAN][8], feet[MAX_MAP_SIDE / SPAN][8];
@@ -145,6 +162,7 @@ static void refresh_band(Map *map, int x0, int x1, int y) {
         set_tiles(&map->hinders_sight, x, y, sight[x / SPAN]);
         set_tiles(&map->hinders_feet, x, y, feet[x / SPAN]);
     }
+    for (int x = x0; map->has_heights && x < x1; x += 8) refresh_level(map, (Cell){x, y});
     for (int x = x0; map->triangles && x < x1; x += 8) {
         if (map->hinders_sight.tiles[bit_plane_tile(&map->hinders_sight, x, y)])
             bit_plane_set(&map->opaque_tiles, x / 8, y / 8, true);
@@ -236,7 +254,7 @@ void map_make_layers(Map *map, Map *upper) {
         *layer = *map;
         layer->layer = k;
         layer->terrain += cells, layer->flags += cells, layer->heights += cells;
-        layer->raised += (size_t)k * bit_plane_tiles(&map->hinders_feet);
+        layer->levels += (size_t)k * bit_plane_tiles(&map->hinders_feet);
         offset_plane(&layer->hinders_sight, k);
         offset_plane(&layer->hinders_feet, k);
         layer->solid += words, layer->barred += words;
@@ -248,21 +266,21 @@ void map_make_layers(Map *map, Map *upper) {
 static void set_height(Map *map, Cell c, f32 height) {
     if (map->heights[map_index(map, c)] == height) return;
     map->heights[map_index(map, c)] = height;
-    map->raised[bit_plane_tile(&map->hinders_feet, c.x, c.y)] = true;
+    map->levels[bit_plane_tile(&map->hinders_feet, c.x, c.y)] = NAN;
 }
 
 // As set_height, for the cells of a row from x0 up to x1.
 static void set_heights(Map *map, int x0, int x1, int y, f32 height) {
     f32 *row = map->heights + map_index(map, (Cell){0, y});
-    u8 *raised = map->raised + bit_plane_tile(&map->hinders_feet, 0, y);
+    f32 *levels = map->levels + bit_plane_tile(&map->hinders_feet, 0, y);
     if (height == 0) {
         for (int x = x0; x < x1; x++) {
-            if (!raised[x >> 3]) x |= 7;
-            else if (row[x] != 0) row[x] = height;
+            if (levels[x >> 3] == 0) x |= 7;
+            else if (row[x] != 0) row[x] = height, levels[x >> 3] = NAN;
         }
     } else if (x0 < x1) {
         for (int x = x0; x < x1; x++) row[x] = height;
-        memset(raised + (x0 >> 3), true, (size_t)(((x1 - 1) >> 3) - (x0 >> 3) + 1));
+        for (int tile = x0 >> 3; tile <= (x1 - 1) >> 3; tile++) levels[tile] = NAN;
     }
 }
 

@@ -37,7 +37,7 @@ static void copy_layer(MapCopy *map_copy, Map *layer) {
     COPY(layer->flags, cells);
     COPY(layer->terrain, layer->has_rough || layer->has_terrain_flags ? cells : 0);
     COPY(layer->heights, layer->has_heights ? cells : 0);
-    COPY(layer->raised, tiles);
+    COPY(layer->levels, tiles);
     COPY(layer->hinders_feet.tiles, tiles);
     COPY(layer->hinders_feet.nearness, tiles * BLOCKS_IN_A_TILE);
 }

@@ -77,7 +77,7 @@ static bool visit_memory(World *w, Visit visit) {
     VISIT(map->hinders_feet.nearness, tiles * BLOCKS_IN_A_TILE)
     VISIT(map->opaque_tiles.tiles, bit_plane_tiles(&map->opaque_tiles))
     VISIT(map->opaque_tiles.nearness, bit_plane_tiles(&map->opaque_tiles) * BLOCKS_IN_A_TILE)
-    VISIT(map->raised, tiles)
+    VISIT(map->levels, tiles)
     VISIT(map->solid, words)
     VISIT(map->barred, words)
     VISIT(map->cliffs_east, words)

@@ -73,7 +73,9 @@ def write_storeys(folder: Path, npcs: int) -> Path:
         lines += [*(f"v {x:.3f} {z:.3f} {y:.3f}" for x, y, z in quad), "f -4 -3 -2 -1"]
     (folder / "storeys.obj").write_text("\n".join(lines) + "\n", encoding="utf-8")
     text = SCENARIO.format(side=bays * BAY, top=(STOREYS - 0.5) * STOREY)
-    for (kind, share), side in itertools.product((("soldier", 0.4), ("archer", 0.1)), ("red", "blue")):
+    for (kind, share), side in itertools.product(
+        (("soldier", 0.4), ("archer", 0.1)), ("red", "blue")
+    ):
         text += ACTORS.format(kind=kind, side=side, count=round(npcs * share))
     path = folder / "storeys.toml"
     path.write_text(text, encoding="utf-8")
