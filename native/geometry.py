@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from typing import Self
+from typing import Any, Self
 
 from ._core import lib
 
@@ -19,8 +19,9 @@ class Spot(Point):
 
     z: float
 
-    def __new__(cls, x: float, y: float, z: float) -> Self:
-        self = tuple.__new__(cls, (x, y))
+    def __new__(cls, x: Any, y: float | None = None, z: float = math.nan) -> Self:
+        # `dataclasses.asdict` makes any tuple again from its items alone.
+        self = tuple.__new__(cls, x if y is None else (x, y))
         self.z = z
         return self
 

@@ -53,6 +53,15 @@ def test_nobody_is_seen_or_hit_through_a_floor(kind, z):
     assert bool(world.events("spotted")) == bool(world.events("hit")) == (z == 0)
 
 
+def test_a_giant_stoops_under_a_floor_and_is_not_seen_or_shot_above_it():
+    giant = actor("giant", "giant", [12.5, 5.5], "players", heading=180)
+    world = hall(giant, actor("archer", "archer", [8.5, 5.5, 3], heading=0))
+    world.run(3)
+    assert not world.events("spotted")
+    world.do("place", actor="giant", at=[3.5, 5.5], heading=0)
+    world.run_until(lambda: world.events("spotted", "giant"), 3)
+
+
 @pytest.mark.parametrize(("start", "end"), [(0, 3), (3, 0)])
 def test_attackers_take_the_stairs_and_ring_their_enemy_on_its_floor(start, end):
     names = "abcde"

@@ -148,8 +148,8 @@ static bool is_attack_position(World *w, u32 slot, const Walker *walker, Spot pl
     const Map *map = &w->map;
     const WeaponTuning *weapon = &weapon_of(w, slot)->is;
     Collider collider = path_collider(walker->radius);
-    f64 z = place.z + type_of(w, slot)->is.height * CHEST;
-    f64 mark_z = mark.z + type_of(w, slot_of(w->targeting[slot].target))->is.height * CHEST;
+    f64 z = place.z + body_height(w, slot) * CHEST;
+    f64 mark_z = mark.z + body_height(w, slot_of(w->targeting[slot].target)) * CHEST;
     return collision_walk_cost(map, place, place, &collider) >= 0 &&
            (weapon->kind != WEAPON_MELEE || fabs(place.z - mark.z) <= weapon->reach) &&
            line_clear(map, place.at, z, mark.at, mark_z, STOPS_SIGHT) &&

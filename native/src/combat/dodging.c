@@ -4,6 +4,7 @@
 #include "core/world.h"
 #include "map/collision.h"
 #include "map/line_of_sight.h"
+#include "map/stature.h"
 #include "movement/hit_reaction.h"
 #include "perception/stimuli.h"
 
@@ -27,8 +28,7 @@ static void start_dodge(World *w, u32 slot, Vec from, f64 z, Vec way, f64 width)
         (fighter->dodge_until && w->clock.tick < fighter->dodge_until + is->dodge_rest_ticks))
         return;
     if (is_shooter(w, slot) ? is->dodges_shooting == DODGING_NEVER : !is->dodges_closing) return;
-    if (!line_clear(&w->map, from, z, w->bodies[slot].at, w->bodies[slot].z + is->eye, STOPS_SHOTS))
-        return;
+    if (!line_clear(&w->map, from, z, w->bodies[slot].at, eye_z(w, slot), STOPS_SHOTS)) return;
     f64 off = cross(way, sub(w->bodies[slot].at, from));
     bool rightward = fabs(off) > is->radius / 4 ? off > 0 : (slot + w->clock.tick) % 2;
     Vec aside = scale(right_of(way), rightward ? 1 : -1);

@@ -13,10 +13,12 @@ bool has_line_of_attack(const World *w, u32 slot, u32 other) {
 bool sees_target_from(const World *w, u32 slot, Spot place) {
     const Map *map = &w->map;
     const Targeting *targeting = &w->targeting[slot];
-    return line_clear(map, place.at, spot_ground(map, place) + type_of(w, slot)->is.eye,
+    u32 other = slot_of(targeting->target);
+    return line_clear(map, place.at,
+                      spot_ground(map, place) + type_of(w, slot)->is.eye * stature_share(w, slot),
                       targeting->last_known_position,
                       spot_ground(map, last_known(targeting)) +
-                          type_of(w, slot_of(targeting->target))->is.eye,
+                          type_of(w, other)->is.eye * stature_share(w, other),
                       STOPS_SIGHT);
 }
 

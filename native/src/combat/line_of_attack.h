@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/world.h"
+#include "map/stature.h"
 
 // [python]
 // Whether walls and heights would let the actor see its target's last known position from (x, y,
@@ -14,7 +15,7 @@ static const f64 CHEST = 0.7;
 
 // The world height, in metres, that the actor's shots leave from.
 static inline f64 chest_height(const World *w, u32 slot) {
-    return w->bodies[slot].z + type_of(w, slot)->is.height * CHEST;
+    return w->bodies[slot].z + body_height(w, slot) * CHEST;
 }
 
 // Whether walls and heights let a blow or a shot from `slot` reach `other`. Range is not tested.

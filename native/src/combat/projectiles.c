@@ -46,7 +46,7 @@ static void steer_homing(World *w, Projectile *shot) {
         turn = angle_vector(min(mode_of(w, shot)->homing_degrees, 180));
     shot->velocity =
         scale(angle_turn(way, normalize_or(sub(w->bodies[slot].at, shot->at), way), turn), speed);
-    f64 climb = w->bodies[slot].z + type_of(w, slot)->is.height * CHEST - shot->z;
+    f64 climb = w->bodies[slot].z + body_height(w, slot) * CHEST - shot->z;
     shot->rise = (f32)clamp(climb * speed / max(away, 1), -speed, speed);
 }
 
@@ -61,7 +61,7 @@ static f64 hit_fraction(const World *w, const Projectile *shot, Vec step, f64 cl
     f64 half = sqrt(inside2 / step2), enters = max(closest - half, 0), leaves = closest + half;
     if (leaves < 0) return 2;
     f64 z0 = shot->z + climb * enters, z1 = shot->z + climb * min(leaves, 1);
-    return max(z0, z1) >= body->z && min(z0, z1) <= body->z + is->height ? enters : 2;
+    return max(z0, z1) >= body->z && min(z0, z1) <= body->z + body_height(w, slot) ? enters : 2;
 }
 
 static void explode(World *w, const Projectile *shot, Vec at, f64 z, Handle victim) {
@@ -81,7 +81,7 @@ static void explode(World *w, const Projectile *shot, Vec at, f64 z, Handle vict
             continue;
         // The line is horizontal, so that the blast reaches actors on top of a wall, but not behind
         // it. Among floors, it starts at the blast, so that they stop it.
-        f64 level = max(z, w->bodies[slot].z + type_of(w, slot)->is.height * CHEST);
+        f64 level = max(z, w->bodies[slot].z + body_height(w, slot) * CHEST);
         if (!line_clear(&w->map, outside, has_floors(&w->map) ? z + side : level,
                         w->bodies[slot].at, has_floors(&w->map) ? chest_height(w, slot) : level,
                         STOPS_SHOTS))

@@ -15,14 +15,14 @@
 enum { STALE_SAMPLES = 3, LEAD_ROUNDS = 3 };
 
 f64 shooting_aim_height(const World *w, u32 slot, u32 other) {
-    return w->bodies[other].z + type_of(w, other)->is.height * weapon_of(w, slot)->is.aim_point;
+    return w->bodies[other].z + body_height(w, other) * weapon_of(w, slot)->is.aim_point;
 }
 
 bool shooting_friend_in_line(World *w, u32 slot, Spot shooter, Vec to, f64 to_z) {
     Vec from = shooter.at;
     const u8 *relations = w->relations[w->identities[slot].side];
     Vec line = sub(to, from);
-    f64 from_z = spot_ground(&w->map, shooter) + type_of(w, slot)->is.height * CHEST;
+    f64 from_z = spot_ground(&w->map, shooter) + body_height(w, slot) * CHEST;
     // A lofted shot endangers only the actors near where it lands.
     bool lofted = weapon_of(w, slot)->is.modes[0].loft > 0;
     if (lofted) neighbours_gather(w, to, type_of(w, slot)->is.lofted_clearance);
@@ -39,7 +39,7 @@ bool shooting_friend_in_line(World *w, u32 slot, Spot shooter, Vec to, f64 to_z)
         if (lofted) continue;
         f64 share = dot(sub(body->at, from), line) / max(dot(line, line), 1e-9);
         f64 z = from_z + (to_z - from_z) * share;
-        if (share > 0 && share < 1 && z >= body->z && z <= body->z + type_of(w, near)->is.height)
+        if (share > 0 && share < 1 && z >= body->z && z <= body->z + body_height(w, near))
             return true;
     }
     return false;
@@ -101,7 +101,7 @@ bool gar_shoot(World *w, Handle actor, Handle enemy, f64 x, f64 y, f64 z, u8 mod
     if (fire->spread > 0) {
         Vec from = w->bodies[slot].at;
         dodging_warn(
-            w, slot, from, w->bodies[slot].z + type_of(w, slot)->is.height * CHEST,
+            w, slot, from, w->bodies[slot].z + body_height(w, slot) * CHEST,
             along(from, normalize_or(sub(mark, from), w->bodies[slot].heading), weapon->reach),
             fire->spread / 2);
     }
@@ -140,7 +140,7 @@ static void launch(World *w, u32 slot, u16 weapon, u8 mode, Handle enemy, Vec ma
                    f64 yaw, f64 pitch) {
     const FireMode *fire = &w->weapons[weapon].is.modes[mode];
     const Body *body = &w->bodies[slot];
-    f64 z = body->z + type_of(w, slot)->is.height * CHEST;
+    f64 z = body->z + body_height(w, slot) * CHEST;
     Vec way = rotate(normalize_or(sub(mark, body->at), body->heading), angle_vector(yaw));
     Vec climb = rotate(
         normalize_or(vec(1, launch_slope(fire, distance(mark, body->at), mark_z - z)), vec(1, 0)),
@@ -165,7 +165,7 @@ bool gar_shoot_with(World *w, Handle actor, Handle enemy, u32 weapon) {
         w->weapons[weapon].is.kind != WEAPON_RANGED)
         return false;
     u32 slot = slot_of(actor), other = slot_of(enemy);
-    f64 z = w->bodies[other].z + type_of(w, other)->is.height * CHEST;
+    f64 z = w->bodies[other].z + body_height(w, other) * CHEST;
     if (shooting_friend_in_line(w, slot, spot_of(w, slot), w->bodies[other].at, z)) return false;
     event_emit(w, EVENT_ATTACK, actor, enemy, 0);
     launch(w, slot, (u16)weapon, 0, enemy, w->bodies[other].at, z, 0, 0);
@@ -204,7 +204,7 @@ void shooting_fire(World *w, u32 slot) {
         if (targeting->tracking && targeting->target == enemy) {
             Vec velocity = scale(vec(fighter->lead_x, fighter->lead_y), skill->prediction);
             mark = lead_target(fire, from, w->bodies[slot_of(enemy)].at, velocity,
-                               mark_z - w->bodies[slot].z - is->height * CHEST);
+                               mark_z - w->bodies[slot].z - body_height(w, slot) * CHEST);
         } else if (is->player) {
             mark = w->bodies[slot_of(enemy)].at;
         }

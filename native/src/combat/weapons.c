@@ -7,6 +7,7 @@
 #include "core/world.h"
 #include "map/collision.h"
 #include "map/line_of_sight.h"
+#include "map/stature.h"
 #include "navigation/paths.h"
 #include "perception/stimuli.h"
 
@@ -144,7 +145,7 @@ i64 gar_nearest_weapon(World *w, Handle actor, f64 range) {
         if (!(away2 <= nearest2) || !weapon->picked_up || !(weapon->ranks >> is->rank & 1))
             continue;
         if (weapon->clip && !drop->rounds && !drop->clips) continue;
-        if (!line_clear(&w->map, body->at, body->z + is->eye, drop->at,
+        if (!line_clear(&w->map, body->at, eye_z(w, slot_of(actor)), drop->at,
                         spot_ground(&w->map, place) + is->radius, STOPS_SIGHT))
             continue;
         nearest2 = away2;

@@ -5,6 +5,7 @@
 #include "core/random.h"
 #include "core/world.h"
 #include "map/line_of_sight.h"
+#include "map/stature.h"
 #include "perception/acuity.h"
 #include "perception/facts.h"
 #include "perception/range.h"
@@ -81,10 +82,9 @@ Earshot hearing_straight(const World *w, u32 listener, Spot source, f64 radius) 
     if (reach == 0) return EARSHOT_OUT;
     Spot own = spot_of(w, listener);
     f64 away2 = range2_between(&w->map, own, source), least = 0.999 * sqrt(away2) / reach;
-    f64 left =
-        line_muffling(&w->map, source.at, spot_ground(&w->map, source) + w->settings.sound_height,
-                      own.at, own.z + type_of(w, listener)->is.eye, w->settings.wall_muffling,
-                      w->settings.door_muffling, least);
+    f64 left = line_muffling(
+        &w->map, source.at, spot_ground(&w->map, source) + w->settings.sound_height, own.at,
+        eye_z(w, listener), w->settings.wall_muffling, w->settings.door_muffling, least);
     if (away2 <= square(reach * left)) return EARSHOT_IN;
     return away2 <= square(reach * w->settings.corner_muffling) ? EARSHOT_MUFFLED : EARSHOT_OUT;
 }

@@ -2,6 +2,7 @@
 
 #include "core/world.h"
 #include "map/line_of_sight.h"
+#include "map/stature.h"
 #include "perception/acuity.h"
 #include "perception/facts.h"
 #include "perception/range.h"
@@ -158,25 +159,21 @@ u32 sight_find(const World *w, Eyes *eyes, const Neighbour *self, bool friends_t
     return eyes->type->is.player ? 0 : f.count;
 }
 
-static f64 eye_height(const World *w, const Eyes *eyes) {
-    return w->bodies[eyes->slot].z + eyes->type->is.eye;
-}
-
-// The height of the point by which an actor is seen.
-static f64 seen_height(const World *w, u32 other) {
-    const TypeTuning *is = &type_of(w, other)->is;
-    return w->bodies[other].z + (w->identities[other].alive ? is->eye : is->radius);
-}
-
 static inline void cover_point(Spot *low, Spot *high, Vec at) {
     low->at = vec(min(low->at.x, at.x), min(low->at.y, at.y));
     high->at = vec(max(high->at.x, at.x), max(high->at.y, at.y));
 }
 
+// The height of the point by which an actor is seen.
+static f64 seen_height(const World *w, u32 other) {
+    const TypeTuning *is = &type_of(w, other)->is;
+    return w->identities[other].alive ? eye_z(w, other) : w->bodies[other].z + is->radius;
+}
+
 void sight_test_open_area(const World *w, Eyes *eyes, const u32 *others, u32 count) {
     const Map *map = &w->map;
     if (count < 2) return;
-    Spot low = spot(eyes->at, eye_height(w, eyes)), high = low;
+    Spot low = spot(eyes->at, eye_z(w, eyes->slot)), high = low;
     if (is_flat(map)) {
         for (u32 i = 0; i < count; i++) cover_point(&low, &high, w->bodies[others[i]].at);
         // Nothing hangs above a flat map, so the box may as well hold every height.
@@ -246,7 +243,7 @@ static bool has_line_of_sight(const World *w, const Eyes *eyes, u32 other, f64 a
     if (z >= eyes->open_low && z <= eyes->open_high) return true;
     bool smoke_hides =
         eyes->observers & OBSERVER_OBSCURED && away2 >= square(eyes->type->is.smoke_range);
-    return line_clear(&w->map, eyes->at, eye_height(w, eyes), w->bodies[other].at, z,
+    return line_clear(&w->map, eyes->at, eye_z(w, eyes->slot), w->bodies[other].at, z,
                       smoke_hides ? STOPS_SIGHT : STOPS_SHOTS);
 }
 
