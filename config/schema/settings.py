@@ -142,8 +142,8 @@ class MovementSettings(Record):
         8000.0,
         ge=1,
         le=1e9,
-        description="The work that path searches may do in one tick. A unit is about half a"
-        " microsecond on a desktop, but it is counted and never timed.",
+        description="The work that path searches may do in one tick. It is counted and never timed,"
+        " and the default takes about 3 ms on one core.",
     )
     gravity: float = Field(
         9.8,

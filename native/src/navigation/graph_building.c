@@ -59,7 +59,8 @@ static void resize_share(Share *share, u32 count, size_t *used) {
 static void count_rects(NavGraph *graph, const NavTile *tile, int sign) {
     for (u32 i = tile->rects.first; i < tile->rects.first + tile->rects.count; i++) {
         graph->rect_count += (u32)sign;
-        graph->irregulars += (u32)sign * graph->rects.items[i].irregular;
+        graph->roughs += (u32)sign * (graph->rects.items[i].cost > 1);
+        graph->cliffs += (u32)sign * graph->rects.items[i].cliff;
         graph->ledges += (u32)sign * graph->rects.items[i].ledge;
     }
 }
@@ -172,7 +173,7 @@ static void join_side(Joiner *joiner, NavRect *rect, int side) {
             if (!map->has_heights) continue;
             for (int place = low; place <= high; place++) {
                 next = cell_toward(rect_side_node(rect, side, place), side, 1);
-                rect->irregular |= nav_is_open(joiner->nav, next);
+                rect->cliff |= nav_is_walkable(map, joiner->nav, (NavNode){next, rect->layer});
             }
             if (can_leap(graph->leaps)) add_leaps(joiner, rect, side, low, high);
             continue;
@@ -201,8 +202,7 @@ static void join_tile(World *w, const NavGrid *nav, u32 column, int layer) {
     NavRect *rects = graph->rects.items + tile->rects.first;
     for (NavRect *rect = rects; rect < rects + tile->rects.count; rect++) {
         rect->first_portal = (u32)graph->found.count;
-        rect->irregular = rect->cost > 1;
-        rect->ledge = false;
+        rect->cliff = rect->ledge = false;
         for (int side = 0; side < RECT_SIDES; side++) join_side(&joiner, rect, side);
         rect->portals = (u16)(graph->found.count - rect->first_portal);
     }

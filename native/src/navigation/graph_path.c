@@ -200,7 +200,9 @@ static Waypoint waypoint_of(const GraphSearch *search, const Turn *turn) {
     return waypoint_at(centre_of(search, (Cell){(int)turn->at.x, (int)turn->at.y}, turn->rect), 0);
 }
 
-static f64 cost_by_collision(const GraphSearch *search, const Turn *a, const Turn *b) {
+static f64 cost_by_collision(const GraphSearch *search, const Turn *a, const Turn *b,
+                             i64 *allowance) {
+    *allowance -= (i64)(distance(a->at, b->at) / CELLS_FOR_A_RECT);
     const Map *map = &search->w->map;
     Collider collider = path_collider(search->walker.radius);
     Waypoint from = waypoint_of(search, a), to = waypoint_of(search, b);
@@ -208,17 +210,11 @@ static f64 cost_by_collision(const GraphSearch *search, const Turn *a, const Tur
            map->per_metre;
 }
 
-// For an end that is too near a wall for the rays.
-static f64 cost_beside_wall(const GraphSearch *search, const Turn *a, const Turn *b,
-                            i64 *allowance) {
-    *allowance -= (i64)(distance(a->at, b->at) / CELLS_FOR_A_RECT);
-    return cost_by_collision(search, a, b);
-}
-
 // The cost of the straight walk, in cells; negative if the body does not fit. The body is a square
-// that is never wider than a closed node, so a ray from each of its outer corners is enough.
+// that is never wider than a closed node, so a ray from each of its outer corners is enough. An end
+// that is too near a wall for the rays needs real collision.
 static f64 straight_cost(const GraphSearch *search, const Turn *a, const Turn *b, i64 *allowance) {
-    if (!a->on_grid || !b->on_grid) return cost_beside_wall(search, a, b, allowance);
+    if (!a->on_grid || !b->on_grid) return cost_by_collision(search, a, b, allowance);
     const Walker *walker = &search->walker;
     f64 spare = walker->nav->cells / 2.0 - walker->radius * search->w->map.per_metre;
     f64 half = clamp(0.5 - spare, 0.01, NEARLY_HALF), cost = 0;
@@ -227,7 +223,7 @@ static f64 straight_cost(const GraphSearch *search, const Turn *a, const Turn *b
         GraphRay ray = {walker->nav->graph, a->rect, a->at, 0, allowance};
         GraphRay back = {walker->nav->graph, b->rect, b->at, 0, allowance};
         if (!cast(&ray, along(a->at, corner, side)) || !cast(&back, along(b->at, corner, side)))
-            return cost_beside_wall(search, a, b, allowance);
+            return cost_by_collision(search, a, b, allowance);
         ray.cost = 0;
         if (!cast(&ray, back.at) || ray.rect != back.rect) return -1;
         cost += ray.cost / 2;
@@ -236,9 +232,9 @@ static f64 straight_cost(const GraphSearch *search, const Turn *a, const Turn *b
 }
 
 // A cliff has no thickness to a body one cell wide, so one may lie between the two rays.
-static bool passes_cliff(const GraphSearch *search, const Turn *a, const Turn *b) {
-    return search->walker.nav->cells == 1 && search->w->map.has_heights &&
-           cost_by_collision(search, a, b) < 0;
+static bool passes_cliff(const GraphSearch *search, const Turn *a, const Turn *b, i64 *allowance) {
+    const NavGrid *nav = search->walker.nav;
+    return nav->cells == 1 && nav->graph->cliffs && cost_by_collision(search, a, b, allowance) < 0;
 }
 
 bool graph_path_continue(GraphPath *path, const GraphSearch *search, Waypoints *points,
@@ -252,7 +248,8 @@ bool graph_path_continue(GraphPath *path, const GraphSearch *search, Waypoints *
         }
         if (s.to == path->turns.count || turns[s.to - 1].waypoint.link ||
             s.to > s.best + SMOOTHING_LOOKAHEAD) {
-            if (s.best > s.from + 1 && passes_cliff(search, &turns[s.from], &turns[s.best]))
+            if (s.best > s.from + 1 &&
+                passes_cliff(search, &turns[s.from], &turns[s.best], allowance))
                 s.best = s.from + 1;
             s = (Smoothing){.from = s.best, .to = s.best};
             continue;

@@ -19,8 +19,8 @@ typedef struct {
     u16 portals;
     u16 first_link; // of those that start here, in NavGraph.links, counted from 1
     u8 layer;
-    bool irregular; // it is rough, or it ends at a cliff that the grid's bits do not show
-    bool ledge;     // it ends above lower ground or void; set only if the graph has leaps
+    bool cliff; // it ends at a cliff that has open nodes on both sides
+    bool ledge; // it ends above lower ground or void; set only if the graph has leaps
 } NavRect;
 
 // A stretch of a rectangle's side that leads into another rectangle: by a step, or by a leap.
@@ -61,8 +61,8 @@ typedef struct NavGraph {
     LIST(NavRect) rects;
     LIST(Portal) portals;
     LIST(NavLink) links;
-    Leaps leaps;                        // it has every leap within these limits
-    u32 rect_count, irregulars, ledges; // of the rectangles in use
+    Leaps leaps;                            // it has every leap within these limits
+    u32 rect_count, roughs, cliffs, ledges; // how many rectangles are in use, and of each kind
 
     // The rest is not for searches, and a copy must not use it.
     u8 *column_states;

@@ -3,11 +3,11 @@
 #include "core/world.h"
 #include "navigation/jump_point_search.h"
 
-// A unit of the budget is about half a microsecond. These are the measured costs of a scan of jump
+// A unit of the budget is about 0.4 microseconds. These are the measured costs of a scan of jump
 // point search, a cell that is smoothed, a rectangle that is closed, and one that a ray crosses.
-static const f64 SCAN_WORK = 0.06, CELL_WORK = 0.03, RECT_WORK = 0.4, RAY_WORK = 0.06;
-// Jump point search is worth trying while no more than so many rectangles are irregular, and one in
-// so many of the rest.
+static const f64 SCAN_WORK = 0.09, CELL_WORK = 0.05, RECT_WORK = 0.9, RAY_WORK = 0.15;
+// Jump point search is worth trying while no more than so many rectangles are rough or have cliffs,
+// and one in so many of the rest.
 enum { FEW_IRREGULARS = 32, RECTS_PER_IRREGULAR = 16 };
 // An exact path is worth a search over the cells if it costs no more than this many.
 static const f64 LONGEST_EXACT = 256;
@@ -21,7 +21,7 @@ typedef struct {
     f64 traced, smoothed;
 } Allowance;
 
-static const Allowance ONE_SLICE = {600, 2500, 4000, 30000, 10000, 12000};
+static const Allowance ONE_SLICE = {600, 2500, 2500, 15000, 10000, 12000};
 static const Allowance UNLIMITED = {UINT64_MAX, UINT64_MAX, INT64_MAX, INT64_MAX, 1e12, 1e12};
 
 void paths_free(Paths *paths) {
@@ -52,7 +52,8 @@ Paths *paths_own(World *w) {
 static bool suits_jumping(const Map *map, const PathJob *job) {
     const NavGraph *graph = job->walker.nav->graph;
     return !has_floors(map) && job->region &&
-           graph->irregulars <= FEW_IRREGULARS + graph->rect_count / RECTS_PER_IRREGULAR;
+           graph->roughs + graph->cliffs <=
+               FEW_IRREGULARS + graph->rect_count / RECTS_PER_IRREGULAR;
 }
 
 // Whether links could make a way that costs less than `cost`. They cannot if they leave the region
@@ -110,7 +111,7 @@ static void choose_after_jumping(Paths *paths, const PathJob *job) {
     paths->points.count = 0;
     paths->jumped = suits_jumping(map, job) &&
                     search_node(&paths->search, job->start.cell)->closed &&
-                    (!nav->graph->irregulars ||
+                    ((!nav->graph->roughs && !nav->graph->cliffs) ||
                      cell_path_is_plain(&paths->search, nav, job->start.cell, job->goal.cell));
     i64 cost = paths->jumped ? search_node(&paths->search, job->start.cell)->cost : 0;
     if (paths->jumped && !link_may_help(job, cost) && !leap_may_help(map, job, cost))
