@@ -81,7 +81,7 @@ pins: install ## Hash the shipped scenarios' runs again, after a change to behav
 keep: install ## Write the mesh of the scenario keep again, after a change to tests/keep_level.py
 	$(BIN)/python tests/keep_level.py
 
-bench: install ## Compare ticks, paths and frames with other libraries; BENCH="--help" for options
+bench: install ## Compare ticks, paths, frames and meshes with other libraries; BENCH="--help" for options
 	$(BIN)/python -m garrison.server.tools.baselines ratios $(BENCH)
 
 cost: install ## Time skirmish and realm at several sizes, and draw docs/cost.svg; also takes BENCH

@@ -19,6 +19,7 @@ PEER = {
     "engaged_share": 0.5,
     "ms_per_path": 7.0,
     "optimal": 4,
+    "bake_ms": 250.0,
     "quantised": {"bytes_per_changed_entity": 11.0},
     "float32": {"bytes_per_changed_entity": 22.0},
 }
@@ -63,8 +64,12 @@ def test_each_ratio_is_the_peers_figure_over_ours(calls, tmp_path, monkeypatch):
     assert (theirs, float(ratio), optimal) == ("7.0", round(7 / float(ours), 2), "5 and 4 of 5")
     size = float(table["Garrison, packed"][1])
     assert float(table["@colyseus/schema 5.0.34, quantised"][2]) == round(11 / size, 2)
+    ours, theirs, ratio, _, _, bake = table["keep"]
+    assert (theirs, bake, float(ratio)) == ("7.0", "250", pytest.approx(7 / float(ours), rel=0.05))
+    levels = [cells for case, cells in table.items() if case.endswith((", ms", "per tick"))]
+    assert len(levels) == 4 and all(float(times) > 0 for _, _, times in levels)
     installs = [line.split()[-1] for line in calls.read_text().splitlines() if line[:3] == "npm"]
-    assert installs == ["yuka@0.7.8", "@colyseus/schema@5.0.34"]
+    assert installs == ["yuka@0.7.8", "@colyseus/schema@5.0.34", "recast-navigation@0.43.1"]
     assert not (tmp_path / "real").exists()
 
 

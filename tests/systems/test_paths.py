@@ -7,7 +7,7 @@ import random
 
 import pytest
 
-from scenes import open_ground, scene
+from scenes import load_text, open_ground, scene, walked
 
 WIDE = '[types.ox]\nextends = "soldier"\nbody = { radius = 0.9 }\n'
 
@@ -150,3 +150,38 @@ def test_a_burst_of_requests_is_answered_in_order_within_the_budget():
     assert all(row == sorted(row, reverse=True) for row in answered)
     assert [sum(row) for row in answered[:4]] == [0, 3, 6, 9]
     assert all(answered[-1])
+
+
+STOREYS = {"drawing": ".123... .......", "floors": {3: "____... ____..."}}
+
+
+def test_a_way_between_floors_has_heights_and_its_length_from_above():
+    way = scene(**STOREYS).path([5.5, 1.5, 0], [5.5, 1.5, 3])
+    assert [way["points"][0], way["points"][-1]] == [[5.5, 1.5, 0], [5.5, 1.5, 3]]
+    seen_from_above = [point[:2] for point in way["points"]]
+    assert way["length"] == pytest.approx(walked(seen_from_above), abs=0.01)
+    assert 8 < way["length"] <= way["grid_length"]
+
+
+@pytest.mark.parametrize("z", [0, 3])
+def test_a_goal_in_a_wall_means_a_place_on_its_own_floor(z):
+    world = scene(".123..... ......###", floors={3: "____..... ____...#."})
+    assert world.path([0.5, 0.5], [7.5, 1.5, z])["points"][-1][2] == z
+
+
+def test_a_teleporter_is_taken_across_open_ground_only_if_it_is_quicker():
+    link = {"kind": "teleporter", "start": [1.5, 1.5], "end": [25.5, 1.5], "seconds": 1}
+    world = scene(open_ground(28, 3), ground={"links": {"gate": link}})
+    assert [25.5, 1.5] in world.path([0.5, 0.5], [27.5, 0.5])["points"]
+    assert len(world.path([0.5, 0.5], [9.5, 0.5])["points"]) == 2
+
+
+def test_a_useless_ladder_leaves_long_ways_optimal():
+    walls = "map.size = [300, 300]\nmap.blocks = { count = 600, size = 6 }\n"
+    walls += 'map.patches = [{ rect = [150, 150, 151, 156], glyph = "#" }]\n'
+    ladder = (
+        'map.links.l = { kind = "ladder", start = [149.5, 153], end = [151.5, 153], seconds = 20 }'
+    )
+    plain, laddered = load_text(walls), load_text(walls + ladder)
+    for y in range(5, 300, 37):
+        assert laddered.path([1, y], [298, 300 - y]) == plain.path([1, y], [298, 300 - y])

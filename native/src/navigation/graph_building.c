@@ -10,8 +10,13 @@
 #include "navigation/nav_regions.h"
 #include "navigation/nav_tiles.h"
 
-// What a column of tiles needs. One that is cut again needs new portals too.
-enum ColumnState { FRESH, NEEDS_PORTALS, NEEDS_CUTTING };
+// What a column of tiles needs. Each includes the ones before it.
+enum ColumnState {
+    FRESH,
+    NEEDS_BORDER, // new portals toward the columns that are cut again
+    NEEDS_PORTALS,
+    NEEDS_CUTTING
+};
 
 static void nav_graph_free(NavGraph *graph) {
     if (!graph) return;
@@ -60,8 +65,8 @@ static void count_rects(NavGraph *graph, const NavTile *tile, int sign) {
     for (u32 i = tile->rects.first; i < tile->rects.first + tile->rects.count; i++) {
         graph->rect_count += (u32)sign;
         graph->roughs += (u32)sign * (graph->rects.items[i].cost > 1);
-        graph->cliffs += (u32)sign * graph->rects.items[i].cliff;
-        graph->ledges += (u32)sign * graph->rects.items[i].ledge;
+        graph->cliffs += (u32)sign * (graph->rects.items[i].cliffs != 0);
+        graph->ledges += (u32)sign * (graph->rects.items[i].ledges != 0);
     }
 }
 
@@ -94,7 +99,8 @@ enum { WORTH_LABELLING = 12 };
 
 static void label_nodes(Joiner *joiner) {
     const NavRect *rects = joiner->nav->graph->rects.items + joiner->tile->rects.first;
-    joiner->labelled = joiner->tile->rects.count >= WORTH_LABELLING;
+    joiner->labelled = joiner->tile->rects.count >= WORTH_LABELLING &&
+                       joiner->nav->graph->column_states[joiner->column] >= NEEDS_PORTALS;
     for (u16 i = 0; joiner->labelled && i < joiner->tile->rects.count; i++) {
         for (int y = rects[i].y0; y <= rects[i].y1; y++) {
             for (int x = rects[i].x0; x <= rects[i].x1; x++)
@@ -131,7 +137,9 @@ static void add_leaps(Joiner *joiner, NavRect *rect, int side, int low, int high
     for (int place = low; place <= high; place++) {
         Landing landings[MAX_LANDINGS];
         NavNode from = {rect_side_node(rect, side, place), rect->layer};
-        int count = leaps_find(&joiner->leaps, from, side, landings, &rect->ledge);
+        bool ledge = false;
+        int count = leaps_find(&joiner->leaps, from, side, landings, &ledge);
+        rect->ledges |= (u8)(ledge << side);
         for (const Landing *one = landings; one < landings + count; one++) {
             Portal leap = {rect_of_open_node(joiner, one->node),
                            (u16)place,
@@ -165,6 +173,7 @@ static void join_side(Joiner *joiner, NavRect *rect, int side) {
     NavGraph *graph = joiner->nav->graph;
     bool upright = runs_east_west(side);
     int last = upright ? rect->y1 : rect->x1;
+    rect->cliffs &= (u8) ~(1 << side), rect->ledges &= (u8) ~(1 << side);
     for (int low = upright ? rect->y0 : rect->x0, high; low <= last; low = high + 1) {
         Cell c = rect_side_node(rect, side, low), next = cell_toward(c, side, 1);
         int onto = nav_step(map, joiner->nav, (NavNode){c, rect->layer}, side);
@@ -173,7 +182,8 @@ static void join_side(Joiner *joiner, NavRect *rect, int side) {
             if (!map->has_heights) continue;
             for (int place = low; place <= high; place++) {
                 next = cell_toward(rect_side_node(rect, side, place), side, 1);
-                rect->cliff |= nav_is_walkable(map, joiner->nav, (NavNode){next, rect->layer});
+                if (nav_is_walkable(map, joiner->nav, (NavNode){next, rect->layer}))
+                    rect->cliffs |= (u8)(1 << side);
             }
             if (can_leap(graph->leaps)) add_leaps(joiner, rect, side, low, high);
             continue;
@@ -188,6 +198,43 @@ static void join_side(Joiner *joiner, NavRect *rect, int side) {
     }
 }
 
+// The most nodes that any portal can move a body.
+static int longest_span(const Map *map, const NavGrid *nav) {
+    bool leaps = map->has_heights && can_leap(nav->graph->leaps);
+    return leaps ? leaps_longest(map, nav, nav->graph->leaps) : 1;
+}
+
+static bool needs_joining(const Joiner *joiner, const NavRect *rect, int side) {
+    const Map *map = &joiner->w->map;
+    const NavGraph *graph = joiner->nav->graph;
+    if (graph->column_states[joiner->column] >= NEEDS_PORTALS) return true;
+    Cell from = rect_side_node(rect, side, runs_east_west(side) ? rect->y0 : rect->x0);
+    Cell to = cell_toward(from, side, longest_span(map, joiner->nav));
+    to = (Cell){(int)clamp(to.x, 0, map->width - 1), (int)clamp(to.y, 0, map->height - 1)};
+    for (; nav_graph_column(graph, to) != joiner->column; to = cell_toward(to, side, -TILE_SIDE)) {
+        if (graph->column_states[nav_graph_column(graph, to)] == NEEDS_CUTTING) return true;
+    }
+    return false;
+}
+
+// Adds a rectangle's portals to `found`, and makes `first_portal` count from the start of that.
+static void join_rect(Joiner *joiner, NavRect *rect) {
+    NavGraph *graph = joiner->nav->graph;
+    u32 first = (u32)graph->found.count;
+    for (int side = 0; side < RECT_SIDES; side++) {
+        if (needs_joining(joiner, rect, side)) {
+            join_side(joiner, rect, side);
+            continue;
+        }
+        for (u32 i = rect->first_portal; i < rect->first_portal + rect->portals; i++) {
+            if (graph->portals.items[i].side == side)
+                LIST_PUSH(joiner->w, graph->found, graph->portals.items[i]);
+        }
+    }
+    rect->first_portal = first;
+    rect->portals = (u16)(graph->found.count - first);
+}
+
 static void join_tile(World *w, const NavGrid *nav, u32 column, int layer) {
     NavGraph *graph = nav->graph;
     NavTile *tile = nav_graph_tile(&w->map, graph, column, layer);
@@ -200,12 +247,7 @@ static void join_tile(World *w, const NavGrid *nav, u32 column, int layer) {
     count_rects(graph, tile, -1);
     graph->found.count = 0;
     NavRect *rects = graph->rects.items + tile->rects.first;
-    for (NavRect *rect = rects; rect < rects + tile->rects.count; rect++) {
-        rect->first_portal = (u32)graph->found.count;
-        rect->cliff = rect->ledge = false;
-        for (int side = 0; side < RECT_SIDES; side++) join_side(&joiner, rect, side);
-        rect->portals = (u16)(graph->found.count - rect->first_portal);
-    }
+    for (u32 i = 0; i < tile->rects.count; i++) join_rect(&joiner, &rects[i]);
     leap_finder_free(&joiner.leaps);
     count_rects(graph, tile, 1);
     u32 count = (u32)graph->found.count;
@@ -219,16 +261,14 @@ static void join_tile(World *w, const NavGrid *nav, u32 column, int layer) {
 // Portals lead along rows and columns, so only the tiles in line with a new one can lead into it.
 static void mark_neighbours(World *w, const NavGrid *nav) {
     NavGraph *graph = nav->graph;
-    int reach = 1;
-    if (w->map.has_heights && can_leap(graph->leaps))
-        reach += (leaps_longest(&w->map, nav, graph->leaps) - 1) / TILE_SIDE;
+    int reach = 1 + (longest_span(&w->map, nav) - 1) / TILE_SIDE;
     for (size_t i = 0; i < graph->stale_columns.count; i++) {
         u32 column = graph->stale_columns.items[i];
         if (graph->column_states[column] != NEEDS_CUTTING) continue;
         int x = (int)column % graph->across, y = (int)column / graph->across;
         for (int away = -reach; away <= reach; away++) {
-            mark_column(w, graph, x + away, y, NEEDS_PORTALS);
-            mark_column(w, graph, x, y + away, NEEDS_PORTALS);
+            mark_column(w, graph, x + away, y, NEEDS_BORDER);
+            mark_column(w, graph, x, y + away, NEEDS_BORDER);
         }
     }
 }
@@ -241,12 +281,12 @@ static void repair_tiles(World *w, const NavGrid *nav) {
         for (int layer = 0; layer < w->map.layer_count; layer++) {
             if (graph->column_states[*column] == NEEDS_CUTTING) cut_tile(w, nav, *column, layer);
         }
-        graph->column_states[*column] = FRESH;
     }
     for (const u32 *column = first; column < end && !w->out_of_memory; column++) {
         for (int layer = 0; layer < w->map.layer_count; layer++) join_tile(w, nav, *column, layer);
     }
     if (!w->out_of_memory) regions_repair(w, graph, first, graph->stale_columns.count);
+    for (const u32 *column = first; column < end; column++) graph->column_states[*column] = FRESH;
     graph->stale_columns.count = 0;
 }
 

@@ -19,8 +19,9 @@ typedef struct {
     u16 portals;
     u16 first_link; // of those that start here, in NavGraph.links, counted from 1
     u8 layer;
-    bool cliff; // it ends at a cliff that has open nodes on both sides
-    bool ledge; // it ends above lower ground or void; set only if the graph has leaps
+    // A bit for each side that has a cliff with open nodes beyond it, and for each that is above
+    // lower ground or void. Ledges are found only if the graph has leaps.
+    u8 cliffs, ledges;
 } NavRect;
 
 // A stretch of a rectangle's side that leads into another rectangle: by a step, or by a leap.

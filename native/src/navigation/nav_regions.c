@@ -193,7 +193,7 @@ static void add_passage(World *w, Regions *regions, Passage passage) {
 static void add_leaps_of(World *w, NavGraph *graph, u32 index) {
     const NavRect *rect = &graph->rects.items[index];
     const Portal *portals = rect_portals(graph, rect);
-    for (const Portal *portal = portals; rect->ledge && portal < portals + rect->portals;
+    for (const Portal *portal = portals; rect->ledges && portal < portals + rect->portals;
          portal++) {
         if (portal->leap)
             add_passage(

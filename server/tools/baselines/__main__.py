@@ -9,12 +9,14 @@ import click
 
 from ...cli.common import FILE, Finite
 from ..markdown import table
-from . import comparisons
+from . import comparisons, levels, meshes
 from .comparisons import Row
-from .programs import COLYSEUS, MATPLOTLIB, W9, YUKA
+from .programs import COLYSEUS, MATPLOTLIB, RECAST, W9, YUKA
 from .town import write_town
 
-PEERS = {"skirmish": YUKA, "paths": W9, "stream": COLYSEUS}
+PEERS = {"skirmish": YUKA, "paths": W9, "stream": COLYSEUS, "meshes": RECAST}
+# The comparison `levels` sets Garrison beside itself.
+COMPARISONS = [*PEERS, "levels"]
 # The server must keep its tick rate while the clients run, or frames would be further apart.
 MAX_STREAMED = 5000
 NPCS = click.IntRange(10, 1 << 20)
@@ -45,6 +47,13 @@ def _maps_in(folder: Path) -> list[Path]:
     raise click.UsageError(f"{folder} has no NAME.map with a NAME.map.scen beside it.")
 
 
+def _meshes_in(folder: Path) -> list[Path]:
+    files = (path for path in sorted(folder.iterdir()) if path.suffix in (".obj", ".glb", ".gltf"))
+    if found := [path for path in files if meshes.answers_of(path).exists()]:
+        return found
+    raise click.UsageError(f"{folder} has no mesh with a NAME.answers.json beside it.")
+
+
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "show_default": True})
 def main() -> None:
     """Measures Garrison beside other libraries, which it installs into the user's cache.
@@ -55,18 +64,25 @@ def main() -> None:
 
 @main.command()
 @click.option(
-    "--only", multiple=True, type=click.Choice(list(PEERS)), help="Run only this comparison."
+    "--only", multiple=True, type=click.Choice(COMPARISONS), help="Run only this comparison."
 )
 @click.option(
     "--npcs",
     default=10_000,
     type=NPCS,
-    help=f"The number of NPCs. The stream comparison uses at most {MAX_STREAMED}.",
+    help=f"The number of NPCs. The stream comparison uses at most {MAX_STREAMED}."
+    f" Below {levels.FULL_NPCS}, the levels comparison shrinks in proportion.",
 )
 @click.option(
     "--maps",
     type=click.Path(exists=True, file_okay=False, path_type=Path),
     help="A folder of Moving AI maps and their problems. [default: a seeded map]",
+)
+@click.option(
+    "--meshes",
+    "mesh_folder",
+    type=click.Path(exists=True, file_okay=False, path_type=Path),
+    help="A folder of meshes and their problems. [default: the scenario keep]",
 )
 @click.option(
     "--limit",
@@ -77,11 +93,18 @@ def main() -> None:
 @seconds
 @rounds
 def ratios(
-    only: Sequence[str], npcs: int, maps: Path | None, limit: int, seconds: float, rounds: int
+    only: Sequence[str],
+    npcs: int,
+    maps: Path | None,
+    mesh_folder: Path | None,
+    limit: int,
+    seconds: float,
+    rounds: int,
 ) -> None:
-    """Compare ticks, paths and frames. A ratio is the peer's cost over Garrison's."""
-    chosen, files = only or list(PEERS), maps and _maps_in(maps)
-    for name in chosen:
+    """Compare ticks, paths, frames and meshes. A ratio is the peer's cost over Garrison's."""
+    chosen, files = only or COMPARISONS, maps and _maps_in(maps)
+    sources: Sequence[Path | str] = _meshes_in(mesh_folder) if mesh_folder else ["keep"]
+    for name in filter(PEERS.__contains__, chosen):
         PEERS[name].install()
     if "skirmish" in chosen:
         _show(comparisons.skirmish(npcs, seconds, rounds))
@@ -91,6 +114,12 @@ def ratios(
             _show([comparisons.paths(file, limit, rounds) for file in files])
     if "stream" in chosen:
         _show(comparisons.stream(min(npcs, MAX_STREAMED), seconds))
+    with tempfile.TemporaryDirectory() as scratch:
+        if "meshes" in chosen:
+            _show([meshes.compare(source, Path(scratch), rounds) for source in sources])
+        if "levels" in chosen:
+            _show(levels.costs(Path(scratch), npcs, seconds, rounds))
+            _show([levels.large_bake(Path(scratch), npcs)])
 
 
 def _sizes(_context: click.Context, option: click.Parameter, text: str) -> list[int]:

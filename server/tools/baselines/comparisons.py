@@ -25,15 +25,15 @@ def run_interleaved(label: str, runners: Runners, rounds: int) -> dict[str, list
     return runs
 
 
-def _best(runs: Sequence[Results], cost: str) -> Results:
+def best_run(runs: Sequence[Results], cost: str) -> Results:
     """The fastest run, since noise only ever adds time."""
     return min(runs, key=lambda results: results[cost])
 
 
-def _ratios(ours: Sequence[Results], theirs: Sequence[Results], cost: str) -> Row:
+def ratio_columns(ours: Sequence[Results], theirs: Sequence[Results], cost: str) -> Row:
     each = [peer[cost] / own[cost] for own, peer in zip(ours, theirs, strict=True)]
     return {
-        "ratio": round(_best(theirs, cost)[cost] / _best(ours, cost)[cost], 2),
+        "ratio": round(best_run(theirs, cost)[cost] / best_run(ours, cost)[cost], 2),
         "by round": f"{min(each):.2f} to {max(each):.2f}",
     }
 
@@ -53,9 +53,9 @@ def skirmish(npcs: int, seconds: float, rounds: int) -> list[Row]:
     return [
         {
             "skirmish": name,
-            "NPCs": (best := _best(runs[name], TICK_COST))["npcs"],
+            "NPCs": (best := best_run(runs[name], TICK_COST))["npcs"],
             "µs per NPC per tick": best[TICK_COST],
-            **_ratios(runs[name], runs[str(YUKA)], TICK_COST),
+            **ratio_columns(runs[name], runs[str(YUKA)], TICK_COST),
             "deaths": best["deaths"],
             "hits": best["hits"],
             "engaged": best["engaged_share"],
@@ -74,9 +74,9 @@ def paths(map_file: Path, limit: int, rounds: int) -> Row:
     ours, theirs = run_interleaved(map_file.stem, runners, rounds).values()
     return {
         "paths": map_file.stem,
-        "Garrison, ms": _best(ours, PATH_COST)[PATH_COST],
-        f"{W9}, ms": _best(theirs, PATH_COST)[PATH_COST],
-        **_ratios(ours, theirs, PATH_COST),
+        "Garrison, ms": best_run(ours, PATH_COST)[PATH_COST],
+        f"{W9}, ms": best_run(theirs, PATH_COST)[PATH_COST],
+        **ratio_columns(ours, theirs, PATH_COST),
         "optimal": f"{ours[0]['optimal']} and {theirs[0]['optimal']} of {ours[0]['paths']}",
     }
 
@@ -109,7 +109,7 @@ def cost(npcs: int, seconds: float, rounds: int, threads: int) -> list[Row]:
     return [
         {
             "workload": name,
-            "NPCs": (best := _best(runs, TICK_COST))["npcs"],
+            "NPCs": (best := best_run(runs, TICK_COST))["npcs"],
             "µs per NPC per tick": best[TICK_COST],
             "median tick, ms": best.get("tick_ms", {}).get("p50"),
             "99th percentile": best.get("tick_ms", {}).get("p99"),

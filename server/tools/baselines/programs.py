@@ -109,4 +109,5 @@ class Library:
 YUKA = Library("yuka", "0.7.8", "skirmish_yuka.mjs")
 W9 = Library("w9-pathfinding", "0.1.3", "paths_w9.py")
 COLYSEUS = Library("@colyseus/schema", "5.0.34", "stream_colyseus.mjs")
+RECAST = Library("recast-navigation", "0.43.1", "mesh_detour.mjs")
 MATPLOTLIB = Library("matplotlib", "3.11.2", "plot_cost.py")

@@ -1,0 +1,189 @@
+"""What heights, rough ground, links, edits and storeys cost, each beside a plain level's cost."""
+
+import math
+import random
+from collections.abc import Callable, Iterator
+from functools import partial
+from itertools import product
+from pathlib import Path
+from statistics import fmean, median
+from time import process_time
+
+from ...world import World
+from .comparisons import TICK_COST, Row, best_run, run_interleaved
+from .programs import Results, garrison
+
+Span = tuple[float, float]
+Corner = tuple[float, float, float]
+# At full size: 5,000 walkers on a map of 2,000 m, a fight of 2,000, and a million triangles.
+FULL_NPCS, WALKERS, SIDE, FIGHTERS, TRIANGLES = 10_000, 5000, 2000, 2000, 1_000_000
+TICKS, QUERIES = 90, 300
+# The storeys are this far apart, and a ramp that is three times as long leads up to each.
+STOREY, STOREYS, RAMP_SPACING = 4, 3, 40
+# Sides of a box, as its corners in the order of itertools.product, anticlockwise from outside.
+BOX_SIDES = ((1, 3, 7, 5), (0, 4, 6, 2), (0, 1, 5, 4), (2, 6, 7, 3), (0, 2, 3, 1), (4, 5, 7, 6))
+
+
+def _field(side: int, glyph: str, patches: str = "") -> str:
+    """A map that is strewn with blocks. The glyph `h` is a plateau."""
+    return (
+        f"[map]\nsize = [{side}, {side}]\nlegend.h.height = 2.0\npatches = [{patches}]\n"
+        f'blocks = {{ count = {side * side // 400}, size = 8, glyph = "{glyph}" }}\n'
+    )
+
+
+def _hills(side: int) -> str:
+    rng = random.Random(1)
+    corners = ((rng.randrange(side - 12), rng.randrange(side - 12)) for _ in range(side**2 // 800))
+    rough = (f'{{ rect = [{x}, {y}, {x + 12}, {y + 12}], glyph = "~" }}' for x, y in corners)
+    return _field(side, "h", ", ".join(rough))
+
+
+def _load(scratch: Path, text: str) -> World:
+    (file := scratch / "level.toml").write_text(text, "utf-8")
+    return World.load(file)
+
+
+def _far_goals(scratch: Path, ground: str, walkers: int, turns_lock: bool = False) -> Results:
+    door = "[map.doors.gate]\nat = [0.5, 0.5]\n"
+    crowd = f'[[actors]]\ntype = "soldier"\nside = "a"\nwithin = "map"\ncount = {walkers}\n'
+    world, rng = _load(scratch, ground + door + crowd), random.Random(1)
+    world.step(5)
+    for actor in world.actors():
+        goal = [rng.uniform(1, side - 1) for side in world._game.size]
+        world.command({"do": "move", "actor": actor["id"], "to": goal})
+    world.step(2)
+    ticks = []
+    for tick in range(TICKS):
+        began = process_time()
+        if turns_lock and tick % world.rate == 0:
+            state = "closed" if tick // world.rate % 2 else "locked"
+            world.command({"do": "door", "door": "gate", "state": state})
+        world.step()
+        ticks.append(1000 * (process_time() - began))
+    return {"median": median(ticks), "mean": fmean(ticks)}
+
+
+def _queries(scratch: Path, side: int, ladder: bool) -> Results:
+    """The ladder crosses a short wall in the middle, and takes longer than the walk round it."""
+    middle = side // 2
+    yard = f'{{ rect = [{middle - 3}, {middle - 3}, {middle + 4}, {middle + 4}], glyph = "." }}'
+    wall = f'{{ rect = [{middle}, {middle - 1}, {middle + 1}, {middle + 2}], glyph = "#" }}'
+    link = (
+        '[map.links.ladder]\nkind = "ladder"\nseconds = 6\n'
+        f"start = [{middle - 0.5}, {middle}]\nend = [{middle + 1.5}, {middle}]\n"
+    )
+    world = _load(scratch, _field(side, "#", f"{yard}, {wall}") + link * ladder)
+    rng = random.Random(1)
+    ends = [[[rng.uniform(1, side - 1) for _ in "xy"] for _ in "ab"] for _ in range(QUERIES)]
+    began = process_time()
+    for start, goal in ends:
+        world.path(start, goal)
+    return {"mean": 1000 * (process_time() - began) / QUERIES}
+
+
+def _obj(quads: Iterator[list[Corner]]) -> str:
+    """The file has y up."""
+    return "".join(
+        "".join(f"v {x:g} {z:g} {y:g}\n" for x, y, z in quad) + "f -4 -3 -2 -1\n" for quad in quads
+    )
+
+
+def _box(x: Span, y: Span, z: Span) -> Iterator[list[Corner]]:
+    corners = list(product(x, y, z))
+    return ([corners[index] for index in side] for side in BOX_SIDES)
+
+
+def _storeys(side: int, blocks: int) -> Iterator[list[Corner]]:
+    """Floors that are strewn with blocks, with ramps between them along one edge."""
+    rng, run = random.Random(1), 3 * STOREY
+    for z in range(0, STOREY * STOREYS, STOREY):
+        yield from _box((0, side), (0 if z == 0 else 4, side), (z - 0.3, z))
+        for x in range(4, side - run - 8, RAMP_SPACING) if z else ():
+            yield from _box((x + run, x + run + 4), (0, 4), (z - 0.3, z))
+            yield from _box((x - 4, x), (0, 4), (z - 0.3, z))
+            low = z - STOREY
+            yield [(x, 0, low), (x, 4, low), (x + run, 4, z), (x + run, 0, z)]
+        for _ in range(blocks // STOREYS):
+            left, top = rng.uniform(0, side - 4), rng.uniform(8, side - 4)
+            yield from _box((left, left + 4), (top, top + 4), (z, z + STOREY - 0.3))
+
+
+def _write_storeyed_fight(scratch: Path, fighters: int) -> Path:
+    """The fight of `skirmish`, with as much floor and as many blocks for each NPC."""
+    side = max(round(math.sqrt(100 * fighters / STOREYS)), 30)
+    (scratch / "storeys.obj").write_text(_obj(_storeys(side, fighters // 10)), "utf-8")
+    actors = "".join(
+        f'[[actors]]\ntype = "{kind}"\nside = "{team}"\nwithin = "map"\nwander = 20\nrespawn = 0\n'
+        f"count = {max(fighters * tenths // 10, 1)}\n"
+        for team in ("red", "blue")
+        for kind, tenths in (("soldier", 4), ("archer", 1))
+    )
+    settings = 'map.file = "storeys.obj"\nworld.corpse_seconds = 2\nbudget.corpses = 50_000\n'
+    (file := scratch / "storeys.toml").write_text(settings + actors, "utf-8")
+    return file
+
+
+def _row(case: str, cost: str, plain: list[Results], other: list[Results]) -> Row:
+    before, after = best_run(plain, cost)[cost], best_run(other, cost)[cost]
+    return {
+        "case": case,
+        "plain": round(before, 3),
+        "with it": round(after, 3),
+        "times": round(after / max(before, 1e-9), 2),
+    }
+
+
+def costs(scratch: Path, npcs: int, seconds: float, rounds: int) -> list[Row]:
+    share = min(npcs / FULL_NPCS, 1)
+    walkers, fighters = round(WALKERS * share), max(round(FIGHTERS * share), 10)
+    side = round(SIDE * math.sqrt(share))
+    hills, time = _hills(side), f"--seconds={seconds}"
+    runners: dict[str, Callable[[], Results]] = {
+        "walls": partial(_far_goals, scratch, _field(side, "#"), walkers),
+        "hills": partial(_far_goals, scratch, hills, walkers),
+        "lock": partial(_far_goals, scratch, hills, walkers, turns_lock=True),
+        "no ladder": partial(_queries, scratch, side, ladder=False),
+        "ladder": partial(_queries, scratch, side, ladder=True),
+        "skirmish": partial(garrison, "bench", "skirmish", f"--npcs={fighters}", time),
+        "storeys": partial(garrison, "bench", _write_storeyed_fight(scratch, fighters), time),
+    }
+    runs = run_interleaved("levels", runners, rounds)
+    far = f"{walkers:,} NPCs with far goals on {side:,} m"
+    return [
+        _row(
+            f"{far}, with hills and rough ground: median tick, ms",
+            "median",
+            runs["walls"],
+            runs["hills"],
+        ),
+        _row(
+            "A lock turned each second in those hills: mean tick, ms",
+            "mean",
+            runs["hills"],
+            runs["lock"],
+        ),
+        _row(
+            "A useless ladder among walls: one path, ms", "mean", runs["no ladder"], runs["ladder"]
+        ),
+        _row(
+            f"A fight of {fighters:,} on a mesh with storeys: µs per NPC per tick",
+            TICK_COST,
+            runs["skirmish"],
+            runs["storeys"],
+        ),
+    ]
+
+
+def large_bake(scratch: Path, npcs: int) -> Row:
+    """Loads rolling ground that has two triangles to each square half metre."""
+    squares = round(math.sqrt(TRIANGLES * min(npcs / FULL_NPCS, 1) / 2))
+    with (file := scratch / "rolling.obj").open("w", encoding="utf-8") as out:
+        for y, x in product(range(squares + 1), repeat=2):
+            out.write(f"v {x / 2} {3 * math.sin(x / 30) * math.cos(y / 40):.3f} {y / 2}\n")
+        for y, x in product(range(squares), repeat=2):
+            first = y * (squares + 1) + x + 1
+            out.write(f"f {first} {first + squares + 1} {first + squares + 2} {first + 1}\n")
+    began = process_time()
+    World.load(file).path([1, 1], [2, 2])
+    return {"triangles": 2 * squares**2, "load, s": round(process_time() - began, 1)}
