@@ -4,10 +4,13 @@ import random
 import subprocess
 import sys
 
+import numpy as np
 import pytest
 from level_files import LevelFile, ground_at, load, read, refusal
 
 from garrison.config.maps.mesh import reading
+from garrison.config.maps.mesh.polygons import Triangulator
+from garrison.native import unit_vector
 from garrison.server import ScenarioError
 
 SQUARE = "v 0 0 0\nv 0 0 4\nv 4 0 4\nv 4 0 0\nf 1 2 3 4\n"
@@ -59,6 +62,17 @@ def test_a_concave_face_keeps_its_outline(tmp_path, first):
     loaded = read(tmp_path, text + "f 1 2 3 4 5 6")
     heights = [ground_at(loaded, x, y) for x, y in ((1, 7), (7, 1), (3.9, 3.9), (4.6, 4.6))]
     assert heights == [[0], [0], [0], []]
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_the_triangles_of_a_star_cover_just_its_area(seed):
+    rng, count = random.Random(seed), 10 + 7 * seed
+    rays = np.array([unit_vector(360 * corner / count) for corner in range(count)])
+    x, y = (rays * [[rng.uniform(1, 9)] for _ in rays]).T
+    vertices = np.roll(np.column_stack((x, y, 0 * x)), seed, axis=1)
+    a, b, c = vertices[Triangulator(vertices).triangles(np.arange(count)[None]).T]
+    twice_the_area = (x * np.roll(y, -1) - y * np.roll(x, -1)).sum()
+    assert np.abs(np.cross(b - a, c - a)).sum() == pytest.approx(twice_the_area)
 
 
 def test_glb_and_both_kinds_of_gltf_give_the_same_level(tmp_path):

@@ -16,7 +16,7 @@ from trimesh.exchange.obj import load_obj
 from ...loading.faults import quote
 from ...schema.settings import Limits
 from .files import MeshFiles
-from .polygons import triangulate
+from .polygons import Triangulator
 from .scene import (
     Exclusions,
     Floats,
@@ -48,11 +48,14 @@ class _Lines:
         self._owner: int | None = self.names.setdefault("", 0)
 
     def read(self, text: str) -> None:
-        joined = ""
-        for number, line in enumerate(io.StringIO(text, None), 1):
-            line = joined + line.strip()
-            if joined := line[:-1] + " " if line.endswith("\\") and line[0] in "vf" else "":
+        unfinished: list[str] = []
+        for number, written in enumerate(io.StringIO(text, None), 1):
+            line = written.strip()
+            if line.endswith("\\") and (unfinished or line[0] in "vf"):
+                unfinished.append(line[:-1])
                 continue
+            if unfinished:
+                line, unfinished = " ".join([*unfinished, line]), []
             keyword, *rest = line.split(None, 1) or [""]
             if keyword == "v":
                 self._vertex(rest[0] if rest else "", number)
@@ -114,10 +117,10 @@ def read_obj(files: MeshFiles, exclusions: Exclusions, limits: Limits) -> SceneO
     if not lines.vertices:
         raise MeshError("has faces, but no vertices")
     vertices, corners = _parse(lines.vertices, [" ".join(faces) for faces in lines.faces.values()])
-    pieces, start = [], 0
+    triangulator, pieces, start = Triangulator(vertices), [], 0
     for size, faces in lines.faces.items():
         polygons = corners[start : start + size * len(faces)].reshape(-1, size)
-        pieces.append(triangulate(vertices, polygons).reshape(-1, 3))
+        pieces.append(triangulator.triangles(polygons))
         start += polygons.size
     owners = np.concatenate([np.repeat(lines.owners[size], size - 2) for size in lines.faces])
     triangles = np.concatenate(pieces)[owners.argsort(kind="stable")]
