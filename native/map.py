@@ -121,6 +121,10 @@ class Map(Handle):
     ) -> bool:
         """As `sight_line`, but what only blocks sight, such as smoke, does not count."""
 
+    @c_function("gar_air_work")
+    def air_work(self, /) -> int:
+        """A running count of the steps that searches for the ways of sound and smell have taken."""
+
     @c_function("gar_line_reach")
     def line_reach(
         self, x0: float, y0: float, z0: float, x1: float, y1: float, z1: float, shot: bool, /

@@ -12,6 +12,7 @@ MAX_LISTENERS_AT_ONCE = 200
 # Work is counted in rough microseconds.
 LISTENER_WORK = 2.0  # for each listener
 CELL_WORK = 0.03  # for each cell on the line to a listener
+AIR_WORK = 0.15  # for each step of the search for a way round walls
 NOTICE_WORK = 50.0  # for each listener that reacts
 TICK_BUDGET = 10_000.0
 # When more listeners than this are waiting, the oldest broadcasts are dropped unfinished.
@@ -51,6 +52,7 @@ def deliver_broadcasts(
 ) -> None:
     """Spends one tick's budget. `deliver` tells one listener, and returns whether it reacted."""
     spent, done = 0.0, 0
+    air_work = game.core.map.air_work
     per_metre = CELL_WORK / game.scenario.map.cell
     excess = sum(len(broadcast.left) for broadcast in waiting) - MAX_WAITING_LISTENERS
     for broadcast in waiting:
@@ -62,7 +64,9 @@ def deliver_broadcasts(
             spent += LISTENER_WORK
             if listener := game.actors.get(left.pop()):
                 spent += per_metre * separation(listener.position, broadcast.at)
+                searched = air_work()
                 spent += NOTICE_WORK * deliver(listener.handle, broadcast)
+                spent += AIR_WORK * (air_work() - searched)
         if left:
             break
         done += 1

@@ -178,6 +178,7 @@ struct World {
     LIST(f32) player_places;
     struct Flood *flood;
     struct AirGraph *air;
+    u64 air_work;
     RecentSound recent_sounds[RECENT_SOUNDS]; // for debug drawing
     u32 recent_sound_count;
     LIST(Handle) dying;

@@ -9,7 +9,7 @@
 
 static const f64 BLOCK_METRES = 1;
 // Air crosses a fence or a drop this many metres above the higher ground, or under a lower ceiling.
-static const f64 CROSSING_HEIGHT = 1.5, LEAST_GAP = 0.2;
+static const f64 CROSSING_HEIGHT = 1.5;
 enum { MAX_SIDE = 8 };
 // The graph is emptied at this many pockets or blocks. Those of a flat map are quick to make again.
 enum { MAX_KEPT_FLAT = 1 << 13, MAX_KEPT = 1 << 17 };
@@ -21,11 +21,14 @@ static void empty(AirGraph *graph) {
 }
 
 AirGraph *air_graph_prepare(World *w) {
-    if (!w->air && !(w->air = calloc(1, sizeof *w->air))) {
+    if (!w->air) w->air = calloc(1, sizeof *w->air);
+    AirGraph *graph = w->air;
+    if (graph && !graph->openings && has_floors(&w->map))
+        graph->openings = calloc(AIR_BUCKETS, sizeof *graph->openings);
+    if (!graph || (!graph->openings && has_floors(&w->map))) {
         w->out_of_memory = true;
         return NULL;
     }
-    AirGraph *graph = w->air;
     graph->side = (int)clamp(BLOCK_METRES * w->map.per_metre + 0.5, 1, MAX_SIDE);
     size_t most = is_flat(&w->map) ? MAX_KEPT_FLAT : MAX_KEPT;
     if (graph->pockets.count > most || graph->blocks.count > most ||
@@ -40,12 +43,11 @@ void air_graph_free(World *w) {
     free(w->air->links.items);
     free(w->air->blocks.items);
     free(w->air->open.items);
+    free(w->air->openings);
     free(w->air);
 }
 
-static u32 *bucket_of(AirGraph *graph, int x, int y) {
-    return &graph->buckets[(u32)(x + y * 131) % AIR_BUCKETS];
-}
+static u32 *bucket_of(AirGraph *graph, int x, int y) { return &graph->buckets[air_bucket(x, y)]; }
 
 static AirBlock *find_block(AirGraph *graph, int x, int y) {
     for (u32 at = *bucket_of(graph, x, y); at; at = graph->blocks.items[at - 1].next) {
@@ -58,15 +60,18 @@ static AirBlock *find_block(AirGraph *graph, int x, int y) {
 // The blocks round those that change lose their links. A door also fills the cells beside it.
 void air_graph_forget(World *w, int x0, int y0, int x1, int y1) {
     AirGraph *graph = w->air;
-    if (!graph || !graph->blocks.count) return;
+    if (!graph || !graph->side) return;
     int left = max_int(x0 - 1, 0) / graph->side, top = max_int(y0 - 1, 0) / graph->side;
     int right = x1 / graph->side, bottom = y1 / graph->side;
     if ((right - left) * (bottom - top) > AIR_BUCKETS) {
         empty(graph);
+        if (graph->openings) memset(graph->openings, 0, AIR_BUCKETS * sizeof *graph->openings);
         return;
     }
     for (int y = top - 1; y <= bottom + 1; y++) {
         for (int x = left - 1; x <= right + 1; x++) {
+            for (int i = 0; graph->openings && i < AIR_PLANES_PER_TILE; i++)
+                air_openings_of(graph, x / AIR_TILE_BLOCKS, y / AIR_TILE_BLOCKS)[i].valid = false;
             AirBlock *block = find_block(graph, x, y);
             for (u32 i = 0; block && i < block->count; i++)
                 graph->pockets.items[block->first + i].first_link = NO_POCKET;
@@ -76,8 +81,7 @@ void air_graph_forget(World *w, int x0, int y0, int x1, int y1) {
     }
 }
 
-// The height at which the air above a cell begins, or NO_FLOOR if it has none.
-static f64 air_floor(const Map *layer, Cell c) {
+f64 air_floor(const Map *layer, Cell c) {
     CellFlags flags = map_flags(layer, c);
     if (!(flags & CELL_SOLID)) return map_height(layer, c);
     if (flags & CELL_VOID || !map_contains(layer, c)) return NO_FLOOR;
@@ -85,7 +89,7 @@ static f64 air_floor(const Map *layer, Cell c) {
     // On a mesh, a blocked cell may hold a wall. If it holds only a fence, a crossing finds that.
     if (!(flags & CELL_OPAQUE)) return layer->triangles ? NO_FLOOR : map_height(layer, c);
     f64 top = map_height(layer, c) + map_terrain(layer, c)->tall;
-    return top < INFINITY && top + LEAST_GAP < storeys_ceiling(layer, c) ? top : NO_FLOOR;
+    return top < INFINITY && top + AIR_LEAST_GAP < storeys_ceiling(layer, c) ? top : NO_FLOOR;
 }
 
 static bool is_door(const Map *layer, Cell c) { return map_flags(layer, c) & CELL_SHUT; }
@@ -207,7 +211,7 @@ static u32 nearest_pocket_in_sight(World *w, Spot at) {
         Spot middle = middle_of(w, pocket);
         f64 away2 = distance2(at.at, middle.at) + square(at.z - middle.z);
         if (away2 < least &&
-            line_clear_of_level(&w->map, spot(at.at, at.z + LEAST_GAP),
+            line_clear_of_level(&w->map, spot(at.at, at.z + AIR_LEAST_GAP),
                                 spot(middle.at, middle.z + CROSSING_HEIGHT / 2), STOPS_SHOTS))
             least = away2, nearest = pocket;
     }
@@ -279,8 +283,8 @@ static f64 ceiling_of(World *w, u32 pocket) {
 static bool air_crosses(World *w, u32 from, u32 to) {
     Spot a = middle_of(w, from), b = middle_of(w, to);
     f64 ground = max(a.z, b.z), ceiling = min(ceiling_of(w, from), ceiling_of(w, to));
-    a.z = b.z = min(ground + CROSSING_HEIGHT, ceiling - LEAST_GAP / 2);
-    return ceiling - ground >= LEAST_GAP && line_clear_of_level(&w->map, a, b, STOPS_SHOTS);
+    a.z = b.z = min(ground + CROSSING_HEIGHT, ceiling - AIR_LEAST_GAP / 2);
+    return ceiling - ground >= AIR_LEAST_GAP && line_clear_of_level(&w->map, a, b, STOPS_SHOTS);
 }
 
 void air_link_pocket(World *w, u32 pocket) {

@@ -13,6 +13,10 @@
 
 #define NO_POCKET UINT32_MAX
 enum { AIR_BUCKETS = 1 << 14 };
+// For air_openings.h. A tile is a square of blocks.
+enum { AIR_TILE_BLOCKS = 4, AIR_PLANES_PER_TILE = 4 };
+// Metres. Air does not cross under a ceiling that leaves less room than this.
+static const f64 AIR_LEAST_GAP = 0.2;
 
 typedef struct {
     u64 cells;       // a bit for each cell of its block, in rows of 8
@@ -40,6 +44,13 @@ typedef struct {
     u32 pocket;
 } OpenPocket;
 
+// Whether air can cross one level plane in one tile.
+typedef struct {
+    int plane;
+    u16 x, y;
+    bool valid, open;
+} AirOpening;
+
 typedef struct AirGraph {
     int side; // of a block, in cells
     u32 searches;
@@ -48,7 +59,17 @@ typedef struct AirGraph {
     LIST(AirBlock) blocks;
     LIST(OpenPocket) open;
     u32 buckets[AIR_BUCKETS];
+    AirOpening (*openings)[AIR_PLANES_PER_TILE]; // by bucket, on a level with floors
 } AirGraph;
+
+static inline u32 air_bucket(int x, int y) { return (u32)(x + y * 131) % AIR_BUCKETS; }
+
+static inline AirOpening *air_openings_of(AirGraph *graph, int tile_x, int tile_y) {
+    return graph->openings[air_bucket(tile_x, tile_y)];
+}
+
+// The height at which the air above a cell begins, or NO_FLOOR if it has none.
+f64 air_floor(const Map *layer, Cell c);
 
 // Call it before each search. It empties a graph that has grown large. NULL if memory runs out.
 AirGraph *air_graph_prepare(World *w);

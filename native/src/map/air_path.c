@@ -2,10 +2,7 @@
 #include "map/air_path.h"
 
 #include "core/world.h"
-#include "map/air_graph.h"
-
-// How many pockets may be settled. A pocket is about a square metre.
-enum { WORK_PER_LISTENER = 1536, WORK_PER_SEARCH = 4 * WORK_PER_LISTENER };
+#include "map/air_openings.h"
 
 typedef struct {
     f32 x, y, z;
@@ -33,8 +30,16 @@ static f32 cost_of(const AirSearch *search, f32 length, f32 gain) {
     return length + (f32)search->radius * (1 - gain);
 }
 
+// The length of a way in steps to eight neighbours, over open ground. Being a little too high, it
+// settles one of many equal ways and not all of them.
+static f32 estimate(Place a, Place b) {
+    f32 x = fabsf(a.x - b.x), y = fabsf(a.y - b.y), z = a.z - b.z;
+    f32 level = x > y ? x + 0.4142f * y : y + 0.4142f * x;
+    return 1.001f * sqrtf(level * level + z * z);
+}
+
 static f32 key_of(const AirSearch *search, const Pocket *pocket, Place goal) {
-    return cost_of(search, pocket->length, pocket->gain) + apart(middle_of(pocket), goal);
+    return cost_of(search, pocket->length, pocket->gain) + estimate(middle_of(pocket), goal);
 }
 
 // `open` is a binary heap. It has room for the new entry.
@@ -95,7 +100,6 @@ static void settle(World *w, const AirSearch *search, u32 index, Place goal) {
 static void start(World *w, AirSearch *search) {
     AirGraph *graph = air_graph_prepare(w);
     search->started = true;
-    search->work_left = WORK_PER_SEARCH;
     search->start =
         graph && LIST_FIT(w, graph->open, 1) ? air_pocket_at(w, search->source) : NO_POCKET;
     if (search->start == NO_POCKET) return;
@@ -115,17 +119,23 @@ static bool is_settled(const AirGraph *graph, u32 index) {
 static void search_for(World *w, AirSearch *search, u32 goal, f64 most) {
     AirGraph *graph = w->air;
     Place place = middle_of(&graph->pockets.items[goal]);
+    if (!air_may_change_storey(w, &graph->pockets.items[search->start], &graph->pockets.items[goal],
+                               most))
+        return;
     turn_to(graph, search, place);
-    for (u32 work = 0; work < WORK_PER_LISTENER && search->work_left && graph->open.count &&
+    for (u32 work = 0; work < AIR_WORK_PER_LISTENER && search->work_left && graph->open.count &&
                        graph->open.items[0].key <= most && !is_settled(graph, goal);) {
         u32 next = pop(graph);
         if (is_settled(graph, next)) continue;
         settle(w, search, next, place);
-        work++, search->work_left--;
+        work++, search->work_left--, w->air_work++;
     }
 }
 
+u64 gar_air_work(const World *w) { return w->air_work; }
+
 bool air_reaches(World *w, AirSearch *search, Spot to, f64 range) {
+    if (!search->started && !search->work_left) return false;
     if (!search->started) start(w, search);
     u32 goal = search->start == NO_POCKET ? NO_POCKET : air_pocket_at(w, to);
     if (goal == NO_POCKET) return false;

@@ -7,6 +7,14 @@
 
 #include "core/surfaces.h"
 
+// [python]
+// A running count of the pockets that searches have settled. Only its differences have a meaning.
+u64 gar_air_work(const World *w);
+// [/python]
+
+// How many pockets may be settled. A pocket is about a square metre.
+enum { AIR_WORK_PER_LISTENER = 1536, AIR_WORK_PER_SEARCH = 4 * AIR_WORK_PER_LISTENER };
+
 typedef struct {
     Spot source;
     f64 radius; // how far the source carries, for a usual listener
@@ -17,7 +25,8 @@ typedef struct {
 
 // It costs nothing until it is first asked.
 static inline AirSearch air_search(Spot source, f64 radius, f64 door) {
-    return (AirSearch){.source = source, .radius = radius, .door = door};
+    return (AirSearch){
+        .source = source, .radius = radius, .door = door, .work_left = AIR_WORK_PER_SEARCH};
 }
 
 // Whether a way leads to `to` that is at most `range` metres long, less the muffling of its doors.

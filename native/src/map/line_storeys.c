@@ -56,6 +56,12 @@ f64 storeys_ceiling(const Map *layer, Cell c) {
     return layer->triangles ? min(above, triangle_above(layer, c, ground)) : above;
 }
 
+bool storeys_has_room(const Map *layer, Cell c, f64 z) {
+    f64 ground = map_height(layer, c);
+    return floor_above(layer, c, ground) >= z &&
+           (!layer->triangles || triangle_above(layer, c, ground) >= z);
+}
+
 // An opaque cell. Its top need only be right if it is below `highest`.
 static Solid opaque_solid(const Map *layer, Cell c, f64 highest) {
     f64 ground = map_height(layer, c);

@@ -17,3 +17,5 @@ f64 storeys_muffling(const Map *map, Spot a, Spot b, f64 wall, f64 door, f64 lea
 bool storeys_near_box(const Map *map, Spot low, Spot high);
 // The height of the floor or the ceiling above a cell's ground, or INFINITY under the open sky.
 f64 storeys_ceiling(const Map *layer, Cell c);
+// Whether storeys_ceiling is at least `z`. It is often quicker.
+bool storeys_has_room(const Map *layer, Cell c, f64 z);

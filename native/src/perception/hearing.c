@@ -15,6 +15,9 @@ static const u8 STIMULUS_OF[SOUNDS] = {STIMULUS_UNIMPORTANT, STIMULUS_INTERESTIN
                                        STIMULUS_MELEE, STIMULUS_GUNFIRE};
 // With more than this many actors near, an NPC's sounds are thinned out.
 enum { CROWD = 4 };
+// The steps of searching for ways round walls that one tick's sounds may take. The sounds after
+// that travel only in a straight line.
+enum { AIR_WORK_PER_TICK = 50000, AIR_WORK_PER_ACTOR = 4 };
 // A placed body that moved faster than this multiple of its run was teleported, and makes no sound.
 static const f64 TELEPORT_SPEED_FACTOR = 1.6;
 
@@ -188,10 +191,11 @@ static bool hear(World *w, u32 slot, u8 side, const Sound *sound, AirSearch *air
     return noticed;
 }
 
-static void deliver_sound(World *w, const Audience *audience) {
+static void deliver_sound(World *w, const Audience *audience, u64 most_work) {
     const Sound *sound = audience->sound;
     if (!audience->count) return;
     AirSearch air = hearing_source(w, source_of(sound), sound->radius);
+    if (w->air_work >= most_work) air.work_left = 0;
     for (u32 i = 0; i < audience->count; i++) {
         const Neighbour *near = &w->spatial_hash.entries[audience->entries[i]];
         hear(w, near->slot, near->side, sound, &air);
@@ -202,15 +206,17 @@ void hearing_spread_sounds(World *w) {
     // One audience hears its sound while the rows of the next are prefetched.
     Audience audiences[2] = {{.entries = w->due}, {.entries = w->listed_slots}};
     u32 turn = 0;
+    u64 most_work =
+        w->air_work + AIR_WORK_PER_TICK + (u64)AIR_WORK_PER_ACTOR * w->spatial_hash.count;
     for (u32 i = 0; i < w->used[TABLE_SOUNDS]; i++) {
         const Sound *sound = &w->sounds[i];
         if (!(sound->radius > 0) || !map_contains(&w->map, map_cell(&w->map, sound->at))) continue;
         w->recent_sounds[w->recent_sound_count++ % RECENT_SOUNDS] =
             (RecentSound){*sound, w->clock.tick};
         find_audience(w, sound, &audiences[turn]);
-        deliver_sound(w, &audiences[turn ^= 1]);
+        deliver_sound(w, &audiences[turn ^= 1], most_work);
     }
-    deliver_sound(w, &audiences[!turn]);
+    deliver_sound(w, &audiences[!turn], most_work);
     w->used[TABLE_SOUNDS] = 0;
 }
 
