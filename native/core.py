@@ -12,6 +12,7 @@ from .groups import Groups
 from .map import Map
 from .movement import Movement
 from .navigation import Navigation
+from .obstacles import Obstacles
 from .perception import Perception
 from .population import Population
 from .replication import Replication
@@ -41,6 +42,7 @@ class Core(Handle):
         super().__init__(binding)
         self.tables = Tables(binding)
         self.map = Map(binding, *size, layers)
+        self.obstacles = Obstacles(binding)
         self.actors = Actors(binding)
         self.events = Events(binding)
         self.navigation = Navigation(binding)

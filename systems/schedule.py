@@ -25,7 +25,7 @@ from .dungeon import Packs
 from .facade import NpcSystems
 from .inventory import Inventories
 from .lifecycle import Deaths, Spawning
-from .map import build_map
+from .map import Obstacles, build_map
 from .movement import (
     Aim,
     Avoidance,
@@ -54,6 +54,7 @@ SCHEDULE: tuple[type[System], ...] = (
     Groups,
     Dispatch,
     BattleNodes,
+    Obstacles,
     Senses,
     Alerting,
     Packs,

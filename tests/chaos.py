@@ -108,6 +108,11 @@ def random_command(rng, world):
             "action": rng.choice(["stealth_kill", "execute", "talk", "dominate", "mount"])
         },
         "spawn_set": {"action": rng.choice(["force", "restock", "replenish"])},
+        "obstacle": {
+            "size": [rng.uniform(0.05, 6), rng.uniform(0.05, 3), rng.uniform(0.2, 4)],
+            "velocity": [rng.choice([0, rng.uniform(-4, 4)]) for _ in "xy"],
+            "remove": rng.random() < 0.2,
+        },
         "camera": {"angle": 90, "range": 30},
         "group_attack": {"target": rng.choice(numbers)},
         "group_form": {"formation": rng.choice(["line", "column", "square", "wedge"])},
@@ -117,6 +122,9 @@ def random_command(rng, world):
     chosen = [
         field.alias or name for name, field in fields if field.is_required() or rng.random() < 0.5
     ]
+    if verb == "obstacle" and rng.random() < 0.7:
+        values["at"] = [world.actor(values["target"])[axis] + rng.uniform(-1, 1) for axis in "xy"]
+        chosen += ["at", "size"]
     return {"do": verb} | {name: values.get(name, rng.random() < 0.5) for name in chosen}
 
 

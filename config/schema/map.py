@@ -4,6 +4,8 @@ from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, Field, model_validator
 
+from ...native import separation
+from ...native.obstacles import MAX_OBSTACLE_SIZE, MAX_OBSTACLE_SPEED, MAX_OBSTACLES
 from .siege import City
 from .values import (
     Amount,
@@ -21,6 +23,7 @@ from .values import (
     Record,
     Seconds,
     Size,
+    numbers,
 )
 
 NodeTag = Literal[
@@ -150,6 +153,30 @@ class Door(Record):
     at: Point = Field(description="A point in the door's top left cell. Its z says which floor.")
     size: Size = Field((1, 1), description="The size of the door, in cells.")
     state: DoorState = Field("closed", description="The door's state at the start.")
+
+
+def _not_too_fast(velocity: tuple[float, float]) -> tuple[float, float]:
+    if separation(velocity, (0, 0)) > MAX_OBSTACLE_SPEED:
+        raise ValueError(f"is over {MAX_OBSTACLE_SPEED} metres a second")
+    return velocity
+
+
+_Side = Annotated[float, Field(gt=0, le=MAX_OBSTACLE_SIZE)]
+ObstacleSize = Annotated[
+    tuple[_Side, _Side, _Side], numbers(3, "three numbers, [length, width, height]")
+]
+ObstacleVelocity = Annotated[Pair, AfterValidator(_not_too_fast)]
+
+
+class Obstacle(Record):
+    """A box that stops feet, sight and shots, such as a crate. The command `obstacle` moves it."""
+
+    at: Point = Field(description="The middle of the obstacle's base. Its z says which floor.")
+    size: ObstacleSize = Field(description="The obstacle's length, width and height, in metres.")
+    heading: Heading = Field(0.0, description="The way that its length runs, in degrees.")
+    velocity: ObstacleVelocity = Field(
+        (0.0, 0.0), description="The obstacle's velocity at the start, in metres a second."
+    )
 
 
 class Link(Record):
@@ -355,6 +382,9 @@ class MapSpec(Record):
     doors: dict[Name, Door] = Field({}, description="The map's doors, by name.")
     links: dict[Name, Link] = Field(
         {}, max_length=4096, description="The map's ladders, jumps and teleporters, by name."
+    )
+    obstacles: dict[Name, Obstacle] = Field(
+        {}, max_length=MAX_OBSTACLES, description="The obstacles at the start, by name."
     )
     nodes: dict[Name, Node] = Field({}, description="The map's nodes, by name.")
     areas: dict[Name, Area] = Field({}, max_length=65_000, description="The map's areas, by name.")

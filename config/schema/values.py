@@ -42,7 +42,7 @@ def _name(text: str) -> str:
     return text
 
 
-def _numbers(count: int, shape: str) -> BeforeValidator:
+def numbers(count: int, shape: str) -> BeforeValidator:
     def as_tuple(value: object) -> tuple[object, ...]:
         if not isinstance(value, list | tuple) or len(value) != count:
             raise ValueError(f"should be {shape}")
@@ -146,7 +146,7 @@ Weight = Annotated[float, Field(ge=-10_000, le=10_000)]
 Level = Annotated[Integer, Field(ge=0, le=1_000_000)]
 Height = Annotated[float, Field(ge=-MAX_HEIGHT, le=MAX_HEIGHT)]
 # What has no height: a velocity, an offset, or a corner of a shape that is drawn from above.
-Pair = Annotated[tuple[Coordinate, Coordinate], _numbers(2, "two numbers, [x, y]")]
+Pair = Annotated[tuple[Coordinate, Coordinate], numbers(2, "two numbers, [x, y]")]
 # [x, y, z] becomes a `Spot`, which is still a tuple of two, and is dumped with its z again.
 Point = Annotated[
     tuple[float, float],
@@ -155,19 +155,19 @@ Point = Annotated[
     WithJsonSchema(_POINT_SCHEMA),
 ]
 Heights = Annotated[
-    tuple[Height, Height], _numbers(2, "two numbers, [lowest, highest]"), AfterValidator(_ordered)
+    tuple[Height, Height], numbers(2, "two numbers, [lowest, highest]"), AfterValidator(_ordered)
 ]
 Box = Annotated[
     tuple[Coordinate, Coordinate, Coordinate, Coordinate],
-    _numbers(4, "four numbers, [x0, y0, x1, y1]"),
+    numbers(4, "four numbers, [x0, y0, x1, y1]"),
     AfterValidator(_ordered),
 ]
 Span = Annotated[
-    tuple[Seconds, Seconds], _numbers(2, "two numbers, [least, most]"), AfterValidator(_ordered)
+    tuple[Seconds, Seconds], numbers(2, "two numbers, [least, most]"), AfterValidator(_ordered)
 ]
 Size = Annotated[
     tuple[Annotated[Integer, Field(ge=1)], Annotated[Integer, Field(ge=1)]],
-    _numbers(2, "two whole numbers, [columns, rows]"),
+    numbers(2, "two whole numbers, [columns, rows]"),
 ]
 Place = Annotated[
     tuple[float, float] | str,

@@ -40,7 +40,8 @@ class ActorsQuery(LongQuery):
 
 @query("things")
 class ThingsQuery(LongQuery):
-    """A list of all doors, projectiles, drops, groups, wall pieces and siege engines, by id."""
+    """A list of all doors, projectiles, drops, obstacles, groups, wall pieces and siege engines,
+    by id."""
 
     def outline(self, game: Game) -> Any:
         return packed_rows(*game.core.replication.listing(THING_TABLES, None))

@@ -1,12 +1,14 @@
-"""The map while the world runs: its cells, doors and links, and the places named on it."""
+"""The map while the world runs: its cells, doors, links and obstacles, and its named places."""
 
 from . import commands, line_query, map_query, path_query
 from .areas import random_point, spawn_points
 from .building import add_doors_and_links, build_map
 from .doors import set_door
 from .places import free_nodes, is_free
+from .obstacles import Obstacles
 
 __all__ = [
+    "Obstacles",
     "add_doors_and_links",
     "build_map",
     "commands",

@@ -41,6 +41,11 @@ typedef struct {
     int x, y;
 } Cell;
 
+// A rectangle of cells, from (x0, y0) up to but not including (x1, y1).
+typedef struct {
+    int x0, y0, x1, y1;
+} CellRect;
+
 typedef struct Map {
     int width, height;
     int layer, layer_count;
@@ -56,11 +61,13 @@ typedef struct Map {
     BitPlane opaque_tiles;
     BitPlane hinders_feet; // anything but plain ground with no cliff beside it
     // A bit for each cell, in rows of `row_words`. A cliff is too high a step to the next cell.
+    // `barred` also has the cells under parked obstacles, whose flags do not show them.
     u64 *solid, *barred, *cliffs_east, *cliffs_south;
     int row_words;
     // Each stays true once any layer has had such a cell. They only let code skip a look-up.
     bool has_heights, has_rough, has_harm, has_hiding, has_edges, has_terrain_flags;
     struct Triangles *triangles; // of a mesh, shared by its layers; NULL for any other map
+    struct ObstacleIndex *obstacles; // shared by the layers; NULL while there are none
     f64 base; // the height of a drawn floor, from which its glyphs' heights count
     // Every layer has the same list. Layers need not be in order of height.
     struct Map *layers[MAX_LAYERS];

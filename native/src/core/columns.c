@@ -40,6 +40,7 @@
 #define LEG(...) DESCRIBE(Waypoint, legs, TABLE_GROUPS, LEGS_PER_GROUP, __VA_ARGS__)
 #define CRUMB(...) DESCRIBE(Waypoint, crumbs, TABLE_GROUPS, CRUMBS_PER_GROUP, __VA_ARGS__)
 #define PIECE(...) DESCRIBE(Piece, pieces, TABLE_PIECES, 1, __VA_ARGS__)
+#define OBSTACLE(...) DESCRIBE(Obstacle, obstacles, TABLE_OBSTACLES, 1, __VA_ARGS__)
 #define LABEL(...) DESCRIBE(Label, labels, TABLE_ACTORS, 1, __VA_ARGS__)
 #define FACT(...) DESCRIBE(Fact, facts, TABLE_ACTORS, FACTS_PER_ACTOR, __VA_ARGS__)
 #define FACT_HEIGHT(...) DESCRIBE(FactHeight, fact_heights, TABLE_ACTORS, FACTS_PER_ACTOR, __VA_ARGS__)
@@ -57,6 +58,7 @@ static const Column COLUMNS[] = {
     DROP_COLUMNS(DROP) ATTACHMENT_COLUMNS(ATTACHMENT) RELEVANCE_COLUMNS(RELEVANCE)
     SPAWNER_COLUMNS(SPAWNER) CAMERA_COLUMNS(CAMERA) GROUP_MEMBER_COLUMNS(GROUP_MEMBER) GROUP_COLUMNS(GROUP)
     WAYPOINT_COLUMNS(LEG) WAYPOINT_COLUMNS(CRUMB) PIECE_COLUMNS(PIECE) FACT_HEIGHT_COLUMNS(FACT_HEIGHT)
+    OBSTACLE_COLUMNS(OBSTACLE)
 };
 // clang-format on
 
@@ -85,6 +87,7 @@ u32 gar_table_capacity(const World *w, u8 table) {
     case TABLE_CAMERAS: return MAX_CAMERAS;
     case TABLE_GROUPS: return MAX_GROUPS + 1;
     case TABLE_PIECES: return MAX_PIECES;
+    case TABLE_OBSTACLES: return OBSTACLE_ROWS;
     case TABLE_CLOCK: return 1;
     default: return 0;
     }

@@ -10,6 +10,9 @@ enum { LEAP_LINK = MAX_LINKS + 1 };
 enum { MAX_SPAWNERS = 262144, MAX_CAMERAS = 1024, MAX_PREDICATES = 4096, MAX_BANDS = 8 };
 enum { MAX_SOUNDS = 65536, MAX_SCENTS = 65536, MAX_ZONES = 65535, LEVELS = 11 };
 enum { MAX_PIECES = 16384, MAX_GROUPS = 4096, LEGS_PER_GROUP = 16, CRUMBS_PER_GROUP = 24 };
+// The other rows of the obstacles' table are for siege engines. In metres, and metres a second.
+enum { MAX_OBSTACLES = 4096, OBSTACLE_ROWS = MAX_OBSTACLES + 1024 };
+enum { MAX_OBSTACLE_SIZE = 100, MAX_OBSTACLE_SPEED = 100 };
 
 // Steering and avoidance move only bodies on the ground.
 enum Mode { MODE_GROUND, MODE_LINK, MODE_ATTACHED, MODE_AIRBORNE, MODE_FLYING, MODES };

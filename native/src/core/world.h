@@ -16,6 +16,7 @@ enum Table {
     TABLE_DROPS,
     TABLE_GROUPS,
     TABLE_PIECES,
+    TABLE_OBSTACLES,
     TABLE_LINKS,
     TABLE_SOUNDS,
     TABLE_SCENTS,
@@ -133,6 +134,7 @@ struct World {
     Spawner *spawners;
     Camera *cameras;
     Piece *pieces;
+    Obstacle *obstacles;
     Group *groups;
     Waypoint *legs, *crumbs; // for each group: its path, and a ring buffer of its trail
 
@@ -160,6 +162,7 @@ struct World {
     // Nothing below is saved, and none of it can change a result.
     u32 first_free, first_free_projectile, first_free_drop;
     SpatialHash spatial_hash;
+    struct ObstacleIndex *obstacle_index;
     struct NavGrid *nav_grids[MAX_BODY_CELLS + 1];
     struct Paths *paths;      // the main thread's, for all work outside parallel passes
     struct MapCopy *map_copy; // what sliced paths see of the present map, while there are any

@@ -212,11 +212,31 @@
     X(f32, full_health, 0)                                                                         \
     X(f32, battering, 0)         /* a ram's damage each second */                                  \
     X(u16, group, MAX_GROUPS + 1) /* that pushes it */                                             \
+    X(u16, obstacle, OBSTACLE_ROWS + 1) /* the row of a ram's or a tower's, from 1 */              \
     X(u8, kind, PIECE_KINDS)                                                                       \
     X(u8, state, STRUCTURE_STATES)                                                                 \
     X(u8, dockable, 2)                                                                             \
     X(u8, destroyable, 2)                                                                          \
     X(u8, oil, 0)                /* pots left */
+
+// A box that stops bodies and lines. A free row has neither a `handle` nor a `piece`.
+#define OBSTACLE_COLUMNS(X)                                                                        \
+    X(u64, handle, 0)            /* 0 for a siege engine's, which is not streamed */               \
+    X(u64, piece, 0)             /* the handle of that engine */                                   \
+    X(Vec, at, 0)                                                                                  \
+    X(Vec, facing, 0)                                                                              \
+    X(Vec, size, 0)              /* its length along `facing`, and its width */                    \
+    X(Vec, velocity, 0)                                                                            \
+    X(f32, z, 0)                 /* of its base */                                                 \
+    X(f32, height, 0)                                                                              \
+    X(u8, parked, 2)             /* paths go round it */                                           \
+    X(u8, changes, 0)            /* how many commands have changed it in quick succession */       \
+    X(u32, changed_at, 0)                                                                          \
+    X(Vec, rest_at, 0)           /* where it was at `rest_tick`; if parked, what it bars */        \
+    X(Vec, rest_facing, 0)                                                                         \
+    X(f32, rest_z, 0)                                                                              \
+    X(u32, rest_tick, 0)                                                                           \
+    X(Name, name, 0)
 
 typedef struct { CLOCK_COLUMNS(AS_MEMBER) } Clock;
 typedef struct { DOOR_COLUMNS(AS_MEMBER) } Door;
@@ -229,5 +249,6 @@ typedef struct { DROP_COLUMNS(AS_MEMBER) } Drop;
 typedef struct { SPAWNER_COLUMNS(AS_MEMBER) } Spawner;
 typedef struct { GROUP_COLUMNS(AS_MEMBER) } Group;
 typedef struct { PIECE_COLUMNS(AS_MEMBER) } Piece;
+typedef struct { OBSTACLE_COLUMNS(AS_MEMBER) } Obstacle;
 typedef struct { CAMERA_COLUMNS(AS_MEMBER) } Camera;
 // clang-format on

@@ -2,6 +2,7 @@
 
 #include "core/actors.h"
 #include "core/world.h"
+#include "map/obstacles.h"
 #include "map/ray.h"
 
 // A body that rests against a wall must still count as fitting beside it.
@@ -15,6 +16,13 @@ typedef struct {
     Cell cell;
     f64 z; // read only for an airborne body
 } Footing;
+
+// A slide that may meet obstacles.
+typedef struct {
+    const Collider *collider;
+    Vec start;
+    bool near_obstacles;
+} Slide;
 
 // The layer that steps lead to from a footing, along one axis and then the other; NULL if a cliff
 // is in the way.
@@ -82,11 +90,47 @@ static f64 overlap(Footing footing, Vec centre, f64 radius, const Collider *coll
     return found ? radius - sqrt(nearest2) : 0;
 }
 
+static bool parked_only(const Collider *collider) { return !(collider->barriers & CELL_SOLID); }
+
+static bool meets(Footing footing, Vec at, const Obstacle *o, const Collider *collider) {
+    if (o == collider->leaving) return false;
+    f64 z = collider->airborne ? footing.z : map_ground(footing.layer, at);
+    return obstacle_is_level_with(footing.layer, o, spot(at, z), parked_only(collider));
+}
+
+// As `overlap`, for cells and obstacles. What overlap with an obstacle the body began with is free.
+static f64 overlap_any(Footing footing, Vec centre, f64 radius, const Slide *slide, Vec *out) {
+    const Map *map = footing.layer;
+    const Collider *collider = slide->collider;
+    f64 deepest = overlap(footing, centre, radius, collider, out);
+    if (!slide->near_obstacles) return deepest;
+    Vec at = map_metres(map, centre);
+    FOR_OBSTACLES_NEAR(o, map, at, at, collider->radius + PARKED_DRIFT) {
+        Box box = obstacle_box_for(o, parked_only(collider));
+        f64 least = min(collider->radius, box_gap(&box, slide->start));
+        f64 depth = (least - box_gap(&box, at)) * map->per_metre;
+        if (depth > deepest && meets(footing, at, o, collider))
+            deepest = depth, *out = box_way_out(&box, at);
+    }
+    return deepest;
+}
+
+// A body that overlaps a thin obstacle could otherwise step across it.
+static bool crosses_obstacle(Footing footing, Vec from, Vec to, const Collider *collider) {
+    FOR_OBSTACLES_NEAR(o, footing.layer, from, to, PARKED_DRIFT) {
+        Box box = obstacle_box_for(o, parked_only(collider));
+        if (box_gap(&box, from) > 0 && chord_exists(box_chord(&box, from, to, 0)) &&
+            meets(footing, from, o, collider))
+            return true;
+    }
+    return false;
+}
+
 // Returns how much overlap is left.
-static f64 push_out(Footing footing, Vec *centre, f64 radius, const Collider *collider) {
+static f64 push_out(Footing footing, Vec *centre, f64 radius, const Slide *slide) {
     for (int round = 0;; round++) {
         Vec out = vec(0, 0);
-        f64 depth = overlap(footing, *centre, radius, collider, &out);
+        f64 depth = overlap_any(footing, *centre, radius, slide, &out);
         if (depth <= SLACK_CELLS || round == PUSH_ROUNDS) return depth;
         *centre = along(*centre, out, depth);
     }
@@ -114,17 +158,21 @@ static Vec slide_in_steps(Footing *footing, Vec from, Vec step, const Collider *
     Vec local_step = scale(step, map->per_metre);
     int substeps = (int)clamp(length(local_step) / longest + 1, 1, MAX_SUBSTEPS);
     Vec substep = clamp_length(scale(local_step, 1.0 / substeps), longest), at = from;
+    Slide slide = {collider, from,
+                   !collider->through_obstacles &&
+                       obstacles_near(map, from, from, length(step) + 2 * collider->radius)};
     for (int i = 0; i < substeps; i++) {
         Vec there = add(here, substep), out;
-        f64 left = push_out(*footing, &there, radius, collider);
+        f64 left = push_out(*footing, &there, radius, &slide);
         if (left > radius * (1 - FIT_SHARE) &&
-            left > overlap(*footing, here, radius, collider, &out) + SLACK_CELLS) {
+            left > overlap_any(*footing, here, radius, &slide, &out) + SLACK_CELLS) {
             break;
         }
         // Test the position as it will be stored, after rounding.
         Vec moved = map_metres(map, there);
         there = map_local(map, moved);
         if (!can_cross(*footing, cell_of(there), collider)) break;
+        if (slide.near_obstacles && crosses_obstacle(*footing, at, moved, collider)) break;
         *footing = footing_at(*footing, cell_of(there), collider);
         here = there;
         at = moved;
@@ -180,6 +228,9 @@ static bool ends_on(const Map *layer, Spot end) {
 }
 
 f64 collision_walk_cost(const Map *map, Spot a, Spot b, const Collider *collider) {
+    if (map->obstacles &&
+        obstacle_in_the_way(map, a, b, collider->radius * FIT_SHARE, parked_only(collider)))
+        return -1;
     const Map *layer = spot_layer(map, a);
     f64 radius = collider->radius * map->per_metre * FIT_SHARE;
     Vec from = map_local(map, a.at), to = map_local(map, b.at), run = sub(to, from);
@@ -201,12 +252,12 @@ f64 collision_walk_cost(const Map *map, Spot a, Spot b, const Collider *collider
     return ends_on(footing.layer, b) ? distance(a.at, b.at) * (1 + extra) : -1;
 }
 
-Spot collision_raycast(const Map *map, Spot a, Vec b, f64 margin) {
+Spot collision_raycast_for(const Map *map, Spot a, Vec b, f64 margin, CellFlags barriers) {
     Vec from = map_local(map, a.at), to = map_local(map, b);
     Footing footing = {spot_layer(map, a), cell_of(from), a.z};
     if (!bit_plane_any_near(&footing.layer->hinders_feet, from, to, 0))
         return spot_on(footing.layer, b, a.z);
-    Collider collider = {.barriers = CELL_BARRED};
+    Collider collider = {.barriers = barriers};
     Ray ray = ray_start(from, to);
     for (; ray_advance(&ray); footing = footing_at(footing, ray.cell, &collider)) {
         if (!is_barrier(footing, ray.cell, &collider)) continue;

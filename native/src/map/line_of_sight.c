@@ -2,6 +2,7 @@
 
 #include "core/world.h"
 #include "map/line_storeys.h"
+#include "map/obstacles.h"
 #include "map/triangles.h"
 
 // Metres. gar_line_reach leaves this much out at both ends.
@@ -99,11 +100,15 @@ static bool level_box_is_open(const Map *map, Spot low, Spot high) {
 // that stops lines and is not part of the level joins in here.
 
 f64 line_reach(const Map *map, Vec a, f64 a_z, Vec b, f64 b_z, enum Stopper stopper) {
-    return level_reach(map, spot(a, a_z), spot(b, b_z), stopper);
+    Spot from = spot(a, a_z), to = spot(b, b_z);
+    f64 first = level_reach(map, from, to, stopper);
+    return map->obstacles ? min(first, obstacles_line_reach(map, from, to)) : first;
 }
 
 bool line_clear(const Map *map, Vec a, f64 a_z, Vec b, f64 b_z, enum Stopper stopper) {
-    return line_clear_of_level(map, spot(a, a_z), spot(b, b_z), stopper);
+    Spot from = spot(a, a_z), to = spot(b, b_z);
+    return line_clear_of_level(map, from, to, stopper) &&
+           !(map->obstacles && obstacles_stop_line(map, from, to));
 }
 
 f64 line_muffling(const Map *map, Vec a, f64 a_z, Vec b, f64 b_z, f64 wall, f64 door, f64 least) {
@@ -111,7 +116,7 @@ f64 line_muffling(const Map *map, Vec a, f64 a_z, Vec b, f64 b_z, f64 wall, f64 
 }
 
 bool line_box_is_open(const Map *map, Spot low, Spot high) {
-    return level_box_is_open(map, low, high);
+    return level_box_is_open(map, low, high) && !obstacles_near(map, low.at, high.at, 0);
 }
 
 f64 gar_line_reach(const World *w, f64 x0, f64 y0, f64 z0, f64 x1, f64 y1, f64 z1, bool shot) {

@@ -1,7 +1,7 @@
 // Line of sight: ray casts through the map for sight, blows, shots and sound. A `z` is a height
 // above the map's zero, not above the ground. `map` may be any layer of the level.
 //
-// Lines are stopped by the ground, floors, walls, shut doors and a mesh's triangles, and by the
+// Lines are stopped by the ground, floors, walls, shut doors, obstacles and a mesh's triangles, and by the
 // edge of the map. line_storeys.h says how high a cell reaches on a level with floors.
 #pragma once
 
@@ -18,7 +18,7 @@ bool line_clear(const Map *map, Vec a, f64 a_z, Vec b, f64 b_z, enum Stopper sto
 
 // Sound occlusion: the share of a sound's radius that is left at b. Each wall or floor multiplies
 // it by `wall`, and each shut door by `door`, except one that the sound starts in. It stops early
-// once less than `least` is left.
+// once less than `least` is left. Sound goes round obstacles, so they take nothing from it.
 f64 line_muffling(const Map *map, Vec a, f64 a_z, Vec b, f64 b_z, f64 wall, f64 door, f64 least);
 
 // True only if nothing stops any line within the box that has these corners. That one test can save

@@ -4,6 +4,7 @@
 
 #include "core/world.h"
 #include "map/air_graph.h"
+#include "map/obstacles.h"
 
 // A span is so many cells of a row, worked out together: one for each bit of a word.
 enum { SPAN = 64 };
@@ -222,6 +223,7 @@ void map_refresh(World *w, CellRect rect) {
     for (int k = 1; k < map->layer_count; k++) share_summaries(map->layers[k], map);
     for (u32 door = 0; door < w->used[TABLE_DOORS]; door++)
         map_shut_door(map, &w->doors[door], rect);
+    if (map->obstacles) obstacles_bar_cells(map, rect);
 }
 
 void gar_map_set_terrain(World *w, u8 index, const Terrain *terrain) {

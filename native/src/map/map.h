@@ -39,11 +39,6 @@ int gar_map_layer(const World *w, f64 x, f64 y, f64 z);
 int gar_door_at(const World *w, f64 x, f64 y, f64 z);
 // [/python]
 
-// A rectangle of cells, from (x0, y0) up to but not including (x1, y1).
-typedef struct {
-    int x0, y0, x1, y1;
-} CellRect;
-
 // NULL for an index out of range.
 Map *map_layer_by_index(const World *w, int layer);
 // The part of a rectangle that is on the map.
@@ -58,7 +53,7 @@ void map_make_layers(Map *map, Map *upper);
 void map_set_all_cells(Map *map, const u8 *terrains, const f32 *heights);
 // A terrain of -1 and a NaN height keep the old.
 void map_set_cells(Map *layer, CellRect rect, int terrain, f64 height);
-// Works out the flags from terrains, heights and doors, for at least the cells of the rectangle on
+// Works out the flags from terrains, heights and doors, and the cells that obstacles bar, for at least the cells of the rectangle on
 // every layer.
 void map_refresh(World *w, CellRect rect);
 // Adds the flags of a door that is not open to its cells within a rectangle, each on the surface

@@ -4,6 +4,7 @@
 #include "core/world.h"
 #include "map/map.h"
 #include "map/ray.h"
+#include "movement/obstacle_steering.h"
 #include "movement/path_following.h"
 
 // Distances are in metres and times in seconds.
@@ -111,6 +112,24 @@ static f64 link_reach(const Mover *m) {
     return leap ? LEAP_REACH : LINK_REACH + m->type->is.radius;
 }
 
+// Bends `way` round an obstacle. Returns true if it has set `progress` instead.
+static bool handle_obstacle(const Mover *m, Vec *way, Progress *progress) {
+    Order *order = m->order;
+    Detour detour = obstacle_detour(m->w, m->slot, order->next);
+    if (!detour.obstacle) return false;
+    *way = normalize_or(sub(detour.toward, m->body->at), *way);
+    order->jostled = true;
+    // It will go by, or be parked, and then the route is planned again.
+    bool passing = !detour.obstacle->parked && detour.obstacle->handle;
+    if (passing && (detour.no_way_round || detour.covers_target))
+        order->stalled = 0, order->milestone_at = 0;
+    if (!detour.covers_target || distance(m->body->at, detour.toward) > STOP_WITHIN) return false;
+    *progress = WAITING;
+    if (passing || order->route == ROUTE_WAITING || order->at_link) return true;
+    if (!route_advance(m->w, m->slot)) *progress = ENDED;
+    return true;
+}
+
 Progress mover_walk(const Mover *m, f64 speed, bool brakes) {
     World *w = m->w;
     Order *order = m->order;
@@ -135,6 +154,7 @@ Progress mover_walk(const Mover *m, f64 speed, bool brakes) {
     }
 
     Vec way = scale(sub(order->next, m->body->at), 1 / left);
+    if (w->map.obstacles && handle_obstacle(m, &way, &progress)) return progress;
     f64 limit = left * w->settings.rate;
     f64 braking2 = square(order->corner * speed) + 2 * m->type->is.acceleration * left;
     if ((brakes || !order->last_leg) && braking2 < speed * speed)

@@ -4,6 +4,7 @@
 
 #include "core/world.h"
 #include "map/line_of_sight.h"
+#include "map/obstacles.h"
 #include "navigation/nav_graph.h"
 
 // Lengths are in metres. A leap needs clear air at these two heights above the higher of its ends.
@@ -111,18 +112,19 @@ static bool read_rank(const Map *map, int cells, Cell node, int side, f64 z, Ran
 
 // The cells of one drawn layer have told all that there is to know.
 static bool air_is_clear(const Map *map, const NavGrid *nav, NavNode from, NavNode to) {
-    if (is_flat(map)) return true;
+    if (is_flat(map) && !map->obstacles) return true;
     Spot a = nav_node_spot(map, nav, from), b = nav_node_spot(map, nav, to);
-    f64 top = max(a.z, b.z);
-    Vec aside = scale(right_of(normalize_or(sub(b.at, a.at), vec(1, 0))),
-                      SHOULDER * nav->cells * map->cell);
+    f64 top = max(a.z, b.z), shoulder = SHOULDER * nav->cells * map->cell;
+    if (map->obstacles && obstacle_in_the_way(map, a, b, shoulder, true)) return false;
+    if (is_flat(map)) return true;
+    Vec aside = scale(right_of(normalize_or(sub(b.at, a.at), vec(1, 0))), shoulder);
     for (int side = -1; side <= 1; side++) {
-        if (!line_clear(map, along(a.at, aside, side), top + KNEE, along(b.at, aside, side),
-                        top + KNEE, STOPS_SHOTS))
+        if (!line_clear_of_level(map, spot(along(a.at, aside, side), top + KNEE),
+                                 spot(along(b.at, aside, side), top + KNEE), STOPS_SHOTS))
             return false;
     }
-    return line_clear(map, a.at, top + HEAD, b.at, top + HEAD, STOPS_SHOTS) &&
-           line_clear(map, b.at, top + KNEE, b.at, b.z + KNEE, STOPS_SHOTS);
+    return line_clear_of_level(map, spot(a.at, top + HEAD), spot(b.at, top + HEAD), STOPS_SHOTS) &&
+           line_clear_of_level(map, spot(b.at, top + KNEE), spot(b.at, b.z + KNEE), STOPS_SHOTS);
 }
 
 // Finds the open node that a body at height `z` would fall on, if nothing overhangs it. `ranks` are

@@ -3,9 +3,10 @@
 #include <string.h>
 
 #include "core/world.h"
+#include "map/obstacle_index.h"
 
-// Six arrays for each layer, the links, and for each width of body its grid and its graph.
-enum { MAX_COPIES = 6 * MAX_LAYERS + 1 + 6 * MAX_BODY_CELLS };
+// Six arrays for each layer, the links, two for obstacles, and for each width of body its grid and its graph.
+enum { MAX_COPIES = 6 * MAX_LAYERS + 3 + 6 * MAX_BODY_CELLS };
 
 // The map as it is seen by all sliced paths that were requested since it last changed.
 struct MapCopy {
@@ -53,12 +54,22 @@ static void copy_navigation(MapCopy *map_copy, NavGrid *nav) {
     COPY(nav->graph->links.items, nav->graph->links.count);
 }
 
+static void copy_obstacles(MapCopy *map_copy) {
+    Map *map = &map_copy->seen.map;
+    ObstacleIndex *index = map->obstacles;
+    if (!index) return;
+    COPY(index, 1);
+    if (index) COPY(index->rows, (size_t)index->words * 64);
+    for (int k = 0; k < map->layer_count; k++) map->layers[k]->obstacles = index;
+}
+
 void sliced_paths_detach(World *w) {
     MapCopy *map_copy = w->map_copy;
     if (!map_copy) return;
     w->map_copy = NULL;
     map_copy->live = NULL;
     for (int k = 0; k < w->map.layer_count; k++) copy_layer(map_copy, map_copy->seen.map.layers[k]);
+    copy_obstacles(map_copy);
     COPY(map_copy->seen.links, map_copy->seen.used[TABLE_LINKS]);
     for (NavGrid *nav = map_copy->nav_grids; nav <= map_copy->nav_grids + MAX_BODY_CELLS; nav++) {
         if (nav->cells) copy_navigation(map_copy, nav);

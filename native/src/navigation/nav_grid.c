@@ -5,6 +5,10 @@
 
 #include "core/group_table.h"
 #include "core/world.h"
+#include "map/obstacles.h"
+
+// In cells: how far a body between an obstacle and a wall may be from an open node.
+enum { MAX_POCKET = 32 };
 
 static size_t bit_rows_bytes(const BitRows *bits) { return bit_rows_words(bits) * sizeof(u64); }
 
@@ -74,7 +78,7 @@ static bool fits_across_seams(const Map *layer, int cells, Cell node) {
             Cell c = {node.x + x, node.y + y};
             const Map *by_row = x ? map_step_to(above[x - 1], (Cell){c.x - 1, c.y}, c) : layer;
             const Map *own = y ? map_step_to(above[x], (Cell){c.x, c.y - 1}, c) : by_row;
-            if (!own || (x && own != by_row) || map_flags(own, c) & CELL_BARRED) return false;
+            if (!own || (x && own != by_row) || cell_is_barred(own, c)) return false;
             above[x] = own;
         }
     }
@@ -176,27 +180,52 @@ Spot nav_node_spot(const Map *map, const NavGrid *nav, NavNode node) {
     return spot_grounded(map, spot(centre, nav_height_within(map, node, middle)));
 }
 
-bool nav_node_beside(const Map *map, const NavGrid *nav, Spot at, NavNode *found) {
+// The nearest open node, within `reach` cells of `own`, that a straight walk leads to. The walk
+// keeps `clearance` metres from obstacles.
+static bool nearest_in_view(const Map *map, const NavGrid *nav, Spot at, int reach, f64 clearance,
+                            NavNode *found) {
     Cell own = nav_cell_at(map, nav, at.at);
-    if (!map_contains(map, map_cell(map, at.at))) return false;
-    const Map *layer = follow_surface(spot_layer(map, at), map_cell(map, at.at), own);
-    if (layer && nav_is_walkable(map, nav, *found = (NavNode){own, layer->layer})) return true;
-    int reach = nav->cells - 1;
     Collider thin = path_collider(map->cell / 100);
-    Spot from = reach ? collision_push_out(map, at, &thin) : at;
+    Spot from = collision_push_out(map, at, &thin);
     f64 nearest2 = INFINITY;
-    for (int y = own.y - reach; reach && y <= own.y + reach; y++) {
+    for (int y = own.y - reach; y <= own.y + reach; y++) {
         for (int x = own.x - reach; x <= own.x + reach; x++) {
             f64 away2 = distance2(nav_node_centre(map, nav, (Cell){x, y}), at.at);
             for (NavNode node = {{x, y}, 0}; away2 < nearest2 && node.layer < map->layer_count;
                  node.layer++) {
-                if (nav_is_walkable(map, nav, node) &&
-                    collision_walk_cost(map, from, nav_node_spot(map, nav, node), &thin) >= 0)
+                if (!nav_is_walkable(map, nav, node)) continue;
+                Spot to = nav_node_spot(map, nav, node);
+                if (collision_walk_cost(map, from, to, &thin) >= 0 &&
+                    !(clearance > 0 && obstacle_in_the_way(map, from, to, clearance, true)))
                     nearest2 = away2, *found = node;
             }
         }
     }
     return nearest2 < INFINITY;
+}
+
+// An obstacle bars whole cells, so a body beside one may stand well away from any open node.
+static bool nearest_beside_obstacle(const Map *map, const NavGrid *nav, Spot at, NavNode *found) {
+    f64 width = nav->cells * map->cell;
+    const Obstacle *o = obstacle_overlapped(map, spot_grounded(map, at), 1.5 * width, true);
+    if (!o) return false;
+    Box box = obstacle_box_for(o, true);
+    f64 clearance = min(0.9 * box_gap(&box, at.at), width / 4);
+    int farthest = (int)min(length(box.half) * map->per_metre + 2 * nav->cells + 1, MAX_POCKET);
+    for (int reach = nav->cells; clearance > 0; reach *= 2) {
+        if (nearest_in_view(map, nav, at, min_int(reach, farthest), clearance, found)) return true;
+        if (reach >= farthest) break;
+    }
+    return false;
+}
+
+bool nav_node_beside(const Map *map, const NavGrid *nav, Spot at, NavNode *found) {
+    Cell own = nav_cell_at(map, nav, at.at);
+    if (!map_contains(map, map_cell(map, at.at))) return false;
+    const Map *layer = follow_surface(spot_layer(map, at), map_cell(map, at.at), own);
+    if (layer && nav_is_walkable(map, nav, *found = (NavNode){own, layer->layer})) return true;
+    if (map->obstacles && nearest_beside_obstacle(map, nav, at, found)) return true;
+    return nav->cells > 1 && nearest_in_view(map, nav, at, nav->cells - 1, 0, found);
 }
 
 bool nav_link_ends(const Map *map, const NavGrid *nav, const Link *link, NavNode *entry,

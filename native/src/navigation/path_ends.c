@@ -3,6 +3,8 @@
 #include "core/world.h"
 #include "map/collision.h"
 #include "map/free_cells.h"
+#include "map/obstacle_exits.h"
+#include "map/obstacles.h"
 #include "navigation/graph_building.h"
 #include "navigation/nav_regions.h"
 
@@ -37,17 +39,29 @@ static bool settle_for_nearest(World *w, PathJob *job, Spot to) {
             nav_nearest_node(w, walker, &job->start, to, &job->goal));
 }
 
+static bool is_in_obstacle(const Map *map, Spot at, bool parked_only) {
+    return map->obstacles && obstacle_overlapped(map, spot_grounded(map, at), 0, parked_only);
+}
+
+// Leaves alone a body that only touches an obstacle, since that pushes it out gently.
+static Spot outside_obstacles(const Map *map, Spot at, f64 radius, bool parked_only) {
+    return is_in_obstacle(map, at, parked_only) ? beside_obstacles(map, at, radius, parked_only) : at;
+}
+
 bool path_choose_ends(World *w, PathJob *job, Spot to, bool settle) {
     const Map *map = &w->map;
     Walker *walker = &job->walker;
+    job->from = outside_obstacles(map, job->from, walker->radius, true);
     if (!nav_graph_for(w, walker) || !nav_node_beside(map, walker->nav, job->from, &job->start))
         return false;
     bool in_wall = spot_flags(map, to) & CELL_BARRED;
+    bool covered = is_in_obstacle(map, to, true);
+    if (!in_wall) to = beside_obstacles(map, to, walker->radius, true);
     bool reached = !in_wall && nav_node_beside(map, walker->nav, to, &job->goal) &&
                    (job->one_way ? nav_reaches(w, walker, job->start, job->goal)
                                  : reaches_safely(w, walker, job->start, job->goal));
-    if (!reached && !((in_wall || settle) && settle_for_nearest(w, job, to))) return false;
-    job->falls_short = !reached;
+    if (!reached && !((in_wall || covered || settle) && settle_for_nearest(w, job, to))) return false;
+    job->falls_short = !reached || covered;
     job->region = nav_common_region(w, walker, job->start, job->goal);
     job->end = end_near(map, job, to);
     return true;
@@ -57,7 +71,7 @@ static bool find_ends(World *w, const Walker *walker, Spot from, Spot to, NavNod
     const Map *map = &w->map;
     const NavGrid *nav = walker->nav;
     return nav_graph_for(w, walker) && !(spot_flags(map, to) & CELL_BARRED) &&
-           nav_node_beside(map, nav, from, &ends[0]) && nav_node_beside(map, nav, to, &ends[1]);
+           nav_node_beside(map, nav, outside_obstacles(map, from, walker->radius, true), &ends[0]) && nav_node_beside(map, nav, to, &ends[1]);
 }
 
 bool path_reaches(World *w, const Walker *walker, Spot from, Spot to) {
@@ -66,7 +80,7 @@ bool path_reaches(World *w, const Walker *walker, Spot from, Spot to) {
     return find_ends(w, walker, from, to, ends) && reaches_safely(w, &careful, ends[0], ends[1]);
 }
 
-bool path_nearest_free(World *w, Spot at, f64 radius, Spot *found) {
+static bool nearest_free_of_walls(World *w, Spot at, f64 radius, Spot *found) {
     const Map *map = &w->map;
     bool free = spot_is_open(map, at);
     *found = at;
@@ -81,10 +95,18 @@ bool path_nearest_free(World *w, Spot at, f64 radius, Spot *found) {
     return free || nearest_free_cell(map, *found, radius, found);
 }
 
+bool path_nearest_free(World *w, Spot at, f64 radius, Spot *found) {
+    if (!nearest_free_of_walls(w, outside_obstacles(&w->map, at, radius, true), radius, found))
+        return false;
+    *found = outside_obstacles(&w->map, *found, radius, true);
+    return true;
+}
+
 OptionalPoint gar_nearest_free(World *w, f64 x, f64 y, f64 z, f64 radius) {
     if (!is_sane_vec(vec(x, y))) return no_point();
     Spot at = spot(vec(x, y), is_sane(z) ? z : spot_given(w, x, y, z).z), found;
-    return path_nearest_free(w, at, radius, &found) ? some_point(&w->map, found) : no_point();
+    if (!path_nearest_free(w, at, radius, &found)) return no_point();
+    return some_point(&w->map, outside_obstacles(&w->map, found, radius, false));
 }
 
 bool gar_reaches(World *w, f64 x0, f64 y0, f64 z0, f64 x1, f64 y1, f64 z1, f64 radius,

@@ -9,7 +9,7 @@
 #include "replication/string_table.h"
 
 // [python]
-enum { STREAMED_TABLES = 6 };
+enum { STREAMED_TABLES = 7 };
 
 enum FieldKind {
     FIELD_ID, // of a handle, or nil

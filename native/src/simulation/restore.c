@@ -4,6 +4,7 @@
 #include "core/world.h"
 #include "perception/facts.h"
 #include "simulation/map_edits.h"
+#include "simulation/obstacle_edits.h"
 
 // Neighbour queries are scaled by these vectors, so one that is far too long would leave the hash.
 static bool is_direction(Vec way) { return length(way) < 2; }
@@ -41,6 +42,7 @@ bool gar_restore_finish(World *w) {
         const Group *group = &w->groups[row];
         if (group->handle && (slot_of(group->handle) != row || group->number != row)) return false;
     }
+    if (!obstacles_restore(w)) return false;
     w->players_listed = false;
     w->first_free = w->first_free_projectile = w->first_free_drop = 0;
     hash_invalidate(&w->spatial_hash);

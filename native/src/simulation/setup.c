@@ -8,6 +8,7 @@
 #include "map/air_graph.h"
 #include "map/flood_fill.h"
 #include "map/map.h"
+#include "map/obstacle_index.h"
 #include "map/triangle_tree.h"
 #include "navigation/graph_building.h"
 #include "navigation/map_copy.h"
@@ -39,6 +40,8 @@ static bool visit_memory(World *w, Visit visit) {
     VISIT(w->spawners, MAX_SPAWNERS)
     VISIT(w->cameras, MAX_CAMERAS)
     VISIT(w->pieces, MAX_PIECES)
+    VISIT(w->obstacles, OBSTACLE_ROWS)
+    VISIT(w->obstacle_index, 1)
     VISIT(w->groups, MAX_GROUPS + 1)
     VISIT(w->legs, (size_t)(MAX_GROUPS + 1) * LEGS_PER_GROUP)
     VISIT(w->crumbs, (size_t)(MAX_GROUPS + 1) * CRUMBS_PER_GROUP)

@@ -1,0 +1,8 @@
+// Obstacles push aside the bodies, corpses and drops that they overlap.
+#pragma once
+
+#include "core/base.h"
+
+// One tick of it. What is pushed slides over the ground as a walker does, so it passes no wall and
+// no ledge, and it waits if it has no way out. A placed body does not move.
+void obstacles_push(World *w);
