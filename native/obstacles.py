@@ -12,13 +12,35 @@ MAX_OBSTACLE_SPEED: int = lib.MAX_OBSTACLE_SPEED
 class Obstacles(Handle):
     @c_function("gar_obstacle_add")
     def add(
-        self, name: bytes, x: float, y: float, z: float, length: float, width: float, height: float, heading: float, vx: float, vy: float, /,
+        self,
+        name: bytes,
+        x: float,
+        y: float,
+        z: float,
+        length: float,
+        width: float,
+        height: float,
+        heading: float,
+        vx: float,
+        vy: float,
+        /,
     ) -> int:
         """The row of a new obstacle, or -1 for a full table or a place off the map."""
 
     @c_function("gar_obstacle_change")
     def change(
-        self, row: int, x: float, y: float, z: float, length: float, width: float, height: float, heading: float, vx: float, vy: float, /,
+        self,
+        row: int,
+        x: float,
+        y: float,
+        z: float,
+        length: float,
+        width: float,
+        height: float,
+        heading: float,
+        vx: float,
+        vy: float,
+        /,
     ) -> bool:
         """Moves, turns or resizes an obstacle. NaN keeps a value. False for a place off the map."""
 

@@ -416,12 +416,32 @@ FIELDS: dict[str, list[Field]] = {
         Field("x", "x", "obstacles.at", "The x of the obstacle's middle, in metres to the right."),
         Field("y", "y", "obstacles.at", "The y of the obstacle's middle, in metres down the map."),
         Field("z", "number", "obstacles.z", "The height of the obstacle's base, in metres."),
-        Field("heading", "angle", "obstacles.facing", "The way that the obstacle's length runs, in degrees."),
+        Field(
+            "heading",
+            "angle",
+            "obstacles.facing",
+            "The way that the obstacle's length runs, in degrees.",
+        ),
         Field("length", "x", "obstacles.size", "The obstacle's size along its heading, in metres."),
         Field("width", "y", "obstacles.size", "The obstacle's size across its heading, in metres."),
-        Field("height", "number", "obstacles.height", "The obstacle's size from its base to its top, in metres."),
-        Field("velocity_x", "x", "obstacles.velocity", "The obstacle's velocity along x, in metres a second."),
-        Field("velocity_y", "y", "obstacles.velocity", "The obstacle's velocity along y, in metres a second."),
+        Field(
+            "height",
+            "number",
+            "obstacles.height",
+            "The obstacle's size from its base to its top, in metres.",
+        ),
+        Field(
+            "velocity_x",
+            "x",
+            "obstacles.velocity",
+            "The obstacle's velocity along x, in metres a second.",
+        ),
+        Field(
+            "velocity_y",
+            "y",
+            "obstacles.velocity",
+            "The obstacle's velocity along y, in metres a second.",
+        ),
     ],
 }
 THING_TABLES = tuple(FIELDS)[1:]

@@ -4,8 +4,8 @@ from . import commands, line_query, map_query, path_query
 from .areas import random_point, spawn_points
 from .building import add_doors_and_links, build_map
 from .doors import set_door
-from .places import free_nodes, is_free
 from .obstacles import Obstacles
+from .places import free_nodes, is_free
 
 __all__ = [
     "Obstacles",

@@ -39,7 +39,9 @@ class Obstacles(System):
             try:
                 self.put(name, spec.at, spec.size, spec.heading, spec.velocity)
             except CommandError as error:
-                issues.append((("map", "obstacles", name, "at"), error.message.removeprefix("at: ")))
+                issues.append(
+                    (("map", "obstacles", name, "at"), error.message.removeprefix("at: "))
+                )
         return issues
 
     def on_started(self) -> None:
@@ -112,7 +114,9 @@ class SetObstacle(Command):
 
     name: Name = Field(description="The name of the obstacle. A new name adds one.")
     at: Place | None = names(
-        "node", "The middle of the obstacle's base, which stands on the ground. A new one needs it.", None
+        "node",
+        "The middle of the obstacle's base, which stands on the ground. A new one needs it.",
+        None,
     )
     size: ObstacleSize | None = Field(
         None, description="The obstacle's length, width and height, in metres. A new one needs it."

@@ -66,7 +66,7 @@ typedef struct Map {
     int row_words;
     // Each stays true once any layer has had such a cell. They only let code skip a look-up.
     bool has_heights, has_rough, has_harm, has_hiding, has_edges, has_terrain_flags;
-    struct Triangles *triangles; // of a mesh, shared by its layers; NULL for any other map
+    struct Triangles *triangles;     // of a mesh, shared by its layers; NULL for any other map
     struct ObstacleIndex *obstacles; // shared by the layers; NULL while there are none
     f64 base; // the height of a drawn floor, from which its glyphs' heights count
     // Every layer has the same list. Layers need not be in order of height.

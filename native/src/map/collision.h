@@ -1,18 +1,18 @@
-// Collision of round bodies with the map and its obstacles: sliding along walls, and testing straight
-// walks. A body keeps to its surface, and follows that from one layer into another.
+// Collision of round bodies with the map and its obstacles: sliding along walls, and testing
+// straight walks. A body keeps to its surface, and follows that from one layer into another.
 #pragma once
 
 #include "core/surfaces.h"
 #include "map/obstacle_index.h"
 
 // [python]
-// Whether a body of this radius fits at (x, y, z): on safe ground, clear of walls and obstacles, and touching no
-// living actor.
+// Whether a body of this radius fits at (x, y, z): on safe ground, clear of walls and obstacles,
+// and touching no living actor.
 bool gar_has_room(World *w, f64 x, f64 y, f64 z, f64 radius);
 // [/python]
 
-// Every obstacle stops a collider that has CELL_SOLID among its barriers. Only those that are parked
-// stop any other, such as a path's.
+// Every obstacle stops a collider that has CELL_SOLID among its barriers. Only those that are
+// parked stop any other, such as a path's.
 typedef struct {
     f64 radius;
     CellFlags barriers; // the cell flags that stop it; so does any step too high or too deep
@@ -26,12 +26,14 @@ typedef struct {
 // cliff on this layer, and no obstacle.
 static inline bool collision_free_near(const Map *layer, Vec a, Vec b, f64 radius) {
     return !bit_plane_any_near(&layer->hinders_feet, map_local(layer, a), map_local(layer, b),
-                               radius * layer->per_metre) && !obstacles_near(layer, a, b, radius);
+                               radius * layer->per_metre) &&
+           !obstacles_near(layer, a, b, radius);
 }
 
 // Move and slide: where a body ends up that tries to move by `step`. At any speed, its centre never
 // enters a barrier or passes between two that meet at a corner, and it never enters too narrow a
-// gap. The result is on the ground, unless the body is airborne. A body that starts in an obstacle goes no deeper, but is not pushed out: see obstacle_exits.h.
+// gap. The result is on the ground, unless the body is airborne. A body that starts in an obstacle
+// goes no deeper, but is not pushed out: see obstacle_exits.h.
 Spot collision_slide(const Map *map, Spot from, Vec step, const Collider *collider);
 
 // Pushes a body at `at` out of the cells that it overlaps, and returns its new position.

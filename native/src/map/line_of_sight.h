@@ -1,8 +1,8 @@
 // Line of sight: ray casts through the map for sight, blows, shots and sound. A `z` is a height
 // above the map's zero, not above the ground. `map` may be any layer of the level.
 //
-// Lines are stopped by the ground, floors, walls, shut doors, obstacles and a mesh's triangles, and by the
-// edge of the map. line_storeys.h says how high a cell reaches on a level with floors.
+// Lines are stopped by the ground, floors, walls, shut doors, obstacles and a mesh's triangles, and
+// by the edge of the map. line_storeys.h says how high a cell reaches on a level with floors.
 #pragma once
 
 #include "core/surfaces.h"

@@ -53,8 +53,8 @@ void map_make_layers(Map *map, Map *upper);
 void map_set_all_cells(Map *map, const u8 *terrains, const f32 *heights);
 // A terrain of -1 and a NaN height keep the old.
 void map_set_cells(Map *layer, CellRect rect, int terrain, f64 height);
-// Works out the flags from terrains, heights and doors, and the cells that obstacles bar, for at least the cells of the rectangle on
-// every layer.
+// Works out the flags from terrains, heights and doors, and the cells that obstacles bar, for at
+// least the cells of the rectangle on every layer.
 void map_refresh(World *w, CellRect rect);
 // Adds the flags of a door that is not open to its cells within a rectangle, each on the surface
 // that is nearest in height to the door.

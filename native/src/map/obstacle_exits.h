@@ -8,9 +8,9 @@ typedef struct {
     Collider collider; // with which to slide there
 } ObstacleExit;
 
-// Finds where a round body at `from` is clear of the obstacle `o`, by the shortest straight walk that
-// no wall, ledge, harmful ground or other obstacle cuts short. If its centre is inside `o`, it may
-// cross `o`, and failing that the obstacles beside it too. False if there is no such walk.
+// Finds where a round body at `from` is clear of the obstacle `o`, by the shortest straight walk
+// that no wall, ledge, harmful ground or other obstacle cuts short. If its centre is inside `o`, it
+// may cross `o`, and failing that the obstacles beside it too. False if there is no such walk.
 bool obstacle_exit(const Map *map, const Obstacle *o, Spot from, f64 radius, bool parked_only,
                    ObstacleExit *found);
 

@@ -18,8 +18,8 @@ static void start_index(World *w) {
     ObstacleIndex *index = w->obstacle_index;
     index->rows = w->obstacles;
     index->origin = w->map.origin;
-    index->bands_per_metre = scale(vec(1.0 / w->map.width, 1.0 / w->map.height),
-                                   OBSTACLE_BANDS * w->map.per_metre);
+    index->bands_per_metre =
+        scale(vec(1.0 / w->map.width, 1.0 / w->map.height), OBSTACLE_BANDS * w->map.per_metre);
 }
 
 void obstacle_index_update(World *w, u32 row) {

@@ -13,7 +13,8 @@ static bool is_level_with(const Map *map, f64 base, f64 height, Spot feet) {
 }
 
 bool obstacle_is_level_with(const Map *map, const Obstacle *o, Spot feet, bool parked_only) {
-    return (o->parked || !parked_only) && is_level_with(map, parked_only ? o->rest_z : o->z, o->height, feet);
+    return (o->parked || !parked_only) &&
+           is_level_with(map, parked_only ? o->rest_z : o->z, o->height, feet);
 }
 
 const Obstacle *obstacle_in_the_way(const Map *map, Spot a, Spot b, f64 radius, bool parked_only) {

@@ -37,7 +37,7 @@ bool obstacles_stop_line(const Map *map, Spot a, Spot b);
 
 // Whether a cell is barred, by its own flags or by a parked obstacle. It must be on the map.
 static inline bool cell_is_barred(const Map *layer, Cell c) {
- return map_bits(layer, layer->barred, c.y)[c.x / 64] >> c.x % 64 & 1;
+    return map_bits(layer, layer->barred, c.y)[c.x / 64] >> c.x % 64 & 1;
 }
 
 // The cells round the place where the obstacle was last parked.

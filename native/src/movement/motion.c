@@ -210,7 +210,8 @@ bool gar_push(World *w, Handle actor, f64 x, f64 y, u32 ticks) {
 static void update_airborne(World *w, u32 slot) {
     Body *body = &w->bodies[slot];
     PathState *path_state = &w->path_states[slot];
-    Collider collider = {.radius = type_of(w, slot)->is.radius, .barriers = CELL_SOLID, .airborne = true};
+    Collider collider = {
+        .radius = type_of(w, slot)->is.radius, .barriers = CELL_SOLID, .airborne = true};
     if (w->clock.tick > path_state->mode_until) body->velocity = vec(0, 0);
     Vec to = collision_slide(&w->map, spot_of(w, slot), scale(body->velocity, w->dt), &collider).at;
     w->longest_stride = max(w->longest_stride, distance(to, body->at));

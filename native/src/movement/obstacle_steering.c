@@ -65,7 +65,8 @@ Detour obstacle_detour(const World *w, u32 slot, Vec target) {
     Box box = obstacle_box(o);
     f64 gap = box_gap(&box, target);
     detour.covers_target = gap < radius * TOUCH_SHARE;
-    if (detour.covers_target) detour.toward = along(target, box_way_out(&box, target), radius - gap);
+    if (detour.covers_target)
+        detour.toward = along(target, box_way_out(&box, target), radius - gap);
     if (sides_faced(&box, from.at, radius) & sides_faced(&box, detour.toward, radius))
         return detour;
 

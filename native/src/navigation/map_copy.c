@@ -5,7 +5,8 @@
 #include "core/world.h"
 #include "map/obstacle_index.h"
 
-// Six arrays for each layer, the links, two for obstacles, and for each width of body its grid and its graph.
+// Six arrays for each layer, the links, two for obstacles, and for each width of body its grid and
+// its graph.
 enum { MAX_COPIES = 6 * MAX_LAYERS + 3 + 6 * MAX_BODY_CELLS };
 
 // The map as it is seen by all sliced paths that were requested since it last changed.

@@ -45,7 +45,8 @@ static bool is_in_obstacle(const Map *map, Spot at, bool parked_only) {
 
 // Leaves alone a body that only touches an obstacle, since that pushes it out gently.
 static Spot outside_obstacles(const Map *map, Spot at, f64 radius, bool parked_only) {
-    return is_in_obstacle(map, at, parked_only) ? beside_obstacles(map, at, radius, parked_only) : at;
+    return is_in_obstacle(map, at, parked_only) ? beside_obstacles(map, at, radius, parked_only)
+                                                : at;
 }
 
 bool path_choose_ends(World *w, PathJob *job, Spot to, bool settle) {
@@ -60,7 +61,8 @@ bool path_choose_ends(World *w, PathJob *job, Spot to, bool settle) {
     bool reached = !in_wall && nav_node_beside(map, walker->nav, to, &job->goal) &&
                    (job->one_way ? nav_reaches(w, walker, job->start, job->goal)
                                  : reaches_safely(w, walker, job->start, job->goal));
-    if (!reached && !((in_wall || covered || settle) && settle_for_nearest(w, job, to))) return false;
+    if (!reached && !((in_wall || covered || settle) && settle_for_nearest(w, job, to)))
+        return false;
     job->falls_short = !reached || covered;
     job->region = nav_common_region(w, walker, job->start, job->goal);
     job->end = end_near(map, job, to);
@@ -71,7 +73,9 @@ static bool find_ends(World *w, const Walker *walker, Spot from, Spot to, NavNod
     const Map *map = &w->map;
     const NavGrid *nav = walker->nav;
     return nav_graph_for(w, walker) && !(spot_flags(map, to) & CELL_BARRED) &&
-           nav_node_beside(map, nav, outside_obstacles(map, from, walker->radius, true), &ends[0]) && nav_node_beside(map, nav, to, &ends[1]);
+           nav_node_beside(map, nav, outside_obstacles(map, from, walker->radius, true),
+                           &ends[0]) &&
+           nav_node_beside(map, nav, to, &ends[1]);
 }
 
 bool path_reaches(World *w, const Walker *walker, Spot from, Spot to) {

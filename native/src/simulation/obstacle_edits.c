@@ -60,7 +60,8 @@ static void park(World *w, Obstacle *o) {
 static void review_parking(World *w, Obstacle *o) {
     f64 moved = drift(o);
     if (moved > PARKED_DRIFT) unpark(w, o);
-    else if (w->clock.tick - o->rest_tick >= ticks_in(w, PARKING_TIME) && (moved > TREMBLE || !o->parked))
+    else if (w->clock.tick - o->rest_tick >= ticks_in(w, PARKING_TIME) &&
+             (moved > TREMBLE || !o->parked))
         park(w, o);
 }
 

@@ -9,8 +9,8 @@
 
 // [python]
 // Adds an obstacle, and returns its row. (x, y, z) is the middle of its base, and `length` is along
-// `heading`. Its velocity is in metres a second. -1 if there are MAX_OBSTACLES, the point is off the
-// map, or a size or the speed is out of range.
+// `heading`. Its velocity is in metres a second. -1 if there are MAX_OBSTACLES, the point is off
+// the map, or a size or the speed is out of range.
 int gar_obstacle_add(World *w, const char *name, f64 x, f64 y, f64 z, f64 length, f64 width,
                      f64 height, f64 heading, f64 vx, f64 vy);
 // Changes an obstacle. A NaN x, length, heading or vx keeps its position, size, heading or
