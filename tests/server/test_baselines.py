@@ -88,6 +88,11 @@ def test_runs_alternate():
     assert "".join(order) == "ababab"
 
 
+def test_a_ratio_is_of_the_median_runs():
+    ours, theirs = ([{"cost": cost} for cost in costs] for costs in ((1, 9, 2), (8, 6, 30)))
+    assert comparisons.ratio_columns(ours, theirs, "cost")["ratio"] == 4
+
+
 def test_a_peer_that_cannot_be_installed_is_one_line_and_is_tried_again(calls, tmp_path):
     (tmp_path / "npm").write_text("#!/bin/sh\nexit 7\n")
     done = baselines("ratios", "--only=skirmish")

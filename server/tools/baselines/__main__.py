@@ -28,7 +28,7 @@ rounds = click.option(
     "--rounds",
     default=3,
     type=click.IntRange(1),
-    help="How many times to run each program. The best run is reported.",
+    help="How many times to run each program. The median run is reported.",
 )
 
 

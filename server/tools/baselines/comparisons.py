@@ -25,15 +25,15 @@ def run_interleaved(label: str, runners: Runners, rounds: int) -> dict[str, list
     return runs
 
 
-def best_run(runs: Sequence[Results], cost: str) -> Results:
-    """The fastest run, since noise only ever adds time."""
-    return min(runs, key=lambda results: results[cost])
+def median_run(runs: Sequence[Results], cost: str) -> Results:
+    """Of an even number of runs, the slower of the middle two."""
+    return sorted(runs, key=lambda results: results[cost])[len(runs) // 2]
 
 
 def ratio_columns(ours: Sequence[Results], theirs: Sequence[Results], cost: str) -> Row:
     each = [peer[cost] / own[cost] for own, peer in zip(ours, theirs, strict=True)]
     return {
-        "ratio": round(best_run(theirs, cost)[cost] / best_run(ours, cost)[cost], 2),
+        "ratio": round(median_run(theirs, cost)[cost] / median_run(ours, cost)[cost], 2),
         "by round": f"{min(each):.2f} to {max(each):.2f}",
     }
 
@@ -53,12 +53,12 @@ def skirmish(npcs: int, seconds: float, rounds: int) -> list[Row]:
     return [
         {
             "skirmish": name,
-            "NPCs": (best := best_run(runs[name], TICK_COST))["npcs"],
-            "µs per NPC per tick": best[TICK_COST],
+            "NPCs": (usual := median_run(runs[name], TICK_COST))["npcs"],
+            "µs per NPC per tick": usual[TICK_COST],
             **ratio_columns(runs[name], runs[str(YUKA)], TICK_COST),
-            "deaths": best["deaths"],
-            "hits": best["hits"],
-            "engaged": best["engaged_share"],
+            "deaths": usual["deaths"],
+            "hits": usual["hits"],
+            "engaged": usual["engaged_share"],
         }
         for name in sorted(runs)
     ]
@@ -74,8 +74,8 @@ def paths(map_file: Path, limit: int, rounds: int) -> Row:
     ours, theirs = run_interleaved(map_file.stem, runners, rounds).values()
     return {
         "paths": map_file.stem,
-        "Garrison, ms": best_run(ours, PATH_COST)[PATH_COST],
-        f"{W9}, ms": best_run(theirs, PATH_COST)[PATH_COST],
+        "Garrison, ms": median_run(ours, PATH_COST)[PATH_COST],
+        f"{W9}, ms": median_run(theirs, PATH_COST)[PATH_COST],
         **ratio_columns(ours, theirs, PATH_COST),
         "optimal": f"{ours[0]['optimal']} and {theirs[0]['optimal']} of {ours[0]['paths']}",
     }
@@ -109,12 +109,12 @@ def cost(npcs: int, seconds: float, rounds: int, threads: int) -> list[Row]:
     return [
         {
             "workload": name,
-            "NPCs": (best := best_run(runs, TICK_COST))["npcs"],
-            "µs per NPC per tick": best[TICK_COST],
-            "median tick, ms": best.get("tick_ms", {}).get("p50"),
-            "99th percentile": best.get("tick_ms", {}).get("p99"),
-            "MB": best.get("rss_mb"),
-            "engaged": best["engaged_share"],
+            "NPCs": (usual := median_run(runs, TICK_COST))["npcs"],
+            "µs per NPC per tick": usual[TICK_COST],
+            "median tick, ms": usual.get("tick_ms", {}).get("p50"),
+            "99th percentile": usual.get("tick_ms", {}).get("p99"),
+            "MB": usual.get("rss_mb"),
+            "engaged": usual["engaged_share"],
         }
         for name, runs in run_interleaved(f"{npcs:,} NPCs", runners, rounds).items()
     ]

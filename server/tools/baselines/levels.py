@@ -2,7 +2,7 @@
 
 import math
 import random
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import partial
 from itertools import product
 from pathlib import Path
@@ -10,18 +10,13 @@ from statistics import fmean, median
 from time import process_time
 
 from ...world import World
-from .comparisons import TICK_COST, Row, best_run, run_interleaved
+from .comparisons import TICK_COST, Row, median_run, run_interleaved
 from .programs import Results, garrison
+from .storeys import write_storeys
 
-Span = tuple[float, float]
-Corner = tuple[float, float, float]
 # At full size: 5,000 walkers on a map of 2,000 m, a fight of 2,000, and a million triangles.
 FULL_NPCS, WALKERS, SIDE, FIGHTERS, TRIANGLES = 10_000, 5000, 2000, 2000, 1_000_000
 TICKS, QUERIES = 90, 300
-# The storeys are this far apart, and a ramp that is three times as long leads up to each.
-STOREY, STOREYS, RAMP_SPACING = 4, 3, 40
-# Sides of a box, as its corners in the order of itertools.product, anticlockwise from outside.
-BOX_SIDES = ((1, 3, 7, 5), (0, 4, 6, 2), (0, 1, 5, 4), (2, 6, 7, 3), (0, 2, 3, 1), (4, 5, 7, 6))
 
 
 def _field(side: int, glyph: str, patches: str = "") -> str:
@@ -82,50 +77,8 @@ def _queries(scratch: Path, side: int, ladder: bool) -> Results:
     return {"mean": 1000 * (process_time() - began) / QUERIES}
 
 
-def _obj(quads: Iterator[list[Corner]]) -> str:
-    """The file has y up."""
-    return "".join(
-        "".join(f"v {x:g} {z:g} {y:g}\n" for x, y, z in quad) + "f -4 -3 -2 -1\n" for quad in quads
-    )
-
-
-def _box(x: Span, y: Span, z: Span) -> Iterator[list[Corner]]:
-    corners = list(product(x, y, z))
-    return ([corners[index] for index in side] for side in BOX_SIDES)
-
-
-def _storeys(side: int, blocks: int) -> Iterator[list[Corner]]:
-    """Floors that are strewn with blocks, with ramps between them along one edge."""
-    rng, run = random.Random(1), 3 * STOREY
-    for z in range(0, STOREY * STOREYS, STOREY):
-        yield from _box((0, side), (0 if z == 0 else 4, side), (z - 0.3, z))
-        for x in range(4, side - run - 8, RAMP_SPACING) if z else ():
-            yield from _box((x + run, x + run + 4), (0, 4), (z - 0.3, z))
-            yield from _box((x - 4, x), (0, 4), (z - 0.3, z))
-            low = z - STOREY
-            yield [(x, 0, low), (x, 4, low), (x + run, 4, z), (x + run, 0, z)]
-        for _ in range(blocks // STOREYS):
-            left, top = rng.uniform(0, side - 4), rng.uniform(8, side - 4)
-            yield from _box((left, left + 4), (top, top + 4), (z, z + STOREY - 0.3))
-
-
-def _write_storeyed_fight(scratch: Path, fighters: int) -> Path:
-    """The fight of `skirmish`, with as much floor and as many blocks for each NPC."""
-    side = max(round(math.sqrt(100 * fighters / STOREYS)), 30)
-    (scratch / "storeys.obj").write_text(_obj(_storeys(side, fighters // 10)), "utf-8")
-    actors = "".join(
-        f'[[actors]]\ntype = "{kind}"\nside = "{team}"\nwithin = "map"\nwander = 20\nrespawn = 0\n'
-        f"count = {max(fighters * tenths // 10, 1)}\n"
-        for team in ("red", "blue")
-        for kind, tenths in (("soldier", 4), ("archer", 1))
-    )
-    settings = 'map.file = "storeys.obj"\nworld.corpse_seconds = 2\nbudget.corpses = 50_000\n'
-    (file := scratch / "storeys.toml").write_text(settings + actors, "utf-8")
-    return file
-
-
 def _row(case: str, cost: str, plain: list[Results], other: list[Results]) -> Row:
-    before, after = best_run(plain, cost)[cost], best_run(other, cost)[cost]
+    before, after = median_run(plain, cost)[cost], median_run(other, cost)[cost]
     return {
         "case": case,
         "plain": round(before, 3),
@@ -146,7 +99,7 @@ def costs(scratch: Path, npcs: int, seconds: float, rounds: int) -> list[Row]:
         "no ladder": partial(_queries, scratch, side, ladder=False),
         "ladder": partial(_queries, scratch, side, ladder=True),
         "skirmish": partial(garrison, "bench", "skirmish", f"--npcs={fighters}", time),
-        "storeys": partial(garrison, "bench", _write_storeyed_fight(scratch, fighters), time),
+        "storeys": partial(garrison, "bench", write_storeys(scratch, fighters), time),
     }
     runs = run_interleaved("levels", runners, rounds)
     far = f"{walkers:,} NPCs with far goals on {side:,} m"

@@ -6,12 +6,13 @@ from array import array
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
+from statistics import median
 from time import perf_counter
 
 from ....native import Point, Spot, xyz
 from ....native.navigation import PathBody
 from ...world import World
-from .comparisons import PATH_COST, Row, best_run, ratio_columns, run_interleaved
+from .comparisons import PATH_COST, Row, median_run, ratio_columns, run_interleaved
 from .programs import RECAST, Results
 
 Problem = tuple[Point, Point]
@@ -82,7 +83,7 @@ def _time_ours(source: Path | str, problems: Sequence[Problem]) -> Results:
         for start, goal in problems:
             find(start, goal, BODY)
         passes.append(perf_counter() - began)
-    return {"bake_ms": bake * 1000, PATH_COST: min(passes) * 1000 / len(problems)}
+    return {"bake_ms": bake * 1000, PATH_COST: median(passes) * 1000 / len(problems)}
 
 
 def compare(source: Path | str, scratch: Path, rounds: int) -> Row:
@@ -100,10 +101,10 @@ def compare(source: Path | str, scratch: Path, rounds: int) -> Row:
     ours, theirs = run_interleaved(name, runners, rounds).values()
     return {
         "mesh": name,
-        "Garrison, ms": round(best_run(ours, PATH_COST)[PATH_COST], 4),
-        f"{RECAST}, ms": round(best_run(theirs, PATH_COST)[PATH_COST], 4),
+        "Garrison, ms": round(median_run(ours, PATH_COST)[PATH_COST], 4),
+        f"{RECAST}, ms": round(median_run(theirs, PATH_COST)[PATH_COST], 4),
         **ratio_columns(ours, theirs, PATH_COST),
-        "our load, ms": round(best_run(ours, "bake_ms")["bake_ms"]),
-        "its bake, ms": round(best_run(theirs, "bake_ms")["bake_ms"]),
+        "our load, ms": round(median_run(ours, "bake_ms")["bake_ms"]),
+        "its bake, ms": round(median_run(theirs, "bake_ms")["bake_ms"]),
         **agreement,
     }

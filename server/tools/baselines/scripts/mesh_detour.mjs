@@ -37,10 +37,11 @@ if (!baked.success) throw new Error(`Recast could not bake the mesh: ${baked.err
 const query = new NavMeshQuery(baked.navMesh, { maxNodes: 8192 });
 
 let found = 0;
-let bestMs = Infinity;
+const passes = [];
 for (let pass = 0; pass < PASSES; pass++) {
   const [ways, ms] = timed(() => problems.map(([from, to]) => query.computePath(from, to)));
   found = ways.filter((way) => way.success).length;
-  bestMs = Math.min(bestMs, ms);
+  passes.push(ms);
 }
-console.log(JSON.stringify({ found, bake_ms: bakeMs, ms_per_path: bestMs / problems.length }));
+const medianMs = passes.sort((a, b) => a - b)[PASSES / 2];
+console.log(JSON.stringify({ found, bake_ms: bakeMs, ms_per_path: medianMs / problems.length }));
