@@ -20,6 +20,8 @@ NO_EFFECT = enumeration("EFFECT")["none"]
 # Oil does this many times its damage to an engine.
 OIL_ENGINE_DAMAGE_SCALE = 10
 MAX_STEPS_BACK = 8
+# The share of an engine's depth that is ahead of its crew's first rank, as in siege_pieces.c.
+ENGINE_NOSE = 0.25
 
 
 def _would_overlap(group: Group, post: Point, forward: Point, other: Group) -> bool:
@@ -87,9 +89,11 @@ def has_task(group: Group, action: str, piece: Piece) -> bool:
 
 def dock(group: Group, piece: Wall, reason: str) -> None:
     if not has_task(group, "dock", piece):
-        foot = piece.outside(
-            group.depth / 2 + ENGINE_SIZES["tower" if group.engine else "ladder"][0] / 2
-        )
+        if group.engine:
+            # The tower's nose, which is ahead of the first rank, stops at the wall.
+            foot = piece.outside(group.front + ENGINE_NOSE * ENGINE_SIZES["tower"][0])
+        else:
+            foot = piece.outside(group.depth / 2 + ENGINE_SIZES["ladder"][0] / 2)
         orders.move(group, foot, reason, piece.inward, None if group.engine else "run")
         _set_task(group, "dock", piece)
 

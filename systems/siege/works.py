@@ -216,10 +216,20 @@ class SiegeWorks(System):
         at = wall.outside(ENGINE_SIZES[kind][0] / 2)
         row = engine.number
         self.columns["x"][row], self.columns["y"][row], engine.height = *at, wall.height
+        links = self._add_links(wall, kind)
+        site.siege.docks.append(Dock(wall.index, kind, row, links, site.leads_in(wall)))
+        engine.set_state("docked")
+        entries.sync_with_walls(site)
+
+    def _add_links(self, wall: Wall, kind: str) -> list[int]:
+        """Adds the ways up a tower or ladders, as far as the table of links has room."""
+        game, site = self.game, wall.site
         seconds = wall.height / CLIMB_SPEEDS[kind]
         rule = game.archetypes.link_rules.index(CLIMBER_LINK_RULE)
-        foot = 1.2 * game.scenario.map.cell
-        top = -min(1.2 * game.scenario.map.cell, site.city.thickness / 2)
+        cell = game.scenario.map.cell
+        # A tower is solid, so its links start behind it, past the cells that it bars at any angle.
+        foot = ENGINE_SIZES[kind][0] + 1.5 * cell if kind == "tower" else 1.2 * cell
+        top = -min(1.2 * cell, site.city.thickness / 2)
         links = [
             game.core.map.add_link(
                 *xyz(wall.outside(foot, across)),
@@ -231,11 +241,19 @@ class SiegeWorks(System):
             )
             for across in (-LINK_GAP, 0, LINK_GAP)
         ]
-        site.siege.docks.append(
-            Dock(wall.index, kind, row, [link for link in links if link >= 0], site.leads_in(wall))
-        )
-        engine.set_state("docked")
-        entries.sync_with_walls(site)
+        return [link for link in links if link >= 0]
+
+    def on_restored(self) -> None:
+        """Moves the links that an older snapshot has inside a tower, where nobody can reach them."""
+        xs, ys = self.game.tables.vectors("links.entry")
+        for site in self.sites.values():
+            for dock in site.siege.docks:
+                wall, depth = site.pieces[dock.piece], ENGINE_SIZES["tower"][0]
+                away = (separation((xs[link], ys[link]), wall.outside(0)) for link in dock.links)
+                if dock.kind == "tower" and min(away, default=depth) < depth:
+                    for link in dock.links:
+                        self.game.core.map.close_link(link)
+                    dock.links = self._add_links(wall, "tower")
 
     def _capture_gates(self, site: Site) -> None:
         """Opens each gate that the attacker has held from inside for long enough."""

@@ -219,7 +219,7 @@ def test_figures_dock_climb_and_go_down_into_the_city_and_horsemen_cannot(kind):
     scene.do("group_dock", group=1, at=[90, 32])
     scene.run_until(lambda: entries(scene), 25)
     for number in (1, 2):
-        scene.do("group_move", group=number, to=[112, 32], gait="run")
+        scene.do("group_move", group=number, to=[108, 32], gait="run")
     scene.run_until(lambda: len(climbers(scene)) > 3, 15)
     twin = World.restore(scene.save(), audit=True)
     scene.run(30)

@@ -1,5 +1,6 @@
 #include "groups/march.h"
 
+#include "combat/piece_damage.h"
 #include "core/angle.h"
 #include "core/group_table.h"
 #include "core/world.h"
@@ -259,6 +260,21 @@ static bool approach_group(World *w, Group *group, const Group *foe, u8 *gait) {
     return !engaged;
 }
 
+// The group's goal at a gate, moved aside if another's engine stands on it. A wide group needs no
+// such help, because its outer files reach the gate.
+static Vec goal_beside_engines(const World *w, const Group *group, const Piece *gate) {
+    f64 radius = group_tuning(w, group)->radius;
+    if (group->engine || group->size.y > gate->size.y) return group->goal;
+    for (const Piece *other = w->pieces; other < w->pieces + w->used[TABLE_PIECES]; other++) {
+        if (!other->obstacle || piece_distance(other, group->goal) > radius) continue;
+        Vec across = right_of(gate->facing);
+        f64 side = dot(sub(group->anchor, other->at), across) < 0 ? -1 : 1;
+        f64 aside = dot(sub(other->at, gate->at), across) + side * (other->size.y / 2 + radius);
+        return along(group->goal, across, aside);
+    }
+    return group->goal;
+}
+
 // Aims the group at the nearer face of a wall or a gate. Returns whether it must move nearer.
 static bool approach_piece(const World *w, Group *group, const Piece *piece) {
     const WeaponTuning *weapon = group_ranged_weapon(w, group);
@@ -274,6 +290,7 @@ static bool approach_piece(const World *w, Group *group, const Piece *piece) {
     group->goal =
         along(piece->at, out,
               piece->size.x / 2 + group->front + group_tuning(w, group)->radius + PIECE_STANDOFF);
+    group->goal = goal_beside_engines(w, group, piece);
     group->goal_facing = scale(out, -1);
     return true;
 }

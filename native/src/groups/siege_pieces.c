@@ -9,6 +9,11 @@
 
 // Heights that differ by less than this many metres count as the same.
 static const f64 SAME_LEVEL = 2.5;
+// The share of an engine's depth that is ahead of its crew's first rank.
+static const f64 ENGINE_NOSE = 0.25;
+// How fast an engine gains on its place in the crew, in metres a second, and turns, in degrees a
+// second. Together they are slower than obstacles push, so an engine never swallows a body.
+static const f64 ENGINE_CATCH_UP = 1.5, ENGINE_TURN = 45;
 
 int gar_piece_add(World *w, u8 kind, f64 x, f64 y, f64 heading, f64 depth, f64 width) {
     u32 *used = &w->used[TABLE_PIECES], row = 0;
@@ -70,14 +75,22 @@ void pieces_batter(World *w, Group *group, Piece *piece) {
     }
 }
 
+static void follow_crew(const World *w, Piece *engine, const Group *crew) {
+    f64 ahead = crew->front - (0.5 - ENGINE_NOSE) * engine->size.x;
+    Vec way = sub(along(crew->anchor, crew->facing, ahead), engine->at);
+    f64 stride = (length(crew->velocity) + ENGINE_CATCH_UP) * w->dt;
+    engine->at = add(engine->at, clamp_length(way, stride));
+    engine->facing = angle_turn(normalize_or(engine->facing, crew->facing), crew->facing,
+                                angle_vector(ENGINE_TURN * w->dt));
+}
+
 u32 gar_update_pieces(World *w) {
     w->listed = 0;
     for (u32 row = 0; row < w->used[TABLE_PIECES]; row++) {
         Piece *piece = &w->pieces[row];
         const Group *crew = group_by_number(w, piece->group);
         if (crew && crew->engine == piece->handle) {
-            piece->at = along(crew->anchor, crew->facing, crew->front - piece->size.x / 4);
-            piece->facing = crew->facing;
+            follow_crew(w, piece, crew);
         } else {
             piece->group = 0;
         }

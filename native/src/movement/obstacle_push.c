@@ -1,5 +1,6 @@
 #include "movement/obstacle_push.h"
 
+#include "core/group_table.h"
 #include "core/world.h"
 #include "map/collision.h"
 #include "map/obstacle_exits.h"
@@ -35,10 +36,8 @@ static bool push(const World *w, Spot *place, f64 radius) {
     return true;
 }
 
-static void push_body(World *w, u32 slot) {
+static void move_body(World *w, u32 slot, Spot place) {
     Body *body = &w->bodies[slot];
-    Spot place = spot_of(w, slot);
-    if (!push(w, &place, type_of(w, slot)->is.radius)) return;
     body->at = place.at;
     body->z = (f32)place.z;
     hash_invalidate(&w->spatial_hash);
@@ -48,11 +47,26 @@ static void push_body(World *w, u32 slot) {
     order->jostled |= body->travelling;
 }
 
+static bool can_be_pushed(const World *w, u32 slot) {
+    const Identity *identity = &w->identities[slot];
+    return identity->handle && identity->mode == MODE_GROUND && !w->bodies[slot].placed;
+}
+
+void obstacles_place_crew(World *w, const Group *crew) {
+    for (u32 slot = 0; slot < actor_slots(w); slot++) {
+        if (!can_be_pushed(w, slot) || !is_group_member(w, slot) || group_of(w, slot) != crew)
+            continue;
+        Spot from = spot_of(w, slot);
+        Spot beside = beside_obstacles(&w->map, from, type_of(w, slot)->is.radius, false);
+        if (!same(beside.at, from.at)) move_body(w, slot, beside);
+    }
+}
+
 void obstacles_push(World *w) {
     for (u32 slot = 0; slot < actor_slots(w); slot++) {
-        const Identity *identity = &w->identities[slot];
-        if (identity->handle && identity->mode == MODE_GROUND && !w->bodies[slot].placed)
-            push_body(w, slot);
+        if (!can_be_pushed(w, slot)) continue;
+        Spot place = spot_of(w, slot);
+        if (push(w, &place, type_of(w, slot)->is.radius)) move_body(w, slot, place);
     }
     for (Drop *drop = w->drops; drop < w->drops + w->used[TABLE_DROPS]; drop++) {
         Spot place = spot(drop->at, drop->z);

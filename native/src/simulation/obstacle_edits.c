@@ -210,8 +210,12 @@ void gar_obstacles_follow_engines(World *w) {
     }
     for (Piece *piece = w->pieces; piece < w->pieces + w->used[TABLE_PIECES]; piece++) {
         bool solid = piece->handle && (piece->kind == PIECE_RAM || piece->kind == PIECE_TOWER);
+        bool is_new = !piece->obstacle;
         Obstacle *o = solid ? obstacle_of(w, piece) : NULL;
-        if (o) follow_engine(w, o, piece);
+        if (!o) continue;
+        follow_engine(w, o, piece);
+        const Group *crew = group_by_number(w, piece->group);
+        if (is_new && crew) obstacles_place_crew(w, crew);
     }
 }
 
@@ -258,6 +262,8 @@ bool obstacles_restore(World *w) {
         const Obstacle *o = &w->obstacles[row];
         if (!obstacle_exists(o)) continue;
         if (!has_valid_shape(o) || !(length(o->rest_facing) < 2)) return false;
+        if (o->parked && drift(o) > PARKED_DRIFT) return false;
+        if (o->handle && !is_size(o->height)) return false;
         if (o->handle ? o->piece || slot_of(o->handle) != row
                       : slot_of(o->piece) >= w->used[TABLE_PIECES])
             return false;
