@@ -49,8 +49,10 @@ class Obstacles(System):
 
     def on_restored(self) -> None:
         tables = self.game.tables
-        rows = (row for row in range(tables.used("obstacles")) if self._handles[row])
+        rows = [row for row in range(tables.used("obstacles")) if self._handles[row]]
         self.rows = {tables.text("obstacles.name", row): row for row in rows}
+        if len(self.rows) < len(rows) or not all(self.rows):
+            raise ValueError("each obstacle needs a name of its own")
 
     def process(self) -> None:
         self._core.update()
@@ -69,7 +71,7 @@ class Obstacles(System):
             missing = "at" if at is None else "size"
             raise CommandError(f"{missing}: is required, as {unknown('obstacle', name, self.rows)}")
         if row is None and len(self.rows) == MAX_OBSTACLES:
-            raise CommandError(f"a world has at most {MAX_OBSTACLES:,} obstacles", "refused")
+            raise CommandError(f"a world has at most {MAX_OBSTACLES:,} obstacles", "limit")
         values = (
             *(xyz(at) if at else (KEEP, KEEP, KEEP)),
             *(size or (KEEP, KEEP, KEEP)),
@@ -138,5 +140,6 @@ class SetObstacle(Command):
     def apply(self, game: Game, obstacles: Obstacles) -> dict[str, object]:
         if self.remove:
             return {"thing": obstacles.remove(self.name)}
-        at = None if self.at is None else game.places.locate(self.at)
+        # A point is passed as it is, so that one with no z stays on the obstacle's own floor.
+        at = game.places.locate(self.at) if isinstance(self.at, str) else self.at
         return {"thing": obstacles.put(self.name, at, self.size, self.heading, self.velocity)}

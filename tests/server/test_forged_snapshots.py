@@ -1,5 +1,6 @@
 """Snapshots whose checksum is right and whose state is wrong, as `make fuzz` has found them."""
 
+import math
 import struct
 
 import msgpack
@@ -7,6 +8,7 @@ import pytest
 import xxhash
 
 from garrison.server import SnapshotError, World
+from scenes import scene
 
 
 def forged(saved, path, value, part="state"):
@@ -56,3 +58,43 @@ def test_a_state_that_cannot_be_is_refused(saved, path, value):
 def test_a_number_in_place_of_bytes_is_not_taken_for_their_size(saved):
     with pytest.raises(SnapshotError, match="damaged"):
         World.restore(forged(saved, (1,), lambda _: 2**62, part="events"))
+
+
+@pytest.fixture(scope="module")
+def with_obstacles():
+    crate = {"at": [4, 1], "size": [1, 2, 2]}
+    cart = {"at": [1, 1], "size": [1, 1, 1], "velocity": [1, 0]}
+    return scene("A........ .........", ground={"obstacles": {"crate": crate, "cart": cart}}).save()
+
+
+@pytest.mark.parametrize(
+    ("column", "code", "value"),
+    [
+        ("at", "d", math.nan),
+        ("rest_at", "d", 1e9),
+        ("facing", "d", 0),
+        ("size", "d", 1e9),
+        ("velocity", "d", 1e9),
+        ("height", "f", -1),
+        ("handle", "Q", 1),
+        ("piece", "Q", 1),
+        ("name", "64s", b"cart"),
+        ("name", "64s", b""),
+    ],
+)
+def test_an_obstacle_that_cannot_be_is_refused(with_obstacles, column, code, value):
+    with pytest.raises(SnapshotError, match="damaged"):
+        World.restore(forged(with_obstacles, *first_of(f"obstacles.{column}", code, value)))
+
+
+@pytest.mark.parametrize(
+    ("column", "code", "value"),
+    [("size", "d", 99), ("velocity", "d", -99), ("parked", "B", 0), ("rest_tick", "I", 2**32 - 1)],
+)
+def test_an_odd_obstacle_leaves_no_trace(with_obstacles, column, code, value):
+    saved = forged(with_obstacles, *first_of(f"obstacles.{column}", code, value))
+    world = World.restore(saved, audit=True)
+    world.step(40)
+    for name in ("crate", "cart"):
+        world.command({"do": "obstacle", "name": name, "remove": True})
+    assert world.query({"what": "path", "from": [0.5, 1.5], "to": [8.5, 1.5]})["length"] == 8

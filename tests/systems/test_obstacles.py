@@ -103,8 +103,9 @@ def test_a_full_table_refuses_another_until_one_has_gone():
     world = scene(YARD)
     for number in range(4096):
         put(world, f"{number}", at=[number % 24, 3], size=[1, 1, 1], velocity=[0, 1])
-    with pytest.raises(CommandError, match="at most 4,096"):
+    with pytest.raises(CommandError, match="at most 4,096") as refusal:
         put(world, at=[5, 9], size=[1, 1, 1])
+    assert refusal.value.code == "limit"
     put(world, "4095", remove=True)
     put(world, at=[5, 9], size=[1, 1, 1])
     assert not line(world, [1, 9, 0.5], [9, 9, 0.5])["clear"]
@@ -190,7 +191,7 @@ def test_a_tall_obstacle_hides_players_and_a_low_one_does_not(height, seen):
 
 @pytest.mark.parametrize(("height", "hit"), [(2.5, False), (0.5, True)])
 def test_a_tall_obstacle_stops_a_shot(height, hit):
-    world = scene("p..........q", p={"weapon": "rifle"}, q={"side": "other"})
+    world = scene("p..........q", "types.player.weapon = 'rifle'", q={"side": "other"})
     put(world, at=[6, 0.5], size=[0.05, 1, height])
     world.do("shoot", actor="p", target="q")
     world.run(1.5)
@@ -228,6 +229,7 @@ def test_velocity_moves_an_obstacle_over_a_slope_until_it_meets_a_wall():
 @pytest.mark.parametrize("speed", [1, 6])
 def test_a_cart_pushes_a_body_and_a_corpse_aside_without_throwing_them(speed):
     world = scene(YARD, actors=[soldier([6, 7]), soldier([7, 6.6], "B")])
+    world.do("suspend", actor="A")  # or it would run to the corpse by itself
     world.do("damage", target="B", amount=1000)
     health = world.actor("A")["health"]
     put(world, at=[3, 7], size=[3, 2, 1.5], velocity=[speed, 0])
@@ -249,10 +251,10 @@ def test_an_obstacle_that_appears_on_a_body_moves_it_out_but_not_a_placed_player
     assert world.off("A", (10, 9.3)) < 0.05 and world.at("p") == (11, 7)
 
 
-@pytest.mark.parametrize("end", ["#", "v"])
+@pytest.mark.parametrize("end", ["#", "0"])
 def test_a_body_that_is_pinched_goes_through_no_wall_and_off_no_ledge(end):
     rows = "\n".join([f"........{end}..."] * 9)
-    world = scene(rows, ground={"legend": {"v": {"height": -5}}}, actors=[soldier([7.5, 4.4])])
+    world = scene(rows, ground={"legend": {"0": {"height": -5}}}, actors=[soldier([7.5, 4.4])])
     put(world, at=[4, 4.5], size=[2, 5, 1], velocity=[3, 0])
     assert max(x for x, _ in world.track("A", 3)) < 7.75
     assert world.z("A") == 0 and gap(boxes(world)["crate"], world.at("A")) > RADIUS - 0.02
