@@ -59,6 +59,20 @@ export interface Thing {
   [field: string]: unknown;
 }
 
+/** A thing whose `kind` is "obstacle": a box, with the middle of its base at x, y and z. */
+export interface Obstacle extends Thing {
+  kind: "obstacle";
+  name: string;
+  z: number;
+  /** The way that its length runs, in degrees. */
+  heading: number;
+  length: number;
+  width: number;
+  height: number;
+  velocity_x: number;
+  velocity_y: number;
+}
+
 export interface WorldEvent {
   seq: number;
   tick: number;

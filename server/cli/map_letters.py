@@ -1,9 +1,13 @@
 """Draws one floor of a map as letters, with a block of cells for each letter."""
 
+import itertools
+import math
 from collections import Counter
+from collections.abc import Iterator
+from typing import Any
 
 from ...protocol import MapMirror
-from ..tools.floor_view import surface_shown
+from ..tools.floor_view import box_of, surface_shown
 from ..tools.printable import printable
 
 # A character, and its style.
@@ -59,3 +63,28 @@ def map_letters(world_map: MapMirror, floor: int, across: int, down: int) -> lis
         )
         lines.append(list(map(_main_letter, blocks)))
     return lines
+
+
+def covered_letters(
+    world_map: MapMirror, record: dict[str, Any], across: int, down: int
+) -> Iterator[tuple[int, int]]:
+    """The column and row of the letter that an actor or a thing is at, and of each that its box
+    covers. They may be off the map."""
+    wide, high = world_map.cell * across, world_map.cell * down
+    x, y = record["x"] - world_map.origin[0], record["y"] - world_map.origin[1]
+    yield int(x / wide), int(y / high)
+    if not (box := box_of(record)):
+        return
+    cos, sin = math.cos(math.radians(record["heading"])), math.sin(math.radians(record["heading"]))
+    # A thin box is drawn one letter thick, or it would fall between the letters' middles.
+    half_length = max(box[0], abs(cos) * wide, abs(sin) * high) / 2
+    half_width = max(box[1], abs(sin) * wide, abs(cos) * high) / 2
+    reach_x = abs(cos) * half_length + abs(sin) * half_width
+    reach_y = abs(sin) * half_length + abs(cos) * half_width
+    columns = range(int((x - reach_x) / wide), int((x + reach_x) / wide) + 1)
+    rows = range(int((y - reach_y) / high), int((y + reach_y) / high) + 1)
+    for column, row in itertools.product(columns, rows):
+        dx, dy = (column + 0.5) * wide - x, (row + 0.5) * high - y
+        ahead, aside = round(dx * cos + dy * sin, 6), round(dy * cos - dx * sin, 6)
+        if -half_length < ahead <= half_length and -half_width < aside <= half_width:
+            yield column, row

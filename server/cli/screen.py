@@ -11,16 +11,20 @@ from rich.table import Table
 from rich.text import Text
 
 from ...protocol import BlockingClient, MapMirror, Mirror
-from ..tools.floor_view import actor_ref, check_floor, floor_name
+from ..tools.floor_view import actor_ref, box_of, check_floor, floor_name
 from ..tools.printable import printable
-from .map_letters import FAINT, Letter, map_letters
+from .map_letters import FAINT, Letter, covered_letters, map_letters
 
 FRAMES_A_SECOND = 10
 FEED_LINES = 6
 ROSTER_WIDTH = 34
 SIDE_STYLES = ("bright_cyan", "bright_red", "bright_green", "bright_magenta", "bright_yellow")
-# By a door's state, or another thing's kind.
-THING_GLYPHS = {"open": "/", "closed": "+", "locked": "X", "obstacle": "□"}
+DOOR_GLYPHS = {"open": "/", "closed": "+", "locked": "X"}
+BOX_GLYPH = "□"
+
+
+def _thing_glyph(thing: dict[str, Any]) -> str:
+    return BOX_GLYPH if box_of(thing) else DOOR_GLYPHS.get(thing.get("state", ""), "·")
 
 
 class Screen:
@@ -78,8 +82,9 @@ class Screen:
             self._drawn, self._letters = wanted, map_letters(world_map, floor, across, down)
         letters = [list(line) for line in self._letters]
         marks = [
-            (thing, THING_GLYPHS.get(thing.get("state", thing["kind"]), "·"), "yellow")
-            for thing in self._mirror.things.values()
+            (thing, _thing_glyph(thing), "yellow")
+            # Boxes go first, so that they hide no smaller thing.
+            for thing in sorted(self._mirror.things.values(), key=lambda one: not box_of(one))
             if thing["kind"] not in ("group", "wall", "gate")
         ]
         for actor in sorted(self._mirror.actors.values(), key=lambda actor: actor["alive"]):
@@ -91,10 +96,9 @@ class Screen:
             for record, glyph, style in marks:
                 if here != ("z" not in record or world_map.floor_at(record["z"]) == floor):
                     continue
-                x = int((record["x"] - world_map.origin[0]) / world_map.cell / across)
-                y = int((record["y"] - world_map.origin[1]) / world_map.cell / down)
-                if 0 <= y < len(letters) and 0 <= x < len(letters[y]):
-                    letters[y][x] = (glyph, style) if here else (glyph.lower(), FAINT)
+                for x, y in covered_letters(world_map, record, across, down):
+                    if 0 <= y < len(letters) and 0 <= x < len(letters[y]):
+                        letters[y][x] = (glyph, style) if here else (glyph.lower(), FAINT)
         lines = (Text.assemble(*line) for line in letters)
         return Text("\n", no_wrap=True).join(lines)
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from typing import Any
 
 from ...protocol import MapMirror, Surface
 
@@ -39,3 +40,10 @@ def floor_of_point(world_map: MapMirror, point: Sequence[float]) -> int:
         return world_map.floor_at(point[2])
     surfaces = world_map.surfaces(*point)
     return world_map.floor_at(surfaces[0].z if surfaces else 0)
+
+
+def box_of(record: dict[str, Any]) -> tuple[float, float] | None:
+    """The length and the width of an obstacle, a ram or a tower. None for anything else."""
+    if record.get("kind") == "obstacle":
+        return record["length"], record["width"]
+    return (record["depth"], record["width"]) if record.get("kind") in ("ram", "tower") else None

@@ -10,7 +10,7 @@ from xml.sax.saxutils import escape
 from ...config.loading.faults import quote
 from ...protocol import MapMirror
 from ..world.world import World
-from .floor_view import ViewError, actor_ref, check_floor, floor_name, floor_of_point
+from .floor_view import ViewError, actor_ref, box_of, check_floor, floor_name, floor_of_point
 from .picture_cells import FLOOR, FloorImages, cell_paths
 from .printable import printable
 
@@ -192,8 +192,8 @@ class Picture:
             if thing["kind"] == "door":
                 box = _box(x, y, thing["width"], thing["height"])
                 yield floor, f'<rect {box} fill="{DOOR_COLOURS[thing["state"]]}"/>'
-            elif thing["kind"] == "obstacle":
-                box = _box(x, y, thing["length"], thing["width"])
+            elif size := box_of(thing):
+                box = _box(x, y, *size)
                 turn = f"rotate({thing['heading']} {x} {y})"
                 yield floor, f'<rect {box} transform="{turn}" fill="{OBSTACLE}"/>'
 

@@ -8,6 +8,7 @@ from xml.etree import ElementTree
 
 import pytest
 from rich.console import Console
+from sieges import RAM, attacked
 
 from garrison.protocol import MapMirror, Mirror
 from garrison.server import World
@@ -15,7 +16,7 @@ from garrison.server.cli.screen import Screen
 from garrison.server.tools.floor_view import ViewError
 from garrison.server.tools.picture import Picture
 from garrison.systems.map.display_floors import HEIGHT_STEP, mesh_floors
-from scenes import scene
+from scenes import open_ground, scene
 
 GROUND = """
     ........
@@ -144,3 +145,44 @@ def test_the_terminal_follows_an_actor_upstairs_and_shows_an_edit(house):
     house.do("place", actor="a", at=[4.5, 1.5, 3])
     title, rows = shown()
     assert "floor 1" in title and rows[:2] == ["····###·", "····@ #·"]
+
+
+def test_a_picture_has_a_turned_obstacle_on_its_own_floor(house):
+    house.do("obstacle", name="cart", at=[5, 2, 3], size=[2, 1, 1], heading=30)
+    below, above = (floor.findall("{*}rect") for floor in drawn(house).find("{*}defs"))
+    assert below == [] and [box.get("transform") for box in above] == ["rotate(30.0 5.0 2.0)"]
+    assert [float(above[0].get(key)) for key in ("x", "y", "width", "height")] == [4, 1.5, 2, 1]
+
+
+def test_a_picture_has_siege_engines():
+    boxes = drawn(attacked(RAM)).findall("{*}rect[@transform]")
+    assert [(box.get("width"), box.get("height")) for box in boxes] == [("5.0", "2.0")]
+
+
+@pytest.mark.parametrize(
+    ("size", "heading", "floor", "wanted"),
+    [
+        ([3, 1, 1], 0, 0, "(3,2) (4,2) (5,2)"),
+        ([3, 0.02, 1], 90, 0, "(4,1) (4,2) (4,3)"),
+        ([4, 0.5, 1], 45, 0, "(3,1) (4,2) (5,3)"),
+        ([0.1, 0.1, 1], 0, 1, "(4,2)"),
+    ],
+)
+def test_the_terminal_fills_an_obstacle_s_box_faintly_from_another_floor(
+    size, heading, floor, wanted
+):
+    hall = scene(open_ground(8, 5), floors={3: open_ground(8, 5)})
+    hall.do("obstacle", name="cart", at=[4.5, 2.5, 0], size=size, heading=heading)
+    world_map, mirror = MapMirror(), Mirror()
+    world_map.load(hall.query({"what": "map", "compact": True}))
+    mirror.things = {thing["id"]: thing for thing in hall.query({"what": "things"})}
+    console = Console(file=io.StringIO(), width=80)
+    lines = console.render_lines(Screen(world_map, mirror, 30, floor, None).draw(80, 24))[1:]
+    rows = [[(glyph, part.style) for part in line for glyph in part.text] for line in lines]
+    boxes = {
+        f"({x},{y})": bool(style.dim)
+        for y, row in enumerate(rows)
+        for x, (glyph, style) in enumerate(row)
+        if glyph == "□"
+    }
+    assert boxes == dict.fromkeys(wanted.split(), floor == 1)

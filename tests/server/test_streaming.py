@@ -163,3 +163,19 @@ def test_actors_and_things_on_an_upper_floor_stream_its_height_in_both_encodings
                 heights = {thing["kind"]: thing["z"] for thing in client.mirror.things.values()}
                 assert 3.5 < heights.pop("projectile") < 5
                 assert heights == {"door": 3, "drop": 3} and client.mirror.named("p")["z"] == 3
+
+
+@pytest.mark.parametrize("encoding", ["plain", "packed"])
+def test_an_obstacle_enters_moves_turns_and_leaves(encoding, tmp_path):
+    cart = {"do": "obstacle", "name": "cart"}
+    with serving(field(tmp_path), "--paused") as server, BlockingClient(server.address) as client:
+        client.subscribe(encoding=encoding)
+        for change in ({"at": [5, 1], "size": [2, 1, 1.5]}, {"velocity": [-3, 0]}, {"heading": 45}):
+            client.command(cart | change)
+            client.step(3)
+            (streamed,), (wanted,) = client.mirror.things.values(), client.query("things")
+            assert streamed == pytest.approx(wanted, abs=0.02)
+        assert (wanted["x"], wanted["heading"]) == (4.4, 45)
+        client.command(cart | {"remove": True})
+        client.step()
+        assert not client.mirror.things

@@ -330,3 +330,17 @@ def test_it_follows_a_player_upstairs_and_clicks_on_the_floor_shown(page, tmp_pa
         wire.do("set_cells", rect=[0, 3, 3, 4], glyph="#")
         until(page, lambda: page.evaluate(PIXEL, [1.5, 3.5]) != before)
     assert sum(b"compact" in message for message in asked) == 1
+
+
+def test_an_obstacle_is_a_turned_box_that_is_faint_from_another_floor(page, tmp_path):
+    hall, brown = "........ " * 6, [0x7A, 0x62, 0x48, 0xFF]
+    (tmp_path / "a.toml").write_text(scene_text("a" + hall[1:], floors={3: hall}))
+    with serving(tmp_path / "a.toml") as server:
+        wire = open_viewer(page, server)
+        wire.do("obstacle", name="cart", at=[4, 3, 0], size=[5, 1, 1], heading=45)
+        until(page, lambda: page.evaluate(PIXEL, [5.3, 4.3]) == brown)
+        assert page.evaluate(PIXEL, [5.3, 1.7]) != brown
+        page.keyboard.press("]")
+        faint = until(page, lambda: (seen := page.evaluate(PIXEL, [5.3, 4.3])) != brown and seen)
+        wire.do("obstacle", name="cart", remove=True)
+        until(page, lambda: page.evaluate(PIXEL, [5.3, 4.3]) != faint)
