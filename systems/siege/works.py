@@ -203,7 +203,6 @@ class SiegeWorks(System):
 
     def _dock(self, group: Group, wall: Wall) -> None:
         """Puts the group's tower, or new ladders, against the wall, and links it to the top."""
-        game = self.game
         site = wall.site
         tower = self.engine_of(group)
         if self.dock_at(wall) or (tower and tower.kind_name != "tower"):
@@ -244,7 +243,7 @@ class SiegeWorks(System):
         return [link for link in links if link >= 0]
 
     def on_restored(self) -> None:
-        """Moves the links that an older snapshot has inside a tower, where nobody can reach them."""
+        """Moves the links that an older snapshot has inside a tower, out of reach."""
         xs, ys = self.game.tables.vectors("links.entry")
         for site in self.sites.values():
             for dock in site.siege.docks:
