@@ -57,7 +57,7 @@ SCENARIO_PAGES = {
     ),
     "maps": ScenarioPage(
         "maps",
-        "Cells, terrain, doors, links, nodes and areas.",
+        "Cells, floors, terrain, doors, links, obstacles, nodes and areas.",
         {
             "`[map]`": maps.MapSpec,
             "`[[map.floors]]`": maps.Floor,
@@ -66,6 +66,7 @@ SCENARIO_PAGES = {
             "`[map.legend.GLYPH]`": maps.Terrain,
             "`[map.doors.NAME]`": maps.Door,
             "`[map.links.NAME]`": maps.Link,
+            "`[map.obstacles.NAME]`": maps.Obstacle,
             "`[map.nodes.NAME]`": maps.Node,
             "`[map.areas.NAME]`": maps.Area,
             "An area's `alarm`": maps.Alarm,

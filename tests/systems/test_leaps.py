@@ -57,7 +57,7 @@ def test_a_guard_goes_down_to_look_only_if_he_can_come_back(stairs, drops):
     legend = {"/": {"height": 1.5}, "-": {"height": 0.75}}
     rows = ["....../////"] * 7 + [f"......{stairs}////"]
     world = spawned(scene(" ".join(rows), ground={"legend": legend}), "soldier", [8.5, 0.5])
-    world.do("noise", at=[1.5, 0.5], radius=20)
+    world.command({"do": "sound", "class": "interesting", "at": [1.5, 0.5], "radius": 20})
     actions = world.story("it", 9, "action")
     assert ("jump" in actions) == drops
 

@@ -164,6 +164,16 @@ def test_a_goal_inside_an_obstacle_means_the_nearest_place_beside_it(velocity):
     walk(world, [10.3, 3])
 
 
+def test_a_guard_goes_back_to_his_post_though_a_crate_now_stands_on_it():
+    world = scene(YARD, actors=[soldier([12, 7], "B")])
+    world.do("push", actor="B", by=[-7, 0])
+    world.run(0.6)
+    assert world.at("B")[0] < 9
+    put(world, at=[12, 7], size=[4, 4, 2])
+    world.run(15)
+    assert 0 < gap(boxes(world)["crate"], world.at("B")) < 2
+
+
 def test_spawning_and_placing_keep_out_of_an_obstacle():
     world = scene("p" + YARD[1:])
     put(world, at=[10, 7], size=[4, 2, 1], velocity=[1, 0])

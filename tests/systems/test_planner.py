@@ -1,6 +1,7 @@
 """The plan tree, driven by steps that the tests declare as a user would."""
 
 import itertools
+from collections import Counter
 
 import pytest
 from structlog.testing import capture_logs
@@ -294,12 +295,14 @@ def test_a_tree_can_extend_another():
 
 def test_steps_do_not_trade_places_and_nobody_stands_for_ever_in_a_long_skirmish():
     world = World.load("skirmish", npcs=60, audit=True)
-    steps, active_at, places = {}, {}, {}
+    steps, active_at, places, spells = {}, {}, {}, Counter()
     for _ in range(1800):
         for event in world.step():
             active_at[event["actor"]] = world.tick
+            # The death of its target is a good reason to change step, however soon.
+            spells[event["actor"]] += event.get("level") == "target_dead"
         for actor in world.actors():
-            steps.setdefault(actor["id"], []).append(actor["step"])
+            steps.setdefault((actor["id"], spells[actor["id"]]), []).append(actor["step"])
             if places.get(actor["id"]) != (place := (actor["x"], actor["y"])):
                 places[actor["id"]], active_at[actor["id"]] = place, world.tick
             assert world.tick - active_at[actor["id"]] < 12 * 30

@@ -126,7 +126,8 @@ static void place_group(Placer *placer, Deployment *own) {
         return;
     placer->deployment = own;
     placer->walker = plain_walker(w, own->radius);
-    placer->middle = spot_given(w, own->x, own->y, own->z);
+    // Engines may have been left where the group forms up.
+    placer->middle = path_off_obstacles(w, spot_given(w, own->x, own->y, own->z), own->radius);
     if (!path_reaches(w, &placer->walker, placer->middle, placer->middle)) return;
     Vec way = angle_vector(own->heading);
     FormationShape shape =

@@ -99,10 +99,20 @@ static bool nearest_free_of_walls(World *w, Spot at, f64 radius, Spot *found) {
     return free || nearest_free_cell(map, *found, radius, found);
 }
 
+Spot path_off_obstacles(World *w, Spot at, f64 radius) {
+    at = outside_obstacles(&w->map, at, radius, true);
+    if (!is_in_obstacle(&w->map, at, true)) return at;
+    // No straight walk leads out of a large heap.
+    Walker walker = plain_walker(w, radius);
+    NavNode node;
+    bool found = nav_graph_for(w, &walker) && nav_nearest_node(w, &walker, NULL, at, &node);
+    return found ? nav_node_spot(&w->map, walker.nav, node) : at;
+}
+
 bool path_nearest_free(World *w, Spot at, f64 radius, Spot *found) {
     if (!nearest_free_of_walls(w, outside_obstacles(&w->map, at, radius, true), radius, found))
         return false;
-    *found = outside_obstacles(&w->map, *found, radius, true);
+    *found = path_off_obstacles(w, *found, radius);
     return true;
 }
 
@@ -119,5 +129,6 @@ bool gar_reaches(World *w, f64 x0, f64 y0, f64 z0, f64 x1, f64 y1, f64 z1, f64 r
     Walker walker = plain_walker(w, radius);
     walker.link_rules = link_rules;
     Spot from = spot_given(w, x0, y0, z0);
-    return path_reaches(w, &walker, from, spot_meant(&w->map, vec(x1, y1), z1, from.z));
+    Spot to = spot_meant(&w->map, vec(x1, y1), z1, from.z);
+    return path_reaches(w, &walker, from, outside_obstacles(&w->map, to, radius, true));
 }

@@ -8,7 +8,8 @@
 // The nearest point to (x, y, z) where walls let a body of this radius stand.
 OptionalPoint gar_nearest_free(World *w, f64 x, f64 y, f64 z, f64 radius);
 // Whether a body of this radius has a way from (x0, y0, z0) to (x1, y1, z1), without leaps.
-// `link_rules` has a bit for each link rule that the body passes.
+// `link_rules` has a bit for each link rule that the body passes. An end that is inside an obstacle
+// means the place beside it.
 bool gar_reaches(World *w, f64 x0, f64 y0, f64 z0, f64 x1, f64 y1, f64 z1, f64 radius,
                  u64 link_rules);
 // [/python]
@@ -34,5 +35,7 @@ bool path_choose_ends(World *w, PathJob *job, Spot to, bool settle);
 // Whether the walker has a way from one position to the other. Leaps count only if it could also
 // come back.
 bool path_reaches(World *w, const Walker *walker, Spot from, Spot to);
+// The nearest place that no parked obstacle covers.
+Spot path_off_obstacles(World *w, Spot at, f64 radius);
 // Sets *found to the nearest place where a body of this radius can stand. False if there is none.
 bool path_nearest_free(World *w, Spot at, f64 radius, Spot *found);

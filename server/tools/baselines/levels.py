@@ -9,7 +9,7 @@ from pathlib import Path
 from statistics import fmean, median
 from time import process_time
 
-from ...world import World
+from ...world.world import World
 from .comparisons import TICK_COST, Row, median_run, run_interleaved
 from .programs import Results, garrison
 from .storeys import write_storeys

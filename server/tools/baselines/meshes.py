@@ -11,7 +11,7 @@ from time import perf_counter
 
 from ....native import Point, Spot, xyz
 from ....native.navigation import PathBody
-from ...world import World
+from ...world.world import World
 from .comparisons import PATH_COST, Row, median_run, ratio_columns, run_interleaved
 from .programs import RECAST, Results
 
