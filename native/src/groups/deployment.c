@@ -6,7 +6,8 @@
 #include "core/world.h"
 #include "groups/formation.h"
 #include "map/collision.h"
-#include "navigation/nav_grid.h"
+#include "navigation/graph_building.h"
+#include "navigation/nav_regions.h"
 #include "navigation/paths.h"
 
 // Points round a group are tried in rings. Each ring covers RING squared distances.
@@ -118,6 +119,16 @@ static void place_overflow(Placer *placer, Vec middle) {
     }
 }
 
+// Engines may have been left where a group forms up.
+static Spot off_obstacles(World *w, const Walker *walker, Spot at) {
+    NavNode node;
+    bool covered = w->map.obstacles && !(spot_flags(&w->map, at) & CELL_BARRED) &&
+                   nav_graph_for(w, walker) && !nav_node_beside(&w->map, walker->nav, at, &node);
+    return covered && nav_nearest_node(w, walker, NULL, at, &node)
+               ? nav_node_spot(&w->map, walker->nav, node)
+               : at;
+}
+
 static void place_group(Placer *placer, Deployment *own) {
     World *w = placer->w;
     Vec middle = vec(own->x, own->y);
@@ -126,8 +137,7 @@ static void place_group(Placer *placer, Deployment *own) {
         return;
     placer->deployment = own;
     placer->walker = plain_walker(w, own->radius);
-    // Engines may have been left where the group forms up.
-    placer->middle = path_off_obstacles(w, spot_given(w, own->x, own->y, own->z), own->radius);
+    placer->middle = off_obstacles(w, &placer->walker, spot_given(w, own->x, own->y, own->z));
     if (!path_reaches(w, &placer->walker, placer->middle, placer->middle)) return;
     Vec way = angle_vector(own->heading);
     FormationShape shape =

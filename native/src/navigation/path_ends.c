@@ -99,20 +99,10 @@ static bool nearest_free_of_walls(World *w, Spot at, f64 radius, Spot *found) {
     return free || nearest_free_cell(map, *found, radius, found);
 }
 
-Spot path_off_obstacles(World *w, Spot at, f64 radius) {
-    at = outside_obstacles(&w->map, at, radius, true);
-    if (!is_in_obstacle(&w->map, at, true)) return at;
-    // No straight walk leads out of a large heap.
-    Walker walker = plain_walker(w, radius);
-    NavNode node;
-    bool found = nav_graph_for(w, &walker) && nav_nearest_node(w, &walker, NULL, at, &node);
-    return found ? nav_node_spot(&w->map, walker.nav, node) : at;
-}
-
 bool path_nearest_free(World *w, Spot at, f64 radius, Spot *found) {
     if (!nearest_free_of_walls(w, outside_obstacles(&w->map, at, radius, true), radius, found))
         return false;
-    *found = path_off_obstacles(w, *found, radius);
+    *found = outside_obstacles(&w->map, *found, radius, true);
     return true;
 }
 

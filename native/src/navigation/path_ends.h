@@ -35,7 +35,5 @@ bool path_choose_ends(World *w, PathJob *job, Spot to, bool settle);
 // Whether the walker has a way from one position to the other. Leaps count only if it could also
 // come back.
 bool path_reaches(World *w, const Walker *walker, Spot from, Spot to);
-// The nearest place that no parked obstacle covers.
-Spot path_off_obstacles(World *w, Spot at, f64 radius);
 // Sets *found to the nearest place where a body of this radius can stand. False if there is none.
 bool path_nearest_free(World *w, Spot at, f64 radius, Spot *found);
