@@ -345,6 +345,7 @@ int main(void) {
         test_the_spatial_hash_finds_every_actor,
         test_a_line_stops_at_the_first_triangle,
         test_no_line_slips_between_triangles,
+        test_a_slab_hides_only_what_its_triangles_do,
         test_a_line_stops_where_it_enters_a_drawn_floor,
         test_a_bit_plane_knows_of_every_bit,
         test_a_terrain_flag_past_the_stored_byte_is_read_and_stops_bodies,

@@ -38,6 +38,7 @@ void test_a_sliced_path_across_floors_outlasts_its_map(void);
 void test_the_spatial_hash_finds_every_actor(void);
 void test_a_line_stops_at_the_first_triangle(void);
 void test_no_line_slips_between_triangles(void);
+void test_a_slab_hides_only_what_its_triangles_do(void);
 void test_a_line_stops_where_it_enters_a_drawn_floor(void);
 void test_a_bit_plane_knows_of_every_bit(void);
 void test_a_terrain_flag_past_the_stored_byte_is_read_and_stops_bodies(void);

@@ -3,6 +3,7 @@
 #include "map/line_of_sight.h"
 #include "map/map.h"
 #include "map/triangle_tree.h"
+#include "map/triangles.h"
 #include "simulation/map_edits.h"
 #include "simulation/setup.h"
 
@@ -107,6 +108,38 @@ void test_no_line_slips_between_triangles(void) {
         Spot a = {along(on_edge.at, vec(below(&stream, 5) - 2, below(&stream, 5) - 2), 0.7), 1};
         CHECK(reach(w, a, between(a, on_edge, 2)) <= 1);
     }
+    gar_world_free(w);
+}
+
+// Floors are made of squares, of which some are missing, doubled, two-sided or a little too narrow.
+void test_a_slab_hides_only_what_its_triangles_do(void) {
+    enum { SQUARES = 20, FLOORS = 3, MOST = 4 * FLOORS * SQUARES * SQUARES };
+    static f32 vertices[9 * MOST];
+    static u32 corners[3 * MOST];
+    u64 stream = 3;
+    u32 count = 0;
+    for (int i = 0; i < FLOORS * SQUARES * SQUARES; i++) {
+        int kind = below(&stream, 100), x = i % SQUARES, y = i / SQUARES % SQUARES;
+        for (int n = 0; n < (kind < 3 ? 0 : kind < 9 ? 12 : 6); n++, count++) {
+            int corner = (int[]){0, 1, 3, 0, 3, 2}[kind < 6 && n >= 6 ? 11 - n : n % 6];
+            vertices[3 * count] = 1.6f * ((f32)x + (corner & 1 ? (kind == 9 ? 0.95f : 1) : 0));
+            vertices[3 * count + 1] = 1.6f * (f32)(y + corner / 2);
+            vertices[3 * count + 2] = (f32)(3 * (i / (SQUARES * SQUARES)) + 1);
+            corners[count] = count;
+        }
+    }
+    World *w = level(FLOORS);
+    CHECK(gar_map_set_triangles(w, vertices, count, corners, count / 3));
+    int hidden = 0, stopped = 0;
+    for (int line = 0; line < 100000; line++) {
+        Spot from = anywhere(&stream, 9), to = anywhere(&stream, 9);
+        MeshPoint a = mesh_point(&w->map, from.at, from.z), b = mesh_point(&w->map, to.at, to.z);
+        SlabView view = slabs_view(triangles_slabs(w->map.triangles), a.axis);
+        bool hides = slabs_hide(&view, b.axis), blocks = triangles_block(w->map.triangles, a, b);
+        CHECK(blocks || !hides);
+        hidden += hides, stopped += blocks;
+    }
+    CHECK(hidden > stopped / 2);
     gar_world_free(w);
 }
 

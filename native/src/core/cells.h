@@ -54,7 +54,8 @@ typedef struct Map {
     u8 *terrain, *flags;
     f32 *heights;
     // By BitPlane tile: the height of its cells, or NaN if any of them is uneven. It is small
-    // enough to stay in the cache, which `heights` is not.
+    // enough to stay in the cache, which `heights` is not. The layers' entries for one tile lie
+    // side by side.
     f32 *levels;
     BitPlane hinders_sight; // opaque; or uneven, unless the map is from a mesh
     // On a mesh: a bit for each tile of 8 by 8 cells that has ever had an opaque cell on any layer.
@@ -131,10 +132,12 @@ static inline CellFlags map_flags(const Map *map, Cell c) {
     return map_flags_among(map, c, UINT32_MAX);
 }
 
-// The height of the tile that holds a cell on the map; NaN unless all of it is level.
-static inline f32 map_level(const Map *map, Cell c) {
-    return map->levels[bit_plane_tile(&map->hinders_feet, c.x, c.y)];
+static inline f32 *map_level_entry(const Map *map, Cell c) {
+    return map->levels + bit_plane_tile(&map->hinders_feet, c.x, c.y) * map->layer_count;
 }
+
+// The height of the tile that holds a cell on the map; NaN unless all of it is level.
+static inline f32 map_level(const Map *map, Cell c) { return *map_level_entry(map, c); }
 
 static inline f64 map_height(const Map *map, Cell c) {
     if (!map->has_heights || !map_contains(map, c)) return 0;

@@ -14,6 +14,10 @@ typedef struct {
     u32 side : 8, bucket : 24;
 } Neighbour;
 
+typedef struct {
+    f32 feet, eyes;
+} Heights;
+
 enum { MAX_NEWCOMERS = 512, PACKED_RADIUS_PER_METRE = 64, MAX_PACKED_RADIUS = 2047 };
 
 typedef struct {

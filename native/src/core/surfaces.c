@@ -6,10 +6,12 @@ static const f64 CLOSE_ENOUGH = 0.1;
 const Map *surfaces_nearest(const Map *map, Cell c, f64 z) {
     const Map *best = map->layers[0];
     if (!map_contains(map, c)) return best;
-    for (int k = 0; k < map->layer_count; k++) {
-        if (fabs(map_level(map->layers[k], c) - z) < CLOSE_ENOUGH && z > NO_FLOOR + 1)
-            return map->layers[k];
-    }
+    // Which layer it will be is hard to predict, so this tests them all without a branch.
+    u32 level = 0;
+    const f32 *levels = map_level_entry(best, c);
+    for (int k = 0; k < map->layer_count; k++)
+        level |= (u32)(fabs(levels[k] - z) < CLOSE_ENOUGH) << k;
+    if (level && z > NO_FLOOR + 1) return map->layers[__builtin_ctz(level)];
     f64 wanted = is_sane(z) ? z : NO_FLOOR, least = INFINITY;
     for (int k = 0; k < map->layer_count; k++) {
         f64 height = map_height(map->layers[k], c), away = fabs(height - wanted);

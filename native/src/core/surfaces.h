@@ -58,6 +58,16 @@ static inline f64 map_ground(const Map *layer, Vec at) {
     return map_flags(layer, c) & CELL_UNEVEN ? surfaces_slope(layer, local) : map_height(layer, c);
 }
 
+// Prefetches what a step from this point will read.
+static inline void map_prefetch_ground(const Map *map, Vec at) {
+    Vec local = map_local(map, at);
+    bit_plane_prefetch(&map->hinders_feet, local);
+    if (!has_floors(map) || !map_contains(map, cell_of(local))) return;
+    prefetch(map_level_entry(map, cell_of(local)));
+    for (int k = 1; k < min_int(map->layer_count, 4); k++)
+        bit_plane_prefetch(&map->layers[k]->hinders_feet, local);
+}
+
 static inline const Map *spot_layer(const Map *map, Spot s) {
     return map_layer_nearest(map, s.at, s.z);
 }

@@ -174,7 +174,8 @@ struct World {
     LIST(struct Event) events;
     LIST(struct EventPlaces) event_places;
     LIST(Hit) hits;
-    LIST(u32) lookers; // the slots whose senses were updated in this tick
+    LIST(Heights) entry_heights; // by entry of the spatial hash, while NPCs look across floors
+    LIST(u32) lookers;           // the slots whose senses were updated in this tick
     LIST(u32) gathered;
     LIST(u32) player_slots; // of all players, living or dead
     bool players_listed;

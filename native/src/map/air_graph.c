@@ -135,15 +135,28 @@ static int middle_bit(u64 cells) {
     return best;
 }
 
+// Whether a block, and `margin` cells round it, are plain ground. This only saves work: the graph
+// comes out the same either way.
+static bool is_plain(const AirGraph *graph, const Map *layer, Cell corner, int margin) {
+    int last = graph->side - 1 + margin;
+    return !bit_plane_any(&layer->hinders_feet, corner.x - margin, corner.y - margin,
+                          corner.x + last, corner.y + last);
+}
+
 static void add_pockets(World *w, const Map *layer, Cell corner) {
     AirGraph *graph = w->air;
+    bool plain = is_plain(graph, layer, corner, 0);
     u64 open = 0;
     for (int y = 0; y < graph->side; y++) {
-        for (int bit = 8 * y; bit < 8 * y + graph->side; bit++)
-            open |= (u64)(air_floor(layer, cell_in(corner, bit)) > NO_FLOOR) << bit;
+        for (int bit = 8 * y; bit < 8 * y + graph->side; bit++) {
+            Cell c = cell_in(corner, bit);
+            open |=
+                (u64)(plain || (map_height(layer, c) > NO_FLOOR && air_floor(layer, c) > NO_FLOOR))
+                << bit;
+        }
     }
     for (u64 cells; open; open &= ~cells) {
-        cells = connected_cells(graph, layer, corner, open);
+        cells = plain ? open : connected_cells(graph, layer, corner, open);
         Cell middle = cell_in(corner, middle_bit(cells));
         LIST_PUSH(w, graph->pockets,
                   (Pocket){.cells = cells,
@@ -253,7 +266,9 @@ static const Map *air_step(const Map *layer, Cell from, Cell to) {
 static void link_by_ground(World *w, const Pocket *own, size_t first) {
     const Map *layer = w->map.layers[own->layer];
     Cell corner = corner_of(w->air, (Cell){own->column, own->row});
-    for (u64 cells = own->cells; cells; cells &= cells - 1) {
+    u64 cells = own->cells, ends = 1 | 1ull << (w->air->side - 1);
+    if (is_plain(w->air, layer, corner, 1)) cells &= ends | ends << 8 * (w->air->side - 1);
+    for (; cells; cells &= cells - 1) {
         Cell c = cell_in(corner, __builtin_ctzll(cells));
         for (size_t i = 0; i < COUNT_OF(SIDES); i++) {
             Cell to = beside(c, SIDES[i]);
@@ -282,7 +297,10 @@ static f64 ceiling_of(World *w, u32 pocket) {
 // Whether a level line above both grounds and under both ceilings joins two pockets.
 static bool air_crosses(World *w, u32 from, u32 to) {
     Spot a = middle_of(w, from), b = middle_of(w, to);
-    f64 ground = max(a.z, b.z), ceiling = min(ceiling_of(w, from), ceiling_of(w, to));
+    // Most pairs lie on different storeys, which the lower one's ceiling alone can tell.
+    f64 ground = max(a.z, b.z), ceiling = ceiling_of(w, a.z < b.z ? from : to);
+    if (ceiling - ground < AIR_LEAST_GAP) return false;
+    ceiling = min(ceiling, ceiling_of(w, a.z < b.z ? to : from));
     a.z = b.z = min(ground + CROSSING_HEIGHT, ceiling - AIR_LEAST_GAP / 2);
     return ceiling - ground >= AIR_LEAST_GAP && line_clear_of_level(&w->map, a, b, STOPS_SHOTS);
 }

@@ -16,11 +16,26 @@ static bool rises_to(const Map *layer, Cell c, f64 z) {
     return ground + layer->max_step >= z || storeys_has_room(layer, c, z + AIR_LEAST_GAP);
 }
 
+// True only if no link rises to a height from any of the 8 by 8 cells round this one.
+static bool is_sealed(const Map *layer, Cell c, f64 z) {
+    f64 ground = map_contains(layer, c) ? map_level(layer, c) : NO_FLOOR;
+    if (ground <= NO_FLOOR || ground >= z) return true;
+    if (!(ground + layer->max_step < z) ||
+        layer->hinders_sight.tiles[bit_plane_tile(&layer->hinders_sight, c.x, c.y)])
+        return false;
+    for (int k = 0; k < layer->layer_count; k++) {
+        f64 above = map_level(layer->layers[k], c);
+        if (above > ground && above < z + AIR_LEAST_GAP) return true;
+    }
+    return false;
+}
+
 static bool find_opening(const Map *map, Cell tile, int side, f64 z) {
     for (int k = 0; k < map->layer_count; k++) {
         for (int y = tile.y * side; y < (tile.y + 1) * side; y++) {
             for (int x = tile.x * side; x < (tile.x + 1) * side; x++) {
-                if (rises_to(map->layers[k], (Cell){x, y}, z)) return true;
+                if (is_sealed(map->layers[k], (Cell){x, y}, z)) x |= 7;
+                else if (rises_to(map->layers[k], (Cell){x, y}, z)) return true;
             }
         }
     }
@@ -51,11 +66,11 @@ bool air_may_change_storey(World *w, const Pocket *a, const Pocket *b, f64 metre
     if (square(most + 1) > MAX_TILES) return true;
     for (int y = max_int(low.y, 0); y <= min_int(high.y, (map->height - 1) / side); y++) {
         for (int x = max_int(low.x, 0); x <= min_int(high.x, (map->width - 1) / side); x++) {
-            if (!has_opening(w, (Cell){x, y}, plane)) continue;
             Vec centre = vec(x + 0.5, y + 0.5), east = vec(1, 0), size = vec(1, 1);
             if (distance_to_box(sub(from, centre), east, size) +
-                    distance_to_box(sub(to, centre), east, size) <=
-                most)
+                        distance_to_box(sub(to, centre), east, size) <=
+                    most &&
+                has_opening(w, (Cell){x, y}, plane))
                 return true;
         }
     }

@@ -8,6 +8,8 @@
 // A body that rests against a wall must still count as fitting beside it.
 static const f64 FIT_SHARE = 0.97;
 static const f64 SLACK_CELLS = 1e-6;
+// A walk is not halved below either of these.
+static const f64 SHORT_WALK_CELLS = 6, LEAST_WALK_SHARE = 1e-3;
 enum { PUSH_ROUNDS = 3, MAX_SUBSTEPS = 4096 };
 
 // The cell that a body's centre is in.
@@ -209,7 +211,6 @@ static f64 distance2_to_cell(Vec a, Vec b, Cell c) {
 
 // Whether the part of the walk from a to b, which lies in one cell, clears the cells round it.
 static bool fits_through(Footing footing, Vec a, Vec b, f64 radius, const Collider *collider) {
-    if (!bit_plane_any_near(&footing.layer->hinders_feet, a, b, radius)) return true;
     Cell low = cell_of(vec(min(a.x, b.x) - radius, min(a.y, b.y) - radius));
     Cell high = cell_of(vec(max(a.x, b.x) + radius, max(a.y, b.y) + radius));
     for (int y = low.y; y <= high.y; y++) {
@@ -227,29 +228,59 @@ static bool ends_on(const Map *layer, Spot end) {
     return !has_floors(layer) || !is_sane(end.z) || spot_layer(layer, end) == layer;
 }
 
+// A straight walk, in cells.
+typedef struct {
+    const Collider *collider;
+    Footing footing;
+    f64 radius;
+    f64 extra; // what rough ground adds, as a share of the length
+} Walk;
+
+// `share` is the part of the whole walk that lies from a to b. False if the body does not fit.
+static bool walk_cells(Walk *walk, Vec a, Vec b, f64 share) {
+    Ray ray = ray_start(a, b);
+    Vec run = sub(b, a);
+    do {
+        Cell c = ray.cell;
+        f64 leaves = ray_leaves(&ray);
+        Vec enters_at = along(a, run, ray.entered), leaves_at = along(a, run, leaves);
+        if (!bit_plane_any_near(&walk->footing.layer->hinders_feet, enters_at, leaves_at,
+                                walk->radius + SLACK_CELLS)) {
+            walk->footing.cell = c;
+            continue;
+        }
+        if (is_barrier(walk->footing, c, walk->collider)) return false;
+        walk->footing = footing_at(walk->footing, c, walk->collider);
+        if (!fits_through(walk->footing, enters_at, leaves_at, walk->radius, walk->collider))
+            return false;
+        walk->extra += (map_cost(walk->footing.layer, c) - 1) * (leaves - ray.entered) * share;
+    } while (ray_advance(&ray));
+    return true;
+}
+
+// As walk_cells, but it halves the walk so as to skip the parts that are far from everything.
+static bool walk_part(Walk *walk, Vec a, Vec b, f64 share) {
+    if (!bit_plane_any_near(&walk->footing.layer->hinders_feet, a, b, walk->radius + SLACK_CELLS)) {
+        walk->footing.cell = cell_of(b);
+        return true;
+    }
+    if (!(fabs(b.x - a.x) + fabs(b.y - a.y) > SHORT_WALK_CELLS) || share < LEAST_WALK_SHARE)
+        return walk_cells(walk, a, b, share);
+    Vec middle = scale(add(a, b), 0.5);
+    return walk_part(walk, a, middle, share / 2) && walk_part(walk, middle, b, share / 2);
+}
+
 f64 collision_walk_cost(const Map *map, Spot a, Spot b, const Collider *collider) {
     if (map->obstacles &&
         obstacle_in_the_way(map, a, b, collider->radius * FIT_SHARE, parked_only(collider)))
         return -1;
-    const Map *layer = spot_layer(map, a);
-    f64 radius = collider->radius * map->per_metre * FIT_SHARE;
-    Vec from = map_local(map, a.at), to = map_local(map, b.at), run = sub(to, from);
-    if (!bit_plane_any_near(&layer->hinders_feet, from, to, radius))
-        return ends_on(layer, b) ? distance(a.at, b.at) : -1;
-
-    f64 extra = 0;
-    Ray ray = ray_start(from, to);
-    Footing footing = {layer, ray.cell, a.z};
-    do {
-        Cell c = ray.cell;
-        if (is_barrier(footing, c, collider)) return -1;
-        footing = footing_at(footing, c, collider);
-        f64 leaves = ray_leaves(&ray);
-        Vec enters_at = along(from, run, ray.entered), leaves_at = along(from, run, leaves);
-        if (!fits_through(footing, enters_at, leaves_at, radius, collider)) return -1;
-        extra += (map_cost(footing.layer, c) - 1) * (leaves - ray.entered);
-    } while (ray_advance(&ray));
-    return ends_on(footing.layer, b) ? distance(a.at, b.at) * (1 + extra) : -1;
+    Vec from = map_local(map, a.at), to = map_local(map, b.at);
+    Walk walk = {collider,
+                 {spot_layer(map, a), cell_of(from), a.z},
+                 .radius = collider->radius * map->per_metre * FIT_SHARE};
+    return walk_part(&walk, from, to, 1) && ends_on(walk.footing.layer, b)
+               ? distance(a.at, b.at) * (1 + walk.extra)
+               : -1;
 }
 
 Spot collision_raycast_for(const Map *map, Spot a, Vec b, f64 margin, CellFlags barriers) {

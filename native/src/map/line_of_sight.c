@@ -79,8 +79,15 @@ bool line_clear_of_level(const Map *map, Spot a, Spot b, enum Stopper stopper) {
     return storeys_reach(map, from, to, stopper) > 1;
 }
 
+static bool meets_slab(const Map *map, Spot a, Spot b) {
+    if (!map->triangles || fabs(a.z - b.z) < STOREY) return false;
+    SlabView view = slabs_view(triangles_slabs(map->triangles), mesh_point(map, a.at, a.z).axis);
+    return slabs_hide(&view, mesh_point(map, b.at, b.z).axis);
+}
+
 static f64 level_muffling(const Map *map, Spot a, Spot b, f64 wall, f64 door, f64 least) {
     if (is_flat(map)) return flat_muffling(map, a, b, wall, door, least);
+    if (wall < least && meets_slab(map, a, b)) return wall;
     f64 left = storeys_muffling(map, a, b, wall, door, least);
     if (!map->triangles || left < least) return left;
     int walls = triangles_count_walls(map->triangles, mesh_point(map, a.at, a.z),

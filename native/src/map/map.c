@@ -145,7 +145,7 @@ static void refresh_level(Map *map, Cell corner) {
     }
     f32 level =
         flags & CELL_UNEVEN * 0x0101010101010101u ? NAN : map->heights[map_index(map, corner)];
-    f32 *own = &map->levels[bit_plane_tile(&map->hinders_feet, corner.x, corner.y)];
+    f32 *own = map_level_entry(map, corner);
     if (*own != level) *own = level;
 }
 
@@ -256,7 +256,7 @@ void map_make_layers(Map *map, Map *upper) {
         *layer = *map;
         layer->layer = k;
         layer->terrain += cells, layer->flags += cells, layer->heights += cells;
-        layer->levels += (size_t)k * bit_plane_tiles(&map->hinders_feet);
+        layer->levels += k;
         offset_plane(&layer->hinders_sight, k);
         offset_plane(&layer->hinders_feet, k);
         layer->solid += words, layer->barred += words;
@@ -268,21 +268,21 @@ void map_make_layers(Map *map, Map *upper) {
 static void set_height(Map *map, Cell c, f32 height) {
     if (map->heights[map_index(map, c)] == height) return;
     map->heights[map_index(map, c)] = height;
-    map->levels[bit_plane_tile(&map->hinders_feet, c.x, c.y)] = NAN;
+    *map_level_entry(map, c) = NAN;
 }
 
 // As set_height, for the cells of a row from x0 up to x1.
 static void set_heights(Map *map, int x0, int x1, int y, f32 height) {
     f32 *row = map->heights + map_index(map, (Cell){0, y});
-    f32 *levels = map->levels + bit_plane_tile(&map->hinders_feet, 0, y);
     if (height == 0) {
         for (int x = x0; x < x1; x++) {
-            if (levels[x >> 3] == 0) x |= 7;
-            else if (row[x] != 0) row[x] = height, levels[x >> 3] = NAN;
+            f32 *level = map_level_entry(map, (Cell){x, y});
+            if (*level == 0) x |= 7;
+            else if (row[x] != 0) row[x] = height, *level = NAN;
         }
     } else if (x0 < x1) {
         for (int x = x0; x < x1; x++) row[x] = height;
-        for (int tile = x0 >> 3; tile <= (x1 - 1) >> 3; tile++) levels[tile] = NAN;
+        for (int x = x0; x < x1; x = (x | 7) + 1) *map_level_entry(map, (Cell){x, y}) = NAN;
     }
 }
 

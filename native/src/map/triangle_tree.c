@@ -3,6 +3,7 @@
 
 #include <stdlib.h>
 
+#include "core/surfaces.h"
 #include "core/world.h"
 
 enum { BINS = 16, MAX_TRIANGLES = 1 << 28 };
@@ -193,7 +194,10 @@ bool gar_map_set_triangles(World *w, const f32 *vertices, u32 vertex_count, cons
                            u32 count) {
     Builder b = {.vertices = vertices, .corners = corners};
     if (!is_valid(&b, vertex_count, count)) return false;
-    if (count && !((b.tree = calloc(1, sizeof *b.tree)) && build(&b, count))) {
+    Vec size = scale(vec(w->map.width, w->map.height), w->map.cell);
+    if (count &&
+        !((b.tree = calloc(1, sizeof *b.tree)) && build(&b, count) &&
+          slabs_find(&b.tree->slabs, size, vertices, corners, has_floors(&w->map) ? count : 0))) {
         triangles_free(b.tree);
         return false;
     }
@@ -207,5 +211,6 @@ void triangles_free(Triangles *triangles) {
     if (!triangles) return;
     free(triangles->nodes.items);
     free(triangles->leaves.items);
+    slabs_free(&triangles->slabs);
     free(triangles);
 }

@@ -5,6 +5,7 @@
 
 #include "core/memory.h"
 #include "core/simd.h"
+#include "map/slabs.h"
 
 // [python]
 // Gives the map the triangles that stop its lines. Call it before gar_map_load. `vertices` has x, y
@@ -34,6 +35,7 @@ typedef struct {
 typedef struct Triangles {
     LIST(TreeNode) nodes; // the root is the first
     LIST(TreeLeaf) leaves;
+    Slabs slabs; // empty unless the level has floors
     bool out_of_memory;
 } Triangles;
 

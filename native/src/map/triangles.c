@@ -127,6 +127,8 @@ bool triangles_block(const Triangles *triangles, MeshPoint a, MeshPoint b) {
     return hits.first <= 1;
 }
 
+const Slabs *triangles_slabs(const Triangles *triangles) { return &triangles->slabs; }
+
 f64 triangles_reach(const Triangles *triangles, MeshPoint a, MeshPoint b) {
     Hits hits;
     cast_ray(triangles, a, b, FIND_FIRST, &hits);

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "core/cells.h"
+#include "map/slabs.h"
 
 typedef struct Triangles Triangles; // see triangle_tree.h
 
@@ -19,6 +20,8 @@ static inline MeshPoint mesh_point(const Map *map, Vec at, f64 z) {
 
 // Whether the segment from a to b touches a triangle.
 bool triangles_block(const Triangles *triangles, MeshPoint a, MeshPoint b);
+// For quick tests of lines between storeys.
+const Slabs *triangles_slabs(const Triangles *triangles);
 // The fraction of the segment that lies before the first triangle; more than 1 if there is none.
 f64 triangles_reach(const Triangles *triangles, MeshPoint a, MeshPoint b);
 // How many walls and floors the segment passes through. The two faces of a thick wall count as one.

@@ -229,8 +229,7 @@ static void move_bodies(void *world, u32 first, u32 end) {
     f64 longest = own_scratch(w)->longest_stride;
     for (u32 slot = first; slot < end; slot++) {
         if (slot + PREFETCH_AHEAD < end)
-            bit_plane_prefetch(&w->map.hinders_feet,
-                               map_local(&w->map, w->bodies[slot + PREFETCH_AHEAD].at));
+            map_prefetch_ground(&w->map, w->bodies[slot + PREFETCH_AHEAD].at);
         if (!w->identities[slot].alive) continue;
         Body *body = &w->bodies[slot];
         u8 mark = w->marks[slot];

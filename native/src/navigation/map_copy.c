@@ -39,7 +39,8 @@ static void copy_layer(MapCopy *map_copy, Map *layer) {
     COPY(layer->flags, cells);
     COPY(layer->terrain, layer->has_rough || layer->has_terrain_flags ? cells : 0);
     COPY(layer->heights, layer->has_heights ? cells : 0);
-    COPY(layer->levels, tiles);
+    if (layer->layer) layer->levels = layer->layers[0]->levels + layer->layer;
+    else COPY(layer->levels, tiles * (size_t)layer->layer_count);
     COPY(layer->hinders_feet.tiles, tiles);
     COPY(layer->hinders_feet.nearness, tiles * BLOCKS_IN_A_TILE);
 }

@@ -112,7 +112,8 @@ static void prefetch_looker(const World *w, u32 slot) {
 static void prefetch_candidates(const World *w, u32 slot, const u32 *others, u32 count) {
     facts_prefetch(w, slot);
     prefetch(&w->orders[slot].order);
-    bit_plane_prefetch(&w->map.hinders_sight, map_local(&w->map, w->bodies[slot].at));
+    if (!w->map.triangles)
+        bit_plane_prefetch(&w->map.hinders_sight, map_local(&w->map, w->bodies[slot].at));
     for (u32 n = 0; n < count; n++) {
         prefetch(&w->identities[others[n]]);
         prefetch(&w->bodies[others[n]].at);
@@ -215,7 +216,7 @@ void gar_sense(World *w) {
     group_sight_update(w);
     choose_lookers(w);
     for (size_t i = 0; i < w->lookers.count; i++) smell_leave_scent(w, w->lookers.items[i]);
-    look_all(w);
+    if (sight_prepare(w)) look_all(w);
     FOR_DUE(slot, w, w->settings.body_ticks) {
         if (w->identities[slot].handle && !w->identities[slot].alive) allies_notice_corpse(w, slot);
     }

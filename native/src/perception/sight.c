@@ -3,6 +3,7 @@
 #include "core/world.h"
 #include "map/line_of_sight.h"
 #include "map/stature.h"
+#include "map/triangles.h"
 #include "perception/acuity.h"
 #include "perception/facts.h"
 #include "perception/range.h"
@@ -12,6 +13,7 @@
 static const f64 ALWAYS_CHECKED_RANGE = 2.5;
 // More actors than can stand in that range unless they overlap.
 enum { MAX_ALWAYS_CHECKED = 256 };
+enum { MOST_STOREYS_CHECKED = 4 };
 static const f64 EPSILON = 1e-6;
 
 static f64 signed_square(f64 value) { return value * fabs(value); }
@@ -123,6 +125,54 @@ static void find_in_crowd(const World *w, BroadPhase *f, HashQuery query, u32 si
     }
 }
 
+// The height of the point by which an actor is seen.
+static f64 seen_height(const World *w, u32 other) {
+    const TypeTuning *is = &type_of(w, other)->is;
+    return w->identities[other].alive ? eye_z(w, other) : w->bodies[other].z + is->radius;
+}
+
+bool sight_prepare(World *w) {
+    const SpatialHash *hash = &w->spatial_hash;
+    if (!has_floors(&w->map)) return true;
+    if (!LIST_FIT(w, w->entry_heights, (size_t)hash->count + 1)) return false;
+    for (u32 i = 0; i < hash->count; i++) {
+        u32 slot = hash->entries[i].slot;
+        w->entry_heights.items[i] = (Heights){(f32)w->bodies[slot].z, (f32)seen_height(w, slot)};
+    }
+    return true;
+}
+
+// As count_near and `consider`, for all of a query on a level with floors. Those whom a slab hides
+// are dropped before anything else is read about them.
+static void find_on_floors(const World *w, BroadPhase *f, HashQuery query, const Cones *wide) {
+    const Heights *heights = w->entry_heights.items;
+    const Neighbour *self = f->self, *entries = w->spatial_hash.entries;
+    static u64 no_tile;
+    static const Slabs NONE = {.tiles = &no_tile};
+    SlabView view = slabs_view(w->map.triangles ? triangles_slabs(w->map.triangles) : &NONE,
+                               (f32[]){self->x, self->y, heights[self - entries].eyes});
+    f32 own_z = heights[self - entries].feet;
+    u32 *found = f->found, count = 0, friends = 0, foes = 0;
+    FOR_FILTERED(other, query, in_cones, wide) {
+        Heights theirs = heights[other - entries];
+        f32 x = other->x - self->x, y = other->y - self->y;
+        u8 relation = f->relations[other->side];
+        bool near =
+            (x * x + y * y < f->near2) & (other != self) & (fabsf(theirs.feet - own_z) <= STOREY);
+        friends += near & (relation == RELATION_ALLIED);
+        foes += near & (relation == RELATION_HOSTILE);
+        bool wanted = (relation == RELATION_HOSTILE) | (f->friends_too & (other != self));
+        found[count] = (u32)(other - entries);
+        count += wanted & !slabs_hide(&view, (f32[]){other->x, other->y, theirs.eyes});
+    }
+    for (u32 i = 0; i < count; i++) {
+        const Neighbour *other = entries + found[i];
+        found[f->count] = other->slot;
+        f->count += cones_contain(&f->cones, other->x, other->y);
+    }
+    f->friends = friends, f->foes = foes;
+}
+
 u32 sight_find(const World *w, Eyes *eyes, const Neighbour *self, bool friends_too, u32 *found) {
     f64 near = w->settings.near_distance, all_round = max(near, eyes->close_range);
     f64 range = min(eyes->range * w->clock.most_visible, MAX_SEARCH_RADIUS);
@@ -144,15 +194,18 @@ u32 sight_find(const World *w, Eyes *eyes, const Neighbour *self, bool friends_t
     };
     HashQuery query = hash_query_box(&w->spatial_hash, add(at, low), add(at, high));
     u32 size = hash_query_size(query);
-    if (size > w->settings.crowd) {
+    // Those on other floors are no part of the crowd.
+    if (size > w->settings.crowd * (u32)min_int(w->map.layer_count, MOST_STOREYS_CHECKED)) {
         find_in_crowd(w, &f, query, size);
     } else {
         Cones wide = f.cones;
         wide.close2 = (f32)square(all_round);
-        FOR_FILTERED(other, query, in_cones, &wide) {
-            count_near(&f, other, 1);
-            consider(&f, other);
-        }
+        if (f.bodies) find_on_floors(w, &f, query, &wide);
+        else
+            FOR_FILTERED(other, query, in_cones, &wide) {
+                count_near(&f, other, 1);
+                consider(&f, other);
+            }
     }
     eyes->friends_near = (u8)min(f.friends, UINT8_MAX);
     eyes->foes_near = (u8)min(f.foes, UINT8_MAX);
@@ -162,12 +215,6 @@ u32 sight_find(const World *w, Eyes *eyes, const Neighbour *self, bool friends_t
 static inline void cover_point(Spot *low, Spot *high, Vec at) {
     low->at = vec(min(low->at.x, at.x), min(low->at.y, at.y));
     high->at = vec(max(high->at.x, at.x), max(high->at.y, at.y));
-}
-
-// The height of the point by which an actor is seen.
-static f64 seen_height(const World *w, u32 other) {
-    const TypeTuning *is = &type_of(w, other)->is;
-    return w->identities[other].alive ? eye_z(w, other) : w->bodies[other].z + is->radius;
 }
 
 void sight_test_open_area(const World *w, Eyes *eyes, const u32 *others, u32 count) {

@@ -21,6 +21,8 @@ typedef struct {
 
 // Works out the actor's sight for this tick.
 Eyes sight_eyes(const World *w, u32 slot);
+// Call before a pass of sight_find, while the spatial hash is sorted. False if memory runs out.
+bool sight_prepare(World *w);
 // The broad phase. Writes the slots that may be in view to `found`, and returns how many. Also
 // counts the allies and enemies near by, in `eyes`. In a crowd it takes the nearest enemies, the
 // known actors, the players, and a sample of the rest that changes with each look.

@@ -164,6 +164,7 @@ void gar_world_free(World *w) {
     free(w->events.items);
     free(w->event_places.items);
     free(w->hits.items);
+    free(w->entry_heights.items);
     free(w->lookers.items);
     free(w->player_slots.items);
     free(w->player_places.items);
