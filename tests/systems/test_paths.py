@@ -78,6 +78,8 @@ def test_an_open_way_is_one_straight_run():
 def test_no_way_leads_between_diagonal_walls():
     assert scene(".# #.").path([0.5, 0.5], [1.5, 1.5]) is None
     assert scene(".# ..").path([0.5, 0.5], [1.5, 1.5])["grid_length"] == 2
+    upstairs = scene(".. ..", floors={3: ".# .."})
+    assert upstairs.path([0.1, 0.1, 3], [1.9, 1.9, 3])["grid_length"] == 2
 
 
 def test_cell_size_and_origin_place_the_map():

@@ -116,10 +116,14 @@ static void cross_over(GraphPath *path, const GraphSearch *search, u32 from,
     add_point_gate(path, search, exit, visit->rect);
 }
 
+static Vec nearest_node(const Turn *turn) {
+    return vec(floor(turn->at.x + 0.5), floor(turn->at.y + 0.5));
+}
+
 static f64 grid_metres(const GraphPath *path, const Map *map) {
     f64 cells = 0;
     for (size_t i = 1; i < path->turns.count; i++) {
-        Vec run = sub(path->turns.items[i].at, path->turns.items[i - 1].at);
+        Vec run = sub(nearest_node(&path->turns.items[i]), nearest_node(&path->turns.items[i - 1]));
         f64 across = fabs(run.x), down = fabs(run.y);
         cells += path->turns.items[i - 1].waypoint.link
                      ? length(run)
