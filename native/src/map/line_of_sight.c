@@ -139,6 +139,7 @@ f64 gar_line_reach(const World *w, f64 x0, f64 y0, f64 z0, f64 x1, f64 y1, f64 z
 
 // An end with no height is on the surface that is nearest in height to the other end.
 static bool eye_line(const Map *map, Spot a, Spot b, f64 eye, enum Stopper stopper) {
+    if (!is_sane_vec(a.at) || !is_sane_vec(b.at) || !is_sane(eye)) return false;
     a = spot_meant(map, a.at, a.z, b.z);
     b = spot_meant(map, b.at, b.z, a.z);
     return line_clear(map, a.at, a.z + eye, b.at, b.z + eye, stopper);
