@@ -9,6 +9,8 @@ from ._core import lib
 Point = tuple[float, float]
 # Metres. Surfaces that are farther apart in height are on different floors, as in core/cells.h.
 STOREY = 1.7
+# The metres of a walk that a metre between floors is taken to cost.
+WALK_PER_RISE = 8
 
 
 class Spot(Point):
@@ -73,6 +75,13 @@ def distance_between(start: Sequence[float], end: Sequence[float]) -> float:
     if type(start) is Spot and type(end) is Spot and abs(rise := start.z - end.z) > STOREY:
         return math.sqrt(x * x + y * y + rise * rise)
     return math.sqrt(x * x + y * y)
+
+
+def walk_estimate(start: Sequence[float], end: Sequence[float]) -> float:
+    """A guess at the metres of a walk, for choosing the nearest of several places. It allows for
+    the way round by the stairs to another floor."""
+    rise = abs(start.z - end.z) if type(start) is Spot and type(end) is Spot else 0.0
+    return separation(start, end) + (WALK_PER_RISE * rise if rise > STOREY else 0.0)
 
 
 def same_floor(a: Sequence[float], b: Sequence[float]) -> bool:

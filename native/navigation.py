@@ -75,6 +75,12 @@ class Navigation(Handle):
     def nearest_free(self, x: float, y: float, z: float, radius: float, /) -> Point | None:
         """The nearest point where a body of this radius can stand."""
 
+    @c_function("gar_nearest_joined")
+    def nearest_joined(
+        self, x0: float, y0: float, z0: float, x1: float, y1: float, z1: float, radius: float, /
+    ) -> Point | None:
+        """The nearest point to the second that a body can walk to from the first."""
+
     @c_function("gar_nearest_reachable")
     def nearest_reachable(self, actor: int, x: float, y: float, z: float, /) -> Point | None:
         """The nearest point to (x, y) that the actor can walk to."""

@@ -19,6 +19,7 @@ from ..native import (
     heading_of,
     perception,
     unit_vector,
+    walk_estimate,
     with_z,
     xyz,
 )
@@ -302,6 +303,11 @@ class Npc(Actor, Generic[State_co]):
         return self.game.sides.relation(self, other)
 
     # Distances and lines
+
+    def estimate_walk(self, point: Sequence[float]) -> float:
+        """A quick guess at the metres of the walk to a point, for choosing the nearest of several.
+        It allows for stairs to another floor, but not for walls."""
+        return walk_estimate(self.position, with_z(*xyz(point)))
 
     def distance_to(self, point: Sequence[float]) -> float:
         """Metres from the NPC to a point, in a straight line. Height counts only between floors."""

@@ -18,7 +18,7 @@ from .combat import check_fighter, check_inventory_names, check_names
 from .population import PopulationChecks
 from .script import check_script
 
-MAX_BODY_CELLS = 16
+MAX_BODY_CELLS = 32
 MAX_SIDES = 256
 MAX_LINK_RULES = 64
 

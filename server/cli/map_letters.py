@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
+from ...config.schema.map import MESH_WALL
 from ...protocol import MapMirror
 from ..tools.floor_view import box_of, surface_shown
 from ..tools.printable import printable
@@ -38,7 +39,10 @@ def _row(world_map: MapMirror, floor: int, row: int, columns: list[int]) -> list
 
 
 def _main_letter(block: list[Letter]) -> Letter:
-    """The block's main terrain, if that covers a quarter of it."""
+    """The block's main terrain, if that covers a quarter of it. Less will do for a mesh's wall,
+    which may be one cell thick."""
+    if block.count((MESH_WALL, PLAIN)) * 8 >= len(block):
+        return MESH_WALL, PLAIN
     marked = Counter(letter for letter in block if letter[0] != ".").most_common(1)
     if not marked or marked[0][1] * 4 < len(block):
         return " ", PLAIN

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from ...components.map import AlarmNews, Area, Node
 from ...components.perception import Disturbance
 from ...config.schema.map import Alarm
-from ...native import SLOT_BITS, Point, as_list, distance_between, enumeration, xyz
+from ...native import SLOT_BITS, Point, as_list, distance_between, enumeration, walk_estimate, xyz
 from ..core import NOWHERE, Actor, Game, Is, System, event, system
 from ..map import free_nodes
 from ..perception.alertness import COMBAT, ELEVATED
@@ -145,11 +145,11 @@ class Alarms(System):
         """The nearest active, free, useful and reachable alarm console in the search distance."""
         game, at = self.game, user.position
         consoles = sorted(
-            free_nodes(game, "alarm_console"), key=lambda node: distance_between(at, node.at)
+            free_nodes(game, "alarm_console"), key=lambda node: walk_estimate(at, node.at)
         )
         for console in consoles:
             if distance_between(at, console.at) > user.type.alarm.search_distance:
-                break
+                continue
             if (
                 console.state == "active"
                 and self.would_help(console, user)

@@ -9,6 +9,7 @@ from ...config.loading.faults import ValidationIssue
 from ...config.schema.armies import ArmySpec, GroupSpec
 from ...native import Cell, Point, unit_vector, with_z, xyz
 from ..core import Game
+from ..map.areas import main_ground
 from .group import Group
 from .groups import Groups
 from .orders import FORMATIONS
@@ -163,6 +164,7 @@ class Deployment:
         self.heading = heading
         self.gradual = gradual
         self.issues: list[ValidationIssue] = []
+        self._main_grounds: dict[float, Point | None] = {}
         centre, size = map_extent(self.game)
         if spec.at and any(abs(spec.at[axis] - centre[axis]) > size[axis] / 2 for axis in (0, 1)):
             self.issues.append((("at",), f"[{spec.at[0]:g}, {spec.at[1]:g}] is off the map"))
@@ -197,6 +199,8 @@ class Deployment:
         post.heading = post.heading if spec.heading is None else spec.heading
         if spec.at is not None and terrain.flags(*xyz(post.at)) & Cell.SOLID:
             return {}
+        if spec.at is None and self.spec.at is None:
+            post.at = self._on_main_ground(post.at, radius)
         post.at = self.game.core.navigation.nearest_free(*xyz(post.at), radius) or post.at
         return {
             "x": post.at[0],
@@ -211,6 +215,16 @@ class Deployment:
             "count": spec.count,
             "reach": search_radius(self.table, spec),
         }
+
+    def _on_main_ground(self, at: Point, radius: float) -> Point:
+        """A mesh has roofs and ledges from which an army could never reach another."""
+        game = self.game
+        if game.level.triangles is None:
+            return at
+        if radius not in self._main_grounds:
+            self._main_grounds[radius] = main_ground(game, game.places.areas["map"], radius)
+        main = self._main_grounds[radius]
+        return (main and game.core.navigation.nearest_joined(*xyz(main), *xyz(at), radius)) or at
 
     def spawn(self, army: int) -> list[Group]:
         game = self.game

@@ -50,7 +50,7 @@ def _joined(game: Game, radius: float, start: Point, end: Point) -> bool:
     return game.core.navigation.reaches(*xyz(start), *xyz(end), radius, 0)
 
 
-def _main_ground(game: Game, area: Area, radius: float) -> Point | None:
+def main_ground(game: Game, area: Area, radius: float) -> Point | None:
     """A point on the connected ground that is the lowest surface in most of the area. A roof is as
     large as the floor under it, so only the lowest surfaces count."""
     shares = [(number + 0.5) / SAMPLES for number in range(SAMPLES)]
@@ -75,6 +75,6 @@ def spawn_points(
     has `heights`, the points on a mesh are those from which the body can walk to its main ground.
     """
     is_mesh = game.level.triangles is not None
-    main = _main_ground(game, area, radius) if is_mesh and area.heights is None else None
+    main = main_ground(game, area, radius) if is_mesh and area.heights is None else None
     accepts = None if main is None else partial(_joined, game, radius, end=main)
     return partial(random_point, game, area, draw, accepts)

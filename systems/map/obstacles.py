@@ -128,8 +128,8 @@ class SetObstacle(Command):
     )
     velocity: ObstacleVelocity | None = Field(
         None,
-        description="Moves it on every tick, in metres a second, until it meets a wall, a shut door,"
-        " a ledge or the edge of the map. A new one stands still.",
+        description="Moves it on every tick, in metres a second, until it meets a wall, a shut"
+        " door, a ledge or the edge of the map. A new one stands still.",
     )
     remove: bool = Field(False, description="Removes the obstacle. Other fields are then ignored.")
 

@@ -1,6 +1,6 @@
 """Attaches a rider to a mount, or a carrier to a load, and detaches them."""
 
-from ...native import distance_between, enumeration, xyz
+from ...native import enumeration, walk_estimate, xyz
 from ..bands import Bands
 from ..core import HIT_REACTION, Actor, Game, Is, System, event, system
 from ..inventory import Inventories
@@ -73,7 +73,7 @@ class Mounts(System):
             and game.sides.relation(rider, other) != "hostile"
             and rider.can_reach(other.position)
         ]
-        return sorted(mounts, key=lambda mount: distance_between(at, mount.position))
+        return sorted(mounts, key=lambda mount: walk_estimate(at, mount.position))
 
     def join(self, driver: Actor, other: Actor, how: str) -> bool:
         """Attaches two actors, and returns whether it could. A rider gets on where the mount

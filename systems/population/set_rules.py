@@ -4,7 +4,7 @@ from typing import Any
 
 from ...components.population import SetHistory, SetRun
 from ...config.schema.population import Role, SetSpec
-from ...native import distance_between, xyz
+from ...native import distance_between, walk_estimate, xyz
 from ..core import Actor, Game, Is
 from ..core.entities import find_all
 from ..map import is_free
@@ -238,5 +238,5 @@ class SetRules:
             ]
             if not free:
                 return None
-            found.append((role, min(free, key=lambda npc: distance_between(npc.position, at))))
+            found.append((role, min(free, key=lambda npc: walk_estimate(npc.position, at))))
         return found

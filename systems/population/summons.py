@@ -4,7 +4,7 @@ from dataclasses import replace
 from functools import partial
 
 from ...components.population import Request
-from ...native import Point, distance_between, same_floor, unit_vector, xyz
+from ...native import Point, same_floor, unit_vector, walk_estimate, xyz
 from ..bands import Bands
 from ..core import Actor, CommandError, Game, Is
 from ..inventory import Inventories
@@ -64,7 +64,7 @@ class Summons:
         x, y = request.at
         if tag:
             nodes = self.game.places.tagged.get(tag, ())
-            places = sorted((node.at for node in nodes), key=partial(distance_between, request.at))
+            places = sorted((node.at for node in nodes), key=partial(walk_estimate, request.at))
         else:
             directions = (unit_vector(360 * turn / DIRECTIONS) for turn in range(DIRECTIONS))
             beside = partial(self.game.places.beside, request.at)

@@ -2,7 +2,7 @@
 
 from ...components.perception import Broadcast, Disturbance
 from ...components.targeting import Attractions, Lure
-from ...native import SLOT_MASK, Point, as_list, distance_between, enumeration, xyz
+from ...native import SLOT_MASK, Point, as_list, enumeration, walk_estimate, xyz
 from ..core import Actor, Game, System, event, system
 from ..perception.broadcasts import (
     LISTENER_WORK,
@@ -128,7 +128,7 @@ class Lures(System):
         called = map(game.actors.at, self._next_to_call(lure, slots))
         work = LISTENER_WORK + len(slots)
         each = LISTENER_WORK + trace_work(game, radius)
-        for npc in sorted(called, key=lambda npc: distance_between(npc.position, at)):
+        for npc in sorted(called, key=lambda npc: walk_estimate(npc.position, at)):
             work += each
             disturbance = Disturbance(lure.what, at, 0, game.tick, lure=lure.id)
             busy = lure.what in (npc.tracker.pending or ())

@@ -214,6 +214,13 @@ def test_faces_that_would_take_minutes_to_bake_are_refused_at_once(tmp_path):
     assert "so many faces over each other" in refusal(tmp_path, text)
 
 
+def test_a_flat_level_in_centimetres_or_one_far_from_the_origin_gets_the_right_hint(tmp_path):
+    square = "v {0} 0 0\nv {0} 0 600\nv {1} 0 600\nv {1} 0 0\nf 1 2 3 4\n"
+    [warning] = read(tmp_path, square.format(0, 600), "cell = 2").warnings
+    assert "set scale = 0.01" in warning.message
+    assert "Move it to the origin" in refusal(tmp_path, square.format(2e6, 2e6 + 600))
+
+
 def test_a_level_on_its_side_or_in_centimetres_gets_a_hint(tmp_path):
     level = yard()
     level.box((0, 10), (0, 1), (0, 3))

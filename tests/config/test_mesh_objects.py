@@ -1,9 +1,9 @@
 """The objects of a mesh that become nodes, actors, doors, routes, links and areas."""
 
 import pytest
-from level_files import LevelFile, ground_at, read, refusal
+from level_files import LevelFile, ground_at, load, read, refusal
 
-from garrison.native import xyz
+from garrison.native import unit_vector, xyz
 
 
 def house():
@@ -135,3 +135,43 @@ def test_a_fault_names_the_file_and_the_object(tmp_path, name, at, extras, fault
     message = refusal(tmp_path, level)
     assert f'a.glb: object "{name}"' in message
     assert fault in message
+
+
+def turned_wall(degrees, doorway):
+    """A yard that a thin wall parts, with a locked door at the origin."""
+    level = LevelFile()
+    level.box((-6, 6), (-6, 6), (-1, 0))
+    wall = level.empty("", heading=degrees)
+    for span in ((-9, -doorway / 2), (doorway / 2, 9)):
+        level.box(span, (-0.1, 0.1), (0, 3), parent=wall)
+    level.empty("door__gate", state="locked")
+    return level
+
+
+@pytest.mark.parametrize("degrees", [0, 10, 25, 45, 70, 90, 120])
+@pytest.mark.parametrize("doorway", [1.5, 2.5])
+def test_an_empty_shuts_a_doorway_in_a_wall_at_any_angle(tmp_path, degrees, doorway):
+    world = load(tmp_path, turned_wall(degrees, doorway))
+    start, end = ([4 * along for along in unit_vector(degrees + turn)] for turn in (90, -90))
+    [door] = world.query({"what": "things"})
+    assert max(door["width"], door["height"]) <= doorway
+    assert not world.path(start, end, "soldier")
+    assert not world.query({"what": "line", "from": start, "to": end})["clear"]
+    world.command({"do": "door", "door": "gate", "state": "open"})
+    assert world.path(start, end, "soldier")
+
+
+def test_small_cells_let_a_soldier_through_a_narrow_doorway_at_a_slant(tmp_path):
+    world = load(tmp_path, turned_wall(30, 1), "cell = 0.1")
+    world.command({"do": "door", "door": "gate", "state": "open"})
+    assert world.path([-2, 3], [2, -3], "soldier")
+
+
+def test_a_misspelt_class_and_a_node_off_the_map_are_warned_of(tmp_path):
+    level = LevelFile()
+    level.box((0, 6), (0, 6), (-1, 0), "SM__floor")
+    level.empty("solider__bo", (3, 3, 0))
+    level.empty("rig", (90, 3, 0))
+    misspelt, outside = (fault.message for fault in read(tmp_path, level).warnings)
+    assert '"solider" (did you mean "soldier"?)' in misspelt
+    assert '"rig" is a node that lies off the map' in outside

@@ -159,3 +159,17 @@ def test_a_group_climbs_to_attack_a_group_above_it():
     world.do("group_attack", group=1, target=2)
     world.run_until(lambda: world.events("hit"), 40)
     assert world.z(world.events("hit")[0]["actor"]) == 3
+
+
+def test_a_bombardier_climbs_the_stairs_and_wastes_no_shot_on_the_ceiling():
+    world = hall(actor("B", "bombardier", [12, 6, 0]), hero(13, 6, 3))
+    world.do("attack", actor="B", target="hero")
+    world.run_until(lambda: world.events("attack"), 20)
+    assert world.at("B")[0] < 8 or world.z("B") > 0
+
+
+def test_a_lure_takes_the_guard_on_its_own_floor_though_another_is_nearer():
+    world = hall(actor("under", "watchman", [14, 8, 0]), actor("beside", "watchman", [8, 8, 3]))
+    world.do("lure", at=[14, 8, 3])
+    world.run(2)
+    assert [event["actor"] for event in world.events("disturbed")] == [world.id("beside")]

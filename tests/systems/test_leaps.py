@@ -96,6 +96,15 @@ def test_a_soldier_drops_from_a_floor_but_not_on_to_a_wall(below, drops):
     assert bool(world.path([5.5, 0.5, 2.2], [0.5, 0.5, 0], "soldier")) == drops
 
 
+def test_a_rider_takes_a_drop_with_his_horse():
+    rider = {"name": "it", "type": "soldier", "side": "watch", "at": [7, 2], "mount": "horse"}
+    world = platform("....////// " * 4, actors=[rider])
+    world.do("move", actor="it", to=[1, 2])
+    world.run(6)
+    assert world.events("arrived") and not world.events("detached")
+    assert all(actor["x"] < 2 for actor in world.actors())
+
+
 def mesh_scene(folder, level):
     (folder / "level.glb").write_bytes(level.glb())
     (folder / "level.toml").write_text('map.file = "level.glb"')
@@ -118,13 +127,13 @@ def test_a_wolf_jumps_a_gap_in_a_mesh_unless_a_wall_stands_in_it(tmp_path, kind,
     assert (world.off("it", [8, 2]) < 0.5) == crosses
 
 
-@pytest.mark.parametrize(("railing", "drops"), [(False, True), (True, False)])
+@pytest.mark.parametrize(("railing", "drops"), [(0, True), (1, False), (0.04, False)])
 def test_a_soldier_drops_from_a_balcony_in_a_mesh_that_has_no_railing(tmp_path, railing, drops):
     level = LevelFile()
     level.box((0, 9), (0, 4), (-1, 0))
     level.box((5, 9), (0, 4), (2.1, 2.3))
     if railing:
-        level.box((5, 5.1), (0, 4), (2.3, 3.3))
+        level.box((5, 5.1), (0, 4), (3.3 - railing, 3.3))
     world = spawned(mesh_scene(tmp_path, level), "soldier", [8, 2, 2.3])
     world.do("move", actor="it", to=[8, 2, 0], gait="run")
     world.run(5)

@@ -61,6 +61,8 @@ def bake_level(level: Shape, spec: MapSpec, limits: Limits) -> BakedLevel:
     low, high = level.vertices.min(axis=0), level.vertices.max(axis=0)
     if (np.maximum(-low, high) > (MAX_COORDINATE, MAX_COORDINATE, MAX_HEIGHT)).any():
         limit = f"{MAX_COORDINATE:,} m from the origin, or {MAX_HEIGHT:,} m up or down"
+        if (high - low).max() < limits.map_side * spec.cell:
+            raise MeshError(f"is {size_text(level)}, and lies past {limit}. Move it to the origin")
         raise _too_large(level, spec, limit)
     # Cells line up with the file's origin, as a level that was built on a grid does.
     left, top = (math.floor(along / spec.cell + ROUNDING) for along in low[:2])

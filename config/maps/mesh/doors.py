@@ -5,13 +5,18 @@ from typing import Any
 
 import numpy as np
 
-from ....native import NO_FLOOR
+from ....native import NO_FLOOR, Point, separation, unit_vector
 from ...schema.map import MapSpec
 from ..grid import Grid
 from .scene import Floats
 
 # Metres. A door that is only a point fills a doorway up to this wide.
 WIDEST_DOORWAY = 8.0
+# A doorway is looked for in directions this far apart. One that is not along x or y must be
+# narrower by this many cells.
+DEGREES_APART, SLANT_CELLS = 5, 1
+
+Cells = list[tuple[int, int]]
 
 
 class Doorways:
@@ -83,19 +88,33 @@ class Doorways:
             grow()
         return columns, rows
 
+    def _run_to_wall(self, column: int, row: int, z: float, way: Point, most: int) -> Cells:
+        """The open cells from one along a direction, until a wall or until there are `most`."""
+        cells = [(column, row)]
+        for step in range(1, 2 * most):
+            x, y = round(column + way[0] * step / 2), round(row + way[1] * step / 2)
+            if not self._is_open(_one(x), _one(y), z):
+                break
+            cells.append((x, y))
+        return cells
+
     def _across_doorway(self, column: int, row: int, z: float) -> tuple[range, range]:
+        """The cells that hold the shortest line from wall to wall."""
         reach = math.ceil(WIDEST_DOORWAY / self._spec.cell)
-        columns, rows = min(
-            self._trimmed(column, row, z, range(column - reach, column + reach + 1), _one(row)),
-            self._trimmed(column, row, z, _one(column), range(row - reach, row + reach + 1)),
-            key=lambda run: len(run[0]) * len(run[1]),
-        )
-        if len(columns) * len(rows) > reach:
+
+        def jambs(degrees: int) -> tuple[float, Cells]:
+            ways = unit_vector(degrees), unit_vector(degrees + 180)
+            ends = [self._run_to_wall(column, row, z, way, reach + 1)[-1] for way in ways]
+            return separation(*ends) + (SLANT_CELLS if degrees % 90 else 0), ends
+
+        width, ends = min(map(jambs, range(0, 180, DEGREES_APART)), key=lambda found: found[0])
+        if width >= reach:
             raise ValueError(
                 f"is a door, but is not between walls within {WIDEST_DOORWAY:g} m of each other"
                 " (to give it a size, make it a box)"
             )
-        return columns, rows
+        columns, rows = (range(min(pair), max(pair) + 1) for pair in zip(*ends, strict=True))
+        return self._trimmed(column, row, z, columns, rows)
 
 
 def _one(cell: int) -> range:

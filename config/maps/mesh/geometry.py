@@ -10,7 +10,7 @@ from .scene import Floats, MeshError, SceneObject, Shape, compose, transformed
 # By `up`: from the file's axes, which are right-handed, to x east, y south and z up.
 AXES = {"y": [[1, 0, 0], [0, 0, 1], [0, 1, 0]], "z": [[1, 0, 0], [0, -1, 0], [0, 0, 1]]}
 # Metres. A level this tall, whose edges are mostly this long, is probably in centimetres.
-GIANT_HEIGHT, GIANT_EDGE = 100, 50
+GIANT_HEIGHT, GIANT_WIDTH, GIANT_EDGE = 100, 500, 50
 # How many triangles are enough to judge a level's axes and units by.
 SAMPLE = 50_000
 
@@ -67,11 +67,13 @@ def doubts(level: Shape, spec: MapSpec) -> list[str]:
     """Warnings about a level that bakes, but seems to lie on its side or to be far too large."""
     a, b, c = level.vertices[level.triangles[:: len(level.triangles) // SAMPLE + 1].T]
     across, down, up = np.abs(np.cross(b - a, c - a)).sum(axis=0)
-    _, depth, height = np.ptp(level.vertices, axis=0)
+    width, depth, height = np.ptp(level.vertices, axis=0)
     found = []
     if height > depth and down > 1.5 * max(across, up):
         found.append(f"is {size_text(level)}, and seems to lie on its side; try {other_up(spec)}")
-    if height > GIANT_HEIGHT and np.median(np.abs(b - a).max(axis=1)) > GIANT_EDGE:
+    edges = np.abs(b - a).max(axis=1)
+    is_tall = height > GIANT_HEIGHT and np.median(edges) > GIANT_EDGE
+    if is_tall or (max(width, depth) > GIANT_WIDTH and edges.min() > GIANT_EDGE):
         found.append(
             f"is {size_text(level)}; if its units are centimetres, set scale = {spec.scale / 100:g}"
         )

@@ -1,10 +1,13 @@
 """Finds the objects of a scene that mark something, such as a door or an actor, and their keys."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
+from difflib import get_close_matches
+from itertools import islice
 from typing import Any, get_args, get_origin
 
+from ...loading.faults import quote
 from ...schema.values import Record
 from .scene import COPY_SUFFIX, SceneObject
 
@@ -14,6 +17,7 @@ CLASSES = ("node", "actor", "route", "door", "area", *LINK_CLASSES)
 SEPARATOR = "__"
 # The children of these are parts of them. Those of a node or an area may be the level itself.
 WITH_CHILDREN = ("actor", "route", "door", *LINK_CLASSES)
+MOST_CLASSES_CHECKED, LEAST_LIKENESS = 1000, 0.8
 
 
 @dataclass
@@ -81,6 +85,21 @@ def find_markers(
             solids.append(found)
         waiting += reversed(children)
     return markers, solids
+
+
+def misspelt_classes(root: SceneObject, types: Collection[str]) -> Iterator[str]:
+    """A warning for each class that is nearly one of ours. Any other is the game's own."""
+    known = [*CLASSES, *(name.casefold() for name in types)]
+    written: dict[str, SceneObject] = {}
+    for found in root.family():
+        prefix, separator, _ = found.name.partition(SEPARATOR)
+        for kind in (separator and prefix, found.extras.get("class")):
+            if kind and isinstance(kind, str) and kind.casefold() not in known:
+                written.setdefault(kind, found)
+    for kind, found in islice(written.items(), MOST_CLASSES_CHECKED):
+        for meant in get_close_matches(kind.casefold(), known, 1, LEAST_LIKENESS):
+            hint = f"did you mean {quote(meant)}?"
+            yield f"{found.label} has the unknown class {quote(kind)} ({hint})"
 
 
 def _kinds(annotation: Any) -> list[Any]:

@@ -17,7 +17,7 @@ from .doors import Doorways
 from .files import MeshFiles
 from .geometry import doubts, to_world, whole_level, widest_of
 from .gltf import read_gltf
-from .markers import Marker, find_markers
+from .markers import Marker, find_markers, misspelt_classes
 from .obj import read_obj
 from .objects import Objects
 from .scene import Exclusions, MeshError
@@ -80,6 +80,7 @@ def _read(
         f"has no object for map.exclude's {quote(pattern)}{suggest(pattern, exclusions.names)}"
         for pattern in exclusions.unused
     ]
+    warnings += misspelt_classes(root, types) if spec.objects else ()
     return _Reading(key, files, baked, markers, warnings)
 
 
@@ -123,12 +124,17 @@ def read_mesh(
         origin, grid = reading.level
         spec = spec.model_copy(update={"origin": origin, "file": None})
         objects = Objects(path, reading.markers, spec, Doorways(grid, spec))
+    warnings = reading.warnings + [
+        f"{objects.origins['map', 'nodes', name]} is a node that lies off the map"
+        for name, node in objects.spec.nodes.items()
+        if ("map", "nodes", name) in objects.origins and not grid.contains(*spec.cell_of(node.at))
+    ]
     codes = bytes(map(list(legend).index, (FLOOR, MESH_WALL)))
     return MeshMap(
         objects.spec,
         replace(grid, terrains=grid.terrains.translate(bytes.maketrans(b"\0\1", codes))),
         objects.actors,
         objects.origins,
-        [Fault(str(path), None, "", message) for message in reading.warnings],
+        [Fault(str(path), None, "", message) for message in warnings],
         list(reading.files.digests),
     )

@@ -79,7 +79,7 @@ static bool in_firing_position(World *w, u32 slot, u32 other, bool *ready) {
     bool there = away <= (cannot_get_closer(w, slot) ? reach : within),
          lobs = weapon->is.modes[0].gravity > 0;
     if (!(there || (style == STYLE_CHARGE && away <= reach)) ||
-        !(lobs || has_line_of_attack(w, slot, other)))
+        !(lobs ? shooting_arc_is_clear : has_line_of_attack)(w, slot, other))
         return false;
     w->orders[slot].aimed = style == STYLE_CHARGE;
     bool lined_up = dot(body->heading, sub(target->at, body->at)) >= weapon->aim.x * away - 1e-9;

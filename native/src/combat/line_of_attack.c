@@ -2,12 +2,24 @@
 
 #include "map/line_of_sight.h"
 
+static bool reaches_from(const World *w, u32 slot, f64 z, Spot mark) {
+    return line_clear(&w->map, w->bodies[slot].at, z, mark.at, mark.z, STOPS_SHOTS);
+}
+
 bool has_line_of_attack(const World *w, u32 slot, u32 other) {
     const WeaponTuning *weapon = &weapon_of(w, slot)->is;
     const Body *body = &w->bodies[slot], *theirs = &w->bodies[other];
     if (weapon->kind == WEAPON_MELEE && fabs(body->z - theirs->z) > weapon->reach) return false;
-    return line_clear(&w->map, body->at, chest_height(w, slot), theirs->at, chest_height(w, other),
-                      STOPS_SHOTS);
+    Spot mark = spot(theirs->at, chest_height(w, other));
+    return reaches_from(w, slot, chest_height(w, slot), mark) ||
+           (weapon->kind == WEAPON_RANGED && !is_flat(&w->map) &&
+            reaches_from(w, slot, eye_z(w, slot), mark));
+}
+
+f64 muzzle_height(const World *w, u32 slot, Spot mark) {
+    f64 chest = chest_height(w, slot);
+    if (is_flat(&w->map) || reaches_from(w, slot, chest, mark)) return chest;
+    return reaches_from(w, slot, eye_z(w, slot), mark) ? eye_z(w, slot) : chest;
 }
 
 bool sees_target_from(const World *w, u32 slot, Spot place) {

@@ -20,5 +20,8 @@ static inline f64 chest_height(const World *w, u32 slot) {
 
 // Whether walls and heights let a blow or a shot from `slot` reach `other`. Range is not tested.
 bool has_line_of_attack(const World *w, u32 slot, u32 other);
+// The height that a shot at `mark` leaves from. On a level with floors or from a mesh, a shooter
+// raises its weapon to its eye if that clears a parapet.
+f64 muzzle_height(const World *w, u32 slot, Spot mark);
 // As gar_sees_target_from, for an actor that is known to have a target.
 bool sees_target_from(const World *w, u32 slot, Spot place);

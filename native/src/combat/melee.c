@@ -420,7 +420,7 @@ Handle gar_melee_victim(World *w, Handle actor) {
     const ActorType *type = type_of(w, slot);
     f64 nearest = weapon_of(w, slot)->is.reach * type->longest_reach + type->longest_closing;
     Handle found = 0;
-    neighbours_gather(w, w->bodies[slot].at, nearest + MAX_BODY_CELLS * w->map.cell / 2);
+    neighbours_gather(w, w->bodies[slot].at, nearest + w->widest_radius);
     for (size_t i = 0; i < w->gathered.count; i++) {
         u32 other = w->gathered.items[i];
         if (relation_of(w, slot, other) == RELATION_ALLIED) continue;

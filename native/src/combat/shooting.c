@@ -9,10 +9,11 @@
 #include "core/events.h"
 #include "core/neighbours.h"
 #include "core/world.h"
+#include "map/line_of_sight.h"
 #include "perception/hearing.h"
 
 // A position older than STALE_SAMPLES samples is not used for the estimate of velocity.
-enum { STALE_SAMPLES = 3, LEAD_ROUNDS = 3 };
+enum { STALE_SAMPLES = 3, LEAD_ROUNDS = 3, ARC_PIECES = 6 };
 
 f64 shooting_aim_height(const World *w, u32 slot, u32 other) {
     return w->bodies[other].z + body_height(w, other) * weapon_of(w, slot)->is.aim_point;
@@ -125,6 +126,22 @@ static f64 launch_speed(const FireMode *fire, f64 away, f64 rise) {
                  1e-3, MAX_SPEED);
 }
 
+bool shooting_arc_is_clear(const World *w, u32 slot, u32 other) {
+    if (is_flat(&w->map)) return true;
+    Spot mark = spot(w->bodies[other].at, shooting_aim_height(w, slot, other));
+    Spot from = spot(w->bodies[slot].at, muzzle_height(w, slot, mark)), at = from;
+    f64 away = distance(from.at, mark.at), rise = mark.z - from.z;
+    f64 climb = away * launch_slope(&weapon_of(w, slot)->is.modes[0], away, rise);
+    for (int piece = 1; piece <= ARC_PIECES; piece++) {
+        f64 share = (f64)piece / ARC_PIECES;
+        Spot next = {along(from.at, sub(mark.at, from.at), share),
+                     from.z + climb * share + (rise - climb) * share * share};
+        if (!line_clear(&w->map, at.at, at.z, next.at, next.z, STOPS_SHOTS)) return false;
+        at = next;
+    }
+    return true;
+}
+
 static Vec lead_target(const FireMode *fire, Vec from, Vec at, Vec velocity, f64 rise) {
     Vec mark = at;
     for (int round = 0; round < LEAD_ROUNDS; round++) {
@@ -140,7 +157,7 @@ static void launch(World *w, u32 slot, u16 weapon, u8 mode, Handle enemy, Vec ma
                    f64 yaw, f64 pitch) {
     const FireMode *fire = &w->weapons[weapon].is.modes[mode];
     const Body *body = &w->bodies[slot];
-    f64 z = body->z + body_height(w, slot) * CHEST;
+    f64 z = muzzle_height(w, slot, spot(mark, mark_z));
     Vec way = rotate(normalize_or(sub(mark, body->at), body->heading), angle_vector(yaw));
     Vec climb = rotate(
         normalize_or(vec(1, launch_slope(fire, distance(mark, body->at), mark_z - z)), vec(1, 0)),

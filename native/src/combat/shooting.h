@@ -19,6 +19,8 @@ bool gar_shoot_from_sky(World *w, f64 x, f64 y, f64 z, u32 weapon);
 bool shooting_friend_in_line(World *w, u32 slot, Spot shooter, Vec to, f64 to_z);
 // The world height, in metres, at which the actor aims at `other`.
 f64 shooting_aim_height(const World *w, u32 slot, u32 other);
+// Whether a shot that falls would get past the floors and walls. On a flat map it is taken to.
+bool shooting_arc_is_clear(const World *w, u32 slot, u32 other);
 // Updates the NPC's estimate of its target's velocity, when its skill says that this is due.
 void shooting_estimate_velocity(World *w, u32 slot);
 // Call when `blow_at` has come. Launches the shot, and takes the next clip if this one is empty.

@@ -61,7 +61,7 @@ enum Dodging { DODGING_NEVER, DODGING_STOPS, DODGING_SHOOTS };
 // What C needs to know of a combat behaviour. An NPC that abstains takes no turn.
 enum Conduct { CONDUCT_ABSTAINS = 1, CONDUCT_REGENERATES = 2, CONDUCT_SHIELDS = 4 };
 enum { MOVES_PER_TECHNIQUE = 6 };
-enum { RANKS = 6, MAX_BODY_CELLS = 16 };
+enum { RANKS = 6, MAX_BODY_CELLS = 32 };
 enum { MAX_DROP = 100, MAX_JUMP = 10 }; // metres
 
 typedef struct {

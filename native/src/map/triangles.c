@@ -157,11 +157,55 @@ static bool leaf_near_box(const TreeLeaf *leaf, MeshPoint low, MeshPoint high) {
     return lanes_true(near);
 }
 
-bool triangles_near_box(const Triangles *triangles, MeshPoint low, MeshPoint high) {
+// Whether a triangle and a box round the origin lie apart along an axis.
+static bool is_separating(const f64 axis[3], f64 corners[3][3], const f64 half[3]) {
+    f64 least = INFINITY, most = -INFINITY, reach = 0;
+    for (int i = 0; i < 3; i++) {
+        f64 along_axis =
+            axis[0] * corners[i][0] + axis[1] * corners[i][1] + axis[2] * corners[i][2];
+        least = min(least, along_axis), most = max(most, along_axis);
+        reach += fabs(axis[i]) * half[i];
+    }
+    return least > reach || most < -reach;
+}
+
+// By the separating axis theorem.
+static bool triangle_touches_box(const TreeLeaf *leaf, int lane, MeshPoint low, MeshPoint high) {
+    f64 corners[3][3], half[3], ways[6][3] = {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}};
+    for (int axis = 0; axis < 3; axis++) {
+        half[axis] = (high.axis[axis] - low.axis[axis]) / 2.0;
+        for (int i = 0; i < 3; i++)
+            corners[i][axis] = leaf->corners[i][axis][lane] - (low.axis[axis] + half[axis]);
+        for (int i = 0; i < 3; i++)
+            ways[3 + i][axis] = corners[(i + 1) % 3][axis] - corners[i][axis];
+    }
+    // Each pair of the box's edges and the triangle's gives one.
+    for (int i = 0; i < 6; i++) {
+        for (int k = i + 1; k < 6; k++) {
+            const f64 *a = ways[i], *b = ways[k];
+            f64 normal[] = {a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2],
+                            a[0] * b[1] - a[1] * b[0]};
+            if (is_separating(normal, corners, half)) return false;
+        }
+    }
+    return true;
+}
+
+static bool leaf_touches_box(const TreeLeaf *leaf, MeshPoint low, MeshPoint high) {
+    for (int lane = 0; lane < LANES; lane++) {
+        if (triangle_touches_box(leaf, lane, low, high)) return true;
+    }
+    return false;
+}
+
+static inline bool find_in_box(const Triangles *triangles, MeshPoint low, MeshPoint high,
+                               bool exact) {
     u32 stack[STACK_SIZE], waiting = 0;
     for (u32 next = 0;; next = stack[--waiting]) {
         if (next & LEAF_BIT) {
-            if (leaf_near_box(&triangles->leaves.items[next & ~LEAF_BIT], low, high)) return true;
+            const TreeLeaf *leaf = &triangles->leaves.items[next & ~LEAF_BIT];
+            if (leaf_near_box(leaf, low, high) && (!exact || leaf_touches_box(leaf, low, high)))
+                return true;
         } else {
             const TreeNode *node = &triangles->nodes.items[next];
             Ints near = {-1, -1, -1, -1};
@@ -173,4 +217,12 @@ bool triangles_near_box(const Triangles *triangles, MeshPoint low, MeshPoint hig
         }
         if (!waiting) return false;
     }
+}
+
+bool triangles_touch_box(const Triangles *triangles, MeshPoint low, MeshPoint high) {
+    return find_in_box(triangles, low, high, true);
+}
+
+bool triangles_near_box(const Triangles *triangles, MeshPoint low, MeshPoint high) {
+    return find_in_box(triangles, low, high, false);
 }

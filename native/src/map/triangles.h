@@ -26,5 +26,7 @@ const Slabs *triangles_slabs(const Triangles *triangles);
 f64 triangles_reach(const Triangles *triangles, MeshPoint a, MeshPoint b);
 // How many walls and floors the segment passes through. The two faces of a thick wall count as one.
 int triangles_count_walls(const Triangles *triangles, MeshPoint a, MeshPoint b);
-// False only if no triangle touches the box.
+// Whether a triangle touches the box.
+bool triangles_touch_box(const Triangles *triangles, MeshPoint low, MeshPoint high);
+// As that, but quicker, and it may be true of a triangle that is only near.
 bool triangles_near_box(const Triangles *triangles, MeshPoint low, MeshPoint high);

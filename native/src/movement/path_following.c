@@ -70,10 +70,13 @@ void route_adopt(World *w, const Paths *paths, u32 slot, bool partial) {
     if (hugs_wall && can_skip_waypoint(w, slot, &collider)) head_for_waypoint(w, slot, 1);
 }
 
+enum { LINK_SLACK_CELLS = 19 };
+
 static bool link_may_be_better(World *w, u32 slot, Vec goal) {
     // A link that is farther away than the goal, with some slack for both ends, cannot be a
     // shortcut.
-    f64 farthest = 1.1 * distance(w->bodies[slot].at, goal) + (MAX_BODY_CELLS + 4) * w->map.cell;
+    f64 farthest = 1.1 * distance(w->bodies[slot].at, goal) +
+                   (type_of(w, slot)->cells + LINK_SLACK_CELLS) * w->map.cell;
     u32 row = 0;
     while (row < w->used[TABLE_LINKS] &&
            distance2(w->links[row].entry, w->bodies[slot].at) > square(farthest))

@@ -5,9 +5,11 @@
 #include "core/world.h"
 #include "map/line_of_sight.h"
 #include "map/obstacles.h"
+#include "map/triangles.h"
 #include "navigation/nav_graph.h"
 
-// Lengths are in metres. A leap needs clear air at these two heights above the higher of its ends.
+// Lengths are in metres. A leap needs clear air between these two heights above the higher of its
+// ends.
 static const f64 KNEE = 0.6, HEAD = 1.5;
 // A baked ledge has a rim of cells that nobody can stand on, and may have a crack at its foot.
 static const f64 WIDEST_RIM = 0.5, WIDEST_CRACK = 0.3;
@@ -110,6 +112,15 @@ static bool read_rank(const Map *map, int cells, Cell node, int side, f64 z, Ran
     return true;
 }
 
+// A thin rail could lie between any two lines, so this tests all the air that the body sweeps.
+static bool meets_rail(const Map *map, Vec a, Vec b, Vec aside, f64 ground) {
+    Vec wide = vec(fabs(aside.x), fabs(aside.y));
+    Vec low = sub(vec(min(a.x, b.x), min(a.y, b.y)), wide);
+    Vec high = add(vec(max(a.x, b.x), max(a.y, b.y)), wide);
+    return triangles_touch_box(map->triangles, mesh_point(map, low, ground + KNEE),
+                               mesh_point(map, high, ground + HEAD));
+}
+
 // The cells of one drawn layer have told all that there is to know.
 static bool air_is_clear(const Map *map, const NavGrid *nav, NavNode from, NavNode to) {
     if (is_flat(map) && !map->obstacles) return true;
@@ -118,6 +129,7 @@ static bool air_is_clear(const Map *map, const NavGrid *nav, NavNode from, NavNo
     if (map->obstacles && obstacle_in_the_way(map, a, b, shoulder, true)) return false;
     if (is_flat(map)) return true;
     Vec aside = scale(right_of(normalize_or(sub(b.at, a.at), vec(1, 0))), shoulder);
+    if (map->triangles && meets_rail(map, a.at, b.at, aside, top)) return false;
     for (int side = -1; side <= 1; side++) {
         if (!line_clear_of_level(map, spot(along(a.at, aside, side), top + KNEE),
                                  spot(along(b.at, aside, side), top + KNEE), STOPS_SHOTS))

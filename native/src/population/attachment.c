@@ -67,10 +67,15 @@ bool gar_detach(World *w, Handle actor) {
     return true;
 }
 
+static bool is_on_foot_or_leaping(const World *w, u32 slot) {
+    u8 mode = w->identities[slot].mode;
+    return mode == MODE_GROUND || (mode == MODE_LINK && w->path_states[slot].leaping);
+}
+
 static bool attachment_is_valid(const World *w, u32 slot, Handle other) {
     u32 driver = slot_of(other);
     return is_alive(w, other) && w->attachments[driver].partner == w->identities[slot].handle &&
-           w->identities[slot].mode == MODE_ATTACHED && w->identities[driver].mode == MODE_GROUND &&
+           w->identities[slot].mode == MODE_ATTACHED && is_on_foot_or_leaping(w, driver) &&
            w->targeting[driver].hit_reaction < HIT_REACTION_DOWN &&
            (w->attachments[slot].bond == BOND_BORNE ||
             w->targeting[slot].hit_reaction < HIT_REACTION_DOWN);

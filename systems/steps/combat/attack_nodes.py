@@ -83,7 +83,7 @@ class UseAttackNode(Step[Tuning, State]):
             and not npc.timer_running(f"node {node.name}")
             and self._has_shot(npc, node)
         ]
-        return min(nodes, key=lambda node: npc.distance_to(node.at), default=None)
+        return min(nodes, key=lambda node: npc.estimate_walk(node.at), default=None)
 
     def refuse(self, npc: Npc[State]) -> Refusal | None:
         if not npc.nodes.has_any("attack"):

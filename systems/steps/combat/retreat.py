@@ -97,7 +97,7 @@ def _rally_node(npc: Npc, within: float) -> Node | None:
         and not (enemy and distance_between(enemy.at, node.at) < away)
         and npc.can_reach(node.at)
     ]
-    return min(nodes, key=lambda node: npc.distance_to(node.at), default=None)
+    return min(nodes, key=lambda node: npc.estimate_walk(node.at), default=None)
 
 
 @step("retreat", needs=Is.SHAKEN)

@@ -94,7 +94,7 @@ class Menace(Step[MenaceTuning]):
         return None if self._nodes(npc) else Refusal("no free menace node has a prisoner by it")
 
     def start(self, npc: Npc) -> Outcome:
-        node = min(self._nodes(npc), key=lambda node: npc.distance_to(node.at), default=None)
+        node = min(self._nodes(npc), key=lambda node: npc.estimate_walk(node.at), default=None)
         if node is None or not npc.nodes.hold(node):
             return Done("has nobody to menace", False)
         return npc.go_to(node)

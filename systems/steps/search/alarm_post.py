@@ -55,7 +55,9 @@ class TakeAlarmPost(Step[Tuning, State]):
         return Wait(MOVE_ENDS | Wake.ORDERS)
 
     def _take_free_post(self, npc: Npc[State]) -> Node | None:
-        post = min(npc.alarm.free_posts(), key=lambda node: npc.distance_to(node.at), default=None)
+        post = min(
+            npc.alarm.free_posts(), key=lambda node: npc.estimate_walk(node.at), default=None
+        )
         return post if post and npc.nodes.hold(post) else None
 
     def resume(self, npc: Npc[State], woke: int) -> Outcome:
