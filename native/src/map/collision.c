@@ -271,7 +271,7 @@ static bool walk_part(Walk *walk, Vec a, Vec b, f64 share) {
 }
 
 f64 collision_walk_cost(const Map *map, Spot a, Spot b, const Collider *collider) {
-    if (map->obstacles &&
+    if (obstacles_may_be_near(map, a.at, b.at, collider->radius + PARKED_DRIFT) &&
         obstacle_in_the_way(map, a, b, collider->radius * FIT_SHARE, parked_only(collider)))
         return -1;
     Vec from = map_local(map, a.at), to = map_local(map, b.at);

@@ -109,13 +109,14 @@ static bool level_box_is_open(const Map *map, Spot low, Spot high) {
 f64 line_reach(const Map *map, Vec a, f64 a_z, Vec b, f64 b_z, enum Stopper stopper) {
     Spot from = spot(a, a_z), to = spot(b, b_z);
     f64 first = level_reach(map, from, to, stopper);
-    return map->obstacles ? min(first, obstacles_line_reach(map, from, to)) : first;
+    return obstacles_may_be_near(map, a, b, 0) ? min(first, obstacles_line_reach(map, from, to))
+                                               : first;
 }
 
 bool line_clear(const Map *map, Vec a, f64 a_z, Vec b, f64 b_z, enum Stopper stopper) {
     Spot from = spot(a, a_z), to = spot(b, b_z);
     return line_clear_of_level(map, from, to, stopper) &&
-           !(map->obstacles && obstacles_stop_line(map, from, to));
+           !(obstacles_may_be_near(map, a, b, 0) && obstacles_stop_line(map, from, to));
 }
 
 f64 line_muffling(const Map *map, Vec a, f64 a_z, Vec b, f64 b_z, f64 wall, f64 door, f64 least) {

@@ -22,11 +22,24 @@ static void start_index(World *w) {
         scale(vec(1.0 / w->map.width, 1.0 / w->map.height), OBSTACLE_BANDS * w->map.per_metre);
 }
 
+static void cover(ObstacleIndex *index, const struct ObstacleBounds *one) {
+    if (!one->bands[0]) return;
+    index->low = vec(min(index->low.x, one->low.x), min(index->low.y, one->low.y));
+    index->high = vec(max(index->high.x, one->high.x), max(index->high.y, one->high.y));
+}
+
+void obstacle_index_tighten(World *w) {
+    ObstacleIndex *index = w->obstacle_index;
+    index->low = vec(INFINITY, INFINITY), index->high = scale(index->low, -1);
+    for (u32 row = 0; row < w->used[TABLE_OBSTACLES]; row++) cover(index, &index->bounds[row]);
+}
+
 void obstacle_index_update(World *w, u32 row) {
     ObstacleIndex *index = w->obstacle_index;
     if (!index->rows) start_index(w);
     struct ObstacleBounds old = index->bounds[row], now = bounds_of(index, &w->obstacles[row]);
     index->bounds[row] = now;
+    cover(index, &now);
     for (int set = 0; set < 4; set++) {
         int end = max_int(old.bands[set], now.bands[set]);
         for (int band = min_int(old.bands[set], now.bands[set]); band < end; band++)

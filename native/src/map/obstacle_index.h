@@ -16,6 +16,7 @@ typedef struct ObstacleIndex {
     const Obstacle *rows;
     u32 count, words;
     Vec origin, bands_per_metre;
+    Vec low, high; // a rectangle that holds them all, and may be too large
     struct ObstacleBounds {
         Vec low, high;
         int bands[4]; // how many bands of each of `sets`, from the first, have its bit
@@ -31,6 +32,8 @@ static inline Box obstacle_box(const Obstacle *o) {
 
 // Call after a row has been filled, moved or cleared.
 void obstacle_index_update(World *w, u32 row);
+// Shrinks the rectangle that holds them all. It only saves time.
+void obstacle_index_tighten(World *w);
 
 typedef struct {
     const ObstacleIndex *index;
@@ -85,6 +88,14 @@ static inline const Obstacle *obstacle_query_next(ObstacleQuery *q) {
 // Whether the bounds of any obstacle, at any height, are within `margin` of the box round a and b.
 bool obstacle_index_any(const Map *map, Vec a, Vec b, f64 margin);
 
+// As that, for the rectangle that holds them all.
+static inline bool obstacles_may_be_near(const Map *map, Vec a, Vec b, f64 margin) {
+    const ObstacleIndex *index = map->obstacles;
+    return index &&
+           (min(a.x, b.x) - margin <= index->high.x) & (max(a.x, b.x) + margin >= index->low.x) &
+               (min(a.y, b.y) - margin <= index->high.y) & (max(a.y, b.y) + margin >= index->low.y);
+}
+
 static inline bool obstacles_near(const Map *map, Vec a, Vec b, f64 margin) {
-    return map->obstacles && obstacle_index_any(map, a, b, margin);
+    return obstacles_may_be_near(map, a, b, margin) && obstacle_index_any(map, a, b, margin);
 }

@@ -63,8 +63,11 @@ void obstacles_place_crew(World *w, const Group *crew) {
 }
 
 void obstacles_push(World *w) {
+    // A margin that fits every type, so that most bodies are passed over by their position alone.
+    f64 widest = MAX_BODY_CELLS * w->map.cell / 2;
     for (u32 slot = 0; slot < actor_slots(w); slot++) {
-        if (!can_be_pushed(w, slot)) continue;
+        Vec at = w->bodies[slot].at;
+        if (!obstacles_may_be_near(&w->map, at, at, widest) || !can_be_pushed(w, slot)) continue;
         Spot place = spot_of(w, slot);
         if (push(w, &place, type_of(w, slot)->is.radius)) move_body(w, slot, place);
     }

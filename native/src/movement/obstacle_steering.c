@@ -58,6 +58,8 @@ Detour obstacle_detour(const World *w, u32 slot, Vec target) {
     const Map *map = &w->map;
     Spot from = spot_of(w, slot);
     f64 radius = type_of(w, slot)->is.radius;
+    if (!obstacles_may_be_near(map, from.at, from.at, LOOK_AHEAD + 2 * radius))
+        return (Detour){.toward = target};
     Spot ahead = spot(add(from.at, clamp_length(sub(target, from.at), LOOK_AHEAD + radius)), NAN);
     const Obstacle *o = obstacle_in_the_way(map, from, ahead, radius * TOUCH_SHARE, false);
     Detour detour = {.toward = target, .obstacle = o};

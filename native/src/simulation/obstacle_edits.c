@@ -254,6 +254,7 @@ void gar_obstacles_update(World *w) {
     for (Obstacle *o = w->obstacles; o < w->obstacles + w->used[TABLE_OBSTACLES]; o++) {
         if (o->handle) update_named(w, o);
     }
+    obstacle_index_tighten(w);
     obstacles_push(w);
 }
 
