@@ -163,8 +163,16 @@ static Vec slide_in_steps(Footing *footing, Vec from, Vec step, const Collider *
     Slide slide = {collider, from,
                    !collider->through_obstacles &&
                        obstacles_near(map, from, from, length(step) + 2 * collider->radius)};
+    bool on_foot_in_the_open = !collider->airborne && !slide.near_obstacles;
     for (int i = 0; i < substeps; i++) {
         Vec there = add(here, substep), out;
+        if (on_foot_in_the_open &&
+            !bit_plane_any_near(&footing->layer->hinders_feet, here, there, radius + SLACK_CELLS)) {
+            at = map_metres(map, there);
+            here = map_local(map, at);
+            footing->cell = cell_of(here);
+            continue;
+        }
         f64 left = push_out(*footing, &there, radius, &slide);
         if (left > radius * (1 - FIT_SHARE) &&
             left > overlap_any(*footing, here, radius, &slide, &out) + SLACK_CELLS) {
