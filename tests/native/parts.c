@@ -59,6 +59,8 @@ void test_the_spatial_hash_finds_every_actor(void) {
             expected += distance(w->bodies[slot].at, neighbour_position(&centre)) <= range;
         CHECK(found == expected);
     }
+    HashQuery everywhere = hash_query_box(&w->spatial_hash, vec(-1e12, -1e12), vec(1e12, 1e12));
+    CHECK(hash_query_size(everywhere) == w->spatial_hash.count);
     gar_world_free(w);
 }
 

@@ -59,9 +59,9 @@ static inline void hash_invalidate(SpatialHash *hash) {
 static inline void hash_mark_moved(SpatialHash *hash) { hash->sorted = false; }
 
 // Nothing stands before the origin, so a negative coordinate can share the first bucket.
-// Every coordinate is within a map, and every range within MAX_SEARCH_RADIUS.
+// The upper bound is for the positions in a damaged snapshot.
 static inline int hash_bucket(f64 coordinate, f64 size) {
-    return max_int((int)(coordinate * (1 / size)), 0);
+    return (int)clamp(coordinate * (1 / size), 0, 1e9);
 }
 
 // The corners are measured from the map's origin.
