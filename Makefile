@@ -27,7 +27,8 @@ install: .venv/built ## Create .venv, and build and install into it
 demo: install ## Serve the default scenario
 	$(BIN)/garrison serve
 
-test: lint test-native test-python ## Run the linters, the type checks and the tests
+test: ## Run the linters, the type checks and the tests, side by side
+	$(MAKE) --no-print-directory --jobs --output-sync lint test-native test-python
 
 lint: .venv/tools ## Run ruff, clang-format, mypy, and the checks of includes, imports and steps
 	$(BIN)/ruff check .
