@@ -3,6 +3,7 @@
 import math
 import os
 import random
+from types import SimpleNamespace
 
 from garrison.server import CommandError, World
 from garrison.systems.core import COMMANDS
@@ -132,8 +133,15 @@ def check_random_commands(seed, load):
     """Sends the same commands to an audited world, and to one that is restored now and then."""
     rng = random.Random(seed)
     steady, hopping = load(audit=True), load(audit=False)
+    # The types never change, and asking for them takes longer than most commands do.
+    types = steady.query({"what": "types"})
+    seen = SimpleNamespace(
+        actors=steady.actors,
+        actor=steady.actor,
+        query=lambda message: types if message["what"] == "types" else steady.query(message),
+    )
     for number in range(int(os.environ.get("CHAOS_COMMANDS", "200"))):
-        command = random_command(rng, steady)
+        command = random_command(rng, seen)
         try:
             result = steady.command(command)
         except CommandError:

@@ -6,7 +6,9 @@ import re
 import shlex
 import subprocess
 import sys
+from contextlib import nullcontext
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
@@ -23,6 +25,9 @@ BLOCK = re.compile(r"^```(\w+)\n(.*?)^```", re.DOTALL | re.MULTILINE)
 NAMED = re.compile(r"(?:#|//|<!--) (\S+\.(?:py|toml|mjs|tmx|obj))( -->)?\n")
 # What a reader runs by hand: these install, wait for ever or measure.
 BY_HAND = re.compile(r"^(make |pip |source |garrison (serve|bench|watch$)).*", re.MULTILINE)
+# Only a page whose examples have these needs a server.
+CONNECTS = re.compile(r"7700|garrison send ")
+NO_SERVER = SimpleNamespace(port=0, address="")
 RUNNERS = {"python": [sys.executable, "-c"], "sh": ["bash", "-euc"]}
 # What makes a description depend on its neighbour in the table.
 LEANS = re.compile(
@@ -36,8 +41,10 @@ FEWEST_WORDS = 3
 def test_examples_run(page, tmp_path):
     tools = {"PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}"}
     (tmp_path / "protocol").symlink_to(ROOT / "protocol")
-    with serving("--speed=10") as server:
-        for language, code in BLOCK.findall(page.read_text()):
+    blocks = BLOCK.findall(page.read_text())
+    connects = any(CONNECTS.search(code) for language, code in blocks if language != "text")
+    with serving("--speed=10") if connects else nullcontext(NO_SERVER) as server:
+        for language, code in blocks:
             if named := NAMED.match(code):
                 (tmp_path / named[1]).write_text(code.replace("7700", str(server.port)))
             elif language == "toml":
