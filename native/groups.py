@@ -6,6 +6,9 @@ from typing import NamedTuple
 from ._core import ffi, lib
 from .binding import Handle, c_function, new_struct
 
+# The share of an engine's depth that is ahead of its crew's first rank.
+ENGINE_NOSE: float = lib.ENGINE_NOSE_PERCENT / 100
+
 
 class FormationSize(NamedTuple):
     depth: float

@@ -3,6 +3,7 @@
 from ...components.armies import SiegeTask
 from ...config.checks.armies import why_cannot_push_engine
 from ...native import Point, enumeration, separation, unit_vector, xyz
+from ...native.groups import ENGINE_NOSE
 from ..armies import Group, orders
 from ..armies.groups import GROUP_EVENT_FIELDS
 from ..armies.vectors import along, bearing, dot, right_of, toward
@@ -20,8 +21,6 @@ NO_EFFECT = enumeration("EFFECT")["none"]
 # Oil does this many times its damage to an engine.
 OIL_ENGINE_DAMAGE_SCALE = 10
 MAX_STEPS_BACK = 8
-# The share of an engine's depth that is ahead of its crew's first rank, as in siege_pieces.c.
-ENGINE_NOSE = 0.25
 
 
 def _would_overlap(group: Group, post: Point, forward: Point, other: Group) -> bool:

@@ -9,8 +9,6 @@
 
 // Heights that differ by less than this many metres count as the same.
 static const f64 SAME_LEVEL = 2.5;
-// The share of an engine's depth that is ahead of its crew's first rank.
-static const f64 ENGINE_NOSE = 0.25;
 // How fast an engine gains on its place in the crew, in metres a second, and turns, in degrees a
 // second. Together they are slower than obstacles push, so an engine never swallows a body.
 static const f64 ENGINE_CATCH_UP = 1.5, ENGINE_TURN = 45;
@@ -76,7 +74,7 @@ void pieces_batter(World *w, Group *group, Piece *piece) {
 }
 
 static void follow_crew(const World *w, Piece *engine, const Group *crew) {
-    f64 ahead = crew->front - (0.5 - ENGINE_NOSE) * engine->size.x;
+    f64 ahead = crew->front - (0.5 - ENGINE_NOSE_PERCENT / 100.0) * engine->size.x;
     Vec way = sub(along(crew->anchor, crew->facing, ahead), engine->at);
     f64 stride = (length(crew->velocity) + ENGINE_CATCH_UP) * w->dt;
     engine->at = add(engine->at, clamp_length(way, stride));

@@ -4,6 +4,9 @@
 #include "core/world.h"
 
 // [python]
+// How much of an engine's depth is ahead of its crew's first rank.
+enum { ENGINE_NOSE_PERCENT = 25 };
+
 typedef struct {
     u32 allied, hostile;
 } HeadCount;
