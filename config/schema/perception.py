@@ -340,7 +340,7 @@ class SenseSettings(Record):
         ge=8,
         le=100_000,
         description="With more than this many actors around it, an NPC checks only some of them in"
-        " each look.",
+        " each look. On a level with floors, it is multiplied by the layers, up to four.",
     )
     alert_delays: AlertDelays = Field(
         AlertDelays(), description="How much faster an alert NPC recognises an enemy."

@@ -13,6 +13,7 @@
 static const f64 ALWAYS_CHECKED_RANGE = 2.5;
 // More actors than can stand in that range unless they overlap.
 enum { MAX_ALWAYS_CHECKED = 256 };
+// The setting `crowd` counts once for each layer, up to this many.
 enum { MOST_STOREYS_CHECKED = 4 };
 static const f64 EPSILON = 1e-6;
 
