@@ -109,6 +109,10 @@ class Map(Handle):
     def close_link(self, link: int, /) -> None:
         """Removes a link. An actor that is on it drops off."""
 
+    @c_function("gar_map_settle")
+    def settle(self, /) -> None:
+        """After a restore on an edited map: moves bodies out of walls, and mends their paths."""
+
     @c_function("gar_sight_line")
     def sight_line(
         self, x0: float, y0: float, z0: float, x1: float, y1: float, z1: float, eye: float, /

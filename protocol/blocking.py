@@ -81,6 +81,18 @@ class BlockingClient:
     def step(self, ticks: int = 1) -> Any:
         return self._run(self._client.step(ticks))
 
+    def save(self, slot: str, label: str | None = None) -> Any:
+        return self._run(self._client.save(slot, label))
+
+    def load(self, slot: str) -> Any:
+        return self._run(self._client.load(slot))
+
+    def slots(self) -> Any:
+        return self._run(self._client.slots())
+
+    def delete_slot(self, slot: str) -> Any:
+        return self._run(self._client.delete_slot(slot))
+
     def request(self, request: Message) -> Any:
         return self._run(self._client.request(request))
 

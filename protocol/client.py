@@ -127,7 +127,8 @@ class Client:
             await self.close()
             raise ConnectionError("the server now has another world")
         for actor, terms in self._owned.items():
-            self._send({**terms, "op": "own", "actor": actor, "ref": next(self._refs)})
+            again = {"op": "own", "actor": actor, "again": True, "ref": next(self._refs)}
+            self._send(terms | again)
         if self._subscription:
             self._send(self._subscription | {"since": self._seq, "ref": "again"})
         if self._map_request:
@@ -192,6 +193,22 @@ class Client:
         """Makes the server run this many ticks, as fast as it can."""
         return await self.request({"op": "step", "ticks": ticks})
 
+    async def save(self, slot: str, label: str | None = None) -> Any:
+        """Saves the game in a slot, and returns its entry of `slots`. The server needs `--data`."""
+        return await self.request({"op": "save", "slot": slot, "label": label})
+
+    async def load(self, slot: str) -> Any:
+        """Replaces the world with a saved game. With a subscription, `mirror` then shows it."""
+        return await self.request({"op": "load", "slot": slot})
+
+    async def slots(self) -> Any:
+        """Lists the saved games, each with `slot`, `tick`, `saved_at`, `bytes` and `label`."""
+        return await self.request({"op": "slots"})
+
+    async def delete_slot(self, slot: str) -> Any:
+        """Deletes a saved game."""
+        return await self.request({"op": "delete_slot", "slot": slot})
+
     async def subscribe(self, **options: Any) -> None:
         """Starts frames, and returns once the first is in `mirror`. The options are those of the
         `subscribe` message."""
@@ -254,7 +271,7 @@ class Client:
 
     async def _exchange(self, request: Message) -> Message:
         ref = next(self._refs)
-        keyed = self._reconnect and request.get("op") in ("command", "batch")
+        keyed = self._reconnect and request.get("op") in ("command", "batch", "load")
         request = ({"key": f"{self._name}{ref}"} if keyed else {}) | request | {"ref": ref}
         # During a reconnection there is no stream. The request is sent later, with the resends.
         if self._stream or not self._reading.locked():

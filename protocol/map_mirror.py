@@ -70,6 +70,7 @@ class MapMirror:
     def __init__(self) -> None:
         self.revision, self.changes, self.stale = 0, 0, True
         self._strips: list[_Strip] = []
+        self._layout: int | None = None
         # While an answer is awaited: the changes that have overtaken it.
         self._early: list[Message] | None = None
 
@@ -77,12 +78,13 @@ class MapMirror:
         """The query to send, for all of the map or for what this copy lacks. Give its answer to
         `load`. The clients do both for their own mirror."""
         self.stale, self._early = False, self._early or []
-        have = {"have": [strip.checksum for strip in self._strips]} if self._strips else {}
-        return {"op": "query", "what": "map", "compact": True, **have}
+        have = {"have": [strip.checksum for strip in self._strips], "layout": self._layout}
+        return {"op": "query", "what": "map", "compact": True, **(have if self._strips else {})}
 
     def load(self, answer: Message) -> None:
         """Takes the answer to `request`."""
-        if not self._strips:
+        if "layout" in answer:  # the first answer, or the first since the map was edited
+            self._layout = answer["layout"]
             self.width, self.height, self.cell = answer["width"], answer["height"], answer["cell"]
             self.origin, self.mesh, self.legend = answer["origin"], answer["mesh"], answer["legend"]
             self.layers, self._strip_rows = answer["layers"], answer["strip_rows"]
@@ -103,7 +105,7 @@ class MapMirror:
 
     def apply(self, frame: Message) -> None:
         """Applies the `cells` events of a frame. It must be given every frame, in order."""
-        # A full frame that answers no request follows a gap, a reload or a seek.
+        # A full frame that answers no request follows a gap, a reload, a load or a seek.
         self.stale |= "missed" in frame or (frame["full"] and "ref" not in frame)
         events = [event for event in frame["events"] if event["kind"] == "cells"]
         if self._early is not None:
@@ -117,6 +119,9 @@ class MapMirror:
     def _paint_all(self, events: list[Message]) -> None:
         for event in events:
             if event["seq"] > self.revision:
+                if event.get("refetch"):
+                    self.stale = True
+                    return
                 self._paint(event)
                 self.revision, self.changes = event["seq"], self.changes + 1
 

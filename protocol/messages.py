@@ -1,12 +1,14 @@
 """What a client may send. Each model's docstring is its summary."""
 
+import unicodedata
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
 VERSION = 1
 MAX_FOLLOWED = 64
 MAX_KEY_LENGTH = 64
+MAX_SLOT_BYTES, MAX_LABEL_LENGTH = 63, 1024
 
 
 def _whole(value: object) -> object:
@@ -20,6 +22,19 @@ def _followed(value: object) -> list[object]:
     return followed
 
 
+def slot_name(text: str) -> str:
+    """Gives one spelling for text that looks the same. Raises ValueError if it is no name."""
+    name = unicodedata.normalize("NFC", text)
+    if name.startswith((".", "~")) or name[1:2] == ":" or "/" in name or "\\" in name:
+        raise ValueError("should be a name and not a path: no / or \\, and no . ~ or C: to start")
+    if name != name.strip() or any(unicodedata.category(one) in ("Cc", "Cs") for one in name):
+        raise ValueError("should have no control character, and no space at either end")
+    if not 0 < len(name.encode()) <= MAX_SLOT_BYTES:
+        raise ValueError(f"should be 1 to {MAX_SLOT_BYTES} bytes of UTF-8")
+    return name
+
+
+SlotName = Annotated[str, AfterValidator(slot_name)]
 Whole = Annotated[int, BeforeValidator(_whole)]
 Who = Annotated[str | int, BeforeValidator(lambda value: _followed([value])[0])]
 Coordinate = Annotated[float, Field(ge=-1e9, le=1e9)]
@@ -126,6 +141,11 @@ class Own(Ownership):
     """Makes this connection an actor's owner, in place of any other."""
 
     actor: Who = Field(description="The name or id of the actor to own.")
+    again: bool = Field(
+        False,
+        description="Set this after a lost connection. The request then fails if a `load` has"
+        " ended the ownership, since the id may now be another actor's.",
+    )
 
 
 class Query(Request):
@@ -170,16 +190,51 @@ class Break(Request):
 class Status(Request):
     """Asks about the server: `paused`, `speed`, `actors`, `clients`, and `tick_ms`, the mean time
     of each system, and of writing `frames`, over the last simulated second. For a recording, also
-    `recording`, with its `first` and `last` tick and whether it is replayed `exactly`."""
+    `recording`, with its `first`, `last` and present `tick`, and whether it is replayed
+    `exactly`."""
 
 
 class Save(Request):
-    """Takes a snapshot now. Answered with its `tick`, once it is stored."""
+    """With `slot`, saves the game under that name, in place of any that has it. The result is as in
+    `slots`. Without, takes a snapshot now, and gives its `tick`. Answered once it is stored."""
+
+    slot: SlotName | None = Field(None, description="The name of the slot, which is never a path.")
+    label: str | None = Field(
+        None,
+        max_length=MAX_LABEL_LENGTH,
+        description="With `slot`: any text to show in a list of saved games.",
+    )
+
+    @model_validator(mode="after")
+    def _labels_a_slot(self) -> "Save":
+        if self.label is not None and self.slot is None:
+            raise ValueError("label: goes only with slot")
+        return self
+
+
+class Load(Keyed):
+    """Replaces the world with a saved game. Every client's next frame is full. The result has the
+    `slot`, its `tick`, the tables of the scenario that have `changed` since it was saved, and under
+    `map`, what an edit of the map took."""
+
+    slot: SlotName = Field(description="The name of the slot.")
+
+
+class Slots(Request):
+    """Lists the saved games by name. Each has `slot`, `tick`, `saved_at` in seconds since 1970,
+    `bytes` and `label`. One whose header cannot be read also has `error`."""
+
+
+class DeleteSlot(Request):
+    """Deletes a saved game."""
+
+    slot: SlotName = Field(description="The name of the slot.")
 
 
 class Reload(Request):
     """Reads the scenario's files again. The result names the tables that have `changed`, and those
-    whose edits are `ignored` until a new world is made."""
+    whose edits are `ignored` until a new world is made. After an edit of the map, `map` says what
+    that took."""
 
 
 class Seek(Request):
@@ -202,6 +257,9 @@ REQUESTS: dict[str, type[Request]] = {
     "break": Break,
     "status": Status,
     "save": Save,
+    "load": Load,
+    "slots": Slots,
+    "delete_slot": DeleteSlot,
     "reload": Reload,
     "seek": Seek,
 }

@@ -255,6 +255,15 @@ class Limits(Record):
         description="The share of the server's time that the costly requests of all viewers may"
         " take.",
     )
+    slots: Integer = Field(
+        100, ge=0, le=10_000, description="The most saved games (slots) in a data folder."
+    )
+    slot_bytes: Integer = Field(
+        256 * MEGABYTE,
+        ge=1,
+        le=768 * MEGABYTE,
+        description="The largest world in a saved game, in bytes before compression.",
+    )
     keys: Integer = Field(
         50_000,
         ge=1,

@@ -208,6 +208,8 @@ export class MapMirror {
   /** The floors to show, from the lowest. Each ends at the height `cut`, which is null for the top one. */
   floors: { height: number; cut: number | null }[];
   places: Record<"links" | "nodes" | "areas" | "routes", Record<string, any>>;
+  /** A number that changes when an edit changes the map's size, legend or places. */
+  layout: number | null;
   /** The copy has every change up to the event with this `seq`. */
   revision: number;
   /** Whether a change may have been missed. The client then fetches the parts that differ. */
@@ -222,6 +224,26 @@ export class MapMirror {
   load(answer: unknown): Cells[];
   /** It must be given every frame, in order. Returns the cells that have changed. */
   apply(frame: Frame): Cells[];
+}
+
+/** A saved game. If its header cannot be read, it has `error`, and null for what the header holds. */
+export interface Slot {
+  slot: string;
+  tick: number | null;
+  /** In seconds since 1970. */
+  saved_at: number | null;
+  bytes: number | null;
+  label: string | null;
+  error?: string;
+}
+
+export interface Loaded {
+  slot: string;
+  tick: number;
+  /** The tables of the scenario that have changed since the game was saved. */
+  changed: string[];
+  /** What an edit of the map took, if there was one. */
+  map?: Record<string, number | number[] | string[]>;
 }
 
 export interface Listeners {
@@ -267,6 +289,12 @@ export class Client {
   pause(): Promise<{ paused: boolean }>;
   resume(): Promise<{ paused: boolean }>;
   step(ticks?: number): Promise<{ tick: number }>;
+  /** Saves the game in a slot. The server needs `--data`. */
+  save(slot: string, label?: string): Promise<Slot>;
+  /** Replaces the world with a saved game. With a subscription, `mirror` then shows it. */
+  load(slot: string): Promise<Loaded>;
+  slots(): Promise<Slot[]>;
+  deleteSlot(slot: string): Promise<{ slot: string }>;
   /** Sends any message that is answered by a result. */
   request(message: { op: string; [field: string]: unknown }): Promise<any>;
 }

@@ -12,7 +12,7 @@ export { MapMirror, Mirror, Unpacker };
 const VERSION = 1;
 const FIRST_RETRY_MS = 200;
 const MAX_RETRY_MS = 3000;
-const KEYED = ["command", "batch"];
+const KEYED = ["command", "batch", "load"];
 // Some ticks of a step may already have run, and a hello belongs to one connection.
 const NEVER_RESENT = ["step", "hello"];
 
@@ -126,7 +126,7 @@ export class Client {
   }
 
   #ownAgain(actor) {
-    this.#exchange({ ...this.#owned.get(actor), op: "own", actor }, false).catch((error) => {
+    this.#exchange({ ...this.#owned.get(actor), op: "own", actor, again: true }, false).catch((error) => {
       if (error.code === "not_found") this.#owned.delete(actor);
       this.#report(error);
     });
@@ -320,5 +320,21 @@ export class Client {
 
   step(ticks = 1) {
     return this.request({ op: "step", ticks });
+  }
+
+  save(slot, label) {
+    return this.request({ op: "save", slot, label });
+  }
+
+  load(slot) {
+    return this.request({ op: "load", slot });
+  }
+
+  slots() {
+    return this.request({ op: "slots" });
+  }
+
+  deleteSlot(slot) {
+    return this.request({ op: "delete_slot", slot });
   }
 }

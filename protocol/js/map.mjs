@@ -46,6 +46,7 @@ export class MapMirror {
   layers = [];
   floors = [];
   places = {};
+  layout = null;
   revision = 0;
   stale = true;
   #stripRows = 1;
@@ -57,11 +58,13 @@ export class MapMirror {
   request() {
     this.stale = false;
     this.#early ??= [];
-    return { op: "query", what: "map", compact: true, have: this.layers.length ? [...this.#checksums] : undefined };
+    const have = this.layers.length ? { have: [...this.#checksums], layout: this.layout } : {};
+    return { op: "query", what: "map", compact: true, ...have };
   }
 
   load(answer) {
-    if (!this.layers.length) this.#allocate(answer);
+    // The first answer is whole, and so is the first since the map was edited.
+    if ("layout" in answer) this.#allocate(answer);
     const changed = answer.strips.flatMap((sent, index) => (sent ? [this.#loadStrip(sent, index)] : []));
     const early = this.#early ?? [];
     [this.floors, this.revision, this.#early] = [answer.floors, answer.revision, null];
@@ -69,11 +72,12 @@ export class MapMirror {
   }
 
   #allocate(answer) {
-    const { width, height, cell, origin, mesh, legend, glyphs } = answer;
-    Object.assign(this, { width, height, cell, origin, mesh, legend, glyphs });
+    const { width, height, cell, origin, mesh, legend, glyphs, layout } = answer;
+    Object.assign(this, { width, height, cell, origin, mesh, legend, glyphs, layout });
     this.places = Object.fromEntries(PLACES.map((key) => [key, answer[key]]));
     this.layers = Array.from({ length: answer.layers }, () => ({ terrains: new Uint16Array(width * height), heights: null }));
     this.#stripRows = answer.strip_rows;
+    this.#checksums = [];
   }
 
   #heightsOf(layer) {
@@ -93,7 +97,7 @@ export class MapMirror {
   }
 
   apply(frame) {
-    // A full frame that answers no request follows a gap, a reload or a seek.
+    // A full frame that answers no request follows a gap, a reload, a load or a seek.
     if (frame.missed || (frame.full && frame.ref === undefined)) this.stale = true;
     const events = frame.events.filter(({ kind }) => kind === "cells");
     if (this.#early) {
@@ -111,6 +115,10 @@ export class MapMirror {
     const changed = [];
     for (const event of events) {
       if (event.seq <= this.revision) continue;
+      if (event.refetch) {
+        this.stale = true;
+        break;
+      }
       changed.push(this.#paint(event));
       this.revision = event.seq;
     }

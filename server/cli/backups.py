@@ -21,6 +21,8 @@ def _report(done: dict[str, Any], folder: Path, as_json: bool) -> None:
     click.echo(printable(f"{folder} is now at tick {done['tick']}."))
     if done["kept"]:
         click.echo(printable(f"The world that it held is in {done['kept']}."))
+    if "kept_slots" in done:
+        click.echo(printable(f"The saved games that it held are in {done['kept_slots']}."))
 
 
 @click.command()
@@ -28,7 +30,7 @@ def _report(done: dict[str, Any], folder: Path, as_json: bool) -> None:
 @click.argument("file", type=FILE)
 @common.as_json
 def backup(folder: Path, file: Path, as_json: bool) -> None:
-    """Copy a data folder's world to one file, whether or not its server is running."""
+    """Copy a data folder's world and saved games to one file, even while its server runs."""
     span = backups.back_up(folder, file)
     if as_json:
         print_json(span)

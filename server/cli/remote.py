@@ -24,7 +24,10 @@ from .common import BAD_INPUT, FAILED, Finite, exit_with_error, print_json, prog
 
 DEFAULT_ADDRESS = f"{DEFAULT_HOST}:{DEFAULT_PORT}"
 CONNECT_SECONDS = 10.0
-CLOCK_OPS = ("pause", "resume", "step", "speed", "status", "save", "reload", "seek")
+SERVER_OPS = (
+    "pause", "resume", "step", "speed", "status", "reload", "seek",
+    "save", "load", "slots", "delete_slot",
+)  # fmt: skip
 
 
 def _tls_context(ca: Path | None) -> ssl.SSLContext | None:
@@ -128,17 +131,18 @@ def send(
 ) -> None:
     """Send one command, and print its result as JSON.
 
-    COMMAND may also be a query, or pause, resume, step, speed, status, save, reload or seek.
-    It may be a plugin's. A point is x,y.
+    COMMAND may also be a query, or pause, resume, step, speed, status, reload, seek, save, load,
+    slots or delete_slot. It may be a plugin's. A point is x,y.
 
     \b
     garrison send spawn type=player side=raiders name=hero at=12,20
     garrison send why actor=sentry
+    garrison send save slot=quick
     """
-    known = [*COMMANDS, *QUERIES, *CLOCK_OPS]
+    known = [*COMMANDS, *QUERIES, *SERVER_OPS]
     typo = None if verb in known else unknown("command", verb, known)
     fields = _fields(verb, pairs)
-    request = {"op": verb} if verb in CLOCK_OPS else {"op": "query", "what": verb}
+    request = {"op": verb} if verb in SERVER_OPS else {"op": "query", "what": verb}
     with connection(address, token, ca, typo) as client:
         if typo:
             print_json(_send_to_plugin(client, verb, fields, typo))

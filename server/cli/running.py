@@ -14,6 +14,7 @@ from ..storage import replay
 from ..storage.replay import recorder
 from ..storage.store import Store
 from ..tools.bench import NothingSpawnsError, bench_churn, bench_paths, bench_world
+from ..tools.bench_slots import bench_loads
 from ..tools.floor_view import ViewError
 from ..tools.picture import Picture
 from ..tools.printable import printable
@@ -183,6 +184,11 @@ def verify(file: Path, as_json: bool) -> None:
     help="Test for leaks in place of timing: kill this many ambient NPCs as they spawn, report the"
     " memory after each tenth of them, and then audit the world.",
 )
+@click.option(
+    "--loads",
+    type=click.IntRange(1, 1000),
+    help="Time loads in place of ticks: save the game after --seconds, and load it so many times.",
+)
 @common.seed
 @common.npcs
 @common.threads
@@ -197,6 +203,7 @@ def bench(
     commands: tuple[str, ...],
     runs: int,
     churn: int | None,
+    loads: int | None,
     seed: int | None,
     npcs: int | None,
     as_json: bool,
@@ -215,11 +222,12 @@ def bench(
             load = partial(World.load, name, seed, npcs=npc_count)
             try:
                 given = [json.loads(command) for command in commands]
-                results = (
-                    bench_churn(load(), churn, report)
-                    if churn
-                    else bench_world(load, seconds, report, given, runs)
-                )
+                if churn:
+                    results = bench_churn(load(), churn, report)
+                elif loads:
+                    results = bench_loads(load(), seconds, loads, report)
+                else:
+                    results = bench_world(load, seconds, report, given, runs)
             except (CommandError, json.JSONDecodeError, NothingSpawnsError) as error:
                 raise click.UsageError(str(error)) from None
     if as_json:

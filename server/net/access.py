@@ -9,8 +9,11 @@ from ...config.loading.text import decode
 
 ROLES = ("viewer", "game", "admin")
 CLOCK_OPS = frozenset(("pause", "resume", "step", "speed", "break", "seek"))
+# What `save` counts as when it has a slot.
+SAVE_SLOT = "save with a slot"
 # The lowest role that may send each request to a live world. Any role may send the others.
 REQUIRED_ROLE = dict.fromkeys(("command", "batch", "own", *CLOCK_OPS), "game")
+REQUIRED_ROLE |= dict.fromkeys((SAVE_SLOT, "load", "slots", "delete_slot"), "game")
 REQUIRED_ROLE |= dict.fromkeys(("save", "reload"), "admin")
 VARIABLES = {
     "GARRISON_VIEWER_TOKEN": "viewer",
@@ -66,6 +69,11 @@ class Tokens:
         given = _digest(token or "")
         roles = [role for digest, role in self._roles if hmac.compare_digest(digest, given)]
         return max(roles, key=ROLES.index, default=None) if self._roles else ROLES[-1]
+
+
+def permission_for(op: str, message: Mapping[str, object]) -> str:
+    """The key of REQUIRED_ROLE that a request falls under, if any does."""
+    return SAVE_SLOT if op == "save" and message.get("slot") is not None else op
 
 
 def allowed_ops(role: str) -> frozenset[str]:

@@ -14,8 +14,8 @@ from ...config.schema.settings import Limits
 from ...protocol import messages
 from ...systems.core import COMMANDS, CommandError
 from ...systems.core.commands import Command, parse
-from ..storage.idempotency import Answer, request_checksum
-from ..storage.journal import Entry
+from ..storage.idempotency import Answer, cut_short, request_checksum
+from ..storage.journal import WAS_LOADED, Entry
 from ..world.world import World
 from .host import ANSWER_GONE, Host
 
@@ -93,8 +93,11 @@ def make_incremental(host: Host, command: dict[str, Any], work: float) -> dict[s
 
 async def _apply_remaining_work(host: Host, incremental: dict[str, Any], began: float) -> None:
     """Does the work that a lighter command left, in parts, before the client is answered."""
+    loads = host.live_loads
     while True:
         await asyncio.sleep(0 if host.paused else monotonic() - began)
+        if host.live_loads != loads:
+            return
         began = monotonic()
         host.flush()
         with host.world._entered():
@@ -148,6 +151,7 @@ async def apply_in_parts(host: Host, entry: Entry) -> Answer:
     """Applies a batch in parts. With a key its progress is saved, so a resend continues it."""
     commands, results, tick = entry["commands"], list[Any](), host.world.tick
     keyed = {name: entry[name] for name in ("key", "sign") if name in entry}
+    loads = host.live_loads
     while True:
         host.flush()
         if (earlier := host.cached_answer(entry)) is not None:
@@ -158,6 +162,8 @@ async def apply_in_parts(host: Host, entry: Entry) -> Answer:
             return ANSWER_GONE
         if len(results) >= len(commands):
             return None, tick, results
+        if host.live_loads != loads:
+            return "refused", tick, cut_short(len(results), WAS_LOADED)
         began = monotonic()
         part = _next_part(host, commands, len(results))
         if len(results) + len(part["commands"]) + ("refused" in part) < len(commands):

@@ -9,8 +9,6 @@ from math import inf
 from pathlib import Path
 from time import monotonic
 
-import xxhash
-
 from ...config import ScenarioError
 from ...config.loading.loader import LoadedScenario, shipped_scenarios
 
@@ -30,13 +28,6 @@ def _stamp(path: Path) -> Stamp:
     return now.st_size, now.st_dev, now.st_ino, now.st_mtime_ns, now.st_ctime_ns
 
 
-def _hash_cells(loaded: LoadedScenario) -> int:
-    grid, glyphs = loaded.grid, "".join(loaded.scenario.map.legend)
-    text = f"{grid.width} {list(grid.bases)} {glyphs}".encode()
-    parts = text, grid.terrains, grid.heights, grid.vertices, grid.triangles
-    return xxhash.xxh3_64_intdigest(b"".join(filter(None, parts)))
-
-
 class ScenarioFiles:
     def __init__(self, scenario: str, read: Callable[[str], LoadedScenario]) -> None:
         self._scenario, self._read = scenario, read
@@ -44,7 +35,6 @@ class ScenarioFiles:
         self._absolute = (
             scenario if scenario in shipped_scenarios() else str(Path(scenario).absolute())
         )
-        self._first_cells: int | None = None
         self._files: list[Path] = []
         # The files' stamps at the last load, and at the last poll.
         self._read_as: dict[Path, Stamp] = {}
@@ -64,13 +54,7 @@ class ScenarioFiles:
             raise
         finally:
             self._read_as = {path: before.get(path) or _stamp(path) for path in watched}
-        if self._first_cells is None:
-            self._first_cells = _hash_cells(loaded)
         return loaded
-
-    def cells_differ(self, loaded: LoadedScenario) -> bool:
-        """Whether the map's cells differ from those that the world started with."""
-        return _hash_cells(loaded) != self._first_cells
 
     def have_changed(self) -> bool:
         """True once the files have changed, and have then stayed the same for one poll."""

@@ -3,20 +3,23 @@
 import asyncio
 from collections import deque
 from collections.abc import Callable, Coroutine
+from contextlib import ExitStack
 from time import perf_counter
 from typing import Any, Protocol, TypeVar
 
 import structlog
 
-from ...systems.core import CommandError
+from ...native import SLOT_BITS
+from ...systems.core import CommandError, Game
 from ...systems.core.commands import Command
 from ...systems.core.events import Batch
-from ..storage.crash_marker import ENTRY, TICK, CrashMarker
+from ..storage.crash_marker import ENTRY, QUERY, TICK, CrashMarker
 from ..storage.idempotency import Answer
 from ..storage.journal import Entry, ServerState
 from ..storage.persistence import Persistence
 from ..storage.store import StorageError
 from ..world.collector import Collector
+from ..world.loading import same_actor
 from .access import Tokens, allowed_ops
 from .counters import Counters
 from .event_log import EventLog
@@ -38,7 +41,7 @@ class Client(Protocol):
     due_at: float
 
     def offer_frame(self) -> None: ...
-    def resync(self, rewound: bool) -> None: ...
+    def resync(self, rewound: bool, loaded: bool) -> None: ...
     def disconnect(self) -> None: ...
     def abort(self) -> None: ...
 
@@ -68,6 +71,10 @@ class Host:
         self.tick_failed = False
         self.clients: dict[Client, None] = {}
         self.breakpoints: dict[Client, int] = {}
+        # The state's count of loads when its world was adopted, and the loads that clients have
+        # asked this process for. Each of those cuts short the work that was under way.
+        self._loads, self.live_loads = state.loads, 0
+        self.on_load: Callable[[], None] = lambda: None
         self.begin_log(replayed)
         self.running = asyncio.Event()
         # The entries that wait for the next commit, each with the callback for its answer.
@@ -86,7 +93,9 @@ class Host:
         self.advance(0)
 
     def begin_log(self, replayed: list[tuple[int, Batch]]) -> None:
-        before = (replayed[0][1] if replayed else self.game.events.waiting).first_seq - 1
+        before = (
+            replayed[0][1] if replayed else self.state.world._game.events.waiting
+        ).first_seq - 1
         self.log = EventLog(
             self.game.ticks(self.limits.event_seconds), self.limits.event_count, before
         )
@@ -125,7 +134,7 @@ class Host:
 
     def advance(self, ticks: int) -> None:
         batch = self.world._step(ticks)
-        self.log.add(self.world.tick, batch)
+        self.log.add(self.state.clock, batch)
         self._scanned = False
 
     def ready_for_frames(self) -> None:
@@ -145,17 +154,48 @@ class Host:
                 client.abort()
 
     def adopt_world(self, rewound: bool = False) -> None:
-        """Switches to the new world after a reload or a seek, and resyncs every client."""
+        """Switches to the new world after a reload, a load or a seek, and resyncs every client."""
+        loaded, self._loads = self.state.loads != self._loads, self.state.loads
+        # Subscriptions still read the old world, and a world that is freed empties its game.
+        _previous = self.world
+        if loaded:
+            self._keep_breakpoints(self.state.world._game)
+            self.on_load()
         self.world, self.game, self._scanned = self.state.world, self.state.world._game, False
         self.limits = limits = self.game.scenario.limits
         self.log.limit(self.game.ticks(limits.event_seconds), limits.event_count)
         self.throttle.share = limits.viewer_share
         for client in list(self.clients):
             try:
-                client.resync(rewound)
+                client.resync(rewound, loaded)
             except Exception:
                 log.exception("a subscription could not be carried over, and is dropped")
                 client.abort()
+
+    def _keep_breakpoints(self, loaded: Game) -> None:
+        live = self.game.actors.by_id
+        self.breakpoints = {
+            client: handle
+            for client, handle in self.breakpoints.items()
+            if same_actor(live.get(handle >> SLOT_BITS), loaded)
+        }
+
+    def replace_world(self, entry: Entry) -> Answer:
+        """Commits and applies a load or a reload. One that raises has changed nothing."""
+        self.flush()
+        loads = self.state.loads
+        with ExitStack() as stack:
+            self.marker.begin(QUERY, self.state.clock)
+            try:
+                stack.enter_context(self.state.prepared(entry))
+            finally:
+                self.marker.end()
+            answer = self.run_command(entry)
+        if self.state.loads != loads:
+            self.live_loads += 1
+            if not self.paused:  # or else the frame has been sent already
+                self.publish(forced=True)
+        return answer
 
     def cached_answer(self, entry: Entry) -> Answer | None:
         """The answer to send in place of applying the entry, if its key has been seen before."""
@@ -206,7 +246,7 @@ class Host:
             if applies:
                 new.append(entry)
                 keys.add(key)
-        write_error = self.persistence.commit(tick, new, tick + ticks)
+        write_error = self.persistence.commit(self.state.clock, new, self.state.clock + ticks)
         for (entry, answer), (outcome, place) in zip(waiting, plan, strict=True):
             if outcome is None and write_error:
                 outcome = "storage", tick, f"nothing was applied, since {write_error}"
@@ -229,7 +269,7 @@ class Host:
     def _apply(self, entry: Entry, place: int) -> Answer:
         self.counters.commands += len(entry["commands"]) if "commands" in entry else 1
         data = self.persistence.data
-        self.marker.begin(ENTRY, self.game.tick, data.last_row if data else 0, place)
+        self.marker.begin(ENTRY, self.state.clock, data.last_row if data else 0, place)
         outcome = self.state.apply(entry)
         self.marker.end()
         self._scanned = False
@@ -261,7 +301,7 @@ class Host:
         began = perf_counter()
         self.flush(1)
         watched = [(actor, self._step_of(actor)) for actor in self.breakpoints.values()]
-        self.marker.begin(TICK, self.game.tick + 1)
+        self.marker.begin(TICK, self.state.clock + 1)
         try:
             self.advance(1)
         except Exception:
@@ -282,7 +322,7 @@ class Host:
         return hit_breakpoint
 
     def _step_of(self, handle: int) -> int | None:
-        actor = self.game.actors.get(handle)
+        actor = self.game.actors.by_id.get(handle >> SLOT_BITS)
         return None if actor is None else self.game.tables.step[actor.slot]
 
     def allowed_to(self, role: str) -> frozenset[str]:

@@ -9,24 +9,29 @@ import structlog
 from ...config import ScenarioError
 from ...config.loading.loader import LoadedScenario
 from ...systems.core import CommandError
+from ..storage.journal import Entry
 from ..storage.replay import RECORDING_SNAPSHOT_SECONDS
 from ..storage.store import StorageError, Store
 from ..world import reloading
+from ..world.drawn import pack_grid
+from ..world.snapshot import SnapshotError
 from .file_watcher import ScenarioFiles
 from .host import Host
 from .ownership import Owners
+from .saved_games import SavedGames
 
 # Seconds between two checks for a due snapshot or a changed file.
 POLL_SECONDS = 0.25
 # How long to wait before retrying a snapshot that could not be stored.
 RETRY_SECONDS = 5.0
+LOADS_PER_SNAPSHOT = 4
 log = structlog.get_logger()
 
 
 class Maintenance:
     def __init__(self, host: Host, files: ScenarioFiles | None, snapshot_seconds: float) -> None:
         self.host, self.owners, self._files = host, Owners(host), files
-        self._every = snapshot_seconds
+        self.saved_games, self._every = SavedGames(host), snapshot_seconds
         self._saving = asyncio.Lock()
 
     async def save(self) -> dict[str, Any]:
@@ -53,14 +58,14 @@ class Maintenance:
     async def autosave_loop(self) -> None:
         """Takes snapshots by simulated time, since that is what a recovery has to replay."""
         host, persistence = self.host, self.host.persistence
-        saved = dict.fromkeys(persistence.stores, (host.world.tick, 0))
-        retry_at = 0.0
+        saved = dict.fromkeys(persistence.stores, (host.state.clock, 0))
+        retry_at, loads = 0.0, host.live_loads
         while persistence.stores:
             await asyncio.sleep(POLL_SECONDS)
             due = [
                 store
                 for store in persistence.stores
-                if host.world.tick
+                if host.state.clock
                 - saved[store][0]
                 + (store.last_row - saved[store][1]) * host.paused
                 >= host.game.ticks(
@@ -73,7 +78,10 @@ class Maintenance:
                 and monotonic() > retry_at
             ):
                 due = list({*due, persistence.data})
-            saved |= {store: (host.world.tick, store.last_row) for store in due}
+            # A load is a large entry, and slow to replay, so they must not pile up in the journal.
+            if host.live_loads >= loads + LOADS_PER_SNAPSHOT:
+                due, loads = persistence.stores, host.live_loads
+            saved |= {store: (host.state.clock, store.last_row) for store in due}
             try:
                 if due:
                     await self._save(due)
@@ -92,15 +100,22 @@ class Maintenance:
     def apply_edits(self, loaded: LoadedScenario) -> dict[str, Any]:
         host = self.host
         host.flush()
-        scenario, report = reloading.merge_edits(host.game.scenario, loaded.scenario)
-        if self._files and self._files.cells_differ(loaded) and "map" not in report["ignored"]:
-            report["ignored"].insert(0, "map")
+        edits = reloading.find_edits(host.world, loaded.scenario, loaded.grid)
+        report: dict[str, Any] = {"changed": edits.changed, "ignored": edits.ignored}
+        if edits.misfit:
+            log.warning("the map is not an edit of this world's, and is ignored", why=edits.misfit)
         # A plugin that was switched off may have been mended, so any reload tries it again.
-        if report["changed"] or host.game.guard.has_failures:
-            reloading.check(host.game, scenario)
-            code, _, message = host.run_command({"scenario": scenario.model_dump(mode="json")})
+        if edits.changed or host.game.guard.has_failures:
+            entry: Entry = {"scenario": edits.scenario.model_dump(mode="json")}
+            if edits.grid:
+                entry["grid"] = pack_grid(edits.grid)
+            try:
+                code, _, outcome = host.replace_world(entry)
+            except SnapshotError as error:
+                raise CommandError(f"the world cannot take the edits: {error}", "refused") from None
             if code:
-                raise CommandError(message, code)
+                raise CommandError(outcome, code)
+            report |= outcome
             host.counters.reloads += 1
         if report["changed"] or report["ignored"]:
             log.info("reloaded", **report)

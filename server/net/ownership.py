@@ -19,10 +19,18 @@ class Owners:
         self._owners: dict[int, object] = {}
         self._removal_timers: dict[int, asyncio.TimerHandle] = {}
         host.state.prune_owned()
+        host.on_load = self._forget_disowned
         for index, (actor, grace) in enumerate(host.state.owned.items()):
             self._schedule_removal(
                 actor, max(grace, RESTART_GRACE_SECONDS) + index / REMOVALS_A_SECOND
             )
+
+    def _forget_disowned(self) -> None:
+        """After a load, the id of an actor that has lost its owner may be given to another."""
+        owned = self._host.state.owned
+        self._owners = {actor: owner for actor, owner in self._owners.items() if actor in owned}
+        for actor in self._removal_timers.keys() - owned.keys():
+            self._removal_timers.pop(actor).cancel()
 
     def claim(self, owner: object, actor: int) -> None:
         self._owners[actor] = owner

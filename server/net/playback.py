@@ -41,7 +41,7 @@ class Playback(Host):
                 self.adopt_world()
 
     def tick(self, forced: bool = False) -> bool:
-        if self.world.tick < self._store.tick:
+        if self.state.clock < self._store.tick:
             return super().tick(forced)
         self.paused = True
         self.publish(forced=True)
@@ -54,14 +54,13 @@ class Playback(Host):
             )
         info = [one for one in self._snapshots if one.tick <= tick][-1]
         try:
-            if not info.tick <= self.world.tick <= tick:
+            if not info.tick <= self.state.clock <= tick:
                 self._replay = Replay(self._store, info)
             self._replay.run_to(tick)
         except StorageError as error:
             raise CommandError(str(error), "storage") from None
         finally:
             self.state = self._replay.state
-            self.game = self.state.world._game
             self.begin_log([])
             self.adopt_world(rewound=True)
         self.publish(forced=True)
@@ -69,4 +68,4 @@ class Playback(Host):
     def status(self) -> dict[str, Any]:
         exactly = self._store.metadata["build"] == build_id()
         recording = {"first": self._snapshots[0].tick, "last": self._store.tick, "exactly": exactly}
-        return super().status() | {"recording": recording}
+        return super().status() | {"recording": recording | {"tick": self.state.clock}}

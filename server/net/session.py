@@ -21,7 +21,7 @@ from ..storage.idempotency import Answer
 from ..storage.journal import INTERNAL, Entry
 from ..world.queries import packed_answer
 from . import admission
-from .access import REQUIRED_ROLE
+from .access import REQUIRED_ROLE, permission_for
 from .maintenance import Maintenance
 from .subscription import ACTOR_FIELDS, Subscription, field_table
 from .throttle import COSTLY
@@ -136,8 +136,10 @@ class Session:
                 subscription.recovering = False
             self._send_frame(subscription)
 
-    def resync(self, rewound: bool) -> None:
+    def resync(self, rewound: bool, loaded: bool) -> None:
         if subscription := self._subscription:
+            if loaded:
+                subscription.follow_in(self._host.game)
             subscription.move_to(self._host.game, self._host.log)
             if rewound:
                 subscription.forget_events()
@@ -295,9 +297,10 @@ class Session:
             raise CommandError('the first message must be {op: "hello", version: 1}', "hello_first")
         if not isinstance(op, str) or op not in messages.REQUESTS:
             raise CommandError(f"op: {unknown('op', op, messages.REQUESTS)}", "unknown_op")
-        if op in REQUIRED_ROLE and op not in self._allowed_ops:
+        needed = permission_for(op, message)
+        if needed in REQUIRED_ROLE and needed not in self._allowed_ops:
             raise CommandError(
-                f"{op}: needs the role {REQUIRED_ROLE[op]}, and this token has {self._role}",
+                f"{op}: needs the role {REQUIRED_ROLE[needed]}, and this token has {self._role}",
                 "forbidden",
             )
         return validate_fields(messages.REQUESTS[op], message, op)
@@ -346,13 +349,16 @@ class Session:
                 self._send_result(ref, {})
             case messages.Status():
                 self._send_result(ref, host.status())
-            case messages.Save():
+            case messages.Save(slot=None):
                 self._run_in_background(ref, self._save(ref))
+            case messages.Save() | messages.Load() | messages.Slots() | messages.DeleteSlot():
+                answer = self._maintenance.saved_games.answer(request)
+                self._run_in_background(ref, self._answer_with(ref, answer))
             case messages.Reload():
                 self._send_result(ref, self._maintenance.reload())
             case messages.Seek():
                 host.seek(request.tick)
-                self._send_result(ref, {"tick": host.world.tick})
+                self._send_result(ref, {"tick": host.state.clock})
             case messages.Hello():
                 self._handshake(ref, request)
 
@@ -424,7 +430,7 @@ class Session:
             thread_time() if self._throttled else 0,
             True,
         )
-        self._host.marker.begin(QUERY, self._host.game.tick)
+        self._host.marker.begin(QUERY, self._host.state.clock)
         try:
             for _ in job:
                 if monotonic() > until:
@@ -476,8 +482,9 @@ class Session:
 
     async def _step(self, ref: object, ticks: int) -> None:
         host, until = self._host, monotonic() + SLICE_SECONDS
+        loads = host.live_loads
         for left in range(ticks, 0, -1):
-            if host.tick(forced=left == 1):
+            if host.live_loads != loads or host.tick(forced=left == 1):
                 break
             if left > 1 and monotonic() > until:
                 await asyncio.sleep(0)

@@ -42,7 +42,7 @@ def _snapshot_for_new_build(persistence: Persistence, data: Store, state: Server
 def _pause_if_fatal(host: Host, data: Store, edited: bool) -> None:
     """Starts paused if the next tick hung or failed before, since it would do so again."""
     tick = data.metadata.get(FATAL_TICK)
-    if tick != host.world.tick + 1:
+    if tick != host.state.clock + 1:
         return
     if edited or data.metadata["build"] != build_id():
         data.set_metadata(FATAL_TICK, None)
@@ -97,12 +97,16 @@ class LiveSource:
             persistence.max_recording_bytes = (
                 self.record_megabytes and self.record_megabytes * MEGABYTE
             )
-        ticks = range(state.world.tick + 1 - len(replayed), state.world.tick + 1)
+        ticks = range(state.clock + 1 - len(replayed), state.clock + 1)
         host = Host(
             state, world_id, persistence, tokens, list(zip(ticks, replayed, strict=True)), marker
         )
         maintenance = Maintenance(host, files, self.snapshot_seconds)
         try:
+            if persistence.folder and (drawn := persistence.folder.drawn):
+                code, _, message = host.run_command({"drawn": drawn})
+                if code:
+                    raise CommandError(message, code)
             if persistence.data:
                 _pause_if_fatal(
                     host, persistence.data, bool(maintenance.apply_edits(loaded)["changed"])

@@ -4,10 +4,12 @@ from collections.abc import Iterator
 from typing import Any
 
 from ...config.loading.faults import unknown
+from ...native import SLOT_BITS
 from ...protocol.framing import pack
 from ...protocol.messages import Subscribe
 from ...systems.core import CommandError, Game
 from ...systems.core.fields import FIELDS, packed_order
+from ..world.loading import same_actor
 from .event_log import EventLog, PendingEvents
 
 ACTOR_FIELDS = [field.name for field in FIELDS["actors"]]
@@ -56,7 +58,8 @@ class Subscription:
                 if name not in known:
                     raise CommandError(f"{key}s: {unknown(key, name, known)}", "not_found")
         followed = (game.actors.find(who, "follow") for who in request.follow or [])
-        self._followed = {actor.handle: actor.position for actor in followed}
+        # For each of `follow`: its handle, or 0 while a loaded game lacks it, and its last place.
+        self._followed = [(actor.handle, actor.position) for actor in followed]
         self._interval = max(game.rate / request.rate, 1.0) if request.rate else 1.0
         self.move_to(game, log)
 
@@ -71,9 +74,21 @@ class Subscription:
         self._view = game.core.replication.view(request.encoding == "packed", fields, kinds)
         if request.area is not None or request.follow is not None:
             self._view.limit(request.area)
-        for handle, at in self._followed.items():
+        for handle, at in self._followed:
             self._view.follow(handle, at, request.radius)
         self.due_at, self._full, self.frame_owed = game.tick - 1e-6, True, True
+
+    def follow_in(self, loaded: Game) -> None:
+        """Finds the followed actors in a loaded game: by name, or else as the very same actor. The
+        view stays where it was for one that is not there."""
+        followed = []
+        for who, (handle, at) in zip(self._request.follow or [], self._followed, strict=True):
+            live = self._game.actors.by_id.get(handle >> SLOT_BITS)
+            name = who if isinstance(who, str) else live and live.name
+            actor = loaded.actors.by_name.get(name) if name else same_actor(live, loaded)
+            place = actor or live
+            followed.append((actor.handle if actor else 0, place.position if place else at))
+        self._followed = followed
 
     def forget_events(self) -> None:
         self.seq, self._pending, self._missed = self._log.last_seq, PendingEvents(), 0

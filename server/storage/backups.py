@@ -2,13 +2,16 @@
 
 import os
 import secrets
+import shutil
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
+from ...protocol.messages import slot_name
 from .data_folder import DATABASE, DataFolder, read_crash_marker
 from .repair import FATAL_TICK, plan_repair
+from .slots import Slots
 from .store import StorageError, Store, move, next_name, real_file
 
 
@@ -64,6 +67,40 @@ def _replace_database(temp: Path, target: Path) -> None:
     temp.replace(target)
 
 
+def _attach_slots(folder: Path, copy: Store) -> None:
+    slots = Slots(folder)
+    for slot in slots.names() if folder.is_dir() else ():
+        with suppress(FileNotFoundError):  # a running server may have just deleted it
+            copy.attach_slot(slot, slots.path_of(slot).read_bytes())
+
+
+@contextmanager
+def _temp_slots(temp: Path) -> Iterator[Slots]:
+    """Yields an empty set of slots beside a temporary copy, and deletes what is left of it."""
+    (folder := temp.with_suffix(".slots")).mkdir()
+    try:
+        yield Slots(folder)
+    finally:
+        shutil.rmtree(folder, ignore_errors=True)
+
+
+def _detach_slots(copy: Store, source: Path, into: Slots) -> None:
+    for slot, encoded in copy.detach_slots():
+        try:
+            into.write(slot_name(slot), encoded)
+        except (ValueError, TypeError):
+            raise StorageError(f"{source}: is damaged: it has a slot that is not one") from None
+
+
+def _replace_slots(restored: Slots, own: Slots) -> Path | None:
+    """Returns where the folder's own slots are now. A backup with none leaves them in place."""
+    if not restored.path.exists():
+        return None
+    kept = own.path.replace(next_name(own.path)) if os.path.lexists(own.path) else None
+    shutil.move(restored.path, own.path)
+    return kept
+
+
 def back_up(folder: Path, target: Path) -> dict[str, int]:
     """Takes no lock, so a server may be running. Overwrites only an earlier backup."""
     named, target = target, real_file(target)
@@ -84,6 +121,7 @@ def back_up(folder: Path, target: Path) -> dict[str, int]:
             ):
                 repair(copy)
             span = _tick_range(copy)
+            _attach_slots(folder, copy)
         _sync(temp)
         _replace_database(temp, target)
     return span
@@ -95,11 +133,11 @@ def tick_range_of(folder: Path) -> dict[str, int]:
 
 
 def restore(source: Path, folder_path: Path, tick: int | None) -> dict[str, Any]:
-    """Restores a backup. The folder's old world is renamed, never deleted. The world gets a new id,
-    because clients may have seen events that are now undone."""
+    """Restores a backup. The folder's old world and slots are renamed, never deleted. The world
+    gets a new id, because clients may have seen events that are now undone."""
     _open_world(source).close()
     folder, target = DataFolder(folder_path), real_file(folder_path / DATABASE)
-    with _temp_copy(_open_world(source), target) as temp:
+    with _temp_copy(_open_world(source), target) as temp, _temp_slots(temp) as slots:
         with closing(Store(temp, writes=True)) as copy:
             if source == folder_path:
                 copy.commit(0, [], folder.reached(copy))
@@ -111,6 +149,7 @@ def restore(source: Path, folder_path: Path, tick: int | None) -> dict[str, Any]
                 copy.set_metadata(FATAL_TICK, None)
             span = _tick_range(copy)
             copy.set_metadata("world", secrets.token_hex(8))
+            _detach_slots(copy, source, slots)
         _sync(temp)
         kept = next_name(target) if target.exists() else None
         if kept:
@@ -120,4 +159,6 @@ def restore(source: Path, folder_path: Path, tick: int | None) -> dict[str, Any]
             move(target, kept)
         folder.clear_lock_file()
         _replace_database(temp, target)
-    return {"tick": span["tick"], "kept": kept and str(kept)}
+        kept_slots = _replace_slots(slots, Slots(folder_path))
+    done = {"tick": span["tick"], "kept": kept and str(kept)}
+    return done | ({"kept_slots": str(kept_slots)} if kept_slots else {})

@@ -5,7 +5,8 @@ import os
 import secrets
 import struct
 from collections.abc import Callable
-from contextlib import closing
+from contextlib import closing, suppress
+from dataclasses import replace
 from pathlib import Path
 from time import monotonic
 from typing import Any
@@ -13,6 +14,8 @@ from typing import Any
 import structlog
 import xxhash
 
+from ..world.drawn import drawn_map, pack_cells, present_grid
+from ..world.patching.likeness import misfit
 from ..world.snapshot import UnsupportedError
 from ..world.world import World
 from .crash_marker import IDLE, LAYOUT, TICK, Activity, CrashMarker
@@ -51,6 +54,23 @@ def _may_be_misread(store: Store, fresh: World) -> bool:
     return (old.size, old.scenario.map.cell) == (new.size, new.scenario.map.cell)
 
 
+def _in_legend_of(world: World, fresh: World) -> bytes:
+    """The cells of a fresh world, numbered as the legend of a stored one numbers its glyphs."""
+    codes = {glyph: code for code, glyph in enumerate(world._game.scenario.map.legend)}
+    table = bytes(codes.get(glyph, 0) for glyph in fresh._game.scenario.map.legend)
+    grid = present_grid(fresh._game)
+    return pack_cells(replace(grid, terrains=grid.terrains.translate(table.ljust(256, b"\0"))))
+
+
+def _first_cells(store: Store) -> bytes | None:
+    """The cells that the world began with, if its first snapshot is still there."""
+    for info in store.snapshots()[:1]:
+        with suppress(StorageError):
+            first = store.load_snapshot(info).world
+            return None if info.tick or info.after else pack_cells(present_grid(first._game))
+    return None
+
+
 def read_crash_marker(folder: Path) -> Activity | None:
     """Reads the crash marker. The process that holds the folder must not call this, because closing
     any descriptor of the lock file releases its lock."""
@@ -65,6 +85,8 @@ class DataFolder:
 
     def __init__(self, path: Path) -> None:
         self.path = path
+        # Set by `open`, for a world that was stored without the cells that its map's files drew.
+        self.drawn: bytes | None = None
         try:
             path.mkdir(parents=True, exist_ok=True)
             self._lock = os.open(path / LOCK, os.O_RDWR | os.O_CREAT, 0o644)
@@ -115,9 +137,8 @@ class DataFolder:
             self._attach_marker(marker)
             return Store(file, writes=True, durable=durable), state
         with closing(Store(file)) as reading:
-            differs = reading.metadata.get("map") != digest
-            if differs and not (tiled and _may_be_misread(reading, fresh)):
-                raise StorageError(f"{self.path}: was made for another map")
+            if "map" not in reading.metadata:
+                raise StorageError(f"{file}: is a recording, and not a data folder's world")
             self._attach_marker(marker)
             repair = self._check_last_run(reading, marker)
         if repair:
@@ -127,14 +148,33 @@ class DataFolder:
             marker.end()
         with closing(Store(file)) as reading:
             state, damaged = self._recover(reading, on_events, marker)
+            differs = reading.metadata["map"] != digest
+            misread = differs and tiled and _may_be_misread(reading, fresh)
+            if state.world._drawn is None:
+                edited = differs and not misread
+                self.drawn = _first_cells(reading) if edited else _in_legend_of(state.world, fresh)
+            if not misread:
+                self._check_map(state.world, fresh)
         store = Store(file, writes=True, durable=durable)
-        if differs:
+        if misread:
             log.warning("the map now reads differently; this world keeps the cells that it has")
             store.set_metadata("map", digest)
         store.upgrade()
         for info in store.snapshots()[len(store.snapshots()) - damaged :]:
             store.drop_snapshot(info)
         return store, state
+
+    def _check_map(self, stored: World, fresh: World) -> None:
+        """Refuses a map that the stored world cannot be carried over to."""
+        old, new, drawn = stored._game, fresh._game, stored._drawn or self.drawn
+        grid = drawn_map(old, drawn).grid
+        if reason := misfit(old.scenario, grid, new.scenario, present_grid(new)):
+            raise StorageError(f"{self.path}: was made for another map: {reason}")
+        if drawn is None:
+            raise StorageError(
+                f"{self.path}: was made for another map, by a version that did not note which"
+                " cells the game had changed. Serve it once with that map, and then with this one"
+            )
 
     def _check_last_run(self, store: Store, marker: CrashMarker) -> Callable[[Store], None] | None:
         previous, reached = marker.previous, self.reached(store)
@@ -190,7 +230,7 @@ class DataFolder:
             nonlocal report_at
             on_events(batch)
             if monotonic() > report_at:
-                log.info("still replaying", tick=replay.state.world.tick, to_tick=tick)
+                log.info("still replaying", tick=replay.state.clock, to_tick=tick)
                 report_at = monotonic() + REPORTS_EVERY
 
         marker.replaying = True

@@ -27,6 +27,10 @@ def request_checksum(request: object) -> int:
     return xxhash.xxh32_intdigest(_canonical(request).encode())
 
 
+def cut_short(applied: int, reason: str) -> str:
+    return f"commands: only the first {applied} were applied, since {reason}"
+
+
 def _compress_if_large(packed: bytes) -> bytes:
     # Copied, because the compressor's result keeps its whole worst-case buffer.
     return packed if len(packed) < COMPRESS_FROM_BYTES else bytes(memoryview(_compress(packed)))
@@ -90,12 +94,17 @@ class IdempotencyKeys:
         self._partial.pop(key, None)
         self._partial[key] = checksum, _compress_if_large(_pack(so_far))
         if len(self._partial) > self.limits.connections:
-            oldest = next(iter(self._partial))
-            checksum = self._partial[oldest][0]
-            _, tick, results = self.lookup(oldest, checksum)
-            message = f"commands: only the first {len(results)} were applied, since more batches"
-            message += " were under way than limits.connections"
-            self.put(oldest, checksum, ("limit", tick, message))
+            reason = "more batches were under way than limits.connections"
+            self._give_up(next(iter(self._partial)), "limit", reason)
+
+    def give_up_batches(self, code: str, reason: str) -> None:
+        for key in list(self._partial):
+            self._give_up(key, code, reason)
+
+    def _give_up(self, key: str, code: str, reason: str) -> None:
+        checksum = self._partial[key][0]
+        _, tick, results = self.lookup(key, checksum)
+        self.put(key, checksum, (code, tick, cut_short(len(results), reason)))
 
     def put(self, key: str, checksum: int | None, answer: Answer) -> None:
         kept = _compress_if_large(_pack(answer))

@@ -1,26 +1,41 @@
 """The entries of the journal, and the server's state that they are applied to."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import structlog
+import zstandard
 
 from ...config import Scenario
 from ...systems.core import CommandError
-from ..world.reloading import reloaded
+from ..world.drawn import unpack_grid
+from ..world.loading import loaded, same_actor
+from ..world.reloading import apply_edits
+from ..world.snapshot import SnapshotError
 from ..world.world import World
 from .idempotency import Answer, IdempotencyKeys
 
-# An entry has one of: `command` (perhaps with `own`); `commands`; `own` with `actor`; `scenario`;
-# or `fatal`, the tombstone of an entry that crashed the server. It may have an idempotency `key`,
-# with the request's checksum in `sign`.
+# An entry has one of: `command` (perhaps with `own`); `commands`; `own` with `actor`; `scenario`,
+# with `grid` if the map was edited; `load`, a slot's name, with its `world`; `drawn`, for a world
+# that was stored without those cells; or `fatal`, the tombstone of an entry that crashed the
+# server. It may have an idempotency `key`, with the request's checksum in `sign`.
 # A part of a batch has `after`, the number of commands before it. It may have `refused`, the
 # answers to the next commands, which were not admitted. Every part but the last has `more`.
 Entry = dict[str, Any]
 INTERNAL = "the server failed on this request; see its log"
 FATAL = "the server ended while it applied this request, so it has been left out"
+WAS_LOADED = "a saved game was loaded"
 # These errors depend on the process, so a replay may not raise them again.
 NONDETERMINISTIC_ERRORS = (MemoryError, RecursionError, OSError)
 log = structlog.get_logger()
+
+
+def _unpack_world(body: bytes) -> bytes:
+    try:
+        return zstandard.ZstdDecompressor().decompress(body, allow_extra_data=False)
+    except zstandard.ZstdError as error:
+        raise SnapshotError(f"this snapshot is damaged: {error}") from None
 
 
 def tombstone(entry: Entry) -> Entry:
@@ -44,17 +59,64 @@ class ServerState:
         self.keys = IdempotencyKeys(world._game.scenario.limits, saved)
         # By actor id: the seconds of grace of each actor that is removed when its owner leaves.
         self.owned: dict[int, float] = dict(saved["owned"]) if saved else {}
+        # How far loads have taken the world's tick back in all, and how many there have been.
+        self._rewound: int = saved.get("rewound", 0) if saved else 0
+        self.loads: int = saved.get("loads", 0) if saved else 0
+        self._prepared: tuple[Entry, World, dict[str, Any]] | None = None
         # Set when a replay of the journal might not give this world.
         self.needs_snapshot = False
 
+    @property
+    def clock(self) -> int:
+        """The ticks that have been run. It is the world's tick until a saved game is loaded, and
+        never goes back, so the journal and its snapshots are in this order."""
+        return self.world.tick + self._rewound
+
     def saved(self) -> dict[str, Any]:
-        return self.keys.saved() | {"owned": sorted(self.owned.items())}
+        loads = {"rewound": self._rewound, "loads": self.loads}
+        return self.keys.saved() | {"owned": sorted(self.owned.items())} | loads
+
+    @contextmanager
+    def prepared(self, entry: Entry) -> Iterator[None]:
+        """Makes the world that a load or a reload gives, so that one that fails is never
+        journalled. Apply the entry within the block. Raises CommandError or SnapshotError."""
+        self._prepared = entry, *self._next_world(entry)
+        try:
+            yield
+        finally:
+            self._prepared = None
+
+    def _next_world(self, entry: Entry) -> tuple[World, dict[str, Any]]:
+        if self._prepared and self._prepared[0] is entry:
+            return self._prepared[1:]
+        if "load" in entry:
+            world, report = loaded(self.world, _unpack_world(entry["world"]), entry["load"])
+            return world, {"slot": entry["load"], "tick": world.tick} | report
+        grid = unpack_grid(entry["grid"]) if "grid" in entry else None
+        world, notes = apply_edits(self.world, Scenario.model_validate(entry["scenario"]), grid)
+        return world, {} if notes is None else {"map": notes}
+
+    def _replace_world(self, entry: Entry) -> dict[str, Any]:
+        world, result = self._next_world(entry)
+        if "load" in entry:
+            live = self.world._game.actors.by_id
+            self.owned = {
+                actor: grace
+                for actor, grace in self.owned.items()
+                if same_actor(live.get(actor), world._game)
+            }
+            # Keys are kept: a request from before the load must not be applied after it.
+            self.keys.give_up_batches("refused", WAS_LOADED)
+            self._rewound, self.loads = self.clock - world.tick, self.loads + 1
+        self.world, self.keys.limits = world, world._game.scenario.limits
+        return result
 
     def apply(self, entry: Entry) -> Answer:
         """Never raises. A bug becomes an error answer, and a replay gives the same answer."""
         answer: Answer
         try:
-            answer = None, self.world.tick, self._execute(entry)
+            result = self._execute(entry)
+            answer = None, self.world.tick, result
         except Exception as error:
             code, message = self._failure(error)
             answer = code, self.world.tick, message
@@ -87,9 +149,10 @@ class ServerState:
     def _execute(self, entry: Entry) -> Any:
         if "commands" in entry:
             return [*map(self._execute_in_batch, entry["commands"]), *entry.get("refused", ())]
-        if "scenario" in entry:
-            self.world = reloaded(self.world, Scenario.model_validate(entry["scenario"]))
-            self.keys.limits = self.world._game.scenario.limits
+        if "scenario" in entry or "load" in entry:
+            return self._replace_world(entry)
+        if "drawn" in entry:
+            self.world._drawn = entry["drawn"]
             return {}
         if "fatal" in entry:
             # Forget the owner, or the server would retry the fatal removal after every start.
@@ -103,8 +166,11 @@ class ServerState:
             else {"id": self.world._game.actors.find(entry["actor"]).id}
         )
         if terms := entry.get("own"):
+            removes = terms["on_close"] == "remove"
+            if terms.get("again") and removes and self.loads and result["id"] not in self.owned:
+                raise CommandError(f"actor: has had no owner since {WAS_LOADED}", "not_found")
             self.owned.pop(result["id"], None)
-            if terms["on_close"] == "remove":
+            if removes:
                 self.owned[result["id"]] = terms["grace"]
         return result
 

@@ -3,8 +3,9 @@
 import asyncio
 import os
 import signal
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from time import monotonic, perf_counter
 
 import structlog
@@ -21,7 +22,7 @@ SNAPSHOT_TIMEOUT = 600
 log = structlog.get_logger()
 
 
-def _fork_snapshot(state: ServerState, checked: bool) -> tuple[int, int]:
+def _fork_snapshot(encode: Callable[[], bytes]) -> tuple[int, int]:
     """Forks a process that encodes a snapshot. Returns its pid, and the pipe to read from."""
     read_end, write_end = os.pipe()
     child = os.fork()
@@ -38,7 +39,7 @@ def _fork_snapshot(state: ServerState, checked: bool) -> tuple[int, int]:
         signal.signal(signal.SIGALRM, signal.SIG_DFL)
         signal.alarm(SNAPSHOT_TIMEOUT)
         with os.fdopen(3, "wb") as pipe:
-            pipe.write(encode_verified_snapshot(state) if checked else encode_snapshot(state))
+            pipe.write(encode())
         status = 0
     except BrokenPipeError:
         pass
@@ -52,6 +53,14 @@ def _read_child(child: int, pipe: int) -> bytes | None:
     with os.fdopen(pipe, "rb") as stream:
         body = stream.read()
     return None if os.waitpid(child, 0)[1] else body
+
+
+async def encode_in_child(encode: Callable[[], bytes]) -> bytes:
+    """Encodes the world as it is at the call, while ticks go on. Raises StorageError or OSError."""
+    body = await asyncio.to_thread(_read_child, *_fork_snapshot(encode))
+    if body is None:
+        raise StorageError("the world could not be saved; see the server's log")
+    return body
 
 
 @dataclass(slots=True)
@@ -131,10 +140,11 @@ class Persistence:
 
     async def snapshot(self, state: ServerState, stores: Sequence[Store]) -> int:
         """Saves the world as it is at the call. Returns its tick, or raises StorageError."""
-        tick, rows = state.world.tick, [(one, one.last_row) for one in stores]
+        tick, clock, rows = state.world.tick, state.clock, [(one, one.last_row) for one in stores]
+        encode = encode_verified_snapshot if self._prunes(stores) else encode_snapshot
         began = perf_counter()
         try:
-            child, pipe = _fork_snapshot(state, self._prunes(stores))
+            child, pipe = _fork_snapshot(partial(encode, state))
         except OSError as error:
             raise self._failed(stores, f"a snapshot could not be begun: {error.strerror}") from None
         pauses = [perf_counter() - began]
@@ -142,7 +152,7 @@ class Persistence:
         if body is None:
             raise self._failed(stores, "a snapshot could not be made; see the server's log")
         began = perf_counter()
-        for _ in self._store(tick, rows, body):
+        for _ in self._store(clock, rows, body):
             pauses.append(perf_counter() - began)
             await asyncio.sleep(0)
             began = perf_counter()
@@ -156,7 +166,7 @@ class Persistence:
         """Saves the world without forking, and blocks until done. Raises StorageError."""
         if stores:
             rows = [(one, one.last_row) for one in stores]
-            for _ in self._store(state.world.tick, rows, encode_verified_snapshot(state)):
+            for _ in self._store(state.clock, rows, encode_verified_snapshot(state)):
                 pass
 
     async def checkpoint_loop(self) -> None:

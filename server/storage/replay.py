@@ -99,7 +99,7 @@ class Replay:
 
     def catch_up(self, last_row: int | None = None) -> None:
         """Applies the entries that came between the current tick and the next."""
-        while self._next and self._next[1] <= self.state.world.tick and self.row != last_row:
+        while self._next and self._next[1] <= self.state.clock and self.row != last_row:
             self.row, tick, entries = self._next
             for place, entry in enumerate(entries):
                 self._marker.begin(ENTRY, tick, self.row, place)
@@ -115,8 +115,8 @@ class Replay:
     ) -> None:
         """Replays up to a tick. `on_events` gets every batch of events."""
         self.catch_up(last_row)
-        while self.state.world.tick < tick:
-            self._marker.begin(TICK, self.state.world.tick + 1)
+        while self.state.clock < tick:
+            self._marker.begin(TICK, self.state.clock + 1)
             batch = self.state.world._step(1)
             self._marker.end()
             on_events(batch)
@@ -137,7 +137,7 @@ def verify(store: Store, progress: Callable[[int, int], None]) -> dict[str, Any]
         checked += 1
         progress(checked, len(rest))
     return {
-        "ticks": replay.state.world.tick - first.tick,
+        "ticks": replay.state.clock - first.tick,
         "snapshots": checked,
         "unchecked_ticks": store.tick - store.snapshots()[-1].tick,
         "digest": replay.state.world.digest(),

@@ -1,4 +1,7 @@
-"""One SQLite file of snapshots and journal entries. docs/compatibility.md describes it."""
+"""One SQLite file of snapshots and journal entries. docs/compatibility.md describes it.
+
+Every tick here is a `ServerState.clock`, which a load of a saved game does not take back.
+"""
 
 import os
 import re
@@ -150,7 +153,7 @@ class Store:
     def create(path: Path, state: ServerState, metadata: dict[str, Any]) -> None:
         """Creates the file atomically, with its first snapshot."""
         path = real_file(path)
-        temp, tick = Path(f"{path}.new"), state.world.tick
+        temp, tick = Path(f"{path}.new"), state.clock
         try:
             temp.unlink(missing_ok=True)
             with closing(sqlite3.connect(temp)) as db:
@@ -255,6 +258,21 @@ class Store:
         """Makes a consistent copy, even while another process writes."""
         with self._translate_errors():
             self._db.execute("VACUUM INTO ?", (str(path),))
+
+    def attach_slot(self, slot: str, encoded: bytes) -> None:
+        """Adds a slot's file to a backup. A data folder's own world has none."""
+        self._write(
+            ("CREATE TABLE IF NOT EXISTS slots (name TEXT PRIMARY KEY, file BLOB NOT NULL)", ()),
+            ("INSERT OR REPLACE INTO slots VALUES (?, ?)", (slot, encoded)),
+        )
+
+    def detach_slots(self) -> Iterator[tuple[str, bytes]]:
+        """Yields the name and the file of each slot in a backup, and then drops them."""
+        with self._translate_errors():
+            if not self._db.execute("SELECT 1 FROM sqlite_master WHERE name = 'slots'").fetchall():
+                return
+            yield from self._db.execute("SELECT name, file FROM slots")
+        self._write(("DROP TABLE slots", ()))
 
     def snapshots(self) -> list[SnapshotInfo]:
         """The stored snapshots, oldest first."""

@@ -80,7 +80,11 @@ class Viewer {
       // The server sends a full frame unasked after a gap, a reload or a seek.
       if (frame.full && frame.ref === undefined) this.#typesStale = true;
     });
-    client.on("map", (map, changed) => this.worldMap?.map === map && this.worldMap.update(changed));
+    client.on("map", (map, changed) => {
+      if (this.worldMap?.map !== map) return;
+      if (this.worldMap.layout === map.layout) this.worldMap.update(changed);
+      else this.#openMap(map);
+    });
     this.#bindControls();
     this.camera.listen({
       clicked: (at) => this.worldMap && this.tools.click(this.worldMap.pointAt(at)),
@@ -161,7 +165,7 @@ class Viewer {
     const { client } = this;
     this.status = await client.request({ op: "status" });
     // Do these before fitting the camera, because they change the size of the canvas.
-    this.timeline.show(this.status.recording, client.mirror.tick, client.welcome.rate);
+    this.timeline.show(this.status.recording, this.status.recording?.tick, client.welcome.rate);
     this.#enableControls(client.welcome.role !== "viewer", !this.status.recording);
     if (client.map !== this.worldMap?.map) this.#openMap(await client.loadMap());
     if (this.#typesStale) {

@@ -46,6 +46,7 @@ export class WorldMap {
   // `map` is the client's mirror of the map.
   constructor(map) {
     this.map = map;
+    this.layout = map.layout;
     this.#floors = JSON.stringify(map.floors);
     Object.assign(this, map.places);
     const [x, y] = map.origin;

@@ -1,12 +1,13 @@
 """Carries a running world over to an edited scenario."""
 
 import dataclasses
-from typing import Any
+import re
+from typing import Any, NamedTuple
 
 import esper
 
 from ...components.services import ServiceSet
-from ...config import Scenario
+from ...config import Grid, Scenario
 from ...config.checks.scenario import Checks
 from ...config.loading.faults import key_text, quote
 from ...config.schema.weapons import Weapon
@@ -14,12 +15,16 @@ from ...systems.core import Actor, CommandError, Game
 from ...systems.core.commands import run_deferred
 from ...systems.planner import Planning
 from ...systems.services import Services
+from .drawn import DrawnMap, drawn_map
+from .patching.likeness import misfit
+from .patching.patch import MapPatch, Notes
+from .patching.references import drop_lost_places
 from .vocabulary import vocabulary
 from .world import World
 
 # A reload ignores edits to these: the world was built from them, or its state indexes into them.
 FIXED_TABLES = (
-    "map", "prefabs", "scale", "actors", "armies", "packs", "spawners", "script",
+    "prefabs", "scale", "actors", "armies", "packs", "spawners", "script",
     "predicates", "sets", "overrides", "categories", "spawn_scenarios", "sim_events", "pits",
 )  # fmt: skip
 FIXED_KEYS = {
@@ -33,11 +38,28 @@ NAMED_TABLES = (
     "weathers", "traits", "buffs", "items", "formations", "variables", "budgets", "templates",
     "channels", "removals", "summons",
 )  # fmt: skip
+# A script's entry may name a place that an edit of the map has removed. It fails when it runs.
+LOST_PLACE = re.compile(r"unknown (node|area|console|door|glyph|route)\b")
 
 
-def merge_edits(old: Scenario, edited: Scenario) -> tuple[Scenario, dict[str, list[str]]]:
+class Edits(NamedTuple):
+    """What a running world can take of an edited scenario."""
+
+    scenario: Scenario
+    # The map's cells, if anything about the map has changed.
+    grid: Grid | None
+    changed: list[str]
+    ignored: list[str]
+    # Why the map is among `ignored`, if it is another level's.
+    misfit: str | None
+
+
+def merge_edits(
+    old: Scenario, edited: Scenario, keep_map: bool = False
+) -> tuple[Scenario, dict[str, list[str]]]:
     """The edits that a running world can take, and which tables have `changed` or are `ignored`."""
     kept: dict[str, Any] = {name: getattr(old, name) for name in FIXED_TABLES}
+    kept["map"] = old.map if keep_map else edited.map
     for name, keys in FIXED_KEYS.items():
         kept[name] = getattr(edited, name).model_copy(
             update={key: getattr(getattr(old, name), key) for key in keys}
@@ -51,11 +73,25 @@ def merge_edits(old: Scenario, edited: Scenario) -> tuple[Scenario, dict[str, li
     before = old.model_dump(mode="json")
     wanted = edited.model_dump(mode="json")
     after = edited.model_copy(update=kept).model_dump(mode="json")
-    report = {
-        "changed": [name for name in after if after[name] != before[name]],
-        "ignored": [name for name in after if after[name] != wanted[name]],
-    }
-    return Scenario.model_validate(after), report
+    changed = [name for name in after if after[name] != before[name]]
+    if "map" in changed:
+        drop_lost_places(after, before["map"])
+    if after["map"] == before["map"] and "map" in changed:  # it lacked only places that are in use
+        changed.remove("map")
+    ignored = [name for name in after if after[name] != wanted[name]]
+    return Scenario.model_validate(after), {"changed": changed, "ignored": ignored}
+
+
+def find_edits(world: World, edited: Scenario, grid: Grid) -> Edits:
+    old, drawn = world._game.scenario, drawn_map(world._game, world._drawn)
+    reason = misfit(old, drawn.grid, edited, grid)
+    scenario, report = merge_edits(old, edited, keep_map=reason is not None)
+    patched = reason is None and not drawn.is_same(DrawnMap(scenario.map, grid))
+    # The scenario does not have the map's cells, so it cannot show every edit to the map.
+    for key, applies in (("changed", patched), ("ignored", reason is not None)):
+        if applies and "map" not in report[key]:
+            report[key].insert(0, "map")
+    return Edits(scenario, grid if patched else None, report["changed"], report["ignored"], reason)
 
 
 def check(game: Game, scenario: Scenario) -> None:
@@ -75,6 +111,8 @@ def check(game: Game, scenario: Scenario) -> None:
             message = "is in use, so it cannot go, or become or stop being a player or a creature"
             raise CommandError(f"types: {quote(archetype.name)} {message}", "refused")
     for key, message in Checks(scenario, vocabulary(), scenario.types, scenario.trees).all():
+        if key[0] == "script" and LOST_PLACE.match(message):
+            continue
         raise CommandError(f"{key_text(key)}: {message}, in the world as it was built", "refused")
 
 
@@ -157,10 +195,28 @@ def _replan(planning: Planning, actor: Actor, restart: bool) -> None:
     planner.asks_at = actor.game.tables.wake_at[actor.slot] = 0
 
 
-def reloaded(world: World, scenario: Scenario) -> World:
-    """A new world that goes on from this one, which is left as it is."""
-    check(old := world._game, scenario)
-    after = World._restore(world.save(), False, scenario)
+def reloaded(world: World, scenario: Scenario, grid: Grid | None = None) -> World:
+    """A new world that goes on from this one, which is left as it is. `grid` has the cells of the
+    scenario's map, and is needed if that map differs in any way."""
+    return apply_edits(world, scenario, grid)[0]
+
+
+def apply_edits(world: World, scenario: Scenario, grid: Grid | None) -> tuple[World, Notes | None]:
+    """As `reloaded`, and also gives what an edit of the map took."""
+    check(world._game, scenario)
+    patch = grid and MapPatch(world, scenario, grid)
+    if patch:
+        after = patch.apply()
+    else:
+        after = World._restore(world.save(), world._audit is not None, scenario)
+    _refit_actors(world._game, after)
+    after._seconds_spent |= world._seconds_spent
+    return after, patch.notes if patch else None
+
+
+def _refit_actors(old: Game, after: World) -> None:
+    """Brings each actor's health, weapons, services and plan into line with its edited type."""
+    scenario = after._game.scenario
     new, numbers = after._game, _weapon_numbers(old, after._game)
     edited = {
         name
@@ -200,5 +256,3 @@ def reloaded(world: World, scenario: Scenario) -> World:
                     )
         new.environment.variables = dict(scenario.variables) | new.environment.variables
         run_deferred(new)
-    after._seconds_spent |= world._seconds_spent
-    return after

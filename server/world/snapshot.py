@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
@@ -41,6 +42,22 @@ class UnsupportedError(SnapshotError):
     """A sound snapshot that needs a plugin, or a newer version."""
 
 
+@dataclass(slots=True)
+class Contents:
+    """A snapshot that has been read, and brought up to the present version."""
+
+    state: dict[str, Any]
+    # The events that wait to be handed over, and their places.
+    events: list[Any]
+    # The plugins' components that NPCs have been given.
+    given: list[str]
+    # The cells as the map's files draw them. Versions before 4 do not have them.
+    drawn: bytes | None
+    seq_offset: int
+    # The state's scenario, if the reader has it already. Validating one is slow.
+    scenario: Scenario | None = None
+
+
 def _state(game: Game) -> dict[str, Any]:
     (width, height), entities = game.size, write_entities(game)
     return {
@@ -59,7 +76,7 @@ def _state(game: Game) -> dict[str, Any]:
         "numberings": numberings(game),
         "tables": game.tables.pack(),
         **entities,
-        "last_seq": game.events.last_seq,
+        "last_seq": game.events.last_seq - game.events.seq_offset,
     }
 
 
@@ -78,7 +95,7 @@ def digest(game: Game) -> str:
     return xxhash.xxh3_128_hexdigest(_packed(_state(game), game.has_floors))
 
 
-def save(game: Game) -> bytes:
+def save(game: Game, drawn: bytes | None) -> bytes:
     state, waiting = _state(game), game.events.waiting
     parts = _packed(state, game.has_floors), msgpack.packb([waiting.events(), waiting.event_places])
     given = [name for name in COMPONENTS.plugins if DECLARED[COMPONENTS[name]].types]
@@ -91,6 +108,9 @@ def save(game: Game) -> bytes:
             "events": parts[1],
             # Outside the state, so that the digest does not depend on how a plugin was loaded.
             "plugins": {"origins": needs.origins(state["needs"]), "given": sorted(given)},
+            # Outside the state too, because no tick depends on them.
+            "drawn": drawn,
+            "seq_offset": game.events.seq_offset,
         }
     )
     return saved
@@ -105,8 +125,18 @@ def _with_tuple_keys(pairs: list[tuple[Any, Any]]) -> dict[Any, Any]:
     return {_as_key(key): value for key, value in pairs}
 
 
-def _read(saved: bytes) -> tuple[dict[str, Any], list[Any], list[str]]:
-    """The state, the events, and the plugins' components that NPCs have been given."""
+@contextmanager
+def _as_snapshot_errors() -> Iterator[None]:
+    try:
+        yield
+    except (SnapshotError, PluginError):
+        raise
+    except MISSHAPEN as error:
+        raise SnapshotError(f"this snapshot is damaged, or is not one: {error!r:.200}") from None
+
+
+@_as_snapshot_errors()
+def read(saved: bytes) -> Contents:
     envelope = msgpack.unpackb(saved)
     if not isinstance(envelope, dict) or envelope.get("format") != FORMAT:
         raise SnapshotError("this is not a Garrison snapshot")
@@ -127,12 +157,14 @@ def _read(saved: bytes) -> tuple[dict[str, Any], list[Any], list[str]]:
     plugins = envelope.get("plugins", {"origins": {}, "given": []})
     if lacking := needs.missing(state["needs"], plugins["origins"]):
         raise UnsupportedError(f"this snapshot needs {lacking}")
-    return state, events, plugins["given"]
+    drawn, offset = envelope.get("drawn"), envelope.get("seq_offset", 0)
+    if not isinstance(drawn, bytes | None) or type(offset) is not int:
+        raise ValueError("drawn or seq_offset has the wrong type")
+    return Contents(state, events, plugins["given"], drawn, offset)
 
 
-def _fill(
-    state: dict[str, Any], events: list[Any], given: list[str], is_reload: bool, game: Game
-) -> None:
+def _fill(contents: Contents, is_reload: bool, game: Game) -> None:
+    state, events = contents.state, contents.events
     forget_idle_sides(game, state)
     by_kind = translators(game, state["numberings"])
     renumber_columns(state["tables"]["columns"], by_kind)
@@ -144,37 +176,32 @@ def _fill(
         actor.planner.asks_on = wakes(actor.planner.asks_on)
         for frame in actor.planner.stack:
             frame.waits = wakes(frame.waits)
-    game.events.last_seq = state["last_seq"]
+    game.events.seq_offset = contents.seq_offset
+    game.events.last_seq = state["last_seq"] + contents.seq_offset
     game.events.waiting = Batch(
-        state["last_seq"] + 1 - len(events[0]),
+        game.events.last_seq + 1 - len(events[0]),
         game.events.names,
         events[0],
         bytearray(memoryview(events[1])),  # a number would be taken for a size
     )
     if is_reload:
         game.guard.switch_all_on()
-    give_new_components(game, given)
-    for hook in game.hooks.restored:
-        hook()
+    give_new_components(game, contents.given)
 
 
 @contextmanager
 def opening(
-    saved: bytes, edited: Scenario | None = None
+    contents: Contents, edited: Scenario | None = None
 ) -> Iterator[tuple[Scenario, Grid, Callable[[Game], None]]]:
     """Gives what a game is made from, and a function that fills that game with the rest."""
-    try:
-        state, events, given = _read(saved)
-        scenario = edited or Scenario.model_validate(state["scenario"])
+    with _as_snapshot_errors():
+        state = contents.state
+        scenario = edited or contents.scenario or Scenario.model_validate(state["scenario"])
         grid = Grid(**state["cells"])
         cells = grid.width * grid.height * grid.layers
         if min(grid.width, grid.height, grid.layers) < 1 or cells != len(grid.terrains):
             raise ValueError("the cells do not fill the map")
-        yield scenario, grid, partial(_fill, state, events, given, edited is not None)
-    except (SnapshotError, PluginError):
-        raise
-    except MISSHAPEN as error:
-        raise SnapshotError(f"this snapshot is damaged, or is not one: {error!r:.200}") from None
+        yield scenario, grid, partial(_fill, contents, edited is not None)
 
 
 def _parts(value: object, name: str, depth: int) -> Iterator[tuple[str, object]]:
@@ -187,7 +214,7 @@ def _parts(value: object, name: str, depth: int) -> Iterator[tuple[str, object]]
 
 def differences(one: bytes, other: bytes) -> list[str]:
     """The parts of the state in which two snapshots differ, such as `tables.columns.bodies.at`."""
-    first, second = (dict(_parts(_read(saved)[0], "", 3)) for saved in (one, other))
+    first, second = (dict(_parts(read(saved).state, "", 3)) for saved in (one, other))
     return sorted(
         name
         for name in first | second

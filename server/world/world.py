@@ -23,8 +23,9 @@ from ...systems.core.events import Batch, Event
 from ...systems.core.queries import answer
 from ...systems.map import add_doors_and_links
 from ...systems.schedule import assemble
-from . import queries, snapshot  # noqa: F401 (it declares two)
+from . import events, queries, snapshot  # noqa: F401 (they declare an event and queries)
 from .audit import Audit
+from .drawn import pack_cells
 from .stopwatch import Stopwatch
 from .vocabulary import vocabulary
 from .warnings import scenario_warnings
@@ -52,6 +53,8 @@ class World:
             self._stopwatch = Stopwatch(self._game.systems)
         games.append(self._game)
         self._audit = Audit(self._game) if audit else None
+        # The cells as the map's files draw them. A world from an old snapshot does not know them.
+        self._drawn: bytes | None = None
         self._blocked_by: dict[str, int] | None = None
         self._map_warnings: list[Fault] = []
         self._blame: Callable[[list[ValidationIssue]], ScenarioError] | None = None
@@ -108,8 +111,9 @@ class World:
         spec = loaded.scenario
         world = cls(spec, loaded.grid, audit)
         world._blocked_by, world._map_warnings = loaded.blocked_by, loaded.warnings
+        world._drawn = pack_cells(loaded.grid)
         with world._entered():
-            add_doors_and_links(world._game, loaded.grid)
+            add_doors_and_links(world._game)
             systems = world._game.systems.values()
             if issues := [found for system in systems for found in system.populate()]:
                 raise loaded.blame(issues)
@@ -127,10 +131,26 @@ class World:
 
     @classmethod
     def _restore(cls, saved: bytes, audit: bool, edited: Scenario | None) -> "World":
-        with snapshot.opening(saved, edited) as (scenario, grid, fill):
+        return cls._open(snapshot.read(saved), audit, edited)
+
+    @classmethod
+    def _open(
+        cls,
+        contents: snapshot.Contents,
+        audit: bool,
+        edited: Scenario | None,
+        settle: Callable[[Game], None] | None = None,
+    ) -> "World":
+        """`settle` is called once the state is in place, before the systems hear of it."""
+        with snapshot.opening(contents, edited) as (scenario, grid, fill):
             world = cls(scenario, grid, audit)
+            world._drawn = contents.drawn
             with world._entered():
                 fill(world._game)
+                if settle:
+                    settle(world._game)
+                for hook in world._game.hooks.restored:
+                    hook()
                 run_deferred(world._game)
         return world
 
@@ -245,4 +265,4 @@ class World:
     def save(self) -> bytes:
         """A snapshot, which `restore` takes."""
         with self._entered():
-            return snapshot.save(self._game)
+            return snapshot.save(self._game, self._drawn)

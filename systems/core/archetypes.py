@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from ...config.loading.faults import unknown
 from ...config.schema.characters import CharacterType
-from ...config.schema.map import CLIMBER_LINK_RULE
+from ...config.schema.map import CLIMBER_LINK_RULE, MapSpec
 from ...config.schema.trees import PLAYER_TREE
 from .commands import CommandError
 from .tuning import type_tuning
@@ -26,17 +26,21 @@ class Archetype:
     link_rules: int
 
 
+def link_rules_of(
+    ground: MapSpec,
+) -> list[tuple[bool, tuple[str, ...] | None, tuple[str, ...] | None]]:
+    """Each different rule about who may use an off-mesh link."""
+    rules = [link.rule for link in ground.links.values()]
+    return list(dict.fromkeys(rules + [CLIMBER_LINK_RULE] * bool(ground.cities)))
+
+
 class Archetypes(dict[str, Archetype]):
     """By name, in the order of their indexes."""
 
     def __init__(self, game: "Game") -> None:
-        scenario, ground = game.scenario, game.scenario.map
+        scenario = game.scenario
         self._core = game.core
-        rules = [link.rule for link in ground.links.values()] + [CLIMBER_LINK_RULE] * bool(
-            ground.cities
-        )
-        # Each different rule about who may use an off-mesh link.
-        self.link_rules = list(dict.fromkeys(rules))
+        self.link_rules = link_rules_of(scenario.map)
         self._tunings: dict[str, dict[str, object]] = {}
         for name, spec in scenario.types.items():
             allowed = sum(

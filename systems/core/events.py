@@ -157,6 +157,8 @@ class Events:
         self._count, self._read = core.events.take, core.events.read
         self._tick = core.tables.tick
         self.last_seq = 0
+        # What loads of saved games have added to `seq`, so that it never goes back.
+        self.seq_offset = 0
         self.waiting = Batch(1, names)
         # By kind: the function that is called with each event, and its place, as it happens.
         self._watchers: dict[str, Callable[[Event, Sequence[float]], None]] = {}

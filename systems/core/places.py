@@ -1,6 +1,7 @@
 """The named places of a map, and the checks on a place that a command gives."""
 
 import math
+import zlib
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
@@ -27,6 +28,9 @@ class Places:
         self._map, self._spec, self._size = game.core.map, game.scenario.map, game.size
         self._has_floors, self._layers = game.has_floors, game.level.layers
         self._z = game.tables.z
+        # A checksum of all but the map's cells, which tells a client that the map was edited.
+        shape = f"{game.size}{self._layers}{game.level.triangles is None}"
+        self.layout = zlib.crc32((shape + self._spec.model_dump_json()).encode())
         self.nodes: dict[str, Node] = {}
         self.tagged: dict[str, list[Node]] = {}
         # Nodes so near each other that only one can be held, under the name of the first.

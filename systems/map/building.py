@@ -1,9 +1,10 @@
 """Loads a scenario's map into C."""
 
 import math
+from typing import NamedTuple
 
 from ...config import Grid
-from ...config.schema.map import Link
+from ...config.schema.map import Door, Link
 from ...native import Point, enumeration, separation, xyz, z_of
 from ..core import Game
 from .places import add_places
@@ -29,31 +30,52 @@ def build_map(game: Game, grid: Grid) -> None:
     add_places(game)
 
 
-def _height_at(game: Game, grid: Grid, point: Point) -> float:
-    column, row = game.scenario.map.cell_of(point)
-    return grid.height_of(grid.layer_of(game.scenario.map, point), column, row)
+class LinkWay(NamedTuple):
+    """One direction of a link, as C takes it."""
+
+    start: Point
+    end: Point
+    kind: int
+    rule: int
+    cost: float
+    ticks: int
 
 
-def _add_link(game: Game, grid: Grid, link: Link) -> None:
+def _height_at(game: Game, point: Point) -> float:
+    """The height of the point's cell, which its ground has at its centre."""
+    spec = game.scenario.map
+    return game.core.map.ground(*spec.centre_of(*spec.cell_of(point)), z_of(point))
+
+
+def link_ways(game: Game, link: Link) -> list[LinkWay]:
     span = separation(link.start, link.end)
     seconds = link.seconds
     if seconds is None:
-        rise = abs(_height_at(game, grid, link.end) - _height_at(game, grid, link.start))
+        rise = abs(_height_at(game, link.end) - _height_at(game, link.start))
         seconds = max(max(span, rise) / LINK_SPEEDS[link.kind], MIN_CROSSING_SECONDS)
     cost = max(seconds * WALKING_SPEED, 0 if link.kind == "teleporter" else span)
     kind = enumeration("LINK")[link.kind]
     rule = game.archetypes.link_rules.index(link.rule)
-    for start, end in [(link.start, link.end), (link.end, link.start)][: 1 if link.one_way else 2]:
-        game.core.map.add_link(*xyz(start), *xyz(end), kind, rule, cost, game.ticks(seconds))
+    ends = [(link.start, link.end), (link.end, link.start)][: 1 if link.one_way else 2]
+    return [LinkWay(start, end, kind, rule, cost, game.ticks(seconds)) for start, end in ends]
 
 
-def add_doors_and_links(game: Game, grid: Grid) -> None:
+def add_link(game: Game, way: LinkWay) -> None:
+    game.core.map.add_link(*xyz(way.start), *xyz(way.end), way.kind, way.rule, way.cost, way.ticks)
+
+
+def add_door(game: Game, name: str, door: Door, state: str) -> int:
+    """Returns its row."""
+    column, row = game.scenario.map.cell_of(door.at)
+    return game.core.map.add_door(
+        name.encode(), column, row, *door.size, z_of(door.at), enumeration("DOOR")[state]
+    )
+
+
+def add_doors_and_links(game: Game) -> None:
     """Adds the doors and links, which a restored world has in its tables already."""
-    spec = game.scenario.map
-    for name, door in spec.doors.items():
-        state = enumeration("DOOR")[door.state]
-        game.core.map.add_door(
-            name.encode(), *spec.cell_of(door.at), *door.size, z_of(door.at), state
-        )
-    for link in spec.links.values():
-        _add_link(game, grid, link)
+    for name, door in game.scenario.map.doors.items():
+        add_door(game, name, door, door.state)
+    for link in game.scenario.map.links.values():
+        for way in link_ways(game, link):
+            add_link(game, way)

@@ -38,6 +38,11 @@ class MapQuery(LongQuery):
         description="With `compact`: the `checksum` of each strip that the client has, or nil. The"
         " answer then has only `revision`, `floors` and the `strips` that differ.",
     )
+    layout: Integer | None = Field(
+        None,
+        description="With `have`: the `layout` of the last whole answer. If the map has been"
+        " edited since, the answer is whole again.",
+    )
 
     @model_validator(mode="after")
     def _have_is_for_compact(self) -> Self:
@@ -50,14 +55,16 @@ class MapQuery(LongQuery):
         if not self.compact:
             return _description(game) | _plain_cells(game, strips)
         layers = game.level.layers
+        have = self.have if self.layout in (None, game.places.layout) else None
         cells = {
             "revision": game.events.last_seq,
             "floors": _floors(game, strips),
-            "strips": packed_list(len(strips) * layers, _runs(strips, layers, self.have or ())),
+            "strips": packed_list(len(strips) * layers, _runs(strips, layers, have or ())),
         }
-        if self.have is not None:
+        if have is not None:
             return cells
         layout = {
+            "layout": game.places.layout,
             "glyphs": list(game.scenario.map.legend),
             "mesh": game.level.triangles is not None,
             "layers": layers,

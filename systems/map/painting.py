@@ -21,6 +21,8 @@ CELLS = event(
     glyph="The cells' new glyph, or nil if they keep theirs.",
     height="The cells' new height in metres, or nil if they keep theirs.",
     floor="The layer of the map that the cells are on, from 0. It is left out on a flat map.",
+    refetch="True after a load or an edit of the map: any of it may differ, so fetch it again. It"
+    " is left out otherwise.",
 )
 
 
@@ -32,6 +34,12 @@ def paint(
     fields = {"cells": list(cells), "glyph": glyph, "height": height}
     game.events.emit(CELLS, NOWHERE, fields | {"floor": layer} if game.has_floors else fields)
     game.core.map.paint(layer, *cells, code, math.nan if height is None else height)
+
+
+def announce_new_map(game: Game) -> None:
+    """Tells clients that their copies of the map are out of date."""
+    fields = {"cells": [0, 0, *game.size], "glyph": None, "height": None, "refetch": True}
+    game.events.emit(CELLS, NOWHERE, fields | {"floor": 0} if game.has_floors else fields)
 
 
 def check_ground_left(game: Game, patches: Sequence[Patch]) -> None:

@@ -2,12 +2,12 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 
 import esper
 
 from ...components.map import Area, Node
-from ...config.schema.map import WHOLE_MAP
+from ...config.schema.map import WHOLE_MAP, MapSpec
 from ...native import Point, is_within
 from ..core import Game
 
@@ -15,8 +15,17 @@ from ..core import Game
 CLUSTER_DISTANCE = 1.2
 
 
-def _clusters(places: Mapping[str, Point]) -> dict[str, str]:
+def _points(spec: MapSpec, has_floors: bool) -> dict[str, Point]:
+    """A flat map has one surface, so there a node's z says nothing."""
+    return {
+        name: node.at if has_floors else (node.at[0], node.at[1])
+        for name, node in spec.nodes.items()
+    }
+
+
+def node_clusters(spec: MapSpec, has_floors: bool) -> dict[str, str]:
     """For each node: the first name among the nodes that a chain of near nodes joins it to."""
+    places = _points(spec, has_floors)
     squares: dict[tuple[float, float], list[str]] = defaultdict(list)
     for name, (x, y) in places.items():
         squares[x // CLUSTER_DISTANCE, y // CLUSTER_DISTANCE].append(name)
@@ -53,12 +62,7 @@ def _corners(x0: float, y0: float, x1: float, y1: float) -> list[Point]:
 
 def add_places(game: Game) -> None:
     map_spec = game.scenario.map
-    # A flat map has one surface, so there a node's z says nothing.
-    points = {
-        name: node.at if game.has_floors else (node.at[0], node.at[1])
-        for name, node in map_spec.nodes.items()
-    }
-    clusters = _clusters(points)
+    points, clusters = _points(map_spec, game.has_floors), node_clusters(map_spec, game.has_floors)
     for name, node in map_spec.nodes.items():
         game.places.nodes[name] = Node(
             name, points[name], node.tags, node.heading, clusters[name], node, node.state

@@ -33,6 +33,10 @@ const map = await client.loadMap();
 for (const { z, glyph } of map.surfaces(3, 4)) map.legend[glyph].blocked || (map.floors[map.floorAt(z)].height satisfies number);
 client.on("map", ({ layers }, changed) => changed.map(([column]) => layers[0].terrains[column] satisfies number));
 
+(await client.save("quick", "By the well")).bytes satisfies number | null;
+(await client.load("quick")).changed satisfies string[];
+for (const { slot } of await client.slots()) await client.deleteSlot(slot);
+
 const refusal = new ServerError("not_found", "there is no such actor");
 refusal.code satisfies string;
 

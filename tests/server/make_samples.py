@@ -47,6 +47,8 @@ def main():
             wire.ask(op="batch", commands=BEFORE_THE_SNAPSHOT)
             wire.ask(op="step", ticks=30)
             wire.ask(op="save")
+            if name == "data":
+                wire.ask(op="save", slot="Sample 1", label="In the loft")
             wire.ask(op="command", command=SPAWN | {"name": "journalled", "at": [7, 2, 3]})
             wire.ask(op="step", ticks=15)
     # Without the snapshot that a server takes as it exits, a reader has to replay the journal.

@@ -70,13 +70,15 @@ def test_an_error_while_watching_is_logged_and_the_watch_goes_on(tmp_path):
         reaches(Wire(server), 120)
 
 
-def test_an_edit_to_the_cells_of_the_map_is_reported(tmp_path):
+def test_an_edit_to_the_cells_of_the_map_is_taken(tmp_path):
     (tmp_path / "s.toml").write_text('[map]\nfile = "cells.map"')
     (tmp_path / "cells.map").write_text(HEAD + "....\n....\n")
     with serving(tmp_path / "s.toml") as server:
         (tmp_path / "cells.map").write_text(HEAD + "....\n.@..\n")
-        assert await_log(server, "reloaded")["ignored"] == ["map"]
-        assert Wire(server).ask(op="reload")["result"]["ignored"] == ["map"]
+        assert await_log(server, "reloaded")["changed"] == ["map"]
+        wire = Wire(server)
+        assert wire.query("map")["rows"] == ["....", ".#.."]
+        assert wire.ask(op="reload")["result"] == {"changed": [], "ignored": []}
 
 
 def test_limits_can_be_raised_on_a_folder_that_exists(tmp_path):

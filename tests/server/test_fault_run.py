@@ -8,6 +8,7 @@ import os
 import random
 import socket
 import threading
+from itertools import pairwise
 from pathlib import Path
 
 import pytest
@@ -30,6 +31,8 @@ extends = "soldier"
 tree = "erratic"
 health = {health}
 """
+SLOTS = "one", "two"
+DELETE = {"op": "delete_slot", "slot": SLOTS[1]}
 NONSENSE = None, -1, 1e308, "", "nobody", [], {}, [[1]], True, b"\xff", 2**63
 
 
@@ -69,7 +72,11 @@ def odd_request(rng, seen, life):
         return {"op": "step", "ticks": rng.randint(1, 8)}
     if luck < 0.27:
         return {"op": rng.choice(["pause", "resume", "save", "reload"])}
-    if luck < 0.4:
+    if luck < 0.33:
+        slot = rng.choice(SLOTS)
+        load = {"op": "load", "slot": slot, "key": f"{life}/{rng.randrange(40)}"}
+        return rng.choice([{"op": "save", "slot": slot}] * 2 + [load] * 3 + [DELETE])
+    if luck < 0.45:
         commands = [odd_command(rng, seen) for _ in range(rng.choice([0, 2, 5, 40]))]
         request = {"op": "batch", "commands": commands}
     else:
@@ -118,6 +125,12 @@ def bombard(server, rng, life, settles):
     return heard
 
 
+def ticks_undone(states):
+    """The latest tick that a load went back from, or 0."""
+    ticks = [int(state.partition(":")[0]) for state in states]
+    return max((before for before, after in pairwise(ticks) if after < before), default=0)
+
+
 @pytest.mark.parametrize("done", range(0, KILLS, KILLS_A_WORLD))
 def test_the_recovered_world_is_the_one_that_was_live(tmp_path, done):
     seed = FIRST_SEED + done // KILLS_A_WORLD
@@ -126,6 +139,7 @@ def test_the_recovered_world_is_the_one_that_was_live(tmp_path, done):
     scenario.write_text(SCENARIO.format(base=base, health=100))
     arguments = scenario, *MISBEHAVING, *WITNESS, "--data", tmp_path / "data", "--paused"
     environment = os.environ | {"BUGGY_COMMANDS": "1", "WITNESS": str(states)}
+    lived = []
     live, heard, settled, lives = None, [], False, min(KILLS - done, KILLS_A_WORLD)
     for life in range(lives + 1):
         with (
@@ -139,18 +153,23 @@ def test_the_recovered_world_is_the_one_that_was_live(tmp_path, done):
             # It may go further, with what had been journalled and not yet applied.
             assert live is None or live in replayed
             assert not settled or live == replayed[-1]
+            latest = max(wire.welcome["tick"], ticks_undone(lived), ticks_undone(replayed))
+            assert [slot for slot in wire.ask(op="slots")["result"] if "error" in slot] == []
             for request, answer in heard:
-                assert answer.get("tick", 0) <= wire.welcome["tick"]
+                # A load takes the world's tick back, and so may have undone the answer's tick.
+                assert answer.get("tick", 0) <= latest
                 if "key" in request and answer["op"] == "result":
                     assert wire.ask(**request) == answer
             if life == lives:
                 break
+            wire.ask(op="save", slot=SLOTS[0])
             settled = rng.random() < 0.3
             # Not while the server is down, where it would be applied after the replay.
             if settled:
                 scenario.write_text(SCENARIO.format(base=base, health=100 + life))
                 wire.ask(op="reload")
             heard = bombard(server, rng, life, settled)
-        live = states.read_text().split()[-1]
+        lived = states.read_text().split()
+        live = lived[-1]
     logged = (tmp_path / "log").read_text()
     assert "damaged" not in logged and "AttributeError" not in logged

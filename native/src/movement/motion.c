@@ -271,6 +271,12 @@ void motion_apply_terrain_damage(World *w, u32 slot) {
     queue_hit(w, (Hit){.victim = w->identities[slot].handle, .damage = damage, .unshielded = true});
 }
 
+void motion_eject(World *w, u32 slot, Spot place) {
+    land(w, slot, place);
+    set_condition(w, slot, IS_OBSTRUCTED, w->identities[slot].alive);
+    event_emit(w, EVENT_PUSHED, w->identities[slot].handle, 0, w->bodies[slot].z);
+}
+
 void motion_evict(World *w, int x0, int y0, int x1, int y1) {
     for (u32 slot = 0; slot < actor_slots(w); slot++) {
         const Identity *identity = &w->identities[slot];
@@ -284,9 +290,7 @@ void motion_evict(World *w, int x0, int y0, int x1, int y1) {
                              : map_layer_under(&w->map, body->at, body->z);
         bool inside = c.x >= x0 && c.x < x1 && c.y >= y0 && c.y < y1;
         if (inside && map_flags(map, c) & CELL_SOLID) {
-            land(w, slot, spot_of(w, slot));
-            set_condition(w, slot, IS_OBSTRUCTED, identity->alive);
-            event_emit(w, EVENT_PUSHED, identity->handle, 0, body->z);
+            motion_eject(w, slot, spot_of(w, slot));
         } else if (inside && identity->alive && !body->placed &&
                    body->z - map_ground(map, body->at) > map->max_step) {
             gar_push(w, identity->handle, 0, 0, 1); // the ground under it is lower now

@@ -40,6 +40,8 @@ void motion_take_link(World *w, u32 slot);
 void motion_force_landing(World *w, u32 slot);
 // Makes every actor on the link with this index fall to the link's start.
 void motion_drop_from_link(World *w, u32 link);
+// Puts a body that a wall has displaced on the open ground nearest to a place, and raises `pushed`.
+void motion_eject(World *w, u32 slot, Spot place);
 // After a map edit: moves bodies out of solid cells, and on to the new heights. The rectangle is in
 // cells, and excludes x1 and y1.
 void motion_evict(World *w, int x0, int y0, int x1, int y1);

@@ -4,6 +4,7 @@
 
 #include "core/world.h"
 #include "map/air_graph.h"
+#include "map/free_cells.h"
 #include "map/map.h"
 #include "movement/motion.h"
 #include "movement/replanning.h"
@@ -44,6 +45,37 @@ void gar_map_paint(World *w, int layer, int column, int row, int columns, int ro
     bool only_blocks = terrain >= 0 && map->terrain_flags[(u8)terrain] & CELL_BARRED;
     map_cells_changed(w, wider, !only_blocks);
     motion_evict(w, rect.x0, rect.y0, rect.x1, rect.y1);
+}
+
+// A mesh has no floor inside a wall, so the nearest surface to a body there is the top of that
+// wall.
+static void keep_on_own_floor(World *w, u32 slot) {
+    const Map *map = &w->map;
+    Spot place = spot_of(w, slot), beside;
+    f64 ground = spot_ground(map, place);
+    if (has_floors(map) && ground - place.z > map->max_step &&
+        nearest_free_cell(map, place, type_of(w, slot)->is.radius, &beside) &&
+        spot_ground(map, beside) < ground - map->max_step)
+        motion_eject(w, slot, beside);
+    else if (ground > NO_FLOOR) w->bodies[slot].z = (f32)ground;
+}
+
+void gar_map_settle(World *w) {
+    const Map *map = &w->map;
+    for (u32 slot = 0; slot < actor_slots(w); slot++) {
+        if (w->identities[slot].handle && w->identities[slot].mode == MODE_GROUND)
+            keep_on_own_floor(w, slot);
+    }
+    motion_evict(w, 0, 0, map->width, map->height);
+    replan_for_cells(w, (CellRect){0, 0, map->width, map->height}, true);
+    for (Drop *drop = w->drops; drop < w->drops + w->used[TABLE_DROPS]; drop++) {
+        Spot place = spot(drop->at, drop->z);
+        if (!drop->handle) continue;
+        if (spot_flags(map, place) & CELL_SOLID && !nearest_free_cell(map, place, 0, &place))
+            continue;
+        drop->at = place.at;
+        drop->z = (f32)spot_ground(map, place);
+    }
 }
 
 int gar_door_add(World *w, const char *name, int column, int row, int columns, int rows, f64 z,

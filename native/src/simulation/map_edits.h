@@ -26,6 +26,9 @@ int gar_link_add(World *w, f64 x0, f64 y0, f64 z0, f64 x1, f64 y1, f64 z1, u8 ki
 void gar_link_close(World *w, u32 link);
 // Sets a door's DoorState. A door that shuts pushes bodies out. False for no such door or state.
 bool gar_door_set(World *w, u32 door, u8 state);
+// After a restore on an edited map: pushes bodies and drops out of walls, and plans again the paths
+// that any cell may now block or shorten.
+void gar_map_settle(World *w);
 // [/python]
 
 // Tells navigation that a rectangle of cells has changed, on any layer, and has the routes that

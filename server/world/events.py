@@ -1,0 +1,9 @@
+"""The events that are about a world as a whole."""
+
+from ...systems.core import event
+
+LOADED = event(
+    "loaded",
+    "A saved game has replaced the world. Every subscriber gets this event.",
+    slot="The name of the slot.",
+)

@@ -1,0 +1,1 @@
+"""Carries a world over to an edited map."""
