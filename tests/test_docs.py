@@ -43,7 +43,8 @@ def test_examples_run(page, tmp_path):
     (tmp_path / "protocol").symlink_to(ROOT / "protocol")
     blocks = BLOCK.findall(page.read_text())
     connects = any(CONNECTS.search(code) for language, code in blocks if language != "text")
-    with serving("--speed=10") if connects else nullcontext(NO_SERVER) as server:
+    data = ("--data", tmp_path / "world") if page.name == "saves.md" else ()
+    with serving("--speed=10", *data) if connects else nullcontext(NO_SERVER) as server:
         for language, code in blocks:
             if named := NAMED.match(code):
                 (tmp_path / named[1]).write_text(code.replace("7700", str(server.port)))

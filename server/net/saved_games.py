@@ -77,6 +77,8 @@ class SavedGames:
         if slot not in names and len(names) >= limits.slots:
             message = f"slot: there are limits.slots ({limits.slots:,}) already; delete one"
             raise CommandError(message, "limit")
+        if host.tick_failed:  # the world is half updated, and must not replace a good one
+            raise CommandError("a tick has failed, and the server is stopping", "internal")
         host.flush()
         host.advance(0)
         encoded = await encode_in_child(

@@ -77,5 +77,5 @@ def _on_served_scenario(world: World, live: World) -> tuple[World, dict[str, Any
         raise CommandError(f"was made for another map: {edits.misfit}", "refused")
     notes = None
     if edits.changed:
-        world, notes = apply_edits(world, edits.scenario, edits.grid)
+        world, notes = apply_edits(world, edits.scenario, edits.grid, spare=True)
     return world, {"changed": edits.changed} | ({} if notes is None else {"map": notes})

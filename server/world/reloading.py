@@ -201,14 +201,20 @@ def reloaded(world: World, scenario: Scenario, grid: Grid | None = None) -> Worl
     return apply_edits(world, scenario, grid)[0]
 
 
-def apply_edits(world: World, scenario: Scenario, grid: Grid | None) -> tuple[World, Notes | None]:
-    """As `reloaded`, and also gives what an edit of the map took."""
+def apply_edits(
+    world: World, scenario: Scenario, grid: Grid | None, spare: bool = False
+) -> tuple[World, Notes | None]:
+    """As `reloaded`, and also gives what an edit of the map took. A `spare` world may be changed,
+    which saves a copy."""
     check(world._game, scenario)
-    patch = grid and MapPatch(world, scenario, grid)
+    audit = world._audit is not None
+    patch = grid and MapPatch(
+        world if spare else World.restore(world.save(), audit), scenario, grid
+    )
     if patch:
         after = patch.apply()
     else:
-        after = World._restore(world.save(), world._audit is not None, scenario)
+        after = World._restore(world.save(), audit, scenario)
     _refit_actors(world._game, after)
     after._seconds_spent |= world._seconds_spent
     return after, patch.notes if patch else None

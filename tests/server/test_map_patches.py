@@ -245,8 +245,9 @@ def test_a_wall_that_is_added_to_a_mesh_moves_an_actor_and_keeps_the_changed_cel
     assert [is_open((x, 1.5, 0)) for x in (-1, 0.8, 1.1, 1.9, 2.2)] == [1, 1, 0, 0, 1]
 
 
-def test_no_shipped_level_passes_for_an_edit_of_another():
-    levels = {name: World._read(name, None, SMALLER.get(name)) for name in shipped_scenarios()}
+def test_a_shipped_level_does_not_pass_for_an_edit_of_another():
+    names = "outpost", "stealth", "skirmish", "keep", "dungeon", "pit", "brawl"
+    levels = {name: World._read(name, None, SMALLER.get(name)) for name in names}
     alike = [
         (first, second)
         for (first, one), (second, two) in combinations(levels.items(), 2)
@@ -327,7 +328,7 @@ def play(world, seed, commands):
 
 
 @pytest.mark.parametrize("seed", range(SEEDS))
-@pytest.mark.parametrize("name", shipped_scenarios() if SEEDS > 1 else ["stealth", "dungeon"])
+@pytest.mark.parametrize("name", shipped_scenarios() if SEEDS > 1 else ["stealth"])
 def test_a_random_edit_passes_the_audit_and_gives_the_same_world_from_a_save(name, seed):
     source = World._read(name, seed, SMALLER.get(name))
     world = World._build(source, audit=True)

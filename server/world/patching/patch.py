@@ -50,26 +50,25 @@ def _link_key(game: Game, ends: Iterable[Sequence[float]], *rest: object) -> tup
 
 class MapPatch:
     def __init__(self, world: World, scenario: Scenario, grid: Grid) -> None:
+        """`world` is used up: it lets go of what the new map lacks."""
         self._scenario = scenario
         self._old, self._new = drawn_map(world._game, world._drawn), DrawnMap(scenario.map, grid)
-        # A copy, so that the world is left as it was if anything below fails.
-        self.before = World.restore(world.save())
-        self._audit = world._audit is not None
+        self._before = world
         self.notes = _differences(self._old.spec, self._new.spec)
 
     def apply(self) -> World:
-        old, new, game = self._old, self._new, self.before._game
+        old, new, game = self._old, self._new, self._before._game
         grid, kept, lost = keep_changes(old, present_grid(game), new)
         if grid.blocked(new.spec.legend) == len(grid.terrains):
             raise CommandError("map: would leave no ground to stand on", "refused")
-        with self.before._entered():
+        with self._before._entered():
             stopped = Release(game, self._scenario, new).run()
             run_deferred(game)
             game.events.gather()
-        contents = snapshot.read(self.before.save())
+        contents = snapshot.read(self._before.save())
         contents.state["cells"], contents.drawn = asdict(grid), pack_cells(new.grid)
         SavedState(contents.state, old, new).fit(self._scenario)
-        after = World._open(contents, self._audit, self._scenario, self._settle)
+        after = World._open(contents, self._before._audit is not None, self._scenario, self._settle)
         with after._entered():
             self._put_obstacles(after._game)
             after._game.systems.build(Planning).stagger(stopped)
@@ -82,7 +81,7 @@ class MapPatch:
 
     def _settle(self, game: Game) -> None:
         """Completes the map before any system hears of the restore."""
-        pairs = list(zip(self.before._game.actors, game.actors, strict=True))
+        pairs = list(zip(self._before._game.actors, game.actors, strict=True))
         restored = [actor.position[:2] for _, actor in pairs]
         for previous, actor in pairs:  # a restore puts each on the nearest surface, however high
             game.tables.z[actor.slot] = previous.game.tables.z[previous.slot]
@@ -100,7 +99,7 @@ class MapPatch:
 
     def _add_doors(self, game: Game) -> None:
         """A door keeps its id, and its state if that is not the one that it started in."""
-        tables = self.before._game.tables
+        tables = self._before._game.tables
         doors = self._old.spec.doors.items()
         known = {_door_key(name, door): (row, door) for row, (name, door) in enumerate(doors)}
         kept = 0
@@ -117,7 +116,7 @@ class MapPatch:
 
     def _fit_links(self, game: Game) -> None:
         """A link that has not changed keeps its row, so that nobody falls off it."""
-        rows, rules = self._map_links(self.before._game), game.archetypes.link_rules
+        rows, rules = self._map_links(self._before._game), game.archetypes.link_rules
         ways = [way for link in self._new.spec.links.values() for way in link_ways(game, link)]
         new = []
         for way in ways:
