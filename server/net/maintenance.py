@@ -24,7 +24,7 @@ from .saved_games import SavedGames
 POLL_SECONDS = 0.25
 # How long to wait before retrying a snapshot that could not be stored.
 RETRY_SECONDS = 5.0
-LOADS_PER_SNAPSHOT = 4
+LOADS_PER_SNAPSHOT = 16
 log = structlog.get_logger()
 
 

@@ -15,7 +15,7 @@ from garrison.components.plain_data import pack_plain, unpack_plain
 from garrison.components.records import SPOT, from_extension
 from garrison.native import Spot
 from garrison.server import World
-from garrison.server.net.file_watcher import ScenarioFiles
+from garrison.server.world.reloading import find_edits
 from scenes import Scene, load_text, scene_text, toml_value
 
 # A deck over the outpost's yard. It is level with the top of the tower, which leads onto it.
@@ -79,10 +79,10 @@ def test_what_version_4_stored_of_floors_comes_back():
 )
 def test_a_reload_notices_an_edit_to_a_floor(tmp_path, floors, differs):
     (path := tmp_path / "hall.toml").write_text(scene_text(HALL, floors={3: LOFT}))
-    files = ScenarioFiles(str(path), lambda name: World._read(name, None, None))
-    files.load()
+    world = World.load(path)
     path.write_text(scene_text(HALL, floors=floors))
-    assert files.cells_differ(files.load()) == differs
+    edited = World._read(path, None, None)
+    assert find_edits(world, edited.scenario, edited.grid).changed == ["map"] * differs
 
 
 @pytest.mark.parametrize("seed", range(int(os.environ.get("CHAOS_SEEDS", "2"))))

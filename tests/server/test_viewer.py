@@ -27,6 +27,17 @@ def until(page, done):
     raise AssertionError("it never happened")
 
 
+def test_an_edit_to_the_size_and_the_nodes_of_the_map_is_shown(page, tmp_path):
+    (path := tmp_path / "s.toml").write_text(scene_text("p....\n....."))
+    with serving(path, "--no-watch") as server:
+        wire = open_viewer(page, server)
+        shown = "[viewer.worldMap?.box[2], Object.keys(viewer.worldMap?.nodes ?? {})]"
+        until(page, lambda: page.evaluate(shown) == [5, []])
+        path.write_text(scene_text("p.....#\n.......", ground={"nodes": {"well": {"at": [5, 1]}}}))
+        wire.ask(op="reload")
+        until(page, lambda: page.evaluate(shown) == [7, ["well"]])
+
+
 def test_select_read_a_reason_pause_step_and_break(page):
     with serving() as server:
         wire = open_viewer(page, server)
