@@ -211,10 +211,7 @@ def apply_edits(
     patch = grid and MapPatch(
         world if spare else World.restore(world.save(), audit), scenario, grid
     )
-    if patch:
-        after = patch.apply()
-    else:
-        after = World._restore(world.save(), audit, scenario)
+    after = patch.apply() if patch else World._restore(world.save(), audit, scenario)
     _refit_actors(world._game, after)
     after._seconds_spent |= world._seconds_spent
     return after, patch.notes if patch else None
