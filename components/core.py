@@ -1,7 +1,7 @@
 """The components of the world as a whole, which are all on one entity."""
 
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 from .declaring import component
 
@@ -32,3 +32,19 @@ class PluginFailures:
 
     # By a key such as "system appetite".
     errors: dict[str, str] = field(default_factory=dict)
+
+
+class Relation(NamedTuple):
+    """How `relate` has left two sides."""
+
+    one: str
+    other: str
+    relation: str
+
+
+@component("relations")
+@dataclass(slots=True)
+class Relations:
+    """The relations of sides that differ from the scenario's."""
+
+    changed: list[Relation] = field(default_factory=list)

@@ -25,6 +25,40 @@ class Waypoint(NamedTuple):
     z: float | None = None
 
 
+@dataclass(slots=True)
+class Duty:
+    """One job: a post, a patrol or a route. The fields are as in `Job`."""
+
+    post: Sequence[float] | None = None
+    heading: float | None = None
+    node: str | None = None
+    wander: float = 0.0
+    patrol: str | None = None
+    route: Sequence[Waypoint] = ()
+    waypoint: int = 0
+    direction: int = 0
+
+
+@dataclass(slots=True)
+class Shift:
+    """A job that begins at an hour of each day."""
+
+    hour: float
+    duty: Duty
+
+
+@dataclass(slots=True)
+class ReplacedJob:
+    """The job that a `move` has replaced."""
+
+    duty: Duty
+    schedule: Sequence[Shift]
+    shift: int
+    # The names of the conditions that its spawn options had set, and its spawner's leash.
+    conditions: list[str]
+    leash: float
+
+
 class Animation(NamedTuple):
     action: str
     seconds: float
@@ -58,6 +92,8 @@ class UseNodeTask(Variant):
     kind: ClassVar[str] = "use_node"
     node: str
     seconds: float | None
+    # Whether danger makes the NPC leave the node for a while.
+    interruptible: bool = True
 
 
 @dataclass(slots=True)
@@ -111,3 +147,9 @@ class Job:
     # The entry of `Game.origins` that it came from, and whether it is replaced when it dies.
     origin: int | None = None
     respawns: bool = False
+    # The node that is its post, if one is.
+    node: str | None = None
+    # In the order of the day, and the index of the shift that it is on.
+    schedule: Sequence[Shift] = ()
+    shift: int = -1
+    replaced: ReplacedJob | None = None

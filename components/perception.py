@@ -27,6 +27,8 @@ class Disturbance:
     lure: int = 0
     # For a distraction: how long it lasts.
     seconds: float = 0.0
+    # For something out of place: which, such as "door postern".
+    fixture: str | None = None
 
 
 @component("alertness")

@@ -20,6 +20,8 @@ class Frame:
     node: str | None = None
     # The reason and success of a result that waits for the step's child to unwind.
     parked: Sequence[Any] | None = None
+    # For an entry within a `sequence` or a `choice`: its name.
+    entry: str | None = None
 
 
 @component("planner")
@@ -56,3 +58,11 @@ class ThinkStagger:
     """Until this tick, only a share of the planners that have been woken think in each tick."""
 
     until: int = 0
+
+
+@component("gate_order")
+@dataclass(slots=True)
+class GateOrder:
+    """By tree: the `when` that each bit of C's `gates.open` stands for."""
+
+    by_tree: dict[str, list[str]] = field(default_factory=dict)

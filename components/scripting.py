@@ -26,3 +26,7 @@ class ScriptProgress:
     cued: list[CuedCommand] = field(default_factory=list)
     # The entries marked `once` that have been triggered.
     spent: list[int] = field(default_factory=list)
+    # The entries with `if` alone for which that is true.
+    holding: list[int] = field(default_factory=list)
+    # The time of day up to which the entries with an `hour` have run.
+    hour: float | None = None

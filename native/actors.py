@@ -50,6 +50,10 @@ class Actors(Handle):
     def random(self, actor: int, /) -> float:
         """A number from 0 up to 1, from the actor's own random stream."""
 
+    @c_function("gar_set_type")
+    def set_type(self, actor: int, type: int, /) -> bool:
+        """Gives a living actor another type, with its weapon and the same share of its health."""
+
     @c_function("gar_has_room")
     def has_room(self, x: float, y: float, z: float, radius: float, /) -> bool:
         """Whether a body fits at a point: on safe ground, clear of walls, touching nobody."""

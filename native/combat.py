@@ -173,6 +173,14 @@ class Combat(Handle):
     def purge_facts_about(self, actor: int, forget: bool, /) -> list[int]:
         """Drops stale facts about the actor. Lists the slots that must choose a target again."""
 
+    @c_function("gar_review_sides")
+    def review_sides(self, a: int, b: int, /) -> list[int]:
+        """After two sides' relation has changed: the slots of the NPCs that must choose again."""
+
+    @c_function("gar_lapse_grudges")
+    def lapse_grudges(self, /) -> list[int]:
+        """Ends the grudges that have faded, and gives the slots of the NPCs that held them."""
+
     @c_function("gar_purge_from_pursuers")
     def purge_from_pursuers(self, actor: int, /) -> list[int]:
         """A quicker `purge_facts_about` for a removed actor, which visits only its pursuers."""

@@ -79,4 +79,6 @@ class Limit:
     ENDLESS_CLIPS: Final[int] = lib.ENDLESS_CLIPS
     UNHASTENED: Final[int] = lib.UNHASTENED
     FACTS: Final[int] = lib.FACTS_PER_ACTOR
+    GRUDGES: Final[int] = lib.GRUDGES_PER_ACTOR
+    GATES: Final[int] = 64 * lib.GATE_WORDS
     NAME_BYTES: Final[int] = lib.NAME_BYTES

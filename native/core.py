@@ -9,12 +9,14 @@ from .combat import Combat
 from .events import Events
 from .geometry import Point
 from .groups import Groups
+from .lights import Lights
 from .map import Map
 from .movement import Movement
 from .navigation import Navigation
 from .obstacles import Obstacles
 from .perception import Perception
 from .population import Population
+from .poses import Poses
 from .replication import Replication
 from .simulation import Simulation
 from .tables import Tables
@@ -43,6 +45,8 @@ class Core(Handle):
         self.tables = Tables(binding)
         self.map = Map(binding, *size, layers)
         self.obstacles = Obstacles(binding)
+        self.lights = Lights(binding)
+        self.poses = Poses(binding)
         self.actors = Actors(binding)
         self.events = Events(binding)
         self.navigation = Navigation(binding)

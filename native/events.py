@@ -6,7 +6,9 @@ from ._core import ffi, lib
 from .binding import Handle, c_function
 
 # The kind, the actor's id, the other's id, and an amount.
-EVENT = struct.Struct("QQQd")
+EVENT = struct.Struct("H6xQQd24x")
+# The same row's kind of damage, its weapon, its point from the map's origin, and its way.
+EVENT_DETAILS = struct.Struct("2xHI24x6f")
 # The x and y of the actor, and of the other.
 EVENT_PLACES = struct.Struct("4f")
 assert (EVENT.size, EVENT_PLACES.size) == (ffi.sizeof("Event"), ffi.sizeof("EventPlaces"))

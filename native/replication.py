@@ -84,6 +84,10 @@ class Replication(Handle):
     def scan(self, /) -> None:
         """Finds which fields have changed. Call it once before writing the frames of a tick."""
 
+    def set_data(self, actor: int, packed: bytes, text: bytes) -> None:
+        """Sets what frames show of an actor's data: its msgpack and its JSON, or nothing."""
+        lib.gar_set_data(self._world, actor, packed, len(packed), text, len(text))
+
     def set_word(self, word_list: int, index: int, word: str) -> None:
         if not lib.gar_word_set(self._world, word_list, index, word.encode()):
             raise ValueError(f"no room for the word {word!r}")
@@ -106,6 +110,7 @@ class Replication(Handle):
         word_list: int,
         word: int,
         bit: int,
+        on_request: bool = False,
     ) -> None:
         if bit >= lib.MAX_FIELDS:
             raise ValueError(f"no room for the field {name}: a table has at most {lib.MAX_FIELDS}")
@@ -114,6 +119,8 @@ class Replication(Handle):
             world, TABLES[table], name.encode(), FIELD_KINDS[kind], source, word_list, word, bit
         ):
             raise ValueError(f"the field {name} cannot be read from {column}")
+        if on_request:
+            lib.gar_field_on_request(world, TABLES[table])
         if name == "x":
             lib.gar_stream_set_places(world, TABLES[table], source)
 

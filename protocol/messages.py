@@ -75,7 +75,13 @@ class Subscribe(Request):
     fields: list[str] | None = Field(
         None,
         max_length=256,
-        description="The fields of an actor to send, as well as `id`; by default, all.",
+        description="The fields of an actor to send, as well as `id`. By default, all but"
+        " those that are sent only on request.",
+    )
+    extra_fields: list[str] = Field(
+        [],
+        max_length=256,
+        description="Fields to send as well, such as `velocity_x`, `velocity_y` and `pitch`.",
     )
     encoding: Literal["plain", "packed"] = Field(
         "plain", description="The encoding of frames: `plain` maps, or the smaller `packed` bytes."
@@ -214,7 +220,8 @@ class Save(Request):
 
 class Load(Keyed):
     """Replaces the world with a saved game. Every client's next frame is full. The result has the
-    `slot`, its `tick`, the tables of the scenario that have `changed` since it was saved, and under
+    `slot`, its `tick`, the tables of the scenario that have `changed` since it was saved, any
+    edits that are `ignored`, and under
     `map`, what an edit of the map took."""
 
     slot: SlotName = Field(description="The name of the slot.")

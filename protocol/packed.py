@@ -1,5 +1,6 @@
 """Decodes `packed` frames into the frames that the `plain` encoding gives."""
 
+import json
 from collections.abc import Iterator
 from typing import Any
 
@@ -109,6 +110,8 @@ class Unpacker:
                 return [
                     word for at, word in enumerate(self._words[field["list"]]) if bits >> at & 1
                 ]
+            case "text" if field.get("json"):
+                return json.loads(reader.text() or "{}")
             case "text":
                 return reader.text()
             case "flag":

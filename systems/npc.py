@@ -1,6 +1,7 @@
 """What a step can ask of its NPC, and tell it to do. The parts by subject are in `facade`."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from copy import deepcopy
 from math import sqrt
 from operator import attrgetter
 from typing import TYPE_CHECKING, Any, Generic, cast
@@ -8,7 +9,7 @@ from typing import TYPE_CHECKING, Any, Generic, cast
 from typing_extensions import TypeVar
 
 from ..config.schema.alertness import ALERTS, LEVELS
-from ..config.schema.values import Gait
+from ..config.schema.values import Gait, as_name
 from ..native import (
     SLOT_BITS,
     Cell,
@@ -28,6 +29,7 @@ from .facade import (
     Abilities,
     Alarm,
     Combat,
+    Data,
     Disturbance,
     Duties,
     Fact,
@@ -55,6 +57,7 @@ event(
 GAITS = Choices("gait", enumeration("GAIT"))
 GAITS[None] = GAITS.pop("auto")
 GAIT_NAMES = list(enumeration("GAIT"))
+POSTURES, POSTURE_NAMES = Choices("stance", enumeration("POSTURE")), list(enumeration("POSTURE"))
 STYLES, BRANCHES = Choices("style", enumeration("STYLE")), Choices("branch", enumeration("BRANCH"))
 NO_AIM, AIM_DIRECTION, AIM_POINT = map(
     enumeration("AIM").__getitem__, ("none", "direction", "point")
@@ -96,6 +99,11 @@ class Npc(Actor, Generic[State_co]):
         return self.game.actors.get(handle)  # type: ignore[return-value]
 
     # Its parts
+
+    @property
+    def data(self) -> Data:
+        """The game's own values on the actor, as a dict that can be changed: see `Data`."""
+        return Data(self)
 
     @property
     def nodes(self) -> Nodes:
@@ -210,6 +218,24 @@ class Npc(Actor, Generic[State_co]):
         return GAIT_NAMES[self.game.tables.gait[self.slot]]
 
     @property
+    def stance(self) -> str:
+        """`stand`, `crouch` or `prone`."""
+        return POSTURE_NAMES[self.game.tables.posture[self.slot]]
+
+    def take_stance(self, stance: str | None) -> None:
+        """Stands, crouches or lies `prone` until the tree's running entry ends. None is the stance
+        that the NPC has otherwise."""
+        handle_of(self.game, self)
+        own = self.game.tables.own_posture[self.slot]
+        self.game.core.poses.set_posture(
+            self.handle, own if stance is None else POSTURES[stance], False
+        )
+
+    def light_at(self, point: Sequence[float]) -> float:
+        """The light that would fall on a body at a point, from 0 for utter darkness to 1."""
+        return self._systems.lights.level_at(as_spot(self, point))
+
+    @property
     def is_placed(self) -> bool:
         """Whether the game moves this actor with `place`, so that the server does not."""
         return bool(self.game.tables.placed[self.slot])
@@ -298,7 +324,8 @@ class Npc(Actor, Generic[State_co]):
         return [actors[slot] for slot in slots if slot != self.slot]
 
     def relation_to(self, other: "Npc") -> str:
-        """How the NPC's side stands to another actor's: `allied`, `neutral` or `hostile`."""
+        """How the NPC's side stands to another actor's: `allied`, `neutral` or `hostile`. A neutral
+        that the NPC holds a grudge against is `hostile`."""
         handle_of(self.game, other)
         return self.game.sides.relation(self, other)
 
@@ -438,11 +465,18 @@ class Npc(Actor, Generic[State_co]):
         game.core.actors.act(self.handle, game.words["action"].index(action), ticks, hold)
         return Wait(0, seconds)
 
-    def say(self, line: str) -> bool:
-        """Says a line of any name. False if the NPC, or an ally nearby, has spoken too lately."""
+    def say(self, line: str, always: bool = False) -> bool:
+        """Says a line of any name. False if the NPC, or an ally nearby, has spoken too lately,
+        unless `always` is set."""
         if not isinstance(line, str):
             raise TypeError(f"a line's name should be text, not {line!r}")
-        return say(self, line)
+        return say(self, as_name(line) if always else line, always)
+
+    def send(self, command: Mapping[str, Any]) -> None:
+        """Sends a command, which is applied when the tick ends. If it is refused, the event
+        `command_refused` says why."""
+        self.game.guard.check_writable("send a command")
+        self.game.guard.deferred.append((deepcopy(dict(command)), self.id))
 
     def keep_steady(self, seconds: float) -> None:
         """Keeps every other entry of the tree from taking over for so many seconds."""

@@ -24,7 +24,8 @@ from .core.words import free_unused_words
 from .dungeon import Packs
 from .facade import NpcSystems
 from .inventory import Inventories
-from .lifecycle import Deaths, Spawning
+from .jobs import Jobs
+from .lifecycle import Deaths, Knockouts, Retyping, Spawning
 from .map import Obstacles, build_map
 from .movement import (
     Aim,
@@ -33,16 +34,17 @@ from .movement import (
     Movement,
 )
 from .npc import Npc
-from .perception import Alerting, Markers, Senses, Talk
-from .planner import Planning
+from .perception import Alerting, Lights, Markers, Senses, Talk
+from .planner import Blackboards, Gates, Planning
 from .population import Sets, SimEvents, Spawners, SpawnManager
 from .scripting import Script
-from .services import Greetings, Services
+from .services import Greetings, Services, Upkeep
 from .siege import Sieges, SiegeWorks
-from .targeting import Lures, Targeting
+from .targeting import Grudges, Lures, Targeting
 
 SCHEDULE: tuple[type[System], ...] = (
     Script,
+    Blackboards,
     Spawning,
     SpawnManager,
     Spawners,
@@ -55,7 +57,10 @@ SCHEDULE: tuple[type[System], ...] = (
     Dispatch,
     BattleNodes,
     Obstacles,
+    Jobs,
+    Lights,
     Senses,
+    Grudges,
     Alerting,
     Packs,
     # The NPC update
@@ -63,6 +68,7 @@ SCHEDULE: tuple[type[System], ...] = (
     Circles,
     Aim,
     Movement,
+    Gates,
     Planning,
     Avoidance,
     Mounts,
@@ -75,9 +81,11 @@ SCHEDULE: tuple[type[System], ...] = (
     ContextActions,
     # What comes of it
     Combat,
+    Knockouts,
     Inventories,
     Alarms,
     Lures,
+    Upkeep,
     Bands,
     Buddies,
     Deaths,
@@ -112,6 +120,7 @@ def assemble(scenario: Scenario, grid: Grid) -> Game:
     systems = game.systems
     for cls in SCHEDULE:
         systems.build(cls)
+    systems.build(Retyping)
     game.actors.make = partial(Npc, systems.build(NpcSystems))
     free_unused_words(game)
     for rank, name in enumerate(system_names()):

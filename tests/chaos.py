@@ -8,13 +8,43 @@ from types import SimpleNamespace
 from garrison.server import CommandError, World
 from garrison.systems.core import COMMANDS
 
+# The commands by which a game tells the world of its own state.
+TELLING = ("place", "set", "spawn", "job", "move", "relate", "light", "damage", "use_node",
+           "set_variable", "set_hour", "context_action", "door")  # fmt: skip
 
-def random_command(rng, world):
+
+def _random_job(rng, point, nodes):
+    stop = lambda: rng.choice([point(), point(), *nodes[:1], "rounds"])  # noqa: E731
+    jobs = lambda: [{"route": [stop(), stop()]}, {"patrol": rng.choice(["map", "square"])}]  # noqa: E731
+    shifts = [
+        {"hour": hour} | rng.choice([*jobs(), {"node": rng.choice(nodes)}])
+        for hour in rng.sample(range(24), rng.randint(1, 3))
+    ]
+    return rng.choice(
+        [*jobs(), {"post": stop(), "wander": rng.choice([0, 3])}, {"schedule": shifts}]
+    )
+
+
+def _random_data(rng):
+    values = {
+        "phase": rng.randint(1, 3),
+        "quest": rng.choice(["none", "given", "done", 7]),
+        "open": rng.random() < 0.5,
+        "spoken_to": rng.choice([True, "é"]),
+    }
+    return dict(rng.sample(sorted(values.items()), rng.randint(1, 3)))
+
+
+def random_command(rng, world, verbs=None):
     ids = [actor["id"] for actor in world.actors()] or [1]
     heights = [(), (), (0,), (4,), (rng.uniform(-5, 12),)]
     point = lambda: [rng.uniform(18, 62), rng.uniform(-1, 38), *rng.choice(heights)]  # noqa: E731
     numbers = [group["group"] for group in world.query({"what": "groups"})] or [1]
     x, y = point()[:2]
+    things = world.query({"what": "things"})
+    lamps = [thing["name"] for thing in things if thing["kind"] == "light"]
+    nodes = rng.sample(["well", "bench", "stool"] if lamps else ["well", "pens", "bell"], 3)
+    stance = rng.choice(["stand", "crouch", "prone"])
     values = {
         "actor": rng.choice(ids),
         "target": rng.choice(ids),
@@ -32,7 +62,7 @@ def random_command(rng, world):
         "action": rng.choice("xyz"),
         "velocity": [1, -2],
         "entry": rng.choice(["combat", "idle", "errand"]),
-        "door": rng.choice(["postern", "storeroom"]),
+        "door": rng.choice(["postern", "storeroom", "vault"]),
         "state": rng.choice(["open", "closed", "locked"]),
         "glyph": rng.choice("..#=%~*!^"),
         "rect": [x, y, x + rng.uniform(0, 5), y + rng.uniform(0, 5)],
@@ -44,7 +74,7 @@ def random_command(rng, world):
         "alert": rng.choice(["lull", "medium", "combat"]),
         "console": "bell",
         "area": "post",
-        "node": rng.choice(["well", "pens", "bell"]),
+        "node": nodes[0],
         "height": rng.choice([0, 0.5, 6]),
         "z": rng.choice([0, 4, 9]),
         "technique": rng.choice(["cut", "sweep", "throw"]),
@@ -52,7 +82,7 @@ def random_command(rng, world):
         "add": rng.uniform(-1, 1),
         "weapon": rng.choice(["sword", "rifle", "mortar", "jolt_gun"]),
         "item": rng.choice(["key", "tonic", "smoke"]),
-        "thing": rng.choice([thing["id"] for thing in world.query({"what": "things"})] or [1]),
+        "thing": rng.choice([thing["id"] for thing in things] or [1]),
         "buff": rng.choice(["fatigue", "enraged", "vanished"]),
         "trait": rng.choice(["ambusher", "fears_fire", "keyholder"]),
         "within": "map",
@@ -71,7 +101,7 @@ def random_command(rng, world):
         "spawner": "village",
         "budget": "quiet",
         "hour": rng.uniform(0, 24),
-        "variable": "feast",
+        "variable": rng.choice(["feast", "reputation"]),
         "template": rng.choice(["raider", "outrider"]),
         "scenario": "hunts",
         "sim_event": "raid",
@@ -89,9 +119,20 @@ def random_command(rng, world):
         "difficulty": 2,
         "arrives": 0,
         "hazard": rng.choice(["riot", "arrows", "oil", "gas", "beasts"]),
-        "effect": rng.choice(["stagger", "stun", "knockdown"]),
+        "effect": rng.choice(["stagger", "stun", "knockdown", "knockout"]),
+        "data": _random_data(rng),
+        "unset": ["quest"],
+        "torch": rng.choice([0, 6]),
+        "pitch": rng.uniform(-80, 80),
+        "visibility": rng.random(),
+        "kind": "fire",
+        "direction": [1, 0, 0],
+        "sides": rng.sample(["watch", "village", "players", "a", "b"], 2),
+        "relation": rng.choice(["hostile", "neutral", "allied"]),
+        "light": rng.choice([*lamps, "flare"]),
+        "brightness": rng.random(),
     }
-    verb = rng.choice([*COMMANDS, "move", "spawn", "spawn"])
+    verb = rng.choice(verbs or [*COMMANDS, "move", "spawn", "spawn"])
     # Chance alone would seldom bring two within reach of each other.
     if not world.actors():
         verb = "spawn"
@@ -106,8 +147,15 @@ def random_command(rng, world):
         "console": {"state": rng.choice(["active", "off", "used"])},
         "set_alarm": {"level": rng.choice(["empty", "low", "high_wave_3"])},
         "context_action": {
-            "action": rng.choice(["stealth_kill", "execute", "talk", "dominate", "mount"])
+            "action": rng.choice(
+                ["stealth_kill", "knock_out", "execute", "talk", "dominate", "mount"]
+            )
         },
+        "place": {"stance": stance},
+        "spawn": {"stance": stance, "side": rng.choice(["watch", "players", "a", "b"])},
+        "set": {"stance": stance, "add": {"phase": 1}},
+        "set_variable": {"add": rng.randint(-4, 4)},
+        "light": {"remove": rng.random() < 0.1},
         "spawn_set": {"action": rng.choice(["force", "restock", "replenish"])},
         "obstacle": {
             "size": [rng.uniform(0.05, 6), rng.uniform(0.05, 3), rng.uniform(0.2, 4)],
@@ -126,11 +174,21 @@ def random_command(rng, world):
     if verb == "obstacle" and rng.random() < 0.7:
         values["at"] = [world.actor(values["target"])[axis] + rng.uniform(-1, 1) for axis in "xy"]
         chosen += ["at", "size"]
-    return {"do": verb} | {name: values.get(name, rng.random() < 0.5) for name in chosen}
+    command = {"do": verb} | {name: values.get(name, rng.random() < 0.5) for name in chosen}
+    if "schedule" not in COMMANDS[verb].model_fields:
+        return command
+    # A command may give one job at most.
+    for name in ("route", "route_style", "patrol", "wander", "schedule", "post", "resume"):
+        command.pop(name, None)
+    if rng.random() < 0.3:
+        return {"do": verb, "actor": values["actor"], "resume": True} if verb == "job" else command
+    return command | _random_job(rng, point, nodes)
 
 
-def check_random_commands(seed, load):
-    """Sends the same commands to an audited world, and to one that is restored now and then."""
+def check_random_commands(seed, load, verbs=None):
+    """Sends the same commands to an audited world, and to one that is restored now and then.
+    Returns those that were taken."""
+    taken = []
     rng = random.Random(seed)
     steady, hopping = load(audit=True), load(audit=False)
     # The types never change, and asking for them takes longer than most commands do.
@@ -141,12 +199,13 @@ def check_random_commands(seed, load):
         query=lambda message: types if message["what"] == "types" else steady.query(message),
     )
     for number in range(int(os.environ.get("CHAOS_COMMANDS", "200"))):
-        command = random_command(rng, seen)
+        command = random_command(rng, seen, verbs)
         try:
             result = steady.command(command)
         except CommandError:
             continue
         assert hopping.command(command) == result
+        taken.append(command)
         if number % 40 == 0:
             hopping = World.restore(hopping.save())
         ticks = rng.choice([0, 0, 1, 3, 20])
@@ -154,3 +213,4 @@ def check_random_commands(seed, load):
         assert events == hopping.step(ticks)
         assert not [event for event in events if event["kind"] == "step_failed"]
     assert steady.digest() == hopping.digest()
+    return taken

@@ -17,6 +17,7 @@ from scenes import SMALLER, Scene
 
 # Ticks between two looks.
 GLANCE = 5
+AT_ONCE = ("choice", "command", "emit", "say", "set_data")
 
 
 def declared():
@@ -40,9 +41,10 @@ class Spectator(Scene):
     def __init__(self, scenario, seed, unseen):
         super().__init__(World.load(scenario, seed, npcs=SMALLER.get(scenario)))
         self.unseen, self._health = unseen, {}
+        self.actions = set()
 
     def run(self, seconds):
-        with self._noting_services():
+        with self._noting_calls():
             for _ in range(round(seconds * self.world.rate) // GLANCE):
                 if not self.unseen:
                     break
@@ -51,22 +53,35 @@ class Spectator(Scene):
                 self.unseen -= set(self._showing(events))
 
     @contextmanager
-    def _noting_services(self):
-        def noting(name, serve):
+    def _noting_calls(self):
+        def noting(kind, name, serve):
             def noted(*arguments):
-                self.unseen.discard(("service", name))
-                serve(*arguments)
+                self.unseen.discard((kind, name))
+                return serve(*arguments)
 
             return noted
 
         with ExitStack() as patches:
             for name, service in SERVICES.items():
-                patches.enter_context(patch.object(service, "run", noting(name, service.run)))
+                patches.enter_context(
+                    patch.object(service, "run", noting("service", name, service.run))
+                )
+            # A step that ends as it starts is in no stack between two ticks.
+            for name, step in STEPS.items():
+                if ("step", name) in self.unseen and name in AT_ONCE:
+                    patches.enter_context(
+                        patch.object(step, "start", noting("step", name, step.start))
+                    )
             yield
 
     def _showing(self, events):
         yield from (("ability", event["ability"]) for event in events if "ability" in event)
         yield from (("tactic", group["tactic"]) for group in self.query({"what": "groups"}))
+        game = self.world._game
+        playing = set(game.tables.ints("acts.action")[: game.tables.used("actors")])
+        self.actions |= {
+            name for name, number in game.words["action"].indexes.items() if number in playing
+        }
         for actor in self.world._game.actors:
             if actor.alive:
                 yield from self._doing(actor)

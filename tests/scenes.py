@@ -101,6 +101,9 @@ class Scene:
         wanted = None if actor is None else self.id(actor)
         return [e for e in self.log if e["kind"] == kind and wanted in (None, e["actor"])]
 
+    def extra(self, who, field):
+        return self.world.query({"what": "actor", "actor": who, "extra_fields": [field]})[field]
+
     def id(self, who):
         return self.world.actor(who)["id"]
 

@@ -81,7 +81,19 @@ def leave_the_guns_unguarded(world):
     world.run(60)
 
 
+def fight_the_reeve(world):
+    world.do("spawn", type="player", side="players", name="p", at=[7.5, 17.5])
+    world.do("context_action", actor="p", target="elder", action="talk")
+    world.do("light", light="well_lamp", on=True, lasting=True)
+    world.do("light", light="well_lamp", on=False)
+    world.run(45)
+    world.do("damage", target="reeve", amount=160)
+    world.do("place", actor="p", at=[32.5, 21.5])
+    world.run(12)
+
+
 TOURS = [
+    ("village", fight_the_reeve),
     ("stealth", take_a_follower),
     ("outpost", scatter_the_watch),
     ("stealth", break_in),

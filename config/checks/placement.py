@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from ...native import NO_FLOOR, Point, Spot
 from ..loading.faults import Key, ValidationIssue, point_text, unknown
 from ..maps.grid import Grid
+from ..schema.jobs import Shift
 from ..schema.map import Area
 from ..schema.scenario import Scenario
 
@@ -41,6 +42,10 @@ class PlacementChecks:
                     yield from self._on_open_ground(place, (*key, field))
             for number, waypoint in enumerate(spawn_options.route):
                 yield from self._on_the_map(waypoint.at, (*key, "route", number))
+            for index, shift in enumerate(spawn_options.schedule):
+                yield from self._shift(shift, (*key, "schedule", index))
+        for name, light in self.map.lights.items():
+            yield from self._lamp(light.at, ("map", "lights", name, "at"))
         for table in ("sets", "sim_events", "pits"):
             for name, spec in getattr(scenario, table).items():
                 if spec.at is not None:
@@ -48,6 +53,21 @@ class PlacementChecks:
         for name, area in self.map.areas.items():
             if area.heights and not self._has_surface(area, *area.heights):
                 self.doubts.append((("map", "areas", name, "heights"), "hold no floor of the area"))
+
+    def _shift(self, shift: Shift, key: Key) -> Iterator[ValidationIssue]:
+        if shift.node is not None and shift.node not in self.map.nodes:
+            yield (*key, "node"), unknown("node", shift.node, self.map.nodes)
+        for number, waypoint in enumerate(shift.route):
+            if waypoint.at not in self.map.routes:
+                yield from self._on_the_map(waypoint.at, (*key, "route", number))
+
+    def _lamp(self, at: Point, key: Key) -> Iterator[ValidationIssue]:
+        yield from self._on_the_map(at, key)
+        column, row = self.map.cell_of(at)
+        cell = self.grid.layer_of(self.map, at), column, row
+        if self.grid.contains(column, row) and self._is_wall(*cell):
+            message = f"{point_text(at)} is in a wall, which may block its light"
+            self.doubts.append((key, message + self._hint(at, *cell)))
 
     def _doors(self) -> Iterator[ValidationIssue]:
         for name, door in self.map.doors.items():

@@ -1,7 +1,7 @@
 """Checks that a scenario's parts agree with each other: its names, its types and its script."""
 
 import math
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 
 from ..loading.faults import Key, ValidationIssue, quote, unknown
 from ..loading.inheritance import validate
@@ -11,12 +11,14 @@ from ..schema.dungeon import check_spells
 from ..schema.jobs import SpawnOptions
 from ..schema.map import CLIMBER_LINK_RULE, WHOLE_MAP
 from ..schema.scenario import ActorSpec, Scenario
-from ..schema.trees import walk
+from ..schema.trees import Entry, walk
 from ..schema.values import MAX_NAME_BYTES
 from .armies import check_armies
 from .combat import check_fighter, check_inventory_names, check_names
+from .jobs import check_data, check_job
 from .population import PopulationChecks
-from .script import check_script
+from .script import check_script, known_names
+from .trees import check_entries
 
 MAX_BODY_CELLS = 32
 MAX_SIDES = 256
@@ -37,7 +39,8 @@ class Checks:
         self.areas = [WHOLE_MAP, *scenario.map.areas]
         self.named: dict[str, ActorSpec] = {}
 
-    def all(self) -> Iterator[ValidationIssue]:
+    def all(self, entries: Iterable[tuple[Key, Entry]] = ()) -> Iterator[ValidationIssue]:
+        """`entries` are those of the trees, each with the key at which it is written."""
         scenario = self.scenario
         for name, character in scenario.types.items():
             yield from self._type(character, ("types", name))
@@ -63,7 +66,10 @@ class Checks:
         for key, spawn_options in scenario.spawn_options():
             yield from self._spawn_options(spawn_options, key)
         yield from PopulationChecks(scenario, self.types).all()
-        yield from check_script(scenario, self.vocabulary, self.named, self.types)
+        yield from check_data(scenario)
+        known = known_names(scenario, self.named, self.types)
+        yield from check_entries(scenario, entries, self.vocabulary, known)
+        yield from check_script(scenario, self.vocabulary, known)
 
     def _type(self, character: CharacterType, key: Key) -> Iterator[ValidationIssue]:
         if character.player and character.tree:
@@ -168,16 +174,7 @@ class Checks:
         yield from check_names("item", actor.items, self.scenario.items, (*key, "items"))
         for field in ("patrol", "work", "menace", "pursuit_area"):
             yield from check_names("area", [getattr(actor, field)], self.areas, (*key, field))
-        jobs = [
-            job
-            for job in ("route", "patrol", "wander", "leader", "work", "confinement")
-            if getattr(actor, job, None)
-        ]
-        character = self.scenario.types.get(getattr(actor, "type", None) or "")
-        if jobs and character and character.player:
-            yield (*key, jobs[0]), "a player does only what it is told (use [[script]])"
-        elif len(jobs) > 1:
-            yield (*key, jobs[1]), f"cannot go with {jobs[0]} (give one job)"
+        yield from check_job(self.scenario, actor, key, self.areas)
 
     def _actor(self, actor: ActorSpec, key: Key) -> Iterator[ValidationIssue]:
         if actor.type not in self.types:

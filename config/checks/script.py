@@ -8,9 +8,12 @@ from ..loading.inheritance import validate
 from ..loading.vocabulary import Vocabulary
 from ..schema.alertness import LEVELS
 from ..schema.dungeon import named_packs
+from ..schema.jobs import JobOptions
 from ..schema.map import CONSOLE_TAGS, WHOLE_MAP, AlarmLevel, ConsoleState
 from ..schema.scenario import Scenario, ScriptTrigger, borrowed, split_trigger
+from ..schema.trees import walk
 from ..schema.values import Record
+from ..when import inputs_of, parse_when
 from .population import spawner_names
 
 KnownNames = dict[str, Collection[str]]
@@ -19,6 +22,8 @@ CHOICES: dict[tuple[str, str], Collection[str]] = {
     ("alertness", "level"): LEVELS,
     ("console", "state"): get_args(ConsoleState),
 }
+# The inputs of a `when` that need no actor.
+WORLD_INPUTS = ("variables", "hour")
 ACTOR_FIELDS = ("actor", "target", "by")
 
 
@@ -30,14 +35,21 @@ def _group_names(entries: object) -> Iterator[str]:
             yield from _group_names(entry.get("groups"))
 
 
-def check_script(
-    scenario: Scenario, vocabulary: Vocabulary, actors: Collection[str], types: Collection[str]
-) -> Iterator[ValidationIssue]:
+def _commands(scenario: Scenario) -> Iterator[dict[str, Any]]:
+    yield from scenario.script
+    for tree in scenario.trees.values():
+        for _, entry in walk(tree.entries, ()):
+            if isinstance(command := entry.tuning.get("command"), dict):
+                yield command
+
+
+def known_names(scenario: Scenario, actors: Collection[str], types: Collection[str]) -> KnownNames:
+    """By kind: the names that a command of the scenario may use."""
     ground = scenario.map
-    spawned = [entry.get("name") for entry in scenario.script if entry.get("do") == "spawn"]
+    spawned = [entry.get("name") for entry in _commands(scenario) if entry.get("do") == "spawn"]
     packs = named_packs(scenario.packs, scenario.script)
     spawned += [name for pack in packs.values() for name in pack.member_names()]
-    known: KnownNames = {
+    return {
         "pack": packs,
         "actor": dict.fromkeys([*actors, *(name for name in spawned if isinstance(name, str))]),
         "node": ground.nodes,
@@ -52,6 +64,11 @@ def check_script(
         "weapon": scenario.parts.get("weapon", {}),
         "type": types,
         "door": ground.doors,
+        "light": [
+            *ground.lights,
+            *(str(one.get("light")) for one in _commands(scenario) if "at" in one),
+        ],
+        "node or route": [*ground.nodes, *ground.routes],
         "glyph": ground.legend,
         "weather": scenario.weathers,
         "channel": scenario.channels,
@@ -69,6 +86,11 @@ def check_script(
         ],
         "budget": scenario.budgets,
     }
+
+
+def check_script(
+    scenario: Scenario, vocabulary: Vocabulary, known: KnownNames
+) -> Iterator[ValidationIssue]:
     command_lists: dict[Key, list[dict[str, Any]]] = {}
     for name, sim_event in scenario.sim_events.items():
         command_lists |= {
@@ -82,7 +104,7 @@ def check_script(
         }
     for key, commands in command_lists.items():
         for index, entry in enumerate(commands):
-            if cue := split_trigger(entry)[0]:
+            if cue := split_trigger(entry, vocabulary.commands)[0]:
                 yield (*key, index, min(cue)), "belongs in [[script]]"
             yield from _entry(entry | {"time": 0}, (*key, index), vocabulary, known)
     for index, entry in enumerate(scenario.script):
@@ -93,35 +115,75 @@ def _entry(
     entry: dict[str, Any], key: Key, vocabulary: Vocabulary, known: KnownNames
 ) -> Iterator[ValidationIssue]:
     issues: list[ValidationIssue] = []
-    written, fields = split_trigger(entry)
-    cue, command_name = validate(ScriptTrigger, written, key, issues), fields.pop("do", None)
-    from_event: list[str] = []
+    written, fields = split_trigger(entry, vocabulary.commands)
+    cue = validate(ScriptTrigger, written, key, issues)
+    from_event: dict[str, str] = {}
     if cue and cue.event is not None:
-        from_event = [name for name, value in fields.items() if borrowed(value)]
-        yield from _trigger(
-            cue, {name: fields[name] for name in from_event}, key, vocabulary, known
-        )
-    if not isinstance(command_name, str) or command_name not in vocabulary.commands:
-        yield (
-            (*key, "do"),
-            unknown("command", command_name, vocabulary.commands)
-            if command_name
-            else "is required",
-        )
-    else:
-        model, found = vocabulary.commands[command_name], list[ValidationIssue]()
-        validate(model, fields, key, found)
-        # A value such as "$actor" comes from the event, so it cannot be checked yet.
-        issues += [
-            (where, message)
-            for where, message in found
-            if where[len(key) :][:1] not in [(name,) for name in from_event]
-            or message.startswith("unknown key")
+        from_event = {
+            name: value for name, value in fields.items() if name != "do" and borrowed(value)
+        }
+        yield from _trigger(cue, from_event, key, vocabulary, known)
+    if cue and cue.condition is not None:
+        yield from check_when(cue.condition, (*key, "if"), known)
+        own = [
+            one for one in inputs_of(parse_when(cue.condition)) if one.source not in WORLD_INPUTS
         ]
-        yield from _references(
-            model, {name: fields[name] for name in fields if name not in from_event}, known, key
-        )
+        if own and cue.event is None:
+            yield (*key, "if"), f"{own[0]} belongs to an event's actor, so it needs `event`"
+    yield from check_command(fields, from_event, key, vocabulary, known)
     yield from issues
+
+
+def check_when(text: str, key: Key, known: KnownNames) -> Iterator[ValidationIssue]:
+    """A game may set any key of `data`, but variables are declared."""
+    for one in inputs_of(parse_when(text)):
+        if one.source == "variables" and one.key not in known["variable"]:
+            yield key, unknown("variable", one.key, known["variable"])
+
+
+def check_command(
+    command: dict[str, Any],
+    later: Collection[str],
+    key: Key,
+    vocabulary: Vocabulary,
+    known: KnownNames,
+) -> Iterator[ValidationIssue]:
+    """The fields in `later` get their values when it runs, so those cannot be checked yet."""
+    fields = dict(command)
+    verb = fields.pop("do", None)
+    if not isinstance(verb, str) or verb not in vocabulary.commands:
+        yield (*key, "do"), unknown("command", verb, vocabulary.commands) if verb else "is required"
+        return
+    model, found = vocabulary.commands[verb], list[ValidationIssue]()
+    parsed = validate(model, fields, key, found)
+    yield from check_references(
+        model, {name: fields[name] for name in fields if name not in later}, known, key
+    )
+    if isinstance(parsed, JobOptions):
+        yield from _job_references(parsed, known, key)
+    for where, message in found:
+        if where[len(key) :][:1] not in [(name,) for name in later] or message.startswith(
+            "unknown key"
+        ):
+            yield where, message
+
+
+def _job_references(job: JobOptions, known: KnownNames, key: Key) -> Iterator[ValidationIssue]:
+    named: list[tuple[Key, str, object]] = [
+        (("route", at), "node or route", stop.at) for at, stop in enumerate(job.route)
+    ]
+    for index, shift in enumerate(job.schedule):
+        where = ("schedule", index)
+        named += [
+            ((*where, "node"), "node", shift.node),
+            ((*where, "patrol"), "area", shift.patrol),
+        ]
+        named += [
+            ((*where, "route", at), "node or route", stop.at) for at, stop in enumerate(shift.route)
+        ]
+    for under, what, name in named:
+        if isinstance(name, str) and not borrowed(name) and name not in known[what]:
+            yield (*key, *under), unknown(what, name, known[what])
 
 
 def _trigger(
@@ -156,7 +218,7 @@ def _trigger(
             yield (*key, name), unknown("field of the event", borrowed(value), [*fields, "at"])
 
 
-def _references(
+def check_references(
     command: type[Record], fields: dict[str, Any], known: KnownNames, key: Key
 ) -> Iterator[ValidationIssue]:
     for name, field in command.model_fields.items():

@@ -1,13 +1,15 @@
 """Resolves `extends` in types, parts and trees, checking each where it was written."""
 
+import operator
 from collections import Counter
 from collections.abc import Callable
+from itertools import count
 from typing import TypeVar
 
 from pydantic import ValidationError
 
 from ..schema.characters import PARTS, CharacterType
-from ..schema.trees import Entry, Tree, walk
+from ..schema.trees import PRIORITY, Entry, Tree, walk
 from ..schema.values import Record
 from .faults import Key, ValidationIssue, explain, unknown
 from .layers import Table, merge_tables, merge_type
@@ -81,6 +83,8 @@ class Inheritance:
         self, merged: Table, vocabulary: Vocabulary, issues: list[ValidationIssue]
     ) -> None:
         self.vocabulary, self.issues = vocabulary, issues
+        # Every entry of a tree, with the key at which it is written.
+        self.entries: list[tuple[Key, Entry]] = []
         parts = merged.get("parts", {})
         if not isinstance(parts, dict):
             issues.append((("parts",), "should be a table"))
@@ -168,9 +172,9 @@ class Inheritance:
         if tree is None:
             return None
         before = len(self.issues)
-        for where, entry in walk(tree.entries, (*key, "entries")):
-            self._check_entry(entry, where)
-        for where, entry in walk(list(tree.add), (*key, "add")):
+        written = [*walk(tree.entries, (*key, "entries")), *walk(list(tree.add), (*key, "add"))]
+        self.entries += written
+        for where, entry in written:
             self._check_entry(entry, where)
         # Entries never change, so a tree shares those that it inherits, and none is checked twice.
         entries = first = tree.entries or parent.get("entries", [])
@@ -188,12 +192,33 @@ class Inheritance:
                 self.issues.append((where, unknown("entry", addition.before, _labels(first))))
             else:
                 entries = more
+        entries = self._number_repeats(entries)
         table, labels = {"summary": tree.summary, "entries": entries}, _labels(entries)
         if not labels:
             self.issues.append((key, "has no entries"))
-        for label in sorted(label for label, count in Counter(labels).items() if count > 1):
+        for label in sorted(label for label, uses in Counter(labels).items() if uses > 1):
             self.issues.append((key, f'has two entries named "{label}" (give one a name)'))
         return table if len(self.issues) == before else None
+
+    def _number_repeats(self, entries: list[Entry]) -> list[Entry]:
+        """A sequence may well wait twice. So within a `sequence` or a `choice`, an entry with no
+        name gets one, such as `wait-2`, if its step's is taken."""
+        counts = Counter(_labels(entries))
+        if max(counts.values(), default=0) <= 1:
+            return entries
+
+        def numbered(entry: Entry, within: bool) -> Entry:
+            changes: Table = {}
+            if within and entry.name is None and counts[entry.step] > 1:
+                names = (f"{entry.step}-{number}" for number in count(1))
+                changes["name"] = name = next(name for name in names if name not in counts)
+                counts[name] = 1
+            inner = [numbered(one, within or entry.step != PRIORITY) for one in entry.entries]
+            if any(map(operator.is_not, inner, entry.entries)):
+                changes["entries"] = inner
+            return entry.model_copy(update=changes) if changes else entry
+
+        return [numbered(entry, False) for entry in entries]
 
     def _check_entry(self, entry: Entry, key: Key) -> None:
         steps, conditions = self.vocabulary.steps, self.vocabulary.conditions
@@ -207,8 +232,9 @@ class Inheritance:
             message = unknown("step", entry.step, steps) + "; a step of your own needs --plugin"
             self.issues.append(((*key, "step"), message))
             return
-        if bool(entry.entries) != (entry.step == "priority"):
-            self.issues.append(((*key, "entries"), "priority, and no other step, needs entries"))
+        if bool(entry.entries) != steps[entry.step].has_entries:
+            message = "priority, sequence and choice, and no other step, need entries"
+            self.issues.append(((*key, "entries"), message))
         validate(steps[entry.step].tuning, entry.tuning, (*key, "tuning"), self.issues)
 
 

@@ -203,7 +203,8 @@ def _load(
         )
         placement = PlacementChecks(scenario, ground.grid)
         issues += placement.all()
-    issues += Checks(scenario, vocabulary, inheritance.types.tables, inheritance.trees.tables).all()
+    checks = Checks(scenario, vocabulary, inheritance.types.tables, inheritance.trees.tables)
+    issues += checks.all(inheritance.entries)
     if issues or ground is None:
         raise trace(issues)
     if ground.grid.has_floors:

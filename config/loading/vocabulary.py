@@ -15,6 +15,9 @@ class StepSchema:
     tuning: type[Record]
     # Why a type cannot run the step, or None if it can.
     unfit: Callable[[CharacterType], str | None]
+    # Whether it runs nested entries, and whether its tuning has a `command` to check.
+    has_entries: bool = False
+    sends_command: bool = False
 
 
 @dataclass(frozen=True)

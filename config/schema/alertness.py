@@ -40,6 +40,7 @@ Cause = Literal[
     "bait",
     "distraction",
     "straggler",
+    "out_of_place",
 ]
 Behaviour = Literal["none", "forget", "go_to", "wait", "look", "glance", "move", "hunt"]
 ContextAction = Literal["stealth_kill", "execute", "talk", "counter", "dominate", "mount"]
@@ -119,6 +120,11 @@ class AlertnessProfile(Record):
     )
     ally_range: Metres = Field(
         15.0, description="Metres within which the NPC can see that an ally is alert or hurt."
+    )
+    grudge: Seconds = Field(
+        60.0,
+        description="Seconds for which the NPC treats a neutral as an enemy, after that neutral's"
+        " last attack on it or on an ally nearby. With 0, it never does.",
     )
     ally_hurt_seconds: Seconds = Field(
         0.6, description="Seconds after a hit in which the NPC can see that an ally was hurt."

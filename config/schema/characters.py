@@ -6,6 +6,7 @@ from pydantic import Field
 
 from .alertness import AlarmProfile, AlertnessProfile, Context, Pursuit, Talk, Targeting
 from .combat import Abilities, CombatProfile, Greeting, Morale
+from .data import Data
 from .dungeon import Creature
 from .groups import GroupProfile
 from .melee import Melee
@@ -52,6 +53,20 @@ class Body(Record):
         0.0, ge=0, le=10, description="The widest gap that the actor jumps across, in metres."
     )
 
+    crouch: Share = Field(
+        0.6, gt=0, description="Multiplies `height` and `eye` while the actor crouches."
+    )
+    prone: Share = Field(
+        0.25,
+        gt=0,
+        description="Multiplies `height` and `eye` while the actor lies prone or unconscious.",
+    )
+    fixed: bool = Field(
+        False,
+        description="Whether the actor is fixed in place, as a camera or a turret is. It turns, but"
+        " nothing moves it, and no ally takes its wreck for a body.",
+    )
+
     def highest_drop(self, safe_fall: float) -> float:
         return min(safe_fall, HIGHEST_DROP) if self.drop is None else self.drop
 
@@ -65,6 +80,10 @@ class Speeds(Record):
     aimed: Share = Field(
         0.6, gt=0, description="Multiplies the actor's speed while it aims a weapon."
     )
+    crouched: Share = Field(
+        0.6, gt=0, description="Multiplies the actor's speed while it crouches."
+    )
+    prone: Share = Field(0.3, gt=0, description="Multiplies the actor's speed while it lies prone.")
     laden: Share = Field(
         0.6, gt=0, description="Multiplies the actor's speed while it carries another actor."
     )
@@ -236,6 +255,11 @@ class CharacterType(Record):
     traits: list[Name] = Field([], description="The names of the actor's traits, from `[traits]`.")
     items: list[Name] = Field(
         [], description="The names of the items that the actor carries, from `[items]`."
+    )
+    data: Data = Field(
+        {},
+        description="The game's own values that each actor of the type starts with (its"
+        " blackboard).",
     )
     greeting: Greeting | None = Field(
         None, description="What the NPC does when it meets a friendly player."

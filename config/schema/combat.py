@@ -159,6 +159,11 @@ class CombatProfile(Record):
     )
     recoil_seconds: Seconds = Field(0.45, description="Seconds that the actor is staggered for.")
     stun_seconds: Seconds = Field(1.5, description="Seconds that the actor is stunned for.")
+    unconscious_seconds: Seconds = Field(
+        120.0,
+        description="Seconds that a knockout lasts, unless an ally wakes the actor. With 0, it"
+        " cannot be knocked out, and is stunned instead.",
+    )
     down_seconds: Span = Field(
         (1.2, 2.2), description="Seconds that the actor stays knocked down, drawn from this range."
     )

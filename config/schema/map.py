@@ -5,7 +5,9 @@ from typing import Annotated, Literal, Self
 from pydantic import AfterValidator, Field, model_validator
 
 from ...native import separation
+from ...native.lights import MAX_LIGHTS
 from ...native.obstacles import MAX_OBSTACLE_SIZE, MAX_OBSTACLE_SPEED, MAX_OBSTACLES
+from .light import Ambient, Light
 from .siege import City
 from .values import (
     Amount,
@@ -23,6 +25,7 @@ from .values import (
     Record,
     Seconds,
     Size,
+    Stance,
     numbers,
 )
 
@@ -153,6 +156,11 @@ class Door(Record):
     at: Point = Field(description="A point in the door's top left cell. Its z says which floor.")
     size: Size = Field((1, 1), description="The size of the door, in cells.")
     state: DoorState = Field("closed", description="The door's state at the start.")
+    keep_shut: bool = Field(
+        False,
+        description="Whether the door should be shut. NPCs shut it behind them, and a guard that"
+        " finds it open comes to shut it.",
+    )
 
 
 def _not_too_fast(velocity: tuple[float, float]) -> tuple[float, float]:
@@ -225,6 +233,9 @@ class Node(Record):
     seconds: Seconds | None = Field(
         None,
         description="Seconds that an NPC plays the node's action; by default, the step decides.",
+    )
+    stance: Stance | None = Field(
+        None, description="The stance that an NPC takes while it uses the node."
     )
     arc: Angle = Field(
         120.0,
@@ -375,6 +386,14 @@ class MapSpec(Record):
         max_length=256,
         description="For a mesh: the names of objects to leave out with their children, such as"
         " `sky` or `tree*`, in upper or lower case.",
+    )
+    light: Ambient = Field(
+        1.0,
+        description="The ambient light, from 0 to 1. A list such as `[{ hour = 5, light = 0.1 }, {"
+        " hour = 8, light = 1 }]` makes it follow the time of day.",
+    )
+    lights: dict[Name, Light] = Field(
+        {}, max_length=MAX_LIGHTS, description="The map's lamps, by name."
     )
     routes: dict[Name, list[Point]] = Field(
         {}, description="Named lists of points, for an actor's `route`."

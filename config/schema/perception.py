@@ -35,6 +35,7 @@ Interpreter = Literal[
     "bait",
     "morale",
     "defend_player",
+    "out_of_place",
 ]
 PERIPHERAL_SHARE = 0.6
 
@@ -135,6 +136,16 @@ class Sight(Record):
         0.4,
         description="An enemy in clear view does not count as a glimpse if the NPC will recognise"
         " it within this many seconds.",
+    )
+    dark_range: Share = Field(
+        0.15,
+        description="Multiplies the NPC's ranges of sight against an actor in utter darkness. The"
+        " multiplier rises evenly to 1 in full light. With 1, the NPC sees in the dark.",
+    )
+    dark_delay: Factor = Field(
+        3.0,
+        description="Multiplies `delay` against an enemy in utter darkness. The multiplier goes"
+        " evenly to 1 in full light.",
     )
     smoke_range: Metres = Field(
         1.8,
@@ -333,6 +344,13 @@ class SenseSettings(Record):
         2.0,
         description="Seconds after a death in which a fighting ally that sees the body counts as a"
         " witness. NPCs do not go to examine such a body.",
+    )
+    upkeep_range: float = Field(
+        15.0,
+        ge=0,
+        le=100,
+        description="Metres within which an NPC can notice a lamp that has been put out, or an"
+        " open door that should be shut.",
     )
     trail_seconds: Seconds = Field(60.0, description="Seconds that a scent trail lasts.")
     crowd: Integer = Field(

@@ -8,6 +8,8 @@ from .jobs import SpawnOptions
 from .map import AlarmLevel, NodeTag
 from .values import (
     Angle,
+    Hour,
+    Hours,
     Integer,
     Level,
     Metres,
@@ -21,11 +23,14 @@ from .values import (
     pair,
 )
 
-Variable = bool | Annotated[float, Field(ge=-1e15, le=1e15)] | Annotated[str, Field(max_length=200)]
+MAX_VARIABLE = 1e15
+Variable = (
+    bool
+    | Annotated[float, Field(ge=-MAX_VARIABLE, le=MAX_VARIABLE)]
+    | Annotated[str, Field(max_length=200)]
+)
 Variables = dict[Name, Variable]
-Hour = Annotated[float, Field(ge=0, le=24)]
 Count = Annotated[Integer, Field(ge=0, le=1 << 20)]
-Hours = Annotated[tuple[Hour, Hour], pair(ordered=False)]
 Levels = Annotated[tuple[Level, Level], pair()]
 Distances = Annotated[tuple[Metres, Metres], pair()]
 

@@ -1,5 +1,6 @@
 """A whole scenario: the top-level tables of a file, and the actors present at the start."""
 
+from collections.abc import Mapping
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, model_validator
@@ -33,8 +34,8 @@ from .population import (
 from .settings import Limits, MovementSettings, WorldSettings
 from .siege import City, SiegeSettings
 from .sim_events import Pit, SimEvent
-from .trees import Tree
-from .values import Integer, Metres, Name, Pair, Place, Record, Seconds, Share
+from .trees import Expression, Tree
+from .values import Hour, Integer, Metres, Name, Pair, Place, Record, Seconds, Share
 
 
 class ActorSpec(SpawnOptions):
@@ -120,14 +121,27 @@ class ScriptTrigger(Record):
     """When a command of the script runs. These keys go beside `do` and the command's own keys."""
 
     time: Seconds | None = Field(
-        None,
-        description="Seconds from the start at which the command runs. Give either this or"
-        " `event`.",
+        None, description="Seconds from the start at which the command runs."
     )
     event: str | None = Field(
         None,
-        description="The kind of event that triggers the command, at the start of the next tick."
-        " Give either this or `time`.",
+        description="The kind of event that triggers the command, at the start of the next tick.",
+    )
+    hour: Hour | None = Field(
+        None, description="The time of day at which the command runs, on every day."
+    )
+    every: Seconds | None = Field(
+        None,
+        gt=0,
+        description="Seconds between two runs of the command. The first is at `time`, or else"
+        " after one such interval.",
+    )
+    condition: Expression | None = Field(
+        None,
+        alias="if",
+        description="What must be true for the command to run, written as a tree's `when`. `data`"
+        " and `health` are those of the event's actor. With no other trigger, the command runs"
+        " each time that this becomes true.",
     )
     when: dict[str, str | float | bool] = Field(
         {},
@@ -137,7 +151,7 @@ class ScriptTrigger(Record):
     )
     after: Seconds = Field(0.0, description="Seconds from the event until the command runs.")
     once: bool = Field(
-        False, description="Whether only the first matching event triggers the command."
+        False, description="Whether the command runs only the first time that it is triggered."
     )
     optional: bool = Field(
         False, description="Whether a refusal of the command is ignored instead of reported."
@@ -145,16 +159,30 @@ class ScriptTrigger(Record):
 
     @model_validator(mode="after")
     def _one_cue(self) -> Self:
-        if (self.time is None) == (self.event is None):
-            raise ValueError("give either time or event")
-        if self.event is None and (self.when or self.after or self.once):
-            raise ValueError("when, after and once go with event, and not with time")
+        timed = self.time is not None or self.every is not None
+        cues = timed + (self.event is not None) + (self.hour is not None)
+        if cues > 1 or not (cues or self.condition):
+            raise ValueError("give either time or event, or else hour, every or if")
+        if self.event is None and (self.when or self.after):
+            raise ValueError("when and after go with event, and not with time")
+        if self.once and timed and self.every is None:
+            raise ValueError("once goes with event, hour, every or if, and not with time")
         return self
 
 
-def split_trigger(entry: dict[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
+_TRIGGER_KEYS = {field.alias or name for name, field in ScriptTrigger.model_fields.items()}
+# A command that has one of these keys itself keeps it, as `set_hour` keeps `hour`.
+_YIELDING_KEYS = {"hour", "every", "if"}
+
+
+def split_trigger(
+    entry: dict[str, Any], commands: Mapping[str, type[Record]]
+) -> tuple[dict[str, Any], dict[str, Any]]:
     """Splits an entry of the script into its trigger's keys and its command's keys."""
-    cue = {key: value for key, value in entry.items() if key in ScriptTrigger.model_fields}
+    model = commands.get(verb) if isinstance(verb := entry.get("do"), str) else None
+    own = {field.alias or name for name, field in model.model_fields.items()} if model else set()
+    keys = _TRIGGER_KEYS - (own & _YIELDING_KEYS)
+    cue = {key: value for key, value in entry.items() if key in keys}
     return cue, {key: value for key, value in entry.items() if key not in cue}
 
 
@@ -297,7 +325,9 @@ class Scenario(Record):
     )
     pits: dict[Name, Pit] = Field({}, description="The fight pits, by name.")
     script: list[dict[str, Any]] = Field(
-        [], description="Commands to run, each at a `time` or on an `event`."
+        [],
+        description="Commands to run, each at a `time` or an `hour`, `every` so often, on an"
+        " `event`, or `if` something is true.",
     )
     scale: Scale | None = Field(None, description="Lets `--npcs` resize the scenario.")
 

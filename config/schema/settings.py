@@ -138,6 +138,11 @@ class MovementSettings(Record):
     link_spacing: Seconds = Field(
         0.7, description="The fewest seconds between two actors that enter the same link."
     )
+    report_seconds: Seconds = Field(
+        0.5,
+        description="Seconds after a player's last `place` at which the `velocity` that it gave"
+        " lapses.",
+    )
     path_budget: float = Field(
         8000.0,
         ge=1,
@@ -162,6 +167,12 @@ class Limits(Record):
 
     actors: Integer = Field(
         200_000, ge=1, le=1 << 20, description="The most actors at once, corpses included."
+    )
+    data_bytes: Integer = Field(
+        4096,
+        ge=2,
+        le=16_384,
+        description="The most that one actor's `data` may take, in bytes of JSON.",
     )
     map_side: Integer = Field(
         4096, ge=1, le=16_384, description="The most cells along either side of a map."

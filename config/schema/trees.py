@@ -1,23 +1,33 @@
 """Plan trees (behaviour trees) as a designer writes them."""
 
 from collections.abc import Iterator
-from typing import Any
+from typing import Annotated, Any
 
-from pydantic import Field
+from pydantic import AfterValidator, Field
 
 from ..loading.faults import Key
-from .values import Name, Record, Seconds
+from ..when import parse_when
+from .values import Name, Record, Seconds, Stance
 
 # The tree that carries out a player's orders.
 PLAYER_TREE = "orders"
 PRIORITY = "priority"
 
 
+def _parses(text: str) -> str:
+    parse_when(text)
+    return text
+
+
+Expression = Annotated[str, AfterValidator(_parses)]
+
+
 class Entry(Record):
     """One entry of a plan tree: a step, its tuning, and when it may run."""
 
     step: Name = Field(
-        description="The name of the step to run, or `priority` for a nested list of entries."
+        description="The name of the step to run. `priority`, `sequence` and `choice` run nested"
+        " entries."
     )
     name: Name | None = Field(
         None,
@@ -33,6 +43,15 @@ class Entry(Record):
         description="Conditions that must not hold for the entry to run, in addition to the step's"
         " own.",
     )
+    when: Expression | None = Field(
+        None,
+        description="What must be true for the entry to run, such as `data.phase == 2 and"
+        " health_share < 0.5`. It may name `data.KEY`, `variables.KEY`, `health`, `health_share`,"
+        " `hour` and `target_distance`.",
+    )
+    finish: bool = Field(
+        False, description="Whether the entry, once started, goes on when its `when` turns false."
+    )
     traits: list[Name] = Field(
         [], description="Traits that the NPC must have for the entry to run."
     )
@@ -43,14 +62,35 @@ class Entry(Record):
     cooldown: Seconds = Field(
         0.0, description="Seconds after the entry ends before it may start again."
     )
+    stance: Stance | None = Field(
+        None, description="The stance that the NPC takes while the entry runs."
+    )
+    optional: bool = Field(
+        False,
+        description="In a `sequence`: whether the sequence goes on if the entry cannot start, or"
+        " fails.",
+    )
+    weight: float = Field(
+        1.0,
+        ge=0,
+        le=1e9,
+        description="In a `choice`: how likely the entry is to be picked, against the others.",
+    )
     tuning: dict[str, Any] = Field({}, description="The step's own settings, for this entry.")
     entries: list["Entry"] = Field(
-        [], description="For the step `priority`: the nested entries, highest priority first."
+        [],
+        description="For the steps `priority`, `sequence` and `choice`: the nested entries, in"
+        " order.",
     )
 
     @property
     def label(self) -> str:
         return self.name or self.step
+
+    @property
+    def gate(self) -> tuple[str, str]:
+        """Entries with the same `when` share a gate, but one that finishes holds its own open."""
+        return self.when or "", self.label if self.finish else ""
 
 
 class Addition(Entry):

@@ -34,7 +34,7 @@ def _whole(value: object) -> object:
     return int(value) if isinstance(value, float) and value.is_integer() else value
 
 
-def _name(text: str) -> str:
+def as_name(text: str) -> str:
     if not text or "\0" in text:
         raise ValueError("a name cannot be empty or hold a zero byte")
     if len(text.encode("utf-8", "replace")) > MAX_NAME_BYTES:
@@ -115,6 +115,18 @@ def _place(value: Any) -> Any:
     return _point(value)
 
 
+def _with_no_rise(value: object) -> object:
+    if not isinstance(value, list | tuple) or not 2 <= len(value) <= 3:
+        raise ValueError("should be two numbers, [x, y], or three, [x, y, z]")
+    return (*value, 0.0)[:3]
+
+
+def _not_zero(way: tuple[float, ...]) -> tuple[float, ...]:
+    if max(map(abs, way)) < 1e-9:
+        raise ValueError("has no length, so it points nowhere")
+    return way
+
+
 def _with_z(place: Any) -> Any:
     return (*place, place.z) if type(place) is Spot else place
 
@@ -132,7 +144,7 @@ _POINT_SCHEMA = {
 
 
 Integer = Annotated[int, BeforeValidator(_whole)]
-Name = Annotated[str, Field(min_length=0), AfterValidator(_name)]
+Name = Annotated[str, Field(min_length=0), AfterValidator(as_name)]
 # A field's own `ge` or `le` is ignored where its type below has one. Use `float` to change a bound.
 Coordinate = Annotated[float, Field(ge=-MAX_COORDINATE, le=MAX_COORDINATE)]
 Metres = Annotated[float, Field(ge=0, le=10_000)]
@@ -154,6 +166,11 @@ Point = Annotated[
     PlainSerializer(_with_z),
     WithJsonSchema(_POINT_SCHEMA),
 ]
+Direction = Annotated[
+    tuple[Coordinate, Coordinate, Coordinate],
+    BeforeValidator(_with_no_rise),
+    AfterValidator(_not_zero),
+]
 Heights = Annotated[
     tuple[Height, Height], numbers(2, "two numbers, [lowest, highest]"), AfterValidator(_ordered)
 ]
@@ -164,6 +181,11 @@ Box = Annotated[
 ]
 Span = Annotated[
     tuple[Seconds, Seconds], numbers(2, "two numbers, [least, most]"), AfterValidator(_ordered)
+]
+# One number stands for a range of no width.
+TimeOrSpan = Annotated[
+    Span,
+    BeforeValidator(lambda given: (given, given) if isinstance(given, int | float) else given),
 ]
 Size = Annotated[
     tuple[Annotated[Integer, Field(ge=1)], Annotated[Integer, Field(ge=1)]],
@@ -177,6 +199,9 @@ Place = Annotated[
 ]
 ActorRef = Annotated[str | int, BeforeValidator(_actor)]
 GroupRef = Annotated[str | int, BeforeValidator(_group)]
+Hour = Annotated[float, Field(ge=0, le=24)]
+Hours = Annotated[tuple[Hour, Hour], pair(ordered=False)]
 Gait = Literal["creep", "walk", "run"]
+Stance = Literal["stand", "crouch", "prone"]
 Rank = Literal["grunt", "named", "beast", "giant", "flyer"]
 DoorState = Literal["open", "closed", "locked"]

@@ -7,7 +7,7 @@ from pydantic import Field, model_validator
 from .perception import Factor, SoundClass
 from .values import Amount, Angle, Integer, Metres, Name, Rank, Record, Seconds, Share, Span, Speed
 
-Effect = Literal["none", "stagger", "stun", "knockdown"]
+Effect = Literal["none", "stagger", "stun", "knockdown", "knockout"]
 
 
 class FireMode(Record):
@@ -145,6 +145,11 @@ class Weapon(FireMode):
     breaks: Amount = Field(
         0.0,
         description="Ranged: damage that a shot deals to a wall piece, a gate or a siege engine.",
+    )
+    damage_kind: Name | None = Field(
+        None,
+        description="The `damage_kind` of the weapon's hits, such as `fire`. By default `melee`,"
+        " `shot` or `blast`.",
     )
     blast: float = Field(
         0.0,

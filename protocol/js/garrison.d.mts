@@ -47,6 +47,16 @@ export interface Actor extends Pose {
   band: number | null;
   group: number | null;
   level: number;
+  stance: "stand" | "crouch" | "prone";
+  unconscious: boolean;
+  exposure: number;
+  torch: number;
+  detecting: number | null;
+  data: Record<string, number | string | boolean>;
+  /** Frames have these three only if `fields` or `extra_fields` names them. */
+  velocity_x?: number;
+  velocity_y?: number;
+  pitch?: number;
 }
 
 export interface Thing {
@@ -71,6 +81,17 @@ export interface Obstacle extends Thing {
   height: number;
   velocity_x: number;
   velocity_y: number;
+}
+
+/** A thing whose `kind` is "light": a lamp, `height` above the floor at x, y and z. */
+export interface Light extends Thing {
+  kind: "light";
+  name: string;
+  z: number;
+  height: number;
+  radius: number;
+  brightness: number;
+  on: boolean;
 }
 
 export interface WorldEvent {
@@ -106,7 +127,7 @@ export interface Welcome {
   sides: string[];
   role: "viewer" | "game" | "admin";
   fields: string[];
-  packed: { name: string; fields: { name: string; kind: string; list?: number }[] }[];
+  packed: { name: string; fields: { name: string; kind: string; list?: number; json?: boolean }[] }[];
 }
 
 export interface Subscription {
@@ -116,6 +137,7 @@ export interface Subscription {
   rate?: number;
   events?: string[];
   fields?: (keyof Actor)[];
+  extra_fields?: (keyof Actor)[];
   /** Frames have the same shape in both. `packed` rounds numbers to 0.01, and angles to 1/256 of a turn. */
   encoding?: "plain" | "packed";
   since?: number;
@@ -242,6 +264,8 @@ export interface Loaded {
   tick: number;
   /** The tables of the scenario that have changed since the game was saved. */
   changed: string[];
+  /** The edited tables that stay as they were saved, if there are any. */
+  ignored?: string[];
   /** What an edit of the map took, if there was one. */
   map?: Record<string, number | number[] | string[]>;
 }

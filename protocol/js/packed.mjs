@@ -95,7 +95,7 @@ export class Unpacker {
     return record;
   }
 
-  #value(reader, { name, kind, list }, known, tick) {
+  #value(reader, { name, kind, list, json }, known, tick) {
     switch (kind) {
       case "step": return (known[name] += reader.zigzag()) / 100;
       case "number": return reader.zigzag() / 100;
@@ -104,7 +104,7 @@ export class Unpacker {
       case "seconds": return Math.round((reader.varint() * 1000) / this.#rate) / 1000;
       case "word": return this.#words[list][reader.varint()];
       case "words": return reader.masked(this.#words[list]);
-      case "text": return reader.text();
+      case "text": return json ? JSON.parse(reader.text() ?? "{}") : reader.text();
       case "flag": return reader.varint() !== 0;
       case "optional": return reader.varint() || null;
       default: return reader.varint();

@@ -9,7 +9,7 @@ from typing import Any
 import click
 
 from ...config import Grid, ScenarioError
-from ..tools.catalogue import CATALOGUES, editor_schema
+from ..tools.catalogue import CATALOGUES, editor_schema, listing
 from ..tools.picture import Picture
 from ..tools.printable import printable
 from ..world.world import World
@@ -95,10 +95,10 @@ def new(folder: Path) -> None:
 @common.as_json
 def list_(what: str, as_json: bool) -> None:
     """List one kind of thing, such as steps, that Garrison ships or a plugin declares."""
-    summaries = CATALOGUES[what]()
     if as_json:
-        print_json([{"name": name, "summary": summary} for name, summary in summaries.items()])
+        print_json(listing(what))
         return
+    summaries = CATALOGUES[what]()
     width = max(map(len, summaries)) + 2
     for name, summary in summaries.items():
         click.echo(f"{name:<{width}}{summary}")

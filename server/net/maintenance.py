@@ -97,10 +97,10 @@ class Maintenance:
         except ScenarioError as error:
             raise CommandError(str(error), "refused") from None
 
-    def apply_edits(self, loaded: LoadedScenario) -> dict[str, Any]:
+    def apply_edits(self, loaded: LoadedScenario, stored: bool = False) -> dict[str, Any]:
         host = self.host
         host.flush()
-        edits = reloading.find_edits(host.world, loaded.scenario, loaded.grid)
+        edits = reloading.find_edits(host.world, loaded.scenario, loaded.grid, stored)
         report: dict[str, Any] = {"changed": edits.changed, "ignored": edits.ignored}
         if edits.misfit:
             log.warning("the map is not an edit of this world's, and is ignored", why=edits.misfit)

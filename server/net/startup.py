@@ -109,7 +109,9 @@ class LiveSource:
                     raise CommandError(message, code)
             if persistence.data:
                 _pause_if_fatal(
-                    host, persistence.data, bool(maintenance.apply_edits(loaded)["changed"])
+                    host,
+                    persistence.data,
+                    bool(maintenance.apply_edits(loaded, stored=True)["changed"]),
                 )
         except CommandError as error:
             raise StorageError(

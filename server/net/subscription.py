@@ -13,8 +13,16 @@ from ..world.loading import same_actor
 from .event_log import EventLog, PendingEvents
 
 ACTOR_FIELDS = [field.name for field in FIELDS["actors"]]
+USUAL_FIELDS = [field.name for field in FIELDS["actors"] if not field.on_request]
 # The name on the wire of each kind of field that `packed` calls by another name.
-PACKED_KINDS = {"id": "optional", "x": "number", "y": "number", "name": "text", "constant": "word"}
+PACKED_KINDS = {
+    "id": "optional",
+    "x": "number",
+    "y": "number",
+    "name": "text",
+    "constant": "word",
+    "data": "text",
+}
 
 
 def field_table(game: Game) -> list[dict[str, Any]]:
@@ -34,6 +42,8 @@ def field_table(game: Game) -> list[dict[str, Any]]:
                     if field.kind in ("word", "words", "constant")
                     else {}
                 )
+                # A client that does not know this key still reads the text.
+                | ({"json": True} if field.kind == "data" else {})
                 for field in packed_order(table)
             ],
         }
@@ -53,10 +63,13 @@ class Subscription:
         for key, given, known in (
             ("event", request.events, log.kinds),
             ("field", request.fields, ACTOR_FIELDS),
+            ("extra_field", request.extra_fields, ACTOR_FIELDS),
         ):
             for name in given or ():
                 if name not in known:
-                    raise CommandError(f"{key}s: {unknown(key, name, known)}", "not_found")
+                    raise CommandError(
+                        f"{key}s: {unknown(key.removeprefix('extra_'), name, known)}", "not_found"
+                    )
         followed = (game.actors.find(who, "follow") for who in request.follow or [])
         # For each of `follow`: its handle, or 0 while a loaded game lacks it, and its last place.
         self._followed = [(actor.handle, actor.position) for actor in followed]
@@ -66,7 +79,10 @@ class Subscription:
     def move_to(self, game: Game, log: EventLog) -> None:
         """Restarts with a full frame, on a game whose actors have the same handles."""
         request, self._game, self._log = self._request, game, log
-        names = ACTOR_FIELDS if request.fields is None else request.fields
+        names = [
+            *(USUAL_FIELDS if request.fields is None else request.fields),
+            *request.extra_fields,
+        ]
         fields = sum(1 << bit for bit, name in enumerate(ACTOR_FIELDS) if name in names)
         kinds = (
             None if request.events is None else bytes(kind in request.events for kind in log.kinds)

@@ -32,6 +32,7 @@ STREAMED_KINDS = {
     "whole": "integer",
     "optional": "integer",
     "tick": "integer",
+    "data": "map",
 }
 
 

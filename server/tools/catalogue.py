@@ -10,6 +10,7 @@ from ...config.schema.characters import PARTS
 from ...config.schema.scenario import ScriptTrigger
 from ...config.schema.settings import Limits
 from ...systems.core import COMMANDS, EVENTS, QUERIES
+from ...systems.core.actions import ACTIONS, Action
 from ...systems.core.conditions import CONDITIONS
 from ...systems.planner import STEPS
 from ...systems.services import SERVICES
@@ -36,6 +37,18 @@ def _scenarios() -> dict[str, str]:
     }
 
 
+def _action(action: Action) -> str:
+    plays = "Loops" if action.loops else "Plays once"
+    return f"{action.summary} {plays}, {'moving' if action.moves else 'in place'}."
+
+
+def listing(what: str) -> list[dict[str, Any]]:
+    """One catalogue, for a program to read."""
+    if what == "actions":
+        return [{"name": name} | action._asdict() for name, action in ACTIONS.items()]
+    return [{"name": name, "summary": text} for name, text in CATALOGUES[what]().items()]
+
+
 CATALOGUES: dict[str, Callable[[], dict[str, str]]] = {
     "scenarios": _scenarios,
     "types": lambda: _core("types"),
@@ -47,6 +60,7 @@ CATALOGUES: dict[str, Callable[[], dict[str, str]]] = {
     "conditions": lambda: {name: bit.summary for name, bit in CONDITIONS.items()},
     "selects": lambda: {name: select.summary for name, select in SELECTS.items()},
     "services": lambda: _summaries(SERVICES),
+    "actions": lambda: {name: _action(action) for name, action in ACTIONS.items()},
 }
 
 
@@ -64,9 +78,9 @@ def editor_schema() -> dict[str, Any]:
         if model is not None:
             models[model.__name__]["properties"]["extends"] = name
     character["sidearm"] = character["weapon"]
-    route = models["ActorSpec"]["properties"]["route"]
-    route["items"] = {"anyOf": [route["items"], models["Waypoint"]["properties"]["at"]]}
-    route["type"] = ["array", "string"]
+    for route in (models[model]["properties"]["route"] for model in ("ActorSpec", "Shift")):
+        route["items"] = {"anyOf": [route["items"], models["Waypoint"]["properties"]["at"]]}
+        route["type"] = ["array", "string"]
     for entry in (models["Entry"]["properties"], models["Addition"]["properties"]):
         entry["step"] = {"enum": sorted(STEPS)}
         entry["needs"]["items"] = entry["forbids"]["items"] = {"enum": list(CONDITIONS)}

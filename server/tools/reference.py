@@ -14,6 +14,7 @@ from pydantic_core import to_jsonable_python
 
 from ...protocol.messages import REQUESTS
 from ...systems.core import COMMANDS, EVENTS, QUERIES
+from ...systems.core.actions import ACTIONS
 from ...systems.core.conditions import CONDITIONS
 from ...systems.core.fields import FIELDS
 from ...systems.planner import STEPS
@@ -29,6 +30,8 @@ INDEX = "reference.md"
 FOLDER = "reference"
 PREFACE = "`make docs` writes this page from the declarations in the code."
 T = TypeVar("T")
+
+ON_REQUEST = " Frames have it only if `subscribe` asks for it."
 
 
 class Page(NamedTuple):
@@ -172,8 +175,30 @@ def _events() -> Iterator[str]:
 def _fields() -> Iterator[str]:
     for table_name, fields in FIELDS.items():
         yield f"## Fields of {table_name}"
-        rows = ((f"`{f.name}`", allowed_values.of_streamed_field(f), f.summary) for f in fields)
+        rows = (
+            (
+                f"`{f.name}`",
+                allowed_values.of_streamed_field(f),
+                f.summary + ON_REQUEST * f.on_request,
+            )
+            for f in fields
+        )
         yield from _table(("field", "values", "meaning"), rows)
+
+
+def _actions() -> Iterator[str]:
+    yield (
+        "An action that loops lasts as long as some state does, so its clip should repeat or hold."
+        " While"
+        " one that moves is playing, the server moves the body: play it with no root motion. A"
+        " game, a"
+        " scenario or a plugin may also play any other name."
+    )
+    rows = (
+        (f"`{name}`", "yes" * one.loops, "yes" * one.moves, one.summary)
+        for name, one in ACTIONS.items()
+    )
+    yield from _table(("action", "loops", "moves", "the actor"), rows)
 
 
 def _command_line() -> Iterator[str]:
@@ -245,6 +270,7 @@ def _chapters() -> dict[str, list[Page]]:
             ),
             Page("events", "Events", "Every kind of event, with its fields.", _events()),
             Page("fields", "Streamed fields", f"The fields of {', '.join(FIELDS)}.", _fields()),
+            Page("actions", "Actions", "Every `action` that shipped content streams.", _actions()),
         ],
         "Running and embedding": [
             Page("command-line", "Command line", "Every command and option.", _command_line()),

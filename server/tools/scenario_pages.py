@@ -13,6 +13,7 @@ from ...config.schema import (
     groups,
     inventory,
     jobs,
+    light,
     melee,
     perception,
     population,
@@ -50,6 +51,7 @@ SCENARIO_PAGES = {
             "`[sides.NAME]`": scenario.Side,
             "`[[actors]]`": scenario.ActorSpec,
             "A waypoint": jobs.Waypoint,
+            "A shift of a `schedule`": jobs.Shift,
             "`[formations.NAME]`": scenario.Formation,
             "`[[script]]`": scenario.ScriptTrigger,
             "`[scale]`": scenario.Scale,
@@ -57,7 +59,7 @@ SCENARIO_PAGES = {
     ),
     "maps": ScenarioPage(
         "maps",
-        "Cells, floors, terrain, doors, links, obstacles, nodes and areas.",
+        "Cells, floors, terrain, doors, links, obstacles, light, nodes and areas.",
         {
             "`[map]`": maps.MapSpec,
             "`[[map.floors]]`": maps.Floor,
@@ -67,6 +69,8 @@ SCENARIO_PAGES = {
             "`[map.doors.NAME]`": maps.Door,
             "`[map.links.NAME]`": maps.Link,
             "`[map.obstacles.NAME]`": maps.Obstacle,
+            "`[map.lights.NAME]`": light.Light,
+            "An hour of the map's `light`": light.Daylight,
             "`[map.nodes.NAME]`": maps.Node,
             "`[map.areas.NAME]`": maps.Area,
             "An area's `alarm`": maps.Alarm,

@@ -29,7 +29,7 @@ MODULES = (
 FROM_ACTOR = (
     "id", "name", "type", "type_name", "side", "alive", "health", "position", "z", "has",
     "set_condition", "has_trait", "timer_running", "can_reach", "weapon", "in_hand", "loaded",
-    "emit", "game", "entity", "get", "add", "remove", "target_at",
+    "emit", "game", "entity", "get", "add", "remove", "target_at", "conscious",
 )  # fmt: skip
 GAME = (
     "now", "hour", "variable", "actor", "each", "singleton", "command", "query", "emit", "random",
@@ -43,6 +43,12 @@ VALUES = {
     "Seconds": "A tuning value in seconds, from 0 to a million.",
     "Span": "A tuning value of two times in seconds, `[least, most]`. Draw from it with"
     " `npc.random(*span)`.",
+    "TimeOrSpan": "As `Span`, but a scenario may give one number for both times.",
+    "Heading": "A tuning value that is a direction, in degrees.",
+    "Place": "A tuning value that is a point or a node's name.",
+    "DataValues": "A tuning value that is a table of numbers, text and booleans, as `data` is.",
+    "DataSums": "A tuning value that is a table of numbers.",
+    "DataKeys": "A tuning value that is a list of keys of `data`.",
     "Metres": "A tuning value in metres, from 0 to 10,000.",
     "Angle": "A tuning value in degrees, from 0 to 360.",
     "Share": "A tuning value from 0 to 1: a share or a chance.",
@@ -76,6 +82,7 @@ MEMBERS: dict[type, tuple[str, ...]] = {
     **_own(steps.Wait, steps.Done, steps.Push, steps.Recall, steps.Refusal, steps.Wake),
     Npc: tuple(dict.fromkeys((*FROM_ACTOR, *_own(Npc)[Npc]))),
     **_own(facade.Nodes, facade.Node, facade.Map, facade.Fact, facade.Duties, facade.Waypoint),
+    **_own(facade.Data, facade.Fixture),
     **_own(facade.Orders, facade.MoveOrder, facade.SteerOrder, facade.AnimateOrder),
     **_own(facade.NodeOrder, facade.GuideOrder, facade.Disturbance, facade.Alarm, facade.Combat),
     **_own(facade.Abilities, facade.Mood, facade.Squad, facade.Pack, facade.Riding),

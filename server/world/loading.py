@@ -48,7 +48,7 @@ def _cells_differ(one: Game, other: Game) -> bool:
 
 
 def loaded(live: World, saved: bytes, slot: str) -> tuple[World, dict[str, Any]]:
-    """The world, and the tables that have `changed` since it was saved, with notes on its `map`.
+    """The world, the tables that have `changed` or are `ignored`, and notes on its `map`.
 
     Leaves `live` as it is. Raises SnapshotError, or CommandError if the game does not fit.
     """
@@ -72,10 +72,11 @@ def _on_served_scenario(world: World, live: World) -> tuple[World, dict[str, Any
     if world.rate != live.rate:
         message = f"was saved with world.rate {world.rate}, and this world has {live.rate}"
         raise CommandError(message, "refused")
-    edits = find_edits(world, scenario, served.grid)
+    edits = find_edits(world, scenario, served.grid, stored=True)
     if edits.misfit:
         raise CommandError(f"was made for another map: {edits.misfit}", "refused")
     notes = None
     if edits.changed:
         world, notes = apply_edits(world, edits.scenario, edits.grid, spare=True)
-    return world, {"changed": edits.changed} | ({} if notes is None else {"map": notes})
+    more = {"ignored": edits.ignored or None, "map": notes}
+    return world, {"changed": edits.changed} | {k: v for k, v in more.items() if v is not None}

@@ -15,6 +15,7 @@ from ...systems.core import CommandError, Game, Query, query
 from ...systems.core.conditions import names_of
 from ...systems.core.queries import answer_in_pieces, rounded
 from ...systems.dungeon import Packs, pack_of
+from ...systems.jobs import explain_job
 from ...systems.perception import knows
 from ...systems.planner import Planning, why
 from ...systems.targeting import threats
@@ -35,7 +36,8 @@ class WhyQuery(Query):
     to walk. For its fight: the `range` case, the `behaviour`, its `ring_place` and the weights of
     its `techniques`. It also has its `traits`, `tags`, `items` and `buffs`, its `pack` as the
     `packs` query gives it, the names of the `conditions` that are set, and the fields of the
-    `components` that plugins have given it.
+    `components` that plugins have given it. It has its `data`, its `job` with any `schedule`, and
+    the ids of the actors that it holds `grudges` against.
 
     For a group: who it is `led_by`, its `objective`, its `tactic` with that tactic's `state`, every
     tactic's `bids`, its `order` and the `reason`, its `target`, the predicted `outcomes`, its
@@ -66,6 +68,9 @@ class WhyQuery(Query):
                     declared.name: as_shown(component)
                     for declared, component in npc.plugin_components()
                 },
+                "data": dict(npc.data_values),
+                "job": explain_job(npc),
+                "grudges": [handle >> SLOT_BITS for handle in game.sides.grudges(npc)],
                 "select": npc.tracker.select,
                 "disturbance": disturbance
                 and {

@@ -1,12 +1,10 @@
 """Carries a running world over to an edited scenario."""
 
 import dataclasses
-import re
+from collections.abc import Collection
 from typing import Any, NamedTuple
 
-import esper
-
-from ...components.services import ServiceSet
+from ...components.planner import Frame
 from ...config import Grid, Scenario
 from ...config.checks.scenario import Checks
 from ...config.loading.faults import key_text, quote
@@ -14,8 +12,11 @@ from ...config.schema.weapons import Weapon
 from ...systems.core import Actor, CommandError, Game
 from ...systems.core.commands import run_deferred
 from ...systems.planner import Planning
+from ...systems.planner.blackboards import Blackboards
+from ...systems.planner.tree import Tree
 from ...systems.services import Services
 from .drawn import DrawnMap, drawn_map
+from .leftovers import keep_leftovers
 from .patching.likeness import misfit
 from .patching.patch import MapPatch, Notes
 from .patching.references import drop_lost_places
@@ -33,13 +34,6 @@ FIXED_KEYS = {
     "dungeon": ("square",),
     "population": ("enabled", "prefill", "hour", "difficulty"),
 }
-# The state refers to their entries by name, so entries can be changed or added, but not removed.
-NAMED_TABLES = (
-    "weathers", "traits", "buffs", "items", "formations", "variables", "budgets", "templates",
-    "channels", "removals", "summons",
-)  # fmt: skip
-# A script's entry may name a place that an edit of the map has removed. It fails when it runs.
-LOST_PLACE = re.compile(r"unknown (node|area|console|door|glyph|route)\b")
 
 
 class Edits(NamedTuple):
@@ -55,7 +49,7 @@ class Edits(NamedTuple):
 
 
 def merge_edits(
-    old: Scenario, edited: Scenario, keep_map: bool = False
+    old: Scenario, edited: Scenario, keep_map: bool = False, keep_types: Collection[str] = ()
 ) -> tuple[Scenario, dict[str, list[str]]]:
     """The edits that a running world can take, and which tables have `changed` or are `ignored`."""
     kept: dict[str, Any] = {name: getattr(old, name) for name in FIXED_TABLES}
@@ -73,6 +67,7 @@ def merge_edits(
     before = old.model_dump(mode="json")
     wanted = edited.model_dump(mode="json")
     after = edited.model_copy(update=kept).model_dump(mode="json")
+    keep_leftovers(after, before, FIXED_TABLES, keep_types)
     changed = [name for name in after if after[name] != before[name]]
     if "map" in changed:
         drop_lost_places(after, before["map"])
@@ -82,10 +77,15 @@ def merge_edits(
     return Scenario.model_validate(after), {"changed": changed, "ignored": ignored}
 
 
-def find_edits(world: World, edited: Scenario, grid: Grid) -> Edits:
+def find_edits(world: World, edited: Scenario, grid: Grid, stored: bool = False) -> Edits:
+    """A world that was `stored` keeps its actors' types, if they have gone. To a running one, that
+    is more likely a slip, and is refused."""
     old, drawn = world._game.scenario, drawn_map(world._game, world._drawn)
+    gone = {actor.archetype.name for actor in world._game.actors} - edited.types.keys()
+    if gone and not stored:
+        raise CommandError(f"types: {quote(min(gone))} is in use, so it cannot go", "refused")
     reason = misfit(old, drawn.grid, edited, grid)
-    scenario, report = merge_edits(old, edited, keep_map=reason is not None)
+    scenario, report = merge_edits(old, edited, reason is not None, gone)
     patched = reason is None and not drawn.is_same(DrawnMap(scenario.map, grid))
     # The scenario does not have the map's cells, so it cannot show every edit to the map.
     for key, applies in (("changed", patched), ("ignored", reason is not None)):
@@ -96,12 +96,6 @@ def find_edits(world: World, edited: Scenario, grid: Grid) -> Edits:
 
 def check(game: Game, scenario: Scenario) -> None:
     """Raises CommandError if the running world cannot continue under this scenario."""
-    old = game.scenario
-    for table in NAMED_TABLES:
-        if gone := getattr(old, table).keys() - getattr(scenario, table).keys():
-            raise CommandError(
-                f"{table}: {quote(min(gone))} cannot be taken from a running world", "refused"
-            )
     for archetype in {actor.archetype.name: actor.archetype for actor in game.actors}.values():
         new = scenario.types.get(archetype.name)
         if new is None or (new.player, new.creature is None) != (
@@ -111,7 +105,8 @@ def check(game: Game, scenario: Scenario) -> None:
             message = "is in use, so it cannot go, or become or stop being a player or a creature"
             raise CommandError(f"types: {quote(archetype.name)} {message}", "refused")
     for key, message in Checks(scenario, vocabulary(), scenario.types, scenario.trees).all():
-        if key[0] == "script" and LOST_PLACE.match(message):
+        # The script is as it was built, so it may name what has gone. It fails when it runs.
+        if key[0] == "script" and message.startswith("unknown "):
             continue
         raise CommandError(f"{key_text(key)}: {message}, in the world as it was built", "refused")
 
@@ -163,16 +158,18 @@ def _rearm(previous: Actor, actor: Actor, numbers: list[int]) -> None:
         )
 
 
-def _fit_services(actor: Actor) -> None:
-    """Adds or removes the ServiceSet, if the type has gained its first service or lost its last."""
-    wanted = bool(actor.type.services) and not actor.type.player
-    if wanted and actor.services is None:
-        actor.services = ServiceSet()
-        esper.add_component(actor.entity, actor.services)
-        actor.game.systems.build(Services).on_spawned(actor)
-    elif actor.services and not wanted:
-        actor.services = None
-        esper.remove_component(actor.entity, ServiceSet)
+def _add_new_data(previous: Actor, actor: Actor) -> None:
+    """The actor takes the keys that its type has gained, unless it has them already."""
+    gained = {key: value for key, value in actor.type.data.items() if key not in previous.type.data}
+    if gained:
+        actor.game.systems.build(Blackboards).replace(actor, gained | dict(actor.data_values))
+
+
+def _is_stale(tree: Tree, frame: Frame) -> bool:
+    """Whether the frame runs a nested entry that has gone, or has changed its step."""
+    if frame.entry is None:
+        return False
+    return frame.entry not in tree.nested or tree.nested[frame.entry].step.name != frame.step
 
 
 def _replan(planning: Planning, actor: Actor, restart: bool) -> None:
@@ -185,11 +182,14 @@ def _replan(planning: Planning, actor: Actor, restart: bool) -> None:
         if name in tree.labels and not why.startswith("it raised")
     } or None
     if planner.entry is not None and (
-        restart or entry is None or entry.step.name != planner.stack[0].step
+        restart
+        or entry is None
+        or entry.step.name != planner.stack[0].step
+        or any(_is_stale(tree, frame) for frame in planner.stack[1:])
     ):
         planning.stacks.note(actor, planner.entry, None, "the scenario was reloaded")
         stand_in = dataclasses.replace(
-            next(iter(tree.entries.values())), step=planning.stacks.child(planner.stack[0].step)
+            next(iter(tree.entries.values())), step=planning.stacks.stand_in(planner.stack[0].step)
         )
         planning.stacks.unwind(actor, stand_in, 0, "the scenario was reloaded")
     planner.asks_at = actor.game.tables.wake_at[actor.slot] = 0
@@ -235,14 +235,15 @@ def _refit_actors(old: Game, after: World) -> None:
         for game in (old, new)
     ]
     with after._entered():
-        planning = new.systems.build(Planning)
+        planning, services = new.systems.build(Planning), new.systems.build(Services)
         floats = new.tables.floats
         for previous, actor in zip(old.actors, new.actors, strict=True):
             name, spec = actor.archetype.name, actor.type
-            _fit_services(actor)
+            services.fit(actor)
             _rearm(previous, actor, numbers)
             _replan(planning, actor, name in edited and tactics[0][name] != tactics[1][name])
             if name in edited:
+                _add_new_data(previous, actor)
                 new.tables.health[actor.slot] = previous.health * spec.health / previous.type.health
                 floats("clock.most_visible")[0] = max(
                     floats("clock.most_visible")[0], spec.stimuli.visibility

@@ -48,6 +48,9 @@ NAMED_COLUMNS = {
     "targeting.hit_reaction": "hit_reaction",
     "orders.footwork": "footwork",
     "fighters.stance": "stance",
+    "poses.posture": "posture",
+    "poses.own_posture": "posture",
+    "watches.inputs": "watch",
     "combat_stats.range": "range",
     "combat_stats.catalysts": "catalyst",
     "drops.item": "item",
@@ -85,6 +88,7 @@ BIT_SETS = (
     "footwork",
     "catalyst",
     "group_wake",
+    "watch",
 )
 REMOVABLE = ("type", "icon", "model")
 # The lists that grow while a world runs.

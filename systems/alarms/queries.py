@@ -12,13 +12,12 @@ from .alarms import Alarms
 @query("security")
 class SecurityQuery(Query):
     """What a stealth game shows: the `weather`, each area's level under `alarms`, each console's
-    state under `consoles`, the `lures` and bait on the ground, the scenario's `weathers`, `levels`,
-    `sides` and `combat`, and the shapes of its `weapons`."""
+    state under `consoles`, the `lures` and bait on the ground, the scenario's `weathers`, `levels`
+    and `combat`, the `sides` as they stand now, and the shapes of the `weapons`."""
 
     def apply(self, game: Game, alarms: Alarms, lures: Lures) -> Any:
-        return game.scenario.model_dump(
-            mode="json", include={"weathers", "levels", "sides", "combat"}
-        ) | {
+        return game.scenario.model_dump(mode="json", include={"weathers", "levels", "combat"}) | {
+            "sides": game.sides.described(),
             "weather": game.environment.weather,
             "weapons": {
                 weapon.name: weapon.model_dump(include={"reach", "arc", "wind_up", "spread"})

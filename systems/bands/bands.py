@@ -9,6 +9,7 @@ from ...config.schema.scenario import Formation
 from ..core import Actor, Game, Is, System, event, system
 from ..core.actor import NO_BAND
 from ..core.entities import find_all
+from ..jobs import Jobs
 from ..perception import Alerting
 from ..planner import Planning
 
@@ -24,8 +25,9 @@ BAND = event(
 class Bands(System):
     """Re-forms the bands in which a member has died."""
 
-    def __init__(self, game: Game, planning: Planning, alerting: Alerting) -> None:
+    def __init__(self, game: Game, planning: Planning, alerting: Alerting, jobs: Jobs) -> None:
         super().__init__(game)
+        self._jobs = jobs
         self._planning = planning
         self._alerting = alerting
         self.rosters = game.index(Roster)
@@ -57,6 +59,29 @@ class Bands(System):
 
     def on_leaving_side(self, actor: Actor) -> None:
         self.leave(actor)
+
+    def on_relation_changed(self, side: str, other: str) -> None:
+        """Only allies stay in one band."""
+        game = self.game
+        for roster in list(self.rosters.values()):
+            # Each pass may give the band another leader, to whom others are no allies.
+            while roster.id in self.rosters:
+                members = [one for handle in roster.members if (one := game.actors.get(handle))]
+                if not (
+                    strangers := [
+                        one for one in members if not game.sides.allied(one.side, members[0].side)
+                    ]
+                ):
+                    break
+                self._reform(roster, strangers)
+
+    def _inherit_job(self, successor: Actor, leader: Actor) -> None:
+        """The new leader takes the old leader's post, route, patrol and schedule."""
+        if leader.archetype.spec.player or successor.archetype.spec.player:
+            successor.job.post, successor.job.spot = successor.position, None
+            return
+        self._jobs.assign(successor, self._jobs.duty_now(leader))
+        self._jobs.set_schedule(successor, leader.job.schedule, leader.job.shift)
 
     def size(self, member: Actor) -> int:
         """The number of actors in the member's band: 1 if it has no band."""
@@ -103,7 +128,7 @@ class Bands(System):
             for member in staying:
                 member.job.post, member.job.spot = member.position, None
             if promotes:
-                _inherit_job(successor, members[0])
+                self._inherit_job(successor, members[0])
             else:
                 staying = []
         if len(staying) < 2:
@@ -120,19 +145,6 @@ class Bands(System):
                 member.band = NO_BAND
         for rank, member in enumerate(staying):
             self._set_place(member, staying[0].handle if rank else 0, max(rank - 1, 0))
-
-
-def _inherit_job(successor: Actor, leader: Actor) -> None:
-    """The new leader takes the old leader's post, route and patrol."""
-    job, old = successor.job, leader.job
-    if leader.archetype.spec.player:
-        job.post, job.spot = successor.position, None
-        return
-    job.post, job.heading, job.spot, job.wander = old.post, old.heading, None, old.wander
-    job.route, job.waypoint, job.direction = old.route, old.waypoint, old.direction
-    job.patrol = old.patrol
-    successor.set_condition(Is.HAS_ROUTE, bool(job.route))
-    successor.set_condition(Is.HAS_PATROL, job.patrol is not None)
 
 
 def place_of(follower: Actor) -> tuple[float, float]:

@@ -15,6 +15,7 @@ from ..core import (
     look_up,
     names,
 )
+from ..jobs import Jobs
 from ..planner import Planning
 from ..targeting import Targeting
 from .bands import Bands
@@ -66,7 +67,9 @@ class Buddy(Command):
         None,
     )
 
-    def apply(self, game: Game, buddies: Buddies, planning: Planning, targeting: Targeting) -> None:
+    def apply(
+        self, game: Game, buddies: Buddies, planning: Planning, targeting: Targeting, jobs: Jobs
+    ) -> None:
         npc = game.actors.find_npc(self.actor)
         player = game.actors.find_player(self.leader, "leader")
         buddies.check_leader(npc, player)
@@ -78,6 +81,7 @@ class Buddy(Command):
         if target and game.sides.relation(npc, target) == "allied":
             raise CommandError("target: is an ally", "refused")
         buddies.add_follower(npc, player, "buddy")
+        jobs.remember(npc)
         npc.job.post, npc.job.spot = npc.position, None
         npc.job.route, npc.job.patrol, npc.job.wander = (), None, 0.0
         npc.set_condition(Is.HAS_ROUTE | Is.HAS_PATROL | Is.HAS_WORK | Is.CONFINED, False)

@@ -14,6 +14,7 @@ from ..core import (
     event,
     system,
 )
+from ..jobs import Jobs
 from ..planner import Planning
 from ..targeting import Targeting
 from .bands import Bands
@@ -45,8 +46,11 @@ class Buddies(System):
 
     ignores_corpses = True
 
-    def __init__(self, game: Game, bands: Bands, targeting: Targeting, planning: Planning) -> None:
+    def __init__(
+        self, game: Game, jobs: Jobs, bands: Bands, targeting: Targeting, planning: Planning
+    ) -> None:
         super().__init__(game)
+        self._jobs = jobs
         self._bands = bands
         self._targeting = targeting
         self._planning = planning
@@ -71,10 +75,12 @@ class Buddies(System):
         game.actors.change_side(npc, npc.type.follower_side or npc.side)
         job = npc.job
         job.post, job.spot, job.route, job.patrol, job.task = npc.position, None, (), None, None
-        job.origin, job.respawns = None, False
+        job.origin, job.respawns, job.node, job.replaced = None, False, None, None
+        self._jobs.set_schedule(npc, ())
         npc.set_condition(
             Is.HAS_ROUTE
             | Is.HAS_PATROL
+            | Is.HAS_STATION
             | Is.HAS_WORK
             | Is.CONFINED
             | Is.MENACES

@@ -6,6 +6,7 @@ from ...components.jobs import GuideTask
 from ...config.schema.values import ActorRef, Name, Place
 from ...native import SLOT_BITS
 from ..core import Actor, Command, CommandError, Game, Is, command, event, names
+from ..jobs import Jobs
 from ..planner import Planning
 from .bands import Bands
 
@@ -33,7 +34,7 @@ class Lead(Command):
         " the player keeps up.",
     )
 
-    def apply(self, game: Game, planning: Planning, bands: Bands) -> None:
+    def apply(self, game: Game, planning: Planning, bands: Bands, jobs: Jobs) -> None:
         npc = game.actors.find_npc(self.actor)
         player = game.actors.find_player(self.player, "player")
         to = game.places.on_the_map(self.to, "to", npc)
@@ -45,6 +46,7 @@ class Lead(Command):
             raise CommandError("lines: there is no room for more", "limit")
         if npc.band.leader:
             bands.leave(npc)
+        jobs.remember(npc)
         npc.job.task = GuideTask(player.handle, to, list(self.lines))
         npc.set_condition(Is.HAS_NODE | Is.ASSEMBLING, False)
         npc.set_condition(Is.GUIDING, True)

@@ -1,5 +1,7 @@
 """What a player can do to an NPC that it has crept up on, worn down or befriended."""
 
+from typing import Literal
+
 from pydantic import Field
 
 from ...components.jobs import Animation
@@ -9,7 +11,7 @@ from ...native import enumeration, same_floor, separation, xyz
 from ..bands import Buddies
 from ..bands.followers import check_dominable
 from ..core import Actor, Command, CommandError, Game, Is, System, command, event, names, system
-from ..lifecycle.deaths import Deaths
+from ..lifecycle import Deaths, Knockouts
 from ..movement import Mounts
 from ..movement.mount_commands import attach_in_reach
 from ..planner import Planning
@@ -19,7 +21,8 @@ CONTEXT_ACTION = event(
     "context_action",
     "A player has done a context action to an NPC.",
     target="The NPC that it was done to.",
-    action="The action: `stealth_kill`, `execute`, `talk`, `counter`, `dominate` or `mount`.",
+    action="The action: `stealth_kill`, `knock_out`, `execute`, `talk`, `counter`, `dominate` or"
+    " `mount`.",
 )
 # How long an NPC watches a player that talks to it.
 ATTENTION_SECONDS = 5.0
@@ -69,19 +72,30 @@ class DoContextAction(Command):
 
     actor: ActorRef = names("actor", "The player that acts.")
     target: ActorRef = names("actor", "The NPC to act on, which must be within reach.")
-    action: ContextAction = Field(
+    action: ContextAction | Literal["knock_out"] = Field(
         description="The action to do. `stealth_kill`, `execute`, `counter` and `dominate` are"
-        " refused on an ally, and `talk` is refused on an enemy."
+        " refused on an ally, and `talk` is refused on an enemy. `knock_out` can be done wherever"
+        " `stealth_kill` can."
     )
 
     def apply(
-        self, game: Game, mounts: Mounts, planning: Planning, buddies: Buddies, deaths: Deaths
+        self,
+        game: Game,
+        mounts: Mounts,
+        planning: Planning,
+        buddies: Buddies,
+        deaths: Deaths,
+        knockouts: Knockouts,
     ) -> None:
         player, npc = (
             find_able_player(game, self.actor),
             game.actors.find_npc(self.target, "target"),
         )
-        if not game.core.combat.context(npc.handle) & enumeration("CONTEXT")[self.action]:
+        opening = "stealth_kill" if self.action == "knock_out" else self.action
+        proof = self.action == "knock_out" and not (
+            npc.conscious and npc.type.combat.unconscious_seconds
+        )
+        if proof or not game.core.combat.context(npc.handle) & enumeration("CONTEXT")[opening]:
             raise CommandError(f"action: the target is not open to {self.action} now", "refused")
         if self.action != "mount" and (relation := game.sides.relation(player, npc)) == (
             "hostile" if self.action == "talk" else "allied"
@@ -112,6 +126,11 @@ class DoContextAction(Command):
             buddies.dominate(npc, player, dormant=False)
         elif self.action == "stealth_kill":
             _kill(deaths, player, npc)
+        elif self.action == "knock_out":
+            game.core.combat.damage(
+                npc.handle, player.handle, 0, enumeration("EFFECT")["knockout"], True
+            )
+            knockouts.process()
         elif self.action == "execute":
             ticks = game.ticks(npc.type.context.seconds)
             if not game.core.combat.execute(npc.handle, player.handle, ticks):

@@ -1,11 +1,12 @@
 """An actor as Python holds it: its handle, its type, and its entity's components."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Literal, TypeVar, cast
 
 import esper
 
 from ...components.bands import Band
+from ...components.blackboard import Blackboard
 from ...components.declaring import DECLARED, Declared
 from ...components.inventory import Inventory
 from ...components.jobs import Job
@@ -59,6 +60,7 @@ REFERENCES: dict[type[Any], str] = {
     ServiceSet: "services",
     Band: "band",
     Job: "job",
+    Blackboard: "blackboard",
     Inventory: "own_inventory",
 }
 
@@ -86,6 +88,7 @@ class Actor:
         "alertness",
         "archetype",
         "band",
+        "blackboard",
         "entity",
         "flags",
         "frame",
@@ -114,7 +117,8 @@ class Actor:
         self.alertness, self.band = CALM, NO_BAND
         self.services: ServiceSet | None = None
         self.own_inventory: Inventory | None = None
-        # The bits of its ExtraConditions.
+        self.blackboard: Blackboard | None = None
+        # The bits of its ExtraConditions, and above them those of its tree's open `when` gates.
         self.flags = 0
         self.entity = esper.create_entity(*components)
         for component in components:
@@ -184,6 +188,24 @@ class Actor:
             self.own_inventory = Inventory()
             esper.add_component(self.entity, self.own_inventory)
         return self.own_inventory
+
+    @property
+    def data_values(self) -> Mapping[str, Any]:
+        """Its `data`. Only `Blackboards` changes that."""
+        return self.blackboard.values if self.blackboard else {}
+
+    @property
+    def conscious(self) -> bool:
+        """Whether the actor lives, and has not been knocked out."""
+        tables = self.game.tables
+        return bool(tables.alive[self.slot]) and not tables.unconscious[self.slot]
+
+    def take_over_body(self) -> None:
+        """Has the server move the actor again, after `place`."""
+        game = self.game
+        game.tables.placed[self.slot] = self.archetype.spec.body.fixed
+        if game.tables.posed[0]:
+            game.core.poses.set_lift_and_pitch(self.handle, 0.0, 0.0)
 
     @property
     def partner(self) -> "Actor | None":

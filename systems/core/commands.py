@@ -14,6 +14,7 @@ from ...components.registry import PluginError, Registry
 from ...config.loading.faults import explain_briefly, unknown
 from ...config.loading.nils import without_nils
 from ...config.schema.values import Record
+from .events import NOWHERE, event
 from .guard import check_sendable, error_text
 
 if TYPE_CHECKING:
@@ -25,6 +26,12 @@ R = TypeVar("R", bound=Record)
 M = TypeVar("M", bound=BaseModel)
 # Hooks whose commands set off more hooks must not keep a tick from ending.
 MAX_DEFERRED = 10_000
+COMMAND_REFUSED = event(
+    "command_refused",
+    "A command from a step, a select or a hook was refused when the tick ended; `actor`"
+    " is the NPC that sent it, or nil.",
+    error="Why the command was refused.",
+)
 log = structlog.get_logger()
 
 
@@ -171,13 +178,14 @@ def run_command(game: "Game", message: Any) -> Result:
 
 
 def run_deferred(game: "Game") -> None:
-    """Runs the commands that plugins gave from steps, selects and hooks."""
+    """Runs the commands that came from steps, selects and hooks."""
     deferred = game.guard.deferred
-    for message in islice(deferred, MAX_DEFERRED):
+    for message, sender in islice(deferred, MAX_DEFERRED):
         try:
             run_command(game, message)
         except CommandError as error:
-            log.warning("a plugin's deferred command was refused", error=error.message)
+            log.warning("a deferred command was refused", error=error.message, actor=sender)
+            game.events.emit(COMMAND_REFUSED, NOWHERE, {"error": error.message}, sender)
     if len(deferred) > MAX_DEFERRED:
         log.error("too many deferred commands, so some are dropped", most=MAX_DEFERRED)
     deferred.clear()

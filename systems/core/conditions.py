@@ -217,6 +217,14 @@ class Is:
     BEARER: Final = condition(
         "bearer", "The NPC has a battle node to hold.", lacking="has no battle node to hold"
     )
+    HAS_STATION: Final = condition(
+        "has_station", "The NPC has a node as its post.", lacking="has no node as its post"
+    )
+    OUT_OF_PLACE: Final = condition(
+        "out_of_place",
+        "The NPC has noticed a dark lamp or an open door.",
+        lacking="has noticed nothing out of place",
+    )
 
 
 # With any of these, the actor cannot control its body.

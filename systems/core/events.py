@@ -7,14 +7,18 @@ from typing import Any, NamedTuple
 
 from ...components.registry import Registry, calling_module
 from ...config.schema.alertness import LEVELS
+from ...config.schema.weapons import Weapon
 from ...native import Core, Point, as_list, enumeration
-from ...native.events import EVENT, EVENT_PLACES
+from ...native.events import EVENT, EVENT_DETAILS, EVENT_PLACES
 
 Event = dict[str, Any]
 # The place of an event that has none.
 NOWHERE = math.nan, math.nan
 HIT = enumeration("EVENT")["hit"]
 NATIVE_KINDS = list(enumeration("EVENT"))
+DAMAGE_KINDS = list(enumeration("DAMAGE"))
+# The kinds whose rows also have a point, a way and a weapon.
+PLACED_KINDS = {enumeration("EVENT")[kind] for kind in ("hit", "shot", "impact")}
 
 
 class EventKind(NamedTuple):
@@ -53,6 +57,31 @@ event(
     "An actor is hurt; `actor` is the attacker, or nil.",
     target="The actor that is hurt.",
     damage="The damage, in the units of `health`.",
+    at="Where the target was struck, as [x, y, z] in metres.",
+    direction="The way that the blow or shot was going, as a unit vector [x, y, z]; nil if it had"
+    " none.",
+    weapon="The name of the weapon, or nil.",
+    damage_kind="`melee`, `shot`, `blast`, `beam`, `fall`, `ground`, `execution` or `other`; or"
+    " what"
+    " the weapon's `damage_kind` or the command `damage` gives.",
+)
+event(
+    "shot",
+    "A projectile has left its weapon; `actor` is the shooter, or nil.",
+    projectile="Its `id` among the streamed things. It may end before any frame has it.",
+    **{"from": "Where it starts, as [x, y, z] in metres."},
+    velocity="Its velocity, as [x, y, z] in metres a second.",
+    weapon="The name of the weapon.",
+)
+event(
+    "impact",
+    "A projectile has ended; `actor` is the shooter, or nil. Each `shot` has one.",
+    projectile="The `projectile` of its `shot`.",
+    at="Where it ended, as [x, y, z] in metres.",
+    velocity="Its velocity there, as [x, y, z] in metres a second.",
+    target="The actor that it struck, or nil.",
+    spent="True if it struck nothing, and ran out of range or left the map.",
+    weapon="The name of the weapon.",
 )
 event(
     "pushed",
@@ -83,6 +112,9 @@ class Names(NamedTuple):
     spawners: Sequence[str]
     # Whether a point has z. The amount of `pushed` is that z.
     has_floors: bool
+    # By index, and the point from which the rows measure x and y.
+    weapons: list[Weapon | None]
+    origin: Point
 
 
 @dataclass(slots=True)
@@ -122,15 +154,39 @@ class Batch:
             {"seq": seq, "tick": tick, "kind": kinds[kind], "actor": actor, "target": other or None}
             if kind < HIT
             else {"seq": seq, "tick": tick, "kind": kinds[kind], "actor": actor or None}
-            | self._details(seq, kind, other, amount)
+            | (
+                self._placed(kind, other, amount, rows, seq - first)
+                if kind in PLACED_KINDS
+                else self._details(seq, kind, other, amount)
+            )
             for seq, (kind, actor, other, amount) in enumerate(EVENT.iter_unpack(rows), first)
             if kind in wanted
         ]
 
+    def _placed(self, kind: int, other: int, amount: float, rows: bytes, row: int) -> Event:
+        how, index, x, y, z, way_x, way_y, way_z = EVENT_DETAILS.unpack_from(rows, row * EVENT.size)
+        weapon, (left, top) = self.names.weapons[index], self.names.origin
+        at = [round(left + x, 3), round(top + y, 3), round(z, 3)]
+        way = [round(way_x, 3), round(way_y, 3), round(way_z, 3)]
+        name = (weapon and weapon.name) or None
+        if kind == HIT:
+            return {
+                "target": other,
+                "damage": round(amount, 4),
+                "at": at,
+                "direction": way if way_x or way_y or way_z else None,
+                "weapon": name,
+                "damage_kind": (weapon and weapon.damage_kind) or DAMAGE_KINDS[how],
+            }
+        if NATIVE_KINDS[kind] == "shot":
+            return {"projectile": int(amount), "from": at, "velocity": way, "weapon": name}
+        ended = {"projectile": int(amount), "at": at, "velocity": way, "target": other or None}
+        return ended | {"spent": DAMAGE_KINDS[how] == "other", "weapon": name}
+
     def _details(self, seq: int, kind: int, other: int, amount: float) -> Event:
         match NATIVE_KINDS[kind]:
-            case "hit":
-                return {"target": other, "damage": round(amount, 4)}
+            case "grudge":
+                return {"target": other, "held": bool(amount)}
             case "alertness":
                 return {"level": LEVELS[int(amount)]}
             case "technique":
@@ -192,6 +248,20 @@ class Events:
         """Collects the events that C has raised, so that all events stay in order."""
         if count := self._count():
             self._gather(count)
+
+    def gather_amended(self, kind: str, fields: Event) -> None:
+        """As `gather`, but each event of this kind gets these fields in place of C's."""
+        if not (count := self._count()):
+            return
+        rows, event_places = self._read(count)
+        batch, first = self.waiting, self.last_seq + 1
+        batch.event_places += event_places
+        self.last_seq += count
+        made = batch.unpack(self._tick[0], first, rows, set(range(len(NATIVE_KINDS))))
+        batch.items += (made := [one | fields if one["kind"] == kind else one for one in made])
+        for one in made:
+            if one["kind"] in self._watchers:
+                self._watchers[one["kind"]](one, batch.places(one["seq"])[:2])
 
     def emit(self, kind: str, at: Point, fields: Event, actor: int | None = None) -> None:
         if kind not in EVENTS:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from ...native import Core
+from ...native import Core, enumeration
 from .words import WordList
 
 
@@ -12,16 +12,23 @@ class Field(NamedTuple):
 
     name: str
     kind: str
-    # The column to read, or for a constant its word.
+    # The column to read, or for a constant its word, or the name of a number that C derives.
     source: str
     summary: str
     # For a field of words: the word list that its numbers belong to.
     words: str = "constant"
+    # Whether frames have it only for a subscription that asks for it. Such fields come last.
+    on_request: bool = False
 
 
 FIELDS: dict[str, list[Field]] = {
     "actors": [
-        Field("id", "id", "identities.handle", "The actor's id, which is never reused."),
+        Field(
+            "id",
+            "id",
+            "identities.handle",
+            "The actor's id. No other actor gets it, unless a saved game is loaded.",
+        ),
         Field(
             "name",
             "name",
@@ -32,7 +39,7 @@ FIELDS: dict[str, list[Field]] = {
         Field("side", "word", "identities.side", "The actor's side (faction).", "side"),
         Field("x", "x", "bodies.at", "The x of the actor, in metres to the right."),
         Field("y", "y", "bodies.at", "The y of the actor, in metres down the map."),
-        Field("z", "number", "bodies.z", "The height of the actor's feet, in metres."),
+        Field("z", "number", "feet", "The height of the actor's feet, in metres."),
         Field(
             "heading",
             "angle",
@@ -60,9 +67,8 @@ FIELDS: dict[str, list[Field]] = {
             "action",
             "word",
             "acts.action",
-            "What to animate: `idle`, `move`, `strike`, `shoot`, `die`, `climb`, `jump`,"
-            " `teleport`, `fall`, `reload`, `block`, `recoil`, `stunned`, `down`, `get_up`,"
-            " `thrown`, `executed`, `fly`, or a name from a move, a step or from `animate`.",
+            "What to animate: one of the [actions](actions.md), or any name that a scenario, a"
+            " plugin or `animate` gives.",
             "action",
         ),
         Field("action_tick", "tick", "acts.action_tick", "The tick at which the `action` began."),
@@ -204,6 +210,63 @@ FIELDS: dict[str, list[Field]] = {
             "labels.level",
             "The level that the actor spawned with, plus any that it has won.",
         ),
+        Field(
+            "stance",
+            "word",
+            "poses.posture",
+            "The actor's stance: `stand`, `crouch` or `prone`.",
+            "posture",
+        ),
+        Field(
+            "unconscious", "flag", "poses.unconscious", "Whether the actor has been knocked out."
+        ),
+        Field(
+            "exposure",
+            "number",
+            "exposure",
+            "The light that falls on the actor, or the `visibility` that the game gave, from 0 to"
+            " 1.",
+        ),
+        Field(
+            "torch",
+            "number",
+            "poses.torch",
+            "The radius of the light that the actor carries, in metres, or 0.",
+        ),
+        Field(
+            "detecting",
+            "id",
+            "labels.detecting",
+            "The id of the player that the NPC is fighting, or else is nearest to recognising; or"
+            " nil.",
+        ),
+        Field(
+            "data",
+            "data",
+            "",
+            "The game's own values (the actor's blackboard), as a map. It is sent whole.",
+        ),
+        Field(
+            "velocity_x",
+            "x",
+            "bodies.velocity",
+            "The actor's velocity along x, in metres a second.",
+            on_request=True,
+        ),
+        Field(
+            "velocity_y",
+            "y",
+            "bodies.velocity",
+            "The actor's velocity along y, in metres a second.",
+            on_request=True,
+        ),
+        Field(
+            "pitch",
+            "number",
+            "pitch",
+            "Degrees above level that the actor aims; below 0 is downward.",
+            on_request=True,
+        ),
     ],
     "doors": [
         Field("id", "id", "doors.handle", "The door's id, which is unique among things."),
@@ -268,7 +331,7 @@ FIELDS: dict[str, list[Field]] = {
             "id",
             "id",
             "groups.handle",
-            "The group's id, which is unique among things and never reused.",
+            "The group's id, which is unique among things.",
         ),
         Field("kind", "constant", "group", "Always `group` for a battle group."),
         Field(
@@ -443,6 +506,28 @@ FIELDS: dict[str, list[Field]] = {
             "The obstacle's velocity along y, in metres a second.",
         ),
     ],
+    "lights": [
+        Field("id", "id", "lights.handle", "The lamp's id, which is unique among things."),
+        Field("kind", "constant", "light", "Always `light` for a lamp."),
+        Field("name", "name", "lights.name", "The lamp's name, which commands use."),
+        Field("x", "x", "lights.at", "The x of the lamp, in metres to the right."),
+        Field("y", "y", "lights.at", "The y of the lamp, in metres down the map."),
+        Field("z", "number", "lights.z", "The height of the floor under the lamp, in metres."),
+        Field("height", "number", "lights.height", "Metres from that floor up to the lamp."),
+        Field(
+            "radius",
+            "number",
+            "lights.radius",
+            "Metres at which the lamp's light has faded to nothing.",
+        ),
+        Field(
+            "brightness",
+            "number",
+            "lights.brightness",
+            "The light that the lamp adds right under it, from 0 to 1.",
+        ),
+        Field("on", "flag", "lights.on", "Whether the lamp is lit."),
+    ],
 }
 THING_TABLES = tuple(FIELDS)[1:]
 # The fields that change most often.
@@ -477,8 +562,17 @@ def declare_fields(core: Core, lists: Mapping[str, WordList]) -> None:
             words = lists[field.words]
             if field.kind == "constant":
                 column, word = None, words.index(field.source)
-            else:
+            elif "." in field.source:
                 column, word = field.source, 0
+            else:
+                column, word = None, enumeration("DERIVED").get(field.source, 0)
             core.replication.add_field(
-                table, field.name, field.kind, column, words.number, word, bits[field.name]
+                table,
+                field.name,
+                field.kind,
+                column,
+                words.number,
+                word,
+                bits[field.name],
+                field.on_request,
             )

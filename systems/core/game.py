@@ -64,7 +64,13 @@ class Game:
         self.tables.ints("clock.seed")[0] = scenario.world.seed
         self.tick = 0  # as in the clock's column, which is slower to read
         self.words = word_lists(self.core)
-        names = Names(self.words["line"].words, spawner_names(scenario), grid.has_floors)
+        names = Names(
+            self.words["line"].words,
+            spawner_names(scenario),
+            grid.has_floors,
+            [None],
+            ground.origin,
+        )
         self.events = Events(self.core, names)
         declare_fields(self.core, self.words)
 
@@ -138,7 +144,7 @@ class Game:
         if not self.guard.deferring:
             return run_command(self, command)
         parse(COMMANDS, "do", command, "command")
-        self.guard.deferred.append(deepcopy(dict(command)))
+        self.guard.deferred.append((deepcopy(dict(command)), None))
         return {}
 
     def query(self, query: Mapping[str, Any]) -> Any:

@@ -59,7 +59,8 @@ class Guard:
         # While this is above 0, a system is part-way through a list of actors. A command could
         # remove one of them, so a plugin's commands wait in `deferred` until the tick ends.
         self.deferring = 0
-        self.deferred: list[Mapping[str, Any]] = []
+        # Each has the id of the NPC that sent it, if one did.
+        self.deferred: list[tuple[Mapping[str, Any], int | None]] = []
         # True while a query is answered. Queries are not in the journal, so they change nothing.
         self.read_only = False
 

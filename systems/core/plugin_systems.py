@@ -53,6 +53,8 @@ def _for_types(skipped: Collection[str] = ()) -> dict[str, list[type[Any]]]:
 
 def _give(game: Game, by_type: dict[str, list[type[Any]]], actor: Actor) -> None:
     for cls in by_type.get(actor.archetype.name, ()):
+        if esper.has_component(actor.entity, cls):
+            continue
         made = game.guard.wrap("component", DECLARED[cls].name, cls, defers=True)()
         if made is not None:
             esper.add_component(actor.entity, made)
@@ -70,6 +72,7 @@ def give_components(game: Game) -> None:
         for kind in sorted(by_type.keys() - game.archetypes.keys()):
             _warn_of_unknown_type(DECLARED[by_type[kind][0]].name, kind)
         game.hooks.spawned.insert(0, partial(_give, game, by_type))
+        game.hooks.type_changed.insert(0, partial(_give, game, by_type))
 
 
 def give_new_components(game: Game, known: Collection[str]) -> None:

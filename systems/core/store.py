@@ -27,4 +27,4 @@ def settle_deletes(game: "Game") -> None:
         for actor in game.actors:
             if not esper.entity_exists(actor.entity):
                 game.actors.renew_entity(actor)
-                game.guard.deferred.append({"do": "remove", "actor": actor.id})
+                game.guard.deferred.append(({"do": "remove", "actor": actor.id}, None))

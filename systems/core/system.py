@@ -62,6 +62,12 @@ class System(esper.Processor):
     def on_side_changed(self, actor: Any) -> None:
         """Called just after an actor has changed side."""
 
+    def on_type_changed(self, actor: Any) -> None:
+        """Called just after `set` has given an actor another type."""
+
+    def on_relation_changed(self, side: str, other: str) -> None:
+        """Called just after `relate` has changed how two sides stand to each other."""
+
     def populate(self) -> list[ValidationIssue]:
         """Brings in what the scenario starts with, and says what there was no room for."""
         return []

@@ -61,6 +61,7 @@ def world_settings(scenario: Scenario, ticks: Ticks) -> dict[str, object]:
         "blocked_ticks": ticks(movement.blocked_after),
         "back_off_ticks": ticks(movement.back_off),
         "crowd_patience_ticks": ticks(movement.crowd_patience),
+        "report_ticks": ticks(movement.report_seconds),
         "link_spacing_ticks": ticks(movement.link_spacing),
         **same_names(
             senses,
@@ -123,6 +124,7 @@ def _alertness(spec: CharacterType, ticks: Ticks) -> dict[str, object]:
         "ally_hurt_ticks": ticks(alertness.ally_hurt_seconds),
         "ally_news_ticks": ticks(alertness.ally_news_seconds),
         "forewarned_ticks": ticks(alertness.forewarned_seconds),
+        "grudge_ticks": ticks(alertness.grudge) if alertness.grudge else 0,
         "guess_ahead": pursuit.guess_ahead,
         "recheck_ticks": ticks(pursuit.recheck_out_of_reach),
     }
@@ -132,7 +134,10 @@ def _senses(spec: CharacterType, look_interval: float, ticks: Ticks) -> dict[str
     sight, stimuli, memory = spec.sight, spec.stimuli, spec.memory
     closed = {
         action
-        for action, given in (("dominate", spec.follower_side), ("mount", spec.rideable))
+        for action, given in (
+            ("dominate", spec.follower_side),
+            ("mount", spec.rideable and not spec.body.fixed),
+        )
         if not given
     }
     return {
@@ -140,7 +145,7 @@ def _senses(spec: CharacterType, look_interval: float, ticks: Ticks) -> dict[str
             sight,
             "close_range hidden_range leader_range smoke_range sneaking_range delay near_delay"
             " sneaking_delay running_delay hiding_delay suspect_delay gathering_delay"
-            " gathering_allies glimpse_detection glimpse_grace",
+            " gathering_allies glimpse_detection glimpse_grace dark_range dark_delay",
         ),
         "observers": 0 if spec.player else bits("OBSERVER", spec.sensors.observers),
         "interpreters": 0 if spec.player else bits("INTERPRETER", spec.sensors.interpreters),
@@ -204,6 +209,13 @@ def type_tuning(spec: CharacterType, world: WorldSettings, ticks: Ticks) -> dict
         "radius": body.radius,
         "height": body.height,
         "eye": body.eye,
+        "fixed": body.fixed,
+        "posture_heights": by_enum(
+            "POSTURE", {"stand": 1, "crouch": body.crouch, "prone": body.prone}
+        ),
+        "posture_speeds": by_enum(
+            "POSTURE", {"stand": 1, "crouch": speed.crouched, "prone": speed.prone}
+        ),
         "turn_degrees": body.turn_rate / rate,
         "look_degrees": body.look_rate / rate,
         "look_limit_degrees": body.look_limit,

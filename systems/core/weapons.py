@@ -21,7 +21,8 @@ EFFECTS = enumeration("EFFECT")
 class WeaponTable:
     def __init__(self, game: "Game") -> None:
         self.game = game
-        self.weapons: list[Weapon | None] = [None]
+        # Events look their weapons up in the same list.
+        self.weapons = game.events.names.weapons
         self._indexes: dict[str, int] = {}
         self._skills: dict[str, int] = {}
         parts = game.scenario.parts.get("weapon", {})
@@ -184,6 +185,9 @@ class WeaponTable:
             taunt_chance=combat.ring_taunt,
             recoil_ticks=ticks(combat.recoil_seconds),
             stun_ticks=ticks(combat.stun_seconds),
+            unconscious_ticks=ticks(combat.unconscious_seconds)
+            if combat.unconscious_seconds
+            else 0,
             get_up_ticks=ticks(combat.get_up_seconds),
             least_down_ticks=ticks(combat.down_seconds[0]),
             most_down_ticks=ticks(combat.down_seconds[1]),

@@ -84,3 +84,5 @@ class Hooks:
         self.corpse_removed = answering("on_removed", [s for s in systems if not s.ignores_corpses])
         self.leaving_side = answering("on_leaving_side")
         self.side_changed = answering("on_side_changed")
+        self.type_changed = answering("on_type_changed")
+        self.relation_changed = answering("on_relation_changed")

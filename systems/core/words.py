@@ -38,6 +38,7 @@ FIRST_WORDS: dict[str, list[str]] = {
     "piece": list(enumeration("PIECE")),
     "structure": list(enumeration("STRUCTURE")),
     "constant": ["", "door", "projectile", "drop", "group"],
+    "posture": list(enumeration("POSTURE")),
 }
 
 

@@ -3,7 +3,8 @@
 from .abilities import Abilities, Beam
 from .alarm import Alarm
 from .combat import Combat
-from .disturbance import Disturbance
+from .data import Data
+from .disturbance import Disturbance, Fixture
 from .duties import Duties, Waypoint
 from .map import Map
 from .mood import Mood
@@ -21,9 +22,11 @@ __all__ = [
     "AnimateOrder",
     "Beam",
     "Combat",
+    "Data",
     "Disturbance",
     "Duties",
     "Fact",
+    "Fixture",
     "GuideOrder",
     "Map",
     "Mood",

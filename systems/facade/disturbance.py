@@ -1,5 +1,6 @@
 """The part of an Npc that gives what it is looking into, and ways to be done with that."""
 
+from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from ...components import perception as stored
@@ -15,6 +16,20 @@ if TYPE_CHECKING:
 BODY_FOUND = event(
     "body_found", "An NPC has examined the body of an ally.", target="The id of the dead ally."
 )
+
+
+@dataclass(slots=True, frozen=True)
+class Fixture:
+    """A lamp that has been put out, or an open door that should be shut."""
+
+    kind: str
+    """`lamp` or `door`."""
+    name: str
+    """Its name in the scenario."""
+    at: Point
+    """Where its middle is, as (x, y) in metres."""
+    extent: float
+    """Metres from its middle to its edge."""
 
 
 class Disturbance(Part):
@@ -105,9 +120,9 @@ class Disturbance(Part):
 
     @property
     def is_new_body(self) -> bool:
-        """Whether the disturbance's actor is a corpse that nobody has examined."""
+        """Whether the disturbance's actor is dead or unconscious, and nobody has examined it."""
         corpse = self.actor
-        return not (corpse is None or corpse.alive or corpse.game.tables.examined[corpse.slot])
+        return not (corpse is None or corpse.conscious or corpse.game.tables.examined[corpse.slot])
 
     def examine_body(self) -> None:
         """Marks a new body as examined, so that others only glance at it, and raises the event
@@ -117,6 +132,28 @@ class Disturbance(Part):
             npc.game.tables.examined[corpse.slot] = True
             npc.game.core.perception.mark_startled(npc.handle, corpse.handle)
             npc.emit(BODY_FOUND, target=corpse.id)
+
+    def wake_body(self) -> bool:
+        """Wakes the disturbance's actor. False unless it is unconscious."""
+        body = self.actor
+        if body is None or not body.alive or body.conscious:
+            return False
+        self._npc._systems.knockouts.wake_soon(body)
+        return True
+
+    @property
+    def fixture(self) -> Fixture | None:
+        """The lamp or door that is out of place. None for any other disturbance, and once it has
+        been put right."""
+        found = self._npc._systems.upkeep.find(self._stored.fixture or "")
+        return found and Fixture(*found)
+
+    def put_right(self) -> bool:
+        """Lights the `fixture`, or shuts it. False if there is none, or the doorway is not
+        clear."""
+        upkeep = self._npc._systems.upkeep
+        found = upkeep.find(self._stored.fixture or "")
+        return found is not None and upkeep.put_right(found, self._npc)
 
     def alert_allies(self) -> None:
         """Puts the NPC on high alert, with the allies within its type's `body_range`, and sends

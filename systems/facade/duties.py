@@ -8,6 +8,7 @@ from ...config.schema.values import Gait
 from ...native import Point, level_with
 from .arguments import as_finite, as_spot
 from .part import Part
+from .views import Node
 
 DEFAULT_OPTIONS = SpawnOptions()
 
@@ -44,6 +45,12 @@ class Duties(Part):
         return level_with(post, post[0], post[1])
 
     @property
+    def station(self) -> Node | None:
+        """The node that is the NPC's post, by `job` or by its schedule; None if none is."""
+        name = self._npc.job.node
+        return None if name is None else self._npc._systems.nodes[name]
+
+    @property
     def post_heading(self) -> float:
         """The direction that the NPC faces at its post, in degrees."""
         return self._npc.job.heading
@@ -53,7 +60,7 @@ class Duties(Part):
         job, post = self._npc.job, as_spot(self._npc, point)
         if heading is not None:
             job.heading = as_finite(heading, "heading")
-        job.post, job.spot = post, None
+        job.post, job.spot, job.node = post, None, None
 
     @property
     def settled_at(self) -> Point | None:

@@ -52,6 +52,10 @@ class Nodes(Part):
             and npc.can_reach(node.at)
         ]
 
+    def is_free(self, node: Node | str) -> bool:
+        """Whether no other NPC holds the node, or one that is very near it."""
+        return set(self.holders(node)) <= {self._npc.id}
+
     def holders(self, node: Node | str) -> list[int]:
         """The ids of the NPCs that hold this node, or one so close that the two count as one."""
         cluster = self._npc.game.places.clusters[self._node(node).cluster]

@@ -7,6 +7,7 @@ from ...config.schema.values import Gait
 from ...native import SLOT_BITS, Point
 from ..bands import end_guiding
 from ..core import Is
+from .arguments import as_ticks
 from .part import Part
 
 
@@ -54,6 +55,8 @@ class NodeOrder:
     """The name of the node to use."""
     seconds: float | None
     """Seconds for which to use the node; None if the node or the step decides."""
+    interruptible: bool = True
+    """Whether the NPC leaves the node when it is in danger."""
 
 
 @dataclass(slots=True)
@@ -121,7 +124,17 @@ class Orders(Part):
     def use_node(self) -> NodeOrder | None:
         """The NPC's `use_node` order; None if it has none."""
         task = self._npc.job.task
-        return NodeOrder(task.node, task.seconds) if isinstance(task, jobs.UseNodeTask) else None
+        return (
+            NodeOrder(task.node, task.seconds, task.interruptible)
+            if isinstance(task, jobs.UseNodeTask)
+            else None
+        )
+
+    def shorten_use_node(self, seconds: float) -> None:
+        """Leaves so many seconds of any `use_node` order, for when the NPC comes back to it."""
+        npc, task = self._npc, self._npc.job.task
+        if isinstance(task, jobs.UseNodeTask):
+            task.seconds = as_ticks(npc.game, seconds) / npc.game.rate
 
     def end_use_node(self) -> None:
         """Ends any `use_node` order."""

@@ -12,9 +12,12 @@ from ..bands import Bands
 from ..core import Game
 from ..dungeon import Packs
 from ..inventory import Inventories
+from ..lifecycle import Knockouts
 from ..movement import Mounts
-from ..perception import Alerting
+from ..perception import Alerting, Lights
+from ..planner import Blackboards
 from ..population import SpawnManager
+from ..services import Upkeep
 from ..targeting import Lures, Targeting
 from .arguments import gone
 from .views import Node, NodesByName
@@ -38,6 +41,10 @@ class NpcSystems:
     packs: Packs
     spawn_manager: SpawnManager
     targeting: Targeting
+    blackboards: Blackboards
+    knockouts: Knockouts
+    lights: Lights
+    upkeep: Upkeep
 
     @cached_property
     def nodes(self) -> NodesByName:

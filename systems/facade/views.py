@@ -27,6 +27,8 @@ class Node:
     """The full angle around the heading that an archer can shoot into, in degrees."""
     radius: float | None
     """The scenario's `radius` for the node, in metres; None if it gives none."""
+    stance: str | None = None
+    """The stance that an NPC takes at the node; None if it keeps its own."""
 
 
 class NodesByName(dict[str, Node]):
@@ -49,6 +51,7 @@ class NodesByName(dict[str, Node]):
             spec.seconds,
             spec.arc,
             spec.radius,
+            spec.stance,
         )
         return view
 

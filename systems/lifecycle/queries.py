@@ -6,29 +6,36 @@ import msgpack
 from pydantic import Field
 
 from ...config.schema.values import ActorRef, Box
-from ..core import Game, LongQuery, Query, query
-from ..core.fields import THING_TABLES
+from ..core import Game, LongQuery, Query, look_up, query
+from ..core.fields import FIELDS, THING_TABLES
 from ..core.queries import dumped, packed_rows
 
 # This many types take about a millisecond to pack.
 TYPES_PER_PIECE = 4
+ON_REQUEST = {field.name for field in FIELDS["actors"] if field.on_request}
 
 
 @query("actor")
 class ActorQuery(Query):
-    """One actor, with all its streamed fields."""
+    """One actor, with the fields that frames have by default."""
 
     actor: ActorRef = Field(description="The actor's name or id.")
+    extra_fields: list[str] = Field([], description="More fields to give, as in `subscribe`.")
 
     def apply(self, game: Game) -> Any:
-        return msgpack.unpackb(
-            game.core.replication.rows("actors", game.actors.find(self.actor).slot)[1]
-        )
+        slot = game.actors.find(self.actor).slot
+        record = msgpack.unpackb(game.core.replication.rows("actors", slot)[1])
+        for name in self.extra_fields:
+            look_up(record, name, "extra_fields", "field")
+        for name in ON_REQUEST.difference(self.extra_fields):
+            del record[name]
+        return record
 
 
 @query("actors")
 class ActorsQuery(LongQuery):
-    """A list of all actors, including corpses, in order of id."""
+    """A list of all actors, including corpses, in order of id. Each has the fields that frames
+    have by default."""
 
     area: Box | None = Field(
         None, description="List only the actors in this box, given as x0, y0, x1, y1 in metres."
@@ -40,8 +47,8 @@ class ActorsQuery(LongQuery):
 
 @query("things")
 class ThingsQuery(LongQuery):
-    """A list of all doors, projectiles, drops, obstacles, groups, wall pieces and siege engines,
-    by id."""
+    """A list of all doors, projectiles, drops, obstacles, lamps, groups, wall pieces and siege
+    engines, by id."""
 
     def outline(self, game: Game) -> Any:
         return packed_rows(*game.core.replication.listing(THING_TABLES, None))

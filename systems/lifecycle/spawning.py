@@ -7,7 +7,7 @@ from functools import partial
 from itertools import count
 from operator import itemgetter
 
-from ...components.jobs import Job, Waypoint
+from ...components.jobs import Job
 from ...components.lifecycle import Respawn, Respawns
 from ...components.perception import Alertness
 from ...components.planner import Planner
@@ -15,15 +15,16 @@ from ...components.population import FromSummon
 from ...components.services import ServiceSet
 from ...components.targeting import TargetTracker
 from ...config.loading.faults import ValidationIssue
-from ...config.schema.jobs import SpawnOptions
 from ...config.schema.scenario import ActorSpec
-from ...native import Point, Spot, unit_vector, xyz, z_of
+from ...native import Point, enumeration, unit_vector, xyz, z_of
 from ...native.geometry import STOREY
 from ..bands import Bands
 from ..core import Actor, Archetype, Game, Is, System, event, system
 from ..inventory import Inventories
+from ..jobs import Jobs, duty_of, shifts_of
 from ..map import spawn_points
 from ..movement import Mounts
+from ..planner import Blackboards
 from .ambient import make_ambient
 
 event(
@@ -60,14 +61,24 @@ def spiral(
 class Spawning(System):
     """Spawns actors, and replaces the dead whose entry of [[actors]] has `respawn`."""
 
-    def __init__(self, game: Game, inventories: Inventories, mounts: Mounts, bands: Bands) -> None:
+    def __init__(
+        self,
+        game: Game,
+        inventories: Inventories,
+        mounts: Mounts,
+        bands: Bands,
+        jobs: Jobs,
+        blackboards: Blackboards,
+    ) -> None:
         super().__init__(game)
         self._inventories = inventories
         self._mounts = mounts
         self._bands = bands
         self._respawns = game.singleton(Respawns)
         self._draw = partial(game.random, "spawning")
-        self._routes = [self._route(spec) for spec in game.origins]
+        self._jobs, self._blackboards = jobs, blackboards
+        self._duties = [duty_of(game, spec) for spec in game.origins]
+        self._schedules = [shifts_of(game, spec.schedule) for spec in game.origins]
 
     def spawn(
         self,
@@ -122,20 +133,6 @@ class Spawning(System):
         mount = self.spawn(archetype, rider.side, at, rider.job.heading, None)
         self._mounts.join(rider, mount, "riding")
         return mount
-
-    def _route(self, spec: SpawnOptions) -> list[Waypoint]:
-        route: list[Waypoint] = []
-        for waypoint in spec.route:
-            node = self.game.places.nodes[waypoint.at] if isinstance(waypoint.at, str) else None
-            heading = node.heading if node and waypoint.heading is None else waypoint.heading
-            at = (
-                self.game.places.nodes[waypoint.at].at
-                if isinstance(waypoint.at, str)
-                else waypoint.at
-            )
-            z = at.z if isinstance(at, Spot) else None
-            route.append(Waypoint(*at, waypoint.wait, heading, waypoint.gait, z))
-        return route
 
     def populate(self) -> list[ValidationIssue]:
         """Spawns the scenario's actors, and says for which there was no room."""
@@ -270,13 +267,16 @@ class Spawning(System):
             actor.set_condition(Is.HAS_ARCHER_POST, True)
         if spec.pursuit_area:
             game.tables.bounds[actor.slot] = game.places.areas[spec.pursuit_area].zone + 1
-        if spec.route:
-            job.route = self._routes[index]
-            job.direction = int(spec.route_style == "to_and_fro")
-            actor.set_condition(Is.HAS_ROUTE, True)
-        if spec.patrol:
-            job.patrol = spec.patrol
-            actor.set_condition(Is.HAS_PATROL, True)
+        if spec.route or spec.patrol:
+            self._jobs.assign(actor, self._duties[index])
+        if spec.schedule:
+            self._jobs.set_schedule(actor, self._schedules[index])
+        if spec.data:
+            self._blackboards.replace(actor, {**actor.data_values, **spec.data})
+        if spec.stance != "stand":
+            game.core.poses.set_posture(actor.handle, enumeration("POSTURE")[spec.stance], True)
+        if spec.torch:
+            game.core.poses.set_torch(actor.handle, spec.torch)
 
     def _join_leader(self, actor: Actor, spec: ActorSpec) -> None:
         leader = self.game.actors.by_name.get(spec.leader or "")

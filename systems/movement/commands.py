@@ -8,10 +8,22 @@ from pydantic import Field, model_validator
 
 from ...components.jobs import Animation, MoveOrder, SteerOrder, UseNodeTask
 from ...config.loading.faults import quote
-from ...config.schema.values import ActorRef, Gait, Heading, Name, Pair, Place, Seconds
-from ...native import as_list, enumeration, separation, xyz
+from ...config.schema.values import (
+    ActorRef,
+    Gait,
+    Heading,
+    Height,
+    Name,
+    Pair,
+    Place,
+    Seconds,
+    Share,
+    Stance,
+)
+from ...native import Spot, as_list, enumeration, separation, xyz
 from ..bands import Bands
 from ..core import Actor, Command, CommandError, Game, Is, command, look_up, names
+from ..jobs import Jobs
 from ..map import random_point
 from ..planner import Planning
 from ..targeting import Targeting
@@ -20,6 +32,9 @@ from .placing import free_point
 MAX_SPEED = 1000.0  # metres a second
 # How many random points `move` tries within an area.
 PLACE_TRIES = 50
+# Metres. A player whose feet are no higher above the floor stands on it: engines and baked cells
+# never agree exactly.
+LEAST_JUMP = 0.3
 
 
 def _check_tree(planning: Planning, npc: Actor, condition: int, what: str) -> None:
@@ -37,10 +52,25 @@ def _drop_tasks(npc: Actor) -> None:
     npc.set_condition(Is.HAS_NODE | Is.GUIDING | Is.ASSEMBLING, False)
 
 
+def drop_orders(npc: Actor, bands: Bands, targeting: Targeting) -> None:
+    """Takes the NPC out of its group and its leader's band, and ends all that it was told to do."""
+    npc.leave_group()
+    if npc.band.leader:
+        bands.leave(npc)
+    targeting.order_attack(npc, None)
+    npc.end_move_order("replaced")
+    _drop_tasks(npc)
+
+
+def _check_can_move(npc: Actor) -> None:
+    if npc.type.body.fixed:
+        raise CommandError("actor: is fixed in place", "refused")
+
+
 @command("move")
 class Move(Command):
-    """Sends an actor somewhere. It replaces the job, and ends in one `arrived` or `stuck`, or in
-    `move_replaced` if a later order takes its place."""
+    """Sends an actor somewhere. It replaces the job, until `job` resumes that. It ends in one
+    `arrived` or `stuck`, or in `move_replaced` if a later order takes its place."""
 
     WORK = 30
 
@@ -73,8 +103,11 @@ class Move(Command):
             )
         return self
 
-    def apply(self, game: Game, planning: Planning, bands: Bands, targeting: Targeting) -> None:
+    def apply(
+        self, game: Game, planning: Planning, bands: Bands, targeting: Targeting, jobs: Jobs
+    ) -> None:
         npc = game.actors.find(self.actor, alive=True)
+        _check_can_move(npc)
         _check_tree(planning, npc, Is.HAS_ERRAND, "move it")
         order = MoveOrder(gait=self.gait, aimed=self.aimed)
         if self.to is not None:
@@ -89,28 +122,13 @@ class Move(Command):
             if other is npc:
                 raise CommandError("target: is the actor itself")
             post, order.target = other.position, other.handle
-        npc.leave_group()
-        if npc.band.leader:
-            bands.leave(npc)
-        targeting.order_attack(npc, None)
-        npc.end_move_order("replaced")
+        drop_orders(npc, bands, targeting)
+        jobs.set_aside(npc)
         job = npc.job
         job.post, job.spot, job.order = post, None, order
-        job.route, job.patrol, job.wander = (), None, 0.0
-        npc.set_condition(
-            Is.HAS_ROUTE
-            | Is.HAS_PATROL
-            | Is.HAS_WORK
-            | Is.CONFINED
-            | Is.HAS_ARCHER_POST
-            | Is.STRAYED,
-            False,
-        )
-        game.tables.leash[npc.slot] = 0
-        _drop_tasks(npc)
         targeting.alerting.start_job(npc)
         npc.set_condition(Is.HAS_ERRAND, True)
-        game.tables.placed[npc.slot] = False
+        npc.take_over_body()
         planning.give_orders(npc)
 
 
@@ -139,7 +157,7 @@ class Steer(Command):
         if self.heading is not None:
             player.job.order = SteerOrder(self.heading, self.gait, self.seconds)
             player.set_condition(Is.STEERED, True)
-            game.tables.placed[player.slot] = False
+            player.take_over_body()
         planning.give_orders(player)
 
 
@@ -205,9 +223,15 @@ class UseNode(Command):
     seconds: Seconds | None = Field(
         None, description="How long the action lasts, in seconds. By default, the node's own time."
     )
+    interruptible: bool = Field(
+        True,
+        description="Whether an NPC leaves the node to fight, flee or answer an alarm, and then"
+        " comes back. If false, nothing interrupts it.",
+    )
 
     def apply(self, game: Game, planning: Planning, targeting: Targeting) -> None:
         npc = game.actors.find(self.actor, alive=True)
+        _check_can_move(npc)
         _check_tree(planning, npc, Is.HAS_NODE, "use a node")
         if not npc.can_reach(game.places.locate(self.node, "node")):
             raise CommandError(f"node: there is no way to {quote(self.node)}", "refused")
@@ -217,10 +241,12 @@ class UseNode(Command):
         ):
             raise CommandError(f"node: {quote(self.node)} is taken", "refused")
         targeting.order_attack(npc, None)
-        npc.job.task = UseNodeTask(self.node, self.seconds)
+        npc.job.task = UseNodeTask(self.node, self.seconds, self.interruptible)
         npc.set_condition(Is.GUIDING | Is.ASSEMBLING, False)
+        if not self.interruptible:
+            npc.set_condition(Is.PROVOKED, False)
         npc.set_condition(Is.HAS_NODE, True)
-        game.tables.placed[npc.slot] = False
+        npc.take_over_body()
         planning.give_orders(npc)
 
 
@@ -235,7 +261,10 @@ class PlaceActor(Command):
     at: Place = names(
         "node",
         "Where to put the actor. A blocked point means the nearest free one on the side that the"
-        " actor came from.",
+        " actor came from. A z above the floor is a player's jump.",
+    )
+    z: Height | None = Field(
+        None, description="The height of the actor's feet, in place of any in `at`."
     )
     heading: Heading | None = Field(
         None, description="The way that the actor faces, in degrees. By default, no change."
@@ -245,14 +274,30 @@ class PlaceActor(Command):
     )
     velocity: Pair = Field(
         (0.0, 0.0),
-        description="A player's velocity in metres a second, which NPCs take into account.",
+        description="A player's velocity in metres a second, which NPCs take into account. It"
+        " lapses after `movement.report_seconds`.",
+    )
+    stance: Stance | None = Field(None, description="The actor's stance. By default, no change.")
+    pitch: float | None = Field(
+        None,
+        ge=-90,
+        le=90,
+        description="Degrees above level that a player aims. By default, no change.",
+    )
+    visibility: Share | None = Field(
+        None,
+        description="How well the actor can be seen, from 0 to 1, for a game that works out light"
+        " itself. It stands in for the light on the actor until it is given as nil.",
     )
 
     def apply(self, game: Game) -> dict[str, object]:
         actor = game.actors.find(self.actor)
         if separation(self.velocity, (0, 0)) > MAX_SPEED:
             raise CommandError(f"velocity: is over {MAX_SPEED:g} metres a second")
-        if (at := free_point(actor, self.at)) is None:
+        place = self.at
+        if self.z is not None:
+            place = Spot(*game.places.locate(place), self.z)
+        if (at := free_point(actor, place)) is None:
             raise CommandError("at: the map has no room for this body", "refused")
         heading = math.nan if self.heading is None else self.heading
         player = actor.type.player
@@ -261,13 +306,24 @@ class PlaceActor(Command):
             game.tables.gait[actor.slot] = enumeration("GAIT")[self.gait]
         if player:
             actor.end_move_order("replaced")
+            lift = place.z - actor.z if type(place) is Spot else 0.0
+            if lift > LEAST_JUMP or self.pitch is not None:
+                pitch = math.nan if self.pitch is None else self.pitch
+                game.core.poses.set_lift_and_pitch(
+                    actor.handle, lift if lift > LEAST_JUMP else 0.0, pitch
+                )
+        if self.stance is not None:
+            game.core.poses.set_posture(actor.handle, enumeration("POSTURE")[self.stance], True)
+        if "visibility" in self.model_fields_set:
+            given = self.visibility
+            game.core.poses.set_visibility(actor.handle, math.nan if given is None else given)
         return {"at": as_list(at)}
 
 
 @command("push")
 class PushActor(Command):
     """Pushes an actor. Walls stop it, but the edge of a drop does not. A placed player only gets
-    the `pushed` event."""
+    the `pushed` event, and a fixed actor not even that."""
 
     WORK = 25
 
@@ -279,6 +335,8 @@ class PushActor(Command):
         actor = game.actors.find(self.actor, alive=True)
         if separation(self.by, (0, 0)) > MAX_SPEED * self.seconds:
             raise CommandError(f"by: is over {MAX_SPEED:g} metres a second")
+        if actor.type.body.fixed:
+            return
         x, y = start = actor.position
         actor.emit(
             "pushed", to=as_list(game.places.beside(start, x + self.by[0], y + self.by[1]), 3)

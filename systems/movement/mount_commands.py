@@ -30,6 +30,8 @@ def attach_in_reach(mounts: Mounts, driver: Actor, other: Actor, how: str) -> No
         )
     ):
         raise CommandError("target: is out of reach", "refused")
+    if driver.type.body.fixed or other.type.body.fixed:
+        raise CommandError("one of the two is fixed in place", "refused")
     if not mounts.join(driver, other, how):
         raise CommandError(
             "one of the two is attached already, reeling or off the ground", "refused"
@@ -83,7 +85,7 @@ class Carry(Command):
         carrier = game.actors.find(self.actor, alive=True)
         load = game.actors.find(self.target, "target")
         friendly = game.sides.relation(carrier, load) == "allied"
-        if load.alive and not friendly and (not self.shield or load.has(Is.HAS_TARGET)):
+        if load.conscious and not friendly and (not self.shield or load.has(Is.HAS_TARGET)):
             raise CommandError("target: would not let it", "refused")
         attach_in_reach(mounts, carrier, load, "shielded" if self.shield else "carrying")
 

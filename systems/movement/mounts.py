@@ -79,7 +79,8 @@ class Mounts(System):
         """Attaches two actors, and returns whether it could. A rider gets on where the mount
         stands, and the mount takes the rider's side."""
         game = self.game
-        if not (self.is_free(driver) and self.is_free(other)):
+        limp = how != "riding" and not other.conscious and not other.partner
+        if not (self.is_free(driver) and (self.is_free(other) or limp)):
             return False
         if how == "riding" and not game.tables.placed[driver.slot]:
             at = (

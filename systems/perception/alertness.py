@@ -170,6 +170,11 @@ class Alerting(System):
         self.on_spawned(actor)
         self.update_level(actor)
 
+    def on_type_changed(self, npc: Actor) -> None:
+        npc.set_condition(Is.COWERING, False)
+        self.on_spawned(npc)
+        self.update_level(npc)
+
     def on_spawned(self, npc: Actor) -> None:
         if self._profiles[npc.archetype.index].starts_alert:
             self.raise_to(npc, ALERTS.index(npc.archetype.spec.alertness.initial))

@@ -38,9 +38,9 @@ def _take_turn(npc: Actor, line: str) -> bool:
     return game.core.perception.speak(npc.handle, lines.index(line))
 
 
-def say(npc: Actor, line: str) -> bool:
+def say(npc: Actor, line: str, always: bool = False) -> bool:
     """Has the NPC say a line in the next talk pass. False if its cooldowns do not allow that."""
-    if said := _take_turn(npc, line):
+    if said := _take_turn(npc, line) or always:
         npc.game.singleton(Speech).waiting.append((npc.handle, line))
     return said
 

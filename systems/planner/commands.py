@@ -6,6 +6,7 @@ from ...config.loading.faults import unknown
 from ...config.schema.values import ActorRef
 from ...native import Wake
 from ..core import Command, CommandError, Game, Is, command, names
+from .gates import Gates
 from .planning import Planning
 
 
@@ -18,8 +19,9 @@ class Replan(Command):
     actor: ActorRef = names("actor", "The NPC whose tree is ticked.")
     reset: bool = Field(False, description="Whether to stop every running step first.")
 
-    def apply(self, game: Game, planning: Planning) -> dict[str, object]:
+    def apply(self, game: Game, planning: Planning, gates: Gates) -> dict[str, object]:
         npc = game.actors.find(self.actor, alive=True)
+        gates.refresh(npc)
         if self.reset:
             planning.reset(npc, "the tree was reset")
         planning.think(npc, Wake.CONDITIONS, forced=True)
@@ -63,6 +65,8 @@ class Switch(Command):
             off[self.entry] = "by command"
         npc.planner.switched_off = off or None
         npc.planner.asks_at = game.tables.wake_at[npc.slot] = 0
+        if self.entry in planning.trees[npc.archetype.tree].nested:
+            npc.signal(Wake.ORDERS)
 
 
 @command("present")

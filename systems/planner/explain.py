@@ -1,17 +1,20 @@
 """The planner's part of the `why` query. It changes nothing."""
 
+from collections.abc import Iterator
 from typing import Any
 
 from ..core import Actor
-from .planning import Planning, blocked_reason
+from .composites import refusal_of
+from .entry import Entry, blocked_reason
+from .planning import Planning
 from .stack import TRANSITION
-from .tree import Entry
+from .tree import nested_in
 
 
 def _refusal(npc: Actor, entry: Entry) -> str | None:
     """Why the entry cannot start now, or None if it can."""
     game, planner = npc.game, npc.planner
-    if refused := entry.gate_refusal(game.tables.conditions[npc.slot] | npc.flags):
+    if refused := entry.gate_refusal(npc, game.tables.conditions[npc.slot] | npc.flags):
         return refused
     if blocked := blocked_reason(planner, entry, game.tick):
         return blocked[0]
@@ -41,12 +44,31 @@ def first_startable_entry(planning: Planning, npc: Actor) -> str | None:
         planning.trees[npc.archetype.tree],
         npc.game.tables.conditions[npc.slot] | npc.flags,
     )
-    for entry in tree.open_entries[bits & tree.watched]:
+    held = tree.entries[npc.planner.entry].held if npc.planner.entry else 0
+    for entry in tree.open_entries[(bits | held) & tree.watched]:
         if entry.name == npc.planner.entry:
             break
         if _refusal(npc, entry) is None:
             return entry.name
     return None
+
+
+def _nested(npc: Actor, top: Entry) -> Iterator[dict[str, Any]]:
+    """The entries within a `sequence` or a `choice`."""
+    within = {top.name: [*top.parents, top.name]}
+    running = {frame.entry for frame in npc.planner.stack}
+    for parent, entry in nested_in(top):
+        within[entry.name] = [*within[parent.name], entry.name]
+        try:
+            refusal = refusal_of(npc, entry) if npc.alive else None
+            reason = refusal.reason if refusal else f"waits for its turn in {parent.name}"
+        except Exception as error:
+            reason = f"it raises {type(error).__name__}: {error}"
+        named = {"step": entry.step.name, "entry": entry.name}
+        yield named | {
+            "reason": None if entry.name in running else reason,
+            "within": within[parent.name],
+        }
 
 
 def why(planning: Planning, npc: Actor) -> dict[str, Any]:
@@ -60,14 +82,18 @@ def why(planning: Planning, npc: Actor) -> dict[str, Any]:
             waiting = _not_choosing(npc) or "can start, and will on the next tick"
             reason = waiting if above else f"waits behind {planner.entry}"
         named = {"step": entry.step.name, "entry": entry.name, "reason": reason}
-        entries.append((above, named, entry.parents))
+        entries.append((above, named, entry))
     parents = () if planner.entry is None else tree.entries[planner.entry].parents
     return {
         "tree": npc.archetype.tree,
         "entry": planner.entry,
         "stack": ["priority"] * len(parents) + [frame.step for frame in planner.stack],
         "refused": [named for above, named, _ in entries if above],
-        "entries": [named | {"within": list(within)} for _, named, within in entries],
+        "entries": [
+            one
+            for _, named, entry in entries
+            for one in (named | {"within": list(entry.parents)}, *_nested(npc, entry))
+        ],
         "history": [
             dict(zip(TRANSITION, planner.history[at:], strict=False))
             for at in range(0, len(planner.history), len(TRANSITION))

@@ -5,10 +5,11 @@ from typing import Any
 from ...components.planner import ExtraConditions, Planner, ThinkStagger
 from ...native import NEVER, Wake
 from ..core import Actor, Game, Is, System, system
-from ..core.conditions import IN_C, bits_of, gate_refusal
+from ..core.conditions import IN_C, bits_of
+from .entry import Entry, blocked_reason, start_cooldown
 from .stack import WAKES, Stacks
 from .step import Done, Refusal, Wait
-from .tree import Entry, Tree
+from .tree import Tree
 
 ALWAYS_RESELECTS = Wake.CONDITIONS | Wake.ORDERS
 TIME = Wake.TIME
@@ -17,17 +18,6 @@ DEFAULT_REASON = "the first entry that could start"
 # When one cause wakes more NPCs than this, their thinking is spread over STAGGER_SECONDS.
 MAX_THINKS_AT_ONCE = 1000
 STAGGER_SECONDS = 0.2
-
-
-def blocked_reason(planner: Planner, entry: Entry, now: int) -> tuple[str, int] | None:
-    """Why this NPC may not start an entry whose gates are open, and until when."""
-    if planner.switched_off:
-        for name in (*entry.parents, entry.name):
-            if name in planner.switched_off:
-                return f"switched off: {planner.switched_off[name]}", NEVER
-    if planner.cooling and planner.cooling.get(entry.name, 0) > now:
-        return "is cooling down", planner.cooling[entry.name]
-    return None
 
 
 @system("plan_tree")
@@ -129,7 +119,7 @@ class Planning(System):
                 if not reasons:
                     continue
                 npc.frame = frame
-                step = entry.step if frame is stack[0] else self.stacks.child(frame.step)
+                step = entry.step if frame is stack[0] else self.stacks.step_of(npc, frame)
                 outcome = Done(*frame.parked) if frame.parked else step.resume(npc, reasons)
                 if type(outcome) is not Wait:
                     depth = 0 if frame is stack[0] else [one is frame for one in stack].index(True)
@@ -156,9 +146,7 @@ class Planning(System):
             self.game.ticks(entry.cooldown) if entry.cooldown else 0,
         )
         if ticks:
-            now = self.game.tick
-            cooling = {name: end for name, end in (planner.cooling or {}).items() if end > now}
-            planner.cooling = cooling | {entry.name: now + ticks}
+            start_cooldown(self.game, planner, entry, ticks)
 
     def _select(
         self,
@@ -178,13 +166,14 @@ class Planning(System):
             planner.in_scene = not planner.in_scene
             stopped = "a scripted scene began" if planner.in_scene else None
         if running is not None and stopped is None:
+            bits |= running.held
             if now < self._steady_until[npc.slot]:
                 planner.asks_on, planner.asks_at = 0, self._steady_until[npc.slot]
                 if running.needs & ~bits or planner.stack[0].parked:
-                    self._park(planner, running.gate_refusal(bits), planner.asks_at)
+                    self._park(planner, running.gate_refusal(npc, bits), planner.asks_at)
                 return False
             if running.needs & ~bits or running.forbids & bits:
-                stopped = gate_refusal(bits, running.needs, running.forbids)
+                stopped = running.gate_refusal(npc, bits)
             elif planner.switched_off and (blocked := blocked_reason(planner, running, NEVER)):
                 stopped = blocked[0]
         if running is not None and stopped is not None:
@@ -228,7 +217,8 @@ class Planning(System):
         asks_on, asks_at, chosen = 0, NEVER, None
         # Any change from exactly these bits is a reason to wake, even a change back to the old.
         bits = self._conditions_seen[npc.slot] = self._conditions[npc.slot]
-        for entry in tree.open_entries[(bits | npc.flags) & tree.watched]:
+        flags = npc.flags | running.held if running else npc.flags
+        for entry in tree.open_entries[(bits | flags) & tree.watched]:
             if entry is running:
                 break
             if (planner.cooling or planner.switched_off) and (
@@ -270,9 +260,20 @@ class Planning(System):
             )
         planner.asks_at = self._wake_at[npc.slot] = 0
 
-    def give_orders(self, npc: Actor) -> None:
-        """Tells the tree that the job has changed. A new order does not wait out a cooldown."""
-        npc.planner.cooling = None
+    def restart_if_needing(self, npc: Actor, conditions: int, reason: str) -> None:
+        """Resets the tree if a step that is running needs any of these conditions."""
+        planner, tree = npc.planner, self.trees[npc.archetype.tree]
+        nested = (tree.nested.get(frame.entry or "") for frame in planner.stack)
+        if any(
+            one and one.needs & conditions
+            for one in (tree.entries.get(planner.entry or ""), *nested)
+        ):
+            self.reset(npc, reason)
+
+    def give_orders(self, npc: Actor, at_once: bool = True) -> None:
+        """Tells the tree that the job has changed. With `at_once`, it waits out no cooldown."""
+        if at_once:
+            npc.planner.cooling = None
         npc.signal(Wake.ORDERS)
 
     def has_entry_for(self, npc: Actor, condition: int) -> bool:
@@ -281,5 +282,6 @@ class Planning(System):
 
     def can_attack(self, npc: Actor) -> bool:
         """Whether any entry of the NPC's tree would carry out an order to attack."""
-        entries = self.trees[npc.archetype.tree].entries.values()
+        tree = self.trees[npc.archetype.tree]
+        entries = (*tree.entries.values(), *tree.nested.values())
         return any(entry.step.obeys_attack_orders for entry in entries)

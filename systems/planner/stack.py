@@ -10,8 +10,10 @@ from ...components.planner import Frame
 from ...native import NEVER, Wake
 from ..core import Actor, Game, event
 from ..core.guard import error_text
+from .composites import PushEntry
+from .entry import Entry
 from .step import STEPS, Done, Outcome, Push, Recall, Step, Wait
-from .tree import Entry, build_trees, make_step
+from .tree import build_trees, make_step
 
 # What can be waited for by name. Time is waited for in seconds.
 WAKES = 0xFFFFFF & ~Wake.TIME
@@ -46,11 +48,15 @@ class Stacks:
         self.game = game
         self.trees = build_trees(game)
         self._children: dict[str, Step[Any]] = {}
+        nested = max((len(tree.nested) for tree in self.trees.values()), default=0)
+        self._most_answers = MAX_ANSWERS_IN_A_TICK + 2 * nested
         self._logged: set[str] = set()
         self._step_words = game.words["step"].indexes
         self._history = game.scenario.world.history * len(TRANSITION)
         self._steady_until, self._shown = game.tables.steady_until, game.tables.step
         self._ignores_beyond = game.tables.ignores_beyond
+        self._posed, self._posture = game.tables.posed, game.tables.posture
+        self._own_posture = game.tables.own_posture
         self._relax = game.core.movement.relax
 
     def child(self, name: str) -> Step[Any]:
@@ -59,6 +65,17 @@ class Stacks:
                 raise LookupError(f'there is no step "{name}" to push')
             self._children[name] = make_step(self.game, name, {})
         return self._children[name]
+
+    def step_of(self, npc: Actor, frame: Frame) -> Step[Any]:
+        """The step of a frame above the first."""
+        if frame.entry is None:
+            return self.child(frame.step)
+        entry = self.trees[npc.archetype.tree].nested.get(frame.entry)
+        return entry.step if entry and entry.step.name == frame.step else self.stand_in(frame.step)
+
+    def stand_in(self, name: str) -> Step[Any]:
+        """A step to stop, in place of one whose entry has been edited away."""
+        return make_step(self.game, name, None)
 
     def note(self, npc: Actor, old: str | None, new: str | None, reason: str) -> None:
         history = npc.planner.history
@@ -76,9 +93,9 @@ class Stacks:
         until = self.game.tick + (ticks if ticks > 0 else 1)
         frame.until = until if until < NEVER else NEVER
 
-    def _push(self, npc: Any, step: Step[Any], state: object) -> Outcome:
+    def _push(self, npc: Any, step: Step[Any], state: object, entry: str | None) -> Outcome:
         name = step.name
-        frame = npc.frame = Frame(name, state)
+        frame = npc.frame = Frame(name, state, entry=entry)
         npc.planner.stack.append(frame)
         self._shown[npc.slot] = self._step_words[name]
         return step.start(npc)
@@ -94,6 +111,8 @@ class Stacks:
         self._shown[npc.slot] = self._step_words[name]
         if state_type:
             frame.state = state_type()
+        if entry.posture is not None:
+            self.game.core.poses.set_posture(npc.handle, entry.posture, False)
         outcome = step.start(npc)
         if type(outcome) is not Wait:
             return self.settle(npc, entry, 0, outcome)
@@ -106,7 +125,8 @@ class Stacks:
     def settle(self, npc: Any, entry: Entry, depth: int, outcome: Outcome) -> Done | None:
         """Acts on what a step has answered, until all are asleep or the entry has ended."""
         stack = npc.planner.stack
-        for _ in range(MAX_ANSWERS_IN_A_TICK):
+        # Each entry of a sequence may start and end at once.
+        for _ in range(self._most_answers):
             frame = stack[depth]
             if type(outcome) is Done and frame is stack[-1] and not depth:
                 # The commonest case: an entry with no child has ended.
@@ -122,7 +142,7 @@ class Stacks:
                 self.note(npc, stack[-1].step, frame.step, outcome.reason)
                 self.unwind(npc, entry, depth + 1, outcome.reason)
                 npc.frame = frame
-                outcome = (self.child(frame.step) if depth else entry.step).child_ended(
+                outcome = (self.step_of(npc, frame) if depth else entry.step).child_ended(
                     npc, Done(outcome.reason)
                 )
                 continue
@@ -140,19 +160,23 @@ class Stacks:
                 if depth == MAX_DEPTH:
                     raise RecursionError(f"{frame.step} pushed more than {MAX_DEPTH} steps deep")
                 self.wait(frame, outcome.meanwhile)
-                # A plugin may have taken the name of the step that one of ours pushes.
-                by_plugin = frame.step in STEPS.plugins
-                child = self.child(outcome.step if by_plugin else STEPS.ours(outcome.step))
-                self.note(npc, frame.step, child.name, "pushed by its parent")
-                outcome = self._push(npc, child, _first_state(child, outcome.state))
+                nested = outcome.entry if isinstance(outcome, PushEntry) else None
+                if nested is not None:
+                    child = self.trees[npc.archetype.tree].nested[nested].step
+                else:
+                    # A plugin may have taken the name of the step that one of ours pushes.
+                    by_plugin = frame.step in STEPS.plugins
+                    child = self.child(outcome.step if by_plugin else STEPS.ours(outcome.step))
+                self.note(npc, frame.step, nested or child.name, "pushed by its parent")
+                outcome = self._push(npc, child, _first_state(child, outcome.state), nested)
                 continue
             self.unwind(npc, entry, depth, outcome.reason, interrupted=False)
             if depth == 0:
                 return outcome
             depth -= 1
             npc.frame = stack[depth]
-            self.note(npc, frame.step, npc.frame.step, outcome.reason)
-            parent = self.child(npc.frame.step) if depth else entry.step
+            self.note(npc, frame.entry or frame.step, npc.frame.step, outcome.reason)
+            parent = self.step_of(npc, npc.frame) if depth else entry.step
             parked = npc.frame.parked
             outcome = Done(*parked) if parked else parent.child_ended(npc, outcome)
         raise RuntimeError(f"{entry.name} kept pushing and ending steps within one tick")
@@ -166,7 +190,7 @@ class Stacks:
         while len(stack) > depth:
             frame = npc.frame = stack.pop()
             try:
-                step = self.child(frame.step) if stack else entry.step
+                step = self.step_of(npc, frame) if stack else entry.step
                 if step._has_stop:
                     step.stop(npc, reason)
             except Exception as error:
@@ -181,6 +205,8 @@ class Stacks:
         else:
             self._shown[npc.slot], planner.entry = 0, None
             self._ignores_beyond[npc.slot] = 0
+            if self._posed[0]:
+                self._posture[npc.slot] = self._own_posture[npc.slot]
 
     def switch_off(self, npc: Actor, entry: Entry, error: Exception) -> str:
         text = error_text(error)

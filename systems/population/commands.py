@@ -8,10 +8,22 @@ from pydantic import Field, model_validator
 from ...components.lifecycle import Corpses
 from ...components.population import FromSummon, Request
 from ...config.checks.population import budget_fault
-from ...config.schema.population import Hour, Levels, SpawnAdjustment, Variable
-from ...config.schema.values import ActorRef, Angle, Heading, Integer, Metres, Name, Place, Point
+from ...config.schema.data import is_number
+from ...config.schema.population import MAX_VARIABLE, Levels, SpawnAdjustment, Variable
+from ...config.schema.values import (
+    ActorRef,
+    Angle,
+    Heading,
+    Hour,
+    Integer,
+    Metres,
+    Name,
+    Place,
+    Point,
+)
 from ...native import xyz
 from ..core import Command, CommandError, Game, SweepCommand, capped_work, command, look_up, names
+from ..planner import Gates
 from .sets import Sets
 from .spawn_manager import SpawnManager
 from .spawners import Spawners
@@ -69,14 +81,35 @@ class SwitchBudget(Command):
 
 @command("set_variable")
 class SetVariable(Command):
-    """Changes a world variable."""
+    """Changes a world variable. The result has its new `value`."""
 
     variable: str = names("variable", "The name of one of `[variables]`.")
-    value: Variable = Field(description="The new value: true or false, a number, or text.")
+    value: Variable | None = Field(
+        None,
+        description="The new value: true or false, a number, or text. Give either this or `add`.",
+    )
+    add: float | None = Field(
+        None, ge=-MAX_VARIABLE, le=MAX_VARIABLE, description="A number to add to the variable."
+    )
 
-    def apply(self, game: Game) -> None:
-        look_up(game.environment.variables, self.variable, "variable")
-        game.environment.variables[self.variable] = self.value
+    @model_validator(mode="after")
+    def _value_or_add(self) -> Self:
+        if (self.value is None) == (self.add is None):
+            raise ValueError(
+                "value: is required" if self.add is None else "give either value or add"
+            )
+        return self
+
+    def apply(self, game: Game, gates: Gates) -> dict[str, object]:
+        old, value = look_up(game.environment.variables, self.variable, "variable"), self.value
+        if self.add is not None:
+            if not is_number(old):
+                raise CommandError("add: the variable is not a number", "refused")
+            value = max(-MAX_VARIABLE, min(old + self.add, MAX_VARIABLE))
+        game.environment.variables[self.variable] = value
+        if value != old or type(value) is not type(old):
+            gates.on_variable_changed(self.variable)
+        return {"value": value}
 
 
 @command("set_hour")

@@ -4,9 +4,11 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable
 from typing import Any, ClassVar, Generic, TypeVar
 
+import esper
 from pydantic import Field, create_model
 
 from ...components.registry import PluginError, Registry, calling_module
+from ...components.services import ServiceSet
 from ...config.schema.values import Record, Seconds
 from ..core import Actor, Archetype, Game, System, system
 from ..core.system import check_every
@@ -104,6 +106,22 @@ class Services(System):
         if self._intervals and npc.services:
             self._start_timers(npc)
 
+    def fit(self, npc: Actor) -> None:
+        """Adds or removes the ServiceSet, if the type has gained any service or has lost all."""
+        wanted = bool(npc.type.services) and not npc.type.player
+        if wanted and npc.services is None:
+            npc.services = ServiceSet()
+            esper.add_component(npc.entity, npc.services)
+            self.on_spawned(npc)
+        elif npc.services and not wanted:
+            npc.services = None
+            esper.remove_component(npc.entity, ServiceSet)
+
+    def on_type_changed(self, npc: Actor) -> None:
+        if npc.services:
+            self._start_timers(npc)
+        self.fit(npc)
+
     def on_restored(self) -> None:
         for npc in self.game.actors:
             if npc.services and (self._intervals or npc.services.due):
@@ -134,6 +152,8 @@ class Services(System):
             npc = game.actors.get(handle)
             if npc is None or npc.services is None or npc.services.due is None:
                 continue
+            if npc.services.due.get(name) != game.tick:
+                continue  # its type has changed since
             again = npc.services.due[name] = game.tick + self._intervals[npc.archetype.name][name]
             self._runs.setdefault(again, []).append((handle, name))
             if npc.alive:

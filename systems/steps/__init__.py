@@ -1,13 +1,28 @@
 """The shipped steps, and all that is needed to write another. They use nothing else themselves."""
 
+from ...config.schema.data import Data as DataValues
+from ...config.schema.data import DataKeys, DataSums
 from ...config.schema.map import NodeTag
-from ...config.schema.values import Angle, Gait, Metres, Name, Point, Seconds, Share, Span
+from ...config.schema.values import (
+    Angle,
+    Gait,
+    Heading,
+    Metres,
+    Name,
+    Place,
+    Point,
+    Seconds,
+    Share,
+    Span,
+    TimeOrSpan,
+)
 from ...native import Spot, Wake, distance_between, is_within, level_with, same_floor
 from ..core import HIT_REACTION, Is, event
 from ..facade import (
     AnimateOrder,
     Beam,
     Fact,
+    Fixture,
     GuideOrder,
     MoveOrder,
     Node,
@@ -29,10 +44,15 @@ __all__ = [
     "Angle",
     "AnimateOrder",
     "Beam",
+    "DataKeys",
+    "DataSums",
+    "DataValues",
     "Done",
     "Fact",
+    "Fixture",
     "Gait",
     "GuideOrder",
+    "Heading",
     "Is",
     "Metres",
     "MoveOrder",
@@ -42,6 +62,7 @@ __all__ = [
     "NodeTag",
     "Npc",
     "Outcome",
+    "Place",
     "Point",
     "Push",
     "Recall",
@@ -54,6 +75,7 @@ __all__ = [
     "Step",
     "StepTuning",
     "Tactic",
+    "TimeOrSpan",
     "Wait",
     "Wake",
     "Waypoint",

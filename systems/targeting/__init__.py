@@ -3,7 +3,8 @@
 from . import commands
 from .explain import threats
 from .lures import Lures
+from .relations import Grudges
 from .selects import SELECTS
 from .targeting import Targeting
 
-__all__ = ["SELECTS", "Lures", "Targeting", "commands", "threats"]
+__all__ = ["SELECTS", "Grudges", "Lures", "Targeting", "commands", "threats"]

@@ -81,6 +81,7 @@ class Disturbances:
         if (
             select is None
             or npc.has(Is.ROUSED | Is.HAS_ERRAND | Is.PRESENTING)
+            or not npc.conscious
             or npc.planner.suspended
         ):
             return False
@@ -92,7 +93,10 @@ class Disturbances:
     def offer(self, npc: Actor, disturbance: Disturbance) -> None:
         """Queues the disturbance, or moves the current search to it. Call `review` afterwards."""
         game, tracker, tables = self.game, npc.tracker, self.game.tables
-        if tables.conditions[npc.slot] & FIGHT_BITS == Is.HAS_TARGET:
+        if (
+            tables.conditions[npc.slot] & FIGHT_BITS == Is.HAS_TARGET
+            or tables.unconscious[npc.slot]
+        ):
             return
         if disturbance.chain:
             tables.latest_news_at[npc.slot] = max(

@@ -19,6 +19,15 @@ class Polling:
     def add(self, npc: Actor) -> None:
         self._bucket_of(npc)[npc.id] = npc
 
+    def move(self, npc: Actor) -> None:
+        """After a change of type. Each bucket stays in the order of ids, as a restore has it."""
+        for bucket in self._buckets.values():
+            bucket.pop(npc.id, None)
+        bucket = self._bucket_of(npc)
+        ordered = sorted((bucket | {npc.id: npc}).items())
+        bucket.clear()
+        bucket.update(ordered)
+
     def discard(self, npc: Actor) -> None:
         self._bucket_of(npc).pop(npc.id, None)
 

@@ -98,6 +98,16 @@ class BaitSelect:
     delay = (0.2, 0.8)
 
 
+@select("out_of_place")
+class OutOfPlaceSelect:
+    """Responds to a lamp that has been put out, or to an open door that should be shut. Every type
+    whose sensors have the interpreter `out_of_place` uses it."""
+
+    conditions = Is.OUT_OF_PLACE
+    stimuli = ("out_of_place",)
+    delay = (0.5, 1.2)
+
+
 @select("wait_for_band_member")
 class WaitForBandMemberSelect:
     """Responds to a member of the NPC's band that has fallen behind."""

@@ -3,7 +3,7 @@
 import esper
 
 from ...components.bands import Roster
-from ...components.jobs import AlarmReport
+from ...components.jobs import AlarmReport, UseNodeTask
 from ...components.perception import BodyClaim, Disturbance
 from ...config.schema.alertness import LEVELS
 from ...native import SLOT_MASK, enumeration, xyz
@@ -77,6 +77,14 @@ class Targeting(System):
     def on_side_changed(self, actor: Actor) -> None:
         self.reconsider(actor.handle, changed_side=True)
 
+    def on_type_changed(self, actor: Actor) -> None:
+        if self._polling.intervals:
+            self._polling.move(actor)
+        if "scripted" not in actor.type.targeting.selects or not self._planning.can_attack(actor):
+            self._set_scripted_target(actor, 0)
+        if not actor.type.player:
+            self.choose(actor)
+
     def process(self) -> None:
         game, choose = self.game, self.choose
         actors = game.actors.by_slot
@@ -148,7 +156,9 @@ class Targeting(System):
             self._reveal(npc, target if select in SELECTS.plugins else 0)
         self._set_target(npc.handle, target)
         if provoker := npc.alertness.provoked_by:
-            npc.set_condition(Is.PROVOKED, target == provoker)
+            task = npc.job.task
+            absorbed = isinstance(task, UseNodeTask) and not task.interruptible
+            npc.set_condition(Is.PROVOKED, target == provoker and not absorbed)
             npc.alertness.provoked_by = provoker if target == provoker else 0
         if self._conditions[slot] & FIGHT_BITS != HAS_TARGET:
             self._leave_fight(npc, old, self._targets[slot])
@@ -342,6 +352,43 @@ class Targeting(System):
                 self._set_scripted_target(npc, 0)
             if changed_side:
                 self._drop_disturbances(npc, 0 if npc.handle == handle else handle)
+            self.choose(npc)
+
+    def review_relations(self, slots: list[int]) -> None:
+        """Has NPCs choose again, after some of their enemies have become friends, or the
+        reverse."""
+        game = self.game
+        self._planning.stagger(len(slots))
+        for npc in map(game.actors.at, slots):
+            ordered = game.actors.get(npc.tracker.scripted)
+            if ordered and ordered.side != npc.side and game.sides.allied(npc.side, ordered.side):
+                self._set_scripted_target(npc, 0)
+            report = npc.job.report
+            about = (
+                npc.alertness.disturbance,
+                report and report.news,
+                *(npc.tracker.pending or {}).values(),
+            )
+            for other in [game.actors.get(one.who) for one in about if one and one.cause != "body"]:
+                if (
+                    other
+                    and other.side != npc.side
+                    and game.sides.relation(npc, other) != "hostile"
+                ):
+                    self._drop_disturbances(npc, other.handle)
+            self.choose(npc)
+
+    def leave_alone(self, actor: Actor) -> None:
+        """Has the NPCs that knew of an actor forget it, unless they have an order to attack it."""
+        game = self.game
+        for npc in map(game.actors.at, self._purge_facts(actor.handle, forget=False)):
+            if (
+                npc is not actor
+                and game.sides.relation(npc, actor) == "hostile"
+                and npc.tracker.scripted != actor.handle
+            ):
+                game.core.perception.forget(npc.handle, actor.handle)
+                self._drop_disturbances(npc, actor.handle)
             self.choose(npc)
 
     def lose_track(self, handle: int) -> None:

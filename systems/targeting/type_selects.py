@@ -36,10 +36,12 @@ def prepare_selects(
 ) -> dict[str, Select]:
     """Returns the type's selects in this order, and tells C and `polling` what they need."""
     spec, pursuit = archetype.spec.targeting, archetype.spec.pursuit
+    used = set(spec.selects)
+    # The interpreter is its one switch: in a list of defaults, its name might mean a plugin's.
+    if "out_of_place" in archetype.spec.sensors.interpreters:
+        used.add(SELECTS.ours("out_of_place"))
     selects = {
-        name: _tuned_select(game, name, spec.tuning.get(name))
-        for name in order
-        if name in spec.selects
+        name: _tuned_select(game, name, spec.tuning.get(name)) for name in order if name in used
     }
     plugin_intervals = [selects[name].every for name in selects if name in SELECTS.plugins]
     if plugin_intervals and not archetype.spec.player:

@@ -24,13 +24,17 @@
 #include "movement/motion.h"
 #include "movement/orders.h"
 #include "movement/path_following.h"
+#include "movement/pose.h"
 #include "navigation/paths.h"
 #include "navigation/search_spots.h"
 #include "navigation/sliced_path.h"
 #include "perception/alerts.h"
+#include "perception/allies.h"
 #include "perception/call_for_help.h"
 #include "perception/facts.h"
 #include "perception/hearing.h"
+#include "perception/light.h"
+#include "perception/onlookers.h"
 #include "perception/senses.h"
 #include "perception/smell.h"
 #include "perception/talk.h"
@@ -38,6 +42,7 @@
 #include "population/lifecycle.h"
 #include "population/on_screen.h"
 #include "population/spawners.h"
+#include "replication/blackboards.h"
 #include "replication/frames.h"
 #include "replication/interest.h"
 #include "replication/stream.h"
@@ -45,6 +50,7 @@
 #include "simulation/map_edits.h"
 #include "simulation/restore.h"
 #include "simulation/setup.h"
+#include "simulation/watches.h"
 
 enum { SIDE = 24, CAPACITY = 40 };
 
@@ -80,8 +86,9 @@ static void call_at_random(World *w, u64 *stream) {
     f64 z = below(stream, 2) ? NAN : number(stream) / 8;
     u8 small = (u8)below(stream, 5);
     int column = below(stream, SIDE + 6) - 3, row = below(stream, SIDE + 6) - 3;
-    switch (below(stream, 37)) {
+    switch (below(stream, 43)) {
     case 0:
+    case 40:
     case 1: gar_spawn(w, small, (u8)below(stream, 3), x, y, z, p, "name"); break;
     case 2: gar_remove(w, a); break;
     case 3: gar_go(w, a, x, y, z, p / SIDE, small, false); break;
@@ -162,6 +169,27 @@ static void call_at_random(World *w, u64 *stream) {
         gar_predicate_set(w, small, &(Predicate){{{x, y, p, true, true}}, 1}),
             gar_spawner_add(w, x, y, z, 0, 1, small, true),
             gar_predicate_verdict(w, small, p, q, z);
+        break;
+    case 35:
+        gar_set_posture(w, a, small, small % 2), gar_set_lift_and_pitch(w, b, x / 8, y),
+            gar_set_visibility(w, a, p / SIDE), gar_set_torch(w, b, q);
+        break;
+    case 36:
+        gar_light_set(w, column / 4 - 1, "lamp", x, y, z, p / 8, q, number(stream) / SIDE, small);
+        gar_light_remove(w, (u32)row), gar_light_at(w, x, y, z, p / SIDE);
+        gar_update_exposure(w, q / SIDE), gar_onlookers(w, x, y, z, p / 8, q, p / SIDE, q);
+        break;
+    case 37:
+        gar_set_type(w, a, small), gar_wake_up(w, b), gar_renew_body(w, a), gar_knockout_changes(w);
+        break;
+    case 38:
+        gar_set_data(w, a, "\x81\xa1k\x01", 4 * (small % 2), "{\"k\":1}", 7 * (small % 2));
+        gar_target_distance(w, b), gar_expire_watches(w, small), gar_watches_tripped(w, x, small);
+        break;
+    case 39:
+        gar_sides_relate(w, small, (u8)below(stream, 3), (u8)below(stream, 3));
+        for (u8 side = 0; side < 3; side++) gar_review_sides(w, small, side);
+        gar_lapse_grudges(w);
         break;
     default: gar_threat_score(w, a, small), gar_strike(w, a, 0), gar_relax(w, b, true);
     }

@@ -166,7 +166,8 @@ def test_a_shipped_step_with_no_state_keeps_none():
 
 
 def test_the_migration_fills_the_record_of_each_released_step_that_has_one():
-    assert KEYS.keys() == set(filter(state_type_of, RESERVED["step"]))
+    # In those versions `priority` was always laid out flat, so no stack holds it.
+    assert KEYS.keys() == set(filter(state_type_of, RESERVED["step"] - {"priority"}))
     for name, keys in KEYS.items():
         old = {key.partition(":")[0]: [] for key in keys.split()}
         read_record(state_type_of(name), typed_state(name, old, 30))  # raises for an unknown field

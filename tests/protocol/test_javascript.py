@@ -26,7 +26,7 @@ def test_it_mirrors_packed_frames_and_reconnects_without_losing_or_repeating_any
 
 def test_its_declarations_have_every_field_of_an_actor():
     text = (HERE.parents[1] / "protocol" / "js" / "garrison.d.mts").read_text()
-    declared = re.findall(r"^  (\w+):", text[: text.index("interface Thing")], re.MULTILINE)
+    declared = re.findall(r"^  (\w+)\??:", text[: text.index("interface Thing")], re.MULTILINE)
     assert sorted(declared) == sorted(field.name for field in FIELDS["actors"])
 
 

@@ -21,6 +21,7 @@ from garrison.systems.core import CommandError
 from scenes import SMALLER, Scene, open_ground, scene, scene_text
 
 SEEDS = int(os.environ.get("PATCH_SEEDS", "1"))
+GUARD = {"name": "A", "type": "soldier", "side": "watch", "at": [1.5, 1.5]}
 YARD = """
     ............
     .A..........
@@ -328,7 +329,7 @@ def play(world, seed, commands):
 
 
 @pytest.mark.parametrize("seed", range(SEEDS))
-@pytest.mark.parametrize("name", shipped_scenarios() if SEEDS > 1 else ["stealth"])
+@pytest.mark.parametrize("name", shipped_scenarios() if SEEDS > 1 else ["stealth", "village"])
 def test_a_random_edit_passes_the_audit_and_gives_the_same_world_from_a_save(name, seed):
     source = World._read(name, seed, SMALLER.get(name))
     world = World._build(source, audit=True)
@@ -341,3 +342,54 @@ def test_a_random_edit_passes_the_audit_and_gives_the_same_world_from_a_save(nam
     runs = [play(one, seed + 1, 15 if SEEDS == 1 else 100) for one in (live, from_save, restored)]
     assert live.digest() == from_save.digest() == restored.digest()
     assert [event for event in runs[0] if event["kind"] == "step_failed"] == []
+
+
+def test_a_schedule_follows_a_moved_node_and_skips_a_lost_one():
+    day = [
+        {"hour": 0, "node": "bed"},
+        {"hour": 8, "node": "stall"},
+        {"hour": 16, "route": ["bed", "well"]},
+    ]
+    nodes = {"bed": {"at": [1.5, 1.5]}, "stall": {"at": [6.5, 1.5]}, "well": {"at": [9.5, 3.5]}}
+    ground = {"nodes": nodes, "lights": {"kept": {"at": [2, 2]}, "lost": {"at": [8, 2]}}}
+    world = scene(open_ground(12, 5), ground=ground, actors=[GUARD | {"schedule": day}])
+    world.do("set_hour", hour=9)
+    world.do("light", light="kept", on=False, lasting=True)
+    world.run(6)
+    ground = {
+        "nodes": {"bed": {"at": [1.5, 3.5]}, "well": {"at": [10.5, 0.5]}},
+        "lights": {"kept": {"at": [3, 2]}, "new": {"at": [8, 2]}},
+    }
+    after = patched(world, open_ground(12, 5), ground=ground, actors=[GUARD])
+    lamps = {one["name"]: (one["x"], one["on"]) for one in after.query({"what": "things"})}
+    assert lamps == {"kept": (3, False), "new": (8, True)}
+    after.run(6)
+    assert after.off("A", (1.5, 3.5)) < 0.3
+    after.do("set_hour", hour=17)
+    after.run_until(lambda: after.off("A", (10.5, 0.5)) < 0.5, 12)
+
+
+def test_a_saved_game_keeps_what_it_needs_of_what_a_patch_has_renamed():
+    def game(boss, mood, lamp, data=""):
+        toml = f"""
+            variables.{mood} = 0
+            trees.{boss}.entries = [{{ step = "wait", when = "variables.{mood} > 0" }}]
+            types.{boss} = {{ tree = "{boss}" }}
+            types.{boss}_2 = {{ extends = "{boss}" }}
+            types.soldier.data = {{ {data} }}
+            script = [
+              {{ time = 1, do = "light", light = "{lamp}", on = false }},
+              {{ time = 1, do = "set_variable", variable = "{mood}", value = 1 }},
+              {{ time = 1, do = "set", actor = "A", type = "{boss}_2" }},
+            ]
+        """
+        return scene("A...B", toml, ground={"lights": {lamp: {"at": [2, 0.5]}}}, A={"type": boss})
+
+    live = game("troll", "fury", "torch", "gold = 3").world
+    world, report = loaded(live, game("ogre", "rage", "lamp").save(), "slot")
+    assert {"actors", "script", "types", "variables"} <= set(report["ignored"])
+    after = Scene(world)
+    after.run(2)
+    assert (after.actor("A")["type"], after.doing("A")) == ("ogre_2", "wait")
+    assert after.actor("B")["data"] == {"gold": 3}
+    assert [event["entry"] for event in after.events("script_failed")] == [0]

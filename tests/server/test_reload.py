@@ -78,3 +78,28 @@ def test_edits_to_starting_values_are_reported_as_ignored():
     scenario, report = merge_edits(old, edited)
     assert (report["changed"], sorted(report["ignored"])) == ([], ["population", "variables"])
     assert (scenario.population.hour, scenario.variables) == (9, {"night": False})
+
+
+@pytest.mark.parametrize(
+    "middle", ['{ step = "play", name = "nap", tuning = { action = "yawn", seconds = 1 } },', ""]
+)
+def test_a_sequence_starts_again_when_its_running_entry_is_edited_away(middle):
+    def text(middle, gate):
+        return f"""
+            map.size = [5, 5]
+            types.clerk = {{ tree = "clerk", data = {{ mood = 1 }} }}
+            actors = [{{ name = "A", type = "clerk", side = "a", at = [1, 1] }}]
+            trees.clerk.entries = [{{ step = "sequence", when = "{gate}", entries = [
+              {middle} {{ step = "say", tuning = {{ line = "done" }} }}, {{ step = "wait" }},
+            ] }}, {{ step = "idle" }}]
+        """
+
+    world = load_text(
+        text('{ step = "wait", name = "nap", tuning = { seconds = 60 } },', "data.mood == 1")
+    )
+    world.step(5)
+    after = reloaded(world, load_text(text(middle, "data.mood > 0"))._game.scenario)
+    assert {event["kind"] for event in after.step(45)} & {"talk", "step_failed"} == {"talk"}
+    after = reloaded(after, load_text(text(middle, "data.mood > 1"))._game.scenario)
+    after.step(3)
+    assert after.actor("A")["step"] == "idle"

@@ -5,7 +5,7 @@ import random
 import urllib.request
 
 import pytest
-from chaos import random_command
+from chaos import TELLING, random_command
 
 from garrison.protocol import BlockingClient
 from garrison.protocol.frames import Mirror
@@ -37,17 +37,23 @@ def assert_alike(packed, plain):
 
 @pytest.mark.parametrize(
     ("scenario", "view"),
-    [(["brawl"], {}), (["stealth"], {"area": [20, 0, 45, 30]}), (["siege", "--npcs=360"], {})],
+    [
+        (["brawl"], {}),
+        (["village"], {"extra_fields": ["velocity_x", "velocity_y", "pitch"]}),
+        (["stealth"], {"area": [20, 0, 45, 30]}),
+        (["siege", "--npcs=360"], {}),
+    ],
 )
 def test_packed_frames_say_what_plain_ones_do(scenario, view):
-    rng, twin = random.Random(1), World.load("brawl")
+    rng, twin = random.Random(1), World.load("village" if "village" in scenario else "brawl")
+    verbs = TELLING if "village" in scenario else None
     with serving(*scenario, "--paused") as server:
         plain, packed, mirror = Wire(server), Wire(server), Mirror()
         unpacker, events = Unpacker(packed.welcome), []
         plain.subscribe(**view)
         mirror.apply(unpacker.expand(packed.subscribe(encoding="packed", **view)))
         for _ in range(40):
-            plain.ask(op="command", command=random_command(rng, twin))
+            plain.ask(op="command", command=random_command(rng, twin, verbs))
             plain.ask(op="step", ticks=rng.randint(1, 9))
             packed.send(op="status")
             while (message := packed.read())["op"] == "frame":

@@ -388,7 +388,7 @@ def test_entries_that_cue_each_other_do_not_bring_the_world_down():
             "[[script]]\nevent = 'died'\nwhen = { bye = 'S' }\ndo = 'forget'\nactor = 'S'",
             'did you mean "by"',
         ),
-        ("[[script]]\ntime = 1\nonce = true\ndo = 'forget'\nactor = 'S'", "go with event"),
+        ("[[script]]\ntime = 1\nonce = true\ndo = 'forget'\nactor = 'S'", "once goes with event"),
     ],
 )
 def test_settings_that_cannot_work_are_errors(toml, fault):

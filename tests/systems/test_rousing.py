@@ -300,9 +300,11 @@ def test_one_who_is_fighting_glimpses_another_enemy_and_fights_on():
     assert world.actor("S")["target"] == world.id("p") and not world.events("disturbed")
 
 
-@pytest.mark.parametrize(("relation", "alert"), [("neutral", "combat"), ("allied", "lull")])
-def test_a_blow_from_a_neutral_rouses_it_and_one_from_an_ally_does_not(relation, alert):
+@pytest.mark.parametrize(
+    ("relation", "alert", "target"), [("neutral", "combat", 2), ("allied", "lull", None)]
+)
+def test_a_blow_from_a_neutral_rouses_it_and_one_from_an_ally_does_not(relation, alert, target):
     world = scene("S.#.p", f"[sides.watch]\n{relation} = ['players']")
     world.do("damage", target="S", amount=5, by="p")
     world.run(0.5)
-    assert (world.actor("S")["alert"], world.actor("S")["target"]) == (alert, None)
+    assert (world.actor("S")["alert"], world.actor("S")["target"]) == (alert, target)

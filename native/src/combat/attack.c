@@ -140,6 +140,7 @@ bool gar_beam(World *w, Handle actor, Handle enemy, f64 range, f64 damage) {
     w->targeting[slot].chase_since = w->clock.tick;
     apply_hit(w, &(Hit){.attacker = actor,
                         .victim = enemy,
+                        .kind = DAMAGE_BEAM,
                         .damage = damage * w->combat_stats[slot].damage});
     return true;
 }

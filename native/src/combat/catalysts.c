@@ -3,6 +3,7 @@
 #include "core/parallel.h"
 #include "core/world.h"
 #include "map/line_of_sight.h"
+#include "map/stature.h"
 #include "perception/facts.h"
 
 // The search for fire looks at most this many cells to each side.
@@ -22,8 +23,8 @@ static bool sees_fire(const World *w, u32 slot) {
             Spot fire = spot(map_metres(map, vec(x * step + 0.5, y * step + 0.5)), body->z);
             if (!(spot_flags(map, fire) & CELL_HARMFUL)) continue;
             if (distance(fire.at, body->at) <= is->fire_range &&
-                line_clear(map, body->at, body->z + is->eye, fire.at,
-                           spot_ground(map, fire) + is->eye, STOPS_SIGHT))
+                line_clear(map, body->at, eye_z(w, slot), fire.at, spot_ground(map, fire) + is->eye,
+                           STOPS_SIGHT))
                 return true;
         }
     }

@@ -13,6 +13,7 @@ static u8 context_of(const World *w, u32 slot) {
     int open = !is_engaged(w, slot) * CONTEXT_STEALTH_KILL |
                (mind->health < is->execute_below) * CONTEXT_EXECUTE |
                (mind->alert <= ALERT_LOW) * CONTEXT_TALK;
+    if (is_unconscious(w, slot)) open &= ~CONTEXT_TALK;
     if (w->targeting[slot].role == ROLE_TURN && melee_can_be_countered(w, slot))
         open |= CONTEXT_COUNTER;
     if (open & (CONTEXT_STEALTH_KILL | CONTEXT_EXECUTE)) open |= CONTEXT_DOMINATE;

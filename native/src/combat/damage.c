@@ -6,6 +6,7 @@
 #include "core/events.h"
 #include "movement/hit_reaction.h"
 #include "perception/facts.h"
+#include "perception/grudges.h"
 
 // The actor that the victim holds between itself and this attacker, or 0.
 static Handle human_shield(const World *w, u32 slot, Handle attacker) {
@@ -26,7 +27,8 @@ static void note_quick_damage(World *w, u32 slot, f64 damage) {
 }
 
 static void react_to_hit(World *w, u32 slot, const Hit *hit, f64 damage) {
-    if (hit->by_hand && w->targeting[slot].hit_reaction == HIT_REACTION_DOWN &&
+    if (hit->by_hand && hit->effect != EFFECT_KNOCKOUT &&
+        w->targeting[slot].hit_reaction == HIT_REACTION_DOWN &&
         w->acts[slot].action_tick != w->clock.tick) {
         hit_reaction_end(w, slot);
     } else if (hit->effect && (damage >= type_of(w, slot)->is.poise || hit->damage == BLOCKED ||
@@ -47,6 +49,8 @@ void apply_hit(World *w, const Hit *hit) {
         event_emit(w, EVENT_BLOCKED, hit->victim, hit->attacker, 0);
         apply_hit(w, &(Hit){.attacker = hit->attacker,
                             .victim = shield,
+                            .weapon = hit->weapon,
+                            .kind = hit->kind,
                             .damage = hit->damage,
                             .commanded = true});
         return;
@@ -58,7 +62,7 @@ void apply_hit(World *w, const Hit *hit) {
     f64 full = max(hit->damage, 0) * stats->harm;
     if (w->used[TABLE_GROUPS] && hit->damage != BLOCKED) full = group_take_hit(w, hit, full);
     f64 damage = full * (stats->shielded && !hit->unshielded ? 1 - is->shield : 1);
-    if (hit->damage != BLOCKED) event_emit(w, EVENT_HIT, hit->attacker, hit->victim, damage);
+    if (hit->damage != BLOCKED) hit_report(w, hit, damage);
     if (mind->health <= 0 || (is->player && w->settings.game_resolves_players && !hit->commanded))
         return;
     if (hit->by_hand) w->fighters[slot].punched_at = now;
@@ -72,8 +76,9 @@ void apply_hit(World *w, const Hit *hit) {
     } else if (!w->acts[slot].ends_at && !w->bodies[slot].travelling) {
         actor_act(w, slot, ACTION_BLOCK, is->recoil_ticks);
     }
-    if (mind->health <= 0) return;
-    react_to_hit(w, slot, hit, damage);
+    if (mind->health > 0) react_to_hit(w, slot, hit, damage);
+    grudges_on_hit(w, hit);
+    if (mind->health <= 0 || is_unconscious(w, slot)) return;
     if (is_alive(w, hit->attacker) && !w->identities[slot_of(hit->attacker)].concealment) {
         Spot from = hit->by_shot ? hit->shot_from : spot_of(w, slot_of(hit->attacker));
         facts_on_damage(w, slot, hit->attacker, from, damage);

@@ -10,14 +10,6 @@
 bool gar_sees_target_from(World *w, Handle actor, f64 x, f64 y, f64 z);
 // [/python]
 
-// Shots leave from, and are aimed at, this share of a body's height.
-static const f64 CHEST = 0.7;
-
-// The world height, in metres, that the actor's shots leave from.
-static inline f64 chest_height(const World *w, u32 slot) {
-    return w->bodies[slot].z + body_height(w, slot) * CHEST;
-}
-
 // Whether walls and heights let a blow or a shot from `slot` reach `other`. Range is not tested.
 bool has_line_of_attack(const World *w, u32 slot, u32 other);
 // The height that a shot at `mark` leaves from. On a level with floors or from a mesh, a shooter

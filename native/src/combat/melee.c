@@ -355,6 +355,7 @@ void melee_land(World *w, u32 slot) {
                            .victim = enemy,
                            .damage = damage_of(w, slot, move),
                            .effect = move->effect,
+                           .kind = DAMAGE_MELEE,
                            .by_hand = true});
     } else if (can_be_thrown(w, other) && w->acts[slot].ends_at > w->clock.tick) {
         hit_reaction_grapple(w, slot, other);
@@ -386,6 +387,7 @@ static void finish_throw(World *w, u32 slot, const Move *move) {
                        .victim = enemy,
                        .damage = damage_of(w, slot, move),
                        .effect = EFFECT_KNOCKDOWN,
+                       .kind = DAMAGE_MELEE,
                        .unshielded = true});
 }
 

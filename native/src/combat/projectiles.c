@@ -4,6 +4,7 @@
 #include "combat/line_of_attack.h"
 #include "combat/piece_damage.h"
 #include "core/angle.h"
+#include "core/events.h"
 #include "core/neighbours.h"
 #include "core/world.h"
 #include "map/line_of_sight.h"
@@ -17,6 +18,10 @@ static const f64 DODGE_WARNING_INTERVAL = 0.1;
 
 static const FireMode *mode_of(const World *w, const Projectile *shot) {
     return &w->weapons[shot->weapon].is.modes[shot->fire_mode];
+}
+
+static Vec3 velocity_of(const Projectile *shot) {
+    return (Vec3){shot->velocity.x, shot->velocity.y, shot->rise};
 }
 
 bool projectile_ignores(const World *w, u32 slot, u32 other) {
@@ -36,6 +41,14 @@ void projectile_launch(World *w, Projectile shot) {
         w->clock.tick +
         ticks_in(w, shot.homing_target || mode_of(w, &shot)->gravity > 0 ? 2 * flight : flight);
     w->projectiles[row] = shot;
+    event_emit(w, EVENT_SHOT, shot.shooter, 0, (f64)id_of(shot.handle));
+    event_describe_last(w, spot(shot.at, shot.z), velocity_of(&shot), shot.weapon, DAMAGE_SHOT);
+}
+
+// A shot that ends in the air is of the kind DAMAGE_OTHER.
+static void report_impact(World *w, const Projectile *shot, Spot at, Handle victim, bool spent) {
+    event_emit(w, EVENT_IMPACT, shot->shooter, victim, (f64)id_of(shot->handle));
+    event_describe_last(w, at, velocity_of(shot), shot->weapon, spent ? DAMAGE_OTHER : DAMAGE_SHOT);
 }
 
 static void steer_homing(World *w, Projectile *shot) {
@@ -46,7 +59,7 @@ static void steer_homing(World *w, Projectile *shot) {
         turn = angle_vector(min(mode_of(w, shot)->homing_degrees, 180));
     shot->velocity =
         scale(angle_turn(way, normalize_or(sub(w->bodies[slot].at, shot->at), way), turn), speed);
-    f64 climb = w->bodies[slot].z + body_height(w, slot) * CHEST - shot->z;
+    f64 climb = chest_height(w, slot) - shot->z;
     shot->rise = (f32)clamp(climb * speed / max(away, 1), -speed, speed);
 }
 
@@ -61,7 +74,8 @@ static f64 hit_fraction(const World *w, const Projectile *shot, Vec step, f64 cl
     f64 half = sqrt(inside2 / step2), enters = max(closest - half, 0), leaves = closest + half;
     if (leaves < 0) return 2;
     f64 z0 = shot->z + climb * enters, z1 = shot->z + climb * min(leaves, 1);
-    return max(z0, z1) >= body->z && min(z0, z1) <= body->z + body_height(w, slot) ? enters : 2;
+    f64 feet = feet_z(w, slot);
+    return max(z0, z1) >= feet && min(z0, z1) <= feet + body_height(w, slot) ? enters : 2;
 }
 
 static void explode(World *w, const Projectile *shot, Vec at, f64 z, Handle victim) {
@@ -81,15 +95,19 @@ static void explode(World *w, const Projectile *shot, Vec at, f64 z, Handle vict
             continue;
         // The line is horizontal, so that the blast reaches actors on top of a wall, but not behind
         // it. Among floors, it starts at the blast, so that they stop it.
-        f64 level = max(z, w->bodies[slot].z + body_height(w, slot) * CHEST);
+        f64 chest = chest_height(w, slot), level = max(z, chest);
+        Vec out = sub(w->bodies[slot].at, at);
         if (!line_clear(&w->map, outside, has_floors(&w->map) ? z + side : level,
-                        w->bodies[slot].at, has_floors(&w->map) ? chest_height(w, slot) : level,
-                        STOPS_SHOTS))
+                        w->bodies[slot].at, has_floors(&w->map) ? chest : level, STOPS_SHOTS))
             continue;
         queue_hit(w, (Hit){.attacker = shot->shooter,
                            .victim = w->identities[slot].handle,
                            .by_shot = true,
                            .shot_from = spot(shot->from, shot->from_z),
+                           .at = spot(w->bodies[slot].at, chest),
+                           .way = {out.x, out.y, chest - z},
+                           .weapon = shot->weapon,
+                           .kind = DAMAGE_BLAST,
                            .damage = shot->damage * share});
     }
 }
@@ -101,7 +119,10 @@ static bool step_projectile(World *w, Projectile *shot) {
     Vec step = clamp_length(scale(shot->velocity, w->dt), MAX_SPEED), end = add(shot->at, step);
     f64 climb = (shot->rise - fire->gravity * w->dt / 2) * w->dt;
     shot->rise -= (f32)(fire->gravity * w->dt);
-    if (!map_contains(&w->map, map_cell(&w->map, shot->at))) return false;
+    if (!map_contains(&w->map, map_cell(&w->map, shot->at))) {
+        report_impact(w, shot, spot(shot->at, shot->z), 0, true);
+        return false;
+    }
     if (fire->dodge_radius > 0 && is_present(w, shot->shooter) &&
         (shot->spent_at - w->clock.tick) % ticks_in(w, DODGE_WARNING_INTERVAL) == 0) {
         dodging_warn(w, slot_of(shot->shooter), shot->at, shot->z,
@@ -120,11 +141,18 @@ static bool step_projectile(World *w, Projectile *shot) {
         f64 share = own ? 2 : hit_fraction(w, shot, step, climb, w->gathered.items[i]);
         if (share <= 1 && share < first) first = share, victim = near;
     }
+    Spot stop = spot(along(shot->at, step, min(first, 1)), shot->z + climb * min(first, 1));
+    bool flies_on = first > 1 && w->clock.tick < shot->spent_at;
+    if (!flies_on) report_impact(w, shot, stop, victim, first > 1);
     if (victim)
         queue_hit(w, (Hit){.attacker = shot->shooter,
                            .victim = victim,
                            .by_shot = true,
                            .shot_from = spot(shot->from, shot->from_z),
+                           .at = stop,
+                           .way = velocity_of(shot),
+                           .weapon = shot->weapon,
+                           .kind = DAMAGE_SHOT,
                            .damage = shot->damage,
                            .effect = fire->effect});
     else if (first <= 1 && is_present(w, shot->shooter)) {
@@ -133,10 +161,10 @@ static bool step_projectile(World *w, Projectile *shot) {
         gar_sound(w, SOUND_DANGER, at.x, at.y, shot->z + climb * first * IMPACT_SHARE, radius,
                   shot->shooter, false);
     }
-    if (first <= 1) explode(w, shot, along(shot->at, step, first), shot->z + climb * first, victim);
+    if (first <= 1) explode(w, shot, stop.at, stop.z, victim);
     shot->at = end;
     shot->z += (f32)climb;
-    return first > 1 && w->clock.tick < shot->spent_at;
+    return flies_on;
 }
 
 void projectiles_fly(World *w) {

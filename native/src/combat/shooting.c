@@ -16,7 +16,7 @@
 enum { STALE_SAMPLES = 3, LEAD_ROUNDS = 3, ARC_PIECES = 6 };
 
 f64 shooting_aim_height(const World *w, u32 slot, u32 other) {
-    return w->bodies[other].z + body_height(w, other) * weapon_of(w, slot)->is.aim_point;
+    return feet_z(w, other) + body_height(w, other) * weapon_of(w, slot)->is.aim_point;
 }
 
 bool shooting_friend_in_line(World *w, u32 slot, Spot shooter, Vec to, f64 to_z) {
@@ -40,8 +40,8 @@ bool shooting_friend_in_line(World *w, u32 slot, Spot shooter, Vec to, f64 to_z)
         if (lofted) continue;
         f64 share = dot(sub(body->at, from), line) / max(dot(line, line), 1e-9);
         f64 z = from_z + (to_z - from_z) * share;
-        if (share > 0 && share < 1 && z >= body->z && z <= body->z + body_height(w, near))
-            return true;
+        f64 feet = feet_z(w, near);
+        if (share > 0 && share < 1 && z >= feet && z <= feet + body_height(w, near)) return true;
     }
     return false;
 }
@@ -102,7 +102,7 @@ bool gar_shoot(World *w, Handle actor, Handle enemy, f64 x, f64 y, f64 z, u8 mod
     if (fire->spread > 0) {
         Vec from = w->bodies[slot].at;
         dodging_warn(
-            w, slot, from, w->bodies[slot].z + body_height(w, slot) * CHEST,
+            w, slot, from, chest_height(w, slot),
             along(from, normalize_or(sub(mark, from), w->bodies[slot].heading), weapon->reach),
             fire->spread / 2);
     }
@@ -124,6 +124,22 @@ static f64 launch_speed(const FireMode *fire, f64 away, f64 rise) {
     f64 slope = launch_slope(fire, away, rise);
     return clamp(away * sqrt(fire->gravity * (1 + square(slope)) / (2 * (away * slope - rise))),
                  1e-3, MAX_SPEED);
+}
+
+f64 shooting_pitch(const World *w, u32 slot) {
+    const Targeting *targeting = &w->targeting[slot];
+    if (!targeting->tracking || !is_alive(w, targeting->target))
+        return w->clock.posed && w->bodies[slot].placed ? w->poses[slot].pitch : 0;
+    u32 other = slot_of(targeting->target);
+    const WeaponTuning *weapon = &weapon_of(w, slot)->is;
+    f64 away = distance(w->bodies[slot].at, w->bodies[other].at);
+    f64 degrees =
+        weapon->kind == WEAPON_RANGED
+            ? gar_angle_of(
+                  1, launch_slope(&weapon->modes[w->fighters[slot].fire_mode], away,
+                                  shooting_aim_height(w, slot, other) - chest_height(w, slot)))
+            : gar_angle_of(away, eye_z(w, other) - eye_z(w, slot));
+    return degrees > 180 ? degrees - 360 : degrees;
 }
 
 bool shooting_arc_is_clear(const World *w, u32 slot, u32 other) {
@@ -182,7 +198,7 @@ bool gar_shoot_with(World *w, Handle actor, Handle enemy, u32 weapon) {
         w->weapons[weapon].is.kind != WEAPON_RANGED)
         return false;
     u32 slot = slot_of(actor), other = slot_of(enemy);
-    f64 z = w->bodies[other].z + body_height(w, other) * CHEST;
+    f64 z = chest_height(w, other);
     if (shooting_friend_in_line(w, slot, spot_of(w, slot), w->bodies[other].at, z)) return false;
     event_emit(w, EVENT_ATTACK, actor, enemy, 0);
     launch(w, slot, (u16)weapon, 0, enemy, w->bodies[other].at, z, 0, 0);

@@ -27,3 +27,5 @@ void shooting_estimate_velocity(World *w, u32 slot);
 void shooting_fire(World *w, u32 slot);
 // Call when `ends_at` has come. Ends the attack, and starts the action of reloading if needed.
 void shooting_finish(World *w, u32 slot);
+// Degrees above level that the actor aims: at its target, along the arc of its shot if that falls.
+f64 shooting_pitch(const World *w, u32 slot);

@@ -34,7 +34,9 @@ static f64 threat_score(const World *w, u32 slot, const Fact *fact, bool closely
     const TypeTuning *is = &type_of(w, slot)->is;
     if (fact->standing != STANDING_THREAT && fact->standing != STANDING_LOST) return 0;
     u32 other = slot_of(fact->who);
-    if (!is_alive(w, fact->who) || relation_of(w, slot, other) != RELATION_HOSTILE) return 0;
+    if (!is_alive(w, fact->who) || relation_of(w, slot, other) != RELATION_HOSTILE ||
+        is_unconscious(w, other))
+        return 0;
     *away = spot_distance(&w->map, spot_of(w, slot), fact_spot(w, fact));
     if ((w->minds[slot].bounds || w->minds[slot].ignores_beyond > 0) &&
         is_off_limits(w, slot, fact, *away))

@@ -75,6 +75,7 @@
     X(u32, asked_at, 0)          /* its turn in the path queue */                                  \
     X(u32, mode_since, 0)                                                                          \
     X(u32, mode_until, 0)                                                                          \
+    X(u32, reported_until, 0)    /* when a placed body's velocity lapses */                        \
     X(f32, delay, 0)             /* seconds that it waits after its leader sets off */             \
     X(u32, sets_off_at, 0)       /* after its leader */                                            \
     X(u16, link, MAX_LINKS)                                                                        \
@@ -272,6 +273,7 @@
     X(u16, model, 0)                                                                               \
     X(u16, next_action, 0)       /* that `animate` has asked for, until it begins */               \
     X(u32, band, 0)                                                                                \
+    X(u64, detecting, 0)         /* the player that its detection meter is about */                \
     X(u32, level, 0)
 
 // What one actor knows of another. The position is measured from the map's origin.
@@ -314,6 +316,35 @@
     X(u16, rank, 0)                                                                                \
     X(u8, way, WAYS)
 
+// How a body is held and lit. All of it is 0 until Clock.posed or Clock.lit is set.
+#define POSE_COLUMNS(X)                                                                            \
+    X(f32, lift, 0)              /* of a placed body's feet above the ground, in a jump */         \
+    X(f32, pitch, 0)             /* degrees above level that a placed body aims */                 \
+    X(f32, torch, 0)             /* the radius of the light that it carries */                     \
+    X(f32, shade, 0)             /* 1 less the light that falls on it */                           \
+    X(u8, posture, POSTURES)                                                                       \
+    X(u8, own_posture, POSTURES) /* that it goes back to when a step ends */                       \
+    X(u8, shade_given, 2)        /* the game works out its light */                                \
+    X(u8, unconscious, 2)                                                                          \
+    X(u8, listed_out, 2)         /* `unconscious`, as Python last heard of it */
+
+// A neutral that an NPC treats as an enemy for a while.
+#define GRUDGE_COLUMNS(X)                                                                          \
+    X(u64, who, 0)                                                                                 \
+    X(u32, until, 0)
+
+// For each input of an NPC's `when` gates, the lowest and highest value that changes none of them.
+#define WATCH_COLUMNS(X)                                                                           \
+    X(Vec, health, 0)                                                                              \
+    X(Vec, health_share, 0)                                                                        \
+    X(Vec, hour, 0)                                                                                \
+    X(Vec, target_distance, 0)                                                                     \
+    X(u8, inputs, 0)             /* WatchedInput bits */
+
+// A bit for each `when` of an NPC's tree that holds.
+#define GATE_COLUMNS(X)                                                                            \
+    X(u64, open, 0)
+
 // X(row type, member of World, columns, rows for each actor)
 #define ACTOR_ARRAYS(X)                                                                            \
     X(Identity, identities, IDENTITY_COLUMNS, 1)                                                   \
@@ -335,6 +366,10 @@
     X(Relevance, relevances, RELEVANCE_COLUMNS, 1)                                                 \
     X(Mind, minds, MIND_COLUMNS, 1)                                                                \
     X(Label, labels, LABEL_COLUMNS, 1)                                                             \
+    X(Pose, poses, POSE_COLUMNS, 1)                                                                \
+    X(Grudge, grudges, GRUDGE_COLUMNS, GRUDGES_PER_ACTOR)                                          \
+    X(Watch, watches, WATCH_COLUMNS, 1)                                                            \
+    X(GateWord, gates, GATE_COLUMNS, GATE_WORDS)                                                   \
     X(FactHeight, fact_heights, FACT_HEIGHT_COLUMNS, FACTS_PER_ACTOR)                              \
     X(Fact, facts, FACT_COLUMNS, FACTS_PER_ACTOR)
 

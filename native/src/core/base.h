@@ -49,6 +49,10 @@ typedef struct {
     f64 x, y;
 } Vec;
 
+typedef struct {
+    f64 x, y, z;
+} Vec3;
+
 // UTF-8, padded with zeros.
 typedef struct {
     char text[NAME_BYTES];

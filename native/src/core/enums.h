@@ -13,10 +13,15 @@ enum { MAX_PIECES = 16384, MAX_GROUPS = 4096, LEGS_PER_GROUP = 16, CRUMBS_PER_GR
 // The other rows of the obstacles' table are for siege engines. In metres, and metres a second.
 enum { MAX_OBSTACLES = 4096, OBSTACLE_ROWS = MAX_OBSTACLES + 1024 };
 enum { MAX_OBSTACLE_SIZE = 100, MAX_OBSTACLE_SPEED = 100 };
+enum { MAX_LIGHTS = 16384, MAX_LIGHT_RADIUS = 100 }; // metres
+// One tree has at most 64 different `when` gates for each of these words.
+enum { GRUDGES_PER_ACTOR = 4, GATE_WORDS = 4 };
 
 // Steering and avoidance move only bodies on the ground.
 enum Mode { MODE_GROUND, MODE_LINK, MODE_ATTACHED, MODE_AIRBORNE, MODE_FLYING, MODES };
 enum Gait { GAIT_CREEP, GAIT_WALK, GAIT_RUN, GAIT_AUTO, GAITS };
+// What the wire calls `stance`. Here, Stance is that of a guard in melee.
+enum Posture { POSTURE_STAND, POSTURE_CROUCH, POSTURE_PRONE, POSTURES };
 enum Alert { ALERT_LULL, ALERT_LOW, ALERT_MEDIUM, ALERT_HIGH, ALERT_COMBAT, ALERTS };
 enum Awareness {
     AWARENESS_FORGOTTEN,
@@ -106,6 +111,7 @@ enum HitReaction {
     HIT_REACTION_THROWN,
     HIT_REACTION_THROWING,
     HIT_REACTION_EXECUTED,
+    HIT_REACTION_UNCONSCIOUS,
     HIT_REACTIONS
 };
 enum Stance { STANCE_NONE, STANCE_HIGH, STANCE_LOW, STANCES };
@@ -218,6 +224,7 @@ enum Action {
     ACTION_THROWN,
     ACTION_FLY,
     ACTION_EXECUTED,
+    ACTION_UNCONSCIOUS,
     ACTIONS
 };
 
@@ -280,6 +287,30 @@ enum EventKind {
     EVENT_BLOCKED,
     EVENT_DODGED,
     EVENT_THROWN,
+    EVENT_SHOT,
+    EVENT_IMPACT,
+    EVENT_GRUDGE,
     EVENT_KINDS
+};
+
+// How damage was done.
+enum DamageKind {
+    DAMAGE_OTHER,
+    DAMAGE_MELEE,
+    DAMAGE_SHOT,
+    DAMAGE_BLAST,
+    DAMAGE_BEAM,
+    DAMAGE_FALL,
+    DAMAGE_GROUND,
+    DAMAGE_EXECUTION
+};
+
+// The inputs of an NPC's `when` gates that change by themselves. EXPIRED stands for any other.
+enum WatchedInput {
+    WATCH_HEALTH = 1,
+    WATCH_HEALTH_SHARE = 2,
+    WATCH_HOUR = 4,
+    WATCH_TARGET_DISTANCE = 8,
+    WATCH_EXPIRED = 16
 };
 // [/python]

@@ -38,10 +38,11 @@ enum Interpreter {
     INTERPRETER_DISTRACTION = 128,
     INTERPRETER_BAIT = 256,
     INTERPRETER_MORALE = 512,
-    INTERPRETER_DEFEND_PLAYER = 1024
+    INTERPRETER_DEFEND_PLAYER = 1024,
+    INTERPRETER_OUT_OF_PLACE = 2048
 };
 enum Rank { RANK_PLAYER, RANK_GRUNT, RANK_NAMED, RANK_BEAST, RANK_GIANT, RANK_FLYER };
-enum Effect { EFFECT_NONE, EFFECT_STAGGER, EFFECT_STUN, EFFECT_KNOCKDOWN };
+enum Effect { EFFECT_NONE, EFFECT_STAGGER, EFFECT_STUN, EFFECT_KNOCKDOWN, EFFECT_KNOCKOUT };
 enum MoveKind { MOVE_POSITION, MOVE_ATTACK, MOVE_THROW, MOVE_EVADE, MOVE_MANOEUVRE };
 enum Branch { BRANCH_ATTACK, BRANCH_EVADE, BRANCH_MANOEUVRE, BRANCH_RISING };
 enum Quarter { QUARTER_FRONT = 1, QUARTER_RIGHT = 2, QUARTER_BACK = 4, QUARTER_LEFT = 8 };
@@ -73,6 +74,7 @@ typedef struct {
     f64 return_speed, place_slack, replan_distance, replan_share, crowd_progress, path_budget;
     f64 gravity, safe_fall, fall_damage;
     u32 blocked_ticks, back_off_ticks, crowd_patience_ticks, link_spacing_ticks, tries;
+    u32 report_ticks;
     // [senses]
     f64 body_range, wall_muffling, door_muffling, corner_muffling, footstep_speed, sound_height;
     f64 alert_delays[ALERTS];
@@ -152,6 +154,7 @@ typedef struct {
 typedef struct {
     // body and speed
     f64 radius, height, eye;
+    f64 posture_heights[POSTURES], posture_speeds[POSTURES]; // as shares
     f64 speeds[GAIT_AUTO], aimed_share, acceleration;
     f64 turn_degrees, look_degrees; // in one tick
     f64 look_limit_degrees;
@@ -161,7 +164,7 @@ typedef struct {
     f64 look_down_degrees;
     f64 recognise_range, close_range, hidden_range, leader_range, smoke_range, sneaking_range;
     f64 delay, near_delay, sneaking_delay, running_delay, hiding_delay, suspect_delay;
-    f64 gathering_delay, glimpse_detection, glimpse_grace;
+    f64 gathering_delay, glimpse_detection, glimpse_grace, dark_range, dark_delay;
     f64 detection_fade; // the share of the detection meter that empties in one look
     u32 gathering_allies;
     // sensors, hearing, smell, stimuli and memory
@@ -172,7 +175,7 @@ typedef struct {
     // alertness and pursuit
     f64 ally_range, guess_ahead;
     u32 calm_ticks, notice_ticks, ally_noise_ticks, ally_hurt_ticks, ally_news_ticks;
-    u32 forewarned_ticks, chase_ticks, out_of_reach_ticks, recheck_ticks;
+    u32 forewarned_ticks, chase_ticks, out_of_reach_ticks, recheck_ticks, grudge_ticks;
     // threat
     f64 threat_weights[RANKS], threat_first[SENSES];
     f64 threat_damage, threat_distance, threat_range, threat_allies, threat_opponents;
@@ -190,7 +193,7 @@ typedef struct {
     f64 formation_leash, taunt_chance, poise;
     f64 human_shield_cosine; // of half of the arc
     u32 formation_ranks, recoil_ticks, stun_ticks, least_down_ticks, most_down_ticks;
-    u32 get_up_ticks, grace_ticks;
+    u32 get_up_ticks, grace_ticks, unconscious_ticks;
     // melee
     f64 prospects[PROSPECTS], repeat_penalty, edge_penalty, stop_short, break_off;
     f64 notice, evade, evade_extra, evade_threshold, block, block_group, change_stance;
@@ -219,7 +222,7 @@ typedef struct {
     f64 highest_drop, widest_jump;
     f64 health, execute_below;
     u64 link_rules, watched_conditions;
-    u8 rank, player, champion, retreats, scented, silent, context, keeps_to_bounds;
+    u8 rank, player, champion, retreats, scented, silent, context, keeps_to_bounds, fixed;
     u16 icons[LEVELS]; // by alertness level: the icon's word
     u8 asks_selects;   // a select ranks above the top threat, so C never changes the target itself
 } TypeTuning;

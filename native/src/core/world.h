@@ -17,6 +17,7 @@ enum Table {
     TABLE_GROUPS,
     TABLE_PIECES,
     TABLE_OBSTACLES,
+    TABLE_LIGHTS,
     TABLE_LINKS,
     TABLE_SOUNDS,
     TABLE_SCENTS,
@@ -45,7 +46,10 @@ typedef struct {
     Handle attacker, victim;
     Spot shot_from;
     f64 damage;
-    u8 effect;
+    Spot at;    // where a shot struck, with its true height
+    Vec3 way;   // in which the shot or its blast was going
+    u16 weapon; // of a shot; a blow's is the one in the attacker's hand
+    u8 effect, kind;
     bool by_hand, by_shot, unshielded, commanded;
 } Hit;
 
@@ -135,6 +139,7 @@ struct World {
     Camera *cameras;
     Piece *pieces;
     Obstacle *obstacles;
+    Light *lights;
     Group *groups;
     Waypoint *legs, *crumbs; // for each group: its path, and a ring buffer of its trail
 
@@ -171,6 +176,7 @@ struct World {
     LIST(struct PathBatch) path_batches;
     struct Stream *stream;
     struct StringTable *string_table;
+    struct Blackboards *blackboards;
     LIST(struct Event) events;
     LIST(struct EventPlaces) event_places;
     LIST(Hit) hits;
@@ -180,6 +186,7 @@ struct World {
     LIST(u32) player_slots; // of all players, living or dead
     bool players_listed;
     LIST(f32) player_places;
+    struct LightIndex *light_index;
     struct Flood *flood;
     struct AirGraph *air;
     u64 air_work;
@@ -280,8 +287,33 @@ static inline bool has_fight_circle(const World *w, u32 slot) {
            w->combat_stats[slot].duel;
 }
 
-static inline u8 relation_of(const World *w, u32 a, u32 b) {
+static inline bool is_unconscious(const World *w, u32 slot) {
+    return w->clock.posed && w->poses[slot].unconscious;
+}
+
+static inline Grudge *grudges_of(const World *w, u32 slot) {
+    return &w->grudges[(size_t)slot * GRUDGES_PER_ACTOR];
+}
+
+// The grudge that the NPC holds against an actor, or NULL.
+static inline Grudge *grudge_against(const World *w, u32 slot, Handle other) {
+    for (Grudge *one = grudges_of(w, slot), *end = one + GRUDGES_PER_ACTOR; one < end; one++) {
+        if (one->who == other) return one;
+    }
+    return NULL;
+}
+
+static inline u8 relation_of_sides(const World *w, u32 a, u32 b) {
     return w->relations[w->identities[a].side][w->identities[b].side];
+}
+
+// How `a` stands to `b`: as their sides do, unless it holds a grudge against that neutral.
+static inline u8 relation_of(const World *w, u32 a, u32 b) {
+    u8 relation = relation_of_sides(w, a, b);
+    if (__builtin_expect(w->clock.grudges, 0) && relation == RELATION_NEUTRAL &&
+        w->identities[b].handle && grudge_against(w, a, w->identities[b].handle))
+        return RELATION_HOSTILE;
+    return relation;
 }
 
 // Seconds as a whole number of ticks, at least 1.

@@ -18,6 +18,12 @@
     X(u64, spawner_random, 0)                                                                      \
     X(u32, spawner_cursor, 0)    /* the next to be looked at */                                    \
     X(u32, bonds_made, 0)                                                                          \
+    X(u8, detects_players, 2)    /* there has been a player */                                     \
+    X(u8, posed, 2)              /* an actor has had a pose other than standing */                 \
+    X(u8, lit, 2)                /* an actor has been in less than full light */                   \
+    X(u8, torches, 2)            /* an actor may carry a light */                                  \
+    X(u8, grudges, 2)            /* an NPC may hold a grudge */                                    \
+    X(u8, knockouts_due, 2)      /* an actor has passed out or woken */                            \
     X(u32, tick, 0)
 
 // A sound that has been made and is yet to be heard.
@@ -238,6 +244,17 @@
     X(u32, rest_tick, 0)                                                                           \
     X(Name, name, 0)
 
+// A lamp.
+#define LIGHT_COLUMNS(X)                                                                           \
+    X(u64, handle, 0)            /* 0 in a free row */                                             \
+    X(Vec, at, 0)                                                                                  \
+    X(f32, z, 0)                 /* of the ground under it */                                      \
+    X(f32, height, 0)            /* above that */                                                  \
+    X(f32, radius, 0)                                                                              \
+    X(f32, brightness, 0)                                                                          \
+    X(u8, on, 2)                                                                                   \
+    X(Name, name, 0)
+
 typedef struct { CLOCK_COLUMNS(AS_MEMBER) } Clock;
 typedef struct { DOOR_COLUMNS(AS_MEMBER) } Door;
 typedef struct { LINK_COLUMNS(AS_MEMBER) } Link;
@@ -250,5 +267,6 @@ typedef struct { SPAWNER_COLUMNS(AS_MEMBER) } Spawner;
 typedef struct { GROUP_COLUMNS(AS_MEMBER) } Group;
 typedef struct { PIECE_COLUMNS(AS_MEMBER) } Piece;
 typedef struct { OBSTACLE_COLUMNS(AS_MEMBER) } Obstacle;
+typedef struct { LIGHT_COLUMNS(AS_MEMBER) } Light;
 typedef struct { CAMERA_COLUMNS(AS_MEMBER) } Camera;
 // clang-format on

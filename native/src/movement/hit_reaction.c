@@ -4,18 +4,47 @@
 #include "core/actors.h"
 #include "core/events.h"
 #include "core/world.h"
+#include "map/stature.h"
 
-static const u16 ACTION_OF[HIT_REACTIONS] = {ACTION_IDLE,   ACTION_RECOIL,  ACTION_STUNNED,
-                                             ACTION_DOWN,   ACTION_GET_UP,  ACTION_THROWN,
-                                             ACTION_STRIKE, ACTION_EXECUTED};
+static const u16 ACTION_OF[HIT_REACTIONS] = {ACTION_IDLE,   ACTION_RECOIL,   ACTION_STUNNED,
+                                             ACTION_DOWN,   ACTION_GET_UP,   ACTION_THROWN,
+                                             ACTION_STRIKE, ACTION_EXECUTED, ACTION_UNCONSCIOUS};
 static const u32 CONDITION_OF[HIT_REACTIONS] = {
-    0, IS_RECOILING, IS_FLOORED, IS_FLOORED, IS_FLOORED, IS_GRAPPLING, IS_GRAPPLING, IS_GRAPPLING};
+    0,          IS_RECOILING, IS_FLOORED,   IS_FLOORED,
+    IS_FLOORED, IS_GRAPPLING, IS_GRAPPLING, IS_GRAPPLING,
+    IS_FLOORED};
 
 static void set_hit_reaction(World *w, u32 slot, enum HitReaction hit_reaction) {
     w->targeting[slot].hit_reaction = (u8)hit_reaction;
     set_condition(w, slot, IS_RECOILING | IS_FLOORED | IS_GRAPPLING, false);
     set_condition(w, slot, CONDITION_OF[hit_reaction], true);
     keep_steady(w, slot, 0);
+    bool unconscious = hit_reaction == HIT_REACTION_UNCONSCIOUS;
+    if (unconscious == is_unconscious(w, slot)) return;
+    w->poses[slot].unconscious = unconscious;
+    w->clock.posed = w->clock.knockouts_due = true;
+}
+
+static Vec3 unit(Vec3 way) {
+    f64 size = sqrt(square(way.x) + square(way.y) + square(way.z));
+    return size > 1e-9 ? (Vec3){way.x / size, way.y / size, way.z / size} : (Vec3){0, 0, 0};
+}
+
+void hit_report(World *w, const Hit *hit, f64 damage) {
+    u32 slot = slot_of(hit->victim), other = slot_of(hit->attacker);
+    Spot at = hit->at;
+    Vec3 way = hit->way;
+    u16 weapon = hit->weapon;
+    if (!hit->by_shot) at = spot(w->bodies[slot].at, chest_height(w, slot));
+    if (!hit->by_shot && is_present(w, hit->attacker)) {
+        Vec level = sub(at.at, w->bodies[other].at);
+        way = (Vec3){level.x, level.y, at.z - chest_height(w, other)};
+        at.at = along(at.at, normalize_or(level, vec(0, 0)), -type_of(w, slot)->is.radius);
+        if (hit->kind == DAMAGE_MELEE || hit->kind == DAMAGE_EXECUTION)
+            weapon = w->targeting[other].in_hand;
+    }
+    event_emit(w, EVENT_HIT, hit->attacker, hit->victim, damage);
+    event_describe_last(w, at, unit(way), weapon, hit->kind);
 }
 
 void interrupt_attack(World *w, u32 slot) {
@@ -42,9 +71,15 @@ void hit_reaction_start(World *w, u32 slot, enum HitReaction hit_reaction, u32 t
 }
 
 bool gar_apply_effect(World *w, Handle actor, u8 effect) {
-    if (!is_alive(w, actor) || !effect || effect > EFFECT_KNOCKDOWN) return false;
+    if (!is_alive(w, actor) || !effect || effect > EFFECT_KNOCKOUT) return false;
     u32 slot = slot_of(actor);
     const TypeTuning *is = &type_of(w, slot)->is;
+    if (effect == EFFECT_KNOCKOUT && is->unconscious_ticks) {
+        if (w->identities[slot].mode == MODE_LINK) return false;
+        hit_reaction_start(w, slot, HIT_REACTION_UNCONSCIOUS, is->unconscious_ticks);
+        return true;
+    }
+    if (effect == EFFECT_KNOCKOUT) effect = EFFECT_STUN;
     // HitReaction and Effect have the same order. A repeated effect does not restart, so that no
     // actor can be stun-locked.
     if (w->targeting[slot].hit_reaction >= effect || w->identities[slot].mode == MODE_LINK)
@@ -58,6 +93,25 @@ bool gar_apply_effect(World *w, Handle actor, u8 effect) {
     w->fighters[slot].spared_until = w->clock.tick + ticks + is->get_up_ticks + is->grace_ticks;
     w->fighters[slot].was_thrown = false;
     return true;
+}
+
+bool gar_wake_up(World *w, Handle actor) {
+    if (!is_alive(w, actor) || !is_unconscious(w, slot_of(actor))) return false;
+    u32 slot = slot_of(actor);
+    hit_reaction_start(w, slot, HIT_REACTION_RISING, type_of(w, slot)->is.get_up_ticks);
+    return true;
+}
+
+u32 gar_knockout_changes(World *w) {
+    w->listed = 0;
+    for (u32 slot = 0; w->clock.knockouts_due && slot < actor_slots(w); slot++) {
+        Pose *pose = &w->poses[slot];
+        if (pose->unconscious == pose->listed_out) continue;
+        pose->listed_out = pose->unconscious;
+        if (w->identities[slot].alive) list_actor(w, slot, pose->unconscious);
+    }
+    w->clock.knockouts_due = false;
+    return w->listed;
 }
 
 bool gar_execute(World *w, Handle victim, Handle by, u32 ticks) {
@@ -74,14 +128,18 @@ bool gar_execute(World *w, Handle victim, Handle by, u32 ticks) {
 static void finish_execution(World *w, u32 slot) {
     Handle by = w->fighters[slot].partner;
     if (!is_alive(w, by) || w->targeting[slot_of(by)].hit_reaction > HIT_REACTION_RECOIL) return;
-    event_emit(w, EVENT_HIT, by, w->identities[slot].handle, w->minds[slot].health);
+    Hit hit = {.attacker = by, .victim = w->identities[slot].handle, .kind = DAMAGE_EXECUTION};
+    hit_report(w, &hit, w->minds[slot].health);
     w->histories[slot].hurt_by = by;
     actor_set_health(w, slot, 0);
 }
 
 void hit_reaction_end(World *w, u32 slot) {
     if (w->targeting[slot].hit_reaction == HIT_REACTION_EXECUTED) finish_execution(w, slot);
-    if (w->targeting[slot].hit_reaction != HIT_REACTION_DOWN) {
+    if (w->targeting[slot].hit_reaction == HIT_REACTION_UNCONSCIOUS) {
+        // One that is carried or falling wakes once it lies on the ground.
+        if (w->identities[slot].mode == MODE_GROUND) gar_wake_up(w, w->identities[slot].handle);
+    } else if (w->targeting[slot].hit_reaction != HIT_REACTION_DOWN) {
         hit_reaction_start(w, slot, HIT_REACTION_NONE, 0);
     } else if (w->identities[slot].mode == MODE_GROUND) {
         hit_reaction_start(w, slot, HIT_REACTION_RISING, type_of(w, slot)->is.get_up_ticks);
@@ -101,7 +159,8 @@ void hit_reaction_grapple(World *w, u32 thrower, u32 thrown) {
 }
 
 void hit_reaction_take_off(World *w, u32 slot) {
-    if (w->targeting[slot].hit_reaction == HIT_REACTION_DOWN) w->acts[slot].action = ACTION_FALL;
+    if (w->targeting[slot].hit_reaction == HIT_REACTION_DOWN || is_unconscious(w, slot))
+        w->acts[slot].action = ACTION_FALL;
     else hit_reaction_start(w, slot, HIT_REACTION_NONE, 0);
     set_condition(w, slot, IS_FALLING, true);
 }

@@ -227,8 +227,10 @@ static void update_airborne(World *w, u32 slot) {
     if (drop > w->map.max_step) event_emit(w, EVENT_LANDED, w->identities[slot].handle, 0, drop);
     f64 damage = (drop - w->settings.safe_fall) * w->settings.fall_damage;
     if (damage > 0)
-        queue_hit(
-            w, (Hit){.victim = w->identities[slot].handle, .damage = damage, .unshielded = true});
+        queue_hit(w, (Hit){.victim = w->identities[slot].handle,
+                           .damage = damage,
+                           .kind = DAMAGE_FALL,
+                           .unshielded = true});
     if (w->clock.tick < path_state->mode_until) return;
     land(w, slot, spot_of(w, slot));
     wake(w, slot, WAKE_DISPLACED);
@@ -268,7 +270,10 @@ void motion_apply_terrain_damage(World *w, u32 slot) {
     u32 every = ticks_in(w, HARM_INTERVAL);
     if (!is_due(w, slot, every)) return;
     f64 damage = map_terrain(layer_of(w, slot), c)->harm * every * w->dt;
-    queue_hit(w, (Hit){.victim = w->identities[slot].handle, .damage = damage, .unshielded = true});
+    queue_hit(w, (Hit){.victim = w->identities[slot].handle,
+                       .damage = damage,
+                       .kind = DAMAGE_GROUND,
+                       .unshielded = true});
 }
 
 void motion_eject(World *w, u32 slot, Spot place) {
@@ -332,7 +337,9 @@ bool gar_place(World *w, Handle actor, f64 x, f64 y, f64 z, f64 heading, f64 vx,
     body->z = (f32)place.z;
     body->velocity = clamp_length(velocity, MAX_SPEED);
     body->wish = vec(0, 0);
-    body->placed = placed;
+    body->placed = placed || type_of(w, slot)->is.fixed;
+    w->path_states[slot].reported_until = w->clock.tick + w->settings.report_ticks;
+    if (w->clock.posed) w->poses[slot].lift = 0;
     if (is_sane(heading)) body->heading = body->look = angle_vector(heading);
     if (w->identities[slot].mode != MODE_GROUND) gar_act(w, actor, ACTION_IDLE, 0, false);
     w->identities[slot].mode = MODE_GROUND;

@@ -20,8 +20,10 @@ f64 mover_top_speed(const Mover *m) {
     u8 gait = m->order->forced_gait == GAIT_AUTO ? m->order->asked_gait : m->order->forced_gait;
     if (gait == GAIT_AUTO) gait = m->w->minds[m->slot].alert >= ALERT_MEDIUM ? GAIT_RUN : GAIT_WALK;
     m->body->gait = gait;
-    return speeds_of(m->w, m->slot)[gait] * m->order->haste / UNHASTENED *
-           (m->order->aimed ? m->type->is.aimed_share : 1);
+    f64 speed = speeds_of(m->w, m->slot)[gait] * m->order->haste / UNHASTENED *
+                (m->order->aimed ? m->type->is.aimed_share : 1);
+    if (m->w->clock.posed) speed *= m->type->is.posture_speeds[m->w->poses[m->slot].posture];
+    return speed;
 }
 
 static void ask_for_door(const Mover *m, Vec way, f64 reach) {

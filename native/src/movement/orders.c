@@ -45,11 +45,19 @@ bool gar_relax(World *w, Handle actor, bool interrupted) {
     return true;
 }
 
+// A fixed actor is never steered, so nothing else would end its move.
+static void end_if_fixed(World *w, u32 slot) {
+    if (!type_of(w, slot)->is.fixed) return;
+    order_stand(w, slot);
+    wake(w, slot, WAKE_STUCK);
+}
+
 bool gar_go(World *w, Handle actor, f64 x, f64 y, f64 z, f64 within, u8 gait, bool aimed) {
     if (!is_alive(w, actor) || !is_sane_vec(vec(x, y)) || !is_sane(within)) return false;
     Order *order = begin_order(w, slot_of(actor), ORDER_GO, gait, aimed);
     set_goal(order, spot_for(w, slot_of(actor), x, y, z));
     order->within = (f32)within;
+    end_if_fixed(w, slot_of(actor));
     return true;
 }
 
@@ -63,6 +71,7 @@ bool gar_approach(World *w, Handle actor, Handle other, f64 within, u8 gait, boo
     if (!is_alive(w, actor) || !is_present(w, other) || !is_sane(within)) return false;
     begin_order(w, slot_of(actor), ORDER_APPROACH, gait, aimed)->within = (f32)within;
     w->path_states[slot_of(actor)].other = other;
+    end_if_fixed(w, slot_of(actor));
     return true;
 }
 

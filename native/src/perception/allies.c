@@ -23,7 +23,8 @@ static void notice_ally_trouble(World *w, u32 slot, enum Stimulus stimulus, u32 
 void allies_watch(World *w, const Eyes *eyes, u32 other, bool tracking) {
     u32 slot = eyes->slot, now = w->clock.tick;
     const TypeTuning *is = &eyes->type->is;
-    if (!sight_friend(w, eyes, other, false) || relation_of(w, slot, other) != RELATION_ALLIED)
+    if (!sight_friend(w, eyes, other, false) || relation_of(w, slot, other) != RELATION_ALLIED ||
+        is_unconscious(w, other))
         return;
     if (range2_between(&w->map, spot_of(w, slot), spot_of(w, other)) > square(is->ally_range))
         return;
@@ -54,7 +55,7 @@ static void look_at_corpse(World *w, u32 corpse, u32 slot) {
     History *dead = &w->histories[corpse];
     if (is_engaged_or_in_group(w, slot)) {
         // An NPC that sees an ally die in a fight has no need to examine the body later.
-        if (dead->examined ||
+        if (dead->examined || w->identities[corpse].alive ||
             w->clock.tick - w->acts[corpse].action_tick > w->settings.witness_ticks)
             return;
         const Body *own = &w->bodies[slot], *theirs = &w->bodies[corpse];
@@ -70,7 +71,17 @@ static void look_at_corpse(World *w, u32 corpse, u32 slot) {
     if (fact && !fact->startled) notice(w, slot, STIMULUS_BODY, fact->who, spot_of(w, corpse));
 }
 
+void gar_renew_body(World *w, Handle actor) {
+    if (!is_present(w, actor)) return;
+    w->histories[slot_of(actor)].examined = false;
+    for (u32 slot = 0; slot < actor_slots(w); slot++) {
+        Fact *fact = w->identities[slot].alive ? fact_about(w, slot, actor) : NULL;
+        if (fact && relation_of(w, slot, slot_of(actor)) == RELATION_ALLIED) fact->startled = false;
+    }
+}
+
 void allies_notice_corpse(World *w, u32 corpse) {
+    if (type_of(w, corpse)->is.fixed) return;
     const u8 *relations = w->relations[w->identities[corpse].side];
     Vec at = sub(w->bodies[corpse].at, w->map.origin);
     f64 range = w->settings.body_range;
@@ -78,7 +89,7 @@ void allies_notice_corpse(World *w, u32 corpse) {
     u32 stride = hash_query_size(query) / w->settings.crowd + 1;
     FOR_SAMPLE(near, query, stride, w->clock.tick / w->settings.body_ticks, {
         bool in_range = distance2(vec(near->x, near->y), at) <= range * range;
-        if (in_range & (relations[near->side] == RELATION_ALLIED))
+        if (in_range & (relations[near->side] == RELATION_ALLIED) & (near->slot != corpse))
             look_at_corpse(w, corpse, near->slot);
     })
 }

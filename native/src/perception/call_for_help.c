@@ -4,6 +4,7 @@
 #include "core/parallel.h"
 #include "core/world.h"
 #include "perception/facts.h"
+#include "perception/grudges.h"
 #include "perception/hearing.h"
 #include "perception/stimuli.h"
 
@@ -13,8 +14,10 @@ static inline bool would_answer(const World *w, u32 caller, const Neighbour *nea
           (near->slot != caller)) ||
         !w->identities[near->slot].alive)
         return false;
+    Handle enemy = w->targeting[caller].target;
+    if (w->clock.grudges && !grudge_is_shared(w, caller, near->slot, enemy)) return false;
     // Skip an ally that has given up on this enemy, or sees it and may not go after it.
-    const Fact *fact = fact_about_enemy(w, near->slot, w->targeting[caller].target);
+    const Fact *fact = fact_about_enemy(w, near->slot, enemy);
     return !fact || !(fact->standing == STANDING_SHUNNED ||
                       (fact->standing == STANDING_THREAT && fact->visible));
 }
@@ -82,6 +85,7 @@ u32 gar_tell_allies(World *w, Handle actor, Handle about) {
     find_idle_allies(w, slot_of(actor), true);
     Spot at = fact_spot(w, known);
     for (u32 i = 0; i < w->listed; i++) {
+        grudge_share(w, slot_of(actor), w->listed_slots[i], about);
         gar_tell(w, w->identities[w->listed_slots[i]].handle, about, at.at.x, at.at.y, at.z,
                  AWARENESS_DEFINITE);
     }

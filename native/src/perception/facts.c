@@ -93,6 +93,7 @@ bool fact_has_room(const World *w, u32 slot, Handle about, u8 awareness, f64 awa
 }
 
 Fact *fact_add(World *w, u32 slot, Handle about, u8 awareness, f64 away2) {
+    if (is_unconscious(w, slot)) return NULL;
     Mind *mind = &w->minds[slot];
     if (is_full(mind)) {
         f64 own = new_fact_priority(w, slot, about, awareness, away2);
@@ -163,7 +164,7 @@ void facts_on_damage(World *w, u32 slot, Handle attacker, Spot from, f64 damage)
     if (type_of(w, slot)->is.player) return;
     Fact *fact = facts_learn(w, slot, attacker, SENSE_HIT, AWARENESS_DEFINITE, from);
     if (relation_of(w, slot, slot_of(attacker)) == RELATION_NEUTRAL) {
-        // The NPC is alerted, although it may not attack a neutral.
+        // It holds no grudge, so it may not attack a neutral, but it is alerted.
         w->minds[slot].alert_triggers |= TRIGGER_ENEMY;
         request_sense(w, slot);
     }

@@ -74,7 +74,9 @@ void hearing_footstep(World *w, u32 slot) {
 // Metres from which the listener would hear the sound with no walls; 0 if it is farther away.
 static f64 unmuffled_range(const World *w, u32 listener, Spot source, f64 radius) {
     const TypeTuning *is = &type_of(w, listener)->is;
-    if (!(is->observers & OBSERVER_AUDIBLE) || w->minds[listener].deaf) return 0;
+    if (!(is->observers & OBSERVER_AUDIBLE) || w->minds[listener].deaf ||
+        is_unconscious(w, listener))
+        return 0;
     f64 reach = radius * is->keenness * acuity_of(w, listener).hearing;
     bool in_range = range2_between(&w->map, spot_of(w, listener), source) <= reach * reach;
     return in_range && reach > 0 ? reach : 0;
@@ -186,6 +188,7 @@ static void find_audience(const World *w, const Sound *sound, Audience *audience
 
 static bool hear(World *w, u32 slot, u8 side, const Sound *sound, AirSearch *air) {
     bool friendly = sound->maker && w->relations[sound->side][side] != RELATION_HOSTILE;
+    if (friendly && w->clock.grudges) friendly = !grudge_against(w, slot, sound->maker);
     bool noticed = friendly ? hear_friend(w, slot, sound, air) : hear_stranger(w, slot, sound, air);
     if (noticed) request_sense(w, slot);
     return noticed;

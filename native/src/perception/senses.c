@@ -7,6 +7,7 @@
 #include "perception/allies.h"
 #include "perception/facts.h"
 #include "perception/group_sight.h"
+#include "perception/grudges.h"
 #include "perception/hearing.h"
 #include "perception/range.h"
 #include "perception/sight.h"
@@ -70,6 +71,7 @@ static void look(World *w, Eyes *eyes, const u32 *others, u32 count) {
     if (eyes->observers & OBSERVER_NEAR_LEADER && !is_engaged(w, slot) &&
         w->orders[slot].order == ORDER_FOLLOW)
         guard_leader(w, eyes);
+    if (w->clock.grudges) grudges_look(w, eyes);
     sight_test_open_area(w, eyes, others, count);
     for (u32 i = 0; i < count; i++) {
         if (!at_friends || relation_of(w, slot, others[i]) == RELATION_HOSTILE)
@@ -218,6 +220,7 @@ void gar_sense(World *w) {
     for (size_t i = 0; i < w->lookers.count; i++) smell_leave_scent(w, w->lookers.items[i]);
     if (sight_prepare(w)) look_all(w);
     FOR_DUE(slot, w, w->settings.body_ticks) {
-        if (w->identities[slot].handle && !w->identities[slot].alive) allies_notice_corpse(w, slot);
+        if (w->identities[slot].handle && (!w->identities[slot].alive || is_unconscious(w, slot)))
+            allies_notice_corpse(w, slot);
     }
 }

@@ -24,7 +24,8 @@ Eyes sight_eyes(const World *w, u32 slot) {
     const TypeTuning *is = &type->is;
     const Mind *mind = &w->minds[slot];
     Acuity acuity = acuity_of(w, slot);
-    f64 reach = mind->blind || !(is->observers & OBSERVER_SIGHT_RANGE) ? 0 : acuity.sight;
+    bool blind = mind->blind || is_unconscious(w, slot);
+    f64 reach = blind || !(is->observers & OBSERVER_SIGHT_RANGE) ? 0 : acuity.sight;
     return (Eyes){
         .type = type,
         .slot = slot,
@@ -35,7 +36,7 @@ Eyes sight_eyes(const World *w, u32 slot) {
         .peripheral_range = is->peripheral_range * reach * w->levels[mind->alertness].peripheral,
         .recognise_range =
             is->observers & OBSERVER_RECOGNISE_RANGE ? is->recognise_range * reach : 0,
-        .close_range = is->observers & OBSERVER_CLOSE_TARGET && !mind->blind ? is->close_range : 0,
+        .close_range = is->observers & OBSERVER_CLOSE_TARGET && !blind ? is->close_range : 0,
         .delay = is->delay * acuity.delay * w->settings.alert_delays[mind->alert],
         .edge = signed_square(type->half_sight.x) - EPSILON,
         .peripheral_edge = signed_square(type->half_peripheral.x) - EPSILON,
@@ -262,12 +263,13 @@ static bool is_too_steep(const World *w, const Eyes *eyes, u32 other, f64 level2
 
 // Tests ranges and angles, but not walls. If the NPC is already `sure` of the other, sneaking does
 // not help, and peripheral vision is enough.
-static inline ViewQuality view_quality(const World *w, const Eyes *eyes, u32 other, f64 away2,
-                                       bool sure, bool any_side) {
+__attribute__((always_inline)) static inline ViewQuality
+view_quality(const World *w, const Eyes *eyes, u32 other, f64 away2, bool sure, bool any_side) {
     const Body *theirs = &w->bodies[other];
     f64 reach = type_of(w, other)->is.visibility, level2 = distance2(eyes->at, theirs->at),
         ahead = signed_square(dot(sub(theirs->at, eyes->at), eyes->look));
     if (w->clock.tick < w->clock.concealed_until) reach *= w->combat_stats[other].visibility;
+    if (w->clock.lit) reach *= sight_in_shade(eyes, w->poses[other].shade);
     if (!sure & is_sneaking(w, eyes, other)) reach *= eyes->type->is.sneaking_range;
     bool central =
         (away2 <= square(eyes->range * reach)) & (any_side | (ahead >= eyes->edge * level2));
@@ -285,7 +287,8 @@ static inline ViewQuality view_quality(const World *w, const Eyes *eyes, u32 oth
                : VIEW_GLIMPSE;
 }
 
-static bool has_line_of_sight(const World *w, const Eyes *eyes, u32 other, f64 away2) {
+__attribute__((always_inline)) static inline bool
+has_line_of_sight(const World *w, const Eyes *eyes, u32 other, f64 away2) {
     if (eyes->open_low == -INFINITY) return true;
     f64 z = seen_height(w, other);
     if (z >= eyes->open_low && z <= eyes->open_high) return true;
@@ -293,6 +296,12 @@ static bool has_line_of_sight(const World *w, const Eyes *eyes, u32 other, f64 a
         eyes->observers & OBSERVER_OBSCURED && away2 >= square(eyes->type->is.smoke_range);
     return line_clear(&w->map, eyes->at, eye_z(w, eyes->slot), w->bodies[other].at, z,
                       smoke_hides ? STOPS_SIGHT : STOPS_SHOTS);
+}
+
+bool sight_is_clear(const World *w, const Eyes *eyes, u32 other) {
+    f64 away2 = range2_between(&w->map, spot_of(w, eyes->slot), spot_of(w, other));
+    return view_quality(w, eyes, other, away2, false, false) == VIEW_CLEAR &&
+           has_line_of_sight(w, eyes, other, away2);
 }
 
 // Seconds that the enemy must be in view to be recognised.
@@ -305,6 +314,7 @@ static f64 recognition_delay(const World *w, const Eyes *eyes, const Fact *fact,
     const Body *theirs = &w->bodies[other];
     if (theirs->gait == GAIT_RUN && (theirs->placed || theirs->travelling))
         delay *= eyes->type->is.running_delay;
+    if (w->clock.lit) delay *= 1 + (eyes->type->is.dark_delay - 1) * w->poses[other].shade;
     if (is_hiding(w, other)) delay *= eyes->type->is.hiding_delay;
     if (is_gathered(w, eyes, other)) delay *= eyes->type->is.gathering_delay;
     if (eyes->observers & OBSERVER_SUSPECTS_TARGET && fact->awareness >= AWARENESS_STRONG)
@@ -346,7 +356,7 @@ void sight_enemy(World *w, Eyes *eyes, u32 other, bool any_side) {
     const Body *theirs = &w->bodies[other];
     Handle who = w->identities[other].handle;
     Fact *fact = fact_about_enemy(w, slot, who);
-    if (seen_already(w, fact)) return;
+    if (seen_already(w, fact) || is_unconscious(w, other)) return;
     f64 away2 = range2_between(&w->map, spot_of(w, slot), spot_of(w, other));
     bool sure = fact && fact->awareness == AWARENESS_DEFINITE;
     ViewQuality view = view_quality(w, eyes, other, away2, sure, any_side);

@@ -19,6 +19,11 @@ typedef struct {
     u8 friends_near, foes_near;
 } Eyes;
 
+// The share of its ranges at which the NPC sees what is in this much shade, from 0 to 1.
+static inline f64 sight_in_shade(const Eyes *eyes, f64 shade) {
+    return 1 - (1 - eyes->type->is.dark_range) * shade;
+}
+
 // Works out the actor's sight for this tick.
 Eyes sight_eyes(const World *w, u32 slot);
 // Call before a pass of sight_find, while the spatial hash is sorted. False if memory runs out.
@@ -30,6 +35,8 @@ u32 sight_find(const World *w, Eyes *eyes, const Neighbour *self, bool friends_t
 // Sets `open_low` and `open_high` if nothing can block sight between the NPC and those of `others`
 // that are on its storey. That one test saves a raycast to each.
 void sight_test_open_area(const World *w, Eyes *eyes, const u32 *others, u32 count);
+// Whether the NPC has a clear view of an actor now. It changes no fact.
+bool sight_is_clear(const World *w, const Eyes *eyes, u32 other);
 // Looks at one enemy, and updates the fact about it. `any_side` ignores the field of view.
 void sight_enemy(World *w, Eyes *eyes, u32 other, bool any_side);
 // Looks at one actor that is not hostile, alive or dead, and updates the fact about it. Returns how

@@ -91,7 +91,9 @@ static bool smell_bodies(World *w, const Neighbour *self, AirSearch *nose, f64 r
     FOR_WITHIN(near, &w->spatial_hash, neighbour_position(self), range) {
         if (relations[near->side] != RELATION_HOSTILE || smelt == MAX_SMELT) continue;
         Spot at = spot_of(w, near->slot);
-        if (!type_of(w, near->slot)->is.scented || w->identities[near->slot].concealment) continue;
+        if (!type_of(w, near->slot)->is.scented || w->identities[near->slot].concealment ||
+            is_unconscious(w, near->slot))
+            continue;
         if (!scent_reaches(w, nose, at, range)) continue;
         smell(w, self->slot, w->identities[near->slot].handle, AWARENESS_STRONG, STIMULUS_SMELL,
               at);

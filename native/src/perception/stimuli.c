@@ -1,7 +1,7 @@
 #include "perception/stimuli.h"
 
 bool notice(World *w, u32 slot, enum Stimulus stimulus, Handle who, Spot at) {
-    if (is_engaged_or_in_group(w, slot)) return false;
+    if (is_engaged_or_in_group(w, slot) || is_unconscious(w, slot)) return false;
     Attention *attention = &w->attentions[slot];
     const TypeTuning *is = &type_of(w, slot)->is;
     u32 quiet = stimulus == STIMULUS_ALLY_NOISE ? is->ally_noise_ticks : is->notice_ticks;

@@ -37,6 +37,8 @@ bool gar_attach(World *w, Handle driver, Handle other, u8 bond) {
     if (w->attachments[slot].bond || w->attachments[load].bond) return false;
     if (w->identities[slot].mode != MODE_GROUND || w->identities[load].mode != MODE_GROUND)
         return false;
+    if (type_of(w, slot)->is.fixed || type_of(w, load)->is.fixed) return false;
+    if (w->clock.posed) w->poses[load].lift = 0;
     w->attachments[slot] = (Attachment){other, bond};
     w->attachments[load] = (Attachment){driver, bond == BOND_RIDING ? BOND_RIDDEN : BOND_BORNE};
     w->identities[load].mode = MODE_ATTACHED;

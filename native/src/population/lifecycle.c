@@ -7,14 +7,22 @@
 #include "core/actors.h"
 #include "core/angle.h"
 #include "core/events.h"
+#include "core/group_table.h"
 #include "core/neighbours.h"
 #include "core/parallel.h"
 #include "core/random.h"
 #include "core/world.h"
 #include "groups/groups.h"
+#include "movement/hit_reaction.h"
 #include "movement/motion.h"
 #include "movement/orders.h"
 #include "perception/facts.h"
+#include "perception/grudges.h"
+
+static void note_senses(World *w, const TypeTuning *is) {
+    w->clock.most_visible = (f32)max(w->clock.most_visible, is->visibility);
+    w->clock.keenest_ear = (f32)max(w->clock.keenest_ear, is->keenness);
+}
 
 Handle gar_spawn(World *w, u32 type, u8 side, f64 x, f64 y, f64 z, f64 heading, const char *name) {
     Vec at = vec(x, y);
@@ -32,8 +40,12 @@ Handle gar_spawn(World *w, u32 type, u8 side, f64 x, f64 y, f64 z, f64 heading, 
     w->identities[slot] =
         (Identity){.handle = handle, .type = (u16)type, .side = side, .alive = true};
     request_sense(w, slot);
-    w->bodies[slot] =
-        (Body){.at = at, .heading = facing, .look = facing, .z = (f32)place.z, .gait = GAIT_WALK};
+    w->bodies[slot] = (Body){.at = at,
+                             .heading = facing,
+                             .look = facing,
+                             .z = (f32)place.z,
+                             .gait = GAIT_WALK,
+                             .placed = w->types[type].is.fixed};
     w->orders[slot] = (Order){.goal = at,
                               .next = at,
                               .goal_z = (f32)place.z,
@@ -55,8 +67,8 @@ Handle gar_spawn(World *w, u32 type, u8 side, f64 x, f64 y, f64 z, f64 heading, 
         .morale = (f32)is->morale, .damage = 1, .harm = 1, .interval = 1, .visibility = 1};
     weapons_give_starting(w, slot);
     w->histories[slot] = (History){.random = random_mix(random_mix(w->clock.seed) + id)};
-    w->clock.most_visible = (f32)max(w->clock.most_visible, is->visibility);
-    w->clock.keenest_ear = (f32)max(w->clock.keenest_ear, is->keenness);
+    note_senses(w, is);
+    if (w->clock.posed || w->clock.lit) w->poses[slot] = (Pose){0};
     w->labels[slot] = (Label){.level = 1};
     strncpy(w->labels[slot].name.text, name, NAME_BYTES - 1);
     neighbours_add_newcomer(w, slot);
@@ -69,6 +81,7 @@ bool gar_remove(World *w, Handle actor) {
     u32 slot = slot_of(actor);
     event_emit(w, EVENT_REMOVED, actor, 0, 0);
     facts_forget_all(w, slot);
+    grudges_clear(w, slot);
     if (w->identities[slot].alive) hash_invalidate(&w->spatial_hash);
     w->clock.circles_dirty |= w->targeting[slot].role == ROLE_TURN;
     w->targeting[slot] = (Targeting){0};
@@ -83,6 +96,27 @@ bool gar_set_side(World *w, Handle actor, u8 side) {
     if (!is_present(w, actor)) return false;
     w->identities[slot_of(actor)].side = side;
     w->orders[slot_of(actor)].route = ROUTE_NONE; // other links may be open to it now
+    hash_invalidate(&w->spatial_hash);
+    return true;
+}
+
+bool gar_set_type(World *w, Handle actor, u32 type) {
+    if (!is_alive(w, actor) || type >= MAX_TYPES || !w->types[type].cells) return false;
+    u32 slot = slot_of(actor);
+    const TypeTuning *was = &type_of(w, slot)->is, *is = &w->types[type].is;
+    if (was->player != is->player || w->attachments[slot].bond || is_group_member(w, slot))
+        return false;
+    if (!is_unconscious(w, slot)) hit_reaction_start(w, slot, HIT_REACTION_NONE, 0);
+    if (!is->player) w->bodies[slot].placed = is->fixed;
+    w->identities[slot].type = w->orders[slot].speed_type = (u16)type;
+    w->orders[slot].route = ROUTE_NONE;
+    w->minds[slot].health = (f32)clamp(w->minds[slot].health / was->health * is->health, 1e-3, 1e9);
+    w->combat_stats[slot].morale = (f32)is->morale;
+    w->combat_stats[slot].shielded = w->combat_stats[slot].cloaked = false;
+    w->sense_requests[slot].icon_due = w->clock.circles_dirty = true;
+    weapons_give_starting(w, slot);
+    note_senses(w, is);
+    request_sense(w, slot);
     hash_invalidate(&w->spatial_hash);
     return true;
 }
@@ -115,6 +149,13 @@ static void die(World *w, u32 slot) {
     order_stand(w, slot);
     actor_act(w, slot, ACTION_DIE, 0);
     facts_forget_all(w, slot);
+    grudges_clear(w, slot);
+    if (w->clock.posed) {
+        Pose *pose = &w->poses[slot];
+        pose->lift = 0;
+        pose->posture = pose->own_posture = pose->unconscious = pose->listed_out = 0;
+    }
+    w->labels[slot].detecting = 0;
     gar_group_remove_member(w, w->identities[slot].handle);
     body->velocity = body->wish = vec(0, 0);
     body->travelling = false;

@@ -22,6 +22,10 @@ static inline FieldMask mask_and(FieldMask a, FieldMask b) {
     return (FieldMask){a.low & b.low, a.high & b.high};
 }
 
+static inline bool mask_equal(FieldMask a, FieldMask b) {
+    return a.low == b.low && a.high == b.high;
+}
+
 static inline bool mask_any(FieldMask mask) { return mask.low | mask.high; }
 
 static inline bool mask_has(FieldMask mask, u32 bit) {

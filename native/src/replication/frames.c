@@ -2,6 +2,7 @@
 
 #include "core/simd.h"
 #include "core/world.h"
+#include "replication/blackboards.h"
 #include "replication/interest.h"
 #include "replication/msgpack.h"
 #include "replication/stream.h"
@@ -68,6 +69,7 @@ static u8 *write_packed(const Writer *wr, u8 *out, Seen *seen, FieldMask mask) {
         case FIELD_NUMBER: out = pack_signed(out, value); break;
         case FIELD_ANGLE: *out++ = (u8)value; break;
         case FIELD_TICK: out = pack_signed(out, wr->w->clock.tick - value); break;
+        case FIELD_DATA: out = blackboard_pack_text(wr->w, out, seen->row); break;
         case FIELD_NAME:
             out = pack_text(out,
                             (const Name *)(const void *)(field->data + (size_t)seen->row *
@@ -161,7 +163,7 @@ static void write_table(World *w, View *view, u8 table, Section *parts) {
     for (u32 i = 0; view->packed && i < source->count; i++)
         mask_add(&wr.wanted, source->fields[i].bit, mask_has(fields, i));
 
-    bool shares = view->packed && mask_count(fields) == source->count;
+    bool shares = view->packed && mask_equal(fields, source->usual);
     Seen *kept = w->stream->kept.items;
     size_t count = 0, old = 0, olds = view->seen[table].count;
     Seen *seen = view->seen[table].items;
@@ -289,12 +291,21 @@ static void append_events(World *w, const View *view, const LoggedEvent *events,
     fill_header(w, header, taken);
 }
 
+static void scan_requested_fields(World *w, const View *view) {
+    Source *source = &w->stream->sources[TABLE_ACTORS];
+    FieldMask asked = mask_and(view->fields, stream_all(source));
+    if (source->requested || mask_equal(asked, mask_and(asked, source->usual))) return;
+    source->requested = true;
+    gar_stream_scan(w);
+}
+
 size_t gar_write_frame(World *w, View *view, u64 seq, const LoggedEvent *events, u32 event_count,
                        const u8 *event_bytes, const u8 *kinds, const u8 *extra, u32 extra_size,
                        u32 extra_keys) {
     Bytes *out = &w->stream->out;
     u8 head[PREFIX + 3] = {0};
     out->count = 0;
+    scan_requested_fields(w, view);
     if (view->edition != w->string_table->edition) gar_view_reset(view);
     view->edition = w->string_table->edition;
     view_update_follows(w, view);

@@ -5,6 +5,8 @@
 #include "core/angle.h"
 #include "core/columns.h"
 #include "core/world.h"
+#include "replication/blackboards.h"
+#include "replication/derived_fields.h"
 #include "replication/msgpack.h"
 #include "replication/string_table.h"
 
@@ -54,14 +56,19 @@ static bool column_suits_kind(u8 kind, const Column *column) {
 
 bool gar_field_add(World *w, u8 table, const char *name, u8 kind, const Column *column, u32 list,
                    u32 word, u8 bit) {
-    if (table >= STREAMED_TABLES || !column_suits_kind(kind, column) || list >= WORD_LISTS ||
-        bit >= MAX_FIELDS)
+    bool derived =
+        table == TABLE_ACTORS && !column && (kind == FIELD_DATA || (kind == FIELD_NUMBER && word));
+    if (table >= STREAMED_TABLES || !(derived || column_suits_kind(kind, column)) ||
+        list >= WORD_LISTS || bit >= MAX_FIELDS)
         return false;
     Source *source = &w->stream->sources[table];
     if (source->shown || source->count == MAX_FIELDS || (column && column->table != table))
         return false;
     if (!source->count && kind != FIELD_ID) return false;
+    if (kind == FIELD_CONSTANT) column = NULL;
+    mask_add(&source->usual, source->count, true);
     Field *field = &source->fields[source->count++];
+    source->usual_end = source->count;
     w->string_table->streamed |= 1ull << list;
     const WordList *words = &w->string_table->lists[list];
     *field = (Field){.column = column, .list = words, .word = word, .kind = kind, .bit = bit};
@@ -69,6 +76,13 @@ bool gar_field_add(World *w, u8 table, const char *name, u8 kind, const Column *
     if (column) field->data = gar_column_data(w, column);
     strncpy(field->name.text, name, NAME_BYTES - 1);
     return true;
+}
+
+void gar_field_on_request(World *w, u8 table) {
+    Source *source = table < STREAMED_TABLES ? &w->stream->sources[table] : NULL;
+    if (!source || source->count < 2) return;
+    source->usual = mask_and(source->usual, mask_first(source->count - 1));
+    FOR_BITS(index, source->usual) source->usual_end = (u32)index + 1;
 }
 
 bool gar_stream_set_places(World *w, u8 table, const Column *column) {
@@ -88,8 +102,13 @@ static i64 rounded(f64 value, f64 per_unit) {
 }
 
 // Left to itself, GCC may not inline this into the scan, which is then a tenth slower.
-__attribute__((always_inline)) static inline i64 read_field(const Field *field, u32 row) {
-    if (field->kind == FIELD_CONSTANT) return field->word;
+__attribute__((always_inline)) static inline i64 read_field(const World *w, const Field *field,
+                                                            u32 row) {
+    if (!field->column) {
+        if (field->kind == FIELD_NUMBER) return rounded(derived_number(w, field->word, row), 1000);
+        if (field->kind == FIELD_CONSTANT) return field->word;
+        return blackboard_of(w, row) ? (i64)blackboard_of(w, row)->version : 0;
+    }
     const void *cell = cell_at(field, row);
     const Vec *pair = cell;
     switch (field->kind) {
@@ -117,6 +136,7 @@ static u8 *write_field(const World *w, u8 *out, const Field *field, u32 row, i64
     case FIELD_FLAG: return pack_bool(out, value);
     case FIELD_SECONDS: return pack_number(out, (f64)rounded((f64)value * w->dt, 1000) / 1000);
     case FIELD_NAME: return pack_name(out, cell_at(field, row));
+    case FIELD_DATA: return blackboard_pack_plain(w, out, row);
     case FIELD_WORDS:
         out = pack_big_endian(out, (u8)(0x90 + __builtin_popcount((u8)value)), 0, 0);
         for (u32 bit = 0; bit < WORDS_IN_A_SET; bit++) {
@@ -129,12 +149,12 @@ static u8 *write_field(const World *w, u8 *out, const Field *field, u32 row, i64
     }
 }
 
-static void scan_row(Source *source, u32 row, u32 scan) {
+static void scan_row(const World *w, Source *source, u32 row, u32 count, u32 scan) {
     Shown *summary = stream_shown(source, row), *shown = summary + 1;
     u64 coarse = 0;
-    for (u32 i = 0, count = source->count; i < count; i++) {
+    for (u32 i = 0; i < count; i++) {
         const Field *field = &source->fields[i];
-        i64 value = read_field(field, row);
+        i64 value = read_field(w, field, row);
         if (value == shown[i].value) continue;
         if (stream_coarse(field, value) != stream_coarse(field, shown[i].value)) {
             shown[i].coarse_in = summary->coarse_in = scan;
@@ -168,8 +188,9 @@ void gar_stream_scan(World *w) {
         if (!source->changes) source->changes = memory_reserve(change_bytes(w, table));
         w->out_of_memory |= !source->shown || !source->recent_low ||
                             (wide && !source->recent_high) || !source->changes;
+        u32 count = source->requested ? source->count : source->usual_end;
         for (u32 row = 0; row < w->used[table] && !w->out_of_memory; row++) {
-            if (stream_handle(source, row)) scan_row(source, row, scan);
+            if (stream_handle(source, row)) scan_row(w, source, row, count, scan);
         }
         for (u32 row = 0; wide && row < w->used[table] && !w->out_of_memory; row++)
             note_high_changes(source, row, scan);
@@ -177,7 +198,8 @@ void gar_stream_scan(World *w) {
 }
 
 u8 *stream_room(World *w, Bytes *bytes, u32 fields) {
-    size_t most = ((WORDS_IN_A_SET + 1) * fields + 2) * LONGEST_PACKED_VALUE;
+    size_t most =
+        ((WORDS_IN_A_SET + 1) * fields + 2) * LONGEST_PACKED_VALUE + blackboards_longest(w);
     return LIST_FIT(w, *bytes, bytes->count + most) ? bytes->items + bytes->count : NULL;
 }
 
@@ -187,16 +209,17 @@ u8 *stream_write_plain(const World *w, u8 *out, const Source *source, u32 row, F
     out = pack_map(out, mask_count(mask));
     FOR_BITS(index, mask) {
         const Field *field = &source->fields[index];
-        out = write_field(w, out, field, row, shown ? shown[index].value : read_field(field, row));
+        out =
+            write_field(w, out, field, row, shown ? shown[index].value : read_field(w, field, row));
     }
     return out;
 }
 
-static bool write_row(World *w, const Source *source, u32 row) {
+static bool write_row(World *w, const Source *source, u32 row, FieldMask fields) {
     Bytes *bytes = &w->stream->out;
     u8 *out = stream_handle(source, row) ? stream_room(w, bytes, source->count) : NULL;
     if (!out) return false;
-    out = stream_write_plain(w, out, source, row, stream_all(source), false);
+    out = stream_write_plain(w, out, source, row, fields, false);
     bytes->count = (size_t)(out - bytes->items);
     return true;
 }
@@ -205,8 +228,9 @@ u32 gar_stream_rows(World *w, u8 table, i64 row) {
     u32 count = 0;
     w->stream->out.count = 0;
     if (table >= STREAMED_TABLES || !w->stream->sources[table].count) return 0;
+    const Source *source = &w->stream->sources[table];
     for (i64 at = row < 0 ? 0 : row; at < w->used[table] && (row < 0 || at == row); at++)
-        count += write_row(w, &w->stream->sources[table], (u32)at);
+        count += write_row(w, source, (u32)at, stream_all(source));
     return count;
 }
 
@@ -239,8 +263,11 @@ u32 gar_stream_listing(World *w, u32 tables, const f64 *box) {
     Listed *listed = stream->listing.items;
     if (stream->listing.count) qsort(listed, stream->listing.count, sizeof *listed, by_handle);
     u32 count = 0;
-    for (size_t i = 0; i < stream->listing.count; i++)
-        count += write_row(w, &stream->sources[listed[i].table], listed[i].row);
+    for (size_t i = 0; i < stream->listing.count; i++) {
+        // Clients compare a listing with their mirror, so it has the fields that frames have.
+        const Source *source = &stream->sources[listed[i].table];
+        count += write_row(w, source, listed[i].row, source->usual);
+    }
     return count;
 }
 

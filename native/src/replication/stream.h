@@ -9,7 +9,7 @@
 #include "replication/string_table.h"
 
 // [python]
-enum { STREAMED_TABLES = 7 };
+enum { STREAMED_TABLES = 8 };
 
 enum FieldKind {
     FIELD_ID, // of a handle, or nil
@@ -26,15 +26,18 @@ enum FieldKind {
     FIELD_WORDS,    // an array of words, one for each bit
     FIELD_NAME,     // never changes
     FIELD_CONSTANT, // the same word for every row; reads no column
+    FIELD_DATA,     // an actor's blackboard; reads no column
     FIELD_KINDS
 };
 
 // Adds a field of a FieldKind to a table, before the first scan. A table's first field must be the
-// id of its handle. `list` is its word list, `word` the word of a constant, and `bit` its place in
-// a packed mask; a table's bits must run from 0 with no gap. False if the table is full or the
-// column does not suit the kind.
+// id of its handle. `list` is its word list, `word` the word of a constant or the Derived of an
+// actor's number with no column, and `bit` its place in a packed mask; a table's bits must run from
+// 0 with no gap. False if the table is full or the column does not suit the kind.
 bool gar_field_add(World *w, u8 table, const char *name, u8 kind, const Column *column, u32 list,
                    u32 word, u8 bit);
+// Makes the table's latest field one that a view gets only if it asks.
+void gar_field_on_request(World *w, u8 table);
 // Names the column that holds the positions of a table's rows.
 bool gar_stream_set_places(World *w, u8 table, const Column *column);
 
@@ -78,7 +81,7 @@ typedef struct {
     u32 row;
 } StreamedPlace;
 
-// A row's packed change between two scans, which is the same for every view of all its fields.
+// A row's packed change between two scans, which is the same for every view of the usual fields.
 typedef struct {
     u32 scan, since;
     int x, y;
@@ -89,6 +92,9 @@ typedef struct {
     Field fields[MAX_FIELDS];
     u8 by_bit[MAX_FIELDS];
     u32 count;
+    FieldMask usual; // the fields that a view gets without asking
+    u32 usual_end;   // the index after the last of those
+    bool requested;  // whether any view has asked for another, without which a scan stops there
     const Column *places;
     Shown *shown; // for each row, a summary and then its fields
     // For each row, the packed mask of what each of the last scans found changed. The upper halves

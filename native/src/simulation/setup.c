@@ -13,6 +13,8 @@
 #include "navigation/graph_building.h"
 #include "navigation/map_copy.h"
 #include "navigation/paths.h"
+#include "perception/light.h"
+#include "replication/blackboards.h"
 #include "replication/stream.h"
 #include "replication/string_table.h"
 
@@ -42,6 +44,7 @@ static bool visit_memory(World *w, Visit visit) {
     VISIT(w->pieces, MAX_PIECES)
     VISIT(w->obstacles, OBSTACLE_ROWS)
     VISIT(w->obstacle_index, 1)
+    VISIT(w->lights, MAX_LIGHTS)
     VISIT(w->groups, MAX_GROUPS + 1)
     VISIT(w->legs, (size_t)(MAX_GROUPS + 1) * LEGS_PER_GROUP)
     VISIT(w->crumbs, (size_t)(MAX_GROUPS + 1) * CRUMBS_PER_GROUP)
@@ -86,6 +89,7 @@ static bool visit_memory(World *w, Visit visit) {
     VISIT(map->cliffs_east, words)
     VISIT(map->cliffs_south, words)
     VISIT(w->string_table, 1)
+    VISIT(w->blackboards, 1)
     return !failed;
 }
 
@@ -151,10 +155,12 @@ void gar_world_free(World *w) {
     if (!w) return;
     sliced_paths_detach(w);
     stream_free(w);
+    blackboards_free(w);
     navigation_free(w);
     for (int worker = 0; worker < MOST_THREADS; worker++) paths_free(w->scratch[worker].paths);
     parallel_free(w);
     air_graph_free(w);
+    lights_free(w);
     triangles_free(w->map.triangles);
     visit_memory(w, release);
     free(w->stream);

@@ -64,6 +64,8 @@ static void steer_on_foot(const Mover *m) {
     Order *order = m->order;
     bool was_travelling = body->travelling;
     body->wish = vec(0, 0);
+    if (body->placed && w->clock.tick > w->path_states[m->slot].reported_until)
+        body->velocity = vec(0, 0);
     order->footwork &= (u8)~FOOTWORK_SIDLING;
     body->travelling = w->clock.tick >= body->held_until &&
                        !(w->clock.tick == body->held_until && w->acts[m->slot].ends_at) && steer(m);

@@ -4,8 +4,9 @@ Steps are stopped here, so that each can still find the node or the area that it
 """
 
 from collections.abc import Collection, Mapping, Sequence
+from copy import copy
 
-from ....components.jobs import MusterTask, UseNodeTask
+from ....components.jobs import Duty, Job, MusterTask, Shift, UseNodeTask
 from ....components.plain_data import fields_of
 from ....components.planner import Frame
 from ....config import Scenario
@@ -15,6 +16,7 @@ from ....config.schema.values import Record
 from ....native import Point, Spot, as_list
 from ....systems.armies import BattleNodes
 from ....systems.core import Actor, Game, Is
+from ....systems.core.conditions import bits_of, names_of
 from ....systems.map import Obstacles
 from ....systems.map.places import node_clusters
 from ....systems.planner import Planning
@@ -74,6 +76,7 @@ class Release:
         for npc in npcs:
             self._drop_orders(npc)
             self._move_job(npc)
+            self._fit_other_jobs(npc)
         self._release_battle_nodes()
         self._remove_obstacles()
         for request in game.census.queue:
@@ -103,7 +106,7 @@ class Release:
 
     def _is_affected(self, npc: Actor) -> bool:
         job = npc.job
-        named = job.patrol, getattr(job.task, "node", None), getattr(job.task, "at", None)
+        named = job.patrol, job.node, getattr(job.task, "node", None), getattr(job.task, "at", None)
         return (
             any(isinstance(name, str) and name in self._edited for name in named)
             or any(_uses(frame, self._edited) for frame in npc.planner.stack)
@@ -138,6 +141,38 @@ class Release:
         job = npc.job
         if post := self._new_point(job.post):
             job.post, job.spot = post, None
+        if job.node in self._edited and (node := self._new.spec.nodes.get(job.node or "")):
+            job.heading = job.heading if node.heading is None else node.heading
+        self._move_route(job)
+
+    def _fit_other_jobs(self, npc: Actor) -> None:
+        """Its other shifts, and the job that a `move` has replaced."""
+        job = npc.job
+        job.schedule, job.shift = self._fit_schedule(job.schedule, job.shift)
+        if replaced := job.replaced:
+            replaced.schedule, replaced.shift = self._fit_schedule(
+                replaced.schedule, replaced.shift
+            )
+            duty = replaced.duty
+            duty.post = duty.post and (self._new_point(duty.post) or duty.post)
+            self._move_route(duty)
+            replaced.conditions = names_of(bits_of(replaced.conditions) & ~self._lost_jobs(npc))
+
+    def _fit_schedule(self, shifts: Sequence[Shift], current: int) -> tuple[Sequence[Shift], int]:
+        """Drops each shift whose node or area has gone. If that is the current one, none is."""
+        kept = [
+            at
+            for at, shift in enumerate(shifts)
+            if shift.duty.node in (None, *self._new.spec.nodes)
+            and shift.duty.patrol in (None, *self._areas)
+        ]
+        # Copies, since the NPCs of one entry share theirs.
+        fitted = [Shift(shifts[at].hour, copy(shifts[at].duty)) for at in kept]
+        for shift in fitted:
+            self._move_route(shift.duty)
+        return fitted or (), kept.index(current) if current in kept else -1
+
+    def _move_route(self, job: Job | Duty) -> None:
         # A new list, since the NPCs of one entry share theirs.
         job.route = [
             stop._replace(x=at[0], y=at[1], z=at.z if isinstance(at, Spot) else stop.z)

@@ -19,7 +19,7 @@ FROM_ORIGIN = (
 ON_THE_MAP = (
     "bodies.at", "orders.goal", "orders.next", "path_states.blocked_at", "waypoints.point",
     "drops.at", "spawners.at", "pieces.at", "groups.anchor", "groups.goal", "legs.point",
-    "crumbs.point", "links.entry", "links.exit",
+    "crumbs.point", "links.entry", "links.exit", "lights.at",
 )  # fmt: skip
 AT_ITS_PLACE = enumeration("WAY")["place"]
 

@@ -59,9 +59,11 @@ def _may_guard(ally: Npc, fallen: Npc) -> bool:
 
 @step("combat_state", needs=Is.FLOORED)
 class CombatState(Step[StepTuning]):
-    """Waits out a stun or a knockdown, and gets up, perhaps with an attack."""
+    """Waits out a stun, a knockdown or a knockout, and gets up, perhaps with an attack."""
 
     def start(self, npc: Npc) -> Outcome:
+        if not npc.conscious:
+            return Wait()
         allies = [ally for ally in npc.actors_near(GUARDS_WITHIN) if _may_guard(ally, npc)]
         for ally in sorted(allies, key=lambda ally: npc.distance_to(ally.position))[:MAX_GUARDS]:
             npc.combat.ask_to_guard(ally)

@@ -11,5 +11,7 @@ from . import (  # noqa: F401 (each declares its steps)
     patrol,
     prisoners,
     riding,
+    scripted,
+    stations,
     steer,
 )

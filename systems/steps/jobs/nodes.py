@@ -12,6 +12,7 @@ from garrison.systems.steps import (
     Npc,
     Outcome,
     Push,
+    Refusal,
     Span,
     Step,
     StepTuning,
@@ -19,6 +20,32 @@ from garrison.systems.steps import (
     Wake,
     step,
 )
+
+# With any of these, the NPC has something more pressing to do than use a node.
+IN_DANGER = (
+    Is.HAS_TARGET
+    | Is.ROUSED
+    | Is.ALERTED
+    | Is.HUNTING
+    | Is.AFRAID
+    | Is.COWERING
+    | Is.RAISING_ALARM
+    | Is.FOUND_BODY
+)
+WAKES = Wake.ORDERS | Wake.CONDITIONS
+# A tree wakes only for the conditions that it names, so the others are looked at this often.
+RECHECK_SECONDS = 1.0
+
+
+def _must_leave(npc: Npc) -> bool:
+    order = npc.orders.use_node
+    return bool(
+        order
+        and order.interruptible
+        and npc.has(IN_DANGER)
+        and not npc.has(Is.PRESENTING)
+        and not npc.type.player
+    )
 
 
 class NodeTuning(StepTuning):
@@ -41,10 +68,18 @@ class NodeState:
     ends_at: float | None = None
 
 
+def _wakes(state: NodeState) -> int:
+    return WAKES if state.ordered else Wake.ORDERS
+
+
 @step("node_animate", needs=Is.HAS_NODE)
 class NodeAnimate(Step[NodeTuning, NodeState]):
-    """Goes to the node of a `use_node` command, and plays the node's action. A parent may give the
-    name of a `node` that it holds instead, and `seconds`."""
+    """Goes to the node of a `use_node` command, and plays the node's action. The NPC leaves it
+    while it is in danger, unless the command forbids that. A parent may give the name of a `node`
+    that it holds instead, and `seconds`."""
+
+    def refuse(self, npc: Npc[NodeState]) -> Refusal | None:
+        return Refusal("is in danger", WAKES, RECHECK_SECONDS) if _must_leave(npc) else None
 
     def start(self, npc: Npc[NodeState]) -> Outcome:
         state = npc.state
@@ -55,27 +90,38 @@ class NodeAnimate(Step[NodeTuning, NodeState]):
             if not npc.nodes.hold(state.node):
                 return self._end(npc, "the node is taken", False)
         npc.go_to(state.node)
-        return Wait(MOVE_ENDS | Wake.ORDERS)
+        return Wait(MOVE_ENDS | _wakes(state))
 
     def resume(self, npc: Npc[NodeState], woke: int) -> Outcome:
         state = npc.state
         order = npc.orders.use_node if state.ordered else None
         if order and (order.node, order.seconds) != (state.node, state.seconds):
             return Done("has a new order")
+        if order and _must_leave(npc):
+            if state.ends_at is not None:
+                npc.orders.shorten_use_node(state.ends_at - npc.now)
+                npc.act("idle", 0, hold=False)
+            return Done("is in danger")
         if woke & Wake.TIME:
             return self._end(npc, "played to its end", True)
         if woke & Wake.STUCK:
             return self._end(npc, "found no way there", False)
         if not woke & Wake.ARRIVED:
             left = None if state.ends_at is None else state.ends_at - npc.now
-            return Wait(MOVE_ENDS | Wake.ORDERS, left)
+            return Wait(MOVE_ENDS | _wakes(state), left)
         node = npc.nodes.get(state.node)
         seconds = state.seconds or node.seconds or npc.random(*self.tuning.seconds)
         state.ends_at = npc.now + seconds
         if node.heading is not None:
             npc.face(node.heading)
+        if node.stance:
+            npc.take_stance(node.stance)
         npc.act(node.action or self.tuning.action, seconds)
-        return Wait(Wake.ORDERS, seconds)
+        return Wait(_wakes(state), seconds)
+
+    def stop(self, npc: Npc[NodeState], reason: str) -> None:
+        if npc.state.ends_at is not None and npc.nodes.get(npc.state.node).stance:
+            npc.take_stance(None)
 
     def _end(self, npc: Npc[NodeState], reason: str, succeeded: bool) -> Done:
         if npc.state.ordered:

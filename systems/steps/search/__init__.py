@@ -9,4 +9,5 @@ from . import (  # noqa: F401 (each declares its steps)
     raise_alarm,
     reactions,
     search_area,
+    upkeep,
 )

@@ -24,6 +24,10 @@ from garrison.systems.steps import (
 class Tuning(StepTuning):
     seconds: Seconds = Field(3.0, description="Seconds that the NPC examines the body.")
     near: Metres = Field(1.0, description="Metres from the body at which the NPC stops.")
+    wake_within: Metres = Field(
+        2.5,
+        description="Metres within which the NPC wakes an unconscious ally that it has examined.",
+    )
     longest: Seconds = Field(
         30.0,
         description="Seconds after which the NPC examines the body from wherever it has got to.",
@@ -39,7 +43,8 @@ class State:
 
 @step("react_to_dead_body_investigation", needs=Is.FOUND_BODY)
 class ExamineBody(Step[Tuning, State]):
-    """Examines a newly found body, alerts the allies nearby, and searches around the body."""
+    """Examines a newly found body, wakes it if it lives, alerts the allies nearby, and searches
+    around the body."""
 
     def start(self, npc: Npc[State]) -> Outcome:
         body = npc.disturbance
@@ -64,6 +69,8 @@ class ExamineBody(Step[Tuning, State]):
             npc.look_at(body.at)
             return npc.act("examine", self.tuning.seconds)
         body.examine_body()
+        if (found := body.actor) and npc.distance_to(found.position) <= self.tuning.wake_within:
+            body.wake_body()
         return self._cry_out(npc)
 
     def _cry_out(self, npc: Npc[State]) -> Outcome:
