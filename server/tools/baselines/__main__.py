@@ -9,14 +9,14 @@ import click
 
 from ...cli.common import FILE, Finite
 from ..markdown import table
-from . import comparisons, levels, meshes
+from . import comparisons, features, levels, meshes
 from .comparisons import Row
 from .programs import COLYSEUS, MATPLOTLIB, RECAST, W9, YUKA
 from .town import write_town
 
 PEERS = {"skirmish": YUKA, "paths": W9, "stream": COLYSEUS, "meshes": RECAST}
-# The comparison `levels` sets Garrison beside itself.
-COMPARISONS = [*PEERS, "levels"]
+# The comparisons `levels` and `features` set Garrison beside itself.
+COMPARISONS = [*PEERS, "levels", "features"]
 # The server must keep its tick rate while the clients run, or frames would be further apart.
 MAX_STREAMED = 5000
 NPCS = click.IntRange(10, 1 << 20)
@@ -120,6 +120,8 @@ def ratios(
         if "levels" in chosen:
             _show(levels.costs(Path(scratch), npcs, seconds, rounds))
             _show([levels.large_bake(Path(scratch), npcs)])
+        if "features" in chosen:
+            _show(features.costs(Path(scratch), npcs, seconds))
 
 
 def _sizes(_context: click.Context, option: click.Parameter, text: str) -> list[int]:

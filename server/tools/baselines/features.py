@@ -1,0 +1,110 @@
+"""What `when` gates and lamps cost, each beside the same world without them."""
+
+import math
+import random
+from collections.abc import Callable
+from pathlib import Path
+from statistics import median
+from time import process_time
+
+from ...world.world import World
+from .comparisons import Row
+
+# At full size: 500 lamps among 10,000 NPCs. One lamp in fifty moves in every tick.
+NPCS_PER_LAMP, LAMPS_PER_MOVER = 20, 50
+# The two worlds take turns of this many ticks, so that the host's noise falls on both.
+TURN_TICKS, WARM_UP_SECONDS = 6, 2
+GATES = [
+    *(f"data.phase == {phase}" for phase in range(2, 6)),
+    "health_share < 0.3",
+    "health < 20 and data.brave",
+    "hour >= 22 or hour < 4",
+    "target_distance < 5",
+    "variables.alarm",
+    "variables.alarm and not data.brave",
+]
+DATA = "{ phase = 1, brave = true }"
+Tick = Callable[[], object]
+
+
+def _load(scratch: Path, text: str, npcs: int | None = None) -> World:
+    (file := scratch / "features.toml").write_text(text, "utf-8")
+    world = World.load(file, npcs=npcs)
+    world.step(WARM_UP_SECONDS * world.rate)
+    return world
+
+
+def _strollers(scratch: Path, npcs: int, gates: list[str]) -> Tick:
+    entries = "".join(
+        f'{{ name = "gate_{number}", step = "wait", when = "{when}", before = "passive" }},'
+        for number, when in enumerate(gates)
+    )
+    side = round(10 * math.sqrt(npcs))
+    world = _load(
+        scratch,
+        f"""
+        map.size = [{side}, {side}]
+        variables.alarm = false
+        trees.gated = {{ extends = "common", add = [{entries}] }}
+        types.stroller = {{ extends = "soldier", tree = "gated", data = {DATA} }}
+        actors = [{{ type = "stroller", side = "a", within = "map", count = {npcs}, wander = 20 }}]
+        """,
+    )
+    return lambda: world._step(1)
+
+
+def _fight(scratch: Path, npcs: int, lamps: int) -> Tick:
+    """The lamps add to an ambient light that is nearly full, so the fight is much the same."""
+    world = _load(scratch, 'extends = "skirmish"\n' + "map.light = 0.99\n" * bool(lamps), npcs)
+    rng, size = random.Random(1), world._game.size
+
+    def put(lamp: int, x: float, y: float) -> None:
+        at = world._game.core.navigation.nearest_free(x, y, 0, 0.1)
+        world.command({"do": "light", "light": f"lamp_{lamp}", "at": at, "radius": 8})
+
+    places = [[rng.uniform(6, side - 6) for side in size] for _ in range(lamps)]
+    for lamp, (x, y) in enumerate(places):
+        put(lamp, x, y)
+
+    def tick() -> None:
+        angle = world.tick / world.rate
+        for lamp, (x, y) in enumerate(places[: math.ceil(lamps / LAMPS_PER_MOVER)]):
+            put(lamp, x + 5 * math.cos(angle), y + 5 * math.sin(angle))
+        world._step(1)
+
+    return tick
+
+
+def _milliseconds(tick: Tick) -> float:
+    began = process_time()
+    for _ in range(TURN_TICKS):
+        tick()
+    return 1000 * (process_time() - began) / TURN_TICKS
+
+
+def _row(case: str, plain: Tick, other: Tick, turns: int) -> Row:
+    pairs = [(_milliseconds(plain), _milliseconds(other)) for _ in range(turns)]
+    return {
+        "case": f"{case}: median tick, ms",
+        "plain": round(median(before for before, _ in pairs), 3),
+        "with it": round(median(after for _, after in pairs), 3),
+        "times": round(median(after / max(before, 1e-9) for before, after in pairs), 2),
+    }
+
+
+def costs(scratch: Path, npcs: int, seconds: float) -> list[Row]:
+    turns, lamps = math.ceil(seconds * 30 / TURN_TICKS), math.ceil(npcs / NPCS_PER_LAMP)
+    return [
+        _row(
+            f"{npcs:,} NPCs that stroll, with {len(GATES)} shut `when` gates each",
+            _strollers(scratch, npcs, []),
+            _strollers(scratch, npcs, GATES),
+            turns,
+        ),
+        _row(
+            f"A fight of {npcs:,}, with {lamps:,} lamps of which one in {LAMPS_PER_MOVER} moves",
+            _fight(scratch, npcs, 0),
+            _fight(scratch, npcs, lamps),
+            turns,
+        ),
+    ]
