@@ -12,6 +12,7 @@ from ...protocol import MapMirror
 from ..world.world import World
 from .floor_view import ViewError, actor_ref, box_of, check_floor, floor_name, floor_of_point
 from .picture_cells import FLOOR, FloorImages, cell_paths
+from .picture_light import Night, lamp_mark
 from .printable import printable
 
 SIDE_COLOURS = {
@@ -147,17 +148,20 @@ class Picture:
             ' stroke-linejoin="round" stroke-linecap="round">',
             f'<rect x="{x}" y="{y}" width="{across}" height="{down + caption}" fill="{FLOOR}"/>',
         ]
-        marks = [*self._things(), *self._places(unit), *self._actors(colours, unit)]
+        night = Night(self._world, self._map)
+        parts += night.definitions()
+        marks = [*self._things(unit), *self._places(unit), *self._actors(colours, unit)]
         if title:
             parts += _marks_by_floor(marks, len(first_floors))
         for index, (floor, cells) in enumerate(zip(floors, self._cells(floors), strict=True)):
             if title:
                 left, top = index % columns * (width + title), index // columns * (height + title)
                 parts.append(f'<g class="panel" transform="translate({left} {top + title})">')
-                parts += [cells, *self._panel(floor, unit), "</g>"]
+                parts += [cells, *night.over(floor), *self._panel(floor, unit), "</g>"]
             else:
-                parts += [cells, *(mark for _, mark in marks)]
-        parts.append(_text(x + 8 * unit, y + down + 20 * unit, unit, self._caption(colours)))
+                parts += [cells, *night.over(floor), *(mark for _, mark in marks)]
+        words = self._caption(colours, night)
+        parts.append(_text(x + 8 * unit, y + down + 20 * unit, unit, words))
         return "\n".join([*parts, "</svg>\n"])
 
     def _cells(self, floors: list[int]) -> Iterator[str]:
@@ -178,20 +182,24 @@ class Picture:
                 yield f'<use href="#floor{other}" opacity="{FAINT}" font-size="0"/>'
         yield f'<use href="#floor{floor}"/>'
 
-    def _caption(self, colours: dict[str, str]) -> str:
+    def _caption(self, colours: dict[str, str], night: Night) -> str:
         sides = (
             f'<tspan dx="16" fill="{colour}">{escape(printable(side))}</tspan>'
             for side, colour in colours.items()
         )
         seconds = self._world.tick / self._world.rate
-        return f"{seconds:g} s; a ring is a start, a cross is a death" + "".join(sides)
+        return f"{seconds:g} s{night.caption}; a ring is a start, a cross is a death" + "".join(
+            sides
+        )
 
-    def _things(self) -> Iterator[Mark]:
+    def _things(self, unit: float) -> Iterator[Mark]:
         for thing in self._world.query({"what": "things"}):
             x, y, floor = thing["x"], thing["y"], self._map.floor_at(thing.get("z", 0))
             if thing["kind"] == "door":
                 box = _box(x, y, thing["width"], thing["height"])
                 yield floor, f'<rect {box} fill="{DOOR_COLOURS[thing["state"]]}"/>'
+            elif thing["kind"] == "light":
+                yield floor, lamp_mark(thing, unit)
             elif size := box_of(thing):
                 box = _box(x, y, *size)
                 turn = f"rotate({thing['heading']} {x} {y})"
