@@ -1,7 +1,8 @@
-// Draws actors, doors, obstacles, attacks and projectiles. Each kind is batched into one canvas path.
+// Draws actors, doors, lamps, obstacles, attacks and projectiles. Each kind is batched into one canvas path.
 
 import { localToWorld } from "./battles.js";
 import { RADIANS, traceShape } from "./draw.js";
+import { drawCrouching, drawLying, isLying, postureOf } from "./stance.js";
 
 const DOOR_COLOURS = { open: "#c9954a40", closed: "#c9954a", locked: "#b5533c" };
 const MIN_RADIUS = 2.2; // pixels
@@ -17,13 +18,32 @@ function drawObstacle(painter, { length, width }, { x, y, heading }) {
   painter.line(corners, { fill: "#7a6248", stroke: "#c2a37c", width: 1 });
 }
 
+// A lit lamp is a yellow sun. One that is out is grey and hollow.
+function drawLamps(painter, lamps) {
+  const radius = Math.max(0.2, painter.pixels(painter.camera.scale >= DETAIL_FROM ? 3.5 : 1.5));
+  for (const [lit, style] of [[true, { fill: "#ffe08a", stroke: "#ffe08a" }], [false, { fill: "#12161c", stroke: "#93a0b4" }]]) {
+    painter.paint(style, (path) => {
+      for (const { x, y } of lamps.filter(({ on }) => on === lit)) {
+        path.moveTo(x + radius, y);
+        path.arc(x, y, radius, 0, 2 * Math.PI);
+        for (let angle = 0; painter.camera.scale >= DETAIL_FROM && angle < 360; angle += 45) {
+          const [across, down] = [Math.cos(angle * RADIANS) * radius, Math.sin(angle * RADIANS) * radius];
+          path.moveTo(x + across * 1.7, y + down * 1.7);
+          path.lineTo(x + across * 2.4, y + down * 2.4);
+        }
+      }
+    });
+  }
+}
+
 function drawThings({ painter, mirror, now, here }) {
-  const [projectiles, drops] = [[], []];
+  const [projectiles, drops, lamps] = [[], [], []];
   for (const thing of mirror.things.values()) {
     if (!here(thing)) continue;
     if (thing.kind === "obstacle") drawObstacle(painter, thing, mirror.pose(thing, now));
     if (thing.kind === "projectile") projectiles.push(mirror.pose(thing, now));
     if (thing.kind === "drop" && painter.camera.scale >= DETAIL_FROM) drops.push(thing);
+    if (thing.kind === "light") lamps.push(thing);
     if (thing.kind !== "door") continue;
     const { x, y, width, height, state } = thing;
     painter.paint({ fill: DOOR_COLOURS[state], stroke: "#c9954a", width: 1 }, (path) => {
@@ -31,6 +51,7 @@ function drawThings({ painter, mirror, now, here }) {
     });
     if (state === "locked") painter.circle([x, y], Math.min(width, height) / 6, { fill: "#12161c" });
   }
+  if (lamps.length) drawLamps(painter, lamps);
   painter.paint({ stroke: "#c9954a", width: 2 }, (path) => {
     for (const { x, y, item } of drops) {
       if (item) path.rect(x - 0.12, y - 0.12, 0.24, 0.24);
@@ -55,7 +76,8 @@ function attackMovesOf(type) {
 
 function drawDetail({ painter, mirror, security, rate }, sprites) {
   painter.paint({ stroke: "#f4f7fb", width: 2 }, (path) => {
-    for (const { pose, radius } of sprites) {
+    for (const { actor, pose, radius } of sprites) {
+      if (actor.unconscious) continue;
       const [across, down] = [Math.cos(pose.heading * RADIANS), Math.sin(pose.heading * RADIANS)];
       path.moveTo(pose.x + across * radius * 0.4, pose.y + down * radius * 0.4);
       path.lineTo(pose.x + across * radius * 1.9, pose.y + down * radius * 1.9);
@@ -89,7 +111,7 @@ function drawLabels({ painter, selected }, sprites) {
   const taken = [];
   for (const { actor, pose, radius } of sprites.toSorted((a, b) => (b.actor.id === selected) - (a.actor.id === selected))) {
     const action = PLAIN_ACTIONS.includes(actor.action) ? "" : actor.action;
-    const label = [actor.name, actor.hidden && "hidden", action].filter(Boolean).join(" · ");
+    const label = [...new Set([actor.name, actor.hidden && "hidden", postureOf(actor), action])].filter(Boolean).join(" · ");
     const [x, y, half] = [pose.x, pose.y - radius * 1.6, painter.pixels(label.length * 3.2)];
     const covers = ([atX, atY, reach]) => Math.abs(atX - x) < reach + half && Math.abs(atY - y) < painter.pixels(12);
     if (!label || taken.some(covers)) continue;
@@ -106,6 +128,7 @@ export function drawActors(scene) {
   const corpses = [];
   const mounts = [];
   const sprites = [];
+  const [lying, crouching] = [[], []];
   for (const actor of mirror.actors.values()) {
     if (actor.x < x0 || actor.x > x1 || actor.y < y0 || actor.y > y1 || !here(actor)) continue;
     const type = types[actor.type];
@@ -117,7 +140,11 @@ export function drawActors(scene) {
     if (actor.attachment === "ridden") mounts.push(sprite);
     if (!living.has(actor.side)) living.set(actor.side, []);
     if (!actor.alive) corpses.push(sprite);
-    else if (actor.attachment !== "ridden") living.get(actor.side).push(sprite), sprites.push(sprite);
+    if (!actor.alive || actor.attachment === "ridden") continue;
+    sprites.push(sprite);
+    if (isLying(actor)) lying.push(sprite);
+    else living.get(actor.side).push(sprite);
+    if (actor.stance === "crouch" && !actor.unconscious) crouching.push(sprite);
   }
 
   painter.paint({ stroke: "#93a0b4a0" }, (path) => {
@@ -132,6 +159,7 @@ export function drawActors(scene) {
       path.ellipse(x, y, radius * 2.2, radius, heading * RADIANS, 0, 2 * Math.PI);
     }
   });
+  drawLying(scene, lying);
   for (const [side, members] of living) {
     const style = sides.style(side);
     painter.paint({ fill: style.colour }, (path) => {
@@ -143,6 +171,6 @@ export function drawActors(scene) {
       }
     });
   }
-  if (painter.camera.scale >= DETAIL_FROM) drawDetail(scene, sprites);
+  if (painter.camera.scale >= DETAIL_FROM) drawCrouching(scene, crouching), drawDetail(scene, sprites);
   if (painter.camera.scale >= LABELS_FROM) drawLabels(scene, sprites);
 }

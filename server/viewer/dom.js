@@ -15,7 +15,7 @@ export function row(left, right, className = "") {
 
 export function bar(text, share) {
   const element = make("span", { className: "bar" }, text);
-  element.style.setProperty("--share", `${Math.round(share * 100)}%`);
+  element.style.setProperty("--share", percent(share));
   return element;
 }
 
@@ -28,4 +28,12 @@ export function render(element, content, build) {
 }
 
 export const options = (values) => values.map((value) => make("option", { value }, value));
+export const percent = (share) => `${Math.round(share * 100)}%`;
+
+export function clockTime(hour) {
+  // A little is added, since 8.2 hours times 60 falls just short of a whole minute.
+  const minutes = Math.floor(hour * 60 + 0.01) % (24 * 60);
+  return `${Math.floor(minutes / 60)}:${String(minutes % 60).padStart(2, "0")}`;
+}
+
 export const humanize = (name) => name.replaceAll("_", " ");

@@ -5,7 +5,7 @@ import { byId, make, render, humanize } from "./dom.js";
 const MAX_KEPT = 2000;
 const MAX_SHOWN = 80;
 // The fields of an event that are hidden, or that its text already includes.
-const OMITTED_FIELDS = ["seq", "tick", "kind", "actor", "thing", "target", "by", "door", "state", "at", "line", "level", "cause", "console", "area", "elevated", "what", "lure", "action", "technique", "ability", "buff", "item", "how", "set", "sim_event", "pack", "reaction", "spell"];
+const OMITTED_FIELDS = ["seq", "tick", "kind", "actor", "thing", "target", "by", "door", "state", "at", "line", "level", "cause", "console", "area", "elevated", "what", "lure", "action", "technique", "ability", "buff", "item", "how", "set", "sim_event", "pack", "reaction", "spell", "light", "on", "slot"];
 const VERBS = {
   alarm: ({ area }) => `raised the alarm${area ? ` in ${area}` : ""}:`,
   alarm_level: ({ area, level }) => `alarm in ${area}: ${humanize(level)}`,
@@ -28,11 +28,15 @@ const VERBS = {
   set: ({ set, state }) => `set ${set} ${state}`,
   sim_event: ({ sim_event: name, state }) => `${name} ${state}`,
   guide: ({ state }) => `is ${state}:`,
+  light: ({ actor, light, on }) => (actor ? `${on ? "lit" : "put out"} ${light}` : `${light} ${on ? "is lit" : "went out"}`),
+  loaded: ({ slot }) => `loaded the saved game ${slot}`,
   thrown: () => "seized",
   attack: () => "attacked",
   called_for_help: () => "called for help against",
   door: ({ door, state }) => `${state === "open" ? "opened" : state} ${door}`,
 };
+
+const asText = (value) => (typeof value === "object" && !Array.isArray(value) ? JSON.stringify(value) : value);
 
 export class Feed {
   #entries = [];
@@ -56,13 +60,16 @@ export class Feed {
     const name = (id) => find(id)?.name ?? `${find(id)?.type ?? "actor"} #${id}`;
     // When a recording is rewound, drop the events that have not happened yet.
     if (frame.full) this.#entries = this.#entries.filter(({ event }) => event.seq < (frame.events[0]?.seq ?? frame.seq + 1));
-    for (const event of frame.events.slice(-MAX_KEPT)) {
+    // What came before a load did not happen in this world, and its ids may now be of others.
+    const load = frame.events.findLastIndex(({ kind }) => kind === "loaded");
+    if (load >= 0) this.clear();
+    for (const event of frame.events.slice(Math.max(load, 0)).slice(-MAX_KEPT)) {
       const parts = [event.actor && name(event.actor), VERBS[event.kind]?.(event) ?? humanize(event.kind)];
       if (event.target) parts.push(name(event.target));
       if (event.by) parts.push(`by ${name(event.by)}`);
       for (const [key, value] of Object.entries(event)) {
         if (OMITTED_FIELDS.includes(key) || value === null || event.kind === "pack_behaviour") continue;
-        parts.push(`(${key} ${key === "told" ? value.map(name).join(", ") : value})`);
+        parts.push(`(${key} ${key === "told" ? value.map(name).join(", ") : asText(value)})`);
       }
       const place = mirror.things.get(event.thing) ?? find(event.actor) ?? find(event.target);
       const text = parts.filter(Boolean).join(" ");

@@ -1,6 +1,8 @@
 // The inspector: the panel that shows the `why` query for the selected actor.
 
-import { bar, byId, make, row, render, humanize } from "./dom.js";
+import { bar, byId, make, row, render, humanize, percent } from "./dom.js";
+import { jobRows } from "./job.js";
+import { postureOf } from "./stance.js";
 
 const label = ({ actor, name }) => name ?? `#${actor}`;
 const heading = (text) => make("h3", {}, text);
@@ -42,6 +44,18 @@ function conditionRows({ conditions = [] }) {
   return [make("div", { id: "conditions" }, heading("Conditions"), make("p", {}, conditions.join(", ")))];
 }
 
+// Values are shown as JSON, so that the text "1" differs from the number.
+function dataRows({ data }) {
+  const rows = Object.entries(data).map(([key, value]) => row(key, JSON.stringify(value)));
+  return rows.length ? [make("div", { id: "data" }, heading("Data"), ...rows)] : [];
+}
+
+// The entries that a `when` keeps out. The tree has them too, among all the others.
+function gateRows({ entries }) {
+  const rows = entries.filter(({ reason }) => reason?.startsWith("needs ")).map(({ entry, reason }) => row(entry, reason));
+  return rows.length ? [make("div", { id: "gates" }, heading("Kept out by a “when”"), ...rows)] : [];
+}
+
 // The components that plugins have given the actor.
 function componentRows({ components = {} }) {
   const rows = Object.entries(components).flatMap(([name, fields]) => [
@@ -66,6 +80,9 @@ function whyRows(why, rate) {
     ...(why.pack ? [row(`Pack ${why.pack.name}`, why.pack.frozen ? "frozen" : `${why.pack.behaviour}: ${why.pack.reason}`)] : []),
     ...(why.disturbance ? [row("Following up", `${humanize(why.disturbance.cause)} at ${why.disturbance.at.map(Math.round).join(", ")}`)] : []),
     ...(why.waiting.length ? [row("Waiting its turn", humanize(why.waiting.join(", ")))] : []),
+    ...jobRows(why),
+    ...dataRows(why),
+    ...gateRows(why),
     ...conditionRows(why),
     ...componentRows(why),
     heading(why.select ? `Threats (target by ${humanize(why.select)})` : "Threats"),
@@ -80,16 +97,26 @@ function whyRows(why, rate) {
   ];
 }
 
-export function showSelection(selection, sides, rate) {
+// The actor's posture, the light on it, and the player that it is detecting.
+function sneakingText(actor, why, lit) {
+  const { detecting, detection, exposure, torch } = actor;
+  const detected = detecting && label(why.facts.find((fact) => fact.actor === detecting) ?? { actor: detecting });
+  const parts = [postureOf(actor), (lit || exposure < 1) && `exposure ${percent(exposure)}`, torch && `torch ${torch} m`, detected && `detecting ${detected} (${percent(detection)})`];
+  return actor.alive ? parts.filter(Boolean).join(" · ") : "";
+}
+
+export function showSelection(selection, sides, rate, lit) {
   byId("no-selection").hidden = Boolean(selection);
   byId("selection").hidden = !selection;
   if (!selection) return;
   const { actor, why } = selection;
   const title = actor.name ?? `${actor.type} #${actor.id}`;
   const state = actor.alive ? `health ${Math.ceil(actor.health)} · morale ${actor.morale.toFixed(2)} · ${actor.weapon} · alert ${actor.alert} · ${humanize(actor.alertness)} · ${actor.action}` : "dead";
-  render(byId("actor-summary"), [title, actor.type, actor.side, state], () => [
+  const sneaking = sneakingText(actor, why, lit);
+  render(byId("actor-summary"), [title, actor.type, actor.side, state, sneaking], () => [
     make("h2", {}, sides.icon(actor.side), title),
     make("p", { className: "faint" }, `${actor.type} of ${actor.side} · ${state}`),
+    ...(sneaking ? [make("p", { id: "sneaking" }, sneaking)] : []),
   ]);
   render(byId("why"), { ...why, path: null, ring_place: null }, () => whyRows(why, rate));
 }

@@ -9,6 +9,7 @@ const MAX_FOR_ALL_EVENTS = 800;
 const RARE_EVENTS = ["died", "door", "cells", "alarm_level", "sim_event", "routed", "rallied", "battle_over", "entry_point", "piece", "step_failed", "script_failed"];
 
 const within = (inner, outer) => inner.every((edge, i) => (i < 2 ? edge >= outer[i] : edge <= outer[i]));
+const widen = (box, metres) => box.map((edge, i) => (i < 2 ? edge - metres : edge + metres));
 const size = ([x0, y0, x1, y1]) => (x1 - x0) * (y1 - y0);
 
 export class Interest {
@@ -24,16 +25,16 @@ export class Interest {
     return this.#actorCount > MAX_FOR_ALL_EVENTS;
   }
 
-  async update({ client, camera, worldMap, player, status }) {
+  async update({ client, camera, worldMap, player, status, daylight }) {
     if (this.#busy) return;
     // Hysteresis: ignore small changes, or a count near a threshold would keep switching the rate.
     const count = client.mirror.actors.size;
     if (Math.abs(count - this.#actorCount) > 0.2 * this.#actorCount) this.#actorCount = count;
     const rate = RATES.find(([most]) => this.#actorCount <= most)[1] / status.speed;
     const follow = client.mirror.actors.has(player) ? player : undefined;
-    const area = camera.area(MARGIN);
+    const area = widen(camera.area(MARGIN), daylight.reach);
     const subscribed = this.#subscribed;
-    const coversView = subscribed && within(camera.area(MIN_MARGIN), subscribed.area) && size(subscribed.area) < 2 * size(area);
+    const coversView = subscribed && within(widen(camera.area(MIN_MARGIN), daylight.reach), subscribed.area) && size(subscribed.area) < 2 * size(area);
     if (coversView && subscribed.rate === rate && subscribed.follow === follow) return;
 
     this.#busy = true;

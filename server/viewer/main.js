@@ -2,12 +2,14 @@
 
 import { showGroup } from "./battles.js";
 import { Camera } from "./camera.js";
+import { Daylight } from "./daylight.js";
 import { byId, make, options, render } from "./dom.js";
 import { Feed } from "./feed.js";
 import { FloorPicker } from "./floors.js";
 import { drawActors } from "./actors.js";
 import { Client, ServerError } from "./garrison.mjs";
 import { WorldMap } from "./map.js";
+import { findAgain, findPlayer, isPlayable, playedIds, rememberPlayer } from "./identity.js";
 import { showSelection, showTimings } from "./inspector.js";
 import { Interest } from "./interest.js";
 import { OVERLAYS } from "./overlays.js";
@@ -43,6 +45,7 @@ class Viewer {
   painter = new Painter(byId("map").getContext("2d"), this.camera);
   sides = new SideStyles();
   interest = new Interest();
+  daylight = new Daylight();
   feed = new Feed((at, actor) => this.jump(at, actor));
   tools = new Tools(this);
   timeline = new Timeline(this);
@@ -75,10 +78,11 @@ class Viewer {
     client.on("frame", (frame) => {
       this.feed.onFrame(frame, client.mirror);
       if (frame.full) this.lastTalk.clear();
-      for (const event of frame.events) if (event.kind === "talk") this.lastTalk.set(event.actor, event);
+      for (const event of frame.events) if (event.kind === "talk" && event.tick <= frame.tick) this.lastTalk.set(event.actor, event);
       for (const id of frame.left) this.lastTalk.delete(id);
       // The server sends a full frame unasked after a gap, a reload or a seek.
       if (frame.full && frame.ref === undefined) this.#typesStale = true;
+      if (frame.events.some(({ kind }) => kind === "loaded")) this.attempt(() => this.#onLoaded());
     });
     client.on("map", (map, changed) => {
       if (this.worldMap?.map !== map) return;
@@ -113,11 +117,26 @@ class Viewer {
       this.selected = this.selection = this.group = this.types = this.security = null;
       this.feed.clear();
       this.sides = new SideStyles();
+      this.daylight = new Daylight();
       // Get the same player back after the page is reloaded.
-      this.player = Number(sessionStorage.getItem(this.client.welcome.world)) || null;
+      this.player = playedIds(this.client)[0] ?? null;
     }
     this.sides.register(this.client.welcome.sides);
     this.#setBreak();
+  }
+
+  // Ids are dropped at once, since they may now be of other actors.
+  async #onLoaded() {
+    const { client } = this;
+    const wasSelected = this.selection?.actor;
+    this.select(null);
+    [this.group, this.traces, this.#polls] = [null, NO_TRACES, 0];
+    if (!isPlayable(client.mirror.actors.get(this.player))) this.player = null;
+    const [selected, player] = await Promise.all([wasSelected ? findAgain(client, wasSelected) : null, findPlayer(client)]);
+    if (this.selected === null) this.select(selected);
+    this.player ??= player;
+    if (player !== null) rememberPlayer(client, this.player);
+    this.interest.reset();
   }
 
   // Runs a request, and shows the user any refusal. A lost connection has its own banner.
@@ -176,7 +195,9 @@ class Viewer {
     this.security = await client.query("security");
     this.traces = this.interest.crowded ? NO_TRACES : await client.query("traces", { area: this.camera.area(0.2) });
     this.packs = this.interest.crowded ? [] : await client.query("packs", { area: this.camera.area(0.2) });
-    if (this.#polls++ % SLOW_POLLS === 0) await this.#fetchPopulation();
+    const slowPoll = this.#polls++ % SLOW_POLLS === 0;
+    if (slowPoll || this.daylight.matters) await this.daylight.update(client);
+    if (slowPoll) await this.#fetchPopulation();
     await this.interest.update(this);
     await this.#fetchSelected();
     await this.#fetchGroup();
@@ -252,7 +273,8 @@ class Viewer {
     render(byId("names"), names.sort(), options);
     render(byId("sides"), sides.names, options);
     this.floors.show();
-    showSelection(this.selection, sides, welcome.rate);
+    this.daylight.show(mirror.actors.get(this.player));
+    showSelection(this.selection, sides, welcome.rate, this.daylight.matters);
     showTimings(status.tick_ms);
     this.feed.show(this.selected, welcome.rate);
   }
@@ -337,7 +359,7 @@ class Viewer {
     const played = mirror.actors.get(player);
     this.floors.follow(this.tools.playing ? played : (actor ?? played));
     const { group, packs, sieges } = this;
-    const scene = { painter, worldMap, mirror, types, sides, selected, player, selection, security, traces, spawning, lastTalk, now, group, packs, sieges, rate: welcome.rate };
+    const scene = { painter, worldMap, mirror, types, sides, selected, player, selection, security, traces, spawning, lastTalk, now, group, packs, sieges, rate: welcome.rate, ambient: this.daylight.ambient };
     this.camera.begin(painter.context);
     worldMap.draw(painter);
     const overlays = OVERLAYS.filter(({ on, ofSelected }) => on && (selection || !ofSelected));

@@ -4,6 +4,7 @@
 // surface is faint if it belongs to another floor.
 
 import { make } from "./dom.js";
+import { RADIANS } from "./draw.js";
 
 const FLOOR = [38, 47, 54];
 const HIGH_GROUND = [150, 135, 100];
@@ -36,8 +37,12 @@ function colourOf(terrain, floor) {
 
 const heightIn = (layer, index) => (layer.heights ? layer.heights[index] : 0);
 
+let lastVersion = 0;
+
 export class WorldMap {
   floor = 0;
+  // It changes whenever a cell does, and no two maps share one.
+  version = ++lastVersion;
   // By floor, the one last drawn at the end: its canvas, and the heights that it is shaded between.
   #images = new Map();
   // The list of floors that those images are of, as JSON.
@@ -161,6 +166,7 @@ export class WorldMap {
 
   // Paints some rectangles of cells again. An image whose shades no longer fit is dropped.
   update(changed) {
+    this.version = ++lastVersion;
     this.floor = Math.min(this.floor, this.map.floors.length - 1);
     if (this.#floors !== JSON.stringify(this.map.floors)) this.#images.clear();
     this.#floors = JSON.stringify(this.map.floors);
@@ -198,20 +204,46 @@ export class WorldMap {
     return z + (terrain.opaque ? (terrain.tall ?? Infinity) : 0) > eye;
   }
 
+  // The things that stop sight: shut doors and obstacles.
+  screens(mirror) {
+    return [...mirror.things.values()].filter(({ kind, state }) => kind === "obstacle" || (kind === "door" && state !== "open"));
+  }
+
+  // Those of `screens` that are within range of a pose, and as high as an eye that is `eye` above it.
+  screensNear(screens, { x, y, z }, eye, range) {
+    return screens.filter((screen) => {
+      const isDoor = screen.kind === "door";
+      const level = isDoor ? !this.hasDepth || Math.abs(screen.z - z) < eye : screen.z <= z + eye && z + eye < screen.z + screen.height;
+      return level && Math.hypot(screen.x - x, screen.y - y) < range + screen.width + (isDoor ? screen.height : screen.length);
+    });
+  }
+
   // How far an eye at this height can see along an angle. It is approximate, and only for drawing.
-  sightDistance([x, y], eye, angle, range, shutDoors) {
+  sightDistance([x, y], eye, angle, range, screens) {
     const { cell, width, height } = this.map;
     const step = Math.max(cell / 5, range / 400);
-    for (let away = step; away < range; away += step) {
-      const [atX, atY] = [x + Math.cos(angle) * away, y + Math.sin(angle) * away];
+    const [across, down] = [Math.cos(angle), Math.sin(angle)];
+    const stopped = (away) => {
+      const [atX, atY] = [x + across * away, y + down * away];
       const [column, row] = [Math.floor((atX - this.box[0]) / cell), Math.floor((atY - this.box[1]) / cell)];
-      if (column < 0 || row < 0 || column >= width || row >= height) return away;
-      if (this.#stopsSight(row * width + column, eye) || shutDoors.some((door) => doorContains(door, atX, atY))) return away;
+      if (column < 0 || row < 0 || column >= width || row >= height) return true;
+      return this.#stopsSight(row * width + column, eye) || screens.some((screen) => (screen.kind === "door" ? doorContains : obstacleContains)(screen, atX, atY));
+    };
+    for (let away = step; away < range; away += step) {
+      if (!stopped(away)) continue;
+      // Close in on the edge, or a straight wall would look ragged.
+      for (let back = step / 2; back > step / 20; back /= 2) if (stopped(away - back)) away -= back;
+      return away;
     }
     return range;
   }
 }
 
 export const doorContains = (door, x, y) => 2 * Math.abs(x - door.x) <= door.width && 2 * Math.abs(y - door.y) <= door.height;
+
+function obstacleContains({ x, y, heading, length, width }, atX, atY) {
+  const [across, down] = [Math.cos(heading * RADIANS), Math.sin(heading * RADIANS)];
+  return 2 * Math.abs((atX - x) * across + (atY - y) * down) <= length && 2 * Math.abs((atY - y) * across - (atX - x) * down) <= width;
+}
 
 export const outline = ({ rect, polygon }) => polygon ?? [[0, 1], [2, 1], [2, 3], [0, 3]].map((axes) => axes.map((axis) => rect[axis]));

@@ -6,6 +6,7 @@
 
 import { BATTLE_OVERLAYS } from "./battles.js";
 import { COMBAT_OVERLAYS } from "./combat.js";
+import { LIGHT_OVERLAY } from "./light.js";
 import { outline } from "./map.js";
 import { PACK_OVERLAYS } from "./packs.js";
 import { POPULATION_OVERLAYS } from "./population.js";
@@ -31,6 +32,8 @@ function drawWay({ painter, here }, points, style) {
 }
 
 export const OVERLAYS = [
+  // First, so that it darkens the ground and not the other overlays.
+  LIGHT_OVERLAY,
   {
     name: "Nodes and links",
     on: true,

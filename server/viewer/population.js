@@ -1,7 +1,7 @@
 // The overlays and the panel for spawning. The scene's `spawning` has the answers to the queries
 // `population`, `spawners` and `bands`.
 
-import { bar, byId, row, render, humanize } from "./dom.js";
+import { bar, byId, clockTime, row, render, humanize } from "./dom.js";
 import { RADIANS } from "./draw.js";
 
 const READY = "#7fd6a0";
@@ -70,7 +70,7 @@ export function showPopulation(population) {
   if (!population) return;
   const { ambient, requested, corpses, budget, hour, sets, sim_events: simEvents, variables } = population;
   byId("budget").textContent = `${ambient} of ${budget.ambient}`;
-  const clock = `${Math.floor(hour)}:${String(Math.floor((hour % 1) * 60)).padStart(2, "0")}`;
+  const clock = clockTime(hour);
   render(byId("population"), { ...population, hour: clock }, () => [
     row("Ambient", bar(`${ambient}, and ${requested} requested`, Math.min(ambient / budget.ambient || 0, 1))),
     row("Corpses", `${corpses} of ${budget.corpses}`),

@@ -2,6 +2,7 @@
 
 import { outline } from "./map.js";
 import { RADIANS } from "./draw.js";
+import { eyeHeight } from "./stance.js";
 
 const SOUND_COLOURS = { unimportant: "#8fb8e8", interesting: "#7fd6a0", danger: "#ffe08a", melee: "#ffb066", gunfire: "#ff7d6e" };
 const ALARM_COLOURS = { low: "#ffe08a", high: "#ff9a5c", high_wave_2: "#ff7d6e", high_wave_3: "#ff4d6e" };
@@ -17,13 +18,11 @@ const MARKERS_FROM = 6; // pixels to a metre
 const MAX_MARKERS = 150;
 
 function drawCone({ painter, worldMap, mirror }, pose, eye, range, angle, style, degreesApart) {
-  const level = (door) => !worldMap.hasDepth || Math.abs(door.z - pose.z) < eye;
-  const near = (door) => level(door) && Math.hypot(door.x - pose.x, door.y - pose.y) < range + door.width + door.height;
-  const closedDoors = [...mirror.things.values()].filter((thing) => thing.kind === "door" && thing.state !== "open" && near(thing));
+  const screens = worldMap.screensNear(worldMap.screens(mirror), pose, eye, range);
   const rays = Math.ceil(angle / degreesApart);
   const edgePoints = Array.from({ length: rays + 1 }, (_, ray) => {
     const way = (pose.look + angle * (ray / rays - 0.5)) * RADIANS;
-    const away = worldMap.sightDistance([pose.x, pose.y], pose.z + eye, way, range, closedDoors);
+    const away = worldMap.sightDistance([pose.x, pose.y], pose.z + eye, way, range, screens);
     return [pose.x + Math.cos(way) * away, pose.y + Math.sin(way) * away];
   });
   painter.line([[pose.x, pose.y], ...edgePoints, [pose.x, pose.y]], style);
@@ -31,16 +30,18 @@ function drawCone({ painter, worldMap, mirror }, pose, eye, range, angle, style,
 
 // Draws central and peripheral vision, scaled by the NPC's alertness, its side and the weather.
 export function drawCones(scene, actor, pose, colour, degreesApart, edged = false) {
+  if (actor.unconscious) return;
   const { weather, weathers, levels, sides } = scene.security;
-  const { sight, body } = scene.types[actor.type];
+  const type = scene.types[actor.type];
+  const [{ sight }, eye] = [type, eyeHeight(actor, type)];
   const level = levels[actor.alertness];
   const reach = weathers[weather].sight * level.senses.sight * (sides[actor.side]?.senses.sight ?? 1);
   const edge = edged ? { stroke: `${colour}55`, width: 1 } : {};
   if (level.peripheral) {
     const range = (sight.peripheral_range ?? sight.range * PERIPHERAL_SHARE) * reach;
-    drawCone(scene, pose, body.eye, range, sight.peripheral_angle, { fill: `${colour}0e`, dash: [3, 4], ...edge }, degreesApart);
+    drawCone(scene, pose, eye, range, sight.peripheral_angle, { fill: `${colour}0e`, dash: [3, 4], ...edge }, degreesApart);
   }
-  drawCone(scene, pose, body.eye, sight.range * reach, sight.angle, { fill: `${colour}1c`, ...edge }, degreesApart);
+  drawCone(scene, pose, eye, sight.range * reach, sight.angle, { fill: `${colour}1c`, ...edge }, degreesApart);
 }
 
 // Yields each living actor on this floor that is `wanted`, with its pose, if the zoom leaves room for markers.

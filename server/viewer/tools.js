@@ -2,6 +2,7 @@
 
 import { GroupOrders } from "./battles.js";
 import { byId, make } from "./dom.js";
+import { PLAYER, isPlayable, rememberPlayer } from "./identity.js";
 import { doorContains } from "./map.js";
 
 const PICK_PIXELS = 14;
@@ -11,12 +12,12 @@ const KEYS = {
 };
 const THROWN = { KeyQ: "lure", KeyB: "bait" };
 const BLOCKS = { KeyG: "high", KeyV: "low" };
+const STANCES = { KeyK: "crouch", KeyP: "prone" };
 const REACH = 2; // metres
 // On a level with floors, the player's keys reach only what is within this many metres of its height.
 const REACH_UP = 1.5;
 const STEER_SECONDS = 1;
 const STEER_AGAIN_MS = 300;
-const PLAYER_SIDE = "players";
 const READ_ONLY_TOOLS = ["Inspect", "Command"];
 const NEXT_DOOR_STATE = { closed: "open", open: "locked", locked: "closed" };
 
@@ -41,7 +42,7 @@ export class Tools {
       Play: {
         hint: () =>
           this.#player
-            ? `WASD or click to move (${this.#gait}); Shift runs, C creeps. Click an NPC, or F, to attack. 1–4 strike, R shoots, G and V block high and low, X counters. Q throws a lure, B bait; H hides; E uses or picks up.`
+            ? `WASD or click to move (${this.#gait}); Shift runs, C creeps, K crouches, P lies prone. Click an NPC, or F, to attack. 1–4 strike, R shoots, G and V block high and low, X counters. Q throws a lure, B bait; H hides; E uses or picks up; O knocks out; L puts out or lights a lamp.`
             : "Click to drop in as a player.",
         click: (at) => this.#play(at),
       },
@@ -95,7 +96,7 @@ export class Tools {
 
   get #player() {
     const actor = this.viewer.client.mirror.actors.get(this.viewer.player);
-    return actor?.alive ? actor : null;
+    return actor?.alive && this.viewer.types?.[actor.type]?.player ? actor : null;
   }
 
   get playing() {
@@ -140,11 +141,12 @@ export class Tools {
   async #spawnPlayer(at) {
     const { viewer, viewer: { client } } = this;
     // The previous player may still be alive, but out of view or not yet in a frame.
-    const last = viewer.player && (await client.query("actor", { actor: viewer.player }).catch(() => null));
+    const found = viewer.player && (await client.query("actor", { actor: viewer.player }).catch(() => null));
+    const last = isPlayable(found) ? found : null;
     if (last?.alive) return client.command({ do: "move", actor: last.id, to: at, gait: this.#gait });
     if (last) await client.command({ do: "remove", actor: last.id });
-    viewer.player = (await client.command({ do: "spawn", type: "player", side: PLAYER_SIDE, at })).id;
-    sessionStorage.setItem(client.welcome.world, viewer.player);
+    viewer.player = (await client.command({ do: "spawn", ...PLAYER, at })).id;
+    rememberPlayer(client, viewer.player);
   }
 
   async #play(at) {
@@ -178,6 +180,13 @@ export class Tools {
       if (!event.repeat) this.viewer.command({ do: "hide", actor: player.id, hidden: !player.hidden });
     } else if (event.code === "KeyE") {
       if (!event.repeat) this.#use(player);
+    } else if (event.code in STANCES) {
+      const stance = STANCES[event.code];
+      if (!event.repeat) this.viewer.command({ do: "set", actor: player.id, stance: player.stance === stance ? "stand" : stance });
+    } else if (event.code === "KeyL") {
+      if (!event.repeat) this.#switchLamp(player);
+    } else if (event.code === "KeyO") {
+      if (!event.repeat) this.#knockOut(player);
     } else if (!this.#fight(player, event)) return false;
     this.steer();
     return true;
@@ -200,6 +209,21 @@ export class Tools {
   #shotAt() {
     const enemy = this.#pointer && this.#nearestEnemy(this.#pointer);
     return enemy ? this.#pointOf({ x: this.#pointer[0], y: this.#pointer[1], z: enemy.z }) : this.#aim;
+  }
+
+  #switchLamp(player) {
+    const { viewer } = this;
+    const away = ({ x, y }) => Math.hypot(x - player.x, y - player.y);
+    const inReach = (thing) => thing.kind === "light" && away(thing) < REACH && this.#isLevel(thing);
+    const [lamp] = [...viewer.client.mirror.things.values()].filter(inReach).sort((a, b) => away(a) - away(b));
+    if (lamp) viewer.command({ do: "light", light: lamp.name, on: !lamp.on, by: player.id });
+    else viewer.notify("There is no lamp within reach.");
+  }
+
+  #knockOut(player) {
+    const npc = this.#nearest([player.x, player.y], (actor) => this.#isLevelEnemy(actor) && !actor.unconscious, REACH);
+    if (npc) this.viewer.command({ do: "context_action", actor: player.id, target: npc.id, action: "knock_out" });
+    else this.viewer.notify("There is nobody within reach to knock out.");
   }
 
   // Uses what is in reach: first an NPC's context action, then a dropped item, then a console.
