@@ -6,7 +6,14 @@ import shutil
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from wire import Wire
+
 expect.set_options(timeout=20_000)
+
+PIXEL = """([x, y]) => {
+    const { camera, context } = viewer.painter, [left, top] = camera.area(), { scale } = camera;
+    return [...context.getImageData((x - left) * scale, (y - top) * scale, 1, 1).data];
+}"""
 
 
 @pytest.fixture(scope="module")
@@ -32,6 +39,23 @@ def page(browser):
     page.close()
     # The browser itself logs each try at a server that is down.
     assert [error for error in errors if "WebSocket connection to" not in error] == []
+
+
+def open_viewer(page, server):
+    hosts = set()
+    page.on("request", lambda request: hosts.add(request.url.split("/")[2]))
+    page.goto(f"http://127.0.0.1:{server.ports['http_port']}/")
+    expect(page.locator("#legend")).not_to_be_empty()
+    assert hosts == {f"127.0.0.1:{server.ports['http_port']}"}
+    return Wire(server)
+
+
+def until(page, done):
+    for _ in range(400):
+        if found := done():
+            return found
+        page.wait_for_timeout(50)
+    raise AssertionError("it never happened")
 
 
 def click_at(page, x, y):

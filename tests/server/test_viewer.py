@@ -5,26 +5,9 @@ import signal
 import pytest
 from playwright.sync_api import expect
 
-from browsing import browser, click_at, page  # noqa: F401
+from browsing import PIXEL, browser, click_at, open_viewer, page, until  # noqa: F401
 from scenes import scene_text
-from wire import Wire, serving
-
-
-def open_viewer(page, server):
-    hosts = set()
-    page.on("request", lambda request: hosts.add(request.url.split("/")[2]))
-    page.goto(f"http://127.0.0.1:{server.ports['http_port']}/")
-    expect(page.locator("#legend")).not_to_be_empty()
-    assert hosts == {f"127.0.0.1:{server.ports['http_port']}"}
-    return Wire(server)
-
-
-def until(page, done):
-    for _ in range(400):
-        if found := done():
-            return found
-        page.wait_for_timeout(50)
-    raise AssertionError("it never happened")
+from wire import serving
 
 
 def test_an_edit_to_the_size_and_the_nodes_of_the_map_is_shown(page, tmp_path):
@@ -44,6 +27,7 @@ def test_select_read_a_reason_pause_step_and_break(page):
         click_at(page, 26.5, 18.5)
         expect(page.locator("#actor-summary")).to_contain_text("sentry")
         expect(page.locator("#stack")).to_have_text("priority › idle")  # noqa: RUF001
+        expect(page.locator("#hour:visible, #gem:visible, #sneaking")).to_have_count(0)
         expect(page.locator("#tree .row", has_text="follow_route")).to_contain_text("has no route")
         page.get_by_text("Overlays").click()
         for box in page.locator("#overlays input").all():
@@ -298,12 +282,6 @@ def test_the_inspector_shows_a_plugins_components_and_conditions_as_text(page, t
 
         wire.do("take_satchel", actor="sentry")
         expect(page.locator("#components, #conditions")).to_have_count(0)
-
-
-PIXEL = """([x, y]) => {
-    const { camera, context } = viewer.painter, [left, top] = camera.area(), { scale } = camera;
-    return [...context.getImageData((x - left) * scale, (y - top) * scale, 1, 1).data];
-}"""
 
 
 def test_it_follows_a_player_upstairs_and_clicks_on_the_floor_shown(page, tmp_path):
