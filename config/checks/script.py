@@ -37,10 +37,11 @@ def _group_names(entries: object) -> Iterator[str]:
 
 def _commands(scenario: Scenario) -> Iterator[dict[str, Any]]:
     yield from scenario.script
-    for tree in scenario.trees.values():
-        for _, entry in walk(tree.entries, ()):
-            if isinstance(command := entry.tuning.get("command"), dict):
-                yield command
+    # Trees share the entries that they inherit.
+    tops = {id(entry): entry for tree in scenario.trees.values() for entry in tree.entries}
+    for _, entry in walk(list(tops.values()), ()):
+        if isinstance(command := entry.tuning.get("command"), dict):
+            yield command
 
 
 def known_names(scenario: Scenario, actors: Collection[str], types: Collection[str]) -> KnownNames:

@@ -25,12 +25,10 @@ def make_step(game: Game, name: str, tuning: Mapping[str, Any] | None) -> Step[A
     game.words["step"].index(name)
     merged = merge_tables(game.scenario.steps.get(name, {}), dict(tuning or {}))
     model = cls.tuning_model
-    lacking = any(
+    lacking = tuning is None and any(
         one.is_required() and key not in merged for key, one in model.model_fields.items()
     )
-    made = cls(
-        model.model_construct() if tuning is None and lacking else model.model_validate(merged)
-    )
+    made = cls(model.model_construct() if lacking else model.model_validate(merged))
     vars(made)["name"] = name  # the class's own name may have gone to a plugin's step
     if is_users(cls):
         guard(made)
