@@ -180,3 +180,12 @@ def test_a_schedule_waits_for_a_guide_or_a_buddy_and_can_be_resumed(verb, fields
     assert world.off("A", "p") < 3.5 and world.actor("A")["action"] != "sleep"
     world.do("job", actor="A", resume=True)
     world.run_until(lambda: world.actor("A")["action"] == "sleep", 12)
+
+
+def test_an_npc_takes_its_node_as_soon_as_another_leaves_it():
+    world = town(at="stall", schedule=[{"hour": 0, "node": "stall"}])
+    world.run(1)
+    world.do("spawn", type="worker", side="watch", name="B", at=[11.5, 1.5], post="stall")
+    world.run(1)
+    world.do("remove", actor="A")
+    world.run_until(lambda: world.doing("B") == "stay_at_node", 0.3)

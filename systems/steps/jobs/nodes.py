@@ -33,8 +33,6 @@ IN_DANGER = (
     | Is.FOUND_BODY
 )
 WAKES = Wake.ORDERS | Wake.CONDITIONS
-# A tree wakes only for the conditions that it names, so the others are looked at this often.
-RECHECK_SECONDS = 1.0
 
 
 def _must_leave(npc: Npc) -> bool:
@@ -79,7 +77,7 @@ class NodeAnimate(Step[NodeTuning, NodeState]):
     that it holds instead, and `seconds`."""
 
     def refuse(self, npc: Npc[NodeState]) -> Refusal | None:
-        return Refusal("is in danger", WAKES, RECHECK_SECONDS) if _must_leave(npc) else None
+        return Refusal("is in danger") if _must_leave(npc) else None
 
     def start(self, npc: Npc[NodeState]) -> Outcome:
         state = npc.state

@@ -31,9 +31,6 @@ class StationTuning(StepTuning):
     slack: Metres = Field(
         0.7, description="Metres from the node beyond which the NPC walks back to it."
     )
-    retry: Seconds = Field(
-        3.0, description="Seconds between two tries for a node that is taken or out of reach."
-    )
 
 
 @step("stay_at_node", needs=Is.HAS_STATION)
@@ -46,9 +43,9 @@ class StayAtNode(Step[StationTuning]):
         if node is None or not (node.action or node.stance):
             return Refusal("has nothing to do at its node", until=Wake.ORDERS)
         if not npc.can_reach(node.at):
-            return Refusal("has no way to its node", Wake.ORDERS, self.tuning.retry)
+            return Refusal("has no way to its node")
         if not npc.nodes.is_free(node):
-            return Refusal("its node is taken", Wake.ORDERS, self.tuning.retry)
+            return Refusal("its node is taken")
         return None
 
     def start(self, npc: Npc) -> Outcome:
