@@ -50,6 +50,8 @@ class Obstacles(System):
     def on_restored(self) -> None:
         tables = self.game.tables
         rows = [row for row in range(tables.used("obstacles")) if self._handles[row]]
+        # In the order that they were made, which an error's list of known names shows.
+        rows.sort(key=self._handles.__getitem__)
         self.rows = {tables.text("obstacles.name", row): row for row in rows}
         if len(self.rows) < len(rows) or not all(self.rows):
             raise ValueError("each obstacle needs a name of its own")

@@ -130,7 +130,9 @@ class Lights(System):
         """The scenario may have gained, lost or changed lamps. The others stay as they were."""
         tables, lamps = self.game.tables, self._lamps.by_name
         rows = (row for row in range(tables.used("lights")) if self._handles[row])
-        self.rows = {tables.text("lights.name", row): row for row in rows}
+        # In the order that they were made, which an error's list of known names shows.
+        made = sorted(rows, key=self._handles.__getitem__)
+        self.rows = {tables.text("lights.name", row): row for row in made}
         for name in [name for name, lamp in lamps.items() if lamp.keys and name not in self._specs]:
             lamps[name].keys = None
             if name in self.rows:

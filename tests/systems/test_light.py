@@ -233,3 +233,12 @@ def test_a_guard_locks_a_door_that_the_map_has_locked():
     world.do("door", door="vault", state="open")
     world.run(10)
     assert [event["state"] for event in world.events("door")] == ["open", "locked"]
+
+
+def test_a_restored_world_lists_its_lamps_in_the_same_order():
+    world = scene("A....", ground={"lights": {name: {"at": [2, 0.5]} for name in "ab"}})
+    world.do("light", light="a", remove=True)
+    world.do("light", light="c", at=[3, 0.5])
+    for one in (world.world, World.restore(world.save())):
+        with pytest.raises(CommandError, match="known: b, c"):
+            one.command({"do": "light", "light": "nothing", "on": True})
