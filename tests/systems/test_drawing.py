@@ -1,10 +1,13 @@
 """What a game needs to draw a fight: shots, impacts, hits, velocity and pitch."""
 
+import json
 import math
 
 import pytest
 
+from garrison.systems.core.actions import ACTIONS
 from scenes import scene
+from wire import garrison
 
 TOUGH = "[types.player]\nhealth = 100000\n"
 
@@ -115,3 +118,11 @@ def test_pitch_follows_the_target_up_and_down():
     player = scene("p")
     player.do("place", actor="p", at=[0.5, 0.5], pitch=-30)
     assert player.extra("p", "pitch") == -30 and "pitch" not in player.actor("p")
+
+
+def test_the_command_line_lists_each_action_with_whether_it_loops_and_moves():
+    listed = json.loads(garrison("list", "actions", "--json").stdout)
+    kinds = {one["name"]: (one["loops"], one["moves"]) for one in listed}
+    assert kinds.keys() == ACTIONS.keys()
+    expected = {"sleep": (True, False), "move": (True, True), "wave": (False, False)}
+    assert expected.items() <= kinds.items()

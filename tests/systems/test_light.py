@@ -242,3 +242,9 @@ def test_a_restored_world_lists_its_lamps_in_the_same_order():
     for one in (world.world, World.restore(world.save())):
         with pytest.raises(CommandError, match="known: b, c"):
             one.command({"do": "light", "light": "nothing", "on": True})
+
+
+def test_a_step_reads_the_light_at_a_point():
+    world = scene("A..#...", ground={"light": 0.1, "lights": {"lamp": {"at": [1.5, 0.5]}}})
+    npc = world._game.actors.find("A")
+    assert [npc.light_at((x, 0.5)) for x in (1.5, 4.5)] == pytest.approx([1, 0.1])
